@@ -1,0 +1,30 @@
+/* Text that people typed. */
+#pragma once
+
+#include "core/memory.h"
+
+bool vx_text_is_utf8(const char *text, size_t size);
+/* UTF-8 without control characters, line separators or direction overrides. */
+bool vx_text_is_printable(const char *text);
+/* Copies, spelling what is not printable as \xNN, and cuts at a whole character. Returns `out`. */
+char *vx_text_escape(char *out, size_t capacity, const char *text);
+/* Copies, and cuts at a whole character if the text does not fit. */
+void vx_text_copy(char *out, size_t capacity, const char *text);
+
+/* The whole text must be the number; the message quotes it and gives the range. */
+vx_err vx_parse_int(const char *text, int64_t min, int64_t max, int64_t *value);
+vx_err vx_parse_float(const char *text, double min, double max, double *value);
+/* true, yes, on, 1 and their opposites, in any letter case. */
+vx_err vx_parse_bool(const char *text, bool *value);
+
+/* Finds the likeliest meaning of a mistyped word: set `word`, then offer each valid one. */
+typedef struct vx_nearest {
+    const char *word;
+    const char *best; /* NULL until something is offered */
+    size_t distance;
+} vx_nearest;
+
+void vx_nearest_offer(vx_nearest *nearest, const char *candidate);
+
+/* Splits a line in place at spaces; double quotes group words, and \ escapes inside them. */
+vx_err vx_text_split(char *line, char **words, size_t max_words, size_t *count);

@@ -1,0 +1,1 @@
+vx_library(proto USES vx_core PACKAGES libenet libsodium)

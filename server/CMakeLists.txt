@@ -1,0 +1,1 @@
+vx_library(server USES vx_proto vx_world)

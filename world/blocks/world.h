@@ -1,0 +1,62 @@
+/* The loaded chunks. The server and each client have one. Main thread only. */
+#pragma once
+
+#include "world/blocks/voxels.h"
+
+typedef struct vx_chunk {
+    vx_ivec3 pos;
+    uint32_t encoded_size;
+    vx_voxels voxels;
+    uint8_t *encoded; /* see vx_chunk_encoded() */
+    /* Derived data that belongs to other modules. One allocation, freed with the chunk. */
+    struct vx_field_cell *field;
+} vx_chunk;
+
+/* Who made a change: a player's number, or this for the server itself. */
+enum { VX_AUTHOR_SERVER = 0 };
+
+typedef struct vx_block_change {
+    vx_ivec3 at;
+    vx_block before, after;
+    uint32_t author;
+} vx_block_change;
+
+typedef struct vx_world {
+    vx_block_types *types; /* not owned */
+    vx_map chunks;
+    /* Grows whenever a chunk is added or removed: a kept vx_chunk pointer is good while it stays.
+     */
+    uint64_t chunk_epoch;
+    /* Every change since the host last emptied the list, in order. Storage, fields and
+     * replication each read it once a step. */
+    VX_ARRAY(vx_block_change) changes;
+    /* Where field cells come from. NULL on a client, which is sent its cells. Not owned. */
+    struct vx_fields *fields;
+} vx_world;
+
+vx_world *vx_world_create(vx_block_types *types);
+void vx_world_destroy(vx_world *world);
+
+/* NULL if not loaded. */
+static inline vx_chunk *vx_world_chunk(const vx_world *world, vx_ivec3 pos) {
+    return vx_map_get(&world->chunks, vx_key_ivec3(pos));
+}
+
+/* Takes over `voxels`. A chunk that is already there keeps its address and gets the new blocks. */
+vx_chunk *vx_world_put_chunk(vx_world *world, vx_ivec3 pos, vx_voxels voxels);
+void vx_world_remove_chunk(vx_world *world, vx_ivec3 pos);
+
+/* False if the chunk is not loaded. */
+static inline bool vx_world_block(const vx_world *world, vx_ivec3 at, vx_block *block) {
+    const vx_chunk *chunk = vx_world_chunk(world, vx_chunk_of_block(at));
+    if (chunk)
+        *block = vx_voxels_get(&chunk->voxels, vx_block_index(at));
+    return chunk;
+}
+
+/* Records the change, unless the block is the same already. VX_ERR_NOT_LOADED or _INVALID. */
+vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author);
+
+/* vx_voxels_encode() of the chunk, made once and shared by the disk and all clients. Good until
+ * the chunk changes. */
+vx_bytes vx_chunk_encoded(vx_chunk *chunk);

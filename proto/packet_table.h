@@ -1,0 +1,127 @@
+/* Every packet, field by field. The structs, the codec, the checks and the reference page all come
+ * from here. A kind's number and the order of its fields never change; new fields go at the end.
+ *
+ * P(NAME, name, number, sender, channel, help)    F(type, name, largest value or length, help) */
+#pragma once
+
+/* clang-format off */
+#define VX_PACKETS(P) \
+    P(LOGIN, login, 1, CLIENT, MAIN, "The first packet after the handshake. The answer is `join` or `goodbye`.") \
+    P(INPUT, input, 2, CLIENT, STATE, "What the player wants in one step. Repeat unconfirmed ones, oldest first.") \
+    P(ACK, ack, 3, CLIENT, STATE, "The newest snapshot of which every entry was understood.") \
+    P(PLACE, place, 4, CLIENT, MAIN, "Asks to place a block.") \
+    P(REMOVE, remove, 5, CLIENT, MAIN, "Asks to remove a block.") \
+    P(SAY, say, 6, CLIENT, MAIN, "Says something to everyone.") \
+    P(GOODBYE, goodbye, 32, SERVER, MAIN, "Refuses a login or ends a visit. The server then disconnects.") \
+    P(JOIN, join, 33, SERVER, MAIN, "Accepts a login. Inputs are numbered from `tick` + 1.") \
+    P(BLOCK_TYPE, block_type, 34, SERVER, MAIN, "Defines a block type, before any chunk that holds it.") \
+    P(PHYSIQUE, physique, 35, SERVER, MAIN, "How the player's body moves. Sent after `join` and on every change.") \
+    P(VIEW, view, 36, SERVER, MAIN, "The view has moved: forget every chunk further than `distance` + 1 from `centre`.") \
+    P(CHUNK, chunk, 37, SERVER, MAIN, "A whole chunk. It replaces the blocks of one already held.") \
+    P(UNIFORM_CHUNKS, uniform_chunks, 38, SERVER, MAIN, "Up to 64 chunks that hold one block throughout.") \
+    P(BLOCK_CHANGE, block_change, 39, SERVER, MAIN, "One block of a held chunk has changed.") \
+    P(FIELD, field, 40, SERVER, MAIN, "The force field in a held chunk near the player. Keep it with the chunk.") \
+    P(VERDICT, verdict, 41, SERVER, MAIN, "Answers a request, after the changes that it made.") \
+    P(SAVED, saved, 42, SERVER, MAIN, "Accepted edits are on the disk.") \
+    P(CHAT, chat, 43, SERVER, MAIN, "A line of chat.") \
+    P(ACTOR_ENTER, actor_enter, 44, SERVER, MAIN, "Another actor has come into view.") \
+    P(ACTOR_LEAVE, actor_leave, 45, SERVER, MAIN, "An actor is out of view or gone.") \
+    P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
+    P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.")
+
+#define VX_FIELDS_LOGIN(F) \
+    F(U32, features, UINT32_MAX, "Feature bits. The server ignores those that it does not know.") \
+    F(TEXT, name, 255, "1 to 32 of A-Z, a-z, 0-9, `_` and `-`. Letter case does not tell names apart.") \
+    F(U8, view_distance, 255, "Chunks wanted around the player. 0, or more than it allows, means the server's.")
+#define VX_FIELDS_INPUT(F) \
+    F(U64, step, INT64_MAX, "The tick that it is meant for.") \
+    F(DIRECTION, move, 0, "Where to go, in the world's frame. Length 127 is full speed.") \
+    F(DIRECTION, look, 0, "Where the player looks. Zero leaves it as it is.") \
+    F(U8, buttons, 255, "Bit 0: jump.")
+#define VX_FIELDS_ACK(F) \
+    F(U32, snapshot, UINT32_MAX, "Its number.")
+#define VX_FIELDS_PLACE(F) \
+    F(U32, request, UINT32_MAX, "Greater than that of any earlier request, and than 0.") \
+    F(IVEC3, at, 0, "The block's coordinates.") \
+    F(U32, block, UINT32_MAX, "Type + 65536 × orientation.")
+#define VX_FIELDS_REMOVE(F) \
+    F(U32, request, UINT32_MAX, "As in `place`.") \
+    F(IVEC3, at, 0, "The block's coordinates.")
+#define VX_FIELDS_SAY(F) \
+    F(TEXT, text, VX_MAX_CHAT, "One line, without control characters.")
+#define VX_FIELDS_GOODBYE(F) \
+    F(TEXT, cause, 32, "A stable word for programs.") \
+    F(TEXT, reason, VX_MAX_NOTICE, "A sentence for the player.")
+#define VX_FIELDS_JOIN(F) \
+    F(U32, revision, UINT32_MAX, "Grows when the server learns new packets from clients.") \
+    F(U32, features, UINT32_MAX, "The requested features that are in force.") \
+    F(U64, actor, INT64_MAX, "The id of the player's actor.") \
+    F(U64, tick, INT64_MAX, "The server's present tick.") \
+    F(TEXT, name, VX_MAX_NAME, "The player's name, as first registered.") \
+    F(TEXT, motd, VX_MAX_NOTICE, "The server's greeting.") \
+    F(F32, reach, 0, "Metres from the eye within which the player may edit.")
+#define VX_FIELDS_BLOCK_TYPE(F) \
+    F(U32, number, 65535, "One already defined, or the next. 0 is air.") \
+    F(BLOB, description, 8192, "Identifier, flags, shape, light, textures and sounds.")
+#define VX_FIELDS_PHYSIQUE(F) \
+    F(U64, after_step, INT64_MAX, "The player's steps after this one use it.") \
+    F(F32, width, 0, "m") \
+    F(F32, height, 0, "m") \
+    F(F32, walk_speed, 0, "m/s") \
+    F(F32, jump_speed, 0, "m/s") \
+    F(F32, step_height, 0, "m") \
+    F(F32, steering, 0, "m/s² in free fall") \
+    F(BOOL, floats, 1, "The body ignores fields and flies.")
+#define VX_FIELDS_VIEW(F) \
+    F(IVEC3, centre, 0, "The chunk that the player is in.") \
+    F(U8, distance, VX_MAX_VIEW_DISTANCE, "Chunks this near, in a straight line between indices, are sent.")
+#define VX_FIELDS_CHUNK(F) \
+    F(IVEC3, at, 0, "The chunk's index.") \
+    F(U64, after_step, INT64_MAX, "As in `block_change`; 0 unless it replaces a held chunk.") \
+    F(BLOB, voxels, 32768, "Its blocks.")
+#define VX_FIELDS_UNIFORM_CHUNKS(F) \
+    F(IVEC3, first, 0, "The lowest chunk of a 4 × 4 × 4 group.") \
+    F(BITS, which, 0, "Bit x + 4y + 16z stands for the chunk `first` + (x, y, z).") \
+    F(U32, block, UINT32_MAX, "What they are filled with.")
+#define VX_FIELDS_BLOCK_CHANGE(F) \
+    F(IVEC3, at, 0, "The block's coordinates.") \
+    F(U32, block, UINT32_MAX, "The new block.") \
+    F(U64, after_step, INT64_MAX, "The player's steps after this one see the change.")
+#define VX_FIELDS_FIELD(F) \
+    F(IVEC3, at, 0, "The chunk's index.") \
+    F(U64, after_step, INT64_MAX, "As in `block_change`.") \
+    F(BLOB, cell, 61440, "The field.")
+#define VX_FIELDS_VERDICT(F) \
+    F(U32, request, UINT32_MAX, "The request's number.") \
+    F(BOOL, accepted, 1, "Whether it was carried out.") \
+    F(TEXT, reason, VX_MAX_NOTICE, "Why not; otherwise empty.")
+#define VX_FIELDS_SAVED(F) \
+    F(U32, request, UINT32_MAX, "Every accepted edit up to this request is durable.")
+#define VX_FIELDS_CHAT(F) \
+    F(TEXT, sender, VX_MAX_NAME, "A player's name; empty for the server itself.") \
+    F(TEXT, text, VX_MAX_NOTICE, "What was said.")
+#define VX_FIELDS_ACTOR_ENTER(F) \
+    F(U32, handle, VX_MAX_HANDLES - 1, "Stands for the actor on this connection until it leaves.") \
+    F(U64, id, INT64_MAX, "The actor's id, which no other actor of the world ever has.") \
+    F(TEXT, class_id, 95, "Its class, such as `base:player`.") \
+    F(TEXT, name, VX_MAX_NAME, "A player's name; otherwise empty.") \
+    F(F32, width, 0, "Its box, in metres.") \
+    F(F32, height, 0, "Along its up side.") \
+    F(U64, tick, INT64_MAX, "When `state` held. Ignore this handle in snapshots up to that tick.") \
+    F(BLOB, state, 256, "One snapshot entry without a baseline.")
+#define VX_FIELDS_ACTOR_LEAVE(F) \
+    F(U32, handle, VX_MAX_HANDLES - 1, "From `actor_enter`.")
+#define VX_FIELDS_SELF(F) \
+    F(U64, step, INT64_MAX, "The last step that the player has taken; this is the state after it.") \
+    F(I32, lead, 0, "Steps by which the newest input came early (0 is just in time, negative is late).") \
+    F(IVEC3, chunk, 0, "The chunk that the feet are in.") \
+    F(IVEC3, offset, 0, "The feet within that chunk, in 1/65536 m.") \
+    F(VEC3, velocity, 0, "m/s") \
+    F(U8, up, 5, "The side that is up: +x, -x, +y, -y, +z, -z.") \
+    F(U8, flags, 255, "Bit 0: on the ground. Bit 1: held still, so do not predict.") \
+    F(U8, warps, 255, "Counts teleports, and wraps. A change is a jump, not a misprediction.")
+#define VX_FIELDS_SNAPSHOT(F) \
+    F(U32, number, UINT32_MAX, "1 for a connection's first snapshot, then one more each time.") \
+    F(U64, tick, INT64_MAX, "The tick that it shows.") \
+    F(BLOB, entries, 4096, "One entry for each actor with news.")
+/* clang-format on */

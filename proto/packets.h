@@ -1,0 +1,82 @@
+/* A message is a run of packets. Each is its kind as a varint, then its fields as one blob, so a
+ * reader can skip kinds and trailing fields that it does not know. */
+#pragma once
+
+#include "core/buffer.h"
+#include "proto/packet_table.h"
+
+enum {
+    VX_PROTOCOL_REVISION = 1,
+    VX_MAX_NAME = 32, /* lengths of text are in bytes */
+    VX_MAX_CHAT = 400,
+    VX_MAX_NOTICE = 1000,
+    VX_MAX_VIEW_DISTANCE = 14,
+    VX_MAX_HANDLES = 2048,
+    /* A client may put this many packets in a message, which leaves room for 32 inputs. */
+    VX_MAX_PACKETS_PER_MESSAGE = 64,
+};
+
+typedef enum vx_feature {
+    VX_FEATURE_DELTAS = 1 << 0,     /* sends `ack`, and gets snapshot entries with baselines */
+    VX_FEATURE_PREDICTION = 1 << 1, /* gets `field` */
+} vx_feature;
+
+enum { VX_BUTTON_JUMP = 1 << 0 };
+enum { VX_SELF_GROUNDED = 1 << 0, VX_SELF_HELD = 1 << 1 };
+
+/* A vector of length up to 1, in 127ths. */
+typedef struct vx_direction {
+    int8_t v[3];
+} vx_direction;
+
+vx_direction vx_direction_of(vx_vec3 vector);
+/* What both sides hand to physics. */
+vx_vec3 vx_direction_vector(vx_direction direction);
+
+/* How each type of field is held. */
+#define VX_WIRE_U8(name, max) uint8_t name
+#define VX_WIRE_BOOL(name, max) bool name
+#define VX_WIRE_U32(name, max) uint32_t name
+#define VX_WIRE_U64(name, max) uint64_t name
+#define VX_WIRE_I32(name, max) int32_t name
+#define VX_WIRE_BITS(name, max) uint64_t name
+#define VX_WIRE_F32(name, max) float name
+#define VX_WIRE_VEC3(name, max) vx_vec3 name
+#define VX_WIRE_IVEC3(name, max) vx_ivec3 name
+#define VX_WIRE_DIRECTION(name, max) vx_direction name
+#define VX_WIRE_TEXT(name, max) char name[(max) + 1]
+#define VX_WIRE_BLOB(name, max) vx_bytes name /* once read, it points into the message */
+
+#define VX_PACKET_KIND(NAME, name, number, ...) VX_PACKET_##NAME = (number),
+typedef enum vx_packet_kind { VX_PACKETS(VX_PACKET_KIND) VX_PACKET_KINDS = 128 } vx_packet_kind;
+
+/* vx_login_packet, vx_input_packet and so on. */
+#define VX_PACKET_MEMBER(type, name, max, help) VX_WIRE_##type(name, max);
+#define VX_PACKET_STRUCT(NAME, name, ...)  \
+    typedef struct vx_##name##_packet {    \
+        VX_FIELDS_##NAME(VX_PACKET_MEMBER) \
+    } vx_##name##_packet;
+VX_PACKETS(VX_PACKET_STRUCT)
+
+/* vx_write_login(writer, &login) and so on. They append one packet. */
+#define VX_PACKET_WRITER(NAME, name, ...) \
+    void vx_write_##name(vx_writer *writer, const vx_##name##_packet *packet);
+VX_PACKETS(VX_PACKET_WRITER)
+
+#define VX_PACKET_CHOICE(NAME, name, ...) vx_##name##_packet name;
+typedef struct vx_packet {
+    vx_packet_kind kind;
+    size_t size; /* on the wire */
+    union {
+        VX_PACKETS(VX_PACKET_CHOICE)
+    };
+} vx_packet;
+
+typedef enum vx_sender { VX_FROM_CLIENT, VX_FROM_SERVER } vx_sender;
+
+const char *vx_packet_name(vx_packet_kind kind);
+
+/* Reads the next packet of a message that `sender` sent on `channel`. The error names the packet,
+ * the field and the cause. VX_ERR_NOT_FOUND is a well-formed packet of an unknown kind, which has
+ * been skipped: a client reads on. */
+vx_err vx_read_packet(vx_reader *message, vx_sender sender, unsigned channel, vx_packet *packet);

@@ -1,0 +1,178 @@
+/* Messages between a server and its clients, whatever carries them. A transport belongs to one
+ * thread and has no clock: `now_ms` is the host's, from any origin, and never goes back. */
+#pragma once
+
+#include "core/memory.h"
+
+enum { VX_PROTOCOL_VERSION = 1 };
+
+typedef enum vx_channel {
+    VX_CHANNEL_MAIN,  /* reliable and in order */
+    VX_CHANNEL_STATE, /* may be lost, repeated or reordered */
+    VX_CHANNEL_BULK,  /* reliable and in order */
+    VX_CHANNEL_COUNT
+} vx_channel;
+
+static inline bool vx_channel_is_reliable(vx_channel channel) {
+    return channel != VX_CHANNEL_STATE;
+}
+
+/* In bytes. A message is its plaintext and at most VX_SEAL_OVERHEAD more. */
+enum {
+    VX_MAX_SERVER_PLAINTEXT = 64 * 1024,
+    VX_MAX_CLIENT_PLAINTEXT = 4 * 1024,
+    VX_SEAL_OVERHEAD = 24,
+    VX_MAX_SERVER_MESSAGE = VX_MAX_SERVER_PLAINTEXT + VX_SEAL_OVERHEAD,
+    VX_MAX_CLIENT_MESSAGE = VX_MAX_CLIENT_PLAINTEXT + VX_SEAL_OVERHEAD,
+    /* Reliable data on its way to one peer. What is queued beyond this only waits. */
+    VX_SEND_WINDOW = 64 * 1024,
+    /* A peer with more than this queued is disconnected as too slow. */
+    VX_MAX_QUEUED = 4 * 1024 * 1024,
+};
+
+/* Why a connection ended. The numbers are sent, so rows are only ever added at the end. */
+#define VX_CLOSE_REASONS(X)                                   \
+    X(LOST, "the connection was lost")                        \
+    X(LEFT, "the player left")                                \
+    X(VERSION, "the protocol versions differ")                \
+    X(FULL, "the server is full")                             \
+    X(STOPPING, "the server is stopping")                     \
+    X(REFUSED, "the login was refused")                       \
+    X(KICKED, "the server ended the connection")              \
+    X(MALFORMED, "a message was malformed or out of turn")    \
+    X(OVERSIZED, "a message was too large")                   \
+    X(HANDSHAKE, "the secure handshake failed")               \
+    X(TIMEOUT, "an answer took too long")                     \
+    X(TOO_SLOW, "the connection cannot keep up")              \
+    X(FLOOD, "too many messages were sent")                   \
+    X(CROWDED, "too many connections come from this address") \
+    X(CHANNELS, "the client opened too few channels")         \
+    X(NO_ANSWER, "the server does not answer")                \
+    X(REPLACED, "the same player logged in from somewhere else")
+
+/* The low byte of a disconnect value. For VERSION the upper bytes are the server's version. */
+typedef enum vx_close_reason {
+#define VX_CLOSE_CODE(code, text) VX_CLOSE_##code,
+    VX_CLOSE_REASONS(VX_CLOSE_CODE)
+#undef VX_CLOSE_CODE
+} vx_close_reason;
+
+enum { VX_CLOSE_TEXT_SIZE = 96 };
+/* Words for any disconnect value. Returns `text`. */
+const char *vx_close_text(uint32_t value, char text[VX_CLOSE_TEXT_SIZE]);
+
+/* IPv4, in the machine's byte order: 127.0.0.1 is 0x7f000001. */
+typedef struct vx_address {
+    uint32_t host;
+    uint16_t port;
+} vx_address;
+
+enum { VX_ADDRESS_TEXT_SIZE = 22 };
+/* "127.0.0.1:4000". Returns `text`. */
+const char *vx_address_text(vx_address address, char text[VX_ADDRESS_TEXT_SIZE]);
+/* Reads HOST or HOST:PORT. Looking up a name blocks. */
+vx_err vx_address_resolve(const char *text, uint16_t default_port, vx_address *address);
+
+/* An index below the transport's `peer_slots`. It is live from its CONNECT event (or from
+ * vx_transport_connect) until its DISCONNECT event or the host's own disconnect or drop, which
+ * raise no event. Calls for a peer that is not live do nothing; later the index is used again. */
+typedef uint32_t vx_peer;
+
+typedef enum vx_transport_event_kind {
+    VX_TRANSPORT_CONNECT, /* only with a peer of the same protocol version */
+    VX_TRANSPORT_MESSAGE,
+    VX_TRANSPORT_DISCONNECT,
+} vx_transport_event_kind;
+
+typedef struct vx_transport_event {
+    vx_transport_event_kind kind;
+    vx_peer peer;
+    vx_address address;
+    vx_channel channel; /* MESSAGE */
+    vx_bytes message;   /* MESSAGE; good until the next poll */
+    uint32_t reason;    /* DISCONNECT; for vx_close_text */
+} vx_transport_event;
+
+typedef struct vx_peer_status {
+    size_t queued;         /* bytes not yet sent, or reliable and not yet acknowledged */
+    size_t max_unreliable; /* the largest message on the state channel */
+    uint32_t round_trip_ms;
+} vx_peer_status;
+
+/* Totals since the start. */
+typedef struct vx_transport_counts {
+    uint64_t bytes_sent, bytes_received, datagrams_sent, datagrams_received;
+    uint64_t discarded; /* datagrams that were junk or over a rate */
+    uint64_t refused;   /* connections turned away before their CONNECT event */
+    uint64_t socket_errors;
+} vx_transport_counts;
+
+typedef struct vx_transport vx_transport;
+
+typedef struct vx_transport_calls {
+    vx_err (*connect)(vx_transport *, vx_address server, uint64_t now_ms, vx_peer *peer);
+    bool (*poll)(vx_transport *, uint64_t now_ms, vx_transport_event *event);
+    vx_err (*send)(vx_transport *, vx_peer, vx_channel, vx_bytes message);
+    void (*flush)(vx_transport *, uint64_t now_ms);
+    vx_peer_status (*status)(const vx_transport *, vx_peer);
+    void (*close)(vx_transport *, vx_peer, uint32_t reason, bool gracefully);
+    void (*destroy)(vx_transport *);
+} vx_transport_calls;
+
+/* Hosts may read the fields. */
+struct vx_transport {
+    const vx_transport_calls *calls;
+    uint32_t peer_slots;
+    uint32_t closing;   /* graceful disconnects under way; poll until 0 before destroying */
+    int fd;             /* readable when a poll is worthwhile; -1 if there is none */
+    vx_address address; /* where a server listens */
+    vx_transport_counts counts;
+};
+
+/* Clients only. A CONNECT or a DISCONNECT event follows. */
+static inline vx_err vx_transport_connect(vx_transport *transport, vx_address server,
+                                          uint64_t now_ms, vx_peer *peer) {
+    return transport->calls->connect(transport, server, now_ms, peer);
+}
+
+/* Receives, resends and times out; never blocks. Call it until it returns false, which it does
+ * after bounded work however much arrives, at every step and whenever `fd` is readable. Every
+ * other call but destroy may be made between two polls. */
+static inline bool vx_transport_poll(vx_transport *transport, uint64_t now_ms,
+                                     vx_transport_event *event) {
+    return transport->calls->poll(transport, now_ms, event);
+}
+
+/* Queues a copy. It fails only for a message that is empty or too large for the channel. */
+static inline vx_err vx_transport_send(vx_transport *transport, vx_peer peer, vx_channel channel,
+                                       vx_bytes message) {
+    return transport->calls->send(transport, peer, channel, message);
+}
+
+/* Sends what is queued, for all peers. Call it once after each step. */
+static inline void vx_transport_flush(vx_transport *transport, uint64_t now_ms) {
+    transport->calls->flush(transport, now_ms);
+}
+
+static inline vx_peer_status vx_transport_status(const vx_transport *transport, vx_peer peer) {
+    return transport->calls->status(transport, peer);
+}
+
+/* Delivers the reliable messages that are queued, then the reason; gives up after a few seconds. */
+static inline void vx_transport_disconnect(vx_transport *transport, vx_peer peer, uint32_t reason) {
+    transport->calls->close(transport, peer, reason, true);
+}
+
+/* Throws away what is queued, and sends the reason once, at once, with no wait for an answer. */
+static inline void vx_transport_drop(vx_transport *transport, vx_peer peer, uint32_t reason) {
+    transport->calls->close(transport, peer, reason, false);
+}
+
+/* Drops the remaining peers. Accepts NULL. */
+static inline void vx_transport_destroy(vx_transport *transport) {
+    if (transport)
+        transport->calls->destroy(transport);
+}
+
+/* For implementations of `send`. */
+vx_err vx_transport_check_size(vx_channel channel, size_t size, size_t limit);

@@ -1,0 +1,79 @@
+/* Keeps a vx_world filled with the chunks that somebody holds, and hands its edits to the save.
+ * Main thread only. Chunks arrive during vx_pool_poll() and vx_loader_step(), and leave only
+ * during vx_loader_step(). */
+#pragma once
+
+#include "core/pool.h"
+#include "world/blocks/world.h"
+#include "world/storage/save.h"
+
+typedef struct vx_loader vx_loader;
+
+/* Fills a chunk whose record cannot be read. No mod defines it, so it is a missing type. */
+#define VX_DAMAGED_BLOCK_ID "base:damaged"
+
+typedef struct vx_actor_record {
+    uint64_t id;
+    vx_bytes bytes;
+} vx_actor_record;
+
+typedef struct vx_loader_def {
+    /* These three must outlive the loader. If world->fields is set, it is kept supplied. */
+    vx_save *save;
+    vx_world *world;
+    vx_pool *pool;
+    vx_bytes recipe; /* from vx_recipe_build(), for regions not explored yet; copied */
+
+    uint32_t grace_steps;      /* how long a chunk stays after its last release */
+    uint32_t checkpoint_steps; /* how long an edited chunk waits to be written whole */
+    uint32_t history_days;     /* how long the journal is kept; 0 is for ever */
+
+    /* Either may be NULL. They may hold, release and write actor records, but not change blocks.
+     * `actors` are in order of id, and good during the call. */
+    void (*loaded)(void *user, vx_chunk *chunk, const vx_actor_record *actors, size_t count);
+    void (*unloading)(void *user, vx_chunk *chunk);
+    void *user;
+} vx_loader_def;
+
+vx_loader_def vx_loader_def_default(void);
+
+/* Call it once the mods' block types are defined. It replays what the journal has beyond the
+ * stored chunks. */
+vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader);
+/* Cancels its tasks without waiting, and calls nobody. The chunks stay in the world. */
+void vx_loader_destroy(vx_loader *loader);
+
+/* Counted: each hold needs a release. Lower priorities load first; use the squared distance in
+ * chunks. All three ignore a chunk outside the world. */
+void vx_loader_hold(vx_loader *loader, vx_ivec3 chunk, uint32_t priority);
+void vx_loader_release(vx_loader *loader, vx_ivec3 chunk);
+/* Moves a chunk that is held and still waiting forward, without another hold. */
+void vx_loader_promote(vx_loader *loader, vx_ivec3 chunk, uint32_t priority);
+
+/* VX_OK once the chunk is in the world, and VX_ERR_NOT_LOADED until then. Two answers are final:
+ * _INVALID outside the world, and _CORRUPT for a damaged chunk. That one is in the world as solid
+ * VX_DAMAGED_BLOCK_ID, and vx_world_set_block() refuses to change it. */
+vx_err vx_loader_check(const vx_loader *loader, vx_ivec3 chunk);
+/* Blocks, polling the pool, until every held chunk is in the world. For start-up and tools. */
+vx_err vx_loader_wait(vx_loader *loader);
+
+/* Journals all of world->changes, writes the chunks that are due, unloads, and starts loads. The
+ * host then empties the list, and changes no block between this call and that. */
+void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms);
+/* Writes every edited chunk whole, so that the next start has nothing to replay. Edits are safe
+ * without it. It covers those that vx_loader_step() has seen. */
+void vx_loader_flush(vx_loader *loader);
+
+/* An actor is stored under one chunk, loaded or not: to move it, delete and put in one step. */
+void vx_loader_put_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id, vx_bytes bytes);
+void vx_loader_delete_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id);
+
+typedef struct vx_loader_stats {
+    size_t waiting; /* chunks held and not loaded yet */
+    size_t unsaved; /* chunks whose latest edits are only in the journal */
+    size_t damaged; /* stand-ins now in the world */
+    size_t regions, tasks;
+    uint64_t generated, read; /* chunks since the start */
+} vx_loader_stats;
+
+vx_loader_stats vx_loader_stats_of(const vx_loader *loader);

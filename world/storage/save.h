@@ -1,0 +1,48 @@
+/* A saved world: its store, settings, block table and journal. Main thread only.
+ *
+ * Start:     vx_save_open, load the mods, build the recipe, vx_loader_create.
+ * Each step: vx_pool_poll, vx_loader_step, any puts of the host's own, vx_save_commit; then tell
+ *            authors about the batches that vx_store_poll() calls durable.
+ * Stop:      one last vx_loader_step, vx_loader_flush, vx_loader_destroy, vx_save_close. */
+#pragma once
+
+#include "world/blocks/block.h"
+#include "world/storage/store.h"
+
+typedef struct vx_save vx_save;
+
+/* The host changes these in place, and the next commit saves them. */
+typedef struct vx_save_settings {
+    uint64_t seed;
+    vx_id terrain;
+    uint64_t tick;               /* saved along with other changes, and at the close */
+    uint64_t next_actor_id;      /* starts at 1 */
+    uint32_t next_player_number; /* starts at 1; the author of a player's edits */
+    bool has_spawn;
+    vx_pos spawn;
+} vx_save_settings;
+
+typedef struct vx_save_def {
+    vx_store_def store;
+    vx_block_types *types; /* fresh; it gets the world's numbers, and must outlive the save */
+    uint64_t seed;         /* for a new world */
+    vx_id terrain;         /* for a new world */
+} vx_save_def;
+
+vx_save_def vx_save_def_default(void);
+
+/* A new world is written by its first commit, so a start that fails before then fixes no seed. */
+vx_err vx_save_open(const vx_save_def *def, vx_save **save);
+/* Commits, then closes as vx_store_close() does. The save is gone even if it fails. */
+vx_err vx_save_close(vx_save *save);
+/* Closes without committing, for a start that failed. */
+void vx_save_abandon(vx_save *save);
+
+bool vx_save_is_new(const vx_save *save);
+vx_save_settings *vx_save_settings_of(vx_save *save);
+/* For the host's own tables, and for vx_store_poll(). */
+vx_store *vx_save_store(vx_save *save);
+
+/* vx_store_commit(), with the settings and the block table if they changed. Call it only between
+ * steps, after vx_loader_step(): what it closes is the cut that a crash returns to. */
+uint64_t vx_save_commit(vx_save *save);

@@ -16,6 +16,7 @@ enum {
     VX_ORIENTATIONS = 24, /* the turns of a cube; 0 leaves it as it is */
     VX_MAX_SHAPE_BOXES = 8,
     VX_SHAPE_GRID = 16, /* shapes are drawn in sixteenths of a block */
+    VX_MAX_BLOCK_TAGS = 32,
     VX_MAX_LIGHT = 15,
     VX_MAX_FIELD_REACH = 128,
     VX_MAX_FIELD_STRENGTH = 100,
@@ -33,7 +34,8 @@ static inline unsigned vx_block_orientation(vx_block block) {
     return block >> 16;
 }
 
-/* Turns a vector of the block's own frame into the world's. */
+/* Turns a vector of the block's own frame into the world's. It makes `orientation` % 4 quarter
+ * turns about y (z to x), then tilts y to +y, -y, +z, -z, +x or -x, by `orientation` / 4. */
 vx_ivec3 vx_orientation_apply(unsigned orientation, vx_ivec3 vector);
 
 typedef struct vx_shape_box {
@@ -44,6 +46,12 @@ typedef struct vx_shape {
     uint8_t count;
     vx_shape_box boxes[VX_MAX_SHAPE_BOXES];
 } vx_shape;
+
+/* Refuses too many boxes, and any that is empty or leaves the block. */
+vx_err vx_shape_check(const vx_shape *shape);
+vx_shape vx_shape_turn(const vx_shape *shape, unsigned orientation);
+/* Whether the boxes together leave no gap in the block. */
+bool vx_shape_is_full(const vx_shape *shape);
 
 typedef enum vx_emission_kind { VX_EMITS_NOTHING, VX_EMITS_RADIAL, VX_EMITS_BOX } vx_emission_kind;
 
@@ -131,8 +139,10 @@ void vx_block_types_destroy(vx_block_types *types);
 vx_err vx_block_types_reserve(vx_block_types *types, const vx_id *id, uint16_t *number);
 /* A plain solid, opaque cube that players may place and remove. */
 vx_block_type vx_block_type_default(const vx_id *id);
-/* Copies `type`, replacing any earlier definition. It derives the turned shapes from shapes[0],
- * and VX_BLOCK_FULL_CUBE. */
+/* Refuses a type that is outside the limits above, as vx_block_types_define() would. */
+vx_err vx_block_type_check(const vx_block_type *type);
+/* Copies `type` and its tags, replacing any earlier definition. It derives the turned shapes from
+ * shapes[0], and VX_BLOCK_FULL_CUBE. */
 vx_err vx_block_types_define(vx_block_types *types, const vx_block_type *type, uint16_t *number);
 /* For identifiers as people type them: the message names the nearest type. */
 vx_err vx_block_types_find(const vx_block_types *types, const char *id, uint16_t *number);

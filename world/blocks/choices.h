@@ -1,0 +1,14 @@
+/* Passes over a chunk held as one byte per block: the inner loops of vx_voxels_pack(). Every
+ * choice must be under `count`, which is at most VX_MAX_CHOICES. */
+#pragma once
+
+#include "world/position.h"
+
+enum { VX_MAX_CHOICES = 256 };
+
+/* Sets the entries of `used` that some block chose; the caller clears it first. */
+void vx_choices_mark(const uint8_t choices[VX_CHUNK_VOLUME], unsigned count,
+                     bool used[VX_MAX_CHOICES]);
+/* Writes `table[choice]` for each block, in 1, 2, 4 or 8 bits. */
+void vx_choices_pack(const uint8_t choices[VX_CHUNK_VOLUME], unsigned count,
+                     const uint8_t table[VX_MAX_CHOICES], unsigned bits, uint8_t *packed);

@@ -1,0 +1,287 @@
+#include "world/blocks/voxels.h"
+
+#include "core/compress.h"
+#include "world/blocks/choices.h"
+
+enum { FORM_UNIFORM, FORM_PALETTE };
+
+enum {
+    /* More than a chunk can use, so that edits to the most varied one seldom repack it. */
+    WIDEST_PALETTE = VX_CHUNK_VOLUME + 256,
+    MAX_PLAIN_SIZE = 2 + VX_CHUNK_VOLUME * (4 + 2),
+};
+
+static unsigned bits_for(size_t palette_count) {
+    unsigned bits = 1;
+    while (palette_count > (size_t)1 << bits)
+        bits *= 2;
+    return bits;
+}
+
+static size_t palette_room(unsigned bits) {
+    return bits == 16 ? WIDEST_PALETTE : (size_t)1 << bits;
+}
+
+static size_t indices_size(unsigned bits) {
+    return (size_t)VX_CHUNK_VOLUME / 8 * bits;
+}
+
+/* Leaves the indices unwritten. */
+static vx_voxels with_palette(const vx_block *palette, size_t count, unsigned bits) {
+    vx_voxels voxels = {.bits = (uint8_t)bits, .palette_count = (uint16_t)count};
+    voxels.palette =
+        vx_realloc(NULL, palette_room(bits) * sizeof(vx_block) + indices_size(bits), 1);
+    voxels.indices = (uint8_t *)(voxels.palette + palette_room(bits));
+    memcpy(voxels.palette, palette, count * sizeof(vx_block));
+    return voxels;
+}
+
+static inline unsigned get_slot(const uint8_t *indices, unsigned bits, unsigned index) {
+    const uint8_t *byte = &indices[index * bits / 8];
+    return bits == 16 ? byte[0] | (unsigned)byte[1] << 8
+                      : *byte >> index * bits % 8 & ((1u << bits) - 1);
+}
+
+static inline void put_slot(uint8_t *indices, unsigned bits, unsigned index, unsigned slot) {
+    uint8_t *byte = &indices[index * bits / 8];
+    if (bits == 16) {
+        byte[0] = (uint8_t)slot;
+        byte[1] = (uint8_t)(slot >> 8);
+        return;
+    }
+    unsigned shift = index * bits % 8;
+    *byte = (uint8_t)((*byte & ~(((1u << bits) - 1) << shift)) | slot << shift);
+}
+
+/* Where `block` is in an ascending list, or where it belongs. */
+static size_t sorted_place(const vx_block *sorted, size_t count, vx_block block) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (sorted[middle] < block)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+/* The canonical palette: the blocks in use, ascending and without repeats. Returns its size. */
+static size_t sort_used(const vx_block *palette, const bool *used, size_t count, vx_block *sorted) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!used[i])
+            continue;
+        size_t place = sorted_place(sorted, size, palette[i]);
+        if (place < size && sorted[place] == palette[i])
+            continue;
+        memmove(sorted + place + 1, sorted + place, (size++ - place) * sizeof *sorted);
+        sorted[place] = palette[i];
+    }
+    VX_ASSERT(size > 0);
+    return size;
+}
+
+vx_voxels vx_voxels_pack(const vx_block *palette, size_t palette_count,
+                         const uint8_t choices[VX_CHUNK_VOLUME]) {
+    VX_ASSERT(palette_count <= VX_MAX_CHOICES);
+    bool used[VX_MAX_CHOICES] = {0};
+    vx_block sorted[VX_MAX_CHOICES];
+    vx_choices_mark(choices, (unsigned)palette_count, used);
+    size_t count = sort_used(palette, used, palette_count, sorted);
+    if (count == 1)
+        return (vx_voxels){.uniform = sorted[0]};
+
+    uint8_t slots[VX_MAX_CHOICES] = {0};
+    unsigned choice_count = 0;
+    for (unsigned i = 0; i < palette_count; i++)
+        if (used[i]) {
+            slots[i] = (uint8_t)sorted_place(sorted, count, palette[i]);
+            choice_count = i + 1;
+        }
+    vx_voxels voxels = with_palette(sorted, count, bits_for(count));
+    vx_choices_pack(choices, choice_count, slots, voxels.bits, voxels.indices);
+    voxels.canonical = true;
+    return voxels;
+}
+
+/* A copy of palette-packed voxels with the canonical palette and room for `spare` more entries. */
+static vx_voxels repack(const vx_voxels *old, size_t spare) {
+    bool used[WIDEST_PALETTE] = {0};
+    vx_block sorted[VX_CHUNK_VOLUME];
+    for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
+        used[get_slot(old->indices, old->bits, i)] = true;
+    size_t count = sort_used(old->palette, used, old->palette_count, sorted);
+    if (count + spare == 1)
+        return (vx_voxels){.uniform = sorted[0]};
+
+    uint16_t slots[WIDEST_PALETTE] = {0};
+    for (size_t i = 0; i < old->palette_count; i++)
+        slots[i] = (uint16_t)sorted_place(sorted, count, old->palette[i]);
+    const unsigned bits = bits_for(count + spare);
+    vx_voxels voxels = with_palette(sorted, count, bits);
+    memset(voxels.indices, 0, indices_size(bits));
+    for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
+        put_slot(voxels.indices, bits, i, slots[get_slot(old->indices, old->bits, i)]);
+    return voxels;
+}
+
+static unsigned find_or_add_slot(vx_voxels *voxels, vx_block block) {
+    for (unsigned slot = 0; slot < voxels->palette_count; slot++)
+        if (voxels->palette[slot] == block)
+            return slot;
+    if (voxels->palette_count == palette_room(voxels->bits)) {
+        vx_voxels roomier = repack(voxels, 1);
+        vx_voxels_free(voxels);
+        *voxels = roomier;
+    }
+    VX_ASSERT(voxels->palette);
+    voxels->palette[voxels->palette_count] = block;
+    return voxels->palette_count++;
+}
+
+void vx_voxels_set(vx_voxels *voxels, unsigned index, vx_block block) {
+    VX_ASSERT(index < VX_CHUNK_VOLUME);
+    if (vx_voxels_get(voxels, index) == block)
+        return;
+    if (voxels->bits == 0) {
+        *voxels = with_palette(&voxels->uniform, 1, 1);
+        memset(voxels->indices, 0, indices_size(1));
+    }
+    unsigned slot = find_or_add_slot(voxels, block);
+    put_slot(voxels->indices, voxels->bits, index, slot);
+    voxels->canonical = false;
+}
+
+void vx_voxels_unpack(const vx_voxels *voxels, vx_block blocks[VX_CHUNK_VOLUME]) {
+    const vx_voxels local = *voxels; /* which writes to `blocks` cannot alias */
+    for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
+        blocks[i] = vx_voxels_get(&local, i);
+}
+
+vx_voxels vx_voxels_copy(const vx_voxels *voxels) {
+    if (voxels->bits == 0)
+        return *voxels;
+    vx_voxels copy = with_palette(voxels->palette, voxels->palette_count, voxels->bits);
+    memcpy(copy.indices, voxels->indices, indices_size(voxels->bits));
+    copy.canonical = voxels->canonical;
+    return copy;
+}
+
+void vx_voxels_free(vx_voxels *voxels) {
+    free(voxels->palette);
+    *voxels = (vx_voxels){0};
+}
+
+static void encode_canonical(const vx_voxels *voxels, vx_writer *writer) {
+    if (voxels->bits == 0) {
+        vx_write_u8(writer, FORM_UNIFORM);
+        vx_write_u32(writer, voxels->uniform);
+        return;
+    }
+    vx_writer plain = {0};
+    vx_writer_grow(&plain,
+                   2 + voxels->palette_count * sizeof(vx_block) + indices_size(voxels->bits));
+    vx_write_u16(&plain, voxels->palette_count);
+    for (size_t i = 0; i < voxels->palette_count; i++)
+        vx_write_u32(&plain, voxels->palette[i]);
+    vx_write_raw(&plain, voxels->indices, indices_size(voxels->bits));
+    vx_write_u8(writer, FORM_PALETTE);
+    vx_compress(writer, vx_writer_bytes(&plain));
+    vx_writer_free(&plain);
+}
+
+void vx_voxels_encode(const vx_voxels *voxels, vx_writer *writer) {
+    if (voxels->bits == 0 || voxels->canonical) {
+        encode_canonical(voxels, writer);
+        return;
+    }
+    vx_voxels canonical = repack(voxels, 0);
+    encode_canonical(&canonical, writer);
+    vx_voxels_free(&canonical);
+}
+
+static vx_block read_block(vx_reader *reader, size_t type_count) {
+    vx_block block = vx_read_u32(reader);
+    if (vx_block_type_number(block) >= type_count)
+        vx_reader_reject(reader, "a block's type is unknown");
+    if (vx_block_orientation(block) >= VX_ORIENTATIONS)
+        vx_reader_reject(reader, "a block's orientation is out of range");
+    return block;
+}
+
+static vx_err check_end(vx_reader *reader) {
+    if (vx_reader_left(reader) > 0)
+        vx_reader_reject(reader, "bytes follow the last block");
+    return vx_reader_check(reader);
+}
+
+/* The highest of the bytes under `mask`. The fixed inner length lets compilers use vectors. */
+static uint8_t highest_masked(vx_bytes bytes, uint8_t mask) {
+    enum { RUN = VX_CHUNK_VOLUME / 8 };
+    uint8_t highest = 0;
+    for (const uint8_t *run = bytes.data; run < bytes.data + bytes.size; run += RUN)
+        for (size_t i = 0; i < RUN; i++) {
+            uint8_t value = run[i] & mask;
+            highest = VX_MAX(highest, value);
+        }
+    return highest;
+}
+
+static unsigned highest_slot(vx_bytes indices, unsigned bits) {
+    unsigned highest = 0;
+    if (bits == 16) {
+        for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
+            highest = VX_MAX(highest, get_slot(indices.data, bits, i));
+        return highest;
+    }
+    for (unsigned shift = 0; shift < 8; shift += bits) {
+        unsigned slot = highest_masked(indices, (uint8_t)(((1u << bits) - 1) << shift)) >> shift;
+        highest = VX_MAX(highest, slot);
+    }
+    return highest;
+}
+
+static vx_err decode_palette(vx_bytes plain, size_t type_count, vx_voxels *voxels) {
+    vx_reader reader = vx_reader_of(plain);
+    size_t count = vx_read_u16(&reader);
+    VX_TRY(vx_reader_check(&reader));
+    if (count < 2 || count > VX_CHUNK_VOLUME)
+        return vx_fail(VX_ERR_INVALID, "a palette has 2 to %d blocks, not %zu", VX_CHUNK_VOLUME,
+                       count);
+    vx_block palette[VX_CHUNK_VOLUME];
+    for (size_t i = 0; i < count; i++)
+        palette[i] = read_block(&reader, type_count);
+    const unsigned bits = bits_for(count);
+    vx_bytes indices = vx_read_raw(&reader, indices_size(bits));
+    VX_TRY(check_end(&reader));
+    if (highest_slot(indices, bits) >= count)
+        return vx_fail(VX_ERR_INVALID, "an index is outside the palette of %zu blocks", count);
+    *voxels = with_palette(palette, count, bits);
+    memcpy(voxels->indices, indices.data, indices.size);
+    return VX_OK;
+}
+
+vx_err vx_voxels_decode(vx_bytes bytes, size_t type_count, vx_voxels *voxels) {
+    if (bytes.size > VX_VOXELS_MAX_ENCODED)
+        return vx_fail(VX_ERR_LIMIT, "a chunk takes at most %d bytes, not %zu",
+                       VX_VOXELS_MAX_ENCODED, bytes.size);
+    vx_reader reader = vx_reader_of(bytes);
+    unsigned form = vx_read_u8(&reader);
+    VX_TRY(vx_reader_check(&reader));
+    if (form == FORM_UNIFORM) {
+        vx_block block = read_block(&reader, type_count);
+        VX_TRY(check_end(&reader));
+        *voxels = (vx_voxels){.uniform = block};
+        return VX_OK;
+    }
+    if (form != FORM_PALETTE)
+        return vx_fail(VX_ERR_VERSION, "chunk form %u is unknown to this version", form);
+    vx_writer plain = {0};
+    vx_err err =
+        vx_decompress(&plain, vx_read_raw(&reader, vx_reader_left(&reader)), MAX_PLAIN_SIZE);
+    if (!err)
+        err = decode_palette(vx_writer_bytes(&plain), type_count, voxels);
+    vx_writer_free(&plain);
+    return err;
+}

@@ -1,0 +1,84 @@
+#include "world/blocks/world.h"
+
+vx_world *vx_world_create(vx_block_types *types) {
+    vx_world *world = VX_NEW(vx_world);
+    world->types = types;
+    return world;
+}
+
+static void free_chunk(vx_chunk *chunk) {
+    vx_voxels_free(&chunk->voxels);
+    free(chunk->encoded);
+    free(chunk->field);
+    free(chunk);
+}
+
+void vx_world_destroy(vx_world *world) {
+    if (!world)
+        return;
+    VX_MAP_EACH (entry, &world->chunks)
+        free_chunk(entry->value);
+    vx_map_free(&world->chunks);
+    vx_array_free(&world->changes);
+    free(world);
+}
+
+static void forget_encoding(vx_chunk *chunk) {
+    free(chunk->encoded);
+    chunk->encoded = NULL;
+    chunk->encoded_size = 0;
+}
+
+vx_chunk *vx_world_put_chunk(vx_world *world, vx_ivec3 pos, vx_voxels voxels) {
+    vx_chunk *chunk = vx_world_chunk(world, pos);
+    if (chunk) {
+        vx_voxels_free(&chunk->voxels);
+        forget_encoding(chunk);
+    } else {
+        chunk = VX_NEW(vx_chunk);
+        chunk->pos = pos;
+        vx_map_put(&world->chunks, vx_key_ivec3(pos), chunk);
+        world->chunk_epoch++;
+    }
+    chunk->voxels = voxels;
+    return chunk;
+}
+
+void vx_world_remove_chunk(vx_world *world, vx_ivec3 pos) {
+    vx_chunk *chunk = vx_map_remove(&world->chunks, vx_key_ivec3(pos));
+    if (!chunk)
+        return;
+    free_chunk(chunk);
+    world->chunk_epoch++;
+}
+
+vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author) {
+    if (!vx_block_in_world(at))
+        return vx_fail(VX_ERR_INVALID, "block %d %d %d is outside the world", at.x, at.y, at.z);
+    if (!vx_block_valid(world->types, block))
+        return vx_fail(VX_ERR_INVALID, "there is no block of type %u and orientation %u",
+                       vx_block_type_number(block), vx_block_orientation(block));
+    vx_chunk *chunk = vx_world_chunk(world, vx_chunk_of_block(at));
+    if (!chunk)
+        return vx_fail(VX_ERR_NOT_LOADED, "block %d %d %d is not loaded", at.x, at.y, at.z);
+    const unsigned index = vx_block_index(at);
+    const vx_block before = vx_voxels_get(&chunk->voxels, index);
+    if (before == block)
+        return VX_OK;
+    vx_voxels_set(&chunk->voxels, index, block);
+    forget_encoding(chunk);
+    vx_array_push(&world->changes, (vx_block_change){at, before, block, author});
+    return VX_OK;
+}
+
+vx_bytes vx_chunk_encoded(vx_chunk *chunk) {
+    if (!chunk->encoded) {
+        vx_writer writer = {0};
+        vx_voxels_encode(&chunk->voxels, &writer);
+        /* The writer has grown to the worst case; this copy lasts as long as the chunk. */
+        chunk->encoded = vx_copy(writer.data, writer.size);
+        chunk->encoded_size = (uint32_t)writer.size;
+        vx_writer_free(&writer);
+    }
+    return (vx_bytes){chunk->encoded, chunk->encoded_size};
+}

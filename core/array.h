@@ -35,6 +35,6 @@ static inline void *vx_array_grow(void *items, size_t *capacity, size_t wanted, 
     (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 
 /* `item` points at each item in turn. The array must not grow meanwhile. */
-#define VX_EACH(item, array)                               \
-    for (__typeof__((array)->items) item = (array)->items; \
+#define VX_EACH(item, array)                                 \
+    for (__typeof__(*(array)->items) *item = (array)->items; \
          item && item < (array)->items + (array)->count; item++)

@@ -22,6 +22,7 @@ struct vx_task {
     /* The pool's own. */
     atomic_bool cancelled;
     uint64_t order;
+    size_t queue_slot;
     vx_task *next;
 };
 
@@ -34,7 +35,7 @@ void vx_pool_destroy(vx_pool *pool);
 
 /* The rest is for the main thread. VX_ERR_BUSY when full; the task is then still the caller's. */
 vx_err vx_pool_submit(vx_pool *pool, vx_task *task);
-/* Allowed until `finish` is called. The task must not be touched afterwards. */
+/* Allowed until `finish` is called. It may be released at once: do not touch it again. */
 void vx_pool_cancel(vx_pool *pool, vx_task *task);
 /* Runs the second half of what has finished, and returns how many that was. */
 size_t vx_pool_poll(vx_pool *pool);

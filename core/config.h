@@ -1,0 +1,61 @@
+/* A map of settings. One table gives their parsing, checks, defaults and help. Keys and choices
+ * match in any letter case. Main thread. Bad keys, values and syntax are VX_ERR_USAGE. */
+#pragma once
+
+#include "core/buffer.h"
+#include "core/vfs.h"
+
+enum { VX_CONFIG_MAX_FILE_SIZE = 1 << 20, VX_CONFIG_MAX_LINE = 4000, VX_CONFIG_MAX_STRING = 1023 };
+
+typedef enum vx_setting_type {
+    VX_SETTING_BOOL,
+    VX_SETTING_INT,
+    VX_SETTING_FLOAT,
+    VX_SETTING_STRING,
+    VX_SETTING_CHOICE,
+} vx_setting_type;
+
+typedef struct vx_setting {
+    const char *key; /* "section.name", or "name" for one above all sections */
+    vx_setting_type type;
+    const char *initial; /* the default, as it would be typed */
+    /* A number's range; two zeroes allow any. For a string, a `max` above 0 is its most bytes. */
+    double min, max;
+    const char *const *choices;        /* ended by NULL */
+    vx_err (*check)(const char *text); /* a further test of the value; may be NULL */
+    const char *help;
+    bool live; /* may change while the program runs */
+} vx_setting;
+
+typedef struct vx_config vx_config;
+
+/* Starts with the defaults. The table must outlive the map. Rows of one section stand together,
+ * and those without a section come first. */
+vx_config *vx_config_create(const vx_setting *settings, size_t count) VX_ALLOCATES;
+void vx_config_destroy(vx_config *config);
+
+/* Bound references: they stay valid and current until the map is destroyed. The key must be in the
+ * table, with that type. */
+const bool *vx_config_bool(const vx_config *config, const char *key);
+const int64_t *vx_config_int(const vx_config *config, const char *key);
+const double *vx_config_float(const vx_config *config, const char *key);
+const int *vx_config_choice(const vx_config *config, const char *key); /* index in `choices` */
+/* Works for every type, giving the value as text. */
+const char *vx_config_string(const vx_config *config, const char *key);
+/* Whether a file or a call has set it, even to its default. */
+bool vx_config_is_set(const vx_config *config, const char *key);
+
+vx_err vx_config_set(vx_config *config, const char *key, const char *value);
+/* Takes "SECTION.KEY=VALUE". */
+vx_err vx_config_assign(vx_config *config, const char *assignment);
+
+/* Each applies a whole INI file or nothing of it. Messages give file, line and cause. A missing
+ * file is VX_ERR_NOT_FOUND. */
+vx_err vx_config_parse(vx_config *config, const char *name, vx_bytes bytes);
+vx_err vx_config_load(vx_config *config, const vx_vfs *vfs, const char *path);
+vx_err vx_config_load_host(vx_config *config, const char *host_path);
+/* Like vx_config_load(), but a missing file is created from vx_config_write_defaults(). */
+vx_err vx_config_load_or_create(vx_config *config, vx_vfs *vfs, const char *path);
+
+/* Appends an INI file with every setting, its default and a comment. */
+void vx_config_write_defaults(const vx_config *config, vx_writer *out);

@@ -1,0 +1,21 @@
+/* Where user data, game data and mods are on the host. */
+#pragma once
+
+#include "core/memory.h"
+
+/* Absolute paths. */
+typedef struct vx_dirs {
+    char *user, *data, *mods;
+} vx_dirs;
+
+/* Each argument is the operator's choice, or NULL for the default. Nothing is created.
+ *   user: vx_dirs_default_user("voxeld")
+ *   data: ../share/voxeld from the running program, or else config/ in the source tree
+ *   mods: USER/mods
+ * VX_ERR_USAGE if game data, or a mods folder that was named, is not there. */
+vx_err vx_dirs_resolve(const char *user, const char *data, const char *mods, vx_dirs *dirs);
+void vx_dirs_free(vx_dirs *dirs);
+
+/* The folder `name` in the first of $APPDATA, $XDG_DATA_HOME, $HOME/.local/share and the current
+ * directory. The caller frees it. */
+char *vx_dirs_default_user(const char *name) VX_ALLOCATES;

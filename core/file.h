@@ -1,0 +1,31 @@
+/* The thin layer over the host's files. Any thread. Messages name the path and the cause. */
+#pragma once
+
+#include "core/memory.h"
+
+/* A whole file in memory. All zeroes is none. */
+typedef struct vx_file {
+    char *name;    /* the host's path, for messages */
+    uint8_t *data; /* followed by a NUL that `size` does not count */
+    size_t size;
+} vx_file;
+
+static inline vx_bytes vx_file_bytes(const vx_file *file) {
+    return (vx_bytes){file->data, file->size};
+}
+
+void vx_file_free(vx_file *file);
+
+/* VX_ERR_NOT_FOUND if it is missing, VX_ERR_LIMIT if it is over `max_size`. */
+vx_err vx_file_read(const char *path, size_t max_size, vx_file *file);
+/* Atomic and durable: after a failure or a crash the file is whole, either old or new. The folder
+ * must exist. `mode` is such as 0600, less the umask. */
+vx_err vx_file_write(const char *path, vx_bytes content, unsigned mode);
+/* Likewise, but VX_ERR_EXISTS instead of replacing a file, even in a race between processes. */
+vx_err vx_file_create(const char *path, vx_bytes content, unsigned mode);
+/* Makes the folder and its missing parents. */
+vx_err vx_file_make_dirs(const char *path);
+bool vx_file_exists(const char *path);
+bool vx_file_is_dir(const char *path);
+/* Fails with "cannot VERB PATH: " and the text of errno. */
+vx_err vx_file_fail(const char *verb, const char *path);

@@ -1,0 +1,45 @@
+/* The virtual filesystem. The user directory and then game data are at the root; mods are mounted
+ * after them, at game/NAMESPACE. The first match wins, and only the user directory is writable.
+ * Paths are relative, with / between their parts and no . or .. part. Symbolic links inside a mount
+ * are not followed. Any thread may read, and a process may have several. */
+#pragma once
+
+#include "core/array.h"
+#include "core/dirs.h"
+#include "core/file.h"
+
+typedef struct vx_vfs vx_vfs;
+
+typedef struct vx_vfs_entry {
+    char *name;
+    bool is_dir;
+} vx_vfs_entry;
+
+/* Sorted by name, bytewise. */
+typedef VX_ARRAY(vx_vfs_entry) vx_vfs_listing;
+
+/* Makes the user directory if it is missing. Without dirs->user nothing is writable, and without
+ * dirs->data there is no game data. The caller holds the first reference. */
+vx_err vx_vfs_create(const vx_dirs *dirs, vx_vfs **vfs);
+/* A task that reads holds a reference of its own. The last release unmounts all, in reverse. */
+vx_vfs *vx_vfs_retain(vx_vfs *vfs);
+void vx_vfs_release(vx_vfs *vfs);
+
+/* Main thread. Adds a host folder or zip file, to be searched last, at such as "game/mymod". */
+vx_err vx_vfs_mount(vx_vfs *vfs, const char *host_path, const char *mount_point);
+/* Main thread. Undoes the mounts at `mount_point`. */
+void vx_vfs_unmount(vx_vfs *vfs, const char *mount_point);
+
+bool vx_vfs_exists(const vx_vfs *vfs, const char *path);
+/* VX_ERR_NOT_FOUND if it is missing, VX_ERR_LIMIT if it is over `max_size`. */
+vx_err vx_vfs_read(const vx_vfs *vfs, const char *path, size_t max_size, vx_file *file);
+/* Atomically, into the user directory, making the folders on the way. */
+vx_err vx_vfs_write(vx_vfs *vfs, const char *path, vx_bytes content);
+/* What all mounts have in the folder. A missing folder is empty. */
+vx_err vx_vfs_list(const vx_vfs *vfs, const char *path, vx_vfs_listing *listing);
+void vx_vfs_listing_free(vx_vfs_listing *listing);
+
+/* For what the operator names outside the mounts: a config file, the mods directory. These follow
+ * symbolic links. */
+vx_err vx_vfs_read_host(const char *host_path, size_t max_size, vx_file *file);
+vx_err vx_vfs_list_host(const char *host_path, vx_vfs_listing *listing);

@@ -1,0 +1,207 @@
+/* The voxeld client library: one player's connection, the world around them, and their predicted
+ * movement. This header needs no other of the project.
+ *
+ * Nothing blocks after creation, and there is no clock or thread inside: call vx_client_update
+ * every few milliseconds, from one thread. Functions that return int yield 0 on success, and
+ * otherwise leave the cause in vx_client_error(). Lengths are in metres. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct vx_client vx_client;
+typedef struct vx_client_hub vx_client_hub;
+
+enum {
+    VX_CLIENT_SECRET_SIZE = 32,
+    VX_CLIENT_MAX_UNANSWERED = 256,   /* requests that wait for their verdict */
+    VX_CLIENT_REQUEST_MEMORY = 1024,  /* the latest requests, whose fate can be asked */
+    VX_CLIENT_INTERPOLATION_MS = 100, /* how far in the past other actors are shown */
+};
+
+typedef enum vx_client_phase {
+    VX_CLIENT_CONNECTING,
+    VX_CLIENT_LOGGING_IN,
+    VX_CLIENT_ARRIVING, /* joined, and waiting for the ground under the player */
+    VX_CLIENT_PLAYING,
+    VX_CLIENT_CLOSED,
+} vx_client_phase;
+
+typedef enum vx_client_event_kind {
+    VX_EVENT_JOINED,      /* name, text (the greeting), actor */
+    VX_EVENT_READY,       /* the phase has become VX_CLIENT_PLAYING */
+    VX_EVENT_CLOSED,      /* name (a stable word for programs), text (a sentence for people) */
+    VX_EVENT_CHAT,        /* name (empty for the server), text */
+    VX_EVENT_ACCEPTED,    /* request */
+    VX_EVENT_REFUSED,     /* request, text */
+    VX_EVENT_SAVED,       /* request: every accepted edit up to it is on the server's disk */
+    VX_EVENT_BLOCK,       /* at, name (the new type's identifier) */
+    VX_EVENT_CHUNK,       /* at (a chunk's index): it has arrived or been replaced */
+    VX_EVENT_CHUNK_GONE,  /* at (a chunk's index) */
+    VX_EVENT_ACTOR_ENTER, /* actor, name, text (its class) */
+    VX_EVENT_ACTOR_LEAVE, /* the same */
+    VX_EVENT_CORRECTED,   /* distance by which the predicted position moved */
+    VX_EVENT_WARPED,      /* the server has teleported the player */
+} vx_client_event_kind;
+
+/* The strings are never NULL, and last until the callback returns. They are UTF-8 from the
+ * server: escape them before they reach a terminal. */
+typedef struct vx_client_event {
+    vx_client_event_kind kind;
+    const char *name, *text;
+    uint64_t actor;
+    uint32_t request;
+    int32_t at[3];
+    float distance;
+} vx_client_event;
+
+/* Directions are in the world's frame. */
+typedef struct vx_controls {
+    float move[3]; /* length 1 is full speed */
+    float look[3]; /* any length; zero leaves it as it is */
+    bool jump;
+} vx_controls;
+
+typedef struct vx_client_def {
+    const char *server; /* HOST or HOST:PORT; may be NULL with an in-process transport */
+    const char *name;
+    /* Holds known_servers and player.key, and is made if missing. With NULL no server is
+     * remembered, and the player's key lasts for this connection only. */
+    const char *user_dir;
+    const uint8_t *secret; /* VX_CLIENT_SECRET_SIZE bytes to use instead of player.key */
+    uint8_t view_distance; /* chunks; 0 takes the server's */
+    bool predict;          /* otherwise the player is shown where the server last had them */
+    uint32_t join_timeout_ms;
+    /* With neither of these the client opens a UDP socket of its own. Both must outlive it. */
+    struct vx_transport *transport; /* for this client alone */
+    vx_client_hub *hub;
+    /* Both are optional, run inside an update, and may call anything but update and destroy.
+     * `on_step` runs before each 16 ms step of a playing client, and is the place to steer. */
+    void (*on_event)(void *user, vx_client *client, const vx_client_event *event);
+    void (*on_step)(void *user, vx_client *client);
+    void *user;
+} vx_client_def;
+
+/* The cause of this thread's latest failure. */
+const char *vx_client_error(void);
+
+vx_client_def vx_client_def_default(void);
+/* Starts to connect. `now_ms` is from any monotonic clock. Looking up a host's name blocks. */
+int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **client);
+/* Tells the server once, and does not wait. Accepts NULL. */
+void vx_client_destroy(vx_client *client);
+/* Receives, takes the steps that are due, and sends. In a hub it does so for all its clients. */
+void vx_client_update(vx_client *client, uint64_t now_ms);
+/* A host may sleep until the descriptor (-1 if there is none) is readable or this time is up. */
+int vx_client_fd(const vx_client *client);
+uint32_t vx_client_idle_ms(const vx_client *client, uint64_t now_ms);
+/* Delivers what has been said and asked, and closes. Update until vx_client_has_left. */
+void vx_client_leave(vx_client *client);
+bool vx_client_has_left(const vx_client *client);
+
+vx_client_phase vx_client_phase_of(const vx_client *client);
+/* As in VX_EVENT_CLOSED; empty before it. */
+const char *vx_client_close_cause(const vx_client *client);
+const char *vx_client_close_reason(const vx_client *client);
+
+/* ---- One socket for many clients ---- */
+
+int vx_client_hub_create(uint32_t max_clients, vx_client_hub **hub);
+void vx_client_hub_update(vx_client_hub *hub, uint64_t now_ms);
+/* Destroy its clients first. Accepts NULL. */
+void vx_client_hub_destroy(vx_client_hub *hub);
+
+/* ---- The player ---- */
+
+typedef struct vx_client_player {
+    uint64_t actor;
+    uint64_t step;           /* the state below is the one after this step */
+    uint64_t confirmed_step; /* the latest that the server is known to have taken */
+    double feet[3], eye[3];
+    float velocity[3];
+    float field[3]; /* m/s²; zero where it is not known */
+    int32_t up[3];
+    bool grounded;
+    float reach;
+} vx_client_player;
+
+/* Holds for every step until the next call. A jump counts for at least one step. */
+void vx_client_steer(vx_client *client, const vx_controls *controls);
+/* False until the server has said where the player is. */
+bool vx_client_get_player(const vx_client *client, vx_client_player *player);
+int vx_client_say(vx_client *client, const char *text);
+
+/* ---- Blocks ---- */
+
+typedef enum vx_request_fate {
+    VX_REQUEST_UNKNOWN, /* never made, or too long ago */
+    VX_REQUEST_PENDING,
+    VX_REQUEST_REFUSED,
+    VX_REQUEST_ACCEPTED,
+    VX_REQUEST_SAVED,
+} vx_request_fate;
+
+/* The type's identifier, or NULL while the chunk is not held. `orientation` may be NULL. */
+const char *vx_client_block(const vx_client *client, const int32_t at[3], unsigned *orientation);
+/* The world changes only when the server accepts. `request` may be NULL. */
+int vx_client_place(vx_client *client, const int32_t at[3], const char *id, unsigned orientation,
+                    uint32_t *request);
+int vx_client_remove(vx_client *client, const int32_t at[3], uint32_t *request);
+vx_request_fate vx_client_request_fate(const vx_client *client, uint32_t request);
+/* Why the latest refused request was refused. */
+const char *vx_client_refusal(const vx_client *client);
+/* Whether every request has its verdict, and every accepted edit is on the server's disk. */
+bool vx_client_all_saved(const vx_client *client);
+
+/* ---- Other actors ---- */
+
+/* The strings last until the next update. */
+typedef struct vx_client_actor {
+    uint64_t id;
+    const char *class_id, *name;
+    float width, height;
+    double feet[3];   /* between snapshots, VX_CLIENT_INTERPOLATION_MS in the past */
+    double newest[3]; /* the feet in the latest news */
+    float look[3];
+    int32_t up[3];
+    bool grounded;
+} vx_client_actor;
+
+/* Set `cursor` to 0, and call until it returns false. */
+bool vx_client_next_actor(const vx_client *client, size_t *cursor, vx_client_actor *actor);
+
+/* ---- Figures ---- */
+
+/* Totals since the start, but for the last three. Bytes are those of messages. */
+typedef struct vx_client_stats {
+    uint64_t steps;
+    uint64_t steps_checked; /* predictions that were compared with the server's state */
+    uint64_t steps_blind;   /* not predicted: held, or the surroundings had not arrived */
+    uint64_t corrections;
+    double largest_correction;
+    double distance_moved; /* by the server's account, without teleports */
+    uint64_t snapshots, snapshot_entries;
+    uint64_t snapshots_incomplete; /* an actor or a baseline was not known yet */
+    uint64_t chunks_received, chunk_bytes, block_changes;
+    uint64_t edits_accepted, edits_refused;
+    uint64_t bytes_received;
+    uint32_t chunks_held, actors_in_view, round_trip_ms;
+} vx_client_stats;
+
+vx_client_stats vx_client_get_stats(const vx_client *client);
+
+/* ---- For hosts built with the engine's own headers ---- */
+
+/* The held chunks with their types and field cells. Read only; they change in updates. */
+struct vx_world *vx_client_world(const vx_client *client);
+/* The exact state behind vx_client_get_player, and NULL when that is false. */
+const struct vx_motion *vx_client_motion(const vx_client *client);
+
+#ifdef __cplusplus
+}
+#endif

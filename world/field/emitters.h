@@ -1,0 +1,47 @@
+/* The blocks that give out fields. They are kept by region, apart from the loaded chunks, because
+ * a field reaches much further than the chunks around a body. Main thread only, unless stated. */
+#pragma once
+
+#include "world/field/field.h"
+
+/* Edits cannot take a region past this. Generated terrain is taken as it comes. */
+enum { VX_MAX_REGION_EMITTERS = 4096 };
+
+typedef struct vx_emitter {
+    vx_ivec3 at;
+    vx_block block;
+} vx_emitter;
+
+typedef VX_ARRAY(vx_emitter) vx_emitter_list;
+
+/* One bit for each type number: a copy that a worker can own. */
+typedef struct vx_emitting_types {
+    uint64_t bits[VX_MAX_BLOCK_TYPES / 64];
+} vx_emitting_types;
+
+static inline bool vx_type_emits(const vx_emitting_types *emitting, uint16_t type) {
+    return emitting->bits[type / 64] >> type % 64 & 1;
+}
+
+void vx_emitting_types_of(const vx_block_types *types, vx_emitting_types *emitting);
+/* Any thread. Appends the emitters among one chunk's blocks. */
+void vx_emitters_collect(const vx_voxels *voxels, vx_ivec3 chunk, const vx_emitting_types *emitting,
+                         vx_emitter_list *list);
+
+typedef struct vx_fields vx_fields;
+
+/* Sets world->fields. Destroy it before the world; that clears the pointer again. */
+vx_fields *vx_fields_create(vx_world *world);
+void vx_fields_destroy(vx_fields *fields);
+
+/* Makes a region known, with a copy of all its emitters in any order. A chunk has a field once its
+ * own region and the 26 around it are known; those outside the world always are. Setting a known
+ * region again discards the cells around it, which is needed after a type's field is redefined. */
+void vx_fields_set_region(vx_fields *fields, vx_ivec3 region, const vx_emitter *emitters,
+                          size_t count);
+void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region);
+
+/* Call it before an edit. VX_ERR_LIMIT if `block` would be one emitter too many for its region. */
+vx_err vx_fields_check_edit(const vx_fields *fields, vx_ivec3 at, vx_block block);
+/* Follows edits, and updates the cells in their reach. Seeing a list twice does no harm. */
+void vx_fields_apply(vx_fields *fields, const vx_block_change *changes, size_t count);

@@ -3,6 +3,11 @@
 
 #include "world/blocks/world.h"
 
+enum {
+    VX_MAX_SPEED = 60,          /* m/s */
+    VX_MAX_FOOTING_RANGE = 512, /* m */
+};
+
 /* What a kind of body is like. */
 typedef struct vx_physique {
     float width, height; /* m: a box that stands along the body's up side */
@@ -47,6 +52,7 @@ bool vx_motion_overlaps_block(const vx_block_types *types, const vx_physique *ph
 
 /* Stands a body on the first ground along the field from `from`, or, when `from` is inside the
  * ground, at the nearest free place against the field. Looks at most `range` metres.
- * VX_ERR_NOT_LOADED asks to be tried again later; VX_ERR_NOT_FOUND is final. */
+ * A body that floats only gets out of the ground. VX_ERR_NOT_LOADED asks to be tried again later;
+ * VX_ERR_NOT_FOUND is final. */
 vx_err vx_physics_find_footing(vx_world *world, const vx_physique *physique, vx_pos from, int range,
                                vx_motion *motion);

@@ -1,0 +1,216 @@
+#include "world/field/sum.h"
+
+_Static_assert(VX_MAX_FIELD_REACH <= VX_REGION_SIDE * VX_CHUNK_SIDE,
+               "a field must end within the regions next to its own");
+
+enum { NEIGHBOURHOOD = 27 };
+
+typedef struct source {
+    vx_emitter emitter;
+    vx_field_extent extent;
+} source;
+
+typedef VX_ARRAY(source) source_list;
+
+struct vx_fields {
+    vx_world *world;
+    vx_map regions; /* of source_list */
+    uint64_t last_revision;
+    vx_field_sum sum;
+};
+
+static bool emits(const vx_block_types *types, vx_block block) {
+    return vx_block_type_of(types, block)->emission.kind != VX_EMITS_NOTHING;
+}
+
+void vx_emitting_types_of(const vx_block_types *types, vx_emitting_types *emitting) {
+    memset(emitting, 0, sizeof *emitting);
+    for (size_t type = 0; type < types->all.count; type++)
+        if (emits(types, (vx_block)type))
+            emitting->bits[type / 64] |= UINT64_C(1) << type % 64;
+}
+
+static bool may_hold_emitter(const vx_voxels *voxels, const vx_emitting_types *emitting) {
+    if (voxels->bits == 0)
+        return vx_type_emits(emitting, vx_block_type_number(voxels->uniform));
+    for (size_t i = 0; i < voxels->palette_count; i++)
+        if (vx_type_emits(emitting, vx_block_type_number(voxels->palette[i])))
+            return true;
+    return false;
+}
+
+void vx_emitters_collect(const vx_voxels *voxels, vx_ivec3 chunk, const vx_emitting_types *emitting,
+                         vx_emitter_list *list) {
+    if (!may_hold_emitter(voxels, emitting))
+        return;
+    for (unsigned index = 0; index < VX_CHUNK_VOLUME; index++) {
+        vx_block block = vx_voxels_get(voxels, index);
+        if (vx_type_emits(emitting, vx_block_type_number(block)))
+            vx_array_push(list, (vx_emitter){vx_block_at_index(chunk, index), block});
+    }
+}
+
+vx_fields *vx_fields_create(vx_world *world) {
+    vx_fields *fields = VX_NEW(vx_fields);
+    fields->world = world;
+    world->fields = fields;
+    return fields;
+}
+
+static void free_sources(source_list *sources) {
+    if (sources)
+        vx_array_free(sources);
+    free(sources);
+}
+
+void vx_fields_destroy(vx_fields *fields) {
+    if (!fields)
+        return;
+    VX_MAP_EACH (entry, &fields->regions)
+        free_sources(entry->value);
+    vx_map_free(&fields->regions);
+    fields->world->fields = NULL;
+    free(fields);
+}
+
+static source source_of(const vx_fields *fields, vx_emitter emitter) {
+    return (source){emitter, vx_emitter_extent(fields->world->types, emitter)};
+}
+
+static void discard_cells_around(vx_fields *fields, vx_ivec3 region) {
+    VX_MAP_EACH (entry, &fields->world->chunks) {
+        vx_chunk *chunk = entry->value;
+        if (vx_coordinates_within(vx_i3_sub(vx_region_of_chunk(chunk->pos), region), -1, 2)) {
+            free(chunk->field);
+            chunk->field = NULL;
+        }
+    }
+}
+
+void vx_fields_set_region(vx_fields *fields, vx_ivec3 region, const vx_emitter *emitters,
+                          size_t count) {
+    source_list *sources = VX_NEW(source_list);
+    for (size_t i = 0; i < count; i++)
+        vx_array_push(sources, source_of(fields, emitters[i]));
+    source_list *replaced = vx_map_put(&fields->regions, vx_key_ivec3(region), sources);
+    if (replaced)
+        discard_cells_around(fields, region);
+    free_sources(replaced);
+}
+
+void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region) {
+    free_sources(vx_map_remove(&fields->regions, vx_key_ivec3(region)));
+}
+
+static source_list *sources_at(const vx_fields *fields, vx_ivec3 block) {
+    return vx_map_get(&fields->regions, vx_key_ivec3(vx_region_of_chunk(vx_chunk_of_block(block))));
+}
+
+static source *find_source(const source_list *sources, vx_ivec3 at) {
+    VX_EACH (each, sources)
+        if (vx_i3_equal(each->emitter.at, at))
+            return each;
+    return NULL;
+}
+
+vx_err vx_fields_check_edit(const vx_fields *fields, vx_ivec3 at, vx_block block) {
+    const vx_block_types *types = fields->world->types;
+    const source_list *sources = sources_at(fields, at);
+    if (!sources || !emits(types, block) || find_source(sources, at))
+        return VX_OK;
+    /* This step's earlier edits count too, though they have not been applied yet. */
+    size_t count = sources->count;
+    VX_EACH (change, &fields->world->changes)
+        count += emits(types, change->after) && sources_at(fields, change->at) == sources &&
+                 !find_source(sources, change->at);
+    if (count >= VX_MAX_REGION_EMITTERS)
+        return vx_fail(VX_ERR_LIMIT,
+                       "the region around %d %d %d already has %d blocks that give out a field",
+                       at.x, at.y, at.z, VX_MAX_REGION_EMITTERS);
+    return VX_OK;
+}
+
+static void publish_sum(vx_fields *fields, vx_chunk *chunk) {
+    free(chunk->field);
+    chunk->field = vx_field_sum_finish(&fields->sum);
+    chunk->field->revision = ++fields->last_revision;
+}
+
+/* Changes the cells that exist by this one term, so an edit's cost ignores the other emitters. */
+static void update_cells(vx_fields *fields, const source *changed, int sign) {
+    vx_ivec3 first = vx_chunk_of_block(changed->extent.min);
+    vx_ivec3 last = vx_chunk_of_block(changed->extent.max);
+    for (int z = first.z; z <= last.z; z++)
+        for (int y = first.y; y <= last.y; y++)
+            for (int x = first.x; x <= last.x; x++) {
+                vx_chunk *chunk = vx_world_chunk(fields->world, vx_i3(x, y, z));
+                if (!chunk || !chunk->field)
+                    continue;
+                vx_field_sum_begin(&fields->sum, chunk->pos, chunk->field);
+                vx_field_sum_add(&fields->sum, fields->world->types, changed->emitter, sign);
+                publish_sum(fields, chunk);
+            }
+}
+
+static void apply_change(vx_fields *fields, const vx_block_change *change) {
+    bool emits_now = emits(fields->world->types, change->after);
+    if (!emits_now && !emits(fields->world->types, change->before))
+        return;
+    source_list *sources = sources_at(fields, change->at);
+    if (!sources)
+        return;
+    const source *old = find_source(sources, change->at);
+    if (old && old->emitter.block == change->after)
+        return;
+    if (old) {
+        update_cells(fields, old, -1);
+        vx_array_swap_remove(sources, old - sources->items);
+    }
+    if (emits_now) {
+        source added = source_of(fields, (vx_emitter){change->at, change->after});
+        vx_array_push(sources, added);
+        update_cells(fields, &added, 1);
+    }
+}
+
+void vx_fields_apply(vx_fields *fields, const vx_block_change *changes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        apply_change(fields, &changes[i]);
+}
+
+/* Leaves the chunk without a cell if a region within reach is not known. */
+static void build_cell(vx_fields *fields, vx_chunk *chunk) {
+    const source_list *near[NEIGHBOURHOOD];
+    for (int i = 0; i < NEIGHBOURHOOD; i++) {
+        vx_ivec3 step = vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1);
+        vx_ivec3 region = vx_i3_add(vx_region_of_chunk(chunk->pos), step);
+        near[i] = vx_map_get(&fields->regions, vx_key_ivec3(region));
+        if (!near[i] && vx_chunk_in_world(vx_i3_scale(region, VX_REGION_SIDE)))
+            return;
+    }
+    vx_field_sum_begin(&fields->sum, chunk->pos, NULL);
+    for (int i = 0; i < NEIGHBOURHOOD; i++) {
+        if (!near[i])
+            continue;
+        VX_EACH (each, near[i])
+            if (vx_field_extent_meets_chunk(&each->extent, fields->sum.origin))
+                vx_field_sum_add(&fields->sum, fields->world->types, each->emitter, 1);
+    }
+    publish_sum(fields, chunk);
+}
+
+const vx_field_cell *vx_field_cell_of(vx_world *world, vx_ivec3 chunk) {
+    vx_chunk *loaded = vx_world_chunk(world, chunk);
+    if (!loaded)
+        return NULL;
+    if (!loaded->field && world->fields)
+        build_cell(world->fields, loaded);
+    return loaded->field;
+}
+
+bool vx_field_at(vx_world *world, vx_pos pos, vx_vec3 *acceleration) {
+    const vx_field_cell *cell = vx_field_cell_of(world, pos.chunk);
+    if (cell)
+        *acceleration = vx_field_cell_sample(cell, pos.offset);
+    return cell;
+}

@@ -1,0 +1,121 @@
+#include "world/field/sum.h"
+
+vx_field_extent vx_emitter_extent(const vx_block_types *types, vx_emitter emitter) {
+    const vx_emission *emission = &vx_block_type_of(types, emitter.block)->emission;
+    vx_ivec3 a = vx_i3(emission->reach, emission->reach, emission->reach);
+    vx_ivec3 b = vx_i3_scale(a, -1);
+    if (emission->kind == VX_EMITS_BOX) {
+        a = vx_orientation_apply(vx_block_orientation(emitter.block), emission->min);
+        b = vx_orientation_apply(vx_block_orientation(emitter.block), emission->max);
+    }
+    vx_field_extent extent;
+    for (int axis = 0; axis < 3; axis++) {
+        extent.min.v[axis] = emitter.at.v[axis] + VX_MIN(a.v[axis], b.v[axis]);
+        extent.max.v[axis] = emitter.at.v[axis] + VX_MAX(a.v[axis], b.v[axis]);
+    }
+    return extent;
+}
+
+/* Halves round away from zero, so that mirrored emitters cancel exactly. */
+static vx_ivec3 to_field_units(vx_vec3 acceleration) {
+    vx_ivec3 units;
+    for (int axis = 0; axis < 3; axis++) {
+        float exact = acceleration.v[axis] * VX_FIELD_UNITS;
+        units.v[axis] = (int32_t)(exact + copysignf(0.5f, exact));
+    }
+    return units;
+}
+
+/* `toward` leads from the point to the emitter's centre, in metres. */
+static vx_ivec3 radial_pull(const vx_emission *emission, vx_vec3 toward) {
+    float distance = vx_v3_length(toward);
+    float reach = (float)emission->reach, full_reach = (float)emission->full_reach;
+    if (distance == 0 || distance >= reach)
+        return vx_i3(0, 0, 0);
+    float share = distance <= full_reach ? 1 : (reach - distance) / (reach - full_reach);
+    return to_field_units(vx_v3_scale(toward, emission->strength * share / distance));
+}
+
+static void add_to_lattice(vx_field_sum *sum, const vx_emission *emission, vx_ivec3 at, int sign) {
+    enum { SPACING = 1 << VX_FIELD_LATTICE_BITS };
+    vx_vec3 centre = vx_v3_add(vx_i3_to_v3(at), vx_v3(0.5f, 0.5f, 0.5f));
+    vx_ivec3 *point = sum->lattice;
+    for (int z = 0; z <= VX_CHUNK_SIDE; z += SPACING)
+        for (int y = 0; y <= VX_CHUNK_SIDE; y += SPACING)
+            for (int x = 0; x <= VX_CHUNK_SIDE; x += SPACING, point++) {
+                vx_vec3 toward = vx_v3_sub(centre, vx_i3_to_v3(vx_i3(x, y, z)));
+                *point = vx_field_add(*point, radial_pull(emission, toward), sign);
+            }
+}
+
+/* The part of the emitter's extent that lies in the chunk, counted from the chunk's first block. */
+static vx_field_extent clip(const vx_field_sum *sum, vx_field_extent extent) {
+    for (int axis = 0; axis < 3; axis++) {
+        extent.min.v[axis] = VX_MAX(extent.min.v[axis] - sum->origin.v[axis], 0);
+        extent.max.v[axis] = VX_MIN(extent.max.v[axis] - sum->origin.v[axis], VX_CHUNK_SIDE - 1);
+    }
+    return extent;
+}
+
+static void add_to_blocks(vx_field_sum *sum, const vx_emission *emission, vx_emitter emitter,
+                          vx_field_extent part, int sign) {
+    bool radial = emission->kind == VX_EMITS_RADIAL;
+    vx_ivec3 at = vx_i3_sub(emitter.at, sum->origin);
+    vx_ivec3 pull = vx_orientation_apply(vx_block_orientation(emitter.block),
+                                         to_field_units(emission->acceleration));
+    if (!radial &&
+        vx_coordinates_within(vx_i3_sub(part.max, part.min), VX_CHUNK_SIDE - 1, VX_CHUNK_SIDE)) {
+        sum->uniform = vx_field_add(sum->uniform, pull, sign);
+        return;
+    }
+    if (!sum->has_blocks)
+        memset(sum->blocks, 0, sizeof sum->blocks);
+    sum->has_blocks = true;
+    for (int z = part.min.z; z <= part.max.z; z++)
+        for (int y = part.min.y; y <= part.max.y; y++)
+            for (int x = part.min.x; x <= part.max.x; x++) {
+                if (radial)
+                    pull = radial_pull(emission, vx_i3_to_v3(vx_i3_sub(at, vx_i3(x, y, z))));
+                vx_ivec3 *block = &sum->blocks[vx_block_index(vx_i3(x, y, z))];
+                *block = vx_field_add(*block, pull, sign);
+            }
+}
+
+void vx_field_sum_add(vx_field_sum *sum, const vx_block_types *types, vx_emitter emitter,
+                      int sign) {
+    const vx_emission *emission = &vx_block_type_of(types, emitter.block)->emission;
+    if (emission->kind == VX_EMITS_RADIAL && emission->reach > VX_FIELD_SHORT_REACH)
+        add_to_lattice(sum, emission, vx_i3_sub(emitter.at, sum->origin), sign);
+    else if (emission->kind != VX_EMITS_NOTHING)
+        add_to_blocks(sum, emission, emitter, clip(sum, vx_emitter_extent(types, emitter)), sign);
+}
+
+void vx_field_sum_begin(vx_field_sum *sum, vx_ivec3 chunk, const vx_field_cell *cell) {
+    sum->origin = vx_i3_scale(chunk, VX_CHUNK_SIDE);
+    sum->uniform = cell ? cell->uniform : vx_i3(0, 0, 0);
+    sum->has_blocks = cell && cell->blocks;
+    if (sum->has_blocks)
+        memcpy(sum->blocks, cell->blocks, sizeof sum->blocks);
+    if (cell && cell->lattice)
+        memcpy(sum->lattice, cell->lattice, sizeof sum->lattice);
+    else
+        memset(sum->lattice, 0, sizeof sum->lattice);
+}
+
+static bool all_equal(const vx_ivec3 *values, size_t count, vx_ivec3 value) {
+    for (size_t i = 0; i < count; i++)
+        if (!vx_i3_equal(values[i], value))
+            return false;
+    return true;
+}
+
+vx_field_cell *vx_field_sum_finish(vx_field_sum *sum) {
+    bool no_lattice = all_equal(sum->lattice, VX_FIELD_LATTICE_POINTS, vx_i3(0, 0, 0));
+    const vx_ivec3 *lattice = no_lattice ? NULL : sum->lattice;
+    if (!sum->has_blocks)
+        return vx_field_cell_create(sum->uniform, NULL, lattice);
+    for (int i = 0; i < VX_CHUNK_VOLUME; i++)
+        sum->blocks[i] = vx_field_add(sum->blocks[i], sum->uniform, 1);
+    bool even = all_equal(sum->blocks, VX_CHUNK_VOLUME, sum->blocks[0]);
+    return vx_field_cell_create(sum->blocks[0], even ? NULL : sum->blocks, lattice);
+}

@@ -1,0 +1,43 @@
+/* Adds up emitters into one chunk's cell. Private to world/field. */
+#pragma once
+
+#include "world/field/emitters.h"
+
+/* Blocks from `min` to `max` inclusive. */
+typedef struct vx_field_extent {
+    vx_ivec3 min, max;
+} vx_field_extent;
+
+/* A cell being worked on. It is large, so one is reused. */
+typedef struct vx_field_sum {
+    vx_ivec3 origin;  /* the chunk's first block */
+    vx_ivec3 uniform; /* on top of `blocks` */
+    bool has_blocks;  /* otherwise `blocks` stands for zeroes, whatever it holds */
+    vx_ivec3 lattice[VX_FIELD_LATTICE_POINTS];
+    vx_ivec3 blocks[VX_CHUNK_VOLUME];
+} vx_field_sum;
+
+/* a + sign * b. It wraps around, so that no order of terms can change a sum. */
+static inline vx_ivec3 vx_field_add(vx_ivec3 a, vx_ivec3 b, int sign) {
+    for (int axis = 0; axis < 3; axis++)
+        a.v[axis] = (int32_t)((uint32_t)a.v[axis] + (uint32_t)sign * (uint32_t)b.v[axis]);
+    return a;
+}
+
+static inline bool vx_field_extent_meets_chunk(const vx_field_extent *extent, vx_ivec3 origin) {
+    for (int axis = 0; axis < 3; axis++)
+        if (extent->max.v[axis] < origin.v[axis] ||
+            extent->min.v[axis] >= origin.v[axis] + VX_CHUNK_SIDE)
+            return false;
+    return true;
+}
+
+/* The blocks outside which the emitter adds nothing. */
+vx_field_extent vx_emitter_extent(const vx_block_types *types, vx_emitter emitter);
+
+/* Starts from `cell`, or from nothing if that is NULL. */
+void vx_field_sum_begin(vx_field_sum *sum, vx_ivec3 chunk, const vx_field_cell *cell);
+/* A `sign` of -1 takes away exactly what 1 adds. */
+void vx_field_sum_add(vx_field_sum *sum, const vx_block_types *types, vx_emitter emitter, int sign);
+/* The smallest cell that holds the sum. */
+vx_field_cell *vx_field_sum_finish(vx_field_sum *sum);

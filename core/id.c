@@ -1,6 +1,5 @@
 #include "core/id.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #include "core/text.h"
@@ -48,8 +47,7 @@ static vx_err parse_folded(char *text, const char *name_space, vx_id *id) {
 
 vx_err vx_id_parse(const char *text, const char *default_namespace, vx_id *id) {
     char *folded = vx_copy_string(text);
-    for (char *letter = folded; *letter; letter++)
-        *letter = (char)tolower((uint8_t)*letter);
+    vx_text_fold(folded);
     vx_err err = parse_folded(folded, default_namespace, id);
     free(folded);
     return vx_context(err, "\"%.100s\" is not an identifier", text);

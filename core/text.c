@@ -85,6 +85,11 @@ void vx_text_copy(char *out, size_t capacity, const char *text) {
     out[size] = '\0';
 }
 
+void vx_text_fold(char *text) {
+    for (; *text; text++)
+        *text = (char)tolower((uint8_t)*text);
+}
+
 char *vx_text_trim(char *text) {
     while (isspace((uint8_t)*text))
         text++;

@@ -10,6 +10,8 @@ bool vx_text_is_printable(const char *text);
 char *vx_text_escape(char *out, size_t capacity, const char *text);
 /* Copies, and cuts at a whole character if the text does not fit. */
 void vx_text_copy(char *out, size_t capacity, const char *text);
+/* Makes A-Z lower case in place. */
+void vx_text_fold(char *text);
 /* Cuts the spaces off both ends in place, and returns the new start. */
 char *vx_text_trim(char *text);
 /* Turns a text file into UTF-8 with \n line ends and no BOM. It may be UTF-8, or UTF-16 with a BOM.

@@ -1,0 +1,189 @@
+/* Settings as INI files. */
+#include <ctype.h>
+#include <ini.h>
+#include <stdio.h>
+
+#include "core/config_internal.h"
+#include "core/text.h"
+
+typedef struct parser {
+    vx_config staged;
+    int *set_on_line; /* for each setting; 0 if not yet */
+    char *rest;       /* the lines not yet read */
+    int line;
+    vx_err err;
+} parser;
+
+static bool is_blank_or_comment(const char *text) {
+    text += strspn(text, " \t");
+    return !*text || *text == '#' || *text == ';';
+}
+
+/* inih would cut a long line, take an indented one as a continuation, and ignore what follows a
+ * section's name, all without a word. So it is fed checked lines without indentation. */
+static char *next_line(char *out, int capacity, void *user) {
+    parser *parse = user;
+    if (parse->err || !parse->rest)
+        return NULL;
+    parse->line++;
+    const char *line = vx_text_trim(strsep(&parse->rest, "\n"));
+    if (is_blank_or_comment(line))
+        line = "";
+    const char *section_end = line[0] == '[' ? strchr(line, ']') : NULL;
+    if (strlen(line) > VX_CONFIG_MAX_LINE)
+        parse->err = vx_fail(VX_ERR_USAGE, "the line is longer than %d bytes", VX_CONFIG_MAX_LINE);
+    else if (section_end && !is_blank_or_comment(section_end + 1))
+        parse->err = vx_fail(VX_ERR_USAGE, "a [section] needs a line of its own");
+    vx_text_copy(out, (size_t)capacity, line);
+    return parse->err ? NULL : out;
+}
+
+/* In free text a mark must follow a space, and # must also precede one, as "We are #1" shows. */
+static bool starts_comment(const char *value, size_t at, bool free_text) {
+    if (value[at] != '#' && value[at] != ';')
+        return false;
+    bool space_before = at == 0 || isspace((uint8_t)value[at - 1]);
+    bool space_after = !value[at + 1] || isspace((uint8_t)value[at + 1]);
+    return !free_text || (space_before && (value[at] == ';' || space_after));
+}
+
+/* Takes off the quotes or the comment, in place. */
+static char *bare_value(char *value, bool free_text) {
+    if (value[0] == '"' || value[0] == '\'') {
+        for (char *end = value; (end = strchr(end + 1, value[0]));) {
+            if (is_blank_or_comment(end + 1)) {
+                *end = '\0';
+                return value + 1;
+            }
+        }
+    }
+    size_t size = 0;
+    while (value[size] && !starts_comment(value, size, free_text))
+        size++;
+    value[size] = '\0';
+    return vx_text_trim(value);
+}
+
+static vx_err stage(parser *parse, const char *key, char *value) {
+    size_t index;
+    VX_TRY(vx_config_find(&parse->staged, key, &index));
+    const vx_setting *setting = &parse->staged.settings[index];
+    if (parse->set_on_line[index])
+        return vx_fail(VX_ERR_USAGE, "%s is already set on line %d", setting->key,
+                       parse->set_on_line[index]);
+    parse->set_on_line[index] = parse->line;
+    return vx_config_set(&parse->staged, key,
+                         bare_value(value, setting->type == VX_SETTING_STRING));
+}
+
+static int on_pair(void *user, const char *section, const char *name, const char *value) {
+    parser *parse = user;
+    char *padded = vx_copy_string(section);
+    section = vx_text_trim(padded);
+    char *key = vx_format("%s%s%s", section, *section ? "." : "", name);
+    char *text = vx_copy_string(value);
+    parse->err = stage(parse, key, text);
+    free(text);
+    free(key);
+    free(padded);
+    return !parse->err;
+}
+
+static vx_err parse_lines(parser *parse, const char *name) {
+    /* Debian's inih takes its options as variables. */
+    ini_max_line = VX_CONFIG_MAX_LINE + 3;
+    ini_allow_inline_comments = false;
+    ini_stop_on_first_error = true;
+    if (ini_parse_stream(next_line, parse, on_pair, parse) != 0 && !parse->err)
+        parse->err = vx_fail(VX_ERR_USAGE, "expected \"key = value\" or \"[section]\"");
+    return vx_context(parse->err, "%s:%d", name, parse->line);
+}
+
+vx_err vx_config_parse(vx_config *config, const char *name, vx_bytes bytes) {
+    char *text;
+    if (vx_text_decode(name, bytes, &text))
+        return VX_ERR_USAGE;
+    size_t size = config->count * sizeof(vx_config_value);
+    parser parse = {.staged = {config->settings, vx_copy(config->values, size), config->count},
+                    .set_on_line = vx_alloc(config->count, sizeof(int)),
+                    .rest = text};
+    vx_err err = parse_lines(&parse, name);
+    if (!err)
+        memcpy(config->values, parse.staged.values, size);
+    free(parse.set_on_line);
+    free(parse.staged.values);
+    free(text);
+    return err;
+}
+
+static vx_err parse_and_free(vx_config *config, vx_file *file) {
+    vx_err err = vx_config_parse(config, file->name, vx_file_bytes(file));
+    vx_file_free(file);
+    return err;
+}
+
+vx_err vx_config_load(vx_config *config, const vx_vfs *vfs, const char *path) {
+    vx_file file;
+    VX_TRY(vx_vfs_read(vfs, path, VX_CONFIG_MAX_FILE_SIZE, &file));
+    return parse_and_free(config, &file);
+}
+
+vx_err vx_config_load_host(vx_config *config, const char *host_path) {
+    vx_file file;
+    VX_TRY(vx_vfs_read_host(host_path, VX_CONFIG_MAX_FILE_SIZE, &file));
+    return parse_and_free(config, &file);
+}
+
+vx_err vx_config_load_or_create(vx_config *config, vx_vfs *vfs, const char *path) {
+    vx_err err = vx_config_load(config, vfs, path);
+    if (err != VX_ERR_NOT_FOUND)
+        return err;
+    vx_writer defaults = {0};
+    vx_config_write_defaults(config, &defaults);
+    err = vx_vfs_write(vfs, path, vx_writer_bytes(&defaults));
+    vx_writer_free(&defaults);
+    return err;
+}
+
+/* Frees `text`. */
+static void append(vx_writer *out, char *text) {
+    vx_write_raw(out, text, strlen(text));
+    free(text);
+}
+
+static void write_comment(const vx_setting *setting, vx_writer *out) {
+    char allowed[VX_CONFIG_MAX_STRING] = "";
+    if (setting->type == VX_SETTING_BOOL)
+        snprintf(allowed, sizeof allowed, "true or false");
+    else if (setting->type == VX_SETTING_CHOICE)
+        vx_text_list(allowed, sizeof allowed, setting->choices);
+    else if (setting->type == VX_SETTING_STRING && setting->max > 0)
+        snprintf(allowed, sizeof allowed, "at most %.0f bytes", setting->max);
+    else if (setting->min != 0 || setting->max != 0)
+        snprintf(allowed, sizeof allowed, "%.15g to %.15g", setting->min, setting->max);
+    for (const char *help = setting->help; help && *help;) {
+        size_t size = strcspn(help, "\n");
+        append(out, vx_format("# %.*s\n", (int)size, help));
+        help += size + (help[size] == '\n');
+    }
+    if (*allowed)
+        append(out, vx_format("# Use %s.\n", allowed));
+}
+
+void vx_config_write_defaults(const vx_config *config, vx_writer *out) {
+    const char *previous = "";
+    for (size_t i = 0; i < config->count; i++) {
+        const vx_setting *setting = &config->settings[i];
+        const char *dot = strrchr(setting->key, '.');
+        const char *name = dot ? dot + 1 : setting->key;
+        if (i > 0)
+            vx_write_u8(out, '\n');
+        if (dot && strncmp(previous, setting->key, (size_t)(name - setting->key)) != 0)
+            append(out, vx_format("[%.*s]\n\n", (int)(dot - setting->key), setting->key));
+        previous = setting->key;
+        write_comment(setting, out);
+        const char *value = setting->initial ? setting->initial : "";
+        const char *quote = strpbrk(value, "#;") ? "\"" : "";
+        append(out, vx_format("%s =%s%s%s%s\n", name, *value ? " " : "", quote, value, quote));
+    }
+}

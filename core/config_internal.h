@@ -1,0 +1,24 @@
+/* What config.c shares with config_file.c. */
+#pragma once
+
+#include "core/config.h"
+
+typedef struct vx_config_value {
+    union {
+        bool flag;
+        int64_t integer;
+        double real;
+        int choice;
+    };
+    bool is_set;
+    char text[VX_CONFIG_MAX_STRING + 1];
+} vx_config_value;
+
+struct vx_config {
+    const vx_setting *settings;
+    vx_config_value *values; /* one for each setting; never moved */
+    size_t count;
+};
+
+/* Fails with the nearest valid key. */
+vx_err vx_config_find(const vx_config *config, const char *key, size_t *index);

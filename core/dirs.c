@@ -1,0 +1,68 @@
+#include "core/dirs.h"
+
+#include <libgen.h>
+#include <unistd.h>
+
+#include "core/file.h"
+
+/* Also drops slashes from the end. */
+static char *absolute(const char *path) {
+    char *current = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *full = current ? vx_format("%s/%s", current, path) : vx_copy_string(path);
+    free(current);
+    for (size_t size = strlen(full); size > 1 && full[size - 1] == '/'; size--)
+        full[size - 1] = '\0';
+    return full;
+}
+
+char *vx_dirs_default_user(const char *name) {
+    static const struct {
+        const char *variable, *below;
+    } places[] = {{"APPDATA", ""}, {"XDG_DATA_HOME", ""}, {"HOME", "/.local/share"}};
+    for (size_t i = 0; i < VX_COUNT(places); i++) {
+        const char *base = getenv(places[i].variable);
+        /* As the XDG rules have it, an empty or relative path counts as not set. */
+        if (base && base[0] == '/')
+            return vx_format("%s%s/%s", base, places[i].below, name);
+    }
+    return absolute(name);
+}
+
+static char *default_data(void) {
+    char *program = realpath("/proc/self/exe", NULL);
+    char *installed = program ? vx_format("%s/share/voxeld", dirname(dirname(program))) : NULL;
+    free(program);
+    /* Under ~/.local the user directory has the same name, so look for the game in it. */
+    char *game = installed ? vx_format("%s/game/base", installed) : NULL;
+    bool found = game && vx_file_is_dir(game);
+    free(game);
+    if (found)
+        return installed;
+    free(installed);
+    return vx_copy_string(VX_SOURCE_DATA_DIR);
+}
+
+vx_err vx_dirs_resolve(const char *user, const char *data, const char *mods, vx_dirs *dirs) {
+    *dirs = (vx_dirs){0};
+    if ((user && !*user) || (data && !*data) || (mods && !*mods))
+        return vx_fail(VX_ERR_USAGE, "the name of a directory is empty");
+    dirs->user = user ? absolute(user) : vx_dirs_default_user("voxeld");
+    dirs->data = data ? absolute(data) : default_data();
+    dirs->mods = mods ? absolute(mods) : vx_format("%s/mods", dirs->user);
+    vx_err err = VX_OK;
+    if (!vx_file_is_dir(dirs->data))
+        err = vx_fail(VX_ERR_USAGE, "no game data: %s is not a folder; name it with --data-dir",
+                      dirs->data);
+    else if (mods && !vx_file_is_dir(dirs->mods))
+        err = vx_fail(VX_ERR_USAGE, "the mods directory %s is not a folder", dirs->mods);
+    if (err)
+        vx_dirs_free(dirs);
+    return err;
+}
+
+void vx_dirs_free(vx_dirs *dirs) {
+    free(dirs->user);
+    free(dirs->data);
+    free(dirs->mods);
+    *dirs = (vx_dirs){0};
+}

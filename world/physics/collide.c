@@ -87,8 +87,8 @@ int32_t vx_space_sweep(vx_space *space, const vx_box *box, int axis, int32_t dis
     bool forward = distance > 0;
     int32_t face = forward ? box->max.v[axis] : box->min.v[axis];
     vx_box path = *box;
-    path.min.v[axis] = VX_MIN(face, face + distance);
-    path.max.v[axis] = VX_MAX(face, face + distance);
+    path.min.v[axis] = face + VX_MIN(distance, 0);
+    path.max.v[axis] = face + VX_MAX(distance, 0);
     vx_box blocks = blocks_of(&path);
     for (int z = blocks.min.z; z <= blocks.max.z; z++)
         for (int y = blocks.min.y; y <= blocks.max.y; y++)

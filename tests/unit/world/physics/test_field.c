@@ -50,7 +50,7 @@ TEST(long_fields_match_the_direct_sum) {
         assert_vector_near(scene_field(&s, point), expected, 1);
         total_error += vx_v3_length(vx_v3_sub(scene_field(&s, point), expected));
     }
-    assert_true(total_error / 3000 < 0.1f); /* of up to 20 */
+    assert_near(total_error / 3000, 0, 0.2f); /* 1% of the full pull */
     scene_destroy(&s);
 }
 

@@ -56,8 +56,9 @@ static vx_err admit(vx_mods *mods, const vx_config *config, const char *folder,
                     const char *folder_name) {
     const char *stated = vx_config_string(config, "name");
     char name[VX_ID_SIZE];
-    VX_TRY(vx_context(fold_name(stated[0] ? stated : folder_name, name),
-                      "%s/mod.conf gives no name, and the folder's will not do", folder));
+    if (fold_name(stated[0] ? stated : folder_name, name))
+        return vx_fail(VX_ERR_USAGE, "%s/mod.conf gives no name, and the folder's will not do: %s",
+                       folder, vx_error_message());
     VX_EACH (other, &mods->all)
         if (strcmp(other->name, name) == 0)
             return vx_fail(VX_ERR_USAGE, "%s and %s are both named %s; remove or rename one",

@@ -79,7 +79,7 @@ vx_err vx_address_resolve(const char *text, uint16_t default_port, vx_address *a
 typedef uint32_t vx_peer;
 
 typedef enum vx_transport_event_kind {
-    VX_TRANSPORT_CONNECT, /* only with a peer of the same protocol version */
+    VX_TRANSPORT_CONNECT, /* a server sees only clients of its protocol version */
     VX_TRANSPORT_MESSAGE,
     VX_TRANSPORT_DISCONNECT,
 } vx_transport_event_kind;

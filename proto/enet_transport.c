@@ -1,0 +1,499 @@
+#include "proto/enet_transport.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sodium.h>
+
+#include "core/array.h"
+#include "core/log.h"
+#include "proto/enet_guard.h"
+
+enum {
+    /* Beyond max_peers, for connections that are half open, being refused or closing. */
+    SPARE_SLOTS = 64,
+    HALF_OPEN_MS = 3000,
+    CLOSING_MS = 3000,
+    CONNECT_MS = 10000,
+    /* ENet gives up on a silent peer between these, at one of its resends. */
+    MIN_TIMEOUT_MS = 10000,
+    MAX_TIMEOUT_MS = 20000,
+    SWEEP_MS = 250,
+    /* A service call reads at most SERVICE_DATAGRAMS, and ends early at a connect, a disconnect or
+     * an error. A pass is the polls up to the one that returns false. */
+    SERVICE_DATAGRAMS = 256,
+    PASS_SERVICES = 128,
+    PASS_DATAGRAMS = 8192,
+    MAX_MTU = 1400,
+    /* A message that leaves less of the MTU than this is sent as reliable fragments. */
+    FRAGMENT_HEADERS = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment),
+    SERVER_WAITING_BYTES = 256 * 1024,
+    CLIENT_WAITING_BYTES = 4 * VX_MAX_QUEUED,
+    SOCKET_BYTES_PER_PEER = 4096,
+    MIN_SOCKET_BYTES = 1024 * 1024,
+};
+
+_Static_assert(VX_ENET_MAX_PEERS + SPARE_SLOTS <= ENET_PROTOCOL_MAXIMUM_PEER_ID, "ENet's limit");
+
+typedef enum slot_state {
+    SLOT_FREE, /* or half open, which only ENet's peer shows */
+    SLOT_CONNECTING,
+    SLOT_OPEN,
+    SLOT_EXPELLED, /* live until the host has had its DISCONNECT event */
+    SLOT_CLOSING,
+} slot_state;
+
+typedef struct slot {
+    slot_state state;
+    vx_close_reason expelled_for;
+    size_t queued;
+    uint64_t deadline_ms; /* while half open, connecting or closing */
+} slot;
+
+typedef struct enet_transport {
+    vx_transport base;
+    ENetHost *host;
+    slot *slots; /* one for each of the host's peers */
+    vx_enet_server_def def;
+    vx_connect_limiter *limiter; /* only a server has one */
+    VX_ARRAY(vx_peer) expelled;
+    ENetPacket *delivered; /* the latest event's message */
+    uint64_t now_ms, next_sweep_ms;
+    struct {
+        uint32_t services, datagrams;
+        bool drained;
+    } pass;
+} enet_transport;
+
+/* ENet's intercept hook has no user pointer. */
+static _Thread_local enet_transport *in_service;
+
+static enet_transport *of(vx_transport *base) {
+    return VX_CONTAINER_OF(base, enet_transport, base);
+}
+
+static bool is_server(const enet_transport *self) {
+    return self->limiter != NULL;
+}
+
+static bool is_live(const slot *place) {
+    return place->state != SLOT_FREE && place->state != SLOT_CLOSING;
+}
+
+static vx_address address_from_enet(ENetAddress address) {
+    return (vx_address){ntohl(address.host), address.port};
+}
+
+static ENetAddress address_to_enet(vx_address address) {
+    return (ENetAddress){htonl(address.host), address.port};
+}
+
+/* ENet counts on the wall clock, whose jumps would time peers out. */
+static void set_clock(enet_transport *self, uint64_t now_ms) {
+    self->now_ms = now_ms;
+    enet_time_set((enet_uint32)now_ms);
+}
+
+static void gather_counts(enet_transport *self) {
+    ENetHost *host = self->host;
+    self->base.counts.bytes_sent += host->totalSentData;
+    self->base.counts.bytes_received += host->totalReceivedData;
+    self->base.counts.datagrams_sent += host->totalSentPackets;
+    self->base.counts.datagrams_received += host->totalReceivedPackets;
+    host->totalSentData = host->totalReceivedData = 0;
+    host->totalSentPackets = host->totalReceivedPackets = 0;
+}
+
+/* Closing */
+
+static void free_slot(enet_transport *self, vx_peer peer) {
+    self->base.closing -= self->slots[peer].state == SLOT_CLOSING;
+    self->slots[peer].state = SLOT_FREE;
+}
+
+static void reset_slot(enet_transport *self, vx_peer peer) {
+    enet_peer_reset(&self->host->peers[peer]);
+    free_slot(self, peer);
+}
+
+/* `how` is one of ENet's three ways to disconnect. */
+static void close_slot(enet_transport *self, vx_peer peer, uint32_t reason,
+                       void (*how)(ENetPeer *, enet_uint32)) {
+    set_clock(self, self->now_ms);
+    how(&self->host->peers[peer], reason);
+    bool gone = self->host->peers[peer].state == ENET_PEER_STATE_DISCONNECTED;
+    self->slots[peer].state = gone ? SLOT_FREE : SLOT_CLOSING;
+    self->slots[peer].deadline_ms = self->now_ms + CLOSING_MS;
+    self->base.closing += !gone;
+}
+
+static void close_peer(vx_transport *base, vx_peer peer, uint32_t reason, bool gracefully) {
+    enet_transport *self = of(base);
+    if (peer < base->peer_slots && is_live(&self->slots[peer]))
+        close_slot(self, peer, reason,
+                   gracefully ? enet_peer_disconnect_later : enet_peer_disconnect_now);
+}
+
+/* The next poll closes it, since this may run inside ENet or inside the host's own send. */
+static void expel(enet_transport *self, vx_peer peer, vx_close_reason reason) {
+    slot *place = &self->slots[peer];
+    if (place->state != SLOT_OPEN && place->state != SLOT_CONNECTING)
+        return;
+    place->state = SLOT_EXPELLED;
+    place->expelled_for = reason;
+    vx_array_push(&self->expelled, peer);
+}
+
+static bool report_expelled(enet_transport *self, vx_transport_event *event) {
+    while (self->expelled.count > 0) {
+        vx_peer peer = self->expelled.items[--self->expelled.count];
+        if (self->slots[peer].state != SLOT_EXPELLED)
+            continue;
+        *event = (vx_transport_event){.kind = VX_TRANSPORT_DISCONNECT,
+                                      .peer = peer,
+                                      .address = address_from_enet(self->host->peers[peer].address),
+                                      .reason = self->slots[peer].expelled_for};
+        close_slot(self, peer, event->reason, enet_peer_disconnect);
+        return true;
+    }
+    return false;
+}
+
+static bool is_expendable(const enet_transport *self, vx_peer peer) {
+    return self->slots[peer].state == SLOT_CLOSING ||
+           self->host->peers[peer].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
+}
+
+static void sweep(enet_transport *self) {
+    self->next_sweep_ms = self->now_ms + SWEEP_MS;
+    for (vx_peer peer = 0; peer < self->base.peer_slots; peer++) {
+        if (self->slots[peer].deadline_ms > self->now_ms)
+            continue;
+        if (self->slots[peer].state == SLOT_CONNECTING)
+            expel(self, peer, VX_CLOSE_NO_ANSWER);
+        else if (is_expendable(self, peer))
+            reset_slot(self, peer);
+    }
+}
+
+/* Admission */
+
+static bool is_limited(const enet_transport *self, ENetAddress address) {
+    return self->def.limit_loopback || ntohl(address.host) >> 24 != IN_LOOPBACKNET;
+}
+
+/* Starts the clock on the slot that ENet is about to take, which is the first free one. With none
+ * free, the oldest unfinished connection gives way, so that those cannot lock players out. */
+static void prepare_slot(enet_transport *self) {
+    slot *oldest = NULL;
+    for (vx_peer peer = 0; peer < self->base.peer_slots; peer++) {
+        slot *place = &self->slots[peer];
+        if (self->host->peers[peer].state == ENET_PEER_STATE_DISCONNECTED) {
+            place->deadline_ms = self->now_ms + HALF_OPEN_MS;
+            return;
+        }
+        if (is_expendable(self, peer) && (!oldest || place->deadline_ms < oldest->deadline_ms))
+            oldest = place;
+    }
+    if (oldest) {
+        reset_slot(self, (vx_peer)(oldest - self->slots));
+        oldest->deadline_ms = self->now_ms + HALF_OPEN_MS;
+    }
+}
+
+static int intercept(ENetHost *host, ENetEvent *event) {
+    (void)event;
+    enet_transport *self = in_service;
+    vx_verdict verdict = vx_enet_judge(host, is_server(self));
+    if (verdict.kind == VX_DATAGRAM_GOOD)
+        return 0;
+    if (verdict.kind == VX_DATAGRAM_CONNECT &&
+        (!is_limited(self, host->receivedAddress) ||
+         vx_connect_limiter_allow(self->limiter, host->receivedAddress.host, self->now_ms))) {
+        prepare_slot(self);
+        return 0;
+    }
+    if (verdict.kind == VX_DATAGRAM_OFFENCE)
+        expel(self, verdict.peer, verdict.reason);
+    self->base.counts.discarded++;
+    return 1;
+}
+
+/* The disconnect value that turns a new client away, or 0. */
+static uint32_t find_refusal(const enet_transport *self, const ENetPeer *client, uint32_t version) {
+    if (version != VX_PROTOCOL_VERSION)
+        return VX_CLOSE_VERSION | VX_PROTOCOL_VERSION << 8;
+    if (client->channelCount < VX_CHANNEL_COUNT)
+        return VX_CLOSE_CHANNELS;
+    uint32_t live = 0;
+    uint32_t neighbours = 0;
+    for (vx_peer peer = 0; peer < self->base.peer_slots; peer++) {
+        if (!is_live(&self->slots[peer]))
+            continue;
+        live++;
+        neighbours += self->host->peers[peer].address.host == client->address.host;
+    }
+    if (is_limited(self, client->address) && neighbours >= self->def.max_peers_per_address)
+        return VX_CLOSE_CROWDED;
+    return live >= self->def.max_peers ? VX_CLOSE_FULL : 0;
+}
+
+static bool open_slot(enet_transport *self, ENetPeer *peer, uint32_t version) {
+    slot *place = &self->slots[peer->incomingPeerID];
+    if (place->state == SLOT_EXPELLED)
+        return false;
+    uint32_t refusal = is_server(self) ? find_refusal(self, peer, version) : 0;
+    if (refusal) {
+        self->base.counts.refused++;
+        close_slot(self, peer->incomingPeerID, refusal, enet_peer_disconnect);
+        return false;
+    }
+    place->state = SLOT_OPEN;
+    peer->mtu = VX_MIN(peer->mtu, MAX_MTU);
+    enet_peer_timeout(peer, ENET_PEER_TIMEOUT_LIMIT, MIN_TIMEOUT_MS, MAX_TIMEOUT_MS);
+    /* Otherwise ENet drops state messages whenever the round trip rises. It tells the client. */
+    if (is_server(self))
+        enet_peer_throttle_configure(peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                     ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+    return true;
+}
+
+/* Receiving */
+
+static void release_delivered(enet_transport *self) {
+    if (self->delivered)
+        enet_packet_destroy(self->delivered);
+    self->delivered = NULL;
+}
+
+static bool next_enet_event(enet_transport *self, ENetEvent *event) {
+    while (enet_host_check_events(self->host, event) <= 0) {
+        if (self->pass.drained || self->pass.services >= PASS_SERVICES ||
+            self->pass.datagrams >= PASS_DATAGRAMS)
+            return false;
+        set_clock(self, self->now_ms);
+        in_service = self;
+        int result = enet_host_service(self->host, event, 0);
+        uint32_t datagrams = self->host->totalReceivedPackets;
+        gather_counts(self);
+        /* One stray large datagram or one unreachable peer is enough for an error. */
+        self->base.counts.socket_errors += result < 0;
+        bool ended_early = result < 0 || (result > 0 && event->type != ENET_EVENT_TYPE_RECEIVE);
+        self->pass.drained = !ended_early && datagrams < SERVICE_DATAGRAMS;
+        self->pass.datagrams += datagrams;
+        self->pass.services++;
+        if (result > 0)
+            break;
+    }
+    return true;
+}
+
+/* Whether the host is to hear of it. */
+static bool translate(enet_transport *self, const ENetEvent *from, vx_transport_event *to) {
+    vx_peer peer = from->peer->incomingPeerID;
+    slot before = self->slots[peer];
+    *to = (vx_transport_event){.peer = peer, .address = address_from_enet(from->peer->address)};
+    if (from->type == ENET_EVENT_TYPE_CONNECT) {
+        to->kind = VX_TRANSPORT_CONNECT;
+        return open_slot(self, from->peer, from->data);
+    }
+    if (from->type == ENET_EVENT_TYPE_RECEIVE) {
+        release_delivered(self);
+        self->delivered = from->packet;
+        to->kind = VX_TRANSPORT_MESSAGE;
+        to->channel = from->channelID;
+        to->message = (vx_bytes){from->packet->data, from->packet->dataLength};
+        return before.state == SLOT_OPEN;
+    }
+    free_slot(self, peer);
+    to->kind = VX_TRANSPORT_DISCONNECT;
+    to->reason = before.state == SLOT_EXPELLED ? before.expelled_for : from->data;
+    if (before.state == SLOT_CONNECTING && to->reason == VX_CLOSE_LOST)
+        to->reason = VX_CLOSE_NO_ANSWER;
+    return is_live(&before);
+}
+
+static bool poll_event(vx_transport *base, uint64_t now_ms, vx_transport_event *event) {
+    enet_transport *self = of(base);
+    self->now_ms = now_ms;
+    release_delivered(self);
+    ENetEvent raw;
+    while (next_enet_event(self, &raw))
+        if (translate(self, &raw, event))
+            return true;
+    /* After reading, so that a stall of our own times nobody out whose answer is waiting. */
+    if (now_ms >= self->next_sweep_ms)
+        sweep(self);
+    if (report_expelled(self, event))
+        return true;
+    memset(&self->pass, 0, sizeof self->pass);
+    return false;
+}
+
+/* Sending */
+
+static vx_peer_status peer_status(const vx_transport *base, vx_peer peer) {
+    const enet_transport *self = VX_CONTAINER_OF(base, const enet_transport, base);
+    if (peer >= base->peer_slots || !is_live(&self->slots[peer]))
+        return (vx_peer_status){.max_unreliable = MAX_MTU - FRAGMENT_HEADERS};
+    const ENetPeer *remote = &self->host->peers[peer];
+    return (vx_peer_status){.queued = self->slots[peer].queued,
+                            .max_unreliable = remote->mtu - FRAGMENT_HEADERS,
+                            .round_trip_ms = remote->roundTripTime};
+}
+
+static void count_sent(ENetPacket *packet) {
+    slot *place = packet->userData;
+    place->queued -= packet->dataLength;
+}
+
+static vx_err send_message(vx_transport *base, vx_peer peer, vx_channel channel, vx_bytes message) {
+    enet_transport *self = of(base);
+    bool reliable = vx_channel_is_reliable(channel);
+    size_t largest = is_server(self) ? VX_MAX_SERVER_MESSAGE : VX_MAX_CLIENT_MESSAGE;
+    VX_TRY(vx_transport_check_size(channel, message.size,
+                                   reliable ? largest : peer_status(base, peer).max_unreliable));
+    if (peer >= base->peer_slots || self->slots[peer].state != SLOT_OPEN)
+        return VX_OK;
+    slot *place = &self->slots[peer];
+    if (place->queued + message.size > VX_MAX_QUEUED) {
+        expel(self, peer, VX_CLOSE_TOO_SLOW);
+        return VX_OK;
+    }
+    ENetPacket *packet =
+        enet_packet_create(message.data, message.size, reliable ? ENET_PACKET_FLAG_RELIABLE : 0);
+    packet->userData = place;
+    packet->freeCallback = count_sent;
+    place->queued += message.size;
+    /* It fails if the peer has left and its event is still to come. */
+    if (enet_peer_send(&self->host->peers[peer], (enet_uint8)channel, packet) < 0)
+        enet_packet_destroy(packet);
+    return VX_OK;
+}
+
+static void flush(vx_transport *base, uint64_t now_ms) {
+    enet_transport *self = of(base);
+    set_clock(self, now_ms);
+    enet_host_flush(self->host);
+    gather_counts(self);
+}
+
+/* Lifetime */
+
+static vx_err connect_to(vx_transport *base, vx_address server, uint64_t now_ms, vx_peer *peer) {
+    enet_transport *self = of(base);
+    VX_ASSERT(!is_server(self));
+    if (server.port == 0)
+        return vx_fail(VX_ERR_INVALID, "no server listens on port 0");
+    set_clock(self, now_ms);
+    ENetAddress address = address_to_enet(server);
+    ENetPeer *remote =
+        enet_host_connect(self->host, &address, VX_CHANNEL_COUNT, VX_PROTOCOL_VERSION);
+    if (!remote)
+        return vx_fail(VX_ERR_LIMIT, "all %u connections are in use", base->peer_slots);
+    *peer = remote->incomingPeerID;
+    self->slots[*peer] = (slot){.state = SLOT_CONNECTING, .deadline_ms = now_ms + CONNECT_MS};
+    return VX_OK;
+}
+
+static void destroy(vx_transport *base) {
+    enet_transport *self = of(base);
+    for (vx_peer peer = 0; peer < base->peer_slots; peer++)
+        close_peer(base, peer, is_server(self) ? VX_CLOSE_STOPPING : VX_CLOSE_LEFT, false);
+    release_delivered(self);
+    enet_host_destroy(self->host);
+    vx_array_free(&self->expelled);
+    free(self->limiter);
+    free(self->slots);
+    free(self);
+}
+
+static const vx_transport_calls calls = {.connect = connect_to,
+                                         .poll = poll_event,
+                                         .send = send_message,
+                                         .flush = flush,
+                                         .status = peer_status,
+                                         .close = close_peer,
+                                         .destroy = destroy};
+
+/* A step's datagrams from all peers must fit. The kernel caps the sizes silently. */
+static void enlarge_buffers(ENetSocket fd, uint32_t peers) {
+    int needed = (int)peers * SOCKET_BYTES_PER_PEER;
+    enet_socket_set_option(fd, ENET_SOCKOPT_RCVBUF, VX_MAX(needed, MIN_SOCKET_BYTES));
+    enet_socket_set_option(fd, ENET_SOCKOPT_SNDBUF, VX_MAX(needed, MIN_SOCKET_BYTES));
+    int granted = 0;
+    socklen_t size = sizeof granted;
+    if (getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &granted, &size) == 0 && granted < needed)
+        vx_log_warning("the UDP receive buffer holds %d bytes, too few for %u peers; raise the "
+                       "sysctl net.core.rmem_max to %d",
+                       granted, peers, needed);
+}
+
+static vx_err create(uint32_t max_peers, uint32_t spare_slots, enet_transport **created) {
+    if (max_peers < 1 || max_peers > VX_ENET_MAX_PEERS)
+        return vx_fail(VX_ERR_LIMIT, "%u connections were asked for; use 1 to %d", max_peers,
+                       VX_ENET_MAX_PEERS);
+    VX_ASSERT(enet_initialize() == 0 && sodium_init() >= 0);
+    uint32_t slots = max_peers + spare_slots;
+    /* Any bandwidth but 0 would shrink the reliable window. */
+    ENetHost *host = enet_host_create(NULL, slots, VX_CHANNEL_COUNT, 0, 0);
+    if (!host)
+        return vx_fail(VX_ERR_IO, "cannot open a UDP socket: %s", strerror(errno));
+    fcntl(host->socket, F_SETFD, FD_CLOEXEC);
+    enet_socket_set_option(host->socket, ENET_SOCKOPT_BROADCAST, 0);
+    enlarge_buffers(host->socket, max_peers);
+    host->randomSeed = randombytes_random();
+    host->maximumPacketSize = VX_MAX_SERVER_MESSAGE;
+    host->intercept = intercept;
+    enet_transport *self = VX_NEW(enet_transport);
+    self->base = (vx_transport){.calls = &calls, .peer_slots = slots, .fd = host->socket};
+    self->host = host;
+    self->slots = vx_alloc(slots, sizeof *self->slots);
+    *created = self;
+    return VX_OK;
+}
+
+vx_enet_server_def vx_enet_server_def_default(void) {
+    return (vx_enet_server_def){.address = {.host = INADDR_LOOPBACK},
+                                .max_peers = 128,
+                                .max_peers_per_address = 32,
+                                .connects_per_second = 10};
+}
+
+static vx_err listen_on(enet_transport *self, vx_address wanted) {
+    ENetAddress address = address_to_enet(wanted);
+    if (enet_socket_bind(self->host->socket, &address) < 0 ||
+        enet_socket_get_address(self->host->socket, &address) < 0) {
+        int cause = errno;
+        char text[VX_ADDRESS_TEXT_SIZE];
+        return vx_fail(cause == EADDRINUSE ? VX_ERR_BUSY : VX_ERR_IO, "cannot listen on %s: %s",
+                       vx_address_text(wanted, text), strerror(cause));
+    }
+    self->base.address = address_from_enet(address);
+    return VX_OK;
+}
+
+vx_err vx_enet_server_create(const vx_enet_server_def *def, vx_transport **transport) {
+    if (def->connects_per_second == 0 || def->max_peers_per_address == 0)
+        return vx_fail(VX_ERR_INVALID, "the limits on one address must be at least 1");
+    enet_transport *self;
+    VX_TRY(create(def->max_peers, SPARE_SLOTS, &self));
+    self->def = *def;
+    self->host->maximumWaitingData = SERVER_WAITING_BYTES;
+    self->limiter = VX_NEW(vx_connect_limiter);
+    self->limiter->per_second = def->connects_per_second;
+    randombytes_buf(&self->limiter->salt, sizeof self->limiter->salt);
+    vx_err err = listen_on(self, def->address);
+    if (err)
+        destroy(&self->base);
+    else
+        *transport = &self->base;
+    return err;
+}
+
+vx_err vx_enet_client_create(uint32_t max_peers, vx_transport **transport) {
+    enet_transport *self;
+    VX_TRY(create(max_peers, 0, &self));
+    self->host->maximumWaitingData = CLIENT_WAITING_BYTES;
+    *transport = &self->base;
+    return VX_OK;
+}

@@ -104,3 +104,25 @@ void vx_choices_pack(const uint8_t choices[VX_CHUNK_VOLUME], unsigned count,
         *packed++ = (uint8_t)byte;
     }
 }
+
+/* The fixed length lets compilers use vectors. */
+enum { SPLIT_RUN = VX_CHUNK_VOLUME / 8 };
+
+static void split_bytes(const uint8_t *restrict bytes, unsigned width, uint8_t *restrict halves) {
+    const uint8_t mask = (uint8_t)((1u << width) - 1);
+    for (size_t i = 0; i < SPLIT_RUN; i++) {
+        halves[2 * i] = bytes[i] & mask;
+        halves[2 * i + 1] = (uint8_t)(bytes[i] >> width);
+    }
+}
+
+void vx_choices_unpack(const uint8_t *packed, unsigned bits, uint8_t choices[VX_CHUNK_VOLUME]) {
+    size_t size = (size_t)VX_CHUNK_VOLUME / 8 * bits;
+    memcpy(choices, packed, size);
+    for (unsigned width = 4; size < VX_CHUNK_VOLUME; width /= 2, size *= 2) {
+        uint8_t joined[VX_CHUNK_VOLUME / 2];
+        memcpy(joined, choices, size);
+        for (size_t i = 0; i < size; i += SPLIT_RUN)
+            split_bytes(joined + i, width, choices + 2 * i);
+    }
+}

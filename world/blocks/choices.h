@@ -12,3 +12,5 @@ void vx_choices_mark(const uint8_t choices[VX_CHUNK_VOLUME], unsigned count,
 /* Writes `table[choice]` for each block, in 1, 2, 4 or 8 bits. */
 void vx_choices_pack(const uint8_t choices[VX_CHUNK_VOLUME], unsigned count,
                      const uint8_t table[VX_MAX_CHOICES], unsigned bits, uint8_t *packed);
+/* Spreads values of 1, 2, 4 or 8 bits to a byte each. */
+void vx_choices_unpack(const uint8_t *packed, unsigned bits, uint8_t choices[VX_CHUNK_VOLUME]);

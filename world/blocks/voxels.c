@@ -131,9 +131,9 @@ static unsigned find_or_add_slot(vx_voxels *voxels, vx_block block) {
         if (voxels->palette[slot] == block)
             return slot;
     if (voxels->palette_count == palette_room(voxels->bits)) {
-        vx_voxels roomier = repack(voxels, 1);
-        vx_voxels_free(voxels);
-        *voxels = roomier;
+        vx_voxels full = *voxels;
+        *voxels = repack(&full, 1);
+        vx_voxels_free(&full);
     }
     VX_ASSERT(voxels->palette);
     voxels->palette[voxels->palette_count] = block;
@@ -154,7 +154,7 @@ void vx_voxels_set(vx_voxels *voxels, unsigned index, vx_block block) {
 }
 
 void vx_voxels_unpack(const vx_voxels *voxels, vx_block blocks[VX_CHUNK_VOLUME]) {
-    const vx_voxels local = *voxels; /* which writes to `blocks` cannot alias */
+    const vx_voxels local = *voxels; /* so that writes to `blocks` cannot alias it */
     for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
         blocks[i] = vx_voxels_get(&local, i);
 }
@@ -191,12 +191,21 @@ static void encode_canonical(const vx_voxels *voxels, vx_writer *writer) {
     vx_writer_free(&plain);
 }
 
+/* Through the generator's packing where the palette allows, as that is several times faster. */
+static vx_voxels canonical_copy(const vx_voxels *voxels) {
+    if (voxels->bits == 16)
+        return repack(voxels, 0);
+    uint8_t choices[VX_CHUNK_VOLUME];
+    vx_choices_unpack(voxels->indices, voxels->bits, choices);
+    return vx_voxels_pack(voxels->palette, voxels->palette_count, choices);
+}
+
 void vx_voxels_encode(const vx_voxels *voxels, vx_writer *writer) {
     if (voxels->bits == 0 || voxels->canonical) {
         encode_canonical(voxels, writer);
         return;
     }
-    vx_voxels canonical = repack(voxels, 0);
+    vx_voxels canonical = canonical_copy(voxels);
     encode_canonical(&canonical, writer);
     vx_voxels_free(&canonical);
 }

@@ -151,6 +151,8 @@ static vx_err read_occurrences(const vx_json *node, vx_block_type *type) {
     const vx_json *list = NULL;
     VX_TRY(vx_json_array(node, "generate", 0, VX_MAX_OCCURRENCES, &list));
     VX_EACH (item, list) {
+        if (!json_is_object(item->value))
+            return vx_json_fail(item, "each entry must be an object of ranges");
         vx_occurrence *occurrence = &type->occurrences[type->occurrence_count++];
         int weight = DEFAULT_WEIGHT;
         VX_TRY(vx_json_check_keys(item, VX_JSON_KEYS(VX_NOISE_FIELD_KEYS, "weight")));

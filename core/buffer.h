@@ -38,7 +38,7 @@ static inline void vx_write_varint(vx_writer *writer, uint64_t value) {
 }
 
 static inline void vx_write_svarint(vx_writer *writer, int64_t value) {
-    vx_write_varint(writer, (uint64_t)value << 1 ^ (uint64_t)(value >> 63));
+    vx_write_varint(writer, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
 }
 
 void vx_write_bool(vx_writer *writer, bool value);

@@ -47,6 +47,7 @@ static lanes interpolate(const vx_ivec3 *lattice, vx_ivec3 offset) {
     vx_ivec3 within = vx_i3_sub(offset, vx_i3_scale(at, 1 << BITS));
     vx_vec3 share = vx_v3_scale(vx_i3_to_v3(within), 1.0f / (1 << BITS));
     lanes faces[2];
+#pragma GCC unroll 2
     for (int z = 0; z < 2; z++) {
         const vx_ivec3 *point = &lattice[at.x + at.y * ROW + (at.z + z) * LAYER];
         faces[z] = blend(blend(lanes_of(point[0]), lanes_of(point[1]), share.x),

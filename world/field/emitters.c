@@ -207,10 +207,3 @@ const vx_field_cell *vx_field_cell_of(vx_world *world, vx_ivec3 chunk) {
         build_cell(world->fields, loaded);
     return loaded->field;
 }
-
-bool vx_field_at(vx_world *world, vx_pos pos, vx_vec3 *acceleration) {
-    const vx_field_cell *cell = vx_field_cell_of(world, pos.chunk);
-    if (cell)
-        *acceleration = vx_field_cell_sample(cell, pos.offset);
-    return cell;
-}

@@ -40,5 +40,13 @@ vx_err vx_field_cell_decode(vx_bytes bytes, vx_field_cell **cell);
  * region within reach is not known, or a client has not been sent it. Good until the chunk goes or
  * the emitters change. */
 const vx_field_cell *vx_field_cell_of(vx_world *world, vx_ivec3 chunk);
+
 /* m/s². False when vx_field_cell_of() gives NULL. */
-bool vx_field_at(vx_world *world, vx_pos pos, vx_vec3 *acceleration);
+static inline bool vx_field_at(vx_world *world, vx_pos pos, vx_vec3 *acceleration) {
+    const vx_chunk *chunk = vx_world_chunk(world, pos.chunk);
+    const vx_field_cell *cell =
+        chunk && chunk->field ? chunk->field : vx_field_cell_of(world, pos.chunk);
+    if (cell)
+        *acceleration = vx_field_cell_sample(cell, pos.offset);
+    return cell;
+}

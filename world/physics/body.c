@@ -2,6 +2,18 @@
 
 enum { ESCAPE_STRIDE = VX_UNITS_PER_BLOCK / 4, ESCAPE_STRIDES = 6 };
 
+bool vx_body_stands(vx_body *body) {
+    vx_box sole;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t min = body->box.min.v[axis], max = body->box.max.v[axis];
+        int32_t under = body->sign > 0 ? min - 1 : max;
+        sole.min.v[axis] = axis == body->axis ? under : min;
+        sole.max.v[axis] = axis == body->axis ? under + 1 : max;
+    }
+    return !vx_space_clear(&body->space, &sole);
+}
+
 int32_t vx_body_sweep(vx_body *body, int axis, int32_t distance) {
     int32_t moved = vx_space_sweep(&body->space, &body->box, axis, distance);
     vx_box_shift(&body->box, axis, moved);

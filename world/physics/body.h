@@ -22,27 +22,28 @@ static inline void vx_body_set_up(vx_body *body, unsigned side) {
     body->sign = side % 2 ? -1 : 1;
 }
 
-static inline vx_body vx_body_of(const vx_world *world, const vx_physique *physique,
-                                 const vx_motion *motion) {
-    vx_body body = {.space = vx_space_around(world, motion->position.chunk),
-                    .width = vx_even_units(physique->width),
-                    .height = vx_even_units(physique->height)};
-    vx_body_set_up(&body, motion->up);
+static inline void vx_body_init(vx_body *body, const vx_world *world, const vx_physique *physique,
+                                const vx_motion *motion) {
+    body->space = vx_space_around(world, motion->position.chunk);
+    body->width = vx_even_units(physique->width);
+    body->height = vx_even_units(physique->height);
+    vx_body_set_up(body, motion->up);
+    int32_t half = body->width / 2, lift = body->sign * body->height;
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        int32_t size = axis == body.axis ? body.height : body.width;
-        int32_t lift = axis == body.axis ? body.sign * size / 2 : 0;
-        body.box.min.v[axis] = motion->position.offset.v[axis] + lift - size / 2;
-        body.box.max.v[axis] = body.box.min.v[axis] + size;
+        int32_t feet = motion->position.offset.v[axis];
+        body->box.min.v[axis] = feet + (axis == body->axis ? VX_MIN(lift, 0) : -half);
+        body->box.max.v[axis] = feet + (axis == body->axis ? VX_MAX(lift, 0) : half);
     }
-    return body;
 }
 
 /* The point on the body's upright line that is `rise` units above its centre. */
-static inline vx_pos vx_body_point(const vx_body *body, int32_t rise) {
-    vx_ivec3 point = vx_i3_shift_down(vx_i3_add(body->box.min, body->box.max), 1);
-    for (int axis = 0; axis < 3; axis++)
-        point.v[axis] += axis == body->axis ? body->sign * rise : 0;
-    return vx_pos_move_units((vx_pos){.chunk = body->space.home}, point);
+__attribute__((always_inline)) static inline vx_pos vx_body_point(const vx_body *body,
+                                                                  int32_t rise) {
+    vx_ivec3 centre = vx_i3_shift_down(vx_i3_add(body->box.min, body->box.max), 1);
+    vx_ivec3 along = vx_i3(body->axis == 0, body->axis == 1, body->axis == 2);
+    return vx_pos_move_units((vx_pos){.chunk = body->space.home},
+                             vx_i3_add(centre, vx_i3_scale(along, body->sign * rise)));
 }
 
 /* Writes the position and the up side. */
@@ -59,6 +60,8 @@ static inline vx_side vx_side_against(vx_vec3 field) {
     return (vx_side)(axis * 2 + (field.v[axis] > 0));
 }
 
+/* Whether its feet touch something. */
+bool vx_body_stands(vx_body *body);
 /* Moves as far as it can along one axis, and returns how far that was. */
 int32_t vx_body_sweep(vx_body *body, int axis, int32_t distance);
 /* Sweeps across the up side, then along it. Returns a bit for each axis that was blocked. */

@@ -4,7 +4,8 @@ enum { UNITS_PER_GRID_LINE = VX_UNITS_PER_BLOCK / VX_SHAPE_GRID };
 
 static const vx_shape full_cube = {1, {{{0, 0, 0}, {VX_SHAPE_GRID, VX_SHAPE_GRID, VX_SHAPE_GRID}}}};
 
-static void look_at_chunk(vx_space *space, vx_ivec3 relative) {
+static void look_at_chunk(vx_space *space, int x, int y, int z) {
+    vx_ivec3 relative = vx_i3(x, y, z);
     vx_ivec3 pos = vx_i3_add(space->home, relative);
     bool inside = vx_chunk_in_world(pos);
     const vx_chunk *chunk = inside ? vx_world_chunk(space->world, pos) : NULL;
@@ -13,11 +14,12 @@ static void look_at_chunk(vx_space *space, vx_ivec3 relative) {
     space->incomplete |= inside && !chunk;
 }
 
-/* NULL if the block stops nothing. */
-static inline const vx_shape *obstacle_at(vx_space *space, vx_ivec3 at) {
+/* NULL if the block stops nothing. As a call, it would take a third of a step. */
+__attribute__((always_inline)) static inline const vx_shape *obstacle_at(vx_space *space,
+                                                                         vx_ivec3 at) {
     vx_ivec3 chunk = vx_chunk_of_block(at);
     if (!vx_i3_equal(chunk, space->recent))
-        look_at_chunk(space, chunk);
+        look_at_chunk(space, chunk.x, chunk.y, chunk.z);
     if (!space->voxels)
         return &full_cube;
     vx_block block = vx_voxels_get(space->voxels, vx_block_index(at));

@@ -59,7 +59,8 @@ bool vx_motion_equal(const vx_motion *a, const vx_motion *b) {
 }
 
 bool vx_motion_fits(const vx_world *world, const vx_physique *physique, const vx_motion *motion) {
-    vx_body body = vx_body_of(world, physique, motion);
+    vx_body body;
+    vx_body_init(&body, world, physique, motion);
     return vx_space_clear(&body.space, &body.box);
 }
 
@@ -69,7 +70,8 @@ bool vx_motion_overlaps_block(const vx_block_types *types, const vx_physique *ph
     if (!(vx_block_flags(types, block) & VX_BLOCK_SOLID) ||
         !vx_coordinates_within(relative, -VX_CHUNK_SIDE, 2 * VX_CHUNK_SIDE))
         return false;
-    vx_body body = vx_body_of(NULL, physique, motion);
+    vx_body body;
+    vx_body_init(&body, NULL, physique, motion);
     return vx_box_overlaps_shape(&body.box, vx_block_shape(types, block), relative);
 }
 
@@ -84,7 +86,7 @@ static bool rise_until_clear(vx_body *body, vx_ivec3 down, int probes) {
 
 static bool sink_until_standing(vx_body *body, vx_ivec3 down, int probes) {
     for (int i = 0; i <= probes && !body->space.incomplete; i++) {
-        if (vx_space_sweep(&body->space, &body->box, body->axis, -body->sign) == 0)
+        if (vx_body_stands(body))
             return true;
         vx_body_slide(body, down);
     }
@@ -102,7 +104,8 @@ vx_err vx_physics_find_footing(vx_world *world, const vx_physique *physique, vx_
         field = vx_v3(0, -1, 0); /* a floater still needs some way out of the ground */
     vx_motion found = {
         .position = from, .up = (uint8_t)vx_side_against(field), .grounded = !physique->floats};
-    vx_body body = vx_body_of(world, physique, &found);
+    vx_body body;
+    vx_body_init(&body, world, physique, &found);
     vx_ivec3 down = vx_units_of_metres(vx_v3_scale(vx_v3_unit(field), 1.0f / PROBES_PER_METRE));
     int probes = VX_CLAMP(range, 0, VX_MAX_FOOTING_RANGE) * PROBES_PER_METRE;
     bool placed = rise_until_clear(&body, down, probes) &&

@@ -138,7 +138,7 @@ static bool climb(step *s, unsigned blocked) {
 /* Keeps a walker on the ground if that is at most `drop` below. */
 static void settle(step *s, int32_t drop) {
     vx_body *body = &s->body;
-    if (vx_space_sweep(&body->space, &body->box, body->axis, -body->sign) == 0)
+    if (vx_body_stands(body))
         return;
     int32_t fall = vx_space_sweep(&body->space, &body->box, body->axis, -body->sign * (drop + 1));
     s->grounded = abs(fall) <= drop;
@@ -168,10 +168,11 @@ static bool collide(step *s, vx_ivec3 delta) {
 static void travel(step *s) {
     vx_body *body = &s->body;
     vx_ivec3 delta = vx_units_of_metres(vx_v3_scale(s->velocity, VX_STEP_SECONDS));
-    vx_box swept = body->box;
+    vx_box swept;
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        swept.min.v[axis] += VX_MIN(delta.v[axis], 0);
-        swept.max.v[axis] += VX_MAX(delta.v[axis], 0);
+        swept.min.v[axis] = body->box.min.v[axis] + VX_MIN(delta.v[axis], 0);
+        swept.max.v[axis] = body->box.max.v[axis] + VX_MAX(delta.v[axis], 0);
     }
     bool needs_floor = s->grounded;
     if (vx_space_clear(&body->space, &swept)) {
@@ -189,11 +190,14 @@ static void travel(step *s) {
 
 bool vx_physics_step(vx_world *world, const vx_physique *physique, vx_intent intent,
                      vx_motion *motion) {
-    step s = {.body = vx_body_of(world, physique, motion),
-              .physique = physique,
-              .move = limit(intent.move, 1),
-              .velocity = limit(motion->velocity, VX_MAX_SPEED),
-              .grounded = motion->grounded};
+    /* Member by member: copying whole structs here would stall the processor's loads. */
+    step s;
+    vx_body_init(&s.body, world, physique, motion);
+    s.physique = physique;
+    s.field = vx_v3(0, 0, 0);
+    s.move = limit(intent.move, 1);
+    s.velocity = limit(motion->velocity, VX_MAX_SPEED);
+    s.grounded = motion->grounded;
     if (!physique->floats) {
         if (!vx_field_at(world, vx_body_point(&s.body, 0), &s.field))
             return false;

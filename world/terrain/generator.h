@@ -2,6 +2,7 @@
  * made from it gives the same blocks for ever, on every machine and every vector path. */
 #pragma once
 
+#include "core/vfs.h"
 #include "world/blocks/voxels.h"
 
 enum {
@@ -12,8 +13,8 @@ enum {
 
 /* Appends the recipe for game/NAMESPACE/terrains/NAME.json, the biomes.json of each of `mods` and
  * the generation ranges of `types`. Equal inputs give equal bytes. Main thread. */
-vx_err vx_recipe_build(const vx_block_types *types, const vx_id *terrain, const char *const *mods,
-                       size_t mod_count, uint64_t seed, vx_writer *recipe);
+vx_err vx_recipe_build(const vx_vfs *vfs, const vx_block_types *types, const vx_id *terrain,
+                       const char *const *mods, size_t mod_count, uint64_t seed, vx_writer *recipe);
 
 /* Never changes once made, so every function below may be called from any thread. */
 typedef struct vx_generator vx_generator;
@@ -52,8 +53,7 @@ static inline void vx_chunk_set_add(vx_chunk_set *set, unsigned index) {
     set->words[index / 64] |= (uint64_t)1 << index % 64;
 }
 
-/* Both cost microseconds, generate nothing and err on the safe side. */
-/* The chunks that are certainly all air. */
+/* The chunks that are certainly all air. This and the next sample no noise. */
 vx_chunk_set vx_generator_empty_chunks(const vx_generator *generator, vx_ivec3 region);
 /* The chunks that may hold one of `types`, a set of VX_MAX_BLOCK_TYPES bits in which type n is bit
  * n % 64 of word n / 64. */

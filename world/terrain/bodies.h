@@ -1,0 +1,45 @@
+/* Where the bodies are. A major body stands near each node of a grid. On some of the grid's edges
+ * a smaller one, a link, sits a jump away from the majors at both ends. Private to the terrain. */
+#pragma once
+
+#include "core/random.h"
+#include "world/terrain/recipe.h"
+
+/* Keeps the random numbers of different purposes apart. Waves take the values from the last up. */
+enum {
+    VX_SALT_MAJOR,
+    VX_SALT_LINK,
+    VX_SALT_CHOICE = VX_SALT_LINK + 3,
+    VX_SALT_SPAWN,
+    VX_SALT_NOISE
+};
+
+/* Whole numbers only, so it is as good at the world's edge as at the origin. */
+static inline uint64_t vx_terrain_hash(const vx_recipe *recipe, unsigned salt, vx_ivec3 at) {
+    vx_key key = vx_key_ivec3(at);
+    return vx_mix64(
+        vx_mix64(recipe->seed + (key.high | (uint64_t)salt << 32) * 0x9e3779b97f4a7c15u) + key.low);
+}
+
+typedef struct vx_body {
+    vx_ivec3 centre;
+    int32_t radius;
+    uint16_t core;
+    bool open;        /* its caves break the surface */
+    bool home;        /* holds the world's spawn, and keeps the terrain's base climate */
+    vx_random traits; /* for its roughness and climate */
+} vx_body;
+
+enum { VX_MAX_CELL_BODIES = 8 + 12 };
+
+typedef struct vx_bodies {
+    size_t count;
+    vx_body items[VX_MAX_CELL_BODIES];
+} vx_bodies;
+
+/* The cell of the grid that holds a chunk. */
+vx_ivec3 vx_cell_of_chunk(const vx_recipe *recipe, vx_ivec3 chunk);
+/* Those at the cell's corners and on its edges: all that can reach into it. */
+void vx_cell_bodies(const vx_recipe *recipe, vx_ivec3 cell, vx_bodies *bodies);
+/* A node's major, then the links that leave it along +x, +y and +z, where they exist. */
+void vx_node_bodies(const vx_recipe *recipe, vx_ivec3 node, vx_bodies *bodies);

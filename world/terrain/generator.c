@@ -1,0 +1,98 @@
+#include <stdatomic.h>
+
+#include "world/terrain/chunk.h"
+
+struct vx_generator {
+    atomic_size_t references;
+    vx_recipe recipe;
+};
+
+vx_err vx_generator_create(vx_bytes recipe, vx_generator **generator) {
+    vx_generator *made = VX_NEW(vx_generator);
+    atomic_init(&made->references, 1);
+    vx_err err = vx_context(vx_recipe_read(recipe, &made->recipe), "terrain recipe");
+    if (err)
+        vx_generator_release(made);
+    else
+        *generator = made;
+    return err;
+}
+
+vx_generator *vx_generator_retain(vx_generator *generator) {
+    atomic_fetch_add(&generator->references, 1);
+    return generator;
+}
+
+void vx_generator_release(vx_generator *generator) {
+    if (!generator || atomic_fetch_sub(&generator->references, 1) > 1)
+        return;
+    vx_recipe_free(&generator->recipe);
+    free(generator);
+}
+
+size_t vx_generator_type_count(const vx_generator *generator) {
+    size_t highest = VX_AIR;
+    VX_EACH (rule, &generator->recipe.rules)
+        highest = VX_MAX(highest, rule->type);
+    VX_EACH (size, &generator->recipe.sizes)
+        highest = VX_MAX(highest, size->core);
+    VX_EACH (fixture, &generator->recipe.fixtures)
+        highest = VX_MAX(highest, fixture->type);
+    return highest + 1;
+}
+
+vx_voxels vx_generate_chunk(const vx_generator *generator, vx_ivec3 chunk) {
+    return vx_recipe_generate(&generator->recipe, chunk);
+}
+
+/* No set stands for every type. */
+static bool set_has(const uint64_t *types, uint16_t type) {
+    return !types || types[type / 64] >> type % 64 & 1;
+}
+
+static vx_chunk_set chunks_with(const vx_recipe *recipe, vx_ivec3 region, const uint64_t *types) {
+    int lowest_solidity = INT16_MAX;
+    VX_EACH (rule, &recipe->rules)
+        if (set_has(types, rule->type))
+            lowest_solidity = VX_MIN(lowest_solidity, rule->levels.min[VX_SOLIDITY]);
+    vx_chunk_set chunks = {{0}};
+    vx_site site = {0};
+    for (unsigned index = 0; index < VX_REGION_CHUNKS; index++) {
+        vx_site_survey(&site, recipe, vx_chunk_at_index(region, index));
+        bool found = site.levels.max[VX_SOLIDITY] >= lowest_solidity;
+        vx_stamp stamps[VX_MAX_STAMPS];
+        for (size_t left = found ? 0 : vx_site_stamps(&site, recipe, stamps); left; left--)
+            found |= set_has(types, stamps[left - 1].type);
+        if (found)
+            vx_chunk_set_add(&chunks, index);
+    }
+    return chunks;
+}
+
+vx_chunk_set vx_generator_empty_chunks(const vx_generator *generator, vx_ivec3 region) {
+    vx_chunk_set chunks = chunks_with(&generator->recipe, region, NULL);
+    for (size_t i = 0; i < VX_COUNT(chunks.words); i++)
+        chunks.words[i] = ~chunks.words[i];
+    return chunks;
+}
+
+vx_chunk_set vx_generator_chunks_with(const vx_generator *generator, vx_ivec3 region,
+                                      const uint64_t *types) {
+    if (!set_has(types, VX_AIR))
+        return chunks_with(&generator->recipe, region, types);
+    vx_chunk_set all;
+    memset(&all, 0xff, sizeof all);
+    return all;
+}
+
+const vx_id *vx_generator_biome(const vx_generator *generator, vx_ivec3 block) {
+    vx_levels levels = vx_recipe_levels_at(&generator->recipe, block);
+    VX_EACH (biome, &generator->recipe.biomes)
+        if (vx_levels_overlap(&biome->levels, &levels))
+            return &biome->id;
+    return NULL;
+}
+
+vx_pos vx_generator_spawn(const vx_generator *generator, uint32_t number) {
+    return vx_recipe_spawn(&generator->recipe, number);
+}

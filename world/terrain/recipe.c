@@ -1,0 +1,225 @@
+/* A recipe as bytes. */
+#include "world/terrain/recipe.h"
+
+const vx_terrain_number vx_terrain_numbers[] = {
+    {"relief", offsetof(vx_recipe, relief), 0, 0, VX_MAX_AMPLITUDE},
+    {"cave_width", offsetof(vx_recipe, cave_width), 0, 0, 1},
+    {"cave_swell", offsetof(vx_recipe, cave_swell), 0, 0, 1},
+    {"cave_roof", offsetof(vx_recipe, cave_roof), 5, -VX_SKY_HEIGHT, 100},
+    {"open_share", offsetof(vx_recipe, open_share), 0, 0, 1},
+    {"spacing", offsetof(vx_recipe, spacing), 208, 64, 1024},
+    {"jitter", offsetof(vx_recipe, jitter), 8, 0, 256},
+    {"gap", offsetof(vx_recipe, gap), 9, 0, 64},
+    {"link_share", offsetof(vx_recipe, link_share), 0.5f, 0, 1},
+    {0},
+};
+
+const vx_terrain_number vx_noise_numbers[] = {
+    {"base", offsetof(vx_noise, base), 0, -1, 1},
+    {"grain", offsetof(vx_noise, grain), 0, 0, VX_MAX_AMPLITUDE},
+    {"spread", offsetof(vx_noise, spread), 0, 0, 1},
+    {0},
+};
+
+static vx_err check_bodies(const vx_recipe *recipe) {
+    int32_t radius = 0;
+    bool any_major = false;
+    VX_EACH (size, &recipe->sizes) {
+        if (size->radius <= radius)
+            return vx_fail(VX_ERR_INVALID, "sizes: radius %d follows %d; list them smallest first",
+                           size->radius, radius);
+        radius = size->radius;
+        any_major |= size->major;
+    }
+    if (!any_major)
+        return vx_fail(VX_ERR_INVALID, "sizes: at least one must be major");
+    if (floorf(recipe->spacing / VX_CHUNK_SIDE) * VX_CHUNK_SIDE != recipe->spacing)
+        return vx_fail(VX_ERR_INVALID, "spacing is %g; use a multiple of %d", recipe->spacing,
+                       VX_CHUNK_SIDE);
+    float needed = 2 * ((float)radius + recipe->jitter) + recipe->gap;
+    if (recipe->spacing < needed)
+        return vx_fail(VX_ERR_INVALID, "spacing is %g; bodies of radius %d need at least %g",
+                       recipe->spacing, radius, needed);
+    return VX_OK;
+}
+
+static vx_err check_rules(const vx_recipe *recipe) {
+    if (recipe->rules.count > VX_MAX_RULES)
+        return vx_fail(VX_ERR_LIMIT, "block types have %zu generation ranges; the limit is %d",
+                       recipe->rules.count, VX_MAX_RULES);
+    size_t types = 0;
+    for (size_t i = 0; i < recipe->rules.count; i++)
+        types += i == 0 || recipe->rules.items[i].type != recipe->rules.items[i - 1].type;
+    if (types > VX_MAX_RULE_TYPES)
+        return vx_fail(VX_ERR_LIMIT, "%zu block types have generation ranges; the limit is %d",
+                       types, VX_MAX_RULE_TYPES);
+    return VX_OK;
+}
+
+vx_err vx_recipe_check(const vx_recipe *recipe) {
+    VX_TRY(check_rules(recipe));
+    return recipe->layout == VX_LAYOUT_BODIES ? check_bodies(recipe) : VX_OK;
+}
+
+static void write_numbers(vx_writer *writer, const vx_terrain_number *number, const void *owner) {
+    for (; number->key; number++)
+        vx_write_f32(writer, *vx_terrain_number_in(number, owner));
+}
+
+static void write_levels(vx_writer *writer, const vx_levels *levels) {
+    for (int field = 0; field < VX_NOISE_FIELDS; field++) {
+        vx_write_svarint(writer, levels->min[field]);
+        vx_write_svarint(writer, levels->max[field]);
+    }
+}
+
+static void write_noise(vx_writer *writer, const vx_noise *noise) {
+    write_numbers(writer, vx_noise_numbers, noise);
+    vx_write_varint(writer, noise->wave_count);
+    for (int i = 0; i < noise->wave_count; i++) {
+        vx_write_svarint(writer, noise->waves[i].size_bits);
+        vx_write_f32(writer, noise->waves[i].amplitude);
+    }
+}
+
+void vx_recipe_write(const vx_recipe *recipe, vx_writer *writer) {
+    vx_write_varint(writer, VX_RECIPE_VERSION);
+    vx_write_u64(writer, recipe->seed);
+    vx_write_varint(writer, recipe->layout);
+    write_numbers(writer, vx_terrain_numbers, recipe);
+    for (int i = 0; i < VX_NOISES; i++)
+        write_noise(writer, &recipe->noises[i]);
+    vx_write_varint(writer, recipe->sizes.count);
+    VX_EACH (size, &recipe->sizes) {
+        vx_write_svarint(writer, size->radius);
+        vx_write_u16(writer, size->core);
+        vx_write_bool(writer, size->major);
+    }
+    vx_write_varint(writer, recipe->fixtures.count);
+    VX_EACH (fixture, &recipe->fixtures) {
+        vx_write_u16(writer, fixture->type);
+        vx_write_ivec3(writer, fixture->at);
+        vx_write_ivec3(writer, fixture->spacing);
+    }
+    vx_write_varint(writer, recipe->rules.count);
+    VX_EACH (rule, &recipe->rules) {
+        vx_write_u16(writer, rule->type);
+        vx_write_u16(writer, rule->weight);
+        write_levels(writer, &rule->levels);
+    }
+    vx_write_varint(writer, recipe->biomes.count);
+    VX_EACH (biome, &recipe->biomes) {
+        vx_write_string(writer, biome->id.text);
+        write_levels(writer, &biome->levels);
+    }
+}
+
+static void require(vx_reader *reader, bool in_range) {
+    if (!in_range)
+        vx_reader_reject(reader, "a number is out of range");
+}
+
+static int32_t read_int(vx_reader *reader, int32_t min, int32_t max) {
+    int64_t value = vx_read_svarint(reader);
+    require(reader, value >= min && value <= max);
+    return (int32_t)value;
+}
+
+static float read_float(vx_reader *reader, float min, float max) {
+    float value = vx_read_f32(reader);
+    require(reader, value >= min && value <= max);
+    return value;
+}
+
+static size_t read_count(vx_reader *reader, size_t max) {
+    size_t count = vx_read_varint(reader, max);
+    return reader->failure ? 0 : count;
+}
+
+static void read_numbers(vx_reader *reader, const vx_terrain_number *number, void *owner) {
+    for (; number->key; number++)
+        *vx_terrain_number_in(number, owner) = read_float(reader, number->min, number->max);
+}
+
+static vx_levels read_levels(vx_reader *reader) {
+    vx_levels levels;
+    for (int field = 0; field < VX_NOISE_FIELDS; field++) {
+        levels.min[field] = (int16_t)read_int(reader, -VX_LEVEL_LIMIT, VX_LEVEL_LIMIT + 1);
+        levels.max[field] = (int16_t)read_int(reader, -VX_LEVEL_LIMIT - 1, VX_LEVEL_LIMIT);
+    }
+    return levels;
+}
+
+static void read_noise(vx_reader *reader, vx_noise *noise) {
+    read_numbers(reader, vx_noise_numbers, noise);
+    noise->wave_count = (uint8_t)read_count(reader, VX_MAX_WAVES);
+    for (int i = 0; i < noise->wave_count; i++) {
+        noise->waves[i].size_bits = (uint8_t)read_int(reader, VX_CHUNK_BITS, VX_MAX_WAVE_BITS);
+        noise->waves[i].amplitude = read_float(reader, 0, VX_MAX_AMPLITUDE);
+    }
+}
+
+static vx_body_size read_size(vx_reader *reader) {
+    vx_body_size size = {.radius = read_int(reader, VX_MIN_BODY_RADIUS, VX_MAX_BODY_RADIUS)};
+    size.core = vx_read_u16(reader);
+    size.major = vx_read_bool(reader);
+    return size;
+}
+
+static vx_fixture read_fixture(vx_reader *reader) {
+    vx_fixture fixture = {.type = vx_read_u16(reader)};
+    fixture.at = vx_read_ivec3(reader);
+    fixture.spacing = vx_read_ivec3(reader);
+    require(reader, vx_block_in_world(fixture.at) &&
+                        vx_coordinates_within(fixture.spacing, 0, VX_MAX_FIXTURE_SPACING + 1));
+    return fixture;
+}
+
+static vx_rule read_rule(vx_reader *reader) {
+    vx_rule rule = {.type = vx_read_u16(reader)};
+    rule.weight = vx_read_u16(reader);
+    rule.levels = read_levels(reader);
+    return rule;
+}
+
+static vx_biome read_biome(vx_reader *reader) {
+    vx_biome biome = {0};
+    vx_id written = {{0}};
+    vx_read_string(reader, written.text, sizeof written.text);
+    if (!reader->failure && vx_id_parse(written.text, NULL, &biome.id))
+        vx_reader_reject(reader, "a biome's name is not an identifier");
+    biome.levels = read_levels(reader);
+    return biome;
+}
+
+vx_err vx_recipe_read(vx_bytes bytes, vx_recipe *recipe) {
+    vx_reader reader = vx_reader_of(bytes);
+    uint64_t version = vx_read_varint(&reader, UINT32_MAX);
+    if (!reader.failure && version != VX_RECIPE_VERSION)
+        return vx_fail(VX_ERR_VERSION, "it is for generator version %u, and this release has %d",
+                       (unsigned)version, VX_RECIPE_VERSION);
+    recipe->seed = vx_read_u64(&reader);
+    recipe->layout = (vx_layout)read_count(&reader, VX_LAYOUTS - 1);
+    read_numbers(&reader, vx_terrain_numbers, recipe);
+    for (int i = 0; i < VX_NOISES; i++)
+        read_noise(&reader, &recipe->noises[i]);
+    for (size_t left = read_count(&reader, VX_MAX_BODY_SIZES); left; left--)
+        vx_array_push(&recipe->sizes, read_size(&reader));
+    for (size_t left = read_count(&reader, VX_MAX_FIXTURES); left; left--)
+        vx_array_push(&recipe->fixtures, read_fixture(&reader));
+    for (size_t left = read_count(&reader, VX_MAX_RULES); left; left--)
+        vx_array_push(&recipe->rules, read_rule(&reader));
+    for (size_t left = read_count(&reader, VX_MAX_BIOMES); left; left--)
+        vx_array_push(&recipe->biomes, read_biome(&reader));
+    if (vx_reader_left(&reader))
+        vx_reader_reject(&reader, "bytes follow the end");
+    VX_TRY(vx_reader_check(&reader));
+    return vx_recipe_check(recipe);
+}
+
+void vx_recipe_free(vx_recipe *recipe) {
+    vx_array_free(&recipe->sizes);
+    vx_array_free(&recipe->fixtures);
+    vx_array_free(&recipe->rules);
+    vx_array_free(&recipe->biomes);
+}

@@ -1,0 +1,112 @@
+/* A recipe in memory. Private to the terrain. */
+#pragma once
+
+#include "world/terrain/generator.h"
+
+enum {
+    /* Names both the bytes and the arithmetic. Worlds keep recipes in place of blocks, so whatever
+     * changes a single block needs a new version beside this one. */
+    VX_RECIPE_VERSION = 1,
+    VX_MAX_WAVES = 4,
+    VX_MAX_WAVE_BITS = 12,
+    VX_MAX_AMPLITUDE = 64,
+    VX_MAX_BODY_SIZES = 16,
+    VX_MIN_BODY_RADIUS = 8,
+    VX_MAX_BODY_RADIUS = 120,
+    VX_MAX_FIXTURES = 8,
+    VX_MAX_FIXTURE_SPACING = 4096,
+    VX_MAX_RULES = 512,
+    VX_MAX_RULE_TYPES = 224, /* with air and the stamped blocks, a choice still fits a byte */
+    VX_MAX_BIOMES = 1024,
+};
+
+/* Fields are whole numbers within VX_LEVEL_LIMIT of zero. Solidity is depth under the surface. */
+enum {
+    VX_LEVEL_LIMIT = 4096,
+    VX_LEVELS_PER_BLOCK = 32,
+    VX_LEVELS_PER_UNIT = 4096, /* of the fields that run from -1 to 1 */
+    VX_SKY_HEIGHT = 16,        /* blocks above the surface at which solidity stops falling */
+};
+
+typedef struct vx_levels {
+    int16_t min[VX_NOISE_FIELDS], max[VX_NOISE_FIELDS]; /* inclusive */
+} vx_levels;
+
+typedef struct vx_wave {
+    uint8_t size_bits; /* its cells are 2^size_bits blocks wide, and never less than a chunk */
+    float amplitude;
+} vx_wave;
+
+typedef struct vx_noise {
+    float base;
+    float grain;  /* amplitude of a random number at each lattice point */
+    float spread; /* how far a body's own base may lie from `base` */
+    uint8_t wave_count;
+    vx_wave waves[VX_MAX_WAVES];
+} vx_noise;
+
+enum { VX_CAVE_NOISE = VX_NOISE_FIELDS, VX_NOISES };
+
+typedef struct vx_body_size {
+    int32_t radius;
+    uint16_t core;
+    bool major; /* may stand at a corner of the grid */
+} vx_body_size;
+
+/* A block that repeats both ways along x and z, and downward. A spacing of 0 does not repeat. */
+typedef struct vx_fixture {
+    uint16_t type;
+    vx_ivec3 at, spacing;
+} vx_fixture;
+
+typedef struct vx_rule {
+    uint16_t type, weight;
+    vx_levels levels;
+} vx_rule;
+
+typedef struct vx_biome {
+    vx_id id;
+    vx_levels levels;
+} vx_biome;
+
+typedef enum vx_layout { VX_LAYOUT_PLANE, VX_LAYOUT_BODIES, VX_LAYOUTS } vx_layout;
+
+typedef struct vx_recipe {
+    uint64_t seed;
+    vx_layout layout;
+    /* The rows of vx_terrain_numbers. */
+    float relief, cave_width, cave_swell, cave_roof, open_share, spacing, jitter, gap, link_share;
+    vx_noise noises[VX_NOISES];
+    VX_ARRAY(vx_body_size) sizes; /* smallest first */
+    VX_ARRAY(vx_fixture) fixtures;
+    VX_ARRAY(vx_rule) rules;
+    VX_ARRAY(vx_biome) biomes;
+} vx_recipe;
+
+/* One number of a terrain file, and the float at `offset` that holds it. */
+typedef struct vx_terrain_number {
+    const char *key; /* NULL ends a table */
+    size_t offset;
+    float initial, min, max;
+} vx_terrain_number;
+
+extern const vx_terrain_number vx_terrain_numbers[]; /* in a vx_recipe */
+extern const vx_terrain_number vx_noise_numbers[];   /* in a vx_noise */
+
+static inline float *vx_terrain_number_in(const vx_terrain_number *number, const void *owner) {
+    return (float *)(void *)((char *)owner + number->offset);
+}
+
+/* The rules that span several values. */
+vx_err vx_recipe_check(const vx_recipe *recipe);
+void vx_recipe_write(const vx_recipe *recipe, vx_writer *writer);
+/* `recipe` starts as all zeroes, and must be freed even after a failure. */
+vx_err vx_recipe_read(vx_bytes bytes, vx_recipe *recipe);
+void vx_recipe_free(vx_recipe *recipe);
+
+static inline bool vx_levels_overlap(const vx_levels *a, const vx_levels *b) {
+    bool overlap = true;
+    for (int field = 0; field < VX_NOISE_FIELDS; field++)
+        overlap &= VX_MAX(a->min[field], b->min[field]) <= VX_MIN(a->max[field], b->max[field]);
+    return overlap;
+}

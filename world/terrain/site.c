@@ -1,0 +1,97 @@
+#include "world/terrain/site.h"
+
+/* From a point to the nearest lattice point of the chunk at `corner`, or less. */
+static float distance_to_chunk(vx_ivec3 point, vx_ivec3 corner) {
+    vx_ivec3 offset = vx_i3_sub(point, corner);
+    for (int axis = 0; axis < 3; axis++)
+        offset.v[axis] -= VX_CLAMP(offset.v[axis], 0, VX_CHUNK_SIDE);
+    return vx_v3_length(vx_i3_to_v3(offset));
+}
+
+/* Returns the greatest depth that the chunk may have before relief is added. */
+static float gather_bodies(vx_site *site, const vx_recipe *recipe) {
+    vx_ivec3 cell = vx_cell_of_chunk(recipe, site->chunk);
+    if (site->in_cell.count == 0 || !vx_i3_equal(cell, site->cell)) {
+        site->cell = cell;
+        vx_cell_bodies(recipe, cell, &site->in_cell);
+    }
+    vx_ivec3 corner = vx_i3_scale(site->chunk, VX_CHUNK_SIDE);
+    float reach = VX_MAX(VX_SKY_HEIGHT + recipe->relief, VX_CALM_DISTANCE + recipe->gap);
+    float deepest = -reach;
+    for (size_t i = 0; i < site->in_cell.count; i++) {
+        const vx_body *body = &site->in_cell.items[i];
+        float depth = (float)body->radius - distance_to_chunk(body->centre, corner);
+        if (depth > -reach)
+            site->near.items[site->near.count++] = *body;
+        deepest = VX_MAX(deepest, depth);
+    }
+    return deepest;
+}
+
+void vx_site_survey(vx_site *site, const vx_recipe *recipe, vx_ivec3 chunk) {
+    site->chunk = chunk;
+    site->near.count = 0;
+    float deepest = recipe->layout == VX_LAYOUT_BODIES ? gather_bodies(site, recipe)
+                                                       : -0.5f - (float)chunk.y * VX_CHUNK_SIDE;
+    for (int field = 0; field < VX_NOISE_FIELDS; field++) {
+        site->levels.min[field] = -VX_LEVEL_LIMIT;
+        site->levels.max[field] = VX_LEVEL_LIMIT;
+    }
+    const float sky = -VX_SKY_HEIGHT * VX_LEVELS_PER_BLOCK;
+    float level = (deepest + recipe->relief) * VX_LEVELS_PER_BLOCK + 1; /* 1 covers rounding */
+    site->levels.min[VX_SOLIDITY] = (int16_t)sky;
+    site->levels.max[VX_SOLIDITY] = (int16_t)VX_CLAMP(level, sky, VX_LEVEL_LIMIT);
+}
+
+/* Cuts the stamp down to the chunk. False if none of it is left. */
+static bool clip(vx_stamp *stamp) {
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t *first = &stamp->first.v[axis], step = stamp->step.v[axis];
+        if (*first < 0)
+            *first = (*first % step + step) % step;
+        stamp->last.v[axis] = VX_MIN(stamp->last.v[axis], VX_CHUNK_SIDE - 1);
+        if (*first > stamp->last.v[axis])
+            return false;
+    }
+    return true;
+}
+
+static vx_stamp core_bar(const vx_body *body, vx_ivec3 corner, int axis) {
+    vx_ivec3 centre = vx_i3_sub(body->centre, corner);
+    vx_stamp bar = {body->core, centre, centre, vx_i3(1, 1, 1)};
+    bar.first.v[axis]--;
+    bar.last.v[axis]++;
+    return bar;
+}
+
+static vx_stamp fixture_stamp(const vx_fixture *fixture, vx_ivec3 corner) {
+    vx_ivec3 at = vx_i3_sub(fixture->at, corner);
+    vx_stamp stamp = {fixture->type, at, at, vx_i3(1, 1, 1)};
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t spacing = fixture->spacing.v[axis];
+        if (spacing == 0)
+            continue;
+        stamp.step.v[axis] = spacing;
+        stamp.first.v[axis] %= spacing;
+        if (axis != 1)
+            stamp.last.v[axis] = VX_CHUNK_SIDE;
+    }
+    return stamp;
+}
+
+size_t vx_site_stamps(const vx_site *site, const vx_recipe *recipe,
+                      vx_stamp stamps[VX_MAX_STAMPS]) {
+    vx_ivec3 corner = vx_i3_scale(site->chunk, VX_CHUNK_SIDE);
+    size_t count = 0;
+    for (size_t i = 0; i < site->near.count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            stamps[count] = core_bar(&site->near.items[i], corner, axis);
+            count += clip(&stamps[count]);
+        }
+    }
+    VX_EACH (fixture, &recipe->fixtures) {
+        stamps[count] = fixture_stamp(fixture, corner);
+        count += clip(&stamps[count]);
+    }
+    return count;
+}

@@ -1,0 +1,32 @@
+/* What can be known of a chunk without sampling any noise. Private to the terrain. */
+#pragma once
+
+#include "world/terrain/bodies.h"
+
+/* Relief fades out over this many blocks toward a gap between bodies, so every gap can be jumped.
+ */
+enum { VX_CALM_DISTANCE = 20 };
+
+typedef struct vx_site {
+    vx_ivec3 chunk;
+    vx_bodies near;   /* those that have any effect on it */
+    vx_levels levels; /* no block of it has a field outside these */
+    /* Kept from one survey to the next, which is mostly in the same cell. */
+    vx_ivec3 cell;
+    vx_bodies in_cell;
+} vx_site;
+
+/* Before the first survey, set in_cell.count to 0. */
+void vx_site_survey(vx_site *site, const vx_recipe *recipe, vx_ivec3 chunk);
+
+/* A box of evenly spaced blocks that replace what the fields chose, counted within the chunk. */
+typedef struct vx_stamp {
+    uint16_t type;
+    vx_ivec3 first, last, step;
+} vx_stamp;
+
+/* A core is three bars that cross. */
+enum { VX_MAX_STAMPS = 3 * VX_MAX_CELL_BODIES + VX_MAX_FIXTURES };
+
+/* The cores and fixtures that lie in the chunk. Returns how many. */
+size_t vx_site_stamps(const vx_site *site, const vx_recipe *recipe, vx_stamp stamps[VX_MAX_STAMPS]);

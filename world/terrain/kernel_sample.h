@@ -131,9 +131,9 @@ KERNEL void start_ground(const vx_recipe *recipe, vx_ivec3 chunk, ground *shape)
     const floats far = all_floats(-1000);
     int32_t bottom = VX_CLAMP(chunk.y, -64, 64) * VX_CHUNK_SIDE;
     for (int i = 0; i < POINT_VECTORS; i++) {
-        shape->depth[i] =
-            recipe->layout == VX_LAYOUT_PLANE ? -0.5f - point_floats(1, i, bottom) : far;
-        shape->next_depth[i] = far;
+        shape->depth[i] = shape->next_depth[i] = far;
+        if (recipe->layout == VX_LAYOUT_PLANE)
+            shape->depth[i] = -0.5f - point_floats(1, i, bottom);
         shape->room[i] = -far;
         shape->roof[i] = all_floats(recipe->cave_roof);
         for (int field = 0; field < VX_NOISE_FIELDS; field++)

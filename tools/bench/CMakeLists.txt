@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(voxel-bench ${sources})
+target_link_libraries(voxel-bench PRIVATE vx_world)

@@ -1,0 +1,68 @@
+#include <stdio.h>
+#include <time.h>
+
+#include "bench.h"
+#include "core/text.h"
+
+/* X(name, function, help) */
+#define BENCHMARKS(X) X("generate", vx_bench_generate, "terrain, in chunks per CPU-second")
+
+static const struct {
+    const char *name;
+    vx_err (*run)(const vx_args *args);
+} benchmarks[] = {
+#define ROW(name, function, help) {name, function},
+    BENCHMARKS(ROW)
+#undef ROW
+};
+
+static const vx_option options[] = {
+    {"quick", NULL, "Run at a tiny size, only to see that it works"},
+    {"seed", "N", "The world's seed (default 1)"},
+    {"terrain", "ID", "The terrain (default base:planetoids)"},
+    {"vector-path", "NAME", "auto (the default, as in the daemon), portable, avx2 or avx512"},
+    {"data-dir", "DIR", "Where the game data is"},
+};
+
+#define HELP_LINE(name, function, help) "\n  " name "  " help
+static const vx_program program = {
+    .name = "voxel-bench",
+    .usage = "[OPTIONS] NAME",
+    .summary = "Measures one part of the server and prints `name value` lines.",
+    .options = options,
+    .option_count = VX_COUNT(options),
+    .takes_positionals = true,
+    .epilogue = "Benchmarks:" BENCHMARKS(HELP_LINE),
+};
+
+double vx_bench_cpu_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static vx_err run(const vx_args *args) {
+    if (args->positionals.count != 1)
+        return vx_fail(VX_ERR_USAGE, "name one benchmark, such as %s", benchmarks[0].name);
+    vx_nearest nearest = {.word = args->positionals.items[0]};
+    for (size_t i = 0; i < VX_COUNT(benchmarks); i++) {
+        if (strcmp(benchmarks[i].name, nearest.word) == 0)
+            return benchmarks[i].run(args);
+        vx_nearest_offer(&nearest, benchmarks[i].name);
+    }
+    return vx_fail(VX_ERR_USAGE, "there is no benchmark \"%s\"; did you mean %s?", nearest.word,
+                   nearest.best);
+}
+
+int main(int argc, char **argv) {
+    vx_args args;
+    vx_err err = vx_args_parse(&program, argc, argv, &args);
+    if (err)
+        return vx_exit_status(&program, err);
+    if (!args.answered)
+        err = run(&args);
+    vx_args_free(&args);
+    if (!err && fflush(stdout) != 0)
+        err = vx_fail(VX_ERR_IO, "cannot write the results");
+    return vx_exit_status(&program, err);
+}

@@ -52,6 +52,13 @@ void vx_world_remove_chunk(vx_world *world, vx_ivec3 pos) {
     world->chunk_epoch++;
 }
 
+vx_err vx_chunk_check(const vx_chunk *chunk) {
+    if (chunk->damaged)
+        return vx_fail(VX_ERR_CORRUPT, "chunk %d %d %d is damaged; restore the world from a backup",
+                       chunk->pos.x, chunk->pos.y, chunk->pos.z);
+    return VX_OK;
+}
+
 vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author) {
     if (!vx_block_in_world(at))
         return vx_fail(VX_ERR_INVALID, "block %d %d %d is outside the world", at.x, at.y, at.z);
@@ -61,6 +68,7 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
     vx_chunk *chunk = vx_world_chunk(world, vx_chunk_of_block(at));
     if (!chunk)
         return vx_fail(VX_ERR_NOT_LOADED, "block %d %d %d is not loaded", at.x, at.y, at.z);
+    VX_TRY(vx_chunk_check(chunk));
     const unsigned index = vx_block_index(at);
     const vx_block before = vx_voxels_get(&chunk->voxels, index);
     if (before == block)

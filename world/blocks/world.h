@@ -10,6 +10,7 @@ typedef struct vx_chunk {
     uint8_t *encoded; /* see vx_chunk_encoded() */
     /* Derived data that belongs to other modules. One allocation, freed with the chunk. */
     struct vx_field_cell *field;
+    bool damaged; /* a stand-in for a record that cannot be read; it cannot be changed */
 } vx_chunk;
 
 /* Who made a change: a player's number, or this for the server itself. */
@@ -54,7 +55,10 @@ static inline bool vx_world_block(const vx_world *world, vx_ivec3 at, vx_block *
     return chunk;
 }
 
-/* Records the change, unless the block is the same already. VX_ERR_NOT_LOADED or _INVALID. */
+/* VX_ERR_CORRUPT for a damaged chunk. */
+vx_err vx_chunk_check(const vx_chunk *chunk);
+/* Records the change, unless the block is the same already. VX_ERR_NOT_LOADED, _INVALID or
+ * _CORRUPT. */
 vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author);
 
 /* vx_voxels_encode() of the chunk, made once and shared by the disk and all clients. Good until

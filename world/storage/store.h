@@ -81,6 +81,8 @@ typedef struct vx_store_status {
 
 /* Cheap. A threadless store first tries to write what is committed. */
 vx_store_status vx_store_poll(vx_store *store);
+/* The same `full`, without the writing. */
+bool vx_store_full(vx_store *store);
 /* Blocks until all that is committed is durable, or an attempt fails. For start-up and tools. */
 vx_err vx_store_sync(vx_store *store);
 

@@ -1,0 +1,51 @@
+/* Writes that are not on the disk yet. A batch keeps only the latest write to each key, so saving
+ * the same things again and again does not grow it. All zeroes is an empty one. */
+#pragma once
+
+#include "core/array.h"
+#include "core/map.h"
+#include "world/storage/store.h"
+
+typedef struct vx_pending {
+    size_t key_size, value_size;
+    bool deletes;
+    uint8_t bytes[]; /* the key, then the value */
+} vx_pending;
+
+typedef VX_ARRAY(vx_pending *) vx_pending_list;
+
+typedef struct vx_batch {
+    vx_map writes[VX_TABLE_COUNT];
+    vx_pending *expire_before[VX_TABLE_COUNT];
+    size_t bytes; /* zero only when there are no writes */
+} vx_batch;
+
+vx_pending *vx_pending_create(vx_bytes key, vx_bytes value, bool deletes);
+
+static inline vx_bytes vx_pending_key(const vx_pending *pending) {
+    return (vx_bytes){pending->bytes, pending->key_size};
+}
+
+static inline vx_bytes vx_pending_value(const vx_pending *pending) {
+    return (vx_bytes){pending->bytes + pending->key_size, pending->value_size};
+}
+
+/* The order of the database: bytewise, with the shorter key first. */
+int vx_compare_keys(vx_bytes a, vx_bytes b);
+void vx_pending_sort(vx_pending_list *list);
+
+/* The keys from `first` on that share its first `prefix_size` bytes. */
+typedef struct vx_key_range {
+    vx_bytes first;
+    size_t prefix_size;
+} vx_key_range;
+
+bool vx_key_in_range(vx_key_range range, vx_bytes key);
+
+/* Both take over `pending`. */
+void vx_batch_add(vx_batch *batch, vx_table table, vx_pending *pending);
+void vx_batch_expire(vx_batch *batch, vx_table table, vx_pending *pending);
+const vx_pending *vx_batch_find(const vx_batch *batch, vx_table table, vx_bytes key);
+/* Moves everything out of `newer`. */
+void vx_batch_merge(vx_batch *older, vx_batch *newer);
+void vx_batch_free(vx_batch *batch);

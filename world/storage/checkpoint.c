@@ -1,0 +1,74 @@
+/* An edit goes to the journal at once, and its chunk is written whole a while later. */
+#include "world/storage/loader_state.h"
+
+/* Each step writes this many of the chunks that are due, and this share of the backlog. */
+enum { MIN_WRITES_PER_STEP = 16, BACKLOG_SHARE = 128 };
+
+static const int64_t ms_per_day = 86400000;
+
+static void mark_unsaved(vx_loader *loader, vx_ivec3 chunk, uint64_t stamp) {
+    vx_slot *slot = vx_slot_find(loader, chunk);
+    VX_ASSERT(slot && slot->state >= VX_SLOT_HELD && !slot->damaged);
+    if (slot->unsaved)
+        return;
+    slot->unsaved = true;
+    loader->stats.unsaved++;
+    vx_array_push(&loader->unsaved, (vx_unsaved_chunk){chunk, loader->step, stamp});
+    /* Recovery generates the chunk again before it applies the edit. */
+    vx_region *region = vx_slot_region(slot);
+    vx_source_record(loader->source, &region->plan, region->pos);
+}
+
+void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {
+    const vx_world *world = loader->def.world;
+    if (world->changes.count == 0)
+        return;
+    uint64_t stamp =
+        vx_journal_append(loader->journal, moment, world->changes.items, world->changes.count);
+    VX_EACH (change, &world->changes)
+        mark_unsaved(loader, vx_chunk_of_block(change->at), stamp);
+    if (loader->def.history_days > 0)
+        vx_journal_expire(loader->journal, moment.unix_ms - loader->def.history_days * ms_per_day);
+}
+
+void vx_slot_write(vx_loader *loader, vx_slot *slot) {
+    if (!slot->unsaved)
+        return;
+    vx_chunk *chunk = vx_world_chunk(loader->def.world, vx_slot_pos(slot));
+    vx_source_write(loader->source, &vx_slot_region(slot)->plan, chunk->pos,
+                    vx_chunk_encoded(chunk));
+    slot->unsaved = false;
+    loader->stats.unsaved--;
+}
+
+static void write_oldest(vx_loader *loader, size_t most, uint32_t min_age) {
+    vx_unsaved_chunk *queue = loader->unsaved.items;
+    size_t next = loader->first_unsaved;
+    size_t end = VX_MIN(loader->unsaved.count, next + most);
+    for (; next < end && loader->step - queue[next].step >= min_age; next++) {
+        vx_slot *slot = vx_slot_find(loader, queue[next].pos);
+        if (slot) /* else it was written when it was unloaded */
+            vx_slot_write(loader, slot);
+    }
+    if (next == loader->first_unsaved)
+        return;
+    size_t left = loader->unsaved.count - next;
+    vx_journal_set_checkpoint(loader->journal,
+                              left > 0 ? queue[next].stamp : loader->journal->next_stamp);
+    if (left <= next) {
+        memmove(queue, queue + next, left * sizeof *queue);
+        loader->unsaved.count = left;
+        next = 0;
+    }
+    loader->first_unsaved = next;
+}
+
+void vx_loader_write_due(vx_loader *loader) {
+    size_t backlog = loader->unsaved.count - loader->first_unsaved;
+    write_oldest(loader, MIN_WRITES_PER_STEP + backlog / BACKLOG_SHARE,
+                 loader->def.checkpoint_steps);
+}
+
+void vx_loader_flush(vx_loader *loader) {
+    write_oldest(loader, loader->unsaved.count, 0);
+}

@@ -1,0 +1,375 @@
+#include "world/storage/database.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <lmdb.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "core/log.h"
+#include "world/storage/probe.h"
+#include "world/storage/record.h"
+
+enum {
+    MAX_READERS = 512,
+    EXPIRED_PER_WRITE = 256,
+    WRITES_PER_READER_CHECK = 64,
+    MIN_MAP_BYTES = 1 << 16,
+};
+
+struct vx_database {
+    char *directory, *file;
+    size_t map_bytes;
+    /* Shared by readers. The writer takes it alone to move the map or replace the environment. */
+    uv_rwlock_t mapping;
+    atomic_bool closed;
+    MDB_env *env; /* NULL while it cannot be opened again */
+    MDB_dbi tables[VX_TABLE_COUNT];
+    vx_writer sealed; /* the writer's own, like the count */
+    uint64_t write_count;
+};
+
+static const vx_bytes format_key = {(const uint8_t *)"format", 6};
+
+static MDB_val value_of(vx_bytes bytes) {
+    return (MDB_val){bytes.size, (void *)bytes.data};
+}
+
+static vx_bytes bytes_of(MDB_val value) {
+    return (vx_bytes){value.mv_data, value.mv_size};
+}
+
+/* `result` is LMDB's, which may be an errno. */
+static vx_err explain(const vx_database *database, int result) {
+    switch (result) {
+    case 0:
+        return VX_OK;
+    case MDB_INVALID:
+    case MDB_CORRUPTED:
+    case MDB_PAGE_NOTFOUND:
+    case MDB_INCOMPATIBLE:
+    case MDB_VERSION_MISMATCH:
+        return vx_fail(VX_ERR_CORRUPT, "%s is damaged (%s); " VX_RESTORE_ADVICE, database->file,
+                       mdb_strerror(result));
+    case EIO: /* how LMDB reports a write that a full disk cut short */
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+        return vx_fail(VX_ERR_IO, "%s: %s; check the free disk space", database->file,
+                       mdb_strerror(result));
+    default:
+        return vx_fail(VX_ERR_IO, "%s: %s", database->file, mdb_strerror(result));
+    }
+}
+
+vx_err vx_database_check_format(uint64_t format) {
+    if (format > VX_STORE_FORMAT)
+        return vx_fail(VX_ERR_VERSION,
+                       "the world has format %" PRIu64 " and this release reads up to %d; "
+                       "use a newer release",
+                       format, VX_STORE_FORMAT);
+    return VX_OK;
+}
+
+static int put_record(vx_database *database, MDB_txn *txn, vx_table table, vx_bytes key,
+                      vx_bytes value) {
+    vx_record_seal(&database->sealed, table, key, value);
+    MDB_val stored_key = value_of(key);
+    MDB_val stored = value_of(vx_writer_bytes(&database->sealed));
+    return mdb_put(txn, database->tables[table], &stored_key, &stored, 0);
+}
+
+static vx_err get_record(vx_database *database, MDB_txn *txn, vx_table table, vx_bytes key,
+                         vx_bytes *value) {
+    MDB_val stored_key = value_of(key);
+    MDB_val stored;
+    int result = mdb_get(txn, database->tables[table], &stored_key, &stored);
+    if (result == MDB_NOTFOUND)
+        return vx_fail(VX_ERR_NOT_FOUND, "no such record in \"%s\"", vx_table_name(table));
+    VX_TRY(explain(database, result));
+    vx_record record = vx_record_open(table, key, bytes_of(stored));
+    *value = record.value;
+    return record.damage;
+}
+
+static vx_err read_format(vx_database *database, MDB_txn *txn) {
+    vx_bytes value = {0};
+    vx_err err = get_record(database, txn, VX_TABLE_META, format_key, &value);
+    if (err == VX_ERR_NOT_FOUND || err == VX_ERR_CORRUPT)
+        return vx_fail(VX_ERR_CORRUPT, "%s has no readable format record; " VX_RESTORE_ADVICE,
+                       database->file);
+    VX_TRY(err);
+    vx_reader reader = vx_reader_of(value);
+    uint32_t format = vx_read_u32(&reader);
+    VX_TRY(vx_reader_check(&reader));
+    return vx_context(vx_database_check_format(format), "%s", database->file);
+}
+
+static vx_err write_format(vx_database *database, MDB_txn *txn) {
+    vx_writer value = {0};
+    vx_write_u32(&value, VX_STORE_FORMAT);
+    int result = put_record(database, txn, VX_TABLE_META, format_key, vx_writer_bytes(&value));
+    vx_writer_free(&value);
+    return explain(database, result);
+}
+
+static vx_err open_tables(vx_database *database, MDB_txn *txn, bool may_create) {
+    int result = mdb_dbi_open(txn, vx_table_name(VX_TABLE_META), 0, database->tables);
+    bool is_new = result == MDB_NOTFOUND;
+    if (is_new && !may_create)
+        return vx_fail(VX_ERR_CORRUPT, "%s holds no world; " VX_RESTORE_ADVICE, database->file);
+    if (!is_new) {
+        VX_TRY(explain(database, result));
+        VX_TRY(read_format(database, txn));
+    }
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
+        VX_TRY(explain(database, mdb_dbi_open(txn, vx_table_name(table), MDB_CREATE,
+                                              &database->tables[table])));
+    return is_new ? write_format(database, txn) : VX_OK;
+}
+
+static off_t file_size(const vx_database *database) {
+    struct stat file;
+    return stat(database->file, &file) == 0 ? file.st_size : 0;
+}
+
+/* A healthy file can also end before its last page, as LMDB never writes a page that was freed by
+ * the transaction that made it. Only reading it all tells the two apart. */
+static vx_err check_length(const vx_database *database) {
+    MDB_envinfo info;
+    MDB_stat pages;
+    mdb_env_info(database->env, &info);
+    mdb_env_stat(database->env, &pages);
+    uint64_t expected = ((uint64_t)info.me_last_pgno + 1) * pages.ms_psize;
+    uint64_t found = (uint64_t)file_size(database);
+    if (found >= expected || vx_probe_database(database->directory))
+        return VX_OK;
+    return vx_fail(VX_ERR_CORRUPT,
+                   "%s is cut short, at %" PRIu64 " of %" PRIu64 " bytes; " VX_RESTORE_ADVICE,
+                   database->file, found, expected);
+}
+
+static void report_broken_page(MDB_env *env, const char *message) {
+    const vx_database *database = mdb_env_get_userctx(env);
+    vx_log_error("%s is damaged (%s); " VX_RESTORE_ADVICE, database->file, message);
+    _exit(1);
+}
+
+static vx_err start_environment(vx_database *database, bool may_create) {
+    VX_TRY(explain(database, mdb_env_create(&database->env)));
+    MDB_env *env = database->env;
+    mdb_env_set_userctx(env, database);
+    mdb_env_set_assert(env, report_broken_page);
+    mdb_env_set_maxdbs(env, VX_TABLE_COUNT);
+    mdb_env_set_maxreaders(env, MAX_READERS);
+    mdb_env_set_mapsize(env, database->map_bytes);
+    VX_TRY(explain(database, mdb_env_open(env, database->directory, MDB_NOTLS, 0660)));
+    VX_TRY(check_length(database));
+    MDB_txn *txn;
+    VX_TRY(explain(database, mdb_txn_begin(env, NULL, 0, &txn)));
+    vx_err err = open_tables(database, txn, may_create);
+    if (!err)
+        return explain(database, mdb_txn_commit(txn));
+    mdb_txn_abort(txn);
+    return err;
+}
+
+static void stop_environment(vx_database *database) {
+    if (database->env)
+        mdb_env_close(database->env);
+    database->env = NULL;
+}
+
+static vx_err restart_environment(vx_database *database, bool may_create) {
+    uv_rwlock_wrlock(&database->mapping);
+    stop_environment(database);
+    vx_err err = start_environment(database, may_create);
+    if (err)
+        stop_environment(database);
+    uv_rwlock_wrunlock(&database->mapping);
+    return err;
+}
+
+vx_err vx_database_open(const char *directory, size_t map_bytes, bool may_create,
+                        vx_database **database) {
+    vx_database *opened = VX_NEW(vx_database);
+    opened->directory = vx_copy_string(directory);
+    opened->file = vx_format("%s/data.mdb", directory);
+    VX_ASSERT(uv_rwlock_init(&opened->mapping) == 0);
+    size_t size = (size_t)file_size(opened);
+    opened->map_bytes = MIN_MAP_BYTES;
+    while (opened->map_bytes < VX_MAX(map_bytes, size + MIN_MAP_BYTES))
+        opened->map_bytes *= 2;
+    vx_err err =
+        size == 0 && !may_create
+            ? vx_fail(VX_ERR_CORRUPT, "%s is missing or empty; " VX_RESTORE_ADVICE, opened->file)
+            : restart_environment(opened, may_create);
+    if (err) {
+        /* A half-made file would pass for a damaged world at the next start. */
+        if (size == 0 && may_create)
+            unlink(opened->file);
+        vx_database_destroy(opened);
+        return err;
+    }
+    *database = opened;
+    return VX_OK;
+}
+
+void vx_database_close(vx_database *database) {
+    atomic_store(&database->closed, true);
+    uv_rwlock_wrlock(&database->mapping);
+    stop_environment(database);
+    uv_rwlock_wrunlock(&database->mapping);
+}
+
+void vx_database_destroy(vx_database *database) {
+    uv_rwlock_destroy(&database->mapping);
+    vx_writer_free(&database->sealed);
+    free(database->directory);
+    free(database->file);
+    free(database);
+}
+
+static int apply_write(vx_database *database, MDB_txn *txn, vx_table table,
+                       const vx_pending *pending) {
+    if (!pending->deletes)
+        return put_record(database, txn, table, vx_pending_key(pending), vx_pending_value(pending));
+    MDB_val key = value_of(vx_pending_key(pending));
+    int result = mdb_del(txn, database->tables[table], &key, NULL);
+    return result == MDB_NOTFOUND ? 0 : result;
+}
+
+/* In the order of their keys, which touches the fewest pages. */
+static int apply_writes(vx_database *database, MDB_txn *txn, vx_table table, const vx_map *writes) {
+    vx_pending_list sorted = {0};
+    VX_MAP_EACH (entry, writes)
+        vx_array_push(&sorted, entry->value);
+    vx_pending_sort(&sorted);
+    int result = 0;
+    for (size_t i = 0; i < sorted.count && !result; i++)
+        result = apply_write(database, txn, table, sorted.items[i]);
+    vx_array_free(&sorted);
+    return result;
+}
+
+static int apply_expiry(MDB_txn *txn, MDB_dbi dbi, vx_bytes before) {
+    MDB_cursor *cursor;
+    int result = mdb_cursor_open(txn, dbi, &cursor);
+    if (result)
+        return result;
+    for (int i = 0; i < EXPIRED_PER_WRITE && !result; i++) {
+        MDB_val key;
+        MDB_val value;
+        result = mdb_cursor_get(cursor, &key, &value, MDB_FIRST);
+        if (result || vx_compare_keys(bytes_of(key), before) >= 0)
+            break;
+        result = mdb_cursor_del(cursor, 0);
+    }
+    mdb_cursor_close(cursor);
+    return result == MDB_NOTFOUND ? 0 : result;
+}
+
+static int transact(vx_database *database, const vx_batch *batch) {
+    MDB_txn *txn;
+    int result = mdb_txn_begin(database->env, NULL, 0, &txn);
+    if (result)
+        return result;
+    for (vx_table table = 0; table < VX_TABLE_COUNT && !result; table++) {
+        result = apply_writes(database, txn, table, &batch->writes[table]);
+        if (!result && batch->expire_before[table])
+            result = apply_expiry(txn, database->tables[table],
+                                  vx_pending_key(batch->expire_before[table]));
+    }
+    if (!result)
+        return mdb_txn_commit(txn);
+    mdb_txn_abort(txn);
+    return result;
+}
+
+/* A map that could not be moved is gone, so the environment has to be opened again. */
+static int grow_map(vx_database *database) {
+    uv_rwlock_wrlock(&database->mapping);
+    int result = mdb_env_set_mapsize(database->env, database->map_bytes * 2);
+    if (result)
+        stop_environment(database);
+    else
+        database->map_bytes *= 2;
+    uv_rwlock_wrunlock(&database->mapping);
+    return result;
+}
+
+static int ask(vx_disk disk, vx_disk_call call) {
+    return disk.permit ? disk.permit(disk.user, call) : 0;
+}
+
+vx_err vx_database_write(vx_database *database, const vx_batch *batch, vx_disk disk) {
+    VX_TRY(explain(database, ask(disk, VX_DISK_WRITE)));
+    if (!database->env)
+        VX_TRY(restart_environment(database, false));
+    /* A reader left by a dead process would keep every later page from being reused. */
+    if (database->write_count++ % WRITES_PER_READER_CHECK == 0)
+        mdb_reader_check(database->env, NULL);
+    int result = transact(database, batch);
+    if (result == MDB_PANIC) { /* an earlier write of the root page failed */
+        VX_TRY(restart_environment(database, false));
+        result = transact(database, batch);
+    }
+    while (result == MDB_MAP_FULL && (result = grow_map(database)) == 0)
+        result = transact(database, batch);
+    return explain(database, result ? result : ask(disk, VX_DISK_SYNC));
+}
+
+static vx_err begin_reading(vx_database *database, MDB_txn **txn) {
+    if (atomic_load(&database->closed))
+        return vx_fail(VX_ERR_CANCELLED, "the world is closed");
+    uv_rwlock_rdlock(&database->mapping);
+    int result = database->env ? mdb_txn_begin(database->env, NULL, MDB_RDONLY, txn) : EBADF;
+    if (result)
+        uv_rwlock_rdunlock(&database->mapping);
+    return explain(database, result);
+}
+
+static void end_reading(vx_database *database, MDB_txn *txn) {
+    mdb_txn_abort(txn);
+    uv_rwlock_rdunlock(&database->mapping);
+}
+
+vx_err vx_database_get(vx_database *database, vx_table table, vx_bytes key, vx_writer *value) {
+    MDB_txn *txn = NULL;
+    VX_TRY(begin_reading(database, &txn));
+    vx_bytes found = {0};
+    vx_err err = get_record(database, txn, table, key, &found);
+    if (!err)
+        vx_write_raw(value, found.data, found.size);
+    end_reading(database, txn);
+    return err;
+}
+
+static vx_err visit_range(const vx_database *database, MDB_cursor *cursor, vx_table table,
+                          vx_key_range range, vx_record_visitor *visit, void *user) {
+    MDB_val key = value_of(range.first);
+    MDB_val value;
+    int result = mdb_cursor_get(cursor, &key, &value, key.mv_size ? MDB_SET_RANGE : MDB_FIRST);
+    while (!result && vx_key_in_range(range, bytes_of(key))) {
+        vx_record record = vx_record_open(table, bytes_of(key), bytes_of(value));
+        VX_TRY(visit(user, &record));
+        result = mdb_cursor_get(cursor, &key, &value, MDB_NEXT);
+    }
+    return result == MDB_NOTFOUND ? VX_OK : explain(database, result);
+}
+
+vx_err vx_database_scan(vx_database *database, vx_table table, vx_key_range range,
+                        vx_record_visitor *visit, void *user) {
+    MDB_txn *txn = NULL;
+    VX_TRY(begin_reading(database, &txn));
+    MDB_cursor *cursor;
+    vx_err err = explain(database, mdb_cursor_open(txn, database->tables[table], &cursor));
+    if (!err) {
+        err = visit_range(database, cursor, table, range, visit, user);
+        mdb_cursor_close(cursor);
+    }
+    end_reading(database, txn);
+    return err;
+}

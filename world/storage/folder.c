@@ -1,0 +1,86 @@
+#include "world/storage/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/text.h"
+
+#define MARKER_START "voxeld world "
+
+enum { MAX_MARKER_SIZE = 4096 };
+
+static vx_err take_lock(const char *directory, int *lock) {
+    char *path = vx_format("%s/server.lock", directory);
+    *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0660);
+    vx_err err = *lock < 0 ? vx_file_fail("open", path) : VX_OK;
+    if (!err && flock(*lock, LOCK_EX | LOCK_NB) != 0) {
+        err = errno == EWOULDBLOCK
+                  ? vx_fail(VX_ERR_BUSY, "the world in %s is in use by another process", directory)
+                  : vx_file_fail("lock", path);
+        close(*lock);
+    }
+    free(path);
+    return err;
+}
+
+static vx_err check_marker(const char *path) {
+    vx_file file = {0};
+    VX_TRY(vx_file_read(path, MAX_MARKER_SIZE, &file));
+    char *text = (char *)file.data;
+    text[strcspn(text, "\r\n")] = '\0';
+    const char *start = strstr(text, MARKER_START);
+    int64_t format = 0;
+    bool readable = start && !vx_parse_int(start + strlen(MARKER_START), 1, INT32_MAX, &format);
+    vx_file_free(&file);
+    /* The marker has done its main job by existing, and the database knows its format too. */
+    return readable ? vx_context(vx_database_check_format((uint64_t)format), "%s", path) : VX_OK;
+}
+
+/* The marker's own write syncs the names inside the folder; this syncs the folder's name. */
+static vx_err sync_parent(const char *directory) {
+    char *path = vx_format("%s/..", directory);
+    int parent = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    vx_err err = parent < 0 || fsync(parent) != 0 ? vx_file_fail("sync", path) : VX_OK;
+    if (parent >= 0)
+        close(parent);
+    free(path);
+    return err;
+}
+
+static vx_err write_marker(const char *directory, const char *path) {
+    VX_TRY(sync_parent(directory));
+    char *text = vx_format(MARKER_START "%d\n", VX_STORE_FORMAT);
+    vx_err err = vx_file_write(path, (vx_bytes){(const uint8_t *)text, strlen(text)}, 0660);
+    free(text);
+    return err;
+}
+
+/* The marker is written last, so a crash at any earlier point leaves a folder that still opens. */
+static vx_err open_database(const vx_store_def *def, const char *marker, vx_database **database) {
+    vx_err err = check_marker(marker);
+    bool unmarked = err == VX_ERR_NOT_FOUND;
+    if (err && !unmarked)
+        return err;
+    VX_TRY(vx_database_open(def->directory, def->map_bytes, unmarked, database));
+    err = unmarked ? write_marker(def->directory, marker) : VX_OK;
+    if (err) {
+        vx_database_close(*database);
+        vx_database_destroy(*database);
+    }
+    return err;
+}
+
+vx_err vx_folder_open(const vx_store_def *def, int *lock, vx_database **database) {
+    VX_TRY(vx_file_make_dirs(def->directory));
+    VX_TRY(take_lock(def->directory, lock));
+    char *marker = vx_format("%s/format", def->directory);
+    vx_err err = open_database(def, marker, database);
+    free(marker);
+    if (err)
+        close(*lock);
+    return err;
+}

@@ -1,0 +1,140 @@
+#include "world/storage/journal.h"
+
+#include <inttypes.h>
+
+#include "core/log.h"
+#include "world/storage/keys.h"
+
+enum { STAMP_BITS_PER_MS = 10 };
+
+/* A record is its moment, then entries: a kind and a blob. Readers skip kinds they do not know. */
+enum { ENTRY_BLOCK_CHANGES = 1 };
+
+#define CHECKPOINT_KEY vx_named_key("checkpoint")
+
+static uint64_t stamp_of_time(int64_t unix_ms) {
+    return (uint64_t)VX_CLAMP(unix_ms, 0, INT64_MAX >> STAMP_BITS_PER_MS) << STAMP_BITS_PER_MS;
+}
+
+static vx_err read_checkpoint(vx_journal *journal) {
+    vx_err err = vx_store_get(journal->store, VX_TABLE_META, CHECKPOINT_KEY, &journal->record);
+    if (err == VX_ERR_CORRUPT)
+        vx_log_warning("replaying the whole journal: %s", vx_error_message());
+    if (err)
+        return err == VX_ERR_NOT_FOUND || err == VX_ERR_CORRUPT ? VX_OK : err;
+    vx_reader reader = vx_reader_of(vx_writer_bytes(&journal->record));
+    journal->checkpoint = vx_read_u64(&reader);
+    return vx_reader_check(&reader);
+}
+
+static vx_err pass_stamp(void *user, const vx_record *record) {
+    vx_journal *journal = user;
+    uint64_t stamp;
+    if (vx_key_part(record->key, 0, sizeof stamp, &stamp) && stamp <= INT64_MAX)
+        journal->next_stamp = VX_MAX(journal->next_stamp, stamp + 1);
+    return VX_OK;
+}
+
+vx_err vx_journal_open(vx_store *store, vx_journal *journal) {
+    *journal = (vx_journal){.store = store};
+    VX_TRY(vx_context(read_checkpoint(journal), "the journal's checkpoint"));
+    journal->next_stamp = journal->checkpoint;
+    vx_store_key first = vx_number_key(journal->checkpoint);
+    return vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0, pass_stamp,
+                         journal);
+}
+
+void vx_journal_close(vx_journal *journal) {
+    vx_writer_free(&journal->record);
+}
+
+uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
+                           size_t count) {
+    vx_writer *record = &journal->record;
+    record->size = 0;
+    vx_write_varint(record, moment.tick);
+    vx_write_svarint(record, moment.unix_ms);
+    vx_write_varint(record, ENTRY_BLOCK_CHANGES);
+    size_t begun = vx_write_begin_blob(record);
+    for (size_t i = 0; i < count; i++) {
+        vx_write_ivec3(record, changes[i].at);
+        vx_write_varint(record, changes[i].before);
+        vx_write_varint(record, changes[i].after);
+        vx_write_varint(record, changes[i].author);
+    }
+    vx_write_end_blob(record, begun);
+
+    uint64_t stamp = VX_MAX(journal->next_stamp, stamp_of_time(moment.unix_ms));
+    journal->next_stamp = stamp + 1;
+    vx_store_key key = vx_number_key(stamp);
+    vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key),
+                 vx_writer_bytes(record));
+    return stamp;
+}
+
+void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp) {
+    if (stamp == journal->checkpoint)
+        return;
+    journal->checkpoint = stamp;
+    journal->record.size = 0;
+    vx_write_u64(&journal->record, stamp);
+    vx_store_put(journal->store, VX_TABLE_META, CHECKPOINT_KEY, vx_writer_bytes(&journal->record));
+}
+
+void vx_journal_expire(vx_journal *journal, int64_t unix_ms) {
+    vx_store_key key = vx_number_key(VX_MIN(journal->checkpoint, stamp_of_time(unix_ms)));
+    vx_store_expire(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key));
+}
+
+typedef struct reading {
+    vx_change_visitor *visit;
+    void *user;
+} reading;
+
+static vx_err read_changes(const reading *read, vx_moment moment, vx_bytes entry) {
+    vx_reader reader = vx_reader_of(entry);
+    while (vx_reader_left(&reader) > 0) {
+        vx_block_change change = {.at = vx_read_ivec3(&reader)};
+        change.before = (vx_block)vx_read_varint(&reader, UINT32_MAX);
+        change.after = (vx_block)vx_read_varint(&reader, UINT32_MAX);
+        change.author = (uint32_t)vx_read_varint(&reader, UINT32_MAX);
+        if (!vx_block_in_world(change.at))
+            vx_reader_reject(&reader, "a block is outside the world");
+        VX_TRY(vx_reader_check(&reader));
+        VX_TRY(read->visit(read->user, moment, change));
+    }
+    return VX_OK;
+}
+
+static vx_err read_entries(const reading *read, vx_bytes value) {
+    vx_reader reader = vx_reader_of(value);
+    vx_moment moment = {.tick = vx_read_varint(&reader, UINT64_MAX)};
+    moment.unix_ms = vx_read_svarint(&reader);
+    while (!reader.failure && vx_reader_left(&reader) > 0) {
+        uint64_t kind = vx_read_varint(&reader, UINT32_MAX);
+        vx_bytes entry = vx_read_blob(&reader, value.size);
+        if (kind == ENTRY_BLOCK_CHANGES)
+            VX_TRY(read_changes(read, moment, entry));
+    }
+    return vx_reader_check(&reader);
+}
+
+static vx_err read_record(void *user, const vx_record *record) {
+    uint64_t stamp;
+    vx_key_part(record->key, 0, sizeof stamp, &stamp);
+    if (record->damage == VX_ERR_CORRUPT) {
+        vx_log_error("skipping the edits of journal record %" PRIu64 ": %s", stamp,
+                     vx_error_message());
+        return VX_OK;
+    }
+    return vx_context(record->damage ? record->damage : read_entries(user, record->value),
+                      "journal record %" PRIu64, stamp);
+}
+
+vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor *visit,
+                       void *user) {
+    vx_store_key first = vx_number_key(first_stamp);
+    reading read = {visit, user};
+    return vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0, read_record,
+                         &read);
+}

@@ -1,0 +1,38 @@
+/* What changed in each step, in order. It carries an edit from its commit until its chunk is
+ * written whole, and stays on as the world's history. */
+#pragma once
+
+#include "world/blocks/world.h"
+#include "world/storage/save.h"
+
+/* A record's stamp is its key: the time in 1/1024 ms, raised where that is needed to keep stamps
+ * growing, so the order holds when the wall clock goes back. */
+typedef struct vx_journal {
+    vx_store *store;
+    uint64_t next_stamp;
+    uint64_t checkpoint; /* every change before this stamp is in a stored chunk */
+    vx_writer record;
+} vx_journal;
+
+typedef struct vx_moment {
+    uint64_t tick;
+    int64_t unix_ms;
+} vx_moment;
+
+/* An error ends the reading. A visitor must not read the store. */
+typedef vx_err vx_change_visitor(void *user, vx_moment moment, vx_block_change change);
+
+/* Any thread. Visits the block changes from a stamp on. Damaged records are logged and skipped. */
+vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor *visit, void *user);
+
+/* The rest is for the main thread. */
+vx_err vx_journal_open(vx_store *store, vx_journal *journal);
+void vx_journal_close(vx_journal *journal);
+vx_journal *vx_save_journal(vx_save *save);
+
+/* Returns the new record's stamp. */
+uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
+                           size_t count);
+void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp);
+/* Lets go of what is both older than `unix_ms` and before the checkpoint. */
+void vx_journal_expire(vx_journal *journal, int64_t unix_ms);

@@ -1,0 +1,29 @@
+/* Keys of the world's tables. They sort bytewise, so unlike values they are big-endian, and a
+ * region's key is the start of the keys of its chunks, as a chunk's is of its actors'. */
+#pragma once
+
+#include "core/memory.h"
+#include "world/position.h"
+
+enum { VX_REGION_KEY_SIZE = 12, VX_CHUNK_KEY_SIZE = 14, VX_ACTOR_KEY_SIZE = 22 };
+
+typedef struct vx_store_key {
+    uint8_t data[VX_ACTOR_KEY_SIZE];
+    size_t size;
+} vx_store_key;
+
+static inline vx_bytes vx_store_key_bytes(const vx_store_key *key) {
+    return (vx_bytes){key->data, key->size};
+}
+
+static inline vx_bytes vx_named_key(const char *name) {
+    return (vx_bytes){(const uint8_t *)name, strlen(name)};
+}
+
+vx_store_key vx_number_key(uint64_t number);
+vx_store_key vx_region_key(vx_ivec3 region);
+vx_store_key vx_chunk_key(vx_ivec3 chunk);
+vx_store_key vx_actor_key(vx_ivec3 chunk, uint64_t id);
+
+/* The number in bytes `from` to `end` - 1 of a key. False if the key is shorter. */
+bool vx_key_part(vx_bytes key, size_t from, size_t end, uint64_t *number);

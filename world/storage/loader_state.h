@@ -1,0 +1,158 @@
+/* What the loader's files share: loader.c has the holds and the unloading, regions.c the regions
+ * and their surveys, loading.c the queue and its tasks, and checkpoint.c the edits. */
+#pragma once
+
+#include "world/field/emitters.h"
+#include "world/storage/journal.h"
+#include "world/storage/loader.h"
+#include "world/storage/source.h"
+
+enum {
+    VX_LOADER_PRIORITIES = 1024, /* anything later counts as the last */
+    VX_LOADER_MAX_TASKS = 192,
+    /* Chunks taken from the queue in one step, and likewise unloaded. */
+    VX_LOADER_STEP_BUDGET = 8192,
+};
+
+/* A ring. A list is one of these that stands for no item. */
+typedef struct vx_ring {
+    struct vx_ring *previous, *next;
+} vx_ring;
+
+static inline void vx_ring_init(vx_ring *ring) {
+    *ring = (vx_ring){ring, ring};
+}
+
+static inline bool vx_ring_empty(const vx_ring *ring) {
+    return ring->next == ring;
+}
+
+static inline void vx_ring_append(vx_ring *ring, vx_ring *item) {
+    *item = (vx_ring){ring->previous, ring};
+    ring->previous->next = item;
+    ring->previous = item;
+}
+
+static inline void vx_ring_remove(vx_ring *item) {
+    item->previous->next = item->next;
+    item->next->previous = item->previous;
+    vx_ring_init(item);
+}
+
+typedef enum vx_slot_state {
+    VX_SLOT_EMPTY,
+    VX_SLOT_QUEUED,  /* in the loader's queue */
+    VX_SLOT_PARKED,  /* in its region's list, until the surveys around it are done */
+    VX_SLOT_LOADING, /* in a job */
+    VX_SLOT_HELD,    /* in the world */
+    VX_SLOT_IDLE,    /* in the world, and in the list of those to unload */
+} vx_slot_state;
+
+/* One chunk of a region. */
+typedef struct vx_slot {
+    union {
+        vx_ring ring;
+        struct vx_load_job *job;
+    };
+    uint32_t holds;
+    uint32_t idle_since; /* a step */
+    uint16_t index, priority;
+    uint8_t state;
+    bool unsaved, damaged;
+} vx_slot;
+
+typedef struct vx_slots {
+    struct vx_region *region;
+    unsigned in_use;
+    vx_slot at[VX_REGION_CHUNKS];
+} vx_slots;
+
+typedef struct vx_region {
+    vx_ivec3 pos;
+    vx_slots *slots; /* NULL while none of its chunks is wanted or loaded */
+
+    /* A region whose chunks load pins itself and its 26 neighbours, as their fields reach in. */
+    unsigned pins;
+    bool pinning;
+    unsigned unsurveyed; /* among those it pins */
+    vx_ring parked;
+
+    vx_ring survey_queue;
+    uint16_t priority;
+    struct vx_survey *survey;
+    bool surveyed;
+    vx_region_plan plan;
+    vx_chunk_set empty, with_actors;
+} vx_region;
+
+typedef struct vx_unsaved_chunk {
+    vx_ivec3 pos;
+    uint32_t step;  /* of the first edit since it was written */
+    uint64_t stamp; /* of that edit's journal record */
+} vx_unsaved_chunk;
+
+struct vx_loader {
+    vx_loader_def def;
+    vx_source *source;
+    vx_journal *journal;
+    vx_block damaged_block;
+    vx_emitting_types emitting;
+    uint32_t step;
+    bool store_full;
+    vx_loader_stats stats;
+    vx_err read_failure; /* the latest passing fault; its work is queued again */
+
+    vx_map regions;
+    vx_ring survey_queue;
+    size_t surveys_queued;
+    vx_ring queue[VX_LOADER_PRIORITIES];
+    unsigned first_priority; /* nothing is queued before it */
+    vx_ring idle;            /* oldest first */
+
+    VX_ARRAY(vx_unsaved_chunk) unsaved; /* oldest first, from `first_unsaved` on */
+    size_t first_unsaved;
+};
+
+static inline vx_slot *vx_first_slot(const vx_ring *list) {
+    return VX_CONTAINER_OF(list->next, vx_slot, ring);
+}
+
+static inline vx_region *vx_slot_region(vx_slot *slot) {
+    return VX_CONTAINER_OF(slot - slot->index, vx_slots, at)->region;
+}
+
+static inline vx_ivec3 vx_slot_pos(vx_slot *slot) {
+    return vx_chunk_at_index(vx_slot_region(slot)->pos, slot->index);
+}
+
+static inline vx_region *vx_region_at(const vx_loader *loader, vx_ivec3 pos) {
+    return vx_map_get(&loader->regions, vx_key_ivec3(pos));
+}
+
+/* regions.c */
+
+/* NULL for a chunk that is neither wanted nor loaded. */
+vx_slot *vx_slot_find(const vx_loader *loader, vx_ivec3 chunk);
+/* For such a chunk. The caller queues the slot. */
+vx_slot *vx_slot_claim(vx_loader *loader, vx_ivec3 chunk);
+/* The slot must be in no list. It and its region may be gone afterwards. */
+void vx_slot_vacate(vx_loader *loader, vx_slot *slot);
+/* Whether its chunks can load. If not, the surveys that it lacks are queued. */
+bool vx_region_prepare(vx_loader *loader, vx_region *region, uint16_t priority);
+void vx_regions_start_surveys(vx_loader *loader);
+void vx_regions_free(vx_loader *loader);
+
+/* loading.c */
+
+/* The slot must be in no list or job. */
+void vx_slot_enqueue(vx_loader *loader, vx_slot *slot);
+/* Takes a slot that is not loaded out of its list or job. */
+void vx_slot_withdraw(vx_loader *loader, vx_slot *slot);
+void vx_loader_dispatch(vx_loader *loader);
+
+/* checkpoint.c */
+
+void vx_loader_journal_changes(vx_loader *loader, vx_moment moment);
+void vx_loader_write_due(vx_loader *loader);
+/* Writes the chunk whole, if it is unsaved. */
+void vx_slot_write(vx_loader *loader, vx_slot *slot);

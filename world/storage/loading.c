@@ -1,0 +1,242 @@
+/* From the queue of wanted chunks, through jobs on the pool, into the world. */
+#include <inttypes.h>
+
+#include "core/log.h"
+#include "world/storage/keys.h"
+#include "world/storage/loader_state.h"
+
+enum { CHUNKS_PER_JOB = 16 };
+
+typedef struct load {
+    vx_ivec3 pos;
+    vx_region_plan plan;
+    bool has_actors;
+    /* The worker's results. */
+    vx_err err;
+    vx_voxels voxels;
+    vx_writer actors; /* an id and a blob for each */
+} load;
+
+typedef struct vx_load_job {
+    vx_task task;
+    vx_source *source;
+    size_t type_count, count;
+    load loads[CHUNKS_PER_JOB];
+    /* Main thread. A load is wanted while its slot points at this job. */
+    vx_loader *loader;
+    size_t wanted;
+    bool in_pool;
+} vx_load_job;
+
+void vx_slot_enqueue(vx_loader *loader, vx_slot *slot) {
+    slot->state = VX_SLOT_QUEUED;
+    vx_ring_append(&loader->queue[slot->priority], &slot->ring);
+    loader->first_priority = VX_MIN(loader->first_priority, slot->priority);
+}
+
+void vx_slot_withdraw(vx_loader *loader, vx_slot *slot) {
+    if (slot->state != VX_SLOT_LOADING) {
+        vx_ring_remove(&slot->ring);
+    } else if (--slot->job->wanted == 0 && slot->job->in_pool) {
+        vx_pool_cancel(loader->def.pool, &slot->job->task);
+        loader->stats.tasks--;
+    }
+}
+
+static vx_err copy_actor(void *user, const vx_record *record) {
+    load *item = user;
+    uint64_t id;
+    if (!vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id))
+        return VX_OK;
+    if (record->damage) {
+        vx_log_error("actor %" PRIu64 " in chunk %d %d %d is damaged, and is left out: %s", id,
+                     item->pos.x, item->pos.y, item->pos.z, vx_error_message());
+    } else {
+        vx_write_u64(&item->actors, id);
+        vx_write_blob(&item->actors, record->value);
+    }
+    return VX_OK;
+}
+
+static vx_err read_chunk(const vx_load_job *job, load *item) {
+    VX_TRY(vx_source_read(job->source, &item->plan, item->pos, job->type_count, &item->voxels));
+    if (!item->has_actors)
+        return VX_OK;
+    vx_store_key key = vx_chunk_key(item->pos);
+    return vx_store_scan(vx_source_store(job->source), VX_TABLE_ACTORS, vx_store_key_bytes(&key),
+                         key.size, copy_actor, item);
+}
+
+static void run_job(vx_task *task) {
+    vx_load_job *job = VX_CONTAINER_OF(task, vx_load_job, task);
+    for (size_t i = 0; i < job->count && !vx_task_cancelled(task); i++) {
+        load *item = &job->loads[i];
+        item->err = read_chunk(job, item);
+        vx_ivec3 corner = vx_block_at_index(item->pos, 0);
+        if (vx_is_damage(item->err))
+            vx_log_error("chunk %d %d %d (from block %d %d %d) is damaged, and its record is kept "
+                         "as it is: %s",
+                         item->pos.x, item->pos.y, item->pos.z, corner.x, corner.y, corner.z,
+                         vx_error_message());
+    }
+}
+
+static void announce(const vx_loader *loader, vx_chunk *chunk, vx_bytes actors) {
+    VX_ARRAY(vx_actor_record) records = {0};
+    for (vx_reader reader = vx_reader_of(actors); vx_reader_left(&reader) > 0;) {
+        uint64_t id = vx_read_u64(&reader);
+        vx_array_push(&records, (vx_actor_record){id, vx_read_blob(&reader, actors.size)});
+    }
+    loader->def.loaded(loader->def.user, chunk, records.items, records.count);
+    vx_array_free(&records);
+}
+
+static void install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors) {
+    vx_region *region = vx_slot_region(slot);
+    /* Exploring must not grow a full queue. An edit records the region in any case. */
+    if (!loader->store_full)
+        vx_source_record(loader->source, &region->plan, region->pos);
+    slot->state = VX_SLOT_HELD;
+    loader->stats.waiting--;
+    if (slot->damaged)
+        loader->stats.damaged++;
+    else if (vx_chunk_set_has(&region->plan.stored, slot->index))
+        loader->stats.read++;
+    else
+        loader->stats.generated++;
+    vx_chunk *chunk = vx_world_put_chunk(loader->def.world, vx_slot_pos(slot), voxels);
+    chunk->damaged = slot->damaged;
+    if (loader->def.loaded)
+        announce(loader, chunk, actors);
+}
+
+static vx_slot *slot_of(const vx_load_job *job, const load *item) {
+    vx_slot *slot = vx_slot_find(job->loader, item->pos);
+    return slot && slot->state == VX_SLOT_LOADING && slot->job == job ? slot : NULL;
+}
+
+static void deliver(vx_load_job *job, load *item) {
+    vx_loader *loader = job->loader;
+    vx_slot *slot = slot_of(job, item);
+    if (!slot)
+        return;
+    if (!item->err) {
+        install(loader, slot, item->voxels, vx_writer_bytes(&item->actors));
+        item->voxels = (vx_voxels){0};
+    } else if (vx_is_damage(item->err)) {
+        slot->damaged = true;
+        install(loader, slot, (vx_voxels){.uniform = loader->damaged_block}, (vx_bytes){0});
+    } else {
+        loader->read_failure = item->err;
+        vx_slot_enqueue(loader, slot);
+    }
+}
+
+static void finish_job(vx_task *task) {
+    vx_load_job *job = VX_CONTAINER_OF(task, vx_load_job, task);
+    job->in_pool = false;
+    job->loader->stats.tasks--;
+    for (size_t i = 0; i < job->count; i++)
+        deliver(job, &job->loads[i]);
+}
+
+static void release_job(vx_task *task) {
+    vx_load_job *job = VX_CONTAINER_OF(task, vx_load_job, task);
+    for (size_t i = 0; i < job->count; i++) {
+        vx_voxels_free(&job->loads[i].voxels);
+        vx_writer_free(&job->loads[i].actors);
+    }
+    vx_source_release(job->source);
+    free(job);
+}
+
+static vx_load_job *create_job(vx_loader *loader, uint32_t priority) {
+    vx_load_job *job = VX_NEW(vx_load_job);
+    job->task.run = run_job;
+    job->task.finish = finish_job;
+    job->task.release = release_job;
+    job->task.priority = priority;
+    job->source = vx_source_retain(loader->source);
+    job->type_count = loader->def.world->types->all.count;
+    job->loader = loader;
+    return job;
+}
+
+static void add_to_job(vx_load_job *job, vx_slot *slot) {
+    const vx_region *region = vx_slot_region(slot);
+    load item = {.pos = vx_slot_pos(slot),
+                 .plan = region->plan,
+                 .has_actors = vx_chunk_set_has(&region->with_actors, slot->index)};
+    job->loads[job->count++] = item;
+    job->wanted++;
+    slot->state = VX_SLOT_LOADING;
+    slot->job = job;
+}
+
+/* False if the pool has no room, and the chunks are then queued again. */
+static bool submit(vx_loader *loader, vx_load_job *job) {
+    if (job->wanted > 0 && vx_pool_submit(loader->def.pool, &job->task) == VX_OK) {
+        job->in_pool = true;
+        loader->stats.tasks++;
+        return true;
+    }
+    bool unwanted = job->wanted == 0;
+    for (size_t i = 0; i < job->count; i++) {
+        vx_slot *slot = slot_of(job, &job->loads[i]);
+        if (slot)
+            vx_slot_enqueue(loader, slot);
+    }
+    release_job(&job->task);
+    return unwanted;
+}
+
+static vx_slot *take_nearest(vx_loader *loader) {
+    for (; loader->first_priority < VX_LOADER_PRIORITIES; loader->first_priority++) {
+        const vx_ring *list = &loader->queue[loader->first_priority];
+        if (!vx_ring_empty(list)) {
+            vx_slot *slot = vx_first_slot(list);
+            vx_ring_remove(&slot->ring);
+            return slot;
+        }
+    }
+    return NULL;
+}
+
+static bool is_plain_air(const vx_region *region, unsigned index) {
+    return vx_chunk_set_has(&region->empty, index) &&
+           !vx_chunk_set_has(&region->plan.stored, index) &&
+           !vx_chunk_set_has(&region->with_actors, index);
+}
+
+/* Deals with the chunks that need no job, up to the next one that does. */
+static vx_slot *next_to_read(vx_loader *loader, int *budget) {
+    while (*budget > 0 && loader->stats.tasks + loader->surveys_queued < VX_LOADER_MAX_TASKS) {
+        vx_slot *slot = take_nearest(loader);
+        if (!slot)
+            break;
+        --*budget;
+        vx_region *region = vx_slot_region(slot);
+        if (!vx_region_prepare(loader, region, slot->priority)) {
+            slot->state = VX_SLOT_PARKED;
+            vx_ring_append(&region->parked, &slot->ring);
+        } else if (is_plain_air(region, slot->index)) {
+            install(loader, slot, (vx_voxels){0}, (vx_bytes){0});
+        } else {
+            return slot;
+        }
+    }
+    return NULL;
+}
+
+void vx_loader_dispatch(vx_loader *loader) {
+    int budget = VX_LOADER_STEP_BUDGET;
+    for (vx_slot *slot; (slot = next_to_read(loader, &budget));) {
+        vx_load_job *job = create_job(loader, slot->priority);
+        do
+            add_to_job(job, slot);
+        while (job->count < CHUNKS_PER_JOB && (slot = next_to_read(loader, &budget)));
+        if (!submit(loader, job))
+            break;
+    }
+    vx_regions_start_surveys(loader);
+}

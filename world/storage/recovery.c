@@ -1,0 +1,69 @@
+#include "world/storage/recovery.h"
+
+#include "core/log.h"
+
+typedef VX_ARRAY(vx_block_change) change_list;
+
+typedef struct recovery {
+    vx_source *source;
+    const vx_block_types *types;
+    vx_map by_chunk; /* of change_list, never empty */
+    size_t count;
+} recovery;
+
+static vx_err collect(void *user, vx_moment moment, vx_block_change change) {
+    (void)moment;
+    recovery *replay = user;
+    if (!vx_block_valid(replay->types, change.after))
+        return vx_fail(VX_ERR_CORRUPT, "it places a block that the world's table lacks");
+    vx_key key = vx_key_ivec3(vx_chunk_of_block(change.at));
+    change_list *changes = vx_map_get(&replay->by_chunk, key);
+    if (!changes) {
+        changes = VX_NEW(change_list);
+        vx_map_put(&replay->by_chunk, key, changes);
+    }
+    vx_array_push(changes, change);
+    replay->count++;
+    return VX_OK;
+}
+
+static vx_err replay_chunk(const recovery *replay, const change_list *changes) {
+    vx_ivec3 chunk = vx_chunk_of_block(changes->items[0].at);
+    vx_region_plan plan;
+    VX_TRY(vx_source_plan(replay->source, vx_region_of_chunk(chunk), &plan));
+    vx_voxels voxels = {0};
+    vx_err err = vx_source_read(replay->source, &plan, chunk, replay->types->all.count, &voxels);
+    if (vx_is_damage(err)) {
+        vx_log_error("chunk %d %d %d is damaged, so %zu edits to it are only in the journal: %s",
+                     chunk.x, chunk.y, chunk.z, changes->count, vx_error_message());
+        return VX_OK;
+    }
+    VX_TRY(err);
+    VX_EACH (change, changes)
+        vx_voxels_set(&voxels, vx_block_index(change->at), change->after);
+    vx_writer encoded = {0};
+    vx_voxels_encode(&voxels, &encoded);
+    vx_source_write(replay->source, &plan, chunk, vx_writer_bytes(&encoded));
+    vx_writer_free(&encoded);
+    vx_voxels_free(&voxels);
+    return VX_OK;
+}
+
+vx_err vx_recover(vx_journal *journal, vx_source *source, const vx_block_types *types) {
+    recovery replay = {.source = source, .types = types};
+    vx_err err = vx_journal_read(journal->store, journal->checkpoint, collect, &replay);
+    VX_MAP_EACH (entry, &replay.by_chunk) {
+        change_list *changes = entry->value;
+        if (!err)
+            err = replay_chunk(&replay, changes);
+        vx_array_free(changes);
+        free(changes);
+    }
+    if (!err)
+        vx_journal_set_checkpoint(journal, journal->next_stamp);
+    if (!err && replay.count > 0)
+        vx_log_info("recovered %zu edits in %zu chunks from the journal", replay.count,
+                    replay.by_chunk.count);
+    vx_map_free(&replay.by_chunk);
+    return vx_context(err, "cannot replay the journal");
+}

@@ -1,0 +1,249 @@
+/* The regions in use. A survey, on the pool, finds all that loading needs to know about one. */
+#include "world/storage/loader_state.h"
+
+enum { NEIGHBOURHOOD = 27 };
+
+typedef struct vx_survey {
+    vx_task task;
+    vx_source *source;
+    vx_ivec3 pos;
+    size_t type_count;
+    vx_emitting_types emitting;
+    /* The worker's results. */
+    vx_err err;
+    vx_region_plan plan;
+    vx_chunk_set empty, with_actors;
+    vx_emitter_list emitters;
+    /* Main thread. */
+    vx_loader *loader;
+} vx_survey;
+
+/* False for one outside the world. */
+static bool neighbour(vx_ivec3 region, int number, vx_ivec3 *pos) {
+    *pos = vx_i3_add(region, vx_i3(number % 3 - 1, number / 3 % 3 - 1, number / 9 - 1));
+    return vx_chunk_in_world(vx_chunk_at_index(*pos, 0));
+}
+
+static vx_region *find_or_add(vx_loader *loader, vx_ivec3 pos) {
+    vx_region *region = vx_region_at(loader, pos);
+    if (!region) {
+        region = VX_NEW(vx_region);
+        region->pos = pos;
+        vx_ring_init(&region->parked);
+        vx_ring_init(&region->survey_queue);
+        vx_map_put(&loader->regions, vx_key_ivec3(pos), region);
+    }
+    return region;
+}
+
+static void queue_survey(vx_loader *loader, vx_region *region) {
+    if (region->surveyed || region->survey || !vx_ring_empty(&region->survey_queue))
+        return;
+    vx_ring_append(&loader->survey_queue, &region->survey_queue);
+    loader->surveys_queued++;
+}
+
+static void stop_survey(vx_loader *loader, vx_region *region) {
+    if (!vx_ring_empty(&region->survey_queue)) {
+        vx_ring_remove(&region->survey_queue);
+        loader->surveys_queued--;
+    }
+    if (region->survey) {
+        vx_pool_cancel(loader->def.pool, &region->survey->task);
+        loader->stats.tasks--;
+    }
+}
+
+static void drop_if_unused(vx_loader *loader, vx_region *region) {
+    if (region->pins > 0 || region->slots)
+        return;
+    stop_survey(loader, region);
+    if (region->surveyed && loader->def.world->fields)
+        vx_fields_drop_region(loader->def.world->fields, region->pos);
+    vx_map_remove(&loader->regions, vx_key_ivec3(region->pos));
+    free(region);
+}
+
+vx_slot *vx_slot_find(const vx_loader *loader, vx_ivec3 chunk) {
+    const vx_region *region = vx_region_at(loader, vx_region_of_chunk(chunk));
+    if (!region || !region->slots)
+        return NULL;
+    vx_slot *slot = &region->slots->at[vx_chunk_index(chunk)];
+    return slot->state == VX_SLOT_EMPTY ? NULL : slot;
+}
+
+vx_slot *vx_slot_claim(vx_loader *loader, vx_ivec3 chunk) {
+    vx_region *region = find_or_add(loader, vx_region_of_chunk(chunk));
+    if (!region->slots) {
+        region->slots = VX_NEW(vx_slots);
+        region->slots->region = region;
+    }
+    region->slots->in_use++;
+    unsigned index = vx_chunk_index(chunk);
+    region->slots->at[index] = (vx_slot){.index = (uint16_t)index};
+    return &region->slots->at[index];
+}
+
+static void unpin_neighbourhood(vx_loader *loader, vx_ivec3 centre) {
+    for (int i = 0; i < NEIGHBOURHOOD; i++) {
+        vx_ivec3 pos;
+        if (!neighbour(centre, i, &pos))
+            continue;
+        vx_region *near = vx_region_at(loader, pos);
+        near->pins--;
+        drop_if_unused(loader, near);
+    }
+}
+
+void vx_slot_vacate(vx_loader *loader, vx_slot *slot) {
+    vx_region *region = vx_slot_region(slot);
+    slot->state = VX_SLOT_EMPTY;
+    if (--region->slots->in_use > 0)
+        return;
+    free(region->slots);
+    region->slots = NULL;
+    if (region->pinning) {
+        region->pinning = false;
+        unpin_neighbourhood(loader, region->pos);
+    } else {
+        drop_if_unused(loader, region);
+    }
+}
+
+bool vx_region_prepare(vx_loader *loader, vx_region *region, uint16_t priority) {
+    if (region->pinning)
+        return region->unsurveyed == 0;
+    region->pinning = true;
+    region->unsurveyed = 0;
+    for (int i = 0; i < NEIGHBOURHOOD; i++) {
+        vx_ivec3 pos;
+        if (!neighbour(region->pos, i, &pos))
+            continue;
+        vx_region *near = find_or_add(loader, pos);
+        near->pins++;
+        near->priority = priority;
+        region->unsurveyed += !near->surveyed;
+        queue_survey(loader, near);
+    }
+    return region->unsurveyed == 0;
+}
+
+/* A damaged chunk is reported when it is loaded; here it just has no emitters. */
+static vx_err collect_emitters(vx_survey *survey, const vx_chunk_set *generated) {
+    for (unsigned i = 0; i < VX_REGION_CHUNKS && !vx_task_cancelled(&survey->task); i++) {
+        if (!vx_chunk_set_has(generated, i) && !vx_chunk_set_has(&survey->plan.stored, i))
+            continue;
+        vx_ivec3 chunk = vx_chunk_at_index(survey->pos, i);
+        vx_voxels voxels = {0};
+        vx_err err =
+            vx_source_read(survey->source, &survey->plan, chunk, survey->type_count, &voxels);
+        if (vx_is_damage(err))
+            continue;
+        VX_TRY(err);
+        vx_emitters_collect(&voxels, chunk, &survey->emitting, &survey->emitters);
+        vx_voxels_free(&voxels);
+    }
+    return VX_OK;
+}
+
+static vx_err explore(vx_survey *survey) {
+    VX_TRY(vx_source_plan(survey->source, survey->pos, &survey->plan));
+    vx_err err = vx_source_list(survey->source, VX_TABLE_ACTORS, survey->pos, &survey->with_actors);
+    if (vx_is_damage(err)) /* each chunk then finds out for itself */
+        memset(&survey->with_actors, 0xff, sizeof survey->with_actors);
+    else
+        VX_TRY(err);
+    vx_chunk_set generated = {0};
+    const vx_generator *generator = survey->plan.generator;
+    if (generator) {
+        survey->empty = vx_generator_empty_chunks(generator, survey->pos);
+        generated = vx_generator_chunks_with(generator, survey->pos, survey->emitting.bits);
+    }
+    return collect_emitters(survey, &generated);
+}
+
+static void run_survey(vx_task *task) {
+    vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
+    survey->err = explore(survey);
+}
+
+static void wake_neighbourhood(vx_loader *loader, vx_ivec3 surveyed) {
+    for (int i = 0; i < NEIGHBOURHOOD; i++) {
+        vx_ivec3 pos;
+        vx_region *near = neighbour(surveyed, i, &pos) ? vx_region_at(loader, pos) : NULL;
+        if (!near || !near->pinning || --near->unsurveyed > 0)
+            continue;
+        while (!vx_ring_empty(&near->parked)) {
+            vx_slot *slot = vx_first_slot(&near->parked);
+            vx_slot_withdraw(loader, slot);
+            vx_slot_enqueue(loader, slot);
+        }
+    }
+}
+
+/* No chunk of the region is loaded before this, so no edit can have overtaken the survey. */
+static void finish_survey(vx_task *task) {
+    const vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
+    vx_loader *loader = survey->loader;
+    vx_region *region = vx_region_at(loader, survey->pos);
+    region->survey = NULL;
+    loader->stats.tasks--;
+    if (survey->err) {
+        loader->read_failure = survey->err;
+        queue_survey(loader, region);
+        return;
+    }
+    region->surveyed = true;
+    region->plan = survey->plan;
+    region->empty = survey->empty;
+    for (size_t i = 0; i < VX_COUNT(region->with_actors.words); i++)
+        region->with_actors.words[i] |= survey->with_actors.words[i];
+    if (loader->def.world->fields)
+        vx_fields_set_region(loader->def.world->fields, region->pos, survey->emitters.items,
+                             survey->emitters.count);
+    wake_neighbourhood(loader, region->pos);
+}
+
+static void release_survey(vx_task *task) {
+    vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
+    vx_array_free(&survey->emitters);
+    vx_source_release(survey->source);
+    free(survey);
+}
+
+void vx_regions_start_surveys(vx_loader *loader) {
+    while (!vx_ring_empty(&loader->survey_queue)) {
+        vx_region *region = VX_CONTAINER_OF(loader->survey_queue.next, vx_region, survey_queue);
+        vx_survey *survey = VX_NEW(vx_survey);
+        survey->task.run = run_survey;
+        survey->task.finish = finish_survey;
+        survey->task.release = release_survey;
+        survey->task.priority = region->priority;
+        survey->source = vx_source_retain(loader->source);
+        survey->pos = region->pos;
+        survey->type_count = loader->def.world->types->all.count;
+        survey->emitting = loader->emitting;
+        survey->loader = loader;
+        if (vx_pool_submit(loader->def.pool, &survey->task)) {
+            release_survey(&survey->task);
+            return;
+        }
+        vx_ring_remove(&region->survey_queue);
+        loader->surveys_queued--;
+        loader->stats.tasks++;
+        region->survey = survey;
+    }
+}
+
+void vx_regions_free(vx_loader *loader) {
+    VX_MAP_EACH (entry, &loader->regions) {
+        vx_region *region = entry->value;
+        stop_survey(loader, region);
+        for (unsigned i = 0; region->slots && i < VX_REGION_CHUNKS; i++)
+            if (region->slots->at[i].state == VX_SLOT_LOADING)
+                vx_slot_withdraw(loader, &region->slots->at[i]);
+        free(region->slots);
+        free(region);
+    }
+    vx_map_free(&loader->regions);
+}

@@ -1,0 +1,175 @@
+#include "world/storage/save.h"
+
+#include "world/storage/database.h"
+#include "world/storage/journal.h"
+#include "world/storage/keys.h"
+
+#define SETTINGS_KEY vx_named_key("settings")
+#define BLOCK_TABLE_KEY vx_named_key("blocks")
+
+struct vx_save {
+    vx_store *store;
+    vx_journal journal;
+    vx_block_types *types;
+    bool is_new;
+    vx_save_settings settings;
+    /* What the store has. */
+    size_t saved_type_count;
+    vx_writer saved_settings;
+    uint64_t saved_tick;
+    vx_writer scratch;
+};
+
+vx_save_def vx_save_def_default(void) {
+    return (vx_save_def){.store = vx_store_def_default()};
+}
+
+static void encode_settings(vx_writer *writer, const vx_save_settings *settings, uint64_t tick) {
+    writer->size = 0;
+    vx_write_u64(writer, settings->seed);
+    vx_write_string(writer, settings->terrain.text);
+    vx_write_varint(writer, tick);
+    vx_write_varint(writer, settings->next_actor_id);
+    vx_write_varint(writer, settings->next_player_number);
+    vx_write_bool(writer, settings->has_spawn);
+    vx_write_ivec3(writer, settings->spawn.chunk);
+    vx_write_ivec3(writer, settings->spawn.offset);
+}
+
+static vx_err read_id(vx_reader *reader, vx_id *id) {
+    char text[VX_ID_SIZE];
+    vx_read_string(reader, text, sizeof text);
+    VX_TRY(vx_reader_check(reader));
+    return vx_id_parse(text, NULL, id);
+}
+
+static vx_err decode_settings(vx_bytes bytes, vx_save_settings *settings) {
+    vx_reader reader = vx_reader_of(bytes);
+    settings->seed = vx_read_u64(&reader);
+    VX_TRY(read_id(&reader, &settings->terrain));
+    settings->tick = vx_read_varint(&reader, UINT64_MAX);
+    settings->next_actor_id = vx_read_varint(&reader, UINT64_MAX);
+    settings->next_player_number = (uint32_t)vx_read_varint(&reader, UINT32_MAX);
+    settings->has_spawn = vx_read_bool(&reader);
+    settings->spawn.chunk = vx_read_ivec3(&reader);
+    settings->spawn.offset = vx_read_ivec3(&reader);
+    if (!vx_pos_valid(settings->spawn))
+        vx_reader_reject(&reader, "the spawn is outside the world");
+    return vx_reader_check(&reader);
+}
+
+static vx_err read_block_table(vx_save *save) {
+    VX_TRY(vx_store_get(save->store, VX_TABLE_META, BLOCK_TABLE_KEY, &save->scratch));
+    vx_reader reader = vx_reader_of(vx_writer_bytes(&save->scratch));
+    save->saved_type_count = vx_read_varint(&reader, VX_MAX_BLOCK_TYPES);
+    for (size_t expected = 0; expected < save->saved_type_count; expected++) {
+        vx_id id;
+        uint16_t number;
+        VX_TRY(read_id(&reader, &id));
+        VX_TRY(vx_block_types_reserve(save->types, &id, &number));
+        if (number != expected)
+            return vx_fail(VX_ERR_CORRUPT, "%s has two numbers", id.text);
+    }
+    return vx_reader_check(&reader);
+}
+
+static void write_block_table(vx_save *save) {
+    save->scratch.size = 0;
+    save->saved_type_count = save->types->all.count;
+    vx_write_varint(&save->scratch, save->saved_type_count);
+    VX_EACH (type, &save->types->all)
+        vx_write_string(&save->scratch, (*type)->id.text);
+    vx_store_put(save->store, VX_TABLE_META, BLOCK_TABLE_KEY, vx_writer_bytes(&save->scratch));
+}
+
+/* The first commit writes both the settings and the block table: one without the other is damage.
+ */
+static vx_err read_world(vx_save *save) {
+    vx_err err = vx_store_get(save->store, VX_TABLE_META, SETTINGS_KEY, &save->saved_settings);
+    if (err == VX_ERR_NOT_FOUND) {
+        save->is_new = read_block_table(save) == VX_ERR_NOT_FOUND;
+        return save->is_new ? VX_OK : vx_fail(VX_ERR_CORRUPT, "its settings are missing");
+    }
+    if (!err)
+        err = decode_settings(vx_writer_bytes(&save->saved_settings), &save->settings);
+    VX_TRY(vx_context(err, "its settings"));
+    save->saved_tick = save->settings.tick;
+    return vx_context(read_block_table(save), "its block table");
+}
+
+static vx_err close_and_free(vx_save *save) {
+    vx_err err = vx_store_close(save->store);
+    vx_journal_close(&save->journal);
+    vx_writer_free(&save->saved_settings);
+    vx_writer_free(&save->scratch);
+    free(save);
+    return err;
+}
+
+vx_err vx_save_open(const vx_save_def *def, vx_save **save) {
+    vx_store *store;
+    VX_TRY(vx_store_open(&def->store, &store));
+    vx_save *opened = VX_NEW(vx_save);
+    opened->store = store;
+    opened->types = def->types;
+    opened->settings = (vx_save_settings){
+        .seed = def->seed, .terrain = def->terrain, .next_actor_id = 1, .next_player_number = 1};
+    vx_err err = read_world(opened);
+    if (err && err != VX_ERR_VERSION && err != VX_ERR_IO)
+        err = vx_fail(VX_ERR_CORRUPT, "%s; " VX_RESTORE_ADVICE, vx_error_message());
+    if (!err)
+        err = vx_journal_open(store, &opened->journal);
+    if (err)
+        vx_save_abandon(opened);
+    else
+        *save = opened;
+    return vx_context(err, "the world in %s", def->store.directory);
+}
+
+static void write_settings(vx_save *save) {
+    save->saved_tick = save->settings.tick;
+    encode_settings(&save->saved_settings, &save->settings, save->saved_tick);
+    vx_store_put(save->store, VX_TABLE_META, SETTINGS_KEY, vx_writer_bytes(&save->saved_settings));
+}
+
+/* Time passing is no change, or an idle server would never stop writing. */
+static bool settings_changed(vx_save *save) {
+    encode_settings(&save->scratch, &save->settings, save->saved_tick);
+    return vx_compare_keys(vx_writer_bytes(&save->scratch),
+                           vx_writer_bytes(&save->saved_settings)) != 0;
+}
+
+uint64_t vx_save_commit(vx_save *save) {
+    if (save->types->all.count != save->saved_type_count)
+        write_block_table(save);
+    if (vx_store_changed(save->store) || settings_changed(save))
+        write_settings(save);
+    return vx_store_commit(save->store);
+}
+
+vx_err vx_save_close(vx_save *save) {
+    if (save->settings.tick != save->saved_tick)
+        write_settings(save);
+    vx_save_commit(save);
+    return close_and_free(save);
+}
+
+void vx_save_abandon(vx_save *save) {
+    close_and_free(save);
+}
+
+bool vx_save_is_new(const vx_save *save) {
+    return save->is_new;
+}
+
+vx_save_settings *vx_save_settings_of(vx_save *save) {
+    return &save->settings;
+}
+
+vx_store *vx_save_store(vx_save *save) {
+    return save->store;
+}
+
+vx_journal *vx_save_journal(vx_save *save) {
+    return &save->journal;
+}

@@ -1,0 +1,194 @@
+#include "world/storage/source.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <uv.h>
+#include <xxhash.h>
+
+#include "core/log.h"
+#include "world/storage/keys.h"
+
+struct vx_source {
+    atomic_int references;
+    vx_store *store;
+    uint64_t current_recipe;
+    size_t type_count; /* at the start, which covers every recipe stored by then */
+    uv_mutex_t mutex;
+    vx_map generators; /* by recipe hash; guarded by the mutex */
+};
+
+static vx_err add_generator(vx_source *source, uint64_t hash, vx_bytes recipe) {
+    vx_generator *generator;
+    VX_TRY(vx_generator_create(recipe, &generator));
+    if (vx_generator_type_count(generator) > source->type_count) {
+        vx_generator_release(generator);
+        return vx_fail(VX_ERR_CORRUPT, "it uses block types that the world's table lacks");
+    }
+    vx_map_put(&source->generators, vx_key_number(hash), generator);
+    return VX_OK;
+}
+
+static vx_err read_recipe(vx_source *source, uint64_t hash, vx_writer *recipe) {
+    vx_store_key key = vx_number_key(hash);
+    return vx_store_get(source->store, VX_TABLE_RECIPES, vx_store_key_bytes(&key), recipe);
+}
+
+static vx_err find_generator(vx_source *source, uint64_t hash, const vx_generator **generator) {
+    vx_err err = VX_OK;
+    uv_mutex_lock(&source->mutex);
+    if (!vx_map_get(&source->generators, vx_key_number(hash))) {
+        vx_writer recipe = {0};
+        err = read_recipe(source, hash, &recipe);
+        if (!err)
+            err = add_generator(source, hash, vx_writer_bytes(&recipe));
+        vx_writer_free(&recipe);
+    }
+    *generator = vx_map_get(&source->generators, vx_key_number(hash));
+    uv_mutex_unlock(&source->mutex);
+    return vx_context(err, "recipe %016" PRIx64, hash);
+}
+
+vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_source **source) {
+    vx_source *made = VX_NEW(vx_source);
+    atomic_init(&made->references, 1);
+    made->store = vx_store_retain(store);
+    made->current_recipe = XXH3_64bits(recipe.data, recipe.size);
+    made->type_count = type_count;
+    VX_ASSERT(uv_mutex_init(&made->mutex) == 0);
+    vx_err err = add_generator(made, made->current_recipe, recipe);
+    if (err) {
+        vx_source_release(made);
+        return vx_context(err, "the terrain's recipe");
+    }
+    /* The key is the content's hash, so writing it again also mends a damaged copy. */
+    vx_writer stored = {0};
+    vx_store_key key = vx_number_key(made->current_recipe);
+    if (read_recipe(made, made->current_recipe, &stored))
+        vx_store_put(store, VX_TABLE_RECIPES, vx_store_key_bytes(&key), recipe);
+    vx_writer_free(&stored);
+    *source = made;
+    return VX_OK;
+}
+
+vx_source *vx_source_retain(vx_source *source) {
+    atomic_fetch_add(&source->references, 1);
+    return source;
+}
+
+void vx_source_release(vx_source *source) {
+    if (atomic_fetch_sub(&source->references, 1) > 1)
+        return;
+    VX_MAP_EACH (entry, &source->generators)
+        vx_generator_release(entry->value);
+    vx_map_free(&source->generators);
+    uv_mutex_destroy(&source->mutex);
+    vx_store_release(source->store);
+    free(source);
+}
+
+vx_store *vx_source_store(const vx_source *source) {
+    return source->store;
+}
+
+static vx_err note_chunk(void *user, const vx_record *record) {
+    uint64_t index;
+    if (vx_key_part(record->key, VX_REGION_KEY_SIZE, VX_CHUNK_KEY_SIZE, &index) &&
+        index < VX_REGION_CHUNKS)
+        vx_chunk_set_add(user, (unsigned)index);
+    return VX_OK;
+}
+
+vx_err vx_source_list(vx_source *source, vx_table table, vx_ivec3 region, vx_chunk_set *chunks) {
+    vx_store_key key = vx_region_key(region);
+    return vx_store_scan(source->store, table, vx_store_key_bytes(&key), key.size, note_chunk,
+                         chunks);
+}
+
+static vx_err read_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
+    vx_store_key key = vx_region_key(region);
+    vx_writer value = {0};
+    vx_err err = vx_store_get(source->store, VX_TABLE_REGIONS, vx_store_key_bytes(&key), &value);
+    plan->recorded = err != VX_ERR_NOT_FOUND;
+    if (!err) {
+        vx_reader reader = vx_reader_of(vx_writer_bytes(&value));
+        plan->recipe = vx_read_u64(&reader);
+        for (size_t i = 0; i < VX_COUNT(plan->stored.words); i++)
+            plan->stored.words[i] = vx_read_varint(&reader, UINT64_MAX);
+        err = vx_reader_check(&reader);
+    }
+    vx_writer_free(&value);
+    return plan->recorded ? err : VX_OK;
+}
+
+/* The plan lists the stored chunks and so do their keys. Either is enough to keep a chunk from
+ * being generated again when the other is damaged. */
+vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
+    *plan = (vx_region_plan){.recipe = source->current_recipe};
+    vx_err err = read_plan(source, region, plan);
+    if (!err)
+        err = find_generator(source, plan->recipe, &plan->generator);
+    if (vx_is_damage(err))
+        vx_log_error("region %d %d %d is damaged: %s", region.x, region.y, region.z,
+                     vx_error_message());
+    else
+        VX_TRY(err);
+    err = vx_source_list(source, VX_TABLE_CHUNKS, region, &plan->stored);
+    if (!vx_is_damage(err))
+        return err;
+    /* Any of them may have a record. */
+    memset(&plan->stored, 0xff, sizeof plan->stored);
+    plan->generator = NULL;
+    return VX_OK;
+}
+
+static vx_err read_stored(vx_source *source, vx_ivec3 chunk, size_t type_count, vx_voxels *voxels) {
+    vx_store_key key = vx_chunk_key(chunk);
+    vx_writer value = {0};
+    vx_err err = vx_store_get(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key), &value);
+    if (!err) {
+        vx_reader reader = vx_reader_of(vx_writer_bytes(&value));
+        vx_bytes encoded = vx_read_blob(&reader, VX_VOXELS_MAX_ENCODED);
+        err = vx_reader_check(&reader);
+        if (!err)
+            err = vx_voxels_decode(encoded, type_count, voxels);
+    }
+    vx_writer_free(&value);
+    return err;
+}
+
+vx_err vx_source_read(vx_source *source, const vx_region_plan *plan, vx_ivec3 chunk,
+                      size_t type_count, vx_voxels *voxels) {
+    if (vx_chunk_set_has(&plan->stored, vx_chunk_index(chunk)))
+        return read_stored(source, chunk, type_count, voxels);
+    if (!plan->generator)
+        return vx_fail(VX_ERR_CORRUPT, "its region's recipe cannot be read");
+    *voxels = vx_generate_chunk(plan->generator, chunk);
+    return VX_OK;
+}
+
+void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region) {
+    if (plan->recorded || !plan->generator) /* damaged bytes are kept */
+        return;
+    vx_writer value = {0};
+    vx_write_u64(&value, plan->recipe);
+    for (size_t i = 0; i < VX_COUNT(plan->stored.words); i++)
+        vx_write_varint(&value, plan->stored.words[i]);
+    vx_store_key key = vx_region_key(region);
+    vx_store_put(source->store, VX_TABLE_REGIONS, vx_store_key_bytes(&key),
+                 vx_writer_bytes(&value));
+    vx_writer_free(&value);
+    plan->recorded = true;
+}
+
+void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_bytes encoded) {
+    if (!vx_chunk_set_has(&plan->stored, vx_chunk_index(chunk))) {
+        vx_chunk_set_add(&plan->stored, vx_chunk_index(chunk));
+        plan->recorded = false;
+    }
+    vx_source_record(source, plan, vx_region_of_chunk(chunk));
+    vx_writer value = {0};
+    vx_write_blob(&value, encoded);
+    vx_store_key key = vx_chunk_key(chunk);
+    vx_store_put(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key), vx_writer_bytes(&value));
+    vx_writer_free(&value);
+}

@@ -1,0 +1,40 @@
+/* Where the blocks of a chunk come from: its record if it was ever edited, else its region's
+ * recipe. Counted, because the tasks that read it may outlive the loader and the store. */
+#pragma once
+
+#include "world/storage/store.h"
+#include "world/terrain/generator.h"
+
+typedef struct vx_source vx_source;
+
+typedef struct vx_region_plan {
+    uint64_t recipe;               /* its hash */
+    const vx_generator *generator; /* lasts as long as the source; NULL after damage */
+    vx_chunk_set stored;           /* the chunks that have a record, or must have one */
+    bool recorded;                 /* the store has this plan */
+} vx_region_plan;
+
+/* Whether a failure to read is final, and not a passing fault of the disk. */
+static inline bool vx_is_damage(vx_err err) {
+    return err && err != VX_ERR_IO && err != VX_ERR_CANCELLED;
+}
+
+/* Main thread. `recipe` is for the regions that have none yet, and is put in the store. */
+vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_source **source);
+
+/* Any thread. */
+vx_source *vx_source_retain(vx_source *source);
+void vx_source_release(vx_source *source);
+vx_store *vx_source_store(const vx_source *source);
+/* Logs damage, and leaves it to show when a chunk is read. */
+vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan);
+/* `type_count` is the length of the world's block table. */
+vx_err vx_source_read(vx_source *source, const vx_region_plan *plan, vx_ivec3 chunk,
+                      size_t type_count, vx_voxels *voxels);
+/* Adds the chunks of a region that have records in `table`, whose keys start with a chunk's. */
+vx_err vx_source_list(vx_source *source, vx_table table, vx_ivec3 region, vx_chunk_set *chunks);
+
+/* Main thread. Fixes a region's recipe for ever, if that is not done yet. */
+void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region);
+/* Main thread. `encoded` is from vx_voxels_encode(). */
+void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_bytes encoded);

@@ -1,0 +1,311 @@
+#include "world/storage/store.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "core/log.h"
+#include "core/text.h"
+#include "world/storage/folder.h"
+
+enum { CLOSING_ATTEMPTS = 3 };
+
+/* Newest first, which is the order in which readers look. */
+enum { OPEN, QUEUED, WRITING, STAGES };
+
+struct vx_store {
+    atomic_int references;
+    vx_store_def def;
+    int lock_file;
+    vx_database *database;
+    uv_thread_t thread;
+    char polled_message[VX_ERROR_MESSAGE_SIZE];
+
+    /* Guards the rest, and is never held across a call to the disk. Only the writer changes the
+     * batch that is WRITING, so it reads that one without the lock. */
+    uv_mutex_t mutex;
+    uv_cond_t work_ready, attempt_ended;
+    vx_batch batches[STAGES];
+    uint64_t committed, durable;
+    uint64_t attempts_begun, attempts_ended;
+    bool stopping;
+    vx_err failure;
+    char message[VX_ERROR_MESSAGE_SIZE];
+};
+
+vx_store_def vx_store_def_default(void) {
+    return (vx_store_def){.map_bytes = 1 << 30, .max_queued_bytes = 64 << 20, .retry_ms = 250};
+}
+
+static void log_outcome(const vx_store *store, vx_err err) {
+    if (err && !store->failure)
+        vx_log_error("cannot save the world, and will keep trying: %s", vx_error_message());
+    else if (!err && store->failure)
+        vx_log_info("the world is being saved again");
+}
+
+/* Tries to write all that is committed, as one transaction. Called with the lock, and drops it
+ * meanwhile. A batch that fails stays where it is, and the next attempt adds to it. */
+static void attempt(vx_store *store) {
+    vx_batch_merge(&store->batches[WRITING], &store->batches[QUEUED]);
+    uint64_t number = store->committed;
+    store->attempts_begun++;
+    uv_mutex_unlock(&store->mutex);
+    vx_err err = vx_database_write(store->database, &store->batches[WRITING], store->def.disk);
+    log_outcome(store, err);
+
+    uv_mutex_lock(&store->mutex);
+    vx_batch written = {0};
+    if (!err) {
+        vx_batch_merge(&written, &store->batches[WRITING]);
+        store->durable = number;
+    }
+    store->failure = err;
+    vx_text_copy(store->message, sizeof store->message, err ? vx_error_message() : "");
+    store->attempts_ended++;
+    uv_cond_broadcast(&store->attempt_ended);
+    uv_mutex_unlock(&store->mutex);
+    vx_batch_free(&written);
+    uv_mutex_lock(&store->mutex);
+}
+
+static void write_until_stopped(void *user) {
+    vx_store *store = user;
+    /* Past a file size limit the write is to fail, not the process. */
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
+    uv_mutex_lock(&store->mutex);
+    while (!store->stopping) {
+        if (store->durable == store->committed) {
+            uv_cond_wait(&store->work_ready, &store->mutex);
+            continue;
+        }
+        attempt(store);
+        if (store->failure && !store->stopping)
+            uv_cond_timedwait(&store->work_ready, &store->mutex,
+                              (uint64_t)store->def.retry_ms * 1000000);
+    }
+    uv_mutex_unlock(&store->mutex);
+}
+
+vx_err vx_store_open(const vx_store_def *def, vx_store **store) {
+    int lock_file;
+    vx_database *database;
+    VX_TRY(vx_folder_open(def, &lock_file, &database));
+    vx_store *opened = VX_NEW(vx_store);
+    atomic_init(&opened->references, 1);
+    opened->def = *def;
+    opened->def.directory = NULL;
+    opened->lock_file = lock_file;
+    opened->database = database;
+    VX_ASSERT(uv_mutex_init(&opened->mutex) == 0);
+    VX_ASSERT(uv_cond_init(&opened->work_ready) == 0);
+    VX_ASSERT(uv_cond_init(&opened->attempt_ended) == 0);
+    int result =
+        def->threadless ? 0 : uv_thread_create(&opened->thread, write_until_stopped, opened);
+    if (result) {
+        opened->def.threadless = true;
+        vx_store_close(opened);
+        return vx_fail(VX_ERR_IO, "cannot start the storage thread: %s", uv_strerror(result));
+    }
+    *store = opened;
+    return VX_OK;
+}
+
+vx_err vx_store_close(vx_store *store) {
+    vx_err err = vx_store_sync(store);
+    for (int i = 1; err && i < CLOSING_ATTEMPTS; i++)
+        err = vx_store_sync(store);
+    uv_mutex_lock(&store->mutex);
+    store->stopping = true;
+    uv_cond_signal(&store->work_ready);
+    uv_mutex_unlock(&store->mutex);
+    if (!store->def.threadless)
+        uv_thread_join(&store->thread);
+    vx_database_close(store->database);
+    close(store->lock_file);
+    vx_store_release(store);
+    return vx_context(err, "the latest changes to the world are not saved");
+}
+
+vx_store *vx_store_retain(vx_store *store) {
+    atomic_fetch_add(&store->references, 1);
+    return store;
+}
+
+void vx_store_release(vx_store *store) {
+    if (atomic_fetch_sub(&store->references, 1) > 1)
+        return;
+    for (int stage = 0; stage < STAGES; stage++)
+        vx_batch_free(&store->batches[stage]);
+    vx_database_destroy(store->database);
+    uv_cond_destroy(&store->attempt_ended);
+    uv_cond_destroy(&store->work_ready);
+    uv_mutex_destroy(&store->mutex);
+    free(store);
+}
+
+static void add_write(vx_store *store, vx_table table, vx_pending *pending) {
+    uv_mutex_lock(&store->mutex);
+    vx_batch_add(&store->batches[OPEN], table, pending);
+    uv_mutex_unlock(&store->mutex);
+}
+
+void vx_store_put(vx_store *store, vx_table table, vx_bytes key, vx_bytes value) {
+    add_write(store, table, vx_pending_create(key, value, false));
+}
+
+void vx_store_delete(vx_store *store, vx_table table, vx_bytes key) {
+    add_write(store, table, vx_pending_create(key, (vx_bytes){0}, true));
+}
+
+/* These two need no lock: only the main thread changes the open batch, and readers ignore expiry.
+ */
+void vx_store_expire(vx_store *store, vx_table table, vx_bytes key) {
+    vx_batch_expire(&store->batches[OPEN], table, vx_pending_create(key, (vx_bytes){0}, true));
+}
+
+bool vx_store_changed(const vx_store *store) {
+    return store->batches[OPEN].bytes > 0;
+}
+
+uint64_t vx_store_commit(vx_store *store) {
+    if (vx_store_changed(store)) {
+        uv_mutex_lock(&store->mutex);
+        vx_batch_merge(&store->batches[QUEUED], &store->batches[OPEN]);
+        store->committed++;
+        if (!store->failure) /* a failing disk gets its pause */
+            uv_cond_signal(&store->work_ready);
+        uv_mutex_unlock(&store->mutex);
+    }
+    return store->committed;
+}
+
+static size_t queued_bytes(const vx_store *store) {
+    return store->batches[OPEN].bytes + store->batches[QUEUED].bytes +
+           store->batches[WRITING].bytes;
+}
+
+vx_store_status vx_store_poll(vx_store *store) {
+    uv_mutex_lock(&store->mutex);
+    if (store->def.threadless && store->durable < store->committed)
+        attempt(store);
+    vx_store_status status = {.committed = store->committed,
+                              .durable = store->durable,
+                              .queued_bytes = queued_bytes(store),
+                              .failing = store->failure != VX_OK,
+                              .message = store->polled_message};
+    vx_text_copy(store->polled_message, sizeof store->polled_message, store->message);
+    uv_mutex_unlock(&store->mutex);
+    status.full = status.queued_bytes > store->def.max_queued_bytes;
+    return status;
+}
+
+bool vx_store_full(vx_store *store) {
+    uv_mutex_lock(&store->mutex);
+    bool full = queued_bytes(store) > store->def.max_queued_bytes;
+    uv_mutex_unlock(&store->mutex);
+    return full;
+}
+
+vx_err vx_store_sync(vx_store *store) {
+    uv_mutex_lock(&store->mutex);
+    /* An attempt already under way may lack the latest batch. */
+    uint64_t deciding = store->attempts_begun + 1;
+    while (store->durable < store->committed && store->attempts_ended < deciding) {
+        if (store->def.threadless) {
+            attempt(store);
+        } else {
+            uv_cond_signal(&store->work_ready);
+            uv_cond_wait(&store->attempt_ended, &store->mutex);
+        }
+    }
+    vx_err err = VX_OK;
+    if (store->durable < store->committed)
+        err = vx_fail(store->failure, "%s", store->message);
+    uv_mutex_unlock(&store->mutex);
+    return err;
+}
+
+/* A write leaves the batches only after it reaches the database, so a reader that looks at them
+ * first cannot miss it. */
+vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *value) {
+    value->size = 0;
+    uv_mutex_lock(&store->mutex);
+    const vx_pending *pending = NULL;
+    for (int stage = 0; stage < STAGES && !pending && !store->stopping; stage++)
+        pending = vx_batch_find(&store->batches[stage], table, key);
+    bool deleted = pending && pending->deletes;
+    if (pending)
+        vx_write_raw(value, vx_pending_value(pending).data, pending->value_size);
+    uv_mutex_unlock(&store->mutex);
+    if (deleted)
+        return vx_fail(VX_ERR_NOT_FOUND, "the record was deleted");
+    return pending ? VX_OK : vx_database_get(store->database, table, key, value);
+}
+
+/* Lays copies of the pending writes over the records that come from the database. */
+typedef struct overlay {
+    vx_pending_list pending;
+    size_t next;
+    vx_record_visitor *visit;
+    void *user;
+} overlay;
+
+static void copy_pending(vx_store *store, vx_table table, vx_key_range range,
+                         vx_pending_list *copies) {
+    vx_batch latest = {0};
+    uv_mutex_lock(&store->mutex);
+    for (int stage = STAGES - 1; stage >= 0; stage--) {
+        VX_MAP_EACH (entry, &store->batches[stage].writes[table]) {
+            const vx_pending *pending = entry->value;
+            if (vx_key_in_range(range, vx_pending_key(pending)))
+                vx_batch_add(&latest, table,
+                             vx_pending_create(vx_pending_key(pending), vx_pending_value(pending),
+                                               pending->deletes));
+        }
+    }
+    uv_mutex_unlock(&store->mutex);
+    VX_MAP_EACH (entry, &latest.writes[table])
+        vx_array_push(copies, entry->value);
+    vx_map_free(&latest.writes[table]);
+    vx_pending_sort(copies);
+}
+
+static vx_err visit_next_pending(overlay *scan) {
+    const vx_pending *pending = scan->pending.items[scan->next++];
+    vx_record record = {.key = vx_pending_key(pending), .value = vx_pending_value(pending)};
+    return pending->deletes ? VX_OK : scan->visit(scan->user, &record);
+}
+
+static vx_err visit_stored(void *user, const vx_record *record) {
+    overlay *scan = user;
+    while (scan->next < scan->pending.count) {
+        int order = vx_compare_keys(vx_pending_key(scan->pending.items[scan->next]), record->key);
+        if (order > 0)
+            break;
+        VX_TRY(visit_next_pending(scan));
+        if (order == 0)
+            return VX_OK;
+    }
+    return scan->visit(scan->user, record);
+}
+
+vx_err vx_store_scan(vx_store *store, vx_table table, vx_bytes first, size_t prefix_size,
+                     vx_record_visitor *visit, void *user) {
+    VX_ASSERT(prefix_size <= first.size);
+    vx_key_range range = {first, prefix_size};
+    overlay scan = {.visit = visit, .user = user};
+    copy_pending(store, table, range, &scan.pending);
+    vx_err err = vx_database_scan(store->database, table, range, visit_stored, &scan);
+    while (!err && scan.next < scan.pending.count)
+        err = visit_next_pending(&scan);
+    VX_EACH (pending, &scan.pending)
+        free(*pending);
+    vx_array_free(&scan.pending);
+    return err;
+}

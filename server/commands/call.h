@@ -1,0 +1,30 @@
+/* One use of a command, as whoever asked for it sees it. Main thread only, between steps. */
+#pragma once
+
+#include <jansson.h>
+
+#include "core/buffer.h"
+
+struct vx_server;
+typedef struct vx_call vx_call;
+
+typedef struct vx_call_result {
+    vx_err err;
+    vx_writer text;       /* lines for people, safe for a terminal; or the error's message */
+    json_t *json;         /* the same for programs; {"error", "message"} after a failure */
+    bool stops_server;    /* the host is asked to shut down */
+    uint64_t done, total; /* how far a waiting call has come, if it can tell */
+} vx_call_result;
+
+/* Replaces what the result held with `err` and the current error message. */
+void vx_call_result_fail(vx_call_result *result, vx_err err);
+void vx_call_result_free(vx_call_result *result);
+
+/* `words` are the command's name and arguments, and are copied. Nothing runs yet. */
+vx_call *vx_call_create(struct vx_server *server, char *const *words, size_t count);
+/* Runs the command as far as it goes. Until it returns true, call it again after every step. */
+bool vx_call_advance(vx_call *call);
+const vx_call_result *vx_call_result_of(const vx_call *call);
+/* Gives up a call that still waits; what it has done stays done. Destroy calls before their
+ * server. Accepts NULL. */
+void vx_call_destroy(vx_call *call);

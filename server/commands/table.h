@@ -1,0 +1,42 @@
+/* Every command: a row here, and a function vx_command_FUNCTION(call) in this folder.
+ *
+ * A name may have several words. The usage decides how many arguments are accepted and what errors
+ * call them: [BRACKETS] are optional, and a last one that ends in ... may be repeated. */
+#pragma once
+
+#include "server/commands/call.h"
+
+/* clang-format off */
+#define VX_COMMANDS(X) \
+    X(help,     "help",     "[COMMAND...]",           "List the commands, or describe one") \
+    X(status,   "status",   "",                       "Show the server's health") \
+    X(players,  "players",  "",                       "List the players who are online") \
+    X(getblock, "getblock", "X Y Z",                  "Print the identifier of a block") \
+    X(setblock, "setblock", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable") \
+    X(hash,     "hash",     "X1 Y1 Z1 X2 Y2 Z2",      "Print a hash of the blocks in a box") \
+    X(save,     "save",     "",                       "Save everything; returns when it is durable") \
+    X(stop,     "stop",     "",                       "Tell the players, save and exit")
+/* clang-format on */
+
+typedef vx_err vx_command_function(vx_call *call);
+
+typedef struct vx_command {
+    vx_command_function *run;
+    const char *name, *usage, *help;
+} vx_command;
+
+#define VX_COMMAND_DECLARE(function, ...) vx_command_function vx_command_##function;
+VX_COMMANDS(VX_COMMAND_DECLARE)
+#undef VX_COMMAND_DECLARE
+
+extern const vx_command vx_commands[];
+extern const size_t vx_command_count;
+
+/* The command that `words` begin with, in any letter case, and how many of them its name takes. */
+vx_err vx_command_find(char *const *words, size_t count, const vx_command **command, size_t *used);
+vx_err vx_command_check_arity(const vx_command *command, size_t arguments);
+
+enum { VX_ARGUMENT_NAME_SIZE = 32 };
+/* What the usage calls an argument. Returns `name`. */
+const char *vx_command_argument_name(const vx_command *command, size_t index,
+                                     char name[VX_ARGUMENT_NAME_SIZE]);

@@ -1,6 +1,5 @@
 #include "wire.h"
 
-#include "proto/enet_transport.h"
 #include "support/test.h"
 
 static void connect_client(wire *net) {
@@ -15,11 +14,9 @@ void wire_open_memory(wire *net, vx_network_conditions conditions, uint64_t seed
     connect_client(net);
 }
 
-void wire_open_enet(wire *net) {
+void wire_open_enet(wire *net, vx_enet_server_def def) {
     /* ENet's 32-bit clock wraps during the test. */
     *net = (wire){.now_ms = UINT32_MAX - 50};
-    vx_enet_server_def def = vx_enet_server_def_default();
-    def.max_peers = 1;
     assert_ok(vx_enet_server_create(&def, &net->server.transport));
     assert_ok(vx_enet_client_create(1, &net->client.transport));
     connect_client(net);

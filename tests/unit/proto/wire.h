@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/array.h"
+#include "proto/enet_transport.h"
 #include "proto/memory_transport.h"
 
 typedef struct wire_end {
@@ -19,7 +20,7 @@ typedef struct wire {
 
 /* Both leave the client connected. */
 void wire_open_memory(wire *net, vx_network_conditions conditions, uint64_t seed);
-void wire_open_enet(wire *net);
+void wire_open_enet(wire *net, vx_enet_server_def def);
 void wire_close(wire *net);
 
 void wire_poll(wire_end *end, uint64_t now_ms);

@@ -65,7 +65,7 @@ static vx_err parse_typed(const vx_setting *setting, const char *text, vx_config
 static vx_err parse_value(const vx_setting *setting, const char *text, vx_config_value *value) {
     vx_config_value parsed = {0};
     vx_err err = parse_typed(setting, text, &parsed);
-    if (!err && setting->check)
+    if (!err && setting->check && strcmp(text, default_text(setting)) != 0)
         err = setting->check(text);
     if (err)
         return vx_context(VX_ERR_USAGE, "%s", setting->key);
@@ -80,13 +80,9 @@ vx_config *vx_config_create(const vx_setting *settings, size_t count) {
     VX_ASSERT(count > 0);
     vx_config *config = VX_NEW(vx_config);
     *config = (vx_config){settings, vx_alloc(count, sizeof(vx_config_value)), count};
-    for (size_t i = 0; i < count; i++) {
-        /* A default may be empty, for "not given", where the check would refuse that. */
-        vx_setting unchecked = settings[i];
-        unchecked.check = NULL;
-        if (parse_value(&unchecked, unchecked.initial ? unchecked.initial : "", &config->values[i]))
+    for (size_t i = 0; i < count; i++)
+        if (parse_value(&settings[i], default_text(&settings[i]), &config->values[i]))
             vx_panic("bad default: %s", vx_error_message());
-    }
     return config;
 }
 

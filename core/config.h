@@ -22,7 +22,7 @@ typedef struct vx_setting {
     /* A number's range; two zeroes allow any. For a string, a `max` above 0 is its most bytes. */
     double min, max;
     const char *const *choices;        /* ended by NULL */
-    vx_err (*check)(const char *text); /* a further test of the value; may be NULL */
+    vx_err (*check)(const char *text); /* a further test of all but the default; may be NULL */
     const char *help;
     bool live; /* may change while the program runs */
 } vx_setting;
@@ -54,7 +54,8 @@ vx_err vx_config_assign(vx_config *config, const char *assignment);
 vx_err vx_config_parse(vx_config *config, const char *name, vx_bytes bytes);
 vx_err vx_config_load(vx_config *config, const vx_vfs *vfs, const char *path);
 vx_err vx_config_load_host(vx_config *config, const char *host_path);
-/* Like vx_config_load(), but a missing file is created from vx_config_write_defaults(). */
+/* Like vx_config_load(), but first creates the file if the user directory lacks it: as a copy of
+ * the one in the game data, or else from vx_config_write_defaults(). */
 vx_err vx_config_load_or_create(vx_config *config, vx_vfs *vfs, const char *path);
 
 /* Appends an INI file with every setting, its default and a comment. */

@@ -134,15 +134,25 @@ vx_err vx_config_load_host(vx_config *config, const char *host_path) {
     return parse_and_free(config, &file);
 }
 
-vx_err vx_config_load_or_create(vx_config *config, vx_vfs *vfs, const char *path) {
-    vx_err err = vx_config_load(config, vfs, path);
-    if (err != VX_ERR_NOT_FOUND)
+static vx_err create_user_file(const vx_config *config, vx_vfs *vfs, const char *path) {
+    vx_file shipped;
+    vx_writer content = {0};
+    vx_err err = vx_vfs_read(vfs, path, VX_CONFIG_MAX_FILE_SIZE, &shipped);
+    if (err == VX_ERR_NOT_FOUND)
+        vx_config_write_defaults(config, &content);
+    else if (err)
         return err;
-    vx_writer defaults = {0};
-    vx_config_write_defaults(config, &defaults);
-    err = vx_vfs_write(vfs, path, vx_writer_bytes(&defaults));
-    vx_writer_free(&defaults);
+    vx_write_raw(&content, shipped.data, shipped.size);
+    err = vx_vfs_write(vfs, path, vx_writer_bytes(&content));
+    vx_writer_free(&content);
+    vx_file_free(&shipped);
     return err;
+}
+
+vx_err vx_config_load_or_create(vx_config *config, vx_vfs *vfs, const char *path) {
+    if (!vx_vfs_in_user_dir(vfs, path))
+        VX_TRY(create_user_file(config, vfs, path));
+    return vx_config_load(config, vfs, path);
 }
 
 /* Frees `text`. */
@@ -182,7 +192,7 @@ void vx_config_write_defaults(const vx_config *config, vx_writer *out) {
             append(out, vx_format("[%.*s]\n\n", (int)(dot - setting->key), setting->key));
         previous = setting->key;
         write_comment(setting, out);
-        const char *value = setting->initial ? setting->initial : "";
+        const char *value = default_text(setting);
         const char *quote = strpbrk(value, "#;") ? "\"" : "";
         append(out, vx_format("%s =%s%s%s%s\n", name, *value ? " " : "", quote, value, quote));
     }

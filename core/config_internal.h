@@ -20,5 +20,9 @@ struct vx_config {
     size_t count;
 };
 
+static inline const char *default_text(const vx_setting *setting) {
+    return setting->initial ? setting->initial : "";
+}
+
 /* Fails with the nearest valid key. */
 vx_err vx_config_find(const vx_config *config, const char *key, size_t *index);

@@ -167,22 +167,31 @@ char *vx_text_list(char *out, size_t capacity, const char *const *words) {
     return out;
 }
 
-/* Levenshtein's, ignoring letter case. */
+static bool same_letter(char a, char b) {
+    return tolower((uint8_t)a) == tolower((uint8_t)b);
+}
+
+/* How many letters must be added, dropped, replaced or swapped with a neighbour. */
 static size_t edit_distance(const char *a, const char *b) {
     size_t a_size = strnlen(a, MAX_COMPARED);
     size_t b_size = strnlen(b, MAX_COMPARED);
-    size_t row[MAX_COMPARED + 1] = {0};
+    size_t rows[3][MAX_COMPARED + 1] = {{0}};
     for (size_t j = 0; j <= b_size; j++)
-        row[j] = j;
-    for (size_t i = 0; i < a_size; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 0; j < b_size; j++) {
-            size_t replaced = diagonal + (tolower((uint8_t)a[i]) != tolower((uint8_t)b[j]));
-            diagonal = row[j + 1];
-            row[j + 1] = VX_MIN(replaced, VX_MIN(row[j], diagonal) + 1);
+        rows[0][j] = j;
+    for (size_t i = 1; i <= a_size; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        const size_t *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_size; j++) {
+            size_t replaced = above[j - 1] + !same_letter(a[i - 1], b[j - 1]);
+            row[j] = VX_MIN(replaced, VX_MIN(row[j - 1], above[j]) + 1);
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                row[j] = VX_MIN(row[j], two_above[j - 2] + 1);
         }
     }
-    return row[b_size];
+    return rows[a_size % 3][b_size];
 }
 
 void vx_nearest_offer(vx_nearest *nearest, const char *candidate) {

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <pwd.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { FILE_MODE = 0640 };
@@ -154,6 +155,16 @@ bool vx_vfs_exists(const vx_vfs *vfs, const char *path) {
     pthread_rwlock_unlock(&tree_lock);
     free(full);
     return exists;
+}
+
+bool vx_vfs_in_user_dir(const vx_vfs *vfs, const char *path) {
+    if (!vfs->user_dir)
+        return false;
+    char *host = vx_format("%s/%s", vfs->user_dir, path);
+    struct stat info;
+    bool found = lstat(host, &info) == 0;
+    free(host);
+    return found;
 }
 
 /* Where `path` would be on the host, or NULL if the mount does not cover it. */

@@ -31,6 +31,8 @@ vx_err vx_vfs_mount(vx_vfs *vfs, const char *host_path, const char *mount_point)
 void vx_vfs_unmount(vx_vfs *vfs, const char *mount_point);
 
 bool vx_vfs_exists(const vx_vfs *vfs, const char *path);
+/* Whether the user directory has anything of that name, readable or not. */
+bool vx_vfs_in_user_dir(const vx_vfs *vfs, const char *path);
 /* VX_ERR_NOT_FOUND if it is missing, VX_ERR_LIMIT if it is over `max_size`. */
 vx_err vx_vfs_read(const vx_vfs *vfs, const char *path, size_t max_size, vx_file *file);
 /* Atomically, into the user directory, making the folders on the way. */

@@ -124,6 +124,7 @@ static bool is_lone_connect(vx_reader *reader) {
 
 vx_verdict vx_enet_judge(const ENetHost *host, bool is_server) {
     const vx_verdict junk = {.kind = VX_DATAGRAM_JUNK};
+    const vx_verdict request = {.kind = VX_DATAGRAM_CONNECT};
     vx_reader reader = vx_reader_of((vx_bytes){host->receivedData, host->receivedDataLength});
     uint16_t header = __builtin_bswap16(vx_read_u16(&reader));
     if (header & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME)
@@ -133,8 +134,7 @@ vx_verdict vx_enet_judge(const ENetHost *host, bool is_server) {
         (header & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED) || host->receivedAddress.port == 0)
         return junk;
     if ((header & ENET_PROTOCOL_MAXIMUM_PEER_ID) == ENET_PROTOCOL_MAXIMUM_PEER_ID)
-        return is_server && is_lone_connect(&reader) ? (vx_verdict){.kind = VX_DATAGRAM_CONNECT}
-                                                     : junk;
+        return is_server && is_lone_connect(&reader) ? request : junk;
     const ENetPeer *peer = find_sender(host, header);
     return peer ? judge_commands(peer, &reader, is_server) : junk;
 }

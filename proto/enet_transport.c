@@ -184,20 +184,23 @@ static bool is_limited(const enet_transport *self, ENetAddress address) {
 /* Starts the clock on the slot that ENet is about to take, which is the first free one. With none
  * free, the oldest unfinished connection gives way, so that those cannot lock players out. */
 static void prepare_slot(enet_transport *self) {
-    slot *oldest = NULL;
+    vx_peer chosen = 0;
+    uint64_t earliest_ms = UINT64_MAX;
     for (vx_peer peer = 0; peer < self->base.peer_slots; peer++) {
         slot *place = &self->slots[peer];
         if (self->host->peers[peer].state == ENET_PEER_STATE_DISCONNECTED) {
             place->deadline_ms = self->now_ms + HALF_OPEN_MS;
             return;
         }
-        if (is_expendable(self, peer) && (!oldest || place->deadline_ms < oldest->deadline_ms))
-            oldest = place;
+        if (is_expendable(self, peer) && place->deadline_ms < earliest_ms) {
+            chosen = peer;
+            earliest_ms = place->deadline_ms;
+        }
     }
-    if (oldest) {
-        reset_slot(self, (vx_peer)(oldest - self->slots));
-        oldest->deadline_ms = self->now_ms + HALF_OPEN_MS;
-    }
+    if (earliest_ms == UINT64_MAX)
+        return;
+    reset_slot(self, chosen);
+    self->slots[chosen].deadline_ms = self->now_ms + HALF_OPEN_MS;
 }
 
 static int intercept(ENetHost *host, ENetEvent *event) {

@@ -31,7 +31,7 @@ vx_err vx_link_receive(vx_link *link, vx_channel channel, vx_bytes message);
 bool vx_link_next(vx_link *link, vx_channel *channel, vx_bytes *plaintext);
 
 bool vx_link_handshake_due(const vx_link *link);
-/* Processes the waiting handshake message: up to three X25519 operations, some 100 microseconds.
+/* Processes the waiting handshake message, which takes up to 0.2 ms of X25519.
  * A server needs two calls and a client one. The server's answer is queued on the transport at
  * once. The client's, which reveals its key, waits for the next flush: check the server's key
  * before that. */

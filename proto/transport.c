@@ -58,8 +58,8 @@ vx_err vx_address_resolve(const char *text, uint16_t default_port, vx_address *a
     int64_t port = default_port;
     if (colon)
         VX_TRY(vx_context(vx_parse_int(colon + 1, 0, UINT16_MAX, &port), "port of \"%s\"", text));
-    char name[MAX_HOST_NAME + 1] = {0};
-    memcpy(name, text, length);
+    char name[MAX_HOST_NAME + 1];
+    snprintf(name, sizeof name, "%.*s", (int)length, text);
     address->port = (uint16_t)port;
     return resolve_host(name, &address->host);
 }

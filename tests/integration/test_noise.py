@@ -78,7 +78,8 @@ class Stranger:
         return answer
 
     def shake_hands(self):
-        self.noise.read_message(self.exchange_keys(), bytearray())
+        answer = self.exchange_keys()
+        self.noise.read_message(answer, bytearray())
         last = bytearray()
         self.sealer, self.opener = self.noise.write_message(b"", last)
         self.send_raw(MAIN, last)

@@ -1,0 +1,88 @@
+#include "server/clients/arrival.h"
+
+#include "core/log.h"
+#include "core/text.h"
+#include "server/clients/players.h"
+#include "server/state.h"
+#include "world/components/controller.h"
+#include "world/field/field.h"
+
+enum {
+    SEARCH_CHUNKS = 4, /* holds all that is within VX_SPAWN_RANGE */
+    MAX_SPAWN_ATTEMPTS = 64,
+};
+
+static vx_pos spawn_hint(vx_server *server, const vx_connection *client) {
+    uint32_t spot = (client->player.number - 1) % (uint32_t)*server->settings.spawn_spots +
+                    client->spawn_attempts;
+    return spot == 0 ? vx_save_settings_of(server->save)->spawn
+                     : vx_generator_spawn(server->generator, spot);
+}
+
+/* VX_ERR_NOT_LOADED asks for another try. VX_ERR_NOT_FOUND means no room near `from`. */
+static vx_err find_place(vx_server *server, vx_connection *client, vx_motion *motion) {
+    const vx_player *player = &client->player;
+    bool returning = player->actor && !client->displaced;
+    vx_pos from = returning ? player->motion.position : spawn_hint(server, client);
+    vx_view_move(server, &client->view, from.chunk, SEARCH_CHUNKS);
+    vx_physique physique = vx_player_physique();
+    if (returning) {
+        if (!vx_view_has_loaded(server, &client->view, 2) ||
+            !vx_field_cell_of(server->world, from.chunk))
+            return VX_ERR_NOT_LOADED;
+        *motion = player->motion;
+        if (vx_motion_fits(server->world, &physique, motion))
+            return VX_OK;
+    }
+    return vx_physics_find_footing(server->world, &physique, from, VX_SPAWN_RANGE, motion);
+}
+
+static vx_err spawn_avatar(vx_server *server, vx_connection *client, const vx_motion *motion) {
+    vx_level *level = vx_server_level(server);
+    vx_spawn_def def = {.motion = *motion, .look = client->player.look, .id = client->player.actor};
+    if (!client->player.actor)
+        def.look = vx_i3_to_v3(vx_side_normal((motion->up / 2 + 1) % 3 * 2));
+    VX_TRY(vx_level_spawn(level, VX_PLAYER_CLASS, &def, &client->actor));
+    vx_actor *actor = client->actor.actor;
+    vx_text_copy(actor->name, sizeof actor->name, client->player.name);
+    client->inputs.step = client->inputs.step_before = level->tick;
+    vx_controller_possess(level, actor, &client->inputs);
+    return VX_OK;
+}
+
+static void join(vx_server *server, vx_connection *client) {
+    vx_join_packet packet = {.revision = VX_PROTOCOL_REVISION,
+                             .features = client->features,
+                             .actor = client->actor.id,
+                             .tick = vx_server_tick(server),
+                             .reach = (float)*server->settings.reach};
+    vx_text_copy(packet.name, sizeof packet.name, client->player.name);
+    vx_text_copy(packet.motd, sizeof packet.motd, server->settings.motd);
+    vx_write_join(vx_connection_outbox(client), &packet);
+    vx_replication_greet(server, client);
+    client->state = VX_CONNECTION_PLAYING;
+    client->heard_at_ms = vx_server_ms(server);
+    vx_player_save(server, client);
+
+    char address[VX_ADDRESS_TEXT_SIZE];
+    vx_log_info("%s joined from %s", client->player.name,
+                vx_address_text(client->address, address));
+}
+
+void vx_arrival_step(vx_server *server, vx_connection *client) {
+    vx_motion motion;
+    vx_err err = find_place(server, client, &motion);
+    if (err == VX_ERR_NOT_LOADED)
+        return;
+    if (err && client->player.actor && !client->displaced) {
+        client->displaced = true;
+    } else if (err) {
+        if (++client->spawn_attempts == MAX_SPAWN_ATTEMPTS)
+            vx_connection_end(server, client, VX_CLOSE_REFUSED, "no_room",
+                              "there is no safe place to stand near the spawn");
+    } else if (spawn_avatar(server, client, &motion)) {
+        vx_connection_end(server, client, VX_CLOSE_FULL, "full", "%s", vx_error_message());
+    } else {
+        join(server, client);
+    }
+}

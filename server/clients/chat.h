@@ -1,0 +1,9 @@
+/* Chat. */
+#pragma once
+
+#include "server/clients/client.h"
+
+vx_err vx_on_say(vx_server *server, vx_connection *client, const vx_packet *packet);
+
+/* From the server itself, to one player. */
+void vx_chat_tell(vx_connection *client, const char *text);

@@ -1,0 +1,176 @@
+#include "server/clients/client.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/log.h"
+#include "core/text.h"
+#include "server/clients/dispatch.h"
+#include "server/clients/login.h"
+#include "server/state.h"
+
+enum {
+    HANDSHAKES_PER_STEP = 16, /* under 2 ms */
+    LOGIN_DEADLINE_MS = 10000,
+    ARRIVAL_DEADLINE_MS = 60000,
+    MESSAGES_PER_SECOND = 1000,
+    /* Lines about connections that never became players. */
+    STRANGER_LOG_INTERVAL_US = 200000,
+    STRANGER_LOG_BURST = 50,
+};
+
+static void log_end(vx_server *server, const vx_connection *client, const char *reason) {
+    char address[VX_ADDRESS_TEXT_SIZE];
+    if (client->state == VX_CONNECTION_PLAYING)
+        vx_log_info("%s left: %s", client->player.name, reason);
+    else if (vx_allowance_take(&server->clients.stranger_log, vx_server_ms(server),
+                               STRANGER_LOG_INTERVAL_US, STRANGER_LOG_BURST))
+        vx_log_info("%s did not join: %s", vx_address_text(client->address, address), reason);
+}
+
+static void forget(vx_server *server, vx_connection *client, const char *reason) {
+    log_end(server, client, reason);
+    vx_login_leave(server, client);
+    client->state = VX_CONNECTION_GONE;
+    server->clients.by_peer[client->peer] = NULL;
+}
+
+void vx_connection_end(vx_server *server, vx_connection *client, vx_close_reason reason,
+                       const char *cause, const char *format, ...) {
+    if (client->state == VX_CONNECTION_GONE)
+        return;
+    char text[VX_ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    vx_goodbye_packet goodbye;
+    vx_text_copy(goodbye.cause, sizeof goodbye.cause, cause);
+    vx_text_escape(goodbye.reason, sizeof goodbye.reason, text);
+    if (vx_link_ready(client->link)) {
+        vx_write_goodbye(vx_connection_outbox(client), &goodbye);
+        (void)vx_link_flush(client->link); /* the disconnect value still tells why */
+    }
+    vx_transport_disconnect(server->def.transport, client->peer, reason);
+    forget(server, client, goodbye.reason);
+}
+
+static void end_for_link(vx_server *server, vx_connection *client) {
+    vx_connection_end(server, client, vx_link_close_reason(client->link), "protocol", "%s",
+                      vx_error_message());
+}
+
+void vx_connection_flush(vx_server *server, vx_connection *client) {
+    if (vx_link_flush(client->link))
+        end_for_link(server, client);
+}
+
+static void accept_peer(vx_server *server, const vx_transport_event *event) {
+    vx_clients *clients = &server->clients;
+    vx_connection *client = VX_NEW(vx_connection);
+    client->peer = event->peer;
+    client->address = event->address;
+    client->link =
+        vx_link_create(server->def.transport, event->peer, VX_LINK_SERVER, &server->keys);
+    client->connected_at_ms = client->heard_at_ms = vx_server_ms(server);
+    clients->by_peer[event->peer] = client;
+    vx_array_push(&clients->all, client);
+}
+
+static void read_messages(vx_server *server, vx_connection *client) {
+    vx_channel channel;
+    vx_bytes message;
+    while (client->state != VX_CONNECTION_GONE && vx_link_next(client->link, &channel, &message))
+        vx_dispatch(server, client, channel, message);
+}
+
+static void take_message(vx_server *server, vx_connection *client,
+                         const vx_transport_event *event) {
+    client->heard_at_ms = vx_server_ms(server);
+    if (!vx_allowance_take(&client->messages, client->heard_at_ms, 1000000 / MESSAGES_PER_SECOND,
+                           MESSAGES_PER_SECOND))
+        vx_connection_end(server, client, VX_CLOSE_FLOOD, "flood", "more than %d messages a second",
+                          MESSAGES_PER_SECOND);
+    else if (vx_link_receive(client->link, event->channel, event->message))
+        end_for_link(server, client);
+    else
+        read_messages(server, client);
+}
+
+void vx_clients_receive(vx_server *server) {
+    vx_transport_event event;
+    while (vx_transport_poll(server->def.transport, vx_server_ms(server), &event)) {
+        vx_connection *client = server->clients.by_peer[event.peer];
+        char reason[VX_CLOSE_TEXT_SIZE];
+        if (event.kind == VX_TRANSPORT_CONNECT)
+            accept_peer(server, &event);
+        else if (client && event.kind == VX_TRANSPORT_MESSAGE)
+            take_message(server, client, &event);
+        else if (client)
+            forget(server, client, vx_close_text(event.reason, reason));
+    }
+}
+
+static void shake_hands(vx_server *server, vx_connection *client) {
+    if (vx_link_handshake(client->link)) {
+        end_for_link(server, client);
+    } else if (vx_link_ready(client->link)) {
+        client->key = *vx_link_remote_key(client->link);
+        client->state = VX_CONNECTION_SECURE;
+        read_messages(server, client);
+    }
+}
+
+static void check_deadline(vx_server *server, vx_connection *client) {
+    uint64_t now = vx_server_ms(server);
+    uint64_t idle_s = (uint64_t)*server->settings.idle_timeout_s;
+    if (client->state == VX_CONNECTION_PLAYING) {
+        if (idle_s && now - client->heard_at_ms > idle_s * 1000)
+            vx_connection_end(server, client, VX_CLOSE_TIMEOUT, "idle",
+                              "the client sent nothing for %u s", (unsigned)idle_s);
+    } else if (client->state <= VX_CONNECTION_SECURE) {
+        if (now - client->connected_at_ms > LOGIN_DEADLINE_MS)
+            vx_connection_end(server, client, VX_CLOSE_TIMEOUT, "timeout",
+                              "no login came within %d s", LOGIN_DEADLINE_MS / 1000);
+    } else if (now - client->connected_at_ms > ARRIVAL_DEADLINE_MS) {
+        vx_connection_end(server, client, VX_CLOSE_TIMEOUT, "timeout",
+                          "the server could not load your surroundings in time; try again");
+    }
+}
+
+void vx_clients_step(vx_server *server) {
+    int handshakes = 0;
+    VX_EACH (entry, &server->clients.all) {
+        vx_connection *client = *entry;
+        if (client->state == VX_CONNECTION_HANDSHAKE && vx_link_handshake_due(client->link) &&
+            handshakes++ < HANDSHAKES_PER_STEP)
+            shake_hands(server, client);
+        vx_login_step(server, client);
+        check_deadline(server, client);
+    }
+}
+
+static void free_client(vx_connection *client) {
+    vx_link_destroy(client->link);
+    vx_writer_free(&client->replies);
+    vx_sightings_free(&client->sightings);
+    free(client);
+}
+
+void vx_clients_sweep(vx_clients *clients) {
+    size_t kept = 0;
+    VX_EACH (client, &clients->all) {
+        if ((*client)->state == VX_CONNECTION_GONE)
+            free_client(*client);
+        else
+            clients->all.items[kept++] = *client;
+    }
+    clients->all.count = kept;
+}
+
+void vx_clients_free(vx_clients *clients) {
+    vx_clients_sweep(clients);
+    vx_array_free(&clients->all);
+    free(clients->by_peer);
+}

@@ -1,0 +1,99 @@
+/* One connection, from its first datagram to its goodbye. */
+#pragma once
+
+#include "proto/link.h"
+#include "proto/packets.h"
+#include "server/clients/allowance.h"
+#include "server/replication/sightings.h"
+#include "server/replication/view.h"
+#include "world/components/inputs.h"
+
+typedef struct vx_server vx_server;
+
+typedef enum vx_connection_state {
+    VX_CONNECTION_HANDSHAKE,
+    VX_CONNECTION_SECURE,   /* it may send its login */
+    VX_CONNECTION_LOOKUP,   /* its key and name are being looked up */
+    VX_CONNECTION_ARRIVING, /* accepted, and waiting for the ground that it will stand on */
+    VX_CONNECTION_PLAYING,
+    VX_CONNECTION_GONE, /* freed when the step ends */
+} vx_connection_state;
+
+/* What is kept of a player between visits. */
+typedef struct vx_player {
+    uint32_t number; /* the author of their edits */
+    char name[VX_MAX_NAME + 1];
+    vx_actor_id actor; /* 0 until they have stood in the world */
+    vx_motion motion;
+    vx_vec3 look;
+} vx_player;
+
+enum { VX_MAX_RECEIPTS = 8 };
+
+/* A player's edits on their way to the disk. */
+typedef struct vx_edit_log {
+    uint32_t last_request;
+    uint32_t uncommitted; /* the latest accepted request that is in no batch yet, or 0 */
+    struct {
+        uint64_t batch;
+        uint32_t request;
+    } receipts[VX_MAX_RECEIPTS];
+    unsigned receipt_count;
+} vx_edit_log;
+
+typedef struct vx_connection {
+    vx_connection_state state;
+    vx_peer peer;
+    vx_address address;
+    vx_link *link;
+    vx_public_key key; /* once secure */
+    uint64_t connected_at_ms, heard_at_ms;
+    vx_allowance messages, requests, edit_rate, chat_rate;
+
+    uint32_t features;
+    uint8_t wanted_view_distance;
+    struct vx_lookup *lookup; /* the task under way, if any */
+    bool displaced;           /* there is no room any more where the player left */
+    uint32_t spawn_attempts;
+
+    vx_player player; /* its motion and look are those last saved */
+    vx_actor_ref actor;
+    vx_inputs inputs;
+    uint64_t newest_input;
+    int32_t input_lead;
+    vx_edit_log edits;
+    vx_writer replies; /* packets that must follow this step's block changes */
+
+    vx_view view;
+    vx_sightings sightings;
+    vx_physique sent_physique;
+} vx_connection;
+
+/* All zeroes at the start. */
+typedef struct vx_clients {
+    vx_connection **by_peer;
+    VX_ARRAY(vx_connection *) all; /* oldest first; it shrinks only in vx_clients_sweep() */
+    size_t players;                /* arriving or playing */
+    vx_allowance stranger_log;
+} vx_clients;
+
+void vx_clients_receive(vx_server *server);
+/* Handshakes, logins and deadlines. */
+void vx_clients_step(vx_server *server);
+void vx_clients_sweep(vx_clients *clients);
+void vx_clients_free(vx_clients *clients);
+
+static inline vx_writer *vx_connection_outbox(vx_connection *client) {
+    return vx_link_outbox(client->link, VX_CHANNEL_MAIN);
+}
+
+/* Seals and sends what has gathered. A failure ends the connection. */
+void vx_connection_flush(vx_server *server, vx_connection *client);
+
+/* Works in every state. `cause` is a stable word for programs, and the rest a sentence. */
+void vx_connection_end(vx_server *server, vx_connection *client, vx_close_reason reason,
+                       const char *cause, const char *format, ...) VX_PRINTF(5);
+
+static inline bool vx_connection_is_player(const vx_connection *client) {
+    return client->state == VX_CONNECTION_ARRIVING || client->state == VX_CONNECTION_PLAYING;
+}

@@ -1,0 +1,123 @@
+#include "server/clients/edits.h"
+
+#include "core/text.h"
+#include "server/state.h"
+#include "world/blocks/reach.h"
+#include "world/components/body.h"
+#include "world/field/emitters.h"
+
+enum { BURST_SECONDS = 4 };
+
+vx_err vx_edit_block(vx_server *server, vx_ivec3 at, vx_block block, uint32_t author) {
+    VX_TRY(vx_saving_check_room(server));
+    VX_TRY(vx_loader_check(server->loader, vx_chunk_of_block(at)));
+    VX_TRY(vx_fields_check_edit(server->world->fields, at, block));
+    return vx_world_set_block(server->world, at, block, author);
+}
+
+/* Yields the block that is there now. Nothing about it is revealed unless it is in reach. */
+static vx_err check_player(vx_server *server, vx_connection *client, vx_ivec3 at,
+                           vx_block *present) {
+    uint64_t rate = (uint64_t)*server->settings.edits_per_s;
+    if (!vx_allowance_take(&client->edit_rate, vx_server_ms(server), 1000000 / rate,
+                           rate * BURST_SECONDS))
+        return vx_fail(VX_ERR_LIMIT, "too many edits; the limit is %u a second", (unsigned)rate);
+    if (!vx_block_in_world(at))
+        return vx_fail(VX_ERR_REFUSED, "that is outside the world");
+    const vx_actor *actor = vx_actor_deref(client->actor);
+    const vx_body *body = actor ? vx_body_of(vx_server_level(server), actor) : NULL;
+    if (!body)
+        return vx_fail(VX_ERR_REFUSED, "you have no body");
+    VX_TRY(vx_check_reach(server->world, vx_motion_eye(&body->physique, &actor->motion), at,
+                          (float)*server->settings.reach));
+    if (!vx_world_block(server->world, at, present))
+        return vx_fail(VX_ERR_NOT_LOADED, "that place is not loaded yet");
+    return VX_OK;
+}
+
+static const char *name_of(const vx_server *server, vx_block block) {
+    return vx_block_type_of(server->types, block)->id.text;
+}
+
+static vx_err place(vx_server *server, vx_connection *client, vx_ivec3 at, vx_block block) {
+    vx_block present;
+    VX_TRY(check_player(server, client, at, &present));
+    if (!vx_block_valid(server->types, block))
+        return vx_fail(VX_ERR_REFUSED, "there is no such block type or orientation");
+    if (!(vx_block_flags(server->types, block) & VX_BLOCK_PLACEABLE))
+        return vx_fail(VX_ERR_REFUSED, "%s cannot be placed", name_of(server, block));
+    if (!(vx_block_flags(server->types, present) & VX_BLOCK_REPLACEABLE))
+        return vx_fail(VX_ERR_REFUSED, "%s is there already", name_of(server, present));
+    const vx_actor *blocker =
+        vx_body_in_the_way(vx_server_level(server), at, block, &server->nearby);
+    if (blocker)
+        return vx_fail(VX_ERR_REFUSED, "%s is in the way",
+                       blocker->name[0] ? blocker->name : blocker->type->id.text);
+    return vx_edit_block(server, at, block, client->player.number);
+}
+
+static vx_err remove_block(vx_server *server, vx_connection *client, vx_ivec3 at) {
+    vx_block present;
+    VX_TRY(check_player(server, client, at, &present));
+    if (vx_block_type_number(present) == VX_AIR)
+        return vx_fail(VX_ERR_REFUSED, "there is nothing to remove");
+    if (!(vx_block_flags(server->types, present) & VX_BLOCK_REMOVABLE))
+        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", name_of(server, present));
+    return vx_edit_block(server, at, VX_AIR, client->player.number);
+}
+
+static vx_err begin_request(vx_connection *client, uint32_t request) {
+    if (request <= client->edits.last_request)
+        return vx_fail(VX_ERR_INVALID, "request %u does not follow %u", request,
+                       client->edits.last_request);
+    client->edits.last_request = request;
+    return VX_OK;
+}
+
+static void answer(vx_connection *client, vx_err outcome) {
+    vx_verdict_packet verdict = {.request = client->edits.last_request, .accepted = !outcome};
+    if (outcome)
+        vx_text_copy(verdict.reason, sizeof verdict.reason, vx_error_message());
+    else
+        client->edits.uncommitted = verdict.request;
+    vx_write_verdict(&client->replies, &verdict);
+}
+
+vx_err vx_on_place(vx_server *server, vx_connection *client, const vx_packet *packet) {
+    VX_TRY(begin_request(client, packet->place.request));
+    answer(client, place(server, client, packet->place.at, packet->place.block));
+    return VX_OK;
+}
+
+vx_err vx_on_remove(vx_server *server, vx_connection *client, const vx_packet *packet) {
+    VX_TRY(begin_request(client, packet->remove.request));
+    answer(client, remove_block(server, client, packet->remove.at));
+    return VX_OK;
+}
+
+void vx_edits_committed(vx_server *server, uint64_t batch) {
+    VX_EACH (client, &server->clients.all) {
+        vx_edit_log *log = &(*client)->edits;
+        if (!log->uncommitted)
+            continue;
+        /* With no receipt free, the last one waits for this batch as well. */
+        log->receipt_count = VX_MIN(log->receipt_count + 1, VX_MAX_RECEIPTS);
+        log->receipts[log->receipt_count - 1].batch = batch;
+        log->receipts[log->receipt_count - 1].request = log->uncommitted;
+        log->uncommitted = 0;
+    }
+}
+
+void vx_edits_report_durable(vx_server *server, uint64_t durable_batch) {
+    VX_EACH (client, &server->clients.all) {
+        vx_edit_log *log = &(*client)->edits;
+        unsigned done = 0;
+        while (done < log->receipt_count && log->receipts[done].batch <= durable_batch)
+            done++;
+        if (done == 0)
+            continue;
+        vx_write_saved(&(*client)->replies, &(vx_saved_packet){log->receipts[done - 1].request});
+        log->receipt_count -= done;
+        memmove(log->receipts, log->receipts + done, log->receipt_count * sizeof log->receipts[0]);
+    }
+}

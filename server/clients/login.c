@@ -1,0 +1,158 @@
+#include "server/clients/login.h"
+
+#include <strings.h>
+
+#include "core/log.h"
+#include "core/text.h"
+#include "server/clients/arrival.h"
+#include "server/clients/players.h"
+#include "server/state.h"
+
+/* Reads the records of a key and a name on the pool, since that may wait for the disk. */
+typedef struct vx_lookup {
+    vx_task task;
+    vx_store *store;
+    vx_public_key key;
+    char name[VX_MAX_NAME + 1];
+
+    vx_player player; /* all zeroes for a new key */
+    bool name_is_owned;
+    vx_public_key name_owner;
+    char damage[VX_ERROR_MESSAGE_SIZE];
+
+    /* For the main thread. */
+    vx_server *server;
+    vx_connection *client;
+} vx_lookup;
+
+#define refuse(server, client, cause, ...) \
+    vx_connection_end(server, client, VX_CLOSE_REFUSED, cause, __VA_ARGS__)
+
+vx_err vx_on_login(vx_server *server, vx_connection *client, const vx_packet *packet) {
+    const vx_login_packet *login = &packet->login;
+    if (vx_player_check_name(login->name)) {
+        refuse(server, client, "bad_name", "%s", vx_error_message());
+        return VX_OK;
+    }
+    vx_text_copy(client->player.name, sizeof client->player.name, login->name);
+    client->features = login->features & (VX_FEATURE_DELTAS | VX_FEATURE_PREDICTION);
+    client->wanted_view_distance = login->view_distance;
+    client->state = VX_CONNECTION_LOOKUP;
+    return VX_OK;
+}
+
+static void run_lookup(vx_task *task) {
+    vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
+    vx_err err = vx_player_read(lookup->store, &lookup->key, &lookup->player);
+    if (!err || err == VX_ERR_NOT_FOUND) {
+        err = vx_name_read(lookup->store, lookup->name, &lookup->name_owner, lookup->name);
+        lookup->name_is_owned = !err;
+    }
+    if (err && err != VX_ERR_NOT_FOUND)
+        vx_text_copy(lookup->damage, sizeof lookup->damage, vx_error_message());
+}
+
+static vx_connection *find_player(const vx_server *server, const vx_public_key *key) {
+    VX_EACH (client, &server->clients.all)
+        if (vx_connection_is_player(*client) && vx_public_key_equal(&(*client)->key, key))
+            return *client;
+    return NULL;
+}
+
+static void admit(vx_server *server, vx_connection *client, const vx_lookup *lookup) {
+    client->player = lookup->player;
+    vx_text_copy(client->player.name, sizeof client->player.name, lookup->name);
+    if (!client->player.number)
+        client->player.number = vx_save_settings_of(server->save)->next_player_number++;
+    if (!lookup->name_is_owned)
+        vx_name_claim(server, client);
+    vx_player_save(server, client);
+    client->state = VX_CONNECTION_ARRIVING;
+    server->clients.players++;
+}
+
+static void finish_lookup(vx_task *task) {
+    const vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
+    vx_server *server = lookup->server;
+    vx_connection *client = lookup->client;
+    vx_connection *earlier = find_player(server, &client->key);
+    client->lookup = NULL;
+    if (lookup->damage[0]) {
+        vx_log_error("cannot read the player %s: %s", client->player.name, lookup->damage);
+        refuse(server, client, "damaged", "your saved data is damaged; tell the server's admin");
+    } else if (lookup->name_is_owned && !vx_public_key_equal(&lookup->name_owner, &client->key)) {
+        refuse(server, client, "name_taken", "the name %s belongs to another player's key",
+               lookup->name);
+    } else if (earlier) {
+        /* That saves the player, so the next step looks them up again. */
+        vx_connection_end(server, earlier, VX_CLOSE_REPLACED, "replaced",
+                          "you logged in from somewhere else");
+    } else if (server->clients.players >= (size_t)*server->settings.max_players) {
+        vx_connection_end(server, client, VX_CLOSE_FULL, "full", "the server is full (%zu players)",
+                          server->clients.players);
+    } else if (!lookup->name_is_owned && vx_saving_check_room(server)) {
+        refuse(server, client, "busy", "%s", vx_error_message());
+    } else {
+        admit(server, client, lookup);
+    }
+}
+
+static void release_lookup(vx_task *task) {
+    vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
+    vx_store_release(lookup->store);
+    free(lookup);
+}
+
+/* Two look-ups of one name or key at once could both find it free. */
+static bool has_rival(const vx_server *server, const vx_connection *client) {
+    VX_EACH (other, &server->clients.all)
+        if ((*other)->lookup && (vx_public_key_equal(&(*other)->key, &client->key) ||
+                                 strcasecmp((*other)->player.name, client->player.name) == 0))
+            return true;
+    return false;
+}
+
+static void start_lookup(vx_server *server, vx_connection *client) {
+    vx_lookup *lookup = VX_NEW(vx_lookup);
+    lookup->task = (vx_task){.run = run_lookup, .finish = finish_lookup, .release = release_lookup};
+    lookup->store = vx_store_retain(vx_save_store(server->save));
+    lookup->key = client->key;
+    vx_text_copy(lookup->name, sizeof lookup->name, client->player.name);
+    lookup->server = server;
+    lookup->client = client;
+    if (vx_pool_submit(server->def.pool, &lookup->task))
+        release_lookup(&lookup->task); /* the next step tries again */
+    else
+        client->lookup = lookup;
+}
+
+static void cancel_lookup(vx_server *server, vx_connection *client) {
+    if (client->lookup)
+        vx_pool_cancel(server->def.pool, &client->lookup->task);
+    client->lookup = NULL;
+}
+
+void vx_login_step(vx_server *server, vx_connection *client) {
+    if (client->state == VX_CONNECTION_LOOKUP && !client->lookup && !has_rival(server, client))
+        start_lookup(server, client);
+    else if (client->state == VX_CONNECTION_ARRIVING)
+        vx_arrival_step(server, client);
+}
+
+void vx_login_leave(vx_server *server, vx_connection *client) {
+    cancel_lookup(server, client);
+    if (!vx_connection_is_player(client))
+        return;
+    server->clients.players--;
+    vx_view_close(server, &client->view);
+    vx_actor *actor = vx_actor_deref(client->actor);
+    if (actor) {
+        vx_player_save(server, client);
+        vx_level_destroy_actor(vx_server_level(server), actor);
+    }
+    client->actor = (vx_actor_ref){0};
+    /* A look-up under way may have read the record from before. */
+    VX_EACH (other, &server->clients.all)
+        if ((*other)->lookup && vx_public_key_equal(&(*other)->key, &client->key))
+            cancel_lookup(server, *other);
+}

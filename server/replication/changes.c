@@ -1,0 +1,75 @@
+#include "server/replication/changes.h"
+
+#include "server/replication/terrain.h"
+#include "server/state.h"
+
+enum {
+    MAX_SINGLE_CHANGES = 48, /* beyond this the whole chunk is smaller */
+    /* A client that is this far behind gets the chunk later instead, so its queue levels off. */
+    MAX_QUEUED_FOR_CHANGES = 2 * VX_SEND_WINDOW,
+};
+
+static bool emits(const vx_world *world, vx_block block) {
+    return vx_block_type_of(world->types, block)->emission.kind != VX_EMITS_NOTHING;
+}
+
+void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine) {
+    const vx_world *world = engine->def.world;
+    vx_map_clear(&groups->by_chunk);
+    groups->groups.count = 0;
+    groups->touch_fields = groups->touch_fields_late = false;
+    /* Reserved in full, so that the map may point into it. */
+    vx_array_reserve(&groups->groups, world->changes.count);
+    vx_array_reserve(&groups->next, world->changes.count);
+    for (uint32_t i = 0; i < world->changes.count; i++) {
+        const vx_block_change *change = &world->changes.items[i];
+        vx_ivec3 chunk = vx_chunk_of_block(change->at);
+        vx_change_group *group = vx_map_get(&groups->by_chunk, vx_key_ivec3(chunk));
+        if (!group) {
+            group = &groups->groups.items[groups->groups.count++];
+            *group = (vx_change_group){.chunk = chunk, .first = i, .last = i};
+            vx_map_put(&groups->by_chunk, vx_key_ivec3(chunk), group);
+        }
+        groups->next.items[group->last] = i;
+        group->last = i;
+        group->count++;
+        if (emits(world, change->before) || emits(world, change->after)) {
+            groups->touch_fields = true;
+            groups->touch_fields_late = i >= engine->changes_before_physics;
+        }
+    }
+}
+
+void vx_change_groups_free(vx_change_groups *groups) {
+    vx_array_free(&groups->groups);
+    vx_array_free(&groups->next);
+    vx_map_free(&groups->by_chunk);
+}
+
+static uint64_t step_of(const vx_server *server, const vx_connection *client, uint32_t change) {
+    return change < server->engine->changes_before_physics ? client->inputs.step_before
+                                                           : client->inputs.step;
+}
+
+static void send_group(vx_server *server, vx_connection *client, const vx_change_group *group) {
+    vx_chunk *chunk = vx_world_chunk(server->world, group->chunk);
+    if (!chunk || vx_link_queued(client->link) > MAX_QUEUED_FOR_CHANGES) {
+        vx_view_mark_unsent(&client->view, group->chunk);
+    } else if (group->count > MAX_SINGLE_CHANGES) {
+        vx_terrain_send_chunk(client, chunk, step_of(server, client, group->first));
+    } else {
+        for (uint32_t i = group->first, sent = 0; sent < group->count; sent++) {
+            const vx_block_change *change = &server->world->changes.items[i];
+            vx_write_block_change(
+                vx_connection_outbox(client),
+                &(vx_block_change_packet){change->at, change->after, step_of(server, client, i)});
+            i = server->replication.changes.next.items[i];
+        }
+    }
+}
+
+void vx_changes_send(vx_server *server, vx_connection *client) {
+    VX_EACH (group, &server->replication.changes.groups)
+        if (vx_view_was_sent(&client->view, group->chunk))
+            send_group(server, client, group);
+}

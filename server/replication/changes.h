@@ -1,0 +1,24 @@
+/* Tells players of this step's block changes in the chunks that they hold. */
+#pragma once
+
+#include "server/clients/client.h"
+#include "world/engine.h"
+
+/* The changes in one chunk, as a list through vx_change_groups.next. */
+typedef struct vx_change_group {
+    vx_ivec3 chunk;
+    uint32_t count, first, last;
+} vx_change_group;
+
+typedef struct vx_change_groups {
+    VX_ARRAY(vx_change_group) groups;
+    VX_ARRAY(uint32_t) next;
+    vx_map by_chunk;
+    bool touch_fields;      /* an emitter came or went */
+    bool touch_fields_late; /* and did so after this step's physics */
+} vx_change_groups;
+
+void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine);
+void vx_change_groups_free(vx_change_groups *groups);
+
+void vx_changes_send(vx_server *server, vx_connection *client);

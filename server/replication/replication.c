@@ -1,0 +1,130 @@
+#include "server/replication/replication.h"
+
+#include "server/replication/terrain.h"
+#include "server/state.h"
+#include "world/components/body.h"
+
+enum { MIN_VIEW_DISTANCE = 2, ENCODINGS_PER_STEP = 192 };
+
+void vx_replication_free(vx_replication *replication) {
+    vx_sphere_free(&replication->sphere);
+    vx_change_groups_free(&replication->changes);
+    vx_pose_cache_free(&replication->poses);
+}
+
+static void follow(vx_server *server, vx_connection *client, const vx_actor *actor, bool announce) {
+    int distance = (int)*server->settings.view_distance;
+    if (client->wanted_view_distance)
+        distance = VX_CLAMP(client->wanted_view_distance, MIN_VIEW_DISTANCE, distance);
+    vx_ivec3 centre = actor->motion.position.chunk;
+    if (vx_view_move(server, &client->view, centre, distance) || announce)
+        vx_write_view(vx_connection_outbox(client), &(vx_view_packet){centre, (uint8_t)distance});
+}
+
+static bool same_physique(const vx_physique *a, const vx_physique *b) {
+    return a->width == b->width && a->height == b->height && a->walk_speed == b->walk_speed &&
+           a->jump_speed == b->jump_speed && a->step_height == b->step_height &&
+           a->steering == b->steering && a->floats == b->floats;
+}
+
+static void send_physique(vx_connection *client, const vx_body *body) {
+    if (!body || same_physique(&body->physique, &client->sent_physique))
+        return;
+    const vx_physique *physique = &body->physique;
+    client->sent_physique = *physique;
+    vx_write_physique(vx_connection_outbox(client),
+                      &(vx_physique_packet){client->inputs.step, physique->width, physique->height,
+                                            physique->walk_speed, physique->jump_speed,
+                                            physique->step_height, physique->steering,
+                                            physique->floats});
+}
+
+void vx_replication_greet(vx_server *server, vx_connection *client) {
+    for (uint32_t number = 0; number < server->types->all.count; number++) {
+        vx_writer *description = vx_server_scratch(server);
+        vx_block_type_write(description, server->types->all.items[number]);
+        vx_write_block_type(vx_connection_outbox(client),
+                            &(vx_block_type_packet){number, vx_writer_bytes(description)});
+    }
+    send_physique(client, vx_body_of(vx_server_level(server), client->actor.actor));
+    follow(server, client, client->actor.actor, true);
+}
+
+void vx_replication_follow_players(vx_server *server) {
+    VX_EACH (client, &server->clients.all) {
+        const vx_actor *actor = vx_actor_deref((*client)->actor);
+        if (actor)
+            follow(server, *client, actor, false);
+    }
+}
+
+static void send_self(const vx_server *server, vx_connection *client, const vx_actor *actor,
+                      const vx_body *body) {
+    const vx_motion *motion = &actor->motion;
+    bool held = !body || body->waiting || server->engine->state != VX_GAME_PLAYING;
+    vx_self_packet self = {
+        .step = client->inputs.step,
+        .lead = client->input_lead,
+        .chunk = motion->position.chunk,
+        .offset = motion->position.offset,
+        .velocity = motion->velocity,
+        .up = motion->up,
+        .flags = (motion->grounded ? VX_SELF_GROUNDED : 0) | (held ? VX_SELF_HELD : 0),
+        .warps = actor->warps,
+    };
+    vx_write_self(vx_link_outbox(client->link, VX_CHANNEL_STATE), &self);
+}
+
+void vx_replication_send_replies(vx_connection *client) {
+    vx_reader replies = vx_reader_of(vx_writer_bytes(&client->replies));
+    while (vx_reader_left(&replies)) {
+        size_t start = replies.at;
+        vx_read_varint(&replies, UINT32_MAX);
+        vx_read_blob(&replies, SIZE_MAX);
+        vx_write_raw(vx_connection_outbox(client), replies.data + start, replies.at - start);
+    }
+    client->replies.size = 0;
+}
+
+static void serve(vx_server *server, vx_connection *client, const vx_actor *actor) {
+    const vx_body *body = vx_body_of(vx_server_level(server), actor);
+    /* The number of datagrams sets the cost, so each client is sent to on every other step. */
+    bool its_turn = (vx_server_tick(server) + client->peer) % VX_STEPS_PER_SNAPSHOT == 0;
+    vx_changes_send(server, client);
+    vx_replication_send_replies(client);
+    send_physique(client, body);
+    if (its_turn)
+        vx_terrain_send_chunks(server, client);
+    if (client->features & VX_FEATURE_PREDICTION &&
+        (its_turn || server->replication.changes.touch_fields))
+        vx_terrain_send_fields(server, client, &actor->motion);
+    if (its_turn) {
+        vx_sightings_send(server, client, actor);
+        send_self(server, client, actor, body);
+        vx_connection_flush(server, client);
+    }
+}
+
+void vx_replication_send(vx_server *server) {
+    vx_replication *replication = &server->replication;
+    size_t count = server->clients.all.count;
+    if (count == 0)
+        return;
+    vx_change_groups_build(&replication->changes, server->engine);
+    replication->encodings_left = ENCODINGS_PER_STEP;
+    size_t first = replication->first_served % count;
+    for (size_t i = 0; i < count; i++) {
+        size_t index = (first + i) % count;
+        vx_connection *client = server->clients.all.items[index];
+        if (client->state != VX_CONNECTION_PLAYING)
+            continue;
+        if (replication->encodings_left > 0)
+            replication->first_served = index;
+        const vx_actor *actor = vx_actor_deref(client->actor);
+        if (actor)
+            serve(server, client, actor);
+        else
+            vx_connection_end(server, client, VX_CLOSE_KICKED, "removed",
+                              "your actor was removed from the world");
+    }
+}

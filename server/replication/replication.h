@@ -1,0 +1,24 @@
+/* The step's output: what each player is told of the world near them. */
+#pragma once
+
+#include "server/clients/client.h"
+#include "server/replication/changes.h"
+
+/* What is the same for all clients. */
+typedef struct vx_replication {
+    vx_sphere sphere;
+    vx_change_groups changes;
+    vx_pose_cache poses;
+    size_t first_served; /* rotates, so that nobody is always last in line for terrain */
+    int encodings_left;  /* chunks that may still be compressed in this step */
+} vx_replication;
+
+void vx_replication_free(vx_replication *replication);
+
+/* What follows a join. */
+void vx_replication_greet(vx_server *server, vx_connection *client);
+/* Keeps the chunks around each player held. Before the loader's step. */
+void vx_replication_follow_players(vx_server *server);
+void vx_replication_send(vx_server *server);
+/* Sends the client its replies, after the block changes that they speak of. */
+void vx_replication_send_replies(vx_connection *client);

@@ -1,0 +1,118 @@
+#include "server/replication/terrain.h"
+
+#include "server/state.h"
+#include "world/field/field.h"
+
+enum {
+    /* Below a full window, so that chat and block changes never wait behind terrain. */
+    MAX_QUEUED_FOR_TERRAIN = VX_SEND_WINDOW * 3 / 4,
+    /* How far past a chunk that is still loading a turn looks. It keeps the order near enough. */
+    MAX_SKIPPED = 48,
+    GROUP_BITS = 2,
+    GROUP_SIDE = 1 << GROUP_BITS,
+};
+
+void vx_terrain_send_chunk(vx_connection *client, vx_chunk *chunk, uint64_t after_step) {
+    vx_write_chunk(vx_connection_outbox(client),
+                   &(vx_chunk_packet){chunk->pos, after_step, vx_chunk_encoded(chunk)});
+    vx_view_mark_sent(&client->view, chunk->pos);
+}
+
+/* Most of a view is empty, so a uniform chunk takes its like neighbours along. */
+static void send_uniform_group(const vx_world *world, vx_connection *client,
+                               const vx_chunk *chunk) {
+    vx_view *view = &client->view;
+    vx_uniform_chunks_packet group = {
+        .first = vx_i3_scale(vx_i3_shift_down(chunk->pos, GROUP_BITS), GROUP_SIDE),
+        .block = chunk->voxels.uniform};
+    for (int bit = 0; bit < GROUP_SIDE * GROUP_SIDE * GROUP_SIDE; bit++) {
+        vx_ivec3 at = vx_i3_add(group.first, vx_i3(bit & 3, bit >> 2 & 3, bit >> 4));
+        if (!vx_view_within(view, at, view->distance) || vx_view_bit(view, at))
+            continue;
+        const vx_chunk *other = vx_world_chunk(world, at);
+        if (other && other->voxels.bits == 0 && other->voxels.uniform == group.block) {
+            group.which |= (uint64_t)1 << bit;
+            vx_view_mark_sent(view, at);
+        }
+    }
+    vx_write_uniform_chunks(vx_connection_outbox(client), &group);
+}
+
+/* False if it is not loaded, or cannot be compressed in this step. */
+static bool try_send(vx_server *server, vx_connection *client, vx_ivec3 at) {
+    vx_chunk *chunk = vx_world_chunk(server->world, at);
+    if (!chunk)
+        return false;
+    if (chunk->voxels.bits == 0)
+        send_uniform_group(server->world, client, chunk);
+    else if (chunk->encoded || server->replication.encodings_left-- > 0)
+        vx_terrain_send_chunk(client, chunk, 0);
+    else
+        return false;
+    return true;
+}
+
+void vx_terrain_send_chunks(vx_server *server, vx_connection *client) {
+    vx_view *view = &client->view;
+    const vx_sphere *sphere = &server->replication.sphere;
+    size_t end = sphere->within[view->distance];
+    int64_t per_turn =
+        *server->settings.terrain_bytes_per_s * VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
+    view->byte_credit = VX_MIN(view->byte_credit + per_turn, per_turn);
+    if (view->first_unsent == end)
+        return;
+
+    size_t queued = vx_link_queued(client->link), skipped = 0;
+    for (size_t i = view->first_unsent; i < end && skipped < MAX_SKIPPED; i++) {
+        vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
+        if (!vx_view_bit(view, at) && vx_chunk_in_world(at)) {
+            if (view->byte_credit <= 0 || queued >= MAX_QUEUED_FOR_TERRAIN)
+                return;
+            if (try_send(server, client, at)) {
+                size_t now_queued = vx_link_queued(client->link);
+                view->byte_credit -= (int64_t)(now_queued - queued);
+                queued = now_queued;
+            } else {
+                skipped++;
+            }
+        }
+        if (skipped == 0)
+            view->first_unsent = i + 1;
+    }
+}
+
+static void send_field(vx_server *server, vx_connection *client, vx_ivec3 at) {
+    if (!vx_view_was_sent(&client->view, at))
+        return;
+    const vx_field_cell *cell = vx_field_cell_of(server->world, at);
+    vx_sent_field *sent = vx_view_field(&client->view, at);
+    if (!cell || (sent->revision == cell->revision && vx_i3_equal(sent->chunk, at)))
+        return;
+    if (vx_link_queued(client->link) > VX_SEND_WINDOW)
+        return;
+    *sent = (vx_sent_field){at, cell->revision};
+    vx_writer *encoded = vx_server_scratch(server);
+    vx_field_cell_encode(cell, encoded);
+    uint64_t after_step = server->replication.changes.touch_fields_late
+                              ? client->inputs.step
+                              : client->inputs.step_before;
+    vx_write_field(vx_connection_outbox(client),
+                   &(vx_field_packet){at, after_step, vx_writer_bytes(encoded)});
+}
+
+void vx_terrain_send_fields(vx_server *server, vx_connection *client, const vx_motion *motion) {
+    const float margin = 5, seconds_ahead = 0.6f;
+    const float max_ahead = (VX_FIELD_WRAP - 1) * VX_CHUNK_SIDE - 2 * margin - 1;
+    vx_vec3 behind, ahead;
+    for (int axis = 0; axis < 3; axis++) {
+        float travel = VX_CLAMP(motion->velocity.v[axis] * seconds_ahead, -max_ahead, max_ahead);
+        behind.v[axis] = VX_MIN(travel, 0) - margin;
+        ahead.v[axis] = VX_MAX(travel, 0) + margin;
+    }
+    vx_ivec3 low = vx_pos_move(motion->position, behind).chunk;
+    vx_ivec3 high = vx_pos_move(motion->position, ahead).chunk;
+    for (int32_t z = low.z; z <= high.z; z++)
+        for (int32_t y = low.y; y <= high.y; y++)
+            for (int32_t x = low.x; x <= high.x; x++)
+                send_field(server, client, vx_i3(x, y, z));
+}

@@ -1,0 +1,72 @@
+/* The ball of chunks around one player: held in memory, and sent or not. */
+#pragma once
+
+#include "core/array.h"
+#include "proto/packets.h"
+
+typedef struct vx_server vx_server;
+
+typedef struct vx_sphere_offset {
+    int8_t x, y, z;
+    uint8_t distance_squared;
+} vx_sphere_offset;
+
+/* Offsets in chunks, nearest first. All zeroes until it is first needed. */
+typedef struct vx_sphere {
+    VX_ARRAY(vx_sphere_offset) offsets;
+    size_t within[VX_MAX_VIEW_DISTANCE + 2]; /* how many are no further than each distance */
+} vx_sphere;
+
+void vx_sphere_free(vx_sphere *sphere);
+
+static inline vx_ivec3 vx_sphere_at(vx_ivec3 centre, vx_sphere_offset offset) {
+    return vx_i3_add(centre, vx_i3(offset.x, offset.y, offset.z));
+}
+
+enum { VX_VIEW_WRAP = 32, VX_FIELD_WRAP = 4 };
+
+typedef struct vx_sent_field {
+    vx_ivec3 chunk;
+    uint64_t revision;
+} vx_sent_field;
+
+/* All zeroes is closed. */
+typedef struct vx_view {
+    vx_ivec3 centre;
+    int distance;
+    size_t first_unsent; /* in the sphere's order */
+    int64_t byte_credit;
+    /* Both are indexed by coordinates that wrap. A sent chunk is kept up to date until it is one
+     * further than `distance`, so that pacing along a border sends nothing twice. */
+    uint32_t sent[VX_VIEW_WRAP][VX_VIEW_WRAP];
+    vx_sent_field fields[VX_FIELD_WRAP][VX_FIELD_WRAP][VX_FIELD_WRAP];
+} vx_view;
+
+/* Holds the chunks that come into range and releases the rest. False if nothing changed. */
+bool vx_view_move(vx_server *server, vx_view *view, vx_ivec3 centre, int distance);
+void vx_view_close(vx_server *server, vx_view *view);
+/* Whether all chunks within `distance` of the centre are in the world. */
+bool vx_view_has_loaded(const vx_server *server, const vx_view *view, int distance);
+
+static inline bool vx_view_within(const vx_view *view, vx_ivec3 chunk, int distance) {
+    return vx_i3_length_squared(vx_i3_sub(chunk, view->centre)) <= (int64_t)distance * distance;
+}
+
+/* For a chunk that is known to be near enough. */
+static inline bool vx_view_bit(const vx_view *view, vx_ivec3 chunk) {
+    const int mask = VX_VIEW_WRAP - 1;
+    return view->sent[chunk.z & mask][chunk.y & mask] >> (chunk.x & mask) & 1;
+}
+
+static inline bool vx_view_was_sent(const vx_view *view, vx_ivec3 chunk) {
+    return vx_view_within(view, chunk, view->distance + 1) && vx_view_bit(view, chunk);
+}
+
+static inline vx_sent_field *vx_view_field(vx_view *view, vx_ivec3 chunk) {
+    const int mask = VX_FIELD_WRAP - 1;
+    return &view->fields[chunk.z & mask][chunk.y & mask][chunk.x & mask];
+}
+
+void vx_view_mark_sent(vx_view *view, vx_ivec3 chunk);
+/* The chunk will be sent again, whole, if it is in range. */
+void vx_view_mark_unsent(vx_view *view, vx_ivec3 chunk);

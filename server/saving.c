@@ -1,0 +1,77 @@
+#include "server/saving.h"
+
+#include "core/log.h"
+#include "server/clients/edits.h"
+#include "server/clients/players.h"
+#include "server/state.h"
+
+static void commit(vx_server *server) {
+    vx_saving *saving = &server->saving;
+    bool whole = saving->saves_committed < saving->saves_asked;
+    if (whole) {
+        vx_players_save_all(server);
+        vx_loader_flush(server->loader);
+    }
+    vx_save_settings *settings = vx_save_settings_of(server->save);
+    settings->tick = vx_server_tick(server);
+    settings->next_actor_id = vx_server_level(server)->next_id;
+    uint64_t batch = vx_save_commit(server->save);
+    if (batch != saving->status.committed)
+        saving->committed_at_ms = vx_server_ms(server);
+    if (whole) {
+        saving->saves_committed = saving->saves_asked;
+        saving->save_batch = batch;
+    }
+    vx_edits_committed(server, batch);
+}
+
+static void watch_disk(vx_server *server) {
+    vx_store_status before = server->saving.status;
+    vx_store_status now = server->saving.status = vx_store_poll(vx_save_store(server->save));
+    if (now.failing && !before.failing)
+        vx_log_error("cannot save, and will keep trying: %s", now.message);
+    if (before.failing && !now.failing)
+        vx_log_info("saving works again");
+    if (now.full && !before.full)
+        vx_log_warning("%zu bytes are waiting for the disk; edits are refused", now.queued_bytes);
+    if (before.full && !now.full)
+        vx_log_info("the disk has caught up; edits are accepted");
+    vx_edits_report_durable(server, now.durable);
+}
+
+void vx_saving_step(vx_server *server) {
+    const vx_saving *saving = &server->saving;
+    vx_players_save_due(server);
+    if (saving->saves_committed < saving->saves_asked ||
+        vx_server_ms(server) - saving->committed_at_ms >= (uint64_t)*server->settings.commit_ms)
+        commit(server);
+    watch_disk(server);
+}
+
+vx_err vx_saving_finish(vx_server *server) {
+    vx_saving_ask(server);
+    commit(server);
+    VX_TRY(vx_store_sync(vx_save_store(server->save)));
+    watch_disk(server);
+    return VX_OK;
+}
+
+vx_err vx_saving_check_room(const vx_server *server) {
+    if (!server->saving.status.full)
+        return VX_OK;
+    return vx_fail(VX_ERR_BUSY, "the server's disk is full or too slow; try again later");
+}
+
+uint64_t vx_saving_ask(vx_server *server) {
+    return ++server->saving.saves_asked;
+}
+
+vx_err vx_saving_check(const vx_server *server, uint64_t ticket) {
+    const vx_saving *saving = &server->saving;
+    bool committed = saving->saves_committed >= ticket;
+    if (committed && saving->status.durable >= saving->save_batch)
+        return VX_OK;
+    if (committed && saving->status.failing)
+        return vx_fail(VX_ERR_IO, "%s", saving->status.message);
+    return vx_fail(VX_ERR_BUSY, "the save is waiting for the disk");
+}

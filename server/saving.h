@@ -1,0 +1,25 @@
+/* When the server commits, and what it knows of the disk. */
+#pragma once
+
+#include "server/server.h"
+
+/* All zeroes at the start. */
+typedef struct vx_saving {
+    vx_store_status status; /* as of this step */
+    uint64_t committed_at_ms;
+    uint64_t saves_asked, saves_committed;
+    uint64_t save_batch; /* the batch that holds the latest full save */
+} vx_saving;
+
+/* At the step's end, after the loader has seen its changes. */
+void vx_saving_step(vx_server *server);
+/* Blocks until everything is durable. For shutdown. */
+vx_err vx_saving_finish(vx_server *server);
+
+/* VX_ERR_BUSY, with the reason, while the disk is so far behind that edits must be refused. */
+vx_err vx_saving_check_room(const vx_server *server);
+
+/* Has this step end with a full save: all edited chunks and all players. Returns a ticket. */
+uint64_t vx_saving_ask(vx_server *server);
+/* VX_OK once that save is durable, VX_ERR_IO while the disk fails, otherwise VX_ERR_BUSY. */
+vx_err vx_saving_check(const vx_server *server, uint64_t ticket);

@@ -1,0 +1,70 @@
+#include "server/server.h"
+
+#include "server/startup.h"
+#include "server/state.h"
+
+/* One step is take_input(), the engine's simulation, then finish_step(). */
+
+static void take_input(void *host) {
+    vx_server *server = host;
+    vx_clients_step(server);
+}
+
+static void tend_chunks(vx_server *server) {
+    vx_pool_poll(server->def.pool);
+    vx_replication_follow_players(server);
+    vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);
+    vx_saving_step(server);
+}
+
+static void send_output(vx_server *server) {
+    vx_replication_send(server);
+    vx_transport_flush(server->def.transport, vx_server_ms(server));
+    vx_clients_sweep(&server->clients);
+}
+
+static void finish_step(void *host) {
+    vx_server *server = host;
+    tend_chunks(server);
+    send_output(server);
+    vx_resources_soft_purge(server->resources);
+}
+
+vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
+    vx_server *server = VX_NEW(vx_server);
+    server->def = *def;
+    vx_err err = vx_server_build(
+        server,
+        (vx_engine_def){.host = server, .before_frame = take_input, .after_frame = finish_step});
+    if (err)
+        vx_server_take_down(server, false);
+    else
+        *created = server;
+    return err;
+}
+
+void vx_server_receive(vx_server *server, vx_time now) {
+    server->now = now;
+    vx_clients_receive(server);
+}
+
+uint64_t vx_server_advance(vx_server *server, vx_time now) {
+    vx_server_receive(server, now);
+    vx_engine_advance(server->engine, server->clock_started ? now.ns - server->advanced_ns : 0);
+    server->clock_started = true;
+    server->advanced_ns = now.ns;
+    return now.ns + VX_STEP_NS - server->engine->owed_ns;
+}
+
+vx_err vx_server_stop(vx_server *server, const char *reason) {
+    vx_engine_stop(server->engine);
+    vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);
+    (void)vx_saving_finish(server); /* closing the save tries once more, and reports a failure */
+    VX_EACH (client, &server->clients.all) {
+        if ((*client)->state == VX_CONNECTION_PLAYING)
+            vx_replication_send_replies(*client);
+        vx_connection_end(server, *client, VX_CLOSE_STOPPING, "stopping", "%s", reason);
+    }
+    vx_transport_flush(server->def.transport, vx_server_ms(server));
+    return vx_server_take_down(server, true);
+}

@@ -1,0 +1,40 @@
+/* The game server, without a loop of its own. Its host (the daemon, standalone play, a test) gives
+ * it the time, the network and the disk. One thread. */
+#pragma once
+
+#include "core/config.h"
+#include "core/pool.h"
+#include "proto/transport.h"
+#include "world/storage/store.h"
+
+typedef struct vx_server vx_server;
+
+typedef struct vx_time {
+    uint64_t ns;     /* monotonic, from any origin: it drives everything */
+    int64_t unix_ms; /* only for dates in records */
+} vx_time;
+
+/* All that it points to must outlive the server. */
+typedef struct vx_server_def {
+    const vx_config *config; /* from vx_server_config_create() */
+    const vx_dirs *dirs;
+    vx_vfs *vfs;
+    vx_pool *pool;
+    vx_transport *transport;
+    vx_disk disk;
+    bool threadless_storage; /* commits are written within the step, which makes a run repeatable */
+} vx_server_def;
+
+/* Loads the mods, then opens or creates the world. */
+vx_err vx_server_create(const vx_server_def *def, vx_server **server);
+
+/* Reads what has arrived. Call it whenever the transport's `fd` is readable. */
+void vx_server_receive(vx_server *server, vx_time now);
+/* Receives, and runs the steps that are due, a few at most. The first call starts the clock.
+ * Returns when the next step is due, in `now.ns` terms; that may be in the past. */
+uint64_t vx_server_advance(vx_server *server, vx_time now);
+
+/* Saves everything, tells the players `reason`, and frees the server whatever happens. An error
+ * means that the last changes, none of which was reported saved, are not on the disk. Poll the
+ * transport afterwards until it has nothing `closing`, so that the goodbyes arrive. */
+vx_err vx_server_stop(vx_server *server, const char *reason);

@@ -1,0 +1,103 @@
+#include "server/settings.h"
+
+#include <arpa/inet.h>
+
+#include "core/id.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "proto/packets.h"
+
+static vx_err check_bind(const char *text) {
+    struct in_addr address;
+    if (inet_pton(AF_INET, text, &address) == 1)
+        return VX_OK;
+    return vx_fail(VX_ERR_USAGE, "\"%s\" is not an IPv4 address%s", text,
+                   strchr(text, ':') ? "; IPv6 is not supported" : " such as 0.0.0.0");
+}
+
+static vx_err check_terrain(const char *text) {
+    vx_id id;
+    return vx_id_parse(text, "base", &id);
+}
+
+static vx_err check_printable(const char *text) {
+    return vx_text_is_printable(text) ? VX_OK
+                                      : vx_fail(VX_ERR_USAGE, "it holds a control character");
+}
+
+static const char *const vector_paths[] = {"auto", "portable", "avx2", "avx512", NULL};
+
+#define INT(low, high) .type = VX_SETTING_INT, .min = (low), .max = (high)
+
+static const vx_setting table[] = {
+    {"server.bind", .type = VX_SETTING_STRING, .initial = "0.0.0.0", .check = check_bind,
+     .help = "IPv4 address to listen on. 0.0.0.0 is every address; 127.0.0.1 is this machine only"},
+    {"server.port", INT(0, 65535), .initial = "27960", .help = "UDP port. 0 takes a free one"},
+    {"server.motd", .type = VX_SETTING_STRING, .initial = "Welcome to voxeld", .max = VX_MAX_NOTICE,
+     .check = check_printable, .live = true, .help = "Greeting shown to players who join"},
+    {"server.max_players", INT(0, 3900), .initial = "1000",
+     .help = "Players at one time. Others are told that the server is full"},
+    {"server.view_distance", INT(2, VX_MAX_VIEW_DISTANCE), .initial = "8", .live = true,
+     .help = "Radius, in chunks of 16 m, that is sent to each player"},
+    {"server.threads", INT(1, 256), .initial = "4",
+     .help = "Threads that generate and load terrain"},
+    {"server.log_level", .type = VX_SETTING_CHOICE, .initial = "info",
+     .choices = vx_log_level_names, .live = true, .help = "The most detailed kind of line to log"},
+
+    {"world.terrain", .type = VX_SETTING_STRING, .initial = "base:planetoids",
+     .check = check_terrain,
+     .help = "Terrain of a new world: base:planetoids, base:flat or one from a mod"},
+    {"world.seed", .type = VX_SETTING_STRING, .initial = "", .max = 100,
+     .help = "Seed of a new world: a number or any text. Empty picks one at random"},
+    {"world.spawn_spots", INT(1, 10000), .initial = "1", .live = true,
+     .help = "Number of places over which new players are spread. 1 starts all at the spawn"},
+    {"world.max_actors", INT(1, 1000000), .initial = "65536",
+     .help = "Players and other actors loaded at one time. Further spawns are refused"},
+    {"world.vector_path", .type = VX_SETTING_CHOICE, .initial = "auto", .choices = vector_paths,
+     .help = "Instructions that generate terrain. All give the same blocks"},
+
+    {"players.reach", .type = VX_SETTING_FLOAT, .initial = "8", .min = 1, .max = 24,
+     .help = "Metres from the eye within which a player may edit"},
+    {"players.edits_per_second", INT(1, 100), .initial = "40", .live = true,
+     .help = "Edits by one player, with bursts of four seconds' worth. More are refused"},
+    {"players.chat_per_minute", INT(1, 6000), .initial = "60", .live = true,
+     .help = "Lines of chat from one player, with bursts of ten. More are refused"},
+    {"players.idle_timeout_seconds", INT(0, 86400), .initial = "120", .live = true,
+     .help = "Disconnects a client that sends nothing for this long. 0 never does"},
+
+    {"network.terrain_bytes_per_second", INT(1000, 16000000), .initial = "500000", .live = true,
+     .help = "Most terrain sent to one player"},
+    {"network.snapshot_bytes", INT(256, 1200), .initial = "640", .live = true,
+     .help = "Most news of other actors in one snapshot. There are 31.25 snapshots a second"},
+    {"network.connections_per_address", INT(1, 4000), .initial = "16",
+     .help = "Connections from one address at one time. Loopback is not limited"},
+    {"network.connects_per_second", INT(1, 10000), .initial = "4",
+     .help = "New connections from one address. Loopback is not limited"},
+
+    {"storage.commit_ms", INT(0, 10000), .initial = "32", .live = true,
+     .help = "Least time between commits. An edit is durable after this plus one sync of the disk"},
+    {"storage.max_queued_mib", INT(1, 4096), .initial = "64",
+     .help = "Data that may wait for a slow or full disk before edits are refused"},
+    {"storage.history_days", INT(0, 36500), .initial = "90",
+     .help = "How long the record of who changed which block is kept. 0 keeps it for ever"},
+};
+
+vx_config *vx_server_config_create(void) {
+    return vx_config_create(table, VX_COUNT(table));
+}
+
+vx_settings vx_settings_bind(const vx_config *config) {
+    return (vx_settings){
+        .motd = vx_config_string(config, "server.motd"),
+        .max_players = vx_config_int(config, "server.max_players"),
+        .view_distance = vx_config_int(config, "server.view_distance"),
+        .idle_timeout_s = vx_config_int(config, "players.idle_timeout_seconds"),
+        .spawn_spots = vx_config_int(config, "world.spawn_spots"),
+        .terrain_bytes_per_s = vx_config_int(config, "network.terrain_bytes_per_second"),
+        .snapshot_bytes = vx_config_int(config, "network.snapshot_bytes"),
+        .reach = vx_config_float(config, "players.reach"),
+        .edits_per_s = vx_config_int(config, "players.edits_per_second"),
+        .chat_per_minute = vx_config_int(config, "players.chat_per_minute"),
+        .commit_ms = vx_config_int(config, "storage.commit_ms"),
+    };
+}

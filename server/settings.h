@@ -1,0 +1,19 @@
+/* server.conf. */
+#pragma once
+
+#include "core/config.h"
+
+/* A map with every setting at its default. */
+vx_config *vx_server_config_create(void) VX_ALLOCATES;
+
+/* What the step reads, bound once. */
+typedef struct vx_settings {
+    const char *motd;
+    const int64_t *max_players, *view_distance, *idle_timeout_s, *spawn_spots;
+    const int64_t *terrain_bytes_per_s, *snapshot_bytes;
+    const double *reach;
+    const int64_t *edits_per_s, *chat_per_minute;
+    const int64_t *commit_ms;
+} vx_settings;
+
+vx_settings vx_settings_bind(const vx_config *config);

@@ -1,0 +1,135 @@
+#include "server/startup.h"
+
+#include <errno.h>
+#include <sodium.h>
+#include <xxhash.h>
+
+#include "core/log.h"
+#include "server/state.h"
+#include "world/field/emitters.h"
+
+/* A whole number is itself; any other text is hashed. */
+static uint64_t seed_of(const char *text) {
+    uint64_t seed;
+    if (!text[0]) {
+        randombytes_buf(&seed, sizeof seed);
+        return seed;
+    }
+    char *end;
+    errno = 0;
+    seed = strtoull(text, &end, 10);
+    return *end || errno ? XXH3_64bits(text, strlen(text)) : seed;
+}
+
+static void warn_of_ignored_settings(const vx_config *config, const vx_save_def *wanted,
+                                     const vx_save_settings *world) {
+    if (vx_config_string(config, "world.seed")[0] && wanted->seed != world->seed)
+        vx_log_warning("world.seed is ignored: this world exists, and keeps its own seed");
+    if (strcmp(wanted->terrain.text, world->terrain.text) != 0)
+        vx_log_info("this world keeps its terrain, %s; world.terrain is for new worlds",
+                    world->terrain.text);
+}
+
+static vx_err open_save(vx_server *server) {
+    const vx_config *config = server->def.config;
+    vx_save_def def = vx_save_def_default();
+    VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), "base", &def.terrain));
+    def.seed = seed_of(vx_config_string(config, "world.seed"));
+    def.types = server->types = vx_block_types_create();
+    def.store.max_queued_bytes = (size_t)*vx_config_int(config, "storage.max_queued_mib") << 20;
+    def.store.threadless = server->def.threadless_storage;
+    def.store.disk = server->def.disk;
+    char *directory = vx_format("%s/world", server->def.dirs->user);
+    def.store.directory = directory;
+    vx_err err = vx_save_open(&def, &server->save);
+    free(directory);
+    if (!err)
+        warn_of_ignored_settings(config, &def, vx_save_settings_of(server->save));
+    return err;
+}
+
+static vx_err load_key(vx_server *server) {
+    char *path = vx_format("%s/server.key", server->def.dirs->user);
+    vx_err err = vx_keypair_load_or_create(path, &server->keys);
+    free(path);
+    return err;
+}
+
+static vx_err start_terrain(vx_server *server) {
+    vx_save_settings *settings = vx_save_settings_of(server->save);
+    vx_writer *recipe = vx_server_scratch(server);
+    VX_TRY(vx_recipe_build(server->def.vfs, server->types, &settings->terrain, server->mods.names,
+                           server->mods.all.count, settings->seed, recipe));
+    VX_TRY(vx_generator_create(vx_writer_bytes(recipe), &server->generator));
+    if (!settings->has_spawn) {
+        settings->spawn = vx_generator_spawn(server->generator, 0);
+        settings->has_spawn = true;
+    }
+    server->world = vx_world_create(server->types);
+    vx_fields_create(server->world);
+
+    vx_loader_def def = vx_loader_def_default();
+    def.save = server->save;
+    def.world = server->world;
+    def.pool = server->def.pool;
+    def.recipe = vx_writer_bytes(recipe);
+    def.history_days = (uint32_t)*vx_config_int(server->def.config, "storage.history_days");
+    return vx_loader_create(&def, &server->loader);
+}
+
+static vx_err start_engine(vx_server *server, vx_engine_def def) {
+    def.world = server->world;
+    def.max_actors = (size_t)*vx_config_int(server->def.config, "world.max_actors");
+    VX_TRY(vx_engine_create(&def, &server->engine));
+    const vx_save_settings *settings = vx_save_settings_of(server->save);
+    vx_server_level(server)->tick = settings->tick;
+    vx_server_level(server)->next_id = settings->next_actor_id;
+    vx_engine_start(server->engine);
+    return VX_OK;
+}
+
+vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
+    const vx_server_def *def = &server->def;
+    if (sodium_init() < 0)
+        return vx_fail(VX_ERR_IO, "libsodium cannot start");
+    server->settings = vx_settings_bind(def->config);
+    VX_TRY(vx_context(vx_vector_path_force(vx_config_string(def->config, "world.vector_path")),
+                      "world.vector_path"));
+    server->resources = vx_resources_create(def->vfs, def->pool);
+    VX_TRY(vx_mods_mount(def->vfs, def->dirs->mods, &server->mods));
+    VX_TRY(open_save(server));
+    VX_TRY(load_key(server));
+    VX_TRY(vx_mods_load_blocks(&server->mods, server->types, server->resources));
+    VX_TRY(start_terrain(server));
+    VX_TRY(start_engine(server, engine));
+    server->clients.by_peer = vx_alloc(def->transport->peer_slots, sizeof(vx_connection *));
+    return VX_OK;
+}
+
+vx_err vx_server_take_down(vx_server *server, bool save) {
+    vx_engine_destroy(server->engine);
+    vx_clients_free(&server->clients);
+    vx_replication_free(&server->replication);
+    if (server->loader)
+        vx_loader_destroy(server->loader);
+    if (server->world) {
+        vx_fields_destroy(server->world->fields);
+        vx_world_destroy(server->world);
+    }
+    vx_generator_release(server->generator);
+    vx_err err = VX_OK;
+    if (save)
+        err = vx_save_close(server->save);
+    else if (server->save)
+        vx_save_abandon(server->save);
+    if (server->types)
+        vx_block_types_destroy(server->types);
+    vx_mods_free(&server->mods);
+    if (server->resources)
+        vx_resources_destroy(server->resources);
+    sodium_memzero(&server->keys, sizeof server->keys);
+    vx_array_free(&server->nearby);
+    vx_writer_free(&server->scratch);
+    free(server);
+    return err;
+}

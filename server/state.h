@@ -1,0 +1,56 @@
+/* What the parts of the server share. Hosts use server.h. */
+#pragma once
+
+#include "core/resource.h"
+#include "proto/keys.h"
+#include "server/clients/client.h"
+#include "server/mods.h"
+#include "server/replication/replication.h"
+#include "server/saving.h"
+#include "server/server.h"
+#include "server/settings.h"
+#include "world/engine.h"
+#include "world/storage/loader.h"
+#include "world/terrain/generator.h"
+
+struct vx_server {
+    vx_server_def def;
+    vx_settings settings;
+    vx_time now;
+    bool clock_started;
+    uint64_t advanced_ns;
+
+    vx_resources *resources;
+    vx_mods mods;
+    vx_block_types *types;
+    vx_world *world;
+    vx_save *save;
+    vx_generator *generator; /* for terrain not explored yet */
+    vx_loader *loader;
+    vx_engine *engine;
+    vx_saving saving;
+
+    vx_keypair keys;
+    vx_clients clients;
+    vx_replication replication;
+    vx_actor_list nearby; /* scratch for searches */
+    vx_writer scratch;
+};
+
+static inline vx_level *vx_server_level(const vx_server *server) {
+    return server->engine->level;
+}
+
+static inline uint64_t vx_server_tick(const vx_server *server) {
+    return server->engine->level->tick;
+}
+
+static inline uint64_t vx_server_ms(const vx_server *server) {
+    return server->now.ns / 1000000;
+}
+
+/* An empty writer for one packet or record. The next call takes it back. */
+static inline vx_writer *vx_server_scratch(vx_server *server) {
+    server->scratch.size = 0;
+    return &server->scratch;
+}

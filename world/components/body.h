@@ -1,0 +1,25 @@
+/* A body gives an actor a box, and has physics move it. */
+#pragma once
+
+#include "world/components/builtin.h"
+
+typedef struct vx_body {
+    vx_physique physique;
+    vx_intent intent; /* set by its controller */
+    bool driven;      /* it takes a step for each of a player's inputs, not one a tick */
+    bool waiting;     /* its surroundings were not loaded at its last step */
+} vx_body;
+
+extern const vx_component_type vx_body_type;
+
+static inline vx_body *vx_body_of(const vx_level *level, const vx_actor *actor) {
+    return vx_component_get(level, actor, VX_BODY);
+}
+
+void vx_body_step(vx_level *level, vx_actor *actor, vx_body *body);
+/* Steps every body that is not driven. */
+void vx_bodies_step(vx_level *level);
+
+/* An actor that would be inside `block` if that stood at `at`, or NULL. */
+vx_actor *vx_body_in_the_way(const vx_level *level, vx_ivec3 at, vx_block block,
+                             vx_actor_list *scratch);

@@ -1,0 +1,23 @@
+#include "world/components/builtin.h"
+
+#include "world/components/body.h"
+#include "world/components/controller.h"
+
+static vx_err construct_player(vx_level *level, vx_actor *actor) {
+    VX_TRY(vx_component_attach(level, actor, VX_BODY, NULL));
+    return vx_component_attach(level, actor, VX_CONTROLLER, NULL);
+}
+
+vx_err vx_builtins_register(vx_factory *factory) {
+    static const vx_component_type *const types[VX_BUILTIN_COMPONENTS] = {
+        [VX_BODY] = &vx_body_type,
+        [VX_CONTROLLER] = &vx_controller_type,
+    };
+    for (vx_component_kind expected = 0; expected < VX_BUILTIN_COMPONENTS; expected++) {
+        vx_component_kind kind;
+        VX_TRY(vx_factory_add_component(factory, types[expected], &kind));
+        VX_ASSERT(kind == expected);
+    }
+    return vx_factory_add_class(
+        factory, &(vx_class){.id = {VX_PLAYER_CLASS}, .construct = construct_player});
+}

@@ -1,0 +1,30 @@
+/* A player's numbered inputs. The player takes one step for each, never ahead of the server's tick
+ * and never more than VX_MAX_INPUT_LAG behind it: so no timing of inputs gains speed or time. */
+#pragma once
+
+#include "world/physics/physics.h"
+
+enum {
+    VX_MAX_INPUT_LAG = 250 / VX_STEP_MS,
+    VX_INPUT_QUEUE = 64, /* an input further ahead of the player than this is dropped */
+};
+
+typedef struct vx_input {
+    uint64_t step;
+    vx_intent intent;
+    vx_vec3 look; /* zero for no change */
+} vx_input;
+
+typedef struct vx_inputs {
+    uint64_t step;        /* the last one taken */
+    uint64_t step_before; /* the same, before this tick's physics */
+    uint64_t newest;      /* the highest number in the queue */
+    bool held;            /* inputs are used up, but the player does not move */
+    vx_input queue[VX_INPUT_QUEUE];
+} vx_inputs;
+
+/* Drops an input that is late, repeated or too far ahead. */
+void vx_inputs_offer(vx_inputs *inputs, const vx_input *input);
+/* Takes the next step's input, which is empty if it was lost or is overdue. False if no step is
+ * due at `tick`. */
+bool vx_inputs_take(vx_inputs *inputs, uint64_t tick, vx_input *input);

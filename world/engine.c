@@ -1,0 +1,92 @@
+#include "world/engine.h"
+
+#include "world/components/body.h"
+#include "world/components/controller.h"
+#include "world/field/emitters.h"
+
+vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created) {
+    vx_engine *engine = VX_NEW(vx_engine);
+    engine->def = *def;
+    engine->level = vx_level_create(def->world, &engine->factory, def->max_actors);
+    vx_err err = vx_builtins_register(&engine->factory);
+    if (err)
+        vx_engine_destroy(engine);
+    else
+        *created = engine;
+    return err;
+}
+
+void vx_engine_destroy(vx_engine *engine) {
+    if (!engine)
+        return;
+    vx_engine_stop(engine);
+    vx_level_destroy(engine->level);
+    vx_factory_free(&engine->factory);
+    free(engine);
+}
+
+void vx_engine_start(vx_engine *engine) {
+    if (engine->state != VX_GAME_STOPPED)
+        return;
+    engine->state = VX_GAME_PLAYING;
+    vx_components_begin_play(engine->level);
+}
+
+void vx_engine_stop(vx_engine *engine) {
+    if (engine->state == VX_GAME_STOPPED)
+        return;
+    engine->state = VX_GAME_STOPPED;
+    vx_components_end_play(engine->level);
+}
+
+/* Returns how many changes there are now. */
+static size_t update_fields(const vx_world *world, size_t first_change) {
+    if (world->fields && world->changes.count > first_change)
+        vx_fields_apply(world->fields, world->changes.items + first_change,
+                        world->changes.count - first_change);
+    return world->changes.count;
+}
+
+static void simulate(vx_engine *engine) {
+    vx_level *level = engine->level;
+    bool playing = engine->state == VX_GAME_PLAYING;
+    vx_level_lock(level);
+    engine->changes_before_physics = update_fields(level->world, 0);
+    vx_controllers_drive(level, playing);
+    if (playing) {
+        vx_bodies_step(level);
+        vx_components_begin_play(level);
+    }
+    vx_components_update(level);
+    if (playing)
+        vx_components_tick(level);
+    vx_level_rebase(level);
+    vx_level_unlock(level);
+    update_fields(level->world, engine->changes_before_physics);
+}
+
+static void run_frame(vx_engine *engine) {
+    const vx_engine_def *def = &engine->def;
+    engine->level->tick++;
+    if (def->before_frame)
+        def->before_frame(def->host);
+    simulate(engine);
+    if (def->after_frame)
+        def->after_frame(def->host);
+    def->world->changes.count = 0;
+}
+
+unsigned vx_engine_advance(vx_engine *engine, uint64_t elapsed_ns) {
+    engine->owed_ns += elapsed_ns;
+    uint64_t owed_frames = engine->owed_ns / VX_STEP_NS;
+    if (owed_frames > VX_MAX_FRAMES_OWED) {
+        engine->frames_skipped += owed_frames - VX_MAX_FRAMES_OWED;
+        engine->owed_ns -= (owed_frames - VX_MAX_FRAMES_OWED) * VX_STEP_NS;
+    }
+    unsigned frames = (unsigned)VX_MIN(owed_frames, VX_MAX_FRAMES_PER_ADVANCE);
+    for (unsigned i = 0; i < frames; i++) {
+        engine->owed_ns -= VX_STEP_NS;
+        run_frame(engine);
+    }
+    return frames;
+}

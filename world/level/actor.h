@@ -1,0 +1,51 @@
+/* Anything in the world that is not a block. */
+#pragma once
+
+#include "world/physics/physics.h"
+
+/* No two actors of a world ever share one, so a stale id finds nothing. Zero is none. */
+typedef uint64_t vx_actor_id;
+
+typedef struct vx_level vx_level;
+typedef struct vx_class vx_class;
+
+typedef enum vx_actor_state {
+    VX_ACTOR_SPAWNING, /* built, but left out of iterations and searches until the frame ends */
+    VX_ACTOR_ALIVE,
+    VX_ACTOR_DOOMED, /* gone when the frame ends */
+} vx_actor_state;
+
+enum { VX_ACTOR_NAME_SIZE = 33, VX_ACTOR_GRIDS = 2 };
+
+/* Its memory lasts as long as the level, and is reused. Keep an id or a vx_actor_ref. */
+typedef struct vx_actor {
+    vx_actor_id id;
+    vx_motion motion; /* with `look`, the transform */
+    vx_vec3 look;     /* length 1 */
+    uint32_t slot;    /* small and unique among present actors, for side tables */
+    uint8_t state;    /* a vx_actor_state */
+    uint8_t warps;    /* counts teleports, and wraps */
+    bool listed;      /* in the level's list and grids */
+    vx_ivec3 chunk;   /* where the level has it filed; follows the position once a frame */
+    vx_class *type;
+    uint32_t list_index;
+    uint32_t grid_index[VX_ACTOR_GRIDS];
+    char name[VX_ACTOR_NAME_SIZE];
+} vx_actor;
+
+/* Finds an actor again without a look-up. All zeroes is none. */
+typedef struct vx_actor_ref {
+    vx_actor *actor;
+    vx_actor_id id;
+} vx_actor_ref;
+
+static inline vx_actor_ref vx_actor_ref_of(vx_actor *actor) {
+    return (vx_actor_ref){actor, actor->id};
+}
+
+/* NULL once the actor is gone. */
+static inline vx_actor *vx_actor_deref(vx_actor_ref ref) {
+    return ref.actor && ref.actor->id == ref.id ? ref.actor : NULL;
+}
+
+typedef VX_ARRAY(vx_actor *) vx_actor_list;

@@ -1,0 +1,199 @@
+#include "world/level/component.h"
+
+#include <inttypes.h>
+
+static const vx_component_type *type_of(const vx_level *level, vx_component_kind kind) {
+    return level->factory->component_types.items[kind];
+}
+
+static vx_component_kind kind_count(const vx_level *level) {
+    return (vx_component_kind)level->factory->component_types.count;
+}
+
+static void call(vx_level *level, vx_component_kind kind, size_t index,
+                 vx_component_callback *callback) {
+    const vx_component_store *store = &level->stores[kind];
+    if (callback)
+        callback(&(vx_component){level, store->entries.items[index].owner,
+                                 vx_component_data(store, index), type_of(level, kind)});
+}
+
+static size_t add_entry(vx_component_store *store, vx_actor *actor, size_t size) {
+    size_t index = store->entries.count;
+    store->size = size;
+    if (index / VX_COMPONENT_PAGE == store->pages.count)
+        vx_array_push(&store->pages, vx_alloc(VX_COMPONENT_PAGE, size));
+    while (store->by_slot.count <= actor->slot)
+        vx_array_push(&store->by_slot, 0);
+    vx_array_push(&store->entries, (vx_component_entry){.owner = actor});
+    store->by_slot.items[actor->slot] = (uint32_t)index + 1;
+    store->unbegun++;
+    memset(vx_component_data(store, index), 0, size);
+    return index;
+}
+
+vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind kind, void **data) {
+    VX_ASSERT(!data || level->locks);
+    const vx_component_type *type = type_of(level, kind);
+    vx_component_store *store = &level->stores[kind];
+    if (actor->state == VX_ACTOR_DOOMED)
+        return vx_fail(VX_ERR_REFUSED, "actor %" PRIu64 " is being destroyed", actor->id);
+    if (vx_component_place(store, actor))
+        return vx_fail(VX_ERR_EXISTS, "actor %" PRIu64 " has a %s already", actor->id,
+                       type->id.text);
+    size_t index = add_entry(store, actor, type->size);
+    if (data)
+        *data = vx_component_data(store, index);
+    vx_level_lock(level);
+    call(level, kind, index, type->on_attach);
+    vx_level_unlock(level);
+    return VX_OK;
+}
+
+static vx_component_entry *entry_of(const vx_level *level, const vx_actor *actor,
+                                    vx_component_kind kind) {
+    uint32_t place = vx_component_place(&level->stores[kind], actor);
+    return place ? &level->stores[kind].entries.items[place - 1] : NULL;
+}
+
+void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kind) {
+    vx_component_entry *entry = entry_of(level, actor, kind);
+    if (!entry || entry->flags & VX_COMPONENT_DETACHED)
+        return;
+    entry->flags |= VX_COMPONENT_DETACHED;
+    vx_level_lock(level);
+    vx_array_push(&level->detaching, (vx_detachment){vx_actor_ref_of(actor), kind});
+    vx_level_unlock(level);
+}
+
+void vx_component_enable(vx_level *level, const vx_actor *actor, vx_component_kind kind,
+                         bool enabled) {
+    vx_component_entry *entry = entry_of(level, actor, kind);
+    if (entry)
+        entry->flags = (entry->flags & ~(uint32_t)VX_COMPONENT_DISABLED) |
+                       (enabled ? 0 : VX_COMPONENT_DISABLED);
+}
+
+static void end_play(vx_level *level, vx_component_kind kind, size_t index) {
+    vx_component_store *store = &level->stores[kind];
+    if (!(store->entries.items[index].flags & VX_COMPONENT_BEGUN))
+        return;
+    store->entries.items[index].flags &= ~(uint32_t)VX_COMPONENT_BEGUN;
+    store->unbegun++;
+    call(level, kind, index, type_of(level, kind)->end_play);
+}
+
+static void remove_component(vx_level *level, const vx_actor *actor, vx_component_kind kind) {
+    vx_component_store *store = &level->stores[kind];
+    uint32_t place = vx_component_place(store, actor);
+    if (!place)
+        return;
+    size_t index = place - 1;
+    store->entries.items[index].flags |= VX_COMPONENT_DETACHED;
+    end_play(level, kind, index);
+    call(level, kind, index, type_of(level, kind)->destroy);
+
+    size_t last = store->entries.count - 1;
+    memmove(vx_component_data(store, index), vx_component_data(store, last), store->size);
+    store->by_slot.items[store->entries.items[last].owner->slot] = place;
+    store->by_slot.items[actor->slot] = 0;
+    vx_array_swap_remove(&store->entries, index);
+    store->unbegun--;
+}
+
+void vx_components_finish_detachments(vx_level *level) {
+    size_t count = level->detaching.count;
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        vx_detachment detachment = level->detaching.items[i];
+        const vx_actor *owner = vx_actor_deref(detachment.owner);
+        if (owner)
+            remove_component(level, owner, detachment.kind);
+    }
+    level->detaching.count -= count;
+    memmove(level->detaching.items, level->detaching.items + count,
+            level->detaching.count * sizeof(vx_detachment));
+}
+
+void vx_components_remove_all(vx_level *level, vx_actor *actor) {
+    /* All end play before any is destroyed, so that each can still use the others. */
+    for (vx_component_kind kind = kind_count(level); kind-- > 0;) {
+        uint32_t place = vx_component_place(&level->stores[kind], actor);
+        if (place)
+            end_play(level, kind, place - 1);
+    }
+    for (vx_component_kind kind = kind_count(level); kind-- > 0;)
+        remove_component(level, actor, kind);
+}
+
+static bool is_present(const vx_component_entry *entry) {
+    return !(entry->flags & VX_COMPONENT_DETACHED) && entry->owner->state == VX_ACTOR_ALIVE;
+}
+
+void vx_components_begin_play(vx_level *level) {
+    /* Counted first: whatever these callbacks attach begins on the next tick. */
+    size_t counts[VX_MAX_COMPONENT_TYPES];
+    vx_component_kind kinds = kind_count(level);
+    for (vx_component_kind kind = 0; kind < kinds; kind++)
+        counts[kind] = level->stores[kind].entries.count;
+
+    vx_level_lock(level);
+    for (vx_component_kind kind = 0; kind < kinds; kind++) {
+        vx_component_store *store = &level->stores[kind];
+        for (size_t i = 0; i < counts[kind] && store->unbegun; i++) {
+            vx_component_entry *entry = &store->entries.items[i];
+            if (entry->flags & VX_COMPONENT_BEGUN || !is_present(entry))
+                continue;
+            entry->flags |= VX_COMPONENT_BEGUN;
+            store->unbegun--;
+            call(level, kind, i, type_of(level, kind)->begin_play);
+        }
+    }
+    vx_level_unlock(level);
+}
+
+void vx_components_update(vx_level *level) {
+    vx_level_lock(level);
+    for (vx_component_kind kind = 0; kind < kind_count(level); kind++) {
+        const vx_component_store *store = &level->stores[kind];
+        vx_component_callback *update = type_of(level, kind)->update;
+        for (size_t i = 0, count = update ? store->entries.count : 0; i < count; i++)
+            if (is_present(&store->entries.items[i]))
+                call(level, kind, i, update);
+    }
+    vx_level_unlock(level);
+}
+
+void vx_components_tick(vx_level *level) {
+    vx_level_lock(level);
+    for (vx_component_kind kind = 0; kind < kind_count(level); kind++) {
+        const vx_component_store *store = &level->stores[kind];
+        vx_component_callback *tick = type_of(level, kind)->tick;
+        for (size_t i = 0, count = tick ? store->entries.count : 0; i < count; i++) {
+            const vx_component_entry *entry = &store->entries.items[i];
+            if (entry->flags & VX_COMPONENT_BEGUN && vx_component_active(entry))
+                call(level, kind, i, tick);
+        }
+    }
+    vx_level_unlock(level);
+}
+
+void vx_components_end_play(vx_level *level) {
+    vx_level_lock(level);
+    for (vx_component_kind kind = kind_count(level); kind-- > 0;)
+        for (size_t i = 0, count = level->stores[kind].entries.count; i < count; i++)
+            end_play(level, kind, i);
+    vx_level_unlock(level);
+}
+
+void vx_components_free(vx_level *level) {
+    for (size_t kind = 0; kind < VX_MAX_COMPONENT_TYPES; kind++) {
+        vx_component_store *store = &level->stores[kind];
+        VX_EACH (page, &store->pages)
+            free(*page);
+        vx_array_free(&store->pages);
+        vx_array_free(&store->entries);
+        vx_array_free(&store->by_slot);
+    }
+}

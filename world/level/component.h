@@ -1,0 +1,46 @@
+/* Components: attaching, finding, and their life cycle. */
+#pragma once
+
+#include "world/level/level.h"
+
+/* The data of the store's entry `index`. */
+static inline void *vx_component_data(const vx_component_store *store, size_t index) {
+    return store->pages.items[index / VX_COMPONENT_PAGE] + index % VX_COMPONENT_PAGE * store->size;
+}
+
+/* The actor's index in the store + 1, or 0. */
+static inline uint32_t vx_component_place(const vx_component_store *store, const vx_actor *actor) {
+    return actor->slot < store->by_slot.count ? store->by_slot.items[actor->slot] : 0;
+}
+
+/* NULL if the actor has none. The pointer is good until the level is next unlocked. */
+static inline void *vx_component_get(const vx_level *level, const vx_actor *actor,
+                                     vx_component_kind kind) {
+    const vx_component_store *store = &level->stores[kind];
+    uint32_t place = vx_component_place(store, actor);
+    return place ? vx_component_data(store, place - 1) : NULL;
+}
+
+/* For systems, which run over a whole store: whether this entry takes part in a game tick. */
+static inline bool vx_component_active(const vx_component_entry *entry) {
+    return !(entry->flags & (VX_COMPONENT_DISABLED | VX_COMPONENT_DETACHED)) &&
+           entry->owner->state == VX_ACTOR_ALIVE;
+}
+
+/* VX_ERR_EXISTS for a second one of a type. The level must be locked if `data` is not NULL. */
+vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind kind, void **data);
+/* Both do nothing if the actor has none. */
+void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kind);
+void vx_component_enable(vx_level *level, const vx_actor *actor, vx_component_kind kind,
+                         bool enabled);
+
+/* For the engine. Each runs one callback over all components, type by type. */
+void vx_components_begin_play(vx_level *level);
+void vx_components_update(vx_level *level);
+void vx_components_tick(vx_level *level);
+void vx_components_end_play(vx_level *level);
+
+/* For the level. */
+void vx_components_finish_detachments(vx_level *level);
+void vx_components_remove_all(vx_level *level, vx_actor *actor);
+void vx_components_free(vx_level *level);

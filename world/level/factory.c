@@ -1,0 +1,68 @@
+#include "world/level/factory.h"
+
+#include <xxhash.h>
+
+#include "core/text.h"
+
+void vx_factory_free(vx_factory *factory) {
+    VX_MAP_EACH (entry, &factory->classes)
+        free(entry->value);
+    vx_map_free(&factory->classes);
+    VX_EACH (type, &factory->component_types)
+        free(*type);
+    vx_array_free(&factory->component_types);
+}
+
+vx_err vx_factory_add_class(vx_factory *factory, const vx_class *type) {
+    vx_key key = vx_key_string(type->id.text);
+    if (vx_map_get(&factory->classes, key))
+        return vx_fail(VX_ERR_EXISTS, "the class %s exists already", type->id.text);
+    if (factory->classes.count == VX_MAX_CLASSES)
+        return vx_fail(VX_ERR_LIMIT, "class %s: there are %d classes already", type->id.text,
+                       VX_MAX_CLASSES);
+    vx_class *copy = vx_copy(type, sizeof *type);
+    copy->instances = 0;
+    vx_map_put(&factory->classes, key, copy);
+    return VX_OK;
+}
+
+vx_err vx_factory_find_class(const vx_factory *factory, const char *name, vx_class **type) {
+    vx_id id;
+    VX_TRY(vx_id_parse(name, "base", &id));
+    *type = vx_map_get(&factory->classes, vx_key_string(id.text));
+    if (*type)
+        return VX_OK;
+    vx_nearest nearest = {.word = id.text};
+    VX_MAP_EACH (entry, &factory->classes)
+        vx_nearest_offer(&nearest, ((const vx_class *)entry->value)->id.text);
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no class %s; the nearest is %s", id.text,
+                   nearest.best ? nearest.best : "none");
+}
+
+uint32_t vx_component_hash(const char *name) {
+    return XXH32(name, strlen(name), 0);
+}
+
+vx_err vx_factory_add_component(vx_factory *factory, const vx_component_type *type,
+                                vx_component_kind *kind) {
+    const char *name = type->id.text;
+    uint32_t hash = vx_component_hash(name);
+    VX_EACH (other, &factory->component_types) {
+        if (strcmp((*other)->id.text, name) == 0)
+            return vx_fail(VX_ERR_EXISTS, "the component %s exists already", name);
+        if ((*other)->hash == hash)
+            return vx_fail(VX_ERR_EXISTS, "the components %s and %s have the same hash; rename one",
+                           name, (*other)->id.text);
+    }
+    if (factory->component_types.count == VX_MAX_COMPONENT_TYPES)
+        return vx_fail(VX_ERR_LIMIT, "component %s: there are %d types already", name,
+                       VX_MAX_COMPONENT_TYPES);
+    if (type->size > VX_MAX_COMPONENT_SIZE)
+        return vx_fail(VX_ERR_LIMIT, "component %s: its data is over %d bytes", name,
+                       VX_MAX_COMPONENT_SIZE);
+    vx_component_type *copy = vx_copy(type, sizeof *type);
+    copy->hash = hash;
+    *kind = copy->kind = (vx_component_kind)factory->component_types.count;
+    vx_array_push(&factory->component_types, copy);
+    return VX_OK;
+}

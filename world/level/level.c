@@ -1,0 +1,211 @@
+#include "world/level/level.h"
+
+#include <inttypes.h>
+
+#include "world/level/component.h"
+
+enum {
+    ACTOR_PAGE = 256,
+    /* Callbacks that keep spawning and destroying leave the rest to the next frame. */
+    MAX_SETTLE_ROUNDS = 16,
+    FINE_GRID = 0,
+    COARSE_GRID = 1,
+    FINE_SEARCH_RADIUS = 24,
+};
+
+vx_level *vx_level_create(vx_world *world, vx_factory *factory, size_t max_actors) {
+    vx_level *level = VX_NEW(vx_level);
+    level->world = world;
+    level->factory = factory;
+    level->max_actors = max_actors;
+    level->next_id = 1;
+    level->grids[FINE_GRID] = (vx_actor_grid){.bits = 0, .which = FINE_GRID};
+    level->grids[COARSE_GRID] = (vx_actor_grid){.bits = VX_REGION_BITS, .which = COARSE_GRID};
+    return level;
+}
+
+void vx_level_destroy(vx_level *level) {
+    if (!level)
+        return;
+    level->max_actors = 0; /* so that the last callbacks cannot refill it */
+    while (level->by_id.count) {
+        vx_level_lock(level);
+        VX_EACH (actor, &level->actors)
+            vx_level_destroy_actor(level, *actor);
+        vx_level_unlock(level);
+    }
+    vx_components_free(level);
+    for (int grid = 0; grid < VX_ACTOR_GRIDS; grid++)
+        vx_actor_grid_free(&level->grids[grid]);
+    VX_EACH (page, &level->pages)
+        free(*page);
+    vx_array_free(&level->pages);
+    vx_array_free(&level->actors);
+    vx_array_free(&level->free_slots);
+    vx_array_free(&level->spawning);
+    vx_array_free(&level->doomed);
+    vx_array_free(&level->detaching);
+    vx_map_free(&level->by_id);
+    free(level);
+}
+
+static vx_actor *take_slot(vx_level *level) {
+    if (level->free_slots.count == 0) {
+        vx_actor *page = vx_alloc(ACTOR_PAGE, sizeof *page);
+        for (uint32_t i = ACTOR_PAGE; i-- > 0;) {
+            page[i].slot = (uint32_t)level->pages.count * ACTOR_PAGE + i;
+            vx_array_push(&level->free_slots, &page[i]);
+        }
+        vx_array_push(&level->pages, page);
+    }
+    return level->free_slots.items[--level->free_slots.count];
+}
+
+static void file_actor(vx_level *level, vx_actor *actor) {
+    actor->chunk = actor->motion.position.chunk;
+    for (int grid = 0; grid < VX_ACTOR_GRIDS; grid++)
+        vx_actor_grid_add(&level->grids[grid], actor);
+}
+
+static void unfile_actor(vx_level *level, const vx_actor *actor) {
+    for (int grid = 0; grid < VX_ACTOR_GRIDS; grid++)
+        vx_actor_grid_remove(&level->grids[grid], actor);
+}
+
+static void finish_spawn(vx_level *level, vx_actor *actor) {
+    if (actor->state != VX_ACTOR_SPAWNING)
+        return;
+    actor->state = VX_ACTOR_ALIVE;
+    actor->listed = true;
+    actor->list_index = (uint32_t)level->actors.count;
+    vx_array_push(&level->actors, actor);
+    file_actor(level, actor);
+}
+
+static void finish_spawns(vx_level *level) {
+    VX_EACH (actor, &level->spawning)
+        finish_spawn(level, *actor);
+    level->spawning.count = 0;
+}
+
+static void finish_destruction(vx_level *level, vx_actor *actor) {
+    vx_components_remove_all(level, actor);
+    if (actor->listed) {
+        unfile_actor(level, actor);
+        level->actors.items[level->actors.count - 1]->list_index = actor->list_index;
+        vx_array_swap_remove(&level->actors, actor->list_index);
+    }
+    vx_map_remove(&level->by_id, vx_key_number(actor->id));
+    actor->type->instances--;
+    actor->id = 0;
+    vx_array_push(&level->free_slots, actor);
+}
+
+/* Only those doomed so far: they have all left the queue of spawns, which later ones may not. */
+static void finish_destructions(vx_level *level) {
+    size_t count = level->doomed.count;
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        finish_destruction(level, level->doomed.items[i]);
+    level->doomed.count -= count;
+    memmove(level->doomed.items, level->doomed.items + count,
+            level->doomed.count * sizeof(vx_actor *));
+}
+
+static bool has_queued_work(const vx_level *level) {
+    return level->spawning.count || level->doomed.count || level->detaching.count;
+}
+
+void vx_level_unlock(vx_level *level) {
+    VX_ASSERT(level->locks > 0);
+    for (int round = 0; level->locks == 1 && round < MAX_SETTLE_ROUNDS && has_queued_work(level);
+         round++) {
+        vx_components_finish_detachments(level);
+        finish_spawns(level);
+        finish_destructions(level);
+    }
+    level->locks--;
+}
+
+vx_spawn_def vx_spawn_def_at(vx_pos position) {
+    return (vx_spawn_def){.motion = {.position = position, .up = VX_SIDE_POS_Y},
+                          .look = vx_v3(0, 0, 1)};
+}
+
+static vx_err check_spawn(const vx_level *level, const vx_spawn_def *def) {
+    if (!vx_pos_valid(def->motion.position))
+        return vx_fail(VX_ERR_INVALID, "the position is outside the world");
+    if (!vx_v3_finite(def->motion.velocity) || !vx_v3_finite(def->look) ||
+        def->motion.up >= VX_SIDE_COUNT)
+        return vx_fail(VX_ERR_INVALID, "the velocity, look or up side is not valid");
+    if (level->by_id.count >= level->max_actors)
+        return vx_fail(VX_ERR_LIMIT, "there are %zu actors already, which is the limit",
+                       level->by_id.count);
+    if (def->id && vx_level_find(level, def->id))
+        return vx_fail(VX_ERR_EXISTS, "actor %" PRIu64 " is here already", def->id);
+    return VX_OK;
+}
+
+vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_def *def,
+                      vx_actor_ref *spawned) {
+    vx_class *type;
+    VX_TRY(vx_factory_find_class(level->factory, class_name, &type));
+    VX_TRY(vx_context(check_spawn(level, def), "cannot spawn %s", type->id.text));
+
+    vx_actor *actor = take_slot(level);
+    *actor = (vx_actor){.id = def->id ? def->id : level->next_id,
+                        .motion = def->motion,
+                        .look = def->look,
+                        .slot = actor->slot,
+                        .type = type};
+    level->next_id = VX_MAX(level->next_id, actor->id + 1);
+    type->instances++;
+    vx_map_put(&level->by_id, vx_key_number(actor->id), actor);
+    vx_array_push(&level->spawning, actor);
+
+    vx_level_lock(level);
+    vx_err err = vx_context(type->construct(level, actor), "cannot spawn %s", type->id.text);
+    if (err)
+        vx_level_destroy_actor(level, actor);
+    else if (spawned)
+        *spawned = vx_actor_ref_of(actor);
+    vx_level_unlock(level);
+    return err;
+}
+
+void vx_level_destroy_actor(vx_level *level, vx_actor *actor) {
+    if (actor->state == VX_ACTOR_DOOMED)
+        return;
+    vx_level_lock(level);
+    actor->state = VX_ACTOR_DOOMED;
+    vx_array_push(&level->doomed, actor);
+    vx_level_unlock(level);
+}
+
+void vx_level_search(const vx_level *level, vx_pos centre, float radius, vx_actor_list *found) {
+    found->count = 0;
+    if (!(radius >= 0))
+        return;
+    vx_actor_grid_search(&level->grids[radius <= FINE_SEARCH_RADIUS ? FINE_GRID : COARSE_GRID],
+                         centre, VX_MIN(radius, (float)VX_MAX_SEARCH_RADIUS), found);
+}
+
+static void rebase_actor(vx_level *level, vx_actor *actor) {
+    if (vx_i3_equal(actor->chunk, actor->motion.position.chunk))
+        return;
+    unfile_actor(level, actor);
+    file_actor(level, actor);
+}
+
+void vx_level_warp(vx_level *level, vx_actor *actor, const vx_motion *motion) {
+    actor->motion = *motion;
+    actor->warps++;
+    if (actor->listed)
+        rebase_actor(level, actor);
+}
+
+void vx_level_rebase(vx_level *level) {
+    VX_EACH (actor, &level->actors)
+        rebase_actor(level, *actor);
+}

@@ -1,0 +1,92 @@
+/* The level owns the actors and their components. Main thread only.
+ *
+ * While the level is locked, which it is during a frame and inside every callback, spawns,
+ * destructions and detachments are queued. So no list shifts and no pointer goes bad under a loop.
+ * The last unlock finishes them. */
+#pragma once
+
+#include "world/level/factory.h"
+#include "world/level/grid.h"
+
+enum {
+    VX_MAX_SEARCH_RADIUS = 1024,
+    VX_COMPONENT_PAGE = 256, /* data is kept in pages, so that attaching moves nothing */
+};
+
+typedef enum vx_component_flag {
+    VX_COMPONENT_BEGUN = 1 << 0,
+    VX_COMPONENT_DISABLED = 1 << 1,
+    VX_COMPONENT_DETACHED = 1 << 2,
+} vx_component_flag;
+
+typedef struct vx_component_entry {
+    vx_actor *owner;
+    uint32_t flags;
+} vx_component_entry;
+
+/* All components of one type, without gaps. */
+typedef struct vx_component_store {
+    VX_ARRAY(vx_component_entry) entries;
+    VX_ARRAY(uint8_t *) pages;
+    VX_ARRAY(uint32_t) by_slot; /* an actor's index + 1, or 0 */
+    size_t size;
+    size_t unbegun;
+} vx_component_store;
+
+typedef struct vx_detachment {
+    vx_actor_ref owner;
+    vx_component_kind kind;
+} vx_detachment;
+
+struct vx_level {
+    vx_world *world;
+    vx_factory *factory;
+    uint64_t tick;       /* frames since the world was made */
+    vx_actor_id next_id; /* saved with the world */
+    size_t max_actors;
+    vx_actor_list actors; /* to iterate, lock the level and skip those not VX_ACTOR_ALIVE */
+    vx_component_store stores[VX_MAX_COMPONENT_TYPES];
+
+    /* The rest is the level's own. */
+    unsigned locks;
+    vx_map by_id;
+    vx_actor_grid grids[VX_ACTOR_GRIDS];
+    VX_ARRAY(vx_actor *) pages;
+    vx_actor_list free_slots, spawning, doomed;
+    VX_ARRAY(vx_detachment) detaching;
+};
+
+vx_level *vx_level_create(vx_world *world, vx_factory *factory, size_t max_actors);
+void vx_level_destroy(vx_level *level);
+
+static inline void vx_level_lock(vx_level *level) {
+    level->locks++;
+}
+void vx_level_unlock(vx_level *level);
+
+typedef struct vx_spawn_def {
+    vx_motion motion;
+    vx_vec3 look;
+    vx_actor_id id; /* for an actor that returns from storage; 0 takes a new one */
+} vx_spawn_def;
+
+vx_spawn_def vx_spawn_def_at(vx_pos position);
+
+/* VX_ERR_LIMIT at the cap; nothing else is touched. `spawned` may be NULL. */
+vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_def *def,
+                      vx_actor_ref *spawned);
+/* Destroying twice does no harm. */
+void vx_level_destroy_actor(vx_level *level, vx_actor *actor);
+
+/* NULL for an id that is stale, or whose actor is not loaded. */
+static inline vx_actor *vx_level_find(const vx_level *level, vx_actor_id id) {
+    return vx_map_get(&level->by_id, vx_key_number(id));
+}
+
+/* Replaces the contents of `found` with the living actors whose feet are within `radius` metres. */
+void vx_level_search(const vx_level *level, vx_pos centre, float radius, vx_actor_list *found);
+
+/* Puts the actor somewhere else at once. */
+void vx_level_warp(vx_level *level, vx_actor *actor, const vx_motion *motion);
+/* Files every actor under the chunk that it has moved to. */
+void vx_level_rebase(vx_level *level);

@@ -1,6 +1,6 @@
 /* Questions about a body that stays where it is, and finding it a place to stand. */
 #include "world/field/field.h"
-#include "world/physics/body.h"
+#include "world/physics/hull.h"
 
 #define EYE_SHARE_OF_HEIGHT 0.9f
 
@@ -59,9 +59,9 @@ bool vx_motion_equal(const vx_motion *a, const vx_motion *b) {
 }
 
 bool vx_motion_fits(const vx_world *world, const vx_physique *physique, const vx_motion *motion) {
-    vx_body body;
-    vx_body_init(&body, world, physique, motion);
-    return vx_space_clear(&body.space, &body.box);
+    vx_hull hull;
+    vx_hull_init(&hull, world, physique, motion);
+    return vx_space_clear(&hull.space, &hull.box);
 }
 
 bool vx_motion_overlaps_block(const vx_block_types *types, const vx_physique *physique,
@@ -70,25 +70,25 @@ bool vx_motion_overlaps_block(const vx_block_types *types, const vx_physique *ph
     if (!(vx_block_flags(types, block) & VX_BLOCK_SOLID) ||
         !vx_coordinates_within(relative, -VX_CHUNK_SIDE, 2 * VX_CHUNK_SIDE))
         return false;
-    vx_body body;
-    vx_body_init(&body, NULL, physique, motion);
-    return vx_box_overlaps_shape(&body.box, vx_block_shape(types, block), relative);
+    vx_hull hull;
+    vx_hull_init(&hull, NULL, physique, motion);
+    return vx_box_overlaps_shape(&hull.box, vx_block_shape(types, block), relative);
 }
 
-static bool rise_until_clear(vx_body *body, vx_ivec3 down, int probes) {
-    for (int i = 0; i <= probes && !body->space.incomplete; i++) {
-        if (vx_space_clear(&body->space, &body->box))
+static bool rise_until_clear(vx_hull *hull, vx_ivec3 down, int probes) {
+    for (int i = 0; i <= probes && !hull->space.incomplete; i++) {
+        if (vx_space_clear(&hull->space, &hull->box))
             return true;
-        body->box = vx_box_moved(body->box, vx_i3_scale(down, -1));
+        hull->box = vx_box_moved(hull->box, vx_i3_scale(down, -1));
     }
     return false;
 }
 
-static bool sink_until_standing(vx_body *body, vx_ivec3 down, int probes) {
-    for (int i = 0; i <= probes && !body->space.incomplete; i++) {
-        if (vx_body_stands(body))
+static bool sink_until_standing(vx_hull *hull, vx_ivec3 down, int probes) {
+    for (int i = 0; i <= probes && !hull->space.incomplete; i++) {
+        if (vx_hull_stands(hull))
             return true;
-        vx_body_slide(body, down);
+        vx_hull_slide(hull, down);
     }
     return false;
 }
@@ -104,19 +104,19 @@ vx_err vx_physics_find_footing(vx_world *world, const vx_physique *physique, vx_
         field = vx_v3(0, -1, 0); /* a floater still needs some way out of the ground */
     vx_motion found = {
         .position = from, .up = (uint8_t)vx_side_against(field), .grounded = !physique->floats};
-    vx_body body;
-    vx_body_init(&body, world, physique, &found);
+    vx_hull hull;
+    vx_hull_init(&hull, world, physique, &found);
     vx_ivec3 down = vx_units_of_metres(vx_v3_scale(vx_v3_unit(field), 1.0f / PROBES_PER_METRE));
     int probes = VX_CLAMP(range, 0, VX_MAX_FOOTING_RANGE) * PROBES_PER_METRE;
-    bool placed = rise_until_clear(&body, down, probes) &&
-                  (physique->floats || (pulled && sink_until_standing(&body, down, probes)));
-    if (body.space.incomplete)
+    bool placed = rise_until_clear(&hull, down, probes) &&
+                  (physique->floats || (pulled && sink_until_standing(&hull, down, probes)));
+    if (hull.space.incomplete)
         return vx_fail(VX_ERR_NOT_LOADED, "the blocks around %d %d %d are not loaded", at.x, at.y,
                        at.z);
     if (!placed)
         return vx_fail(VX_ERR_NOT_FOUND, "there is nowhere to stand within %d m of %d %d %d", range,
                        at.x, at.y, at.z);
-    vx_body_store(&body, &found);
+    vx_hull_store(&hull, &found);
     *motion = found;
     return VX_OK;
 }

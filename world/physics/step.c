@@ -1,7 +1,7 @@
 /* One step of one body. docs/physics.md states these rules for those who write their own client,
  * down to the order of the arithmetic: change both together. */
 #include "world/field/field.h"
-#include "world/physics/body.h"
+#include "world/physics/hull.h"
 
 /* Another side becomes up once the field favours it by this factor. */
 #define TURN_MARGIN 1.25f
@@ -17,7 +17,7 @@
 #define CLIMB_EFFORT 0.25f
 
 typedef struct step {
-    vx_body body;
+    vx_hull hull;
     const vx_physique *physique;
     vx_vec3 field, move, velocity;
     bool grounded;
@@ -37,15 +37,15 @@ static inline vx_vec3 without_axis(vx_vec3 vector, int axis) {
 
 /* m/s² toward the body's feet. */
 static inline float pull(const step *s) {
-    return s->field.v[s->body.axis] * (float)-s->body.sign;
+    return s->field.v[s->hull.axis] * (float)-s->hull.sign;
 }
 
 static void follow_field(step *s) {
     float strongest = VX_MAX(VX_MAX(fabsf(s->field.x), fabsf(s->field.y)), fabsf(s->field.z));
     if (strongest < VX_MIN_PULL || strongest <= pull(s) * TURN_MARGIN)
         return;
-    if (vx_space_clear(&s->body.space, &s->body.box) &&
-        vx_body_turn(&s->body, vx_side_against(s->field)))
+    if (vx_space_clear(&s->hull.space, &s->hull.box) &&
+        vx_hull_turn(&s->hull, vx_side_against(s->field)))
         s->grounded = false;
 }
 
@@ -71,8 +71,8 @@ static void steer(step *s) {
 }
 
 static void accelerate(step *s, bool jump) {
-    int axis = s->body.axis;
-    bool thrown_up = s->velocity.v[axis] * (float)s->body.sign > 0;
+    int axis = s->hull.axis;
+    bool thrown_up = s->velocity.v[axis] * (float)s->hull.sign > 0;
     s->grounded = s->grounded && !thrown_up && pull(s) >= VX_MIN_PULL;
     if (s->physique->floats) {
         approach(s, s->move);
@@ -97,68 +97,73 @@ static int32_t step_height(const step *s) {
 }
 
 /* How far the body has come from `start`, across its up side. */
-static int32_t progress(const vx_body *body, const vx_box *start) {
-    vx_ivec3 moved = vx_i3_sub(body->box.min, start->min);
-    moved.v[body->axis] = 0;
+static int32_t progress(const vx_hull *hull, const vx_box *start) {
+    vx_ivec3 moved = vx_i3_sub(hull->box.min, start->min);
+    moved.v[hull->axis] = 0;
     return abs(moved.x) + abs(moved.y) + abs(moved.z);
 }
 
 /* Goes the same way from `start` again, but lifted, and keeps that if it gets further. */
-static bool step_up(vx_body *body, const vx_box *start, vx_ivec3 delta, int32_t lift,
+static bool step_up(vx_hull *hull, const vx_box *start, vx_ivec3 delta, int32_t lift,
                     unsigned *blocked) {
-    vx_box level = body->box;
-    int32_t to_beat = progress(body, start);
-    body->box = *start;
-    int32_t lifted = vx_body_sweep(body, body->axis, body->sign * lift);
-    unsigned still_blocked = vx_body_slide(body, delta);
-    if (progress(body, start) <= to_beat) {
-        body->box = level;
+    vx_box level = hull->box;
+    int32_t to_beat = progress(hull, start);
+    hull->box = *start;
+    int32_t lifted = vx_hull_sweep(hull, hull->axis, hull->sign * lift);
+    unsigned still_blocked = vx_hull_slide(hull, delta);
+    if (progress(hull, start) <= to_beat) {
+        hull->box = level;
         return false;
     }
-    vx_body_sweep(body, body->axis, -lifted);
+    vx_hull_sweep(hull, hull->axis, -lifted);
     *blocked = still_blocked;
     return true;
 }
 
-/* Where the field is slanted, a gentle hill is made of tall steps whose walls face the sky. */
+/* Where the field is slanted, a gentle hill is made of tall steps whose walls face the sky. A body
+ * in the air takes hold of them too, or its steering could pin it there. */
 static bool climb(step *s, unsigned blocked) {
+    vx_hull *hull = &s->hull;
     float effort = 0;
     for (int axis = 0; axis < 3; axis++) {
         float pressure = s->move.v[axis] > 0 ? s->field.v[axis] : -s->field.v[axis];
-        if (blocked >> axis & 1 && pressure >= pull(s) * CLIMB_SLANT)
+        if (axis != hull->axis && blocked >> axis & 1 && pressure >= pull(s) * CLIMB_SLANT)
             effort = VX_MAX(effort, fabsf(s->move.v[axis]));
     }
-    if (effort < CLIMB_EFFORT || step_height(s) == 0)
+    float speed = effort * s->physique->walk_speed;
+    if (effort < CLIMB_EFFORT || step_height(s) == 0 || pull(s) < VX_MIN_PULL ||
+        s->velocity.v[hull->axis] * (float)hull->sign >= speed)
         return false;
-    float rise = effort * s->physique->walk_speed * VX_STEP_SECONDS;
-    vx_body_sweep(&s->body, s->body.axis, s->body.sign * (int32_t)(rise * VX_UNITS_PER_BLOCK));
+    vx_hull_sweep(hull, hull->axis,
+                  hull->sign * (int32_t)(speed * VX_STEP_SECONDS * VX_UNITS_PER_BLOCK));
+    s->velocity.v[hull->axis] = 0;
+    s->grounded = true;
     return true;
 }
 
 /* Keeps a walker on the ground if that is at most `drop` below. */
 static void settle(step *s, int32_t drop) {
-    vx_body *body = &s->body;
-    if (vx_body_stands(body))
+    vx_hull *hull = &s->hull;
+    if (vx_hull_stands(hull))
         return;
-    int32_t fall = vx_space_sweep(&body->space, &body->box, body->axis, -body->sign * (drop + 1));
+    int32_t fall = vx_space_sweep(&hull->space, &hull->box, hull->axis, -hull->sign * (drop + 1));
     s->grounded = abs(fall) <= drop;
     if (s->grounded)
-        vx_box_shift(&body->box, body->axis, fall);
+        vx_box_shift(&hull->box, hull->axis, fall);
 }
 
 /* Returns whether the body now clings to a wall, and needs no floor. */
 static bool collide(step *s, vx_ivec3 delta) {
-    vx_body *body = &s->body;
-    vx_box start = body->box;
-    unsigned blocked = vx_body_slide(body, delta);
-    bool clings = false;
-    if (s->grounded && blocked) {
-        /* The lower lift gets onto a slab under a low lintel. */
-        clings = !step_up(body, &start, delta, step_height(s), &blocked) &&
-                 !step_up(body, &start, delta, step_height(s) / 2, &blocked) && climb(s, blocked);
-    } else if (blocked >> body->axis & 1) {
-        s->grounded = delta.v[body->axis] * body->sign < 0 && pull(s) >= VX_MIN_PULL;
-    }
+    vx_hull *hull = &s->hull;
+    vx_box start = hull->box;
+    unsigned blocked = vx_hull_slide(hull, delta);
+    /* The lower lift gets onto a slab under a low lintel. */
+    bool stepped = s->grounded && blocked &&
+                   (step_up(hull, &start, delta, step_height(s), &blocked) ||
+                    step_up(hull, &start, delta, step_height(s) / 2, &blocked));
+    if (blocked >> hull->axis & 1)
+        s->grounded = delta.v[hull->axis] * hull->sign < 0 && pull(s) >= VX_MIN_PULL;
+    bool clings = !stepped && climb(s, blocked);
     for (int axis = 0; axis < 3; axis++)
         if (blocked >> axis & 1)
             s->velocity.v[axis] = 0;
@@ -166,21 +171,21 @@ static bool collide(step *s, vx_ivec3 delta) {
 }
 
 static void travel(step *s) {
-    vx_body *body = &s->body;
+    vx_hull *hull = &s->hull;
     vx_ivec3 delta = vx_units_of_metres(vx_v3_scale(s->velocity, VX_STEP_SECONDS));
     vx_box swept;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        swept.min.v[axis] = body->box.min.v[axis] + VX_MIN(delta.v[axis], 0);
-        swept.max.v[axis] = body->box.max.v[axis] + VX_MAX(delta.v[axis], 0);
+        swept.min.v[axis] = hull->box.min.v[axis] + VX_MIN(delta.v[axis], 0);
+        swept.max.v[axis] = hull->box.max.v[axis] + VX_MAX(delta.v[axis], 0);
     }
     bool needs_floor = s->grounded;
-    if (vx_space_clear(&body->space, &swept)) {
-        body->box = vx_box_moved(body->box, delta);
-    } else if (vx_space_clear(&body->space, &body->box)) {
+    if (vx_space_clear(&hull->space, &swept)) {
+        hull->box = vx_box_moved(hull->box, delta);
+    } else if (vx_space_clear(&hull->space, &hull->box)) {
         needs_floor &= !collide(s, delta);
     } else {
-        vx_body_escape(body);
+        vx_hull_escape(hull);
         s->velocity = vx_v3(0, 0, 0);
         needs_floor = s->grounded = false;
     }
@@ -192,22 +197,22 @@ bool vx_physics_step(vx_world *world, const vx_physique *physique, vx_intent int
                      vx_motion *motion) {
     /* Member by member: copying whole structs here would stall the processor's loads. */
     step s;
-    vx_body_init(&s.body, world, physique, motion);
+    vx_hull_init(&s.hull, world, physique, motion);
     s.physique = physique;
     s.field = vx_v3(0, 0, 0);
     s.move = limit(intent.move, 1);
     s.velocity = limit(motion->velocity, VX_MAX_SPEED);
     s.grounded = motion->grounded;
     if (!physique->floats) {
-        if (!vx_field_at(world, vx_body_point(&s.body, 0), &s.field))
+        if (!vx_field_at(world, vx_hull_point(&s.hull, 0), &s.field))
             return false;
         follow_field(&s);
     }
     accelerate(&s, intent.jump);
     travel(&s);
-    if (s.body.space.incomplete)
+    if (s.hull.space.incomplete)
         return false;
-    vx_body_store(&s.body, motion);
+    vx_hull_store(&s.hull, motion);
     motion->velocity = s.velocity;
     motion->grounded = s.grounded;
     return true;

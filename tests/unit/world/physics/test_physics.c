@@ -117,6 +117,16 @@ TEST(a_slanted_field_holds_a_body_still_and_lets_it_climb_uphill_only) {
     scene_destroy(&t.scene);
 }
 
+TEST(steering_cannot_pin_a_falling_body_to_a_slanted_wall) {
+    trial t = in_the_void(origin);
+    scene_pull(&t.scene, vx_i3(30, 30, 30), vx_v3(8, -9, 0));
+    scene_fill(&t.scene, vx_i3(1, -9, -1), vx_i3(30, 3, 0), t.scene.stone);
+    run(&t, east, 150);
+    assert_true(t.motion.grounded);
+    assert_near(feet(&t).y, 4, 0);
+    scene_destroy(&t.scene);
+}
+
 TEST(up_follows_the_field_with_a_margin_and_only_where_there_is_room) {
     trial t = on_a_floor();
     t.motion.position = scene_pos(&t.scene, vx_v3(0.5f, 0, 0.5f));
@@ -248,7 +258,7 @@ static uint64_t hash_of_a_romp(vx_ivec3 chunk) {
 }
 
 TEST(the_same_inputs_give_the_same_path_at_the_origin_and_in_every_corner) {
-    const uint64_t pinned = 0x66467f1b76b7dd00;
+    const uint64_t pinned = 0x5831c399f2b39c12;
     assert_int_equal(hash_of_a_romp(origin), pinned);
     const int32_t far = VX_WORLD_LIMIT / VX_CHUNK_SIDE - 2;
     for (int i = 0; i < 8; i++)
@@ -262,6 +272,7 @@ int main(void) {
         cmocka_unit_test(walking_jumping_and_stepping_work_on_every_side),
         cmocka_unit_test(a_body_gets_onto_a_slab_under_a_low_lintel_and_through_mist),
         cmocka_unit_test(a_slanted_field_holds_a_body_still_and_lets_it_climb_uphill_only),
+        cmocka_unit_test(steering_cannot_pin_a_falling_body_to_a_slanted_wall),
         cmocka_unit_test(up_follows_the_field_with_a_margin_and_only_where_there_is_room),
         cmocka_unit_test(no_speed_passes_a_thin_wall),
         cmocka_unit_test(intents_that_are_too_long_or_not_numbers_gain_nothing),

@@ -1,30 +1,30 @@
-#include "world/physics/body.h"
+#include "world/physics/hull.h"
 
 enum { ESCAPE_STRIDE = VX_UNITS_PER_BLOCK / 4, ESCAPE_STRIDES = 6 };
 
-bool vx_body_stands(vx_body *body) {
+bool vx_hull_stands(vx_hull *hull) {
     vx_box sole;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
-        int32_t min = body->box.min.v[axis], max = body->box.max.v[axis];
-        int32_t under = body->sign > 0 ? min - 1 : max;
-        sole.min.v[axis] = axis == body->axis ? under : min;
-        sole.max.v[axis] = axis == body->axis ? under + 1 : max;
+        int32_t min = hull->box.min.v[axis], max = hull->box.max.v[axis];
+        int32_t under = hull->sign > 0 ? min - 1 : max;
+        sole.min.v[axis] = axis == hull->axis ? under : min;
+        sole.max.v[axis] = axis == hull->axis ? under + 1 : max;
     }
-    return !vx_space_clear(&body->space, &sole);
+    return !vx_space_clear(&hull->space, &sole);
 }
 
-int32_t vx_body_sweep(vx_body *body, int axis, int32_t distance) {
-    int32_t moved = vx_space_sweep(&body->space, &body->box, axis, distance);
-    vx_box_shift(&body->box, axis, moved);
+int32_t vx_hull_sweep(vx_hull *hull, int axis, int32_t distance) {
+    int32_t moved = vx_space_sweep(&hull->space, &hull->box, axis, distance);
+    vx_box_shift(&hull->box, axis, moved);
     return moved;
 }
 
-unsigned vx_body_slide(vx_body *body, vx_ivec3 delta) {
+unsigned vx_hull_slide(vx_hull *hull, vx_ivec3 delta) {
     unsigned blocked = 0;
     for (int turn = 1; turn <= 3; turn++) {
-        int axis = (body->axis + turn) % 3;
-        if (vx_body_sweep(body, axis, delta.v[axis]) != delta.v[axis])
+        int axis = (hull->axis + turn) % 3;
+        if (vx_hull_sweep(hull, axis, delta.v[axis]) != delta.v[axis])
             blocked |= 1u << axis;
     }
     return blocked;
@@ -43,39 +43,39 @@ static bool grow(vx_space *space, vx_box *box, int axis, int32_t size) {
 }
 
 /* The new box grows out of a cube inside the old one, so a turn never passes through a wall. */
-bool vx_body_turn(vx_body *body, vx_side up) {
+bool vx_hull_turn(vx_hull *hull, vx_side up) {
     static const int seeds[] = {0, 1, -1}; /* the middle, the head, the feet */
-    int32_t half = VX_MIN(body->width, body->height) / 2;
-    vx_ivec3 centre = vx_i3_shift_down(vx_i3_add(body->box.min, body->box.max), 1);
+    int32_t half = VX_MIN(hull->width, hull->height) / 2;
+    vx_ivec3 centre = vx_i3_shift_down(vx_i3_add(hull->box.min, hull->box.max), 1);
     vx_ivec3 corner = vx_i3(half, half, half);
     for (size_t i = 0; i < VX_COUNT(seeds); i++) {
         vx_box box = {vx_i3_sub(centre, corner), vx_i3_add(centre, corner)};
-        vx_box_shift(&box, body->axis, seeds[i] * body->sign * (body->height / 2 - half));
+        vx_box_shift(&box, hull->axis, seeds[i] * hull->sign * (hull->height / 2 - half));
         bool fits = true;
         for (int axis = 0; axis < 3 && fits; axis++)
-            fits = grow(&body->space, &box, axis, axis == (int)up / 2 ? body->height : body->width);
+            fits = grow(&hull->space, &box, axis, axis == (int)up / 2 ? hull->height : hull->width);
         if (fits) {
-            body->box = box;
-            vx_body_set_up(body, up);
+            hull->box = box;
+            vx_hull_set_up(hull, up);
             return true;
         }
     }
     return false;
 }
 
-void vx_body_escape(vx_body *body) {
-    int up = body->axis * 2 + (body->sign < 0);
+void vx_hull_escape(vx_hull *hull) {
+    int up = hull->axis * 2 + (hull->sign < 0);
     for (int strides = 1; strides <= ESCAPE_STRIDES; strides++)
         for (int turn = 0; turn < VX_SIDE_COUNT; turn++) {
             vx_ivec3 way = vx_side_normal((vx_side)((up + turn) % VX_SIDE_COUNT));
-            vx_box box = vx_box_moved(body->box, vx_i3_scale(way, strides * ESCAPE_STRIDE));
-            if (vx_space_clear(&body->space, &box)) {
-                body->box = box;
+            vx_box box = vx_box_moved(hull->box, vx_i3_scale(way, strides * ESCAPE_STRIDE));
+            if (vx_space_clear(&hull->space, &box)) {
+                hull->box = box;
                 return;
             }
         }
     /* Buried: rise through the ground, or sink once the world's edge is in the way. */
-    if (!vx_pos_valid(vx_body_point(body, body->height / 2 + ESCAPE_STRIDE)))
-        body->sign = -body->sign;
-    vx_box_shift(&body->box, body->axis, body->sign * ESCAPE_STRIDE);
+    if (!vx_pos_valid(vx_hull_point(hull, hull->height / 2 + ESCAPE_STRIDE)))
+        hull->sign = -hull->sign;
+    vx_box_shift(&hull->box, hull->axis, hull->sign * ESCAPE_STRIDE);
 }

@@ -1,0 +1,199 @@
+/* The player's physique on the base game's real terrain. */
+#include "scene.h"
+
+#include "world/blocks/voxels_file.h"
+#include "world/terrain/bodies.h"
+
+enum { STEPS_PER_SECOND = 1000 / VX_STEP_MS, SEEDS = 8 };
+
+typedef struct trip {
+    vx_block_types *types;
+    vx_world *world;
+    vx_generator *generator;
+    vx_recipe recipe;
+    vx_map known_regions;
+    vx_physique physique;
+    vx_motion motion;
+} trip;
+
+static trip begin_trip(const char *terrain, uint64_t seed) {
+    trip t = {.types = vx_block_types_create(), .physique = vx_player_physique()};
+    vx_dirs dirs;
+    vx_vfs *vfs = NULL;
+    assert_ok(vx_dirs_resolve(test_scratch_dir(), VX_SOURCE_DIR "/config", NULL, &dirs));
+    assert_ok(vx_vfs_create(&dirs, &vfs));
+    vx_resources *resources = vx_resources_create(vfs, NULL);
+    assert_ok(vx_block_types_load(t.types, resources, "base"));
+    vx_id id;
+    vx_writer recipe = {0};
+    assert_ok(vx_id_parse(terrain, "base", &id));
+    assert_ok(vx_recipe_build(vfs, t.types, &id, (const char *[]){"base"}, 1, seed, &recipe));
+    assert_ok(vx_generator_create(vx_writer_bytes(&recipe), &t.generator));
+    assert_ok(vx_recipe_read(vx_writer_bytes(&recipe), &t.recipe));
+    vx_writer_free(&recipe);
+    vx_resources_destroy(resources);
+    vx_vfs_release(vfs);
+    vx_dirs_free(&dirs);
+    t.world = vx_world_create(t.types);
+    vx_fields_create(t.world);
+    return t;
+}
+
+static void end_trip(trip *t) {
+    vx_fields_destroy(t->world->fields);
+    vx_world_destroy(t->world);
+    vx_map_free(&t->known_regions);
+    vx_recipe_free(&t->recipe);
+    vx_generator_release(t->generator);
+    vx_block_types_destroy(t->types);
+}
+
+static void learn_region(trip *t, vx_ivec3 region) {
+    if (vx_map_put(&t->known_regions, vx_key_ivec3(region), t))
+        return;
+    vx_emitting_types emitting;
+    vx_emitting_types_of(t->types, &emitting);
+    vx_chunk_set likely = vx_generator_chunks_with(t->generator, region, emitting.bits);
+    vx_emitter_list list = {0};
+    for (unsigned i = 0; i < VX_REGION_CHUNKS; i++) {
+        if (!vx_chunk_set_has(&likely, i))
+            continue;
+        vx_voxels voxels = vx_generate_chunk(t->generator, vx_chunk_at_index(region, i));
+        vx_emitters_collect(&voxels, vx_chunk_at_index(region, i), &emitting, &list);
+        vx_voxels_free(&voxels);
+    }
+    vx_fields_set_region(t->world->fields, region, list.items, list.count);
+    vx_array_free(&list);
+}
+
+static void load_around(trip *t, vx_ivec3 middle) {
+    for (int i = 0; i < 27; i++) {
+        vx_ivec3 step = vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1), chunk = vx_i3_add(middle, step);
+        learn_region(t, vx_i3_add(vx_region_of_chunk(middle), step));
+        if (!vx_world_chunk(t->world, chunk))
+            vx_world_put_chunk(t->world, chunk, vx_generate_chunk(t->generator, chunk));
+    }
+}
+
+static void advance(trip *t, vx_intent intent) {
+    if (!vx_physics_step(t->world, &t->physique, intent, &t->motion)) {
+        load_around(t, vx_motion_centre(&t->physique, &t->motion).chunk);
+        assert_true(vx_physics_step(t->world, &t->physique, intent, &t->motion));
+    }
+    assert_true(vx_motion_fits(t->world, &t->physique, &t->motion));
+}
+
+static void stand_at_spawn(trip *t, uint32_t number) {
+    vx_pos hint = vx_generator_spawn(t->generator, number);
+    load_around(t, hint.chunk);
+    assert_ok(vx_physics_find_footing(t->world, &t->physique, hint, VX_SPAWN_RANGE, &t->motion));
+}
+
+static vx_vec3 seen_from(const trip *t, const vx_body *body) {
+    return vx_pos_delta(vx_pos_of_block_centre(body->centre),
+                        vx_motion_centre(&t->physique, &t->motion));
+}
+
+static float altitude(const trip *t, const vx_body *body) {
+    return vx_v3_length(seen_from(t, body)) - (float)body->radius;
+}
+
+/* On the ground of this body, and not on that of a neighbour overhead. */
+static bool stands_on(const trip *t, const vx_body *body) {
+    return t->motion.grounded && altitude(t, body) < t->recipe.relief + 2 &&
+           vx_v3_dot(vx_i3_to_v3(vx_side_normal(t->motion.up)), seen_from(t, body)) > 0;
+}
+
+/* Follows a random great circle as a player would who holds "forward", and jumps only when stuck.
+ */
+static void walk_round(trip *t, const vx_body *body, vx_random *random) {
+    const float circle = 6.2831853f, slowest = 2; /* m/s */
+    vx_vec3 axis = vx_v3_unit(vx_v3_cross(seen_from(t, body), random_vector(random, 1)));
+    int allowed = (int)(circle * (float)body->radius / slowest * STEPS_PER_SECOND), turns = 0;
+    float angle = 0, furthest = 0;
+    for (int i = 0, stalled = 0; i < allowed && angle < circle; i++) {
+        vx_vec3 out = vx_v3_unit(seen_from(t, body));
+        vx_vec3 back_on_course = vx_v3_scale(axis, -2 * vx_v3_dot(out, axis));
+        vx_vec3 heading = vx_v3_unit(vx_v3_add(vx_v3_cross(axis, out), back_on_course));
+        uint8_t up = t->motion.up;
+        advance(t, (vx_intent){heading, stalled > STEPS_PER_SECOND / 2});
+        turns += t->motion.up != up;
+        angle += vx_v3_dot(vx_v3_cross(out, vx_v3_unit(seen_from(t, body))), axis);
+        stalled = angle > furthest + 1e-4f || !t->motion.grounded ? 0 : stalled + 1;
+        furthest = VX_MAX(furthest, angle);
+    }
+    assert_true(angle >= circle);
+    assert_in_range(turns, 3, 10); /* a circle crosses four to six sides */
+}
+
+/* Walks to the point under `to`, then jumps and steers for it. */
+static void cross(trip *t, const vx_body *from, const vx_body *to) {
+    assert_false(stands_on(t, to));
+    for (int i = 0; i < 120 * STEPS_PER_SECOND && !stands_on(t, to); i++) {
+        vx_vec3 toward = vx_v3_unit(vx_v3_scale(seen_from(t, to), -1));
+        vx_vec3 out = vx_v3_unit(seen_from(t, from));
+        vx_vec3 level = vx_v3_sub(toward, vx_v3_scale(out, vx_v3_dot(toward, out)));
+        bool beneath = vx_v3_dot(toward, out) > 0.98f;
+        advance(t, (vx_intent){beneath ? toward : vx_v3_unit(level), beneath});
+    }
+    assert_true(stands_on(t, to));
+}
+
+TEST(a_new_player_walks_round_home_and_jumps_to_the_next_planetoid_and_back) {
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        trip t = begin_trip("planetoids", seed);
+        vx_random random = {seed};
+        vx_bodies bodies;
+        vx_node_bodies(&t.recipe, vx_i3(0, 0, 0), &bodies);
+        const vx_body *next = &bodies.items[0], *home = &bodies.items[1];
+        stand_at_spawn(&t, 0);
+        assert_true(stands_on(&t, home));
+        for (int lap = 0; lap < 3; lap++)
+            walk_round(&t, home, &random);
+        cross(&t, home, next);
+        /* Someone who never looks down would walk into the mouth of a cave. */
+        if (!next->open) {
+            walk_round(&t, next, &random);
+            cross(&t, next, home);
+        }
+        end_trip(&t);
+    }
+}
+
+TEST(every_spawn_is_a_place_to_stand_still) {
+    const char *const terrains[] = {"planetoids", "flat"};
+    for (size_t i = 0; i < VX_COUNT(terrains); i++) {
+        trip t = begin_trip(terrains[i], 9);
+        for (uint32_t number = 0; number < 16; number++) {
+            stand_at_spawn(&t, number);
+            vx_motion start = t.motion;
+            for (int step = 0; step < 10; step++)
+                advance(&t, (vx_intent){.jump = false});
+            assert_true(start.grounded && vx_motion_equal(&start, &t.motion));
+        }
+        end_trip(&t);
+    }
+}
+
+TEST(flat_ground_pulls_evenly_all_the_way) {
+    trip t = begin_trip("flat", 1);
+    stand_at_spawn(&t, 0);
+    assert_vector_near(vx_pos_delta((vx_pos){0}, t.motion.position), vx_v3(0.5f, 0, 0.5f), 0);
+    for (int i = 0; i < 3000; i++) {
+        advance(&t, (vx_intent){vx_v3(-0.8f, 0, 0.6f), i % 100 == 0});
+        vx_vec3 field = vx_v3(0, 0, 0);
+        if (vx_field_at(t.world, t.motion.position, &field))
+            assert_vector_near(field, vx_v3(0, -20, 0), 0);
+    }
+    assert_near(vx_pos_delta((vx_pos){0}, t.motion.position).x, -191, 1);
+    end_trip(&t);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_new_player_walks_round_home_and_jumps_to_the_next_planetoid_and_back),
+        cmocka_unit_test(every_spawn_is_a_place_to_stand_still),
+        cmocka_unit_test(flat_ground_pulls_evenly_all_the_way),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

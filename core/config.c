@@ -34,7 +34,9 @@ vx_err vx_config_find(const vx_config *config, const char *key, size_t *index) {
 }
 
 static int64_t saturate(double bound) {
-    return bound >= 0x1p63 ? INT64_MAX : (int64_t)VX_MAX(bound, -0x1p63);
+    if (fabs(bound) < -(double)INT64_MIN)
+        return (int64_t)bound;
+    return bound < 0 ? INT64_MIN : INT64_MAX;
 }
 
 static vx_err parse_typed(const vx_setting *setting, const char *text, vx_config_value *value) {

@@ -19,6 +19,18 @@ static bool is_blank_or_comment(const char *text) {
     return !*text || *text == '#' || *text == ';';
 }
 
+/* Text copied from a web page has no-break spaces, which look like any other. */
+static char *plain_spaces(char *line) {
+    char *out = line;
+    for (const char *in = line; *in; in++) {
+        bool no_break = strncmp(in, "\xc2\xa0", 2) == 0;
+        *out++ = (char)(no_break ? ' ' : *in);
+        in += no_break;
+    }
+    *out = '\0';
+    return line;
+}
+
 /* inih would cut a long line, take an indented one as a continuation, and ignore what follows a
  * section's name, all without a word. So it is fed checked lines without indentation. */
 static char *next_line(char *out, int capacity, void *user) {
@@ -26,7 +38,7 @@ static char *next_line(char *out, int capacity, void *user) {
     if (parse->err || !parse->rest)
         return NULL;
     parse->line++;
-    const char *line = vx_text_trim(strsep(&parse->rest, "\n"));
+    const char *line = vx_text_trim(plain_spaces(strsep(&parse->rest, "\n")));
     if (is_blank_or_comment(line))
         line = "";
     const char *section_end = line[0] == '[' ? strchr(line, ']') : NULL;

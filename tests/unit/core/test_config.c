@@ -38,10 +38,10 @@ TEST(bound_references_follow_defaults_then_file_then_command_line) {
 
 TEST(an_untidy_file_reads_like_a_clean_one) {
     vx_config *config = new_config();
-    char *text =
-        vx_format("\xef\xbb\xbfname: m\r\n#%9000s=1\r\n  [ Server ] ; c\r\n\tPORT = 7#c\r\n"
-                  "    open=ON\r\nmotd=%0300d\r\n[world]\r\nmode = \"Wild\" # c\r\nreach=2.5",
-                  "port", 0);
+    char *text = vx_format(
+        "\xef\xbb\xbfname: m\r\n#%9000s=1\r\n  [ Server ] ; c\r\n\tPORT = 7#c\r\n"
+        "    open=\xc2\xa0ON\r\nmotd=%0300d\r\n[world]\r\nmode = \"Wild\" # c\r\nreach=2.5",
+        "port", 0);
     assert_ok(vx_config_parse(config, "f", bytes_of(text)));
     assert_string_equal(vx_config_string(config, "name"), "m");
     assert_int_equal(*vx_config_int(config, "server.port"), 7);

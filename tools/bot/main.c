@@ -1,0 +1,95 @@
+/* voxel-bot: one scripted player, or a swarm of them. */
+#include "bot/solo.h"
+#include "bot/swarm.h"
+#include "core/args.h"
+#include "core/dirs.h"
+#include "proto/packets.h"
+
+static const vx_option options[] = {
+    {"server", "HOST:PORT", "The server to join"},
+    {"name", "NAME", "The player's name; a swarm's are NAME-1, NAME-2 and so on"},
+    {"user-dir", "DIR", "Holds the bot's key and the servers' keys"},
+    {"script", "FILE", "Steps to perform, one a line (default -, standard input)"},
+    {"events", NULL, "Print what a scripted bot sees and does as lines of JSON"},
+    {"count", "N", "Run a swarm of this many bots"},
+    {"scenario", "NAME", "What the swarm does: roam (default), build, explore or gather"},
+    {"seconds", "S", "How long the swarm plays once all have joined (default 10)"},
+    {"join-rate", "N", "Connections that the swarm opens each second (default 200)"},
+    {"json", NULL, "Print the swarm's report as JSON; for a script, the same as --events"},
+    {"view-distance", "N", "Chunks to ask for around each bot (default: the server's)"},
+    {"timeout", "S", "The longest wait for the server or for something expected (default 10)"},
+    {"seed", "N", "Varies the bots' paths (default 1)"},
+};
+
+static const vx_program program = {
+    .name = "voxel-bot",
+    .usage = "--server HOST:PORT [OPTIONS]",
+    .summary = "Plays on a voxeld server, from a script or as a swarm.",
+    .options = options,
+    .option_count = VX_COUNT(options),
+    .epilogue = "Steps: walk-to X Y Z, walk DX DY DZ METRES, wander STEPS, jump,\n"
+                "place X Y Z ID [ORIENTATION], remove X Y Z, say TEXT, wait MS, wait-saved,\n"
+                "expect-block X Y Z ID, expect-chat TEXT, expect-player NAME, status.\n"
+                "A step that is refused or fails ends the bot with status 1, unless \"try\"\n"
+                "stands before it.",
+};
+
+static vx_err read_bot_options(const vx_args *args, vx_bot_options *bot) {
+    int64_t view_distance = 0, seed = 1;
+    double timeout = 10;
+    VX_TRY(vx_args_int(args, "view-distance", 1, VX_MAX_VIEW_DISTANCE, &view_distance));
+    VX_TRY(vx_args_int(args, "seed", 0, INT64_MAX, &seed));
+    VX_TRY(vx_args_float(args, "timeout", 0.01, 86400, &timeout));
+    bot->view_distance = (uint8_t)view_distance;
+    bot->seed = (uint64_t)seed;
+    bot->timeout_ms = (uint32_t)(timeout * 1000);
+    bot->server = vx_args_string(args, "server", NULL);
+    return bot->server ? VX_OK : vx_fail(VX_ERR_USAGE, "--server HOST:PORT is missing; see --help");
+}
+
+/* Leaves the count at 0 if no swarm is asked for. */
+static vx_err read_swarm_options(const vx_args *args, vx_swarm_options *swarm) {
+    if (!vx_args_has(args, "count") && !vx_args_has(args, "scenario") &&
+        !vx_args_has(args, "seconds") && !vx_args_has(args, "join-rate"))
+        return VX_OK;
+    if (vx_args_has(args, "script") || vx_args_has(args, "events"))
+        return vx_fail(VX_ERR_USAGE, "--script and --events are for one bot, and do not go with "
+                                     "--count, --scenario, --seconds or --join-rate");
+    int64_t count = 1, join_rate = 200;
+    double seconds = 10;
+    VX_TRY(vx_args_int(args, "count", 1, VX_MAX_SWARM, &count));
+    VX_TRY(vx_args_int(args, "join-rate", 1, 100000, &join_rate));
+    VX_TRY(vx_args_float(args, "seconds", 0, 1e8, &seconds));
+    swarm->count = (uint32_t)count;
+    swarm->join_rate = (uint32_t)join_rate;
+    swarm->play_ms = (uint64_t)(seconds * 1000);
+    swarm->json = vx_args_has(args, "json");
+    return vx_scenario_find(vx_args_string(args, "scenario", "roam"), &swarm->scenario);
+}
+
+static vx_err run(const vx_args *args, const char *default_dir) {
+    vx_bot_options bot = {.user_dir = vx_args_string(args, "user-dir", default_dir)};
+    vx_swarm_options swarm = {0};
+    VX_TRY(read_bot_options(args, &bot));
+    VX_TRY(read_swarm_options(args, &swarm));
+    char default_name[VX_BOT_NAME_SIZE];
+    VX_TRY(vx_bot_load_identity(&bot, default_name));
+    bot.name = vx_args_string(args, "name", default_name);
+    vx_bot_catch_signals();
+    if (swarm.count)
+        return vx_swarm_run(&bot, &swarm);
+    return vx_solo_run(&bot, vx_args_string(args, "script", "-"),
+                       vx_args_has(args, "events") || vx_args_has(args, "json"));
+}
+
+int main(int argc, char **argv) {
+    vx_args args;
+    vx_err err = vx_args_parse(&program, argc, argv, &args);
+    if (!err) {
+        char *default_dir = vx_dirs_default_user("voxel-bot");
+        err = args.answered ? VX_OK : run(&args, default_dir);
+        free(default_dir);
+        vx_args_free(&args);
+    }
+    return vx_exit_status(&program, err);
+}

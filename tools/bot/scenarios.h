@@ -1,0 +1,36 @@
+/* What the members of a swarm do. */
+#pragma once
+
+#include "bot/walker.h"
+#include "core/error.h"
+
+/* What all members know. */
+typedef struct vx_crowd {
+    bool has_meeting_point;
+    double meeting_point[3]; /* where the first to arrive stood */
+} vx_crowd;
+
+typedef struct vx_member {
+    vx_client *client;
+    vx_crowd *crowd;
+    const struct vx_scenario *scenario;
+    vx_walker walker;
+    uint64_t steps;
+    double home[3];
+    uint32_t request;  /* its latest edit */
+    int32_t block[3];  /* where that was */
+    bool placed;       /* whether it was a placement */
+    vx_vec3 bearing;   /* of an explorer */
+    unsigned climbing; /* steps for which an explorer goes on with its tower */
+    unsigned edit_phase;
+} vx_member;
+
+typedef struct vx_scenario {
+    const char *name;
+    vx_controls (*steer)(vx_member *member, const vx_client_player *player);
+    bool edits; /* a swarm that got no edit accepted has failed */
+} vx_scenario;
+
+vx_err vx_scenario_find(const char *name, const vx_scenario **scenario);
+/* The `on_step` of a member's client; `user` is the member. */
+void vx_member_step(void *user, vx_client *client);

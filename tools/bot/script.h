@@ -1,0 +1,23 @@
+/* Reads steps from a file, whole and in advance, or from standard input as they come. A script
+ * that cannot be read is VX_ERR_USAGE, with the file, the line and the cause. */
+#pragma once
+
+#include "bot/steps.h"
+#include "core/buffer.h"
+
+enum { VX_MAX_SCRIPT_SIZE = 16 << 20, VX_MAX_SCRIPT_LINE = 1024 };
+
+typedef struct vx_script {
+    const char *name;
+    int fd; /* from which more steps may come; -1 at the end */
+    unsigned lines;
+    vx_writer unread;
+    VX_ARRAY(vx_step) steps;
+    size_t next;
+} vx_script;
+
+/* "-" is standard input. Close the script after a failure too. */
+vx_err vx_script_open(const char *path, vx_script *script);
+/* Never blocks. `*step` is good until the next call, and NULL if there is none yet or none left. */
+vx_err vx_script_next(vx_script *script, const vx_step **step);
+void vx_script_close(vx_script *script);

@@ -1,0 +1,233 @@
+#include "bot/steps.h"
+
+#include <strings.h>
+
+#include "bot/bot.h"
+#include "bot/report.h"
+#include "core/text.h"
+
+enum { PATIENCE_STEPS = 625 /* 10 s without a new record */, NEAR_BLOCKS = 16 };
+
+/* m. Nobody knows the height of rough ground in advance, so that is judged loosely. */
+static const float ARRIVED = 0.1f, CLOSE_ENOUGH = 0.8f, HEIGHT_SLACK = 3, PROGRESS = 0.25f;
+
+static bool overdue(const vx_performer *bot) {
+    return bot->now_ms - bot->started_ms >= bot->timeout_ms;
+}
+
+/* Ends a step that waits for `met`. */
+static vx_err await(const vx_performer *bot, bool met, const char *what, bool *done) {
+    *done = met;
+    if (!met && overdue(bot))
+        return vx_fail(VX_ERR_TIMEOUT, "%s within %g s", what, bot->timeout_ms / 1000.0);
+    return VX_OK;
+}
+
+/* ---- Moving ---- */
+
+/* Steps since `score` last beat its record. */
+static int64_t steps_without_progress(vx_performer *bot, float score) {
+    if (bot->task.steps == 0 || score > bot->task.record + PROGRESS) {
+        bot->task.record = score;
+        bot->task.record_step = bot->task.steps;
+    }
+    int64_t idle = bot->task.steps - bot->task.record_step;
+    bot->task.given_up = idle > PATIENCE_STEPS;
+    return idle;
+}
+
+static bool steer_to(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+                     vx_controls *controls) {
+    vx_vec3 way = vx_way_between(player->feet, step->point);
+    int64_t idle = steps_without_progress(bot, -vx_v3_length(way));
+    /* A point beside a wall or on a ledge may be out of the body's reach by a little. */
+    float wanted = idle > PATIENCE_STEPS / 10 ? CLOSE_ENOUGH : ARRIVED;
+    bool there = vx_adrift(player)
+                     ? vx_v3_length(way) < CLOSE_ENOUGH
+                     : player->grounded && vx_v3_length(vx_along_ground(player, way)) < wanted &&
+                           fabsf(vx_v3_dot(way, vx_upward(player))) < HEIGHT_SLACK;
+    *controls = vx_walker_toward(&bot->task.walker, player, step->point);
+    return !there;
+}
+
+static bool steer_ahead(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+                        vx_controls *controls) {
+    vx_walker *walker = &bot->task.walker;
+    if (bot->task.steps == 0)
+        walker->heading = vx_way_between((double[3]){0}, step->point);
+    else
+        bot->task.covered +=
+            vx_v3_dot(vx_way_between(bot->task.previous, player->feet), walker->heading);
+    memcpy(bot->task.previous, player->feet, sizeof player->feet);
+    steps_without_progress(bot, bot->task.covered);
+    *controls = vx_walker_ahead(walker, player);
+    return bot->task.covered < (float)step->number || !player->grounded;
+}
+
+static bool steer_about(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+                        vx_controls *controls) {
+    *controls = vx_walker_wander(&bot->task.walker, player);
+    return bot->task.steps < step->number;
+}
+
+static bool steer_up(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+                     vx_controls *controls) {
+    (void)step;
+    steps_without_progress(bot, 0);
+    controls->jump = bot->task.steps == 0;
+    return controls->jump || !(player->grounded || vx_adrift(player));
+}
+
+void vx_performer_steer(vx_performer *bot, const vx_step *step) {
+    vx_controls controls = {0};
+    vx_client_player player;
+    if (step && step->rule->steer && !bot->task.last_step && !bot->task.given_up &&
+        vx_client_get_player(bot->client, &player)) {
+        enum { BRAKING_STEPS = 8 };
+        if (bot->task.steps == 0)
+            bot->task.walker.random.state = bot->seed + step->line;
+        if (!step->rule->steer(bot, step, &player, &controls)) {
+            controls = (vx_controls){0};
+            bot->task.last_step = player.step + BRAKING_STEPS;
+            bot->task.given_up = false;
+        }
+        bot->task.steps++;
+        bot->started_ms = bot->now_ms;
+    }
+    vx_client_steer(bot->client, &controls);
+}
+
+/* The next step may be an edit, which is judged from where the server has the player. */
+static vx_err poll_move(vx_performer *bot, const vx_step *step, bool *done) {
+    (void)step;
+    vx_client_player player;
+    if (!vx_client_get_player(bot->client, &player))
+        return VX_OK;
+    if (bot->task.given_up)
+        return vx_fail(VX_ERR_TIMEOUT, "it gets nowhere; the bot is at %.2f %.2f %.2f",
+                       player.feet[0], player.feet[1], player.feet[2]);
+    return await(bot, bot->task.last_step && player.confirmed_step >= bot->task.last_step,
+                 "the server did not confirm the movement", done);
+}
+
+/* ---- Editing ---- */
+
+/* A block at hand may be in a chunk that is still on its way. */
+static bool chunk_is_coming(const vx_performer *bot, const vx_step *step) {
+    vx_client_player player;
+    double corner[3] = {step->at[0], step->at[1], step->at[2]};
+    return !vx_client_block(bot->client, step->at, NULL) &&
+           vx_client_get_player(bot->client, &player) &&
+           vx_v3_length(vx_way_between(player.feet, corner)) < NEAR_BLOCKS;
+}
+
+static vx_err poll_edit(vx_performer *bot, const vx_step *step, bool *done) {
+    uint32_t *request = &bot->task.request;
+    if (!*request && chunk_is_coming(bot, step))
+        return await(bot, false, "the block's chunk did not arrive", done);
+    if (!*request)
+        VX_TRY(*step->id.text ? vx_client_place(bot->client, step->at, step->id.text,
+                                                (unsigned)step->number, request)
+                              : vx_client_remove(bot->client, step->at, request));
+    vx_request_fate fate = vx_client_request_fate(bot->client, *request);
+    if (fate == VX_REQUEST_REFUSED)
+        return vx_fail(VX_ERR_REFUSED, "refused: %s", vx_client_refusal(bot->client));
+    return await(bot, fate != VX_REQUEST_PENDING, "no verdict came", done);
+}
+
+static vx_err poll_saved(vx_performer *bot, const vx_step *step, bool *done) {
+    (void)step;
+    return await(bot, vx_client_all_saved(bot->client), "the edits were not reported saved", done);
+}
+
+/* ---- Talking and watching ---- */
+
+static vx_err poll_say(vx_performer *bot, const vx_step *step, bool *done) {
+    /* A server may keep a line to itself without refusing it, so silence is no failure. */
+    enum { ECHO_MS = 2000 };
+    if (!bot->task.said)
+        VX_TRY(vx_client_say(bot->client, step->text));
+    bot->task.said = true;
+    if (*bot->task.objection)
+        return vx_fail(VX_ERR_REFUSED, "refused: %s", bot->task.objection);
+    *done = bot->task.echoed || bot->now_ms - bot->started_ms >= ECHO_MS;
+    return VX_OK;
+}
+
+static vx_err poll_wait(vx_performer *bot, const vx_step *step, bool *done) {
+    *done = bot->now_ms - bot->started_ms >= (uint64_t)step->number;
+    return VX_OK;
+}
+
+static vx_err poll_block(vx_performer *bot, const vx_step *step, bool *done) {
+    const char *found = vx_client_block(bot->client, step->at, NULL);
+    if (!found)
+        return await(bot, false, "the block's chunk did not come into view", done);
+    return vx_context(await(bot, strcmp(found, step->id.text) == 0, "it did not change", done),
+                      "block %d %d %d is %s, not %s", step->at[0], step->at[1], step->at[2], found,
+                      step->id.text);
+}
+
+static void forget_chat(vx_performer *bot, size_t count) {
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        free(bot->chat.items[i]);
+    bot->chat.count -= count;
+    memmove(bot->chat.items, bot->chat.items + count, bot->chat.count * sizeof(char *));
+}
+
+void vx_performer_hear(vx_performer *bot, const char *sender, const char *chat) {
+    static const char NOT_SENT[] = "Not sent: ";
+    bot->task.echoed |= strcasecmp(sender, bot->name) == 0;
+    if (!*sender && strncmp(chat, NOT_SENT, strlen(NOT_SENT)) == 0)
+        vx_text_copy(bot->task.objection, sizeof bot->task.objection, chat + strlen(NOT_SENT));
+    forget_chat(bot, bot->chat.count == VX_REMEMBERED_CHAT);
+    vx_array_push(&bot->chat, vx_copy_string(chat));
+}
+
+void vx_performer_free(vx_performer *bot) {
+    forget_chat(bot, bot->chat.count);
+    vx_array_free(&bot->chat);
+}
+
+static vx_err poll_chat(vx_performer *bot, const vx_step *step, bool *done) {
+    size_t at = 0;
+    while (at < bot->chat.count && !strstr(bot->chat.items[at], step->text))
+        at++;
+    bool heard = at < bot->chat.count;
+    forget_chat(bot, heard ? at + 1 : 0);
+    return await(bot, heard, "nobody said it", done);
+}
+
+static vx_err poll_player(vx_performer *bot, const vx_step *step, bool *done) {
+    bool seen = false;
+    vx_client_actor actor;
+    for (size_t cursor = 0; !seen && vx_client_next_actor(bot->client, &cursor, &actor);)
+        seen = strcasecmp(actor.name, step->text) == 0;
+    return await(bot, seen, "the player did not come into view", done);
+}
+
+static vx_err poll_status(vx_performer *bot, const vx_step *step, bool *done) {
+    (void)step;
+    vx_bot_print(vx_report_status(bot->client));
+    *done = true;
+    return VX_OK;
+}
+
+const vx_step_rule vx_step_rules[] = {
+    {"walk-to", "p", "walk-to X Y Z", poll_move, steer_to},
+    {"walk", "pn", "walk DX DY DZ METRES", poll_move, steer_ahead},
+    {"wander", "n", "wander STEPS", poll_move, steer_about},
+    {"jump", "", "jump", poll_move, steer_up},
+    {"place", "biO", "place X Y Z ID [ORIENTATION]", poll_edit, NULL},
+    {"remove", "b", "remove X Y Z", poll_edit, NULL},
+    {"say", "t", "say TEXT", poll_say, NULL},
+    {"wait", "n", "wait MS", poll_wait, NULL},
+    {"wait-saved", "", "wait-saved", poll_saved, NULL},
+    {"expect-block", "bi", "expect-block X Y Z ID", poll_block, NULL},
+    {"expect-chat", "t", "expect-chat TEXT", poll_chat, NULL},
+    {"expect-player", "t", "expect-player NAME", poll_player, NULL},
+    {"status", "", "status", poll_status, NULL},
+    {0},
+};

@@ -1,0 +1,62 @@
+/* The steps of a script: how each is written, and what it does. */
+#pragma once
+
+#include "bot/walker.h"
+#include "core/array.h"
+#include "core/id.h"
+
+typedef struct vx_step {
+    const struct vx_step_rule *rule;
+    unsigned line;
+    bool optional; /* written after `try`: its failure does not end the script */
+    int32_t at[3];
+    double point[3];
+    int64_t number;
+    vx_id id;
+    char *text; /* owned; the rest of the line, for steps that take text */
+} vx_step;
+
+enum { VX_REMEMBERED_CHAT = 64 };
+
+/* A scripted bot. `task` belongs to the step in hand, and is all zeroes when that starts. */
+typedef struct vx_performer {
+    vx_client *client;
+    const char *name;
+    uint64_t now_ms, started_ms, seed;
+    uint32_t timeout_ms;
+    VX_ARRAY(char *) chat; /* lines that no step has matched yet; the oldest make way */
+    struct {
+        uint32_t request;
+        vx_walker walker;
+        int64_t steps;
+        uint64_t last_step; /* once it has stopped moving: what the server has yet to confirm */
+        float record;       /* the best progress so far */
+        int64_t record_step;
+        double previous[3];
+        float covered;
+        bool given_up;
+        bool said, echoed;
+        char objection[128]; /* why the server did not pass a line on */
+    } task;
+} vx_performer;
+
+typedef struct vx_step_rule {
+    const char *name;
+    /* A letter for each argument, in capitals if it may be left out: b three block coordinates,
+     * p three decimals, i an identifier, n a count, o an orientation, t the rest of the line. */
+    const char *arguments;
+    const char *usage;
+    /* Called after every update until it sets `done` or fails. */
+    vx_err (*poll)(vx_performer *bot, const vx_step *step, bool *done);
+    /* For steps that move: gives one 16 ms step's controls, or false when the bot has arrived. */
+    bool (*steer)(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+                  vx_controls *controls);
+} vx_step_rule;
+
+/* Ended by a row without a name. */
+extern const vx_step_rule vx_step_rules[];
+
+/* Call it before each 16 ms step. */
+void vx_performer_steer(vx_performer *bot, const vx_step *step);
+void vx_performer_hear(vx_performer *bot, const char *sender, const char *chat);
+void vx_performer_free(vx_performer *bot);

@@ -1,0 +1,1 @@
+vx_library(client USES vx_proto vx_world)

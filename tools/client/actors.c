@@ -1,0 +1,168 @@
+#include "client/actors.h"
+
+#include "core/text.h"
+#include "world/position.h"
+
+/* Further than this between two samples is a teleport, and is not smoothed. */
+enum { SMOOTH_METRES = 64 };
+
+static vx_seen_actor *find(const vx_actors *actors, uint32_t handle) {
+    return handle < actors->by_handle.count ? actors->by_handle.items[handle] : NULL;
+}
+
+const vx_seen_actor *vx_actors_find(const vx_actors *actors, uint32_t handle) {
+    return find(actors, handle);
+}
+
+static vx_err apply_entry(const vx_snapshot_entry *entry, const vx_pose *baseline, vx_pose *pose) {
+    if (!vx_snapshot_entry_apply(entry, baseline, pose) ||
+        (pose->stance & VX_STANCE_UP) >= VX_SIDE_COUNT)
+        return vx_fail(VX_ERR_INVALID, "actor %u has an impossible pose", entry->handle);
+    return VX_OK;
+}
+
+vx_err vx_actors_enter(vx_actors *actors, const vx_actor_enter_packet *enter) {
+    if (find(actors, enter->handle))
+        return vx_fail(VX_ERR_INVALID, "handle %u is in use", enter->handle);
+    vx_reader reader = vx_reader_of(enter->state);
+    vx_snapshot_entry entry = {0};
+    vx_read_snapshot_entry(&reader, &entry);
+    VX_TRY(vx_reader_check(&reader));
+    vx_pose pose;
+    VX_TRY(apply_entry(&entry, NULL, &pose));
+
+    vx_seen_actor *actor = VX_NEW(vx_seen_actor);
+    actor->id = enter->id;
+    actor->entered_tick = enter->tick;
+    actor->width = enter->width;
+    actor->height = enter->height;
+    vx_text_copy(actor->class_id, sizeof actor->class_id, enter->class_id);
+    vx_text_copy(actor->name, sizeof actor->name, enter->name);
+    actor->first = (vx_actor_sample){.pose = pose, .tick = (uint32_t)enter->tick};
+    actor->newest = &actor->first;
+    while (actors->by_handle.count <= enter->handle)
+        vx_array_push(&actors->by_handle, NULL);
+    actors->by_handle.items[enter->handle] = actor;
+    actors->count++;
+    return VX_OK;
+}
+
+void vx_actors_leave(vx_actors *actors, uint32_t handle) {
+    vx_seen_actor *actor = find(actors, handle);
+    if (!actor)
+        return;
+    free(actor);
+    actors->by_handle.items[handle] = NULL;
+    actors->count--;
+}
+
+/* Believes an early arrival at once and a late one slowly, since delay only ever adds. */
+static void track_clock(vx_actors *actors, uint64_t tick, uint64_t now_ms) {
+    double due_ms =
+        actors->latest_due_ms + ((double)tick - (double)actors->latest_tick) * VX_STEP_MS;
+    double late_ms = (double)now_ms - due_ms;
+    actors->latest_due_ms = actors->latest && late_ms > 0 ? due_ms + late_ms / 32 : (double)now_ms;
+    actors->latest_tick = tick;
+}
+
+/* VX_ERR_NOT_FOUND, with no message, if the actor or the baseline is not known. */
+static vx_err record(vx_actors *actors, const vx_snapshot_packet *snapshot,
+                     const vx_snapshot_entry *entry) {
+    vx_seen_actor *actor = find(actors, entry->handle);
+    if (!actor || snapshot->tick <= actor->entered_tick)
+        return VX_ERR_NOT_FOUND;
+    const vx_pose *baseline = NULL;
+    if (entry->age) {
+        uint32_t number = snapshot->number - entry->age;
+        const vx_actor_sample *sample = &actor->samples[number % VX_COUNT(actor->samples)];
+        if (number == 0 || sample->snapshot != number)
+            return VX_ERR_NOT_FOUND;
+        baseline = &sample->pose;
+    }
+    vx_actor_sample sample = {.snapshot = snapshot->number, .tick = (uint32_t)snapshot->tick};
+    VX_TRY(apply_entry(entry, baseline, &sample.pose));
+    vx_actor_sample *slot = &actor->samples[snapshot->number % VX_COUNT(actor->samples)];
+    *slot = sample;
+    actor->newest = slot;
+    return VX_OK;
+}
+
+vx_err vx_actors_apply(vx_actors *actors, const vx_snapshot_packet *snapshot, uint64_t now_ms,
+                       uint64_t *entries) {
+    track_clock(actors, snapshot->tick, now_ms);
+    actors->latest = snapshot->number;
+    vx_reader reader = vx_reader_of(snapshot->entries);
+    vx_snapshot_entry entry = {0};
+    bool whole = true;
+    while (vx_reader_left(&reader)) {
+        vx_read_snapshot_entry(&reader, &entry);
+        VX_TRY(vx_reader_check(&reader));
+        vx_err err = record(actors, snapshot, &entry);
+        if (err && err != VX_ERR_NOT_FOUND)
+            return err;
+        whole &= !err;
+        *entries += !err;
+    }
+    if (whole)
+        actors->understood = snapshot->number;
+    return VX_OK;
+}
+
+/* Ticks after the latest snapshot's, so zero or less for every sample but a fresh first one. */
+static double time_of(const vx_actors *actors, const vx_actor_sample *sample) {
+    return (int32_t)(sample->tick - (uint32_t)actors->latest_tick);
+}
+
+/* Finds the samples on both sides of `time`, and how far it lies from the one to the other. */
+static double bracket(const vx_actors *actors, const vx_seen_actor *actor, double time,
+                      const vx_actor_sample **before, const vx_actor_sample **after) {
+    *before = &actor->first;
+    *after = actor->newest;
+    for (size_t i = 0; i < VX_COUNT(actor->samples); i++) {
+        const vx_actor_sample *sample = &actor->samples[i];
+        double at = time_of(actors, sample);
+        if (sample->snapshot && at <= time && at > time_of(actors, *before))
+            *before = sample;
+        if (sample->snapshot && at > time && at < time_of(actors, *after))
+            *after = sample;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        if (llabs((*after)->pose.position[axis] - (*before)->pose.position[axis]) >
+            (long long)SMOOTH_METRES * VX_POSE_UNITS_PER_METRE)
+            return 1;
+    double span = time_of(actors, *after) - time_of(actors, *before);
+    return span > 0 ? VX_CLAMP((time - time_of(actors, *before)) / span, 0, 1) : 1;
+}
+
+vx_client_actor vx_actors_describe(const vx_actors *actors, const vx_seen_actor *actor,
+                                   uint64_t now_ms) {
+    double time =
+        ((double)now_ms - actors->latest_due_ms - VX_CLIENT_INTERPOLATION_MS) / VX_STEP_MS;
+    const vx_actor_sample *before, *after;
+    double share = bracket(actors, actor, time, &before, &after);
+    uint8_t stance = (share < 0.5 ? before : after)->pose.stance;
+    vx_vec3 look = vx_v3_unit(
+        vx_v3_add(vx_v3_scale(vx_direction_vector(before->pose.look), (float)(1 - share)),
+                  vx_v3_scale(vx_direction_vector(after->pose.look), (float)share)));
+    vx_client_actor shown = {.id = actor->id,
+                             .class_id = actor->class_id,
+                             .name = actor->name,
+                             .width = actor->width,
+                             .height = actor->height,
+                             .grounded = stance & VX_STANCE_GROUNDED};
+    for (int axis = 0; axis < 3; axis++) {
+        double from = (double)before->pose.position[axis];
+        double to = (double)after->pose.position[axis];
+        shown.feet[axis] = (from + (to - from) * share) / VX_POSE_UNITS_PER_METRE;
+        shown.newest[axis] = (double)actor->newest->pose.position[axis] / VX_POSE_UNITS_PER_METRE;
+        shown.look[axis] = look.v[axis];
+        shown.up[axis] = vx_side_normal(stance & VX_STANCE_UP).v[axis];
+    }
+    return shown;
+}
+
+void vx_actors_free(vx_actors *actors) {
+    VX_EACH (actor, &actors->by_handle)
+        free(*actor);
+    vx_array_free(&actors->by_handle);
+}

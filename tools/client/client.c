@@ -1,0 +1,278 @@
+/* A connection's life: keys, handshake, login and close. */
+#include <sodium.h>
+
+#include "client/state.h"
+#include "core/file.h"
+#include "core/text.h"
+
+enum { DEFAULT_JOIN_TIMEOUT_MS = 15000 };
+
+const char *vx_client_error(void) {
+    return vx_error_message();
+}
+
+vx_client_def vx_client_def_default(void) {
+    return (vx_client_def){.predict = true, .join_timeout_ms = DEFAULT_JOIN_TIMEOUT_MS};
+}
+
+void vx_client_emit(vx_client *client, vx_client_event event) {
+    if (!client->def.on_event)
+        return;
+    event.name = event.name ? event.name : "";
+    event.text = event.text ? event.text : "";
+    client->def.on_event(client->def.user, client, &event);
+}
+
+static vx_err load_keys(vx_client *client, const vx_client_def *def) {
+    if (def->user_dir) {
+        VX_TRY(vx_file_make_dirs(def->user_dir));
+        if (def->server)
+            client->known_servers = vx_format("%s/known_servers", def->user_dir);
+    }
+    if (def->secret) {
+        memcpy(client->keys.secret, def->secret, VX_KEY_SIZE);
+        if (sodium_init() < 0 || crypto_scalarmult_base(client->keys.public_key.bytes, def->secret))
+            return vx_fail(VX_ERR_INVALID, "no key can be made from the secret");
+        return VX_OK;
+    }
+    if (!def->user_dir) {
+        vx_keypair_generate(&client->keys);
+        return VX_OK;
+    }
+    char *path = vx_format("%s/player.key", def->user_dir);
+    vx_err err = vx_keypair_load_or_create(path, &client->keys);
+    free(path);
+    return err;
+}
+
+static vx_err start_connecting(vx_client *client, const vx_client_def *def) {
+    vx_address address = {0};
+    if (def->server)
+        VX_TRY(vx_address_resolve(def->server, VX_DEFAULT_PORT, &address));
+    client->owns_hub = !def->hub;
+    if (def->hub)
+        client->hub = def->hub;
+    else if (def->transport)
+        client->hub = vx_client_hub_around(def->transport);
+    else
+        VX_TRY(vx_client_hub_create(1, &client->hub));
+    VX_TRY(vx_transport_connect(client->hub->transport, address, client->now_ms, &client->peer));
+    client->hub->by_peer[client->peer] = client;
+    vx_array_push(&client->hub->clients, client);
+    return VX_OK;
+}
+
+int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **client) {
+    if (!def->name || strlen(def->name) >= sizeof((vx_login_packet){0}).name ||
+        !vx_text_is_utf8(def->name, strlen(def->name)))
+        return vx_fail(VX_ERR_INVALID, "a player needs a name of 1 to %d letters", VX_MAX_NAME);
+    if (!def->server && !def->transport)
+        return vx_fail(VX_ERR_INVALID, "no server is named");
+    vx_client *made = VX_NEW(vx_client);
+    made->def = *def;
+    made->now_ms = now_ms;
+    made->join_deadline_ms = now_ms + def->join_timeout_ms;
+    made->name = vx_copy_string(def->name);
+    made->server = vx_copy_string(def->server ? def->server : "the server");
+    made->world = vx_world_create(vx_block_types_create());
+    made->prediction.world = made->world;
+    made->prediction.physique = vx_player_physique();
+    vx_err err = load_keys(made, def);
+    if (!err)
+        err = start_connecting(made, def);
+    if (err) {
+        vx_client_destroy(made);
+        return err;
+    }
+    *client = made;
+    return VX_OK;
+}
+
+/* Whether the client still had its peer, which the caller must then close. */
+static bool give_up_peer(vx_client *client) {
+    bool had = client->hub && client->hub->by_peer[client->peer] == client;
+    if (had)
+        client->hub->by_peer[client->peer] = NULL;
+    return had;
+}
+
+void vx_client_destroy(vx_client *client) {
+    if (!client)
+        return;
+    vx_client_hub *hub = client->hub;
+    if (give_up_peer(client))
+        vx_transport_drop(hub->transport, client->peer, VX_CLOSE_LEFT);
+    vx_link_destroy(client->link);
+    for (size_t i = 0; hub && i < hub->clients.count; i++)
+        if (hub->clients.items[i] == client)
+            vx_array_swap_remove(&hub->clients, i);
+    if (client->owns_hub)
+        vx_client_hub_destroy(hub);
+    vx_actors_free(&client->actors);
+    vx_prediction_free(&client->prediction);
+    vx_block_types *types = client->world->types;
+    vx_world_destroy(client->world);
+    vx_block_types_destroy(types);
+    char *texts[] = {client->name, client->server, client->known_servers, client->close_cause,
+                     client->close_reason};
+    for (size_t i = 0; i < VX_COUNT(texts); i++)
+        free(texts[i]);
+    sodium_memzero(&client->keys, sizeof client->keys);
+    free(client);
+}
+
+void vx_client_close(vx_client *client, vx_close_reason tell, const char *cause,
+                     const char *reason) {
+    if (client->phase == VX_CLIENT_CLOSED)
+        return;
+    client->phase = VX_CLIENT_CLOSED;
+    client->close_cause = vx_copy_string(cause);
+    client->close_reason = vx_copy_string(reason);
+    if (give_up_peer(client))
+        vx_transport_drop(client->hub->transport, client->peer, tell);
+    vx_client_event event = {
+        .kind = VX_EVENT_CLOSED, .name = client->close_cause, .text = client->close_reason};
+    vx_client_emit(client, event);
+}
+
+/* Closes with the latest error's message. */
+static void abandon(vx_client *client, vx_close_reason tell, const char *cause) {
+    vx_error_prefix("%s", client->server);
+    vx_client_close(client, tell, cause, vx_error_message());
+}
+
+static void flush(vx_client *client) {
+    client->packets_unflushed = 0;
+    if (client->phase != VX_CLIENT_CLOSED && client->link && vx_link_flush(client->link))
+        abandon(client, vx_link_close_reason(client->link), "protocol");
+}
+
+void vx_client_leave(vx_client *client) {
+    flush(client);
+    if (client->link && give_up_peer(client))
+        vx_transport_disconnect(client->hub->transport, client->peer, VX_CLOSE_LEFT);
+    vx_client_close(client, VX_CLOSE_LEFT, "left", "the player left");
+}
+
+bool vx_client_has_left(const vx_client *client) {
+    return client->phase == VX_CLIENT_CLOSED && client->hub->transport->closing == 0;
+}
+
+vx_writer *vx_client_outbox(vx_client *client) {
+    if (client->packets_unflushed == VX_MAX_PACKETS_PER_MESSAGE)
+        flush(client);
+    client->packets_unflushed++;
+    return vx_link_outbox(client->link, VX_CHANNEL_MAIN);
+}
+
+vx_err vx_client_check_joined(const vx_client *client) {
+    if (client->phase == VX_CLIENT_CLOSED)
+        return vx_fail(VX_ERR_CANCELLED, "disconnected: %s", client->close_reason);
+    if (client->phase < VX_CLIENT_ARRIVING)
+        return vx_fail(VX_ERR_BUSY, "the player has not joined yet");
+    return VX_OK;
+}
+
+/* The server's key is checked before the flush that would reveal the player's. */
+static void log_in(vx_client *client) {
+    if (client->known_servers && vx_known_servers_check(client->known_servers, client->server,
+                                                        vx_link_remote_key(client->link))) {
+        vx_client_close(client, VX_CLOSE_HANDSHAKE, "server_key", vx_error_message());
+        return;
+    }
+    vx_login_packet login = {.features = VX_FEATURE_DELTAS,
+                             .view_distance = client->def.view_distance};
+    if (client->def.predict)
+        login.features |= VX_FEATURE_PREDICTION;
+    vx_text_copy(login.name, sizeof login.name, client->name);
+    vx_write_login(vx_client_outbox(client), &login);
+    client->phase = VX_CLIENT_LOGGING_IN;
+}
+
+static void on_message(vx_client *client, const vx_transport_event *event) {
+    vx_link *link = client->link;
+    client->stats.bytes_received += event->message.size;
+    if (vx_link_receive(link, event->channel, event->message) ||
+        (vx_link_handshake_due(link) && vx_link_handshake(link))) {
+        abandon(client, vx_link_close_reason(link), "protocol");
+        return;
+    }
+    if (client->phase == VX_CLIENT_CONNECTING && vx_link_ready(link))
+        log_in(client);
+    vx_channel channel;
+    vx_bytes plaintext;
+    while (client->phase != VX_CLIENT_CLOSED && vx_link_next(link, &channel, &plaintext))
+        if (vx_client_receive(client, channel, plaintext))
+            abandon(client, VX_CLOSE_MALFORMED, "protocol");
+}
+
+void vx_client_on_transport(vx_client *client, const vx_transport_event *event) {
+    if (event->kind == VX_TRANSPORT_DISCONNECT) {
+        char text[VX_CLOSE_TEXT_SIZE];
+        give_up_peer(client);
+        vx_error_set("%s", vx_close_text(event->reason, text));
+        abandon(client, VX_CLOSE_LOST, "disconnected");
+    } else if (event->kind == VX_TRANSPORT_CONNECT) {
+        client->link =
+            vx_link_create(client->hub->transport, client->peer, VX_LINK_CLIENT, &client->keys);
+    } else if (client->link) {
+        on_message(client, event);
+    }
+}
+
+void vx_client_advance(vx_client *client) {
+    if (client->phase < VX_CLIENT_ARRIVING && client->now_ms >= client->join_deadline_ms) {
+        vx_error_set("no answer %swithin %g s", client->link ? "to the login " : "",
+                     client->def.join_timeout_ms / 1000.0);
+        abandon(client, VX_CLOSE_TIMEOUT, "timeout");
+    }
+    if (client->phase == VX_CLIENT_ARRIVING || client->phase == VX_CLIENT_PLAYING)
+        vx_client_take_steps(client);
+    flush(client);
+}
+
+void vx_client_update(vx_client *client, uint64_t now_ms) {
+    vx_client_hub_update(client->hub, now_ms);
+}
+
+int vx_client_fd(const vx_client *client) {
+    return client->hub->transport->fd;
+}
+
+uint32_t vx_client_idle_ms(const vx_client *client, uint64_t now_ms) {
+    if (client->phase < VX_CLIENT_ARRIVING || client->phase == VX_CLIENT_CLOSED)
+        return VX_STEP_MS;
+    double idle_ms = client->packets_unflushed ? 0 : client->pace.next_step_ms - (double)now_ms;
+    return (uint32_t)ceil(VX_CLAMP(idle_ms, 0, VX_STEP_MS));
+}
+
+vx_client_phase vx_client_phase_of(const vx_client *client) {
+    return client->phase;
+}
+
+const char *vx_client_close_cause(const vx_client *client) {
+    return client->close_cause ? client->close_cause : "";
+}
+
+const char *vx_client_close_reason(const vx_client *client) {
+    return client->close_reason ? client->close_reason : "";
+}
+
+bool vx_client_next_actor(const vx_client *client, size_t *cursor, vx_client_actor *actor) {
+    while (*cursor < client->actors.by_handle.count) {
+        const vx_seen_actor *seen = client->actors.by_handle.items[(*cursor)++];
+        if (seen) {
+            *actor = vx_actors_describe(&client->actors, seen, client->now_ms);
+            return true;
+        }
+    }
+    return false;
+}
+
+vx_client_stats vx_client_get_stats(const vx_client *client) {
+    vx_client_stats stats = client->stats;
+    stats.chunks_held = (uint32_t)client->world->chunks.count;
+    stats.actors_in_view = client->actors.count;
+    stats.round_trip_ms = client->pace.round_trip_ms;
+    return stats;
+}

@@ -1,0 +1,195 @@
+/* The player: inputs go out, and the server's account of them comes back. */
+#include "client/state.h"
+#include "world/field/field.h"
+
+enum {
+    INPUTS_PER_MESSAGE = 32,
+    /* The server drops inputs that are 250 ms late and takes empty ones instead. Steps missed in a
+     * stall are therefore taken empty here too, and only the last few follow the controls. */
+    FRESH_STEPS = 6,
+    /* Unconfirmed steps beyond the round trip, after which the client waits for the server. */
+    SPARE_STEPS = 28,
+};
+
+static vx_vec3 vector_of(const float values[3]) {
+    vx_vec3 vector = vx_v3(values[0], values[1], values[2]);
+    return vx_v3_finite(vector) ? vector : vx_v3(0, 0, 0);
+}
+
+static vx_input_packet read_controls(vx_client *client) {
+    if (client->def.on_step)
+        client->def.on_step(client->def.user, client);
+    vx_vec3 move = vector_of(client->controls.move);
+    vx_input_packet input = {
+        .move = vx_direction_of(vx_v3_length(move) > 1 ? vx_v3_unit(move) : move),
+        .look = vx_direction_of(vx_v3_unit(vector_of(client->controls.look))),
+        .buttons = client->controls.jump || client->jump_waiting ? VX_BUTTON_JUMP : 0};
+    client->jump_waiting = false;
+    return input;
+}
+
+static void take_step(vx_client *client, vx_input_packet input) {
+    vx_prediction_step(&client->prediction, input);
+    client->stats.steps++;
+    client->stats.steps_blind += !vx_prediction_sighted(&client->prediction);
+}
+
+static void send_inputs(vx_client *client) {
+    const vx_prediction *prediction = &client->prediction;
+    uint64_t count = VX_MIN(prediction->step - prediction->confirmed_step, INPUTS_PER_MESSAGE);
+    vx_writer *outbox = vx_link_outbox(client->link, VX_CHANNEL_STATE);
+    for (uint64_t step = prediction->step - count + 1; step <= prediction->step; step++)
+        vx_write_input(outbox, &vx_prediction_record(prediction, step)->input);
+    if (client->actors.understood)
+        vx_write_ack(outbox, &(vx_ack_packet){.snapshot = client->actors.understood});
+}
+
+/* A replay that moves a real prediction is a correction, unless the server meant a jump. */
+static void reconcile(vx_client *client, bool expected) {
+    vx_prediction *prediction = &client->prediction;
+    if (!prediction->outdated)
+        return;
+    bool sighted = prediction->enabled && vx_prediction_sighted(prediction);
+    vx_motion before = *vx_prediction_motion(prediction);
+    vx_prediction_replay(prediction);
+    const vx_motion *after = vx_prediction_motion(prediction);
+    if (expected || !sighted || vx_motion_equal(&before, after))
+        return;
+    float distance = vx_v3_length(vx_pos_delta(before.position, after->position));
+    client->stats.corrections++;
+    client->stats.largest_correction = VX_MAX(client->stats.largest_correction, distance);
+    vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_CORRECTED, .distance = distance});
+}
+
+static void notice_arrival(vx_client *client) {
+    const vx_prediction *prediction = &client->prediction;
+    if (client->phase != VX_CLIENT_ARRIVING || !prediction->placed || prediction->held)
+        return;
+    vx_motion trial = prediction->confirmed;
+    if (prediction->enabled
+            ? vx_physics_step(client->world, &prediction->physique, (vx_intent){0}, &trial)
+            : vx_world_chunk(client->world, trial.position.chunk) != NULL) {
+        client->phase = VX_CLIENT_PLAYING;
+        vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_READY});
+    }
+}
+
+void vx_client_take_steps(vx_client *client) {
+    reconcile(client, false);
+    notice_arrival(client);
+    uint32_t due = vx_pace_steps_due(&client->pace, client->now_ms);
+    if (due == 0 || client->phase == VX_CLIENT_CLOSED)
+        return;
+    client->pace.round_trip_ms =
+        vx_transport_status(client->hub->transport, client->peer).round_trip_ms;
+    uint64_t allowed =
+        VX_MIN(client->pace.round_trip_ms / VX_STEP_MS + SPARE_STEPS, VX_PREDICTED_STEPS - 1);
+    const vx_prediction *prediction = &client->prediction;
+    uint32_t taken = 0;
+    for (; taken < due && prediction->step - prediction->confirmed_step < allowed; taken++) {
+        bool steered = client->phase == VX_CLIENT_PLAYING && due - taken <= FRESH_STEPS;
+        take_step(client, steered ? read_controls(client) : (vx_input_packet){0});
+    }
+    if (taken == due)
+        vx_pace_took(&client->pace, client->now_ms, taken);
+    else
+        vx_pace_wait(&client->pace, client->now_ms);
+    if (client->phase != VX_CLIENT_CLOSED)
+        send_inputs(client);
+}
+
+/* The server has gone on without this client's inputs. False if it is too far on to follow. */
+static bool catch_up(vx_client *client, uint64_t step) {
+    vx_prediction *prediction = &client->prediction;
+    if (step <= prediction->step)
+        return true;
+    vx_pace_took(&client->pace, client->now_ms, step - prediction->step);
+    if (step - prediction->confirmed_step >= VX_PREDICTED_STEPS) {
+        client->stats.steps += step - prediction->step;
+        client->stats.steps_blind += step - prediction->step;
+        prediction->step = step;
+        prediction->steps[step % VX_PREDICTED_STEPS].blind = true;
+        return false;
+    }
+    while (prediction->step < step)
+        take_step(client, (vx_input_packet){0});
+    return true;
+}
+
+vx_err vx_client_on_self(vx_client *client, const vx_packet *packet) {
+    const vx_self_packet *self = &packet->self;
+    vx_prediction *prediction = &client->prediction;
+    if (client->snapshot_stale || self->step < prediction->confirmed_step)
+        return VX_OK;
+    vx_motion motion = {.position = {self->chunk, self->offset},
+                        .velocity = self->velocity,
+                        .up = self->up,
+                        .grounded = self->flags & VX_SELF_GROUNDED};
+    if (!vx_pos_valid(motion.position))
+        return vx_fail(VX_ERR_INVALID, "the position is outside the world");
+
+    bool held = self->flags & VX_SELF_HELD;
+    bool warped = prediction->placed && self->warps != prediction->warps;
+    if (prediction->placed && !warped)
+        client->stats.distance_moved +=
+            vx_v3_length(vx_pos_delta(prediction->confirmed.position, motion.position));
+    if (catch_up(client, self->step) && !vx_prediction_record(prediction, self->step)->blind)
+        client->stats.steps_checked += self->step - prediction->confirmed_step;
+    prediction->outdated |= held != prediction->held;
+    prediction->held = held;
+    prediction->warps = self->warps;
+    vx_prediction_confirm(prediction, self->step, &motion);
+    reconcile(client, warped);
+    vx_pace_hear(&client->pace, client->now_ms, self->lead);
+    if (warped)
+        vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_WARPED});
+    return VX_OK;
+}
+
+vx_err vx_client_on_physique(vx_client *client, const vx_packet *packet) {
+    const vx_physique_packet *sent = &packet->physique;
+    vx_timed_change change = {.kind = VX_CHANGE_PHYSIQUE, .after_step = sent->after_step};
+    change.physique = (vx_physique){.width = sent->width,
+                                    .height = sent->height,
+                                    .walk_speed = sent->walk_speed,
+                                    .jump_speed = sent->jump_speed,
+                                    .step_height = sent->step_height,
+                                    .steering = sent->steering,
+                                    .floats = sent->floats};
+    VX_TRY(vx_physique_check(&change.physique));
+    vx_prediction_change(&client->prediction, change);
+    return VX_OK;
+}
+
+void vx_client_steer(vx_client *client, const vx_controls *controls) {
+    client->controls = *controls;
+    client->jump_waiting |= controls->jump;
+}
+
+const vx_motion *vx_client_motion(const vx_client *client) {
+    return client->prediction.placed ? vx_prediction_motion(&client->prediction) : NULL;
+}
+
+bool vx_client_get_player(const vx_client *client, vx_client_player *player) {
+    const vx_motion *motion = vx_client_motion(client);
+    if (!motion)
+        return false;
+    const vx_prediction *prediction = &client->prediction;
+    *player = (vx_client_player){.actor = client->actor,
+                                 .step = prediction->step,
+                                 .confirmed_step = prediction->confirmed_step,
+                                 .grounded = motion->grounded,
+                                 .reach = client->reach};
+    vx_pos eye = vx_motion_eye(&prediction->physique, motion);
+    vx_vec3 field;
+    if (!vx_field_at(client->world, vx_motion_centre(&prediction->physique, motion), &field))
+        field = vx_v3(0, 0, 0);
+    for (int axis = 0; axis < 3; axis++) {
+        player->feet[axis] = vx_pos_metres(motion->position, axis);
+        player->eye[axis] = vx_pos_metres(eye, axis);
+        player->velocity[axis] = motion->velocity.v[axis];
+        player->field[axis] = field.v[axis];
+        player->up[axis] = vx_side_normal(motion->up).v[axis];
+    }
+    return true;
+}

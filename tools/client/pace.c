@@ -1,0 +1,54 @@
+#include "client/pace.h"
+
+#include "world/position.h"
+
+enum {
+    WANTED_LEAD = 2,    /* steps: enough to ride out a lost message or a late wake-up */
+    LEAP_LEAD = -6,     /* later than this is made up at once */
+    LARGEST_LEAP = 64,  /* steps */
+    BURST = 4,          /* this many steps at once mean that the host has stalled */
+    REPORT_AGE_MS = 100 /* beyond the round trip: a snapshot interval and some jitter */
+};
+
+/* Per step of error. Low enough to stay steady when reports are half a second old. */
+static const double GAIN = 0.015;
+
+static void go_deaf(vx_pace *pace, uint64_t now_ms) {
+    pace->deaf_until_ms = now_ms + pace->round_trip_ms + REPORT_AGE_MS;
+    pace->step_ms = VX_STEP_MS;
+}
+
+vx_pace vx_pace_start(uint64_t now_ms, uint32_t round_trip_ms) {
+    vx_pace pace = {.round_trip_ms = round_trip_ms};
+    pace.next_step_ms = (double)now_ms - round_trip_ms - WANTED_LEAD * (double)VX_STEP_MS;
+    go_deaf(&pace, now_ms);
+    return pace;
+}
+
+void vx_pace_hear(vx_pace *pace, uint64_t now_ms, int32_t lead) {
+    if (now_ms < pace->deaf_until_ms)
+        return;
+    double error = (double)lead - WANTED_LEAD;
+    if (lead < LEAP_LEAD) {
+        pace->next_step_ms += VX_MAX(error, -LARGEST_LEAP) * VX_STEP_MS;
+        go_deaf(pace, now_ms);
+    } else {
+        pace->step_ms = VX_STEP_MS * (1 + VX_MIN(error * GAIN, 0.5));
+    }
+}
+
+uint32_t vx_pace_steps_due(const vx_pace *pace, uint64_t now_ms) {
+    double late_ms = (double)now_ms - pace->next_step_ms;
+    return late_ms < 0 ? 0 : 1 + (uint32_t)VX_MIN(late_ms / pace->step_ms, 1e9);
+}
+
+void vx_pace_took(vx_pace *pace, uint64_t now_ms, uint64_t steps) {
+    pace->next_step_ms =
+        VX_MIN(pace->next_step_ms + (double)steps * pace->step_ms, (double)now_ms + pace->step_ms);
+    if (steps >= BURST)
+        go_deaf(pace, now_ms);
+}
+
+void vx_pace_wait(vx_pace *pace, uint64_t now_ms) {
+    pace->next_step_ms = (double)now_ms + pace->step_ms;
+}

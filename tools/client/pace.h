@@ -1,0 +1,20 @@
+/* When to take each step, so that its input reaches the server just before the server needs it. */
+#pragma once
+
+#include "core/memory.h"
+
+typedef struct vx_pace {
+    double next_step_ms, step_ms;
+    uint64_t deaf_until_ms; /* the server's reports until then describe a schedule since changed */
+    uint32_t round_trip_ms;
+} vx_pace;
+
+/* Call it when `join` arrives. */
+vx_pace vx_pace_start(uint64_t now_ms, uint32_t round_trip_ms);
+/* Takes the `lead` of a `self` packet. */
+void vx_pace_hear(vx_pace *pace, uint64_t now_ms, int32_t lead);
+uint32_t vx_pace_steps_due(const vx_pace *pace, uint64_t now_ms);
+/* Moves the schedule on by steps that were taken, but never past one step from now. */
+void vx_pace_took(vx_pace *pace, uint64_t now_ms, uint64_t steps);
+/* Forgets the steps that are due, for while the server does not keep up. */
+void vx_pace_wait(vx_pace *pace, uint64_t now_ms);

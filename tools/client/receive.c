@@ -1,0 +1,108 @@
+/* Hands each of the server's packets to its handler. */
+#include "client/state.h"
+
+static vx_err on_goodbye(vx_client *client, const vx_packet *packet) {
+    vx_client_close(client, VX_CLOSE_LEFT, packet->goodbye.cause, packet->goodbye.reason);
+    return VX_OK;
+}
+
+static vx_err on_join(vx_client *client, const vx_packet *packet) {
+    const vx_join_packet *join = &packet->join;
+    if (client->phase != VX_CLIENT_LOGGING_IN)
+        return vx_fail(VX_ERR_INVALID, "the player has joined already");
+    client->phase = VX_CLIENT_ARRIVING;
+    client->actor = join->actor;
+    client->reach = join->reach;
+    client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
+    client->prediction.step = client->prediction.confirmed_step = join->tick;
+    client->pace = vx_pace_start(
+        client->now_ms, vx_transport_status(client->hub->transport, client->peer).round_trip_ms);
+    vx_client_event event = {
+        .kind = VX_EVENT_JOINED, .name = join->name, .text = join->motd, .actor = join->actor};
+    vx_client_emit(client, event);
+    return VX_OK;
+}
+
+static vx_err on_chat(vx_client *client, const vx_packet *packet) {
+    const vx_chat_packet *chat = &packet->chat;
+    vx_client_event event = {.kind = VX_EVENT_CHAT, .name = chat->sender, .text = chat->text};
+    vx_client_emit(client, event);
+    return VX_OK;
+}
+
+static void announce_actor(vx_client *client, vx_client_event_kind kind, uint32_t handle) {
+    const vx_seen_actor *actor = vx_actors_find(&client->actors, handle);
+    if (!actor)
+        return;
+    vx_client_event event = {
+        .kind = kind, .actor = actor->id, .name = actor->name, .text = actor->class_id};
+    vx_client_emit(client, event);
+}
+
+static vx_err on_actor_enter(vx_client *client, const vx_packet *packet) {
+    VX_TRY(vx_actors_enter(&client->actors, &packet->actor_enter));
+    announce_actor(client, VX_EVENT_ACTOR_ENTER, packet->actor_enter.handle);
+    return VX_OK;
+}
+
+static vx_err on_actor_leave(vx_client *client, const vx_packet *packet) {
+    announce_actor(client, VX_EVENT_ACTOR_LEAVE, packet->actor_leave.handle);
+    vx_actors_leave(&client->actors, packet->actor_leave.handle);
+    return VX_OK;
+}
+
+static vx_err on_snapshot(vx_client *client, const vx_packet *packet) {
+    const vx_snapshot_packet *snapshot = &packet->snapshot;
+    client->snapshot_stale = snapshot->number <= client->actors.latest;
+    if (client->snapshot_stale)
+        return VX_OK;
+    VX_TRY(vx_actors_apply(&client->actors, snapshot, client->now_ms,
+                           &client->stats.snapshot_entries));
+    client->stats.snapshots++;
+    client->stats.snapshots_incomplete += client->actors.understood != snapshot->number;
+    return VX_OK;
+}
+
+static const struct {
+    vx_err (*handle)(vx_client *client, const vx_packet *packet);
+    bool before_join;
+} rules[VX_PACKET_KINDS] = {
+    [VX_PACKET_GOODBYE] = {on_goodbye, true},
+    [VX_PACKET_JOIN] = {on_join, true},
+    [VX_PACKET_BLOCK_TYPE] = {vx_client_on_block_type, true},
+    [VX_PACKET_PHYSIQUE] = {vx_client_on_physique, false},
+    [VX_PACKET_VIEW] = {vx_client_on_view, false},
+    [VX_PACKET_CHUNK] = {vx_client_on_chunk, false},
+    [VX_PACKET_UNIFORM_CHUNKS] = {vx_client_on_uniform_chunks, false},
+    [VX_PACKET_BLOCK_CHANGE] = {vx_client_on_block_change, false},
+    [VX_PACKET_FIELD] = {vx_client_on_field, false},
+    [VX_PACKET_VERDICT] = {vx_client_on_verdict, false},
+    [VX_PACKET_SAVED] = {vx_client_on_saved, false},
+    [VX_PACKET_CHAT] = {on_chat, false},
+    [VX_PACKET_ACTOR_ENTER] = {on_actor_enter, false},
+    [VX_PACKET_ACTOR_LEAVE] = {on_actor_leave, false},
+    [VX_PACKET_SELF] = {vx_client_on_self, false},
+    [VX_PACKET_SNAPSHOT] = {on_snapshot, false},
+};
+
+static vx_err dispatch(vx_client *client, const vx_packet *packet) {
+    if (client->phase < VX_CLIENT_ARRIVING && !rules[packet->kind].before_join)
+        return vx_fail(VX_ERR_INVALID, "it came before `join`");
+    return rules[packet->kind].handle ? rules[packet->kind].handle(client, packet) : VX_OK;
+}
+
+vx_err vx_client_receive(vx_client *client, vx_channel channel, vx_bytes message) {
+    /* A snapshot may overtake `join`. */
+    if (channel == VX_CHANNEL_STATE && client->phase < VX_CLIENT_ARRIVING)
+        return VX_OK;
+    vx_reader reader = vx_reader_of(message);
+    while (vx_reader_left(&reader) && client->phase != VX_CLIENT_CLOSED) {
+        vx_packet packet;
+        vx_err err = vx_read_packet(&reader, VX_FROM_SERVER, channel, &packet);
+        if (err == VX_ERR_NOT_FOUND)
+            continue;
+        VX_TRY(err);
+        VX_TRY(vx_context(dispatch(client, &packet), "packet `%s`", vx_packet_name(packet.kind)));
+    }
+    return VX_OK;
+}

@@ -1,0 +1,85 @@
+/* What the client library's files share. Not for its users. */
+#pragma once
+
+#include "client/actors.h"
+#include "client/client.h"
+#include "client/pace.h"
+#include "client/prediction.h"
+#include "proto/link.h"
+
+struct vx_client_hub {
+    vx_transport *transport;
+    bool owns_transport;
+    vx_client **by_peer;
+    VX_ARRAY(vx_client *) clients;
+};
+
+typedef struct vx_requests {
+    uint32_t last, saved_through, last_accepted, unanswered;
+    uint8_t fates[VX_CLIENT_REQUEST_MEMORY]; /* vx_request_fate, by number */
+    char refusal[VX_MAX_NOTICE + 1];
+} vx_requests;
+
+struct vx_client {
+    vx_client_def def; /* its pointers to text and keys are not kept */
+    vx_client_phase phase;
+    uint64_t now_ms, join_deadline_ms;
+
+    vx_client_hub *hub;
+    bool owns_hub;
+    vx_peer peer;
+    vx_link *link;
+    unsigned packets_unflushed;
+    vx_keypair keys;
+    char *name, *server, *known_servers; /* the last is NULL if servers are not remembered */
+    char *close_cause, *close_reason;
+
+    uint64_t actor;
+    float reach;
+    vx_controls controls;
+    bool jump_waiting;
+    vx_pace pace;
+    vx_prediction prediction;
+
+    vx_world *world;
+    vx_view_packet view;
+    vx_actors actors;
+    bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
+    vx_requests requests;
+    vx_client_stats stats;
+};
+
+/* client.c */
+void vx_client_emit(vx_client *client, vx_client_event event);
+/* Ends the connection, unless it has ended. `tell` is what the server hears. */
+void vx_client_close(vx_client *client, vx_close_reason tell, const char *cause,
+                     const char *reason);
+/* Where to append one packet for the main channel. */
+vx_writer *vx_client_outbox(vx_client *client);
+vx_err vx_client_check_joined(const vx_client *client);
+void vx_client_on_transport(vx_client *client, const vx_transport_event *event);
+/* The part of an update between the hub's poll and its flush. */
+void vx_client_advance(vx_client *client);
+
+/* hub.c */
+vx_client_hub *vx_client_hub_around(vx_transport *transport);
+
+/* receive.c. A failure means that the server broke the protocol. */
+vx_err vx_client_receive(vx_client *client, vx_channel channel, vx_bytes message);
+
+/* movement.c */
+void vx_client_take_steps(vx_client *client);
+vx_err vx_client_on_physique(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_self(vx_client *client, const vx_packet *packet);
+
+/* terrain.c */
+vx_err vx_client_on_block_type(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_view(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_chunk(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_uniform_chunks(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_block_change(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_field(vx_client *client, const vx_packet *packet);
+
+/* requests.c */
+vx_err vx_client_on_verdict(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_saved(vx_client *client, const vx_packet *packet);

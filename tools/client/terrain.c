@@ -1,0 +1,135 @@
+/* The chunks around the player, as the server sends them. The view bounds how many are held. */
+#include "client/state.h"
+#include "world/field/field.h"
+
+static void emit_at(vx_client *client, vx_client_event_kind kind, vx_ivec3 at, const char *name) {
+    vx_client_emit(client, (vx_client_event){.kind = kind, .at = {at.x, at.y, at.z}, .name = name});
+}
+
+static bool in_view(const vx_client *client, vx_ivec3 chunk) {
+    int64_t kept = client->view.distance + 1;
+    return vx_chunk_in_world(chunk) &&
+           vx_i3_length_squared(vx_i3_sub(chunk, client->view.centre)) <= kept * kept;
+}
+
+static vx_err check_in_view(const vx_client *client, vx_ivec3 chunk) {
+    if (!in_view(client, chunk))
+        return vx_fail(VX_ERR_INVALID, "chunk %d %d %d is out of view", chunk.x, chunk.y, chunk.z);
+    return VX_OK;
+}
+
+static vx_err check_held(const vx_client *client, vx_ivec3 chunk) {
+    if (!vx_world_chunk(client->world, chunk))
+        return vx_fail(VX_ERR_INVALID, "chunk %d %d %d was not sent", chunk.x, chunk.y, chunk.z);
+    return VX_OK;
+}
+
+static vx_err check_block(const vx_client *client, vx_block block) {
+    if (!vx_block_valid(client->world->types, block))
+        return vx_fail(VX_ERR_INVALID, "block %u has no known type or orientation", block);
+    return VX_OK;
+}
+
+static void install(vx_client *client, vx_ivec3 at, vx_voxels voxels, uint64_t after_step) {
+    if (vx_world_chunk(client->world, at)) {
+        vx_timed_change change = {
+            .kind = VX_CHANGE_VOXELS, .after_step = after_step, .at = at, .voxels = voxels};
+        vx_prediction_change(&client->prediction, change);
+    } else {
+        vx_world_put_chunk(client->world, at, voxels);
+    }
+    client->stats.chunks_received++;
+    emit_at(client, VX_EVENT_CHUNK, at, NULL);
+}
+
+vx_err vx_client_on_block_type(vx_client *client, const vx_packet *packet) {
+    return vx_block_types_read(client->world->types, packet->block_type.number,
+                               packet->block_type.description);
+}
+
+vx_err vx_client_on_view(vx_client *client, const vx_packet *packet) {
+    if (!vx_chunk_in_world(packet->view.centre))
+        return vx_fail(VX_ERR_INVALID, "the centre is outside the world");
+    client->view = packet->view;
+    VX_ARRAY(vx_ivec3) gone = {0};
+    VX_MAP_EACH (entry, &client->world->chunks) {
+        const vx_chunk *chunk = entry->value;
+        if (!in_view(client, chunk->pos))
+            vx_array_push(&gone, chunk->pos);
+    }
+    VX_EACH (at, &gone) {
+        vx_prediction_forget_chunk(&client->prediction, *at);
+        vx_world_remove_chunk(client->world, *at);
+        emit_at(client, VX_EVENT_CHUNK_GONE, *at, NULL);
+    }
+    vx_array_free(&gone);
+    return VX_OK;
+}
+
+vx_err vx_client_on_chunk(vx_client *client, const vx_packet *packet) {
+    const vx_chunk_packet *chunk = &packet->chunk;
+    VX_TRY(check_in_view(client, chunk->at));
+    vx_voxels voxels;
+    VX_TRY(vx_voxels_decode(chunk->voxels, client->world->types->all.count, &voxels));
+    client->stats.chunk_bytes += packet->size;
+    install(client, chunk->at, voxels, chunk->after_step);
+    return VX_OK;
+}
+
+vx_err vx_client_on_uniform_chunks(vx_client *client, const vx_packet *packet) {
+    const vx_uniform_chunks_packet *group = &packet->uniform_chunks;
+    VX_TRY(check_block(client, group->block));
+    if (!vx_chunk_in_world(group->first))
+        return vx_fail(VX_ERR_INVALID, "the chunks are outside the world");
+    client->stats.chunk_bytes += packet->size;
+    for (uint64_t left = group->which; left; left &= left - 1) {
+        int bit = __builtin_ctzll(left);
+        vx_ivec3 at = vx_i3_add(group->first, vx_i3(bit & 3, bit >> 2 & 3, bit >> 4));
+        VX_TRY(check_in_view(client, at));
+        install(client, at, (vx_voxels){.uniform = group->block}, 0);
+    }
+    return VX_OK;
+}
+
+vx_err vx_client_on_block_change(vx_client *client, const vx_packet *packet) {
+    const vx_block_change_packet *sent = &packet->block_change;
+    VX_TRY(check_block(client, sent->block));
+    VX_TRY(check_held(client, vx_chunk_of_block(sent->at)));
+    vx_timed_change change = {.kind = VX_CHANGE_BLOCK,
+                              .after_step = sent->after_step,
+                              .at = sent->at,
+                              .block = sent->block};
+    vx_prediction_change(&client->prediction, change);
+    client->stats.block_changes++;
+    emit_at(client, VX_EVENT_BLOCK, sent->at,
+            vx_block_type_of(client->world->types, sent->block)->id.text);
+    return VX_OK;
+}
+
+vx_err vx_client_on_field(vx_client *client, const vx_packet *packet) {
+    const vx_field_packet *sent = &packet->field;
+    VX_TRY(check_held(client, sent->at));
+    vx_timed_change change = {
+        .kind = VX_CHANGE_FIELD, .after_step = sent->after_step, .at = sent->at};
+    VX_TRY(vx_field_cell_decode(sent->cell, &change.field));
+    /* A first cell is news of what was there all along, not a change. */
+    vx_chunk *chunk = vx_world_chunk(client->world, sent->at);
+    if (chunk->field)
+        vx_prediction_change(&client->prediction, change);
+    else
+        chunk->field = change.field;
+    return VX_OK;
+}
+
+const char *vx_client_block(const vx_client *client, const int32_t at[3], unsigned *orientation) {
+    vx_block block;
+    if (!vx_world_block(client->world, vx_i3(at[0], at[1], at[2]), &block))
+        return NULL;
+    if (orientation)
+        *orientation = vx_block_orientation(block);
+    return vx_block_type_of(client->world->types, block)->id.text;
+}
+
+vx_world *vx_client_world(const vx_client *client) {
+    return client->world;
+}

@@ -14,12 +14,15 @@ static uint32_t twice(int value) {
     return (uint16_t)value * 0x10001u;
 }
 
-static vx_candidate candidate_of(const vx_rule *rule) {
+static vx_candidate candidate_of(const vx_rule *rule, const vx_levels *bounds) {
     vx_candidate candidate = {.weight = rule->weight};
     for (int field = 0; field < VX_NOISE_FIELDS; field++) {
         int shift = INT16_MIN - rule->levels.min[field];
         candidate.shift[field] = twice(shift);
         candidate.limit[field] = twice(rule->levels.max[field] + 1 + shift);
+        candidate.depends_on[field] = field == VX_SOLIDITY /* which caves lower */ ||
+                                      rule->levels.min[field] > bounds->min[field] ||
+                                      rule->levels.max[field] < bounds->max[field];
     }
     return candidate;
 }
@@ -50,7 +53,7 @@ static void gather_candidates(const vx_recipe *recipe, const vx_levels *bounds,
         else
             types->blocks[types->count++] = rule->type;
         vx_candidate *candidate = &candidates->items[candidates->count++];
-        *candidate = candidate_of(rule);
+        *candidate = candidate_of(rule, bounds);
         candidate->next_choice = twice(1);
         if (rule->levels.min[VX_SOLIDITY] < candidates->lowest_solidity)
             candidates->lowest_solidity = rule->levels.min[VX_SOLIDITY];

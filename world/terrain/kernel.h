@@ -28,6 +28,7 @@ static inline int vx_level_between(int a, int b, int part) {
  * A level qualifies when level + shift < limit, in signed 16-bit arithmetic that wraps. */
 typedef struct vx_candidate {
     uint32_t shift[VX_NOISE_FIELDS], limit[VX_NOISE_FIELDS];
+    bool depends_on[VX_NOISE_FIELDS]; /* false where the whole chunk qualifies */
     uint32_t weight;
     uint32_t next_choice; /* 1 if the next candidate, or the air after the last, is another type */
 } vx_candidate;

@@ -41,21 +41,22 @@ KERNEL void fill_layers(const int16_t *levels, layers *out) {
     }
 }
 
-KERNEL words levels_at(const layers *channel, int z, int vector) {
-    uint16_t part = (uint16_t)(z & 3);
-    return BETWEEN(shorts, channel->vectors[z >> 2][vector], channel->vectors[(z >> 2) + 1][vector],
+/* `layer` counts from 0 to 3 within a slab, the space between two layers of the lattice. */
+KERNEL words levels_at(const layers *channel, int slab, int layer, int vector) {
+    uint16_t part = (uint16_t)layer;
+    return BETWEEN(shorts, channel->vectors[slab][vector], channel->vectors[slab + 1][vector],
                    part);
 }
 
 /* Caves take a solidity that no rule accepts. */
-KERNEL words solidity_at(const layers *channels, bool has_caves, int z, int vector) {
-    words solidity = levels_at(&channels[VX_SOLIDITY], z, vector);
+KERNEL words solidity_at(const layers *channels, bool has_caves, int slab, int layer, int vector) {
+    words solidity = levels_at(&channels[VX_SOLIDITY], slab, layer, vector);
     if (!has_caves)
         return solidity;
-    words distance = magnitude(levels_at(&channels[VX_CAVE_A], z, vector)) +
-                     magnitude(levels_at(&channels[VX_CAVE_B], z, vector));
-    words hollow =
-        (words)((shorts)distance < (shorts)levels_at(&channels[VX_CAVE_WIDTH], z, vector));
+    words distance = magnitude(levels_at(&channels[VX_CAVE_A], slab, layer, vector)) +
+                     magnitude(levels_at(&channels[VX_CAVE_B], slab, layer, vector));
+    words hollow = (words)((shorts)distance <
+                           (shorts)levels_at(&channels[VX_CAVE_WIDTH], slab, layer, vector));
     return solidity - (hollow & (4 * VX_LEVEL_LIMIT));
 }
 
@@ -66,29 +67,66 @@ KERNEL words random_at(uint64_t key, words index) {
     return bits ^ bits >> 9;
 }
 
-KERNEL shorts qualifies(const vx_candidate *candidate, const words *levels, int field) {
-    return (shorts)(levels[field] + all_pairs(candidate->shift[field])) <
-           (shorts)all_pairs(candidate->limit[field]);
+/* The blocks at one place of four layers in a row. They share the work of reading a candidate. */
+enum { BATCH = VX_LATTICE_STEP };
+
+typedef struct batch {
+    words levels[VX_NOISE_FIELDS][BATCH];
+    words random[BATCH];
+} batch;
+
+#define UNROLLED _Pragma("GCC unroll 4")
+
+/* Adds the candidate's weight in the lanes where it qualifies. */
+KERNEL void add_weight(const vx_candidate *candidate, const batch *blocks, words totals[BATCH]) {
+    words weights[BATCH];
+    UNROLLED
+    for (int i = 0; i < BATCH; i++)
+        weights[i] = all_pairs(candidate->weight);
+    UNROLLED
+    for (int field = 0; field < VX_NOISE_FIELDS; field++) {
+        if (!candidate->depends_on[field])
+            continue;
+        words shift = all_pairs(candidate->shift[field]);
+        shorts limit = (shorts)all_pairs(candidate->limit[field]);
+        UNROLLED
+        for (int i = 0; i < BATCH; i++)
+            weights[i] &= (words)((shorts)(blocks->levels[field][i] + shift) < limit);
+    }
+    UNROLLED
+    for (int i = 0; i < BATCH; i++)
+        totals[i] += weights[i];
 }
 
 /* Lays the weights of the qualifying candidates end to end, and finds where a random point falls.
  * Where none qualifies it falls past them all, on air. */
-KERNEL words choose_by_weight(const vx_candidates *candidates, const words *levels, words random) {
-    words ends[VX_MAX_RULES], total = {0}, choice = {0};
+KERNEL void choose_by_weight(const vx_candidates *candidates, const batch *blocks,
+                             uint8_t *choices) {
+    shorts ends[VX_MAX_RULES][BATCH], points[BATCH];
+    words totals[BATCH] = {{0}}, picks[BATCH] = {{0}};
     const size_t count = candidates->count;
-    for (size_t i = 0; i < count; i++) {
-        const vx_candidate *candidate = &candidates->items[i];
-        shorts fits = qualifies(candidate, levels, VX_SOLIDITY) &
-                      qualifies(candidate, levels, VX_HUMIDITY) &
-                      qualifies(candidate, levels, VX_TEMPERATURE) &
-                      qualifies(candidate, levels, VX_RICHNESS);
-        total += (words)fits & all_pairs(candidate->weight);
-        ends[i] = total;
+    /* Flipping the top bits lets a signed comparison, which every processor has, do the job. */
+    const uint16_t top = 0x8000;
+    for (size_t n = 0; n < count; n++) {
+        add_weight(&candidates->items[n], blocks, totals);
+        UNROLLED
+        for (int i = 0; i < BATCH; i++)
+            ends[n][i] = (shorts)(totals[i] ^ top);
     }
-    words point = multiply_high(random, total);
-    for (size_t i = 0; i < count; i++)
-        choice += (words)(ends[i] <= point) & all_pairs(candidates->items[i].next_choice);
-    return choice;
+    UNROLLED
+    for (int i = 0; i < BATCH; i++)
+        points[i] = (shorts)(multiply_high(blocks->random[i], totals[i]) ^ top);
+    for (size_t n = 0; n < count; n++) {
+        words step = all_pairs(candidates->items[n].next_choice);
+        UNROLLED
+        for (int i = 0; i < BATCH; i++)
+            picks[i] += ~(words)(ends[n][i] > points[i]) & step;
+    }
+    UNROLLED
+    for (size_t i = 0; i < BATCH; i++) {
+        narrowed_words bytes = __builtin_convertvector(picks[i], narrowed_words);
+        memcpy(&choices[i * LAYER_BLOCKS], &bytes, sizeof bytes);
+    }
 }
 
 static TARGET void choose(const vx_lattice *lattice, const vx_candidates *candidates, uint8_t air,
@@ -100,20 +138,28 @@ static TARGET void choose(const vx_lattice *lattice, const vx_candidates *candid
     for (int lane = 0; lane < WORD_LANES; lane++)
         lanes[lane] = (uint16_t)lane;
     memset(choices, air, VX_CHUNK_VOLUME);
-    for (unsigned first = 0; first < VX_CHUNK_VOLUME; first += WORD_LANES) {
-        int z = (int)(first / LAYER_BLOCKS), vector = (int)(first % LAYER_BLOCKS / WORD_LANES);
-        words solidity = solidity_at(channels, lattice->has_caves, z, vector);
-        if (!any_lane((shorts)solidity >= candidates->lowest_solidity))
-            continue;
-        const words levels[VX_NOISE_FIELDS] = {
-            solidity,
-            levels_at(&channels[VX_HUMIDITY], z, vector),
-            levels_at(&channels[VX_TEMPERATURE], z, vector),
-            levels_at(&channels[VX_RICHNESS], z, vector),
-        };
-        words random = random_at(candidates->random_key, lanes + (uint16_t)first);
-        narrowed_words bytes =
-            __builtin_convertvector(choose_by_weight(candidates, levels, random), narrowed_words);
-        memcpy(&choices[first], &bytes, sizeof bytes);
+    for (int slab = 0; slab < VX_LATTICE_SIDE - 1; slab++) {
+        for (int vector = 0; vector < LAYER_VECTORS; vector++) {
+            batch blocks;
+            shorts solid = {0};
+            UNROLLED
+            for (int i = 0; i < BATCH; i++) {
+                blocks.levels[VX_SOLIDITY][i] =
+                    solidity_at(channels, lattice->has_caves, slab, i, vector);
+                solid |= (shorts)blocks.levels[VX_SOLIDITY][i] >= candidates->lowest_solidity;
+            }
+            if (!any_lane(solid))
+                continue;
+            int first = slab * BATCH * LAYER_BLOCKS + vector * WORD_LANES;
+            UNROLLED
+            for (int i = 0; i < BATCH; i++) {
+                UNROLLED
+                for (int field = VX_HUMIDITY; field < VX_NOISE_FIELDS; field++)
+                    blocks.levels[field][i] = levels_at(&channels[field], slab, i, vector);
+                blocks.random[i] =
+                    random_at(candidates->random_key, lanes + (uint16_t)(first + i * LAYER_BLOCKS));
+            }
+            choose_by_weight(candidates, &blocks, &choices[first]);
+        }
     }
 }

@@ -18,8 +18,12 @@ typedef struct vx_space {
     bool incomplete;         /* a chunk was not loaded, so the answers mean nothing */
 } vx_space;
 
-static inline vx_space vx_space_around(const vx_world *world, vx_ivec3 home) {
-    return (vx_space){.world = world, .home = home, .recent = {{INT32_MAX, 0, 0}}};
+static inline void vx_space_init(vx_space *space, const vx_world *world, vx_ivec3 home) {
+    space->world = world;
+    space->home = home;
+    space->recent = vx_i3(INT32_MAX, 0, 0);
+    space->voxels = NULL;
+    space->incomplete = false;
 }
 
 static inline void vx_box_shift(vx_box *box, int axis, int32_t distance) {

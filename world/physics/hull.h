@@ -24,7 +24,7 @@ static inline void vx_hull_set_up(vx_hull *hull, unsigned side) {
 
 static inline void vx_hull_init(vx_hull *hull, const vx_world *world, const vx_physique *physique,
                                 const vx_motion *motion) {
-    hull->space = vx_space_around(world, motion->position.chunk);
+    vx_space_init(&hull->space, world, motion->position.chunk);
     hull->width = vx_even_units(physique->width);
     hull->height = vx_even_units(physique->height);
     vx_hull_set_up(hull, motion->up);

@@ -93,6 +93,22 @@ uint64_t game_hash(const test_game *game, vx_ivec3 first, int side) {
     return hash;
 }
 
+void game_load_emitters(const test_game *game, vx_fields *fields, vx_ivec3 region) {
+    vx_emitting_types emitting;
+    vx_emitting_types_of(game->types, &emitting);
+    vx_chunk_set chunks = vx_generator_chunks_with(game->generator, region, emitting.bits);
+    vx_emitter_list list = {0};
+    for (unsigned i = 0; i < VX_REGION_CHUNKS; i++) {
+        if (!vx_chunk_set_has(&chunks, i))
+            continue;
+        vx_voxels voxels = vx_generate_chunk(game->generator, vx_chunk_at_index(region, i));
+        vx_emitters_collect(&voxels, vx_chunk_at_index(region, i), &emitting, &list);
+        vx_voxels_free(&voxels);
+    }
+    vx_fields_set_region(fields, region, list.items, list.count);
+    vx_array_free(&list);
+}
+
 vx_ivec3 cube_point(vx_ivec3 first, int side, int index) {
     return vx_i3_add(first, vx_i3(index % side, index / side % side, index / side / side));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/test.h"
+#include "world/field/emitters.h"
 #include "world/terrain/generator.h"
 
 /* The mod "extra". Each text is NULL, or JSON with ' for ". Its terrain is extra:land. */
@@ -27,5 +28,7 @@ vx_block game_block(const test_game *game, vx_ivec3 at);
 unsigned game_count(const test_game *game, vx_ivec3 chunk, uint16_t type);
 /* Of the blocks' identifiers, in the cube of `side` chunks from `first`. */
 uint64_t game_hash(const test_game *game, vx_ivec3 first, int side);
+/* Makes a region known to `fields`, as the loader would. */
+void game_load_emitters(const test_game *game, vx_fields *fields, vx_ivec3 region);
 /* Point number `index` of a cube. */
 vx_ivec3 cube_point(vx_ivec3 first, int side, int index);

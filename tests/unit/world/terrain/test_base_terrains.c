@@ -8,22 +8,6 @@ enum { FAR = 1000000000 };
 
 static const test_mod no_mod = {0};
 
-static void load_emitters(const test_game *game, vx_fields *fields, vx_ivec3 region) {
-    vx_emitting_types emitting;
-    vx_emitting_types_of(game->types, &emitting);
-    vx_chunk_set chunks = vx_generator_chunks_with(game->generator, region, emitting.bits);
-    vx_emitter_list list = {0};
-    for (unsigned i = 0; i < VX_REGION_CHUNKS; i++) {
-        if (!vx_chunk_set_has(&chunks, i))
-            continue;
-        vx_voxels voxels = vx_generate_chunk(game->generator, vx_chunk_at_index(region, i));
-        vx_emitters_collect(&voxels, vx_chunk_at_index(region, i), &emitting, &list);
-        vx_voxels_free(&voxels);
-    }
-    vx_fields_set_region(fields, region, list.items, list.count);
-    vx_array_free(&list);
-}
-
 /* The 27 chunks round one, with fields in the middle one at least. */
 static vx_world *world_around(const test_game *game, vx_ivec3 middle) {
     vx_world *world = vx_world_create(game->types);
@@ -31,7 +15,7 @@ static vx_world *world_around(const test_game *game, vx_ivec3 middle) {
     vx_ivec3 first = vx_i3_sub(middle, vx_i3(1, 1, 1));
     vx_ivec3 low = vx_i3_sub(vx_region_of_chunk(first), vx_i3(1, 1, 1));
     for (int i = 0; i < 64; i++)
-        load_emitters(game, fields, cube_point(low, 4, i));
+        game_load_emitters(game, fields, cube_point(low, 4, i));
     for (int i = 0; i < 27; i++)
         vx_world_put_chunk(world, cube_point(first, 3, i),
                            vx_generate_chunk(game->generator, cube_point(first, 3, i)));

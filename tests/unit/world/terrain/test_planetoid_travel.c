@@ -1,15 +1,14 @@
 /* The player's physique on the base game's real terrain. */
-#include "scene.h"
+#include "game.h"
 
-#include "world/blocks/voxels_file.h"
+#include "world/physics/physics.h"
 #include "world/terrain/bodies.h"
 
 enum { STEPS_PER_SECOND = 1000 / VX_STEP_MS, SEEDS = 8 };
 
 typedef struct trip {
-    vx_block_types *types;
+    test_game game;
     vx_world *world;
-    vx_generator *generator;
     vx_recipe recipe;
     vx_map known_regions;
     vx_physique physique;
@@ -17,24 +16,9 @@ typedef struct trip {
 } trip;
 
 static trip begin_trip(const char *terrain, uint64_t seed) {
-    trip t = {.types = vx_block_types_create(), .physique = vx_player_physique()};
-    vx_dirs dirs;
-    vx_vfs *vfs = NULL;
-    assert_ok(vx_dirs_resolve(test_scratch_dir(), VX_SOURCE_DIR "/config", NULL, &dirs));
-    assert_ok(vx_vfs_create(&dirs, &vfs));
-    vx_resources *resources = vx_resources_create(vfs, NULL);
-    assert_ok(vx_block_types_load(t.types, resources, "base"));
-    vx_id id;
-    vx_writer recipe = {0};
-    assert_ok(vx_id_parse(terrain, "base", &id));
-    assert_ok(vx_recipe_build(vfs, t.types, &id, (const char *[]){"base"}, 1, seed, &recipe));
-    assert_ok(vx_generator_create(vx_writer_bytes(&recipe), &t.generator));
-    assert_ok(vx_recipe_read(vx_writer_bytes(&recipe), &t.recipe));
-    vx_writer_free(&recipe);
-    vx_resources_destroy(resources);
-    vx_vfs_release(vfs);
-    vx_dirs_free(&dirs);
-    t.world = vx_world_create(t.types);
+    trip t = {.game = game_open(terrain, seed, (test_mod){0}), .physique = vx_player_physique()};
+    assert_ok(vx_recipe_read(vx_writer_bytes(&t.game.recipe), &t.recipe));
+    t.world = vx_world_create(t.game.types);
     vx_fields_create(t.world);
     return t;
 }
@@ -44,34 +28,17 @@ static void end_trip(trip *t) {
     vx_world_destroy(t->world);
     vx_map_free(&t->known_regions);
     vx_recipe_free(&t->recipe);
-    vx_generator_release(t->generator);
-    vx_block_types_destroy(t->types);
-}
-
-static void learn_region(trip *t, vx_ivec3 region) {
-    if (vx_map_put(&t->known_regions, vx_key_ivec3(region), t))
-        return;
-    vx_emitting_types emitting;
-    vx_emitting_types_of(t->types, &emitting);
-    vx_chunk_set likely = vx_generator_chunks_with(t->generator, region, emitting.bits);
-    vx_emitter_list list = {0};
-    for (unsigned i = 0; i < VX_REGION_CHUNKS; i++) {
-        if (!vx_chunk_set_has(&likely, i))
-            continue;
-        vx_voxels voxels = vx_generate_chunk(t->generator, vx_chunk_at_index(region, i));
-        vx_emitters_collect(&voxels, vx_chunk_at_index(region, i), &emitting, &list);
-        vx_voxels_free(&voxels);
-    }
-    vx_fields_set_region(t->world->fields, region, list.items, list.count);
-    vx_array_free(&list);
+    game_close(&t->game);
 }
 
 static void load_around(trip *t, vx_ivec3 middle) {
     for (int i = 0; i < 27; i++) {
         vx_ivec3 step = vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1), chunk = vx_i3_add(middle, step);
-        learn_region(t, vx_i3_add(vx_region_of_chunk(middle), step));
+        vx_ivec3 region = vx_i3_add(vx_region_of_chunk(middle), step);
+        if (!vx_map_put(&t->known_regions, vx_key_ivec3(region), t))
+            game_load_emitters(&t->game, t->world->fields, region);
         if (!vx_world_chunk(t->world, chunk))
-            vx_world_put_chunk(t->world, chunk, vx_generate_chunk(t->generator, chunk));
+            vx_world_put_chunk(t->world, chunk, vx_generate_chunk(t->game.generator, chunk));
     }
 }
 
@@ -84,7 +51,7 @@ static void advance(trip *t, vx_intent intent) {
 }
 
 static void stand_at_spawn(trip *t, uint32_t number) {
-    vx_pos hint = vx_generator_spawn(t->generator, number);
+    vx_pos hint = vx_generator_spawn(t->game.generator, number);
     load_around(t, hint.chunk);
     assert_ok(vx_physics_find_footing(t->world, &t->physique, hint, VX_SPAWN_RANGE, &t->motion));
 }
@@ -108,7 +75,10 @@ static bool stands_on(const trip *t, const vx_body *body) {
  */
 static void walk_round(trip *t, const vx_body *body, vx_random *random) {
     const float circle = 6.2831853f, slowest = 2; /* m/s */
-    vx_vec3 axis = vx_v3_unit(vx_v3_cross(seen_from(t, body), random_vector(random, 1)));
+    vx_vec3 any;
+    for (int i = 0; i < 3; i++)
+        any.v[i] = vx_random_between(random, -1, 1);
+    vx_vec3 axis = vx_v3_unit(vx_v3_cross(seen_from(t, body), any));
     int allowed = (int)(circle * (float)body->radius / slowest * STEPS_PER_SECOND), turns = 0;
     float angle = 0, furthest = 0;
     for (int i = 0, stalled = 0; i < allowed && angle < circle; i++) {
@@ -178,14 +148,14 @@ TEST(every_spawn_is_a_place_to_stand_still) {
 TEST(flat_ground_pulls_evenly_all_the_way) {
     trip t = begin_trip("flat", 1);
     stand_at_spawn(&t, 0);
-    assert_vector_near(vx_pos_delta((vx_pos){0}, t.motion.position), vx_v3(0.5f, 0, 0.5f), 0);
+    assert_true(vx_pos_equal(t.motion.position, vx_pos_move((vx_pos){0}, vx_v3(0.5f, 0, 0.5f))));
     for (int i = 0; i < 3000; i++) {
         advance(&t, (vx_intent){vx_v3(-0.8f, 0, 0.6f), i % 100 == 0});
         vx_vec3 field = vx_v3(0, 0, 0);
         if (vx_field_at(t.world, t.motion.position, &field))
-            assert_vector_near(field, vx_v3(0, -20, 0), 0);
+            assert_true(field.x == 0 && field.y == -20 && field.z == 0);
     }
-    assert_near(vx_pos_delta((vx_pos){0}, t.motion.position).x, -191, 1);
+    assert_float_equal(vx_pos_delta((vx_pos){0}, t.motion.position).x, -191, 1);
     end_trip(&t);
 }
 

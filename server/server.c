@@ -51,6 +51,8 @@ void vx_server_receive(vx_server *server, vx_time now) {
 uint64_t vx_server_advance(vx_server *server, vx_time now) {
     vx_server_receive(server, now);
     vx_engine_advance(server->engine, server->clock_started ? now.ns - server->advanced_ns : 0);
+    if (!server->clock_started)
+        server->started_ns = now.ns;
     server->clock_started = true;
     server->advanced_ns = now.ns;
     return now.ns + VX_STEP_NS - server->engine->owed_ns;

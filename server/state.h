@@ -18,7 +18,7 @@ struct vx_server {
     vx_settings settings;
     vx_time now;
     bool clock_started;
-    uint64_t advanced_ns;
+    uint64_t started_ns, advanced_ns;
 
     vx_resources *resources;
     vx_mods mods;

@@ -1,0 +1,52 @@
+#include "core/text.h"
+#include "server/commands/command.h"
+
+const char *vx_arg_word(vx_call *call) {
+    return call->next_word < call->word_count ? call->words[call->next_word++] : NULL;
+}
+
+/* Lays a failure at the door of the argument taken last. */
+static vx_err blame(const vx_call *call, vx_err err) {
+    if (!err)
+        return VX_OK;
+    char name[VX_ARGUMENT_NAME_SIZE];
+    vx_command_argument_name(call->command, call->next_word - 1 - call->first_argument, name);
+    return vx_context(VX_ERR_USAGE, "%s", name);
+}
+
+vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value) {
+    const char *word = vx_arg_word(call);
+    return word ? blame(call, vx_parse_int(word, min, max, value)) : VX_OK;
+}
+
+vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at) {
+    for (int axis = 0; axis < 3 && call->next_word < call->word_count; axis++) {
+        int64_t coordinate = 0;
+        VX_TRY(vx_arg_int(call, -VX_WORLD_LIMIT, VX_WORLD_LIMIT - 1, &coordinate));
+        at->v[axis] = (int32_t)coordinate;
+    }
+    return VX_OK;
+}
+
+vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high) {
+    VX_TRY(vx_arg_block_pos(call, low));
+    VX_TRY(vx_arg_block_pos(call, high));
+    const vx_ivec3 first = *low, second = *high;
+    for (int axis = 0; axis < 3; axis++) {
+        low->v[axis] = VX_MIN(first.v[axis], second.v[axis]);
+        high->v[axis] = VX_MAX(first.v[axis], second.v[axis]);
+    }
+    return VX_OK;
+}
+
+vx_err vx_arg_block(vx_call *call, vx_block *block) {
+    const char *id = vx_arg_word(call);
+    if (!id)
+        return VX_OK;
+    uint16_t type;
+    int64_t orientation = 0;
+    VX_TRY(vx_block_types_find(call->server->types, id, &type));
+    VX_TRY(vx_arg_int(call, 0, VX_ORIENTATIONS - 1, &orientation));
+    *block = vx_block_make(type, (unsigned)orientation);
+    return VX_OK;
+}

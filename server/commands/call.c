@@ -1,0 +1,186 @@
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/text.h"
+#include "server/commands/command.h"
+
+enum {
+    MAX_LINE = 2048,
+    /* After the ground under players' feet, and before their distant view. */
+    CHUNK_PRIORITY = 4,
+};
+
+void vx_call_result_free(vx_call_result *result) {
+    vx_writer_free(&result->text);
+    json_decref(result->json);
+    *result = (vx_call_result){0};
+}
+
+void vx_call_result_fail(vx_call_result *result, vx_err err) {
+    char message[MAX_LINE];
+    vx_text_escape(message, sizeof message, vx_error_message());
+    vx_call_result_free(result);
+    result->err = err;
+    result->json = json_pack("{ss ss}", "error", vx_error_name(err), "message", message);
+    vx_write_raw(&result->text, message, strlen(message));
+}
+
+vx_call *vx_call_create(vx_server *server, char *const *words, size_t count) {
+    vx_call *call = VX_NEW(vx_call);
+    call->server = server;
+    call->words = vx_alloc(count + 1, sizeof(char *));
+    for (; call->word_count < count; call->word_count++)
+        call->words[call->word_count] = vx_copy_string(words[call->word_count]);
+    return call;
+}
+
+void vx_call_destroy(vx_call *call) {
+    if (!call)
+        return;
+    VX_EACH (chunk, &call->held)
+        vx_loader_release(call->server->loader, *chunk);
+    vx_array_free(&call->held);
+    for (size_t i = 0; i < call->word_count; i++)
+        free(call->words[i]);
+    free(call->words);
+    free(call->memory);
+    vx_call_result_free(&call->result);
+    free(call);
+}
+
+const vx_call_result *vx_call_result_of(const vx_call *call) {
+    return &call->result;
+}
+
+static vx_err run(vx_call *call) {
+    if (!call->command) {
+        VX_TRY(
+            vx_command_find(call->words, call->word_count, &call->command, &call->first_argument));
+        VX_TRY(vx_command_check_arity(call->command, call->word_count - call->first_argument));
+    }
+    call->next_word = call->first_argument;
+    call->result.text.size = 0;
+    VX_TRY(call->command->run(call));
+    call->stage = call->wants_durable ? VX_CALL_SAVING : VX_CALL_FINISHED;
+    return VX_OK;
+}
+
+static vx_err await_disk(vx_call *call) {
+    if (vx_server_tick(call->server) == call->answered_tick)
+        return vx_call_wait(call, "the next step"); /* which hands the changes to the store */
+    const vx_store_status *disk = &call->server->saving.status;
+    if (!call->batch)
+        call->batch = disk->committed + vx_store_changed(vx_save_store(call->server->save));
+    if (disk->durable < call->batch)
+        return vx_call_wait_for_disk(call);
+    call->stage = VX_CALL_FINISHED;
+    return VX_OK;
+}
+
+bool vx_call_advance(vx_call *call) {
+    if (call->stage == VX_CALL_FINISHED)
+        return true;
+    call->waiting = false;
+    vx_err err = call->stage == VX_CALL_RUNNING ? run(call) : await_disk(call);
+    if (err && !call->waiting) {
+        if (call->command)
+            vx_error_prefix("%s", call->command->name);
+        vx_call_result_fail(&call->result, err);
+        call->stage = VX_CALL_FINISHED;
+    }
+    return call->stage == VX_CALL_FINISHED;
+}
+
+void vx_call_say(vx_call *call, const char *format, ...) {
+    char line[MAX_LINE], escaped[MAX_LINE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    vx_text_escape(escaped, sizeof escaped, line);
+    vx_write_raw(&call->result.text, escaped, strlen(escaped));
+    vx_write_u8(&call->result.text, '\n');
+}
+
+void vx_call_say_fields(vx_call *call, json_t *object) {
+    const char *name;
+    json_t *value;
+    json_object_foreach (object, name, value) {
+        char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+        vx_call_say(call, "%s %s", name, json_is_string(value) ? json_string_value(value) : dumped);
+        free(dumped);
+    }
+}
+
+vx_err vx_call_answer(vx_call *call, json_t *json) {
+    VX_ASSERT(json && !call->result.json);
+    call->result.json = json;
+    return VX_OK;
+}
+
+vx_err vx_call_answer_when_durable(vx_call *call, json_t *json) {
+    call->wants_durable = true;
+    call->answered_tick = vx_server_tick(call->server);
+    return vx_call_answer(call, json);
+}
+
+vx_err vx_call_wait(vx_call *call, const char *what) {
+    if (++call->steps_waited > VX_CALL_PATIENCE)
+        return vx_fail(VX_ERR_TIMEOUT, "gave up waiting for %s", what);
+    call->waiting = true;
+    return VX_ERR_BUSY;
+}
+
+vx_err vx_call_wait_for_disk(vx_call *call) {
+    const vx_store_status *disk = &call->server->saving.status;
+    if (disk->failing)
+        return vx_fail(VX_ERR_IO, "not on the disk yet, and the server keeps trying: %s",
+                       disk->message);
+    return vx_call_wait(call, "the disk");
+}
+
+void vx_call_progress(vx_call *call, uint64_t done, uint64_t total) {
+    if (done > call->result.done)
+        call->steps_waited = 0;
+    call->result.done = done;
+    call->result.total = total;
+}
+
+void *vx_call_memory(vx_call *call, size_t size) {
+    if (!call->memory)
+        call->memory = vx_alloc(1, size);
+    return call->memory;
+}
+
+static vx_ivec3 *find_held(const vx_call *call, vx_ivec3 chunk) {
+    VX_EACH (held, &call->held)
+        if (vx_i3_equal(*held, chunk))
+            return held;
+    return NULL;
+}
+
+void vx_call_hold_chunk(vx_call *call, vx_ivec3 chunk) {
+    if (find_held(call, chunk))
+        return;
+    vx_array_push(&call->held, chunk);
+    vx_loader_hold(call->server->loader, chunk, CHUNK_PRIORITY);
+}
+
+void vx_call_release_chunk(vx_call *call, vx_ivec3 chunk) {
+    const vx_ivec3 *held = find_held(call, chunk);
+    VX_ASSERT(held);
+    vx_array_swap_remove(&call->held, held - call->held.items);
+    vx_loader_release(call->server->loader, chunk);
+}
+
+vx_err vx_call_need_chunk(vx_call *call, vx_ivec3 chunk) {
+    vx_call_hold_chunk(call, chunk);
+    vx_err err = vx_loader_check(call->server->loader, chunk);
+    return err == VX_ERR_NOT_LOADED ? vx_call_wait(call, "a chunk to load") : err;
+}
+
+vx_err vx_call_read_block(vx_call *call, vx_ivec3 at, vx_block *block) {
+    VX_TRY(vx_call_need_chunk(call, vx_chunk_of_block(at)));
+    VX_ASSERT(vx_world_block(call->server->world, at, block));
+    return VX_OK;
+}

@@ -1,0 +1,75 @@
+/* What the function of a command works with. It reads its arguments in order, acts, and answers:
+ *
+ *     vx_err vx_command_getblock(vx_call *call) {
+ *         vx_ivec3 at;
+ *         vx_block block;
+ *         VX_TRY(vx_arg_block_pos(call, &at));
+ *         VX_TRY(vx_call_read_block(call, at, &block));
+ *         vx_call_say(call, "%s", ...);
+ *         return vx_call_answer(call, json_pack(...));
+ *     }
+ *
+ * A function that has to wait returns what vx_call_wait() gives, and is run again from its top
+ * after the next step. So it changes nothing before its last wait, or keeps track in its memory. */
+#pragma once
+
+#include "core/array.h"
+#include "server/commands/table.h"
+#include "server/state.h"
+
+/* Steps without progress after which a waiting command fails: a minute. */
+enum { VX_CALL_PATIENCE = 60000 / VX_STEP_MS };
+
+struct vx_call {
+    vx_server *server;
+    vx_call_result result;
+
+    /* The rest belongs to call.c and arguments.c. */
+    const vx_command *command;
+    char **words;
+    size_t word_count, first_argument, next_word;
+    enum { VX_CALL_RUNNING, VX_CALL_SAVING, VX_CALL_FINISHED } stage;
+    bool waiting, wants_durable;
+    unsigned steps_waited;
+    uint64_t answered_tick, batch;
+    VX_ARRAY(vx_ivec3) held;
+    void *memory;
+};
+
+/* Each takes the next argument. An optional one that was left out leaves the result as it is. A
+ * failure is VX_ERR_USAGE, and names the argument as the usage does. */
+
+/* NULL if there is none. */
+const char *vx_arg_word(vx_call *call);
+vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value);
+/* Three whole numbers inside the world. */
+vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at);
+/* Two opposite corners, in any order; both belong to the box. */
+vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high);
+/* An identifier and an orientation. An unknown type is VX_ERR_NOT_FOUND. */
+vx_err vx_arg_block(vx_call *call, vx_block *block);
+
+/* Adds a line for people. Whatever could drive a terminal is escaped. */
+void vx_call_say(vx_call *call, const char *format, ...) VX_PRINTF(2);
+/* Adds a "name value" line for each member of `object`. */
+void vx_call_say_fields(vx_call *call, json_t *object);
+/* Takes over `json` as the answer for programs, and returns VX_OK. */
+vx_err vx_call_answer(vx_call *call, json_t *json);
+/* The same, but the reply is held back until all changes so far are on the disk. */
+vx_err vx_call_answer_when_durable(vx_call *call, json_t *json);
+
+/* `what` completes "gave up waiting for ". */
+vx_err vx_call_wait(vx_call *call, const char *what) __attribute__((warn_unused_result));
+/* Likewise, but it fails while the disk does. */
+vx_err vx_call_wait_for_disk(vx_call *call) __attribute__((warn_unused_result));
+/* Tells the caller, and renews the patience if `done` has grown. */
+void vx_call_progress(vx_call *call, uint64_t done, uint64_t total);
+/* Zeroes at first, and then the same bytes each time the function is run. */
+void *vx_call_memory(vx_call *call, size_t size);
+
+/* Has the chunk loaded, and keeps it so until it is released or the call ends. */
+void vx_call_hold_chunk(vx_call *call, vx_ivec3 chunk);
+void vx_call_release_chunk(vx_call *call, vx_ivec3 chunk);
+/* Holds the chunk and waits for it. It fails for a damaged one. */
+vx_err vx_call_need_chunk(vx_call *call, vx_ivec3 chunk);
+vx_err vx_call_read_block(vx_call *call, vx_ivec3 at, vx_block *block);

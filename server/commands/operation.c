@@ -1,0 +1,105 @@
+/* Commands that watch, save and stop the server. */
+#include <uv.h>
+
+#include "core/text.h"
+#include "server/commands/command.h"
+
+static void put_count(json_t *object, const char *name, uint64_t count) {
+    json_object_set_new(object, name, json_integer((json_int_t)count));
+}
+
+static void put_text(json_t *object, const char *name, const char *text) {
+    json_object_set_new(object, name, json_string(text));
+}
+
+static void put_game(json_t *status, const vx_server *server) {
+    put_text(status, "version", VX_VERSION);
+    put_text(status, "motd", server->settings.motd);
+    put_text(status, "terrain", vx_save_settings_of(server->save)->terrain.text);
+    put_count(status, "tick", vx_server_tick(server));
+    json_object_set_new(status, "uptime_seconds",
+                        json_real((double)(server->advanced_ns - server->started_ns) / 1e9));
+    put_count(status, "steps_skipped", server->engine->frames_skipped);
+    put_count(status, "players", server->clients.players);
+    put_count(status, "max_players", (uint64_t)*server->settings.max_players);
+    put_count(status, "actors", vx_server_level(server)->actors.count);
+}
+
+static void put_world(json_t *status, const vx_server *server) {
+    vx_loader_stats chunks = vx_loader_stats_of(server->loader);
+    put_count(status, "chunks_loaded", server->world->chunks.count);
+    put_count(status, "chunks_waiting", chunks.waiting);
+    put_count(status, "chunks_generated", chunks.generated);
+    put_count(status, "chunks_damaged", chunks.damaged);
+    put_text(status, "vector_path", vx_vector_path());
+
+    const vx_store_status *disk = &server->saving.status;
+    put_text(status, "storage", disk->failing ? "failing" : disk->full ? "behind" : "ok");
+    put_count(status, "storage_queued_bytes", disk->queued_bytes);
+    if (disk->failing) {
+        char cause[VX_ERROR_MESSAGE_SIZE];
+        put_text(status, "storage_error", vx_text_escape(cause, sizeof cause, disk->message));
+    }
+}
+
+static void put_network(json_t *status, const vx_server *server) {
+    const vx_transport *transport = server->def.transport;
+    char address[VX_ADDRESS_TEXT_SIZE], key[VX_KEY_TEXT_SIZE];
+    put_text(status, "address", vx_address_text(transport->address, address));
+    put_text(status, "key", vx_public_key_text(&server->keys.public_key, key));
+    put_count(status, "connections", server->clients.all.count);
+    put_count(status, "bytes_sent", transport->counts.bytes_sent);
+    put_count(status, "bytes_received", transport->counts.bytes_received);
+}
+
+vx_err vx_command_status(vx_call *call) {
+    json_t *status = json_object();
+    put_game(status, call->server);
+    put_world(status, call->server);
+    put_network(status, call->server);
+    size_t resident;
+    if (uv_resident_set_memory(&resident) == 0)
+        put_count(status, "memory_bytes", resident);
+    vx_call_say_fields(call, status);
+    return vx_call_answer(call, status);
+}
+
+static json_t *describe_player(vx_call *call, const vx_connection *client) {
+    const vx_actor *actor = vx_actor_deref(client->actor);
+    const vx_motion *motion = actor ? &actor->motion : &client->player.motion;
+    double at[3];
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] = vx_pos_metres(motion->position, axis);
+    char address[VX_ADDRESS_TEXT_SIZE], key[VX_KEY_TEXT_SIZE];
+    vx_address_text(client->address, address);
+    int ping_ms = (int)vx_transport_status(call->server->def.transport, client->peer).round_trip_ms;
+    vx_call_say(call, "%-16s at %.2f %.2f %.2f from %s, %d ms", client->player.name, at[0], at[1],
+                at[2], address, ping_ms);
+    return json_pack("{ss s[fff] sb sI ss ss si}", "name", client->player.name, "position", at[0],
+                     at[1], at[2], "grounded", motion->grounded, "actor",
+                     (json_int_t)client->player.actor, "key", vx_public_key_text(&client->key, key),
+                     "address", address, "ping_ms", ping_ms);
+}
+
+vx_err vx_command_players(vx_call *call) {
+    json_t *list = json_array();
+    VX_EACH (client, &call->server->clients.all)
+        if ((*client)->state == VX_CONNECTION_PLAYING)
+            json_array_append_new(list, describe_player(call, *client));
+    return vx_call_answer(call, list);
+}
+
+vx_err vx_command_save(vx_call *call) {
+    uint64_t *ticket = vx_call_memory(call, sizeof *ticket);
+    if (!*ticket)
+        *ticket = vx_saving_ask(call->server);
+    if (vx_saving_check(call->server, *ticket))
+        return vx_call_wait_for_disk(call);
+    vx_call_say(call, "saved");
+    return vx_call_answer(call, json_pack("{sb}", "saved", true));
+}
+
+vx_err vx_command_stop(vx_call *call) {
+    call->result.stops_server = true;
+    return VX_OK;
+}

@@ -1,0 +1,272 @@
+#include "server/daemon/control.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "core/array.h"
+#include "proto/control.h"
+
+enum { PROGRESS_EVERY_MS = 250, RECEIVE_SIZE = 4096 };
+
+typedef enum stage { RECEIVING, RUNNING, REPLYING, AWAITING_EXIT, CLOSED } stage;
+
+typedef struct connection {
+    uv_poll_t poll;
+    vx_control *control;
+    int fd;
+    stage stage;
+    uint64_t due_ms; /* while RUNNING, of the next progress report; otherwise the deadline */
+    vx_writer in, out;
+    size_t sent;
+    vx_call *call;
+} connection;
+
+struct vx_control {
+    uv_poll_t poll;
+    int fd;
+    char *path;
+    struct vx_server *server;
+    VX_ARRAY(connection *) connections;
+    bool stop_requested;
+};
+
+static void on_connection_ready(uv_poll_t *poll, int status, int events);
+
+static void enter(connection *peer, stage next, unsigned due_in_ms) {
+    peer->stage = next;
+    peer->due_ms = uv_now(peer->poll.loop) + due_in_ms;
+}
+
+static void drop_call(connection *peer) {
+    vx_call_destroy(peer->call);
+    peer->call = NULL;
+}
+
+static void free_connection(uv_handle_t *handle) {
+    connection *peer = handle->data;
+    close(peer->fd);
+    vx_writer_free(&peer->in);
+    vx_writer_free(&peer->out);
+    free(peer);
+}
+
+/* Takes it out of the list, which is why the list is always walked backwards. */
+static void hang_up(connection *peer) {
+    if (peer->stage == CLOSED)
+        return;
+    peer->stage = CLOSED;
+    drop_call(peer);
+    vx_control *control = peer->control;
+    for (size_t i = control->connections.count; i--;)
+        if (control->connections.items[i] == peer)
+            vx_array_swap_remove(&control->connections, i);
+    uv_close((uv_handle_t *)&peer->poll, free_connection);
+}
+
+static void send_queued(connection *peer) {
+    ssize_t sent =
+        send(peer->fd, peer->out.data + peer->sent, peer->out.size - peer->sent, MSG_NOSIGNAL);
+    bool gone = sent < 0 && errno != EAGAIN && errno != EINTR;
+    peer->sent += (size_t)VX_MAX(sent, 0);
+    if (peer->sent == peer->out.size)
+        peer->sent = peer->out.size = 0;
+    if (gone || (peer->stage == REPLYING && !peer->out.size))
+        hang_up(peer);
+    else
+        uv_poll_start(&peer->poll, peer->out.size ? UV_WRITABLE : 0, on_connection_ready);
+}
+
+static void reply(connection *peer, vx_err err, vx_bytes text, const json_t *json) {
+    char *dumped = json_dumps(json, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    vx_control_answer answer = {
+        .kind = VX_CONTROL_REPLY,
+        .outcome = !err                  ? VX_CONTROL_DONE
+                   : err == VX_ERR_USAGE ? VX_CONTROL_MISUSED
+                                         : VX_CONTROL_FAILED,
+        .text = text,
+        .json = {(const uint8_t *)dumped, dumped ? strlen(dumped) : 0},
+    };
+    vx_control_write_answer(&peer->out, &answer);
+    free(dumped);
+    drop_call(peer);
+    enter(peer, REPLYING, VX_CONTROL_DEADLINE_MS);
+    send_queued(peer);
+}
+
+static void reply_error(connection *peer, vx_err err) {
+    vx_call_result result = {0};
+    vx_call_result_fail(&result, err);
+    reply(peer, err, vx_writer_bytes(&result.text), result.json);
+    vx_call_result_free(&result);
+}
+
+static void report_progress(connection *peer, const vx_call_result *result) {
+    enter(peer, RUNNING, PROGRESS_EVERY_MS);
+    if (peer->out.size)
+        return; /* it is not reading, so reports would only pile up */
+    vx_control_answer report = {
+        .kind = VX_CONTROL_PROGRESS, .done = result->done, .total = result->total};
+    vx_control_write_answer(&peer->out, &report);
+    send_queued(peer);
+}
+
+static void advance(connection *peer) {
+    const vx_call_result *result = vx_call_result_of(peer->call);
+    if (!vx_call_advance(peer->call)) {
+        if (uv_now(peer->poll.loop) >= peer->due_ms)
+            report_progress(peer, result);
+    } else if (result->stops_server) {
+        peer->control->stop_requested = true;
+        peer->stage = AWAITING_EXIT;
+        drop_call(peer);
+    } else {
+        reply(peer, result->err, vx_writer_bytes(&result->text), result->json);
+    }
+}
+
+static vx_err start_call(connection *peer, vx_bytes frame) {
+    vx_control_request request;
+    vx_err err = vx_control_read_request(frame, &request);
+    if (!err)
+        peer->call = vx_call_create(peer->control->server, request.words, request.count);
+    vx_control_request_free(&request);
+    return err;
+}
+
+static void receive(connection *peer) {
+    uint8_t bytes[RECEIVE_SIZE];
+    ssize_t got = recv(peer->fd, bytes, sizeof bytes, 0);
+    if (got <= 0) {
+        if (got == 0 || (errno != EAGAIN && errno != EINTR))
+            hang_up(peer);
+        return;
+    }
+    vx_write_raw(&peer->in, bytes, (size_t)got);
+    vx_bytes frame;
+    size_t used;
+    vx_err err =
+        vx_control_next_frame(vx_writer_bytes(&peer->in), VX_CONTROL_MAX_REQUEST, &frame, &used);
+    if (err == VX_ERR_TRUNCATED)
+        return;
+    if (err || (err = start_call(peer, frame))) {
+        reply_error(peer, err);
+        return;
+    }
+    uv_poll_stop(&peer->poll);
+    enter(peer, RUNNING, PROGRESS_EVERY_MS);
+    advance(peer);
+}
+
+static void on_connection_ready(uv_poll_t *poll, int status, int events) {
+    connection *peer = poll->data;
+    if (status < 0)
+        hang_up(peer);
+    else if (events & UV_WRITABLE)
+        send_queued(peer);
+    else if (peer->stage == RECEIVING)
+        receive(peer);
+}
+
+static void on_caller(uv_poll_t *poll, int status, int events) {
+    (void)status, (void)events;
+    vx_control *control = poll->data;
+    int fd = accept4(control->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd < 0) {
+        /* Out of descriptors, most likely. Try again after the next step instead of spinning. */
+        uv_poll_stop(poll);
+        return;
+    }
+    connection *peer = VX_NEW(connection);
+    *peer = (connection){.control = control, .fd = fd, .poll.data = peer};
+    if (uv_poll_init(poll->loop, &peer->poll, fd)) {
+        free_connection((uv_handle_t *)&peer->poll);
+        return;
+    }
+    vx_array_push(&control->connections, peer);
+    enter(peer, RECEIVING, VX_CONTROL_DEADLINE_MS);
+    uv_poll_start(&peer->poll, UV_READABLE, on_connection_ready);
+    if (control->connections.count > VX_CONTROL_MAX_CONNECTIONS) {
+        reply_error(peer, vx_fail(VX_ERR_BUSY, "the daemon is busy with %d other commands",
+                                  VX_CONTROL_MAX_CONNECTIONS));
+        hang_up(peer);
+    }
+}
+
+vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_server *server,
+                         vx_control **control) {
+    int fd;
+    VX_TRY(vx_control_listen(user_dir, &fd));
+    vx_control *made = VX_NEW(vx_control);
+    int failure = uv_poll_init(loop, &made->poll, fd);
+    if (failure) {
+        close(fd);
+        free(made);
+        return vx_fail(VX_ERR_IO, "cannot watch the control socket: %s", uv_strerror(failure));
+    }
+    made->poll.data = made;
+    made->fd = fd;
+    made->server = server;
+    made->path = vx_format("%s/" VX_CONTROL_SOCKET, user_dir);
+    uv_poll_start(&made->poll, UV_READABLE, on_caller);
+    *control = made;
+    return VX_OK;
+}
+
+void vx_control_step(vx_control *control) {
+    if (!uv_is_active((uv_handle_t *)&control->poll))
+        uv_poll_start(&control->poll, UV_READABLE, on_caller);
+    for (size_t i = control->connections.count; i--;) {
+        connection *peer = control->connections.items[i];
+        bool overdue = uv_now(peer->poll.loop) >= peer->due_ms;
+        if (peer->stage == RUNNING)
+            advance(peer);
+        else if (overdue && peer->stage == RECEIVING)
+            reply_error(peer, vx_fail(VX_ERR_TIMEOUT, "no whole request came within %d s",
+                                      VX_CONTROL_DEADLINE_MS / 1000));
+        else if (overdue && peer->stage == REPLYING)
+            hang_up(peer);
+    }
+}
+
+bool vx_control_stop_requested(const vx_control *control) {
+    return control->stop_requested;
+}
+
+void vx_control_close(vx_control *control) {
+    if (!control)
+        return;
+    uv_poll_stop(&control->poll);
+    unlink(control->path);
+    for (size_t i = control->connections.count; i--;) {
+        connection *peer = control->connections.items[i];
+        if (peer->stage == RECEIVING || peer->stage == RUNNING)
+            reply_error(peer, vx_fail(VX_ERR_CANCELLED,
+                                      "the server stopped before the command had finished"));
+    }
+}
+
+static void free_control(uv_handle_t *handle) {
+    vx_control *control = handle->data;
+    close(control->fd);
+    free(control->path);
+    vx_array_free(&control->connections);
+    free(control);
+}
+
+void vx_control_destroy(vx_control *control, vx_err shutdown) {
+    if (!control)
+        return;
+    static const uint8_t stopped[] = "stopped\n";
+    json_t *json = json_pack("{sb}", "stopped", true);
+    for (size_t i = control->connections.count; i--;) {
+        connection *peer = control->connections.items[i];
+        if (peer->stage == AWAITING_EXIT && shutdown)
+            reply_error(peer, shutdown);
+        else if (peer->stage == AWAITING_EXIT)
+            reply(peer, VX_OK, (vx_bytes){stopped, sizeof stopped - 1}, json);
+        hang_up(peer);
+    }
+    json_decref(json);
+    uv_close((uv_handle_t *)&control->poll, free_control);
+}

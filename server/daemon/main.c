@@ -1,0 +1,45 @@
+/* voxeld. */
+#include <stdio.h>
+
+#include "server/daemon/daemon.h"
+#include "server/daemon/signals.h"
+#include "server/settings.h"
+
+static vx_err print_default_config(void) {
+    vx_config *config = vx_server_config_create();
+    vx_writer text = {0};
+    vx_config_write_defaults(config, &text);
+    bool printed = fwrite(text.data, 1, text.size, stdout) == text.size && fflush(stdout) == 0;
+    vx_err err = printed ? VX_OK : vx_file_fail("write", "standard output");
+    vx_writer_free(&text);
+    vx_config_destroy(config);
+    return err;
+}
+
+static vx_err check(const vx_setup *setup) {
+    VX_TRY(vx_setup_check_mods(setup));
+    puts("The settings and the mods are in order.");
+    return VX_OK;
+}
+
+static vx_err run(const vx_args *args) {
+    if (vx_args_has(args, "default-config"))
+        return print_default_config();
+    vx_setup setup;
+    vx_err err = vx_setup_load(args, &setup);
+    if (!err)
+        err = vx_args_has(args, "check-config") ? check(&setup) : vx_daemon_run(&setup);
+    vx_setup_free(&setup);
+    return err;
+}
+
+int main(int argc, char **argv) {
+    vx_signals_install();
+    vx_args args;
+    vx_err err = vx_args_parse(&vx_daemon_program, argc, argv, &args);
+    if (!err) {
+        err = args.answered ? VX_OK : run(&args);
+        vx_args_free(&args);
+    }
+    return vx_exit_status(&vx_daemon_program, err);
+}

@@ -1,0 +1,109 @@
+#include "server/daemon/setup.h"
+
+#include "core/log.h"
+#include "server/mods.h"
+#include "server/settings.h"
+#include "world/terrain/generator.h"
+
+#define CONFIG_FILE "server.conf"
+
+static const vx_option options[] = {
+    {"config", "FILE", "Read settings from FILE instead of " CONFIG_FILE " in the user directory"},
+    {"user-dir", "DIR", "Where the world, the key and the settings are (~/.local/share/voxeld)"},
+    {"data-dir", "DIR", "Where the base game's data is"},
+    {"mods-dir", "DIR", "Where mods are (mods in the user directory)"},
+    {"bind", "ADDR", "IPv4 address to listen on (server.bind)"},
+    {"port", "N", "UDP port; 0 takes a free one (server.port)"},
+    {"threads", "N", "Threads that generate and load terrain (server.threads)"},
+    {"seed", "N", "Seed of a new world (world.seed)"},
+    {"set", "SECTION.KEY=VALUE", "Override a setting; may be repeated"},
+    {"check-config", NULL, "Check the settings and the mods, and exit"},
+    {"default-config", NULL, "Print every setting with its default and a comment, and exit"},
+};
+
+static const struct {
+    const char *option, *key;
+} shorthands[] = {
+    {"bind", "server.bind"},
+    {"port", "server.port"},
+    {"threads", "server.threads"},
+    {"seed", "world.seed"},
+};
+
+const vx_program vx_daemon_program = {
+    .name = "voxeld",
+    .usage = "[OPTIONS]",
+    .summary =
+        "Runs a voxel game server. Control it with voxelctl; SIGTERM or Ctrl-C saves and stops.",
+    .options = options,
+    .option_count = VX_COUNT(options),
+};
+
+static vx_err read_file(const vx_args *args, vx_setup *setup) {
+    const char *named = vx_args_string(args, "config", NULL);
+    if (named)
+        return vx_config_load_host(setup->config, named) ? VX_ERR_USAGE : VX_OK;
+    if (!vx_args_has(args, "check-config"))
+        return vx_config_load_or_create(setup->config, setup->vfs, CONFIG_FILE);
+    vx_err err = vx_config_load(setup->config, setup->vfs, CONFIG_FILE);
+    return err == VX_ERR_NOT_FOUND ? VX_OK : err;
+}
+
+static vx_err apply_option(vx_config *config, const vx_given_option *given) {
+    if (strcmp(given->option->name, "set") == 0)
+        return vx_config_assign(config, given->value);
+    for (size_t i = 0; i < VX_COUNT(shorthands); i++)
+        if (strcmp(given->option->name, shorthands[i].option) == 0)
+            return vx_config_set(config, shorthands[i].key, given->value);
+    return VX_OK;
+}
+
+vx_err vx_setup_load(const vx_args *args, vx_setup *setup) {
+    *setup = (vx_setup){.config = vx_server_config_create()};
+    VX_TRY(vx_dirs_resolve(vx_args_string(args, "user-dir", NULL),
+                           vx_args_string(args, "data-dir", NULL),
+                           vx_args_string(args, "mods-dir", NULL), &setup->dirs));
+    vx_dirs mounted = setup->dirs;
+    if (vx_args_has(args, "check-config") && !vx_file_exists(mounted.user))
+        mounted.user = NULL;
+    VX_TRY(vx_vfs_create(&mounted, &setup->vfs));
+    VX_TRY(read_file(args, setup));
+    VX_EACH (given, &args->given)
+        VX_TRY(vx_context(apply_option(setup->config, given), "--%s", given->option->name));
+    vx_log_set_level((vx_log_level)*vx_config_choice(setup->config, "server.log_level"));
+    return VX_OK;
+}
+
+void vx_setup_free(vx_setup *setup) {
+    vx_config_destroy(setup->config);
+    if (setup->vfs)
+        vx_vfs_release(setup->vfs);
+    vx_dirs_free(&setup->dirs);
+}
+
+static vx_err check_terrain(const vx_setup *setup, const vx_mods *mods,
+                            const vx_block_types *types) {
+    VX_TRY(vx_context(vx_vector_path_force(vx_config_string(setup->config, "world.vector_path")),
+                      "world.vector_path"));
+    vx_id terrain;
+    VX_TRY(vx_id_parse(vx_config_string(setup->config, "world.terrain"), "base", &terrain));
+    vx_writer recipe = {0};
+    vx_err err =
+        vx_recipe_build(setup->vfs, types, &terrain, mods->names, mods->all.count, 0, &recipe);
+    vx_writer_free(&recipe);
+    return err;
+}
+
+vx_err vx_setup_check_mods(const vx_setup *setup) {
+    vx_mods mods = {0};
+    if (vx_mods_mount(setup->vfs, setup->dirs.mods, &mods))
+        return VX_ERR_USAGE;
+    vx_resources *resources = vx_resources_create(setup->vfs, NULL);
+    vx_block_types *types = vx_block_types_create();
+    bool failed =
+        vx_mods_load_blocks(&mods, types, resources) || check_terrain(setup, &mods, types);
+    vx_block_types_destroy(types);
+    vx_resources_destroy(resources);
+    vx_mods_free(&mods);
+    return failed ? VX_ERR_USAGE : VX_OK;
+}

@@ -1,0 +1,21 @@
+/* What the command line and the config file say, before anything is started. */
+#pragma once
+
+#include "core/args.h"
+#include "core/config.h"
+
+extern const vx_program vx_daemon_program;
+
+typedef struct vx_setup {
+    vx_dirs dirs;
+    vx_vfs *vfs;
+    vx_config *config; /* the defaults, then the file, then the command line */
+} vx_setup;
+
+/* Also sets the log's level. With --check-config it writes
+ * nothing. Free the setup whether or not this fails. */
+vx_err vx_setup_load(const vx_args *args, vx_setup *setup);
+void vx_setup_free(vx_setup *setup);
+
+/* Loads the mods and the terrain as a start would, and opens no world and no port. */
+vx_err vx_setup_check_mods(const vx_setup *setup);

@@ -144,7 +144,8 @@ static vx_err check_length(const vx_database *database) {
     mdb_env_stat(database->env, &pages);
     uint64_t expected = ((uint64_t)info.me_last_pgno + 1) * pages.ms_psize;
     uint64_t found = (uint64_t)file_size(database);
-    if (found >= expected || vx_probe_database(database->directory))
+    if (found >= expected ||
+        (found % pages.ms_psize == 0 && vx_probe_database(database->directory)))
         return VX_OK;
     return vx_fail(VX_ERR_CORRUPT,
                    "%s is cut short, at %" PRIu64 " of %" PRIu64 " bytes; " VX_RESTORE_ADVICE,

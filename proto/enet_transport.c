@@ -30,6 +30,7 @@ enum {
     CLIENT_WAITING_BYTES = 4 * VX_MAX_QUEUED,
     SOCKET_BYTES_PER_PEER = 4096,
     MIN_SOCKET_BYTES = 1024 * 1024,
+    MAX_SOCKET_BYTES = 16 * 1024 * 1024,
 };
 
 _Static_assert(VX_ENET_MAX_PEERS + SPARE_SLOTS <= ENET_PROTOCOL_MAXIMUM_PEER_ID, "ENet's limit");
@@ -418,11 +419,13 @@ static const vx_transport_calls calls = {.connect = connect_to,
                                          .close = close_peer,
                                          .destroy = destroy};
 
-/* A step's datagrams from all peers must fit. The kernel caps the sizes silently. */
+/* A step's datagrams from all peers must fit, and a window from each should, for a swarm of
+ * bots on one socket. The kernel caps the sizes silently. */
 static void enlarge_buffers(ENetSocket fd, uint32_t peers) {
     int needed = (int)peers * SOCKET_BYTES_PER_PEER;
-    enet_socket_set_option(fd, ENET_SOCKOPT_RCVBUF, VX_MAX(needed, MIN_SOCKET_BYTES));
-    enet_socket_set_option(fd, ENET_SOCKOPT_SNDBUF, VX_MAX(needed, MIN_SOCKET_BYTES));
+    int wanted = VX_CLAMP((int)peers * VX_SEND_WINDOW, MIN_SOCKET_BYTES, MAX_SOCKET_BYTES);
+    enet_socket_set_option(fd, ENET_SOCKOPT_RCVBUF, wanted);
+    enet_socket_set_option(fd, ENET_SOCKOPT_SNDBUF, wanted);
     int granted = 0;
     socklen_t size = sizeof granted;
     if (getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &granted, &size) == 0 && granted < needed)

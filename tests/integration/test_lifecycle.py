@@ -1,5 +1,6 @@
 """Starting and stopping the daemon: options, settings, directories, signals and clocks."""
 
+import configparser
 import glob
 import os
 import signal
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Daemon, run, wait_until
+from harness import ROOT, Daemon, run, wait_until
 
 
 def start_and_fail(lab, *arguments, status=2):
@@ -52,6 +53,16 @@ def test_a_missing_config_is_created_and_an_existing_one_is_never_rewritten(lab)
     write_config(lab, content)
     assert lab.daemon().json("status")["max_players"] == 7
     assert config.read_bytes() == content
+
+
+def test_the_manual_has_every_setting_with_its_default():
+    defaults = configparser.ConfigParser(interpolation=None)
+    defaults.read_string(run("voxeld", "--default-config").stdout)
+    manual = (ROOT / "docs" / "server.md").read_text()
+    assert "server" in defaults
+    for section in defaults.sections():
+        for key, value in defaults[section].items():
+            assert f"| `{section}.{key}` | {f'`{value}`' if value else 'empty'} |" in manual
 
 
 def test_the_command_line_overrides_a_named_config(lab):

@@ -21,9 +21,9 @@ static vx_ivec3 spiral(uint64_t number, int dimensions) {
     while (power(side + 1, dimensions) <= number)
         side++;
     number -= power(side, dimensions);
-    uint64_t sides[3] = {side, side, dimensions == 2 ? 1 : side}, steps[3];
+    uint64_t sides[3] = {side, side, dimensions == 2 ? 1 : side}, steps[3] = {0};
     int face = 0;
-    for (; face < dimensions - 1; face++) {
+    for (; face < (dimensions == 2 ? 1 : 2); face++) {
         uint64_t area = sides[(face + 1) % 3] * sides[(face + 2) % 3];
         if (number < area)
             break;

@@ -26,7 +26,7 @@ typedef struct vx_server_def {
 } vx_server_def;
 
 /* Loads the mods, then opens or creates the world. */
-vx_err vx_server_create(const vx_server_def *def, vx_server **server);
+vx_err vx_server_create(const vx_server_def *def, vx_server **created);
 
 /* Reads what has arrived. Call it whenever the transport's `fd` is readable. */
 void vx_server_receive(vx_server *server, vx_time now);

@@ -32,7 +32,7 @@ typedef struct vx_engine {
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
 } vx_engine;
 
-vx_err vx_engine_create(const vx_engine_def *def, vx_engine **engine);
+vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created);
 /* Ends the game first. */
 void vx_engine_destroy(vx_engine *engine);
 

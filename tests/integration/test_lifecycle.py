@@ -75,8 +75,8 @@ def test_the_command_line_overrides_a_named_config(lab):
 
 def test_a_bad_config_names_file_line_and_the_nearest_key(lab):
     write_config(lab, b"[server]\nmotd = hello\nmax_plyers = 3\n")
-    for extra in [[], ["--check-config"]]:
-        message = start_and_fail(lab, *extra)
+    for extra in ["--threads=1", "--check-config"]:
+        message = start_and_fail(lab, extra)
         assert "server.conf:3" in message and "max_players" in message
 
 
@@ -88,8 +88,8 @@ def test_check_config_writes_nothing_and_covers_mods(lab):
     mod.mkdir(parents=True)
     (mod / "mod.conf").write_text("name = broken\nversion = 1.0.0\n")
     (mod / "voxels.json").write_text('{"format": 1,\n"blocks": {"a": {"light": 99}}}')
-    for extra in [[], ["--check-config"]]:
-        assert "voxels.json:2" in start_and_fail(lab, *extra)
+    for extra in ["--threads=1", "--check-config"]:
+        assert "voxels.json:2" in start_and_fail(lab, extra)
 
 
 def test_daemon_and_voxelctl_meet_in_the_default_directory(lab):

@@ -8,7 +8,6 @@
 enum {
     VX_REGION_CHUNKS = VX_REGION_SIDE * VX_REGION_SIDE * VX_REGION_SIDE,
     VX_SPAWN_RANGE = 32, /* metres for vx_physics_find_footing() to search from a spawn hint */
-    VX_MAX_RECIPE_SIZE = 1 << 18,
 };
 
 /* Appends the recipe for game/NAMESPACE/terrains/NAME.json, the biomes.json of each of `mods` and

@@ -1,5 +1,7 @@
 #include "world/storage/batch.h"
 
+#include "world/storage/keys.h"
+
 /* What a write costs in the allocator and the map, beyond its own bytes. */
 enum { WRITE_OVERHEAD = 96 };
 
@@ -26,11 +28,6 @@ static int compare_pending(const void *a, const void *b) {
                            vx_pending_key(*(vx_pending *const *)b));
 }
 
-void vx_pending_sort(vx_pending_list *list) {
-    if (list->count > 1)
-        qsort(list->items, list->count, sizeof(vx_pending *), compare_pending);
-}
-
 bool vx_key_in_range(vx_key_range range, vx_bytes key) {
     vx_bytes prefix = {range.first.data, range.prefix_size};
     vx_bytes start = {key.data, VX_MIN(key.size, range.prefix_size)};
@@ -42,6 +39,10 @@ static size_t cost(const vx_pending *pending) {
 }
 
 void vx_batch_add(vx_batch *batch, vx_table table, vx_pending *pending) {
+    static char present;
+    if (pending->key_size >= VX_REGION_KEY_SIZE)
+        vx_map_put(&batch->regions[table], vx_key_bytes(pending->bytes, VX_REGION_KEY_SIZE),
+                   &present);
     batch->bytes += cost(pending);
     vx_pending *replaced =
         vx_map_put(&batch->writes[table], vx_key_bytes(pending->bytes, pending->key_size), pending);
@@ -58,6 +59,27 @@ const vx_pending *vx_batch_find(const vx_batch *batch, vx_table table, vx_bytes 
     return vx_map_get(&batch->writes[table], vx_key_bytes(key.data, key.size));
 }
 
+void vx_batch_copy_range(const vx_batch *batch, vx_table table, vx_key_range range,
+                         vx_batch *copies) {
+    if (range.prefix_size >= VX_REGION_KEY_SIZE &&
+        !vx_map_get(&batch->regions[table], vx_key_bytes(range.first.data, VX_REGION_KEY_SIZE)))
+        return;
+    VX_MAP_EACH (entry, &batch->writes[table]) {
+        const vx_pending *pending = entry->value;
+        vx_bytes key = vx_pending_key(pending);
+        if (vx_key_in_range(range, key))
+            vx_batch_add(copies, table,
+                         vx_pending_create(key, vx_pending_value(pending), pending->deletes));
+    }
+}
+
+void vx_batch_list(const vx_batch *batch, vx_table table, vx_pending_list *list) {
+    VX_MAP_EACH (entry, &batch->writes[table])
+        vx_array_push(list, entry->value);
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof(vx_pending *), compare_pending);
+}
+
 void vx_batch_merge(vx_batch *older, vx_batch *newer) {
     if (older->bytes == 0) {
         vx_batch_free(older);
@@ -67,6 +89,7 @@ void vx_batch_merge(vx_batch *older, vx_batch *newer) {
             VX_MAP_EACH (entry, &newer->writes[table])
                 vx_batch_add(older, table, entry->value);
             vx_map_free(&newer->writes[table]);
+            vx_map_free(&newer->regions[table]);
             if (newer->expire_before[table])
                 vx_batch_expire(older, table, newer->expire_before[table]);
         }
@@ -79,6 +102,7 @@ void vx_batch_free(vx_batch *batch) {
         VX_MAP_EACH (entry, &batch->writes[table])
             free(entry->value);
         vx_map_free(&batch->writes[table]);
+        vx_map_free(&batch->regions[table]);
         free(batch->expire_before[table]);
     }
     *batch = (vx_batch){0};

@@ -16,6 +16,9 @@ typedef VX_ARRAY(vx_pending *) vx_pending_list;
 
 typedef struct vx_batch {
     vx_map writes[VX_TABLE_COUNT];
+    /* The set of region keys that the written keys start with. It spares the scan of an untouched
+     * region from walking a long backlog, with the lock that the main thread needs. */
+    vx_map regions[VX_TABLE_COUNT];
     vx_pending *expire_before[VX_TABLE_COUNT];
     size_t bytes; /* zero only when there are no writes */
 } vx_batch;
@@ -32,7 +35,6 @@ static inline vx_bytes vx_pending_value(const vx_pending *pending) {
 
 /* The order of the database: bytewise, with the shorter key first. */
 int vx_compare_keys(vx_bytes a, vx_bytes b);
-void vx_pending_sort(vx_pending_list *list);
 
 /* The keys from `first` on that share its first `prefix_size` bytes. */
 typedef struct vx_key_range {
@@ -46,6 +48,11 @@ bool vx_key_in_range(vx_key_range range, vx_bytes key);
 void vx_batch_add(vx_batch *batch, vx_table table, vx_pending *pending);
 void vx_batch_expire(vx_batch *batch, vx_table table, vx_pending *pending);
 const vx_pending *vx_batch_find(const vx_batch *batch, vx_table table, vx_bytes key);
+/* Adds copies of the writes in `range` to `copies`. */
+void vx_batch_copy_range(const vx_batch *batch, vx_table table, vx_key_range range,
+                         vx_batch *copies);
+/* Points an empty list at a table's writes, in the order of their keys. */
+void vx_batch_list(const vx_batch *batch, vx_table table, vx_pending_list *list);
 /* Moves everything out of `newer`. */
 void vx_batch_merge(vx_batch *older, vx_batch *newer);
 void vx_batch_free(vx_batch *batch);

@@ -243,11 +243,10 @@ static int apply_write(vx_database *database, MDB_txn *txn, vx_table table,
 }
 
 /* In the order of their keys, which touches the fewest pages. */
-static int apply_writes(vx_database *database, MDB_txn *txn, vx_table table, const vx_map *writes) {
+static int apply_writes(vx_database *database, MDB_txn *txn, vx_table table,
+                        const vx_batch *batch) {
     vx_pending_list sorted = {0};
-    VX_MAP_EACH (entry, writes)
-        vx_array_push(&sorted, entry->value);
-    vx_pending_sort(&sorted);
+    vx_batch_list(batch, table, &sorted);
     int result = 0;
     for (size_t i = 0; i < sorted.count && !result; i++)
         result = apply_write(database, txn, table, sorted.items[i]);
@@ -278,7 +277,7 @@ static int transact(vx_database *database, const vx_batch *batch) {
     if (result)
         return result;
     for (vx_table table = 0; table < VX_TABLE_COUNT && !result; table++) {
-        result = apply_writes(database, txn, table, &batch->writes[table]);
+        result = apply_writes(database, txn, table, batch);
         if (!result && batch->expire_before[table])
             result = apply_expiry(txn, database->tables[table],
                                   vx_pending_key(batch->expire_before[table]));

@@ -256,26 +256,6 @@ typedef struct overlay {
     void *user;
 } overlay;
 
-static void copy_pending(vx_store *store, vx_table table, vx_key_range range,
-                         vx_pending_list *copies) {
-    vx_batch latest = {0};
-    uv_mutex_lock(&store->mutex);
-    for (int stage = STAGES - 1; stage >= 0; stage--) {
-        VX_MAP_EACH (entry, &store->batches[stage].writes[table]) {
-            const vx_pending *pending = entry->value;
-            if (vx_key_in_range(range, vx_pending_key(pending)))
-                vx_batch_add(&latest, table,
-                             vx_pending_create(vx_pending_key(pending), vx_pending_value(pending),
-                                               pending->deletes));
-        }
-    }
-    uv_mutex_unlock(&store->mutex);
-    VX_MAP_EACH (entry, &latest.writes[table])
-        vx_array_push(copies, entry->value);
-    vx_map_free(&latest.writes[table]);
-    vx_pending_sort(copies);
-}
-
 static vx_err visit_next_pending(overlay *scan) {
     const vx_pending *pending = scan->pending.items[scan->next++];
     vx_record record = {.key = vx_pending_key(pending), .value = vx_pending_value(pending)};
@@ -300,12 +280,16 @@ vx_err vx_store_scan(vx_store *store, vx_table table, vx_bytes first, size_t pre
     VX_ASSERT(prefix_size <= first.size);
     vx_key_range range = {first, prefix_size};
     overlay scan = {.visit = visit, .user = user};
-    copy_pending(store, table, range, &scan.pending);
+    vx_batch copies = {0};
+    uv_mutex_lock(&store->mutex);
+    for (int stage = STAGES - 1; stage >= 0; stage--)
+        vx_batch_copy_range(&store->batches[stage], table, range, &copies);
+    uv_mutex_unlock(&store->mutex);
+    vx_batch_list(&copies, table, &scan.pending);
     vx_err err = vx_database_scan(store->database, table, range, visit_stored, &scan);
     while (!err && scan.next < scan.pending.count)
         err = visit_next_pending(&scan);
-    VX_EACH (pending, &scan.pending)
-        free(*pending);
+    vx_batch_free(&copies);
     vx_array_free(&scan.pending);
     return err;
 }

@@ -32,7 +32,8 @@ void test_tamper(const char *directory, const char *table,
     assert_int_equal(mdb_env_open(env, directory, 0, 0600), 0);
     assert_int_equal(mdb_txn_begin(env, NULL, 0, &txn), 0);
     assert_int_equal(mdb_dbi_open(txn, table, 0, &dbi), 0);
-    change(txn, dbi, &(MDB_val){key.size, (void *)key.data});
+    MDB_val raw_key = {key.size, (void *)key.data};
+    change(txn, dbi, &raw_key);
     assert_int_equal(mdb_txn_commit(txn), 0);
     mdb_env_close(env);
 }

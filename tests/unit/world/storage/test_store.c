@@ -324,7 +324,8 @@ TEST(a_lost_database_is_never_a_new_world) {
 }
 
 static void leave_pages_unwritten(MDB_txn *txn, MDB_dbi dbi, MDB_val *key) {
-    assert_int_equal(mdb_put(txn, dbi, key, &(MDB_val){400000, NULL}, MDB_RESERVE), 0);
+    MDB_val room = {400000, NULL};
+    assert_int_equal(mdb_put(txn, dbi, key, &room, MDB_RESERVE), 0);
     test_drop_record(txn, dbi, key);
 }
 
@@ -357,7 +358,8 @@ static void write_next_format(MDB_txn *txn, MDB_dbi dbi, MDB_val *key) {
     vx_writer sealed = {0};
     vx_write_u32(&value, VX_STORE_FORMAT + 1);
     vx_record_seal(&sealed, VX_TABLE_META, vx_named_key("format"), vx_writer_bytes(&value));
-    assert_int_equal(mdb_put(txn, dbi, key, &(MDB_val){sealed.size, sealed.data}, 0), 0);
+    MDB_val raw = {sealed.size, sealed.data};
+    assert_int_equal(mdb_put(txn, dbi, key, &raw, 0), 0);
     vx_writer_free(&value);
     vx_writer_free(&sealed);
 }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "core/log.h"
 #include "core/text.h"
 #include "world/storage/folder.h"
 
@@ -38,13 +37,6 @@ vx_store_def vx_store_def_default(void) {
     return (vx_store_def){.map_bytes = 1 << 30, .max_queued_bytes = 64 << 20, .retry_ms = 250};
 }
 
-static void log_outcome(const vx_store *store, vx_err err) {
-    if (err && !store->failure)
-        vx_log_error("cannot save the world, and will keep trying: %s", vx_error_message());
-    else if (!err && store->failure)
-        vx_log_info("the world is being saved again");
-}
-
 /* Tries to write all that is committed, as one transaction. Called with the lock, and drops it
  * meanwhile. A batch that fails stays where it is, and the next attempt adds to it. */
 static void attempt(vx_store *store) {
@@ -53,7 +45,6 @@ static void attempt(vx_store *store) {
     store->attempts_begun++;
     uv_mutex_unlock(&store->mutex);
     vx_err err = vx_database_write(store->database, &store->batches[WRITING], store->def.disk);
-    log_outcome(store, err);
 
     uv_mutex_lock(&store->mutex);
     vx_batch written = {0};

@@ -1,0 +1,174 @@
+/* The client against a peer that says whatever the test writes. */
+#include "support/test.h"
+
+#include "client/client.h"
+#include "proto/link.h"
+#include "proto/memory_transport.h"
+#include "proto/packets.h"
+
+typedef struct rig {
+    vx_transport *server, *wire;
+    vx_link *link;
+    vx_client *client;
+    uint64_t now_ms;
+    unsigned packets[VX_PACKET_KINDS], longest_message;
+} rig;
+
+static void hear(rig *test, const vx_transport_event *event) {
+    assert_ok(vx_link_receive(test->link, event->channel, event->message));
+    if (vx_link_handshake_due(test->link))
+        assert_ok(vx_link_handshake(test->link));
+    vx_channel channel;
+    vx_bytes message;
+    while (vx_link_next(test->link, &channel, &message)) {
+        vx_reader reader = vx_reader_of(message);
+        for (unsigned count = 1; vx_reader_left(&reader); count++) {
+            vx_packet packet;
+            assert_ok(vx_read_packet(&reader, VX_FROM_CLIENT, channel, &packet));
+            test->packets[packet.kind]++;
+            test->longest_message = VX_MAX(test->longest_message, count);
+        }
+    }
+}
+
+static void run(rig *test, unsigned steps) {
+    for (unsigned i = 0; i < steps; i++) {
+        test->now_ms += 16;
+        vx_transport_event event;
+        while (vx_transport_poll(test->server, test->now_ms, &event)) {
+            if (event.kind == VX_TRANSPORT_CONNECT) {
+                vx_keypair keys;
+                vx_keypair_generate(&keys);
+                test->link = vx_link_create(test->server, event.peer, VX_LINK_SERVER, &keys);
+            } else if (event.kind == VX_TRANSPORT_MESSAGE) {
+                hear(test, &event);
+            }
+        }
+        if (test->link)
+            assert_ok(vx_link_flush(test->link));
+        vx_transport_flush(test->server, test->now_ms);
+        vx_client_update(test->client, test->now_ms);
+    }
+}
+
+static rig open_rig(const char *user_dir) {
+    rig test = {.server = vx_memory_server_create(1, 1)};
+    test.wire = vx_memory_client_create(test.server, (vx_network_conditions){0});
+    vx_client_def def = vx_client_def_default();
+    def.name = "ada";
+    def.server = "127.0.0.1:1";
+    def.user_dir = user_dir;
+    def.transport = test.wire;
+    assert_ok(vx_client_create(&def, 0, &test.client));
+    run(&test, 8);
+    return test;
+}
+
+static vx_writer *outbox(rig *test) {
+    return vx_link_outbox(test->link, VX_CHANNEL_MAIN);
+}
+
+static rig joined_rig(void) {
+    rig test = open_rig(NULL);
+    vx_write_join(outbox(&test), &(vx_join_packet){.tick = 50, .name = "ada"});
+    vx_write_view(outbox(&test), &(vx_view_packet){.distance = 2});
+    run(&test, 2);
+    assert_int_equal(vx_client_phase_of(test.client), VX_CLIENT_ARRIVING);
+    return test;
+}
+
+/* An empty `cause` means that the client must still be connected. */
+static void close_rig(rig *test, const char *cause, const char *words) {
+    run(test, 2);
+    assert_string_equal(vx_client_close_cause(test->client), cause);
+    assert_non_null(strstr(vx_client_close_reason(test->client), words));
+    vx_client_destroy(test->client);
+    vx_link_destroy(test->link);
+    vx_transport_destroy(test->wire);
+    vx_transport_destroy(test->server);
+}
+
+TEST(a_login_without_an_answer_times_out) {
+    rig test = open_rig(NULL);
+    run(&test, 1000);
+    close_rig(&test, "timeout", "no answer to the login");
+}
+
+TEST(a_changed_server_key_stops_the_login) {
+    const char *user_dir = test_scratch_dir();
+    rig first = open_rig(user_dir), second = open_rig(user_dir);
+    assert_int_equal(first.packets[VX_PACKET_LOGIN], 1);
+    assert_false(vx_link_ready(second.link));
+    close_rig(&first, "", "");
+    close_rig(&second, "server_key", "known_servers");
+}
+
+TEST(unknown_packets_are_skipped) {
+    rig test = joined_rig();
+    vx_write_varint(outbox(&test), 120);
+    vx_write_string(outbox(&test), "from a later version");
+    vx_write_goodbye(outbox(&test), &(vx_goodbye_packet){"stopping", "back soon"});
+    close_rig(&test, "stopping", "back soon");
+}
+
+TEST(impossible_packets_end_the_connection_with_their_name) {
+    rig test = joined_rig();
+    vx_write_uniform_chunks(outbox(&test), &(vx_uniform_chunks_packet){{{40, 0, 0}}, 1, 0});
+    close_rig(&test, "protocol", "`uniform_chunks`: chunk 40 0 0 is out of view");
+    test = joined_rig();
+    vx_write_uniform_chunks(outbox(&test), &(vx_uniform_chunks_packet){.which = 1, .block = 9});
+    close_rig(&test, "protocol", "no known type");
+    test = joined_rig();
+    vx_write_block_change(outbox(&test), &(vx_block_change_packet){0});
+    close_rig(&test, "protocol", "was not sent");
+    test = joined_rig();
+    vx_write_verdict(outbox(&test), &(vx_verdict_packet){.request = 1});
+    close_rig(&test, "protocol", "awaits no verdict");
+    test = joined_rig();
+    vx_write_physique(outbox(&test), &(vx_physique_packet){.width = 1e9f});
+    close_rig(&test, "protocol", "`physique`");
+}
+
+TEST(chunks_are_forgotten_when_the_view_moves_on) {
+    rig test = joined_rig();
+    vx_write_uniform_chunks(outbox(&test), &(vx_uniform_chunks_packet){.which = 3});
+    vx_write_view(outbox(&test), &(vx_view_packet){{{4, 0, 0}}, 2});
+    run(&test, 2);
+    assert_null(vx_client_block(test.client, (int32_t[]){15, 0, 0}, NULL));
+    assert_string_equal(vx_client_block(test.client, (int32_t[]){16, 0, 0}, NULL), "base:air");
+    close_rig(&test, "", "");
+}
+
+TEST(requests_are_bounded_and_followed_to_the_disk) {
+    rig test = joined_rig();
+    const int32_t at[3] = {0};
+    for (int i = 0; i < VX_CLIENT_MAX_UNANSWERED; i++)
+        assert_ok(vx_client_remove(test.client, at, NULL));
+    assert_fails(vx_client_remove(test.client, at, NULL), VX_ERR_BUSY, "unanswered");
+    for (uint32_t request = 1; request <= VX_CLIENT_MAX_UNANSWERED; request++)
+        vx_write_verdict(outbox(&test), &(vx_verdict_packet){request, request != 2, "too far"});
+    vx_write_saved(outbox(&test), &(vx_saved_packet){3});
+    run(&test, 100);
+    assert_int_equal(test.packets[VX_PACKET_REMOVE], VX_CLIENT_MAX_UNANSWERED);
+    assert_true(test.longest_message <= VX_MAX_PACKETS_PER_MESSAGE);
+    assert_int_equal(vx_client_request_fate(test.client, 2), VX_REQUEST_REFUSED);
+    assert_int_equal(vx_client_request_fate(test.client, 3), VX_REQUEST_SAVED);
+    assert_int_equal(vx_client_request_fate(test.client, 4), VX_REQUEST_ACCEPTED);
+    assert_false(vx_client_all_saved(test.client));
+    vx_write_saved(outbox(&test), &(vx_saved_packet){VX_CLIENT_MAX_UNANSWERED});
+    run(&test, 2);
+    assert_true(vx_client_all_saved(test.client));
+    close_rig(&test, "", "");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_login_without_an_answer_times_out),
+        cmocka_unit_test(a_changed_server_key_stops_the_login),
+        cmocka_unit_test(unknown_packets_are_skipped),
+        cmocka_unit_test(impossible_packets_end_the_connection_with_their_name),
+        cmocka_unit_test(chunks_are_forgotten_when_the_view_moves_on),
+        cmocka_unit_test(requests_are_bounded_and_followed_to_the_disk),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -129,6 +129,7 @@ vx_err vx_client_on_self(vx_client *client, const vx_packet *packet) {
         return vx_fail(VX_ERR_INVALID, "the position is outside the world");
 
     bool held = self->flags & VX_SELF_HELD;
+    bool first = !prediction->placed;
     bool warped = prediction->placed && self->warps != prediction->warps;
     if (prediction->placed && !warped)
         client->stats.distance_moved +=
@@ -139,7 +140,7 @@ vx_err vx_client_on_self(vx_client *client, const vx_packet *packet) {
     prediction->held = held;
     prediction->warps = self->warps;
     vx_prediction_confirm(prediction, self->step, &motion);
-    reconcile(client, warped);
+    reconcile(client, first || warped);
     vx_pace_hear(&client->pace, client->now_ms, self->lead);
     if (warped)
         vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_WARPED});

@@ -1,0 +1,128 @@
+#include "stage.h"
+
+#include "core/random.h"
+
+static const vx_direction east = {{127, 0, 0}};
+
+static double metres(const test_stage *stage, const char *name, int axis) {
+    return vx_pos_metres(stage_avatar(stage, name)->motion.position, axis);
+}
+
+static void send_input(test_guest *guest, uint64_t step, vx_direction move) {
+    vx_write_input(guest_outbox(guest, VX_CHANNEL_STATE),
+                   &(vx_input_packet){.step = step, .move = move});
+}
+
+TEST(inputs_ten_times_too_fast_give_no_speed) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *honest = guest_login(stage, NULL, "honest"),
+               *cheat = guest_login(stage, NULL, "cheat");
+    stage_teleport(stage, "honest", 0.5, 0, 4.5);
+    stage_teleport(stage, "cheat", 0.5, 0, -4.5);
+    stage_run(stage, 30);
+    uint64_t cheat_step = vx_server_tick(stage->server);
+    for (int i = 0; i < 200; i++) {
+        send_input(honest, vx_server_tick(stage->server) + 1, east);
+        for (int extra = 0; extra < 10; extra++)
+            send_input(cheat, ++cheat_step, (vx_direction){{127, 127, 127}});
+        stage_run(stage, 1);
+        assert_true(stage_connection(stage, "cheat")->inputs.step <= vx_server_tick(stage->server));
+    }
+    vx_vec3 gained =
+        vx_v3((float)metres(stage, "cheat", 0) - 0.5f, (float)metres(stage, "cheat", 1),
+              (float)metres(stage, "cheat", 2) + 4.5f);
+    assert_true(metres(stage, "honest", 0) > 10);
+    assert_true(vx_v3_length(gained) <= metres(stage, "honest", 0) - 0.49);
+    stage_close(stage);
+}
+
+TEST(withheld_inputs_neither_hover_nor_pay_out_later) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *guest = guest_login(stage, NULL, "cheat");
+    stage_teleport(stage, "cheat", 0.5, 20, 0.5);
+    uint64_t silent_from = vx_server_tick(stage->server);
+    stage_run(stage, 5000 / VX_STEP_MS);
+    assert_true(metres(stage, "cheat", 1) == 0);
+    uint64_t tick = vx_server_tick(stage->server);
+    assert_int_equal(tick - stage_connection(stage, "cheat")->inputs.step, 250 / VX_STEP_MS);
+
+    for (uint64_t step = silent_from; step < tick; step++) {
+        send_input(guest, step, east);
+        if (step % 32 == 0)
+            assert_ok(vx_link_flush(guest->link));
+    }
+    stage_run(stage, 60);
+    double moved = metres(stage, "cheat", 0) - 0.5;
+    assert_true(moved > 0 && moved <= vx_player_physique().walk_speed * 0.25);
+    stage_close(stage);
+}
+
+static vx_client_stats wander(const char *terrain, vx_network_conditions conditions) {
+    test_stage *stage = stage_open(terrain);
+    vx_client *client = stage_player(stage, "Ann", conditions);
+    vx_random random = {7};
+    for (int leg = 0; leg < 20; leg++) {
+        vx_controls controls = {.jump = leg % 3 == 0};
+        for (int axis = 0; axis < 3; axis++)
+            controls.move[axis] = vx_random_between(&random, -1, 1);
+        vx_client_steer(client, &controls);
+        stage_run(stage, 100);
+    }
+    vx_client_stats stats = vx_client_get_stats(client);
+    assert_true(stats.distance_moved > 50 && stats.steps_checked > 700);
+    stage_close(stage);
+    return stats;
+}
+
+TEST(prediction_is_exact_on_a_planetoid) {
+    assert_int_equal(
+        wander("world.terrain=base:planetoids", (vx_network_conditions){0}).corrections, 0);
+}
+
+TEST(prediction_is_exact_through_delay_and_loss) {
+    vx_network_conditions poor = {
+        .delay_ms = 100, .jitter_ms = 20, .loss = 0.05f, .duplicates = 0.05f};
+    assert_int_equal(wander("world.terrain=base:planetoids", poor).corrections, 0);
+}
+
+TEST(prediction_follows_changed_blocks_and_fields) {
+    test_stage *stage = stage_open(NULL);
+    vx_client *client = stage_player(stage, "Ann", (vx_network_conditions){0});
+    vx_client_steer(client, &(vx_controls){.move = {1, 0, 0}, .jump = true});
+    stage_fill(stage, vx_i3(12, 0, -3), vx_i3(12, 5, 3), "stone");
+    stage_fill(stage, vx_i3(11, 6, 1), vx_i3(11, 6, 1), "lodestone");
+    stage_run(stage, 30);
+    uint64_t while_in_flight = vx_client_get_stats(client).corrections;
+    stage_run(stage, 300);
+    assert_true(metres(stage, "Ann", 0) > 9 && metres(stage, "Ann", 0) < 12);
+    assert_int_equal(vx_client_get_stats(client).corrections, while_in_flight);
+    stage_close(stage);
+}
+
+TEST(a_slow_client_teleported_far_never_sinks_into_the_ground) {
+    test_stage *stage = stage_open(NULL);
+    vx_client *client =
+        stage_player(stage, "Ann", (vx_network_conditions){.bytes_per_second = 20000});
+    vx_client_steer(client, &(vx_controls){.move = {0, -1, 1}});
+    stage_teleport(stage, "Ann", -900000000.5, 2, 900000000.5);
+    for (int i = 0; i < 400; i++) {
+        stage_run(stage, 1);
+        vx_client_player seen;
+        assert_true(vx_client_get_player(client, &seen));
+        assert_true(metres(stage, "Ann", 1) >= 0 && seen.feet[1] >= 0);
+    }
+    assert_true(stage_avatar(stage, "Ann")->motion.grounded && metres(stage, "Ann", 2) > 900000010);
+    stage_close(stage);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(inputs_ten_times_too_fast_give_no_speed),
+        cmocka_unit_test(withheld_inputs_neither_hover_nor_pay_out_later),
+        cmocka_unit_test(prediction_is_exact_on_a_planetoid),
+        cmocka_unit_test(prediction_is_exact_through_delay_and_loss),
+        cmocka_unit_test(prediction_follows_changed_blocks_and_fields),
+        cmocka_unit_test(a_slow_client_teleported_far_never_sinks_into_the_ground),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

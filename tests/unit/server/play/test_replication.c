@@ -1,0 +1,163 @@
+#include "stage.h"
+
+#include "core/random.h"
+
+static void expect_same_chunks(const test_stage *stage, const vx_client *client, const char *name) {
+    const vx_world *seen = vx_client_world(client);
+    const vx_view *view = &stage_connection(stage, name)->view;
+    size_t in_view = 0;
+    VX_MAP_EACH (entry, &seen->chunks) {
+        vx_chunk *chunk = entry->value;
+        assert_true(vx_view_within(view, chunk->pos, view->distance + 1));
+        if (!vx_view_within(view, chunk->pos, view->distance))
+            continue;
+        in_view++;
+        vx_bytes ours = vx_chunk_encoded(vx_world_chunk(stage->server->world, chunk->pos));
+        assert_int_equal(vx_chunk_encoded(chunk).size, ours.size);
+        assert_memory_equal(vx_chunk_encoded(chunk).data, ours.data, ours.size);
+    }
+    assert_int_equal(in_view, stage->server->replication.sphere.within[view->distance]);
+}
+
+TEST(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile) {
+    test_stage *stage = stage_open(NULL);
+    vx_client *client = stage_player(
+        stage, "Ann", (vx_network_conditions){.delay_ms = 40, .jitter_ms = 30, .loss = 0.05f});
+    vx_random random = {3};
+    for (int round = 0; round < 40; round++) {
+        vx_ivec3 at =
+            vx_i3((int)vx_random_below(&random, 90), 4, (int)vx_random_below(&random, 40));
+        stage_teleport(stage, "Ann", at.x, 0, at.z);
+        stage_run(stage, 8);
+        int size = round % 4 == 0 ? 9 : 1;
+        stage_fill(stage, at, vx_i3_add(at, vx_i3(size, size, size)), round % 3 ? "brick" : "air");
+    }
+    stage_run(stage, 120);
+    expect_same_chunks(stage, client, "Ann");
+    stage_close(stage);
+}
+
+static int64_t furthest_squared, worst_setback;
+
+static void note_chunk_order(test_guest *guest, const vx_packet *packet) {
+    if (packet->kind != VX_PACKET_CHUNK)
+        return;
+    int64_t squared = vx_i3_length_squared(
+        vx_i3_sub(packet->chunk.at, guest->latest[VX_PACKET_VIEW].view.centre));
+    furthest_squared = VX_MAX(furthest_squared, squared);
+    worst_setback = VX_MAX(worst_setback, furthest_squared - squared);
+}
+
+TEST(chunks_come_nearest_first_within_the_byte_budget) {
+    test_stage *stage = stage_open("world.terrain=base:planetoids", "server.view_distance=4",
+                                   "network.terrain_bytes_per_second=5000");
+    test_guest *guest = guest_login(stage, NULL, "Ann");
+    guest->on_packet = note_chunk_order;
+    stage_run(stage, 4000 / VX_STEP_MS);
+    assert_in_range(guest->bytes[VX_PACKET_CHUNK] + guest->bytes[VX_PACKET_UNIFORM_CHUNKS], 18000,
+                    22500);
+    assert_true(furthest_squared > 2);
+    assert_int_equal(worst_setback, 0);
+    stage_close(stage);
+}
+
+TEST(chunks_that_nobody_needs_are_unloaded) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *guest = guest_login(stage, NULL, "Ann");
+    for (int x = 0; x < 10; x++) {
+        stage_teleport(stage, "Ann", x * 40, 0, 0);
+        stage_run(stage, 5);
+    }
+    vx_transport_disconnect(guest->transport, guest->peer, VX_CLOSE_LEFT);
+    stage_until(stage, stage->server->world->chunks.count == 0);
+    stage_close(stage);
+}
+
+static bool sees(const vx_client *client, const char *name, vx_client_actor *actor) {
+    for (size_t cursor = 0; vx_client_next_actor(client, &cursor, actor);)
+        if (strcmp(actor->name, name) == 0)
+            return true;
+    return false;
+}
+
+TEST(actors_enter_move_rest_and_leave_through_a_lossy_network) {
+    test_stage *stage = stage_open(NULL);
+    const vx_client *watcher = stage_player(
+        stage, "Ann", (vx_network_conditions){.delay_ms = 50, .jitter_ms = 40, .loss = 0.3f});
+    vx_client *walker = stage_player(stage, "Bob", (vx_network_conditions){0});
+    vx_client_actor seen;
+    for (int leg = 0; leg < 3; leg++) {
+        vx_client_steer(walker, &(vx_controls){.move = {1, 0, 0.3f}, .jump = true});
+        stage_run(stage, 70);
+        vx_client_steer(walker, &(vx_controls){0});
+        stage_run(stage, 120);
+        assert_true(sees(watcher, "Bob", &seen));
+        for (int axis = 0; axis < 3; axis++)
+            assert_float_equal(seen.newest[axis],
+                               vx_pos_metres(stage_avatar(stage, "Bob")->motion.position, axis),
+                               0.004);
+    }
+    uint64_t entries = vx_client_get_stats(watcher).snapshot_entries;
+    stage_run(stage, 60);
+    assert_int_equal(vx_client_get_stats(watcher).snapshot_entries, entries);
+    stage_teleport(stage, "Bob", 70, 0, 0);
+    stage_until(stage, !sees(watcher, "Bob", &seen));
+    stage_close(stage);
+}
+
+enum { CROWD = 200 };
+static unsigned entries_of[VX_MAX_HANDLES];
+static uint64_t id_of[VX_MAX_HANDLES];
+
+static void count_entries(test_guest *guest, const vx_packet *packet) {
+    (void)guest;
+    if (packet->kind == VX_PACKET_ACTOR_ENTER)
+        id_of[packet->actor_enter.handle] = packet->actor_enter.id;
+    if (packet->kind != VX_PACKET_SNAPSHOT)
+        return;
+    assert_in_range(packet->snapshot.entries.size, 0, 640);
+    vx_reader reader = vx_reader_of(packet->snapshot.entries);
+    for (vx_snapshot_entry entry = {0}; vx_reader_left(&reader);) {
+        vx_read_snapshot_entry(&reader, &entry);
+        assert_ok(vx_reader_check(&reader));
+        assert_int_equal(entry.age, 0); /* this client did not ask for deltas */
+        entries_of[entry.handle]++;
+    }
+}
+
+TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *guest = guest_login(stage, NULL, "Ann");
+    guest->on_packet = count_entries;
+    vx_actor_ref crowd[CROWD];
+    for (int i = 0; i < CROWD; i++) {
+        int distance = i < VX_NEAREST_ACTORS ? 3 : 20;
+        vx_spawn_def def =
+            vx_spawn_def_at(vx_pos_of_block(vx_i3(distance + i / 16, 0, i % 16 - 8)));
+        assert_ok(vx_level_spawn(vx_server_level(stage->server), "base:player", &def, &crowd[i]));
+    }
+    stage_until(stage, guest->counts[VX_PACKET_ACTOR_ENTER] == CROWD);
+    stage_run(stage, 10);
+    memset(entries_of, 0, sizeof entries_of);
+    for (int step = 0; step < 125; step++) {
+        for (int i = 0; i < CROWD; i++)
+            crowd[i].actor->look = vx_v3(1 - (float)step / 125, 0, 0);
+        stage_run(stage, 1);
+    }
+    for (int handle = 0; handle < CROWD; handle++) {
+        bool near = id_of[handle] < crowd[VX_NEAREST_ACTORS].id;
+        assert_in_range(entries_of[handle], near ? 60 : 4, near ? 63 : 30);
+    }
+    stage_close(stage);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile),
+        cmocka_unit_test(chunks_come_nearest_first_within_the_byte_budget),
+        cmocka_unit_test(chunks_that_nobody_needs_are_unloaded),
+        cmocka_unit_test(actors_enter_move_rest_and_leave_through_a_lossy_network),
+        cmocka_unit_test(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

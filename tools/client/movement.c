@@ -85,6 +85,9 @@ void vx_client_take_steps(vx_client *client) {
     uint64_t allowed =
         VX_MIN(client->pace.round_trip_ms / VX_STEP_MS + SPARE_STEPS, VX_PREDICTED_STEPS - 1);
     const vx_prediction *prediction = &client->prediction;
+    /* Whatever the schedule says, steps that the server's clock has passed are overdue. */
+    if (client->actors.latest_tick > prediction->step + due)
+        due = (uint32_t)VX_MIN(client->actors.latest_tick - prediction->step, VX_PREDICTED_STEPS);
     uint32_t taken = 0;
     for (; taken < due && prediction->step - prediction->confirmed_step < allowed; taken++) {
         bool steered = client->phase == VX_CLIENT_PLAYING && due - taken <= FRESH_STEPS;
@@ -130,8 +133,8 @@ vx_err vx_client_on_self(vx_client *client, const vx_packet *packet) {
 
     bool held = self->flags & VX_SELF_HELD;
     bool first = !prediction->placed;
-    bool warped = prediction->placed && self->warps != prediction->warps;
-    if (prediction->placed && !warped)
+    bool warped = !first && self->warps != prediction->warps;
+    if (!first && !warped)
         client->stats.distance_moved +=
             vx_v3_length(vx_pos_delta(prediction->confirmed.position, motion.position));
     if (catch_up(client, self->step) && !vx_prediction_record(prediction, self->step)->blind)

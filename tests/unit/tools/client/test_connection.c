@@ -139,6 +139,18 @@ TEST(chunks_are_forgotten_when_the_view_moves_on) {
     close_rig(&test, "", "");
 }
 
+TEST(the_first_state_is_no_correction) {
+    rig test = open_rig(NULL);
+    vx_write_join(outbox(&test), &(vx_join_packet){.features = VX_FEATURE_PREDICTION, .tick = 50});
+    vx_write_self(vx_link_outbox(test.link, VX_CHANNEL_STATE),
+                  &(vx_self_packet){.step = 50, .chunk = {{3, 0, 0}}});
+    run(&test, 2);
+    vx_client_player player;
+    assert_true(vx_client_get_player(test.client, &player) && player.feet[0] == 48);
+    assert_int_equal(vx_client_get_stats(test.client).corrections, 0);
+    close_rig(&test, "", "");
+}
+
 TEST(requests_are_bounded_and_followed_to_the_disk) {
     rig test = joined_rig();
     const int32_t at[3] = {0};
@@ -168,6 +180,7 @@ int main(void) {
         cmocka_unit_test(unknown_packets_are_skipped),
         cmocka_unit_test(impossible_packets_end_the_connection_with_their_name),
         cmocka_unit_test(chunks_are_forgotten_when_the_view_moves_on),
+        cmocka_unit_test(the_first_state_is_no_correction),
         cmocka_unit_test(requests_are_bounded_and_followed_to_the_disk),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

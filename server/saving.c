@@ -28,6 +28,10 @@ static void commit(vx_server *server) {
 static void watch_disk(vx_server *server) {
     vx_store_status before = server->saving.status;
     vx_store_status now = server->saving.status = vx_store_poll(vx_save_store(server->save));
+    if (now.failing && !before.failing)
+        vx_log_error("cannot save, and will keep trying: %s", now.message);
+    if (before.failing && !now.failing)
+        vx_log_info("saving works again");
     if (now.full && !before.full)
         vx_log_warning("%zu bytes are waiting for the disk; edits are refused", now.queued_bytes);
     if (before.full && !now.full)

@@ -4,7 +4,7 @@
 
 #include "core/memory.h"
 
-enum { VX_PROTOCOL_VERSION = 1, VX_DEFAULT_PORT = 27960 };
+enum { VX_PROTOCOL_VERSION = 1, VX_DEFAULT_PORT = 26800 };
 
 typedef enum vx_channel {
     VX_CHANNEL_MAIN,  /* reliable and in order */

@@ -32,7 +32,7 @@ static const char *const vector_paths[] = {"auto", "portable", "avx2", "avx512",
 static const vx_setting table[] = {
     {"server.bind", .type = VX_SETTING_STRING, .initial = "0.0.0.0", .check = check_bind,
      .help = "IPv4 address to listen on. 0.0.0.0 is every address; 127.0.0.1 is this machine only"},
-    {"server.port", INT(0, 65535), .initial = "27960", .help = "UDP port. 0 takes a free one"},
+    {"server.port", INT(0, 65535), .initial = "26800", .help = "UDP port. 0 takes a free one"},
     {"server.motd", .type = VX_SETTING_STRING, .initial = "Welcome to voxeld", .max = VX_MAX_NOTICE,
      .check = check_printable, .live = true, .help = "Greeting shown to players who join"},
     {"server.max_players", INT(0, 3900), .initial = "1000",

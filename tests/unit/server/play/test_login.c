@@ -70,12 +70,10 @@ TEST(a_ghost_at_any_stage_does_not_hold_up_its_owner) {
     vx_keypair_generate(&keys);
     for (int steps = 0; steps < 12; steps++) {
         test_guest *ghost = guest_connect(stage, &keys);
-        for (int i = 0; i < steps; i++) {
-            bool had_link = ghost->link;
-            stage_run(stage, 1);
-            if (ghost->link && !had_link)
-                vx_write_login(guest_outbox(ghost, VX_CHANNEL_MAIN),
-                               &(vx_login_packet){.name = "Ann"});
+        if (steps > 0) {
+            stage_until(stage, ghost->link);
+            vx_write_login(guest_outbox(ghost, VX_CHANNEL_MAIN), &(vx_login_packet){.name = "Ann"});
+            stage_run(stage, steps - 1);
         }
         ghost->mute = true;
         uint64_t began = stage->now_ms;

@@ -17,8 +17,7 @@ static void put_game(json_t *status, const vx_server *server) {
     put_text(status, "motd", server->settings.motd);
     put_text(status, "terrain", vx_save_settings_of(server->save)->terrain.text);
     put_count(status, "tick", vx_server_tick(server));
-    json_object_set_new(status, "uptime_seconds",
-                        json_real((double)(server->advanced_ns - server->started_ns) / 1e9));
+    put_count(status, "uptime_ms", (server->advanced_ns - server->started_ns) / 1000000);
     put_count(status, "steps_skipped", server->engine->frames_skipped);
     put_count(status, "players", server->clients.players);
     put_count(status, "max_players", (uint64_t)*server->settings.max_players);

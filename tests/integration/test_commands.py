@@ -1,13 +1,14 @@
 """voxelctl and the control socket, against the real daemon."""
 
 import json
+import math
 import signal
 import socket
 import stat
 import struct
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import PATIENCE, ROOT, run
+from harness import PATIENCE, ROOT, Process, run
 
 FAR = 1_000_000_000
 
@@ -170,3 +171,21 @@ def test_voxelctl_gives_up_on_a_frozen_daemon(daemon):
         assert "does not answer" in daemon.ctl("--timeout", 1, "status", status=1)
     finally:
         daemon.signal(signal.SIGCONT)
+
+
+def test_players_and_status_follow_explorers_whose_chunks_unload_after_them(lab):
+    daemon = lab.daemon(terrain="base:planetoids")
+    idle = daemon.json("status")["chunks_loaded"]
+    swarm = lab.start(Process, "voxel-bot", "--server", daemon.address, "--user-dir", lab.folder,
+                      "--count", 5, "--scenario", "explore", "--view-distance", 2,
+                      "--seconds", 600, "--timeout", 60)
+    swarm.wait_for(lambda: len(daemon.players()) == 5, "five players")
+    first = daemon.players()
+    swarm.wait_for(lambda: all(math.dist(player["position"], first[name]["position"]) > 8
+                               for name, player in daemon.players().items()), "all to move")
+    status = daemon.json("status")
+    assert status["players"] == status["actors"] == 5 and status["chunks_loaded"] > idle
+    assert len(daemon.ctl("players").splitlines()) == 5
+    swarm.signal(signal.SIGTERM)
+    daemon.wait_for(lambda: daemon.json("status")["chunks_loaded"] <= idle, "chunks to unload")
+    assert daemon.json("players") == []

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import signal
 
 import pytest
@@ -139,6 +140,16 @@ def test_the_exit_status_tells_how_a_script_went(lab, daemon, script, status, me
     result = run_script(lab, daemon, script, "--timeout", 5, status=status)
     assert message in result.stderr
     assert "unreached" not in daemon.log
+
+
+def test_a_mistake_at_a_terminal_only_earns_a_warning(lab, daemon):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"fly\nremove 2 0 0\nsay still here\n\x04")
+    result = run("voxel-bot", *bot_arguments(lab, daemon), "--script", os.ttyname(terminal))
+    os.close(keyboard)
+    os.close(terminal)
+    assert "unknown step" in result.stderr and "refused" in result.stderr
+    assert "still here" in daemon.log
 
 
 def test_a_bot_says_why_it_cannot_play(lab, daemon):

@@ -2,11 +2,14 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/log.h"
 #include "core/text.h"
 #include "proto/packets.h"
 #include "world/blocks/block.h"
@@ -78,6 +81,7 @@ static vx_err parse_step(vx_script *script, char *rest) {
     step.optional = strcasecmp(name, "try") == 0;
     if (step.optional)
         name = take_word(&rest);
+    step.optional |= script->typed;
     vx_nearest nearest = {.word = name};
     for (step.rule = vx_step_rules; step.rule->name; step.rule++) {
         if (strcasecmp(name, step.rule->name) == 0) {
@@ -107,19 +111,17 @@ static vx_err take_line(vx_script *script, vx_bytes *text) {
     const uint8_t *end = memchr(text->data, '\n', text->size);
     size_t size = end ? (size_t)(end - text->data) : text->size;
     script->lines++;
-    if (vx_context(parse_line(script, text->data, size), "%s:%u", script->name, script->lines))
-        return VX_ERR_USAGE;
+    if (vx_context(parse_line(script, text->data, size), "%s:%u", script->name, script->lines)) {
+        if (!script->typed)
+            return VX_ERR_USAGE;
+        vx_log_warning("%s", vx_error_message());
+    }
     size += end != NULL;
     *text = (vx_bytes){text->data + size, text->size - size};
     return VX_OK;
 }
 
-vx_err vx_script_open(const char *path, vx_script *script) {
-    if (strcmp(path, "-") == 0) {
-        *script = (vx_script){.name = "standard input", .fd = STDIN_FILENO};
-        return VX_OK;
-    }
-    *script = (vx_script){.name = path, .fd = -1};
+static vx_err read_whole(vx_script *script, const char *path) {
     vx_file file;
     if (vx_file_read(path, VX_MAX_SCRIPT_SIZE, &file))
         return VX_ERR_USAGE;
@@ -128,6 +130,27 @@ vx_err vx_script_open(const char *path, vx_script *script) {
         err = take_line(script, &text);
     vx_file_free(&file);
     return err;
+}
+
+vx_err vx_script_open(const char *path, vx_script *script) {
+    *script = (vx_script){.name = path, .fd = -1};
+    struct stat status;
+    if (strcmp(path, "-") == 0)
+        *script = (vx_script){.name = "standard input", .fd = dup(STDIN_FILENO)};
+    else if (stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)))
+        script->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    else
+        return read_whole(script, path);
+    if (script->fd < 0)
+        return vx_file_fail("open", script->name);
+    script->typed = isatty(script->fd);
+    return VX_OK;
+}
+
+static void end_input(vx_script *script) {
+    if (script->fd >= 0)
+        close(script->fd);
+    script->fd = -1;
 }
 
 static void drop_steps(vx_script *script) {
@@ -149,7 +172,7 @@ static vx_err read_waiting_input(vx_script *script) {
     if (size < 0)
         return errno == EINTR || errno == EAGAIN ? VX_OK : vx_file_fail("read", script->name);
     if (size == 0)
-        script->fd = -1;
+        end_input(script);
     vx_write_raw(&script->unread, bytes, (size_t)size);
     return VX_OK;
 }
@@ -176,6 +199,7 @@ vx_err vx_script_next(vx_script *script, const vx_step **step) {
 }
 
 void vx_script_close(vx_script *script) {
+    end_input(script);
     drop_steps(script);
     vx_array_free(&script->steps);
     vx_writer_free(&script->unread);

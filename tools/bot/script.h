@@ -1,5 +1,5 @@
-/* Reads steps from a file, whole and in advance, or from standard input as they come. A script
- * that cannot be read is VX_ERR_USAGE, with the file, the line and the cause. */
+/* Reads steps from a file, whole and in advance, or from a pipe or a terminal as they come. A
+ * script that cannot be read is VX_ERR_USAGE, with the file, the line and the cause. */
 #pragma once
 
 #include "bot/steps.h"
@@ -9,7 +9,8 @@ enum { VX_MAX_SCRIPT_SIZE = 16 << 20, VX_MAX_SCRIPT_LINE = 1024 };
 
 typedef struct vx_script {
     const char *name;
-    int fd; /* from which more steps may come; -1 at the end */
+    int fd;     /* from which more steps may come; -1 at the end */
+    bool typed; /* at a terminal, where a mistake or a failed step only earns a warning */
     unsigned lines;
     vx_writer unread;
     VX_ARRAY(vx_step) steps;

@@ -36,6 +36,10 @@ static int64_t steps_without_progress(vx_performer *bot, float score) {
     return idle;
 }
 
+static bool falling(const vx_client_player *player) {
+    return !player->grounded && !vx_adrift(player);
+}
+
 static bool steer_to(vx_performer *bot, const vx_step *step, const vx_client_player *player,
                      vx_controls *controls) {
     vx_vec3 way = vx_way_between(player->feet, step->point);
@@ -61,7 +65,7 @@ static bool steer_ahead(vx_performer *bot, const vx_step *step, const vx_client_
     memcpy(bot->task.previous, player->feet, sizeof player->feet);
     steps_without_progress(bot, bot->task.covered);
     *controls = vx_walker_ahead(walker, player);
-    return bot->task.covered < (float)step->number || !player->grounded;
+    return bot->task.covered < (float)step->number || falling(player);
 }
 
 static bool steer_about(vx_performer *bot, const vx_step *step, const vx_client_player *player,
@@ -75,7 +79,7 @@ static bool steer_up(vx_performer *bot, const vx_step *step, const vx_client_pla
     (void)step;
     steps_without_progress(bot, 0);
     controls->jump = bot->task.steps == 0;
-    return controls->jump || !(player->grounded || vx_adrift(player));
+    return controls->jump || falling(player);
 }
 
 void vx_performer_steer(vx_performer *bot, const vx_step *step) {

@@ -14,9 +14,6 @@ static void mark_unsaved(vx_loader *loader, vx_ivec3 chunk, uint64_t stamp) {
     slot->unsaved = true;
     loader->stats.unsaved++;
     vx_array_push(&loader->unsaved, (vx_unsaved_chunk){chunk, loader->step, stamp});
-    /* Recovery generates the chunk again before it applies the edit. */
-    vx_region *region = vx_slot_region(slot);
-    vx_source_record(loader->source, &region->plan, region->pos);
 }
 
 void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {

@@ -11,6 +11,7 @@ enum { STAMP_BITS_PER_MS = 10 };
 enum { ENTRY_BLOCK_CHANGES = 1 };
 
 #define CHECKPOINT_KEY vx_named_key("checkpoint")
+#define UNAPPLIED_KEY vx_named_key("unapplied")
 
 static uint64_t stamp_of_time(int64_t unix_ms) {
     return (uint64_t)VX_CLAMP(unix_ms, 0, INT64_MAX >> STAMP_BITS_PER_MS) << STAMP_BITS_PER_MS;
@@ -48,9 +49,8 @@ void vx_journal_close(vx_journal *journal) {
     vx_writer_free(&journal->record);
 }
 
-uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
-                           size_t count) {
-    vx_writer *record = &journal->record;
+static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_change *changes,
+                       size_t count) {
     record->size = 0;
     vx_write_varint(record, moment.tick);
     vx_write_svarint(record, moment.unix_ms);
@@ -63,12 +63,16 @@ uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block
         vx_write_varint(record, changes[i].author);
     }
     vx_write_end_blob(record, begun);
+    return vx_writer_bytes(record);
+}
 
+uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
+                           size_t count) {
     uint64_t stamp = VX_MAX(journal->next_stamp, stamp_of_time(moment.unix_ms));
     journal->next_stamp = stamp + 1;
     vx_store_key key = vx_number_key(stamp);
     vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key),
-                 vx_writer_bytes(record));
+                 encode(&journal->record, moment, changes, count));
     return stamp;
 }
 
@@ -137,4 +141,21 @@ vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor 
     reading read = {visit, user};
     return vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0, read_record,
                          &read);
+}
+
+vx_err vx_journal_read_unapplied(vx_journal *journal, vx_change_visitor *visit, void *user) {
+    vx_err err = vx_store_get(journal->store, VX_TABLE_META, UNAPPLIED_KEY, &journal->record);
+    if (err == VX_ERR_CORRUPT)
+        vx_log_error("skipping the edits kept for damaged chunks: %s", vx_error_message());
+    if (err)
+        return err == VX_ERR_NOT_FOUND || err == VX_ERR_CORRUPT ? VX_OK : err;
+    return read_entries(&(reading){visit, user}, vx_writer_bytes(&journal->record));
+}
+
+void vx_journal_set_unapplied(vx_journal *journal, const vx_block_change *changes, size_t count) {
+    if (count == 0)
+        vx_store_delete(journal->store, VX_TABLE_META, UNAPPLIED_KEY);
+    else
+        vx_store_put(journal->store, VX_TABLE_META, UNAPPLIED_KEY,
+                     encode(&journal->record, (vx_moment){0}, changes, count));
 }

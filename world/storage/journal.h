@@ -10,7 +10,7 @@
 typedef struct vx_journal {
     vx_store *store;
     uint64_t next_stamp;
-    uint64_t checkpoint; /* every change before this stamp is in a stored chunk */
+    uint64_t checkpoint; /* changes before this stamp are in stored chunks, or unapplied */
     vx_writer record;
 } vx_journal;
 
@@ -36,3 +36,7 @@ uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block
 void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp);
 /* Lets go of what is both older than `unix_ms` and before the checkpoint. */
 void vx_journal_expire(vx_journal *journal, int64_t unix_ms);
+
+/* The changes before the checkpoint whose chunks could not be read. They never expire. */
+vx_err vx_journal_read_unapplied(vx_journal *journal, vx_change_visitor *visit, void *user);
+void vx_journal_set_unapplied(vx_journal *journal, const vx_block_change *changes, size_t count);

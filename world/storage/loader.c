@@ -8,7 +8,10 @@
 enum { UNLOAD_COST_OF_WRITE = 64 };
 
 vx_loader_def vx_loader_def_default(void) {
-    return (vx_loader_def){.grace_steps = 125, .checkpoint_steps = 312, .history_days = 30};
+    return (vx_loader_def){.grace_steps = 125,
+                           .checkpoint_steps = 312,
+                           .history_days = 30,
+                           .regions_while_full = 65536};
 }
 
 vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
@@ -111,6 +114,8 @@ vx_err vx_loader_check(const vx_loader *loader, vx_ivec3 chunk) {
 vx_err vx_loader_wait(vx_loader *loader) {
     loader->read_failure = VX_OK;
     while (loader->stats.waiting > 0 && !loader->read_failure) {
+        if (vx_loader_paused(loader))
+            return vx_fail(VX_ERR_BUSY, "loading waits until the disk has caught up");
         vx_loader_dispatch(loader);
         vx_pool_wait(loader->def.pool);
         vx_pool_poll(loader->def.pool);
@@ -146,6 +151,8 @@ static void unload_idle(vx_loader *loader) {
 void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms) {
     loader->step++;
     loader->store_full = vx_store_full(vx_source_store(loader->source));
+    if (!loader->store_full)
+        loader->explored_while_full = 0;
     vx_loader_journal_changes(loader, (vx_moment){tick, unix_ms});
     vx_loader_write_due(loader);
     unload_idle(loader);

@@ -27,6 +27,8 @@ typedef struct vx_loader_def {
     uint32_t grace_steps;      /* how long a chunk stays after its last release */
     uint32_t checkpoint_steps; /* how long an edited chunk waits to be written whole */
     uint32_t history_days;     /* how long the journal is kept; 0 is for ever */
+    /* How many new regions may be explored while the store is full. Then loading waits for it. */
+    uint32_t regions_while_full;
 
     /* Either may be NULL. They may hold, release and write actor records, but not change blocks.
      * `actors` are in order of id, and good during the call. */
@@ -54,7 +56,8 @@ void vx_loader_promote(vx_loader *loader, vx_ivec3 chunk, uint32_t priority);
  * _INVALID outside the world, and _CORRUPT for a damaged chunk. That one is in the world as solid
  * VX_DAMAGED_BLOCK_ID, and vx_world_set_block() refuses to change it. */
 vx_err vx_loader_check(const vx_loader *loader, vx_ivec3 chunk);
-/* Blocks, polling the pool, until every held chunk is in the world. For start-up and tools. */
+/* Blocks, polling the pool, until every held chunk is in the world. For start-up and tools.
+ * VX_ERR_BUSY if loading waits for the store. */
 vx_err vx_loader_wait(vx_loader *loader);
 
 /* Journals all of world->changes, writes the chunks that are due, unloads, and starts loads. The

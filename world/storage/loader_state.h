@@ -99,6 +99,7 @@ struct vx_loader {
     vx_emitting_types emitting;
     uint32_t step;
     bool store_full;
+    uint32_t explored_while_full; /* regions */
     vx_loader_stats stats;
     vx_err read_failure; /* the latest passing fault; its work is queued again */
 
@@ -127,6 +128,10 @@ static inline vx_ivec3 vx_slot_pos(vx_slot *slot) {
 
 static inline vx_region *vx_region_at(const vx_loader *loader, vx_ivec3 pos) {
     return vx_map_get(&loader->regions, vx_key_ivec3(pos));
+}
+
+static inline bool vx_loader_paused(const vx_loader *loader) {
+    return loader->store_full && loader->explored_while_full >= loader->def.regions_while_full;
 }
 
 /* regions.c */

@@ -93,9 +93,9 @@ static void announce(const vx_loader *loader, vx_chunk *chunk, vx_bytes actors) 
 
 static void install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors) {
     vx_region *region = vx_slot_region(slot);
-    /* Exploring must not grow a full queue. An edit records the region in any case. */
-    if (!loader->store_full)
-        vx_source_record(loader->source, &region->plan, region->pos);
+    /* Even into a full queue: terrain that anybody has seen must never change. */
+    loader->explored_while_full += loader->store_full && !region->plan.recorded;
+    vx_source_record(loader->source, &region->plan, region->pos);
     slot->state = VX_SLOT_HELD;
     loader->stats.waiting--;
     if (slot->damaged)
@@ -210,7 +210,8 @@ static bool is_plain_air(const vx_region *region, unsigned index) {
 
 /* Deals with the chunks that need no job, up to the next one that does. */
 static vx_slot *next_to_read(vx_loader *loader, int *budget) {
-    while (*budget > 0 && loader->stats.tasks + loader->surveys_queued < VX_LOADER_MAX_TASKS) {
+    while (*budget > 0 && !vx_loader_paused(loader) &&
+           loader->stats.tasks + loader->surveys_queued < VX_LOADER_MAX_TASKS) {
         vx_slot *slot = take_nearest(loader);
         if (!slot)
             break;

@@ -8,7 +8,8 @@ typedef struct recovery {
     vx_source *source;
     const vx_block_types *types;
     vx_map by_chunk; /* of change_list, never empty */
-    size_t count;
+    size_t count, chunks_written;
+    change_list unapplied;
 } recovery;
 
 static vx_err collect(void *user, vx_moment moment, vx_block_change change) {
@@ -27,15 +28,17 @@ static vx_err collect(void *user, vx_moment moment, vx_block_change change) {
     return VX_OK;
 }
 
-static vx_err replay_chunk(const recovery *replay, const change_list *changes) {
+static vx_err replay_chunk(recovery *replay, const change_list *changes) {
     vx_ivec3 chunk = vx_chunk_of_block(changes->items[0].at);
     vx_region_plan plan;
     VX_TRY(vx_source_plan(replay->source, vx_region_of_chunk(chunk), &plan));
     vx_voxels voxels = {0};
     vx_err err = vx_source_read(replay->source, &plan, chunk, replay->types->all.count, &voxels);
     if (vx_is_damage(err)) {
-        vx_log_error("chunk %d %d %d is damaged, so %zu edits to it are only in the journal: %s",
+        vx_log_error("chunk %d %d %d is damaged, so %zu edits to it wait until it can be read: %s",
                      chunk.x, chunk.y, chunk.z, changes->count, vx_error_message());
+        VX_EACH (change, changes)
+            vx_array_push(&replay->unapplied, *change);
         return VX_OK;
     }
     VX_TRY(err);
@@ -44,6 +47,7 @@ static vx_err replay_chunk(const recovery *replay, const change_list *changes) {
     vx_writer encoded = {0};
     vx_voxels_encode(&voxels, &encoded);
     vx_source_write(replay->source, &plan, chunk, vx_writer_bytes(&encoded));
+    replay->chunks_written++;
     vx_writer_free(&encoded);
     vx_voxels_free(&voxels);
     return VX_OK;
@@ -51,7 +55,9 @@ static vx_err replay_chunk(const recovery *replay, const change_list *changes) {
 
 vx_err vx_recover(vx_journal *journal, vx_source *source, const vx_block_types *types) {
     recovery replay = {.source = source, .types = types};
-    vx_err err = vx_journal_read(journal->store, journal->checkpoint, collect, &replay);
+    vx_err err = vx_journal_read_unapplied(journal, collect, &replay);
+    if (!err)
+        err = vx_journal_read(journal->store, journal->checkpoint, collect, &replay);
     VX_MAP_EACH (entry, &replay.by_chunk) {
         change_list *changes = entry->value;
         if (!err)
@@ -61,9 +67,12 @@ vx_err vx_recover(vx_journal *journal, vx_source *source, const vx_block_types *
     }
     if (!err)
         vx_journal_set_checkpoint(journal, journal->next_stamp);
-    if (!err && replay.count > 0)
-        vx_log_info("recovered %zu edits in %zu chunks from the journal", replay.count,
-                    replay.by_chunk.count);
+    if (!err && replay.count > 0) {
+        vx_journal_set_unapplied(journal, replay.unapplied.items, replay.unapplied.count);
+        vx_log_info("recovered %zu edits in %zu chunks from the journal",
+                    replay.count - replay.unapplied.count, replay.chunks_written);
+    }
+    vx_array_free(&replay.unapplied);
     vx_map_free(&replay.by_chunk);
     return vx_context(err, "cannot replay the journal");
 }

@@ -194,6 +194,24 @@ TEST(explored_terrain_keeps_its_recipe_and_new_terrain_takes_the_new_one) {
     game_stop(&changed);
 }
 
+TEST(terrain_explored_while_the_disk_is_full_keeps_its_recipe) {
+    test_game game;
+    game_init(&game);
+    game.save_def.terrain = (vx_id){"base:planetoids"};
+    game.save_def.store.max_queued_bytes = 1;
+    game_start(&game);
+    game.disk.broken = true;
+    assert_true(game_step(&game).full);
+    uint64_t explored = hash_line(&game, 0);
+    assert_drains(&game);
+    game.disk.broken = false;
+    game_stop(&game);
+    game.recipe_salt = 1;
+    game_start(&game);
+    assert_int_equal(hash_line(&game, 0), explored);
+    game_stop(&game);
+}
+
 TEST(an_actor_stored_at_any_stage_of_a_load_arrives_once) {
     observer seen;
     test_game *game = observe(&seen, "base:flat", 2);
@@ -224,12 +242,13 @@ TEST(an_actor_stored_at_any_stage_of_a_load_arrives_once) {
     finish(&seen);
 }
 
-TEST(edits_survive_unloading_while_the_disk_stalls_and_exploring_queues_nothing) {
+TEST(edits_survive_unloading_while_the_disk_stalls_and_exploring_has_a_bound) {
     test_game game;
     game_init(&game);
     game.threads = 2;
     game.disk.stalled = true;
     game.save_def.store.max_queued_bytes = 1;
+    game.loader_def.regions_while_full = 2;
     game_start(&game);
     game_step(&game);
     game_step(&game);
@@ -240,8 +259,14 @@ TEST(edits_survive_unloading_while_the_disk_stalls_and_exploring_queues_nothing)
     vx_store_status before = game_step(&game);
     assert_true(before.full && before.durable == 0);
     game_get(&game, vx_i3(5000, -1, 1));
+    before = game_step(&game);
+    vx_loader_hold(game.loader, vx_i3(900, -1, 0), 0);
+    assert_fails(vx_loader_wait(game.loader), VX_ERR_BUSY, "disk");
     assert_int_equal(game_step(&game).queued_bytes, before.queued_bytes);
     game.disk.stalled = false;
+    assert_ok(vx_store_sync(vx_save_store(game.save)));
+    game_step(&game);
+    assert_ok(vx_loader_wait(game.loader));
     game_crash(&game);
     game_start(&game);
     assert_int_equal(game_get(&game, vx_i3(1, -1, 1)), VX_AIR);
@@ -315,10 +340,10 @@ int main(void) {
         cmocka_unit_test(the_worlds_corners_load_with_their_fields_and_keep_edits),
         cmocka_unit_test(emitters_in_unloaded_chunks_pull_whether_generated_or_placed),
         cmocka_unit_test(explored_terrain_keeps_its_recipe_and_new_terrain_takes_the_new_one),
+        cmocka_unit_test(terrain_explored_while_the_disk_is_full_keeps_its_recipe),
         cmocka_unit_test(stopping_with_a_full_queue_leaves_tasks_safe_and_the_world_free),
         cmocka_unit_test(an_actor_stored_at_any_stage_of_a_load_arrives_once),
-        cmocka_unit_test(
-            edits_survive_unloading_while_the_disk_stalls_and_exploring_queues_nothing),
+        cmocka_unit_test(edits_survive_unloading_while_the_disk_stalls_and_exploring_has_a_bound),
         cmocka_unit_test(memory_levels_off_under_explorers_who_outrun_the_workers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -284,6 +284,38 @@ TEST(a_damaged_or_lost_chunk_record_is_named_and_never_generated_again) {
     }
 }
 
+TEST(saved_edits_wait_for_a_chunk_or_region_that_cannot_be_read_after_a_crash) {
+    for (int region = 0; region < 2; region++) {
+        test_game game;
+        build_world(&game);
+        game_start(&game);
+        vx_ivec3 at = region ? next_chunk : beside;
+        vx_block stair = game_block(&game, "base:stair");
+        game_set(&game, at, VX_AIR);
+        game_set(&game, at, stair);
+        game_step(&game);
+        game_crash(&game);
+
+        const char *table = region ? "regions" : "chunks";
+        vx_ivec3 chunk = vx_chunk_of_block(at);
+        vx_store_key key = region ? vx_region_key(vx_region_of_chunk(chunk)) : vx_chunk_key(chunk);
+        test_tamper(game.save_def.store.directory, table, test_flip_byte, vx_store_key_bytes(&key));
+        for (int life = 0; life < 2; life++) {
+            game_start(&game);
+            assert_true(vx_block_flags(game.types, game_get(&game, at)) & VX_BLOCK_MISSING);
+            game_stop(&game);
+        }
+        test_tamper(game.save_def.store.directory, table, test_flip_byte, vx_store_key_bytes(&key));
+        game_start(&game);
+        assert_int_equal(game_get(&game, at), stair);
+        game_set(&game, at, VX_AIR);
+        game_stop(&game);
+        game_start(&game); /* once applied, they never come back over a later edit */
+        assert_int_equal(game_get(&game, at), VX_AIR);
+        game_stop(&game);
+    }
+}
+
 TEST(a_damaged_region_keeps_its_stored_chunks_and_invents_no_others) {
     test_game game;
     build_world(&game);
@@ -339,6 +371,7 @@ int main(void) {
         cmocka_unit_test(history_expires_only_when_old_and_checkpointed),
         cmocka_unit_test(a_missing_mods_blocks_return_unchanged_in_any_load_order),
         cmocka_unit_test(a_damaged_or_lost_chunk_record_is_named_and_never_generated_again),
+        cmocka_unit_test(saved_edits_wait_for_a_chunk_or_region_that_cannot_be_read_after_a_crash),
         cmocka_unit_test(a_damaged_region_keeps_its_stored_chunks_and_invents_no_others),
         cmocka_unit_test(damage_to_the_journal_costs_no_more_than_its_own_record),
         cmocka_unit_test(a_world_without_its_settings_or_block_table_is_refused),

@@ -66,18 +66,22 @@ static bool read_command(vx_reader *reader, command *out) {
     return !reader->failure;
 }
 
-static bool is_backed_up(ENetChannel *channel) {
+static size_t count_backlog(ENetChannel *channel) {
     return enet_list_size(&channel->incomingReliableCommands) +
-               enet_list_size(&channel->incomingUnreliableCommands) >=
-           MAX_OUT_OF_ORDER;
+           enet_list_size(&channel->incomingUnreliableCommands);
 }
 
 static vx_verdict offence(const ENetPeer *peer, vx_close_reason reason) {
-    return (vx_verdict){VX_DATAGRAM_OFFENCE, peer->incomingPeerID, reason};
+    return (vx_verdict){
+        .kind = VX_DATAGRAM_OFFENCE, .peer = peer->incomingPeerID, .reason = reason};
 }
 
 static vx_verdict judge_commands(const ENetPeer *peer, vx_reader *reader, bool is_server) {
     uint32_t max_message = is_server ? VX_MAX_CLIENT_MESSAGE : VX_MAX_SERVER_MESSAGE;
+    vx_verdict good = {.kind = VX_DATAGRAM_GOOD, .peer = peer->incomingPeerID};
+    size_t backlogs[VX_CHANNEL_COUNT] = {0};
+    for (size_t i = 0; is_server && i < VX_MIN(peer->channelCount, VX_COUNT(backlogs)); i++)
+        backlogs[i] = count_backlog(&peer->channels[i]);
     while (vx_reader_left(reader) > 0) {
         command next;
         if (!read_command(reader, &next))
@@ -93,11 +97,11 @@ static vx_verdict judge_commands(const ENetPeer *peer, vx_reader *reader, bool i
             next.fragments > next.message_size / MIN_FRAGMENT + 1 ||
             (!next.reliable && vx_channel_is_reliable(next.channel)))
             return offence(peer, VX_CLOSE_MALFORMED);
-        if (is_server && next.channel < peer->channelCount &&
-            is_backed_up(&peer->channels[next.channel]))
+        if (backlogs[next.channel] >= MAX_OUT_OF_ORDER)
             return offence(peer, VX_CLOSE_FLOOD);
+        good.search += (uint32_t)backlogs[next.channel];
     }
-    return (vx_verdict){.kind = VX_DATAGRAM_GOOD};
+    return good;
 }
 
 static const ENetPeer *find_sender(const ENetHost *host, uint16_t header) {

@@ -15,8 +15,9 @@ typedef enum vx_datagram_kind {
 
 typedef struct vx_verdict {
     vx_datagram_kind kind;
-    vx_peer peer;           /* OFFENCE */
+    vx_peer peer;           /* GOOD and OFFENCE */
     vx_close_reason reason; /* OFFENCE */
+    uint32_t search;        /* GOOD: how many waiting messages ENet may walk past to file these */
 } vx_verdict;
 
 /* Judges the datagram that `host` has just received. */

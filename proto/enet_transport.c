@@ -23,6 +23,9 @@ enum {
     SERVICE_DATAGRAMS = 256,
     PASS_SERVICES = 128,
     PASS_DATAGRAMS = 8192,
+    /* Waiting messages that ENet may walk past for one client in a second. A repeat costs as much
+     * as a new message, and never reaches the host's own limits. */
+    MAX_SEARCH_PER_SECOND = 1000 * 1000,
     MAX_MTU = 1400,
     /* A message that leaves less of the MTU than this is sent as reliable fragments. */
     FRAGMENT_HEADERS = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment),
@@ -48,6 +51,7 @@ typedef struct slot {
     vx_close_reason expelled_for;
     size_t queued;
     uint64_t deadline_ms; /* while half open, connecting or closing */
+    uint64_t search, search_second;
 } slot;
 
 typedef struct enet_transport {
@@ -204,12 +208,24 @@ static void prepare_slot(enet_transport *self) {
     self->slots[chosen].deadline_ms = self->now_ms + HALF_OPEN_MS;
 }
 
+static bool affords_search(enet_transport *self, const vx_verdict *verdict) {
+    slot *place = &self->slots[verdict->peer];
+    if (place->search_second != self->now_ms / 1000)
+        place->search = 0;
+    place->search_second = self->now_ms / 1000;
+    place->search += verdict->search;
+    return verdict->search == 0 || place->search <= MAX_SEARCH_PER_SECOND;
+}
+
 static int intercept(ENetHost *host, ENetEvent *event) {
     (void)event;
     enet_transport *self = in_service;
     vx_verdict verdict = vx_enet_judge(host, is_server(self));
-    if (verdict.kind == VX_DATAGRAM_GOOD)
-        return 0;
+    if (verdict.kind == VX_DATAGRAM_GOOD) {
+        if (affords_search(self, &verdict))
+            return 0;
+        expel(self, verdict.peer, VX_CLOSE_FLOOD);
+    }
     if (verdict.kind == VX_DATAGRAM_CONNECT &&
         (!is_limited(self, host->receivedAddress) ||
          vx_connect_limiter_allow(self->limiter, host->receivedAddress.host, self->now_ms))) {
@@ -252,6 +268,7 @@ static bool open_slot(enet_transport *self, ENetPeer *peer, uint32_t version) {
         return false;
     }
     place->state = SLOT_OPEN;
+    place->search = 0;
     peer->mtu = VX_MIN(peer->mtu, MAX_MTU);
     enet_peer_timeout(peer, ENET_PEER_TIMEOUT_LIMIT, MIN_TIMEOUT_MS, MAX_TIMEOUT_MS);
     /* Otherwise ENet drops state messages whenever the round trip rises. It tells the client. */

@@ -62,11 +62,8 @@ vx_err vx_server_stop(vx_server *server, const char *reason) {
     vx_engine_stop(server->engine);
     vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);
     (void)vx_saving_finish(server); /* closing the save tries once more, and reports a failure */
-    VX_EACH (client, &server->clients.all) {
-        if ((*client)->state == VX_CONNECTION_PLAYING)
-            vx_replication_send_replies(*client);
+    VX_EACH (client, &server->clients.all)
         vx_connection_end(server, *client, VX_CLOSE_STOPPING, "stopping", "%s", reason);
-    }
     vx_transport_flush(server->def.transport, vx_server_ms(server));
     return vx_server_take_down(server, true);
 }

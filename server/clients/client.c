@@ -49,6 +49,7 @@ void vx_connection_end(vx_server *server, vx_connection *client, vx_close_reason
     vx_text_copy(goodbye.cause, sizeof goodbye.cause, cause);
     vx_text_escape(goodbye.reason, sizeof goodbye.reason, text);
     if (vx_link_ready(client->link)) {
+        vx_replication_send_replies(client);
         vx_write_goodbye(vx_connection_outbox(client), &goodbye);
         (void)vx_link_flush(client->link); /* the disconnect value still tells why */
     }

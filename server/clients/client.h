@@ -69,12 +69,21 @@ typedef struct vx_connection {
     vx_physique sent_physique;
 } vx_connection;
 
+/* What a player had spent when they left, so that coming back does not refill it. */
+typedef struct vx_spent_allowances {
+    uint32_t player_number;
+    vx_allowance edit_rate, chat_rate;
+} vx_spent_allowances;
+
+enum { VX_REMEMBERED_LEAVERS = 1024 };
+
 /* All zeroes at the start. */
 typedef struct vx_clients {
     vx_connection **by_peer;
     VX_ARRAY(vx_connection *) all; /* oldest first; it shrinks only in vx_clients_sweep() */
     size_t players;                /* arriving or playing */
     vx_allowance stranger_log;
+    vx_spent_allowances spent[VX_REMEMBERED_LEAVERS]; /* by player number, which wraps */
 } vx_clients;
 
 void vx_clients_receive(vx_server *server);

@@ -59,6 +59,10 @@ static vx_connection *find_player(const vx_server *server, const vx_public_key *
     return NULL;
 }
 
+static vx_spent_allowances *spent_by(vx_server *server, const vx_connection *client) {
+    return &server->clients.spent[client->player.number % VX_REMEMBERED_LEAVERS];
+}
+
 static void admit(vx_server *server, vx_connection *client, const vx_lookup *lookup) {
     client->player = lookup->player;
     vx_text_copy(client->player.name, sizeof client->player.name, lookup->name);
@@ -67,6 +71,11 @@ static void admit(vx_server *server, vx_connection *client, const vx_lookup *loo
     if (!lookup->name_is_owned)
         vx_name_claim(server, client);
     vx_player_save(server, client);
+    const vx_spent_allowances *spent = spent_by(server, client);
+    if (spent->player_number == client->player.number) {
+        client->edit_rate = spent->edit_rate;
+        client->chat_rate = spent->chat_rate;
+    }
     client->state = VX_CONNECTION_ARRIVING;
     server->clients.players++;
 }
@@ -144,6 +153,8 @@ void vx_login_leave(vx_server *server, vx_connection *client) {
     if (!vx_connection_is_player(client))
         return;
     server->clients.players--;
+    *spent_by(server, client) =
+        (vx_spent_allowances){client->player.number, client->edit_rate, client->chat_rate};
     vx_view_close(server, &client->view);
     vx_actor *actor = vx_actor_deref(client->actor);
     if (actor) {

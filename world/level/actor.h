@@ -23,6 +23,7 @@ typedef struct vx_actor {
     vx_motion motion; /* with `look`, the transform */
     vx_vec3 look;     /* length 1 */
     uint32_t slot;    /* small and unique among present actors, for side tables */
+    uint32_t life;    /* counts the uses of this memory */
     uint8_t state;    /* a vx_actor_state */
     uint8_t warps;    /* counts teleports, and wraps */
     bool listed;      /* in the level's list and grids */
@@ -37,15 +38,16 @@ typedef struct vx_actor {
 typedef struct vx_actor_ref {
     vx_actor *actor;
     vx_actor_id id;
+    uint32_t life;
 } vx_actor_ref;
 
 static inline vx_actor_ref vx_actor_ref_of(vx_actor *actor) {
-    return (vx_actor_ref){actor, actor->id};
+    return (vx_actor_ref){actor, actor->id, actor->life};
 }
 
-/* NULL once the actor is gone. */
+/* NULL once the actor is gone, even if it has since returned with the same id. */
 static inline vx_actor *vx_actor_deref(vx_actor_ref ref) {
-    return ref.actor && ref.actor->id == ref.id ? ref.actor : NULL;
+    return ref.actor && ref.actor->id == ref.id && ref.actor->life == ref.life ? ref.actor : NULL;
 }
 
 typedef VX_ARRAY(vx_actor *) vx_actor_list;

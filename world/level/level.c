@@ -158,6 +158,7 @@ vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_de
                         .motion = def->motion,
                         .look = def->look,
                         .slot = actor->slot,
+                        .life = actor->life + 1,
                         .type = type};
     level->next_id = VX_MAX(level->next_id, actor->id + 1);
     type->instances++;

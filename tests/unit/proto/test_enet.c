@@ -287,6 +287,21 @@ TEST(a_taken_port_and_too_many_peers_are_errors) {
     vx_transport_destroy(first);
 }
 
+TEST(repeats_cannot_keep_the_server_searching_a_backlog) {
+    scene self;
+    open_connected(&self);
+    /* The backlog stops short of its limit, and then its oldest message comes over and over. */
+    for (int i = 0; i < 8000 && !self.disconnects; i++) {
+        uint16_t number = (uint16_t)(i < 900 ? 2 + i : 2);
+        ENetProtocolSendReliable command = {{ENET_PROTOCOL_COMMAND_SEND_RELIABLE, 0, htons(number)},
+                                            htons(1)};
+        send_command(&self, &command, sizeof command, 1);
+        if (i % 100 == 0)
+            step(&self);
+    }
+    expect_expulsion(&self, VX_CLOSE_FLOOD);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unfit_clients_are_told_why_and_never_reach_the_host),
@@ -301,6 +316,7 @@ int main(void) {
         cmocka_unit_test(a_client_gives_up_on_a_port_that_does_not_answer),
         cmocka_unit_test(the_state_channel_outlives_the_wrap_of_enets_count),
         cmocka_unit_test(a_taken_port_and_too_many_peers_are_errors),
+        cmocka_unit_test(repeats_cannot_keep_the_server_searching_a_backlog),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -89,6 +89,18 @@ TEST(edits_past_the_rate_are_refused_for_a_while) {
     stage_close(stage);
 }
 
+TEST(an_edit_is_answered_even_if_the_visit_ends_in_the_same_step) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *guest = guest_login(stage, NULL, "Ann");
+    vx_remove_packet removal = {.request = 1, .at = vx_i3(1, -1, 0)};
+    for (int i = 0; i < 2; i++)
+        vx_write_remove(guest_outbox(guest, VX_CHANNEL_MAIN), &removal);
+    guest_expect_goodbye(stage, guest, "protocol", "request 1 does not follow 1");
+    assert_int_equal(stage_block(stage, removal.at), VX_AIR);
+    assert_true(guest->latest[VX_PACKET_VERDICT].verdict.accepted);
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reach_ends_at_the_same_distance_on_all_six_sides),
@@ -96,6 +108,7 @@ int main(void) {
         cmocka_unit_test(an_edit_is_reported_saved_within_100_ms_and_keeps_its_orientation),
         cmocka_unit_test(nothing_is_reported_saved_while_the_disk_fails),
         cmocka_unit_test(edits_past_the_rate_are_refused_for_a_while),
+        cmocka_unit_test(an_edit_is_answered_even_if_the_visit_ends_in_the_same_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

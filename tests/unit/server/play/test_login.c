@@ -163,6 +163,24 @@ TEST(chat_reaches_all_within_its_limits) {
     stage_close(stage);
 }
 
+TEST(logging_in_again_does_not_refill_the_allowances) {
+    test_stage *stage = stage_open("players.edits_per_second=1");
+    const test_guest *bob = guest_login(stage, NULL, "Bob");
+    vx_keypair keys;
+    vx_keypair_generate(&keys);
+    int edits = 0;
+    for (int visit = 0; visit < 2; visit++) {
+        test_guest *ann = guest_login(stage, &keys, "Ann");
+        for (int i = 0; i < 10; i++)
+            vx_write_say(guest_outbox(ann, VX_CHANNEL_MAIN), &(vx_say_packet){"hello"});
+        for (int i = 0; i < 4; i++)
+            edits += !strstr(guest_remove(stage, ann, vx_i3(99, 0, 0))->reason, "too many");
+    }
+    assert_in_range(bob->counts[VX_PACKET_CHAT], 10, 11);
+    assert_int_equal(edits, 4);
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_player_stands_at_the_spawn_and_hears_the_greeting),
@@ -175,6 +193,7 @@ int main(void) {
         cmocka_unit_test(bad_names_are_refused_with_the_rule),
         cmocka_unit_test(a_bad_packet_costs_only_its_sender_the_connection),
         cmocka_unit_test(chat_reaches_all_within_its_limits),
+        cmocka_unit_test(logging_in_again_does_not_refill_the_allowances),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -151,6 +151,20 @@ TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
     stage_close(stage);
 }
 
+TEST(others_see_a_player_leave_and_enter_however_quickly_they_return) {
+    test_stage *stage = stage_open(NULL);
+    const test_guest *watcher = guest_login(stage, NULL, "Ann");
+    const test_guest *first = guest_login(stage, NULL, "a");
+    for (char name[] = "b"; name[0] <= 'i'; name[0]++) {
+        stage_run(stage, 12 + name[0] % 8);
+        guest_login(stage, &first->keys, name);
+        stage_run(stage, 12);
+        assert_string_equal(watcher->latest[VX_PACKET_ACTOR_ENTER].actor_enter.name, name);
+        assert_int_equal(watcher->counts[VX_PACKET_ACTOR_LEAVE], name[0] - 'a');
+    }
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile),
@@ -158,6 +172,7 @@ int main(void) {
         cmocka_unit_test(chunks_that_nobody_needs_are_unloaded),
         cmocka_unit_test(actors_enter_move_rest_and_leave_through_a_lossy_network),
         cmocka_unit_test(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns),
+        cmocka_unit_test(others_see_a_player_leave_and_enter_however_quickly_they_return),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,6 +57,41 @@ static vx_field_extent clip(const vx_field_sum *sum, vx_field_extent extent) {
     return extent;
 }
 
+static void choose_pattern(vx_field_pattern *pattern, const vx_emission *emission) {
+    const vx_emission *had = &pattern->emission;
+    if (had->strength != emission->strength || had->reach != emission->reach ||
+        had->full_reach != emission->full_reach) {
+        pattern->emission = *emission;
+        memset(pattern->known, 0, sizeof pattern->known);
+    }
+}
+
+/* The pull on the block that is `offset` from the emitter, and on those after it along x. */
+static const vx_ivec3 *pattern_from(vx_field_pattern *pattern, vx_ivec3 offset) {
+    int y = offset.y + VX_FIELD_SHORT_REACH;
+    int z = offset.z + VX_FIELD_SHORT_REACH;
+    vx_ivec3 *middle = &pattern->pulls[z][y][VX_FIELD_SHORT_REACH];
+    if (!pattern->known[z][y])
+        for (int x = -pattern->emission.reach; x <= pattern->emission.reach; x++)
+            middle[x] =
+                radial_pull(&pattern->emission, vx_i3_to_v3(vx_i3(-x, -offset.y, -offset.z)));
+    pattern->known[z][y] = true;
+    return middle + offset.x;
+}
+
+/* vx_field_add() along a row, four numbers to an instruction. */
+static void add_row(vx_ivec3 *row, const vx_ivec3 *terms, int count, int sign) {
+    typedef uint32_t lanes __attribute__((vector_size(16), aligned(4), may_alias));
+    _Static_assert(4 * sizeof *row == 3 * sizeof(lanes), "four blocks fill three vectors");
+    int done = count / 4 * 4;
+    lanes *to = (lanes *)row;
+    const lanes *from = (const lanes *)terms;
+    for (int i = 0; i < done / 4 * 3; i++)
+        to[i] = sign > 0 ? to[i] + from[i] : to[i] - from[i];
+    for (; done < count; done++)
+        row[done] = vx_field_add(row[done], terms[done], sign);
+}
+
 static void add_to_blocks(vx_field_sum *sum, const vx_emission *emission, vx_emitter emitter,
                           vx_field_extent part, int sign) {
     bool radial = emission->kind == VX_EMITS_RADIAL;
@@ -71,14 +106,20 @@ static void add_to_blocks(vx_field_sum *sum, const vx_emission *emission, vx_emi
     if (!sum->has_blocks)
         memset(sum->blocks, 0, sizeof sum->blocks);
     sum->has_blocks = true;
+    vx_field_pattern *pattern =
+        &sum->patterns[vx_block_type_number(emitter.block) % VX_COUNT(sum->patterns)];
+    if (radial)
+        choose_pattern(pattern, emission);
+    vx_ivec3 even[VX_CHUNK_SIDE];
+    for (int x = 0; x < VX_CHUNK_SIDE; x++)
+        even[x] = pull;
     for (int z = part.min.z; z <= part.max.z; z++)
-        for (int y = part.min.y; y <= part.max.y; y++)
-            for (int x = part.min.x; x <= part.max.x; x++) {
-                if (radial)
-                    pull = radial_pull(emission, vx_i3_to_v3(vx_i3_sub(at, vx_i3(x, y, z))));
-                vx_ivec3 *block = &sum->blocks[vx_block_index(vx_i3(x, y, z))];
-                *block = vx_field_add(*block, pull, sign);
-            }
+        for (int y = part.min.y; y <= part.max.y; y++) {
+            vx_ivec3 first = vx_i3(part.min.x, y, z);
+            add_row(&sum->blocks[vx_block_index(first)],
+                    radial ? pattern_from(pattern, vx_i3_sub(first, at)) : even,
+                    part.max.x - part.min.x + 1, sign);
+        }
 }
 
 void vx_field_sum_add(vx_field_sum *sum, const vx_block_types *types, vx_emitter emitter,

@@ -8,6 +8,16 @@ typedef struct vx_field_extent {
     vx_ivec3 min, max;
 } vx_field_extent;
 
+enum { VX_FIELD_PATTERN_SIDE = 2 * VX_FIELD_SHORT_REACH + 1 };
+
+/* What one short radial field does to the blocks around it, worked out a row at a time and kept,
+ * so that a heap of like emitters costs only additions. All zeroes is an empty one. */
+typedef struct vx_field_pattern {
+    vx_emission emission;
+    bool known[VX_FIELD_PATTERN_SIDE][VX_FIELD_PATTERN_SIDE];
+    vx_ivec3 pulls[VX_FIELD_PATTERN_SIDE][VX_FIELD_PATTERN_SIDE][VX_FIELD_PATTERN_SIDE];
+} vx_field_pattern;
+
 /* A cell being worked on. It is large, so one is reused. */
 typedef struct vx_field_sum {
     vx_ivec3 origin;  /* the chunk's first block */
@@ -15,6 +25,7 @@ typedef struct vx_field_sum {
     bool has_blocks;  /* otherwise `blocks` stands for zeroes, whatever it holds */
     vx_ivec3 lattice[VX_FIELD_LATTICE_POINTS];
     vx_ivec3 blocks[VX_CHUNK_VOLUME];
+    vx_field_pattern patterns[4]; /* shared out by type number */
 } vx_field_sum;
 
 /* a + sign * b. It wraps around, so that no order of terms can change a sum. */

@@ -66,7 +66,7 @@ static const vx_setting table[] = {
      .help = "Disconnects a client that sends nothing for this long. 0 never does"},
 
     {"network.terrain_bytes_per_second", INT(1000, 16000000), .initial = "500000", .live = true,
-     .help = "Most terrain sent to one player"},
+     .help = "Most terrain sent to one player, and as much again in changed fields"},
     {"network.snapshot_bytes", INT(256, 1200), .initial = "640", .live = true,
      .help = "Most news of other actors in one snapshot. There are 31.25 snapshots a second"},
     {"network.connections_per_address", INT(1, 4000), .initial = "16",

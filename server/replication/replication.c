@@ -10,6 +10,8 @@ void vx_replication_free(vx_replication *replication) {
     vx_sphere_free(&replication->sphere);
     vx_change_groups_free(&replication->changes);
     vx_pose_cache_free(&replication->poses);
+    for (size_t i = 0; i < VX_ENCODED_FIELDS; i++)
+        vx_writer_free(&replication->fields[i].bytes);
 }
 
 static void follow(vx_server *server, vx_connection *client, const vx_actor *actor, bool announce) {

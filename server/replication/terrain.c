@@ -8,6 +8,7 @@ enum {
     MAX_QUEUED_FOR_TERRAIN = VX_SEND_WINDOW * 3 / 4,
     /* How far past a chunk that is still loading a turn looks. It keeps the order near enough. */
     MAX_SKIPPED = 48,
+    FIELD_BURST_US = 250 * 1000, /* how far changed fields may run ahead of their budget */
     GROUP_BITS = 2,
     GROUP_SIDE = 1 << GROUP_BITS,
 };
@@ -81,23 +82,37 @@ void vx_terrain_send_chunks(vx_server *server, vx_connection *client) {
     }
 }
 
-static void send_field(vx_server *server, vx_connection *client, vx_ivec3 at) {
+static vx_bytes encode_field(vx_server *server, const vx_field_cell *cell) {
+    vx_encoded_field *known = &server->replication.fields[cell->revision % VX_ENCODED_FIELDS];
+    if (known->revision != cell->revision) {
+        known->revision = cell->revision;
+        known->bytes.size = 0;
+        vx_field_cell_encode(cell, &known->bytes);
+    }
+    return vx_writer_bytes(&known->bytes);
+}
+
+/* Others can change a field at will, so changes have a budget. A first copy needs none. */
+static void send_field(vx_server *server, vx_connection *client, vx_ivec3 at, bool in_budget) {
     if (!vx_view_was_sent(&client->view, at))
         return;
     const vx_field_cell *cell = vx_field_cell_of(server->world, at);
     vx_sent_field *sent = vx_view_field(&client->view, at);
-    if (!cell || (sent->revision == cell->revision && vx_i3_equal(sent->chunk, at)))
+    bool has_copy = sent->revision && vx_i3_equal(sent->chunk, at);
+    if (!cell || (has_copy && (sent->revision == cell->revision || !in_budget)))
         return;
     if (vx_link_queued(client->link) > VX_SEND_WINDOW)
         return;
     *sent = (vx_sent_field){at, cell->revision};
-    vx_writer *encoded = vx_server_scratch(server);
-    vx_field_cell_encode(cell, encoded);
+    vx_bytes encoded = encode_field(server, cell);
+    if (has_copy)
+        client->view.fields_paid_at_us =
+            VX_MAX(client->view.fields_paid_at_us, vx_server_ms(server) * 1000) +
+            encoded.size * 1000000 / (uint64_t)*server->settings.terrain_bytes_per_s;
     uint64_t after_step = server->replication.changes.touch_fields_late
                               ? client->inputs.step
                               : client->inputs.step_before;
-    vx_write_field(vx_connection_outbox(client),
-                   &(vx_field_packet){at, after_step, vx_writer_bytes(encoded)});
+    vx_write_field(vx_connection_outbox(client), &(vx_field_packet){at, after_step, encoded});
 }
 
 void vx_terrain_send_fields(vx_server *server, vx_connection *client, const vx_motion *motion) {
@@ -111,8 +126,10 @@ void vx_terrain_send_fields(vx_server *server, vx_connection *client, const vx_m
     }
     vx_ivec3 low = vx_pos_move(motion->position, behind).chunk;
     vx_ivec3 high = vx_pos_move(motion->position, ahead).chunk;
+    /* Decided once, so that the cells of one change arrive together. */
+    bool in_budget = client->view.fields_paid_at_us <= vx_server_ms(server) * 1000 + FIELD_BURST_US;
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++)
             for (int32_t x = low.x; x <= high.x; x++)
-                send_field(server, client, vx_i3(x, y, z));
+                send_field(server, client, vx_i3(x, y, z), in_budget);
 }

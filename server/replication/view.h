@@ -36,6 +36,7 @@ typedef struct vx_view {
     int distance;
     size_t first_unsent; /* in the sphere's order */
     int64_t byte_credit;
+    uint64_t fields_paid_at_us; /* when the budget has caught up with the changed fields sent */
     /* Both are indexed by coordinates that wrap. A sent chunk is kept up to date until it is one
      * further than `distance`, so that pacing along a border sends nothing twice. */
     uint32_t sent[VX_VIEW_WRAP][VX_VIEW_WRAP];

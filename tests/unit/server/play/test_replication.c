@@ -1,6 +1,7 @@
 #include "stage.h"
 
 #include "core/random.h"
+#include "world/field/field.h"
 
 static void expect_same_chunks(const test_stage *stage, const vx_client *client, const char *name) {
     const vx_world *seen = vx_client_world(client);
@@ -165,6 +166,26 @@ TEST(others_see_a_player_leave_and_enter_however_quickly_they_return) {
     stage_close(stage);
 }
 
+TEST(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right) {
+    test_stage *stage = stage_open(NULL);
+    const test_guest *guest = guest_login(stage, NULL, "Ann");
+    vx_connection *ann = stage_connection(stage, "Ann");
+    ann->features |= VX_FEATURE_PREDICTION;
+    stage_fill(stage, vx_i3(-2, -3, 2), vx_i3(-2, -3, 2), "lodestone");
+    stage_run(stage, 30);
+    size_t before = guest->bytes[VX_PACKET_FIELD];
+    for (int step = 0; step < 2000 / VX_STEP_MS; step++) {
+        stage_fill(stage, vx_i3(1, -3, 0), vx_i3(1, -3, 0), step % 2 ? "stone" : "lodestone");
+        stage_run(stage, 1);
+    }
+    assert_in_range(guest->bytes[VX_PACKET_FIELD] - before, 1,
+                    *stage->server->settings.terrain_bytes_per_s * 3);
+    vx_ivec3 home = ann->view.centre;
+    stage_until(stage, vx_view_field(&ann->view, home)->revision ==
+                           vx_field_cell_of(stage->server->world, home)->revision);
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile),
@@ -173,6 +194,7 @@ int main(void) {
         cmocka_unit_test(actors_enter_move_rest_and_leave_through_a_lossy_network),
         cmocka_unit_test(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns),
         cmocka_unit_test(others_see_a_player_leave_and_enter_however_quickly_they_return),
+        cmocka_unit_test(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

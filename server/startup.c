@@ -5,8 +5,10 @@
 #include <xxhash.h>
 
 #include "core/log.h"
+#include "server/clients/arrival.h"
 #include "server/state.h"
 #include "world/field/emitters.h"
+#include "world/level/class_file.h"
 
 /* A whole number is itself; any other text is hashed. */
 static uint64_t seed_of(const char *text) {
@@ -80,10 +82,19 @@ static vx_err start_terrain(vx_server *server) {
 static vx_err start_engine(vx_server *server, vx_engine_def def) {
     def.world = server->world;
     def.max_actors = (size_t)*vx_config_int(server->def.config, "world.max_actors");
-    VX_TRY(vx_engine_create(&def, &server->engine));
     const vx_save_settings *settings = vx_save_settings_of(server->save);
+    def.resources = server->resources;
+    /* Hashed, because clients see what comes of it and must not learn the world's seed. */
+    const uint64_t secret[] = {settings->seed, settings->tick};
+    uint8_t digest[crypto_hash_sha256_BYTES];
+    crypto_hash_sha256(digest, (const uint8_t *)secret, sizeof secret);
+    memcpy(&def.seed, digest, sizeof def.seed);
+    VX_TRY(vx_engine_create(&def, &server->engine));
     vx_server_level(server)->tick = settings->tick;
     vx_server_level(server)->next_id = settings->next_actor_id;
+    for (size_t i = 0; i < server->mods.all.count; i++)
+        VX_TRY(vx_classes_load(vx_server_level(server), server->mods.names[i]));
+    VX_TRY(vx_arrival_check_player_class(server));
     vx_engine_start(server->engine);
     return VX_OK;
 }

@@ -8,6 +8,8 @@ vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created) {
     vx_engine *engine = VX_NEW(vx_engine);
     engine->def = *def;
     engine->level = vx_level_create(def->world, &engine->factory, def->max_actors);
+    engine->level->resources = def->resources;
+    engine->level->random.state = def->seed;
     vx_err err = vx_builtins_register(&engine->factory);
     if (err)
         vx_engine_destroy(engine);
@@ -37,6 +39,13 @@ void vx_engine_stop(vx_engine *engine) {
         return;
     engine->state = VX_GAME_STOPPED;
     vx_components_end_play(engine->level);
+}
+
+vx_err vx_engine_pause(vx_engine *engine, bool paused) {
+    if (engine->state == VX_GAME_STOPPED)
+        return vx_fail(VX_ERR_REFUSED, "the game is stopped");
+    engine->state = paused ? VX_GAME_PAUSED : VX_GAME_PLAYING;
+    return VX_OK;
 }
 
 /* Returns how many changes there are now. */

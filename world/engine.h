@@ -10,10 +10,12 @@ enum {
     VX_MAX_FRAMES_OWED = 16,       /* time beyond this is given up */
 };
 
-typedef enum vx_game_state { VX_GAME_STOPPED, VX_GAME_PLAYING } vx_game_state;
+typedef enum vx_game_state { VX_GAME_STOPPED, VX_GAME_PLAYING, VX_GAME_PAUSED } vx_game_state;
 
 typedef struct vx_engine_def {
     vx_world *world;
+    vx_resources *resources; /* may be NULL */
+    uint64_t seed;
     size_t max_actors;
     /* The host's share of each frame; all three are optional. `after_frame` is the one to read
      * world->changes, which the engine then empties. */
@@ -36,8 +38,11 @@ vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created);
 /* Ends the game first. */
 void vx_engine_destroy(vx_engine *engine);
 
+/* These begin and end play. Each does nothing if the game is in that state already. */
 void vx_engine_start(vx_engine *engine);
 void vx_engine_stop(vx_engine *engine);
+/* Freezes or releases a started game, and calls nobody. Components are still updated. */
+vx_err vx_engine_pause(vx_engine *engine, bool paused);
 
 /* Runs the whole 16 ms frames that `elapsed_ns` pays for, and keeps the rest. Returns how many. */
 unsigned vx_engine_advance(vx_engine *engine, uint64_t elapsed_ns);

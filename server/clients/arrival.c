@@ -4,13 +4,31 @@
 #include "core/text.h"
 #include "server/clients/players.h"
 #include "server/state.h"
+#include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/field/field.h"
+#include "world/level/prototype.h"
 
 enum {
     SEARCH_CHUNKS = 4, /* holds all that is within VX_SPAWN_RANGE */
     MAX_SPAWN_ATTEMPTS = 64,
 };
+
+static vx_err find_player_body(vx_server *server, const vx_body **body) {
+    vx_class *type;
+    VX_TRY(vx_factory_find_class(&server->engine->factory, VX_PLAYER_CLASS, &type));
+    *body = vx_prototypes_find(&type->components, VX_BODY);
+    if (!*body || !vx_prototypes_find(&type->components, VX_CONTROLLER) || !type->transient)
+        return vx_fail(VX_ERR_INVALID,
+                       "the class %s needs a body, a controller and \"persistent\": false",
+                       VX_PLAYER_CLASS);
+    return VX_OK;
+}
+
+vx_err vx_arrival_check_player_class(vx_server *server) {
+    const vx_body *body;
+    return find_player_body(server, &body);
+}
 
 static vx_pos spawn_hint(vx_server *server, const vx_connection *client) {
     uint32_t spot = (client->player.number - 1) % (uint32_t)*server->settings.spawn_spots +
@@ -25,7 +43,9 @@ static vx_err find_place(vx_server *server, vx_connection *client, vx_motion *mo
     bool returning = player->actor && !client->displaced;
     vx_pos from = returning ? player->motion.position : spawn_hint(server, client);
     vx_view_move(server, &client->view, from.chunk, SEARCH_CHUNKS);
-    vx_physique physique = vx_player_physique();
+    const vx_body *body;
+    VX_TRY(find_player_body(server, &body));
+    vx_physique physique = body->physique;
     if (returning) {
         if (!vx_view_has_loaded(server, &client->view, 2) ||
             !vx_field_cell_of(server->world, from.chunk))

@@ -5,3 +5,6 @@
 
 /* Call it each step while the client is arriving. */
 void vx_arrival_step(vx_server *server, vx_connection *client);
+
+/* At the start: fails unless the game has a class that players can be. */
+vx_err vx_arrival_check_player_class(vx_server *server);

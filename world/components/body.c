@@ -1,13 +1,37 @@
 #include "world/components/body.h"
 
-static void attach_body(const vx_component *component) {
-    ((vx_body *)component->data)->physique = vx_player_physique();
+static void set_defaults(void *data) {
+    *(vx_body *)data = (vx_body){.physique = vx_player_physique(), .weight = 70};
 }
+
+static vx_err configure(vx_level *level, void *data) {
+    (void)level;
+    return vx_physique_check(&((const vx_body *)data)->physique);
+}
+
+#define MEASURE(name, flags, most, text) \
+    VX_PROPERTY(vx_body, physique.name, #name, FLOAT, flags, .max = (most), .help = (text))
+
+static const vx_property properties[] = {
+    MEASURE(width, VX_SAVED | VX_REPLICATED, 8, "m"),
+    MEASURE(height, VX_SAVED | VX_REPLICATED, 8, "m, along its up side"),
+    MEASURE(walk_speed, VX_SAVED, VX_MAX_SPEED, "m/s"),
+    MEASURE(jump_speed, VX_SAVED, VX_MAX_SPEED, "m/s"),
+    MEASURE(step_height, VX_SAVED, 4, "m that it climbs without jumping"),
+    MEASURE(steering, VX_SAVED, 1000, "m/s² in free fall"),
+    VX_PROPERTY(vx_body, physique.floats, "floats", BOOL, VX_SAVED,
+                .help = "It ignores fields and flies"),
+    VX_PROPERTY(vx_body, weight, "weight", FLOAT, VX_SAVED, .max = 1000000,
+                .help = "kg. With 0 it neither pushes nor is pushed"),
+};
 
 const vx_component_type vx_body_type = {
     .id = {"base:body"},
     .size = sizeof(vx_body),
-    .on_attach = attach_body,
+    .properties = properties,
+    .property_count = VX_COUNT(properties),
+    .set_defaults = set_defaults,
+    .configure = configure,
 };
 
 void vx_body_step(vx_level *level, vx_actor *actor, vx_body *body) {

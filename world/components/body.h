@@ -5,6 +5,7 @@
 
 typedef struct vx_body {
     vx_physique physique;
+    float weight;
     vx_intent intent; /* set by its controller */
     bool driven;      /* it takes a step for each of a player's inputs, not one a tick */
     bool waiting;     /* its surroundings were not loaded at its last step */

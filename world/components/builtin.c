@@ -3,11 +3,6 @@
 #include "world/components/body.h"
 #include "world/components/controller.h"
 
-static vx_err construct_player(vx_level *level, vx_actor *actor) {
-    VX_TRY(vx_component_attach(level, actor, VX_BODY, NULL));
-    return vx_component_attach(level, actor, VX_CONTROLLER, NULL);
-}
-
 vx_err vx_builtins_register(vx_factory *factory) {
     static const vx_component_type *const types[VX_BUILTIN_COMPONENTS] = {
         [VX_BODY] = &vx_body_type,
@@ -18,6 +13,5 @@ vx_err vx_builtins_register(vx_factory *factory) {
         VX_TRY(vx_factory_add_component(factory, types[expected], &kind));
         VX_ASSERT(kind == expected);
     }
-    return vx_factory_add_class(
-        factory, &(vx_class){.id = {VX_PLAYER_CLASS}, .construct = construct_player});
+    return VX_OK;
 }

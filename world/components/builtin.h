@@ -1,4 +1,4 @@
-/* The components and classes that every engine has. */
+/* The components that every engine has. */
 #pragma once
 
 #include "world/level/component.h"
@@ -6,6 +6,7 @@
 /* Registered first and in this order, so these are their kinds. */
 enum { VX_BODY, VX_CONTROLLER, VX_BUILTIN_COMPONENTS };
 
+/* The base game defines it, with a body and a controller at least. */
 #define VX_PLAYER_CLASS "base:player"
 
 vx_err vx_builtins_register(vx_factory *factory);

@@ -20,14 +20,16 @@ enum { VX_ACTOR_NAME_SIZE = 33, VX_ACTOR_GRIDS = 2 };
 /* Its memory lasts as long as the level, and is reused. Keep an id or a vx_actor_ref. */
 typedef struct vx_actor {
     vx_actor_id id;
-    vx_motion motion; /* with `look`, the transform */
-    vx_vec3 look;     /* length 1 */
-    uint32_t slot;    /* small and unique among present actors, for side tables */
-    uint32_t life;    /* counts the uses of this memory */
-    uint8_t state;    /* a vx_actor_state */
-    uint8_t warps;    /* counts teleports, and wraps */
-    bool listed;      /* in the level's list and grids */
-    vx_ivec3 chunk;   /* where the level has it filed; follows the position once a frame */
+    vx_motion motion;  /* with `look`, the transform */
+    vx_vec3 look;      /* length 1 */
+    uint32_t slot;     /* small and unique among present actors, for side tables */
+    uint32_t life;     /* counts the uses of this memory */
+    uint8_t state;     /* a vx_actor_state */
+    uint8_t warps;     /* counts teleports, and wraps */
+    bool listed;       /* in the level's list and grids */
+    bool persistent;   /* it unloads and returns with its chunk */
+    uint32_t revision; /* grows with each vx_actor_changed() */
+    vx_ivec3 chunk;    /* where the level has it filed; follows the position once a frame */
     vx_class *type;
     uint32_t list_index;
     uint32_t grid_index[VX_ACTOR_GRIDS];

@@ -32,8 +32,8 @@ static size_t add_entry(vx_component_store *store, vx_actor *actor, size_t size)
     return index;
 }
 
-vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind kind, void **data) {
-    VX_ASSERT(!data || level->locks);
+vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind kind,
+                           const void *prototype) {
     const vx_component_type *type = type_of(level, kind);
     vx_component_store *store = &level->stores[kind];
     if (actor->state == VX_ACTOR_DOOMED)
@@ -42,12 +42,46 @@ vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind k
         return vx_fail(VX_ERR_EXISTS, "actor %" PRIu64 " has a %s already", actor->id,
                        type->id.text);
     size_t index = add_entry(store, actor, type->size);
-    if (data)
-        *data = vx_component_data(store, index);
+    if (prototype)
+        memcpy(vx_component_data(store, index), prototype, type->size);
+    else if (type->set_defaults)
+        type->set_defaults(vx_component_data(store, index));
+    vx_actor_changed(level, actor);
     vx_level_lock(level);
     call(level, kind, index, type->on_attach);
     vx_level_unlock(level);
     return VX_OK;
+}
+
+vx_err vx_component_set(vx_level *level, vx_actor *actor, vx_component_kind kind,
+                        const vx_property *property, const vx_value *value) {
+    const vx_component_type *type = type_of(level, kind);
+    void *data = vx_component_get(level, actor, kind);
+    if (!data)
+        return vx_fail(VX_ERR_NOT_FOUND, "actor %" PRIu64 " has no %s", actor->id, type->id.text);
+    if (property->flags & VX_READ_ONLY)
+        return vx_fail(VX_ERR_REFUSED, "%s is read-only", property->name);
+    _Alignas(max_align_t) uint8_t trial[VX_MAX_COMPONENT_SIZE];
+    memcpy(trial, data, type->size);
+    VX_TRY(vx_property_put(property, trial, value));
+    if (type->configure)
+        VX_TRY(type->configure(level, trial));
+    memcpy(data, trial, type->size);
+    vx_actor_changed(level, actor);
+    return VX_OK;
+}
+
+void vx_components_use(vx_level *level, vx_actor *actor, vx_actor *user) {
+    vx_level_lock(level);
+    for (vx_component_kind kind = 0; kind < kind_count(level); kind++) {
+        const vx_component_store *store = &level->stores[kind];
+        const vx_component_type *type = type_of(level, kind);
+        uint32_t place = vx_component_place(store, actor);
+        if (type->use && place && vx_component_active(&store->entries.items[place - 1]))
+            type->use(&(vx_component){level, actor, vx_component_data(store, place - 1), type},
+                      user);
+    }
+    vx_level_unlock(level);
 }
 
 static vx_component_entry *entry_of(const vx_level *level, const vx_actor *actor,
@@ -61,6 +95,7 @@ void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kin
     if (!entry || entry->flags & VX_COMPONENT_DETACHED)
         return;
     entry->flags |= VX_COMPONENT_DETACHED;
+    vx_actor_changed(level, actor);
     vx_level_lock(level);
     vx_array_push(&level->detaching, (vx_detachment){vx_actor_ref_of(actor), kind});
     vx_level_unlock(level);

@@ -27,8 +27,15 @@ static inline bool vx_component_active(const vx_component_entry *entry) {
            entry->owner->state == VX_ACTOR_ALIVE;
 }
 
-/* VX_ERR_EXISTS for a second one of a type. The level must be locked if `data` is not NULL. */
-vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind kind, void **data);
+/* Starts from a copy of `prototype`, or with NULL from the type's defaults. VX_ERR_EXISTS for a
+ * second one of a type. */
+vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind kind,
+                           const void *prototype);
+/* Sets one property from outside: checked, configured and marked as changed, or not at all. */
+vx_err vx_component_set(vx_level *level, vx_actor *actor, vx_component_kind kind,
+                        const vx_property *property, const vx_value *value);
+/* Lets each of the actor's components react to being used. */
+void vx_components_use(vx_level *level, vx_actor *actor, vx_actor *user);
 /* Both do nothing if the actor has none. */
 void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kind);
 void vx_component_enable(vx_level *level, const vx_actor *actor, vx_component_kind kind,

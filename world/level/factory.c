@@ -1,12 +1,21 @@
 #include "world/level/factory.h"
 
+#include <strings.h>
 #include <xxhash.h>
 
 #include "core/text.h"
 
+void vx_prototypes_free(vx_prototypes *list) {
+    VX_EACH (prototype, list)
+        free(prototype->data);
+    vx_array_free(list);
+}
+
 void vx_factory_free(vx_factory *factory) {
-    VX_MAP_EACH (entry, &factory->classes)
+    VX_MAP_EACH (entry, &factory->classes) {
+        vx_prototypes_free(&((vx_class *)entry->value)->components);
         free(entry->value);
+    }
     vx_map_free(&factory->classes);
     VX_EACH (type, &factory->component_types)
         free(*type);
@@ -39,6 +48,36 @@ vx_err vx_factory_find_class(const vx_factory *factory, const char *name, vx_cla
                    nearest.best ? nearest.best : "none");
 }
 
+vx_err vx_factory_find_component(const vx_factory *factory, const char *name,
+                                 const vx_component_type **type) {
+    vx_id id;
+    VX_TRY(vx_id_parse(name, "base", &id));
+    VX_EACH (candidate, &factory->component_types) {
+        *type = *candidate;
+        if (strcmp((*type)->id.text, id.text) == 0)
+            return VX_OK;
+    }
+    vx_nearest nearest = {.word = id.text};
+    VX_EACH (candidate, &factory->component_types)
+        vx_nearest_offer(&nearest, (*candidate)->id.text);
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no component %s; the nearest is %s", id.text,
+                   nearest.best ? nearest.best : "none");
+}
+
+vx_err vx_component_find_property(const vx_component_type *type, const char *name,
+                                  const vx_property **property) {
+    for (size_t i = 0; i < type->property_count; i++) {
+        *property = &type->properties[i];
+        if (strcasecmp((*property)->name, name) == 0)
+            return VX_OK;
+    }
+    vx_nearest nearest = {.word = name};
+    for (size_t i = 0; i < type->property_count; i++)
+        vx_nearest_offer(&nearest, type->properties[i].name);
+    return vx_fail(VX_ERR_NOT_FOUND, "%s has no property \"%s\"; the nearest is %s", type->id.text,
+                   name, nearest.best ? nearest.best : "none");
+}
+
 uint32_t vx_component_hash(const char *name) {
     return XXH32(name, strlen(name), 0);
 }
@@ -60,6 +99,9 @@ vx_err vx_factory_add_component(vx_factory *factory, const vx_component_type *ty
     if (type->size > VX_MAX_COMPONENT_SIZE)
         return vx_fail(VX_ERR_LIMIT, "component %s: its data is over %d bytes", name,
                        VX_MAX_COMPONENT_SIZE);
+    if (type->property_count > VX_MAX_PROPERTIES)
+        return vx_fail(VX_ERR_LIMIT, "component %s: it has over %d properties", name,
+                       VX_MAX_PROPERTIES);
     vx_component_type *copy = vx_copy(type, sizeof *type);
     copy->hash = hash;
     *kind = copy->kind = (vx_component_kind)factory->component_types.count;

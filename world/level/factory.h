@@ -2,17 +2,29 @@
 #pragma once
 
 #include "world/level/actor.h"
-
-struct vx_class {
-    vx_id id;
-    /* Attaches the components. On failure the actor is taken apart again. */
-    vx_err (*construct)(vx_level *level, vx_actor *actor);
-    void *user;
-    size_t instances; /* the factory's own: actors of this class, in any state */
-};
+#include "world/level/property.h"
 
 /* A component type's number in this process. Never stored or sent. */
 typedef uint32_t vx_component_kind;
+
+/* See prototype.h. */
+typedef struct vx_prototype {
+    vx_component_kind kind;
+    void *data;
+} vx_prototype;
+
+typedef VX_ARRAY(vx_prototype) vx_prototypes;
+void vx_prototypes_free(vx_prototypes *list);
+
+struct vx_class {
+    vx_id id;
+    vx_prototypes components; /* each new actor gets a copy */
+    /* Optional, and runs after that. On failure the actor is taken apart again. */
+    vx_err (*construct)(vx_level *level, vx_actor *actor);
+    void *user;
+    bool transient;   /* its actors are never saved with their chunk */
+    size_t instances; /* the factory's own: actors of this class, in any state */
+};
 
 typedef struct vx_component_type vx_component_type;
 
@@ -30,12 +42,21 @@ typedef void vx_component_callback(const vx_component *component);
 struct vx_component_type {
     vx_id id;
     size_t size;
-    vx_component_callback *on_attach;  /* at once, on zeroed data */
+    const vx_property *properties;
+    size_t property_count;
+    /* These two work on data that may have no actor yet, and is then copied byte by byte: so they
+     * allocate nothing for it. `configure` runs after properties were set from outside, to check
+     * them together and derive the rest; if it fails they are put back. */
+    void (*set_defaults)(void *data);
+    vx_err (*configure)(vx_level *level, void *data);
+
+    vx_component_callback *on_attach;  /* at once, with its properties set */
     vx_component_callback *begin_play; /* when the game starts, or on the next tick */
     vx_component_callback *update;     /* every frame, even while the game is stopped */
     vx_component_callback *tick;       /* every game tick, while enabled */
     vx_component_callback *end_play;   /* on stop, removal or destruction, if play had begun */
     vx_component_callback *destroy;
+    void (*use)(const vx_component *component, vx_actor *user); /* a player uses the actor */
     void *user;
     /* The factory's own. */
     uint32_t hash;
@@ -52,12 +73,18 @@ typedef struct vx_factory {
 
 void vx_factory_free(vx_factory *factory);
 
-/* Both copy the definition. */
+/* Both copy the definition. A class that is added owns its `components` from then on. */
 vx_err vx_factory_add_class(vx_factory *factory, const vx_class *type);
 vx_err vx_factory_add_component(vx_factory *factory, const vx_component_type *type,
                                 vx_component_kind *kind);
 /* For names as people type them: the message offers the nearest. */
 vx_err vx_factory_find_class(const vx_factory *factory, const char *name, vx_class **type);
+
+/* Likewise. A bare name is one of the built-in types. */
+vx_err vx_factory_find_component(const vx_factory *factory, const char *name,
+                                 const vx_component_type **type);
+vx_err vx_component_find_property(const vx_component_type *type, const char *name,
+                                  const vx_property **property);
 
 /* 32-bit xxHash of the name: the same in every release and on every machine. */
 uint32_t vx_component_hash(const char *name);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "world/level/component.h"
+#include "world/level/prototype.h"
 
 enum {
     ACTOR_PAGE = 256,
@@ -147,6 +148,15 @@ static vx_err check_spawn(const vx_level *level, const vx_spawn_def *def) {
     return VX_OK;
 }
 
+static vx_err construct(vx_level *level, vx_actor *actor, const vx_prototypes *own) {
+    VX_EACH (prototype, &actor->type->components)
+        if (!own || !vx_prototypes_find(own, prototype->kind))
+            VX_TRY(vx_component_attach(level, actor, prototype->kind, prototype->data));
+    for (size_t i = 0; own && i < own->count; i++)
+        VX_TRY(vx_component_attach(level, actor, own->items[i].kind, own->items[i].data));
+    return actor->type->construct ? actor->type->construct(level, actor) : VX_OK;
+}
+
 vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_def *def,
                       vx_actor_ref *spawned) {
     vx_class *type;
@@ -159,6 +169,7 @@ vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_de
                         .look = def->look,
                         .slot = actor->slot,
                         .life = actor->life + 1,
+                        .persistent = !def->transient && !type->transient,
                         .type = type};
     level->next_id = VX_MAX(level->next_id, actor->id + 1);
     type->instances++;
@@ -166,7 +177,8 @@ vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_de
     vx_array_push(&level->spawning, actor);
 
     vx_level_lock(level);
-    vx_err err = vx_context(type->construct(level, actor), "cannot spawn %s", type->id.text);
+    vx_err err =
+        vx_context(construct(level, actor, def->components), "cannot spawn %s", type->id.text);
     if (err)
         vx_level_destroy_actor(level, actor);
     else if (spawned)
@@ -197,6 +209,11 @@ static void rebase_actor(vx_level *level, vx_actor *actor) {
         return;
     unfile_actor(level, actor);
     file_actor(level, actor);
+}
+
+void vx_actor_changed(vx_level *level, vx_actor *actor) {
+    (void)level;
+    actor->revision++;
 }
 
 void vx_level_warp(vx_level *level, vx_actor *actor, const vx_motion *motion) {

@@ -5,6 +5,8 @@
  * The last unlock finishes them. */
 #pragma once
 
+#include "core/random.h"
+#include "core/resource.h"
 #include "world/level/factory.h"
 #include "world/level/grid.h"
 
@@ -41,6 +43,8 @@ typedef struct vx_detachment {
 struct vx_level {
     vx_world *world;
     vx_factory *factory;
+    vx_resources *resources; /* for models and sounds; NULL in a host that has none */
+    vx_random random;
     uint64_t tick;       /* frames since the world was made */
     vx_actor_id next_id; /* saved with the world */
     size_t max_actors;
@@ -67,7 +71,9 @@ void vx_level_unlock(vx_level *level);
 typedef struct vx_spawn_def {
     vx_motion motion;
     vx_vec3 look;
-    vx_actor_id id; /* for an actor that returns from storage; 0 takes a new one */
+    vx_actor_id id;                  /* for an actor that returns from storage; 0 takes a new one */
+    const vx_prototypes *components; /* instead of the class's of the same kinds, or as well */
+    bool transient;                  /* not persistent, whatever its class says */
 } vx_spawn_def;
 
 vx_spawn_def vx_spawn_def_at(vx_pos position);
@@ -85,6 +91,9 @@ static inline vx_actor *vx_level_find(const vx_level *level, vx_actor_id id) {
 
 /* Replaces the contents of `found` with the living actors whose feet are within `radius` metres. */
 void vx_level_search(const vx_level *level, vx_pos centre, float radius, vx_actor_list *found);
+
+/* Call it after changing a saved or replicated property directly, so that both follow. */
+void vx_actor_changed(vx_level *level, vx_actor *actor);
 
 /* Puts the actor somewhere else at once. */
 void vx_level_warp(vx_level *level, vx_actor *actor, const vx_motion *motion);

@@ -1,0 +1,205 @@
+#include "world/level/property.h"
+
+#include <float.h>
+#include <stdio.h>
+
+#include "core/text.h"
+
+static bool is_text(vx_value_type type) {
+    return type == VX_VALUE_ID || type == VX_VALUE_TEXT;
+}
+
+void vx_write_value(vx_writer *writer, const vx_value *value) {
+    vx_write_u8(writer, (uint8_t)value->type);
+    size_t begun = vx_write_begin_blob(writer);
+    if (value->type == VX_VALUE_BOOL)
+        vx_write_bool(writer, value->flag);
+    else if (value->type == VX_VALUE_INT)
+        vx_write_i32(writer, value->integer);
+    else if (value->type == VX_VALUE_FLOAT)
+        vx_write_f32(writer, value->number);
+    else if (value->type == VX_VALUE_VEC3)
+        vx_write_vec3(writer, value->vector);
+    else if (value->type == VX_VALUE_ACTOR)
+        vx_write_u64(writer, value->actor);
+    else
+        vx_write_string(writer, value->text);
+    vx_write_end_blob(writer, begun);
+}
+
+void vx_read_value(vx_reader *reader, vx_value *value) {
+    *value = (vx_value){.type = vx_read_u8(reader)};
+    vx_reader inner = vx_reader_of(vx_read_blob(reader, SIZE_MAX));
+    if (value->type == VX_VALUE_BOOL)
+        value->flag = vx_read_bool(&inner);
+    else if (value->type == VX_VALUE_INT)
+        value->integer = vx_read_i32(&inner);
+    else if (value->type == VX_VALUE_FLOAT)
+        value->number = vx_read_f32(&inner);
+    else if (value->type == VX_VALUE_VEC3)
+        value->vector = vx_read_vec3(&inner);
+    else if (value->type == VX_VALUE_ACTOR)
+        value->actor = vx_read_u64(&inner);
+    else if (is_text(value->type))
+        vx_read_string(&inner, value->text, sizeof value->text);
+    else
+        value->type = VX_VALUE_TYPES;
+    if (inner.failure)
+        vx_reader_reject(reader, inner.cause);
+}
+
+bool vx_value_equal(const vx_value *a, const vx_value *b) {
+    static const size_t sizes[VX_VALUE_TYPES + 1] = {[VX_VALUE_BOOL] = sizeof(bool),
+                                                     [VX_VALUE_INT] = sizeof(int32_t),
+                                                     [VX_VALUE_FLOAT] = sizeof(float),
+                                                     [VX_VALUE_VEC3] = sizeof(vx_vec3),
+                                                     [VX_VALUE_ACTOR] = sizeof(uint64_t)};
+    return a->type == b->type && (is_text(a->type) ? strcmp(a->text, b->text)
+                                                   : memcmp(a->text, b->text, sizes[a->type])) == 0;
+}
+
+/* The shortest decimal that gives the same float, so that 0.6 does not print as 0.60000002384. */
+static double tidy(float number) {
+    char text[32];
+    for (int digits = FLT_DIG; digits < FLT_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number);
+        if ((float)strtod(text, NULL) == number)
+            return strtod(text, NULL);
+    }
+    return number;
+}
+
+json_t *vx_value_json(const vx_value *value) {
+    switch (value->type) {
+    case VX_VALUE_BOOL:
+        return json_boolean(value->flag);
+    case VX_VALUE_INT:
+        return json_integer(value->integer);
+    case VX_VALUE_FLOAT:
+        return json_real(tidy(value->number));
+    case VX_VALUE_VEC3:
+        return json_pack("[fff]", tidy(value->vector.x), tidy(value->vector.y),
+                         tidy(value->vector.z));
+    case VX_VALUE_ACTOR:
+        return json_integer((json_int_t)value->actor);
+    default:
+        return is_text(value->type) ? json_string(value->text) : json_null();
+    }
+}
+
+vx_value vx_property_get(const vx_property *property, const void *data) {
+    vx_value value = {.type = property->type};
+    memcpy(value.text, (const char *)data + property->offset, property->size);
+    return value;
+}
+
+static vx_err check_number(const vx_property *property, double number) {
+    /* Compared as floats, so that a value typed as the limit itself passes. */
+    bool inside = property->type == VX_VALUE_INT
+                      ? number >= property->min && number <= property->max
+                      : number >= (float)property->min && number <= (float)property->max;
+    return inside ? VX_OK
+                  : vx_fail(VX_ERR_INVALID, "%s is %g; use %g to %g", property->name, number,
+                            property->min, property->max);
+}
+
+static vx_err check_text(const vx_property *property, const char *text) {
+    vx_id id;
+    if (strlen(text) >= property->size)
+        return vx_fail(VX_ERR_LIMIT, "%s is over %zu bytes", property->name, property->size - 1);
+    if (!vx_text_is_printable(text))
+        return vx_fail(VX_ERR_INVALID, "%s holds a control character", property->name);
+    if (property->type == VX_VALUE_ID && text[0])
+        return vx_context(vx_id_parse(text, NULL, &id), "%s", property->name);
+    return VX_OK;
+}
+
+vx_err vx_property_put(const vx_property *property, void *data, const vx_value *value) {
+    if (value->type != property->type)
+        return vx_fail(VX_ERR_INVALID, "%s has another type", property->name);
+    if (value->type == VX_VALUE_INT)
+        VX_TRY(check_number(property, value->integer));
+    if (value->type == VX_VALUE_FLOAT)
+        VX_TRY(check_number(property, value->number));
+    for (int axis = 0; axis < 3 && value->type == VX_VALUE_VEC3; axis++)
+        VX_TRY(check_number(property, value->vector.v[axis]));
+    if (is_text(value->type))
+        VX_TRY(check_text(property, value->text));
+    memcpy((char *)data + property->offset, value->text, property->size);
+    return VX_OK;
+}
+
+static vx_err take_text(const char *text, const char *mod, vx_value *value) {
+    vx_id id;
+    if (value->type == VX_VALUE_ID && text[0]) {
+        VX_TRY(vx_id_parse(text, mod ? mod : "base", &id));
+        text = id.text;
+    }
+    if (strlen(text) >= sizeof value->text)
+        return vx_fail(VX_ERR_LIMIT, "the text is over %zu bytes", sizeof value->text - 1);
+    vx_text_copy(value->text, sizeof value->text, text);
+    return VX_OK;
+}
+
+vx_err vx_property_read_json(const vx_property *property, const vx_json *node, const char *mod,
+                             vx_value *value) {
+    *value = (vx_value){.type = property->type};
+    const char *text = "";
+    int64_t actor = 0;
+    switch (property->type) {
+    case VX_VALUE_BOOL:
+        return vx_json_bool(node, NULL, &value->flag);
+    case VX_VALUE_INT:
+        return vx_json_int(node, NULL, (int)property->min, (int)property->max, &value->integer);
+    case VX_VALUE_FLOAT:
+        return vx_json_float(node, NULL, -FLT_MAX, FLT_MAX, &value->number);
+    case VX_VALUE_VEC3:
+        return vx_json_vec3(node, NULL, -FLT_MAX, FLT_MAX, &value->vector);
+    case VX_VALUE_ACTOR:
+        VX_TRY(vx_json_int64(node, NULL, 0, INT64_MAX, &actor));
+        value->actor = (uint64_t)actor;
+        return VX_OK;
+    default:
+        VX_TRY(vx_json_string(node, NULL, VX_VALUE_TEXT_SIZE - 1, &text));
+        return vx_json_context(node, take_text(text, mod, value));
+    }
+}
+
+static vx_err parse_floats(const char *text, float *numbers, int count) {
+    for (int i = 0; i < count; i++) {
+        size_t length = i + 1 < count ? strcspn(text, ",") : strlen(text);
+        if (i + 1 < count && !text[length])
+            return vx_fail(VX_ERR_INVALID, "write a vector as X,Y,Z");
+        char *part = vx_format("%.*s", (int)length, text);
+        double number = 0;
+        vx_err err = vx_parse_float(part, -FLT_MAX, FLT_MAX, &number);
+        free(part);
+        VX_TRY(err);
+        numbers[i] = (float)number;
+        text += length + (i + 1 < count);
+    }
+    return VX_OK;
+}
+
+vx_err vx_property_parse(const vx_property *property, const char *text, vx_value *value) {
+    *value = (vx_value){.type = property->type};
+    int64_t whole = 0;
+    switch (property->type) {
+    case VX_VALUE_BOOL:
+        return vx_parse_bool(text, &value->flag);
+    case VX_VALUE_INT:
+        VX_TRY(vx_parse_int(text, (int64_t)property->min, (int64_t)property->max, &whole));
+        value->integer = (int32_t)whole;
+        return VX_OK;
+    case VX_VALUE_FLOAT:
+        return parse_floats(text, &value->number, 1);
+    case VX_VALUE_VEC3:
+        return parse_floats(text, value->vector.v, 3);
+    case VX_VALUE_ACTOR:
+        VX_TRY(vx_parse_int(text, 0, INT64_MAX, &whole));
+        value->actor = (uint64_t)whole;
+        return VX_OK;
+    default:
+        return take_text(text, NULL, value);
+    }
+}

@@ -1,0 +1,46 @@
+/* Ties a level to a loader: persistent actors leave and return with their chunk, exactly once.
+ * Main thread only, and never while the level is locked.
+ *
+ * To reach an actor that may not be loaded: vx_keeper_find(), hold the chunk of its position, and
+ * once that has arrived vx_level_find() has it, unless it is dormant. An actor that is spawned in
+ * or moved to a chunk that is not loaded is stored there, and leaves the level, in that step. */
+#pragma once
+
+#include "world/level/level.h"
+#include "world/storage/loader.h"
+
+typedef struct vx_keeper vx_keeper;
+
+/* A persistent actor, loaded or not, as it was last written. */
+typedef struct vx_stored_actor {
+    vx_actor_id id;
+    const char *class_name;
+    vx_pos position;
+} vx_stored_actor;
+
+/* Reads where every stored actor is. Call it before any chunk is loaded or actor spawned. */
+vx_err vx_keeper_create(vx_level *level, vx_loader *loader, vx_store *store, vx_keeper **created);
+/* Writes nothing, and leaves the level's actors where they are. */
+void vx_keeper_destroy(vx_keeper *keeper);
+
+/* After vx_loader_step() and before the commit. Writes this step's spawns, destructions, teleports
+ * and changed properties, and a share of the actors that only moved. */
+void vx_keeper_step(vx_keeper *keeper, int64_t unix_ms);
+/* The same, with all that moved. */
+void vx_keeper_flush(vx_keeper *keeper, int64_t unix_ms);
+
+/* NULL if no persistent actor has the id. Good until the next step. */
+const vx_stored_actor *vx_keeper_find(const vx_keeper *keeper, vx_actor_id id);
+/* Every value is a vx_stored_actor. Those that vx_level_find() lacks are unloaded or dormant. */
+const vx_map *vx_keeper_index(const vx_keeper *keeper);
+
+/* A dormant actor's chunk is loaded, but it cannot be: its class is missing, or the level is full.
+ * For such an actor this fails with the reason, and for any other id it is VX_OK. */
+vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id);
+/* Destroys a dormant actor. VX_ERR_NOT_FOUND for any other id. */
+vx_err vx_keeper_discard(vx_keeper *keeper, vx_actor_id id);
+/* Brings back the dormant actors that can be, and returns how many. Call it after adding classes.
+ */
+size_t vx_keeper_wake(vx_keeper *keeper);
+/* Its persistent actors go dormant, and the others are destroyed. The players' class is refused. */
+vx_err vx_keeper_remove_class(vx_keeper *keeper, const char *name);

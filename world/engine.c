@@ -3,6 +3,7 @@
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/field/emitters.h"
+#include "world/sound/sound.h"
 
 vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created) {
     vx_engine *engine = VX_NEW(vx_engine);
@@ -83,6 +84,7 @@ static void run_frame(vx_engine *engine) {
     if (def->after_frame)
         def->after_frame(def->host);
     def->world->changes.count = 0;
+    engine->level->sounds->started.count = 0;
 }
 
 unsigned vx_engine_advance(vx_engine *engine, uint64_t elapsed_ns) {

@@ -43,7 +43,8 @@ typedef struct vx_detachment {
 struct vx_level {
     vx_world *world;
     vx_factory *factory;
-    vx_resources *resources; /* for models and sounds; NULL in a host that has none */
+    vx_resources *resources;  /* for models and sounds; NULL in a host that has none */
+    struct vx_sounds *sounds; /* see world/sound/sound.h */
     vx_random random;
     uint64_t tick;       /* frames since the world was made */
     vx_actor_id next_id; /* saved with the world */

@@ -1,0 +1,146 @@
+#include "world/sound/sound.h"
+
+#include "world/components/body.h"
+#include "world/sound/wav.h"
+
+static vx_err load(const vx_file *file, const vx_id *id, void **instance) {
+    vx_wav wav;
+    VX_TRY(vx_wav_parse((vx_bytes){(const uint8_t *)file->data, file->size}, &wav));
+    vx_sound *sound = VX_NEW(vx_sound);
+    *sound = (vx_sound){*id, wav.frames, wav.rate};
+    *instance = sound;
+    return VX_OK;
+}
+
+static const vx_resource_type sound_type = {
+    .name = "sound",
+    .folder = "sounds",
+    .extension = ".wav",
+    .max_size = VX_WAV_MAX_SIZE,
+    .load = load,
+    .free = free,
+};
+
+vx_sounds *vx_sounds_create(void) {
+    return VX_NEW(vx_sounds);
+}
+
+void vx_sounds_destroy(vx_sounds *sounds) {
+    VX_MAP_EACH (entry, &sounds->known)
+        free(entry->value);
+    vx_map_free(&sounds->known);
+    vx_array_free(&sounds->started);
+    free(sounds);
+}
+
+const vx_sound *vx_sound_find(const vx_level *level, const vx_id *id) {
+    return id->text[0] ? vx_map_get(&level->sounds->known, vx_key_string(id->text)) : NULL;
+}
+
+vx_err vx_sound_require(vx_level *level, const vx_id *id) {
+    if (!id->text[0] || !level->resources || vx_sound_find(level, id))
+        return VX_OK;
+    vx_resource *resource;
+    VX_TRY(vx_resource_load(level->resources, &sound_type, id, &resource));
+    vx_sound *sound = VX_NEW(vx_sound); /* a copy, so that no purge leaves a voice without it */
+    *sound = *(const vx_sound *)vx_resource_instance(resource);
+    vx_resource_release(resource);
+    vx_map_put(&level->sounds->known, vx_key_string(id->text), sound);
+    return VX_OK;
+}
+
+vx_sound_def vx_sound_at(const vx_id *id, vx_pos position) {
+    return (vx_sound_def){.id = id,
+                          .position = position,
+                          .volume = 1,
+                          .pitch = 1,
+                          .range = VX_DEFAULT_SOUND_RANGE,
+                          .spatial = true};
+}
+
+vx_sound_def vx_sound_from(const vx_id *id, const vx_actor *actor) {
+    vx_sound_def def = vx_sound_at(id, actor->motion.position);
+    def.actor = actor->id;
+    return def;
+}
+
+/* NaN becomes `low`. */
+static float within(float value, float low, float high) {
+    return value > low ? VX_MIN(value, high) : low;
+}
+
+bool vx_sound_play(vx_level *level, const vx_sound_def *def) {
+    vx_sounds *sounds = level->sounds;
+    const vx_sound *sound = vx_sound_find(level, def->id);
+    if (!sound || !vx_pos_valid(def->position))
+        return false;
+    size_t room = def->may_be_lost ? VX_MAX_SOUNDS_PER_FRAME / 2 : VX_MAX_SOUNDS_PER_FRAME;
+    if (sounds->started.count >= room) {
+        sounds->dropped++;
+        return false;
+    }
+    vx_array_push(&sounds->started,
+                  (vx_voice){.sound = sound,
+                             .started = level->tick,
+                             .actor = def->actor,
+                             .position = def->position,
+                             .volume = within(def->volume, 0, VX_MAX_SOUND_VOLUME),
+                             .pitch = within(def->pitch, VX_MIN_SOUND_PITCH, VX_MAX_SOUND_PITCH),
+                             .range = within(def->range, 0, VX_MAX_SOUND_RANGE),
+                             .spatial = def->spatial,
+                             .may_be_lost = def->may_be_lost});
+    return true;
+}
+
+/* A little off 1, so that repeats differ. It leaves level->random alone: whether a block has a
+ * sound must not change the game. */
+static float varied_pitch(const vx_level *level, uint64_t salt) {
+    uint64_t hash = (level->tick * 0x9e3779b97f4a7c15u ^ salt) * 0xbf58476d1ce4e5b9u;
+    return 0.92f + 0.16f * (float)(hash >> 56) / 255;
+}
+
+static const vx_block_type *solid_at(const vx_world *world, vx_pos point) {
+    vx_block block;
+    if (!vx_world_block(world, vx_pos_block(point), &block) ||
+        !(vx_block_flags(world->types, block) & VX_BLOCK_SOLID))
+        return NULL;
+    return vx_block_type_of(world->types, block);
+}
+
+/* Under the middle of the feet, or at a ledge under one of their corners. */
+static const vx_block_type *ground_of(const vx_level *level, const vx_actor *actor) {
+    vx_ivec3 down =
+        vx_i3_scale(vx_side_normal((vx_side)actor->motion.up), -VX_UNITS_PER_BLOCK / 32);
+    vx_pos sole = vx_pos_move_units(actor->motion.position, down);
+    const vx_block_type *ground = solid_at(level->world, sole);
+    const vx_body *body = ground ? NULL : vx_body_of(level, actor);
+    int axis = actor->motion.up / 2;
+    for (int corner = 0; body && !ground && corner < 4; corner++) {
+        vx_vec3 aside = vx_v3(0, 0, 0);
+        aside.v[(axis + 1) % 3] = body->physique.width * (corner & 1 ? 0.499f : -0.499f);
+        aside.v[(axis + 2) % 3] = body->physique.width * (corner & 2 ? 0.499f : -0.499f);
+        ground = solid_at(level->world, vx_pos_move(sole, aside));
+    }
+    return ground;
+}
+
+void vx_sound_footstep(vx_level *level, const vx_actor *actor) {
+    const vx_block_type *ground = actor->motion.grounded ? ground_of(level, actor) : NULL;
+    if (!ground)
+        return;
+    vx_sound_def def = vx_sound_from(&ground->sounds[VX_SOUND_STEP], actor);
+    def.pitch = varied_pitch(level, actor->id);
+    def.range = VX_FOOTSTEP_RANGE;
+    def.may_be_lost = true;
+    vx_sound_play(level, &def);
+}
+
+void vx_sound_block_change(vx_level *level, const vx_block_change *change) {
+    bool removed = vx_block_type_number(change->after) == VX_AIR;
+    const vx_block_type *type =
+        vx_block_type_of(level->world->types, removed ? change->before : change->after);
+    vx_sound_def def = vx_sound_at(&type->sounds[removed ? VX_SOUND_REMOVE : VX_SOUND_PLACE],
+                                   vx_pos_of_block_centre(change->at));
+    def.pitch = varied_pitch(level, vx_block_index(change->at));
+    vx_sound_play(level, &def);
+}

@@ -1,0 +1,76 @@
+/* Sounds as the simulation makes them. The level gathers a frame's sounds, and its host takes them
+ * to whoever is in earshot. Main thread only. */
+#pragma once
+
+#include "world/level/level.h"
+
+enum {
+    VX_MAX_SOUND_VOLUME = 4,
+    VX_MAX_SOUND_PITCH = 4,
+    VX_MAX_SOUND_RANGE = 256,       /* m */
+    VX_DEFAULT_SOUND_RANGE = 32,    /* m */
+    VX_FOOTSTEP_RANGE = 16,         /* m */
+    VX_MAX_SOUNDS_PER_FRAME = 2048, /* those that may be lost get half; the rest are dropped */
+};
+
+#define VX_MIN_SOUND_PITCH 0.25f
+
+/* What is kept of game/MOD/sounds/NAME.wav. It lasts as long as the level. */
+typedef struct vx_sound {
+    vx_id id;
+    uint32_t frames, rate;
+} vx_sound;
+
+typedef struct vx_sound_def {
+    const vx_id *id;   /* an empty text plays nothing */
+    vx_actor_id actor; /* it follows this actor; 0 stays at `position` */
+    vx_pos position;
+    float volume;     /* 1 is as recorded */
+    float pitch;      /* 2 is an octave up, and twice as fast */
+    float range;      /* m: nobody further away hears it */
+    bool spatial;     /* otherwise it has no direction, and does not fade with distance */
+    bool may_be_lost; /* for frequent ones, which give way to the rest */
+} vx_sound_def;
+
+/* Spatial, as recorded, with the default range, and not to be lost. */
+vx_sound_def vx_sound_at(const vx_id *id, vx_pos position);
+vx_sound_def vx_sound_from(const vx_id *id, const vx_actor *actor);
+
+/* For `configure`: reads and checks the file now, unless it is known. An empty identifier passes,
+ * and so does any in a level without resources, which is silent. */
+vx_err vx_sound_require(vx_level *level, const vx_id *id);
+/* NULL unless it was required. */
+const vx_sound *vx_sound_find(const vx_level *level, const vx_id *id);
+
+/* Plays a required sound once; the numbers are brought within their limits. False if there is no
+ * such sound or the frame is full. It reads no file. */
+bool vx_sound_play(vx_level *level, const vx_sound_def *def);
+/* Plays the step sound of the block under the actor, if it stands on one. */
+void vx_sound_footstep(vx_level *level, const vx_actor *actor);
+/* Plays the place or remove sound that goes with a change. */
+void vx_sound_block_change(vx_level *level, const vx_block_change *change);
+
+/* The rest is for hosts. */
+
+/* A sound that has been started. */
+typedef struct vx_voice {
+    const vx_sound *sound;
+    uint64_t handle;  /* an audio source's, by which it is stopped; 0 for the rest */
+    uint64_t started; /* the level's tick */
+    vx_actor_id actor;
+    vx_pos position;
+    float volume, pitch, range;
+    bool spatial, may_be_lost, loop;
+} vx_voice;
+
+typedef VX_ARRAY(vx_voice) vx_voices;
+
+typedef struct vx_sounds {
+    vx_map known;      /* vx_sound by identifier */
+    vx_voices started; /* in this frame and just before it; the engine empties it after each */
+    uint64_t last_handle;
+    uint64_t dropped; /* by full frames */
+} vx_sounds;
+
+vx_sounds *vx_sounds_create(void);
+void vx_sounds_destroy(vx_sounds *sounds);

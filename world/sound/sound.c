@@ -5,7 +5,7 @@
 
 static vx_err load(const vx_file *file, const vx_id *id, void **instance) {
     vx_wav wav;
-    VX_TRY(vx_wav_parse((vx_bytes){(const uint8_t *)file->data, file->size}, &wav));
+    VX_TRY(vx_context(vx_wav_parse(vx_file_bytes(file), &wav), "%s", file->name));
     vx_sound *sound = VX_NEW(vx_sound);
     *sound = (vx_sound){*id, wav.frames, wav.rate};
     *instance = sound;

@@ -12,6 +12,10 @@ enum {
 
 typedef enum vx_game_state { VX_GAME_STOPPED, VX_GAME_PLAYING, VX_GAME_PAUSED } vx_game_state;
 
+static inline const char *vx_game_state_name(vx_game_state state) {
+    return state == VX_GAME_PLAYING ? "playing" : state == VX_GAME_PAUSED ? "paused" : "stopped";
+}
+
 typedef struct vx_engine_def {
     vx_world *world;
     vx_resources *resources; /* may be NULL */

@@ -1,3 +1,6 @@
+#include <inttypes.h>
+#include <strings.h>
+
 #include "core/text.h"
 #include "server/commands/command.h"
 
@@ -26,6 +29,46 @@ vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at) {
         at->v[axis] = (int32_t)coordinate;
     }
     return VX_OK;
+}
+
+vx_err vx_arg_float(vx_call *call, double min, double max, double *value) {
+    const char *word = vx_arg_word(call);
+    return word ? blame(call, vx_parse_float(word, min, max, value)) : VX_OK;
+}
+
+vx_err vx_arg_pos(vx_call *call, vx_pos *position) {
+    if (call->next_word == call->word_count)
+        return VX_OK;
+    double metres[3] = {0};
+    for (int axis = 0; axis < 3; axis++)
+        VX_TRY(vx_arg_float(call, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &metres[axis]));
+    if (!vx_pos_of_metres(metres, position))
+        return vx_fail(VX_ERR_USAGE, "the position is outside the world");
+    return VX_OK;
+}
+
+static vx_actor *player_named(const vx_server *server, const char *name) {
+    VX_EACH (client, &server->clients.all)
+        if ((*client)->state == VX_CONNECTION_PLAYING &&
+            strcasecmp((*client)->player.name, name) == 0)
+            return vx_actor_deref((*client)->actor);
+    return NULL;
+}
+
+vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
+    const char *word = vx_arg_word(call);
+    if (!word)
+        return VX_OK;
+    int64_t id = 0;
+    bool is_id = vx_parse_int(word, 1, INT64_MAX, &id) == VX_OK;
+    *actor = is_id ? vx_level_find(vx_server_level(call->server), (vx_actor_id)id) : NULL;
+    if (!*actor)
+        *actor = player_named(call->server, word);
+    if (*actor)
+        return VX_OK;
+    if (!is_id)
+        return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", word);
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);
 }
 
 vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high) {

@@ -44,6 +44,12 @@ const char *vx_arg_word(vx_call *call);
 vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value);
 /* Three whole numbers inside the world. */
 vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at);
+vx_err vx_arg_float(vx_call *call, double min, double max, double *value);
+/* Three numbers of metres inside the world. */
+vx_err vx_arg_pos(vx_call *call, vx_pos *position);
+/* An id or a player's name. It waits for an actor that is not loaded. The pointer is good until the
+ * function returns. */
+vx_err vx_arg_actor(vx_call *call, vx_actor **actor);
 /* Two opposite corners, in any order; both belong to the box. */
 vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high);
 /* An identifier and an orientation. An unknown type is VX_ERR_NOT_FOUND. */

@@ -16,6 +16,7 @@ static void put_game(json_t *status, const vx_server *server) {
     put_text(status, "version", VX_VERSION);
     put_text(status, "motd", server->settings.motd);
     put_text(status, "terrain", vx_save_settings_of(server->save)->terrain.text);
+    put_text(status, "game", vx_game_state_name(server->engine->state));
     put_count(status, "tick", vx_server_tick(server));
     put_count(status, "uptime_ms", (server->advanced_ns - server->started_ns) / 1000000);
     put_count(status, "steps_skipped", server->engine->frames_skipped);

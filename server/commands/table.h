@@ -14,6 +14,24 @@
     X(getblock, "getblock", "X Y Z",                  "Print the identifier of a block") \
     X(setblock, "setblock", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable") \
     X(hash,     "hash",     "X1 Y1 Z1 X2 Y2 Z2",      "Print a hash of the blocks in a box") \
+    X(spawn, "spawn", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id") \
+    X(destroy, "destroy", "ACTOR", "Remove an actor for good") \
+    X(actors, "actors", "[CLASS]", "List the loaded actors") \
+    X(actors_near, "actors near", "X Y Z RADIUS", "List the loaded actors around a point, nearest first") \
+    X(count_actors, "count", "[CLASS]", "Print how many actors are loaded") \
+    X(inspect, "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties") \
+    X(set, "set", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property") \
+    X(attach, "attach", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component") \
+    X(detach, "detach", "ACTOR COMPONENT", "Take a component away") \
+    X(enable, "enable", "ACTOR COMPONENT", "Let a component take part in game ticks again") \
+    X(disable, "disable", "ACTOR COMPONENT", "Leave a component out of game ticks") \
+    X(teleport, "teleport", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground") \
+    X(game_start, "game start", "", "Begin play") \
+    X(game_stop, "game stop", "", "End play; editing and saving go on") \
+    X(game_pause, "game pause", "", "Freeze physics, creatures and ticks") \
+    X(game_resume, "game resume", "", "Release a paused game") \
+    X(pause, "pause", "", "The same as game pause") \
+    X(resume, "resume", "", "The same as game resume") \
     X(save,     "save",     "",                       "Save everything; returns when it is durable") \
     X(stop,     "stop",     "",                       "Tell the players, save and exit")
 /* clang-format on */

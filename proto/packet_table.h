@@ -12,6 +12,8 @@
     P(PLACE, place, 4, CLIENT, MAIN, "Asks to place a block.") \
     P(REMOVE, remove, 5, CLIENT, MAIN, "Asks to remove a block.") \
     P(SAY, say, 6, CLIENT, MAIN, "Says something to everyone.") \
+    P(HIT, hit, 7, CLIENT, MAIN, "Asks to hit an actor. The answer is a `verdict`.") \
+    P(USE, use, 8, CLIENT, MAIN, "Asks to use an actor. The answer is a `verdict`.") \
     P(GOODBYE, goodbye, 32, SERVER, MAIN, "Refuses a login or ends a visit. The server then disconnects.") \
     P(JOIN, join, 33, SERVER, MAIN, "Accepts a login. Inputs are numbered from `tick` + 1.") \
     P(BLOCK_TYPE, block_type, 34, SERVER, MAIN, "Defines a block type, before any chunk that holds it.") \
@@ -26,6 +28,7 @@
     P(CHAT, chat, 43, SERVER, MAIN, "A line of chat.") \
     P(ACTOR_ENTER, actor_enter, 44, SERVER, MAIN, "Another actor has come into view.") \
     P(ACTOR_LEAVE, actor_leave, 45, SERVER, MAIN, "An actor is out of view or gone.") \
+    P(PROPERTY, property, 48, SERVER, MAIN, "A property of the player or of an actor in view, when it is first seen and on change.") \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.")
 
@@ -49,6 +52,16 @@
     F(IVEC3, at, 0, "The block's coordinates.")
 #define VX_FIELDS_SAY(F) \
     F(TEXT, text, VX_MAX_CHAT, "One line, without control characters.")
+#define VX_FIELDS_HIT(F) \
+    F(U32, request, UINT32_MAX, "As in `place`.") \
+    F(U64, actor, INT64_MAX, "Its id.") \
+    F(U64, tick, INT64_MAX, "The tick at which the player saw it. The server looks back 250 ms at most.")
+#define VX_FIELDS_USE VX_FIELDS_HIT
+#define VX_FIELDS_PROPERTY(F) \
+    F(U64, actor, INT64_MAX, "Its id.") \
+    F(TEXT, component, 95, "Such as `base:health`. If empty, forget the actor's properties: all that remain follow.") \
+    F(TEXT, name, 47, "Such as `max_health`.") \
+    F(BLOB, value, 8192, "A typed value.")
 #define VX_FIELDS_GOODBYE(F) \
     F(TEXT, cause, 32, "A stable word for programs.") \
     F(TEXT, reason, VX_MAX_NOTICE, "A sentence for the player.")

@@ -12,6 +12,7 @@ enum {
     VX_MAX_NOTICE = 1000,
     VX_MAX_VIEW_DISTANCE = 14,
     VX_MAX_HANDLES = 2048,
+    VX_TOUCHES_PER_SECOND = 5, /* hits and uses together */
     /* A client may put this many packets in a message, which leaves room for 32 inputs. */
     VX_MAX_PACKETS_PER_MESSAGE = 64,
 };

@@ -1,8 +1,8 @@
 #include "server/saving.h"
 
 #include "core/log.h"
-#include "server/clients/edits.h"
 #include "server/clients/players.h"
+#include "server/clients/requests.h"
 #include "server/state.h"
 
 static void commit(vx_server *server) {
@@ -22,7 +22,7 @@ static void commit(vx_server *server) {
         saving->saves_committed = saving->saves_asked;
         saving->save_batch = batch;
     }
-    vx_edits_committed(server, batch);
+    vx_requests_committed(server, batch);
 }
 
 static void watch_disk(vx_server *server) {
@@ -36,7 +36,7 @@ static void watch_disk(vx_server *server) {
         vx_log_warning("%zu bytes are waiting for the disk; edits are refused", now.queued_bytes);
     if (before.full && !now.full)
         vx_log_info("the disk has caught up; edits are accepted");
-    vx_edits_report_durable(server, now.durable);
+    vx_requests_report_durable(server, now.durable);
 }
 
 void vx_saving_step(vx_server *server) {

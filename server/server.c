@@ -18,6 +18,8 @@ static void tend_chunks(vx_server *server) {
 }
 
 static void send_output(vx_server *server) {
+    if (server->clients.players)
+        vx_rewind_record(&server->rewind, vx_server_level(server));
     vx_replication_send(server);
     vx_transport_flush(server->def.transport, vx_server_ms(server));
     vx_clients_sweep(&server->clients);

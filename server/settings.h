@@ -11,7 +11,8 @@ typedef struct vx_settings {
     const char *motd;
     const int64_t *max_players, *view_distance, *idle_timeout_s, *spawn_spots;
     const int64_t *terrain_bytes_per_s, *snapshot_bytes;
-    const double *reach;
+    const double *reach, *touch_reach, *hit_damage;
+    const bool *pvp;
     const int64_t *edits_per_s, *chat_per_minute;
     const int64_t *commit_ms;
 } vx_settings;

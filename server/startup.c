@@ -120,6 +120,7 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
 vx_err vx_server_take_down(vx_server *server, bool save) {
     vx_engine_destroy(server->engine);
     vx_clients_free(&server->clients);
+    vx_rewind_free(&server->rewind);
     vx_replication_free(&server->replication);
     if (server->loader)
         vx_loader_destroy(server->loader);

@@ -4,6 +4,7 @@
 #include "core/resource.h"
 #include "proto/keys.h"
 #include "server/clients/client.h"
+#include "server/clients/rewind.h"
 #include "server/mods.h"
 #include "server/replication/replication.h"
 #include "server/saving.h"
@@ -32,6 +33,7 @@ struct vx_server {
 
     vx_keypair keys;
     vx_clients clients;
+    vx_rewind rewind;
     vx_replication replication;
     vx_actor_list nearby; /* scratch for searches */
     vx_writer scratch;

@@ -2,6 +2,7 @@
 
 #include "world/components/body.h"
 #include "world/components/controller.h"
+#include "world/components/health.h"
 #include "world/field/emitters.h"
 #include "world/sound/sound.h"
 
@@ -71,6 +72,8 @@ static void simulate(vx_engine *engine) {
     if (playing)
         vx_components_tick(level);
     vx_level_rebase(level);
+    if (playing)
+        vx_health_reap(level);
     vx_level_unlock(level);
     update_fields(level->world, engine->changes_before_physics);
 }

@@ -6,13 +6,11 @@
 #include "server/state.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
+#include "world/components/health.h"
 #include "world/field/field.h"
 #include "world/level/prototype.h"
 
-enum {
-    SEARCH_CHUNKS = 4, /* holds all that is within VX_SPAWN_RANGE */
-    MAX_SPAWN_ATTEMPTS = 64,
-};
+enum { MAX_SPAWN_ATTEMPTS = 64 };
 
 static vx_err find_player_body(vx_server *server, const vx_body **body) {
     vx_class *type;
@@ -42,7 +40,7 @@ static vx_err find_place(vx_server *server, vx_connection *client, vx_motion *mo
     const vx_player *player = &client->player;
     bool returning = player->actor && !client->displaced;
     vx_pos from = returning ? player->motion.position : spawn_hint(server, client);
-    vx_view_move(server, &client->view, from.chunk, SEARCH_CHUNKS);
+    vx_view_move(server, &client->view, from.chunk, VX_ARRIVAL_VIEW_DISTANCE);
     const vx_body *body;
     VX_TRY(find_player_body(server, &body));
     vx_physique physique = body->physique;
@@ -104,5 +102,37 @@ void vx_arrival_step(vx_server *server, vx_connection *client) {
         vx_connection_end(server, client, VX_CLOSE_FULL, "full", "%s", vx_error_message());
     } else {
         join(server, client);
+    }
+}
+
+/* The view follows the actor, so waiting at the hint loads the ground there. */
+static void wait_at_spawn(vx_server *server, vx_connection *client, vx_actor *actor) {
+    client->respawning = client->inputs.held = true;
+    vx_level_warp(vx_server_level(server), actor,
+                  &(vx_motion){.position = spawn_hint(server, client), .up = VX_SIDE_POS_Y});
+}
+
+void vx_respawn_step(vx_server *server, vx_connection *client) {
+    vx_level *level = vx_server_level(server);
+    vx_actor *actor = vx_actor_deref(client->actor);
+    const vx_body *body = actor ? vx_body_of(level, actor) : NULL;
+    if (!body || server->engine->state != VX_GAME_PLAYING)
+        return;
+    if (vx_health_revive(level, actor)) {
+        vx_log_info("%s died", actor->name);
+        client->spawn_attempts = 0;
+        wait_at_spawn(server, client, actor);
+    }
+    if (!client->respawning)
+        return;
+    vx_motion motion;
+    vx_err err = vx_physics_find_footing(server->world, &body->physique, actor->motion.position,
+                                         VX_SPAWN_RANGE, &motion);
+    if (!err) {
+        vx_level_warp(level, actor, &motion);
+        client->respawning = client->inputs.held = false;
+    } else if (err != VX_ERR_NOT_LOADED) {
+        client->spawn_attempts = (client->spawn_attempts + 1) % MAX_SPAWN_ATTEMPTS;
+        wait_at_spawn(server, client, actor);
     }
 }

@@ -1,10 +1,14 @@
-/* Finds an accepted player a safe place to stand, and joins them there. */
+/* Finds an accepted player a safe place to stand, and joins them there. The same after a death. */
 #pragma once
 
 #include "server/clients/client.h"
 
+enum { VX_ARRIVAL_VIEW_DISTANCE = 4 }; /* holds all that the search for ground can reach */
+
 /* Call it each step while the client is arriving. */
 void vx_arrival_step(vx_server *server, vx_connection *client);
+/* Call it each step while the client is playing. */
+void vx_respawn_step(vx_server *server, vx_connection *client);
 
 /* At the start: fails unless the game has a class that players can be. */
 vx_err vx_arrival_check_player_class(vx_server *server);

@@ -30,8 +30,8 @@ typedef struct vx_player {
 
 enum { VX_MAX_RECEIPTS = 8 };
 
-/* A player's edits on their way to the disk. */
-typedef struct vx_edit_log {
+/* A player's requests on their way to the disk. */
+typedef struct vx_request_log {
     uint32_t last_request;
     uint32_t uncommitted; /* the latest accepted request that is in no batch yet, or 0 */
     struct {
@@ -39,7 +39,7 @@ typedef struct vx_edit_log {
         uint32_t request;
     } receipts[VX_MAX_RECEIPTS];
     unsigned receipt_count;
-} vx_edit_log;
+} vx_request_log;
 
 typedef struct vx_connection {
     vx_connection_state state;
@@ -48,25 +48,27 @@ typedef struct vx_connection {
     vx_link *link;
     vx_public_key key; /* once secure */
     uint64_t connected_at_ms, heard_at_ms;
-    vx_allowance messages, requests, edit_rate, chat_rate;
+    vx_allowance messages, requests, edit_rate, chat_rate, touch_rate;
 
     uint32_t features;
     uint8_t wanted_view_distance;
     struct vx_lookup *lookup; /* the task under way, if any */
     bool displaced;           /* there is no room any more where the player left */
     uint32_t spawn_attempts;
+    bool respawning; /* dead, and held until there is ground to stand on */
 
     vx_player player; /* its motion and look are those last saved */
     vx_actor_ref actor;
     vx_inputs inputs;
     uint64_t newest_input;
     int32_t input_lead;
-    vx_edit_log edits;
+    vx_request_log request_log;
     vx_writer replies; /* packets that must follow this step's block changes */
 
     vx_view view;
     vx_sightings sightings;
     vx_physique sent_physique;
+    uint32_t sent_revision; /* of the player's own properties */
 } vx_connection;
 
 /* What a player had spent when they left, so that coming back does not refill it. */

@@ -3,6 +3,7 @@
 #include "server/clients/chat.h"
 #include "server/clients/edits.h"
 #include "server/clients/login.h"
+#include "server/clients/touch.h"
 #include "server/state.h"
 
 enum { REQUESTS_PER_SECOND = 200, REQUEST_BURST = 600 };
@@ -38,6 +39,8 @@ static const struct {
     [VX_PACKET_ACK] = {VX_CONNECTION_PLAYING, on_ack},
     [VX_PACKET_PLACE] = {VX_CONNECTION_PLAYING, vx_on_place},
     [VX_PACKET_REMOVE] = {VX_CONNECTION_PLAYING, vx_on_remove},
+    [VX_PACKET_HIT] = {VX_CONNECTION_PLAYING, vx_on_hit},
+    [VX_PACKET_USE] = {VX_CONNECTION_PLAYING, vx_on_use},
     [VX_PACKET_SAY] = {VX_CONNECTION_PLAYING, vx_on_say},
 };
 

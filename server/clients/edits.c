@@ -1,6 +1,6 @@
 #include "server/clients/edits.h"
 
-#include "core/text.h"
+#include "server/clients/requests.h"
 #include "server/state.h"
 #include "world/blocks/reach.h"
 #include "world/components/body.h"
@@ -24,12 +24,9 @@ static vx_err check_player(vx_server *server, vx_connection *client, vx_ivec3 at
         return vx_fail(VX_ERR_LIMIT, "too many edits; the limit is %u a second", (unsigned)rate);
     if (!vx_block_in_world(at))
         return vx_fail(VX_ERR_REFUSED, "that is outside the world");
-    const vx_actor *actor = vx_actor_deref(client->actor);
-    const vx_body *body = actor ? vx_body_of(vx_server_level(server), actor) : NULL;
-    if (!body)
-        return vx_fail(VX_ERR_REFUSED, "you have no body");
-    VX_TRY(vx_check_reach(server->world, vx_motion_eye(&body->physique, &actor->motion), at,
-                          (float)*server->settings.reach));
+    vx_pos eye;
+    VX_TRY(vx_request_eye(server, client, &eye));
+    VX_TRY(vx_check_reach(server->world, eye, at, (float)*server->settings.reach));
     if (!vx_world_block(server->world, at, present))
         return vx_fail(VX_ERR_NOT_LOADED, "that place is not loaded yet");
     return VX_OK;
@@ -66,58 +63,14 @@ static vx_err remove_block(vx_server *server, vx_connection *client, vx_ivec3 at
     return vx_edit_block(server, at, VX_AIR, client->player.number);
 }
 
-static vx_err begin_request(vx_connection *client, uint32_t request) {
-    if (request <= client->edits.last_request)
-        return vx_fail(VX_ERR_INVALID, "request %u does not follow %u", request,
-                       client->edits.last_request);
-    client->edits.last_request = request;
-    return VX_OK;
-}
-
-static void answer(vx_connection *client, vx_err outcome) {
-    vx_verdict_packet verdict = {.request = client->edits.last_request, .accepted = !outcome};
-    if (outcome)
-        vx_text_copy(verdict.reason, sizeof verdict.reason, vx_error_message());
-    else
-        client->edits.uncommitted = verdict.request;
-    vx_write_verdict(&client->replies, &verdict);
-}
-
 vx_err vx_on_place(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    VX_TRY(begin_request(client, packet->place.request));
-    answer(client, place(server, client, packet->place.at, packet->place.block));
+    VX_TRY(vx_request_begin(client, packet->place.request));
+    vx_request_answer(client, place(server, client, packet->place.at, packet->place.block));
     return VX_OK;
 }
 
 vx_err vx_on_remove(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    VX_TRY(begin_request(client, packet->remove.request));
-    answer(client, remove_block(server, client, packet->remove.at));
+    VX_TRY(vx_request_begin(client, packet->remove.request));
+    vx_request_answer(client, remove_block(server, client, packet->remove.at));
     return VX_OK;
-}
-
-void vx_edits_committed(vx_server *server, uint64_t batch) {
-    VX_EACH (client, &server->clients.all) {
-        vx_edit_log *log = &(*client)->edits;
-        if (!log->uncommitted)
-            continue;
-        /* With no receipt free, the last one waits for this batch as well. */
-        log->receipt_count = VX_MIN(log->receipt_count + 1, VX_MAX_RECEIPTS);
-        log->receipts[log->receipt_count - 1].batch = batch;
-        log->receipts[log->receipt_count - 1].request = log->uncommitted;
-        log->uncommitted = 0;
-    }
-}
-
-void vx_edits_report_durable(vx_server *server, uint64_t durable_batch) {
-    VX_EACH (client, &server->clients.all) {
-        vx_edit_log *log = &(*client)->edits;
-        unsigned done = 0;
-        while (done < log->receipt_count && log->receipts[done].batch <= durable_batch)
-            done++;
-        if (done == 0)
-            continue;
-        vx_write_saved(&(*client)->replies, &(vx_saved_packet){log->receipts[done - 1].request});
-        log->receipt_count -= done;
-        memmove(log->receipts, log->receipts + done, log->receipt_count * sizeof log->receipts[0]);
-    }
 }

@@ -1,4 +1,4 @@
-/* Placing and removing blocks, and telling their authors when they are saved. */
+/* Placing and removing blocks. */
 #pragma once
 
 #include "server/clients/client.h"
@@ -8,7 +8,3 @@ vx_err vx_edit_block(vx_server *server, vx_ivec3 at, vx_block block, uint32_t au
 
 vx_err vx_on_place(vx_server *server, vx_connection *client, const vx_packet *packet);
 vx_err vx_on_remove(vx_server *server, vx_connection *client, const vx_packet *packet);
-
-/* Every edit accepted so far is in `batch` or an earlier one. */
-void vx_edits_committed(vx_server *server, uint64_t batch);
-void vx_edits_report_durable(vx_server *server, uint64_t durable_batch);

@@ -146,6 +146,8 @@ void vx_login_step(vx_server *server, vx_connection *client) {
         start_lookup(server, client);
     else if (client->state == VX_CONNECTION_ARRIVING)
         vx_arrival_step(server, client);
+    else if (client->state == VX_CONNECTION_PLAYING)
+        vx_respawn_step(server, client);
 }
 
 void vx_login_leave(vx_server *server, vx_connection *client) {

@@ -61,6 +61,8 @@ static void review_known(survey *scan, float radius) {
             continue;
         }
         vx_pose_cache_entry(cache, actor)->mark = cache->mark;
+        vx_properties_send(scan->server, scan->client, actor,
+                           &sightings->by_handle.items[handle].revision);
         rank(scan, handle, squared);
         if (squared >= scan->furthest_squared) {
             scan->furthest = handle;
@@ -100,6 +102,7 @@ static void enter(vx_server *server, vx_connection *client, uint32_t handle, vx_
     vx_text_copy(packet.class_id, sizeof packet.class_id, actor->type->id.text);
     vx_text_copy(packet.name, sizeof packet.name, actor->name);
     vx_write_actor_enter(vx_connection_outbox(client), &packet);
+    vx_properties_send(server, client, actor, &sighting->revision);
 }
 
 static int by_distance(const void *left, const void *right) {

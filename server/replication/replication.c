@@ -1,5 +1,6 @@
 #include "server/replication/replication.h"
 
+#include "server/clients/arrival.h"
 #include "server/replication/terrain.h"
 #include "server/state.h"
 #include "world/components/body.h"
@@ -9,6 +10,7 @@ enum { MIN_VIEW_DISTANCE = 2, ENCODINGS_PER_STEP = 192 };
 void vx_replication_free(vx_replication *replication) {
     vx_sphere_free(&replication->sphere);
     vx_change_groups_free(&replication->changes);
+    vx_property_cache_free(&replication->properties);
     vx_pose_cache_free(&replication->poses);
     for (size_t i = 0; i < VX_ENCODED_FIELDS; i++)
         vx_writer_free(&replication->fields[i].bytes);
@@ -18,6 +20,8 @@ static void follow(vx_server *server, vx_connection *client, const vx_actor *act
     int distance = (int)*server->settings.view_distance;
     if (client->wanted_view_distance)
         distance = VX_CLAMP(client->wanted_view_distance, MIN_VIEW_DISTANCE, distance);
+    if (client->respawning)
+        distance = VX_MAX(distance, VX_ARRIVAL_VIEW_DISTANCE);
     vx_ivec3 centre = actor->motion.position.chunk;
     if (vx_view_move(server, &client->view, centre, distance) || announce)
         vx_write_view(vx_connection_outbox(client), &(vx_view_packet){centre, (uint8_t)distance});
@@ -63,7 +67,8 @@ void vx_replication_follow_players(vx_server *server) {
 static void send_self(const vx_server *server, vx_connection *client, const vx_actor *actor,
                       const vx_body *body) {
     const vx_motion *motion = &actor->motion;
-    bool held = !body || body->waiting || server->engine->state != VX_GAME_PLAYING;
+    bool held =
+        !body || body->waiting || client->inputs.held || server->engine->state != VX_GAME_PLAYING;
     vx_self_packet self = {
         .step = client->inputs.step,
         .lead = client->input_lead,
@@ -101,6 +106,7 @@ static void serve(vx_server *server, vx_connection *client, const vx_actor *acto
         (its_turn || server->replication.changes.touch_fields))
         vx_terrain_send_fields(server, client, &actor->motion);
     if (its_turn) {
+        vx_properties_send(server, client, actor, &client->sent_revision);
         vx_sightings_send(server, client, actor);
         send_self(server, client, actor, body);
         vx_connection_flush(server, client);

@@ -3,6 +3,7 @@
 
 #include "server/clients/client.h"
 #include "server/replication/changes.h"
+#include "server/replication/properties.h"
 
 /* A field cell is compressed once for all who need it. Revisions are unique in a world. */
 typedef struct vx_encoded_field {
@@ -17,6 +18,7 @@ typedef struct vx_replication {
     vx_sphere sphere;
     vx_change_groups changes;
     vx_pose_cache poses;
+    vx_property_cache properties;
     vx_encoded_field fields[VX_ENCODED_FIELDS]; /* by revision, which wraps */
     size_t first_served; /* rotates, so that nobody is always last in line for terrain */
     int encodings_left;  /* chunks that may still be compressed in this step */

@@ -18,6 +18,7 @@ enum {
 typedef struct vx_sighting {
     vx_actor_ref actor; /* none while the handle is free */
     uint32_t since;     /* the last snapshot before it entered or left */
+    uint32_t revision;  /* of its properties, as sent */
     uint32_t sent_in;
     uint32_t changed_in; /* the first to carry `sent`; 0 once the client surely has that */
     uint32_t baseline_in;

@@ -39,6 +39,7 @@ static const struct {
     [VX_EVENT_BLOCK] = {"block", "id", NULL, HAS_AT},
     [VX_EVENT_ACTOR_ENTER] = {"actor_enter", "name", "class", HAS_ACTOR},
     [VX_EVENT_ACTOR_LEAVE] = {"actor_leave", "name", "class", HAS_ACTOR},
+    [VX_EVENT_PROPERTY] = {"property", "name", NULL, HAS_ACTOR},
     [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, HAS_DISTANCE},
     [VX_EVENT_WARPED] = {"warped", NULL, NULL, HAS_POSITION},
 };
@@ -54,6 +55,8 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_set_new(line, forms[event->kind].text, json_string(event->text));
     if (has & HAS_ACTOR)
         json_object_set_new(line, "actor", json_integer((json_int_t)event->actor));
+    if (event->kind == VX_EVENT_PROPERTY)
+        json_object_set_new(line, "value", json_loads(event->text, JSON_DECODE_ANY, NULL));
     if (has & HAS_REQUEST)
         json_object_set_new(line, "request", json_integer(event->request));
     if (has & HAS_AT)

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "bot/actor_steps.h"
 #include "bot/bot.h"
 #include "bot/report.h"
 #include "core/text.h"
@@ -15,12 +16,18 @@ static bool overdue(const vx_performer *bot) {
     return bot->now_ms - bot->started_ms >= bot->timeout_ms;
 }
 
-/* Ends a step that waits for `met`. */
-static vx_err await(const vx_performer *bot, bool met, const char *what, bool *done) {
+vx_err vx_step_await(const vx_performer *bot, bool met, const char *what, bool *done) {
     *done = met;
     if (!met && overdue(bot))
         return vx_fail(VX_ERR_TIMEOUT, "%s within %g s", what, bot->timeout_ms / 1000.0);
     return VX_OK;
+}
+
+vx_err vx_step_await_verdict(const vx_performer *bot, bool *done) {
+    vx_request_fate fate = vx_client_request_fate(bot->client, bot->task.request);
+    if (fate == VX_REQUEST_REFUSED)
+        return vx_fail(VX_ERR_REFUSED, "refused: %s", vx_client_refusal(bot->client));
+    return vx_step_await(bot, fate != VX_REQUEST_PENDING, "no verdict came", done);
 }
 
 /* ---- Moving ---- */
@@ -110,8 +117,8 @@ static vx_err poll_move(vx_performer *bot, const vx_step *step, bool *done) {
     if (bot->task.given_up)
         return vx_fail(VX_ERR_TIMEOUT, "it gets nowhere; the bot is at %.2f %.2f %.2f",
                        player.feet[0], player.feet[1], player.feet[2]);
-    return await(bot, bot->task.last_step && player.confirmed_step >= bot->task.last_step,
-                 "the server did not confirm the movement", done);
+    return vx_step_await(bot, bot->task.last_step && player.confirmed_step >= bot->task.last_step,
+                         "the server did not confirm the movement", done);
 }
 
 /* ---- Editing ---- */
@@ -128,20 +135,18 @@ static bool chunk_is_coming(const vx_performer *bot, const vx_step *step) {
 static vx_err poll_edit(vx_performer *bot, const vx_step *step, bool *done) {
     uint32_t *request = &bot->task.request;
     if (!*request && chunk_is_coming(bot, step))
-        return await(bot, false, "the block's chunk did not arrive", done);
+        return vx_step_await(bot, false, "the block's chunk did not arrive", done);
     if (!*request)
         VX_TRY(*step->id.text ? vx_client_place(bot->client, step->at, step->id.text,
                                                 (unsigned)step->number, request)
                               : vx_client_remove(bot->client, step->at, request));
-    vx_request_fate fate = vx_client_request_fate(bot->client, *request);
-    if (fate == VX_REQUEST_REFUSED)
-        return vx_fail(VX_ERR_REFUSED, "refused: %s", vx_client_refusal(bot->client));
-    return await(bot, fate != VX_REQUEST_PENDING, "no verdict came", done);
+    return vx_step_await_verdict(bot, done);
 }
 
 static vx_err poll_saved(vx_performer *bot, const vx_step *step, bool *done) {
     (void)step;
-    return await(bot, vx_client_all_saved(bot->client), "the edits were not reported saved", done);
+    return vx_step_await(bot, vx_client_all_saved(bot->client), "the edits were not reported saved",
+                         done);
 }
 
 /* ---- Talking and watching ---- */
@@ -166,10 +171,11 @@ static vx_err poll_wait(vx_performer *bot, const vx_step *step, bool *done) {
 static vx_err poll_block(vx_performer *bot, const vx_step *step, bool *done) {
     const char *found = vx_client_block(bot->client, step->at, NULL);
     if (!found)
-        return await(bot, false, "the block's chunk did not come into view", done);
-    return vx_context(await(bot, strcmp(found, step->id.text) == 0, "it did not change", done),
-                      "block %d %d %d is %s, not %s", step->at[0], step->at[1], step->at[2], found,
-                      step->id.text);
+        return vx_step_await(bot, false, "the block's chunk did not come into view", done);
+    return vx_context(
+        vx_step_await(bot, strcmp(found, step->id.text) == 0, "it did not change", done),
+        "block %d %d %d is %s, not %s", step->at[0], step->at[1], step->at[2], found,
+        step->id.text);
 }
 
 static void forget_chat(vx_performer *bot, size_t count) {
@@ -201,7 +207,7 @@ static vx_err poll_chat(vx_performer *bot, const vx_step *step, bool *done) {
         at++;
     bool heard = at < bot->chat.count;
     forget_chat(bot, heard ? at + 1 : 0);
-    return await(bot, heard, "nobody said it", done);
+    return vx_step_await(bot, heard, "nobody said it", done);
 }
 
 static vx_err poll_player(vx_performer *bot, const vx_step *step, bool *done) {
@@ -209,7 +215,7 @@ static vx_err poll_player(vx_performer *bot, const vx_step *step, bool *done) {
     vx_client_actor actor;
     for (size_t cursor = 0; !seen && vx_client_next_actor(bot->client, &cursor, &actor);)
         seen = strcasecmp(actor.name, step->text) == 0;
-    return await(bot, seen, "the player did not come into view", done);
+    return vx_step_await(bot, seen, "the player did not come into view", done);
 }
 
 static vx_err poll_status(vx_performer *bot, const vx_step *step, bool *done) {
@@ -232,6 +238,11 @@ const vx_step_rule vx_step_rules[] = {
     {"expect-block", "bi", "expect-block X Y Z ID", poll_block, NULL},
     {"expect-chat", "t", "expect-chat TEXT", poll_chat, NULL},
     {"expect-player", "t", "expect-player NAME", poll_player, NULL},
+    {"expect-actor", "t", "expect-actor ACTOR", vx_poll_actor, NULL},
+    {"expect-property", "t", "expect-property ACTOR COMPONENT.PROPERTY VALUE", vx_poll_property,
+     NULL},
+    {"hit", "t", "hit ACTOR", vx_poll_hit, NULL},
+    {"use", "t", "use ACTOR", vx_poll_use, NULL},
     {"status", "", "status", poll_status, NULL},
     {0},
 };

@@ -22,7 +22,7 @@ enum { VX_REMEMBERED_CHAT = 64 };
 typedef struct vx_performer {
     vx_client *client;
     const char *name;
-    uint64_t now_ms, started_ms, seed;
+    uint64_t now_ms, started_ms, next_touch_ms, seed;
     uint32_t timeout_ms;
     VX_ARRAY(char *) chat; /* lines that no step has matched yet; the oldest make way */
     struct {
@@ -55,6 +55,11 @@ typedef struct vx_step_rule {
 
 /* Ended by a row without a name. */
 extern const vx_step_rule vx_step_rules[];
+
+/* Ends a step that waits for `met`, or fails it with `what` once it is overdue. */
+vx_err vx_step_await(const vx_performer *bot, bool met, const char *what, bool *done);
+/* The same for the verdict on task.request. */
+vx_err vx_step_await_verdict(const vx_performer *bot, bool *done);
 
 /* Call it before each 16 ms step. */
 void vx_performer_steer(vx_performer *bot, const vx_step *step);

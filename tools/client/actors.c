@@ -134,10 +134,18 @@ static double bracket(const vx_actors *actors, const vx_seen_actor *actor, doubl
     return span > 0 ? VX_CLAMP((time - time_of(actors, *before)) / span, 0, 1) : 1;
 }
 
+static double shown_time(const vx_actors *actors, uint64_t now_ms) {
+    return ((double)now_ms - actors->latest_due_ms - VX_CLIENT_INTERPOLATION_MS) / VX_STEP_MS;
+}
+
+uint64_t vx_actors_shown_tick(const vx_actors *actors, uint64_t now_ms) {
+    double tick = (double)actors->latest_tick + VX_MIN(shown_time(actors, now_ms), 0) + 0.5;
+    return (uint64_t)VX_CLAMP(tick, 0, 0x1p62);
+}
+
 vx_client_actor vx_actors_describe(const vx_actors *actors, const vx_seen_actor *actor,
                                    uint64_t now_ms) {
-    double time =
-        ((double)now_ms - actors->latest_due_ms - VX_CLIENT_INTERPOLATION_MS) / VX_STEP_MS;
+    double time = shown_time(actors, now_ms);
     const vx_actor_sample *before, *after;
     double share = bracket(actors, actor, time, &before, &after);
     uint8_t stance = (share < 0.5 ? before : after)->pose.stance;

@@ -38,6 +38,8 @@ void vx_actors_leave(vx_actors *actors, uint32_t handle);
  * the number of those that could to `entries`. */
 vx_err vx_actors_apply(vx_actors *actors, const vx_snapshot_packet *snapshot, uint64_t now_ms,
                        uint64_t *entries);
+/* The tick that other actors are being shown at. */
+uint64_t vx_actors_shown_tick(const vx_actors *actors, uint64_t now_ms);
 vx_client_actor vx_actors_describe(const vx_actors *actors, const vx_seen_actor *actor,
                                    uint64_t now_ms);
 void vx_actors_free(vx_actors *actors);

@@ -109,6 +109,7 @@ void vx_client_destroy(vx_client *client) {
     if (client->owns_hub)
         vx_client_hub_destroy(hub);
     vx_actors_free(&client->actors);
+    vx_properties_free(&client->properties);
     vx_prediction_free(&client->prediction);
     vx_block_types *types = client->world->types;
     vx_world_destroy(client->world);

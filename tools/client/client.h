@@ -47,6 +47,7 @@ typedef enum vx_client_event_kind {
     VX_EVENT_ACTOR_LEAVE, /* the same */
     VX_EVENT_CORRECTED,   /* distance by which the predicted position moved */
     VX_EVENT_WARPED,      /* the server has teleported the player */
+    VX_EVENT_PROPERTY,    /* actor, name and text, as for vx_client_property */
 } vx_client_event_kind;
 
 /* The strings are never NULL, and last until the callback returns. They are UTF-8 from the
@@ -174,6 +175,13 @@ typedef struct vx_client_actor {
 
 /* Set `cursor` to 0, and call until it returns false. */
 bool vx_client_next_actor(const vx_client *client, size_t *cursor, vx_client_actor *actor);
+
+/* A replicated property of the player or of an actor in view, such as "base:health.health", as
+ * JSON. NULL if there is none. It lasts until the next update. */
+const char *vx_client_property(const vx_client *client, uint64_t actor, const char *name);
+/* Requests, like edits. They are judged against where the actor is being shown. */
+int vx_client_hit(vx_client *client, uint64_t actor, uint32_t *request);
+int vx_client_use(vx_client *client, uint64_t actor, uint32_t *request);
 
 /* ---- Figures ---- */
 

@@ -12,6 +12,7 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
         return vx_fail(VX_ERR_INVALID, "the player has joined already");
     client->phase = VX_CLIENT_ARRIVING;
     client->actor = join->actor;
+    vx_properties_watch(&client->properties, join->actor);
     client->reach = join->reach;
     client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
     client->prediction.step = client->prediction.confirmed_step = join->tick;
@@ -41,12 +42,16 @@ static void announce_actor(vx_client *client, vx_client_event_kind kind, uint32_
 
 static vx_err on_actor_enter(vx_client *client, const vx_packet *packet) {
     VX_TRY(vx_actors_enter(&client->actors, &packet->actor_enter));
+    vx_properties_watch(&client->properties, packet->actor_enter.id);
     announce_actor(client, VX_EVENT_ACTOR_ENTER, packet->actor_enter.handle);
     return VX_OK;
 }
 
 static vx_err on_actor_leave(vx_client *client, const vx_packet *packet) {
     announce_actor(client, VX_EVENT_ACTOR_LEAVE, packet->actor_leave.handle);
+    const vx_seen_actor *actor = vx_actors_find(&client->actors, packet->actor_leave.handle);
+    if (actor)
+        vx_properties_forget(&client->properties, actor->id);
     vx_actors_leave(&client->actors, packet->actor_leave.handle);
     return VX_OK;
 }
@@ -81,6 +86,7 @@ static const struct {
     [VX_PACKET_CHAT] = {on_chat, false},
     [VX_PACKET_ACTOR_ENTER] = {on_actor_enter, false},
     [VX_PACKET_ACTOR_LEAVE] = {on_actor_leave, false},
+    [VX_PACKET_PROPERTY] = {vx_client_on_property, false},
     [VX_PACKET_SELF] = {vx_client_on_self, false},
     [VX_PACKET_SNAPSHOT] = {on_snapshot, false},
 };

@@ -6,10 +6,8 @@ static uint8_t *fate_of(vx_requests *requests, uint32_t request) {
     return &requests->fates[request % VX_CLIENT_REQUEST_MEMORY];
 }
 
-static vx_err begin_edit(vx_client *client, vx_ivec3 at, uint32_t *request) {
+static vx_err begin_request(vx_client *client, uint32_t *request) {
     vx_requests *requests = &client->requests;
-    if (!vx_block_in_world(at))
-        return vx_fail(VX_ERR_INVALID, "block %d %d %d is outside the world", at.x, at.y, at.z);
     if (requests->unanswered == VX_CLIENT_MAX_UNANSWERED)
         return vx_fail(VX_ERR_BUSY, "%d requests are unanswered", VX_CLIENT_MAX_UNANSWERED);
     requests->unanswered++;
@@ -17,6 +15,12 @@ static vx_err begin_edit(vx_client *client, vx_ivec3 at, uint32_t *request) {
     if (request)
         *request = requests->last;
     return VX_OK;
+}
+
+static vx_err begin_edit(vx_client *client, vx_ivec3 at, uint32_t *request) {
+    if (!vx_block_in_world(at))
+        return vx_fail(VX_ERR_INVALID, "block %d %d %d is outside the world", at.x, at.y, at.z);
+    return begin_request(client, request);
 }
 
 int vx_client_place(vx_client *client, const int32_t at[3], const char *id, unsigned orientation,
@@ -41,6 +45,29 @@ int vx_client_remove(vx_client *client, const int32_t at[3], uint32_t *request) 
     VX_TRY(begin_edit(client, removal.at, request));
     removal.request = client->requests.last;
     vx_write_remove(vx_client_outbox(client), &removal);
+    return VX_OK;
+}
+
+static vx_err begin_touch(vx_client *client, uint64_t actor, uint32_t *request) {
+    VX_TRY(vx_client_check_joined(client));
+    if (actor > INT64_MAX)
+        return vx_fail(VX_ERR_INVALID, "that is no actor's id");
+    return begin_request(client, request);
+}
+
+int vx_client_hit(vx_client *client, uint64_t actor, uint32_t *request) {
+    VX_TRY(begin_touch(client, actor, request));
+    vx_write_hit(vx_client_outbox(client),
+                 &(vx_hit_packet){client->requests.last, actor,
+                                  vx_actors_shown_tick(&client->actors, client->now_ms)});
+    return VX_OK;
+}
+
+int vx_client_use(vx_client *client, uint64_t actor, uint32_t *request) {
+    VX_TRY(begin_touch(client, actor, request));
+    vx_write_use(vx_client_outbox(client),
+                 &(vx_use_packet){client->requests.last, actor,
+                                  vx_actors_shown_tick(&client->actors, client->now_ms)});
     return VX_OK;
 }
 

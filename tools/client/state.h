@@ -5,6 +5,7 @@
 #include "client/client.h"
 #include "client/pace.h"
 #include "client/prediction.h"
+#include "client/properties.h"
 #include "proto/link.h"
 
 struct vx_client_hub {
@@ -44,6 +45,7 @@ struct vx_client {
     vx_world *world;
     vx_view_packet view;
     vx_actors actors;
+    vx_map properties;
     bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
     vx_requests requests;
     vx_client_stats stats;
@@ -79,6 +81,9 @@ vx_err vx_client_on_chunk(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_uniform_chunks(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_block_change(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_field(vx_client *client, const vx_packet *packet);
+
+/* properties.c */
+vx_err vx_client_on_property(vx_client *client, const vx_packet *packet);
 
 /* requests.c */
 vx_err vx_client_on_verdict(vx_client *client, const vx_packet *packet);

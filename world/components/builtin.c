@@ -2,11 +2,13 @@
 
 #include "world/components/body.h"
 #include "world/components/controller.h"
+#include "world/components/health.h"
 
 vx_err vx_builtins_register(vx_factory *factory) {
     static const vx_component_type *const types[VX_BUILTIN_COMPONENTS] = {
         [VX_BODY] = &vx_body_type,
         [VX_CONTROLLER] = &vx_controller_type,
+        [VX_HEALTH] = &vx_health_type,
     };
     for (vx_component_kind expected = 0; expected < VX_BUILTIN_COMPONENTS; expected++) {
         vx_component_kind kind;

@@ -95,7 +95,6 @@ void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kin
     if (!entry || entry->flags & VX_COMPONENT_DETACHED)
         return;
     entry->flags |= VX_COMPONENT_DETACHED;
-    vx_actor_changed(level, actor);
     vx_level_lock(level);
     vx_array_push(&level->detaching, (vx_detachment){vx_actor_ref_of(actor), kind});
     vx_level_unlock(level);
@@ -142,9 +141,11 @@ void vx_components_finish_detachments(vx_level *level) {
         return;
     for (size_t i = 0; i < count; i++) {
         vx_detachment detachment = level->detaching.items[i];
-        const vx_actor *owner = vx_actor_deref(detachment.owner);
-        if (owner)
-            remove_component(level, owner, detachment.kind);
+        vx_actor *owner = vx_actor_deref(detachment.owner);
+        if (!owner)
+            continue;
+        remove_component(level, owner, detachment.kind);
+        vx_actor_changed(level, owner);
     }
     level->detaching.count -= count;
     memmove(level->detaching.items, level->detaching.items + count,

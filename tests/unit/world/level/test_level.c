@@ -99,6 +99,10 @@ TEST(the_life_cycle_runs_in_order) {
     expect_trace("b");
     frame();
     expect_trace("ut");
+    assert_ok(vx_engine_pause(engine, true));
+    frame();
+    assert_ok(vx_engine_pause(engine, false));
+    expect_trace("u");
     vx_component_enable(level, actor, probe, false);
     frame();
     expect_trace("u");

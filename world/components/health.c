@@ -1,0 +1,97 @@
+#include "world/components/health.h"
+
+#include "world/components/controller.h"
+#include "world/sound/sound.h"
+
+enum { MAX_HEALTH = 1000000 };
+
+static void set_defaults(void *data) {
+    /* Cut down to the maximum, so that a class need only state that. */
+    *(vx_health *)data = (vx_health){.health = MAX_HEALTH, .max_health = 20};
+}
+
+static void limit_health(vx_health *health) {
+    health->health = VX_MIN(health->health, health->max_health);
+}
+
+static vx_err configure(vx_level *level, void *data) {
+    vx_health *health = data;
+    limit_health(health);
+    VX_TRY(vx_context(vx_sound_require(level, &health->hurt_sound), "hurt_sound"));
+    return vx_context(vx_sound_require(level, &health->death_sound), "death_sound");
+}
+
+static void on_attach(const vx_component *component) {
+    limit_health(component->data);
+}
+
+static const vx_property properties[] = {
+    VX_PROPERTY(vx_health, max_health, "max_health", FLOAT, VX_SAVED | VX_REPLICATED, .min = 0.001,
+                .max = MAX_HEALTH, .help = "What it starts with"),
+    VX_PROPERTY(vx_health, health, "health", FLOAT, VX_SAVED | VX_REPLICATED, .max = MAX_HEALTH,
+                .help = "At 0 the actor dies. More than max_health counts as that"),
+    VX_PROPERTY(vx_health, hurt_sound, "hurt_sound", ID, VX_SAVED,
+                .help = "Played when it is hurt"),
+    VX_PROPERTY(vx_health, death_sound, "death_sound", ID, VX_SAVED, .help = "Played when it dies"),
+    VX_PROPERTY(vx_health, last_attacker, "last_attacker", ACTOR, VX_READ_ONLY,
+                .help = "Who hurt it last"),
+};
+
+const vx_component_type vx_health_type = {
+    .id = {"base:health"},
+    .size = sizeof(vx_health),
+    .properties = properties,
+    .property_count = VX_COUNT(properties),
+    .set_defaults = set_defaults,
+    .configure = configure,
+    .on_attach = on_attach,
+};
+
+static vx_health *active_health(const vx_level *level, const vx_actor *actor) {
+    const vx_component_store *store = &level->stores[VX_HEALTH];
+    uint32_t place = vx_component_place(store, actor);
+    return place && vx_component_active(&store->entries.items[place - 1])
+               ? vx_component_data(store, place - 1)
+               : NULL;
+}
+
+static void play_at(vx_level *level, const vx_actor *actor, const vx_id *sound) {
+    vx_sound_def def = vx_sound_from(sound, actor);
+    vx_sound_play(level, &def);
+}
+
+void vx_health_hurt(vx_level *level, vx_actor *actor, float damage, const vx_actor *attacker) {
+    vx_health *health = active_health(level, actor);
+    if (!health || !(damage > 0) || health->health == 0)
+        return;
+    health->health = VX_MAX(health->health - damage, 0);
+    health->last_attacker = attacker ? attacker->id : 0;
+    vx_actor_changed(level, actor);
+    if (health->health > 0)
+        play_at(level, actor, &health->hurt_sound);
+}
+
+void vx_health_reap(vx_level *level) {
+    const vx_component_store *store = &level->stores[VX_HEALTH];
+    for (size_t i = 0; i < store->entries.count; i++) {
+        const vx_health *health = vx_component_data(store, i);
+        if (health->health > 0 || !vx_component_active(&store->entries.items[i]))
+            continue;
+        vx_actor *actor = store->entries.items[i].owner;
+        const vx_controller *controller = vx_component_get(level, actor, VX_CONTROLLER);
+        if (controller && controller->inputs)
+            continue;
+        play_at(level, actor, &health->death_sound);
+        vx_level_destroy_actor(level, actor);
+    }
+}
+
+bool vx_health_revive(vx_level *level, vx_actor *actor) {
+    vx_health *health = active_health(level, actor);
+    if (!health || health->health > 0)
+        return false;
+    play_at(level, actor, &health->death_sound);
+    health->health = health->max_health;
+    vx_actor_changed(level, actor);
+    return true;
+}

@@ -1,5 +1,6 @@
 #include "world/engine.h"
 
+#include "world/ai/creature.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
@@ -26,6 +27,8 @@ void vx_engine_destroy(vx_engine *engine) {
     vx_engine_stop(engine);
     vx_level_destroy(engine->level);
     vx_factory_free(&engine->factory);
+    vx_crowd_free(&engine->crowd);
+    vx_lookout_free(&engine->lookout);
     free(engine);
 }
 
@@ -63,9 +66,11 @@ static void simulate(vx_engine *engine) {
     bool playing = engine->state == VX_GAME_PLAYING;
     vx_level_lock(level);
     engine->changes_before_physics = update_fields(level->world, 0);
-    vx_controllers_drive(level, playing);
+    vx_controllers_drive(level, playing, &engine->lookout.players);
     if (playing) {
         vx_bodies_step(level);
+        vx_bodies_push_apart(level, &engine->crowd);
+        vx_creatures_think(level, &engine->lookout);
         vx_components_begin_play(level);
     }
     vx_components_update(level);

@@ -1,6 +1,8 @@
 /* The engine owns the level, the factory and the state of the game. Its host owns the clock. */
 #pragma once
 
+#include "world/ai/sight.h"
+#include "world/components/push.h"
 #include "world/level/level.h"
 
 #define VX_STEP_NS ((uint64_t)VX_STEP_MS * 1000000)
@@ -36,6 +38,8 @@ typedef struct vx_engine {
     uint64_t owed_ns;
     uint64_t frames_skipped;
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
+    vx_crowd crowd;
+    vx_lookout lookout;
 } vx_engine;
 
 vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created);

@@ -1,10 +1,86 @@
 #include "world/components/controller.h"
 
 #include "world/components/body.h"
+#include "world/sound/sound.h"
+
+static void set_defaults(void *data) {
+    *(vx_controller *)data = (vx_controller){.ai = true,
+                                             .state = "idle",
+                                             .temper = {.looks_around = true,
+                                                        .sight = 64,
+                                                        .halt = 5,
+                                                        .flee = 3,
+                                                        .field_of_view = 160,
+                                                        .memory = 5,
+                                                        .wander_speed = 1.5f,
+                                                        .chase_speed = 3.5f,
+                                                        .flee_speed = 4.5f}};
+}
+
+/* From 0 to 180 degrees. A series, as libm's bits differ between machines. */
+static float cosine(float degrees) {
+    double angle = degrees * (3.141592653589793 / 180), term = 1, sum = 1;
+    for (int power = 2; power <= 24; power += 2) {
+        term *= -angle * angle / (power * (power - 1));
+        sum += term;
+    }
+    return (float)sum;
+}
+
+static vx_err configure(vx_level *level, void *data) {
+    vx_temper *temper = &((vx_controller *)data)->temper;
+    if (temper->flee > temper->halt)
+        return vx_fail(VX_ERR_INVALID, "flee is %g and halt is %g; flee must not be the greater",
+                       temper->flee, temper->halt);
+    /* All round means all round, whatever the rounding. */
+    temper->view_cosine = temper->field_of_view < 360 ? cosine(temper->field_of_view / 2) : -2;
+    VX_TRY(vx_sound_require(level, &temper->idle_sound));
+    return vx_sound_require(level, &temper->alert_sound);
+}
+
+static void on_attach(const vx_component *component) {
+    vx_controller *controller = component->data;
+    controller->mind.turn = component->actor->id % VX_THINK_STEPS;
+}
+
+static void stop_body(const vx_component *component) {
+    vx_body *body = vx_body_of(component->level, component->actor);
+    if (body)
+        body->intent = (vx_intent){0};
+}
+
+#define TRAIT(name, type, ...) \
+    VX_PROPERTY(vx_controller, temper.name, #name, type, VX_SAVED, __VA_ARGS__)
+
+static const vx_property properties[] = {
+    VX_PROPERTY(vx_controller, ai, "ai", BOOL, VX_SAVED,
+                .help = "It thinks for itself, unless it is a player"),
+    TRAIT(sight, FLOAT, .max = VX_MAX_SIGHT, .help = "m within which it sees players"),
+    TRAIT(field_of_view, FLOAT, .max = 360, .help = "degrees, around its up side"),
+    TRAIT(looks_around, BOOL, .help = "Standing, it turns about while a player is within range"),
+    TRAIT(memory, FLOAT, .max = 600, .help = "s that it keeps after a player out of sight"),
+    TRAIT(halt, FLOAT, .max = VX_MAX_SIGHT, .help = "m from a player at which it stops chasing"),
+    TRAIT(flee, FLOAT, .max = VX_MAX_SIGHT, .help = "m from a player within which it runs away"),
+    TRAIT(wander_speed, FLOAT, .max = VX_MAX_SPEED, .help = "m/s. With 0 it does not stroll"),
+    TRAIT(chase_speed, FLOAT, .max = VX_MAX_SPEED, .help = "m/s, up to the body's walk_speed"),
+    TRAIT(flee_speed, FLOAT, .max = VX_MAX_SPEED, .help = "m/s, up to the body's walk_speed"),
+    TRAIT(idle_sound, ID, .help = "Its call, now and then"),
+    TRAIT(alert_sound, ID, .help = "Played when it notices a player"),
+    VX_PROPERTY(vx_controller, state, "state", TEXT, VX_REPLICATED | VX_READ_ONLY,
+                .help = "idle, wander, chase, halt or flee"),
+    VX_PROPERTY(vx_controller, target, "target", ACTOR, VX_REPLICATED | VX_READ_ONLY,
+                .help = "The player that it has in mind, or 0"),
+};
 
 const vx_component_type vx_controller_type = {
     .id = {"base:controller"},
     .size = sizeof(vx_controller),
+    .properties = properties,
+    .property_count = VX_COUNT(properties),
+    .set_defaults = set_defaults,
+    .configure = configure,
+    .on_attach = on_attach,
+    .end_play = stop_body,
 };
 
 void vx_controller_possess(vx_level *level, const vx_actor *actor, vx_inputs *inputs) {
@@ -29,12 +105,16 @@ static void drive(vx_level *level, vx_actor *actor, vx_inputs *inputs, bool movi
     }
 }
 
-void vx_controllers_drive(vx_level *level, bool moving) {
+void vx_controllers_drive(vx_level *level, bool moving, vx_actor_list *players) {
     const vx_component_store *store = &level->stores[VX_CONTROLLER];
+    players->count = 0;
     for (size_t i = 0; i < store->entries.count; i++) {
         const vx_component_entry *entry = &store->entries.items[i];
         const vx_controller *controller = vx_component_data(store, i);
-        if (controller->inputs && entry->owner->state == VX_ACTOR_ALIVE)
-            drive(level, entry->owner, controller->inputs, moving && vx_component_active(entry));
+        if (!controller->inputs || entry->owner->state != VX_ACTOR_ALIVE)
+            continue;
+        drive(level, entry->owner, controller->inputs, moving && vx_component_active(entry));
+        if (!controller->inputs->held)
+            vx_array_push(players, entry->owner);
     }
 }

@@ -5,6 +5,8 @@
 
 /* m/s². Anything less gives no up and holds no body on the ground. */
 #define VX_MIN_PULL 0.5f
+/* The least share of its pull on the floor that the field puts on a wall that can be climbed. */
+#define VX_CLIMB_SLANT 0.3f
 
 typedef struct vx_hull {
     vx_space space;

@@ -39,6 +39,14 @@ vx_err vx_physique_check(const vx_physique *physique);
 bool vx_physics_step(vx_world *world, const vx_physique *physique, vx_intent intent,
                      vx_motion *motion);
 
+/* Moves a body as far as blocks allow, and leaves its velocity alone. */
+void vx_physics_shove(const vx_world *world, const vx_physique *physique, vx_vec3 metres,
+                      vx_motion *motion);
+/* Whether the body could go that way, over steps, without meeting a wall, a long drop or unloaded
+ * space. If so, `motion` is put where it would end. A walker's way lies across its up side. */
+bool vx_physics_scout(vx_world *world, const vx_physique *physique, vx_vec3 metres,
+                      vx_motion *motion);
+
 vx_pos vx_motion_centre(const vx_physique *physique, const vx_motion *motion);
 vx_pos vx_motion_eye(const vx_physique *physique, const vx_motion *motion);
 /* Half the box's size along each of the world's axes, in metres. */

@@ -11,9 +11,8 @@
 #define GRIP 0.2f
 /* and how fast steering flies in a weak field. */
 #define CRUISE 2.0f
-/* A wall can be climbed when the field presses on it with this share of what it puts on the floor,
- * by a body that leans into it with this much of its intent. */
-#define CLIMB_SLANT 0.3f
+/* A wall can be climbed when the field presses on it with VX_CLIMB_SLANT, by a body that leans
+ * into it with this much of its intent. */
 #define CLIMB_EFFORT 0.25f
 
 typedef struct step {
@@ -127,7 +126,7 @@ static bool climb(step *s, unsigned blocked) {
     float effort = 0;
     for (int axis = 0; axis < 3; axis++) {
         float pressure = s->move.v[axis] > 0 ? s->field.v[axis] : -s->field.v[axis];
-        if (axis != hull->axis && blocked >> axis & 1 && pressure >= pull(s) * CLIMB_SLANT)
+        if (axis != hull->axis && blocked >> axis & 1 && pressure >= pull(s) * VX_CLIMB_SLANT)
             effort = VX_MAX(effort, fabsf(s->move.v[axis]));
     }
     float speed = effort * s->physique->walk_speed;

@@ -1,0 +1,24 @@
+/* Which players a creature sees. */
+#pragma once
+
+#include "world/ai/mind.h"
+#include "world/level/cell_table.h"
+#include "world/level/level.h"
+
+/* This step's players, filed by place. All zeroes is an empty one. */
+typedef struct vx_lookout {
+    vx_actor_list players;
+    vx_cell_table cells;
+} vx_lookout;
+
+/* Call it once a step, after filling `players`. */
+void vx_lookout_file(vx_lookout *lookout);
+void vx_lookout_free(vx_lookout *lookout);
+
+/* Whether `other` is within range, in any direction, with no opaque block between. */
+bool vx_creature_can_track(const vx_level *level, const vx_actor *creature, const vx_temper *temper,
+                           const vx_actor *other);
+/* A player that it sees nearer than `range`, or NULL. It tries the nearest in its field of view,
+ * then one other by chance. `anyone_near` also counts those that it cannot see. */
+vx_actor *vx_lookout_search(vx_level *level, const vx_lookout *lookout, const vx_actor *creature,
+                            const vx_temper *temper, float range, bool *anyone_near);

@@ -23,6 +23,10 @@ typedef struct vx_bytes {
     size_t size;
 } vx_bytes;
 
+static inline bool vx_bytes_equal(vx_bytes a, vx_bytes b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
 #define VX_ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
 /* Zero-filled. */

@@ -10,6 +10,7 @@ static void commit(vx_server *server) {
     bool whole = saving->saves_committed < saving->saves_asked;
     if (whole) {
         vx_players_save_all(server);
+        vx_keeper_flush(server->keeper, server->now.unix_ms);
         vx_loader_flush(server->loader);
     }
     vx_save_settings *settings = vx_save_settings_of(server->save);

@@ -19,7 +19,7 @@ vx_err vx_saving_finish(vx_server *server);
 /* VX_ERR_BUSY, with the reason, while the disk is so far behind that edits must be refused. */
 vx_err vx_saving_check_room(const vx_server *server);
 
-/* Has this step end with a full save: all edited chunks and all players. Returns a ticket. */
+/* Has this step end with a full save: all edited chunks, actors and players. Returns a ticket. */
 uint64_t vx_saving_ask(vx_server *server);
 /* VX_OK once that save is durable, VX_ERR_IO while the disk fails, otherwise VX_ERR_BUSY. */
 vx_err vx_saving_check(const vx_server *server, uint64_t ticket);

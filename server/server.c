@@ -14,6 +14,7 @@ static void tend_chunks(vx_server *server) {
     vx_pool_poll(server->def.pool);
     vx_replication_follow_players(server);
     vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);
+    vx_keeper_step(server->keeper, server->now.unix_ms);
     vx_saving_step(server);
 }
 

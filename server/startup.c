@@ -95,6 +95,8 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_classes_load(vx_server_level(server), server->mods.names[i]));
     VX_TRY(vx_arrival_check_player_class(server));
+    VX_TRY(vx_keeper_create(vx_server_level(server), server->loader, vx_save_store(server->save),
+                            &server->keeper));
     vx_engine_start(server->engine);
     return VX_OK;
 }
@@ -118,6 +120,7 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
 }
 
 vx_err vx_server_take_down(vx_server *server, bool save) {
+    vx_keeper_destroy(server->keeper);
     vx_engine_destroy(server->engine);
     vx_clients_free(&server->clients);
     vx_rewind_free(&server->rewind);

@@ -11,6 +11,7 @@
 #include "server/server.h"
 #include "server/settings.h"
 #include "world/engine.h"
+#include "world/level/keeper.h"
 #include "world/storage/loader.h"
 #include "world/terrain/generator.h"
 
@@ -29,6 +30,7 @@ struct vx_server {
     vx_generator *generator; /* for terrain not explored yet */
     vx_loader *loader;
     vx_engine *engine;
+    vx_keeper *keeper;
     vx_saving saving;
 
     vx_keypair keys;

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "server/clients/dispatch.h"
 #include "server/clients/login.h"
+#include "server/clients/players.h"
 #include "server/state.h"
 
 enum {
@@ -154,6 +155,7 @@ void vx_clients_step(vx_server *server) {
 
 static void free_client(vx_connection *client) {
     vx_link_destroy(client->link);
+    vx_player_free(&client->player);
     vx_writer_free(&client->replies);
     vx_sightings_free(&client->sightings);
     free(client);

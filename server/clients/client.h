@@ -7,6 +7,7 @@
 #include "server/replication/sightings.h"
 #include "server/replication/view.h"
 #include "world/components/inputs.h"
+#include "world/level/record.h"
 
 typedef struct vx_server vx_server;
 
@@ -26,6 +27,9 @@ typedef struct vx_player {
     vx_actor_id actor; /* 0 until they have stood in the world */
     vx_motion motion;
     vx_vec3 look;
+    vx_writer components; /* owned; see vx_write_components() */
+    vx_leftovers leftovers;
+    uint32_t revision; /* the actor's, when its components were last compared */
 } vx_player;
 
 enum { VX_MAX_RECEIPTS = 8 };

@@ -63,8 +63,9 @@ static vx_spent_allowances *spent_by(vx_server *server, const vx_connection *cli
     return &server->clients.spent[client->player.number % VX_REMEMBERED_LEAVERS];
 }
 
-static void admit(vx_server *server, vx_connection *client, const vx_lookup *lookup) {
+static void admit(vx_server *server, vx_connection *client, vx_lookup *lookup) {
     client->player = lookup->player;
+    lookup->player = (vx_player){0};
     vx_text_copy(client->player.name, sizeof client->player.name, lookup->name);
     if (!client->player.number)
         client->player.number = vx_save_settings_of(server->save)->next_player_number++;
@@ -81,7 +82,7 @@ static void admit(vx_server *server, vx_connection *client, const vx_lookup *loo
 }
 
 static void finish_lookup(vx_task *task) {
-    const vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
+    vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     vx_server *server = lookup->server;
     vx_connection *client = lookup->client;
     vx_connection *earlier = find_player(server, &client->key);
@@ -109,6 +110,7 @@ static void finish_lookup(vx_task *task) {
 static void release_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     vx_store_release(lookup->store);
+    vx_player_free(&lookup->player);
     free(lookup);
 }
 

@@ -36,10 +36,19 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
         player->actor = vx_read_varint(&reader, INT64_MAX);
         player->motion = vx_read_motion(&reader);
         player->look = vx_read_vec3(&reader);
+        if (vx_reader_left(&reader) > 0) {
+            vx_bytes components = vx_read_blob(&reader, SIZE_MAX);
+            vx_write_raw(&player->components, components.data, components.size);
+        }
         err = vx_reader_check(&reader);
     }
     vx_writer_free(&record);
     return err;
+}
+
+void vx_player_free(vx_player *player) {
+    vx_writer_free(&player->components);
+    vx_leftovers_free(&player->leftovers);
 }
 
 vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
@@ -75,6 +84,8 @@ void vx_player_save(vx_server *server, vx_connection *client) {
         player->actor = actor->id;
         player->motion = actor->motion;
         player->look = actor->look;
+        player->components.size = 0;
+        vx_write_components(&player->components, vx_server_level(server), actor, &player->leftovers);
     }
     vx_writer *record = vx_server_scratch(server);
     vx_write_varint(record, player->number);
@@ -82,17 +93,27 @@ void vx_player_save(vx_server *server, vx_connection *client) {
     vx_write_varint(record, player->actor);
     vx_write_motion(record, &player->motion);
     vx_write_vec3(record, player->look);
+    vx_write_blob(record, vx_writer_bytes(&player->components));
     vx_store_put(vx_save_store(server->save), VX_TABLE_PLAYERS, key_bytes(&client->key),
                  vx_writer_bytes(record));
 }
 
+static bool components_changed(vx_server *server, vx_player *player, const vx_actor *actor) {
+    if (player->revision == actor->revision)
+        return false;
+    player->revision = actor->revision;
+    vx_writer *now = vx_server_scratch(server);
+    vx_write_components(now, vx_server_level(server), actor, &player->leftovers);
+    return !vx_bytes_equal(vx_writer_bytes(now), vx_writer_bytes(&player->components));
+}
+
 void vx_players_save_due(vx_server *server) {
     /* All in one step: their records share pages, so one commit costs far less than many. */
-    if (vx_server_tick(server) % SAVE_INTERVAL_STEPS || server->saving.status.full)
-        return;
+    bool with_movement = vx_server_tick(server) % SAVE_INTERVAL_STEPS == 0 && !server->saving.status.full;
     VX_EACH (client, &server->clients.all) {
         const vx_actor *actor = vx_actor_deref((*client)->actor);
-        if (actor && !vx_motion_equal(&actor->motion, &(*client)->player.motion))
+        vx_player *player = &(*client)->player;
+        if (actor && (components_changed(server, player, actor) || (with_movement && !vx_motion_equal(&actor->motion, &player->motion))))
             vx_player_save(server, *client);
     }
 }

@@ -8,6 +8,7 @@ vx_err vx_player_check_name(const char *name);
 
 /* Any thread. VX_ERR_NOT_FOUND for a key or a name that is new. */
 vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *player);
+void vx_player_free(vx_player *player);
 /* `spelling` gets the name in the letter case that its owner first used. */
 vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
                     char spelling[VX_MAX_NAME + 1]);
@@ -15,6 +16,6 @@ vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
 void vx_name_claim(vx_server *server, const vx_connection *client);
 /* Writes the player, with the state of their actor if they have one. */
 void vx_player_save(vx_server *server, vx_connection *client);
-/* Writes those who have moved, each every few seconds. */
+/* Writes those whose properties have changed, and every few seconds those who have moved. */
 void vx_players_save_due(vx_server *server);
 void vx_players_save_all(vx_server *server);

@@ -32,6 +32,9 @@
     X(game_resume, "game resume", "", "Release a paused game") \
     X(pause, "pause", "", "The same as game pause") \
     X(resume, "resume", "", "The same as game resume") \
+    X(class_list,   "class list",   "",               "List the classes, and count their actors") \
+    X(class_add,    "class add",    "CLASS",          "Load a class from its file, and wake its actors") \
+    X(class_remove, "class remove", "CLASS",          "Remove a class; its saved actors go dormant") \
     X(save,     "save",     "",                       "Save everything; returns when it is durable") \
     X(stop,     "stop",     "",                       "Tell the players, save and exit")
 /* clang-format on */

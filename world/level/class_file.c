@@ -9,6 +9,7 @@ enum { FORMAT = 1, MAX_FOLDER_DEPTH = 8 };
 typedef struct loading {
     vx_level *level;
     const char *mod;
+    const vx_id *only; /* NULL for all */
     VX_ARRAY(vx_class) classes;
 } loading;
 
@@ -32,6 +33,8 @@ static vx_err load_file(loading *load, const char *path) {
     vx_err err = vx_context(vx_id_parse(bare, load->mod, &type.id), "%s", path);
     free(bare);
     VX_TRY(err);
+    if (load->only && strcmp(load->only->text, type.id.text) != 0)
+        return VX_OK;
     VX_EACH (other, &load->classes)
         if (strcmp(other->id.text, type.id.text) == 0)
             return vx_fail(VX_ERR_EXISTS, "%s: another file defines %s", path, type.id.text);
@@ -62,10 +65,12 @@ static vx_err load_folder(loading *load, const char *folder, int depth) {
     return err;
 }
 
-vx_err vx_classes_load(vx_level *level, const char *mod) {
-    loading load = {.level = level, .mod = mod};
+static vx_err load_classes(vx_level *level, const char *mod, const vx_id *only) {
+    loading load = {.level = level, .mod = mod, .only = only};
     char *folder = vx_format("game/%s/classes", mod);
     vx_err err = load_folder(&load, folder, 0);
+    if (!err && only && load.classes.count == 0)
+        err = vx_fail(VX_ERR_NOT_FOUND, "no file in %s defines %s", folder, only->text);
     if (!err && level->factory->classes.count + load.classes.count > VX_MAX_CLASSES)
         err = vx_fail(VX_ERR_LIMIT, "%s: there would be more than %d classes", folder,
                       VX_MAX_CLASSES);
@@ -77,5 +82,16 @@ vx_err vx_classes_load(vx_level *level, const char *mod) {
     }
     vx_array_free(&load.classes);
     free(folder);
+    return err;
+}
+
+vx_err vx_classes_load(vx_level *level, const char *mod) {
+    return load_classes(level, mod, NULL);
+}
+
+vx_err vx_class_load(vx_level *level, const vx_id *id) {
+    char *mod = vx_format("%.*s", (int)strcspn(id->text, ":"), id->text);
+    vx_err err = load_classes(level, mod, id);
+    free(mod);
     return err;
 }

@@ -103,9 +103,11 @@ void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kin
 void vx_component_enable(vx_level *level, const vx_actor *actor, vx_component_kind kind,
                          bool enabled) {
     vx_component_entry *entry = entry_of(level, actor, kind);
-    if (entry)
-        entry->flags = (entry->flags & ~(uint32_t)VX_COMPONENT_DISABLED) |
-                       (enabled ? 0 : VX_COMPONENT_DISABLED);
+    if (!entry)
+        return;
+    entry->flags = (entry->flags & ~(uint32_t)VX_COMPONENT_DISABLED) |
+                   (enabled ? 0 : VX_COMPONENT_DISABLED);
+    vx_actor_changed(level, entry->owner);
 }
 
 static void end_play(vx_level *level, vx_component_kind kind, size_t index) {
@@ -159,6 +161,8 @@ void vx_components_remove_all(vx_level *level, vx_actor *actor) {
         if (place)
             end_play(level, kind, place - 1);
     }
+    if (level->watcher.removing)
+        level->watcher.removing(level->watcher.user, actor);
     for (vx_component_kind kind = kind_count(level); kind-- > 0;)
         remove_component(level, actor, kind);
 }

@@ -35,6 +35,16 @@ vx_err vx_factory_add_class(vx_factory *factory, const vx_class *type) {
     return VX_OK;
 }
 
+vx_err vx_factory_remove_class(vx_factory *factory, vx_class *type) {
+    if (type->instances > 0)
+        return vx_fail(VX_ERR_BUSY, "the class %s still has %zu actors", type->id.text,
+                       type->instances);
+    vx_map_remove(&factory->classes, vx_key_string(type->id.text));
+    vx_prototypes_free(&type->components);
+    free(type);
+    return VX_OK;
+}
+
 vx_err vx_factory_find_class(const vx_factory *factory, const char *name, vx_class **type) {
     vx_id id;
     VX_TRY(vx_id_parse(name, "base", &id));

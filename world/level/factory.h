@@ -19,7 +19,8 @@ void vx_prototypes_free(vx_prototypes *list);
 struct vx_class {
     vx_id id;
     vx_prototypes components; /* each new actor gets a copy */
-    /* Optional, and runs after that. On failure the actor is taken apart again. */
+    /* Optional, and runs after that. On failure the actor is taken apart again. An actor that
+     * returns from storage already has the components that this attached the first time. */
     vx_err (*construct)(vx_level *level, vx_actor *actor);
     void *user;
     bool transient;   /* its actors are never saved with their chunk */
@@ -77,6 +78,8 @@ void vx_factory_free(vx_factory *factory);
 vx_err vx_factory_add_class(vx_factory *factory, const vx_class *type);
 vx_err vx_factory_add_component(vx_factory *factory, const vx_component_type *type,
                                 vx_component_kind *kind);
+/* Frees the class. VX_ERR_BUSY while it has actors: see vx_keeper_remove_class(). */
+vx_err vx_factory_remove_class(vx_factory *factory, vx_class *type);
 /* For names as people type them: the message offers the nearest. */
 vx_err vx_factory_find_class(const vx_factory *factory, const char *name, vx_class **type);
 

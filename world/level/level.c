@@ -65,6 +65,11 @@ static vx_actor *take_slot(vx_level *level) {
     return level->free_slots.items[--level->free_slots.count];
 }
 
+static void tell_watcher(const vx_level *level, vx_actor *actor) {
+    if (level->watcher.changed)
+        level->watcher.changed(level->watcher.user, actor);
+}
+
 static void file_actor(vx_level *level, vx_actor *actor) {
     actor->chunk = actor->motion.position.chunk;
     for (int grid = 0; grid < VX_ACTOR_GRIDS; grid++)
@@ -178,6 +183,7 @@ vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_de
     type->instances++;
     vx_map_put(&level->by_id, vx_key_number(actor->id), actor);
     vx_array_push(&level->spawning, actor);
+    tell_watcher(level, actor);
 
     vx_level_lock(level);
     vx_err err =
@@ -207,6 +213,13 @@ void vx_level_search(const vx_level *level, vx_pos centre, float radius, vx_acto
                          centre, VX_MIN(radius, (float)VX_MAX_SEARCH_RADIUS), found);
 }
 
+void vx_level_in_chunk(const vx_level *level, vx_ivec3 chunk, vx_actor_list *found) {
+    const vx_actor_list *cell = vx_map_get(&level->grids[FINE_GRID].cells, vx_key_ivec3(chunk));
+    found->count = 0;
+    for (size_t i = 0; cell && i < cell->count; i++)
+        vx_array_push(found, cell->items[i]);
+}
+
 static void rebase_actor(vx_level *level, vx_actor *actor) {
     if (vx_i3_equal(actor->chunk, actor->motion.position.chunk))
         return;
@@ -215,13 +228,14 @@ static void rebase_actor(vx_level *level, vx_actor *actor) {
 }
 
 void vx_actor_changed(vx_level *level, vx_actor *actor) {
-    (void)level;
     actor->revision++;
+    tell_watcher(level, actor);
 }
 
 void vx_level_warp(vx_level *level, vx_actor *actor, const vx_motion *motion) {
     actor->motion = *motion;
     actor->warps++;
+    tell_watcher(level, actor);
     if (actor->listed)
         rebase_actor(level, actor);
 }

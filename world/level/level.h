@@ -40,6 +40,13 @@ typedef struct vx_detachment {
     vx_component_kind kind;
 } vx_detachment;
 
+/* Lets storage follow the actors. Either function may be NULL. */
+typedef struct vx_level_watcher {
+    void *user;
+    void (*changed)(void *user, vx_actor *actor);  /* spawned, teleported or vx_actor_changed() */
+    void (*removing)(void *user, vx_actor *actor); /* after end-play, before the destructors */
+} vx_level_watcher;
+
 struct vx_level {
     vx_world *world;
     vx_factory *factory;
@@ -51,6 +58,7 @@ struct vx_level {
     size_t max_actors;
     vx_actor_list actors; /* to iterate, lock the level and skip those not VX_ACTOR_ALIVE */
     vx_component_store stores[VX_MAX_COMPONENT_TYPES];
+    vx_level_watcher watcher;
 
     /* The rest is the level's own. */
     unsigned locks;
@@ -92,6 +100,9 @@ static inline vx_actor *vx_level_find(const vx_level *level, vx_actor_id id) {
 
 /* Replaces the contents of `found` with the living actors whose feet are within `radius` metres. */
 void vx_level_search(const vx_level *level, vx_pos centre, float radius, vx_actor_list *found);
+
+/* Likewise, with all that are filed under one chunk. */
+void vx_level_in_chunk(const vx_level *level, vx_ivec3 chunk, vx_actor_list *found);
 
 /* Call it after changing a saved or replicated property directly, so that both follow. */
 void vx_actor_changed(vx_level *level, vx_actor *actor);

@@ -1,8 +1,36 @@
-/* Actors as they are stored. */
+/* Actors as they are stored: by name, and only what differs from the class. */
 #pragma once
 
-#include "world/level/actor.h"
+#include "world/level/level.h"
 
 void vx_write_motion(vx_writer *writer, const vx_motion *motion);
 /* Rejects a position outside the world. */
 vx_motion vx_read_motion(vx_reader *reader);
+
+/* What a stored actor has that cannot be used now. It is written back as it came. */
+typedef struct vx_leftovers {
+    vx_writer components; /* of unknown types */
+    vx_writer properties; /* of known types: unknown names, and refused values */
+} vx_leftovers;
+
+void vx_leftovers_free(vx_leftovers *leftovers);
+
+/* Writes nothing for an actor that is just as its class makes it. */
+void vx_write_components(vx_writer *writer, const vx_level *level, const vx_actor *actor,
+                         const vx_leftovers *leftovers);
+/* Spawns an actor with what vx_write_components() wrote, and replaces `leftovers`. */
+vx_err vx_actor_restore(vx_level *level, const char *class_name, vx_spawn_def def,
+                        vx_bytes components, vx_leftovers *leftovers, vx_actor_ref *spawned);
+
+typedef struct vx_saved_actor {
+    vx_id class_id;
+    vx_motion motion;
+    vx_vec3 look;
+    char name[VX_ACTOR_NAME_SIZE];
+    vx_bytes components; /* points into the record */
+} vx_saved_actor;
+
+void vx_write_actor(vx_writer *writer, const vx_level *level, const vx_actor *actor,
+                    const vx_leftovers *leftovers);
+/* VX_ERR_VERSION for a record from a newer release. */
+vx_err vx_read_actor(vx_bytes record, vx_saved_actor *saved);

@@ -16,6 +16,11 @@ static void mark_unsaved(vx_loader *loader, vx_ivec3 chunk, uint64_t stamp) {
     vx_array_push(&loader->unsaved, (vx_unsaved_chunk){chunk, loader->step, stamp});
 }
 
+static void expire_history(vx_loader *loader, int64_t unix_ms) {
+    if (loader->def.history_days > 0)
+        vx_journal_expire(loader->journal, unix_ms - loader->def.history_days * ms_per_day);
+}
+
 void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {
     const vx_world *world = loader->def.world;
     if (world->changes.count == 0)
@@ -24,8 +29,15 @@ void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {
         vx_journal_append(loader->journal, moment, world->changes.items, world->changes.count);
     VX_EACH (change, &world->changes)
         mark_unsaved(loader, vx_chunk_of_block(change->at), stamp);
-    if (loader->def.history_days > 0)
-        vx_journal_expire(loader->journal, moment.unix_ms - loader->def.history_days * ms_per_day);
+    expire_history(loader, moment.unix_ms);
+}
+
+void vx_loader_journal_actors(vx_loader *loader, uint64_t tick, int64_t unix_ms, vx_bytes changes) {
+    vx_journal_append_actors(loader->journal, (vx_moment){tick, unix_ms}, changes);
+    /* With no edit waiting, nothing else would move the checkpoint past this record. */
+    if (loader->first_unsaved == loader->unsaved.count)
+        vx_journal_set_checkpoint(loader->journal, loader->journal->next_stamp);
+    expire_history(loader, unix_ms);
 }
 
 void vx_slot_write(vx_loader *loader, vx_slot *slot) {

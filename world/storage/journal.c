@@ -8,7 +8,7 @@
 enum { STAMP_BITS_PER_MS = 10 };
 
 /* A record is its moment, then entries: a kind and a blob. Readers skip kinds they do not know. */
-enum { ENTRY_BLOCK_CHANGES = 1 };
+enum { ENTRY_BLOCK_CHANGES = 1, ENTRY_ACTOR_CHANGES = 2 };
 
 #define CHECKPOINT_KEY vx_named_key("checkpoint")
 #define UNAPPLIED_KEY vx_named_key("unapplied")
@@ -49,12 +49,16 @@ void vx_journal_close(vx_journal *journal) {
     vx_writer_free(&journal->record);
 }
 
-static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_change *changes,
-                       size_t count) {
+static void begin_record(vx_writer *record, vx_moment moment, unsigned kind) {
     record->size = 0;
     vx_write_varint(record, moment.tick);
     vx_write_svarint(record, moment.unix_ms);
-    vx_write_varint(record, ENTRY_BLOCK_CHANGES);
+    vx_write_varint(record, kind);
+}
+
+static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_change *changes,
+                       size_t count) {
+    begin_record(record, moment, ENTRY_BLOCK_CHANGES);
     size_t begun = vx_write_begin_blob(record);
     for (size_t i = 0; i < count; i++) {
         vx_write_ivec3(record, changes[i].at);
@@ -66,14 +70,23 @@ static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_chang
     return vx_writer_bytes(record);
 }
 
-uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
-                           size_t count) {
+static uint64_t append(vx_journal *journal, vx_moment moment, vx_bytes record) {
     uint64_t stamp = VX_MAX(journal->next_stamp, stamp_of_time(moment.unix_ms));
     journal->next_stamp = stamp + 1;
     vx_store_key key = vx_number_key(stamp);
-    vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key),
-                 encode(&journal->record, moment, changes, count));
+    vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key), record);
     return stamp;
+}
+
+uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
+                           size_t count) {
+    return append(journal, moment, encode(&journal->record, moment, changes, count));
+}
+
+void vx_journal_append_actors(vx_journal *journal, vx_moment moment, vx_bytes changes) {
+    begin_record(&journal->record, moment, ENTRY_ACTOR_CHANGES);
+    vx_write_blob(&journal->record, changes);
+    append(journal, moment, vx_writer_bytes(&journal->record));
 }
 
 void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp) {

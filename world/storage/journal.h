@@ -33,6 +33,8 @@ vx_journal *vx_save_journal(vx_save *save);
 /* Returns the new record's stamp. */
 uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
                            size_t count);
+/* History only, never replayed: the actors' own records are in the same commit. */
+void vx_journal_append_actors(vx_journal *journal, vx_moment moment, vx_bytes changes);
 void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp);
 /* Lets go of what is both older than `unix_ms` and before the checkpoint. */
 void vx_journal_expire(vx_journal *journal, int64_t unix_ms);

@@ -1,11 +1,15 @@
 #include "world/storage/loader.h"
 
+#include <inttypes.h>
+
+#include "core/log.h"
 #include "world/storage/keys.h"
 #include "world/storage/loader_state.h"
 #include "world/storage/recovery.h"
 
 /* Writing a chunk takes about as long as unloading this many. */
 enum { UNLOAD_COST_OF_WRITE = 64 };
+enum { FAILURE_LOG_STEPS = 10000 / VX_STEP_MS };
 
 vx_loader_def vx_loader_def_default(void) {
     return (vx_loader_def){.grace_steps = 125,
@@ -47,6 +51,20 @@ void vx_loader_destroy(vx_loader *loader) {
     vx_source_release(loader->source);
     vx_array_free(&loader->unsaved);
     free(loader);
+}
+
+void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher) {
+    loader->watcher = watcher;
+}
+
+void vx_loader_read_failed(vx_loader *loader, vx_err err, const char *what, vx_ivec3 pos,
+                           const char *cause) {
+    loader->read_failure = err;
+    if (loader->read_failures++ > 0 && loader->step - loader->failure_logged_at < FAILURE_LOG_STEPS)
+        return;
+    loader->failure_logged_at = loader->step;
+    vx_log_error("cannot read %s %d %d %d, and will keep trying (failed reads: %" PRIu64 "): %s",
+                 what, pos.x, pos.y, pos.z, loader->read_failures, cause);
 }
 
 static void promote(vx_loader *loader, vx_slot *slot, uint32_t priority) {
@@ -127,8 +145,8 @@ static void unload(vx_loader *loader, vx_slot *slot) {
     vx_ivec3 pos = vx_slot_pos(slot);
     /* Held for the callback, which may itself hold and release the chunk. */
     vx_loader_hold(loader, pos, slot->priority);
-    if (loader->def.unloading)
-        loader->def.unloading(loader->def.user, vx_world_chunk(loader->def.world, pos));
+    if (loader->watcher.unloading)
+        loader->watcher.unloading(loader->watcher.user, vx_world_chunk(loader->def.world, pos));
     vx_slot_write(loader, slot);
     vx_world_remove_chunk(loader->def.world, pos);
     loader->stats.damaged -= slot->damaged;

@@ -29,12 +29,6 @@ typedef struct vx_loader_def {
     uint32_t history_days;     /* how long the journal is kept; 0 is for ever */
     /* How many new regions may be explored while the store is full. Then loading waits for it. */
     uint32_t regions_while_full;
-
-    /* Either may be NULL. They may hold, release and write actor records, but not change blocks.
-     * `actors` are in order of id, and good during the call. */
-    void (*loaded)(void *user, vx_chunk *chunk, const vx_actor_record *actors, size_t count);
-    void (*unloading)(void *user, vx_chunk *chunk);
-    void *user;
 } vx_loader_def;
 
 vx_loader_def vx_loader_def_default(void);
@@ -44,6 +38,17 @@ vx_loader_def vx_loader_def_default(void);
 vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader);
 /* Cancels its tasks without waiting, and calls nobody. The chunks stay in the world. */
 void vx_loader_destroy(vx_loader *loader);
+
+typedef struct vx_loader_watcher {
+    /* Either may be NULL. They may hold, release and write actor records, but not change blocks.
+     * `actors` are in order of id, and good during the call. */
+    void (*loaded)(void *user, vx_chunk *chunk, const vx_actor_record *actors, size_t count);
+    void (*unloading)(void *user, vx_chunk *chunk);
+    void *user;
+} vx_loader_watcher;
+
+/* Replaces the watcher, which is at first all zeroes. */
+void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher);
 
 /* Counted: each hold needs a release. Lower priorities load first; use the squared distance in
  * chunks. All three ignore a chunk outside the world. */
@@ -70,6 +75,8 @@ void vx_loader_flush(vx_loader *loader);
 /* An actor is stored under one chunk, loaded or not: to move it, delete and put in one step. */
 void vx_loader_put_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id, vx_bytes bytes);
 void vx_loader_delete_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id);
+/* Adds to the history. `changes` has an id and two blobs for each: the record before and after. */
+void vx_loader_journal_actors(vx_loader *loader, uint64_t tick, int64_t unix_ms, vx_bytes changes);
 
 typedef struct vx_loader_stats {
     size_t waiting; /* chunks held and not loaded yet */

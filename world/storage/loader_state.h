@@ -93,6 +93,7 @@ typedef struct vx_unsaved_chunk {
 
 struct vx_loader {
     vx_loader_def def;
+    vx_loader_watcher watcher;
     vx_source *source;
     vx_journal *journal;
     vx_block damaged_block;
@@ -102,6 +103,8 @@ struct vx_loader {
     uint32_t explored_while_full; /* regions */
     vx_loader_stats stats;
     vx_err read_failure; /* the latest passing fault; its work is queued again */
+    uint64_t read_failures; /* since the start */
+    uint32_t failure_logged_at; /* a step */
 
     vx_map regions;
     vx_ring survey_queue;
@@ -133,6 +136,12 @@ static inline vx_region *vx_region_at(const vx_loader *loader, vx_ivec3 pos) {
 static inline bool vx_loader_paused(const vx_loader *loader) {
     return loader->store_full && loader->explored_while_full >= loader->def.regions_while_full;
 }
+
+enum { VX_READ_CAUSE_SIZE = 160 };
+
+/* Notes a passing fault in reading the chunk or region `pos`. Few of them reach the log. */
+void vx_loader_read_failed(vx_loader *loader, vx_err err, const char *what, vx_ivec3 pos,
+                           const char *cause);
 
 /* regions.c */
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/log.h"
+#include "core/text.h"
 #include "world/storage/keys.h"
 #include "world/storage/loader_state.h"
 
@@ -13,6 +14,7 @@ typedef struct load {
     bool has_actors;
     /* The worker's results. */
     vx_err err;
+    char cause[VX_READ_CAUSE_SIZE];
     vx_voxels voxels;
     vx_writer actors; /* an id and a blob for each */
 } load;
@@ -72,6 +74,8 @@ static void run_job(vx_task *task) {
     for (size_t i = 0; i < job->count && !vx_task_cancelled(task); i++) {
         load *item = &job->loads[i];
         item->err = read_chunk(job, item);
+        if (item->err)
+            vx_text_copy(item->cause, sizeof item->cause, vx_error_message());
         vx_ivec3 corner = vx_block_at_index(item->pos, 0);
         if (vx_is_damage(item->err))
             vx_log_error("chunk %d %d %d (from block %d %d %d) is damaged, and its record is kept "
@@ -87,7 +91,7 @@ static void announce(const vx_loader *loader, vx_chunk *chunk, vx_bytes actors) 
         uint64_t id = vx_read_u64(&reader);
         vx_array_push(&records, (vx_actor_record){id, vx_read_blob(&reader, actors.size)});
     }
-    loader->def.loaded(loader->def.user, chunk, records.items, records.count);
+    loader->watcher.loaded(loader->watcher.user, chunk, records.items, records.count);
     vx_array_free(&records);
 }
 
@@ -106,7 +110,7 @@ static void install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
         loader->stats.generated++;
     vx_chunk *chunk = vx_world_put_chunk(loader->def.world, vx_slot_pos(slot), voxels);
     chunk->damaged = slot->damaged;
-    if (loader->def.loaded)
+    if (loader->watcher.loaded)
         announce(loader, chunk, actors);
 }
 
@@ -127,7 +131,7 @@ static void deliver(vx_load_job *job, load *item) {
         slot->damaged = true;
         install(loader, slot, (vx_voxels){.uniform = loader->damaged_block}, (vx_bytes){0});
     } else {
-        loader->read_failure = item->err;
+        vx_loader_read_failed(loader, item->err, "chunk", item->pos, item->cause);
         vx_slot_enqueue(loader, slot);
     }
 }

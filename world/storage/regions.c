@@ -1,4 +1,5 @@
 /* The regions in use. A survey, on the pool, finds all that loading needs to know about one. */
+#include "core/text.h"
 #include "world/storage/loader_state.h"
 
 enum { NEIGHBOURHOOD = 27 };
@@ -11,6 +12,7 @@ typedef struct vx_survey {
     vx_emitting_types emitting;
     /* The worker's results. */
     vx_err err;
+    char cause[VX_READ_CAUSE_SIZE];
     vx_region_plan plan;
     vx_chunk_set empty, with_actors;
     vx_emitter_list emitters;
@@ -165,6 +167,8 @@ static vx_err explore(vx_survey *survey) {
 static void run_survey(vx_task *task) {
     vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
     survey->err = explore(survey);
+    if (survey->err)
+        vx_text_copy(survey->cause, sizeof survey->cause, vx_error_message());
 }
 
 static void wake_neighbourhood(vx_loader *loader, vx_ivec3 surveyed) {
@@ -189,7 +193,7 @@ static void finish_survey(vx_task *task) {
     region->survey = NULL;
     loader->stats.tasks--;
     if (survey->err) {
-        loader->read_failure = survey->err;
+        vx_loader_read_failed(loader, survey->err, "region", survey->pos, survey->cause);
         queue_survey(loader, region);
         return;
     }

@@ -52,6 +52,7 @@ void game_start(test_game *game) {
     game->loader_def.pool = game->pool;
     game->loader_def.recipe = vx_writer_bytes(&recipe);
     assert_ok(vx_loader_create(&game->loader_def, &game->loader));
+    vx_loader_watch(game->loader, game->watcher);
     vx_writer_free(&recipe);
 }
 

@@ -9,6 +9,7 @@ typedef struct test_game {
     /* Read by game_start(). */
     vx_save_def save_def;
     vx_loader_def loader_def;
+    vx_loader_watcher watcher;
     unsigned threads;
     const char *extra_types[2]; /* what mods would add, in load order */
     uint64_t recipe_salt;       /* stands for a change in the mods' terrain */

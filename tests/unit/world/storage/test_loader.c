@@ -36,9 +36,7 @@ static test_game *observe(observer *seen, const char *terrain, unsigned threads)
     game_init(game);
     assert_ok(vx_id_parse(terrain, NULL, &game->save_def.terrain));
     game->threads = threads;
-    game->loader_def.loaded = on_loaded;
-    game->loader_def.unloading = on_unloading;
-    game->loader_def.user = seen;
+    game->watcher = (vx_loader_watcher){on_loaded, on_unloading, seen};
     game_start(game);
     return game;
 }

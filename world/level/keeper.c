@@ -1,0 +1,404 @@
+#include "world/level/keeper.h"
+
+#include <inttypes.h>
+
+#include "core/log.h"
+#include "world/components/builtin.h"
+#include "world/level/record.h"
+#include "world/storage/keys.h"
+
+enum {
+    MOVEMENT_STEPS = 256, /* each actor is looked at once in this many */
+    WAKE_STEPS = 64,
+    /* Callbacks that keep spawning as their actors leave are given up on after this many. */
+    MAX_ROUNDS = 16,
+};
+
+/* One persistent actor. It is loaded, dormant, or only stored. */
+typedef struct kept {
+    vx_stored_actor stored;
+    vx_actor *actor;
+    vx_writer record; /* as last written; empty while only stored, and before the first write */
+    vx_leftovers leftovers;
+    uint8_t warps; /* the actor's, at that write */
+    bool queued;   /* in the keeper's `changed` */
+    bool leaving;  /* its actor is being unloaded, not destroyed */
+    char *refusal; /* why it is dormant, if its class is there and the level has room */
+} kept;
+
+typedef VX_ARRAY(vx_actor_id) id_list;
+
+struct vx_keeper {
+    vx_level *level;
+    vx_loader *loader;
+    vx_map index, dormant; /* from ids to kept */
+    vx_map class_names;    /* one copy of each */
+    id_list changed;
+    vx_actor_id returning; /* is being restored, which is no change */
+    vx_writer scratch, history;
+    vx_actor_list found;
+};
+
+static kept *find(const vx_keeper *keeper, vx_actor_id id) {
+    return vx_map_get(&keeper->index, vx_key_number(id));
+}
+
+static kept *add(vx_keeper *keeper, vx_actor_id id, const char *class_name, vx_pos position) {
+    char *name = vx_map_get(&keeper->class_names, vx_key_string(class_name));
+    if (!name) {
+        name = vx_copy_string(class_name);
+        vx_map_put(&keeper->class_names, vx_key_string(name), name);
+    }
+    kept *item = VX_NEW(kept);
+    item->stored = (vx_stored_actor){id, name, position};
+    vx_map_put(&keeper->index, vx_key_number(id), item);
+    return item;
+}
+
+/* Drops all but what the index needs. */
+static void shelve(vx_keeper *keeper, kept *item) {
+    vx_map_remove(&keeper->dormant, vx_key_number(item->stored.id));
+    vx_writer_free(&item->record);
+    vx_leftovers_free(&item->leftovers);
+    free(item->refusal);
+    *item = (kept){.stored = item->stored};
+}
+
+static bool is_loaded(const vx_keeper *keeper, vx_pos position) {
+    return vx_world_chunk(keeper->level->world, position.chunk) != NULL;
+}
+
+static bool is_player(const vx_actor *actor) {
+    return strcmp(actor->type->id.text, VX_PLAYER_CLASS) == 0;
+}
+
+static void note_history(vx_keeper *keeper, const kept *item, vx_bytes after) {
+    vx_write_varint(&keeper->history, item->stored.id);
+    vx_write_blob(&keeper->history, vx_writer_bytes(&item->record));
+    vx_write_blob(&keeper->history, after);
+}
+
+static void erase(vx_keeper *keeper, kept *item) {
+    if (item->record.size > 0) {
+        note_history(keeper, item, (vx_bytes){0});
+        vx_loader_delete_actor(keeper->loader, item->stored.position.chunk, item->stored.id);
+    }
+    shelve(keeper, item);
+    vx_map_remove(&keeper->index, vx_key_number(item->stored.id));
+    free(item);
+}
+
+static bool only_moved(vx_bytes before, const vx_saved_actor *now) {
+    vx_saved_actor old;
+    return before.size > 0 && vx_read_actor(before, &old) == VX_OK &&
+           strcmp(old.name, now->name) == 0 && vx_bytes_equal(old.components, now->components);
+}
+
+/* Writes a loaded actor if it has changed, or `with_movement` if it differs at all. */
+static void write_actor(vx_keeper *keeper, kept *item, bool with_movement) {
+    const vx_actor *actor = item->actor;
+    keeper->scratch.size = 0;
+    vx_write_actor(&keeper->scratch, keeper->level, actor, &item->leftovers);
+    vx_bytes before = vx_writer_bytes(&item->record), after = vx_writer_bytes(&keeper->scratch);
+    if (vx_bytes_equal(before, after))
+        return;
+    vx_saved_actor now;
+    if (vx_read_actor(after, &now)) {
+        vx_log_error("actor %" PRIu64 " cannot be saved: %s", actor->id, vx_error_message());
+        return;
+    }
+    if (!only_moved(before, &now))
+        note_history(keeper, item, after);
+    else if (!with_movement && item->warps == actor->warps)
+        return;
+    if (before.size > 0 && !vx_i3_equal(item->stored.position.chunk, now.motion.position.chunk))
+        vx_loader_delete_actor(keeper->loader, item->stored.position.chunk, actor->id);
+    vx_loader_put_actor(keeper->loader, now.motion.position.chunk, actor->id, after);
+    item->stored.position = now.motion.position;
+    item->warps = actor->warps;
+    item->record.size = 0;
+    vx_write_raw(&item->record, after.data, after.size);
+}
+
+static kept *track(vx_keeper *keeper, vx_actor *actor) {
+    kept *item = find(keeper, actor->id);
+    if (!item) {
+        item = add(keeper, actor->id, actor->type->id.text, actor->motion.position);
+        item->actor = actor;
+    }
+    return item;
+}
+
+static void on_changed(void *user, vx_actor *actor) {
+    vx_keeper *keeper = user;
+    if (!actor->persistent || actor->id == keeper->returning)
+        return;
+    kept *item = track(keeper, actor);
+    if (item->queued || item->actor != actor)
+        return;
+    vx_array_push(&keeper->changed, actor->id);
+    item->queued = true;
+}
+
+static void on_removing(void *user, vx_actor *actor) {
+    vx_keeper *keeper = user;
+    kept *item = actor->persistent ? find(keeper, actor->id) : NULL;
+    actor->persistent = false; /* so that its destructors change nothing */
+    if (!item || item->actor != actor)
+        return;
+    if (!item->leaving) {
+        erase(keeper, item);
+        return;
+    }
+    write_actor(keeper, item, true);
+    if (item->record.size > 0 && is_loaded(keeper, item->stored.position)) {
+        item->actor = NULL;
+        item->leaving = item->queued = false;
+        vx_map_put(&keeper->dormant, vx_key_number(actor->id), item);
+    } else {
+        shelve(keeper, item);
+    }
+}
+
+/* Takes the actor out of the level. A persistent one's record stays. */
+static void unload(vx_keeper *keeper, vx_actor *actor) {
+    if (actor->state == VX_ACTOR_DOOMED)
+        return;
+    if (actor->persistent)
+        track(keeper, actor)->leaving = true;
+    vx_level_destroy_actor(keeper->level, actor);
+}
+
+static vx_err check_room_and_class(const vx_keeper *keeper, const kept *item) {
+    const vx_level *level = keeper->level;
+    if (!vx_map_get(&level->factory->classes, vx_key_string(item->stored.class_name)))
+        return vx_fail(VX_ERR_NOT_FOUND, "its class %s is missing", item->stored.class_name);
+    if (level->by_id.count >= level->max_actors)
+        return vx_fail(VX_ERR_LIMIT, "the limit of %zu actors is reached", level->max_actors);
+    return VX_OK;
+}
+
+static vx_err restore(vx_keeper *keeper, kept *item) {
+    vx_saved_actor saved;
+    vx_actor_ref spawned;
+    VX_TRY(vx_read_actor(vx_writer_bytes(&item->record), &saved));
+    vx_spawn_def def = {.motion = saved.motion, .look = saved.look, .id = item->stored.id};
+    keeper->returning = def.id;
+    vx_err err = vx_actor_restore(keeper->level, saved.class_id.text, def, saved.components,
+                                  &item->leftovers, &spawned);
+    keeper->returning = 0;
+    VX_TRY(err);
+    item->actor = spawned.actor;
+    item->warps = item->actor->warps;
+    item->actor->persistent = true; /* even if its class has since become transient */
+    memcpy(item->actor->name, saved.name, strlen(saved.name) + 1);
+    return VX_OK;
+}
+
+/* `item` is dormant, and may be gone afterwards: its callbacks can destroy it. */
+static bool wake(vx_keeper *keeper, kept *item) {
+    free(item->refusal);
+    item->refusal = NULL;
+    if (check_room_and_class(keeper, item))
+        return false;
+    vx_level_lock(keeper->level);
+    vx_err err = restore(keeper, item);
+    if (err) {
+        item->refusal = vx_copy_string(vx_error_message());
+        vx_log_error("actor %" PRIu64 " stays dormant: %s", item->stored.id, item->refusal);
+    } else {
+        vx_map_remove(&keeper->dormant, vx_key_number(item->stored.id));
+    }
+    vx_level_unlock(keeper->level);
+    return !err;
+}
+
+static size_t review_dormant(vx_keeper *keeper, bool retry_refused) {
+    id_list ids = {0};
+    VX_MAP_EACH (entry, &keeper->dormant)
+        vx_array_push(&ids, entry->key.low);
+    size_t woken = 0;
+    VX_EACH (id, &ids) {
+        kept *item = vx_map_get(&keeper->dormant, vx_key_number(*id));
+        if (item && !is_loaded(keeper, item->stored.position))
+            shelve(keeper, item);
+        else if (item && (retry_refused || !item->refusal))
+            woken += wake(keeper, item);
+    }
+    vx_array_free(&ids);
+    return woken;
+}
+
+static void on_loaded(void *user, vx_chunk *chunk, const vx_actor_record *records, size_t count) {
+    vx_keeper *keeper = user;
+    for (size_t i = 0; i < count; i++) {
+        kept *item = find(keeper, records[i].id);
+        /* A loaded actor may have walked out of the chunk that it is stored under. */
+        if (!item || item->actor || !vx_i3_equal(item->stored.position.chunk, chunk->pos))
+            continue;
+        item->record.size = 0;
+        vx_write_raw(&item->record, records[i].bytes.data, records[i].bytes.size);
+        vx_map_put(&keeper->dormant, vx_key_number(records[i].id), item);
+        wake(keeper, item);
+    }
+}
+
+static void on_unloading(void *user, vx_chunk *chunk) {
+    vx_keeper *keeper = user;
+    vx_level_in_chunk(keeper->level, chunk->pos, &keeper->found);
+    vx_level_lock(keeper->level);
+    VX_EACH (actor, &keeper->found)
+        if (!is_player(*actor))
+            unload(keeper, *actor);
+    vx_level_unlock(keeper->level);
+}
+
+static vx_err index_record(void *user, const vx_record *record) {
+    vx_keeper *keeper = user;
+    vx_actor_id id;
+    vx_saved_actor saved;
+    /* The loader reports damage, with the chunk. */
+    if (record->damage || !vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id))
+        return VX_OK;
+    if (vx_read_actor(record->value, &saved))
+        vx_log_error("actor %" PRIu64 " is kept, but left out: %s", id, vx_error_message());
+    else if (!find(keeper, id))
+        add(keeper, id, saved.class_id.text, saved.motion.position);
+    return VX_OK;
+}
+
+vx_err vx_keeper_create(vx_level *level, vx_loader *loader, vx_store *store, vx_keeper **created) {
+    vx_keeper *keeper = VX_NEW(vx_keeper);
+    keeper->level = level;
+    keeper->loader = loader;
+    vx_store_key first = vx_number_key(0);
+    vx_err err =
+        vx_store_scan(store, VX_TABLE_ACTORS, vx_store_key_bytes(&first), 0, index_record, keeper);
+    if (err) {
+        vx_keeper_destroy(keeper);
+        return vx_context(err, "the stored actors");
+    }
+    level->watcher = (vx_level_watcher){keeper, on_changed, on_removing};
+    vx_loader_watch(loader, (vx_loader_watcher){on_loaded, on_unloading, keeper});
+    *created = keeper;
+    return VX_OK;
+}
+
+void vx_keeper_destroy(vx_keeper *keeper) {
+    if (!keeper)
+        return;
+    keeper->level->watcher = (vx_level_watcher){0};
+    vx_loader_watch(keeper->loader, (vx_loader_watcher){0});
+    VX_MAP_EACH (entry, &keeper->index) {
+        shelve(keeper, entry->value);
+        free(entry->value);
+    }
+    VX_MAP_EACH (entry, &keeper->class_names)
+        free(entry->value);
+    vx_map_free(&keeper->index);
+    vx_map_free(&keeper->dormant);
+    vx_map_free(&keeper->class_names);
+    vx_array_free(&keeper->changed);
+    vx_array_free(&keeper->found);
+    vx_writer_free(&keeper->scratch);
+    vx_writer_free(&keeper->history);
+    free(keeper);
+}
+
+/* Looks at every `stride`th actor, for movement and for having strayed from the loaded chunks. */
+static void sweep(vx_keeper *keeper, size_t stride) {
+    vx_level *level = keeper->level;
+    vx_level_lock(level);
+    for (size_t i = level->tick % stride; i < level->actors.count; i += stride) {
+        vx_actor *actor = level->actors.items[i];
+        if (!is_loaded(keeper, actor->motion.position) && !is_player(actor))
+            unload(keeper, actor);
+        else if (actor->persistent)
+            write_actor(keeper, track(keeper, actor), true);
+    }
+    vx_level_unlock(level);
+}
+
+static void write_changed(vx_keeper *keeper) {
+    for (int round = 0; round < MAX_ROUNDS && keeper->changed.count > 0; round++) {
+        vx_level_lock(keeper->level);
+        VX_EACH (id, &keeper->changed) {
+            kept *item = find(keeper, *id);
+            if (!item || !item->actor)
+                continue;
+            item->queued = false;
+            write_actor(keeper, item, false);
+            if (!is_loaded(keeper, item->actor->motion.position))
+                unload(keeper, item->actor);
+        }
+        keeper->changed.count = 0;
+        vx_level_unlock(keeper->level);
+    }
+}
+
+static void write_step(vx_keeper *keeper, int64_t unix_ms) {
+    write_changed(keeper);
+    if (keeper->history.size > 0)
+        vx_loader_journal_actors(keeper->loader, keeper->level->tick, unix_ms,
+                                 vx_writer_bytes(&keeper->history));
+    keeper->history.size = 0;
+}
+
+void vx_keeper_step(vx_keeper *keeper, int64_t unix_ms) {
+    if (keeper->level->tick % WAKE_STEPS == 0)
+        review_dormant(keeper, false);
+    sweep(keeper, MOVEMENT_STEPS);
+    write_step(keeper, unix_ms);
+}
+
+void vx_keeper_flush(vx_keeper *keeper, int64_t unix_ms) {
+    sweep(keeper, 1);
+    write_step(keeper, unix_ms);
+}
+
+const vx_stored_actor *vx_keeper_find(const vx_keeper *keeper, vx_actor_id id) {
+    const kept *item = find(keeper, id);
+    return item ? &item->stored : NULL;
+}
+
+const vx_map *vx_keeper_index(const vx_keeper *keeper) {
+    return &keeper->index;
+}
+
+vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id) {
+    const kept *item = vx_map_get(&keeper->dormant, vx_key_number(id));
+    if (!item || !is_loaded(keeper, item->stored.position))
+        return VX_OK;
+    if (item->refusal)
+        return vx_fail(VX_ERR_REFUSED, "actor %" PRIu64 " is dormant: %s", id, item->refusal);
+    VX_TRY(vx_context(check_room_and_class(keeper, item), "actor %" PRIu64 " is dormant", id));
+    return vx_fail(VX_ERR_BUSY, "actor %" PRIu64 " is dormant, and wakes within a second", id);
+}
+
+vx_err vx_keeper_discard(vx_keeper *keeper, vx_actor_id id) {
+    kept *item = vx_map_get(&keeper->dormant, vx_key_number(id));
+    if (!item)
+        return vx_fail(VX_ERR_NOT_FOUND, "actor %" PRIu64 " is not dormant", id);
+    erase(keeper, item);
+    return VX_OK;
+}
+
+size_t vx_keeper_wake(vx_keeper *keeper) {
+    return review_dormant(keeper, true);
+}
+
+vx_err vx_keeper_remove_class(vx_keeper *keeper, const char *name) {
+    vx_level *level = keeper->level;
+    vx_class *type;
+    VX_TRY(vx_factory_find_class(level->factory, name, &type));
+    if (strcmp(type->id.text, VX_PLAYER_CLASS) == 0)
+        return vx_fail(VX_ERR_REFUSED, "players need the class %s", VX_PLAYER_CLASS);
+    for (int round = 0; round < MAX_ROUNDS && type->instances > 0; round++) {
+        vx_level_lock(level);
+        VX_EACH (actor, &level->actors)
+            if ((*actor)->type == type)
+                unload(keeper, *actor);
+        vx_level_unlock(level);
+    }
+    return vx_factory_remove_class(level->factory, type);
+}

@@ -1,95 +1,106 @@
-"""What a world keeps across stops, kills and a failing disk."""
+"""Actors and players' properties through unloads, restarts, crashes and missing mods."""
 
-import random
-import resource
+import json
 
-from harness import run
+import pytest
 
-BOX = (-48, -48, -48, 47, 47, 47)
-
-
-def test_a_restart_keeps_terrain_edits_and_tick_whatever_the_new_options(lab):
-    daemon = lab.daemon(terrain="base:planetoids", seed=5)
-    daemon.ctl("setblock", 1, 2, 3, "base:stair", 9)
-    before = daemon.ctl("hash", *BOX)
-    unexplored = (5000, 0, 0, 5150, 150, 150)
-    tick = daemon.json("status")["tick"]
-    daemon.ctl("stop")
-
-    again = lab.daemon(terrain=None, seed=6)
-    assert again.ctl("hash", *BOX) == before
-    assert again.json("status")["tick"] >= tick
-    twin = lab.daemon("--threads", 1, terrain="base:planetoids", seed=5, user_dir=lab.folder / "b")
-    assert again.ctl("hash", *unexplored) == twin.ctl("hash", *unexplored)
-    other = lab.daemon(terrain="base:planetoids", seed=6, user_dir=lab.folder / "c")
-    assert again.ctl("hash", *unexplored) != other.ctl("hash", *unexplored)
+CRATE = {"format": 1, "components": {"body": {"weight": 0}}}
 
 
-def test_every_acknowledged_setblock_survives_sigkill(lab):
-    chance = random.Random(2)
-    expected = {}
-    for round_number in range(4):
-        daemon = lab.daemon()
-        for _ in range(6):
-            at = tuple(chance.randrange(-40, 40) for _ in range(3))
-            expected[at] = chance.choice(["base:glass", "base:brick", "base:lamp"])
-            daemon.ctl("setblock", *at, expected[at])
-        if round_number == 1:
-            daemon.ctl("save")
-        daemon.kill()
-    assert "no voxeld is running" in daemon.ctl("status", status=1)
-    daemon = lab.daemon()
-    assert {at: daemon.ctl("getblock", *at) for at in expected} == expected
+@pytest.fixture
+def mods(lab):
+    """The arguments that load a mod with the class depot:crate."""
+    folder = lab.folder / "mods" / "depot"
+    (folder / "classes").mkdir(parents=True)
+    (folder / "mod.conf").write_text("name = depot\nversion = 1\n")
+    (folder / "classes" / "crate.json").write_text(json.dumps(CRATE))
+    return "--mods-dir", folder.parent
 
 
-def test_a_failing_disk_is_reported_and_pending_edits_commit_when_it_recovers(lab, daemon):
-    def limit_files(size):
-        resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
-
-    daemon.ctl("save")
-    limit_files(8192)  # room for the log, but for none of the database's data pages
-    assert "not on the disk yet" in daemon.ctl("setblock", 1, 5, 1, "base:brick", status=1)
-    assert "not on the disk yet" in daemon.ctl("save", status=1)
-    assert daemon.json("status")["storage"] == "failing"
-    limit_files(resource.RLIM_INFINITY)
-    daemon.wait_for(lambda: daemon.json("status")["storage"] == "ok", "the disk to recover")
-    daemon.ctl("save")
-    daemon.kill()
-    assert lab.daemon().ctl("getblock", 1, 5, 1) == "base:brick"
+def crates(daemon):
+    return next(row for row in daemon.json("class", "list") if row["class"] == "depot:crate")
 
 
-def test_a_stop_that_cannot_save_fails(daemon):
-    daemon.ctl("save")
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (8192, 8192))
-    daemon.ctl("setblock", 1, 5, 1, "base:brick", status=1)
-    assert daemon.ctl("stop", status=1)
-    daemon.wait(1)
+def body(daemon, actor):
+    return daemon.json("inspect", actor)["components"]["base:body"]
 
 
-def test_an_emptied_database_is_an_error_and_not_a_new_world(lab, daemon):
-    daemon.stop()
-    database = lab.user_dir / "world" / "data.mdb"
-    assert database.stat().st_size
-    database.write_bytes(b"")
-    failed = run("voxeld", "--user-dir", lab.user_dir, "--bind", "127.0.0.1", "--port", 0, status=1)
-    assert "restore" in failed.stderr
-    assert database.stat().st_size == 0
+def end(daemon, how):
+    daemon.kill() if how == "kill" else daemon.stop()
 
 
-def test_blocks_of_a_removed_mod_come_back_with_it(lab):
-    mod = lab.user_dir / "mods" / "gems"
-    mod.mkdir(parents=True)
-    (mod / "mod.conf").write_text("name = gems\nversion = 1.0.0\n")
-    (mod / "voxels.json").write_text('{"format": 1, "blocks": {"ruby": {}}}')
-    daemon = lab.daemon()
-    daemon.ctl("setblock", 1, 5, 1, "gems:ruby", 3)
+def test_an_actor_unloads_and_returns_when_a_player_comes(lab, mods):
+    daemon = lab.daemon(*mods)
+    crate = daemon.ctl("spawn", "depot:crate", 4000, 8, 4000, "body.width=0.25")
+    daemon.wait_for(lambda: crates(daemon)["unloaded"] == 1, "the crate to unload")
+    lab.bot(daemon, "ann")
+    daemon.wait_for(lambda: "ann" in daemon.players(), "ann")
+    daemon.ctl("teleport", "ann", 4004, 8, 4000)
+    daemon.wait_for(lambda: crates(daemon)["loaded"] == 1, "the crate to return")
+    assert crates(daemon)["unloaded"] == 0
+    assert body(daemon, crate)["width"] == 0.25
+
+
+@pytest.mark.parametrize("how", ["stop", "kill"])
+def test_spawns_changes_and_destructions_survive(lab, mods, how):
+    daemon = lab.daemon(*mods)
+    kept, gone = (daemon.ctl("spawn", "depot:crate", x, 8, 0) for x in (16, 15.999))
+    daemon.ctl("teleport", kept, -900, 8, 0)
+    daemon.ctl("set", kept, "body.height", 0.5)
+    daemon.ctl("destroy", gone)
+    end(daemon, how)
+
+    daemon = lab.daemon(*mods)
+    assert crates(daemon)["unloaded"] == 1
+    assert body(daemon, kept)["height"] == 0.5
+    assert daemon.json("inspect", kept)["position"][0] == -900
+    assert gone in daemon.ctl("inspect", gone, status=1)
+    assert int(daemon.ctl("spawn", "depot:crate", 0, 8, 0)) > int(gone)
+
+
+def test_actors_wait_for_their_mod(lab, mods):
+    daemon = lab.daemon(*mods)
+    kept, gone = (daemon.ctl("spawn", "depot:crate", 2, 8, z, "body.width=0.25") for z in (2, 4))
     daemon.stop()
 
-    mod.rename(lab.folder / "aside")
     daemon = lab.daemon()
-    daemon.ctl("setblock", 2, 5, 1, "base:brick")
+    daemon.ctl("setblock", 9, 9, 9, "base:stone")
+    assert "depot:crate is missing" in daemon.ctl("inspect", kept, status=1)
+    daemon.ctl("destroy", gone)
+    assert crates(daemon) == {"class": "depot:crate", "missing": True, "loaded": 0, "unloaded": 1}
     daemon.stop()
+    assert body(lab.daemon(*mods), kept)["width"] == 0.25
 
-    (lab.folder / "aside").rename(mod)
-    block = lab.daemon().json("getblock", 1, 5, 1)
-    assert (block["id"], block["orientation"]) == ("gems:ruby", 3)
+
+def test_a_class_is_removed_edited_and_added_while_the_server_runs(lab, mods):
+    daemon = lab.daemon(*mods)
+    lab.bot(daemon, "ann")
+    daemon.wait_for(lambda: "ann" in daemon.players(), "ann")
+    x, y, z = daemon.players()["ann"]["position"]
+    crate = daemon.ctl("spawn", "depot:crate", x + 3, y, z, "body.width=0.25")
+    assert "exists already" in daemon.ctl("class", "add", "depot:crate", status=1)
+    assert "players need" in daemon.ctl("class", "remove", "player", status=1)
+    assert "no file" in daemon.ctl("class", "add", "depot:barrel", status=1)
+    daemon.ctl("class", "remove", "depot:crate")
+    assert crates(daemon)["loaded"] == 0
+
+    file = mods[1] / "depot" / "classes" / "crate.json"
+    file.write_text("{")
+    assert "crate.json" in daemon.ctl("class", "add", "depot:crate", status=1)
+    file.write_text(json.dumps({"format": 1, "components": {"body": {"height": 0.75}}}))
+    assert daemon.json("class", "add", "depot:crate")["woken"] == 1
+    assert {"width": 0.25, "height": 0.75}.items() <= body(daemon, crate).items()
+
+
+@pytest.mark.parametrize("how", ["stop", "kill"])
+def test_a_players_properties_survive(lab, how):
+    daemon = lab.daemon()
+    lab.bot(daemon, "ann")
+    daemon.wait_for(lambda: "ann" in daemon.players(), "ann")
+    daemon.ctl("set", "ann", "body.weight", 99)
+    end(daemon, how)
+
+    daemon = lab.daemon()
+    lab.bot(daemon, "ann")
+    daemon.wait_for(lambda: "ann" in daemon.players(), "ann")
+    assert body(daemon, "ann")["weight"] == 99

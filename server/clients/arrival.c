@@ -60,7 +60,9 @@ static vx_err spawn_avatar(vx_server *server, vx_connection *client, const vx_mo
     vx_spawn_def def = {.motion = *motion, .look = client->player.look, .id = client->player.actor};
     if (!client->player.actor)
         def.look = vx_i3_to_v3(vx_side_normal((motion->up / 2 + 1) % 3 * 2));
-    VX_TRY(vx_actor_restore(level, VX_PLAYER_CLASS, def, vx_writer_bytes(&client->player.components), &client->player.leftovers, &client->actor));
+    VX_TRY(vx_actor_restore(level, VX_PLAYER_CLASS, def,
+                            vx_writer_bytes(&client->player.components), &client->player.leftovers,
+                            &client->actor));
     vx_actor *actor = client->actor.actor;
     vx_text_copy(actor->name, sizeof actor->name, client->player.name);
     client->inputs.step = client->inputs.step_before = level->tick;

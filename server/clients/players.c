@@ -85,7 +85,8 @@ void vx_player_save(vx_server *server, vx_connection *client) {
         player->motion = actor->motion;
         player->look = actor->look;
         player->components.size = 0;
-        vx_write_components(&player->components, vx_server_level(server), actor, &player->leftovers);
+        vx_write_components(&player->components, vx_server_level(server), actor,
+                            &player->leftovers);
     }
     vx_writer *record = vx_server_scratch(server);
     vx_write_varint(record, player->number);
@@ -109,11 +110,13 @@ static bool components_changed(vx_server *server, vx_player *player, const vx_ac
 
 void vx_players_save_due(vx_server *server) {
     /* All in one step: their records share pages, so one commit costs far less than many. */
-    bool with_movement = vx_server_tick(server) % SAVE_INTERVAL_STEPS == 0 && !server->saving.status.full;
+    bool with_movement =
+        vx_server_tick(server) % SAVE_INTERVAL_STEPS == 0 && !server->saving.status.full;
     VX_EACH (client, &server->clients.all) {
         const vx_actor *actor = vx_actor_deref((*client)->actor);
         vx_player *player = &(*client)->player;
-        if (actor && (components_changed(server, player, actor) || (with_movement && !vx_motion_equal(&actor->motion, &player->motion))))
+        if (actor && (components_changed(server, player, actor) ||
+                      (with_movement && !vx_motion_equal(&actor->motion, &player->motion))))
             vx_player_save(server, *client);
     }
 }

@@ -4,6 +4,10 @@
 #include "core/text.h"
 #include "server/commands/command.h"
 
+const char *vx_arg_peek(const vx_call *call) {
+    return call->words[VX_MIN(call->next_word, call->word_count)];
+}
+
 const char *vx_arg_word(vx_call *call) {
     return call->next_word < call->word_count ? call->words[call->next_word++] : NULL;
 }
@@ -68,7 +72,12 @@ vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
         return VX_OK;
     if (!is_id)
         return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", word);
-    return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);
+    const vx_stored_actor *stored = vx_keeper_find(call->server->keeper, (vx_actor_id)id);
+    if (!stored)
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);
+    VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
+    VX_TRY(vx_keeper_check_dormant(call->server->keeper, stored->id));
+    return vx_fail(VX_ERR_CORRUPT, "the record of actor %" PRId64 " is damaged", id);
 }
 
 vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high) {

@@ -41,6 +41,8 @@ struct vx_call {
 
 /* NULL if there is none. */
 const char *vx_arg_word(vx_call *call);
+/* The same, but it stays the next. */
+const char *vx_arg_peek(const vx_call *call);
 vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value);
 /* Three whole numbers inside the world. */
 vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at);

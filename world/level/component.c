@@ -105,8 +105,8 @@ void vx_component_enable(vx_level *level, const vx_actor *actor, vx_component_ki
     vx_component_entry *entry = entry_of(level, actor, kind);
     if (!entry)
         return;
-    entry->flags = (entry->flags & ~(uint32_t)VX_COMPONENT_DISABLED) |
-                   (enabled ? 0 : VX_COMPONENT_DISABLED);
+    entry->flags =
+        (entry->flags & ~(uint32_t)VX_COMPONENT_DISABLED) | (enabled ? 0 : VX_COMPONENT_DISABLED);
     vx_actor_changed(level, entry->owner);
 }
 

@@ -102,8 +102,8 @@ struct vx_loader {
     bool store_full;
     uint32_t explored_while_full; /* regions */
     vx_loader_stats stats;
-    vx_err read_failure; /* the latest passing fault; its work is queued again */
-    uint64_t read_failures; /* since the start */
+    vx_err read_failure;        /* the latest passing fault; its work is queued again */
+    uint64_t read_failures;     /* since the start */
     uint32_t failure_logged_at; /* a step */
 
     vx_map regions;

@@ -5,6 +5,7 @@
 #include "world/components/controller.h"
 #include "world/components/health.h"
 #include "world/field/emitters.h"
+#include "world/light/light.h"
 #include "world/sound/sound.h"
 
 vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created) {
@@ -92,6 +93,7 @@ static void run_frame(vx_engine *engine) {
     if (def->after_frame)
         def->after_frame(def->host);
     def->world->changes.count = 0;
+    vx_light_step(def->world);
     engine->level->sounds->started.count = 0;
 }
 

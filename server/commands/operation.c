@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "server/commands/command.h"
+#include "world/light/light.h"
 
 static void put_count(json_t *object, const char *name, uint64_t count) {
     json_object_set_new(object, name, json_integer((json_int_t)count));
@@ -31,6 +32,8 @@ static void put_world(json_t *status, const vx_server *server) {
     put_count(status, "chunks_waiting", chunks.waiting);
     put_count(status, "chunks_generated", chunks.generated);
     put_count(status, "chunks_damaged", chunks.damaged);
+    put_count(status, "light_chunks", vx_light_stats_of(server->world).kept);
+    put_count(status, "light_computed", vx_light_stats_of(server->world).computed);
     put_text(status, "vector_path", vx_vector_path());
 
     const vx_store_status *disk = &server->saving.status;

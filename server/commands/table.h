@@ -13,6 +13,9 @@
     X(players,  "players",  "",                       "List the players who are online") \
     X(getblock, "getblock", "X Y Z",                  "Print the identifier of a block") \
     X(setblock, "setblock", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable") \
+    X(light,    "light",    "X Y Z",                  "Print the light at a block, from 0 to 15") \
+    X(biome,    "biome",    "X Y Z",                  "Print the biome at a block") \
+    X(field,    "field",    "X Y Z",                  "Print the force field at a block's centre") \
     X(hash,     "hash",     "X1 Y1 Z1 X2 Y2 Z2",      "Print a hash of the blocks in a box") \
     X(spawn, "spawn", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id") \
     X(destroy, "destroy", "ACTOR", "Remove an actor for good") \

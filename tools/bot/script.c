@@ -51,6 +51,8 @@ static vx_err parse_word(char letter, int axis, const char *word, vx_step *step)
         return vx_parse_float(word, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &step->point[axis]);
     case 'i':
         return vx_id_parse(word, "base", &step->id);
+    case 'l':
+        return vx_parse_int(word, 0, VX_MAX_LIGHT, &step->number);
     case 'n':
         return vx_parse_int(word, 0, INT32_MAX, &step->number);
     default:

@@ -178,6 +178,15 @@ static vx_err poll_block(vx_performer *bot, const vx_step *step, bool *done) {
         step->id.text);
 }
 
+static vx_err poll_light(vx_performer *bot, const vx_step *step, bool *done) {
+    int found = vx_client_light(bot->client, step->at);
+    if (found < 0)
+        return await(bot, false, "the chunks around the block did not come into view", done);
+    return vx_context(await(bot, found == step->number, "it did not change", done),
+                      "block %d %d %d has light %d, not %d", step->at[0], step->at[1], step->at[2],
+                      found, (int)step->number);
+}
+
 static void forget_chat(vx_performer *bot, size_t count) {
     if (count == 0)
         return;
@@ -236,6 +245,7 @@ const vx_step_rule vx_step_rules[] = {
     {"wait", "n", "wait MS", poll_wait, NULL},
     {"wait-saved", "", "wait-saved", poll_saved, NULL},
     {"expect-block", "bi", "expect-block X Y Z ID", poll_block, NULL},
+    {"expect-light", "bl", "expect-light X Y Z LEVEL", poll_light, NULL},
     {"expect-chat", "t", "expect-chat TEXT", poll_chat, NULL},
     {"expect-player", "t", "expect-player NAME", poll_player, NULL},
     {"expect-actor", "t", "expect-actor ACTOR", vx_poll_actor, NULL},

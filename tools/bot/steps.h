@@ -43,7 +43,8 @@ typedef struct vx_performer {
 typedef struct vx_step_rule {
     const char *name;
     /* A letter for each argument, in capitals if it may be left out: b three block coordinates,
-     * p three decimals, i an identifier, n a count, o an orientation, t the rest of the line. */
+     * p three decimals, i an identifier, n a count, l a light level, o an orientation, t the rest
+     * of the line. */
     const char *arguments;
     const char *usage;
     /* Called after every update until it sets `done` or fails. */

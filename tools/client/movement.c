@@ -1,6 +1,7 @@
 /* The player: inputs go out, and the server's account of them comes back. */
 #include "client/state.h"
 #include "world/field/field.h"
+#include "world/light/light.h"
 
 enum {
     INPUTS_PER_MESSAGE = 32,
@@ -30,6 +31,7 @@ static vx_input_packet read_controls(vx_client *client) {
 
 static void take_step(vx_client *client, vx_input_packet input) {
     vx_prediction_step(&client->prediction, input);
+    vx_light_step(client->world);
     client->stats.steps++;
     client->stats.steps_blind += !vx_prediction_sighted(&client->prediction);
 }

@@ -1,6 +1,7 @@
 /* The chunks around the player, as the server sends them. The view bounds how many are held. */
 #include "client/state.h"
 #include "world/field/field.h"
+#include "world/light/light.h"
 
 static void emit_at(vx_client *client, vx_client_event_kind kind, vx_ivec3 at, const char *name) {
     vx_client_emit(client, (vx_client_event){.kind = kind, .at = {at.x, at.y, at.z}, .name = name});
@@ -128,6 +129,11 @@ const char *vx_client_block(const vx_client *client, const int32_t at[3], unsign
     if (orientation)
         *orientation = vx_block_orientation(block);
     return vx_block_type_of(client->world->types, block)->id.text;
+}
+
+int vx_client_light(vx_client *client, const int32_t at[3]) {
+    const vx_ivec3 block = vx_i3(at[0], at[1], at[2]);
+    return vx_light_is_known(client->world, block) ? vx_light_at(client->world, block) : -1;
 }
 
 vx_world *vx_client_world(const vx_client *client) {

@@ -77,6 +77,7 @@ vx_err vx_block_type_check(const vx_block_type *type) {
 
 /* `source` may be the slot itself, or share its tags. */
 static void fill_slot(vx_block_types *types, uint16_t number, const vx_block_type *source) {
+    types->revision++;
     vx_block_type type = *source;
     memset(&type.tags, 0, sizeof type.tags);
     VX_EACH (tag, &source->tags)

@@ -128,6 +128,7 @@ typedef struct vx_block_types {
     /* The same flags again, dense for hot loops, with an entry for every possible number. */
     uint8_t *flags;
     vx_map by_id;
+    uint32_t revision; /* grows whenever a type is added or defined */
 } vx_block_types;
 
 /* Starts with base:air as number 0. */

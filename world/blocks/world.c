@@ -16,6 +16,8 @@ static void free_chunk(vx_chunk *chunk) {
 void vx_world_destroy(vx_world *world) {
     if (!world)
         return;
+    if (world->light)
+        world->light->destroy(world->light);
     VX_MAP_EACH (entry, &world->chunks)
         free_chunk(entry->value);
     vx_map_free(&world->chunks);
@@ -41,6 +43,8 @@ vx_chunk *vx_world_put_chunk(vx_world *world, vx_ivec3 pos, vx_voxels voxels) {
         world->chunk_epoch++;
     }
     chunk->voxels = voxels;
+    if (world->light)
+        world->light->chunk_changed(world->light, pos);
     return chunk;
 }
 
@@ -50,6 +54,8 @@ void vx_world_remove_chunk(vx_world *world, vx_ivec3 pos) {
         return;
     free_chunk(chunk);
     world->chunk_epoch++;
+    if (world->light)
+        world->light->chunk_changed(world->light, pos);
 }
 
 vx_err vx_chunk_check(const vx_chunk *chunk) {
@@ -75,7 +81,10 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
         return VX_OK;
     vx_voxels_set(&chunk->voxels, index, block);
     forget_encoding(chunk);
-    vx_array_push(&world->changes, (vx_block_change){at, before, block, author});
+    const vx_block_change change = {at, before, block, author};
+    vx_array_push(&world->changes, change);
+    if (world->light)
+        world->light->block_changed(world->light, &change);
     return VX_OK;
 }
 

@@ -22,6 +22,13 @@ typedef struct vx_block_change {
     uint32_t author;
 } vx_block_change;
 
+/* Derived data that hears of each change just after it is made. */
+typedef struct vx_world_watcher {
+    void (*block_changed)(struct vx_world_watcher *watcher, const vx_block_change *change);
+    void (*chunk_changed)(struct vx_world_watcher *watcher, vx_ivec3 chunk); /* put or removed */
+    void (*destroy)(struct vx_world_watcher *watcher);
+} vx_world_watcher;
+
 typedef struct vx_world {
     vx_block_types *types; /* not owned */
     vx_map chunks;
@@ -33,6 +40,7 @@ typedef struct vx_world {
     VX_ARRAY(vx_block_change) changes;
     /* Where field cells come from. NULL on a client, which is sent its cells. Not owned. */
     struct vx_fields *fields;
+    vx_world_watcher *light; /* owned; NULL until light is first asked for */
 } vx_world;
 
 vx_world *vx_world_create(vx_block_types *types);

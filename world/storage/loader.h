@@ -61,6 +61,9 @@ void vx_loader_promote(vx_loader *loader, vx_ivec3 chunk, uint32_t priority);
  * _INVALID outside the world, and _CORRUPT for a damaged chunk. That one is in the world as solid
  * VX_DAMAGED_BLOCK_ID, and vx_world_set_block() refuses to change it. */
 vx_err vx_loader_check(const vx_loader *loader, vx_ivec3 chunk);
+/* By the recipe that made the block's region. NULL if none fits, or the region is not loaded. It
+ * lasts as long as the loader. */
+const vx_id *vx_loader_biome(const vx_loader *loader, vx_ivec3 block);
 /* Blocks, polling the pool, until every held chunk is in the world. For start-up and tools.
  * VX_ERR_BUSY if loading waits for the store. */
 vx_err vx_loader_wait(vx_loader *loader);

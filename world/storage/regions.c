@@ -74,6 +74,13 @@ vx_slot *vx_slot_find(const vx_loader *loader, vx_ivec3 chunk) {
     return slot->state == VX_SLOT_EMPTY ? NULL : slot;
 }
 
+const vx_id *vx_loader_biome(const vx_loader *loader, vx_ivec3 block) {
+    const vx_region *region = vx_region_at(loader, vx_region_of_chunk(vx_chunk_of_block(block)));
+    if (!region || !region->plan.generator)
+        return NULL;
+    return vx_generator_biome(region->plan.generator, block);
+}
+
 vx_slot *vx_slot_claim(vx_loader *loader, vx_ivec3 chunk) {
     vx_region *region = find_or_add(loader, vx_region_of_chunk(chunk));
     if (!region->slots) {

@@ -1,0 +1,27 @@
+/* Block light in a world's loaded chunks. It is worked out for a chunk when first asked for,
+ * follows every change from then on, and is forgotten when nobody asks. Main thread only. */
+#pragma once
+
+#include "world/blocks/world.h"
+#include "world/light/compute.h"
+
+enum {
+    VX_LIGHT_KEPT_STEPS = 512, /* a chunk's light lasts one to two times this after its last use */
+    VX_LIGHT_MAX_KEPT = 8192,  /* chunks; one more forgets them all */
+    /* Edits in one step that are followed in place. Further ones forget the light around them. */
+    VX_LIGHT_REPAIRS_PER_STEP = 8,
+};
+
+/* 0 to VX_MAX_LIGHT. Chunks that are not loaded are dark and let nothing through. */
+int vx_light_at(vx_world *world, vx_ivec3 block);
+/* Whether every chunk is loaded that has a say in the block's level. */
+bool vx_light_is_known(const vx_world *world, vx_ivec3 block);
+/* The host calls it once a step. */
+void vx_light_step(vx_world *world);
+
+typedef struct vx_light_stats {
+    size_t kept;       /* chunks */
+    uint64_t computed; /* chunks worked out in full, since the start */
+} vx_light_stats;
+
+vx_light_stats vx_light_stats_of(const vx_world *world);

@@ -1,7 +1,9 @@
 /* voxel-bot: one scripted player, or a swarm of them. */
 #include "bot/solo.h"
+#include "bot/steps.h"
 #include "bot/swarm.h"
 #include "core/args.h"
+#include "core/buffer.h"
 #include "core/dirs.h"
 #include "proto/packets.h"
 
@@ -21,17 +23,12 @@ static const vx_option options[] = {
     {"seed", "N", "Varies the bots' paths (default 1)"},
 };
 
-static const vx_program program = {
+static vx_program program = {
     .name = "voxel-bot",
     .usage = "--server HOST:PORT [OPTIONS]",
     .summary = "Plays on a voxeld server, from a script or as a swarm.",
     .options = options,
     .option_count = VX_COUNT(options),
-    .epilogue = "Steps: walk-to X Y Z, walk DX DY DZ METRES, wander STEPS, jump,\n"
-                "place X Y Z ID [ORIENTATION], remove X Y Z, say TEXT, wait MS, wait-saved,\n"
-                "expect-block X Y Z ID, expect-chat TEXT, expect-player NAME, status.\n"
-                "A step that is refused or fails ends the bot with status 1, unless \"try\"\n"
-                "stands before it.",
 };
 
 static vx_err read_bot_options(const vx_args *args, vx_bot_options *bot) {
@@ -82,7 +79,25 @@ static vx_err run(const vx_args *args, const char *default_dir) {
                        vx_args_has(args, "events") || vx_args_has(args, "json"));
 }
 
+/* The end of the help. The caller frees it. */
+static char *list_steps(void) {
+    vx_writer text = {0};
+    for (const vx_step_rule *rule = vx_step_rules; rule->name; rule++) {
+        vx_write_raw(&text, "  ", 2);
+        vx_write_raw(&text, rule->usage, strlen(rule->usage));
+        vx_write_u8(&text, '\n');
+    }
+    char *list =
+        vx_format("Steps:\n%.*sA step that is refused or fails ends the bot with status 1,\n"
+                  "unless \"try\" stands before it.",
+                  (int)text.size, (const char *)text.data);
+    vx_writer_free(&text);
+    return list;
+}
+
 int main(int argc, char **argv) {
+    char *steps = list_steps();
+    program.epilogue = steps;
     vx_args args;
     vx_err err = vx_args_parse(&program, argc, argv, &args);
     if (!err) {
@@ -91,5 +106,7 @@ int main(int argc, char **argv) {
         free(default_dir);
         vx_args_free(&args);
     }
+    free(steps);
+    program.epilogue = NULL;
     return vx_exit_status(&program, err);
 }

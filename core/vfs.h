@@ -41,6 +41,14 @@ vx_err vx_vfs_write(vx_vfs *vfs, const char *path, vx_bytes content);
 vx_err vx_vfs_list(const vx_vfs *vfs, const char *path, vx_vfs_listing *listing);
 void vx_vfs_listing_free(vx_vfs_listing *listing);
 
+enum { VX_VFS_MAX_WALK_DEPTH = 8 };
+/* `name` is the path below the folder, without its extension. A failure ends the walk. */
+typedef vx_err vx_vfs_visitor(void *user, const char *path, const char *name);
+/* Visits the files in and below the folder that have the extension, such as ".json", in any letter
+ * case. It leaves out names that start with a dot. */
+vx_err vx_vfs_walk(const vx_vfs *vfs, const char *folder, const char *extension,
+                   vx_vfs_visitor *visit, void *user);
+
 /* For what the operator names outside the mounts: a config file, the mods directory. These follow
  * symbolic links. */
 vx_err vx_vfs_read_host(const char *host_path, size_t max_size, vx_file *file);

@@ -30,7 +30,10 @@
     P(ACTOR_LEAVE, actor_leave, 45, SERVER, MAIN, "An actor is out of view or gone.") \
     P(PROPERTY, property, 48, SERVER, MAIN, "A property of the player or of an actor in view, when it is first seen and on change.") \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
-    P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.")
+    P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.") \
+    P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \
+    P(MINOR_SOUND, minor_sound, 50, SERVER, STATE, "As `sound`, for one that may be lost, such as a footstep. It has no handle.") \
+    P(SOUND_STOP, sound_stop, 51, SERVER, MAIN, "A sound with a handle has ended, or is out of earshot.")
 
 #define VX_FIELDS_LOGIN(F) \
     F(U32, features, UINT32_MAX, "Feature bits. The server ignores those that it does not know.") \
@@ -137,4 +140,19 @@
     F(U32, number, UINT32_MAX, "1 for a connection's first snapshot, then one more each time.") \
     F(U64, tick, INT64_MAX, "The tick that it shows.") \
     F(BLOB, entries, 4096, "One entry for each actor with news.")
+#define VX_FIELDS_SOUND(F) \
+    F(TEXT, id, 95, "`MOD:NAME` stands for the file game/MOD/sounds/NAME.wav.") \
+    F(U64, actor, INT64_MAX, "The id of the actor that it follows while that is in view, or 0.") \
+    F(IVEC3, chunk, 0, "The chunk in which it starts.") \
+    F(IVEC3, offset, 0, "Its place within that chunk, in 1/65536 m.") \
+    F(F32, volume, 0, "0 to 4; 1 is as recorded.") \
+    F(F32, pitch, 0, "0.25 to 4: the speed at which to play it.") \
+    F(F32, range, 0, "0 to 256 m. A spatial sound fades to nothing at this distance.") \
+    F(BOOL, spatial, 1, "Otherwise it has no direction, and does not fade.") \
+    F(U64, handle, INT64_MAX, "Unless it is 0, a `sound_stop` with this handle follows.") \
+    F(BOOL, loop, 1, "It repeats until it is stopped.") \
+    F(U32, skip_ms, UINT32_MAX, "Start this far into the recording.")
+#define VX_FIELDS_MINOR_SOUND(F) VX_FIELDS_SOUND(F)
+#define VX_FIELDS_SOUND_STOP(F) \
+    F(U64, handle, INT64_MAX, "From `sound`.")
 /* clang-format on */

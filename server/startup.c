@@ -9,6 +9,7 @@
 #include "server/state.h"
 #include "world/field/emitters.h"
 #include "world/level/class_file.h"
+#include "world/sound/sound.h"
 
 /* A whole number is itself; any other text is hashed. */
 static uint64_t seed_of(const char *text) {
@@ -92,6 +93,9 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     VX_TRY(vx_engine_create(&def, &server->engine));
     vx_server_level(server)->tick = settings->tick;
     vx_server_level(server)->next_id = settings->next_actor_id;
+    for (size_t i = 0; i < server->mods.all.count; i++)
+        VX_TRY(vx_sounds_load(vx_server_level(server), server->mods.names[i]));
+    VX_TRY(vx_sounds_check_blocks(vx_server_level(server)));
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_classes_load(vx_server_level(server), server->mods.names[i]));
     VX_TRY(vx_arrival_check_player_class(server));

@@ -5,6 +5,7 @@
 #include "world/blocks/reach.h"
 #include "world/components/body.h"
 #include "world/field/emitters.h"
+#include "world/sound/sound.h"
 
 enum { BURST_SECONDS = 4 };
 
@@ -12,7 +13,11 @@ vx_err vx_edit_block(vx_server *server, vx_ivec3 at, vx_block block, uint32_t au
     VX_TRY(vx_saving_check_room(server));
     VX_TRY(vx_loader_check(server->loader, vx_chunk_of_block(at)));
     VX_TRY(vx_fields_check_edit(server->world->fields, at, block));
-    return vx_world_set_block(server->world, at, block, author);
+    size_t earlier = server->world->changes.count;
+    VX_TRY(vx_world_set_block(server->world, at, block, author));
+    if (server->world->changes.count > earlier)
+        vx_sound_block_change(vx_server_level(server), &server->world->changes.items[earlier]);
+    return VX_OK;
 }
 
 /* Yields the block that is there now. Nothing about it is revealed unless it is in reach. */

@@ -17,6 +17,7 @@
     X(biome,    "biome",    "X Y Z",                  "Print the biome at a block") \
     X(field,    "field",    "X Y Z",                  "Print the force field at a block's centre") \
     X(hash,     "hash",     "X1 Y1 Z1 X2 Y2 Z2",      "Print a hash of the blocks in a box") \
+    X(sound,    "sound",    "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place") \
     X(spawn, "spawn", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id") \
     X(destroy, "destroy", "ACTOR", "Remove an actor for good") \
     X(actors, "actors", "[CLASS]", "List the loaded actors") \

@@ -12,6 +12,7 @@ void vx_replication_free(vx_replication *replication) {
     vx_change_groups_free(&replication->changes);
     vx_property_cache_free(&replication->properties);
     vx_pose_cache_free(&replication->poses);
+    vx_soundscape_free(&replication->soundscape);
     for (size_t i = 0; i < VX_ENCODED_FIELDS; i++)
         vx_writer_free(&replication->fields[i].bytes);
 }
@@ -109,8 +110,10 @@ static void serve(vx_server *server, vx_connection *client, const vx_actor *acto
         vx_properties_send(server, client, actor, &client->sent_revision);
         vx_sightings_send(server, client, actor);
         send_self(server, client, actor, body);
-        vx_connection_flush(server, client);
     }
+    vx_hearing_send(server, client, actor->motion.position, its_turn);
+    if (its_turn)
+        vx_connection_flush(server, client);
 }
 
 void vx_replication_send(vx_server *server) {
@@ -119,6 +122,7 @@ void vx_replication_send(vx_server *server) {
     if (count == 0)
         return;
     vx_change_groups_build(&replication->changes, server->engine);
+    vx_soundscape_build(&replication->soundscape, vx_server_level(server));
     replication->encodings_left = ENCODINGS_PER_STEP;
     size_t first = replication->first_served % count;
     for (size_t i = 0; i < count; i++) {

@@ -18,6 +18,7 @@ typedef struct vx_replication {
     vx_sphere sphere;
     vx_change_groups changes;
     vx_pose_cache poses;
+    vx_soundscape soundscape;
     vx_property_cache properties;
     vx_encoded_field fields[VX_ENCODED_FIELDS]; /* by revision, which wraps */
     size_t first_served; /* rotates, so that nobody is always last in line for terrain */

@@ -37,12 +37,24 @@ static const struct {
     [VX_EVENT_REFUSED] = {"refused", NULL, "reason", HAS_REQUEST},
     [VX_EVENT_SAVED] = {"saved", NULL, NULL, HAS_REQUEST},
     [VX_EVENT_BLOCK] = {"block", "id", NULL, HAS_AT},
+    [VX_EVENT_SOUND] = {"sound", "id", NULL, HAS_ACTOR},
+    [VX_EVENT_SOUND_STOP] = {"sound_stop", NULL, NULL, 0},
     [VX_EVENT_ACTOR_ENTER] = {"actor_enter", "name", "class", HAS_ACTOR},
     [VX_EVENT_ACTOR_LEAVE] = {"actor_leave", "name", "class", HAS_ACTOR},
     [VX_EVENT_PROPERTY] = {"property", "name", NULL, HAS_ACTOR},
     [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, HAS_DISTANCE},
     [VX_EVENT_WARPED] = {"warped", NULL, NULL, HAS_POSITION},
 };
+
+static json_t *sound_fields(const vx_client_event *event) {
+    const vx_client_sound *sound = event->sound;
+    if (event->kind == VX_EVENT_SOUND_STOP)
+        return json_pack("{sI}", "handle", (json_int_t)sound->handle);
+    return json_pack("{so sf sf sf sb sb sI sI}", "position", TRIPLE("f", sound->position),
+                     "volume", sound->volume, "pitch", sound->pitch, "range", sound->range,
+                     "spatial", sound->spatial, "loop", sound->loop, "offset_ms",
+                     (json_int_t)sound->offset_ms, "handle", (json_int_t)sound->handle);
+}
 
 json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
     if (event->kind >= VX_COUNT(forms) || !forms[event->kind].event)
@@ -63,6 +75,8 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_set_new(line, "at", TRIPLE("i", event->at));
     if (has & HAS_DISTANCE)
         json_object_set_new(line, "distance", json_real(event->distance));
+    if (event->sound)
+        json_object_update_new(line, sound_fields(event));
     vx_client_player player;
     if (has & HAS_POSITION && vx_client_get_player(client, &player))
         json_object_set_new(line, "position", TRIPLE("f", player.feet));

@@ -20,6 +20,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     solo *run = user;
     if (event->kind == VX_EVENT_CHAT)
         vx_performer_hear(&run->bot, event->name, event->text);
+    if (event->kind == VX_EVENT_SOUND)
+        vx_performer_hear_sound(&run->bot, event->name);
     if (run->events) {
         json_t *line = vx_report_event(client, event);
         if (line)

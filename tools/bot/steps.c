@@ -208,6 +208,7 @@ void vx_performer_hear(vx_performer *bot, const char *sender, const char *chat) 
 void vx_performer_free(vx_performer *bot) {
     forget_chat(bot, bot->chat.count);
     vx_array_free(&bot->chat);
+    vx_array_free(&bot->sounds);
 }
 
 static vx_err poll_chat(vx_performer *bot, const vx_step *step, bool *done) {
@@ -217,6 +218,29 @@ static vx_err poll_chat(vx_performer *bot, const vx_step *step, bool *done) {
     bool heard = at < bot->chat.count;
     forget_chat(bot, heard ? at + 1 : 0);
     return vx_step_await(bot, heard, "nobody said it", done);
+}
+
+/* Returns whether it was remembered. */
+static bool forget_sound(vx_performer *bot, const char *id) {
+    for (size_t i = 0; i < bot->sounds.count; i++)
+        if (strcmp(bot->sounds.items[i].text, id) == 0) {
+            vx_id *gap = &bot->sounds.items[i];
+            memmove(gap, gap + 1, (--bot->sounds.count - i) * sizeof *gap);
+            return true;
+        }
+    return false;
+}
+
+void vx_performer_hear_sound(vx_performer *bot, const char *id) {
+    if (!forget_sound(bot, id) && bot->sounds.count == VX_REMEMBERED_SOUNDS)
+        forget_sound(bot, bot->sounds.items[0].text);
+    vx_id heard;
+    vx_text_copy(heard.text, sizeof heard.text, id);
+    vx_array_push(&bot->sounds, heard);
+}
+
+static vx_err poll_sound(vx_performer *bot, const vx_step *step, bool *done) {
+    return await(bot, forget_sound(bot, step->id.text), "the sound was not heard", done);
 }
 
 static vx_err poll_player(vx_performer *bot, const vx_step *step, bool *done) {
@@ -248,6 +272,7 @@ const vx_step_rule vx_step_rules[] = {
     {"expect-light", "bl", "expect-light X Y Z LEVEL", poll_light, NULL},
     {"expect-chat", "t", "expect-chat TEXT", poll_chat, NULL},
     {"expect-player", "t", "expect-player NAME", poll_player, NULL},
+    {"expect-sound", "i", "expect-sound ID", poll_sound, NULL},
     {"expect-actor", "t", "expect-actor ACTOR", vx_poll_actor, NULL},
     {"expect-property", "t", "expect-property ACTOR COMPONENT.PROPERTY VALUE", vx_poll_property,
      NULL},

@@ -16,7 +16,7 @@ typedef struct vx_step {
     char *text; /* owned; the rest of the line, for steps that take text */
 } vx_step;
 
-enum { VX_REMEMBERED_CHAT = 64 };
+enum { VX_REMEMBERED_CHAT = 64, VX_REMEMBERED_SOUNDS = 256 };
 
 /* A scripted bot. `task` belongs to the step in hand, and is all zeroes when that starts. */
 typedef struct vx_performer {
@@ -25,6 +25,7 @@ typedef struct vx_performer {
     uint64_t now_ms, started_ms, next_touch_ms, seed;
     uint32_t timeout_ms;
     VX_ARRAY(char *) chat; /* lines that no step has matched yet; the oldest make way */
+    VX_ARRAY(vx_id) sounds; /* likewise, but each identifier once */
     struct {
         uint32_t request;
         vx_walker walker;
@@ -65,4 +66,5 @@ vx_err vx_step_await_verdict(const vx_performer *bot, bool *done);
 /* Call it before each 16 ms step. */
 void vx_performer_steer(vx_performer *bot, const vx_step *step);
 void vx_performer_hear(vx_performer *bot, const char *sender, const char *chat);
+void vx_performer_hear_sound(vx_performer *bot, const char *id);
 void vx_performer_free(vx_performer *bot);

@@ -48,7 +48,18 @@ typedef enum vx_client_event_kind {
     VX_EVENT_CORRECTED,   /* distance by which the predicted position moved */
     VX_EVENT_WARPED,      /* the server has teleported the player */
     VX_EVENT_PROPERTY,    /* actor, name and text, as for vx_client_property */
+    VX_EVENT_SOUND,       /* name (its identifier), sound, actor (which it follows, or 0) */
+    VX_EVENT_SOUND_STOP,  /* sound, of which only the handle is set */
 } vx_client_event_kind;
+
+typedef struct vx_client_sound {
+    uint64_t handle; /* unless it is 0, VX_EVENT_SOUND_STOP follows */
+    double position[3];
+    float volume, pitch; /* 1 is as recorded */
+    float range;         /* a spatial sound fades to nothing at this distance */
+    uint32_t offset_ms;  /* start this far into the recording */
+    bool spatial, loop;
+} vx_client_sound;
 
 /* The strings are never NULL, and last until the callback returns. They are UTF-8 from the
  * server: escape them before they reach a terminal. */
@@ -59,6 +70,7 @@ typedef struct vx_client_event {
     uint32_t request;
     int32_t at[3];
     float distance;
+    const vx_client_sound *sound;
 } vx_client_event;
 
 /* Directions are in the world's frame. */

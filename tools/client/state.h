@@ -85,6 +85,10 @@ vx_err vx_client_on_field(vx_client *client, const vx_packet *packet);
 /* properties.c */
 vx_err vx_client_on_property(vx_client *client, const vx_packet *packet);
 
+/* sounds.c */
+vx_err vx_client_on_sound(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_sound_stop(vx_client *client, const vx_packet *packet);
+
 /* requests.c */
 vx_err vx_client_on_verdict(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_saved(vx_client *client, const vx_packet *packet);

@@ -1,5 +1,6 @@
 #include "world/components/builtin.h"
 
+#include "world/components/audio_source.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
@@ -9,6 +10,7 @@ vx_err vx_builtins_register(vx_factory *factory) {
         [VX_BODY] = &vx_body_type,
         [VX_CONTROLLER] = &vx_controller_type,
         [VX_HEALTH] = &vx_health_type,
+        [VX_AUDIO_SOURCE] = &vx_audio_source_type,
     };
     for (vx_component_kind expected = 0; expected < VX_BUILTIN_COMPONENTS; expected++) {
         vx_component_kind kind;

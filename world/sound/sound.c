@@ -1,25 +1,6 @@
 #include "world/sound/sound.h"
 
 #include "world/components/body.h"
-#include "world/sound/wav.h"
-
-static vx_err load(const vx_file *file, const vx_id *id, void **instance) {
-    vx_wav wav;
-    VX_TRY(vx_context(vx_wav_parse(vx_file_bytes(file), &wav), "%s", file->name));
-    vx_sound *sound = VX_NEW(vx_sound);
-    *sound = (vx_sound){*id, wav.frames, wav.rate};
-    *instance = sound;
-    return VX_OK;
-}
-
-static const vx_resource_type sound_type = {
-    .name = "sound",
-    .folder = "sounds",
-    .extension = ".wav",
-    .max_size = VX_WAV_MAX_SIZE,
-    .load = load,
-    .free = free,
-};
 
 vx_sounds *vx_sounds_create(void) {
     return VX_NEW(vx_sounds);
@@ -35,18 +16,6 @@ void vx_sounds_destroy(vx_sounds *sounds) {
 
 const vx_sound *vx_sound_find(const vx_level *level, const vx_id *id) {
     return id->text[0] ? vx_map_get(&level->sounds->known, vx_key_string(id->text)) : NULL;
-}
-
-vx_err vx_sound_require(vx_level *level, const vx_id *id) {
-    if (!id->text[0] || !level->resources || vx_sound_find(level, id))
-        return VX_OK;
-    vx_resource *resource;
-    VX_TRY(vx_resource_load(level->resources, &sound_type, id, &resource));
-    vx_sound *sound = VX_NEW(vx_sound); /* a copy, so that no purge leaves a voice without it */
-    *sound = *(const vx_sound *)vx_resource_instance(resource);
-    vx_resource_release(resource);
-    vx_map_put(&level->sounds->known, vx_key_string(id->text), sound);
-    return VX_OK;
 }
 
 vx_sound_def vx_sound_at(const vx_id *id, vx_pos position) {
@@ -75,10 +44,8 @@ bool vx_sound_play(vx_level *level, const vx_sound_def *def) {
     if (!sound || !vx_pos_valid(def->position))
         return false;
     size_t room = def->may_be_lost ? VX_MAX_SOUNDS_PER_FRAME / 2 : VX_MAX_SOUNDS_PER_FRAME;
-    if (sounds->started.count >= room) {
-        sounds->dropped++;
+    if (sounds->started.count >= room)
         return false;
-    }
     vx_array_push(&sounds->started,
                   (vx_voice){.sound = sound,
                              .started = level->tick,
@@ -143,4 +110,10 @@ void vx_sound_block_change(vx_level *level, const vx_block_change *change) {
                                    vx_pos_of_block_centre(change->at));
     def.pitch = varied_pitch(level, vx_block_index(change->at));
     vx_sound_play(level, &def);
+}
+
+uint64_t vx_voice_frame(const vx_voice *voice, uint64_t tick) {
+    double seconds = (double)(tick - voice->started) * VX_STEP_MS / 1000;
+    uint64_t frame = (uint64_t)(seconds * voice->pitch * voice->sound->rate);
+    return voice->loop ? frame % voice->sound->frames : frame;
 }

@@ -39,10 +39,12 @@ vx_sound_def vx_sound_from(const vx_id *id, const vx_actor *actor);
 /* For `configure`: reads and checks the file now, unless it is known. An empty identifier passes,
  * and so does any in a level without resources, which is silent. */
 vx_err vx_sound_require(vx_level *level, const vx_id *id);
-/* NULL unless it was required. */
+/* NULL unless it was required, or loaded with its mod. */
 const vx_sound *vx_sound_find(const vx_level *level, const vx_id *id);
+/* For names as people type them: the message offers the nearest. */
+vx_err vx_sound_look_up(const vx_level *level, const char *name, const vx_sound **sound);
 
-/* Plays a required sound once; the numbers are brought within their limits. False if there is no
+/* Plays a known sound once; the numbers are brought within their limits. False if there is no
  * such sound or the frame is full. It reads no file. */
 bool vx_sound_play(vx_level *level, const vx_sound_def *def);
 /* Plays the step sound of the block under the actor, if it stands on one. */
@@ -63,14 +65,20 @@ typedef struct vx_voice {
     bool spatial, may_be_lost, loop;
 } vx_voice;
 
+/* How far into its sound it is at `tick`. One that does not loop runs past the end. */
+uint64_t vx_voice_frame(const vx_voice *voice, uint64_t tick);
+
 typedef VX_ARRAY(vx_voice) vx_voices;
 
 typedef struct vx_sounds {
     vx_map known;      /* vx_sound by identifier */
     vx_voices started; /* in this frame and just before it; the engine empties it after each */
     uint64_t last_handle;
-    uint64_t dropped; /* by full frames */
 } vx_sounds;
 
 vx_sounds *vx_sounds_create(void);
 void vx_sounds_destroy(vx_sounds *sounds);
+/* Reads, or reads again, all of a mod's sounds. A bad one only earns a warning here. */
+vx_err vx_sounds_load(vx_level *level, const char *mod);
+/* Requires every sound that a block type names. */
+vx_err vx_sounds_check_blocks(vx_level *level);

@@ -1,0 +1,34 @@
+/* Tells each player of the sounds in their earshot. */
+#pragma once
+
+#include "world/sound/earshot.h"
+
+typedef struct vx_server vx_server;
+typedef struct vx_connection vx_connection;
+
+/* For each player. Where there are more, the nearest are sent. */
+enum {
+    VX_SOUNDS_PER_STEP = 8,
+    VX_MINOR_SOUNDS_PER_STEP = 1,
+    VX_SOURCES_HEARD = VX_MAX_AUDIBLE,
+    VX_SOURCE_STARTS_PER_TURN = 4,
+};
+
+/* One step's sounds, the same for all players. All zeroes at the start. */
+typedef struct vx_soundscape {
+    vx_earshot once, minor, sources;
+} vx_soundscape;
+
+/* One player's. All zeroes at the start. */
+typedef struct vx_hearing {
+    uint64_t sources[VX_SOURCES_HEARD]; /* the handles that the client is playing */
+    unsigned source_count;
+    vx_voice minor[VX_MINOR_SOUNDS_PER_STEP * 2]; /* they wait for the player's turn */
+    unsigned minor_count;
+} vx_hearing;
+
+void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level);
+void vx_soundscape_free(vx_soundscape *soundscape);
+
+/* Call it in every step, after the snapshot if it is the player's turn for one. */
+void vx_hearing_send(vx_server *server, vx_connection *client, vx_pos ear, bool its_turn);

@@ -240,7 +240,7 @@ void vx_performer_hear_sound(vx_performer *bot, const char *id) {
 }
 
 static vx_err poll_sound(vx_performer *bot, const vx_step *step, bool *done) {
-    return await(bot, forget_sound(bot, step->id.text), "the sound was not heard", done);
+    return vx_step_await(bot, forget_sound(bot, step->id.text), "the sound was not heard", done);
 }
 
 static vx_err poll_player(vx_performer *bot, const vx_step *step, bool *done) {

@@ -1,5 +1,5 @@
-#include "server/commands/command.h"
 #include "world/sound/sound.h"
+#include "server/commands/command.h"
 
 vx_err vx_command_sound(vx_call *call) {
     vx_level *level = vx_server_level(call->server);

@@ -181,8 +181,9 @@ static vx_err poll_block(vx_performer *bot, const vx_step *step, bool *done) {
 static vx_err poll_light(vx_performer *bot, const vx_step *step, bool *done) {
     int found = vx_client_light(bot->client, step->at);
     if (found < 0)
-        return await(bot, false, "the chunks around the block did not come into view", done);
-    return vx_context(await(bot, found == step->number, "it did not change", done),
+        return vx_step_await(bot, false, "the chunks around the block did not come into view",
+                             done);
+    return vx_context(vx_step_await(bot, found == step->number, "it did not change", done),
                       "block %d %d %d has light %d, not %d", step->at[0], step->at[1], step->at[2],
                       found, (int)step->number);
 }

@@ -24,7 +24,7 @@ typedef struct vx_performer {
     const char *name;
     uint64_t now_ms, started_ms, next_touch_ms, seed;
     uint32_t timeout_ms;
-    VX_ARRAY(char *) chat; /* lines that no step has matched yet; the oldest make way */
+    VX_ARRAY(char *) chat;  /* lines that no step has matched yet; the oldest make way */
     VX_ARRAY(vx_id) sounds; /* likewise, but each identifier once */
     struct {
         uint32_t request;

@@ -53,9 +53,12 @@ TEST(a_bad_format_is_refused_with_its_cause) {
         format form;
         const char *cause;
     } cases[] = {
-        {{3, 1, 22050, 32, false}, "integer PCM"}, {{3, 1, 22050, 32, true}, "integer PCM"},
-        {{1, 0, 22050, 16, false}, "0 channels"},  {{1, 6, 22050, 16, false}, "6 channels"},
-        {{1, 1, 0, 16, false}, "0 Hz"},            {{1, 1, 22050, 12, false}, "12 bits"},
+        {{3, 1, 22050, 32, false}, "integer PCM"},
+        {{3, 1, 22050, 32, true}, "integer PCM"},
+        {{1, 0, 22050, 16, false}, "0 channels"},
+        {{1, 6, 22050, 16, false}, "6 channels"},
+        {{1, 1, 0, 16, false}, "0 Hz"},
+        {{1, 1, 22050, 12, false}, "12 bits"},
         {{1, 2, 22050, 32, false}, "no samples"},
     };
     for (size_t i = 0; i < VX_COUNT(cases); i++) {

@@ -79,6 +79,23 @@ def test_a_block_with_a_missing_or_bad_sound_is_refused(lab, bells, content, cau
     assert "block bells:bell: sound bells:ring" in daemon.log and cause in daemon.log
 
 
+def test_a_class_with_a_missing_sound_is_refused(lab, bells):
+    shutil.copy(SOUNDS / "hum.wav", bells / "sounds/ring.wav")
+    (bells / "classes").mkdir()
+    tower = {"format": 1, "components": {"base:audio_source": {"sound": "toll"}}}
+    (bells / "classes/tower.json").write_text(json.dumps(tower))
+    daemon = lab.start(Daemon, lab.user_dir)
+    assert daemon.wait(status=None) != 0
+    assert "tower.json" in daemon.log and "sound bells:toll" in daemon.log
+
+
+def test_a_speaker_keeps_its_settings_over_a_restart(lab, daemon):
+    speaker = daemon.json("spawn", "base:speaker", 3, 2, 0, "audio_source.pitch=1.5")["id"]
+    daemon.stop()
+    bot, _ = arrive(lab, lab.daemon(), "ann")
+    bot.wait_event("sound", id="base:hum", actor=speaker, pitch=1.5)
+
+
 def test_a_mods_sounds_load_in_any_letter_case_and_an_unused_bad_one_only_warns(lab, bells):
     shutil.copy(SOUNDS / "hum.wav", bells / "sounds/Ring.WAV")
     (bells / "sounds/draft.wav").write_text("")

@@ -36,7 +36,7 @@ def shaped(signal: Signal, attack: float = 0.001, release: float = 0.01) -> Sign
 
 
 def scaled(signal: Signal, peak: float) -> Signal:
-    gain = peak / max(map(abs, signal))
+    gain = peak / max(abs(value) for value in signal)
     return [value * gain for value in signal]
 
 

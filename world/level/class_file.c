@@ -1,10 +1,8 @@
 #include "world/level/class_file.h"
 
-#include <strings.h>
-
 #include "world/level/prototype.h"
 
-enum { FORMAT = 1, MAX_FOLDER_DEPTH = 8 };
+enum { FORMAT = 1 };
 
 typedef struct loading {
     vx_level *level;
@@ -26,13 +24,10 @@ static vx_err read_class(const loading *load, const vx_json *root, vx_class *typ
     return vx_prototypes_read_json(&type->components, load->level, NULL, components, load->mod);
 }
 
-static vx_err load_file(loading *load, const char *path) {
-    const char *name = path + strlen("game//classes/") + strlen(load->mod);
-    char *bare = vx_format("%.*s", (int)(strlen(name) - strlen(".json")), name);
+static vx_err load_file(void *user, const char *path, const char *name) {
+    loading *load = user;
     vx_class type = {0};
-    vx_err err = vx_context(vx_id_parse(bare, load->mod, &type.id), "%s", path);
-    free(bare);
-    VX_TRY(err);
+    VX_TRY(vx_context(vx_id_parse(name, load->mod, &type.id), "%s", path));
     if (load->only && strcmp(load->only->text, type.id.text) != 0)
         return VX_OK;
     VX_EACH (other, &load->classes)
@@ -40,35 +35,16 @@ static vx_err load_file(loading *load, const char *path) {
             return vx_fail(VX_ERR_EXISTS, "%s: another file defines %s", path, type.id.text);
     vx_json *root;
     VX_TRY(vx_json_load(vx_resources_vfs(load->level->resources), path, &root));
-    err = read_class(load, root, &type);
+    vx_err err = read_class(load, root, &type);
     vx_array_push(&load->classes, type);
     vx_json_free(root);
-    return err;
-}
-
-static vx_err load_folder(loading *load, const char *folder, int depth) {
-    if (depth > MAX_FOLDER_DEPTH)
-        return vx_fail(VX_ERR_LIMIT, "%s: folders go more than %d deep", folder, MAX_FOLDER_DEPTH);
-    vx_vfs_listing listing = {0};
-    vx_err err = vx_vfs_list(vx_resources_vfs(load->level->resources), folder, &listing);
-    for (size_t i = 0; !err && i < listing.count; i++) {
-        const vx_vfs_entry *entry = &listing.items[i];
-        const char *extension = strrchr(entry->name, '.');
-        char *path = vx_format("%s/%s", folder, entry->name);
-        if (entry->name[0] != '.' && entry->is_dir)
-            err = load_folder(load, path, depth + 1);
-        else if (entry->name[0] != '.' && extension && strcasecmp(extension, ".json") == 0)
-            err = load_file(load, path);
-        free(path);
-    }
-    vx_vfs_listing_free(&listing);
     return err;
 }
 
 static vx_err load_classes(vx_level *level, const char *mod, const vx_id *only) {
     loading load = {.level = level, .mod = mod, .only = only};
     char *folder = vx_format("game/%s/classes", mod);
-    vx_err err = load_folder(&load, folder, 0);
+    vx_err err = vx_vfs_walk(vx_resources_vfs(level->resources), folder, ".json", load_file, &load);
     if (!err && only && load.classes.count == 0)
         err = vx_fail(VX_ERR_NOT_FOUND, "no file in %s defines %s", folder, only->text);
     if (!err && level->factory->classes.count + load.classes.count > VX_MAX_CLASSES)

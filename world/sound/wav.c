@@ -73,15 +73,3 @@ vx_err vx_wav_parse(vx_bytes file, vx_wav *wav) {
     }
     return vx_fail(VX_ERR_TRUNCATED, "it ends before its samples");
 }
-
-float vx_wav_sample(const vx_wav *wav, uint32_t frame, unsigned channel) {
-    VX_ASSERT(frame < wav->frames && channel < wav->channels);
-    const uint8_t *bytes =
-        wav->samples + ((size_t)frame * wav->channels + channel) * wav->sample_size;
-    uint32_t value = 0;
-    for (unsigned i = 0; i < wav->sample_size; i++)
-        value = value >> 8 | (uint32_t)bytes[i] << 24;
-    if (wav->sample_size == 1) /* the only unsigned size */
-        value ^= 0x80000000u;
-    return (float)(int32_t)value / 0x1p31f;
-}

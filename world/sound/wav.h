@@ -14,10 +14,8 @@ typedef struct vx_wav {
     uint32_t rate;   /* frames a second */
     uint32_t frames; /* at least 1 */
     uint16_t channels;
-    uint16_t sample_size;   /* 1 to 4 bytes */
-    const uint8_t *samples; /* points into the file */
+    uint16_t sample_size;   /* 1 to 4 bytes, little-endian; signed unless it is 1 */
+    const uint8_t *samples; /* frame by frame; it points into the file */
 } vx_wav;
 
 vx_err vx_wav_parse(vx_bytes file, vx_wav *wav);
-/* From -1 to 1. */
-float vx_wav_sample(const vx_wav *wav, uint32_t frame, unsigned channel);

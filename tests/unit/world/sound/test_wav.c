@@ -32,18 +32,17 @@ static vx_writer wav_file(format form, const char *samples, uint32_t size) {
     return file;
 }
 
-TEST(every_sample_size_reads_alike) {
-    static const char *const half_and_lowest[] = {"\xc0\0", "\0\x40\0\x80", "\0\0\x40\0\0\x80",
-                                                  "\0\0\0\x40\0\0\0\x80"};
+TEST(every_sample_size_is_read) {
     for (uint16_t size = 1; size <= 4; size++) {
-        vx_writer file = wav_file((format){1, 2, 44100, (uint16_t)(size * 8), size > 2},
-                                  half_and_lowest[size - 1], 2u * size);
+        vx_writer file =
+            wav_file((format){1, 2, 44100, (uint16_t)(size * 8), size > 2}, "abcdefgh", 2u * size);
         vx_wav wav;
         assert_ok(vx_wav_parse(vx_writer_bytes(&file), &wav));
         assert_int_equal(wav.rate, 44100);
         assert_int_equal(wav.frames, 1);
-        assert_true(vx_wav_sample(&wav, 0, 0) == 0.5f);
-        assert_true(vx_wav_sample(&wav, 0, 1) == -1);
+        assert_int_equal(wav.channels, 2);
+        assert_int_equal(wav.sample_size, size);
+        assert_memory_equal(wav.samples, "abcdefgh", (size_t)2 * size);
         vx_writer_free(&file);
     }
 }
@@ -92,7 +91,7 @@ TEST(damage_never_leads_outside_the_file) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_sample_size_reads_alike),
+        cmocka_unit_test(every_sample_size_is_read),
         cmocka_unit_test(a_bad_format_is_refused_with_its_cause),
         cmocka_unit_test(a_file_cut_anywhere_is_refused),
         cmocka_unit_test(damage_never_leads_outside_the_file),

@@ -23,6 +23,13 @@ def test_generate_takes_a_terrain_and_a_vector_path():
     assert result["mixed_chunks"] == "80"  # 64 with the surface and 16 with an anchor
 
 
+def test_crowd_has_creatures_that_chase():
+    lines = run("voxel-bench", "crowd", "--quick").stdout.splitlines()
+    result = {name: int(value) for name, value in map(str.split, lines)}
+    assert 0 < result["after_a_player"] <= result["creatures"] / 4
+    assert result["moving"] > 0
+
+
 @pytest.mark.parametrize("arguments, words", [
     ([], "name one benchmark"),
     (["generat"], "did you mean generate"),

@@ -35,14 +35,10 @@ static vx_err build_recipe(vx_vfs *vfs, const vx_args *args, vx_writer *recipe) 
 }
 
 static vx_err make_generator(const vx_args *args, vx_generator **generator) {
-    vx_dirs dirs;
-    VX_TRY(vx_dirs_resolve(NULL, vx_args_string(args, "data-dir", NULL), NULL, &dirs));
     vx_vfs *vfs = NULL;
-    vx_err err = vx_vfs_create(&(vx_dirs){.data = dirs.data}, &vfs);
-    vx_dirs_free(&dirs);
-    VX_TRY(err);
+    VX_TRY(vx_bench_open_data(args, &vfs));
     vx_writer recipe = {0};
-    err = build_recipe(vfs, args, &recipe);
+    vx_err err = build_recipe(vfs, args, &recipe);
     if (!err)
         err = vx_generator_create(vx_writer_bytes(&recipe), generator);
     vx_writer_free(&recipe);

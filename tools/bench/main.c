@@ -5,7 +5,7 @@
 #include "core/text.h"
 
 /* X(name, function, help) */
-#define BENCHMARKS(X) X("generate", vx_bench_generate, "terrain, in chunks per CPU-second")
+#define BENCHMARKS(X) X("crowd", vx_bench_crowd, "creatures in the engine alone, in ns for each and step") X("generate", vx_bench_generate, "terrain, in chunks per CPU-second")
 
 static const struct {
     const char *name;
@@ -39,6 +39,14 @@ double vx_bench_cpu_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+vx_err vx_bench_open_data(const vx_args *args, vx_vfs **vfs) {
+    vx_dirs dirs;
+    VX_TRY(vx_dirs_resolve(NULL, vx_args_string(args, "data-dir", NULL), NULL, &dirs));
+    vx_err err = vx_vfs_create(&(vx_dirs){.data = dirs.data}, vfs);
+    vx_dirs_free(&dirs);
+    return err;
 }
 
 static vx_err run(const vx_args *args) {

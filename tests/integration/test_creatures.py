@@ -51,7 +51,7 @@ def test_a_creature_chases_halts_and_flees(lab, daemon, kind, height):
 
 def test_a_creature_ignores_a_player_behind_a_wall(lab, daemon):
     bot, position = join(lab, daemon)
-    x, _, z = map(math.floor, position)
+    x, z = math.floor(position[0]), math.floor(position[2])
     wall = [(x + 5, y, z + dz) for y in range(3) for dz in (-1, 0, 1)]
     for block in wall:
         daemon.ctl("setblock", *block, "base:stone")

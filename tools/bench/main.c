@@ -5,7 +5,9 @@
 #include "core/text.h"
 
 /* X(name, function, help) */
-#define BENCHMARKS(X) X("crowd", vx_bench_crowd, "creatures in the engine alone, in ns for each and step") X("generate", vx_bench_generate, "terrain, in chunks per CPU-second")
+#define BENCHMARKS(X)                                                                    \
+    X("crowd", vx_bench_crowd, "creatures in the engine alone, in ns for each and step") \
+    X("generate", vx_bench_generate, "terrain, in chunks per CPU-second")
 
 static const struct {
     const char *name;

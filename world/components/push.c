@@ -3,8 +3,7 @@
 #include "world/components/body.h"
 
 #define MAX_PUSH 0.06f  /* m in one step */
-#define CLEARANCE 0.02f /* m of extra push, so that pairs come apart instead of ever closer to it \
-                         */
+#define CLEARANCE 0.02f /* m of extra push, so that a pair really comes apart */
 
 enum {
     CELL_BITS = VX_UNIT_BITS + 1, /* 2 m */

@@ -46,7 +46,8 @@ TEST(players_push_each_other_and_creatures_but_creatures_leave_them_be) {
 
 TEST(floaters_are_pushed_up_and_down_too) {
     arena *a = arena_void(origin);
-    vx_actor *low = arena_floater(a, vx_v3(0, 0, 0)), *high = arena_floater(a, vx_v3(0.1f, 0.5f, 0));
+    vx_actor *low = arena_floater(a, vx_v3(0, 0, 0)),
+             *high = arena_floater(a, vx_v3(0.1f, 0.5f, 0));
     arena_run(a, SECOND / 2);
     assert_near(arena_place(a, high).y - arena_place(a, low).y, 0.92f, 0.03f);
     arena_close(a);

@@ -48,21 +48,27 @@ static vx_err read_all(int descriptor, const char *path, size_t max_size, vx_wri
     return vx_fail(VX_ERR_LIMIT, "%s is larger than the limit of %zu bytes", path, max_size);
 }
 
-vx_err vx_file_read(const char *path, size_t max_size, vx_file *file) {
+vx_err vx_file_read_open(int descriptor, const char *name, size_t max_size, vx_file *file) {
     *file = (vx_file){0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return vx_file_fail("read", path);
     vx_writer content = {0};
-    vx_err err = read_all(descriptor, path, max_size, &content);
-    close(descriptor);
+    vx_err err = read_all(descriptor, name, max_size, &content);
     if (err) {
         vx_writer_free(&content);
         return err;
     }
     vx_write_u8(&content, 0);
-    *file = (vx_file){vx_copy_string(path), content.data, content.size - 1};
+    *file = (vx_file){vx_copy_string(name), content.data, content.size - 1};
     return VX_OK;
+}
+
+vx_err vx_file_read(const char *path, size_t max_size, vx_file *file) {
+    *file = (vx_file){0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return vx_file_fail("read", path);
+    vx_err err = vx_file_read_open(descriptor, path, max_size, file);
+    close(descriptor);
+    return err;
 }
 
 static bool write_all(int descriptor, vx_bytes content) {
@@ -94,17 +100,33 @@ static int rename_unless_taken(const char *from, const char *to) {
     return errno == EINVAL || errno == ENOSYS ? link(from, to) : -1;
 }
 
+vx_err vx_file_write_open(int descriptor, const char *name, vx_bytes content) {
+    return write_all(descriptor, content) ? VX_OK : vx_file_fail("write", name);
+}
+
+int vx_file_open_temporary(const char *path, unsigned mode, char **temporary) {
+    static atomic_uint serial;
+    int descriptor;
+    *temporary = NULL;
+    do {
+        free(*temporary);
+        *temporary = vx_format("%s.%d-%u.tmp", path, getpid(), serial++);
+        descriptor = open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (descriptor < 0 && errno == EEXIST);
+    return descriptor;
+}
+
+vx_err vx_file_publish(int descriptor, const char *temporary, const char *path) {
+    if (fsync(descriptor) != 0 || rename(temporary, path) != 0)
+        return vx_file_fail("write", path);
+    return sync_parent(path);
+}
+
 /* Fills a temporary file beside `path`, which `publish` then gives the real name. */
 static vx_err write_atomically(const char *path, vx_bytes content, unsigned mode,
                                int (*publish)(const char *from, const char *to)) {
-    static atomic_uint serial;
-    char *temporary = NULL;
-    int descriptor;
-    do {
-        free(temporary);
-        temporary = vx_format("%s.%d-%u.tmp", path, getpid(), serial++);
-        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    } while (descriptor < 0 && errno == EEXIST);
+    char *temporary;
+    int descriptor = vx_file_open_temporary(path, mode, &temporary);
     bool written = descriptor >= 0 && write_all(descriptor, content) && fsync(descriptor) == 0 &&
                    publish(temporary, path) == 0;
     vx_err err = written ? VX_OK : vx_file_fail("write", path);

@@ -23,6 +23,15 @@ vx_err vx_file_read(const char *path, size_t max_size, vx_file *file);
 vx_err vx_file_write(const char *path, vx_bytes content, unsigned mode);
 /* Likewise, but VX_ERR_EXISTS instead of replacing a file, even in a race between processes. */
 vx_err vx_file_create(const char *path, vx_bytes content, unsigned mode);
+
+/* These two work on a file that is open already, and leave it open. `name` is for messages. */
+vx_err vx_file_read_open(int descriptor, const char *name, size_t max_size, vx_file *file);
+vx_err vx_file_write_open(int descriptor, const char *name, vx_bytes content);
+/* vx_file_write() in two halves, for content that is written in between. The first returns a
+ * descriptor, or -1 with errno set. The caller closes it, and always frees `*temporary`. */
+int vx_file_open_temporary(const char *path, unsigned mode, char **temporary);
+vx_err vx_file_publish(int descriptor, const char *temporary, const char *path);
+
 /* Makes the folder and its missing parents. */
 vx_err vx_file_make_dirs(const char *path);
 bool vx_file_exists(const char *path);

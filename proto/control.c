@@ -170,3 +170,39 @@ vx_err vx_control_connect(const char *user_dir, unsigned timeout_s, int *fd) {
                    strerror(failure),
                    failure == EACCES ? "; it is only for the daemon's user and group" : "");
 }
+
+typedef union file_message {
+    struct cmsghdr header;
+    char room[CMSG_SPACE(sizeof(int))];
+} file_message;
+
+ssize_t vx_control_send(int fd, vx_bytes bytes, int file) {
+    file_message extra;
+    struct iovec part = {(void *)bytes.data, bytes.size};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+    if (file >= 0) {
+        memset(&extra, 0, sizeof extra);
+        extra.header.cmsg_len = CMSG_LEN(sizeof file);
+        extra.header.cmsg_level = SOL_SOCKET;
+        extra.header.cmsg_type = SCM_RIGHTS;
+        memcpy(extra.room + CMSG_LEN(0), &file, sizeof file);
+        message.msg_control = &extra;
+        message.msg_controllen = sizeof extra;
+    }
+    return sendmsg(fd, &message, MSG_NOSIGNAL);
+}
+
+ssize_t vx_control_receive(int fd, void *bytes, size_t capacity, int *file) {
+    file_message extra;
+    struct iovec part = {bytes, capacity};
+    /* The kernel closes whatever there is no room for. */
+    struct msghdr message = {.msg_iov = &part,
+                             .msg_iovlen = 1,
+                             .msg_control = &extra,
+                             .msg_controllen = *file < 0 ? CMSG_LEN(sizeof *file) : 0};
+    ssize_t got = recvmsg(fd, &message, MSG_CMSG_CLOEXEC);
+    if (got >= 0 && message.msg_controllen >= CMSG_LEN(sizeof *file) &&
+        extra.header.cmsg_level == SOL_SOCKET && extra.header.cmsg_type == SCM_RIGHTS)
+        memcpy(file, extra.room + CMSG_LEN(0), sizeof *file);
+    return got;
+}

@@ -1,7 +1,10 @@
 /* What voxelctl and the daemon say on the control socket: one request, any number of progress
  * reports, one reply. A frame is a u32 size, then a version, a kind and that kind's fields.
- * Readers ignore fields added at a frame's end. */
+ * Readers ignore fields added at a frame's end. A request that names a file carries its open
+ * descriptor. */
 #pragma once
+
+#include <sys/types.h>
 
 #include "core/buffer.h"
 
@@ -57,3 +60,8 @@ vx_err vx_control_read_answer(vx_bytes frame, vx_control_answer *answer);
 vx_err vx_control_listen(const char *user_dir, int *fd);
 /* `timeout_s` bounds the connect and each later send and receive; 0 is no bound. */
 vx_err vx_control_connect(const char *user_dir, unsigned timeout_s, int *fd);
+
+/* send() and recv(), with an open file beside the bytes; -1 is none. One that arrives is put in
+ * `*file`, unless that holds one already. */
+ssize_t vx_control_send(int fd, vx_bytes bytes, int file);
+ssize_t vx_control_receive(int fd, void *bytes, size_t capacity, int *file);

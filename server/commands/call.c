@@ -1,8 +1,9 @@
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "core/text.h"
-#include "server/commands/command.h"
+#include "server/commands/job.h"
 
 enum {
     MAX_LINE = 2048,
@@ -28,15 +29,23 @@ void vx_call_result_fail(vx_call_result *result, vx_err err) {
 vx_call *vx_call_create(vx_server *server, char *const *words, size_t count) {
     vx_call *call = VX_NEW(vx_call);
     call->server = server;
+    call->file = -1;
     call->words = vx_alloc(count + 1, sizeof(char *));
     for (; call->word_count < count; call->word_count++)
         call->words[call->word_count] = vx_copy_string(words[call->word_count]);
     return call;
 }
 
+void vx_call_attach_file(vx_call *call, int descriptor) {
+    call->file = descriptor;
+}
+
 void vx_call_destroy(vx_call *call) {
     if (!call)
         return;
+    vx_job_abandon(call->job, call->server->def.pool);
+    if (call->file >= 0)
+        close(call->file);
     VX_EACH (chunk, &call->held)
         vx_loader_release(call->server->loader, *chunk);
     vx_array_free(&call->held);
@@ -140,7 +149,7 @@ vx_err vx_call_wait_for_disk(vx_call *call) {
 }
 
 void vx_call_progress(vx_call *call, uint64_t done, uint64_t total) {
-    if (done > call->result.done)
+    if (done > call->result.done || total != call->result.total)
         call->steps_waited = 0;
     call->result.done = done;
     call->result.total = total;

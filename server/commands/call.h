@@ -22,6 +22,8 @@ void vx_call_result_free(vx_call_result *result);
 
 /* `words` are the command's name and arguments, and are copied. Nothing runs yet. */
 vx_call *vx_call_create(struct vx_server *server, char *const *words, size_t count);
+/* Hands over the open file that the argument FILE stands for. */
+void vx_call_attach_file(vx_call *call, int descriptor);
 /* Runs the command as far as it goes. Until it returns true, call it again once a step. */
 bool vx_call_advance(vx_call *call);
 const vx_call_result *vx_call_result_of(const vx_call *call);

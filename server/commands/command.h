@@ -34,6 +34,8 @@ struct vx_call {
     uint64_t answered_tick, batch;
     VX_ARRAY(vx_ivec3) held;
     void *memory;
+    int file; /* the caller's, or -1 */
+    struct vx_job *job;
 };
 
 /* Each takes the next argument. An optional one that was left out leaves the result as it is. A

@@ -39,8 +39,16 @@
     X(class_list,   "class list",   "",               "List the classes, and count their actors") \
     X(class_add,    "class add",    "CLASS",          "Load a class from its file, and wake its actors") \
     X(class_remove, "class remove", "CLASS",          "Remove a class; its saved actors go dormant") \
+    X(level_save, "level save", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file") \
+    X(level_load, "level load", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place") \
     X(save,     "save",     "",                       "Save everything; returns when it is durable") \
     X(stop,     "stop",     "",                       "Tell the players, save and exit")
+
+/* The commands whose first argument is a file that the caller opens: whether it is written, and the
+ * words of the command's name. */
+#define VX_FILE_COMMANDS(X) \
+    X(true,  "level", "save") \
+    X(false, "level", "load")
 /* clang-format on */
 
 typedef vx_err vx_command_function(vx_call *call);

@@ -15,6 +15,7 @@ typedef struct connection {
     uv_poll_t poll;
     vx_control *control;
     int fd;
+    int file; /* that came with the request, until the call has it; or -1 */
     stage stage;
     uint64_t due_ms; /* while RUNNING, of the next progress report; otherwise the deadline */
     vx_writer in, out;
@@ -46,6 +47,8 @@ static void drop_call(connection *peer) {
 static void free_connection(uv_handle_t *handle) {
     connection *peer = handle->data;
     close(peer->fd);
+    if (peer->file >= 0)
+        close(peer->file);
     vx_writer_free(&peer->in);
     vx_writer_free(&peer->out);
     free(peer);
@@ -128,15 +131,18 @@ static void advance(connection *peer) {
 static vx_err start_call(connection *peer, vx_bytes frame) {
     vx_control_request request;
     vx_err err = vx_control_read_request(frame, &request);
-    if (!err)
+    if (!err) {
         peer->call = vx_call_create(peer->control->server, request.words, request.count);
+        vx_call_attach_file(peer->call, peer->file);
+        peer->file = -1;
+    }
     vx_control_request_free(&request);
     return err;
 }
 
 static void receive(connection *peer) {
     uint8_t bytes[RECEIVE_SIZE];
-    ssize_t got = recv(peer->fd, bytes, sizeof bytes, 0);
+    ssize_t got = vx_control_receive(peer->fd, bytes, sizeof bytes, &peer->file);
     if (got <= 0) {
         if (got == 0 || (errno != EAGAIN && errno != EINTR))
             hang_up(peer);
@@ -178,7 +184,7 @@ static void on_caller(uv_poll_t *poll, int status, int events) {
         return;
     }
     connection *peer = VX_NEW(connection);
-    *peer = (connection){.control = control, .fd = fd, .poll.data = peer};
+    *peer = (connection){.control = control, .fd = fd, .file = -1, .poll.data = peer};
     if (uv_poll_init(poll->loop, &peer->poll, fd)) {
         free_connection((uv_handle_t *)&peer->poll);
         return;

@@ -9,6 +9,7 @@
 #include "core/progress.h"
 #include "proto/control.h"
 #include "server/commands/table.h"
+#include "tools/ctl/attachment.h"
 
 enum { DEFAULT_TIMEOUT_S = 60, MAX_TIMEOUT_S = 86400, RECEIVE_SIZE = 16384 };
 
@@ -46,9 +47,9 @@ static vx_err encode_request(const vx_args *args, vx_writer *request) {
     return VX_OK;
 }
 
-static vx_err send_all(int fd, vx_bytes bytes) {
+static vx_err send_all(int fd, vx_bytes bytes, int file) {
     for (size_t at = 0; at < bytes.size;) {
-        ssize_t sent = send(fd, bytes.data + at, bytes.size - at, MSG_NOSIGNAL);
+        ssize_t sent = vx_control_send(fd, (vx_bytes){bytes.data + at, bytes.size - at}, at ? -1 : file);
         if (sent < 0 && errno == EPIPE)
             break; /* a daemon that turns us away has said why */
         if (sent < 0 && errno != EINTR)
@@ -106,13 +107,15 @@ static vx_err print_reply(const vx_control_answer *reply, bool as_json) {
                    (int)reply->text.size, (const char *)reply->text.data);
 }
 
-static vx_err converse(const vx_args *args, int fd, vx_bytes request) {
-    VX_TRY(send_all(fd, request));
+static vx_err converse(const vx_args *args, int fd, vx_bytes request, vx_attachment *file) {
+    VX_TRY(send_all(fd, request, file->descriptor));
     vx_writer stream = {0};
     vx_control_answer reply;
     vx_progress progress = vx_progress_begin(args->positionals.items[0], 0);
     vx_err err = await_reply(fd, &progress, &stream, &reply);
     vx_progress_end(&progress);
+    if (!err && reply.outcome == VX_CONTROL_DONE)
+        err = vx_attachment_publish(file);
     if (!err)
         err = print_reply(&reply, vx_args_has(args, "json"));
     vx_writer_free(&stream);
@@ -132,13 +135,17 @@ static vx_err connect_to_daemon(const vx_args *args, int *fd) {
 static vx_err run(const vx_args *args) {
     vx_writer request = {0};
     int fd = -1;
-    vx_err err = encode_request(args, &request);
+    vx_attachment file;
+    vx_err err = vx_attachment_open(args->positionals.items, args->positionals.count, &file);
+    if (!err)
+        err = encode_request(args, &request);
     if (!err)
         err = connect_to_daemon(args, &fd);
     if (!err) {
-        err = converse(args, fd, vx_writer_bytes(&request));
+        err = converse(args, fd, vx_writer_bytes(&request), &file);
         close(fd);
     }
+    vx_attachment_close(&file);
     vx_writer_free(&request);
     return err;
 }

@@ -1,0 +1,26 @@
+/* For a command that has work for another thread, such as reading or writing its caller's file. */
+#pragma once
+
+#include "server/commands/command.h"
+
+typedef struct vx_job vx_job;
+
+/* The caller's open file: always a regular one, so it never blocks for good. */
+typedef struct vx_job_file {
+    int descriptor;
+    char *name; /* as the caller typed it; only for messages */
+} vx_job_file;
+
+/* Like vx_call_memory(), but it lasts until both the call and its work have ended. Then `clean_up`
+ * is given it, on any thread. */
+void *vx_call_job_memory(vx_call *call, size_t size, void (*clean_up)(void *memory));
+/* Takes the argument FILE, for the job. */
+vx_err vx_arg_file(vx_call *call);
+
+typedef vx_err vx_job_work(void *memory, const vx_job_file *file);
+/* Runs `work` on a worker, once for the call, waits for it, and from then on yields its result.
+ * The command must leave alone what `work` uses until then. */
+vx_err vx_call_offload(vx_call *call, vx_job_work *work);
+
+/* For call.c. Accepts NULL. */
+void vx_job_abandon(vx_job *job, vx_pool *pool);

@@ -1,0 +1,252 @@
+/* Commands that save and load level files. */
+#include "core/file.h"
+#include "server/clients/edits.h"
+#include "server/commands/job.h"
+#include "world/level/keeper.h"
+#include "world/level/level_file.h"
+
+enum {
+    ACTORS_RESOLVED_PER_STEP = 512,
+    /* A step's share of the blocks, where looking at one costs 1. */
+    EFFORT_PER_STEP = 65536,
+    EFFORT_OF_A_CHANGE = 16,
+    EFFORT_OF_AN_EMITTER = 4096,
+};
+
+static void hold_box(vx_call *call, vx_level_box box) {
+    vx_level_box chunks = vx_level_box_chunks(box);
+    for (size_t i = 0; i < vx_level_box_volume(chunks); i++)
+        vx_call_hold_chunk(call, vx_level_box_block(chunks, i));
+}
+
+static vx_err await_held_chunks(vx_call *call) {
+    size_t loaded = 0;
+    VX_EACH (chunk, &call->held) {
+        vx_err err = vx_loader_check(call->server->loader, *chunk);
+        if (err != VX_ERR_NOT_LOADED)
+            VX_TRY(err);
+        loaded += !err;
+    }
+    if (loaded == call->held.count)
+        return VX_OK;
+    vx_call_progress(call, loaded, call->held.count);
+    return vx_call_wait(call, "chunks to load");
+}
+
+typedef struct saving {
+    bool holding, captured;
+    size_t dormant;
+    vx_level_capture capture;
+} saving;
+
+static void clean_up_saving(void *memory) {
+    vx_level_capture_free(&((saving *)memory)->capture);
+}
+
+static vx_err write_level(void *memory, const vx_job_file *file) {
+    vx_writer text = {0};
+    vx_err err = vx_level_capture_format(&((const saving *)memory)->capture, &text);
+    if (!err)
+        err = vx_file_write_open(file->descriptor, file->name, vx_writer_bytes(&text));
+    vx_writer_free(&text);
+    return err;
+}
+
+static vx_err read_optional_box(vx_call *call, vx_level_box *box) {
+    size_t left = call->word_count - call->next_word;
+    if (left == 0)
+        return VX_OK;
+    if (left != 6)
+        return vx_fail(VX_ERR_USAGE, "a box takes six numbers: X1 Y1 Z1 X2 Y2 Z2");
+    vx_ivec3 high;
+    VX_TRY(vx_arg_box(call, &box->low, &high));
+    box->size = vx_i3_add(vx_i3_sub(high, box->low), vx_i3(1, 1, 1));
+    return vx_level_box_check(*box);
+}
+
+static vx_err hold_stored_actors(vx_call *call) {
+    const vx_map *index = vx_keeper_index(call->server->keeper);
+    if (index->count > VX_LEVEL_MAX_ACTORS)
+        return vx_fail(VX_ERR_LIMIT, "the world has %zu actors, and a file holds %d; name a box",
+                       index->count, VX_LEVEL_MAX_ACTORS);
+    VX_MAP_EACH(entry, index) {
+        const vx_stored_actor *stored = entry->value;
+        const vx_actor *loaded = vx_level_find(vx_server_level(call->server), stored->id);
+        vx_call_hold_chunk(call, (loaded ? loaded->motion.position : stored->position).chunk);
+        if (call->held.count > VX_LEVEL_MAX_CHUNKS)
+            return vx_fail(VX_ERR_LIMIT, "the actors are in more than %d chunks; name a box",
+                           VX_LEVEL_MAX_CHUNKS);
+    }
+    return VX_OK;
+}
+
+static size_t count_left_out(const vx_server *server, vx_level_box box) {
+    size_t count = 0;
+    VX_MAP_EACH(entry, vx_keeper_index(server->keeper)) {
+        const vx_stored_actor *stored = entry->value;
+        count += (!box.size.x || vx_level_box_holds(box, vx_pos_block(stored->position))) &&
+                 vx_keeper_check_dormant(server->keeper, stored->id) != VX_OK;
+    }
+    return count;
+}
+
+vx_err vx_command_level_save(vx_call *call) {
+    saving *job = vx_call_job_memory(call, sizeof *job, clean_up_saving);
+    vx_level_box box = {0};
+    VX_TRY(vx_arg_file(call));
+    VX_TRY(read_optional_box(call, &box));
+    if (!job->holding) {
+        job->holding = true;
+        hold_box(call, box);
+        if (!box.size.x)
+            VX_TRY(hold_stored_actors(call));
+    }
+    if (!job->captured) {
+        VX_TRY(await_held_chunks(call));
+        job->captured = true;
+        job->dormant = count_left_out(call->server, box);
+        VX_TRY(vx_level_capture_take(vx_server_level(call->server), box, &job->capture));
+    }
+    VX_TRY(vx_call_offload(call, write_level));
+    size_t actors = job->capture.actors.count, blocks = vx_level_box_volume(box);
+    vx_call_say(call, "saved %zu actors and %zu blocks", actors, blocks);
+    if (job->dormant)
+        vx_call_say(call, "left out %zu dormant actors", job->dormant);
+    return vx_call_answer(call, json_pack("{sI sI sI}", "actors", (json_int_t)actors, "blocks",
+                                          (json_int_t)blocks, "dormant", (json_int_t)job->dormant));
+}
+
+typedef struct replaced_block {
+    uint32_t number;
+    vx_block before;
+} replaced_block;
+
+typedef struct loading {
+    bool begun, moved, holding;
+    vx_ivec3 origin;
+    vx_level_plan plan;
+    size_t placed;
+    VX_ARRAY(replaced_block) replaced;
+    vx_err failure; /* once it is set, the blocks are being put back */
+    char *cause;
+} loading;
+
+static void clean_up_loading(void *memory) {
+    loading *job = memory;
+    vx_level_plan_free(&job->plan);
+    vx_array_free(&job->replaced);
+    free(job->cause);
+}
+
+static vx_err read_level(void *memory, const vx_job_file *file) {
+    loading *job = memory;
+    vx_file text;
+    VX_TRY(vx_file_read_open(file->descriptor, file->name, VX_JSON_MAX_SIZE, &text));
+    vx_err err = vx_level_plan_parse(file->name, vx_file_bytes(&text),
+                                     job->moved ? &job->origin : NULL, &job->plan);
+    vx_file_free(&text);
+    return err;
+}
+
+/* Everything that can be known before the world is touched. */
+static vx_err prepare(vx_call *call, loading *job) {
+    vx_level *level = vx_server_level(call->server);
+    vx_level_plan *plan = &job->plan;
+    VX_TRY(vx_call_offload(call, read_level));
+    if (!job->holding) {
+        job->holding = true;
+        VX_TRY(vx_level_plan_resolve_blocks(plan, call->server->types));
+        hold_box(call, plan->box);
+    }
+    VX_TRY(vx_level_plan_resolve_actors(plan, level, ACTORS_RESOLVED_PER_STEP));
+    if (plan->resolved < plan->actors.count)
+        return vx_call_wait(call, "the next step");
+    VX_TRY(await_held_chunks(call));
+    return vx_level_plan_check_room(plan, level);
+}
+
+static int effort_of_change(const vx_block_types *types, vx_block before, vx_block after) {
+    bool emits = vx_block_type_of(types, before)->emission.kind != VX_EMITS_NOTHING ||
+                 vx_block_type_of(types, after)->emission.kind != VX_EMITS_NOTHING;
+    return emits ? EFFORT_OF_AN_EMITTER : EFFORT_OF_A_CHANGE;
+}
+
+static vx_err place_some_blocks(vx_server *server, loading *job) {
+    const vx_level_plan *plan = &job->plan;
+    const size_t volume = vx_level_box_volume(plan->box);
+    for (int effort = 0; job->placed < volume && effort < EFFORT_PER_STEP; job->placed++) {
+        vx_ivec3 at = vx_level_box_block(plan->box, job->placed);
+        vx_block before, after = plan->palette.items[plan->cells[job->placed]];
+        VX_ASSERT(vx_world_block(server->world, at, &before));
+        effort++;
+        if (before == after)
+            continue;
+        VX_TRY(vx_context(vx_edit_block(server, at, after, VX_AUTHOR_SERVER), "%s",
+                          plan->root->file));
+        vx_array_push(&job->replaced, (replaced_block){(uint32_t)job->placed, before});
+        effort += effort_of_change(server->types, before, after);
+    }
+    return VX_OK;
+}
+
+/* Puts the blocks back, last first, and then fails. One that somebody has changed since stays. */
+static vx_err undo(vx_call *call, loading *job) {
+    const vx_level_plan *plan = &job->plan;
+    vx_world *world = call->server->world;
+    for (int effort = 0; job->replaced.count && effort < EFFORT_PER_STEP;) {
+        replaced_block last = job->replaced.items[--job->replaced.count];
+        vx_ivec3 at = vx_level_box_block(plan->box, last.number);
+        vx_block now;
+        VX_ASSERT(vx_world_block(world, at, &now));
+        if (now == plan->palette.items[plan->cells[last.number]])
+            VX_TRY(vx_world_set_block(world, at, last.before, VX_AUTHOR_SERVER));
+        effort += effort_of_change(world->types, now, last.before);
+    }
+    if (job->replaced.count)
+        return vx_call_wait(call, "the next step");
+    return vx_fail(job->failure, "%s; nothing was loaded", job->cause);
+}
+
+static vx_err answer_loaded(vx_call *call, const loading *job, vx_actor_id first) {
+    size_t actors = job->plan.actors.count;
+    json_t *ids = json_array();
+    for (vx_actor_id id = first; id < first + actors; id++)
+        json_array_append_new(ids, json_integer((json_int_t)id));
+    vx_call_say(call, "loaded %zu actors and %zu blocks", actors, job->placed);
+    return vx_call_answer_when_durable(call,
+                                       json_pack("{sI sI so}", "actors", (json_int_t)actors,
+                                                 "blocks", (json_int_t)job->placed, "ids", ids));
+}
+
+vx_err vx_command_level_load(vx_call *call) {
+    loading *job = vx_call_job_memory(call, sizeof *job, clean_up_loading);
+    if (!job->begun) {
+ job->begun = true;
+        VX_TRY(vx_arg_file(call));
+        size_t left = call->word_count - call->next_word;
+        if (left != 0 && left != 3)
+            return vx_fail(VX_ERR_USAGE, "a place takes three numbers: X Y Z");
+        job->moved = left;
+        VX_TRY(vx_arg_block_pos(call, &job->origin));
+    }
+    if (job->failure)
+        return undo(call, job);
+    if (job->placed == 0)
+        VX_TRY(prepare(call, job));
+    if (call->server->saving.status.full)
+        return vx_call_wait(call, "the disk");
+
+    const size_t volume = vx_level_box_volume(job->plan.box);
+    vx_actor_id first = 0;
+    job->failure = place_some_blocks(call->server, job);
+    if (!job->failure && job->placed < volume) {
+        vx_call_progress(call, job->placed, volume);
+        return vx_call_wait(call, "the next step");
+    }
+    if (!job->failure)
+        job->failure = vx_level_plan_spawn(&job->plan, vx_server_level(call->server), &first);
+    if (!job->failure)
+        return answer_loaded(call, job, first);
+    job->cause = vx_copy_string(vx_error_message());
+    return undo(call, job);
+}

@@ -1,0 +1,89 @@
+#include "tools/ctl/attachment.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "server/commands/table.h"
+
+typedef struct file_command {
+    bool writes;
+    const char *words[3]; /* of its name; NULL ends them */
+} file_command;
+
+#define ROW(writes, ...) {writes, {__VA_ARGS__}},
+static const file_command file_commands[] = {VX_FILE_COMMANDS(ROW)};
+
+static const char *volatile unfinished; /* for the signal handler */
+
+static void remove_unfinished(int number) {
+    if (unfinished)
+        unlink(unfinished);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* The word after the command's name, or NULL if `words` are another command. */
+static const char *file_argument(const file_command *command, const char *const *words,
+                                 size_t count) {
+    size_t used = 0;
+    for (; command->words[used]; used++)
+        if (used == count || strcasecmp(command->words[used], words[used]) != 0)
+            return NULL;
+    return used < count ? words[used] : NULL;
+}
+
+/* `existing` is NULL for a new file. */
+static vx_err open_for_writing(const char *path, const struct stat *existing, vx_attachment *file) {
+    /* A link keeps pointing at the file. */
+    file->path = existing ? realpath(path, NULL) : vx_copy_string(path);
+    if (!file->path || (existing && access(path, W_OK) != 0))
+        return vx_file_fail("write", path);
+    file->descriptor = vx_file_open_temporary(file->path, 0666, &file->temporary);
+    if (file->descriptor < 0)
+        return vx_file_fail("write", path);
+    unfinished = file->temporary;
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < VX_COUNT(signals); i++)
+        if (signal(signals[i], remove_unfinished) == SIG_IGN)
+            signal(signals[i], SIG_IGN);
+    if (existing && fchmod(file->descriptor, existing->st_mode & 0777) != 0)
+        return vx_file_fail("write", path);
+    return VX_OK;
+}
+
+vx_err vx_attachment_open(const char *const *words, size_t count, vx_attachment *file) {
+    *file = (vx_attachment){.descriptor = -1};
+    for (size_t i = 0; i < VX_COUNT(file_commands); i++) {
+        const char *path = file_argument(&file_commands[i], words, count);
+        if (!path)
+            continue;
+        struct stat info;
+        bool exists = stat(path, &info) == 0;
+        if (exists && !S_ISREG(info.st_mode))
+            return vx_fail(VX_ERR_INVALID, "%s is not a regular file", path);
+        if (file_commands[i].writes)
+            return open_for_writing(path, exists ? &info : NULL, file);
+        file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+        return file->descriptor < 0 ? vx_file_fail("read", path) : VX_OK;
+    }
+    return VX_OK;
+}
+
+vx_err vx_attachment_publish(vx_attachment *file) {
+    return file->temporary ? vx_file_publish(file->descriptor, file->temporary, file->path) : VX_OK;
+}
+
+void vx_attachment_close(vx_attachment *file) {
+    if (file->descriptor >= 0) {
+        close(file->descriptor);
+        if (file->temporary)
+            unlink(file->temporary);
+    }
+    unfinished = NULL;
+    free(file->temporary);
+    free(file->path);
+}

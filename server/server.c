@@ -1,5 +1,8 @@
 #include "server/server.h"
 
+#include <inttypes.h>
+
+#include "core/log.h"
 #include "server/startup.h"
 #include "server/state.h"
 
@@ -33,17 +36,25 @@ static void finish_step(void *host) {
     vx_resources_soft_purge(server->resources);
 }
 
+static void log_crossing(void *user, vx_actor *trigger, vx_actor_id other, bool entered) {
+    (void)user;
+    vx_log_debug("actor %" PRIu64 " %s trigger %" PRIu64, other, entered ? "entered" : "left",
+                 trigger->id);
+}
+
 vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
     vx_server *server = VX_NEW(vx_server);
     server->def = *def;
     vx_err err = vx_server_build(
         server,
         (vx_engine_def){.host = server, .before_frame = take_input, .after_frame = finish_step});
-    if (err)
+    if (err) {
         vx_server_take_down(server, false);
-    else
-        *created = server;
-    return err;
+        return err;
+    }
+    vx_server_level(server)->trigger_listener.crossed = log_crossing;
+    *created = server;
+    return VX_OK;
 }
 
 void vx_server_receive(vx_server *server, vx_time now) {

@@ -20,9 +20,9 @@
     X(sound,    "sound",    "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place") \
     X(spawn, "spawn", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id") \
     X(destroy, "destroy", "ACTOR", "Remove an actor for good") \
-    X(actors, "actors", "[CLASS]", "List the loaded actors") \
-    X(actors_near, "actors near", "X Y Z RADIUS", "List the loaded actors around a point, nearest first") \
-    X(count_actors, "count", "[CLASS]", "Print how many actors are loaded") \
+    X(actors, "actors", "[CLASS]", "List the actors, loaded or not") \
+    X(actors_near, "actors near", "X Y Z RADIUS", "List the actors around a point, nearest first") \
+    X(count_actors, "count", "[CLASS]", "Print how many actors there are") \
     X(inspect, "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties") \
     X(set, "set", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property") \
     X(attach, "attach", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component") \

@@ -16,8 +16,8 @@ def test_a_spawned_actor_is_listed_counted_changed_and_destroyed(daemon):
     far = int(daemon.ctl("spawn", "walker", 20.25, 3, -7.5, "body.weight=12"))
     near = daemon.json("spawn", "base:floater", 1, 5, 1)["id"]
     assert daemon.json("actors") == [
-        {"id": far, "class": "base:walker", "position": [20.25, 3, -7.5]},
-        {"id": near, "class": "base:floater", "position": [1, 5, 1]}]
+        {"id": far, "class": "base:walker", "position": [20.25, 3, -7.5], "loaded": True},
+        {"id": near, "class": "base:floater", "position": [1, 5, 1], "loaded": True}]
     assert [actor["id"] for actor in daemon.json("actors", "near", 0, 0, 0, 50)] == [near, far]
     assert [actor["id"] for actor in daemon.json("actors", "near", 0, 0, 0, 10)] == [near]
     assert [actor["id"] for actor in daemon.json("actors", "walker")] == [far]

@@ -4,6 +4,7 @@
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
+#include "world/components/trigger.h"
 
 vx_err vx_builtins_register(vx_factory *factory) {
     static const vx_component_type *const types[VX_BUILTIN_COMPONENTS] = {
@@ -11,6 +12,7 @@ vx_err vx_builtins_register(vx_factory *factory) {
         [VX_CONTROLLER] = &vx_controller_type,
         [VX_HEALTH] = &vx_health_type,
         [VX_AUDIO_SOURCE] = &vx_audio_source_type,
+        [VX_TRIGGER] = &vx_trigger_type,
     };
     for (vx_component_kind expected = 0; expected < VX_BUILTIN_COMPONENTS; expected++) {
         vx_component_kind kind;

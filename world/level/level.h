@@ -47,6 +47,13 @@ typedef struct vx_level_watcher {
     void (*removing)(void *user, vx_actor *actor); /* after end-play, before the destructors */
 } vx_level_watcher;
 
+/* Hears of those who enter and leave trigger volumes. The level is locked meanwhile, and one who
+ * has left may be gone. */
+typedef struct vx_trigger_listener {
+    void *user;
+    void (*crossed)(void *user, vx_actor *trigger, vx_actor_id other, bool entered);
+} vx_trigger_listener;
+
 struct vx_level {
     vx_world *world;
     vx_factory *factory;
@@ -59,6 +66,7 @@ struct vx_level {
     vx_actor_list actors; /* to iterate, lock the level and skip those not VX_ACTOR_ALIVE */
     vx_component_store stores[VX_MAX_COMPONENT_TYPES];
     vx_level_watcher watcher;
+    vx_trigger_listener trigger_listener;
 
     /* The rest is the level's own. */
     unsigned locks;

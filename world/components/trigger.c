@@ -1,0 +1,192 @@
+#include "world/components/trigger.h"
+
+#include "core/text.h"
+#include "world/components/body.h"
+#include "world/components/health.h"
+#include "world/sound/sound.h"
+
+enum {
+    BODY_REACH = 12, /* m: no part of the largest body is further from its feet */
+    /* Damage comes in blows, since each one sounds and is saved. */
+    STEPS_PER_BLOW = 32,
+};
+
+typedef struct occupant {
+    vx_actor_id id;
+    uint32_t steps; /* inside, since its last blow */
+} occupant;
+
+typedef VX_ARRAY(occupant) occupant_list;
+
+typedef struct vx_occupancy {
+    occupant_list inside; /* in order of id */
+    occupant_list before; /* these two are scratch */
+    vx_actor_list found;
+} vx_occupancy;
+
+static void set_defaults(void *data) {
+    *(vx_trigger *)data = (vx_trigger){.size = vx_v3(2, 2, 2)};
+}
+
+static vx_err configure(vx_level *level, void *data) {
+    vx_trigger *trigger = data;
+    char names[sizeof trigger->classes], *rest = NULL;
+    vx_text_copy(names, sizeof names, trigger->classes);
+    trigger->class_count = 0;
+    for (const char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
+        vx_id id;
+        VX_TRY(vx_context(vx_id_parse(name, "base", &id), "classes"));
+        if (trigger->class_count == VX_MAX_TRIGGER_CLASSES)
+            return vx_fail(VX_ERR_LIMIT, "classes names more than %d", VX_MAX_TRIGGER_CLASSES);
+        trigger->class_keys[trigger->class_count++] = vx_key_string(id.text);
+    }
+    return vx_sound_require(level, &trigger->sound);
+}
+
+static void on_attach(const vx_component *component) {
+    vx_trigger *trigger = component->data;
+    trigger->occupancy = VX_NEW(vx_occupancy);
+    trigger->occupants = 0;
+}
+
+static void destroy(const vx_component *component) {
+    vx_occupancy *occupancy = ((vx_trigger *)component->data)->occupancy;
+    vx_array_free(&occupancy->inside);
+    vx_array_free(&occupancy->before);
+    vx_array_free(&occupancy->found);
+    free(occupancy);
+}
+
+static bool lists_class(const vx_trigger *trigger, const vx_class *type) {
+    vx_key key = vx_key_string(type->id.text);
+    for (size_t i = 0; i < trigger->class_count; i++)
+        if (trigger->class_keys[i].low == key.low && trigger->class_keys[i].high == key.high)
+            return true;
+    return false;
+}
+
+static bool notices(const vx_component *component, const vx_actor *actor) {
+    const vx_trigger *trigger = component->data;
+    const vx_body *body = vx_body_of(component->level, actor);
+    vx_pos centre = body ? vx_motion_centre(&body->physique, &actor->motion) : actor->motion.position;
+    vx_vec3 half = body ? vx_motion_half_size(&body->physique, &actor->motion) : vx_v3(0, 0, 0);
+    vx_vec3 apart = vx_pos_delta(component->actor->motion.position, centre);
+    for (int axis = 0; axis < 3; axis++)
+        if (fabsf(apart.v[axis]) >= trigger->size.v[axis] / 2 + half.v[axis])
+            return false;
+    return actor != component->actor &&
+           (trigger->class_count ? lists_class(trigger, actor->type) : body != NULL);
+}
+
+static int by_id(const void *left, const void *right) {
+    vx_actor_id a = ((const occupant *)left)->id, b = ((const occupant *)right)->id;
+    return (a > b) - (a < b);
+}
+
+static const occupant *find(const occupant_list *list, vx_actor_id id) {
+    occupant key = {.id = id};
+    return list->count ? bsearch(&key, list->items, list->count, sizeof key, by_id) : NULL;
+}
+
+/* Those who were inside keep their place when it is full. */
+static void gather(const vx_component *component, vx_occupancy *occupancy) {
+    const vx_trigger *trigger = component->data;
+    vx_level_search(component->level, component->actor->motion.position,
+                    vx_v3_length(trigger->size) / 2 + BODY_REACH, &occupancy->found);
+    size_t room = VX_MAX_TRIGGER_OCCUPANTS - occupancy->before.count;
+    VX_EACH (actor, &occupancy->found) {
+        if (!notices(component, *actor))
+            continue;
+        const occupant *known = find(&occupancy->before, (*actor)->id);
+        if (known || room) {
+            vx_array_push(&occupancy->inside, known ? *known : (occupant){.id = (*actor)->id});
+            room -= !known;
+        }
+    }
+    if (occupancy->inside.count)
+        qsort(occupancy->inside.items, occupancy->inside.count, sizeof(occupant), by_id);
+}
+
+static void strike(const vx_component *component, occupant *victim) {
+    float damage = ((const vx_trigger *)component->data)->damage;
+    vx_actor *actor = vx_level_find(component->level, victim->id);
+    if (actor && damage > 0 && victim->steps)
+        vx_health_hurt(component->level, actor, damage * (float)victim->steps * VX_STEP_SECONDS,
+                       component->actor);
+    victim->steps = 0;
+}
+
+static void notify(const vx_component *component, vx_actor_id id, bool entered) {
+    const vx_trigger_listener *listener = &component->level->trigger_listener;
+    if (listener->crossed)
+        listener->crossed(listener->user, component->actor, id, entered);
+}
+
+/* Finds who is inside now, which is nobody unless it is `watching`, and acts on the difference. */
+static void review(const vx_component *component, bool watching) {
+    vx_trigger *trigger = component->data;
+    vx_occupancy *occupancy = trigger->occupancy;
+    occupant_list spare = occupancy->before;
+    occupancy->before = occupancy->inside;
+    occupancy->inside = spare;
+    occupancy->inside.count = 0;
+    if (watching)
+        gather(component, occupancy);
+    if (trigger->occupants != (int32_t)occupancy->inside.count) {
+        trigger->occupants = (int32_t)occupancy->inside.count;
+        vx_actor_changed(component->level, component->actor);
+    }
+    VX_EACH (old, &occupancy->before) {
+        if (find(&occupancy->inside, old->id))
+            continue;
+        if (watching)
+            strike(component, old);
+        notify(component, old->id, false);
+    }
+    bool entered = false;
+    VX_EACH (present, &occupancy->inside) {
+        if (!find(&occupancy->before, present->id)) {
+            entered = true;
+            notify(component, present->id, true);
+        }
+        if (++present->steps == STEPS_PER_BLOW)
+            strike(component, present);
+    }
+    if (entered) {
+        vx_sound_def sound = vx_sound_from(&trigger->sound, component->actor);
+        vx_sound_play(component->level, &sound);
+    }
+}
+
+static void tick(const vx_component *component) {
+    review(component, true);
+}
+
+static void end_play(const vx_component *component) {
+    review(component, false);
+}
+
+static const vx_property properties[] = {
+    VX_PROPERTY(vx_trigger, size, "size", VEC3, VX_SAVED | VX_REPLICATED,
+                .max = VX_MAX_TRIGGER_SIZE, .help = "m along x, y and z, centred on the actor"),
+    VX_PROPERTY(vx_trigger, classes, "classes", TEXT, VX_SAVED,
+                .help = "The classes that it notices, with commas; empty is all with a body"),
+    VX_PROPERTY(vx_trigger, sound, "sound", ID, VX_SAVED, .help = "Played when somebody enters"),
+    VX_PROPERTY(vx_trigger, damage, "damage", FLOAT, VX_SAVED, .max = 1000000,
+                .help = "Health that an occupant loses each second"),
+    VX_PROPERTY(vx_trigger, occupants, "occupants", INT, VX_REPLICATED | VX_READ_ONLY,
+                .max = VX_MAX_TRIGGER_OCCUPANTS, .help = "How many are inside"),
+};
+
+const vx_component_type vx_trigger_type = {
+    .id = {"base:trigger"},
+    .size = sizeof(vx_trigger),
+    .properties = properties,
+    .property_count = VX_COUNT(properties),
+    .set_defaults = set_defaults,
+    .configure = configure,
+    .on_attach = on_attach,
+    .tick = tick,
+    .end_play = end_play,
+    .destroy = destroy,
+};

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "core/text.h"
-#include "core/text.h"
 #include "server/clients/players.h"
 #include "server/commands/command.h"
 #include "world/components/body.h"
@@ -154,29 +153,20 @@ static vx_err answer_destroyed(vx_call *call, vx_actor_id id) {
     return vx_call_answer_when_durable(call, json_pack("{sI}", "id", (json_int_t)id));
 }
 
-/* The first argument's id, if that is a dormant actor; otherwise 0. */
-static vx_actor_id dormant_argument(const vx_call *call) {
-    int64_t id = 0;
-    bool dormant = vx_parse_int(call->words[call->first_argument], 1, INT64_MAX, &id) == VX_OK &&
-                   vx_keeper_check_dormant(call->server->keeper, (vx_actor_id)id) != VX_OK;
-    return dormant ? (vx_actor_id)id : 0;
-}
-
 vx_err vx_command_destroy(vx_call *call) {
-    vx_actor_id id = dormant_argument(call);
-    if (id) {
-        VX_TRY(vx_keeper_discard(call->server->keeper, id));
-    } else {
-        vx_actor *actor;
-        VX_TRY(take_actor(call, &actor));
-        if (player_of(call->server, actor))
-            return vx_fail(VX_ERR_REFUSED, "%s is a player, whose actor stays until they leave",
-                           actor->name);
-        id = actor->id;
-        vx_level_destroy_actor(vx_server_level(call->server), actor);
-    }
-    vx_call_say(call, "destroyed %" PRIu64, id);
-    return vx_call_answer_when_durable(call, json_pack("{sI}", "id", (json_int_t)id));
+    vx_actor *actor;
+    VX_TRY(vx_saving_check_room(call->server));
+    int64_t number;
+    if (vx_parse_int(vx_arg_peek(call), 1, INT64_MAX, &number) == VX_OK &&
+        vx_keeper_discard(call->server->keeper, (vx_actor_id)number) == VX_OK)
+        return answer_destroyed(call, (vx_actor_id)number); /* it was dormant */
+    VX_TRY(take_actor(call, &actor));
+    if (player_of(call->server, actor))
+        return vx_fail(VX_ERR_REFUSED, "%s is a player, whose actor stays until they leave",
+                       actor->name);
+    vx_actor_id id = actor->id;
+    vx_level_destroy_actor(vx_server_level(call->server), actor);
+    return answer_destroyed(call, id);
 }
 
 vx_err vx_command_teleport(vx_call *call) {

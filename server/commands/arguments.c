@@ -59,16 +59,6 @@ static vx_actor *player_named(const vx_server *server, const char *name) {
     return NULL;
 }
 
-/* Never succeeds: the actor is found when the command is run again. */
-static vx_err await_actor(vx_call *call, vx_actor_id id) {
-    const vx_stored_actor *stored = vx_keeper_find(call->server->keeper, id);
-    if (!stored)
-        return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRIu64, id);
-    VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
-    vx_err err = vx_keeper_check_dormant(call->server->keeper, id);
-    return err && err != VX_ERR_BUSY ? err : vx_call_wait(call, "the actor to load");
-}
-
 vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
     const char *word = vx_arg_word(call);
     if (!word)
@@ -84,7 +74,7 @@ vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
         return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", word);
     const vx_stored_actor *stored = vx_keeper_find(call->server->keeper, (vx_actor_id)id);
     if (!stored)
-        return await_actor(call, (vx_actor_id)id);
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);
     VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
     VX_TRY(vx_keeper_check_dormant(call->server->keeper, stored->id));
     return vx_fail(VX_ERR_CORRUPT, "the record of actor %" PRId64 " is damaged", id);

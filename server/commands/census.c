@@ -14,7 +14,7 @@ typedef struct listed {
 } listed;
 
 typedef struct census {
-    vx_id only;   /* a class, or an empty text */
+    vx_id only;    /* a class, or an empty text */
     double radius; /* around `centre`; negative for the whole world */
     vx_pos centre;
     VX_ARRAY(listed) rows;
@@ -81,8 +81,9 @@ static vx_err answer_list(vx_call *call, census *taken) {
     size_t count = taken->rows.count;
     if (count > MAX_LISTED) {
         vx_array_free(&taken->rows);
-        return vx_fail(VX_ERR_LIMIT, "%zu actors are more than the %d of a list; use \"actors near\"",
-                       count, MAX_LISTED);
+        return vx_fail(VX_ERR_LIMIT,
+                       "%zu actors are more than the %d of a list; use \"actors near\"", count,
+                       MAX_LISTED);
     }
     if (count)
         qsort(taken->rows.items, count, sizeof(listed), by_distance_then_id);

@@ -10,7 +10,7 @@ enum {
     /* A step's share of the blocks, where looking at one costs 1. */
     EFFORT_PER_STEP = 65536,
     EFFORT_OF_A_CHANGE = 16,
-    EFFORT_OF_AN_EMITTER = 4096,
+    EFFORT_OF_AN_EMITTER = 1024,
 };
 
 static void hold_box(vx_call *call, vx_level_box box) {
@@ -69,7 +69,7 @@ static vx_err hold_stored_actors(vx_call *call) {
     if (index->count > VX_LEVEL_MAX_ACTORS)
         return vx_fail(VX_ERR_LIMIT, "the world has %zu actors, and a file holds %d; name a box",
                        index->count, VX_LEVEL_MAX_ACTORS);
-    VX_MAP_EACH(entry, index) {
+    VX_MAP_EACH (entry, index) {
         const vx_stored_actor *stored = entry->value;
         const vx_actor *loaded = vx_level_find(vx_server_level(call->server), stored->id);
         vx_call_hold_chunk(call, (loaded ? loaded->motion.position : stored->position).chunk);
@@ -82,7 +82,7 @@ static vx_err hold_stored_actors(vx_call *call) {
 
 static size_t count_left_out(const vx_server *server, vx_level_box box) {
     size_t count = 0;
-    VX_MAP_EACH(entry, vx_keeper_index(server->keeper)) {
+    VX_MAP_EACH (entry, vx_keeper_index(server->keeper)) {
         const vx_stored_actor *stored = entry->value;
         count += (!box.size.x || vx_level_box_holds(box, vx_pos_block(stored->position))) &&
                  vx_keeper_check_dormant(server->keeper, stored->id) != VX_OK;
@@ -181,8 +181,8 @@ static vx_err place_some_blocks(vx_server *server, loading *job) {
         effort++;
         if (before == after)
             continue;
-        VX_TRY(vx_context(vx_edit_block(server, at, after, VX_AUTHOR_SERVER), "%s",
-                          plan->root->file));
+        VX_TRY(
+            vx_context(vx_edit_block(server, at, after, VX_AUTHOR_SERVER), "%s", plan->root->file));
         vx_array_push(&job->replaced, (replaced_block){(uint32_t)job->placed, before});
         effort += effort_of_change(server->types, before, after);
     }
@@ -221,7 +221,7 @@ static vx_err answer_loaded(vx_call *call, const loading *job, vx_actor_id first
 vx_err vx_command_level_load(vx_call *call) {
     loading *job = vx_call_job_memory(call, sizeof *job, clean_up_loading);
     if (!job->begun) {
- job->begun = true;
+        job->begun = true;
         VX_TRY(vx_arg_file(call));
         size_t left = call->word_count - call->next_word;
         if (left != 0 && left != 3)

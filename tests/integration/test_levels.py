@@ -154,11 +154,11 @@ def test_a_trigger_notices_and_hurts_only_its_classes(lab, daemon):
     daemon.wait_for(daemon.players, "the player")
     trigger = daemon.ctl("spawn", "trigger", 40, 1, 40, "trigger.size=30,4,30",
                          "trigger.classes=player", "trigger.damage=1", "trigger.sound=hurt")
-    walker = daemon.ctl("spawn", "walker", 48, 0, 48)
+    walker = daemon.ctl("spawn", "walker", 48, 0, 48, "health.health=2")
     full = value("ada", "health", "health")
     daemon.ctl("teleport", "ada", 32, 0, 32)
     daemon.wait_for(lambda: value("ada", "health", "health") < full, "the damage")
     assert value(trigger, "trigger", "occupants") == 1
-    assert value(walker, "health", "health") == value(walker, "health", "max_health")
+    assert value(walker, "health", "health") == 2
     daemon.ctl("teleport", "ada", 20, 0, 20)
     daemon.wait_for(lambda: value(trigger, "trigger", "occupants") == 0, "the exit")

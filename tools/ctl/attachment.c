@@ -1,4 +1,4 @@
-#include "tools/ctl/attachment.h"
+#include "attachment.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -4,12 +4,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "attachment.h"
 #include "core/args.h"
 #include "core/dirs.h"
 #include "core/progress.h"
 #include "proto/control.h"
 #include "server/commands/table.h"
-#include "tools/ctl/attachment.h"
 
 enum { DEFAULT_TIMEOUT_S = 60, MAX_TIMEOUT_S = 86400, RECEIVE_SIZE = 16384 };
 
@@ -49,7 +49,8 @@ static vx_err encode_request(const vx_args *args, vx_writer *request) {
 
 static vx_err send_all(int fd, vx_bytes bytes, int file) {
     for (size_t at = 0; at < bytes.size;) {
-        ssize_t sent = vx_control_send(fd, (vx_bytes){bytes.data + at, bytes.size - at}, at ? -1 : file);
+        ssize_t sent =
+            vx_control_send(fd, (vx_bytes){bytes.data + at, bytes.size - at}, at ? -1 : file);
         if (sent < 0 && errno == EPIPE)
             break; /* a daemon that turns us away has said why */
         if (sent < 0 && errno != EINTR)

@@ -8,10 +8,8 @@
 
 vx_err vx_builtins_register(vx_factory *factory) {
     static const vx_component_type *const types[VX_BUILTIN_COMPONENTS] = {
-        [VX_BODY] = &vx_body_type,
-        [VX_CONTROLLER] = &vx_controller_type,
-        [VX_HEALTH] = &vx_health_type,
-        [VX_AUDIO_SOURCE] = &vx_audio_source_type,
+        [VX_BODY] = &vx_body_type,       [VX_CONTROLLER] = &vx_controller_type,
+        [VX_HEALTH] = &vx_health_type,   [VX_AUDIO_SOURCE] = &vx_audio_source_type,
         [VX_TRIGGER] = &vx_trigger_type,
     };
     for (vx_component_kind expected = 0; expected < VX_BUILTIN_COMPONENTS; expected++) {

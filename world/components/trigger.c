@@ -33,7 +33,8 @@ static vx_err configure(vx_level *level, void *data) {
     char names[sizeof trigger->classes], *rest = NULL;
     vx_text_copy(names, sizeof names, trigger->classes);
     trigger->class_count = 0;
-    for (const char *name = strtok_r(names, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
+    for (const char *name = strtok_r(names, ", ", &rest); name;
+         name = strtok_r(NULL, ", ", &rest)) {
         vx_id id;
         VX_TRY(vx_context(vx_id_parse(name, "base", &id), "classes"));
         if (trigger->class_count == VX_MAX_TRIGGER_CLASSES)
@@ -68,7 +69,8 @@ static bool lists_class(const vx_trigger *trigger, const vx_class *type) {
 static bool notices(const vx_component *component, const vx_actor *actor) {
     const vx_trigger *trigger = component->data;
     const vx_body *body = vx_body_of(component->level, actor);
-    vx_pos centre = body ? vx_motion_centre(&body->physique, &actor->motion) : actor->motion.position;
+    vx_pos centre =
+        body ? vx_motion_centre(&body->physique, &actor->motion) : actor->motion.position;
     vx_vec3 half = body ? vx_motion_half_size(&body->physique, &actor->motion) : vx_v3(0, 0, 0);
     vx_vec3 apart = vx_pos_delta(component->actor->motion.position, centre);
     for (int axis = 0; axis < 3; axis++)

@@ -1,12 +1,14 @@
 #include "support/test.h"
 
 #include "world/engine.h"
+#include "world/level/component.h"
 #include "world/level/level_file.h"
 
 typedef struct leash {
     vx_actor_id holder;
 } leash;
 
+static const vx_pos origin;
 static vx_block_types *types;
 static vx_world *world;
 static vx_engine *engine;
@@ -79,8 +81,7 @@ TEST(references_follow_their_actors_and_others_become_none) {
     static const vx_actor_id holders[] = {3, 1, 999};
     open_engine(16);
     for (size_t i = 0; i < VX_COUNT(holders); i++)
-        assert_ok(
-            vx_component_attach(level, spawn_at((vx_pos){0}), leash_kind, &(leash){holders[i]}));
+        assert_ok(vx_component_attach(level, spawn_at(origin), leash_kind, &(leash){holders[i]}));
     assert_int_equal(save_and_load(), 4);
     assert_int_equal(leash_of(4)->holder, 6);
     assert_int_equal(leash_of(5)->holder, 4);
@@ -118,7 +119,7 @@ TEST(all_actors_are_spawned_or_none) {
     open_engine(2);
     assert_fails(load(text, &first), VX_ERR_REFUSED, "a.json:2");
     assert_int_equal(level->actors.count, 0);
-    spawn_at((vx_pos){0});
+    spawn_at(origin);
     assert_fails(load(text, &first), VX_ERR_LIMIT, "room for 1 more");
     assert_int_equal(level->actors.count, 1);
     close_engine();
@@ -146,8 +147,8 @@ TEST(a_loaded_trigger_tells_of_each_entry_and_exit_once) {
     level->trigger_listener = (vx_trigger_listener){crossings, count_crossing};
     assert_ok(load((vx_bytes){file, sizeof file - 1}, &first));
     vx_engine_start(engine);
-    const vx_motion inside = {.position = vx_pos_move((vx_pos){0}, vx_v3(-0.99f, 0, 0))};
-    const vx_motion outside = {.position = vx_pos_move((vx_pos){0}, vx_v3(-1.01f, 0, 0))};
+    const vx_motion inside = {.position = vx_pos_move(origin, vx_v3(-0.99f, 0, 0))};
+    const vx_motion outside = {.position = vx_pos_move(origin, vx_v3(-1.01f, 0, 0))};
     vx_actor *visitor = spawn_at(outside.position);
     expect_after_steps(crossings, 0, 0);
     vx_level_warp(level, visitor, &inside);

@@ -1,5 +1,7 @@
 """Hitting, dying and respawning, as bots see them."""
 
+import math
+
 
 def test_a_player_who_is_hit_to_death_respawns_at_the_spawn(lab):
     daemon = lab.daemon("--set", "players.hit_damage=10")
@@ -9,7 +11,9 @@ def test_a_player_who_is_hit_to_death_respawns_at_the_spawn(lab):
              "expect-chat ow", "hit bob", "expect-property bob health.health 20")
     ann.finish()
     daemon.wait_log("bob died")
-    bob.wait_event("warped", position=[0.5, 0, 0.5])
+    # Ann stands there too, and pushes.
+    bob.wait_for(lambda: any(math.dist(event["position"], [0.5, 0, 0.5]) < 0.7
+                             for event in bob.events("warped")), "bob to be back at the spawn")
     bob.finish()
 
 

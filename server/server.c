@@ -6,11 +6,12 @@
 #include "server/startup.h"
 #include "server/state.h"
 
-/* One step is take_input(), the engine's simulation, then finish_step(). */
+/* One step is take_input() with the spawner, the engine's simulation, then finish_step(). */
 
 static void take_input(void *host) {
     vx_server *server = host;
     vx_clients_step(server);
+    vx_spawning_step(server);
 }
 
 static void tend_chunks(vx_server *server) {

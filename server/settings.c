@@ -56,6 +56,13 @@ static const vx_setting table[] = {
     {"world.vector_path", .type = VX_SETTING_CHOICE, .initial = "auto", .choices = vector_paths,
      .help = "Instructions that generate terrain. All give the same blocks"},
 
+    {"spawner.enabled", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help = "Whether creatures appear near players"},
+    {"spawner.max_per_player", INT(0, 1000), .initial = "12", .live = true,
+     .help = "Spawned creatures within 80 m of a player at which no more appear for them"},
+    {"spawner.max_in_world", INT(0, 20000), .initial = "2000", .live = true,
+     .help = "Spawned creatures at one time"},
+
     {"players.reach", .type = VX_SETTING_FLOAT, .initial = "8", .min = 1, .max = 24,
      .help = "Metres from the eye within which a player may edit"},
     {"players.touch_reach", .type = VX_SETTING_FLOAT, .initial = "6", .min = 1, .max = 24,
@@ -107,6 +114,9 @@ vx_settings vx_settings_bind(const vx_config *config) {
         .pvp = vx_config_bool(config, "players.pvp"),
         .edits_per_s = vx_config_int(config, "players.edits_per_second"),
         .chat_per_minute = vx_config_int(config, "players.chat_per_minute"),
+        .spawner_enabled = vx_config_bool(config, "spawner.enabled"),
+        .creatures_per_player = vx_config_int(config, "spawner.max_per_player"),
+        .creatures_in_world = vx_config_int(config, "spawner.max_in_world"),
         .commit_ms = vx_config_int(config, "storage.commit_ms"),
     };
 }

@@ -14,6 +14,8 @@ typedef struct vx_settings {
     const double *reach, *touch_reach, *hit_damage;
     const bool *pvp;
     const int64_t *edits_per_s, *chat_per_minute;
+    const bool *spawner_enabled;
+    const int64_t *creatures_per_player, *creatures_in_world;
     const int64_t *commit_ms;
 } vx_settings;
 

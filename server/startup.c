@@ -98,6 +98,7 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     VX_TRY(vx_sounds_check_blocks(vx_server_level(server)));
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_classes_load(vx_server_level(server), server->mods.names[i]));
+    VX_TRY(vx_spawning_start(server));
     VX_TRY(vx_arrival_check_player_class(server));
     VX_TRY(vx_keeper_create(vx_server_level(server), server->loader, vx_save_store(server->save),
                             &server->keeper));
@@ -135,6 +136,7 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
         vx_fields_destroy(server->world->fields);
         vx_world_destroy(server->world);
     }
+    vx_spawner_free(&server->spawner);
     vx_generator_release(server->generator);
     vx_err err = VX_OK;
     if (save)

@@ -10,6 +10,7 @@
 #include "server/saving.h"
 #include "server/server.h"
 #include "server/settings.h"
+#include "server/spawning.h"
 #include "world/engine.h"
 #include "world/level/keeper.h"
 #include "world/storage/loader.h"
@@ -30,6 +31,7 @@ struct vx_server {
     vx_generator *generator; /* for terrain not explored yet */
     vx_loader *loader;
     vx_engine *engine;
+    vx_spawner spawner;
     vx_keeper *keeper;
     vx_saving saving;
 

@@ -32,6 +32,7 @@ static void put_world(json_t *status, const vx_server *server) {
     put_count(status, "chunks_waiting", chunks.waiting);
     put_count(status, "chunks_generated", chunks.generated);
     put_count(status, "chunks_damaged", chunks.damaged);
+    put_count(status, "creatures_spawned", server->spawner.creatures.count);
     put_count(status, "light_chunks", vx_light_stats_of(server->world).kept);
     put_count(status, "light_computed", vx_light_stats_of(server->world).computed);
     put_text(status, "vector_path", vx_vector_path());

@@ -1,5 +1,6 @@
 #include <stdatomic.h>
 
+#include "core/text.h"
 #include "world/terrain/chunk.h"
 
 struct vx_generator {
@@ -91,6 +92,17 @@ const vx_id *vx_generator_biome(const vx_generator *generator, vx_ivec3 block) {
         if (vx_levels_overlap(&biome->levels, &levels))
             return &biome->id;
     return NULL;
+}
+
+vx_err vx_generator_check_biome(const vx_generator *generator, const vx_id *id) {
+    vx_nearest nearest = {.word = id->text};
+    VX_EACH (biome, &generator->recipe.biomes) {
+        if (strcmp(biome->id.text, id->text) == 0)
+            return VX_OK;
+        vx_nearest_offer(&nearest, biome->id.text);
+    }
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no biome \"%s\"; the nearest is %s", id->text,
+                   nearest.best ? nearest.best : "none");
 }
 
 vx_pos vx_generator_spawn(const vx_generator *generator, uint32_t number) {

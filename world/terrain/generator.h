@@ -62,6 +62,9 @@ vx_chunk_set vx_generator_chunks_with(const vx_generator *generator, vx_ivec3 re
 /* The first biome whose ranges hold at the block, or NULL. It lasts as long as the generator. */
 const vx_id *vx_generator_biome(const vx_generator *generator, vx_ivec3 block);
 
+/* VX_ERR_NOT_FOUND, naming the nearest, unless it has such a biome. */
+vx_err vx_generator_check_biome(const vx_generator *generator, const vx_id *id);
+
 /* A point in the open, just above safe ground. Number 0 is the world's spawn; higher numbers
  * spread out from it, for crowds. */
 vx_pos vx_generator_spawn(const vx_generator *generator, uint32_t number);

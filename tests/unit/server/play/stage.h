@@ -35,7 +35,7 @@ typedef struct test_stage {
     VX_ARRAY(vx_transport *) client_transports;
 } test_stage;
 
-/* Flat terrain and a small view, then the given "SECTION.KEY=VALUE"s. */
+/* Flat terrain, a small view and no spawner, then the given "SECTION.KEY=VALUE"s. */
 #define stage_open(...) stage_open_with((const char *[]){__VA_ARGS__, NULL})
 test_stage *stage_open_with(const char *const *settings);
 /* Stops the server and starts it on the same world. Guests and clients are left disconnected. */

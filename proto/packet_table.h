@@ -29,6 +29,7 @@
     P(ACTOR_ENTER, actor_enter, 44, SERVER, MAIN, "Another actor has come into view.") \
     P(ACTOR_LEAVE, actor_leave, 45, SERVER, MAIN, "An actor is out of view or gone.") \
     P(PROPERTY, property, 48, SERVER, MAIN, "A property of the player or of an actor in view, when it is first seen and on change.") \
+    P(MODEL, model, 53, SERVER, MAIN, "Names a model and its states, for the animation part of snapshot entries, which may come first.") \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \
@@ -127,6 +128,10 @@
     F(BLOB, state, 256, "One snapshot entry without a baseline.")
 #define VX_FIELDS_ACTOR_LEAVE(F) \
     F(U32, handle, VX_MAX_HANDLES - 1, "From `actor_enter`.")
+#define VX_FIELDS_MODEL(F) \
+    F(U32, number, 4096, "1 for a connection's first, then one more each time.") \
+    F(TEXT, id, 95, "Its identifier, such as `base:walker`.") \
+    F(BLOB, states, 1024, "A string for each of up to 32 states, in the order of their numbers from 0.")
 #define VX_FIELDS_SELF(F) \
     F(U64, step, INT64_MAX, "The last step that the player has taken; this is the state after it.") \
     F(I32, lead, 0, "Steps by which the newest input came early (0 is just in time, negative is late).") \

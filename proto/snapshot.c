@@ -8,6 +8,7 @@ enum {
     PART_AGE = 1 << 5,
     /* Every bit from here up stands for one blob, so that older clients can skip it. */
     FIRST_BLOB_PART = 6,
+    PART_ANIMATION = 1 << 6,
 };
 
 static const int64_t max_coordinate = (int64_t)VX_POSE_UNITS_PER_METRE << 30;
@@ -21,6 +22,8 @@ static uint32_t differing_parts(const vx_pose *a, const vx_pose *b) {
     uint32_t parts = (same_look(a, b) ? 0 : PART_LOOK) | (a->stance == b->stance ? 0 : PART_STANCE);
     for (int axis = 0; axis < 3; axis++)
         parts |= (uint32_t)(a->position[axis] != b->position[axis]) << axis;
+    if (memcmp(&a->animation, &b->animation, sizeof a->animation) != 0)
+        parts |= PART_ANIMATION;
     return parts;
 }
 
@@ -44,7 +47,19 @@ void vx_write_snapshot_entry(vx_writer *writer, uint32_t handle, const vx_pose *
         vx_write_u8(writer, pose->stance);
     if (parts & PART_AGE)
         vx_write_u8(writer, age);
+    if (parts & PART_ANIMATION) {
+        size_t begun = vx_write_begin_blob(writer);
+        vx_write_playback(writer, &pose->animation);
+        vx_write_end_blob(writer, begun);
+    }
     *last_age = age;
+}
+
+static void read_animation(vx_reader *reader, vx_playback *animation) {
+    vx_reader blob = vx_reader_of(vx_read_blob(reader, SIZE_MAX));
+    vx_read_playback(&blob, animation);
+    if (blob.failure)
+        vx_reader_reject(reader, "the animation is malformed");
 }
 
 void vx_read_snapshot_entry(vx_reader *reader, vx_snapshot_entry *entry) {
@@ -61,7 +76,10 @@ void vx_read_snapshot_entry(vx_reader *reader, vx_snapshot_entry *entry) {
         entry->age = vx_read_u8(reader);
     if (entry->age > VX_MAX_BASELINE_AGE)
         vx_reader_reject(reader, "the baseline is too old");
-    for (uint32_t later = parts >> FIRST_BLOB_PART; later; later &= later - 1)
+    if (parts & PART_ANIMATION)
+        read_animation(reader, &change->animation);
+    for (uint32_t later = (parts & ~(uint32_t)PART_ANIMATION) >> FIRST_BLOB_PART; later;
+         later &= later - 1)
         vx_read_blob(reader, SIZE_MAX);
 }
 
@@ -78,6 +96,8 @@ bool vx_snapshot_entry_apply(const vx_snapshot_entry *entry, const vx_pose *base
         result.look = entry->change.look;
     if (entry->parts & PART_STANCE)
         result.stance = entry->change.stance;
+    if (entry->parts & PART_ANIMATION)
+        result.animation = entry->change.animation;
     *pose = result;
     return (result.stance & VX_STANCE_UP) < 6;
 }

@@ -6,6 +6,7 @@
  * snapshot only if it knew every handle in it and had every baseline. */
 #pragma once
 
+#include "core/playback.h"
 #include "proto/packets.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct vx_pose {
     int64_t position[3]; /* the feet, in 1/128 m from the origin */
     vx_direction look;
     uint8_t stance;
+    vx_playback animation;
 } vx_pose;
 
 bool vx_pose_equal(const vx_pose *a, const vx_pose *b);

@@ -1,6 +1,7 @@
 #include "world/engine.h"
 
 #include "world/ai/creature.h"
+#include "world/animation/animator.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
@@ -74,6 +75,7 @@ static void simulate(vx_engine *engine) {
         vx_creatures_think(level, &engine->lookout);
         vx_components_begin_play(level);
     }
+    vx_animators_step(level, playing);
     vx_components_update(level);
     if (playing)
         vx_components_tick(level);

@@ -41,6 +41,11 @@
     X(class_remove, "class remove", "CLASS",          "Remove a class; its saved actors go dormant") \
     X(level_save, "level save", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file") \
     X(level_load, "level load", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place") \
+    X(animation, "animation", "ACTOR", "Show an actor's animation state, parameters and triggers") \
+    X(animate_play, "animate play", "ACTOR STATE [FADE]", "Start an animation state, fading over FADE seconds") \
+    X(animate_trigger, "animate trigger", "ACTOR TRIGGER", "Fire an animation trigger") \
+    X(animate_set, "animate set", "ACTOR PARAMETER NUMBER", "Change an animation parameter") \
+    X(pose, "pose", "ACTOR", "Show where each part of an actor's model is") \
     X(save,     "save",     "",                       "Save everything; returns when it is durable") \
     X(stop,     "stop",     "",                       "Tell the players, save and exit")
 

@@ -1,11 +1,13 @@
 #include "server/replication/sightings.h"
 
 #include "server/replication/interest.h"
+#include "server/replication/models.h"
 #include "server/state.h"
+#include "world/animation/animator.h"
 
 enum {
     SNAPSHOTS_PER_SURVEY = 4,
-    MAX_ENTRY_BYTES = 32,
+    MAX_ENTRY_BYTES = 33 + VX_MAX_PLAYBACK_BYTES,
     ROOM_FOR_OTHER_PACKETS = 96, /* the snapshot's own fields, and `self` */
     /* A client that acknowledges nothing hears a resting pose this often, then once a second. */
     BLIND_REPEATS = 3,
@@ -36,6 +38,8 @@ const vx_pose *vx_pose_of(vx_server *server, const vx_actor *actor) {
             dropped_bits;
     cached->pose.look = vx_direction_of(actor->look);
     cached->pose.stance = actor->motion.up | (actor->motion.grounded ? VX_STANCE_GROUNDED : 0);
+    const vx_animator *animator = vx_animator_of(vx_server_level(server), actor);
+    cached->pose.animation = animator ? animator->runner.playback : (vx_playback){0};
     return &cached->pose;
 }
 
@@ -107,6 +111,7 @@ static void add_entries(draft *snapshot) {
 
 void vx_sightings_send(vx_server *server, vx_connection *client, const vx_actor *viewer) {
     vx_sightings *sightings = &client->sightings;
+    vx_models_send(server, client);
     if (sightings->number % SNAPSHOTS_PER_SURVEY == 0)
         vx_interest_survey(server, client, viewer);
 

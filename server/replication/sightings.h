@@ -36,6 +36,7 @@ typedef struct vx_sightings {
     uint32_t nearest[VX_NEAREST_ACTORS];
     size_t nearest_count;
     uint32_t next_in_turn;
+    uint32_t models_sent;
 
     uint32_t number, acknowledged;
     /* What recent snapshots held, until they are acknowledged: a ring of VX_SENT_POSES. */

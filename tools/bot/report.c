@@ -42,6 +42,7 @@ static const struct {
     [VX_EVENT_ACTOR_ENTER] = {"actor_enter", "name", "class", HAS_ACTOR},
     [VX_EVENT_ACTOR_LEAVE] = {"actor_leave", "name", "class", HAS_ACTOR},
     [VX_EVENT_PROPERTY] = {"property", "name", NULL, HAS_ACTOR},
+    [VX_EVENT_ANIMATION] = {"animation", "state", "model", HAS_ACTOR},
     [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, HAS_DISTANCE},
     [VX_EVENT_WARPED] = {"warped", NULL, NULL, HAS_POSITION},
 };
@@ -87,9 +88,10 @@ json_t *vx_report_status(const vx_client *client) {
     json_t *actors = json_array();
     vx_client_actor actor;
     for (size_t cursor = 0; vx_client_next_actor(client, &cursor, &actor);)
-        json_array_append_new(actors, json_pack("{sI ss ss so}", "actor", (json_int_t)actor.id,
-                                                "class", actor.class_id, "name", actor.name,
-                                                "position", TRIPLE("f", actor.feet)));
+        json_array_append_new(actors,
+                              json_pack("{sI ss ss ss so}", "actor", (json_int_t)actor.id, "class",
+                                        actor.class_id, "name", actor.name, "animation",
+                                        actor.animation, "position", TRIPLE("f", actor.feet)));
     vx_client_player player = {0};
     vx_client_get_player(client, &player);
     vx_client_stats stats = vx_client_get_stats(client);

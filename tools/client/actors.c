@@ -82,6 +82,9 @@ static vx_err record(vx_actors *actors, const vx_snapshot_packet *snapshot,
     vx_actor_sample sample = {.snapshot = snapshot->number, .tick = (uint32_t)snapshot->tick};
     VX_TRY(apply_entry(entry, baseline, &sample.pose));
     vx_actor_sample *slot = &actor->samples[snapshot->number % VX_COUNT(actor->samples)];
+    const vx_playback *was = &actor->newest->pose.animation, *is = &sample.pose.animation;
+    actors->states_changed |= was->model != is->model || was->now.entries != is->now.entries ||
+                              was->now.state != is->now.state;
     *slot = sample;
     actor->newest = slot;
     return VX_OK;
@@ -157,7 +160,9 @@ vx_client_actor vx_actors_describe(const vx_actors *actors, const vx_seen_actor 
                              .name = actor->name,
                              .width = actor->width,
                              .height = actor->height,
-                             .grounded = stance & VX_STANCE_GROUNDED};
+                             .grounded = stance & VX_STANCE_GROUNDED,
+                             .playback = &before->pose.animation,
+                             .tick = (double)actors->latest_tick + time};
     for (int axis = 0; axis < 3; axis++) {
         double from = (double)before->pose.position[axis];
         double to = (double)after->pose.position[axis];

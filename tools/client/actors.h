@@ -16,6 +16,7 @@ typedef struct vx_seen_actor {
     uint64_t id, entered_tick;
     char class_id[96], name[VX_MAX_NAME + 1];
     float width, height;
+    uint32_t announced_animation;
     vx_actor_sample first;
     const vx_actor_sample *newest;
     vx_actor_sample samples[VX_MAX_BASELINE_AGE + 1]; /* by snapshot number */
@@ -25,6 +26,7 @@ typedef struct vx_seen_actor {
 typedef struct vx_actors {
     VX_ARRAY(vx_seen_actor *) by_handle;
     uint32_t count;
+    bool states_changed;         /* a snapshot has changed or restarted an animation state */
     uint32_t latest, understood; /* snapshot numbers; 0 before the first */
     uint64_t latest_tick;
     double latest_due_ms; /* when that tick would have arrived, had there been no jitter */

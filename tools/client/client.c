@@ -109,6 +109,7 @@ void vx_client_destroy(vx_client *client) {
     if (client->owns_hub)
         vx_client_hub_destroy(hub);
     vx_actors_free(&client->actors);
+    vx_array_free(&client->models);
     vx_properties_free(&client->properties);
     vx_prediction_free(&client->prediction);
     vx_block_types *types = client->world->types;
@@ -264,6 +265,7 @@ bool vx_client_next_actor(const vx_client *client, size_t *cursor, vx_client_act
         const vx_seen_actor *seen = client->actors.by_handle.items[(*cursor)++];
         if (seen) {
             *actor = vx_actors_describe(&client->actors, seen, client->now_ms);
+            vx_client_name_animation(client, actor);
             return true;
         }
     }

@@ -50,6 +50,7 @@ typedef enum vx_client_event_kind {
     VX_EVENT_PROPERTY,    /* actor, name and text, as for vx_client_property */
     VX_EVENT_SOUND,       /* name (its identifier), sound, actor (which it follows, or 0) */
     VX_EVENT_SOUND_STOP,  /* sound, of which only the handle is set */
+    VX_EVENT_ANIMATION,   /* actor, name (the state that it has entered), text (its model) */
 } vx_client_event_kind;
 
 typedef struct vx_client_sound {
@@ -185,6 +186,11 @@ typedef struct vx_client_actor {
     float look[3];
     int32_t up[3];
     bool grounded;
+    const char *model, *animation; /* the latter is the state; empty if there is none */
+    /* What vx_model_pose takes, for hosts built with the engine's headers. It lasts as the strings
+     * do. */
+    const struct vx_playback *playback;
+    double tick;
 } vx_client_actor;
 
 /* Set `cursor` to 0, and call until it returns false. */

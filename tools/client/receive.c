@@ -44,6 +44,8 @@ static vx_err on_actor_enter(vx_client *client, const vx_packet *packet) {
     VX_TRY(vx_actors_enter(&client->actors, &packet->actor_enter));
     vx_properties_watch(&client->properties, packet->actor_enter.id);
     announce_actor(client, VX_EVENT_ACTOR_ENTER, packet->actor_enter.handle);
+    vx_client_announce_animation(client,
+                                 client->actors.by_handle.items[packet->actor_enter.handle]);
     return VX_OK;
 }
 
@@ -63,6 +65,8 @@ static vx_err on_snapshot(vx_client *client, const vx_packet *packet) {
         return VX_OK;
     VX_TRY(vx_actors_apply(&client->actors, snapshot, client->now_ms,
                            &client->stats.snapshot_entries));
+    if (client->actors.states_changed)
+        vx_client_announce_animations(client);
     client->stats.snapshots++;
     client->stats.snapshots_incomplete += client->actors.understood != snapshot->number;
     return VX_OK;
@@ -90,6 +94,7 @@ static const struct {
     [VX_PACKET_ACTOR_ENTER] = {on_actor_enter, false},
     [VX_PACKET_ACTOR_LEAVE] = {on_actor_leave, false},
     [VX_PACKET_PROPERTY] = {vx_client_on_property, false},
+    [VX_PACKET_MODEL] = {vx_client_on_model, false},
     [VX_PACKET_SELF] = {vx_client_on_self, false},
     [VX_PACKET_SNAPSHOT] = {on_snapshot, false},
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/actors.h"
+#include "client/animation.h"
 #include "client/client.h"
 #include "client/pace.h"
 #include "client/prediction.h"
@@ -45,6 +46,7 @@ struct vx_client {
     vx_world *world;
     vx_view_packet view;
     vx_actors actors;
+    vx_client_models models;
     vx_map properties;
     bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
     vx_requests requests;

@@ -43,6 +43,7 @@ void vx_level_destroy(vx_level *level) {
         vx_actor_grid_free(&level->grids[grid]);
     VX_EACH (page, &level->pages)
         free(*page);
+    vx_array_free(&level->models);
     vx_array_free(&level->pages);
     vx_array_free(&level->actors);
     vx_array_free(&level->free_slots);

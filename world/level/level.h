@@ -67,6 +67,9 @@ struct vx_level {
     vx_component_store stores[VX_MAX_COMPONENT_TYPES];
     vx_level_watcher watcher;
     vx_trigger_listener trigger_listener;
+    VX_ARRAY(const struct vx_model *) models; /* those that animators use, by number - 1 */
+    /* Optional: the host hears of each frame event, with the level locked. */
+    void (*on_animation_event)(vx_level *level, vx_actor *actor, const char *name);
 
     /* The rest is the level's own. */
     unsigned locks;

@@ -55,6 +55,15 @@ static vx_pose vary(vx_pose pose, vx_random *random) {
     }
     if (vx_random_below(random, 2))
         pose.stance = (uint8_t)vx_random_below(random, 6) | VX_STANCE_GROUNDED;
+    if (vx_random_below(random, 2)) {
+        uint8_t some = (uint8_t)vx_random_next(random), state = some % VX_MAX_STATES;
+        pose.animation = (vx_playback){VX_MAX_MODELS, 40000, 900, .now = {7, {some, 2}, state, 9}};
+        if (some % 2) {
+            pose.animation.from = (vx_frame){60000, {3, some}, .state = 4};
+            pose.animation.fade = some;
+            pose.animation.faded = 1;
+        }
+    }
     return pose;
 }
 

@@ -1,0 +1,21 @@
+#include "server/replication/models.h"
+
+#include "core/text.h"
+#include "world/animation/model.h"
+
+enum { MAX_MODELS_PER_TURN = 16 };
+
+void vx_models_send(vx_server *server, vx_connection *client) {
+    const vx_level *level = vx_server_level(server);
+    uint32_t *sent = &client->sightings.models_sent;
+    size_t end = VX_MIN(level->models.count, *sent + MAX_MODELS_PER_TURN);
+    while (*sent < end && vx_link_queued(client->link) < VX_SEND_WINDOW) {
+        const vx_model *model = level->models.items[*sent];
+        vx_writer *states = vx_server_scratch(server);
+        VX_EACH (name, &model->machine->state_names)
+            vx_write_string(states, name->text);
+        vx_model_packet packet = {.number = ++*sent, .states = vx_writer_bytes(states)};
+        vx_text_copy(packet.id, sizeof packet.id, model->id.text);
+        vx_write_model(vx_connection_outbox(client), &packet);
+    }
+}

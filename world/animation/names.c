@@ -55,6 +55,6 @@ vx_err vx_names_read(const vx_names *names, const char *what, const vx_json *nod
     const char *text = NULL;
     VX_TRY(vx_json_string(node, key, VX_ANIMATION_NAME_SIZE - 1, &text));
     if (!text)
-        return VX_OK;
+        return key ? VX_OK : vx_json_fail(node, "this must be the name of a %s", what);
     return vx_json_context(vx_json_get(node, key), vx_names_find(names, what, text, index));
 }

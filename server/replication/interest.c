@@ -88,7 +88,7 @@ static void enter(vx_server *server, vx_connection *client, uint32_t handle, vx_
     vx_sighting *sighting = &client->sightings.by_handle.items[handle];
     *sighting = (vx_sighting){.actor = vx_actor_ref_of(actor),
                               .since = client->sightings.number,
-                              .sent = *vx_pose_of(server, actor)};
+                              .sent = vx_pose_for(server, client, actor)};
     vx_writer *state = vx_server_scratch(server);
     vx_write_snapshot_entry(state, handle, &sighting->sent, NULL, 0, &(uint8_t){0});
 

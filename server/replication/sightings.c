@@ -25,7 +25,7 @@ vx_cached_pose *vx_pose_cache_entry(vx_pose_cache *cache, const vx_actor *actor)
     return &cache->by_slot.items[actor->slot];
 }
 
-const vx_pose *vx_pose_of(vx_server *server, const vx_actor *actor) {
+static const vx_pose *whole_pose(vx_server *server, const vx_actor *actor) {
     vx_cached_pose *cached = vx_pose_cache_entry(&server->replication.poses, actor);
     if (cached->id == actor->id && cached->tick == vx_server_tick(server))
         return &cached->pose;
@@ -41,6 +41,13 @@ const vx_pose *vx_pose_of(vx_server *server, const vx_actor *actor) {
     const vx_animator *animator = vx_animator_of(vx_server_level(server), actor);
     cached->pose.animation = animator ? animator->runner.playback : (vx_playback){0};
     return &cached->pose;
+}
+
+vx_pose vx_pose_for(vx_server *server, const vx_connection *client, const vx_actor *actor) {
+    vx_pose pose = *whole_pose(server, actor);
+    if (!(client->features & VX_FEATURE_ANIMATION))
+        pose.animation = (vx_playback){0};
+    return pose;
 }
 
 void vx_sightings_free(vx_sightings *sightings) {
@@ -77,20 +84,20 @@ static bool add_entry(draft *snapshot, uint32_t handle) {
     const vx_actor *actor = vx_actor_deref(sighting->actor);
     if (!actor || sighting->sent_in == sightings->number)
         return true;
-    const vx_pose *pose = vx_pose_of(snapshot->server, actor);
-    if (!has_news(snapshot, sighting, pose))
+    vx_pose pose = vx_pose_for(snapshot->server, snapshot->client, actor);
+    if (!has_news(snapshot, sighting, &pose))
         return true;
 
     uint32_t age = sightings->number - sighting->baseline_in;
     if (!sighting->baseline_in || age > VX_MAX_BASELINE_AGE)
         age = 0;
-    vx_write_snapshot_entry(snapshot->entries, handle, pose, age ? &sighting->baseline : NULL,
+    vx_write_snapshot_entry(snapshot->entries, handle, &pose, age ? &sighting->baseline : NULL,
                             (uint8_t)age, &snapshot->last_age);
     sighting->sent_in = sightings->number;
     if (snapshot->client->features & VX_FEATURE_DELTAS) {
         if (!sightings->log)
             sightings->log = vx_alloc(VX_SENT_POSES, sizeof *sightings->log);
-        sightings->log[sightings->logged++ % VX_SENT_POSES] = (vx_sent_pose){handle, *pose};
+        sightings->log[sightings->logged++ % VX_SENT_POSES] = (vx_sent_pose){handle, pose};
     }
     return true;
 }
@@ -111,7 +118,8 @@ static void add_entries(draft *snapshot) {
 
 void vx_sightings_send(vx_server *server, vx_connection *client, const vx_actor *viewer) {
     vx_sightings *sightings = &client->sightings;
-    vx_models_send(server, client);
+    if (client->features & VX_FEATURE_ANIMATION)
+        vx_models_send(server, client);
     if (sightings->number % SNAPSHOTS_PER_SURVEY == 0)
         vx_interest_survey(server, client, viewer);
 

@@ -68,7 +68,8 @@ typedef struct vx_pose_cache {
 
 void vx_pose_cache_free(vx_pose_cache *cache);
 vx_cached_pose *vx_pose_cache_entry(vx_pose_cache *cache, const vx_actor *actor);
-const vx_pose *vx_pose_of(vx_server *server, const vx_actor *actor);
+/* With only the parts that the client has asked for. */
+vx_pose vx_pose_for(vx_server *server, const struct vx_connection *client, const vx_actor *actor);
 
 void vx_sightings_free(vx_sightings *sightings);
 /* Writes the next snapshot, and who has entered or left. */

@@ -87,9 +87,9 @@ def test_a_pause_holds_the_pose_and_commands_choose_the_state(lab, daemon):
 
 
 @pytest.mark.parametrize("files, words", [
-    ({"model": {**DOOR, "parts": {"leaf": {"parent": "frame"}}}}, ["door.json:1", "frame"]),
-    ({"model": {**DOOR, "clips": {"shut": {"duration": 1}}}}, ["door.json", 'no clip "wide"']),
-    ({"machine": {**HINGE, "start": "slam"}}, ["hinge.json:1", 'no state "slam"']),
+    ({"model": dict(DOOR, parts={"leaf": {"parent": "frame"}})}, ["door.json:1", "frame"]),
+    ({"model": dict(DOOR, clips={"shut": {"duration": 1}})}, ["door.json", 'no clip "wide"']),
+    ({"machine": dict(HINGE, start="slam")}, ["hinge.json:1", 'no state "slam"']),
 ])
 def test_a_bad_model_or_animation_is_refused_with_its_file_and_cause(lab, files, words):
     install_door(lab, **files)

@@ -116,7 +116,7 @@ static void count_entries(test_guest *guest, const vx_packet *packet) {
         id_of[packet->actor_enter.handle] = packet->actor_enter.id;
     if (packet->kind != VX_PACKET_SNAPSHOT)
         return;
-    assert_in_range(packet->snapshot.entries.size, 0, 900);
+    assert_in_range(packet->snapshot.entries.size, 0, 640);
     vx_reader reader = vx_reader_of(packet->snapshot.entries);
     for (vx_snapshot_entry entry = {0}; vx_reader_left(&reader);) {
         vx_read_snapshot_entry(&reader, &entry);
@@ -127,8 +127,7 @@ static void count_entries(test_guest *guest, const vx_packet *packet) {
 }
 
 TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
-    /* Without deltas every entry carries a whole pose, animation and all. */
-    test_stage *stage = stage_open("network.snapshot_bytes=900");
+    test_stage *stage = stage_open(NULL);
     test_guest *guest = guest_login(stage, NULL, "Ann");
     guest->on_packet = count_entries;
     vx_actor_ref crowd[CROWD];

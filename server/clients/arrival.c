@@ -9,14 +9,15 @@
 #include "world/components/health.h"
 #include "world/field/field.h"
 #include "world/level/prototype.h"
+#include "world/level/record.h"
 
 enum { MAX_SPAWN_ATTEMPTS = 64 };
 
-static vx_err find_player_body(vx_server *server, const vx_body **body) {
-    vx_class *type;
-    VX_TRY(vx_factory_find_class(&server->engine->factory, VX_PLAYER_CLASS, &type));
-    *body = vx_prototypes_find(&type->components, VX_BODY);
-    if (!*body || !vx_prototypes_find(&type->components, VX_CONTROLLER) || !type->transient)
+static vx_err find_player_class(vx_server *server, vx_class **type) {
+    VX_TRY(vx_factory_find_class(&server->engine->factory, VX_PLAYER_CLASS, type));
+    const vx_prototypes *components = &(*type)->components;
+    if (!vx_prototypes_find(components, VX_BODY) ||
+        !vx_prototypes_find(components, VX_CONTROLLER) || !(*type)->transient)
         return vx_fail(VX_ERR_INVALID,
                        "the class %s needs a body, a controller and \"persistent\": false",
                        VX_PLAYER_CLASS);
@@ -24,8 +25,8 @@ static vx_err find_player_body(vx_server *server, const vx_body **body) {
 }
 
 vx_err vx_arrival_check_player_class(vx_server *server) {
-    const vx_body *body;
-    return find_player_body(server, &body);
+    vx_class *type;
+    return find_player_class(server, &type);
 }
 
 static vx_pos spawn_hint(vx_server *server, const vx_connection *client) {
@@ -41,9 +42,12 @@ static vx_err find_place(vx_server *server, vx_connection *client, vx_motion *mo
     bool returning = player->actor && !client->displaced;
     vx_pos from = returning ? player->motion.position : spawn_hint(server, client);
     vx_view_move(server, &client->view, from.chunk, VX_ARRIVAL_VIEW_DISTANCE);
-    const vx_body *body;
-    VX_TRY(find_player_body(server, &body));
-    vx_physique physique = body->physique;
+    vx_class *type;
+    VX_TRY(find_player_class(server, &type));
+    vx_body body; /* the player's own, which may differ in size from the class's */
+    vx_peek_component(vx_server_level(server), type, vx_writer_bytes(&player->components), VX_BODY,
+                      &body);
+    vx_physique physique = body.physique;
     if (returning) {
         if (!vx_view_has_loaded(server, &client->view, 2) ||
             !vx_field_cell_of(server->world, from.chunk))

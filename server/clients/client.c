@@ -148,6 +148,9 @@ void vx_clients_step(vx_server *server) {
         if (client->state == VX_CONNECTION_HANDSHAKE && vx_link_handshake_due(client->link) &&
             handshakes++ < HANDSHAKES_PER_STEP)
             shake_hands(server, client);
+        if (client->state == VX_CONNECTION_PLAYING && !vx_actor_deref(client->actor))
+            vx_connection_end(server, client, VX_CLOSE_REFUSED, "removed",
+                              "your actor was destroyed; join again");
         vx_login_step(server, client);
         check_deadline(server, client);
     }

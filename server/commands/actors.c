@@ -240,7 +240,7 @@ static vx_err take_component(vx_call *call, vx_actor_ref *ref, const vx_componen
     if (!vx_component_get(level, actor, kind))
         return vx_fail(VX_ERR_NOT_FOUND, "actor %" PRIu64 " has no %s", actor->id,
                        (*type)->id.text);
-    if ((kind == VX_BODY || kind == VX_CONTROLLER) && player_of(call->server, actor))
+    if (vx_component_is_vital(actor, kind))
         return vx_fail(VX_ERR_REFUSED, "a player's %s is always there and enabled",
                        (*type)->id.text);
     *ref = vx_actor_ref_of(actor);

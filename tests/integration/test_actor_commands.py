@@ -91,3 +91,26 @@ def test_a_halted_game_freezes_actors_but_not_editing(lab, daemon):
             assert "the game is stopped" in daemon.ctl("resume", status=1)
         assert daemon.ctl("game", release) == "playing"
         daemon.wait_for(lambda: position(daemon, actor)[1] < 3, "the fall")
+
+
+def test_players_do_not_count_against_the_limit_of_actors(lab):
+    daemon = lab.daemon("--set", "world.max_actors=2")
+    join(lab, daemon, "ada")
+    actors = [daemon.ctl("spawn", "trigger", x, 0, 3) for x in (1, 2)]
+    assert "limit" in daemon.ctl("spawn", "trigger", 3, 0, 3, status=1)
+    daemon.stop()
+    again = lab.daemon("--set", "world.max_actors=2")
+    for name in ("ada", "bob"):
+        join(lab, again, name)
+    assert [position(again, actor)[0] for actor in actors] == [1, 2]
+
+
+def test_a_shrunken_player_returns_to_the_gap_that_they_left_in(lab, daemon):
+    bot = join(lab, daemon, "ada")
+    daemon.ctl("set", "ada", "body.height", 0.5)
+    daemon.ctl("setblock", 5, 1, 5, "stone")
+    daemon.ctl("teleport", "ada", 5.5, 0, 5.5)
+    bot.finish()
+    daemon.wait_for(lambda: not daemon.players(), "ada to leave")
+    join(lab, daemon, "ada")
+    assert position(daemon, "ada") == [5.5, 0, 5.5]

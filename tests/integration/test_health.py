@@ -26,3 +26,20 @@ def test_a_hit_out_of_reach_fails_the_script(lab):
     ann.send("hit bob")
     ann.finish(status=1)
     assert "not within reach and sight" in ann.log
+
+
+def test_health_lasts_through_a_rejoin_and_a_crash(lab):
+    daemon = lab.daemon("--set", "players.hit_damage=3")
+    ann, bob = lab.bot(daemon, "ann"), lab.bot(daemon, "bob")
+    ann.send("hit bob")
+    ann.finish()
+    bob.finish()
+    daemon.wait_for(lambda: not daemon.players(), "both to leave")
+    bob = lab.bot(daemon, "bob")
+    bob.send("expect-property self health.health 17")
+    bob.wait_event("step", step="expect-property", ok=True)
+    daemon.ctl("set", "bob", "health.health", 4)
+    daemon.kill()
+    bob = lab.bot(lab.daemon(), "bob")
+    bob.send("expect-property self health.health 4")
+    bob.finish()

@@ -91,8 +91,7 @@ static void measure(arena *a, int creatures, int steps) {
 static vx_err run(arena *a, vx_resources *resources, int share) {
     VX_TRY(vx_block_types_load(a->world->types, resources, "base"));
     VX_TRY(lay_floor(a->world));
-    vx_engine_def def = {
-        .world = a->world, .resources = resources, .max_actors = CREATURES + PLAYERS};
+    vx_engine_def def = {.world = a->world, .resources = resources, .max_actors = CREATURES};
     VX_TRY(vx_engine_create(&def, &a->engine));
     VX_TRY(vx_classes_load(a->engine->level, "base"));
     VX_TRY(populate(a, CREATURES / share));

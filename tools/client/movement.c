@@ -46,7 +46,8 @@ static void send_inputs(vx_client *client) {
         vx_write_ack(outbox, &(vx_ack_packet){.snapshot = client->actors.understood});
 }
 
-/* A replay that moves a real prediction is a correction, unless the server meant a jump. */
+/* A replay that moves a real prediction is a correction, unless the server meant a jump or a halt.
+ */
 static void reconcile(vx_client *client, bool expected) {
     vx_prediction *prediction = &client->prediction;
     if (!prediction->outdated)
@@ -141,11 +142,12 @@ vx_err vx_client_on_self(vx_client *client, const vx_packet *packet) {
             vx_v3_length(vx_pos_delta(prediction->confirmed.position, motion.position));
     if (catch_up(client, self->step) && !vx_prediction_record(prediction, self->step)->blind)
         client->stats.steps_checked += self->step - prediction->confirmed_step;
-    prediction->outdated |= held != prediction->held;
+    bool hold_changed = held != prediction->held;
+    prediction->outdated |= hold_changed;
     prediction->held = held;
     prediction->warps = self->warps;
     vx_prediction_confirm(prediction, self->step, &motion);
-    reconcile(client, first || warped);
+    reconcile(client, first || warped || hold_changed);
     vx_pace_hear(&client->pace, client->now_ms, self->lead);
     if (warped)
         vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_WARPED});

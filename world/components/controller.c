@@ -83,12 +83,12 @@ const vx_component_type vx_controller_type = {
     .end_play = stop_body,
 };
 
-void vx_controller_possess(vx_level *level, const vx_actor *actor, vx_inputs *inputs) {
+void vx_controller_possess(vx_level *level, vx_actor *actor, vx_inputs *inputs) {
     vx_controller *controller = vx_component_get(level, actor, VX_CONTROLLER);
     vx_body *body = vx_body_of(level, actor);
     VX_ASSERT(controller && body);
     controller->inputs = inputs;
-    body->driven = true;
+    body->driven = actor->possessed = true;
 }
 
 static void drive(vx_level *level, vx_actor *actor, vx_inputs *inputs, bool moving) {

@@ -28,6 +28,7 @@ typedef struct vx_actor {
     uint8_t warps;     /* counts teleports, and wraps */
     bool listed;       /* in the level's list and grids */
     bool persistent;   /* it unloads and returns with its chunk */
+    bool possessed;    /* a player steers it */
     uint32_t revision; /* grows with each vx_actor_changed() */
     vx_ivec3 chunk;    /* where the level has it filed; follows the position once a frame */
     vx_class *type;

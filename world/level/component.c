@@ -1,5 +1,7 @@
 #include "world/level/component.h"
 
+#include "world/components/builtin.h"
+
 #include <inttypes.h>
 
 static const vx_component_type *type_of(const vx_level *level, vx_component_kind kind) {
@@ -90,9 +92,13 @@ static vx_component_entry *entry_of(const vx_level *level, const vx_actor *actor
     return place ? &level->stores[kind].entries.items[place - 1] : NULL;
 }
 
+bool vx_component_is_vital(const vx_actor *actor, vx_component_kind kind) {
+    return actor->possessed && (kind == VX_BODY || kind == VX_CONTROLLER);
+}
+
 void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kind) {
     vx_component_entry *entry = entry_of(level, actor, kind);
-    if (!entry || entry->flags & VX_COMPONENT_DETACHED)
+    if (!entry || entry->flags & VX_COMPONENT_DETACHED || vx_component_is_vital(actor, kind))
         return;
     entry->flags |= VX_COMPONENT_DETACHED;
     vx_level_lock(level);
@@ -103,7 +109,7 @@ void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kin
 void vx_component_enable(vx_level *level, const vx_actor *actor, vx_component_kind kind,
                          bool enabled) {
     vx_component_entry *entry = entry_of(level, actor, kind);
-    if (!entry)
+    if (!entry || vx_component_is_vital(actor, kind))
         return;
     entry->flags =
         (entry->flags & ~(uint32_t)VX_COMPONENT_DISABLED) | (enabled ? 0 : VX_COMPONENT_DISABLED);

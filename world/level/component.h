@@ -36,7 +36,9 @@ vx_err vx_component_set(vx_level *level, vx_actor *actor, vx_component_kind kind
                         const vx_property *property, const vx_value *value);
 /* Lets each of the actor's components react to being used. */
 void vx_components_use(vx_level *level, vx_actor *actor, vx_actor *user);
-/* Both do nothing if the actor has none. */
+/* A player's body and controller, which are always there and enabled. */
+bool vx_component_is_vital(const vx_actor *actor, vx_component_kind kind);
+/* Both do nothing if the actor has none, or it is vital. */
 void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kind);
 void vx_component_enable(vx_level *level, const vx_actor *actor, vx_component_kind kind,
                          bool enabled);

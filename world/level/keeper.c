@@ -173,7 +173,7 @@ static vx_err check_room_and_class(const vx_keeper *keeper, const kept *item) {
     const vx_level *level = keeper->level;
     if (!vx_map_get(&level->factory->classes, vx_key_string(item->stored.class_name)))
         return vx_fail(VX_ERR_NOT_FOUND, "its class %s is missing", item->stored.class_name);
-    if (level->by_id.count >= level->max_actors)
+    if (vx_level_room(level) == 0)
         return vx_fail(VX_ERR_LIMIT, "the limit of %zu actors is reached", level->max_actors);
     return VX_OK;
 }

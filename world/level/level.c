@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "world/components/builtin.h"
 #include "world/level/component.h"
 #include "world/level/prototype.h"
 #include "world/sound/sound.h"
@@ -143,15 +144,25 @@ vx_spawn_def vx_spawn_def_at(vx_pos position) {
                           .look = vx_v3(0, 0, 1)};
 }
 
-static vx_err check_spawn(const vx_level *level, const vx_spawn_def *def) {
+static const vx_class *player_class(const vx_level *level) {
+    return vx_map_get(&level->factory->classes, vx_key_string(VX_PLAYER_CLASS));
+}
+
+size_t vx_level_room(const vx_level *level) {
+    const vx_class *players = player_class(level);
+    size_t counted = level->by_id.count - (players ? players->instances : 0);
+    return level->max_actors - VX_MIN(counted, level->max_actors);
+}
+
+static vx_err check_spawn(const vx_level *level, const vx_class *type, const vx_spawn_def *def) {
     if (!vx_pos_valid(def->motion.position))
         return vx_fail(VX_ERR_INVALID, "the position is outside the world");
     if (!vx_v3_finite(def->motion.velocity) || !vx_v3_finite(def->look) ||
         def->motion.up >= VX_SIDE_COUNT)
         return vx_fail(VX_ERR_INVALID, "the velocity, look or up side is not valid");
-    if (level->by_id.count >= level->max_actors)
+    if (vx_level_room(level) == 0 && (type != player_class(level) || level->max_actors == 0))
         return vx_fail(VX_ERR_LIMIT, "there are %zu actors already, which is the limit",
-                       level->by_id.count);
+                       level->max_actors);
     if (def->id && vx_level_find(level, def->id))
         return vx_fail(VX_ERR_EXISTS, "actor %" PRIu64 " is here already", def->id);
     return VX_OK;
@@ -170,7 +181,7 @@ vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_de
                       vx_actor_ref *spawned) {
     vx_class *type;
     VX_TRY(vx_factory_find_class(level->factory, class_name, &type));
-    VX_TRY(vx_context(check_spawn(level, def), "cannot spawn %s", type->id.text));
+    VX_TRY(vx_context(check_spawn(level, type, def), "cannot spawn %s", type->id.text));
 
     vx_actor *actor = take_slot(level);
     *actor = (vx_actor){.id = def->id ? def->id : level->next_id,

@@ -98,6 +98,9 @@ typedef struct vx_spawn_def {
 
 vx_spawn_def vx_spawn_def_at(vx_pos position);
 
+/* How many more actors fit under the cap. Players do not count, and always fit. */
+size_t vx_level_room(const vx_level *level);
+
 /* VX_ERR_LIMIT at the cap; nothing else is touched. `spawned` may be NULL. */
 vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_def *def,
                       vx_actor_ref *spawned);

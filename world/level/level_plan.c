@@ -214,7 +214,7 @@ vx_err vx_level_plan_resolve_actors(vx_level_plan *plan, vx_level *level, size_t
 }
 
 vx_err vx_level_plan_check_room(const vx_level_plan *plan, const vx_level *level) {
-    size_t room = level->max_actors - VX_MIN(level->by_id.count, level->max_actors);
+    size_t room = vx_level_room(level);
     if (plan->actors.count <= room)
         return VX_OK;
     return vx_fail(VX_ERR_LIMIT, "%s has %zu actors, and there is room for %zu more",

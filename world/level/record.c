@@ -180,6 +180,20 @@ static void prepare_component(vx_level *level, const vx_class *base, stored_comp
     vx_writer_free(&unused);
 }
 
+void vx_peek_component(vx_level *level, const vx_class *base, vx_bytes components,
+                       vx_component_kind kind, void *data) {
+    const vx_component_type *type = level->factory->component_types.items[kind];
+    vx_prototypes own = {0};
+    vx_leftovers unused = {0};
+    vx_reader reader = vx_reader_of(components);
+    for (stored_component stored; read_stored(&reader, &stored);)
+        if (type_named(level, &stored.id) == type)
+            prepare_component(level, base, stored, &own, &unused);
+    memcpy(data, vx_prototypes_open(&own, level->factory, base, kind), type->size);
+    vx_leftovers_free(&unused);
+    vx_prototypes_free(&own);
+}
+
 static void apply_flags(vx_level *level, vx_actor *actor, vx_bytes components) {
     vx_reader reader = vx_reader_of(components);
     for (stored_component stored; read_stored(&reader, &stored);) {

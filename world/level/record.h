@@ -34,3 +34,7 @@ void vx_write_actor(vx_writer *writer, const vx_level *level, const vx_actor *ac
                     const vx_leftovers *leftovers);
 /* VX_ERR_VERSION for a record from a newer release. */
 vx_err vx_read_actor(vx_bytes record, vx_saved_actor *saved);
+
+/* Fills `data` with one component as vx_actor_restore() would make it, but spawns nothing. */
+void vx_peek_component(vx_level *level, const vx_class *base, vx_bytes components,
+                       vx_component_kind kind, void *data);

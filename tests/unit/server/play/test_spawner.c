@@ -106,7 +106,7 @@ TEST(weights_share_out_the_tries_and_groups_come_together) {
 }
 
 TEST(the_caps_of_the_world_and_of_the_level_hold) {
-    const char *caps[] = {"spawner.max_in_world=5", "world.max_actors=6"};
+    const char *caps[] = {"spawner.max_in_world=5", "world.max_actors=5"};
     for (size_t i = 0; i < VX_COUNT(caps); i++) {
         test_stage *stage = open_with_player(caps[i]);
         use_rules(stage, "{\"class\": \"base:walker\", \"group\": 4}");

@@ -51,7 +51,15 @@ typedef enum vx_client_event_kind {
     VX_EVENT_SOUND,       /* name (its identifier), sound, actor (which it follows, or 0) */
     VX_EVENT_SOUND_STOP,  /* sound, of which only the handle is set */
     VX_EVENT_ANIMATION,   /* actor, name (the state that it has entered), text (its model) */
+    VX_EVENT_CONTENT,     /* content (its kind), name (its identifier): arrived, changed or gone */
 } vx_client_event_kind;
+
+typedef enum vx_content_kind {
+    VX_CONTENT_TEXTURE,   /* PNG */
+    VX_CONTENT_MODEL,     /* JSON */
+    VX_CONTENT_ANIMATION, /* JSON */
+    VX_CONTENT_SOUND,     /* WAV */
+} vx_content_kind;
 
 typedef struct vx_client_sound {
     uint64_t handle; /* unless it is 0, VX_EVENT_SOUND_STOP follows */
@@ -72,6 +80,7 @@ typedef struct vx_client_event {
     int32_t at[3];
     float distance;
     const vx_client_sound *sound;
+    vx_content_kind content;
 } vx_client_event;
 
 /* Directions are in the world's frame. */
@@ -90,6 +99,7 @@ typedef struct vx_client_def {
     const uint8_t *secret; /* VX_CLIENT_SECRET_SIZE bytes to use instead of player.key */
     uint8_t view_distance; /* chunks; 0 takes the server's */
     bool predict;          /* otherwise the player is shown where the server last had them */
+    bool content;          /* download textures, models and sounds; they are cached in `user_dir` */
     uint32_t join_timeout_ms;
     /* With neither of these the client opens a UDP socket of its own. Both must outlive it. */
     struct vx_transport *transport; /* for this client alone */
@@ -202,6 +212,23 @@ const char *vx_client_property(const vx_client *client, uint64_t actor, const ch
 /* Requests, like edits. They are judged against where the actor is being shown. */
 int vx_client_hit(vx_client *client, uint64_t actor, uint32_t *request);
 int vx_client_use(vx_client *client, uint64_t actor, uint32_t *request);
+
+/* ---- Content ---- */
+
+/* The bytes of one of the server's files, such as the texture "base:stone", or NULL while it is
+ * not here. They are untrusted, are followed by a NUL that `size` does not count, and last until
+ * the next VX_EVENT_CONTENT for that kind and identifier. */
+const uint8_t *vx_client_content(const vx_client *client, vx_content_kind kind, const char *id,
+                                 size_t *size);
+
+typedef struct vx_content_progress {
+    uint64_t bytes_wanted, bytes_had, bytes_downloaded; /* the rest of `had` was in the cache */
+    uint32_t files_wanted, files_had;
+    uint32_t files_failed; /* the server could not supply them, or they are over a limit */
+    bool complete;         /* nothing more is on its way; always so without `def.content` */
+} vx_content_progress;
+
+vx_content_progress vx_client_content_progress(const vx_client *client);
 
 /* ---- Figures ---- */
 

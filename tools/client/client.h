@@ -14,6 +14,9 @@
 extern "C" {
 #endif
 
+/* The shared library exports exactly these functions. */
+#pragma GCC visibility push(default)
+
 typedef struct vx_client vx_client;
 typedef struct vx_client_hub vx_client_hub;
 
@@ -256,6 +259,8 @@ vx_client_stats vx_client_get_stats(const vx_client *client);
 struct vx_world *vx_client_world(const vx_client *client);
 /* The exact state behind vx_client_get_player, and NULL when that is false. */
 const struct vx_motion *vx_client_motion(const vx_client *client);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,61 @@
+"""The client library as a bot's author gets it: installed, and used as docs/bots.md shows."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import BIN, PATIENCE, ROOT, Process
+
+BUILD = BIN.parent
+SECTION = (ROOT / "docs/bots.md").read_text().split("## A bot in C\n")[1].split("\n## ")[0]
+_, SOURCE, BUILD_COMMANDS = re.findall(r"```\w+\n(.*?)```", SECTION, re.S)
+
+
+def output_of(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=PATIENCE,
+                          **options).stdout
+
+
+def build_setting(name):
+    return re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
+
+
+@pytest.fixture
+def prefix(tmp_path):
+    """~/.local in a home of the test's own, installed elsewhere and moved there."""
+    output_of("cmake", "--install", BUILD, "--component", "client", "--prefix", tmp_path / "first")
+    return (tmp_path / "first").rename(tmp_path / ".local")
+
+
+def test_the_library_exports_just_what_its_header_declares(prefix):
+    library = prefix / "lib/libvoxeld-client.so"
+    symbols = output_of("nm", "--dynamic", "--defined-only", "--format=just-symbols", library)
+    header = (prefix / "include/voxeld/client.h").read_text()
+    exported = {name for name in symbols.split() if not name.startswith("_")}
+    assert exported == set(re.findall(r"\b(vx_client_\w+)\(", header))
+    linking = output_of("readelf", "--dynamic", library)
+    assert re.search(r"SONAME.*\[libvoxeld-client\.so\.\d", linking)
+    assert "SDL" not in linking
+
+
+def test_the_manuals_bot_builds_against_the_installed_library_and_plays(lab, prefix):
+    assert len(SOURCE.splitlines()) <= 30
+    home = prefix.parent
+    (home / "greeter.c").write_text(SOURCE)
+    # A library with sanitizers needs a program with the same ones.
+    sanitizers = build_setting("VX_SANITIZE")
+    compiler = f"{build_setting('CMAKE_C_COMPILER')} -Wall -Werror"
+    compiler += f" -fsanitize={sanitizers}" if sanitizers else ""
+    output_of("bash", "-ec", f'cc() {{ command {compiler} "$@"; }}\n{BUILD_COMMANDS}', cwd=home,
+              env={**os.environ, "HOME": str(home)})
+
+    daemon = lab.daemon()
+    for visitor in ("ada", "bob"):
+        greeter = lab.start(Process, home / "greeter", daemon.address, cwd=home)
+        bot = lab.bot(daemon, visitor)
+        bot.wait_event("chat", sender="greeter", text="Welcome!")
+        bot.send("say bye")
+        greeter.wait()
+        bot.finish()

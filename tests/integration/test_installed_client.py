@@ -19,7 +19,7 @@ def output_of(*command, **options):
 
 
 def build_setting(name):
-    return re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
+    return re.findall(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)[0]
 
 
 @pytest.fixture

@@ -236,6 +236,32 @@ vx_err vx_vfs_read(const vx_vfs *vfs, const char *path, size_t max_size, vx_file
     return err;
 }
 
+static vx_err read_located_part(const char *full, const char *name, uint64_t offset, void *out,
+                                size_t size) {
+    PHYSFS_File *handle = PHYSFS_openRead(full);
+    bool whole = handle && PHYSFS_seek(handle, offset) &&
+                 PHYSFS_readBytes(handle, out, size) == (PHYSFS_sint64)size;
+    if (handle)
+        PHYSFS_close(handle);
+    return whole ? VX_OK
+                 : vx_fail(VX_ERR_IO, "cannot read %zu bytes at %llu of %s", size,
+                           (unsigned long long)offset, name);
+}
+
+vx_err vx_vfs_read_part(const vx_vfs *vfs, const char *path, uint64_t offset, void *out,
+                        size_t size) {
+    VX_TRY(check_path(path));
+    char *full = tree_path(vfs, path), *name = NULL;
+    pthread_rwlock_rdlock(&tree_lock);
+    vx_err err = locate(vfs, path, full, &name);
+    if (!err)
+        err = read_located_part(full, name, offset, out, size);
+    pthread_rwlock_unlock(&tree_lock);
+    free(name);
+    free(full);
+    return err;
+}
+
 vx_err vx_vfs_write(vx_vfs *vfs, const char *path, vx_bytes content) {
     VX_TRY(check_path(path));
     if (!vfs->user_dir)

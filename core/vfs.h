@@ -35,6 +35,9 @@ bool vx_vfs_exists(const vx_vfs *vfs, const char *path);
 bool vx_vfs_in_user_dir(const vx_vfs *vfs, const char *path);
 /* VX_ERR_NOT_FOUND if it is missing, VX_ERR_LIMIT if it is over `max_size`. */
 vx_err vx_vfs_read(const vx_vfs *vfs, const char *path, size_t max_size, vx_file *file);
+/* Exactly `size` bytes from `offset` on. */
+vx_err vx_vfs_read_part(const vx_vfs *vfs, const char *path, uint64_t offset, void *out,
+                        size_t size);
 /* Atomically, into the user directory, making the folders on the way. */
 vx_err vx_vfs_write(vx_vfs *vfs, const char *path, vx_bytes content);
 /* What all mounts have in the folder. A missing folder is empty. */

@@ -14,6 +14,8 @@
     P(SAY, say, 6, CLIENT, MAIN, "Says something to everyone.") \
     P(HIT, hit, 7, CLIENT, MAIN, "Asks to hit an actor. The answer is a `verdict`.") \
     P(USE, use, 8, CLIENT, MAIN, "Asks to use an actor. The answer is a `verdict`.") \
+    P(FETCH, fetch, 9, CLIENT, MAIN, "Asks for files that `content` has listed. They come as `piece`s, in the order asked.") \
+    P(HELD_TYPES, held_types, 10, CLIENT, MAIN, "Optional, just before `login`: the block types kept from an earlier visit. See `type_table`.") \
     P(GOODBYE, goodbye, 32, SERVER, MAIN, "Refuses a login or ends a visit. The server then disconnects.") \
     P(JOIN, join, 33, SERVER, MAIN, "Accepts a login. Inputs are numbered from `tick` + 1.") \
     P(BLOCK_TYPE, block_type, 34, SERVER, MAIN, "Defines a block type, before any chunk that holds it.") \
@@ -30,6 +32,10 @@
     P(ACTOR_LEAVE, actor_leave, 45, SERVER, MAIN, "An actor is out of view or gone.") \
     P(PROPERTY, property, 48, SERVER, MAIN, "A property of the player or of an actor in view, when it is first seen and on change.") \
     P(MODEL, model, 53, SERVER, MAIN, "Names a model and its states, for the animation part of snapshot entries, which may come first.") \
+    P(CONTENT, content, 56, SERVER, BULK, "Lists a file that the server offers, or a change to one. It may overtake `join`.") \
+    P(CONTENT_LISTED, content_listed, 57, SERVER, BULK, "Ends a run of `content`: the client now knows of every file. More follow if a mod changes.") \
+    P(PIECE, piece, 58, SERVER, BULK, "The next part of the oldest unanswered file of a `fetch`. The file is whole at its listed size; check its hash then.") \
+    P(TYPE_TABLE, type_table, 59, SERVER, MAIN, "Follows the `block_type`s of a join, or stands for them. Only with the content feature.") \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \
@@ -66,6 +72,24 @@
     F(TEXT, component, 95, "Such as `base:health`. If empty, forget the actor's properties: all that remain follow.") \
     F(TEXT, name, 47, "Such as `max_health`.") \
     F(BLOB, value, 8192, "A typed value.")
+#define VX_FIELDS_FETCH(F) \
+    F(BLOB, hashes, 1024, "1 to 32 hashes of 32 bytes, end to end. At most 32 files may be unanswered at a time.")
+#define VX_FIELDS_HELD_TYPES(F) \
+    F(BLOB, hash, 32, "As in `type_table`.")
+#define VX_FIELDS_CONTENT(F) \
+    F(U8, kind, 255, "0 texture (PNG), 1 model (JSON), 2 animation (JSON), 3 sound (WAV). Skip other kinds.") \
+    F(TEXT, id, 95, "Such as `base:stone`. It replaces an earlier file of this kind and identifier.") \
+    F(U32, size, UINT32_MAX, "Bytes.") \
+    F(BLOB, hash, 32, "The file's SHA-256. Empty if the file has been removed.")
+#define VX_FIELDS_CONTENT_LISTED(F) \
+    F(U32, revision, UINT32_MAX, "Greater each time on one connection.")
+#define VX_FIELDS_PIECE(F) \
+    F(BLOB, hash, 32, "Which file.") \
+    F(U32, offset, UINT32_MAX, "How many of its bytes came before.") \
+    F(BLOB, data, 16384, "If empty, the server cannot supply the file, and this ends its answer.")
+#define VX_FIELDS_TYPE_TABLE(F) \
+    F(BLOB, hash, 32, "SHA-256 of the table: each type's `description` as a blob, in the order of their numbers.") \
+    F(BOOL, held, 1, "It is the table of `held_types`, so no `block_type` was sent: define the types from it.")
 #define VX_FIELDS_GOODBYE(F) \
     F(TEXT, cause, 32, "A stable word for programs.") \
     F(TEXT, reason, VX_MAX_NOTICE, "A sentence for the player.")

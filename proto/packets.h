@@ -21,6 +21,7 @@ typedef enum vx_feature {
     VX_FEATURE_DELTAS = 1 << 0,     /* sends `ack`, and gets snapshot entries with baselines */
     VX_FEATURE_PREDICTION = 1 << 1, /* gets `field` */
     VX_FEATURE_ANIMATION = 1 << 2,  /* gets `model`, and the animation part of snapshot entries */
+    VX_FEATURE_CONTENT = 1 << 3,    /* gets `content` and `type_table`, and may `fetch` */
 } vx_feature;
 
 enum { VX_BUTTON_JUMP = 1 << 0 };

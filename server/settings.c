@@ -80,6 +80,8 @@ static const vx_setting table[] = {
 
     {"network.terrain_bytes_per_second", INT(1000, 16000000), .initial = "500000", .live = true,
      .help = "Most terrain sent to one player, and as much again in changed fields"},
+    {"network.content_bytes_per_second", INT(1000, 1000000), .initial = "1000000", .live = true,
+     .help = "Most textures, models and sounds sent to one player"},
     {"network.snapshot_bytes", INT(256, 1200), .initial = "640", .live = true,
      .help = "Most news of other actors in one snapshot. There are 31.25 snapshots a second"},
     {"network.connections_per_address", INT(1, 4000), .initial = "16",
@@ -107,6 +109,7 @@ vx_settings vx_settings_bind(const vx_config *config) {
         .idle_timeout_s = vx_config_int(config, "players.idle_timeout_seconds"),
         .spawn_spots = vx_config_int(config, "world.spawn_spots"),
         .terrain_bytes_per_s = vx_config_int(config, "network.terrain_bytes_per_second"),
+        .content_bytes_per_s = vx_config_int(config, "network.content_bytes_per_second"),
         .snapshot_bytes = vx_config_int(config, "network.snapshot_bytes"),
         .reach = vx_config_float(config, "players.reach"),
         .touch_reach = vx_config_float(config, "players.touch_reach"),

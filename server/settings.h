@@ -10,7 +10,7 @@ vx_config *vx_server_config_create(void) VX_ALLOCATES;
 typedef struct vx_settings {
     const char *motd;
     const int64_t *max_players, *view_distance, *idle_timeout_s, *spawn_spots;
-    const int64_t *terrain_bytes_per_s, *snapshot_bytes;
+    const int64_t *terrain_bytes_per_s, *content_bytes_per_s, *snapshot_bytes;
     const double *reach, *touch_reach, *hit_damage;
     const bool *pvp;
     const int64_t *edits_per_s, *chat_per_minute;

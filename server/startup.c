@@ -120,6 +120,8 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     VX_TRY(vx_mods_load_blocks(&server->mods, server->types, server->resources));
     VX_TRY(start_terrain(server));
     VX_TRY(start_engine(server, engine));
+    for (size_t i = 0; i < server->mods.all.count; i++)
+        VX_TRY(vx_content_rescan(server, server->mods.names[i]));
     server->clients.by_peer = vx_alloc(def->transport->peer_slots, sizeof(vx_connection *));
     return VX_OK;
 }
@@ -128,6 +130,7 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
     vx_keeper_destroy(server->keeper);
     vx_engine_destroy(server->engine);
     vx_clients_free(&server->clients);
+    vx_catalogue_free(server);
     vx_rewind_free(&server->rewind);
     vx_replication_free(&server->replication);
     if (server->loader)

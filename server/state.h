@@ -5,6 +5,7 @@
 #include "proto/keys.h"
 #include "server/clients/client.h"
 #include "server/clients/rewind.h"
+#include "server/content/catalogue.h"
 #include "server/mods.h"
 #include "server/replication/replication.h"
 #include "server/saving.h"
@@ -25,6 +26,7 @@ struct vx_server {
 
     vx_resources *resources;
     vx_mods mods;
+    vx_catalogue catalogue;
     vx_block_types *types;
     vx_world *world;
     vx_save *save;

@@ -4,6 +4,7 @@
 #include "proto/link.h"
 #include "proto/packets.h"
 #include "server/clients/allowance.h"
+#include "server/content/download.h"
 #include "server/replication/hearing.h"
 #include "server/replication/sightings.h"
 #include "server/replication/view.h"
@@ -73,6 +74,7 @@ typedef struct vx_connection {
     vx_view view;
     vx_sightings sightings;
     vx_hearing hearing;
+    vx_download download;
     vx_physique sent_physique;
     uint32_t sent_revision; /* of the player's own properties */
 } vx_connection;

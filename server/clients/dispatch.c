@@ -35,6 +35,8 @@ static const struct {
     vx_err (*handle)(vx_server *server, vx_connection *client, const vx_packet *packet);
 } rules[VX_PACKET_KINDS] = {
     [VX_PACKET_LOGIN] = {VX_CONNECTION_SECURE, vx_on_login},
+    [VX_PACKET_HELD_TYPES] = {VX_CONNECTION_SECURE, vx_on_held_types},
+    [VX_PACKET_FETCH] = {VX_CONNECTION_PLAYING, vx_on_fetch},
     [VX_PACKET_INPUT] = {VX_CONNECTION_PLAYING, on_input},
     [VX_PACKET_ACK] = {VX_CONNECTION_PLAYING, on_ack},
     [VX_PACKET_PLACE] = {VX_CONNECTION_PLAYING, vx_on_place},

@@ -35,8 +35,8 @@ vx_err vx_on_login(vx_server *server, vx_connection *client, const vx_packet *pa
         return VX_OK;
     }
     vx_text_copy(client->player.name, sizeof client->player.name, login->name);
-    client->features =
-        login->features & (VX_FEATURE_DELTAS | VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION);
+    client->features = login->features & (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT |
+                                          VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION);
     client->wanted_view_distance = login->view_distance;
     client->state = VX_CONNECTION_LOOKUP;
     return VX_OK;
@@ -161,6 +161,7 @@ void vx_login_leave(vx_server *server, vx_connection *client) {
     *spent_by(server, client) =
         (vx_spent_allowances){client->player.number, client->edit_rate, client->chat_rate};
     vx_view_close(server, &client->view);
+    vx_download_stop(server, &client->download);
     vx_actor *actor = vx_actor_deref(client->actor);
     if (actor) {
         vx_player_save(server, client);

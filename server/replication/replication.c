@@ -47,12 +47,7 @@ static void send_physique(vx_connection *client, const vx_body *body) {
 }
 
 void vx_replication_greet(vx_server *server, vx_connection *client) {
-    for (uint32_t number = 0; number < server->types->all.count; number++) {
-        vx_writer *description = vx_server_scratch(server);
-        vx_block_type_write(description, server->types->all.items[number]);
-        vx_write_block_type(vx_connection_outbox(client),
-                            &(vx_block_type_packet){number, vx_writer_bytes(description)});
-    }
+    vx_download_send_types(server, client);
     send_physique(client, vx_body_of(vx_server_level(server), client->actor.actor));
     follow(server, client, client->actor.actor, true);
 }
@@ -110,6 +105,7 @@ static void serve(vx_server *server, vx_connection *client, const vx_actor *acto
         vx_properties_send(server, client, actor, &client->sent_revision);
         vx_sightings_send(server, client, actor);
         send_self(server, client, actor, body);
+        vx_download_send(server, client);
     }
     vx_hearing_send(server, client, actor->motion.position, its_turn);
     if (its_turn)

@@ -78,6 +78,8 @@ int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **clie
     made->prediction.world = made->world;
     made->prediction.physique = vx_player_physique();
     vx_err err = load_keys(made, def);
+    if (!err && def->content)
+        vx_content_start(&made->content, def->user_dir);
     if (!err)
         err = start_connecting(made, def);
     if (err) {
@@ -108,6 +110,7 @@ void vx_client_destroy(vx_client *client) {
             vx_array_swap_remove(&hub->clients, i);
     if (client->owns_hub)
         vx_client_hub_destroy(hub);
+    vx_content_free(&client->content);
     vx_actors_free(&client->actors);
     vx_array_free(&client->models);
     vx_properties_free(&client->properties);
@@ -186,6 +189,10 @@ static void log_in(vx_client *client) {
                              .view_distance = client->def.view_distance};
     if (client->def.predict)
         login.features |= VX_FEATURE_PREDICTION;
+    if (client->def.content) {
+        login.features |= VX_FEATURE_CONTENT;
+        vx_type_table_offer(client);
+    }
     vx_text_copy(login.name, sizeof login.name, client->name);
     vx_write_login(vx_client_outbox(client), &login);
     client->phase = VX_CLIENT_LOGGING_IN;
@@ -230,6 +237,7 @@ void vx_client_advance(vx_client *client) {
     }
     if (client->phase == VX_CLIENT_ARRIVING || client->phase == VX_CLIENT_PLAYING)
         vx_client_take_steps(client);
+    vx_content_advance(client);
     flush(client);
 }
 

@@ -4,6 +4,7 @@
 #include "client/actors.h"
 #include "client/animation.h"
 #include "client/client.h"
+#include "client/content.h"
 #include "client/pace.h"
 #include "client/prediction.h"
 #include "client/properties.h"
@@ -50,6 +51,7 @@ struct vx_client {
     vx_map properties;
     bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
     vx_requests requests;
+    vx_content content;
     vx_client_stats stats;
 };
 

@@ -44,6 +44,7 @@ static void install(vx_client *client, vx_ivec3 at, vx_voxels voxels, uint64_t a
 }
 
 vx_err vx_client_on_block_type(vx_client *client, const vx_packet *packet) {
+    vx_type_table_note(client, packet->block_type.description);
     return vx_block_types_read(client->world->types, packet->block_type.number,
                                packet->block_type.description);
 }

@@ -1,0 +1,39 @@
+/* The mods' textures, models, animations and sounds, by name and by hash. It holds none of their
+ * bytes. Main thread. */
+#pragma once
+
+#include "core/resource.h"
+#include "proto/content.h"
+
+typedef struct vx_server vx_server;
+
+typedef struct vx_content_file {
+    vx_file_kind kind;
+    vx_id id;
+    char *path; /* in the virtual filesystem; NULL once it is removed */
+    uint32_t size;
+    vx_hash hash;
+    uint32_t revision; /* the catalogue's, when this last changed */
+} vx_content_file;
+
+/* All zeroes is empty. */
+typedef struct vx_catalogue {
+    VX_ARRAY(vx_content_file *) files; /* only grows, so that an index is a place in a listing */
+    vx_map by_name, by_hash;
+    uint32_t revision;
+    VX_ARRAY(struct vx_scan *) scans; /* under way */
+    uint32_t downloaders;             /* connections that wait for a file */
+} vx_catalogue;
+
+/* Reads and hashes the mod's files on the pool. Clients then hear of each that is new, changed or
+ * gone; all are gone if the mod is no longer mounted. A file that cannot be offered is logged and
+ * left out. It fails only if the pool is full. */
+vx_err vx_content_rescan(vx_server *server, const char *mod);
+void vx_catalogue_free(vx_server *server);
+
+/* NULL if no file has that hash now. */
+const vx_content_file *vx_catalogue_find(const vx_catalogue *catalogue, const vx_hash *hash);
+
+/* vx_vfs_walk() over one kind of a mod's files. Any thread. */
+vx_err vx_content_walk(const vx_vfs *vfs, const char *mod, vx_file_kind kind, vx_vfs_visitor *visit,
+                       void *user);

@@ -177,6 +177,8 @@ typedef enum vx_request_fate {
 const char *vx_client_block(const vx_client *client, const int32_t at[3], unsigned *orientation);
 /* The block's light, from 0 to 15, or -1 while a chunk within 14 blocks of it is not held. */
 int vx_client_light(vx_client *client, const int32_t at[3]);
+/* The server sends the chunks within the returned distance of the chunk `centre`. 0 at first. */
+int vx_client_view(const vx_client *client, int32_t centre[3]);
 /* The world changes only when the server accepts. `request` may be NULL. */
 int vx_client_place(vx_client *client, const int32_t at[3], const char *id, unsigned orientation,
                     uint32_t *request);

@@ -137,6 +137,11 @@ int vx_client_light(vx_client *client, const int32_t at[3]) {
     return vx_light_is_known(client->world, block) ? vx_light_at(client->world, block) : -1;
 }
 
+int vx_client_view(const vx_client *client, int32_t centre[3]) {
+    memcpy(centre, client->view.centre.v, sizeof client->view.centre.v);
+    return client->view.distance;
+}
+
 vx_world *vx_client_world(const vx_client *client) {
     return client->world;
 }

@@ -6,3 +6,5 @@ if(NOT VX_VIEW OR NOT view_needs_FOUND)
 endif()
 
 vx_library(view USES vx_client vx_server PACKAGES sdl2 spng)
+add_executable(voxel-view main.c)
+target_link_libraries(voxel-view PRIVATE vx_view)

@@ -1,0 +1,214 @@
+#include "view/game.h"
+
+#include <uv.h>
+
+#include "core/log.h"
+#include "view/hud/hud.h"
+
+enum {
+    MAX_MESHING_THREADS = 4,
+    STALL_MS = 60000, /* of loading with no progress at all */
+    GOODBYE_MS = 500,
+};
+
+static uint64_t clock_ms(void) {
+    return uv_hrtime() / 1000000;
+}
+
+void vx_game_notice(vx_game *game, const char *text) {
+    vx_chat_log_add(&game->chat, "", text, game->now_ms);
+}
+
+static void on_event(void *user, vx_client *client, const vx_client_event *event) {
+    (void)client;
+    vx_game *game = user;
+    vx_scene_on_event(game->scene, event);
+    vx_audio_event(game->audio, event);
+    if (event->kind == VX_EVENT_CHAT)
+        vx_chat_log_add(&game->chat, event->name, event->text, game->now_ms);
+    else if ((event->kind == VX_EVENT_JOINED || event->kind == VX_EVENT_REFUSED) && *event->text)
+        vx_game_notice(game, event->text);
+}
+
+static vx_err connect_client(vx_game *game) {
+    const vx_view_options *options = game->options;
+    vx_client_def def = vx_client_def_default();
+    def.server = options->server;
+    def.transport = game->standalone.client_end;
+    def.name = options->prefs.name;
+    def.user_dir = options->user_dir;
+    def.view_distance = (uint8_t)options->prefs.view_distance;
+    def.join_timeout_ms = (uint32_t)(options->timeout * 1000);
+    def.content = true;
+    def.on_event = on_event;
+    def.user = game;
+    game->now_ms = game->progress_ms = clock_ms();
+    return (vx_err)vx_client_create(&def, game->now_ms, &game->client);
+}
+
+vx_err vx_game_start(vx_game *game, const vx_view_options *options, bool windowed) {
+    game->options = options;
+    game->windowed = windowed;
+    game->show_hud = options->hud;
+    game->show_overlay = true;
+    vx_canvas_resize(&game->canvas, options->prefs.width, options->prefs.height);
+    if (!options->server)
+        VX_TRY(vx_standalone_start(&game->standalone, options->args, options->user_dir));
+    unsigned spare_cores = uv_available_parallelism() - 1;
+    VX_TRY(vx_pool_create(VX_CLAMP(spare_cores, 1U, MAX_MESHING_THREADS), &game->pool));
+    VX_TRY(connect_client(game));
+    game->scene = vx_scene_create(game->client, game->pool);
+    vx_audio_def audio = {.client = game->client,
+                          .play = windowed && options->prefs.sound,
+                          .record_path = options->record_audio};
+    return audio.play || audio.record_path ? vx_audio_open(&audio, &game->audio) : VX_OK;
+}
+
+static void exchange(vx_game *game) {
+    if (game->standalone.server)
+        vx_standalone_advance(&game->standalone);
+    game->now_ms = clock_ms();
+    vx_client_update(game->client, game->now_ms);
+}
+
+static void leave(vx_game *game) {
+    vx_client_leave(game->client);
+    for (uint64_t end_ms = clock_ms() + GOODBYE_MS;
+         !vx_client_has_left(game->client) && game->now_ms < end_ms; uv_sleep(2))
+        exchange(game);
+}
+
+/* Keeps the first failure and its message. */
+static void keep_first(vx_err *first, char **message, vx_err err) {
+    if (err && *first) {
+        vx_log_error("%s", vx_error_message());
+    } else if (err) {
+        *first = err;
+        *message = vx_copy_string(vx_error_message());
+    }
+}
+
+vx_err vx_game_stop(vx_game *game, vx_err err) {
+    vx_err first = VX_OK;
+    char *message = NULL;
+    keep_first(&first, &message, err);
+    keep_first(&first, &message, vx_audio_close(game->audio));
+    game->audio = NULL;
+    if (game->client)
+        leave(game);
+    vx_scene_destroy(game->scene);
+    vx_client_destroy(game->client);
+    if (game->pool)
+        vx_pool_destroy(game->pool);
+    keep_first(&first, &message, vx_standalone_stop(&game->standalone));
+    vx_hand_free(&game->hand);
+    vx_canvas_free(&game->canvas);
+    if (message)
+        vx_error_set("%s", message);
+    free(message);
+    return first;
+}
+
+static vx_loading partway(const char *task, uint64_t done, uint64_t total) {
+    return (vx_loading){task, total ? (float)done / (float)total : 0, done};
+}
+
+vx_loading vx_game_loading(const vx_game *game) {
+    vx_client_phase phase = vx_client_phase_of(game->client);
+    if (phase < VX_CLIENT_ARRIVING)
+        return partway(game->options->server ? "Joining the server" : "Opening the world", 0, 0);
+    vx_content_progress content = vx_client_content_progress(game->client);
+    if (!content.complete)
+        return partway("Fetching textures and sounds", content.bytes_had, content.bytes_wanted);
+    /* In a window, a server's far chunks may arrive during play. */
+    bool needs_all = !game->windowed || !game->options->server;
+    vx_scene_progress chunks = vx_scene_progress_of(game->scene);
+    if (phase != VX_CLIENT_PLAYING || (needs_all && chunks.meshed < chunks.wanted))
+        return partway("Loading the world", chunks.meshed, chunks.wanted);
+    return partway(NULL, 1, 1);
+}
+
+static vx_err watch_loading(vx_game *game) {
+    vx_loading loading = vx_game_loading(game);
+    if (!loading.task) {
+        game->loaded_ms = game->now_ms;
+        if (vx_v3_length(game->options->look) > 0)
+            vx_head_look(&game->head, game->options->look);
+        vx_log_info("playing as %s", game->options->prefs.name);
+        for (size_t i = 0; i < VX_CHAT_LINES; i++)
+            game->chat.lines[i].at_ms = game->now_ms;
+    } else if (loading.mark != game->progress_mark ||
+               vx_client_phase_of(game->client) < VX_CLIENT_ARRIVING) {
+        game->progress_mark = loading.mark;
+        game->progress_ms = game->now_ms;
+    } else if (game->now_ms - game->progress_ms > STALL_MS) {
+        return vx_fail(VX_ERR_TIMEOUT, "%s: nothing has arrived for %d s", loading.task,
+                       STALL_MS / 1000);
+    }
+    return VX_OK;
+}
+
+static float number_of(const vx_game *game, uint64_t actor, const char *property) {
+    const char *json = vx_client_property(game->client, actor, property);
+    return json ? strtof(json, NULL) : 0;
+}
+
+static void follow_player(vx_game *game, float seconds) {
+    vx_client_player player;
+    if (!vx_client_get_player(game->client, &player))
+        return;
+    if (!game->loaded_ms)
+        game->head = (vx_head){0}; /* the field may not have arrived before */
+    float ahead = (float)vx_client_idle_ms(game->client, game->now_ms) / 1000;
+    vx_head_follow(&game->head, &player, ahead, seconds);
+    float health = number_of(game, player.actor, "base:health.health");
+    if (health < game->health && game->loaded_ms)
+        game->hurt_ms = game->now_ms;
+    game->health = health;
+    game->max_health = number_of(game, player.actor, "base:health.max_health");
+}
+
+static void listen_from_head(vx_game *game) {
+    vx_listener listener = {.forward = vx_head_forward(&game->head),
+                            .up = vx_head_crown(&game->head)};
+    for (int axis = 0; axis < 3; axis++)
+        listener.position[axis] = vx_pos_metres(game->head.eye, axis);
+    vx_audio_update(game->audio, &listener, game->now_ms);
+}
+
+vx_err vx_game_update(vx_game *game) {
+    uint64_t before_ms = game->now_ms;
+    exchange(game);
+    if (vx_client_phase_of(game->client) == VX_CLIENT_CLOSED)
+        return vx_fail(VX_ERR_REFUSED, "%s", vx_client_close_reason(game->client));
+    follow_player(game, (float)(game->now_ms - before_ms) / 1000);
+    vx_scene_update(game->scene, game->now_ms);
+    if (!game->loaded_ms)
+        VX_TRY(watch_loading(game));
+    if (game->loaded_ms)
+        listen_from_head(game);
+    return VX_OK;
+}
+
+bool vx_game_has_played(const vx_game *game, double seconds) {
+    return game->loaded_ms && (double)(game->now_ms - game->loaded_ms) >= seconds * 1000;
+}
+
+void vx_game_draw(vx_game *game) {
+    if (!game->loaded_ms) {
+        vx_hud_draw_loading(game);
+        return;
+    }
+    vx_hand_update(&game->hand, game->client, &game->head);
+    vx_camera camera = {.eye = game->head.eye,
+                        .forward = vx_head_forward(&game->head),
+                        .up = vx_head_crown(&game->head),
+                        .fov = game->options->prefs.fov};
+    vx_scene_draw(game->scene, &game->canvas, &camera);
+    if (game->show_hud)
+        vx_hud_draw(game);
+}
+
+void vx_game_count_frame(vx_game *game, float seconds) {
+    game->frame_seconds += (seconds - game->frame_seconds) * (game->frame_seconds > 0 ? 0.1f : 1);
+}

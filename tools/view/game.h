@@ -1,0 +1,55 @@
+/* One visit to a world, with or without a window. Main thread only. */
+#pragma once
+
+#include "view/audio/audio.h"
+#include "view/hand.h"
+#include "view/hud/chat.h"
+#include "view/options.h"
+#include "view/render/scene.h"
+#include "view/standalone.h"
+
+typedef struct vx_game {
+    const vx_view_options *options;
+    vx_standalone standalone;
+    vx_client *client;
+    vx_pool *pool;
+    vx_scene *scene;
+    vx_audio *audio;
+    vx_canvas canvas;
+
+    vx_head head;
+    vx_hand hand;
+    vx_chat_log chat;
+    float health, max_health;
+    bool show_hud, show_overlay;
+    float frame_seconds; /* a running mean, or 0 before the first frame */
+
+    bool windowed;
+    uint64_t now_ms, hurt_ms;
+    uint64_t loaded_ms; /* when play began; 0 while loading */
+    uint64_t progress_ms, progress_mark;
+} vx_game;
+
+typedef struct vx_loading {
+    const char *task; /* NULL when nothing is left to wait for */
+    float share;      /* of the task, from 0 to 1 */
+    uint64_t mark;    /* changes with any progress */
+} vx_loading;
+
+/* The game must be all zeroes, and not move. Stop it whether or not this fails. */
+vx_err vx_game_start(vx_game *game, const vx_view_options *options, bool windowed);
+/* Leaves and saves. Returns the first failure, `err` included, with its own message. */
+vx_err vx_game_stop(vx_game *game, vx_err err);
+
+/* Runs the network, the server if there is one, meshing and sound. Fails with the reason once the
+ * connection has ended or loading has stalled. */
+vx_err vx_game_update(vx_game *game);
+vx_loading vx_game_loading(const vx_game *game);
+/* Whether play has lasted that long. */
+bool vx_game_has_played(const vx_game *game, double seconds);
+/* Fills the canvas. */
+void vx_game_draw(vx_game *game);
+/* Counts toward the overlay's frame rate. */
+void vx_game_count_frame(vx_game *game, float seconds);
+/* Shows a line in the chat log, to this player alone. */
+void vx_game_notice(vx_game *game, const char *text);

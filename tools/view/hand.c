@@ -1,0 +1,120 @@
+#include "view/hand.h"
+
+#include <float.h>
+
+enum { TURNS = 4 };
+
+void vx_hand_free(vx_hand *hand) {
+    vx_array_free(&hand->choices);
+}
+
+static void list_choices(vx_hand *hand, const vx_block_types *types) {
+    hand->revision = types->revision;
+    hand->choices.count = 0;
+    for (size_t number = 1; number < types->all.count; number++)
+        if ((types->flags[number] & (VX_BLOCK_PLACEABLE | VX_BLOCK_MISSING)) == VX_BLOCK_PLACEABLE)
+            vx_array_push(&hand->choices, (uint16_t)number);
+    if (hand->chosen >= hand->choices.count)
+        hand->chosen = 0;
+}
+
+/* Metres along the ray to the actor's box, or FLT_MAX. */
+static float distance_to(const vx_client_actor *actor, vx_pos eye, vx_vec3 forward) {
+    float enter = 0, leave = FLT_MAX;
+    for (int axis = 0; axis < 3; axis++) {
+        float half = (actor->up[axis] ? actor->height : actor->width) / 2;
+        float centre = (float)(actor->feet[axis] - vx_pos_metres(eye, axis)) +
+                       half * (float)actor->up[axis];
+        float speed = fabsf(forward.v[axis]) > 1e-9f ? forward.v[axis] : 1e-9f;
+        enter = fmaxf(enter, centre / speed - fabsf(half / speed));
+        leave = fminf(leave, centre / speed + fabsf(half / speed));
+    }
+    return enter < leave ? enter : FLT_MAX;
+}
+
+void vx_hand_update(vx_hand *hand, const vx_client *client, const vx_head *head) {
+    const vx_world *world = vx_client_world(client);
+    if (hand->revision != world->types->revision)
+        list_choices(hand, world->types);
+    hand->actor = 0;
+    hand->on_block = false;
+    vx_client_player player;
+    if (!head->placed || !vx_client_get_player(client, &player))
+        return;
+    vx_vec3 forward = vx_head_forward(head);
+    hand->on_block = vx_world_ray(world, head->eye, vx_v3_scale(forward, player.reach),
+                                  VX_BLOCK_SOLID | VX_BLOCK_REMOVABLE, &hand->hit) == VX_RAY_HIT;
+    float nearest = hand->on_block ? hand->hit.distance : player.reach;
+    vx_client_actor actor;
+    for (size_t cursor = 0; vx_client_next_actor(client, &cursor, &actor);) {
+        float distance = distance_to(&actor, head->eye, forward);
+        if (distance > 0 && distance < nearest) {
+            nearest = distance;
+            hand->actor = actor.id;
+            hand->on_block = false;
+        }
+    }
+}
+
+void vx_hand_scroll(vx_hand *hand, int by) {
+    int count = (int)hand->choices.count;
+    if (count)
+        hand->chosen = (size_t)(((int)hand->chosen + by % count + count) % count);
+}
+
+void vx_hand_next_page(vx_hand *hand) {
+    size_t next = (hand->chosen / VX_HAND_PAGE + 1) * VX_HAND_PAGE;
+    hand->chosen = next < hand->choices.count ? next : 0;
+}
+
+void vx_hand_choose_slot(vx_hand *hand, size_t slot) {
+    size_t wanted = hand->chosen / VX_HAND_PAGE * VX_HAND_PAGE + slot;
+    if (wanted < hand->choices.count)
+        hand->chosen = wanted;
+}
+
+void vx_hand_choose_aimed(vx_hand *hand) {
+    for (size_t i = 0; hand->on_block && i < hand->choices.count; i++)
+        if (hand->choices.items[i] == vx_block_type_number(hand->hit.block))
+            hand->chosen = i;
+}
+
+vx_err vx_hand_strike(const vx_hand *hand, vx_client *client) {
+    if (hand->actor)
+        return (vx_err)vx_client_hit(client, hand->actor, NULL);
+    return hand->on_block ? (vx_err)vx_client_remove(client, hand->hit.at.v, NULL) : VX_OK;
+}
+
+static float alignment(unsigned orientation, vx_ivec3 axis, vx_vec3 direction) {
+    return vx_v3_dot(vx_i3_to_v3(vx_orientation_apply(orientation, axis)), direction);
+}
+
+unsigned vx_orientation_facing(vx_vec3 top, vx_vec3 away) {
+    const vx_ivec3 y = vx_i3(0, 1, 0), z = vx_i3(0, 0, 1);
+    unsigned tilt = 0;
+    for (unsigned other = TURNS; other < VX_ORIENTATIONS; other += TURNS)
+        if (alignment(other, y, top) > alignment(tilt, y, top))
+            tilt = other;
+    unsigned best = tilt;
+    for (unsigned other = tilt + 1; other < tilt + TURNS; other++)
+        if (alignment(other, z, away) > alignment(best, z, away))
+            best = other;
+    return best;
+}
+
+vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head) {
+    if (hand->actor)
+        return (vx_err)vx_client_use(client, hand->actor, NULL);
+    if (!hand->on_block || hand->choices.count == 0)
+        return VX_OK;
+    const vx_block_types *types = vx_client_world(client)->types;
+    vx_ivec3 normal = vx_side_normal(hand->hit.side), at = hand->hit.at;
+    if (!(vx_block_flags(types, hand->hit.block) & VX_BLOCK_REPLACEABLE))
+        at = vx_i3_add(at, normal);
+    bool on_ceiling = vx_v3_dot(vx_i3_to_v3(normal), head->up) < -0.7f;
+    unsigned natural =
+        vx_orientation_facing(vx_v3_scale(head->up, on_ceiling ? -1 : 1), head->heading);
+    unsigned orientation = natural / TURNS * TURNS + (natural + hand->turns) % TURNS;
+    const vx_block_type *type = vx_block_type_of(types, hand->choices.items[hand->chosen]);
+    return (vx_err)vx_client_place(client, at.v, type->id.text, orientation, NULL);
+}

@@ -1,0 +1,42 @@
+/* voxel-view. */
+#include "server/daemon/signals.h"
+#include "view/headless.h"
+#include "view/window.h"
+
+static vx_err visit(const vx_view_options *options) {
+    bool windowed = !options->screenshot && !options->frames;
+    if (windowed) {
+        vx_err err = vx_display_open();
+        if (err && !options->record_audio)
+            return err;
+        windowed = !err;
+    }
+    vx_game *game = VX_NEW(vx_game);
+    vx_err err = vx_game_start(game, options, windowed);
+    if (!err)
+        err = windowed ? vx_window_run(game) : vx_headless_run(game);
+    err = vx_game_stop(game, err);
+    free(game);
+    return err;
+}
+
+static vx_err run(const vx_args *args) {
+    vx_view_options options;
+    vx_err err = vx_view_options_read(args, &options);
+    if (!err)
+        err = visit(&options);
+    vx_display_close();
+    vx_view_options_free(&options);
+    return err;
+}
+
+int main(int argc, char **argv) {
+    vx_signals_install();
+    vx_args args;
+    vx_err err = vx_args_parse(&vx_view_program, argc, argv, &args);
+    if (!err) {
+        err = args.answered ? VX_OK : run(&args);
+        vx_args_free(&args);
+    }
+    return vx_exit_status(&vx_view_program, err);
+}

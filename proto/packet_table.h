@@ -16,6 +16,7 @@
     P(USE, use, 8, CLIENT, MAIN, "Asks to use an actor. The answer is a `verdict`.") \
     P(FETCH, fetch, 9, CLIENT, MAIN, "Asks for files that `content` has listed. They come as `piece`s, in the order asked.") \
     P(HELD_TYPES, held_types, 10, CLIENT, MAIN, "Optional, just before `login`: the block types kept from an earlier visit. See `type_table`.") \
+    P(CACHE_MISS, cache_miss, 12, CLIENT, MAIN, "Answers a `cache_offer` or `cache_keep` that left chunks missing. Without any, send nothing.") \
     P(GOODBYE, goodbye, 32, SERVER, MAIN, "Refuses a login or ends a visit. The server then disconnects.") \
     P(JOIN, join, 33, SERVER, MAIN, "Accepts a login. Inputs are numbered from `tick` + 1.") \
     P(BLOCK_TYPE, block_type, 34, SERVER, MAIN, "Defines a block type, before any chunk that holds it.") \
@@ -36,6 +37,8 @@
     P(CONTENT_LISTED, content_listed, 57, SERVER, BULK, "Ends a run of `content`: the client now knows of every file. More follow if a mod changes.") \
     P(PIECE, piece, 58, SERVER, BULK, "The next part of the oldest unanswered file of a `fetch`. The file is whole at its listed size; check its hash then.") \
     P(TYPE_TABLE, type_table, 59, SERVER, MAIN, "Follows the `block_type`s of a join, or stands for them. Only with the content feature.") \
+    P(CACHE_OFFER, cache_offer, 60, SERVER, MAIN, "Stands for a ring of chunks around the view's centre. Where a part's hash matches, take the chunks not held from the cache.") \
+    P(CACHE_KEEP, cache_keep, 61, SERVER, MAIN, "The hashes in a `cache_miss` were right for these chunks: take those not held from the cache.") \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \
@@ -90,6 +93,18 @@
 #define VX_FIELDS_TYPE_TABLE(F) \
     F(BLOB, hash, 32, "SHA-256 of the table: each type's `description` as a blob, in the order of their numbers.") \
     F(BOOL, held, 1, "It is the table of `held_types`, so no `block_type` was sent: define the types from it.")
+#define VX_FIELDS_CACHE_MISS(F) \
+    F(IVEC3, centre, 0, "The ring's centre, as it was in the packet answered.") \
+    F(U8, radius, VX_MAX_VIEW_DISTANCE, "As in that packet.") \
+    F(BLOB, marks, 1024, "Two bits for each chunk of the ring, lowest first; trailing zeroes may be left out. 1: send it. 2: a copy is cached, but may be old.") \
+    F(BLOB, hashes, VX_MAX_MISS_HASH_BYTES, "The 8-byte hash of each copy marked 2. If empty, the server offers those chunks again, in 32 parts.")
+#define VX_FIELDS_CACHE_OFFER(F) \
+    F(U8, radius, VX_MAX_VIEW_DISTANCE, "The ring is the chunks further than `radius` - 1 and no further than `radius`, by rising z, then y, then x. Ring 2, the least, is the whole ball.") \
+    F(BLOB, hashes, 256, "8 bytes for each of n parts. Part i of a ring of c chunks starts at chunk c × i / n, rounded down.")
+#define VX_FIELDS_CACHE_KEEP(F) \
+    F(IVEC3, centre, 0, "As in the `cache_miss`.") \
+    F(U8, radius, VX_MAX_VIEW_DISTANCE, "As in the `cache_miss`.") \
+    F(BLOB, marks, 1024, "As in `cache_miss`. 2: the copy is right.")
 #define VX_FIELDS_GOODBYE(F) \
     F(TEXT, cause, 32, "A stable word for programs.") \
     F(TEXT, reason, VX_MAX_NOTICE, "A sentence for the player.")

@@ -11,6 +11,7 @@ enum {
     VX_MAX_CHAT = 400,
     VX_MAX_NOTICE = 1000,
     VX_MAX_VIEW_DISTANCE = 14,
+    VX_MAX_MISS_HASH_BYTES = 2048,
     VX_MAX_HANDLES = 2048,
     VX_TOUCHES_PER_SECOND = 5, /* hits and uses together */
     /* A client may put this many packets in a message, which leaves room for 32 inputs. */
@@ -22,6 +23,7 @@ typedef enum vx_feature {
     VX_FEATURE_PREDICTION = 1 << 1, /* gets `field` */
     VX_FEATURE_ANIMATION = 1 << 2,  /* gets `model`, and the animation part of snapshot entries */
     VX_FEATURE_CONTENT = 1 << 3,    /* gets `content` and `type_table`, and may `fetch` */
+    VX_FEATURE_CACHE = 1 << 4, /* gets `cache_offer` and `cache_keep`, and sends `cache_miss` */
 } vx_feature;
 
 enum { VX_BUTTON_JUMP = 1 << 0 };

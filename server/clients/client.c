@@ -161,6 +161,7 @@ static void free_client(vx_connection *client) {
     vx_player_free(&client->player);
     vx_writer_free(&client->replies);
     vx_sightings_free(&client->sightings);
+    free(client->view.offers);
     free(client);
 }
 

@@ -4,6 +4,7 @@
 #include "server/clients/edits.h"
 #include "server/clients/login.h"
 #include "server/clients/touch.h"
+#include "server/replication/offers.h"
 #include "server/state.h"
 
 enum { REQUESTS_PER_SECOND = 200, REQUEST_BURST = 600 };
@@ -43,6 +44,7 @@ static const struct {
     [VX_PACKET_REMOVE] = {VX_CONNECTION_PLAYING, vx_on_remove},
     [VX_PACKET_HIT] = {VX_CONNECTION_PLAYING, vx_on_hit},
     [VX_PACKET_USE] = {VX_CONNECTION_PLAYING, vx_on_use},
+    [VX_PACKET_CACHE_MISS] = {VX_CONNECTION_PLAYING, vx_on_cache_miss},
     [VX_PACKET_SAY] = {VX_CONNECTION_PLAYING, vx_on_say},
 };
 

@@ -37,6 +37,10 @@ vx_err vx_on_login(vx_server *server, vx_connection *client, const vx_packet *pa
     vx_text_copy(client->player.name, sizeof client->player.name, login->name);
     client->features = login->features & (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT |
                                           VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION);
+    if (login->features & VX_FEATURE_CACHE) {
+        client->features |= VX_FEATURE_CACHE;
+        client->view.offers = VX_NEW(vx_view_offers);
+    }
     client->wanted_view_distance = login->view_distance;
     client->state = VX_CONNECTION_LOOKUP;
     return VX_OK;

@@ -9,6 +9,9 @@ enum { MIN_VIEW_DISTANCE = 2, ENCODINGS_PER_STEP = 192 };
 
 void vx_replication_free(vx_replication *replication) {
     vx_sphere_free(&replication->sphere);
+    vx_array_free(&replication->offers.ring);
+    vx_writer_free(&replication->offers.hashes);
+    vx_writer_free(&replication->offers.answer);
     vx_change_groups_free(&replication->changes);
     vx_property_cache_free(&replication->properties);
     vx_pose_cache_free(&replication->poses);

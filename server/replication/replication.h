@@ -1,6 +1,7 @@
 /* The step's output: what each player is told of the world near them. */
 #pragma once
 
+#include "proto/ring.h"
 #include "server/clients/client.h"
 #include "server/replication/changes.h"
 #include "server/replication/properties.h"
@@ -13,10 +14,16 @@ typedef struct vx_encoded_field {
 
 enum { VX_ENCODED_FIELDS = 256 };
 
+typedef struct vx_offer_scratch {
+    vx_ring ring;
+    vx_writer hashes, answer;
+} vx_offer_scratch;
+
 /* What is the same for all clients. */
 typedef struct vx_replication {
     vx_sphere sphere;
     vx_change_groups changes;
+    vx_offer_scratch offers;
     vx_pose_cache poses;
     vx_soundscape soundscape;
     vx_property_cache properties;

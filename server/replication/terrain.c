@@ -1,5 +1,6 @@
 #include "server/replication/terrain.h"
 
+#include "server/replication/offers.h"
 #include "server/state.h"
 #include "world/field/field.h"
 
@@ -39,10 +40,10 @@ static void send_uniform_group(const vx_world *world, vx_connection *client,
     vx_write_uniform_chunks(vx_connection_outbox(client), &group);
 }
 
-/* False if it is not loaded, or cannot be compressed in this step. */
+/* False if it is not loaded, waits for an offer, or cannot be compressed in this step. */
 static bool try_send(vx_server *server, vx_connection *client, vx_ivec3 at) {
     vx_chunk *chunk = vx_world_chunk(server->world, at);
-    if (!chunk)
+    if (!chunk || vx_offers_will_cover(&client->view, at))
         return false;
     if (chunk->voxels.bits == 0)
         send_uniform_group(server->world, client, chunk);
@@ -60,6 +61,7 @@ void vx_terrain_send_chunks(vx_server *server, vx_connection *client) {
     int64_t per_turn =
         *server->settings.terrain_bytes_per_s * VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
     view->byte_credit = VX_MIN(view->byte_credit + per_turn, per_turn);
+    vx_offers_send(server, client);
     if (view->first_unsent == end)
         return;
 

@@ -38,6 +38,8 @@ static uint32_t *row_of(vx_view *view, vx_ivec3 chunk) {
 
 void vx_view_mark_sent(vx_view *view, vx_ivec3 chunk) {
     *row_of(view, chunk) |= 1u << (chunk.x & (VX_VIEW_WRAP - 1));
+    if (view->offers)
+        *vx_view_offer(view, chunk) = VX_OFFER_OVER;
     vx_sent_field *field = vx_view_field(view, chunk);
     if (vx_i3_equal(field->chunk, chunk))
         field->revision = 0;
@@ -56,8 +58,11 @@ static void shed(vx_server *server, vx_view *view, vx_ivec3 centre, int distance
         int64_t squared = distance ? vx_i3_length_squared(vx_i3_sub(chunk, centre)) : INT64_MAX;
         if (squared > (int64_t)distance * distance && i < sphere->within[view->distance])
             vx_loader_release(server->loader, chunk);
-        if (squared > (int64_t)(distance + 1) * (distance + 1))
+        if (squared > (int64_t)(distance + 1) * (distance + 1)) {
             vx_view_mark_unsent(view, chunk);
+            if (view->offers)
+                *vx_view_offer(view, chunk) = VX_OFFER_DUE;
+        }
     }
 }
 
@@ -78,6 +83,7 @@ bool vx_view_move(vx_server *server, vx_view *view, vx_ivec3 centre, int distanc
     shed(server, view, centre, distance);
     view->centre = centre;
     view->distance = distance;
+    view->offered_radius = 0;
     view->first_unsent = 0;
     return true;
 }

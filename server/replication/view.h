@@ -30,6 +30,18 @@ typedef struct vx_sent_field {
     uint64_t revision;
 } vx_sent_field;
 
+/* Where a chunk stands with a client that has a cache. */
+typedef enum vx_offer_state {
+    VX_OFFER_DUE,     /* it has just come into view */
+    VX_OFFER_MADE,    /* the client has it, or its `cache_miss` is on the way */
+    VX_OFFER_DOUBTED, /* the client waits for a more detailed offer */
+    VX_OFFER_OVER,    /* it has been sent whole */
+} vx_offer_state;
+
+typedef struct vx_view_offers {
+    uint8_t states[VX_VIEW_WRAP][VX_VIEW_WRAP][VX_VIEW_WRAP];
+} vx_view_offers;
+
 /* All zeroes is closed. */
 typedef struct vx_view {
     vx_ivec3 centre;
@@ -41,6 +53,8 @@ typedef struct vx_view {
      * further than `distance`, so that pacing along a border sends nothing twice. */
     uint32_t sent[VX_VIEW_WRAP][VX_VIEW_WRAP];
     vx_sent_field fields[VX_FIELD_WRAP][VX_FIELD_WRAP][VX_FIELD_WRAP];
+    vx_view_offers *offers; /* the connection owns it; NULL unless the client has a cache */
+    int offered_radius;     /* no ring up to this one needs an offer */
 } vx_view;
 
 /* Holds the chunks that come into range and releases the rest. False if nothing changed. */
@@ -66,6 +80,11 @@ static inline bool vx_view_was_sent(const vx_view *view, vx_ivec3 chunk) {
 static inline vx_sent_field *vx_view_field(vx_view *view, vx_ivec3 chunk) {
     const int mask = VX_FIELD_WRAP - 1;
     return &view->fields[chunk.z & mask][chunk.y & mask][chunk.x & mask];
+}
+
+static inline uint8_t *vx_view_offer(vx_view *view, vx_ivec3 chunk) {
+    const int mask = VX_VIEW_WRAP - 1;
+    return &view->offers->states[chunk.z & mask][chunk.y & mask][chunk.x & mask];
 }
 
 void vx_view_mark_sent(vx_view *view, vx_ivec3 chunk);

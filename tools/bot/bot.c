@@ -33,6 +33,7 @@ vx_err vx_bot_connect(const vx_bot_options *options, const char *name, vx_client
     def.server = options->server;
     def.name = name;
     def.user_dir = options->user_dir;
+    def.cache = options->cache;
     def.secret = secret;
     def.view_distance = options->view_distance;
     def.join_timeout_ms = options->timeout_ms;

@@ -11,6 +11,7 @@
     X(snapshots_incomplete) \
     X(snapshot_entries)     \
     X(chunks_received)      \
+    X(chunks_from_cache)    \
     X(chunks_held)          \
     X(chunk_bytes)          \
     X(block_changes)        \

@@ -74,6 +74,8 @@ int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **clie
     made->join_deadline_ms = now_ms + def->join_timeout_ms;
     made->name = vx_copy_string(def->name);
     made->server = vx_copy_string(def->server ? def->server : "the server");
+    if (def->cache && def->user_dir)
+        made->cache.folder = vx_format("%s/cache/worlds", def->user_dir);
     made->world = vx_world_create(vx_block_types_create());
     made->prediction.world = made->world;
     made->prediction.physique = vx_player_physique();
@@ -111,6 +113,7 @@ void vx_client_destroy(vx_client *client) {
     if (client->owns_hub)
         vx_client_hub_destroy(hub);
     vx_content_free(&client->content);
+    vx_cache_close(client);
     vx_actors_free(&client->actors);
     vx_array_free(&client->models);
     vx_properties_free(&client->properties);
@@ -192,6 +195,11 @@ static void log_in(vx_client *client) {
     if (client->def.content) {
         login.features |= VX_FEATURE_CONTENT;
         vx_type_table_offer(client);
+    }
+    if (client->cache.folder) {
+        login.features |= VX_FEATURE_CACHE;
+        vx_chunk_store_open(&client->cache.store, client->cache.folder,
+                            vx_link_remote_key(client->link));
     }
     vx_text_copy(login.name, sizeof login.name, client->name);
     vx_write_login(vx_client_outbox(client), &login);

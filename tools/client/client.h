@@ -103,6 +103,9 @@ typedef struct vx_client_def {
     uint8_t view_distance; /* chunks; 0 takes the server's */
     bool predict;          /* otherwise the player is shown where the server last had them */
     bool content;          /* download textures, models and sounds; they are cached in `user_dir` */
+    /* Keep chunks in `user_dir` for the next visit. They are read during the login and written by
+     * vx_client_destroy, and both wait for the disk. */
+    bool cache;
     uint32_t join_timeout_ms;
     /* With neither of these the client opens a UDP socket of its own. Both must outlive it. */
     struct vx_transport *transport; /* for this client alone */
@@ -237,7 +240,8 @@ vx_content_progress vx_client_content_progress(const vx_client *client);
 
 /* ---- Figures ---- */
 
-/* Totals since the start, but for the last three. Bytes are those of messages. */
+/* Totals since the start, but for what is held, what is in view and the round trip. Bytes are those
+ * of messages. */
 typedef struct vx_client_stats {
     uint64_t steps;
     uint64_t steps_checked; /* predictions that were compared with the server's state */
@@ -251,6 +255,8 @@ typedef struct vx_client_stats {
     uint64_t edits_accepted, edits_refused;
     uint64_t bytes_received;
     uint32_t chunks_held, actors_in_view, round_trip_ms;
+    /* Not among `chunks_received`. `chunk_bytes` counts the cache's packets, in both directions. */
+    uint64_t chunks_from_cache;
 } vx_client_stats;
 
 vx_client_stats vx_client_get_stats(const vx_client *client);

@@ -13,6 +13,7 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
     client->phase = VX_CLIENT_ARRIVING;
     client->actor = join->actor;
     vx_properties_watch(&client->properties, join->actor);
+    client->cache.in_force = client->cache.folder && (join->features & VX_FEATURE_CACHE);
     client->reach = join->reach;
     client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
     client->prediction.step = client->prediction.confirmed_step = join->tick;
@@ -88,6 +89,8 @@ static const struct {
     [VX_PACKET_CHUNK] = {vx_client_on_chunk, false},
     [VX_PACKET_UNIFORM_CHUNKS] = {vx_client_on_uniform_chunks, false},
     [VX_PACKET_BLOCK_CHANGE] = {vx_client_on_block_change, false},
+    [VX_PACKET_CACHE_OFFER] = {vx_client_on_cache_offer, false},
+    [VX_PACKET_CACHE_KEEP] = {vx_client_on_cache_keep, false},
     [VX_PACKET_FIELD] = {vx_client_on_field, false},
     [VX_PACKET_VERDICT] = {vx_client_on_verdict, false},
     [VX_PACKET_SAVED] = {vx_client_on_saved, false},

@@ -3,6 +3,7 @@
 
 #include "client/actors.h"
 #include "client/animation.h"
+#include "client/cache.h"
 #include "client/client.h"
 #include "client/content.h"
 #include "client/pace.h"
@@ -46,6 +47,7 @@ struct vx_client {
 
     vx_world *world;
     vx_view_packet view;
+    vx_chunk_cache cache;
     vx_actors actors;
     vx_client_models models;
     vx_map properties;
@@ -79,6 +81,7 @@ vx_err vx_client_on_physique(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_self(vx_client *client, const vx_packet *packet);
 
 /* terrain.c */
+bool vx_client_in_view(const vx_client *client, vx_ivec3 chunk);
 vx_err vx_client_on_block_type(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_view(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_chunk(vx_client *client, const vx_packet *packet);

@@ -7,14 +7,14 @@ static void emit_at(vx_client *client, vx_client_event_kind kind, vx_ivec3 at, c
     vx_client_emit(client, (vx_client_event){.kind = kind, .at = {at.x, at.y, at.z}, .name = name});
 }
 
-static bool in_view(const vx_client *client, vx_ivec3 chunk) {
+bool vx_client_in_view(const vx_client *client, vx_ivec3 chunk) {
     int64_t kept = client->view.distance + 1;
     return vx_chunk_in_world(chunk) &&
            vx_i3_length_squared(vx_i3_sub(chunk, client->view.centre)) <= kept * kept;
 }
 
 static vx_err check_in_view(const vx_client *client, vx_ivec3 chunk) {
-    if (!in_view(client, chunk))
+    if (!vx_client_in_view(client, chunk))
         return vx_fail(VX_ERR_INVALID, "chunk %d %d %d is out of view", chunk.x, chunk.y, chunk.z);
     return VX_OK;
 }
@@ -23,6 +23,13 @@ static vx_err check_held(const vx_client *client, vx_ivec3 chunk) {
     if (!vx_world_chunk(client->world, chunk))
         return vx_fail(VX_ERR_INVALID, "chunk %d %d %d was not sent", chunk.x, chunk.y, chunk.z);
     return VX_OK;
+}
+
+/* An offered chunk gets news before the server hears that the cache lacked it. What the server
+ * sends or confirms then is up to date. */
+static bool is_awaited(const vx_client *client, vx_ivec3 chunk) {
+    return client->cache.in_force && vx_client_in_view(client, chunk) &&
+           !vx_world_chunk(client->world, chunk);
 }
 
 static vx_err check_block(const vx_client *client, vx_block block) {
@@ -52,11 +59,12 @@ vx_err vx_client_on_block_type(vx_client *client, const vx_packet *packet) {
 vx_err vx_client_on_view(vx_client *client, const vx_packet *packet) {
     if (!vx_chunk_in_world(packet->view.centre))
         return vx_fail(VX_ERR_INVALID, "the centre is outside the world");
+    vx_cache_settle(client);
     client->view = packet->view;
     VX_ARRAY(vx_ivec3) gone = {0};
     VX_MAP_EACH (entry, &client->world->chunks) {
         const vx_chunk *chunk = entry->value;
-        if (!in_view(client, chunk->pos))
+        if (!vx_client_in_view(client, chunk->pos))
             vx_array_push(&gone, chunk->pos);
     }
     VX_EACH (at, &gone) {
@@ -74,6 +82,7 @@ vx_err vx_client_on_chunk(vx_client *client, const vx_packet *packet) {
     vx_voxels voxels;
     VX_TRY(vx_voxels_decode(chunk->voxels, client->world->types->all.count, &voxels));
     client->stats.chunk_bytes += packet->size;
+    vx_cache_remember(client, chunk->at, chunk->voxels);
     install(client, chunk->at, voxels, chunk->after_step);
     return VX_OK;
 }
@@ -89,6 +98,7 @@ vx_err vx_client_on_uniform_chunks(vx_client *client, const vx_packet *packet) {
         vx_ivec3 at = vx_i3_add(group->first, vx_i3(bit & 3, bit >> 2 & 3, bit >> 4));
         VX_TRY(check_in_view(client, at));
         install(client, at, (vx_voxels){.uniform = group->block}, 0);
+        vx_cache_remember(client, at, (vx_bytes){0});
     }
     return VX_OK;
 }
@@ -96,12 +106,15 @@ vx_err vx_client_on_uniform_chunks(vx_client *client, const vx_packet *packet) {
 vx_err vx_client_on_block_change(vx_client *client, const vx_packet *packet) {
     const vx_block_change_packet *sent = &packet->block_change;
     VX_TRY(check_block(client, sent->block));
+    if (is_awaited(client, vx_chunk_of_block(sent->at)))
+        return VX_OK;
     VX_TRY(check_held(client, vx_chunk_of_block(sent->at)));
     vx_timed_change change = {.kind = VX_CHANGE_BLOCK,
                               .after_step = sent->after_step,
                               .at = sent->at,
                               .block = sent->block};
     vx_prediction_change(&client->prediction, change);
+    vx_cache_remember(client, vx_chunk_of_block(sent->at), (vx_bytes){0});
     client->stats.block_changes++;
     emit_at(client, VX_EVENT_BLOCK, sent->at,
             vx_block_type_of(client->world->types, sent->block)->id.text);
@@ -110,6 +123,8 @@ vx_err vx_client_on_block_change(vx_client *client, const vx_packet *packet) {
 
 vx_err vx_client_on_field(vx_client *client, const vx_packet *packet) {
     const vx_field_packet *sent = &packet->field;
+    if (is_awaited(client, sent->at))
+        return VX_OK;
     VX_TRY(check_held(client, sent->at));
     vx_timed_change change = {
         .kind = VX_CHANGE_FIELD, .after_step = sent->after_step, .at = sent->at};

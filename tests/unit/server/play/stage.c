@@ -168,7 +168,14 @@ static vx_transport *add_transport(test_stage *stage, vx_network_conditions cond
 }
 
 vx_client *stage_player(test_stage *stage, const char *name, vx_network_conditions conditions) {
+    return stage_caching_player(stage, name, NULL, conditions);
+}
+
+vx_client *stage_caching_player(test_stage *stage, const char *name, const char *user_dir,
+                                vx_network_conditions conditions) {
     vx_client_def def = vx_client_def_default();
+    def.user_dir = user_dir;
+    def.cache = user_dir;
     def.name = name;
     def.transport = add_transport(stage, conditions);
     vx_client *client = NULL;

@@ -62,6 +62,10 @@ void stage_teleport(test_stage *stage, const char *name, double x, double y, dou
 /* A client of the library, predicting. It returns once that is playing. */
 vx_client *stage_player(test_stage *stage, const char *name, vx_network_conditions conditions);
 
+/* Likewise, with a chunk cache in `user_dir`. */
+vx_client *stage_caching_player(test_stage *stage, const char *name, const char *user_dir,
+                                vx_network_conditions conditions);
+
 /* `keys` may be NULL for new ones. Nothing has been exchanged yet. */
 test_guest *guest_connect(test_stage *stage, const vx_keypair *keys);
 /* Returns once the guest has a join or a goodbye. */

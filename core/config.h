@@ -27,6 +27,10 @@ typedef struct vx_setting {
     bool live; /* may change while the program runs */
 } vx_setting;
 
+/* Its range or choices in words, such as "0 to 15"; empty if it takes anything. Returns `allowed`.
+ */
+const char *vx_setting_allowed(const vx_setting *setting, char *allowed, size_t capacity);
+
 typedef struct vx_config vx_config;
 
 /* Starts with the defaults. The table must outlive the map. Rows of one section stand together,

@@ -173,16 +173,22 @@ static void append(vx_writer *out, char *text) {
     free(text);
 }
 
-static void write_comment(const vx_setting *setting, vx_writer *out) {
-    char allowed[VX_CONFIG_MAX_STRING] = "";
+const char *vx_setting_allowed(const vx_setting *setting, char *allowed, size_t capacity) {
+    allowed[0] = 0;
     if (setting->type == VX_SETTING_BOOL)
-        snprintf(allowed, sizeof allowed, "true or false");
+        snprintf(allowed, capacity, "true or false");
     else if (setting->type == VX_SETTING_CHOICE)
-        vx_text_list(allowed, sizeof allowed, setting->choices);
+        vx_text_list(allowed, capacity, setting->choices);
     else if (setting->type == VX_SETTING_STRING && setting->max > 0)
-        snprintf(allowed, sizeof allowed, "at most %.0f bytes", setting->max);
+        snprintf(allowed, capacity, "at most %.0f bytes", setting->max);
     else if (setting->min != 0 || setting->max != 0)
-        snprintf(allowed, sizeof allowed, "%.15g to %.15g", setting->min, setting->max);
+        snprintf(allowed, capacity, "%.15g to %.15g", setting->min, setting->max);
+    return allowed;
+}
+
+static void write_comment(const vx_setting *setting, vx_writer *out) {
+    char allowed[VX_CONFIG_MAX_STRING];
+    vx_setting_allowed(setting, allowed, sizeof allowed);
     for (const char *help = setting->help; help && *help;) {
         size_t size = strcspn(help, "\n");
         append(out, vx_format("# %.*s\n", (int)size, help));

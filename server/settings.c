@@ -29,7 +29,7 @@ static const char *const vector_paths[] = {"auto", "portable", "avx2", "avx512",
 
 #define INT(low, high) .type = VX_SETTING_INT, .min = (low), .max = (high)
 
-static const vx_setting table[] = {
+const vx_setting vx_server_settings[] = {
     {"server.bind", .type = VX_SETTING_STRING, .initial = "0.0.0.0", .check = check_bind,
      .help = "IPv4 address to listen on. 0.0.0.0 is every address; 127.0.0.1 is this machine only"},
     {"server.port", INT(0, 65535), .initial = "26800", .help = "UDP port. 0 takes a free one"},
@@ -97,8 +97,10 @@ static const vx_setting table[] = {
      .help = "How long the record of who changed which block is kept. 0 keeps it for ever"},
 };
 
+const size_t vx_server_setting_count = VX_COUNT(vx_server_settings);
+
 vx_config *vx_server_config_create(void) {
-    return vx_config_create(table, VX_COUNT(table));
+    return vx_config_create(vx_server_settings, vx_server_setting_count);
 }
 
 vx_settings vx_settings_bind(const vx_config *config) {

@@ -3,6 +3,10 @@
 
 #include "core/config.h"
 
+/* `tools/dev docs` copies these into docs/server.md. */
+extern const vx_setting vx_server_settings[];
+extern const size_t vx_server_setting_count;
+
 /* A map with every setting at its default. */
 vx_config *vx_server_config_create(void) VX_ALLOCATES;
 

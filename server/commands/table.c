@@ -5,7 +5,7 @@
 
 #include "core/text.h"
 
-#define ROW(function, ...) {vx_command_##function, __VA_ARGS__},
+#define ROW(function, name, usage, help, ...) {vx_command_##function, name, usage, help},
 const vx_command vx_commands[] = {VX_COMMANDS(ROW)};
 const size_t vx_command_count = VX_COUNT(vx_commands);
 

@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(voxel-docs ${sources})
+target_link_libraries(voxel-docs PRIVATE vx_server)

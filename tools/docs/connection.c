@@ -1,0 +1,78 @@
+/* Channels, disconnect reasons and limits. */
+#include <ctype.h>
+
+#include "proto/snapshot.h"
+#include "proto/transport.h"
+#include "regions.h"
+#include "server/replication/sightings.h"
+#include "server/settings.h"
+#include "world/components/inputs.h"
+
+void vx_doc_channels(vx_writer *out) {
+    _Static_assert(VX_CHANNEL_COUNT == 3, "describe the new channel");
+    vx_doc_print(
+        out,
+        "Connect with **%d channels** and the protocol version, **%d**, as the connect "
+        "data. The default port is %d.\n\n"
+        "| Channel | Name | ENet flags | Largest plaintext from a client | From the server |\n"
+        "| --- | --- | --- | --- | --- |\n"
+        "| %d | main | reliable | %d bytes | %d bytes |\n"
+        "| %d | state | none | MTU − 52: 1348 bytes at the usual 1400 | the same |\n"
+        "| %d | bulk | reliable | %d bytes | %d bytes |\n",
+        VX_CHANNEL_COUNT, VX_PROTOCOL_VERSION, VX_DEFAULT_PORT, VX_CHANNEL_MAIN,
+        VX_MAX_CLIENT_PLAINTEXT, VX_MAX_SERVER_PLAINTEXT, VX_CHANNEL_STATE, VX_CHANNEL_BULK,
+        VX_MAX_CLIENT_PLAINTEXT, VX_MAX_SERVER_PLAINTEXT);
+}
+
+void vx_doc_reasons(vx_writer *out) {
+#define REASON(code, text) [VX_CLOSE_##code] = (text),
+    static const char *const texts[] = {VX_CLOSE_REASONS(REASON)};
+    vx_doc_print(out, "| Reason | Meaning |\n| --- | --- |\n");
+    for (size_t i = 0; i < VX_COUNT(texts); i++)
+        vx_doc_print(out, "| %zu | %c%s. |\n", i, toupper(texts[i][0]), texts[i] + 1);
+}
+
+static const struct {
+    const char *what;
+    long value;
+    const char *beyond;
+} limits[] = {
+    {"Bytes in a client's sealed message", VX_MAX_CLIENT_MESSAGE, "Reason 8"},
+    {"Packets in a client's message on the state channel", VX_MAX_PACKETS_PER_MESSAGE, "Reason 8"},
+    {"Bytes queued for one client", VX_MAX_QUEUED, "Reason 11"},
+    {"`hit` and `use` together, a second", VX_TOUCHES_PER_SECOND, "Refused by a `verdict`"},
+    {"Steps by which the player may trail the server's tick", VX_MAX_INPUT_LAG,
+     "Empty inputs are taken"},
+    {"Steps by which an input may lead the player", VX_INPUT_QUEUE, "It is dropped"},
+    {"View distance, in chunks", VX_MAX_VIEW_DISTANCE, "The server's is used"},
+    {"Actors in view", VX_MAX_SIGHTINGS, "The furthest makes way for one at half its distance"},
+    {"Age of a baseline, in snapshots", VX_MAX_BASELINE_AGE, "The entry has none"},
+};
+
+/* The defaults of these are limits that a client meets. */
+static const struct {
+    const char *what, *key, *beyond;
+} settings[] = {
+    {"Connection attempts a second from one address", "network.connects_per_second", "Ignored"},
+    {"Connections from one address", "network.connections_per_address", "Reason 13"},
+    {"Seconds without a message from a player", "players.idle_timeout_seconds", "Reason 10"},
+    {"`place` and `remove` together, a second", "players.edits_per_second",
+     "Refused by a `verdict`"},
+    {"`say`, a minute", "players.chat_per_minute", "Refused by a `chat`"},
+    {"Metres from the eye to an edited block", "players.reach", "Refused by a `verdict`"},
+    {"Metres from the eye to a touched actor", "players.touch_reach", "Refused by a `verdict`"},
+    {"Bytes of terrain a second", "network.terrain_bytes_per_second", "The rest waits"},
+    {"Bytes of entries in a snapshot", "network.snapshot_bytes", "Actors take turns"},
+};
+
+void vx_doc_limits(vx_writer *out) {
+    vx_doc_print(out, "| Limit | Value | Beyond it |\n| --- | --- | --- |\n");
+    for (size_t i = 0; i < VX_COUNT(limits); i++)
+        vx_doc_print(out, "| %s | %ld | %s |\n", limits[i].what, limits[i].value, limits[i].beyond);
+    vx_config *config = vx_server_config_create();
+    for (size_t i = 0; i < VX_COUNT(settings); i++)
+        vx_doc_print(out, "| %s | %s, or as `%s` says | %s |\n", settings[i].what,
+                     vx_config_string(config, settings[i].key), settings[i].key,
+                     settings[i].beyond);
+    vx_config_destroy(config);
+}

@@ -1,0 +1,43 @@
+/* The tables of docs/server.md. */
+#include "regions.h"
+#include "server/commands/table.h"
+#include "server/settings.h"
+
+void vx_doc_settings(vx_writer *out) {
+    vx_doc_print(out, "| Setting | Default | Values | Meaning |\n| --- | --- | --- | --- |\n");
+    for (size_t i = 0; i < vx_server_setting_count; i++) {
+        const vx_setting *setting = &vx_server_settings[i];
+        char allowed[VX_CONFIG_MAX_STRING];
+        vx_doc_print(out, "| `%s` | ", setting->key);
+        if (setting->initial && setting->initial[0]) {
+            vx_doc_print(out, "`");
+            vx_doc_cell(out, setting->initial);
+            vx_doc_print(out, "`");
+        } else {
+            vx_doc_print(out, "empty");
+        }
+        vx_doc_print(out, " | %s | ", vx_setting_allowed(setting, allowed, sizeof allowed));
+        vx_doc_cell(out, setting->help);
+        vx_doc_print(out, ". |\n");
+    }
+}
+
+#define COMMAND(function, name, usage, help, details, json) {name, usage, help, details, json},
+static const struct {
+    const char *name, *usage, *help, *details, *json;
+} commands[] = {VX_COMMANDS(COMMAND)};
+
+void vx_doc_commands(vx_writer *out) {
+    vx_doc_print(out, "| Command | Does | With `--json` |\n| --- | --- | --- |\n");
+    for (size_t i = 0; i < VX_COUNT(commands); i++) {
+        vx_doc_print(out, "| `%s%s", commands[i].name, commands[i].usage[0] ? " " : "");
+        vx_doc_cell(out, commands[i].usage);
+        vx_doc_print(out, "` | ");
+        vx_doc_cell(out, commands[i].help);
+        vx_doc_print(out, commands[i].details[0] ? ". " : ".");
+        vx_doc_cell(out, commands[i].details);
+        vx_doc_print(out, " | ");
+        vx_doc_cell(out, commands[i].json);
+        vx_doc_print(out, " |\n");
+    }
+}

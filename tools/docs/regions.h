@@ -1,0 +1,27 @@
+/* The parts of the manual that come from the code. Each appends Markdown. */
+#pragma once
+
+#include "core/buffer.h"
+
+#define VX_DOC_REGIONS(X) \
+    X(channels)           \
+    X(reasons) X(limits) X(packet_list) X(packets) X(session) X(encodings) X(settings) X(commands)
+
+#define VX_DOC_DECLARE(name) void vx_doc_##name(vx_writer *out);
+VX_DOC_REGIONS(VX_DOC_DECLARE)
+#undef VX_DOC_DECLARE
+
+void vx_doc_print(vx_writer *out, const char *format, ...) VX_PRINTF(2);
+/* Text for a table's cell, which a bar or a line break would end. */
+void vx_doc_cell(vx_writer *out, const char *text);
+/* Two digits for each byte, with spaces between. */
+void vx_doc_hex(vx_writer *out, vx_bytes bytes);
+/* A table's row: the label, then the bytes. */
+void vx_doc_bytes_row(vx_writer *out, const char *label, vx_bytes bytes);
+
+/* Each appends a small, valid blob, the same one that the region `encodings` explains. */
+void vx_doc_sample_block_type(vx_writer *blob);
+void vx_doc_sample_chunk(vx_writer *blob);
+void vx_doc_sample_cell(vx_writer *blob);
+void vx_doc_sample_value(vx_writer *blob);
+void vx_doc_sample_entry(vx_writer *blob);

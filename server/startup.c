@@ -6,6 +6,7 @@
 
 #include "core/log.h"
 #include "server/clients/arrival.h"
+#include "server/content/textures.h"
 #include "server/state.h"
 #include "world/field/emitters.h"
 #include "world/level/class_file.h"
@@ -118,6 +119,7 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     VX_TRY(open_save(server));
     VX_TRY(load_key(server));
     VX_TRY(vx_mods_load_blocks(&server->mods, server->types, server->resources));
+    VX_TRY(vx_textures_check(&server->mods, server->types, server->resources));
     VX_TRY(start_terrain(server));
     VX_TRY(start_engine(server, engine));
     for (size_t i = 0; i < server->mods.all.count; i++)

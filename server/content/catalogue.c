@@ -30,6 +30,12 @@ static void free_file(vx_content_file *file) {
     free(file);
 }
 
+vx_err vx_content_id(const char *mod, const char *name, vx_id *id) {
+    if (strchr(name, ':')) /* or it would speak for another mod */
+        return vx_fail(VX_ERR_INVALID, "a file's name may not have a colon");
+    return vx_id_parse(name, mod, id);
+}
+
 vx_err vx_content_walk(const vx_vfs *vfs, const char *mod, vx_file_kind kind, vx_vfs_visitor *visit,
                        void *user) {
     char *folder = vx_format("game/%s/%s", mod, vx_file_rules[kind].folder);
@@ -42,9 +48,7 @@ vx_err vx_content_walk(const vx_vfs *vfs, const char *mod, vx_file_kind kind, vx
 
 static vx_err describe(const vx_scan *scan, const char *path, const char *name,
                        vx_content_file *file) {
-    VX_TRY(vx_context(vx_id_parse(name, scan->mod, &file->id), "%s", path));
-    if (strchr(name, ':'))
-        return vx_fail(VX_ERR_INVALID, "%s: the name has a colon", path);
+    VX_TRY(vx_context(vx_content_id(scan->mod, name, &file->id), "%s", path));
     const vx_content_file *twin = vx_map_get(&scan->by_name, name_key(file));
     if (twin)
         return vx_fail(VX_ERR_EXISTS, "%s: %s is %s already", path, twin->path, file->id.text);

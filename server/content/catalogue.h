@@ -34,6 +34,8 @@ void vx_catalogue_free(vx_server *server);
 /* NULL if no file has that hash now. */
 const vx_content_file *vx_catalogue_find(const vx_catalogue *catalogue, const vx_hash *hash);
 
+/* The identifier of a file that vx_content_walk() has found. Any thread. */
+vx_err vx_content_id(const char *mod, const char *name, vx_id *id);
 /* vx_vfs_walk() over one kind of a mod's files. Any thread. */
 vx_err vx_content_walk(const vx_vfs *vfs, const char *mod, vx_file_kind kind, vx_vfs_visitor *visit,
                        void *user);

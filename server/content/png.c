@@ -36,7 +36,7 @@ vx_err vx_png_check(const vx_file *file) {
         ended = spells(type, "IEND");
     }
     if (reader.failure || !has_pixels)
-        return vx_fail(VX_ERR_TRUNCATED, "%s is cut short", file->name);
+        return vx_fail(VX_ERR_INVALID, "%s is cut short", file->name);
     if (!width || !height || width > VX_MAX_TEXTURE_SIDE || height > VX_MAX_TEXTURE_SIDE)
         return vx_fail(VX_ERR_LIMIT, "%s has %u x %u pixels; use 1 to %d each way", file->name,
                        width, height, VX_MAX_TEXTURE_SIDE);

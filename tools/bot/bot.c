@@ -36,6 +36,7 @@ vx_err vx_bot_connect(const vx_bot_options *options, const char *name, vx_client
     def.cache = options->cache;
     def.secret = secret;
     def.view_distance = options->view_distance;
+    def.content = options->content;
     def.join_timeout_ms = options->timeout_ms;
     vx_err err = vx_client_create(&def, vx_bot_now_ms(), client);
     sodium_memzero(secret, sizeof secret);

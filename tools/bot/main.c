@@ -20,6 +20,7 @@ static const vx_option options[] = {
     {"json", NULL, "Print the swarm's report as JSON; for a script, the same as --events"},
     {"view-distance", "N", "Chunks to ask for around each bot (default: the server's)"},
     {"cache", NULL, "Keep chunks in the user directory, and fetch only those that changed"},
+    {"content", NULL, "Download the server's textures, models and sounds"},
     {"timeout", "S", "The longest wait for the server or for something expected (default 10)"},
     {"seed", "N", "Varies the bots' paths (default 1)"},
 };
@@ -40,6 +41,7 @@ static vx_err read_bot_options(const vx_args *args, vx_bot_options *bot) {
     VX_TRY(vx_args_float(args, "timeout", 0.01, 86400, &timeout));
     bot->view_distance = (uint8_t)view_distance;
     bot->cache = vx_args_has(args, "cache");
+    bot->content = vx_args_has(args, "content");
     bot->seed = (uint64_t)seed;
     bot->timeout_ms = (uint32_t)(timeout * 1000);
     bot->server = vx_args_string(args, "server", NULL);

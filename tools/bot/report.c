@@ -1,6 +1,6 @@
 #include "bot/report.h"
 
-#include "core/memory.h"
+#include "proto/content.h"
 
 #define COUNTS(X)           \
     X(steps)                \
@@ -14,6 +14,9 @@
     X(chunks_from_cache)    \
     X(chunks_held)          \
     X(chunk_bytes)          \
+    X(content_files)        \
+    X(content_bytes)        \
+    X(content_downloaded)   \
     X(block_changes)        \
     X(edits_accepted)       \
     X(edits_refused)        \
@@ -44,6 +47,7 @@ static const struct {
     [VX_EVENT_ACTOR_LEAVE] = {"actor_leave", "name", "class", HAS_ACTOR},
     [VX_EVENT_PROPERTY] = {"property", "name", NULL, HAS_ACTOR},
     [VX_EVENT_ANIMATION] = {"animation", "state", "model", HAS_ACTOR},
+    [VX_EVENT_CONTENT] = {"content", "id", NULL, 0},
     [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, HAS_DISTANCE},
     [VX_EVENT_WARPED] = {"warped", NULL, NULL, HAS_POSITION},
 };
@@ -56,6 +60,13 @@ static json_t *sound_fields(const vx_client_event *event) {
                      "volume", sound->volume, "pitch", sound->pitch, "range", sound->range,
                      "spatial", sound->spatial, "loop", sound->loop, "offset_ms",
                      (json_int_t)sound->offset_ms, "handle", (json_int_t)sound->handle);
+}
+
+static json_t *content_fields(const vx_client *client, const vx_client_event *event) {
+    size_t size = 0;
+    vx_client_content(client, event->content, event->name, &size);
+    return json_pack("{ss sI}", "kind", vx_file_rules[event->content].name, "size",
+                     (json_int_t)size);
 }
 
 json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
@@ -77,6 +88,8 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_set_new(line, "at", TRIPLE("i", event->at));
     if (has & HAS_DISTANCE)
         json_object_set_new(line, "distance", json_real(event->distance));
+    if (event->kind == VX_EVENT_CONTENT)
+        json_object_update_new(line, content_fields(client, event));
     if (event->sound)
         json_object_update_new(line, sound_fields(event));
     vx_client_player player;

@@ -252,6 +252,17 @@ static vx_err poll_player(vx_performer *bot, const vx_step *step, bool *done) {
     return vx_step_await(bot, seen, "the player did not come into view", done);
 }
 
+static vx_err poll_content(vx_performer *bot, const vx_step *step, bool *done) {
+    (void)step;
+    vx_content_progress progress = vx_client_content_progress(bot->client);
+    if (progress.complete && progress.files_failed)
+        return vx_fail(VX_ERR_REFUSED, "%u of the server's files could not be had",
+                       progress.files_failed);
+    if (progress.complete && !progress.files_had)
+        return vx_fail(VX_ERR_REFUSED, "there is no content to wait for; it needs --content");
+    return vx_step_await(bot, progress.complete, "the content did not all arrive", done);
+}
+
 static vx_err poll_status(vx_performer *bot, const vx_step *step, bool *done) {
     (void)step;
     vx_bot_print(vx_report_status(bot->client));
@@ -269,6 +280,7 @@ const vx_step_rule vx_step_rules[] = {
     {"say", "t", "say TEXT", poll_say, NULL},
     {"wait", "n", "wait MS", poll_wait, NULL},
     {"wait-saved", "", "wait-saved", poll_saved, NULL},
+    {"wait-content", "", "wait-content", poll_content, NULL},
     {"expect-block", "bi", "expect-block X Y Z ID", poll_block, NULL},
     {"expect-light", "bl", "expect-light X Y Z LEVEL", poll_light, NULL},
     {"expect-chat", "t", "expect-chat TEXT", poll_chat, NULL},

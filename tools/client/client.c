@@ -293,5 +293,8 @@ vx_client_stats vx_client_get_stats(const vx_client *client) {
     stats.chunks_held = (uint32_t)client->world->chunks.count;
     stats.actors_in_view = client->actors.count;
     stats.round_trip_ms = client->pace.round_trip_ms;
+    stats.content_files = client->content.progress.files_had;
+    stats.content_bytes = client->content.progress.bytes_had;
+    stats.content_downloaded = client->content.progress.bytes_downloaded;
     return stats;
 }

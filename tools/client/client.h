@@ -257,6 +257,7 @@ typedef struct vx_client_stats {
     uint32_t chunks_held, actors_in_view, round_trip_ms;
     /* Not among `chunks_received`. `chunk_bytes` counts the cache's packets, in both directions. */
     uint64_t chunks_from_cache;
+    uint64_t content_files, content_bytes, content_downloaded; /* as in vx_content_progress */
 } vx_client_stats;
 
 vx_client_stats vx_client_get_stats(const vx_client *client);

@@ -2,6 +2,7 @@
 #include "support/test.h"
 
 #include "client/client.h"
+#include "proto/content.h"
 #include "proto/link.h"
 #include "proto/memory_transport.h"
 #include "proto/packets.h"
@@ -59,6 +60,7 @@ static rig open_rig(const char *user_dir) {
     def.server = "127.0.0.1:1";
     def.user_dir = user_dir;
     def.transport = test.wire;
+    def.content = true;
     assert_ok(vx_client_create(&def, 0, &test.client));
     run(&test, 8);
     return test;
@@ -173,6 +175,43 @@ TEST(requests_are_bounded_and_followed_to_the_disk) {
     close_rig(&test, "", "");
 }
 
+static void offer(rig *test, vx_content_packet entry) {
+    static const vx_hash hash = {{1}};
+    entry.hash = vx_hash_bytes(&hash);
+    vx_write_content(vx_link_outbox(test->link, VX_CHANNEL_BULK), &entry);
+    run(test, 4);
+}
+
+TEST(content_is_held_to_its_limits) {
+    rig test = joined_rig();
+    offer(&test, (vx_content_packet){.id = "a:huge", .size = UINT32_MAX});
+    offer(&test, (vx_content_packet){.id = "a:future", .kind = VX_FILE_KINDS, .size = 1});
+    assert_int_equal(test.packets[VX_PACKET_FETCH], 0);
+    for (int letter = 'a'; letter <= 'q'; letter++)
+        offer(&test, (vx_content_packet){
+                         .id = {'a', ':', (char)letter}, .kind = VX_FILE_SOUND, .size = 16 << 20});
+    vx_content_progress progress = vx_client_content_progress(test.client);
+    assert_int_equal(progress.bytes_wanted, VX_MAX_CONTENT_BYTES);
+    assert_int_equal(progress.files_failed, 2);
+    offer(&test, (vx_content_packet){.id = "a:../../up", .size = 1});
+    close_rig(&test, "protocol", "packet `content`");
+}
+
+TEST(a_piece_must_fit_a_file_that_was_asked_for) {
+    static const struct {
+        uint8_t hash, offset, size;
+    } pieces[] = {{2, 0, 1}, {1, 1, 1}, {1, 0, 5}};
+    for (size_t i = 0; i < VX_COUNT(pieces); i++) {
+        rig test = joined_rig();
+        offer(&test, (vx_content_packet){.id = "a:b", .size = 4});
+        vx_hash hash = {{pieces[i].hash}};
+        vx_write_piece(vx_link_outbox(test.link, VX_CHANNEL_BULK),
+                       &(vx_piece_packet){
+                           vx_hash_bytes(&hash), pieces[i].offset, {hash.bytes, pieces[i].size}});
+        close_rig(&test, "protocol", "packet `piece`");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_login_without_an_answer_times_out),
@@ -182,6 +221,8 @@ int main(void) {
         cmocka_unit_test(chunks_are_forgotten_when_the_view_moves_on),
         cmocka_unit_test(the_first_state_is_no_correction),
         cmocka_unit_test(requests_are_bounded_and_followed_to_the_disk),
+        cmocka_unit_test(content_is_held_to_its_limits),
+        cmocka_unit_test(a_piece_must_fit_a_file_that_was_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -88,9 +88,9 @@ void vx_client_take_steps(vx_client *client) {
     uint64_t allowed =
         VX_MIN(client->pace.round_trip_ms / VX_STEP_MS + SPARE_STEPS, VX_PREDICTED_STEPS - 1);
     const vx_prediction *prediction = &client->prediction;
-    /* Whatever the schedule says, steps that the server's clock has passed are overdue. */
-    if (client->actors.latest_tick > prediction->step + due)
-        due = (uint32_t)VX_MIN(client->actors.latest_tick - prediction->step, VX_PREDICTED_STEPS);
+    uint64_t overdue = vx_pace_overdue_step(&client->pace, client->actors.latest_tick);
+    if (overdue > prediction->step + due)
+        due = (uint32_t)VX_MIN(overdue - prediction->step, VX_PREDICTED_STEPS);
     uint32_t taken = 0;
     for (; taken < due && prediction->step - prediction->confirmed_step < allowed; taken++) {
         bool steered = client->phase == VX_CLIENT_PLAYING && due - taken <= FRESH_STEPS;

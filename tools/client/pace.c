@@ -3,11 +3,12 @@
 #include "world/position.h"
 
 enum {
-    WANTED_LEAD = 2,    /* steps: enough to ride out a lost message or a late wake-up */
-    LEAP_LEAD = -6,     /* later than this is made up at once */
-    LARGEST_LEAP = 64,  /* steps */
-    BURST = 4,          /* this many steps at once mean that the host has stalled */
-    REPORT_AGE_MS = 100 /* beyond the round trip: a snapshot interval and some jitter */
+    WANTED_LEAD = 2,      /* steps: enough to ride out a lost message or a late wake-up */
+    LEAP_LEAD = -6,       /* later than this is made up at once */
+    LARGEST_LEAP = 64,    /* steps */
+    ROUND_TRIP_DOUBT = 3, /* steps by which its estimate may be too long */
+    BURST = 4,            /* this many steps at once mean that the host has stalled */
+    REPORT_AGE_MS = 100   /* beyond the round trip: a snapshot interval and some jitter */
 };
 
 /* Per step of error. Low enough to stay steady when reports are half a second old. */
@@ -40,6 +41,13 @@ void vx_pace_hear(vx_pace *pace, uint64_t now_ms, int32_t lead) {
 uint32_t vx_pace_steps_due(const vx_pace *pace, uint64_t now_ms) {
     double late_ms = (double)now_ms - pace->next_step_ms;
     return late_ms < 0 ? 0 : 1 + (uint32_t)VX_MIN(late_ms / pace->step_ms, 1e9);
+}
+
+/* An input sent now meets a clock that is a round trip past `tick`. Reports of the lead would say
+ * so too, but only after the server has given up on some inputs, as when `join` was sent twice. */
+uint64_t vx_pace_overdue_step(const vx_pace *pace, uint64_t tick) {
+    uint64_t round_trip = pace->round_trip_ms / VX_STEP_MS;
+    return tick + (round_trip > ROUND_TRIP_DOUBT ? round_trip - ROUND_TRIP_DOUBT : 0);
 }
 
 void vx_pace_took(vx_pace *pace, uint64_t now_ms, uint64_t steps) {

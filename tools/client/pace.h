@@ -14,6 +14,8 @@ vx_pace vx_pace_start(uint64_t now_ms, uint32_t round_trip_ms);
 /* Takes the `lead` of a `self` packet. */
 void vx_pace_hear(vx_pace *pace, uint64_t now_ms, int32_t lead);
 uint32_t vx_pace_steps_due(const vx_pace *pace, uint64_t now_ms);
+/* Whatever the schedule says, steps up to this one are overdue once the server has shown `tick`. */
+uint64_t vx_pace_overdue_step(const vx_pace *pace, uint64_t tick);
 /* Moves the schedule on by steps that were taken, but never past one step from now. */
 void vx_pace_took(vx_pace *pace, uint64_t now_ms, uint64_t steps);
 /* Forgets the steps that are due, for while the server does not keep up. */

@@ -45,10 +45,20 @@ TEST(a_stall_is_made_up_once) {
     assert_int_equal(vx_pace_steps_due(&pace, 816), 1);
 }
 
+TEST(a_late_join_is_made_up_before_the_server_gives_up_on_inputs) {
+    const uint64_t tick = 1000;
+    for (uint32_t round_trip_ms = 0; round_trip_ms <= 800; round_trip_ms += 40) {
+        vx_pace pace = vx_pace_start(0, round_trip_ms);
+        uint64_t tick_on_arrival = tick + round_trip_ms / VX_STEP_MS;
+        assert_in_range(vx_pace_overdue_step(&pace, tick), tick_on_arrival - 4, tick_on_arrival);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(inputs_come_just_early_whatever_the_delay_offset_and_drift),
         cmocka_unit_test(a_stall_is_made_up_once),
+        cmocka_unit_test(a_late_join_is_made_up_before_the_server_gives_up_on_inputs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,15 +16,25 @@ enum {
     VX_TOUCHES_PER_SECOND = 5, /* hits and uses together */
     /* A client may put this many packets in a message, which leaves room for 32 inputs. */
     VX_MAX_PACKETS_PER_MESSAGE = 64,
+    VX_MESSAGES_PER_SECOND = 1000,
+    VX_REQUESTS_PER_SECOND = 200, /* packets on the reliable channels */
+    VX_REQUEST_BURST = 600,
+    VX_LOGIN_DEADLINE_MS = 10000, /* both are counted from the connect */
+    VX_ARRIVAL_DEADLINE_MS = 60000,
 };
 
-typedef enum vx_feature {
-    VX_FEATURE_DELTAS = 1 << 0,     /* sends `ack`, and gets snapshot entries with baselines */
-    VX_FEATURE_PREDICTION = 1 << 1, /* gets `field` */
-    VX_FEATURE_ANIMATION = 1 << 2,  /* gets `model`, and the animation part of snapshot entries */
-    VX_FEATURE_CONTENT = 1 << 3,    /* gets `content` and `type_table`, and may `fetch` */
-    VX_FEATURE_CACHE = 1 << 4, /* gets `cache_offer` and `cache_keep`, and sends `cache_miss` */
-} vx_feature;
+/* X(NAME, bit, section of docs/protocol.md, what a client with it does) */
+/* clang-format off */
+#define VX_FEATURES(X) \
+    X(DELTAS, 0, "Deltas", "Sends `ack`, and gets snapshot entries with baselines") \
+    X(PREDICTION, 1, "Prediction", "Gets `field`") \
+    X(ANIMATION, 2, "Animation", "Gets `model`, and the animation part of snapshot entries") \
+    X(CONTENT, 3, "Content", "Gets `content` and `type_table`, and may `fetch`") \
+    X(CACHE, 4, "Cache", "Gets `cache_offer` and `cache_keep`, and must answer with `cache_miss`")
+/* clang-format on */
+
+#define VX_FEATURE_BIT(NAME, bit, ...) VX_FEATURE_##NAME = 1 << (bit),
+typedef enum vx_feature { VX_FEATURES(VX_FEATURE_BIT) } vx_feature;
 
 enum { VX_BUTTON_JUMP = 1 << 0 };
 enum { VX_SELF_GROUNDED = 1 << 0, VX_SELF_HELD = 1 << 1 };

@@ -12,9 +12,6 @@
 
 enum {
     HANDSHAKES_PER_STEP = 16, /* under 2 ms */
-    LOGIN_DEADLINE_MS = 10000,
-    ARRIVAL_DEADLINE_MS = 60000,
-    MESSAGES_PER_SECOND = 1000,
     /* Lines about connections that never became players. */
     STRANGER_LOG_INTERVAL_US = 200000,
     STRANGER_LOG_BURST = 50,
@@ -90,10 +87,10 @@ static void read_messages(vx_server *server, vx_connection *client) {
 static void take_message(vx_server *server, vx_connection *client,
                          const vx_transport_event *event) {
     client->heard_at_ms = vx_server_ms(server);
-    if (!vx_allowance_take(&client->messages, client->heard_at_ms, 1000000 / MESSAGES_PER_SECOND,
-                           MESSAGES_PER_SECOND))
+    if (!vx_allowance_take(&client->messages, client->heard_at_ms, 1000000 / VX_MESSAGES_PER_SECOND,
+                           VX_MESSAGES_PER_SECOND))
         vx_connection_end(server, client, VX_CLOSE_FLOOD, "flood", "more than %d messages a second",
-                          MESSAGES_PER_SECOND);
+                          VX_MESSAGES_PER_SECOND);
     else if (vx_link_receive(client->link, event->channel, event->message))
         end_for_link(server, client);
     else
@@ -132,10 +129,10 @@ static void check_deadline(vx_server *server, vx_connection *client) {
             vx_connection_end(server, client, VX_CLOSE_TIMEOUT, "idle",
                               "the client sent nothing for %u s", (unsigned)idle_s);
     } else if (client->state <= VX_CONNECTION_SECURE) {
-        if (now - client->connected_at_ms > LOGIN_DEADLINE_MS)
+        if (now - client->connected_at_ms > VX_LOGIN_DEADLINE_MS)
             vx_connection_end(server, client, VX_CLOSE_TIMEOUT, "timeout",
-                              "no login came within %d s", LOGIN_DEADLINE_MS / 1000);
-    } else if (now - client->connected_at_ms > ARRIVAL_DEADLINE_MS) {
+                              "no login came within %d s", VX_LOGIN_DEADLINE_MS / 1000);
+    } else if (now - client->connected_at_ms > VX_ARRIVAL_DEADLINE_MS) {
         vx_connection_end(server, client, VX_CLOSE_TIMEOUT, "timeout",
                           "the server could not load your surroundings in time; try again");
     }

@@ -7,8 +7,6 @@
 #include "server/replication/offers.h"
 #include "server/state.h"
 
-enum { REQUESTS_PER_SECOND = 200, REQUEST_BURST = 600 };
-
 static vx_err on_input(vx_server *server, vx_connection *client, const vx_packet *packet) {
     const vx_input_packet *input = &packet->input;
     if (input->step > client->newest_input) {
@@ -66,9 +64,9 @@ void vx_dispatch(vx_server *server, vx_connection *client, vx_channel channel, v
             vx_connection_end(server, client, VX_CLOSE_OVERSIZED, "protocol",
                               "more than %d packets in a message", VX_MAX_PACKETS_PER_MESSAGE);
         else if (reliable && !vx_allowance_take(&client->requests, vx_server_ms(server),
-                                                1000000 / REQUESTS_PER_SECOND, REQUEST_BURST))
+                                                1000000 / VX_REQUESTS_PER_SECOND, VX_REQUEST_BURST))
             vx_connection_end(server, client, VX_CLOSE_FLOOD, "flood",
-                              "more than %d requests a second", REQUESTS_PER_SECOND);
+                              "more than %d requests a second", VX_REQUESTS_PER_SECOND);
         else if (handle_next(server, client, channel, &reader))
             vx_connection_end(server, client, VX_CLOSE_MALFORMED, "protocol", "%s",
                               vx_error_message());

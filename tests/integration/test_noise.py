@@ -24,6 +24,12 @@ def read_varint(data):
     return sum((byte & 0x7f) << 7 * index for index, byte in enumerate(data[:size])), data[size:]
 
 
+def varint(number):
+    if number < 0x80:
+        return bytes([number])
+    return bytes([number & 0x7f | 0x80]) + varint(number >> 7)
+
+
 def blob(data):
     assert len(data) < 0x80
     return bytes([len(data)]) + data
@@ -89,7 +95,7 @@ class Stranger:
         counter = self.sent[channel]
         self.sent[channel] += 1
         self.sealer.set_nonce(channel << 56 | counter)
-        prefix = bytes([counter]) if channel == STATE else b""
+        prefix = varint(counter) if channel == STATE else b""
         message = prefix + self.sealer.encrypt_with_ad(b"", plaintext)
         self.send_raw(channel, message)
         return message

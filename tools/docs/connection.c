@@ -1,6 +1,7 @@
-/* Channels, disconnect reasons and limits. */
+/* Channels, features, disconnect reasons and limits. */
 #include <ctype.h>
 
+#include "proto/content.h"
 #include "proto/snapshot.h"
 #include "proto/transport.h"
 #include "regions.h"
@@ -24,6 +25,31 @@ void vx_doc_channels(vx_writer *out) {
         VX_MAX_CLIENT_PLAINTEXT, VX_MAX_SERVER_PLAINTEXT);
 }
 
+void vx_doc_features(vx_writer *out) {
+#define FEATURE(NAME, bit, section, effect) {bit, section, effect},
+    static const struct {
+        int bit;
+        const char *section, *effect;
+    } features[] = {VX_FEATURES(FEATURE)};
+    vx_doc_print(out, "| Bit | Value | Feature | The client then |\n| --- | --- | --- | --- |\n");
+    for (size_t i = 0; i < VX_COUNT(features); i++) {
+        const char *section = features[i].section;
+        vx_doc_print(out, "| %d | %u | [%s](#%c%s) | %s |\n", features[i].bit,
+                     1u << features[i].bit, section, tolower(section[0]), section + 1,
+                     features[i].effect);
+    }
+}
+
+void vx_doc_file_kinds(vx_writer *out) {
+    vx_doc_print(out,
+                 "| `kind` | What | In the mod `MOD` | Most bytes |\n| --- | --- | --- | --- |\n");
+    for (int kind = 0; kind < VX_FILE_KINDS; kind++) {
+        const vx_file_rule *rule = &vx_file_rules[kind];
+        vx_doc_print(out, "| %d | %s | `%s/NAME%s` | %u |\n", kind, rule->name, rule->folder,
+                     rule->extension, rule->max_size);
+    }
+}
+
 void vx_doc_reasons(vx_writer *out) {
 #define REASON(code, text) [VX_CLOSE_##code] = (text),
     static const char *const texts[] = {VX_CLOSE_REASONS(REASON)};
@@ -39,6 +65,11 @@ static const struct {
 } limits[] = {
     {"Bytes in a client's sealed message", VX_MAX_CLIENT_MESSAGE, "Reason 8"},
     {"Packets in a client's message on the state channel", VX_MAX_PACKETS_PER_MESSAGE, "Reason 8"},
+    {"Messages from a client, a second", VX_MESSAGES_PER_SECOND, "Reason 12"},
+    {"A client's packets on the reliable channels, a second", VX_REQUESTS_PER_SECOND, "Reason 12"},
+    {"Those packets in one burst", VX_REQUEST_BURST, "Reason 12"},
+    {"Milliseconds from the connect to `login`", VX_LOGIN_DEADLINE_MS, "Reason 10"},
+    {"Milliseconds from the connect to `join`", VX_ARRIVAL_DEADLINE_MS, "Reason 10"},
     {"Bytes queued for one client", VX_MAX_QUEUED, "Reason 11"},
     {"`hit` and `use` together, a second", VX_TOUCHES_PER_SECOND, "Refused by a `verdict`"},
     {"Steps by which the player may trail the server's tick", VX_MAX_INPUT_LAG,
@@ -47,6 +78,11 @@ static const struct {
     {"View distance, in chunks", VX_MAX_VIEW_DISTANCE, "The server's is used"},
     {"Actors in view", VX_MAX_SIGHTINGS, "The furthest makes way for one at half its distance"},
     {"Age of a baseline, in snapshots", VX_MAX_BASELINE_AGE, "The entry has none"},
+    {"Files fetched and not answered in full", VX_MAX_FETCHES, "Reason 7"},
+    {"Files listed on a connection, removed ones included", VX_MAX_CONTENT_NAMES,
+     "A client may give up"},
+    {"Bytes in all listed files", VX_MAX_CONTENT_BYTES, "A client may give up"},
+    {"Pixels along a texture's side", VX_MAX_TEXTURE_SIDE, "A client may refuse it"},
 };
 
 /* The defaults of these are limits that a client meets. */
@@ -62,6 +98,7 @@ static const struct {
     {"Metres from the eye to an edited block", "players.reach", "Refused by a `verdict`"},
     {"Metres from the eye to a touched actor", "players.touch_reach", "Refused by a `verdict`"},
     {"Bytes of terrain a second", "network.terrain_bytes_per_second", "The rest waits"},
+    {"Bytes of content a second", "network.content_bytes_per_second", "The rest waits"},
     {"Bytes of entries in a snapshot", "network.snapshot_bytes", "Actors take turns"},
 };
 

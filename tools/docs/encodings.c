@@ -1,4 +1,5 @@
 /* What blobs hold, written by the encoders that the server uses. */
+#include "proto/ring.h"
 #include "proto/snapshot.h"
 #include "regions.h"
 #include "world/blocks/voxels.h"
@@ -68,6 +69,28 @@ static void sample_numbers(vx_writer *blob) {
     vx_write_string(blob, "é");
 }
 
+static uint64_t sample_hash(vx_bytes bytes) {
+    vx_public_key player;
+    for (size_t i = 0; i < sizeof player.bytes; i++)
+        player.bytes[i] = (uint8_t)i;
+    return vx_ring_hash(&player, bytes);
+}
+
+static void sample_chunk_hash(vx_writer *blob) {
+    vx_writer chunk = {0};
+    vx_doc_sample_chunk(&chunk);
+    vx_write_u64(blob, sample_hash(vx_writer_bytes(&chunk)));
+    vx_writer_free(&chunk);
+}
+
+void vx_doc_sample_offer(vx_writer *blob) {
+    vx_writer hashes = {0};
+    for (int i = 0; i < VX_RING_GROUND_CHUNKS; i++)
+        sample_chunk_hash(&hashes);
+    vx_write_u64(blob, sample_hash(vx_writer_bytes(&hashes)));
+    vx_writer_free(&hashes);
+}
+
 static const struct {
     const char *label;
     void (*write)(vx_writer *blob);
@@ -90,6 +113,9 @@ static const struct {
     {"Animated entry: 4, at P one snapshot ago, plays state 2 of model 1 (9th start), at phase "
      "16384 in tick 1000 and gaining 1024 a step",
      sample_animated},
+    {"Cache hash of the chunk full of block 3, for a public key of the bytes 00 to 1f",
+     sample_chunk_hash},
+    {"Cache hash of ring 2 in one part, if all 33 chunks are that one", vx_doc_sample_offer},
 };
 
 void vx_doc_encodings(vx_writer *out) {

@@ -12,6 +12,10 @@
     [VX_PACKET_##NAME] = &(const vx_packet){.kind = VX_PACKET_##NAME, .name = {__VA_ARGS__}}
 #define SOUND_AT .chunk = {{0, -1, 2}}, .offset = {{32768, 0, 65536}}, .volume = 1, .pitch = 1, \
     .range = 32, .spatial = true
+#define BYTES(text) {(const uint8_t *)(text), sizeof(text) - 1}
+/* The SHA-256 of "abc". */
+#define HASH BYTES("\xba\x78\x16\xbf\x8f\x01\xcf\xea\x41\x41\x40\xde\x5d\xae\x22\x23" \
+                   "\xb0\x03\x61\xa3\x96\x17\x7a\x9c\xb4\x10\xff\x61\xf2\x00\x15\xad")
 static const vx_packet *const examples[VX_PACKET_KINDS] = {
     EXAMPLE(LOGIN, login, .name = "ada", .view_distance = 2),
     EXAMPLE(INPUT, input, .step = 1001, .move = {{90, 0, -90}}, .look = {{0, 0, -127}}, .buttons = 1),
@@ -33,16 +37,25 @@ static const vx_packet *const examples[VX_PACKET_KINDS] = {
             .width = 0.6f, .height = 1.8f, .tick = 1000),
     EXAMPLE(PROPERTY, property, .actor = 7, .component = "base:health", .name = "max_health"),
     EXAMPLE(MODEL, model, .number = 1, .id = "base:walker",
-            .states = {(const uint8_t *)"\4idle\4walk", 10}),
+            .states = BYTES("\4idle\4walk")),
     EXAMPLE(SELF, self, .step = 1001, .lead = 2, .chunk = {{0, -1, 2}},
             .offset = {{32768, 0, 65536}}, .velocity = {{5, 0, 0}}, .up = 2, .flags = 1),
     EXAMPLE(SNAPSHOT, snapshot, .number = 1, .tick = 1002),
     EXAMPLE(SOUND, sound, .id = "m:hum", SOUND_AT, .handle = 3, .loop = true, .skip_ms = 250),
     EXAMPLE(MINOR_SOUND, minor_sound, .id = "m:step", .actor = 9, SOUND_AT),
+    EXAMPLE(FETCH, fetch, .hashes = HASH),
+    EXAMPLE(HELD_TYPES, held_types, .hash = HASH),
+    EXAMPLE(CONTENT, content, .id = "m:top", .size = 3, .hash = HASH),
+    EXAMPLE(PIECE, piece, .hash = HASH, .data = BYTES("abc")),
+    EXAMPLE(TYPE_TABLE, type_table, .hash = HASH),
+    EXAMPLE(CACHE_OFFER, cache_offer, .radius = 2),
+    EXAMPLE(CACHE_MISS, cache_miss, .centre = {{0, -1, 2}}, .radius = 2, .marks = BYTES("\x55\x04")),
+    EXAMPLE(CACHE_KEEP, cache_keep, .centre = {{0, -1, 2}}, .radius = 2, .marks = BYTES("\x08")),
 };
 /* clang-format on */
 
 static void (*const example_blobs[VX_PACKET_KINDS])(vx_writer *blob) = {
+    [VX_PACKET_CACHE_OFFER] = vx_doc_sample_offer,
     [VX_PACKET_BLOCK_TYPE] = vx_doc_sample_block_type,
     [VX_PACKET_CHUNK] = vx_doc_sample_chunk,
     [VX_PACKET_FIELD] = vx_doc_sample_cell,

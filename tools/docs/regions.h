@@ -3,9 +3,11 @@
 
 #include "core/buffer.h"
 
-#define VX_DOC_REGIONS(X) \
-    X(channels)           \
-    X(reasons) X(limits) X(packet_list) X(packets) X(session) X(encodings) X(settings) X(commands)
+#define VX_DOC_REGIONS(X)                                                                \
+    X(channels)                                                                          \
+    X(features)                                                                          \
+    X(file_kinds) X(reasons) X(limits) X(packet_list) X(packets) X(session) X(encodings) \
+        X(settings) X(commands)
 
 #define VX_DOC_DECLARE(name) void vx_doc_##name(vx_writer *out);
 VX_DOC_REGIONS(VX_DOC_DECLARE)
@@ -25,3 +27,4 @@ void vx_doc_sample_chunk(vx_writer *blob);
 void vx_doc_sample_cell(vx_writer *blob);
 void vx_doc_sample_value(vx_writer *blob);
 void vx_doc_sample_entry(vx_writer *blob);
+void vx_doc_sample_offer(vx_writer *blob);

@@ -3,11 +3,11 @@
 
 #include "core/buffer.h"
 
-#define VX_DOC_REGIONS(X)                                                                \
-    X(channels)                                                                          \
-    X(features)                                                                          \
-    X(file_kinds) X(reasons) X(limits) X(packet_list) X(packets) X(session) X(encodings) \
-        X(settings) X(commands)
+/* clang-format off */
+#define VX_DOC_REGIONS(X) \
+    X(channels) X(features) X(file_kinds) X(reasons) X(limits) X(packet_list) X(packets) \
+    X(session) X(encodings) X(settings) X(commands)
+/* clang-format on */
 
 #define VX_DOC_DECLARE(name) void vx_doc_##name(vx_writer *out);
 VX_DOC_REGIONS(VX_DOC_DECLARE)

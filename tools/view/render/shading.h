@@ -6,7 +6,7 @@
 /* From a level to 0..1 on the display. It climbs fast at first, so that level 3 can be read. */
 static inline float vx_brightness(float level) {
     const float share = level / VX_MAX_LIGHT;
-    return 0.45f * sqrtf(share) + 0.55f * share * share;
+    return 0.56f * sqrtf(share) + 0.44f * share * share;
 }
 
 /* 1 nearby, and 0 from `range` metres on. */
@@ -17,7 +17,7 @@ static inline float vx_fade(vx_vec3 offset, float range) {
 
 /* Levels have no direction, so faces are told apart by how they lie to the viewer's up. */
 static inline float vx_relief(vx_vec3 normal, vx_vec3 up) {
-    return 0.86f + 0.14f * vx_v3_dot(normal, up) - 0.07f * normal.x * normal.x;
+    return 0.84f + 0.16f * vx_v3_dot(normal, up) - 0.14f * normal.x * normal.x;
 }
 
 /* A side's corners, clockwise from its texture's top left. Bit n means the box's far end on axis n.

@@ -1,12 +1,13 @@
 """What voxel-view draws, on a plain that has no light of its own."""
 
 import json
+import signal
 import struct
 import zlib
 
 import pytest
 
-from harness import BIN, run
+from harness import BIN, Process, run, wait_until
 
 pytestmark = pytest.mark.skipif(not (BIN / "voxel-view").exists(), reason="voxel-view is not built")
 
@@ -54,14 +55,18 @@ def plain(lab):
     return lab.daemon("--mods-dir", mod.parent, terrain="dark:plain")
 
 
+def viewer_command(lab, daemon):
+    return ["voxel-view", "--server", daemon.address, "--user-dir", lab.folder / "view", "--name",
+            "eye", "--view-distance", 2, "--size", f"{WIDTH}x{HEIGHT}", "--no-hud", "--timeout", 60,
+            "--screenshot", lab.folder / "shot.png"]
+
+
 @pytest.fixture
 def shoot(lab, plain):
     """Takes a picture from where the viewer stands, at first 0.5 0 0.5."""
     def take(look="0,0,1"):
-        run("voxel-view", "--server", plain.address, "--user-dir", lab.folder / "bot-eye",
-            "--name", "eye", "--view-distance", 2, "--size", f"{WIDTH}x{HEIGHT}", "--no-hud",
-            "--look", look, "--seconds", 1, "--timeout", 60,
-            "--screenshot", lab.folder / "shot.png")
+        run(*viewer_command(lab, plain), "--look", look, "--seconds", 1)
+        wait_until(lambda: "eye" not in plain.players(), "the viewer to leave")
         return read_png(lab.folder / "shot.png")
     return take
 
@@ -108,8 +113,9 @@ def test_the_picture_is_the_same_a_billion_blocks_out(lab, plain, shoot):
         for dx, y, block in (0, 3, "lamp"), (1, 0, "stair"), (-1, 0, "glass"), (0, 1, "brick"):
             plain.ctl("setblock", x + dx, y, x + 3, block)
     at_home = shoot()
-    viewer = lab.bot(plain, "eye", "--view-distance", 2)
-    viewer.wait_event("ready")
+    viewer = lab.start(Process, *viewer_command(lab, plain), "--seconds", 600)
+    viewer.wait_log("playing as eye")
     plain.ctl("teleport", "eye", far + 0.5, 0, far + 0.5)
-    viewer.finish()
+    viewer.signal(signal.SIGTERM)
+    viewer.wait()
     assert any(mean(at_home, MIDDLE)) and shoot() == at_home

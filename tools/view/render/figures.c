@@ -5,8 +5,7 @@
 #include "world/light/light.h"
 
 #define EASING_MS 90.0f
-#define MODEL_SLACK_METRES 2.0f /* that a model may reach past its actor's body and not be culled \
-                                 */
+#define MODEL_SLACK_METRES 2.0f /* past the body, within which a model is never culled */
 
 typedef struct figure {
     vx_vec3 up, ahead; /* of length 1, and square to each other */

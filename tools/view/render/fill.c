@@ -4,12 +4,13 @@
 
 typedef float floats __attribute__((vector_size(4 * VX_FILL_LANES), aligned(4), may_alias));
 typedef int32_t ints __attribute__((vector_size(4 * VX_FILL_LANES), aligned(4), may_alias));
+typedef uint32_t words __attribute__((vector_size(4 * VX_FILL_LANES)));
 typedef uint64_t longs __attribute__((vector_size(4 * VX_FILL_LANES)));
 
 #define INLINE static inline __attribute__((always_inline))
 #define TO_INTS(x) __builtin_convertvector(x, ints)
 #define TO_FLOATS(x) __builtin_convertvector(x, floats)
-#define NEGATIVE(x) ((ints)(x) >> 31)
+#define NEGATIVE(x) (-(ints)((words)(x) >> 31)) /* all ones in the lanes whose sign is set */
 #define AT_LEAST_0(x) ((ints)(x) & ~NEGATIVE(x))
 #define PLANE_AT(plane, px, py) ((plane).x * (px) + ((plane).y * (py) + (plane).z))
 
@@ -93,9 +94,9 @@ INLINE void fill_rows(const vx_raster *raster, const vx_quad *quad, const vx_fil
                 continue;
             }
             entered = true;
-            ints *depths = (ints *)&raster->nearness[y * raster->stride + x];
+            floats *depths = (floats *)&raster->nearness[y * raster->stride + x];
             const floats nearness = PLANE_AT(fill->nearness, px, py);
-            at.mask &= NEGATIVE((floats)*depths - nearness);
+            at.mask &= NEGATIVE(*depths - nearness);
             if (!any(&at.mask))
                 continue;
             ints colours = (ints){0} + OPAQUE;
@@ -107,7 +108,7 @@ INLINE void fill_rows(const vx_raster *raster, const vx_quad *quad, const vx_fil
             }
             ints *pixels = (ints *)&raster->colours[y * raster->stride + x];
             *pixels ^= (*pixels ^ colours) & at.mask;
-            *depths ^= (*depths ^ (ints)nearness) & at.mask;
+            *depths = (floats)(((ints)*depths & ~at.mask) | ((ints)nearness & at.mask));
         }
     }
 }

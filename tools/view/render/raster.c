@@ -18,12 +18,11 @@ static const extent nothing = {FLT_MAX, FLT_MAX, -FLT_MAX, -FLT_MAX};
 static void clear(vx_raster *raster, int width, int height) {
     const size_t stride = (size_t)width + VX_FILL_LANES, count = stride * height;
     if (raster->width != width || raster->height != height) {
-        vx_raster_free(raster);
-        *raster = (vx_raster){.width = width,
-                              .height = height,
-                              .stride = stride,
-                              .colours = vx_alloc(count, sizeof(uint32_t)),
-                              .nearness = vx_alloc(count, sizeof(float))};
+        raster->width = width;
+        raster->height = height;
+        raster->stride = stride;
+        raster->colours = vx_realloc(raster->colours, count, sizeof(uint32_t));
+        raster->nearness = vx_realloc(raster->nearness, count, sizeof(float));
     }
     memset(raster->colours, 0, count * sizeof(uint32_t));
     memset(raster->nearness, 0, count * sizeof(float));

@@ -1,0 +1,115 @@
+"""The real window under Xvfb, driven by real keys and a real mouse."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+from harness import PATIENCE, Process, wait_until
+
+
+class Screen:
+    """An X server of the test's own."""
+
+    def __init__(self):
+        self.server = subprocess.Popen(
+            ["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset"],
+            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        assert self.server.stdout
+        number = int(self.server.stdout.readline())
+        self.environment = {**os.environ, "DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11",
+                            "SDL_AUDIODRIVER": "dummy",
+                            # Xlib and D-Bus keep memory until the process ends.
+                            "ASAN_OPTIONS": "detect_leaks=0"}
+
+    def do(self, *words):
+        return subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True,
+                              capture_output=True, text=True, timeout=PATIENCE).stdout.strip()
+
+    def open(self, lab, *arguments):
+        view = lab.start(Process, "voxel-view", "--user-dir", lab.folder / "view", "--name", "ann",
+                         "--size", "320x200", "--view-distance", 2, *arguments, env=self.environment)
+        view.wait_log("playing as ann")
+        self.window = self.do("search", "--sync", "--onlyvisible", "--name", "voxel-view")
+        self.do("windowfocus", "--sync", self.window)
+        return view
+
+    def say(self, text):
+        self.do("key", "t", "type", text)
+        self.do("key", "Return")
+
+
+@pytest.fixture
+def screen():
+    made = Screen()
+    yield made
+    made.server.terminate()
+    made.server.communicate()
+
+
+def test_a_player_chats_builds_turns_walks_and_quits(screen, lab, daemon):
+    bot = lab.bot(daemon, "bob")
+    bot.wait_event("ready")
+    x, y, z = (int(value // 1) for value in daemon.players()["bob"]["position"])
+    daemon.ctl("teleport", "bob", x + 9, y, z)
+    view = screen.open(lab, "--server", daemon.address, "--look", "0,0,1",
+                       "--pref", "keys.forward=Up")
+
+    screen.do("key", "t", "type", "hello, wasd 123x")
+    screen.do("key", "BackSpace", "Return")
+    bot.wait_event("chat", name="ann", text="hello, wasd 123")
+
+    def block(*at):
+        return daemon.ctl("getblock", *at)
+
+    def click_until(button, condition, what):
+        view.wait_for(lambda: condition() or screen.do("click", button, "sleep", 0.2), what)
+
+    # A brick at eye level, with a wall behind it that players cannot remove.
+    for depth, kind in (4, "base:brick"), (5, "base:anchor"):
+        daemon.ctl("setblock", x, y + 1, z + depth, kind)
+    click_until(1, lambda: block(x, y + 1, z + 4) == "base:air", "the brick to go")
+    screen.do("key", "5")
+    click_until(3, lambda: block(x, y + 1, z + 4) == "base:lamp", "a lamp in its place")
+
+    # A quarter turn to the right of +z is -x.
+    for _ in range(8):
+        screen.do("mousemove_relative", 78, 0)
+    screen.do("keydown", "Up")
+    view.wait_for(lambda: daemon.players()["ann"]["position"][0] < x - 3, "a walk along -x")
+    screen.do("keyup", "Up")
+    now = daemon.players()["ann"]["position"]
+    assert abs(now[2] - z - 0.5) < abs(now[0] - x) / 2
+
+    screen.do("keydown", "space")
+    view.wait_for(lambda: daemon.players()["ann"]["position"][1] > y + 0.3, "a jump")
+    screen.do("keyup", "space")
+
+    def resized_picture():
+        screen.do("key", "F2", "sleep", 0.2)
+        size = (400).to_bytes(4, "big") + (300).to_bytes(4, "big")
+        return any(path.read_bytes()[16:24] == size
+                   for path in (lab.folder / "view" / "screenshots").glob("*.png"))
+
+    screen.do("windowsize", "--sync", screen.window, 400, 300)
+    view.wait_for(resized_picture, "a screenshot of the new size")
+
+    screen.do("key", "Escape", "q")
+    view.wait()
+    wait_until(lambda: "ann" not in daemon.players(), "the player to leave")
+
+
+def test_sigterm_saves_what_was_built_alone(screen, lab):
+    view = screen.open(lab, "--standalone", "--set", "world.terrain=base:flat", "--look", "0,-1,1",
+                       "--set", "spawner.enabled=false", "--set", "storage.commit_ms=10000")
+    screen.do("key", "7", "click", 3)
+    screen.say("built")
+    view.wait_log("ann.*built")
+    view.signal(signal.SIGTERM)
+    view.wait()
+
+    daemon = lab.daemon(user_dir=lab.folder / "view", terrain=None, seed=None)
+    lab.bot(daemon, "bob").wait_event("ready")
+    x, y, z = (int(value // 1) for value in daemon.players()["bob"]["position"])
+    assert daemon.ctl("getblock", x, y, z + 2) == "base:brick"

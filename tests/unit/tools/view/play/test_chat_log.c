@@ -1,0 +1,56 @@
+#include "core/text.h"
+#include "support/test.h"
+#include "view/hud/chat.h"
+
+static size_t bright_pixels(const vx_chat_log *log, int side, uint64_t now_ms) {
+    vx_canvas canvas = {0};
+    vx_canvas_resize(&canvas, side, side);
+    vx_chat_log_draw(log, &canvas, side, 1, now_ms);
+    size_t count = 0;
+    for (int i = 0; i < side * side; i++)
+        count += canvas.pixels[i] == 0xffffffff;
+    vx_canvas_free(&canvas);
+    return count;
+}
+
+TEST(typing_and_erasing_keep_whole_characters) {
+    static vx_chat_log log;
+    vx_chat_log_erase(&log);
+    vx_chat_log_type(&log, "a\n\xe2\x82\xac");
+    vx_chat_log_erase(&log);
+    assert_string_equal(log.entry, "a ");
+    for (int i = 0; i < VX_MAX_CHAT; i++)
+        vx_chat_log_type(&log, "\xe2\x82\xac");
+    assert_in_range(strlen(log.entry), VX_MAX_CHAT - 2, VX_MAX_CHAT);
+    assert_true(vx_text_is_printable(log.entry));
+}
+
+TEST(old_lines_show_only_while_typing) {
+    static vx_chat_log log;
+    size_t prompt = bright_pixels(&(vx_chat_log){.typing = true}, 200, 0);
+    vx_chat_log_add(&log, "ann", "hello", 0);
+    size_t line = bright_pixels(&log, 200, 0);
+    assert_true(line > 0);
+    assert_int_equal(bright_pixels(&log, 200, 60000), 0);
+    log.typing = true;
+    assert_int_equal(bright_pixels(&log, 200, 60000), line + prompt);
+}
+
+TEST(any_bytes_wrap_within_a_small_picture) {
+    static vx_chat_log log;
+    char text[2048] = {0};
+    for (size_t i = 0; i + 1 < sizeof text; i++)
+        text[i] = (char)(i % 255 + 1);
+    for (size_t i = 0; i < 3 * (size_t)VX_CHAT_LINES; i++)
+        vx_chat_log_add(&log, "ann", text + i * 43, 0);
+    assert_true(bright_pixels(&log, 64, 0) > 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(typing_and_erasing_keep_whole_characters),
+        cmocka_unit_test(old_lines_show_only_while_typing),
+        cmocka_unit_test(any_bytes_wrap_within_a_small_picture),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -56,10 +56,6 @@ def test_a_player_chats_builds_turns_walks_and_quits(screen, lab, daemon):
     view = screen.open(lab, "--server", daemon.address, "--look", "0,0,1",
                        "--pref", "keys.forward=Up")
 
-    screen.do("key", "t", "type", "hello, wasd 123x")
-    screen.do("key", "BackSpace", "Return")
-    bot.wait_event("chat", name="ann", text="hello, wasd 123")
-
     def block(*at):
         return daemon.ctl("getblock", *at)
 
@@ -70,6 +66,10 @@ def test_a_player_chats_builds_turns_walks_and_quits(screen, lab, daemon):
     for depth, kind in (4, "base:brick"), (5, "base:anchor"):
         daemon.ctl("setblock", x, y + 1, z + depth, kind)
     click_until(1, lambda: block(x, y + 1, z + 4) == "base:air", "the brick to go")
+    # Once this line is heard, the viewer has also learnt that the brick is gone.
+    screen.do("key", "t", "type", "hello, wasd 123x")
+    screen.do("key", "BackSpace", "Return")
+    bot.wait_event("chat", sender="ann", text="hello, wasd 123")
     screen.do("key", "5")
     click_until(3, lambda: block(x, y + 1, z + 4) == "base:lamp", "a lamp in its place")
 

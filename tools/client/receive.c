@@ -14,6 +14,7 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
     client->actor = join->actor;
     vx_properties_watch(&client->properties, join->actor);
     client->cache.in_force = client->cache.folder && (join->features & VX_FEATURE_CACHE);
+    client->content.listed |= !(join->features & VX_FEATURE_CONTENT); /* then no list comes */
     client->reach = join->reach;
     client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
     client->prediction.step = client->prediction.confirmed_step = join->tick;

@@ -40,6 +40,7 @@ static vx_err connect_client(vx_game *game) {
     def.view_distance = (uint8_t)options->prefs.view_distance;
     def.join_timeout_ms = (uint32_t)(options->timeout * 1000);
     def.content = true;
+    def.cache = options->server != NULL;
     def.cache = !def.transport; /* a server in this process has no wire to spare */
     def.on_event = on_event;
     def.user = game;
@@ -74,6 +75,7 @@ static void exchange(vx_game *game) {
 
 static void leave(vx_game *game) {
     vx_client_leave(game->client);
+    exchange(game); /* so that a server in this process hears the last requests */
     for (uint64_t end_ms = clock_ms() + GOODBYE_MS;
          !vx_client_has_left(game->client) && game->now_ms < end_ms; uv_sleep(2))
         exchange(game);

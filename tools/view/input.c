@@ -23,10 +23,9 @@ static void set_typing(vx_input *input, bool typing) {
     game->chat.entry[0] = '\0';
     game->show_hud |= typing;
     let_go(input);
+    input->mute_key = typing;
     if (typing)
         SDL_StartTextInput();
-    else
-        SDL_StopTextInput();
 }
 
 static void on_chat_key(vx_input *input, SDL_Keysym key) {
@@ -74,8 +73,8 @@ static void start_action(vx_input *input, vx_action action) {
         input->wants_screenshot = true;
         break;
     case VX_ACTION_FULLSCREEN:
-        SDL_SetWindowFullscreen(input->window, ~SDL_GetWindowFlags(input->window) &
-                                                   SDL_WINDOW_FULLSCREEN_DESKTOP);
+        SDL_SetWindowFullscreen(input->window,
+                                ~SDL_GetWindowFlags(input->window) & SDL_WINDOW_FULLSCREEN_DESKTOP);
         break;
     default:
         break;
@@ -92,6 +91,7 @@ static vx_action action_of(const vx_input *input, SDL_Scancode key) {
 static void on_key(vx_input *input, const SDL_KeyboardEvent *event) {
     SDL_Scancode key = event->keysym.scancode;
     vx_action action = action_of(input, key);
+    input->mute_key = false;
     if (event->type == SDL_KEYUP) {
         if (action != VX_ACTION_COUNT)
             input->held[action] = false;
@@ -149,8 +149,12 @@ static void on_event(vx_input *input, const SDL_Event *event) {
         input->quit = true;
     else if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP)
         on_key(input, &event->key);
-    else if (event->type == SDL_TEXTINPUT && chat->typing)
+    else if (event->type == SDL_TEXTINPUT && chat->typing && !input->mute_key)
         vx_chat_log_type(chat, event->text.text);
+    /* Text stays on, or letters typed in the frame that opens the chat would be lost. But an input
+     * method must not take the keys that walk. */
+    else if (event->type == SDL_TEXTEDITING && !chat->typing && event->edit.text[0])
+        SDL_StopTextInput();
     else if (event->type == SDL_WINDOWEVENT && event->window.event == SDL_WINDOWEVENT_FOCUS_LOST)
         vx_input_capture(input, false);
     else if (input->captured && !chat->typing)
@@ -168,9 +172,10 @@ static void steer(vx_input *input) {
     if (held[VX_ACTION_SINK] && !head->adrift)
         move = vx_v3_scale(move, SLOW_WALK);
     vx_vec3 look = vx_head_forward(head);
-    vx_client_steer(input->game->client, &(vx_controls){.move = {move.x, move.y, move.z},
-                                                        .look = {look.x, look.y, look.z},
-                                                        .jump = held[VX_ACTION_JUMP] || input->jumped});
+    vx_client_steer(input->game->client,
+                    &(vx_controls){.move = {move.x, move.y, move.z},
+                                   .look = {look.x, look.y, look.z},
+                                   .jump = held[VX_ACTION_JUMP] || input->jumped});
     input->jumped = false;
 }
 

@@ -10,6 +10,7 @@ typedef struct vx_input {
     SDL_Window *window;
     bool captured; /* the mouse turns the head; otherwise the keys are on show */
     bool quit, wants_screenshot;
+    bool mute_key; /* the latest key opened the chat, and its letter is not part of the line */
     bool held[VX_ACTION_COUNT];
     bool jumped;    /* since the last frame, however briefly */
     uint8_t button; /* held down and repeating, or 0 */

@@ -68,8 +68,9 @@ static vx_err show_frame(vx_input *input) {
     if (game->loaded_ms && !input->captured)
         vx_hud_draw_help(game);
 
-    SDL_Surface *picture = SDL_CreateRGBSurfaceWithFormatFrom(
-        canvas->pixels, canvas->width, canvas->height, 32, canvas->width * 4, SDL_PIXELFORMAT_RGB888);
+    SDL_Surface *picture =
+        SDL_CreateRGBSurfaceWithFormatFrom(canvas->pixels, canvas->width, canvas->height, 32,
+                                           canvas->width * 4, SDL_PIXELFORMAT_RGB888);
     int failed = SDL_BlitScaled(picture, NULL, screen, NULL);
     SDL_FreeSurface(picture);
     /* This fails if the window has just been resized, and the next frame puts that right. */
@@ -121,7 +122,6 @@ vx_err vx_window_run(vx_game *game) {
                                     game->canvas.width, game->canvas.height, SDL_WINDOW_RESIZABLE);
     if (!input.window)
         return sdl_failure("open");
-    SDL_StopTextInput();
     vx_err err = load(&input);
     if (!err)
         err = play(&input);

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import wait_until
+from harness import BIN, run, wait_until
 from relay import Relay
 
 TERRAINS = ["base:flat", "base:planetoids"]
@@ -75,3 +75,10 @@ def test_a_cache_that_cannot_be_written_costs_only_a_warning(lab, daemon):
     (lab.folder / "bot-ada" / "cache").write_text("in the way")
     visit(lab, daemon, "--cache")
     assert "the chunk cache was not saved" in lab.processes[-1].log
+
+
+@pytest.mark.skipif(not (BIN / "voxel-view").exists(), reason="voxel-view is not built")
+def test_the_viewer_keeps_its_chunks_for_the_next_visit(lab, daemon):
+    run("voxel-view", "--server", daemon.address, "--user-dir", lab.folder / "bot-ada",
+        "--name", "viewer", "--size", "160x90", "--screenshot", lab.folder / "view.png")
+    assert visit(lab, daemon, "--cache")["chunks_from_cache"] >= CHUNKS_IN_VIEW

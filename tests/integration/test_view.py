@@ -35,7 +35,7 @@ def test_prefs_are_created_then_read_and_the_command_line_wins(tmp_path):
     for word in "[keys]", "forward", "sensitivity", "fov", "name":
         assert word in prefs.read_text()
 
-    written = b"\xef\xbb\xbf[Player]\r\nName = zed\r\n[video]\r\nsize = 96 X 64\r\nview_distance=2\r\n"
+    written = b"\xef\xbb\xbf[Player]\r\nName = zed\r\n[video]\r\nsize = 96 X 64\r\nview_distance=2"
     prefs.write_bytes(written)
     assert "playing as zed" in shoot(tmp_path, *ALONE).stderr
     assert shot_size(tmp_path) == (96, 64)
@@ -73,7 +73,8 @@ def test_wrong_usage_exits_with_2(tmp_path, arguments, message):
 
 
 def test_a_window_needs_a_display(tmp_path):
-    assert "no display" in run("voxel-view", "--standalone", "--user-dir", tmp_path, status=1).stderr
+    result = run("voxel-view", "--standalone", "--user-dir", tmp_path, status=1)
+    assert "no display" in result.stderr
 
 
 def test_silence_is_reported(tmp_path):

@@ -12,16 +12,17 @@ from harness import PATIENCE, Process, wait_until
 class Screen:
     """An X server of the test's own."""
 
-    def __init__(self):
+    def __init__(self, folder):
+        (folder / "leaks").write_text("leak:libdbus-1\n")  # SDL leaves its memory to the exit
         self.server = subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset"],
+            ["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp",
+             "-noreset"],
             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         assert self.server.stdout
         number = int(self.server.stdout.readline())
         self.environment = {**os.environ, "DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11",
                             "SDL_AUDIODRIVER": "dummy",
-                            # Xlib and D-Bus keep memory until the process ends.
-                            "ASAN_OPTIONS": "detect_leaks=0"}
+                            "LSAN_OPTIONS": f"suppressions={folder / 'leaks'}"}
 
     def do(self, *words):
         return subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True,
@@ -29,7 +30,8 @@ class Screen:
 
     def open(self, lab, *arguments):
         view = lab.start(Process, "voxel-view", "--user-dir", lab.folder / "view", "--name", "ann",
-                         "--size", "320x200", "--view-distance", 2, *arguments, env=self.environment)
+                         "--size", "320x200", "--view-distance", 2, *arguments,
+                         env=self.environment)
         view.wait_log("playing as ann")
         self.window = self.do("search", "--sync", "--onlyvisible", "--name", "voxel-view")
         self.do("windowfocus", "--sync", self.window)
@@ -41,8 +43,8 @@ class Screen:
 
 
 @pytest.fixture
-def screen():
-    made = Screen()
+def screen(tmp_path):
+    made = Screen(tmp_path)
     yield made
     made.server.terminate()
     made.server.communicate()
@@ -72,6 +74,9 @@ def test_a_player_chats_builds_turns_walks_and_quits(screen, lab, daemon):
     bot.wait_event("chat", sender="ann", text="hello, wasd 123")
     screen.do("key", "5")
     click_until(3, lambda: block(x, y + 1, z + 4) == "base:lamp", "a lamp in its place")
+
+    daemon.ctl("teleport", "bob", x + 0.5, y, z + 2.5)
+    click_until(1, lambda: bot.events("property", name="base:health.health", value=16), "a hit")
 
     # A quarter turn to the right of +z is -x.
     for _ in range(8):

@@ -23,8 +23,8 @@ static float distance_to(const vx_client_actor *actor, vx_pos eye, vx_vec3 forwa
     float enter = 0, leave = FLT_MAX;
     for (int axis = 0; axis < 3; axis++) {
         float half = (actor->up[axis] ? actor->height : actor->width) / 2;
-        float centre = (float)(actor->feet[axis] - vx_pos_metres(eye, axis)) +
-                       half * (float)actor->up[axis];
+        float centre =
+            (float)(actor->feet[axis] - vx_pos_metres(eye, axis)) + half * (float)actor->up[axis];
         float speed = fabsf(forward.v[axis]) > 1e-9f ? forward.v[axis] : 1e-9f;
         enter = fmaxf(enter, centre / speed - fabsf(half / speed));
         leave = fminf(leave, centre / speed + fabsf(half / speed));

@@ -43,7 +43,8 @@ static vx_err check_key(const char *text) {
         return vx_fail(VX_ERR_USAGE, "Escape and 1 to 9 have fixed uses");
     if (key != SDL_SCANCODE_UNKNOWN || !*text)
         return VX_OK;
-    return vx_fail(VX_ERR_USAGE, "\"%s\" is not a key such as W, Space, Left Shift, Up or F5", text);
+    return vx_fail(VX_ERR_USAGE, "\"%s\" is not a key such as W, Space, Left Shift, Up or F5",
+                   text);
 }
 
 #define KEY_ROW(code, key, key_name, text) \
@@ -79,7 +80,8 @@ static vx_err create_file(const vx_config *config, const char *path) {
 vx_err vx_prefs_load(vx_config *config, const char *user_dir) {
     VX_TRY(vx_file_make_dirs(user_dir));
     char *path = vx_format("%s/prefs.conf", user_dir);
-    vx_err err = vx_file_exists(path) ? vx_config_load_host(config, path) : create_file(config, path);
+    vx_err err =
+        vx_file_exists(path) ? vx_config_load_host(config, path) : create_file(config, path);
     free(path);
     return err;
 }

@@ -25,7 +25,7 @@ typedef enum vx_action {
 #define VX_ACTION_CODE(code, key, initial, help) VX_ACTION_##code,
     VX_ACTIONS(VX_ACTION_CODE)
 #undef VX_ACTION_CODE
-    VX_ACTION_COUNT
+        VX_ACTION_COUNT
 } vx_action;
 
 typedef struct vx_prefs {

@@ -43,7 +43,8 @@ static const char *wrap(const char *text, int columns) {
 
 static void draw_row(vx_canvas *canvas, int y, int scale, uint32_t colour, const char *text) {
     vx_paint_box(canvas, (MARGIN - 2) * scale, y - scale,
-                 (vx_paint_length(text) * VX_LETTER_WIDTH + 3) * scale, VX_LINE_HEIGHT * scale, SHADE);
+                 (vx_paint_length(text) * VX_LETTER_WIDTH + 3) * scale, VX_LINE_HEIGHT * scale,
+                 SHADE);
     vx_paint_text(canvas, MARGIN * scale, y, scale, colour, text);
 }
 
@@ -58,7 +59,8 @@ void vx_chat_log_draw(const vx_chat_log *log, vx_canvas *canvas, int bottom, int
         draw_row(canvas, bottom - height, scale, SPEECH, row);
     }
     int rows = 1;
-    for (size_t age = 0; age < VX_MIN(log->total, (size_t)VX_CHAT_LINES) && rows <= MAX_ROWS; age++) {
+    for (size_t age = 0; age < VX_MIN(log->total, (size_t)VX_CHAT_LINES) && rows <= MAX_ROWS;
+         age++) {
         const vx_chat_line *line = &log->lines[(log->total - 1 - age) % VX_CHAT_LINES];
         if (!log->typing && now_ms - line->at_ms > SHOWN_MS)
             break;

@@ -161,8 +161,9 @@ void vx_hud_draw_help(vx_game *game) {
     y += 2 * line;
     for (int row = 0; row < rows; row++, y += line) {
         bool bound = row < VX_ACTION_COUNT;
-        const char *key = bound ? SDL_GetKeyName(SDL_GetKeyFromScancode(game->options->prefs.keys[row]))
-                                : fixed[row - VX_ACTION_COUNT][0];
+        const char *key =
+            bound ? SDL_GetKeyName(SDL_GetKeyFromScancode(game->options->prefs.keys[row]))
+                  : fixed[row - VX_ACTION_COUNT][0];
         vx_paint_text(canvas, x, y, scale, GOLD, key);
         vx_paint_text(canvas, x + 13 * VX_LETTER_WIDTH * scale, y, scale, GREY,
                       bound ? actions[row] : fixed[row - VX_ACTION_COUNT][1]);

@@ -31,7 +31,8 @@ static const uint64_t glyphs[] = {
 };
 
 /* U+00C0 to U+00FF without their accents. */
-static const char plain_latin[] = "AAAAAAACEEEEIIIIDNOOOOOxOUUUUYPsaaaaaaaceeeeiiiidnooooo/ouuuuypy";
+static const char plain_latin[] =
+    "AAAAAAACEEEEIIIIDNOOOOOxOUUUUYPsaaaaaaaceeeeiiiidnooooo/ouuuuypy";
 
 static uint32_t blend(uint32_t under, uint32_t over) {
     uint32_t alpha = (over >> 24) + (over >> 31), rest = 256 - alpha;
@@ -68,10 +69,12 @@ static uint64_t glyph_of(const char *character) {
     unsigned code = (uint8_t)*character;
     if (code == 0xc3)
         code = (uint8_t)plain_latin[character[1] & 0x3f];
-    return glyphs[(code >= FIRST_GLYPH && code < UNKNOWN_GLYPH ? code : UNKNOWN_GLYPH) - FIRST_GLYPH];
+    return glyphs[(code >= FIRST_GLYPH && code < UNKNOWN_GLYPH ? code : UNKNOWN_GLYPH) -
+                  FIRST_GLYPH];
 }
 
-static void paint_glyph(vx_canvas *canvas, int x, int y, int scale, uint32_t colour, uint64_t glyph) {
+static void paint_glyph(vx_canvas *canvas, int x, int y, int scale, uint32_t colour,
+                        uint64_t glyph) {
     for (int row = 0; row < GLYPH_ROWS; row++)
         for (int column = 0; column < GLYPH_WIDTH; column++)
             if (glyph >> (8 * (GLYPH_ROWS - 1 - row) + GLYPH_WIDTH - 1 - column) & 1)
@@ -80,7 +83,8 @@ static void paint_glyph(vx_canvas *canvas, int x, int y, int scale, uint32_t col
 
 void vx_paint_text(vx_canvas *canvas, int x, int y, int scale, uint32_t colour, const char *text) {
     const int shadow = (scale + 1) / 2;
-    for (; *text && x < canvas->width; text = vx_paint_skip(text, 1), x += VX_LETTER_WIDTH * scale) {
+    for (; *text && x < canvas->width;
+         text = vx_paint_skip(text, 1), x += VX_LETTER_WIDTH * scale) {
         paint_glyph(canvas, x + shadow, y + shadow, scale, colour & 0xff000000, glyph_of(text));
         paint_glyph(canvas, x, y, scale, colour, glyph_of(text));
     }

@@ -99,7 +99,7 @@ def test_a_creature_is_drawn_as_its_model(plain, shoot):
     plain.ctl("setblock", 0, 3, 2, "lamp")
     before = shoot("0,-0.4,1")
     plain.ctl("spawn", "base:walker", 0.5, 0, 3, "controller.wander_speed=0",
-              "controller.chase_speed=0")
+              "controller.chase_speed=0", "controller.flee_speed=0")
     after = shoot("0,-0.4,1")
     changed = [(x, after[y][x]) for y in range(HEIGHT) for x in range(WIDTH)
                if after[y][x] != before[y][x]]

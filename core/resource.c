@@ -49,7 +49,8 @@ static outcome failure(vx_err err) {
 static outcome read_and_load(const vx_vfs *vfs, const vx_resource_type *type, const vx_id *id) {
     char mod[VX_NAMESPACE_SIZE];
     vx_id_namespace(id, mod);
-    char *path = vx_format("game/%s/%s/%s%s", mod, type->folder, vx_id_path(id), type->extension);
+    char *path = vx_format("game/%s/%s%s%s%s", mod, type->folder, *type->folder ? "/" : "",
+                           vx_id_path(id), type->extension);
     vx_file file;
     vx_err err = vx_vfs_read(vfs, path,
                              type->max_size ? type->max_size : VX_RESOURCE_DEFAULT_MAX_SIZE, &file);

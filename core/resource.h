@@ -10,8 +10,8 @@ enum { VX_RESOURCE_DEFAULT_MAX_SIZE = 16 << 20 };
 
 /* A type's one loader: a constant that requests refer to. Names are unique. */
 typedef struct vx_resource_type {
-    const char *name; /* such as "shape" */
-    const char *folder;
+    const char *name;      /* such as "shape" */
+    const char *folder;    /* empty for the mod's own */
     const char *extension; /* with its dot */
     size_t max_size;       /* of the file; 0 for the default */
     /* Both may run on a worker. The instance is not NULL and keeps no pointer into `file`. */

@@ -14,6 +14,10 @@ static void take_input(void *host) {
     vx_spawning_step(server);
 }
 
+static void run_scripts(void *host) {
+    vx_scripts_step(host);
+}
+
 static void tend_chunks(vx_server *server) {
     vx_pool_poll(server->def.pool);
     vx_replication_follow_players(server);
@@ -32,6 +36,7 @@ static void send_output(vx_server *server) {
 
 static void finish_step(void *host) {
     vx_server *server = host;
+    vx_scripts_review(server);
     tend_chunks(server);
     send_output(server);
     vx_resources_soft_purge(server->resources);
@@ -46,9 +51,10 @@ static void log_crossing(void *user, vx_actor *trigger, vx_actor_id other, bool 
 vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
     vx_server *server = VX_NEW(vx_server);
     server->def = *def;
-    vx_err err = vx_server_build(
-        server,
-        (vx_engine_def){.host = server, .before_frame = take_input, .after_frame = finish_step});
+    vx_err err = vx_server_build(server, (vx_engine_def){.host = server,
+                                                         .before_frame = take_input,
+                                                         .run_scripts = run_scripts,
+                                                         .after_frame = finish_step});
     if (err) {
         vx_server_take_down(server, false);
         return err;
@@ -75,6 +81,7 @@ uint64_t vx_server_advance(vx_server *server, vx_time now) {
 
 vx_err vx_server_stop(vx_server *server, const char *reason) {
     vx_engine_stop(server->engine);
+    vx_scripts_stop(server);
     vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);
     (void)vx_saving_finish(server); /* closing the save tries once more, and reports a failure */
     VX_EACH (client, &server->clients.all)

@@ -89,6 +89,16 @@ const vx_setting vx_server_settings[] = {
     {"network.connects_per_second", INT(1, 10000), .initial = "4",
      .help = "New connections from one address. Loopback is not limited"},
 
+    {"scripts.budget_ms", INT(1, 10000), .initial = "25", .live = true,
+     .help = "Time that one mod's scripts may take in one step before they are stopped"},
+    {"scripts.load_budget_ms", INT(1, 60000), .initial = "2000", .live = true,
+     .help = "Time that a mod's main.js may take to load"},
+    {"scripts.memory_mib", INT(1, 16384), .initial = "64", .live = true,
+     .help = "Memory that one mod's scripts and stored data may use"},
+    {"scripts.max_failures", INT(1, 100000), .initial = "10", .live = true,
+     .help = "Errors at which a mod is switched off. An overrun counts as four, and one is "
+             "forgiven each minute"},
+
     {"storage.commit_ms", INT(0, 10000), .initial = "32", .live = true,
      .help = "Least time between commits. An edit is durable after this plus one sync of the disk"},
     {"storage.max_queued_mib", INT(1, 4096), .initial = "64",

@@ -103,6 +103,7 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     VX_TRY(vx_arrival_check_player_class(server));
     VX_TRY(vx_keeper_create(vx_server_level(server), server->loader, vx_save_store(server->save),
                             &server->keeper));
+    vx_scripts_start(server);
     vx_engine_start(server->engine);
     return VX_OK;
 }

@@ -9,6 +9,7 @@
 #include "server/mods.h"
 #include "server/replication/replication.h"
 #include "server/saving.h"
+#include "server/scripts/scripts.h"
 #include "server/server.h"
 #include "server/settings.h"
 #include "server/spawning.h"
@@ -35,6 +36,7 @@ struct vx_server {
     vx_engine *engine;
     vx_spawner spawner;
     vx_keeper *keeper;
+    vx_scripts scripts;
     vx_saving saving;
 
     vx_keypair keys;

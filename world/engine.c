@@ -79,6 +79,8 @@ static void simulate(vx_engine *engine) {
     vx_components_update(level);
     if (playing)
         vx_components_tick(level);
+    if (engine->def.run_scripts)
+        engine->def.run_scripts(engine->def.host);
     vx_level_rebase(level);
     if (playing)
         vx_health_reap(level);

@@ -23,10 +23,11 @@ typedef struct vx_engine_def {
     vx_resources *resources; /* may be NULL */
     uint64_t seed;
     size_t max_actors;
-    /* The host's share of each frame; all three are optional. `after_frame` is the one to read
+    /* The host's share of each frame; all are optional. `after_frame` is the one to read
      * world->changes, which the engine then empties. */
     void *host;
     void (*before_frame)(void *host);
+    void (*run_scripts)(void *host); /* after the components, with the level locked */
     void (*after_frame)(void *host);
 } vx_engine_def;
 

@@ -1,0 +1,282 @@
+// The API of voxeld's JavaScript mods: import { on, world } from "voxeld".
+//
+// Lengths are in metres and times in seconds, unless a name says otherwise. An identifier without
+// a namespace belongs to the calling mod. A wrong argument throws, and changes nothing.
+// While a mod is loading it may only register things; the world is there from the "start" event on.
+
+declare module "voxeld" {
+  export interface Vector { x: number; y: number; z: number }
+  /** A point or a direction. Where a block is meant, it is the block that holds the point. */
+  export type VectorLike = Vector | readonly [number, number, number];
+  export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+  export const mod: { readonly name: string; readonly version: string };
+
+  // ---- Actors ----
+
+  /** The value gives the type and the default. Lists and objects are replaced whole, by assignment. */
+  export type PropertyValue = boolean | number | string | Vector | Json[] | { [key: string]: Json };
+  export type PropertyDeclaration =
+    | PropertyValue
+    | { type: "boolean" | "number" | "string" | "vector" | "actor" | "json"; default?: PropertyValue; min?: number; max?: number; replicated?: boolean; saved?: boolean };
+  /** Properties by component, as in a class file. */
+  export type ComponentSettings = { [component: string]: { [property: string]: Json | VectorLike | Actor } };
+
+  /** An actor is always the same object within a mod. Once it is gone, only `id` and `alive` work. */
+  export class Actor {
+    /** For subclasses: saved fields, which are then ordinary members. */
+    static properties?: { [name: string]: PropertyDeclaration };
+    static components?: ComponentSettings;
+    static persistent?: boolean;
+
+    readonly id: number;
+    readonly classId: string;
+    readonly alive: boolean;
+    name: string;
+    /** The feet. Setting it teleports. */
+    position: Vector;
+    velocity: Vector;
+    look: Vector;
+    readonly up: Vector;
+    readonly grounded: boolean;
+
+    teleport(to: VectorLike): void;
+    /** Has its body walk or fly this way until told otherwise. Length 1 is full speed. */
+    steer(direction: VectorLike, jump?: boolean): void;
+    distanceTo(other: Actor | VectorLike): number;
+    hurt(damage: number, attacker?: Actor): void;
+    destroy(): void;
+
+    /** A built-in component (such as "health"), or a script or component of any mod. */
+    attach(id: string, properties?: { [property: string]: Json | VectorLike | Actor }): any;
+    detach(id: string): void;
+    /** A live view of its properties, or this mod's own instance. */
+    component(id: string): any | undefined;
+    enable(id: string, enabled: boolean): void;
+
+    playAnimation(state: string): void;
+    setAnimationParameter(name: string, value: number | boolean): void;
+    triggerAnimation(name: string): void;
+    readonly animation: string | undefined;
+    playSound(id: string, options?: SoundOptions): void;
+
+    beginPlay?(): void;
+    update?(seconds: number): void;
+    endPlay?(): void;
+    onUse?(user: Player): void;
+  }
+
+  /** Behaviour that can be attached to any actor. */
+  export class Script {
+    static properties?: { [name: string]: PropertyDeclaration };
+    readonly actor: Actor;
+    beginPlay?(): void;
+    update?(seconds: number): void;
+    endPlay?(): void;
+    onUse?(user: Player): void;
+  }
+
+  /** Like a script, with the engine's whole life cycle: `update` runs even while the game does not. */
+  export class Component {
+    static properties?: { [name: string]: PropertyDeclaration };
+    readonly actor: Actor;
+    onAttach?(): void;
+    beginPlay?(): void;
+    update?(seconds: number): void;
+    tick?(seconds: number): void;
+    endPlay?(): void;
+    onDestroy?(): void;
+    onUse?(user: Player): void;
+  }
+
+  export function registerClass(name: string, type: typeof Actor): void;
+  export function registerScript(name: string, type: typeof Script): void;
+  export function registerComponent(name: string, type: typeof Component): void;
+
+  export interface SpawnOptions {
+    look?: VectorLike;
+    velocity?: VectorLike;
+    name?: string;
+    persistent?: boolean;
+    /** Declared properties of a JavaScript class. */
+    properties?: { [property: string]: Json | VectorLike | Actor };
+    components?: ComponentSettings;
+  }
+
+  export const level: {
+    /** It is listed and begins play from the next step on. */
+    spawn(classId: string, at: VectorLike, options?: SpawnOptions): Actor;
+    find(id: number): Actor | undefined;
+    /** These three cover loaded actors. */
+    actors(classId?: string): Actor[];
+    count(classId?: string): number;
+    within(centre: VectorLike, radius: number, classId?: string): Actor[];
+    /** Places levels/NAME.json of a mod where it was saved, or with its lowest corner at `at`. */
+    load(id: string, at?: VectorLike): Promise<void>;
+  };
+
+  export const game: {
+    readonly tick: number;
+    readonly state: "stopped" | "playing" | "paused";
+  };
+
+  // ---- Blocks ----
+
+  export interface RayHit {
+    distance: number;
+    point: Vector;
+    /** For a block. */
+    block?: Vector;
+    id?: string;
+    normal?: Vector;
+    /** For an actor. */
+    actor?: Actor;
+  }
+
+  export interface SoundOptions { volume?: number; pitch?: number; range?: number; spatial?: boolean }
+
+  /** A box of blocks: x runs fastest, then y, then z. Each entry is an index into `palette`. */
+  export interface BlockBox { size: Vector; palette: string[]; blocks: Uint16Array; orientations?: Uint8Array }
+
+  export interface BlockType {
+    id: string;
+    solid: boolean;
+    opaque: boolean;
+    light: number;
+    tags: string[];
+  }
+
+  /** Readers give undefined, and writers throw, where the world is not loaded. */
+  export const world: {
+    readonly spawn: Vector;
+    setSpawn(at: VectorLike): void;
+    /** Loads the box, and keeps it loaded until the result is released or the mod stops. */
+    hold(from: VectorLike, to: VectorLike): Promise<{ release(): void }>;
+    getBlock(at: VectorLike): string | undefined;
+    getOrientation(at: VectorLike): number | undefined;
+    setBlock(at: VectorLike, id: string, orientation?: number): void;
+    /** Loads what it needs, and is spread over steps. Resolves to the number of blocks changed. */
+    fill(from: VectorLike, to: VectorLike, id: string, orientation?: number): Promise<number>;
+    getBlocks(from: VectorLike, to: VectorLike): BlockBox | undefined;
+    setBlocks(lowestCorner: VectorLike, box: BlockBox): void;
+    blockType(id: string): BlockType | undefined;
+    ray(from: VectorLike, direction: VectorLike, length: number, options?: { actors?: boolean; ignore?: Actor }): RayHit | undefined;
+    light(at: VectorLike): number | undefined;
+    field(at: VectorLike): Vector | undefined;
+    biome(at: VectorLike): string | undefined;
+    playSound(id: string, at: VectorLike, options?: SoundOptions): void;
+  };
+
+  /** Newly generated terrain. Coordinates are 0 to 15, and it is good during the call only. */
+  export interface NewChunk {
+    /** Its lowest block. */
+    readonly origin: Vector;
+    getBlock(x: number, y: number, z: number): string;
+    setBlock(x: number, y: number, z: number, id: string, orientation?: number): void;
+    /** The places of one type of block, within the chunk. */
+    find(id: string): Vector[];
+    /** From 0 up to 1; the same numbers for the same world, mod and chunk. */
+    random(): number;
+  }
+
+  /** Runs once for each chunk, before any player sees it. Empty chunks are left out unless asked for. */
+  export function decorate(decorator: (chunk: NewChunk) => void, options?: { empty?: boolean }): void;
+
+  // ---- Players ----
+
+  export type HudAnchor = "top-left" | "top" | "top-right" | "centre" | "bottom-left" | "bottom" | "bottom-right";
+
+  export class Player extends Actor {
+    /** The same on every visit, whatever the name. */
+    readonly key: string;
+    readonly eye: Vector;
+    /** m/s. Clients predict with the new values. They last for this visit. */
+    speed: number;
+    jump: number;
+    readonly storage: Storage;
+    tell(text: string): void;
+    kick(reason: string): void;
+    /** Shows text under a name of the mod's choosing; an empty text removes it. */
+    hud(name: string, text: string, options?: { anchor?: HudAnchor; colour?: string }): void;
+    /** A custom message to the player's client. */
+    send(channel: string, data: string | Uint8Array): void;
+    may(permission: string): boolean;
+  }
+
+  export const players: {
+    all(): Player[];
+    find(name: string): Player | undefined;
+    tell(text: string): void;
+  };
+
+  export interface CommandOptions {
+    usage?: string;
+    help?: string;
+    /** Without one, every player may use it. */
+    permission?: string;
+    /** `player` is undefined for voxelctl. The result is shown; false shows the usage. */
+    run(player: Player | undefined, words: string[]): string | boolean | void;
+  }
+
+  /** /NAME in chat, and voxelctl NAME. */
+  export function registerCommand(name: string, options: CommandOptions): void;
+  export function onMessage(channel: string, handler: (player: Player, data: Uint8Array, text: string | undefined) => void): void;
+
+  // ---- Storage ----
+
+  /** Committed together with the blocks and actors of the same step. Values are copied. */
+  export class Storage {
+    get(key: string): any;
+    set(key: string, value: Json): void;
+    delete(key: string): void;
+    keys(prefix?: string): string[];
+  }
+
+  export const storage: Storage;
+
+  // ---- Events ----
+
+  /** Comes before the action. Once it is vetoed, later handlers are not called. */
+  export interface Vetoable { veto(reason?: string): void }
+
+  export interface Events {
+    /** The mod has loaded, and the world is there. After a reload, players are online already. */
+    start: { reloaded: boolean };
+    stop: { reloading: boolean };
+    step: { seconds: number };
+    login: Vetoable & { name: string; key: string };
+    join: { player: Player };
+    leave: { player: Player };
+    chat: Vetoable & { player: Player; text: string };
+    place: Vetoable & { player: Player; at: Vector; id: string; orientation: number };
+    remove: Vetoable & { player: Player; at: Vector; id: string };
+    /** These two come after every mod has allowed the edit, in the same step. */
+    placed: { player: Player; at: Vector; id: string; orientation: number };
+    removed: { player: Player; at: Vector; id: string };
+    /** A handler may change `damage`. */
+    hit: Vetoable & { player: Player; target: Actor; damage: number };
+    use: Vetoable & { player: Player; target: Actor };
+    overlap: { trigger: Actor; actor: Actor; entered: boolean };
+    /** A veto leaves the actor with the least health. */
+    death: Vetoable & { actor: Actor; attacker: Actor | undefined };
+    respawn: { player: Player };
+    animation: { actor: Actor; name: string };
+  }
+
+  /** Returns a function that removes the handler. */
+  export function on<Name extends keyof Events>(name: Name, handler: (event: Events[Name]) => void): () => void;
+}
+
+// Timers count game time in whole steps, and stand still while the game does.
+declare function setTimeout(callback: () => void, milliseconds?: number): number;
+declare function setInterval(callback: () => void, milliseconds?: number): number;
+declare function clearTimeout(timer: number): void;
+declare function clearInterval(timer: number): void;
+
+declare const console: {
+  log(...values: unknown[]): void;
+  info(...values: unknown[]): void;
+  warn(...values: unknown[]): void;
+  error(...values: unknown[]): void;
+  debug(...values: unknown[]): void;
+};

@@ -1,0 +1,101 @@
+/* Between C and JavaScript values. A native function is written in the project's own convention:
+ *
+ *     VX_JS_FUNCTION(get_light) {
+ *         vx_ivec3 at;
+ *         VX_TRY(vx_js_running(call));
+ *         VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "at", &at));
+ *         return vx_js_return(call, JS_NewInt32(call->js, ...));
+ *     }
+ *
+ * Its failure is thrown as an Error with the message. Reading an object's members can run the
+ * mod's getters, so read every argument before taking pointers into the world. */
+#pragma once
+
+#include "server/scripts/runtime.h"
+#include "world/position.h"
+
+typedef struct vx_js_call {
+    vx_script *script;
+    JSContext *js;
+    vx_server *server;
+    JSValueConst self;
+    JSValueConst *arguments;
+    int count, magic;
+    JSValue result; /* undefined unless it is set */
+    VX_ARRAY(JSValue) kept;
+} vx_js_call;
+
+typedef vx_err vx_js_body(vx_js_call *call);
+JSValue vx_js_run(vx_js_body *body, JSContext *js, JSValueConst self, int count,
+                  JSValueConst *arguments, int magic);
+
+/* Defines `name` for vx_js_member tables. It also serves as a getter, or as a setter whose value is
+ * argument 0. */
+#define VX_JS_FUNCTION(name)                                                                  \
+    static vx_err name##_body(vx_js_call *call);                                              \
+    static JSValue name(JSContext *js, JSValueConst self, int count, JSValueConst *arguments, \
+                        int magic) {                                                          \
+        return vx_js_run(name##_body, js, self, count, arguments, magic);                     \
+    }                                                                                         \
+    static vx_err name##_body(vx_js_call *call)
+
+/* A method if `function` is set, and otherwise an accessor. */
+typedef struct vx_js_member {
+    const char *name;
+    JSCFunctionMagic *function, *get, *set;
+    int magic;
+} vx_js_member;
+
+void vx_js_define(JSContext *js, JSValueConst object, const vx_js_member *members, size_t count);
+/* The same on script->exports[name], a plain object that is made when it is first named. */
+void vx_js_define_exported(vx_script *script, const char *name, const vx_js_member *members,
+                           size_t count);
+void vx_js_define_globals(vx_script *script, const vx_js_member *members, size_t count);
+
+static inline JSValueConst vx_js_arg(const vx_js_call *call, int index) {
+    return index < call->count ? call->arguments[index] : JS_UNDEFINED;
+}
+
+static inline bool vx_js_absent(JSValueConst value) {
+    return JS_IsUndefined(value) || JS_IsNull(value);
+}
+
+/* Takes over `value`. Fails, passing it on, if it is an exception. */
+vx_err vx_js_return(vx_js_call *call, JSValue value);
+/* The failure that stands for an exception which is pending already. */
+vx_err vx_js_thrown(void);
+
+/* One fails while the mod is loading, and the other once it has loaded. */
+vx_err vx_js_running(const vx_js_call *call);
+vx_err vx_js_loading(const vx_js_call *call);
+
+/* Each checks the type and converts nothing; NaN and the infinities fail. `what` is for messages.
+ */
+vx_err vx_js_bool(vx_js_call *call, JSValueConst value, const char *what, bool *flag);
+vx_err vx_js_number(vx_js_call *call, JSValueConst value, const char *what, double min, double max,
+                    double *number);
+vx_err vx_js_integer(vx_js_call *call, JSValueConst value, const char *what, int64_t min,
+                     int64_t max, int64_t *integer);
+/* UTF-8 without a NUL, that fits. */
+vx_err vx_js_string(vx_js_call *call, JSValueConst value, const char *what, char *text,
+                    size_t capacity);
+/* A bare one belongs to the mod. */
+vx_err vx_js_id(vx_js_call *call, JSValueConst value, const char *what, vx_id *id);
+vx_err vx_js_function(vx_js_call *call, JSValueConst value, const char *what);
+/* These three take {x, y, z} or [x, y, z]. */
+vx_err vx_js_vec3(vx_js_call *call, JSValueConst value, const char *what, vx_vec3 *vector);
+vx_err vx_js_pos(vx_js_call *call, JSValueConst value, const char *what, vx_pos *pos);
+vx_err vx_js_block_pos(vx_js_call *call, JSValueConst value, const char *what, vx_ivec3 *at);
+
+/* A member of an options object, which may itself be absent. It is undefined if it is not there,
+ * and lasts until the call ends. */
+vx_err vx_js_option(vx_js_call *call, JSValueConst options, const char *name, JSValueConst *value);
+/* Has `value` freed when the call ends. Fails if it is an exception. */
+vx_err vx_js_keep(vx_js_call *call, JSValue value);
+
+JSValue vx_js_new_vector(JSContext *js, double x, double y, double z);
+JSValue vx_js_new_vec3(JSContext *js, vx_vec3 vector);
+JSValue vx_js_new_pos(JSContext *js, vx_pos pos);
+JSValue vx_js_new_block_pos(JSContext *js, vx_ivec3 at);
+/* Defines a plain member without running any setter. Takes over `value`. */
+void vx_js_put(JSContext *js, JSValueConst object, const char *name, JSValue value);

@@ -1,0 +1,73 @@
+/* `console`, and `mod`. */
+#include "core/log.h"
+#include "core/text.h"
+#include "server/clients/allowance.h"
+#include "server/scripts/bind.h"
+#include "server/scripts/part.h"
+#include "world/position.h"
+
+enum { MAX_LINE = 1000, LINES_PER_SECOND = 20, LINE_BURST = 200, WARNING_INTERVAL_US = 60000000 };
+
+typedef struct console {
+    vx_allowance lines, warnings;
+    uint64_t now_ms;
+} console;
+
+/* Objects are shown as JSON where they can be. */
+static JSValue show(JSContext *js, JSValueConst value) {
+    if (JS_IsObject(value) && !JS_IsError(js, value)) {
+        JSValue json = JS_JSONStringify(js, value, JS_UNDEFINED, JS_UNDEFINED);
+        if (JS_IsString(json))
+            return json;
+        JS_FreeValue(js, JS_GetException(js));
+    }
+    return JS_ToString(js, value);
+}
+
+VX_JS_FUNCTION(write_line) {
+    console *state = call->script->parts[VX_PART_CONSOLE];
+    if (!vx_allowance_take(&state->lines, state->now_ms, 1000000 / LINES_PER_SECOND, LINE_BURST)) {
+        if (vx_allowance_take(&state->warnings, state->now_ms, WARNING_INTERVAL_US, 1))
+            vx_log_warning("mod %s: it logs over %d lines a second; the rest are dropped",
+                           call->script->mod, LINES_PER_SECOND);
+        return VX_OK;
+    }
+    char line[MAX_LINE + 1] = "";
+    for (int i = 0; i < call->count; i++) {
+        JSValue shown = show(call->js, call->arguments[i]);
+        VX_TRY(vx_js_keep(call, shown));
+        const char *text = JS_ToCString(call->js, shown);
+        if (!text)
+            return vx_js_thrown();
+        size_t length = strlen(line);
+        if (i > 0 && length < MAX_LINE)
+            line[length++] = ' ';
+        vx_text_copy(line + length, sizeof line - length, text);
+        JS_FreeCString(call->js, text);
+    }
+    vx_log((vx_log_level)call->magic, "mod %s: %s", call->script->mod, line);
+    return VX_OK;
+}
+
+static void install(vx_script *script) {
+    static const vx_js_member members[] = {
+        {"log", write_line, .magic = VX_LOG_INFO},     {"info", write_line, .magic = VX_LOG_INFO},
+        {"warn", write_line, .magic = VX_LOG_WARNING}, {"error", write_line, .magic = VX_LOG_ERROR},
+        {"debug", write_line, .magic = VX_LOG_DEBUG},
+    };
+    JSContext *js = script->js;
+    JSValue global = JS_GetGlobalObject(js), object = JS_NewObject(js), mod = JS_NewObject(js);
+    vx_js_define(js, object, members, VX_COUNT(members));
+    vx_js_put(js, global, "console", object);
+    JS_FreeValue(js, global);
+    vx_js_put(js, mod, "name", JS_NewString(js, script->mod));
+    vx_js_put(js, mod, "version", JS_NewString(js, script->version));
+    vx_js_put(js, script->exports, "mod", mod);
+}
+
+static void step(vx_script *script) {
+    ((console *)script->parts[VX_PART_CONSOLE])->now_ms += VX_STEP_MS;
+}
+
+const vx_script_part vx_console_part = {
+    .state_size = sizeof(console), .install = install, .step = step};

@@ -1,0 +1,145 @@
+#include "server/scripts/imports.h"
+
+#include "core/text.h"
+
+enum { MAX_SOURCE_BYTES = 4 << 20, MAX_PATH = 256 };
+
+static const char API_MODULE[] = "voxeld";
+
+/* A module's name is MOD/PATH.js, which is also what stacks show. */
+static bool resolve(const vx_script *script, const char *base, const char *name,
+                    char path[MAX_PATH]) {
+    size_t root = strlen(script->mod), length = root;
+    const char *last_slash = strrchr(base, '/');
+    if (strncmp(base, script->mod, root) == 0 && base[root] == '/')
+        length = (size_t)(last_slash - base);
+    if (length >= MAX_PATH)
+        return false;
+    memcpy(path, length > root ? base : script->mod, length);
+    while (*name) {
+        size_t part = strcspn(name, "/");
+        if (part == 2 && strncmp(name, "..", 2) == 0) {
+            if (length == root)
+                return false;
+            while (path[--length] != '/')
+                continue;
+        } else if (part > 1 || (part == 1 && *name != '.')) {
+            if (length + 1 + part >= MAX_PATH)
+                return false;
+            path[length++] = '/';
+            memcpy(path + length, name, part);
+            length += part;
+        }
+        name += part + (name[part] == '/');
+    }
+    path[length] = '\0';
+    return true;
+}
+
+static char *name_module(JSContext *js, const char *base, const char *name, void *user) {
+    char path[MAX_PATH];
+    if (strcmp(name, API_MODULE) == 0)
+        return js_strdup(js, name);
+    if (name[0] == '.' && resolve(user, base, name, path))
+        return js_strdup(js, path);
+    JS_ThrowReferenceError(
+        js,
+        "%s: cannot import \"%s\"; a mod may import \"voxeld\", and its own files as \"./name.js\"",
+        base, name);
+    return NULL;
+}
+
+static vx_err load_source(const vx_file *file, const vx_id *id, void **instance) {
+    (void)id;
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const char *text = (const char *)file->data;
+    if (strlen(text) != file->size || !vx_text_is_utf8(text, file->size))
+        return vx_fail(VX_ERR_INVALID, "save it as UTF-8");
+    *instance = vx_copy_string(strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text);
+    return VX_OK;
+}
+
+static const vx_resource_type source_type = {.name = "script",
+                                             .folder = "",
+                                             .extension = ".js",
+                                             .max_size = MAX_SOURCE_BYTES,
+                                             .load = load_source,
+                                             .free = free};
+
+static vx_err open_source(const vx_script *script, const char *module, vx_resource **source) {
+    const char *path = module + strlen(script->mod), *extension = strrchr(path, '.');
+    if (!extension || strcmp(extension, source_type.extension) != 0)
+        return vx_fail(VX_ERR_INVALID, "its name must end in .js");
+    char *bare = vx_format("%.*s", (int)(extension - path - 1), path + 1);
+    vx_id id;
+    vx_err err = vx_id_parse(bare, script->mod, &id);
+    if (!err && strcmp(vx_id_path(&id), bare) != 0)
+        err = vx_fail(VX_ERR_INVALID, "a script's name may hold only a-z, 0-9, _ and -");
+    free(bare);
+    VX_TRY(err);
+    return vx_resource_load(script->resources, &source_type, &id, source);
+}
+
+static JSValue compile(vx_script *script, const char *module) {
+    /* A running mod must not make the step wait for the disk. */
+    if (script->state != VX_SCRIPT_LOADING)
+        return JS_ThrowReferenceError(
+            script->js, "%s: a file can be imported only while the mod loads", module);
+    vx_resource *source;
+    if (open_source(script, module, &source))
+        return JS_ThrowReferenceError(script->js, "%s: %s", module, vx_error_message());
+    const char *text = vx_resource_instance(source);
+    JSValue compiled = JS_Eval(script->js, text, strlen(text), module,
+                               JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
+    vx_resource_release(source);
+    return compiled;
+}
+
+/* Declares each of script->exports in the module, or with `assign` gives it its value. */
+static int pass_exports(JSContext *js, JSModuleDef *module, bool assign) {
+    JSValue exports = vx_script_of(js)->exports;
+    JSPropertyEnum *names;
+    uint32_t count;
+    if (JS_GetOwnPropertyNames(js, &names, &count, exports, JS_GPN_STRING_MASK))
+        return -1;
+    int failed = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = JS_AtomToCString(js, names[i].atom);
+        if (!name)
+            failed = -1;
+        else if (assign)
+            failed |=
+                JS_SetModuleExport(js, module, name, JS_GetProperty(js, exports, names[i].atom));
+        else
+            failed |= JS_AddModuleExport(js, module, name);
+        JS_FreeCString(js, name);
+        JS_FreeAtom(js, names[i].atom);
+    }
+    js_free(js, names);
+    return failed;
+}
+
+static int assign_exports(JSContext *js, JSModuleDef *module) {
+    return pass_exports(js, module, true);
+}
+
+static JSModuleDef *load_module(JSContext *js, const char *name, void *user) {
+    if (strcmp(name, API_MODULE) == 0) {
+        JSModuleDef *module = JS_NewCModule(js, name, assign_exports);
+        return module && pass_exports(js, module, false) == 0 ? module : NULL;
+    }
+    JSValue compiled = compile(user, name);
+    if (JS_IsException(compiled))
+        return NULL;
+    JSModuleDef *module = JS_VALUE_GET_PTR(compiled);
+    JS_FreeValue(js, compiled); /* the context keeps it */
+    return module;
+}
+
+JSValue vx_script_import_main(vx_script *script) {
+    JS_SetModuleLoaderFunc(script->runtime, name_module, load_module, script);
+    char *name = vx_format("%s/main.js", script->mod);
+    JSValue compiled = compile(script, name);
+    free(name);
+    return JS_IsException(compiled) ? compiled : JS_EvalFunction(script->js, compiled);
+}

@@ -1,0 +1,8 @@
+/* The parts of the script API, each a `const vx_script_part vx_NAME_part` in its own file. They
+ * are set up and stepped in this order, and taken down in reverse. */
+#pragma once
+
+#define VX_SCRIPT_PART_TABLE(X) X(CONSOLE, console)
+
+#define VX_SCRIPT_PART_NUMBER(NAME, name) VX_PART_##NAME,
+enum { VX_SCRIPT_PART_TABLE(VX_SCRIPT_PART_NUMBER) VX_SCRIPT_PARTS };

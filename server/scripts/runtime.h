@@ -1,0 +1,84 @@
+/* One mod's JavaScript: a runtime of its own, with a time budget and a memory cap. Whatever goes
+ * wrong inside is logged and counted here, and goes no further. Main thread only. */
+#pragma once
+
+#include <quickjs.h>
+
+#include "core/id.h"
+#include "core/resource.h"
+#include "server/scripts/part_table.h"
+
+typedef struct vx_server vx_server;
+
+typedef enum vx_script_state {
+    VX_SCRIPT_LOADING, /* main.js is running or has run: it may only register things */
+    VX_SCRIPT_RUNNING,
+    VX_SCRIPT_FAILED, /* nothing more is called; it is taken out when the step ends */
+} vx_script_state;
+
+typedef struct vx_script_limits {
+    const int64_t *budget_ms, *load_budget_ms, *memory_mib, *max_failures;
+} vx_script_limits;
+
+typedef struct vx_script_def {
+    const char *mod, *version;
+    vx_resources *resources;
+    vx_script_limits limits;
+    vx_server *server; /* NULL when mods are only being checked */
+} vx_script_def;
+
+typedef struct vx_script {
+    char mod[VX_NAMESPACE_SIZE];
+    char *version;
+    vx_server *server;
+    vx_resources *resources;
+    vx_script_limits limits;
+    vx_script_state state;
+    JSContext *js;
+    JSValue exports;              /* of the module "voxeld" */
+    void *parts[VX_SCRIPT_PARTS]; /* each part's own state */
+
+    uint64_t total_ns; /* in its callbacks since it loaded */
+    size_t memory_used;
+    uint64_t failures;
+    char last_failure[VX_ERROR_MESSAGE_SIZE];
+
+    /* The rest is the runtime's own. */
+    JSRuntime *runtime;
+    unsigned depth; /* calls under way */
+    uint64_t entered_ns, step_ns, step_cpu_ns;
+    bool out_of_time, out_of_memory;
+    uint64_t strikes; /* recent failures, in steps for which they still count */
+    JSValue rejected_promise, rejection;
+} vx_script;
+
+static inline vx_script *vx_script_of(JSContext *js) {
+    return JS_GetContextOpaque(js);
+}
+
+/* Runs game/MOD/main.js. The error gives file, line and stack. */
+vx_err vx_script_load(const vx_script_def *def, vx_script **script);
+/* Not from inside one of its own calls. Accepts NULL. */
+void vx_script_destroy(vx_script *script);
+
+/* Renews the budget. */
+void vx_script_begin_step(vx_script *script);
+
+/* Everything that may run the mod's code or allocate in its runtime goes between these two, which
+ * nest. If `enter` is false, the mod is off or has used up this step's budget, and nothing may be
+ * done. `leave` takes the outcome; it returns false, after logging and counting it under `what`,
+ * if that is an exception. */
+bool vx_script_enter(vx_script *script);
+bool vx_script_leave(vx_script *script, JSValue outcome, const char *what);
+
+/* Enters, calls and leaves. */
+bool vx_script_call(vx_script *script, const char *what, JSValueConst function, JSValueConst self,
+                    int count, JSValueConst *arguments);
+
+/* For costly native functions, which the interpreter cannot interrupt: true, with an exception
+ * thrown that no script can catch, once the budget is used up. */
+bool vx_script_overdue(vx_script *script);
+/* Counts memory that native code keeps for the mod against its cap. False, with an exception
+ * thrown and nothing counted, if it does not fit. */
+bool vx_script_charge(vx_script *script, size_t bytes);
+void vx_script_refund(vx_script *script, size_t bytes);

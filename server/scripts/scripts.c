@@ -1,0 +1,139 @@
+#include "server/scripts/scripts.h"
+
+#include "core/log.h"
+#include "core/text.h"
+#include "server/scripts/part.h"
+#include "server/state.h"
+
+vx_script_limits vx_script_limits_bind(const vx_config *config) {
+    return (vx_script_limits){.budget_ms = vx_config_int(config, "scripts.budget_ms"),
+                              .load_budget_ms = vx_config_int(config, "scripts.load_budget_ms"),
+                              .memory_mib = vx_config_int(config, "scripts.memory_mib"),
+                              .max_failures = vx_config_int(config, "scripts.max_failures")};
+}
+
+bool vx_mod_has_script(const vx_vfs *vfs, const char *mod) {
+    char *path = vx_format("game/%s/main.js", mod);
+    bool found = vx_vfs_exists(vfs, path);
+    free(path);
+    return found;
+}
+
+vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod) {
+    VX_EACH (entry, &scripts->mods)
+        if (strcmp(entry->name, mod) == 0)
+            return entry;
+    return NULL;
+}
+
+static vx_scripted_mod *find_or_add(vx_scripts *scripts, const char *mod) {
+    if (!vx_scripts_find(scripts, mod)) {
+        vx_scripted_mod entry = {0};
+        vx_text_copy(entry.name, sizeof entry.name, mod);
+        vx_array_push(&scripts->mods, entry);
+    }
+    return vx_scripts_find(scripts, mod);
+}
+
+vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
+                          vx_script **prepared) {
+    vx_script *script;
+    VX_TRY(vx_script_load(&(vx_script_def){mod, version, server->resources,
+                                           vx_script_limits_bind(server->def.config), server},
+                          &script));
+    const vx_scripted_mod *entry = vx_scripts_find(&server->scripts, mod);
+    for (size_t i = 0; i < VX_SCRIPT_PARTS; i++) {
+        const vx_script_part *part = vx_script_parts[i];
+        vx_err err = part->check ? vx_context(part->check(script, entry ? entry->script : NULL),
+                                              "mod %s", mod)
+                                 : VX_OK;
+        if (err) {
+            vx_script_destroy(script);
+            return err;
+        }
+    }
+    *prepared = script;
+    return VX_OK;
+}
+
+static void stop_parts(vx_script *script, vx_script *next) {
+    for (size_t i = VX_SCRIPT_PARTS; script && i-- > 0;)
+        if (vx_script_parts[i]->stop)
+            vx_script_parts[i]->stop(script, next);
+}
+
+void vx_scripts_commit(vx_server *server, vx_script *script) {
+    vx_scripted_mod *entry = find_or_add(&server->scripts, script->mod);
+    vx_script *previous = entry->script;
+    stop_parts(previous, script);
+    free(entry->failure);
+    entry->failure = NULL;
+    entry->script = script;
+    script->state = VX_SCRIPT_RUNNING;
+    for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
+        if (vx_script_parts[i]->start)
+            vx_script_parts[i]->start(script, previous);
+    vx_script_destroy(previous);
+}
+
+static void take_out(vx_scripted_mod *entry) {
+    stop_parts(entry->script, NULL);
+    vx_script_destroy(entry->script);
+    entry->script = NULL;
+}
+
+static void switch_off(vx_scripted_mod *entry, const char *failure) {
+    entry->failure = vx_copy_string(failure);
+    take_out(entry);
+    vx_log_error("mod %s is switched off; mend it, then use: voxelctl reload-mod %s", entry->name,
+                 entry->name);
+}
+
+void vx_scripts_remove(vx_server *server, const char *mod) {
+    vx_scripts *scripts = &server->scripts;
+    vx_scripted_mod *entry = vx_scripts_find(scripts, mod);
+    if (!entry)
+        return;
+    take_out(entry);
+    free(entry->failure);
+    scripts->mods.count--;
+    memmove(entry, entry + 1,
+            (size_t)(scripts->mods.items + scripts->mods.count - entry) * sizeof *entry);
+}
+
+void vx_scripts_start(vx_server *server) {
+    VX_EACH (mod, &server->mods.all) {
+        vx_script *script;
+        if (!vx_mod_has_script(server->def.vfs, mod->name))
+            continue;
+        if (vx_scripts_prepare(server, mod->name, mod->version, &script) == VX_OK) {
+            vx_scripts_commit(server, script);
+            continue;
+        }
+        vx_log_error("%s", vx_error_message());
+        switch_off(find_or_add(&server->scripts, mod->name), vx_error_message());
+    }
+}
+
+void vx_scripts_step(vx_server *server) {
+    VX_EACH (entry, &server->scripts.mods)
+        for (size_t i = 0; entry->script && i < VX_SCRIPT_PARTS; i++)
+            if (vx_script_parts[i]->step && entry->script->state == VX_SCRIPT_RUNNING)
+                vx_script_parts[i]->step(entry->script);
+}
+
+void vx_scripts_review(vx_server *server) {
+    VX_EACH (entry, &server->scripts.mods) {
+        if (entry->script && entry->script->state == VX_SCRIPT_FAILED)
+            switch_off(entry, entry->script->last_failure);
+        else if (entry->script)
+            vx_script_begin_step(entry->script);
+    }
+}
+
+void vx_scripts_stop(vx_server *server) {
+    vx_scripts *scripts = &server->scripts;
+    while (scripts->mods.count)
+        vx_scripts_remove(server, scripts->mods.items[scripts->mods.count - 1].name);
+    vx_array_free(&scripts->mods);
+}

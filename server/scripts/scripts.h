@@ -1,0 +1,40 @@
+/* The scripts of all mods, in load order. */
+#pragma once
+
+#include "core/config.h"
+#include "server/scripts/runtime.h"
+
+/* A mod that has a main.js. */
+typedef struct vx_scripted_mod {
+    char name[VX_NAMESPACE_SIZE];
+    vx_script *script; /* NULL once it is switched off */
+    char *failure;     /* why, or NULL */
+} vx_scripted_mod;
+
+/* All zeroes at the start. */
+typedef struct vx_scripts {
+    VX_ARRAY(vx_scripted_mod) mods;
+} vx_scripts;
+
+vx_script_limits vx_script_limits_bind(const vx_config *config);
+bool vx_mod_has_script(const vx_vfs *vfs, const char *mod);
+
+/* NULL for a mod without a script. */
+vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod);
+
+/* The two halves of starting a mod's script, or of replacing the one that runs. Both are for
+ * between frames. The first changes nothing; destroy its result if the second is not called. */
+vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
+                          vx_script **script);
+void vx_scripts_commit(vx_server *server, vx_script *script);
+/* Stops the mod's script, if it has one, and forgets it. */
+void vx_scripts_remove(vx_server *server, const char *mod);
+
+/* At start-up. A mod whose script fails is logged and switched off, and the rest go on. */
+void vx_scripts_start(vx_server *server);
+/* In the simulation. */
+void vx_scripts_step(vx_server *server);
+/* After it: takes out the mods that have failed, and renews the budgets of the rest. */
+void vx_scripts_review(vx_server *server);
+/* Stops them all, in reverse order. */
+void vx_scripts_stop(vx_server *server);

@@ -5,7 +5,14 @@ find_path(QUICKJS_INCLUDE_DIR quickjs.h HINTS ${VX_QUICKJS_PREFIX}/include PATH_
 find_library(QUICKJS_LIBRARY libquickjs.a PATH_SUFFIXES quickjs REQUIRED
              HINTS ${VX_QUICKJS_PREFIX}/lib/${CMAKE_LIBRARY_ARCHITECTURE} ${VX_QUICKJS_PREFIX}/lib)
 
-vx_library(server USES vx_proto vx_world ${QUICKJS_LIBRARY} m)
+set(renames ${CMAKE_CURRENT_SOURCE_DIR}/scripts/quickjs_symbols.txt)
+set(quickjs ${CMAKE_CURRENT_BINARY_DIR}/libquickjs.a)
+add_custom_command(OUTPUT ${quickjs} DEPENDS ${QUICKJS_LIBRARY} ${renames}
+                   COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${renames} ${QUICKJS_LIBRARY} ${quickjs})
+add_custom_target(repeatable_quickjs DEPENDS ${quickjs})
+
+vx_library(server USES vx_proto vx_world ${quickjs} m PACKAGES sleef)
+add_dependencies(vx_server repeatable_quickjs)
 target_include_directories(vx_server SYSTEM PUBLIC ${QUICKJS_INCLUDE_DIR})
 
 add_executable(voxeld daemon/main.c)

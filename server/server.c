@@ -51,6 +51,7 @@ static void log_crossing(void *user, vx_actor *trigger, vx_actor_id other, bool 
 vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
     vx_server *server = VX_NEW(vx_server);
     server->def = *def;
+    server->now.unix_ms = def->unix_ms;
     vx_err err = vx_server_build(server, (vx_engine_def){.host = server,
                                                          .before_frame = take_input,
                                                          .run_scripts = run_scripts,

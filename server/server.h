@@ -21,6 +21,7 @@ typedef struct vx_server_def {
     vx_vfs *vfs;
     vx_pool *pool;
     vx_transport *transport;
+    int64_t unix_ms; /* the date, until the first vx_time */
     vx_disk disk;
     bool threadless_storage; /* commits are written within the step, which makes a run repeatable */
 } vx_server_def;

@@ -94,7 +94,7 @@ const vx_setting vx_server_settings[] = {
     {"scripts.load_budget_ms", INT(1, 60000), .initial = "2000", .live = true,
      .help = "Time that a mod's main.js may take to load"},
     {"scripts.memory_mib", INT(1, 16384), .initial = "64", .live = true,
-     .help = "Memory that one mod's scripts and stored data may use"},
+     .help = "Memory that one mod's scripts may use. Its stored data may take as much again"},
     {"scripts.max_failures", INT(1, 100000), .initial = "10", .live = true,
      .help = "Errors at which a mod is switched off. An overrun counts as four, and one is "
              "forgiven each minute"},

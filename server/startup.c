@@ -103,6 +103,7 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     VX_TRY(vx_arrival_check_player_class(server));
     VX_TRY(vx_keeper_create(vx_server_level(server), server->loader, vx_save_store(server->save),
                             &server->keeper));
+    VX_TRY(vx_mod_data_read(vx_save_store(server->save), 0, &server->mod_data));
     vx_scripts_start(server);
     vx_engine_start(server->engine);
     return VX_OK;
@@ -134,6 +135,7 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
     vx_engine_destroy(server->engine);
     vx_clients_free(&server->clients);
     vx_catalogue_free(server);
+    vx_mod_data_free(&server->mod_data);
     vx_rewind_free(&server->rewind);
     vx_replication_free(&server->replication);
     if (server->loader)

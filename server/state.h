@@ -37,6 +37,7 @@ struct vx_server {
     vx_spawner spawner;
     vx_keeper *keeper;
     vx_scripts scripts;
+    vx_mod_data mod_data;
     vx_saving saving;
 
     vx_keypair keys;

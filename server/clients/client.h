@@ -5,6 +5,7 @@
 #include "proto/packets.h"
 #include "server/clients/allowance.h"
 #include "server/content/download.h"
+#include "server/mod_data.h"
 #include "server/replication/hearing.h"
 #include "server/replication/sightings.h"
 #include "server/replication/view.h"
@@ -32,6 +33,7 @@ typedef struct vx_player {
     vx_writer components; /* owned; see vx_write_components() */
     vx_leftovers leftovers;
     uint32_t revision; /* the actor's, when its components were last compared */
+    vx_mod_data mod_data;
 } vx_player;
 
 enum { VX_MAX_RECEIPTS = 8 };

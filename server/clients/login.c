@@ -49,6 +49,8 @@ vx_err vx_on_login(vx_server *server, vx_connection *client, const vx_packet *pa
 static void run_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     vx_err err = vx_player_read(lookup->store, &lookup->key, &lookup->player);
+    if (!err)
+        err = vx_mod_data_read(lookup->store, lookup->player.number, &lookup->player.mod_data);
     if (!err || err == VX_ERR_NOT_FOUND) {
         err = vx_name_read(lookup->store, lookup->name, &lookup->name_owner, lookup->name);
         lookup->name_is_owned = !err;

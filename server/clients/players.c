@@ -49,6 +49,7 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
 void vx_player_free(vx_player *player) {
     vx_writer_free(&player->components);
     vx_leftovers_free(&player->leftovers);
+    vx_mod_data_free(&player->mod_data);
 }
 
 vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,

@@ -228,3 +228,10 @@ JSValue vx_js_new_pos(JSContext *js, vx_pos pos) {
 JSValue vx_js_new_block_pos(JSContext *js, vx_ivec3 at) {
     return vx_js_new_vector(js, at.x, at.y, at.z);
 }
+
+vx_err vx_js_append(JSContext *js, JSValueConst array, uint32_t index, JSValue value) {
+    if (JS_IsException(value) ||
+        JS_DefinePropertyValueUint32(js, array, index, value, JS_PROP_C_W_E) < 0)
+        return vx_js_thrown();
+    return VX_OK;
+}

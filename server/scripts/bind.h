@@ -99,3 +99,5 @@ JSValue vx_js_new_pos(JSContext *js, vx_pos pos);
 JSValue vx_js_new_block_pos(JSContext *js, vx_ivec3 at);
 /* Defines a plain member without running any setter. Takes over `value`. */
 void vx_js_put(JSContext *js, JSValueConst object, const char *name, JSValue value);
+/* The same for entry `index` of an array. Fails if `value` is an exception or does not fit. */
+vx_err vx_js_append(JSContext *js, JSValueConst array, uint32_t index, JSValue value);

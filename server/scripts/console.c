@@ -51,9 +51,11 @@ VX_JS_FUNCTION(write_line) {
 
 static void install(vx_script *script) {
     static const vx_js_member members[] = {
-        {"log", write_line, .magic = VX_LOG_INFO},     {"info", write_line, .magic = VX_LOG_INFO},
-        {"warn", write_line, .magic = VX_LOG_WARNING}, {"error", write_line, .magic = VX_LOG_ERROR},
-        {"debug", write_line, .magic = VX_LOG_DEBUG},
+        {"log", .function = write_line, .magic = VX_LOG_INFO},
+        {"info", .function = write_line, .magic = VX_LOG_INFO},
+        {"warn", .function = write_line, .magic = VX_LOG_WARNING},
+        {"error", .function = write_line, .magic = VX_LOG_ERROR},
+        {"debug", .function = write_line, .magic = VX_LOG_DEBUG},
     };
     JSContext *js = script->js;
     JSValue global = JS_GetGlobalObject(js), object = JS_NewObject(js), mod = JS_NewObject(js);

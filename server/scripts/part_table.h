@@ -2,7 +2,12 @@
  * are set up and stepped in this order, and taken down in reverse. */
 #pragma once
 
-#define VX_SCRIPT_PART_TABLE(X) X(CONSOLE, console)
+/* clang-format off */
+#define VX_SCRIPT_PART_TABLE(X) X(CONSOLE, console) \
+    X(RANDOM, random) \
+    X(STORAGE, storage) \
+    X(TIMERS, timers)
+/* clang-format on */
 
 #define VX_SCRIPT_PART_NUMBER(NAME, name) VX_PART_##NAME,
 enum { VX_SCRIPT_PART_TABLE(VX_SCRIPT_PART_NUMBER) VX_SCRIPT_PARTS };

@@ -8,7 +8,8 @@
 #include "core/text.h"
 #include "server/scripts/imports.h"
 #include "server/scripts/part.h"
-#include "world/position.h"
+#include "server/scripts/repeatable.h"
+#include "server/state.h"
 
 enum {
     STACK_BYTES = 512 * 1024,
@@ -180,10 +181,16 @@ static void fail(vx_script *script, JSValue thrown, const char *what) {
         script->state = VX_SCRIPT_FAILED;
         return;
     }
+    uint64_t allowed = (uint64_t)(*script->limits.max_failures - 1) * STRIKE_STEPS;
+    /* A full disk makes every write throw. That is not the mod's fault, and it passes. */
+    bool excused = script->server && script->server->saving.status.full && !script->out_of_time &&
+                   !script->out_of_memory;
+    if (excused && script->strikes > allowed / 2)
+        return;
     vx_log_error("%s", script->last_failure);
     script->strikes +=
         STRIKE_STEPS * (script->out_of_time || script->out_of_memory ? STRIKES_FOR_A_LIMIT : 1);
-    if (script->strikes > (uint64_t)(*script->limits.max_failures - 1) * STRIKE_STEPS)
+    if (!excused && script->strikes > allowed)
         script->state = VX_SCRIPT_FAILED;
 }
 
@@ -209,6 +216,7 @@ bool vx_script_enter(vx_script *script) {
         if (script->step_ns == 0)
             script->step_cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
         script->entered_ns = read_clock(CLOCK_MONOTONIC);
+        vx_script_set_date(script->server ? script->server->now.unix_ms : 0);
     }
     return true;
 }

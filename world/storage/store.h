@@ -16,7 +16,8 @@ typedef struct vx_store vx_store;
     X(JOURNAL, "journal", 1) \
     X(PLAYERS, "players", 1) \
     X(NAMES, "names", 1)     \
-    X(ACTORS, "actors", 1)
+    X(ACTORS, "actors", 1)   \
+    X(MOD_DATA, "mod_data", 1)
 
 typedef enum vx_table {
 #define VX_TABLE_CODE(code, name, version) VX_TABLE_##code,

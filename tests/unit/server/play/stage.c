@@ -20,9 +20,49 @@ static void start_server(test_stage *stage) {
                                &stage->server));
 }
 
+static void keep_line(void *user, vx_log_level level, const char *line) {
+    vx_writer *log = &((test_stage *)user)->log;
+    if (level <= VX_LOG_WARNING)
+        print_message("%s\n", line);
+    vx_write_raw(log, line, strlen(line));
+    vx_write_u8(log, '\n');
+}
+
+static uint8_t *find_in_log(const test_stage *stage, const char *words) {
+    return stage->log.size ? memmem(stage->log.data, stage->log.size, words, strlen(words)) : NULL;
+}
+
+void stage_expect_log(test_stage *stage, const char *words) {
+    for (int waited = 0; !find_in_log(stage, words); waited++) {
+        if (waited == 1000)
+            fail_msg("no \"%s\" in the log:\n%.*s", words, (int)stage->log.size, stage->log.data);
+        stage_run(stage, 1);
+    }
+    const uint8_t *rest = find_in_log(stage, words) + strlen(words);
+    stage->log.size -= (size_t)(rest - stage->log.data);
+    memmove(stage->log.data, rest, stage->log.size);
+}
+
+void stage_write_mod(test_stage *stage, const char *mod, const char *file, const char *text) {
+    char *folder = vx_format("%s/%s", stage->dirs.mods, mod),
+         *conf = vx_format("%s/mod.conf", folder);
+    if (!vx_file_exists(conf))
+        test_write_file(folder, "mod.conf", "version = 1.0\n");
+    test_write_file(folder, file, text);
+    free(conf);
+    free(folder);
+}
+
+void stage_run_script(test_stage *stage, const char *source) {
+    char *text = vx_format("import * as vx from 'voxeld'; %s", source);
+    stage_write_mod(stage, "demo", "main.js", text);
+    free(text);
+    stage_restart(stage);
+}
+
 test_stage *stage_open_with(const char *const *settings) {
-    vx_log_set_level(VX_LOG_WARNING);
     test_stage *stage = VX_NEW(test_stage);
+    vx_log_set_sink(keep_line, stage);
     stage->now_ms = 1000;
     stage->config = vx_server_config_create();
     assert_ok(vx_config_set(stage->config, "world.terrain", "base:flat"));
@@ -118,6 +158,8 @@ void stage_close(test_stage *stage) {
     vx_vfs_release(stage->vfs);
     vx_dirs_free(&stage->dirs);
     vx_config_destroy(stage->config);
+    vx_log_set_sink(NULL, NULL);
+    vx_writer_free(&stage->log);
     free(stage);
 }
 

@@ -29,6 +29,7 @@ typedef struct test_stage {
     vx_transport *transport;
     vx_server *server;
     uint64_t now_ms;
+    vx_writer log;
     int disk_error; /* every write and sync fails with it */
     VX_ARRAY(test_guest *) guests;
     VX_ARRAY(vx_client *) clients;
@@ -38,6 +39,13 @@ typedef struct test_stage {
 /* Flat terrain, a small view and no spawner, then the given "SECTION.KEY=VALUE"s. */
 #define stage_open(...) stage_open_with((const char *[]){__VA_ARGS__, NULL})
 test_stage *stage_open_with(const char *const *settings);
+/* Writes a file of the mod `mod`, and a mod.conf if it has none. It counts from the next restart.
+ */
+void stage_write_mod(test_stage *stage, const char *mod, const char *file, const char *text);
+/* Restarts with the mod "demo", whose main.js is `source` after `import * as vx from "voxeld"`. */
+void stage_run_script(test_stage *stage, const char *source);
+/* Waits for a line in the log that holds `words`, and forgets the log up to there. */
+void stage_expect_log(test_stage *stage, const char *words);
 /* Stops the server and starts it on the same world. Guests and clients are left disconnected. */
 void stage_restart(test_stage *stage);
 void stage_close(test_stage *stage);

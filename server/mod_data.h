@@ -1,0 +1,48 @@
+/* What mods keep in the world: values by key, for the mod as a whole or for one player. It is held
+ * in memory, and a change is part of its step's commit. It outlives the mod that wrote it. */
+#pragma once
+
+#include "core/array.h"
+#include "core/map.h"
+#include "world/storage/store.h"
+
+enum {
+    VX_MAX_DATA_KEY = 128,
+    VX_MAX_DATA_VALUE = 256 * 1024,
+    VX_MAX_PLAYER_DATA = 1024 * 1024, /* of one mod */
+    VX_DATA_OVERHEAD = 96,            /* what an entry counts for beyond its key and value */
+};
+
+typedef struct vx_data_entry {
+    char *key;
+    char *value; /* NULL if its record is damaged */
+} vx_data_entry;
+
+/* One mod's values for one owner. */
+typedef struct vx_data_shelf {
+    vx_map entries;
+    size_t bytes;
+} vx_data_shelf;
+
+/* All zeroes is empty. */
+typedef struct vx_mod_data {
+    vx_map shelves; /* by mod */
+} vx_mod_data;
+
+/* `owner` is a player's number, or 0 for the mods' own data. Any thread; free it after a failure
+ * too. */
+vx_err vx_mod_data_read(vx_store *store, uint32_t owner, vx_mod_data *data);
+void vx_mod_data_free(vx_mod_data *data);
+
+vx_data_shelf *vx_mod_data_shelf(vx_mod_data *data, const char *mod);
+
+typedef struct vx_data_place {
+    vx_store *store;
+    vx_data_shelf *shelf;
+    uint32_t owner;
+    const char *mod;
+    size_t max_bytes;
+} vx_data_place;
+
+/* A NULL value deletes. VX_ERR_LIMIT, changing nothing, if the shelf would grow past its limit. */
+vx_err vx_mod_data_put(const vx_data_place *place, const char *key, const char *value);

@@ -1,0 +1,10 @@
+/* `Date` and `Math.random` in forms that replay exactly. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/time.h>
+
+/* What `Date` shows on this thread from now on. */
+void vx_script_set_date(int64_t unix_ms);
+/* QuickJS calls this instead of gettimeofday. */
+int vx_script_time_of_day(struct timeval *now, void *zone);

@@ -1,0 +1,144 @@
+#include "server/scripts/storage.h"
+
+#include "server/scripts/bind.h"
+#include "server/scripts/part.h"
+#include "server/state.h"
+
+/* An object's opaque value is its owner's number + 1. */
+static JSClassID storage_class;
+
+JSValue vx_js_player_storage(vx_script *script, uint32_t player_number) {
+    JSValue object = JS_NewObjectClass(script->js, (int)storage_class);
+    JS_SetOpaque(object, (void *)((uintptr_t)player_number + 1));
+    return object;
+}
+
+static vx_err find_place(const vx_js_call *call, vx_data_place *place) {
+    VX_TRY(vx_js_running(call));
+    uintptr_t opaque = (uintptr_t)JS_GetOpaque(call->self, storage_class);
+    if (!opaque)
+        return vx_fail(VX_ERR_INVALID, "this is not a storage");
+    vx_server *server = call->server;
+    *place = (vx_data_place){.store = vx_save_store(server->save),
+                             .owner = (uint32_t)(opaque - 1),
+                             .mod = call->script->mod};
+    vx_mod_data *data = place->owner ? NULL : &server->mod_data;
+    for (size_t i = 0; !data && i < server->clients.all.count; i++) {
+        vx_connection *client = server->clients.all.items[i];
+        if (client->player.number == place->owner && vx_connection_is_player(client))
+            data = &client->player.mod_data;
+    }
+    if (!data)
+        return vx_fail(VX_ERR_NOT_FOUND, "that player has left");
+    place->shelf = vx_mod_data_shelf(data, place->mod);
+    place->max_bytes =
+        place->owner ? VX_MAX_PLAYER_DATA : (size_t)*call->script->limits.memory_mib << 20;
+    return VX_OK;
+}
+
+static vx_err read_key(vx_js_call *call, char key[VX_MAX_DATA_KEY + 1]) {
+    return vx_js_string(call, vx_js_arg(call, 0), "the key", key, VX_MAX_DATA_KEY + 1);
+}
+
+VX_JS_FUNCTION(get) {
+    char key[VX_MAX_DATA_KEY + 1];
+    vx_data_place place;
+    VX_TRY(read_key(call, key));
+    VX_TRY(find_place(call, &place));
+    const vx_data_entry *entry = vx_map_get(&place.shelf->entries, vx_key_string(key));
+    if (!entry)
+        return VX_OK;
+    if (!entry->value)
+        return vx_fail(VX_ERR_CORRUPT, "the stored value of \"%s\" is damaged", key);
+    return vx_js_return(call, JS_ParseJSON(call->js, entry->value, strlen(entry->value), key));
+}
+
+static vx_err put(vx_js_call *call, const char *key, const char *value) {
+    vx_data_place place;
+    VX_TRY(find_place(call, &place));
+    VX_TRY(vx_saving_check_room(call->server));
+    return vx_mod_data_put(&place, key, value);
+}
+
+/* JSON would quietly turn these into null. */
+VX_JS_FUNCTION(refuse_nan) {
+    JSValueConst value = vx_js_arg(call, 1);
+    if (JS_IsNumber(value))
+        VX_TRY(vx_js_number(call, value, "a stored number", -INFINITY, INFINITY, &(double){0}));
+    return vx_js_return(call, JS_DupValue(call->js, value));
+}
+
+VX_JS_FUNCTION(set) {
+    char key[VX_MAX_DATA_KEY + 1];
+    VX_TRY(read_key(call, key));
+    JSValue checker =
+        JS_NewCFunctionMagic(call->js, refuse_nan, "set", 2, JS_CFUNC_generic_magic, 0);
+    VX_TRY(vx_js_keep(call, checker));
+    JSValue json = JS_JSONStringify(call->js, vx_js_arg(call, 1), checker, JS_UNDEFINED);
+    VX_TRY(vx_js_keep(call, json));
+    if (!JS_IsString(json))
+        return vx_fail(VX_ERR_INVALID, "the value of \"%s\" cannot be written as JSON", key);
+    const char *text = JS_ToCString(call->js, json);
+    vx_err err = text ? put(call, key, text) : vx_js_thrown();
+    JS_FreeCString(call->js, text);
+    return err;
+}
+
+VX_JS_FUNCTION(delete_key) {
+    char key[VX_MAX_DATA_KEY + 1];
+    VX_TRY(read_key(call, key));
+    return put(call, key, NULL);
+}
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+VX_JS_FUNCTION(keys) {
+    char prefix[VX_MAX_DATA_KEY + 1] = "";
+    vx_data_place place;
+    if (!vx_js_absent(vx_js_arg(call, 0)))
+        VX_TRY(read_key(call, prefix));
+    VX_TRY(find_place(call, &place));
+    if (vx_script_overdue(call->script))
+        return vx_js_thrown();
+    VX_TRY(vx_js_return(call, JS_NewArray(call->js)));
+    VX_ARRAY(const char *) found = {0};
+    VX_MAP_EACH (each, &place.shelf->entries) {
+        const vx_data_entry *entry = each->value;
+        if (strncmp(entry->key, prefix, strlen(prefix)) == 0)
+            vx_array_push(&found, entry->key);
+    }
+    if (found.count)
+        qsort(found.items, found.count, sizeof *found.items, by_text);
+    vx_err err = VX_OK;
+    for (uint32_t i = 0; !err && i < found.count; i++)
+        err = vx_js_append(call->js, call->result, i, JS_NewString(call->js, found.items[i]));
+    vx_array_free(&found);
+    return err;
+}
+
+VX_JS_FUNCTION(construct) {
+    (void)call;
+    return vx_fail(VX_ERR_REFUSED, "use storage or player.storage");
+}
+
+static void install(vx_script *script) {
+    static const vx_js_member members[] = {{"get", .function = get},
+                                           {"set", .function = set},
+                                           {"delete", .function = delete_key},
+                                           {"keys", .function = keys}};
+    JSContext *js = script->js;
+    JS_NewClass(script->runtime, JS_NewClassID(&storage_class),
+                &(JSClassDef){.class_name = "Storage"});
+    JSValue prototype = JS_NewObject(js);
+    vx_js_define(js, prototype, members, VX_COUNT(members));
+    JSValue constructor =
+        JS_NewCFunctionMagic(js, construct, "Storage", 0, JS_CFUNC_constructor_magic, 0);
+    JS_SetConstructor(js, constructor, prototype);
+    JS_SetClassProto(js, storage_class, prototype);
+    vx_js_put(js, script->exports, "Storage", constructor);
+    vx_js_put(js, script->exports, "storage", vx_js_player_storage(script, 0));
+}
+
+const vx_script_part vx_storage_part = {.install = install};

@@ -57,7 +57,7 @@ static inline vx_script *vx_script_of(JSContext *js) {
 }
 
 /* Runs game/MOD/main.js. The error gives file, line and stack. */
-vx_err vx_script_load(const vx_script_def *def, vx_script **script);
+vx_err vx_script_load(const vx_script_def *def, vx_script **loaded);
 /* Not from inside one of its own calls. Accepts NULL. */
 void vx_script_destroy(vx_script *script);
 

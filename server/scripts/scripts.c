@@ -57,7 +57,9 @@ vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *versio
 }
 
 static void stop_parts(vx_script *script, vx_script *next) {
-    for (size_t i = VX_SCRIPT_PARTS; script && i-- > 0;)
+    if (!script)
+        return;
+    for (size_t i = VX_SCRIPT_PARTS; i-- > 0;)
         if (vx_script_parts[i]->stop)
             vx_script_parts[i]->stop(script, next);
 }

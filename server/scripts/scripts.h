@@ -25,7 +25,7 @@ vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod);
 /* The two halves of starting a mod's script, or of replacing the one that runs. Both are for
  * between frames. The first changes nothing; destroy its result if the second is not called. */
 vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
-                          vx_script **script);
+                          vx_script **prepared);
 void vx_scripts_commit(vx_server *server, vx_script *script);
 /* Stops the mod's script, if it has one, and forgets it. */
 void vx_scripts_remove(vx_server *server, const char *mod);

@@ -1,6 +1,7 @@
 #include "server/mods.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 #include "core/config.h"
 #include "core/log.h"
@@ -26,20 +27,49 @@ static vx_err check_name(const char *text) {
     return text[0] ? fold_name(text, name) : VX_OK;
 }
 
+static vx_err parse_guards(const char *text, unsigned *guards) {
+#define GUARD_WORD(NAME, word) word,
+    static const char *const words[] = {VX_GUARDS(GUARD_WORD)};
+    *guards = 0;
+    for (text += strspn(text, ", \t"); *text; text += strspn(text, ", \t")) {
+        size_t length = strcspn(text, ", \t"), i = 0;
+        while (i < VX_GUARD_COUNT &&
+               (strlen(words[i]) != length || strncasecmp(words[i], text, length) != 0))
+            i++;
+        if (i == VX_GUARD_COUNT)
+            return vx_fail(VX_ERR_USAGE,
+                           "%.*s is no action; use place, remove, hit, use, chat or login",
+                           (int)length, text);
+        *guards |= 1U << i;
+        text += length;
+    }
+    return VX_OK;
+}
+
+static vx_err check_guards(const char *text) {
+    unsigned guards;
+    return parse_guards(text, &guards);
+}
+
 static const vx_setting mod_settings[] = {
     {"name", VX_SETTING_STRING, "", .check = check_name,
      .help = "Namespace of all that the mod defines; its folder's name if empty"},
     {"version", VX_SETTING_STRING, "0", .max = 64, .help = "The mod's own version"},
     {"description", VX_SETTING_STRING, "", .help = "What the mod adds, in one line"},
+    {"guards", VX_SETTING_STRING, "", .check = check_guards,
+     .help = "Actions that are refused while the mod cannot judge them"},
 };
 
 static void add_mod(vx_mods *mods, const char *name, const vx_config *config, const char *folder) {
+    unsigned guards;
+    (void)parse_guards(vx_config_string(config, "guards"), &guards); /* checked on reading */
     vx_array_push(&mods->all,
                   (vx_mod){
                       .name = vx_copy_string(name),
                       .version = vx_copy_string(vx_config_string(config, "version")),
                       .description = vx_copy_string(vx_config_string(config, "description")),
                       .folder = folder ? vx_copy_string(folder) : NULL,
+                      .guards = guards,
                   });
 }
 
@@ -154,4 +184,11 @@ vx_err vx_mods_load_blocks(const vx_mods *mods, vx_block_types *types, vx_resour
     VX_EACH (mod, &mods->all)
         VX_TRY(vx_context(vx_block_types_load(types, resources, mod->name), "mod %s", mod->name));
     return VX_OK;
+}
+
+const vx_mod *vx_mods_find(const vx_mods *mods, const char *name) {
+    VX_EACH (mod, &mods->all)
+        if (strcmp(mod->name, name) == 0)
+            return mod;
+    return NULL;
 }

@@ -131,6 +131,7 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
 }
 
 vx_err vx_server_take_down(vx_server *server, bool save) {
+    vx_fills_free(server);
     vx_keeper_destroy(server->keeper);
     vx_engine_destroy(server->engine);
     vx_clients_free(&server->clients);

@@ -94,6 +94,8 @@
       "", "`pivot`, `origin` and `axes` under the name of each part") \
     X(save, "save", "", "Save everything; returns when it is durable", \
       "That is every edited chunk, actor and player.", "`saved`") \
+    X(reload_mod, "reload-mod", "NAME", "Swap a mod's code and data, or load a new mod", \
+      "If it fails, the old version goes on.", "`name`, `version`") \
     X(stop, "stop", "", "Tell the players, save and exit", \
       "It returns once the world is saved and free for another daemon.", "`stopped`")
 

@@ -23,6 +23,7 @@ typedef struct vx_server_def {
     vx_transport *transport;
     int64_t unix_ms; /* the date, until the first vx_time */
     vx_disk disk;
+    bool players_are_admins; /* for standalone play */
     bool threadless_storage; /* commits are written within the step, which makes a run repeatable */
 } vx_server_def;
 

@@ -120,6 +120,7 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     VX_TRY(vx_mods_mount(def->vfs, def->dirs->mods, &server->mods));
     VX_TRY(open_save(server));
     VX_TRY(load_key(server));
+    VX_TRY(vx_roles_load(server));
     VX_TRY(vx_mods_load_blocks(&server->mods, server->types, server->resources));
     VX_TRY(vx_textures_check(&server->mods, server->types, server->resources));
     VX_TRY(start_terrain(server));
@@ -137,6 +138,8 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
     vx_clients_free(&server->clients);
     vx_catalogue_free(server);
     vx_mod_data_free(&server->mod_data);
+    vx_roles_free(&server->roles);
+    vx_array_free(&server->added_commands);
     vx_rewind_free(&server->rewind);
     vx_replication_free(&server->replication);
     if (server->loader)

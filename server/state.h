@@ -9,6 +9,7 @@
 #include "server/editor/fill.h"
 #include "server/mods.h"
 #include "server/replication/replication.h"
+#include "server/roles/roles.h"
 #include "server/saving.h"
 #include "server/scripts/scripts.h"
 #include "server/server.h"
@@ -44,6 +45,8 @@ struct vx_server {
 
     vx_keypair keys;
     vx_clients clients;
+    vx_roles roles;
+    VX_ARRAY(const struct vx_command *) added_commands;
     vx_rewind rewind;
     vx_replication replication;
     vx_actor_list nearby; /* scratch for searches */

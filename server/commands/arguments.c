@@ -26,8 +26,34 @@ vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value) {
     return word ? blame(call, vx_parse_int(word, min, max, value)) : VX_OK;
 }
 
+/* Takes ~ or ~OFFSET, and adds the offset to `*coordinate`. */
+static vx_err arg_offset(vx_call *call, bool whole, double *coordinate) {
+    const char *text = vx_arg_word(call) + 1;
+    if (!call->caller)
+        return blame(call, vx_fail(VX_ERR_USAGE, "~ is where a player stands; give a number"));
+    double offset = 0;
+    if (*text)
+        VX_TRY(blame(call, vx_parse_float(text, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &offset)));
+    if (whole && offset != floor(offset))
+        return blame(call, vx_fail(VX_ERR_USAGE, "\"%.32s\" is not a whole number", text));
+    *coordinate += offset;
+    if (*coordinate < -VX_WORLD_LIMIT || *coordinate >= VX_WORLD_LIMIT)
+        return blame(call, vx_fail(VX_ERR_USAGE, "that is outside the world"));
+    return VX_OK;
+}
+
+static bool relative_is_next(const vx_call *call) {
+    return vx_arg_peek(call) && vx_arg_peek(call)[0] == '~';
+}
+
 vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at) {
     for (int axis = 0; axis < 3 && call->next_word < call->word_count; axis++) {
+        if (relative_is_next(call)) {
+            double moved = vx_pos_block(call->origin).v[axis];
+            VX_TRY(arg_offset(call, true, &moved));
+            at->v[axis] = (int32_t)moved;
+            continue;
+        }
         int64_t coordinate = 0;
         VX_TRY(vx_arg_int(call, -VX_WORLD_LIMIT, VX_WORLD_LIMIT - 1, &coordinate));
         at->v[axis] = (int32_t)coordinate;
@@ -44,8 +70,12 @@ vx_err vx_arg_pos(vx_call *call, vx_pos *position) {
     if (call->next_word == call->word_count)
         return VX_OK;
     double metres[3] = {0};
-    for (int axis = 0; axis < 3; axis++)
-        VX_TRY(vx_arg_float(call, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &metres[axis]));
+    for (int axis = 0; axis < 3; axis++) {
+        metres[axis] = vx_pos_metres(call->origin, axis);
+        VX_TRY(relative_is_next(call)
+                   ? arg_offset(call, false, &metres[axis])
+                   : vx_arg_float(call, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &metres[axis]));
+    }
     if (!vx_pos_of_metres(metres, position))
         return vx_fail(VX_ERR_USAGE, "the position is outside the world");
     return VX_OK;

@@ -37,7 +37,7 @@ vx_err vx_command_setblock(vx_call *call) {
     VX_TRY(vx_arg_block_pos(call, &at));
     VX_TRY(vx_arg_block(call, &block));
     VX_TRY(vx_call_need_chunk(call, vx_chunk_of_block(at)));
-    VX_TRY(vx_edit_block(call->server, at, block, VX_AUTHOR_SERVER));
+    VX_TRY(vx_edit_block(call->server, at, block, vx_call_author(call)));
     vx_call_say(call, "set %d %d %d to %s", at.x, at.y, at.z, id_of(call, block));
     return vx_call_answer_when_durable(call, block_json(call, at, block));
 }

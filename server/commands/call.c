@@ -36,6 +36,12 @@ vx_call *vx_call_create(vx_server *server, char *const *words, size_t count) {
     return call;
 }
 
+void vx_call_set_caller(vx_call *call, vx_connection *caller) {
+    const vx_actor *actor = vx_actor_deref(caller->actor);
+    call->caller = caller;
+    call->origin = (actor ? actor->motion : caller->player.motion).position;
+}
+
 void vx_call_attach_file(vx_call *call, int descriptor) {
     call->file = descriptor;
 }
@@ -61,10 +67,21 @@ const vx_call_result *vx_call_result_of(const vx_call *call) {
     return &call->result;
 }
 
+static vx_err check_permission(const vx_call *call) {
+    const char *permission = call->command->permission;
+    if (vx_player_may(call->server, call->caller, permission))
+        return VX_OK;
+    if (strcmp(permission, VX_OPERATOR_ONLY) == 0)
+        return vx_fail(VX_ERR_REFUSED, "this works only from voxelctl, not from the game");
+    return vx_fail(VX_ERR_REFUSED, "you need the permission \"%s\", which the role %s lacks",
+                   permission, vx_player_role(call->server, call->caller->player.number)->name);
+}
+
 static vx_err run(vx_call *call) {
     if (!call->command) {
-        VX_TRY(
-            vx_command_find(call->words, call->word_count, &call->command, &call->first_argument));
+        VX_TRY(vx_command_find(call->server, call->words, call->word_count, &call->command,
+                               &call->first_argument));
+        VX_TRY(check_permission(call));
         VX_TRY(vx_command_check_arity(call->command, call->word_count - call->first_argument));
     }
     call->next_word = call->first_argument;

@@ -5,6 +5,7 @@
 
 #include "core/buffer.h"
 
+struct vx_connection;
 struct vx_server;
 typedef struct vx_call vx_call;
 
@@ -22,6 +23,8 @@ void vx_call_result_free(vx_call_result *result);
 
 /* `words` are the command's name and arguments, and are copied. Nothing runs yet. */
 vx_call *vx_call_create(struct vx_server *server, char *const *words, size_t count);
+/* Makes it a player's call and not the operator's. Destroy it before the connection is freed. */
+void vx_call_set_caller(vx_call *call, struct vx_connection *caller);
 /* Hands over the open file that the argument FILE stands for. */
 void vx_call_attach_file(vx_call *call, int descriptor);
 /* Runs the command as far as it goes. Until it returns true, call it again once a step. */

@@ -22,10 +22,12 @@ enum { VX_CALL_PATIENCE = 60000 / VX_STEP_MS };
 
 struct vx_call {
     vx_server *server;
+    vx_connection *caller; /* NULL for the operator. The player may leave while the call waits. */
     vx_call_result result;
 
     /* The rest belongs to call.c and arguments.c. */
     const vx_command *command;
+    vx_pos origin; /* where the caller stood at first, which ~ stands for */
     char **words;
     size_t word_count, first_argument, next_word;
     enum { VX_CALL_RUNNING, VX_CALL_SAVING, VX_CALL_FINISHED } stage;
@@ -38,6 +40,11 @@ struct vx_call {
     struct vx_job *job;
 };
 
+/* Whom the call's edits are journalled under. */
+static inline uint32_t vx_call_author(const vx_call *call) {
+    return call->caller ? call->caller->player.number : VX_AUTHOR_SERVER;
+}
+
 /* Each takes the next argument. An optional one that was left out leaves the result as it is. A
  * failure is VX_ERR_USAGE, and names the argument as the usage does. */
 
@@ -46,7 +53,7 @@ const char *vx_arg_word(vx_call *call);
 /* The same, but it stays the next. */
 const char *vx_arg_peek(const vx_call *call);
 vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value);
-/* Three whole numbers inside the world. */
+/* Three whole numbers inside the world. Here and below, a player may write ~ or ~OFFSET. */
 vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at);
 vx_err vx_arg_float(vx_call *call, double min, double max, double *value);
 /* Three numbers of metres inside the world. */

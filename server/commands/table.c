@@ -4,10 +4,38 @@
 #include <strings.h>
 
 #include "core/text.h"
+#include "server/state.h"
 
-#define ROW(function, name, usage, help, ...) {vx_command_##function, name, usage, help},
-const vx_command vx_commands[] = {VX_COMMANDS(ROW)};
-const size_t vx_command_count = VX_COUNT(vx_commands);
+#define ROW(function, name, permission, usage, help, ...) \
+    {vx_command_##function, name, permission, usage, help, false},
+static const vx_command table[] = {VX_COMMANDS(ROW)};
+
+const vx_command *vx_command_at(const vx_server *server, size_t index) {
+    if (index < VX_COUNT(table))
+        return &table[index];
+    index -= VX_COUNT(table);
+    return index < server->added_commands.count ? server->added_commands.items[index] : NULL;
+}
+
+void vx_command_add(vx_server *server, const vx_command *command) {
+    vx_array_push(&server->added_commands, command);
+}
+
+void vx_command_remove(vx_server *server, const vx_command *command) {
+    size_t kept = 0;
+    VX_EACH (added, &server->added_commands)
+        if (*added != command)
+            server->added_commands.items[kept++] = *added;
+    server->added_commands.count = kept;
+}
+
+bool vx_command_is_reserved(const char *word) {
+    size_t length = strlen(word);
+    for (size_t i = 0; i < VX_COUNT(table); i++)
+        if (strcspn(table[i].name, " ") == length && strncmp(table[i].name, word, length) == 0)
+            return true;
+    return false;
+}
 
 /* Returns the length of the word at `*text`, and moves on to the next one. */
 static size_t skip_word(const char **text) {
@@ -29,28 +57,32 @@ static size_t match(const char *name, char *const *words, size_t count) {
     return used;
 }
 
-vx_err vx_command_find(char *const *words, size_t count, const vx_command **command, size_t *used) {
+vx_err vx_command_find(const vx_server *server, char *const *words, size_t count,
+                       const vx_command **command, size_t *used) {
     if (!count)
         return vx_fail(VX_ERR_USAGE, "no command was given; \"help\" lists them");
     vx_nearest nearest = {.word = words[0]};
     *used = 0;
-    for (size_t i = 0; i < vx_command_count; i++) {
-        size_t matched = match(vx_commands[i].name, words, count);
+    const vx_command *each;
+    for (size_t i = 0; (each = vx_command_at(server, i)); i++) {
+        size_t matched = match(each->name, words, count);
         if (matched > *used) {
             *used = matched;
-            *command = &vx_commands[i];
+            *command = each;
         }
     }
     if (*used)
         return VX_OK;
-    for (size_t i = 0; i < vx_command_count; i++)
-        vx_nearest_offer(&nearest, vx_commands[i].name);
+    for (size_t i = 0; (each = vx_command_at(server, i)); i++)
+        vx_nearest_offer(&nearest, each->name);
     return vx_fail(VX_ERR_USAGE,
                    "unknown command \"%.64s\"; the nearest is \"%s\", and \"help\" lists all",
                    words[0], nearest.best);
 }
 
 vx_err vx_command_check_arity(const vx_command *command, size_t arguments) {
+    if (command->free_form)
+        return VX_OK;
     size_t least = 0, most = 0;
     bool optional = false;
     for (const char *usage = command->usage; *usage; skip_word(&usage)) {

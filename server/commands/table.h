@@ -3,100 +3,101 @@
  * A name may have several words. The usage decides how many arguments are accepted and what errors
  * call them: [BRACKETS] are optional, and a last one that ends in ... may be repeated.
  *
- * X(function, name, usage, help, details, JSON keys). The last two are Markdown and only for
- * docs/server.md, whose table `tools/dev docs` writes from these rows. */
+ * X(function, name, permission, usage, help, details, JSON keys). The permission is one of
+ * server/roles/permissions.h, "anyone", or "operator" for what no player may do. The last two are
+ * Markdown and only for docs/server.md, whose table `tools/dev docs` writes from these rows. */
 #pragma once
 
 #include "server/commands/call.h"
 
 /* clang-format off */
 #define VX_COMMANDS(X) \
-    X(help, "help", "[COMMAND...]", "List the commands, or describe one", \
-      "", "`name`, `usage`, `help`; a list of these for all") \
-    X(status, "status", "", "Show the server's health", \
+    X(help, "help", "anyone", "[COMMAND...]", "List the commands, or describe one", \
+      "", "`name`, `usage`, `help`, `permission`; a list of these for all") \
+    X(status, "status", "watch", "", "Show the server's health", \
       "It prints `name value` lines.", "An object of the same") \
-    X(players, "players", "", "List the players who are online", \
+    X(players, "players", "watch", "", "List the players who are online", \
       "", "A list of `name`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
-    X(getblock, "getblock", "X Y Z", "Print the identifier of a block", \
+    X(getblock, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \
       "", "`position`, `id`, `orientation`") \
-    X(setblock, "setblock", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
+    X(setblock, "setblock", "edit", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
       "It does so whoever stands there. Orientations are 0 to 23.", "As `getblock`") \
-    X(light, "light", "X Y Z", "Print the light at a block, from 0 to 15", \
+    X(light, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
       "See [light.md](light.md).", "`position`, `light`") \
-    X(biome, "biome", "X Y Z", "Print the biome at a block", \
+    X(biome, "biome", "inspect", "X Y Z", "Print the biome at a block", \
       "It may be `none`.", "`position`, `biome`") \
-    X(field, "field", "X Y Z", "Print the force field at a block's centre", \
+    X(field, "field", "inspect", "X Y Z", "Print the force field at a block's centre", \
       "It is in m/s².", "`position`, `field`") \
-    X(hash, "hash", "X1 Y1 Z1 X2 Y2 Z2", "Print a hash of the blocks in a box", \
+    X(hash, "hash", "inspect", "X1 Y1 Z1 X2 Y2 Z2", "Print a hash of the blocks in a box", \
       "It has 16 hexadecimal digits. Both corners are included.", "`hash`") \
-    X(sound, "sound", "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place", \
+    X(sound, "sound", "edit", "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place", \
       "The players in range hear it once. See [sound.md](sound.md).", "`id`, `seconds`") \
-    X(spawn, "spawn", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id", \
+    X(spawn, "spawn", "edit", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id", \
       "A vector is `X,Y,Z`. Players' class is refused.", "`id`, `class`, `position`") \
-    X(destroy, "destroy", "ACTOR", "Remove an actor for good", \
+    X(destroy, "destroy", "edit", "ACTOR", "Remove an actor for good", \
       "It may be dormant, but not a player.", "`id`") \
-    X(actors, "actors", "[CLASS]", "List the actors, loaded or not", \
+    X(actors, "actors", "inspect", "[CLASS]", "List the actors, loaded or not", \
       "Players are included, and the order is by id.", \
       "A list of `id`, `class`, `position`, `loaded`, and `name` if it has one") \
-    X(actors_near, "actors near", "X Y Z RADIUS", "List the actors around a point, nearest first", \
+    X(actors_near, "actors near", "inspect", "X Y Z RADIUS", "List the actors around a point, nearest first", \
       "`RADIUS` is in metres.", "As `actors`") \
-    X(count_actors, "count", "[CLASS]", "Print how many actors there are", \
+    X(count_actors, "count", "inspect", "[CLASS]", "Print how many actors there are", \
       "It counts what `actors` would list.", "`count`") \
-    X(inspect, "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties", \
+    X(inspect, "inspect", "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties", \
       "Its motion is shown too.", \
       "As one of `actors`, with `velocity`, `look`, `up`, `grounded`, `persistent`, `disabled`, `components`") \
-    X(set, "set", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property", \
+    X(set, "set", "edit", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property", \
       "", "`id`, `component`, `property`, `value`") \
-    X(attach, "attach", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component", \
+    X(attach, "attach", "edit", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component", \
       "", "`id`, `component`") \
-    X(detach, "detach", "ACTOR COMPONENT", "Take a component away", \
+    X(detach, "detach", "edit", "ACTOR COMPONENT", "Take a component away", \
       "A player keeps body and controller.", "As `attach`") \
-    X(enable, "enable", "ACTOR COMPONENT", "Let a component take part in game ticks again", \
+    X(enable, "enable", "edit", "ACTOR COMPONENT", "Let a component take part in game ticks again", \
       "", "As `attach`") \
-    X(disable, "disable", "ACTOR COMPONENT", "Leave a component out of game ticks", \
+    X(disable, "disable", "edit", "ACTOR COMPONENT", "Leave a component out of game ticks", \
       "", "As `attach`") \
-    X(teleport, "teleport", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground", \
+    X(teleport, "teleport", "edit", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground", \
       "It arrives at rest, once the chunks around have loaded.", "`id`, `position`") \
-    X(game_start, "game start", "", "Begin play", \
+    X(game_start, "game start", "game", "", "Begin play", \
       "The daemon always starts playing.", "`game`") \
-    X(game_stop, "game stop", "", "End play; editing and saving go on", \
+    X(game_stop, "game stop", "game", "", "End play; editing and saving go on", \
       "So does the network.", "`game`") \
-    X(game_pause, "game pause", "", "Freeze physics, creatures and ticks", \
+    X(game_pause, "game pause", "game", "", "Freeze physics, creatures and ticks", \
       "The spawner waits too. Editing, saving and the network go on.", "`game`") \
-    X(game_resume, "game resume", "", "Release a paused game", \
+    X(game_resume, "game resume", "game", "", "Release a paused game", \
       "", "`game`") \
-    X(pause, "pause", "", "The same as game pause", \
+    X(pause, "pause", "game", "", "The same as game pause", \
       "", "`game`") \
-    X(resume, "resume", "", "The same as game resume", \
+    X(resume, "resume", "game", "", "The same as game resume", \
       "", "`game`") \
-    X(class_list, "class list", "", "List the classes, and count their actors", \
+    X(class_list, "class list", "inspect", "", "List the classes, and count their actors", \
       "Classes that only stored actors name are included.", \
       "A list with `class`, `missing`, `loaded`, `unloaded`") \
-    X(class_add, "class add", "CLASS", "Load a class from its file, and wake its actors", \
+    X(class_add, "class add", "server", "CLASS", "Load a class from its file, and wake its actors", \
       "The mod's file is read as it is now.", "`class`, `woken`") \
-    X(class_remove, "class remove", "CLASS", "Remove a class; its saved actors go dormant", \
+    X(class_remove, "class remove", "server", "CLASS", "Remove a class; its saved actors go dormant", \
       "Its other actors end. It lasts until the class is added or the server restarts. See [storage.md](storage.md#actors).", \
       "`class`") \
-    X(level_save, "level save", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file", \
+    X(level_save, "level save", "levels", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file", \
       "See [levels.md](levels.md).", "`actors`, `blocks`, `dormant`") \
-    X(level_load, "level load", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
+    X(level_load, "level load", "levels", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
       "", "`actors`, `blocks`, `ids`") \
-    X(animation, "animation", "ACTOR", "Show an actor's animation state, parameters and triggers", \
+    X(animation, "animation", "inspect", "ACTOR", "Show an actor's animation state, parameters and triggers", \
       "See [animation.md](animation.md#commands).", \
       "`model`, `state`, `phase`, `parameters`, `states`, `triggers`") \
-    X(animate_play, "animate play", "ACTOR STATE [FADE]", "Start an animation state, fading over FADE seconds", \
+    X(animate_play, "animate play", "edit", "ACTOR STATE [FADE]", "Start an animation state, fading over FADE seconds", \
       "", "An empty object") \
-    X(animate_trigger, "animate trigger", "ACTOR TRIGGER", "Fire an animation trigger", \
+    X(animate_trigger, "animate trigger", "edit", "ACTOR TRIGGER", "Fire an animation trigger", \
       "", "An empty object") \
-    X(animate_set, "animate set", "ACTOR PARAMETER NUMBER", "Change an animation parameter", \
+    X(animate_set, "animate set", "edit", "ACTOR PARAMETER NUMBER", "Change an animation parameter", \
       "It returns when that is durable.", "An empty object") \
-    X(pose, "pose", "ACTOR", "Show where each part of an actor's model is", \
+    X(pose, "pose", "inspect", "ACTOR", "Show where each part of an actor's model is", \
       "", "`pivot`, `origin` and `axes` under the name of each part") \
-    X(save, "save", "", "Save everything; returns when it is durable", \
+    X(save, "save", "server", "", "Save everything; returns when it is durable", \
       "That is every edited chunk, actor and player.", "`saved`") \
-    X(reload_mod, "reload-mod", "NAME", "Swap a mod's code and data, or load a new mod", \
+    X(reload_mod, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
       "If it fails, the old version goes on.", "`name`, `version`") \
-    X(stop, "stop", "", "Tell the players, save and exit", \
+    X(stop, "stop", "operator", "", "Tell the players, save and exit", \
       "It returns once the world is saved and free for another daemon.", "`stopped`")
 
 /* The commands whose first argument is a file that the caller opens: whether it is written, and the
@@ -110,18 +111,25 @@ typedef vx_err vx_command_function(vx_call *call);
 
 typedef struct vx_command {
     vx_command_function *run;
-    const char *name, *usage, *help;
+    const char *name, *permission, *usage, *help;
+    bool free_form; /* it takes any arguments, whatever its usage says */
 } vx_command;
 
 #define VX_COMMAND_DECLARE(function, ...) vx_command_function vx_command_##function;
 VX_COMMANDS(VX_COMMAND_DECLARE)
 #undef VX_COMMAND_DECLARE
 
-extern const vx_command vx_commands[];
-extern const size_t vx_command_count;
+/* The table's commands and then the added ones. NULL past the last. */
+const vx_command *vx_command_at(const struct vx_server *server, size_t index);
+/* A command of a mod. It is borrowed until it is removed, and so must answer without waiting. */
+void vx_command_add(struct vx_server *server, const vx_command *command);
+void vx_command_remove(struct vx_server *server, const vx_command *command);
+/* Whether a command of the table begins with this word. */
+bool vx_command_is_reserved(const char *word);
 
 /* The command that `words` begin with, in any letter case, and how many of them its name takes. */
-vx_err vx_command_find(char *const *words, size_t count, const vx_command **command, size_t *used);
+vx_err vx_command_find(const struct vx_server *server, char *const *words, size_t count,
+                       const vx_command **command, size_t *used);
 vx_err vx_command_check_arity(const vx_command *command, size_t arguments);
 
 enum { VX_ARGUMENT_NAME_SIZE = 32 };

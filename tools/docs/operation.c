@@ -22,13 +22,15 @@ void vx_doc_settings(vx_writer *out) {
     }
 }
 
-#define COMMAND(function, name, usage, help, details, json) {name, usage, help, details, json},
+#define COMMAND(function, name, permission, usage, help, details, json) \
+    {name, permission, usage, help, details, json},
 static const struct {
-    const char *name, *usage, *help, *details, *json;
+    const char *name, *permission, *usage, *help, *details, *json;
 } commands[] = {VX_COMMANDS(COMMAND)};
 
 void vx_doc_commands(vx_writer *out) {
-    vx_doc_print(out, "| Command | Does | With `--json` |\n| --- | --- | --- |\n");
+    vx_doc_print(out,
+                 "| Command | Does | Permission | With `--json` |\n| --- | --- | --- | --- |\n");
     for (size_t i = 0; i < VX_COUNT(commands); i++) {
         vx_doc_print(out, "| `%s%s", commands[i].name, commands[i].usage[0] ? " " : "");
         vx_doc_cell(out, commands[i].usage);
@@ -36,7 +38,7 @@ void vx_doc_commands(vx_writer *out) {
         vx_doc_cell(out, commands[i].help);
         vx_doc_print(out, commands[i].details[0] ? ". " : ".");
         vx_doc_cell(out, commands[i].details);
-        vx_doc_print(out, " | ");
+        vx_doc_print(out, " | %s | ", commands[i].permission);
         vx_doc_cell(out, commands[i].json);
         vx_doc_print(out, " |\n");
     }

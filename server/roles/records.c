@@ -1,0 +1,117 @@
+#include "server/roles/records.h"
+
+#include "core/log.h"
+#include "core/text.h"
+
+/* A key is one of these, and then a role's name or a player's number. */
+enum { ROLE_RECORD = 'r', MEMBER_RECORD = 'm' };
+
+static void put(vx_store *store, vx_writer *key, vx_writer *value) {
+    if (value->size)
+        vx_store_put(store, VX_TABLE_ROLES, vx_writer_bytes(key), vx_writer_bytes(value));
+    else
+        vx_store_delete(store, VX_TABLE_ROLES, vx_writer_bytes(key));
+    vx_writer_free(key);
+    vx_writer_free(value);
+}
+
+static void put_role(vx_store *store, const vx_role *role, vx_writer *value) {
+    vx_writer key = {0};
+    vx_write_u8(&key, ROLE_RECORD);
+    vx_write_string(&key, role->name);
+    put(store, &key, value);
+}
+
+void vx_role_write(vx_store *store, const vx_role *role) {
+    vx_writer value = {0};
+    vx_write_string(&value, role->base);
+    vx_write_varint(&value, role->rulings.count);
+    VX_EACH (ruling, &role->rulings) {
+        vx_write_string(&value, ruling->permission);
+        vx_write_bool(&value, ruling->granted);
+    }
+    put_role(store, role, &value);
+}
+
+void vx_role_erase(vx_store *store, const vx_role *role) {
+    put_role(store, role, &(vx_writer){0});
+}
+
+void vx_member_write(vx_store *store, uint32_t player_number, const vx_member *member) {
+    vx_writer key = {0}, value = {0};
+    vx_write_u8(&key, MEMBER_RECORD);
+    vx_write_u32(&key, player_number);
+    if (member) {
+        vx_write_string(&value, member->name);
+        vx_write_string(&value, member->role);
+    }
+    put(store, &key, &value);
+}
+
+static vx_err read_rulings(const vx_record *record, vx_role *role) {
+    VX_TRY(record->damage);
+    vx_reader reader = vx_reader_of(record->value);
+    char base[VX_ROLE_NAME_SIZE];
+    vx_read_string(&reader, base, sizeof base);
+    for (uint64_t left = vx_read_varint(&reader, VX_MAX_RULINGS); left && !reader.failure; left--) {
+        vx_ruling ruling = {0};
+        vx_read_string(&reader, ruling.permission, sizeof ruling.permission);
+        ruling.granted = vx_read_bool(&reader);
+        vx_array_push(&role->rulings, ruling);
+    }
+    VX_TRY(vx_reader_check(&reader));
+    vx_text_copy(role->base, sizeof role->base, base);
+    return VX_OK;
+}
+
+static vx_err read_role(vx_roles *roles, vx_reader *key, const vx_record *record) {
+    char name[VX_ROLE_NAME_SIZE];
+    vx_read_string(key, name, sizeof name);
+    VX_TRY(vx_reader_check(key));
+    vx_role *role = NULL;
+    VX_EACH (built_in, &roles->all)
+        if (strcmp((*built_in)->name, name) == 0)
+            role = *built_in;
+    if (!role) {
+        role = VX_NEW(vx_role);
+        *role = (vx_role){.base = "player"};
+        vx_text_copy(role->name, sizeof role->name, name);
+        vx_array_push(&roles->all, role);
+    }
+    vx_err err = vx_context(read_rulings(record, role), "the role %s", name);
+    if (err) {
+        role->damaged = true;
+        role->rulings.count = 0;
+    }
+    return err;
+}
+
+static vx_err read_member(vx_roles *roles, vx_reader *key, const vx_record *record) {
+    uint32_t number = vx_read_u32(key);
+    VX_TRY(vx_reader_check(key));
+    VX_TRY(vx_context(record->damage, "the role of player %u", number));
+    vx_reader reader = vx_reader_of(record->value);
+    vx_member read = {0};
+    vx_read_string(&reader, read.name, sizeof read.name);
+    vx_read_string(&reader, read.role, sizeof read.role);
+    VX_TRY(vx_context(vx_reader_check(&reader), "the role of player %u", number));
+    vx_member *member = VX_NEW(vx_member);
+    *member = read;
+    free(vx_map_put(&roles->members, vx_key_number(number), member));
+    return VX_OK;
+}
+
+static vx_err read_record(void *user, const vx_record *record) {
+    vx_reader key = vx_reader_of(record->key);
+    uint8_t kind = vx_read_u8(&key);
+    if ((kind == ROLE_RECORD && read_role(user, &key, record)) ||
+        (kind == MEMBER_RECORD && read_member(user, &key, record)))
+        vx_log_error("a damaged record allows nothing until it is set again: %s",
+                     vx_error_message());
+    return VX_OK;
+}
+
+vx_err vx_roles_read(vx_store *store, vx_roles *roles) {
+    const uint8_t lowest = 0;
+    return vx_store_scan(store, VX_TABLE_ROLES, (vx_bytes){&lowest, 1}, 0, read_record, roles);
+}

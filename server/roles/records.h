@@ -1,0 +1,11 @@
+/* Roles and their members in the store. */
+#pragma once
+
+#include "server/roles/roles.h"
+
+/* Adds to the built-in roles. A damaged record is logged and left as it is. */
+vx_err vx_roles_read(vx_store *store, vx_roles *roles);
+void vx_role_write(vx_store *store, const vx_role *role);
+void vx_role_erase(vx_store *store, const vx_role *role);
+/* A NULL member deletes. */
+void vx_member_write(vx_store *store, uint32_t player_number, const vx_member *member);

@@ -115,7 +115,8 @@
     F(U64, tick, INT64_MAX, "The server's present tick.") \
     F(TEXT, name, VX_MAX_NAME, "The player's name, as first registered.") \
     F(TEXT, motd, VX_MAX_NOTICE, "The server's greeting.") \
-    F(F32, reach, 0, "Metres from the eye within which the player may edit.")
+    F(F32, reach, 0, "Metres from the eye within which the player may edit.") \
+    F(DIRECTION, look, 0, "Where the player looks: on a return visit, as they left.")
 #define VX_FIELDS_BLOCK_TYPE(F) \
     F(U32, number, 65535, "One already defined, or the next. 0 is air.") \
     F(BLOB, description, 8192, "Identifier, flags, shape, light, textures and sounds.")

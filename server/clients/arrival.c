@@ -2,6 +2,7 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/clients/elbow_room.h"
 #include "server/clients/players.h"
 #include "server/state.h"
 #include "world/components/body.h"
@@ -53,10 +54,11 @@ static vx_err find_place(vx_server *server, vx_connection *client, vx_motion *mo
             !vx_field_cell_of(server->world, from.chunk))
             return VX_ERR_NOT_LOADED;
         *motion = player->motion;
-        if (vx_motion_fits(server->world, &physique, motion))
-            return VX_OK;
     }
-    return vx_physics_find_footing(server->world, &physique, from, VX_SPAWN_RANGE, motion);
+    if (!returning || !vx_motion_fits(server->world, &physique, motion))
+        VX_TRY(vx_physics_find_footing(server->world, &physique, from, VX_SPAWN_RANGE, motion));
+    vx_find_elbow_room(vx_server_level(server), &body, player->actor, motion);
+    return VX_OK;
 }
 
 static vx_err spawn_avatar(vx_server *server, vx_connection *client, const vx_motion *motion) {
@@ -79,7 +81,8 @@ static void join(vx_server *server, vx_connection *client) {
                              .features = client->features,
                              .actor = client->actor.id,
                              .tick = vx_server_tick(server),
-                             .reach = (float)*server->settings.reach};
+                             .reach = (float)*server->settings.reach,
+                             .look = vx_direction_of(client->actor.actor->look)};
     vx_text_copy(packet.name, sizeof packet.name, client->player.name);
     vx_text_copy(packet.motd, sizeof packet.motd, server->settings.motd);
     vx_write_join(vx_connection_outbox(client), &packet);
@@ -135,6 +138,7 @@ void vx_respawn_step(vx_server *server, vx_connection *client) {
     vx_err err = vx_physics_find_footing(server->world, &body->physique, actor->motion.position,
                                          VX_SPAWN_RANGE, &motion);
     if (!err) {
+        vx_find_elbow_room(level, body, actor->id, &motion);
         vx_level_warp(level, actor, &motion);
         client->respawning = client->inputs.held = false;
     } else if (err != VX_ERR_NOT_LOADED) {

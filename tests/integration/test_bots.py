@@ -194,3 +194,14 @@ def test_an_interrupted_swarm_reports_and_leaves(lab, daemon):
     swarm.wait(status=None)
     assert "count 2\n" in swarm.output
     wait_until(lambda: not daemon.players(), "the bots to leave")
+
+
+def test_players_who_join_on_one_spot_start_side_by_side(lab):
+    daemon = lab.daemon()
+    join(lab, daemon, "away").finish()
+    daemon.wait_for(lambda: not daemon.players(), "the first to leave")
+    bots = [join(lab, daemon, name) for name in ("ann", "bob", "away")]
+    daemon.wait_steps(10)
+    places = {name: player["position"] for name, player in daemon.players().items()}
+    assert places == {"ann": [0.5, 0, 0.5], "bob": [-0.5, 0, 0.5], "away": [0.5, 0, -0.5]}
+    assert not [event for bot in bots for event in bot.events("corrected")]

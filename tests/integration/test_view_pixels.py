@@ -1,6 +1,7 @@
 """What voxel-view draws, on a plain that has no light of its own."""
 
 import json
+import os
 import signal
 import struct
 import zlib
@@ -92,6 +93,22 @@ def test_a_block_placed_by_a_bot_appears(lab, plain, shoot):
     bot.send("place 0 1 3 base:brick", "wait-saved")
     bot.finish()
     red, green, blue = mean(shoot(), MIDDLE)
+    assert red > 1.4 * max(green, blue, 30)
+
+
+def test_a_returning_player_looks_where_they_left_off(lab, plain):
+    plain.ctl("setblock", -2, 3, 0, "lamp")
+    plain.ctl("setblock", -4, 1, 0, "brick")
+    in_a_window = viewer_command(lab, plain)[:-2]
+    view = lab.start(Process, *in_a_window, "--look", "-1,0,0",
+                     env={**os.environ, "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
+    view.wait_log("playing as")
+    view.wait_for(lambda: plain.json("inspect", "eye")["look"][0] < -0.9, "the turn")
+    view.signal(signal.SIGTERM)
+    view.wait()
+    wait_until(lambda: "eye" not in plain.players(), "the viewer to leave")
+    run(*viewer_command(lab, plain), "--seconds", 1)
+    red, green, blue = mean(read_png(lab.folder / "shot.png"), MIDDLE)
     assert red > 1.4 * max(green, blue, 30)
 
 

@@ -158,6 +158,7 @@ typedef struct vx_client_player {
     int32_t up[3];
     bool grounded;
     float reach;
+    float first_look[3]; /* where the player looked on joining; it does not follow the controls */
 } vx_client_player;
 
 /* Holds for every step until the next call. A jump counts for at least one step. */

@@ -196,6 +196,7 @@ bool vx_client_get_player(const vx_client *client, vx_client_player *player) {
         player->feet[axis] = vx_pos_metres(motion->position, axis);
         player->eye[axis] = vx_pos_metres(eye, axis);
         player->velocity[axis] = motion->velocity.v[axis];
+        player->first_look[axis] = client->first_look.v[axis];
         player->field[axis] = field.v[axis];
         player->up[axis] = vx_side_normal(motion->up).v[axis];
     }

@@ -10,32 +10,40 @@ typedef struct seen_property {
 
 typedef VX_ARRAY(seen_property) property_list;
 
-static void empty_list(property_list *list) {
-    VX_EACH (property, list) {
-        free(property->name);
-        free(property->json);
-    }
+static size_t bytes_of(const seen_property *property) {
+    return sizeof *property + strlen(property->name) + strlen(property->json);
+}
+
+static void discard(vx_seen_properties *all, seen_property *property) {
+    all->bytes -= bytes_of(property);
+    free(property->name);
+    free(property->json);
+}
+
+static void empty_list(vx_seen_properties *all, property_list *list) {
+    VX_EACH (property, list)
+        discard(all, property);
     vx_array_free(list);
 }
 
-static void free_list(property_list *list) {
+static void free_list(vx_seen_properties *all, property_list *list) {
     if (list)
-        empty_list(list);
+        empty_list(all, list);
     free(list);
 }
 
-void vx_properties_watch(vx_map *actors, uint64_t actor) {
-    free_list(vx_map_put(actors, vx_key_number(actor), VX_NEW(property_list)));
+void vx_properties_watch(vx_seen_properties *all, uint64_t actor) {
+    free_list(all, vx_map_put(&all->by_actor, vx_key_number(actor), VX_NEW(property_list)));
 }
 
-void vx_properties_forget(vx_map *actors, uint64_t actor) {
-    free_list(vx_map_remove(actors, vx_key_number(actor)));
+void vx_properties_forget(vx_seen_properties *all, uint64_t actor) {
+    free_list(all, vx_map_remove(&all->by_actor, vx_key_number(actor)));
 }
 
-void vx_properties_free(vx_map *actors) {
-    VX_MAP_EACH (entry, actors)
-        free_list(entry->value);
-    vx_map_free(actors);
+void vx_properties_free(vx_seen_properties *all) {
+    VX_MAP_EACH (entry, &all->by_actor)
+        free_list(all, entry->value);
+    vx_map_free(&all->by_actor);
 }
 
 static seen_property *find(const property_list *list, const char *name) {
@@ -58,23 +66,28 @@ static vx_err read_json(vx_bytes bytes, char **text) {
 
 vx_err vx_client_on_property(vx_client *client, const vx_packet *packet) {
     const vx_property_packet *sent = &packet->property;
-    property_list *list = vx_map_get(&client->properties, vx_key_number(sent->actor));
+    vx_seen_properties *all = &client->properties;
+    property_list *list = vx_map_get(&all->by_actor, vx_key_number(sent->actor));
     if (!list)
         return vx_fail(VX_ERR_INVALID, "its actor is not in view");
     if (!sent->component[0]) {
-        empty_list(list);
+        empty_list(all, list);
         return VX_OK;
     }
-    if (list->count == VX_CLIENT_MAX_PROPERTIES)
-        return vx_fail(VX_ERR_LIMIT, "its actor has %d already", VX_CLIENT_MAX_PROPERTIES);
+    if (all->bytes >= VX_CLIENT_MAX_PROPERTY_BYTES)
+        return vx_fail(VX_ERR_LIMIT, "properties already take %d MiB",
+                       VX_CLIENT_MAX_PROPERTY_BYTES >> 20);
     char *json;
     VX_TRY(read_json(sent->value, &json));
     seen_property fresh = {vx_format("%s.%s", sent->component, sent->name), json};
     seen_property *old = find(list, fresh.name);
+    all->bytes += bytes_of(&fresh);
     if (old) {
-        free(old->name);
-        free(old->json);
+        discard(all, old);
         *old = fresh;
+    } else if (list->count == VX_CLIENT_MAX_PROPERTIES) {
+        discard(all, &fresh);
+        return vx_fail(VX_ERR_LIMIT, "its actor has %d already", VX_CLIENT_MAX_PROPERTIES);
     } else {
         vx_array_push(list, fresh);
     }
@@ -86,7 +99,7 @@ vx_err vx_client_on_property(vx_client *client, const vx_packet *packet) {
 }
 
 const char *vx_client_property(const vx_client *client, uint64_t actor, const char *name) {
-    const property_list *list = vx_map_get(&client->properties, vx_key_number(actor));
+    const property_list *list = vx_map_get(&client->properties.by_actor, vx_key_number(actor));
     const seen_property *property = list ? find(list, name) : NULL;
     return property ? property->json : NULL;
 }

@@ -16,6 +16,7 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
     client->cache.in_force = client->cache.folder && (join->features & VX_FEATURE_CACHE);
     client->content.listed |= !(join->features & VX_FEATURE_CONTENT); /* then no list comes */
     client->reach = join->reach;
+    client->first_look = vx_v3_unit(vx_direction_vector(join->look));
     client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
     client->prediction.step = client->prediction.confirmed_step = join->tick;
     client->pace = vx_pace_start(

@@ -39,6 +39,7 @@ struct vx_client {
     char *close_cause, *close_reason;
 
     uint64_t actor;
+    vx_vec3 first_look;
     float reach;
     vx_controls controls;
     bool jump_waiting;
@@ -50,7 +51,7 @@ struct vx_client {
     vx_chunk_cache cache;
     vx_actors actors;
     vx_client_models models;
-    vx_map properties;
+    vx_seen_properties properties;
     bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
     vx_requests requests;
     vx_content content;

@@ -40,7 +40,6 @@ static vx_err connect_client(vx_game *game) {
     def.view_distance = (uint8_t)options->prefs.view_distance;
     def.join_timeout_ms = (uint32_t)(options->timeout * 1000);
     def.content = true;
-    def.cache = options->server != NULL;
     def.cache = !def.transport; /* a server in this process has no wire to spare */
     def.on_event = on_event;
     def.user = game;

@@ -52,6 +52,8 @@ static void place(vx_head *head, const vx_client_player *body, vx_vec3 field) {
     head->up = vx_v3_length(field) < FAINT_FIELD ? side : vx_v3_unit(vx_v3_scale(field, -1));
     set_heading(head, vx_v3(1, 0, 0));
     set_heading(head, vx_v3(0, 0, 1));
+    vx_vec3 look = vx_v3(body->first_look[0], body->first_look[1], body->first_look[2]);
+    vx_head_look(head, look); /* zero leaves it level */
     head->placed = true;
 }
 

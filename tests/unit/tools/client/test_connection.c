@@ -2,10 +2,12 @@
 #include "support/test.h"
 
 #include "client/client.h"
+#include "client/properties.h"
 #include "proto/content.h"
 #include "proto/link.h"
 #include "proto/memory_transport.h"
 #include "proto/packets.h"
+#include "world/level/property.h"
 
 typedef struct rig {
     vx_transport *server, *wire;
@@ -212,6 +214,48 @@ TEST(a_piece_must_fit_a_file_that_was_asked_for) {
     }
 }
 
+/* Each value takes 1,532 bytes as JSON. */
+static void send_properties(rig *test, uint64_t actor, unsigned count) {
+    vx_value value = {.type = VX_VALUE_TEXT};
+    memset(value.text, 1, sizeof value.text - 1);
+    vx_writer encoded = {0};
+    vx_write_value(&encoded, &value);
+    for (unsigned i = 0; i < count; i++) {
+        vx_property_packet property = {
+            .actor = actor, .component = "a:b", .value = vx_writer_bytes(&encoded)};
+        snprintf(property.name, sizeof property.name, "p%u", i);
+        vx_write_property(outbox(test), &property);
+        if (i % 16 == 15)
+            run(test, 1);
+    }
+    vx_writer_free(&encoded);
+}
+
+TEST(properties_are_bounded_over_all_actors_and_freed_with_them) {
+    enum { EACH = 64, TOO_MANY = VX_CLIENT_MAX_PROPERTY_BYTES / (EACH * 1532) + 1 };
+    static const uint8_t plain_entry[2];
+    for (int leaving = 0; leaving < 2; leaving++) {
+        rig test = joined_rig();
+        for (uint32_t handle = 1; handle <= TOO_MANY && !*vx_client_close_cause(test.client);
+             handle++) {
+            vx_write_actor_enter(outbox(&test),
+                                 &(vx_actor_enter_packet){
+                                     .handle = handle, .id = handle, .state = {plain_entry, 2}});
+            send_properties(&test, handle, EACH);
+            if (leaving)
+                vx_write_actor_leave(outbox(&test), &(vx_actor_leave_packet){handle});
+        }
+        close_rig(&test, leaving ? "" : "protocol", leaving ? "" : "MiB");
+    }
+}
+
+TEST(an_actor_with_the_most_properties_may_still_change_them) {
+    rig test = joined_rig();
+    send_properties(&test, 0, VX_CLIENT_MAX_PROPERTIES);
+    send_properties(&test, 0, 1);
+    close_rig(&test, "", "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_login_without_an_answer_times_out),
@@ -223,6 +267,8 @@ int main(void) {
         cmocka_unit_test(requests_are_bounded_and_followed_to_the_disk),
         cmocka_unit_test(content_is_held_to_its_limits),
         cmocka_unit_test(a_piece_must_fit_a_file_that_was_asked_for),
+        cmocka_unit_test(properties_are_bounded_over_all_actors_and_freed_with_them),
+        cmocka_unit_test(an_actor_with_the_most_properties_may_still_change_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

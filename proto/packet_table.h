@@ -17,6 +17,7 @@
     P(FETCH, fetch, 9, CLIENT, MAIN, "Asks for files that `content` has listed. They come as `piece`s, in the order asked.") \
     P(HELD_TYPES, held_types, 10, CLIENT, MAIN, "Optional, just before `login`: the block types kept from an earlier visit. See `type_table`.") \
     P(CACHE_MISS, cache_miss, 12, CLIENT, MAIN, "Answers a `cache_offer` or `cache_keep` that left chunks missing. Without any, send nothing.") \
+    P(COMMAND, command, 17, CLIENT, MAIN, "Runs a server command. The answer is a `command_reply`. From revision 2.") \
     P(GOODBYE, goodbye, 32, SERVER, MAIN, "Refuses a login or ends a visit. The server then disconnects.") \
     P(JOIN, join, 33, SERVER, MAIN, "Accepts a login. Inputs are numbered from `tick` + 1.") \
     P(BLOCK_TYPE, block_type, 34, SERVER, MAIN, "Defines a block type, before any chunk that holds it.") \
@@ -29,6 +30,7 @@
     P(VERDICT, verdict, 41, SERVER, MAIN, "Answers a request, after the changes that it made.") \
     P(SAVED, saved, 42, SERVER, MAIN, "Accepted edits are on the disk.") \
     P(CHAT, chat, 43, SERVER, MAIN, "A line of chat.") \
+    P(COMMAND_REPLY, command_reply, 67, SERVER, MAIN, "Answers a `command` once it has finished.") \
     P(ACTOR_ENTER, actor_enter, 44, SERVER, MAIN, "Another actor has come into view.") \
     P(ACTOR_LEAVE, actor_leave, 45, SERVER, MAIN, "An actor is out of view or gone.") \
     P(PROPERTY, property, 48, SERVER, MAIN, "A property of the player or of an actor in view, when it is first seen and on change.") \
@@ -65,6 +67,15 @@
     F(IVEC3, at, 0, "The block's coordinates.")
 #define VX_FIELDS_SAY(F) \
     F(TEXT, text, VX_MAX_CHAT, "One line, without control characters.")
+#define VX_FIELDS_COMMAND(F) \
+    F(U32, number, UINT32_MAX, "Any but 0. The reply repeats it.") \
+    F(TEXT, line, VX_MAX_COMMAND, "Words, as typed in chat; the slash is optional. Double quotes group words.")
+#define VX_FIELDS_COMMAND_REPLY(F) \
+    F(U32, number, UINT32_MAX, "The command's.") \
+    F(TEXT, error, 32, "Empty on success. Otherwise a stable word, such as `refused`, `usage` or `busy`.") \
+    F(BLOB, text, VX_MAX_REPLY_TEXT, "UTF-8 lines for people, or the error's message.") \
+    F(BLOB, json, VX_MAX_REPLY_JSON, "What `voxelctl --json` prints. Empty if that does not fit.") \
+    F(BOOL, cut, 1, "Lines of `text`, or all of `json`, were left out for their size.")
 #define VX_FIELDS_HIT(F) \
     F(U32, request, UINT32_MAX, "As in `place`.") \
     F(U64, actor, INT64_MAX, "Its id.") \

@@ -6,10 +6,14 @@
 #include "proto/packet_table.h"
 
 enum {
-    VX_PROTOCOL_REVISION = 1,
+    VX_PROTOCOL_REVISION = 2,
     VX_MAX_NAME = 32, /* lengths of text are in bytes */
     VX_MAX_CHAT = 400,
     VX_MAX_NOTICE = 1000,
+    VX_MAX_COMMAND = 1000,
+    VX_MAX_WAITING_COMMANDS = 16, /* of one player */
+    VX_MAX_REPLY_TEXT = 16384,
+    VX_MAX_REPLY_JSON = 32768,
     VX_MAX_VIEW_DISTANCE = 14,
     VX_MAX_MISS_HASH_BYTES = 2048,
     VX_MAX_HANDLES = 2048,

@@ -75,6 +75,8 @@ const vx_setting vx_server_settings[] = {
      .help = "Edits by one player, with bursts of four seconds' worth. More are refused"},
     {"players.chat_per_minute", INT(1, 6000), .initial = "60", .live = true,
      .help = "Lines of chat from one player, with bursts of ten. More are refused"},
+    {"players.commands_per_second", INT(1, 60), .initial = "10", .live = true,
+     .help = "Commands from one player, with bursts of four seconds' worth. More wait their turn"},
     {"players.idle_timeout_seconds", INT(0, 86400), .initial = "120", .live = true,
      .help = "Disconnects a client that sends nothing for this long. 0 never does"},
 
@@ -129,6 +131,7 @@ vx_settings vx_settings_bind(const vx_config *config) {
         .pvp = vx_config_bool(config, "players.pvp"),
         .edits_per_s = vx_config_int(config, "players.edits_per_second"),
         .chat_per_minute = vx_config_int(config, "players.chat_per_minute"),
+        .commands_per_s = vx_config_int(config, "players.commands_per_second"),
         .spawner_enabled = vx_config_bool(config, "spawner.enabled"),
         .creatures_per_player = vx_config_int(config, "spawner.max_per_player"),
         .creatures_in_world = vx_config_int(config, "spawner.max_in_world"),

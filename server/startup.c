@@ -132,6 +132,8 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
 }
 
 vx_err vx_server_take_down(vx_server *server, bool save) {
+    VX_EACH (client, &server->clients.all)
+        vx_command_queue_clear(&(*client)->commands);
     vx_fills_free(server);
     vx_keeper_destroy(server->keeper);
     vx_engine_destroy(server->engine);

@@ -30,7 +30,10 @@ static void broadcast(vx_server *server, const char *sender, const char *text) {
 vx_err vx_on_say(vx_server *server, vx_connection *client, const vx_packet *packet) {
     const char *text = packet->say.text;
     uint64_t interval_us = 60000000 / (uint64_t)*server->settings.chat_per_minute;
-    if (!text[strspn(text, " ")])
+    const char *first = text + strspn(text, " ");
+    if (*first == '/')
+        vx_command_from_chat(server, client, first + 1);
+    if (!*first || *first == '/')
         return VX_OK;
     if (!vx_text_is_printable(text)) {
         vx_chat_tell(client, "Not sent: chat may not hold control characters.");

@@ -154,6 +154,7 @@ void vx_clients_step(vx_server *server) {
 }
 
 static void free_client(vx_connection *client) {
+    vx_command_queue_clear(&client->commands);
     vx_link_destroy(client->link);
     vx_player_free(&client->player);
     vx_writer_free(&client->replies);

@@ -4,6 +4,7 @@
 #include "proto/link.h"
 #include "proto/packets.h"
 #include "server/clients/allowance.h"
+#include "server/clients/commands.h"
 #include "server/content/download.h"
 #include "server/mod_data.h"
 #include "server/replication/hearing.h"
@@ -71,6 +72,8 @@ typedef struct vx_connection {
     uint64_t newest_input;
     int32_t input_lead;
     vx_request_log request_log;
+    vx_command_queue commands;
+    vx_allowance command_rate;
     vx_writer replies; /* packets that must follow this step's block changes */
 
     vx_view view;
@@ -84,7 +87,7 @@ typedef struct vx_connection {
 /* What a player had spent when they left, so that coming back does not refill it. */
 typedef struct vx_spent_allowances {
     uint32_t player_number;
-    vx_allowance edit_rate, chat_rate;
+    vx_allowance edit_rate, chat_rate, command_rate;
 } vx_spent_allowances;
 
 enum { VX_REMEMBERED_LEAVERS = 1024 };

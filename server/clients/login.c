@@ -83,6 +83,7 @@ static void admit(vx_server *server, vx_connection *client, vx_lookup *lookup) {
     if (spent->player_number == client->player.number) {
         client->edit_rate = spent->edit_rate;
         client->chat_rate = spent->chat_rate;
+        client->command_rate = spent->command_rate;
     }
     client->state = VX_CONNECTION_ARRIVING;
     server->clients.players++;
@@ -164,8 +165,8 @@ void vx_login_leave(vx_server *server, vx_connection *client) {
     if (!vx_connection_is_player(client))
         return;
     server->clients.players--;
-    *spent_by(server, client) =
-        (vx_spent_allowances){client->player.number, client->edit_rate, client->chat_rate};
+    *spent_by(server, client) = (vx_spent_allowances){client->player.number, client->edit_rate,
+                                                      client->chat_rate, client->command_rate};
     vx_view_close(server, &client->view);
     vx_download_stop(server, &client->download);
     vx_actor *actor = vx_actor_deref(client->actor);

@@ -40,6 +40,7 @@ static const struct {
     [VX_EVENT_ACCEPTED] = {"accepted", NULL, NULL, HAS_REQUEST},
     [VX_EVENT_REFUSED] = {"refused", NULL, "reason", HAS_REQUEST},
     [VX_EVENT_SAVED] = {"saved", NULL, NULL, HAS_REQUEST},
+    [VX_EVENT_COMMAND] = {"command", "error", "text", HAS_REQUEST},
     [VX_EVENT_BLOCK] = {"block", "id", NULL, HAS_AT},
     [VX_EVENT_SOUND] = {"sound", "id", NULL, HAS_ACTOR},
     [VX_EVENT_SOUND_STOP] = {"sound_stop", NULL, NULL, 0},
@@ -82,6 +83,10 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_set_new(line, "actor", json_integer((json_int_t)event->actor));
     if (event->kind == VX_EVENT_PROPERTY)
         json_object_set_new(line, "value", json_loads(event->text, JSON_DECODE_ANY, NULL));
+    if (event->kind == VX_EVENT_COMMAND)
+        json_object_update_new(line, json_pack("{so? sb}", "result",
+                                               json_loads(event->json, JSON_DECODE_ANY, NULL),
+                                               "cut", event->cut));
     if (has & HAS_REQUEST)
         json_object_set_new(line, "request", json_integer(event->request));
     if (has & HAS_AT)

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include "bot/command_step.h"
 #include "bot/report.h"
 #include "bot/script.h"
 #include "core/log.h"
@@ -22,10 +23,14 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
         vx_performer_hear(&run->bot, event->name, event->text);
     if (event->kind == VX_EVENT_SOUND)
         vx_performer_hear_sound(&run->bot, event->name);
+    if (event->kind == VX_EVENT_COMMAND)
+        vx_performer_hear_answer(&run->bot, event);
     if (run->events) {
         json_t *line = vx_report_event(client, event);
         if (line)
             vx_bot_print(line);
+    } else if (event->kind == VX_EVENT_COMMAND) {
+        vx_bot_log_answer(event);
     } else if (event->kind == VX_EVENT_JOINED) {
         vx_log_info("joined as %s%s%s", event->name, *event->text ? ": " : "", event->text);
     } else if (event->kind == VX_EVENT_CHAT) {

@@ -4,6 +4,7 @@
 
 #include "bot/actor_steps.h"
 #include "bot/bot.h"
+#include "bot/command_step.h"
 #include "bot/report.h"
 #include "core/text.h"
 
@@ -159,7 +160,7 @@ static vx_err poll_say(vx_performer *bot, const vx_step *step, bool *done) {
     bot->task.said = true;
     if (*bot->task.objection)
         return vx_fail(VX_ERR_REFUSED, "refused: %s", bot->task.objection);
-    *done = bot->task.echoed || bot->now_ms - bot->started_ms >= ECHO_MS;
+    *done = bot->task.echoed || *step->text == '/' || bot->now_ms - bot->started_ms >= ECHO_MS;
     return VX_OK;
 }
 
@@ -277,6 +278,7 @@ const vx_step_rule vx_step_rules[] = {
     {"jump", "", "jump", poll_move, steer_up},
     {"place", "biO", "place X Y Z ID [ORIENTATION]", poll_edit, NULL},
     {"remove", "b", "remove X Y Z", poll_edit, NULL},
+    {"command", "t", "command LINE", vx_poll_command, NULL},
     {"say", "t", "say TEXT", poll_say, NULL},
     {"wait", "n", "wait MS", poll_wait, NULL},
     {"wait-saved", "", "wait-saved", poll_saved, NULL},

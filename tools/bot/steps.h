@@ -36,6 +36,9 @@ typedef struct vx_performer {
         double previous[3];
         float covered;
         bool given_up;
+        uint32_t command;
+        bool answered, command_failed;
+        char answer[VX_ERROR_MESSAGE_SIZE / 2];
         bool said, echoed;
         char objection[128]; /* why the server did not pass a line on */
     } task;

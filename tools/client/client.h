@@ -55,6 +55,7 @@ typedef enum vx_client_event_kind {
     VX_EVENT_SOUND_STOP,  /* sound, of which only the handle is set */
     VX_EVENT_ANIMATION,   /* actor, name (the state that it has entered), text (its model) */
     VX_EVENT_CONTENT,     /* content (its kind), name (its identifier): arrived, changed or gone */
+    VX_EVENT_COMMAND, /* request (its number), name (the error; empty if none), text, json, cut */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {
@@ -84,6 +85,8 @@ typedef struct vx_client_event {
     float distance;
     const vx_client_sound *sound;
     vx_content_kind content;
+    const char *json; /* only of VX_EVENT_COMMAND; "null" if it was too large to send */
+    bool cut;         /* the answer is not whole */
 } vx_client_event;
 
 /* Directions are in the world's frame. */
@@ -166,6 +169,10 @@ void vx_client_steer(vx_client *client, const vx_controls *controls);
 /* False until the server has said where the player is. */
 bool vx_client_get_player(const vx_client *client, vx_client_player *player);
 int vx_client_say(vx_client *client, const char *text);
+/* Runs a server command, such as "setblock 0 0 0 stone", if the player's role allows it. The answer
+ * is a VX_EVENT_COMMAND with `*number`, which may be NULL. Commands run in order, and at most 16
+ * may be unanswered. */
+int vx_client_command(vx_client *client, const char *line, uint32_t *number);
 
 /* ---- Blocks ---- */
 

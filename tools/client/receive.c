@@ -16,6 +16,7 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
     client->cache.in_force = client->cache.folder && (join->features & VX_FEATURE_CACHE);
     client->content.listed |= !(join->features & VX_FEATURE_CONTENT); /* then no list comes */
     client->reach = join->reach;
+    client->revision = join->revision;
     client->first_look = vx_v3_unit(vx_direction_vector(join->look));
     client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
     client->prediction.step = client->prediction.confirmed_step = join->tick;
@@ -95,6 +96,7 @@ static const struct {
     [VX_PACKET_CACHE_KEEP] = {vx_client_on_cache_keep, false},
     [VX_PACKET_FIELD] = {vx_client_on_field, false},
     [VX_PACKET_VERDICT] = {vx_client_on_verdict, false},
+    [VX_PACKET_COMMAND_REPLY] = {vx_client_on_command_reply, false},
     [VX_PACKET_SAVED] = {vx_client_on_saved, false},
     [VX_PACKET_CHAT] = {on_chat, false},
     [VX_PACKET_SOUND] = {vx_client_on_sound, false},

@@ -41,6 +41,7 @@ struct vx_client {
     uint64_t actor;
     vx_vec3 first_look;
     float reach;
+    uint32_t revision; /* the server's */
     vx_controls controls;
     bool jump_waiting;
     vx_pace pace;
@@ -54,6 +55,7 @@ struct vx_client {
     vx_seen_properties properties;
     bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
     vx_requests requests;
+    uint32_t last_command, commands_unanswered;
     vx_content content;
     vx_client_stats stats;
 };
@@ -89,6 +91,9 @@ vx_err vx_client_on_chunk(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_uniform_chunks(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_block_change(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_field(vx_client *client, const vx_packet *packet);
+
+/* commands.c */
+vx_err vx_client_on_command_reply(vx_client *client, const vx_packet *packet);
 
 /* properties.c */
 vx_err vx_client_on_property(vx_client *client, const vx_packet *packet);

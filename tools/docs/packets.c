@@ -32,6 +32,8 @@ static const vx_packet *const examples[VX_PACKET_KINDS] = {
     EXAMPLE(UNIFORM_CHUNKS, uniform_chunks, .first = {{0, -4, 4}}, .which = 0x10003, .block = 3),
     EXAMPLE(FIELD, field, .at = {{0, -1, 2}}, .after_step = 1000),
     EXAMPLE(VERDICT, verdict, .request = 1, .accepted = true),
+    EXAMPLE(COMMAND, command, .number = 1, .line = "count"),
+    EXAMPLE(COMMAND_REPLY, command_reply, .number = 1, .text = BYTES("2\n"), .json = BYTES("{\"count\":2}")),
     EXAMPLE(CHAT, chat, .sender = "ada", .text = "hi"),
     EXAMPLE(ACTOR_ENTER, actor_enter, .handle = 4, .id = 9, .class_id = "base:player", .name = "bo",
             .width = 0.6f, .height = 1.8f, .tick = 1000),

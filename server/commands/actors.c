@@ -241,7 +241,7 @@ static vx_err take_component(vx_call *call, vx_actor_ref *ref, const vx_componen
         return vx_fail(VX_ERR_NOT_FOUND, "actor %" PRIu64 " has no %s", actor->id,
                        (*type)->id.text);
     if (vx_component_is_vital(actor, kind))
-        return vx_fail(VX_ERR_REFUSED, "a player's %s is always there and enabled",
+        return vx_fail(VX_ERR_REFUSED, "this actor's %s is always there and enabled",
                        (*type)->id.text);
     *ref = vx_actor_ref_of(actor);
     return VX_OK;

@@ -5,6 +5,7 @@
 /* clang-format off */
 #define VX_SCRIPT_PART_TABLE(X) X(CONSOLE, console) \
     X(RANDOM, random) \
+    X(ACTORS, actors) \
     X(STORAGE, storage) \
     X(TIMERS, timers)
 /* clang-format on */

@@ -43,11 +43,13 @@ vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind k
     if (vx_component_place(store, actor))
         return vx_fail(VX_ERR_EXISTS, "actor %" PRIu64 " has a %s already", actor->id,
                        type->id.text);
+    if (type->of_class && actor->type->own_kind != kind)
+        return vx_fail(VX_ERR_REFUSED, "%s is a class, and cannot be attached", type->id.text);
     size_t index = add_entry(store, actor, type->size);
     if (prototype)
         memcpy(vx_component_data(store, index), prototype, type->size);
-    else if (type->set_defaults)
-        type->set_defaults(vx_component_data(store, index));
+    else
+        vx_component_defaults(type, vx_component_data(store, index));
     vx_actor_changed(level, actor);
     vx_level_lock(level);
     call(level, kind, index, type->on_attach);
@@ -93,7 +95,8 @@ static vx_component_entry *entry_of(const vx_level *level, const vx_actor *actor
 }
 
 bool vx_component_is_vital(const vx_actor *actor, vx_component_kind kind) {
-    return actor->possessed && (kind == VX_BODY || kind == VX_CONTROLLER);
+    return (actor->possessed && (kind == VX_BODY || kind == VX_CONTROLLER)) ||
+           (kind && kind == actor->type->own_kind);
 }
 
 void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kind) {
@@ -231,6 +234,24 @@ void vx_components_end_play(vx_level *level) {
         for (size_t i = 0, count = level->stores[kind].entries.count; i < count; i++)
             end_play(level, kind, i);
     vx_level_unlock(level);
+}
+
+void vx_components_let_go(vx_level *level, vx_component_kind kind) {
+    const vx_component_store *store = &level->stores[kind];
+    size_t count = store->entries.count;
+    for (size_t i = 0; i < count; i++)
+        end_play(level, kind, i);
+    for (size_t i = 0; i < count; i++)
+        call(level, kind, i, type_of(level, kind)->destroy);
+}
+
+void vx_components_take_up(vx_level *level, vx_component_kind kind) {
+    vx_component_store *store = &level->stores[kind];
+    size_t count = store->unbegun = store->entries.count;
+    VX_EACH (entry, &store->entries)
+        entry->flags &= ~(uint32_t)VX_COMPONENT_BEGUN;
+    for (size_t i = 0; i < count; i++)
+        call(level, kind, i, type_of(level, kind)->on_attach);
 }
 
 void vx_components_free(vx_level *level) {

@@ -36,7 +36,8 @@ vx_err vx_component_set(vx_level *level, vx_actor *actor, vx_component_kind kind
                         const vx_property *property, const vx_value *value);
 /* Lets each of the actor's components react to being used. */
 void vx_components_use(vx_level *level, vx_actor *actor, vx_actor *user);
-/* A player's body and controller, which are always there and enabled. */
+/* A player's body and controller, and a class's own component, which are always there and enabled.
+ */
 bool vx_component_is_vital(const vx_actor *actor, vx_component_kind kind);
 /* Both do nothing if the actor has none, or it is vital. */
 void vx_component_detach(vx_level *level, vx_actor *actor, vx_component_kind kind);
@@ -52,4 +53,7 @@ void vx_components_end_play(vx_level *level);
 /* For the level. */
 void vx_components_finish_detachments(vx_level *level);
 void vx_components_remove_all(vx_level *level, vx_actor *actor);
+/* With the level locked: the callbacks of a removal and of an attachment, on data that stays. */
+void vx_components_let_go(vx_level *level, vx_component_kind kind);
+void vx_components_take_up(vx_level *level, vx_component_kind kind);
 void vx_components_free(vx_level *level);

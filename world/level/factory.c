@@ -17,8 +17,10 @@ void vx_factory_free(vx_factory *factory) {
         free(entry->value);
     }
     vx_map_free(&factory->classes);
-    VX_EACH (type, &factory->component_types)
+    VX_EACH (type, &factory->component_types) {
+        free((*type)->kept);
         free(*type);
+    }
     vx_array_free(&factory->component_types);
 }
 
@@ -58,15 +60,30 @@ vx_err vx_factory_find_class(const vx_factory *factory, const char *name, vx_cla
                    nearest.best ? nearest.best : "none");
 }
 
+void vx_component_defaults(const vx_component_type *type, void *data) {
+    if (type->defaults)
+        memcpy(data, type->defaults, type->size);
+    else if (type->set_defaults)
+        type->set_defaults(data);
+}
+
+vx_component_type *vx_factory_component(const vx_factory *factory, const char *name) {
+    VX_EACH (type, &factory->component_types)
+        if (strcmp((*type)->id.text, name) == 0)
+            return *type;
+    return NULL;
+}
+
 vx_err vx_factory_find_component(const vx_factory *factory, const char *name,
                                  const vx_component_type **type) {
     vx_id id;
     VX_TRY(vx_id_parse(name, "base", &id));
-    VX_EACH (candidate, &factory->component_types) {
-        *type = *candidate;
-        if (strcmp((*type)->id.text, id.text) == 0)
-            return VX_OK;
-    }
+    *type = vx_factory_component(factory, id.text);
+    if (*type && (*type)->dormant)
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no component %s while its code is not loaded",
+                       id.text);
+    if (*type)
+        return VX_OK;
     vx_nearest nearest = {.word = id.text};
     VX_EACH (candidate, &factory->component_types)
         vx_nearest_offer(&nearest, (*candidate)->id.text);
@@ -92,18 +109,16 @@ uint32_t vx_component_hash(const char *name) {
     return XXH32(name, strlen(name), 0);
 }
 
-vx_err vx_factory_add_component(vx_factory *factory, const vx_component_type *type,
-                                vx_component_kind *kind) {
+vx_err vx_factory_check_component(const vx_factory *factory, const vx_component_type *type) {
     const char *name = type->id.text;
     uint32_t hash = vx_component_hash(name);
     VX_EACH (other, &factory->component_types) {
-        if (strcmp((*other)->id.text, name) == 0)
-            return vx_fail(VX_ERR_EXISTS, "the component %s exists already", name);
-        if ((*other)->hash == hash)
+        if ((*other)->hash == hash && strcmp((*other)->id.text, name) != 0)
             return vx_fail(VX_ERR_EXISTS, "the components %s and %s have the same hash; rename one",
                            name, (*other)->id.text);
     }
-    if (factory->component_types.count == VX_MAX_COMPONENT_TYPES)
+    if (factory->component_types.count == VX_MAX_COMPONENT_TYPES &&
+        !vx_factory_component(factory, name))
         return vx_fail(VX_ERR_LIMIT, "component %s: there are %d types already", name,
                        VX_MAX_COMPONENT_TYPES);
     if (type->size > VX_MAX_COMPONENT_SIZE)
@@ -112,8 +127,16 @@ vx_err vx_factory_add_component(vx_factory *factory, const vx_component_type *ty
     if (type->property_count > VX_MAX_PROPERTIES)
         return vx_fail(VX_ERR_LIMIT, "component %s: it has over %d properties", name,
                        VX_MAX_PROPERTIES);
+    return VX_OK;
+}
+
+vx_err vx_factory_add_component(vx_factory *factory, const vx_component_type *type,
+                                vx_component_kind *kind) {
+    if (vx_factory_component(factory, type->id.text))
+        return vx_fail(VX_ERR_EXISTS, "the component %s exists already", type->id.text);
+    VX_TRY(vx_factory_check_component(factory, type));
     vx_component_type *copy = vx_copy(type, sizeof *type);
-    copy->hash = hash;
+    copy->hash = vx_component_hash(type->id.text);
     *kind = copy->kind = (vx_component_kind)factory->component_types.count;
     vx_array_push(&factory->component_types, copy);
     return VX_OK;

@@ -23,8 +23,9 @@ struct vx_class {
      * returns from storage already has the components that this attached the first time. */
     vx_err (*construct)(vx_level *level, vx_actor *actor);
     void *user;
-    bool transient;   /* its actors are never saved with their chunk */
-    size_t instances; /* the factory's own: actors of this class, in any state */
+    vx_component_kind own_kind; /* a component that is part of the class itself, or 0 */
+    bool transient;             /* its actors are never saved with their chunk */
+    size_t instances;           /* the factory's own: actors of this class, in any state */
 };
 
 typedef struct vx_component_type vx_component_type;
@@ -59,10 +60,17 @@ struct vx_component_type {
     vx_component_callback *destroy;
     void (*use)(const vx_component *component, vx_actor *user); /* a player uses the actor */
     void *user;
+    const void *defaults; /* optional: `size` bytes, in place of `set_defaults` */
+    bool of_class;        /* it is a class's `own_kind`, and no other actor can have it */
     /* The factory's own. */
+    bool dormant; /* see redefine.h */
+    void *kept;   /* a dormant type's properties and defaults */
     uint32_t hash;
     vx_component_kind kind;
 };
+
+/* `data` is all zeroes. */
+void vx_component_defaults(const vx_component_type *type, void *data);
 
 enum { VX_MAX_CLASSES = 4096, VX_MAX_COMPONENT_TYPES = 256, VX_MAX_COMPONENT_SIZE = 16384 };
 
@@ -70,6 +78,7 @@ enum { VX_MAX_CLASSES = 4096, VX_MAX_COMPONENT_TYPES = 256, VX_MAX_COMPONENT_SIZ
 typedef struct vx_factory {
     vx_map classes;
     VX_ARRAY(vx_component_type *) component_types; /* by kind */
+    uint32_t redefinitions; /* prototypes made before it last grew are of no use */
 } vx_factory;
 
 void vx_factory_free(vx_factory *factory);
@@ -86,6 +95,10 @@ vx_err vx_factory_find_class(const vx_factory *factory, const char *name, vx_cla
 /* Likewise. A bare name is one of the built-in types. */
 vx_err vx_factory_find_component(const vx_factory *factory, const char *name,
                                  const vx_component_type **type);
+/* By its full name, even if it is dormant. NULL if there is none. */
+vx_component_type *vx_factory_component(const vx_factory *factory, const char *name);
+/* Whether the type is within the limits, and has room unless it replaces one of its name. */
+vx_err vx_factory_check_component(const vx_factory *factory, const vx_component_type *type);
 vx_err vx_component_find_property(const vx_component_type *type, const char *name,
                                   const vx_property **property);
 

@@ -384,6 +384,13 @@ vx_err vx_keeper_discard(vx_keeper *keeper, vx_actor_id id) {
 }
 
 size_t vx_keeper_wake(vx_keeper *keeper) {
+    vx_level_lock(keeper->level);
+    VX_EACH (actor, &keeper->level->actors) {
+        kept *item = find(keeper, (*actor)->id);
+        if (item && item->actor == *actor)
+            vx_actor_use_leftovers(keeper->level, *actor, &item->leftovers);
+    }
+    vx_level_unlock(keeper->level);
     return review_dormant(keeper, true);
 }
 

@@ -39,7 +39,8 @@ const vx_map *vx_keeper_index(const vx_keeper *keeper);
 vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id);
 /* Destroys a dormant actor. VX_ERR_NOT_FOUND for any other id. */
 vx_err vx_keeper_discard(vx_keeper *keeper, vx_actor_id id);
-/* Brings back the dormant actors that can be, and returns how many. Call it after adding classes.
+/* Brings back the dormant actors that can be, and returns how many. Loaded actors get back their
+ * stored components whose types were missing. Call it after adding classes or types.
  */
 size_t vx_keeper_wake(vx_keeper *keeper);
 /* Its persistent actors go dormant, and the others are destroyed. The players' class is refused. */

@@ -169,11 +169,13 @@ static vx_err check_spawn(const vx_level *level, const vx_class *type, const vx_
 }
 
 static vx_err construct(vx_level *level, vx_actor *actor, const vx_prototypes *own) {
-    VX_EACH (prototype, &actor->type->components)
-        if (!own || !vx_prototypes_find(own, prototype->kind))
-            VX_TRY(vx_component_attach(level, actor, prototype->kind, prototype->data));
+    VX_EACH (prototype, &actor->type->components) {
+        const void *data = own ? vx_prototypes_find(own, prototype->kind) : NULL;
+        VX_TRY(vx_component_attach(level, actor, prototype->kind, data ? data : prototype->data));
+    }
     for (size_t i = 0; own && i < own->count; i++)
-        VX_TRY(vx_component_attach(level, actor, own->items[i].kind, own->items[i].data));
+        if (!vx_prototypes_find(&actor->type->components, own->items[i].kind))
+            VX_TRY(vx_component_attach(level, actor, own->items[i].kind, own->items[i].data));
     return actor->type->construct ? actor->type->construct(level, actor) : VX_OK;
 }
 

@@ -71,7 +71,8 @@ typedef struct vx_level_plan {
     VX_ARRAY(vx_block) palette;
     VX_ARRAY(vx_planned_actor) actors;
     vx_map by_id;
-    size_t resolved; /* actors so far */
+    uint32_t redefinitions; /* the factory's, when the first actor was resolved */
+    size_t resolved;        /* actors so far */
 } vx_level_plan;
 
 /* Any thread. `origin`, unless it is NULL, replaces the file's, and everything moves with it.

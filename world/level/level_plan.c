@@ -198,6 +198,8 @@ static vx_err resolve_kinds(vx_planned_actor *planned, const vx_factory *factory
 }
 
 vx_err vx_level_plan_resolve_actors(vx_level_plan *plan, vx_level *level, size_t count) {
+    if (plan->resolved == 0)
+        plan->redefinitions = level->factory->redefinitions;
     for (; count-- && plan->resolved < plan->actors.count; plan->resolved++) {
         vx_planned_actor *planned = &plan->actors.items[plan->resolved];
         vx_class *type;
@@ -258,6 +260,9 @@ static vx_err spawn_one(const vx_level_plan *plan, size_t index, vx_level *level
 
 vx_err vx_level_plan_spawn(vx_level_plan *plan, vx_level *level, vx_actor_id *first) {
     VX_ASSERT(plan->resolved == plan->actors.count);
+    if (plan->resolved && plan->redefinitions != level->factory->redefinitions)
+        return vx_fail(VX_ERR_BUSY, "a mod was reloaded while %s was being read; try again",
+                       plan->root->file);
     VX_TRY(vx_level_plan_check_room(plan, level));
     *first = level->next_id;
     level->next_id += plan->actors.count;

@@ -15,10 +15,18 @@ typedef enum vx_value_type {
     VX_VALUE_ID,       /* vx_id; an empty text means none */
     VX_VALUE_TEXT,     /* char[], printable, of at most VX_VALUE_TEXT_SIZE */
     VX_VALUE_ACTOR,    /* vx_actor_id */
+    VX_VALUE_DOUBLE,   /* double */
+    VX_VALUE_DVEC3,    /* double[3] */
+    VX_VALUE_JSON,     /* char[] of at most VX_VALUE_JSON_SIZE: any one JSON value, as text */
     VX_VALUE_TYPES
 } vx_value_type;
 
-enum { VX_VALUE_TEXT_SIZE = 256, VX_PROPERTY_NAME_SIZE = 48, VX_MAX_PROPERTIES = 64 };
+enum {
+    VX_VALUE_TEXT_SIZE = 256,
+    VX_VALUE_JSON_SIZE = 2048,
+    VX_PROPERTY_NAME_SIZE = 48,
+    VX_MAX_PROPERTIES = 64
+};
 
 typedef struct vx_value {
     vx_value_type type;
@@ -27,7 +35,8 @@ typedef struct vx_value {
         int32_t integer;
         float number;
         vx_vec3 vector;
-        char text[VX_VALUE_TEXT_SIZE]; /* an identifier's too */
+        char text[VX_VALUE_JSON_SIZE]; /* an identifier's and JSON's too */
+        double reals[3];               /* a double is the first */
         uint64_t actor;
     };
 } vx_value;

@@ -15,8 +15,8 @@ void *vx_prototypes_open(vx_prototypes *list, const vx_factory *factory, const v
     const vx_component_type *type = factory->component_types.items[kind];
     const void *inherited = base ? vx_prototypes_find(&base->components, kind) : NULL;
     data = inherited ? vx_copy(inherited, type->size) : vx_alloc(1, type->size);
-    if (!inherited && type->set_defaults)
-        type->set_defaults(data);
+    if (!inherited)
+        vx_component_defaults(type, data);
     vx_array_push(list, (vx_prototype){kind, data});
     return data;
 }
@@ -40,7 +40,7 @@ static vx_err read_properties(const vx_component_type *type, void *data, const v
         VX_TRY(vx_json_context(member, vx_component_find_property(type, member->key, &property)));
         if (property->flags & VX_READ_ONLY)
             return vx_json_fail(member, "it is read-only");
-        if (!vx_json_get(member, NULL))
+        if (!vx_json_get(member, NULL) && property->type != VX_VALUE_JSON)
             continue;
         VX_TRY(vx_property_read_json(property, member, mod, &value));
         VX_TRY(vx_json_context(member, vx_property_put(property, data, &value)));

@@ -55,10 +55,7 @@ static bool read_stored(vx_reader *reader, stored_component *stored) {
 }
 
 static const vx_component_type *type_named(const vx_level *level, const vx_id *id) {
-    VX_EACH (type, &level->factory->component_types)
-        if (strcmp((*type)->id.text, id->text) == 0)
-            return *type;
-    return NULL;
+    return vx_factory_component(level->factory, id->text);
 }
 
 /* NULL if the actor has none, or is about to lose it. */
@@ -224,6 +221,23 @@ vx_err vx_actor_restore(vx_level *level, const char *class_name, vx_spawn_def de
     vx_level_unlock(level);
     vx_prototypes_free(&own);
     return err;
+}
+
+void vx_actor_use_leftovers(vx_level *level, vx_actor *actor, vx_leftovers *leftovers) {
+    if (leftovers->components.size == 0 || actor->state == VX_ACTOR_DOOMED)
+        return;
+    vx_writer waiting = leftovers->components;
+    leftovers->components = (vx_writer){0};
+    vx_prototypes own = {0};
+    vx_reader reader = vx_reader_of(vx_writer_bytes(&waiting));
+    for (stored_component stored; read_stored(&reader, &stored);)
+        prepare_component(level, actor->type, stored, &own, leftovers);
+    VX_EACH (prototype, &own)
+        (void)vx_component_attach(level, actor, prototype->kind,
+                                  prototype->data); /* unless it has one */
+    apply_flags(level, actor, vx_writer_bytes(&waiting));
+    vx_prototypes_free(&own);
+    vx_writer_free(&waiting);
 }
 
 void vx_write_actor(vx_writer *writer, const vx_level *level, const vx_actor *actor,

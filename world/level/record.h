@@ -22,6 +22,9 @@ void vx_write_components(vx_writer *writer, const vx_level *level, const vx_acto
 vx_err vx_actor_restore(vx_level *level, const char *class_name, vx_spawn_def def,
                         vx_bytes components, vx_leftovers *leftovers, vx_actor_ref *spawned);
 
+/* With the level locked: attaches the leftover components whose types have since come. */
+void vx_actor_use_leftovers(vx_level *level, vx_actor *actor, vx_leftovers *leftovers);
+
 typedef struct vx_saved_actor {
     vx_id class_id;
     vx_motion motion;

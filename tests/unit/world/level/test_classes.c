@@ -99,10 +99,20 @@ TEST(a_property_is_set_whole_or_not_at_all) {
 }
 
 TEST(every_type_of_value_survives_its_encoding) {
-    const char *texts[VX_VALUE_TYPES] = {NULL,       "yes",   "-7",    "0.6",
-                                         "1,-2.5,3", "Thing", "héllo", "99"};
-    const char *jsons[VX_VALUE_TYPES] = {
-        NULL, "true", "-7", "0.6", "[1.0,-2.5,3.0]", "\"base:thing\"", "\"héllo\"", "99"};
+    const char *texts[VX_VALUE_TYPES] = {NULL,       "yes",           "-7",     "0.6",
+                                         "1,-2.5,3", "Thing",         "héllo",  "99",
+                                         "16777217", "1,2,-16777217", "[1, {}]"};
+    const char *jsons[VX_VALUE_TYPES] = {NULL,
+                                         "true",
+                                         "-7",
+                                         "0.6",
+                                         "[1.0,-2.5,3.0]",
+                                         "\"base:thing\"",
+                                         "\"héllo\"",
+                                         "99",
+                                         "16777217.0",
+                                         "[1.0,2.0,-16777217.0]",
+                                         "[1,{}]"};
     for (vx_value_type type = VX_VALUE_BOOL; type < VX_VALUE_TYPES; type++) {
         vx_value value, read;
         assert_ok(vx_property_parse(&(vx_property){.type = type, .min = -9, .max = 9}, texts[type],

@@ -1,17 +1,9 @@
 /* Commands that save and load level files. */
 #include "core/file.h"
-#include "server/clients/edits.h"
 #include "server/commands/job.h"
+#include "server/editor/placement.h"
 #include "world/level/keeper.h"
 #include "world/level/level_file.h"
-
-enum {
-    ACTORS_RESOLVED_PER_STEP = 512,
-    /* A step's share of the blocks, where looking at one costs 1. */
-    EFFORT_PER_STEP = 65536,
-    EFFORT_OF_A_CHANGE = 16,
-    EFFORT_OF_AN_EMITTER = 1024,
-};
 
 static void hold_box(vx_call *call, vx_level_box box) {
     vx_level_box chunks = vx_level_box_chunks(box);
@@ -116,26 +108,14 @@ vx_err vx_command_level_save(vx_call *call) {
                                           (json_int_t)blocks, "dormant", (json_int_t)job->dormant));
 }
 
-typedef struct replaced_block {
-    uint32_t number;
-    vx_block before;
-} replaced_block;
-
 typedef struct loading {
     bool begun, moved, holding;
     vx_ivec3 origin;
-    vx_level_plan plan;
-    size_t placed;
-    VX_ARRAY(replaced_block) replaced;
-    vx_err failure; /* once it is set, the blocks are being put back */
-    char *cause;
+    vx_placement placement;
 } loading;
 
 static void clean_up_loading(void *memory) {
-    loading *job = memory;
-    vx_level_plan_free(&job->plan);
-    vx_array_free(&job->replaced);
-    free(job->cause);
+    vx_placement_free(&((loading *)memory)->placement);
 }
 
 static vx_err read_level(void *memory, const vx_job_file *file) {
@@ -143,83 +123,24 @@ static vx_err read_level(void *memory, const vx_job_file *file) {
     vx_file text;
     VX_TRY(vx_file_read_open(file->descriptor, file->name, VX_JSON_MAX_SIZE, &text));
     vx_err err = vx_level_plan_parse(file->name, vx_file_bytes(&text),
-                                     job->moved ? &job->origin : NULL, &job->plan);
+                                     job->moved ? &job->origin : NULL, &job->placement.plan);
     vx_file_free(&text);
     return err;
 }
 
-/* Everything that can be known before the world is touched. */
-static vx_err prepare(vx_call *call, loading *job) {
-    vx_level *level = vx_server_level(call->server);
-    vx_level_plan *plan = &job->plan;
-    VX_TRY(vx_call_offload(call, read_level));
-    if (!job->holding) {
-        job->holding = true;
-        VX_TRY(vx_level_plan_resolve_blocks(plan, call->server->types));
-        hold_box(call, plan->box);
-    }
-    VX_TRY(vx_level_plan_resolve_actors(plan, level, ACTORS_RESOLVED_PER_STEP));
-    if (plan->resolved < plan->actors.count)
-        return vx_call_wait(call, "the next step");
-    VX_TRY(await_held_chunks(call));
-    return vx_level_plan_check_room(plan, level);
-}
-
-static int effort_of_change(const vx_block_types *types, vx_block before, vx_block after) {
-    bool emits = vx_block_type_of(types, before)->emission.kind != VX_EMITS_NOTHING ||
-                 vx_block_type_of(types, after)->emission.kind != VX_EMITS_NOTHING;
-    return emits ? EFFORT_OF_AN_EMITTER : EFFORT_OF_A_CHANGE;
-}
-
-static vx_err place_some_blocks(vx_server *server, loading *job) {
-    const vx_level_plan *plan = &job->plan;
-    const size_t volume = vx_level_box_volume(plan->box);
-    for (int effort = 0; job->placed < volume && effort < EFFORT_PER_STEP; job->placed++) {
-        vx_ivec3 at = vx_level_box_block(plan->box, job->placed);
-        vx_block before, after = plan->palette.items[plan->cells[job->placed]];
-        VX_ASSERT(vx_world_block(server->world, at, &before));
-        effort++;
-        if (before == after)
-            continue;
-        VX_TRY(
-            vx_context(vx_edit_block(server, at, after, VX_AUTHOR_SERVER), "%s", plan->root->file));
-        vx_array_push(&job->replaced, (replaced_block){(uint32_t)job->placed, before});
-        effort += effort_of_change(server->types, before, after);
-    }
-    return VX_OK;
-}
-
-/* Puts the blocks back, last first, and then fails. One that somebody has changed since stays. */
-static vx_err undo(vx_call *call, loading *job) {
-    const vx_level_plan *plan = &job->plan;
-    vx_world *world = call->server->world;
-    for (int effort = 0; job->replaced.count && effort < EFFORT_PER_STEP;) {
-        replaced_block last = job->replaced.items[--job->replaced.count];
-        vx_ivec3 at = vx_level_box_block(plan->box, last.number);
-        vx_block now;
-        VX_ASSERT(vx_world_block(world, at, &now));
-        if (now == plan->palette.items[plan->cells[last.number]])
-            VX_TRY(vx_world_set_block(world, at, last.before, VX_AUTHOR_SERVER));
-        effort += effort_of_change(world->types, now, last.before);
-    }
-    if (job->replaced.count)
-        return vx_call_wait(call, "the next step");
-    return vx_fail(job->failure, "%s; nothing was loaded", job->cause);
-}
-
-static vx_err answer_loaded(vx_call *call, const loading *job, vx_actor_id first) {
-    size_t actors = job->plan.actors.count;
+static vx_err answer_loaded(vx_call *call, const vx_placement *placement) {
+    size_t actors = placement->plan.actors.count, blocks = placement->blocks_placed;
     json_t *ids = json_array();
-    for (vx_actor_id id = first; id < first + actors; id++)
-        json_array_append_new(ids, json_integer((json_int_t)id));
-    vx_call_say(call, "loaded %zu actors and %zu blocks", actors, job->placed);
-    return vx_call_answer_when_durable(call,
-                                       json_pack("{sI sI so}", "actors", (json_int_t)actors,
-                                                 "blocks", (json_int_t)job->placed, "ids", ids));
+    for (size_t i = 0; i < actors; i++)
+        json_array_append_new(ids, json_integer((json_int_t)(placement->first_actor + i)));
+    vx_call_say(call, "loaded %zu actors and %zu blocks", actors, blocks);
+    return vx_call_answer_when_durable(call, json_pack("{sI sI so}", "actors", (json_int_t)actors,
+                                                       "blocks", (json_int_t)blocks, "ids", ids));
 }
 
 vx_err vx_command_level_load(vx_call *call) {
     loading *job = vx_call_job_memory(call, sizeof *job, clean_up_loading);
+    vx_placement *placement = &job->placement;
     if (!job->begun) {
         job->begun = true;
         VX_TRY(vx_arg_file(call));
@@ -229,24 +150,17 @@ vx_err vx_command_level_load(vx_call *call) {
         job->moved = left;
         VX_TRY(vx_arg_block_pos(call, &job->origin));
     }
-    if (job->failure)
-        return undo(call, job);
-    if (job->placed == 0)
-        VX_TRY(prepare(call, job));
-    if (call->server->saving.status.full)
-        return vx_call_wait(call, "the disk");
-
-    const size_t volume = vx_level_box_volume(job->plan.box);
-    vx_actor_id first = 0;
-    job->failure = place_some_blocks(call->server, job);
-    if (!job->failure && job->placed < volume) {
-        vx_call_progress(call, job->placed, volume);
-        return vx_call_wait(call, "the next step");
+    VX_TRY(vx_call_offload(call, read_level));
+    if (!job->holding) {
+        job->holding = true;
+        hold_box(call, placement->plan.box);
     }
-    if (!job->failure)
-        job->failure = vx_level_plan_spawn(&job->plan, vx_server_level(call->server), &first);
-    if (!job->failure)
-        return answer_loaded(call, job, first);
-    job->cause = vx_copy_string(vx_error_message());
-    return undo(call, job);
+    VX_TRY(vx_placement_step(call->server, placement));
+    if (!placement->waiting_for)
+        return answer_loaded(call, placement);
+    if (placement->blocks_placed)
+        vx_call_progress(call, placement->blocks_placed, vx_level_box_volume(placement->plan.box));
+    else
+        vx_call_progress(call, placement->chunks_loaded, call->held.count);
+    return vx_call_wait(call, placement->waiting_for);
 }

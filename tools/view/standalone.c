@@ -39,7 +39,8 @@ vx_err vx_standalone_start(vx_standalone *self, const vx_args *args, const char 
                          .dirs = &self->setup.dirs,
                          .vfs = self->setup.vfs,
                          .pool = self->pool,
-                         .transport = self->server_end};
+                         .transport = self->server_end,
+                         .unix_ms = (int64_t)time(NULL) * 1000};
     return vx_server_create(&def, &self->server);
 }
 

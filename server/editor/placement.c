@@ -1,0 +1,110 @@
+#include "server/editor/placement.h"
+
+#include "server/clients/edits.h"
+#include "server/state.h"
+
+enum {
+    ACTORS_RESOLVED_PER_STEP = 512,
+    /* A step's share of the blocks, where looking at one costs 1. */
+    EFFORT_PER_STEP = 65536,
+    EFFORT_OF_A_CHANGE = 16,
+    EFFORT_OF_AN_EMITTER = 1024,
+};
+
+static vx_err wait_for(vx_placement *job, const char *what) {
+    job->waiting_for = what;
+    return VX_OK;
+}
+
+/* Everything that can be known before the world is touched. */
+static vx_err prepare(vx_server *server, vx_placement *job) {
+    vx_level *level = vx_server_level(server);
+    vx_level_plan *plan = &job->plan;
+    if (!job->blocks_resolved) {
+        job->blocks_resolved = true;
+        VX_TRY(vx_level_plan_resolve_blocks(plan, server->types));
+    }
+    VX_TRY(vx_level_plan_resolve_actors(plan, level, ACTORS_RESOLVED_PER_STEP));
+    if (plan->resolved < plan->actors.count)
+        return wait_for(job, "the next step");
+    const vx_level_box chunks = vx_level_box_chunks(plan->box);
+    for (; job->chunks_loaded < vx_level_box_volume(chunks); job->chunks_loaded++) {
+        vx_err err =
+            vx_loader_check(server->loader, vx_level_box_block(chunks, job->chunks_loaded));
+        if (err == VX_ERR_NOT_LOADED)
+            return wait_for(job, "chunks to load");
+        VX_TRY(err);
+    }
+    return vx_level_plan_check_room(plan, level);
+}
+
+static int effort_of_change(const vx_block_types *types, vx_block before, vx_block after) {
+    bool emits = vx_block_type_of(types, before)->emission.kind != VX_EMITS_NOTHING ||
+                 vx_block_type_of(types, after)->emission.kind != VX_EMITS_NOTHING;
+    return emits ? EFFORT_OF_AN_EMITTER : EFFORT_OF_A_CHANGE;
+}
+
+static vx_err place_some_blocks(vx_server *server, vx_placement *job) {
+    const vx_level_plan *plan = &job->plan;
+    const size_t volume = vx_level_box_volume(plan->box);
+    for (int effort = 0; job->blocks_placed < volume && effort < EFFORT_PER_STEP;
+         job->blocks_placed++) {
+        vx_ivec3 at = vx_level_box_block(plan->box, job->blocks_placed);
+        vx_block before, after = plan->palette.items[plan->cells[job->blocks_placed]];
+        VX_ASSERT(vx_world_block(server->world, at, &before));
+        effort++;
+        if (before == after)
+            continue;
+        VX_TRY(
+            vx_context(vx_edit_block(server, at, after, VX_AUTHOR_SERVER), "%s", plan->root->file));
+        vx_array_push(&job->replaced, (vx_replaced_block){(uint32_t)job->blocks_placed, before});
+        effort += effort_of_change(server->types, before, after);
+    }
+    return VX_OK;
+}
+
+/* Puts the blocks back, last first, and then fails. One that somebody has changed since stays. */
+static vx_err undo(vx_server *server, vx_placement *job) {
+    const vx_level_plan *plan = &job->plan;
+    vx_world *world = server->world;
+    for (int effort = 0; job->replaced.count && effort < EFFORT_PER_STEP;) {
+        vx_replaced_block last = job->replaced.items[--job->replaced.count];
+        vx_ivec3 at = vx_level_box_block(plan->box, last.number);
+        vx_block now;
+        VX_ASSERT(vx_world_block(world, at, &now));
+        if (now == plan->palette.items[plan->cells[last.number]])
+            VX_TRY(vx_world_set_block(world, at, last.before, VX_AUTHOR_SERVER));
+        effort += effort_of_change(world->types, now, last.before);
+    }
+    if (job->replaced.count)
+        return wait_for(job, "the next step");
+    return vx_fail(job->failure, "%s; nothing was loaded", job->cause);
+}
+
+vx_err vx_placement_step(vx_server *server, vx_placement *job) {
+    job->waiting_for = NULL;
+    if (job->failure)
+        return undo(server, job);
+    if (job->blocks_placed == 0)
+        VX_TRY(prepare(server, job));
+    if (job->waiting_for)
+        return VX_OK;
+    if (server->saving.status.full)
+        return wait_for(job, "the disk");
+
+    job->failure = place_some_blocks(server, job);
+    if (!job->failure && job->blocks_placed < vx_level_box_volume(job->plan.box))
+        return wait_for(job, "the next step");
+    if (!job->failure)
+        job->failure = vx_level_plan_spawn(&job->plan, vx_server_level(server), &job->first_actor);
+    if (!job->failure)
+        return VX_OK;
+    job->cause = vx_copy_string(vx_error_message());
+    return undo(server, job);
+}
+
+void vx_placement_free(vx_placement *job) {
+    vx_level_plan_free(&job->plan);
+    vx_array_free(&job->replaced);
+    free(job->cause);
+}

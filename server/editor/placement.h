@@ -1,0 +1,30 @@
+/* Puts a parsed level file into the world over several steps: all of it, or after a refusal none.
+ * Whoever starts it holds the chunks of `plan.box` until it ends. */
+#pragma once
+
+#include "world/level/level_file.h"
+
+struct vx_server;
+
+typedef struct vx_replaced_block {
+    uint32_t number; /* in the box */
+    vx_block before;
+} vx_replaced_block;
+
+/* All zeroes, and then vx_level_plan_parse() into `plan`. */
+typedef struct vx_placement {
+    vx_level_plan plan;
+    const char *waiting_for; /* after a step: NULL once it has ended */
+    size_t chunks_loaded, blocks_placed;
+    vx_actor_id first_actor; /* the rest count up from it */
+
+    bool blocks_resolved;
+    VX_ARRAY(vx_replaced_block) replaced;
+    vx_err failure; /* once it is set, the blocks are being put back */
+    char *cause;
+} vx_placement;
+
+/* One step's share. Call it again in the next while it succeeds and leaves `waiting_for` set. */
+vx_err vx_placement_step(struct vx_server *server, vx_placement *job);
+/* Any thread. What is placed stays. */
+void vx_placement_free(vx_placement *job);

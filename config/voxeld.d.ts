@@ -195,15 +195,17 @@ declare module "voxeld" {
     jump: number;
     readonly storage: Storage;
     tell(text: string): void;
+    /** The player leaves at the next step. */
     kick(reason: string): void;
-    /** Shows text under a name of the mod's choosing; an empty text removes it. */
+    /** Shows text under a name of the mod's choosing; an empty text removes it. The defaults are "top" and "#ffffff". */
     hud(name: string, text: string, options?: { anchor?: HudAnchor; colour?: string }): void;
-    /** A custom message to the player's client. */
-    send(channel: string, data: string | Uint8Array): void;
+    /** A custom message to the player's client. False, with nothing sent, if that is far behind. */
+    send(channel: string, data: string | Uint8Array): boolean;
     may(permission: string): boolean;
   }
 
   export const players: {
+    /** Oldest connection first. A player is listed during "join", and not during "leave". */
     all(): Player[];
     find(name: string): Player | undefined;
     tell(text: string): void;
@@ -220,6 +222,7 @@ declare module "voxeld" {
 
   /** /NAME in chat, and voxelctl NAME. */
   export function registerCommand(name: string, options: CommandOptions): void;
+  /** One handler for each channel. `text` is the data, if that is UTF-8 without a NUL. */
   export function onMessage(channel: string, handler: (player: Player, data: Uint8Array, text: string | undefined) => void): void;
 
   // ---- Storage ----

@@ -18,6 +18,7 @@
     P(HELD_TYPES, held_types, 10, CLIENT, MAIN, "Optional, just before `login`: the block types kept from an earlier visit. See `type_table`.") \
     P(CACHE_MISS, cache_miss, 12, CLIENT, MAIN, "Answers a `cache_offer` or `cache_keep` that left chunks missing. Without any, send nothing.") \
     P(COMMAND, command, 17, CLIENT, MAIN, "Runs a server command. The answer is a `command_reply`. From revision 2.") \
+    P(CLIENT_MESSAGE, client_message, 15, CLIENT, MAIN, "A custom message to the mods that listen on its channel. The answer is a `verdict`.") \
     P(GOODBYE, goodbye, 32, SERVER, MAIN, "Refuses a login or ends a visit. The server then disconnects.") \
     P(JOIN, join, 33, SERVER, MAIN, "Accepts a login. Inputs are numbered from `tick` + 1.") \
     P(BLOCK_TYPE, block_type, 34, SERVER, MAIN, "Defines a block type, before any chunk that holds it.") \
@@ -41,6 +42,8 @@
     P(TYPE_TABLE, type_table, 59, SERVER, MAIN, "Follows the `block_type`s of a join, or stands for them. Only with the content feature.") \
     P(CACHE_OFFER, cache_offer, 60, SERVER, MAIN, "Stands for a ring of chunks around the view's centre. Where a part's hash matches, take the chunks not held from the cache.") \
     P(CACHE_KEEP, cache_keep, 61, SERVER, MAIN, "The hashes in a `cache_miss` were right for these chunks: take those not held from the cache.") \
+    P(HUD, hud, 64, SERVER, MAIN, "Shows, replaces or removes a text on the screen.") \
+    P(SERVER_MESSAGE, server_message, 65, SERVER, MAIN, "A custom message from a mod. Skip channels that you do not know.") \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \
@@ -132,7 +135,7 @@
     F(U32, number, 65535, "One already defined, or the next. 0 is air.") \
     F(BLOB, description, 8192, "Identifier, flags, shape, light, textures and sounds.")
 #define VX_FIELDS_PHYSIQUE(F) \
-    F(U64, after_step, INT64_MAX, "The player's steps after this one use it.") \
+    F(U64, after_step, INT64_MAX, "The player's steps after this one use it. It may be ahead, and cancels any sent before for this step or a later one.") \
     F(F32, width, 0, "m") \
     F(F32, height, 0, "m") \
     F(F32, walk_speed, 0, "m/s") \
@@ -183,6 +186,18 @@
     F(U32, number, 4096, "1 for a connection's first, then one more each time.") \
     F(TEXT, id, 95, "Its identifier, such as `base:walker`.") \
     F(BLOB, states, 1024, "A string for each of up to 32 states, in the order of their numbers from 0.")
+#define VX_FIELDS_HUD(F) \
+    F(TEXT, id, 95, "`MOD:NAME`. It replaces an earlier text of this identifier.") \
+    F(TEXT, text, VX_MAX_NOTICE, "Lines, with a line feed between them. Empty removes it.") \
+    F(U8, anchor, 255, "0 top left, 1 top, 2 top right, 3 centre, 4 bottom left, 5 bottom, 6 bottom right. Treat others as 1.") \
+    F(U32, colour, 0xffffff, "65536 × red + 256 × green + blue.")
+#define VX_FIELDS_CLIENT_MESSAGE(F) \
+    F(U32, request, UINT32_MAX, "As in `place`.") \
+    F(TEXT, channel, 95, "`MOD:NAME`") \
+    F(BLOB, data, VX_MAX_CUSTOM_TO_SERVER, "Whatever the mod expects.")
+#define VX_FIELDS_SERVER_MESSAGE(F) \
+    F(TEXT, channel, 95, "`MOD:NAME`") \
+    F(BLOB, data, VX_MAX_CUSTOM_TO_CLIENT, "Whatever the mod sent. A string is UTF-8.")
 #define VX_FIELDS_SELF(F) \
     F(U64, step, INT64_MAX, "The last step that the player has taken; this is the state after it.") \
     F(I32, lead, 0, "Steps by which the newest input came early (0 is just in time, negative is late).") \

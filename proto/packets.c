@@ -1,5 +1,7 @@
 #include "proto/packets.h"
 
+#include "core/text.h"
+
 #include "proto/transport.h"
 
 vx_direction vx_direction_of(vx_vec3 vector) {
@@ -112,4 +114,12 @@ vx_err vx_read_packet(vx_reader *message, vx_sender sender, unsigned channel, vx
     if (!failed)
         return VX_OK;
     return vx_context(vx_reader_check(&fields), "packet %s, field %s", rule->name, failed);
+}
+
+const char *const vx_hud_anchor_names[] = {"top-left",    "top",    "top-right",    "centre",
+                                           "bottom-left", "bottom", "bottom-right", NULL};
+
+bool vx_message_is_text(vx_bytes data) {
+    return data.size == 0 || (!memchr(data.data, 0, data.size) &&
+                              vx_text_is_utf8((const char *)data.data, data.size));
 }

@@ -17,6 +17,11 @@ enum {
     VX_MAX_VIEW_DISTANCE = 14,
     VX_MAX_MISS_HASH_BYTES = 2048,
     VX_MAX_HANDLES = 2048,
+    VX_MAX_HUD_TEXTS = 64,
+    VX_MAX_CUSTOM_TO_SERVER = 2048,
+    VX_MAX_CUSTOM_TO_CLIENT = 16384,
+    VX_CUSTOM_MESSAGES_PER_SECOND = 30, /* from a client */
+    VX_CUSTOM_MESSAGE_BURST = 60,
     VX_TOUCHES_PER_SECOND = 5, /* hits and uses together */
     /* A client may put this many packets in a message, which leaves room for 32 inputs. */
     VX_MAX_PACKETS_PER_MESSAGE = 64,
@@ -42,6 +47,11 @@ typedef enum vx_feature { VX_FEATURES(VX_FEATURE_BIT) } vx_feature;
 
 enum { VX_BUTTON_JUMP = 1 << 0 };
 enum { VX_SELF_GROUNDED = 1 << 0, VX_SELF_HELD = 1 << 1 };
+
+/* By the `anchor` of `hud`. NULL ends it. */
+extern const char *const vx_hud_anchor_names[];
+/* Whether a custom message's data is UTF-8 without a NUL. */
+bool vx_message_is_text(vx_bytes data);
 
 /* A vector of length up to 1, in 127ths. */
 typedef struct vx_direction {

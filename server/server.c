@@ -1,8 +1,7 @@
 #include "server/server.h"
 
-#include <inttypes.h>
-
-#include "core/log.h"
+#include "server/clients/login.h"
+#include "server/scripts/events.h"
 #include "server/startup.h"
 #include "server/state.h"
 
@@ -44,12 +43,6 @@ static void finish_step(void *host) {
     vx_resources_soft_purge(server->resources);
 }
 
-static void log_crossing(void *user, vx_actor *trigger, vx_actor_id other, bool entered) {
-    (void)user;
-    vx_log_debug("actor %" PRIu64 " %s trigger %" PRIu64, other, entered ? "entered" : "left",
-                 trigger->id);
-}
-
 vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
     vx_server *server = VX_NEW(vx_server);
     server->def = *def;
@@ -62,7 +55,7 @@ vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
         vx_server_take_down(server, false);
         return err;
     }
-    vx_server_level(server)->trigger_listener.crossed = log_crossing;
+    vx_events_watch_level(server);
     *created = server;
     return VX_OK;
 }
@@ -83,6 +76,8 @@ uint64_t vx_server_advance(vx_server *server, vx_time now) {
 }
 
 vx_err vx_server_stop(vx_server *server, const char *reason) {
+    VX_EACH (client, &server->clients.all)
+        vx_login_announce_leave(server, *client);
     vx_engine_stop(server->engine);
     vx_scripts_stop(server);
     vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);

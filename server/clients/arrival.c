@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "server/clients/elbow_room.h"
 #include "server/clients/players.h"
+#include "server/scripts/events.h"
 #include "server/state.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
@@ -94,6 +95,8 @@ static void join(vx_server *server, vx_connection *client) {
     char address[VX_ADDRESS_TEXT_SIZE];
     vx_log_info("%s joined from %s", client->player.name,
                 vx_address_text(client->address, address));
+    client->announced = true;
+    vx_events_tell(server, (vx_script_event){VX_ON_JOIN, .actor = client->actor.actor});
 }
 
 void vx_arrival_step(vx_server *server, vx_connection *client) {
@@ -121,7 +124,7 @@ static void wait_at_spawn(vx_server *server, vx_connection *client, vx_actor *ac
                   &(vx_motion){.position = spawn_hint(server, client), .up = VX_SIDE_POS_Y});
 }
 
-void vx_respawn_step(vx_server *server, vx_connection *client) {
+static void respawn(vx_server *server, vx_connection *client) {
     vx_level *level = vx_server_level(server);
     vx_actor *actor = vx_actor_deref(client->actor);
     const vx_body *body = actor ? vx_body_of(level, actor) : NULL;
@@ -141,8 +144,15 @@ void vx_respawn_step(vx_server *server, vx_connection *client) {
         vx_find_elbow_room(level, body, actor->id, &motion);
         vx_level_warp(level, actor, &motion);
         client->respawning = client->inputs.held = false;
+        vx_events_tell(server, (vx_script_event){VX_ON_RESPAWN, .actor = actor});
     } else if (err != VX_ERR_NOT_LOADED) {
         client->spawn_attempts = (client->spawn_attempts + 1) % MAX_SPAWN_ATTEMPTS;
         wait_at_spawn(server, client, actor);
     }
+}
+
+void vx_respawn_step(vx_server *server, vx_connection *client) {
+    vx_level_lock(vx_server_level(server)); /* mods hear of the death, and may remove things */
+    respawn(server, client);
+    vx_level_unlock(vx_server_level(server));
 }

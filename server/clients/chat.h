@@ -7,3 +7,5 @@ vx_err vx_on_say(vx_server *server, vx_connection *client, const vx_packet *pack
 
 /* From the server itself, to one player. */
 void vx_chat_tell(vx_connection *client, const char *text);
+/* The same for each line, but a client that is far behind misses them. */
+void vx_chat_offer_lines(vx_connection *client, const char *lines);

@@ -148,6 +148,8 @@ void vx_clients_step(vx_server *server) {
         if (client->state == VX_CONNECTION_PLAYING && !vx_actor_deref(client->actor))
             vx_connection_end(server, client, VX_CLOSE_REFUSED, "removed",
                               "your actor was destroyed; join again");
+        if (client->kick_reason)
+            vx_connection_end(server, client, VX_CLOSE_KICKED, "kicked", "%s", client->kick_reason);
         vx_login_step(server, client);
         check_deadline(server, client);
     }
@@ -159,6 +161,8 @@ static void free_client(vx_connection *client) {
     vx_player_free(&client->player);
     vx_writer_free(&client->replies);
     vx_sightings_free(&client->sightings);
+    vx_array_free(&client->hud.texts);
+    free(client->kick_reason);
     free(client->view.offers);
     free(client);
 }

@@ -5,6 +5,7 @@
 #include "proto/packets.h"
 #include "server/clients/allowance.h"
 #include "server/clients/commands.h"
+#include "server/clients/hud.h"
 #include "server/content/download.h"
 #include "server/mod_data.h"
 #include "server/replication/hearing.h"
@@ -38,6 +39,9 @@ typedef struct vx_player {
 } vx_player;
 
 enum { VX_MAX_RECEIPTS = 8 };
+/* Bytes queued. Chat and the like must not push a slow client over the limit that disconnects it.
+ */
+enum { VX_BACKLOG = VX_MAX_QUEUED / 8 };
 
 /* A player's requests on their way to the disk. */
 typedef struct vx_request_log {
@@ -64,7 +68,9 @@ typedef struct vx_connection {
     struct vx_lookup *lookup; /* the task under way, if any */
     bool displaced;           /* there is no room any more where the player left */
     uint32_t spawn_attempts;
-    bool respawning; /* dead, and held until there is ground to stand on */
+    char *kick_reason; /* owned; the visit ends at the next step, and nothing more is heard */
+    bool announced;    /* mods have heard of the join, and not yet of the leave */
+    bool respawning;   /* dead, and held until there is ground to stand on */
 
     vx_player player; /* its motion and look are those last saved */
     vx_actor_ref actor;
@@ -80,8 +86,10 @@ typedef struct vx_connection {
     vx_sightings sightings;
     vx_hearing hearing;
     vx_download download;
-    vx_physique sent_physique;
-    uint32_t sent_revision; /* of the player's own properties */
+    vx_hud hud;
+    vx_allowance custom_rate;
+    vx_physique sent_physique; /* the body's own, without the gait */
+    uint32_t sent_revision;    /* of the player's own properties */
 } vx_connection;
 
 /* What a player had spent when they left, so that coming back does not refill it. */

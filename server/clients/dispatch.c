@@ -5,6 +5,7 @@
 #include "server/clients/login.h"
 #include "server/clients/touch.h"
 #include "server/replication/offers.h"
+#include "server/scripts/messages.h"
 #include "server/state.h"
 
 static vx_err on_input(vx_server *server, vx_connection *client, const vx_packet *packet) {
@@ -43,6 +44,7 @@ static const struct {
     [VX_PACKET_REMOVE] = {VX_CONNECTION_PLAYING, vx_on_remove},
     [VX_PACKET_HIT] = {VX_CONNECTION_PLAYING, vx_on_hit},
     [VX_PACKET_USE] = {VX_CONNECTION_PLAYING, vx_on_use},
+    [VX_PACKET_CLIENT_MESSAGE] = {VX_CONNECTION_PLAYING, vx_on_client_message},
     [VX_PACKET_CACHE_MISS] = {VX_CONNECTION_PLAYING, vx_on_cache_miss},
     [VX_PACKET_SAY] = {VX_CONNECTION_PLAYING, vx_on_say},
 };
@@ -60,6 +62,8 @@ static vx_err handle_next(vx_server *server, vx_connection *client, vx_channel c
 void vx_dispatch(vx_server *server, vx_connection *client, vx_channel channel, vx_bytes message) {
     vx_reader reader = vx_reader_of(message);
     for (int count = 0; vx_reader_left(&reader) && client->state != VX_CONNECTION_GONE; count++) {
+        if (client->kick_reason)
+            return;
         bool reliable = vx_channel_is_reliable(channel);
         if (!reliable && count == VX_MAX_PACKETS_PER_MESSAGE)
             vx_connection_end(server, client, VX_CLOSE_OVERSIZED, "protocol",

@@ -1,6 +1,7 @@
 #include "server/clients/edits.h"
 
 #include "server/clients/requests.h"
+#include "server/scripts/events.h"
 #include "server/state.h"
 #include "world/blocks/reach.h"
 #include "world/components/body.h"
@@ -41,9 +42,7 @@ static const char *name_of(const vx_server *server, vx_block block) {
     return vx_block_type_of(server->types, block)->id.text;
 }
 
-static vx_err place(vx_server *server, vx_connection *client, vx_ivec3 at, vx_block block) {
-    vx_block present;
-    VX_TRY(check_player(server, client, at, &present));
+static vx_err check_placing(vx_server *server, vx_ivec3 at, vx_block present, vx_block block) {
     if (!vx_block_valid(server->types, block))
         return vx_fail(VX_ERR_REFUSED, "there is no such block type or orientation");
     if (!(vx_block_flags(server->types, block) & VX_BLOCK_PLACEABLE))
@@ -55,7 +54,37 @@ static vx_err place(vx_server *server, vx_connection *client, vx_ivec3 at, vx_bl
     if (blocker)
         return vx_fail(VX_ERR_REFUSED, "%s is in the way",
                        blocker->name[0] ? blocker->name : blocker->type->id.text);
-    return vx_edit_block(server, at, block, client->player.number);
+    return VX_OK;
+}
+
+/* Mods may veto the edit, and what they do meanwhile may stand in its way. */
+static vx_err ask_mods(vx_server *server, vx_script_event *event, vx_block present) {
+    VX_TRY(vx_events_ask(server, event));
+    vx_block now;
+    if (!vx_world_block(server->world, event->at, &now) || now != present)
+        return vx_fail(VX_ERR_REFUSED, "that block has just changed");
+    return VX_OK;
+}
+
+static vx_err edit_and_tell(vx_server *server, const vx_connection *client, vx_block block,
+                            vx_script_event event) {
+    VX_TRY(vx_edit_block(server, event.at, block, client->player.number));
+    event.kind = event.kind == VX_ON_PLACE ? VX_ON_PLACED : VX_ON_REMOVED;
+    event.actor = vx_actor_deref(client->actor);
+    if (event.actor)
+        vx_events_tell(server, event);
+    return VX_OK;
+}
+
+static vx_err place(vx_server *server, vx_connection *client, vx_ivec3 at, vx_block block) {
+    vx_block present;
+    VX_TRY(check_player(server, client, at, &present));
+    VX_TRY(check_placing(server, at, present, block));
+    vx_script_event event = {VX_ON_PLACE, client->actor.actor, .text = name_of(server, block),
+                             .at = at, .number = vx_block_orientation(block)};
+    VX_TRY(ask_mods(server, &event, present));
+    VX_TRY(check_placing(server, at, present, block));
+    return edit_and_tell(server, client, block, event);
 }
 
 static vx_err remove_block(vx_server *server, vx_connection *client, vx_ivec3 at) {
@@ -65,7 +94,10 @@ static vx_err remove_block(vx_server *server, vx_connection *client, vx_ivec3 at
         return vx_fail(VX_ERR_REFUSED, "there is nothing to remove");
     if (!(vx_block_flags(server->types, present) & VX_BLOCK_REMOVABLE))
         return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", name_of(server, present));
-    return vx_edit_block(server, at, VX_AIR, client->player.number);
+    vx_script_event event = {VX_ON_REMOVE, client->actor.actor, .text = name_of(server, present),
+                             .at = at};
+    VX_TRY(ask_mods(server, &event, present));
+    return edit_and_tell(server, client, VX_AIR, event);
 }
 
 vx_err vx_on_place(vx_server *server, vx_connection *client, const vx_packet *packet) {

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "server/clients/arrival.h"
 #include "server/clients/players.h"
+#include "server/scripts/events.h"
 #include "server/state.h"
 
 /* Reads the records of a key and a name on the pool, since that may wait for the disk. */
@@ -89,6 +90,12 @@ static void admit(vx_server *server, vx_connection *client, vx_lookup *lookup) {
     server->clients.players++;
 }
 
+static vx_err ask_mods(vx_server *server, const vx_lookup *lookup) {
+    char key[VX_KEY_TEXT_SIZE];
+    return vx_events_ask(server, &(vx_script_event){VX_ON_LOGIN, .text = lookup->name,
+                                                    .key = vx_public_key_text(&lookup->key, key)});
+}
+
 static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     vx_server *server = lookup->server;
@@ -110,6 +117,8 @@ static void finish_lookup(vx_task *task) {
                           server->clients.players);
     } else if (!lookup->name_is_owned && vx_saving_check_room(server)) {
         refuse(server, client, "busy", "%s", vx_error_message());
+    } else if (ask_mods(server, lookup)) {
+        refuse(server, client, "vetoed", "%s", vx_error_message());
     } else {
         admit(server, client, lookup);
     }
@@ -160,7 +169,17 @@ void vx_login_step(vx_server *server, vx_connection *client) {
         vx_respawn_step(server, client);
 }
 
+void vx_login_announce_leave(vx_server *server, vx_connection *client) {
+    vx_actor *actor = vx_actor_deref(client->actor);
+    if (!client->announced)
+        return;
+    client->announced = false; /* first, so that the handlers no longer find it listed */
+    if (actor)
+        vx_events_tell(server, (vx_script_event){VX_ON_LEAVE, .actor = actor});
+}
+
 void vx_login_leave(vx_server *server, vx_connection *client) {
+    vx_login_announce_leave(server, client);
     cancel_lookup(server, client);
     if (!vx_connection_is_player(client))
         return;

@@ -1,6 +1,7 @@
 #include "server/clients/touch.h"
 
 #include "server/clients/requests.h"
+#include "server/scripts/events.h"
 #include "server/state.h"
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
@@ -68,26 +69,34 @@ static vx_err hit(vx_server *server, vx_connection *client, const vx_hit_packet 
     VX_TRY(find_target(server, client, packet->actor, packet->tick, &target));
     if (target->type == client->actor.actor->type && !*server->settings.pvp)
         return vx_fail(VX_ERR_REFUSED, "players cannot hit each other here");
-    vx_health_hurt(vx_server_level(server), target, (float)*server->settings.hit_damage,
-                   client->actor.actor);
+    vx_script_event event = {VX_ON_HIT, client->actor.actor, target,
+                             .number = (double)*server->settings.hit_damage};
+    VX_TRY(vx_events_ask(server, &event));
+    vx_health_hurt(vx_server_level(server), target, (float)event.number, client->actor.actor);
     return VX_OK;
 }
 
 static vx_err use(vx_server *server, vx_connection *client, const vx_use_packet *packet) {
     vx_actor *target;
     VX_TRY(find_target(server, client, packet->actor, packet->tick, &target));
+    VX_TRY(
+        vx_events_ask(server, &(vx_script_event){VX_ON_USE, client->actor.actor, .other = target}));
     vx_components_use(vx_server_level(server), target, client->actor.actor);
     return VX_OK;
 }
 
 vx_err vx_on_hit(vx_server *server, vx_connection *client, const vx_packet *packet) {
     VX_TRY(vx_request_begin(client, packet->hit.request));
+    vx_level_lock(vx_server_level(server)); /* a mod may destroy the target */
     vx_request_answer(client, hit(server, client, &packet->hit));
+    vx_level_unlock(vx_server_level(server));
     return VX_OK;
 }
 
 vx_err vx_on_use(vx_server *server, vx_connection *client, const vx_packet *packet) {
     VX_TRY(vx_request_begin(client, packet->use.request));
+    vx_level_lock(vx_server_level(server)); /* a mod may destroy the target */
     vx_request_answer(client, use(server, client, &packet->use));
+    vx_level_unlock(vx_server_level(server));
     return VX_OK;
 }

@@ -1,6 +1,7 @@
 #include "server/replication/replication.h"
 
 #include "server/clients/arrival.h"
+#include "server/clients/gait.h"
 #include "server/replication/terrain.h"
 #include "server/state.h"
 #include "world/components/body.h"
@@ -31,27 +32,9 @@ static void follow(vx_server *server, vx_connection *client, const vx_actor *act
         vx_write_view(vx_connection_outbox(client), &(vx_view_packet){centre, (uint8_t)distance});
 }
 
-static bool same_physique(const vx_physique *a, const vx_physique *b) {
-    return a->width == b->width && a->height == b->height && a->walk_speed == b->walk_speed &&
-           a->jump_speed == b->jump_speed && a->step_height == b->step_height &&
-           a->steering == b->steering && a->floats == b->floats;
-}
-
-static void send_physique(vx_connection *client, const vx_body *body) {
-    if (!body || same_physique(&body->physique, &client->sent_physique))
-        return;
-    const vx_physique *physique = &body->physique;
-    client->sent_physique = *physique;
-    vx_write_physique(vx_connection_outbox(client),
-                      &(vx_physique_packet){client->inputs.step, physique->width, physique->height,
-                                            physique->walk_speed, physique->jump_speed,
-                                            physique->step_height, physique->steering,
-                                            physique->floats});
-}
-
 void vx_replication_greet(vx_server *server, vx_connection *client) {
     vx_download_send_types(server, client);
-    send_physique(client, vx_body_of(vx_server_level(server), client->actor.actor));
+    vx_gait_send(client, &vx_body_of(vx_server_level(server), client->actor.actor)->physique);
     follow(server, client, client->actor.actor, true);
 }
 
@@ -98,7 +81,8 @@ static void serve(vx_server *server, vx_connection *client, const vx_actor *acto
     bool its_turn = (vx_server_tick(server) + client->peer) % VX_STEPS_PER_SNAPSHOT == 0;
     vx_changes_send(server, client);
     vx_replication_send_replies(client);
-    send_physique(client, body);
+    if (body)
+        vx_gait_send(client, &body->physique);
     if (its_turn)
         vx_terrain_send_chunks(server, client);
     if (client->features & VX_FEATURE_PREDICTION &&
@@ -106,6 +90,7 @@ static void serve(vx_server *server, vx_connection *client, const vx_actor *acto
         vx_terrain_send_fields(server, client, &actor->motion);
     if (its_turn) {
         vx_properties_send(server, client, actor, &client->sent_revision);
+        vx_hud_send(&client->hud, client->link);
         vx_sightings_send(server, client, actor);
         send_self(server, client, actor, body);
         vx_download_send(server, client);

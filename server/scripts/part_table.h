@@ -7,7 +7,11 @@
     X(RANDOM, random) \
     X(ACTORS, actors) \
     X(STORAGE, storage) \
-    X(TIMERS, timers)
+    X(TIMERS, timers) \
+    X(PLAYERS, players) \
+    X(HUD, hud) \
+    X(MESSAGES, messages) \
+    X(EVENTS, events)
 /* clang-format on */
 
 #define VX_SCRIPT_PART_NUMBER(NAME, name) VX_PART_##NAME,

@@ -183,8 +183,9 @@ static void fail(vx_script *script, JSValue thrown, const char *what) {
     }
     uint64_t allowed = (uint64_t)(*script->limits.max_failures - 1) * STRIKE_STEPS;
     /* A full disk makes every write throw. That is not the mod's fault, and it passes. */
-    bool excused = script->server && script->server->saving.status.full && !script->out_of_time &&
-                   !script->out_of_memory;
+    bool disk_full = script->server && script->server->saving.status.full;
+    bool excused =
+        (disk_full || script->on_foreign_data) && !script->out_of_time && !script->out_of_memory;
     if (excused && script->strikes > allowed / 2)
         return;
     vx_log_error("%s", script->last_failure);

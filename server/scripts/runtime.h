@@ -42,6 +42,8 @@ typedef struct vx_script {
     size_t memory_used;
     uint64_t failures;
     char last_failure[VX_ERROR_MESSAGE_SIZE];
+    /* Set around a call whose input a client chose freely: throwing then switches nothing off. */
+    bool on_foreign_data;
 
     /* The rest is the runtime's own. */
     JSRuntime *runtime;

@@ -1,6 +1,9 @@
 #include "bot/report.h"
 
+#include <sodium.h>
+
 #include "proto/content.h"
+#include "proto/packets.h"
 
 #define COUNTS(X)           \
     X(steps)                \
@@ -49,6 +52,8 @@ static const struct {
     [VX_EVENT_PROPERTY] = {"property", "name", NULL, HAS_ACTOR},
     [VX_EVENT_ANIMATION] = {"animation", "state", "model", HAS_ACTOR},
     [VX_EVENT_CONTENT] = {"content", "id", NULL, 0},
+    [VX_EVENT_HUD] = {"hud", "id", "text", 0},
+    [VX_EVENT_MESSAGE] = {"message", "channel", NULL, 0},
     [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, HAS_DISTANCE},
     [VX_EVENT_WARPED] = {"warped", NULL, NULL, HAS_POSITION},
 };
@@ -68,6 +73,18 @@ static json_t *content_fields(const vx_client *client, const vx_client_event *ev
     vx_client_content(client, event->content, event->name, &size);
     return json_pack("{ss sI}", "kind", vx_file_rules[event->content].name, "size",
                      (json_int_t)size);
+}
+
+static json_t *hud_fields(const vx_client_hud *hud) {
+    return json_pack("{ss so}", "anchor", vx_hud_anchor_names[hud->anchor], "colour",
+                     json_sprintf("#%06x", hud->colour));
+}
+
+static json_t *message_fields(const vx_client_event *event) {
+    if (strlen(event->text) == event->size)
+        return json_pack("{ss}", "text", event->text);
+    char hex[2 * VX_MAX_CUSTOM_TO_CLIENT + 1];
+    return json_pack("{ss}", "hex", sodium_bin2hex(hex, sizeof hex, event->data, event->size));
 }
 
 json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
@@ -95,6 +112,11 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_set_new(line, "distance", json_real(event->distance));
     if (event->kind == VX_EVENT_CONTENT)
         json_object_update_new(line, content_fields(client, event));
+    vx_client_hud hud;
+    if (event->kind == VX_EVENT_HUD && vx_client_find_hud(client, event->name, &hud))
+        json_object_update_new(line, hud_fields(&hud));
+    if (event->kind == VX_EVENT_MESSAGE)
+        json_object_update_new(line, message_fields(event));
     if (event->sound)
         json_object_update_new(line, sound_fields(event));
     vx_client_player player;

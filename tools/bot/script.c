@@ -62,7 +62,9 @@ static vx_err parse_word(char letter, int axis, const char *word, vx_step *step)
 
 static vx_err parse_arguments(char *rest, vx_step *step) {
     for (const char *letter = step->rule->arguments; *letter; letter++) {
-        if (*letter == 't')
+        if (*letter == 'T' && !rest[strspn(rest, SPACES)])
+            return VX_OK;
+        if (*letter == 't' || *letter == 'T')
             return parse_text(rest, step);
         for (int axis = 0; axis < (strchr("bp", *letter) ? 3 : 1); axis++) {
             const char *word = take_word(&rest);

@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "bot/command_step.h"
+#include "bot/mod_steps.h"
 #include "bot/report.h"
 #include "bot/script.h"
 #include "core/log.h"
@@ -21,6 +22,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     solo *run = user;
     if (event->kind == VX_EVENT_CHAT)
         vx_performer_hear(&run->bot, event->name, event->text);
+    if (event->kind == VX_EVENT_MESSAGE)
+        vx_performer_hear_message(&run->bot, event->name, event->text);
     if (event->kind == VX_EVENT_SOUND)
         vx_performer_hear_sound(&run->bot, event->name);
     if (event->kind == VX_EVENT_COMMAND)
@@ -47,6 +50,8 @@ static void on_step(void *user, vx_client *client) {
 static vx_err end_step(solo *run, vx_err outcome) {
     const vx_step *step = run->step;
     run->step = NULL;
+    vx_text_copy(run->bot.refusal, sizeof run->bot.refusal,
+                 outcome == VX_ERR_REFUSED ? vx_error_message() : "");
     if (run->events) {
         json_t *line = json_pack("{ss ss sI sb}", "event", "step", "step", step->rule->name, "line",
                                  (json_int_t)step->line, "ok", !outcome);
@@ -96,6 +101,35 @@ static void update(solo *run, bool wants_input) {
     vx_client_update(client, run->bot.now_ms);
 }
 
+/* The visit is over, which is a failure unless the script expects just that. What it expects first
+ * must have come already, and the action in hand may be what ended the visit. */
+static vx_err meet_goodbye(solo *run) {
+    bool expected = false;
+    for (bool in_hand = run->step;; in_hand = false) {
+        if (!run->step)
+            VX_TRY(vx_script_next(&run->script, &run->step));
+        if (!run->step)
+            break;
+        const vx_step_rule *rule = run->step->rule;
+        bool done = in_hand;
+        if (strncmp(rule->name, "expect-", strlen("expect-")) == 0) {
+            vx_err err = rule->poll(&run->bot, run->step, &done);
+            if (err && rule->poll == vx_poll_goodbye)
+                return end_step(run, err);
+            if (!err && done)
+                VX_TRY(end_step(run, VX_OK));
+            done &= !err;
+        }
+        if (!done)
+            break;
+        run->step = NULL;
+        expected |= rule->poll == vx_poll_goodbye;
+    }
+    return expected && !run->step
+               ? VX_OK
+               : vx_fail(VX_ERR_REFUSED, "%s", vx_client_close_reason(run->bot.client));
+}
+
 static vx_err play(solo *run) {
     vx_client *client = run->bot.client;
     uint64_t arrive_by_ms = vx_bot_now_ms() + 2 * (uint64_t)run->bot.timeout_ms;
@@ -105,7 +139,7 @@ static vx_err play(solo *run) {
         if (vx_bot_interrupted())
             return vx_fail(VX_ERR_CANCELLED, "interrupted before the script's end");
         if (phase == VX_CLIENT_CLOSED)
-            return vx_fail(VX_ERR_REFUSED, "%s", vx_client_close_reason(client));
+            return meet_goodbye(run);
         if (phase == VX_CLIENT_PLAYING)
             VX_TRY(perform(run));
         else if (run->bot.now_ms >= arrive_by_ms)

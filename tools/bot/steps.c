@@ -5,6 +5,7 @@
 #include "bot/actor_steps.h"
 #include "bot/bot.h"
 #include "bot/command_step.h"
+#include "bot/mod_steps.h"
 #include "bot/report.h"
 #include "core/text.h"
 
@@ -211,6 +212,9 @@ void vx_performer_free(vx_performer *bot) {
     forget_chat(bot, bot->chat.count);
     vx_array_free(&bot->chat);
     vx_array_free(&bot->sounds);
+    VX_EACH (message, &bot->messages)
+        free(message->text);
+    vx_array_free(&bot->messages);
 }
 
 static vx_err poll_chat(vx_performer *bot, const vx_step *step, bool *done) {
@@ -286,6 +290,12 @@ const vx_step_rule vx_step_rules[] = {
     {"expect-block", "bi", "expect-block X Y Z ID", poll_block, NULL},
     {"expect-light", "bl", "expect-light X Y Z LEVEL", poll_light, NULL},
     {"expect-chat", "t", "expect-chat TEXT", poll_chat, NULL},
+    {"send", "iT", "send CHANNEL [TEXT]", vx_poll_send, NULL},
+    {"expect-message", "iT", "expect-message CHANNEL [TEXT]", vx_poll_message, NULL},
+    {"expect-hud", "iT", "expect-hud ID [TEXT]", vx_poll_hud, NULL},
+    {"expect-no-hud", "i", "expect-no-hud ID", vx_poll_no_hud, NULL},
+    {"expect-refusal", "T", "expect-refusal [TEXT]", vx_poll_refusal, NULL},
+    {"expect-goodbye", "T", "expect-goodbye [TEXT]", vx_poll_goodbye, NULL},
     {"expect-player", "t", "expect-player NAME", poll_player, NULL},
     {"expect-sound", "i", "expect-sound ID", poll_sound, NULL},
     {"expect-actor", "t", "expect-actor ACTOR", vx_poll_actor, NULL},

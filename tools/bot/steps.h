@@ -16,7 +16,12 @@ typedef struct vx_step {
     char *text; /* owned; the rest of the line, for steps that take text */
 } vx_step;
 
-enum { VX_REMEMBERED_CHAT = 64, VX_REMEMBERED_SOUNDS = 256 };
+enum { VX_REMEMBERED_CHAT = 64, VX_REMEMBERED_SOUNDS = 256, VX_REMEMBERED_MESSAGES = 256 };
+
+typedef struct vx_heard_message {
+    vx_id channel;
+    char *text; /* owned */
+} vx_heard_message;
 
 /* A scripted bot. `task` belongs to the step in hand, and is all zeroes when that starts. */
 typedef struct vx_performer {
@@ -26,6 +31,8 @@ typedef struct vx_performer {
     uint32_t timeout_ms;
     VX_ARRAY(char *) chat;  /* lines that no step has matched yet; the oldest make way */
     VX_ARRAY(vx_id) sounds; /* likewise, but each identifier once */
+    VX_ARRAY(vx_heard_message) messages; /* like `chat` */
+    char refusal[VX_ERROR_MESSAGE_SIZE]; /* of the step before, if the server refused it */
     struct {
         uint32_t request;
         vx_walker walker;
@@ -40,7 +47,7 @@ typedef struct vx_performer {
         bool answered, command_failed;
         char answer[VX_ERROR_MESSAGE_SIZE / 2];
         bool said, echoed;
-        char objection[128]; /* why the server did not pass a line on */
+        char objection[VX_ERROR_MESSAGE_SIZE]; /* why the server did not pass a line on */
     } task;
 } vx_performer;
 

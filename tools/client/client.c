@@ -116,6 +116,7 @@ void vx_client_destroy(vx_client *client) {
     vx_cache_close(client);
     vx_actors_free(&client->actors);
     vx_array_free(&client->models);
+    vx_array_free(&client->hud);
     vx_properties_free(&client->properties);
     vx_prediction_free(&client->prediction);
     vx_block_types *types = client->world->types;

@@ -56,6 +56,8 @@ typedef enum vx_client_event_kind {
     VX_EVENT_ANIMATION,   /* actor, name (the state that it has entered), text (its model) */
     VX_EVENT_CONTENT,     /* content (its kind), name (its identifier): arrived, changed or gone */
     VX_EVENT_COMMAND, /* request (its number), name (the error; empty if none), text, json, cut */
+    VX_EVENT_HUD,     /* name (its identifier), text (empty if it has been removed) */
+    VX_EVENT_MESSAGE, /* name (the channel), data, size, text (the data if it is text) */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {
@@ -87,6 +89,8 @@ typedef struct vx_client_event {
     vx_content_kind content;
     const char *json; /* only of VX_EVENT_COMMAND; "null" if it was too large to send */
     bool cut;         /* the answer is not whole */
+    const uint8_t *data;
+    size_t size;
 } vx_client_event;
 
 /* Directions are in the world's frame. */
@@ -228,6 +232,32 @@ const char *vx_client_property(const vx_client *client, uint64_t actor, const ch
 /* Requests, like edits. They are judged against where the actor is being shown. */
 int vx_client_hit(vx_client *client, uint64_t actor, uint32_t *request);
 int vx_client_use(vx_client *client, uint64_t actor, uint32_t *request);
+
+/* ---- The server's mods ---- */
+
+typedef enum vx_hud_anchor {
+    VX_HUD_TOP_LEFT,
+    VX_HUD_TOP,
+    VX_HUD_TOP_RIGHT,
+    VX_HUD_CENTRE,
+    VX_HUD_BOTTOM_LEFT,
+    VX_HUD_BOTTOM,
+    VX_HUD_BOTTOM_RIGHT,
+} vx_hud_anchor;
+
+/* A text for the screen, which may have several lines. The strings last until the next update. */
+typedef struct vx_client_hud {
+    const char *id, *text;
+    vx_hud_anchor anchor;
+    uint32_t colour; /* 0xRRGGBB */
+} vx_client_hud;
+
+/* In the order of their identifiers. Set `cursor` to 0, and call until it returns false. */
+bool vx_client_next_hud(const vx_client *client, size_t *cursor, vx_client_hud *hud);
+bool vx_client_find_hud(const vx_client *client, const char *id, vx_client_hud *hud);
+/* A custom message of up to 2,048 bytes on a channel such as "mymod:shop". It is a request. */
+int vx_client_send(vx_client *client, const char *channel, const void *data, size_t size,
+                   uint32_t *request);
 
 /* ---- Content ---- */
 

@@ -156,16 +156,15 @@ vx_err vx_client_on_self(vx_client *client, const vx_packet *packet) {
 
 vx_err vx_client_on_physique(vx_client *client, const vx_packet *packet) {
     const vx_physique_packet *sent = &packet->physique;
-    vx_timed_change change = {.kind = VX_CHANGE_PHYSIQUE, .after_step = sent->after_step};
-    change.physique = (vx_physique){.width = sent->width,
-                                    .height = sent->height,
-                                    .walk_speed = sent->walk_speed,
-                                    .jump_speed = sent->jump_speed,
-                                    .step_height = sent->step_height,
-                                    .steering = sent->steering,
-                                    .floats = sent->floats};
-    VX_TRY(vx_physique_check(&change.physique));
-    vx_prediction_change(&client->prediction, change);
+    vx_physique physique = {.width = sent->width,
+                            .height = sent->height,
+                            .walk_speed = sent->walk_speed,
+                            .jump_speed = sent->jump_speed,
+                            .step_height = sent->step_height,
+                            .steering = sent->steering,
+                            .floats = sent->floats};
+    VX_TRY(vx_physique_check(&physique));
+    vx_prediction_plan_physique(&client->prediction, sent->after_step, physique);
     return VX_OK;
 }
 

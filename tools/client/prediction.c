@@ -12,10 +12,6 @@ static vx_ivec3 chunk_of(const vx_timed_change *change) {
 }
 
 static void swap(vx_prediction *prediction, vx_timed_change *change) {
-    if (change->kind == VX_CHANGE_PHYSIQUE) {
-        EXCHANGE(prediction->physique, change->physique);
-        return;
-    }
     vx_chunk *chunk = vx_world_chunk(prediction->world, chunk_of(change));
     if (!chunk)
         return;
@@ -63,6 +59,35 @@ bool vx_prediction_sighted(const vx_prediction *prediction) {
     return prediction->placed && !vx_prediction_record(prediction, prediction->step)->blind;
 }
 
+static const vx_physique *physique_in(const vx_prediction *prediction, uint64_t step) {
+    const vx_physique *physique = &prediction->physique;
+    VX_EACH (planned, &prediction->physiques)
+        if (planned->after_step < step)
+            physique = &planned->physique;
+    return physique;
+}
+
+/* Adopts the physiques that hold for every unconfirmed step, and the oldest of too many. */
+static void settle_physiques(vx_prediction *prediction) {
+    vx_timed_physique *first = prediction->physiques.items;
+    size_t *count = &prediction->physiques.count;
+    while (*count &&
+           (first->after_step <= prediction->confirmed_step || *count > VX_MAX_TIMED_CHANGES)) {
+        prediction->physique = first->physique;
+        memmove(first, first + 1, --*count * sizeof *first);
+    }
+}
+
+void vx_prediction_plan_physique(vx_prediction *prediction, uint64_t after_step,
+                                 vx_physique physique) {
+    size_t *count = &prediction->physiques.count;
+    while (*count && prediction->physiques.items[*count - 1].after_step >= after_step)
+        --*count;
+    vx_array_push(&prediction->physiques, (vx_timed_physique){after_step, physique});
+    settle_physiques(prediction);
+    prediction->outdated |= prediction->placed && after_step < prediction->step;
+}
+
 static void simulate(vx_prediction *prediction, uint64_t step) {
     const vx_predicted_step *previous = vx_prediction_record(prediction, step - 1);
     vx_predicted_step *record = &prediction->steps[step % VX_PREDICTED_STEPS];
@@ -71,7 +96,7 @@ static void simulate(vx_prediction *prediction, uint64_t step) {
     record->after = previous->after;
     record->blind =
         previous->blind || !prediction->enabled || !prediction->placed || prediction->held ||
-        !vx_physics_step(prediction->world, &prediction->physique, intent, &record->after);
+        !vx_physics_step(prediction->world, physique_in(prediction, step), intent, &record->after);
 }
 
 void vx_prediction_step(vx_prediction *prediction, vx_input_packet input) {
@@ -85,15 +110,13 @@ void vx_prediction_step(vx_prediction *prediction, vx_input_packet input) {
 static bool matters(const vx_prediction *prediction, const vx_timed_change *change) {
     enum { NEAR_CHUNKS = 4 };
     vx_ivec3 away = vx_i3_sub(chunk_of(change), prediction->confirmed.position.chunk);
-    return change->kind == VX_CHANGE_PHYSIQUE ||
-           vx_coordinates_within(away, -NEAR_CHUNKS, NEAR_CHUNKS + 1);
+    return vx_coordinates_within(away, -NEAR_CHUNKS, NEAR_CHUNKS + 1);
 }
 
 void vx_prediction_change(vx_prediction *prediction, vx_timed_change change) {
     swap(prediction, &change);
     if (!prediction->enabled || !prediction->placed || !matters(prediction, &change)) {
-        if (change.kind != VX_CHANGE_PHYSIQUE)
-            vx_prediction_forget_chunk(prediction, chunk_of(&change));
+        vx_prediction_forget_chunk(prediction, chunk_of(&change));
         release(&change);
         return;
     }
@@ -106,7 +129,7 @@ void vx_prediction_change(vx_prediction *prediction, vx_timed_change change) {
 void vx_prediction_forget_chunk(vx_prediction *prediction, vx_ivec3 chunk) {
     size_t kept = 0;
     VX_EACH (change, &prediction->changes) {
-        if (change->kind != VX_CHANGE_PHYSIQUE && vx_i3_equal(chunk_of(change), chunk))
+        if (vx_i3_equal(chunk_of(change), chunk))
             release(change);
         else
             prediction->changes.items[kept++] = *change;
@@ -121,6 +144,7 @@ void vx_prediction_confirm(vx_prediction *prediction, uint64_t step, const vx_mo
     prediction->placed = true;
     prediction->confirmed_step = step;
     prediction->confirmed = *motion;
+    settle_physiques(prediction);
 
     size_t past = 0;
     while (past < prediction->changes.count && prediction->changes.items[past].after_step <= step)
@@ -153,4 +177,5 @@ void vx_prediction_replay(vx_prediction *prediction) {
 void vx_prediction_free(vx_prediction *prediction) {
     forget_changes(prediction, prediction->changes.count);
     vx_array_free(&prediction->changes);
+    vx_array_free(&prediction->physiques);
 }

@@ -20,7 +20,6 @@ typedef enum vx_change_kind {
     VX_CHANGE_BLOCK,
     VX_CHANGE_VOXELS,
     VX_CHANGE_FIELD,
-    VX_CHANGE_PHYSIQUE,
 } vx_change_kind;
 
 /* It holds the value that is not in force, so making it and undoing it are the same swap. */
@@ -32,9 +31,13 @@ typedef struct vx_timed_change {
         vx_block block;
         vx_voxels voxels;
         struct vx_field_cell *field;
-        vx_physique physique;
     };
 } vx_timed_change;
+
+typedef struct vx_timed_physique {
+    uint64_t after_step;
+    vx_physique physique;
+} vx_timed_physique;
 
 typedef struct vx_prediction {
     vx_world *world; /* not owned */
@@ -43,7 +46,8 @@ typedef struct vx_prediction {
     bool held;
     bool outdated; /* the unconfirmed steps need taking again */
     uint8_t warps;
-    vx_physique physique;
+    vx_physique physique;                  /* until the first of `physiques` */
+    VX_ARRAY(vx_timed_physique) physiques; /* by rising step, which may be ahead of `step` */
     uint64_t step, confirmed_step;
     vx_motion confirmed;
     VX_ARRAY(vx_timed_change) changes;
@@ -62,6 +66,9 @@ const vx_predicted_step *vx_prediction_record(const vx_prediction *prediction, u
 void vx_prediction_step(vx_prediction *prediction, vx_input_packet input);
 /* Makes the change, and owns what it points to. */
 void vx_prediction_change(vx_prediction *prediction, vx_timed_change change);
+/* It cancels those planned for that step or a later one. */
+void vx_prediction_plan_physique(vx_prediction *prediction, uint64_t after_step,
+                                 vx_physique physique);
 /* Call it when a chunk is dropped, so that its past is not applied to a later copy. */
 void vx_prediction_forget_chunk(vx_prediction *prediction, vx_ivec3 chunk);
 /* Takes the server's state after a step from `confirmed_step` up to `step`. */

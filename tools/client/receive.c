@@ -105,6 +105,8 @@ static const struct {
     [VX_PACKET_ACTOR_ENTER] = {on_actor_enter, false},
     [VX_PACKET_ACTOR_LEAVE] = {on_actor_leave, false},
     [VX_PACKET_PROPERTY] = {vx_client_on_property, false},
+    [VX_PACKET_HUD] = {vx_client_on_hud, false},
+    [VX_PACKET_SERVER_MESSAGE] = {vx_client_on_message, false},
     [VX_PACKET_MODEL] = {vx_client_on_model, false},
     [VX_PACKET_SELF] = {vx_client_on_self, false},
     [VX_PACKET_SNAPSHOT] = {on_snapshot, false},

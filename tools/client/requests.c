@@ -71,6 +71,21 @@ int vx_client_use(vx_client *client, uint64_t actor, uint32_t *request) {
     return VX_OK;
 }
 
+int vx_client_send(vx_client *client, const char *channel, const void *data, size_t size,
+                   uint32_t *request) {
+    vx_id id;
+    VX_TRY(vx_client_check_joined(client));
+    VX_TRY(vx_id_parse(channel, NULL, &id));
+    if (size > VX_MAX_CUSTOM_TO_SERVER)
+        return vx_fail(VX_ERR_LIMIT, "the message has %zu bytes; the limit is %d", size,
+                       VX_MAX_CUSTOM_TO_SERVER);
+    VX_TRY(begin_request(client, request));
+    vx_client_message_packet message = {.request = client->requests.last, .data = {data, size}};
+    vx_text_copy(message.channel, sizeof message.channel, id.text);
+    vx_write_client_message(vx_client_outbox(client), &message);
+    return VX_OK;
+}
+
 int vx_client_say(vx_client *client, const char *text) {
     VX_TRY(vx_client_check_joined(client));
     size_t size = strlen(text);

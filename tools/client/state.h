@@ -57,6 +57,7 @@ struct vx_client {
     vx_requests requests;
     uint32_t last_command, commands_unanswered;
     vx_content content;
+    VX_ARRAY(vx_hud_packet) hud; /* by identifier */
     vx_client_stats stats;
 };
 
@@ -97,6 +98,10 @@ vx_err vx_client_on_command_reply(vx_client *client, const vx_packet *packet);
 
 /* properties.c */
 vx_err vx_client_on_property(vx_client *client, const vx_packet *packet);
+
+/* custom.c */
+vx_err vx_client_on_hud(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_message(vx_client *client, const vx_packet *packet);
 
 /* sounds.c */
 vx_err vx_client_on_sound(vx_client *client, const vx_packet *packet);

@@ -34,7 +34,7 @@ const vx_component_type vx_body_type = {
     .configure = configure,
 };
 
-void vx_body_step(vx_level *level, vx_actor *actor, vx_body *body) {
+static void step_body(vx_level *level, vx_actor *actor, vx_body *body) {
     body->waiting = !vx_physics_step(level->world, &body->physique, body->intent, &actor->motion);
 }
 
@@ -43,7 +43,7 @@ void vx_bodies_step(vx_level *level) {
     for (size_t i = 0; i < store->entries.count; i++) {
         vx_body *body = vx_component_data(store, i);
         if (!body->driven && vx_component_active(&store->entries.items[i]))
-            vx_body_step(level, store->entries.items[i].owner, body);
+            step_body(level, store->entries.items[i].owner, body);
     }
 }
 

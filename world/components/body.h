@@ -17,7 +17,6 @@ static inline vx_body *vx_body_of(const vx_level *level, const vx_actor *actor) 
     return vx_component_get(level, actor, VX_BODY);
 }
 
-void vx_body_step(vx_level *level, vx_actor *actor, vx_body *body);
 /* Steps every body that is not driven. */
 void vx_bodies_step(vx_level *level);
 

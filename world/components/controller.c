@@ -100,7 +100,8 @@ static void drive(vx_level *level, vx_actor *actor, vx_inputs *inputs, bool movi
             actor->look = vx_v3_unit(input.look);
         if (body && moving && !inputs->held) {
             body->intent = input.intent;
-            vx_body_step(level, actor, body);
+            vx_physique physique = vx_gait_apply(inputs->gait, body->physique);
+            body->waiting = !vx_physics_step(level->world, &physique, input.intent, &actor->motion);
         }
     }
 }

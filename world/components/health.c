@@ -71,15 +71,28 @@ void vx_health_hurt(vx_level *level, vx_actor *actor, float damage, const vx_act
         play_at(level, actor, &health->hurt_sound);
 }
 
+/* The host may spare the actor, or heal or remove it meanwhile. */
+static bool dies(vx_level *level, vx_actor *actor, vx_health *health) {
+    bool spared = level->may_die &&
+                  !level->may_die(level, actor, vx_level_find(level, health->last_attacker));
+    if (active_health(level, actor) != health || health->health > 0)
+        return false;
+    if (spared) {
+        health->health = VX_MIN(1, health->max_health);
+        vx_actor_changed(level, actor);
+    }
+    return !spared;
+}
+
 void vx_health_reap(vx_level *level) {
     const vx_component_store *store = &level->stores[VX_HEALTH];
     for (size_t i = 0; i < store->entries.count; i++) {
-        const vx_health *health = vx_component_data(store, i);
+        vx_health *health = vx_component_data(store, i);
         if (health->health > 0 || !vx_component_active(&store->entries.items[i]))
             continue;
         vx_actor *actor = store->entries.items[i].owner;
         const vx_controller *controller = vx_component_get(level, actor, VX_CONTROLLER);
-        if (controller && controller->inputs)
+        if ((controller && controller->inputs) || !dies(level, actor, health))
             continue;
         play_at(level, actor, &health->death_sound);
         vx_level_destroy_actor(level, actor);
@@ -90,8 +103,13 @@ bool vx_health_revive(vx_level *level, vx_actor *actor) {
     vx_health *health = active_health(level, actor);
     if (!health || health->health > 0)
         return false;
-    play_at(level, actor, &health->death_sound);
-    health->health = health->max_health;
-    vx_actor_changed(level, actor);
-    return true;
+    vx_level_lock(level);
+    bool died = dies(level, actor, health);
+    if (died) {
+        play_at(level, actor, &health->death_sound);
+        health->health = health->max_health;
+        vx_actor_changed(level, actor);
+    }
+    vx_level_unlock(level);
+    return died;
 }

@@ -18,5 +18,29 @@ bool vx_inputs_take(vx_inputs *inputs, uint64_t tick, vx_input *input) {
     const vx_input *slot = &inputs->queue[next % VX_INPUT_QUEUE];
     *input = slot->step == next ? *slot : (vx_input){.step = next};
     inputs->step = next;
+    while (inputs->plan_count && inputs->plans[0].after_step < next) {
+        inputs->gait = inputs->plans[0].gait;
+        memmove(inputs->plans, inputs->plans + 1, --inputs->plan_count * sizeof inputs->plans[0]);
+    }
     return true;
+}
+
+void vx_inputs_plan_gait(vx_inputs *inputs, uint64_t after_step, vx_gait gait) {
+    unsigned count = inputs->plan_count;
+    if (count &&
+        (count == VX_COUNT(inputs->plans) || inputs->plans[count - 1].after_step >= after_step))
+        after_step = inputs->plans[--inputs->plan_count].after_step;
+    inputs->plans[inputs->plan_count++] = (vx_gait_plan){after_step, .gait = gait};
+}
+
+vx_gait vx_inputs_latest_gait(const vx_inputs *inputs) {
+    return inputs->plan_count ? inputs->plans[inputs->plan_count - 1].gait : inputs->gait;
+}
+
+vx_physique vx_gait_apply(vx_gait gait, vx_physique physique) {
+    if (gait.walk.set)
+        physique.walk_speed = gait.walk.speed;
+    if (gait.jump.set)
+        physique.jump_speed = gait.jump.speed;
+    return physique;
 }

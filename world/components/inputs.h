@@ -15,12 +15,31 @@ typedef struct vx_input {
     vx_vec3 look; /* zero for no change */
 } vx_input;
 
+typedef struct vx_speed_override {
+    bool set;
+    float speed;
+} vx_speed_override;
+
+/* Speeds that stand in for the body's own while these inputs drive it. They are not saved. */
+typedef struct vx_gait {
+    vx_speed_override walk, jump;
+} vx_gait;
+
+typedef struct vx_gait_plan {
+    uint64_t after_step;
+    vx_gait gait;
+    bool announced; /* the host's to set */
+} vx_gait_plan;
+
 typedef struct vx_inputs {
     uint64_t step;        /* the last one taken */
     uint64_t step_before; /* the same, before this tick's physics */
     uint64_t newest;      /* the highest number in the queue */
     bool held;            /* inputs are used up, but the player does not move */
     vx_input queue[VX_INPUT_QUEUE];
+    vx_gait gait;                       /* for the step last taken */
+    vx_gait_plan plans[VX_INPUT_QUEUE]; /* by rising step */
+    unsigned plan_count;
 } vx_inputs;
 
 /* Drops an input that is late, repeated or too far ahead. */
@@ -28,3 +47,9 @@ void vx_inputs_offer(vx_inputs *inputs, const vx_input *input);
 /* Takes the next step's input, which is empty if it was lost or is overdue. False if no step is
  * due at `tick`. */
 bool vx_inputs_take(vx_inputs *inputs, uint64_t tick, vx_input *input);
+
+/* Plans keep their order: one that is not after the last, or does not fit, takes its place. */
+void vx_inputs_plan_gait(vx_inputs *inputs, uint64_t after_step, vx_gait gait);
+/* The one in force once every plan has come due. */
+vx_gait vx_inputs_latest_gait(const vx_inputs *inputs);
+vx_physique vx_gait_apply(vx_gait gait, vx_physique physique);

@@ -70,6 +70,9 @@ struct vx_level {
     VX_ARRAY(const struct vx_model *) models; /* those that animators use, by number - 1 */
     /* Optional: the host hears of each frame event, with the level locked. */
     void (*on_animation_event)(vx_level *level, vx_actor *actor, const char *name);
+    /* Optional: asked, with the level locked, before an actor without health dies. */
+    bool (*may_die)(vx_level *level, vx_actor *actor, vx_actor *attacker);
+    void *host; /* for those two */
 
     /* The rest is the level's own. */
     unsigned locks;

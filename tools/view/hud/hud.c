@@ -6,6 +6,7 @@
 
 #include "view/hud/icon.h"
 #include "view/hud/paint.h"
+#include "view/hud/texts.h"
 
 #define WHITE 0xffffffffu
 #define GREY 0xffb4b8c0u
@@ -140,7 +141,10 @@ void vx_hud_draw(vx_game *game) {
     draw_crosshair(canvas, scale, game->hand.actor ? RED : WHITE);
     draw_picker(game, left, top, scale);
     draw_health(game, left, top, scale);
-    vx_chat_log_draw(&game->chat, canvas, top - (VX_LINE_HEIGHT + 2) * scale, scale, game->now_ms);
+    int bottom = top - (VX_LINE_HEIGHT + 2) * scale;
+    int overlay_height = game->show_overlay ? 2 * VX_LINE_HEIGHT : 0;
+    bottom = vx_texts_draw(game->client, canvas, (MARGIN + overlay_height) * scale, bottom, scale);
+    vx_chat_log_draw(&game->chat, canvas, bottom, scale, game->now_ms);
     if (game->show_overlay)
         draw_overlay(game, scale);
 }

@@ -71,9 +71,9 @@ static void reverse_field(vx_prediction *prediction, uint64_t after_step) {
 }
 
 static void slow_down(vx_prediction *prediction, uint64_t after_step) {
-    vx_timed_change change = {VX_CHANGE_PHYSIQUE, after_step, .physique = vx_player_physique()};
-    change.physique.walk_speed = 1;
-    vx_prediction_change(prediction, change);
+    vx_physique physique = vx_player_physique();
+    physique.walk_speed = 1;
+    vx_prediction_plan_physique(prediction, after_step, physique);
 }
 
 /* Walks at a wall, and hears of a change that holds after `step` only once `heard` are taken. */

@@ -1,0 +1,8 @@
+/* Changes a player's speeds at a step far enough ahead for their client to hear of it first. */
+#pragma once
+
+#include "server/clients/client.h"
+
+void vx_gait_request(const vx_server *server, vx_connection *client, vx_gait gait);
+/* Tells the client how its body moves now and will move, if that has changed. */
+void vx_gait_send(vx_connection *client, const vx_physique *body);

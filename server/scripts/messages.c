@@ -1,0 +1,173 @@
+#include "server/scripts/messages.h"
+
+#include "core/text.h"
+#include "server/clients/requests.h"
+#include "server/scripts/actors.h"
+#include "server/scripts/part.h"
+#include "server/scripts/players.h"
+#include "server/state.h"
+
+enum { MAX_CHANNELS = 256 /* that one mod listens on */ };
+
+typedef struct listener {
+    vx_id channel;
+    JSValue handler;
+} listener;
+
+typedef struct messages {
+    VX_ARRAY(listener) listeners;
+} messages;
+
+static messages *messages_of(const vx_script *script) {
+    return script->parts[VX_PART_MESSAGES];
+}
+
+static const listener *find_listener(const vx_script *script, const vx_id *channel) {
+    VX_EACH (entry, &messages_of(script)->listeners)
+        if (strcmp(entry->channel.text, channel->text) == 0)
+            return entry;
+    return NULL;
+}
+
+/* ---- From clients ---- */
+
+VX_JS_FUNCTION(on_message) {
+    messages *all = messages_of(call->script);
+    listener added;
+    VX_TRY(vx_js_id(call, vx_js_arg(call, 0), "the channel", &added.channel));
+    VX_TRY(vx_js_function(call, vx_js_arg(call, 1), "the handler"));
+    if (find_listener(call->script, &added.channel))
+        return vx_fail(VX_ERR_INVALID, "the channel %s has a handler already", added.channel.text);
+    if (all->listeners.count == MAX_CHANNELS)
+        return vx_fail(VX_ERR_LIMIT, "a mod may listen on %d channels", MAX_CHANNELS);
+    added.handler = JS_DupValue(call->js, vx_js_arg(call, 1));
+    vx_array_push(&all->listeners, added);
+    return VX_OK;
+}
+
+static JSValue new_bytes(JSContext *js, vx_bytes bytes) {
+    JSValue arguments[] = {
+        JS_NewArrayBufferCopy(js, bytes.size ? bytes.data : (const uint8_t *)"", bytes.size),
+        JS_UNDEFINED, JS_UNDEFINED};
+    if (JS_IsException(arguments[0]))
+        return JS_EXCEPTION;
+    JSValue array = JS_NewTypedArray(js, VX_COUNT(arguments), arguments, JS_TYPED_ARRAY_UINT8);
+    JS_FreeValue(js, arguments[0]);
+    return array;
+}
+
+static JSValue call_handler(vx_script *script, JSValueConst handler, vx_actor *player,
+                            vx_bytes data) {
+    JSContext *js = script->js;
+    const char *text = data.size ? (const char *)data.data : "";
+    JSValue arguments[] = {vx_js_actor(script, player), new_bytes(js, data),
+                           vx_message_is_text(data) ? JS_NewStringLen(js, text, data.size)
+                                                    : JS_UNDEFINED};
+    bool made = true;
+    for (size_t i = 0; i < VX_COUNT(arguments); i++)
+        made &= !JS_IsException(arguments[i]);
+    JSValue outcome =
+        made ? JS_Call(js, handler, JS_UNDEFINED, VX_COUNT(arguments), arguments) : JS_EXCEPTION;
+    for (size_t i = 0; i < VX_COUNT(arguments); i++)
+        JS_FreeValue(js, arguments[i]);
+    return outcome;
+}
+
+static bool handle(vx_script *script, JSValueConst handler, vx_actor *player, vx_bytes data) {
+    if (!vx_script_enter(script))
+        return false;
+    script->on_foreign_data = true;
+    bool handled =
+        vx_script_leave(script, call_handler(script, handler, player, data), "a message's handler");
+    script->on_foreign_data = false;
+    return handled;
+}
+
+static vx_err deliver(vx_server *server, vx_connection *client,
+                      const vx_client_message_packet *message) {
+    vx_id channel;
+    if (!vx_allowance_take(&client->custom_rate, vx_server_ms(server),
+                           1000000 / VX_CUSTOM_MESSAGES_PER_SECOND, VX_CUSTOM_MESSAGE_BURST))
+        return vx_fail(VX_ERR_REFUSED, "you are sending messages too fast");
+    VX_TRY(vx_id_parse(message->channel, NULL, &channel));
+    bool heard = false;
+    const char *failed = NULL;
+    VX_EACH (mod, &server->scripts.mods) {
+        const listener *entry = mod->script ? find_listener(mod->script, &channel) : NULL;
+        vx_actor *player = vx_actor_deref(client->actor);
+        if (!entry || !player)
+            continue;
+        heard = true;
+        if (!handle(mod->script, entry->handler, player, message->data))
+            failed = mod->name;
+    }
+    if (failed)
+        return vx_fail(VX_ERR_REFUSED, "the mod %s could not handle the message", failed);
+    return heard ? VX_OK : vx_fail(VX_ERR_REFUSED, "no mod listens on %s", channel.text);
+}
+
+vx_err vx_on_client_message(vx_server *server, vx_connection *client, const vx_packet *packet) {
+    VX_TRY(vx_request_begin(client, packet->client_message.request));
+    vx_level_lock(vx_server_level(server));
+    vx_request_answer(client, deliver(server, client, &packet->client_message));
+    vx_level_unlock(vx_server_level(server));
+    return VX_OK;
+}
+
+/* ---- To clients ---- */
+
+static vx_err send_bytes(vx_js_call *call, const vx_id *channel, vx_bytes data) {
+    vx_connection *client;
+    VX_TRY(vx_js_this_player(call, &client));
+    if (data.size > VX_MAX_CUSTOM_TO_CLIENT)
+        return vx_fail(VX_ERR_LIMIT, "the message has %zu bytes; the limit is %d", data.size,
+                       VX_MAX_CUSTOM_TO_CLIENT);
+    /* Not an error, or a client could have the mod switched off by reading slowly. */
+    bool room = vx_link_queued(client->link) < VX_BACKLOG;
+    vx_server_message_packet message = {.data = data};
+    vx_text_copy(message.channel, sizeof message.channel, channel->text);
+    if (room)
+        vx_write_server_message(vx_connection_outbox(client), &message);
+    return vx_js_return(call, JS_NewBool(call->js, room));
+}
+
+static vx_err send_string(vx_js_call *call, const vx_id *channel, JSValueConst string) {
+    size_t size;
+    const char *text = JS_ToCStringLen(call->js, &size, string);
+    vx_err err =
+        text ? send_bytes(call, channel, (vx_bytes){(const uint8_t *)text, size}) : vx_js_thrown();
+    JS_FreeCString(call->js, text);
+    return err;
+}
+
+VX_JS_FUNCTION(send_message) {
+    vx_id channel;
+    VX_TRY(vx_js_id(call, vx_js_arg(call, 0), "the channel", &channel));
+    JSValueConst data = vx_js_arg(call, 1);
+    if (JS_IsString(data))
+        return send_string(call, &channel, data);
+    size_t offset, size, element_size = 0, whole_size;
+    JSValue buffer = JS_GetTypedArrayBuffer(call->js, data, &offset, &size, &element_size);
+    if (vx_js_keep(call, buffer) || element_size != 1) {
+        JS_FreeValue(call->js, JS_GetException(call->js));
+        return vx_fail(VX_ERR_INVALID, "the data must be a string or a Uint8Array");
+    }
+    const uint8_t *bytes = JS_GetArrayBuffer(call->js, &whole_size, buffer);
+    return bytes ? send_bytes(call, &channel, (vx_bytes){bytes + offset, size}) : vx_js_thrown();
+}
+
+static void install(vx_script *script) {
+    static const vx_js_member exported[] = {{"onMessage", .function = on_message}};
+    static const vx_js_member player[] = {{"send", .function = send_message}};
+    vx_js_define(script->js, script->exports, exported, VX_COUNT(exported));
+    vx_js_define_player(script, player, VX_COUNT(player));
+}
+
+static void release(vx_script *script) {
+    VX_EACH (entry, &messages_of(script)->listeners)
+        JS_FreeValue(script->js, entry->handler);
+    vx_array_free(&messages_of(script)->listeners);
+}
+
+const vx_script_part vx_messages_part = {
+    .state_size = sizeof(messages), .install = install, .release = release};

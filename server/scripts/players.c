@@ -1,0 +1,177 @@
+#include "server/scripts/players.h"
+
+#include <strings.h>
+
+#include "core/text.h"
+#include "server/clients/chat.h"
+#include "server/clients/gait.h"
+#include "server/scripts/actors.h"
+#include "server/scripts/part.h"
+#include "server/scripts/storage.h"
+#include "server/state.h"
+#include "world/components/body.h"
+#include "world/components/controller.h"
+
+enum { SPEED, JUMP };
+
+static vx_connection *connection_of(const vx_server *server, const vx_actor *actor) {
+    const vx_controller *controller =
+        vx_component_get(vx_server_level(server), actor, VX_CONTROLLER);
+    if (controller && controller->inputs)
+        return VX_CONTAINER_OF(controller->inputs, vx_connection, inputs);
+    VX_EACH (client, &server->clients.all)
+        if (vx_actor_deref((*client)->actor) == actor)
+            return *client;
+    return NULL;
+}
+
+vx_err vx_js_this_player(vx_js_call *call, vx_connection **client) {
+    vx_actor *actor;
+    VX_TRY(vx_js_running(call));
+    VX_TRY(vx_js_to_actor(call, call->self, "the player", &actor));
+    *client = connection_of(call->server, actor);
+    return *client ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
+}
+
+vx_err vx_js_lines(vx_js_call *call, JSValueConst value, char lines[VX_MAX_NOTICE + 1]) {
+    char text[VX_MAX_NOTICE + 1];
+    VX_TRY(vx_js_string(call, value, "the text", text, sizeof text));
+    size_t size = 0;
+    for (char *rest = text; rest && size < VX_MAX_NOTICE;) {
+        size += strlen(vx_text_escape(lines + size, sizeof text - size, strsep(&rest, "\n")));
+        if (rest && size < VX_MAX_NOTICE)
+            lines[size++] = '\n';
+    }
+    lines[size] = '\0';
+    return VX_OK;
+}
+
+static vx_err this_body(vx_js_call *call, vx_connection **client, const vx_body **body) {
+    VX_TRY(vx_js_this_player(call, client));
+    *body = vx_body_of(vx_server_level(call->server), (*client)->actor.actor);
+    return *body ? VX_OK : vx_fail(VX_ERR_NOT_FOUND, "the player has no body");
+}
+
+VX_JS_FUNCTION(get_key) {
+    vx_connection *client;
+    char key[VX_KEY_TEXT_SIZE];
+    VX_TRY(vx_js_this_player(call, &client));
+    return vx_js_return(call, JS_NewString(call->js, vx_public_key_text(&client->key, key)));
+}
+
+VX_JS_FUNCTION(get_eye) {
+    vx_connection *client;
+    const vx_body *body;
+    VX_TRY(this_body(call, &client, &body));
+    vx_pos eye = vx_motion_eye(&body->physique, &client->actor.actor->motion);
+    return vx_js_return(call, vx_js_new_pos(call->js, eye));
+}
+
+VX_JS_FUNCTION(get_gait) {
+    vx_connection *client;
+    const vx_body *body;
+    VX_TRY(this_body(call, &client, &body));
+    vx_physique latest = vx_gait_apply(vx_inputs_latest_gait(&client->inputs), body->physique);
+    return vx_js_return(call, JS_NewFloat64(call->js, call->magic == SPEED ? latest.walk_speed
+                                                                           : latest.jump_speed));
+}
+
+VX_JS_FUNCTION(set_gait) {
+    vx_connection *client;
+    double speed;
+    VX_TRY(vx_js_number(call, vx_js_arg(call, 0), call->magic == SPEED ? "speed" : "jump", 0,
+                        VX_MAX_SPEED, &speed));
+    VX_TRY(vx_js_this_player(call, &client));
+    vx_gait gait = vx_inputs_latest_gait(&client->inputs);
+    vx_speed_override *target = call->magic == SPEED ? &gait.walk : &gait.jump;
+    if (target->set && target->speed == (float)speed)
+        return VX_OK;
+    *target = (vx_speed_override){true, (float)speed};
+    vx_gait_request(call->server, client, gait);
+    return VX_OK;
+}
+
+VX_JS_FUNCTION(get_storage) {
+    vx_connection *client;
+    VX_TRY(vx_js_this_player(call, &client));
+    return vx_js_return(call, vx_js_player_storage(call->script, client->player.number));
+}
+
+VX_JS_FUNCTION(tell) {
+    vx_connection *client;
+    char lines[VX_MAX_NOTICE + 1];
+    VX_TRY(vx_js_lines(call, vx_js_arg(call, 0), lines));
+    VX_TRY(vx_js_this_player(call, &client));
+    vx_chat_offer_lines(client, lines);
+    return VX_OK;
+}
+
+VX_JS_FUNCTION(kick) {
+    vx_connection *client;
+    char reason[VX_MAX_NOTICE + 1];
+    VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the reason", reason, sizeof reason));
+    VX_TRY(vx_js_this_player(call, &client));
+    if (!client->kick_reason)
+        client->kick_reason = reason[0] ? vx_copy_string(reason)
+                                        : vx_format("kicked by the mod %s", call->script->mod);
+    return VX_OK;
+}
+
+/* ---- `players` ---- */
+
+static vx_actor *online_actor(const vx_connection *client) {
+    return client->announced ? vx_actor_deref(client->actor) : NULL;
+}
+
+VX_JS_FUNCTION(all) {
+    VX_TRY(vx_js_running(call));
+    if (vx_script_overdue(call->script))
+        return vx_js_thrown();
+    VX_TRY(vx_js_return(call, JS_NewArray(call->js)));
+    uint32_t count = 0;
+    VX_EACH (client, &call->server->clients.all) {
+        vx_actor *actor = online_actor(*client);
+        if (actor)
+            VX_TRY(vx_js_append(call->js, call->result, count++, vx_js_actor(call->script, actor)));
+    }
+    return VX_OK;
+}
+
+VX_JS_FUNCTION(find) {
+    char name[VX_MAX_NOTICE + 1]; /* whatever a player can type, so that a typo does not throw */
+    VX_TRY(vx_js_running(call));
+    VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the name", name, sizeof name));
+    VX_EACH (client, &call->server->clients.all)
+        if (online_actor(*client) && strcasecmp((*client)->player.name, name) == 0)
+            return vx_js_return(call, vx_js_actor(call->script, online_actor(*client)));
+    return VX_OK;
+}
+
+VX_JS_FUNCTION(tell_all) {
+    char lines[VX_MAX_NOTICE + 1];
+    VX_TRY(vx_js_running(call));
+    VX_TRY(vx_js_lines(call, vx_js_arg(call, 0), lines));
+    if (vx_script_overdue(call->script))
+        return vx_js_thrown();
+    VX_EACH (client, &call->server->clients.all)
+        if (online_actor(*client))
+            vx_chat_offer_lines(*client, lines);
+    return VX_OK;
+}
+
+static void install(vx_script *script) {
+    static const vx_js_member player[] = {
+        {"key", .get = get_key},
+        {"eye", .get = get_eye},
+        {"speed", .get = get_gait, .set = set_gait, .magic = SPEED},
+        {"jump", .get = get_gait, .set = set_gait, .magic = JUMP},
+        {"storage", .get = get_storage},
+        {"tell", .function = tell},
+        {"kick", .function = kick}};
+    static const vx_js_member players[] = {
+        {"all", .function = all}, {"find", .function = find}, {"tell", .function = tell_all}};
+    vx_js_define_player(script, player, VX_COUNT(player));
+    vx_js_define_exported(script, "players", players, VX_COUNT(players));
+}
+
+const vx_script_part vx_players_part = {.install = install};

@@ -217,12 +217,14 @@ declare module "voxeld" {
     /** Without one, every player may use it. */
     permission?: string;
     /** `player` is undefined for voxelctl. The result is shown; false shows the usage. */
-    run(player: Player | undefined, words: string[]): string | boolean | void;
+    run(player: Player | undefined, words: string[]): string | boolean | void | Promise<string | boolean | void>;
   }
 
   /** /NAME in chat, and voxelctl NAME. */
   export function registerCommand(name: string, options: CommandOptions): void;
   /** One handler for each channel. `text` is the data, if that is UTF-8 without a NUL. */
+  /** For commands and `Player.may`. `role` is the least that has it at first; the default is admin. */
+  export function registerPermission(name: string, options?: { help?: string; role?: "player" | "builder" | "moderator" | "admin" }): void;
   export function onMessage(channel: string, handler: (player: Player, data: Uint8Array, text: string | undefined) => void): void;
 
   // ---- Storage ----

@@ -67,8 +67,7 @@ const vx_call_result *vx_call_result_of(const vx_call *call) {
     return &call->result;
 }
 
-static vx_err check_permission(const vx_call *call) {
-    const char *permission = call->command->permission;
+vx_err vx_call_check_permission(const vx_call *call, const char *permission) {
     if (vx_player_may(call->server, call->caller, permission))
         return VX_OK;
     if (strcmp(permission, VX_OPERATOR_ONLY) == 0)
@@ -79,9 +78,9 @@ static vx_err check_permission(const vx_call *call) {
 
 static vx_err run(vx_call *call) {
     if (!call->command) {
-        VX_TRY(vx_command_find(call->server, call->words, call->word_count, &call->command,
-                               &call->first_argument));
-        VX_TRY(check_permission(call));
+        VX_TRY(vx_command_find(call->server, call->caller, call->words, call->word_count,
+                               &call->command, &call->first_argument));
+        VX_TRY(vx_call_check_permission(call, call->command->permission));
         VX_TRY(vx_command_check_arity(call->command, call->word_count - call->first_argument));
     }
     call->next_word = call->first_argument;

@@ -45,6 +45,9 @@ static inline uint32_t vx_call_author(const vx_call *call) {
     return call->caller ? call->caller->player.number : VX_AUTHOR_SERVER;
 }
 
+/* The table's permission has been checked before the function runs. */
+vx_err vx_call_check_permission(const vx_call *call, const char *permission);
+
 /* Each takes the next argument. An optional one that was left out leaves the result as it is. A
  * failure is VX_ERR_USAGE, and names the argument as the usage does. */
 

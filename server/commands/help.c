@@ -11,17 +11,31 @@ static json_t *describe(vx_call *call, const vx_command *command) {
                      command->help, "permission", command->permission);
 }
 
-vx_err vx_command_help(vx_call *call) {
+/* Those that the caller may use, and that begin with `word` unless it is NULL. */
+static json_t *describe_all(vx_call *call, const char *word) {
+    json_t *list = json_array();
     const vx_command *command;
-    if (call->next_word < call->word_count) {
-        size_t used;
-        VX_TRY(vx_command_find(call->server, call->words + call->next_word,
-                               call->word_count - call->next_word, &command, &used));
+    for (size_t i = 0; (command = vx_command_at(call->server, i)); i++)
+        if (vx_player_may(call->server, call->caller, command->permission) &&
+            (!word || vx_command_begins_with(command, word)))
+            json_array_append_new(list, describe(call, command));
+    return list;
+}
+
+vx_err vx_command_help(vx_call *call) {
+    size_t count = call->word_count - call->next_word, used;
+    const vx_command *command;
+    if (!count)
+        return vx_call_answer(call, describe_all(call, NULL));
+    vx_err err = vx_command_find(call->server, call->caller, call->words + call->next_word, count,
+                                 &command, &used);
+    if (!err) {
+        VX_TRY(vx_call_check_permission(call, command->permission));
         return vx_call_answer(call, describe(call, command));
     }
-    json_t *list = json_array();
-    for (size_t i = 0; (command = vx_command_at(call->server, i)); i++)
-        if (vx_player_may(call->server, call->caller, command->permission))
-            json_array_append_new(list, describe(call, command));
-    return vx_call_answer(call, list);
+    json_t *family = describe_all(call, vx_arg_peek(call));
+    if (json_array_size(family))
+        return vx_call_answer(call, family);
+    json_decref(family);
+    return err;
 }

@@ -30,9 +30,8 @@ void vx_command_remove(vx_server *server, const vx_command *command) {
 }
 
 bool vx_command_is_reserved(const char *word) {
-    size_t length = strlen(word);
     for (size_t i = 0; i < VX_COUNT(table); i++)
-        if (strcspn(table[i].name, " ") == length && strncmp(table[i].name, word, length) == 0)
+        if (vx_command_begins_with(&table[i], word))
             return true;
     return false;
 }
@@ -57,8 +56,13 @@ static size_t match(const char *name, char *const *words, size_t count) {
     return used;
 }
 
-vx_err vx_command_find(const vx_server *server, char *const *words, size_t count,
-                       const vx_command **command, size_t *used) {
+bool vx_command_begins_with(const vx_command *command, const char *word) {
+    size_t length = strlen(word);
+    return strcspn(command->name, " ") == length && strncasecmp(command->name, word, length) == 0;
+}
+
+vx_err vx_command_find(const vx_server *server, const vx_connection *caller, char *const *words,
+                       size_t count, const vx_command **command, size_t *used) {
     if (!count)
         return vx_fail(VX_ERR_USAGE, "no command was given; \"help\" lists them");
     vx_nearest nearest = {.word = words[0]};
@@ -73,8 +77,15 @@ vx_err vx_command_find(const vx_server *server, char *const *words, size_t count
     }
     if (*used)
         return VX_OK;
-    for (size_t i = 0; (each = vx_command_at(server, i)); i++)
+    for (size_t i = 0; (each = vx_command_at(server, i)); i++) {
+        if (!vx_player_may(server, caller, each->permission))
+            continue;
+        if (vx_command_begins_with(each, words[0]))
+            return vx_fail(VX_ERR_USAGE,
+                           "unknown command; \"help %s\" lists those that begin so, such as \"%s\"",
+                           words[0], each->name);
         vx_nearest_offer(&nearest, each->name);
+    }
     return vx_fail(VX_ERR_USAGE,
                    "unknown command \"%.64s\"; the nearest is \"%s\", and \"help\" lists all",
                    words[0], nearest.best);

@@ -93,6 +93,28 @@
       "It returns when that is durable.", "An empty object") \
     X(pose, "pose", "inspect", "ACTOR", "Show where each part of an actor's model is", \
       "", "`pivot`, `origin` and `axes` under the name of each part") \
+    X(whoami, "whoami", "anyone", "", "Show your role and permissions", \
+      "", "As `role of`; `player` and `role` are null for the operator") \
+    X(permissions, "permissions", "watch", "", "List the permissions, with those of mods", \
+      "See [roles.md](roles.md).", "A list of `permission`, `default_role`, `help`") \
+    X(role_list, "role list", "watch", "", "List the roles and what they allow", \
+      "", "A list of `role`, `base`, `built_in`, `permissions`, `granted`, `revoked`") \
+    X(role_show, "role show", "watch", "ROLE", "Show a role and who has it", \
+      "", "As one of `role list`, with `members`") \
+    X(role_of, "role of", "watch", "PLAYER", "Show a player's role, online or not", \
+      "", "`player`, `role`, `permissions`") \
+    X(role_assign, "role assign", "roles", "PLAYER ROLE", "Give a player a role in place of the one they have", \
+      "They must have joined once. This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
+    X(role_create, "role create", "roles", "ROLE [BASE]", "Make a role that has what BASE has", \
+      "The default base is `player`.", "As one of `role list`") \
+    X(role_delete, "role delete", "roles", "ROLE", "Delete a role that nobody has", \
+      "", "`role`") \
+    X(role_grant, "role grant", "roles", "ROLE PERMISSION", "Give a role a permission", \
+      "", "As one of `role list`") \
+    X(role_revoke, "role revoke", "roles", "ROLE PERMISSION", "Take a permission from a role", \
+      "", "As one of `role list`") \
+    X(role_reset, "role reset", "roles", "ROLE PERMISSION", "Forget a grant or a revocation", \
+      "", "As one of `role list`") \
     X(save, "save", "server", "", "Save everything; returns when it is durable", \
       "That is every edited chunk, actor and player.", "`saved`") \
     X(reload_mod, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
@@ -126,10 +148,12 @@ void vx_command_add(struct vx_server *server, const vx_command *command);
 void vx_command_remove(struct vx_server *server, const vx_command *command);
 /* Whether a command of the table begins with this word. */
 bool vx_command_is_reserved(const char *word);
+bool vx_command_begins_with(const vx_command *command, const char *word);
 
-/* The command that `words` begin with, in any letter case, and how many of them its name takes. */
-vx_err vx_command_find(const struct vx_server *server, char *const *words, size_t count,
-                       const vx_command **command, size_t *used);
+/* The command that `words` begin with, in any letter case, and how many of them its name takes.
+ * A failure suggests only what `caller` may use. */
+vx_err vx_command_find(const struct vx_server *server, const struct vx_connection *caller,
+                       char *const *words, size_t count, const vx_command **command, size_t *used);
 vx_err vx_command_check_arity(const vx_command *command, size_t arguments);
 
 enum { VX_ARGUMENT_NAME_SIZE = 32 };

@@ -6,16 +6,14 @@
 #include "server/roles/records.h"
 #include "server/state.h"
 
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
-
 #define PERMISSION(name, role, help) {name, role, help},
 static const vx_permission own_permissions[] = {VX_PERMISSIONS(PERMISSION)};
-static const char *const built_in_roles[] = {"player", "builder", "moderator", "admin"};
+static const char *const built_in_roles[] = {VX_BUILT_IN_ROLES};
 
 /* ---- Permissions ---- */
 
 vx_err vx_permission_check_name(const char *name) {
-    size_t length = strspn(name, NAME_LETTERS ".:");
+    size_t length = strspn(name, VX_NAME_LETTERS ".:");
     if (name[length] || length == 0 || length >= VX_PERMISSION_SIZE)
         return vx_fail(VX_ERR_USAGE,
                        "a permission is 1 to %d of a-z, 0-9 and _-.: unlike \"%.80s\"",
@@ -23,11 +21,23 @@ vx_err vx_permission_check_name(const char *name) {
     return VX_OK;
 }
 
+bool vx_permission_is_reserved(const char *name) {
+    for (size_t i = 0; i < VX_COUNT(own_permissions); i++)
+        if (strcmp(own_permissions[i].name, name) == 0)
+            return true;
+    return strcmp(name, VX_ANYONE) == 0 || strcmp(name, VX_OPERATOR_ONLY) == 0;
+}
+
 const vx_permission *vx_permission_find(const vx_roles *roles, const char *name) {
-    VX_EACH (permission, &roles->permissions)
-        if (strcmp((*permission)->name, name) == 0)
+    const vx_permission *first = NULL;
+    VX_EACH (permission, &roles->permissions) {
+        if (strcmp((*permission)->name, name) != 0)
+            continue;
+        if ((*permission)->role)
             return *permission;
-    return NULL;
+        first = first ? first : *permission;
+    }
+    return first;
 }
 
 vx_err vx_permission_check_known(const vx_roles *roles, const char *name) {
@@ -83,17 +93,30 @@ static bool is_admin(const vx_roles *roles, const vx_role *role) {
     return role == roles->all.items[VX_RANK_ADMIN];
 }
 
-bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *permission) {
+/* The first role with a say on the permission: `role` or one of its bases, up to `last`. */
+static const vx_role *decider(const vx_roles *roles, const vx_role *role, const vx_role *last,
+                              const char *permission) {
     const vx_permission *known = vx_permission_find(roles, permission);
-    for (int depth = 0; role && !role->damaged && depth < VX_MAX_ROLES; depth++) {
-        const vx_ruling *ruling = ruling_on(role, permission);
-        if (ruling)
-            return ruling->granted;
-        if (is_admin(roles, role) || (known && known->role && !strcmp(known->role, role->name)))
-            return true;
+    for (int depth = 0; role && depth < VX_MAX_ROLES; depth++) {
+        if (role == last || role->damaged || ruling_on(role, permission) || is_admin(roles, role) ||
+            (known && known->role && strcmp(known->role, role->name) == 0))
+            return role;
         role = role_named(roles, role->base);
     }
-    return false;
+    return NULL;
+}
+
+bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *permission) {
+    role = decider(roles, role, NULL, permission);
+    if (!role || role->damaged)
+        return false;
+    const vx_ruling *ruling = ruling_on(role, permission);
+    return !ruling || ruling->granted;
+}
+
+bool vx_role_inherits(const vx_roles *roles, const vx_role *role, const vx_role *base,
+                      const char *permission) {
+    return decider(roles, role, base, permission) == base;
 }
 
 vx_rank vx_role_rank(const vx_roles *roles, const vx_role *role) {
@@ -106,12 +129,32 @@ vx_rank vx_role_rank(const vx_roles *roles, const vx_role *role) {
     return VX_RANK_PLAYER;
 }
 
+static bool exceeds(const vx_roles *roles, const vx_role *role, const vx_role *other,
+                    const char *permission) {
+    return vx_role_allows(roles, role, permission) && !vx_role_allows(roles, other, permission);
+}
+
+/* Rulings count too: those on the permissions of a mod that is away apply when it returns. */
+static bool exceeds_in_rulings(const vx_roles *roles, const vx_role *role, const vx_role *other,
+                               const vx_role *ruler) {
+    for (int depth = 0; ruler && depth < VX_MAX_ROLES; depth++) {
+        VX_EACH (ruling, &ruler->rulings)
+            if (exceeds(roles, role, other, ruling->permission))
+                return true;
+        ruler = role_named(roles, ruler->base);
+    }
+    return false;
+}
+
 bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *lower) {
+    if (upper == lower || is_admin(roles, upper))
+        return true;
     VX_EACH (permission, &roles->permissions)
-        if (vx_role_allows(roles, lower, (*permission)->name) &&
-            !vx_role_allows(roles, upper, (*permission)->name))
+        if (exceeds(roles, lower, upper, (*permission)->name))
             return false;
-    return vx_role_rank(roles, upper) >= vx_role_rank(roles, lower);
+    return vx_role_rank(roles, upper) >= vx_role_rank(roles, lower) &&
+           !exceeds_in_rulings(roles, lower, upper, lower) &&
+           !exceeds_in_rulings(roles, lower, upper, upper);
 }
 
 const vx_role *vx_player_role(const vx_server *server, uint32_t player_number) {
@@ -147,7 +190,7 @@ static void free_role(vx_role *role) {
 }
 
 vx_err vx_role_create(vx_server *server, const char *name, const vx_role *base) {
-    size_t length = strspn(name, NAME_LETTERS);
+    size_t length = strspn(name, VX_NAME_LETTERS);
     if (role_named(&server->roles, name))
         return vx_fail(VX_ERR_EXISTS, "the role %s exists already", name);
     if (name[length] || length == 0 || length >= VX_ROLE_NAME_SIZE)
@@ -185,12 +228,13 @@ vx_err vx_role_delete(vx_server *server, vx_role *role) {
     return VX_OK;
 }
 
-vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, bool granted) {
+vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, vx_ruling_kind kind) {
     if (is_admin(&server->roles, role))
         return vx_fail(VX_ERR_REFUSED, "admin always has every permission; base a role on it");
     vx_ruling *ruling = ruling_on(role, permission);
-    if (!ruling) {
+    if (!ruling)
         VX_TRY(vx_permission_check_known(&server->roles, permission));
+    if (!ruling && kind != VX_RULING_NONE) {
         if (role->rulings.count == VX_MAX_RULINGS)
             return vx_fail(VX_ERR_LIMIT, "a role may differ from its base in %d permissions",
                            VX_MAX_RULINGS);
@@ -198,7 +242,10 @@ vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, bo
         ruling = &role->rulings.items[role->rulings.count - 1];
         vx_text_copy(ruling->permission, sizeof ruling->permission, permission);
     }
-    ruling->granted = granted;
+    if (ruling && kind == VX_RULING_NONE)
+        vx_array_swap_remove(&role->rulings, ruling - role->rulings.items);
+    else if (ruling)
+        ruling->granted = kind == VX_RULING_GRANT;
     role->damaged = false;
     vx_role_write(vx_save_store(server->save), role);
     return VX_OK;

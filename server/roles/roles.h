@@ -15,6 +15,11 @@ enum {
 
 typedef enum vx_rank { VX_RANK_PLAYER, VX_RANK_BUILDER, VX_RANK_MODERATOR, VX_RANK_ADMIN } vx_rank;
 
+#define VX_BUILT_IN_ROLES "player", "builder", "moderator", "admin"
+#define VX_NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
+
+typedef enum vx_ruling_kind { VX_RULING_NONE, VX_RULING_GRANT, VX_RULING_REVOKE } vx_ruling_kind;
+
 typedef struct vx_ruling {
     char permission[VX_PERMISSION_SIZE];
     bool granted;
@@ -34,7 +39,7 @@ typedef struct vx_member {
 } vx_member;
 
 typedef struct vx_permission {
-    const char *name, *role, *help; /* `role` is NULL for a mod's */
+    const char *name, *role, *help; /* `role` is NULL if a mod only uses the name */
 } vx_permission;
 
 typedef struct vx_roles {
@@ -53,6 +58,9 @@ void vx_roles_free(vx_roles *roles);
 /* In any letter case. The message names the nearest. */
 vx_err vx_role_find(const vx_roles *roles, const char *name, vx_role **role);
 bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *permission);
+/* Whether a ruling of `base` on the permission would decide it for `role`. */
+bool vx_role_inherits(const vx_roles *roles, const vx_role *role, const vx_role *base,
+                      const char *permission);
 /* That of the nearest built-in role among itself and its bases. */
 vx_rank vx_role_rank(const vx_roles *roles, const vx_role *role);
 /* Whether `upper` is of no lower rank than `lower`, and allows all that it does. */
@@ -61,15 +69,17 @@ bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *
 /* A failure changes nothing. */
 vx_err vx_role_create(vx_server *server, const char *name, const vx_role *base);
 vx_err vx_role_delete(vx_server *server, vx_role *role);
-vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, bool granted);
+vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, vx_ruling_kind kind);
 vx_err vx_role_assign(vx_server *server, const vx_role *role, uint32_t player_number,
                       const char *player_name);
 
 vx_err vx_permission_check_name(const char *name);
+/* One of the server's own, or a word that stands in the place of a permission. */
+bool vx_permission_is_reserved(const char *name);
 /* The message names the nearest. */
 vx_err vx_permission_check_known(const vx_roles *roles, const char *name);
 /* `permission` is borrowed until it is withdrawn. Several mods may declare one name. */
 void vx_permission_declare(vx_roles *roles, const vx_permission *permission);
 void vx_permission_withdraw(vx_roles *roles, const vx_permission *permission);
-/* The first of that name, or NULL. */
+/* The first of that name that has a role, or else the first; or NULL. */
 const vx_permission *vx_permission_find(const vx_roles *roles, const char *name);

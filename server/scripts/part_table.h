@@ -6,6 +6,7 @@
 #define VX_SCRIPT_PART_TABLE(X) X(CONSOLE, console) \
     X(RANDOM, random) \
     X(ACTORS, actors) \
+    X(COMMANDS, commands) \
     X(STORAGE, storage) \
     X(TIMERS, timers) \
     X(PLAYERS, players) \

@@ -98,6 +98,8 @@ static const struct {
     {"`place` and `remove` together, a second", "players.edits_per_second",
      "Refused by a `verdict`"},
     {"`say`, a minute", "players.chat_per_minute", "Refused by a `chat`"},
+    {"Commands from `command` and `say`, a second", "players.commands_per_second",
+     "Up to 16 wait; more are refused"},
     {"Metres from the eye to an edited block", "players.reach", "Refused by a `verdict`"},
     {"Metres from the eye to a touched actor", "players.touch_reach", "Refused by a `verdict`"},
     {"Bytes of terrain a second", "network.terrain_bytes_per_second", "The rest waits"},

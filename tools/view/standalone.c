@@ -38,6 +38,7 @@ vx_err vx_standalone_start(vx_standalone *self, const vx_args *args, const char 
     vx_server_def def = {.config = self->setup.config,
                          .dirs = &self->setup.dirs,
                          .vfs = self->setup.vfs,
+                         .players_are_admins = true,
                          .pool = self->pool,
                          .transport = self->server_end,
                          .unix_ms = (int64_t)time(NULL) * 1000};

@@ -1,0 +1,294 @@
+/* registerCommand, registerPermission and Player.may. */
+#include <stdio.h>
+
+#include "core/text.h"
+#include "server/commands/command.h"
+#include "server/scripts/actors.h"
+#include "server/scripts/part.h"
+
+enum {
+    MAX_COMMANDS = 128, /* of one mod */
+    MAX_PERMISSIONS = 128,
+    NAME_SIZE = 33,
+    TEXT_SIZE = 201,
+    MAX_RESULT = 65536,
+};
+
+typedef struct mod_command {
+    vx_command command;
+    vx_script *script;
+    JSValue run, options;
+    char name[NAME_SIZE], permission[VX_PERMISSION_SIZE], usage[TEXT_SIZE], help[TEXT_SIZE];
+} mod_command;
+
+typedef struct mod_permission {
+    vx_permission permission;
+    char name[VX_PERMISSION_SIZE], help[TEXT_SIZE];
+} mod_permission;
+
+typedef struct registry {
+    VX_ARRAY(mod_command *) commands;
+    VX_ARRAY(mod_permission *) permissions;
+} registry;
+
+static registry *registry_of(const vx_script *script) {
+    return script->parts[VX_PART_COMMANDS];
+}
+
+/* ---- Running ---- */
+
+/* The outcome of the mod's function, which may be an exception. */
+static JSValue invoke(const mod_command *command, vx_call *call) {
+    JSContext *js = command->script->js;
+    vx_actor *actor = call->caller ? vx_actor_deref(call->caller->actor) : NULL;
+    JSValue arguments[] = {vx_js_actor(command->script, actor), JS_NewArray(js)};
+    bool ready = !JS_IsException(arguments[0]) && !JS_IsException(arguments[1]);
+    for (uint32_t i = 0; ready && vx_arg_peek(call); i++)
+        ready = vx_js_append(js, arguments[1], i, JS_NewString(js, vx_arg_word(call))) == VX_OK;
+    JSValue outcome =
+        ready ? JS_Call(js, command->run, command->options, 2, arguments) : JS_EXCEPTION;
+    JS_FreeValue(js, arguments[0]);
+    JS_FreeValue(js, arguments[1]);
+    return outcome;
+}
+
+/* Says the lines of a result. Returns an exception, or undefined. */
+static JSValue show(JSContext *js, vx_call *call, JSValueConst result) {
+    if (!JS_IsString(result))
+        return JS_UNDEFINED;
+    size_t size;
+    const char *text = JS_ToCStringLen(js, &size, result);
+    if (!text)
+        return JS_EXCEPTION;
+    for (const char *line = text; size <= MAX_RESULT && *line;) {
+        size_t length = strcspn(line, "\n");
+        vx_call_say(call, "%.*s", (int)(length - (length && line[length - 1] == '\r')), line);
+        line += length + (line[length] == '\n');
+    }
+    JS_FreeCString(js, text);
+    return size <= MAX_RESULT ? JS_UNDEFINED
+                              : JS_ThrowRangeError(js, "the result is over %d bytes", MAX_RESULT);
+}
+
+/* Whether the mod's function got through. An async one is shown if it has finished by then. */
+static bool perform(const mod_command *command, vx_call *call, bool *wants_usage) {
+    vx_script *script = command->script;
+    JSContext *js = script->js;
+    char what[NAME_SIZE + 16];
+    snprintf(what, sizeof what, "the command %s", command->name);
+    JSValue result = invoke(command, call);
+    bool succeeded = vx_script_leave(script, JS_DupValue(js, result), what);
+    if (succeeded && JS_PromiseState(js, result) == JS_PROMISE_FULFILLED) {
+        JSValue promise = result;
+        result = JS_PromiseResult(js, promise);
+        JS_FreeValue(js, promise);
+    }
+    *wants_usage = JS_IsBool(result) && !JS_ToBool(js, result);
+    succeeded = succeeded && vx_script_enter(script) &&
+                vx_script_leave(script, show(js, call, result), what);
+    JS_FreeValue(js, result);
+    return succeeded;
+}
+
+static vx_err run(vx_call *call) {
+    const mod_command *command = VX_CONTAINER_OF(call->command, mod_command, command);
+    vx_script *script = command->script;
+    /* Without its actor a player would look like the operator. */
+    if (call->caller && !vx_actor_deref(call->caller->actor))
+        return vx_fail(VX_ERR_REFUSED, "you cannot act at present");
+    if (!vx_script_enter(script))
+        return vx_fail(VX_ERR_BUSY, "the mod %s has failed or is over its time budget",
+                       script->mod);
+    bool wants_usage;
+    if (!perform(command, call, &wants_usage))
+        return call->caller ? vx_fail(VX_ERR_INVALID,
+                                      "the mod %s failed; the server's log says why", script->mod)
+                            : vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
+    if (wants_usage)
+        return vx_fail(VX_ERR_USAGE, "usage: %s%s%s", command->name, *command->usage ? " " : "",
+                       command->usage);
+    vx_bytes said = vx_writer_bytes(&call->result.text);
+    return vx_call_answer(call, json_pack("{ss%}", "text", said.size ? (const char *)said.data : "",
+                                          said.size - (said.size > 0)));
+}
+
+/* ---- Registering ---- */
+
+static vx_err read_line(vx_js_call *call, JSValueConst options, const char *key, char *text,
+                        size_t capacity) {
+    JSValueConst value;
+    VX_TRY(vx_js_option(call, options, key, &value));
+    if (vx_js_absent(value))
+        return VX_OK;
+    VX_TRY(vx_js_string(call, value, key, text, capacity));
+    if (!vx_text_is_printable(text))
+        return vx_fail(VX_ERR_INVALID, "%s must be one line without control characters", key);
+    return VX_OK;
+}
+
+static vx_err fold_permission(char *name) {
+    vx_text_fold(name);
+    return vx_permission_check_name(name);
+}
+
+static vx_err read_permission(vx_js_call *call, char name[VX_PERMISSION_SIZE]) {
+    VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the permission", name, VX_PERMISSION_SIZE));
+    return fold_permission(name);
+}
+
+static vx_err find_or_add_permission(vx_script *script, const char *name, mod_permission **found) {
+    registry *all = registry_of(script);
+    VX_EACH (each, &all->permissions)
+        if (strcmp((*each)->name, name) == 0) {
+            *found = *each;
+            return VX_OK;
+        }
+    if (all->permissions.count == MAX_PERMISSIONS)
+        return vx_fail(VX_ERR_LIMIT, "a mod may have %d permissions", MAX_PERMISSIONS);
+    mod_permission *made = *found = VX_NEW(mod_permission);
+    made->permission = (vx_permission){.name = made->name, .help = made->help};
+    vx_text_copy(made->name, sizeof made->name, name);
+    snprintf(made->help, sizeof made->help, "Added by the mod %s", script->mod);
+    vx_array_push(&all->permissions, made);
+    return VX_OK;
+}
+
+VX_JS_FUNCTION(register_permission) {
+    static const char *const roles[] = {VX_BUILT_IN_ROLES, NULL};
+    char name[VX_PERMISSION_SIZE], help[TEXT_SIZE] = "", role[VX_ROLE_NAME_SIZE] = "admin";
+    int rank;
+    VX_TRY(vx_js_loading(call));
+    VX_TRY(read_permission(call, name));
+    VX_TRY(read_line(call, vx_js_arg(call, 1), "help", help, sizeof help));
+    VX_TRY(read_line(call, vx_js_arg(call, 1), "role", role, sizeof role));
+    VX_TRY(vx_context(vx_parse_word(role, roles, &rank), "role"));
+    if (vx_permission_is_reserved(name))
+        return vx_fail(VX_ERR_EXISTS, "the permission \"%s\" is the server's own", name);
+    mod_permission *entry;
+    VX_TRY(find_or_add_permission(call->script, name, &entry));
+    if (entry->permission.role)
+        return vx_fail(VX_ERR_EXISTS, "the permission \"%s\" is registered already", name);
+    entry->permission.role = roles[rank];
+    if (*help)
+        vx_text_copy(entry->help, sizeof entry->help, help);
+    return VX_OK;
+}
+
+static vx_err read_command(vx_js_call *call, mod_command *read) {
+    JSValueConst options = read->options = vx_js_arg(call, 1);
+    VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the name", read->name, sizeof read->name));
+    vx_text_fold(read->name);
+    if (*read->name < 'a' || read->name[strspn(read->name, VX_NAME_LETTERS)])
+        return vx_fail(
+            VX_ERR_INVALID,
+            "a command's name is a letter and then a-z, 0-9, _ and -, without the slash");
+    if (vx_command_is_reserved(read->name))
+        return vx_fail(VX_ERR_EXISTS, "the command \"%s\" is the server's own", read->name);
+    VX_TRY(read_line(call, options, "usage", read->usage, sizeof read->usage));
+    VX_TRY(read_line(call, options, "help", read->help, sizeof read->help));
+    VX_TRY(read_line(call, options, "permission", read->permission, sizeof read->permission));
+    VX_TRY(fold_permission(read->permission));
+    VX_TRY(vx_js_option(call, options, "run", &read->run));
+    return vx_js_function(call, read->run, "run");
+}
+
+VX_JS_FUNCTION(register_command) {
+    registry *all = registry_of(call->script);
+    mod_command read = {.script = call->script, .permission = VX_ANYONE};
+    snprintf(read.help, sizeof read.help, "Added by the mod %s", call->script->mod);
+    VX_TRY(vx_js_loading(call));
+    VX_TRY(read_command(call, &read));
+    VX_EACH (each, &all->commands)
+        if (strcmp((*each)->name, read.name) == 0)
+            return vx_fail(VX_ERR_EXISTS, "the command \"%s\" is registered already", read.name);
+    if (all->commands.count == MAX_COMMANDS)
+        return vx_fail(VX_ERR_LIMIT, "a mod may have %d commands", MAX_COMMANDS);
+    mod_permission *implied;
+    if (!vx_permission_is_reserved(read.permission))
+        VX_TRY(find_or_add_permission(call->script, read.permission, &implied));
+    mod_command *made = VX_NEW(mod_command);
+    *made = read;
+    made->run = JS_DupValue(call->js, read.run);
+    made->options = JS_DupValue(call->js, read.options);
+    made->command = (vx_command){.run = run,
+                                 .name = made->name,
+                                 .permission = made->permission,
+                                 .usage = made->usage,
+                                 .help = made->help,
+                                 .free_form = true};
+    vx_array_push(&all->commands, made);
+    return VX_OK;
+}
+
+VX_JS_FUNCTION(may) {
+    char permission[VX_PERMISSION_SIZE];
+    vx_actor *actor;
+    VX_TRY(vx_js_running(call));
+    VX_TRY(read_permission(call, permission));
+    VX_TRY(vx_js_to_actor(call, call->self, "the player", &actor));
+    VX_EACH (client, &call->server->clients.all)
+        if (vx_actor_deref((*client)->actor) == actor)
+            return vx_js_return(
+                call, JS_NewBool(call->js, vx_player_may(call->server, *client, permission)));
+    return vx_fail(VX_ERR_NOT_FOUND, "that is not a player who is online");
+}
+
+/* ---- The part ---- */
+
+static void install(vx_script *script) {
+    static const vx_js_member members[] = {{"registerCommand", .function = register_command},
+                                           {"registerPermission", .function = register_permission}};
+    vx_js_define(script->js, script->exports, members, VX_COUNT(members));
+    vx_js_define_player(script, &(vx_js_member){"may", .function = may}, 1);
+}
+
+static vx_err check(vx_script *script, const vx_script *previous) {
+    if (!script->server)
+        return VX_OK;
+    VX_EACH (own, &registry_of(script)->commands)
+        VX_EACH (added, &script->server->added_commands) {
+            if ((*added)->run != run || strcmp((*added)->name, (*own)->name) != 0)
+                continue;
+            const vx_script *owner = (VX_CONTAINER_OF(*added, mod_command, command))->script;
+            if (owner != previous)
+                return vx_fail(VX_ERR_EXISTS, "the command \"%s\" belongs to the mod %s",
+                               (*own)->name, owner->mod);
+        }
+    return VX_OK;
+}
+
+static void start(vx_script *script, vx_script *previous) {
+    (void)previous;
+    VX_EACH (each, &registry_of(script)->commands)
+        vx_command_add(script->server, &(*each)->command);
+    VX_EACH (each, &registry_of(script)->permissions)
+        vx_permission_declare(&script->server->roles, &(*each)->permission);
+}
+
+static void stop(vx_script *script, vx_script *next) {
+    (void)next;
+    VX_EACH (each, &registry_of(script)->commands)
+        vx_command_remove(script->server, &(*each)->command);
+    VX_EACH (each, &registry_of(script)->permissions)
+        vx_permission_withdraw(&script->server->roles, &(*each)->permission);
+}
+
+static void release(vx_script *script) {
+    registry *all = registry_of(script);
+    VX_EACH (each, &all->commands) {
+        JS_FreeValue(script->js, (*each)->run);
+        JS_FreeValue(script->js, (*each)->options);
+        free(*each);
+    }
+    VX_EACH (each, &all->permissions)
+        free(*each);
+    vx_array_free(&all->commands);
+    vx_array_free(&all->permissions);
+}
+
+const vx_script_part vx_commands_part = {.state_size = sizeof(registry),
+                                         .install = install,
+                                         .check = check,
+                                         .start = start,
+                                         .stop = stop,
+                                         .release = release};

@@ -222,9 +222,9 @@ declare module "voxeld" {
 
   /** /NAME in chat, and voxelctl NAME. */
   export function registerCommand(name: string, options: CommandOptions): void;
-  /** One handler for each channel. `text` is the data, if that is UTF-8 without a NUL. */
   /** For commands and `Player.may`. `role` is the least that has it at first; the default is admin. */
   export function registerPermission(name: string, options?: { help?: string; role?: "player" | "builder" | "moderator" | "admin" }): void;
+  /** One handler for each channel. `text` is the data, if that is UTF-8 without a NUL. */
   export function onMessage(channel: string, handler: (player: Player, data: Uint8Array, text: string | undefined) => void): void;
 
   // ---- Storage ----

@@ -5,6 +5,7 @@
 #include "server/commands/command.h"
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
+#include "server/scripts/players.h"
 
 enum {
     MAX_COMMANDS = 128, /* of one mod */
@@ -222,15 +223,11 @@ VX_JS_FUNCTION(register_command) {
 
 VX_JS_FUNCTION(may) {
     char permission[VX_PERMISSION_SIZE];
-    vx_actor *actor;
-    VX_TRY(vx_js_running(call));
+    vx_connection *client;
     VX_TRY(read_permission(call, permission));
-    VX_TRY(vx_js_to_actor(call, call->self, "the player", &actor));
-    VX_EACH (client, &call->server->clients.all)
-        if (vx_actor_deref((*client)->actor) == actor)
-            return vx_js_return(
-                call, JS_NewBool(call->js, vx_player_may(call->server, *client, permission)));
-    return vx_fail(VX_ERR_NOT_FOUND, "that is not a player who is online");
+    VX_TRY(vx_js_this_player(call, &client));
+    return vx_js_return(call,
+                        JS_NewBool(call->js, vx_player_may(call->server, client, permission)));
 }
 
 /* ---- The part ---- */

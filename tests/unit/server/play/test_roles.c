@@ -83,6 +83,21 @@ TEST(roles_inherit_and_outlive_a_restart) {
     stage_close(stage);
 }
 
+TEST(a_damaged_role_allows_nothing) {
+    test_stage *stage = stage_open(NULL);
+    vx_writer key = {0};
+    vx_write_u8(&key, 'r');
+    vx_write_string(&key, "builder");
+    vx_store_put(vx_save_store(stage->server->save), VX_TABLE_ROLES, vx_writer_bytes(&key),
+                 (vx_bytes){(const uint8_t *)"\x7f", 1});
+    vx_writer_free(&key);
+    stage_restart(stage);
+    stage_expect_log(stage, "the role builder");
+    OPERATOR("role list", "", "builder: none\nmoderator: watch, game\nadmin: inspect, edit");
+    OPERATOR("role reset builder edit", "", "builder: inspect, edit, levels\n");
+    stage_close(stage);
+}
+
 TEST(mistakes_are_named) {
     test_stage *stage = stage_open(NULL);
     OPERATOR("role assign nobody admin", "not_found", "no player called nobody has ever joined");
@@ -178,6 +193,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_is_refused_without_its_permission),
         cmocka_unit_test(roles_inherit_and_outlive_a_restart),
+        cmocka_unit_test(a_damaged_role_allows_nothing),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(nobody_hands_out_more_than_they_have),
         cmocka_unit_test(a_slash_in_chat_is_a_private_command),

@@ -12,6 +12,7 @@ static void take_input(void *host) {
     vx_clients_step(server);
     vx_player_commands_step(server);
     vx_fills_step(server);
+    vx_editor_step(server);
     vx_spawning_step(server);
 }
 

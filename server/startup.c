@@ -135,6 +135,7 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
     VX_EACH (client, &server->clients.all)
         vx_command_queue_clear(&(*client)->commands);
     vx_fills_free(server);
+    vx_editor_free(&server->editor);
     vx_keeper_destroy(server->keeper);
     vx_engine_destroy(server->engine);
     vx_clients_free(&server->clients);

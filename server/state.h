@@ -6,6 +6,7 @@
 #include "server/clients/client.h"
 #include "server/clients/rewind.h"
 #include "server/content/catalogue.h"
+#include "server/editor/editor.h"
 #include "server/editor/fill.h"
 #include "server/mods.h"
 #include "server/replication/replication.h"
@@ -42,6 +43,7 @@ struct vx_server {
     vx_mod_data mod_data;
     vx_saving saving;
     vx_fills fills;
+    vx_editor editor;
 
     vx_keypair keys;
     vx_clients clients;

@@ -89,7 +89,8 @@ typedef struct vx_connection {
     vx_hud hud;
     vx_allowance custom_rate;
     vx_physique sent_physique; /* the body's own, without the gait */
-    uint32_t sent_revision;    /* of the player's own properties */
+    bool sent_flying;
+    uint32_t sent_revision; /* of the player's own properties */
 } vx_connection;
 
 /* What a player had spent when they left, so that coming back does not refill it. */

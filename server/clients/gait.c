@@ -8,6 +8,8 @@ enum {
 };
 
 static void send(vx_connection *client, uint64_t after_step, vx_physique physique) {
+    if (client->inputs.flying) /* which overrides the gait */
+        physique = vx_physique_flying(&physique);
     vx_write_physique(vx_connection_outbox(client),
                       &(vx_physique_packet){after_step, physique.width, physique.height,
                                             physique.walk_speed, physique.jump_speed,
@@ -33,8 +35,10 @@ static bool same_physique(const vx_physique *a, const vx_physique *b) {
 void vx_gait_send(vx_connection *client, const vx_physique *body) {
     vx_inputs *inputs = &client->inputs;
     /* This packet cancels the plans sent before, so they follow it again. */
-    bool anew = !same_physique(body, &client->sent_physique);
+    bool anew =
+        !same_physique(body, &client->sent_physique) || inputs->flying != client->sent_flying;
     client->sent_physique = *body;
+    client->sent_flying = inputs->flying;
     if (anew)
         send(client, inputs->step, vx_gait_apply(inputs->gait, *body));
     for (unsigned i = 0; i < inputs->plan_count; i++) {

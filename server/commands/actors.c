@@ -3,7 +3,7 @@
 
 #include "core/text.h"
 #include "server/clients/players.h"
-#include "server/commands/command.h"
+#include "server/commands/editing.h"
 #include "world/components/body.h"
 #include "world/level/describe.h"
 #include "world/level/prototype.h"
@@ -36,6 +36,15 @@ static vx_err answer_changed(vx_call *call, vx_actor *actor, json_t *json) {
         vx_player_save(call->server, player);
     json_object_set_new(json, "id", json_integer((json_int_t)actor->id));
     return vx_call_answer_when_durable(call, json);
+}
+
+/* Keeps a change for undoing if `err` says that it was made. Returns `err`. */
+static vx_err note_if_made(vx_call *call, vx_actor_change change, vx_err err) {
+    if (err)
+        vx_writer_free(&change.other);
+    else
+        vx_call_note_actor(call, change);
+    return err;
 }
 
 /* Holds a cube of chunks, and tells whether all of it is there. */
@@ -135,6 +144,8 @@ static vx_err spawn(vx_call *call, vx_prototypes *own) {
         def.look = vx_v3(1, 0, 0); /* along the ground */
     vx_actor_ref made;
     VX_TRY(vx_level_spawn(level, type->id.text, &def, &made));
+    vx_call_note_spawn(call, made.id);
+    vx_call_desk(call)->picked = made.id;
     vx_call_say(call, "%" PRIu64, made.id);
     return vx_call_answer_when_durable(call, json_pack("{sI ss so}", "id", (json_int_t)made.id,
                                                        "class", type->id.text, "position",
@@ -165,23 +176,45 @@ vx_err vx_command_destroy(vx_call *call) {
         return vx_fail(VX_ERR_REFUSED, "%s is a player, whose actor stays until they leave",
                        actor->name);
     vx_actor_id id = actor->id;
-    vx_level_destroy_actor(vx_server_level(call->server), actor);
+    vx_level *level = vx_server_level(call->server);
+    vx_call_note_actor(call, vx_actor_change_begin(level, actor, VX_ASPECT_EXISTENCE, NULL, NULL));
+    vx_level_destroy_actor(level, actor);
     return answer_destroyed(call, id);
 }
 
-vx_err vx_command_teleport(vx_call *call) {
+static vx_err put_at(vx_call *call, vx_actor *actor, vx_pos to) {
     vx_level *level = vx_server_level(call->server);
-    vx_actor *actor;
-    vx_pos to = {0};
     vx_motion motion;
-    VX_TRY(take_actor(call, &actor));
-    VX_TRY(vx_arg_pos(call, &to));
     VX_TRY(find_room(call, vx_body_of(level, actor), to, &motion));
+    if (!actor->possessed) /* where a player stands is no part of the level */
+        vx_call_note_actor(call, vx_actor_change_begin(level, actor, VX_ASPECT_PLACE, NULL, NULL));
     vx_level_warp(level, actor, &motion);
     vx_call_say(call, "moved %" PRIu64 " to %.2f %.2f %.2f", actor->id,
                 vx_pos_metres(motion.position, 0), vx_pos_metres(motion.position, 1),
                 vx_pos_metres(motion.position, 2));
     return answer_changed(call, actor, json_pack("{so}", "position", vx_pos_json(motion.position)));
+}
+
+vx_err vx_command_teleport(vx_call *call) {
+    vx_actor *actor;
+    vx_pos to = {0};
+    VX_TRY(take_actor(call, &actor));
+    VX_TRY(vx_arg_pos(call, &to));
+    return put_at(call, actor, to);
+}
+
+vx_err vx_command_move(vx_call *call) {
+    vx_actor *actor;
+    double metres[3] = {0};
+    VX_TRY(take_actor(call, &actor));
+    for (int axis = 0; axis < 3; axis++) {
+        VX_TRY(vx_arg_float(call, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &metres[axis]));
+        metres[axis] += vx_pos_metres(actor->motion.position, axis);
+    }
+    vx_pos to;
+    if (!vx_pos_of_metres(metres, &to))
+        return vx_fail(VX_ERR_USAGE, "that would be outside the world");
+    return put_at(call, actor, to);
 }
 
 vx_err vx_command_set(vx_call *call) {
@@ -197,7 +230,10 @@ vx_err vx_command_set(vx_call *call) {
     vx_value value;
     const char *text = vx_arg_word(call);
     VX_TRY(vx_context(vx_property_parse(property, text, &value), "%s", property->name));
-    VX_TRY(vx_component_set(level, actor, type->kind, property, &value));
+    vx_actor_change change =
+        vx_actor_change_begin(level, actor, VX_ASPECT_PROPERTY, type, property);
+    VX_TRY(
+        note_if_made(call, change, vx_component_set(level, actor, type->kind, property, &value)));
     vx_call_say(call, "set %s.%s of %" PRIu64 " to %s", type->id.text, property->name, actor->id,
                 text);
     return answer_changed(call, actor,
@@ -224,10 +260,11 @@ vx_err vx_command_attach(vx_call *call) {
     vx_prototypes own = {0};
     const void *data = vx_prototypes_open(&own, level->factory, actor->type, type->kind);
     vx_err err = read_assignments(call, actor->type, type, &own);
+    vx_actor_change change = vx_actor_change_begin(level, actor, VX_ASPECT_COMPONENT, type, NULL);
     if (!err)
         err = vx_component_attach(level, actor, type->kind, data);
     vx_prototypes_free(&own);
-    return err ? err : answer_component(call, ref, type, "attached");
+    return note_if_made(call, change, err) ? err : answer_component(call, ref, type, "attached");
 }
 
 /* A component that the actor has and can do without. */
@@ -251,7 +288,10 @@ vx_err vx_command_detach(vx_call *call) {
     vx_actor_ref ref;
     const vx_component_type *type;
     VX_TRY(take_component(call, &ref, &type));
-    vx_component_detach(vx_server_level(call->server), ref.actor, type->kind);
+    vx_level *level = vx_server_level(call->server);
+    vx_call_note_actor(call,
+                       vx_actor_change_begin(level, ref.actor, VX_ASPECT_COMPONENT, type, NULL));
+    vx_component_detach(level, ref.actor, type->kind);
     return answer_component(call, ref, type, "detached");
 }
 
@@ -259,7 +299,10 @@ static vx_err switch_component(vx_call *call, bool enabled) {
     vx_actor_ref ref;
     const vx_component_type *type;
     VX_TRY(take_component(call, &ref, &type));
-    vx_component_enable(vx_server_level(call->server), ref.actor, type->kind, enabled);
+    vx_level *level = vx_server_level(call->server);
+    vx_call_note_actor(call,
+                       vx_actor_change_begin(level, ref.actor, VX_ASPECT_ENABLED, type, NULL));
+    vx_component_enable(level, ref.actor, type->kind, enabled);
     return answer_component(call, ref, type, enabled ? "enabled" : "disabled");
 }
 

@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "core/text.h"
-#include "server/commands/command.h"
+#include "server/commands/editing.h"
 
 const char *vx_arg_peek(const vx_call *call) {
     return call->words[VX_MIN(call->next_word, call->word_count)];
@@ -12,12 +12,17 @@ const char *vx_arg_word(vx_call *call) {
     return call->next_word < call->word_count ? call->words[call->next_word++] : NULL;
 }
 
+size_t vx_args_left(const vx_call *call) {
+    return call->word_count - call->next_word;
+}
+
 /* Lays a failure at the door of the argument taken last. */
 static vx_err blame(const vx_call *call, vx_err err) {
     if (!err)
         return VX_OK;
     char name[VX_ARGUMENT_NAME_SIZE];
-    vx_command_argument_name(call->command, call->next_word - 1 - call->first_argument, name);
+    const size_t index = call->next_word - 1 - call->first_argument + call->arguments_left_out;
+    vx_command_argument_name(call->command, index, name);
     return vx_context(VX_ERR_USAGE, "%s", name);
 }
 
@@ -95,6 +100,12 @@ vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
         return VX_OK;
     int64_t id = 0;
     bool is_id = vx_parse_int(word, 1, INT64_MAX, &id) == VX_OK;
+    if (strcmp(word, "@") == 0) {
+        id = (int64_t)vx_call_desk(call)->picked;
+        is_id = true;
+        if (!id)
+            return vx_fail(VX_ERR_NOT_FOUND, "@ is the picked actor, and none is picked");
+    }
     *actor = is_id ? vx_level_find(vx_server_level(call->server), (vx_actor_id)id) : NULL;
     if (!*actor)
         *actor = player_named(call->server, word);

@@ -5,7 +5,7 @@
 
 #include "core/random.h"
 #include "server/clients/edits.h"
-#include "server/commands/command.h"
+#include "server/commands/editing.h"
 
 enum {
     MAX_HASHED_CHUNKS = 1 << 18,
@@ -33,11 +33,13 @@ vx_err vx_command_getblock(vx_call *call) {
 
 vx_err vx_command_setblock(vx_call *call) {
     vx_ivec3 at;
-    vx_block block;
+    vx_block block, before;
     VX_TRY(vx_arg_block_pos(call, &at));
     VX_TRY(vx_arg_block(call, &block));
-    VX_TRY(vx_call_need_chunk(call, vx_chunk_of_block(at)));
+    VX_TRY(vx_call_read_block(call, at, &before));
     VX_TRY(vx_edit_block(call->server, at, block, vx_call_author(call)));
+    if (block != before)
+        vx_call_note_block(call, &(vx_block_change){.at = at, .before = before, .after = block});
     vx_call_say(call, "set %d %d %d to %s", at.x, at.y, at.z, id_of(call, block));
     return vx_call_answer_when_durable(call, block_json(call, at, block));
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "server/commands/editing.h"
 #include "server/commands/job.h"
 
 enum {
@@ -49,6 +50,7 @@ void vx_call_attach_file(vx_call *call, int descriptor) {
 void vx_call_destroy(vx_call *call) {
     if (!call)
         return;
+    vx_call_end_editing(call);
     vx_job_abandon(call->job, call->server->def.pool);
     if (call->file >= 0)
         close(call->file);
@@ -107,6 +109,8 @@ bool vx_call_advance(vx_call *call) {
         return true;
     call->waiting = false;
     vx_err err = call->stage == VX_CALL_RUNNING ? run(call) : await_disk(call);
+    if (!call->waiting)
+        vx_call_end_editing(call);
     if (err && !call->waiting) {
         if (call->command)
             vx_error_prefix("%s", call->command->name);

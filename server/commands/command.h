@@ -30,6 +30,7 @@ struct vx_call {
     vx_pos origin; /* where the caller stood at first, which ~ stands for */
     char **words;
     size_t word_count, first_argument, next_word;
+    size_t arguments_left_out; /* optional ones before the next, so that errors name it rightly */
     enum { VX_CALL_RUNNING, VX_CALL_SAVING, VX_CALL_FINISHED } stage;
     bool waiting, wants_durable;
     unsigned steps_waited;
@@ -38,6 +39,7 @@ struct vx_call {
     void *memory;
     int file; /* the caller's, or -1 */
     struct vx_job *job;
+    struct vx_editing *editing;
 };
 
 /* Whom the call's edits are journalled under. */
@@ -55,14 +57,15 @@ vx_err vx_call_check_permission(const vx_call *call, const char *permission);
 const char *vx_arg_word(vx_call *call);
 /* The same, but it stays the next. */
 const char *vx_arg_peek(const vx_call *call);
+size_t vx_args_left(const vx_call *call);
 vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value);
 /* Three whole numbers inside the world. Here and below, a player may write ~ or ~OFFSET. */
 vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at);
 vx_err vx_arg_float(vx_call *call, double min, double max, double *value);
 /* Three numbers of metres inside the world. */
 vx_err vx_arg_pos(vx_call *call, vx_pos *position);
-/* An id or a player's name. It waits for an actor that is not loaded. The pointer is good until the
- * function returns. */
+/* An id, a player's name, or @ for the one that the caller has picked. It waits for an actor that
+ * is not loaded. The pointer is good until the function returns. */
 vx_err vx_arg_actor(vx_call *call, vx_actor **actor);
 /* Two opposite corners, in any order; both belong to the box. */
 vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "server/editor/level_folder.h"
 
 enum { JOB_PRIORITY = 4 };
 
@@ -38,6 +39,7 @@ static void release(vx_task *task) {
     if (job->file.descriptor >= 0)
         close(job->file.descriptor);
     free(job->file.name);
+    free(job->file.path);
     free(job->memory);
     free(job);
 }
@@ -60,10 +62,15 @@ vx_err vx_arg_file(vx_call *call) {
     vx_job *job = call->job;
     if (job->file.name)
         return VX_OK;
+    if (call->caller) {
+        VX_TRY(vx_level_folder_path(call->server->def.dirs->user, name, &job->file.path));
+        job->file.name = vx_copy_string(strrchr(job->file.path, '/') + 1);
+        return VX_OK;
+    }
     struct stat info;
     if (call->file < 0 || fstat(call->file, &info) != 0 || !S_ISREG(info.st_mode))
         return vx_fail(VX_ERR_USAGE, "no open regular file came with the request; use voxelctl");
-    job->file = (vx_job_file){call->file, vx_copy_string(name)};
+    job->file = (vx_job_file){.descriptor = call->file, .name = vx_copy_string(name)};
     call->file = -1;
     return VX_OK;
 }

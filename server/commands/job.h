@@ -5,10 +5,12 @@
 
 typedef struct vx_job vx_job;
 
-/* The caller's open file: always a regular one, so it never blocks for good. */
+/* The operator's open file: always a regular one, so it never blocks for good. A player has none,
+ * and names one in the levels folder. */
 typedef struct vx_job_file {
     int descriptor;
     char *name; /* as the caller typed it; only for messages */
+    char *path; /* a player's; otherwise NULL */
 } vx_job_file;
 
 /* Like vx_call_memory(), but it lasts until both the call and its work have ended. Then `clean_up`

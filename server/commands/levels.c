@@ -1,6 +1,10 @@
 /* Commands that save and load level files. */
+#include <strings.h>
+
 #include "core/file.h"
+#include "server/commands/editing.h"
 #include "server/commands/job.h"
+#include "server/editor/level_folder.h"
 #include "server/editor/placement.h"
 #include "world/level/keeper.h"
 #include "world/level/level_file.h"
@@ -27,6 +31,7 @@ static vx_err await_held_chunks(vx_call *call) {
 
 typedef struct saving {
     bool holding, captured;
+    vx_level_box box;
     size_t dormant;
     vx_level_capture capture;
 } saving;
@@ -39,7 +44,8 @@ static vx_err write_level(void *memory, const vx_job_file *file) {
     vx_writer text = {0};
     vx_err err = vx_level_capture_format(&((const saving *)memory)->capture, &text);
     if (!err)
-        err = vx_file_write_open(file->descriptor, file->name, vx_writer_bytes(&text));
+        err = file->path ? vx_level_folder_write(file->path, vx_writer_bytes(&text))
+                         : vx_file_write_open(file->descriptor, file->name, vx_writer_bytes(&text));
     vx_writer_free(&text);
     return err;
 }
@@ -48,10 +54,11 @@ static vx_err read_optional_box(vx_call *call, vx_level_box *box) {
     size_t left = call->word_count - call->next_word;
     if (left == 0)
         return VX_OK;
-    if (left != 6)
-        return vx_fail(VX_ERR_USAGE, "a box takes six numbers: X1 Y1 Z1 X2 Y2 Z2");
+    if (left != 6 && (left != 1 || strcasecmp(vx_arg_peek(call), "selection") != 0))
+        return vx_fail(VX_ERR_USAGE,
+                       "a box takes six numbers: X1 Y1 Z1 X2 Y2 Z2, or the word \"selection\"");
     vx_ivec3 high;
-    VX_TRY(vx_arg_box(call, &box->low, &high));
+    VX_TRY(vx_arg_box_or_selection(call, &box->low, &high));
     box->size = vx_i3_add(vx_i3_sub(high, box->low), vx_i3(1, 1, 1));
     return vx_level_box_check(*box);
 }
@@ -84,9 +91,11 @@ static size_t count_left_out(const vx_server *server, vx_level_box box) {
 
 vx_err vx_command_level_save(vx_call *call) {
     saving *job = vx_call_job_memory(call, sizeof *job, clean_up_saving);
-    vx_level_box box = {0};
-    VX_TRY(vx_arg_file(call));
-    VX_TRY(read_optional_box(call, &box));
+    if (!job->holding) {
+        VX_TRY(vx_arg_file(call));
+        VX_TRY(read_optional_box(call, &job->box));
+    }
+    const vx_level_box box = job->box;
     if (!job->holding) {
         job->holding = true;
         hold_box(call, box);
@@ -121,7 +130,8 @@ static void clean_up_loading(void *memory) {
 static vx_err read_level(void *memory, const vx_job_file *file) {
     loading *job = memory;
     vx_file text;
-    VX_TRY(vx_file_read_open(file->descriptor, file->name, VX_JSON_MAX_SIZE, &text));
+    VX_TRY(file->path ? vx_level_folder_read(file->path, VX_JSON_MAX_SIZE, &text)
+                      : vx_file_read_open(file->descriptor, file->name, VX_JSON_MAX_SIZE, &text));
     vx_err err = vx_level_plan_parse(file->name, vx_file_bytes(&text),
                                      job->moved ? &job->origin : NULL, &job->placement.plan);
     vx_file_free(&text);
@@ -131,11 +141,27 @@ static vx_err read_level(void *memory, const vx_job_file *file) {
 static vx_err answer_loaded(vx_call *call, const vx_placement *placement) {
     size_t actors = placement->plan.actors.count, blocks = placement->blocks_placed;
     json_t *ids = json_array();
-    for (size_t i = 0; i < actors; i++)
+    for (size_t i = 0; i < actors; i++) {
         json_array_append_new(ids, json_integer((json_int_t)(placement->first_actor + i)));
+        vx_call_note_spawn(call, placement->first_actor + i);
+    }
     vx_call_say(call, "loaded %zu actors and %zu blocks", actors, blocks);
     return vx_call_answer_when_durable(call, json_pack("{sI sI so}", "actors", (json_int_t)actors,
                                                        "blocks", (json_int_t)blocks, "ids", ids));
+}
+
+static void note_block(void *call, const vx_block_change *change) {
+    vx_call_note_block(call, change);
+}
+
+static vx_err place_some(vx_call *call, vx_placement *placement) {
+    placement->author = vx_call_author(call);
+    placement->user = call;
+    placement->changed = note_block;
+    vx_err err = vx_placement_step(call->server, placement);
+    if (err && !placement->replaced.count)
+        vx_call_forget_changes(call);
+    return err;
 }
 
 vx_err vx_command_level_load(vx_call *call) {
@@ -155,7 +181,7 @@ vx_err vx_command_level_load(vx_call *call) {
         job->holding = true;
         hold_box(call, placement->plan.box);
     }
-    VX_TRY(vx_placement_step(call->server, placement));
+    VX_TRY(place_some(call, placement));
     if (!placement->waiting_for)
         return answer_loaded(call, placement);
     if (placement->blocks_placed)
@@ -163,4 +189,36 @@ vx_err vx_command_level_load(vx_call *call) {
     else
         vx_call_progress(call, placement->chunks_loaded, call->held.count);
     return vx_call_wait(call, placement->waiting_for);
+}
+
+typedef struct listing {
+    char *user_dir;
+    vx_level_names names;
+} listing;
+
+static void clean_up_listing(void *memory) {
+    listing *job = memory;
+    free(job->user_dir);
+    vx_array_free(&job->names);
+}
+
+static vx_err list_levels(void *memory, const vx_job_file *file) {
+    (void)file;
+    listing *job = memory;
+    return vx_level_folder_list(job->user_dir, &job->names);
+}
+
+vx_err vx_command_level_list(vx_call *call) {
+    listing *job = vx_call_job_memory(call, sizeof *job, clean_up_listing);
+    if (!job->user_dir)
+        job->user_dir = vx_copy_string(call->server->def.dirs->user);
+    VX_TRY(vx_call_offload(call, list_levels));
+    json_t *list = json_array();
+    VX_EACH (name, &job->names) {
+        vx_call_say(call, "%s", name->text);
+        json_array_append_new(list, json_pack("{ss}", "name", name->text));
+    }
+    if (!job->names.count)
+        vx_call_say(call, "the levels folder has none");
+    return vx_call_answer(call, list);
 }

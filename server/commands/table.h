@@ -58,6 +58,32 @@
       "", "As `attach`") \
     X(teleport, "teleport", "edit", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground", \
       "It arrives at rest, once the chunks around have loaded.", "`id`, `position`") \
+    X(move, "move", "edit", "ACTOR DX DY DZ", "Move an actor by so many metres", \
+      "Otherwise it is like `teleport`.", "As `teleport`") \
+    X(editor, "editor", "edit", "", "Show your selection, clipboard, picked actor and history", \
+      "See [editor.md](editor.md).", "`selection`, `clipboard`, `picked`, `flying`, `undo`, `redo`") \
+    X(select, "select", "edit", "X1 Y1 Z1 X2 Y2 Z2", "Select a box of blocks", \
+      "Both corners are included.", "`low`, `high`, `size`") \
+    X(deselect, "deselect", "edit", "", "Drop the selection and the picked actor", \
+      "", "An empty object") \
+    X(fill, "fill", "edit", "[X1 Y1 Z1 X2 Y2 Z2] ID [ORIENTATION]", "Fill a box, or the selection, with one block", \
+      "It is spread over steps, and returns when it is durable.", "`changed`") \
+    X(replace, "replace", "edit", "[X1 Y1 Z1 X2 Y2 Z2] OLD ID [ORIENTATION]", "Like fill, but only where the block OLD is", \
+      "", "`changed`") \
+    X(copy, "copy", "edit", "[X1 Y1 Z1 X2 Y2 Z2]", "Copy the blocks of a box, or of the selection", \
+      "", "`size`") \
+    X(paste, "paste", "edit", "X Y Z [TURNS] [AXIS]", "Put the copied blocks down, lowest corner first", \
+      "`TURNS` is 0 to 3 quarter turns about `AXIS`, which is `x`, `y` (the default) or `z`.", "`changed`") \
+    X(undo, "undo", "edit", "", "Take back your last edit", \
+      "See [editor.md](editor.md#undo).", "`command`, `blocks`, `actors`, `skipped`") \
+    X(redo, "redo", "edit", "", "Make an undone edit again", \
+      "", "As `undo`") \
+    X(pick, "pick", "edit", "ACTOR", "Let @ stand for an actor", \
+      "`spawn` picks what it makes.", "`id`, `class`, `position`") \
+    X(pick_near, "pick near", "edit", "X Y Z [RADIUS]", "Pick the actor nearest to a point", \
+      "It looks 4 m around, or up to 16, and passes over players.", "As `pick`") \
+    X(fly, "fly", "edit", "[STATE] [PLAYER]", "Start or stop flying, also while the game is paused", \
+      "`STATE` is `on` or `off`; without it flying is toggled. The operator names the player.", "`name`, `flying`") \
     X(game_start, "game start", "game", "", "Begin play", \
       "The daemon always starts playing.", "`game`") \
     X(game_stop, "game stop", "game", "", "End play; editing and saving go on", \
@@ -79,7 +105,9 @@
       "Its other actors end. It lasts until the class is added or the server restarts. See [storage.md](storage.md#actors).", \
       "`class`") \
     X(level_save, "level save", "levels", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file", \
-      "See [levels.md](levels.md).", "`actors`, `blocks`, `dormant`") \
+      "The word `selection` stands for that box. See [levels.md](levels.md).", "`actors`, `blocks`, `dormant`") \
+    X(level_list, "level list", "levels", "", "List the files that players can load", \
+      "See [editor.md](editor.md#levels).", "A list of `name`") \
     X(level_load, "level load", "levels", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
       "", "`actors`, `blocks`, `ids`") \
     X(animation, "animation", "inspect", "ACTOR", "Show an actor's animation state, parameters and triggers", \

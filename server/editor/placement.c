@@ -55,9 +55,10 @@ static vx_err place_some_blocks(vx_server *server, vx_placement *job) {
         effort++;
         if (before == after)
             continue;
-        VX_TRY(
-            vx_context(vx_edit_block(server, at, after, VX_AUTHOR_SERVER), "%s", plan->root->file));
+        VX_TRY(vx_context(vx_edit_block(server, at, after, job->author), "%s", plan->root->file));
         vx_array_push(&job->replaced, (vx_replaced_block){(uint32_t)job->blocks_placed, before});
+        if (job->changed)
+            job->changed(job->user, &(vx_block_change){at, before, after, job->author});
         effort += effort_of_change(server->types, before, after);
     }
     return VX_OK;
@@ -73,7 +74,7 @@ static vx_err undo(vx_server *server, vx_placement *job) {
         vx_block now;
         VX_ASSERT(vx_world_block(world, at, &now));
         if (now == plan->palette.items[plan->cells[last.number]])
-            VX_TRY(vx_world_set_block(world, at, last.before, VX_AUTHOR_SERVER));
+            VX_TRY(vx_world_set_block(world, at, last.before, job->author));
         effort += effort_of_change(world->types, now, last.before);
     }
     if (job->replaced.count)

@@ -14,6 +14,10 @@ typedef struct vx_replaced_block {
 /* All zeroes, and then vx_level_plan_parse() into `plan`. */
 typedef struct vx_placement {
     vx_level_plan plan;
+    uint32_t author;
+    void *user;
+    void (*changed)(void *user, const vx_block_change *change); /* optional; not for putting back */
+
     const char *waiting_for; /* after a step: NULL once it has ended */
     size_t chunks_loaded, blocks_placed;
     vx_actor_id first_actor; /* the rest count up from it */

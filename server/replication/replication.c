@@ -49,8 +49,8 @@ void vx_replication_follow_players(vx_server *server) {
 static void send_self(const vx_server *server, vx_connection *client, const vx_actor *actor,
                       const vx_body *body) {
     const vx_motion *motion = &actor->motion;
-    bool held =
-        !body || body->waiting || client->inputs.held || server->engine->state != VX_GAME_PLAYING;
+    bool frozen = server->engine->state != VX_GAME_PLAYING && !client->inputs.flying;
+    bool held = !body || body->waiting || client->inputs.held || frozen;
     vx_self_packet self = {
         .step = client->inputs.step,
         .lead = client->input_lead,

@@ -165,6 +165,7 @@ typedef struct vx_client_player {
     int32_t up[3];
     bool grounded;
     float reach;
+    bool flying;         /* the field does not pull it, and it moves in all directions */
     float first_look[3]; /* where the player looked on joining; it does not follow the controls */
 } vx_client_player;
 

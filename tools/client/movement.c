@@ -186,7 +186,8 @@ bool vx_client_get_player(const vx_client *client, vx_client_player *player) {
                                  .step = prediction->step,
                                  .confirmed_step = prediction->confirmed_step,
                                  .grounded = motion->grounded,
-                                 .reach = client->reach};
+                                 .reach = client->reach,
+                                 .flying = prediction->physique.floats};
     vx_pos eye = vx_motion_eye(&prediction->physique, motion);
     vx_vec3 field;
     if (!vx_field_at(client->world, vx_motion_centre(&prediction->physique, motion), &field))

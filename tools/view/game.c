@@ -24,6 +24,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     vx_game *game = user;
     vx_scene_on_event(game->scene, event);
     vx_audio_event(game->audio, event);
+    if (event->kind == VX_EVENT_COMMAND)
+        vx_edit_mode_hear(game, event);
     if (event->kind == VX_EVENT_CHAT)
         vx_chat_log_add(&game->chat, event->name, event->text, game->now_ms);
     else if ((event->kind == VX_EVENT_JOINED || event->kind == VX_EVENT_REFUSED) && *event->text)
@@ -185,6 +187,7 @@ vx_err vx_game_update(vx_game *game) {
         return vx_fail(VX_ERR_REFUSED, "%s", vx_client_close_reason(game->client));
     follow_player(game, (float)(game->now_ms - before_ms) / 1000);
     vx_scene_update(game->scene, game->now_ms);
+    vx_edit_mode_update(game);
     if (!game->loaded_ms)
         VX_TRY(watch_loading(game));
     if (game->loaded_ms)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "view/audio/audio.h"
+#include "view/edit_mode.h"
 #include "view/hand.h"
 #include "view/hud/chat.h"
 #include "view/options.h"
@@ -19,6 +20,7 @@ typedef struct vx_game {
 
     vx_head head;
     vx_hand hand;
+    vx_edit_mode edit;
     vx_chat_log chat;
     float health, max_health;
     bool show_hud, show_overlay;

@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+#define BODILESS_SIZE 0.5f /* m */
+
 enum { TURNS = 4 };
 
 void vx_hand_free(vx_hand *hand) {
@@ -18,11 +20,21 @@ static void list_choices(vx_hand *hand, const vx_block_types *types) {
         hand->chosen = 0;
 }
 
+vx_vec3 vx_hand_actor_size(const vx_client_actor *actor) {
+    vx_vec3 size;
+    for (int axis = 0; axis < 3; axis++)
+        size.v[axis] = actor->width <= 0 ? BODILESS_SIZE
+                       : actor->up[axis] ? actor->height
+                                         : actor->width;
+    return size;
+}
+
 /* Metres along the ray to the actor's box, or FLT_MAX. */
 static float distance_to(const vx_client_actor *actor, vx_pos eye, vx_vec3 forward) {
     float enter = 0, leave = FLT_MAX;
+    const vx_vec3 size = vx_hand_actor_size(actor);
     for (int axis = 0; axis < 3; axis++) {
-        float half = (actor->up[axis] ? actor->height : actor->width) / 2;
+        float half = size.v[axis] / 2;
         float centre =
             (float)(actor->feet[axis] - vx_pos_metres(eye, axis)) + half * (float)actor->up[axis];
         float speed = fabsf(forward.v[axis]) > 1e-9f ? forward.v[axis] : 1e-9f;
@@ -42,13 +54,16 @@ void vx_hand_update(vx_hand *hand, const vx_client *client, const vx_head *head)
     if (!head->placed || !vx_client_get_player(client, &player))
         return;
     vx_vec3 forward = vx_head_forward(head);
+    const bool editing = hand->reach > 0;
+    if (editing)
+        player.reach = hand->reach;
     hand->on_block = vx_world_ray(world, head->eye, vx_v3_scale(forward, player.reach),
                                   VX_BLOCK_SOLID | VX_BLOCK_REMOVABLE, &hand->hit) == VX_RAY_HIT;
     float nearest = hand->on_block ? hand->hit.distance : player.reach;
     vx_client_actor actor;
     for (size_t cursor = 0; vx_client_next_actor(client, &cursor, &actor);) {
         float distance = distance_to(&actor, head->eye, forward);
-        if (distance > 0 && distance < nearest) {
+        if (distance > 0 && distance < nearest && (editing || actor.width > 0)) {
             nearest = distance;
             hand->actor = actor.id;
             hand->on_block = false;
@@ -102,6 +117,11 @@ unsigned vx_orientation_facing(vx_vec3 top, vx_vec3 away) {
     return best;
 }
 
+unsigned vx_hand_orientation(const vx_hand *hand, vx_vec3 top, vx_vec3 away) {
+    unsigned natural = vx_orientation_facing(top, away);
+    return natural / TURNS * TURNS + (natural + hand->turns) % TURNS;
+}
+
 vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head) {
     if (hand->actor)
         return (vx_err)vx_client_use(client, hand->actor, NULL);
@@ -112,9 +132,8 @@ vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head
     if (!(vx_block_flags(types, hand->hit.block) & VX_BLOCK_REPLACEABLE))
         at = vx_i3_add(at, normal);
     bool on_ceiling = vx_v3_dot(vx_i3_to_v3(normal), head->up) < -0.7f;
-    unsigned natural =
-        vx_orientation_facing(vx_v3_scale(head->up, on_ceiling ? -1 : 1), head->heading);
-    unsigned orientation = natural / TURNS * TURNS + (natural + hand->turns) % TURNS;
+    unsigned orientation =
+        vx_hand_orientation(hand, vx_v3_scale(head->up, on_ceiling ? -1 : 1), head->heading);
     const vx_block_type *type = vx_block_type_of(types, hand->choices.items[hand->chosen]);
     return (vx_err)vx_client_place(client, at.v, type->id.text, orientation, NULL);
 }

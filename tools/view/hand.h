@@ -11,6 +11,7 @@ typedef struct vx_hand {
     uint32_t revision;          /* of the types that they were taken from */
     size_t chosen;
     unsigned turns; /* quarter turns beyond the natural orientation */
+    float reach;    /* m, in the edit mode; otherwise 0, and the player's own counts */
 
     /* The nearest thing in reach under the crosshair: at most one of these. */
     uint64_t actor;
@@ -33,5 +34,9 @@ vx_err vx_hand_strike(const vx_hand *hand, vx_client *client);
 /* Places a block or uses the actor. */
 vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head);
 
+/* An actor's box along the world's axes. One without a body is given a small one. */
+vx_vec3 vx_hand_actor_size(const vx_client_actor *actor);
+/* That of vx_orientation_facing(), and the hand's turns. */
+unsigned vx_hand_orientation(const vx_hand *hand, vx_vec3 top, vx_vec3 away);
 /* The orientation that points a block's top nearest to `top`, and its +z nearest to `away`. */
 unsigned vx_orientation_facing(vx_vec3 top, vx_vec3 away);

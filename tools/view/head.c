@@ -78,6 +78,7 @@ void vx_head_follow(vx_head *head, const vx_client_player *body, float ahead, fl
     head->step = body->step;
     head->eye = vx_pos_move(eye, mix(head->lag, 1, velocity, -ahead));
     head->adrift = !body->grounded && vx_v3_length(field) < WEAK_FIELD;
+    head->flying = body->flying;
 }
 
 void vx_head_turn(vx_head *head, float right, float upward) {
@@ -109,5 +110,6 @@ vx_vec3 vx_head_crown(const vx_head *head) {
 vx_vec3 vx_head_move(const vx_head *head, float forward, float right, float upward) {
     vx_vec3 ahead = head->adrift ? vx_head_forward(head) : head->heading;
     vx_vec3 move = mix(ahead, forward, vx_head_right(head), right);
-    return vx_v3_unit(mix(move, 1, vx_head_crown(head), head->adrift ? upward : 0));
+    vx_vec3 rise = head->adrift ? vx_head_crown(head) : head->up;
+    return vx_v3_unit(mix(move, 1, rise, head->adrift || head->flying ? upward : 0));
 }

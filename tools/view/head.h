@@ -11,6 +11,7 @@ typedef struct vx_head {
     vx_vec3 up, heading; /* unit vectors, square to each other */
     float pitch;         /* radians above the heading */
     bool adrift;         /* the field is too weak to stand in */
+    bool flying;
 
     vx_pos body_eye; /* as of `step` */
     uint64_t step;
@@ -27,5 +28,5 @@ vx_vec3 vx_head_forward(const vx_head *head);
 vx_vec3 vx_head_right(const vx_head *head);
 /* Toward the top of the picture. */
 vx_vec3 vx_head_crown(const vx_head *head);
-/* The way to move, from amounts of -1 to 1. `upward` counts only when adrift. */
+/* The way to move, from amounts of -1 to 1. `upward` counts only when adrift or flying. */
 vx_vec3 vx_head_move(const vx_head *head, float forward, float right, float upward);

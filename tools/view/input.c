@@ -32,7 +32,9 @@ static void on_chat_key(vx_input *input, SDL_Keysym key) {
     vx_game *game = input->game;
     if (key.sym == SDLK_RETURN || key.sym == SDLK_KP_ENTER) {
         const char *line = vx_text_trim(game->chat.entry);
-        if (*line && vx_client_say(game->client, line))
+        if (*line == '/' && line[1])
+            vx_edit_mode_send_typed(game, line + 1);
+        else if (*line && vx_client_say(game->client, line))
             vx_game_notice(game, vx_client_error());
         set_typing(input, false);
     } else if (key.sym == SDLK_ESCAPE) {
@@ -43,6 +45,14 @@ static void on_chat_key(vx_input *input, SDL_Keysym key) {
         char *pasted = SDL_GetClipboardText();
         vx_chat_log_type(&game->chat, pasted);
         SDL_free(pasted);
+    }
+}
+
+static void start_editing_action(vx_input *input, vx_action action) {
+    const char *prompt = vx_edit_mode_act(input->game, action);
+    if (prompt) {
+        set_typing(input, true);
+        vx_chat_log_type(&input->game->chat, prompt);
     }
 }
 
@@ -76,7 +86,12 @@ static void start_action(vx_input *input, vx_action action) {
         SDL_SetWindowFullscreen(input->window,
                                 ~SDL_GetWindowFlags(input->window) & SDL_WINDOW_FULLSCREEN_DESKTOP);
         break;
+    case VX_ACTION_EDIT:
+        vx_edit_mode_toggle(game);
+        break;
     default:
+        if (game->edit.on && action >= VX_FIRST_EDITING_ACTION)
+            start_editing_action(input, action);
         break;
     }
 }
@@ -115,12 +130,16 @@ static void click(vx_input *input) {
     vx_game *game = input->game;
     vx_err err = VX_OK;
     vx_hand_update(&game->hand, game->client, &game->head);
-    if (input->button == SDL_BUTTON_LEFT)
+    if (game->edit.on && (input->button == SDL_BUTTON_LEFT || input->button == SDL_BUTTON_RIGHT)) {
+        vx_edit_mode_click(game, input->button == SDL_BUTTON_LEFT);
+        input->button = 0; /* it does not repeat */
+    } else if (input->button == SDL_BUTTON_LEFT) {
         err = vx_hand_strike(&game->hand, game->client);
-    else if (input->button == SDL_BUTTON_RIGHT)
+    } else if (input->button == SDL_BUTTON_RIGHT) {
         err = vx_hand_apply(&game->hand, game->client, &game->head);
-    else if (input->button == SDL_BUTTON_MIDDLE)
+    } else if (input->button == SDL_BUTTON_MIDDLE) {
         vx_hand_choose_aimed(&game->hand);
+    }
     if (err)
         vx_game_notice(game, vx_error_message());
     input->repeat_ms = game->now_ms + REPEAT_MS;
@@ -169,7 +188,7 @@ static void steer(vx_input *input) {
     vx_vec3 move = vx_head_move(head, (float)(held[VX_ACTION_FORWARD] - held[VX_ACTION_BACK]),
                                 (float)(held[VX_ACTION_RIGHT] - held[VX_ACTION_LEFT]),
                                 (float)(held[VX_ACTION_JUMP] - held[VX_ACTION_SINK]));
-    if (held[VX_ACTION_SINK] && !head->adrift)
+    if (held[VX_ACTION_SINK] && !head->adrift && !head->flying)
         move = vx_v3_scale(move, SLOW_WALK);
     vx_vec3 look = vx_head_forward(head);
     vx_client_steer(input->game->client,

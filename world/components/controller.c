@@ -98,9 +98,10 @@ static void drive(vx_level *level, vx_actor *actor, vx_inputs *inputs, bool movi
     while (vx_inputs_take(inputs, level->tick, &input)) {
         if (vx_v3_dot(input.look, input.look) > 0)
             actor->look = vx_v3_unit(input.look);
-        if (body && moving && !inputs->held) {
+        if (body && (moving || inputs->flying) && !inputs->held) {
             body->intent = input.intent;
-            vx_physique physique = vx_gait_apply(inputs->gait, body->physique);
+            vx_physique physique = inputs->flying ? vx_physique_flying(&body->physique)
+                                                  : vx_gait_apply(inputs->gait, body->physique);
             body->waiting = !vx_physics_step(level->world, &physique, input.intent, &actor->motion);
         }
     }
@@ -115,7 +116,7 @@ void vx_controllers_drive(vx_level *level, bool moving, vx_actor_list *players) 
         if (!controller->inputs || entry->owner->state != VX_ACTOR_ALIVE)
             continue;
         drive(level, entry->owner, controller->inputs, moving && vx_component_active(entry));
-        if (!controller->inputs->held)
+        if (!controller->inputs->held && !controller->inputs->flying)
             vx_array_push(players, entry->owner);
     }
 }

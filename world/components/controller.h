@@ -18,6 +18,6 @@ extern const vx_component_type vx_controller_type;
 
 /* Hands the actor to a player. `inputs` must outlive the actor. */
 void vx_controller_possess(vx_level *level, vx_actor *actor, vx_inputs *inputs);
-/* Takes each player's due steps. While not `moving` they use up their inputs and stay put.
- * `players` is filled with those that creatures may notice. */
+/* Takes each player's due steps. While not `moving` they use up their inputs and stay put,
+ * unless they fly. `players` is filled with those that creatures may notice. */
 void vx_controllers_drive(vx_level *level, bool moving, vx_actor_list *players);

@@ -36,6 +36,7 @@ typedef struct vx_inputs {
     uint64_t step_before; /* the same, before this tick's physics */
     uint64_t newest;      /* the highest number in the queue */
     bool held;            /* inputs are used up, but the player does not move */
+    bool flying;          /* as an editor: see vx_physique_flying() */
     vx_input queue[VX_INPUT_QUEUE];
     vx_gait gait;                       /* for the step last taken */
     vx_gait_plan plans[VX_INPUT_QUEUE]; /* by rising step */

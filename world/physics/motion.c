@@ -3,6 +3,7 @@
 #include "world/physics/hull.h"
 
 #define EYE_SHARE_OF_HEIGHT 0.9f
+#define FLYING_SPEED 12.0f /* m/s */
 
 enum { PROBES_PER_METRE = 4 };
 
@@ -13,6 +14,13 @@ vx_physique vx_player_physique(void) {
                          .jump_speed = 7.25f,
                          .step_height = 1,
                          .steering = 12};
+}
+
+vx_physique vx_physique_flying(const vx_physique *physique) {
+    vx_physique flying = *physique;
+    flying.floats = true;
+    flying.walk_speed = FLYING_SPEED;
+    return flying;
 }
 
 vx_err vx_physique_check(const vx_physique *physique) {

@@ -32,6 +32,8 @@ typedef struct vx_intent {
 } vx_intent;
 
 vx_physique vx_player_physique(void);
+/* The same body as an editor flies it. */
+vx_physique vx_physique_flying(const vx_physique *physique);
 /* Refuses sizes and speeds outside the limits that a step relies on. */
 vx_err vx_physique_check(const vx_physique *physique);
 

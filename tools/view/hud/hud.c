@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "view/hud/editing.h"
 #include "view/hud/icon.h"
 #include "view/hud/paint.h"
 #include "view/hud/texts.h"
@@ -137,6 +138,8 @@ void vx_hud_draw(vx_game *game) {
     const int left = (canvas->width - VX_HAND_PAGE * SLOT * scale) / 2;
     const int top = canvas->height - (SLOT + MARGIN) * scale;
     draw_outline(game);
+    if (game->edit.on)
+        vx_hud_draw_editing(game, scale);
     draw_names(game, scale);
     draw_crosshair(canvas, scale, game->hand.actor ? RED : WHITE);
     draw_picker(game, left, top, scale);
@@ -152,25 +155,29 @@ void vx_hud_draw(vx_game *game) {
 void vx_hud_draw_help(vx_game *game) {
 #define HELP_TEXT(code, key, initial, help) help,
     static const char *const actions[] = {VX_ACTIONS(HELP_TEXT)};
-    static const char *const fixed[][2] = {{"Left click", "Remove a block, or hit"},
-                                           {"Right click", "Place a block, or use"},
-                                           {"Wheel, 1-9", "Choose a block"}};
+    static const char *const fixed[][3] = {
+        {"Left click", "Remove a block, or hit", "Begin a selection, or pick an actor"},
+        {"Right click", "Place a block, or use", "Stretch the selection to here"},
+        {"Wheel, 1-9", "Choose a block", "Choose a block"}};
+    const bool editing = game->edit.on;
+    const int first = editing ? VX_ACTION_EDIT : 0;
+    const int keys = (editing ? VX_ACTION_COUNT : VX_FIRST_EDITING_ACTION) - first;
     vx_canvas *canvas = &game->canvas;
     const int scale = scale_of(canvas), line = VX_LINE_HEIGHT * scale;
-    const int rows = VX_ACTION_COUNT + (int)VX_COUNT(fixed);
+    const int rows = keys + (int)VX_COUNT(fixed);
     const int x = canvas->width / 2 - 160 * scale;
     int y = (canvas->height - (rows + 2) * line) / 2;
     vx_paint_box(canvas, 0, 0, canvas->width, canvas->height, 0xc0000000 | (NIGHT & 0xffffff));
     centred(canvas, canvas->width / 2, y, scale, WHITE, "Click to play, or press Q to quit");
     y += 2 * line;
     for (int row = 0; row < rows; row++, y += line) {
-        bool bound = row < VX_ACTION_COUNT;
+        bool bound = row < keys;
         const char *key =
-            bound ? SDL_GetKeyName(SDL_GetKeyFromScancode(game->options->prefs.keys[row]))
-                  : fixed[row - VX_ACTION_COUNT][0];
+            bound ? SDL_GetKeyName(SDL_GetKeyFromScancode(game->options->prefs.keys[first + row]))
+                  : fixed[row - keys][0];
         vx_paint_text(canvas, x, y, scale, GOLD, key);
         vx_paint_text(canvas, x + 13 * VX_LETTER_WIDTH * scale, y, scale, GREY,
-                      bound ? actions[row] : fixed[row - VX_ACTION_COUNT][1]);
+                      bound ? actions[first + row] : fixed[row - keys][1 + editing]);
     }
 }
 

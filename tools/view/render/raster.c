@@ -140,7 +140,7 @@ bool vx_raster_may_show(const vx_raster *raster, vx_vec3 min, vx_vec3 max) {
            vx_fill_any_further(raster, box, DEPTH_SLACK / VX_MAX(nearest, NEAR_METRES));
 }
 
-bool vx_raster_project(const vx_raster *raster, vx_vec3 point, int *x, int *y) {
+static bool find_pixel(const vx_raster *raster, vx_vec3 point, int *x, int *y) {
     if (!(point.z >= NEAR_METRES))
         return false;
     const float column = point.x / point.z + (float)raster->width / 2;
@@ -149,11 +149,32 @@ bool vx_raster_project(const vx_raster *raster, vx_vec3 point, int *x, int *y) {
         return false;
     *x = (int)column;
     *y = (int)row;
-    return raster->nearness[*y * raster->stride + *x] * point.z <= DEPTH_SLACK;
+    return true;
 }
 
-void vx_raster_line(const vx_raster *raster, vx_canvas *canvas, vx_vec3 from, vx_vec3 to,
-                    uint32_t colour) {
+static bool shows(const vx_raster *raster, int x, int y, float z) {
+    return raster->nearness[y * raster->stride + x] * z <= DEPTH_SLACK;
+}
+
+bool vx_raster_project(const vx_raster *raster, vx_vec3 point, int *x, int *y) {
+    return find_pixel(raster, point, x, y) && shows(raster, *x, *y, point.z);
+}
+
+static void plot(const vx_raster *raster, vx_canvas *canvas, vx_vec3 point, uint32_t colour,
+                 bool bold) {
+    int x, y;
+    if (!find_pixel(raster, point, &x, &y))
+        return;
+    const bool seen = shows(raster, x, y, point.z);
+    uint32_t *pixel = &canvas->pixels[y * canvas->width + x];
+    if (seen || (bold && (x ^ y) & 4))
+        pixel[0] = colour;
+    if (seen && bold && x > 0 && y > 0)
+        pixel[-1] = pixel[-canvas->width] = colour;
+}
+
+static void draw_line(const vx_raster *raster, vx_canvas *canvas, vx_vec3 from, vx_vec3 to,
+                      uint32_t colour, bool bold) {
     if (from.z < NEAR_METRES && to.z < NEAR_METRES)
         return;
     /* Each step moves less than a pixel, wherever in the picture it falls. */
@@ -164,9 +185,17 @@ void vx_raster_line(const vx_raster *raster, vx_canvas *canvas, vx_vec3 from, vx
     float share = 0;
     while (share <= 1) {
         const vx_vec3 point = between(from, to, share);
-        int x, y;
-        if (vx_raster_project(raster, point, &x, &y))
-            canvas->pixels[y * canvas->width + x] = colour | 0xff000000;
+        plot(raster, canvas, point, colour | 0xff000000, bold);
         share += VX_MAX(fabsf(point.z) / (pace + 1), least);
     }
+}
+
+void vx_raster_line(const vx_raster *raster, vx_canvas *canvas, vx_vec3 from, vx_vec3 to,
+                    uint32_t colour) {
+    draw_line(raster, canvas, from, to, colour, false);
+}
+
+void vx_raster_bold_line(const vx_raster *raster, vx_canvas *canvas, vx_vec3 from, vx_vec3 to,
+                         uint32_t colour) {
+    draw_line(raster, canvas, from, to, colour, true);
 }

@@ -50,3 +50,6 @@ bool vx_raster_project(const vx_raster *raster, vx_vec3 point, int *x, int *y);
 /* Draws what is not hidden of a line onto the finished canvas. */
 void vx_raster_line(const vx_raster *raster, vx_canvas *canvas, vx_vec3 from, vx_vec3 to,
                     uint32_t colour);
+/* Likewise, but thicker, and what is hidden shows as dots. */
+void vx_raster_bold_line(const vx_raster *raster, vx_canvas *canvas, vx_vec3 from, vx_vec3 to,
+                         uint32_t colour);

@@ -152,7 +152,8 @@ void vx_scene_draw(vx_scene *scene, vx_canvas *canvas, const vx_camera *camera) 
     vx_raster_end(&scene->raster, canvas);
 }
 
-void vx_scene_outline(vx_scene *scene, vx_pos origin, vx_vec3 min, vx_vec3 max, uint32_t colour) {
+static void draw_edges(vx_scene *scene, vx_pos origin, vx_vec3 min, vx_vec3 max, uint32_t colour,
+                       __typeof__(vx_raster_line) *draw_line) {
     const vx_vec3 offset = vx_pos_delta(scene->vantage.eye, origin);
     vx_vec3 corners[8];
     for (int i = 0; i < 8; i++) {
@@ -161,8 +162,16 @@ void vx_scene_outline(vx_scene *scene, vx_pos origin, vx_vec3 min, vx_vec3 max, 
         corners[i] = vx_raster_to_eye(&scene->raster, vx_v3_add(offset, corner));
         for (int bit = 1; bit < 8; bit *= 2)
             if (i & bit)
-                vx_raster_line(&scene->raster, scene->canvas, corners[i ^ bit], corners[i], colour);
+                draw_line(&scene->raster, scene->canvas, corners[i ^ bit], corners[i], colour);
     }
+}
+
+void vx_scene_outline(vx_scene *scene, vx_pos origin, vx_vec3 min, vx_vec3 max, uint32_t colour) {
+    draw_edges(scene, origin, min, max, colour, vx_raster_line);
+}
+
+void vx_scene_cage(vx_scene *scene, vx_pos origin, vx_vec3 min, vx_vec3 max, uint32_t colour) {
+    draw_edges(scene, origin, min, max, colour, vx_raster_bold_line);
 }
 
 bool vx_scene_project(const vx_scene *scene, vx_pos point, int *x, int *y) {

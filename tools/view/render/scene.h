@@ -33,10 +33,12 @@ vx_scene_progress vx_scene_progress_of(const vx_scene *scene);
 /* Fills the whole canvas. */
 void vx_scene_draw(vx_scene *scene, vx_canvas *canvas, const vx_camera *camera);
 
-/* These two follow a draw, and use its canvas, camera and depths. */
+/* These three follow a draw, and use its canvas, camera and depths. */
 
 /* The visible edges of a box, whose corners are in metres from `origin`. */
 void vx_scene_outline(vx_scene *scene, vx_pos origin, vx_vec3 min, vx_vec3 max, uint32_t colour);
+/* Likewise, but bold, and with the hidden edges dotted. */
+void vx_scene_cage(vx_scene *scene, vx_pos origin, vx_vec3 min, vx_vec3 max, uint32_t colour);
 /* The point's pixel. False if it is out of the picture or hidden. */
 bool vx_scene_project(const vx_scene *scene, vx_pos point, int *x, int *y);
 

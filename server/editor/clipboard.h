@@ -1,0 +1,38 @@
+/* A copied box of blocks, and where they go when it is turned. */
+#pragma once
+
+#include "world/blocks/block.h"
+
+enum { VX_CLIPBOARD_MAX_BLOCKS = 128 * 128 * 128 };
+
+/* Shared, so that a paste under way is not upset by the next copy. */
+typedef struct vx_clipboard {
+    unsigned owners;
+    vx_ivec3 size;
+    vx_block *blocks;
+} vx_clipboard;
+
+/* With one owner. */
+vx_clipboard *vx_clipboard_create(vx_ivec3 size) VX_ALLOCATES;
+vx_clipboard *vx_clipboard_share(vx_clipboard *clipboard);
+/* Accepts NULL. */
+void vx_clipboard_release(vx_clipboard *clipboard);
+
+/* `within` counts from the lowest corner. */
+vx_block *vx_clipboard_at(const vx_clipboard *clipboard, vx_ivec3 within);
+
+/* The orientation that makes quarter turns about an axis: z to x about y, x to y about z, and y to
+ * z about x. */
+unsigned vx_orientation_about(int axis, unsigned quarters);
+
+/* A clipboard turned by an orientation, with its lowest corner at `low`. */
+typedef struct vx_stamp {
+    const vx_clipboard *clipboard;
+    vx_ivec3 low, high;
+    vx_ivec3 axes[3]; /* where the clipboard's x, y and z point */
+    uint8_t turned[VX_ORIENTATIONS];
+} vx_stamp;
+
+vx_stamp vx_stamp_of(const vx_clipboard *clipboard, vx_ivec3 low, unsigned orientation);
+/* For a place from `low` to `high`. Blocks turn too, but air has no orientation. */
+vx_block vx_stamp_block(const vx_stamp *stamp, vx_ivec3 at);

@@ -211,13 +211,16 @@ declare module "voxeld" {
     tell(text: string): void;
   };
 
+  /** A text is shown, false shows the usage, and `{error}` refuses with that reason. */
+  export type CommandResult = string | boolean | void | { error: string };
+
   export interface CommandOptions {
     usage?: string;
     help?: string;
     /** Without one, every player may use it. */
     permission?: string;
-    /** `player` is undefined for voxelctl. The result is shown; false shows the usage. */
-    run(player: Player | undefined, words: string[]): string | boolean | void | Promise<string | boolean | void>;
+    /** `player` is undefined for voxelctl. */
+    run(player: Player | undefined, words: string[]): CommandResult | Promise<CommandResult>;
   }
 
   /** /NAME in chat, and voxelctl NAME. */

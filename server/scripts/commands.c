@@ -71,8 +71,28 @@ static JSValue show(JSContext *js, vx_call *call, JSValueConst result) {
                               : JS_ThrowRangeError(js, "the result is over %d bytes", MAX_RESULT);
 }
 
+typedef struct mod_verdict {
+    bool wants_usage, refused;
+    char reason[VX_ERROR_MESSAGE_SIZE / 2];
+} mod_verdict;
+
+/* Reads a result of the form {error}. Returns an exception, or undefined. */
+static JSValue read_refusal(JSContext *js, JSValueConst result, mod_verdict *verdict) {
+    JSValue error = JS_GetPropertyStr(js, result, "error");
+    if (JS_IsException(error) || JS_IsUndefined(error))
+        return error;
+    const char *reason = JS_ToCString(js, error);
+    JS_FreeValue(js, error);
+    if (!reason)
+        return JS_EXCEPTION;
+    verdict->refused = true;
+    vx_text_copy(verdict->reason, sizeof verdict->reason, reason);
+    JS_FreeCString(js, reason);
+    return JS_UNDEFINED;
+}
+
 /* Whether the mod's function got through. An async one is shown if it has finished by then. */
-static bool perform(const mod_command *command, vx_call *call, bool *wants_usage) {
+static bool perform(const mod_command *command, vx_call *call, mod_verdict *verdict) {
     vx_script *script = command->script;
     JSContext *js = script->js;
     char what[NAME_SIZE + 16];
@@ -84,9 +104,13 @@ static bool perform(const mod_command *command, vx_call *call, bool *wants_usage
         result = JS_PromiseResult(js, promise);
         JS_FreeValue(js, promise);
     }
-    *wants_usage = JS_IsBool(result) && !JS_ToBool(js, result);
-    succeeded = succeeded && vx_script_enter(script) &&
-                vx_script_leave(script, show(js, call, result), what);
+    verdict->wants_usage = JS_IsBool(result) && !JS_ToBool(js, result);
+    succeeded = succeeded && vx_script_enter(script);
+    if (succeeded) {
+        JSValue shown =
+            JS_IsObject(result) ? read_refusal(js, result, verdict) : show(js, call, result);
+        succeeded = vx_script_leave(script, shown, what);
+    }
     JS_FreeValue(js, result);
     return succeeded;
 }
@@ -100,12 +124,14 @@ static vx_err run(vx_call *call) {
     if (!vx_script_enter(script))
         return vx_fail(VX_ERR_BUSY, "the mod %s has failed or is over its time budget",
                        script->mod);
-    bool wants_usage;
-    if (!perform(command, call, &wants_usage))
+    mod_verdict verdict = {0};
+    if (!perform(command, call, &verdict))
         return call->caller ? vx_fail(VX_ERR_INVALID,
                                       "the mod %s failed; the server's log says why", script->mod)
                             : vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
-    if (wants_usage)
+    if (verdict.refused)
+        return vx_fail(VX_ERR_REFUSED, "%s", verdict.reason);
+    if (verdict.wants_usage)
         return vx_fail(VX_ERR_USAGE, "usage: %s%s%s", command->name, *command->usage ? " " : "",
                        command->usage);
     vx_bytes said = vx_writer_bytes(&call->result.text);

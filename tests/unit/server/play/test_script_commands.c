@@ -15,11 +15,15 @@ TEST(a_mod_adds_commands_and_permissions) {
         "  `${p instanceof vx.Player}\\n${w.join('|')}\\x1b\\ud800`});"
         "vx.registerCommand('may', {run: async (p, w) => { await 0; return `${p.may(w[0])}`; }});"
         "vx.registerCommand('many', {run: () => 'a long line\\n'.repeat(4000)});"
+        "vx.registerCommand('buy', {run: () => ({error: 'sold\\x1b out\\ud800' + "
+        "'é'.repeat(999)})});"
         "vx.registerCommand('secret', {permission: 'demo.secret', run() {}});");
     test_guest *ada = guest_login(stage, NULL, "ada");
     AS(ada, "/echo a \"b c\"", "", "true\na|b c\\x1b");
     assert_contains(caller_ask(stage, NULL, "echo é")->json, "{\"text\":\"false\\né");
     AS(ada, "echo", "usage", "usage: echo WORD...");
+    AS(ada, "buy", "refused", "sold\\x1b out");
+    OPERATOR("buy", "refused", "éé");
     AS(ada, "secret", "refused", "\"demo.secret\"");
     assert_null(strstr(caller_ask(stage, ada, "help")->text, "secret"));
     AS(ada, "may demo.fly", "", "false");

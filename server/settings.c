@@ -6,6 +6,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "proto/packets.h"
+#include "server/modules/names.h"
 
 static vx_err check_bind(const char *text) {
     struct in_addr address;
@@ -100,6 +101,13 @@ const vx_setting vx_server_settings[] = {
     {"scripts.max_failures", INT(1, 100000), .initial = "10", .live = true,
      .help = "Errors at which a mod is switched off. An overrun counts as four, and one is "
              "forgiven each minute"},
+
+    {"modules.load", .type = VX_SETTING_STRING, .initial = "", .check = vx_module_names_check,
+     .help = "Native modules to load at start, in this order, with commas between their names"},
+    {"modules.on_demand", .type = VX_SETTING_STRING, .initial = "", .check = vx_module_names_check,
+     .help = "Further native modules that the command module load may load"},
+    {"modules.folder", .type = VX_SETTING_STRING, .initial = "modules",
+     .help = "Where each module's NAME.so is. A relative path starts at the user directory"},
 
     {"storage.commit_ms", INT(0, 10000), .initial = "32", .live = true,
      .help = "Least time between commits. An edit is durable after this plus one sync of the disk"},

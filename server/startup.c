@@ -97,6 +97,7 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_sounds_load(vx_server_level(server), server->mods.names[i]));
     VX_TRY(vx_sounds_check_blocks(vx_server_level(server)));
+    VX_TRY(vx_modules_start(server));
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_classes_load(vx_server_level(server), server->mods.names[i]));
     VX_TRY(vx_spawning_start(server));
@@ -136,6 +137,7 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
         vx_command_queue_clear(&(*client)->commands);
     vx_fills_free(server);
     vx_editor_free(&server->editor);
+    vx_modules_free(server);
     vx_keeper_destroy(server->keeper);
     vx_engine_destroy(server->engine);
     vx_clients_free(&server->clients);

@@ -9,6 +9,7 @@
 #include "server/editor/editor.h"
 #include "server/editor/fill.h"
 #include "server/mods.h"
+#include "server/modules/modules.h"
 #include "server/replication/replication.h"
 #include "server/roles/roles.h"
 #include "server/saving.h"
@@ -40,6 +41,7 @@ struct vx_server {
     vx_spawner spawner;
     vx_keeper *keeper;
     vx_scripts scripts;
+    vx_modules modules;
     vx_mod_data mod_data;
     vx_saving saving;
     vx_fills fills;

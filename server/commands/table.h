@@ -147,6 +147,13 @@
       "That is every edited chunk, actor and player.", "`saved`") \
     X(reload_mod, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
       "If it fails, the old version goes on.", "`name`, `version`") \
+    X(module_list, "module list", "watch", "", "List the native modules that server.conf names", \
+      "See [modules.md](modules.md).", \
+      "A list of `name` and `loaded`, with `version`, `classes` and `components` if it is") \
+    X(module_load, "module load", "server", "NAME", "Load a native module, or swap it for its new build", \
+      "Its dormant actors wake. If it fails, nothing changes.", "`name`, `version`, `woken`") \
+    X(module_unload, "module unload", "server", "NAME", "Unload a native module; its saved actors go dormant", \
+      "It lasts until the module is loaded or the server restarts.", "`name`") \
     X(stop, "stop", "operator", "", "Tell the players, save and exit", \
       "It returns once the world is saved and free for another daemon.", "`stopped`")
 

@@ -1,0 +1,13 @@
+/* What a module can ask of the server. */
+#pragma once
+
+#include "server/modules/definition.h"
+
+/* What lies behind the `self` of a callback. */
+typedef struct vx_module_context {
+    vx_module_self self; /* first */
+    const vx_module *module;
+    const vx_component *component;
+} vx_module_context;
+
+extern const vx_module_host vx_module_functions;

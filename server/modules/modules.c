@@ -1,0 +1,108 @@
+#include "server/modules/modules.h"
+
+#include <strings.h>
+
+#include "core/log.h"
+#include "server/modules/names.h"
+#include "server/state.h"
+#include "world/level/redefine.h"
+
+vx_module *vx_modules_find(const vx_modules *modules, const char *name) {
+    VX_EACH (module, &modules->loaded)
+        if (strcasecmp((*module)->name, name) == 0)
+            return *module;
+    return NULL;
+}
+
+/* All but those that `successor`, which may be NULL, has too. */
+static void remove_classes(vx_server *server, vx_module *module, const vx_module *successor) {
+    module->leaving = true;
+    VX_EACH (type, &module->classes) {
+        if (successor && vx_module_has_class(successor, &type->id))
+            continue;
+        /* A class holds none of the module's code, so one that stays does no harm. */
+        vx_err err = vx_keeper_remove_class(server->keeper, type->id.text);
+        if (err && err != VX_ERR_NOT_FOUND)
+            vx_log_warning("module %s: %s", module->name, vx_error_message());
+    }
+}
+
+static void retire(vx_server *server, vx_module *module) {
+    vx_level *level = vx_server_level(server);
+    module->leaving = true;
+    for (size_t i = module->types.count; i-- > 0;)
+        vx_level_retire_component(level, module->types.items[i]->type.kind);
+    for (size_t i = 0; i < server->modules.loaded.count; i++)
+        if (server->modules.loaded.items[i] == module)
+            vx_array_swap_remove(&server->modules.loaded, i);
+    vx_module_close(module);
+}
+
+/* vx_module_prepare() has ruled out every failure. */
+static void install(vx_server *server, vx_module *module) {
+    vx_level *level = vx_server_level(server);
+    module->server = server;
+    vx_array_push(&server->modules.loaded, module);
+    VX_EACH (native, &module->types) {
+        vx_component_kind kind;
+        VX_ASSERT(vx_level_put_component(level, &(*native)->type, &kind) == VX_OK);
+        (*native)->type.kind = kind;
+    }
+    VX_EACH (type, &module->classes) {
+        VX_ASSERT(vx_level_put_class(level, type) == VX_OK);
+        type->components = (vx_prototypes){0};
+    }
+}
+
+static vx_err load(vx_server *server, const char *name, vx_library *library) {
+    if (vx_mods_find(&server->mods, name)) {
+        vx_library_close(library);
+        return vx_fail(VX_ERR_EXISTS, "a mod has that name, and two cannot share a namespace");
+    }
+    vx_module *module, *old = vx_modules_find(&server->modules, name);
+    VX_TRY(vx_module_open(name, library, &module));
+    vx_err err = vx_module_prepare(module, old, vx_server_level(server));
+    if (err) {
+        vx_module_close(module);
+        return err;
+    }
+    if (old) {
+        remove_classes(server, old, module);
+        retire(server, old);
+    }
+    install(server, module);
+    vx_log_info("loaded module %s %s", module->name, module->version);
+    return VX_OK;
+}
+
+vx_err vx_modules_load(vx_server *server, const char *name, vx_library *library) {
+    return vx_context(load(server, name, library), "module %s", name);
+}
+
+vx_err vx_modules_start(vx_server *server) {
+    vx_module_names names;
+    vx_module_names_read(server->def.config, &names);
+    for (size_t i = 0; i < names.at_start; i++) {
+        vx_library library;
+        char *path = vx_module_path(server->def.config, server->def.dirs, names.items[i]);
+        vx_err err = vx_context(vx_library_read(path, &library), "module %s", names.items[i]);
+        free(path);
+        if (err || vx_modules_load(server, names.items[i], &library))
+            return vx_context(VX_ERR_USAGE, "modules.load");
+    }
+    return VX_OK;
+}
+
+void vx_modules_unload(vx_server *server, vx_module *module) {
+    remove_classes(server, module, NULL);
+    vx_log_info("unloading module %s", module->name);
+    retire(server, module);
+}
+
+void vx_modules_free(vx_server *server) {
+    vx_modules *modules = &server->modules;
+    while (modules->loaded.count)
+        retire(server, modules->loaded.items[modules->loaded.count - 1]);
+    vx_array_free(&modules->loaded);
+    vx_array_free(&modules->nearby);
+}

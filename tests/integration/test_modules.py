@@ -1,0 +1,193 @@
+"""Native modules, built outside the tree against the installed header."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from harness import BIN, PATIENCE, ROOT, run
+
+_, BUILD_COMMANDS, SETTINGS = re.findall(r"```\w+\n(.*?)```",
+                                         (ROOT / "docs/modules.md").read_text(), re.S)
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("home")
+    subprocess.run(["cmake", "--install", BIN.parent, "--component", "modules", "--prefix",
+                    folder / ".local"], check=True, timeout=PATIENCE)
+    return folder
+
+
+@pytest.fixture
+def build(home, lab):
+    """Builds the probe, and writes it over the very file that the daemon read."""
+    def build_probe(name="probe", source=ROOT / "tests/integration/probe_module.c", **macros):
+        subprocess.run(["cc", "-shared", "-fPIC", "-I", home / ".local/include", source, "-o",
+                        home / "built.so", *(f"-D{key}={text}" for key, text in macros.items())],
+                       check=True, timeout=PATIENCE)
+        (lab.user_dir / "modules").mkdir(parents=True, exist_ok=True)
+        return shutil.copyfile(home / "built.so", lab.user_dir / f"modules/{name}.so")
+    return build_probe
+
+
+def with_probe(lab):
+    """A daemon with a player, who keeps the chunks at the origin loaded."""
+    daemon = lab.daemon("--set", "modules.load=probe")
+    bot = lab.bot(daemon, "ada")
+    daemon.wait_for(daemon.players, "the player")
+    return daemon, bot
+
+
+def gauge(daemon, actor):
+    return daemon.json("inspect", actor)["components"]["probe:gauge"]
+
+
+def life_cycle(daemon):
+    return re.findall(r"module probe: ((?:attach|begin|end|destroy) \d)", daemon.log)
+
+
+def test_the_example_builds_and_runs_as_the_manual_says(lab, home):
+    shutil.copy(ROOT / "config/modules/jumppad/jumppad.c", home)
+    strict = 'cc() { command cc -std=c11 -Wall -Wextra -Wpedantic -Werror "$@"; }\n'
+    subprocess.run(["bash", "-ec", strict + BUILD_COMMANDS], cwd=home, check=True,
+                   env={**os.environ, "HOME": str(home)}, timeout=PATIENCE)
+    shutil.copytree(home / ".local/share/voxeld", lab.user_dir)
+    (lab.user_dir / "server.conf").write_text(SETTINGS)
+    daemon = lab.daemon()
+    assert daemon.json("module", "list") == [
+        {"name": "jumppad", "loaded": True, "version": "1.0", "classes": ["jumppad:pad"],
+         "components": ["jumppad:launcher"]}]
+
+    lab.bot(daemon, "ada")
+    ada = daemon.wait_for(lambda: [p for p in daemon.players().values() if p["grounded"]], "ada")[0]
+    pad = daemon.json("spawn", "jumppad:pad", *ada["position"])["id"]
+    daemon.wait_for(lambda: daemon.players()["ada"]["position"][1] > ada["position"][1] + 2,
+                    "her flight")
+    daemon.stop()
+    launcher = lab.daemon().json("inspect", pad)["components"]["jumppad:launcher"]
+    assert launcher["launches"] >= 1 and launcher["radius"] == 1.5
+
+
+def test_actors_sleep_without_their_module_and_wake_unchanged(lab, build):
+    build()
+    daemon, _ = with_probe(lab)
+    thing = daemon.json("spawn", "probe:thing", 1, 4, 1, "probe:gauge.mark=1,2.5,1e9")["id"]
+    other = daemon.json("spawn", "base:trigger", 2, 4, 2)["id"]
+    daemon.ctl("attach", other, "probe:gauge", "level=7")
+    daemon.ctl("spawn", "probe:spark", 1, 4, 1)
+    daemon.wait_steps(2)
+    before = gauge(daemon, thing), gauge(daemon, other)
+    assert before[0]["mark"] == [1, 2.5, 1e9] and before[1]["level"] == 7
+
+    daemon.ctl("module", "unload", "PROBE")
+    assert life_cycle(daemon)[4:] == ["end 1", "destroy 1"] * 2
+    assert "probe:thing" in daemon.ctl("inspect", thing, status=1)
+    assert "no class probe:thing" in daemon.ctl("spawn", "probe:thing", 1, 4, 1, status=1)
+    assert "probe:gauge" in daemon.ctl("attach", "ada", "probe:gauge", status=1)
+    assert "no module probe is loaded" in daemon.ctl("module", "unload", "probe", status=1)
+    assert daemon.json("module", "load", "probe")["woken"] == 1
+    daemon.wait_steps(2)
+    assert (gauge(daemon, thing), gauge(daemon, other)) == before
+    assert daemon.json("count", "probe:spark")["count"] == 0
+    daemon.ctl("module", "unload", "probe")
+    daemon.stop()
+
+    daemon = lab.daemon("--set", "modules.on_demand= Probe ,spare")
+    assert daemon.json("module", "list") == [{"name": "probe", "loaded": False},
+                                             {"name": "spare", "loaded": False}]
+    lab.bot(daemon, "ada")
+    daemon.wait_for(daemon.players, "the player")
+    daemon.ctl("teleport", other, 3, 4, 3)  # writes it again while its component is unknown
+    daemon.ctl("module", "load", "probe")
+    daemon.wait_for(lambda: gauge(daemon, thing)["build"] and gauge(daemon, other)["build"], "both")
+    assert (gauge(daemon, thing), gauge(daemon, other)) == before
+
+
+def test_a_new_build_takes_over_and_a_bad_one_changes_nothing(lab, build, home):
+    library = build()
+    daemon, _ = with_probe(lab)
+    thing = daemon.json("spawn", "probe:thing", 1, 4, 1, "probe:gauge.level=3")["id"]
+    daemon.wait_steps(2)
+
+    def refused(words):
+        assert words in daemon.ctl("module", "load", "probe", status=1)
+
+    for macros, words in [
+        ({"API_VERSION": 2}, "built for module API 2.0, and this server has 1."),
+        ({"API_REVISION": 99}, "built for module API 1.99"),
+        ({"NAME": '"other"'}, 'it calls itself "other"'),
+        ({"ON_BEGIN": "void absent(void); absent()"}, "undefined symbol: absent"),
+        ({"COMPONENTS": r'"{\"probe:gauge\": {\"levle\": 1}}"'}, "the nearest is level"),
+        ({"EXTRA_PROPERTY": '{"far", VX_MODULE_INT, 9999, 4}'}, "property far: it lies outside"),
+        ({"EXTRA_PROPERTY": '{"odd", VX_MODULE_DOUBLE, 0, 4}'}, "not of the declared type"),
+        ({"EXTRA_PROPERTY": '{"low", VX_MODULE_INT, 0, 4, .min=1, .max=2}'}, "its default"),
+    ]:
+        build(BUILD=2, **macros)
+        refused(words)
+    library.write_bytes(library.read_bytes()[:5000])
+    refused("cut short")
+    library.write_text("not a library")
+    refused("not a shared library")
+    (home / "plain.c").write_text("int plain;")
+    build(source=home / "plain.c")
+    refused("no VX_MODULE()")
+    library.unlink()
+    refused(str(library))
+    assert life_cycle(daemon) == ["attach 1", "begin 1"]
+
+    build(BUILD=2)
+    assert daemon.json("module", "load", "probe") == {"name": "probe", "version": "2", "woken": 0}
+    daemon.wait_for(lambda: gauge(daemon, thing)["build"] == 2, "the new code")
+    assert life_cycle(daemon)[2:] == ["end 1", "destroy 1", "attach 2", "begin 2"]
+    assert gauge(daemon, thing)["level"] == 3 and gauge(daemon, thing)["label"] == "new"
+    assert "no class probe:spark" in daemon.ctl("spawn", "probe:spark", 1, 4, 1, status=1)
+
+
+def test_only_named_modules_load(lab, build):
+    build()
+    daemon = lab.daemon()
+    for name in ("probe", "../modules/probe"):
+        assert "server.conf names no module" in daemon.ctl("module", "load", name, status=1)
+    daemon.stop()
+
+    build(API_VERSION=0)
+    build("base")
+    for setting, words in [("probe", "module API 0.0"), ("missing", "missing.so"),
+                           ("probe.so", "without folder or .so"), ("base", "a mod has that name")]:
+        assert words in run("voxeld", "--user-dir", lab.user_dir, "--bind", "127.0.0.1", "--port",
+                            0, "--set", f"modules.load={setting}", status=2).stderr
+
+
+def test_the_hosts_functions_act_and_refuse_bad_values(lab, build):
+    build()
+    daemon, bot = with_probe(lab)
+    daemon.ctl("field", 1, 7, 1)
+    thing = daemon.json("spawn", "probe:thing", 1, 4, 1, "probe:gauge.level=2")["id"]
+    daemon.ctl("set", thing, "probe:gauge.exercise", "true")
+    daemon.wait_log("exercised")
+    results = re.findall(r"module probe: \w+\(.*?\): (.*)", daemon.log)
+    expected = ["ok"] * 9 + [
+        "not inside the world", "not a vector of length 60", "the damage is nan",
+        "the step of its spawn", "is not here", "only players", "has no body", "the radius is",
+        "needs 6 bytes", "use 0 to 10", "not loaded", "the orientation is 24"]
+    assert len(results) == len(expected)
+    assert all(words in result for words, result in zip(expected, results)), results
+    assert "read 15 base:stone 1 1" in daemon.log
+    assert "base:health" not in daemon.json("inspect", thing)["components"]
+    _, child = daemon.json("actors", "probe:thing")
+    assert child["position"] == [4, 9, 4] and gauge(daemon, child["id"])["label"] == "child"
+    assert "base:trigger" in daemon.json("inspect", child["id"])["components"]
+
+    ada = daemon.players()["ada"]
+    walker = daemon.json("spawn", "base:critter", *ada["position"], "controller.ai=false")["id"]
+    daemon.ctl("attach", walker, "probe:gauge")
+    bot.send(f"use {walker}")
+    daemon.wait_for(lambda: gauge(daemon, walker)["user"] == ada["actor"], "the use")
+
+    daemon.ctl("set", thing, "probe:gauge.spoil", "true")
+    daemon.wait_steps(3)
+    assert gauge(daemon, thing)["level"] == 2
+    assert daemon.log.count("such values are put back") == 1

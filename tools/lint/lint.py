@@ -107,6 +107,12 @@ def c_checks(files: list[Path], build: Path) -> Iterator[Check]:
         yield cached([*CPPCHECK, *preprocessor, str(source)], [], inputs + [ROOT / SUPPRESSIONS])
 
 
+def is_for_mod_authors(path: Path) -> bool:
+    if path.suffix == ".md":
+        return "```js\n" in path.read_text() or "```javascript\n" in path.read_text()
+    return path.suffix in (".js", ".ts") and path.is_relative_to(ROOT / "config")
+
+
 def whole_list_checks(files: list[Path]) -> Iterator[Check]:
     python = [path for path in files if path.suffix == ".py"]
     for command, paths in [
@@ -114,6 +120,7 @@ def whole_list_checks(files: list[Path]) -> Iterator[Check]:
         (["shellcheck"], [path for path in files if is_shell_script(path)]),
         (["/usr/bin/flake8"], python),
         (["/usr/bin/mypy"], python),
+        ([sys.executable, "tools/lint/check_types.py"], list(filter(is_for_mod_authors, files))),
     ]:
         if paths:
             yield Check(command + [os.path.relpath(path, ROOT) for path in paths])

@@ -1,6 +1,7 @@
 """The real window under Xvfb, driven by real keys and a real mouse."""
 
 import os
+import re
 import signal
 import subprocess
 
@@ -118,3 +119,52 @@ def test_sigterm_saves_what_was_built_alone(screen, lab):
     lab.bot(daemon, "bob").wait_event("ready")
     x, y, z = (int(value // 1) for value in daemon.players()["bob"]["position"])
     assert daemon.ctl("getblock", x, y, z + 2) == "base:brick"
+
+
+def test_a_builder_edits_a_paused_world_with_keys_and_mouse(screen, lab, daemon):
+    view = screen.open(lab, "--server", daemon.address, "--look", "0,-1,2", "--size", "480x270")
+
+    def press(command, *keys):
+        """Presses the keys, and waits until the server has run the command that they stand for."""
+        def runs():
+            return len(re.findall(rf"ann used /{command}.*\(done\)", daemon.log))
+        before = runs()
+        screen.do(*keys)
+        view.wait_for(lambda: runs() > before, command)
+
+    def finish_line(command, key, text):
+        screen.do("key", key, "type", text)
+        press(command, "key", "Return")
+
+    screen.do("key", "F4")
+    daemon.wait_log(r"ann used /fly on \(refused\)")
+    daemon.ctl("role", "assign", "ann", "builder")
+    daemon.ctl("pause")
+    press("editor", "key", "F4")
+    screen.do("keydown", "space")
+    view.wait_for(lambda: daemon.players()["ann"]["position"][1] > 0.5, "a flight")
+    screen.do("keyup", "space")
+
+    press("select", "click", 1)
+    screen.do("mousemove_relative", 60, 30)
+    press("select", "click", 3)
+    corners = re.findall(r"used /select (.*) \(done", daemon.log)[-1].split()
+    press("fill", "key", "5", "f")
+    assert {daemon.ctl("getblock", *at) for at in (corners[:3], corners[3:])} == {"base:lamp"}
+    press("copy", "key", "c")
+    press("paste", "key", "v")
+    corner = re.findall(r"used /paste (\S+) (\S+) (\S+)", daemon.log)[0]
+    assert daemon.ctl("getblock", *corner) == "base:lamp"
+    press("undo", "key", "z")
+    assert daemon.ctl("getblock", *corner) == "base:air"
+
+    finish_line("spawn", "n", "critter body.weight=7")
+    finish_line("set", "p", "health.max_health 9")
+    critter = daemon.json("inspect", daemon.json("actors", "critter")[0]["id"])["components"]
+    assert (critter["base:body"]["weight"], critter["base:health"]["max_health"]) == (7, 9)
+    screen.do("mousemove_relative", "--", -120, 0)
+    press("teleport", "key", "m")
+    finish_line("level save patch selection", "F5", "patch")
+    screen.do("key", "F2")
+    view.wait_for(lambda: list((lab.folder / "view").glob("screenshots/*.png")), "a screenshot")
+    press("fly off", "key", "F4")

@@ -94,7 +94,7 @@ void vx_edit_mode_toggle(vx_game *game) {
     if (game->edit.on) {
         switch_to(game, false);
         send(game, "fly off");
-    } else if (!game->edit.entering) {
+    } else {
         game->edit.entering = send(game, "fly on");
     }
 }

@@ -142,8 +142,9 @@ static vx_err answer_loaded(vx_call *call, const vx_placement *placement) {
     size_t actors = placement->plan.actors.count, blocks = placement->blocks_placed;
     json_t *ids = json_array();
     for (size_t i = 0; i < actors; i++) {
-        json_array_append_new(ids, json_integer((json_int_t)(placement->first_actor + i)));
-        vx_call_note_spawn(call, placement->first_actor + i);
+        const vx_actor_id id = placement->first_actor + i;
+        json_array_append_new(ids, json_integer((json_int_t)id));
+        vx_call_note_spawn(call, id);
     }
     vx_call_say(call, "loaded %zu actors and %zu blocks", actors, blocks);
     return vx_call_answer_when_durable(call, json_pack("{sI sI so}", "actors", (json_int_t)actors,

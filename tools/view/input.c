@@ -4,7 +4,7 @@
 
 #define SLOW_WALK 0.35f
 
-enum { REPEAT_MS = 280 };
+enum { REPEAT_MS = 280, PAGE_LINES = 8 };
 
 static void let_go(vx_input *input) {
     memset(input->held, 0, sizeof input->held);
@@ -21,6 +21,7 @@ static void set_typing(vx_input *input, bool typing) {
     vx_game *game = input->game;
     game->chat.typing = typing;
     game->chat.entry[0] = '\0';
+    game->chat.scrolled = 0;
     game->show_hud |= typing;
     let_go(input);
     input->mute_key = typing;
@@ -39,6 +40,8 @@ static void on_chat_key(vx_input *input, SDL_Keysym key) {
         set_typing(input, false);
     } else if (key.sym == SDLK_ESCAPE) {
         set_typing(input, false);
+    } else if (key.sym == SDLK_PAGEUP || key.sym == SDLK_PAGEDOWN) {
+        vx_chat_log_scroll(&game->chat, key.sym == SDLK_PAGEUP ? PAGE_LINES : -PAGE_LINES);
     } else if (key.sym == SDLK_BACKSPACE) {
         vx_chat_log_erase(&game->chat);
     } else if (key.sym == SDLK_v && key.mod & KMOD_CTRL) {

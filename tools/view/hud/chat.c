@@ -34,6 +34,11 @@ void vx_chat_log_erase(vx_chat_log *log) {
     log->entry[vx_paint_skip(log->entry, vx_paint_length(log->entry) - 1) - log->entry] = '\0';
 }
 
+void vx_chat_log_scroll(vx_chat_log *log, int lines) {
+    const int oldest = (int)VX_CLAMP(log->total, (size_t)1, (size_t)VX_CHAT_LINES) - 1;
+    log->scrolled = (size_t)VX_CLAMP((int)log->scrolled + lines, 0, oldest);
+}
+
 /* The start of the next row: after the last space that fits, if there is one. */
 static const char *wrap(const char *text, int columns) {
     const char *end = vx_paint_skip(text, columns);
@@ -59,8 +64,8 @@ void vx_chat_log_draw(const vx_chat_log *log, vx_canvas *canvas, int bottom, int
         draw_row(canvas, bottom - height, scale, SPEECH, row);
     }
     int rows = 1;
-    for (size_t age = 0; age < VX_MIN(log->total, (size_t)VX_CHAT_LINES) && rows <= MAX_ROWS;
-         age++) {
+    for (size_t age = log->scrolled;
+         age < VX_MIN(log->total, (size_t)VX_CHAT_LINES) && rows <= MAX_ROWS; age++) {
         const vx_chat_line *line = &log->lines[(log->total - 1 - age) % VX_CHAT_LINES];
         if (!log->typing && now_ms - line->at_ms > SHOWN_MS)
             break;

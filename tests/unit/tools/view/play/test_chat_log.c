@@ -46,11 +46,24 @@ TEST(any_bytes_wrap_within_a_small_picture) {
     assert_true(bright_pixels(&log, 64, 0) > 0);
 }
 
+TEST(scrolling_stops_at_the_oldest_and_the_newest_line) {
+    static vx_chat_log lines;
+    vx_chat_log_scroll(&lines, 8);
+    assert_int_equal(lines.scrolled, 0);
+    for (int i = 0; i < 20; i++)
+        vx_chat_log_add(&lines, "ann", "hello", 0);
+    vx_chat_log_scroll(&lines, 50);
+    assert_int_equal(lines.scrolled, 19);
+    vx_chat_log_scroll(&lines, -50);
+    assert_int_equal(lines.scrolled, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(typing_and_erasing_keep_whole_characters),
         cmocka_unit_test(old_lines_show_only_while_typing),
         cmocka_unit_test(any_bytes_wrap_within_a_small_picture),
+        cmocka_unit_test(scrolling_stops_at_the_oldest_and_the_newest_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,6 +64,7 @@ declare module "voxeld" {
     update?(seconds: number): void;
     endPlay?(): void;
     onUse?(user: Player): void;
+    onReload?(): void;
   }
 
   /** Behaviour that can be attached to any actor. */
@@ -74,6 +75,7 @@ declare module "voxeld" {
     update?(seconds: number): void;
     endPlay?(): void;
     onUse?(user: Player): void;
+    onReload?(): void;
   }
 
   /** Like a script, with the engine's whole life cycle: `update` runs even while the game does not. */
@@ -87,6 +89,7 @@ declare module "voxeld" {
     endPlay?(): void;
     onDestroy?(): void;
     onUse?(user: Player): void;
+    onReload?(): void;
   }
 
   export function registerClass(name: string, type: typeof Actor): void;
@@ -104,7 +107,7 @@ declare module "voxeld" {
   }
 
   export const level: {
-    /** It is listed and begins play from the next step on. */
+    /** It is listed once this step's callbacks are over at the latest, and then begins play. */
     spawn(classId: string, at: VectorLike, options?: SpawnOptions): Actor;
     find(id: number): Actor | undefined;
     /** These three cover loaded actors. */

@@ -120,8 +120,22 @@ void vx_arrival_step(vx_server *server, vx_connection *client) {
 /* The view follows the actor, so waiting at the hint loads the ground there. */
 static void wait_at_spawn(vx_server *server, vx_connection *client, vx_actor *actor) {
     client->respawning = client->inputs.held = true;
+    client->landing = false;
     vx_level_warp(vx_server_level(server), actor,
                   &(vx_motion){.position = spawn_hint(server, client), .up = VX_SIDE_POS_Y});
+}
+
+/* Deep inside the ground there is no room, and the player goes to the spawn. */
+static void land(vx_server *server, vx_connection *client, vx_actor *actor, const vx_body *body) {
+    vx_motion motion;
+    vx_err err = vx_body_find_room(vx_server_level(server), body, actor->motion.position, &motion);
+    if (err == VX_ERR_NOT_LOADED)
+        return;
+    client->landing = client->inputs.held = false;
+    if (err)
+        wait_at_spawn(server, client, actor);
+    else
+        vx_level_warp(vx_server_level(server), actor, &motion);
 }
 
 static void respawn(vx_server *server, vx_connection *client) {
@@ -135,6 +149,8 @@ static void respawn(vx_server *server, vx_connection *client) {
         client->spawn_attempts = 0;
         wait_at_spawn(server, client, actor);
     }
+    if (client->landing)
+        land(server, client, actor, body);
     if (!client->respawning)
         return;
     vx_motion motion;
@@ -148,6 +164,14 @@ static void respawn(vx_server *server, vx_connection *client) {
     } else if (err != VX_ERR_NOT_LOADED) {
         client->spawn_attempts = (client->spawn_attempts + 1) % MAX_SPAWN_ATTEMPTS;
         wait_at_spawn(server, client, actor);
+    }
+}
+
+void vx_arrival_after_teleport(vx_server *server, const vx_actor *actor, bool free_there) {
+    VX_EACH (each, &server->clients.all) {
+        vx_connection *client = *each;
+        if (vx_actor_deref(client->actor) == actor && !client->respawning)
+            client->landing = client->inputs.held = !free_there;
     }
 }
 

@@ -70,6 +70,7 @@ typedef struct vx_connection {
     uint32_t spawn_attempts;
     char *kick_reason; /* owned; the visit ends at the next step, and nothing more is heard */
     bool announced;    /* mods have heard of the join, and not yet of the leave */
+    bool landing;      /* teleported, and held until there is known to be room */
     bool respawning;   /* dead, and held until there is ground to stand on */
 
     vx_player player; /* its motion and look are those last saved */

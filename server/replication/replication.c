@@ -25,7 +25,7 @@ static void follow(vx_server *server, vx_connection *client, const vx_actor *act
     int distance = (int)*server->settings.view_distance;
     if (client->wanted_view_distance)
         distance = VX_CLAMP(client->wanted_view_distance, MIN_VIEW_DISTANCE, distance);
-    if (client->respawning)
+    if (client->respawning || client->landing)
         distance = VX_MAX(distance, VX_ARRIVAL_VIEW_DISTANCE);
     vx_ivec3 centre = actor->motion.position.chunk;
     if (vx_view_move(server, &client->view, centre, distance) || announce)

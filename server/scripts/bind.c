@@ -148,14 +148,14 @@ vx_err vx_js_function(vx_js_call *call, JSValueConst value, const char *what) {
                                           : vx_fail(VX_ERR_INVALID, "%s must be a function", what);
 }
 
-static vx_err read_triple(vx_js_call *call, JSValueConst value, const char *what, double limit,
-                          double triple[3]) {
+vx_err vx_js_triple(vx_js_call *call, JSValueConst value, const char *what, double limit,
+                    double triple[3]) {
     if (!JS_IsObject(value))
         return vx_fail(VX_ERR_INVALID, "%s must be {x, y, z} or [x, y, z]", what);
     int is_array = JS_IsArray(call->js, value);
     for (uint32_t axis = 0; axis < 3; axis++) {
         JSValue part = is_array > 0 ? JS_GetPropertyUint32(call->js, value, axis)
-                                    : JS_GetPropertyStr(call->js, value, AXES[axis]);
+                                    : JS_GetProperty(call->js, value, call->script->axes[axis]);
         vx_err err = vx_js_number(call, part, AXES[axis], -limit, limit, &triple[axis]);
         JS_FreeValue(call->js, part);
         VX_TRY(vx_context(err, "%s", what));
@@ -166,14 +166,14 @@ static vx_err read_triple(vx_js_call *call, JSValueConst value, const char *what
 vx_err vx_js_vec3(vx_js_call *call, JSValueConst value, const char *what, vx_vec3 *vector) {
     const double limit = 1e12; /* its square still fits a float */
     double triple[3];
-    VX_TRY(read_triple(call, value, what, limit, triple));
+    VX_TRY(vx_js_triple(call, value, what, limit, triple));
     *vector = vx_v3((float)triple[0], (float)triple[1], (float)triple[2]);
     return VX_OK;
 }
 
 vx_err vx_js_pos(vx_js_call *call, JSValueConst value, const char *what, vx_pos *pos) {
     double metres[3];
-    VX_TRY(read_triple(call, value, what, DBL_MAX, metres));
+    VX_TRY(vx_js_triple(call, value, what, DBL_MAX, metres));
     return vx_pos_of_metres(metres, pos) ? VX_OK
                                          : vx_fail(VX_ERR_INVALID, "%s is outside the world", what);
 }
@@ -211,8 +211,9 @@ void vx_js_put(JSContext *js, JSValueConst object, const char *name, JSValue val
 JSValue vx_js_new_vector(JSContext *js, double x, double y, double z) {
     JSValue vector = JS_NewObject(js);
     const double parts[] = {x, y, z};
-    for (int axis = 0; axis < 3; axis++)
-        vx_js_put(js, vector, AXES[axis], JS_NewFloat64(js, parts[axis]));
+    for (int axis = 0; axis < 3 && !JS_IsException(vector); axis++)
+        JS_DefinePropertyValue(js, vector, vx_script_of(js)->axes[axis],
+                               JS_NewFloat64(js, parts[axis]), JS_PROP_C_W_E);
     return vector;
 }
 

@@ -82,7 +82,9 @@ vx_err vx_js_string(vx_js_call *call, JSValueConst value, const char *what, char
 /* A bare one belongs to the mod. */
 vx_err vx_js_id(vx_js_call *call, JSValueConst value, const char *what, vx_id *id);
 vx_err vx_js_function(vx_js_call *call, JSValueConst value, const char *what);
-/* These three take {x, y, z} or [x, y, z]. */
+/* These four take {x, y, z} or [x, y, z]. */
+vx_err vx_js_triple(vx_js_call *call, JSValueConst value, const char *what, double limit,
+                    double triple[3]);
 vx_err vx_js_vec3(vx_js_call *call, JSValueConst value, const char *what, vx_vec3 *vector);
 vx_err vx_js_pos(vx_js_call *call, JSValueConst value, const char *what, vx_pos *pos);
 vx_err vx_js_block_pos(vx_js_call *call, JSValueConst value, const char *what, vx_ivec3 *at);

@@ -8,6 +8,8 @@
     X(ACTORS, actors) \
     X(COMMANDS, commands) \
     X(STORAGE, storage) \
+    X(CLASSES, classes) \
+    X(LEVEL, level) \
     X(TIMERS, timers) \
     X(PLAYERS, players) \
     X(HUD, hud) \

@@ -290,6 +290,8 @@ static vx_script *create(const vx_script_def *def) {
     script->js = JS_NewContext(script->runtime);
     JS_SetContextOpaque(script->js, script);
     script->exports = JS_NewObject(script->js);
+    for (int axis = 0; axis < 3; axis++)
+        script->axes[axis] = JS_NewAtomLen(script->js, &"xyz"[axis], 1);
     for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
         script->parts[i] = vx_alloc(1, vx_script_parts[i]->state_size);
     for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
@@ -332,6 +334,8 @@ void vx_script_destroy(vx_script *script) {
             vx_script_parts[i]->release(script);
     on_rejection(script->js, script->rejected_promise, JS_UNDEFINED, true, script);
     JS_FreeValue(script->js, script->exports);
+    for (int axis = 0; axis < 3; axis++)
+        JS_FreeAtom(script->js, script->axes[axis]);
     JS_FreeContext(script->js);
     JS_FreeRuntime(script->runtime);
     /* Last, since finalizers may still look at them. */

@@ -36,6 +36,7 @@ typedef struct vx_script {
     vx_script_state state;
     JSContext *js;
     JSValue exports;              /* of the module "voxeld" */
+    JSAtom axes[3];               /* x, y and z */
     void *parts[VX_SCRIPT_PARTS]; /* each part's own state */
 
     uint64_t total_ns; /* in its callbacks since it loaded */

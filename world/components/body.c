@@ -60,3 +60,14 @@ vx_actor *vx_body_in_the_way(const vx_level *level, vx_ivec3 at, vx_block block,
     }
     return NULL;
 }
+
+vx_err vx_body_find_room(const vx_level *level, const vx_body *body, vx_pos wanted,
+                         vx_motion *motion) {
+    const int max_lift = 32; /* m */
+    vx_physique hovering = body->physique;
+    hovering.floats = true; /* so that it is not also set down */
+    vx_err err = vx_physics_find_footing(level->world, &hovering, wanted, 0, motion);
+    return err == VX_ERR_NOT_FOUND
+               ? vx_physics_find_footing(level->world, &hovering, wanted, max_lift, motion)
+               : err;
+}

@@ -23,3 +23,8 @@ void vx_bodies_step(vx_level *level);
 /* An actor that would be inside `block` if that stood at `at`, or NULL. */
 vx_actor *vx_body_in_the_way(const vx_level *level, vx_ivec3 at, vx_block block,
                              vx_actor_list *scratch);
+
+/* At rest at `wanted`; or, if that is inside blocks, at the first free place against the field.
+ * Fails as vx_physics_find_footing() does. */
+vx_err vx_body_find_room(const vx_level *level, const vx_body *body, vx_pos wanted,
+                         vx_motion *motion);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/text.h"
+#include "server/clients/arrival.h"
 #include "server/scripts/actors/objects.h"
 #include "world/animation/animator.h"
 #include "world/components/body.h"
@@ -9,7 +10,6 @@
 #include "world/sound/sound.h"
 
 enum { ID, ALIVE, CLASS_ID, NAME, POSITION, VELOCITY, LOOK, UP, GROUNDED, ANIMATION };
-enum { MAX_LIFT = 32 }; /* m that a body is raised to get it out of the ground */
 
 VX_JS_FUNCTION(get_identity) {
     if (!vx_js_is_actor(call->self))
@@ -105,16 +105,14 @@ VX_JS_FUNCTION(set_look) {
     return VX_OK;
 }
 
-vx_motion vx_js_find_room(vx_level *level, const vx_body *body, vx_pos wanted) {
-    vx_motion asked = vx_spawn_def_at(wanted).motion, found = asked;
+bool vx_js_find_room(vx_level *level, const vx_body *body, vx_pos wanted, vx_motion *motion) {
+    vx_motion found = *motion = vx_spawn_def_at(wanted).motion;
     if (!body)
-        return asked;
-    vx_physique hovering = body->physique;
-    hovering.floats = true; /* so that it is not also set down */
-    vx_err err = vx_physics_find_footing(level->world, &hovering, wanted, 0, &found);
-    if (err == VX_ERR_NOT_FOUND)
-        err = vx_physics_find_footing(level->world, &hovering, wanted, MAX_LIFT, &found);
-    return err ? asked : found;
+        return true;
+    if (vx_body_find_room(level, body, wanted, &found))
+        return false;
+    *motion = found;
+    return true;
 }
 
 VX_JS_FUNCTION(teleport) {
@@ -123,8 +121,11 @@ VX_JS_FUNCTION(teleport) {
     VX_TRY(vx_js_pos(call, vx_js_arg(call, 0), "the position", &to));
     VX_TRY(vx_js_this_actor(call, &actor));
     vx_level *level = vx_js_level(call);
-    vx_motion motion = vx_js_find_room(level, vx_body_of(level, actor), to);
+    vx_motion motion;
+    bool free_there = vx_js_find_room(level, vx_body_of(level, actor), to, &motion);
     vx_level_warp(level, actor, &motion);
+    if (actor->possessed)
+        vx_arrival_after_teleport(call->server, actor, free_there);
     return vx_script_overdue(call->script) ? vx_js_thrown() : VX_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "server/scripts/actors/definitions.h"
 #include "server/scripts/part.h"
 #include "world/components/builtin.h"
 
@@ -65,8 +66,8 @@ vx_err vx_js_to_actor(vx_js_call *call, JSValueConst value, const char *what, vx
     return vx_js_owner(handle, actor);
 }
 
-static JSValue new_object(JSContext *js, JSValueConst prototype, JSClassID class_id,
-                          vx_js_handle handle) {
+JSValue vx_js_new_handle(JSContext *js, JSValueConst prototype, JSClassID class_id,
+                         vx_js_handle handle) {
     JSValue object = JS_NewObjectProtoClass(js, prototype, class_id);
     vx_js_handle *copy = JS_IsException(object) ? NULL : js_malloc(js, sizeof *copy);
     if (!copy) {
@@ -104,20 +105,40 @@ JSValueConst vx_js_known_actor(const vx_script *script, const vx_actor *actor) {
     return all->by_slot.items[actor->slot].object;
 }
 
+/* Undefined unless the actor is of one of the mod's classes. */
+static JSValueConst own_instance(const vx_script *script, vx_actor *actor) {
+    const vx_level *level = vx_server_level(script->server);
+    vx_component_kind kind = actor->type->own_kind;
+    vx_js_definition *definition =
+        vx_js_definition_of(script, level->factory->component_types.items[kind]);
+    return definition && vx_component_get(level, actor, kind)
+               ? vx_js_instance_object(definition, actor)
+               : JS_UNDEFINED;
+}
+
 JSValue vx_js_actor(vx_script *script, vx_actor *actor) {
     const objects *all = objects_of(script);
     if (!actor)
         return JS_UNDEFINED;
     JSValueConst known = vx_js_known_actor(script, actor);
+    if (JS_IsUndefined(known))
+        known = own_instance(script, actor);
     if (!JS_IsUndefined(known))
         return JS_DupValue(script->js, known);
     vx_js_handle handle = {.owner = vx_actor_ref_of(actor)};
-    JSValue object = new_object(
+    JSValue object = vx_js_new_handle(
         script->js, vx_js_is_player(actor) ? all->player_prototype : all->prototypes[VX_JS_ACTOR],
         actor_class, handle);
     if (!JS_IsException(object))
         remember(script, handle.owner, object);
     return object;
+}
+
+JSValue vx_js_actor_or_ghost(vx_script *script, vx_actor_ref ref) {
+    return vx_actor_deref(ref)
+               ? vx_js_actor(script, ref.actor)
+               : vx_js_new_handle(script->js, vx_js_base_prototype(script, VX_JS_ACTOR),
+                                  actor_class, (vx_js_handle){.owner = ref});
 }
 
 /* `self` is new.target. */
@@ -131,9 +152,9 @@ VX_JS_FUNCTION(construct) {
     JSValueConst prototype;
     VX_TRY(vx_js_option(call, call->self, "prototype", &prototype));
     bool is_actor = pending->base == VX_JS_ACTOR;
-    VX_TRY(
-        vx_js_return(call, new_object(call->js, prototype, is_actor ? actor_class : behaviour_class,
-                                      pending->handle)));
+    VX_TRY(vx_js_return(call, vx_js_new_handle(call->js, prototype,
+                                               is_actor ? actor_class : behaviour_class,
+                                               pending->handle)));
     *pending->made = JS_DupValue(call->js, call->result);
     if (is_actor)
         remember(call->script, pending->handle.owner, call->result);

@@ -3,6 +3,7 @@
 
 #include "server/scripts/actors.h"
 #include "server/state.h"
+#include "world/components/body.h"
 
 /* What such an object holds. */
 typedef struct vx_js_handle {
@@ -30,6 +31,12 @@ JSValue vx_js_construct(vx_script *script, JSValueConst type, vx_js_base base, v
 /* The actor's object if it has one yet, and otherwise undefined. Not a new reference. */
 JSValueConst vx_js_known_actor(const vx_script *script, const vx_actor *actor);
 
+/* Like vx_js_actor(), but one that is gone gives an object that is not `alive`. */
+JSValue vx_js_actor_or_ghost(vx_script *script, vx_actor_ref ref);
+/* An object that holds a copy of `handle`, for its finalizer to free with js_free_rt(). */
+JSValue vx_js_new_handle(JSContext *js, JSValueConst prototype, JSClassID class_id,
+                         vx_js_handle handle);
+
 /* What Actor.prototype has. */
 void vx_js_define_actor_members(vx_script *script);
 
@@ -46,7 +53,6 @@ bool vx_js_is_player(const vx_actor *actor);
 vx_err vx_js_velocity(vx_js_call *call, JSValueConst value, vx_vec3 *velocity);
 vx_err vx_js_look(vx_js_call *call, JSValueConst value, vx_vec3 *look);
 vx_err vx_js_actor_name(vx_js_call *call, JSValueConst value, char name[VX_ACTOR_NAME_SIZE]);
-/* At rest at `wanted`, or just above if the body would be inside loaded blocks. `body` may be NULL.
- */
-struct vx_body;
-vx_motion vx_js_find_room(vx_level *level, const struct vx_body *body, vx_pos wanted);
+/* At rest at `wanted`, or just above if the body would be inside blocks. False if it is not known
+ * to be free there. `body` may be NULL. */
+bool vx_js_find_room(vx_level *level, const vx_body *body, vx_pos wanted, vx_motion *motion);

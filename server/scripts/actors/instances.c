@@ -1,0 +1,171 @@
+/* The engine's life cycle, passed on to a mod's objects. An object is made when it is first needed,
+ * and an onAttach or beginPlay that the time budget did not reach comes in a later step. */
+#include "server/scripts/actors/definitions.h"
+
+#define CALLBACK_NAME(NAME, name) #name,
+const char *const vx_js_callback_names[VX_JS_CALLBACKS] = {VX_JS_CALLBACK_TABLE(CALLBACK_NAME)};
+
+vx_js_instance *vx_js_instance_at(vx_js_definition *definition, const vx_actor *actor) {
+    while (definition->by_slot.count <= actor->slot)
+        vx_array_push(&definition->by_slot, (vx_js_instance){.object = JS_UNDEFINED});
+    return &definition->by_slot.items[actor->slot];
+}
+
+/* A class field of a declared property's name would hide it. */
+static void uncover_properties(const vx_js_definition *definition, JSValueConst object) {
+    JSContext *js = definition->script->js;
+    for (size_t i = 0; i < definition->component.property_count; i++) {
+        JSAtom name = JS_NewAtom(js, definition->names[i]);
+        JS_DeleteProperty(js, object, name, 0);
+        JS_FreeAtom(js, name);
+    }
+}
+
+static void make(vx_js_definition *definition, vx_actor *actor) {
+    vx_script *script = definition->script;
+    if (!definition->live || !vx_script_enter(script))
+        return;
+    vx_level *level = vx_server_level(script->server);
+    vx_level_lock(level);
+    vx_js_instance_at(definition, actor)->made = true;
+    JSValue object = JS_UNDEFINED;
+    JSValue outcome = vx_js_construct(script, definition->type, definition->base, actor,
+                                      definition->component.kind, &object);
+    vx_js_instance *instance = vx_js_instance_at(definition, actor);
+    instance->object = object;
+    instance->broken = JS_IsException(outcome);
+    if (!instance->broken)
+        uncover_properties(definition, object);
+    char *label =
+        instance->broken ? vx_format("the constructor of %s", definition->component.id.text) : NULL;
+    vx_script_leave(script, outcome, label ? label : "a constructor");
+    free(label);
+    vx_level_unlock(level);
+}
+
+JSValueConst vx_js_instance_object(vx_js_definition *definition, vx_actor *actor) {
+    if (!vx_js_instance_at(definition, actor)->made)
+        make(definition, actor);
+    return vx_js_instance_at(definition, actor)->object;
+}
+
+/* Between vx_script_enter() and vx_script_leave(). Takes over `argument`. */
+static JSValue invoke(vx_js_definition *definition, const vx_actor *actor, vx_js_callback callback,
+                      JSValue argument) {
+    JSContext *js = definition->script->js;
+    JSValue object = JS_DupValue(js, vx_js_instance_at(definition, actor)->object);
+    JSValue method = JS_IsException(argument)
+                         ? JS_EXCEPTION
+                         : JS_GetProperty(js, object, definition->callbacks[callback]);
+    JSValue outcome = method;
+    if (!JS_IsException(method) && !vx_js_absent(method)) {
+        outcome = JS_Call(js, method, object, !JS_IsUndefined(argument), &argument);
+        JS_FreeValue(js, method);
+    }
+    JS_FreeValue(js, argument);
+    JS_FreeValue(js, object);
+    return outcome;
+}
+
+/* Enters the script, unless the object cannot be called now. */
+static bool enter(vx_js_definition *definition, vx_actor *actor) {
+    return definition->live && !JS_IsUndefined(vx_js_instance_object(definition, actor)) &&
+           !vx_js_instance_at(definition, actor)->broken && vx_script_enter(definition->script);
+}
+
+static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_callback callback,
+                   JSValue argument) {
+    vx_script_leave(definition->script, invoke(definition, actor, callback, argument),
+                    definition->labels[callback]);
+}
+
+void vx_js_instance_call(vx_js_definition *definition, vx_actor *actor, vx_js_callback callback,
+                         JSValue argument) {
+    if (enter(definition, actor))
+        finish(definition, actor, callback, argument);
+}
+
+static void on_attach(const vx_component *component) {
+    vx_js_definition *definition = component->type->user;
+    if (vx_js_instance_at(definition, component->actor)->attached ||
+        !enter(definition, component->actor))
+        return;
+    vx_js_instance_at(definition, component->actor)->attached = true;
+    finish(definition, component->actor, VX_JS_ON_ATTACH, JS_UNDEFINED);
+}
+
+static void begin_play(const vx_component *component) {
+    vx_js_definition *definition = component->type->user;
+    if (vx_js_instance_at(definition, component->actor)->begun)
+        return;
+    if (definition->base == VX_JS_COMPONENT)
+        on_attach(component);
+    if (!enter(definition, component->actor))
+        return;
+    vx_js_instance_at(definition, component->actor)->begun = true;
+    finish(definition, component->actor, VX_JS_BEGIN_PLAY, JS_UNDEFINED);
+}
+
+static void pass_time(const vx_component *component, vx_js_callback callback) {
+    vx_js_definition *definition = component->type->user;
+    if (component->actor->state == VX_ACTOR_ALIVE)
+        vx_js_instance_call(definition, component->actor, callback,
+                            JS_NewFloat64(definition->script->js, VX_STEP_MS / 1000.0));
+}
+
+static void update(const vx_component *component) {
+    on_attach(component);
+    pass_time(component, VX_JS_UPDATE);
+}
+
+static void tick(const vx_component *component) {
+    const vx_js_definition *definition = component->type->user;
+    begin_play(component);
+    pass_time(component, definition->base == VX_JS_COMPONENT ? VX_JS_TICK : VX_JS_UPDATE);
+}
+
+static void end_play(const vx_component *component) {
+    vx_js_definition *definition = component->type->user;
+    vx_js_instance *instance = vx_js_instance_at(definition, component->actor);
+    if (!instance->begun)
+        return;
+    instance->begun = false;
+    vx_js_instance_call(definition, component->actor, VX_JS_END_PLAY, JS_UNDEFINED);
+}
+
+static void destroy(const vx_component *component) {
+    vx_js_definition *definition = component->type->user;
+    if (vx_js_instance_at(definition, component->actor)->attached)
+        vx_js_instance_call(definition, component->actor, VX_JS_ON_DESTROY, JS_UNDEFINED);
+    vx_js_instance *instance = vx_js_instance_at(definition, component->actor);
+    JSValue object = instance->object;
+    *instance = (vx_js_instance){.object = JS_UNDEFINED};
+    if (!JS_IsUndefined(object))
+        vx_js_handle_of(object)->detached = true;
+    JS_FreeValue(definition->script->js, object);
+}
+
+static void use(const vx_component *component, vx_actor *user) {
+    vx_js_definition *definition = component->type->user;
+    if (enter(definition, component->actor))
+        finish(definition, component->actor, VX_JS_ON_USE, vx_js_actor(definition->script, user));
+}
+
+void vx_js_bind_life_cycle(vx_js_definition *definition) {
+    vx_component_type *type = &definition->component;
+    type->user = definition;
+    type->begin_play = begin_play;
+    type->tick = tick;
+    type->end_play = end_play;
+    type->destroy = destroy;
+    type->use = use;
+    if (definition->base == VX_JS_COMPONENT) {
+        type->on_attach = on_attach;
+        type->update = update;
+    }
+}
+
+vx_js_definition *vx_js_definition_of(const vx_script *script, const vx_component_type *type) {
+    vx_js_definition *definition = type->tick == tick ? type->user : NULL;
+    return definition && definition->script == script ? definition : NULL;
+}

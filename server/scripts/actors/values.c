@@ -1,0 +1,200 @@
+#include "server/scripts/actors/values.h"
+
+#include <float.h>
+
+#include "server/scripts/actors/definitions.h"
+#include "world/level/prototype.h"
+
+JSValue vx_js_get_property(vx_script *script, const vx_property *property, const void *data) {
+    JSContext *js = script->js;
+    const void *at = (const char *)data + property->offset;
+    const double *reals = at;
+    vx_actor *actor;
+    switch (property->type) {
+    case VX_VALUE_BOOL:
+        return JS_NewBool(js, *(const bool *)at);
+    case VX_VALUE_INT:
+        return JS_NewInt32(js, *(const int32_t *)at);
+    case VX_VALUE_FLOAT:
+        return JS_NewFloat64(js, *(const float *)at);
+    case VX_VALUE_DOUBLE:
+        return JS_NewFloat64(js, reals[0]);
+    case VX_VALUE_VEC3:
+        return vx_js_new_vec3(js, *(const vx_vec3 *)at);
+    case VX_VALUE_DVEC3:
+        return vx_js_new_vector(js, reals[0], reals[1], reals[2]);
+    case VX_VALUE_ACTOR:
+        actor = vx_level_find(vx_server_level(script->server), *(const vx_actor_id *)at);
+        return actor && actor->state != VX_ACTOR_DOOMED ? vx_js_actor(script, actor) : JS_UNDEFINED;
+    case VX_VALUE_JSON:
+        return JS_ParseJSON(js, at, strlen(at), property->name);
+    default:
+        return JS_NewString(js, at);
+    }
+}
+
+static vx_err to_actor_id(JSValueConst from, const char *name, uint64_t *id) {
+    if (!vx_js_is_actor(from) && !vx_js_absent(from))
+        return vx_fail(VX_ERR_INVALID, "%s must be an actor or undefined", name);
+    *id = vx_js_absent(from) ? 0 : vx_js_handle_of(from)->owner.id;
+    return VX_OK;
+}
+
+static vx_err to_json(vx_js_call *call, JSValueConst from, const vx_property *property,
+                      vx_value *value) {
+    char text[VX_VALUE_JSON_SIZE];
+    JSValue json = JS_JSONStringify(call->js, from, JS_UNDEFINED, JS_UNDEFINED);
+    VX_TRY(vx_js_keep(call, json));
+    if (JS_IsUndefined(json))
+        return vx_fail(VX_ERR_INVALID, "%s must be something that JSON can hold", property->name);
+    VX_TRY(vx_js_string(call, json, property->name, text, sizeof text));
+    return vx_context(vx_property_parse(property, text, value), "%s", property->name);
+}
+
+static vx_err to_identifier(vx_js_call *call, JSValueConst from, const char *name,
+                            vx_value *value) {
+    vx_id id;
+    VX_TRY(vx_js_string(call, from, name, value->text, VX_ID_SIZE));
+    if (!value->text[0])
+        return VX_OK;
+    VX_TRY(vx_js_id(call, from, name, &id));
+    memset(value->text, 0, VX_ID_SIZE);
+    memcpy(value->text, id.text, strlen(id.text));
+    return VX_OK;
+}
+
+vx_err vx_js_to_value(vx_js_call *call, JSValueConst from, const vx_property *property,
+                      vx_value *value) {
+    const char *name = property->name;
+    int64_t whole = 0;
+    double number = 0;
+    value->type = property->type;
+    memset(value->text, 0, property->size); /* data is compared byte by byte */
+    switch (property->type) {
+    case VX_VALUE_BOOL:
+        return vx_js_bool(call, from, name, &value->flag);
+    case VX_VALUE_INT:
+        VX_TRY(vx_js_integer(call, from, name, INT32_MIN, INT32_MAX, &whole));
+        value->integer = (int32_t)whole;
+        return VX_OK;
+    case VX_VALUE_FLOAT:
+        VX_TRY(vx_js_number(call, from, name, -FLT_MAX, FLT_MAX, &number));
+        value->number = (float)number;
+        return VX_OK;
+    case VX_VALUE_DOUBLE:
+        return vx_js_number(call, from, name, -DBL_MAX, DBL_MAX, value->reals);
+    case VX_VALUE_VEC3:
+        return vx_js_vec3(call, from, name, &value->vector);
+    case VX_VALUE_DVEC3:
+        return vx_js_triple(call, from, name, DBL_MAX, value->reals);
+    case VX_VALUE_ACTOR:
+        return to_actor_id(from, name, &value->actor);
+    case VX_VALUE_JSON:
+        return to_json(call, from, property, value);
+    case VX_VALUE_ID:
+        return to_identifier(call, from, name, value);
+    default:
+        return vx_js_string(call, from, name, value->text, VX_VALUE_TEXT_SIZE);
+    }
+}
+
+static vx_err visit_member(vx_js_call *call, JSValueConst object, JSAtom name, vx_js_visitor *visit,
+                           void *user) {
+    char key[VX_ID_SIZE];
+    JSValue text = JS_AtomToString(call->js, name);
+    VX_TRY(vx_js_keep(call, text));
+    VX_TRY(vx_js_string(call, text, "a name", key, sizeof key));
+    JSValue value = JS_GetProperty(call->js, object, name);
+    VX_TRY(vx_js_keep(call, value));
+    return visit(call, key, value, user);
+}
+
+vx_err vx_js_each_member(vx_js_call *call, JSValueConst object, const char *what,
+                         vx_js_visitor *visit, void *user) {
+    JSPropertyEnum *names;
+    uint32_t count;
+    if (vx_js_absent(object))
+        return VX_OK;
+    if (!JS_IsObject(object) || JS_IsArray(call->js, object))
+        return vx_fail(VX_ERR_INVALID, "%s must be an object", what);
+    if (JS_GetOwnPropertyNames(call->js, &names, &count, object,
+                               JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
+        return vx_js_thrown();
+    vx_err err = VX_OK;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!err)
+            err = visit_member(call, object, names[i].atom, visit, user);
+        JS_FreeAtom(call->js, names[i].atom);
+    }
+    js_free(call->js, names);
+    return err;
+}
+
+vx_err vx_js_find_component(vx_js_call *call, const char *name, const vx_component_type **type) {
+    const vx_factory *factory = vx_js_level(call)->factory;
+    vx_id id;
+    VX_TRY(vx_id_parse(name, call->script->mod, &id));
+    const vx_js_definition *own = vx_js_definition_named(call->script, id.text);
+    if (own) {
+        *type = &own->component;
+        return VX_OK;
+    }
+    if (vx_factory_find_component(factory, name, type) == VX_OK)
+        return VX_OK;
+    return vx_factory_find_component(factory, id.text, type);
+}
+
+typedef struct target {
+    const vx_component_type *type;
+    void *data;
+} target;
+
+static vx_err read_property(vx_js_call *call, const char *key, JSValueConst from, void *user) {
+    const target *into = user;
+    const vx_property *property;
+    vx_value value;
+    VX_TRY(vx_component_find_property(into->type, key, &property));
+    if (property->flags & VX_READ_ONLY)
+        return vx_fail(VX_ERR_REFUSED, "%s is read-only", property->name);
+    if (JS_IsUndefined(from))
+        return VX_OK;
+    VX_TRY(vx_js_to_value(call, from, property, &value));
+    return vx_property_put(property, into->data, &value);
+}
+
+vx_err vx_js_read_properties(vx_js_call *call, JSValueConst settings, const vx_component_type *type,
+                             void *data) {
+    vx_err err =
+        vx_js_each_member(call, settings, "the properties", read_property, &(target){type, data});
+    if (!err && type->configure)
+        err = type->configure(vx_js_level(call), data);
+    return vx_context(err, "%s", type->id.text);
+}
+
+typedef struct gathering {
+    const vx_class *base;
+    vx_prototypes *list;
+} gathering;
+
+static vx_err read_component(vx_js_call *call, const char *key, JSValueConst settings, void *user) {
+    const gathering *into = user;
+    const vx_component_type *type;
+    VX_TRY(vx_js_find_component(call, key, &type));
+    if (type->of_class && !(into->base && into->base->own_kind == type->kind))
+        return vx_fail(VX_ERR_REFUSED, "%s is a class, and cannot be attached", type->id.text);
+    if (into->list)
+        return vx_js_read_properties(
+            call, settings, type,
+            vx_prototypes_open(into->list, vx_js_level(call)->factory, into->base, type->kind));
+    void *trial = vx_alloc(1, type->size);
+    vx_component_defaults(type, trial);
+    vx_err err = vx_js_read_properties(call, settings, type, trial);
+    free(trial);
+    return err;
+}
+
+vx_err vx_js_read_components(vx_js_call *call, JSValueConst settings, const vx_class *base,
+                             vx_prototypes *list) {
+    return vx_js_each_member(call, settings, "components", read_component,
+                             &(gathering){base, list});
+}

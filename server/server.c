@@ -2,6 +2,7 @@
 
 #include "server/clients/login.h"
 #include "server/scripts/events.h"
+#include "server/scripts/world/decorate.h"
 #include "server/startup.h"
 #include "server/state.h"
 
@@ -9,6 +10,7 @@
 
 static void take_input(void *host) {
     vx_server *server = host;
+    vx_decoration_step(server);
     vx_clients_step(server);
     vx_player_commands_step(server);
     vx_fills_step(server);
@@ -38,9 +40,11 @@ static void send_output(vx_server *server) {
 
 static void finish_step(void *host) {
     vx_server *server = host;
+    server->blocks_closed = true;
     vx_scripts_review(server);
     tend_chunks(server);
     send_output(server);
+    server->blocks_closed = false;
     vx_resources_soft_purge(server->resources);
 }
 

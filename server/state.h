@@ -34,6 +34,7 @@ struct vx_server {
     vx_catalogue catalogue;
     vx_block_types *types;
     vx_world *world;
+    bool blocks_closed; /* late in a step, when the journal or the fields would miss a change */
     vx_save *save;
     vx_generator *generator; /* for terrain not explored yet */
     vx_loader *loader;

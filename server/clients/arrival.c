@@ -32,10 +32,10 @@ vx_err vx_arrival_check_player_class(vx_server *server) {
 }
 
 static vx_pos spawn_hint(vx_server *server, const vx_connection *client) {
-    uint32_t spot = (client->player.number - 1) % (uint32_t)*server->settings.spawn_spots +
-                    client->spawn_attempts;
-    return spot == 0 ? vx_save_settings_of(server->save)->spawn
-                     : vx_generator_spawn(server->generator, spot);
+    const vx_save_settings *world = vx_save_settings_of(server->save);
+    uint32_t spots = world->spawn_chosen ? 1 : (uint32_t)*server->settings.spawn_spots;
+    uint32_t spot = (client->player.number - 1) % spots + client->spawn_attempts;
+    return spot == 0 ? world->spawn : vx_generator_spawn(server->generator, spot);
 }
 
 /* VX_ERR_NOT_LOADED asks for another try. VX_ERR_NOT_FOUND means no room near `from`. */

@@ -23,15 +23,6 @@ struct vx_fill {
     uint64_t changed;
 };
 
-static vx_level_box box_between(vx_ivec3 from, vx_ivec3 to) {
-    vx_level_box box;
-    for (int axis = 0; axis < 3; axis++) {
-        box.low.v[axis] = VX_MIN(from.v[axis], to.v[axis]);
-        box.size.v[axis] = abs(to.v[axis] - from.v[axis]) + 1;
-    }
-    return box;
-}
-
 /* Its volume is zero if they share no block. */
 static vx_level_box overlap(vx_level_box a, vx_level_box b) {
     vx_level_box both;
@@ -46,7 +37,7 @@ static vx_level_box overlap(vx_level_box a, vx_level_box b) {
 vx_err vx_fill_check_box(vx_ivec3 from, vx_ivec3 to) {
     if (!vx_block_in_world(from) || !vx_block_in_world(to))
         return vx_fail(VX_ERR_INVALID, "the box reaches outside the world");
-    vx_level_box box = box_between(from, to);
+    vx_level_box box = vx_level_box_between(from, to);
     double blocks = (double)box.size.x * box.size.y * box.size.z;
     if (blocks > VX_FILL_MAX_BLOCKS)
         return vx_fail(VX_ERR_LIMIT, "the box holds %.0f blocks, and the limit is %d", blocks,
@@ -65,7 +56,7 @@ vx_err vx_fill_start(vx_server *server, const vx_fill_def *def, vx_fill **starte
         return vx_fail(VX_ERR_LIMIT, "%d fills are waiting already", VX_MAX_FILLS);
     vx_fill *fill = VX_NEW(vx_fill);
     fill->def = *def;
-    fill->box = box_between(def->from, def->to);
+    fill->box = vx_level_box_between(def->from, def->to);
     fill->chunks = vx_level_box_chunks(fill->box);
     vx_array_push(&server->fills.queue, fill);
     if (started)

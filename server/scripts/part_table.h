@@ -7,6 +7,13 @@
     X(RANDOM, random) \
     X(ACTORS, actors) \
     X(COMMANDS, commands) \
+    X(BLOCKS, blocks) \
+    X(BOXES, boxes) \
+    X(SURROUNDINGS, surroundings) \
+    X(HOLDS, holds) \
+    X(BUILDING, building) \
+    X(ERRANDS, errands) \
+    X(DECORATE, decorate) \
     X(STORAGE, storage) \
     X(CLASSES, classes) \
     X(LEVEL, level) \

@@ -26,6 +26,11 @@ static inline vx_block vx_voxels_get(const vx_voxels *voxels, unsigned index) {
     return voxels->palette[*byte >> bit % 8 & ((1u << voxels->bits) - 1)];
 }
 
+/* For voxels that are packed tightly, as a generator's are. */
+static inline bool vx_voxels_are_air(const vx_voxels *voxels) {
+    return voxels->bits == 0 && voxels->uniform == VX_AIR;
+}
+
 void vx_voxels_set(vx_voxels *voxels, unsigned index, vx_block block);
 void vx_voxels_unpack(const vx_voxels *voxels, vx_block blocks[VX_CHUNK_VOLUME]);
 /* Packs one choice of `palette` per block as tightly as it goes. For generators. The palette

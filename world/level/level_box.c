@@ -1,5 +1,14 @@
 #include "world/level/level_file.h"
 
+vx_level_box vx_level_box_between(vx_ivec3 from, vx_ivec3 to) {
+    vx_level_box box;
+    for (int axis = 0; axis < 3; axis++) {
+        box.low.v[axis] = VX_MIN(from.v[axis], to.v[axis]);
+        box.size.v[axis] = abs(to.v[axis] - from.v[axis]) + 1;
+    }
+    return box;
+}
+
 size_t vx_level_box_volume(vx_level_box box) {
     return (size_t)box.size.x * (size_t)box.size.y * (size_t)box.size.z;
 }

@@ -18,6 +18,8 @@ typedef struct vx_level_box {
     vx_ivec3 low, size; /* a size of zero is no box */
 } vx_level_box;
 
+/* Opposite corners within the world, in any order; both belong to the box. */
+vx_level_box vx_level_box_between(vx_ivec3 from, vx_ivec3 to);
 /* Refuses one that leaves the world or is over a limit. */
 vx_err vx_level_box_check(vx_level_box box);
 size_t vx_level_box_volume(vx_level_box box);

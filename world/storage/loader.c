@@ -38,6 +38,7 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
     vx_emitting_types_of(types, &made->emitting);
     vx_ring_init(&made->survey_queue);
     vx_ring_init(&made->idle);
+    vx_ring_init(&made->fresh_queue);
     for (int i = 0; i < VX_LOADER_PRIORITIES; i++)
         vx_ring_init(&made->queue[i]);
     *loader = made;
@@ -47,6 +48,9 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
 void vx_loader_destroy(vx_loader *loader) {
     if (!loader)
         return;
+    while (!vx_ring_empty(&loader->fresh_queue))
+        vx_slot_drop_fresh(loader, vx_first_slot(&loader->fresh_queue));
+    vx_map_free(&loader->fresh);
     vx_regions_free(loader);
     vx_source_release(loader->source);
     vx_array_free(&loader->unsaved);
@@ -183,7 +187,7 @@ static void note_actor_write(vx_loader *loader, vx_ivec3 chunk) {
     if (region)
         vx_chunk_set_add(&region->with_actors, vx_chunk_index(chunk));
     vx_slot *slot = vx_slot_find(loader, chunk);
-    if (slot && slot->state == VX_SLOT_LOADING) {
+    if (slot && (slot->state == VX_SLOT_LOADING || slot->state == VX_SLOT_FRESH)) {
         vx_slot_withdraw(loader, slot);
         vx_slot_enqueue(loader, slot);
     }

@@ -1,6 +1,6 @@
 /* Keeps a vx_world filled with the chunks that somebody holds, and hands its edits to the save.
- * Main thread only. Chunks arrive during vx_pool_poll() and vx_loader_step(), and leave only
- * during vx_loader_step(). */
+ * Main thread only. Chunks arrive during vx_pool_poll(), vx_loader_step() and
+ * vx_loader_decorate_next(), and leave only during vx_loader_step(). */
 #pragma once
 
 #include "core/pool.h"
@@ -49,6 +49,21 @@ typedef struct vx_loader_watcher {
 
 /* Replaces the watcher, which is at first all zeroes. */
 void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher);
+
+/* Has one turn with each generated chunk, before that enters the world. Regions that were first
+ * explored while there was none are left as they are. */
+typedef struct vx_loader_decorator {
+    /* Returns false if it left `voxels` alone. NULL is no decorator. */
+    bool (*decorate)(void *user, vx_ivec3 chunk, vx_voxels *voxels);
+    bool wants_empty; /* also chunks that are all air */
+    void *user;
+} vx_loader_decorator;
+
+/* Replaces the decorator, which is at first all zeroes. */
+void vx_loader_set_decorator(vx_loader *loader, vx_loader_decorator decorator);
+/* Decorates the chunk that has waited longest, stores it if it changed, and puts it in the world.
+ * False if none waits, or the store is full. */
+bool vx_loader_decorate_next(vx_loader *loader);
 
 /* Counted: each hold needs a release. Lower priorities load first; use the squared distance in
  * chunks. All three ignore a chunk outside the world. */

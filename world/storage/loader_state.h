@@ -1,5 +1,6 @@
 /* What the loader's files share: loader.c has the holds and the unloading, regions.c the regions
- * and their surveys, loading.c the queue and its tasks, and checkpoint.c the edits. */
+ * and their surveys, loading.c the queue and its tasks, fresh.c the decorating, and
+ * checkpoint.c the edits. */
 #pragma once
 
 #include "world/field/emitters.h"
@@ -10,6 +11,9 @@
 enum {
     VX_LOADER_PRIORITIES = 1024, /* anything later counts as the last */
     VX_LOADER_MAX_TASKS = 192,
+    /* With a decorator, loading runs only this many chunks ahead, so that urgent ones wait little.
+     */
+    VX_LOADER_MAX_FRESH = 512,
     /* Chunks taken from the queue in one step, and likewise unloaded. */
     VX_LOADER_STEP_BUDGET = 8192,
 };
@@ -44,8 +48,10 @@ typedef enum vx_slot_state {
     VX_SLOT_QUEUED,  /* in the loader's queue */
     VX_SLOT_PARKED,  /* in its region's list, until the surveys around it are done */
     VX_SLOT_LOADING, /* in a job */
-    VX_SLOT_HELD,    /* in the world */
-    VX_SLOT_IDLE,    /* in the world, and in the list of those to unload */
+    VX_SLOT_FRESH,   /* generated, and in the list of those to decorate */
+    VX_SLOT_DECORATING,
+    VX_SLOT_HELD, /* in the world */
+    VX_SLOT_IDLE, /* in the world, and in the list of those to unload */
 } vx_slot_state;
 
 /* One chunk of a region. */
@@ -94,6 +100,7 @@ typedef struct vx_unsaved_chunk {
 struct vx_loader {
     vx_loader_def def;
     vx_loader_watcher watcher;
+    vx_loader_decorator decorator;
     vx_source *source;
     vx_journal *journal;
     vx_block damaged_block;
@@ -112,6 +119,8 @@ struct vx_loader {
     vx_ring queue[VX_LOADER_PRIORITIES];
     unsigned first_priority; /* nothing is queued before it */
     vx_ring idle;            /* oldest first */
+    vx_ring fresh_queue;     /* likewise */
+    vx_map fresh;            /* their blocks, by position */
 
     VX_ARRAY(vx_unsaved_chunk) unsaved; /* oldest first, from `first_unsaved` on */
     size_t first_unsaved;
@@ -163,6 +172,14 @@ void vx_slot_enqueue(vx_loader *loader, vx_slot *slot);
 /* Takes a slot that is not loaded out of its list or job. */
 void vx_slot_withdraw(vx_loader *loader, vx_slot *slot);
 void vx_loader_dispatch(vx_loader *loader);
+/* Puts the chunk in the world. Takes over `voxels`. */
+void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors);
+
+/* fresh.c */
+
+/* Installs a chunk that has been read or generated, or has it wait for the decorator. */
+void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors);
+void vx_slot_drop_fresh(vx_loader *loader, vx_slot *slot);
 
 /* checkpoint.c */
 

@@ -37,7 +37,9 @@ void vx_slot_enqueue(vx_loader *loader, vx_slot *slot) {
 }
 
 void vx_slot_withdraw(vx_loader *loader, vx_slot *slot) {
-    if (slot->state != VX_SLOT_LOADING) {
+    if (slot->state == VX_SLOT_FRESH) {
+        vx_slot_drop_fresh(loader, slot);
+    } else if (slot->state != VX_SLOT_LOADING) {
         vx_ring_remove(&slot->ring);
     } else if (--slot->job->wanted == 0 && slot->job->in_pool) {
         vx_pool_cancel(loader->def.pool, &slot->job->task);
@@ -95,11 +97,8 @@ static void announce(const vx_loader *loader, vx_chunk *chunk, vx_bytes actors) 
     vx_array_free(&records);
 }
 
-static void install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors) {
-    vx_region *region = vx_slot_region(slot);
-    /* Even into a full queue: terrain that anybody has seen must never change. */
-    loader->explored_while_full += loader->store_full && !region->plan.recorded;
-    vx_source_record(loader->source, &region->plan, region->pos);
+void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors) {
+    const vx_region *region = vx_slot_region(slot);
     slot->state = VX_SLOT_HELD;
     loader->stats.waiting--;
     if (slot->damaged)
@@ -125,11 +124,11 @@ static void deliver(vx_load_job *job, load *item) {
     if (!slot)
         return;
     if (!item->err) {
-        install(loader, slot, item->voxels, vx_writer_bytes(&item->actors));
+        vx_slot_arrive(loader, slot, item->voxels, vx_writer_bytes(&item->actors));
         item->voxels = (vx_voxels){0};
     } else if (vx_is_damage(item->err)) {
         slot->damaged = true;
-        install(loader, slot, (vx_voxels){.uniform = loader->damaged_block}, (vx_bytes){0});
+        vx_slot_arrive(loader, slot, (vx_voxels){.uniform = loader->damaged_block}, (vx_bytes){0});
     } else {
         vx_loader_read_failed(loader, item->err, "chunk", item->pos, item->cause);
         vx_slot_enqueue(loader, slot);
@@ -212,9 +211,14 @@ static bool is_plain_air(const vx_region *region, unsigned index) {
            !vx_chunk_set_has(&region->with_actors, index);
 }
 
+static bool decorator_is_behind(const vx_loader *loader) {
+    return loader->decorator.decorate &&
+           loader->fresh.count + loader->stats.tasks * CHUNKS_PER_JOB >= VX_LOADER_MAX_FRESH;
+}
+
 /* Deals with the chunks that need no job, up to the next one that does. */
 static vx_slot *next_to_read(vx_loader *loader, int *budget) {
-    while (*budget > 0 && !vx_loader_paused(loader) &&
+    while (*budget > 0 && !vx_loader_paused(loader) && !decorator_is_behind(loader) &&
            loader->stats.tasks + loader->surveys_queued < VX_LOADER_MAX_TASKS) {
         vx_slot *slot = take_nearest(loader);
         if (!slot)
@@ -225,7 +229,7 @@ static vx_slot *next_to_read(vx_loader *loader, int *budget) {
             slot->state = VX_SLOT_PARKED;
             vx_ring_append(&region->parked, &slot->ring);
         } else if (is_plain_air(region, slot->index)) {
-            install(loader, slot, (vx_voxels){0}, (vx_bytes){0});
+            vx_slot_arrive(loader, slot, (vx_voxels){0}, (vx_bytes){0});
         } else {
             return slot;
         }

@@ -34,6 +34,7 @@ static void encode_settings(vx_writer *writer, const vx_save_settings *settings,
     vx_write_bool(writer, settings->has_spawn);
     vx_write_ivec3(writer, settings->spawn.chunk);
     vx_write_ivec3(writer, settings->spawn.offset);
+    vx_write_bool(writer, settings->spawn_chosen);
 }
 
 static vx_err read_id(vx_reader *reader, vx_id *id) {
@@ -53,6 +54,7 @@ static vx_err decode_settings(vx_bytes bytes, vx_save_settings *settings) {
     settings->has_spawn = vx_read_bool(&reader);
     settings->spawn.chunk = vx_read_ivec3(&reader);
     settings->spawn.offset = vx_read_ivec3(&reader);
+    settings->spawn_chosen = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
     if (!vx_pos_valid(settings->spawn))
         vx_reader_reject(&reader, "the spawn is outside the world");
     return vx_reader_check(&reader);

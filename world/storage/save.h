@@ -20,6 +20,7 @@ typedef struct vx_save_settings {
     uint32_t next_player_number; /* starts at 1; the author of a player's edits */
     bool has_spawn;
     vx_pos spawn;
+    bool spawn_chosen; /* by a mod, and not by the generator */
 } vx_save_settings;
 
 typedef struct vx_save_def {

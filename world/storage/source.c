@@ -104,6 +104,16 @@ vx_err vx_source_list(vx_source *source, vx_table table, vx_ivec3 region, vx_chu
                          chunks);
 }
 
+static void read_set(vx_reader *reader, vx_chunk_set *set) {
+    for (size_t i = 0; i < VX_COUNT(set->words); i++)
+        set->words[i] = vx_read_varint(reader, UINT64_MAX);
+}
+
+static void write_set(vx_writer *writer, const vx_chunk_set *set) {
+    for (size_t i = 0; i < VX_COUNT(set->words); i++)
+        vx_write_varint(writer, set->words[i]);
+}
+
 static vx_err read_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
     vx_store_key key = vx_region_key(region);
     vx_writer value = {0};
@@ -112,8 +122,10 @@ static vx_err read_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan
     if (!err) {
         vx_reader reader = vx_reader_of(vx_writer_bytes(&value));
         plan->recipe = vx_read_u64(&reader);
-        for (size_t i = 0; i < VX_COUNT(plan->stored.words); i++)
-            plan->stored.words[i] = vx_read_varint(&reader, UINT64_MAX);
+        read_set(&reader, &plan->stored);
+        plan->decorates = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
+        if (plan->decorates)
+            read_set(&reader, &plan->decorated);
         err = vx_reader_check(&reader);
     }
     vx_writer_free(&value);
@@ -171,8 +183,10 @@ void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region) 
         return;
     vx_writer value = {0};
     vx_write_u64(&value, plan->recipe);
-    for (size_t i = 0; i < VX_COUNT(plan->stored.words); i++)
-        vx_write_varint(&value, plan->stored.words[i]);
+    write_set(&value, &plan->stored);
+    vx_write_bool(&value, plan->decorates);
+    if (plan->decorates)
+        write_set(&value, &plan->decorated);
     vx_store_key key = vx_region_key(region);
     vx_store_put(source->store, VX_TABLE_REGIONS, vx_store_key_bytes(&key),
                  vx_writer_bytes(&value));

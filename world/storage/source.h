@@ -11,6 +11,8 @@ typedef struct vx_region_plan {
     uint64_t recipe;               /* its hash */
     const vx_generator *generator; /* lasts as long as the source; NULL after damage */
     vx_chunk_set stored;           /* the chunks that have a record, or must have one */
+    bool decorates;                /* there was a decorator when the region was first explored */
+    vx_chunk_set decorated;        /* if so, the chunks that have had their turn */
     bool recorded;                 /* the store has this plan */
 } vx_region_plan;
 

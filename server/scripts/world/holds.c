@@ -1,0 +1,110 @@
+/* world.hold: the chunks that a mod keeps loaded. */
+#include "server/scripts/part.h"
+#include "server/scripts/world/blocks.h"
+#include "server/scripts/world/errands.h"
+#include "server/state.h"
+
+enum { MAX_HELD_CHUNKS = 8192, CHUNK_PRIORITY = 4 /* after the ground under players' feet */ };
+
+typedef struct holds {
+    vx_map by_number; /* of vx_level_box, in chunks */
+    size_t chunks;
+    int64_t last_number;
+} holds;
+
+typedef struct waiting {
+    int64_t number;
+    vx_level_box chunks;
+    size_t loaded;
+} waiting;
+
+static holds *holds_of(const vx_script *script) {
+    return script->parts[VX_PART_HOLDS];
+}
+
+static void let_go(const vx_script *script, vx_level_box *chunks) {
+    if (!chunks)
+        return;
+    for (size_t i = 0; i < vx_level_box_volume(*chunks); i++)
+        vx_loader_release(script->server->loader, vx_level_box_block(*chunks, i));
+    holds_of(script)->chunks -= vx_level_box_volume(*chunks);
+    free(chunks);
+}
+
+static void release_hold(const vx_script *script, int64_t number) {
+    let_go(script, vx_map_remove(&holds_of(script)->by_number, vx_key_number((uint64_t)number)));
+}
+
+static JSValue on_release(JSContext *js, JSValueConst self, int count, JSValueConst *arguments,
+                          int magic, JSValue *data) {
+    (void)self, (void)count, (void)arguments, (void)magic;
+    int64_t number = 0;
+    JS_ToInt64(js, &number, data[0]);
+    release_hold(vx_script_of(js), number);
+    return JS_UNDEFINED;
+}
+
+static vx_err advance(vx_script *script, void *work, bool *done) {
+    waiting *wait = work;
+    for (; wait->loaded < vx_level_box_volume(wait->chunks); wait->loaded++) {
+        vx_err err =
+            vx_loader_check(script->server->loader, vx_level_box_block(wait->chunks, wait->loaded));
+        if (err == VX_ERR_NOT_LOADED)
+            return VX_OK;
+        if (err) {
+            release_hold(script, wait->number);
+            return err;
+        }
+    }
+    *done = true;
+    return VX_OK;
+}
+
+static JSValue new_handle(vx_script *script, void *work) {
+    JSContext *js = script->js;
+    JSValue handle = JS_NewObject(js), number = JS_NewInt64(js, ((const waiting *)work)->number);
+    vx_js_put(js, handle, "release", JS_NewCFunctionData(js, on_release, 0, 0, 1, &number));
+    return handle;
+}
+
+static void free_waiting(vx_server *server, void *work) {
+    (void)server;
+    free(work);
+}
+
+VX_JS_FUNCTION(hold) {
+    static const vx_errand_kind kind = {"world.hold", .limit = 1024, .advance = advance,
+                                        .result = new_handle, .free = free_waiting};
+    vx_level_box box;
+    VX_TRY(vx_js_running(call));
+    VX_TRY(vx_js_box(call, (size_t)MAX_HELD_CHUNKS * VX_CHUNK_VOLUME, &box));
+    if (vx_script_overdue(call->script))
+        return vx_js_thrown();
+    holds *all = holds_of(call->script);
+    const waiting wait = {++all->last_number, .chunks = vx_level_box_chunks(box)};
+    const size_t count = vx_level_box_volume(wait.chunks);
+    if (all->chunks + count > MAX_HELD_CHUNKS)
+        return vx_fail(VX_ERR_LIMIT,
+                       "the box touches %zu chunks and the mod holds %zu; the limit is %d in all",
+                       count, all->chunks, MAX_HELD_CHUNKS);
+    VX_TRY(vx_errand_start(call, &kind, vx_copy(&wait, sizeof wait)));
+    vx_map_put(&all->by_number, vx_key_number((uint64_t)wait.number),
+               vx_copy(&wait.chunks, sizeof wait.chunks));
+    all->chunks += count;
+    for (size_t i = 0; i < count; i++)
+        vx_loader_hold(call->server->loader, vx_level_box_block(wait.chunks, i), CHUNK_PRIORITY);
+    return VX_OK;
+}
+
+static void install(vx_script *script) {
+    vx_js_define_exported(script, "world", &(vx_js_member){"hold", .function = hold}, 1);
+}
+
+static void release(vx_script *script) {
+    VX_MAP_EACH (entry, &holds_of(script)->by_number)
+        let_go(script, entry->value);
+    vx_map_free(&holds_of(script)->by_number);
+}
+
+const vx_script_part vx_holds_part = {
+    .state_size = sizeof(holds), .install = install, .release = release};

@@ -42,7 +42,7 @@ TEST(any_bytes_wrap_within_a_small_picture) {
     for (size_t i = 0; i + 1 < sizeof text; i++)
         text[i] = (char)(i % 255 + 1);
     for (size_t i = 0; i < 3 * (size_t)VX_CHAT_LINES; i++)
-        vx_chat_log_add(&log, "ann", text + i * 43, 0);
+        vx_chat_log_add(&log, "ann", text + i * 43 % sizeof text, 0);
     assert_true(bright_pixels(&log, 64, 0) > 0);
 }
 

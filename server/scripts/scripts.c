@@ -38,6 +38,7 @@ static vx_scripted_mod *find_or_add(vx_scripts *scripts, const char *mod) {
 vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
                           vx_script **prepared) {
     vx_script *script;
+    vx_resources_soft_purge(server->resources); /* an attempt in this step left its sources there */
     VX_TRY(vx_script_load(&(vx_script_def){mod, version, server->resources,
                                            vx_script_limits_bind(server->def.config), server},
                           &script));

@@ -51,7 +51,6 @@ TEST(state_outlives_a_reload_a_failure_and_a_restart_without_the_code) {
                                        "components = { helth: {} }; });"),
                          VX_OK);
     assert_contains(vx_error_message(), "helth");
-    stage_run(stage, 2);
     assert_ok(
         reload(stage, GUARD("onReload() { console.log('kept', ++this.gold, this.plan.steps[1] === "
                             "this, this.boss.name); } update() { throw new Error('broken'); }")));

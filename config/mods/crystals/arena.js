@@ -4,7 +4,7 @@ import { level, storage, world } from "voxeld";
 /** @typedef {import("voxeld").Vector} Vector */
 
 // Above the pull of base:flat, and in a gap between the bodies of base:planetoids.
-const LOW = { x: 84, y: 308, z: 89 };
+const LOW = { x: 84, y: 308, z: 83 };
 const HIGH = { x: LOW.x + 40, y: LOW.y + 8, z: LOW.z + 30 };
 const CENTRE = { x: LOW.x + 20, y: LOW.y, z: LOW.z + 15 };
 const RADIUS = 32;

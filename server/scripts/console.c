@@ -62,8 +62,9 @@ static void install(vx_script *script) {
     vx_js_define(js, object, members, VX_COUNT(members));
     vx_js_put(js, global, "console", object);
     JS_FreeValue(js, global);
-    vx_js_put(js, mod, "name", JS_NewString(js, script->mod));
-    vx_js_put(js, mod, "version", JS_NewString(js, script->version));
+    JS_DefinePropertyValueStr(js, mod, "name", JS_NewString(js, script->mod), JS_PROP_ENUMERABLE);
+    JS_DefinePropertyValueStr(js, mod, "version", JS_NewString(js, script->version),
+                              JS_PROP_ENUMERABLE);
     vx_js_put(js, script->exports, "mod", mod);
 }
 

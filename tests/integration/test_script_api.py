@@ -1,0 +1,56 @@
+"""config/voxeld.d.ts declares all that scripts can reach, and nothing else."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import PATIENCE, ROOT
+
+HERE = Path(__file__).parent
+TYPESCRIPT = "/usr/share/nodejs/typescript"
+# QuickJS has these beyond ES2022.
+ENGINE_GLOBALS = ["InternalError", "Float16Array", "Iterator"]
+
+
+@pytest.fixture(scope="module")
+def declared():
+    return json.loads(subprocess.check_output(
+        ["node", HERE / "api_declared.js", TYPESCRIPT, ROOT / "config/voxeld.d.ts"],
+        timeout=PATIENCE))
+
+
+def test_a_running_mod_finds_just_what_is_declared(lab, declared):
+    mod = lab.user_dir / "mods/survey"
+    mod.mkdir(parents=True)
+    (mod / "mod.conf").write_text("version = 1\n")
+    shutil.copy(HERE / "api_real.js", mod / "main.js")
+    standard = json.dumps(declared["standard"] + ENGINE_GLOBALS)
+    (mod / "standard.js").write_text(f"export const standard = {standard};")
+    daemon = lab.daemon("--set", "scripts.budget_ms=10000", "--set", "scripts.load_budget_ms=60000")
+    assert daemon.wait_log("that is all|Error")[0] == "that is all"
+    real = json.loads("".join(re.findall(r"<(.*)>$", daemon.log, re.M)))
+
+    assert not real["api"].items() - declared["api"].items(), "not declared so"
+    assert not declared["api"].items() - real["api"].items(), "declared, but not there"
+    for name in ("Vector", "RayHit", "BlockType", "BlockBox", "NewChunk"):
+        assert real["shapes"].get(name) == declared["shapes"][name], name
+
+
+# A script cannot list what the server would call, so these two read the server's tables.
+
+def test_the_events_and_their_members_are_the_declared_ones(declared):
+    source = (ROOT / "server/scripts/events.c").read_text()
+    source = source.replace("BLOCK_EDIT", re.findall(r"#define BLOCK_EDIT (.*)", source)[0])
+    real = {f"Events.{name}": sorted(re.findall(r'"(\w+)"', row) + ["veto"] * ("vetoable" in row))
+            for name, row in re.findall(r'\[VX_ON_\w+\] = \{"(\w+)"(.*?)\}', source, re.S)}
+    assert real == {name: members for name, members in declared["shapes"].items()
+                    if name.startswith("Events.")}
+
+
+def test_the_callbacks_are_the_declared_ones(declared):
+    source = (ROOT / "server/scripts/actors/definitions.h").read_text()
+    assert set(re.findall(r"\bX\([A-Z_]+, (\w+)\)", source)) == set(declared["callbacks"])

@@ -98,15 +98,9 @@ static void announce(const vx_loader *loader, vx_chunk *chunk, vx_bytes actors) 
 }
 
 void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors) {
-    const vx_region *region = vx_slot_region(slot);
     slot->state = VX_SLOT_HELD;
     loader->stats.waiting--;
-    if (slot->damaged)
-        loader->stats.damaged++;
-    else if (vx_chunk_set_has(&region->plan.stored, slot->index))
-        loader->stats.read++;
-    else
-        loader->stats.generated++;
+    loader->stats.damaged += slot->damaged;
     vx_chunk *chunk = vx_world_put_chunk(loader->def.world, vx_slot_pos(slot), voxels);
     chunk->damaged = slot->damaged;
     if (loader->watcher.loaded)

@@ -16,6 +16,11 @@ static void take_input(void *host) {
     vx_fills_step(server);
     vx_editor_step(server);
     vx_spawning_step(server);
+    vx_timing_lap(&server->timing, VX_PHASE_INPUT);
+}
+
+static void note_stage(void *host, vx_stage finished) {
+    vx_timing_lap_stage(&((vx_server *)host)->timing, finished);
 }
 
 static void run_scripts(void *host) {
@@ -26,16 +31,20 @@ static void tend_chunks(vx_server *server) {
     vx_pool_poll(server->def.pool);
     vx_replication_follow_players(server);
     vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);
+    vx_timing_lap(&server->timing, VX_PHASE_CHUNKS);
     vx_keeper_step(server->keeper, server->now.unix_ms);
     vx_saving_step(server);
+    vx_timing_lap(&server->timing, VX_PHASE_SAVING);
 }
 
 static void send_output(vx_server *server) {
     if (server->clients.players)
         vx_rewind_record(&server->rewind, vx_server_level(server));
     vx_replication_send(server);
+    vx_timing_lap(&server->timing, VX_PHASE_REPLICATION);
     vx_transport_flush(server->def.transport, vx_server_ms(server));
     vx_clients_sweep(&server->clients);
+    vx_timing_lap(&server->timing, VX_PHASE_SEND);
 }
 
 static void finish_step(void *host) {
@@ -46,6 +55,7 @@ static void finish_step(void *host) {
     send_output(server);
     server->blocks_closed = false;
     vx_resources_soft_purge(server->resources);
+    vx_timing_end_step(&server->timing, vx_server_level(server));
 }
 
 vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
@@ -55,6 +65,7 @@ vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
     vx_err err = vx_server_build(server, (vx_engine_def){.host = server,
                                                          .before_frame = take_input,
                                                          .run_scripts = run_scripts,
+                                                         .after_stage = note_stage,
                                                          .after_frame = finish_step});
     if (err) {
         vx_server_take_down(server, false);
@@ -67,7 +78,9 @@ vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
 
 void vx_server_receive(vx_server *server, vx_time now) {
     server->now = now;
+    vx_timing_resume(&server->timing);
     vx_clients_receive(server);
+    vx_timing_lap(&server->timing, VX_PHASE_RECEIVE);
 }
 
 uint64_t vx_server_advance(vx_server *server, vx_time now) {

@@ -17,6 +17,7 @@
 #include "server/server.h"
 #include "server/settings.h"
 #include "server/spawning.h"
+#include "server/watch/timing.h"
 #include "world/engine.h"
 #include "world/level/keeper.h"
 #include "world/storage/loader.h"
@@ -28,6 +29,7 @@ struct vx_server {
     vx_time now;
     bool clock_started;
     uint64_t started_ns, advanced_ns;
+    vx_timing timing;
 
     vx_resources *resources;
     vx_mods mods;

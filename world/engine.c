@@ -63,6 +63,12 @@ static size_t update_fields(const vx_world *world, size_t first_change) {
     return world->changes.count;
 }
 
+static void end_stage(const vx_engine *engine, vx_stage stage) {
+    vx_level_work_for(engine->level, NULL);
+    if (engine->def.after_stage)
+        engine->def.after_stage(engine->def.host, stage);
+}
+
 static void simulate(vx_engine *engine) {
     vx_level *level = engine->level;
     bool playing = engine->state == VX_GAME_PLAYING;
@@ -71,21 +77,31 @@ static void simulate(vx_engine *engine) {
     vx_controllers_drive(level, playing, &engine->lookout.players);
     if (playing) {
         vx_bodies_step(level);
+        vx_level_work_for(level, NULL);
         vx_bodies_push_apart(level, &engine->crowd);
+    }
+    end_stage(engine, VX_STAGE_PHYSICS);
+    if (playing) {
         vx_creatures_think(level, &engine->lookout);
+        end_stage(engine, VX_STAGE_CREATURES);
         vx_components_begin_play(level);
+        end_stage(engine, VX_STAGE_COMPONENTS);
     }
     vx_animators_step(level, playing);
+    end_stage(engine, VX_STAGE_ANIMATION);
     vx_components_update(level);
     if (playing)
         vx_components_tick(level);
+    end_stage(engine, VX_STAGE_COMPONENTS);
     if (engine->def.run_scripts)
         engine->def.run_scripts(engine->def.host);
+    end_stage(engine, VX_STAGE_SCRIPTS);
     vx_level_rebase(level);
     if (playing)
         vx_health_reap(level);
     vx_level_unlock(level);
     update_fields(level->world, engine->changes_before_physics);
+    end_stage(engine, VX_STAGE_UPKEEP);
 }
 
 static void run_frame(vx_engine *engine) {

@@ -18,6 +18,16 @@ static inline const char *vx_game_state_name(vx_game_state state) {
     return state == VX_GAME_PLAYING ? "playing" : state == VX_GAME_PAUSED ? "paused" : "stopped";
 }
 
+/* The parts of a frame's simulation, in order. */
+typedef enum vx_stage {
+    VX_STAGE_PHYSICS,
+    VX_STAGE_CREATURES,
+    VX_STAGE_ANIMATION,
+    VX_STAGE_COMPONENTS,
+    VX_STAGE_SCRIPTS,
+    VX_STAGE_UPKEEP,
+} vx_stage;
+
 typedef struct vx_engine_def {
     vx_world *world;
     vx_resources *resources; /* may be NULL */
@@ -28,6 +38,7 @@ typedef struct vx_engine_def {
     void *host;
     void (*before_frame)(void *host);
     void (*run_scripts)(void *host); /* after the components, with the level locked */
+    void (*after_stage)(void *host, vx_stage stage); /* for timing; it changes nothing */
     void (*after_frame)(void *host);
 } vx_engine_def;
 

@@ -277,6 +277,7 @@ void vx_creatures_think(vx_level *level, vx_lookout *lookout) {
     vx_lookout_file(lookout);
     for (size_t i = 0; i < store->entries.count; i++) {
         vx_controller *controller = vx_component_data(store, i);
+        vx_level_work_for(level, store->entries.items[i].owner);
         if (controller->mind.turn == level->tick % VX_THINK_STEPS)
             take_turn(level, lookout, &store->entries.items[i], controller);
         if (controller->mind.turning)

@@ -249,6 +249,7 @@ void vx_animators_step(vx_level *level, bool playing) {
             continue;
         }
         vx_actor *actor = store->entries.items[i].owner;
+        vx_level_work_for(level, actor);
         uint8_t entries = runner->playback.now.entries;
         if (animator->revision != actor->revision)
             sense_health(level, actor, animator);

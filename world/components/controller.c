@@ -115,6 +115,7 @@ void vx_controllers_drive(vx_level *level, bool moving, vx_actor_list *players) 
         const vx_controller *controller = vx_component_data(store, i);
         if (!controller->inputs || entry->owner->state != VX_ACTOR_ALIVE)
             continue;
+        vx_level_work_for(level, entry->owner);
         drive(level, entry->owner, controller->inputs, moving && vx_component_active(entry));
         if (!controller->inputs->held && !controller->inputs->flying)
             vx_array_push(players, entry->owner);

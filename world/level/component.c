@@ -202,6 +202,12 @@ void vx_components_begin_play(vx_level *level) {
     vx_level_unlock(level);
 }
 
+static void call_in_frame(vx_level *level, vx_component_kind kind, size_t index,
+                          vx_component_callback *callback) {
+    vx_level_work_for(level, level->stores[kind].entries.items[index].owner);
+    call(level, kind, index, callback);
+}
+
 void vx_components_update(vx_level *level) {
     vx_level_lock(level);
     for (vx_component_kind kind = 0; kind < kind_count(level); kind++) {
@@ -209,7 +215,7 @@ void vx_components_update(vx_level *level) {
         vx_component_callback *update = type_of(level, kind)->update;
         for (size_t i = 0, count = update ? store->entries.count : 0; i < count; i++)
             if (is_present(&store->entries.items[i]))
-                call(level, kind, i, update);
+                call_in_frame(level, kind, i, update);
     }
     vx_level_unlock(level);
 }
@@ -222,7 +228,7 @@ void vx_components_tick(vx_level *level) {
         for (size_t i = 0, count = tick ? store->entries.count : 0; i < count; i++) {
             const vx_component_entry *entry = &store->entries.items[i];
             if (entry->flags & VX_COMPONENT_BEGUN && vx_component_active(entry))
-                call(level, kind, i, tick);
+                call_in_frame(level, kind, i, tick);
         }
     }
     vx_level_unlock(level);

@@ -54,6 +54,12 @@ typedef struct vx_trigger_listener {
     void (*crossed)(void *user, vx_actor *trigger, vx_actor_id other, bool entered);
 } vx_trigger_listener;
 
+/* Lets a host time the classes: `charge` hears whose actor is next, or NULL for nobody's. */
+typedef struct vx_class_meter {
+    void *user;
+    void (*charge)(void *user, vx_class *next);
+} vx_class_meter;
+
 struct vx_level {
     vx_world *world;
     vx_factory *factory;
@@ -66,6 +72,7 @@ struct vx_level {
     vx_actor_list actors; /* to iterate, lock the level and skip those not VX_ACTOR_ALIVE */
     vx_component_store stores[VX_MAX_COMPONENT_TYPES];
     vx_level_watcher watcher;
+    vx_class_meter meter;
     vx_trigger_listener trigger_listener;
     VX_ARRAY(const struct vx_model *) models; /* those that animators use, by number - 1 */
     /* Optional: the host hears of each frame event, with the level locked. */
@@ -85,6 +92,12 @@ struct vx_level {
 
 vx_level *vx_level_create(vx_world *world, vx_factory *factory, size_t max_actors);
 void vx_level_destroy(vx_level *level);
+
+/* For the loops of a frame's simulation, before each actor. `actor` may be NULL. */
+static inline void vx_level_work_for(const vx_level *level, const vx_actor *actor) {
+    if (level->meter.charge)
+        level->meter.charge(level->meter.user, actor ? actor->type : NULL);
+}
 
 static inline void vx_level_lock(vx_level *level) {
     level->locks++;

@@ -1,5 +1,5 @@
 /* A map of settings. One table gives their parsing, checks, defaults and help. Keys and choices
- * match in any letter case. Main thread. Bad keys, values and syntax are VX_ERR_USAGE. */
+ * match in any letter case. One thread at a time. Bad keys, values and syntax are VX_ERR_USAGE. */
 #pragma once
 
 #include "core/buffer.h"

@@ -1,6 +1,7 @@
 /* Settings as INI files. */
 #include <ctype.h>
 #include <ini.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "core/config_internal.h"
@@ -101,11 +102,16 @@ static int on_pair(void *user, const char *section, const char *name, const char
     return !parse->err;
 }
 
-static vx_err parse_lines(parser *parse, const char *name) {
-    /* Debian's inih takes its options as variables. */
+/* Debian's inih takes its options as variables. */
+static void set_ini_options(void) {
     ini_max_line = VX_CONFIG_MAX_LINE + 3;
     ini_allow_inline_comments = false;
     ini_stop_on_first_error = true;
+}
+
+static vx_err parse_lines(parser *parse, const char *name) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_ini_options);
     if (ini_parse_stream(next_line, parse, on_pair, parse) != 0 && !parse->err)
         parse->err = vx_fail(VX_ERR_USAGE, "expected \"key = value\" or \"[section]\"");
     return vx_context(parse->err, "%s:%d", name, parse->line);

@@ -61,3 +61,8 @@ const char *vx_id_path(const vx_id *id) {
     const char *colon = strchr(id->text, ':');
     return colon ? colon + 1 : id->text;
 }
+
+bool vx_id_belongs_to(const vx_id *id, const char *name_space) {
+    size_t length = strlen(name_space);
+    return strncmp(id->text, name_space, length) == 0 && id->text[length] == ':';
+}

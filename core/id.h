@@ -15,5 +15,6 @@ typedef struct vx_id {
 vx_err vx_id_parse(const char *text, const char *default_namespace, vx_id *id);
 vx_err vx_id_check_namespace(const char *name);
 void vx_id_namespace(const vx_id *id, char name[VX_NAMESPACE_SIZE]);
+bool vx_id_belongs_to(const vx_id *id, const char *name_space);
 /* The part after the colon. */
 const char *vx_id_path(const vx_id *id);

@@ -230,6 +230,37 @@ size_t vx_resources_soft_purge(vx_resources *resources) {
     return dropped;
 }
 
+/* Leaves only those that are referenced, and returns the rest. */
+static vx_map take_pinned(vx_resources *resources) {
+    vx_resources_soft_purge(resources);
+    vx_map taken = {0};
+    VX_MAP_EACH (entry, &resources->by_name)
+        if (((vx_resource *)entry->value)->references == 0)
+            vx_map_put(&taken, entry->key, entry->value);
+    VX_MAP_EACH (entry, &taken)
+        vx_map_remove(&resources->by_name, entry->key);
+    return taken;
+}
+
+static void hand_over(vx_map taken, vx_resources *to) {
+    VX_MAP_EACH (entry, &taken) {
+        vx_resource *resource = entry->value;
+        if (!vx_map_get(&to->by_name, entry->key))
+            resource->owner = to;
+        vx_map_put(&resource->owner->by_name, entry->key, resource);
+    }
+    vx_map_free(&taken);
+}
+
+void vx_resources_exchange(vx_resources *a, vx_resources *b) {
+    vx_map from_a = take_pinned(a), from_b = take_pinned(b);
+    hand_over(from_a, b);
+    hand_over(from_b, a);
+    vx_vfs *vfs = a->vfs;
+    a->vfs = b->vfs;
+    b->vfs = vfs;
+}
+
 size_t vx_resources_hard_purge(vx_resources *resources) {
     VX_MAP_EACH (entry, &resources->by_name) {
         vx_resource *resource = entry->value;

@@ -46,6 +46,10 @@ vx_err vx_resource_status(const vx_resource *resource);
 /* NULL unless the status is VX_OK. */
 void *vx_resource_instance(const vx_resource *resource);
 
+/* Swaps the filesystems of the two, and all that is loaded. Whatever is referenced stays where it
+ * is. Instances keep their addresses, so a second call undoes the first. */
+void vx_resources_exchange(vx_resources *a, vx_resources *b);
+
 /* Drops what is neither referenced nor pinned, and returns how many. Its cost follows the number of
  * releases since the last call. */
 size_t vx_resources_soft_purge(vx_resources *resources);

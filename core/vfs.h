@@ -25,9 +25,20 @@ vx_err vx_vfs_create(const vx_dirs *dirs, vx_vfs **vfs);
 vx_vfs *vx_vfs_retain(vx_vfs *vfs);
 void vx_vfs_release(vx_vfs *vfs);
 
-/* Main thread. Adds a host folder or zip file, to be searched last, at such as "game/mymod". */
+/* Another filesystem with the same mounts, of which none is writable. From then on each has its
+ * own. */
+vx_vfs *vx_vfs_fork(const vx_vfs *vfs);
+/* Gives `vfs` the mounts of `model` in place of its own. Readers see all the old or all the new. */
+void vx_vfs_follow(vx_vfs *vfs, const vx_vfs *model);
+
+/* Adds a host folder or zip file, to be searched last, at such as "game/mymod". */
 vx_err vx_vfs_mount(vx_vfs *vfs, const char *host_path, const char *mount_point);
-/* Main thread. Undoes the mounts at `mount_point`. */
+enum { VX_VFS_MAX_ZIP_SIZE = 256 << 20 };
+/* Likewise, but it keeps the zip in memory, so that replacing the file disturbs no reader. If the
+ * file `landmark` is not at the top but in exactly one folder there, that folder is mounted. */
+vx_err vx_vfs_mount_zip(vx_vfs *vfs, const char *host_path, const char *mount_point,
+                        const char *landmark);
+/* Undoes the mounts at `mount_point`. */
 void vx_vfs_unmount(vx_vfs *vfs, const char *mount_point);
 
 bool vx_vfs_exists(const vx_vfs *vfs, const char *path);

@@ -183,8 +183,8 @@
 #define VX_FIELDS_ACTOR_LEAVE(F) \
     F(U32, handle, VX_MAX_HANDLES - 1, "From `actor_enter`.")
 #define VX_FIELDS_MODEL(F) \
-    F(U32, number, 4096, "1 for a connection's first, then one more each time.") \
-    F(TEXT, id, 95, "Its identifier, such as `base:walker`.") \
+    F(U32, number, 4096, "The next, from 1; or one already named, after a mod was reloaded.") \
+    F(TEXT, id, 95, "Its identifier, such as `base:walker`. Empty if its mod has dropped it.") \
     F(BLOB, states, 1024, "A string for each of up to 32 states, in the order of their numbers from 0.")
 #define VX_FIELDS_HUD(F) \
     F(TEXT, id, 95, "`MOD:NAME`. It replaces an earlier text of this identifier.") \

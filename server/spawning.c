@@ -1,12 +1,26 @@
 #include "server/spawning.h"
 
+#include "core/log.h"
 #include "server/state.h"
 
-vx_err vx_spawning_start(vx_server *server) {
-    VX_EACH (mod, &server->mods.all)
-        VX_TRY(vx_spawn_rules_load(&server->spawner.rules, server->def.vfs, mod->name,
-                                   &server->engine->factory, server->generator));
+vx_err vx_spawning_read(const vx_mods *mods, const char *only, const vx_factory *factory,
+                        const vx_generator *generator, vx_spawn_rules *rules) {
+    const char *trusted[VX_MAX_MODS + 1] = {0}, **next = trusted;
+    VX_EACH (mod, &mods->all)
+        if ((only && strcmp(only, mod->name) != 0) || vx_mod_has_script(mods->vfs, mod->name))
+            *next++ = mod->name;
+    VX_EACH (mod, &mods->all)
+        if (!only || strcmp(only, mod->name) == 0)
+            VX_TRY(vx_spawn_rules_load(rules, mods->vfs, mod->name, factory, generator, trusted));
     return VX_OK;
+}
+
+void vx_spawning_review(vx_server *server) {
+    vx_physique physique;
+    VX_EACH (rule, &server->spawner.rules)
+        if (vx_spawn_rule_physique(rule, &server->engine->factory, &physique))
+            vx_log_warning("a rule in spawns.json of %s spawns nothing: %s", rule->mod,
+                           vx_error_message());
 }
 
 static const vx_id *biome_at(void *loader, vx_ivec3 block) {

@@ -96,16 +96,18 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     vx_server_level(server)->next_id = settings->next_actor_id;
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_sounds_load(vx_server_level(server), server->mods.names[i]));
-    VX_TRY(vx_sounds_check_blocks(vx_server_level(server)));
+    VX_TRY(vx_sounds_check_blocks(vx_server_level(server), NULL));
     VX_TRY(vx_modules_start(server));
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_classes_load(vx_server_level(server), server->mods.names[i]));
-    VX_TRY(vx_spawning_start(server));
-    VX_TRY(vx_arrival_check_player_class(server));
+    VX_TRY(vx_spawning_read(&server->mods, NULL, &server->engine->factory, server->generator,
+                            &server->spawner.rules));
+    VX_TRY(vx_arrival_check_player_class(&server->engine->factory));
     VX_TRY(vx_keeper_create(vx_server_level(server), server->loader, vx_save_store(server->save),
                             &server->keeper));
     VX_TRY(vx_mod_data_read(vx_save_store(server->save), 0, &server->mod_data));
     vx_scripts_start(server);
+    vx_spawning_review(server);
     vx_engine_start(server->engine);
     return VX_OK;
 }
@@ -123,7 +125,7 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     VX_TRY(load_key(server));
     VX_TRY(vx_roles_load(server));
     VX_TRY(vx_mods_load_blocks(&server->mods, server->types, server->resources));
-    VX_TRY(vx_textures_check(&server->mods, server->types, server->resources));
+    VX_TRY(vx_textures_check(&server->mods, NULL, server->types, server->resources));
     VX_TRY(start_terrain(server));
     VX_TRY(start_engine(server, engine));
     for (size_t i = 0; i < server->mods.all.count; i++)

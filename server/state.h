@@ -8,7 +8,7 @@
 #include "server/content/catalogue.h"
 #include "server/editor/editor.h"
 #include "server/editor/fill.h"
-#include "server/mods.h"
+#include "server/mods/mods.h"
 #include "server/modules/modules.h"
 #include "server/replication/replication.h"
 #include "server/roles/roles.h"

@@ -15,8 +15,8 @@
 
 enum { MAX_SPAWN_ATTEMPTS = 64 };
 
-static vx_err find_player_class(vx_server *server, vx_class **type) {
-    VX_TRY(vx_factory_find_class(&server->engine->factory, VX_PLAYER_CLASS, type));
+static vx_err find_player_class(const vx_factory *factory, vx_class **type) {
+    VX_TRY(vx_factory_find_class(factory, VX_PLAYER_CLASS, type));
     const vx_prototypes *components = &(*type)->components;
     if (!vx_prototypes_find(components, VX_BODY) ||
         !vx_prototypes_find(components, VX_CONTROLLER) || !(*type)->transient)
@@ -26,9 +26,9 @@ static vx_err find_player_class(vx_server *server, vx_class **type) {
     return VX_OK;
 }
 
-vx_err vx_arrival_check_player_class(vx_server *server) {
+vx_err vx_arrival_check_player_class(const vx_factory *factory) {
     vx_class *type;
-    return find_player_class(server, &type);
+    return find_player_class(factory, &type);
 }
 
 static vx_pos spawn_hint(vx_server *server, const vx_connection *client) {
@@ -45,7 +45,7 @@ static vx_err find_place(vx_server *server, vx_connection *client, vx_motion *mo
     vx_pos from = returning ? player->motion.position : spawn_hint(server, client);
     vx_view_move(server, &client->view, from.chunk, VX_ARRIVAL_VIEW_DISTANCE);
     vx_class *type;
-    VX_TRY(find_player_class(server, &type));
+    VX_TRY(find_player_class(&server->engine->factory, &type));
     vx_body body; /* the player's own, which may differ in size from the class's */
     vx_peek_component(vx_server_level(server), type, vx_writer_bytes(&player->components), VX_BODY,
                       &body);

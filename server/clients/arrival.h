@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/clients/client.h"
+#include "world/level/factory.h"
 
 enum { VX_ARRIVAL_VIEW_DISTANCE = 4 }; /* holds all that the search for ground can reach */
 
@@ -13,4 +14,4 @@ void vx_arrival_after_teleport(vx_server *server, const vx_actor *actor, bool fr
 void vx_respawn_step(vx_server *server, vx_connection *client);
 
 /* At the start: fails unless the game has a class that players can be. */
-vx_err vx_arrival_check_player_class(vx_server *server);
+vx_err vx_arrival_check_player_class(const vx_factory *factory);

@@ -1,20 +1,104 @@
 /* Listing, reloading and removing mods. */
-#include "server/commands/command.h"
+#include "core/log.h"
+#include "server/commands/job.h"
+#include "server/mods/change.h"
+
+static json_t *list_names(const vx_mod_names *names) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < names->count; i++)
+        json_array_append_new(list, json_string(names->items[i]));
+    return list;
+}
+
+static json_t *list_guards(const vx_mod *mod) {
+    json_t *list = json_array();
+    for (vx_guard guard = 0; guard < VX_GUARD_COUNT; guard++)
+        if (vx_mod_guards(mod, guard))
+            json_array_append_new(list, json_string(vx_guard_words[guard]));
+    return list;
+}
+
+/* Null for text that is missing or is not UTF-8, as a path or a cut message may be. */
+static json_t *text_or_null(const char *text) {
+    json_t *json = json_string(text);
+    return json ? json : json_null();
+}
+
+static json_t *describe(vx_call *call, const vx_mod *mod) {
+    const vx_scripted_mod *entry = vx_scripts_find(&call->server->scripts, mod->name);
+    const vx_script *script = entry ? entry->script : NULL;
+    const char *state = script ? "running" : entry ? "off" : "data";
+    const char *error = entry ? entry->failure : NULL;
+    if (script && script->failures)
+        error = script->last_failure;
+    vx_call_say(call, "%-20s %-10s %s%s%s", mod->name, mod->version, state,
+                mod->description[0] ? "  " : "", mod->description);
+    if (error)
+        vx_call_say(call, "    %s", error);
+    return json_pack("{ss ss ss ss so so so so so so sI sI sI}", "name", mod->name, "version",
+                     mod->version, "description", mod->description, "state", state, "path",
+                     text_or_null(mod->path), "depends", list_names(&mod->depends),
+                     "optional_depends", list_names(&mod->optional_depends), "conflicts",
+                     list_names(&mod->conflicts), "guards", list_guards(mod), "error",
+                     text_or_null(error), "failures", (json_int_t)(script ? script->failures : 0),
+                     "memory_bytes", (json_int_t)(script ? script->memory_used : 0), "time_us",
+                     (json_int_t)(script ? script->total_ns / 1000 : 0));
+}
+
+vx_err vx_command_mods(vx_call *call) {
+    json_t *list = json_array();
+    VX_EACH (mod, &call->server->mods.all)
+        json_array_append_new(list, describe(call, mod));
+    return vx_call_answer(call, list);
+}
+
+static void free_change(void *change) {
+    vx_mod_change_free(change);
+}
+
+static vx_err read_change(void *change, const vx_job_file *file) {
+    (void)file;
+    return vx_mod_change_read(change);
+}
+
+/* Yields the mod's name, which lasts as long as the call. */
+static vx_err change_mod(vx_call *call, bool unloads, const char **name) {
+    vx_server *server = call->server;
+    vx_mod_change *change = vx_call_job_memory(call, sizeof *change, free_change);
+    *name = change->name;
+    if (!change->mods_dir)
+        VX_TRY(vx_mod_change_begin(server, vx_arg_word(call), unloads, change));
+    vx_err err = vx_call_offload(call, read_change);
+    if (call->waiting)
+        return err;
+    if (err != VX_ERR_TIMEOUT && !vx_mod_change_is_current(server, change)) {
+        vx_job_abandon(call->job, server->def.pool);
+        call->job = NULL;
+        return vx_call_wait(call, "other mods to reload");
+    }
+    if (!err)
+        err = vx_mod_change_apply(server, change);
+    if (err)
+        vx_log_warning("mod %s is left as it was: %s", *name, vx_error_message());
+    /* The words are right, so this is no matter of usage. */
+    return err == VX_ERR_USAGE ? VX_ERR_INVALID : err;
+}
 
 vx_err vx_command_reload_mod(vx_call *call) {
-    vx_server *server = call->server;
-    const char *name = vx_arg_word(call);
-    const vx_mod *mod = vx_mods_find(&server->mods, name);
-    if (!mod)
-        return vx_fail(VX_ERR_NOT_FOUND, "there is no mod %s", name);
-    vx_resources_soft_purge(server->resources);
-    if (vx_mod_has_script(server->def.vfs, name)) {
-        vx_script *script;
-        VX_TRY(vx_scripts_prepare(server, name, mod->version, &script));
-        vx_scripts_commit(server, script);
-    } else {
-        vx_scripts_remove(server, name);
-    }
+    const char *name;
+    VX_TRY(change_mod(call, false, &name));
+    const vx_mod *mod = vx_mods_find(&call->server->mods, name);
+    vx_log_info("mod %s %s is reloaded", name, mod->version);
     vx_call_say(call, "reloaded %s %s", name, mod->version);
     return vx_call_answer(call, json_pack("{ss ss}", "name", name, "version", mod->version));
+}
+
+vx_err vx_command_unload_mod(vx_call *call) {
+    const char *name;
+    VX_TRY(change_mod(call, true, &name));
+    vx_log_info("mod %s is unloaded", name);
+    vx_call_say(call,
+                "unloaded %s; the next start loads it again if it is still in the mods directory",
+                name);
+    return vx_call_answer(call, json_pack("{ss}", "name", name));
 }

@@ -148,6 +148,11 @@
       "", "As one of `role list`") \
     X(save, "save", "server", "", "Save everything; returns when it is durable", \
       "That is every edited chunk, actor and player.", "`saved`") \
+    X(mods, "mods", "server", "", "List the mods in load order, and why any is off", \
+      "See [mods.md](mods.md#commands).", \
+      "A list with `name`, `version`, `state`, `error` and more") \
+    X(unload_mod, "unload-mod", "server", "NAME", "Take a mod out until it is reloaded or the server restarts", \
+      "Its blocks, actors and stored data are kept, and its guards end.", "`name`") \
     X(reload_mod, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
       "If it fails, the old version goes on.", "`name`, `version`") \
     X(module_list, "module list", "watch", "", "List the native modules that server.conf names", \

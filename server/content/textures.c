@@ -12,6 +12,7 @@ typedef struct texture_file {
 
 typedef struct survey {
     vx_resources *resources;
+    const char *only;
     const char *mod; /* being walked */
     vx_map textures; /* by identifier */
 } survey;
@@ -66,11 +67,16 @@ static vx_err check_model(void *user, const char *path, const char *name) {
     return vx_context(err, "model %s", id.text);
 }
 
+static bool concerns(const survey *all, const vx_id *id) {
+    return !all->only || vx_id_belongs_to(id, all->only);
+}
+
 static vx_err walk_mods(survey *all, const vx_mods *mods, vx_file_kind kind,
                         vx_vfs_visitor *visit) {
     for (size_t i = 0; i < mods->all.count; i++) {
         all->mod = mods->names[i];
-        VX_TRY(vx_content_walk(mods->vfs, all->mod, kind, visit, all));
+        if (kind == VX_FILE_TEXTURE || !all->only || strcmp(all->only, all->mod) == 0)
+            VX_TRY(vx_content_walk(mods->vfs, all->mod, kind, visit, all));
     }
     return VX_OK;
 }
@@ -79,14 +85,15 @@ static vx_err check_all(survey *all, const vx_mods *mods, const vx_block_types *
     VX_TRY(walk_mods(all, mods, VX_FILE_TEXTURE, note_texture));
     VX_EACH (type, &types->all)
         for (int side = 0; side < VX_SIDE_COUNT; side++)
-            VX_TRY(vx_context(check_texture(all, &(*type)->textures[side]), "block %s",
-                              (*type)->id.text));
+            if (concerns(all, &(*type)->id) || concerns(all, &(*type)->textures[side]))
+                VX_TRY(vx_context(check_texture(all, &(*type)->textures[side]), "block %s",
+                                  (*type)->id.text));
     return walk_mods(all, mods, VX_FILE_MODEL, check_model);
 }
 
-vx_err vx_textures_check(const vx_mods *mods, const vx_block_types *types,
+vx_err vx_textures_check(const vx_mods *mods, const char *only, const vx_block_types *types,
                          vx_resources *resources) {
-    survey all = {.resources = resources};
+    survey all = {.resources = resources, .only = only};
     vx_err err = check_all(&all, mods, types);
     VX_MAP_EACH (entry, &all.textures) {
         free(((texture_file *)entry->value)->path);

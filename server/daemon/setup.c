@@ -1,7 +1,7 @@
 #include "server/daemon/setup.h"
 
 #include "core/log.h"
-#include "server/mods.h"
+#include "server/mods/rehearsal.h"
 #include "server/settings.h"
 #include "world/terrain/generator.h"
 
@@ -81,29 +81,9 @@ void vx_setup_free(vx_setup *setup) {
     vx_dirs_free(&setup->dirs);
 }
 
-static vx_err check_terrain(const vx_setup *setup, const vx_mods *mods,
-                            const vx_block_types *types) {
-    VX_TRY(vx_context(vx_vector_path_force(vx_config_string(setup->config, "world.vector_path")),
-                      "world.vector_path"));
-    vx_id terrain;
-    VX_TRY(vx_id_parse(vx_config_string(setup->config, "world.terrain"), "base", &terrain));
-    vx_writer recipe = {0};
-    vx_err err =
-        vx_recipe_build(setup->vfs, types, &terrain, mods->names, mods->all.count, 0, &recipe);
-    vx_writer_free(&recipe);
-    return err;
-}
-
 vx_err vx_setup_check_mods(const vx_setup *setup) {
-    vx_mods mods = {0};
-    if (vx_mods_mount(setup->vfs, setup->dirs.mods, &mods))
-        return VX_ERR_USAGE;
-    vx_resources *resources = vx_resources_create(setup->vfs, NULL);
-    vx_block_types *types = vx_block_types_create();
-    bool failed =
-        vx_mods_load_blocks(&mods, types, resources) || check_terrain(setup, &mods, types);
-    vx_block_types_destroy(types);
-    vx_resources_destroy(resources);
-    vx_mods_free(&mods);
+    const char *vector_path = vx_config_string(setup->config, "world.vector_path");
+    bool failed = vx_context(vx_vector_path_force(vector_path), "world.vector_path") ||
+                  vx_mods_check(setup->vfs, setup->dirs.mods, setup->config);
     return failed ? VX_ERR_USAGE : VX_OK;
 }

@@ -17,5 +17,6 @@ typedef struct vx_setup {
 vx_err vx_setup_load(const vx_args *args, vx_setup *setup);
 void vx_setup_free(vx_setup *setup);
 
-/* Loads the mods and the terrain as a start would, and opens no world and no port. */
+/* Loads the mods, their scripts and the terrain as a start would, and opens no world and no port.
+ */
 vx_err vx_setup_check_mods(const vx_setup *setup);

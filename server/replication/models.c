@@ -12,10 +12,10 @@ void vx_models_send(vx_server *server, vx_connection *client) {
     while (*sent < end && vx_link_queued(client->link) < VX_SEND_WINDOW) {
         const vx_model *model = level->models.items[*sent];
         vx_writer *states = vx_server_scratch(server);
-        VX_EACH (name, &model->machine->state_names)
-            vx_write_string(states, name->text);
+        for (size_t i = 0; model && i < model->machine->state_names.count; i++)
+            vx_write_string(states, model->machine->state_names.items[i].text);
         vx_model_packet packet = {.number = ++*sent, .states = vx_writer_bytes(states)};
-        vx_text_copy(packet.id, sizeof packet.id, model->id.text);
+        vx_text_copy(packet.id, sizeof packet.id, model ? model->id.text : "");
         vx_write_model(vx_connection_outbox(client), &packet);
     }
 }

@@ -4,7 +4,7 @@
 #include "core/text.h"
 
 vx_err vx_client_on_model(vx_client *client, const vx_packet *packet) {
-    if (packet->model.number != client->models.count + 1)
+    if (packet->model.number == 0 || packet->model.number > client->models.count + 1)
         return vx_fail(VX_ERR_INVALID, "model %u is not the next", packet->model.number);
     vx_model_names names = {0};
     vx_text_copy(names.id, sizeof names.id, packet->model.id);
@@ -15,7 +15,10 @@ vx_err vx_client_on_model(vx_client *client, const vx_packet *packet) {
         vx_read_string(&reader, names.states[names.state_count++], VX_ANIMATION_NAME_SIZE);
     }
     VX_TRY(vx_reader_check(&reader));
-    vx_array_push(&client->models, names);
+    if (packet->model.number > client->models.count)
+        vx_array_push(&client->models, names);
+    else
+        client->models.items[packet->model.number - 1] = names;
     vx_client_announce_animations(client);
     return VX_OK;
 }

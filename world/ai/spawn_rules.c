@@ -1,6 +1,7 @@
 #include "world/ai/spawn_rules.h"
 
 #include "core/json.h"
+#include "core/text.h"
 #include "world/components/body.h"
 #include "world/level/prototype.h"
 
@@ -11,6 +12,7 @@ typedef struct reading {
     const char *mod;
     const vx_factory *factory;
     const vx_generator *generator;
+    const char *const *trusted;
 } reading;
 
 vx_err vx_spawn_rule_physique(const vx_spawn_rule *rule, const vx_factory *factory,
@@ -54,6 +56,11 @@ static vx_err read_class(const reading *file, const vx_json *node, vx_spawn_rule
     VX_TRY(vx_json_id(node, NULL, file->mod, &rule->class_id));
     if (strcmp(rule->class_id.text, "base:player") == 0)
         return vx_json_fail(node, "base:player is only for people who log in");
+    if (!file->factory)
+        return VX_OK;
+    for (const char *const *mod = file->trusted; mod && *mod; mod++)
+        if (vx_id_belongs_to(&rule->class_id, *mod))
+            return VX_OK;
     vx_physique physique;
     return vx_json_context(node, vx_spawn_rule_physique(rule, file->factory, &physique));
 }
@@ -73,6 +80,7 @@ static vx_err read_biomes(const reading *file, const vx_json *node, vx_spawn_rul
 static vx_err read_rule(const reading *file, const vx_json *node, vx_spawn_rule *rule) {
     VX_TRY(vx_json_check_keys(
         node, VX_JSON_KEYS("class", "biomes", "light", "place", "weight", "group")));
+    vx_text_copy(rule->mod, sizeof rule->mod, file->mod);
     VX_TRY(vx_json_require(node, "class"));
     VX_TRY(read_class(file, vx_json_get(node, "class"), rule));
     VX_TRY(read_biomes(file, node, rule));
@@ -106,7 +114,8 @@ static void cut_back(vx_spawn_rules *rules, size_t count) {
 }
 
 vx_err vx_spawn_rules_load(vx_spawn_rules *rules, const vx_vfs *vfs, const char *mod,
-                           const vx_factory *factory, const vx_generator *generator) {
+                           const vx_factory *factory, const vx_generator *generator,
+                           const char *const *trusted) {
     char *path = vx_format("game/%s/spawns.json", mod);
     vx_json *root = NULL;
     vx_err err = vx_json_load(vfs, path, &root);
@@ -114,11 +123,25 @@ vx_err vx_spawn_rules_load(vx_spawn_rules *rules, const vx_vfs *vfs, const char 
     if (err)
         return err == VX_ERR_NOT_FOUND ? VX_OK : err;
     const size_t before = rules->count;
-    err = read_file(&(reading){rules, mod, factory, generator}, root);
+    err = read_file(&(reading){rules, mod, factory, generator, trusted}, root);
     if (err)
         cut_back(rules, before);
     vx_json_free(root);
     return err;
+}
+
+void vx_spawn_rules_replace(vx_spawn_rules *rules, const char *mod, vx_spawn_rules *fresh) {
+    size_t kept = 0;
+    VX_EACH (rule, rules) {
+        if (strcmp(rule->mod, mod) == 0)
+            vx_array_free(&rule->biomes);
+        else
+            rules->items[kept++] = *rule;
+    }
+    rules->count = kept;
+    VX_EACH (rule, fresh)
+        vx_array_push(rules, *rule);
+    vx_array_free(fresh);
 }
 
 void vx_spawn_rules_free(vx_spawn_rules *rules) {

@@ -19,6 +19,7 @@ typedef struct vx_spawn_range {
 } vx_spawn_range;
 
 typedef struct vx_spawn_rule {
+    char mod[VX_NAMESPACE_SIZE]; /* whose file has it */
     vx_id class_id;
     VX_ARRAY(vx_id) biomes; /* none stands for all */
     vx_spawn_range light, group;
@@ -29,9 +30,13 @@ typedef struct vx_spawn_rule {
 typedef VX_ARRAY(vx_spawn_rule) vx_spawn_rules;
 
 /* Appends the rules of game/MOD/spawns.json, if there is one, or none of them after a failure.
- * Classes must be in `factory`, and biomes in `generator`. */
+ * Biomes must be in `generator`, and classes in `factory`, except those of the mods in `trusted`,
+ * which is NULL or ended by NULL. Without a factory all are trusted. */
 vx_err vx_spawn_rules_load(vx_spawn_rules *rules, const vx_vfs *vfs, const char *mod,
-                           const vx_factory *factory, const vx_generator *generator);
+                           const vx_factory *factory, const vx_generator *generator,
+                           const char *const *trusted);
+/* Drops the mod's rules, and moves all of `fresh` to the end. */
+void vx_spawn_rules_replace(vx_spawn_rules *rules, const char *mod, vx_spawn_rules *fresh);
 void vx_spawn_rules_free(vx_spawn_rules *rules);
 
 /* The body of the rule's class. It fails while the class is removed. */

@@ -18,7 +18,7 @@ static void note_state(vx_animator *animator) {
     animator->state = runner->model->machine->state_names.items[runner->playback.now.state];
 }
 
-static vx_err require_sounds(vx_level *level, const vx_model *model) {
+vx_err vx_model_require_sounds(vx_level *level, const vx_model *model) {
     char mod[VX_NAMESPACE_SIZE];
     vx_id_namespace(&model->id, mod);
     for (size_t i = 0; i < model->clips.count; i++)
@@ -37,7 +37,7 @@ static vx_err number_model(vx_level *level, const vx_model *model, uint16_t *num
     if (index == VX_MAX_MODELS)
         return vx_fail(VX_ERR_LIMIT, "more than %d models would be in use", VX_MAX_MODELS);
     if (index == level->models.count) {
-        VX_TRY(require_sounds(level, model));
+        VX_TRY(vx_model_require_sounds(level, model));
         vx_array_push(&level->models, model);
     }
     *number = (uint16_t)(index + 1);

@@ -29,5 +29,8 @@ vx_err vx_animator_play(vx_level *level, vx_actor *actor, const char *state, flo
 vx_err vx_animator_trigger(vx_level *level, vx_actor *actor, const char *trigger);
 vx_err vx_animator_set(vx_level *level, vx_actor *actor, const char *parameter, float value);
 
+/* Fails if one of its clips names a sound that cannot be read. */
+vx_err vx_model_require_sounds(vx_level *level, const vx_model *model);
+
 /* For the engine, after physics and controllers. */
 void vx_animators_step(vx_level *level, bool playing);

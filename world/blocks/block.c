@@ -130,14 +130,36 @@ void vx_block_types_destroy(vx_block_types *types) {
     free(types);
 }
 
+vx_block_types *vx_block_types_copy(const vx_block_types *types) {
+    vx_block_types *copy = vx_block_types_create();
+    fill_slot(copy, VX_AIR, types->all.items[VX_AIR]);
+    for (size_t i = 1; i < types->all.count; i++)
+        append(copy, types->all.items[i]);
+    return copy;
+}
+
+static vx_block_type missing_type(const vx_id *id) {
+    vx_block_type missing = vx_block_type_default(id);
+    missing.flags = VX_BLOCK_SOLID | VX_BLOCK_OPAQUE | VX_BLOCK_MISSING;
+    return missing;
+}
+
+void vx_block_types_forget(vx_block_types *types, const char *mod) {
+    for (size_t i = 1; i < types->all.count; i++) {
+        if (!vx_id_belongs_to(&types->all.items[i]->id, mod))
+            continue;
+        const vx_block_type missing = missing_type(&types->all.items[i]->id);
+        fill_slot(types, (uint16_t)i, &missing);
+    }
+}
+
 vx_err vx_block_types_reserve(vx_block_types *types, const vx_id *id, uint16_t *number) {
     if (look_up(types, id, number))
         return VX_OK;
     if (types->all.count == VX_MAX_BLOCK_TYPES)
         return vx_fail(VX_ERR_LIMIT, "no room for %s: a world has at most %d block types", id->text,
                        VX_MAX_BLOCK_TYPES);
-    vx_block_type missing = vx_block_type_default(id);
-    missing.flags = VX_BLOCK_SOLID | VX_BLOCK_OPAQUE | VX_BLOCK_MISSING;
+    const vx_block_type missing = missing_type(id);
     uint16_t appended = append(types, &missing);
     if (number)
         *number = appended;

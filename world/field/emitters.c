@@ -98,6 +98,27 @@ void vx_fields_set_region(vx_fields *fields, vx_ivec3 region, const vx_emitter *
     free_sources(replaced);
 }
 
+void vx_fields_follow_types(vx_fields *fields) {
+    VX_MAP_EACH (entry, &fields->regions) {
+        source_list *sources = entry->value;
+        size_t kept = 0;
+        VX_EACH (each, sources)
+            if (emits(fields->world->types, each->emitter.block))
+                sources->items[kept++] = source_of(fields, each->emitter);
+        sources->count = kept;
+    }
+    VX_MAP_EACH (entry, &fields->world->chunks) {
+        vx_chunk *chunk = entry->value;
+        free(chunk->field);
+        chunk->field = NULL;
+    }
+}
+
+size_t vx_fields_count(const vx_fields *fields, vx_ivec3 region) {
+    const source_list *sources = vx_map_get(&fields->regions, vx_key_ivec3(region));
+    return sources ? sources->count : 0;
+}
+
 void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region) {
     free_sources(vx_map_remove(&fields->regions, vx_key_ivec3(region)));
 }

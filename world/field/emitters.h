@@ -36,9 +36,14 @@ void vx_fields_destroy(vx_fields *fields);
 
 /* Makes a region known, with a copy of all its emitters in any order. A chunk has a field once its
  * own region and the 26 around it are known; those outside the world always are. Setting a known
- * region again discards the cells around it, which is needed after a type's field is redefined. */
+ * region again discards the cells around it. */
 void vx_fields_set_region(vx_fields *fields, vx_ivec3 region, const vx_emitter *emitters,
                           size_t count);
+/* After types have been redefined: the emitters that are known give out their new fields, or none.
+ * Blocks whose type has only now begun to emit are not known until their region is set again. */
+void vx_fields_follow_types(vx_fields *fields);
+/* How many emitters it knows there. */
+size_t vx_fields_count(const vx_fields *fields, vx_ivec3 region);
 void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region);
 
 /* Call it before an edit. VX_ERR_LIMIT if `block` would be one emitter too many for its region. */

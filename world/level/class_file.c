@@ -8,7 +8,8 @@ typedef struct loading {
     vx_level *level;
     const char *mod;
     const vx_id *only; /* NULL for all */
-    VX_ARRAY(vx_class) classes;
+    bool replacing;
+    vx_classes classes;
 } loading;
 
 static vx_err read_class(const loading *load, const vx_json *root, vx_class *type) {
@@ -19,14 +20,16 @@ static vx_err read_class(const loading *load, const vx_json *root, vx_class *typ
     VX_TRY(vx_json_bool(root, "persistent", &persistent));
     VX_TRY(vx_json_object(root, "components", &components));
     type->transient = !persistent;
-    if (vx_map_get(&load->level->factory->classes, vx_key_string(type->id.text)))
+    const vx_class *present =
+        vx_map_get(&load->level->factory->classes, vx_key_string(type->id.text));
+    if (present && !(load->replacing && present->from_file))
         return vx_json_fail(root, "the class %s exists already", type->id.text);
     return vx_prototypes_read_json(&type->components, load->level, NULL, components, load->mod);
 }
 
 static vx_err load_file(void *user, const char *path, const char *name) {
     loading *load = user;
-    vx_class type = {0};
+    vx_class type = {.from_file = true};
     VX_TRY(vx_context(vx_id_parse(name, load->mod, &type.id), "%s", path));
     if (load->only && strcmp(load->only->text, type.id.text) != 0)
         return VX_OK;
@@ -63,6 +66,21 @@ static vx_err load_classes(vx_level *level, const char *mod, const vx_id *only) 
 
 vx_err vx_classes_load(vx_level *level, const char *mod) {
     return load_classes(level, mod, NULL);
+}
+
+vx_err vx_classes_read(vx_level *level, const char *mod, vx_classes *classes) {
+    loading load = {.level = level, .mod = mod, .replacing = true};
+    char *folder = vx_format("game/%s/classes", mod);
+    vx_err err = vx_vfs_walk(vx_resources_vfs(level->resources), folder, ".json", load_file, &load);
+    free(folder);
+    *classes = load.classes;
+    return err;
+}
+
+void vx_classes_free(vx_classes *classes) {
+    VX_EACH (type, classes)
+        vx_prototypes_free(&type->components);
+    vx_array_free(classes);
 }
 
 vx_err vx_class_load(vx_level *level, const vx_id *id) {

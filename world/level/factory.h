@@ -24,6 +24,7 @@ struct vx_class {
     vx_err (*construct)(vx_level *level, vx_actor *actor);
     void *user;
     vx_component_kind own_kind; /* a component that is part of the class itself, or 0 */
+    bool from_file;             /* see class_file.h */
     bool transient;             /* its actors are never saved with their chunk */
     uint64_t spent_ns;          /* for a host that times classes */
     size_t instances;           /* the factory's own: actors of this class, in any state */

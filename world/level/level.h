@@ -74,7 +74,8 @@ struct vx_level {
     vx_level_watcher watcher;
     vx_class_meter meter;
     vx_trigger_listener trigger_listener;
-    VX_ARRAY(const struct vx_model *) models; /* those that animators use, by number - 1 */
+    VX_ARRAY(const struct vx_model *)
+    models; /* those that animators use, by number - 1; NULL once dropped */
     /* Optional: the host hears of each frame event, with the level locked. */
     void (*on_animation_event)(vx_level *level, vx_actor *actor, const char *name);
     /* Optional: asked, with the level locked, before an actor without health dies. */

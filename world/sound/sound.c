@@ -15,7 +15,31 @@ void vx_sounds_destroy(vx_sounds *sounds) {
 }
 
 const vx_sound *vx_sound_find(const vx_level *level, const vx_id *id) {
-    return id->text[0] ? vx_map_get(&level->sounds->known, vx_key_string(id->text)) : NULL;
+    const vx_sound *sound =
+        id->text[0] ? vx_map_get(&level->sounds->known, vx_key_string(id->text)) : NULL;
+    return sound && !sound->gone ? sound : NULL;
+}
+
+static void add_counterparts(const vx_sounds *from, vx_sounds *to, const char *mod) {
+    VX_MAP_EACH (entry, &from->known) {
+        vx_sound absent = *(const vx_sound *)entry->value;
+        absent.gone = true;
+        if (vx_id_belongs_to(&absent.id, mod) && !vx_map_get(&to->known, entry->key))
+            vx_map_put(&to->known, entry->key, vx_copy(&absent, sizeof absent));
+    }
+}
+
+void vx_sounds_exchange(vx_sounds *a, vx_sounds *b, const char *mod) {
+    add_counterparts(a, b, mod);
+    add_counterparts(b, a, mod);
+    VX_MAP_EACH (entry, &a->known) {
+        vx_sound *first = entry->value, was = *first;
+        if (!vx_id_belongs_to(&was.id, mod))
+            continue;
+        vx_sound *second = vx_map_get(&b->known, entry->key);
+        *first = *second;
+        *second = was;
+    }
 }
 
 vx_sound_def vx_sound_at(const vx_id *id, vx_pos position) {

@@ -19,6 +19,7 @@ enum {
 typedef struct vx_sound {
     vx_id id;
     uint32_t frames, rate;
+    bool gone; /* its mod has dropped it, and only voices under way still have it */
 } vx_sound;
 
 typedef struct vx_sound_def {
@@ -80,5 +81,8 @@ vx_sounds *vx_sounds_create(void);
 void vx_sounds_destroy(vx_sounds *sounds);
 /* Reads, or reads again, all of a mod's sounds. A bad one only earns a warning here. */
 vx_err vx_sounds_load(vx_level *level, const char *mod);
-/* Requires every sound that a block type names. */
-vx_err vx_sounds_check_blocks(vx_level *level);
+/* Swaps what the two know of the mod's sounds. Each sound keeps its address. */
+void vx_sounds_exchange(vx_sounds *a, vx_sounds *b, const char *mod);
+/* Requires every sound that a block type names. With `mod`, only if the sound or the block is that
+ * mod's. */
+vx_err vx_sounds_check_blocks(vx_level *level, const char *mod);

@@ -19,7 +19,7 @@ static vx_err read_sound(vx_level *level, const vx_id *id, const char *path) {
         sound = VX_NEW(vx_sound);
         vx_map_put(&level->sounds->known, vx_key_string(id->text), sound);
     }
-    *sound = (vx_sound){*id, wav.frames, wav.rate};
+    *sound = (vx_sound){.id = *id, .frames = wav.frames, .rate = wav.rate};
     return VX_OK;
 }
 
@@ -56,11 +56,13 @@ vx_err vx_sounds_load(vx_level *level, const char *mod) {
     return err;
 }
 
-vx_err vx_sounds_check_blocks(vx_level *level) {
+vx_err vx_sounds_check_blocks(vx_level *level, const char *mod) {
     VX_EACH (type, &level->world->types->all)
         for (int which = 0; which < VX_BLOCK_SOUNDS; which++)
-            VX_TRY(vx_context(vx_sound_require(level, &(*type)->sounds[which]), "block %s",
-                              (*type)->id.text));
+            if (!mod || vx_id_belongs_to(&(*type)->id, mod) ||
+                vx_id_belongs_to(&(*type)->sounds[which], mod))
+                VX_TRY(vx_context(vx_sound_require(level, &(*type)->sounds[which]), "block %s",
+                                  (*type)->id.text));
     return VX_OK;
 }
 
@@ -72,7 +74,8 @@ vx_err vx_sound_look_up(const vx_level *level, const char *name, const vx_sound 
         return VX_OK;
     vx_nearest nearest = {.word = id.text};
     VX_MAP_EACH (entry, &level->sounds->known)
-        vx_nearest_offer(&nearest, ((const vx_sound *)entry->value)->id.text);
+        if (!((const vx_sound *)entry->value)->gone)
+            vx_nearest_offer(&nearest, ((const vx_sound *)entry->value)->id.text);
     return vx_fail(VX_ERR_NOT_FOUND, "there is no sound %s; the nearest is %s", id.text,
                    nearest.best ? nearest.best : "none");
 }

@@ -57,6 +57,10 @@ void vx_loader_destroy(vx_loader *loader) {
     free(loader);
 }
 
+vx_err vx_loader_set_recipe(vx_loader *loader, vx_bytes recipe) {
+    return vx_source_set_recipe(loader->source, recipe, loader->def.world->types->all.count);
+}
+
 void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher) {
     loader->watcher = watcher;
 }
@@ -152,6 +156,8 @@ static void unload(vx_loader *loader, vx_slot *slot) {
     if (loader->watcher.unloading)
         loader->watcher.unloading(loader->watcher.user, vx_world_chunk(loader->def.world, pos));
     vx_slot_write(loader, slot);
+    vx_region *region = vx_slot_region(slot);
+    region->survey_outdated |= vx_chunk_set_has(&region->plan.stored, slot->index);
     vx_world_remove_chunk(loader->def.world, pos);
     loader->stats.damaged -= slot->damaged;
     slot->damaged = false;

@@ -39,6 +39,12 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader);
 /* Cancels its tasks without waiting, and calls nobody. The chunks stay in the world. */
 void vx_loader_destroy(vx_loader *loader);
 
+/* For the regions that are explored from now on. It fails as vx_generator_create() does. */
+vx_err vx_loader_set_recipe(vx_loader *loader, vx_bytes recipe);
+/* Call it after the field of a block type has changed. Blocks of a type that had none before begin
+ * to give it out some steps later, once their region has been searched. */
+void vx_loader_follow_fields(vx_loader *loader);
+
 typedef struct vx_loader_watcher {
     /* Either may be NULL. They may hold, release and write actor records, but not change blocks.
      * `actors` are in order of id, and good during the call. */

@@ -87,6 +87,7 @@ typedef struct vx_region {
     uint16_t priority;
     struct vx_survey *survey;
     bool surveyed;
+    bool survey_outdated; /* an edited chunk has left since the latest began */
     vx_region_plan plan;
     vx_chunk_set empty, with_actors;
 } vx_region;

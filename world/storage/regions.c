@@ -10,6 +10,7 @@ typedef struct vx_survey {
     vx_ivec3 pos;
     size_t type_count;
     vx_emitting_types emitting;
+    bool repeated; /* it is given `plan`, and looks only for emitters */
     /* The worker's results. */
     vx_err err;
     char cause[VX_READ_CAUSE_SIZE];
@@ -39,7 +40,7 @@ static vx_region *find_or_add(vx_loader *loader, vx_ivec3 pos) {
 }
 
 static void queue_survey(vx_loader *loader, vx_region *region) {
-    if (region->surveyed || region->survey || !vx_ring_empty(&region->survey_queue))
+    if (region->survey || !vx_ring_empty(&region->survey_queue))
         return;
     vx_ring_append(&loader->survey_queue, &region->survey_queue);
     loader->surveys_queued++;
@@ -53,6 +54,22 @@ static void stop_survey(vx_loader *loader, vx_region *region) {
     if (region->survey) {
         vx_pool_cancel(loader->def.pool, &region->survey->task);
         loader->stats.tasks--;
+        region->survey = NULL;
+    }
+}
+
+void vx_loader_follow_fields(vx_loader *loader) {
+    const vx_emitting_types before = loader->emitting;
+    vx_emitting_types_of(loader->def.world->types, &loader->emitting);
+    vx_fields_follow_types(loader->def.world->fields);
+    if (memcmp(&before, &loader->emitting, sizeof before) == 0)
+        return;
+    VX_MAP_EACH (entry, &loader->regions) {
+        vx_region *region = entry->value;
+        if (!region->surveyed && !region->survey)
+            continue;
+        stop_survey(loader, region);
+        queue_survey(loader, region);
     }
 }
 
@@ -132,7 +149,8 @@ bool vx_region_prepare(vx_loader *loader, vx_region *region, uint16_t priority) 
         near->pins++;
         near->priority = priority;
         region->unsurveyed += !near->surveyed;
-        queue_survey(loader, near);
+        if (!near->surveyed)
+            queue_survey(loader, near);
     }
     return region->unsurveyed == 0;
 }
@@ -156,7 +174,8 @@ static vx_err collect_emitters(vx_survey *survey, const vx_chunk_set *generated)
 }
 
 static vx_err explore(vx_survey *survey) {
-    VX_TRY(vx_source_plan(survey->source, survey->pos, &survey->plan));
+    if (!survey->repeated)
+        VX_TRY(vx_source_plan(survey->source, survey->pos, &survey->plan));
     vx_err err = vx_source_list(survey->source, VX_TABLE_ACTORS, survey->pos, &survey->with_actors);
     if (vx_is_damage(err)) /* each chunk then finds out for itself */
         memset(&survey->with_actors, 0xff, sizeof survey->with_actors);
@@ -192,7 +211,28 @@ static void wake_neighbourhood(vx_loader *loader, vx_ivec3 surveyed) {
     }
 }
 
-/* No chunk of the region is loaded before this, so no edit can have overtaken the survey. */
+/* Loaded chunks may have edits that the survey did not see, so they speak for themselves. */
+static void finish_repeat(vx_loader *loader, vx_region *region, const vx_survey *survey) {
+    if (region->survey_outdated) {
+        queue_survey(loader, region);
+        return;
+    }
+    const vx_world *world = loader->def.world;
+    vx_emitter_list emitters = {0};
+    VX_EACH (emitter, &survey->emitters)
+        if (!vx_world_chunk(world, vx_chunk_of_block(emitter->at)))
+            vx_array_push(&emitters, *emitter);
+    for (unsigned i = 0; region->slots && i < VX_REGION_CHUNKS; i++) {
+        const vx_chunk *chunk = vx_world_chunk(world, vx_chunk_at_index(region->pos, i));
+        if (chunk)
+            vx_emitters_collect(&chunk->voxels, chunk->pos, &loader->emitting, &emitters);
+    }
+    if (emitters.count || vx_fields_count(world->fields, region->pos))
+        vx_fields_set_region(world->fields, region->pos, emitters.items, emitters.count);
+    vx_array_free(&emitters);
+}
+
+/* No chunk of the region is loaded before the first, so no edit can have overtaken that. */
 static void finish_survey(vx_task *task) {
     const vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
     vx_loader *loader = survey->loader;
@@ -202,6 +242,10 @@ static void finish_survey(vx_task *task) {
     if (survey->err) {
         vx_loader_read_failed(loader, survey->err, "region", survey->pos, survey->cause);
         queue_survey(loader, region);
+        return;
+    }
+    if (survey->repeated) {
+        finish_repeat(loader, region, survey);
         return;
     }
     region->surveyed = true;
@@ -235,6 +279,9 @@ void vx_regions_start_surveys(vx_loader *loader) {
         survey->type_count = loader->def.world->types->all.count;
         survey->emitting = loader->emitting;
         survey->loader = loader;
+        survey->repeated = region->surveyed;
+        survey->plan = region->plan;
+        region->survey_outdated = false;
         if (vx_pool_submit(loader->def.pool, &survey->task)) {
             release_survey(&survey->task);
             return;

@@ -11,10 +11,10 @@
 struct vx_source {
     atomic_int references;
     vx_store *store;
-    uint64_t current_recipe;
-    size_t type_count; /* at the start, which covers every recipe stored by then */
-    uv_mutex_t mutex;
-    vx_map generators; /* by recipe hash; guarded by the mutex */
+    _Atomic uint64_t current_recipe;
+    uv_mutex_t mutex;  /* guards the rest */
+    size_t type_count; /* when the recipe was set, which covers every one stored by then */
+    vx_map generators; /* by recipe hash */
 };
 
 static vx_err add_generator(vx_source *source, uint64_t hash, vx_bytes recipe) {
@@ -67,6 +67,23 @@ vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_
         vx_store_put(store, VX_TABLE_RECIPES, vx_store_key_bytes(&key), recipe);
     vx_writer_free(&stored);
     *source = made;
+    return VX_OK;
+}
+
+vx_err vx_source_set_recipe(vx_source *source, vx_bytes recipe, size_t type_count) {
+    const uint64_t hash = XXH3_64bits(recipe.data, recipe.size);
+    if (hash == source->current_recipe)
+        return VX_OK;
+    uv_mutex_lock(&source->mutex);
+    source->type_count = type_count;
+    vx_err err = vx_map_get(&source->generators, vx_key_number(hash))
+                     ? VX_OK
+                     : add_generator(source, hash, recipe);
+    uv_mutex_unlock(&source->mutex);
+    VX_TRY(err);
+    vx_store_key key = vx_number_key(hash);
+    vx_store_put(source->store, VX_TABLE_RECIPES, vx_store_key_bytes(&key), recipe);
+    source->current_recipe = hash;
     return VX_OK;
 }
 

@@ -23,6 +23,8 @@ static inline bool vx_is_damage(vx_err err) {
 
 /* Main thread. `recipe` is for the regions that have none yet, and is put in the store. */
 vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_source **source);
+/* Main thread. Replaces it. It fails only for a recipe that gives no generator for these types. */
+vx_err vx_source_set_recipe(vx_source *source, vx_bytes recipe, size_t type_count);
 
 /* Any thread. */
 vx_source *vx_source_retain(vx_source *source);

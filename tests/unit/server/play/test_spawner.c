@@ -8,7 +8,7 @@ static vx_err load_rules(test_stage *stage, const char *text) {
     test_write_file(folder, "spawns.json", text);
     assert_ok(vx_vfs_mount(stage->vfs, folder, "game/wild"));
     vx_err err = vx_spawn_rules_load(&server->spawner.rules, stage->vfs, "wild",
-                                     &server->engine->factory, server->generator);
+                                     &server->engine->factory, server->generator, NULL);
     vx_vfs_unmount(stage->vfs, "game/wild");
     return err;
 }

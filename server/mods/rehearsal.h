@@ -1,0 +1,32 @@
+/* Loads mods' data into a game of its own, which has no world on disk and no players, to learn
+ * whether it can be used. It shares nothing with the server, so a worker can do it. */
+#pragma once
+
+#include "core/config.h"
+#include "server/mods/mods.h"
+#include "world/ai/spawn_rules.h"
+#include "world/engine.h"
+
+typedef struct vx_rehearsal {
+    /* The caller sets these. They are freed with the rest. */
+    vx_mods mods;
+    vx_block_types *types;
+    vx_id terrain;
+    uint64_t seed;
+    bool with_modules; /* class files may use native components, so only the base game's are read */
+
+    vx_resources *resources;
+    vx_writer recipe;
+    vx_generator *generator;
+    vx_world *world;
+    vx_engine *engine;
+    vx_spawn_rules spawn_rules;
+} vx_rehearsal;
+
+/* Loads the data of all mods, or replaces in `types` and loads that of `only`, which may be a mod
+ * that has been removed. Free it after a failure too. */
+vx_err vx_rehearse(vx_rehearsal *rehearsal, const char *only);
+void vx_rehearsal_free(vx_rehearsal *rehearsal);
+
+/* All that a start would do with the mods. Their scripts load, and do not start. */
+vx_err vx_mods_check(vx_vfs *vfs, const char *mods_dir, const vx_config *config);

@@ -84,6 +84,6 @@ void vx_setup_free(vx_setup *setup) {
 vx_err vx_setup_check_mods(const vx_setup *setup) {
     const char *vector_path = vx_config_string(setup->config, "world.vector_path");
     bool failed = vx_context(vx_vector_path_force(vector_path), "world.vector_path") ||
-                  vx_mods_check(setup->vfs, setup->dirs.mods, setup->config);
+                  vx_mods_check(setup->vfs, &setup->dirs, setup->config);
     return failed ? VX_ERR_USAGE : VX_OK;
 }

@@ -20,7 +20,7 @@ vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
         if (*model)
             vx_array_push(&change->models_in_use, (*model)->id);
     change->type_count = server->types->all.count;
-    change->next.with_modules = server->modules.loaded.count > 0;
+    vx_outline_take(&change->next.modules, &server->modules);
     vx_mods_fork(&server->mods, &change->next.mods);
     change->next.types = vx_block_types_copy(server->types);
     change->next.terrain = vx_save_settings_of(server->save)->terrain;
@@ -101,9 +101,8 @@ static vx_err try_change(attempt *work) {
     VX_TRY(try_models(work));
     if (!mod)
         return VX_OK;
-    if (vx_modules_find(&work->server->modules, mod->name))
-        return vx_fail(VX_ERR_EXISTS,
-                       "a native module is named %s, and two cannot share a namespace", mod->name);
+    if (vx_modules_find(&work->server->modules, mod->name)) /* loaded since the rehearsal */
+        return vx_fail(VX_ERR_EXISTS, "a mod and a native module are both called %s", mod->name);
     size_t rules = work->change->next.spawn_rules.count;
     VX_EACH (rule, &work->server->spawner.rules)
         rules += strcmp(rule->mod, mod->name) != 0;

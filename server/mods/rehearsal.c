@@ -33,13 +33,13 @@ static vx_err load_the_rest(vx_rehearsal *play, const char *only) {
         if (chosen(only, mod->name))
             VX_TRY(vx_sounds_load(level, mod->name));
     VX_TRY(vx_sounds_check_blocks(level, only));
+    VX_TRY(vx_outline_apply(&play->modules, mods, level));
     VX_EACH (mod, &mods->all)
-        if (chosen(only, mod->name) && !(play->with_modules && mod->path))
+        if (chosen(only, mod->name))
             VX_TRY(vx_classes_load(level, mod->name));
     if (chosen(only, VX_BASE_MOD))
         VX_TRY(vx_arrival_check_player_class(level->factory));
-    return vx_spawning_read(mods, only, play->with_modules ? NULL : level->factory, play->generator,
-                            &play->spawn_rules);
+    return vx_spawning_read(mods, only, level->factory, play->generator, &play->spawn_rules);
 }
 
 vx_err vx_rehearse(vx_rehearsal *play, const char *only) {
@@ -55,6 +55,7 @@ vx_err vx_rehearse(vx_rehearsal *play, const char *only) {
 void vx_rehearsal_free(vx_rehearsal *play) {
     vx_spawn_rules_free(&play->spawn_rules);
     vx_engine_destroy(play->engine);
+    vx_outline_free(&play->modules);
     if (play->world)
         vx_world_destroy(play->world);
     vx_generator_release(play->generator);
@@ -64,9 +65,9 @@ void vx_rehearsal_free(vx_rehearsal *play) {
     vx_mods_free(&play->mods);
 }
 
-static vx_err check(vx_rehearsal *play, const vx_config *config) {
+static vx_err check(vx_rehearsal *play, const vx_dirs *dirs, const vx_config *config) {
     VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), VX_BASE_MOD, &play->terrain));
-    play->with_modules = vx_config_string(config, "modules.load")[0] != '\0';
+    VX_TRY(vx_outline_read(&play->modules, config, dirs));
     VX_TRY(vx_rehearse(play, NULL));
     VX_EACH (mod, &play->mods.all) {
         if (!vx_mod_has_script(play->mods.vfs, mod->name))
@@ -82,11 +83,11 @@ static vx_err check(vx_rehearsal *play, const vx_config *config) {
     return VX_OK;
 }
 
-vx_err vx_mods_check(vx_vfs *vfs, const char *mods_dir, const vx_config *config) {
+vx_err vx_mods_check(vx_vfs *vfs, const vx_dirs *dirs, const vx_config *config) {
     vx_rehearsal play = {0};
-    VX_TRY(vx_mods_mount(vfs, mods_dir, &play.mods));
+    VX_TRY(vx_mods_mount(vfs, dirs->mods, &play.mods));
     play.types = vx_block_types_create();
-    vx_err err = check(&play, config);
+    vx_err err = check(&play, dirs, config);
     vx_rehearsal_free(&play);
     return err;
 }

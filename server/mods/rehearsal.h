@@ -4,6 +4,7 @@
 
 #include "core/config.h"
 #include "server/mods/mods.h"
+#include "server/modules/outline.h"
 #include "world/ai/spawn_rules.h"
 #include "world/engine.h"
 
@@ -13,7 +14,7 @@ typedef struct vx_rehearsal {
     vx_block_types *types;
     vx_id terrain;
     uint64_t seed;
-    bool with_modules; /* class files may use native components, so only the base game's are read */
+    vx_module_outline modules;
 
     vx_resources *resources;
     vx_writer recipe;
@@ -29,4 +30,4 @@ vx_err vx_rehearse(vx_rehearsal *rehearsal, const char *only);
 void vx_rehearsal_free(vx_rehearsal *rehearsal);
 
 /* All that a start would do with the mods. Their scripts load, and do not start. */
-vx_err vx_mods_check(vx_vfs *vfs, const char *mods_dir, const vx_config *config);
+vx_err vx_mods_check(vx_vfs *vfs, const vx_dirs *dirs, const vx_config *config);

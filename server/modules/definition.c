@@ -181,16 +181,17 @@ static vx_err foresee_types(const vx_module *module, const vx_module *old, const
     return VX_OK;
 }
 
-static vx_err read_components(const vx_module *module, const char *json, vx_level *level,
-                              vx_class *type) {
+vx_err vx_module_read_components(const char *json, vx_level *level, vx_class *type) {
     if (!json)
         return VX_OK;
+    char name[VX_NAMESPACE_SIZE];
+    vx_id_namespace(&type->id, name);
     vx_json *root;
     const vx_json *components;
     VX_TRY(vx_json_parse(type->id.text, (vx_bytes){(const uint8_t *)json, strlen(json)}, &root));
     vx_err err = vx_json_object(root, NULL, &components);
     if (!err)
-        err = vx_prototypes_read_json(&type->components, level, NULL, components, module->name);
+        err = vx_prototypes_read_json(&type->components, level, NULL, components, name);
     vx_json_free(root);
     return err;
 }
@@ -215,8 +216,8 @@ vx_err vx_module_prepare(vx_module *module, const vx_module *old, vx_level *leve
     vx_err err = foresee_types(module, old, factory, &future);
     level->factory = &future;
     for (size_t i = 0; !err && i < module->classes.count; i++)
-        err = read_components(module, module->library.info->classes[i].components, level,
-                              &module->classes.items[i]);
+        err = vx_module_read_components(module->library.info->classes[i].components, level,
+                                        &module->classes.items[i]);
     level->factory = factory;
     vx_factory_free(&future);
     return err;

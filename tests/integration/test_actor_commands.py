@@ -59,7 +59,7 @@ def test_mistakes_are_refused_with_their_cause_and_change_nothing(lab, daemon):
         (["attach", actor, "body"], 1, "base:body"),
         (["teleport", "nobody", 0, 0, 0], 1, "no player"),
         (["destroy", "ada"], 1, "is a player"),
-        (["detach", "ADA", "body"], 1, "player's base:body"),
+        (["detach", "ADA", "body"], 1, "base:body is always there"),
     ]:
         assert cause in daemon.ctl(*words, status=status), words
     assert daemon.json("inspect", actor) == before

@@ -191,3 +191,25 @@ def test_the_hosts_functions_act_and_refuse_bad_values(lab, build):
     daemon.wait_steps(3)
     assert gauge(daemon, thing)["level"] == 2
     assert daemon.log.count("such values are put back") == 1
+
+
+def test_mods_use_a_modules_components_and_are_checked_with_them(lab, build):
+    mod = lab.user_dir / "mods/demo"
+    (mod / "classes").mkdir(parents=True)
+    (mod / "mod.conf").write_text("version = 1\n")
+    (mod / "classes/meter.json").write_text('{"components": {"probe:gauge": {"level": 4}}}')
+    (mod / "main.js").write_text("""
+        import { level, registerCommand } from "voxeld";
+        registerCommand("measure", {
+          run: () => `${level.spawn("meter", [1, 4, 1]).component("probe:gauge").level}` });""")
+    check = ["voxeld", "--user-dir", lab.user_dir, "--set", "modules.load=probe", "--check-config"]
+    build(API_VERSION=2)
+    assert "module API 2.0" in run(*check, status=2).stderr
+    build()
+    run(*check)
+
+    daemon, _ = with_probe(lab)
+    daemon.ctl("reload-mod", "demo")
+    assert daemon.ctl("measure") == "4"
+    shutil.copytree(mod, mod.with_name("probe"))
+    assert "both called probe" in daemon.ctl("reload-mod", "probe", status=1)

@@ -94,9 +94,13 @@ static bool steer_up(vx_performer *bot, const vx_step *step, const vx_client_pla
 void vx_performer_steer(vx_performer *bot, const vx_step *step) {
     vx_controls controls = {0};
     vx_client_player player;
-    if (step && step->rule->steer && !bot->task.last_step && !bot->task.given_up &&
-        vx_client_get_player(bot->client, &player)) {
-        enum { BRAKING_STEPS = 8 };
+    enum { BRAKING_STEPS = 8 };
+    const bool moving = step && step->rule->steer && !bot->task.given_up &&
+                        vx_client_get_player(bot->client, &player);
+    if (moving && bot->task.last_step) {
+        if (falling(&player)) /* it slid off an edge while braking */
+            bot->task.last_step = player.step + BRAKING_STEPS;
+    } else if (moving) {
         if (bot->task.steps == 0)
             bot->task.walker.random.state = bot->seed + step->line;
         if (!step->rule->steer(bot, step, &player, &controls)) {

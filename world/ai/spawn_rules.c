@@ -56,8 +56,6 @@ static vx_err read_class(const reading *file, const vx_json *node, vx_spawn_rule
     VX_TRY(vx_json_id(node, NULL, file->mod, &rule->class_id));
     if (strcmp(rule->class_id.text, "base:player") == 0)
         return vx_json_fail(node, "base:player is only for people who log in");
-    if (!file->factory)
-        return VX_OK;
     for (const char *const *mod = file->trusted; mod && *mod; mod++)
         if (vx_id_belongs_to(&rule->class_id, *mod))
             return VX_OK;

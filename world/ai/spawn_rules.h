@@ -31,7 +31,7 @@ typedef VX_ARRAY(vx_spawn_rule) vx_spawn_rules;
 
 /* Appends the rules of game/MOD/spawns.json, if there is one, or none of them after a failure.
  * Biomes must be in `generator`, and classes in `factory`, except those of the mods in `trusted`,
- * which is NULL or ended by NULL. Without a factory all are trusted. */
+ * which is NULL or ended by NULL. */
 vx_err vx_spawn_rules_load(vx_spawn_rules *rules, const vx_vfs *vfs, const char *mod,
                            const vx_factory *factory, const vx_generator *generator,
                            const char *const *trusted);

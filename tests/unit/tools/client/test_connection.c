@@ -217,7 +217,7 @@ TEST(a_piece_must_fit_a_file_that_was_asked_for) {
 /* Each value takes 1,532 bytes as JSON. */
 static void send_properties(rig *test, uint64_t actor, unsigned count) {
     vx_value value = {.type = VX_VALUE_TEXT};
-    memset(value.text, 1, sizeof value.text - 1);
+    memset(value.text, 1, VX_VALUE_TEXT_SIZE - 1);
     vx_writer encoded = {0};
     vx_write_value(&encoded, &value);
     for (unsigned i = 0; i < count; i++) {

@@ -33,7 +33,7 @@ def follow_transcript(folder, transcript):
 def test_the_tutorial_leads_from_an_empty_folder_to_a_tested_mod(lab):
     folder = lab.user_dir
     folder.mkdir()
-    options = re.search(r"^voxeld --user-dir \. --bind 127\.0\.0\.1 (.*) &$", PAGE, re.M)[1]
+    [options] = re.findall(r"^voxeld --user-dir \. --bind 127\.0\.0\.1 (.*) &$", PAGE, re.M)
     daemon = lab.start(Daemon, folder, *options.split()).ready()
     for name, language, text in BLOCK.findall(PAGE):
         if name:

@@ -4,10 +4,17 @@
 
 #include "server/scripts/actors/objects.h"
 
-#define VX_JS_CALLBACK_TABLE(X)                                                   \
-    X(ON_ATTACH, onAttach)                                                        \
-    X(BEGIN_PLAY, beginPlay) X(UPDATE, update) X(TICK, tick) X(END_PLAY, endPlay) \
-        X(ON_DESTROY, onDestroy) X(ON_USE, onUse) X(ON_RELOAD, onReload)
+/* clang-format off */
+#define VX_JS_CALLBACK_TABLE(X) \
+    X(ON_ATTACH, onAttach)      \
+    X(BEGIN_PLAY, beginPlay)    \
+    X(UPDATE, update)           \
+    X(TICK, tick)               \
+    X(END_PLAY, endPlay)        \
+    X(ON_DESTROY, onDestroy)    \
+    X(ON_USE, onUse)            \
+    X(ON_RELOAD, onReload)
+/* clang-format on */
 #define VX_JS_CALLBACK_NUMBER(NAME, name) VX_JS_##NAME,
 typedef enum vx_js_callback {
     VX_JS_CALLBACK_TABLE(VX_JS_CALLBACK_NUMBER) VX_JS_CALLBACKS

@@ -59,8 +59,12 @@ static void destroy(PHYSFS_Io *io) {
 
 bool vx_mount_memory(vx_file *file, const char *name, const char *tree_point) {
     reader *first = VX_NEW(reader);
-    first->io = (PHYSFS_Io){.read = read_bytes, .seek = seek, .tell = tell, .length = length,
-                            .duplicate = duplicate, .destroy = destroy};
+    first->io = (PHYSFS_Io){.read = read_bytes,
+                            .seek = seek,
+                            .tell = tell,
+                            .length = length,
+                            .duplicate = duplicate,
+                            .destroy = destroy};
     first->of = VX_NEW(archive);
     first->of->readers = 1;
     first->of->file = *file;

@@ -164,8 +164,7 @@ static vx_err add_mount(vx_vfs *vfs, const char *host_path, const char *mount_po
     *mount =
         (vx_mount){1, roots_made++, source, vx_copy_string(mount_point), vx_copy_string(""), zip};
     char *point = vx_mount_tree_path(mount, mount_point);
-    bool mounted = zip ? vx_mount_memory(zip, source, point)
-                       : PHYSFS_mount(source, point, true);
+    bool mounted = zip ? vx_mount_memory(zip, source, point) : PHYSFS_mount(source, point, true);
     if (mounted && zip)
         enter_folder_with(mount, landmark);
     if (mounted)

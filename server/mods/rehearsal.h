@@ -26,8 +26,8 @@ typedef struct vx_rehearsal {
 
 /* Loads the data of all mods, or replaces in `types` and loads that of `only`, which may be a mod
  * that has been removed. Free it after a failure too. */
-vx_err vx_rehearse(vx_rehearsal *rehearsal, const char *only);
-void vx_rehearsal_free(vx_rehearsal *rehearsal);
+vx_err vx_rehearse(vx_rehearsal *play, const char *only);
+void vx_rehearsal_free(vx_rehearsal *play);
 
 /* All that a start would do with the mods. Their scripts load, and do not start. */
 vx_err vx_mods_check(vx_vfs *vfs, const vx_dirs *dirs, const vx_config *config);

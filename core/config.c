@@ -151,3 +151,29 @@ vx_err vx_config_assign(vx_config *config, const char *assignment) {
     free(copy);
     return err;
 }
+
+bool vx_config_agree(const vx_config *a, const vx_config *b, const char *key) {
+    const vx_config_value *left = value_of(a, key), *right = value_of(b, key);
+    switch (a->settings[left - a->values].type) {
+    case VX_SETTING_BOOL:
+        return left->flag == right->flag;
+    case VX_SETTING_INT:
+        return left->integer == right->integer;
+    case VX_SETTING_FLOAT:
+        return left->real == right->real;
+    default:
+        return strcmp(left->text, right->text) == 0;
+    }
+}
+
+void vx_config_take(vx_config *config, const vx_config *from, const char *key) {
+    VX_ASSERT(config->settings == from->settings);
+    const vx_config_value *value = value_of(from, key);
+    config->values[value - from->values] = *value;
+}
+
+void vx_config_overlay(vx_config *config, const vx_config *from) {
+    for (size_t i = 0; i < from->count; i++)
+        if (from->values[i].is_set)
+            vx_config_take(config, from, from->settings[i].key);
+}

@@ -53,6 +53,12 @@ vx_err vx_config_set(vx_config *config, const char *key, const char *value);
 /* Takes "SECTION.KEY=VALUE". */
 vx_err vx_config_assign(vx_config *config, const char *assignment);
 
+/* These three are for two maps of one table. */
+bool vx_config_agree(const vx_config *a, const vx_config *b, const char *key);
+void vx_config_take(vx_config *config, const vx_config *from, const char *key);
+/* Takes all that is set in `from`. */
+void vx_config_overlay(vx_config *config, const vx_config *from);
+
 /* Each applies a whole INI file or nothing of it. Messages give file, line and cause. A missing
  * file is VX_ERR_NOT_FOUND. */
 vx_err vx_config_parse(vx_config *config, const char *name, vx_bytes bytes);

@@ -192,6 +192,13 @@ const char *vx_setting_allowed(const vx_setting *setting, char *allowed, size_t 
     return allowed;
 }
 
+static bool has_live_settings(const vx_config *config) {
+    for (size_t i = 0; i < config->count; i++)
+        if (config->settings[i].live)
+            return true;
+    return false;
+}
+
 static void write_comment(const vx_setting *setting, vx_writer *out) {
     char allowed[VX_CONFIG_MAX_STRING];
     vx_setting_allowed(setting, allowed, sizeof allowed);
@@ -216,6 +223,8 @@ void vx_config_write_defaults(const vx_config *config, vx_writer *out) {
             append(out, vx_format("[%.*s]\n\n", (int)(dot - setting->key), setting->key));
         previous = setting->key;
         write_comment(setting, out);
+        if (!setting->live && has_live_settings(config))
+            append(out, vx_copy_string("# A change needs a restart.\n"));
         const char *value = default_text(setting);
         const char *quote = strpbrk(value, "#;") ? "\"" : "";
         append(out, vx_format("%s =%s%s%s%s\n", name, *value ? " " : "", quote, value, quote));

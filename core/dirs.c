@@ -1,5 +1,6 @@
 #include "core/dirs.h"
 
+#include <errno.h>
 #include <libgen.h>
 #include <unistd.h>
 
@@ -28,18 +29,54 @@ char *vx_dirs_default_user(const char *name) {
     return absolute(name);
 }
 
+/* 0, or why it cannot be reached. */
+static int look_for(const char *directory, const char *name) {
+    char *path = vx_format("%s/%s", directory, name);
+    int failure = access(path, F_OK) == 0 ? 0 : errno;
+    free(path);
+    return failure;
+}
+
+static bool service_is_meant(const char *own) {
+    if (!look_for(own, VX_CONTROL_SOCKET))
+        return false;
+    /* A service that is closed to the caller may be running, and the refusal says what to do. */
+    return !look_for(VX_SERVICE_DIR, VX_CONTROL_SOCKET) ||
+           (look_for(own, "world") && vx_file_is_dir(VX_SERVICE_DIR));
+}
+
+vx_err vx_dirs_find_user(const char *named, const char *instance, char **found) {
+    if (named && instance)
+        return vx_fail(VX_ERR_USAGE, "give --user-dir or --instance, not both");
+    if (named && !*named)
+        return vx_fail(VX_ERR_USAGE, "the name of a directory is empty");
+    if (instance && (!*instance || *instance == '.' || strchr(instance, '/')))
+        return vx_fail(VX_ERR_USAGE, "--instance takes the NAME of voxeld@NAME.service");
+    *found = named      ? absolute(named)
+             : instance ? vx_format(VX_INSTANCES_DIR "/%s", instance)
+                        : vx_dirs_default_user("voxeld");
+    if (!named && !instance && service_is_meant(*found)) {
+        free(*found);
+        *found = vx_copy_string(VX_SERVICE_DIR);
+    }
+    return VX_OK;
+}
+
 static char *default_data(void) {
-    char *program = realpath("/proc/self/exe", NULL);
-    char *installed = program ? vx_format("%s/share/voxeld", dirname(dirname(program))) : NULL;
+    /* The client's package has its own copy, so that playing alone installs no service. */
+    static const char *const shares[] = {"voxeld", "voxel-view"};
+    char *program = realpath("/proc/self/exe", NULL), *found = NULL;
+    const char *prefix = program ? dirname(dirname(program)) : NULL;
+    for (size_t i = 0; prefix && !found && i < VX_COUNT(shares); i++) {
+        char *installed = vx_format("%s/share/%s", prefix, shares[i]);
+        /* Under ~/.local the user directory has the same name, so look for the game in it. */
+        if (look_for(installed, "game/base"))
+            free(installed);
+        else
+            found = installed;
+    }
     free(program);
-    /* Under ~/.local the user directory has the same name, so look for the game in it. */
-    char *game = installed ? vx_format("%s/game/base", installed) : NULL;
-    bool found = game && vx_file_is_dir(game);
-    free(game);
-    if (found)
-        return installed;
-    free(installed);
-    return vx_copy_string(VX_SOURCE_DATA_DIR);
+    return found ? found : vx_copy_string(VX_SOURCE_DATA_DIR);
 }
 
 vx_err vx_dirs_resolve(const char *user, const char *data, const char *mods, vx_dirs *dirs) {

@@ -19,3 +19,13 @@ void vx_dirs_free(vx_dirs *dirs);
 /* The folder `name` in the first of $APPDATA, $XDG_DATA_HOME, $HOME/.local/share and the current
  * directory. The caller frees it. */
 char *vx_dirs_default_user(const char *name) VX_ALLOCATES;
+
+/* The installed service's user directory. Those of its instances are in VX_INSTANCES_DIR. */
+#define VX_SERVICE_DIR "/var/lib/voxeld"
+#define VX_INSTANCES_DIR VX_SERVICE_DIR "/instances"
+#define VX_CONTROL_SOCKET "control.sock"
+
+/* The user directory that a tool works on: `named`, or that of the service's `instance`. With both
+ * NULL it is the caller's own or the service's, whichever has a running server, or else a world.
+ * The caller frees `*found`. */
+vx_err vx_dirs_find_user(const char *named, const char *instance, char **found);

@@ -166,9 +166,9 @@ vx_err vx_control_connect(const char *user_dir, unsigned timeout_s, int *fd) {
             VX_ERR_NOT_FOUND,
             "no voxeld is running in %s; start it, or name its directory with --user-dir",
             user_dir);
-    return vx_fail(VX_ERR_IO, "cannot open %s/" VX_CONTROL_SOCKET ": %s%s", user_dir,
-                   strerror(failure),
-                   failure == EACCES ? "; it is only for the daemon's user and group" : "");
+    return vx_fail(
+        VX_ERR_IO, "cannot open %s/" VX_CONTROL_SOCKET ": %s%s", user_dir, strerror(failure),
+        failure == EACCES ? "; it is only for the daemon's user and group, so try sudo" : "");
 }
 
 typedef union file_message {

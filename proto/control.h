@@ -7,8 +7,7 @@
 #include <sys/types.h>
 
 #include "core/buffer.h"
-
-#define VX_CONTROL_SOCKET "control.sock"
+#include "core/dirs.h"
 
 enum {
     VX_CONTROL_VERSION = 1,

@@ -1,12 +1,11 @@
 #include "proto/enet_transport.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sodium.h>
 
 #include "core/array.h"
-#include "core/log.h"
 #include "proto/enet_guard.h"
+#include "proto/enet_socket.h"
 
 enum {
     /* Beyond max_peers, for connections that are half open, being refused or closing. */
@@ -31,9 +30,6 @@ enum {
     FRAGMENT_HEADERS = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment),
     SERVER_WAITING_BYTES = 256 * 1024,
     CLIENT_WAITING_BYTES = 4 * VX_MAX_QUEUED,
-    SOCKET_BYTES_PER_PEER = 4096,
-    MIN_SOCKET_BYTES = 1024 * 1024,
-    MAX_SOCKET_BYTES = 16 * 1024 * 1024,
 };
 
 _Static_assert(VX_ENET_MAX_PEERS + SPARE_SLOTS <= ENET_PROTOCOL_MAXIMUM_PEER_ID, "ENet's limit");
@@ -82,14 +78,6 @@ static bool is_server(const enet_transport *self) {
 
 static bool is_live(const slot *place) {
     return place->state != SLOT_FREE && place->state != SLOT_CLOSING;
-}
-
-static vx_address address_from_enet(ENetAddress address) {
-    return (vx_address){ntohl(address.host), address.port};
-}
-
-static ENetAddress address_to_enet(vx_address address) {
-    return (ENetAddress){htonl(address.host), address.port};
 }
 
 /* ENet counts on the wall clock, whose jumps would time peers out. */
@@ -170,7 +158,7 @@ static bool is_expendable(const enet_transport *self, vx_peer peer) {
 
 static void sweep(enet_transport *self) {
     self->next_sweep_ms = self->now_ms + SWEEP_MS;
-    for (vx_peer peer = 0; peer < self->base.peer_slots; peer++) {
+    for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
         if (self->slots[peer].deadline_ms > self->now_ms)
             continue;
         if (self->slots[peer].state == SLOT_CONNECTING)
@@ -178,6 +166,10 @@ static void sweep(enet_transport *self) {
         else if (is_expendable(self, peer))
             reset_slot(self, peer);
     }
+    size_t *count = &self->host->peerCount;
+    while (is_server(self) && *count && self->slots[*count - 1].state == SLOT_FREE &&
+           self->host->peers[*count - 1].state == ENET_PEER_STATE_DISCONNECTED)
+        --*count;
 }
 
 /* Admission */
@@ -186,12 +178,13 @@ static bool is_limited(const enet_transport *self, ENetAddress address) {
     return self->def.limit_loopback || ntohl(address.host) >> 24 != IN_LOOPBACKNET;
 }
 
-/* Starts the clock on the slot that ENet is about to take, which is the first free one. With none
- * free, the oldest unfinished connection gives way, so that those cannot lock players out. */
+/* Starts the clock on the slot that ENet is about to take, which is the first free one. ENet
+ * walks all its slots at every call, so it is shown no more than are needed. At the limit, the
+ * oldest unfinished connection gives way, so that those cannot lock players out. */
 static void prepare_slot(enet_transport *self) {
     vx_peer chosen = 0;
     uint64_t earliest_ms = UINT64_MAX;
-    for (vx_peer peer = 0; peer < self->base.peer_slots; peer++) {
+    for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
         slot *place = &self->slots[peer];
         if (self->host->peers[peer].state == ENET_PEER_STATE_DISCONNECTED) {
             place->deadline_ms = self->now_ms + HALF_OPEN_MS;
@@ -202,9 +195,12 @@ static void prepare_slot(enet_transport *self) {
             earliest_ms = place->deadline_ms;
         }
     }
-    if (earliest_ms == UINT64_MAX)
+    if (self->host->peerCount < self->def.limits.max_peers + SPARE_SLOTS)
+        chosen = (vx_peer)self->host->peerCount++;
+    else if (earliest_ms < UINT64_MAX)
+        reset_slot(self, chosen);
+    else
         return;
-    reset_slot(self, chosen);
     self->slots[chosen].deadline_ms = self->now_ms + HALF_OPEN_MS;
 }
 
@@ -234,7 +230,11 @@ static int intercept(ENetHost *host, ENetEvent *event) {
     }
     if (verdict.kind == VX_DATAGRAM_OFFENCE)
         expel(self, verdict.peer, verdict.reason);
-    self->base.counts.discarded++;
+    bool taken = verdict.kind == VX_DATAGRAM_JUNK && self->def.take_foreign &&
+                 host->receivedAddress.port &&
+                 self->def.take_foreign(self->def.user, address_from_enet(host->receivedAddress),
+                                        (vx_bytes){host->receivedData, host->receivedDataLength});
+    self->base.counts.discarded += !taken;
     return 1;
 }
 
@@ -246,15 +246,15 @@ static uint32_t find_refusal(const enet_transport *self, const ENetPeer *client,
         return VX_CLOSE_CHANNELS;
     uint32_t live = 0;
     uint32_t neighbours = 0;
-    for (vx_peer peer = 0; peer < self->base.peer_slots; peer++) {
+    for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
         if (!is_live(&self->slots[peer]))
             continue;
         live++;
         neighbours += self->host->peers[peer].address.host == client->address.host;
     }
-    if (is_limited(self, client->address) && neighbours >= self->def.max_peers_per_address)
+    if (is_limited(self, client->address) && neighbours >= self->def.limits.max_peers_per_address)
         return VX_CLOSE_CROWDED;
-    return live >= self->def.max_peers ? VX_CLOSE_FULL : 0;
+    return live >= self->def.limits.max_peers ? VX_CLOSE_FULL : 0;
 }
 
 static bool open_slot(enet_transport *self, ENetPeer *peer, uint32_t version) {
@@ -359,7 +359,8 @@ static vx_peer_status peer_status(const vx_transport *base, vx_peer peer) {
     const ENetPeer *remote = &self->host->peers[peer];
     return (vx_peer_status){.queued = self->slots[peer].queued,
                             .max_unreliable = remote->mtu - FRAGMENT_HEADERS,
-                            .round_trip_ms = remote->roundTripTime};
+                            .round_trip_ms = remote->roundTripTime,
+                            .loss = (float)remote->packetLoss / ENET_PEER_PACKET_LOSS_SCALE};
 }
 
 static void count_sent(ENetPacket *packet) {
@@ -436,34 +437,20 @@ static const vx_transport_calls calls = {.connect = connect_to,
                                          .close = close_peer,
                                          .destroy = destroy};
 
-/* A step's datagrams from all peers must fit, and a window from each should, for a swarm of
- * bots on one socket. The kernel caps the sizes silently. */
-static void enlarge_buffers(ENetSocket fd, uint32_t peers) {
-    int needed = (int)peers * SOCKET_BYTES_PER_PEER;
-    int wanted = VX_CLAMP((int)peers * VX_SEND_WINDOW, MIN_SOCKET_BYTES, MAX_SOCKET_BYTES);
-    enet_socket_set_option(fd, ENET_SOCKOPT_RCVBUF, wanted);
-    enet_socket_set_option(fd, ENET_SOCKOPT_SNDBUF, wanted);
-    int granted = 0;
-    socklen_t size = sizeof granted;
-    if (getsockopt(fd, SOL_SOCKET, SO_RCVBUF, &granted, &size) == 0 && granted < needed)
-        vx_log_warning("the UDP receive buffer holds %d bytes, too few for %u peers; raise the "
-                       "sysctl net.core.rmem_max to %d",
-                       granted, peers, needed);
-}
-
-static vx_err create(uint32_t max_peers, uint32_t spare_slots, enet_transport **created) {
+static vx_err check_peer_count(uint32_t max_peers) {
     if (max_peers < 1 || max_peers > VX_ENET_MAX_PEERS)
         return vx_fail(VX_ERR_LIMIT, "%u connections were asked for; use 1 to %d", max_peers,
                        VX_ENET_MAX_PEERS);
+    return VX_OK;
+}
+
+static vx_err create(uint32_t slots, enet_transport **created) {
     VX_ASSERT(enet_initialize() == 0 && sodium_init() >= 0);
-    uint32_t slots = max_peers + spare_slots;
     /* Any bandwidth but 0 would shrink the reliable window. */
     ENetHost *host = enet_host_create(NULL, slots, VX_CHANNEL_COUNT, 0, 0);
     if (!host)
         return vx_fail(VX_ERR_IO, "cannot open a UDP socket: %s", strerror(errno));
-    fcntl(host->socket, F_SETFD, FD_CLOEXEC);
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_BROADCAST, 0);
-    enlarge_buffers(host->socket, max_peers);
+    vx_enet_socket_prepare(host->socket);
     host->randomSeed = randombytes_random();
     host->maximumPacketSize = VX_MAX_SERVER_MESSAGE;
     host->intercept = intercept;
@@ -476,36 +463,38 @@ static vx_err create(uint32_t max_peers, uint32_t spare_slots, enet_transport **
 }
 
 vx_enet_server_def vx_enet_server_def_default(void) {
-    return (vx_enet_server_def){.address = {.host = INADDR_LOOPBACK},
-                                .max_peers = 128,
-                                .max_peers_per_address = 32,
-                                .connects_per_second = 10};
+    return (vx_enet_server_def){
+        .address = {.host = INADDR_LOOPBACK},
+        .socket = -1,
+        .limits = {.max_peers = 128, .max_peers_per_address = 32, .connects_per_second = 10}};
 }
 
-static vx_err listen_on(enet_transport *self, vx_address wanted) {
-    ENetAddress address = address_to_enet(wanted);
-    if (enet_socket_bind(self->host->socket, &address) < 0 ||
-        enet_socket_get_address(self->host->socket, &address) < 0) {
-        int cause = errno;
-        char text[VX_ADDRESS_TEXT_SIZE];
-        return vx_fail(cause == EADDRINUSE ? VX_ERR_BUSY : VX_ERR_IO, "cannot listen on %s: %s",
-                       vx_address_text(wanted, text), strerror(cause));
-    }
-    self->base.address = address_from_enet(address);
+vx_err vx_enet_set_limits(vx_transport *transport, vx_enet_limits limits) {
+    enet_transport *self = of(transport);
+    VX_TRY(check_peer_count(limits.max_peers));
+    if (limits.connects_per_second == 0 || limits.max_peers_per_address == 0)
+        return vx_fail(VX_ERR_INVALID, "the limits on one address must be at least 1");
+    if (limits.max_peers > self->def.limits.max_peers)
+        vx_enet_socket_enlarge(self->host->socket, limits.max_peers);
+    self->def.limits = limits;
+    self->limiter->per_second = limits.connects_per_second;
     return VX_OK;
 }
 
 vx_err vx_enet_server_create(const vx_enet_server_def *def, vx_transport **transport) {
-    if (def->connects_per_second == 0 || def->max_peers_per_address == 0)
-        return vx_fail(VX_ERR_INVALID, "the limits on one address must be at least 1");
     enet_transport *self;
-    VX_TRY(create(def->max_peers, SPARE_SLOTS, &self));
+    VX_TRY(create(VX_ENET_MAX_PEERS + SPARE_SLOTS, &self));
     self->def = *def;
+    self->def.limits = (vx_enet_limits){0};
+    self->host->peerCount = 0; /* see prepare_slot() */
     self->host->maximumWaitingData = SERVER_WAITING_BYTES;
     self->limiter = VX_NEW(vx_connect_limiter);
-    self->limiter->per_second = def->connects_per_second;
     randombytes_buf(&self->limiter->salt, sizeof self->limiter->salt);
-    vx_err err = listen_on(self, def->address);
+    vx_err err = def->socket >= 0
+                     ? vx_enet_socket_adopt(self->host->socket, def->socket, &self->base.address)
+                     : vx_enet_socket_listen(self->host->socket, def->address, &self->base.address);
+    if (!err)
+        err = vx_enet_set_limits(&self->base, def->limits);
     if (err)
         destroy(&self->base);
     else
@@ -513,9 +502,20 @@ vx_err vx_enet_server_create(const vx_enet_server_def *def, vx_transport **trans
     return err;
 }
 
+void vx_enet_send_foreign(vx_transport *transport, vx_address to, vx_bytes datagram) {
+    const ENetAddress address = address_to_enet(to);
+    const ENetBuffer buffer = {.data = (void *)datagram.data, .dataLength = datagram.size};
+    if (enet_socket_send(transport->fd, &address, &buffer, 1) <= 0)
+        return;
+    transport->counts.bytes_sent += datagram.size;
+    transport->counts.datagrams_sent++;
+}
+
 vx_err vx_enet_client_create(uint32_t max_peers, vx_transport **transport) {
     enet_transport *self;
-    VX_TRY(create(max_peers, 0, &self));
+    VX_TRY(check_peer_count(max_peers));
+    VX_TRY(create(max_peers, &self));
+    vx_enet_socket_enlarge(self->host->socket, max_peers);
     self->host->maximumWaitingData = CLIENT_WAITING_BYTES;
     *transport = &self->base;
     return VX_OK;

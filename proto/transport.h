@@ -97,6 +97,8 @@ typedef struct vx_peer_status {
     size_t queued;         /* bytes not yet sent, or reliable and not yet acknowledged */
     size_t max_unreliable; /* the largest message on the state channel */
     uint32_t round_trip_ms;
+    float
+        loss; /* the share of reliable messages that had to be sent again, averaged over a minute */
 } vx_peer_status;
 
 /* Totals since the start. */

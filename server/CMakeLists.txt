@@ -11,7 +11,8 @@ add_custom_command(OUTPUT ${quickjs} DEPENDS ${QUICKJS_LIBRARY} ${renames}
                    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${renames} ${QUICKJS_LIBRARY} ${quickjs})
 add_custom_target(repeatable_quickjs DEPENDS ${quickjs})
 
-vx_library(server USES vx_proto vx_world ${quickjs} m ${CMAKE_DL_LIBS} PACKAGES sleef)
+vx_library(server USES vx_proto vx_world ${quickjs} m ${CMAKE_DL_LIBS}
+           PACKAGES sleef libsystemd libmicrohttpd)
 add_dependencies(vx_server repeatable_quickjs)
 target_include_directories(vx_server SYSTEM PUBLIC ${QUICKJS_INCLUDE_DIR})
 

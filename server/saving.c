@@ -17,13 +17,26 @@ static void commit(vx_server *server) {
     settings->tick = vx_server_tick(server);
     settings->next_actor_id = vx_server_level(server)->next_id;
     uint64_t batch = vx_save_commit(server->save);
-    if (batch != saving->status.committed)
+    if (batch != saving->status.committed) {
         saving->committed_at_ms = vx_server_ms(server);
+        /* In a long stall the later batches take the times of earlier ones. */
+        if (batch - saving->status.durable <= VX_TIMED_COMMITS)
+            saving->commit_times_ms[batch % VX_TIMED_COMMITS] = saving->committed_at_ms;
+    }
     if (whole) {
         saving->saves_committed = saving->saves_asked;
         saving->save_batch = batch;
     }
     vx_requests_committed(server, batch);
+}
+
+static void time_commits(vx_server *server, uint64_t durable_before) {
+    vx_saving *saving = &server->saving;
+    for (uint64_t batch = durable_before + 1; batch <= saving->status.durable; batch++) {
+        uint64_t committed_ms = saving->commit_times_ms[batch % VX_TIMED_COMMITS];
+        if (committed_ms) /* those of the start-up are not timed */
+            vx_histogram_add(&saving->commit_delays, (vx_server_ms(server) - committed_ms) * 1000);
+    }
 }
 
 static void watch_disk(vx_server *server) {
@@ -37,6 +50,7 @@ static void watch_disk(vx_server *server) {
         vx_log_warning("%zu bytes are waiting for the disk; edits are refused", now.queued_bytes);
     if (before.full && !now.full)
         vx_log_info("the disk has caught up; edits are accepted");
+    time_commits(server, before.durable);
     vx_requests_report_durable(server, now.durable);
 }
 

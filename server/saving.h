@@ -2,13 +2,18 @@
 #pragma once
 
 #include "server/server.h"
+#include "server/watch/counters.h"
+
+enum { VX_TIMED_COMMITS = 256 };
 
 /* All zeroes at the start. */
 typedef struct vx_saving {
     vx_store_status status; /* as of this step */
     uint64_t committed_at_ms;
     uint64_t saves_asked, saves_committed;
-    uint64_t save_batch; /* the batch that holds the latest full save */
+    uint64_t save_batch;                        /* the batch that holds the latest full save */
+    uint64_t commit_times_ms[VX_TIMED_COMMITS]; /* by batch number, which wraps */
+    vx_histogram commit_delays;
 } vx_saving;
 
 /* At the step's end, after the loader has seen its changes. */

@@ -14,9 +14,21 @@ typedef struct vx_time {
     int64_t unix_ms; /* only for dates in records */
 } vx_time;
 
+/* Where the settings come from, so that they can be read again. */
+typedef struct vx_config_source {
+    const char *path;           /* of the host's file; NULL if there is nothing to reload */
+    const vx_config *overrides; /* what is set here wins over the file */
+    void *host;
+    /* Before and after each reload, whatever comes of it. */
+    void (*note_reloading)(void *host, bool under_way);
+    /* Applies the host's own live settings. A failure changes nothing, and ends the reload. */
+    vx_err (*adopt)(void *host, const vx_config *wanted);
+} vx_config_source;
+
 /* All that it points to must outlive the server. */
 typedef struct vx_server_def {
-    const vx_config *config; /* from vx_server_config_create() */
+    vx_config *config; /* from vx_server_config_create() */
+    vx_config_source source;
     const vx_dirs *dirs;
     vx_vfs *vfs;
     vx_pool *pool;

@@ -12,7 +12,7 @@ vx_config *vx_server_config_create(void) VX_ALLOCATES;
 
 /* What the step reads, bound once. */
 typedef struct vx_settings {
-    const char *motd;
+    const char *name, *motd;
     const int64_t *max_players, *view_distance, *idle_timeout_s, *spawn_spots;
     const int64_t *terrain_bytes_per_s, *content_bytes_per_s, *snapshot_bytes;
     const double *reach, *touch_reach, *hit_damage;
@@ -20,7 +20,11 @@ typedef struct vx_settings {
     const int64_t *edits_per_s, *chat_per_minute, *commands_per_s;
     const bool *spawner_enabled;
     const int64_t *creatures_per_player, *creatures_in_world;
-    const int64_t *commit_ms;
+    const int64_t *commit_ms, *audit_days;
+    const int64_t *reserved_places;
+    const bool *allow_list;
+    const int64_t *spawn_radius, *areas_per_player, *max_area_side;
+    const bool *query_enabled, *query_lists_players;
 } vx_settings;
 
 vx_settings vx_settings_bind(const vx_config *config);

@@ -168,6 +168,7 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
     if (server->resources)
         vx_resources_destroy(server->resources);
     sodium_memzero(&server->keys, sizeof server->keys);
+    vx_array_free(&server->refusals);
     vx_array_free(&server->nearby);
     vx_writer_free(&server->scratch);
     free(server);

@@ -30,6 +30,7 @@ struct vx_server {
     bool clock_started;
     uint64_t started_ns, advanced_ns;
     vx_timing timing;
+    vx_refusals refusals;
 
     vx_resources *resources;
     vx_mods mods;

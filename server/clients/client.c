@@ -43,6 +43,8 @@ void vx_connection_end(vx_server *server, vx_connection *client, vx_close_reason
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
+    vx_refusals_add(&server->refusals, client->state == VX_CONNECTION_PLAYING ? "visit" : "login",
+                    cause);
     vx_goodbye_packet goodbye;
     vx_text_copy(goodbye.cause, sizeof goodbye.cause, cause);
     vx_text_escape(goodbye.reason, sizeof goodbye.reason, text);

@@ -124,7 +124,7 @@ static inline vx_writer *vx_connection_outbox(vx_connection *client) {
 /* Seals and sends what has gathered. A failure ends the connection. */
 void vx_connection_flush(vx_server *server, vx_connection *client);
 
-/* Works in every state. `cause` is a stable word for programs, and the rest a sentence. */
+/* Works in every state. `cause` is a static, stable word for programs, and the rest a sentence. */
 void vx_connection_end(vx_server *server, vx_connection *client, vx_close_reason reason,
                        const char *cause, const char *format, ...) VX_PRINTF(5);
 

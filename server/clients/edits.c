@@ -102,12 +102,13 @@ static vx_err remove_block(vx_server *server, vx_connection *client, vx_ivec3 at
 
 vx_err vx_on_place(vx_server *server, vx_connection *client, const vx_packet *packet) {
     VX_TRY(vx_request_begin(client, packet->place.request));
-    vx_request_answer(client, place(server, client, packet->place.at, packet->place.block));
+    vx_request_answer(server, client, "edit",
+                      place(server, client, packet->place.at, packet->place.block));
     return VX_OK;
 }
 
 vx_err vx_on_remove(vx_server *server, vx_connection *client, const vx_packet *packet) {
     VX_TRY(vx_request_begin(client, packet->remove.request));
-    vx_request_answer(client, remove_block(server, client, packet->remove.at));
+    vx_request_answer(server, client, "edit", remove_block(server, client, packet->remove.at));
     return VX_OK;
 }

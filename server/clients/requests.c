@@ -12,12 +12,14 @@ vx_err vx_request_begin(vx_connection *client, uint32_t request) {
     return VX_OK;
 }
 
-void vx_request_answer(vx_connection *client, vx_err outcome) {
+void vx_request_answer(vx_server *server, vx_connection *client, const char *what, vx_err outcome) {
     vx_verdict_packet verdict = {.request = client->request_log.last_request, .accepted = !outcome};
-    if (outcome)
+    if (outcome) {
         vx_text_copy(verdict.reason, sizeof verdict.reason, vx_error_message());
-    else
+        vx_refusals_add(&server->refusals, what, vx_error_name(outcome));
+    } else {
         client->request_log.uncommitted = verdict.request;
+    }
     vx_write_verdict(&client->replies, &verdict);
 }
 

@@ -6,7 +6,7 @@
 /* Fails if the number breaks the protocol. */
 vx_err vx_request_begin(vx_connection *client, uint32_t request);
 /* A refusal's reason is the current error message. */
-void vx_request_answer(vx_connection *client, vx_err outcome);
+void vx_request_answer(vx_server *server, vx_connection *client, const char *what, vx_err outcome);
 /* Where the player's reach starts. Fails if they cannot act at present. */
 vx_err vx_request_eye(const vx_server *server, const vx_connection *client, vx_pos *eye);
 

@@ -88,7 +88,7 @@ static vx_err use(vx_server *server, vx_connection *client, const vx_use_packet 
 vx_err vx_on_hit(vx_server *server, vx_connection *client, const vx_packet *packet) {
     VX_TRY(vx_request_begin(client, packet->hit.request));
     vx_level_lock(vx_server_level(server)); /* a mod may destroy the target */
-    vx_request_answer(client, hit(server, client, &packet->hit));
+    vx_request_answer(server, client, "touch", hit(server, client, &packet->hit));
     vx_level_unlock(vx_server_level(server));
     return VX_OK;
 }
@@ -96,7 +96,7 @@ vx_err vx_on_hit(vx_server *server, vx_connection *client, const vx_packet *pack
 vx_err vx_on_use(vx_server *server, vx_connection *client, const vx_packet *packet) {
     VX_TRY(vx_request_begin(client, packet->use.request));
     vx_level_lock(vx_server_level(server)); /* a mod may destroy the target */
-    vx_request_answer(client, use(server, client, &packet->use));
+    vx_request_answer(server, client, "touch", use(server, client, &packet->use));
     vx_level_unlock(vx_server_level(server));
     return VX_OK;
 }

@@ -31,6 +31,7 @@ vx_call *vx_call_create(vx_server *server, char *const *words, size_t count) {
     vx_call *call = VX_NEW(vx_call);
     call->server = server;
     call->file = -1;
+    vx_call_name_operator(call, "operator");
     call->words = vx_alloc(count + 1, sizeof(char *));
     for (; call->word_count < count; call->word_count++)
         call->words[call->word_count] = vx_copy_string(words[call->word_count]);
@@ -40,7 +41,13 @@ vx_call *vx_call_create(vx_server *server, char *const *words, size_t count) {
 void vx_call_set_caller(vx_call *call, vx_connection *caller) {
     const vx_actor *actor = vx_actor_deref(caller->actor);
     call->caller = caller;
+    vx_text_copy(call->who, sizeof call->who, caller->player.name);
     call->origin = (actor ? actor->motion : caller->player.motion).position;
+}
+
+void vx_call_name_operator(vx_call *call, const char *name) {
+    /* No player's name has brackets. */
+    snprintf(call->who, sizeof call->who, "[%.*s]", VX_MAX_NAME - 2, name);
 }
 
 void vx_call_attach_file(vx_call *call, int descriptor) {

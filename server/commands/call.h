@@ -25,6 +25,8 @@ void vx_call_result_free(vx_call_result *result);
 vx_call *vx_call_create(struct vx_server *server, char *const *words, size_t count);
 /* Makes it a player's call and not the operator's. Destroy it before the connection is freed. */
 void vx_call_set_caller(vx_call *call, struct vx_connection *caller);
+/* Says who the operator is, for the audit log. */
+void vx_call_name_operator(vx_call *call, const char *name);
 /* Hands over the open file that the argument FILE stands for. */
 void vx_call_attach_file(vx_call *call, int descriptor);
 /* Runs the command as far as it goes. Until it returns true, call it again once a step. */

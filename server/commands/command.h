@@ -24,6 +24,7 @@ struct vx_call {
     vx_server *server;
     vx_connection *caller; /* NULL for the operator. The player may leave while the call waits. */
     vx_call_result result;
+    char who[VX_MAX_NAME + 1];
 
     /* The rest belongs to call.c and arguments.c. */
     const vx_command *command;

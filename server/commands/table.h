@@ -148,6 +148,8 @@
       "", "As one of `role list`") \
     X(save, "save", "server", "", "Save everything; returns when it is durable", \
       "That is every edited chunk, actor and player.", "`saved`") \
+    X(reload, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
+      "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
     X(mods, "mods", "server", "", "List the mods in load order, and why any is off", \
       "See [mods.md](mods.md#commands).", \
       "A list with `name`, `version`, `state`, `error` and more") \

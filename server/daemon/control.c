@@ -1,6 +1,7 @@
 #include "server/daemon/control.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -128,11 +129,23 @@ static void advance(connection *peer) {
     }
 }
 
+/* By number, since looking up a user's name may wait for the disk or the network. */
+static void name_caller(const connection *peer) {
+    struct ucred caller;
+    socklen_t size = sizeof caller;
+    char name[32];
+    if (getsockopt(peer->fd, SOL_SOCKET, SO_PEERCRED, &caller, &size) != 0)
+        return;
+    snprintf(name, sizeof name, "uid %u", (unsigned)caller.uid);
+    vx_call_name_operator(peer->call, caller.pid == getpid() ? "console" : name);
+}
+
 static vx_err start_call(connection *peer, vx_bytes frame) {
     vx_control_request request;
     vx_err err = vx_control_read_request(frame, &request);
     if (!err) {
         peer->call = vx_call_create(peer->control->server, request.words, request.count);
+        name_caller(peer);
         vx_call_attach_file(peer->call, peer->file);
         peer->file = -1;
     }

@@ -7,9 +7,13 @@
 #include "core/log.h"
 #include "proto/control.h"
 #include "proto/enet_transport.h"
+#include "server/daemon/console.h"
 #include "server/daemon/control.h"
+#include "server/daemon/http.h"
+#include "server/daemon/service.h"
 #include "server/daemon/signals.h"
 #include "server/server.h"
+#include "server/watch/query.h"
 
 enum {
     NS_PER_MS = 1000000,
@@ -29,6 +33,10 @@ typedef struct host {
     vx_transport *transport;
     vx_server *server;
     vx_control *control;
+    vx_http *http; /* NULL while metrics are off */
+    vx_query_desk queries;
+    vx_service service;
+    vx_call *signalled_reload;
 } host;
 
 static vx_time now(void) {
@@ -46,10 +54,24 @@ static void on_network(uv_poll_t *poll, int status, int events) {
     vx_server_receive(((host *)poll->data)->server, now());
 }
 
+static void follow_sighup(host *self) {
+    if (!self->signalled_reload && vx_signals_take_reload()) {
+        self->signalled_reload = vx_call_create(self->server, (char *[]){"reload"}, 1);
+        vx_call_name_operator(self->signalled_reload, "SIGHUP");
+    }
+    if (self->signalled_reload && vx_call_advance(self->signalled_reload)) {
+        vx_call_destroy(self->signalled_reload);
+        self->signalled_reload = NULL;
+    }
+}
+
 static void on_step(uv_timer_t *timer) {
     host *self = timer->data;
     uint64_t due_ns = vx_server_advance(self->server, now());
     vx_control_step(self->control);
+    follow_sighup(self);
+    vx_http_step(self->http, self->server);
+    vx_service_step(&self->service, self->server);
     if (vx_signals_stop_cause() || vx_control_stop_requested(self->control)) {
         uv_stop(&self->loop);
         return;
@@ -65,24 +87,84 @@ static void on_step(uv_timer_t *timer) {
     uv_timer_start(timer, on_step, (uint64_t)VX_MAX(wait_ms, 1), 0);
 }
 
-static uint32_t setting(const host *self, const char *key) {
-    return (uint32_t)*vx_config_int(self->setup->config, key);
+static uint32_t setting(const vx_config *config, const char *key) {
+    return (uint32_t)*vx_config_int(config, key);
+}
+
+static vx_enet_limits limits_of(const vx_config *config) {
+    const uint32_t players =
+        setting(config, "server.max_players") + setting(config, "server.reserved_places");
+    return (vx_enet_limits){.max_peers = VX_MIN(players + SPARE_CONNECTIONS, VX_ENET_MAX_PEERS),
+                            .max_peers_per_address =
+                                setting(config, "network.connections_per_address"),
+                            .connects_per_second = setting(config, "network.connects_per_second")};
+}
+
+static bool take_query(void *user, vx_address from, vx_bytes datagram) {
+    host *self = user;
+    return self->server && vx_query_take(&self->queries, self->server, from, datagram);
 }
 
 static vx_err open_port(host *self) {
-    vx_enet_server_def def = vx_enet_server_def_default();
-    VX_TRY(vx_address_resolve(vx_config_string(self->setup->config, "server.bind"),
-                              (uint16_t)setting(self, "server.port"), &def.address));
-    def.max_peers =
-        VX_MIN(setting(self, "server.max_players") + SPARE_CONNECTIONS, VX_ENET_MAX_PEERS);
-    def.max_peers_per_address = setting(self, "network.connections_per_address");
-    def.connects_per_second = setting(self, "network.connects_per_second");
-    return vx_enet_server_create(&def, &self->transport);
+    const vx_config *config = self->setup->config;
+    vx_enet_server_def def = {
+        .limits = limits_of(config), .take_foreign = take_query, .user = self};
+    VX_TRY(vx_address_resolve(vx_config_string(config, "server.bind"),
+                              (uint16_t)setting(config, "server.port"), &def.address));
+    VX_TRY(vx_service_passed_socket(&def.socket));
+    VX_TRY(vx_enet_server_create(&def, &self->transport));
+    vx_query_desk_init(&self->queries, vx_enet_send_foreign);
+    return VX_OK;
+}
+
+static vx_err open_metrics(host *self, const vx_config *config) {
+    if (!*vx_config_bool(config, "metrics.enabled"))
+        return VX_OK;
+    vx_address address;
+    char text[VX_ADDRESS_TEXT_SIZE];
+    VX_TRY(vx_address_resolve(vx_config_string(config, "metrics.bind"),
+                              (uint16_t)setting(config, "metrics.port"), &address));
+    VX_TRY(vx_http_create(address, &self->http));
+    vx_log_info("metrics at http://%s/metrics", vx_address_text(vx_http_address(self->http), text));
+    return VX_OK;
+}
+
+/* The old port is closed first, since the new one may be the same. */
+static vx_err move_metrics(host *self, const vx_config *wanted) {
+    const vx_address before = self->http ? vx_http_address(self->http) : (vx_address){0};
+    vx_http_destroy(self->http);
+    self->http = NULL;
+    vx_err err = open_metrics(self, wanted);
+    if (err && before.port && vx_http_create(before, &self->http))
+        vx_log_error("metrics are off: %s", vx_error_message());
+    return err;
+}
+
+static vx_err adopt_settings(void *user, const vx_config *wanted) {
+    host *self = user;
+    const vx_config *config = self->setup->config;
+    if (*vx_config_bool(wanted, "metrics.enabled") != (self->http != NULL) ||
+        !vx_config_agree(config, wanted, "metrics.bind") ||
+        !vx_config_agree(config, wanted, "metrics.port"))
+        VX_TRY(move_metrics(self, wanted));
+    VX_ASSERT(vx_enet_set_limits(self->transport, limits_of(wanted)) == VX_OK);
+    vx_log_set_level((vx_log_level)*vx_config_choice(wanted, "server.log_level"));
+    return VX_OK;
+}
+
+static void note_reloading(void *user, bool under_way) {
+    (void)user;
+    vx_service_note_reloading(under_way);
 }
 
 static vx_err create_server(host *self) {
     vx_server_def def = {
         .config = self->setup->config,
+        .source = {.path = self->setup->config_path,
+                   .overrides = self->setup->overrides,
+                   .host = self,
+                   .note_reloading = note_reloading,
+                   .adopt = adopt_settings},
         .dirs = &self->setup->dirs,
         .vfs = self->setup->vfs,
         .pool = self->pool,
@@ -108,8 +190,9 @@ static vx_err check_alone(const char *user_dir) {
 static vx_err start(host *self) {
     const char *user_dir = self->setup->dirs.user;
     VX_TRY(check_alone(user_dir));
-    VX_TRY(vx_pool_create(setting(self, "server.threads"), &self->pool));
+    VX_TRY(vx_pool_create(setting(self->setup->config, "server.threads"), &self->pool));
     VX_TRY(open_port(self));
+    VX_TRY(open_metrics(self, self->setup->config));
     VX_TRY(create_server(self));
     return vx_control_create(&self->loop, user_dir, self->server, &self->control);
 }
@@ -139,7 +222,10 @@ static vx_err serve(host *self) {
     self->network.data = self->step_timer.data = self;
     uv_timer_start(&self->step_timer, on_step, 0, 0);
     announce(self);
+    vx_service_ready(&self->service, self->server);
+    vx_console_start(self->setup->dirs.user, self->setup->json_console);
     uv_run(&self->loop, UV_RUN_DEFAULT);
+    vx_service_stopping();
     const char *signal_name = vx_signals_stop_cause();
     vx_log_info("stopping on %s", signal_name ? signal_name : "a command");
     uv_close((uv_handle_t *)&self->step_timer, NULL);
@@ -162,8 +248,11 @@ static void deliver_goodbyes(vx_transport *transport) {
 static vx_err shut_down(host *self, vx_err err) {
     char *message = vx_copy_string(vx_error_message());
     vx_control_close(self->control);
+    vx_call_destroy(self->signalled_reload);
+    vx_http_destroy(self->http);
     if (self->server) {
         vx_err saving = vx_server_stop(self->server, "the server is stopping");
+        self->server = NULL;
         if (saving && !err) {
             err = saving;
             free(message);
@@ -172,6 +261,7 @@ static vx_err shut_down(host *self, vx_err err) {
         deliver_goodbyes(self->transport);
     }
     vx_transport_destroy(self->transport);
+    vx_query_desk_free(&self->queries);
     if (self->pool)
         vx_pool_destroy(self->pool);
     vx_error_set("%s", message);
@@ -179,6 +269,7 @@ static vx_err shut_down(host *self, vx_err err) {
     vx_control_destroy(self->control, err);
     uv_run(&self->loop, UV_RUN_DEFAULT);
     uv_loop_close(&self->loop);
+    vx_console_finish();
     return err;
 }
 

@@ -17,6 +17,7 @@ static const vx_option options[] = {
     {"threads", "N", "Threads that generate and load terrain (server.threads)"},
     {"seed", "N", "Seed of a new world (world.seed)"},
     {"set", "SECTION.KEY=VALUE", "Override a setting; may be repeated"},
+    {"json", NULL, "Have the console print replies as JSON"},
     {"check-config", NULL, "Check the settings and the mods, and exit"},
     {"default-config", NULL, "Print every setting with its default and a comment, and exit"},
 };
@@ -41,6 +42,8 @@ const vx_program vx_daemon_program = {
 
 static vx_err read_file(const vx_args *args, vx_setup *setup) {
     const char *named = vx_args_string(args, "config", NULL);
+    setup->config_path =
+        named ? vx_copy_string(named) : vx_format("%s/" CONFIG_FILE, setup->dirs.user);
     if (named)
         return vx_config_load_host(setup->config, named) ? VX_ERR_USAGE : VX_OK;
     if (!vx_args_has(args, "check-config"))
@@ -59,7 +62,9 @@ static vx_err apply_option(vx_config *config, const vx_given_option *given) {
 }
 
 vx_err vx_setup_load(const vx_args *args, vx_setup *setup) {
-    *setup = (vx_setup){.config = vx_server_config_create()};
+    *setup = (vx_setup){.json_console = vx_args_has(args, "json"),
+                        .config = vx_server_config_create(),
+                        .overrides = vx_server_config_create()};
     VX_TRY(vx_dirs_resolve(vx_args_string(args, "user-dir", NULL),
                            vx_args_string(args, "data-dir", NULL),
                            vx_args_string(args, "mods-dir", NULL), &setup->dirs));
@@ -69,13 +74,16 @@ vx_err vx_setup_load(const vx_args *args, vx_setup *setup) {
     VX_TRY(vx_vfs_create(&mounted, &setup->vfs));
     VX_TRY(read_file(args, setup));
     VX_EACH (given, &args->given)
-        VX_TRY(vx_context(apply_option(setup->config, given), "--%s", given->option->name));
+        VX_TRY(vx_context(apply_option(setup->overrides, given), "--%s", given->option->name));
+    vx_config_overlay(setup->config, setup->overrides);
     vx_log_set_level((vx_log_level)*vx_config_choice(setup->config, "server.log_level"));
     return VX_OK;
 }
 
 void vx_setup_free(vx_setup *setup) {
     vx_config_destroy(setup->config);
+    vx_config_destroy(setup->overrides);
+    free(setup->config_path);
     if (setup->vfs)
         vx_vfs_release(setup->vfs);
     vx_dirs_free(&setup->dirs);

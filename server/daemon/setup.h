@@ -10,10 +10,13 @@ typedef struct vx_setup {
     vx_dirs dirs;
     vx_vfs *vfs;
     vx_config *config; /* the defaults, then the file, then the command line */
+    char *config_path;
+    vx_config *overrides; /* the command line alone */
+    bool json_console;
 } vx_setup;
 
-/* Also sets the log's level. With --check-config it writes
- * nothing. Free the setup whether or not this fails. */
+/* Also sets the log's level. With --check-config it writes nothing. Free the setup whether or not
+ * this fails. */
 vx_err vx_setup_load(const vx_args *args, vx_setup *setup);
 void vx_setup_free(vx_setup *setup);
 

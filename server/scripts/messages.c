@@ -109,7 +109,7 @@ static vx_err deliver(vx_server *server, vx_connection *client,
 vx_err vx_on_client_message(vx_server *server, vx_connection *client, const vx_packet *packet) {
     VX_TRY(vx_request_begin(client, packet->client_message.request));
     vx_level_lock(vx_server_level(server));
-    vx_request_answer(client, deliver(server, client, &packet->client_message));
+    vx_request_answer(server, client, "message", deliver(server, client, &packet->client_message));
     vx_level_unlock(vx_server_level(server));
     return VX_OK;
 }

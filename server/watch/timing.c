@@ -48,6 +48,7 @@ void vx_timing_end_step(vx_timing *timing, vx_level *level) {
     uint64_t spent_ns = timing->steps ? cpu_ns - timing->thread_cpu_ns : timing->step_wall_ns;
     timing->recent[timing->steps++ % VX_RECENT_STEPS] =
         (vx_step_time){microseconds(spent_ns), microseconds(timing->step_wall_ns)};
+    vx_histogram_add(&timing->step_times, timing->step_wall_ns / 1000);
     timing->thread_cpu_ns = cpu_ns;
     timing->step_wall_ns = 0;
     level->meter =

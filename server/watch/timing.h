@@ -1,6 +1,7 @@
 /* Where the loop's time goes. It only looks on: nothing in the simulation reads it. */
 #pragma once
 
+#include "server/watch/counters.h"
 #include "world/engine.h"
 
 /* X(NAME, name, help), in the order of a step. */
@@ -40,6 +41,7 @@ enum { VX_RECENT_STEPS = 64 };
 typedef struct vx_timing {
     uint64_t steps;
     uint64_t phase_ns[VX_PHASE_COUNT];
+    vx_histogram step_times;
     vx_step_time recent[VX_RECENT_STEPS]; /* by step number, which wraps */
     uint64_t classes_until;               /* each class's `spent_ns` grows up to this step */
 

@@ -4,7 +4,8 @@
 #include "server/settings.h"
 
 void vx_doc_settings(vx_writer *out) {
-    vx_doc_print(out, "| Setting | Default | Values | Meaning |\n| --- | --- | --- | --- |\n");
+    vx_doc_print(out, "| Setting | Default | Values | Applied by | Meaning |\n"
+                      "| --- | --- | --- | --- | --- |\n");
     for (size_t i = 0; i < vx_server_setting_count; i++) {
         const vx_setting *setting = &vx_server_settings[i];
         char allowed[VX_CONFIG_MAX_STRING];
@@ -16,7 +17,8 @@ void vx_doc_settings(vx_writer *out) {
         } else {
             vx_doc_print(out, "empty");
         }
-        vx_doc_print(out, " | %s | ", vx_setting_allowed(setting, allowed, sizeof allowed));
+        vx_doc_print(out, " | %s | %s | ", vx_setting_allowed(setting, allowed, sizeof allowed),
+                     setting->live ? "reload" : "restart");
         vx_doc_cell(out, setting->help);
         vx_doc_print(out, ". |\n");
     }

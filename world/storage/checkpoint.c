@@ -81,3 +81,7 @@ void vx_loader_write_due(vx_loader *loader) {
 void vx_loader_flush(vx_loader *loader) {
     write_oldest(loader, loader->unsaved.count, 0);
 }
+
+void vx_loader_set_history_days(vx_loader *loader, uint32_t days) {
+    loader->def.history_days = days;
+}

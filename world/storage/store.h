@@ -18,7 +18,11 @@ typedef struct vx_store vx_store;
     X(NAMES, "names", 1)       \
     X(ACTORS, "actors", 1)     \
     X(MOD_DATA, "mod_data", 1) \
-    X(ROLES, "roles", 1)
+    X(ROLES, "roles", 1)       \
+    X(ACCESS, "access", 1)     \
+    X(AUTHORS, "authors", 1)   \
+    X(AREAS, "areas", 1)       \
+    X(AUDIT, "audit", 1)
 
 typedef enum vx_table {
 #define VX_TABLE_CODE(code, name, version) VX_TABLE_##code,

@@ -116,7 +116,7 @@ TEST(unfit_clients_are_told_why_and_never_reach_the_host) {
     };
     vx_enet_server_def def = vx_enet_server_def_default();
     def.limit_loopback = true;
-    def.max_peers_per_address = 1;
+    def.limits.max_peers_per_address = 1;
     scene self;
     open_scene(&self, def);
     for (int i = 0; i < (int)VX_COUNT(cases); i++) {
@@ -202,7 +202,7 @@ TEST(a_half_open_connection_is_answered_three_times_and_forgotten) {
 TEST(half_open_connections_in_every_slot_give_way_to_a_player) {
     scene self;
     open_scene(&self, vx_enet_server_def_default());
-    for (uint32_t id = 0; id < 2 * self.net.server.transport->peer_slots; id++) {
+    for (uint32_t id = 0; id < 4 * vx_enet_server_def_default().limits.max_peers; id++) {
         send_lone_connect(&self, id);
         wire_step(&self.net);
         count_answers(&self);
@@ -217,7 +217,7 @@ TEST(half_open_connections_in_every_slot_give_way_to_a_player) {
 TEST(one_address_gets_a_burst_of_connects_and_more_later) {
     vx_enet_server_def def = vx_enet_server_def_default();
     def.limit_loopback = true;
-    def.connects_per_second = 2;
+    def.limits.connects_per_second = 2;
     scene self;
     open_scene(&self, def);
     wire_run(&self.net, 1000);
@@ -282,7 +282,7 @@ TEST(a_taken_port_and_too_many_peers_are_errors) {
     assert_ok(vx_enet_server_create(&def, &first));
     def.address = first->address;
     assert_fails(vx_enet_server_create(&def, &second), VX_ERR_BUSY, "cannot listen on 127.0.0.1:");
-    def.max_peers = VX_ENET_MAX_PEERS + 1;
+    def.limits.max_peers = VX_ENET_MAX_PEERS + 1;
     assert_fails(vx_enet_server_create(&def, &second), VX_ERR_LIMIT, "use 1 to 4000");
     vx_transport_destroy(first);
 }

@@ -12,7 +12,7 @@ static int open_memory(void **state) {
 static int open_enet(void **state) {
     *state = VX_NEW(wire);
     vx_enet_server_def def = vx_enet_server_def_default();
-    def.max_peers = 1;
+    def.limits.max_peers = 1;
     wire_open_enet(*state, def);
     return 0;
 }

@@ -1,5 +1,5 @@
-/* The file that a command names. voxelctl opens it and hands the daemon the descriptor, so the path
- * and the rights are the caller's. */
+/* The file that a command names. The caller opens it and hands the daemon the descriptor, so the
+ * path and the rights are the caller's. */
 #pragma once
 
 #include "core/memory.h"
@@ -14,3 +14,5 @@ vx_err vx_attachment_open(const char *const *words, size_t count, vx_attachment 
 /* Makes a written file durable, and gives it its name. */
 vx_err vx_attachment_publish(vx_attachment *file);
 void vx_attachment_close(vx_attachment *file);
+/* Has a signal that ends the process remove the file that is half written. */
+void vx_attachment_tidy_on_signals(void);

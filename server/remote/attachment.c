@@ -1,4 +1,4 @@
-#include "attachment.h"
+#include "server/remote/attachment.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -17,13 +17,21 @@ typedef struct file_command {
 #define ROW(writes, ...) {writes, {__VA_ARGS__}},
 static const file_command file_commands[] = {VX_FILE_COMMANDS(ROW)};
 
-static const char *volatile unfinished; /* for the signal handler */
+static const char *_Atomic unfinished; /* for the signal handler */
 
 static void remove_unfinished(int number) {
-    if (unfinished)
-        unlink(unfinished);
+    const char *path = unfinished;
+    if (path)
+        unlink(path);
     signal(number, SIG_DFL);
     raise(number);
+}
+
+void vx_attachment_tidy_on_signals(void) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < VX_COUNT(signals); i++)
+        if (signal(signals[i], remove_unfinished) == SIG_IGN)
+            signal(signals[i], SIG_IGN);
 }
 
 /* The word after the command's name, or NULL if `words` are another command. */
@@ -46,10 +54,6 @@ static vx_err open_for_writing(const char *path, const struct stat *existing, vx
     if (file->descriptor < 0)
         return vx_file_fail("write", path);
     unfinished = file->temporary;
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < VX_COUNT(signals); i++)
-        if (signal(signals[i], remove_unfinished) == SIG_IGN)
-            signal(signals[i], SIG_IGN);
     if (existing && fchmod(file->descriptor, existing->st_mode & 0777) != 0)
         return vx_file_fail("write", path);
     return VX_OK;

@@ -1,0 +1,10 @@
+/* Commands typed into the daemon's terminal. A thread of its own reads them, and is a caller on the
+ * control socket like any other, so a slow terminal or a long command holds up no step. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Does nothing unless standard input is a terminal. The thread ends with the process. */
+void vx_console_start(const char *user_dir, bool as_json);
+/* Once the control socket has replied to everyone: lets the command in hand finish printing. */
+void vx_console_finish(void);

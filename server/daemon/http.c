@@ -1,0 +1,168 @@
+#include "server/daemon/http.h"
+
+#include <errno.h>
+#include <microhttpd.h>
+#include <netinet/in.h>
+#include <stdatomic.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "server/state.h"
+#include "server/watch/metrics.h"
+
+enum {
+    MAX_CONNECTIONS = 64,
+    MAX_CONNECTIONS_PER_ADDRESS = 16,
+    SILENCE_S = 10,
+    REQUEST_BYTES = 16 * 1024,
+    STUCK_MS = 2000,
+};
+
+typedef enum page { PAGE_NONE, PAGE_METRICS, PAGE_HEALTH } page;
+
+struct vx_http {
+    struct MHD_Daemon *daemon;
+    vx_address address;
+
+    uv_mutex_t mutex; /* guards the rest; `wanted` may also be read without it */
+    uv_cond_t written;
+    _Atomic page wanted;
+    bool closing;
+    unsigned status;
+    vx_writer body;
+};
+
+static void write_text(vx_writer *out, const char *text) {
+    vx_write_raw(out, text, strlen(text));
+}
+
+static unsigned write_health(const vx_server *server, vx_writer *out) {
+    const vx_store_status *disk = &server->saving.status;
+    write_text(out, disk->failing ? "the world cannot be saved\n"
+                    : disk->full  ? "the disk is behind, and edits are refused\n"
+                                  : "ok\n");
+    return disk->failing || disk->full ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
+}
+
+void vx_http_step(vx_http *http, const vx_server *server) {
+    if (!http || http->wanted == PAGE_NONE)
+        return;
+    uv_mutex_lock(&http->mutex);
+    if (http->wanted == PAGE_METRICS) {
+        http->status = MHD_HTTP_OK;
+        vx_metrics_write(server, &http->body);
+    } else if (http->wanted == PAGE_HEALTH) {
+        http->status = write_health(server, &http->body);
+    }
+    http->wanted = PAGE_NONE;
+    uv_cond_signal(&http->written);
+    uv_mutex_unlock(&http->mutex);
+}
+
+/* Only the one HTTP thread asks, so the body is its own once the loop has written it. */
+static unsigned fetch(vx_http *http, page wanted) {
+    uv_mutex_lock(&http->mutex);
+    http->wanted = wanted;
+    while (http->wanted != PAGE_NONE && !http->closing &&
+           uv_cond_timedwait(&http->written, &http->mutex, STUCK_MS * UINT64_C(1000000)) == 0)
+        continue;
+    if (http->wanted != PAGE_NONE) {
+        http->wanted = PAGE_NONE;
+        http->status = MHD_HTTP_SERVICE_UNAVAILABLE;
+        write_text(&http->body, "the server is not stepping\n");
+    }
+    uv_mutex_unlock(&http->mutex);
+    return http->status;
+}
+
+static enum MHD_Result answer(void *user, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *upload,
+                              size_t *upload_size, void **state) {
+    (void)version, (void)upload, (void)upload_size, (void)state;
+    vx_http *http = user;
+    const page wanted = strcmp(path, "/metrics") == 0   ? PAGE_METRICS
+                        : strcmp(path, "/healthz") == 0 ? PAGE_HEALTH
+                                                        : PAGE_NONE;
+    const bool reads = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
+    unsigned status = reads ? MHD_HTTP_NOT_FOUND : MHD_HTTP_METHOD_NOT_ALLOWED;
+    http->body.size = 0;
+    if (reads && wanted != PAGE_NONE)
+        status = fetch(http, wanted);
+    else
+        write_text(&http->body, "GET /metrics or /healthz\n");
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(http->body.size, http->body.data, MHD_RESPMEM_MUST_COPY);
+    if (!response)
+        return MHD_NO;
+    MHD_add_response_header(response, "Content-Type",
+                            wanted == PAGE_METRICS ? "text/plain; version=0.0.4; charset=utf-8"
+                                                   : "text/plain; charset=utf-8");
+    MHD_add_response_header(response, "Allow", "GET, HEAD");
+    enum MHD_Result queued = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+/* libmicrohttpd could do this, but would not say why it failed. */
+static vx_err listen_on(vx_address *address, int *fd) {
+    struct sockaddr_in place = {.sin_family = AF_INET,
+                                .sin_port = htons(address->port),
+                                .sin_addr.s_addr = htonl(address->host)};
+    socklen_t size = sizeof place;
+    *fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (*fd >= 0 && setsockopt(*fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(*fd, (struct sockaddr *)&place, size) == 0 && listen(*fd, MAX_CONNECTIONS) == 0 &&
+        getsockname(*fd, (struct sockaddr *)&place, &size) == 0) {
+        address->port = ntohs(place.sin_port);
+        return VX_OK;
+    }
+    const int cause = errno;
+    if (*fd >= 0)
+        close(*fd);
+    char text[VX_ADDRESS_TEXT_SIZE];
+    return vx_fail(VX_ERR_IO, "metrics.port: cannot listen on %s: %s",
+                   vx_address_text(*address, text), strerror(cause));
+}
+
+vx_err vx_http_create(vx_address address, vx_http **created) {
+    int fd;
+    VX_TRY(listen_on(&address, &fd));
+    vx_http *http = VX_NEW(vx_http);
+    http->address = address;
+    VX_ASSERT(uv_mutex_init(&http->mutex) == 0 && uv_cond_init(&http->written) == 0);
+    /* clang-format off */
+    http->daemon = MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, http,
+        MHD_OPTION_LISTEN_SOCKET, fd,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
+        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS_PER_ADDRESS,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)SILENCE_S,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES,
+        MHD_OPTION_END);
+    /* clang-format on */
+    if (!http->daemon) {
+        vx_http_destroy(http);
+        return vx_fail(VX_ERR_IO, "cannot start the thread that serves metrics");
+    }
+    *created = http;
+    return VX_OK;
+}
+
+vx_address vx_http_address(const vx_http *http) {
+    return http->address;
+}
+
+void vx_http_destroy(vx_http *http) {
+    if (!http)
+        return;
+    uv_mutex_lock(&http->mutex);
+    http->closing = true;
+    uv_cond_signal(&http->written);
+    uv_mutex_unlock(&http->mutex);
+    if (http->daemon)
+        MHD_stop_daemon(http->daemon);
+    uv_cond_destroy(&http->written);
+    uv_mutex_destroy(&http->mutex);
+    vx_writer_free(&http->body);
+    free(http);
+}

@@ -111,7 +111,7 @@ int vx_file_open_temporary(const char *path, unsigned mode, char **temporary) {
     do {
         free(*temporary);
         *temporary = vx_format("%s.%d-%u.tmp", path, getpid(), serial++);
-        descriptor = open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        descriptor = open(*temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     } while (descriptor < 0 && errno == EEXIST);
     return descriptor;
 }

@@ -12,6 +12,7 @@ struct vx_job {
     vx_task task;
     atomic_int owners; /* the call, and the pool while it has the task */
     enum { NOT_STARTED, WORKING, FINISHED } stage;
+    vx_pool *own_pool; /* NULL if it uses the server's */
     vx_job_work *work;
     void (*clean_up)(void *memory);
     void *memory;
@@ -80,7 +81,8 @@ vx_err vx_call_offload(vx_call *call, vx_job_work *work) {
     if (job->stage == NOT_STARTED) {
         job->work = work;
         job->owners++;
-        if (vx_pool_submit(call->server->def.pool, &job->task) == VX_OK)
+        if (vx_pool_submit(job->own_pool ? job->own_pool : call->server->def.pool, &job->task) ==
+            VX_OK)
             job->stage = WORKING;
         else
             job->owners--;
@@ -90,10 +92,24 @@ vx_err vx_call_offload(vx_call *call, vx_job_work *work) {
     return job->err ? vx_fail(job->err, "%s", job->message) : VX_OK;
 }
 
+vx_err vx_call_offload_alone(vx_call *call, vx_job_work *work) {
+    vx_job *job = call->job;
+    if (!job->own_pool)
+        VX_TRY(vx_pool_create(1, &job->own_pool));
+    vx_pool_poll(job->own_pool);
+    return vx_call_offload(call, work);
+}
+
+bool vx_job_cancelled(const vx_job_file *file) {
+    return vx_task_cancelled(&VX_CONTAINER_OF(file, vx_job, file)->task);
+}
+
 void vx_job_abandon(vx_job *job, vx_pool *pool) {
     if (!job)
         return;
-    if (job->stage == WORKING)
+    if (job->own_pool)
+        vx_pool_destroy(job->own_pool);
+    else if (job->stage == WORKING)
         vx_pool_cancel(pool, &job->task);
     release(&job->task);
 }

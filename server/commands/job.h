@@ -24,5 +24,10 @@ typedef vx_err vx_job_work(void *memory, const vx_job_file *file);
  * The command must leave alone what `work` uses until then. */
 vx_err vx_call_offload(vx_call *call, vx_job_work *work);
 
+/* Likewise, but on a thread of its own, for work so long that terrain would wait for it. */
+vx_err vx_call_offload_alone(vx_call *call, vx_job_work *work);
+/* For `work`: whether its call has been given up. */
+bool vx_job_cancelled(const vx_job_file *file);
+
 /* For call.c. Accepts NULL. */
 void vx_job_abandon(vx_job *job, vx_pool *pool);

@@ -150,6 +150,8 @@
       "That is every edited chunk, actor and player.", "`saved`") \
     X(reload, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
       "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
+    X(backup, "backup", "operator", "FILE", "Write the whole world and the server's key to one verified file", \
+      "Players play on meanwhile. See [backup.md](backup.md).", "`file`, `bytes`, `records`, `damaged`") \
     X(mods, "mods", "server", "", "List the mods in load order, and why any is off", \
       "See [mods.md](mods.md#commands).", \
       "A list with `name`, `version`, `state`, `error` and more") \
@@ -170,6 +172,7 @@
 /* The commands whose first argument is a file that the caller opens: whether it is written, and the
  * words of the command's name. */
 #define VX_FILE_COMMANDS(X) \
+    X(true,  "backup") \
     X(true,  "level", "save") \
     X(false, "level", "load")
 /* clang-format on */

@@ -27,6 +27,7 @@ void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {
         return;
     uint64_t stamp =
         vx_journal_append(loader->journal, moment, world->changes.items, world->changes.count);
+    loader->journaled_tick = moment.tick;
     VX_EACH (change, &world->changes)
         mark_unsaved(loader, vx_chunk_of_block(change->at), stamp);
     expire_history(loader, moment.unix_ms);
@@ -45,7 +46,7 @@ void vx_slot_write(vx_loader *loader, vx_slot *slot) {
         return;
     vx_chunk *chunk = vx_world_chunk(loader->def.world, vx_slot_pos(slot));
     vx_source_write(loader->source, &vx_slot_region(slot)->plan, chunk->pos,
-                    vx_chunk_encoded(chunk));
+                    vx_chunk_encoded(chunk), loader->journaled_tick);
     slot->unsaved = false;
     loader->stats.unsaved--;
 }

@@ -1,22 +1,33 @@
 #include "world/storage/database.h"
 
 #include <errno.h>
-#include <inttypes.h>
+#include <fcntl.h>
 #include <lmdb.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
 
-#include "core/log.h"
-#include "world/storage/probe.h"
+#include "core/file.h"
+#include "world/storage/pages.h"
 #include "world/storage/record.h"
+#include "world/storage/trap.h"
 
 enum {
-    MAX_READERS = 512,
     EXPIRED_PER_WRITE = 256,
     WRITES_PER_READER_CHECK = 64,
     MIN_MAP_BYTES = 1 << 16,
+    MAX_PINS = 4,
+    PINNED_GROWTH = 1 << 30,
+    /* A larger file is not read whole at the start, so that the start stays quick. */
+    MAX_VERIFIED_BYTES = 256 << 20,
+};
+
+/* A read transaction that never reads, so the map may move under it. */
+struct vx_database_pin {
+    bool taken;
+    MDB_txn *txn; /* NULL once it is taken away */
+    off_t max_file_size;
 };
 
 struct vx_database {
@@ -29,9 +40,9 @@ struct vx_database {
     MDB_dbi tables[VX_TABLE_COUNT];
     vx_writer sealed; /* the writer's own, like the count */
     uint64_t write_count;
+    uv_mutex_t pinning;
+    vx_database_pin pins[MAX_PINS];
 };
-
-static const vx_bytes format_key = {(const uint8_t *)"format", 6};
 
 static MDB_val value_of(vx_bytes bytes) {
     return (MDB_val){bytes.size, (void *)bytes.data};
@@ -51,7 +62,11 @@ static vx_err explain(const vx_database *database, int result) {
     case MDB_PAGE_NOTFOUND:
     case MDB_INCOMPATIBLE:
     case MDB_VERSION_MISMATCH:
-        return vx_fail(VX_ERR_CORRUPT, "%s is damaged (%s); " VX_RESTORE_ADVICE, database->file,
+    case MDB_CURSOR_FULL:
+    case MDB_PAGE_FULL:
+    case MDB_BAD_DBI:
+    case MDB_BAD_TXN:
+        return vx_fail(VX_ERR_CORRUPT, "%s is damaged (%s); " VX_REPAIR_ADVICE, database->file,
                        mdb_strerror(result));
     case EIO: /* how LMDB reports a write that a full disk cut short */
     case ENOSPC:
@@ -62,15 +77,6 @@ static vx_err explain(const vx_database *database, int result) {
     default:
         return vx_fail(VX_ERR_IO, "%s: %s", database->file, mdb_strerror(result));
     }
-}
-
-vx_err vx_database_check_format(uint64_t format) {
-    if (format > VX_STORE_FORMAT)
-        return vx_fail(VX_ERR_VERSION,
-                       "the world has format %" PRIu64 " and this release reads up to %d; "
-                       "use a newer release",
-                       format, VX_STORE_FORMAT);
-    return VX_OK;
 }
 
 static int put_record(vx_database *database, MDB_txn *txn, vx_table table, vx_bytes key,
@@ -96,30 +102,22 @@ static vx_err get_record(vx_database *database, MDB_txn *txn, vx_table table, vx
 
 static vx_err read_format(vx_database *database, MDB_txn *txn) {
     vx_bytes value = {0};
-    vx_err err = get_record(database, txn, VX_TABLE_META, format_key, &value);
-    if (err == VX_ERR_NOT_FOUND || err == VX_ERR_CORRUPT)
-        return vx_fail(VX_ERR_CORRUPT, "%s has no readable format record; " VX_RESTORE_ADVICE,
-                       database->file);
-    VX_TRY(err);
-    vx_reader reader = vx_reader_of(value);
-    uint32_t format = vx_read_u32(&reader);
-    VX_TRY(vx_reader_check(&reader));
-    return vx_context(vx_database_check_format(format), "%s", database->file);
+    vx_err err = get_record(database, txn, VX_TABLE_META, VX_FORMAT_KEY, &value);
+    return vx_format_record_check(database->file, err, value);
 }
 
 static vx_err write_format(vx_database *database, MDB_txn *txn) {
-    vx_writer value = {0};
-    vx_write_u32(&value, VX_STORE_FORMAT);
-    int result = put_record(database, txn, VX_TABLE_META, format_key, vx_writer_bytes(&value));
-    vx_writer_free(&value);
-    return explain(database, result);
+    vx_format_record_seal(&database->sealed);
+    MDB_val key = value_of(VX_FORMAT_KEY);
+    MDB_val value = value_of(vx_writer_bytes(&database->sealed));
+    return explain(database, mdb_put(txn, database->tables[VX_TABLE_META], &key, &value, 0));
 }
 
 static vx_err open_tables(vx_database *database, MDB_txn *txn, bool may_create) {
     int result = mdb_dbi_open(txn, vx_table_name(VX_TABLE_META), 0, database->tables);
     bool is_new = result == MDB_NOTFOUND;
     if (is_new && !may_create)
-        return vx_fail(VX_ERR_CORRUPT, "%s holds no world; " VX_RESTORE_ADVICE, database->file);
+        return vx_fail(VX_ERR_CORRUPT, "%s holds no world; " VX_REPAIR_ADVICE, database->file);
     if (!is_new) {
         VX_TRY(explain(database, result));
         VX_TRY(read_format(database, txn));
@@ -135,39 +133,44 @@ static off_t file_size(const vx_database *database) {
     return stat(database->file, &file) == 0 ? file.st_size : 0;
 }
 
-/* A healthy file can also end before its last page, as LMDB never writes a page that was freed by
- * the transaction that made it. Only reading it all tells the two apart. */
-static vx_err check_length(const vx_database *database) {
-    MDB_envinfo info;
-    MDB_stat pages;
-    mdb_env_info(database->env, &info);
-    mdb_env_stat(database->env, &pages);
-    uint64_t expected = ((uint64_t)info.me_last_pgno + 1) * pages.ms_psize;
-    uint64_t found = (uint64_t)file_size(database);
-    if (found >= expected ||
-        (found % pages.ms_psize == 0 && vx_probe_database(database->directory)))
+static vx_err verify_pages(vx_pages *pages, off_t size) {
+    VX_TRY(vx_pages_read_headers(pages));
+    VX_TRY(vx_pages_read_directory(pages));
+    /* Only reading it all tells a file that is cut short from one whose last pages are free. */
+    bool whole = size <= MAX_VERIFIED_BYTES || (size_t)size < pages->page_count * pages->page_size;
+    if (whole)
+        posix_fadvise(pages->descriptor, 0, MAX_VERIFIED_BYTES, POSIX_FADV_WILLNEED);
+    return vx_pages_verify(pages, whole);
+}
+
+static vx_err verify_file(const vx_database *database) {
+    off_t size = file_size(database);
+    if (size == 0)
         return VX_OK;
-    return vx_fail(VX_ERR_CORRUPT,
-                   "%s is cut short, at %" PRIu64 " of %" PRIu64 " bytes; " VX_RESTORE_ADVICE,
-                   database->file, found, expected);
+    vx_pages pages = {.descriptor = open(database->file, O_RDONLY | O_CLOEXEC),
+                      .path = database->file};
+    if (pages.descriptor < 0)
+        return vx_file_fail("read", database->file);
+    vx_err err = verify_pages(&pages, size);
+    close(pages.descriptor);
+    return err;
 }
 
 static void report_broken_page(MDB_env *env, const char *message) {
     const vx_database *database = mdb_env_get_userctx(env);
-    vx_log_error("%s is damaged (%s); " VX_RESTORE_ADVICE, database->file, message);
-    _exit(1);
+    vx_trap_spring(database->file, message);
 }
 
 static vx_err start_environment(vx_database *database, bool may_create) {
+    VX_TRY(verify_file(database));
     VX_TRY(explain(database, mdb_env_create(&database->env)));
     MDB_env *env = database->env;
     mdb_env_set_userctx(env, database);
     mdb_env_set_assert(env, report_broken_page);
     mdb_env_set_maxdbs(env, VX_TABLE_COUNT);
-    mdb_env_set_maxreaders(env, MAX_READERS);
+    mdb_env_set_maxreaders(env, VX_DATABASE_MAX_READERS);
     mdb_env_set_mapsize(env, database->map_bytes);
     VX_TRY(explain(database, mdb_env_open(env, database->directory, MDB_NOTLS, 0660)));
-    VX_TRY(check_length(database));
     MDB_txn *txn;
     VX_TRY(explain(database, mdb_txn_begin(env, NULL, 0, &txn)));
     vx_err err = open_tables(database, txn, may_create);
@@ -177,7 +180,22 @@ static vx_err start_environment(vx_database *database, bool may_create) {
     return err;
 }
 
+static void drop_pin(vx_database_pin *pin) {
+    if (pin->txn)
+        mdb_txn_abort(pin->txn);
+    pin->txn = NULL;
+}
+
+static void drop_pins(vx_database *database, bool all) {
+    uv_mutex_lock(&database->pinning);
+    for (vx_database_pin *pin = database->pins; pin < database->pins + MAX_PINS; pin++)
+        if (pin->txn && (all || file_size(database) > pin->max_file_size))
+            drop_pin(pin);
+    uv_mutex_unlock(&database->pinning);
+}
+
 static void stop_environment(vx_database *database) {
+    drop_pins(database, true);
     if (database->env)
         mdb_env_close(database->env);
     database->env = NULL;
@@ -197,8 +215,9 @@ vx_err vx_database_open(const char *directory, size_t map_bytes, bool may_create
                         vx_database **database) {
     vx_database *opened = VX_NEW(vx_database);
     opened->directory = vx_copy_string(directory);
-    opened->file = vx_format("%s/data.mdb", directory);
+    opened->file = vx_format("%s/" VX_DATA_FILE, directory);
     VX_ASSERT(uv_rwlock_init(&opened->mapping) == 0);
+    VX_ASSERT(uv_mutex_init(&opened->pinning) == 0);
     size_t size = (size_t)file_size(opened);
     opened->map_bytes = MIN_MAP_BYTES;
     while (opened->map_bytes < VX_MAX(map_bytes, size + MIN_MAP_BYTES))
@@ -227,6 +246,7 @@ void vx_database_close(vx_database *database) {
 
 void vx_database_destroy(vx_database *database) {
     uv_rwlock_destroy(&database->mapping);
+    uv_mutex_destroy(&database->pinning);
     vx_writer_free(&database->sealed);
     free(database->directory);
     free(database->file);
@@ -304,10 +324,10 @@ static int ask(vx_disk disk, vx_disk_call call) {
     return disk.permit ? disk.permit(disk.user, call) : 0;
 }
 
-vx_err vx_database_write(vx_database *database, const vx_batch *batch, vx_disk disk) {
-    VX_TRY(explain(database, ask(disk, VX_DISK_WRITE)));
+static vx_err write_batch(vx_database *database, const vx_batch *batch) {
     if (!database->env)
         VX_TRY(restart_environment(database, false));
+    drop_pins(database, false);
     /* A reader left by a dead process would keep every later page from being reused. */
     if (database->write_count++ % WRITES_PER_READER_CHECK == 0)
         mdb_reader_check(database->env, NULL);
@@ -318,22 +338,66 @@ vx_err vx_database_write(vx_database *database, const vx_batch *batch, vx_disk d
     }
     while (result == MDB_MAP_FULL && (result = grow_map(database)) == 0)
         result = transact(database, batch);
-    return explain(database, result ? result : ask(disk, VX_DISK_SYNC));
+    return explain(database, result);
+}
+
+vx_err vx_database_write(vx_database *database, const vx_batch *batch, vx_disk disk) {
+    VX_TRY(explain(database, ask(disk, VX_DISK_WRITE)));
+    vx_trap_blame(database->file);
+    vx_err err = write_batch(database, batch);
+    vx_trap_blame(NULL);
+    return err ? err : explain(database, ask(disk, VX_DISK_SYNC));
+}
+
+static void end_reading(vx_database *database, MDB_txn *txn) {
+    if (txn)
+        mdb_txn_abort(txn);
+    vx_trap_blame(NULL);
+    uv_rwlock_rdunlock(&database->mapping);
 }
 
 static vx_err begin_reading(vx_database *database, MDB_txn **txn) {
     if (atomic_load(&database->closed))
         return vx_fail(VX_ERR_CANCELLED, "the world is closed");
     uv_rwlock_rdlock(&database->mapping);
+    vx_trap_blame(database->file);
     int result = database->env ? mdb_txn_begin(database->env, NULL, MDB_RDONLY, txn) : EBADF;
     if (result)
-        uv_rwlock_rdunlock(&database->mapping);
+        end_reading(database, NULL);
     return explain(database, result);
 }
 
-static void end_reading(vx_database *database, MDB_txn *txn) {
-    mdb_txn_abort(txn);
-    uv_rwlock_rdunlock(&database->mapping);
+vx_err vx_database_pin_take(vx_database *database, vx_database_pin **pin) {
+    off_t size = file_size(database);
+    MDB_txn *txn = NULL;
+    VX_TRY(begin_reading(database, &txn));
+    uv_mutex_lock(&database->pinning);
+    size_t slot = 0;
+    while (slot < MAX_PINS && database->pins[slot].taken)
+        slot++;
+    if (slot < MAX_PINS) {
+        *pin = &database->pins[slot];
+        **pin = (vx_database_pin){true, txn, 2 * size + PINNED_GROWTH};
+        txn = NULL;
+    }
+    uv_mutex_unlock(&database->pinning);
+    end_reading(database, txn);
+    return slot < MAX_PINS ? VX_OK
+                           : vx_fail(VX_ERR_BUSY, "%d backups are under way already", MAX_PINS);
+}
+
+bool vx_database_pin_held(vx_database *database, const vx_database_pin *pin) {
+    uv_mutex_lock(&database->pinning);
+    bool held = pin->txn != NULL;
+    uv_mutex_unlock(&database->pinning);
+    return held;
+}
+
+void vx_database_pin_release(vx_database *database, vx_database_pin *pin) {
+    uv_mutex_lock(&database->pinning);
+    drop_pin(pin);
+    pin->taken = false;
+    uv_mutex_unlock(&database->pinning);
 }
 
 vx_err vx_database_get(vx_database *database, vx_table table, vx_bytes key, vx_writer *value) {
@@ -354,7 +418,10 @@ static vx_err visit_range(const vx_database *database, MDB_cursor *cursor, vx_ta
     int result = mdb_cursor_get(cursor, &key, &value, key.mv_size ? MDB_SET_RANGE : MDB_FIRST);
     while (!result && vx_key_in_range(range, bytes_of(key))) {
         vx_record record = vx_record_open(table, bytes_of(key), bytes_of(value));
-        VX_TRY(visit(user, &record));
+        vx_trap_blame(NULL);
+        vx_err err = visit(user, &record);
+        vx_trap_blame(database->file);
+        VX_TRY(err);
         result = mdb_cursor_get(cursor, &key, &value, MDB_NEXT);
     }
     return result == MDB_NOTFOUND ? VX_OK : explain(database, result);

@@ -5,10 +5,9 @@
 
 typedef struct vx_database vx_database;
 
-#define VX_RESTORE_ADVICE "restore the world from a backup"
+#define VX_READERS_FILE "lock.mdb"
 
-/* VX_ERR_VERSION for a format that this release is too old for. */
-vx_err vx_database_check_format(uint64_t format);
+enum { VX_DATABASE_MAX_READERS = 512 };
 
 /* Only with `may_create` does a missing or empty file become a new database. */
 vx_err vx_database_open(const char *directory, size_t map_bytes, bool may_create,
@@ -20,6 +19,13 @@ void vx_database_destroy(vx_database *database);
 
 /* One synced transaction. After a failure the same batch can be written again. */
 vx_err vx_database_write(vx_database *database, const vx_batch *batch, vx_disk disk);
+
+/* Keeps the pages of this and later commits as they are, for a snapshot. The pin is taken away when
+ * the file has grown by its own size and 1 GiB, or is closed. The database must outlive it. */
+typedef struct vx_database_pin vx_database_pin;
+vx_err vx_database_pin_take(vx_database *database, vx_database_pin **pin);
+bool vx_database_pin_held(vx_database *database, const vx_database_pin *pin);
+void vx_database_pin_release(vx_database *database, vx_database_pin *pin);
 
 /* Appends to `value`. */
 vx_err vx_database_get(vx_database *database, vx_table table, vx_bytes key, vx_writer *value);

@@ -8,14 +8,16 @@
 
 #include "core/file.h"
 #include "core/text.h"
+#include "world/storage/record.h"
 
 #define MARKER_START "voxeld world "
 
 enum { MAX_MARKER_SIZE = 4096 };
 
-static vx_err take_lock(const char *directory, int *lock) {
-    char *path = vx_format("%s/server.lock", directory);
-    *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0660);
+vx_err vx_folder_lock(const char *directory, int *lock) {
+    VX_TRY(vx_file_make_dirs(directory));
+    char *path = vx_format("%s/" VX_LOCK_FILE, directory);
+    *lock = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0660);
     vx_err err = *lock < 0 ? vx_file_fail("open", path) : VX_OK;
     if (!err && flock(*lock, LOCK_EX | LOCK_NB) != 0) {
         err = errno == EWOULDBLOCK
@@ -37,7 +39,14 @@ static vx_err check_marker(const char *path) {
     bool readable = start && !vx_parse_int(start + strlen(MARKER_START), 1, INT32_MAX, &format);
     vx_file_free(&file);
     /* The marker has done its main job by existing, and the database knows its format too. */
-    return readable ? vx_context(vx_database_check_format((uint64_t)format), "%s", path) : VX_OK;
+    return readable ? vx_context(vx_format_check((uint64_t)format), "%s", path) : VX_OK;
+}
+
+vx_err vx_folder_check_marker(const char *directory) {
+    char *path = vx_format("%s/" VX_MARKER_FILE, directory);
+    vx_err err = check_marker(path);
+    free(path);
+    return err;
 }
 
 /* The marker's own write syncs the names inside the folder; this syncs the folder's name. */
@@ -51,22 +60,24 @@ static vx_err sync_parent(const char *directory) {
     return err;
 }
 
-static vx_err write_marker(const char *directory, const char *path) {
+vx_err vx_folder_write_marker(const char *directory) {
     VX_TRY(sync_parent(directory));
+    char *path = vx_format("%s/" VX_MARKER_FILE, directory);
     char *text = vx_format(MARKER_START "%d\n", VX_STORE_FORMAT);
     vx_err err = vx_file_write(path, (vx_bytes){(const uint8_t *)text, strlen(text)}, 0660);
     free(text);
+    free(path);
     return err;
 }
 
 /* The marker is written last, so a crash at any earlier point leaves a folder that still opens. */
-static vx_err open_database(const vx_store_def *def, const char *marker, vx_database **database) {
-    vx_err err = check_marker(marker);
+static vx_err open_database(const vx_store_def *def, vx_database **database) {
+    vx_err err = vx_folder_check_marker(def->directory);
     bool unmarked = err == VX_ERR_NOT_FOUND;
     if (err && !unmarked)
         return err;
     VX_TRY(vx_database_open(def->directory, def->map_bytes, unmarked, database));
-    err = unmarked ? write_marker(def->directory, marker) : VX_OK;
+    err = unmarked ? vx_folder_write_marker(def->directory) : VX_OK;
     if (err) {
         vx_database_close(*database);
         vx_database_destroy(*database);
@@ -75,11 +86,8 @@ static vx_err open_database(const vx_store_def *def, const char *marker, vx_data
 }
 
 vx_err vx_folder_open(const vx_store_def *def, int *lock, vx_database **database) {
-    VX_TRY(vx_file_make_dirs(def->directory));
-    VX_TRY(take_lock(def->directory, lock));
-    char *marker = vx_format("%s/format", def->directory);
-    vx_err err = open_database(def, marker, database);
-    free(marker);
+    VX_TRY(vx_folder_lock(def->directory, lock));
+    vx_err err = open_database(def, database);
     if (err)
         close(*lock);
     return err;

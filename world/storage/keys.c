@@ -36,3 +36,25 @@ bool vx_key_part(vx_bytes key, size_t from, size_t end, uint64_t *number) {
         *number = *number << 8 | key.data[i];
     return true;
 }
+
+bool vx_key_region(vx_bytes key, vx_ivec3 *region) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        uint64_t number;
+        if (!vx_key_part(key, axis * sizeof(uint32_t), (axis + 1) * sizeof(uint32_t), &number))
+            return false;
+        region->v[axis] = (int32_t)(number ^ 0x80000000u);
+    }
+    const int32_t limit = VX_WORLD_LIMIT / VX_CHUNK_SIDE / VX_REGION_SIDE;
+    return vx_coordinates_within(*region, -limit, limit);
+}
+
+bool vx_key_chunk(vx_bytes key, vx_ivec3 *chunk) {
+    vx_ivec3 region;
+    uint64_t index;
+    if (!vx_key_region(key, &region) ||
+        !vx_key_part(key, VX_REGION_KEY_SIZE, VX_CHUNK_KEY_SIZE, &index) ||
+        index >= VX_REGION_CHUNKS)
+        return false;
+    *chunk = vx_chunk_at_index(region, (unsigned)index);
+    return true;
+}

@@ -25,5 +25,9 @@ vx_store_key vx_region_key(vx_ivec3 region);
 vx_store_key vx_chunk_key(vx_ivec3 chunk);
 vx_store_key vx_actor_key(vx_ivec3 chunk, uint64_t id);
 
+/* The reverse. Both are false for a key that is too short, or outside the world. */
+bool vx_key_region(vx_bytes key, vx_ivec3 *region);
+bool vx_key_chunk(vx_bytes key, vx_ivec3 *chunk);
+
 /* The number in bytes `from` to `end` - 1 of a key. False if the key is shorter. */
 bool vx_key_part(vx_bytes key, size_t from, size_t end, uint64_t *number);

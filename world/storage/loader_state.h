@@ -125,6 +125,7 @@ struct vx_loader {
 
     VX_ARRAY(vx_unsaved_chunk) unsaved; /* oldest first, from `first_unsaved` on */
     size_t first_unsaved;
+    uint64_t journaled_tick; /* of the latest block edit */
 };
 
 static inline vx_slot *vx_first_slot(const vx_ring *list) {

@@ -1,6 +1,9 @@
 #include "world/storage/record.h"
 
+#include <inttypes.h>
 #include <xxhash.h>
+
+#include "world/storage/keys.h"
 
 static const struct {
     const char *name;
@@ -13,6 +16,39 @@ static const struct {
 
 const char *vx_table_name(vx_table table) {
     return tables[table].name;
+}
+
+vx_table vx_table_find(vx_bytes name) {
+    vx_table table = 0;
+    while (table < VX_TABLE_COUNT && !vx_bytes_equal(name, vx_named_key(tables[table].name)))
+        table++;
+    return table;
+}
+
+vx_err vx_format_check(uint64_t format) {
+    if (format > VX_STORE_FORMAT)
+        return vx_fail(VX_ERR_VERSION,
+                       "the world has format %" PRIu64 " and this release reads up to %d; "
+                       "use a newer release",
+                       format, VX_STORE_FORMAT);
+    return VX_OK;
+}
+
+vx_err vx_format_record_check(const char *file, vx_err err, vx_bytes value) {
+    if (err == VX_ERR_NOT_FOUND || err == VX_ERR_CORRUPT)
+        return vx_fail(VX_ERR_CORRUPT, "%s has no readable format record; " VX_REPAIR_ADVICE, file);
+    VX_TRY(err);
+    vx_reader reader = vx_reader_of(value);
+    uint32_t format = vx_read_u32(&reader);
+    VX_TRY(vx_reader_check(&reader));
+    return vx_context(vx_format_check(format), "%s", file);
+}
+
+void vx_format_record_seal(vx_writer *sealed) {
+    vx_writer value = {0};
+    vx_write_u32(&value, VX_STORE_FORMAT);
+    vx_record_seal(sealed, VX_TABLE_META, VX_FORMAT_KEY, vx_writer_bytes(&value));
+    vx_writer_free(&value);
 }
 
 static uint64_t checksum(vx_table table, vx_bytes key, vx_bytes body) {

@@ -4,7 +4,18 @@
 
 #include "world/storage/store.h"
 
+#define VX_DATA_FILE "data.mdb"
+#define VX_FORMAT_KEY ((vx_bytes){(const uint8_t *)"format", 6})
+
 const char *vx_table_name(vx_table table);
+/* VX_TABLE_COUNT if there is none of that name. */
+vx_table vx_table_find(vx_bytes name);
+
+/* VX_ERR_VERSION for a world's format that this release is too old for. */
+vx_err vx_format_check(uint64_t format);
+/* Judges a database by its record VX_FORMAT_KEY in the meta table. `err` is from reading that. */
+vx_err vx_format_record_check(const char *file, vx_err err, vx_bytes value);
+void vx_format_record_seal(vx_writer *sealed);
 
 /* Replaces the content of `sealed`. */
 void vx_record_seal(vx_writer *sealed, vx_table table, vx_bytes key, vx_bytes value);

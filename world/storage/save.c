@@ -1,11 +1,10 @@
 #include "world/storage/save.h"
 
-#include "world/storage/database.h"
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
 
-#define SETTINGS_KEY vx_named_key("settings")
-#define BLOCK_TABLE_KEY vx_named_key("blocks")
+#define SETTINGS_KEY vx_named_key(VX_SETTINGS_RECORD)
+#define BLOCK_TABLE_KEY vx_named_key(VX_BLOCK_TABLE_RECORD)
 
 struct vx_save {
     vx_store *store;
@@ -44,7 +43,7 @@ static vx_err read_id(vx_reader *reader, vx_id *id) {
     return vx_id_parse(text, NULL, id);
 }
 
-static vx_err decode_settings(vx_bytes bytes, vx_save_settings *settings) {
+vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings) {
     vx_reader reader = vx_reader_of(bytes);
     settings->seed = vx_read_u64(&reader);
     VX_TRY(read_id(&reader, &settings->terrain));
@@ -93,7 +92,7 @@ static vx_err read_world(vx_save *save) {
         return save->is_new ? VX_OK : vx_fail(VX_ERR_CORRUPT, "its settings are missing");
     }
     if (!err)
-        err = decode_settings(vx_writer_bytes(&save->saved_settings), &save->settings);
+        err = vx_save_settings_decode(vx_writer_bytes(&save->saved_settings), &save->settings);
     VX_TRY(vx_context(err, "its settings"));
     save->saved_tick = save->settings.tick;
     return vx_context(read_block_table(save), "its block table");
@@ -117,8 +116,9 @@ vx_err vx_save_open(const vx_save_def *def, vx_save **save) {
     opened->settings = (vx_save_settings){
         .seed = def->seed, .terrain = def->terrain, .next_actor_id = 1, .next_player_number = 1};
     vx_err err = read_world(opened);
-    if (err && err != VX_ERR_VERSION && err != VX_ERR_IO)
-        err = vx_fail(VX_ERR_CORRUPT, "%s; " VX_RESTORE_ADVICE, vx_error_message());
+    if (err && err != VX_ERR_VERSION && err != VX_ERR_IO &&
+        !strstr(vx_error_message(), VX_REPAIR_ADVICE))
+        err = vx_fail(VX_ERR_CORRUPT, "%s; " VX_REPAIR_ADVICE, vx_error_message());
     if (!err)
         err = vx_journal_open(store, &opened->journal);
     if (err)
@@ -137,8 +137,7 @@ static void write_settings(vx_save *save) {
 /* Time passing is no change, or an idle server would never stop writing. */
 static bool settings_changed(vx_save *save) {
     encode_settings(&save->scratch, &save->settings, save->saved_tick);
-    return vx_compare_keys(vx_writer_bytes(&save->scratch),
-                           vx_writer_bytes(&save->saved_settings)) != 0;
+    return !vx_bytes_equal(vx_writer_bytes(&save->scratch), vx_writer_bytes(&save->saved_settings));
 }
 
 uint64_t vx_save_commit(vx_save *save) {

@@ -23,6 +23,12 @@ typedef struct vx_save_settings {
     bool spawn_chosen; /* by a mod, and not by the generator */
 } vx_save_settings;
 
+/* Their keys in the meta table. */
+#define VX_SETTINGS_RECORD "settings"
+#define VX_BLOCK_TABLE_RECORD "blocks"
+
+vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings);
+
 typedef struct vx_save_def {
     vx_store_def store;
     vx_block_types *types; /* fresh; it gets the world's numbers, and must outlive the save */

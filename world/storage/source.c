@@ -131,20 +131,23 @@ static void write_set(vx_writer *writer, const vx_chunk_set *set) {
         vx_write_varint(writer, set->words[i]);
 }
 
+vx_err vx_region_record_decode(vx_bytes value, vx_region_plan *plan) {
+    vx_reader reader = vx_reader_of(value);
+    plan->recipe = vx_read_u64(&reader);
+    read_set(&reader, &plan->stored);
+    plan->decorates = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
+    if (plan->decorates)
+        read_set(&reader, &plan->decorated);
+    return vx_reader_check(&reader);
+}
+
 static vx_err read_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
     vx_store_key key = vx_region_key(region);
     vx_writer value = {0};
     vx_err err = vx_store_get(source->store, VX_TABLE_REGIONS, vx_store_key_bytes(&key), &value);
     plan->recorded = err != VX_ERR_NOT_FOUND;
-    if (!err) {
-        vx_reader reader = vx_reader_of(vx_writer_bytes(&value));
-        plan->recipe = vx_read_u64(&reader);
-        read_set(&reader, &plan->stored);
-        plan->decorates = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
-        if (plan->decorates)
-            read_set(&reader, &plan->decorated);
-        err = vx_reader_check(&reader);
-    }
+    if (!err)
+        err = vx_region_record_decode(vx_writer_bytes(&value), plan);
     vx_writer_free(&value);
     return plan->recorded ? err : VX_OK;
 }
@@ -170,29 +173,36 @@ vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) 
     return VX_OK;
 }
 
-static vx_err read_stored(vx_source *source, vx_ivec3 chunk, size_t type_count, vx_voxels *voxels) {
+vx_err vx_chunk_record_decode(vx_bytes value, size_t type_count, vx_voxels *voxels,
+                              uint64_t *tick) {
+    vx_reader reader = vx_reader_of(value);
+    vx_bytes encoded = vx_read_blob(&reader, VX_VOXELS_MAX_ENCODED);
+    *tick = vx_reader_left(&reader) > 0 ? vx_read_varint(&reader, UINT64_MAX) : 0;
+    VX_TRY(vx_reader_check(&reader));
+    return vx_voxels_decode(encoded, type_count, voxels);
+}
+
+vx_err vx_source_read_dated(vx_source *source, const vx_region_plan *plan, vx_ivec3 chunk,
+                            size_t type_count, vx_voxels *voxels, uint64_t *tick) {
+    *tick = 0;
+    if (!vx_chunk_set_has(&plan->stored, vx_chunk_index(chunk))) {
+        if (!plan->generator)
+            return vx_fail(VX_ERR_CORRUPT, "its region's recipe cannot be read");
+        *voxels = vx_generate_chunk(plan->generator, chunk);
+        return VX_OK;
+    }
     vx_store_key key = vx_chunk_key(chunk);
     vx_writer value = {0};
     vx_err err = vx_store_get(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key), &value);
-    if (!err) {
-        vx_reader reader = vx_reader_of(vx_writer_bytes(&value));
-        vx_bytes encoded = vx_read_blob(&reader, VX_VOXELS_MAX_ENCODED);
-        err = vx_reader_check(&reader);
-        if (!err)
-            err = vx_voxels_decode(encoded, type_count, voxels);
-    }
+    if (!err)
+        err = vx_chunk_record_decode(vx_writer_bytes(&value), type_count, voxels, tick);
     vx_writer_free(&value);
     return err;
 }
 
 vx_err vx_source_read(vx_source *source, const vx_region_plan *plan, vx_ivec3 chunk,
                       size_t type_count, vx_voxels *voxels) {
-    if (vx_chunk_set_has(&plan->stored, vx_chunk_index(chunk)))
-        return read_stored(source, chunk, type_count, voxels);
-    if (!plan->generator)
-        return vx_fail(VX_ERR_CORRUPT, "its region's recipe cannot be read");
-    *voxels = vx_generate_chunk(plan->generator, chunk);
-    return VX_OK;
+    return vx_source_read_dated(source, plan, chunk, type_count, voxels, &(uint64_t){0});
 }
 
 void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region) {
@@ -211,7 +221,8 @@ void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region) 
     plan->recorded = true;
 }
 
-void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_bytes encoded) {
+void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_bytes encoded,
+                     uint64_t tick) {
     if (!vx_chunk_set_has(&plan->stored, vx_chunk_index(chunk))) {
         vx_chunk_set_add(&plan->stored, vx_chunk_index(chunk));
         plan->recorded = false;
@@ -219,6 +230,7 @@ void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx
     vx_source_record(source, plan, vx_region_of_chunk(chunk));
     vx_writer value = {0};
     vx_write_blob(&value, encoded);
+    vx_write_varint(&value, tick);
     vx_store_key key = vx_chunk_key(chunk);
     vx_store_put(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key), vx_writer_bytes(&value));
     vx_writer_free(&value);

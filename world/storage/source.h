@@ -21,6 +21,10 @@ static inline bool vx_is_damage(vx_err err) {
     return err && err != VX_ERR_IO && err != VX_ERR_CANCELLED;
 }
 
+/* The two records. A chunk's has every edit made before its `tick`. */
+vx_err vx_region_record_decode(vx_bytes value, vx_region_plan *plan);
+vx_err vx_chunk_record_decode(vx_bytes value, size_t type_count, vx_voxels *voxels, uint64_t *tick);
+
 /* Main thread. `recipe` is for the regions that have none yet, and is put in the store. */
 vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_source **source);
 /* Main thread. Replaces it. It fails only for a recipe that gives no generator for these types. */
@@ -35,10 +39,14 @@ vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan);
 /* `type_count` is the length of the world's block table. */
 vx_err vx_source_read(vx_source *source, const vx_region_plan *plan, vx_ivec3 chunk,
                       size_t type_count, vx_voxels *voxels);
+/* Likewise, with the record's tick, or 0 for generated terrain. */
+vx_err vx_source_read_dated(vx_source *source, const vx_region_plan *plan, vx_ivec3 chunk,
+                            size_t type_count, vx_voxels *voxels, uint64_t *tick);
 /* Adds the chunks of a region that have records in `table`, whose keys start with a chunk's. */
 vx_err vx_source_list(vx_source *source, vx_table table, vx_ivec3 region, vx_chunk_set *chunks);
 
 /* Main thread. Fixes a region's recipe for ever, if that is not done yet. */
 void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region);
-/* Main thread. `encoded` is from vx_voxels_encode(). */
-void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_bytes encoded);
+/* Main thread. `encoded` is from vx_voxels_encode(), and has every edit made before `tick`. */
+void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_bytes encoded,
+                     uint64_t tick);

@@ -1,5 +1,6 @@
 #include "world/storage/store.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -7,8 +8,9 @@
 
 #include "core/text.h"
 #include "world/storage/folder.h"
+#include "world/storage/snapshot.h"
 
-enum { CLOSING_ATTEMPTS = 3 };
+enum { CLOSING_ATTEMPTS = 3, NS_PER_MS = 1000000 };
 
 /* Newest first, which is the order in which readers look. */
 enum { OPEN, QUEUED, WRITING, STAGES };
@@ -16,8 +18,9 @@ enum { OPEN, QUEUED, WRITING, STAGES };
 struct vx_store {
     atomic_int references;
     vx_store_def def;
+    char *directory;
     int lock_file;
-    vx_database *database;
+    vx_database *database; /* NULL over a snapshot */
     uv_thread_t thread;
     char polled_message[VX_ERROR_MESSAGE_SIZE];
 
@@ -28,13 +31,16 @@ struct vx_store {
     vx_batch batches[STAGES];
     uint64_t committed, durable;
     uint64_t attempts_begun, attempts_ended;
+    uint64_t attempt_begun_ns;
     bool stopping;
+    bool left_behind; /* the close gave up on the writer, which is to finish it */
     vx_err failure;
     char message[VX_ERROR_MESSAGE_SIZE];
 };
 
 vx_store_def vx_store_def_default(void) {
-    return (vx_store_def){.map_bytes = 1 << 30, .max_queued_bytes = 64 << 20, .retry_ms = 250};
+    return (vx_store_def){
+        .map_bytes = 1 << 30, .max_queued_bytes = 64 << 20, .retry_ms = 250, .patience_ms = 30000};
 }
 
 /* Tries to write all that is committed, as one transaction. Called with the lock, and drops it
@@ -43,6 +49,7 @@ static void attempt(vx_store *store) {
     vx_batch_merge(&store->batches[WRITING], &store->batches[QUEUED]);
     uint64_t number = store->committed;
     store->attempts_begun++;
+    store->attempt_begun_ns = uv_hrtime();
     uv_mutex_unlock(&store->mutex);
     vx_err err = vx_database_write(store->database, &store->batches[WRITING], store->def.disk);
 
@@ -59,6 +66,14 @@ static void attempt(vx_store *store) {
     uv_mutex_unlock(&store->mutex);
     vx_batch_free(&written);
     uv_mutex_lock(&store->mutex);
+}
+
+static void let_go(vx_store *store) {
+    if (store->database) {
+        vx_database_close(store->database);
+        close(store->lock_file);
+    }
+    vx_store_release(store);
 }
 
 static void write_until_stopped(void *user) {
@@ -78,26 +93,31 @@ static void write_until_stopped(void *user) {
         attempt(store);
         if (store->failure && !store->stopping)
             uv_cond_timedwait(&store->work_ready, &store->mutex,
-                              (uint64_t)store->def.retry_ms * 1000000);
+                              (uint64_t)store->def.retry_ms * NS_PER_MS);
     }
+    bool left_behind = store->left_behind;
     uv_mutex_unlock(&store->mutex);
+    if (left_behind)
+        let_go(store);
 }
 
 vx_err vx_store_open(const vx_store_def *def, vx_store **store) {
-    int lock_file;
-    vx_database *database;
-    VX_TRY(vx_folder_open(def, &lock_file, &database));
+    int lock_file = -1;
+    vx_database *database = NULL;
+    if (!def->snapshot)
+        VX_TRY(vx_folder_open(def, &lock_file, &database));
     vx_store *opened = VX_NEW(vx_store);
     atomic_init(&opened->references, 1);
     opened->def = *def;
-    opened->def.directory = NULL;
+    opened->def.directory = opened->directory = vx_copy_string(def->directory);
+    opened->def.threadless |= def->snapshot != NULL;
     opened->lock_file = lock_file;
     opened->database = database;
     VX_ASSERT(uv_mutex_init(&opened->mutex) == 0);
     VX_ASSERT(uv_cond_init(&opened->work_ready) == 0);
     VX_ASSERT(uv_cond_init(&opened->attempt_ended) == 0);
     int result =
-        def->threadless ? 0 : uv_thread_create(&opened->thread, write_until_stopped, opened);
+        opened->def.threadless ? 0 : uv_thread_create(&opened->thread, write_until_stopped, opened);
     if (result) {
         opened->def.threadless = true;
         vx_store_close(opened);
@@ -113,13 +133,16 @@ vx_err vx_store_close(vx_store *store) {
         err = vx_store_sync(store);
     uv_mutex_lock(&store->mutex);
     store->stopping = true;
+    bool stuck = err == VX_ERR_TIMEOUT && store->attempts_ended < store->attempts_begun;
+    store->left_behind = stuck;
+    if (stuck)
+        pthread_detach(store->thread);
     uv_cond_signal(&store->work_ready);
     uv_mutex_unlock(&store->mutex);
-    if (!store->def.threadless)
+    if (!stuck && !store->def.threadless)
         uv_thread_join(&store->thread);
-    vx_database_close(store->database);
-    close(store->lock_file);
-    vx_store_release(store);
+    if (!stuck)
+        let_go(store);
     return vx_context(err, "the latest changes to the world are not saved");
 }
 
@@ -133,7 +156,9 @@ void vx_store_release(vx_store *store) {
         return;
     for (int stage = 0; stage < STAGES; stage++)
         vx_batch_free(&store->batches[stage]);
-    vx_database_destroy(store->database);
+    if (store->database)
+        vx_database_destroy(store->database);
+    free(store->directory);
     uv_cond_destroy(&store->attempt_ended);
     uv_cond_destroy(&store->work_ready);
     uv_mutex_destroy(&store->mutex);
@@ -166,6 +191,7 @@ bool vx_store_changed(const vx_store *store) {
 
 uint64_t vx_store_commit(vx_store *store) {
     if (vx_store_changed(store)) {
+        VX_ASSERT(store->database);
         uv_mutex_lock(&store->mutex);
         vx_batch_merge(&store->batches[QUEUED], &store->batches[OPEN]);
         store->committed++;
@@ -203,23 +229,58 @@ bool vx_store_full(vx_store *store) {
     return full;
 }
 
+/* With the lock. The patience counts from the attempt's start, so waiting again adds nothing. */
+static vx_err await_attempt(vx_store *store) {
+    uint64_t patience_ns = (uint64_t)store->def.patience_ms * NS_PER_MS;
+    bool under_way = store->attempts_ended < store->attempts_begun;
+    uint64_t spent_ns = under_way ? uv_hrtime() - store->attempt_begun_ns : 0;
+    if (spent_ns >= patience_ns)
+        return vx_fail(VX_ERR_TIMEOUT, "the disk under %s has not answered for %.0f s",
+                       store->directory, (double)spent_ns / 1e9);
+    uv_cond_signal(&store->work_ready);
+    uv_cond_timedwait(&store->attempt_ended, &store->mutex, patience_ns - spent_ns);
+    return VX_OK;
+}
+
 vx_err vx_store_sync(vx_store *store) {
     uv_mutex_lock(&store->mutex);
     /* An attempt already under way may lack the latest batch. */
     uint64_t deciding = store->attempts_begun + 1;
-    while (store->durable < store->committed && store->attempts_ended < deciding) {
-        if (store->def.threadless) {
-            attempt(store);
-        } else {
-            uv_cond_signal(&store->work_ready);
-            uv_cond_wait(&store->attempt_ended, &store->mutex);
-        }
-    }
     vx_err err = VX_OK;
-    if (store->durable < store->committed)
+    while (!err && store->durable < store->committed && store->attempts_ended < deciding) {
+        if (store->def.threadless)
+            attempt(store);
+        else
+            err = await_attempt(store);
+    }
+    if (!err && store->durable < store->committed)
         err = vx_fail(store->failure, "%s", store->message);
     uv_mutex_unlock(&store->mutex);
     return err;
+}
+
+typedef struct store_pin {
+    vx_store *store;
+    vx_database_pin *pin;
+} store_pin;
+
+static bool pin_held(void *user) {
+    const store_pin *self = user;
+    return vx_database_pin_held(self->store->database, self->pin);
+}
+
+static void release_pin(void *user) {
+    store_pin *self = user;
+    vx_database_pin_release(self->store->database, self->pin);
+    vx_store_release(self->store);
+    free(self);
+}
+
+vx_err vx_store_snapshot(vx_store *store, vx_snapshot **snapshot) {
+    vx_database_pin *pin = NULL;
+    VX_TRY(vx_database_pin_take(store->database, &pin));
+    store_pin *user = vx_copy(&(store_pin){vx_store_retain(store), pin}, sizeof *user);
+    return vx_snapshot_open(store->directory, (vx_pin){pin_held, release_pin, user}, snapshot);
 }
 
 /* A write leaves the batches only after it reaches the database, so a reader that looks at them
@@ -236,7 +297,10 @@ vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *va
     uv_mutex_unlock(&store->mutex);
     if (deleted)
         return vx_fail(VX_ERR_NOT_FOUND, "the record was deleted");
-    return pending ? VX_OK : vx_database_get(store->database, table, key, value);
+    if (pending)
+        return VX_OK;
+    return store->database ? vx_database_get(store->database, table, key, value)
+                           : vx_snapshot_get(store->def.snapshot, table, key, value);
 }
 
 /* Lays copies of the pending writes over the records that come from the database. */
@@ -277,7 +341,9 @@ vx_err vx_store_scan(vx_store *store, vx_table table, vx_bytes first, size_t pre
         vx_batch_copy_range(&store->batches[stage], table, range, &copies);
     uv_mutex_unlock(&store->mutex);
     vx_batch_list(&copies, table, &scan.pending);
-    vx_err err = vx_database_scan(store->database, table, range, visit_stored, &scan);
+    vx_err err = store->database
+                     ? vx_database_scan(store->database, table, range, visit_stored, &scan)
+                     : vx_snapshot_scan(store->def.snapshot, table, range, visit_stored, &scan);
     while (!err && scan.next < scan.pending.count)
         err = visit_next_pending(&scan);
     vx_batch_free(&copies);

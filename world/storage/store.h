@@ -5,6 +5,11 @@
 #include "core/buffer.h"
 
 typedef struct vx_store vx_store;
+typedef struct vx_snapshot vx_snapshot;
+
+/* How messages about damage end. */
+#define VX_RESTORE_ADVICE "bring back a backup with `voxel-world restore`"
+#define VX_REPAIR_ADVICE "run `voxel-world repair`, or " VX_RESTORE_ADVICE
 
 /* The name, and the version of the records that this release writes. A record can gain fields at
  * its end without a new version. Rows are only ever added, at the end. */
@@ -31,7 +36,7 @@ typedef enum vx_table {
         VX_TABLE_COUNT
 } vx_table;
 
-enum { VX_STORE_FORMAT = 1, VX_STORE_MAX_KEY = 255 };
+enum { VX_STORE_FORMAT = 1, VX_STORE_MAX_KEY = 255, VX_STORE_MAX_RECORD = 256 << 20 };
 
 /* Every transaction has a write and then a sync. One whose sync fails may be on the disk or not. */
 typedef enum vx_disk_call { VX_DISK_WRITE, VX_DISK_SYNC } vx_disk_call;
@@ -48,8 +53,11 @@ typedef struct vx_store_def {
     size_t map_bytes;        /* address space to start with; it grows as needed */
     size_t max_queued_bytes; /* the store is `full` above this */
     unsigned retry_ms;       /* the pause after a failed transaction */
+    unsigned patience_ms;    /* how long a sync or the close waits for one transaction */
     bool threadless;         /* vx_store_poll() does the writing, so that a run is repeatable */
     vx_disk disk;
+    /* If set, the store reads this in place of the folder, and must never be committed. */
+    const vx_snapshot *snapshot;
 } vx_store_def;
 
 vx_store_def vx_store_def_default(void);
@@ -58,7 +66,8 @@ vx_store_def vx_store_def_default(void);
  * if its database is lost or damaged. None of them changes the database. */
 vx_err vx_store_open(const vx_store_def *def, vx_store **store);
 /* Waits for the committed batches, drops the open one, unlocks the world and releases the opener's
- * reference. An error means that the disk refused batches, none of which was reported durable. */
+ * reference. An error means that the disk refused batches, none of which was reported durable.
+ * After VX_ERR_TIMEOUT the world stays locked until the disk answers. */
 vx_err vx_store_close(vx_store *store);
 /* Any thread. A reference keeps reads safe: after the close they fail with VX_ERR_CANCELLED. */
 vx_store *vx_store_retain(vx_store *store);
@@ -89,7 +98,8 @@ typedef struct vx_store_status {
 vx_store_status vx_store_poll(vx_store *store);
 /* The same `full`, without the writing. */
 bool vx_store_full(vx_store *store);
-/* Blocks until all that is committed is durable, or an attempt fails. For start-up and tools. */
+/* Blocks until all that is committed is durable, or an attempt fails or outlasts the patience. For
+ * start-up, shutdown and tools. */
 vx_err vx_store_sync(vx_store *store);
 
 /* Reading is for any thread, and sees every write made so far, durable or not. It takes no lock
@@ -98,6 +108,9 @@ vx_err vx_store_sync(vx_store *store);
 /* Replaces the content of `value`. VX_ERR_NOT_FOUND, or _CORRUPT or _VERSION for a record that
  * exists but cannot be read, which must not be treated as absent. */
 vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *value);
+
+/* Any thread. All that is durable now. It holds up neither writes nor the close. */
+vx_err vx_store_snapshot(vx_store *store, vx_snapshot **snapshot);
 
 typedef struct vx_record {
     vx_bytes key, value; /* good during the visit */

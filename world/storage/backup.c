@@ -1,0 +1,261 @@
+#include "world/storage/backup.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "core/compress.h"
+#include "core/file.h"
+#include "world/storage/builder.h"
+#include "world/storage/keys.h"
+#include "world/storage/record.h"
+
+#define MAGIC "voxeld backup\r\n\032"
+
+enum {
+    MAGIC_SIZE = sizeof MAGIC - 1,
+    PART_HEAD_SIZE = 5,
+    RECORD_BYTES_PER_PART = 1 << 20,
+    MAX_PART_SIZE = VX_STORE_MAX_RECORD + 4 * RECORD_BYTES_PER_PART,
+    READ_SIZE = 1 << 20,
+    /* A sync of much more would hold up the server's own, if the disk is the same. */
+    BYTES_PER_SYNC = 16 << 20,
+};
+
+enum { PART_START = 1, PART_RECORDS, PART_END };
+
+typedef struct stream {
+    const vx_backup_file *file;
+    vx_backup_summary *summary;
+    uint64_t checksum; /* each part's is seeded with the one before */
+    uint64_t expected, synced;
+    vx_writer part, records;
+    vx_table table;
+    vx_builder *builder; /* NULL when only verifying */
+    vx_writer key_file;
+} stream;
+
+static vx_err finish(stream *self, vx_err err) {
+    vx_writer_free(&self->part);
+    vx_writer_free(&self->records);
+    vx_writer_free(&self->key_file);
+    return err;
+}
+
+static vx_err count_record(stream *self, const vx_record *record) {
+    if (record->damage == VX_ERR_VERSION)
+        return VX_ERR_VERSION;
+    self->summary->damaged += record->damage != VX_OK;
+    self->summary->records++;
+    const vx_backup_file *file = self->file;
+    return file->progress ? file->progress(file->user, self->summary->records, self->expected)
+                          : VX_OK;
+}
+
+static void write_preamble(vx_writer *writer) {
+    vx_write_raw(writer, MAGIC, MAGIC_SIZE);
+    vx_write_u32(writer, VX_BACKUP_FORMAT);
+}
+
+static vx_err send(stream *self) {
+    const vx_backup_file *file = self->file;
+    VX_TRY(vx_file_write_open(file->descriptor, file->name, vx_writer_bytes(&self->part)));
+    self->summary->bytes += self->part.size;
+    self->part.size = 0;
+    if (self->summary->bytes - self->synced < BYTES_PER_SYNC)
+        return VX_OK;
+    self->synced = self->summary->bytes;
+    return fdatasync(file->descriptor) == 0 || errno == EINVAL ? VX_OK
+                                                               : vx_file_fail("write", file->name);
+}
+
+/* Sends what is gathered in `records`. */
+static vx_err write_part(stream *self, uint8_t kind) {
+    vx_writer packed = {0};
+    vx_compress(&packed, vx_writer_bytes(&self->records));
+    self->records.size = 0;
+    vx_write_u8(&self->part, kind);
+    vx_write_u32(&self->part, (uint32_t)packed.size);
+    vx_write_raw(&self->part, packed.data, packed.size);
+    vx_writer_free(&packed);
+    self->checksum = XXH3_64bits_withSeed(self->part.data, self->part.size, self->checksum);
+    vx_write_u64(&self->part, self->checksum);
+    return send(self);
+}
+
+static vx_err write_record(void *user, vx_bytes key, vx_bytes sealed) {
+    stream *self = user;
+    if (self->records.size == 0)
+        vx_write_string(&self->records, vx_table_name(self->table));
+    vx_write_blob(&self->records, key);
+    vx_write_blob(&self->records, sealed);
+    vx_record record = vx_record_open(self->table, key, sealed);
+    VX_TRY(count_record(self, &record));
+    return self->records.size < RECORD_BYTES_PER_PART ? VX_OK : write_part(self, PART_RECORDS);
+}
+
+static vx_err write_tables(stream *self, const vx_pages *pages) {
+    for (self->table = 0; self->table < VX_TABLE_COUNT; self->table++) {
+        VX_TRY(vx_pages_walk(pages, pages->tables[self->table],
+                             &(vx_page_walk){.user = self, .record = write_record}));
+        if (self->records.size > 0)
+            VX_TRY(write_part(self, PART_RECORDS));
+    }
+    return VX_OK;
+}
+
+static vx_err write_all(stream *self, const vx_snapshot *snapshot, vx_bytes key_file) {
+    write_preamble(&self->part);
+    VX_TRY(send(self));
+    vx_write_varint(&self->records, VX_STORE_FORMAT);
+    vx_write_string(&self->records, self->summary->release);
+    vx_write_svarint(&self->records, self->summary->unix_ms);
+    vx_write_varint(&self->records, self->expected);
+    vx_write_blob(&self->records, key_file);
+    VX_TRY(write_part(self, PART_START));
+    vx_err err = write_tables(self, &snapshot->pages);
+    VX_TRY(vx_snapshot_check(snapshot)); /* pages that were reused look like damage */
+    VX_TRY(err);
+    vx_write_varint(&self->records, self->summary->records);
+    return write_part(self, PART_END);
+}
+
+vx_err vx_backup_write(const vx_backup_file *file, const vx_snapshot *snapshot, vx_bytes key_file,
+                       int64_t unix_ms, vx_backup_summary *summary) {
+    *summary = (vx_backup_summary){.unix_ms = unix_ms, .release = VX_VERSION};
+    stream self = {
+        .file = file, .summary = summary, .expected = vx_snapshot_record_count(snapshot)};
+    return finish(&self, write_all(&self, snapshot, key_file));
+}
+
+/* Appends to `part` a little at a time, so that a false size allocates no more than the file has.
+ */
+static vx_err receive(stream *self, size_t size) {
+    while (size > 0) {
+        size_t wanted = VX_MIN(size, READ_SIZE);
+        ssize_t got = read(self->file->descriptor, vx_write_space(&self->part, wanted), wanted);
+        if (got == 0)
+            return vx_fail(VX_ERR_TRUNCATED, "the backup is cut short, at %" PRIu64 " bytes",
+                           self->summary->bytes);
+        if (got < 0 && errno != EINTR)
+            return vx_file_fail("read", "it");
+        size_t added = (size_t)VX_MAX(got, 0);
+        self->part.size -= wanted - added;
+        self->summary->bytes += added;
+        size -= added;
+    }
+    return VX_OK;
+}
+
+static vx_err read_preamble(stream *self) {
+    vx_err err = receive(self, MAGIC_SIZE + sizeof(uint32_t));
+    if (err == VX_ERR_IO)
+        return err;
+    if (err || memcmp(self->part.data, MAGIC, MAGIC_SIZE) != 0)
+        return vx_fail(VX_ERR_INVALID, "it is not a backup of a voxeld world");
+    vx_reader reader = {.data = self->part.data, .size = self->part.size, .at = MAGIC_SIZE};
+    uint32_t format = vx_read_u32(&reader);
+    if (format == 0)
+        return vx_fail(VX_ERR_CORRUPT, "the backup is damaged in its first bytes");
+    if (format > VX_BACKUP_FORMAT)
+        return vx_fail(VX_ERR_VERSION,
+                       "the backup has format %u and this release reads up to %d; "
+                       "use a newer release",
+                       format, VX_BACKUP_FORMAT);
+    return VX_OK;
+}
+
+/* Leaves its content in `records`. */
+static vx_err read_part(stream *self, uint8_t *kind) {
+    uint64_t start = self->summary->bytes;
+    self->part.size = self->records.size = 0;
+    VX_TRY(receive(self, PART_HEAD_SIZE));
+    vx_reader reader = vx_reader_of(vx_writer_bytes(&self->part));
+    *kind = vx_read_u8(&reader);
+    size_t size = vx_read_u32(&reader);
+    if (size <= MAX_PART_SIZE) {
+        VX_TRY(receive(self, size + sizeof self->checksum));
+        reader = (vx_reader){.data = self->part.data, .size = self->part.size, .at = reader.at};
+        vx_bytes packed = vx_read_raw(&reader, size);
+        self->checksum = XXH3_64bits_withSeed(reader.data, reader.at, self->checksum);
+        if (vx_read_u64(&reader) == self->checksum)
+            return vx_decompress(&self->records, packed, MAX_PART_SIZE);
+    }
+    return vx_fail(VX_ERR_CORRUPT, "the backup is damaged in the part from byte %" PRIu64, start);
+}
+
+static vx_err read_start(stream *self, vx_reader *reader) {
+    VX_TRY(vx_format_check(vx_read_varint(reader, UINT32_MAX)));
+    vx_read_string(reader, self->summary->release, sizeof self->summary->release);
+    self->summary->unix_ms = vx_read_svarint(reader);
+    self->expected = vx_read_varint(reader, UINT64_MAX);
+    vx_bytes key_file = vx_read_blob(reader, VX_BACKUP_MAX_KEY_FILE);
+    vx_write_raw(&self->key_file, key_file.data, key_file.size);
+    return vx_reader_check(reader);
+}
+
+static vx_err read_records(stream *self, vx_reader *reader) {
+    vx_table table = vx_table_find(vx_read_blob(reader, VX_STORE_MAX_KEY));
+    VX_TRY(vx_reader_check(reader));
+    if (table == VX_TABLE_COUNT)
+        return vx_fail(VX_ERR_VERSION, "the backup has an unknown table; use a newer release");
+    while (vx_reader_left(reader) > 0) {
+        vx_bytes key = vx_read_blob(reader, VX_STORE_MAX_KEY);
+        vx_bytes sealed = vx_read_blob(reader, VX_STORE_MAX_RECORD);
+        if (key.size == 0)
+            vx_reader_reject(reader, "a record has no key");
+        VX_TRY(vx_reader_check(reader));
+        vx_record record = vx_record_open(table, key, sealed);
+        VX_TRY(count_record(self, &record));
+        if (self->builder)
+            VX_TRY(vx_builder_add(self->builder, table, key, sealed));
+    }
+    return VX_OK;
+}
+
+static vx_err read_parts(stream *self) {
+    for (bool started = false;; started = true) {
+        uint8_t kind;
+        VX_TRY(read_part(self, &kind));
+        vx_reader reader = vx_reader_of(vx_writer_bytes(&self->records));
+        if (started == (kind == PART_START))
+            return vx_fail(VX_ERR_CORRUPT, "the parts of the backup are out of order");
+        if (kind == PART_START)
+            VX_TRY(read_start(self, &reader));
+        if (kind == PART_RECORDS)
+            VX_TRY(read_records(self, &reader));
+        if (kind == PART_END)
+            return vx_read_varint(&reader, UINT64_MAX) == self->summary->records
+                       ? vx_reader_check(&reader)
+                       : vx_fail(VX_ERR_CORRUPT, "the backup lacks some of its records");
+    }
+}
+
+static vx_err read_all(stream *self) {
+    *self->summary = (vx_backup_summary){0};
+    vx_err err = read_preamble(self);
+    return vx_context(err ? err : read_parts(self), "%s", self->file->name);
+}
+
+vx_err vx_backup_verify(const vx_backup_file *file, vx_backup_summary *summary) {
+    stream self = {.file = file, .summary = summary};
+    return finish(&self, read_all(&self));
+}
+
+vx_err vx_backup_unpack(const vx_backup_file *file, const char *user_dir,
+                        vx_backup_summary *summary) {
+    stream self = {.file = file, .summary = summary};
+    char *directory = vx_format("%s/world", user_dir);
+    char *key_path = vx_format("%s/" VX_SERVER_KEY_FILE, user_dir);
+    vx_err err = vx_builder_open(directory, &self.builder);
+    if (!err) {
+        err = read_all(&self);
+        if (!err && self.key_file.size > 0)
+            err = vx_file_create(key_path, vx_writer_bytes(&self.key_file), 0600);
+        err = vx_builder_finish(self.builder, err);
+    }
+    free(key_path);
+    free(directory);
+    return finish(&self, err);
+}

@@ -169,12 +169,12 @@
     X(stop, "stop", "operator", "", "Tell the players, save and exit", \
       "It returns once the world is saved and free for another daemon.", "`stopped`")
 
-/* The commands whose first argument is a file that the caller opens: whether it is written, and the
- * words of the command's name. */
+/* The commands whose first argument is a file that the caller opens: whether it is written, whether
+ * only its owner may then read it, and the words of the command's name. */
 #define VX_FILE_COMMANDS(X) \
-    X(true,  "backup") \
-    X(true,  "level", "save") \
-    X(false, "level", "load")
+    X(true,  true,  "backup") \
+    X(true,  false, "level", "save") \
+    X(false, false, "level", "load")
 /* clang-format on */
 
 typedef vx_err vx_command_function(vx_call *call);

@@ -10,11 +10,11 @@
 #include "server/commands/table.h"
 
 typedef struct file_command {
-    bool writes;
+    bool writes, secret;
     const char *words[3]; /* of its name; NULL ends them */
 } file_command;
 
-#define ROW(writes, ...) {writes, {__VA_ARGS__}},
+#define ROW(writes, secret, ...) {writes, secret, {__VA_ARGS__}},
 static const file_command file_commands[] = {VX_FILE_COMMANDS(ROW)};
 
 static const char *_Atomic unfinished; /* for the signal handler */
@@ -45,16 +45,17 @@ static const char *file_argument(const file_command *command, const char *const 
 }
 
 /* `existing` is NULL for a new file. */
-static vx_err open_for_writing(const char *path, const struct stat *existing, vx_attachment *file) {
+static vx_err open_for_writing(const char *path, const struct stat *existing, bool secret,
+                               vx_attachment *file) {
     /* A link keeps pointing at the file. */
     file->path = existing ? realpath(path, NULL) : vx_copy_string(path);
     if (!file->path || (existing && access(path, W_OK) != 0))
         return vx_file_fail("write", path);
-    file->descriptor = vx_file_open_temporary(file->path, 0666, &file->temporary);
+    file->descriptor = vx_file_open_temporary(file->path, secret ? 0600 : 0666, &file->temporary);
     if (file->descriptor < 0)
         return vx_file_fail("write", path);
     unfinished = file->temporary;
-    if (existing && fchmod(file->descriptor, existing->st_mode & 0777) != 0)
+    if (existing && !secret && fchmod(file->descriptor, existing->st_mode & 0777) != 0)
         return vx_file_fail("write", path);
     return VX_OK;
 }
@@ -70,7 +71,7 @@ vx_err vx_attachment_open(const char *const *words, size_t count, vx_attachment 
         if (exists && !S_ISREG(info.st_mode))
             return vx_fail(VX_ERR_INVALID, "%s is not a regular file", path);
         if (file_commands[i].writes)
-            return open_for_writing(path, exists ? &info : NULL, file);
+            return open_for_writing(path, exists ? &info : NULL, file_commands[i].secret, file);
         file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
         return file->descriptor < 0 ? vx_file_fail("read", path) : VX_OK;
     }

@@ -63,13 +63,18 @@ void vx_record_seal(vx_writer *sealed, vx_table table, vx_bytes key, vx_bytes va
     vx_write_u64(sealed, checksum(table, key, vx_writer_bytes(sealed)));
 }
 
-static vx_err unwrap(vx_table table, vx_bytes key, vx_bytes sealed, vx_bytes *value) {
+bool vx_record_checksum_holds(vx_table table, vx_bytes key, vx_bytes sealed) {
     if (sealed.size <= sizeof(uint64_t))
-        return vx_fail(VX_ERR_CORRUPT, "it is cut short");
+        return false;
     vx_reader reader = vx_reader_of(sealed);
     vx_bytes body = vx_read_raw(&reader, sealed.size - sizeof(uint64_t));
-    if (vx_read_u64(&reader) != checksum(table, key, body))
+    return vx_read_u64(&reader) == checksum(table, key, body);
+}
+
+static vx_err unwrap(vx_table table, vx_bytes key, vx_bytes sealed, vx_bytes *value) {
+    if (!vx_record_checksum_holds(table, key, sealed))
         return vx_fail(VX_ERR_CORRUPT, "its checksum does not match");
+    vx_bytes body = {sealed.data, sealed.size - sizeof(uint64_t)};
     if (body.data[0] > tables[table].version)
         return vx_fail(VX_ERR_VERSION, "it has version %d, from a newer release", body.data[0]);
     *value = (vx_bytes){body.data + 1, body.size - 1};

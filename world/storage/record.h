@@ -19,5 +19,6 @@ void vx_format_record_seal(vx_writer *sealed);
 
 /* Replaces the content of `sealed`. */
 void vx_record_seal(vx_writer *sealed, vx_table table, vx_bytes key, vx_bytes value);
+bool vx_record_checksum_holds(vx_table table, vx_bytes key, vx_bytes sealed);
 /* The result points into `key` and `sealed`. */
 vx_record vx_record_open(vx_table table, vx_bytes key, vx_bytes sealed);

@@ -349,6 +349,24 @@ TEST(damage_to_the_journal_costs_no_more_than_its_own_record) {
     game_stop(&game);
 }
 
+TEST(a_lost_journal_record_does_not_let_an_earlier_one_undo_a_newer_chunk) {
+    test_game game;
+    build_world(&game);
+    game_start(&game);
+    game_set(&game, here, game_block(&game, "base:stair"));
+    game_step(&game);
+    game_set(&game, here, VX_AIR);
+    game_step(&game);
+    vx_store_key key = vx_number_key(vx_save_journal(game.save)->next_stamp - 1);
+    game_stop(&game);
+    const char *directory = game.save_def.store.directory;
+    test_tamper(directory, "journal", test_flip_byte, vx_store_key_bytes(&key));
+    test_tamper(directory, "meta", test_drop_record, vx_named_key("checkpoint"));
+    game_start(&game);
+    assert_int_equal(game_get(&game, here), VX_AIR);
+    game_stop(&game);
+}
+
 TEST(a_world_without_its_settings_or_block_table_is_refused) {
     for (int i = 0; i < 4; i++) {
         test_game game;
@@ -374,6 +392,7 @@ int main(void) {
         cmocka_unit_test(saved_edits_wait_for_a_chunk_or_region_that_cannot_be_read_after_a_crash),
         cmocka_unit_test(a_damaged_region_keeps_its_stored_chunks_and_invents_no_others),
         cmocka_unit_test(damage_to_the_journal_costs_no_more_than_its_own_record),
+        cmocka_unit_test(a_lost_journal_record_does_not_let_an_earlier_one_undo_a_newer_chunk),
         cmocka_unit_test(a_world_without_its_settings_or_block_table_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

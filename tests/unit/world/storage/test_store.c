@@ -256,6 +256,22 @@ TEST(a_stalled_disk_blocks_nobody_and_fills_the_queue) {
     assert_ok(vx_store_close(store));
 }
 
+TEST(closing_gives_up_on_a_stalled_disk_and_the_world_is_free_once_it_answers) {
+    static test_disk disk = {.stalled = true};
+    vx_store_def def = new_def(&disk, false);
+    def.patience_ms = 20;
+    vx_store *store = open_store(&def);
+    put(store, 1, 1, 0);
+    vx_store_commit(store);
+    assert_fails(vx_store_close(store), VX_ERR_TIMEOUT, "has not answered");
+    assert_fails(vx_store_open(&def, &store), VX_ERR_BUSY, "in use");
+    disk.stalled = false;
+    while (vx_store_open(&def, &store) == VX_ERR_BUSY)
+        usleep(200);
+    assert_int_equal(get(store, 1), 1);
+    assert_ok(vx_store_close(store));
+}
+
 typedef struct watcher {
     vx_store *store;
     atomic_uint written;
@@ -402,6 +418,7 @@ int main(void) {
         cmocka_unit_test(failing_each_write_and_sync_in_turn_loses_nothing_durable),
         cmocka_unit_test(a_full_disk_is_reported_and_then_catches_up_by_itself),
         cmocka_unit_test(a_stalled_disk_blocks_nobody_and_fills_the_queue),
+        cmocka_unit_test(closing_gives_up_on_a_stalled_disk_and_the_world_is_free_once_it_answers),
         cmocka_unit_test(a_reader_sees_the_latest_write_while_the_map_grows_and_outlives_the_close),
         cmocka_unit_test(a_world_is_open_in_one_place_at_a_time),
         cmocka_unit_test(a_lost_database_is_never_a_new_world),

@@ -1,0 +1,31 @@
+#include <inttypes.h>
+
+#include "inspect.h"
+#include "reading.h"
+
+static vx_err report(vx_tool *tool, const vx_inspection *found) {
+    size_t count = found->findings.count;
+    vx_tool_answer(tool, "records", json_integer((json_int_t)found->records));
+    vx_tool_answer(tool, "damaged", json_integer((json_int_t)count));
+    vx_findings_show(&found->findings, tool, "problems");
+    if (count > 0)
+        return vx_fail(VX_ERR_CORRUPT, "%s has %zu problem%s; %s",
+                       tool->file ? tool->file : tool->world_dir, count, count > 1 ? "s" : "",
+                       tool->file ? "after restoring it, run `voxel-world repair`"
+                                  : VX_REPAIR_ADVICE);
+    vx_tool_say(tool, "ok: %" PRIu64 " records, and no damage", found->records);
+    return VX_OK;
+}
+
+vx_err vx_tool_check(vx_tool *tool) {
+    vx_snapshot *snapshot;
+    VX_TRY(tool->file ? vx_read_backup(tool, &snapshot, &(vx_backup_summary){0})
+                      : vx_read_world(tool, &snapshot));
+    vx_inspection found;
+    vx_err err = vx_inspect(snapshot, &found);
+    vx_snapshot_close(snapshot);
+    if (!err)
+        err = report(tool, &found);
+    vx_findings_free(&found.findings);
+    return err;
+}

@@ -1,0 +1,105 @@
+#include "findings.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/text.h"
+#include "world/storage/keys.h"
+#include "world/storage/record.h"
+
+enum { MAX_SHOWN = 1000, MAX_TEXT = 2048 };
+
+/* A key as text if it is that, and otherwise in hexadecimal. */
+static char *spell(vx_bytes key) {
+    char *text = vx_alloc(2 * key.size + 1, 1);
+    memcpy(text, key.data, key.size);
+    if (strlen(text) == key.size && vx_text_is_printable(text))
+        return text;
+    for (size_t i = 0; i < key.size; i++)
+        snprintf(text + 2 * i, 3, "%02x", key.data[i]);
+    return text;
+}
+
+static char *name_record(vx_table table, vx_bytes key) {
+    vx_ivec3 at;
+    uint64_t number;
+    if (table == VX_TABLE_REGIONS && vx_key_region(key, &at))
+        return vx_format("region %d %d %d", at.x, at.y, at.z);
+    if (table == VX_TABLE_CHUNKS && vx_key_chunk(key, &at)) {
+        vx_ivec3 corner = vx_block_at_index(at, 0);
+        return vx_format("chunk %d %d %d (from block %d %d %d)", at.x, at.y, at.z, corner.x,
+                         corner.y, corner.z);
+    }
+    if (table == VX_TABLE_ACTORS && vx_key_chunk(key, &at) &&
+        vx_key_part(key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &number))
+        return vx_format("actor %" PRIu64 " in chunk %d %d %d", number, at.x, at.y, at.z);
+    bool numbered = vx_key_part(key, 0, sizeof number, &number);
+    if (table == VX_TABLE_JOURNAL && numbered)
+        return vx_format("journal record %" PRIu64, number);
+    if (table == VX_TABLE_MOD_DATA && numbered)
+        return vx_format("stored value %.*s (owner %" PRIu64 ")", (int)(key.size - sizeof number),
+                         (const char *)key.data + sizeof number, number);
+    char *spelled = spell(key);
+    char *name = vx_format("record %s of \"%s\"", spelled, vx_table_name(table));
+    free(spelled);
+    return name;
+}
+
+void vx_findings_add(vx_findings *findings, vx_table table, vx_bytes key, const char *format, ...) {
+    char text[MAX_TEXT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    char *name = key.size ? name_record(table, key) : NULL;
+    vx_array_push(
+        findings,
+        (vx_finding){.table = table,
+                     .key = {name ? vx_copy(key.data, key.size) : NULL, key.size},
+                     .text = name ? vx_format("%s: %s", name, text) : vx_copy_string(text)});
+    free(name);
+}
+
+void vx_findings_add_range(vx_findings *findings, vx_table table, vx_bytes low, vx_bytes high) {
+    char *first = low.size ? name_record(table, low) : vx_copy_string("the start");
+    char *end = high.size ? name_record(table, high) : vx_copy_string("the end");
+    if (high.size == low.size + 1 && vx_bytes_equal(low, (vx_bytes){high.data, low.size}))
+        vx_findings_add(findings, table, low, "%s", vx_damage_cause());
+    else
+        vx_findings_add(findings, table, (vx_bytes){0},
+                        "the table \"%s\" cannot be read from %s up to %s: %s",
+                        vx_table_name(table), first, end, vx_damage_cause());
+    free(first);
+    free(end);
+}
+
+void vx_findings_free(vx_findings *findings) {
+    VX_EACH (finding, findings) {
+        free((void *)finding->key.data);
+        free(finding->text);
+    }
+    vx_array_free(findings);
+}
+
+const char *vx_damage_cause(void) {
+    const char *message = vx_error_message();
+    const char *advice = strstr(message, "; " VX_REPAIR_ADVICE);
+    if (advice)
+        vx_error_set("%.*s", (int)(advice - message), message);
+    return vx_error_message();
+}
+
+void vx_findings_show(const vx_findings *findings, vx_tool *tool, const char *name) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < VX_MIN(findings->count, MAX_SHOWN); i++) {
+        const vx_finding *finding = &findings->items[i];
+        const char *table = finding->table < VX_TABLE_COUNT ? vx_table_name(finding->table) : NULL;
+        vx_tool_say(tool, "%s", finding->text);
+        json_array_append_new(
+            list, json_pack("{ss? so}", "table", table, "text", vx_tool_text(finding->text)));
+    }
+    if (findings->count > MAX_SHOWN)
+        vx_tool_say(tool, "and %zu more", findings->count - MAX_SHOWN);
+    vx_tool_answer(tool, name, list);
+}

@@ -1,0 +1,18 @@
+/* The game's data and the mods, as the server would load them for a world. No script is run. */
+#pragma once
+
+#include "reading.h"
+#include "server/mods/mods.h"
+#include "world/storage/source.h"
+
+typedef struct vx_game {
+    vx_dirs dirs;
+    vx_vfs *vfs;
+    vx_resources *resources;
+    vx_mods mods;
+    vx_source *source; /* regions without a recipe get the one that these mods make */
+} vx_game;
+
+/* Defines the world's block types. Close it before the world, after a failure too. */
+vx_err vx_game_open(const vx_tool *tool, const vx_opened *world, vx_game *game);
+void vx_game_close(vx_game *game);

@@ -1,0 +1,87 @@
+#include <inttypes.h>
+#include <time.h>
+
+#include "reading.h"
+#include "world/storage/record.h"
+
+static void answer_count(vx_tool *tool, const char *name, uint64_t count) {
+    vx_tool_answer(tool, name, json_integer((json_int_t)count));
+}
+
+static void describe_backup(vx_tool *tool, const vx_backup_summary *summary) {
+    char made[sizeof "YYYY-MM-DDTHH:MM:SSZ"] = "";
+    struct tm date;
+    if (!gmtime_r(&(time_t){summary->unix_ms / 1000}, &date) ||
+        !strftime(made, sizeof made, "%FT%TZ", &date))
+        made[0] = '\0';
+    vx_tool_answer(tool, "made", json_string(made));
+    vx_tool_answer(tool, "release", vx_tool_text(summary->release));
+    answer_count(tool, "backup_bytes", summary->bytes);
+}
+
+static void describe_settings(vx_tool *tool, const vx_opened *world) {
+    const vx_save_settings *settings = vx_save_settings_of(world->save);
+    vx_ivec3 spawn = vx_pos_block(settings->spawn);
+    answer_count(tool, "format", VX_STORE_FORMAT);
+    vx_tool_answer(tool, "terrain", json_string(settings->terrain.text));
+    vx_tool_answer(tool, "seed", json_sprintf("%" PRIu64, settings->seed));
+    answer_count(tool, "tick", settings->tick);
+    vx_tool_answer(tool, "spawn", json_pack("[iii]", spawn.x, spawn.y, spawn.z));
+    answer_count(tool, "block_types", world->types->all.count);
+}
+
+typedef struct free_space {
+    const vx_pages *pages;
+    uint64_t count;
+} free_space;
+
+static vx_err count_page(void *user, size_t page, uint64_t commit) {
+    (void)page, (void)commit;
+    ((free_space *)user)->count++;
+    return VX_OK;
+}
+
+static vx_err count_pages(void *user, vx_bytes key, vx_bytes value) {
+    return vx_pages_list_free(((free_space *)user)->pages, key, value, count_page, user);
+}
+
+static vx_err describe_file(vx_tool *tool, const vx_pages *pages) {
+    free_space space = {.pages = pages};
+    VX_TRY(vx_pages_walk(pages, pages->free_list,
+                         &(vx_page_walk){.user = &space, .record = count_pages}));
+    answer_count(tool, "file_bytes", pages->page_count * pages->page_size);
+    answer_count(tool, "free_bytes", space.count * pages->page_size);
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
+        answer_count(tool, vx_table_name(table), pages->tables[table].records);
+    return VX_OK;
+}
+
+static void say_answer(const vx_tool *tool) {
+    const char *name;
+    json_t *value;
+    json_object_foreach (tool->answer, name, value) {
+        char *dumped = json_dumps(value, JSON_ENCODE_ANY);
+        vx_tool_say(tool, "%s %s", name, json_is_string(value) ? json_string_value(value) : dumped);
+        free(dumped);
+    }
+}
+
+vx_err vx_tool_info(vx_tool *tool) {
+    vx_snapshot *snapshot;
+    vx_backup_summary summary = {0};
+    VX_TRY(tool->file ? vx_read_backup(tool, &snapshot, &summary) : vx_read_world(tool, &snapshot));
+    if (tool->file)
+        describe_backup(tool, &summary);
+    vx_opened world;
+    vx_err err = vx_opened_open(tool->file ? tool->file : tool->world_dir, snapshot, &world);
+    if (!err) {
+        describe_settings(tool, &world);
+        err = describe_file(tool, &snapshot->pages);
+    }
+    vx_opened_close(&world);
+    vx_err overtaken = vx_snapshot_check(snapshot);
+    vx_snapshot_close(snapshot);
+    VX_TRY(overtaken ? overtaken : err);
+    say_answer(tool);
+    return VX_OK;
+}

@@ -1,0 +1,128 @@
+/* voxel-world: works on a saved world without the daemon. */
+#include <signal.h>
+#include <stdio.h>
+
+#include "core/dirs.h"
+#include "core/file.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "tool.h"
+#include "world/storage/store.h"
+
+/* X(name, argument, help). An argument in [BRACKETS] is optional. */
+#define COMMANDS(X)                                                                        \
+    X(info, "[FILE]", "Describe the world, or a backup")                                   \
+    X(check, "[FILE]", "Read every record of the world, or of a backup; exit 1 on damage") \
+    X(repair, "", "Salvage a damaged world, and keep the old database")                    \
+    X(restore, "FILE", "Make the world from a backup; with --force, in place of another")  \
+    X(compact, "", "Give the database's free space back to the disk")                      \
+    X(map, "FILE.png", "Draw the world as seen along an axis")
+
+typedef struct command {
+    const char *name, *argument;
+    vx_err (*run)(vx_tool *tool);
+} command;
+
+#define ROW(name, argument, help) {#name, argument, vx_tool_##name},
+static const command commands[] = {COMMANDS(ROW)};
+
+static const vx_option options[] = {
+    {"user-dir", "DIR", "The daemon's user directory; the default is voxelctl's"},
+    {"instance", "NAME", "The world of the service voxeld@NAME"},
+    {"json", NULL, "Print the result as one line of JSON"},
+    {"force", NULL, "restore: replace a world that is there, and set it aside"},
+    {"centre", "X,Y,Z", "map: the block in the middle (the spawn)"},
+    {"axis", "AXIS", "map: the side to look from: x, y, z, -x, -y or -z (y)"},
+    {"size", "BLOCKS", "map: the width and height, up to 4096 (512)"},
+    {"depth", "BLOCKS", "map: the thickness, up to 1024; 1 is a cross-section (128)"},
+    {"scale", "PIXELS", "map: the side of a block, up to 32 (enough for 1024 pixels)"},
+    {"explored", NULL, "map: leave out the regions that were never loaded"},
+    {"data-dir", "DIR", "map, repair: where the base game's data is"},
+    {"mods-dir", "DIR", "map, repair: where mods are (mods in the user directory)"},
+};
+
+#define DESCRIBE(name, argument, help) "\n  " #name " " argument "\n      " help
+
+static const vx_program program = {
+    .name = "voxel-world",
+    .usage = "[OPTIONS] COMMAND [FILE]",
+    .summary = "Looks after a saved world. info, check and map also work while the server runs.",
+    .options = options,
+    .option_count = VX_COUNT(options),
+    .takes_positionals = true,
+    .epilogue = "Commands:" COMMANDS(DESCRIBE),
+};
+
+static vx_err find_command(const vx_args *args, const command **found) {
+    if (args->positionals.count == 0)
+        return vx_fail(VX_ERR_USAGE, "no command was given; --help lists them");
+    vx_nearest nearest = {.word = args->positionals.items[0]};
+    for (const command *row = commands; row < commands + VX_COUNT(commands); row++) {
+        vx_nearest_offer(&nearest, row->name);
+        if (strcmp(row->name, nearest.word) != 0)
+            continue;
+        size_t given = args->positionals.count - 1, most = row->argument[0] != '\0';
+        *found = row;
+        if (given > most || (given < most && row->argument[0] != '['))
+            return vx_fail(VX_ERR_USAGE, "usage: %s %s%s%s", program.name, row->name,
+                           most ? " " : "", row->argument);
+        return VX_OK;
+    }
+    return vx_fail(VX_ERR_USAGE, "there is no command \"%s\"; the nearest is %s", nearest.word,
+                   nearest.best);
+}
+
+static vx_err print_answer(vx_tool *tool, vx_err err) {
+    if (err) {
+        vx_tool_answer(tool, "error", json_string(vx_error_name(err)));
+        vx_tool_answer(tool, "message", vx_tool_text(vx_error_message()));
+    }
+    if (vx_args_has(tool->args, "json")) {
+        json_dumpf(tool->answer, stdout, JSON_COMPACT);
+        putchar('\n');
+    }
+    bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    return err || printed ? err : vx_file_fail("write", "standard output");
+}
+
+/* The server's code logs the damaged records that it meets, which the commands name in their own
+ * words. Only what it says of the whole file is passed on. */
+static void filter_log(void *user, vx_log_level level, const char *line) {
+    (void)user, (void)level;
+    if (strstr(line, VX_REPAIR_ADVICE))
+        fprintf(stderr, "%s: %s\n", program.name, line);
+}
+
+static vx_err run_command(vx_tool *tool) {
+    const vx_args *args = tool->args;
+    const command *found = NULL;
+    VX_TRY(find_command(args, &found));
+    VX_TRY(vx_dirs_find_user(vx_args_string(args, "user-dir", NULL),
+                             vx_args_string(args, "instance", NULL), &tool->user_dir));
+    if (!tool->user_dir[0])
+        return vx_fail(VX_ERR_USAGE, "--user-dir is empty");
+    tool->world_dir = vx_format("%s/world", tool->user_dir);
+    tool->file = args->positionals.count > 1 ? args->positionals.items[1] : NULL;
+    return found->run(tool);
+}
+
+static vx_err run(const vx_args *args) {
+    vx_tool tool = {.args = args, .answer = json_object()};
+    vx_err err = print_answer(&tool, run_command(&tool));
+    json_decref(tool.answer);
+    free(tool.world_dir);
+    free(tool.user_dir);
+    return err;
+}
+
+int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN);
+    vx_log_set_sink(filter_log, NULL);
+    vx_args args;
+    vx_err err = vx_args_parse(&program, argc, argv, &args);
+    if (!err) {
+        err = args.answered ? VX_OK : run(&args);
+        vx_args_free(&args);
+    }
+    return vx_exit_status(&program, err);
+}

@@ -1,0 +1,184 @@
+#include "mend.h"
+
+#include "core/text.h"
+#include "game.h"
+#include "server/clients/players.h"
+#include "world/storage/keys.h"
+#include "world/storage/recovery.h"
+
+typedef struct rebuild {
+    vx_ivec3 chunk;
+    vx_dated_changes history;
+} rebuild;
+
+typedef struct mender {
+    const vx_tool *tool;
+    vx_findings *notes;
+    vx_opened world;
+    vx_store *store;
+    vx_game game;    /* loaded only if terrain needs it */
+    vx_map rebuilds; /* by chunk */
+    VX_ARRAY(vx_ivec3) regions;
+    VX_ARRAY(vx_public_key) players;
+} mender;
+
+/* False if it is about something else. */
+static bool plan_terrain(mender *self, const vx_finding *finding) {
+    vx_ivec3 at;
+    if (finding->table == VX_TABLE_REGIONS && finding->key.size == VX_REGION_KEY_SIZE &&
+        vx_key_region(finding->key, &at)) {
+        vx_array_push(&self->regions, at);
+        return true;
+    }
+    if (finding->table != VX_TABLE_CHUNKS || finding->key.size != VX_CHUNK_KEY_SIZE ||
+        !vx_key_chunk(finding->key, &at))
+        return false;
+    if (!vx_map_get(&self->rebuilds, vx_key_ivec3(at)))
+        vx_map_put(&self->rebuilds, vx_key_ivec3(at),
+                   vx_copy(&(rebuild){.chunk = at}, sizeof(rebuild)));
+    return true;
+}
+
+static vx_err flush_if_full(const mender *self) {
+    VX_TRY(vx_tool_interrupted());
+    if (!vx_store_full(self->store))
+        return VX_OK;
+    vx_save_commit(self->world.save);
+    return vx_store_sync(self->store);
+}
+
+/* Gives the region a record that can be read, and that lists its stored chunks. */
+static vx_err mend_region(mender *self, vx_ivec3 at, vx_region_plan *plan) {
+    vx_source *source = self->game.source;
+    vx_store_key key = vx_region_key(at);
+    VX_TRY(vx_source_plan(source, at, plan));
+    if (!plan->generator) {
+        vx_store_delete(self->store, VX_TABLE_REGIONS, vx_store_key_bytes(&key));
+        VX_TRY(vx_source_plan(source, at, plan));
+    }
+    if (!plan->recorded)
+        vx_findings_add(self->notes, VX_TABLE_REGIONS, vx_store_key_bytes(&key),
+                        "its unedited terrain now follows the mods as they are today");
+    plan->recorded = false;
+    vx_source_record(source, plan, at);
+    return flush_if_full(self);
+}
+
+static vx_err collect_history(void *user, vx_moment moment, vx_block_change change) {
+    mender *self = user;
+    rebuild *wanted = vx_map_get(&self->rebuilds, vx_key_ivec3(vx_chunk_of_block(change.at)));
+    if (wanted && vx_block_valid(self->world.types, change.after))
+        vx_array_push(&wanted->history, (vx_dated_change){change, moment.tick});
+    return VX_OK;
+}
+
+static vx_err mend_chunk(mender *self, const rebuild *item) {
+    vx_region_plan plan;
+    VX_TRY(mend_region(self, vx_region_of_chunk(item->chunk), &plan));
+    vx_voxels voxels = {0};
+    uint64_t tick = 0;
+    bool has_copy = vx_chunk_set_has(&plan.stored, vx_chunk_index(item->chunk)) &&
+                    !vx_source_read_dated(self->game.source, &plan, item->chunk,
+                                          self->world.types->all.count, &voxels, &tick);
+    if (!has_copy)
+        voxels = vx_generate_chunk(plan.generator, item->chunk);
+    vx_store_key key = vx_chunk_key(item->chunk);
+    vx_findings_add(self->notes, VX_TABLE_CHUNKS, vx_store_key_bytes(&key),
+                    "rebuilt from %s and the edits in its history (%zu); any other change is lost",
+                    has_copy ? "an earlier copy" : "fresh terrain", item->history.count);
+    vx_replay_onto(self->game.source, &plan, item->chunk, &voxels, has_copy ? tick : 0,
+                   &item->history);
+    return VX_OK;
+}
+
+static vx_err mend_terrain(mender *self) {
+    if (self->regions.count == 0 && self->rebuilds.count == 0)
+        return VX_OK;
+    VX_TRY(vx_context(vx_game_open(self->tool, &self->world, &self->game),
+                      "rebuilding terrain needs the game's data and the mods"));
+    VX_EACH (at, &self->regions)
+        VX_TRY(mend_region(self, *at, &(vx_region_plan){0}));
+    VX_TRY(vx_journal_read(self->store, 0, collect_history, self));
+    VX_MAP_EACH (entry, &self->rebuilds)
+        VX_TRY(mend_chunk(self, entry->value));
+    return VX_OK;
+}
+
+static vx_err list_player(void *user, const vx_record *record) {
+    mender *self = user;
+    vx_public_key key;
+    if (record->key.size == sizeof key.bytes) {
+        memcpy(key.bytes, record->key.data, sizeof key.bytes);
+        vx_array_push(&self->players, key);
+    }
+    return VX_OK;
+}
+
+static void claim_name(mender *self, const vx_public_key *key, char *name) {
+    vx_writer record = {0};
+    vx_write_raw(&record, key->bytes, sizeof key->bytes);
+    vx_write_string(&record, name);
+    vx_text_fold(name);
+    vx_store_put(self->store, VX_TABLE_NAMES, vx_named_key(name), vx_writer_bytes(&record));
+    vx_writer_free(&record);
+    vx_findings_add(self->notes, VX_TABLE_NAMES, vx_named_key(name),
+                    "given back to the player who last used it");
+}
+
+static vx_err mend_names(mender *self) {
+    VX_TRY(vx_store_scan(self->store, VX_TABLE_PLAYERS, (vx_bytes){0}, 0, list_player, self));
+    VX_EACH (key, &self->players) {
+        vx_player player = {0};
+        char spelling[VX_MAX_NAME + 1];
+        if (!vx_player_read(self->store, key, &player) &&
+            vx_name_read(self->store, player.name, &(vx_public_key){0}, spelling) ==
+                VX_ERR_NOT_FOUND)
+            claim_name(self, key, player.name);
+        vx_player_free(&player);
+    }
+    return VX_OK;
+}
+
+static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findings *older) {
+    VX_EACH (finding, &found->findings) {
+        if (plan_terrain(self, finding) || finding->key.size == 0)
+            continue;
+        vx_store_delete(self->store, finding->table, finding->key);
+        vx_findings_add(self->notes, finding->table, (vx_bytes){0}, "%s; set aside", finding->text);
+    }
+    VX_EACH (finding, older)
+        if (!plan_terrain(self, finding))
+            vx_findings_add(self->notes, finding->table, (vx_bytes){0}, "%s", finding->text);
+    VX_TRY(mend_terrain(self));
+    VX_TRY(mend_names(self));
+    vx_save_settings *settings = vx_save_settings_of(self->world.save);
+    settings->tick = VX_MAX(settings->tick, found->tick);
+    settings->next_actor_id = VX_MAX(settings->next_actor_id, found->actor_id + 1);
+    settings->next_player_number = VX_MAX(settings->next_player_number, found->player_number + 1);
+    vx_game_close(&self->game);
+    vx_save *save = self->world.save;
+    self->world.save = NULL;
+    return vx_save_close(save);
+}
+
+vx_err vx_mend(const vx_tool *tool, const char *directory, const vx_inspection *found,
+               const vx_findings *older, vx_findings *notes) {
+    mender self = {.tool = tool, .notes = notes};
+    vx_err err = vx_opened_open(directory, NULL, &self.world);
+    if (err == VX_ERR_CORRUPT || (!err && vx_save_is_new(self.world.save)))
+        err = vx_fail(VX_ERR_CORRUPT, "no copy of its settings and block table is left");
+    if (!err) {
+        self.store = vx_save_store(self.world.save);
+        err = mend_all(&self, found, older);
+    }
+    VX_MAP_EACH (entry, &self.rebuilds) {
+        vx_array_free(&((rebuild *)entry->value)->history);
+        free(entry->value);
+    }
+    vx_map_free(&self.rebuilds);
+    vx_array_free(&self.regions);
+    vx_array_free(&self.players);
+    vx_game_close(&self.game);
+    vx_opened_close(&self.world);
+    return err;
+}

@@ -1,0 +1,99 @@
+#include "picture.h"
+
+#include <spng.h>
+#include <strings.h>
+
+enum { MAX_TEXTURE_BYTES = 16 << 20, MAX_TEXTURE_SIDE = 2048 };
+
+/* Weighted by opacity. */
+static bool average(spng_ctx *decoder, vx_bytes png, vx_colour *colour) {
+    size_t size;
+    if (spng_set_image_limits(decoder, MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE) ||
+        spng_set_chunk_limits(decoder, MAX_TEXTURE_BYTES, MAX_TEXTURE_BYTES) ||
+        spng_set_png_buffer(decoder, png.data, png.size) ||
+        spng_decoded_image_size(decoder, SPNG_FMT_RGBA8, &size))
+        return false;
+    uint8_t *pixels = vx_alloc(size, 1);
+    uint64_t sums[3] = {0}, weight = 0;
+    bool decoded = !spng_decode_image(decoder, pixels, size, SPNG_FMT_RGBA8, SPNG_DECODE_TRNS);
+    for (size_t at = 0; decoded && at < size; at += 4) {
+        for (size_t i = 0; i < 3; i++)
+            sums[i] += (uint64_t)pixels[at + i] * pixels[at + 3];
+        weight += pixels[at + 3];
+    }
+    free(pixels);
+    for (size_t i = 0; weight > 0 && i < 3; i++)
+        colour->rgb[i] = (uint8_t)(sums[i] / weight);
+    return weight > 0;
+}
+
+typedef struct search {
+    const vx_vfs *vfs;
+    const char *name;
+    vx_colour *colour;
+    bool found;
+} search;
+
+static vx_err try_texture(void *user, const char *path, const char *name) {
+    search *self = user;
+    vx_file png;
+    if (self->found || strcasecmp(name, self->name) != 0 ||
+        vx_vfs_read(self->vfs, path, MAX_TEXTURE_BYTES, &png))
+        return VX_OK;
+    spng_ctx *decoder = spng_ctx_new(0);
+    self->found = average(decoder, vx_file_bytes(&png), self->colour);
+    spng_ctx_free(decoder);
+    vx_file_free(&png);
+    return VX_OK;
+}
+
+vx_colour vx_block_colour(const vx_vfs *vfs, const vx_block_type *type, vx_side side) {
+    vx_colour colour;
+    uint64_t hash = vx_key_string(type->id.text).low;
+    for (int i = 0; i < 3; i++)
+        colour.rgb[i] = (uint8_t)(80 + (hash >> 8 * i & 127));
+    const vx_id *texture = &type->textures[side];
+    if (texture->text[0]) {
+        char mod[VX_NAMESPACE_SIZE];
+        vx_id_namespace(texture, mod);
+        char *folder = vx_format("game/%s/textures", mod);
+        (void)vx_vfs_walk(vfs, folder, ".png", try_texture,
+                          &(search){.vfs = vfs, .name = vx_id_path(texture), .colour = &colour});
+        free(folder);
+    }
+    return colour;
+}
+
+static int encode(spng_ctx *encoder, const vx_colour *cells, int side, int scale) {
+    const size_t width = (size_t)side * (size_t)scale;
+    struct spng_ihdr header = {.width = (uint32_t)width,
+                               .height = (uint32_t)width,
+                               .bit_depth = 8,
+                               .color_type = SPNG_COLOR_TYPE_TRUECOLOR};
+    int status = spng_set_option(encoder, SPNG_ENCODE_TO_BUFFER, 1);
+    if (!status)
+        status = spng_set_ihdr(encoder, &header);
+    if (!status)
+        status = spng_encode_image(encoder, NULL, 0, SPNG_FMT_PNG,
+                                   SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE);
+    vx_colour *row = vx_alloc(width, sizeof *row);
+    for (size_t y = 0; y < width && !status; y++) {
+        for (size_t x = 0; x < width; x++)
+            row[x] = cells[y / (size_t)scale * (size_t)side + x / (size_t)scale];
+        status = spng_encode_row(encoder, row, width * sizeof *row);
+    }
+    free(row);
+    return status == SPNG_EOI ? 0 : status;
+}
+
+vx_err vx_picture_write(const char *path, const vx_colour *cells, int side, int scale) {
+    spng_ctx *encoder = spng_ctx_new(SPNG_CTX_ENCODER);
+    int status = encode(encoder, cells, side, scale);
+    size_t size = 0;
+    uint8_t *png = status ? NULL : spng_get_png_buffer(encoder, &size, &status);
+    vx_err err = status ? vx_fail(VX_ERR_IO, "cannot write %s: %s", path, spng_strerror(status))
+                        : vx_file_write(path, (vx_bytes){png, size}, 0666);
+    free(png);
+    spng_ctx_free(encoder);
+    return err;
+}

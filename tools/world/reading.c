@@ -1,0 +1,94 @@
+#include "reading.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/file.h"
+#include "core/progress.h"
+#include "lease.h"
+#include "world/storage/folder.h"
+#include "world/storage/record.h"
+
+enum { OPEN_FOLDERS = 8 };
+
+vx_err vx_world_folder_check(const vx_tool *tool) {
+    vx_err err = vx_folder_check_marker(tool->world_dir);
+    if (err != VX_ERR_NOT_FOUND)
+        return err;
+    char *file = vx_format("%s/" VX_DATA_FILE, tool->world_dir);
+    bool exists = vx_file_exists(file);
+    free(file);
+    return exists ? VX_OK : vx_fail(VX_ERR_NOT_FOUND, "there is no world in %s", tool->user_dir);
+}
+
+vx_err vx_read_world(const vx_tool *tool, vx_snapshot **snapshot) {
+    VX_TRY(vx_world_folder_check(tool));
+    return vx_snapshot_open(tool->world_dir, vx_lease_take(tool->world_dir), snapshot);
+}
+
+static vx_err show_progress(void *user, uint64_t records_done, uint64_t records) {
+    vx_progress *progress = user;
+    progress->total = records;
+    vx_progress_update(progress, records_done);
+    return vx_tool_interrupted();
+}
+
+vx_err vx_unpack_backup(const vx_tool *tool, const char *user_dir, vx_backup_summary *summary) {
+    vx_progress progress = vx_progress_begin("unpacking", 0);
+    vx_backup_file file = {open(tool->file, O_RDONLY | O_CLOEXEC), tool->file, show_progress,
+                           &progress};
+    if (file.descriptor < 0)
+        return vx_file_fail("read", tool->file);
+    vx_err err = vx_backup_unpack(&file, user_dir, summary);
+    close(file.descriptor);
+    vx_progress_end(&progress);
+    return err;
+}
+
+vx_err vx_read_backup(const vx_tool *tool, vx_snapshot **snapshot, vx_backup_summary *summary) {
+    const char *chosen = getenv("TMPDIR");
+    /* Not /tmp, which is often memory. */
+    char *scratch = vx_format("%s/voxel-world-XXXXXX", chosen && chosen[0] ? chosen : "/var/tmp");
+    vx_tool_defer_signals();
+    vx_err err = mkdtemp(scratch) ? VX_OK : vx_file_fail("create the folder", scratch);
+    if (!err) {
+        char *directory = vx_format("%s/world", scratch);
+        err = vx_unpack_backup(tool, scratch, summary);
+        if (!err)
+            err = vx_context(vx_snapshot_open(directory, (vx_pin){0}, snapshot), "%s", tool->file);
+        free(directory);
+        vx_remove_tree(scratch);
+    }
+    free(scratch);
+    return err;
+}
+
+vx_err vx_opened_open(const char *directory, const vx_snapshot *snapshot, vx_opened *world) {
+    *world = (vx_opened){.types = vx_block_types_create()};
+    vx_save_def def = vx_save_def_default();
+    def.store.directory = directory;
+    def.store.snapshot = snapshot;
+    def.store.threadless = true;
+    def.types = world->types;
+    return vx_save_open(&def, &world->save);
+}
+
+void vx_opened_close(vx_opened *world) {
+    if (world->save)
+        vx_save_abandon(world->save);
+    if (world->types)
+        vx_block_types_destroy(world->types);
+    *world = (vx_opened){0};
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
+    (void)info, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void vx_remove_tree(const char *path) {
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

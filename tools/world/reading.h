@@ -1,0 +1,32 @@
+/* Opens a world or a backup without changing it. */
+#pragma once
+
+#include "tool.h"
+#include "world/storage/backup.h"
+#include "world/storage/save.h"
+
+/* VX_ERR_NOT_FOUND if the folder never held a world, VX_ERR_VERSION if that is from a newer
+ * release.
+ */
+vx_err vx_world_folder_check(const vx_tool *tool);
+/* The user directory's world, which a server may be using. */
+vx_err vx_read_world(const vx_tool *tool, vx_snapshot **snapshot);
+
+/* Unpacks `tool->file` into a user directory, and shows its progress. */
+vx_err vx_unpack_backup(const vx_tool *tool, const char *user_dir, vx_backup_summary *summary);
+/* The world in `tool->file`. It takes temporary space until the snapshot is closed. */
+vx_err vx_read_backup(const vx_tool *tool, vx_snapshot **snapshot, vx_backup_summary *summary);
+
+/* A world with its settings and block table. */
+typedef struct vx_opened {
+    vx_block_types *types;
+    vx_save *save;
+} vx_opened;
+
+/* Reads `snapshot`, or if that is NULL locks the folder for writing. Close it after a failure too.
+ */
+vx_err vx_opened_open(const char *directory, const vx_snapshot *snapshot, vx_opened *world);
+/* Drops what is not committed. */
+void vx_opened_close(vx_opened *world);
+
+void vx_remove_tree(const char *path);

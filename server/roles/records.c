@@ -101,11 +101,23 @@ static vx_err read_member(vx_roles *roles, vx_reader *key, const vx_record *reco
     return VX_OK;
 }
 
-static vx_err read_record(void *user, const vx_record *record) {
+static vx_err read_either(vx_roles *roles, const vx_record *record) {
     vx_reader key = vx_reader_of(record->key);
     uint8_t kind = vx_read_u8(&key);
-    if ((kind == ROLE_RECORD && read_role(user, &key, record)) ||
-        (kind == MEMBER_RECORD && read_member(user, &key, record)))
+    if (kind == ROLE_RECORD)
+        return read_role(roles, &key, record);
+    return kind == MEMBER_RECORD ? read_member(roles, &key, record) : VX_OK;
+}
+
+vx_err vx_role_record_check(const vx_record *record) {
+    vx_roles roles = {0};
+    vx_err err = read_either(&roles, record);
+    vx_roles_free(&roles);
+    return err;
+}
+
+static vx_err read_record(void *user, const vx_record *record) {
+    if (read_either(user, record))
         vx_log_error("a damaged record allows nothing until it is set again: %s",
                      vx_error_message());
     return VX_OK;

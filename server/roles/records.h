@@ -5,6 +5,8 @@
 
 /* Adds to the built-in roles. A damaged record is logged and left as it is. */
 vx_err vx_roles_read(vx_store *store, vx_roles *roles);
+/* Whether vx_roles_read() would take it. */
+vx_err vx_role_record_check(const vx_record *record);
 void vx_role_write(vx_store *store, const vx_role *role);
 void vx_role_erase(vx_store *store, const vx_role *role);
 /* A NULL member deletes. */

@@ -17,6 +17,8 @@ def test_a_backup_under_load_restores_elsewhere_with_the_servers_identity(lab, d
     ann = lab.bot(daemon, "ann")
     daemon.wait_for(lambda: "ann" in daemon.players(), "ann")
     expected = build(daemon)
+    actor = daemon.ctl("spawn", "base:trigger", 3, 9, 3)
+    daemon.ctl("role", "assign", "ann", "builder")
     file = tmp_path / "world.backup"
     file.write_text("an earlier one")
     file.chmod(0o644)
@@ -42,6 +44,8 @@ def test_a_backup_under_load_restores_elsewhere_with_the_servers_identity(lab, d
     assert (other / "server.key").read_bytes() == (lab.user_dir / "server.key").read_bytes()
     restored = lab.daemon(user_dir=other)
     assert restored.ctl("hash", *BOX) == expected
+    assert restored.json("inspect", actor)["class"] == "base:trigger"
+    assert restored.json("role", "of", "ann")["role"] == "builder"
     lab.bot(restored, "ann", identity="impostor").finish(status=1)
 
 

@@ -129,8 +129,19 @@ def test_an_overwritten_page_is_refused_and_then_salvaged(lab, world, original, 
     assert lab.daemon().ctl("hash", *BOX) == original[1]
 
 
+def test_a_world_outlives_every_copy_of_its_settings_and_block_table(lab, world, original):
+    tool(world, "compact")
+    overwrite(world, page_of_table(world, b"meta") * PAGE, bytes(PAGE))
+    spare = world / "world" / "spare"
+    spare.rename(lab.folder / "spare")
+    assert "cannot be repaired" in tool(world, "repair", status=1)
+    (lab.folder / "spare").rename(spare)
+    repair(world)
+    assert lab.daemon().ctl("hash", *BOX) == original[1]
+
+
 def test_a_file_that_is_cut_short_is_salvaged(lab, world):
-    os.truncate(database(world), page_of_table(world, b"chunks") * PAGE + 100)
+    os.truncate(database(world), database(world).stat().st_size // 2 + 100)
     assert "voxel-world repair" in refusal(lab)
     assert "voxel-world repair" in tool(world, "compact", status=1)
     repair(world)

@@ -6,6 +6,7 @@
 #include "core/progress.h"
 #include "reading.h"
 #include "server/clients/players.h"
+#include "server/roles/records.h"
 #include "world/level/record.h"
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
@@ -151,12 +152,17 @@ static vx_err check_mod_value(inspector *self, const vx_record *record) {
     return vx_reader_check(&reader);
 }
 
+static vx_err check_role(inspector *self, const vx_record *record) {
+    (void)self;
+    return vx_role_record_check(record);
+}
+
 /* A table without a row has only its checksums checked. */
 static vx_err (*const checks[VX_TABLE_COUNT])(inspector *self, const vx_record *record) = {
     [VX_TABLE_RECIPES] = check_recipe,     [VX_TABLE_REGIONS] = check_region,
     [VX_TABLE_CHUNKS] = check_chunk,       [VX_TABLE_PLAYERS] = check_player,
     [VX_TABLE_NAMES] = check_name,         [VX_TABLE_ACTORS] = check_actor,
-    [VX_TABLE_MOD_DATA] = check_mod_value,
+    [VX_TABLE_MOD_DATA] = check_mod_value, [VX_TABLE_ROLES] = check_role,
 };
 
 /* Whether it is the world that is at fault, and not the disk or this release. */

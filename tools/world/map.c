@@ -153,7 +153,7 @@ static void draw(map *self) {
     vx_progress_end(&progress);
 }
 
-/* In percent. The middle of the box keeps its colour, and the light comes from the top left. */
+/* In percent. What is nearer is brighter, and the light comes from the top left. */
 static int brightness(const map *self, int x, int y) {
     const int16_t *here = &self->distances[y * self->size + x];
     int rise = 0;
@@ -161,7 +161,7 @@ static int brightness(const map *self, int x, int y) {
         rise += here[-1] - *here;
     if (y > 0 && here[-self->size] != NOTHING)
         rise += here[-self->size] - *here;
-    return 100 + 60 * (self->depth / 2 - *here) / self->depth + 9 * VX_CLAMP(rise, -3, 3);
+    return 92 + 40 * (self->depth / 2 - *here) / self->depth + 9 * VX_CLAMP(rise, -3, 3);
 }
 
 static void shade(map *self) {

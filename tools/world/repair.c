@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "core/text.h"
 #include "mend.h"
 #include "reading.h"
@@ -63,8 +65,9 @@ static vx_err run(repair *self) {
     vx_tool_answer(tool, "records", json_integer((json_int_t)self->found.records));
     vx_tool_answer(tool, "set_aside", vx_tool_text(self->rewrite.kept));
     vx_findings_show(&self->notes, tool, "notes");
-    vx_tool_say(tool, "repaired; the old database and this report are kept in %s",
-                self->rewrite.kept);
+    vx_tool_say(tool,
+                "repaired, with %" PRIu64 " records; the old database and this report are in %s",
+                self->found.records, self->rewrite.kept);
     return VX_OK;
 }
 

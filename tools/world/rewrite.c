@@ -10,6 +10,7 @@
 #include "reading.h"
 #include "world/storage/folder.h"
 #include "world/storage/record.h"
+#include "world/storage/spare.h"
 
 #define SET_ASIDE "set-aside"
 
@@ -104,12 +105,25 @@ static vx_err link_durably(const char *from, const char *folder) {
     return err;
 }
 
+static vx_err keep_spare(vx_rewrite *rewrite) {
+    char *path = vx_format("%s/" VX_SPARE_FILE, rewrite->tool->world_dir);
+    vx_file spare;
+    vx_err err = vx_file_read(path, VX_SPARE_MAX_SIZE, &spare)
+                     ? VX_OK
+                     : vx_rewrite_keep(rewrite, VX_SPARE_FILE, vx_file_bytes(&spare));
+    vx_file_free(&spare);
+    free(path);
+    return err;
+}
+
 /* A second name, so that the folder is never without a database. */
 vx_err vx_rewrite_keep_database(vx_rewrite *rewrite) {
     char *file = vx_format("%s/" VX_DATA_FILE, rewrite->tool->world_dir);
     vx_err err = VX_OK;
     if (vx_file_exists(file)) {
         err = make_kept_folder(rewrite);
+        if (!err)
+            err = keep_spare(rewrite);
         if (!err)
             err = link_durably(file, rewrite->kept);
     }
@@ -130,29 +144,46 @@ vx_err vx_rewrite_keep(vx_rewrite *rewrite, const char *name, vx_bytes content) 
     return err;
 }
 
-static vx_err swap_database(const char *from, const char *to, const char *readers) {
+static vx_err discard(const char *directory, const char *name) {
+    char *path = vx_format("%s/%s", directory, name);
+    vx_err err = unlink(path) == 0 || errno == ENOENT ? VX_OK : vx_file_fail("remove", path);
+    free(path);
+    return err;
+}
+
+static vx_err move_in(const vx_rewrite *rewrite, const char *name) {
+    char *from = vx_format("%s/%s", rewrite->scratch_world_dir, name);
+    char *to = vx_format("%s/%s", rewrite->tool->world_dir, name);
     int descriptor = open(from, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return vx_file_fail("read", from);
-    /* A reader that still has the old file open keeps its commit number alive in this one. */
-    vx_err err = unlink(readers) == 0 || errno == ENOENT ? vx_file_publish(descriptor, from, to)
-                                                         : vx_file_fail("remove", readers);
-    unlink(readers);
-    close(descriptor);
+    vx_err err = descriptor < 0 ? vx_file_fail("read", from) : hand_over(rewrite, from, "");
+    if (!err)
+        err = vx_file_publish(descriptor, from, to);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(from);
+    free(to);
+    return err;
+}
+
+static vx_err make_spare(const char *directory) {
+    vx_snapshot *snapshot;
+    VX_TRY(vx_snapshot_open(directory, (vx_pin){0}, &snapshot));
+    vx_err err = vx_spare_write(directory, &snapshot->pages);
+    vx_snapshot_close(snapshot);
     return err;
 }
 
 vx_err vx_rewrite_install(const vx_rewrite *rewrite) {
     const char *directory = rewrite->tool->world_dir;
-    VX_TRY(hand_over(rewrite, rewrite->scratch_world_dir, VX_DATA_FILE));
-    char *from = vx_format("%s/" VX_DATA_FILE, rewrite->scratch_world_dir);
-    char *to = vx_format("%s/" VX_DATA_FILE, directory);
-    char *readers = vx_format("%s/" VX_READERS_FILE, directory);
-    vx_err err = swap_database(from, to, readers);
-    free(from);
-    free(to);
-    free(readers);
-    VX_TRY(err);
+    VX_TRY(make_spare(rewrite->scratch_world_dir));
+    VX_TRY(discard(directory, VX_SPARE_FILE)); /* it may be of another world */
+    /* A reader that still has the old database open keeps its commit number alive in this file. */
+    VX_TRY(discard(directory, VX_READERS_FILE));
+    VX_TRY(move_in(rewrite, VX_DATA_FILE));
+    VX_TRY(discard(directory, VX_READERS_FILE));
+    vx_err err = move_in(rewrite, VX_SPARE_FILE);
+    if (err != VX_ERR_NOT_FOUND)
+        VX_TRY(err);
     VX_TRY(vx_folder_write_marker(directory));
     return hand_over(rewrite, directory, VX_MARKER_FILE);
 }

@@ -11,9 +11,9 @@
 #include "core/progress.h"
 #include "world/storage/builder.h"
 #include "world/storage/keys.h"
-#include "world/storage/pages.h"
 #include "world/storage/record.h"
 #include "world/storage/save.h"
+#include "world/storage/spare.h"
 
 /* What is known of a page. A number between these is the commit that freed it, plus one. */
 #define UNCLAIMED UINT64_MAX
@@ -24,6 +24,7 @@ typedef struct gap {
 } gap;
 
 typedef struct salvager {
+    const char *directory;
     vx_pages pages;
     size_t file_pages;
     uint64_t *states;
@@ -268,6 +269,12 @@ static vx_err sift_record(void *user, vx_bytes key, vx_bytes sealed) {
     return VX_OK;
 }
 
+static vx_err take_spare(void *user, vx_bytes key, vx_bytes sealed) {
+    if (!vx_record_open(VX_TABLE_META, key, sealed).damage)
+        keep_if_vital(user, key, sealed);
+    return VX_OK;
+}
+
 static int likeliest_first(const void *a, const void *b, void *user) {
     const uint64_t *states = user;
     size_t first = *(const size_t *)a, second = *(const size_t *)b;
@@ -304,6 +311,9 @@ static vx_err sift_loose_pages(salvager *self) {
     vx_progress_end(&progress);
     vx_array_free(&loose);
     VX_TRY(err);
+    if (self->done + self->found_again == 0) /* the spare alone would make a new world */
+        return vx_fail(VX_ERR_CORRUPT, "not one record is left in %s", self->pages.path);
+    (void)vx_spare_read(self->directory, take_spare, self);
     VX_TRY(add_vital(self, VX_SETTINGS_RECORD, &self->settings));
     VX_TRY(add_vital(self, VX_BLOCK_TABLE_RECORD, &self->block_table));
     vx_findings_add(self->notes, VX_TABLE_COUNT, (vx_bytes){0},
@@ -337,6 +347,7 @@ vx_err vx_salvage(const char *from_directory, const char *to_directory, vx_findi
                   vx_findings *older) {
     char *file = vx_format("%s/" VX_DATA_FILE, from_directory);
     salvager self = {.pages = {.descriptor = open(file, O_RDONLY | O_CLOEXEC), .path = file},
+                     .directory = from_directory,
                      .notes = notes,
                      .older = older};
     vx_err err = self.pages.descriptor < 0 ? vx_file_fail("read", file)

@@ -9,8 +9,11 @@
 #include <uv.h>
 
 #include "core/file.h"
-#include "world/storage/pages.h"
+#include "core/log.h"
+#include "world/storage/keys.h"
 #include "world/storage/record.h"
+#include "world/storage/save.h"
+#include "world/storage/spare.h"
 #include "world/storage/trap.h"
 
 enum {
@@ -40,7 +43,9 @@ struct vx_database {
     MDB_dbi tables[VX_TABLE_COUNT];
     vx_writer sealed; /* the writer's own, like the count */
     uint64_t write_count;
-    uv_mutex_t pinning;
+    bool spare_written;
+    uv_mutex_t pinning; /* guards the rest */
+    vx_pages latest;    /* renewed by the writer before a write returns */
     vx_database_pin pins[MAX_PINS];
 };
 
@@ -87,25 +92,6 @@ static int put_record(vx_database *database, MDB_txn *txn, vx_table table, vx_by
     return mdb_put(txn, database->tables[table], &stored_key, &stored, 0);
 }
 
-static vx_err get_record(vx_database *database, MDB_txn *txn, vx_table table, vx_bytes key,
-                         vx_bytes *value) {
-    MDB_val stored_key = value_of(key);
-    MDB_val stored;
-    int result = mdb_get(txn, database->tables[table], &stored_key, &stored);
-    if (result == MDB_NOTFOUND)
-        return vx_fail(VX_ERR_NOT_FOUND, "no such record in \"%s\"", vx_table_name(table));
-    VX_TRY(explain(database, result));
-    vx_record record = vx_record_open(table, key, bytes_of(stored));
-    *value = record.value;
-    return record.damage;
-}
-
-static vx_err read_format(vx_database *database, MDB_txn *txn) {
-    vx_bytes value = {0};
-    vx_err err = get_record(database, txn, VX_TABLE_META, VX_FORMAT_KEY, &value);
-    return vx_format_record_check(database->file, err, value);
-}
-
 static vx_err write_format(vx_database *database, MDB_txn *txn) {
     vx_format_record_seal(&database->sealed);
     MDB_val key = value_of(VX_FORMAT_KEY);
@@ -113,15 +99,7 @@ static vx_err write_format(vx_database *database, MDB_txn *txn) {
     return explain(database, mdb_put(txn, database->tables[VX_TABLE_META], &key, &value, 0));
 }
 
-static vx_err open_tables(vx_database *database, MDB_txn *txn, bool may_create) {
-    int result = mdb_dbi_open(txn, vx_table_name(VX_TABLE_META), 0, database->tables);
-    bool is_new = result == MDB_NOTFOUND;
-    if (is_new && !may_create)
-        return vx_fail(VX_ERR_CORRUPT, "%s holds no world; " VX_REPAIR_ADVICE, database->file);
-    if (!is_new) {
-        VX_TRY(explain(database, result));
-        VX_TRY(read_format(database, txn));
-    }
+static vx_err open_tables(vx_database *database, MDB_txn *txn, bool is_new) {
     for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
         VX_TRY(explain(database, mdb_dbi_open(txn, vx_table_name(table), MDB_CREATE,
                                               &database->tables[table])));
@@ -133,9 +111,12 @@ static off_t file_size(const vx_database *database) {
     return stat(database->file, &file) == 0 ? file.st_size : 0;
 }
 
-static vx_err verify_pages(vx_pages *pages, off_t size) {
+static vx_err verify_pages(vx_pages *pages, off_t size, bool may_create, bool *is_new) {
     VX_TRY(vx_pages_read_headers(pages));
     VX_TRY(vx_pages_read_directory(pages));
+    *is_new = may_create && pages->directory.depth == 0;
+    if (!*is_new)
+        VX_TRY(vx_pages_check_format(pages));
     /* Only reading it all tells a file that is cut short from one whose last pages are free. */
     bool whole = size <= MAX_VERIFIED_BYTES || (size_t)size < pages->page_count * pages->page_size;
     if (whole)
@@ -143,17 +124,31 @@ static vx_err verify_pages(vx_pages *pages, off_t size) {
     return vx_pages_verify(pages, whole);
 }
 
-static vx_err verify_file(const vx_database *database) {
+static vx_err verify_file(const vx_database *database, bool may_create, bool *is_new) {
     off_t size = file_size(database);
+    *is_new = size == 0;
     if (size == 0)
-        return VX_OK;
+        return may_create ? VX_OK
+                          : vx_fail(VX_ERR_CORRUPT, "%s is missing or empty; " VX_RESTORE_ADVICE,
+                                    database->file);
     vx_pages pages = {.descriptor = open(database->file, O_RDONLY | O_CLOEXEC),
                       .path = database->file};
     if (pages.descriptor < 0)
         return vx_file_fail("read", database->file);
-    vx_err err = verify_pages(&pages, size);
+    vx_err err = verify_pages(&pages, size, may_create, is_new);
     close(pages.descriptor);
     return err;
+}
+
+static vx_err note_commit(vx_database *database) {
+    vx_pages pages = {.path = database->file};
+    VX_TRY(explain(database, mdb_env_get_fd(database->env, &pages.descriptor)));
+    VX_TRY(vx_pages_read_headers(&pages));
+    VX_TRY(vx_pages_read_directory(&pages));
+    uv_mutex_lock(&database->pinning);
+    database->latest = pages;
+    uv_mutex_unlock(&database->pinning);
+    return VX_OK;
 }
 
 static void report_broken_page(MDB_env *env, const char *message) {
@@ -162,7 +157,8 @@ static void report_broken_page(MDB_env *env, const char *message) {
 }
 
 static vx_err start_environment(vx_database *database, bool may_create) {
-    VX_TRY(verify_file(database));
+    bool is_new;
+    VX_TRY(verify_file(database, may_create, &is_new));
     VX_TRY(explain(database, mdb_env_create(&database->env)));
     MDB_env *env = database->env;
     mdb_env_set_userctx(env, database);
@@ -173,11 +169,13 @@ static vx_err start_environment(vx_database *database, bool may_create) {
     VX_TRY(explain(database, mdb_env_open(env, database->directory, MDB_NOTLS, 0660)));
     MDB_txn *txn;
     VX_TRY(explain(database, mdb_txn_begin(env, NULL, 0, &txn)));
-    vx_err err = open_tables(database, txn, may_create);
-    if (!err)
-        return explain(database, mdb_txn_commit(txn));
-    mdb_txn_abort(txn);
-    return err;
+    vx_err err = open_tables(database, txn, is_new);
+    if (err) {
+        mdb_txn_abort(txn);
+        return err;
+    }
+    VX_TRY(explain(database, mdb_txn_commit(txn)));
+    return note_commit(database);
 }
 
 static void drop_pin(vx_database_pin *pin) {
@@ -222,10 +220,7 @@ vx_err vx_database_open(const char *directory, size_t map_bytes, bool may_create
     opened->map_bytes = MIN_MAP_BYTES;
     while (opened->map_bytes < VX_MAX(map_bytes, size + MIN_MAP_BYTES))
         opened->map_bytes *= 2;
-    vx_err err =
-        size == 0 && !may_create
-            ? vx_fail(VX_ERR_CORRUPT, "%s is missing or empty; " VX_RESTORE_ADVICE, opened->file)
-            : restart_environment(opened, may_create);
+    vx_err err = restart_environment(opened, may_create);
     if (err) {
         /* A half-made file would pass for a damaged world at the next start. */
         if (size == 0 && may_create)
@@ -338,7 +333,24 @@ static vx_err write_batch(vx_database *database, const vx_batch *batch) {
     }
     while (result == MDB_MAP_FULL && (result = grow_map(database)) == 0)
         result = transact(database, batch);
-    return explain(database, result);
+    VX_TRY(explain(database, result));
+    vx_err err = note_commit(database);
+    if (err) { /* no further commit may leave the readers behind */
+        uv_rwlock_wrlock(&database->mapping);
+        stop_environment(database);
+        uv_rwlock_wrunlock(&database->mapping);
+    }
+    return err;
+}
+
+/* Once for each start, and whenever the block table grows. The commit is good without it. */
+static void renew_spare(vx_database *database, const vx_batch *batch) {
+    if (database->spare_written &&
+        !vx_batch_find(batch, VX_TABLE_META, vx_named_key(VX_BLOCK_TABLE_RECORD)))
+        return;
+    database->spare_written = true;
+    if (vx_spare_write(database->directory, &database->latest))
+        vx_log_warning("the world's spare settings are out of date: %s", vx_error_message());
 }
 
 vx_err vx_database_write(vx_database *database, const vx_batch *batch, vx_disk disk) {
@@ -346,13 +358,14 @@ vx_err vx_database_write(vx_database *database, const vx_batch *batch, vx_disk d
     vx_trap_blame(database->file);
     vx_err err = write_batch(database, batch);
     vx_trap_blame(NULL);
-    return err ? err : explain(database, ask(disk, VX_DISK_SYNC));
+    VX_TRY(err);
+    renew_spare(database, batch);
+    return explain(database, ask(disk, VX_DISK_SYNC));
 }
 
 static void end_reading(vx_database *database, MDB_txn *txn) {
     if (txn)
         mdb_txn_abort(txn);
-    vx_trap_blame(NULL);
     uv_rwlock_rdunlock(&database->mapping);
 }
 
@@ -362,6 +375,7 @@ static vx_err begin_reading(vx_database *database, MDB_txn **txn) {
     uv_rwlock_rdlock(&database->mapping);
     vx_trap_blame(database->file);
     int result = database->env ? mdb_txn_begin(database->env, NULL, MDB_RDONLY, txn) : EBADF;
+    vx_trap_blame(NULL);
     if (result)
         end_reading(database, NULL);
     return explain(database, result);
@@ -400,43 +414,29 @@ void vx_database_pin_release(vx_database *database, vx_database_pin *pin) {
     uv_mutex_unlock(&database->pinning);
 }
 
+/* After begin_reading(). This may be one commit behind the transaction, which keeps that too. */
+static vx_pages latest_pages(vx_database *database) {
+    uv_mutex_lock(&database->pinning);
+    vx_pages pages = database->latest;
+    uv_mutex_unlock(&database->pinning);
+    return pages;
+}
+
 vx_err vx_database_get(vx_database *database, vx_table table, vx_bytes key, vx_writer *value) {
     MDB_txn *txn = NULL;
     VX_TRY(begin_reading(database, &txn));
-    vx_bytes found = {0};
-    vx_err err = get_record(database, txn, table, key, &found);
-    if (!err)
-        vx_write_raw(value, found.data, found.size);
+    vx_pages pages = latest_pages(database);
+    vx_err err = vx_pages_get(&pages, table, key, value);
     end_reading(database, txn);
     return err;
-}
-
-static vx_err visit_range(const vx_database *database, MDB_cursor *cursor, vx_table table,
-                          vx_key_range range, vx_record_visitor *visit, void *user) {
-    MDB_val key = value_of(range.first);
-    MDB_val value;
-    int result = mdb_cursor_get(cursor, &key, &value, key.mv_size ? MDB_SET_RANGE : MDB_FIRST);
-    while (!result && vx_key_in_range(range, bytes_of(key))) {
-        vx_record record = vx_record_open(table, bytes_of(key), bytes_of(value));
-        vx_trap_blame(NULL);
-        vx_err err = visit(user, &record);
-        vx_trap_blame(database->file);
-        VX_TRY(err);
-        result = mdb_cursor_get(cursor, &key, &value, MDB_NEXT);
-    }
-    return result == MDB_NOTFOUND ? VX_OK : explain(database, result);
 }
 
 vx_err vx_database_scan(vx_database *database, vx_table table, vx_key_range range,
                         vx_record_visitor *visit, void *user) {
     MDB_txn *txn = NULL;
     VX_TRY(begin_reading(database, &txn));
-    MDB_cursor *cursor;
-    vx_err err = explain(database, mdb_cursor_open(txn, database->tables[table], &cursor));
-    if (!err) {
-        err = visit_range(database, cursor, table, range, visit, user);
-        mdb_cursor_close(cursor);
-    }
+    vx_pages pages = latest_pages(database);
+    vx_err err = vx_pages_scan(&pages, table, range, visit, user);
     end_reading(database, txn);
     return err;
 }

@@ -1,4 +1,5 @@
-/* The LMDB file of a world. One thread writes at a time, and any number read. */
+/* The LMDB file of a world. One thread writes at a time, and any number read. LMDB does the
+ * writing and keeps the readers' pages from being reused; the reading is done by pages.h. */
 #pragma once
 
 #include "world/storage/batch.h"
@@ -27,7 +28,7 @@ vx_err vx_database_pin_take(vx_database *database, vx_database_pin **pin);
 bool vx_database_pin_held(vx_database *database, const vx_database_pin *pin);
 void vx_database_pin_release(vx_database *database, vx_database_pin *pin);
 
-/* Appends to `value`. */
+/* Replaces the content of `value`. */
 vx_err vx_database_get(vx_database *database, vx_table table, vx_bytes key, vx_writer *value);
 vx_err vx_database_scan(vx_database *database, vx_table table, vx_key_range range,
                         vx_record_visitor *visit, void *user);

@@ -320,6 +320,62 @@ vx_err vx_pages_walk(const vx_pages *pages, vx_tree tree, const vx_page_walk *wa
     return walk_tree((walker){.pages = pages, .walk = walk, .tree = tree});
 }
 
+typedef struct scan {
+    vx_table table;
+    vx_record_visitor *visit;
+    void *user;
+} scan;
+
+static vx_err open_record(void *user, vx_bytes key, vx_bytes sealed) {
+    const scan *self = user;
+    vx_record record = vx_record_open(self->table, key, sealed);
+    return self->visit(self->user, &record);
+}
+
+vx_err vx_pages_scan(const vx_pages *pages, vx_table table, vx_key_range range,
+                     vx_record_visitor *visit, void *user) {
+    scan self = {table, visit, user};
+    return vx_pages_walk(pages, pages->tables[table],
+                         &(vx_page_walk){.range = range, .user = &self, .record = open_record});
+}
+
+typedef struct lookup {
+    vx_bytes key;
+    vx_writer *value;
+    bool found;
+} lookup;
+
+static vx_err copy_match(void *user, const vx_record *record) {
+    lookup *self = user;
+    if (record->key.size != self->key.size)
+        return VX_OK;
+    VX_TRY(record->damage);
+    self->found = true;
+    vx_write_raw(self->value, record->value.data, record->value.size);
+    return VX_OK;
+}
+
+vx_err vx_pages_get(const vx_pages *pages, vx_table table, vx_bytes key, vx_writer *value) {
+    lookup self = {.key = key, .value = value};
+    value->size = 0;
+    VX_TRY(vx_pages_scan(pages, table, (vx_key_range){key, key.size}, copy_match, &self));
+    return self.found ? VX_OK
+                      : vx_fail(VX_ERR_NOT_FOUND, "no such record in \"%s\"", vx_table_name(table));
+}
+
+vx_err vx_pages_check_format(const vx_pages *pages) {
+    vx_writer value = {0};
+    vx_err err = vx_pages_get(pages, VX_TABLE_META, VX_FORMAT_KEY, &value);
+    vx_reader reader = vx_reader_of(vx_writer_bytes(&value));
+    uint32_t format = vx_read_u32(&reader);
+    vx_writer_free(&value);
+    if (err == VX_ERR_IO || err == VX_ERR_VERSION)
+        return err;
+    if (reader.failure)
+        return damaged(pages, "%s", "its format record cannot be read");
+    return vx_context(vx_format_check(format), "%s", pages->path);
+}
+
 typedef struct listing {
     vx_pages *pages;
     size_t known;

@@ -38,6 +38,12 @@ typedef struct vx_page_walk {
 
 /* In the order of the keys. */
 vx_err vx_pages_walk(const vx_pages *pages, vx_tree tree, const vx_page_walk *walk);
+/* As those of the store. */
+vx_err vx_pages_get(const vx_pages *pages, vx_table table, vx_bytes key, vx_writer *value);
+vx_err vx_pages_scan(const vx_pages *pages, vx_table table, vx_key_range range,
+                     vx_record_visitor *visit, void *user);
+/* VX_ERR_VERSION for a world from a newer release, and VX_ERR_CORRUPT if it does not say. */
+vx_err vx_pages_check_format(const vx_pages *pages);
 
 /* Visits the pages that a record of the free list names. */
 vx_err vx_pages_list_free(const vx_pages *pages, vx_bytes key, vx_bytes value,

@@ -34,16 +34,6 @@ vx_err vx_format_check(uint64_t format) {
     return VX_OK;
 }
 
-vx_err vx_format_record_check(const char *file, vx_err err, vx_bytes value) {
-    if (err == VX_ERR_NOT_FOUND || err == VX_ERR_CORRUPT)
-        return vx_fail(VX_ERR_CORRUPT, "%s has no readable format record; " VX_REPAIR_ADVICE, file);
-    VX_TRY(err);
-    vx_reader reader = vx_reader_of(value);
-    uint32_t format = vx_read_u32(&reader);
-    VX_TRY(vx_reader_check(&reader));
-    return vx_context(vx_format_check(format), "%s", file);
-}
-
 void vx_format_record_seal(vx_writer *sealed) {
     vx_writer value = {0};
     vx_write_u32(&value, VX_STORE_FORMAT);

@@ -13,8 +13,7 @@ vx_table vx_table_find(vx_bytes name);
 
 /* VX_ERR_VERSION for a world's format that this release is too old for. */
 vx_err vx_format_check(uint64_t format);
-/* Judges a database by its record VX_FORMAT_KEY in the meta table. `err` is from reading that. */
-vx_err vx_format_record_check(const char *file, vx_err err, vx_bytes value);
+/* The value of VX_FORMAT_KEY in the meta table. */
 void vx_format_record_seal(vx_writer *sealed);
 
 /* Replaces the content of `sealed`. */

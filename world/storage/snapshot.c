@@ -16,11 +16,7 @@ static vx_err start(vx_snapshot *snapshot) {
         return vx_fail(VX_ERR_CORRUPT, "%s is missing or empty; " VX_RESTORE_ADVICE, pages->path);
     VX_TRY(vx_pages_read_headers(pages));
     VX_TRY(vx_pages_read_directory(pages));
-    vx_writer format = {0};
-    vx_err err = vx_snapshot_get(snapshot, VX_TABLE_META, VX_FORMAT_KEY, &format);
-    err = vx_format_record_check(pages->path, err, vx_writer_bytes(&format));
-    vx_writer_free(&format);
-    return err;
+    return vx_pages_check_format(pages);
 }
 
 vx_err vx_snapshot_open(const char *directory, vx_pin pin, vx_snapshot **snapshot) {
@@ -62,48 +58,4 @@ uint64_t vx_snapshot_record_count(const vx_snapshot *snapshot) {
     for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
         count += snapshot->pages.tables[table].records;
     return count;
-}
-
-typedef struct scan {
-    vx_table table;
-    vx_record_visitor *visit;
-    void *user;
-} scan;
-
-static vx_err open_record(void *user, vx_bytes key, vx_bytes sealed) {
-    const scan *self = user;
-    vx_record record = vx_record_open(self->table, key, sealed);
-    return self->visit(self->user, &record);
-}
-
-vx_err vx_snapshot_scan(const vx_snapshot *snapshot, vx_table table, vx_key_range range,
-                        vx_record_visitor *visit, void *user) {
-    scan self = {table, visit, user};
-    return vx_pages_walk(&snapshot->pages, snapshot->pages.tables[table],
-                         &(vx_page_walk){.range = range, .user = &self, .record = open_record});
-}
-
-typedef struct lookup {
-    vx_bytes key;
-    vx_writer *value;
-    bool found;
-} lookup;
-
-static vx_err copy_match(void *user, const vx_record *record) {
-    lookup *self = user;
-    if (record->key.size != self->key.size)
-        return VX_OK;
-    VX_TRY(record->damage);
-    self->found = true;
-    vx_write_raw(self->value, record->value.data, record->value.size);
-    return VX_OK;
-}
-
-vx_err vx_snapshot_get(const vx_snapshot *snapshot, vx_table table, vx_bytes key,
-                       vx_writer *value) {
-    lookup self = {.key = key, .value = value};
-    value->size = 0;
-    VX_TRY(vx_snapshot_scan(snapshot, table, (vx_key_range){key, key.size}, copy_match, &self));
-    return self.found ? VX_OK
-                      : vx_fail(VX_ERR_NOT_FOUND, "no such record in \"%s\"", vx_table_name(table));
 }

@@ -27,7 +27,3 @@ void vx_snapshot_close(vx_snapshot *snapshot);
 vx_err vx_snapshot_check(const vx_snapshot *snapshot);
 
 uint64_t vx_snapshot_record_count(const vx_snapshot *snapshot);
-/* As those of the store. A visitor may read the snapshot. */
-vx_err vx_snapshot_get(const vx_snapshot *snapshot, vx_table table, vx_bytes key, vx_writer *value);
-vx_err vx_snapshot_scan(const vx_snapshot *snapshot, vx_table table, vx_key_range range,
-                        vx_record_visitor *visit, void *user);

@@ -300,7 +300,7 @@ vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *va
     if (pending)
         return VX_OK;
     return store->database ? vx_database_get(store->database, table, key, value)
-                           : vx_snapshot_get(store->def.snapshot, table, key, value);
+                           : vx_pages_get(&store->def.snapshot->pages, table, key, value);
 }
 
 /* Lays copies of the pending writes over the records that come from the database. */
@@ -341,9 +341,10 @@ vx_err vx_store_scan(vx_store *store, vx_table table, vx_bytes first, size_t pre
         vx_batch_copy_range(&store->batches[stage], table, range, &copies);
     uv_mutex_unlock(&store->mutex);
     vx_batch_list(&copies, table, &scan.pending);
-    vx_err err = store->database
-                     ? vx_database_scan(store->database, table, range, visit_stored, &scan)
-                     : vx_snapshot_scan(store->def.snapshot, table, range, visit_stored, &scan);
+    vx_err err =
+        store->database
+            ? vx_database_scan(store->database, table, range, visit_stored, &scan)
+            : vx_pages_scan(&store->def.snapshot->pages, table, range, visit_stored, &scan);
     while (!err && scan.next < scan.pending.count)
         err = visit_next_pending(&scan);
     vx_batch_free(&copies);

@@ -16,6 +16,7 @@
     P(USE, use, 8, CLIENT, MAIN, "Asks to use an actor. The answer is a `verdict`.") \
     P(FETCH, fetch, 9, CLIENT, MAIN, "Asks for files that `content` has listed. They come as `piece`s, in the order asked.") \
     P(HELD_TYPES, held_types, 10, CLIENT, MAIN, "Optional, just before `login`: the block types kept from an earlier visit. See `type_table`.") \
+    P(INVITE, invite, 11, CLIENT, MAIN, "Optional, just before `login`: a code that lets a stranger onto a server with an allow list.") \
     P(CACHE_MISS, cache_miss, 12, CLIENT, MAIN, "Answers a `cache_offer` or `cache_keep` that left chunks missing. Without any, send nothing.") \
     P(COMMAND, command, 17, CLIENT, MAIN, "Runs a server command. The answer is a `command_reply`. From revision 2.") \
     P(CLIENT_MESSAGE, client_message, 15, CLIENT, MAIN, "A custom message to the mods that listen on its channel. The answer is a `verdict`.") \
@@ -93,6 +94,8 @@
     F(BLOB, hashes, 1024, "1 to 32 hashes of 32 bytes, end to end. At most 32 files may be unanswered at a time.")
 #define VX_FIELDS_HELD_TYPES(F) \
     F(BLOB, hash, 32, "As in `type_table`.")
+#define VX_FIELDS_INVITE(F) \
+    F(TEXT, code, VX_MAX_INVITE, "As the admin gave it. It is used up only if it was needed.")
 #define VX_FIELDS_CONTENT(F) \
     F(U8, kind, 255, "0 texture (PNG), 1 model (JSON), 2 animation (JSON), 3 sound (WAV). Skip other kinds.") \
     F(TEXT, id, 95, "Such as `base:stone`. It replaces an earlier file of this kind and identifier.") \

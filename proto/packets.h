@@ -7,6 +7,7 @@
 
 enum {
     VX_PROTOCOL_REVISION = 2,
+    VX_MAX_INVITE = 64,
     VX_MAX_NAME = 32, /* lengths of text are in bytes */
     VX_MAX_CHAT = 400,
     VX_MAX_NOTICE = 1000,

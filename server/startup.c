@@ -7,6 +7,7 @@
 #include "core/log.h"
 #include "server/clients/arrival.h"
 #include "server/content/textures.h"
+#include "server/history/authors.h"
 #include "server/state.h"
 #include "world/field/emitters.h"
 #include "world/level/class_file.h"
@@ -124,6 +125,9 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     VX_TRY(open_save(server));
     VX_TRY(load_key(server));
     VX_TRY(vx_roles_load(server));
+    VX_TRY(vx_lists_load(server));
+    VX_TRY(vx_areas_load(server));
+    VX_TRY(vx_authors_count_rollbacks(vx_save_store(server->save), &server->rollbacks));
     VX_TRY(vx_mods_load_blocks(&server->mods, server->types, server->resources));
     VX_TRY(vx_textures_check(&server->mods, NULL, server->types, server->resources));
     VX_TRY(start_terrain(server));
@@ -146,6 +150,8 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
     vx_catalogue_free(server);
     vx_mod_data_free(&server->mod_data);
     vx_roles_free(&server->roles);
+    vx_lists_free(&server->lists);
+    vx_areas_free(&server->areas);
     vx_array_free(&server->added_commands);
     vx_rewind_free(&server->rewind);
     vx_replication_free(&server->replication);

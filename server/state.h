@@ -3,6 +3,8 @@
 
 #include "core/resource.h"
 #include "proto/keys.h"
+#include "server/access/areas.h"
+#include "server/access/lists.h"
 #include "server/clients/client.h"
 #include "server/clients/rewind.h"
 #include "server/content/catalogue.h"
@@ -54,6 +56,10 @@ struct vx_server {
     vx_keypair keys;
     vx_clients clients;
     vx_roles roles;
+    vx_lists lists;
+    vx_areas areas;
+    uint64_t actions_audited; /* since the start */
+    uint32_t rollbacks;       /* the number of the latest */
     VX_ARRAY(const struct vx_command *) added_commands;
     vx_rewind rewind;
     vx_replication replication;

@@ -2,6 +2,7 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/access/targets.h"
 #include "server/scripts/events.h"
 #include "server/state.h"
 
@@ -34,7 +35,7 @@ void vx_chat_offer_lines(vx_connection *client, const char *lines) {
     }
 }
 
-static void broadcast(vx_server *server, const char *sender, const char *text) {
+void vx_chat_broadcast(vx_server *server, const char *sender, const char *text) {
     vx_chat_packet chat = chat_packet(sender, text);
     VX_EACH (client, &server->clients.all)
         offer(*client, &chat);
@@ -46,26 +47,34 @@ static vx_err ask_mods(vx_server *server, const vx_connection *client, const cha
                        : vx_fail(VX_ERR_REFUSED, "you cannot act at present");
 }
 
+static vx_err check_line(vx_server *server, vx_connection *client, const char *text) {
+    if (!vx_text_is_printable(text))
+        return vx_fail(VX_ERR_INVALID, "chat may not hold control characters.");
+    const uint64_t interval_us = 60000000 / (uint64_t)*server->settings.chat_per_minute;
+    if (!vx_allowance_take(&client->chat_rate, vx_server_ms(server), interval_us, CHAT_BURST))
+        return vx_fail(VX_ERR_LIMIT, "you are chatting too fast.");
+    const vx_listing *mute = vx_list_match(server, VX_MUTES, client, client->player.number);
+    char terms[VX_TERMS_SIZE];
+    if (mute)
+        return vx_fail(VX_ERR_REFUSED, "you are muted%s", vx_listing_terms(mute, terms));
+    return ask_mods(server, client, text);
+}
+
 vx_err vx_on_say(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    const char *text = packet->say.text;
-    uint64_t interval_us = 60000000 / (uint64_t)*server->settings.chat_per_minute;
-    const char *first = text + strspn(text, " ");
+    const char *text = packet->say.text, *first = text + strspn(text, " ");
     if (*first == '/')
         vx_command_from_chat(server, client, first + 1);
     if (!*first || *first == '/')
         return VX_OK;
-    if (!vx_text_is_printable(text)) {
-        vx_chat_tell(client, "Not sent: chat may not hold control characters.");
-    } else if (!vx_allowance_take(&client->chat_rate, vx_server_ms(server), interval_us,
-                                  CHAT_BURST)) {
-        vx_chat_tell(client, "Not sent: you are chatting too fast.");
-    } else if (ask_mods(server, client, text)) {
+    vx_err err = check_line(server, client, text);
+    if (err) {
         char *notice = vx_format("Not sent: %s", vx_error_message());
         vx_chat_tell(client, notice);
         free(notice);
+        vx_refusals_add(&server->refusals, "chat", vx_error_name(err));
     } else {
         vx_log_info("<%s> %s", client->player.name, text);
-        broadcast(server, client->player.name, text);
+        vx_chat_broadcast(server, client->player.name, text);
     }
     return VX_OK;
 }

@@ -25,6 +25,8 @@ typedef enum vx_connection_state {
     VX_CONNECTION_GONE, /* freed when the step ends */
 } vx_connection_state;
 
+enum { VX_MAX_NAMES_OF_A_KEY = 8 };
+
 /* What is kept of a player between visits. */
 typedef struct vx_player {
     uint32_t number; /* the author of their edits */
@@ -36,6 +38,8 @@ typedef struct vx_player {
     vx_leftovers leftovers;
     uint32_t revision; /* the actor's, when its components were last compared */
     vx_mod_data mod_data;
+    char names[VX_MAX_NAMES_OF_A_KEY][VX_MAX_NAME + 1]; /* all that the key owns */
+    size_t name_count;
 } vx_player;
 
 enum { VX_MAX_RECEIPTS = 8 };
@@ -65,6 +69,7 @@ typedef struct vx_connection {
 
     uint32_t features;
     uint8_t wanted_view_distance;
+    char invite[VX_MAX_INVITE + 1];
     struct vx_lookup *lookup; /* the task under way, if any */
     bool displaced;           /* there is no room any more where the player left */
     uint32_t spawn_attempts;
@@ -108,6 +113,12 @@ typedef struct vx_clients {
     VX_ARRAY(vx_connection *) all; /* oldest first; it shrinks only in vx_clients_sweep() */
     size_t players;                /* arriving or playing */
     vx_allowance stranger_log;
+    /* Logins with these keys wait while a command moves their records. */
+    struct {
+        const void *holder;
+        uint64_t until_tick;
+        vx_public_key keys[2];
+    } held;
     vx_spent_allowances spent[VX_REMEMBERED_LEAVERS]; /* by player number, which wraps */
 } vx_clients;
 

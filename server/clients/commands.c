@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "core/log.h"
 #include "core/text.h"
 #include "proto/control.h"
 #include "server/commands/command.h"
@@ -105,22 +104,6 @@ void vx_command_from_chat(vx_server *server, vx_connection *client, const char *
     submit(server, client, 0, line);
 }
 
-/* Those open to everyone are left out: they are the most frequent, and may hold private words. */
-static void log_use(const vx_connection *client, const vx_call *call) {
-    if (!call->command || strcmp(call->command->permission, VX_ANYONE) == 0)
-        return;
-    vx_writer line = {0};
-    for (size_t i = 0; i < call->word_count; i++) {
-        vx_write_raw(&line, call->words[i], strlen(call->words[i]));
-        vx_write_u8(&line, i + 1 < call->word_count ? ' ' : '\0');
-    }
-    vx_log_info("%s used /%.400s (%s)", client->player.name, (const char *)line.data,
-                call->stage != VX_CALL_FINISHED ? "unfinished"
-                : call->result.err              ? vx_error_name(call->result.err)
-                                                : "done");
-    vx_writer_free(&line);
-}
-
 static bool may_start(vx_server *server, vx_connection *client) {
     uint64_t per_second = (uint64_t)*server->settings.commands_per_s;
     /* Answers must not push a slow client over the limit that disconnects it. */
@@ -135,7 +118,9 @@ static void advance(vx_server *server, vx_connection *client) {
     struct vx_queued_command first = queue->items[0];
     if (!queue->started || !vx_call_advance(first.call))
         return;
-    log_use(client, first.call);
+    const vx_err err = vx_call_result_of(first.call)->err;
+    if (err)
+        vx_refusals_add(&server->refusals, "command", vx_error_name(err));
     answer(client, first.number, vx_call_result_of(first.call));
     vx_call_destroy(first.call);
     queue->started = false;
@@ -149,8 +134,6 @@ void vx_player_commands_step(vx_server *server) {
 }
 
 void vx_command_queue_clear(vx_command_queue *queue) {
-    if (queue->started)
-        log_use(queue->items[0].call->caller, queue->items[0].call);
     for (unsigned i = 0; i < queue->count; i++)
         vx_call_destroy(queue->items[i].call);
     *queue = (vx_command_queue){0};

@@ -36,6 +36,7 @@ static const struct {
 } rules[VX_PACKET_KINDS] = {
     [VX_PACKET_LOGIN] = {VX_CONNECTION_SECURE, vx_on_login},
     [VX_PACKET_HELD_TYPES] = {VX_CONNECTION_SECURE, vx_on_held_types},
+    [VX_PACKET_INVITE] = {VX_CONNECTION_SECURE, vx_on_invite},
     [VX_PACKET_FETCH] = {VX_CONNECTION_PLAYING, vx_on_fetch},
     [VX_PACKET_COMMAND] = {VX_CONNECTION_PLAYING, vx_on_command},
     [VX_PACKET_INPUT] = {VX_CONNECTION_PLAYING, on_input},

@@ -35,7 +35,7 @@ static vx_err check_player(vx_server *server, vx_connection *client, vx_ivec3 at
     VX_TRY(vx_check_reach(server->world, eye, at, (float)*server->settings.reach));
     if (!vx_world_block(server->world, at, present))
         return vx_fail(VX_ERR_NOT_LOADED, "that place is not loaded yet");
-    return VX_OK;
+    return vx_areas_check_edit(server, client, at);
 }
 
 static const char *name_of(const vx_server *server, vx_block block) {

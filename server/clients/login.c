@@ -4,8 +4,10 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/access/door.h"
 #include "server/clients/arrival.h"
 #include "server/clients/players.h"
+#include "server/history/authors.h"
 #include "server/scripts/events.h"
 #include "server/state.h"
 
@@ -28,6 +30,12 @@ typedef struct vx_lookup {
 
 #define refuse(server, client, cause, ...) \
     vx_connection_end(server, client, VX_CLOSE_REFUSED, cause, __VA_ARGS__)
+
+vx_err vx_on_invite(vx_server *server, vx_connection *client, const vx_packet *packet) {
+    (void)server;
+    vx_text_copy(client->invite, sizeof client->invite, packet->invite.code);
+    return VX_OK;
+}
 
 vx_err vx_on_login(vx_server *server, vx_connection *client, const vx_packet *packet) {
     const vx_login_packet *login = &packet->login;
@@ -72,13 +80,19 @@ static vx_spent_allowances *spent_by(vx_server *server, const vx_connection *cli
 }
 
 static void admit(vx_server *server, vx_connection *client, vx_lookup *lookup) {
-    client->player = lookup->player;
+    vx_player *player = &client->player;
+    *player = lookup->player;
     lookup->player = (vx_player){0};
-    vx_text_copy(client->player.name, sizeof client->player.name, lookup->name);
-    if (!client->player.number)
-        client->player.number = vx_save_settings_of(server->save)->next_player_number++;
-    if (!lookup->name_is_owned)
-        vx_name_claim(server, client);
+    if (!player->number)
+        player->number = vx_save_settings_of(server->save)->next_player_number++;
+    if (strcmp(player->name, lookup->name) != 0)
+        vx_author_write(server, player->number, lookup->name);
+    vx_text_copy(player->name, sizeof player->name, lookup->name);
+    if (!lookup->name_is_owned) {
+        vx_text_copy(player->names[player->name_count++], sizeof player->names[0], player->name);
+        vx_name_write(server, player->name, &client->key);
+    }
+    vx_door_let_in(server, client);
     vx_player_save(server, client);
     const vx_spent_allowances *spent = spent_by(server, client);
     if (spent->player_number == client->player.number) {
@@ -101,18 +115,27 @@ static void finish_lookup(vx_task *task) {
     vx_server *server = lookup->server;
     vx_connection *client = lookup->client;
     vx_connection *earlier = find_player(server, &client->key);
+    const char *cause;
+    char key[VX_KEY_TEXT_SIZE];
     client->lookup = NULL;
-    if (lookup->damage[0]) {
+    if (vx_door_check(server, client, lookup->player.number, &cause)) {
+        refuse(server, client, cause, "%s", vx_error_message());
+    } else if (lookup->damage[0]) {
         vx_log_error("cannot read the player %s: %s", client->player.name, lookup->damage);
         refuse(server, client, "damaged", "your saved data is damaged; tell the server's admin");
     } else if (lookup->name_is_owned && !vx_public_key_equal(&lookup->name_owner, &client->key)) {
-        refuse(server, client, "name_taken", "the name %s belongs to another player's key",
-               lookup->name);
+        refuse(server, client, "name_taken",
+               "the name %s belongs to another player's key; if you have lost that, an admin can "
+               "move the name to this one, %s",
+               lookup->name, vx_public_key_text(&client->key, key));
+    } else if (!lookup->name_is_owned && lookup->player.name_count == VX_MAX_NAMES_OF_A_KEY) {
+        refuse(server, client, "bad_name", "your key has %d names already; use one, such as %s",
+               VX_MAX_NAMES_OF_A_KEY, lookup->player.name);
     } else if (earlier) {
         /* That saves the player, so the next step looks them up again. */
         vx_connection_end(server, earlier, VX_CLOSE_REPLACED, "replaced",
                           "you logged in from somewhere else");
-    } else if (server->clients.players >= (size_t)*server->settings.max_players) {
+    } else if (server->clients.players >= vx_door_places(server, lookup->player.number)) {
         vx_connection_end(server, client, VX_CLOSE_FULL, "full", "the server is full (%zu players)",
                           server->clients.players);
     } else if (!lookup->name_is_owned && vx_saving_check_room(server)) {
@@ -140,6 +163,13 @@ static bool has_rival(const vx_server *server, const vx_connection *client) {
     return false;
 }
 
+static bool is_held(const vx_server *server, const vx_connection *client) {
+    const vx_public_key *keys = server->clients.held.keys;
+    return vx_server_tick(server) < server->clients.held.until_tick &&
+           (vx_public_key_equal(&keys[0], &client->key) ||
+            vx_public_key_equal(&keys[1], &client->key));
+}
+
 static void start_lookup(vx_server *server, vx_connection *client) {
     vx_lookup *lookup = VX_NEW(vx_lookup);
     lookup->task = (vx_task){.run = run_lookup, .finish = finish_lookup, .release = release_lookup};
@@ -161,7 +191,8 @@ static void cancel_lookup(vx_server *server, vx_connection *client) {
 }
 
 void vx_login_step(vx_server *server, vx_connection *client) {
-    if (client->state == VX_CONNECTION_LOOKUP && !client->lookup && !has_rival(server, client))
+    if (client->state == VX_CONNECTION_LOOKUP && !client->lookup && !has_rival(server, client) &&
+        !is_held(server, client))
         start_lookup(server, client);
     else if (client->state == VX_CONNECTION_ARRIVING)
         vx_arrival_step(server, client);

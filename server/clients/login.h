@@ -3,6 +3,7 @@
 
 #include "server/clients/client.h"
 
+vx_err vx_on_invite(vx_server *server, vx_connection *client, const vx_packet *packet);
 vx_err vx_on_login(vx_server *server, vx_connection *client, const vx_packet *packet);
 /* Moves a login forward, if the client has one under way. */
 void vx_login_step(vx_server *server, vx_connection *client);

@@ -36,10 +36,11 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
         player->actor = vx_read_varint(&reader, INT64_MAX);
         player->motion = vx_read_motion(&reader);
         player->look = vx_read_vec3(&reader);
-        if (vx_reader_left(&reader) > 0) {
-            vx_bytes components = vx_read_blob(&reader, SIZE_MAX);
-            vx_write_raw(&player->components, components.data, components.size);
-        }
+        vx_bytes components = vx_read_blob(&reader, SIZE_MAX);
+        vx_write_raw(&player->components, components.data, components.size);
+        player->name_count = vx_read_varint(&reader, VX_MAX_NAMES_OF_A_KEY);
+        for (size_t i = 0; i < player->name_count && !reader.failure; i++)
+            vx_read_string(&reader, player->names[i], sizeof player->names[i]);
         err = vx_reader_check(&reader);
     }
     vx_writer_free(&record);
@@ -69,13 +70,32 @@ vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
     return err;
 }
 
-void vx_name_claim(vx_server *server, const vx_connection *client) {
+void vx_name_write(vx_server *server, const char *name, const vx_public_key *owner) {
     uint8_t folded[VX_MAX_NAME];
     vx_writer *record = vx_server_scratch(server);
-    vx_write_raw(record, client->key.bytes, VX_KEY_SIZE);
-    vx_write_string(record, client->player.name);
-    vx_store_put(vx_save_store(server->save), VX_TABLE_NAMES,
-                 fold_name(client->player.name, folded), vx_writer_bytes(record));
+    vx_write_raw(record, owner->bytes, VX_KEY_SIZE);
+    vx_write_string(record, name);
+    vx_store_put(vx_save_store(server->save), VX_TABLE_NAMES, fold_name(name, folded),
+                 vx_writer_bytes(record));
+}
+
+void vx_player_write(vx_server *server, const vx_public_key *key, const vx_player *player) {
+    vx_writer *record = vx_server_scratch(server);
+    vx_write_varint(record, player->number);
+    vx_write_string(record, player->name);
+    vx_write_varint(record, player->actor);
+    vx_write_motion(record, &player->motion);
+    vx_write_vec3(record, player->look);
+    vx_write_blob(record, vx_writer_bytes(&player->components));
+    vx_write_varint(record, player->name_count);
+    for (size_t i = 0; i < player->name_count; i++)
+        vx_write_string(record, player->names[i]);
+    vx_store_put(vx_save_store(server->save), VX_TABLE_PLAYERS, key_bytes(key),
+                 vx_writer_bytes(record));
+}
+
+void vx_player_erase(vx_server *server, const vx_public_key *key) {
+    vx_store_delete(vx_save_store(server->save), VX_TABLE_PLAYERS, key_bytes(key));
 }
 
 void vx_player_save(vx_server *server, vx_connection *client) {
@@ -89,15 +109,7 @@ void vx_player_save(vx_server *server, vx_connection *client) {
         vx_write_components(&player->components, vx_server_level(server), actor,
                             &player->leftovers);
     }
-    vx_writer *record = vx_server_scratch(server);
-    vx_write_varint(record, player->number);
-    vx_write_string(record, player->name);
-    vx_write_varint(record, player->actor);
-    vx_write_motion(record, &player->motion);
-    vx_write_vec3(record, player->look);
-    vx_write_blob(record, vx_writer_bytes(&player->components));
-    vx_store_put(vx_save_store(server->save), VX_TABLE_PLAYERS, key_bytes(&client->key),
-                 vx_writer_bytes(record));
+    vx_player_write(server, &client->key, player);
 }
 
 static bool components_changed(vx_server *server, vx_player *player, const vx_actor *actor) {

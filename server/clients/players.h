@@ -13,7 +13,9 @@ void vx_player_free(vx_player *player);
 vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
                     char spelling[VX_MAX_NAME + 1]);
 
-void vx_name_claim(vx_server *server, const vx_connection *client);
+void vx_name_write(vx_server *server, const char *name, const vx_public_key *owner);
+void vx_player_write(vx_server *server, const vx_public_key *key, const vx_player *player);
+void vx_player_erase(vx_server *server, const vx_public_key *key);
 /* Writes the player, with the state of their actor if they have one. */
 void vx_player_save(vx_server *server, vx_connection *client);
 /* Writes those whose properties have changed, and every few seconds those who have moved. */

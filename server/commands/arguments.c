@@ -1,6 +1,8 @@
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
+#include "core/dates.h"
 #include "core/text.h"
 #include "server/commands/editing.h"
 
@@ -69,6 +71,23 @@ vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at) {
 vx_err vx_arg_float(vx_call *call, double min, double max, double *value) {
     const char *word = vx_arg_word(call);
     return word ? blame(call, vx_parse_float(word, min, max, value)) : VX_OK;
+}
+
+vx_err vx_arg_duration(vx_call *call, int64_t *ms) {
+    const char *word = vx_arg_word(call);
+    return word ? blame(call, vx_parse_duration(word, ms)) : VX_OK;
+}
+
+vx_err vx_arg_text(vx_call *call, char *text, size_t capacity) {
+    size_t size = 0;
+    for (const char *word; (word = vx_arg_word(call));) {
+        if (!vx_text_is_printable(word))
+            return blame(call, vx_fail(VX_ERR_USAGE, "it holds a control character"));
+        size += (size_t)snprintf(text + size, capacity - size, "%s%s", size ? " " : "", word);
+        if (size >= capacity)
+            return blame(call, vx_fail(VX_ERR_USAGE, "it is over %zu bytes", capacity - 1));
+    }
+    return VX_OK;
 }
 
 vx_err vx_arg_pos(vx_call *call, vx_pos *position) {

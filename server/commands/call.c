@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "server/commands/audit.h"
 #include "server/commands/editing.h"
 #include "server/commands/job.h"
 
@@ -57,8 +58,11 @@ void vx_call_attach_file(vx_call *call, int descriptor) {
 void vx_call_destroy(vx_call *call) {
     if (!call)
         return;
+    if (call->stage == VX_CALL_RUNNING)
+        vx_call_record(call, "unfinished");
     vx_call_end_editing(call);
-    vx_job_abandon(call->job, call->server->def.pool);
+    vx_call_end_job(call);
+    free(call->people);
     if (call->file >= 0)
         close(call->file);
     VX_EACH (chunk, &call->held)
@@ -90,6 +94,7 @@ static vx_err run(vx_call *call) {
         VX_TRY(vx_command_find(call->server, call->caller, call->words, call->word_count,
                                &call->command, &call->first_argument));
         VX_TRY(vx_call_check_permission(call, call->command->permission));
+        call->permitted = true;
         VX_TRY(vx_command_check_arity(call->command, call->word_count - call->first_argument));
     }
     call->next_word = call->first_argument;
@@ -115,9 +120,12 @@ bool vx_call_advance(vx_call *call) {
     if (call->stage == VX_CALL_FINISHED)
         return true;
     call->waiting = false;
-    vx_err err = call->stage == VX_CALL_RUNNING ? run(call) : await_disk(call);
-    if (!call->waiting)
+    const bool running = call->stage == VX_CALL_RUNNING;
+    vx_err err = running ? run(call) : await_disk(call);
+    if (running && !call->waiting) {
         vx_call_end_editing(call);
+        vx_call_record(call, err ? vx_error_name(err) : "done");
+    }
     if (err && !call->waiting) {
         if (call->command)
             vx_error_prefix("%s", call->command->name);

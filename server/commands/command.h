@@ -25,6 +25,7 @@ struct vx_call {
     vx_connection *caller; /* NULL for the operator. The player may leave while the call waits. */
     vx_call_result result;
     char who[VX_MAX_NAME + 1];
+    bool acts_as_admin; /* set by a command that is open to anyone, to have this use audited */
 
     /* The rest belongs to call.c and arguments.c. */
     const vx_command *command;
@@ -33,7 +34,7 @@ struct vx_call {
     size_t word_count, first_argument, next_word;
     size_t arguments_left_out; /* optional ones before the next, so that errors name it rightly */
     enum { VX_CALL_RUNNING, VX_CALL_SAVING, VX_CALL_FINISHED } stage;
-    bool waiting, wants_durable;
+    bool permitted, waiting, wants_durable;
     unsigned steps_waited;
     uint64_t answered_tick, batch;
     VX_ARRAY(vx_ivec3) held;
@@ -41,6 +42,7 @@ struct vx_call {
     int file; /* the caller's, or -1 */
     struct vx_job *job;
     struct vx_editing *editing;
+    struct vx_people *people;
 };
 
 /* Whom the call's edits are journalled under. */
@@ -63,6 +65,10 @@ vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value);
 /* Three whole numbers inside the world. Here and below, a player may write ~ or ~OFFSET. */
 vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at);
 vx_err vx_arg_float(vx_call *call, double min, double max, double *value);
+/* Such as 90s or 2h. */
+vx_err vx_arg_duration(vx_call *call, int64_t *ms);
+/* All the words that are left, with a space between them. */
+vx_err vx_arg_text(vx_call *call, char *text, size_t capacity);
 /* Three numbers of metres inside the world. */
 vx_err vx_arg_pos(vx_call *call, vx_pos *position);
 /* An id, a player's name, or @ for the one that the caller has picked. It waits for an actor that

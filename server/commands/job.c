@@ -104,12 +104,19 @@ bool vx_job_cancelled(const vx_job_file *file) {
     return vx_task_cancelled(&VX_CONTAINER_OF(file, vx_job, file)->task);
 }
 
-void vx_job_abandon(vx_job *job, vx_pool *pool) {
+void vx_call_renew_job(vx_call *call) {
+    VX_ASSERT(call->job->stage == FINISHED);
+    call->job->stage = NOT_STARTED;
+}
+
+void vx_call_end_job(vx_call *call) {
+    vx_job *job = call->job;
     if (!job)
         return;
+    call->job = NULL;
     if (job->own_pool)
         vx_pool_destroy(job->own_pool);
     else if (job->stage == WORKING)
-        vx_pool_cancel(pool, &job->task);
+        vx_pool_cancel(call->server->def.pool, &job->task);
     release(&job->task);
 }

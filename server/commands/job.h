@@ -29,5 +29,7 @@ vx_err vx_call_offload_alone(vx_call *call, vx_job_work *work);
 /* For `work`: whether its call has been given up. */
 bool vx_job_cancelled(const vx_job_file *file);
 
-/* For call.c. Accepts NULL. */
-void vx_job_abandon(vx_job *job, vx_pool *pool);
+/* Once the work has ended: lets vx_call_offload() run once more, with the same memory. */
+void vx_call_renew_job(vx_call *call);
+/* Gives up the work and the memory, if there are any. The call may then begin another job. */
+void vx_call_end_job(vx_call *call);

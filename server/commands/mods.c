@@ -72,8 +72,7 @@ static vx_err change_mod(vx_call *call, bool unloads, const char **name) {
     if (call->waiting)
         return err;
     if (err != VX_ERR_TIMEOUT && !vx_mod_change_is_current(server, change)) {
-        vx_job_abandon(call->job, server->def.pool);
-        call->job = NULL;
+        vx_call_end_job(call);
         return vx_call_wait(call, "other mods to reload");
     }
     if (!err)

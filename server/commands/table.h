@@ -146,6 +146,58 @@
       "", "As one of `role list`") \
     X(role_reset, "role reset", "roles", "ROLE PERMISSION", "Forget a grant or a revocation", \
       "", "As one of `role list`") \
+    X(rekey, "rekey", "roles", "PLAYER KEY", "Move a player, with their names, role and belongings, to a new key", \
+      "See [moderation.md](moderation.md#a-lost-key).", "`player`, `key`, `previous`") \
+    X(say, "say", "moderate", "TEXT...", "Say something to everyone, as the server", \
+      "", "`text`") \
+    X(kick, "kick", "moderate", "TARGET [REASON...]", "Disconnect a name, a key or an address range", \
+      "See [moderation.md](moderation.md).", "`disconnected`: a list of names") \
+    X(ban, "ban", "moderate", "TARGET [DURATION] [REASON...]", "Kick them and keep them out, for such as 7d or for ever", \
+      "", "As one of `bans`, with `disconnected`") \
+    X(unban, "unban", "moderate", "TARGET", "Lift a ban", \
+      "", "`target`") \
+    X(bans, "bans", "watch", "", "List the bans", \
+      "", "A list of `target`, `name`, `reason`, `by`, `since`, `until`") \
+    X(mute, "mute", "moderate", "TARGET [DURATION] [REASON...]", "Keep them from chatting", \
+      "", "As one of `bans`") \
+    X(unmute, "unmute", "moderate", "TARGET", "Lift a mute", \
+      "", "`target`") \
+    X(mutes, "mutes", "watch", "", "List the mutes", \
+      "", "As `bans`") \
+    X(allow, "allow", "moderate", "TARGET [DURATION] [NOTE...]", "Put them on the allow list", \
+      "It counts while `server.allow_list` is on.", "As one of `bans`") \
+    X(disallow, "disallow", "moderate", "TARGET", "Take them off the allow list", \
+      "", "`target`") \
+    X(allowed, "allowed", "watch", "", "Show the allow list", \
+      "", "As `bans`") \
+    X(invite, "invite", "moderate", "[DURATION] [NOTE...]", "Print a code that puts one newcomer on the allow list", \
+      "It lasts 7 days unless told otherwise.", "As one of `invites`, with `code`") \
+    X(uninvite, "uninvite", "moderate", "ID", "Make an invite void", \
+      "", "`id`") \
+    X(invites, "invites", "watch", "", "List the invites that have not been used", \
+      "", "A list of `id`, `reason`, `by`, `since`, `until`") \
+    X(audit, "audit", "audit", "[SPAN] [WHO]", "Show what admins did, by default in the last 7d", \
+      "See [moderation.md](moderation.md#the-audit-log).", "A list of `time`, `who`, `action`, `outcome`") \
+    X(area_create, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
+      "See [grief.md](grief.md).", "As one of `area list`") \
+    X(area_delete, "area delete", "anyone", "NAME", "End the protection of an area of yours", \
+      "With the permission `areas`, this and the next three cover all areas.", "`area`") \
+    X(area_trust, "area trust", "anyone", "NAME PLAYER", "Let a player build in an area of yours", \
+      "", "As one of `area list`") \
+    X(area_untrust, "area untrust", "anyone", "NAME PLAYER", "Take that back", \
+      "", "As one of `area list`") \
+    X(area_list, "area list", "anyone", "", "List the areas in which you may build", \
+      "", "A list of `area`, `low`, `high`, `owner`, `trusted`") \
+    X(area_give, "area give", "areas", "NAME PLAYER", "Give an area a new owner", \
+      "", "As one of `area list`") \
+    X(area_at, "area at", "inspect", "X Y Z", "Show the area that protects a block", \
+      "", "As one of `area list`; or a null `area`") \
+    X(history, "history", "inspect", "X Y Z [COUNT]", "Show who changed a block and when, newest first", \
+      "`COUNT` is 10 by default, and at most 1,000.", "A list of `time`, `who`, `before`, `after`") \
+    X(rollback, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a player's changes of the last SPAN, such as 2h", \
+      "See [grief.md](grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
+    X(undo_rollback, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a rollback", \
+      "", "As `rollback`") \
     X(save, "save", "server", "", "Save everything; returns when it is durable", \
       "That is every edited chunk, actor and player.", "`saved`") \
     X(reload, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \

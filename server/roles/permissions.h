@@ -5,13 +5,19 @@
 
 /* clang-format off */
 #define VX_PERMISSIONS(X) \
-    X("inspect", "builder", "Look at any block, actor or class") \
+    X("inspect", "builder", "Look at any block, its history, or any actor or class") \
     X("edit", "builder", "Use the editor: fly, and change any block or actor") \
     X("levels", "builder", "Save and load level files") \
+    X("claim", "builder", "Make protected areas of one's own, within limits") \
     X("watch", "moderator", "See the server's health, its mods and roles, and players' addresses") \
     X("game", "moderator", "Start, stop, pause and resume the game") \
-    X("roles", "admin", "Change roles, and who has them") \
-    X("server", "admin", "Save the world, and load and unload classes, mods and modules")
+    X("moderate", "moderator", "Kick, mute, ban, allow, invite, and speak as the server") \
+    X("rollback", "moderator", "Take back what a player did to blocks") \
+    X("areas", "moderator", "Make, change and delete any protected area") \
+    X("reserved", "moderator", "Join when the server is full, or has an allow list") \
+    X("roles", "admin", "Change roles and who has them, and move a player to a new key") \
+    X("audit", "admin", "Read the audit log") \
+    X("server", "admin", "Save the world, reload the settings, and load and unload classes, mods and modules")
 /* clang-format on */
 
 /* In the place of a permission: every player has the first, and none has the second. */

@@ -166,12 +166,14 @@ const vx_role *vx_player_role(const vx_server *server, uint32_t player_number) {
     return role ? role : roles->all.items[VX_RANK_PLAYER];
 }
 
+bool vx_number_may(const vx_server *server, uint32_t player_number, const char *permission) {
+    return strcmp(permission, VX_ANYONE) == 0 ||
+           (strcmp(permission, VX_OPERATOR_ONLY) != 0 &&
+            vx_role_allows(&server->roles, vx_player_role(server, player_number), permission));
+}
+
 bool vx_player_may(const vx_server *server, const vx_connection *client, const char *permission) {
-    if (!client || strcmp(permission, VX_ANYONE) == 0)
-        return true;
-    return strcmp(permission, VX_OPERATOR_ONLY) != 0 &&
-           vx_role_allows(&server->roles, vx_player_role(server, client->player.number),
-                          permission);
+    return !client || vx_number_may(server, client->player.number, permission);
 }
 
 /* ---- Changes ---- */

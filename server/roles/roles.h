@@ -51,6 +51,8 @@ typedef struct vx_roles {
 /* A NULL client is the operator, who may do anything. */
 bool vx_player_may(const vx_server *server, const vx_connection *client, const char *permission);
 const vx_role *vx_player_role(const vx_server *server, uint32_t player_number);
+/* For one who need not be online. Number 0 is a newcomer. */
+bool vx_number_may(const vx_server *server, uint32_t player_number, const char *permission);
 
 vx_err vx_roles_load(vx_server *server);
 void vx_roles_free(vx_roles *roles);

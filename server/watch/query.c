@@ -15,6 +15,8 @@ enum {
     INFO = 'I',
     PLAYERS = 'D',
     INFO_PROTOCOL = 17,
+    NO_APPLICATION =
+        0xffff, /* qstat takes a Steam id under 200 for an older form of split answer */
     INFO_HAS_PORT = 0x80,
     CHALLENGE_SIZE = 9,
     PART_SIZE = 1248,
@@ -62,7 +64,7 @@ static void write_info(const vx_server *server, vx_writer *out) {
     write_terminated(out, vx_save_settings_of(server->save)->terrain.text);
     write_terminated(out, "voxeld"); /* the game's folder */
     write_terminated(out, "voxeld"); /* and its name */
-    vx_write_u16(out, 0);            /* no Steam application */
+    vx_write_u16(out, NO_APPLICATION);
     vx_write_u8(out, in_a_byte(server->clients.players));
     vx_write_u8(out, in_a_byte((uint64_t)*server->settings.max_players));
     vx_write_u8(out, 0);   /* bots */

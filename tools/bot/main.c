@@ -10,6 +10,7 @@
 static const vx_option options[] = {
     {"server", "HOST:PORT", "The server to join"},
     {"name", "NAME", "The player's name; a swarm's are NAME-1, NAME-2 and so on"},
+    {"invite", "CODE", "An invite, for a server with an allow list"},
     {"user-dir", "DIR", "Holds the bot's key and the servers' keys"},
     {"script", "FILE", "Steps to perform, one a line (default -, standard input)"},
     {"events", NULL, "Print what a scripted bot sees and does as lines of JSON"},
@@ -40,6 +41,7 @@ static vx_err read_bot_options(const vx_args *args, vx_bot_options *bot) {
     VX_TRY(vx_args_int(args, "seed", 0, INT64_MAX, &seed));
     VX_TRY(vx_args_float(args, "timeout", 0.01, 86400, &timeout));
     bot->view_distance = (uint8_t)view_distance;
+    bot->invite = vx_args_string(args, "invite", NULL);
     bot->cache = vx_args_has(args, "cache");
     bot->content = vx_args_has(args, "content");
     bot->seed = (uint64_t)seed;

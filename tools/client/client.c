@@ -66,6 +66,8 @@ int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **clie
     if (!def->name || strlen(def->name) >= sizeof((vx_login_packet){0}).name ||
         !vx_text_is_utf8(def->name, strlen(def->name)))
         return vx_fail(VX_ERR_INVALID, "a player needs a name of 1 to %d letters", VX_MAX_NAME);
+    if (def->invite && (strlen(def->invite) > VX_MAX_INVITE || !vx_text_is_printable(def->invite)))
+        return vx_fail(VX_ERR_INVALID, "an invite is at most %d letters and digits", VX_MAX_INVITE);
     if (!def->server && !def->transport)
         return vx_fail(VX_ERR_INVALID, "no server is named");
     vx_client *made = VX_NEW(vx_client);
@@ -73,6 +75,7 @@ int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **clie
     made->now_ms = now_ms;
     made->join_deadline_ms = now_ms + def->join_timeout_ms;
     made->name = vx_copy_string(def->name);
+    vx_text_copy(made->invite.code, sizeof made->invite.code, def->invite ? def->invite : "");
     made->server = vx_copy_string(def->server ? def->server : "the server");
     if (def->cache && def->user_dir)
         made->cache.folder = vx_format("%s/cache/worlds", def->user_dir);
@@ -202,6 +205,8 @@ static void log_in(vx_client *client) {
         vx_chunk_store_open(&client->cache.store, client->cache.folder,
                             vx_link_remote_key(client->link));
     }
+    if (client->invite.code[0])
+        vx_write_invite(vx_client_outbox(client), &client->invite);
     vx_text_copy(login.name, sizeof login.name, client->name);
     vx_write_login(vx_client_outbox(client), &login);
     client->phase = VX_CLIENT_LOGGING_IN;

@@ -106,6 +106,7 @@ typedef struct vx_client_def {
     /* Holds known_servers and player.key, and is made if missing. With NULL no server is
      * remembered, and the player's key lasts for this connection only. */
     const char *user_dir;
+    const char *invite;    /* for a server with an allow list; may be NULL */
     const uint8_t *secret; /* VX_CLIENT_SECRET_SIZE bytes to use instead of player.key */
     uint8_t view_distance; /* chunks; 0 takes the server's */
     bool predict;          /* otherwise the player is shown where the server last had them */

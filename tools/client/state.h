@@ -35,6 +35,7 @@ struct vx_client {
     vx_link *link;
     unsigned packets_unflushed;
     vx_keypair keys;
+    vx_invite_packet invite;
     char *name, *server, *known_servers; /* the last is NULL if servers are not remembered */
     char *close_cause, *close_reason;
 

@@ -49,6 +49,7 @@ static const vx_packet *const examples[VX_PACKET_KINDS] = {
     EXAMPLE(SOUND, sound, .id = "m:hum", SOUND_AT, .handle = 3, .loop = true, .skip_ms = 250),
     EXAMPLE(MINOR_SOUND, minor_sound, .id = "m:step", .actor = 9, SOUND_AT),
     EXAMPLE(FETCH, fetch, .hashes = HASH),
+    EXAMPLE(INVITE, invite, .code = "3f9a0c1de2b4a5968778695a"),
     EXAMPLE(HELD_TYPES, held_types, .hash = HASH),
     EXAMPLE(CONTENT, content, .id = "m:top", .size = 3, .hash = HASH),
     EXAMPLE(PIECE, piece, .hash = HASH, .data = BYTES("abc")),

@@ -38,6 +38,7 @@ static vx_err connect_client(vx_game *game) {
     def.server = options->server;
     def.transport = game->standalone.client_end;
     def.name = options->prefs.name;
+    def.invite = vx_args_string(options->args, "invite", NULL);
     def.user_dir = options->user_dir;
     def.view_distance = (uint8_t)options->prefs.view_distance;
     def.join_timeout_ms = (uint32_t)(options->timeout * 1000);

@@ -12,6 +12,7 @@ static const vx_option table[] = {
     {"name", "NAME", "What others call you (player.name)"},
     {"size", "WxH", "Size of the picture (video.size)"},
     {"fov", "DEGREES", "Field of view (video.fov)"},
+    {"invite", "CODE", "An invite, for a server with an allow list"},
     {"view-distance", "N", "Radius in chunks (video.view_distance)"},
     {"pref", "SECTION.KEY=VALUE", "Override a line of prefs.conf; may be repeated"},
     {"look", "X,Y,Z", "Direction in which to look at first"},

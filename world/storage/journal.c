@@ -5,7 +5,7 @@
 #include "core/log.h"
 #include "world/storage/keys.h"
 
-enum { STAMP_BITS_PER_MS = 10 };
+enum { STAMP_BITS_PER_MS = 10, SLICE_BYTES = 4 << 20 };
 
 /* A record is its moment, then entries: a kind and a blob. Readers skip kinds they do not know. */
 enum { ENTRY_BLOCK_CHANGES = 1, ENTRY_ACTOR_CHANGES = 2 };
@@ -154,6 +154,37 @@ vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor 
     reading read = {visit, user};
     return vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0, read_record,
                          &read);
+}
+
+vx_journal_cursor vx_journal_cursor_at(int64_t unix_ms) {
+    return (vx_journal_cursor){stamp_of_time(unix_ms), stamp_of_time(unix_ms), false};
+}
+
+typedef struct slice {
+    reading read;
+    vx_journal_cursor *cursor;
+    size_t bytes;
+    bool full;
+} slice;
+
+static vx_err read_into_slice(void *user, const vx_record *record) {
+    slice *part = user;
+    vx_key_part(record->key, 0, sizeof(uint64_t), &part->cursor->next_stamp);
+    if (!part->bytes && part->cursor->first_stamp == 0)
+        part->cursor->first_stamp = part->cursor->next_stamp;
+    part->full = part->bytes >= SLICE_BYTES;
+    part->bytes += record->key.size + record->value.size;
+    return part->full ? VX_ERR_BUSY : read_record(&part->read, record);
+}
+
+vx_err vx_journal_read_slice(vx_store *store, vx_journal_cursor *cursor, vx_change_visitor *visit,
+                             void *user) {
+    vx_store_key first = vx_number_key(cursor->next_stamp);
+    slice part = {.read = {visit, user}, .cursor = cursor};
+    vx_err err = vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0,
+                               read_into_slice, &part);
+    cursor->ended = !part.full;
+    return part.full ? VX_OK : err;
 }
 
 vx_err vx_journal_read_unapplied(vx_journal *journal, vx_change_visitor *visit, void *user) {

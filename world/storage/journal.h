@@ -25,6 +25,17 @@ typedef vx_err vx_change_visitor(void *user, vx_moment moment, vx_block_change c
 /* Any thread. Visits the block changes from a stamp on. Damaged records are logged and skipped. */
 vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor *visit, void *user);
 
+/* Reads a long history in slices, so that no read holds the database for long. */
+typedef struct vx_journal_cursor {
+    uint64_t first_stamp, next_stamp;
+    bool ended;
+} vx_journal_cursor;
+
+vx_journal_cursor vx_journal_cursor_at(int64_t unix_ms);
+/* Like vx_journal_read(), for a few megabytes. */
+vx_err vx_journal_read_slice(vx_store *store, vx_journal_cursor *cursor, vx_change_visitor *visit,
+                             void *user);
+
 /* The rest is for the main thread. */
 vx_err vx_journal_open(vx_store *store, vx_journal *journal);
 void vx_journal_close(vx_journal *journal);

@@ -64,3 +64,13 @@ void caller_expect(test_stage *stage, test_guest *guest, const char *line, const
         fail_msg("%s: got \"%s\" \"%s\", not \"%s\" \"%s\"", line, answer.error, answer.text, error,
                  words);
 }
+
+void caller_expect_chat(test_stage *stage, const test_guest *guest, const char *words) {
+    stage_until(stage, strstr(guest->latest[VX_PACKET_CHAT].chat.text, words));
+}
+
+void caller_say(test_guest *guest, const char *text) {
+    vx_say_packet packet;
+    vx_text_copy(packet.text, sizeof packet.text, text);
+    vx_write_say(guest_outbox(guest, VX_CHANNEL_MAIN), &packet);
+}

@@ -15,3 +15,10 @@ const test_answer *caller_ask(test_stage *stage, test_guest *guest, const char *
 /* `error` is empty for success, and the text must hold `words`. */
 void caller_expect(test_stage *stage, test_guest *guest, const char *line, const char *error,
                    const char *words);
+
+#define OPERATOR(line, error, words) caller_expect(stage, NULL, line, error, words)
+#define AS(guest, line, error, words) caller_expect(stage, guest, line, error, words)
+
+void caller_say(test_guest *guest, const char *text);
+/* Waits until the guest's latest line of chat holds `words`. */
+void caller_expect_chat(test_stage *stage, const test_guest *guest, const char *words);

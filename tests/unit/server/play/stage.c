@@ -125,8 +125,8 @@ void stage_run(test_stage *stage, int steps) {
     for (int i = 0; i < steps; i++) {
         stage->now_ms += VX_STEP_MS;
         update_visitors(stage);
-        vx_server_advance(stage->server,
-                          (vx_time){stage->now_ms * 1000000, (int64_t)stage->now_ms});
+        vx_server_advance(stage->server, (vx_time){stage->now_ms * 1000000,
+                                                   (int64_t)stage->now_ms + stage->date_ahead_ms});
     }
 }
 

@@ -29,6 +29,7 @@ typedef struct test_stage {
     vx_transport *transport;
     vx_server *server;
     uint64_t now_ms;
+    int64_t date_ahead_ms; /* of `now_ms`: lets days pass without a timeout */
     vx_writer log;
     int disk_error; /* every write and sync fails with it */
     VX_ARRAY(test_guest *) guests;

@@ -4,19 +4,6 @@
 #include "core/text.h"
 #include "server/commands/table.h"
 
-#define OPERATOR(line, error, words) caller_expect(stage, NULL, line, error, words)
-#define AS(guest, line, error, words) caller_expect(stage, guest, line, error, words)
-
-static void expect_chat(test_stage *stage, const test_guest *guest, const char *words) {
-    stage_until(stage, strstr(guest->latest[VX_PACKET_CHAT].chat.text, words));
-}
-
-static void say(test_guest *guest, const char *text) {
-    vx_say_packet packet;
-    vx_text_copy(packet.text, sizeof packet.text, text);
-    vx_write_say(guest_outbox(guest, VX_CHANNEL_MAIN), &packet);
-}
-
 TEST(every_command_is_refused_without_its_permission) {
     test_stage *stage = stage_open("players.commands_per_second=60");
     test_guest *player = guest_login(stage, NULL, "ada"), *almost = guest_login(stage, NULL, "bo");
@@ -45,7 +32,7 @@ TEST(every_command_is_refused_without_its_permission) {
         if (for_players)
             assert_ok(vx_role_rule(stage->server, role, command->permission, VX_RULING_NONE));
     }
-    assert_string_equal(open, "help;whoami;");
+    assert_string_equal(open, "help;whoami;area delete;area trust;area untrust;area list;");
     free(help);
     stage_close(stage);
 }
@@ -54,27 +41,27 @@ TEST(roles_inherit_and_outlive_a_restart) {
     test_stage *stage = stage_open(NULL);
     test_guest *ada = guest_login(stage, NULL, "Ada");
     vx_keypair keys = ada->keys;
-    OPERATOR("role create Referee builder", "", "referee: inspect, edit, levels\n");
-    OPERATOR("role grant referee GAME", "", "levels, game\n");
-    OPERATOR("role revoke builder levels", "", "builder: inspect, edit\n");
-    OPERATOR("role revoke referee edit", "", "referee: inspect, game\n");
+    OPERATOR("role create Referee builder", "", "referee: inspect, edit, levels, claim\n");
+    OPERATOR("role grant referee GAME", "", "levels, claim, game\n");
+    OPERATOR("role revoke builder levels", "", "builder: inspect, edit, claim\n");
+    OPERATOR("role revoke referee edit", "", "referee: inspect, claim, game\n");
     stage_restart(stage);
     OPERATOR("role assign aDA referee", "", "Ada now has the role referee");
     stage_restart(stage);
-    OPERATOR("role of ada", "", "Ada has the role referee\npermissions: inspect, game\n");
+    OPERATOR("role of ada", "", "Ada has the role referee\npermissions: inspect, claim, game\n");
     OPERATOR("role show referee", "", "granted: game\nrevoked: edit\nmembers: Ada\n");
     ada = guest_login(stage, &keys, "alias");
     AS(ada, "game pause", "", "");
     stage_expect_log(stage, "alias used /game pause (done)");
     AS(ada, "setblock 0 9 0 stone", "refused", "which the role referee lacks");
     stage_expect_log(stage, "alias used /setblock 0 9 0 stone (refused)");
-    OPERATOR("role reset referee edit", "", "referee: inspect, edit, game\n");
+    OPERATOR("role reset referee edit", "", "referee: inspect, edit, claim, game\n");
     AS(ada, "setblock 0 9 0 stone", "", "");
     assert_int_equal(stage_block(stage, vx_i3(0, 9, 0)), stage_block_named(stage, "base:stone"));
 
     OPERATOR("role delete referee", "refused", "Ada still has it");
     OPERATOR("role assign ada player", "", "");
-    expect_chat(stage, ada, "Your role is now player");
+    caller_expect_chat(stage, ada, "Your role is now player");
     AS(ada, "game resume", "refused", "");
     OPERATOR("role delete referee", "", "deleted");
     stage_restart(stage);
@@ -93,8 +80,10 @@ TEST(a_damaged_role_allows_nothing) {
     vx_writer_free(&key);
     stage_restart(stage);
     stage_expect_log(stage, "the role builder");
-    OPERATOR("role list", "", "builder: none\nmoderator: watch, game\nadmin: inspect, edit");
-    OPERATOR("role reset builder edit", "", "builder: inspect, edit, levels\n");
+    OPERATOR("role list", "",
+             "builder: none\nmoderator: watch, game, moderate, rollback, areas, reserved\nadmin: "
+             "inspect, edit");
+    OPERATOR("role reset builder edit", "", "builder: inspect, edit, levels, claim\n");
     stage_close(stage);
 }
 
@@ -142,22 +131,22 @@ TEST(nobody_hands_out_more_than_they_have) {
 TEST(a_slash_in_chat_is_a_private_command) {
     test_stage *stage = stage_open(NULL);
     test_guest *ada = guest_login(stage, NULL, "ada"), *bo = guest_login(stage, NULL, "bo");
-    say(ada, " /WhoAmI");
-    expect_chat(stage, ada, "permissions: none");
-    say(ada, "/statsu");
-    expect_chat(stage, ada, "Failed: unknown command");
+    caller_say(ada, " /WhoAmI");
+    caller_expect_chat(stage, ada, "permissions: none");
+    caller_say(ada, "/statsu");
+    caller_expect_chat(stage, ada, "Failed: unknown command");
     assert_null(strstr(ada->latest[VX_PACKET_CHAT].chat.text, "\"status\""));
-    say(ada, "/help status");
-    expect_chat(stage, ada, "you need the permission \"watch\"");
-    say(ada, "/");
-    expect_chat(stage, ada, "no command was given");
-    say(ada, "/help \"open");
-    expect_chat(stage, ada, "quot");
-    say(ada, "/help \x1b[2J");
-    expect_chat(stage, ada, "control characters");
+    caller_say(ada, "/help status");
+    caller_expect_chat(stage, ada, "you need the permission \"watch\"");
+    caller_say(ada, "/");
+    caller_expect_chat(stage, ada, "no command was given");
+    caller_say(ada, "/help \"open");
+    caller_expect_chat(stage, ada, "quot");
+    caller_say(ada, "/help \x1b[2J");
+    caller_expect_chat(stage, ada, "control characters");
     OPERATOR("role assign ada builder", "", "");
     stage_teleport(stage, "ada", 3.5, 0, 4.5);
-    say(ada, "/setblock ~1 5 ~ stone");
+    caller_say(ada, "/setblock ~1 5 ~ stone");
     stage_until(stage,
                 stage_block(stage, vx_i3(4, 5, 4)) == stage_block_named(stage, "base:stone"));
     assert_int_equal(bo->counts[VX_PACKET_CHAT], 0);

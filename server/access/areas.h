@@ -1,0 +1,53 @@
+/* Boxes of blocks that only some may change by hand. All are in memory, and a change is part of its
+ * step's commit. Main thread only. */
+#pragma once
+
+#include "server/clients/client.h"
+
+enum { VX_AREA_NAME_SIZE = 33, VX_MAX_AREAS = 10000, VX_MAX_TRUSTED = 32 };
+
+typedef struct vx_block_box {
+    vx_ivec3 low, high; /* both belong to it */
+} vx_block_box;
+
+static inline bool vx_block_boxes_meet(vx_block_box a, vx_block_box b) {
+    return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
+           b.low.y <= a.high.y && a.low.z <= b.high.z && b.low.z <= a.high.z;
+}
+
+typedef struct vx_area_member {
+    uint32_t number; /* 0 for nobody */
+    char name[VX_MAX_NAME + 1];
+} vx_area_member;
+
+typedef struct vx_area {
+    char name[VX_AREA_NAME_SIZE];
+    vx_block_box box;
+    vx_area_member owner, trusted[VX_MAX_TRUSTED];
+    size_t trusted_count;
+} vx_area;
+
+/* All zeroes at the start. */
+typedef struct vx_areas {
+    VX_ARRAY(vx_area *) all;
+    VX_ARRAY(vx_block_box) boxes; /* of the same, side by side for the search at every edit */
+} vx_areas;
+
+vx_err vx_areas_load(vx_server *server);
+void vx_areas_free(vx_areas *areas);
+
+/* In any letter case; NULL if there is none. */
+vx_area *vx_area_named(const vx_areas *areas, const char *name);
+/* The smallest that holds the block, which is the one that decides; or NULL. */
+const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at);
+bool vx_area_admits(const vx_area *area, uint32_t player_number);
+/* False while protection.spawn_radius is 0. */
+bool vx_spawn_box(const vx_server *server, vx_block_box *box);
+/* Whether the player may place or remove a block there. */
+vx_err vx_areas_check_edit(const vx_server *server, const vx_connection *client, vx_ivec3 at);
+
+/* Copies the area, whose name must be free. */
+void vx_area_add(vx_server *server, const vx_area *area);
+/* After a change to its members. */
+void vx_area_save(vx_server *server, const vx_area *area);
+void vx_area_delete(vx_server *server, vx_area *area);

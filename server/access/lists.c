@@ -1,0 +1,146 @@
+#include "server/access/lists.h"
+
+#include <stdio.h>
+
+#include "core/dates.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "server/state.h"
+
+/* A record's key is its list's letter and then the target. */
+static const char letters[VX_LIST_COUNT] = {'b', 'm', 'a', 'i'};
+
+static vx_bytes record_key(vx_list list, const char *target, char key[1 + VX_TARGET_SIZE]) {
+    return (vx_bytes){(const uint8_t *)key,
+                      (size_t)snprintf(key, 1 + VX_TARGET_SIZE, "%c%s", letters[list], target)};
+}
+
+static void remember(vx_lists *lists, vx_list list, const vx_listing *listing) {
+    const vx_key key = vx_key_string(listing->target);
+    free(vx_map_put(&lists->by_target[list], key, vx_copy(listing, sizeof *listing)));
+}
+
+static void save(vx_server *server, vx_list list, const vx_listing *listing) {
+    char key[1 + VX_TARGET_SIZE];
+    vx_writer *record = vx_server_scratch(server);
+    vx_write_string(record, listing->name);
+    vx_write_string(record, listing->by);
+    vx_write_string(record, listing->reason);
+    vx_write_svarint(record, listing->since_ms);
+    vx_write_svarint(record, listing->until_ms);
+    vx_store_put(vx_save_store(server->save), VX_TABLE_ACCESS,
+                 record_key(list, listing->target, key), vx_writer_bytes(record));
+    remember(&server->lists, list, listing);
+}
+
+static vx_err decode(const vx_record *record, vx_listing *listing) {
+    VX_TRY(record->damage);
+    vx_reader reader = vx_reader_of(record->value);
+    vx_listing read = *listing;
+    vx_read_string(&reader, read.name, sizeof read.name);
+    vx_read_string(&reader, read.by, sizeof read.by);
+    vx_read_string(&reader, read.reason, sizeof read.reason);
+    read.since_ms = vx_read_svarint(&reader);
+    read.until_ms = vx_read_svarint(&reader);
+    VX_TRY(vx_reader_check(&reader));
+    *listing = read;
+    return VX_OK;
+}
+
+static vx_err read_record(void *user, const vx_record *record) {
+    const char *letter = memchr(letters, record->key.data[0], sizeof letters);
+    vx_listing listing = {.reason = "its record is damaged"};
+    if (!letter || record->key.size > sizeof listing.target)
+        return VX_OK;
+    const vx_list list = (vx_list)(letter - letters);
+    memcpy(listing.target, record->key.data + 1, record->key.size - 1);
+    if (!vx_text_is_printable(listing.target))
+        return VX_OK;
+    const bool damaged = decode(record, &listing), restricts = list == VX_BANS || list == VX_MUTES;
+    if (damaged)
+        vx_log_error("the entry for %s %s: %s", listing.target,
+                     restricts ? "holds until it is lifted" : "lets nobody in", vx_error_message());
+    if (!damaged || restricts)
+        remember(user, list, &listing);
+    return VX_OK;
+}
+
+vx_err vx_lists_load(vx_server *server) {
+    const uint8_t lowest = 0;
+    return vx_store_scan(vx_save_store(server->save), VX_TABLE_ACCESS, (vx_bytes){&lowest, 1}, 0,
+                         read_record, &server->lists);
+}
+
+void vx_lists_free(vx_lists *lists) {
+    for (vx_list list = 0; list < VX_LIST_COUNT; list++) {
+        VX_MAP_EACH (entry, &lists->by_target[list])
+            free(entry->value);
+        vx_map_free(&lists->by_target[list]);
+    }
+}
+
+static bool in_force(const vx_server *server, const vx_listing *listing) {
+    return !listing->until_ms || listing->until_ms > server->now.unix_ms;
+}
+
+const vx_listing *vx_list_find(const vx_server *server, vx_list list, const char *target) {
+    const vx_listing *listing = vx_map_get(&server->lists.by_target[list], vx_key_string(target));
+    return listing && in_force(server, listing) ? listing : NULL;
+}
+
+vx_err vx_list_put(vx_server *server, vx_list list, const vx_listing *listing) {
+    const vx_map *all = &server->lists.by_target[list];
+    if (all->count >= VX_MAX_LISTINGS)
+        vx_list_prune(server, list);
+    if (all->count >= VX_MAX_LISTINGS && !vx_list_find(server, list, listing->target))
+        return vx_fail(VX_ERR_LIMIT, "the list has %d entries already", VX_MAX_LISTINGS);
+    save(server, list, listing);
+    return VX_OK;
+}
+
+bool vx_list_remove(vx_server *server, vx_list list, const char *target) {
+    vx_listing *listing = vx_map_remove(&server->lists.by_target[list], vx_key_string(target));
+    if (!listing)
+        return false;
+    char key[1 + VX_TARGET_SIZE];
+    vx_store_delete(vx_save_store(server->save), VX_TABLE_ACCESS, record_key(list, target, key));
+    const bool was_in_force = in_force(server, listing);
+    free(listing);
+    return was_in_force;
+}
+
+void vx_list_prune(vx_server *server, vx_list list) {
+    VX_ARRAY(const vx_listing *) expired = {0};
+    VX_MAP_EACH (entry, &server->lists.by_target[list])
+        if (!in_force(server, entry->value))
+            vx_array_push(&expired, entry->value);
+    VX_EACH (listing, &expired)
+        vx_list_remove(server, list, (*listing)->target);
+    vx_array_free(&expired);
+}
+
+void vx_lists_swap(vx_server *server, const char *one, const char *other) {
+    const char *const targets[2] = {one, other};
+    for (vx_list list = 0; list < VX_LIST_COUNT; list++) {
+        vx_listing moved[2] = {0};
+        for (int i = 0; i < 2; i++) {
+            const vx_listing *listing = vx_list_find(server, list, targets[i]);
+            if (listing) {
+                moved[i] = *listing;
+                vx_text_copy(moved[i].target, sizeof moved[i].target, targets[1 - i]);
+            }
+            vx_list_remove(server, list, targets[i]);
+        }
+        for (int i = 0; i < 2; i++)
+            if (moved[i].target[0])
+                save(server, list, &moved[i]);
+    }
+}
+
+const char *vx_listing_terms(const vx_listing *listing, char text[VX_TERMS_SIZE]) {
+    char date[VX_DATE_TEXT_SIZE];
+    snprintf(text, VX_TERMS_SIZE, "%s%s%s%s", listing->until_ms ? " until " : "",
+             listing->until_ms ? vx_date_text(listing->until_ms, date) : "",
+             listing->reason[0] ? ": " : "", listing->reason);
+    return text;
+}

@@ -1,0 +1,21 @@
+/* For commands that search the history of blocks, a slice at a time. */
+#pragma once
+
+#include "server/commands/job.h"
+#include "world/storage/journal.h"
+
+/* The first member of the job's memory. */
+typedef struct vx_journal_search {
+    vx_change_visitor *visit;       /* both run on a worker, and are given the job's memory */
+    void (*conclude)(void *memory); /* once, at the end */
+    int64_t since_ms;
+
+    vx_store *store;
+    vx_journal_cursor cursor;
+    uint64_t asked_at_tick;
+} vx_journal_search;
+
+/* Waits until all that happened before the command has been visited. */
+vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search);
+/* For the job's clean-up. */
+void vx_journal_search_free(vx_journal_search *search);

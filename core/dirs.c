@@ -76,7 +76,7 @@ static char *default_data(void) {
             found = installed;
     }
     free(program);
-    return found ? found : vx_copy_string(VX_SOURCE_DATA_DIR);
+    return found ? found : vx_copy_string(VX_FALLBACK_DATA_DIR);
 }
 
 vx_err vx_dirs_resolve(const char *user, const char *data, const char *mods, vx_dirs *dirs) {

@@ -1,0 +1,164 @@
+"""The installed files, and all that the daemon and systemd tell each other."""
+
+import os
+import shlex
+import signal
+import socket
+import subprocess
+
+import pytest
+
+from harness import BIN, PATIENCE, ROOT, Daemon, Process, run
+
+
+def output_of(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=PATIENCE,
+                          **options).stdout
+
+
+def install(prefix):
+    output_of("cmake", "--install", BIN.parent, "--component", "server", "--prefix", prefix)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    made = tmp_path_factory.mktemp("prefix")
+    install(made)
+    return made
+
+
+@pytest.fixture
+def manager(tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as made:
+        made.bind(f"\0voxeld-test-{os.getpid()}-{tmp_path.name}")
+        made.settimeout(PATIENCE)
+        yield made
+
+
+def environment(manager, **more):
+    return {**os.environ, "NOTIFY_SOCKET": "@" + manager.getsockname()[1:].decode(), **more}
+
+
+def await_notice(manager, words):
+    while words not in (notice := manager.recv(4096).decode()):
+        pass
+    return notice
+
+
+def test_the_daemon_reports_each_state_and_feeds_the_watchdog(lab, manager):
+    daemon = lab.daemon(env=environment(manager, WATCHDOG_USEC="400000"))
+    assert f"0 of 1000 players on {daemon.address}" in await_notice(manager, "READY=1")
+    for _ in range(3):
+        await_notice(manager, "WATCHDOG=1")
+    lab.bot(daemon, "ada")
+    await_notice(manager, "STATUS=1 of 1000")
+    for text in ("", "nonsense"):
+        (lab.user_dir / "server.conf").write_text(text)
+        daemon.signal(signal.SIGHUP)
+        await_notice(manager, "RELOADING=1")
+        await_notice(manager, "READY=1")
+    daemon.stop()
+    await_notice(manager, "STOPPING=1")
+
+
+def test_a_bad_config_is_the_last_status(lab, manager):
+    run("voxeld", "--user-dir", lab.user_dir, "--port", "x", status=2, env=environment(manager))
+    await_notice(manager, "STATUS=--port: server.port")
+
+
+def test_lines_for_the_journal_carry_priorities(lab):
+    log = lab.folder / "daemon-0.log"
+    log.touch()
+    stream = f"{log.stat().st_dev}:{log.stat().st_ino}"
+    daemon = lab.daemon(env={**os.environ, "JOURNAL_STREAM": stream})
+    (lab.user_dir / "server.conf").write_text("nonsense")
+    daemon.ctl("reload", status=1)
+    assert "\n<6>listening on" in daemon.log and "\n<3>the settings are left" in daemon.log
+    daemon.stop()
+    (lab.user_dir / "server.conf").unlink()
+    assert "<6>" not in lab.daemon(env={**os.environ, "JOURNAL_STREAM": stream}).log
+
+
+def start_with_socket(lab, passed):
+    """As systemd does it: descriptor 3, and the process's own id in LISTEN_PID."""
+    script = lab.folder / "activate"
+    script.write_text(f'#!/bin/bash\nexport LISTEN_PID=$$ LISTEN_FDS=1\n'
+                      f'exec {shlex.quote(str(BIN / "voxeld"))} "$@" 3<&{passed.fileno()}\n')
+    script.chmod(0o755)
+    return lab.start(Daemon, lab.user_dir, executable=script, pass_fds=[passed.fileno()])
+
+
+def test_a_passed_socket_is_served(lab):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as passed:
+        passed.bind(("127.0.0.1", 0))
+        daemon = start_with_socket(lab, passed).ready()
+        assert daemon.port == passed.getsockname()[1]
+    lab.bot(daemon, "ada").finish()
+
+
+def test_a_socket_of_the_wrong_kind_is_a_config_error(lab):
+    with socket.create_server(("127.0.0.1", 0)) as passed:
+        daemon = start_with_socket(lab, passed)
+        daemon.wait(2)
+    assert "ListenDatagram=0.0.0.0:PORT" in daemon.log
+
+
+def test_the_units_are_valid_and_their_sandboxes_tight(prefix):
+    units = prefix / "lib/systemd/system"
+    names = [str(unit).replace("@.", "@second.") for unit in units.iterdir()]
+    output_of("systemd-analyze", "verify", "--man=no", "--recursive-errors=no", *names)
+    sandboxes = set()
+    for name in ("voxeld.service", "voxeld@.service"):
+        text = (units / name).read_text()
+        assert f"ExecStart={prefix}/bin/voxeld --config {prefix}/etc/voxeld/" in text
+        sandboxes.add(text.split("# The sandbox.")[1])
+    assert len(sandboxes) == 1
+    output_of("systemd-analyze", "security", "--offline=true", "--threshold=20",
+              units / "voxeld.service")
+
+
+def test_an_install_uses_its_own_data_and_keeps_an_edited_config(lab, prefix):
+    config, blocks = prefix / "etc/voxeld/server.conf", prefix / "share/voxeld/game/base/voxels.json"
+    assert config.read_text() == (ROOT / "config/server.conf").read_text()
+    config.write_text("server.motd = mine\n")
+    blocks.write_text("{")
+    assert str(blocks) in run(prefix / "bin/voxeld", "--check-config", status=2, cwd="/").stderr
+    install(prefix)
+    daemon = lab.start(Process, prefix / "bin/voxeld", "--config", config, "--port", 0, "--bind",
+                       "127.0.0.1", cwd="/")
+    daemon.wait_log("listening on")
+    assert "motd mine" in run(prefix / "bin/voxelctl", "status").stdout
+    assert "rollback PLAYER SPAN" in (prefix / "share/man/man1/voxelctl.1").read_text()
+
+
+def test_the_backup_job_keeps_the_newest_and_deletes_nothing_when_it_fails(lab, daemon, prefix):
+    folder = lab.folder / "backups"
+    folder.mkdir()
+    old = [f"world-200{year}0101T000000Z.backup" for year in range(3)] + ["by-hand.backup"]
+    for name in old:
+        (folder / name).touch()
+    job = prefix / "libexec/voxeld-backup"
+    run(job, lab.user_dir, folder, 0, status=2)
+    run(job, lab.folder / "nowhere", folder, 2, status=1)
+    assert len(list(folder.iterdir())) == 4
+    run(job, lab.user_dir, folder, 2)
+    by_hand, kept, new = sorted(folder.iterdir())
+    assert (by_hand.name, kept.name) == (old[3], old[2])
+    run("voxel-world", "--user-dir", lab.folder / "elsewhere", "restore", new)
+
+
+@pytest.mark.parametrize("line, offered", [
+    ("voxelctl rol", "role rollback"),
+    ("voxelctl --user-dir ban --json area t", "trust"),
+    ("voxelctl help game p", "pause"),
+    ("voxelctl ban ", ""),
+    ("voxel-world re", "repair restore"),
+    ("voxeld --check", "--check-config"),
+    ("voxeld --config ", ""),
+])
+def test_completion(prefix, line, offered):
+    script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
+              '_voxeld "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}"')
+    program, *words = line.split(" ")
+    completion = prefix / "share/bash-completion/completions" / program
+    assert output_of("bash", "-c", script, completion, BIN / program, *words).strip() == offered

@@ -32,8 +32,9 @@ static void spell_out(const vx_call *call, vx_writer *line) {
         vx_write_raw(line, "\"", quotes);
         vx_write_raw(line, word, strlen(word));
         vx_write_raw(line, "\"", quotes);
-        vx_write_u8(line, i + 1 < call->word_count ? ' ' : '\0');
+        vx_write_raw(line, " ", i + 1 < call->word_count);
     }
+    vx_write_u8(line, '\0');
 }
 
 void vx_call_record(const vx_call *call, const char *outcome) {

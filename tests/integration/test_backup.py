@@ -61,9 +61,10 @@ def test_restore_verifies_first_and_replaces_a_world_only_when_told_to(lab, daem
     key.write_text("another key")
 
     assert "--force" in tool(lab.user_dir, "restore", file, status=1)
-    middle = len(good) // 2
+    changed = bytearray(good)
+    changed[len(good) // 2] ^= 1
     for content, words in [(b"", "not a backup"), (good[:-1], "cut short"),
-                           (good[:middle] + bytes([good[middle] ^ 1]) + good[middle + 1:], "damaged"),
+                           (bytes(changed), "damaged"),
                            (good[:16] + b"\x02" + good[17:], "newer release")]:
         bad.write_bytes(content)
         assert words in tool(lab.user_dir, "restore", bad, "--force", status=1)
@@ -157,10 +158,11 @@ def test_the_map_shows_terrain_and_the_latest_edit_from_every_side(lab, daemon, 
 
 
 def test_wrong_usage_and_a_missing_world(tmp_path):
+    words: list[str]
     for words in ([], ["chek"], ["restore"], ["compact", "x"], ["map", "a.png", "--axis", "w"],
                   ["map", "a.png", "--centre", "1,2"], ["map", "a.png", "--size", "5000"]):
         tool(tmp_path, *words, status=2)
-    for words in (["info"], ["check"], ["repair"], ["compact"], ["map", tmp_path / "a.png"]):
+    for words in (["info"], ["check"], ["repair"], ["compact"], ["map", f"{tmp_path}/a.png"]):
         assert "there is no world" in tool_json(tmp_path, *words, status=1)["message"]
     assert not list(tmp_path.iterdir())
     assert "restore FILE" in run("voxel-world", "--help").stdout

@@ -148,8 +148,9 @@ def test_a_file_that_is_cut_short_is_salvaged(lab, world):
     assert tool_json(world, "info")["seed"] == "1"
 
 
-@pytest.mark.parametrize("content", [b"", random.Random(1).randbytes(50000)], ids=["empty", "noise"])
-def test_a_lost_database_never_becomes_a_new_world(lab, world, content):
+@pytest.mark.parametrize("size", [0, 50000])
+def test_a_lost_database_never_becomes_a_new_world(lab, world, size):
+    content = random.Random(1).randbytes(size)
     database(world).write_bytes(content)
     assert "voxel-world restore" in refusal(lab)
     for command in ("check", "repair"):

@@ -384,7 +384,7 @@ typedef struct listing {
 
 static vx_err note_table(void *user, vx_bytes key, vx_bytes value) {
     listing *list = user;
-    stored_tree stored;
+    stored_tree stored = {0};
     vx_tree tree;
     if (value.size == sizeof stored)
         memcpy(&stored, value.data, sizeof stored);

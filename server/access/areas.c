@@ -33,17 +33,26 @@ void vx_area_save(vx_server *server, const vx_area *area) {
                  vx_writer_bytes(record));
 }
 
+static vx_err decode(const vx_record *record, vx_area *area) {
+    VX_TRY(record->damage);
+    vx_reader reader = vx_reader_of(record->value);
+    area->box.low = vx_read_ivec3(&reader);
+    area->box.high = vx_read_ivec3(&reader);
+    read_member(&reader, &area->owner);
+    area->trusted_count = vx_read_varint(&reader, VX_MAX_TRUSTED);
+    for (size_t i = 0; i < area->trusted_count && !reader.failure; i++)
+        read_member(&reader, &area->trusted[i]);
+    return vx_reader_check(&reader);
+}
+
+vx_err vx_area_record_check(const vx_record *record) {
+    return decode(record, &(vx_area){0});
+}
+
 static vx_err read_record(void *user, const vx_record *record) {
     vx_area area = {0};
     memcpy(area.name, record->key.data, VX_MIN(record->key.size, sizeof area.name - 1));
-    vx_reader reader = vx_reader_of(record->value);
-    area.box.low = vx_read_ivec3(&reader);
-    area.box.high = vx_read_ivec3(&reader);
-    read_member(&reader, &area.owner);
-    area.trusted_count = vx_read_varint(&reader, VX_MAX_TRUSTED);
-    for (size_t i = 0; i < area.trusted_count && !reader.failure; i++)
-        read_member(&reader, &area.trusted[i]);
-    if (record->damage || vx_reader_check(&reader))
+    if (decode(record, &area))
         vx_log_error("the area %s protects nothing until it is made again: %s", area.name,
                      vx_error_message());
     else

@@ -34,6 +34,8 @@ typedef struct vx_areas {
 } vx_areas;
 
 vx_err vx_areas_load(vx_server *server);
+/* Whether a stored area can be read. */
+vx_err vx_area_record_check(const vx_record *record);
 void vx_areas_free(vx_areas *areas);
 
 /* In any letter case; NULL if there is none. */

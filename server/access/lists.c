@@ -47,6 +47,10 @@ static vx_err decode(const vx_record *record, vx_listing *listing) {
     return VX_OK;
 }
 
+vx_err vx_listing_record_check(const vx_record *record) {
+    return decode(record, &(vx_listing){0});
+}
+
 static vx_err read_record(void *user, const vx_record *record) {
     const char *letter = memchr(letters, record->key.data[0], sizeof letters);
     vx_listing listing = {.reason = "its record is damaged"};

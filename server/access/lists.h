@@ -23,6 +23,8 @@ typedef struct vx_lists {
 } vx_lists;
 
 vx_err vx_lists_load(vx_server *server);
+/* Whether a stored entry can be read. */
+vx_err vx_listing_record_check(const vx_record *record);
 void vx_lists_free(vx_lists *lists);
 
 /* NULL if there is none, or it has run out. It is good until the list changes. */

@@ -18,6 +18,8 @@ def test_a_backup_under_load_restores_elsewhere_with_the_servers_identity(lab, d
     daemon.wait_for(lambda: "ann" in daemon.players(), "ann")
     expected = build(daemon)
     actor = daemon.ctl("spawn", "base:trigger", 3, 9, 3)
+    daemon.ctl("ban", "203.0.113.0/24")
+    daemon.ctl("area", "create", "plot", 50, 0, 50, 60, 9, 60, "ann")
     daemon.ctl("role", "assign", "ann", "builder")
     file = tmp_path / "world.backup"
     file.write_text("an earlier one")
@@ -46,6 +48,7 @@ def test_a_backup_under_load_restores_elsewhere_with_the_servers_identity(lab, d
     assert restored.ctl("hash", *BOX) == expected
     assert restored.json("inspect", actor)["class"] == "base:trigger"
     assert restored.json("role", "of", "ann")["role"] == "builder"
+    assert "203.0.113.0/24" in restored.ctl("bans")
     lab.bot(restored, "ann", identity="impostor").finish(status=1)
 
 
@@ -158,12 +161,11 @@ def test_the_map_shows_terrain_and_the_latest_edit_from_every_side(lab, daemon, 
 
 
 def test_wrong_usage_and_a_missing_world(tmp_path):
-    words: list[str]
-    for words in ([], ["chek"], ["restore"], ["compact", "x"], ["map", "a.png", "--axis", "w"],
-                  ["map", "a.png", "--centre", "1,2"], ["map", "a.png", "--size", "5000"]):
-        tool(tmp_path, *words, status=2)
-    for words in (["info"], ["check"], ["repair"], ["compact"], ["map", f"{tmp_path}/a.png"]):
-        assert "there is no world" in tool_json(tmp_path, *words, status=1)["message"]
+    for line in ("", "chek", "restore", "compact x", "map a.png --axis w", "map a.png --centre 1,2",
+                 "map a.png --size 5000"):
+        tool(tmp_path, *line.split(), status=2)
+    for line in ("info", "check", "repair", "compact", "map a.png"):
+        assert "there is no world" in tool_json(tmp_path, *line.split(), status=1)["message"]
     assert not list(tmp_path.iterdir())
     assert "restore FILE" in run("voxel-world", "--help").stdout
 
@@ -176,6 +178,13 @@ def is_waiting(pid):
         return False
 
 
+def has_database_open(pid):
+    try:
+        return any(link.readlink().name == "data.mdb" for link in Path(f"/proc/{pid}/fd").iterdir())
+    except OSError:
+        return False
+
+
 def frozen_reader(lab):
     """A voxel-world that was stopped in the midst of reading, and the holder of its lease."""
     def attempt():
@@ -184,7 +193,7 @@ def frozen_reader(lab):
         children = Path(f"/proc/{reader.process.pid}/task/{reader.process.pid}/children")
         while reader.running:
             for holder in map(int, children.read_text().split()):
-                if is_waiting(holder):
+                if has_database_open(reader.process.pid):
                     reader.signal(signal.SIGSTOP)
                     return (reader, holder) if is_waiting(holder) else reader.kill()
     return wait_until(attempt, "a reader to catch")

@@ -5,6 +5,8 @@
 
 #include "core/progress.h"
 #include "reading.h"
+#include "server/access/areas.h"
+#include "server/access/lists.h"
 #include "server/clients/players.h"
 #include "server/roles/records.h"
 #include "world/level/record.h"
@@ -152,17 +154,22 @@ static vx_err check_mod_value(inspector *self, const vx_record *record) {
     return vx_reader_check(&reader);
 }
 
-static vx_err check_role(inspector *self, const vx_record *record) {
-    (void)self;
-    return vx_role_record_check(record);
-}
-
 /* A table without a row has only its checksums checked. */
-static vx_err (*const checks[VX_TABLE_COUNT])(inspector *self, const vx_record *record) = {
-    [VX_TABLE_RECIPES] = check_recipe,     [VX_TABLE_REGIONS] = check_region,
-    [VX_TABLE_CHUNKS] = check_chunk,       [VX_TABLE_PLAYERS] = check_player,
-    [VX_TABLE_NAMES] = check_name,         [VX_TABLE_ACTORS] = check_actor,
-    [VX_TABLE_MOD_DATA] = check_mod_value, [VX_TABLE_ROLES] = check_role,
+static const struct {
+    vx_err (*alone)(const vx_record *record);
+    vx_err (*with_others)(inspector *self, const vx_record *record);
+    bool also_damaged; /* it keeps track of the records that are there but cannot be read */
+} checks[VX_TABLE_COUNT] = {
+    [VX_TABLE_RECIPES] = {.with_others = check_recipe},
+    [VX_TABLE_REGIONS] = {.with_others = check_region, .also_damaged = true},
+    [VX_TABLE_CHUNKS] = {.with_others = check_chunk, .also_damaged = true},
+    [VX_TABLE_PLAYERS] = {.with_others = check_player},
+    [VX_TABLE_NAMES] = {.with_others = check_name},
+    [VX_TABLE_ACTORS] = {.with_others = check_actor},
+    [VX_TABLE_MOD_DATA] = {.with_others = check_mod_value},
+    [VX_TABLE_ROLES] = {.alone = vx_role_record_check},
+    [VX_TABLE_ACCESS] = {.alone = vx_listing_record_check},
+    [VX_TABLE_AREAS] = {.alone = vx_area_record_check},
 };
 
 /* Whether it is the world that is at fault, and not the disk or this release. */
@@ -174,11 +181,11 @@ static vx_err check_record(void *user, vx_bytes key, vx_bytes sealed) {
     inspector *self = user;
     vx_progress_update(&self->progress, ++self->result->records);
     vx_record record = vx_record_open(self->table, key, sealed);
-    /* These two also keep track of records that are there but damaged. */
-    bool notes_damage = self->table == VX_TABLE_REGIONS || self->table == VX_TABLE_CHUNKS;
     vx_err err = record.damage;
-    if (checks[self->table] && (!err || notes_damage))
-        err = checks[self->table](self, &record);
+    if (checks[self->table].alone && !err)
+        err = checks[self->table].alone(&record);
+    if (checks[self->table].with_others && (!err || checks[self->table].also_damaged))
+        err = checks[self->table].with_others(self, &record);
     if (!is_finding(err))
         return err ? err : vx_tool_interrupted();
     vx_findings_add(&self->result->findings, self->table, key, "%s", vx_damage_cause());

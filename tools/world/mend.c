@@ -114,7 +114,11 @@ static vx_err list_player(void *user, const vx_record *record) {
     return VX_OK;
 }
 
-static void claim_name(mender *self, const vx_public_key *key, char *name) {
+static void claim_if_free(mender *self, const vx_public_key *key, const char *spelling) {
+    char name[VX_MAX_NAME + 1];
+    if (vx_name_read(self->store, spelling, &(vx_public_key){0}, name) != VX_ERR_NOT_FOUND)
+        return;
+    vx_text_copy(name, sizeof name, spelling);
     vx_writer record = {0};
     vx_write_raw(&record, key->bytes, sizeof key->bytes);
     vx_write_string(&record, name);
@@ -122,21 +126,36 @@ static void claim_name(mender *self, const vx_public_key *key, char *name) {
     vx_store_put(self->store, VX_TABLE_NAMES, vx_named_key(name), vx_writer_bytes(&record));
     vx_writer_free(&record);
     vx_findings_add(self->notes, VX_TABLE_NAMES, vx_named_key(name),
-                    "given back to the player who last used it");
+                    "given back to the player who had it");
 }
 
 static vx_err mend_names(mender *self) {
     VX_TRY(vx_store_scan(self->store, VX_TABLE_PLAYERS, (vx_bytes){0}, 0, list_player, self));
     VX_EACH (key, &self->players) {
         vx_player player = {0};
-        char spelling[VX_MAX_NAME + 1];
-        if (!vx_player_read(self->store, key, &player) &&
-            vx_name_read(self->store, player.name, &(vx_public_key){0}, spelling) ==
-                VX_ERR_NOT_FOUND)
-            claim_name(self, key, player.name);
+        if (!vx_player_read(self->store, key, &player)) {
+            claim_if_free(self, key, player.name);
+            for (size_t i = 0; i < player.name_count; i++)
+                claim_if_free(self, key, player.names[i]);
+        }
         vx_player_free(&player);
     }
     return VX_OK;
+}
+
+/* An earlier copy of a player must not let in a key from which their name has since been moved. */
+static bool is_retired_key(const mender *self, const vx_finding *finding) {
+    vx_public_key key, owner;
+    if (finding->table != VX_TABLE_PLAYERS || finding->key.size != sizeof key.bytes)
+        return false;
+    memcpy(key.bytes, finding->key.data, sizeof key.bytes);
+    vx_player player = {0};
+    char spelling[VX_MAX_NAME + 1];
+    bool retired = !vx_player_read(self->store, &key, &player) &&
+                   !vx_name_read(self->store, player.name, &owner, spelling) &&
+                   !vx_public_key_equal(&owner, &key);
+    vx_player_free(&player);
+    return retired;
 }
 
 static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findings *older) {
@@ -146,9 +165,12 @@ static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findin
         vx_store_delete(self->store, finding->table, finding->key);
         vx_findings_add(self->notes, finding->table, (vx_bytes){0}, "%s; set aside", finding->text);
     }
-    VX_EACH (finding, older)
-        if (!plan_terrain(self, finding))
+    VX_EACH (finding, older) {
+        if (is_retired_key(self, finding))
+            vx_store_delete(self->store, finding->table, finding->key);
+        else if (!plan_terrain(self, finding))
             vx_findings_add(self->notes, finding->table, (vx_bytes){0}, "%s", finding->text);
+    }
     VX_TRY(mend_terrain(self));
     VX_TRY(mend_names(self));
     vx_save_settings *settings = vx_save_settings_of(self->world.save);

@@ -215,7 +215,7 @@ static bool older_is_better_than_none(vx_table table, vx_bytes key) {
     if (table == VX_TABLE_META)
         return vx_bytes_equal(key, VX_FORMAT_KEY);
     return table == VX_TABLE_RECIPES || table == VX_TABLE_REGIONS || table == VX_TABLE_CHUNKS ||
-           table == VX_TABLE_JOURNAL || table == VX_TABLE_PLAYERS || table == VX_TABLE_NAMES;
+           table == VX_TABLE_JOURNAL || table == VX_TABLE_PLAYERS;
 }
 
 /* These two say themselves which copy is the latest. */

@@ -3,11 +3,26 @@
 
 #include "core/args.h"
 #include "core/vfs.h"
+#include "world/position.h"
+
+#define VX_BENCH_STEP_SECONDS (VX_STEP_MS / 1000.0)
 
 /* CPU time of the whole process, which other programs on the machine hardly disturb. */
 double vx_bench_cpu_seconds(void);
 /* The game data alone, with no user's files or mods. */
 vx_err vx_bench_open_data(const vx_args *args, vx_vfs **vfs);
 
+typedef struct vx_bench_size {
+    uint32_t count;
+    double seconds;
+} vx_bench_size;
+
+/* One of the two, as --quick says, and then --count and --seconds. */
+vx_err vx_bench_read_size(const vx_args *args, vx_bench_size full, vx_bench_size quick,
+                          uint32_t max_count, vx_bench_size *size);
+
+vx_err vx_bench_players(const vx_args *args);
+vx_err vx_bench_gather(const vx_args *args);
+vx_err vx_bench_join(const vx_args *args);
 vx_err vx_bench_crowd(const vx_args *args);
 vx_err vx_bench_generate(const vx_args *args);

@@ -2,12 +2,18 @@
 #include <time.h>
 
 #include "bench.h"
+#include "bot/bot.h"
 #include "core/text.h"
 
 /* X(name, function, help) */
 #define BENCHMARKS(X)                                                                    \
+    X("players", vx_bench_players, "players who roam and build among creatures, beside bare ENet") \
+    X("gather", vx_bench_gather, "players in one place") \
+    X("join", vx_bench_join, "a rush of new players, and then of explorers") \
     X("crowd", vx_bench_crowd, "creatures in the engine alone, in ns for each and step") \
     X("generate", vx_bench_generate, "terrain, in chunks per CPU-second")
+
+enum { MAX_SECONDS = 600 };
 
 static const struct {
     const char *name;
@@ -20,6 +26,9 @@ static const struct {
 
 static const vx_option options[] = {
     {"quick", NULL, "Run at a tiny size, only to see that it works"},
+    {"count", "N", "How many players or creatures, in place of the benchmark's own number"},
+    {"seconds", "S", "How long to measure"},
+    {"set", "SECTION.KEY=VALUE", "Change one of the daemon's settings; may be repeated"},
     {"seed", "N", "The world's seed (default 1)"},
     {"terrain", "ID", "The terrain (default base:planetoids)"},
     {"vector-path", "NAME", "auto (the default, as in the daemon), portable, avx2 or avx512"},
@@ -41,6 +50,15 @@ double vx_bench_cpu_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+vx_err vx_bench_read_size(const vx_args *args, vx_bench_size full, vx_bench_size quick,
+                          uint32_t max_count, vx_bench_size *size) {
+    *size = vx_args_has(args, "quick") ? quick : full;
+    int64_t count = size->count;
+    VX_TRY(vx_args_int(args, "count", VX_MIN(quick.count, max_count), max_count, &count));
+    size->count = (uint32_t)count;
+    return vx_args_float(args, "seconds", 1, MAX_SECONDS, &size->seconds);
 }
 
 vx_err vx_bench_open_data(const vx_args *args, vx_vfs **vfs) {
@@ -69,6 +87,8 @@ int main(int argc, char **argv) {
     vx_err err = vx_args_parse(&program, argc, argv, &args);
     if (err)
         return vx_exit_status(&program, err);
+    vx_bot_catch_signals();
+    setvbuf(stdout, NULL, _IOLBF, 0);
     if (!args.answered)
         err = run(&args);
     vx_args_free(&args);

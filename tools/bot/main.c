@@ -1,7 +1,7 @@
 /* voxel-bot: one scripted player, or a swarm of them. */
 #include "bot/solo.h"
 #include "bot/steps.h"
-#include "bot/swarm.h"
+#include "bot/swarm_run.h"
 #include "core/args.h"
 #include "core/buffer.h"
 #include "core/dirs.h"

@@ -110,17 +110,18 @@ static vx_controls explore(vx_member *member, const vx_client_player *player) {
     return vx_walker_ahead(&member->walker, player);
 }
 
-static const vx_scenario scenarios[] = {
-    {"roam", roam, false},
-    {"build", build, true},
-    {"explore", explore, false},
-    {"gather", gather, false},
-};
+const vx_scenario vx_roam_scenario = {"roam", roam, false};
+const vx_scenario vx_build_scenario = {"build", build, true};
+const vx_scenario vx_explore_scenario = {"explore", explore, false};
+const vx_scenario vx_gather_scenario = {"gather", gather, false};
+
+static const vx_scenario *const scenarios[] = {&vx_roam_scenario, &vx_build_scenario,
+                                               &vx_explore_scenario, &vx_gather_scenario};
 
 vx_err vx_scenario_find(const char *name, const vx_scenario **scenario) {
     for (size_t i = 0; i < VX_COUNT(scenarios); i++) {
-        if (strcasecmp(name, scenarios[i].name) == 0) {
-            *scenario = &scenarios[i];
+        if (strcasecmp(name, scenarios[i]->name) == 0) {
+            *scenario = scenarios[i];
             return VX_OK;
         }
     }
@@ -145,6 +146,8 @@ void vx_member_step(void *user, vx_client *client) {
         return;
     if (member->steps == 0)
         set_out(member, &player);
+    if (member->crowd->watch)
+        member->crowd->watch(member->crowd->user, member, &player);
     vx_controls controls = member->scenario->steer(member, &player);
     vx_client_steer(client, &controls);
     member->steps++;

@@ -4,10 +4,15 @@
 #include "bot/walker.h"
 #include "core/error.h"
 
+struct vx_member;
+
 /* What all members know. */
 typedef struct vx_crowd {
     bool has_meeting_point;
     double meeting_point[3]; /* where the first to arrive stood */
+    /* Optional. It runs before each step of each member. */
+    void (*watch)(void *user, const struct vx_member *member, const vx_client_player *player);
+    void *user;
 } vx_crowd;
 
 typedef struct vx_member {
@@ -30,6 +35,9 @@ typedef struct vx_scenario {
     vx_controls (*steer)(vx_member *member, const vx_client_player *player);
     bool edits; /* a swarm that got no edit accepted has failed */
 } vx_scenario;
+
+extern const vx_scenario vx_roam_scenario, vx_build_scenario, vx_explore_scenario,
+    vx_gather_scenario;
 
 vx_err vx_scenario_find(const char *name, const vx_scenario **scenario);
 /* The `on_step` of a member's client; `user` is the member. */

@@ -160,6 +160,7 @@ vx_client_actor vx_actors_describe(const vx_actors *actors, const vx_seen_actor 
                              .name = actor->name,
                              .width = actor->width,
                              .height = actor->height,
+                             .news_age = (uint32_t)VX_MAX(-time_of(actors, actor->newest), 0),
                              .grounded = stance & VX_STANCE_GROUNDED,
                              .playback = &before->pose.animation,
                              .tick = (double)actors->latest_tick + time};

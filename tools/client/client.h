@@ -215,6 +215,7 @@ typedef struct vx_client_actor {
     float width, height;
     double feet[3];   /* between snapshots, VX_CLIENT_INTERPOLATION_MS in the past */
     double newest[3]; /* the feet in the latest news */
+    uint32_t news_age; /* steps from that news to the latest snapshot; one at rest has no news */
     float look[3];
     int32_t up[3];
     bool grounded;

@@ -1,0 +1,38 @@
+// What the benchmarks with many players ask for.
+import { level, players, registerCommand } from "voxeld";
+
+const FLYING_SPEED = 12;
+const PLAYERS_PER_STEP = 100;
+
+/**
+ * Spreads work on many players over steps, so that it stays within the time budget.
+ * @param {import("voxeld").Player[]} all
+ * @param {(player: import("voxeld").Player) => void} act
+ */
+function forEach(all, act) {
+  all.splice(0, PLAYERS_PER_STEP).filter((player) => player.alive).forEach(act);
+  if (all.length) setTimeout(() => forEach(all, act));
+}
+
+registerCommand("herd", {
+  usage: "CLASS",
+  help: "Leave a creature where each player stands",
+  permission: "edit",
+  run: (_, [classId]) => forEach(players.all(), (player) => level.spawn(classId, player.position)),
+});
+
+registerCommand("wings", {
+  usage: "FIRST LAST",
+  help: "Let the bots with these numbers fly",
+  permission: "edit",
+  run(_, [first, last]) {
+    const chosen = players.all().filter(({ name }) => {
+      const number = Number(name.split("-")[1]);
+      return number >= Number(first) && number <= Number(last);
+    });
+    forEach(chosen, (player) => {
+      player.component("body").floats = true;
+      player.speed = FLYING_SPEED;
+    });
+  },
+});

@@ -1,0 +1,60 @@
+/* The real daemon as a child process, on loopback, with a core to itself. */
+#pragma once
+
+#include <jansson.h>
+#include <sys/types.h>
+
+#include "core/args.h"
+#include "proto/transport.h"
+
+/* A list that NULL ends. */
+#define VX_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* A new folder under $TMPDIR. The second removes it with all that it holds, and frees the name. */
+vx_err vx_bench_make_folder(char **folder);
+void vx_bench_remove_folder(char *folder);
+
+typedef enum vx_bench_core { VX_SERVER_CORE, VX_CLIENT_CORE } vx_bench_core;
+/* Confines the calling thread and its future threads and children to the first or the last core
+ * that the program was given. */
+void vx_bench_take_core(vx_bench_core core);
+/* Of all the threads of a process. */
+double vx_bench_process_cpu_seconds(pid_t process);
+double vx_bench_resident_bytes(pid_t process);
+
+typedef struct vx_bench_daemon_def {
+    const char *folder;          /* its user directory */
+    const char *const *settings; /* each SECTION.KEY=VALUE; may be NULL. --set comes after them. */
+    bool with_mod;               /* the one in the game data's bench folder */
+} vx_bench_daemon_def;
+
+/* All zeroes is one that is not running. */
+typedef struct vx_bench_daemon {
+    pid_t process;
+    const char *folder;
+    char address[VX_ADDRESS_TEXT_SIZE];
+    double start_seconds; /* from its launch until it listened */
+} vx_bench_daemon;
+
+vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def,
+                             vx_bench_daemon *daemon);
+/* Returns `err` with its message if that is a failure, and otherwise how the daemon ended. */
+vx_err vx_bench_daemon_stop(vx_bench_daemon *daemon, vx_err err);
+
+/* One run of `voxelctl --json`. A daemon takes one at a time. */
+typedef struct vx_bench_question {
+    const vx_bench_daemon *daemon;
+    pid_t process; /* 0 once it has ended */
+    int status;
+} vx_bench_question;
+
+vx_err vx_bench_pose(const vx_bench_daemon *daemon, const char *const *words,
+                     vx_bench_question *question);
+bool vx_bench_answered(vx_bench_question *question);
+/* Waits for it. The caller owns the answer; `answer` may be NULL. */
+vx_err vx_bench_answer(vx_bench_question *question, json_t **answer);
+
+/* The number at a path such as "step_cpu_ms.p99"; NaN if there is none. */
+double vx_bench_figure(const json_t *answer, const char *path);
+/* The step rate, step times and CPU share in the answer to `profile`. */
+void vx_bench_print_steps(const json_t *profile, const char *prefix);

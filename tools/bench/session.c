@@ -1,0 +1,231 @@
+#include "session.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "bench.h"
+#include "client/state.h"
+
+enum {
+    TIMEOUT_MS = 60000,
+    SETTLE_SECONDS = 90,
+    /* A bot that roams keeps getting a little terrain. */
+    SETTLED_CHUNK_BYTES_PER_S = 8000,
+    /* Of the steps that the server took. */
+    LEAST_INPUT_PERCENT = 95,
+    LEAST_DECODED_PERCENT = 80,
+};
+
+static void time_inputs(vx_session *session, vx_witness *witness, const vx_client_player *player,
+                        uint64_t now_ms) {
+    uint64_t oldest = player->confirmed_step - VX_MIN(player->confirmed_step, VX_TIMED_INPUTS / 2);
+    for (uint64_t step = VX_MAX(witness->confirmed_step, oldest) + 1;
+         step <= player->confirmed_step; step++) {
+        uint64_t *taken_ms = &witness->input_ms[step % VX_TIMED_INPUTS];
+        if (*taken_ms)
+            vx_spread_add(&session->input_delays, now_ms - *taken_ms);
+        *taken_ms = 0;
+    }
+    witness->confirmed_step = player->confirmed_step;
+    witness->input_ms[(player->step + 1) % VX_TIMED_INPUTS] = now_ms;
+}
+
+static void watch(void *user, const vx_member *member, const vx_client_player *player) {
+    vx_session *session = user;
+    size_t index = (size_t)(member - session->swarm.members);
+    if (index >= session->witness_count)
+        return;
+    vx_witness *witness = &session->witnesses[index];
+    const vx_client *client = member->client;
+    time_inputs(session, witness, player, client->now_ms);
+    if (client->stats.snapshots == witness->snapshots)
+        return;
+    if (witness->snapshot_ms)
+        vx_spread_add(&session->snapshot_gaps, client->now_ms - witness->snapshot_ms);
+    witness->snapshots = client->stats.snapshots;
+    witness->snapshot_ms = client->now_ms;
+    if (session->on_snapshot)
+        session->on_snapshot(session->user, index, player);
+}
+
+vx_err vx_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
+                       vx_session **opened) {
+    vx_session *session = *opened = VX_NEW(vx_session);
+    session->witnesses = vx_alloc(max_bots, sizeof *session->witnesses);
+    session->bots = (vx_bot_options){
+        .server = session->daemon.address, .name = "bot", .timeout_ms = TIMEOUT_MS, .seed = 1};
+    vx_keypair_generate(&session->bots.keys);
+    vx_swarm_open(&session->swarm, &session->bots, max_bots);
+    session->swarm.crowd.user = session;
+    VX_TRY(vx_bench_make_folder(&session->folder));
+    return vx_bench_daemon_start(
+        args, &(vx_bench_daemon_def){session->folder, settings, .with_mod = true},
+        &session->daemon);
+}
+
+vx_err vx_session_close(vx_session *session, vx_err err) {
+    char *message = vx_copy_string(vx_error_message());
+    session->swarm.crowd.watch = NULL;
+    vx_swarm_close(&session->swarm);
+    vx_error_set("%s", message);
+    free(message);
+    err = vx_bench_daemon_stop(&session->daemon, err);
+    vx_bench_remove_folder(session->folder);
+    json_decref(session->profile);
+    free(session->witnesses);
+    free(session);
+    return err;
+}
+
+static vx_err take_turn(vx_session *session) {
+    vx_swarm_turn(&session->swarm);
+    return vx_bot_interrupted() ? vx_fail(VX_ERR_CANCELLED, "interrupted") : VX_OK;
+}
+
+static vx_err check_present(const vx_session *session) {
+    vx_swarm_tally tally = vx_swarm_count_up(&session->swarm);
+    return vx_swarm_check(&tally, session->swarm.count);
+}
+
+vx_err vx_session_join(vx_session *session, uint32_t count, const vx_scenario *scenario,
+                       uint32_t per_second) {
+    VX_TRY(vx_swarm_join(&session->swarm, count, scenario, per_second));
+    return vx_swarm_count_up(&session->swarm).connected < session->swarm.count
+               ? check_present(session)
+               : VX_OK;
+}
+
+vx_err vx_session_play(vx_session *session, double seconds) {
+    const uint64_t end_ms = vx_bot_now_ms() + (uint64_t)(seconds * 1000);
+    while (session->swarm.now_ms < end_ms)
+        VX_TRY(take_turn(session));
+    return VX_OK;
+}
+
+vx_err vx_session_settle(vx_session *session) {
+    uint64_t before = 0;
+    for (int i = 0; i < SETTLE_SECONDS; i++) {
+        VX_TRY(vx_session_play(session, 1));
+        uint64_t bytes = vx_swarm_count_up(&session->swarm).total.chunk_bytes;
+        if (i && bytes - before < (uint64_t)SETTLED_CHUNK_BYTES_PER_S * session->swarm.count)
+            return check_present(session);
+        before = bytes;
+    }
+    return vx_fail(VX_ERR_TIMEOUT, "terrain was still arriving after %d s", SETTLE_SECONDS);
+}
+
+static vx_err await_answer(vx_session *session, vx_bench_question *question, json_t **answer) {
+    while (!vx_bench_answered(question))
+        VX_TRY(take_turn(session));
+    return vx_bench_answer(question, answer);
+}
+
+vx_err vx_session_ask(vx_session *session, const char *const *words, json_t **answer) {
+    vx_bench_question question;
+    VX_TRY(vx_bench_pose(&session->daemon, words, &question));
+    return await_answer(session, &question, answer);
+}
+
+/* As UDP carries them, with ENet's headers and acknowledgements. */
+static uint64_t bytes_received(const vx_swarm *swarm) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < swarm->hub_count; i++)
+        bytes += swarm->hubs[i]->transport->counts.bytes_received;
+    return bytes;
+}
+
+vx_err vx_session_begin(vx_session *session, double seconds) {
+    char duration[32];
+    snprintf(duration, sizeof duration, "%g", seconds);
+    VX_TRY(vx_bench_pose(&session->daemon, VX_WORDS("profile", duration, "totals"),
+                         &session->question));
+    session->witness_count = session->swarm.count;
+    for (uint32_t i = 0; i < session->witness_count; i++) {
+        vx_client_stats stats = vx_client_get_stats(session->swarm.members[i].client);
+        session->witnesses[i] = (vx_witness){.at_start = stats, .snapshots = stats.snapshots};
+    }
+    memset(&session->snapshot_gaps, 0, sizeof session->snapshot_gaps);
+    memset(&session->input_delays, 0, sizeof session->input_delays);
+    session->swarm.crowd.watch = watch;
+    session->began_ms = vx_bot_now_ms();
+    session->bytes_before = bytes_received(&session->swarm);
+    session->bot_cpu_seconds = vx_bench_cpu_seconds();
+    return VX_OK;
+}
+
+double vx_session_sum(const vx_session *session, size_t offset) {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < session->witness_count; i++) {
+        uint64_t now, then;
+        memcpy(&now, (const char *)&session->swarm.members[i].client->stats + offset, sizeof now);
+        memcpy(&then, (const char *)&session->witnesses[i].at_start + offset, sizeof then);
+        sum += now - then;
+    }
+    return (double)sum;
+}
+
+static vx_err check_witness(const vx_session *session, uint32_t index) {
+    const vx_client_stats *now = &session->swarm.members[index].client->stats;
+    const vx_client_stats *then = &session->witnesses[index].at_start;
+    double steps = vx_bench_figure(session->profile, "steps");
+    double decoded = (double)(now->snapshots - now->snapshots_incomplete) -
+                     (double)(then->snapshots - then->snapshots_incomplete);
+    if (now->distance_moved == then->distance_moved)
+        return vx_fail(VX_ERR_INVALID, "bot %u did not move", index + 1);
+    if (!(decoded * 100 >= steps / 2 * LEAST_DECODED_PERCENT))
+        return vx_fail(VX_ERR_INVALID, "bot %u decoded %.0f snapshots in %.0f steps", index + 1,
+                       decoded, steps);
+    return VX_OK;
+}
+
+vx_err vx_session_end(vx_session *session) {
+    json_decref(session->profile);
+    session->profile = NULL;
+    VX_TRY(await_answer(session, &session->question, &session->profile));
+    session->swarm.crowd.watch = NULL;
+    session->seconds = (double)(vx_bot_now_ms() - session->began_ms) / 1000;
+    session->bot_cpu_seconds = vx_bench_cpu_seconds() - session->bot_cpu_seconds;
+    VX_TRY(check_present(session));
+    for (uint32_t i = 0; i < session->witness_count; i++)
+        VX_TRY(check_witness(session, i));
+    double steps = vx_bench_figure(session->profile, "steps") * session->witness_count;
+    if (!((double)session->input_delays.total * 100 >= steps * LEAST_INPUT_PERCENT))
+        return vx_fail(VX_ERR_INVALID, "the bots are the limit: they steered %.0f%% of the steps",
+                       (double)session->input_delays.total * 100 / steps);
+    return VX_OK;
+}
+
+static void print_traffic(const vx_session *session, const char *prefix) {
+    const double player_seconds = session->seconds * session->witness_count;
+    const double all = (double)(bytes_received(&session->swarm) - session->bytes_before);
+    const double headers = (all - vx_session_gain(session, bytes_received)) / player_seconds;
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < session->witness_count; i++) {
+        const vx_client_stats *now = &session->swarm.members[i].client->stats;
+        const vx_client_stats *then = &session->witnesses[i].at_start;
+        most = VX_MAX(most, now->bytes_received - now->chunk_bytes -
+                                (then->bytes_received - then->chunk_bytes));
+    }
+    printf("%sbytes_per_player_s %.0f\n", prefix, all / player_seconds);
+    printf("%sterrain_bytes_per_player_s %.0f\n", prefix,
+           vx_session_gain(session, chunk_bytes) / player_seconds);
+    printf("%smost_bytes_per_player_s_besides_terrain %.0f\n", prefix,
+           (double)most / session->seconds + headers);
+}
+
+void vx_session_print(const vx_session *session, const char *prefix) {
+    const double player_seconds = session->seconds * session->witness_count;
+    vx_bench_print_steps(session->profile, prefix);
+    printf("%sbot_cpu_share %.3f\n", prefix, session->bot_cpu_seconds / session->seconds);
+    printf("%sinputs_per_player_s %.2f\n", prefix,
+           (double)session->input_delays.total / player_seconds);
+    printf("%ssnapshots_per_player_s %.2f\n", prefix,
+           vx_session_gain(session, snapshots) / player_seconds);
+    printf("%sentries_per_snapshot %.1f\n", prefix,
+           vx_session_gain(session, snapshot_entries) / vx_session_gain(session, snapshots));
+    vx_spread_print(&session->snapshot_gaps, prefix, "snapshot_gap");
+    vx_spread_print(&session->input_delays, prefix, "input_to_snapshot");
+    /* Sockets are shared, so the bytes of those who came later cannot be told apart. */
+    if (session->witness_count == session->swarm.count)
+        print_traffic(session, prefix);
+}

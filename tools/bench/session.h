@@ -1,0 +1,59 @@
+/* The daemon on one core, bots on another, and what both see during a measured while. */
+#pragma once
+
+#include "bot/swarm.h"
+#include "daemon.h"
+#include "spread.h"
+
+enum { VX_TIMED_INPUTS = 256 };
+
+/* What one bot has seen lately. */
+typedef struct vx_witness {
+    vx_client_stats at_start;
+    uint64_t snapshots, snapshot_ms, confirmed_step;
+    uint64_t input_ms[VX_TIMED_INPUTS]; /* by step */
+} vx_witness;
+
+typedef struct vx_session {
+    char *folder;
+    vx_bench_daemon daemon;
+    vx_bot_options bots;
+    vx_swarm swarm;
+    /* Optional. While measuring, it runs when a witness has had a new snapshot. */
+    void (*on_snapshot)(void *user, size_t member, const vx_client_player *player);
+    void *user;
+
+    /* The latest measurement. Its witnesses are the bots that had joined when it began. */
+    vx_witness *witnesses;
+    uint32_t witness_count;
+    vx_spread snapshot_gaps, input_delays;
+    vx_bench_question question;
+    json_t *profile;
+    uint64_t began_ms, bytes_before;
+    double seconds, bot_cpu_seconds;
+} vx_session;
+
+/* The settings are as for the daemon, which has the bench mod. Close it after a failure too. */
+vx_err vx_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
+                       vx_session **session);
+/* Returns `err` if that is a failure, and otherwise how the daemon ended. */
+vx_err vx_session_close(vx_session *session, vx_err err);
+
+/* Fails unless all get in. */
+vx_err vx_session_join(vx_session *session, uint32_t count, const vx_scenario *scenario,
+                       uint32_t per_second);
+vx_err vx_session_play(vx_session *session, double seconds);
+/* Plays until the bots hold the terrain around them. */
+vx_err vx_session_settle(vx_session *session);
+/* A command, while the bots play on. */
+vx_err vx_session_ask(vx_session *session, const char *const *words, json_t **answer);
+
+/* A measurement runs from the first of these until its time is up, which the second waits for. That
+ * fails unless every witness stayed, moved, sent its inputs and decoded its snapshots. */
+vx_err vx_session_begin(vx_session *session, double seconds);
+vx_err vx_session_end(vx_session *session);
+/* Prints the measurement, with `prefix` before each name. */
+void vx_session_print(const vx_session *session, const char *prefix);
+/* A member of vx_client_stats, summed over the witnesses since the measurement began. */
+#define vx_session_gain(session, member) vx_session_sum(session, offsetof(vx_client_stats, member))
+double vx_session_sum(const vx_session *session, size_t offset);

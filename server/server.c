@@ -85,12 +85,20 @@ void vx_server_receive(vx_server *server, vx_time now) {
 
 uint64_t vx_server_advance(vx_server *server, vx_time now) {
     vx_server_receive(server, now);
-    vx_engine_advance(server->engine, server->clock_started ? now.ns - server->advanced_ns : 0);
+    const unsigned steps =
+        vx_engine_advance(server->engine, server->clock_started ? now.ns - server->advanced_ns : 0);
+    vx_strain_note(server, steps, steps > 1);
     if (!server->clock_started)
         server->started_ns = now.ns;
     server->clock_started = true;
     server->advanced_ns = now.ns;
     return now.ns + VX_STEP_NS - server->engine->owed_ns;
+}
+
+bool vx_server_is_idle(const vx_server *server) {
+    return !server->clients.all.count && !server->fills.queue.count &&
+           !vx_pool_unfinished(server->def.pool) && !vx_loader_stats_of(server->loader).waiting &&
+           !vx_store_changed(vx_save_store(server->save));
 }
 
 vx_err vx_server_stop(vx_server *server, const char *reason) {

@@ -48,6 +48,10 @@ void vx_server_receive(vx_server *server, vx_time now);
  * Returns when the next step is due, in `now.ns` terms; that may be in the past. */
 uint64_t vx_server_advance(vx_server *server, vx_time now);
 
+/* Whether nobody and nothing waits for the next step, so that the host may run several at a time.
+ */
+bool vx_server_is_idle(const vx_server *server);
+
 /* Saves everything, tells the players `reason`, and frees the server whatever happens. An error
  * means that the last changes, none of which was reported saved, are not on the disk. Poll the
  * transport afterwards until it has nothing `closing`, so that the goodbyes arrive. */

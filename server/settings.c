@@ -48,6 +48,8 @@ const vx_setting vx_server_settings[] = {
      .help = "Radius, in chunks of 16 m, that is sent to each player"},
     {"server.threads", INT(1, 256), .initial = "4",
      .help = "Threads that generate and load terrain"},
+    {"server.degrade", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help = "Whether a server that cannot keep up spares distant updates, terrain and creatures"},
     {"server.log_level", .type = VX_SETTING_CHOICE, .initial = "info",
      .choices = vx_log_level_names, .live = true, .help = "The most detailed kind of line to log"},
 
@@ -174,6 +176,7 @@ vx_settings vx_settings_bind(const vx_config *config) {
         .name = vx_config_string(config, "server.name"),
         .reserved_places = vx_config_int(config, "server.reserved_places"),
         .allow_list = vx_config_bool(config, "server.allow_list"),
+        .degrade = vx_config_bool(config, "server.degrade"),
         .spawn_radius = vx_config_int(config, "protection.spawn_radius"),
         .areas_per_player = vx_config_int(config, "protection.areas_per_player"),
         .max_area_side = vx_config_int(config, "protection.max_area_side"),

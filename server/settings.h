@@ -22,7 +22,7 @@ typedef struct vx_settings {
     const int64_t *creatures_per_player, *creatures_in_world;
     const int64_t *commit_ms, *audit_days;
     const int64_t *reserved_places;
-    const bool *allow_list;
+    const bool *allow_list, *degrade;
     const int64_t *spawn_radius, *areas_per_player, *max_area_side;
     const bool *query_enabled, *query_lists_players;
 } vx_settings;

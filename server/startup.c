@@ -104,8 +104,7 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     VX_TRY(vx_spawning_read(&server->mods, NULL, &server->engine->factory, server->generator,
                             &server->spawner.rules));
     VX_TRY(vx_arrival_check_player_class(&server->engine->factory));
-    VX_TRY(vx_keeper_create(vx_server_level(server), server->loader, vx_save_store(server->save),
-                            &server->keeper));
+    server->keeper = vx_keeper_create(vx_server_level(server), server->loader);
     VX_TRY(vx_mod_data_read(vx_save_store(server->save), 0, &server->mod_data));
     vx_scripts_start(server);
     vx_spawning_review(server);

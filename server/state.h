@@ -19,6 +19,7 @@
 #include "server/server.h"
 #include "server/settings.h"
 #include "server/spawning.h"
+#include "server/strain.h"
 #include "server/watch/timing.h"
 #include "world/engine.h"
 #include "world/level/keeper.h"
@@ -32,6 +33,7 @@ struct vx_server {
     bool clock_started;
     uint64_t started_ns, advanced_ns;
     vx_timing timing;
+    vx_strain strain;
     vx_refusals refusals;
 
     vx_resources *resources;

@@ -132,6 +132,7 @@ vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
         return VX_OK;
     if (!is_id)
         return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", word);
+    VX_TRY(vx_call_need_all_actors(call));
     const vx_stored_actor *stored = vx_keeper_find(call->server->keeper, (vx_actor_id)id);
     if (!stored)
         return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);

@@ -228,3 +228,10 @@ vx_err vx_call_read_block(vx_call *call, vx_ivec3 at, vx_block *block) {
     VX_ASSERT(vx_world_block(call->server->world, at, block));
     return VX_OK;
 }
+
+vx_err vx_call_need_all_actors(vx_call *call) {
+    const vx_server *server = call->server;
+    vx_err err =
+        vx_keeper_complete_index(server->keeper, vx_save_store(server->save), server->def.pool);
+    return err == VX_ERR_BUSY ? vx_call_wait(call, "the stored actors to be read") : err;
+}

@@ -52,6 +52,7 @@ static vx_err take_by_class(vx_call *call, census *taken) {
     const char *name = vx_arg_word(call);
     if (name)
         VX_TRY(vx_id_parse(name, "base", &taken->only));
+    VX_TRY(vx_call_need_all_actors(call));
     take(call->server, taken);
     vx_class *type;
     if (name && taken->rows.count == 0)
@@ -110,6 +111,7 @@ vx_err vx_command_actors_near(vx_call *call) {
     census taken = {0};
     VX_TRY(vx_arg_pos(call, &taken.centre));
     VX_TRY(vx_arg_float(call, 0, VX_WORLD_LIMIT, &taken.radius));
+    VX_TRY(vx_call_need_all_actors(call));
     take(call->server, &taken);
     return answer_list(call, &taken);
 }

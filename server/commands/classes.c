@@ -30,6 +30,7 @@ static json_t *describe_class(vx_call *call, const class_row *row) {
 }
 
 vx_err vx_command_class_list(vx_call *call) {
+    VX_TRY(vx_call_need_all_actors(call));
     const vx_level *level = vx_server_level(call->server);
     vx_map rows = {0};
     VX_MAP_EACH (entry, &level->factory->classes) {

@@ -97,6 +97,8 @@ vx_err vx_command_level_save(vx_call *call) {
     }
     const vx_level_box box = job->box;
     if (!job->holding) {
+        if (!box.size.x)
+            VX_TRY(vx_call_need_all_actors(call));
         job->holding = true;
         hold_box(call, box);
         if (!box.size.x)

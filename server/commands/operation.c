@@ -21,6 +21,7 @@ static void put_game(json_t *status, const vx_server *server) {
     put_count(status, "tick", vx_server_tick(server));
     put_count(status, "uptime_ms", (server->advanced_ns - server->started_ns) / 1000000);
     put_count(status, "steps_skipped", server->engine->frames_skipped);
+    put_count(status, "degradation", server->strain.level);
     put_count(status, "players", server->clients.players);
     put_count(status, "max_players", (uint64_t)*server->settings.max_players);
     put_count(status, "actors", vx_server_level(server)->actors.count);

@@ -14,7 +14,7 @@ typedef struct account {
 
 /* The totals at the start, and the steps since. */
 typedef struct watch {
-    uint64_t began_ns, first_step, skipped;
+    uint64_t began_ns, first_step, skipped, degraded;
     double process_cpu_s;
     uint64_t phase_ns[VX_PHASE_COUNT];
     size_t mod_count, class_count, step_count, max_steps;
@@ -56,6 +56,7 @@ static void begin(const vx_server *server, watch *seen, size_t max_steps) {
     seen->began_ns = server->advanced_ns - server->engine->owed_ns;
     seen->first_step = server->timing.steps;
     seen->skipped = server->engine->frames_skipped;
+    seen->degraded = server->strain.steps_degraded;
     seen->process_cpu_s = process_cpu_seconds();
     memcpy(seen->phase_ns, server->timing.phase_ns, sizeof seen->phase_ns);
     seen->mod_count = list_mods(server, seen->mods);
@@ -143,6 +144,10 @@ static json_t *report_on(vx_call *call, watch *seen, double seconds, bool by_cla
     json_t *report =
         json_pack("{sf sI sf sI sf}", "seconds", seconds, "steps", (json_int_t)steps, "steps_per_s",
                   rate, "steps_skipped", (json_int_t)skipped, "process_cpu_s", cpu_s);
+    const uint64_t degraded = call->server->strain.steps_degraded - seen->degraded;
+    json_object_set_new(report, "steps_degraded", json_integer((json_int_t)degraded));
+    if (degraded)
+        vx_call_say(call, "%u steps were degraded, to keep up", (unsigned)degraded);
     json_object_set_new(report, "step_cpu_ms",
                         summarise(call, "CPU for a step", seen->microseconds, steps));
     json_object_set_new(

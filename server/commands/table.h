@@ -18,7 +18,7 @@
       "It prints `name value` lines.", "An object of the same") \
     X(profile, "profile", "watch", "SECONDS [totals]", "Watch the steps, and show what takes their time", \
       "Up to 600 s. See [metrics.md](metrics.md#why-is-it-slow).", \
-      "`seconds`, `steps`, `steps_per_s`, `steps_skipped`, `process_cpu_s`, `step_cpu_ms`, `step_ms`, `phases`, `mods`, `classes`") \
+      "`seconds`, `steps`, `steps_per_s`, `steps_skipped`, `steps_degraded`, `process_cpu_s`, `step_cpu_ms`, `step_ms`, `phases`, `mods`, `classes`") \
     X(players, "players", "watch", "", "List the players who are online", \
       "", "A list of `name`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
     X(getblock, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \

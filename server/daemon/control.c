@@ -252,6 +252,10 @@ bool vx_control_stop_requested(const vx_control *control) {
     return control->stop_requested;
 }
 
+bool vx_control_is_idle(const vx_control *control) {
+    return control->connections.count == 0;
+}
+
 void vx_control_close(vx_control *control) {
     if (!control)
         return;

@@ -17,6 +17,7 @@ vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_server
 /* After each step: lets waiting commands go on, and enforces the deadlines. */
 void vx_control_step(vx_control *control);
 bool vx_control_stop_requested(const vx_control *control);
+bool vx_control_is_idle(const vx_control *control);
 
 /* Shutdown has two halves, and both accept NULL. The first comes while the server still exists:
  * it removes the socket and fails the unfinished commands. The second tells those who asked for

@@ -14,6 +14,7 @@
 #include "server/daemon/signals.h"
 #include "server/server.h"
 #include "server/watch/query.h"
+#include "world/engine.h"
 
 enum {
     NS_PER_MS = 1000000,
@@ -21,6 +22,8 @@ enum {
     SPARE_CONNECTIONS = 100,
     GOODBYE_MS = 500, /* how long a stop waits for players to acknowledge it */
     GOODBYE_POLL_MS = 5,
+    /* Waking costs far more than an empty step, so an idle server takes this many at a time. */
+    DOZE_STEPS = 8,
 };
 
 typedef struct host {
@@ -28,6 +31,7 @@ typedef struct host {
     uv_loop_t loop;
     uv_timer_t step_timer;
     uv_poll_t network;
+    uv_prepare_t alarm; /* active while it dozes */
 
     vx_pool *pool;
     vx_transport *transport;
@@ -65,9 +69,30 @@ static void follow_sighup(host *self) {
     }
 }
 
+static bool may_doze(const host *self) {
+    const uint64_t feeding_ms = self->service.watchdog_every_ms;
+    return vx_server_is_idle(self->server) && vx_control_is_idle(self->control) &&
+           !self->signalled_reload && (!feeding_ms || feeding_ms > DOZE_STEPS * VX_STEP_MS);
+}
+
+static void on_step(uv_timer_t *timer);
+
+static void wake_if_needed(uv_prepare_t *alarm) {
+    host *self = alarm->data;
+    if (may_doze(self))
+        return;
+    uv_prepare_stop(alarm);
+    uv_timer_start(&self->step_timer, on_step, 0, 0);
+}
+
 static void on_step(uv_timer_t *timer) {
     host *self = timer->data;
-    uint64_t due_ns = vx_server_advance(self->server, now());
+    const vx_time woken = now();
+    const bool dozed = uv_is_active((uv_handle_t *)&self->alarm);
+    uv_prepare_stop(&self->alarm);
+    uint64_t due_ns = vx_server_advance(self->server, woken);
+    while (dozed && due_ns <= woken.ns)
+        due_ns = vx_server_advance(self->server, woken);
     vx_control_step(self->control);
     follow_sighup(self);
     vx_http_step(self->http, self->server);
@@ -79,6 +104,10 @@ static void on_step(uv_timer_t *timer) {
     if (!uv_is_active((uv_handle_t *)&self->network))
         uv_poll_start(&self->network, UV_READABLE, on_network);
 
+    if (may_doze(self)) {
+        due_ns += (DOZE_STEPS - 1) * VX_STEP_NS;
+        uv_prepare_start(&self->alarm, wake_if_needed);
+    }
     /* Timers count whole milliseconds from the loop's cached time. One that is due at once would
      * run again before any input. */
     uv_update_time(&self->loop);
@@ -219,7 +248,8 @@ static vx_err serve(host *self) {
     if (failure)
         return vx_fail(VX_ERR_IO, "cannot watch the port: %s", uv_strerror(failure));
     uv_timer_init(&self->loop, &self->step_timer);
-    self->network.data = self->step_timer.data = self;
+    uv_prepare_init(&self->loop, &self->alarm);
+    self->network.data = self->step_timer.data = self->alarm.data = self;
     uv_timer_start(&self->step_timer, on_step, 0, 0);
     announce(self);
     vx_service_ready(&self->service, self->server);
@@ -229,6 +259,7 @@ static vx_err serve(host *self) {
     const char *signal_name = vx_signals_stop_cause();
     vx_log_info("stopping on %s", signal_name ? signal_name : "a command");
     uv_close((uv_handle_t *)&self->step_timer, NULL);
+    uv_close((uv_handle_t *)&self->alarm, NULL);
     uv_close((uv_handle_t *)&self->network, NULL);
     return VX_OK;
 }

@@ -18,6 +18,34 @@ enum {
     STUCK_MS = 2000,
 };
 
+/* The library brings TLS with it, which would be a quarter of an idle server's memory. So it is
+ * loaded only when metrics are on. */
+#define LIBRARY "libmicrohttpd.so.12"
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(start_daemon) X(stop_daemon) X(create_response_from_buffer) X(add_response_header) \
+    X(queue_response) X(destroy_response)
+/* clang-format on */
+
+#define POINTER(name) __typeof__(MHD_##name) *name;
+static struct {
+    uv_lib_t library;
+    bool loaded;
+    FUNCTIONS(POINTER)
+} mhd;
+
+static vx_err load_library(void) {
+#define LOOK_UP(name) || uv_dlsym(&mhd.library, "MHD_" #name, (void **)&mhd.name)
+    if (mhd.loaded || !(uv_dlopen(LIBRARY, &mhd.library) FUNCTIONS(LOOK_UP))) {
+        mhd.loaded = true;
+        return VX_OK;
+    }
+    vx_err err = vx_fail(VX_ERR_IO, "metrics.enabled: %s; install libmicrohttpd12",
+                         uv_dlerror(&mhd.library));
+    uv_dlclose(&mhd.library);
+    return err;
+}
+
 typedef enum page { PAGE_NONE, PAGE_METRICS, PAGE_HEALTH } page;
 
 struct vx_http {
@@ -91,15 +119,15 @@ static enum MHD_Result answer(void *user, struct MHD_Connection *connection, con
     else
         write_text(&http->body, "GET /metrics or /healthz\n");
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(http->body.size, http->body.data, MHD_RESPMEM_MUST_COPY);
+        mhd.create_response_from_buffer(http->body.size, http->body.data, MHD_RESPMEM_MUST_COPY);
     if (!response)
         return MHD_NO;
-    MHD_add_response_header(response, "Content-Type",
+    mhd.add_response_header(response, "Content-Type",
                             wanted == PAGE_METRICS ? "text/plain; version=0.0.4; charset=utf-8"
                                                    : "text/plain; charset=utf-8");
-    MHD_add_response_header(response, "Allow", "GET, HEAD");
-    enum MHD_Result queued = MHD_queue_response(connection, status, response);
-    MHD_destroy_response(response);
+    mhd.add_response_header(response, "Allow", "GET, HEAD");
+    enum MHD_Result queued = mhd.queue_response(connection, status, response);
+    mhd.destroy_response(response);
     return queued;
 }
 
@@ -126,12 +154,13 @@ static vx_err listen_on(vx_address *address, int *fd) {
 
 vx_err vx_http_create(vx_address address, vx_http **created) {
     int fd;
+    VX_TRY(load_library());
     VX_TRY(listen_on(&address, &fd));
     vx_http *http = VX_NEW(vx_http);
     http->address = address;
     VX_ASSERT(uv_mutex_init(&http->mutex) == 0 && uv_cond_init(&http->written) == 0);
     /* clang-format off */
-    http->daemon = MHD_start_daemon(
+    http->daemon = mhd.start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, http,
         MHD_OPTION_LISTEN_SOCKET, fd,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
@@ -160,7 +189,7 @@ void vx_http_destroy(vx_http *http) {
     uv_cond_signal(&http->written);
     uv_mutex_unlock(&http->mutex);
     if (http->daemon)
-        MHD_stop_daemon(http->daemon);
+        mhd.stop_daemon(http->daemon);
     uv_cond_destroy(&http->written);
     uv_mutex_destroy(&http->mutex);
     vx_writer_free(&http->body);

@@ -102,6 +102,12 @@ static bool add_entry(draft *snapshot, uint32_t handle) {
     return true;
 }
 
+/* For what is otherwise done once in `period` snapshots. */
+static bool is_rationed(const vx_server *server, const vx_connection *client, uint32_t period) {
+    return server->strain.level >= VX_DEGRADED_UPDATES &&
+           (client->sightings.number / period + client->peer / VX_STEPS_PER_SNAPSHOT) % VX_RATION;
+}
+
 static void add_entries(draft *snapshot) {
     vx_sightings *sightings = &snapshot->client->sightings;
     /* The nearest leave some room, so that no budget starves the others. */
@@ -109,6 +115,8 @@ static void add_entries(draft *snapshot) {
     snapshot->limit -= limit / 4;
     for (size_t i = 0; i < sightings->nearest_count; i++)
         add_entry(snapshot, sightings->nearest[i]);
+    if (is_rationed(snapshot->server, snapshot->client, 1))
+        return;
     snapshot->limit = limit;
     uint32_t count = (uint32_t)sightings->by_handle.count;
     for (uint32_t i = 0; i < count && add_entry(snapshot, sightings->next_in_turn); i++)
@@ -120,7 +128,8 @@ void vx_sightings_send(vx_server *server, vx_connection *client, const vx_actor 
     vx_sightings *sightings = &client->sightings;
     if (client->features & VX_FEATURE_ANIMATION)
         vx_models_send(server, client);
-    if (sightings->number % SNAPSHOTS_PER_SURVEY == 0)
+    if (sightings->number % SNAPSHOTS_PER_SURVEY == 0 &&
+        !is_rationed(server, client, SNAPSHOTS_PER_SURVEY))
         vx_interest_survey(server, client, viewer);
 
     size_t room = vx_link_max_plaintext(client->link, VX_CHANNEL_STATE) - ROOM_FOR_OTHER_PACKETS;

@@ -10,6 +10,7 @@ enum {
     /* How far past a chunk that is still loading a turn looks. It keeps the order near enough. */
     MAX_SKIPPED = 48,
     FIELD_BURST_US = 250 * 1000, /* how far changed fields may run ahead of their budget */
+    UNRATIONED_DISTANCE = 3,
     GROUP_BITS = 2,
     GROUP_SIDE = 1 << GROUP_BITS,
 };
@@ -62,7 +63,9 @@ void vx_terrain_send_chunks(vx_server *server, vx_connection *client) {
         *server->settings.terrain_bytes_per_s * VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
     view->byte_credit = VX_MIN(view->byte_credit + per_turn, per_turn);
     vx_offers_send(server, client);
-    if (view->first_unsent == end)
+    if (server->strain.level >= VX_DEGRADED_TERRAIN && client->sightings.number % VX_RATION)
+        end = VX_MIN(end, sphere->within[UNRATIONED_DISTANCE]);
+    if (view->first_unsent >= end)
         return;
 
     size_t queued = vx_link_queued(client->link), skipped = 0;

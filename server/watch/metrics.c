@@ -49,6 +49,10 @@ static void write_steps(const vx_server *server, vx_writer *out) {
     histogram(out, "voxeld_step_seconds", "Time that a step took", &server->timing.step_times);
     single(out, "voxeld_steps_skipped_total", "Steps dropped because the server was behind",
            (double)server->engine->frames_skipped);
+    single(out, "voxeld_degradation", "0, or how much is spared because the server is behind",
+           server->strain.level);
+    single(out, "voxeld_steps_degraded_total", "Steps in which something was spared",
+           (double)server->strain.steps_degraded);
     describe(out, "voxeld_phase_seconds_total", "Time in each phase of the step");
     for (size_t i = 0; i < VX_PHASE_COUNT; i++)
         print(out, "voxeld_phase_seconds_total{phase=\"%s\"} %.6f\n", vx_phase_names[i],

@@ -24,5 +24,7 @@ vx_err vx_bench_read_size(const vx_args *args, vx_bench_size full, vx_bench_size
 vx_err vx_bench_players(const vx_args *args);
 vx_err vx_bench_gather(const vx_args *args);
 vx_err vx_bench_join(const vx_args *args);
-vx_err vx_bench_crowd(const vx_args *args);
+vx_err vx_bench_creatures(const vx_args *args);
 vx_err vx_bench_generate(const vx_args *args);
+vx_err vx_bench_storage(const vx_args *args);
+vx_err vx_bench_idle(const vx_args *args);

@@ -194,6 +194,21 @@ vx_err vx_bench_daemon_stop(vx_bench_daemon *daemon, vx_err err) {
     return err;
 }
 
+vx_err vx_bench_time_start(const vx_args *args, const char *folder, uint32_t times, double *ms) {
+    double sorted[VX_BENCH_MAX_STARTS] = {0};
+    for (uint32_t i = 0; i < times; i++) {
+        vx_bench_daemon daemon;
+        VX_TRY(vx_bench_daemon_start(args, &(vx_bench_daemon_def){.folder = folder}, &daemon));
+        VX_TRY(vx_bench_daemon_stop(&daemon, VX_OK));
+        uint32_t place = i;
+        for (; place > 0 && sorted[place - 1] > daemon.start_seconds; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = daemon.start_seconds;
+    }
+    *ms = sorted[times / 2] * 1000;
+    return VX_OK;
+}
+
 vx_err vx_bench_pose(const vx_bench_daemon *daemon, const char *const *words,
                      vx_bench_question *question) {
     *question = (vx_bench_question){.daemon = daemon, .status = -1};
@@ -240,12 +255,9 @@ double vx_bench_figure(const json_t *answer, const char *path) {
 
 void vx_bench_print_steps(const json_t *profile, const char *prefix) {
     static const char *const figures[][2] = {
-        {"steps_per_s", "steps_per_s"},
-        {"steps_skipped", "steps_skipped"},
-        {"steps_degraded", "steps_degraded"},
-        {"step_cpu_median_ms", "step_cpu_ms.median"},
-        {"step_cpu_p99_ms", "step_cpu_ms.p99"},
-        {"step_cpu_worst_ms", "step_cpu_ms.worst"},
+        {"steps_per_s", "steps_per_s"},         {"steps_skipped", "steps_skipped"},
+        {"steps_degraded", "steps_degraded"},   {"step_cpu_median_ms", "step_cpu_ms.median"},
+        {"step_cpu_p99_ms", "step_cpu_ms.p99"}, {"step_cpu_worst_ms", "step_cpu_ms.worst"},
     };
     for (size_t i = 0; i < VX_COUNT(figures); i++)
         printf("%s%s %.4g\n", prefix, figures[i][0], vx_bench_figure(profile, figures[i][1]));

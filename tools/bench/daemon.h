@@ -41,6 +41,10 @@ vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def
 /* Returns `err` with its message if that is a failure, and otherwise how the daemon ended. */
 vx_err vx_bench_daemon_stop(vx_bench_daemon *daemon, vx_err err);
 
+enum { VX_BENCH_MAX_STARTS = 99 };
+/* Starts and stops a daemon so many times, and yields the median time until it listened. */
+vx_err vx_bench_time_start(const vx_args *args, const char *folder, uint32_t times, double *ms);
+
 /* One run of `voxelctl --json`. A daemon takes one at a time. */
 typedef struct vx_bench_question {
     const vx_bench_daemon *daemon;

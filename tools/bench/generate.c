@@ -1,5 +1,6 @@
 /* Times vx_generate_chunk(), packing included, on the chunks round the origin. */
 #include <stdio.h>
+#include <uv.h>
 
 #include "bench.h"
 #include "core/progress.h"
@@ -84,6 +85,35 @@ static double mixed_chunks_per_cpu_second(const workload *work) {
     return (double)done / spent;
 }
 
+typedef struct share {
+    const workload *work;
+    uint64_t end_ns;
+    size_t done;
+} share;
+
+static void generate_until_the_end(void *user) {
+    share *own = user;
+    size_t done = 0;
+    for (; uv_hrtime() < own->end_ns; done++) {
+        const workload *work = own->work;
+        vx_voxels voxels =
+            vx_generate_chunk(work->generator, work->mixed.items[done % work->mixed.count]);
+        vx_voxels_free(&voxels);
+    }
+    own->done = done;
+}
+
+/* By the wall clock. */
+static double mixed_chunks_per_second(const workload *work, bool two_threads) {
+    share first = {work, uv_hrtime() + (uint64_t)(2 * work->seconds * 1e9), 0}, second = first;
+    uv_thread_t thread;
+    two_threads = two_threads && uv_thread_create(&thread, generate_until_the_end, &second) == 0;
+    generate_until_the_end(&first);
+    if (two_threads)
+        uv_thread_join(&thread);
+    return (double)(first.done + second.done) / (2 * work->seconds);
+}
+
 static vx_err report(const workload *work) {
     if (work->mixed.count == 0)
         return vx_fail(VX_ERR_NOT_FOUND, "no chunk near the origin holds two block types");
@@ -94,6 +124,8 @@ static vx_err report(const workload *work) {
     printf("mixed_bits_per_block %.2f\n", (double)work->mixed_bits / mixed);
     printf("mixed_encoded_bytes %.0f\n", (double)work->mixed_encoded_bytes / mixed);
     printf("mixed_chunks_per_cpu_s %.0f\n", mixed_chunks_per_cpu_second(work));
+    printf("one_thread_mixed_chunks_per_s %.0f\n", mixed_chunks_per_second(work, false));
+    printf("two_threads_mixed_chunks_per_s %.0f\n", mixed_chunks_per_second(work, true));
     for (const char *const *path = vx_vector_path_names; *path; path++)
         if (vx_vector_path_force(*path) == VX_OK)
             printf("%s_mixed_chunks_per_cpu_s %.0f\n", *path, mixed_chunks_per_cpu_second(work));

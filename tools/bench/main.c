@@ -6,12 +6,16 @@
 #include "core/text.h"
 
 /* X(name, function, help) */
-#define BENCHMARKS(X)                                                                    \
-    X("players", vx_bench_players, "players who roam and build among creatures, beside bare ENet") \
-    X("gather", vx_bench_gather, "players in one place") \
-    X("join", vx_bench_join, "a rush of new players, and then of explorers") \
-    X("crowd", vx_bench_crowd, "creatures in the engine alone, in ns for each and step") \
-    X("generate", vx_bench_generate, "terrain, in chunks per CPU-second")
+/* clang-format off */
+#define BENCHMARKS(X) \
+    X("players", vx_bench_players, "Players who roam and build among creatures, beside bare ENet") \
+    X("gather", vx_bench_gather, "Players in one place") \
+    X("join", vx_bench_join, "A rush of new players, and then of explorers") \
+    X("creatures", vx_bench_creatures, "Native and scripted creatures in an arena") \
+    X("generate", vx_bench_generate, "Terrain, in chunks per CPU-second") \
+    X("storage", vx_bench_storage, "Memory, disk and loading time of chunks") \
+    X("idle", vx_bench_idle, "Memory, CPU and time to start, with no players")
+/* clang-format on */
 
 enum { MAX_SECONDS = 600 };
 
@@ -26,7 +30,7 @@ static const struct {
 
 static const vx_option options[] = {
     {"quick", NULL, "Run at a tiny size, only to see that it works"},
-    {"count", "N", "How many players or creatures, in place of the benchmark's own number"},
+    {"count", "N", "How many players, creatures or chunks, in place of the benchmark's own number"},
     {"seconds", "S", "How long to measure"},
     {"set", "SECTION.KEY=VALUE", "Change one of the daemon's settings; may be repeated"},
     {"seed", "N", "The world's seed (default 1)"},
@@ -35,7 +39,7 @@ static const vx_option options[] = {
     {"data-dir", "DIR", "Where the game data is"},
 };
 
-#define HELP_LINE(name, function, help) "\n  " name "  " help
+#define HELP_LINE(name, function, help) "\n  " name "\n      " help
 static const vx_program program = {
     .name = "voxel-bench",
     .usage = "[OPTIONS] NAME",

@@ -11,6 +11,7 @@
 #define ARRIVED 0.75f   /* m from where the target was last seen */
 #define HOME_RANGE 8.0f /* m; from further out, strolls lead back */
 #define TURN_RATE 0.3f  /* radians in a step, at most */
+#define DISTANT 24.0f   /* m from every player, beyond which it may be spared */
 
 enum {
     LOOK_THOUGHTS = 4, /* rays are dear, so it looks only once in this many thoughts */
@@ -89,7 +90,7 @@ static vx_vec3 random_direction(const creature *c) {
 
 static void rest(const creature *c) {
     enter(c, VX_AI_IDLE);
-    c->mind->state_ends = after(c, 2, 6);
+    c->mind->state_ends = after(c, c->temper->rest * 0.5f, c->temper->rest * 1.5f);
 }
 
 static void settle_here(const creature *c) {
@@ -249,8 +250,17 @@ static void take_turn(vx_level *level, const vx_lookout *lookout, const vx_compo
                   &controller->mind,
                   &controller->temper,
                   vx_body_of(level, entry->owner)};
-    if (c.body)
+    const bool spared =
+        on && lookout->spares_distant && !vx_lookout_anyone_within(lookout, c.actor, DISTANT);
+    if (c.body) {
         c.body->intent = (vx_intent){0};
+        /* It first comes to a stand, so that none hangs in the air or runs on the spot. */
+        const vx_motion *motion = &c.actor->motion;
+        c.body->resting = spared && vx_v3_dot(motion->velocity, motion->velocity) == 0 &&
+                          (motion->grounded || c.body->physique.floats);
+    }
+    if (spared)
+        return;
     if (on) {
         think(&c, lookout);
     } else {

@@ -14,7 +14,7 @@ typedef struct vx_temper {
     float sight, halt, flee;                     /* m, from feet to feet */
     float field_of_view;                         /* degrees, around its up side */
     float view_cosine;                           /* of half that */
-    float memory;                                /* s */
+    float memory, rest;                          /* s */
     float wander_speed, chase_speed, flee_speed; /* m/s */
     vx_id idle_sound, alert_sound;
 } vx_temper;

@@ -81,6 +81,15 @@ static void search_cell(search *s, const vx_lookout *lookout, vx_ivec3 cell) {
         consider(s, lookout->players.items[links[link].item]);
 }
 
+static void search_around(search *s, const vx_lookout *lookout, float range) {
+    int32_t reach = (int32_t)ceilf(range);
+    vx_ivec3 first = cell_of(s->creature, -reach), last = cell_of(s->creature, reach);
+    for (int z = first.z; z <= last.z; z++)
+        for (int y = first.y; y <= last.y; y++)
+            for (int x = first.x; x <= last.x; x++)
+                search_cell(s, lookout, vx_i3(x, y, z));
+}
+
 vx_actor *vx_lookout_search(vx_level *level, const vx_lookout *lookout, const vx_actor *creature,
                             const vx_temper *temper, float range, bool *anyone_near) {
     *anyone_near = false;
@@ -91,14 +100,16 @@ vx_actor *vx_lookout_search(vx_level *level, const vx_lookout *lookout, const vx
                 .range_squared = range * range,
                 .nearest_squared = INFINITY,
                 .luck = (uint32_t)vx_random_next(&level->random)};
-    int32_t reach = (int32_t)ceilf(range);
-    vx_ivec3 first = cell_of(creature, -reach), last = cell_of(creature, reach);
-    for (int z = first.z; z <= last.z; z++)
-        for (int y = first.y; y <= last.y; y++)
-            for (int x = first.x; x <= last.x; x++)
-                search_cell(&s, lookout, vx_i3(x, y, z));
+    search_around(&s, lookout, range);
     *anyone_near = s.anyone_near;
     if (!s.nearest || nothing_between(level, creature, s.nearest))
         return s.nearest;
     return s.any != s.nearest && nothing_between(level, creature, s.any) ? s.any : NULL;
+}
+
+bool vx_lookout_anyone_within(const vx_lookout *lookout, const vx_actor *creature, float range) {
+    search s = {.creature = creature, .temper = &(vx_temper){0}, .range_squared = range * range};
+    if (lookout->players.count)
+        search_around(&s, lookout, range);
+    return s.anyone_near;
 }

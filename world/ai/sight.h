@@ -9,6 +9,7 @@
 typedef struct vx_lookout {
     vx_actor_list players;
     vx_cell_table cells;
+    bool spares_distant; /* creatures with no player near them rest */
 } vx_lookout;
 
 /* Call it once a step, after filling `players`. */
@@ -22,3 +23,4 @@ bool vx_creature_can_track(const vx_level *level, const vx_actor *creature, cons
  * then one other by chance. `anyone_near` also counts those that it cannot see. */
 vx_actor *vx_lookout_search(vx_level *level, const vx_lookout *lookout, const vx_actor *creature,
                             const vx_temper *temper, float range, bool *anyone_near);
+bool vx_lookout_anyone_within(const vx_lookout *lookout, const vx_actor *creature, float range);

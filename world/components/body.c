@@ -43,7 +43,7 @@ void vx_bodies_step(vx_level *level) {
     for (size_t i = 0; i < store->entries.count; i++) {
         vx_body *body = vx_component_data(store, i);
         vx_level_work_for(level, store->entries.items[i].owner);
-        if (!body->driven && vx_component_active(&store->entries.items[i]))
+        if (!body->driven && !body->resting && vx_component_active(&store->entries.items[i]))
             step_body(level, store->entries.items[i].owner, body);
     }
 }

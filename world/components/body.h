@@ -9,6 +9,7 @@ typedef struct vx_body {
     vx_intent intent; /* set by its controller */
     bool driven;      /* it takes a step for each of a player's inputs, not one a tick */
     bool waiting;     /* its surroundings were not loaded at its last step */
+    bool resting;     /* its controller spares it the steps */
 } vx_body;
 
 extern const vx_component_type vx_body_type;

@@ -12,6 +12,7 @@ static void set_defaults(void *data) {
                                                         .flee = 3,
                                                         .field_of_view = 160,
                                                         .memory = 5,
+                                                        .rest = 4,
                                                         .wander_speed = 1.5f,
                                                         .chase_speed = 3.5f,
                                                         .flee_speed = 4.5f}};
@@ -45,8 +46,10 @@ static void on_attach(const vx_component *component) {
 
 static void stop_body(const vx_component *component) {
     vx_body *body = vx_body_of(component->level, component->actor);
-    if (body)
-        body->intent = (vx_intent){0};
+    if (!body)
+        return;
+    body->intent = (vx_intent){0};
+    body->resting = false;
 }
 
 #define TRAIT(name, type, ...) \
@@ -59,6 +62,7 @@ static const vx_property properties[] = {
     TRAIT(field_of_view, FLOAT, .max = 360, .help = "degrees, around its up side"),
     TRAIT(looks_around, BOOL, .help = "Standing, it turns about while a player is within range"),
     TRAIT(memory, FLOAT, .max = 600, .help = "s that it keeps after a player out of sight"),
+    TRAIT(rest, FLOAT, .max = 600, .help = "s that it stands between two strolls, on average"),
     TRAIT(halt, FLOAT, .max = VX_MAX_SIGHT, .help = "m from a player at which it stops chasing"),
     TRAIT(flee, FLOAT, .max = VX_MAX_SIGHT, .help = "m from a player within which it runs away"),
     TRAIT(wander_speed, FLOAT, .max = VX_MAX_SPEED, .help = "m/s. With 0 it does not stroll"),

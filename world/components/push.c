@@ -53,7 +53,7 @@ static void gather(const vx_component_store *store, vx_crowd *crowd) {
     for (size_t i = 0; i < store->entries.count; i++) {
         const vx_component_entry *entry = &store->entries.items[i];
         const vx_body *body = vx_component_data(store, i);
-        if (body->weight == 0 || body->waiting || !vx_component_active(entry))
+        if (body->weight == 0 || body->waiting || body->resting || !vx_component_active(entry))
             continue;
         member *m = &crowd->members.items[crowd->members.count++];
         filings += describe(m, body, &entry->owner->motion);

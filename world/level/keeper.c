@@ -5,7 +5,7 @@
 #include "core/log.h"
 #include "world/components/builtin.h"
 #include "world/level/record.h"
-#include "world/storage/keys.h"
+#include "world/level/stocktake.h"
 
 enum {
     MOVEMENT_STEPS = 256, /* each actor is looked at once in this many */
@@ -37,6 +37,11 @@ struct vx_keeper {
     vx_actor_id returning; /* is being restored, which is no change */
     vx_writer scratch, history;
     vx_actor_list found;
+
+    bool index_complete;
+    vx_stocktake *stocktake; /* while one is under way */
+    vx_map erased;           /* the ids of those destroyed meanwhile */
+    char *stocktake_failure;
 };
 
 static kept *find(const vx_keeper *keeper, vx_actor_id id) {
@@ -84,6 +89,8 @@ static void erase(vx_keeper *keeper, kept *item) {
         vx_loader_delete_actor(keeper->loader, item->stored.position.chunk, item->stored.id);
     }
     shelve(keeper, item);
+    if (keeper->stocktake)
+        vx_map_put(&keeper->erased, vx_key_number(item->stored.id), keeper);
     vx_map_remove(&keeper->index, vx_key_number(item->stored.id));
     free(item);
 }
@@ -229,10 +236,21 @@ static size_t review_dormant(vx_keeper *keeper, bool retry_refused) {
     return woken;
 }
 
+static kept *find_or_add(vx_keeper *keeper, const vx_actor_record *record) {
+    kept *item = find(keeper, record->id);
+    vx_saved_actor saved;
+    if (item)
+        return item;
+    if (vx_read_actor(record->bytes, &saved) == VX_OK)
+        return add(keeper, record->id, saved.class_id.text, saved.motion.position);
+    vx_log_error("actor %" PRIu64 " is kept, but left out: %s", record->id, vx_error_message());
+    return NULL;
+}
+
 static void on_loaded(void *user, vx_chunk *chunk, const vx_actor_record *records, size_t count) {
     vx_keeper *keeper = user;
     for (size_t i = 0; i < count; i++) {
-        kept *item = find(keeper, records[i].id);
+        kept *item = find_or_add(keeper, &records[i]);
         /* A loaded actor may have walked out of the chunk that it is stored under. */
         if (!item || item->actor || !vx_i3_equal(item->stored.position.chunk, chunk->pos))
             continue;
@@ -253,35 +271,41 @@ static void on_unloading(void *user, vx_chunk *chunk) {
     vx_level_unlock(keeper->level);
 }
 
-static vx_err index_record(void *user, const vx_record *record) {
+/* What the keeper knows already is newer than what was read. */
+static void take_stock(void *user, vx_err err, const vx_stored_actor *actors, size_t count) {
     vx_keeper *keeper = user;
-    vx_actor_id id;
-    vx_saved_actor saved;
-    /* The loader reports damage, with the chunk. */
-    if (record->damage || !vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id))
-        return VX_OK;
-    if (vx_read_actor(record->value, &saved))
-        vx_log_error("actor %" PRIu64 " is kept, but left out: %s", id, vx_error_message());
-    else if (!find(keeper, id))
-        add(keeper, id, saved.class_id.text, saved.motion.position);
-    return VX_OK;
+    keeper->stocktake = NULL;
+    keeper->index_complete = !err;
+    if (err)
+        keeper->stocktake_failure = vx_copy_string(vx_error_message());
+    for (size_t i = 0; i < count; i++)
+        if (!find(keeper, actors[i].id) &&
+            !vx_map_get(&keeper->erased, vx_key_number(actors[i].id)))
+            add(keeper, actors[i].id, actors[i].class_name, actors[i].position);
+    vx_map_free(&keeper->erased);
 }
 
-vx_err vx_keeper_create(vx_level *level, vx_loader *loader, vx_store *store, vx_keeper **created) {
+vx_err vx_keeper_complete_index(vx_keeper *keeper, vx_store *store, vx_pool *pool) {
+    if (keeper->index_complete)
+        return VX_OK;
+    if (keeper->stocktake_failure) {
+        vx_error_set("the stored actors: %s", keeper->stocktake_failure);
+        free(keeper->stocktake_failure);
+        keeper->stocktake_failure = NULL;
+        return VX_ERR_IO;
+    }
+    if (!keeper->stocktake)
+        VX_TRY(vx_stocktake_start(store, pool, take_stock, keeper, &keeper->stocktake));
+    return vx_fail(VX_ERR_BUSY, "the stored actors are being read");
+}
+
+vx_keeper *vx_keeper_create(vx_level *level, vx_loader *loader) {
     vx_keeper *keeper = VX_NEW(vx_keeper);
     keeper->level = level;
     keeper->loader = loader;
-    vx_store_key first = vx_number_key(0);
-    vx_err err =
-        vx_store_scan(store, VX_TABLE_ACTORS, vx_store_key_bytes(&first), 0, index_record, keeper);
-    if (err) {
-        vx_keeper_destroy(keeper);
-        return vx_context(err, "the stored actors");
-    }
     level->watcher = (vx_level_watcher){keeper, on_changed, on_removing};
     vx_loader_watch(loader, (vx_loader_watcher){on_loaded, on_unloading, keeper});
-    *created = keeper;
-    return VX_OK;
+    return keeper;
 }
 
 void vx_keeper_destroy(vx_keeper *keeper) {
@@ -295,6 +319,9 @@ void vx_keeper_destroy(vx_keeper *keeper) {
     }
     VX_MAP_EACH (entry, &keeper->class_names)
         free(entry->value);
+    vx_stocktake_cancel(keeper->stocktake);
+    vx_map_free(&keeper->erased);
+    free(keeper->stocktake_failure);
     vx_map_free(&keeper->index);
     vx_map_free(&keeper->dormant);
     vx_map_free(&keeper->class_names);

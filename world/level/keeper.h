@@ -18,8 +18,8 @@ typedef struct vx_stored_actor {
     vx_pos position;
 } vx_stored_actor;
 
-/* Reads where every stored actor is. Call it before any chunk is loaded or actor spawned. */
-vx_err vx_keeper_create(vx_level *level, vx_loader *loader, vx_store *store, vx_keeper **created);
+/* Call it before any chunk is loaded or actor spawned. */
+vx_keeper *vx_keeper_create(vx_level *level, vx_loader *loader) VX_ALLOCATES;
 /* Writes nothing, and leaves the level's actors where they are. */
 void vx_keeper_destroy(vx_keeper *keeper);
 
@@ -29,7 +29,10 @@ void vx_keeper_step(vx_keeper *keeper, int64_t unix_ms);
 /* The same, with all that moved. */
 void vx_keeper_flush(vx_keeper *keeper, int64_t unix_ms);
 
-/* NULL if no persistent actor has the id. Good until the next step. */
+/* So that a large world starts as fast as a small one, the keeper knows at first only the actors
+ * whose chunks have loaded. This has it learn of the rest. VX_ERR_BUSY until it has. */
+vx_err vx_keeper_complete_index(vx_keeper *keeper, vx_store *store, vx_pool *pool);
+/* NULL if it knows no persistent actor of the id. Good until the next step. */
 const vx_stored_actor *vx_keeper_find(const vx_keeper *keeper, vx_actor_id id);
 /* Every value is a vx_stored_actor. Those that vx_level_find() lacks are unloaded or dormant. */
 const vx_map *vx_keeper_index(const vx_keeper *keeper);

@@ -42,6 +42,8 @@ void vx_loader_destroy(vx_loader *loader);
 /* For the regions that are explored from now on. It fails as vx_generator_create() does. */
 vx_err vx_loader_set_recipe(vx_loader *loader, vx_bytes recipe);
 void vx_loader_set_history_days(vx_loader *loader, uint32_t days);
+/* Starts on no more than so many chunks in a step, apart from urgent ones. 0 ends that. */
+void vx_loader_ration(vx_loader *loader, unsigned chunks_per_step);
 /* Call it after the field of a block type has changed. Blocks of a type that had none before begin
  * to give it out some steps later, once their region has been searched. */
 void vx_loader_follow_fields(vx_loader *loader);

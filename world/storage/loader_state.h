@@ -119,9 +119,10 @@ struct vx_loader {
     size_t surveys_queued;
     vx_ring queue[VX_LOADER_PRIORITIES];
     unsigned first_priority; /* nothing is queued before it */
-    vx_ring idle;            /* oldest first */
-    vx_ring fresh_queue;     /* likewise */
-    vx_map fresh;            /* their blocks, by position */
+    unsigned ration, ration_left;
+    vx_ring idle;        /* oldest first */
+    vx_ring fresh_queue; /* likewise */
+    vx_map fresh;        /* their blocks, by position */
 
     VX_ARRAY(vx_unsaved_chunk) unsaved; /* oldest first, from `first_unsaved` on */
     size_t first_unsaved;

@@ -6,7 +6,7 @@
 #include "world/storage/keys.h"
 #include "world/storage/loader_state.h"
 
-enum { CHUNKS_PER_JOB = 16 };
+enum { CHUNKS_PER_JOB = 16, LAST_URGENT_PRIORITY = 16 /* four chunks from a player */ };
 
 typedef struct load {
     vx_ivec3 pos;
@@ -190,11 +190,16 @@ static bool submit(vx_loader *loader, vx_load_job *job) {
 static vx_slot *take_nearest(vx_loader *loader) {
     for (; loader->first_priority < VX_LOADER_PRIORITIES; loader->first_priority++) {
         const vx_ring *list = &loader->queue[loader->first_priority];
-        if (!vx_ring_empty(list)) {
-            vx_slot *slot = vx_first_slot(list);
-            vx_ring_remove(&slot->ring);
-            return slot;
+        if (vx_ring_empty(list))
+            continue;
+        if (loader->ration && loader->first_priority > LAST_URGENT_PRIORITY) {
+            if (!loader->ration_left)
+                return NULL;
+            loader->ration_left--;
         }
+        vx_slot *slot = vx_first_slot(list);
+        vx_ring_remove(&slot->ring);
+        return slot;
     }
     return NULL;
 }
@@ -231,7 +236,12 @@ static vx_slot *next_to_read(vx_loader *loader, int *budget) {
     return NULL;
 }
 
+void vx_loader_ration(vx_loader *loader, unsigned chunks_per_step) {
+    loader->ration = chunks_per_step;
+}
+
 void vx_loader_dispatch(vx_loader *loader) {
+    loader->ration_left = loader->ration;
     int budget = VX_LOADER_STEP_BUDGET;
     for (vx_slot *slot; (slot = next_to_read(loader, &budget));) {
         vx_load_job *job = create_job(loader, slot->priority);

@@ -1,1 +1,2 @@
+import "./arena.js";
 import "./crowds.js";

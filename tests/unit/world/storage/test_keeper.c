@@ -70,8 +70,7 @@ static void start(host *self) {
         add_class(self);
     self->level = vx_level_create(self->game.world, &self->factory, self->max_actors);
     self->level->next_id = vx_save_settings_of(self->game.save)->next_actor_id;
-    assert_ok(vx_keeper_create(self->level, self->game.loader, vx_save_store(self->game.save),
-                               &self->keeper));
+    self->keeper = vx_keeper_create(self->level, self->game.loader);
 }
 
 static void open_host(host *self) {

@@ -1,0 +1,67 @@
+#include "server/strain.h"
+
+#include "core/log.h"
+#include "server/state.h"
+
+enum {
+    STEPS_PER_SECOND = 1000 / VX_STEP_MS,
+    /* Of a second's steps. Catching up after one stall makes fewer late than the first. */
+    OVERLOADED_PERCENT = 50,
+    CALM_PERCENT = 10,
+    CALM_SECONDS = 4,
+    RELAPSE_SECONDS = 10,
+    MAX_RELAPSES = 4,
+    DISTANT_CHUNKS_PER_STEP = 256,
+};
+
+static void set_level(vx_server *server, vx_degradation level) {
+    static const char *const effects[] = {
+        "nothing is spared any more",
+        "distant actors are updated less often",
+        "distant terrain comes more slowly, and distant actors are updated less often",
+        "distant creatures rest, distant terrain comes more slowly, and distant actors are updated "
+        "less often",
+    };
+    if (level > server->strain.level)
+        vx_log_warning("the server cannot keep up; degradation %d: %s", level, effects[level]);
+    else
+        vx_log_info("the server has recovered to degradation %d: %s", level, effects[level]);
+    server->strain.level = level;
+    server->strain.calm_seconds = 0;
+    vx_loader_ration(server->loader, level >= VX_DEGRADED_TERRAIN ? DISTANT_CHUNKS_PER_STEP : 0);
+    server->engine->lookout.spares_distant = level >= VX_DEGRADED_AI;
+}
+
+static void judge_second(vx_server *server, unsigned late_percent) {
+    vx_strain *strain = &server->strain;
+    strain->calm_seconds = late_percent <= CALM_PERCENT ? strain->calm_seconds + 1 : 0;
+    strain->seconds_since_easing += strain->seconds_since_easing > 0;
+    if (strain->seconds_since_easing > RELAPSE_SECONDS)
+        strain->seconds_since_easing = strain->relapses = 0;
+    if (late_percent >= OVERLOADED_PERCENT && strain->level < VX_DEGRADED_AI) {
+        strain->relapses += strain->seconds_since_easing && strain->relapses < MAX_RELAPSES;
+        strain->seconds_since_easing = 0;
+        set_level(server, strain->level + 1);
+    } else if (strain->level && strain->calm_seconds >= (unsigned)CALM_SECONDS
+                                                            << strain->relapses) {
+        strain->seconds_since_easing = 1;
+        set_level(server, strain->level - 1);
+    }
+}
+
+void vx_strain_note(vx_server *server, unsigned steps, bool late) {
+    vx_strain *strain = &server->strain;
+    strain->steps_degraded += strain->level ? steps : 0;
+    if (!*server->settings.degrade) {
+        if (strain->level)
+            set_level(server, VX_DEGRADED_NOTHING);
+        return;
+    }
+    strain->steps += steps;
+    /* Without players, a host may be late on purpose. */
+    strain->late_steps += late && server->clients.players ? steps : 0;
+    if (strain->steps < STEPS_PER_SECOND)
+        return;
+    judge_second(server, strain->late_steps * 100 / strain->steps);
+    strain->steps = strain->late_steps = 0;
+}

@@ -1,0 +1,200 @@
+/* Chunks with two or more block types, through the daemon's loader and store: explored, then
+ * edited, then loaded again by a fresh process. */
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bench.h"
+#include "daemon.h"
+#include "proto/memory_transport.h"
+#include "server/state.h"
+
+enum {
+    MAX_CHUNKS = 1000000,
+    CHUNKS_PER_ACTOR = 10,
+    STARTS = 9,
+    BATCH = 24000,
+};
+
+typedef VX_ARRAY(vx_ivec3) chunk_list;
+
+/* The server, without a network. */
+typedef struct host {
+    vx_server_def def;
+    vx_dirs dirs;
+    vx_server *server;
+    uint64_t ns;
+} host;
+
+static vx_err open_host(host *self, const vx_args *args, const char *folder) {
+    *self = (host){.def = {.config = vx_server_config_create(),
+                           .dirs = &self->dirs,
+                           .transport = vx_memory_server_create(1, 0)}};
+    VX_TRY(vx_config_set(self->def.config, "world.seed", vx_args_string(args, "seed", "1")));
+    VX_TRY(vx_dirs_resolve(folder, vx_args_string(args, "data-dir", NULL), NULL, &self->dirs));
+    VX_TRY(vx_vfs_create(&self->dirs, &self->def.vfs));
+    VX_TRY(vx_pool_create(VX_POOL_DEFAULT_THREADS, &self->def.pool));
+    return vx_server_create(&self->def, &self->server);
+}
+
+static vx_err close_host(host *self, vx_err err) {
+    if (self->server && vx_server_stop(self->server, "the benchmark is over") && !err)
+        err = VX_ERR_IO;
+    vx_transport_destroy(self->def.transport);
+    if (self->def.pool)
+        vx_pool_destroy(self->def.pool);
+    if (self->def.vfs)
+        vx_vfs_release(self->def.vfs);
+    vx_dirs_free(&self->dirs);
+    vx_config_destroy(self->def.config);
+    return err;
+}
+
+static void step(host *self) {
+    vx_server_advance(self->server, (vx_time){.ns = self->ns += VX_STEP_NS});
+}
+
+/* In ever larger cubes around the origin. */
+static void find_mixed(const host *self, chunk_list *chunks, size_t count) {
+    for (int radius = 0; chunks->count < count; radius++)
+        for (int z = -radius; z <= radius; z++)
+            for (int y = -radius; y <= radius; y++) {
+                const bool on_a_face = abs(z) == radius || abs(y) == radius;
+                for (int x = -radius; x <= radius && chunks->count < count;
+                     x += on_a_face ? 1 : 2 * radius) {
+                    vx_voxels voxels = vx_generate_chunk(self->server->generator, vx_i3(x, y, z));
+                    if (voxels.bits)
+                        vx_array_push(chunks, vx_i3(x, y, z));
+                    vx_voxels_free(&voxels);
+                }
+            }
+}
+
+static vx_err load(host *self, const vx_ivec3 *chunks, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        vx_loader_hold(self->server->loader, chunks[i], 0);
+    return vx_loader_wait(self->server->loader);
+}
+
+static vx_err edit(host *self, const vx_ivec3 *chunks, size_t count) {
+    uint16_t brick;
+    VX_TRY(vx_block_types_find(self->server->types, "base:brick", &brick));
+    for (size_t i = 0; i < count; i++)
+        VX_TRY(vx_world_set_block(self->server->world, vx_block_at_index(chunks[i], 0), brick,
+                                  VX_AUTHOR_SERVER));
+    return VX_OK;
+}
+
+static vx_err settle_creatures(host *self, const vx_ivec3 *chunks, size_t count) {
+    for (size_t i = 0; i < count; i += CHUNKS_PER_ACTOR) {
+        const vx_spawn_def def = vx_spawn_def_at((vx_pos){.chunk = chunks[i]});
+        VX_TRY(vx_level_spawn(vx_server_level(self->server), "base:walker", &def, NULL));
+    }
+    return VX_OK;
+}
+
+typedef vx_err batch_work(host *self, const vx_ivec3 *chunks, size_t count);
+
+/* A batch at a time, so that a large world needs no more memory than a small one. */
+static vx_err visit_all(host *self, const chunk_list *chunks, batch_work *work) {
+    VX_TRY(vx_engine_pause(self->server->engine, true));
+    for (size_t first = 0; first < chunks->count; first += BATCH) {
+        const size_t count = VX_MIN(chunks->count - first, (size_t)BATCH);
+        VX_TRY(load(self, chunks->items + first, count));
+        if (work)
+            VX_TRY(work(self, chunks->items + first, count));
+        for (size_t i = 0; i < count; i++)
+            vx_loader_release(self->server->loader, chunks->items[first + i]);
+        while (self->server->world->chunks.count)
+            step(self);
+        VX_TRY(vx_store_sync(vx_save_store(self->server->save)));
+    }
+    return VX_OK;
+}
+
+static vx_err run_pass(const vx_args *args, const char *folder, const chunk_list *chunks,
+                       batch_work *work) {
+    host self;
+    vx_err err = open_host(&self, args, folder);
+    return close_host(&self, err ? err : visit_all(&self, chunks, work));
+}
+
+static vx_err time_loading(host *self, const chunk_list *chunks) {
+    const size_t count = VX_MIN(chunks->count, (size_t)BATCH);
+    const double resident = vx_bench_resident_bytes(getpid()), start = vx_bench_cpu_seconds();
+    VX_TRY(load(self, chunks->items, count));
+    printf("load_chunks_per_cpu_s %.0f\n", (double)count / (vx_bench_cpu_seconds() - start));
+    printf("rss_bytes_per_loaded_chunk %.0f\n",
+           (vx_bench_resident_bytes(getpid()) - resident) / (double)count);
+    const uint64_t read = vx_loader_stats_of(self->server->loader).read;
+    return read == count ? VX_OK
+                         : vx_fail(VX_ERR_INVALID, "%zu of %zu chunks came from the disk",
+                                   (size_t)read, count);
+}
+
+typedef enum pass { EXPLORE, EDIT, LOAD, SETTLE } pass;
+
+static vx_err do_pass(const vx_args *args, const char *folder, const chunk_list *chunks,
+                      pass which) {
+    if (which != LOAD)
+        return run_pass(args, folder, chunks,
+                        which == EXPLORE ? NULL
+                        : which == EDIT  ? edit
+                                         : settle_creatures);
+    host self;
+    vx_err err = open_host(&self, args, folder);
+    return close_host(&self, err ? err : time_loading(&self, chunks));
+}
+
+/* In a process of its own, so that no pass finds memory that an earlier one has freed. */
+static vx_err run_apart(const vx_args *args, const char *folder, const chunk_list *chunks,
+                        pass which) {
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(vx_exit_status(args->program, do_pass(args, folder, chunks, which)));
+    int status = -1;
+    if (child > 0)
+        waitpid(child, &status, 0);
+    return status ? vx_fail(VX_ERR_IO, "a pass over the chunks has failed") : VX_OK;
+}
+
+static void print_disk(const char *name, const char *folder, size_t chunks) {
+    char *path = vx_format("%s/world/data.mdb", folder);
+    struct stat file;
+    printf("%s %.2f\n", name, stat(path, &file) ? NAN : (double)file.st_size / (double)chunks);
+    free(path);
+}
+
+static vx_err run(const vx_args *args, const char *folder, const chunk_list *chunks) {
+    printf("chunks %zu\n", chunks->count);
+    VX_TRY(run_apart(args, folder, chunks, EXPLORE));
+    print_disk("explored_disk_bytes_per_chunk", folder, chunks->count);
+    VX_TRY(run_apart(args, folder, chunks, EDIT));
+    print_disk("edited_disk_bytes_per_chunk", folder, chunks->count);
+    VX_TRY(run_apart(args, folder, chunks, LOAD));
+    VX_TRY(run_apart(args, folder, chunks, SETTLE));
+    double start_ms;
+    VX_TRY(vx_bench_time_start(args, folder, vx_args_has(args, "quick") ? 1 : STARTS, &start_ms));
+    printf("start_ms %.2f\n", start_ms);
+    return VX_OK;
+}
+
+vx_err vx_bench_storage(const vx_args *args) {
+    vx_bench_size size;
+    VX_TRY(vx_bench_read_size(args, (vx_bench_size){BATCH, 1}, (vx_bench_size){100, 1}, MAX_CHUNKS,
+                              &size));
+    char *folder;
+    VX_TRY(vx_bench_make_folder(&folder));
+    chunk_list chunks = {0};
+    host self;
+    vx_err err = open_host(&self, args, folder);
+    if (!err)
+        find_mixed(&self, &chunks, size.count);
+    err = close_host(&self, err);
+    if (!err)
+        err = run(args, folder, &chunks);
+    vx_array_free(&chunks);
+    vx_bench_remove_folder(folder);
+    return err;
+}

@@ -1,0 +1,83 @@
+#include "world/level/stocktake.h"
+
+#include "core/text.h"
+#include "world/level/record.h"
+#include "world/storage/keys.h"
+
+enum { PRIORITY = 4 }; /* after the ground under players' feet */
+
+struct vx_stocktake {
+    vx_task task;
+    vx_store *store;
+    VX_ARRAY(vx_stored_actor) actors;
+    vx_map class_names; /* one copy of each */
+    vx_err err;
+    char message[VX_ERROR_MESSAGE_SIZE];
+
+    vx_pool *pool;
+    vx_stocktake_done *done;
+    void *user;
+};
+
+/* Damage is reported when the actor's chunk loads. */
+static vx_err note_record(void *user, const vx_record *record) {
+    vx_stocktake *self = user;
+    vx_actor_id id;
+    vx_saved_actor saved;
+    if (!record->damage && vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id) &&
+        vx_read_actor(record->value, &saved) == VX_OK) {
+        const vx_key key = vx_key_string(saved.class_id.text);
+        if (!vx_map_get(&self->class_names, key))
+            vx_map_put(&self->class_names, key, vx_copy_string(saved.class_id.text));
+        vx_array_push(&self->actors, (vx_stored_actor){id, vx_map_get(&self->class_names, key),
+                                                       saved.motion.position});
+    }
+    return vx_task_cancelled(&self->task) ? VX_ERR_CANCELLED : VX_OK;
+}
+
+static void run(vx_task *task) {
+    vx_stocktake *self = VX_CONTAINER_OF(task, vx_stocktake, task);
+    const vx_store_key first = vx_number_key(0);
+    self->err = vx_store_scan(self->store, VX_TABLE_ACTORS, vx_store_key_bytes(&first), 0,
+                              note_record, self);
+    if (self->err)
+        vx_text_copy(self->message, sizeof self->message, vx_error_message());
+}
+
+static void finish(vx_task *task) {
+    vx_stocktake *self = VX_CONTAINER_OF(task, vx_stocktake, task);
+    vx_error_set("%s", self->message);
+    self->done(self->user, self->err, self->actors.items, self->actors.count);
+}
+
+static void release(vx_task *task) {
+    vx_stocktake *self = VX_CONTAINER_OF(task, vx_stocktake, task);
+    VX_MAP_EACH (name, &self->class_names)
+        free(name->value);
+    vx_map_free(&self->class_names);
+    vx_array_free(&self->actors);
+    vx_store_release(self->store);
+    free(self);
+}
+
+vx_err vx_stocktake_start(vx_store *store, vx_pool *pool, vx_stocktake_done *done, void *user,
+                          vx_stocktake **started) {
+    vx_stocktake *self = VX_NEW(vx_stocktake);
+    *self = (vx_stocktake){
+        .task = {.run = run, .finish = finish, .release = release, .priority = PRIORITY},
+        .store = vx_store_retain(store),
+        .pool = pool,
+        .done = done,
+        .user = user};
+    vx_err err = vx_pool_submit(pool, &self->task);
+    if (err)
+        release(&self->task);
+    else
+        *started = self;
+    return err;
+}
+
+void vx_stocktake_cancel(vx_stocktake *stocktake) {
+    if (stocktake)
+        vx_pool_cancel(stocktake->pool, &stocktake->task);
+}

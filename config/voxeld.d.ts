@@ -1,7 +1,7 @@
 // The API of voxeld's JavaScript mods: import { on, world } from "voxeld".
 //
 // Lengths are in metres and times in seconds, unless a name says otherwise. An identifier without
-// a namespace belongs to the calling mod. A wrong argument throws, and changes nothing.
+// a namespace belongs to the calling mod. A wrong argument or unknown option throws, and changes nothing.
 // While a mod is loading it may only register things; the world is there from the "start" event on.
 
 declare module "voxeld" {
@@ -33,7 +33,7 @@ declare module "voxeld" {
     readonly classId: string;
     readonly alive: boolean;
     name: string;
-    /** The feet. Setting it teleports. */
+    /** The feet. Setting it teleports. Vectors are copies, so `position.y += 1` does nothing. */
     position: Vector;
     velocity: Vector;
     look: Vector;
@@ -167,6 +167,8 @@ declare module "voxeld" {
     light(at: VectorLike): number | undefined;
     field(at: VectorLike): Vector | undefined;
     biome(at: VectorLike): string | undefined;
+    /** By an area or the spawn's cube: at all, or against one player. Scripts' own edits never check. */
+    isProtected(at: VectorLike, against?: Player): boolean;
     playSound(id: string, at: VectorLike, options?: SoundOptions): void;
   };
 
@@ -214,8 +216,8 @@ declare module "voxeld" {
     tell(text: string): void;
   };
 
-  /** A text is shown, false shows the usage, and `{error}` refuses with that reason. */
-  export type CommandResult = string | boolean | void | { error: string };
+  /** A text or a number is shown, false shows the usage, and `{error}` refuses with that reason. */
+  export type CommandResult = string | number | boolean | void | { error: string };
 
   export interface CommandOptions {
     usage?: string;
@@ -235,7 +237,7 @@ declare module "voxeld" {
 
   // ---- Storage ----
 
-  /** Committed together with the blocks and actors of the same step. Values are copied. */
+  /** Committed together with the blocks and actors of the same step. Values are copied as JSON. */
   export class Storage {
     get(key: string): any;
     set(key: string, value: Json): void;

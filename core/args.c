@@ -47,13 +47,15 @@ static bool is_option(const char *word) {
     return word[0] == '-' && word[1] && word[1] != '.' && !isdigit((uint8_t)word[1]);
 }
 
-static vx_err fail_unknown(const vx_program *program, const char *word) {
+static vx_err fail_unknown(const vx_args *args, const char *word) {
+    const vx_program *program = args->program;
     char *typed = vx_format("%.*s", (int)strcspn(word, "="), word);
     vx_nearest nearest = {.word = typed + strspn(typed, "-")};
     const vx_option *option;
     for (size_t i = 0; (option = option_at(program, i)); i++)
         vx_nearest_offer(&nearest, option->name);
-    vx_error_set("unknown option %.64s; did you mean --%s?", typed, nearest.best);
+    vx_error_set("unknown option %.64s; did you mean --%s?%s", typed, nearest.best,
+                 args->positionals.count ? " If it is an argument, put -- before it." : "");
     free(typed);
     return VX_ERR_USAGE;
 }
@@ -66,7 +68,7 @@ static vx_err take_option(vx_args *args, const char *word, const char *next, boo
     const vx_option *option =
         word[1] == '-' ? find_option(args->program, word + 2, strcspn(word + 2, "=")) : NULL;
     if (!option)
-        return fail_unknown(args->program, word);
+        return fail_unknown(args, word);
     if (equals && !option->value)
         return vx_fail(VX_ERR_USAGE, "--%s takes no value", option->name);
     const char *value = equals ? equals + 1 : "";

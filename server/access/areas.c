@@ -133,12 +133,19 @@ bool vx_spawn_box(const vx_server *server, vx_block_box *box) {
     return radius > 0;
 }
 
+static bool is_near_spawn(const vx_server *server, vx_ivec3 at) {
+    vx_block_box spawn;
+    return vx_spawn_box(server, &spawn) && vx_block_boxes_meet(spawn, (vx_block_box){at, at});
+}
+
+bool vx_areas_cover(const vx_server *server, vx_ivec3 at) {
+    return vx_area_at(&server->areas, at) || is_near_spawn(server, at);
+}
+
 vx_err vx_areas_check_edit(const vx_server *server, const vx_connection *client, vx_ivec3 at) {
     const vx_area *area = vx_area_at(&server->areas, at);
-    vx_block_box spawn;
     const bool closed =
-        area ? !vx_area_admits(area, client->player.number)
-             : vx_spawn_box(server, &spawn) && vx_block_boxes_meet(spawn, (vx_block_box){at, at});
+        area ? !vx_area_admits(area, client->player.number) : is_near_spawn(server, at);
     if (!closed || vx_player_may(server, client, "edit"))
         return VX_OK;
     if (!area)

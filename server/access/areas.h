@@ -45,6 +45,8 @@ const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at);
 bool vx_area_admits(const vx_area *area, uint32_t player_number);
 /* False while protection.spawn_radius is 0. */
 bool vx_spawn_box(const vx_server *server, vx_block_box *box);
+/* Whether an area or the spawn's cube holds the block. */
+bool vx_areas_cover(const vx_server *server, vx_ivec3 at);
 /* Whether the player may place or remove a block there. */
 vx_err vx_areas_check_edit(const vx_server *server, const vx_connection *client, vx_ivec3 at);
 

@@ -15,17 +15,42 @@ static void spell_range(uint32_t host, int bits, char target[VX_TARGET_SIZE]) {
         snprintf(target + strlen(target), VX_TARGET_SIZE - strlen(target), "/%d", bits);
 }
 
-vx_err vx_target_of_range(const char *text, char target[VX_TARGET_SIZE]) {
+static bool parse_range(const char *text, uint32_t *host, int *bits) {
     const size_t length = strcspn(text, "/");
+    char bare[VX_TARGET_SIZE];
     struct in_addr address;
-    int64_t bits = ADDRESS_BITS;
-    snprintf(target, VX_TARGET_SIZE, "%.*s", (int)length, text);
-    if (inet_pton(AF_INET, target, &address) != 1 ||
-        (text[length] && vx_parse_int(text + length + 1, 0, ADDRESS_BITS, &bits)))
+    int64_t number = ADDRESS_BITS;
+    snprintf(bare, sizeof bare, "%.*s", (int)length, text);
+    if (inet_pton(AF_INET, bare, &address) != 1 ||
+        (text[length] && vx_parse_int(text + length + 1, 0, ADDRESS_BITS, &number)))
+        return false;
+    *host = ntohl(address.s_addr);
+    *bits = (int)number;
+    return true;
+}
+
+vx_err vx_target_of_range(const char *text, char target[VX_TARGET_SIZE]) {
+    uint32_t host;
+    int bits;
+    if (!parse_range(text, &host, &bits))
         return vx_fail(VX_ERR_INVALID,
                        "\"%.64s\" is not an IPv4 address or range such as 203.0.113.0/24", text);
-    spell_range(ntohl(address.s_addr), (int)bits, target);
+    spell_range(host, bits, target);
     return VX_OK;
+}
+
+const vx_listing *vx_list_find_wider(const vx_server *server, vx_list list, const char *target) {
+    uint32_t host;
+    int bits;
+    if (!parse_range(target, &host, &bits))
+        return NULL;
+    const vx_listing *found = NULL;
+    while (!found && bits-- > 0) {
+        char range[VX_TARGET_SIZE];
+        spell_range(host, bits, range);
+        found = vx_list_find(server, list, range);
+    }
+    return found;
 }
 
 void vx_target_of_name(const char *name, char target[VX_TARGET_SIZE]) {

@@ -21,3 +21,5 @@ bool vx_targets_hold(const vx_targets *targets, const char *target);
 /* The entry that applies to the connection and lasts longest, or NULL. */
 const vx_listing *vx_list_match(const vx_server *server, vx_list list, const vx_connection *client,
                                 uint32_t player_number);
+/* The listing of a range around the target. NULL if there is none, or the target is no address. */
+const vx_listing *vx_list_find_wider(const vx_server *server, vx_list list, const char *target);

@@ -177,7 +177,7 @@ vx_err vx_command_destroy(vx_call *call) {
                        actor->name);
     vx_actor_id id = actor->id;
     vx_level *level = vx_server_level(call->server);
-    vx_call_note_actor(call, vx_actor_change_begin(level, actor, VX_ASPECT_EXISTENCE, NULL, NULL));
+    vx_call_note_actor(call, vx_actor_change_begin_removal(level, call->server->keeper, actor));
     vx_level_destroy_actor(level, actor);
     return answer_destroyed(call, id);
 }

@@ -45,6 +45,11 @@ static vx_err arg_terms(vx_call *call, int64_t duration_ms, vx_listing *listing)
         VX_TRY(vx_arg_duration(call, &duration_ms));
         if (!duration_ms)
             return vx_fail(VX_ERR_USAGE, "DURATION: it is zero; for no end, say \"forever\"");
+    } else if (word && !vx_parse_duration(call->words[call->word_count - 1], &(int64_t){0})) {
+        return vx_fail(
+            VX_ERR_USAGE,
+            "DURATION: put \"%.64s\" before the reason, or \"forever\" if it is part of the reason",
+            call->words[call->word_count - 1]);
     } else {
         call->arguments_left_out = 1;
     }
@@ -139,9 +144,18 @@ static vx_err lift(vx_call *call, vx_list list) {
     vx_target_of_name(listing.name, name);
     /* The name may have been listed before anyone owned it. */
     const bool by_name = name[0] && vx_list_remove(call->server, list, name);
-    if (!vx_list_remove(call->server, list, listing.target) && !by_name)
+    const bool lifted = vx_list_remove(call->server, list, listing.target) || by_name;
+    const vx_listing *wider = vx_list_find_wider(call->server, list, listing.target);
+    if (!lifted && wider)
+        return vx_fail(VX_ERR_NOT_FOUND, "%s is %s as part of %s; name that range instead",
+                       listing.target, participles[list], wider->target);
+    if (!lifted)
         return vx_fail(VX_ERR_NOT_FOUND, "%s is not %s", label_of(&listing), participles[list]);
-    vx_call_say(call, "%s is no longer %s", label_of(&listing), participles[list]);
+    if (wider)
+        vx_call_say(call, "removed %s, but it is still %s as part of %s", listing.target,
+                    participles[list], wider->target);
+    else
+        vx_call_say(call, "%s is no longer %s", label_of(&listing), participles[list]);
     return vx_call_answer_when_durable(call, json_pack("{ss}", "target", listing.target));
 }
 

@@ -48,7 +48,8 @@ static vx_err swap_actors(vx_call *call, vx_edit *edit) {
         if (!budget--)
             return vx_call_wait(call, "the next step");
         VX_TRY(await_actor(call, change));
-        if (vx_actor_change_swap(vx_server_level(call->server), change) == VX_OK) {
+        if (vx_actor_change_swap(vx_server_level(call->server), call->server->keeper, change) ==
+            VX_OK) {
             change->undone = !change->undone;
             job->actors++;
         } else {

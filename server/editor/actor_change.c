@@ -5,9 +5,13 @@
 #include "world/level/record.h"
 
 /* Whether the record is of an actor that is saved with its chunk comes first. */
-static void write_existence(vx_writer *writer, const vx_level *level, const vx_actor *actor) {
-    vx_write_u8(writer, actor->persistent);
-    vx_write_actor(writer, level, actor, &(vx_leftovers){0});
+vx_actor_change vx_actor_change_begin_removal(const vx_level *level, const vx_keeper *keeper,
+                                              const vx_actor *actor) {
+    vx_actor_change change = {.actor = actor->id, .aspect = VX_ASPECT_EXISTENCE};
+    const vx_leftovers *leftovers = vx_keeper_leftovers(keeper, actor);
+    vx_write_u8(&change.other, actor->persistent);
+    vx_write_actor(&change.other, level, actor, leftovers ? leftovers : &(vx_leftovers){0});
+    return change;
 }
 
 static vx_err read_existence(const vx_actor_change *change, vx_saved_actor *saved) {
@@ -29,9 +33,7 @@ vx_actor_change vx_actor_change_begin(const vx_level *level, const vx_actor *act
         change.component = type->id;
     if (property)
         vx_text_copy(change.property, sizeof change.property, property->name);
-    if (aspect == VX_ASPECT_EXISTENCE) {
-        write_existence(&change.other, level, actor);
-    } else if (aspect == VX_ASPECT_PLACE) {
+    if (aspect == VX_ASPECT_PLACE) {
         vx_write_motion(&change.other, &actor->motion);
     } else if (data && property) {
         const vx_value value = vx_property_get(property, data);
@@ -57,7 +59,7 @@ bool vx_actor_change_destination(const vx_actor_change *change, vx_pos *position
     return true;
 }
 
-static vx_err bring_back(vx_level *level, vx_actor_change *change) {
+static vx_err bring_back(vx_level *level, const vx_keeper *keeper, vx_actor_change *change) {
     vx_saved_actor saved;
     VX_TRY(read_existence(change, &saved));
     const vx_spawn_def def = {.motion = saved.motion,
@@ -68,11 +70,18 @@ static vx_err bring_back(vx_level *level, vx_actor_change *change) {
     vx_actor_ref made;
     vx_err err =
         vx_actor_restore(level, saved.class_id.text, def, saved.components, &unused, &made);
-    vx_leftovers_free(&unused);
-    VX_TRY(err);
-    vx_actor *actor = vx_actor_deref(made);
-    if (actor)
+    vx_actor *actor = err ? NULL : vx_actor_deref(made);
+    vx_leftovers *kept = NULL;
+    if (actor) {
         vx_text_copy(actor->name, sizeof actor->name, saved.name);
+        actor->persistent = !def.transient; /* whatever its class says */
+        vx_actor_changed(level, actor);
+        kept = vx_keeper_leftovers(keeper, actor);
+    }
+    vx_leftovers_free(kept ? kept : &unused);
+    if (kept)
+        *kept = unused;
+    VX_TRY(err);
     vx_writer_free(&change->other);
     return VX_OK;
 }
@@ -114,10 +123,10 @@ static vx_err apply(vx_level *level, vx_actor *actor, const vx_actor_change *cha
     return VX_OK;
 }
 
-vx_err vx_actor_change_swap(vx_level *level, vx_actor_change *change) {
+vx_err vx_actor_change_swap(vx_level *level, const vx_keeper *keeper, vx_actor_change *change) {
     vx_actor *actor = vx_level_find(level, change->actor);
     if (!actor && change->aspect == VX_ASPECT_EXISTENCE && change->other.size)
-        return bring_back(level, change);
+        return bring_back(level, keeper, change);
     if (!actor)
         return vx_fail(VX_ERR_NOT_FOUND, "it is gone or dormant");
     const vx_component_type *type = NULL;
@@ -127,7 +136,10 @@ vx_err vx_actor_change_swap(vx_level *level, vx_actor_change *change) {
     if (type && change->property[0])
         VX_TRY(vx_component_find_property(type, change->property, &property));
 
-    vx_actor_change present = vx_actor_change_begin(level, actor, change->aspect, type, property);
+    vx_actor_change present =
+        change->aspect == VX_ASPECT_EXISTENCE
+            ? vx_actor_change_begin_removal(level, keeper, actor)
+            : vx_actor_change_begin(level, actor, change->aspect, type, property);
     vx_level_lock(level); /* so that the actor outlasts the callbacks */
     vx_err err = apply(level, actor, change, type, property);
     if (!err && actor->state == VX_ACTOR_ALIVE)

@@ -162,7 +162,9 @@ vx_err vx_mods_renew(vx_mods *mods, const char *mods_dir, const char *name) {
     if (!mod && look.unreadable[0])
         return vx_fail(VX_ERR_INVALID, "found no readable mod %s: %s", name, look.unreadable);
     if (!mod)
-        return vx_fail(VX_ERR_NOT_FOUND, "there is no mod %s in %s", name, mods_dir);
+        return vx_fail(VX_ERR_NOT_FOUND,
+                       "there is no mod %s in %s; a mod is a folder or zip with a mod.conf", name,
+                       mods_dir);
     VX_TRY(mount(mods->vfs, mod));
     return vx_mods_put_in_order(mods);
 }

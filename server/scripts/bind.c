@@ -191,6 +191,53 @@ vx_err vx_js_keep(vx_js_call *call, JSValue value) {
     return JS_IsException(value) ? vx_js_thrown() : VX_OK;
 }
 
+static vx_err visit_member(vx_js_call *call, JSValueConst object, JSAtom name, vx_js_visitor *visit,
+                           void *user) {
+    char key[VX_ID_SIZE];
+    JSValue text = JS_AtomToString(call->js, name);
+    VX_TRY(vx_js_keep(call, text));
+    VX_TRY(vx_js_string(call, text, "a name", key, sizeof key));
+    JSValue value = JS_GetProperty(call->js, object, name);
+    VX_TRY(vx_js_keep(call, value));
+    return visit(call, key, value, user);
+}
+
+vx_err vx_js_each_member(vx_js_call *call, JSValueConst object, const char *what,
+                         vx_js_visitor *visit, void *user) {
+    JSPropertyEnum *names;
+    uint32_t count;
+    if (vx_js_absent(object))
+        return VX_OK;
+    if (!JS_IsObject(object) || JS_IsArray(call->js, object))
+        return vx_fail(VX_ERR_INVALID, "%s must be an object", what);
+    if (JS_GetOwnPropertyNames(call->js, &names, &count, object,
+                               JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
+        return vx_js_thrown();
+    vx_err err = VX_OK;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!err)
+            err = visit_member(call, object, names[i].atom, visit, user);
+        JS_FreeAtom(call->js, names[i].atom);
+    }
+    js_free(call->js, names);
+    return err;
+}
+
+static vx_err check_option(vx_js_call *call, const char *key, JSValueConst value, void *user) {
+    (void)call, (void)value;
+    const char *const *names = *(const char *const **)user;
+    for (size_t i = 0; names[i]; i++)
+        if (strcmp(key, names[i]) == 0)
+            return VX_OK;
+    char list[VX_ERROR_MESSAGE_SIZE / 2];
+    return vx_fail(VX_ERR_INVALID, "\"%s\" is not an option; use %s", key,
+                   vx_text_list(list, sizeof list, names));
+}
+
+vx_err vx_js_check_option_names(vx_js_call *call, JSValueConst options, const char *const *names) {
+    return vx_js_each_member(call, options, "the options", check_option, &names);
+}
+
 vx_err vx_js_option(vx_js_call *call, JSValueConst options, const char *name, JSValueConst *value) {
     *value = JS_UNDEFINED;
     if (vx_js_absent(options))

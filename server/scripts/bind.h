@@ -89,6 +89,15 @@ vx_err vx_js_vec3(vx_js_call *call, JSValueConst value, const char *what, vx_vec
 vx_err vx_js_pos(vx_js_call *call, JSValueConst value, const char *what, vx_pos *pos);
 vx_err vx_js_block_pos(vx_js_call *call, JSValueConst value, const char *what, vx_ivec3 *at);
 
+typedef vx_err vx_js_visitor(vx_js_call *call, const char *key, JSValueConst value, void *user);
+/* Visits the enumerable members of an object, which may be absent. */
+vx_err vx_js_each_member(vx_js_call *call, JSValueConst object, const char *what,
+                         vx_js_visitor *visit, void *user);
+
+/* Fails for a member that is not one of the names, so that a typo is not taken for the default. */
+#define vx_js_check_options(call, options, ...) \
+    vx_js_check_option_names(call, options, (const char *const[]){__VA_ARGS__, NULL})
+vx_err vx_js_check_option_names(vx_js_call *call, JSValueConst options, const char *const *names);
 /* A member of an options object, which may itself be absent. It is undefined if it is not there,
  * and lasts until the call ends. */
 vx_err vx_js_option(vx_js_call *call, JSValueConst options, const char *name, JSValueConst *value);

@@ -55,7 +55,7 @@ static JSValue invoke(const mod_command *command, vx_call *call) {
 
 /* Says the lines of a result. Returns an exception, or undefined. */
 static JSValue show(JSContext *js, vx_call *call, JSValueConst result) {
-    if (!JS_IsString(result))
+    if (!JS_IsString(result) && !JS_IsNumber(result))
         return JS_UNDEFINED;
     size_t size;
     const char *text = JS_ToCStringLen(js, &size, result);
@@ -186,6 +186,7 @@ VX_JS_FUNCTION(register_permission) {
     int rank;
     VX_TRY(vx_js_loading(call));
     VX_TRY(read_permission(call, name));
+    VX_TRY(vx_js_check_options(call, vx_js_arg(call, 1), "help", "role"));
     VX_TRY(read_line(call, vx_js_arg(call, 1), "help", help, sizeof help));
     VX_TRY(read_line(call, vx_js_arg(call, 1), "role", role, sizeof role));
     VX_TRY(vx_context(vx_parse_word(role, roles, &rank), "role"));
@@ -211,6 +212,7 @@ static vx_err read_command(vx_js_call *call, mod_command *read) {
             "a command's name is a letter and then a-z, 0-9, _ and -, without the slash");
     if (vx_command_is_reserved(read->name))
         return vx_fail(VX_ERR_EXISTS, "the command \"%s\" is the server's own", read->name);
+    VX_TRY(vx_js_check_options(call, options, "usage", "help", "permission", "run"));
     VX_TRY(read_line(call, options, "usage", read->usage, sizeof read->usage));
     VX_TRY(read_line(call, options, "help", read->help, sizeof read->help));
     VX_TRY(read_line(call, options, "permission", read->permission, sizeof read->permission));

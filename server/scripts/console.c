@@ -2,7 +2,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "server/clients/allowance.h"
-#include "server/scripts/bind.h"
+#include "server/scripts/as_json.h"
 #include "server/scripts/part.h"
 #include "world/position.h"
 
@@ -12,17 +12,6 @@ typedef struct console {
     vx_allowance lines, warnings;
     uint64_t now_ms;
 } console;
-
-/* Objects are shown as JSON where they can be. */
-static JSValue show(JSContext *js, JSValueConst value) {
-    if (JS_IsObject(value) && !JS_IsError(js, value)) {
-        JSValue json = JS_JSONStringify(js, value, JS_UNDEFINED, JS_UNDEFINED);
-        if (JS_IsString(json))
-            return json;
-        JS_FreeValue(js, JS_GetException(js));
-    }
-    return JS_ToString(js, value);
-}
 
 VX_JS_FUNCTION(write_line) {
     console *state = call->script->parts[VX_PART_CONSOLE];
@@ -34,7 +23,7 @@ VX_JS_FUNCTION(write_line) {
     }
     char line[MAX_LINE + 1] = "";
     for (int i = 0; i < call->count; i++) {
-        JSValue shown = show(call->js, call->arguments[i]);
+        JSValue shown = vx_js_show(call->js, call->arguments[i]);
         VX_TRY(vx_js_keep(call, shown));
         const char *text = JS_ToCString(call->js, shown);
         if (!text)

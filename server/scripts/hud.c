@@ -40,6 +40,7 @@ VX_JS_FUNCTION(hud) {
     int anchor_number;
     VX_TRY(read_id(call, &packet));
     VX_TRY(vx_js_lines(call, vx_js_arg(call, 1), packet.text));
+    VX_TRY(vx_js_check_options(call, vx_js_arg(call, 2), "anchor", "colour"));
     VX_TRY(read_word(call, "anchor", anchor));
     VX_TRY(read_word(call, "colour", colour));
     VX_TRY(vx_context(vx_parse_word(anchor, vx_hud_anchor_names, &anchor_number), "anchor"));

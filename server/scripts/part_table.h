@@ -10,6 +10,7 @@
     X(BLOCKS, blocks) \
     X(BOXES, boxes) \
     X(SURROUNDINGS, surroundings) \
+    X(SOUNDS, sounds) \
     X(HOLDS, holds) \
     X(BUILDING, building) \
     X(ERRANDS, errands) \

@@ -117,6 +117,22 @@ VX_JS_FUNCTION(kick) {
     return VX_OK;
 }
 
+/* world.isProtected */
+VX_JS_FUNCTION(is_protected) {
+    vx_ivec3 at;
+    vx_actor *actor;
+    VX_TRY(vx_js_running(call));
+    VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "at", &at));
+    if (vx_js_absent(vx_js_arg(call, 1)))
+        return vx_js_return(call, JS_NewBool(call->js, vx_areas_cover(call->server, at)));
+    VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 1), "the player", &actor));
+    const vx_connection *client = connection_of(call->server, actor);
+    if (!client)
+        return vx_fail(VX_ERR_INVALID, "this actor is not a player");
+    const bool refused = vx_areas_check_edit(call->server, client, at) != VX_OK;
+    return vx_js_return(call, JS_NewBool(call->js, refused));
+}
+
 /* ---- `players` ---- */
 
 static vx_actor *online_actor(const vx_connection *client) {
@@ -170,6 +186,8 @@ static void install(vx_script *script) {
         {"kick", .function = kick}};
     static const vx_js_member players[] = {
         {"all", .function = all}, {"find", .function = find}, {"tell", .function = tell_all}};
+    static const vx_js_member world[] = {{"isProtected", .function = is_protected}};
+    vx_js_define_exported(script, "world", world, VX_COUNT(world));
     vx_js_define_player(script, player, VX_COUNT(player));
     vx_js_define_exported(script, "players", players, VX_COUNT(players));
 }

@@ -155,7 +155,8 @@ static void fold_stack(char *stack) {
 static void describe(vx_script *script, JSValue thrown, const char *what) {
     JSContext *js = script->js;
     char cause[300], stack[600] = "";
-    if (JS_IsError(js, thrown))
+    const bool is_error = JS_IsError(js, thrown);
+    if (is_error)
         copy_text(js, JS_GetPropertyStr(js, thrown, "stack"), stack, sizeof stack);
     fold_stack(stack);
     copy_text(js, thrown, cause, sizeof cause);
@@ -165,8 +166,9 @@ static void describe(vx_script *script, JSValue thrown, const char *what) {
     else if (script->out_of_time)
         snprintf(cause, sizeof cause, "it is over its time budget of %d ms",
                  (int)budget_ms(script));
-    vx_error_set("mod %s: in %s: %s %s", script->mod, what, cause,
-                 stack[0] ? stack : "(no stack: throw an Error to get one)");
+    if (!is_error)
+        vx_text_copy(stack, sizeof stack, "(no stack: throw an Error to get one)");
+    vx_error_set("mod %s: in %s: %s%s%s", script->mod, what, cause, stack[0] ? " " : "", stack);
     vx_text_copy(script->last_failure, sizeof script->last_failure, vx_error_message());
 }
 

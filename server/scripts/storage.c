@@ -1,6 +1,6 @@
 #include "server/scripts/storage.h"
 
-#include "server/scripts/bind.h"
+#include "server/scripts/as_json.h"
 #include "server/scripts/part.h"
 #include "server/state.h"
 
@@ -60,24 +60,11 @@ static vx_err put(vx_js_call *call, const char *key, const char *value) {
     return vx_mod_data_put(&place, key, value);
 }
 
-/* JSON would quietly turn these into null. */
-VX_JS_FUNCTION(refuse_nan) {
-    JSValueConst value = vx_js_arg(call, 1);
-    if (JS_IsNumber(value))
-        VX_TRY(vx_js_number(call, value, "a stored number", -INFINITY, INFINITY, &(double){0}));
-    return vx_js_return(call, JS_DupValue(call->js, value));
-}
-
 VX_JS_FUNCTION(set) {
     char key[VX_MAX_DATA_KEY + 1];
     VX_TRY(read_key(call, key));
-    JSValue checker =
-        JS_NewCFunctionMagic(call->js, refuse_nan, "set", 2, JS_CFUNC_generic_magic, 0);
-    VX_TRY(vx_js_keep(call, checker));
-    JSValue json = JS_JSONStringify(call->js, vx_js_arg(call, 1), checker, JS_UNDEFINED);
-    VX_TRY(vx_js_keep(call, json));
-    if (!JS_IsString(json))
-        return vx_fail(VX_ERR_INVALID, "the value of \"%s\" cannot be written as JSON", key);
+    JSValueConst json;
+    VX_TRY(vx_js_to_json(call, vx_js_arg(call, 1), key, &json));
     const char *text = JS_ToCString(call->js, json);
     vx_err err = text ? put(call, key, text) : vx_js_thrown();
     JS_FreeCString(call->js, text);

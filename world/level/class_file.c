@@ -12,6 +12,21 @@ typedef struct loading {
     vx_classes classes;
 } loading;
 
+/* Class files are read before any script runs. A native module cannot have a mod's name, so a
+ * component in the namespace of a mod with a script can only be that script's. */
+static vx_err check_not_scripted(const loading *load, const vx_json *component) {
+    vx_id id;
+    VX_TRY(vx_json_context(component, vx_id_parse(component->key, "base", &id)));
+    if (vx_id_belongs_to(&id, "base"))
+        return VX_OK;
+    char *script = vx_format("game/%.*s/main.js", (int)strcspn(id.text, ":"), id.text);
+    const bool scripted = vx_vfs_exists(vx_resources_vfs(load->level->resources), script);
+    free(script);
+    return scripted ? vx_json_fail(component, "a class file cannot name a script's component; use "
+                                              "registerClass with `static components`")
+                    : VX_OK;
+}
+
 static vx_err read_class(const loading *load, const vx_json *root, vx_class *type) {
     const vx_json *components;
     bool persistent = true;
@@ -24,6 +39,8 @@ static vx_err read_class(const loading *load, const vx_json *root, vx_class *typ
         vx_map_get(&load->level->factory->classes, vx_key_string(type->id.text));
     if (present && !(load->replacing && present->from_file))
         return vx_json_fail(root, "the class %s exists already", type->id.text);
+    VX_EACH (member, components)
+        VX_TRY(check_not_scripted(load, member));
     return vx_prototypes_read_json(&type->components, load->level, NULL, components, load->mod);
 }
 

@@ -392,6 +392,11 @@ const vx_map *vx_keeper_index(const vx_keeper *keeper) {
     return &keeper->index;
 }
 
+vx_leftovers *vx_keeper_leftovers(const vx_keeper *keeper, const vx_actor *actor) {
+    kept *item = find(keeper, actor->id);
+    return item && item->actor == actor ? &item->leftovers : NULL;
+}
+
 vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id) {
     const kept *item = vx_map_get(&keeper->dormant, vx_key_number(id));
     if (!item || !is_loaded(keeper, item->stored.position))

@@ -6,7 +6,7 @@
  * or moved to a chunk that is not loaded is stored there, and leaves the level, in that step. */
 #pragma once
 
-#include "world/level/level.h"
+#include "world/level/record.h"
 #include "world/storage/loader.h"
 
 typedef struct vx_keeper vx_keeper;
@@ -36,6 +36,9 @@ vx_err vx_keeper_complete_index(vx_keeper *keeper, vx_store *store, vx_pool *poo
 const vx_stored_actor *vx_keeper_find(const vx_keeper *keeper, vx_actor_id id);
 /* Every value is a vx_stored_actor. Those that vx_level_find() lacks are unloaded or dormant. */
 const vx_map *vx_keeper_index(const vx_keeper *keeper);
+
+/* What is kept for a loaded actor besides its components. NULL unless it is persistent. */
+vx_leftovers *vx_keeper_leftovers(const vx_keeper *keeper, const vx_actor *actor);
 
 /* A dormant actor's chunk is loaded, but it cannot be: its class is missing, or the level is full.
  * For such an actor this fails with the reason, and for any other id it is VX_OK. */

@@ -1,5 +1,6 @@
 /* A class's static members: its declared properties, its components, and whether it is saved. */
 #include <float.h>
+#include <strings.h>
 
 #include "core/text.h"
 #include "server/scripts/actors/definitions.h"
@@ -172,8 +173,12 @@ static vx_err declare_property(vx_js_call *call, const char *name, JSValueConst 
     vx_js_definition *definition = work->definition;
     VX_TRY(vx_context(check_name(call, definition, name), "property %s", name));
     size_t index = 0, *count = &definition->component.property_count;
-    while (index < *count && strcmp(definition->names[index], name) != 0)
+    while (index < *count && strcasecmp(definition->names[index], name) != 0)
         index++;
+    /* Commands and files match names in any letter case. */
+    if (index < *count && strcmp(definition->names[index], name) != 0)
+        return vx_fail(VX_ERR_EXISTS, "the properties %s and %s differ only in letter case",
+                       definition->names[index], name);
     if (index == VX_MAX_PROPERTIES)
         return vx_fail(VX_ERR_LIMIT, "it has over %d properties", VX_MAX_PROPERTIES);
     *count = VX_MAX(*count, index + 1);

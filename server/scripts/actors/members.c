@@ -1,4 +1,4 @@
-/* What every Actor can do: its transform, health, animation and sound. */
+/* What every Actor can do: its transform, health and animation. */
 #include <inttypes.h>
 
 #include "core/text.h"
@@ -7,7 +7,6 @@
 #include "world/animation/animator.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
-#include "world/sound/sound.h"
 
 enum { ID, ALIVE, CLASS_ID, NAME, POSITION, VELOCITY, LOOK, UP, GROUNDED, ANIMATION };
 
@@ -215,36 +214,6 @@ VX_JS_FUNCTION(set_animation_parameter) {
     return vx_animator_set(vx_js_level(call), actor, parameter.text, (float)value);
 }
 
-static vx_err read_sound_number(vx_js_call *call, const char *name, double min, double max,
-                                float *number) {
-    JSValueConst value;
-    double read = *number;
-    VX_TRY(vx_js_option(call, vx_js_arg(call, 1), name, &value));
-    if (!vx_js_absent(value))
-        VX_TRY(vx_js_number(call, value, name, min, max, &read));
-    *number = (float)read;
-    return VX_OK;
-}
-
-VX_JS_FUNCTION(play_sound) {
-    vx_id id;
-    vx_actor *actor;
-    JSValueConst spatial;
-    const vx_sound *sound;
-    VX_TRY(vx_js_id(call, vx_js_arg(call, 0), "the sound", &id));
-    VX_TRY(vx_js_this_actor(call, &actor));
-    vx_sound_def def = vx_sound_from(&id, actor);
-    VX_TRY(read_sound_number(call, "volume", 0, VX_MAX_SOUND_VOLUME, &def.volume));
-    VX_TRY(read_sound_number(call, "pitch", VX_MIN_SOUND_PITCH, VX_MAX_SOUND_PITCH, &def.pitch));
-    VX_TRY(read_sound_number(call, "range", 0, VX_MAX_SOUND_RANGE, &def.range));
-    VX_TRY(vx_js_option(call, vx_js_arg(call, 1), "spatial", &spatial));
-    if (!vx_js_absent(spatial))
-        VX_TRY(vx_js_bool(call, spatial, "spatial", &def.spatial));
-    VX_TRY(vx_sound_look_up(vx_js_level(call), id.text, &sound));
-    vx_sound_play(vx_js_level(call), &def);
-    return VX_OK;
-}
-
 void vx_js_define_actor_members(vx_script *script) {
     static const vx_js_member members[] = {
         {"id", .get = get_identity, .magic = ID},
@@ -265,7 +234,6 @@ void vx_js_define_actor_members(vx_script *script) {
         {"playAnimation", .function = play_animation},
         {"triggerAnimation", .function = trigger_animation},
         {"setAnimationParameter", .function = set_animation_parameter},
-        {"playSound", .function = play_sound},
     };
     vx_js_define(script->js, vx_js_base_prototype(script, VX_JS_ACTOR), members, VX_COUNT(members));
 }

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "server/scripts/actors/definitions.h"
+#include "server/scripts/as_json.h"
 #include "world/level/prototype.h"
 
 JSValue vx_js_get_property(vx_script *script, const vx_property *property, const void *data) {
@@ -43,10 +44,8 @@ static vx_err to_actor_id(JSValueConst from, const char *name, uint64_t *id) {
 static vx_err to_json(vx_js_call *call, JSValueConst from, const vx_property *property,
                       vx_value *value) {
     char text[VX_VALUE_JSON_SIZE];
-    JSValue json = JS_JSONStringify(call->js, from, JS_UNDEFINED, JS_UNDEFINED);
-    VX_TRY(vx_js_keep(call, json));
-    if (JS_IsUndefined(json))
-        return vx_fail(VX_ERR_INVALID, "%s must be something that JSON can hold", property->name);
+    JSValueConst json;
+    VX_TRY(vx_js_to_json(call, from, property->name, &json));
     VX_TRY(vx_js_string(call, json, property->name, text, sizeof text));
     return vx_context(vx_property_parse(property, text, value), "%s", property->name);
 }
@@ -96,38 +95,6 @@ vx_err vx_js_to_value(vx_js_call *call, JSValueConst from, const vx_property *pr
     default:
         return vx_js_string(call, from, name, value->text, VX_VALUE_TEXT_SIZE);
     }
-}
-
-static vx_err visit_member(vx_js_call *call, JSValueConst object, JSAtom name, vx_js_visitor *visit,
-                           void *user) {
-    char key[VX_ID_SIZE];
-    JSValue text = JS_AtomToString(call->js, name);
-    VX_TRY(vx_js_keep(call, text));
-    VX_TRY(vx_js_string(call, text, "a name", key, sizeof key));
-    JSValue value = JS_GetProperty(call->js, object, name);
-    VX_TRY(vx_js_keep(call, value));
-    return visit(call, key, value, user);
-}
-
-vx_err vx_js_each_member(vx_js_call *call, JSValueConst object, const char *what,
-                         vx_js_visitor *visit, void *user) {
-    JSPropertyEnum *names;
-    uint32_t count;
-    if (vx_js_absent(object))
-        return VX_OK;
-    if (!JS_IsObject(object) || JS_IsArray(call->js, object))
-        return vx_fail(VX_ERR_INVALID, "%s must be an object", what);
-    if (JS_GetOwnPropertyNames(call->js, &names, &count, object,
-                               JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
-        return vx_js_thrown();
-    vx_err err = VX_OK;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!err)
-            err = visit_member(call, object, names[i].atom, visit, user);
-        JS_FreeAtom(call->js, names[i].atom);
-    }
-    js_free(call->js, names);
-    return err;
 }
 
 vx_err vx_js_find_component(vx_js_call *call, const char *name, const vx_component_type **type) {

@@ -9,11 +9,6 @@ JSValue vx_js_get_property(vx_script *script, const vx_property *property, const
 vx_err vx_js_to_value(vx_js_call *call, JSValueConst from, const vx_property *property,
                       vx_value *value);
 
-typedef vx_err vx_js_visitor(vx_js_call *call, const char *key, JSValueConst value, void *user);
-/* Visits the enumerable members of an object, which may be absent. */
-vx_err vx_js_each_member(vx_js_call *call, JSValueConst object, const char *what,
-                         vx_js_visitor *visit, void *user);
-
 /* A bare name is the mod's own type if it has one, and otherwise a built-in one. */
 vx_err vx_js_find_component(vx_js_call *call, const char *name, const vx_component_type **type);
 /* Puts {PROPERTY: VALUE}, which may be absent, into data that has no actor yet, and configures it.

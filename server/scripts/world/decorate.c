@@ -210,6 +210,7 @@ VX_JS_FUNCTION(add_decorator) {
     bool wants_empty = false;
     VX_TRY(vx_js_loading(call));
     VX_TRY(vx_js_function(call, vx_js_arg(call, 0), "the decorator"));
+    VX_TRY(vx_js_check_options(call, vx_js_arg(call, 1), "empty"));
     VX_TRY(vx_js_option(call, vx_js_arg(call, 1), "empty", &empty));
     if (!vx_js_absent(empty))
         VX_TRY(vx_js_bool(call, empty, "empty", &wants_empty));

@@ -1,4 +1,4 @@
-/* What it is like at a place: rays, light, field and biome. Also sounds, and the spawn. */
+/* What it is like at a place: rays, light, field and biome. Also the spawn. */
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/world/blocks.h"
@@ -7,7 +7,6 @@
 #include "world/components/body.h"
 #include "world/field/field.h"
 #include "world/light/light.h"
-#include "world/sound/sound.h"
 
 enum { BODY_RADIUS = 10 }; /* m: no part of the largest body is further from its feet */
 
@@ -26,6 +25,7 @@ static vx_err read_ray(vx_js_call *call, ray *line) {
     VX_TRY(vx_js_pos(call, vx_js_arg(call, 0), "from", &line->from));
     VX_TRY(vx_js_vec3(call, vx_js_arg(call, 1), "the direction", &way));
     VX_TRY(vx_js_number(call, vx_js_arg(call, 2), "the length", 0, VX_MAX_RAY_LENGTH, &length));
+    VX_TRY(vx_js_check_options(call, vx_js_arg(call, 3), "actors", "ignore"));
     VX_TRY(vx_js_option(call, vx_js_arg(call, 3), "actors", &actors));
     VX_TRY(vx_js_option(call, vx_js_arg(call, 3), "ignore", &ignore));
     if (vx_v3_length(way) < 1e-12f)
@@ -146,38 +146,6 @@ VX_JS_FUNCTION(get_biome) {
     return biome ? vx_js_return(call, JS_NewString(call->js, biome->text)) : VX_OK;
 }
 
-static vx_err read_sound_number(vx_js_call *call, JSValueConst options, const char *name,
-                                double min, double max, float *setting) {
-    JSValueConst value;
-    double number = *setting;
-    VX_TRY(vx_js_option(call, options, name, &value));
-    if (!vx_js_absent(value))
-        VX_TRY(vx_js_number(call, value, name, min, max, &number));
-    *setting = (float)number;
-    return VX_OK;
-}
-
-VX_JS_FUNCTION(play_sound) {
-    vx_id id;
-    vx_pos at;
-    JSValueConst options = vx_js_arg(call, 2), spatial;
-    VX_TRY(vx_js_running(call));
-    VX_TRY(vx_js_id(call, vx_js_arg(call, 0), "the sound", &id));
-    VX_TRY(vx_js_pos(call, vx_js_arg(call, 1), "at", &at));
-    vx_sound_def def = vx_sound_at(&id, at);
-    VX_TRY(read_sound_number(call, options, "volume", 0, VX_MAX_SOUND_VOLUME, &def.volume));
-    VX_TRY(read_sound_number(call, options, "pitch", VX_MIN_SOUND_PITCH, VX_MAX_SOUND_PITCH,
-                             &def.pitch));
-    VX_TRY(read_sound_number(call, options, "range", 0, VX_MAX_SOUND_RANGE, &def.range));
-    VX_TRY(vx_js_option(call, options, "spatial", &spatial));
-    if (!vx_js_absent(spatial))
-        VX_TRY(vx_js_bool(call, spatial, "spatial", &def.spatial));
-    const vx_sound *sound;
-    VX_TRY(vx_sound_look_up(vx_server_level(call->server), id.text, &sound));
-    vx_sound_play(vx_server_level(call->server), &def); /* a full step is not the mod's fault */
-    return VX_OK;
-}
-
 VX_JS_FUNCTION(get_spawn) {
     VX_TRY(vx_js_running(call));
     return vx_js_return(call,
@@ -196,10 +164,9 @@ VX_JS_FUNCTION(set_spawn) {
 
 static void install(vx_script *script) {
     static const vx_js_member members[] = {
-        {"ray", .function = cast_ray},         {"light", .function = get_light},
-        {"field", .function = get_field},      {"biome", .function = get_biome},
-        {"playSound", .function = play_sound}, {"spawn", .get = get_spawn},
-        {"setSpawn", .function = set_spawn}};
+        {"ray", .function = cast_ray},    {"light", .function = get_light},
+        {"field", .function = get_field}, {"biome", .function = get_biome},
+        {"spawn", .get = get_spawn},      {"setSpawn", .function = set_spawn}};
     vx_js_define_exported(script, "world", members, VX_COUNT(members));
 }
 

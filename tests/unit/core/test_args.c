@@ -37,6 +37,7 @@ TEST(wrong_usage_is_explained) {
     vx_args args;
     assert_fails(PARSE(&program, &args, "a", "--prot=1"), VX_ERR_USAGE,
                  "--prot; did you mean --port?");
+    assert_fails(PARSE(&program, &args, "word", "--other"), VX_ERR_USAGE, "put -- before it");
     assert_fails(PARSE(&program, &args, "-json"), VX_ERR_USAGE, "did you mean --json?");
     assert_fails(PARSE(&program, &args, "--port"), VX_ERR_USAGE, "needs a value");
     assert_fails(PARSE(&program, &args, "--port", "--json"), VX_ERR_USAGE, "needs a value");

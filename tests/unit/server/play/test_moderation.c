@@ -296,6 +296,20 @@ TEST(a_damaged_ban_holds_and_a_damaged_pass_does_not) {
     stage_close(stage);
 }
 
+TEST(a_misplaced_duration_and_an_address_within_a_range_are_pointed_out) {
+    test_stage *stage = stage_open("server.max_players=2");
+    OPERATOR("ban bo spam 7d", "usage", "put \"7d\" before the reason");
+    OPERATOR("bans", "", "none");
+    OPERATOR("ban bo forever away for 7d", "", "banned bo: away for 7d");
+    OPERATOR("ban 203.0.113.0/24", "", "banned");
+    OPERATOR("unban 203.0.113.5", "not_found", "banned as part of 203.0.113.0/24");
+    OPERATOR("unban 203.0.114.5", "not_found", "is not banned");
+    OPERATOR("ban 203.0.113.5", "", "banned");
+    OPERATOR("unban 203.0.113.5", "", "still banned as part of 203.0.113.0/24");
+    OPERATOR("unban 203.0.113.0/24", "", "no longer banned");
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ban_follows_the_key_outlives_a_restart_and_ends),
@@ -304,6 +318,7 @@ int main(void) {
         cmocka_unit_test(the_muted_are_told_and_not_heard),
         cmocka_unit_test(staff_act_only_on_those_below_them),
         cmocka_unit_test(mistakes_are_named_and_change_nothing),
+        cmocka_unit_test(a_misplaced_duration_and_an_address_within_a_range_are_pointed_out),
         cmocka_unit_test(an_invite_lets_one_newcomer_past_the_allow_list),
         cmocka_unit_test(staff_have_places_beyond_the_limit),
         cmocka_unit_test(a_player_moves_to_a_new_key_with_all_that_is_theirs),

@@ -37,6 +37,9 @@ static vx_err load_the_rest(vx_rehearsal *play, const char *only) {
     VX_EACH (mod, &mods->all)
         if (chosen(only, mod->name))
             VX_TRY(vx_classes_load(level, mod->name));
+    VX_EACH (mod, &mods->all)
+        if (chosen(only, mod->name))
+            vx_mod_warn_of_idle_scripts(mods->vfs, mod->name);
     if (chosen(only, VX_BASE_MOD))
         VX_TRY(vx_arrival_check_player_class(level->factory));
     return vx_spawning_read(mods, only, level->factory, play->generator, &play->spawn_rules);

@@ -19,6 +19,20 @@ bool vx_mod_has_script(const vx_vfs *vfs, const char *mod) {
     return found;
 }
 
+static vx_err warn_of_file(void *mod, const char *path, const char *name) {
+    (void)name;
+    vx_log_warning("mod %s runs no code: it has %s, but no main.js", (const char *)mod,
+                   strrchr(path, '/') + 1);
+    return VX_ERR_EXISTS; /* one is enough */
+}
+
+void vx_mod_warn_of_idle_scripts(const vx_vfs *vfs, const char *mod) {
+    char *folder = vx_format("game/%s", mod);
+    if (!vx_mod_has_script(vfs, mod))
+        (void)vx_vfs_walk(vfs, folder, ".js", warn_of_file, strchr(folder, '/') + 1);
+    free(folder);
+}
+
 vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod) {
     VX_EACH (entry, &scripts->mods)
         if (strcmp(entry->name, mod) == 0)
@@ -107,6 +121,7 @@ void vx_scripts_remove(vx_server *server, const char *mod) {
 void vx_scripts_start(vx_server *server) {
     VX_EACH (mod, &server->mods.all) {
         vx_script *script;
+        vx_mod_warn_of_idle_scripts(server->def.vfs, mod->name);
         if (!vx_mod_has_script(server->def.vfs, mod->name))
             continue;
         if (vx_scripts_prepare(server, mod->name, mod->version, &script) == VX_OK) {

@@ -18,6 +18,8 @@ typedef struct vx_scripts {
 
 vx_script_limits vx_script_limits_bind(const vx_config *config);
 bool vx_mod_has_script(const vx_vfs *vfs, const char *mod);
+/* Logs a warning if it has JavaScript but no entry, as with an index.js. Any thread. */
+void vx_mod_warn_of_idle_scripts(const vx_vfs *vfs, const char *mod);
 
 /* NULL for a mod without a script. */
 vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod);

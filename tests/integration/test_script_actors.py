@@ -103,6 +103,11 @@ def test_mistakes_are_named_and_protection_can_be_asked_for(lab):
     (mod / "classes").mkdir()
     (mod / "classes/cow.json").write_text('{"components": {"farm:healing": {}}}')
     assert re.search("cow.json:1: .*use registerClass", daemon.ctl("reload-mod", "farm", status=1))
+    (mod / "classes/cow.json").unlink()
+    (mod / "main.js").rename(mod / "index.js")
+    assert "runs no code" not in daemon.log
+    daemon.ctl("reload-mod", "farm")
+    daemon.wait_log("mod farm runs no code: it has index.js, but no main.js")
 
 
 def test_undoing_a_destruction_keeps_the_data_of_a_missing_mod(lab):

@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 
-enum { MIN_CAPACITY = 64, MAX_VARINT_SIZE = 10 };
+enum { MIN_CAPACITY = 64 };
 
 void vx_writer_grow(vx_writer *writer, size_t more) {
     VX_ASSERT(more <= SIZE_MAX / 2 - writer->size);
@@ -101,9 +101,7 @@ void vx_write_end_blob(vx_writer *writer, size_t begun) {
         vx_write_space(writer, extra);
         memmove(writer->data + begun + 1 + extra, writer->data + begun + 1, size);
     }
-    writer->size = begun;
-    vx_write_varint(writer, size);
-    writer->size += size;
+    vx_put_varint(writer->data + begun, size);
 }
 
 static void fail_once(vx_reader *reader, vx_err failure, const char *cause) {
@@ -140,10 +138,6 @@ static inline uint64_t read_fixed(vx_reader *reader, size_t size) {
     return le64toh(little);
 }
 
-uint8_t vx_read_u8(vx_reader *reader) {
-    return (uint8_t)read_fixed(reader, sizeof(uint8_t));
-}
-
 bool vx_read_bool(vx_reader *reader) {
     uint8_t value = vx_read_u8(reader);
     if (value > 1)
@@ -171,12 +165,12 @@ int64_t vx_read_i64(vx_reader *reader) {
     return (int64_t)vx_read_u64(reader);
 }
 
-uint64_t vx_read_varint(vx_reader *reader, uint64_t max) {
+uint64_t vx_read_any_varint(vx_reader *reader, uint64_t max) {
     uint64_t value = 0;
     for (int i = 0; can_read(reader, 1); i++) {
         uint8_t byte = reader->data[reader->at++];
         value |= (uint64_t)(byte & 0x7f) << 7 * i;
-        if (i == MAX_VARINT_SIZE - 1 && byte > 1)
+        if (i == VX_MAX_VARINT_SIZE - 1 && byte > 1)
             vx_reader_reject(reader, "a varint has more than 64 bits");
         else if (value > max)
             vx_reader_reject(reader, "a number or length is too large");
@@ -184,11 +178,6 @@ uint64_t vx_read_varint(vx_reader *reader, uint64_t max) {
             return value;
     }
     return 0;
-}
-
-int64_t vx_read_svarint(vx_reader *reader) {
-    uint64_t zigzag = vx_read_varint(reader, UINT64_MAX);
-    return (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
 }
 
 static double require_finite(vx_reader *reader, double value) {

@@ -31,14 +31,27 @@ static inline void vx_write_u8(vx_writer *writer, uint8_t value) {
     *vx_write_space(writer, 1) = value;
 }
 
-static inline void vx_write_varint(vx_writer *writer, uint64_t value) {
+enum { VX_MAX_VARINT_SIZE = 10 };
+
+/* For a caller that has made room for many fields at once. Returns the end. */
+static inline uint8_t *vx_put_varint(uint8_t *out, uint64_t value) {
     for (; value > 0x7f; value >>= 7)
-        vx_write_u8(writer, (uint8_t)(value | 0x80));
-    vx_write_u8(writer, (uint8_t)value);
+        *out++ = (uint8_t)(value | 0x80);
+    *out = (uint8_t)value;
+    return out + 1;
+}
+
+static inline uint64_t vx_zigzag(int64_t value) {
+    return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
+}
+
+static inline void vx_write_varint(vx_writer *writer, uint64_t value) {
+    uint8_t *end = vx_put_varint(vx_write_space(writer, VX_MAX_VARINT_SIZE), value);
+    writer->size = (size_t)(end - writer->data);
 }
 
 static inline void vx_write_svarint(vx_writer *writer, int64_t value) {
-    vx_write_varint(writer, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+    vx_write_varint(writer, vx_zigzag(value));
 }
 
 void vx_write_bool(vx_writer *writer, bool value);
@@ -81,23 +94,52 @@ void vx_reader_reject(vx_reader *reader, const char *cause);
 /* VX_OK, or the first failure with its cause and offset as the message. */
 vx_err vx_reader_check(const vx_reader *reader) __attribute__((warn_unused_result));
 
-uint8_t vx_read_u8(vx_reader *reader);
+/* These two point into the reader's data, and are empty after a failure. */
+vx_bytes vx_read_raw(vx_reader *reader, size_t size);
+vx_bytes vx_read_blob(vx_reader *reader, size_t max_size);
+
+static inline uint8_t vx_read_u8(vx_reader *reader) {
+    if (reader->failure || reader->at == reader->size) {
+        vx_read_raw(reader, 1);
+        return 0;
+    }
+    return reader->data[reader->at++];
+}
+
 bool vx_read_bool(vx_reader *reader);
 uint16_t vx_read_u16(vx_reader *reader);
 uint32_t vx_read_u32(vx_reader *reader);
 uint64_t vx_read_u64(vx_reader *reader);
 int32_t vx_read_i32(vx_reader *reader);
 int64_t vx_read_i64(vx_reader *reader);
+
+/* The rest of vx_read_varint(). */
+uint64_t vx_read_any_varint(vx_reader *reader, uint64_t max);
+
 /* A value above `max` is a failure. */
-uint64_t vx_read_varint(vx_reader *reader, uint64_t max);
-int64_t vx_read_svarint(vx_reader *reader);
+static inline uint64_t vx_read_varint(vx_reader *reader, uint64_t max) {
+    if (!reader->failure && vx_reader_left(reader) >= 2) {
+        /* Most have one or two bytes, and which is hard to predict. */
+        const uint64_t first = reader->data[reader->at], more = first >> 7;
+        const uint64_t second = reader->data[reader->at + 1] & -more;
+        const uint64_t value = (first & 0x7f) | second << 7;
+        if (second <= 0x7f && value <= max) {
+            reader->at += 1 + more;
+            return value;
+        }
+    }
+    return vx_read_any_varint(reader, max);
+}
+
+static inline int64_t vx_read_svarint(vx_reader *reader) {
+    const uint64_t zigzag = vx_read_varint(reader, UINT64_MAX);
+    return (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
+}
+
 /* NaN and the infinities are failures. */
 float vx_read_f32(vx_reader *reader);
 double vx_read_f64(vx_reader *reader);
 vx_vec3 vx_read_vec3(vx_reader *reader);
 vx_ivec3 vx_read_ivec3(vx_reader *reader);
-/* These two point into the reader's data, and are empty after a failure. */
-vx_bytes vx_read_raw(vx_reader *reader, size_t size);
-vx_bytes vx_read_blob(vx_reader *reader, size_t max_size);
 /* Copies and terminates. Text that does not fit, holds a NUL or is not UTF-8 is a failure. */
 void vx_read_string(vx_reader *reader, char *text, size_t capacity);

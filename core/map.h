@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/memory.h"
+#include "core/prefetch.h"
 #include "core/vec.h"
 
 typedef struct vx_key {
@@ -27,6 +28,10 @@ static inline vx_key vx_key_ivec3(vx_ivec3 at) {
     return (vx_key){(uint32_t)at.x | (uint64_t)(uint32_t)at.y << 32, (uint32_t)at.z};
 }
 
+static inline vx_ivec3 vx_ivec3_of_key(vx_key key) {
+    return vx_i3((int32_t)(uint32_t)key.low, (int32_t)(key.low >> 32), (int32_t)key.high);
+}
+
 /* A 128-bit hash stands in for the bytes themselves. */
 vx_key vx_key_bytes(const void *data, size_t size);
 vx_key vx_key_string(const char *text);
@@ -45,6 +50,11 @@ static inline void *vx_map_get(const vx_map *map, vx_key key) {
         if (!entry->value || (entry->key.low == key.low && entry->key.high == key.high))
             return entry->value;
     }
+}
+
+/* Where a search for the key begins, to prefetch. */
+static inline const vx_map_entry *vx_map_place(const vx_map *map, vx_key key) {
+    return map->count ? &map->entries[vx_map_home(map, key)] : NULL;
 }
 
 /* Both return the value that the key had, or NULL. */

@@ -20,6 +20,13 @@ typedef struct vx_verdict {
     uint32_t search;        /* GOOD: how many waiting messages ENet may walk past to file these */
 } vx_verdict;
 
+/* The slot that the datagram says it is for, unchecked. */
+static inline size_t vx_enet_claimed_peer(const ENetHost *host) {
+    const enet_uint8 *data = host->receivedData;
+    return host->receivedDataLength < 2 ? SIZE_MAX
+                                        : (data[0] << 8 | data[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+}
+
 /* Judges the datagram that `host` has just received. */
 vx_verdict vx_enet_judge(const ENetHost *host, bool is_server);
 

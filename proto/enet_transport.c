@@ -4,7 +4,9 @@
 #include <sodium.h>
 
 #include "core/array.h"
+#include "core/prefetch.h"
 #include "proto/enet_guard.h"
+#include "proto/enet_memory.h"
 #include "proto/enet_socket.h"
 
 enum {
@@ -48,6 +50,7 @@ typedef struct slot {
     size_t queued;
     uint64_t deadline_ms; /* while half open, connecting or closing */
     uint64_t search, search_second;
+    const ENetChannel *channels; /* only to prefetch them without waiting for the peer */
 } slot;
 
 typedef struct enet_transport {
@@ -213,11 +216,23 @@ static bool affords_search(enet_transport *self, const vx_verdict *verdict) {
     return verdict->search == 0 || place->search <= MAX_SEARCH_PER_SECOND;
 }
 
+static void prefetch(const vx_transport *base, vx_peer peer) {
+    const enet_transport *self = VX_CONTAINER_OF(base, const enet_transport, base);
+    vx_prefetch_range(&self->host->peers[peer], sizeof(ENetPeer));
+    vx_prefetch(&self->slots[peer]);
+    vx_prefetch_range(self->slots[peer].channels, VX_CHANNEL_COUNT * sizeof(ENetChannel));
+}
+
 static int intercept(ENetHost *host, ENetEvent *event) {
     (void)event;
     enet_transport *self = in_service;
+    const size_t claimed = vx_enet_claimed_peer(host);
+    if (claimed < host->peerCount)
+        prefetch(&self->base, (vx_peer)claimed);
     vx_verdict verdict = vx_enet_judge(host, is_server(self));
     if (verdict.kind == VX_DATAGRAM_GOOD) {
+        if (self->base.expect)
+            self->base.expect(self->base.host, verdict.peer);
         if (affords_search(self, &verdict))
             return 0;
         expel(self, verdict.peer, VX_CLOSE_FLOOD);
@@ -270,6 +285,7 @@ static bool open_slot(enet_transport *self, ENetPeer *peer, uint32_t version) {
     place->state = SLOT_OPEN;
     place->search = 0;
     peer->mtu = VX_MIN(peer->mtu, MAX_MTU);
+    place->channels = peer->channels;
     enet_peer_timeout(peer, ENET_PEER_TIMEOUT_LIMIT, MIN_TIMEOUT_MS, MAX_TIMEOUT_MS);
     /* Otherwise ENet drops state messages whenever the round trip rises. It tells the client. */
     if (is_server(self))
@@ -423,6 +439,7 @@ static void destroy(vx_transport *base) {
         close_peer(base, peer, is_server(self) ? VX_CLOSE_STOPPING : VX_CLOSE_LEFT, false);
     release_delivered(self);
     enet_host_destroy(self->host);
+    vx_enet_memory_trim();
     vx_array_free(&self->expelled);
     free(self->limiter);
     free(self->slots);
@@ -434,6 +451,7 @@ static const vx_transport_calls calls = {.connect = connect_to,
                                          .send = send_message,
                                          .flush = flush,
                                          .status = peer_status,
+                                         .prefetch = prefetch,
                                          .close = close_peer,
                                          .destroy = destroy};
 
@@ -445,7 +463,8 @@ static vx_err check_peer_count(uint32_t max_peers) {
 }
 
 static vx_err create(uint32_t slots, enet_transport **created) {
-    VX_ASSERT(enet_initialize() == 0 && sodium_init() >= 0);
+    VX_ASSERT(sodium_init() >= 0);
+    vx_enet_memory_start();
     /* Any bandwidth but 0 would shrink the reliable window. */
     ENetHost *host = enet_host_create(NULL, slots, VX_CHANNEL_COUNT, 0, 0);
     if (!host)

@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "core/array.h"
+#include "core/prefetch.h"
 #include "proto/noise.h"
 
 static const char prologue[] = "voxeld/1";
@@ -50,6 +51,7 @@ struct vx_link {
     lane lanes[VX_CHANNEL_COUNT];
     vx_writer inbox; /* opened messages, each as channel and blob */
     size_t inbox_read;
+    uint16_t inbox_usual, outbox_usual; /* sizes of the latest state messages */
 };
 
 /* Handshake */
@@ -191,6 +193,20 @@ vx_err vx_link_handshake(vx_link *link) {
     return send_handshake_reply(link);
 }
 
+void vx_link_prefetch(const vx_link *link) {
+    vx_prefetch_range(link, sizeof *link);
+}
+
+void vx_link_prefetch_inbox(const vx_link *link) {
+    vx_prefetch_range(link->inbox.data, link->inbox_usual);
+}
+
+void vx_link_prefetch_outboxes(const vx_link *link) {
+    vx_prefetch(link->lanes[VX_CHANNEL_MAIN].outbox.data);
+    vx_prefetch_range(link->lanes[VX_CHANNEL_STATE].outbox.data, link->outbox_usual);
+    vx_transport_prefetch(link->transport, link->peer);
+}
+
 /* Receiving */
 
 static uint64_t nonce_of(vx_channel channel, uint64_t counter) {
@@ -238,6 +254,8 @@ vx_err vx_link_receive(vx_link *link, vx_channel channel, vx_bytes message) {
     VX_ASSERT(channel < VX_CHANNEL_COUNT);
     if (link->handshake)
         return receive_in_handshake(link->handshake, channel, message);
+    if (channel == VX_CHANNEL_STATE)
+        link->inbox_usual = (uint16_t)message.size;
     if (link->inbox_read == link->inbox.size)
         link->inbox_read = link->inbox.size = 0;
     return vx_context(open_message(link, channel, message), "channel %d", (int)channel);
@@ -291,8 +309,10 @@ static vx_err send_sealed(vx_link *link, vx_channel channel, vx_bytes plain) {
     /* Large enough for every message, so this writer never grows. */
     static _Thread_local uint8_t space[VX_MAX_SERVER_MESSAGE];
     vx_writer message = {.data = space, .capacity = sizeof space};
-    if (!vx_channel_is_reliable(channel))
+    if (!vx_channel_is_reliable(channel)) {
         vx_write_varint(&message, to->sent);
+        link->outbox_usual = (uint16_t)plain.size;
+    }
     vx_noise_seal(&link->send_key, nonce_of(channel, to->sent++), (vx_bytes){0}, plain,
                   vx_write_space(&message, plain.size + VX_NOISE_TAG_SIZE));
     return vx_transport_send(link->transport, link->peer, channel, vx_writer_bytes(&message));
@@ -301,11 +321,11 @@ static vx_err send_sealed(vx_link *link, vx_channel channel, vx_bytes plain) {
 static vx_err flush_lane(vx_link *link, vx_channel channel) {
     lane *to = &link->lanes[channel];
     end_packet(to);
-    vx_array_push(&to->cuts, to->outbox.size);
     vx_err err = VX_OK;
-    for (size_t i = 0, start = 0; i < to->cuts.count && !err; start = to->cuts.items[i++])
-        err = send_sealed(link, channel,
-                          (vx_bytes){to->outbox.data + start, to->cuts.items[i] - start});
+    for (size_t i = 0, start = 0, end; i <= to->cuts.count && !err; i++, start = end) {
+        end = i < to->cuts.count ? to->cuts.items[i] : to->outbox.size;
+        err = send_sealed(link, channel, (vx_bytes){to->outbox.data + start, end - start});
+    }
     to->outbox.size = to->cuts.count = to->packet_start = 0;
     return err;
 }

@@ -51,5 +51,10 @@ size_t vx_link_queued(const vx_link *link);
 /* Seals the outboxes onto the transport. It fails if one packet is too large for a message. */
 vx_err vx_link_flush(vx_link *link);
 
+/* The first accepts NULL. The other two read the link, so they are for a while after it. */
+void vx_link_prefetch(const vx_link *link);
+void vx_link_prefetch_inbox(const vx_link *link);
+void vx_link_prefetch_outboxes(const vx_link *link);
+
 /* After a failure, what to tell the peer. */
 vx_close_reason vx_link_close_reason(const vx_link *link);

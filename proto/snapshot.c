@@ -14,45 +14,44 @@ enum {
 static const int64_t max_coordinate = (int64_t)VX_POSE_UNITS_PER_METRE << 30;
 static const vx_pose zero_pose;
 
-static bool same_look(const vx_pose *a, const vx_pose *b) {
-    return memcmp(a->look.v, b->look.v, sizeof a->look.v) == 0;
-}
-
-static uint32_t differing_parts(const vx_pose *a, const vx_pose *b) {
-    uint32_t parts = (same_look(a, b) ? 0 : PART_LOOK) | (a->stance == b->stance ? 0 : PART_STANCE);
-    for (int axis = 0; axis < 3; axis++)
-        parts |= (uint32_t)(a->position[axis] != b->position[axis]) << axis;
-    if (memcmp(&a->animation, &b->animation, sizeof a->animation) != 0)
-        parts |= PART_ANIMATION;
-    return parts;
-}
-
-bool vx_pose_equal(const vx_pose *a, const vx_pose *b) {
-    return differing_parts(a, b) == 0;
-}
-
 void vx_write_snapshot_entry(vx_writer *writer, uint32_t handle, const vx_pose *pose,
-                             const vx_pose *baseline, uint8_t age, uint8_t *last_age) {
+                             const vx_pose *baseline, bool with_animation, uint8_t age,
+                             uint8_t *last_age) {
     if (!baseline)
         baseline = &zero_pose;
-    uint32_t parts = differing_parts(pose, baseline) | (age == *last_age ? 0 : PART_AGE);
-    vx_write_varint(writer, handle);
-    vx_write_varint(writer, parts);
-    for (int axis = 0; axis < 3; axis++)
-        if (parts & PART_X << axis)
-            vx_write_svarint(writer, pose->position[axis] - baseline->position[axis]);
-    if (parts & PART_LOOK)
-        vx_write_raw(writer, pose->look.v, sizeof pose->look.v);
-    if (parts & PART_STANCE)
-        vx_write_u8(writer, pose->stance);
-    if (parts & PART_AGE)
-        vx_write_u8(writer, age);
-    if (parts & PART_ANIMATION) {
+    /* Each part is written, and kept only if it differs: which do is too hard to predict. */
+    uint8_t *mask = vx_put_varint(vx_write_space(writer, 5 * VX_MAX_VARINT_SIZE), handle);
+    uint8_t *out = mask + 1;
+    unsigned parts = with_animation ? PART_ANIMATION : 0;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        const uint64_t change = vx_zigzag(pose->position[axis] - baseline->position[axis]);
+        parts |= (unsigned)(change != 0) << axis;
+        if (change >= 1 << 14) {
+            out = vx_put_varint(out, change);
+            continue;
+        }
+        out[0] = (uint8_t)((change & 0x7f) | (uint64_t)(change > 0x7f) << 7);
+        out[1] = (uint8_t)(change >> 7);
+        out += (change != 0) + (change > 0x7f);
+    }
+    const int8_t *look = pose->look.v, *old_look = baseline->look.v;
+    const bool turned =
+        (look[0] != old_look[0]) | (look[1] != old_look[1]) | (look[2] != old_look[2]);
+    const bool shifted = pose->stance != baseline->stance, aged = age != *last_age;
+    memcpy(out, look, sizeof pose->look.v);
+    out += turned * sizeof pose->look.v;
+    *out = pose->stance;
+    out += shifted;
+    *out = *last_age = age;
+    out += aged;
+    *mask = (uint8_t)(parts | turned * PART_LOOK | shifted * PART_STANCE | aged * PART_AGE);
+    writer->size = (size_t)(out - writer->data);
+    if (with_animation) {
         size_t begun = vx_write_begin_blob(writer);
         vx_write_playback(writer, &pose->animation);
         vx_write_end_blob(writer, begun);
     }
-    *last_age = age;
 }
 
 static void read_animation(vx_reader *reader, vx_playback *animation) {

@@ -23,8 +23,6 @@ typedef struct vx_pose {
     vx_playback animation;
 } vx_pose;
 
-bool vx_pose_equal(const vx_pose *a, const vx_pose *b);
-
 /* An entry that has been read but not yet applied. */
 typedef struct vx_snapshot_entry {
     uint32_t handle;
@@ -33,9 +31,11 @@ typedef struct vx_snapshot_entry {
     vx_pose change;
 } vx_snapshot_entry;
 
-/* `baseline` is NULL when `age` is 0. `last_age` starts at 0 in each snapshot. */
+/* `baseline` is NULL when `age` is 0; its animation is not looked at. `last_age` starts at 0 in
+ * each snapshot. */
 void vx_write_snapshot_entry(vx_writer *writer, uint32_t handle, const vx_pose *pose,
-                             const vx_pose *baseline, uint8_t age, uint8_t *last_age);
+                             const vx_pose *baseline, bool with_animation, uint8_t age,
+                             uint8_t *last_age);
 void vx_read_snapshot_entry(vx_reader *reader, vx_snapshot_entry *entry);
 /* `baseline` is NULL when the age is 0. False if the result is no possible pose. */
 bool vx_snapshot_entry_apply(const vx_snapshot_entry *entry, const vx_pose *baseline,

@@ -117,6 +117,7 @@ typedef struct vx_transport_calls {
     vx_err (*send)(vx_transport *, vx_peer, vx_channel, vx_bytes message);
     void (*flush)(vx_transport *, uint64_t now_ms);
     vx_peer_status (*status)(const vx_transport *, vx_peer);
+    void (*prefetch)(const vx_transport *, vx_peer); /* may be NULL */
     void (*close)(vx_transport *, vx_peer, uint32_t reason, bool gracefully);
     void (*destroy)(vx_transport *);
 } vx_transport_calls;
@@ -129,6 +130,10 @@ struct vx_transport {
     int fd;             /* readable when a poll is worthwhile; -1 if there is none */
     vx_address address; /* where a server listens */
     vx_transport_counts counts;
+    /* The host may set these. It then hears of a peer's datagram some time before its events, and
+     * can prefetch what it will need. */
+    void (*expect)(void *host, vx_peer peer);
+    void *host;
 };
 
 /* Clients only. A CONNECT or a DISCONNECT event follows. */
@@ -158,6 +163,12 @@ static inline void vx_transport_flush(vx_transport *transport, uint64_t now_ms) 
 
 static inline vx_peer_status vx_transport_status(const vx_transport *transport, vx_peer peer) {
     return transport->calls->status(transport, peer);
+}
+
+/* Some time before sending to the peer. */
+static inline void vx_transport_prefetch(const vx_transport *transport, vx_peer peer) {
+    if (transport->calls->prefetch)
+        transport->calls->prefetch(transport, peer);
 }
 
 /* Delivers the reliable messages that are queued, then the reason; gives up after a few seconds. */

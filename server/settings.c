@@ -100,7 +100,7 @@ const vx_setting vx_server_settings[] = {
      .help = "Most terrain sent to one player, and as much again in changed fields"},
     {"network.content_bytes_per_second", INT(1000, 1000000), .initial = "1000000", .live = true,
      .help = "Most textures, models and sounds sent to one player"},
-    {"network.snapshot_bytes", INT(256, 1200), .initial = "640", .live = true,
+    {"network.snapshot_bytes", INT(256, 1200), .initial = "448", .live = true,
      .help = "Most news of other actors in one snapshot. There are 31.25 snapshots a second"},
     {"network.connections_per_address", INT(1, 4000), .initial = "16", .live = true,
      .help = "Connections from one address at one time. Loopback is not limited"},

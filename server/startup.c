@@ -134,10 +134,13 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_content_rescan(server, server->mods.names[i]));
     server->clients.by_peer = vx_alloc(def->transport->peer_slots, sizeof(vx_connection *));
+    def->transport->expect = vx_clients_expect;
+    def->transport->host = server;
     return VX_OK;
 }
 
 vx_err vx_server_take_down(vx_server *server, bool save) {
+    server->def.transport->expect = NULL;
     VX_EACH (client, &server->clients.all)
         vx_command_queue_clear(&(*client)->commands);
     vx_fills_free(server);

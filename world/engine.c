@@ -74,6 +74,7 @@ static void simulate(vx_engine *engine) {
     bool playing = engine->state == VX_GAME_PLAYING;
     vx_level_lock(level);
     engine->changes_before_physics = update_fields(level->world, 0);
+    vx_bodies_prepare(level);
     vx_controllers_drive(level, playing, &engine->lookout.players);
     if (playing) {
         vx_bodies_step(level);

@@ -99,6 +99,24 @@ static void take_message(vx_server *server, vx_connection *client,
         read_messages(server, client);
 }
 
+void vx_clients_expect(void *host, vx_peer peer) {
+    vx_server *server = host;
+    vx_clients *clients = &server->clients;
+    const vx_connection *newest = clients->by_peer[peer];
+    const vx_connection *earlier = clients->by_peer[clients->expected[0]];
+    const vx_connection *earliest = clients->by_peer[clients->expected[1]];
+    if (newest) {
+        vx_connection_prefetch(newest);
+        vx_inputs_prefetch(&newest->inputs, vx_server_tick(server) + 1, 4);
+    }
+    if (earlier)
+        vx_link_prefetch(earlier->link);
+    if (earliest)
+        vx_link_prefetch_inbox(earliest->link);
+    clients->expected[1] = clients->expected[0];
+    clients->expected[0] = peer;
+}
+
 void vx_clients_receive(vx_server *server) {
     vx_transport_event event;
     while (vx_transport_poll(server->def.transport, vx_server_ms(server), &event)) {
@@ -140,9 +158,20 @@ static void check_deadline(vx_server *server, vx_connection *client) {
     }
 }
 
+void vx_clients_prefetch_ahead(const vx_server *server, vx_connection *const *entry) {
+    const size_t left = (size_t)(server->clients.all.items + server->clients.all.count - entry);
+    if (left > 16) {
+        vx_prefetch_range(entry[16], offsetof(vx_connection, sent_physique));
+        vx_prefetch(&entry[16]->view);
+    }
+    if (left > 8)
+        vx_actor_prefetch(entry[8]->actor.actor);
+}
+
 void vx_clients_step(vx_server *server) {
     int handshakes = 0;
     VX_EACH (entry, &server->clients.all) {
+        vx_clients_prefetch_ahead(server, entry);
         vx_connection *client = *entry;
         if (client->state == VX_CONNECTION_HANDSHAKE && vx_link_handshake_due(client->link) &&
             handshakes++ < HANDSHAKES_PER_STEP)

@@ -36,7 +36,6 @@ typedef struct vx_player {
     vx_vec3 look;
     vx_writer components; /* owned; see vx_write_components() */
     vx_leftovers leftovers;
-    uint32_t revision; /* the actor's, when its components were last compared */
     vx_mod_data mod_data;
     char names[VX_MAX_NAMES_OF_A_KEY][VX_MAX_NAME + 1]; /* all that the key owns */
     size_t name_count;
@@ -51,53 +50,59 @@ enum { VX_BACKLOG = VX_MAX_QUEUED / 8 };
 typedef struct vx_request_log {
     uint32_t last_request;
     uint32_t uncommitted; /* the latest accepted request that is in no batch yet, or 0 */
+    unsigned receipt_count;
     struct {
         uint64_t batch;
         uint32_t request;
     } receipts[VX_MAX_RECEIPTS];
-    unsigned receipt_count;
 } vx_request_log;
 
+/* What every step reads comes first, up to the head of `inputs`. */
 typedef struct vx_connection {
     vx_connection_state state;
     vx_peer peer;
-    vx_address address;
     vx_link *link;
-    vx_public_key key; /* once secure */
-    uint64_t connected_at_ms, heard_at_ms;
-    vx_allowance messages, requests, edit_rate, chat_rate, touch_rate;
-
+    vx_actor_ref actor;
+    char *kick_reason; /* owned; the visit ends at the next step, and nothing more is heard */
+    uint64_t heard_at_ms;
+    vx_allowance messages;
+    uint64_t newest_input;
+    int32_t input_lead;
     uint32_t features;
+    uint32_t saved_revision; /* the actor's, when its components were last compared */
+    uint32_t sent_revision;  /* of the player's own properties */
     uint8_t wanted_view_distance;
+    bool landing;    /* teleported, and held until there is known to be room */
+    bool respawning; /* dead, and held until there is ground to stand on */
+    bool sent_flying;
+    vx_physique sent_physique; /* the body's own, without the gait */
+    vx_writer replies;         /* packets that must follow this step's block changes */
+    vx_hud hud;
+    vx_sightings sightings;
+    vx_request_log request_log;
+    vx_inputs inputs;
+
+    vx_view view;
+    vx_hearing hearing;
+    vx_command_queue commands;
+    vx_download download;
+    vx_allowance requests, edit_rate, chat_rate, touch_rate, command_rate, custom_rate;
+
+    vx_address address;
+    vx_public_key key; /* once secure */
+    uint64_t connected_at_ms;
     char invite[VX_MAX_INVITE + 1];
     struct vx_lookup *lookup; /* the task under way, if any */
     bool displaced;           /* there is no room any more where the player left */
+    bool announced;           /* mods have heard of the join, and not yet of the leave */
     uint32_t spawn_attempts;
-    char *kick_reason; /* owned; the visit ends at the next step, and nothing more is heard */
-    bool announced;    /* mods have heard of the join, and not yet of the leave */
-    bool landing;      /* teleported, and held until there is known to be room */
-    bool respawning;   /* dead, and held until there is ground to stand on */
-
     vx_player player; /* its motion and look are those last saved */
-    vx_actor_ref actor;
-    vx_inputs inputs;
-    uint64_t newest_input;
-    int32_t input_lead;
-    vx_request_log request_log;
-    vx_command_queue commands;
-    vx_allowance command_rate;
-    vx_writer replies; /* packets that must follow this step's block changes */
-
-    vx_view view;
-    vx_sightings sightings;
-    vx_hearing hearing;
-    vx_download download;
-    vx_hud hud;
-    vx_allowance custom_rate;
-    vx_physique sent_physique; /* the body's own, without the gait */
-    bool sent_flying;
-    uint32_t sent_revision; /* of the player's own properties */
 } vx_connection;
+
+static inline void vx_connection_prefetch(const vx_connection *client) {
+    vx_prefetch_range(client, offsetof(vx_connection, request_log.receipts));
+    vx_prefetch_range(&client->inputs, offsetof(vx_inputs, queue));
+}
 
 /* What a player had spent when they left, so that coming back does not refill it. */
 typedef struct vx_spent_allowances {
@@ -113,6 +118,7 @@ typedef struct vx_clients {
     VX_ARRAY(vx_connection *) all; /* oldest first; it shrinks only in vx_clients_sweep() */
     size_t players;                /* arriving or playing */
     vx_allowance stranger_log;
+    vx_peer expected[2]; /* whose datagrams came last */
     /* Logins with these keys wait while a command moves their records. */
     struct {
         const void *holder;
@@ -123,6 +129,10 @@ typedef struct vx_clients {
 } vx_clients;
 
 void vx_clients_receive(vx_server *server);
+/* The transport's `expect`. */
+void vx_clients_expect(void *host, vx_peer peer);
+/* For a loop over `all` that looks at each player's actor. */
+void vx_clients_prefetch_ahead(const vx_server *server, vx_connection *const *entry);
 /* Handshakes, logins and deadlines. */
 void vx_clients_step(vx_server *server);
 void vx_clients_sweep(vx_clients *clients);

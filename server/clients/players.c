@@ -112,10 +112,11 @@ void vx_player_save(vx_server *server, vx_connection *client) {
     vx_player_write(server, &client->key, player);
 }
 
-static bool components_changed(vx_server *server, vx_player *player, const vx_actor *actor) {
-    if (player->revision == actor->revision)
+static bool components_changed(vx_server *server, vx_connection *client, const vx_actor *actor) {
+    if (client->saved_revision == actor->revision)
         return false;
-    player->revision = actor->revision;
+    client->saved_revision = actor->revision;
+    vx_player *player = &client->player;
     vx_writer *now = vx_server_scratch(server);
     vx_write_components(now, vx_server_level(server), actor, &player->leftovers);
     return !vx_bytes_equal(vx_writer_bytes(now), vx_writer_bytes(&player->components));
@@ -128,7 +129,7 @@ void vx_players_save_due(vx_server *server) {
     VX_EACH (client, &server->clients.all) {
         const vx_actor *actor = vx_actor_deref((*client)->actor);
         vx_player *player = &(*client)->player;
-        if (actor && (components_changed(server, player, actor) ||
+        if (actor && (components_changed(server, *client, actor) ||
                       (with_movement && !vx_motion_equal(&actor->motion, &player->motion))))
             vx_player_save(server, *client);
     }

@@ -22,6 +22,8 @@ enum {
     SPARE_CONNECTIONS = 100,
     GOODBYE_MS = 500, /* how long a stop waits for players to acknowledge it */
     GOODBYE_POLL_MS = 5,
+    /* ENet walks all its peers at each read, so datagrams are left to gather for this long. */
+    NETWORK_PAUSE_MS = 4,
     /* Waking costs far more than an empty step, so an idle server takes this many at a time. */
     DOZE_STEPS = 8,
 };
@@ -29,7 +31,7 @@ enum {
 typedef struct host {
     const vx_setup *setup;
     uv_loop_t loop;
-    uv_timer_t step_timer;
+    uv_timer_t step_timer, network_pause;
     uv_poll_t network;
     uv_prepare_t alarm; /* active while it dozes */
 
@@ -53,9 +55,18 @@ static uint64_t now_ms(void) {
     return uv_hrtime() / NS_PER_MS;
 }
 
+static void on_network(uv_poll_t *poll, int status, int events);
+
+static void watch_network(uv_timer_t *timer) {
+    uv_poll_start(&((host *)timer->data)->network, UV_READABLE, on_network);
+}
+
 static void on_network(uv_poll_t *poll, int status, int events) {
-    (void)status, (void)events; /* after an error libuv stops the watch, and the step renews it */
-    vx_server_receive(((host *)poll->data)->server, now());
+    (void)status, (void)events; /* after an error libuv stops the watch, which is renewed here */
+    host *self = poll->data;
+    vx_server_receive(self->server, now());
+    uv_poll_stop(poll);
+    uv_timer_start(&self->network_pause, watch_network, NETWORK_PAUSE_MS, 0);
 }
 
 static void follow_sighup(host *self) {
@@ -101,8 +112,8 @@ static void on_step(uv_timer_t *timer) {
         uv_stop(&self->loop);
         return;
     }
-    if (!uv_is_active((uv_handle_t *)&self->network))
-        uv_poll_start(&self->network, UV_READABLE, on_network);
+    if (!uv_is_active((uv_handle_t *)&self->network_pause))
+        watch_network(&self->network_pause);
 
     if (may_doze(self)) {
         due_ns += (DOZE_STEPS - 1) * VX_STEP_NS;
@@ -248,6 +259,8 @@ static vx_err serve(host *self) {
     if (failure)
         return vx_fail(VX_ERR_IO, "cannot watch the port: %s", uv_strerror(failure));
     uv_timer_init(&self->loop, &self->step_timer);
+    uv_timer_init(&self->loop, &self->network_pause);
+    self->network_pause.data = self;
     uv_prepare_init(&self->loop, &self->alarm);
     self->network.data = self->step_timer.data = self->alarm.data = self;
     uv_timer_start(&self->step_timer, on_step, 0, 0);
@@ -259,6 +272,7 @@ static vx_err serve(host *self) {
     const char *signal_name = vx_signals_stop_cause();
     vx_log_info("stopping on %s", signal_name ? signal_name : "a command");
     uv_close((uv_handle_t *)&self->step_timer, NULL);
+    uv_close((uv_handle_t *)&self->network_pause, NULL);
     uv_close((uv_handle_t *)&self->alarm, NULL);
     uv_close((uv_handle_t *)&self->network, NULL);
     return VX_OK;

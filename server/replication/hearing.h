@@ -21,10 +21,9 @@ typedef struct vx_soundscape {
 
 /* One player's. All zeroes at the start. */
 typedef struct vx_hearing {
-    uint64_t sources[VX_SOURCES_HEARD]; /* the handles that the client is playing */
-    unsigned source_count;
+    unsigned minor_count, source_count;
     vx_voice minor[VX_MINOR_SOUNDS_PER_STEP * 2]; /* they wait for the player's turn */
-    unsigned minor_count;
+    uint64_t sources[VX_SOURCES_HEARD];           /* the handles that the client is playing */
 } vx_hearing;
 
 void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level);

@@ -15,6 +15,7 @@ typedef struct survey {
     vx_server *server;
     vx_connection *client;
     vx_pos centre;
+    int64_t pose_centre[3];
     float nearest_squared[VX_NEAREST_ACTORS];
     size_t known;
     uint32_t furthest; /* a handle */
@@ -24,6 +25,13 @@ typedef struct survey {
 static float distance_squared(const survey *scan, const vx_actor *actor) {
     vx_vec3 delta = vx_pos_delta(scan->centre, actor->motion.position);
     return vx_v3_dot(delta, delta);
+}
+
+static float pose_distance_squared(const survey *scan, const vx_pose *pose) {
+    vx_vec3 delta;
+    for (int axis = 0; axis < 3; axis++)
+        delta.v[axis] = (float)(pose->position[axis] - scan->pose_centre[axis]);
+    return vx_v3_dot(delta, delta) / (VX_POSE_UNITS_PER_METRE * VX_POSE_UNITS_PER_METRE);
 }
 
 static void rank(survey *scan, uint32_t handle, float squared) {
@@ -39,30 +47,36 @@ static void rank(survey *scan, uint32_t handle, float squared) {
         sightings->nearest[place] = sightings->nearest[place - 1];
     }
     scan->nearest_squared[place] = squared;
-    sightings->nearest[place] = handle;
+    sightings->nearest[place] = (uint16_t)handle;
 }
 
 static void leave(vx_connection *client, uint32_t handle) {
-    client->sightings.by_handle.items[handle] = (vx_sighting){.since = client->sightings.number};
+    client->sightings.by_handle.items[handle] = (vx_sighting){.sent_in = client->sightings.number};
     vx_write_actor_leave(vx_connection_outbox(client), &(vx_actor_leave_packet){handle});
 }
 
 static void review_known(survey *scan, float radius) {
-    vx_pose_cache *cache = &scan->server->replication.poses;
+    vx_poses *poses = &scan->server->replication.poses;
     const vx_sightings *sightings = &scan->client->sightings;
+    VX_EACH (sighting, &sightings->by_handle) {
+        vx_prefetch(&poses->now[sighting->slot]);
+        vx_prefetch(&poses->watches[sighting->slot]);
+    }
     for (uint32_t handle = 0; handle < sightings->by_handle.count; handle++) {
-        vx_actor_ref ref = sightings->by_handle.items[handle].actor;
-        if (!ref.actor)
+        vx_sighting *sighting = &sightings->by_handle.items[handle];
+        if (!sighting->life)
             continue;
-        const vx_actor *actor = vx_actor_deref(ref);
-        float squared = actor ? distance_squared(scan, actor) : 0;
-        if (!actor || squared > radius * radius) {
+        const vx_watched_actor *actor = &poses->now[sighting->slot];
+        const float squared = pose_distance_squared(scan, &actor->pose);
+        if (actor->life != sighting->life || squared > radius * radius) {
             leave(scan->client, handle);
             continue;
         }
-        vx_pose_cache_entry(cache, actor)->mark = cache->mark;
-        vx_properties_send(scan->server, scan->client, actor,
-                           &sightings->by_handle.items[handle].revision);
+        vx_watch *watch = &poses->watches[sighting->slot];
+        watch->mark = poses->mark;
+        watch->looked_at = (uint32_t)vx_server_tick(scan->server);
+        if (sighting->revision != actor->revision && vx_actor_deref(watch->actor))
+            vx_properties_send(scan->server, scan->client, watch->actor.actor, &sighting->revision);
         rank(scan, handle, squared);
         if (squared >= scan->furthest_squared) {
             scan->furthest = handle;
@@ -75,7 +89,7 @@ static void review_known(survey *scan, float radius) {
 static bool find_handle(vx_sightings *sightings, uint32_t *handle) {
     for (; *handle < sightings->by_handle.count; ++*handle) {
         const vx_sighting *sighting = &sightings->by_handle.items[*handle];
-        if (!sighting->actor.actor && sightings->number - sighting->since > HANDLE_REST)
+        if (!sighting->life && sightings->number - sighting->sent_in > HANDLE_REST)
             return true;
     }
     if (*handle == VX_MAX_HANDLES)
@@ -86,11 +100,16 @@ static bool find_handle(vx_sightings *sightings, uint32_t *handle) {
 
 static void enter(vx_server *server, vx_connection *client, uint32_t handle, vx_actor *actor) {
     vx_sighting *sighting = &client->sightings.by_handle.items[handle];
-    *sighting = (vx_sighting){.actor = vx_actor_ref_of(actor),
-                              .since = client->sightings.number,
-                              .sent = vx_pose_for(server, client, actor)};
+    vx_poses *poses = &server->replication.poses;
+    vx_poses_watch(poses, vx_server_level(server), actor);
+    *sighting = (vx_sighting){.slot = actor->slot,
+                              .life = actor->life,
+                              .known_at = (uint32_t)vx_server_tick(server),
+                              .sent_in = client->sightings.number};
+    const vx_pose *pose = &poses->now[actor->slot].pose;
+    const bool animated = client->features & VX_FEATURE_ANIMATION && pose->animation.model;
     vx_writer *state = vx_server_scratch(server);
-    vx_write_snapshot_entry(state, handle, &sighting->sent, NULL, 0, &(uint8_t){0});
+    vx_write_snapshot_entry(state, handle, pose, NULL, animated, 0, &(uint8_t){0});
 
     const vx_body *body = vx_body_of(vx_server_level(server), actor);
     vx_actor_enter_packet packet = {.handle = handle,
@@ -114,36 +133,40 @@ static int by_distance(const void *left, const void *right) {
 
 static void admit_newcomers(survey *scan, float radius) {
     vx_server *server = scan->server;
-    vx_pose_cache *cache = &server->replication.poses;
+    vx_replication *shared = &server->replication;
+    const vx_poses *poses = &shared->poses;
     bool crowded = scan->known >= VX_MAX_SIGHTINGS;
     vx_level_search(vx_server_level(server), scan->centre,
                     crowded ? sqrtf(scan->furthest_squared) / 2 : radius, &server->nearby);
-    cache->newcomers.count = 0;
+    shared->newcomers.count = 0;
     VX_EACH (actor, &server->nearby)
-        if (vx_pose_cache_entry(cache, *actor)->mark != cache->mark)
-            vx_array_push(&cache->newcomers,
+        if (*actor != scan->client->actor.actor &&
+            ((*actor)->slot >= poses->slots || poses->watches[(*actor)->slot].mark != poses->mark))
+            vx_array_push(&shared->newcomers,
                           (vx_ranked_actor){distance_squared(scan, *actor), *actor});
-    if (cache->newcomers.count == 0)
+    if (shared->newcomers.count == 0)
         return;
-    qsort(cache->newcomers.items, cache->newcomers.count, sizeof(vx_ranked_actor), by_distance);
+    qsort(shared->newcomers.items, shared->newcomers.count, sizeof(vx_ranked_actor), by_distance);
     if (crowded) {
         /* The furthest makes way for one that is much nearer. */
         leave(scan->client, scan->furthest);
         scan->known--;
     }
     uint32_t handle = 0;
-    for (size_t i = 0; i < VX_MIN(cache->newcomers.count, MAX_ENTRIES_PER_SURVEY); i++) {
+    for (size_t i = 0; i < VX_MIN(shared->newcomers.count, MAX_ENTRIES_PER_SURVEY); i++) {
         if (scan->known >= VX_MAX_SIGHTINGS || !find_handle(&scan->client->sightings, &handle))
             return;
-        enter(server, scan->client, handle, cache->newcomers.items[i].actor);
-        rank(scan, handle, cache->newcomers.items[i].distance_squared);
+        enter(server, scan->client, handle, shared->newcomers.items[i].actor);
+        rank(scan, handle, shared->newcomers.items[i].distance_squared);
     }
 }
 
 void vx_interest_survey(vx_server *server, vx_connection *client, const vx_actor *viewer) {
-    vx_pose_cache *cache = &server->replication.poses;
-    vx_pose_cache_entry(cache, viewer)->mark = ++cache->mark;
+    server->replication.poses.mark++;
     survey scan = {.server = server, .client = client, .centre = viewer->motion.position};
+    for (int axis = 0; axis < 3; axis++)
+        scan.pose_centre[axis] =
+            vx_pos_units(scan.centre, axis) / (VX_UNITS_PER_BLOCK / VX_POSE_UNITS_PER_METRE);
     float radius = (float)(client->view.distance * VX_CHUNK_SIDE);
     client->sightings.nearest_count = 0;
     review_known(&scan, radius + LEAVE_MARGIN_METRES);

@@ -15,7 +15,8 @@ void vx_replication_free(vx_replication *replication) {
     vx_writer_free(&replication->offers.answer);
     vx_change_groups_free(&replication->changes);
     vx_property_cache_free(&replication->properties);
-    vx_pose_cache_free(&replication->poses);
+    vx_poses_free(&replication->poses);
+    vx_array_free(&replication->newcomers);
     vx_soundscape_free(&replication->soundscape);
     for (size_t i = 0; i < VX_ENCODED_FIELDS; i++)
         vx_writer_free(&replication->fields[i].bytes);
@@ -40,6 +41,7 @@ void vx_replication_greet(vx_server *server, vx_connection *client) {
 
 void vx_replication_follow_players(vx_server *server) {
     VX_EACH (client, &server->clients.all) {
+        vx_clients_prefetch_ahead(server, client);
         const vx_actor *actor = vx_actor_deref((*client)->actor);
         if (actor)
             follow(server, *client, actor, false);
@@ -75,10 +77,35 @@ void vx_replication_send_replies(vx_connection *client) {
     client->replies.size = 0;
 }
 
+/* The number of datagrams sets the cost, so each client is sent to on every other step. */
+static bool has_turn(const vx_server *server, const vx_connection *client) {
+    return (vx_server_tick(server) + client->peer) % VX_STEPS_PER_SNAPSHOT == 0;
+}
+
+/* Each stage follows the pointers that the one before has fetched. */
+static void prefetch_ahead(const vx_server *server, size_t index) {
+    vx_connection *const *all = server->clients.all.items;
+    if (index + 6 >= server->clients.all.count)
+        return;
+    const vx_connection *far = all[index + 6], *middle = all[index + 4], *near = all[index + 2];
+    vx_connection_prefetch(far);
+    vx_prefetch_range(&far->view, offsetof(vx_view, sent));
+    vx_prefetch(&far->hearing);
+    vx_actor_prefetch(middle->actor.actor);
+    if (has_turn(server, middle))
+        vx_link_prefetch(middle->link);
+    if (near->actor.actor)
+        vx_prefetch_range(vx_body_of(vx_server_level(server), near->actor.actor), sizeof(vx_body));
+    if (has_turn(server, near)) {
+        vx_link_prefetch_outboxes(near->link);
+        vx_prefetch_range(near->sightings.by_handle.items,
+                          VX_MIN(near->sightings.by_handle.count, 96) * sizeof(vx_sighting));
+    }
+}
+
 static void serve(vx_server *server, vx_connection *client, const vx_actor *actor) {
     const vx_body *body = vx_body_of(vx_server_level(server), actor);
-    /* The number of datagrams sets the cost, so each client is sent to on every other step. */
-    bool its_turn = (vx_server_tick(server) + client->peer) % VX_STEPS_PER_SNAPSHOT == 0;
+    const bool its_turn = has_turn(server, client);
     vx_changes_send(server, client);
     vx_replication_send_replies(client);
     if (body)
@@ -105,12 +132,14 @@ void vx_replication_send(vx_server *server) {
     size_t count = server->clients.all.count;
     if (count == 0)
         return;
+    vx_poses_take(&replication->poses, vx_server_level(server));
     vx_change_groups_build(&replication->changes, server->engine);
     vx_soundscape_build(&replication->soundscape, vx_server_level(server));
     replication->encodings_left = ENCODINGS_PER_STEP;
     size_t first = replication->first_served % count;
     for (size_t i = 0; i < count; i++) {
         size_t index = (first + i) % count;
+        prefetch_ahead(server, index);
         vx_connection *client = server->clients.all.items[index];
         if (client->state != VX_CONNECTION_PLAYING)
             continue;

@@ -19,12 +19,18 @@ typedef struct vx_offer_scratch {
     vx_writer hashes, answer;
 } vx_offer_scratch;
 
+typedef struct vx_ranked_actor {
+    float distance_squared;
+    vx_actor *actor;
+} vx_ranked_actor;
+
 /* What is the same for all clients. */
 typedef struct vx_replication {
     vx_sphere sphere;
     vx_change_groups changes;
     vx_offer_scratch offers;
-    vx_pose_cache poses;
+    vx_poses poses;
+    VX_ARRAY(vx_ranked_actor) newcomers;
     vx_soundscape soundscape;
     vx_property_cache properties;
     vx_encoded_field fields[VX_ENCODED_FIELDS]; /* by revision, which wraps */

@@ -97,17 +97,18 @@ static vx_bytes encode_field(vx_server *server, const vx_field_cell *cell) {
     return vx_writer_bytes(&known->bytes);
 }
 
-/* Others can change a field at will, so changes have a budget. A first copy needs none. */
-static void send_field(vx_server *server, vx_connection *client, vx_ivec3 at, bool in_budget) {
+/* Others can change a field at will, so changes have a budget. A first copy needs none. Returns
+ * whether the client now has it. */
+static bool send_field(vx_server *server, vx_connection *client, vx_ivec3 at, bool in_budget) {
     if (!vx_view_was_sent(&client->view, at))
-        return;
+        return false;
     const vx_field_cell *cell = vx_field_cell_of(server->world, at);
     vx_sent_field *sent = vx_view_field(&client->view, at);
     bool has_copy = sent->revision && vx_i3_equal(sent->chunk, at);
-    if (!cell || (has_copy && (sent->revision == cell->revision || !in_budget)))
-        return;
-    if (vx_link_queued(client->link) > VX_SEND_WINDOW)
-        return;
+    if (cell && has_copy && sent->revision == cell->revision)
+        return true;
+    if (!cell || (has_copy && !in_budget) || vx_link_queued(client->link) > VX_SEND_WINDOW)
+        return false;
     *sent = (vx_sent_field){at, cell->revision};
     vx_bytes encoded = encode_field(server, cell);
     if (has_copy)
@@ -118,6 +119,7 @@ static void send_field(vx_server *server, vx_connection *client, vx_ivec3 at, bo
                               ? client->inputs.step
                               : client->inputs.step_before;
     vx_write_field(vx_connection_outbox(client), &(vx_field_packet){at, after_step, encoded});
+    return true;
 }
 
 void vx_terrain_send_fields(vx_server *server, vx_connection *client, const vx_motion *motion) {
@@ -131,10 +133,16 @@ void vx_terrain_send_fields(vx_server *server, vx_connection *client, const vx_m
     }
     vx_ivec3 low = vx_pos_move(motion->position, behind).chunk;
     vx_ivec3 high = vx_pos_move(motion->position, ahead).chunk;
+    __auto_type had = &client->view.fields_had;
+    if (had->holds && had->epoch == server->world->field_epoch &&
+        vx_coordinates_within(vx_i3_sub(low, had->low), 0, VX_FIELD_WRAP) &&
+        vx_coordinates_within(vx_i3_sub(had->high, high), 0, VX_FIELD_WRAP))
+        return;
+    *had = (__typeof__(*had)){true, low, high, server->world->field_epoch};
     /* Decided once, so that the cells of one change arrive together. */
     bool in_budget = client->view.fields_paid_at_us <= vx_server_ms(server) * 1000 + FIELD_BURST_US;
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++)
             for (int32_t x = low.x; x <= high.x; x++)
-                send_field(server, client, vx_i3(x, y, z), in_budget);
+                had->holds &= send_field(server, client, vx_i3(x, y, z), in_budget);
 }

@@ -41,8 +41,10 @@ void vx_view_mark_sent(vx_view *view, vx_ivec3 chunk) {
     if (view->offers)
         *vx_view_offer(view, chunk) = VX_OFFER_OVER;
     vx_sent_field *field = vx_view_field(view, chunk);
-    if (vx_i3_equal(field->chunk, chunk))
+    if (vx_i3_equal(field->chunk, chunk)) {
         field->revision = 0;
+        view->fields_had.holds = false;
+    }
 }
 
 void vx_view_mark_unsent(vx_view *view, vx_ivec3 chunk) {

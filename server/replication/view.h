@@ -49,6 +49,12 @@ typedef struct vx_view {
     size_t first_unsent; /* in the sphere's order */
     int64_t byte_credit;
     uint64_t fields_paid_at_us; /* when the budget has caught up with the changed fields sent */
+    /* A box of chunks whose fields the client had, all of them, at that epoch of the world. */
+    struct {
+        bool holds;
+        vx_ivec3 low, high;
+        uint64_t epoch;
+    } fields_had;
     /* Both are indexed by coordinates that wrap. A sent chunk is kept up to date until it is one
      * further than `distance`, so that pacing along a border sends nothing twice. */
     uint32_t sent[VX_VIEW_WRAP][VX_VIEW_WRAP];

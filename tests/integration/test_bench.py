@@ -5,29 +5,36 @@ import pytest
 from harness import run
 
 
-def figures(*arguments):
-    lines = run("voxel-bench", "generate", "--quick", *arguments).stdout.splitlines()
+def figures(name, *arguments):
+    lines = run("voxel-bench", name, "--quick", *arguments).stdout.splitlines()
     return dict(line.split(" ") for line in lines)
 
 
 def test_generate_times_only_mixed_chunks():
-    result = figures()
+    result = figures("generate")
     assert 0 < int(result["mixed_chunks"]) < int(result["chunks"])
     assert float(result["mixed_chunks_per_cpu_s"]) > 0
     assert float(result[result["vector_path"] + "_mixed_chunks_per_cpu_s"]) > 0
 
 
 def test_generate_takes_a_terrain_and_a_vector_path():
-    result = figures("--terrain", "flat", "--vector-path", "portable")
+    result = figures("generate", "--terrain", "flat", "--vector-path", "portable")
     assert result["vector_path"] == "portable"
     assert result["mixed_chunks"] == "80"  # 64 with the surface and 16 with an anchor
 
 
-def test_crowd_has_creatures_that_chase():
-    lines = run("voxel-bench", "crowd", "--quick").stdout.splitlines()
-    result = {name: int(value) for name, value in map(str.split, lines)}
-    assert 0 < result["after_a_player"] <= result["creatures"] / 4
-    assert result["moving"] > 0
+@pytest.mark.parametrize("name, measured", [
+    ("players", ["steps_per_s", "step_cpu_p99_ms", "cpu_ratio_to_enet", "snapshots_per_player_s",
+                 "bytes_per_player_s", "edits_per_player_s", "creatures", "cpu_us_per_player_step"]),
+    ("gather", ["steps_per_s", "nearest_16_in_snapshot_pct", "bytes_per_player_s"]),
+    ("join", ["rush_joined", "rush_steps_per_s", "rush_snapshot_gap_p99_ms", "flight_metres_per_s"]),
+    ("creatures", ["native_cpu_us_per_actor_step", "script_cpu_us_per_actor_step"]),
+    ("storage", ["chunks", "explored_disk_bytes_per_chunk", "load_chunks_per_cpu_s", "start_ms"]),
+    ("idle", ["idle_rss_mib", "start_existing_world_ms"]),
+])
+def test_each_benchmark_works_at_a_tiny_size(name, measured):
+    result = figures(name)
+    assert [figure for figure in measured if not float(result[figure]) > 0] == []
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -104,7 +104,11 @@ static vx_err measure(peers *all, pid_t server, double seconds, double *cpu_shar
 
 vx_err vx_bench_bare_enet(uint32_t count, double seconds, double *cpu_share) {
     ENetAddress address = {.host = ENET_HOST_TO_NET_32(INADDR_LOOPBACK)};
-    ENetHost *host = enet_initialize() ? NULL : enet_host_create(&address, count, 1, 0, 0);
+    /* With malloc again, in place of the transport's own allocator. */
+    const ENetCallbacks plain = {.malloc = malloc, .free = free};
+    ENetHost *host = enet_initialize_with_callbacks(ENET_VERSION, &plain)
+                         ? NULL
+                         : enet_host_create(&address, count, 1, 0, 0);
     if (!host)
         return vx_fail(VX_ERR_IO, "cannot open a UDP port for bare ENet");
     enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BYTES);

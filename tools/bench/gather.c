@@ -40,9 +40,9 @@ static void examine(void *user, size_t member, const vx_client_player *player) {
     vx_client_actor actor;
     for (size_t cursor = 0;
          vx_client_next_actor(news->session->swarm.members[member].client, &cursor, &actor);)
-        vx_array_push(&news->neighbours,
-                      (neighbour){vx_v3_length(vx_way_between(player->feet, actor.newest)),
-                                  actor.news_age});
+        vx_array_push(
+            &news->neighbours,
+            (neighbour){vx_v3_length(vx_way_between(player->feet, actor.newest)), actor.news_age});
     if (news->neighbours.count == 0)
         return;
     qsort(news->neighbours.items, news->neighbours.count, sizeof(neighbour), by_distance);
@@ -78,7 +78,7 @@ static vx_err play(vx_session *session, vx_bench_size size, freshness *news) {
     printf("others_under_500_ms_old_pct %.2f\n",
            100.0 * (double)news->others_fresh / (double)(news->seen - news->nearest_seen));
     vx_spread_print(&news->ages, "", "news_age");
-    return VX_OK;
+    return vx_session_check(session);
 }
 
 vx_err vx_bench_gather(const vx_args *args) {

@@ -23,14 +23,14 @@ static const vx_scenario flight = {"fly", fly, false};
 
 static vx_err rush(vx_session *session, vx_bench_size size) {
     VX_TRY(vx_session_begin(session, VX_MIN(size.seconds, 2 * RUSH_SECONDS)));
-    const uint32_t per_second =
-        (uint32_t)ceil(size.count / VX_MIN(size.seconds / 2, RUSH_SECONDS));
+    const uint32_t per_second = (uint32_t)ceil(size.count / VX_MIN(size.seconds / 2, RUSH_SECONDS));
     VX_TRY(vx_session_join(session, size.count, &vx_roam_scenario, per_second));
-    printf("rush_joined %u\n", vx_swarm_count_up(&session->swarm).connected - session->witness_count);
+    printf("rush_joined %u\n",
+           vx_swarm_count_up(&session->swarm).connected - session->witness_count);
     printf("rush_all_in_s %.2f\n", (double)(session->swarm.now_ms - session->began_ms) / 1000);
     VX_TRY(vx_session_end(session));
     vx_session_print(session, "rush_");
-    return VX_OK;
+    return vx_session_check(session);
 }
 
 /* The latest to join take off, each away from the middle of the crowd. */
@@ -69,7 +69,7 @@ static vx_err explore(vx_session *session, vx_bench_size size, uint32_t fliers) 
     printf("flight_players %u\n", fliers);
     printf("flight_metres_per_s %.1f\n", metres / fliers / session->seconds);
     printf("flight_chunks_generated_per_s %.0f\n", (after - before) / session->seconds);
-    return VX_OK;
+    return vx_session_check(session);
 }
 
 static vx_err play(vx_session *session, vx_bench_size size) {
@@ -83,8 +83,8 @@ static vx_err play(vx_session *session, vx_bench_size size) {
 
 vx_err vx_bench_join(const vx_args *args) {
     vx_bench_size size;
-    VX_TRY(vx_bench_read_size(args, (vx_bench_size){500, 20}, (vx_bench_size){5, 1},
-                              MAX_NEWCOMERS, &size));
+    VX_TRY(vx_bench_read_size(args, (vx_bench_size){500, 20}, (vx_bench_size){5, 1}, MAX_NEWCOMERS,
+                              &size));
     const uint32_t all = size.count + size.count * RESIDENTS / 5;
     char spots[64], places[64];
     snprintf(spots, sizeof spots, "world.spawn_spots=%u", all);

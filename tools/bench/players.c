@@ -27,7 +27,8 @@ static vx_err print_load(vx_session *session) {
     const double players = session->witness_count;
     const double edits = vx_session_gain(session, edits_accepted);
     printf("players %.0f\n", players);
-    printf("actors_in_view %.1f\n", vx_swarm_count_up(&session->swarm).total.actors_in_view / players);
+    printf("actors_in_view %.1f\n",
+           vx_swarm_count_up(&session->swarm).total.actors_in_view / players);
     printf("edits_per_player_s %.3f\n", edits / players / session->seconds);
     printf("resident_mib %.0f\n", vx_bench_resident_bytes(session->daemon.process) / (1 << 20));
     json_t *status;
@@ -52,6 +53,15 @@ static vx_err play(vx_session *session, vx_bench_size size, double *cpu_share) {
     return print_load(session);
 }
 
+static vx_err compare_with_enet(vx_bench_size size, double daemon_share) {
+    double enet_share;
+    VX_TRY(
+        vx_bench_bare_enet(size.count, VX_MIN(size.seconds / 3, REFERENCE_SECONDS), &enet_share));
+    printf("enet_cpu_share %.4g\n", enet_share);
+    printf("cpu_ratio_to_enet %.2f\n", daemon_share / enet_share);
+    return VX_OK;
+}
+
 vx_err vx_bench_players(const vx_args *args) {
     vx_bench_size size;
     VX_TRY(vx_bench_read_size(args, (vx_bench_size){1000, 30}, (vx_bench_size){4, 3}, MAX_PLAYERS,
@@ -60,15 +70,18 @@ vx_err vx_bench_players(const vx_args *args) {
     snprintf(spots, sizeof spots, "world.spawn_spots=%u", size.count / PLAYERS_PER_SPOT);
     snprintf(places, sizeof places, "server.max_players=%u", size.count);
     vx_session *session;
-    double daemon_share = 0, enet_share;
+    double daemon_share = 0;
     vx_err err = vx_session_open(args, VX_WORDS(spots, places, "spawner.enabled=false"), size.count,
                                  &session);
     if (!err)
         err = play(session, size, &daemon_share);
-    VX_TRY(vx_session_close(session, err));
-
-    VX_TRY(vx_bench_bare_enet(size.count, VX_MIN(size.seconds / 3, REFERENCE_SECONDS), &enet_share));
-    printf("enet_cpu_share %.4g\n", enet_share);
-    printf("cpu_ratio_to_enet %.2f\n", daemon_share / enet_share);
-    return VX_OK;
+    /* The figures of a run that the bots could not keep up with still say how far off it is. */
+    char *shortfall = !err && vx_session_check(session) ? vx_copy_string(vx_error_message()) : NULL;
+    err = vx_session_close(session, err);
+    if (!err)
+        err = compare_with_enet(size, daemon_share);
+    if (!err && shortfall)
+        err = vx_fail(VX_ERR_INVALID, "%s", shortfall);
+    free(shortfall);
+    return err;
 }

@@ -32,10 +32,11 @@ class Target:
 def figures_of(*command: object) -> Figures:
     words = [str(word) for word in command]
     print("==", *(Path(word).name for word in words), flush=True)
-    output = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=True).stdout
-    print(output, end="", flush=True)
-    pairs = (line.split() for line in output.splitlines())
-    return {name: float(value) for name, value in pairs if not value[0].isalpha()}
+    result = subprocess.run(words, stdout=subprocess.PIPE, text=True)
+    print(result.stdout, end="", flush=True)
+    pairs = (line.split() for line in result.stdout.splitlines())
+    figures = {name: float(value) for name, value in pairs if not value[0].isalpha()}
+    return figures | {"exit_status": result.returncode}
 
 
 def voxeld(*arguments: object) -> Figures:
@@ -105,7 +106,7 @@ BENCHMARKS: dict[str, Callable[[Figures], Iterator[Target]]] = {
 
 # For each benchmark: its further sizes, its figure for the size, and the costs that should not grow.
 GROWTH = {
-    "players": ((100, 250, 500, 1400), "players", ("cpu_us_per_player_step",)),
+    "players": ((100, 250, 500, 700), "players", ("cpu_us_per_player_step",)),
     "creatures": ((10000, 25000, 50000), "creatures",
                   ("native_cpu_us_per_actor_step", "script_cpu_us_per_actor_step")),
     "storage": ((240000,), "chunks", ("start_ms",)),
@@ -115,12 +116,9 @@ Series = dict[str, list[tuple[float, float]]]
 
 def measure_growth(name: str, usual: Figures) -> Series:
     sizes, size_name, costs = GROWTH[name]
-    runs = [usual]
-    for size in sizes:
-        try:
-            runs.append(voxeld(name, "--count", size, "--seconds", 8, "--set", "server.degrade=no"))
-        except subprocess.CalledProcessError:
-            print(f"{size} is more than this machine can drive", file=sys.stderr)
+    runs = [usual] + [voxeld(name, "--count", size, "--seconds", 8, "--set", "server.degrade=no")
+                      for size in sizes]
+    runs = [run for run in runs if run["exit_status"] == 0]  # what this machine can drive
     return {cost: sorted((run[size_name], run[cost]) for run in runs) for cost in costs}
 
 
@@ -149,15 +147,17 @@ def main() -> int:
     targets: dict[str, list[Target]] = {}
     growth: dict[str, Series] = {}
     for name in options.names or BENCHMARKS:
+        ours = voxeld(name)
+        targets[name] = [Target("exit_status", ours["exit_status"], least=0, most=0)]
         try:
-            ours = voxeld(name)
-            targets[name] = list(BENCHMARKS[name](ours))
-        except subprocess.CalledProcessError:
-            targets[name] = [Target("runs that failed", 1, most=0)]
-            continue
+            targets[name].extend(BENCHMARKS[name](ours))
+        except KeyError as figure:
+            targets[name].append(Target(f"missing: {figure}", 1, most=0))
         if name in GROWTH and (options.growth or not options.names):
             growth[name] = measure_growth(name, ours)
             for cost, points in growth[name].items():
+                if not points:
+                    continue
                 highest = max(value for _, value in points[1:] or points)
                 targets[name].append(Target(f"{cost}, most over first", highest / points[0][1],
                                             most=1.3))

@@ -185,7 +185,10 @@ vx_err vx_session_end(vx_session *session) {
     session->swarm.crowd.watch = NULL;
     session->seconds = (double)(vx_bot_now_ms() - session->began_ms) / 1000;
     session->bot_cpu_seconds = vx_bench_cpu_seconds() - session->bot_cpu_seconds;
-    VX_TRY(check_present(session));
+    return check_present(session);
+}
+
+vx_err vx_session_check(const vx_session *session) {
     for (uint32_t i = 0; i < session->witness_count; i++)
         VX_TRY(check_witness(session, i));
     double steps = vx_bench_figure(session->profile, "steps") * session->witness_count;

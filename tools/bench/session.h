@@ -48,10 +48,11 @@ vx_err vx_session_settle(vx_session *session);
 /* A command, while the bots play on. */
 vx_err vx_session_ask(vx_session *session, const char *const *words, json_t **answer);
 
-/* A measurement runs from the first of these until its time is up, which the second waits for. That
- * fails unless every witness stayed, moved, sent its inputs and decoded its snapshots. */
+/* A measurement runs from the first of these until its time is up, which the second waits for. */
 vx_err vx_session_begin(vx_session *session, double seconds);
 vx_err vx_session_end(vx_session *session);
+/* Fails unless every witness moved, sent its inputs and decoded its snapshots. */
+vx_err vx_session_check(const vx_session *session);
 /* Prints the measurement, with `prefix` before each name. */
 void vx_session_print(const vx_session *session, const char *prefix);
 /* A member of vx_client_stats, summed over the witnesses since the measurement began. */

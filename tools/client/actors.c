@@ -1,10 +1,12 @@
 #include "client/actors.h"
 
+#include "core/prefetch.h"
 #include "core/text.h"
 #include "world/position.h"
 
 /* Further than this between two samples is a teleport, and is not smoothed. */
 enum { SMOOTH_METRES = 64 };
+enum { ENTRIES_AT_ONCE = 32 }; /* are read, and their actors prefetched, before any is applied */
 
 static vx_seen_actor *find(const vx_actors *actors, uint32_t handle) {
     return handle < actors->by_handle.count ? actors->by_handle.items[handle] : NULL;
@@ -19,6 +21,12 @@ static vx_err apply_entry(const vx_snapshot_entry *entry, const vx_pose *baselin
         (pose->stance & VX_STANCE_UP) >= VX_SIDE_COUNT)
         return vx_fail(VX_ERR_INVALID, "actor %u has an impossible pose", entry->handle);
     return VX_OK;
+}
+
+static uint32_t animation_of(const vx_pose *pose) {
+    const vx_playback *playback = &pose->animation;
+    return (uint32_t)playback->model << 16 | (uint32_t)playback->now.state << 8 |
+           playback->now.entries;
 }
 
 vx_err vx_actors_enter(vx_actors *actors, const vx_actor_enter_packet *enter) {
@@ -40,6 +48,7 @@ vx_err vx_actors_enter(vx_actors *actors, const vx_actor_enter_packet *enter) {
     vx_text_copy(actor->name, sizeof actor->name, enter->name);
     actor->first = (vx_actor_sample){.pose = pose, .tick = (uint32_t)enter->tick};
     actor->newest = &actor->first;
+    actor->animation = animation_of(&pose);
     while (actors->by_handle.count <= enter->handle)
         vx_array_push(&actors->by_handle, NULL);
     actors->by_handle.items[enter->handle] = actor;
@@ -82,12 +91,20 @@ static vx_err record(vx_actors *actors, const vx_snapshot_packet *snapshot,
     vx_actor_sample sample = {.snapshot = snapshot->number, .tick = (uint32_t)snapshot->tick};
     VX_TRY(apply_entry(entry, baseline, &sample.pose));
     vx_actor_sample *slot = &actor->samples[snapshot->number % VX_COUNT(actor->samples)];
-    const vx_playback *was = &actor->newest->pose.animation, *is = &sample.pose.animation;
-    actors->states_changed |= was->model != is->model || was->now.entries != is->now.entries ||
-                              was->now.state != is->now.state;
+    actors->states_changed |= actor->animation != animation_of(&sample.pose);
+    actor->animation = animation_of(&sample.pose);
     *slot = sample;
     actor->newest = slot;
     return VX_OK;
+}
+
+static void prefetch(const vx_seen_actor *actor, uint32_t number, uint8_t age) {
+    if (!actor)
+        return;
+    vx_prefetch(actor);
+    vx_prefetch_range(&actor->samples[number % VX_COUNT(actor->samples)], sizeof(vx_actor_sample));
+    vx_prefetch_range(&actor->samples[(number - age) % VX_COUNT(actor->samples)],
+                      sizeof(vx_actor_sample));
 }
 
 vx_err vx_actors_apply(vx_actors *actors, const vx_snapshot_packet *snapshot, uint64_t now_ms,
@@ -95,16 +112,25 @@ vx_err vx_actors_apply(vx_actors *actors, const vx_snapshot_packet *snapshot, ui
     track_clock(actors, snapshot->tick, now_ms);
     actors->latest = snapshot->number;
     vx_reader reader = vx_reader_of(snapshot->entries);
-    vx_snapshot_entry entry = {0};
+    vx_snapshot_entry batch[ENTRIES_AT_ONCE];
+    uint8_t age = 0;
     bool whole = true;
     while (vx_reader_left(&reader)) {
-        vx_read_snapshot_entry(&reader, &entry);
+        size_t count = 0;
+        for (; count < VX_COUNT(batch) && vx_reader_left(&reader) && !reader.failure; count++) {
+            batch[count] = (vx_snapshot_entry){.age = age};
+            vx_read_snapshot_entry(&reader, &batch[count]);
+            age = batch[count].age;
+            prefetch(find(actors, batch[count].handle), snapshot->number, age);
+        }
         VX_TRY(vx_reader_check(&reader));
-        vx_err err = record(actors, snapshot, &entry);
-        if (err && err != VX_ERR_NOT_FOUND)
-            return err;
-        whole &= !err;
-        *entries += !err;
+        for (size_t i = 0; i < count; i++) {
+            vx_err err = record(actors, snapshot, &batch[i]);
+            if (err && err != VX_ERR_NOT_FOUND)
+                return err;
+            whole &= !err;
+            *entries += !err;
+        }
     }
     if (whole)
         actors->understood = snapshot->number;

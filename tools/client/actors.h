@@ -14,11 +14,11 @@ typedef struct vx_actor_sample {
 
 typedef struct vx_seen_actor {
     uint64_t id, entered_tick;
+    const vx_actor_sample *newest;
+    uint32_t animation, announced_animation; /* the model, state and entries, as one number */
     char class_id[96], name[VX_MAX_NAME + 1];
     float width, height;
-    uint32_t announced_animation;
     vx_actor_sample first;
-    const vx_actor_sample *newest;
     vx_actor_sample samples[VX_MAX_BASELINE_AGE + 1]; /* by snapshot number */
 } vx_seen_actor;
 

@@ -29,13 +29,13 @@ static const vx_model_names *names_of(const vx_client *client, const vx_playback
 }
 
 void vx_client_announce_animation(vx_client *client, vx_seen_actor *actor) {
-    const vx_playback *playback = &actor->newest->pose.animation;
-    uint32_t entry = (uint32_t)playback->model << 16 | (uint32_t)playback->now.state << 8 |
-                     playback->now.entries;
-    const vx_model_names *names = names_of(client, playback);
-    if (entry == actor->announced_animation || !names)
+    if (actor->animation == actor->announced_animation)
         return;
-    actor->announced_animation = entry;
+    const vx_playback *playback = &actor->newest->pose.animation;
+    const vx_model_names *names = names_of(client, playback);
+    if (!names)
+        return;
+    actor->announced_animation = actor->animation;
     vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_ANIMATION,
                                              .actor = actor->id,
                                              .name = names->states[playback->now.state],
@@ -44,6 +44,8 @@ void vx_client_announce_animation(vx_client *client, vx_seen_actor *actor) {
 
 void vx_client_announce_animations(vx_client *client) {
     client->actors.states_changed = false;
+    if (!client->def.on_event)
+        return;
     VX_EACH (actor, &client->actors.by_handle)
         if (*actor)
             vx_client_announce_animation(client, *actor);

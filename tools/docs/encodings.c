@@ -41,7 +41,7 @@ static const vx_pose standing = {
     .position = {192, 256, -64}, .look = {{0, 0, 127}}, .stance = 2 | VX_STANCE_GROUNDED};
 
 void vx_doc_sample_entry(vx_writer *blob) {
-    vx_write_snapshot_entry(blob, 4, &standing, NULL, 0, &(uint8_t){0});
+    vx_write_snapshot_entry(blob, 4, &standing, NULL, false, 0, &(uint8_t){0});
 }
 
 static void sample_deltas(vx_writer *blob) {
@@ -49,16 +49,16 @@ static void sample_deltas(vx_writer *blob) {
     moved.position[0] += 20;
     turned.look = (vx_direction){{-127, 0, 0}};
     uint8_t age = 0;
-    vx_write_snapshot_entry(blob, 4, &moved, &standing, 3, &age);
-    vx_write_snapshot_entry(blob, 5, &turned, &standing, 3, &age);
-    vx_write_snapshot_entry(blob, 6, &standing, NULL, 0, &age);
+    vx_write_snapshot_entry(blob, 4, &moved, &standing, false, 3, &age);
+    vx_write_snapshot_entry(blob, 5, &turned, &standing, false, 3, &age);
+    vx_write_snapshot_entry(blob, 6, &standing, NULL, false, 0, &age);
 }
 
 static void sample_animated(vx_writer *blob) {
     vx_pose animated = standing;
     animated.animation = (vx_playback){
         .model = 1, .since = 1000, .rate = 1024, .now = {.phase = 16384, .state = 2, .entries = 9}};
-    vx_write_snapshot_entry(blob, 4, &animated, &standing, 1, &(uint8_t){0});
+    vx_write_snapshot_entry(blob, 4, &animated, &standing, true, 1, &(uint8_t){0});
 }
 
 static void sample_numbers(vx_writer *blob) {

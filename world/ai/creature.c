@@ -282,10 +282,29 @@ static void swivel(vx_actor *actor, vx_mind *mind) {
     actor->look = vx_v3_unit(vx_v3_add(actor->look, vx_v3_scale(vx_v3_unit(across), TURN_RATE)));
 }
 
+static void prefetch_ahead(const vx_level *level, const vx_component_store *store, size_t i) {
+    enum { NEAR = 8, MIDDLE = 24, FAR = 40 }; /* one in VX_THINK_STEPS of them thinks */
+    if (i + FAR >= store->entries.count)
+        return;
+    const unsigned turn = level->tick % VX_THINK_STEPS;
+    vx_prefetch_range(vx_component_data(store, i + FAR), offsetof(vx_controller, mind.detour));
+    const vx_controller *controller = vx_component_data(store, i + MIDDLE);
+    if (controller->mind.turn == turn || controller->mind.turning)
+        vx_actor_prefetch(store->entries.items[i + MIDDLE].owner);
+    if (controller->mind.turn == turn && !controller->inputs)
+        vx_prefetch_range(controller, offsetof(vx_controller, temper.idle_sound));
+    controller = vx_component_data(store, i + NEAR);
+    if (controller->mind.turn == turn && !controller->inputs) {
+        vx_body_prefetch(level, store->entries.items[i + NEAR].owner);
+        vx_actor_prefetch(controller->mind.target.actor);
+    }
+}
+
 void vx_creatures_think(vx_level *level, vx_lookout *lookout) {
     const vx_component_store *store = &level->stores[VX_CONTROLLER];
     vx_lookout_file(lookout);
     for (size_t i = 0; i < store->entries.count; i++) {
+        prefetch_ahead(level, store, i);
         vx_controller *controller = vx_component_data(store, i);
         vx_level_work_for(level, store->entries.items[i].owner);
         if (controller->mind.turn == level->tick % VX_THINK_STEPS)

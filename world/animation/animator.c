@@ -240,6 +240,10 @@ static void fire_events(vx_level *level, vx_actor *actor, vx_animator *animator,
 void vx_animators_step(vx_level *level, bool playing) {
     const vx_component_store *store = &level->stores[VX_ANIMATOR];
     for (size_t i = 0; i < store->entries.count; i++) {
+        if (i + 12 < store->entries.count) {
+            vx_prefetch_range(vx_component_data(store, i + 12), offsetof(vx_animator, health));
+            vx_actor_prefetch(store->entries.items[i + 12].owner);
+        }
         vx_animator *animator = vx_component_data(store, i);
         vx_runner *runner = &animator->runner;
         if (!runner->model)

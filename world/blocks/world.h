@@ -40,6 +40,7 @@ typedef struct vx_world {
     VX_ARRAY(vx_block_change) changes;
     /* Where field cells come from. NULL on a client, which is sent its cells. Not owned. */
     struct vx_fields *fields;
+    uint64_t field_epoch;    /* grows whenever a cell that exists is changed or discarded */
     vx_world_watcher *light; /* owned; NULL until light is first asked for */
 } vx_world;
 

@@ -34,17 +34,41 @@ const vx_component_type vx_body_type = {
     .configure = configure,
 };
 
-static void step_body(vx_level *level, vx_actor *actor, vx_body *body) {
-    body->waiting = !vx_physics_step(level->world, &body->physique, body->intent, &actor->motion);
+void vx_bodies_prepare(vx_level *level) {
+    while (level->haunts.count < level->stores[VX_BODY].entries.count)
+        vx_array_push(&level->haunts, (vx_haunts){0});
+}
+
+void vx_body_prefetch(const vx_level *level, const vx_actor *actor) {
+    const vx_component_store *store = &level->stores[VX_BODY];
+    const uint32_t place = vx_component_place(store, actor);
+    if (!place || place > level->haunts.count)
+        return;
+    vx_prefetch_range(vx_component_data(store, place - 1), sizeof(vx_body));
+    vx_haunts_prefetch(vx_body_haunts(level, place - 1));
 }
 
 void vx_bodies_step(vx_level *level) {
+    enum { NEAR = 3, FAR = 8 }; /* bodies ahead */
     const vx_component_store *store = &level->stores[VX_BODY];
-    for (size_t i = 0; i < store->entries.count; i++) {
+    const vx_component_entry *entries = store->entries.items;
+    const size_t count = store->entries.count;
+    for (size_t i = 0; i < count; i++) {
+        if (i + FAR < count) {
+            vx_actor_prefetch(entries[i + FAR].owner);
+            vx_prefetch_range(vx_body_haunts(level, i + FAR), sizeof(vx_haunts));
+        }
+        const vx_body *next = i + NEAR < count ? vx_component_data(store, i + NEAR) : NULL;
+        if (next && !next->driven && !next->resting)
+            vx_haunts_prefetch(vx_body_haunts(level, i + NEAR));
         vx_body *body = vx_component_data(store, i);
-        vx_level_work_for(level, store->entries.items[i].owner);
-        if (!body->driven && !body->resting && vx_component_active(&store->entries.items[i]))
-            step_body(level, store->entries.items[i].owner, body);
+        if (body->driven || body->resting || !vx_component_active(&entries[i]))
+            continue;
+        vx_motion *motion = &entries[i].owner->motion;
+        vx_level_work_for(level, entries[i].owner);
+        body->waiting = !vx_physics_step(level->world, &body->physique, body->intent, motion);
+        vx_haunts_note(vx_body_haunts(level, i), level->world, &body->physique, motion,
+                       level->tick);
     }
 }
 

@@ -18,6 +18,15 @@ static inline vx_body *vx_body_of(const vx_level *level, const vx_actor *actor) 
     return vx_component_get(level, actor, VX_BODY);
 }
 
+/* Of the body at an index of the store. One that changes hands is only wrong for a step. */
+static inline vx_haunts *vx_body_haunts(const vx_level *level, size_t index) {
+    return &level->haunts.items[index];
+}
+
+/* For a loop that is about to come to this actor. */
+void vx_body_prefetch(const vx_level *level, const vx_actor *actor);
+/* Before the others here that move bodies, in each frame. */
+void vx_bodies_prepare(vx_level *level);
 /* Steps every body that is not driven. */
 void vx_bodies_step(vx_level *level);
 

@@ -109,19 +109,56 @@ static void drive(vx_level *level, vx_actor *actor, vx_inputs *inputs, bool movi
             body->waiting = !vx_physics_step(level->world, &physique, input.intent, &actor->motion);
         }
     }
+    if (body)
+        vx_haunts_note(
+            vx_body_haunts(level, vx_component_place(&level->stores[VX_BODY], actor) - 1),
+            level->world, &body->physique, &actor->motion, level->tick);
+}
+
+static vx_controller *controller_of(const vx_level *level, const vx_actor *actor) {
+    return vx_component_get(level, actor, VX_CONTROLLER);
+}
+
+static void list_possessed(const vx_level *level, vx_actor_list *players) {
+    const vx_component_store *store = &level->stores[VX_CONTROLLER];
+    players->count = 0;
+    for (size_t i = 0; i < store->entries.count; i++) {
+        if (i + 16 < store->entries.count)
+            vx_prefetch(vx_component_data(store, i + 16));
+        const vx_controller *controller = vx_component_data(store, i);
+        if (controller->inputs && store->entries.items[i].owner->state == VX_ACTOR_ALIVE)
+            vx_array_push(players, store->entries.items[i].owner);
+    }
+}
+
+static void prefetch_ahead(const vx_level *level, const vx_actor_list *players, size_t i) {
+    const vx_component_store *bodies = &level->stores[VX_BODY];
+    if (i + 4 < players->count) {
+        const vx_actor *actor = players->items[i + 4];
+        const uint32_t place = vx_component_place(bodies, actor);
+        vx_actor_prefetch(actor);
+        vx_inputs_prefetch(controller_of(level, actor)->inputs, level->tick, 1);
+        if (place)
+            vx_prefetch_range(vx_body_haunts(level, place - 1), sizeof(vx_haunts));
+    }
+    if (i + 2 < players->count)
+        vx_body_prefetch(level, players->items[i + 2]);
 }
 
 void vx_controllers_drive(vx_level *level, bool moving, vx_actor_list *players) {
     const vx_component_store *store = &level->stores[VX_CONTROLLER];
-    players->count = 0;
-    for (size_t i = 0; i < store->entries.count; i++) {
-        const vx_component_entry *entry = &store->entries.items[i];
-        const vx_controller *controller = vx_component_data(store, i);
-        if (!controller->inputs || entry->owner->state != VX_ACTOR_ALIVE)
-            continue;
-        vx_level_work_for(level, entry->owner);
-        drive(level, entry->owner, controller->inputs, moving && vx_component_active(entry));
-        if (!controller->inputs->held && !controller->inputs->flying)
-            vx_array_push(players, entry->owner);
+    list_possessed(level, players);
+    size_t noticed = 0;
+    for (size_t i = 0; i < players->count; i++) {
+        prefetch_ahead(level, players, i);
+        vx_actor *actor = players->items[i];
+        vx_inputs *inputs = controller_of(level, actor)->inputs;
+        const vx_component_entry *entry =
+            &store->entries.items[vx_component_place(store, actor) - 1];
+        vx_level_work_for(level, actor);
+        drive(level, actor, inputs, moving && vx_component_active(entry));
+        if (!inputs->held && !inputs->flying)
+            players->items[noticed++] = actor;
     }
+    players->count = noticed;
 }

@@ -37,11 +37,17 @@ typedef struct vx_inputs {
     uint64_t newest;      /* the highest number in the queue */
     bool held;            /* inputs are used up, but the player does not move */
     bool flying;          /* as an editor: see vx_physique_flying() */
-    vx_input queue[VX_INPUT_QUEUE];
-    vx_gait gait;                       /* for the step last taken */
-    vx_gait_plan plans[VX_INPUT_QUEUE]; /* by rising step */
+    vx_gait gait;         /* for the step last taken */
     unsigned plan_count;
+    vx_input queue[VX_INPUT_QUEUE];
+    vx_gait_plan plans[VX_INPUT_QUEUE]; /* by rising step */
 } vx_inputs;
+
+/* For `count` steps from `step` on. */
+static inline void vx_inputs_prefetch(const vx_inputs *inputs, uint64_t step, unsigned count) {
+    vx_prefetch_range(inputs, offsetof(vx_inputs, queue));
+    vx_prefetch_range(&inputs->queue[step % VX_INPUT_QUEUE], count * sizeof(vx_input));
+}
 
 /* Drops an input that is late, repeated or too far ahead. */
 void vx_inputs_offer(vx_inputs *inputs, const vx_input *input);

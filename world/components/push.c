@@ -51,6 +51,8 @@ static void gather(const vx_component_store *store, vx_crowd *crowd) {
     vx_array_reserve(&crowd->members, store->entries.count);
     crowd->members.count = 0;
     for (size_t i = 0; i < store->entries.count; i++) {
+        if (i + 16 < store->entries.count)
+            vx_actor_prefetch(store->entries.items[i + 16].owner);
         const vx_component_entry *entry = &store->entries.items[i];
         const vx_body *body = vx_component_data(store, i);
         if (body->weight == 0 || body->waiting || body->resting || !vx_component_active(entry))
@@ -146,9 +148,19 @@ void vx_bodies_push_apart(vx_level *level, vx_crowd *crowd) {
     if (crowd->members.count < 2)
         return;
     find_pushes(level, crowd);
-    VX_EACH (m, &crowd->members) {
-        if (vx_v3_dot(m->push, m->push) == 0)
-            continue;
+    member *members = crowd->members.items;
+    size_t pushed = 0;
+    VX_EACH (m, &crowd->members)
+        if (vx_v3_dot(m->push, m->push) != 0)
+            members[pushed++] = *m;
+    for (size_t i = 0; i < pushed; i++) {
+        if (i + 6 < pushed) {
+            vx_actor_prefetch(store->entries.items[members[i + 6].index].owner);
+            vx_prefetch_range(vx_body_haunts(level, members[i + 6].index), sizeof(vx_haunts));
+        }
+        if (i + 3 < pushed)
+            vx_body_prefetch(level, store->entries.items[members[i + 3].index].owner);
+        member *m = &members[i];
         if (m->held_axis >= 0)
             m->push.v[m->held_axis] = 0;
         float scale = MAX_PUSH / VX_MAX(vx_v3_length(m->push), MAX_PUSH);

@@ -78,9 +78,11 @@ static source source_of(const vx_fields *fields, vx_emitter emitter) {
 }
 
 static void discard_cells_around(vx_fields *fields, vx_ivec3 region) {
+    fields->world->field_epoch++;
     VX_MAP_EACH (entry, &fields->world->chunks) {
         vx_chunk *chunk = entry->value;
-        if (vx_coordinates_within(vx_i3_sub(vx_region_of_chunk(chunk->pos), region), -1, 2)) {
+        const vx_ivec3 its_region = vx_region_of_chunk(vx_ivec3_of_key(entry->key));
+        if (vx_coordinates_within(vx_i3_sub(its_region, region), -1, 2)) {
             free(chunk->field);
             chunk->field = NULL;
         }
@@ -99,6 +101,7 @@ void vx_fields_set_region(vx_fields *fields, vx_ivec3 region, const vx_emitter *
 }
 
 void vx_fields_follow_types(vx_fields *fields) {
+    fields->world->field_epoch++;
     VX_MAP_EACH (entry, &fields->regions) {
         source_list *sources = entry->value;
         size_t kept = 0;
@@ -159,6 +162,7 @@ static void publish_sum(vx_fields *fields, vx_chunk *chunk) {
 
 /* Changes the cells that exist by this one term, so an edit's cost ignores the other emitters. */
 static void update_cells(vx_fields *fields, const source *changed, int sign) {
+    fields->world->field_epoch++;
     vx_ivec3 first = vx_chunk_of_block(changed->extent.min);
     vx_ivec3 last = vx_chunk_of_block(changed->extent.max);
     for (int z = first.z; z <= last.z; z++)

@@ -8,7 +8,6 @@
 #include "world/sound/sound.h"
 
 enum {
-    ACTOR_PAGE = 256,
     /* Callbacks that keep spawning and destroying leave the rest to the next frame. */
     MAX_SETTLE_ROUNDS = 16,
     FINE_GRID = 0,
@@ -44,6 +43,7 @@ void vx_level_destroy(vx_level *level) {
         vx_actor_grid_free(&level->grids[grid]);
     VX_EACH (page, &level->pages)
         free(*page);
+    vx_array_free(&level->haunts);
     vx_array_free(&level->models);
     vx_array_free(&level->pages);
     vx_array_free(&level->actors);
@@ -57,9 +57,9 @@ void vx_level_destroy(vx_level *level) {
 
 static vx_actor *take_slot(vx_level *level) {
     if (level->free_slots.count == 0) {
-        vx_actor *page = vx_alloc(ACTOR_PAGE, sizeof *page);
-        for (uint32_t i = ACTOR_PAGE; i-- > 0;) {
-            page[i].slot = (uint32_t)level->pages.count * ACTOR_PAGE + i;
+        vx_actor *page = vx_alloc(VX_ACTOR_PAGE, sizeof *page);
+        for (uint32_t i = VX_ACTOR_PAGE; i-- > 0;) {
+            page[i].slot = (uint32_t)level->pages.count * VX_ACTOR_PAGE + i;
             vx_array_push(&level->free_slots, &page[i]);
         }
         vx_array_push(&level->pages, page);

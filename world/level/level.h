@@ -9,9 +9,11 @@
 #include "core/resource.h"
 #include "world/level/factory.h"
 #include "world/level/grid.h"
+#include "world/physics/haunts.h"
 
 enum {
     VX_MAX_SEARCH_RADIUS = 1024,
+    VX_ACTOR_PAGE = 256,
     VX_COMPONENT_PAGE = 256, /* data is kept in pages, so that attaching moves nothing */
 };
 
@@ -89,6 +91,7 @@ struct vx_level {
     VX_ARRAY(vx_actor *) pages;
     vx_actor_list free_slots, spawning, doomed;
     VX_ARRAY(vx_detachment) detaching;
+    VX_ARRAY(vx_haunts) haunts; /* see vx_body_haunts() */
 };
 
 vx_level *vx_level_create(vx_world *world, vx_factory *factory, size_t max_actors);
@@ -114,6 +117,11 @@ typedef struct vx_spawn_def {
 } vx_spawn_def;
 
 vx_spawn_def vx_spawn_def_at(vx_pos position);
+
+/* Every actor's slot is below this. */
+static inline size_t vx_level_slots(const vx_level *level) {
+    return level->pages.count * VX_ACTOR_PAGE;
+}
 
 /* How many more actors fit under the cap. Players do not count, and always fit. */
 size_t vx_level_room(const vx_level *level);

@@ -67,6 +67,16 @@ static vx_pose vary(vx_pose pose, vx_random *random) {
     return pose;
 }
 
+static bool same_animation(const vx_pose *a, const vx_pose *b) {
+    vx_writer first = {0}, second = {0};
+    vx_write_playback(&first, &a->animation);
+    vx_write_playback(&second, &b->animation);
+    bool same = first.size == second.size && memcmp(first.data, second.data, first.size) == 0;
+    vx_writer_free(&first);
+    vx_writer_free(&second);
+    return same;
+}
+
 TEST(snapshot_entries_give_back_the_pose) {
     vx_random random = {1};
     vx_writer writer = {0};
@@ -76,13 +86,17 @@ TEST(snapshot_entries_give_back_the_pose) {
         vx_pose baseline = vary((vx_pose){0}, &random), pose = vary(baseline, &random), read;
         uint8_t age = (uint8_t)vx_random_below(&random, 3);
         writer.size = 0;
-        vx_write_snapshot_entry(&writer, i, &pose, age ? &baseline : NULL, age, &last_age);
+        vx_write_snapshot_entry(&writer, i, &pose, age ? &baseline : NULL,
+                                !same_animation(&pose, age ? &baseline : &(vx_pose){0}), age,
+                                &last_age);
         vx_reader reader = vx_reader_of(vx_writer_bytes(&writer));
         vx_read_snapshot_entry(&reader, &entry);
         assert_ok(vx_reader_check(&reader));
         assert_true(entry.handle == i && entry.age == age && vx_reader_left(&reader) == 0);
         assert_true(vx_snapshot_entry_apply(&entry, age ? &baseline : NULL, &read));
-        assert_true(vx_pose_equal(&read, &pose));
+        assert_memory_equal(read.position, pose.position, sizeof pose.position);
+        assert_memory_equal(read.look.v, pose.look.v, sizeof pose.look.v);
+        assert_true(read.stance == pose.stance && same_animation(&read, &pose));
     }
     vx_writer_free(&writer);
 }

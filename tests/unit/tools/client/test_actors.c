@@ -11,7 +11,7 @@ static vx_pose at_metres(int64_t x) {
 
 static vx_err enter(vx_actors *actors, vx_pose pose) {
     vx_writer state = {0};
-    vx_write_snapshot_entry(&state, HANDLE, &pose, NULL, 0, &(uint8_t){0});
+    vx_write_snapshot_entry(&state, HANDLE, &pose, NULL, false, 0, &(uint8_t){0});
     vx_actor_enter_packet packet = {
         .handle = HANDLE, .id = 7, .tick = ENTER_TICK, .state = vx_writer_bytes(&state)};
     vx_err err = vx_actors_enter(actors, &packet);
@@ -23,7 +23,8 @@ static vx_err enter(vx_actors *actors, vx_pose pose) {
 static void snapshot(vx_actors *actors, uint32_t number, int64_t x, uint8_t age, int64_t old_x) {
     vx_writer entries = {0};
     vx_pose pose = at_metres(x), baseline = at_metres(old_x);
-    vx_write_snapshot_entry(&entries, HANDLE, &pose, age ? &baseline : NULL, age, &(uint8_t){0});
+    vx_write_snapshot_entry(&entries, HANDLE, &pose, age ? &baseline : NULL, false, age,
+                            &(uint8_t){0});
     vx_snapshot_packet packet = {number, ENTER_TICK + 2 * number, vx_writer_bytes(&entries)};
     assert_ok(vx_actors_apply(actors, &packet, packet.tick * VX_STEP_MS, &(uint64_t){0}));
     vx_writer_free(&entries);

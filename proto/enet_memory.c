@@ -1,0 +1,61 @@
+#include "proto/enet_memory.h"
+
+#include <enet/enet.h>
+#include <malloc.h>
+#include <pthread.h>
+
+#include "core/memory.h"
+#include "core/prefetch.h"
+
+enum { GRAIN = 64, SIZES = 24, MAX_KEPT_BYTES = 8 << 20 };
+
+typedef struct spare {
+    struct spare *next;
+} spare;
+
+/* List n holds blocks of at least n grains. All are malloc's, so any thread may free any. */
+static _Thread_local spare *spares[SIZES + 1];
+static _Thread_local size_t kept_bytes;
+
+static void *take(size_t size) {
+    const size_t grains = (size + GRAIN - 1) / GRAIN;
+    spare *block = grains <= SIZES ? spares[grains] : NULL;
+    if (!block)
+        return malloc(grains <= SIZES ? grains * GRAIN : size);
+    spares[grains] = block->next;
+    vx_prefetch(block->next);
+    kept_bytes -= grains * GRAIN;
+    return block;
+}
+
+static void keep(void *memory) {
+    const size_t grains = malloc_usable_size(memory) / GRAIN;
+#ifdef __SANITIZE_ADDRESS__
+    const size_t most = 0; /* it has to see each free */
+#else
+    const size_t most = MAX_KEPT_BYTES;
+#endif
+    if (grains == 0 || grains > SIZES || kept_bytes + grains * GRAIN > most) {
+        free(memory);
+        return;
+    }
+    ((spare *)memory)->next = spares[grains];
+    spares[grains] = memory;
+    kept_bytes += grains * GRAIN;
+}
+
+static void initialise(void) {
+    const ENetCallbacks callbacks = {.malloc = take, .free = keep};
+    VX_ASSERT(enet_initialize_with_callbacks(ENET_VERSION, &callbacks) == 0);
+}
+
+void vx_enet_memory_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialise);
+}
+
+void vx_enet_memory_trim(void) {
+    for (size_t grains = 0; grains <= SIZES; grains++)
+        while (spares[grains])
+            free(take(grains * GRAIN));
+}

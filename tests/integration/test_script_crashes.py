@@ -32,7 +32,7 @@ decorate(chunk => {
   add(storage, "turns", 1);
 }, { empty: true });
 
-registerCommand("audit", { run() {
+registerCommand("tally", { run() {
   if (!ready || !players.find("ann")) return "null";
   let marks = 0;
   for (let i = 0; i <= explored; i++)
@@ -57,7 +57,7 @@ def test_a_crash_neither_duplicates_items_nor_decorates_twice(lab, seed):
         daemon = lab.daemon("--mods-dir", mod.parent, "--set", "scripts.budget_ms=5000",
                             "--set", "server.view_distance=3")
         bot = lab.bot(daemon, "ann")
-        audit = daemon.wait_for(lambda: json.loads(daemon.ctl("audit")), "the audit")
+        audit = daemon.wait_for(lambda: json.loads(daemon.ctl("tally")), "the audit")
         assert audit["total"] == 100
         assert audit["marks"] == audit["turns"]
         turns.append(audit["turns"])

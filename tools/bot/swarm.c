@@ -63,7 +63,7 @@ vx_swarm_tally vx_swarm_count_up(const vx_swarm *swarm) {
         const vx_member *member = &swarm->members[i];
         vx_client_stats stats = vx_client_get_stats(member->client);
         vx_stats_add(&sum.total, &stats);
-        sum.joined += member->steps > 0;
+        sum.joined += member->steps > 0 || vx_client_phase_of(member->client) == VX_CLIENT_PLAYING;
         sum.connected += vx_client_phase_of(member->client) == VX_CLIENT_PLAYING;
         sum.moved += stats.distance_moved >= 0.5;
         sum.served += stats.chunks_received > 0 && stats.snapshots > stats.snapshots_incomplete;

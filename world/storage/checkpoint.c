@@ -45,7 +45,7 @@ void vx_slot_write(vx_loader *loader, vx_slot *slot) {
     if (!slot->unsaved)
         return;
     vx_chunk *chunk = vx_world_chunk(loader->def.world, vx_slot_pos(slot));
-    vx_source_write(loader->source, &vx_slot_region(slot)->plan, chunk->pos,
+    vx_source_write(loader->source, &vx_slot_region(slot)->plan, chunk->pos, &chunk->voxels,
                     vx_chunk_encoded(chunk), loader->journaled_tick);
     slot->unsaved = false;
     loader->stats.unsaved--;

@@ -83,7 +83,8 @@ static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *gene
         return;
     vx_writer encoded = {0};
     vx_voxels_encode(decorated, &encoded);
-    vx_source_write(loader->source, &vx_slot_region(slot)->plan, pos, vx_writer_bytes(&encoded), 0);
+    vx_source_write(loader->source, &vx_slot_region(slot)->plan, pos, decorated,
+                    vx_writer_bytes(&encoded), 0);
     vx_writer_free(&encoded);
 }
 

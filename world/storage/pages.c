@@ -1,6 +1,7 @@
 #include "world/storage/pages.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 enum { BRANCH = 1, LEAF = 2, OVERFLOW = 4, HEADER = 8 }; /* kinds of page */
 enum { VALUE_ELSEWHERE = 1, VALUE_IS_TREE = 2 };         /* kinds of entry in a leaf */
 enum { HEADER_PAGES = 2, MIN_PAGE_SIZE = 4096, MAX_PAGE_SIZE = 32768, MAX_DEPTH = 32 };
+enum { TRAIL_DEPTH = 5 }; /* enough for billions of records */
 
 /* LMDB does not write a page that was freed by the commit that made it, so a sound file can end
  * before its last page. */
@@ -116,6 +118,8 @@ vx_err vx_pages_read_headers(vx_pages *pages) {
         !take_turns || latest->last_page == 0 ||
         latest->last_page > (size_t)file.st_size / pages->page_size + MAX_UNWRITTEN_PAGES)
         return damaged(pages, "%s", "its two headers do not agree");
+    static _Atomic uint64_t readings;
+    pages->reading = ++readings;
     pages->commit = latest->commit;
     pages->page_count = latest->last_page + 1;
     tree_of(latest->directory, &pages->directory);
@@ -169,12 +173,22 @@ static bool head_sound(vx_bytes page, size_t number, unsigned kind) {
            head.entries_start <= page.size;
 }
 
+/* The checked pages on the way to a thread's latest look-up. The next mostly goes the same way. */
+typedef struct trail {
+    uint64_t reading;
+    size_t root;
+    unsigned length;
+    size_t turns[TRAIL_DEPTH]; /* the entry of the parent that led to each page */
+    uint8_t path[TRAIL_DEPTH * MIN_PAGE_SIZE];
+} trail;
+
 typedef struct walker {
     const vx_pages *pages;
     const vx_page_walk *walk;
     vx_tree tree;
     unsigned value_kind; /* besides VALUE_ELSEWHERE */
     uint8_t *path;       /* a page for each level */
+    trail *trail;        /* optional; it then holds the path */
     vx_writer overflow;
     size_t records;
     bool partial, finished;
@@ -214,17 +228,24 @@ static vx_err claim(const walker *self, size_t first, size_t count) {
     return self->walk->pages ? self->walk->pages(self->walk->user, first, count) : VX_OK;
 }
 
-static vx_err load_page(walker *self, size_t number, unsigned level, vx_bytes low, vx_bytes high,
-                        vx_bytes *page) {
+static vx_err load_page(walker *self, size_t number, unsigned level, size_t turn, vx_bytes low,
+                        vx_bytes high, vx_bytes *page) {
     const vx_pages *pages = self->pages;
     if (number < HEADER_PAGES || number >= pages->page_count)
         return damaged(pages, "it refers to page %zu, which it does not have", number);
     uint8_t *bytes = self->path + level * pages->page_size;
-    VX_TRY(read_at(pages, number, bytes, pages->page_size));
     *page = (vx_bytes){bytes, pages->page_size};
+    trail *known = self->trail;
+    if (known && level < known->length && known->turns[level] == turn)
+        return VX_OK;
+    if (known)
+        known->length = level;
+    VX_TRY(read_at(pages, number, bytes, pages->page_size));
     if (!head_sound(*page, number, level + 1 == self->tree.depth ? LEAF : BRANCH) ||
         !entries_sound(self, *page, low, high))
         return damaged(pages, "page %zu is overwritten", number);
+    if (known)
+        known->turns[known->length++] = turn;
     return claim(self, number, 1);
 }
 
@@ -273,8 +294,21 @@ static vx_err visit_entry(walker *self, entry *item) {
     return walk->record ? walk->record(walk->user, item->key, item->value) : VX_OK;
 }
 
+/* No entry before this one leads to a key in the walk's range. */
+static size_t first_in_range(const walker *self, vx_bytes page) {
+    size_t low = 0, high = self->walk->range.first.size ? entry_count(head_of(page)) : 0;
+    while (low + 1 < high) {
+        const size_t middle = (low + high) / 2;
+        entry item = {0};
+        nth_entry(page, middle, &item);
+        *(vx_compare_keys(item.key, self->walk->range.first) <= 0 ? &low : &high) = middle;
+    }
+    return low;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
-static vx_err visit_page(walker *self, size_t number, unsigned level, vx_bytes low, vx_bytes high) {
+static vx_err visit_page(walker *self, size_t number, unsigned level, size_t turn, vx_bytes low,
+                         vx_bytes high) {
     vx_key_range range = self->walk->range;
     if (high.size && vx_compare_keys(high, range.first) <= 0)
         return VX_OK;
@@ -282,11 +316,11 @@ static vx_err visit_page(walker *self, size_t number, unsigned level, vx_bytes l
     if (self->finished)
         return VX_OK;
     vx_bytes page;
-    vx_err err = load_page(self, number, level, low, high, &page);
+    vx_err err = load_page(self, number, level, turn, low, high, &page);
     if (err)
         return lose(self, err, low, high);
     size_t count = entry_count(head_of(page));
-    for (size_t i = 0; i < count && !self->finished; i++) {
+    for (size_t i = first_in_range(self, page); i < count && !self->finished; i++) {
         entry item = {0}, next = {.key = high};
         nth_entry(page, i, &item);
         if (level + 1 == self->tree.depth) {
@@ -296,7 +330,7 @@ static vx_err visit_page(walker *self, size_t number, unsigned level, vx_bytes l
         if (i + 1 < count)
             nth_entry(page, i + 1, &next);
         size_t child = (size_t)(item.head.size | (uint64_t)item.head.kind << 32);
-        VX_TRY(visit_page(self, child, level + 1, i ? item.key : low, next.key));
+        VX_TRY(visit_page(self, child, level + 1, i, i ? item.key : low, next.key));
     }
     return VX_OK;
 }
@@ -305,9 +339,10 @@ static vx_err walk_tree(walker self) {
     if (self.tree.depth == 0)
         return VX_OK;
     self.partial = self.walk->range.first.size > 0;
-    self.path = vx_alloc(self.tree.depth, self.pages->page_size);
-    vx_err err = visit_page(&self, self.tree.root, 0, (vx_bytes){0}, (vx_bytes){0});
-    free(self.path);
+    self.path = self.trail ? self.trail->path : vx_alloc(self.tree.depth, self.pages->page_size);
+    vx_err err = visit_page(&self, self.tree.root, 0, 0, (vx_bytes){0}, (vx_bytes){0});
+    if (!self.trail)
+        free(self.path);
     vx_writer_free(&self.overflow);
     if (err || self.partial || self.records == self.tree.records)
         return err;
@@ -355,10 +390,25 @@ static vx_err copy_match(void *user, const vx_record *record) {
     return VX_OK;
 }
 
+static trail *trail_into(const vx_pages *pages, vx_tree tree) {
+    static _Thread_local trail own;
+    if (!pages->reading || tree.depth * pages->page_size > sizeof own.path)
+        return NULL;
+    if (own.reading != pages->reading || own.root != tree.root)
+        own.length = 0;
+    own.reading = pages->reading;
+    own.root = tree.root;
+    return &own;
+}
+
 vx_err vx_pages_get(const vx_pages *pages, vx_table table, vx_bytes key, vx_writer *value) {
     lookup self = {.key = key, .value = value};
     value->size = 0;
-    VX_TRY(vx_pages_scan(pages, table, (vx_key_range){key, key.size}, copy_match, &self));
+    const vx_page_walk walk = {
+        .range = {key, key.size}, .user = &(scan){table, copy_match, &self}, .record = open_record};
+    const vx_tree tree = pages->tables[table];
+    VX_TRY(walk_tree(
+        (walker){.pages = pages, .walk = &walk, .tree = tree, .trail = trail_into(pages, tree)}));
     return self.found ? VX_OK
                       : vx_fail(VX_ERR_NOT_FOUND, "no such record in \"%s\"", vx_table_name(table));
 }

@@ -16,6 +16,7 @@ typedef struct vx_pages {
     const char *path;
     size_t page_size, page_count;
     uint64_t commit;
+    uint64_t reading; /* no other reading of headers, in any file, has this number */
     vx_tree free_list, directory, tables[VX_TABLE_COUNT];
 } vx_pages;
 

@@ -35,7 +35,7 @@ void vx_replay_onto(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_
     }
     vx_writer encoded = {0};
     vx_voxels_encode(voxels, &encoded);
-    vx_source_write(source, plan, chunk, vx_writer_bytes(&encoded), latest);
+    vx_source_write(source, plan, chunk, voxels, vx_writer_bytes(&encoded), latest);
     vx_writer_free(&encoded);
     vx_voxels_free(voxels);
 }

@@ -156,9 +156,12 @@ bool vx_region_prepare(vx_loader *loader, vx_region *region, uint16_t priority) 
 }
 
 /* A damaged chunk is reported when it is loaded; here it just has no emitters. */
-static vx_err collect_emitters(vx_survey *survey, const vx_chunk_set *generated) {
+static vx_err collect_emitters(vx_survey *survey) {
+    vx_chunk_set likely;
+    VX_TRY(vx_source_chunks_with(survey->source, &survey->plan, survey->pos, survey->emitting.bits,
+                                 &likely));
     for (unsigned i = 0; i < VX_REGION_CHUNKS && !vx_task_cancelled(&survey->task); i++) {
-        if (!vx_chunk_set_has(generated, i) && !vx_chunk_set_has(&survey->plan.stored, i))
+        if (!vx_chunk_set_has(&likely, i))
             continue;
         vx_ivec3 chunk = vx_chunk_at_index(survey->pos, i);
         vx_voxels voxels = {0};
@@ -181,13 +184,9 @@ static vx_err explore(vx_survey *survey) {
         memset(&survey->with_actors, 0xff, sizeof survey->with_actors);
     else
         VX_TRY(err);
-    vx_chunk_set generated = {0};
-    const vx_generator *generator = survey->plan.generator;
-    if (generator) {
-        survey->empty = vx_generator_empty_chunks(generator, survey->pos);
-        generated = vx_generator_chunks_with(generator, survey->pos, survey->emitting.bits);
-    }
-    return collect_emitters(survey, &generated);
+    if (survey->plan.generator)
+        survey->empty = vx_generator_empty_chunks(survey->plan.generator, survey->pos);
+    return collect_emitters(survey);
 }
 
 static void run_survey(vx_task *task) {

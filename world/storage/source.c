@@ -8,6 +8,8 @@
 #include "core/log.h"
 #include "world/storage/keys.h"
 
+enum { MAX_LISTED_BITS = 4 }; /* a record lists the types of a palette of up to 16 */
+
 struct vx_source {
     atomic_int references;
     vx_store *store;
@@ -173,13 +175,61 @@ vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) 
     return VX_OK;
 }
 
+static vx_bytes read_dated_blocks(vx_reader *reader, uint64_t *tick) {
+    vx_bytes encoded = vx_read_blob(reader, VX_VOXELS_MAX_ENCODED);
+    *tick = vx_reader_left(reader) > 0 ? vx_read_varint(reader, UINT64_MAX) : 0;
+    return encoded;
+}
+
 vx_err vx_chunk_record_decode(vx_bytes value, size_t type_count, vx_voxels *voxels,
                               uint64_t *tick) {
     vx_reader reader = vx_reader_of(value);
-    vx_bytes encoded = vx_read_blob(&reader, VX_VOXELS_MAX_ENCODED);
-    *tick = vx_reader_left(&reader) > 0 ? vx_read_varint(&reader, UINT64_MAX) : 0;
+    vx_bytes encoded = read_dated_blocks(&reader, tick);
     VX_TRY(vx_reader_check(&reader));
     return vx_voxels_decode(encoded, type_count, voxels);
+}
+
+typedef struct type_search {
+    const uint64_t *types;
+    vx_chunk_set *chunks;
+} type_search;
+
+/* A record that lists no types, or cannot be read, may hold any. */
+static vx_err rule_out_chunk(void *user, const vx_record *record) {
+    const type_search *search = user;
+    uint64_t index;
+    if (record->damage ||
+        !vx_key_part(record->key, VX_REGION_KEY_SIZE, VX_CHUNK_KEY_SIZE, &index) ||
+        index >= VX_REGION_CHUNKS)
+        return VX_OK;
+    vx_reader reader = vx_reader_of(record->value);
+    read_dated_blocks(&reader, &(uint64_t){0});
+    vx_reader listed = vx_reader_of(vx_read_blob(&reader, SIZE_MAX));
+    bool wanted = vx_reader_left(&listed) == 0;
+    while (!wanted && vx_reader_left(&listed)) {
+        const uint64_t type = vx_read_varint(&listed, VX_MAX_BLOCK_TYPES - 1);
+        wanted = listed.failure || search->types[type / 64] >> type % 64 & 1;
+    }
+    if (!wanted)
+        search->chunks->words[index / 64] &= ~(UINT64_C(1) << index % 64);
+    return VX_OK;
+}
+
+vx_err vx_source_chunks_with(vx_source *source, const vx_region_plan *plan, vx_ivec3 region,
+                             const uint64_t *types, vx_chunk_set *chunks) {
+    *chunks = plan->generator ? vx_generator_chunks_with(plan->generator, region, types)
+                              : (vx_chunk_set){0};
+    uint64_t any_stored = 0;
+    for (size_t i = 0; i < VX_COUNT(chunks->words); i++) {
+        chunks->words[i] |= plan->stored.words[i];
+        any_stored |= plan->stored.words[i];
+    }
+    vx_store_key key = vx_region_key(region);
+    vx_err err = any_stored
+                     ? vx_store_scan(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key),
+                                     key.size, rule_out_chunk, &(type_search){types, chunks})
+                     : VX_OK;
+    return vx_is_damage(err) ? VX_OK : err;
 }
 
 vx_err vx_source_read_dated(vx_source *source, const vx_region_plan *plan, vx_ivec3 chunk,
@@ -221,8 +271,18 @@ void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region) 
     plan->recorded = true;
 }
 
-void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_bytes encoded,
-                     uint64_t tick) {
+static void write_types(vx_writer *value, const vx_voxels *voxels) {
+    const size_t begun = vx_write_begin_blob(value);
+    if (voxels->bits == 0)
+        vx_write_varint(value, vx_block_type_number(voxels->uniform));
+    for (size_t i = 0; voxels->bits && voxels->bits <= MAX_LISTED_BITS && i < voxels->palette_count;
+         i++)
+        vx_write_varint(value, vx_block_type_number(voxels->palette[i]));
+    vx_write_end_blob(value, begun);
+}
+
+void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk,
+                     const vx_voxels *voxels, vx_bytes encoded, uint64_t tick) {
     if (!vx_chunk_set_has(&plan->stored, vx_chunk_index(chunk))) {
         vx_chunk_set_add(&plan->stored, vx_chunk_index(chunk));
         plan->recorded = false;
@@ -231,6 +291,7 @@ void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx
     vx_writer value = {0};
     vx_write_blob(&value, encoded);
     vx_write_varint(&value, tick);
+    write_types(&value, voxels);
     vx_store_key key = vx_chunk_key(chunk);
     vx_store_put(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key), vx_writer_bytes(&value));
     vx_writer_free(&value);

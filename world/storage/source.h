@@ -45,8 +45,12 @@ vx_err vx_source_read_dated(vx_source *source, const vx_region_plan *plan, vx_iv
 /* Adds the chunks of a region that have records in `table`, whose keys start with a chunk's. */
 vx_err vx_source_list(vx_source *source, vx_table table, vx_ivec3 region, vx_chunk_set *chunks);
 
+/* The chunks that may hold one of `types`, which has a bit for each type number. */
+vx_err vx_source_chunks_with(vx_source *source, const vx_region_plan *plan, vx_ivec3 region,
+                             const uint64_t *types, vx_chunk_set *chunks);
 /* Main thread. Fixes a region's recipe for ever, if that is not done yet. */
 void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region);
-/* Main thread. `encoded` is from vx_voxels_encode(), and has every edit made before `tick`. */
-void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk, vx_bytes encoded,
-                     uint64_t tick);
+/* Main thread. `encoded` is vx_voxels_encode() of `voxels`, and has every edit made before `tick`.
+ */
+void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk,
+                     const vx_voxels *voxels, vx_bytes encoded, uint64_t tick);

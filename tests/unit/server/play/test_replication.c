@@ -116,7 +116,7 @@ static void count_entries(test_guest *guest, const vx_packet *packet) {
         id_of[packet->actor_enter.handle] = packet->actor_enter.id;
     if (packet->kind != VX_PACKET_SNAPSHOT)
         return;
-    assert_in_range(packet->snapshot.entries.size, 0, 640);
+    assert_in_range(packet->snapshot.entries.size, 0, 448);
     vx_reader reader = vx_reader_of(packet->snapshot.entries);
     for (vx_snapshot_entry entry = {0}; vx_reader_left(&reader);) {
         vx_read_snapshot_entry(&reader, &entry);
@@ -156,12 +156,13 @@ TEST(others_see_a_player_leave_and_enter_however_quickly_they_return) {
     test_stage *stage = stage_open(NULL);
     const test_guest *watcher = guest_login(stage, NULL, "Ann");
     const test_guest *first = guest_login(stage, NULL, "a");
-    for (char name[] = "b"; name[0] <= 'i'; name[0]++) {
-        stage_run(stage, 12 + name[0] % 8);
+    for (int visit = 1; visit <= 8; visit++) {
+        const char name[] = {(char)('a' + visit % 2), 0};
+        stage_run(stage, 12 + visit);
         guest_login(stage, &first->keys, name);
         stage_run(stage, 12);
         assert_string_equal(watcher->latest[VX_PACKET_ACTOR_ENTER].actor_enter.name, name);
-        assert_int_equal(watcher->counts[VX_PACKET_ACTOR_LEAVE], name[0] - 'a');
+        assert_int_equal(watcher->counts[VX_PACKET_ACTOR_LEAVE], visit);
     }
     stage_close(stage);
 }

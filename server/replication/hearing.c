@@ -59,11 +59,14 @@ static void send_once(const vx_earshot *earshot, vx_connection *client, vx_pos e
         send_voice(client, near.items[i].voice, 0);
 }
 
-static void gather_minor(const vx_earshot *earshot, vx_hearing *hearing, vx_pos ear) {
+static void gather_minor(const vx_earshot *earshot, vx_hearing *hearing, vx_pos ear,
+                         uint64_t now_ms) {
     vx_audible near = {.limit = VX_MINOR_SOUNDS_PER_STEP};
     vx_earshot_search(earshot, ear, &near);
     for (unsigned i = 0; i < near.count && hearing->minor_count < VX_COUNT(hearing->minor); i++)
-        hearing->minor[hearing->minor_count++] = *near.items[i].voice;
+        if (vx_allowance_take(&hearing->minor_allowance, now_ms,
+                              1000000 / VX_MINOR_SOUNDS_PER_SECOND, VX_MINOR_SOUND_BURST))
+            hearing->minor[hearing->minor_count++] = *near.items[i].voice;
 }
 
 static void stop_sources(vx_connection *client, const vx_audible *near) {
@@ -104,7 +107,7 @@ void vx_hearing_send(vx_server *server, vx_connection *client, vx_pos ear, bool 
     if (soundscape->once.voices.count)
         send_once(&soundscape->once, client, ear);
     if (soundscape->minor.voices.count)
-        gather_minor(&soundscape->minor, hearing, ear);
+        gather_minor(&soundscape->minor, hearing, ear, vx_server_ms(server));
     if (!its_turn)
         return;
     for (unsigned i = 0; i < hearing->minor_count; i++)

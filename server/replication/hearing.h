@@ -1,6 +1,7 @@
 /* Tells each player of the sounds in their earshot. */
 #pragma once
 
+#include "server/clients/allowance.h"
 #include "world/sound/earshot.h"
 
 typedef struct vx_server vx_server;
@@ -10,6 +11,8 @@ typedef struct vx_connection vx_connection;
 enum {
     VX_SOUNDS_PER_STEP = 8,
     VX_MINOR_SOUNDS_PER_STEP = 1,
+    VX_MINOR_SOUNDS_PER_SECOND = 16,
+    VX_MINOR_SOUND_BURST = 4,
     VX_SOURCES_HEARD = VX_MAX_AUDIBLE,
     VX_SOURCE_STARTS_PER_TURN = 4,
 };
@@ -22,6 +25,7 @@ typedef struct vx_soundscape {
 /* One player's. All zeroes at the start. */
 typedef struct vx_hearing {
     unsigned minor_count, source_count;
+    vx_allowance minor_allowance;
     vx_voice minor[VX_MINOR_SOUNDS_PER_STEP * 2]; /* they wait for the player's turn */
     uint64_t sources[VX_SOURCES_HEARD];           /* the handles that the client is playing */
 } vx_hearing;

@@ -17,7 +17,6 @@ typedef struct survey {
     vx_pos centre;
     int64_t pose_centre[3];
     float nearest_squared[VX_NEAREST_ACTORS];
-    size_t known;
     uint32_t furthest; /* a handle */
     float furthest_squared;
 } survey;
@@ -36,7 +35,7 @@ static float pose_distance_squared(const survey *scan, const vx_pose *pose) {
 
 static void rank(survey *scan, uint32_t handle, float squared) {
     vx_sightings *sightings = &scan->client->sightings;
-    scan->known++;
+    sightings->known++;
     size_t place = sightings->nearest_count;
     if (place < VX_NEAREST_ACTORS)
         sightings->nearest_count++;
@@ -135,7 +134,7 @@ static void admit_newcomers(survey *scan, float radius) {
     vx_server *server = scan->server;
     vx_replication *shared = &server->replication;
     const vx_poses *poses = &shared->poses;
-    bool crowded = scan->known >= VX_MAX_SIGHTINGS;
+    bool crowded = scan->client->sightings.known >= VX_MAX_SIGHTINGS;
     vx_level_search(vx_server_level(server), scan->centre,
                     crowded ? sqrtf(scan->furthest_squared) / 2 : radius, &server->nearby);
     shared->newcomers.count = 0;
@@ -150,25 +149,41 @@ static void admit_newcomers(survey *scan, float radius) {
     if (crowded) {
         /* The furthest makes way for one that is much nearer. */
         leave(scan->client, scan->furthest);
-        scan->known--;
+        scan->client->sightings.known--;
     }
     uint32_t handle = 0;
     for (size_t i = 0; i < VX_MIN(shared->newcomers.count, MAX_ENTRIES_PER_SURVEY); i++) {
-        if (scan->known >= VX_MAX_SIGHTINGS || !find_handle(&scan->client->sightings, &handle))
+        if (scan->client->sightings.known >= VX_MAX_SIGHTINGS ||
+            !find_handle(&scan->client->sightings, &handle))
             return;
         enter(server, scan->client, handle, shared->newcomers.items[i].actor);
         rank(scan, handle, shared->newcomers.items[i].distance_squared);
     }
 }
 
-void vx_interest_survey(vx_server *server, vx_connection *client, const vx_actor *viewer) {
-    server->replication.poses.mark++;
+static survey begin_survey(vx_server *server, vx_connection *client, const vx_actor *viewer) {
     survey scan = {.server = server, .client = client, .centre = viewer->motion.position};
     for (int axis = 0; axis < 3; axis++)
         scan.pose_centre[axis] =
             vx_pos_units(scan.centre, axis) / (VX_UNITS_PER_BLOCK / VX_POSE_UNITS_PER_METRE);
+    client->sightings.known = client->sightings.nearest_count = 0;
+    return scan;
+}
+
+void vx_interest_find_nearest(vx_server *server, vx_connection *client, const vx_actor *viewer) {
+    survey scan = begin_survey(server, client, viewer);
+    const vx_watched_actor *actors = server->replication.poses.now;
+    for (uint32_t handle = 0; handle < client->sightings.by_handle.count; handle++) {
+        const vx_sighting *sighting = &client->sightings.by_handle.items[handle];
+        if (sighting->life)
+            rank(&scan, handle, pose_distance_squared(&scan, &actors[sighting->slot].pose));
+    }
+}
+
+void vx_interest_survey(vx_server *server, vx_connection *client, const vx_actor *viewer) {
+    server->replication.poses.mark++;
+    survey scan = begin_survey(server, client, viewer);
     float radius = (float)(client->view.distance * VX_CHUNK_SIDE);
-    client->sightings.nearest_count = 0;
     review_known(&scan, radius + LEAVE_MARGIN_METRES);
     if (vx_link_queued(client->link) < VX_SEND_WINDOW)
         admit_newcomers(&scan, radius);

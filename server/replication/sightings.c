@@ -10,6 +10,10 @@ enum {
     SNAPSHOTS_PER_SURVEY = 4,
     /* For all but the nearest. Clients show them 100 ms late, so that is still smooth. */
     SNAPSHOTS_PER_ROUND = 2,
+    /* Rounds grow to this, 480 ms, before they take more than half of the byte budget. */
+    MAX_SNAPSHOTS_PER_ROUND = 15,
+    /* In a crowd, for an animation that keeps changing: it is half of an entry's bytes. */
+    ROUNDS_PER_ANIMATION = 4,
     MAX_ENTRY_BYTES = 33 + VX_MAX_PLAYBACK_BYTES,
     ROOM_FOR_OTHER_PACKETS = 96, /* the snapshot's own fields, and `self` */
     /* A client that acknowledges nothing hears a resting pose this often, then once a second. */
@@ -26,6 +30,7 @@ typedef struct draft {
     vx_sightings *sightings;
     uint64_t tick;
     bool deltas, animation; /* the client's features */
+    bool sparing;           /* the entries are of a crowd, beyond its nearest */
     vx_writer *entries;
     size_t limit;
     uint8_t last_age;
@@ -42,7 +47,16 @@ static bool has_news(const draft *snapshot, const vx_sighting *sighting,
            steps / VX_STEPS_PER_SNAPSHOT < VX_MAX(unsent, BLIND_REPEATS);
 }
 
-static void write_entry(draft *snapshot, uint32_t handle, uint32_t slot, unsigned age) {
+static bool animation_may_wait(const draft *snapshot, uint32_t handle,
+                               const vx_watched_actor *actor) {
+    const uint32_t round = snapshot->sightings->number / MAX_SNAPSHOTS_PER_ROUND;
+    return snapshot->sparing && (round + handle) % ROUNDS_PER_ANIMATION != 0 &&
+           actor->animated < MAX_SNAPSHOTS_PER_ROUND * VX_STEPS_PER_SNAPSHOT;
+}
+
+/* Returns whether it leaves the client with an outdated animation. */
+static bool write_entry(draft *snapshot, uint32_t handle, uint32_t slot, unsigned age,
+                        bool stale_baseline) {
     const vx_watched_actor *actor = &snapshot->poses->now[slot];
     const unsigned steps = age * VX_STEPS_PER_SNAPSHOT;
     vx_pose baseline;
@@ -50,10 +64,12 @@ static void write_entry(draft *snapshot, uint32_t handle, uint32_t slot, unsigne
         age = 0;
     if (age)
         vx_poses_recall(snapshot->poses, slot, snapshot->tick, steps, &baseline);
-    const bool animated =
-        snapshot->animation && (age ? actor->animated < steps : actor->pose.animation.model != 0);
+    const bool differs = snapshot->animation && (age ? stale_baseline || actor->animated < steps
+                                                     : actor->pose.animation.model != 0);
+    const bool waits = differs && age && animation_may_wait(snapshot, handle, actor);
     vx_write_snapshot_entry(snapshot->entries, handle, &actor->pose, age ? &baseline : NULL,
-                            animated, (uint8_t)age, &snapshot->last_age);
+                            differs && !waits, (uint8_t)age, &snapshot->last_age);
+    return waits;
 }
 
 /* False if the snapshot is full. */
@@ -69,11 +85,15 @@ static bool add_entry(draft *snapshot, uint32_t handle) {
     const uint32_t sent = unsent <= VX_MAX_BASELINE_AGE ? sighting->sent_mask << unsent : 0;
     const uint32_t baselines = sent & sightings->acknowledged;
     const unsigned age = baselines ? (unsigned)__builtin_ctz(baselines) : 0;
-    if (age)
+    const uint32_t stale = sent ? sighting->stale_mask << unsent : 0;
+    if (age && stale << (VX_MAX_BASELINE_AGE - age) == 0) /* none from the baseline on */
         sighting->known_at = (uint32_t)snapshot->tick - age * VX_STEPS_PER_SNAPSHOT;
     if (!has_news(snapshot, sighting, actor))
         return true;
-    write_entry(snapshot, handle, sighting->slot, age);
+    const bool outdated = write_entry(snapshot, handle, sighting->slot, age, stale >> age & 1);
+    if (outdated)
+        sighting->known_at = (uint32_t)snapshot->tick - VX_LONG_AGO;
+    sighting->stale_mask = stale | outdated;
     sighting->sent_in = sightings->number;
     sighting->sent_mask = snapshot->deltas ? sent | 1 : 0;
     return true;
@@ -92,11 +112,16 @@ static void prefetch_entry(const draft *snapshot, uint32_t handle) {
         vx_prefetch(&snapshot->poses->past[tick % VX_POSE_FRAMES][sighting->slot]);
 }
 
-static void add_entries(draft *snapshot, uint32_t snapshots_per_round) {
+static uint32_t turns_for(uint32_t handles, uint32_t snapshots_per_round) {
+    return (handles + snapshots_per_round - 1) / snapshots_per_round;
+}
+
+static void add_entries(draft *snapshot, uint32_t slowdown) {
     enum { AHEAD = 12 };
     vx_sightings *sightings = snapshot->sightings;
     const uint32_t count = (uint32_t)sightings->by_handle.count;
-    const uint32_t turns = (count + snapshots_per_round - 1) / snapshots_per_round;
+    const uint32_t turns = turns_for(count, SNAPSHOTS_PER_ROUND * slowdown);
+    const uint32_t owed = turns_for(count, MAX_SNAPSHOTS_PER_ROUND * slowdown);
     for (size_t i = 0; i < sightings->nearest_count; i++)
         prefetch_entry(snapshot, sightings->nearest[i]);
     uint32_t foreseen = sightings->next_in_turn;
@@ -109,8 +134,11 @@ static void add_entries(draft *snapshot, uint32_t snapshots_per_round) {
     snapshot->limit -= limit / 4;
     for (size_t i = 0; i < sightings->nearest_count; i++)
         add_entry(snapshot, sightings->nearest[i]);
-    snapshot->limit = limit;
-    for (uint32_t i = 0; i < turns && add_entry(snapshot, sightings->next_in_turn); i++) {
+    snapshot->sparing = sightings->known > VX_CROWD_SIZE;
+    for (uint32_t i = 0; i < turns; i++) {
+        snapshot->limit = i < owed ? limit : limit / 2;
+        if (!add_entry(snapshot, sightings->next_in_turn))
+            return;
         if (++sightings->next_in_turn == count)
             sightings->next_in_turn = 0;
         if (i + AHEAD < turns) {
@@ -129,6 +157,8 @@ void vx_sightings_send(vx_server *server, vx_connection *client, const vx_actor 
     const uint32_t phase = sightings->number + client->peer / VX_STEPS_PER_SNAPSHOT;
     if (sightings->number == 0 || phase % (SNAPSHOTS_PER_SURVEY * slowdown) == 0)
         vx_interest_survey(server, client, viewer);
+    else if (sightings->known > VX_CROWD_SIZE && slowdown == 1)
+        vx_interest_find_nearest(server, client, viewer);
 
     size_t room = vx_link_max_plaintext(client->link, VX_CHANNEL_STATE) - ROOM_FOR_OTHER_PACKETS;
     draft snapshot = {.poses = &server->replication.poses,
@@ -140,7 +170,7 @@ void vx_sightings_send(vx_server *server, vx_connection *client, const vx_actor 
                       .limit = VX_MIN(room, (size_t)*server->settings.snapshot_bytes)};
     sightings->number++;
     sightings->acknowledged <<= 1;
-    add_entries(&snapshot, SNAPSHOTS_PER_ROUND * slowdown);
+    add_entries(&snapshot, slowdown);
     vx_write_snapshot(
         vx_link_outbox(client->link, VX_CHANNEL_STATE),
         &(vx_snapshot_packet){sightings->number, snapshot.tick, vx_writer_bytes(snapshot.entries)});

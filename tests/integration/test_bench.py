@@ -25,9 +25,11 @@ def test_generate_takes_a_terrain_and_a_vector_path():
 
 @pytest.mark.parametrize("name, measured", [
     ("players", ["steps_per_s", "step_cpu_p99_ms", "cpu_ratio_to_enet", "snapshots_per_player_s",
-                 "bytes_per_player_s", "edits_per_player_s", "creatures", "cpu_us_per_player_step"]),
+                 "bytes_per_player_s", "edits_per_player_s", "creatures",
+                 "cpu_us_per_player_step"]),
     ("gather", ["steps_per_s", "nearest_16_in_snapshot_pct", "bytes_per_player_s"]),
-    ("join", ["rush_joined", "rush_steps_per_s", "rush_snapshot_gap_p99_ms", "flight_metres_per_s"]),
+    ("join", ["rush_joined", "rush_steps_per_s", "rush_snapshot_gap_p99_ms",
+              "flight_metres_per_s"]),
     ("creatures", ["native_cpu_us_per_actor_step", "script_cpu_us_per_actor_step"]),
     ("storage", ["chunks", "explored_disk_bytes_per_chunk", "load_chunks_per_cpu_s", "start_ms"]),
     ("idle", ["idle_rss_mib", "start_existing_world_ms"]),

@@ -118,7 +118,8 @@ def test_the_units_are_valid_and_their_sandboxes_tight(prefix):
 
 
 def test_an_install_uses_its_own_data_and_keeps_an_edited_config(lab, prefix):
-    config, blocks = prefix / "etc/voxeld/server.conf", prefix / "share/voxeld/game/base/voxels.json"
+    config = prefix / "etc/voxeld/server.conf"
+    blocks = prefix / "share/voxeld/game/base/voxels.json"
     assert config.read_text() == (ROOT / "config/server.conf").read_text()
     config.write_text("server.motd = mine\n")
     blocks.write_text("{")

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "bench.h"
+#include "client/state.h"
 #include "session.h"
 #include "world/position.h"
 
@@ -32,17 +33,29 @@ static int by_distance(const void *left, const void *right) {
     return (a->distance > b->distance) - (a->distance < b->distance);
 }
 
-static void examine(void *user, size_t member, const vx_client_player *player) {
+/* What a bot has heard of a distant one is up to half a second old, so each is asked itself. */
+static float true_distance(const vx_swarm *swarm, const vx_client *viewer, const char *name) {
+    const char *dash = strrchr(name, '-');
+    const size_t other = dash ? strtoul(dash + 1, NULL, 10) - 1 : SIZE_MAX;
+    if (other >= swarm->count)
+        return NAN;
+    return vx_v3_length(vx_pos_delta(viewer->prediction.confirmed.position,
+                                     swarm->members[other].client->prediction.confirmed.position));
+}
+
+static void examine(void *user, size_t member) {
     freshness *news = user;
     if (member % (news->session->witness_count / EXAMINED + 1))
         return;
     news->neighbours.count = 0;
+    const vx_swarm *swarm = &news->session->swarm;
+    const vx_client *viewer = swarm->members[member].client;
     vx_client_actor actor;
-    for (size_t cursor = 0;
-         vx_client_next_actor(news->session->swarm.members[member].client, &cursor, &actor);)
-        vx_array_push(
-            &news->neighbours,
-            (neighbour){vx_v3_length(vx_way_between(player->feet, actor.newest)), actor.news_age});
+    for (size_t cursor = 0; vx_client_next_actor(viewer, &cursor, &actor);) {
+        const float distance = true_distance(swarm, viewer, actor.name);
+        if (!isnan(distance))
+            vx_array_push(&news->neighbours, (neighbour){distance, actor.news_age});
+    }
     if (news->neighbours.count == 0)
         return;
     qsort(news->neighbours.items, news->neighbours.count, sizeof(neighbour), by_distance);

@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import sys
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import Callable, Iterator
 
@@ -17,15 +18,15 @@ Figures = dict[str, float]
 class Target:
     name: str
     value: float
-    least: float = float("-inf")
-    most: float = float("inf")
+    least: float = -inf
+    most: float = inf
 
     @property
     def met(self) -> bool:
         return self.least <= self.value <= self.most
 
     def __str__(self) -> str:
-        bound = f"at least {self.least:g}" if self.most == float("inf") else f"at most {self.most:g}"
+        bound = f"at least {self.least:g}" if self.most == inf else f"at most {self.most:g}"
         return f"{self.name:<52}{self.value:>10.5g}  {bound:<16}{'' if self.met else 'MISSED'}"
 
 
@@ -90,7 +91,8 @@ def storage(ours: Figures) -> Iterator[Target]:
     yield Target("loaded chunks for Luanti's memory",
                  theirs["rss_bytes_per_loaded_block"] / ours["rss_bytes_per_loaded_chunk"], least=6)
     yield Target("explored chunks for Luanti's disk",
-                 theirs["disk_file_bytes_per_row"] / ours["explored_disk_bytes_per_chunk"], least=20)
+                 theirs["disk_file_bytes_per_row"] / ours["explored_disk_bytes_per_chunk"],
+                 least=20)
     yield Target("edited chunks loaded for Luanti's CPU",
                  ours["load_chunks_per_cpu_s"] / theirs["load_blocks_per_cpu_s"], least=5)
 
@@ -104,7 +106,7 @@ def idle(ours: Figures) -> Iterator[Target]:
 BENCHMARKS: dict[str, Callable[[Figures], Iterator[Target]]] = {
     judge.__name__: judge for judge in (players, gather, join, creatures, generate, storage, idle)}
 
-# For each benchmark: its further sizes, its figure for the size, and the costs that should not grow.
+# For each benchmark: further sizes, its figure for the size, and the costs that should not grow.
 GROWTH = {
     "players": ((100, 250, 500, 700), "players", ("cpu_us_per_player_step",)),
     "creatures": ((10000, 25000, 50000), "creatures",

@@ -45,7 +45,7 @@ static void watch(void *user, const vx_member *member, const vx_client_player *p
     witness->snapshots = client->stats.snapshots;
     witness->snapshot_ms = client->now_ms;
     if (session->on_snapshot)
-        session->on_snapshot(session->user, index, player);
+        session->on_snapshot(session->user, index);
 }
 
 vx_err vx_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
@@ -103,15 +103,18 @@ vx_err vx_session_play(vx_session *session, double seconds) {
 }
 
 vx_err vx_session_settle(vx_session *session) {
-    uint64_t before = 0;
+    vx_client_stats before = {0};
     for (int i = 0; i < SETTLE_SECONDS; i++) {
         VX_TRY(vx_session_play(session, 1));
-        uint64_t bytes = vx_swarm_count_up(&session->swarm).total.chunk_bytes;
-        if (i && bytes - before < (uint64_t)SETTLED_CHUNK_BYTES_PER_S * session->swarm.count)
+        const vx_client_stats now = vx_swarm_count_up(&session->swarm).total;
+        const uint64_t bots = session->swarm.count;
+        if (i && now.chunk_bytes - before.chunk_bytes < SETTLED_CHUNK_BYTES_PER_S * bots &&
+            now.actors_in_view <= before.actors_in_view + bots)
             return check_present(session);
-        before = bytes;
+        before = now;
     }
-    return vx_fail(VX_ERR_TIMEOUT, "terrain was still arriving after %d s", SETTLE_SECONDS);
+    return vx_fail(VX_ERR_TIMEOUT, "terrain or actors were still arriving after %d s",
+                   SETTLE_SECONDS);
 }
 
 static vx_err await_answer(vx_session *session, vx_bench_question *question, json_t **answer) {

@@ -20,7 +20,7 @@ typedef struct vx_session {
     vx_bot_options bots;
     vx_swarm swarm;
     /* Optional. While measuring, it runs when a witness has had a new snapshot. */
-    void (*on_snapshot)(void *user, size_t member, const vx_client_player *player);
+    void (*on_snapshot)(void *user, size_t member);
     void *user;
 
     /* The latest measurement. Its witnesses are the bots that had joined when it began. */
@@ -35,7 +35,7 @@ typedef struct vx_session {
 
 /* The settings are as for the daemon, which has the bench mod. Close it after a failure too. */
 vx_err vx_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
-                       vx_session **session);
+                       vx_session **opened);
 /* Returns `err` if that is a failure, and otherwise how the daemon ended. */
 vx_err vx_session_close(vx_session *session, vx_err err);
 
@@ -43,7 +43,7 @@ vx_err vx_session_close(vx_session *session, vx_err err);
 vx_err vx_session_join(vx_session *session, uint32_t count, const vx_scenario *scenario,
                        uint32_t per_second);
 vx_err vx_session_play(vx_session *session, double seconds);
-/* Plays until the bots hold the terrain around them. */
+/* Plays until the bots hold the terrain and the actors around them. */
 vx_err vx_session_settle(vx_session *session);
 /* A command, while the bots play on. */
 vx_err vx_session_ask(vx_session *session, const char *const *words, json_t **answer);

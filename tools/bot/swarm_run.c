@@ -23,7 +23,8 @@ static void play(outing *run) {
     uint64_t began_ms = run->swarm.now_ms;
     run->at_start = vx_swarm_count_up(&run->swarm).total;
     while (run->played_ms < run->options->play_ms && !vx_bot_interrupted() &&
-           (run->swarm.turn % 64 || vx_swarm_count_from(&run->swarm, VX_CLIENT_CLOSED) < run->swarm.count)) {
+           (run->swarm.turn % 64 ||
+            vx_swarm_count_from(&run->swarm, VX_CLIENT_CLOSED) < run->swarm.count)) {
         vx_swarm_turn(&run->swarm);
         run->played_ms = run->swarm.now_ms - began_ms;
         vx_progress_update(&progress, run->played_ms);

@@ -213,8 +213,8 @@ typedef struct vx_client_actor {
     uint64_t id;
     const char *class_id, *name;
     float width, height;
-    double feet[3];   /* between snapshots, VX_CLIENT_INTERPOLATION_MS in the past */
-    double newest[3]; /* the feet in the latest news */
+    double feet[3];    /* between snapshots, VX_CLIENT_INTERPOLATION_MS in the past */
+    double newest[3];  /* the feet in the latest news */
     uint32_t news_age; /* steps from that news to the latest snapshot; one at rest has no news */
     float look[3];
     int32_t up[3];

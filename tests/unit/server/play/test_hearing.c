@@ -47,6 +47,20 @@ TEST(of_too_many_sounds_the_nearest_are_sent) {
     stage_close(stage);
 }
 
+TEST(minor_sounds_have_a_rate) {
+    test_stage *stage = stage_open(NULL);
+    const test_guest *guest = listener(stage);
+    for (int step = 0; step < 2000 / VX_STEP_MS; step++) {
+        vx_sound_def def = vx_sound_at(&HURT, beside(stage, 2));
+        def.may_be_lost = true;
+        assert_true(vx_sound_play(vx_server_level(stage->server), &def));
+        stage_run(stage, 1);
+    }
+    assert_in_range(guest->counts[VX_PACKET_MINOR_SOUND], 2 * VX_MINOR_SOUNDS_PER_SECOND,
+                    2 * VX_MINOR_SOUNDS_PER_SECOND + VX_MINOR_SOUND_BURST);
+    stage_close(stage);
+}
+
 TEST(a_footstep_sounds_like_the_block_underfoot_even_at_a_ledge) {
     test_stage *stage = stage_open(NULL);
     const test_guest *guest = listener(stage);
@@ -139,6 +153,7 @@ TEST(a_nearer_source_takes_the_place_of_the_furthest) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(of_too_many_sounds_the_nearest_are_sent),
+        cmocka_unit_test(minor_sounds_have_a_rate),
         cmocka_unit_test(a_footstep_sounds_like_the_block_underfoot_even_at_a_ledge),
         cmocka_unit_test(a_loop_is_joined_where_it_has_got_to),
         cmocka_unit_test(a_source_follows_use_and_the_state_of_the_game),

@@ -1,6 +1,8 @@
 #include "stage.h"
 
+#include "client/state.h"
 #include "core/random.h"
+#include "world/animation/animator.h"
 #include "world/field/field.h"
 
 static void expect_same_chunks(const test_stage *stage, const vx_client *client, const char *name) {
@@ -116,7 +118,7 @@ static void count_entries(test_guest *guest, const vx_packet *packet) {
         id_of[packet->actor_enter.handle] = packet->actor_enter.id;
     if (packet->kind != VX_PACKET_SNAPSHOT)
         return;
-    assert_in_range(packet->snapshot.entries.size, 0, 448);
+    assert_in_range(packet->snapshot.entries.size, 0, 900);
     vx_reader reader = vx_reader_of(packet->snapshot.entries);
     for (vx_snapshot_entry entry = {0}; vx_reader_left(&reader);) {
         vx_read_snapshot_entry(&reader, &entry);
@@ -126,17 +128,21 @@ static void count_entries(test_guest *guest, const vx_packet *packet) {
     }
 }
 
-TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
-    test_stage *stage = stage_open(NULL);
-    test_guest *guest = guest_login(stage, NULL, "Ann");
-    guest->on_packet = count_entries;
-    vx_actor_ref crowd[CROWD];
+static void spawn_crowd(test_stage *stage, vx_actor_ref *crowd) {
     for (int i = 0; i < CROWD; i++) {
         int distance = i < VX_NEAREST_ACTORS ? 3 : 20;
         vx_spawn_def def =
             vx_spawn_def_at(vx_pos_of_block(vx_i3(distance + i / 16, 0, i % 16 - 8)));
         assert_ok(vx_level_spawn(vx_server_level(stage->server), "base:player", &def, &crowd[i]));
     }
+}
+
+TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *guest = guest_login(stage, NULL, "Ann");
+    guest->on_packet = count_entries;
+    vx_actor_ref crowd[CROWD];
+    spawn_crowd(stage, crowd);
     stage_until(stage, guest->counts[VX_PACKET_ACTOR_ENTER] == CROWD);
     stage_run(stage, 10);
     memset(entries_of, 0, sizeof entries_of);
@@ -148,6 +154,37 @@ TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
     for (int handle = 0; handle < CROWD; handle++) {
         bool near = id_of[handle] < crowd[VX_NEAREST_ACTORS].id;
         assert_in_range(entries_of[handle], near ? 60 : 4, near ? 63 : 30);
+    }
+    stage_close(stage);
+}
+
+static unsigned outdated_animations(const test_stage *stage, const vx_client *client) {
+    const vx_level *level = vx_server_level(stage->server);
+    unsigned outdated = 0;
+    VX_EACH (seen, &client->actors.by_handle) {
+        const vx_animator *animator = vx_animator_of(level, vx_level_find(level, (*seen)->id));
+        outdated += memcmp(&animator->runner.playback, &(*seen)->newest->pose.animation,
+                           sizeof(vx_playback)) != 0;
+    }
+    return outdated;
+}
+
+TEST(a_crowds_animations_may_wait_but_end_up_right_through_a_lossy_network) {
+    test_stage *stage = stage_open(NULL);
+    const vx_client *watcher = stage_player(
+        stage, "Ann", (vx_network_conditions){.delay_ms = 50, .jitter_ms = 200, .loss = 0.3f});
+    vx_actor_ref crowd[CROWD];
+    spawn_crowd(stage, crowd);
+    stage_until(stage, watcher->actors.count == CROWD);
+    for (int burst = 0; burst < 4; burst++) {
+        for (int step = 0; step < 50 + 20 * burst; step++) {
+            for (int i = step % 8; i < CROWD; i += 8)
+                assert_ok(
+                    vx_animator_play(vx_server_level(stage->server), crowd[i].actor, "walk", 0));
+            stage_run(stage, 1);
+        }
+        assert_true(outdated_animations(stage, watcher) > CROWD / 2);
+        stage_until(stage, outdated_animations(stage, watcher) == 0);
     }
     stage_close(stage);
 }
@@ -194,6 +231,7 @@ int main(void) {
         cmocka_unit_test(chunks_that_nobody_needs_are_unloaded),
         cmocka_unit_test(actors_enter_move_rest_and_leave_through_a_lossy_network),
         cmocka_unit_test(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns),
+        cmocka_unit_test(a_crowds_animations_may_wait_but_end_up_right_through_a_lossy_network),
         cmocka_unit_test(others_see_a_player_leave_and_enter_however_quickly_they_return),
         cmocka_unit_test(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right),
     };

@@ -147,7 +147,7 @@
     F(F32, steering, 0, "m/s² in free fall") \
     F(BOOL, floats, 1, "The body ignores fields and flies.")
 #define VX_FIELDS_VIEW(F) \
-    F(IVEC3, centre, 0, "The chunk that the player is in.") \
+    F(IVEC3, centre, 0, "The chunk that the player is in, or one within a few metres of them.") \
     F(U8, distance, VX_MAX_VIEW_DISTANCE, "Chunks this near, in a straight line between indices, are sent.")
 #define VX_FIELDS_CHUNK(F) \
     F(IVEC3, at, 0, "The chunk's index.") \

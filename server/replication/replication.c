@@ -6,7 +6,14 @@
 #include "server/state.h"
 #include "world/components/body.h"
 
-enum { MIN_VIEW_DISTANCE = 2, ENCODINGS_PER_STEP = 192 };
+enum {
+    MIN_VIEW_DISTANCE = 2,
+    ENCODINGS_PER_STEP = 192,
+    /* Moving a view costs as much as hundreds of its player's steps, so a wide one lags a little.
+     */
+    LAGGING_VIEW_DISTANCE = 6,
+    LAG_METRES = 6,
+};
 
 void vx_replication_free(vx_replication *replication) {
     vx_sphere_free(&replication->sphere);
@@ -22,13 +29,23 @@ void vx_replication_free(vx_replication *replication) {
         vx_writer_free(&replication->fields[i].bytes);
 }
 
+static vx_ivec3 centre_for(const vx_view *view, vx_pos position, int distance) {
+    if (view->distance != distance || distance < LAGGING_VIEW_DISTANCE)
+        return position.chunk;
+    const vx_vec3 from_corner = vx_pos_delta((vx_pos){.chunk = view->centre}, position);
+    for (int axis = 0; axis < 3; axis++)
+        if (from_corner.v[axis] < -LAG_METRES || from_corner.v[axis] > VX_CHUNK_SIDE + LAG_METRES)
+            return position.chunk;
+    return view->centre;
+}
+
 static void follow(vx_server *server, vx_connection *client, const vx_actor *actor, bool announce) {
     int distance = (int)*server->settings.view_distance;
     if (client->wanted_view_distance)
         distance = VX_CLAMP(client->wanted_view_distance, MIN_VIEW_DISTANCE, distance);
     if (client->respawning || client->landing)
         distance = VX_MAX(distance, VX_ARRIVAL_VIEW_DISTANCE);
-    vx_ivec3 centre = actor->motion.position.chunk;
+    vx_ivec3 centre = centre_for(&client->view, actor->motion.position, distance);
     if (vx_view_move(server, &client->view, centre, distance) || announce)
         vx_write_view(vx_connection_outbox(client), &(vx_view_packet){centre, (uint8_t)distance});
 }

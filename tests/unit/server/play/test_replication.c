@@ -64,6 +64,19 @@ TEST(chunks_come_nearest_first_within_the_byte_budget) {
     stage_close(stage);
 }
 
+TEST(a_wide_view_does_not_follow_a_player_who_paces_along_a_border) {
+    test_stage *stage = stage_open("server.view_distance=6");
+    const test_guest *guest = guest_login(stage, NULL, "Ann");
+    const double places[] = {1608, 1599, 1617, 1621, 1623, 1613, 1609};
+    const int32_t centres[] = {100, 100, 100, 100, 101, 101, 100};
+    for (size_t i = 0; i < VX_COUNT(places); i++) {
+        stage_teleport(stage, "Ann", places[i], 0, 8);
+        stage_run(stage, 12);
+        assert_int_equal(guest->latest[VX_PACKET_VIEW].view.centre.x, centres[i]);
+    }
+    stage_close(stage);
+}
+
 TEST(chunks_that_nobody_needs_are_unloaded) {
     test_stage *stage = stage_open(NULL);
     test_guest *guest = guest_login(stage, NULL, "Ann");
@@ -228,6 +241,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile),
         cmocka_unit_test(chunks_come_nearest_first_within_the_byte_budget),
+        cmocka_unit_test(a_wide_view_does_not_follow_a_player_who_paces_along_a_border),
         cmocka_unit_test(chunks_that_nobody_needs_are_unloaded),
         cmocka_unit_test(actors_enter_move_rest_and_leave_through_a_lossy_network),
         cmocka_unit_test(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns),

@@ -11,6 +11,8 @@ from typing import Callable, Iterator
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 STEPS_PER_S = 62.4  # 62.5, less what the ends of a measurement cut off
+SNAPSHOT_BUDGET_PER_S = 900 * 31.25  # network.snapshot_bytes
+TIMELY_GAP_MS = 50  # 32, and a bot looks every 16 ms, by a clock of whole milliseconds
 Figures = dict[str, float]
 
 
@@ -63,15 +65,17 @@ def players(ours: Figures) -> Iterator[Target]:
 
 def gather(ours: Figures) -> Iterator[Target]:
     yield from step_rate(ours)
-    yield Target("nearest_16_in_snapshot_pct", ours["nearest_16_in_snapshot_pct"], least=99)
+    # The bots judge who is nearest from positions that are up to two steps apart.
+    yield Target("nearest_16_in_snapshot_pct", ours["nearest_16_in_snapshot_pct"], least=95)
     yield Target("news_age_worst_ms", ours["news_age_worst_ms"], most=500)
-    yield Target("bytes_per_player_s", ours["bytes_per_player_s"], most=16000)
+    yield Target("bytes_per_player_s", ours["bytes_per_player_s"], most=SNAPSHOT_BUDGET_PER_S)
 
 
 def join(ours: Figures) -> Iterator[Target]:
     for part in ("rush_", "flight_"):
         yield from step_rate(ours, part)
-        yield Target(f"{part}snapshot_gap_p99_ms", ours[f"{part}snapshot_gap_p99_ms"], most=48)
+        yield Target(f"{part}snapshot_gap_p99_ms", ours[f"{part}snapshot_gap_p99_ms"],
+                     most=TIMELY_GAP_MS)
 
 
 def creatures(ours: Figures) -> Iterator[Target]:
@@ -108,7 +112,7 @@ BENCHMARKS: dict[str, Callable[[Figures], Iterator[Target]]] = {
 
 # For each benchmark: further sizes, its figure for the size, and the costs that should not grow.
 GROWTH = {
-    "players": ((100, 250, 500, 700), "players", ("cpu_us_per_player_step",)),
+    "players": ((100, 250, 500, 750, 900), "players", ("cpu_us_per_player_step",)),
     "creatures": ((10000, 25000, 50000), "creatures",
                   ("native_cpu_us_per_actor_step", "script_cpu_us_per_actor_step")),
     "storage": ((240000,), "chunks", ("start_ms",)),

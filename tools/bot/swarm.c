@@ -19,6 +19,7 @@ void vx_swarm_open(vx_swarm *swarm, const vx_bot_options *bots, uint32_t capacit
     *swarm = (vx_swarm){.bots = bots, .capacity = capacity, .now_ms = vx_bot_now_ms()};
     swarm->members = vx_alloc(capacity, sizeof(vx_member));
     swarm->hubs = vx_alloc(capacity / BOTS_PER_HUB + 1, sizeof(vx_client_hub *));
+    swarm->served_ms = vx_alloc(capacity / BOTS_PER_HUB + 1, sizeof *swarm->served_ms);
 }
 
 static vx_err start_member(vx_swarm *swarm, const vx_scenario *scenario) {
@@ -40,14 +41,28 @@ static vx_err start_member(vx_swarm *swarm, const vx_scenario *scenario) {
     return err;
 }
 
+/* Returns how long it took. */
+static uint64_t serve_hub(vx_swarm *swarm, uint32_t hub) {
+    const uint64_t began_ms = swarm->served_ms[hub] = vx_bot_now_ms();
+    vx_client_hub_update(swarm->hubs[hub], began_ms);
+    swarm->now_ms = vx_bot_now_ms();
+    return swarm->now_ms - began_ms;
+}
+
 void vx_swarm_turn(vx_swarm *swarm) {
     uint64_t now_ms = vx_bot_now_ms();
     if (now_ms < swarm->next_turn_ms)
         poll(NULL, 0, (int)(swarm->next_turn_ms - now_ms));
     swarm->next_turn_ms = VX_MAX(swarm->next_turn_ms + TURN_MS, now_ms);
-    for (uint64_t hub = swarm->turn++ % TURNS; hub < swarm->hub_count; hub += TURNS)
-        vx_client_hub_update(swarm->hubs[hub], vx_bot_now_ms());
     swarm->now_ms = vx_bot_now_ms();
+    for (uint32_t hub = swarm->turn++ % TURNS; hub < swarm->hub_count; hub += TURNS) {
+        if (serve_hub(swarm, hub) <= TURN_MS)
+            continue;
+        /* A hub of newcomers takes long over its terrain. Those who play must not wait for more. */
+        for (uint32_t earlier = 0; earlier < hub / 2; earlier++)
+            if (swarm->now_ms - swarm->served_ms[earlier] >= VX_STEP_MS)
+                serve_hub(swarm, earlier);
+    }
 }
 
 uint32_t vx_swarm_count_from(const vx_swarm *swarm, vx_client_phase phase) {
@@ -124,4 +139,5 @@ void vx_swarm_close(vx_swarm *swarm) {
         vx_client_hub_destroy(swarm->hubs[i]);
     free(swarm->members);
     free(swarm->hubs);
+    free(swarm->served_ms);
 }

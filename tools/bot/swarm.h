@@ -14,6 +14,7 @@ typedef struct vx_swarm {
     uint64_t now_ms;
 
     vx_client_hub **hubs;
+    uint64_t *served_ms; /* by hub */
     uint32_t hub_count;
     uint64_t turn, next_turn_ms;
 } vx_swarm;

@@ -23,7 +23,7 @@ enum {
     MAX_PINS = 4,
     PINNED_GROWTH = 1 << 30,
     /* A larger file is not read whole at the start, so that the start stays quick. */
-    MAX_VERIFIED_BYTES = 256 << 20,
+    MAX_VERIFIED_BYTES = 16 << 20,
 };
 
 /* A read transaction that never reads, so the map may move under it. */

@@ -99,7 +99,7 @@ vx_voxels vx_recipe_generate(const vx_recipe *recipe, vx_ivec3 chunk) {
     _Static_assert(VX_MAX_RULE_TYPES + 1 + VX_MAX_BODY_SIZES + VX_MAX_FIXTURES <= MAX_CHOICES,
                    "a choice must fit a byte");
     vx_site site;
-    site.in_cell.count = 0;
+    vx_site_focus(&site, recipe, chunk, chunk);
     vx_site_survey(&site, recipe, chunk);
     vx_stamp stamps[VX_MAX_STAMPS];
     size_t stamp_count = vx_site_stamps(&site, recipe, stamps);
@@ -133,8 +133,10 @@ static int16_t level_at(const int16_t *levels, vx_ivec3 inside) {
 }
 
 vx_levels vx_recipe_levels_at(const vx_recipe *recipe, vx_ivec3 block) {
-    vx_site site = {0};
-    vx_site_survey(&site, recipe, vx_chunk_of_block(block));
+    const vx_ivec3 chunk = vx_chunk_of_block(block);
+    vx_site site;
+    vx_site_focus(&site, recipe, chunk, chunk);
+    vx_site_survey(&site, recipe, chunk);
     vx_lattice lattice;
     vx_kernel_in_use()->sample(recipe, &site, &lattice);
     vx_ivec3 inside = vx_i3_sub(block, vx_i3_scale(site.chunk, VX_CHUNK_SIDE));

@@ -51,21 +51,36 @@ static bool set_has(const uint64_t *types, uint16_t type) {
     return !types || types[type / 64] >> type % 64 & 1;
 }
 
+static bool may_hold(const vx_site *site, const vx_recipe *recipe, const uint64_t *types,
+                     int lowest_solidity) {
+    bool found = site->levels.max[VX_SOLIDITY] >= lowest_solidity;
+    vx_stamp stamps[VX_MAX_STAMPS];
+    for (size_t left = found ? 0 : vx_site_stamps(site, recipe, stamps); left; left--)
+        found |= set_has(types, stamps[left - 1].type);
+    return found;
+}
+
 static vx_chunk_set chunks_with(const vx_recipe *recipe, vx_ivec3 region, const uint64_t *types) {
     int lowest_solidity = INT16_MAX;
     VX_EACH (rule, &recipe->rules)
         if (set_has(types, rule->type))
             lowest_solidity = VX_MIN(lowest_solidity, rule->levels.min[VX_SOLIDITY]);
-    vx_chunk_set chunks = {{0}};
-    vx_site site = {0};
+    vx_chunk_set chunks = {{0}}, done = {{0}};
+    vx_site site;
     for (unsigned index = 0; index < VX_REGION_CHUNKS; index++) {
-        vx_site_survey(&site, recipe, vx_chunk_at_index(region, index));
-        bool found = site.levels.max[VX_SOLIDITY] >= lowest_solidity;
-        vx_stamp stamps[VX_MAX_STAMPS];
-        for (size_t left = found ? 0 : vx_site_stamps(&site, recipe, stamps); left; left--)
-            found |= set_has(types, stamps[left - 1].type);
-        if (found)
-            vx_chunk_set_add(&chunks, index);
+        if (vx_chunk_set_has(&done, index))
+            continue;
+        const vx_ivec3 first = vx_chunk_at_index(region, index);
+        const vx_ivec3 last =
+            vx_site_focus(&site, recipe, first, vx_chunk_at_index(region, VX_REGION_CHUNKS - 1));
+        for (int32_t z = first.z; z <= last.z; z++)
+            for (int32_t y = first.y; y <= last.y; y++)
+                for (int32_t x = first.x; x <= last.x; x++) {
+                    vx_site_survey(&site, recipe, vx_i3(x, y, z));
+                    vx_chunk_set_add(&done, vx_chunk_index(site.chunk));
+                    if (may_hold(&site, recipe, types, lowest_solidity))
+                        vx_chunk_set_add(&chunks, vx_chunk_index(site.chunk));
+                }
     }
     return chunks;
 }

@@ -1,26 +1,43 @@
 #include "world/terrain/site.h"
 
-/* From a point to the nearest lattice point of the chunk at `corner`, or less. */
-static float distance_to_chunk(vx_ivec3 point, vx_ivec3 corner) {
-    vx_ivec3 offset = vx_i3_sub(point, corner);
+/* How deep in the body the nearest lattice point of the chunks from `first` to `last` is, at most.
+ */
+static inline float depth_in(const vx_body *body, vx_ivec3 first, vx_ivec3 last) {
+    vx_ivec3 offset = body->centre;
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
-        offset.v[axis] -= VX_CLAMP(offset.v[axis], 0, VX_CHUNK_SIDE);
-    return vx_v3_length(vx_i3_to_v3(offset));
+        offset.v[axis] -= VX_CLAMP(offset.v[axis], first.v[axis] * VX_CHUNK_SIDE,
+                                   (last.v[axis] + 1) * VX_CHUNK_SIDE);
+    return (float)body->radius - vx_v3_length(vx_i3_to_v3(offset));
+}
+
+static float reach_of_bodies(const vx_recipe *recipe) {
+    return VX_MAX(VX_SKY_HEIGHT + recipe->relief, VX_CALM_DISTANCE + recipe->gap);
+}
+
+vx_ivec3 vx_site_focus(vx_site *site, const vx_recipe *recipe, vx_ivec3 first, vx_ivec3 last) {
+    site->around.count = 0;
+    if (recipe->layout != VX_LAYOUT_BODIES)
+        return last;
+    const vx_ivec3 cell = vx_cell_of_chunk(recipe, first);
+    for (int axis = 0; axis < 3; axis++)
+        while (vx_cell_of_chunk(recipe, last).v[axis] != cell.v[axis])
+            last.v[axis]--;
+    vx_bodies all;
+    vx_cell_bodies(recipe, cell, &all);
+    for (size_t i = 0; i < all.count; i++)
+        if (depth_in(&all.items[i], first, last) > -reach_of_bodies(recipe))
+            site->around.items[site->around.count++] = all.items[i];
+    return last;
 }
 
 /* Returns the greatest depth that the chunk may have before relief is added. */
 static float gather_bodies(vx_site *site, const vx_recipe *recipe) {
-    vx_ivec3 cell = vx_cell_of_chunk(recipe, site->chunk);
-    if (site->in_cell.count == 0 || !vx_i3_equal(cell, site->cell)) {
-        site->cell = cell;
-        vx_cell_bodies(recipe, cell, &site->in_cell);
-    }
-    vx_ivec3 corner = vx_i3_scale(site->chunk, VX_CHUNK_SIDE);
-    float reach = VX_MAX(VX_SKY_HEIGHT + recipe->relief, VX_CALM_DISTANCE + recipe->gap);
+    const float reach = reach_of_bodies(recipe);
     float deepest = -reach;
-    for (size_t i = 0; i < site->in_cell.count; i++) {
-        const vx_body *body = &site->in_cell.items[i];
-        float depth = (float)body->radius - distance_to_chunk(body->centre, corner);
+    for (size_t i = 0; i < site->around.count; i++) {
+        const vx_body *body = &site->around.items[i];
+        float depth = depth_in(body, site->chunk, site->chunk);
         if (depth > -reach)
             site->near.items[site->near.count++] = *body;
         deepest = VX_MAX(deepest, depth);
@@ -84,6 +101,9 @@ size_t vx_site_stamps(const vx_site *site, const vx_recipe *recipe,
     vx_ivec3 corner = vx_i3_scale(site->chunk, VX_CHUNK_SIDE);
     size_t count = 0;
     for (size_t i = 0; i < site->near.count; i++) {
+        if (!vx_coordinates_within(vx_i3_sub(site->near.items[i].centre, corner), -1,
+                                   VX_CHUNK_SIDE + 1))
+            continue;
         for (int axis = 0; axis < 3; axis++) {
             stamps[count] = core_bar(&site->near.items[i], corner, axis);
             count += clip(&stamps[count]);

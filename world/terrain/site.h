@@ -11,12 +11,13 @@ typedef struct vx_site {
     vx_ivec3 chunk;
     vx_bodies near;   /* those that have any effect on it */
     vx_levels levels; /* no block of it has a field outside these */
-    /* Kept from one survey to the next, which is mostly in the same cell. */
-    vx_ivec3 cell;
-    vx_bodies in_cell;
+    vx_bodies around; /* those that have any effect on the chunks in focus */
 } vx_site;
 
-/* Before the first survey, set in_cell.count to 0. */
+/* Prepares surveys of a box of chunks. Returns its last chunk, which is short of `last` where
+ * other bodies take over. */
+vx_ivec3 vx_site_focus(vx_site *site, const vx_recipe *recipe, vx_ivec3 first, vx_ivec3 last);
+/* For a chunk in focus. */
 void vx_site_survey(vx_site *site, const vx_recipe *recipe, vx_ivec3 chunk);
 
 /* A box of evenly spaced blocks that replace what the fields chose, counted within the chunk. */

@@ -19,8 +19,7 @@ static void set_level(vx_server *server, vx_degradation level) {
         "nothing is spared any more",
         "distant actors are updated less often",
         "distant terrain comes more slowly, and distant actors are updated less often",
-        "distant creatures rest, distant terrain comes more slowly, and distant actors are updated "
-        "less often",
+        "distant creatures rest, and distant terrain and actors are sent more slowly",
     };
     if (level > server->strain.level)
         vx_log_warning("the server cannot keep up; degradation %d: %s", level, effects[level]);

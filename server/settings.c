@@ -101,7 +101,7 @@ const vx_setting vx_server_settings[] = {
     {"network.content_bytes_per_second", INT(1000, 1000000), .initial = "1000000", .live = true,
      .help = "Most textures, models and sounds sent to one player"},
     {"network.snapshot_bytes", INT(256, 1200), .initial = "900", .live = true,
-     .help = "Most news of other actors in one snapshot. Only crowds use over half of it"},
+     .help = "Most news of other actors in one snapshot. Only crowds use over 450"},
     {"network.connections_per_address", INT(1, 4000), .initial = "16", .live = true,
      .help = "Connections from one address at one time. Loopback is not limited"},
     {"network.connects_per_second", INT(1, 10000), .initial = "4", .live = true,

@@ -10,8 +10,9 @@ enum {
     SNAPSHOTS_PER_SURVEY = 4,
     /* For all but the nearest. Clients show them 100 ms late, so that is still smooth. */
     SNAPSHOTS_PER_ROUND = 2,
-    /* Rounds grow to this, 480 ms, before they take more than half of the byte budget. */
+    /* Rounds grow to this, 480 ms, before a snapshot grows past its usual size. */
     MAX_SNAPSHOTS_PER_ROUND = 15,
+    USUAL_BYTES = 450,
     /* In a crowd, for an animation that keeps changing: it is half of an entry's bytes. */
     ROUNDS_PER_ANIMATION = 4,
     MAX_ENTRY_BYTES = 33 + VX_MAX_PLAYBACK_BYTES,
@@ -56,7 +57,7 @@ static bool animation_may_wait(const draft *snapshot, uint32_t handle,
 
 /* Returns whether it leaves the client with an outdated animation. */
 static bool write_entry(draft *snapshot, uint32_t handle, uint32_t slot, unsigned age,
-                        bool stale_baseline) {
+                        uint32_t sent, uint32_t stale) {
     const vx_watched_actor *actor = &snapshot->poses->now[slot];
     const unsigned steps = age * VX_STEPS_PER_SNAPSHOT;
     vx_pose baseline;
@@ -64,9 +65,11 @@ static bool write_entry(draft *snapshot, uint32_t handle, uint32_t slot, unsigne
         age = 0;
     if (age)
         vx_poses_recall(snapshot->poses, slot, snapshot->tick, steps, &baseline);
-    const bool differs = snapshot->animation && (age ? stale_baseline || actor->animated < steps
+    const bool differs = snapshot->animation && (age ? stale >> age & 1 || actor->animated < steps
                                                      : actor->pose.animation.model != 0);
-    const bool waits = differs && age && animation_may_wait(snapshot, handle, actor);
+    /* An entry without one would take the client back from a newer animation to the baseline's. */
+    const bool overtaken = sent & ~stale & ((1u << age) - 1);
+    const bool waits = differs && age && !overtaken && animation_may_wait(snapshot, handle, actor);
     vx_write_snapshot_entry(snapshot->entries, handle, &actor->pose, age ? &baseline : NULL,
                             differs && !waits, (uint8_t)age, &snapshot->last_age);
     return waits;
@@ -90,7 +93,7 @@ static bool add_entry(draft *snapshot, uint32_t handle) {
         sighting->known_at = (uint32_t)snapshot->tick - age * VX_STEPS_PER_SNAPSHOT;
     if (!has_news(snapshot, sighting, actor))
         return true;
-    const bool outdated = write_entry(snapshot, handle, sighting->slot, age, stale >> age & 1);
+    const bool outdated = write_entry(snapshot, handle, sighting->slot, age, sent, stale);
     if (outdated)
         sighting->known_at = (uint32_t)snapshot->tick - VX_LONG_AGO;
     sighting->stale_mask = stale | outdated;
@@ -136,7 +139,7 @@ static void add_entries(draft *snapshot, uint32_t slowdown) {
         add_entry(snapshot, sightings->nearest[i]);
     snapshot->sparing = sightings->known > VX_CROWD_SIZE;
     for (uint32_t i = 0; i < turns; i++) {
-        snapshot->limit = i < owed ? limit : limit / 2;
+        snapshot->limit = i < owed ? limit : VX_MIN(limit, (size_t)USUAL_BYTES);
         if (!add_entry(snapshot, sightings->next_in_turn))
             return;
         if (++sightings->next_in_turn == count)

@@ -182,19 +182,30 @@ static unsigned outdated_animations(const test_stage *stage, const vx_client *cl
     return outdated;
 }
 
+static void expect_no_setback(const vx_client *client, uint8_t *starts) {
+    for (size_t handle = 0; handle < CROWD; handle++) {
+        const uint8_t now =
+            client->actors.by_handle.items[handle]->newest->pose.animation.now.entries;
+        assert_true(now >= starts[handle]);
+        starts[handle] = now;
+    }
+}
+
 TEST(a_crowds_animations_may_wait_but_end_up_right_through_a_lossy_network) {
     test_stage *stage = stage_open(NULL);
     const vx_client *watcher = stage_player(
-        stage, "Ann", (vx_network_conditions){.delay_ms = 50, .jitter_ms = 200, .loss = 0.3f});
+        stage, "Ann", (vx_network_conditions){.delay_ms = 150, .jitter_ms = 100, .loss = 0.3f});
     vx_actor_ref crowd[CROWD];
     spawn_crowd(stage, crowd);
     stage_until(stage, watcher->actors.count == CROWD);
+    uint8_t starts[CROWD] = {0};
     for (int burst = 0; burst < 4; burst++) {
         for (int step = 0; step < 50 + 20 * burst; step++) {
             for (int i = step % 8; i < CROWD; i += 8)
                 assert_ok(
                     vx_animator_play(vx_server_level(stage->server), crowd[i].actor, "walk", 0));
             stage_run(stage, 1);
+            expect_no_setback(watcher, starts);
         }
         assert_true(outdated_animations(stage, watcher) > CROWD / 2);
         stage_until(stage, outdated_animations(stage, watcher) == 0);

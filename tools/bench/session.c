@@ -14,6 +14,7 @@ enum {
     /* Of the steps that the server took. */
     LEAST_INPUT_PERCENT = 95,
     LEAST_DECODED_PERCENT = 80,
+    LEAST_QUICK_PERCENT = 10, /* of both, in a run that only shows that it works */
 };
 
 static void time_inputs(vx_session *session, vx_witness *witness, const vx_client_player *player,
@@ -51,6 +52,7 @@ static void watch(void *user, const vx_member *member, const vx_client_player *p
 vx_err vx_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
                        vx_session **opened) {
     vx_session *session = *opened = VX_NEW(vx_session);
+    session->quick = vx_args_has(args, "quick");
     session->witnesses = vx_alloc(max_bots, sizeof *session->witnesses);
     session->bots = (vx_bot_options){
         .server = session->daemon.address, .name = "bot", .timeout_ms = TIMEOUT_MS, .seed = 1};
@@ -167,6 +169,10 @@ double vx_session_sum(const vx_session *session, size_t offset) {
     return (double)sum;
 }
 
+static double least_percent(const vx_session *session, double usual) {
+    return session->quick ? LEAST_QUICK_PERCENT : usual;
+}
+
 static vx_err check_witness(const vx_session *session, uint32_t index) {
     const vx_client_stats *now = &session->swarm.members[index].client->stats;
     const vx_client_stats *then = &session->witnesses[index].at_start;
@@ -175,7 +181,7 @@ static vx_err check_witness(const vx_session *session, uint32_t index) {
                      (double)(then->snapshots - then->snapshots_incomplete);
     if (now->distance_moved == then->distance_moved)
         return vx_fail(VX_ERR_INVALID, "bot %u did not move", index + 1);
-    if (!(decoded * 100 >= steps / 2 * LEAST_DECODED_PERCENT))
+    if (!(decoded * 100 >= steps / 2 * least_percent(session, LEAST_DECODED_PERCENT)))
         return vx_fail(VX_ERR_INVALID, "bot %u decoded %.0f snapshots in %.0f steps", index + 1,
                        decoded, steps);
     return VX_OK;
@@ -195,7 +201,8 @@ vx_err vx_session_check(const vx_session *session) {
     for (uint32_t i = 0; i < session->witness_count; i++)
         VX_TRY(check_witness(session, i));
     double steps = vx_bench_figure(session->profile, "steps") * session->witness_count;
-    if (!((double)session->input_delays.total * 100 >= steps * LEAST_INPUT_PERCENT))
+    if (!((double)session->input_delays.total * 100 >=
+          steps * least_percent(session, LEAST_INPUT_PERCENT)))
         return vx_fail(VX_ERR_INVALID, "the bots are the limit: they steered %.0f%% of the steps",
                        (double)session->input_delays.total * 100 / steps);
     return VX_OK;

@@ -16,6 +16,7 @@ typedef struct vx_witness {
 
 typedef struct vx_session {
     char *folder;
+    bool quick;
     vx_bench_daemon daemon;
     vx_bot_options bots;
     vx_swarm swarm;

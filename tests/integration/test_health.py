@@ -11,8 +11,8 @@ def test_a_player_who_is_hit_to_death_respawns_at_the_spawn(lab):
              "expect-chat ow", "hit bob", "expect-property bob health.health 20")
     ann.finish()
     daemon.wait_log("bob died")
-    # Ann stands there too, and pushes.
-    bob.wait_for(lambda: any(math.dist(event["position"], [0.5, 0, 0.5]) < 0.7
+    # If Ann stands on the very spot, he is put one pace beside it.
+    bob.wait_for(lambda: any(math.dist(event["position"], [0.5, 0, 0.5]) < 1.1
                              for event in bob.events("warped")), "bob to be back at the spawn")
     bob.finish()
 

@@ -15,8 +15,12 @@ static vx_err start(vx_snapshot *snapshot) {
     if (pages->descriptor < 0 || lseek(pages->descriptor, 0, SEEK_END) == 0)
         return vx_fail(VX_ERR_CORRUPT, "%s is missing or empty; " VX_RESTORE_ADVICE, pages->path);
     VX_TRY(vx_pages_read_headers(pages));
-    VX_TRY(vx_pages_read_directory(pages));
-    return vx_pages_check_format(pages);
+    vx_err err = vx_pages_read_directory(pages);
+    if (!err)
+        err = vx_pages_check_format(pages);
+    if (err) /* pages that the writer has reused look damaged */
+        VX_TRY(vx_snapshot_check(snapshot));
+    return err;
 }
 
 vx_err vx_snapshot_open(const char *directory, vx_pin pin, vx_snapshot **snapshot) {

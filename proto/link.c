@@ -306,16 +306,16 @@ static vx_err send_sealed(vx_link *link, vx_channel channel, vx_bytes plain) {
                        plain.size, (int)channel, to->max_plaintext);
     }
     VX_ASSERT(to->sent < MAX_COUNTER);
-    /* Large enough for every message, so this writer never grows. */
     static _Thread_local uint8_t space[VX_MAX_SERVER_MESSAGE];
-    vx_writer message = {.data = space, .capacity = sizeof space};
+    uint8_t *sealed = space;
     if (!vx_channel_is_reliable(channel)) {
-        vx_write_varint(&message, to->sent);
+        sealed = vx_put_varint(space, to->sent);
         link->outbox_usual = (uint16_t)plain.size;
     }
-    vx_noise_seal(&link->send_key, nonce_of(channel, to->sent++), (vx_bytes){0}, plain,
-                  vx_write_space(&message, plain.size + VX_NOISE_TAG_SIZE));
-    return vx_transport_send(link->transport, link->peer, channel, vx_writer_bytes(&message));
+    const size_t size = (size_t)(sealed - space) + plain.size + VX_NOISE_TAG_SIZE;
+    VX_ASSERT(size <= sizeof space);
+    vx_noise_seal(&link->send_key, nonce_of(channel, to->sent++), (vx_bytes){0}, plain, sealed);
+    return vx_transport_send(link->transport, link->peer, channel, (vx_bytes){space, size});
 }
 
 static vx_err flush_lane(vx_link *link, vx_channel channel) {

@@ -79,9 +79,9 @@ vx_err vx_tool_info(vx_tool *tool) {
         err = describe_file(tool, &snapshot->pages);
     }
     vx_opened_close(&world);
-    vx_err overtaken = vx_snapshot_check(snapshot);
+    err = vx_snapshot_check(snapshot, err);
     vx_snapshot_close(snapshot);
-    VX_TRY(overtaken ? overtaken : err);
+    VX_TRY(err);
     say_answer(tool);
     return VX_OK;
 }

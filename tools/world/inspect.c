@@ -305,8 +305,7 @@ vx_err vx_inspect(const vx_snapshot *snapshot, vx_inspection *result) {
     vx_map_free(&self.unwritten);
     vx_opened_close(&self.world);
     vx_store_close(self.store);
-    VX_TRY(vx_snapshot_check(snapshot)); /* pages that were reused look like damage */
-    return err;
+    return vx_snapshot_check(snapshot, err);
 }
 
 vx_err vx_inspect_folder(const char *directory, vx_inspection *result) {

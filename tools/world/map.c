@@ -217,9 +217,8 @@ vx_err vx_tool_map(vx_tool *tool) {
     vx_snapshot *snapshot;
     VX_TRY(vx_read_world(tool, &snapshot));
     vx_err err = read_box(tool, &self, snapshot, chosen ? &centre : NULL);
-    vx_err overtaken = vx_snapshot_check(snapshot);
+    err = vx_snapshot_check(snapshot, err);
     vx_snapshot_close(snapshot); /* the server need not wait for the drawing */
-    err = overtaken ? overtaken : err;
     if (!err) {
         draw(&self);
         shade(&self);

@@ -114,9 +114,7 @@ static vx_err write_all(stream *self, const vx_snapshot *snapshot, vx_bytes key_
     vx_write_varint(&self->records, self->expected);
     vx_write_blob(&self->records, key_file);
     VX_TRY(write_part(self, PART_START));
-    vx_err err = write_tables(self, &snapshot->pages);
-    VX_TRY(vx_snapshot_check(snapshot)); /* pages that were reused look like damage */
-    VX_TRY(err);
+    VX_TRY(vx_snapshot_check(snapshot, write_tables(self, &snapshot->pages)));
     vx_write_varint(&self->records, self->summary->records);
     return write_part(self, PART_END);
 }

@@ -18,9 +18,7 @@ static vx_err start(vx_snapshot *snapshot) {
     vx_err err = vx_pages_read_directory(pages);
     if (!err)
         err = vx_pages_check_format(pages);
-    if (err) /* pages that the writer has reused look damaged */
-        VX_TRY(vx_snapshot_check(snapshot));
-    return err;
+    return err ? vx_snapshot_check(snapshot, err) : VX_OK;
 }
 
 vx_err vx_snapshot_open(const char *directory, vx_pin pin, vx_snapshot **snapshot) {
@@ -46,13 +44,13 @@ void vx_snapshot_close(vx_snapshot *snapshot) {
     free(snapshot);
 }
 
-vx_err vx_snapshot_check(const vx_snapshot *snapshot) {
+vx_err vx_snapshot_check(const vx_snapshot *snapshot, vx_err outcome) {
     if (snapshot->pin.held && snapshot->pin.held(snapshot->pin.user))
-        return VX_OK;
+        return outcome;
     vx_pages now = snapshot->pages;
     VX_TRY(vx_pages_read_headers(&now));
     if (now.commit == snapshot->pages.commit)
-        return VX_OK;
+        return outcome;
     return vx_fail(VX_ERR_BUSY, "the server changed %s faster than it was read; try again",
                    snapshot->file);
 }

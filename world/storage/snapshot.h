@@ -23,7 +23,8 @@ vx_err vx_snapshot_open(const char *directory, vx_pin pin, vx_snapshot **snapsho
 /* Accepts NULL. */
 void vx_snapshot_close(vx_snapshot *snapshot);
 
-/* VX_ERR_BUSY if the writer may have overtaken it. What was read counts only after this passes. */
-vx_err vx_snapshot_check(const vx_snapshot *snapshot);
+/* Returns `outcome`, that of reading it, or VX_ERR_BUSY if the writer may have overtaken it: reused
+ * pages look like damage, or like other data. What was read counts only after this passes. */
+vx_err vx_snapshot_check(const vx_snapshot *snapshot, vx_err outcome);
 
 uint64_t vx_snapshot_record_count(const vx_snapshot *snapshot);

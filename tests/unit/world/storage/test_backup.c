@@ -143,7 +143,7 @@ TEST(a_snapshot_that_makes_the_file_grow_too_much_is_given_up) {
         assert_ok(vx_store_snapshot(store, &snapshots[i]));
     assert_fails(vx_store_snapshot(store, &snapshots[4]), VX_ERR_BUSY, "4 backups");
     write_all(store, 2, 5000);
-    assert_ok(vx_snapshot_check(snapshots[0]));
+    assert_ok(vx_snapshot_check(snapshots[0], VX_OK));
     assert_int_equal(truncate(snapshots[0]->file, (off_t)2 << 30), 0);
     write_all(store, 3, 5000);
     vx_backup_file file = new_file();

@@ -9,8 +9,7 @@
 enum {
     MIN_VIEW_DISTANCE = 2,
     ENCODINGS_PER_STEP = 192,
-    /* Moving a view costs as much as hundreds of its player's steps, so a wide one lags a little.
-     */
+    /* Moving a view visits each of its chunks, so a wide one lags a little. */
     LAGGING_VIEW_DISTANCE = 6,
     LAG_METRES = 6,
 };

@@ -89,7 +89,7 @@ static bool add_entry(draft *snapshot, uint32_t handle) {
     const uint32_t baselines = sent & sightings->acknowledged;
     const unsigned age = baselines ? (unsigned)__builtin_ctz(baselines) : 0;
     const uint32_t stale = sent ? sighting->stale_mask << unsent : 0;
-    if (age && stale << (VX_MAX_BASELINE_AGE - age) == 0) /* none from the baseline on */
+    if (age && !(stale & ((2u << age) - 1))) /* none from the baseline on */
         sighting->known_at = (uint32_t)snapshot->tick - age * VX_STEPS_PER_SNAPSHOT;
     if (!has_news(snapshot, sighting, actor))
         return true;

@@ -53,11 +53,14 @@ static bool set_has(const uint64_t *types, uint16_t type) {
 
 static bool may_hold(const vx_site *site, const vx_recipe *recipe, const uint64_t *types,
                      int lowest_solidity) {
-    bool found = site->levels.max[VX_SOLIDITY] >= lowest_solidity;
+    if (site->levels.max[VX_SOLIDITY] >= lowest_solidity)
+        return true;
     vx_stamp stamps[VX_MAX_STAMPS];
-    for (size_t left = found ? 0 : vx_site_stamps(site, recipe, stamps); left; left--)
-        found |= set_has(types, stamps[left - 1].type);
-    return found;
+    const size_t count = vx_site_stamps(site, recipe, stamps);
+    for (size_t i = 0; i < count; i++)
+        if (set_has(types, stamps[i].type))
+            return true;
+    return false;
 }
 
 static vx_chunk_set chunks_with(const vx_recipe *recipe, vx_ivec3 region, const uint64_t *types) {

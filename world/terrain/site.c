@@ -101,6 +101,7 @@ size_t vx_site_stamps(const vx_site *site, const vx_recipe *recipe,
     vx_ivec3 corner = vx_i3_scale(site->chunk, VX_CHUNK_SIDE);
     size_t count = 0;
     for (size_t i = 0; i < site->near.count; i++) {
+        /* Most cores are far off, and clip() would divide to find that out. */
         if (!vx_coordinates_within(vx_i3_sub(site->near.items[i].centre, corner), -1,
                                    VX_CHUNK_SIDE + 1))
             continue;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -168,4 +169,15 @@ vx_err vx_file_make_dirs(const char *path) {
     }
     free(partial);
     return err ? err : make_dir(path);
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
+    (void)info, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void vx_file_remove_tree(const char *path) {
+    const int open_folders = 8;
+    nftw(path, remove_entry, open_folders, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

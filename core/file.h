@@ -34,6 +34,8 @@ vx_err vx_file_publish(int descriptor, const char *temporary, const char *path);
 
 /* Makes the folder and its missing parents. */
 vx_err vx_file_make_dirs(const char *path);
+/* Removes as much as it can, and follows no symbolic link. */
+void vx_file_remove_tree(const char *path);
 bool vx_file_exists(const char *path);
 bool vx_file_is_dir(const char *path);
 /* Fails with "cannot VERB PATH: " and the text of errno. */

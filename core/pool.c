@@ -25,7 +25,7 @@ struct vx_pool {
     bool stopping;
 
     /* Main thread only. */
-    uint64_t submitted;
+    uint64_t submitted, numbered;
     size_t unfinished;
 };
 
@@ -181,6 +181,7 @@ vx_err vx_pool_submit(vx_pool *pool, vx_task *task) {
     pool->unfinished++;
     task->cancelled = false;
     task->order = pool->submitted++;
+    task->number = task->incidental ? 0 : ++pool->numbered;
     pthread_mutex_lock(&pool->lock);
     vx_array_push(&pool->queue, task);
     settle(pool, task, pool->queue.count - 1);
@@ -202,6 +203,10 @@ void vx_pool_cancel(vx_pool *pool, vx_task *task) {
 }
 
 size_t vx_pool_poll(vx_pool *pool) {
+    return vx_pool_poll_noting(pool, NULL, NULL);
+}
+
+size_t vx_pool_poll_noting(vx_pool *pool, void (*note)(void *user, uint64_t number), void *user) {
     while (pool->worker_count == 0 && pool->queue.count > 0) {
         vx_task *task = take_queued(pool, 0);
         task->run(task);
@@ -218,11 +223,63 @@ size_t vx_pool_poll(vx_pool *pool) {
         if (!vx_task_cancelled(task)) {
             pool->unfinished--;
             finished++;
+            if (note && task->number)
+                note(user, task->number);
             task->finish(task);
         }
         task->release(task);
     }
     return finished;
+}
+
+/* With the lock. Those that were cancelled are moved to the list `dropped` on the way. */
+static vx_task *take_done(vx_pool *pool, uint64_t number, vx_task **dropped) {
+    vx_task *found = NULL, *task = pool->first_done;
+    pool->first_done = NULL;
+    for (vx_task *next; task; task = next) {
+        next = task->next;
+        if (vx_task_cancelled(task)) {
+            task->next = *dropped;
+            *dropped = task;
+        } else if (task->number == number) {
+            found = task;
+        } else {
+            add_done(pool, task);
+        }
+    }
+    return found;
+}
+
+static bool is_running(const vx_pool *pool, uint64_t number) {
+    for (const worker *each = pool->workers; each < pool->workers + pool->worker_count; each++)
+        if (each->running && each->running->number == number)
+            return true;
+    return false;
+}
+
+bool vx_pool_finish(vx_pool *pool, uint64_t number) {
+    vx_task *dropped = NULL, *queued = NULL;
+    pthread_mutex_lock(&pool->lock);
+    for (size_t slot = 0; !queued && slot < pool->queue.count; slot++)
+        if (pool->queue.items[slot]->number == number)
+            queued = take_queued(pool, slot);
+    while (is_running(pool, number))
+        pthread_cond_wait(&pool->work_done, &pool->lock);
+    vx_task *task = queued ? queued : take_done(pool, number, &dropped);
+    pthread_mutex_unlock(&pool->lock);
+
+    for (vx_task *next; dropped; dropped = next) {
+        next = dropped->next;
+        dropped->release(dropped);
+    }
+    if (!task)
+        return false;
+    if (queued)
+        task->run(task);
+    pool->unfinished--;
+    task->finish(task);
+    task->release(task);
+    return true;
 }
 
 void vx_pool_wait(vx_pool *pool) {

@@ -18,10 +18,11 @@ struct vx_task {
     /* Exactly once and last, on any thread: frees the job. */
     void (*release)(vx_task *task);
     uint32_t priority; /* lower runs sooner; equals run in the order submitted */
+    bool incidental; /* what comes of it changes nothing that a replay checks: it gets no number */
 
     /* The pool's own. */
     atomic_bool cancelled;
-    uint64_t order;
+    uint64_t order, number;
     size_t queue_slot;
     vx_task *next;
 };
@@ -39,6 +40,12 @@ vx_err vx_pool_submit(vx_pool *pool, vx_task *task);
 void vx_pool_cancel(vx_pool *pool, vx_task *task);
 /* Runs the second half of what has finished, and returns how many that was. */
 size_t vx_pool_poll(vx_pool *pool);
+/* For recordings. Tasks are numbered from 1 as they are submitted, and `note`, unless it is NULL,
+ * hears each number before that task's second half. */
+size_t vx_pool_poll_noting(vx_pool *pool, void (*note)(void *user, uint64_t number), void *user);
+/* For replays, in place of polling: waits for that one task, and runs its second half. False if
+ * it is not among the unfinished. */
+bool vx_pool_finish(vx_pool *pool, uint64_t number);
 /* Blocks until there is something to poll or nothing unfinished. For start-up and tools. */
 void vx_pool_wait(vx_pool *pool);
 /* Tasks submitted and neither finished nor cancelled. */

@@ -126,6 +126,10 @@ bool vx_link_ready(const vx_link *link) {
     return !link->handshake;
 }
 
+void vx_link_skip_handshake(vx_link *link) {
+    free_handshake(link);
+}
+
 const vx_public_key *vx_link_remote_key(const vx_link *link) {
     return vx_link_ready(link) ? &link->remote_key : NULL;
 }

@@ -37,6 +37,8 @@ bool vx_link_handshake_due(const vx_link *link);
  * before that. */
 vx_err vx_link_handshake(vx_link *link);
 bool vx_link_ready(const vx_link *link);
+/* For a replay, whose messages go nowhere: makes it ready, with keys of zeroes. */
+void vx_link_skip_handshake(vx_link *link);
 /* NULL until the link is ready. */
 const vx_public_key *vx_link_remote_key(const vx_link *link);
 

@@ -1,5 +1,7 @@
 #include "server/mod_data.h"
 
+#include <xxhash.h>
+
 #include "core/id.h"
 #include "core/log.h"
 #include "world/storage/keys.h"
@@ -110,5 +112,7 @@ vx_err vx_mod_data_put(const vx_data_place *place, const char *key, const char *
     if (value)
         remember(shelf, key, vx_copy_string(value));
     write_record(place, key, value);
+    shelf->history = XXH3_64bits_withSeed(value, value ? strlen(value) : 0,
+                                          shelf->history + vx_key_string(key).low);
     return VX_OK;
 }

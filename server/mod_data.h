@@ -22,6 +22,7 @@ typedef struct vx_data_entry {
 typedef struct vx_data_shelf {
     vx_map entries;
     size_t bytes;
+    uint64_t history; /* a hash of the changes since it was read, for replays */
 } vx_data_shelf;
 
 /* All zeroes is empty. */

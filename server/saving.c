@@ -39,9 +39,27 @@ static void time_commits(vx_server *server, uint64_t durable_before) {
     }
 }
 
+bool vx_saving_is_full(void *host) {
+    vx_server *server = host;
+    return vx_tape_observe(server->def.tape, VX_VALUE_DISK_FULL,
+                           vx_store_full(vx_save_store(server->save)));
+}
+
+/* A replay goes by the recorded run's disk, and not by its own. */
+static vx_store_status poll_disk(vx_server *server) {
+    vx_tape *tape = server->def.tape;
+    vx_store_status disk = vx_store_poll(vx_save_store(server->save));
+    const uint64_t waiting =
+        vx_tape_observe(tape, VX_VALUE_BATCHES_WAITING, disk.committed - disk.durable);
+    disk.durable = disk.committed - VX_MIN(waiting, disk.committed - server->saving.status.durable);
+    disk.full = vx_tape_observe(tape, VX_VALUE_DISK_FULL, disk.full);
+    disk.failing = vx_tape_observe(tape, VX_VALUE_DISK_FAILING, disk.failing);
+    return disk;
+}
+
 static void watch_disk(vx_server *server) {
     vx_store_status before = server->saving.status;
-    vx_store_status now = server->saving.status = vx_store_poll(vx_save_store(server->save));
+    vx_store_status now = server->saving.status = poll_disk(server);
     if (now.failing && !before.failing)
         vx_log_error("cannot save, and will keep trying: %s", now.message);
     if (before.failing && !now.failing)

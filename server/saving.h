@@ -21,6 +21,8 @@ void vx_saving_step(vx_server *server);
 /* Blocks until everything is durable. For shutdown. */
 vx_err vx_saving_finish(vx_server *server);
 
+/* For the loader: vx_store_full(), as a replay repeats it. */
+bool vx_saving_is_full(void *host);
 /* VX_ERR_BUSY, with the reason, while the disk is so far behind that edits must be refused. */
 vx_err vx_saving_check_room(const vx_server *server);
 

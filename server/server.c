@@ -1,6 +1,8 @@
 #include "server/server.h"
 
+#include "server/clients/intake.h"
 #include "server/clients/login.h"
+#include "server/recording/turns.h"
 #include "server/scripts/events.h"
 #include "server/scripts/world/decorate.h"
 #include "server/startup.h"
@@ -10,6 +12,7 @@
 
 static void take_input(void *host) {
     vx_server *server = host;
+    vx_turn_step(server);
     vx_decoration_step(server);
     vx_clients_step(server);
     vx_player_commands_step(server);
@@ -28,7 +31,7 @@ static void run_scripts(void *host) {
 }
 
 static void tend_chunks(vx_server *server) {
-    vx_pool_poll(server->def.pool);
+    vx_turn_finish_tasks(server);
     vx_replication_follow_players(server);
     vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);
     vx_timing_lap(&server->timing, VX_PHASE_CHUNKS);
@@ -52,6 +55,7 @@ static void finish_step(void *host) {
     server->blocks_closed = true;
     vx_scripts_review(server);
     tend_chunks(server);
+    vx_digest_step(server);
     send_output(server);
     server->blocks_closed = false;
     vx_resources_soft_purge(server->resources);
@@ -76,15 +80,20 @@ vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
     return VX_OK;
 }
 
-void vx_server_receive(vx_server *server, vx_time now) {
+static void receive(vx_server *server, vx_fact turn, vx_time now) {
+    vx_turn_time(server, turn, now);
     server->now = now;
     vx_timing_resume(&server->timing);
-    vx_clients_receive(server);
+    vx_intake_receive(server);
     vx_timing_lap(&server->timing, VX_PHASE_RECEIVE);
 }
 
+void vx_server_receive(vx_server *server, vx_time now) {
+    receive(server, VX_TURN_RECEIVE, now);
+}
+
 uint64_t vx_server_advance(vx_server *server, vx_time now) {
-    vx_server_receive(server, now);
+    receive(server, VX_TURN_ADVANCE, now);
     const unsigned steps =
         vx_engine_advance(server->engine, server->clock_started ? now.ns - server->advanced_ns : 0);
     vx_strain_note(server, steps, steps > 1);
@@ -102,6 +111,9 @@ bool vx_server_is_idle(const vx_server *server) {
 }
 
 vx_err vx_server_stop(vx_server *server, const char *reason) {
+    vx_turn_stop(server);
+    if (vx_tape_records(server->def.tape)) /* a replay has checked this already */
+        vx_digest_all(server);
     VX_EACH (client, &server->clients.all)
         vx_login_announce_leave(server, *client);
     vx_engine_stop(server->engine);

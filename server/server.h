@@ -37,6 +37,8 @@ typedef struct vx_server_def {
     vx_disk disk;
     bool players_are_admins; /* for standalone play */
     bool threadless_storage; /* commits are written within the step, which makes a run repeatable */
+    const char *record_path; /* a new file or a folder, to record the run in; or NULL */
+    struct vx_tape *tape;    /* to replay; or NULL. A server that records puts its own here. */
 } vx_server_def;
 
 /* Loads the mods, then opens or creates the world. */

@@ -132,6 +132,8 @@ const vx_setting vx_server_settings[] = {
      .help = "How long the record of who changed which block is kept. 0 keeps it for ever"},
     {"storage.audit_days", INT(0, 36500), .initial = "365", .live = true,
      .help = "How long the record of admins' actions is kept. 0 keeps it for ever"},
+    {"storage.max_recording_mib", INT(1, 1048576), .initial = "4096",
+     .help = "Size, not counting its backup, at which a recording by --record ends"},
 
     {"metrics.enabled", .type = VX_SETTING_BOOL, .initial = "false", .live = true,
      .help = "Whether to serve /metrics and /healthz over HTTP"},

@@ -6,8 +6,10 @@
 
 #include "core/log.h"
 #include "server/clients/arrival.h"
+#include "server/clients/intake.h"
 #include "server/content/textures.h"
 #include "server/history/authors.h"
+#include "server/recording/turns.h"
 #include "server/state.h"
 #include "world/field/emitters.h"
 #include "world/level/class_file.h"
@@ -39,7 +41,8 @@ static vx_err open_save(vx_server *server) {
     const vx_config *config = server->def.config;
     vx_save_def def = vx_save_def_default();
     VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), "base", &def.terrain));
-    def.seed = seed_of(vx_config_string(config, "world.seed"));
+    def.seed = vx_tape_observe(server->def.tape, VX_VALUE_SEED,
+                               seed_of(vx_config_string(config, "world.seed")));
     def.types = server->types = vx_block_types_create();
     def.store.max_queued_bytes = (size_t)*vx_config_int(config, "storage.max_queued_mib") << 20;
     def.store.threadless = server->def.threadless_storage;
@@ -77,6 +80,8 @@ static vx_err start_terrain(vx_server *server) {
     def.save = server->save;
     def.world = server->world;
     def.pool = server->def.pool;
+    def.is_store_full = vx_saving_is_full;
+    def.user = server;
     def.recipe = vx_writer_bytes(recipe);
     def.history_days = (uint32_t)*vx_config_int(server->def.config, "storage.history_days");
     return vx_loader_create(&def, &server->loader);
@@ -120,8 +125,10 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     VX_TRY(vx_context(vx_vector_path_force(vx_config_string(def->config, "world.vector_path")),
                       "world.vector_path"));
     server->resources = vx_resources_create(def->vfs, def->pool);
+    VX_TRY(vx_recording_prepare(server));
     VX_TRY(vx_mods_mount(def->vfs, def->dirs->mods, &server->mods));
     VX_TRY(open_save(server));
+    VX_TRY(vx_recording_begin(server));
     VX_TRY(load_key(server));
     VX_TRY(vx_roles_load(server));
     VX_TRY(vx_lists_load(server));
@@ -134,7 +141,7 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     for (size_t i = 0; i < server->mods.all.count; i++)
         VX_TRY(vx_content_rescan(server, server->mods.names[i]));
     server->clients.by_peer = vx_alloc(def->transport->peer_slots, sizeof(vx_connection *));
-    def->transport->expect = vx_clients_expect;
+    def->transport->expect = vx_intake_expect;
     def->transport->host = server;
     return VX_OK;
 }
@@ -175,6 +182,7 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
     vx_mods_free(&server->mods);
     if (server->resources)
         vx_resources_destroy(server->resources);
+    vx_recording_end(server, save);
     sodium_memzero(&server->keys, sizeof server->keys);
     vx_array_free(&server->refusals);
     vx_array_free(&server->nearby);

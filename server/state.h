@@ -12,6 +12,8 @@
 #include "server/editor/fill.h"
 #include "server/mods/mods.h"
 #include "server/modules/modules.h"
+#include "server/recording/digest.h"
+#include "server/recording/tape.h"
 #include "server/replication/replication.h"
 #include "server/roles/roles.h"
 #include "server/saving.h"
@@ -35,6 +37,12 @@ struct vx_server {
     vx_timing timing;
     vx_strain strain;
     vx_refusals refusals;
+    vx_digest digest;
+    struct {
+        char *path; /* NULL unless it records */
+        bool created;
+        uint64_t calls;
+    } recording;
 
     vx_resources *resources;
     vx_mods mods;

@@ -20,17 +20,22 @@ static void hash_code(const char *code, char target[VX_TARGET_SIZE]) {
     sodium_bin2hex(target, VX_TARGET_SIZE, hash, sizeof hash);
 }
 
-/* Derived from the server's secret and the moment, so that a replay makes the same codes. */
+static void draw_secret(vx_tape *tape, uint8_t *secret, size_t size) {
+    randombytes_buf(secret, size);
+    vx_reader recorded;
+    if (vx_tape_records(tape)) {
+        vx_write_raw(vx_tape_draft(tape), secret, size);
+        vx_tape_note(tape, VX_FACT_INVITE);
+    } else if (tape && vx_tape_take(tape, VX_FACT_INVITE, &recorded) && recorded.size >= size) {
+        memcpy(secret, recorded.data, size);
+    }
+}
+
 void vx_invite_make(const vx_server *server, vx_listing *listing, char code[VX_INVITE_CODE_SIZE]) {
-    uint64_t moment[] = {(uint64_t)server->now.unix_ms, vx_server_tick(server), 0};
-    do {
-        uint8_t secret[crypto_generichash_BYTES];
-        crypto_generichash(secret, sizeof secret, (const uint8_t *)moment, sizeof moment,
-                           server->keys.secret, sizeof server->keys.secret);
-        sodium_bin2hex(code, VX_INVITE_CODE_SIZE, secret, VX_INVITE_CODE_SIZE / 2);
-        hash_code(code, listing->target);
-        moment[2]++;
-    } while (vx_list_find(server, VX_INVITES, listing->target));
+    uint8_t secret[VX_INVITE_CODE_SIZE / 2];
+    draw_secret(server->def.tape, secret, sizeof secret);
+    sodium_bin2hex(code, VX_INVITE_CODE_SIZE, secret, sizeof secret);
+    hash_code(code, listing->target);
     vx_text_copy(listing->name, INVITE_ID_LENGTH + 1, listing->target);
 }
 

@@ -5,13 +5,12 @@
 
 #include "core/log.h"
 #include "core/text.h"
-#include "server/clients/dispatch.h"
+#include "server/clients/intake.h"
 #include "server/clients/login.h"
 #include "server/clients/players.h"
 #include "server/state.h"
 
 enum {
-    HANDSHAKES_PER_STEP = 16, /* under 2 ms */
     /* Lines about connections that never became players. */
     STRANGER_LOG_INTERVAL_US = 200000,
     STRANGER_LOG_BURST = 50,
@@ -26,7 +25,7 @@ static void log_end(vx_server *server, const vx_connection *client, const char *
         vx_log_info("%s did not join: %s", vx_address_text(client->address, address), reason);
 }
 
-static void forget(vx_server *server, vx_connection *client, const char *reason) {
+void vx_connection_forget(vx_server *server, vx_connection *client, const char *reason) {
     log_end(server, client, reason);
     vx_login_leave(server, client);
     client->state = VX_CONNECTION_GONE;
@@ -54,91 +53,29 @@ void vx_connection_end(vx_server *server, vx_connection *client, vx_close_reason
         (void)vx_link_flush(client->link); /* the disconnect value still tells why */
     }
     vx_transport_disconnect(server->def.transport, client->peer, reason);
-    forget(server, client, goodbye.reason);
-}
-
-static void end_for_link(vx_server *server, vx_connection *client) {
-    vx_connection_end(server, client, vx_link_close_reason(client->link), "protocol", "%s",
-                      vx_error_message());
+    vx_connection_forget(server, client, goodbye.reason);
 }
 
 void vx_connection_flush(vx_server *server, vx_connection *client) {
     if (vx_link_flush(client->link))
-        end_for_link(server, client);
+        vx_connection_end(server, client, vx_link_close_reason(client->link), "protocol", "%s",
+                          vx_error_message());
 }
 
-static void accept_peer(vx_server *server, const vx_transport_event *event) {
+void vx_connection_accept(vx_server *server, vx_peer peer, vx_address address) {
     vx_clients *clients = &server->clients;
     vx_connection *client = VX_NEW(vx_connection);
-    client->peer = event->peer;
-    client->address = event->address;
-    client->link =
-        vx_link_create(server->def.transport, event->peer, VX_LINK_SERVER, &server->keys);
+    client->peer = peer;
+    client->address = address;
+    client->link = vx_link_create(server->def.transport, peer, VX_LINK_SERVER, &server->keys);
     client->connected_at_ms = client->heard_at_ms = vx_server_ms(server);
-    clients->by_peer[event->peer] = client;
+    clients->by_peer[peer] = client;
     vx_array_push(&clients->all, client);
 }
 
-static void read_messages(vx_server *server, vx_connection *client) {
-    vx_channel channel;
-    vx_bytes message;
-    while (client->state != VX_CONNECTION_GONE && vx_link_next(client->link, &channel, &message))
-        vx_dispatch(server, client, channel, message);
-}
-
-static void take_message(vx_server *server, vx_connection *client,
-                         const vx_transport_event *event) {
-    client->heard_at_ms = vx_server_ms(server);
-    if (!vx_allowance_take(&client->messages, client->heard_at_ms, 1000000 / VX_MESSAGES_PER_SECOND,
-                           VX_MESSAGES_PER_SECOND))
-        vx_connection_end(server, client, VX_CLOSE_FLOOD, "flood", "more than %d messages a second",
-                          VX_MESSAGES_PER_SECOND);
-    else if (vx_link_receive(client->link, event->channel, event->message))
-        end_for_link(server, client);
-    else
-        read_messages(server, client);
-}
-
-void vx_clients_expect(void *host, vx_peer peer) {
-    vx_server *server = host;
-    vx_clients *clients = &server->clients;
-    const vx_connection *newest = clients->by_peer[peer];
-    const vx_connection *earlier = clients->by_peer[clients->expected[0]];
-    const vx_connection *earliest = clients->by_peer[clients->expected[1]];
-    if (newest) {
-        vx_connection_prefetch(newest);
-        vx_inputs_prefetch(&newest->inputs, vx_server_tick(server) + 1, 4);
-    }
-    if (earlier)
-        vx_link_prefetch(earlier->link);
-    if (earliest)
-        vx_link_prefetch_inbox(earliest->link);
-    clients->expected[1] = clients->expected[0];
-    clients->expected[0] = peer;
-}
-
-void vx_clients_receive(vx_server *server) {
-    vx_transport_event event;
-    while (vx_transport_poll(server->def.transport, vx_server_ms(server), &event)) {
-        vx_connection *client = server->clients.by_peer[event.peer];
-        char reason[VX_CLOSE_TEXT_SIZE];
-        if (event.kind == VX_TRANSPORT_CONNECT)
-            accept_peer(server, &event);
-        else if (client && event.kind == VX_TRANSPORT_MESSAGE)
-            take_message(server, client, &event);
-        else if (client)
-            forget(server, client, vx_close_text(event.reason, reason));
-    }
-}
-
-static void shake_hands(vx_server *server, vx_connection *client) {
-    if (vx_link_handshake(client->link)) {
-        end_for_link(server, client);
-    } else if (vx_link_ready(client->link)) {
-        client->key = *vx_link_remote_key(client->link);
-        client->state = VX_CONNECTION_SECURE;
-        read_messages(server, client);
-    }
+bool vx_connection_is_backlogged(const vx_server *server, const vx_connection *client) {
+    return vx_tape_observe(server->def.tape, VX_VALUE_CLIENT_BACKLOGGED,
+                           vx_link_queued(client->link) >= VX_BACKLOG);
 }
 
 static void check_deadline(vx_server *server, vx_connection *client) {
@@ -169,13 +106,10 @@ void vx_clients_prefetch_ahead(const vx_server *server, vx_connection *const *en
 }
 
 void vx_clients_step(vx_server *server) {
-    int handshakes = 0;
+    vx_intake_shake_hands(server);
     VX_EACH (entry, &server->clients.all) {
         vx_clients_prefetch_ahead(server, entry);
         vx_connection *client = *entry;
-        if (client->state == VX_CONNECTION_HANDSHAKE && vx_link_handshake_due(client->link) &&
-            handshakes++ < HANDSHAKES_PER_STEP)
-            shake_hands(server, client);
         if (client->state == VX_CONNECTION_PLAYING && !vx_actor_deref(client->actor))
             vx_connection_end(server, client, VX_CLOSE_REFUSED, "removed",
                               "your actor was destroyed; join again");

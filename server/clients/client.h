@@ -128,9 +128,6 @@ typedef struct vx_clients {
     vx_spent_allowances spent[VX_REMEMBERED_LEAVERS]; /* by player number, which wraps */
 } vx_clients;
 
-void vx_clients_receive(vx_server *server);
-/* The transport's `expect`. */
-void vx_clients_expect(void *host, vx_peer peer);
 /* For a loop over `all` that looks at each player's actor. */
 void vx_clients_prefetch_ahead(const vx_server *server, vx_connection *const *entry);
 /* Handshakes, logins and deadlines. */
@@ -141,6 +138,14 @@ void vx_clients_free(vx_clients *clients);
 static inline vx_writer *vx_connection_outbox(vx_connection *client) {
     return vx_link_outbox(client->link, VX_CHANNEL_MAIN);
 }
+
+void vx_connection_accept(vx_server *server, vx_peer peer, vx_address address);
+/* For one that the transport has ended already. */
+void vx_connection_forget(vx_server *server, vx_connection *client, const char *reason);
+
+/* Whether VX_BACKLOG is reached. For decisions that the simulation can see: a replay repeats them.
+ */
+bool vx_connection_is_backlogged(const vx_server *server, const vx_connection *client);
 
 /* Seals and sends what has gathered. A failure ends the connection. */
 void vx_connection_flush(vx_server *server, vx_connection *client);

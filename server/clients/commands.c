@@ -107,7 +107,7 @@ void vx_command_from_chat(vx_server *server, vx_connection *client, const char *
 static bool may_start(vx_server *server, vx_connection *client) {
     uint64_t per_second = (uint64_t)*server->settings.commands_per_s;
     /* Answers must not push a slow client over the limit that disconnects it. */
-    return vx_link_queued(client->link) < VX_MAX_QUEUED / 8 &&
+    return !vx_connection_is_backlogged(server, client) &&
            vx_allowance_take(&client->command_rate, vx_server_ms(server), 1000000 / per_second,
                              per_second * BURST_SECONDS);
 }

@@ -57,7 +57,10 @@ static vx_err handle_next(vx_server *server, vx_connection *client, vx_channel c
     const char *name = vx_packet_name(packet.kind);
     if (rules[packet.kind].state != client->state)
         return vx_fail(VX_ERR_INVALID, "packet %s: it is out of turn", name);
-    return vx_context(rules[packet.kind].handle(server, client, &packet), "packet %s", name);
+    const vx_err err = rules[packet.kind].handle(server, client, &packet);
+    /* Some are judged by what the client has been sent, which a replay does not repeat exactly. */
+    const bool refused = vx_tape_observe(server->def.tape, VX_VALUE_PACKET_REFUSED, err != VX_OK);
+    return vx_context(refused ? VX_ERR_INVALID : VX_OK, "packet %s", name);
 }
 
 void vx_dispatch(vx_server *server, vx_connection *client, vx_channel channel, vx_bytes message) {

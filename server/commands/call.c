@@ -1,11 +1,13 @@
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/text.h"
 #include "server/commands/audit.h"
 #include "server/commands/editing.h"
 #include "server/commands/job.h"
+#include "server/recording/turns.h"
 
 enum {
     MAX_LINE = 2048,
@@ -55,9 +57,15 @@ void vx_call_attach_file(vx_call *call, int descriptor) {
     call->file = descriptor;
 }
 
+bool vx_call_has_file(const vx_call *call) {
+    struct stat info;
+    return call->file >= 0 && fstat(call->file, &info) == 0 && S_ISREG(info.st_mode);
+}
+
 void vx_call_destroy(vx_call *call) {
     if (!call)
         return;
+    vx_turn_call_end(call);
     if (call->stage == VX_CALL_RUNNING)
         vx_call_record(call, "unfinished");
     vx_call_end_editing(call);
@@ -119,6 +127,7 @@ static vx_err await_disk(vx_call *call) {
 bool vx_call_advance(vx_call *call) {
     if (call->stage == VX_CALL_FINISHED)
         return true;
+    vx_turn_call(call);
     call->waiting = false;
     const bool running = call->stage == VX_CALL_RUNNING;
     vx_err err = running ? run(call) : await_disk(call);

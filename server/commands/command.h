@@ -37,6 +37,7 @@ struct vx_call {
     bool permitted, waiting, wants_durable;
     unsigned steps_waited;
     uint64_t answered_tick, batch;
+    uint64_t number; /* in the recording; 0 if it is in none */
     VX_ARRAY(vx_ivec3) held;
     void *memory;
     int file; /* the caller's, or -1 */
@@ -49,6 +50,9 @@ struct vx_call {
 static inline uint32_t vx_call_author(const vx_call *call) {
     return call->caller ? call->caller->player.number : VX_AUTHOR_SERVER;
 }
+
+/* Whether an open regular file came with it, and has not been taken yet. */
+bool vx_call_has_file(const vx_call *call);
 
 /* The table's permission has been checked before the function runs. */
 vx_err vx_call_check_permission(const vx_call *call, const char *permission);

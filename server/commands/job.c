@@ -1,6 +1,5 @@
 #include "server/commands/job.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/text.h"
@@ -11,7 +10,7 @@ enum { JOB_PRIORITY = 4 };
 struct vx_job {
     vx_task task;
     atomic_int owners; /* the call, and the pool while it has the task */
-    enum { NOT_STARTED, WORKING, FINISHED } stage;
+    enum { NOT_STARTED, WORKING, ELSEWHERE /* in the recorded run */, FINISHED } stage;
     vx_pool *own_pool; /* NULL if it uses the server's */
     vx_job_work *work;
     void (*clean_up)(void *memory);
@@ -19,17 +18,56 @@ struct vx_job {
     vx_job_file file;
     vx_err err;
     char message[VX_ERROR_MESSAGE_SIZE];
+
+    vx_tape *tape; /* for the main thread */
+    bool records, replays;
+    vx_writer evidence;
+    vx_bytes recalled;
 };
 
-static void run(vx_task *task) {
-    vx_job *job = VX_CONTAINER_OF(task, vx_job, task);
+static void do_work(vx_job *job) {
     job->err = job->work(job->memory, &job->file);
     if (job->err)
         vx_text_copy(job->message, sizeof job->message, vx_error_message());
 }
 
+/* In a replay the work waits for its evidence, which comes with the step that finished it. */
+static void run(vx_task *task) {
+    vx_job *job = VX_CONTAINER_OF(task, vx_job, task);
+    if (!job->replays)
+        do_work(job);
+}
+
+static void note_outcome(vx_job *job) {
+    char message[sizeof job->message];
+    vx_writer *fields = vx_tape_draft(job->tape);
+    vx_write_varint(fields, job->err);
+    vx_write_string(fields, vx_text_escape(message, sizeof message, job->message));
+    vx_write_blob(fields, vx_writer_bytes(&job->evidence));
+    vx_tape_note(job->tape, VX_FACT_JOB);
+    vx_writer_free(&job->evidence);
+}
+
+/* False if the turn has none. */
+static bool recall_outcome(vx_job *job) {
+    vx_reader fields;
+    if (!vx_tape_take(job->tape, VX_FACT_JOB, &fields))
+        return false;
+    job->err = (vx_err)vx_read_varint(&fields, VX_ERR_CANCELLED);
+    vx_read_string(&fields, job->message, sizeof job->message);
+    job->recalled = vx_read_blob(&fields, VX_TAPE_MAX_TURN);
+    return vx_tape_insist(job->tape, vx_reader_check(&fields));
+}
+
 static void finish(vx_task *task) {
-    VX_CONTAINER_OF(task, vx_job, task)->stage = FINISHED;
+    vx_job *job = VX_CONTAINER_OF(task, vx_job, task);
+    if (job->records)
+        note_outcome(job);
+    else if (job->replays && !recall_outcome(job))
+        job->err = VX_ERR_CANCELLED;
+    else if (job->replays && !job->err)
+        do_work(job);
+    job->stage = FINISHED;
 }
 
 static void release(vx_task *task) {
@@ -39,6 +77,7 @@ static void release(vx_task *task) {
     job->clean_up(job->memory);
     if (job->file.descriptor >= 0)
         close(job->file.descriptor);
+    vx_writer_free(&job->evidence);
     free(job->file.name);
     free(job->file.path);
     free(job->memory);
@@ -53,7 +92,10 @@ void *vx_call_job_memory(vx_call *call, size_t size, void (*clean_up)(void *memo
             .owners = 1,
             .clean_up = clean_up,
             .memory = vx_alloc(1, size),
-            .file.descriptor = -1};
+            .file.descriptor = -1,
+            .tape = call->server->def.tape,
+            .records = vx_tape_records(call->server->def.tape),
+            .replays = vx_tape_replays(call->server->def.tape)};
     }
     return call->job->memory;
 }
@@ -68,8 +110,7 @@ vx_err vx_arg_file(vx_call *call) {
         job->file.name = vx_copy_string(strrchr(job->file.path, '/') + 1);
         return VX_OK;
     }
-    struct stat info;
-    if (call->file < 0 || fstat(call->file, &info) != 0 || !S_ISREG(info.st_mode))
+    if (!vx_call_has_file(call))
         return vx_fail(VX_ERR_USAGE, "no open regular file came with the request; use voxelctl");
     job->file = (vx_job_file){.descriptor = call->file, .name = vx_copy_string(name)};
     call->file = -1;
@@ -92,12 +133,46 @@ vx_err vx_call_offload(vx_call *call, vx_job_work *work) {
     return job->err ? vx_fail(job->err, "%s", job->message) : VX_OK;
 }
 
+bool vx_call_has_offloaded(const vx_call *call) {
+    return call->job->stage != NOT_STARTED;
+}
+
 vx_err vx_call_offload_alone(vx_call *call, vx_job_work *work) {
     vx_job *job = call->job;
+    if (job->replays) {
+        call->steps_waited = 0;
+        job->stage = job->stage == FINISHED || recall_outcome(job) ? FINISHED : ELSEWHERE;
+        return vx_call_offload(call, work);
+    }
     if (!job->own_pool)
         VX_TRY(vx_pool_create(1, &job->own_pool));
     vx_pool_poll(job->own_pool);
     return vx_call_offload(call, work);
+}
+
+vx_writer *vx_job_evidence(const vx_job_file *file) {
+    vx_job *job = VX_CONTAINER_OF(file, vx_job, file);
+    return job->records ? &job->evidence : NULL;
+}
+
+bool vx_job_recall(const vx_job_file *file, vx_bytes *evidence) {
+    const vx_job *job = VX_CONTAINER_OF(file, vx_job, file);
+    *evidence = job->recalled;
+    return job->replays;
+}
+
+vx_err vx_job_read(const vx_job_file *file, vx_job_reader *read, vx_file *content) {
+    vx_job *job = VX_CONTAINER_OF(file, vx_job, file);
+    if (job->replays) {
+        *content = (vx_file){vx_copy_string(file->name ? file->name : "the recorded file"),
+                             vx_alloc(job->recalled.size + 1, 1), job->recalled.size};
+        memcpy(content->data, job->recalled.data, content->size);
+        return VX_OK;
+    }
+    VX_TRY(read(job->memory, file, content));
+    if (job->records)
+        vx_write_raw(&job->evidence, content->data, content->size);
+    return VX_OK;
 }
 
 bool vx_job_cancelled(const vx_job_file *file) {

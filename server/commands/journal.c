@@ -9,6 +9,13 @@ static vx_err read_slice(void *memory, const vx_job_file *file) {
     return VX_OK;
 }
 
+/* Up to the journal's present end, so that it does not matter when a worker gets to it. */
+static vx_err offload_slice(vx_call *call, vx_journal_search *search) {
+    if (!vx_call_has_offloaded(call))
+        search->cursor.end_stamp = vx_save_journal(call->server->save)->next_stamp;
+    return vx_call_offload(call, read_slice);
+}
+
 vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search) {
     const vx_server *server = call->server;
     if (!search->store) {
@@ -18,7 +25,7 @@ vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search) {
     }
     if (vx_server_tick(server) == search->asked_at_tick)
         return vx_call_wait(call, "the next step"); /* which journals the latest changes */
-    VX_TRY(vx_call_offload(call, read_slice));
+    VX_TRY(offload_slice(call, search));
     const vx_journal_cursor cursor = search->cursor;
     if (cursor.ended)
         return VX_OK;
@@ -26,7 +33,7 @@ vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search) {
     vx_call_progress(call, cursor.next_stamp - cursor.first_stamp, end - cursor.first_stamp);
     call->steps_waited = 0;
     vx_call_renew_job(call);
-    return vx_call_offload(call, read_slice);
+    return offload_slice(call, search);
 }
 
 void vx_journal_search_free(vx_journal_search *search) {

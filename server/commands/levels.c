@@ -129,11 +129,16 @@ static void clean_up_loading(void *memory) {
     vx_placement_free(&((loading *)memory)->placement);
 }
 
+static vx_err read_from_disk(const void *memory, const vx_job_file *file, vx_file *text) {
+    (void)memory;
+    return file->path ? vx_level_folder_read(file->path, VX_JSON_MAX_SIZE, text)
+                      : vx_file_read_open(file->descriptor, file->name, VX_JSON_MAX_SIZE, text);
+}
+
 static vx_err read_level(void *memory, const vx_job_file *file) {
     loading *job = memory;
     vx_file text;
-    VX_TRY(file->path ? vx_level_folder_read(file->path, VX_JSON_MAX_SIZE, &text)
-                      : vx_file_read_open(file->descriptor, file->name, VX_JSON_MAX_SIZE, &text));
+    VX_TRY(vx_job_read(file, read_from_disk, &text));
     vx_err err = vx_level_plan_parse(file->name, vx_file_bytes(&text),
                                      job->moved ? &job->origin : NULL, &job->placement.plan);
     vx_file_free(&text);

@@ -57,8 +57,13 @@ static void free_change(void *change) {
 }
 
 static vx_err read_change(void *change, const vx_job_file *file) {
-    (void)file;
-    return vx_mod_change_read(change);
+    vx_bytes files;
+    if (vx_job_recall(file, &files))
+        VX_TRY(vx_mod_change_unpack(change, files));
+    VX_TRY(vx_mod_change_read(change));
+    if (vx_job_evidence(file))
+        vx_mod_change_pack(change, vx_job_evidence(file));
+    return VX_OK;
 }
 
 /* Yields the mod's name, which lasts as long as the call. */
@@ -66,7 +71,7 @@ static vx_err change_mod(vx_call *call, bool unloads, const char **name) {
     vx_server *server = call->server;
     vx_mod_change *change = vx_call_job_memory(call, sizeof *change, free_change);
     *name = change->name;
-    if (!change->mods_dir)
+    if (!change->dirs.mods)
         VX_TRY(vx_mod_change_begin(server, vx_arg_word(call), unloads, change));
     vx_err err = vx_call_offload(call, read_change);
     if (call->waiting)

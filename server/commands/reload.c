@@ -13,10 +13,13 @@ static void free_reading(void *memory) {
     vx_file_free(&job->file);
 }
 
-static vx_err read_file(void *memory, const vx_job_file *file) {
+static vx_err read_from_disk(const void *memory, const vx_job_file *file, vx_file *content) {
     (void)file;
-    reading *job = memory;
-    return vx_vfs_read_host(job->path, VX_CONFIG_MAX_FILE_SIZE, &job->file);
+    return vx_vfs_read_host(((const reading *)memory)->path, VX_CONFIG_MAX_FILE_SIZE, content);
+}
+
+static vx_err read_file(void *memory, const vx_job_file *file) {
+    return vx_job_read(file, read_from_disk, &((reading *)memory)->file);
 }
 
 /* Most parts read their settings through bound references. These keep a copy. */
@@ -65,6 +68,9 @@ static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **repor
         vx_config_overlay(wanted, in_file);
         vx_config_overlay(wanted, source->overrides);
         err = source->adopt(source->host, wanted);
+        if (vx_tape_observe(call->server->def.tape, VX_VALUE_SETTINGS_REFUSED, err != VX_OK) &&
+            !err)
+            err = vx_fail(VX_ERR_REFUSED, "the recorded server could not apply them");
     }
     if (!err)
         *report = apply(call, in_file, wanted);

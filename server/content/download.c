@@ -94,8 +94,11 @@ static void finish_read(vx_task *task) {
 
 static void start_read(vx_server *server, vx_transfer *transfer) {
     read_job *job = VX_NEW(read_job);
-    job->task = (vx_task){
-        .run = run_read, .finish = finish_read, .release = release_read, .priority = READ_PRIORITY};
+    job->task = (vx_task){.run = run_read,
+                          .finish = finish_read,
+                          .release = release_read,
+                          .priority = READ_PRIORITY,
+                          .incidental = true};
     job->vfs = vx_vfs_retain(server->def.vfs);
     job->transfer = transfer;
     job->count = transfer->count;

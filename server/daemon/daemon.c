@@ -210,6 +210,7 @@ static vx_err create_server(host *self) {
         .pool = self->pool,
         .transport = self->transport,
         .unix_ms = now().unix_ms,
+        .record_path = self->setup->record_path,
     };
     vx_err err = vx_server_create(&def, &self->server);
     /* What is not the fault of the machine or of the saved world is the settings' or a mod's. */

@@ -17,6 +17,9 @@ static const vx_option options[] = {
     {"threads", "N", "Threads that generate and load terrain (server.threads)"},
     {"seed", "N", "Seed of a new world (world.seed)"},
     {"set", "SECTION.KEY=VALUE", "Override a setting; may be repeated"},
+    {"record", "FILE",
+     "Record this run for voxel-world replay, in a new file or in a folder. It is private: it "
+     "holds the seed and the chat"},
     {"json", NULL, "Have the console print replies as JSON"},
     {"check-config", NULL, "Check the settings and the mods, and exit"},
     {"default-config", NULL, "Print every setting with its default and a comment, and exit"},
@@ -63,6 +66,7 @@ static vx_err apply_option(vx_config *config, const vx_given_option *given) {
 
 vx_err vx_setup_load(const vx_args *args, vx_setup *setup) {
     *setup = (vx_setup){.json_console = vx_args_has(args, "json"),
+                        .record_path = vx_args_string(args, "record", NULL),
                         .config = vx_server_config_create(),
                         .overrides = vx_server_config_create()};
     VX_TRY(vx_dirs_resolve(vx_args_string(args, "user-dir", NULL),

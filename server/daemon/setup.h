@@ -13,6 +13,7 @@ typedef struct vx_setup {
     char *config_path;
     vx_config *overrides; /* the command line alone */
     bool json_console;
+    const char *record_path; /* or NULL */
 } vx_setup;
 
 /* Also sets the log's level. With --check-config it writes nothing. Free the setup whether or not

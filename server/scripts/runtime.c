@@ -1,6 +1,5 @@
 #include "server/scripts/runtime.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -18,6 +17,9 @@ enum {
     STRIKE_STEPS = 60000 / VX_STEP_MS, /* one failure is forgiven each minute */
     STRIKES_FOR_A_LIMIT = 4,           /* an overrun harms everyone, so it counts for more */
     MAX_STACK_LINES = 12,
+    BLOCK_STEP = 16,
+    /* A replay that has gone astray may never be told to stop a script. */
+    REPLAY_PATIENCE_MS = 20000,
 };
 
 #define PART_ADDRESS(NAME, name) &vx_##name##_part,
@@ -35,20 +37,28 @@ static bool fits(vx_script *script, size_t more) {
     return false;
 }
 
+/* Each block begins with its size. The allocator's own idea of that differs from run to run, and
+ * would decide when a script is collected or runs out. */
+static size_t usable_size(const void *memory) {
+    return memory ? ((const size_t *)memory)[-1] : 0;
+}
+
 static void *reallocate(JSMallocState *state, void *old, size_t size) {
     vx_script *script = state->opaque;
-    size_t old_size = old ? malloc_usable_size(old) : 0;
+    const size_t old_size = usable_size(old);
     if (size > old_size && !fits(script, size - old_size))
         return NULL;
-    void *memory = NULL;
-    if (size)
-        memory = vx_realloc(old, 1, size);
-    else
-        free(old);
-    size_t new_size = memory ? malloc_usable_size(memory) : 0;
-    state->malloc_size += new_size - old_size; /* it paces the collector */
-    script->memory_used += new_size - old_size;
-    return memory;
+    size_t *block = old ? (size_t *)old - 1 : NULL;
+    if (size) {
+        size = (size + BLOCK_STEP - 1) / BLOCK_STEP * BLOCK_STEP;
+        block = vx_realloc(block, 1, sizeof *block + size);
+        *block = size;
+    } else {
+        free(block);
+    }
+    state->malloc_size += size - old_size; /* it paces the collector */
+    script->memory_used += size - old_size;
+    return size ? block + 1 : NULL;
 }
 
 static void *allocate(JSMallocState *state, size_t size) {
@@ -57,10 +67,6 @@ static void *allocate(JSMallocState *state, size_t size) {
 
 static void release(JSMallocState *state, void *memory) {
     reallocate(state, memory, 0);
-}
-
-static size_t usable_size(const void *memory) {
-    return malloc_usable_size((void *)memory);
 }
 
 bool vx_script_charge(vx_script *script, size_t bytes) {
@@ -90,10 +96,19 @@ static int64_t budget_ms(const vx_script *script) {
 }
 
 /* The cheap clock asks, and the thread's own confirms: a busy machine is not the mod's fault. */
+static bool has_used(const vx_script *script, uint64_t spent_ns, int64_t ms) {
+    const uint64_t ns = (uint64_t)ms * 1000000;
+    return spent_ns > ns && read_clock(CLOCK_THREAD_CPUTIME_ID) - script->step_cpu_ns > ns;
+}
+
 static bool is_out_of_time(vx_script *script, uint64_t spent_ns) {
-    uint64_t budget_ns = (uint64_t)budget_ms(script) * 1000000;
-    if (!script->out_of_time && spent_ns > budget_ns)
-        script->out_of_time = read_clock(CLOCK_THREAD_CPUTIME_ID) - script->step_cpu_ns > budget_ns;
+    if (script->out_of_time)
+        return true;
+    vx_tape *tape = script->server ? script->server->def.tape : NULL;
+    const bool replays = vx_tape_replays(tape);
+    const bool overdue =
+        has_used(script, spent_ns, budget_ms(script) + (replays ? REPLAY_PATIENCE_MS : 0));
+    script->out_of_time = vx_tape_observe(tape, VX_VALUE_SCRIPT_OVERDUE, overdue) || overdue;
     return script->out_of_time;
 }
 

@@ -1,7 +1,10 @@
+#include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "inspect.h"
 #include "reading.h"
+#include "server/recording/replay.h"
 
 static vx_err report(vx_tool *tool, const vx_inspection *found) {
     size_t count = found->findings.count;
@@ -17,15 +20,31 @@ static vx_err report(vx_tool *tool, const vx_inspection *found) {
     return VX_OK;
 }
 
+/* A recording begins as a backup. */
+static vx_err check_recording(vx_tool *tool, uint64_t backup_bytes) {
+    const int descriptor = open(tool->file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    vx_replay_summary summary = {0};
+    vx_err err = lseek(descriptor, (off_t)backup_bytes, SEEK_SET) < 0
+                     ? VX_OK
+                     : vx_replay_verify(descriptor, tool->file, &summary);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (err || !summary.release[0])
+        return err;
+    vx_tool_answer(tool, "recorded_steps", json_integer((json_int_t)summary.steps));
+    vx_tool_say(tool, "a recording of %" PRIu64 " steps follows, and is readable", summary.steps);
+    return VX_OK;
+}
+
 vx_err vx_tool_check(vx_tool *tool) {
     vx_snapshot *snapshot;
-    VX_TRY(tool->file ? vx_read_backup(tool, &snapshot, &(vx_backup_summary){0})
-                      : vx_read_world(tool, &snapshot));
+    vx_backup_summary backup = {0};
+    VX_TRY(tool->file ? vx_read_backup(tool, &snapshot, &backup) : vx_read_world(tool, &snapshot));
     vx_inspection found;
     vx_err err = vx_inspect(snapshot, &found);
     vx_snapshot_close(snapshot);
     if (!err)
         err = report(tool, &found);
     vx_findings_free(&found.findings);
-    return err;
+    return err || !tool->file ? err : check_recording(tool, backup.bytes);
 }

@@ -16,7 +16,8 @@
     X(repair, "", "Salvage a damaged world, and keep the old database")                    \
     X(restore, "FILE", "Make the world from a backup; with --force, in place of another")  \
     X(compact, "", "Give the database's free space back to the disk")                      \
-    X(map, "FILE.png", "Draw the world as seen along an axis")
+    X(map, "FILE.png", "Draw the world as seen along an axis")                             \
+    X(replay, "FILE", "Run a recording from voxeld --record again, and check its hashes")
 
 typedef struct command {
     const char *name, *argument;
@@ -39,6 +40,12 @@ static const vx_option options[] = {
     {"explored", NULL, "map: leave out the regions that were never loaded"},
     {"data-dir", "DIR", "map, repair: where the base game's data is"},
     {"mods-dir", "DIR", "map, repair: where mods are (mods in the user directory)"},
+    {"log", NULL, "replay: print the server's log, with the recorded times and steps"},
+    {"until", "STEP", "replay: stop once this step has been run"},
+    {"keep", "DIR", "replay: leave the world that comes of it in a new user directory"},
+    {"threads", "N", "replay: threads that generate and load terrain (2)"},
+    {"vector-path", "NAME", "replay: as the setting world.vector_path (auto)"},
+    {"modules-dir", "DIR", "replay: where the native modules are, if it needs any"},
 };
 
 #define DESCRIBE(name, argument, help) "\n  " #name " " argument "\n      " help

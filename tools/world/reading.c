@@ -1,8 +1,6 @@
 #include "reading.h"
 
 #include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "core/file.h"
@@ -10,8 +8,6 @@
 #include "lease.h"
 #include "world/storage/folder.h"
 #include "world/storage/record.h"
-
-enum { OPEN_FOLDERS = 8 };
 
 vx_err vx_world_folder_check(const vx_tool *tool) {
     vx_err err = vx_folder_check_marker(tool->world_dir);
@@ -47,10 +43,14 @@ vx_err vx_unpack_backup(const vx_tool *tool, const char *user_dir, vx_backup_sum
     return err;
 }
 
-vx_err vx_read_backup(const vx_tool *tool, vx_snapshot **snapshot, vx_backup_summary *summary) {
+char *vx_scratch_pattern(void) {
     const char *chosen = getenv("TMPDIR");
     /* Not /tmp, which is often memory. */
-    char *scratch = vx_format("%s/voxel-world-XXXXXX", chosen && chosen[0] ? chosen : "/var/tmp");
+    return vx_format("%s/voxel-world-XXXXXX", chosen && chosen[0] ? chosen : "/var/tmp");
+}
+
+vx_err vx_read_backup(const vx_tool *tool, vx_snapshot **snapshot, vx_backup_summary *summary) {
+    char *scratch = vx_scratch_pattern();
     vx_tool_defer_signals();
     vx_err err = mkdtemp(scratch) ? VX_OK : vx_file_fail("create the folder", scratch);
     if (!err) {
@@ -59,7 +59,7 @@ vx_err vx_read_backup(const vx_tool *tool, vx_snapshot **snapshot, vx_backup_sum
         if (!err)
             err = vx_context(vx_snapshot_open(directory, (vx_pin){0}, snapshot), "%s", tool->file);
         free(directory);
-        vx_remove_tree(scratch);
+        vx_file_remove_tree(scratch);
     }
     free(scratch);
     return err;
@@ -81,14 +81,4 @@ void vx_opened_close(vx_opened *world) {
     if (world->types)
         vx_block_types_destroy(world->types);
     *world = (vx_opened){0};
-}
-
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
-    (void)info, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
-void vx_remove_tree(const char *path) {
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

@@ -29,4 +29,5 @@ vx_err vx_opened_open(const char *directory, const vx_snapshot *snapshot, vx_ope
 /* Drops what is not committed. */
 void vx_opened_close(vx_opened *world);
 
-void vx_remove_tree(const char *path);
+/* For mkdtemp(). The caller frees it. */
+char *vx_scratch_pattern(void);

@@ -54,7 +54,7 @@ vx_err vx_rewrite_begin(const vx_tool *tool, vx_rewrite *rewrite) {
     rewrite->lock = lock;
     rewrite->scratch_user_dir = vx_format("%s/scratch", tool->world_dir);
     rewrite->scratch_world_dir = vx_format("%s/world", rewrite->scratch_user_dir);
-    vx_remove_tree(rewrite->scratch_user_dir); /* what a killed run left */
+    vx_file_remove_tree(rewrite->scratch_user_dir); /* what a killed run left */
     if (mkdir(rewrite->scratch_user_dir, 0700) != 0)
         return vx_file_fail("create the folder", rewrite->scratch_user_dir);
     VX_TRY(hand_over(rewrite, rewrite->scratch_user_dir, ""));
@@ -65,10 +65,10 @@ vx_err vx_rewrite_begin(const vx_tool *tool, vx_rewrite *rewrite) {
 void vx_rewrite_end(vx_rewrite *rewrite) {
     const char *directory = rewrite->tool->world_dir;
     if (rewrite->lock >= 0) {
-        vx_remove_tree(rewrite->scratch_user_dir);
+        vx_file_remove_tree(rewrite->scratch_user_dir);
         char *file = vx_format("%s/" VX_DATA_FILE, directory);
         if (rewrite->made_folder && !rewrite->kept && !vx_file_exists(file))
-            vx_remove_tree(directory);
+            vx_file_remove_tree(directory);
         free(file);
         close(rewrite->lock);
     }

@@ -18,6 +18,7 @@ vx_err vx_tool_repair(vx_tool *tool);
 vx_err vx_tool_restore(vx_tool *tool);
 vx_err vx_tool_compact(vx_tool *tool);
 vx_err vx_tool_map(vx_tool *tool);
+vx_err vx_tool_replay(vx_tool *tool);
 
 /* Prints a line for people, unless --json is given. What could drive a terminal is escaped. */
 void vx_tool_say(const vx_tool *tool, const char *format, ...) VX_PRINTF(2);

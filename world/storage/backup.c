@@ -1,26 +1,14 @@
 #include "world/storage/backup.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <unistd.h>
-#include <xxhash.h>
-
-#include "core/compress.h"
 #include "core/file.h"
 #include "world/storage/builder.h"
 #include "world/storage/keys.h"
+#include "world/storage/parts.h"
 #include "world/storage/record.h"
 
-#define MAGIC "voxeld backup\r\n\032"
-
 enum {
-    MAGIC_SIZE = sizeof MAGIC - 1,
-    PART_HEAD_SIZE = 5,
     RECORD_BYTES_PER_PART = 1 << 20,
     MAX_PART_SIZE = VX_STORE_MAX_RECORD + 4 * RECORD_BYTES_PER_PART,
-    READ_SIZE = 1 << 20,
-    /* A sync of much more would hold up the server's own, if the disk is the same. */
-    BYTES_PER_SYNC = 16 << 20,
 };
 
 enum { PART_START = 1, PART_RECORDS, PART_END };
@@ -28,16 +16,24 @@ enum { PART_START = 1, PART_RECORDS, PART_END };
 typedef struct stream {
     const vx_backup_file *file;
     vx_backup_summary *summary;
-    uint64_t checksum; /* each part's is seeded with the one before */
-    uint64_t expected, synced;
-    vx_writer part, records;
+    vx_parts parts;
+    uint64_t expected;
+    vx_writer records;
     vx_table table;
     vx_builder *builder; /* NULL when only verifying */
     vx_writer key_file;
 } stream;
 
+static stream begin(const vx_backup_file *file, vx_backup_summary *summary) {
+    return (stream){
+        .file = file,
+        .summary = summary,
+        .parts = {.descriptor = file->descriptor, .name = file->name, .what = "backup"}};
+}
+
 static vx_err finish(stream *self, vx_err err) {
-    vx_writer_free(&self->part);
+    self->summary->bytes = self->parts.bytes;
+    vx_parts_free(&self->parts);
     vx_writer_free(&self->records);
     vx_writer_free(&self->key_file);
     return err;
@@ -53,35 +49,11 @@ static vx_err count_record(stream *self, const vx_record *record) {
                           : VX_OK;
 }
 
-static void write_preamble(vx_writer *writer) {
-    vx_write_raw(writer, MAGIC, MAGIC_SIZE);
-    vx_write_u32(writer, VX_BACKUP_FORMAT);
-}
-
-static vx_err send(stream *self) {
-    const vx_backup_file *file = self->file;
-    VX_TRY(vx_file_write_open(file->descriptor, file->name, vx_writer_bytes(&self->part)));
-    self->summary->bytes += self->part.size;
-    self->part.size = 0;
-    if (self->summary->bytes - self->synced < BYTES_PER_SYNC)
-        return VX_OK;
-    self->synced = self->summary->bytes;
-    return fdatasync(file->descriptor) == 0 || errno == EINVAL ? VX_OK
-                                                               : vx_file_fail("write", file->name);
-}
-
 /* Sends what is gathered in `records`. */
 static vx_err write_part(stream *self, uint8_t kind) {
-    vx_writer packed = {0};
-    vx_compress(&packed, vx_writer_bytes(&self->records));
+    vx_err err = vx_parts_write(&self->parts, kind, vx_writer_bytes(&self->records));
     self->records.size = 0;
-    vx_write_u8(&self->part, kind);
-    vx_write_u32(&self->part, (uint32_t)packed.size);
-    vx_write_raw(&self->part, packed.data, packed.size);
-    vx_writer_free(&packed);
-    self->checksum = XXH3_64bits_withSeed(self->part.data, self->part.size, self->checksum);
-    vx_write_u64(&self->part, self->checksum);
-    return send(self);
+    return err;
 }
 
 static vx_err write_record(void *user, vx_bytes key, vx_bytes sealed) {
@@ -106,8 +78,7 @@ static vx_err write_tables(stream *self, const vx_pages *pages) {
 }
 
 static vx_err write_all(stream *self, const vx_snapshot *snapshot, vx_bytes key_file) {
-    write_preamble(&self->part);
-    VX_TRY(send(self));
+    VX_TRY(vx_parts_write_preamble(&self->parts, VX_BACKUP_FORMAT));
     vx_write_varint(&self->records, VX_STORE_FORMAT);
     vx_write_string(&self->records, self->summary->release);
     vx_write_svarint(&self->records, self->summary->unix_ms);
@@ -122,65 +93,9 @@ static vx_err write_all(stream *self, const vx_snapshot *snapshot, vx_bytes key_
 vx_err vx_backup_write(const vx_backup_file *file, const vx_snapshot *snapshot, vx_bytes key_file,
                        int64_t unix_ms, vx_backup_summary *summary) {
     *summary = (vx_backup_summary){.unix_ms = unix_ms, .release = VX_VERSION};
-    stream self = {
-        .file = file, .summary = summary, .expected = vx_snapshot_record_count(snapshot)};
+    stream self = begin(file, summary);
+    self.expected = vx_snapshot_record_count(snapshot);
     return finish(&self, write_all(&self, snapshot, key_file));
-}
-
-/* Appends to `part` a little at a time, so that a false size allocates no more than the file has.
- */
-static vx_err receive(stream *self, size_t size) {
-    while (size > 0) {
-        size_t wanted = VX_MIN(size, READ_SIZE);
-        ssize_t got = read(self->file->descriptor, vx_write_space(&self->part, wanted), wanted);
-        if (got == 0)
-            return vx_fail(VX_ERR_TRUNCATED, "the backup is cut short, at %" PRIu64 " bytes",
-                           self->summary->bytes);
-        if (got < 0 && errno != EINTR)
-            return vx_file_fail("read", "it");
-        size_t added = (size_t)VX_MAX(got, 0);
-        self->part.size -= wanted - added;
-        self->summary->bytes += added;
-        size -= added;
-    }
-    return VX_OK;
-}
-
-static vx_err read_preamble(stream *self) {
-    vx_err err = receive(self, MAGIC_SIZE + sizeof(uint32_t));
-    if (err == VX_ERR_IO)
-        return err;
-    if (err || memcmp(self->part.data, MAGIC, MAGIC_SIZE) != 0)
-        return vx_fail(VX_ERR_INVALID, "it is not a backup of a voxeld world");
-    vx_reader reader = {.data = self->part.data, .size = self->part.size, .at = MAGIC_SIZE};
-    uint32_t format = vx_read_u32(&reader);
-    if (format == 0)
-        return vx_fail(VX_ERR_CORRUPT, "the backup is damaged in its first bytes");
-    if (format > VX_BACKUP_FORMAT)
-        return vx_fail(VX_ERR_VERSION,
-                       "the backup has format %u and this release reads up to %d; "
-                       "use a newer release",
-                       format, VX_BACKUP_FORMAT);
-    return VX_OK;
-}
-
-/* Leaves its content in `records`. */
-static vx_err read_part(stream *self, uint8_t *kind) {
-    uint64_t start = self->summary->bytes;
-    self->part.size = self->records.size = 0;
-    VX_TRY(receive(self, PART_HEAD_SIZE));
-    vx_reader reader = vx_reader_of(vx_writer_bytes(&self->part));
-    *kind = vx_read_u8(&reader);
-    size_t size = vx_read_u32(&reader);
-    if (size <= MAX_PART_SIZE) {
-        VX_TRY(receive(self, size + sizeof self->checksum));
-        reader = (vx_reader){.data = self->part.data, .size = self->part.size, .at = reader.at};
-        vx_bytes packed = vx_read_raw(&reader, size);
-        self->checksum = XXH3_64bits_withSeed(reader.data, reader.at, self->checksum);
-        if (vx_read_u64(&reader) == self->checksum)
-            return vx_decompress(&self->records, packed, MAX_PART_SIZE);
-    }
-    return vx_fail(VX_ERR_CORRUPT, "the backup is damaged in the part from byte %" PRIu64, start);
 }
 
 static vx_err read_start(stream *self, vx_reader *reader) {
@@ -215,7 +130,8 @@ static vx_err read_records(stream *self, vx_reader *reader) {
 static vx_err read_parts(stream *self) {
     for (bool started = false;; started = true) {
         uint8_t kind;
-        VX_TRY(read_part(self, &kind));
+        self->records.size = 0;
+        VX_TRY(vx_parts_read(&self->parts, MAX_PART_SIZE, &kind, &self->records));
         vx_reader reader = vx_reader_of(vx_writer_bytes(&self->records));
         if (started == (kind == PART_START))
             return vx_fail(VX_ERR_CORRUPT, "the parts of the backup are out of order");
@@ -232,18 +148,18 @@ static vx_err read_parts(stream *self) {
 
 static vx_err read_all(stream *self) {
     *self->summary = (vx_backup_summary){0};
-    vx_err err = read_preamble(self);
+    vx_err err = vx_parts_read_preamble(&self->parts, VX_BACKUP_FORMAT);
     return vx_context(err ? err : read_parts(self), "%s", self->file->name);
 }
 
 vx_err vx_backup_verify(const vx_backup_file *file, vx_backup_summary *summary) {
-    stream self = {.file = file, .summary = summary};
+    stream self = begin(file, summary);
     return finish(&self, read_all(&self));
 }
 
 vx_err vx_backup_unpack(const vx_backup_file *file, const char *user_dir,
                         vx_backup_summary *summary) {
-    stream self = {.file = file, .summary = summary};
+    stream self = begin(file, summary);
     char *directory = vx_format("%s/world", user_dir);
     char *key_path = vx_format("%s/" VX_SERVER_KEY_FILE, user_dir);
     vx_err err = vx_builder_open(directory, &self.builder);

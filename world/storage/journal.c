@@ -157,19 +157,24 @@ vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor 
 }
 
 vx_journal_cursor vx_journal_cursor_at(int64_t unix_ms) {
-    return (vx_journal_cursor){stamp_of_time(unix_ms), stamp_of_time(unix_ms), false};
+    return (vx_journal_cursor){.first_stamp = stamp_of_time(unix_ms),
+                               .next_stamp = stamp_of_time(unix_ms),
+                               .end_stamp = UINT64_MAX};
 }
 
 typedef struct slice {
     reading read;
     vx_journal_cursor *cursor;
     size_t bytes;
-    bool full;
+    bool full, at_end;
 } slice;
 
 static vx_err read_into_slice(void *user, const vx_record *record) {
     slice *part = user;
     vx_key_part(record->key, 0, sizeof(uint64_t), &part->cursor->next_stamp);
+    part->at_end = part->cursor->next_stamp >= part->cursor->end_stamp;
+    if (part->at_end)
+        return VX_ERR_BUSY;
     if (!part->bytes && part->cursor->first_stamp == 0)
         part->cursor->first_stamp = part->cursor->next_stamp;
     part->full = part->bytes >= SLICE_BYTES;
@@ -184,7 +189,7 @@ vx_err vx_journal_read_slice(vx_store *store, vx_journal_cursor *cursor, vx_chan
     vx_err err = vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0,
                                read_into_slice, &part);
     cursor->ended = !part.full;
-    return part.full ? VX_OK : err;
+    return part.full || part.at_end ? VX_OK : err;
 }
 
 vx_err vx_journal_read_unapplied(vx_journal *journal, vx_change_visitor *visit, void *user) {

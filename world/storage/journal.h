@@ -28,6 +28,7 @@ vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor 
 /* Reads a long history in slices, so that no read holds the database for long. */
 typedef struct vx_journal_cursor {
     uint64_t first_stamp, next_stamp;
+    uint64_t end_stamp; /* the caller may lower it: records from there on are left out */
     bool ended;
 } vx_journal_cursor;
 

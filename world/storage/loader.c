@@ -178,7 +178,8 @@ static void unload_idle(vx_loader *loader) {
 
 void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms) {
     loader->step++;
-    loader->store_full = vx_store_full(vx_source_store(loader->source));
+    loader->store_full = loader->def.is_store_full ? loader->def.is_store_full(loader->def.user)
+                                                   : vx_store_full(vx_source_store(loader->source));
     if (!loader->store_full)
         loader->explored_while_full = 0;
     vx_loader_journal_changes(loader, (vx_moment){tick, unix_ms});

@@ -29,6 +29,9 @@ typedef struct vx_loader_def {
     uint32_t history_days;     /* how long the journal is kept; 0 is for ever */
     /* How many new regions may be explored while the store is full. Then loading waits for it. */
     uint32_t regions_while_full;
+    /* If set, it is asked once a step in place of vx_store_full(). */
+    bool (*is_store_full)(void *user);
+    void *user;
 } vx_loader_def;
 
 vx_loader_def vx_loader_def_default(void);

@@ -9,6 +9,7 @@ typedef struct vx_survey {
     vx_source *source;
     vx_ivec3 pos;
     size_t type_count;
+    uint64_t recipe;
     vx_emitting_types emitting;
     bool repeated; /* it is given `plan`, and looks only for emitters */
     /* The worker's results. */
@@ -178,7 +179,7 @@ static vx_err collect_emitters(vx_survey *survey) {
 
 static vx_err explore(vx_survey *survey) {
     if (!survey->repeated)
-        VX_TRY(vx_source_plan(survey->source, survey->pos, &survey->plan));
+        VX_TRY(vx_source_plan_by(survey->source, survey->recipe, survey->pos, &survey->plan));
     vx_err err = vx_source_list(survey->source, VX_TABLE_ACTORS, survey->pos, &survey->with_actors);
     if (vx_is_damage(err)) /* each chunk then finds out for itself */
         memset(&survey->with_actors, 0xff, sizeof survey->with_actors);
@@ -275,6 +276,7 @@ void vx_regions_start_surveys(vx_loader *loader) {
         survey->task.priority = region->priority;
         survey->source = vx_source_retain(loader->source);
         survey->pos = region->pos;
+        survey->recipe = vx_source_recipe(loader->source);
         survey->type_count = loader->def.world->types->all.count;
         survey->emitting = loader->emitting;
         survey->loader = loader;

@@ -156,8 +156,9 @@ static vx_err read_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan
 
 /* The plan lists the stored chunks and so do their keys. Either is enough to keep a chunk from
  * being generated again when the other is damaged. */
-vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
-    *plan = (vx_region_plan){.recipe = source->current_recipe};
+vx_err vx_source_plan_by(vx_source *source, uint64_t recipe, vx_ivec3 region,
+                         vx_region_plan *plan) {
+    *plan = (vx_region_plan){.recipe = recipe};
     vx_err err = read_plan(source, region, plan);
     if (!err)
         err = find_generator(source, plan->recipe, &plan->generator);
@@ -173,6 +174,14 @@ vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) 
     memset(&plan->stored, 0xff, sizeof plan->stored);
     plan->generator = NULL;
     return VX_OK;
+}
+
+vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
+    return vx_source_plan_by(source, source->current_recipe, region, plan);
+}
+
+uint64_t vx_source_recipe(const vx_source *source) {
+    return source->current_recipe;
 }
 
 static vx_bytes read_dated_blocks(vx_reader *reader, uint64_t *tick) {

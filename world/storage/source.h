@@ -36,6 +36,9 @@ void vx_source_release(vx_source *source);
 vx_store *vx_source_store(const vx_source *source);
 /* Logs damage, and leaves it to show when a chunk is read. */
 vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan);
+/* The same in two halves, so that it does not matter when a worker gets to the second. */
+uint64_t vx_source_recipe(const vx_source *source);
+vx_err vx_source_plan_by(vx_source *source, uint64_t recipe, vx_ivec3 region, vx_region_plan *plan);
 /* `type_count` is the length of the world's block table. */
 vx_err vx_source_read(vx_source *source, const vx_region_plan *plan, vx_ivec3 chunk,
                       size_t type_count, vx_voxels *voxels);

@@ -201,7 +201,7 @@ void vx_decoration_step(vx_server *server) {
     vx_loader_set_decorator(server->loader, wanted);
     const uint64_t end_ns = uv_hrtime() + share_ns;
     while (all_can_run(server) && vx_loader_decorate_next(server->loader))
-        if (uv_hrtime() >= end_ns)
+        if (vx_tape_observe(server->def.tape, VX_VALUE_DECORATION_OVER, uv_hrtime() >= end_ns))
             break;
 }
 

@@ -1,0 +1,13 @@
+/* From the transport, through each connection's link, to the server. What comes out of a link is
+ * what a recording holds, and a replay puts it in at the same point. */
+#pragma once
+
+#include "proto/transport.h"
+
+struct vx_server;
+
+void vx_intake_receive(struct vx_server *server);
+/* The costly part, a few connections in each step. */
+void vx_intake_shake_hands(struct vx_server *server);
+/* The transport's `expect`. */
+void vx_intake_expect(void *host, vx_peer peer);

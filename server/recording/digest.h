@@ -1,0 +1,31 @@
+/* The hash of the simulation's state, which a replay must arrive at too. Each step adds all its
+ * block changes, and a share of the actors and chunks, so that it costs little. */
+#pragma once
+
+#include "core/buffer.h"
+
+struct vx_server;
+
+typedef enum vx_digest_part {
+    VX_DIGEST_EDITS,
+    VX_DIGEST_CHUNKS,
+    VX_DIGEST_ACTORS,
+    VX_DIGEST_DATA,
+    VX_DIGEST_PARTS
+} vx_digest_part;
+
+enum { VX_DIGEST_STEPS = 16 }; /* between two hashes on the tape */
+
+/* All zeroes at the start. */
+typedef struct vx_digest {
+    uint64_t parts[VX_DIGEST_PARTS];
+    size_t next_chunk;
+    uint64_t checks; /* hashes that a replay has found right */
+} vx_digest;
+
+/* Both do nothing without a tape. They note the hash, or fail the replay if that has another. */
+void vx_digest_step(struct vx_server *server);
+/* With every actor and every chunk that is loaded. */
+void vx_digest_all(struct vx_server *server);
+
+uint64_t vx_digest_value(const vx_digest *digest);

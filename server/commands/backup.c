@@ -63,7 +63,8 @@ static vx_err write_and_verify(void *memory, const vx_job_file *target) {
 }
 
 static vx_err answer(vx_call *call, const char *name, const vx_backup_summary *summary) {
-    vx_log_info("backed up %" PRIu64 " records to %s", summary->records, name);
+    if (!vx_tape_replays(call->server->def.tape)) /* which makes none */
+        vx_log_info("backed up %" PRIu64 " records to %s", summary->records, name);
     vx_call_say(call, "wrote and verified %s: %" PRIu64 " records in %" PRIu64 " bytes", name,
                 summary->records, summary->bytes);
     if (summary->damaged)

@@ -33,7 +33,7 @@ bool vx_command_is_reserved(const char *word) {
     for (size_t i = 0; i < VX_COUNT(table); i++)
         if (vx_command_begins_with(&table[i], word))
             return true;
-    return false;
+    return strcasecmp(word, "server") == 0;
 }
 
 /* Returns the length of the word at `*text`, and moves on to the next one. */

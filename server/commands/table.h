@@ -246,7 +246,8 @@ const vx_command *vx_command_at(const struct vx_server *server, size_t index);
 /* A command of a mod. It is borrowed until it is removed, and so must answer without waiting. */
 void vx_command_add(struct vx_server *server, const vx_command *command);
 void vx_command_remove(struct vx_server *server, const vx_command *command);
-/* Whether a command of the table begins with this word. */
+/* Whether a command of the table begins with this word, or it is "server". Mods may have taken any
+ * other, so a new row must begin with a word that is reserved already. */
 bool vx_command_is_reserved(const char *word);
 bool vx_command_begins_with(const vx_command *command, const char *word);
 

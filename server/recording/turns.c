@@ -10,7 +10,6 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "proto/control.h"
-#include "proto/enet_transport.h"
 #include "server/commands/command.h"
 #include "server/recording/files.h"
 #include "world/storage/backup.h"
@@ -116,7 +115,7 @@ static int64_t read_date(vx_reader *fields, int64_t from) {
 vx_err vx_start_turn_read(vx_reader *fields, vx_start_turn *start) {
     vx_read_string(fields, start->release, sizeof start->release);
     start->unix_ms = read_date(fields, 0);
-    start->peer_slots = (uint32_t)vx_read_varint(fields, VX_ENET_MAX_PEERS);
+    start->peer_slots = (uint32_t)vx_read_varint(fields, UINT16_MAX);
     start->players_are_admins = vx_read_bool(fields);
     start->reloads_settings = vx_read_bool(fields);
     return vx_reader_check(fields);

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from harness import BIN, PATIENCE, ROOT, run
+from recordings import replay
 
 _, BUILD_COMMANDS, SETTINGS = re.findall(r"```\w+\n(.*?)```",
                                          (ROOT / "docs/modules.md").read_text(), re.S)
@@ -213,3 +214,15 @@ def test_mods_use_a_modules_components_and_are_checked_with_them(lab, build):
     assert daemon.ctl("measure") == "4"
     shutil.copytree(mod, mod.with_name("probe"))
     assert "both called probe" in daemon.ctl("reload-mod", "probe", status=1)
+
+
+def test_a_replay_takes_modules_only_from_the_folder_that_is_named(lab, build):
+    folder, recording = build().parent, lab.folder / "run.vxrec"
+    daemon = lab.daemon("--record", recording, "--set", "modules.load=probe",
+                        "--set", f"modules.folder={folder}")
+    daemon.ctl("attach", daemon.json("spawn", "base:walker", 0, 1, 0)["id"], "probe:gauge")
+    daemon.ctl("module", "load", "probe")
+    daemon.wait_steps(40)
+    daemon.stop()
+    assert "--modules-dir" in replay(recording, status=1)["message"]
+    assert replay(recording, "--modules-dir", folder)["complete"]

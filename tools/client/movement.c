@@ -64,9 +64,10 @@ static void reconcile(vx_client *client, bool expected) {
     vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_CORRECTED, .distance = distance});
 }
 
+/* Being held is no obstacle, or nobody could enter a paused game. */
 static void notice_arrival(vx_client *client) {
     const vx_prediction *prediction = &client->prediction;
-    if (client->phase != VX_CLIENT_ARRIVING || !prediction->placed || prediction->held)
+    if (client->phase != VX_CLIENT_ARRIVING || !prediction->placed)
         return;
     vx_motion trial = prediction->confirmed;
     if (prediction->enabled

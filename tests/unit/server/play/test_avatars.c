@@ -43,6 +43,14 @@ static void halt_a_runner(bool by_stopping, vx_network_conditions conditions) {
     stage_close(stage);
 }
 
+TEST(a_player_can_enter_a_paused_game) {
+    test_stage *stage = stage_open(NULL);
+    assert_ok(vx_engine_pause(stage->server->engine, true));
+    vx_client *client = stage_player(stage, "Ann", (vx_network_conditions){0});
+    assert_int_equal(vx_client_phase_of(client), VX_CLIENT_PLAYING);
+    stage_close(stage);
+}
+
 TEST(a_client_does_not_predict_while_the_game_is_paused) {
     halt_a_runner(false, (vx_network_conditions){0});
     halt_a_runner(false, (vx_network_conditions){.delay_ms = 80});
@@ -84,6 +92,7 @@ TEST(a_player_whose_actor_is_destroyed_is_told_and_can_return) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_player_can_enter_a_paused_game),
         cmocka_unit_test(a_client_does_not_predict_while_the_game_is_paused),
         cmocka_unit_test(a_client_does_not_predict_while_the_game_is_stopped),
         cmocka_unit_test(a_player_keeps_body_and_controller_whoever_asks),

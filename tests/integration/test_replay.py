@@ -1,0 +1,146 @@
+"""voxeld --record, and voxel-world replay."""
+
+import resource
+import signal
+import stat
+
+import pytest
+
+from faults_to_plant import FAULTS
+from harness import ROOT, Daemon, run
+from recordings import record_a_busy_run, replay
+from worlds import tool, tool_json
+
+SAMPLE = ROOT / "tests" / "samples" / "recording-1.vxrec"
+
+
+def test_a_busy_run_replays_to_the_same_world_on_any_number_of_threads(lab):
+    recording = lab.folder / "run.vxrec"
+    daemon, box = record_a_busy_run(lab, recording)
+    blocks = daemon.ctl("hash", *box)
+    daemon.stop()
+    assert "It is private" in daemon.log
+    assert stat.S_IMODE(recording.stat().st_mode) == 0o600
+    assert "over its time budget" in daemon.log
+
+    kept = lab.folder / "kept"
+    first = replay(recording, "--threads", 0, "--keep", kept)
+    assert first["complete"] and first["tick"] == tool_json(lab.user_dir, "info")["tick"]
+    assert first["checks"] == first["steps"] // 16 + 1
+    second = replay(recording, "--threads", 5, "--vector-path", "portable")
+    assert second["hash"] == first["hash"]
+    again = lab.daemon(user_dir=kept, terrain=None, seed=None)
+    assert again.ctl("hash", *box) == blocks
+    assert again.json("mods")[-1]["name"] == "luck"
+    assert (kept / "server.key").read_bytes() != (lab.user_dir / "server.key").read_bytes()
+
+
+def test_a_recording_starts_from_the_saved_world_and_can_be_stopped_and_read(lab, daemon):
+    daemon.ctl("setblock", 1, 5, 1, "base:brick")
+    daemon.kill()
+    folder = lab.folder / "recordings"
+    folder.mkdir()
+    daemon = lab.daemon("--record", folder)
+    lab.bot(daemon, "ann").send("say it was me", "wait 600000")
+    daemon.wait_log("it was me")
+    middle = daemon.json("status")["tick"]
+    daemon.wait_steps(20)
+    daemon.ctl("setblock", 1, 5, 1, "base:glass")
+    daemon.stop()
+
+    [recording] = folder.iterdir()
+    said = tool(lab.user_dir, "replay", recording, "--log", "--until", middle, "--keep",
+                lab.folder / "kept")
+    assert "it was me" in said and "setblock" not in said
+    assert lab.daemon(user_dir=lab.folder / "kept").ctl("getblock", 1, 5, 1) == "base:brick"
+    assert "exists" in tool(lab.user_dir, "replay", recording, "--keep", folder, status=1)
+    assert tool_json(lab.user_dir, "check", recording)["recorded_steps"] > 20
+
+
+@pytest.mark.parametrize("number", [signal.SIGABRT, signal.SIGKILL])
+def test_a_recording_outlives_the_end_of_its_server(lab, number):
+    recording = lab.folder / "run.vxrec"
+    daemon = lab.daemon("--record", recording,
+                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
+    daemon.ctl("setblock", 1, 5, 1, "base:brick")
+    if number == signal.SIGKILL:
+        daemon.wait_for(lambda: "setblock" in tool(lab.user_dir, "replay", recording, "--log",
+                                                   status=None), "the recording to be written")
+    daemon.signal(number)
+    daemon.wait(-number)
+    said = tool(lab.user_dir, "replay", recording, "--log")
+    assert "used /setblock" in said and "without a stop" in said
+
+
+def test_a_difference_is_reported_with_its_step(lab):
+    mod = lab.user_dir / "mods" / "demo"
+    (mod / "classes").mkdir(parents=True)
+    (mod / "mod.conf").write_text("version = 1.0\n")
+    crate = mod / "classes" / "crate.json"
+    crate.write_text('{"format": 1, "components": {"body": {}}}')
+    daemon = lab.daemon("--record", lab.folder / "run.vxrec")
+    daemon.wait_steps(20)
+    # A file that is changed without reload-mod is the one thing that a recording misses.
+    crate.write_text('{"format": 1, "components": {"body": {"floats": true}}}')
+    daemon.ctl("class", "remove", "demo:crate")
+    daemon.ctl("class", "add", "demo:crate")
+    lab.bot(daemon, "ann").wait_event("ready")
+    daemon.ctl("spawn", "demo:crate", 2, 9, 2)
+    daemon.wait_steps(50)
+    daemon.stop()
+    result = replay(lab.folder / "run.vxrec", status=1)
+    assert f"at step {result['tick']}: the actors differ" in result["message"]
+    assert result["checks"] > 0
+
+
+def test_an_existing_file_is_never_replaced_and_a_failed_start_leaves_none(lab):
+    recording = lab.folder / "run.vxrec"
+    failed = lab.start(Daemon, lab.user_dir, "--record", recording, "--set", "world.terrain=none")
+    failed.wait(2)
+    assert not recording.exists()
+    recording.write_text("evidence")
+    refused = lab.start(Daemon, lab.user_dir, "--record", recording)
+    refused.wait(2)
+    assert "record to a new file" in refused.log and recording.read_text() == "evidence"
+
+
+def test_a_recording_ends_at_its_limit_and_the_server_goes_on(lab):
+    mod = lab.user_dir / "mods" / "heavy"
+    mod.mkdir(parents=True)
+    (mod / "mod.conf").write_text("version = 1.0\n")
+    daemon = lab.daemon("--record", lab.folder / "run.vxrec",
+                        "--set", "storage.max_recording_mib=2")
+    with open("/dev/urandom", "rb") as noise:
+        (mod / "noise").write_bytes(noise.read(6 << 20))
+    daemon.ctl("reload-mod", "heavy")
+    daemon.wait_log("ends here, and the server goes on: it has reached storage.max_recording_mib")
+    daemon.ctl("setblock", 1, 5, 1, "base:brick")
+    daemon.stop()
+    assert (lab.folder / "run.vxrec").stat().st_size < 4 << 20
+    assert not replay(lab.folder / "run.vxrec")["complete"]
+
+
+def test_the_sample_from_another_build_gives_its_hashes():
+    result = replay(SAMPLE)
+    assert result["complete"] and result["checks"] > 10
+
+
+def test_damage_and_other_files_are_named(lab, daemon):
+    whole = SAMPLE.read_bytes()
+    start = whole.index(b"voxeld recording\r\n\x1a") + 19
+    file = lab.folder / "changed"
+    for content, words in [
+        (whole[:-200] + bytes([whole[-200] ^ 1]) + whole[-199:], "damaged in the part from byte"),
+        (whole[:start] + b"\2" + whole[start + 1:], "has format 2 and this release reads up to 1"),
+        (whole[:start + 40], "ends before the server has started"),
+    ]:
+        file.write_bytes(content)
+        assert words in tool(lab.user_dir, "replay", file, status=1)
+        assert words in tool(lab.user_dir, "check", file, status=1)
+    daemon.ctl("backup", file)
+    assert "it is not a recording" in run("voxel-world", "replay", file, status=1).stderr
+
+
+@pytest.mark.parametrize("name, file, right, wrong", FAULTS, ids=[fault[0] for fault in FAULTS])
+def test_each_fault_can_still_be_planted(name, file, right, wrong):
+    assert (ROOT / file).read_text().count(right) == 1

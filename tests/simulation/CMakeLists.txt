@@ -1,0 +1,8 @@
+# Its pool.c takes the place of core's, so that the seed also decides when tasks run.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(simulation ${sources})
+target_link_libraries(simulation PRIVATE vx_server vx_client)
+target_compile_definitions(simulation PRIVATE VX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_target_properties(simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME simulation COMMAND simulation --first 1 --seeds 24)
+set_tests_properties(simulation PROPERTIES LABELS simulation TIMEOUT 900)

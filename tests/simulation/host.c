@@ -1,0 +1,222 @@
+/* The server's machine: its files, its clock and its disk, and how it starts and ends. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "server/recording/replay.h"
+#include "simulation.h"
+
+enum { IN_FLIGHT_STEPS = 30, RECORDS_ONCE_IN = 8 };
+
+static const int64_t first_date_ms = 1800000000000;
+
+static const char script[] =
+    "import { on, storage } from 'voxeld';\n"
+    "const add = store => store.set('edits', (store.get('edits') ?? 0) + 1);\n"
+    "function count({ player }) {\n"
+    "  add(storage);\n"
+    "  add(player.storage);\n"
+    "  storage.set('latest', [VERSION, Date.now(), Math.random()]);\n"
+    "}\n"
+    "on('placed', count);\n"
+    "on('removed', count);\n";
+
+static const struct {
+    const char *name, *text;
+} mod_files[] = {
+    {"mod.conf", "version = 1.0\n"},
+    {"terrains/plain.json",
+     "{\"format\": 1, \"layout\": \"plane\", \"richness\": {\"base\": -1}, \"fixtures\": "
+     "[{\"block\": \"base:anchor\", \"at\": [16, -17, 16], \"spacing\": [32, 4096, 32]}]}"},
+    {"voxels.json", "{\"format\": 1, \"blocks\": {\"tile\": {\"texture\": \"base:brick\"}}}"},
+    {"classes/crate.json", "{\"format\": 1, \"components\": {\"body\": {}}}"},
+    {"classes/rover.json", "{\"format\": 1, \"components\": {\"body\": {}, \"controller\": {}}}"},
+};
+
+static simulation *current; /* for the engine's hook, which is given only the server */
+
+static void write_file(const char *folder, const char *name, const char *text) {
+    char *path = vx_format("%s/%s", folder, name);
+    char *slash = strrchr(path, '/');
+    *slash = '\0';
+    SIM_OK(vx_file_make_dirs(path));
+    *slash = '/';
+    SIM_OK(vx_file_write(path, (vx_bytes){(const uint8_t *)text, strlen(text)}, 0600));
+    free(path);
+}
+
+void sim_host_rewrite_files(simulation *sim) {
+    const unsigned distance = 2 + sim_below(sim, 2), commit_ms = sim_below(sim, 4) * 50;
+    char *config =
+        vx_format("[server]\nview_distance = %u\n[storage]\ncommit_ms = %u\n", distance, commit_ms);
+    char *source = vx_format("const VERSION = %u;\n%s", sim_below(sim, 1000), script);
+    write_file(sim->dirs.user, "server.conf", config);
+    write_file(sim->dirs.mods, "sim/main.js", source);
+    free(config);
+    free(source);
+}
+
+void sim_host_open(simulation *sim) {
+    static const char *const settings[] = {
+        "world.terrain=sim:plain", "world.seed=1", "spawner.max_per_player=2",
+        /* The real clock would decide these, and the seed would no longer. */
+        "scripts.budget_ms=10000", "scripts.load_budget_ms=60000"};
+    current = sim;
+    char *user = vx_format("%s/server", sim->folder);
+    SIM_OK(vx_dirs_resolve(user, VX_SOURCE_DIR "/config", NULL, &sim->dirs));
+    char *mod = vx_format("%s/sim", sim->dirs.mods);
+    for (size_t i = 0; i < VX_COUNT(mod_files); i++)
+        write_file(mod, mod_files[i].name, mod_files[i].text);
+    sim_host_rewrite_files(sim);
+    SIM_OK(vx_vfs_create(&sim->dirs, &sim->vfs));
+    sim->overrides = vx_server_config_create();
+    for (size_t i = 0; i < VX_COUNT(settings); i++)
+        SIM_OK(vx_config_assign(sim->overrides, settings[i]));
+    sim->config_path = vx_format("%s/server.conf", user);
+    free(user);
+    free(mod);
+}
+
+void sim_host_close(simulation *sim) {
+    vx_vfs_release(sim->vfs);
+    vx_dirs_free(&sim->dirs);
+    vx_config_destroy(sim->overrides);
+    free(sim->config_path);
+}
+
+static int permit_disk(void *user, vx_disk_call call) {
+    simulation *sim = user;
+    const bool write = call == VX_DISK_WRITE;
+    if (sim->now_ms >= (write ? sim->writes_fail_until_ms : sim->syncs_fail_until_ms))
+        return 0;
+    ++*(write ? &sim->counts->failed_writes : &sim->counts->failed_syncs);
+    return write ? ENOSPC : EIO;
+}
+
+static void finish_step(void *server) {
+    current->finish_step(server);
+    current->counts->steps++;
+    sim_ledger_step(current);
+}
+
+static void ignore_reloading(void *host, bool under_way) {
+    (void)host, (void)under_way;
+}
+
+static vx_err adopt_anything(void *host, const vx_config *wanted) {
+    (void)host, (void)wanted;
+    return VX_OK;
+}
+
+static vx_time time_of(const simulation *sim) {
+    return (vx_time){sim->now_ms * 1000000, first_date_ms + (int64_t)sim->now_ms};
+}
+
+void sim_host_start(simulation *sim) {
+    sim->stalled_until_ms = sim->writes_fail_until_ms = sim->syncs_fail_until_ms = 0;
+    sim->config = vx_server_config_create();
+    SIM_OK(vx_config_load_host(sim->config, sim->config_path));
+    vx_config_overlay(sim->config, sim->overrides);
+    SIM_OK(vx_pool_create(0, &sim->pool));
+    sim->transport = vx_memory_server_create(64, vx_random_next(&sim->random));
+    sim->recording = sim_once_in(sim, RECORDS_ONCE_IN) ? vx_format("%s/run", sim->folder) : NULL;
+    const vx_server_def def = {
+        .config = sim->config,
+        .source = {sim->config_path, sim->overrides, NULL, ignore_reloading, adopt_anything},
+        .dirs = &sim->dirs,
+        .vfs = sim->vfs,
+        .pool = sim->pool,
+        .transport = sim->transport,
+        .unix_ms = time_of(sim).unix_ms,
+        .disk = {permit_disk, sim},
+        .threadless_storage = true,
+        .record_path = sim->recording};
+    SIM_OK(vx_server_create(&def, &sim->server));
+    sim->finish_step = sim->server->engine->def.after_frame;
+    sim->server->engine->def.after_frame = finish_step;
+    sim_ledger_resume(sim);
+    vx_server_advance(sim->server, time_of(sim));
+}
+
+static void advance_server(simulation *sim) {
+    vx_server_advance(sim->server, time_of(sim));
+}
+
+void sim_host_step(simulation *sim) {
+    sim->now_ms += VX_STEP_MS;
+    sim_players_update(sim);
+    if (sim->now_ms < sim->stalled_until_ms)
+        return;
+    advance_server(sim);
+    sim_operator_advance(sim);
+}
+
+void sim_host_meddle(simulation *sim) {
+    const unsigned choice = sim_below(sim, 300);
+    const uint64_t until_ms = sim->now_ms + sim_below(sim, sim_once_in(sim, 4) ? 3000 : 300);
+    if (choice == 0)
+        sim->writes_fail_until_ms = until_ms;
+    else if (choice == 1)
+        sim->syncs_fail_until_ms = until_ms;
+    else if (choice == 2)
+        sim->stalled_until_ms = until_ms;
+    sim->counts->stalls += choice == 2;
+}
+
+/* Its tasks run at other moments than the recorded ones did. */
+static void replay(simulation *sim, uint64_t last_tick) {
+    char *root = vx_format("%s/replay", sim->folder);
+    const vx_replay_def def = {open(sim->recording, O_RDONLY | O_CLOEXEC), "the recording",
+                               .root = root};
+    vx_replay_summary summary;
+    SIM_OK(vx_replay_run(&def, &summary));
+    if (!summary.complete || summary.tick != last_tick || !summary.checks)
+        sim_fail("the replay ended early");
+    close(def.descriptor);
+    unlink(sim->recording);
+    vx_file_remove_tree(root);
+    free(root);
+    sim->counts->replays++;
+}
+
+/* What was sent before the end may still arrive. */
+static void let_messages_arrive(simulation *sim) {
+    for (int i = 0; i < IN_FLIGHT_STEPS; i++) {
+        sim->now_ms += VX_STEP_MS;
+        sim_players_update(sim);
+    }
+}
+
+static void end(simulation *sim, bool crashes) {
+    const uint64_t last_tick = vx_server_tick(sim->server);
+    if (crashes) {
+        let_messages_arrive(sim);
+        sim->writes_fail_until_ms = UINT64_MAX;
+        sim_players_disconnect(sim);
+    }
+    sim_operator_hang_up(sim);
+    if (vx_server_stop(sim->server, "the simulation restarts it") == VX_OK && !crashes)
+        sim_ledger_promise(sim, last_tick);
+    sim->server = NULL;
+    let_messages_arrive(sim);
+    sim_players_disconnect(sim);
+    vx_transport_destroy(sim->transport);
+    vx_pool_destroy(sim->pool);
+    vx_config_destroy(sim->config);
+    if (sim->recording)
+        replay(sim, last_tick);
+    free(sim->recording);
+}
+
+void sim_host_stop(simulation *sim) {
+    sim->now_ms += VX_STEP_MS;
+    advance_server(sim); /* so that every change belongs to a step */
+    end(sim, false);
+    sim->counts->stops++;
+}
+
+/* From here on nothing reaches the disk or a player, which is all that a kill comes to. */
+void sim_host_crash(simulation *sim) {
+    end(sim, true);
+    sim->counts->crashes++;
+}

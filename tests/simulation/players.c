@@ -1,0 +1,297 @@
+/* Clients of the library that walk, build, stall, leave and come back, on lines that get worse and
+ * better. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "simulation.h"
+
+enum { SURELY_SEEN_METRES = 12 };
+
+/* Numbers are given in the order of joining, which a crash can change. */
+static uint32_t number_of(const sim_player *player) {
+    if (!player->sim->server)
+        return 0;
+    VX_EACH (client, &player->sim->server->clients.all)
+        if ((*client)->player.number && strcmp((*client)->player.name, player->name) == 0)
+            return (*client)->player.number;
+    return 0;
+}
+
+static void on_accepted(sim_player *player, uint32_t number) {
+    VX_EACH (request, &player->requests)
+        if (request->number == number)
+            request->tick =
+                sim_ledger_claim(player->sim, request->entries_before, request->at, player->number);
+}
+
+static void on_saved(sim_player *player, uint32_t through) {
+    size_t kept = 0;
+    VX_EACH (request, &player->requests) {
+        if (request->number > through) {
+            player->requests.items[kept++] = *request;
+        } else if (request->tick) {
+            sim_ledger_promise(player->sim, request->tick);
+            player->sim->counts->edits_reported_saved++;
+        }
+    }
+    player->requests.count = kept;
+}
+
+static void on_event(void *user, vx_client *client, const vx_client_event *event) {
+    (void)client;
+    sim_player *player = user;
+    if (event->kind == VX_EVENT_CLOSED && strcmp(event->name, "protocol") == 0)
+        sim_fail("%s was disconnected: %s", player->name, event->text);
+    if (event->kind == VX_EVENT_JOINED) {
+        player->number = number_of(player);
+        player->sim->counts->joins++;
+    } else if (event->kind == VX_EVENT_ACCEPTED) {
+        on_accepted(player, event->request);
+    } else if (event->kind == VX_EVENT_SAVED) {
+        on_saved(player, event->request);
+    }
+}
+
+static vx_network_conditions choose_conditions(simulation *sim) {
+    vx_network_conditions line = {0};
+    if (sim->calm || sim_once_in(sim, 4))
+        return line;
+    line.delay_ms = sim_below(sim, 120);
+    line.jitter_ms = sim_below(sim, 100);
+    line.loss = (float)sim_below(sim, 30) / 100;
+    line.duplicates = (float)sim_below(sim, 30) / 100;
+    line.bytes_per_second = sim_once_in(sim, 6) ? 4000 + sim_below(sim, 40000) : 0;
+    return line;
+}
+
+static void drop_ghost(sim_player *player) {
+    vx_client_destroy(player->ghost);
+    vx_transport_destroy(player->ghost_transport);
+    player->ghost = NULL;
+    player->ghost_transport = NULL;
+}
+
+/* The server is told nothing. */
+static void go_silent(sim_player *player) {
+    drop_ghost(player);
+    player->ghost = player->client;
+    player->ghost_transport = player->transport;
+    player->client = NULL;
+    player->transport = NULL;
+    player->requests.count = 0;
+}
+
+static void disconnect(sim_player *player) {
+    go_silent(player);
+    drop_ghost(player);
+}
+
+static void join(simulation *sim, sim_player *player) {
+    char *user_dir = vx_format("%s/%s", sim->folder, player->name);
+    vx_client_def def = vx_client_def_default();
+    def.name = player->name;
+    def.secret = player->secret;
+    def.transport = player->transport =
+        vx_memory_client_create(sim->transport, choose_conditions(sim));
+    def.cache = sim_once_in(sim, 2);
+    def.content = sim_once_in(sim, 24);
+    def.predict = !sim_once_in(sim, 4);
+    def.user_dir = user_dir;
+    def.on_event = on_event;
+    def.user = player;
+    SIM_OK(vx_client_create(&def, sim->now_ms, &player->client));
+    free(user_dir);
+}
+
+void sim_players_create(simulation *sim) {
+    sim->player_count = 2 + sim_below(sim, SIM_MAX_PLAYERS - 1);
+    for (unsigned i = 0; i < sim->player_count; i++) {
+        sim_player *player = &sim->players[i];
+        player->sim = sim;
+        snprintf(player->name, sizeof player->name, "bot%c", 'a' + (char)i);
+        memset(player->secret, (int)i + 1, sizeof player->secret);
+    }
+}
+
+#define EACH_PLAYER(player, sim)                                                             \
+    for (sim_player *player = (sim)->players; player < (sim)->players + (sim)->player_count; \
+         player++)
+
+void sim_players_update(simulation *sim) {
+    EACH_PLAYER(player, sim)
+    if (player->client && sim->now_ms >= player->stalled_until_ms)
+        vx_client_update(player->client, sim->now_ms);
+}
+
+static void edit(simulation *sim, sim_player *player, const vx_client_player *self) {
+    static const char *const blocks[] = {"base:brick", "base:glass", "base:lamp", "sim:tile"};
+    sim_request request = {.at = sim_offset(sim, 3), .entries_before = sim->ledger.entries.count};
+    for (int axis = 0; axis < 3; axis++)
+        request.at.v[axis] += (int32_t)floor(self->eye[axis]);
+    const char *there = vx_client_block(player->client, request.at.v, NULL);
+    const char *block = blocks[sim_below(sim, VX_COUNT(blocks))];
+    const int err = there && strcmp(there, "base:air") != 0
+                        ? vx_client_remove(player->client, request.at.v, &request.number)
+                        : vx_client_place(player->client, request.at.v, block, 0, &request.number);
+    if (!err)
+        vx_array_push(&player->requests, request);
+}
+
+static void play(simulation *sim, sim_player *player) {
+    vx_client_player self;
+    if (!vx_client_get_player(player->client, &self))
+        return;
+    if (sim_once_in(sim, 4))
+        edit(sim, player, &self);
+    if (sim_once_in(sim, 30)) {
+        const vx_ivec3 way = sim_offset(sim, 1);
+        vx_client_steer(player->client,
+                        &(vx_controls){.move = {(float)way.x, 0, (float)way.z}, .jump = way.y > 0});
+    }
+    if (sim_once_in(sim, 200))
+        (void)vx_client_say(player->client, sim_once_in(sim, 2) ? "hello" : "/whoami");
+}
+
+static void suffer(simulation *sim, sim_player *player) {
+    switch (sim_below(sim, 1000)) {
+    case 0:
+        vx_client_leave(player->client);
+        break;
+    case 1:
+        disconnect(player);
+        break;
+    case 2:
+        go_silent(player);
+        break;
+    case 3:
+    case 4:
+    case 5:
+        player->stalled_until_ms = sim->now_ms + sim_below(sim, 1500);
+        sim->counts->stalls++;
+        break;
+    case 6:
+    case 7:
+    case 8:
+        vx_memory_client_set_conditions(player->transport, choose_conditions(sim));
+        break;
+    default:
+        break;
+    }
+}
+
+static bool is_closed(const sim_player *player) {
+    return player->client && vx_client_phase_of(player->client) == VX_CLIENT_CLOSED;
+}
+
+void sim_players_act(simulation *sim) {
+    EACH_PLAYER(player, sim) {
+        if (is_closed(player) && sim_once_in(sim, 10))
+            disconnect(player);
+        if (!player->client && sim_once_in(sim, 5))
+            join(sim, player);
+        if (!player->client || is_closed(player) || sim->now_ms < player->stalled_until_ms)
+            continue;
+        play(sim, player);
+        suffer(sim, player);
+    }
+}
+
+void sim_players_calm(simulation *sim) {
+    EACH_PLAYER(player, sim) {
+        player->stalled_until_ms = 0;
+        if (is_closed(player))
+            disconnect(player);
+        if (!player->client)
+            join(sim, player);
+        vx_memory_client_set_conditions(player->transport, (vx_network_conditions){0});
+        vx_client_steer(player->client, &(vx_controls){0});
+    }
+}
+
+void sim_players_disconnect(simulation *sim) {
+    EACH_PLAYER(player, sim) {
+        disconnect(player);
+        vx_array_free(&player->requests);
+    }
+}
+
+/* ---- Comparing ---- */
+
+static bool same_blocks(const vx_voxels *a, const vx_voxels *b) {
+    vx_block blocks[2][VX_CHUNK_VOLUME];
+    if (!a->bits && !b->bits)
+        return a->uniform == b->uniform;
+    vx_voxels_unpack(a, blocks[0]);
+    vx_voxels_unpack(b, blocks[1]);
+    return memcmp(blocks[0], blocks[1], sizeof blocks[0]) == 0;
+}
+
+static vx_err compare_chunks(simulation *sim, const sim_player *player, const vx_view *view) {
+    const vx_world *held = vx_client_world(player->client), *real = sim->server->world;
+    const vx_sphere *sphere = &sim->server->replication.sphere;
+    for (size_t i = 0; i < sphere->within[view->distance]; i++) {
+        const vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
+        if (!vx_world_chunk(held, at) || !vx_world_chunk(real, at))
+            return vx_fail(VX_ERR_NOT_LOADED, "it lacks chunk %d %d %d", at.x, at.y, at.z);
+    }
+    VX_MAP_EACH (entry, &held->chunks) {
+        const vx_chunk *copy = entry->value, *chunk = vx_world_chunk(real, copy->pos);
+        if (chunk && !same_blocks(&copy->voxels, &chunk->voxels))
+            return vx_fail(VX_ERR_INVALID, "its chunk %d %d %d is not the server's", copy->pos.x,
+                           copy->pos.y, copy->pos.z);
+        sim->counts->chunks_compared += chunk != NULL;
+    }
+    return VX_OK;
+}
+
+static unsigned times_seen(const sim_player *player, vx_actor_id id) {
+    unsigned times = 0;
+    vx_client_actor seen;
+    for (size_t cursor = 0; vx_client_next_actor(player->client, &cursor, &seen);)
+        times += seen.id == id;
+    return times;
+}
+
+static vx_err compare_actors(const simulation *sim, const sim_player *player, const vx_actor *own) {
+    const vx_level *level = vx_server_level(sim->server);
+    vx_client_actor seen;
+    for (size_t cursor = 0; vx_client_next_actor(player->client, &cursor, &seen);)
+        if (!vx_level_find(level, seen.id) || times_seen(player, seen.id) > 1)
+            return vx_fail(VX_ERR_INVALID, "it has actor %" PRIu64 " once too often", seen.id);
+    VX_EACH (actor, &level->actors) {
+        const vx_vec3 way = vx_pos_delta(own->motion.position, (*actor)->motion.position);
+        if (*actor != own && vx_v3_length(way) < SURELY_SEEN_METRES &&
+            !times_seen(player, (*actor)->id))
+            return vx_fail(VX_ERR_INVALID, "it does not see actor %" PRIu64, (*actor)->id);
+    }
+    return VX_OK;
+}
+
+static vx_err find_connection(const sim_player *player, const vx_connection **found) {
+    *found = NULL;
+    VX_EACH (client, &player->sim->server->clients.all) {
+        if (!vx_connection_is_player(*client) || strcmp((*client)->player.name, player->name) != 0)
+            continue;
+        if (*found)
+            sim_fail("%s is in the world twice", player->name);
+        *found = *client;
+    }
+    if (!*found || !vx_actor_deref((*found)->actor) ||
+        vx_client_phase_of(player->client) != VX_CLIENT_PLAYING)
+        return vx_fail(VX_ERR_BUSY, "it is not playing");
+    return vx_client_all_saved(player->client) ? VX_OK
+                                               : vx_fail(VX_ERR_BUSY, "its edits are not saved");
+}
+
+vx_err sim_players_compare(simulation *sim) {
+    const vx_connection *connections[SIM_MAX_PLAYERS];
+    EACH_PLAYER(player, sim)
+    VX_TRY(vx_context(find_connection(player, &connections[player - sim->players]), "%s",
+                      player->name));
+    EACH_PLAYER(player, sim) {
+        const vx_connection *client = connections[player - sim->players];
+        VX_TRY(vx_context(compare_actors(sim, player, client->actor.actor), "%s", player->name));
+        VX_TRY(vx_context(compare_chunks(sim, player, &client->view), "%s", player->name));
+    }
+    return VX_OK;
+}

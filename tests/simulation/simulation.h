@@ -1,0 +1,165 @@
+/* The real server and real clients in one process. One seed decides the clock, the network, the
+ * disk, the workers, and what everybody does. */
+#pragma once
+
+#include "client/client.h"
+#include "core/random.h"
+#include "proto/memory_transport.h"
+#include "server/commands/command.h"
+
+enum { SIM_MAX_PLAYERS = 4, SIM_MAX_CALLS = 4, SIM_SITES = 3 };
+
+/* What has been put to the test, over all seeds. A run in which one stays 0 has proved too little.
+ */
+#define SIM_COUNTS(X)                                                                      \
+    X(steps)                                                                               \
+    X(joins) X(edits) X(edits_reported_saved) X(edits_lost_unreported) X(actors_spawned)   \
+        X(actors_destroyed) X(failed_writes) X(failed_syncs) X(stalls) X(crashes) X(stops) \
+            X(reloads) X(chunks_compared) X(replays)
+
+typedef struct sim_counts {
+#define SIM_COUNT_FIELD(name) uint64_t name;
+    SIM_COUNTS(SIM_COUNT_FIELD)
+#undef SIM_COUNT_FIELD
+} sim_counts;
+
+/* ---- ledger.c: what the world should hold, kept apart from the server's own storage ---- */
+
+typedef struct sim_entry {
+    enum { SIM_EDIT, SIM_BIRTH, SIM_DEATH } kind;
+    uint64_t tick; /* of the step whose commit it belongs to */
+    vx_block_change change;
+    vx_actor_id actor;
+    bool counted; /* by the mod */
+    bool claimed; /* its author has heard that it was accepted */
+} sim_entry;
+
+typedef struct sim_cell {
+    vx_ivec3 at;
+    vx_block block;
+} sim_cell;
+
+typedef struct sim_ledger {
+    VX_ARRAY(sim_entry) entries;
+    vx_map cells; /* of sim_cell: every block that was ever changed */
+    VX_ARRAY(vx_actor_id) actors;
+    uint64_t promised_tick; /* somebody was told that this step is on the disk */
+    uint64_t checked_epoch;
+} sim_ledger;
+
+/* ---- players.c ---- */
+
+typedef struct sim_request {
+    uint32_t number;
+    vx_ivec3 at;
+    size_t entries_before; /* in the ledger, when it was sent */
+    uint64_t tick;         /* once it is accepted */
+} sim_request;
+
+typedef struct sim_player {
+    struct simulation *sim;
+    char name[8];
+    uint32_t number; /* in this visit */
+    uint8_t secret[VX_CLIENT_SECRET_SIZE];
+    vx_transport *transport, *ghost_transport;
+    vx_client *client, *ghost; /* the second has gone silent, and the server does not know */
+    uint64_t stalled_until_ms;
+    VX_ARRAY(sim_request) requests; /* of this visit, not reported saved yet */
+} sim_player;
+
+/* ---- operator.c ---- */
+
+typedef struct sim_call {
+    vx_call *call;
+    uint64_t begun_tick;
+    uint64_t effect_tick; /* 0 until it has answered */
+} sim_call;
+
+typedef struct simulation {
+    const char *folder;
+    vx_random random;
+    sim_counts *counts;
+    uint64_t now_ms;
+    bool calm;   /* nothing new goes wrong, and nobody does anything */
+    bool strict; /* no command may fail */
+
+    vx_dirs dirs;
+    vx_vfs *vfs;
+    vx_config *config, *overrides;
+    char *config_path;
+    char *recording; /* NULL unless this seed records */
+    vx_pool *pool;
+    vx_transport *transport;
+    vx_server *server;
+    void (*finish_step)(void *server); /* the server's own */
+    uint64_t stalled_until_ms, writes_fail_until_ms, syncs_fail_until_ms;
+
+    sim_ledger ledger;
+    sim_player players[SIM_MAX_PLAYERS];
+    unsigned player_count;
+    sim_call calls[SIM_MAX_CALLS];
+} simulation;
+
+static inline unsigned sim_below(simulation *sim, unsigned bound) {
+    return (unsigned)vx_random_below(&sim->random, bound);
+}
+
+static inline bool sim_once_in(simulation *sim, unsigned times) {
+    return sim_below(sim, times) == 0;
+}
+
+/* Each component is from -reach to reach. */
+static inline vx_ivec3 sim_offset(simulation *sim, int reach) {
+    vx_ivec3 offset;
+    for (int axis = 0; axis < 3; axis++)
+        offset.v[axis] = (int)sim_below(sim, 2 * (unsigned)reach + 1) - reach;
+    return offset;
+}
+
+/* story.c. These end the process on a failure. */
+void sim_run(uint64_t seed, const char *folder, sim_counts *counts);
+_Noreturn void sim_fail(const char *format, ...) VX_PRINTF(1);
+#define SIM_OK(call) ((call) ? sim_fail("%s: %s", #call, vx_error_message()) : (void)0)
+
+/* host.c */
+void sim_host_open(simulation *sim);
+void sim_host_close(simulation *sim);
+void sim_host_start(simulation *sim);
+void sim_host_stop(simulation *sim);
+void sim_host_crash(simulation *sim);
+void sim_host_meddle(simulation *sim);
+/* 16 ms for everybody. */
+void sim_host_step(simulation *sim);
+void sim_host_rewrite_files(simulation *sim);
+
+/* pool.c */
+void sim_pool_seed(uint64_t seed);
+
+/* ledger.c */
+void sim_ledger_step(simulation *sim);
+void sim_ledger_note_actor(simulation *sim, vx_actor_id actor, bool born);
+/* The step in which a block was edited, at or after entry `first`. Each edit is found once. */
+uint64_t sim_ledger_claim(simulation *sim, size_t first, vx_ivec3 at, uint32_t author);
+void sim_ledger_promise(simulation *sim, uint64_t tick);
+/* After a start: goes back to the step that the world was saved at, and checks the store. */
+void sim_ledger_resume(simulation *sim);
+void sim_ledger_check_loaded_actors(simulation *sim);
+void sim_ledger_free(sim_ledger *ledger);
+
+/* players.c */
+void sim_players_create(simulation *sim);
+void sim_players_update(simulation *sim);
+void sim_players_act(simulation *sim);
+/* Mends every line, and has all join. */
+void sim_players_calm(simulation *sim);
+/* Fails unless every client has the server's blocks and actors. */
+vx_err sim_players_compare(simulation *sim);
+void sim_players_disconnect(simulation *sim);
+
+/* operator.c */
+void sim_operator_act(simulation *sim);
+void sim_operator_advance(simulation *sim);
+/* False if too many are under way. */
+bool sim_operator_call(simulation *sim, const char *format, ...) VX_PRINTF(2);
+bool sim_operator_is_idle(const simulation *sim);
+void sim_operator_hang_up(simulation *sim);

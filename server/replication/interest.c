@@ -163,9 +163,7 @@ static void admit_newcomers(survey *scan, float radius) {
 
 static survey begin_survey(vx_server *server, vx_connection *client, const vx_actor *viewer) {
     survey scan = {.server = server, .client = client, .centre = viewer->motion.position};
-    for (int axis = 0; axis < 3; axis++)
-        scan.pose_centre[axis] =
-            vx_pos_units(scan.centre, axis) / (VX_UNITS_PER_BLOCK / VX_POSE_UNITS_PER_METRE);
+    vx_pose_place(scan.centre, scan.pose_centre);
     client->sightings.known = client->sightings.nearest_count = 0;
     return scan;
 }

@@ -59,3 +59,9 @@ static inline void vx_poses_recall(const vx_poses *poses, uint32_t slot, uint64_
     pose->look = past->look;
     pose->stance = past->stance;
 }
+
+/* In the units of a pose. */
+static inline void vx_pose_place(vx_pos pos, int64_t place[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        place[axis] = vx_pos_units(pos, axis) / (VX_UNITS_PER_BLOCK / VX_POSE_UNITS_PER_METRE);
+}

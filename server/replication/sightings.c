@@ -20,6 +20,8 @@ enum {
     /* A client that acknowledges nothing hears a resting pose this often, then once a second. */
     BLIND_REPEATS = 3,
     BLIND_REFRESH = 32,
+    /* Beyond the view: more than the margin within which a survey keeps an actor. */
+    SPARE_METRES = 16,
 };
 
 void vx_sightings_free(vx_sightings *sightings) {
@@ -30,8 +32,9 @@ typedef struct draft {
     const vx_poses *poses;
     vx_sightings *sightings;
     uint64_t tick;
-    bool deltas, animation; /* the client's features */
-    bool sparing;           /* the entries are of a crowd, beyond its nearest */
+    int64_t centre[3], range; /* of the view, in the units of a pose */
+    bool deltas, animation;   /* the client's features */
+    bool sparing;             /* the entries are of a crowd, beyond its nearest */
     vx_writer *entries;
     size_t limit;
     uint8_t last_age;
@@ -46,6 +49,14 @@ static bool has_news(const draft *snapshot, const vx_sighting *sighting,
     const uint32_t unsent = snapshot->sightings->number - sighting->sent_in;
     return snapshot->deltas || unsent >= BLIND_REFRESH ||
            steps / VX_STEPS_PER_SNAPSHOT < VX_MAX(unsent, BLIND_REPEATS);
+}
+
+/* Until the next survey a teleported actor is still known. Where it went is nobody's business. */
+static bool has_left_view(const draft *snapshot, const vx_pose *pose) {
+    bool left = false;
+    for (int axis = 0; axis < 3; axis++)
+        left |= llabs(pose->position[axis] - snapshot->centre[axis]) > snapshot->range;
+    return left;
 }
 
 static bool animation_may_wait(const draft *snapshot, uint32_t handle,
@@ -91,7 +102,7 @@ static bool add_entry(draft *snapshot, uint32_t handle) {
     const uint32_t stale = sent ? sighting->stale_mask << unsent : 0;
     if (age && !(stale & ((2u << age) - 1))) /* none from the baseline on */
         sighting->known_at = (uint32_t)snapshot->tick - age * VX_STEPS_PER_SNAPSHOT;
-    if (!has_news(snapshot, sighting, actor))
+    if (!has_news(snapshot, sighting, actor) || has_left_view(snapshot, &actor->pose))
         return true;
     const bool outdated = write_entry(snapshot, handle, sighting->slot, age, sent, stale);
     if (outdated)
@@ -166,11 +177,14 @@ void vx_sightings_send(vx_server *server, vx_connection *client, const vx_actor 
     size_t room = vx_link_max_plaintext(client->link, VX_CHANNEL_STATE) - ROOM_FOR_OTHER_PACKETS;
     draft snapshot = {.poses = &server->replication.poses,
                       .sightings = sightings,
+                      .range = (int64_t)(client->view.distance * VX_CHUNK_SIDE + SPARE_METRES) *
+                               VX_POSE_UNITS_PER_METRE,
                       .tick = vx_server_tick(server),
                       .deltas = client->features & VX_FEATURE_DELTAS,
                       .animation = client->features & VX_FEATURE_ANIMATION,
                       .entries = vx_server_scratch(server),
                       .limit = VX_MIN(room, (size_t)*server->settings.snapshot_bytes)};
+    vx_pose_place(viewer->motion.position, snapshot.centre);
     sightings->number++;
     sightings->acknowledged <<= 1;
     add_entries(&snapshot, slowdown);

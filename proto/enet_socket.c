@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/sock_diag.h>
+#include <netinet/udp.h>
 #include <unistd.h>
 
 #include "core/log.h"
@@ -12,10 +15,31 @@ enum {
     MAX_SOCKET_BYTES = 16 * 1024 * 1024,
 };
 
+/* A few of the largest would fill the receive buffer, and each would end one of ENet's reads. */
+static void shut_out_giants(ENetSocket fd) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, sizeof(struct udphdr) + ENET_PROTOCOL_MAXIMUM_MTU, 0,
+                 1),
+        BPF_STMT(BPF_RET | BPF_K, 0),
+        BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
+    };
+    const struct sock_fprog filter = {VX_COUNT(steps), steps};
+    /* Where that is not allowed, ENet refuses them. */
+    (void)setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+}
+
 void vx_enet_socket_prepare(ENetSocket fd) {
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     enet_socket_set_option(fd, ENET_SOCKOPT_NONBLOCK, 1);
     enet_socket_set_option(fd, ENET_SOCKOPT_BROADCAST, 0);
+    shut_out_giants(fd);
+}
+
+uint32_t vx_enet_socket_drops(ENetSocket fd) {
+    uint32_t figures[SK_MEMINFO_VARS] = {0};
+    (void)getsockopt(fd, SOL_SOCKET, SO_MEMINFO, figures, &(socklen_t){sizeof figures});
+    return figures[SK_MEMINFO_DROPS];
 }
 
 static int option_of(int fd, int option) {

@@ -14,6 +14,8 @@ static inline ENetAddress address_to_enet(vx_address address) {
 }
 
 void vx_enet_socket_prepare(ENetSocket fd);
+/* Datagrams that were too large, or found the receive buffer full. The count wraps. */
+uint32_t vx_enet_socket_drops(ENetSocket fd);
 void vx_enet_socket_enlarge(ENetSocket fd, uint32_t peers);
 vx_err vx_enet_socket_listen(ENetSocket fd, vx_address wanted, vx_address *bound);
 /* Puts `given`, which is bound already, in the place of `fd`. */

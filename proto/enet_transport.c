@@ -62,6 +62,7 @@ typedef struct enet_transport {
     VX_ARRAY(vx_peer) expelled;
     ENetPacket *delivered; /* the latest event's message */
     uint64_t now_ms, next_sweep_ms;
+    uint32_t socket_drops; /* at the latest sweep */
     struct {
         uint32_t services, datagrams;
         bool drained;
@@ -161,6 +162,9 @@ static bool is_expendable(const enet_transport *self, vx_peer peer) {
 
 static void sweep(enet_transport *self) {
     self->next_sweep_ms = self->now_ms + SWEEP_MS;
+    const uint32_t drops = vx_enet_socket_drops(self->host->socket);
+    self->base.counts.socket_errors += drops - self->socket_drops;
+    self->socket_drops = drops;
     for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
         if (self->slots[peer].deadline_ms > self->now_ms)
             continue;
@@ -312,7 +316,7 @@ static bool next_enet_event(enet_transport *self, ENetEvent *event) {
         int result = enet_host_service(self->host, event, 0);
         uint32_t datagrams = self->host->totalReceivedPackets;
         gather_counts(self);
-        /* One stray large datagram or one unreachable peer is enough for an error. */
+        /* One unreachable peer is enough for an error. */
         self->base.counts.socket_errors += result < 0;
         bool ended_early = result < 0 || (result > 0 && event->type != ENET_EVENT_TYPE_RECEIVE);
         self->pass.drained = !ended_early && datagrams < SERVICE_DATAGRAMS;

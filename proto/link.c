@@ -122,6 +122,10 @@ bool vx_link_handshake_due(const vx_link *link) {
     return link->handshake && link->handshake->waiting.size > 0;
 }
 
+bool vx_link_handshake_is_ending(const vx_link *link) {
+    return link->handshake && link->handshake->noise.messages > 0;
+}
+
 bool vx_link_ready(const vx_link *link) {
     return !link->handshake;
 }

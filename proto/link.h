@@ -31,6 +31,8 @@ vx_err vx_link_receive(vx_link *link, vx_channel channel, vx_bytes message);
 bool vx_link_next(vx_link *link, vx_channel *channel, vx_bytes *plaintext);
 
 bool vx_link_handshake_due(const vx_link *link);
+/* Whether the peer's next handshake message, or the one that waits, is its last. */
+bool vx_link_handshake_is_ending(const vx_link *link);
 /* Processes the waiting handshake message, which takes up to 0.2 ms of X25519.
  * A server needs two calls and a client one. The server's answer is queued on the transport at
  * once. The client's, which reveals its key, waits for the next flush: check the server's key

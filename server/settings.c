@@ -5,6 +5,7 @@
 #include "core/id.h"
 #include "core/log.h"
 #include "core/text.h"
+#include "proto/enet_transport.h"
 #include "proto/packets.h"
 #include "server/modules/names.h"
 
@@ -152,6 +153,12 @@ const size_t vx_server_setting_count = VX_COUNT(vx_server_settings);
 
 vx_config *vx_server_config_create(void) {
     return vx_config_create(vx_server_settings, vx_server_setting_count);
+}
+
+uint32_t vx_server_max_connections(const vx_config *config) {
+    const int64_t places = *vx_config_int(config, "server.max_players") +
+                           *vx_config_int(config, "server.reserved_places");
+    return (uint32_t)VX_MIN(places + VX_SPARE_CONNECTIONS, VX_ENET_MAX_PEERS);
 }
 
 vx_settings vx_settings_bind(const vx_config *config) {

@@ -28,3 +28,8 @@ typedef struct vx_settings {
 } vx_settings;
 
 vx_settings vx_settings_bind(const vx_config *config);
+
+/* For those logging in, and for those who must be told that the server is full. */
+enum { VX_SPARE_CONNECTIONS = 100 };
+/* What the transport must allow. */
+uint32_t vx_server_max_connections(const vx_config *config);

@@ -6,7 +6,12 @@
 #include "server/scripts/events.h"
 #include "server/state.h"
 
-enum { CHAT_BURST = 10 };
+enum {
+    CHAT_BURST = 10,
+    /* Of all players together, since each line goes to every one of them and to the log. */
+    SHARED_LINES_PER_SECOND = 20,
+    SHARED_BURST = 200,
+};
 
 static vx_chat_packet chat_packet(const char *sender, const char *text) {
     vx_chat_packet chat;
@@ -57,6 +62,9 @@ static vx_err check_line(vx_server *server, vx_connection *client, const char *t
     char terms[VX_TERMS_SIZE];
     if (mute)
         return vx_fail(VX_ERR_REFUSED, "you are muted%s", vx_listing_terms(mute, terms));
+    if (!vx_allowance_take(&server->clients.chat_rate, vx_server_ms(server),
+                           VX_MIN(interval_us, 1000000 / SHARED_LINES_PER_SECOND), SHARED_BURST))
+        return vx_fail(VX_ERR_LIMIT, "too many are chatting at once.");
     return ask_mods(server, client, text);
 }
 

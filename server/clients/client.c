@@ -62,6 +62,20 @@ void vx_connection_flush(vx_server *server, vx_connection *client) {
                           vx_error_message());
 }
 
+/* One connection is always left free, so that those who never log in cannot keep anyone out. */
+static void make_way(vx_server *server) {
+    vx_connection *oldest = NULL;
+    size_t open = 0;
+    VX_EACH (client, &server->clients.all) {
+        open += (*client)->state != VX_CONNECTION_GONE;
+        if (!oldest && (*client)->state < VX_CONNECTION_ARRIVING)
+            oldest = *client;
+    }
+    if (open >= vx_server_max_connections(server->def.config))
+        vx_connection_end(server, oldest, VX_CLOSE_FULL, "busy",
+                          "too many are logging in at once; try again");
+}
+
 void vx_connection_accept(vx_server *server, vx_peer peer, vx_address address) {
     vx_clients *clients = &server->clients;
     vx_connection *client = VX_NEW(vx_connection);
@@ -71,6 +85,7 @@ void vx_connection_accept(vx_server *server, vx_peer peer, vx_address address) {
     client->connected_at_ms = client->heard_at_ms = vx_server_ms(server);
     clients->by_peer[peer] = client;
     vx_array_push(&clients->all, client);
+    make_way(server);
 }
 
 bool vx_connection_is_backlogged(const vx_server *server, const vx_connection *client) {

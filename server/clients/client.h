@@ -117,7 +117,7 @@ typedef struct vx_clients {
     vx_connection **by_peer;
     VX_ARRAY(vx_connection *) all; /* oldest first; it shrinks only in vx_clients_sweep() */
     size_t players;                /* arriving or playing */
-    vx_allowance stranger_log;
+    vx_allowance stranger_log, chat_rate;
     vx_peer expected[2]; /* whose datagrams came last */
     /* Logins with these keys wait while a command moves their records. */
     struct {

@@ -106,6 +106,10 @@ static void poll_transport(vx_server *server) {
     }
 }
 
+static bool is_due(const vx_connection *client) {
+    return client->state == VX_CONNECTION_HANDSHAKE && vx_link_handshake_due(client->link);
+}
+
 static void shake_hands(vx_server *server, vx_connection *client) {
     if (vx_link_handshake(client->link)) {
         break_off(server, client);
@@ -171,11 +175,14 @@ void vx_intake_shake_hands(vx_server *server) {
     const vx_clients *clients = &server->clients;
     if (replay_arrivals(server) || clients->all.count == clients->players)
         return;
-    int handshakes = 0;
+    int left = HANDSHAKES_PER_STEP;
     VX_EACH (client, &clients->all)
-        if ((*client)->state == VX_CONNECTION_HANDSHAKE && vx_link_handshake_due((*client)->link) &&
-            handshakes++ < HANDSHAKES_PER_STEP)
+        if (is_due(*client) && vx_link_handshake_is_ending((*client)->link) && left-- > 0)
             shake_hands(server, *client);
+    /* Newest first: in a flood the oldest are about to make way, and would never finish. */
+    for (size_t i = clients->all.count; i-- > 0 && left > 0;)
+        if (is_due(clients->all.items[i]) && left-- > 0)
+            shake_hands(server, clients->all.items[i]);
 }
 
 void vx_intake_expect(void *host, vx_peer peer) {

@@ -110,13 +110,36 @@ static vx_err ask_mods(vx_server *server, const vx_lookup *lookup) {
                                                     .key = vx_public_key_text(&lookup->key, key)});
 }
 
+static bool is_held(const vx_server *server, const vx_connection *client) {
+    const vx_public_key *keys = server->clients.held.keys;
+    return vx_server_tick(server) < server->clients.held.until_tick &&
+           (vx_public_key_equal(&keys[0], &client->key) ||
+            vx_public_key_equal(&keys[1], &client->key));
+}
+
+static void refuse_name(vx_server *server, vx_connection *client, const char *name) {
+    char key[VX_KEY_TEXT_SIZE];
+    refuse(server, client, "name_taken",
+           "the name %s belongs to another player's key; if you have lost that, an admin can "
+           "move the name to this one, %s",
+           name, vx_public_key_text(&client->key, key));
+}
+
+/* Look-ups of one name take turns, so its owner would otherwise wait behind every pretender. */
+static void refuse_pretenders(vx_server *server, const vx_lookup *lookup) {
+    VX_EACH (other, &server->clients.all)
+        if ((*other)->state == VX_CONNECTION_LOOKUP && !is_held(server, *other) &&
+            strcasecmp((*other)->player.name, lookup->name) == 0 &&
+            !vx_public_key_equal(&(*other)->key, &lookup->name_owner))
+            refuse_name(server, *other, lookup->name);
+}
+
 static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     vx_server *server = lookup->server;
     vx_connection *client = lookup->client;
     vx_connection *earlier = find_player(server, &client->key);
     const char *cause;
-    char key[VX_KEY_TEXT_SIZE];
     client->lookup = NULL;
     if (vx_door_check(server, client, lookup->player.number, &cause)) {
         refuse(server, client, cause, "%s", vx_error_message());
@@ -124,10 +147,7 @@ static void finish_lookup(vx_task *task) {
         vx_log_error("cannot read the player %s: %s", client->player.name, lookup->damage);
         refuse(server, client, "damaged", "your saved data is damaged; tell the server's admin");
     } else if (lookup->name_is_owned && !vx_public_key_equal(&lookup->name_owner, &client->key)) {
-        refuse(server, client, "name_taken",
-               "the name %s belongs to another player's key; if you have lost that, an admin can "
-               "move the name to this one, %s",
-               lookup->name, vx_public_key_text(&client->key, key));
+        refuse_name(server, client, lookup->name);
     } else if (!lookup->name_is_owned && lookup->player.name_count == VX_MAX_NAMES_OF_A_KEY) {
         refuse(server, client, "bad_name", "your key has %d names already; use one, such as %s",
                VX_MAX_NAMES_OF_A_KEY, lookup->player.name);
@@ -145,6 +165,8 @@ static void finish_lookup(vx_task *task) {
     } else {
         admit(server, client, lookup);
     }
+    if (lookup->name_is_owned)
+        refuse_pretenders(server, lookup);
 }
 
 static void release_lookup(vx_task *task) {
@@ -161,13 +183,6 @@ static bool has_rival(const vx_server *server, const vx_connection *client) {
                                  strcasecmp((*other)->player.name, client->player.name) == 0))
             return true;
     return false;
-}
-
-static bool is_held(const vx_server *server, const vx_connection *client) {
-    const vx_public_key *keys = server->clients.held.keys;
-    return vx_server_tick(server) < server->clients.held.until_tick &&
-           (vx_public_key_equal(&keys[0], &client->key) ||
-            vx_public_key_equal(&keys[1], &client->key));
 }
 
 static void start_lookup(vx_server *server, vx_connection *client) {

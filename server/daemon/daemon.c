@@ -13,13 +13,12 @@
 #include "server/daemon/service.h"
 #include "server/daemon/signals.h"
 #include "server/server.h"
+#include "server/settings.h"
 #include "server/watch/query.h"
 #include "world/engine.h"
 
 enum {
     NS_PER_MS = 1000000,
-    /* For those logging in, and for those who must be told that the server is full. */
-    SPARE_CONNECTIONS = 100,
     GOODBYE_MS = 500, /* how long a stop waits for players to acknowledge it */
     GOODBYE_POLL_MS = 5,
     /* ENet walks all its peers at each read, so datagrams are left to gather for this long. */
@@ -132,9 +131,7 @@ static uint32_t setting(const vx_config *config, const char *key) {
 }
 
 static vx_enet_limits limits_of(const vx_config *config) {
-    const uint32_t players =
-        setting(config, "server.max_players") + setting(config, "server.reserved_places");
-    return (vx_enet_limits){.max_peers = VX_MIN(players + SPARE_CONNECTIONS, VX_ENET_MAX_PEERS),
+    return (vx_enet_limits){.max_peers = vx_server_max_connections(config),
                             .max_peers_per_address =
                                 setting(config, "network.connections_per_address"),
                             .connects_per_second = setting(config, "network.connects_per_second")};

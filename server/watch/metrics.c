@@ -112,7 +112,8 @@ static void write_traffic(const vx_server *server, vx_writer *out) {
     single(out, "voxeld_sent_datagrams_total", "Datagrams sent", (double)counts->datagrams_sent);
     single(out, "voxeld_received_datagrams_total", "Datagrams received",
            (double)counts->datagrams_received);
-    single(out, "voxeld_socket_errors_total", "Failed sends, and datagrams too large to read",
+    single(out, "voxeld_socket_errors_total",
+           "Failed sends, and datagrams that were too large or found the buffer full",
            (double)counts->socket_errors);
     describe(out, "voxeld_refusals_total", "What was turned down, and why");
     static const char format[] = "voxeld_refusals_total{what=\"%s\",cause=\"%s\"} %" PRIu64 "\n";

@@ -61,6 +61,10 @@ TEST(a_second_login_takes_over_the_one_avatar) {
                      first->latest[VX_PACKET_JOIN].join.actor);
     assert_true(metres(stage_avatar(stage, "Ann"), 0) == 7.25);
     guest_expect_goodbye(stage, guest_login(stage, NULL, "Bob"), "full", "full (1 players)");
+    guest_expect_goodbye(stage, guest_login(stage, NULL, "Ann"), "name_taken", "Ann belongs");
+    assert_false(second->closed);
+    assert_int_equal(vx_server_level(stage->server)->actors.count, 1);
+    assert_true(metres(stage_avatar(stage, "Ann"), 0) == 7.25);
     stage_close(stage);
 }
 
@@ -181,6 +185,74 @@ TEST(logging_in_again_does_not_refill_the_allowances) {
     stage_close(stage);
 }
 
+TEST(those_who_never_log_in_make_way_oldest_first) {
+    test_stage *stage = stage_open("server.max_players=2");
+    const test_guest *ann = guest_login(stage, NULL, "Ann"), *oldest = guest_connect(stage, NULL);
+    stage_until(stage, oldest->link && vx_link_ready(oldest->link));
+    const uint32_t most = vx_server_max_connections(stage->config);
+    for (uint32_t i = 0; i < most + 20; i++)
+        guest_connect(stage, NULL)->mute = true;
+    guest_expect_goodbye(stage, oldest, "busy", "too many are logging in");
+    assert_int_equal(stage->server->clients.all.count, most - 1);
+    assert_int_equal(guest_login(stage, NULL, "Bob")->counts[VX_PACKET_JOIN], 1);
+    assert_false(ann->closed);
+    stage_close(stage);
+}
+
+static uint64_t steps_to_join(test_stage *stage, const vx_keypair *keys, const char *name) {
+    const uint64_t began = vx_server_tick(stage->server);
+    assert_int_equal(guest_login(stage, keys, name)->counts[VX_PACKET_JOIN], 1);
+    return vx_server_tick(stage->server) - began;
+}
+
+TEST(a_newcomer_does_not_wait_behind_abandoned_handshakes) {
+    test_stage *stage = stage_open(NULL);
+    guest_login(stage, NULL, "Ann");
+    const uint64_t usual = steps_to_join(stage, NULL, "Bob");
+    for (int i = 0; i < 200; i++)
+        guest_connect(stage, NULL);
+    stage_until(stage, stage->guests.items[201]->link);
+    VX_EACH (guest, &stage->guests)
+        (*guest)->mute = true;
+    assert_in_range(steps_to_join(stage, NULL, "Cid"), 1, usual + 1);
+    stage_close(stage);
+}
+
+TEST(an_owner_does_not_wait_behind_those_who_want_the_name) {
+    enum { PRETENDERS = 40 };
+    test_stage *stage = stage_open(NULL);
+    const test_guest *owner = guest_login(stage, NULL, "Ann");
+    const uint64_t usual = steps_to_join(stage, &owner->keys, "Ann");
+    test_guest *pretenders[PRETENDERS];
+    for (int i = 0; i < PRETENDERS; i++)
+        pretenders[i] = guest_connect(stage, NULL);
+    stage_run(stage, 20);
+    for (int i = 0; i < PRETENDERS; i++)
+        vx_write_login(guest_outbox(pretenders[i], VX_CHANNEL_MAIN),
+                       &(vx_login_packet){.name = "ann"});
+    assert_in_range(steps_to_join(stage, &owner->keys, "Ann"), 1, usual + 1);
+    for (int i = 0; i < PRETENDERS; i++)
+        guest_expect_goodbye(stage, pretenders[i], "name_taken", "Ann belongs");
+    stage_close(stage);
+}
+
+TEST(chat_has_a_limit_for_all_players_together) {
+    test_stage *stage = stage_open(NULL);
+    const test_guest *listener = guest_login(stage, NULL, "Ann");
+    test_guest *guest = NULL;
+    for (char name[] = "a"; name[0] <= 'z'; name[0]++)
+        guest = guest_login(stage, NULL, name);
+    for (size_t i = 10; i < 10 * stage->guests.count; i++)
+        vx_write_say(guest_outbox(stage->guests.items[i / 10], VX_CHANNEL_MAIN),
+                     &(vx_say_packet){"hello"});
+    stage_run(stage, 100);
+    assert_int_equal(listener->counts[VX_PACKET_CHAT], 200);
+    assert_contains(guest->latest[VX_PACKET_CHAT].chat.text, "too many are chatting");
+    vx_write_say(guest_outbox(guest, VX_CHANNEL_MAIN), &(vx_say_packet){"again"});
+    stage_until(stage, listener->counts[VX_PACKET_CHAT] == 201);
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_player_stands_at_the_spawn_and_hears_the_greeting),
@@ -194,6 +266,10 @@ int main(void) {
         cmocka_unit_test(a_bad_packet_costs_only_its_sender_the_connection),
         cmocka_unit_test(chat_reaches_all_within_its_limits),
         cmocka_unit_test(logging_in_again_does_not_refill_the_allowances),
+        cmocka_unit_test(those_who_never_log_in_make_way_oldest_first),
+        cmocka_unit_test(a_newcomer_does_not_wait_behind_abandoned_handshakes),
+        cmocka_unit_test(an_owner_does_not_wait_behind_those_who_want_the_name),
+        cmocka_unit_test(chat_has_a_limit_for_all_players_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

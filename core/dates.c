@@ -3,7 +3,8 @@
 #include <ctype.h>
 #include <time.h>
 
-#define MAX_DURATION_MS (36500 * VX_MS_PER_DAY)
+enum { MAX_DURATION_DAYS = 36500 };
+#define MAX_DURATION_MS (MAX_DURATION_DAYS * VX_MS_PER_DAY)
 #define LAST_DATE_MS INT64_C(253402300799000) /* of the year 9999 */
 
 vx_err vx_parse_duration(const char *text, int64_t *ms) {

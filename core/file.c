@@ -36,9 +36,12 @@ bool vx_file_is_dir(const char *path) {
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-/* Reads to the end without asking for the size, so that pipes work too. */
+/* Reads to the end rather than to the stated size, so that pipes work too. */
 static vx_err read_all(int descriptor, const char *path, size_t max_size, vx_writer *out) {
-    while (out->size <= max_size) {
+    struct stat info;
+    const bool too_large =
+        fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode) && (size_t)info.st_size > max_size;
+    while (!too_large && out->size <= max_size) {
         ssize_t size = read(descriptor, vx_write_space(out, READ_SIZE), READ_SIZE);
         out->size -= READ_SIZE - (size_t)VX_MAX(size, 0);
         if (size == 0)

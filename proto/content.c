@@ -3,9 +3,9 @@
 #include <sodium.h>
 
 const vx_file_rule vx_file_rules[VX_FILE_KINDS] = {
-    [VX_FILE_TEXTURE] = {"texture", "textures", ".png", 4 << 20},
-    [VX_FILE_MODEL] = {"model", "models", ".json", 4 << 20},
-    [VX_FILE_ANIMATION] = {"animation", "animations", ".json", 4 << 20},
+    [VX_FILE_TEXTURE] = {"texture", "textures", ".png", VX_MAX_ART_SIZE},
+    [VX_FILE_MODEL] = {"model", "models", ".json", VX_MAX_ART_SIZE},
+    [VX_FILE_ANIMATION] = {"animation", "animations", ".json", VX_MAX_ART_SIZE},
     [VX_FILE_SOUND] = {"sound", "sounds", ".wav", 16 << 20},
 };
 

@@ -7,7 +7,8 @@ enum {
     VX_HASH_SIZE = 32,
     VX_MAX_CONTENT_NAMES = 16384, /* on one connection, removed ones included */
     VX_MAX_CONTENT_BYTES = 256 << 20,
-    VX_MAX_FETCHES = 32, /* files that are asked for and not answered in full */
+    VX_MAX_FETCHES = 32,       /* files that are asked for and not answered in full */
+    VX_MAX_ART_SIZE = 4 << 20, /* of any file but a sound */
     VX_MAX_TEXTURE_SIDE = 1024,
 };
 

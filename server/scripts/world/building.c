@@ -6,7 +6,10 @@
 #include "server/scripts/world/errands.h"
 #include "server/state.h"
 
-enum { PRIORITY = 4 }; /* after the ground under players' feet */
+enum {
+    MAX_WAITING = 256, /* of each kind */
+    PRIORITY = 4,      /* after the ground under players' feet */
+};
 
 typedef struct filling {
     vx_fill *fill; /* NULL once it has ended */
@@ -39,7 +42,7 @@ static void free_filling(vx_server *server, void *work) {
 }
 
 VX_JS_FUNCTION(fill) {
-    static const vx_errand_kind kind = {"world.fill",          .limit = 256,
+    static const vx_errand_kind kind = {"world.fill",          .limit = MAX_WAITING,
                                         .advance = watch_fill, .result = blocks_filled,
                                         .free = free_filling,  .outlives_reload = true};
     vx_fill_def def = {.author = VX_AUTHOR_SERVER, .done = fill_ended};
@@ -130,7 +133,7 @@ static void free_loading(vx_server *server, void *work) {
 }
 
 VX_JS_FUNCTION(load_level) {
-    static const vx_errand_kind kind = {"level.load",         .limit = 256,
+    static const vx_errand_kind kind = {"level.load",         .limit = MAX_WAITING,
                                         .in_turn = true,      .advance = advance_loading,
                                         .free = free_loading, .outlives_reload = true};
     vx_id id;

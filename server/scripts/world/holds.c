@@ -4,7 +4,11 @@
 #include "server/scripts/world/errands.h"
 #include "server/state.h"
 
-enum { MAX_HELD_CHUNKS = 8192, CHUNK_PRIORITY = 4 /* after the ground under players' feet */ };
+enum {
+    MAX_HELD_CHUNKS = 8192,
+    MAX_WAITING = 1024,
+    CHUNK_PRIORITY = 4, /* after the ground under players' feet */
+};
 
 typedef struct holds {
     vx_map by_number; /* of vx_level_box, in chunks */
@@ -73,7 +77,7 @@ static void free_waiting(vx_server *server, void *work) {
 }
 
 VX_JS_FUNCTION(hold) {
-    static const vx_errand_kind kind = {"world.hold", .limit = 1024, .advance = advance,
+    static const vx_errand_kind kind = {"world.hold", .limit = MAX_WAITING, .advance = advance,
                                         .result = new_handle, .free = free_waiting};
     vx_level_box box;
     VX_TRY(vx_js_running(call));

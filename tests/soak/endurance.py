@@ -1,0 +1,145 @@
+"""Bots join, explore, build and leave for half an hour, and the daemon must not grow.
+
+The first third of the run is warm-up. From the second third to the last, the median of anonymous
+memory may rise by 2%, that of resident memory by as much plus what the database's file has gained,
+and those of descriptors and threads not at all.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from gauges import MIB, usage
+from harness import Daemon, Lab, Process
+
+TOLERANCE = 0.02
+SAMPLE_SECONDS = 2
+SCENARIOS = ("explore", "build", "roam", "build")
+SWARMS = 12
+KILLED_SHARE = 0.2
+
+
+class Swarm:
+    """A group of bots that comes back as soon as it has left."""
+
+    def __init__(self, lab, daemon, number, options):
+        self.lab, self.daemon, self.number, self.options = lab, daemon, number, options
+        self.scenario = SCENARIOS[number % len(SCENARIOS)]
+        self.count = options.bots // SWARMS + (number < options.bots % SWARMS)
+        self.random = random.Random(options.seed * SWARMS + number)
+        self.visits = self.killed = 0
+        self.reports = []
+        self.arrive()
+
+    def arrive(self):
+        self.visits += 1
+        seconds = self.random.uniform(0.5, 1.5) * self.options.visit
+        doomed = self.random.random() < KILLED_SHARE
+        self.kill_at = time.monotonic() + seconds if doomed else None
+        # They return twice and then give way to strangers. Otherwise they would spread out for
+        # ever, and need ever more chunks.
+        name = f"s{self.number}g{(self.visits + self.number) // 3}"
+        self.process = Process(
+            self.lab.folder / f"swarm-{self.number}", "voxel-bot", "--server", self.daemon.address,
+            "--user-dir", self.lab.folder / f"keys-{self.number}", "--name", name, "--json",
+            "--count", self.count, "--scenario", self.scenario, "--timeout", 60,
+            "--seconds", round(seconds * (2 if doomed else 1)),
+            "--seed", self.random.randrange(1 << 30), *["--content"] * (self.visits % 4 == 0))
+
+    def tend(self):
+        if self.process.running:
+            if not self.kill_at or time.monotonic() < self.kill_at:
+                return
+            self.killed += 1
+        else:
+            assert self.process.output, self.process.log
+            self.reports.append(json.loads(self.process.output))
+        self.process.close()
+        self.arrive()
+
+
+def sample(daemon):
+    used = usage(daemon)  # first, since voxelctl takes a descriptor
+    status = daemon.json("status")
+    files = sum(path.stat().st_blocks * 512 for path in daemon.user_dir.rglob("*.mdb"))
+    return {**used, "database": files,
+            **{key: status[key] for key in ("players", "actors", "chunks_loaded", "tick")}}
+
+
+def watch(daemon, swarms, seconds):
+    samples = []
+    began = time.monotonic()
+    while time.monotonic() < began + seconds:
+        time.sleep(SAMPLE_SECONDS)
+        assert daemon.running, daemon.log[-4000:]
+        for swarm in swarms:
+            swarm.tend()
+        samples.append(sample(daemon))
+        if len(samples) % 15 == 0:
+            print(f"{time.monotonic() - began:.0f} s", json.dumps(samples[-1]), file=sys.stderr)
+    return samples
+
+
+def judge(samples, swarms, options):
+    """Prints the figures, and returns what is wrong with them."""
+    third = len(samples) // 3
+    before, after = ({key: statistics.median(each[key] for each in part) for key in samples[0]}
+                     for part in (samples[third:-third], samples[-third:]))
+    for key in ("anonymous", "resident", "database"):
+        print(f"{key}_mib {before[key] / MIB:.1f} {after[key] / MIB:.1f}")
+    for key in ("descriptors", "threads", "players", "actors", "chunks_loaded"):
+        print(f"{key} {before[key]:.0f} {after[key]:.0f}")
+    reports = [report for swarm in swarms for report in swarm.reports]
+    totals = {key: sum(report[key] for report in reports)
+              for key in ("count", "connected", "edits_accepted", "chunks_received")}
+    print("steps", samples[-1]["tick"])
+    print("visits_ended", totals["count"])
+    print("visits_killed", sum(swarm.killed * swarm.count for swarm in swarms))
+    print("visits_dropped", totals["count"] - totals["connected"])
+    print("edits_accepted", totals["edits_accepted"])
+    print("chunks_received", totals["chunks_received"])
+
+    spare = TOLERANCE * before["anonymous"]
+    allowed = {"anonymous": spare, "resident": spare + after["database"] - before["database"],
+               "descriptors": 0, "threads": 0}
+    faults = [f"{key} rose from {before[key]:.0f} to {after[key]:.0f}"
+              for key, rise in allowed.items() if after[key] > before[key] + rise]
+    players = min(before["players"], after["players"])
+    if players < 0.9 * options.bots or not totals["edits_accepted"]:
+        faults.append("the bots did not load the server")
+    if totals["connected"] < totals["count"]:
+        faults.append("bots were dropped")
+    return faults
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--bots", type=int, default=300)
+    parser.add_argument("--visit", type=float, default=40, help="mean seconds that a bot stays")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_known_args()[0]
+    with tempfile.TemporaryDirectory() as folder:
+        lab = Lab(Path(folder))
+        swarms = []
+        daemon = lab.start(Daemon, lab.user_dir, "--seed", options.seed, "--threads", 2,
+                           "--set", "world.spawn_spots=100", "--set", "server.view_distance=6")
+        try:
+            daemon.ready()
+            for number in range(SWARMS):
+                swarms.append(Swarm(lab, daemon, number, options))
+            faults = judge(watch(daemon, swarms, options.minutes * 60), swarms, options)
+            daemon.stop()
+        finally:
+            for process in [daemon] + [swarm.process for swarm in swarms]:
+                process.close()
+    sys.exit("; ".join(faults) or None)
+
+
+if __name__ == "__main__":
+    main()

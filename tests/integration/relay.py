@@ -35,6 +35,10 @@ class Relay:
         self.front.close()
         self.back.close()
 
+    def rewrite(self, datagram, to_server):
+        """For a relay that also tampers."""
+        return datagram
+
     def take(self, side):
         data, sender = side.recvfrom(65536)
         self.peers.setdefault(side, sender)
@@ -42,6 +46,7 @@ class Relay:
             self.dropped += 1
             return
         self.passed += 1
+        data = self.rewrite(data, side is self.front)
         due = time.monotonic() + self.delay + self.random.uniform(0, self.jitter)
         onward = self.back if side is self.front else self.front
         heapq.heappush(self.waiting, (due, self.passed, onward, data))

@@ -36,12 +36,38 @@ TEST(later_kinds_and_fields_are_skipped) {
     assert_int_equal(vx_reader_left(&reader), 0);
 }
 
-TEST(nan_is_refused) {
-    vx_writer writer = {0};
-    vx_write_physique(&writer, &(vx_physique_packet){.height = NAN});
+/* `writer` holds a packet of zeroes but for one float. */
+static void expect_refusal(vx_writer *writer, vx_sender sender, vx_channel channel,
+                           const char *field) {
+    vx_reader reader = vx_reader_of(vx_writer_bytes(writer));
     vx_packet packet;
-    assert_fails(read_one(vx_writer_bytes(&writer), VX_FROM_SERVER, &packet), VX_ERR_INVALID,
-                 "field height");
+    assert_fails(vx_read_packet(&reader, sender, channel, &packet), VX_ERR_INVALID, field);
+    writer->size = 0;
+}
+
+#define FLOATS_IN(member) _Generic(member, float : 1, vx_vec3 : 3, default : 0)
+#define SPOIL_FIELD(type, name, max, help)                                                        \
+    for (int i = 0; i < 3 * FLOATS_IN(packet.name); i++, spoiled++) {                             \
+        memset(&packet, 0, sizeof packet);                                                        \
+        memcpy((char *)&packet + offsetof(__typeof__(packet), name) + i / 3 * 4, &bad[i % 3], 4); \
+        write_packet(&writer, &packet);                                                           \
+        expect_refusal(&writer, sender, channel, "field " #name);                                 \
+    }
+#define SPOIL_PACKET(NAME, name, number, SENDER, CHANNEL, help) \
+    {                                                           \
+        vx_##name##_packet packet;                              \
+        __auto_type write_packet = vx_write_##name;             \
+        const vx_sender sender = VX_FROM_##SENDER;              \
+        const vx_channel channel = VX_CHANNEL_##CHANNEL;        \
+        VX_FIELDS_##NAME(SPOIL_FIELD)                           \
+    }
+
+TEST(nan_and_the_infinities_are_refused_in_every_float_field) {
+    const float bad[] = {NAN, INFINITY, -INFINITY};
+    vx_writer writer = {0};
+    int spoiled = 0;
+    VX_PACKETS(SPOIL_PACKET)
+    assert_true(spoiled >= 54);
     vx_writer_free(&writer);
 }
 
@@ -111,7 +137,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_packet_has_these_bytes_and_any_cut_of_them_fails),
         cmocka_unit_test(later_kinds_and_fields_are_skipped),
-        cmocka_unit_test(nan_is_refused),
+        cmocka_unit_test(nan_and_the_infinities_are_refused_in_every_float_field),
         cmocka_unit_test(snapshot_entries_give_back_the_pose),
         cmocka_unit_test(an_entry_that_leaves_the_world_is_refused),
     };

@@ -1,4 +1,4 @@
-#include "stage.h"
+#include "caller.h"
 
 #include "core/random.h"
 
@@ -115,6 +115,60 @@ TEST(a_slow_client_teleported_far_never_sinks_into_the_ground) {
     stage_close(stage);
 }
 
+TEST(no_timing_of_inputs_passes_a_wall) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *guest = guest_login(stage, NULL, "cheat");
+    stage_fill(stage, vx_i3(2, 0, -3), vx_i3(2, 12, 3), "glass");
+    const int silences[] = {0, 10, 5000 / VX_STEP_MS};
+    for (size_t i = 0; i < VX_COUNT(silences); i++) {
+        stage_teleport(stage, "cheat", 1.5, 6, 0.5);
+        uint64_t step = vx_server_tick(stage->server);
+        stage_run(stage, silences[i]);
+        for (int turn = 0; turn < 120; turn++) {
+            for (int extra = 0; extra < 10; extra++)
+                vx_write_input(guest_outbox(guest, VX_CHANNEL_STATE),
+                               &(vx_input_packet){++step, east, .buttons = UINT8_MAX});
+            stage_run(stage, 1);
+            assert_true(metres(stage, "cheat", 0) < 2);
+        }
+        assert_true(metres(stage, "cheat", 0) > 1.6);
+    }
+    stage_close(stage);
+}
+
+TEST(a_player_who_leaves_during_a_teleport_returns_to_solid_ground) {
+    test_stage *stage = stage_open("server.view_distance=2");
+    stage_run_script(stage,
+                     "vx.registerCommand('go', {run: (p, to) => p.teleport(to.map(Number))});");
+    vx_pool *idle;
+    assert_ok(vx_pool_create(0, &idle));
+    test_guest *guest = guest_login(stage, NULL, "Ann");
+    for (int trip = 1; trip <= 9; trip++) {
+        const int height = (int[]){3, -3, -200}[trip % 3];
+        /* While the server polls another pool, no chunk is generated. */
+        stage->server->def.pool = idle;
+        char *line = vx_format("go %d000000.5 %d 0.5", trip, height);
+        AS(guest, line, "", "");
+        free(line);
+        for (int step = 0; step < 40; step++) {
+            send_input(guest, vx_server_tick(stage->server) + 1, east);
+            stage_run(stage, 1);
+            assert_true(metres(stage, "Ann", 1) == height);
+        }
+        stage->server->def.pool = stage->pool;
+        stage_run(stage, (int[]){0, 2, 100}[(trip - 1) / 3]);
+        vx_transport_drop(guest->transport, guest->peer, VX_CLOSE_LOST);
+        guest->mute = true;
+        stage_until(stage, !stage_connection(stage, "Ann"));
+        guest = guest_login(stage, &guest->keys, "Ann");
+        assert_true(metres(stage, "Ann", 1) >= 0);
+        stage_until(stage, stage_avatar(stage, "Ann")->motion.grounded);
+        assert_true(metres(stage, "Ann", 1) == 0);
+    }
+    vx_pool_destroy(idle);
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(inputs_ten_times_too_fast_give_no_speed),
@@ -123,6 +177,8 @@ int main(void) {
         cmocka_unit_test(prediction_is_exact_through_delay_and_loss),
         cmocka_unit_test(prediction_follows_changed_blocks_and_fields),
         cmocka_unit_test(a_slow_client_teleported_far_never_sinks_into_the_ground),
+        cmocka_unit_test(no_timing_of_inputs_passes_a_wall),
+        cmocka_unit_test(a_player_who_leaves_during_a_teleport_returns_to_solid_ground),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -248,6 +248,35 @@ TEST(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right) {
     stage_close(stage);
 }
 
+TEST(ten_clients_at_a_kilobyte_a_second_have_short_queues_and_delay_nobody) {
+    enum { SLOW = 10, LEGS = 30 };
+    test_stage *stage = stage_open("world.terrain=base:planetoids");
+    const vx_client *quick = stage_player(stage, "quick", (vx_network_conditions){0});
+    char names[SLOW][2] = {0};
+    for (int i = 0; i < SLOW; i++) {
+        names[i][0] = (char)('a' + i);
+        stage_player(stage, names[i], (vx_network_conditions){0});
+        vx_memory_client_set_conditions(stage->client_transports.items[i + 1],
+                                        (vx_network_conditions){.bytes_per_second = 1000});
+    }
+    const vx_pos start = stage_avatar(stage, "quick")->motion.position;
+    const vx_client_stats before = vx_client_get_stats(quick);
+    size_t longest = 0;
+    for (int leg = 0; leg < LEGS; leg++) {
+        for (int i = 0; i < SLOW; i++) {
+            stage_teleport(stage, names[i], vx_pos_metres(start, 0) + 52 * leg,
+                           vx_pos_metres(start, 1), vx_pos_metres(start, 2) + i);
+            longest = VX_MAX(longest, vx_link_queued(stage_connection(stage, names[i])->link));
+        }
+        stage_run(stage, 40);
+    }
+    assert_in_range(longest, VX_SEND_WINDOW / 2, 2 * VX_SEND_WINDOW);
+    assert_int_equal(stage->server->clients.players, SLOW + 1);
+    const vx_client_stats after = vx_client_get_stats(quick);
+    assert_in_range(after.snapshots - before.snapshots, LEGS * 20 - 1, LEGS * 20 + 1);
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile),
@@ -259,6 +288,7 @@ int main(void) {
         cmocka_unit_test(a_crowds_animations_may_wait_but_end_up_right_through_a_lossy_network),
         cmocka_unit_test(others_see_a_player_leave_and_enter_however_quickly_they_return),
         cmocka_unit_test(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right),
+        cmocka_unit_test(ten_clients_at_a_kilobyte_a_second_have_short_queues_and_delay_nobody),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -97,45 +97,136 @@ TEST(wrong_arguments_throw_and_components_have_the_whole_life_cycle) {
     stage_close(stage);
 }
 
+static const char *const mistakes[][2] = {
+    {"throw new Error('oops');", "oops"},
+    {"for (;;);", "time budget"},
+    {"for (const all = [];;) all.push(new ArrayBuffer(1e6));", "out of memory"}};
+
+static void expect_report(test_stage *stage, const char *where, size_t mistake) {
+    stage_expect_log(stage, where);
+    stage_expect_log(stage, mistakes[mistake][1]);
+    stage_expect_log(stage, "main.js:1");
+}
+
+/* Takes an actor that has the faulty callback through its whole life. */
+static void live_with(test_stage *stage, const char *kind, const char *callback, size_t mistake) {
+    const bool is_actor = strcmp(kind, "Actor") == 0;
+    char *source = vx_format(
+        "class Bad extends vx.%s { static persistent = false; %s %s } }; vx.register%s('bad', Bad);"
+        "vx.registerClass('box', class extends vx.Actor { static persistent = false; "
+        "static components = { %s }; });",
+        kind, callback, mistakes[mistake][0], is_actor ? "Class" : kind, is_actor ? "" : "bad: {}");
+    assert_ok(reload(stage, source));
+    vx_level *level = vx_server_level(stage->server);
+    vx_actor *avatar = stage_avatar(stage, "ada");
+    vx_spawn_def def = vx_spawn_def_at(avatar->motion.position);
+    vx_actor_ref box;
+    assert_ok(vx_level_spawn(level, is_actor ? "demo:bad" : "demo:box", &def, &box));
+    stage_run(stage, 2);
+    if (strstr(callback, "onReload"))
+        assert_ok(reload(stage, source));
+    free(source);
+    if (vx_actor_deref(box)) {
+        vx_components_use(level, box.actor, avatar);
+        vx_level_destroy_actor(level, box.actor);
+    }
+    expect_report(stage, "of demo:bad", mistake);
+    stage_expect_log(stage, "switched off");
+}
+
 TEST(no_mistake_in_any_callback_stops_the_server) {
+    enum { OF_EVERY_KIND = 6 };
     const char *callbacks[] = {"constructor() { super();",
-                               "onAttach() {",
                                "beginPlay() {",
                                "update() {",
-                               "tick() {",
                                "onUse() {",
                                "endPlay() {",
+                               "onReload() {",
+                               "onAttach() {",
+                               "tick() {",
                                "onDestroy() {"};
-    const char *mistakes[][2] = {
-        {"throw new Error('oops');", "oops"},
-        {"for (;;);", "time budget"},
-        {"for (const all = [];;) all.push(new ArrayBuffer(1e6));", "out of memory"}};
     vx_client *ada;
     test_stage *stage = open_with_player(&ada);
-    vx_level *level = vx_server_level(stage->server);
-    for (size_t i = 0; i < VX_COUNT(callbacks) * VX_COUNT(mistakes); i++) {
-        char *source =
-            vx_format("vx.registerComponent('bad', class extends vx.Component { %s %s } });"
-                      "vx.registerClass('box', class extends vx.Actor { static persistent = false; "
-                      "static components = { bad: {} }; });",
-                      callbacks[i / 3], mistakes[i % 3][0]);
-        assert_ok(reload(stage, source));
-        free(source);
-        vx_actor *avatar = stage_avatar(stage, "ada");
-        vx_spawn_def def = vx_spawn_def_at(avatar->motion.position);
-        vx_actor_ref box;
-        assert_ok(vx_level_spawn(level, "demo:box", &def, &box));
-        stage_run(stage, 2);
-        if (vx_actor_deref(box)) {
-            vx_components_use(level, box.actor, avatar);
-            vx_level_destroy_actor(level, box.actor);
+    for (size_t mistake = 0; mistake < VX_COUNT(mistakes); mistake++) {
+        for (size_t i = 0; i < VX_COUNT(callbacks); i++)
+            live_with(stage, "Component", callbacks[i], mistake);
+        for (size_t i = 0; i < OF_EVERY_KIND; i++) {
+            live_with(stage, "Script", callbacks[i], mistake);
+            live_with(stage, "Actor", callbacks[i], mistake);
         }
-        stage_expect_log(stage, "of demo:bad");
-        stage_expect_log(stage, mistakes[i % 3][1]);
-        stage_expect_log(stage, "main.js:1");
-        stage_expect_log(stage, "switched off");
     }
     assert_non_null(stage_connection(stage, "ada"));
+    stage_close(stage);
+}
+
+TEST(no_mistake_in_a_timer_or_a_promise_or_while_loading_stops_the_server) {
+    const char *callers[] = {
+        "setTimeout(err, 20);", "setInterval(err, 20);",
+        "vx.on('start', () => { Promise.resolve().then(err); });",
+        "vx.on('start', () => { vx.world.hold([999, 0, 0], [999, 0, 0]).then(err); });", "err();"};
+    vx_client *ada;
+    test_stage *stage = open_with_player(&ada);
+    assert_ok(vx_config_set(stage->config, "scripts.load_budget_ms", "500"));
+    for (size_t i = 0; i < VX_COUNT(callers) * VX_COUNT(mistakes); i++) {
+        char *source = vx_format("function err() { %s } %s", mistakes[i % 3][0], callers[i / 3]);
+        if (i / 3 + 1 < VX_COUNT(callers)) {
+            assert_ok(reload(stage, source));
+            expect_report(stage, "mod demo: ", i % 3);
+            stage_expect_log(stage, "switched off");
+        } else {
+            assert_int_not_equal(reload(stage, source), VX_OK);
+            assert_contains(vx_error_message(), mistakes[i % 3][1]);
+            assert_contains(vx_error_message(), "main.js:1");
+        }
+        free(source);
+    }
+    assert_non_null(stage_connection(stage, "ada"));
+    stage_close(stage);
+}
+
+TEST(a_mistake_while_the_server_stops_loses_no_edit) {
+    const char *const lasts[][2] = {{"endPlay of demo:box", "endPlay"}, {"the event stop", "last"}};
+    test_stage *stage = stage_open("scripts.memory_mib=4", "scripts.budget_ms=100");
+    stage_run_script(stage, "");
+    for (size_t i = 0; i < VX_COUNT(lasts) * VX_COUNT(mistakes); i++) {
+        const test_guest *guest = guest_login(stage, NULL, (char[]){(char)('a' + i), 0});
+        char *source =
+            vx_format("class Box extends vx.Actor { static persistent = false; %s() { %s } }"
+                      "vx.registerClass('box', Box); vx.on('stop', () => Box.prototype.last?.());"
+                      "vx.on('start', e => e.reloaded && vx.level.spawn('box', here()));",
+                      lasts[i / 3][1], mistakes[i % 3][0]);
+        assert_ok(reload(stage, source));
+        free(source);
+        stage_run(stage, 4);
+        const vx_ivec3 at = vx_i3((int32_t)i, 5, 0);
+        stage_fill(stage, at, at, "brick");
+        stage_write_mod(stage, "demo", "main.js", "");
+        stage_restart(stage);
+        expect_report(stage, lasts[i / 3][0], i % 3);
+        guest_expect_goodbye(stage, guest, "stopping", "");
+        guest_login(stage, &guest->keys, (char[]){(char)('a' + i), 0});
+        assert_int_equal(stage_block(stage, at), stage_block_named(stage, "brick"));
+    }
+    stage_close(stage);
+}
+
+TEST(spawns_past_the_cap_are_refused_and_touch_nobody) {
+    test_stage *stage = stage_open("world.max_actors=20");
+    stage_run_script(stage, "");
+    const vx_client *ada = stage_player(stage, "ada", (vx_network_conditions){0});
+    const vx_actor_ref avatar = stage_connection(stage, "ada")->actor;
+    assert_ok(reload(stage,
+                     "vx.on('start', () => { const made = []; let refused = 0;"
+                     "for (let i = 0; i < 100; i++)"
+                     "  try { made.push(vx.level.spawn('base:trigger', here())); }"
+                     "  catch (e) { refused += e.message.includes('limit'); }"
+                     "setTimeout(() => console.log('alive', made.filter(a => a.alive).length,"
+                     "  'refused', refused), 500); });"));
+    stage_expect_log(stage, "alive 20 refused 80\n");
+    assert_int_equal(guest_login(stage, NULL, "bob")->counts[VX_PACKET_JOIN], 1);
+    assert_int_equal(vx_server_level(stage->server)->actors.count, 22);
+    assert_non_null(vx_actor_deref(avatar));
+    assert_int_equal(vx_client_phase_of(ada), VX_CLIENT_PLAYING);
     stage_close(stage);
 }
 
@@ -155,6 +246,9 @@ int main(void) {
         cmocka_unit_test(state_outlives_a_reload_a_failure_and_a_restart_without_the_code),
         cmocka_unit_test(wrong_arguments_throw_and_components_have_the_whole_life_cycle),
         cmocka_unit_test(no_mistake_in_any_callback_stops_the_server),
+        cmocka_unit_test(no_mistake_in_a_timer_or_a_promise_or_while_loading_stops_the_server),
+        cmocka_unit_test(a_mistake_while_the_server_stops_loses_no_edit),
+        cmocka_unit_test(spawns_past_the_cap_are_refused_and_touch_nobody),
         cmocka_unit_test(a_player_sent_into_unloaded_ground_comes_out_of_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -92,6 +92,61 @@ TEST(a_delayed_client_hits_what_it_sees_and_edits_only_within_reach) {
     stage_close(stage);
 }
 
+static bool is_accepted(test_stage *stage, const vx_client *client, int failure,
+                        const uint32_t *request) {
+    assert_int_equal(failure, 0);
+    stage_until(stage, vx_client_request_fate(client, *request) != VX_REQUEST_PENDING);
+    return vx_client_request_fate(client, *request) != VX_REQUEST_REFUSED;
+}
+
+/* Places, removes and hits something whose near side is `metres` from the eye. */
+static void reach_out(test_stage *stage, vx_client *client, vx_side side, double metres,
+                      bool allowed) {
+    const vx_physique physique = vx_player_physique();
+    const vx_ivec3 normal = vx_side_normal(side);
+    const vx_ivec3 at = vx_i3_add(vx_i3(0, 11, 0), vx_i3_scale(normal, 4));
+    const double back = 3.5 - metres, out = 3.5 + (normal.y ? physique.height : physique.width) / 2;
+    stage_teleport(stage, "Ann", 0.5 + normal.x * back,
+                   11.5 + normal.y * back - 0.9 * physique.height, 0.5 + normal.z * back);
+    uint32_t request;
+    assert_int_equal(
+        is_accepted(stage, client, vx_client_place(client, at.v, "stone", 0, &request), &request),
+        allowed);
+    stage_fill(stage, at, at, "stone");
+    assert_int_equal(is_accepted(stage, client, vx_client_remove(client, at.v, &request), &request),
+                     allowed);
+    stage_fill(stage, at, at, "air");
+    vx_actor_ref dummy =
+        spawn_dummy(stage, 0.5 + normal.x * out, 11.5 + normal.y * out - physique.height / 2,
+                    0.5 + normal.z * out);
+    stage_run(stage, 14);
+    assert_int_equal(
+        is_accepted(stage, client, vx_client_hit(client, dummy.id, &request), &request), allowed);
+    vx_level_destroy_actor(vx_server_level(stage->server), dummy.actor);
+}
+
+TEST(every_request_ends_at_reach_and_at_a_wall_on_six_sides_with_and_without_delay) {
+    for (uint32_t delay_ms = 0; delay_ms <= 200; delay_ms += 200) {
+        test_stage *stage =
+            stage_open("players.touch_reach=3.5", "players.reach=3.5", "server.view_distance=2");
+        vx_client *client =
+            stage_player(stage, "Ann", (vx_network_conditions){.delay_ms = delay_ms});
+        vx_body_of(vx_server_level(stage->server), stage_avatar(stage, "Ann"))->physique.floats =
+            true;
+        for (vx_side side = 0; side < VX_SIDE_COUNT; side++) {
+            reach_out(stage, client, side, 3.45, true);
+            reach_out(stage, client, side, 3.55, false);
+            const vx_ivec3 normal = vx_side_normal(side);
+            const vx_ivec3 middle = vx_i3_add(vx_i3(0, 11, 0), vx_i3_scale(normal, 3));
+            const vx_ivec3 half = vx_i3(!normal.x, !normal.y, !normal.z);
+            stage_fill(stage, vx_i3_sub(middle, half), vx_i3_add(middle, half), "glass");
+            reach_out(stage, client, side, 3.45, false);
+            stage_fill(stage, vx_i3_sub(middle, half), vx_i3_add(middle, half), "air");
+        }
+        stage_close(stage);
+    }
+}
+
 static bool shows(const vx_client *client, uint64_t actor, const char *name, const char *json) {
     const char *found = vx_client_property(client, actor, name);
     return found && strcmp(found, json) == 0;
@@ -161,6 +216,8 @@ int main(void) {
         cmocka_unit_test(a_hit_needs_reach_on_every_side_and_no_wall_between),
         cmocka_unit_test(a_hit_is_judged_where_the_player_saw_the_actor_up_to_250_ms_back),
         cmocka_unit_test(a_delayed_client_hits_what_it_sees_and_edits_only_within_reach),
+        cmocka_unit_test(
+            every_request_ends_at_reach_and_at_a_wall_on_six_sides_with_and_without_delay),
         cmocka_unit_test(watchers_follow_an_actors_health_until_it_is_removed_at_zero),
         cmocka_unit_test(a_dead_player_respawns_whole_at_the_spawn),
         cmocka_unit_test(hits_obey_the_settings_the_rate_and_a_pause),

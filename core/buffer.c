@@ -45,10 +45,6 @@ void vx_write_i32(vx_writer *writer, int32_t value) {
     vx_write_u32(writer, (uint32_t)value);
 }
 
-void vx_write_i64(vx_writer *writer, int64_t value) {
-    vx_write_u64(writer, (uint64_t)value);
-}
-
 void vx_write_f32(vx_writer *writer, float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -159,10 +155,6 @@ uint64_t vx_read_u64(vx_reader *reader) {
 
 int32_t vx_read_i32(vx_reader *reader) {
     return (int32_t)vx_read_u32(reader);
-}
-
-int64_t vx_read_i64(vx_reader *reader) {
-    return (int64_t)vx_read_u64(reader);
 }
 
 uint64_t vx_read_any_varint(vx_reader *reader, uint64_t max) {

@@ -59,7 +59,6 @@ void vx_write_u16(vx_writer *writer, uint16_t value);
 void vx_write_u32(vx_writer *writer, uint32_t value);
 void vx_write_u64(vx_writer *writer, uint64_t value);
 void vx_write_i32(vx_writer *writer, int32_t value);
-void vx_write_i64(vx_writer *writer, int64_t value);
 void vx_write_f32(vx_writer *writer, float value);
 void vx_write_f64(vx_writer *writer, double value);
 void vx_write_vec3(vx_writer *writer, vx_vec3 value);   /* three f32 */
@@ -111,7 +110,6 @@ uint16_t vx_read_u16(vx_reader *reader);
 uint32_t vx_read_u32(vx_reader *reader);
 uint64_t vx_read_u64(vx_reader *reader);
 int32_t vx_read_i32(vx_reader *reader);
-int64_t vx_read_i64(vx_reader *reader);
 
 /* The rest of vx_read_varint(). */
 uint64_t vx_read_any_varint(vx_reader *reader, uint64_t max);

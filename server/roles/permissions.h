@@ -1,4 +1,5 @@
-/* The server's own permissions. Mods add more while they run.
+/* The server's own permissions. Mods add more while they run, and may have taken any
+ * other name, so a new one must begin with "server.".
  *
  * X(name, the least built-in role that has it unless that is changed, help) */
 #pragma once

@@ -25,7 +25,8 @@ bool vx_permission_is_reserved(const char *name) {
     for (size_t i = 0; i < VX_COUNT(own_permissions); i++)
         if (strcmp(own_permissions[i].name, name) == 0)
             return true;
-    return strcmp(name, VX_ANYONE) == 0 || strcmp(name, VX_OPERATOR_ONLY) == 0;
+    return strcmp(name, VX_ANYONE) == 0 || strcmp(name, VX_OPERATOR_ONLY) == 0 ||
+           strncmp(name, "server.", strlen("server.")) == 0;
 }
 
 const vx_permission *vx_permission_find(const vx_roles *roles, const char *name) {

@@ -69,19 +69,6 @@ static void release(JSMallocState *state, void *memory) {
     reallocate(state, memory, 0);
 }
 
-bool vx_script_charge(vx_script *script, size_t bytes) {
-    if (!fits(script, bytes)) {
-        JS_ThrowOutOfMemory(script->js);
-        return false;
-    }
-    script->memory_used += bytes;
-    return true;
-}
-
-void vx_script_refund(vx_script *script, size_t bytes) {
-    script->memory_used -= bytes;
-}
-
 /* ---- Time ---- */
 
 static uint64_t read_clock(clockid_t clock) {
@@ -281,12 +268,6 @@ bool vx_script_leave(vx_script *script, JSValue outcome, const char *what) {
     script->total_ns += spent_ns;
     script->depth--;
     return succeeded;
-}
-
-bool vx_script_call(vx_script *script, const char *what, JSValueConst function, JSValueConst self,
-                    int count, JSValueConst *arguments) {
-    return vx_script_enter(script) &&
-           vx_script_leave(script, JS_Call(script->js, function, self, count, arguments), what);
 }
 
 /* ---- Loading ---- */

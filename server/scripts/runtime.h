@@ -74,14 +74,6 @@ void vx_script_begin_step(vx_script *script);
 bool vx_script_enter(vx_script *script);
 bool vx_script_leave(vx_script *script, JSValue outcome, const char *what);
 
-/* Enters, calls and leaves. */
-bool vx_script_call(vx_script *script, const char *what, JSValueConst function, JSValueConst self,
-                    int count, JSValueConst *arguments);
-
 /* For costly native functions, which the interpreter cannot interrupt: true, with an exception
  * thrown that no script can catch, once the budget is used up. */
 bool vx_script_overdue(vx_script *script);
-/* Counts memory that native code keeps for the mod against its cap. False, with an exception
- * thrown and nothing counted, if it does not fit. */
-bool vx_script_charge(vx_script *script, size_t bytes);
-void vx_script_refund(vx_script *script, size_t bytes);

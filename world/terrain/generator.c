@@ -63,6 +63,13 @@ static bool may_hold(const vx_site *site, const vx_recipe *recipe, const uint64_
     return false;
 }
 
+/* After the last, z is past the box. */
+static vx_ivec3 next_in_box(vx_ivec3 at, vx_ivec3 first, vx_ivec3 last) {
+    if (at.x < last.x)
+        return vx_i3(at.x + 1, at.y, at.z);
+    return at.y < last.y ? vx_i3(first.x, at.y + 1, at.z) : vx_i3(first.x, first.y, at.z + 1);
+}
+
 static vx_chunk_set chunks_with(const vx_recipe *recipe, vx_ivec3 region, const uint64_t *types) {
     int lowest_solidity = INT16_MAX;
     VX_EACH (rule, &recipe->rules)
@@ -76,14 +83,12 @@ static vx_chunk_set chunks_with(const vx_recipe *recipe, vx_ivec3 region, const 
         const vx_ivec3 first = vx_chunk_at_index(region, index);
         const vx_ivec3 last =
             vx_site_focus(&site, recipe, first, vx_chunk_at_index(region, VX_REGION_CHUNKS - 1));
-        for (int32_t z = first.z; z <= last.z; z++)
-            for (int32_t y = first.y; y <= last.y; y++)
-                for (int32_t x = first.x; x <= last.x; x++) {
-                    vx_site_survey(&site, recipe, vx_i3(x, y, z));
-                    vx_chunk_set_add(&done, vx_chunk_index(site.chunk));
-                    if (may_hold(&site, recipe, types, lowest_solidity))
-                        vx_chunk_set_add(&chunks, vx_chunk_index(site.chunk));
-                }
+        for (vx_ivec3 at = first; at.z <= last.z; at = next_in_box(at, first, last)) {
+            vx_site_survey(&site, recipe, at);
+            vx_chunk_set_add(&done, vx_chunk_index(at));
+            if (may_hold(&site, recipe, types, lowest_solidity))
+                vx_chunk_set_add(&chunks, vx_chunk_index(at));
+        }
     }
     return chunks;
 }

@@ -28,7 +28,7 @@ static bool reads_as_sample(vx_reader *reader) {
     int wrong = !vx_read_bool(reader);
     wrong += vx_read_u16(reader) != 0x102;
     wrong += vx_read_i32(reader) != -2;
-    wrong += vx_read_i64(reader) != 0x0102030405060708;
+    wrong += vx_read_u64(reader) != 0x0102030405060708;
     wrong += vx_read_varint(reader, 300) != 300;
     wrong += vx_read_svarint(reader) != -3;
     wrong += vx_read_f32(reader) != 1.5f;

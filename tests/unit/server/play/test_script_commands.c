@@ -58,6 +58,8 @@ TEST(a_mod_adds_commands_and_permissions) {
 TEST(bad_registrations_fail_the_load) {
     static const char *const cases[][2] = {
         {"registerCommand('role', {run() {}})", "is the server's own"},
+        {"registerCommand('server', {run() {}})", "is the server's own"},
+        {"registerPermission('server.new', {role: 'player'})", "is the server's own"},
         {"registerCommand('/x', {run() {}})", "without the slash"},
         {"registerCommand('x')", "run"},
         {"registerCommand('x', {permission: '', run() {}})", "a permission is 1 to 64"},

@@ -48,7 +48,9 @@ static bool call_f(void) {
     vx_script_begin_step(script);
     JSValue global = JS_GetGlobalObject(script->js);
     JSValue function = JS_GetPropertyStr(script->js, global, "f");
-    bool succeeded = vx_script_call(script, "f", function, JS_UNDEFINED, 0, NULL);
+    bool succeeded =
+        vx_script_enter(script) &&
+        vx_script_leave(script, JS_Call(script->js, function, JS_UNDEFINED, 0, NULL), "f");
     JS_FreeValue(script->js, function);
     JS_FreeValue(script->js, global);
     return succeeded;

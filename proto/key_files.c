@@ -167,15 +167,22 @@ static vx_err check_server(const char *path, const char *text, const char *serve
                    path, known.line, server, vx_public_key_text(key, key_text));
 }
 
-/* A missing or blank file reads as one without entries. */
+static bool has_only_comments(const char *text) {
+    while (*(text += strspn(text, " \t\n")) == '#')
+        text += strcspn(text, "\n");
+    return !*text;
+}
+
+/* A file that is missing, or has no first line yet, reads as one without entries. */
 static vx_err read_servers(const char *path, char **text) {
     *text = NULL;
     vx_err err = read_text(path, text);
     if (err && err != VX_ERR_NOT_FOUND)
         return err;
-    if (!*text || (*text)[strspn(*text, " \t\n")] == '\0') {
-        free(*text);
-        *text = vx_format("%s %d\n", servers_format, FILE_VERSION);
+    if (!*text || has_only_comments(*text)) {
+        char *comments = *text;
+        *text = vx_format("%s %d\n%s", servers_format, FILE_VERSION, comments ? comments : "");
+        free(comments);
     }
     return VX_OK;
 }

@@ -2,6 +2,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 add_subdirectory(support)
 add_subdirectory(integration)
 add_subdirectory(simulation)
+add_subdirectory(fuzz)
 
 # unit/FOLDER/**/test_NAME.c becomes the test FOLDER_NAME, linked with vx_FOLDER and with the
 # fixtures (every other .c file) of its own directory.

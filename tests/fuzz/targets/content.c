@@ -1,0 +1,315 @@
+/* A mod's data files. What is accepted is also used, as the server or a client would. */
+#include "proto/content.h"
+#include "fuzz/fuzz.h"
+#include "fuzz/game.h"
+#include "fuzz/scratch.h"
+#include "server/content/png.h"
+#include "world/ai/spawn_rules.h"
+#include "world/animation/pose.h"
+#include "world/animation/runner.h"
+#include "world/blocks/shape_file.h"
+#include "world/blocks/voxels_file.h"
+#include "world/field/emitters.h"
+#include "world/level/class_file.h"
+#include "world/sound/wav.h"
+#include "world/terrain/recipe.h"
+
+#ifdef FUZZ_VIEW
+#include "view/audio/clip.h"
+#include "view/render/texture.h"
+#endif
+
+#define IN_MOD(file) "game/game/fuzz/" file
+
+static vx_file file_of(vx_bytes input) {
+    return (vx_file){(char *)"input", (uint8_t *)input.data, input.size};
+}
+
+static void run_png(vx_bytes input) {
+    const vx_file file = file_of(input);
+    if (!FUZZ_ACCEPTS(vx_png_check(&file)))
+        return;
+#ifdef FUZZ_VIEW
+    vx_canvas picture = {0};
+    if (FUZZ_ACCEPTS(vx_canvas_decode_png(input, VX_CANVAS_MAX_SIDE, &picture))) {
+        VX_ASSERT(VX_MAX(picture.width, picture.height) <= VX_MAX_TEXTURE_SIDE);
+        vx_texture_destroy(vx_texture_create(&picture));
+    }
+    vx_canvas_free(&picture);
+#endif
+}
+
+static void sow_png(void) {
+    fuzz_seed_files(FUZZ_BASE "/textures/*");
+}
+
+static void run_wav(vx_bytes input) {
+    vx_wav wav;
+    if (!FUZZ_ACCEPTS(vx_wav_parse(input, &wav)))
+        return;
+    VX_ASSERT(wav.frames && wav.rate >= VX_WAV_MIN_RATE && wav.rate <= VX_WAV_MAX_RATE);
+    VX_ASSERT(wav.samples + (size_t)wav.frames * wav.channels * wav.sample_size <=
+              input.data + input.size);
+#ifdef FUZZ_VIEW
+    vx_audio_clip *clip;
+    FUZZ_OK(vx_audio_clip_decode(input, &clip));
+    VX_ASSERT(fabsf(vx_audio_clip_level(clip, wav.frames - 0.5, wav.channels - 1u, true)) < 2);
+    vx_audio_clip_release(clip);
+#endif
+}
+
+static void sow_wav(void) {
+    fuzz_seed_files(FUZZ_BASE "/sounds/*");
+}
+
+static void *load(const vx_resource_type *type, vx_bytes input) {
+    const vx_file file = file_of(input);
+    void *instance = NULL;
+    return FUZZ_ACCEPTS(type->load(&file, &(vx_id){"base:input"}, &instance)) ? instance : NULL;
+}
+
+static void check_pose(const vx_model *model, const vx_playback *playback, double tick) {
+    vx_transform parts[VX_MAX_PARTS];
+    vx_model_pose(model, playback, tick, parts);
+    VX_EACH (box, &model->boxes) {
+        const vx_vec3 corner = vx_transform_point(&parts[box->part], box->max);
+        VX_ASSERT(isfinite(corner.x) && isfinite(corner.y) && isfinite(corner.z));
+    }
+}
+
+static void animate(const vx_model *model) {
+    vx_runner runner;
+    vx_runner_start(&runner, model, 1);
+    for (uint64_t tick = 0; tick < 16; tick++) {
+        if (tick % 2)
+            vx_runner_play(&runner, (uint8_t)(tick / 2 % model->machine->state_names.count), 2);
+        runner.parameters[tick % VX_BUILTIN_PARAMETERS] = (float)tick / 4;
+        runner.triggers = tick % 5 == 4;
+        vx_runner_step(&runner, tick);
+        check_pose(model, &runner.playback, (double)tick + 0.5);
+    }
+}
+
+/* The model, and then its state machine if it names one. */
+static void run_model(vx_bytes input) {
+    vx_bytes first = {0};
+    fuzz_take_piece(&input, &first);
+    vx_model *model = load(&vx_model_resource, first);
+    vx_machine *machine = load(&vx_machine_resource, input);
+    if (model && (model->machine || (machine && FUZZ_ACCEPTS(vx_model_bind(model, machine)))))
+        animate(model);
+    if (model)
+        vx_model_resource.free(model);
+    if (machine)
+        vx_machine_resource.free(machine);
+}
+
+static void sow_pair(const char *first, const char *second) {
+    vx_writer seed = {0};
+    const char *paths[] = {first, second};
+    for (size_t i = 0; i < VX_COUNT(paths); i++) {
+        vx_file file;
+        FUZZ_OK(vx_vfs_read(fuzz_game_get()->vfs, paths[i], 1 << 20, &file));
+        if (i)
+            fuzz_end_piece(&seed);
+        vx_write_raw(&seed, file.data, file.size);
+        vx_file_free(&file);
+    }
+    fuzz_seed_written(&seed);
+}
+
+static void sow_model(void) {
+    sow_pair("game/base/models/box.json", "game/base/animations/moods.json");
+    fuzz_seed_files("config/mods/crystals/models/wisp.json");
+}
+
+static void run_shape(vx_bytes input) {
+    vx_shape *shape = load(&vx_shape_resource, input);
+    for (unsigned orientation = 0; shape && orientation < VX_ORIENTATIONS; orientation += 5) {
+        const vx_shape turned = vx_shape_turn(shape, orientation);
+        FUZZ_OK(vx_shape_check(&turned));
+        VX_ASSERT(vx_shape_is_full(&turned) == vx_shape_is_full(shape));
+    }
+    free(shape);
+}
+
+static void sow_shape(void) {
+    fuzz_seed_files(FUZZ_BASE "/shapes/*");
+}
+
+/* A client must take what the server took. */
+static void check_descriptions(const vx_block_types *types) {
+    vx_block_types *received = vx_block_types_create();
+    vx_writer description = {0};
+    for (uint32_t number = 0; number < types->all.count; number++) {
+        description.size = 0;
+        vx_block_type_write(&description, types->all.items[number]);
+        FUZZ_OK(vx_block_types_read(received, number, vx_writer_bytes(&description)));
+        VX_ASSERT(received->flags[number] == types->flags[number]);
+    }
+    vx_writer_free(&description);
+    vx_block_types_destroy(received);
+}
+
+static void check_field(vx_block_types *types, vx_block block) {
+    vx_world *world = vx_world_create(types);
+    vx_fields *fields = vx_fields_create(world);
+    vx_world_put_chunk(world, vx_i3(0, 0, 0), (vx_voxels){0});
+    for (int i = 0; i < 27; i++)
+        vx_fields_set_region(fields, vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1),
+                             &(vx_emitter){.block = block}, i == 13);
+    vx_writer encoded = {0};
+    vx_field_cell *received;
+    vx_field_cell_encode(vx_field_cell_of(world, vx_i3(0, 0, 0)), &encoded);
+    FUZZ_OK(vx_field_cell_decode(vx_writer_bytes(&encoded), &received));
+    free(received);
+    vx_writer_free(&encoded);
+    vx_fields_destroy(fields);
+    vx_world_destroy(world);
+}
+
+static void run_block_types(vx_bytes input) {
+    const fuzz_game *game = fuzz_game_get();
+    fuzz_write_file(IN_MOD("voxels.json"), input);
+    vx_block_types *types = vx_block_types_create();
+    if (FUZZ_ACCEPTS(vx_block_types_load(types, game->resources, "fuzz"))) {
+        check_descriptions(types);
+        const vx_block last = vx_block_make((uint16_t)(types->all.count - 1), 7);
+        if (vx_block_type_of(types, last)->emission.kind)
+            check_field(types, last);
+    } else {
+        VX_ASSERT(types->all.count == 1);
+    }
+    vx_block_types_destroy(types);
+    vx_resources_soft_purge(game->resources);
+}
+
+static void sow_block_types(void) {
+    fuzz_seed_text(
+        "{\"format\": 1, \"blocks\": {\"a\": {\"shape\": \"base:stair\", \"light\": 9,"
+        "\"texture\": {\"all\": \"a\", \"+x\": \"b\"}, \"sounds\": {\"step\": \"c\"}, \"tags\": "
+        "[\"d\"], \"solid\": true, \"generate\": [{\"solidity\": [0, null], \"weight\": 2}]}}}");
+    fuzz_seed_text("{\"blocks\": {\"a\": {\"field\": {\"kind\": \"radial\", \"strength\": 15,"
+                   "\"full_reach\": 2, \"reach\": 20}}}}");
+    fuzz_seed_text("{\"blocks\": {\"a\": {\"field\": {\"kind\": \"box\", \"acceleration\":"
+                   "[0, -20, 0], \"min\": [-8, 0, -8], \"max\": [7, 31, 7]}}}}");
+}
+
+static void run_class(vx_bytes input) {
+    fuzz_write_file(IN_MOD("classes/input.json"), input);
+    vx_engine *engine = fuzz_game_start();
+    if (FUZZ_ACCEPTS(vx_class_load(engine->level, &(vx_id){"fuzz:input"}))) {
+        const vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(vx_i3(1, 0, 1)));
+        FUZZ_OK(vx_level_spawn(engine->level, "fuzz:input", &def, NULL));
+        FUZZ_OK(vx_level_spawn(engine->level, "base:walker", &def, NULL));
+        fuzz_game_play(engine);
+    }
+    vx_engine_destroy(engine);
+}
+
+static void sow_class(void) {
+    fuzz_seed_text("{\"format\": 1, \"persistent\": false, \"components\": {"
+                   "\"body\": {\"width\": 0.7, \"height\": 0.9, \"weight\": 25, \"step_height\": 1,"
+                   "\"walk_speed\": 6}, \"controller\": {\"sight\": 16, \"halt\": 2, \"flee\": 1,"
+                   "\"field_of_view\": 300, \"memory\": 1, \"wander_speed\": 1}}}");
+    fuzz_seed_text(
+        "{\"components\": {\"health\": {\"max_health\": 10, \"health\": 2}, \"animator\":"
+        "{\"model\": \"base:box\", \"speed\": 1, \"parameters\": \"mood=1\"}}}");
+    fuzz_seed_text("{\"components\": {\"audio_source\": {\"sound\": \"base:tick\", \"pitch\": 1},"
+                   "\"trigger\": {\"size\": [2, 2, 2], \"classes\": \"walker\", \"damage\": 1}}}");
+}
+
+static void run_spawn_rules(vx_bytes input) {
+    const fuzz_game *game = fuzz_game_get();
+    static vx_engine *engine;
+    if (!engine)
+        engine = fuzz_game_start();
+    fuzz_write_file(IN_MOD("spawns.json"), input);
+    vx_spawn_rules rules = {0};
+    if (!FUZZ_ACCEPTS(vx_spawn_rules_load(&rules, game->vfs, "fuzz", &engine->factory,
+                                          game->generator, NULL)))
+        VX_ASSERT(rules.count == 0);
+    VX_EACH (rule, &rules) {
+        VX_ASSERT(rule->group.min >= 1 && rule->group.min <= rule->group.max);
+        VX_ASSERT(rule->group.max <= VX_MAX_SPAWN_GROUP && rule->weight <= VX_MAX_SPAWN_WEIGHT);
+        FUZZ_OK(vx_spawn_rule_physique(rule, &engine->factory, &(vx_physique){0}));
+    }
+    vx_spawn_rules_free(&rules);
+}
+
+static void sow_spawn_rules(void) {
+    fuzz_seed_text("{\"format\": 1, \"spawns\": [{\"class\": \"base:walker\", \"biomes\":"
+                   "[\"base:meadow\"], \"light\": [0, 15], \"weight\": 10, \"group\": [1, 3]},"
+                   "{\"class\": \"base:speaker\", \"place\": \"air\", \"light\": 0}]}");
+}
+
+static void check_chunk(const vx_generator *generator, vx_ivec3 chunk) {
+    vx_voxels voxels = vx_generate_chunk(generator, chunk);
+    const vx_chunk_set empty = vx_generator_empty_chunks(generator, vx_region_of_chunk(chunk));
+    VX_ASSERT(!vx_chunk_set_has(&empty, vx_chunk_index(chunk)) || vx_voxels_are_air(&voxels));
+    for (size_t i = 0; i < voxels.palette_count; i++)
+        VX_ASSERT(vx_block_type_number(voxels.palette[i]) < vx_generator_type_count(generator));
+    vx_voxels_free(&voxels);
+}
+
+static void run_recipe(vx_bytes input) {
+    vx_generator *generator;
+    if (!FUZZ_ACCEPTS(vx_generator_create(input, &generator)))
+        return;
+    const vx_pos spawn = vx_generator_spawn(generator, 0);
+    VX_ASSERT(vx_pos_valid(spawn));
+    vx_generator_biome(generator, vx_pos_block(spawn));
+    check_chunk(generator, vx_i3_sub(spawn.chunk, vx_i3(0, 1, 0)));
+    const int32_t edge = VX_WORLD_LIMIT / VX_CHUNK_SIDE;
+    check_chunk(generator, vx_i3(edge - 1, -edge, -edge));
+    vx_generator_release(generator);
+}
+
+static void sow_recipe(void) {
+    const fuzz_game *game = fuzz_game_get();
+    static const vx_id terrains[] = {{"base:flat"}, {"base:balls"}};
+    for (size_t i = 0; i < VX_COUNT(terrains); i++) {
+        vx_writer recipe = {0};
+        FUZZ_OK(vx_recipe_build(game->vfs, game->types, &terrains[i], (const char *[]){"base"}, 1,
+                                1, &recipe));
+        fuzz_seed_written(&recipe);
+    }
+}
+
+/* The terrain, and then the biomes. */
+static void run_terrain(vx_bytes input) {
+    const fuzz_game *game = fuzz_game_get();
+    vx_bytes first = {0};
+    fuzz_take_piece(&input, &first);
+    fuzz_write_file("game/game/base/terrains/input.json", first);
+    fuzz_write_file(IN_MOD("biomes.json"), input);
+    vx_writer recipe = {0};
+    if (FUZZ_ACCEPTS(vx_recipe_build(game->vfs, game->types, &(vx_id){"base:input"},
+                                     (const char *[]){"fuzz"}, 1, 1, &recipe))) {
+        vx_recipe stored = {0};
+        FUZZ_OK(vx_recipe_read(vx_writer_bytes(&recipe), &stored));
+        vx_recipe_free(&stored);
+        run_recipe(vx_writer_bytes(&recipe));
+    }
+    vx_writer_free(&recipe);
+}
+
+static void sow_terrain(void) {
+    sow_pair("game/base/terrains/flat.json", "game/base/biomes.json");
+    sow_pair("game/base/terrains/balls.json", "game/base/biomes.json");
+}
+
+const fuzz_target fuzz_content_target = {
+    "content",
+    .max_size = 3000,
+    .quick_mutations = 2000,
+    .decoders = {{run_png, sow_png},
+                 {run_wav, sow_wav},
+                 {run_model, sow_model},
+                 {run_shape, sow_shape},
+                 {run_block_types, sow_block_types},
+                 {run_class, sow_class},
+                 {run_spawn_rules, sow_spawn_rules},
+                 {run_recipe, sow_recipe},
+                 {run_terrain, sow_terrain}},
+};

@@ -1,0 +1,286 @@
+/* A world on disk: its records, its pages, its spare file and its backups. Checksums would refuse
+ * nearly every mutation, so an input holds what is under them, and the target seals it. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "fuzz/fuzz.h"
+#include "fuzz/host.h"
+#include "fuzz/scratch.h"
+#include "world/storage/backup.h"
+#include "world/storage/builder.h"
+#include "world/storage/parts.h"
+#include "world/storage/record.h"
+#include "world/storage/spare.h"
+
+#define WORLD FUZZ_USER_DIR "/world"
+
+/* A small world with something in every table, as a crash would leave it. */
+static struct {
+    vx_writer records; /* pieces: a table, a key as a blob, a value */
+    vx_file database, spare, backup;
+} sample;
+
+static vx_err note_record(void *table, const vx_record *record) {
+    FUZZ_OK(record->damage);
+    vx_write_u8(&sample.records, (uint8_t) * (const vx_table *)table);
+    vx_write_blob(&sample.records, record->key);
+    vx_write_raw(&sample.records, record->value.data, record->value.size);
+    fuzz_end_piece(&sample.records);
+    return VX_OK;
+}
+
+static void copy_world(vx_store *store) {
+    vx_snapshot *snapshot;
+    FUZZ_OK(vx_store_snapshot(store, &snapshot));
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++) {
+        const size_t before = sample.records.size;
+        FUZZ_OK(vx_pages_scan(&snapshot->pages, table, (vx_key_range){0}, note_record, &table));
+        if (sample.records.size == before)
+            vx_panic("the sample has nothing in \"%s\"", vx_table_name(table));
+    }
+    const int file = open(fuzz_write_file("backup", (vx_bytes){0}), O_WRONLY | O_CLOEXEC);
+    FUZZ_OK(vx_backup_write(&(vx_backup_file){file, "backup", NULL, NULL}, snapshot,
+                            fuzz_bytes_of("a key"), 1, &(vx_backup_summary){0}));
+    close(file);
+    vx_snapshot_close(snapshot);
+    FUZZ_OK(vx_file_read(fuzz_path("backup"), SIZE_MAX / 2, &sample.backup));
+    FUZZ_OK(vx_file_read(fuzz_path(WORLD "/" VX_DATA_FILE), SIZE_MAX / 2, &sample.database));
+}
+
+static void make_sample(void) {
+    if (sample.records.size)
+        return;
+    fuzz_host host = {0};
+    fuzz_host_wipe();
+    FUZZ_OK(fuzz_host_start(&host));
+    VX_ASSERT(fuzz_host_join(&host, 0));
+    fuzz_host_furnish(&host);
+    copy_world(vx_save_store(host.server->save));
+    fuzz_host_stop(&host);
+    FUZZ_OK(vx_file_read(fuzz_path(WORLD "/" VX_SPARE_FILE), VX_SPARE_MAX_SIZE, &sample.spare));
+}
+
+/* ---- Records ---- */
+
+/* Of two with one key, the first stays. */
+static void add_records(vx_builder *builder, vx_bytes pieces) {
+    vx_writer sealed = {0};
+    for (vx_bytes piece; fuzz_take_piece(&pieces, &piece);) {
+        vx_reader reader = vx_reader_of(piece);
+        const vx_table table = vx_read_u8(&reader) % VX_TABLE_COUNT;
+        const vx_bytes key = vx_read_blob(&reader, VX_STORE_MAX_KEY);
+        if (!key.size)
+            continue;
+        vx_record_seal(&sealed, table, key, vx_read_raw(&reader, vx_reader_left(&reader)));
+        const vx_err err = vx_builder_add(builder, table, key, vx_writer_bytes(&sealed));
+        VX_ASSERT(!err || err == VX_ERR_EXISTS);
+    }
+    vx_writer_free(&sealed);
+}
+
+/* The input's records replace the sample's, or join them. The server then reads every table. */
+static void run_records(vx_bytes input) {
+    static const char *const lines[] = {
+        "actors",
+        "inspect 3",
+        "role show guard",
+        "area list",
+        "bans",
+        "invites",
+        "audit",
+        "history 2 -1 0",
+        "rollback Ann 1h",
+        "setblock 1 1 1 stone",
+        "spawn walker 4 0 1",
+    };
+    make_sample();
+    fuzz_host_wipe();
+    vx_builder *builder;
+    FUZZ_OK(vx_builder_open(fuzz_path(WORLD), &builder));
+    add_records(builder, input);
+    add_records(builder, vx_writer_bytes(&sample.records));
+    FUZZ_OK(vx_builder_finish(builder, VX_OK));
+    fuzz_host host = {.now_ms = 5000};
+    if (!FUZZ_ACCEPTS(fuzz_host_start(&host)))
+        return;
+    fuzz_host_join(&host, 0);
+    for (size_t i = 0; i < VX_COUNT(lines); i++)
+        FUZZ_ACCEPTS(fuzz_host_command(&host, fuzz_bytes_of(lines[i])));
+    fuzz_host_stop(&host);
+}
+
+static void sow_records(void) {
+    enum { MOST_OF_A_TABLE = 4 };
+    make_sample();
+    int counts[VX_TABLE_COUNT] = {0};
+    vx_bytes pieces = vx_writer_bytes(&sample.records);
+    for (vx_bytes piece; fuzz_take_piece(&pieces, &piece);)
+        if (counts[piece.data[0]]++ < MOST_OF_A_TABLE || piece.data[0] == VX_TABLE_META)
+            fuzz_seed(piece);
+}
+
+/* ---- Pages ---- */
+
+static vx_err touch_record(void *user, vx_bytes key, vx_bytes sealed) {
+    (void)user;
+    vx_record_open(VX_TABLE_META, key, sealed);
+    return VX_OK;
+}
+
+static vx_err pass_over_loss(void *user, vx_bytes low, vx_bytes high) {
+    return touch_record(user, low, high);
+}
+
+static vx_err count_record(void *count, const vx_record *record) {
+    (void)record;
+    ++*(size_t *)count;
+    return VX_OK;
+}
+
+/* As `voxel-world check` and `repair` would. Returns whether the file is sound. */
+static bool read_pages(vx_pages *pages) {
+    if (!FUZZ_ACCEPTS(vx_pages_read_headers(pages)))
+        return false;
+    for (size_t page = 0; page < sample.database.size / pages->page_size; page++) {
+        vx_pages other = *pages;
+        vx_pages_try_directory(&other, page);
+        FUZZ_ACCEPTS(vx_pages_sift(pages, page, touch_record, NULL));
+    }
+    if (!FUZZ_ACCEPTS(vx_pages_read_directory(pages)))
+        return false;
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
+        FUZZ_ACCEPTS(
+            vx_pages_walk(pages, pages->tables[table],
+                          &(vx_page_walk){.record = touch_record, .lost = pass_over_loss}));
+    return FUZZ_ACCEPTS(vx_pages_check_format(pages)) && FUZZ_ACCEPTS(vx_pages_verify(pages, true));
+}
+
+/* LMDB trusts its pages, so it must be safe on any that the reader calls sound. */
+static void use_store(const vx_pages *pages) {
+    vx_store_def def = vx_store_def_default();
+    def.directory = fuzz_path(WORLD);
+    def.threadless = true;
+    vx_store *store;
+    if (!FUZZ_ACCEPTS(vx_store_open(&def, &store)))
+        return;
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++) {
+        size_t count = 0;
+        if (FUZZ_ACCEPTS(vx_store_scan(store, table, (vx_bytes){0}, 0, count_record, &count)))
+            VX_ASSERT(count == pages->tables[table].records);
+        vx_store_put(store, table, fuzz_bytes_of("key"), (vx_bytes){sample.database.data, 1500});
+    }
+    vx_store_commit(store);
+    FUZZ_ACCEPTS(vx_store_close(store));
+}
+
+/* Each piece is an offset in the sample's database, and the bytes to put there. */
+static void run_pages(vx_bytes input) {
+    make_sample();
+    const size_t size = sample.database.size;
+    uint8_t *file = vx_copy(sample.database.data, size);
+    for (vx_bytes piece; fuzz_take_piece(&input, &piece);) {
+        vx_reader reader = vx_reader_of(piece);
+        const size_t at = vx_read_u32(&reader) % size;
+        if (!reader.failure)
+            memcpy(file + at, piece.data + reader.at, VX_MIN(vx_reader_left(&reader), size - at));
+    }
+    fuzz_host_wipe();
+    vx_pages pages = {.path = fuzz_write_file(WORLD "/" VX_DATA_FILE, (vx_bytes){file, size})};
+    free(file);
+    pages.descriptor = open(pages.path, O_RDONLY | O_CLOEXEC);
+    if (read_pages(&pages))
+        use_store(&pages);
+    close(pages.descriptor);
+}
+
+/* A page has its head at the start, and its entries at the end. */
+static void sow_pages(void) {
+    enum { SPAN = 160 };
+    make_sample();
+    const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    for (size_t at = 0; at < sample.database.size; at += page_size) {
+        const size_t offsets[] = {at, at + page_size - SPAN};
+        for (size_t i = 0; i < VX_COUNT(offsets); i++) {
+            vx_writer seed = {0};
+            vx_write_u32(&seed, (uint32_t)offsets[i]);
+            vx_write_raw(&seed, sample.database.data + offsets[i],
+                         i || at < 2 * page_size ? SPAN : SPAN / 4);
+            fuzz_seed_written(&seed);
+        }
+    }
+}
+
+/* ---- The spare file ---- */
+
+static void run_spare(vx_bytes input) {
+    fuzz_write_file("spare/" VX_SPARE_FILE, input);
+    FUZZ_ACCEPTS(vx_spare_read(fuzz_path("spare"), touch_record, NULL));
+}
+
+static void sow_spare(void) {
+    make_sample();
+    fuzz_seed(vx_file_bytes(&sample.spare));
+}
+
+/* ---- Backups ---- */
+
+/* A backup unpacks only if it verifies, and a failure leaves no world. */
+static void check_backup(int descriptor) {
+    const vx_backup_file file = {descriptor, "backup", NULL, NULL};
+    vx_backup_summary verified, unpacked;
+    lseek(descriptor, 0, SEEK_SET);
+    const bool sound = FUZZ_ACCEPTS(vx_backup_verify(&file, &verified));
+    lseek(descriptor, 0, SEEK_SET);
+    fuzz_host_wipe();
+    if (FUZZ_ACCEPTS(vx_backup_unpack(&file, fuzz_path(FUZZ_USER_DIR), &unpacked)))
+        VX_ASSERT(sound && unpacked.records == verified.records);
+    else
+        VX_ASSERT(!vx_file_exists(fuzz_path(WORLD "/" VX_DATA_FILE)));
+    close(descriptor);
+}
+
+static void run_backup(vx_bytes input) {
+    check_backup(fuzz_open(input));
+}
+
+static void sow_backup(void) {
+    make_sample();
+    fuzz_seed(vx_file_bytes(&sample.backup));
+}
+
+/* Each piece is a part's kind and its content. */
+static void run_backup_parts(vx_bytes input) {
+    vx_parts parts = {.descriptor = fuzz_open((vx_bytes){0}), .name = "a", .what = "backup"};
+    FUZZ_OK(vx_parts_write_preamble(&parts, VX_BACKUP_FORMAT));
+    for (vx_bytes piece; fuzz_take_piece(&input, &piece);) {
+        const uint8_t kind = fuzz_take_byte(&piece);
+        FUZZ_OK(vx_parts_write(&parts, kind, piece));
+    }
+    check_backup(parts.descriptor);
+    vx_parts_free(&parts);
+}
+
+static void sow_backup_parts(void) {
+    make_sample();
+    vx_parts parts = {
+        .descriptor = fuzz_open(vx_file_bytes(&sample.backup)), .name = "a", .what = "backup"};
+    FUZZ_OK(vx_parts_read_preamble(&parts, VX_BACKUP_FORMAT));
+    vx_writer seed = {0}, content = {0};
+    for (uint8_t kind; !vx_parts_read(&parts, 1 << 20, &kind, &content); content.size = 0)
+        fuzz_write_move(&seed, kind, vx_writer_bytes(&content));
+    fuzz_seed_written(&seed);
+    vx_writer_free(&content);
+    close(parts.descriptor);
+    vx_parts_free(&parts);
+}
+
+const fuzz_target fuzz_records_target = {
+    "records",
+    .max_size = 6000,
+    .quick_mutations = 200,
+    .decoders = {{run_records, sow_records},
+                 {run_pages, sow_pages},
+                 {run_spare, sow_spare},
+                 {run_backup, sow_backup},
+                 {run_backup_parts, sow_backup_parts}},
+};

@@ -9,7 +9,7 @@
 static const char mark[] = "\n~~\n";
 
 static fuzz_inputs sown;
-static uint8_t sowing; /* the decoder */
+static size_t sowing; /* the decoder */
 
 static void drop_line(void *user, vx_log_level level, const char *line) {
     (void)user, (void)level, (void)line;
@@ -55,7 +55,7 @@ bool fuzz_accepted(vx_err err) {
 
 void fuzz_seed(vx_bytes seed) {
     vx_writer input = {0};
-    vx_write_u8(&input, sowing);
+    vx_write_u8(&input, (uint8_t)sowing);
     vx_write_raw(&input, seed.data, seed.size);
     vx_array_push(&sown, input);
 }

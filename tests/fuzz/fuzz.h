@@ -18,10 +18,11 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 /* Each is targets/NAME.c. */
-#define FUZZ_TARGETS(X)                                                                    \
-    X(core)                                                                                \
-    X(config) X(content) X(levels) X(server) X(client) X(datagrams) X(commands) X(records) \
-        X(recordings)
+/* clang-format off */
+#define FUZZ_TARGETS(X) \
+    X(client) X(commands) X(config) X(content) X(core) \
+    X(datagrams) X(levels) X(recordings) X(records) X(server)
+/* clang-format on */
 
 #define FUZZ_DECLARE(name) extern const fuzz_target fuzz_##name##_target;
 FUZZ_TARGETS(FUZZ_DECLARE)

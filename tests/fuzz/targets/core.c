@@ -149,7 +149,7 @@ static void copy_field(uint8_t kind, vx_reader *reader, vx_writer *out) {
     default:
         vx_write_bool(out, vx_read_bool(reader));
         vx_write_u16(out, vx_read_u16(reader));
-        vx_write_i64(out, vx_read_i64(reader));
+        vx_write_u64(out, vx_read_u64(reader));
     }
 }
 

@@ -46,7 +46,7 @@ def record_a_busy_run(lab, recording, *options, bots=4, seconds=3):
     ann = lab.bot(daemon, "ann")
     ann.send("say hello there", "wander 60", "wait 600000")
     ann.wait_event("chat")
-    x, y, z = map(round, daemon.players()["ann"]["position"])
+    x, y, z = (round(metres) for metres in daemon.players()["ann"]["position"])
     box = (x - 12, y - 12, z - 12, x + 12, y + 12, z + 12)
 
     def build():

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -226,3 +227,14 @@ def test_a_replay_takes_modules_only_from_the_folder_that_is_named(lab, build):
     daemon.stop()
     assert "--modules-dir" in replay(recording, status=1)["message"]
     assert replay(recording, "--modules-dir", folder)["complete"]
+
+
+def test_a_crash_happens_again_in_the_replay(lab, build, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(lab.folder))
+    folder, recording = build(ON_BEGIN="abort()").parent, lab.folder / "run.vxrec"
+    daemon = lab.daemon("--record", recording, "--set", "modules.load=probe", cwd=lab.folder)
+    lab.bot(daemon, "ada").wait_event("ready")
+    daemon.ctl("spawn", "probe:thing", 2, 1, 2, status=1)
+    daemon.wait(-signal.SIGABRT)
+    run("voxel-world", "replay", recording, "--modules-dir", folder, status=-signal.SIGABRT,
+        cwd=lab.folder)

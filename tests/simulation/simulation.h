@@ -11,11 +11,12 @@ enum { SIM_MAX_PLAYERS = 4, SIM_MAX_CALLS = 4, SIM_SITES = 3 };
 
 /* What has been put to the test, over all seeds. A run in which one stays 0 has proved too little.
  */
-#define SIM_COUNTS(X)                                                                      \
-    X(steps)                                                                               \
-    X(joins) X(edits) X(edits_reported_saved) X(edits_lost_unreported) X(actors_spawned)   \
-        X(actors_destroyed) X(failed_writes) X(failed_syncs) X(stalls) X(crashes) X(stops) \
-            X(reloads) X(chunks_compared) X(replays)
+/* clang-format off */
+#define SIM_COUNTS(X) \
+    X(steps) X(joins) X(edits) X(edits_reported_saved) X(edits_lost_unreported) X(actors_spawned) \
+    X(actors_destroyed) X(failed_writes) X(failed_syncs) X(stalls) X(crashes) X(stops) X(reloads) \
+    X(chunks_compared) X(replays)
+/* clang-format on */
 
 typedef struct sim_counts {
 #define SIM_COUNT_FIELD(name) uint64_t name;

@@ -61,19 +61,19 @@ static vx_err keep_world(const char *root, const char *target) {
     return err;
 }
 
-static vx_err run(vx_tool *tool, vx_replay_def *def, const char *keep) {
+static vx_err run(vx_tool *tool, vx_replay_def def, const char *keep) {
     struct stat info = {0};
-    fstat(def->descriptor, &info);
+    fstat(def.descriptor, &info);
     const bool logs = vx_args_has(tool->args, "log");
     vx_progress progress = vx_progress_begin("replaying", (uint64_t)info.st_size);
     progress.on_terminal &= !logs;
-    def->progress = show_progress;
-    def->user = &progress;
+    def.progress = show_progress;
+    def.user = &progress;
     vx_replay_summary summary;
     if (logs)
         vx_log_set_sink(print_line, &summary);
     const uint64_t begun_ns = uv_hrtime();
-    vx_err err = vx_replay_run(def, &summary);
+    vx_err err = vx_replay_run(&def, &summary);
     const double seconds = (double)(uv_hrtime() - begun_ns) / 1e9;
     vx_log_set_sink(NULL, NULL);
     vx_progress_end(&progress);
@@ -82,10 +82,10 @@ static vx_err run(vx_tool *tool, vx_replay_def *def, const char *keep) {
         return vx_fail(err, "%s; release %s recorded it, and is the one to replay it",
                        vx_error_message(), summary.release);
     VX_TRY(err);
-    say_success(tool, def, &summary, seconds);
+    say_success(tool, &def, &summary, seconds);
     if (!keep)
         return VX_OK;
-    VX_TRY(keep_world(def->root, keep));
+    VX_TRY(keep_world(def.root, keep));
     vx_tool_say(tool, "the world is in the user directory %s", keep);
     return VX_OK;
 }
@@ -104,7 +104,7 @@ static vx_err run_in_scratch(vx_tool *tool, vx_replay_def *def) {
     vx_err err = root ? VX_OK : vx_file_fail("create the folder", scratch);
     if (root) {
         def->root = root;
-        err = run(tool, def, keep);
+        err = run(tool, *def, keep);
         vx_file_remove_tree(root);
     }
     free(root);

@@ -10,8 +10,10 @@
 #include "proto/enet_socket.h"
 
 enum {
-    /* Beyond max_peers, for connections that are half open, being refused or closing. */
-    SPARE_SLOTS = 64,
+    /* Beyond max_peers, for connections that are half open, being refused or closing. A flood
+     * has to take this many within a client's round trip to push that out. */
+    SPARE_SLOTS = 512,
+    MAX_SLOTS = VX_ENET_MAX_PEERS + 64,
     HALF_OPEN_MS = 3000,
     CLOSING_MS = 3000,
     CONNECT_MS = 10000,
@@ -34,7 +36,7 @@ enum {
     CLIENT_WAITING_BYTES = 4 * VX_MAX_QUEUED,
 };
 
-_Static_assert(VX_ENET_MAX_PEERS + SPARE_SLOTS <= ENET_PROTOCOL_MAXIMUM_PEER_ID, "ENet's limit");
+_Static_assert((int)MAX_SLOTS <= ENET_PROTOCOL_MAXIMUM_PEER_ID, "ENet's limit");
 
 typedef enum slot_state {
     SLOT_FREE, /* or half open, which only ENet's peer shows */
@@ -187,24 +189,25 @@ static bool is_limited(const enet_transport *self, ENetAddress address) {
 
 /* Starts the clock on the slot that ENet is about to take, which is the first free one. ENet
  * walks all its slots at every call, so it is shown no more than are needed. At the limit, the
- * oldest unfinished connection gives way, so that those cannot lock players out. */
+ * oldest closing connection gives way, or else the oldest half-open one. */
 static void prepare_slot(enet_transport *self) {
     vx_peer chosen = 0;
-    uint64_t earliest_ms = UINT64_MAX;
+    uint64_t least_claim = UINT64_MAX;
     for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
         slot *place = &self->slots[peer];
         if (self->host->peers[peer].state == ENET_PEER_STATE_DISCONNECTED) {
             place->deadline_ms = self->now_ms + HALF_OPEN_MS;
             return;
         }
-        if (is_expendable(self, peer) && place->deadline_ms < earliest_ms) {
+        const uint64_t claim = place->deadline_ms + (place->state == SLOT_CLOSING ? 0 : CLOSING_MS);
+        if (is_expendable(self, peer) && claim < least_claim) {
             chosen = peer;
-            earliest_ms = place->deadline_ms;
+            least_claim = claim;
         }
     }
-    if (self->host->peerCount < self->def.limits.max_peers + SPARE_SLOTS)
+    if (self->host->peerCount < VX_MIN(self->def.limits.max_peers + SPARE_SLOTS, MAX_SLOTS))
         chosen = (vx_peer)self->host->peerCount++;
-    else if (earliest_ms < UINT64_MAX)
+    else if (least_claim < UINT64_MAX)
         reset_slot(self, chosen);
     else
         return;
@@ -506,7 +509,7 @@ vx_err vx_enet_set_limits(vx_transport *transport, vx_enet_limits limits) {
 
 vx_err vx_enet_server_create(const vx_enet_server_def *def, vx_transport **transport) {
     enet_transport *self;
-    VX_TRY(create(VX_ENET_MAX_PEERS + SPARE_SLOTS, &self));
+    VX_TRY(create(MAX_SLOTS, &self));
     self->def = *def;
     self->def.limits = (vx_enet_limits){0};
     self->host->peerCount = 0; /* see prepare_slot() */

@@ -17,8 +17,9 @@ import flooding
 from gauges import MIB
 from harness import Lab, Process
 
+# The daemon answers 1,000 handshake messages a second. Past that a newcomer may have to try again.
 RATES = {flooding.Junk: 50000, flooding.Oversized: 20000, flooding.HalfOpen: 10000,
-         flooding.Handshakes: 1500, flooding.Queries: 20000, flooding.Chat: 5000,
+         flooding.Handshakes: 700, flooding.Queries: 20000, flooding.Chat: 5000,
          flooding.Edits: 5000}
 BOTS = 50
 COLUMNS = ("flood", "sent_per_s", "step_ratio", "step_ms", "joins", "worst_join_s",

@@ -199,18 +199,29 @@ TEST(a_half_open_connection_is_answered_three_times_and_forgotten) {
     close_scene(&self);
 }
 
+static void flood(scene *self, const scene *flooder, uint32_t first_id, uint32_t count) {
+    for (uint32_t id = first_id; id < first_id + count; id++) {
+        send_lone_connect(flooder, id);
+        wire_step(&self->net);
+        count_answers(flooder);
+    }
+}
+
 TEST(half_open_connections_in_every_slot_give_way_to_a_player) {
     scene self;
     open_scene(&self, vx_enet_server_def_default());
-    for (uint32_t id = 0; id < 4 * vx_enet_server_def_default().limits.max_peers; id++) {
-        send_lone_connect(&self, id);
-        wire_step(&self.net);
-        count_answers(&self);
-    }
+    const scene flooder = {
+        .server = self.server,
+        .host = enet_host_create(&(ENetAddress){.host = self.server.host}, 1, 0, 0, 0)};
+    flood(&self, &flooder, 0, 1000);
+    /* The flood goes on while the answer is on its way. */
+    self.peer = enet_host_connect(self.host, &self.server, VX_CHANNEL_COUNT, VX_PROTOCOL_VERSION);
+    enet_host_flush(self.host);
+    flood(&self, &flooder, 1000, 500);
     uint64_t start_ms = self.net.now_ms;
-    connect_plain(&self, VX_CHANNEL_COUNT, VX_PROTOCOL_VERSION);
     UNTIL(&self, self.net.server.connects == 2);
     assert_true(self.net.now_ms - start_ms < 500);
+    enet_host_destroy(flooder.host);
     close_scene(&self);
 }
 

@@ -27,6 +27,8 @@ vx_err vx_file_create(const char *path, vx_bytes content, unsigned mode);
 /* These two work on a file that is open already, and leave it open. `name` is for messages. */
 vx_err vx_file_read_open(int descriptor, const char *name, size_t max_size, vx_file *file);
 vx_err vx_file_write_open(int descriptor, const char *name, vx_bytes content);
+/* Matches the temporary files that a crash may leave beside their targets. */
+#define VX_TEMPORARY_PATTERN "*.[0-9]*-[0-9]*.tmp"
 /* vx_file_write() in two halves, for content that is written in between. The first returns a
  * descriptor, or -1 with errno set. The caller closes it, and always frees `*temporary`. */
 int vx_file_open_temporary(const char *path, unsigned mode, char **temporary);

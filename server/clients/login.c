@@ -10,6 +10,7 @@
 #include "server/history/authors.h"
 #include "server/scripts/events.h"
 #include "server/state.h"
+#include "world/storage/source.h"
 
 /* Reads the records of a key and a name on the pool, since that may wait for the disk. */
 typedef struct vx_lookup {
@@ -21,7 +22,8 @@ typedef struct vx_lookup {
     vx_player player; /* all zeroes for a new key */
     bool name_is_owned;
     vx_public_key name_owner;
-    char damage[VX_ERROR_MESSAGE_SIZE];
+    vx_err failure;
+    char message[VX_ERROR_MESSAGE_SIZE];
 
     /* For the main thread. */
     vx_server *server;
@@ -64,8 +66,9 @@ static void run_lookup(vx_task *task) {
         err = vx_name_read(lookup->store, lookup->name, &lookup->name_owner, lookup->name);
         lookup->name_is_owned = !err;
     }
-    if (err && err != VX_ERR_NOT_FOUND)
-        vx_text_copy(lookup->damage, sizeof lookup->damage, vx_error_message());
+    lookup->failure = err == VX_ERR_NOT_FOUND ? VX_OK : err;
+    if (lookup->failure)
+        vx_text_copy(lookup->message, sizeof lookup->message, vx_error_message());
 }
 
 static vx_connection *find_player(const vx_server *server, const vx_public_key *key) {
@@ -143,9 +146,13 @@ static void finish_lookup(vx_task *task) {
     client->lookup = NULL;
     if (vx_door_check(server, client, lookup->player.number, &cause)) {
         refuse(server, client, cause, "%s", vx_error_message());
-    } else if (lookup->damage[0]) {
-        vx_log_error("cannot read the player %s: %s", client->player.name, lookup->damage);
-        refuse(server, client, "damaged", "your saved data is damaged; tell the server's admin");
+    } else if (lookup->failure) {
+        vx_log_error("cannot read the player %s: %s", client->player.name, lookup->message);
+        if (vx_is_damage(lookup->failure))
+            refuse(server, client, "damaged",
+                   "your saved data is damaged; tell the server's admin");
+        else
+            refuse(server, client, "busy", "the server cannot read its disk; try again later");
     } else if (lookup->name_is_owned && !vx_public_key_equal(&lookup->name_owner, &client->key)) {
         refuse_name(server, client, lookup->name);
     } else if (!lookup->name_is_owned && lookup->player.name_count == VX_MAX_NAMES_OF_A_KEY) {

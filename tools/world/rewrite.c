@@ -52,7 +52,7 @@ vx_err vx_rewrite_begin(const vx_tool *tool, vx_rewrite *rewrite) {
         return vx_fail(err, "%s; stop the server first", vx_error_message());
     VX_TRY(err);
     rewrite->lock = lock;
-    rewrite->scratch_user_dir = vx_format("%s/scratch", tool->world_dir);
+    rewrite->scratch_user_dir = vx_format("%s/" VX_SCRATCH_FOLDER, tool->world_dir);
     rewrite->scratch_world_dir = vx_format("%s/world", rewrite->scratch_user_dir);
     vx_file_remove_tree(rewrite->scratch_user_dir); /* what a killed run left */
     if (mkdir(rewrite->scratch_user_dir, 0700) != 0)

@@ -111,12 +111,10 @@ static off_t file_size(const vx_database *database) {
     return stat(database->file, &file) == 0 ? file.st_size : 0;
 }
 
-static vx_err verify_pages(vx_pages *pages, off_t size, bool may_create, bool *is_new) {
+static vx_err verify_pages(vx_pages *pages, off_t size) {
     VX_TRY(vx_pages_read_headers(pages));
     VX_TRY(vx_pages_read_directory(pages));
-    *is_new = may_create && pages->directory.depth == 0;
-    if (!*is_new)
-        VX_TRY(vx_pages_check_format(pages));
+    VX_TRY(vx_pages_check_format(pages));
     /* Only reading it all tells a file that is cut short from one whose last pages are free. */
     bool whole = size <= MAX_VERIFIED_BYTES || (size_t)size < pages->page_count * pages->page_size;
     if (whole)
@@ -124,18 +122,16 @@ static vx_err verify_pages(vx_pages *pages, off_t size, bool may_create, bool *i
     return vx_pages_verify(pages, whole);
 }
 
-static vx_err verify_file(const vx_database *database, bool may_create, bool *is_new) {
+static vx_err verify_file(const vx_database *database) {
     off_t size = file_size(database);
-    *is_new = size == 0;
     if (size == 0)
-        return may_create ? VX_OK
-                          : vx_fail(VX_ERR_CORRUPT, "%s is missing or empty; " VX_RESTORE_ADVICE,
-                                    database->file);
+        return vx_fail(VX_ERR_CORRUPT, "%s is missing or empty; " VX_RESTORE_ADVICE,
+                       database->file);
     vx_pages pages = {.descriptor = open(database->file, O_RDONLY | O_CLOEXEC),
                       .path = database->file};
     if (pages.descriptor < 0)
         return vx_file_fail("read", database->file);
-    vx_err err = verify_pages(&pages, size, may_create, is_new);
+    vx_err err = verify_pages(&pages, size);
     close(pages.descriptor);
     return err;
 }
@@ -156,9 +152,9 @@ static void report_broken_page(MDB_env *env, const char *message) {
     vx_trap_spring(database->file, message);
 }
 
-static vx_err start_environment(vx_database *database, bool may_create) {
-    bool is_new;
-    VX_TRY(verify_file(database, may_create, &is_new));
+static vx_err start_environment(vx_database *database, bool is_new) {
+    if (!is_new)
+        VX_TRY(verify_file(database));
     VX_TRY(explain(database, mdb_env_create(&database->env)));
     MDB_env *env = database->env;
     mdb_env_set_userctx(env, database);
@@ -199,17 +195,17 @@ static void stop_environment(vx_database *database) {
     database->env = NULL;
 }
 
-static vx_err restart_environment(vx_database *database, bool may_create) {
+static vx_err restart_environment(vx_database *database, bool is_new) {
     uv_rwlock_wrlock(&database->mapping);
     stop_environment(database);
-    vx_err err = start_environment(database, may_create);
+    vx_err err = start_environment(database, is_new);
     if (err)
         stop_environment(database);
     uv_rwlock_wrunlock(&database->mapping);
     return err;
 }
 
-vx_err vx_database_open(const char *directory, size_t map_bytes, bool may_create,
+vx_err vx_database_open(const char *directory, size_t map_bytes, bool is_new,
                         vx_database **database) {
     vx_database *opened = VX_NEW(vx_database);
     opened->directory = vx_copy_string(directory);
@@ -220,11 +216,8 @@ vx_err vx_database_open(const char *directory, size_t map_bytes, bool may_create
     opened->map_bytes = MIN_MAP_BYTES;
     while (opened->map_bytes < VX_MAX(map_bytes, size + MIN_MAP_BYTES))
         opened->map_bytes *= 2;
-    vx_err err = restart_environment(opened, may_create);
+    vx_err err = restart_environment(opened, is_new);
     if (err) {
-        /* A half-made file would pass for a damaged world at the next start. */
-        if (size == 0 && may_create)
-            unlink(opened->file);
         vx_database_destroy(opened);
         return err;
     }
@@ -369,6 +362,8 @@ static void end_reading(vx_database *database, MDB_txn *txn) {
     uv_rwlock_rdunlock(&database->mapping);
 }
 
+/* `*txn` stays NULL after a failed write of the file's header. LMDB then refuses everything until
+ * it is opened again, which waits for the readers, so the latest commit is safe without one. */
 static vx_err begin_reading(vx_database *database, MDB_txn **txn) {
     if (atomic_load(&database->closed))
         return vx_fail(VX_ERR_CANCELLED, "the world is closed");
@@ -376,6 +371,8 @@ static vx_err begin_reading(vx_database *database, MDB_txn **txn) {
     vx_trap_blame(database->file);
     int result = database->env ? mdb_txn_begin(database->env, NULL, MDB_RDONLY, txn) : EBADF;
     vx_trap_blame(NULL);
+    if (result == MDB_PANIC)
+        return VX_OK;
     if (result)
         end_reading(database, NULL);
     return explain(database, result);
@@ -385,6 +382,10 @@ vx_err vx_database_pin_take(vx_database *database, vx_database_pin **pin) {
     off_t size = file_size(database);
     MDB_txn *txn = NULL;
     VX_TRY(begin_reading(database, &txn));
+    if (!txn) {
+        end_reading(database, NULL);
+        return explain(database, EIO);
+    }
     uv_mutex_lock(&database->pinning);
     size_t slot = 0;
     while (slot < MAX_PINS && database->pins[slot].taken)

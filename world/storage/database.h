@@ -10,8 +10,8 @@ typedef struct vx_database vx_database;
 
 enum { VX_DATABASE_MAX_READERS = 512 };
 
-/* Only with `may_create` does a missing or empty file become a new database. */
-vx_err vx_database_open(const char *directory, size_t map_bytes, bool may_create,
+/* With `is_new` the directory must be empty. Without it, a missing or empty file is damage. */
+vx_err vx_database_open(const char *directory, size_t map_bytes, bool is_new,
                         vx_database **database);
 /* Waits for the reads under way. Later ones fail with VX_ERR_CANCELLED. */
 void vx_database_close(vx_database *database);

@@ -1,9 +1,12 @@
 #include "world/storage/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/file.h"
@@ -70,13 +73,57 @@ vx_err vx_folder_write_marker(const char *directory) {
     return err;
 }
 
+/* The folder is locked, so these are what a killed process left. */
+static void remove_temporaries(const char *directory) {
+    DIR *listing = opendir(directory);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch(VX_TEMPORARY_PATTERN, entry->d_name, 0) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+static vx_err move_database(const char *from_directory, const char *file) {
+    char *made = vx_format("%s/" VX_DATA_FILE, from_directory);
+    int descriptor = open(made, O_RDONLY | O_CLOEXEC);
+    vx_err err =
+        descriptor < 0 ? vx_file_fail("read", made) : vx_file_publish(descriptor, made, file);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(made);
+    return err;
+}
+
+/* It is made aside, because a half-made one would pass for a damaged world. */
+static vx_err create_database(const char *directory, const char *file) {
+    char *scratch = vx_format("%s/" VX_SCRATCH_FOLDER, directory);
+    vx_file_remove_tree(scratch);
+    vx_database *database = NULL;
+    vx_err err = mkdir(scratch, 0700) == 0 ? vx_database_open(scratch, 0, true, &database)
+                                           : vx_file_fail("create the folder", scratch);
+    if (database) {
+        vx_database_close(database);
+        vx_database_destroy(database);
+        err = move_database(scratch, file);
+    }
+    vx_file_remove_tree(scratch);
+    free(scratch);
+    return err;
+}
+
 /* The marker is written last, so a crash at any earlier point leaves a folder that still opens. */
 static vx_err open_database(const vx_store_def *def, vx_database **database) {
     vx_err err = vx_folder_check_marker(def->directory);
     bool unmarked = err == VX_ERR_NOT_FOUND;
     if (err && !unmarked)
         return err;
-    VX_TRY(vx_database_open(def->directory, def->map_bytes, unmarked, database));
+    char *file = vx_format("%s/" VX_DATA_FILE, def->directory);
+    err = unmarked && !vx_file_exists(file) ? create_database(def->directory, file) : VX_OK;
+    free(file);
+    VX_TRY(err);
+    VX_TRY(vx_database_open(def->directory, def->map_bytes, false, database));
+    remove_temporaries(def->directory);
     err = unmarked ? vx_folder_write_marker(def->directory) : VX_OK;
     if (err) {
         vx_database_close(*database);

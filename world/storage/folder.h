@@ -6,6 +6,12 @@
 
 #define VX_LOCK_FILE "server.lock"
 #define VX_MARKER_FILE "format"
+#define VX_SCRATCH_FOLDER "scratch" /* where a new database is made, under the lock */
+/* What a repair did to bans, roles and areas. The advice takes its path. */
+#define VX_REVIEW_FILE "review.txt"
+#define VX_REVIEW_ADVICE                                                                         \
+    "a repair may have lost or changed bans, roles or areas: set right those in %s, and delete " \
+    "that file"
 
 /* The world stays locked until `lock`, a file descriptor, is closed or the process ends. */
 vx_err vx_folder_open(const vx_store_def *def, int *lock, vx_database **database);

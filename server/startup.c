@@ -4,6 +4,7 @@
 #include <sodium.h>
 #include <xxhash.h>
 
+#include "core/file.h"
 #include "core/log.h"
 #include "server/clients/arrival.h"
 #include "server/clients/intake.h"
@@ -14,6 +15,7 @@
 #include "world/field/emitters.h"
 #include "world/level/class_file.h"
 #include "world/sound/sound.h"
+#include "world/storage/folder.h"
 
 /* A whole number is itself; any other text is hashed. */
 static uint64_t seed_of(const char *text) {
@@ -37,6 +39,13 @@ static void warn_of_ignored_settings(const vx_config *config, const vx_save_def 
                     world->terrain.text);
 }
 
+static void warn_of_pending_review(const char *directory) {
+    char *path = vx_format("%s/" VX_REVIEW_FILE, directory);
+    if (vx_file_exists(path))
+        vx_log_warning(VX_REVIEW_ADVICE, path);
+    free(path);
+}
+
 static vx_err open_save(vx_server *server) {
     const vx_config *config = server->def.config;
     vx_save_def def = vx_save_def_default();
@@ -50,9 +59,11 @@ static vx_err open_save(vx_server *server) {
     char *directory = vx_format("%s/world", server->def.dirs->user);
     def.store.directory = directory;
     vx_err err = vx_save_open(&def, &server->save);
-    free(directory);
-    if (!err)
+    if (!err) {
         warn_of_ignored_settings(config, &def, vx_save_settings_of(server->save));
+        warn_of_pending_review(directory);
+    }
+    free(directory);
     return err;
 }
 

@@ -38,14 +38,24 @@ typedef struct reading {
     void *user;
 } reading;
 
+static vx_err decode(const vx_record *record, vx_audit_entry *entry) {
+    vx_reader reader = vx_reader_of(record->value);
+    vx_read_string(&reader, entry->who, sizeof entry->who);
+    vx_read_string(&reader, entry->action, sizeof entry->action);
+    vx_read_string(&reader, entry->outcome, sizeof entry->outcome);
+    return vx_reader_check(&reader);
+}
+
+vx_err vx_audit_record_check(const vx_record *record) {
+    if (record->key.size != 3 * sizeof(uint64_t))
+        return vx_fail(VX_ERR_CORRUPT, "its key means nothing");
+    return decode(record, &(vx_audit_entry){0});
+}
+
 static vx_err read_entry(void *user, const vx_record *record) {
     const reading *read = user;
     vx_audit_entry entry;
-    vx_reader reader = vx_reader_of(record->value);
-    vx_read_string(&reader, entry.who, sizeof entry.who);
-    vx_read_string(&reader, entry.action, sizeof entry.action);
-    vx_read_string(&reader, entry.outcome, sizeof entry.outcome);
-    if (reader.failure)
+    if (decode(record, &entry))
         entry = (vx_audit_entry){.outcome = "damaged"};
     uint64_t date = 0;
     vx_key_part(record->key, 0, sizeof date, &date);

@@ -14,6 +14,8 @@ typedef struct vx_audit_entry {
 } vx_audit_entry;
 
 void vx_audit_write(vx_server *server, const char *who, const char *action, const char *outcome);
+/* Whether a stored entry can be read. */
+vx_err vx_audit_record_check(const vx_record *record);
 /* Any thread. Oldest first. A damaged entry is visited with the outcome "damaged". */
 vx_err vx_audit_read(vx_store *store, int64_t since_ms,
                      void (*visit)(void *user, const vx_audit_entry *entry), void *user);

@@ -20,16 +20,20 @@ static void remember(vx_lists *lists, vx_list list, const vx_listing *listing) {
     free(vx_map_put(&lists->by_target[list], key, vx_copy(listing, sizeof *listing)));
 }
 
-static void save(vx_server *server, vx_list list, const vx_listing *listing) {
+static void write_record(vx_store *store, vx_writer *record, vx_list list,
+                         const vx_listing *listing) {
     char key[1 + VX_TARGET_SIZE];
-    vx_writer *record = vx_server_scratch(server);
     vx_write_string(record, listing->name);
     vx_write_string(record, listing->by);
     vx_write_string(record, listing->reason);
     vx_write_svarint(record, listing->since_ms);
     vx_write_svarint(record, listing->until_ms);
-    vx_store_put(vx_save_store(server->save), VX_TABLE_ACCESS,
-                 record_key(list, listing->target, key), vx_writer_bytes(record));
+    vx_store_put(store, VX_TABLE_ACCESS, record_key(list, listing->target, key),
+                 vx_writer_bytes(record));
+}
+
+static void save(vx_server *server, vx_list list, const vx_listing *listing) {
+    write_record(vx_save_store(server->save), vx_server_scratch(server), list, listing);
     remember(&server->lists, list, listing);
 }
 
@@ -51,16 +55,47 @@ vx_err vx_listing_record_check(const vx_record *record) {
     return decode(record, &(vx_listing){0});
 }
 
+/* Gives the entry as it stands if its value is damaged. False if the key means nothing. */
+static bool read_key(vx_bytes key, vx_list *list, vx_listing *listing) {
+    const char *letter = memchr(letters, key.data[0], sizeof letters);
+    *listing = (vx_listing){.reason = "its record is damaged"};
+    if (!letter || key.size > sizeof listing->target)
+        return false;
+    *list = (vx_list)(letter - letters);
+    memcpy(listing->target, key.data + 1, key.size - 1);
+    return vx_text_is_printable(listing->target);
+}
+
+static bool is_restriction(vx_list list) {
+    return list == VX_BANS || list == VX_MUTES;
+}
+
+char *vx_listing_record_name(vx_bytes key) {
+    static const char *const kinds[VX_LIST_COUNT] = {"ban of", "mute of", "allow list's entry for",
+                                                     "invite"};
+    vx_list list;
+    vx_listing listing;
+    return read_key(key, &list, &listing) ? vx_format("the %s %s", kinds[list], listing.target)
+                                          : NULL;
+}
+
+bool vx_listing_record_replace(vx_store *store, vx_bytes key) {
+    vx_list list;
+    vx_listing listing;
+    if (!read_key(key, &list, &listing) || !is_restriction(list))
+        return false;
+    vx_writer record = {0};
+    write_record(store, &record, list, &listing);
+    vx_writer_free(&record);
+    return true;
+}
+
 static vx_err read_record(void *user, const vx_record *record) {
-    const char *letter = memchr(letters, record->key.data[0], sizeof letters);
-    vx_listing listing = {.reason = "its record is damaged"};
-    if (!letter || record->key.size > sizeof listing.target)
+    vx_list list;
+    vx_listing listing;
+    if (!read_key(record->key, &list, &listing))
         return VX_OK;
-    const vx_list list = (vx_list)(letter - letters);
-    memcpy(listing.target, record->key.data + 1, record->key.size - 1);
-    if (!vx_text_is_printable(listing.target))
-        return VX_OK;
-    const bool damaged = decode(record, &listing), restricts = list == VX_BANS || list == VX_MUTES;
+    const bool damaged = decode(record, &listing), restricts = is_restriction(list);
     if (damaged)
         vx_log_error("the entry for %s %s: %s", listing.target,
                      restricts ? "holds until it is lifted" : "lets nobody in", vx_error_message());

@@ -25,6 +25,10 @@ typedef struct vx_lists {
 vx_err vx_lists_load(vx_server *server);
 /* Whether a stored entry can be read. */
 vx_err vx_listing_record_check(const vx_record *record);
+/* Such as "the ban of ann", to be freed; NULL if the key means nothing. */
+char *vx_listing_record_name(vx_bytes key);
+/* For a lost ban or mute, stores one without an end. False for any other key. */
+bool vx_listing_record_replace(vx_store *store, vx_bytes key);
 void vx_lists_free(vx_lists *lists);
 
 /* NULL if there is none, or it has run out. It is good until the list changes. */

@@ -13,14 +13,27 @@ void vx_author_write(vx_server *server, uint32_t author, const char *name) {
                  vx_writer_bytes(record));
 }
 
+static vx_err decode(vx_bytes value, char name[VX_MAX_NAME + 1]) {
+    vx_reader reader = vx_reader_of(value);
+    vx_read_string(&reader, name, VX_MAX_NAME + 1);
+    return vx_reader_check(&reader);
+}
+
+vx_err vx_author_record_check(const vx_record *record) {
+    uint64_t author;
+    if (record->key.size != sizeof author || !vx_key_part(record->key, 0, sizeof author, &author) ||
+        author > UINT32_MAX)
+        return vx_fail(VX_ERR_CORRUPT, "its key means nothing");
+    char name[VX_MAX_NAME + 1];
+    return decode(record->value, name);
+}
+
 void vx_author_read(vx_store *store, uint32_t author, char name[VX_AUTHOR_NAME_SIZE]) {
     const vx_store_key key = vx_number_key(author);
     vx_writer record = {0};
     char stored[VX_MAX_NAME + 1];
     const bool found = !vx_store_get(store, VX_TABLE_AUTHORS, vx_store_key_bytes(&key), &record);
-    vx_reader reader = vx_reader_of(vx_writer_bytes(&record));
-    vx_read_string(&reader, stored, sizeof stored);
-    if (!found || reader.failure)
+    if (!found || decode(vx_writer_bytes(&record), stored))
         snprintf(stored, sizeof stored, author ? "[number %u]" : "[server]", author);
     if (author & VX_AUTHOR_ROLLBACK)
         snprintf(name, VX_AUTHOR_NAME_SIZE, "rollback %u by %s", author - VX_AUTHOR_ROLLBACK,

@@ -30,6 +30,7 @@ void vx_role_write(vx_store *store, const vx_role *role) {
         vx_write_string(&value, ruling->permission);
         vx_write_bool(&value, ruling->granted);
     }
+    vx_write_bool(&value, role->damaged);
     put_role(store, role, &value);
 }
 
@@ -59,8 +60,10 @@ static vx_err read_rulings(const vx_record *record, vx_role *role) {
         ruling.granted = vx_read_bool(&reader);
         vx_array_push(&role->rulings, ruling);
     }
+    role->damaged = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
     VX_TRY(vx_reader_check(&reader));
-    vx_text_copy(role->base, sizeof role->base, base);
+    if (!role->damaged)
+        vx_text_copy(role->base, sizeof role->base, base);
     return VX_OK;
 }
 
@@ -114,6 +117,31 @@ vx_err vx_role_record_check(const vx_record *record) {
     vx_err err = read_either(&roles, record);
     vx_roles_free(&roles);
     return err;
+}
+
+static bool read_role_key(vx_bytes key, char name[VX_ROLE_NAME_SIZE]) {
+    vx_reader reader = vx_reader_of(key);
+    const bool is_role = vx_read_u8(&reader) == ROLE_RECORD;
+    vx_read_string(&reader, name, VX_ROLE_NAME_SIZE);
+    return is_role && !reader.failure && vx_text_is_printable(name);
+}
+
+char *vx_role_record_name(vx_bytes key) {
+    char name[VX_ROLE_NAME_SIZE];
+    if (read_role_key(key, name))
+        return vx_format("the role %s", name);
+    vx_reader reader = vx_reader_of(key);
+    const bool is_member = vx_read_u8(&reader) == MEMBER_RECORD;
+    const uint32_t number = vx_read_u32(&reader);
+    return is_member && !reader.failure ? vx_format("the role of player %u", number) : NULL;
+}
+
+bool vx_role_record_replace(vx_store *store, vx_bytes key) {
+    vx_role role = {.damaged = true};
+    if (!read_role_key(key, role.name))
+        return false;
+    vx_role_write(store, &role);
+    return true;
 }
 
 static vx_err read_record(void *user, const vx_record *record) {

@@ -7,6 +7,10 @@
 vx_err vx_roles_read(vx_store *store, vx_roles *roles);
 /* Whether vx_roles_read() would take it. */
 vx_err vx_role_record_check(const vx_record *record);
+/* Such as "the role builder", to be freed; NULL if the key means nothing. */
+char *vx_role_record_name(vx_bytes key);
+/* For a lost role, stores one that allows nothing. False for any other key. */
+bool vx_role_record_replace(vx_store *store, vx_bytes key);
 void vx_role_write(vx_store *store, const vx_role *role);
 void vx_role_erase(vx_store *store, const vx_role *role);
 /* A NULL member deletes. */

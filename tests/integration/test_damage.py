@@ -1,5 +1,6 @@
 """A damaged world: what the server says, what check finds and what repair saves."""
 
+import ctypes
 import os
 import random
 import shutil
@@ -24,6 +25,9 @@ def original(tmp_path_factory):
         daemon = lab.daemon()
         lab.bot(daemon, "ann").finish()
         build(daemon)
+        for line in ("ban mallory 7d", "area create plot 50 0 50 60 9 60",
+                     "role revoke builder edit", "role assign ann builder"):
+            daemon.ctl(*line.split())
         daemon.ctl("save")
         daemon.ctl("setblock", 1, 4, 1, "base:lamp")
         return lab.user_dir, daemon.ctl("hash", *BOX)
@@ -37,13 +41,15 @@ def world(lab, original):
     return lab.user_dir
 
 
-def damage_record(user_dir, key):
-    """Changes a byte of the value in every copy of the record."""
+def damage_record(user_dir, key, holding=b""):
+    """Changes a byte of the value in every copy of the record that is `holding` those bytes."""
     data = bytearray(database(user_dir).read_bytes())
     entry, at = struct.pack("=HH", 0, len(key)) + key, 0
     assert entry in data
     while (at := data.find(entry, at + 1)) > 0:
-        data[at + len(entry) + 3] ^= 0x40
+        value, size = at + len(entry), struct.unpack_from("=I", data, at - 4)[0]
+        if holding in data[value:value + size]:
+            data[value + 3] ^= 0x40
     database(user_dir).write_bytes(data)
 
 
@@ -98,6 +104,82 @@ def test_repair_mends_what_other_records_depend_on(lab, world, original):
     daemon = lab.daemon()
     assert daemon.ctl("hash", *BOX) == original[1]
     lab.bot(daemon, "ann", identity="impostor").finish(status=1)
+
+
+def test_a_bot_walks_to_a_damaged_chunk_which_is_named_and_kept(lab, world):
+    damage_record(world, ORIGIN_REGION + b"\0\1")
+    daemon = lab.daemon("--set", "server.view_distance=2")
+    bot = lab.bot(daemon, "bob", "--timeout", 90)
+    bot.send("walk-to 14.5 0 2.5", "expect-block 16 1 2 base:damaged", "try remove 16 1 2",
+             "expect-refusal", "place 13 1 4 base:brick", "wait-saved")
+    bot.finish()
+    daemon.wait_log("chunk 1 0 0")
+    assert daemon.json("status")["chunks_damaged"] == 1
+    daemon.stop()
+    problem, = tool_json(world, "check", status=1)["problems"]
+    assert "chunk 1 0 0" in problem["text"] and "checksum" in problem["text"]
+
+
+def test_repair_lifts_no_ban_widens_no_role_and_lets_no_lost_area_pass(lab, world):
+    for key in (b"bmallory", b"r\7builder", b"m\1\0\0\0", b"plot"):
+        damage_record(world, key)
+    names = ["the ban of mallory", "the role builder", "the role of player 1", "the area plot"]
+    found = tool(world, "check", status=1)
+    report = repair(world)
+    review = world / "world" / "review.txt"
+    for name in names:
+        assert name in found and name in report and name in review.read_text()
+
+    daemon = lab.daemon()
+    assert str(review) in daemon.log
+    assert daemon.json("bans")[0]["until"] is None
+    lab.bot(daemon, "mallory").finish(status=1)
+    assert daemon.json("role", "show", "builder")["permissions"] == []
+    assert daemon.json("area", "list") == []
+    assert "edit" in daemon.json("role", "grant", "builder", "edit")["permissions"]
+    daemon.stop()
+    review.unlink()
+    assert "review" not in lab.daemon().log.replace(str(lab.folder), "")
+
+
+def test_repair_takes_an_earlier_copy_of_a_damaged_area_but_not_of_a_deleted_one(lab, world):
+    daemon = lab.daemon()
+    daemon.ctl("area", "create", "gone", 70, 0, 70, 80, 9, 80)
+    daemon.ctl("area", "delete", "gone")
+    daemon.ctl("area", "trust", "plot", "ann")
+    daemon.kill()
+    damage_record(world, b"plot", holding=b"ann")
+    assert "the area plot: taken from a copy that may be out of date" in repair(world)
+    area, = lab.daemon().json("area", "list")
+    assert (area["area"], area["high"], area["trusted"]) == ("plot", [60, 9, 60], [])
+
+
+@pytest.mark.parametrize("table", ["access", "areas"])
+def test_a_lost_page_of_bans_or_areas_is_put_up_for_review(lab, world, table):
+    overwrite(world, page_of_table(world, table.encode()) * PAGE, bytes(PAGE))
+    assert "review.txt" in tool(world, "repair")
+    assert f'"{table}" cannot be read' in (world / "world" / "review.txt").read_text()
+
+
+def checksum(data, seed):
+    function = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
+    function.restype = ctypes.c_uint64
+    return function(data, ctypes.c_size_t(len(data)), ctypes.c_uint64(seed))
+
+
+@pytest.mark.parametrize("table, number", [("authors", 11), ("audit", 13)])
+def test_a_record_with_a_good_checksum_must_also_make_sense(world, table, number):
+    data = bytearray(database(world).read_bytes())
+    page = page_of_table(world, table.encode()) * PAGE
+    entry = page + struct.unpack_from("=H", data, page + 16)[0]
+    size, _, key_size = struct.unpack_from("=IHH", data, entry)
+    start = entry + 8 + key_size
+    nonsense = b"\1" + b"\xff" * (size - 9)
+    seal = checksum(nonsense, checksum(bytes(data[entry + 8:start]), number))
+    overwrite(world, start, nonsense + struct.pack("<Q", seal))
+    problem, = tool_json(world, "check", status=1)["problems"]
+    assert problem["table"] == table and "checksum" not in problem["text"]
+    assert "set aside" in repair(world)
 
 
 def latest_header(data):
@@ -172,6 +254,12 @@ def test_damage_under_a_running_server_is_explained_and_no_signal(lab, world, ho
     daemon.wait(status=1)
 
 
+def test_an_emptied_database_is_no_new_world_even_without_its_marker(lab, world):
+    (world / "world" / "format").unlink()
+    os.truncate(database(world), 0)
+    assert "voxel-world restore" in refusal(lab)
+
+
 def test_a_world_from_a_newer_release_is_refused_untouched(lab, world):
     daemon = lab.daemon()
     daemon.ctl("backup", lab.folder / "backup")
@@ -181,4 +269,5 @@ def test_a_world_from_a_newer_release_is_refused_untouched(lab, world):
     for words in (["info"], ["check"], ["repair"], ["compact"], ["map", lab.folder / "map.png"],
                   ["restore", lab.folder / "backup", "--force"]):
         assert "newer release" in tool(world, *words, status=1)
+    assert "newer release" in refusal(lab)
     assert before == {path: path.read_bytes() for path in world.rglob("*") if path.is_file()}

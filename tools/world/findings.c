@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #include "core/text.h"
+#include "server/access/lists.h"
+#include "server/roles/records.h"
 #include "world/storage/keys.h"
 #include "world/storage/record.h"
 
@@ -40,8 +42,15 @@ static char *name_record(vx_table table, vx_bytes key) {
     if (table == VX_TABLE_MOD_DATA && numbered)
         return vx_format("stored value %.*s (owner %" PRIu64 ")", (int)(key.size - sizeof number),
                          (const char *)key.data + sizeof number, number);
+    char *name = table == VX_TABLE_ACCESS  ? vx_listing_record_name(key)
+                 : table == VX_TABLE_ROLES ? vx_role_record_name(key)
+                                           : NULL;
+    if (name)
+        return name;
     char *spelled = spell(key);
-    char *name = vx_format("record %s of \"%s\"", spelled, vx_table_name(table));
+    name = table == VX_TABLE_AREAS
+               ? vx_format("the area %s", spelled)
+               : vx_format("record %s of \"%s\"", spelled, vx_table_name(table));
     free(spelled);
     return name;
 }

@@ -6,8 +6,10 @@
 #include "core/progress.h"
 #include "reading.h"
 #include "server/access/areas.h"
+#include "server/access/audit.h"
 #include "server/access/lists.h"
 #include "server/clients/players.h"
+#include "server/history/authors.h"
 #include "server/roles/records.h"
 #include "world/level/record.h"
 #include "world/storage/journal.h"
@@ -154,7 +156,7 @@ static vx_err check_mod_value(inspector *self, const vx_record *record) {
     return vx_reader_check(&reader);
 }
 
-/* A table without a row has only its checksums checked. */
+/* The tables without a row, meta and journal, are read when the world is opened. */
 static const struct {
     vx_err (*alone)(const vx_record *record);
     vx_err (*with_others)(inspector *self, const vx_record *record);
@@ -169,7 +171,9 @@ static const struct {
     [VX_TABLE_MOD_DATA] = {.with_others = check_mod_value},
     [VX_TABLE_ROLES] = {.alone = vx_role_record_check},
     [VX_TABLE_ACCESS] = {.alone = vx_listing_record_check},
+    [VX_TABLE_AUTHORS] = {.alone = vx_author_record_check},
     [VX_TABLE_AREAS] = {.alone = vx_area_record_check},
+    [VX_TABLE_AUDIT] = {.alone = vx_audit_record_check},
 };
 
 /* Whether it is the world that is at fault, and not the disk or this release. */

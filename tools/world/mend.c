@@ -2,7 +2,9 @@
 
 #include "core/text.h"
 #include "game.h"
+#include "server/access/lists.h"
 #include "server/clients/players.h"
+#include "server/roles/records.h"
 #include "world/storage/keys.h"
 #include "world/storage/recovery.h"
 
@@ -158,12 +160,25 @@ static bool is_retired_key(const mender *self, const vx_finding *finding) {
     return retired;
 }
 
+/* Losing a record must not lift a ban, or give a role back what was taken from it. */
+static void keep_restriction(mender *self, vx_table table, vx_bytes key) {
+    if (key.size == 0)
+        return;
+    if (table == VX_TABLE_ACCESS && vx_listing_record_replace(self->store, key))
+        vx_findings_add(self->notes, table, key, "it now holds until it is lifted");
+    if (table == VX_TABLE_ROLES && vx_role_record_replace(self->store, key))
+        vx_findings_add(self->notes, table, key, "it now allows nothing until it is changed");
+}
+
 static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findings *older) {
+    for (size_t i = 0, salvaged = self->notes->count; i < salvaged; i++)
+        keep_restriction(self, self->notes->items[i].table, self->notes->items[i].key);
     VX_EACH (finding, &found->findings) {
         if (plan_terrain(self, finding) || finding->key.size == 0)
             continue;
         vx_store_delete(self->store, finding->table, finding->key);
         vx_findings_add(self->notes, finding->table, (vx_bytes){0}, "%s; set aside", finding->text);
+        keep_restriction(self, finding->table, finding->key);
     }
     VX_EACH (finding, older) {
         if (is_retired_key(self, finding))

@@ -1,16 +1,19 @@
 #include <inttypes.h>
 
+#include "core/file.h"
 #include "core/text.h"
 #include "mend.h"
 #include "reading.h"
 #include "rewrite.h"
 #include "salvage.h"
+#include "world/storage/folder.h"
 
 typedef struct repair {
     vx_tool *tool;
     vx_rewrite rewrite;
     vx_inspection found;
     vx_findings notes, older;
+    char *review; /* the file, if this repair added to it */
 } repair;
 
 static vx_err inspect(repair *self, const char *directory) {
@@ -32,16 +35,42 @@ static vx_err make_sound_copy(repair *self) {
     return VX_OK;
 }
 
+static void write_line(vx_writer *text, const vx_finding *note) {
+    char line[4 * VX_ERROR_MESSAGE_SIZE];
+    vx_text_escape(line, sizeof line, note->text);
+    vx_write_raw(text, line, strlen(line));
+    vx_write_u8(text, '\n');
+}
+
 static vx_err keep_report(repair *self) {
     vx_writer report = {0};
-    VX_EACH (note, &self->notes) {
-        char line[4 * VX_ERROR_MESSAGE_SIZE];
-        vx_text_escape(line, sizeof line, note->text);
-        vx_write_raw(&report, line, strlen(line));
-        vx_write_u8(&report, '\n');
-    }
+    VX_EACH (note, &self->notes)
+        write_line(&report, note);
     vx_err err = vx_rewrite_keep(&self->rewrite, "report.txt", vx_writer_bytes(&report));
     vx_writer_free(&report);
+    return err;
+}
+
+/* A ban or an area that is gone shows only when the harm is done, so the server goes on saying so.
+ */
+static vx_err ask_for_review(repair *self) {
+    char *path = vx_format("%s/" VX_REVIEW_FILE, self->tool->world_dir);
+    vx_file earlier;
+    (void)vx_file_read(path, SIZE_MAX, &earlier);
+    vx_writer list = {0};
+    vx_write_raw(&list, earlier.data, earlier.size);
+    VX_EACH (note, &self->notes)
+        if (note->table == VX_TABLE_ACCESS || note->table == VX_TABLE_ROLES ||
+            note->table == VX_TABLE_AREAS)
+            write_line(&list, note);
+    vx_err err = VX_OK;
+    if (list.size > earlier.size) {
+        self->review = vx_copy_string(path);
+        err = vx_rewrite_put(&self->rewrite, path, vx_writer_bytes(&list));
+    }
+    vx_writer_free(&list);
+    vx_file_free(&earlier);
+    free(path);
     return err;
 }
 
@@ -60,6 +89,7 @@ static vx_err run(repair *self) {
     VX_TRY(err);
     VX_TRY(vx_rewrite_keep_database(&self->rewrite));
     VX_TRY(keep_report(self));
+    VX_TRY(ask_for_review(self));
     VX_TRY(vx_rewrite_install(&self->rewrite));
     vx_tool_answer(tool, "repaired", json_true());
     vx_tool_answer(tool, "records", json_integer((json_int_t)self->found.records));
@@ -68,6 +98,9 @@ static vx_err run(repair *self) {
     vx_tool_say(tool,
                 "repaired, with %" PRIu64 " records; the old database and this report are in %s",
                 self->found.records, self->rewrite.kept);
+    vx_tool_answer(tool, "review", self->review ? vx_tool_text(self->review) : json_null());
+    if (self->review)
+        vx_tool_say(tool, VX_REVIEW_ADVICE, self->review);
     return VX_OK;
 }
 
@@ -81,5 +114,6 @@ vx_err vx_tool_repair(vx_tool *tool) {
     vx_findings_free(&self.found.findings);
     vx_findings_free(&self.notes);
     vx_findings_free(&self.older);
+    free(self.review);
     return err;
 }

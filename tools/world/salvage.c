@@ -55,7 +55,7 @@ static void forget_gaps(salvager *self, vx_table table) {
     vx_array_free(&self->gaps[table]);
 }
 
-static bool in_gap(const salvager *self, vx_table table, vx_bytes key) {
+static const gap *gap_around(const salvager *self, vx_table table, vx_bytes key) {
     const gap *gaps = self->gaps[table].items;
     size_t first = 0, end = self->gaps[table].count;
     while (first < end) {
@@ -66,9 +66,17 @@ static bool in_gap(const salvager *self, vx_table table, vx_bytes key) {
                  vx_compare_keys(key, vx_writer_bytes(&gaps[middle].high)) >= 0)
             first = middle + 1;
         else
-            return true;
+            return &gaps[middle];
     }
-    return false;
+    return NULL;
+}
+
+/* Whether the latest commit has a record of this key, which is damaged. */
+static bool is_damaged_key(const salvager *self, vx_table table, vx_bytes key) {
+    const gap *around = gap_around(self, table, key);
+    return vx_bytes_equal(vx_writer_bytes(&around->low), key) &&
+           around->high.size == key.size + 1 && around->high.data[key.size] == 0 &&
+           memcmp(around->high.data, key.data, key.size) == 0;
 }
 
 static vx_err mark_in_use(void *user, size_t first, size_t count) {
@@ -176,6 +184,9 @@ static vx_err find_tables(salvager *self) {
             return err;
         note(self, vx_damage_cause());
     }
+    vx_findings_add(self->notes, VX_TABLE_ACCESS, (vx_bytes){0},
+                    "bans, roles and areas were searched for without the file's index, so some may "
+                    "be missing or out of date");
     if (!self->free_list_whole && find_latest_directory(self)) {
         note(self, "the latest commit that is whole was found, and is used");
         return VX_OK;
@@ -211,7 +222,9 @@ static vx_err note_gap(void *user, vx_bytes low, vx_bytes high) {
 }
 
 /* An earlier copy of any other kind of record may be of something that was deleted on purpose. */
-static bool older_is_better_than_none(vx_table table, vx_bytes key) {
+static bool older_is_better_than_none(const salvager *self, vx_table table, vx_bytes key) {
+    if (table == VX_TABLE_AREAS)
+        return is_damaged_key(self, table, key);
     if (table == VX_TABLE_META)
         return vx_bytes_equal(key, VX_FORMAT_KEY);
     return table == VX_TABLE_RECIPES || table == VX_TABLE_REGIONS || table == VX_TABLE_CHUNKS ||
@@ -245,7 +258,8 @@ static vx_err add_found(salvager *self, vx_table table, vx_bytes key, vx_bytes s
         return VX_OK;
     bool known_free = self->states[self->page] != UNCLAIMED;
     bool latest = self->free_list_whole && !known_free;
-    if (!latest && (known_free || table == VX_TABLE_META) && !older_is_better_than_none(table, key))
+    if (!latest && (known_free || table == VX_TABLE_META) &&
+        !older_is_better_than_none(self, table, key))
         return VX_OK;
     vx_err err = vx_builder_add(self->builder, table, key, sealed);
     if (err)
@@ -261,7 +275,7 @@ static vx_err add_found(salvager *self, vx_table table, vx_bytes key, vx_bytes s
 static vx_err sift_record(void *user, vx_bytes key, vx_bytes sealed) {
     salvager *self = user;
     for (vx_table table = 0; table < VX_TABLE_COUNT; table++) {
-        if (!in_gap(self, table, key) || !vx_record_checksum_holds(table, key, sealed))
+        if (!gap_around(self, table, key) || !vx_record_checksum_holds(table, key, sealed))
             continue;
         VX_TRY(vx_record_open(table, key, sealed).damage);
         return add_found(self, table, key, sealed);

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, Daemon, run, wait_until
+from harness import ROOT, Daemon, Process, run, wait_until
 
 
 def start_and_fail(lab, *arguments, status=2):
@@ -133,6 +133,18 @@ def test_signals_during_start_up_and_shutdown_leave_a_whole_world(lab):
     wait_until(lambda: daemon.signal(signal.SIGTERM) or not daemon.running, "the exit")
     daemon.wait()
     assert lab.daemon(terrain=None).json("status")["terrain"] == "base:planetoids"
+
+
+def test_a_signal_does_not_wait_for_a_full_generation_queue(lab):
+    daemon = lab.daemon("--threads", 1, "--set", "server.view_distance=14",
+                        "--set", "world.spawn_spots=100", terrain="base:planetoids")
+    daemon.ctl("setblock", 5, 5, 5, "base:brick")
+    lab.start(Process, "voxel-bot", "--server", daemon.address, "--user-dir", lab.folder / "bots",
+              "--count", 20, "--seconds", 600)
+    daemon.wait_for(lambda: daemon.json("status")["chunks_waiting"] > 5000, "a full queue")
+    daemon.stop()
+    run("voxel-world", "--user-dir", lab.user_dir, "check")
+    assert lab.daemon(terrain=None).ctl("getblock", 5, 5, 5) == "base:brick"
 
 
 def test_a_long_stall_is_not_made_up(daemon):

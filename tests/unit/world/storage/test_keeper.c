@@ -235,6 +235,7 @@ TEST(each_exists_once_through_moves_unloads_and_crashes) {
         fill_purse(&self, spawn(&self, place(i % ROW, 0))->id, (purse){i + 1, 0});
     vx_random random = {7};
     bool held[ROW] = {0};
+    int departures = 0; /* rounds that left fewer actors loaded */
     for (int round = 1; round <= ROUNDS; round++) {
         int chunk = (int)vx_random_below(&random, ROW);
         if (held[chunk])
@@ -244,7 +245,9 @@ TEST(each_exists_once_through_moves_unloads_and_crashes) {
         held[chunk] = !held[chunk];
         for (int i = 0; i < 3 && self.level->actors.count > 0; i++)
             disturb(&self, &random);
+        const size_t loaded = self.level->actors.count;
         steps(&self, 1 + (int)vx_random_below(&random, 4));
+        departures += self.level->actors.count < loaded;
         assert_int_equal(records(&self, VX_TABLE_ACTORS), ACTORS);
         if (round % CRASH_EVERY == 0) {
             crash(&self);
@@ -254,6 +257,7 @@ TEST(each_exists_once_through_moves_unloads_and_crashes) {
     }
     for (int chunk = 0; chunk < ROW; chunk++)
         hold(&self, chunk);
+    assert_true(departures >= 100);
     assert_int_equal(self.level->actors.count, ACTORS);
     for (int id = 1; id <= ACTORS; id++)
         assert_int_equal(purse_of(&self, (vx_actor_id)id, 0)->coins, id);

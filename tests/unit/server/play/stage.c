@@ -60,7 +60,7 @@ void stage_run_script(test_stage *stage, const char *source) {
     stage_restart(stage);
 }
 
-test_stage *stage_open_with(const char *const *settings) {
+test_stage *stage_open_in(const char *user_dir, const char *const *settings) {
     test_stage *stage = VX_NEW(test_stage);
     vx_log_set_sink(keep_line, stage);
     stage->now_ms = 1000;
@@ -72,11 +72,15 @@ test_stage *stage_open_with(const char *const *settings) {
     assert_ok(vx_config_set(stage->config, "scripts.budget_ms", "250")); /* sanitizers are slow */
     for (; *settings; settings++)
         assert_ok(vx_config_assign(stage->config, *settings));
-    assert_ok(vx_dirs_resolve(test_scratch_dir(), VX_SOURCE_DIR "/config", NULL, &stage->dirs));
+    assert_ok(vx_dirs_resolve(user_dir, VX_SOURCE_DIR "/config", NULL, &stage->dirs));
     assert_ok(vx_vfs_create(&stage->dirs, &stage->vfs));
     assert_ok(vx_pool_create(0, &stage->pool));
     start_server(stage);
     return stage;
+}
+
+test_stage *stage_open_with(const char *const *settings) {
+    return stage_open_in(test_scratch_dir(), settings);
 }
 
 static void read_message(test_guest *guest, vx_channel channel, vx_bytes message) {

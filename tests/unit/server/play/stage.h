@@ -40,6 +40,8 @@ typedef struct test_stage {
 /* Flat terrain, a small view and no spawner, then the given "SECTION.KEY=VALUE"s. */
 #define stage_open(...) stage_open_with((const char *[]){__VA_ARGS__, NULL})
 test_stage *stage_open_with(const char *const *settings);
+/* Likewise, on whatever world and mods are in that folder. */
+test_stage *stage_open_in(const char *user_dir, const char *const *settings);
 /* Writes a file of the mod `mod`, and a mod.conf if it has none. It counts from the next restart.
  */
 void stage_write_mod(test_stage *stage, const char *mod, const char *file, const char *text);

@@ -1,5 +1,6 @@
 import pytest
 
+from faulty_disk import build_library
 from harness import Lab
 
 
@@ -22,3 +23,8 @@ def lab(tmp_path):
 def daemon(lab):
     """A daemon on a new flat world."""
     return lab.daemon()
+
+
+@pytest.fixture(scope="session")
+def faulty_library(tmp_path_factory):
+    return build_library(tmp_path_factory.mktemp("library"))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import Process, run, wait_until
-from worlds import BOX, build, database, tool, tool_json
+from worlds import BOX, build, database, growth_over_commits, tool, tool_json
 
 
 def test_a_backup_under_load_restores_elsewhere_with_the_servers_identity(lab, daemon, tmp_path):
@@ -197,13 +197,6 @@ def frozen_reader(lab):
                     reader.signal(signal.SIGSTOP)
                     return (reader, holder) if is_waiting(holder) else reader.kill()
     return wait_until(attempt, "a reader to catch")
-
-
-def growth_over_commits(lab, daemon):
-    before = database(lab.user_dir).stat().st_size
-    for i in range(12):
-        daemon.ctl("setblock", 0, 9, 0, ["base:brick", "base:air"][i % 2])
-    return database(lab.user_dir).stat().st_size - before
 
 
 @pytest.mark.parametrize("fate", ["killed", "stopped"])

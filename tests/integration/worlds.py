@@ -27,3 +27,10 @@ def build(daemon):
     daemon.ctl("fill", -20, 3, -20, 19, 3, 19, "base:brick")
     daemon.ctl("setblock", 5, 4, -7, "base:planks")
     return daemon.ctl("hash", *BOX)
+
+
+def growth_over_commits(lab, daemon):
+    before = database(lab.user_dir).stat().st_size
+    for i in range(12):
+        daemon.ctl("setblock", 0, 9, 0, ["base:brick", "base:air"][i % 2])
+    return database(lab.user_dir).stat().st_size - before

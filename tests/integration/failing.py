@@ -81,7 +81,8 @@ class Trial:
         user_dir = self.lab.user_dir
         for path in self.disk.folder.rglob("*"):
             unfinished = self.fault == "kill" and re.search(r"\.tmp$|/scratch/", str(path))
-            assert path.stat().st_size or unfinished or "lock" in path.name or path.is_socket(), path
+            may_be_empty = unfinished or "lock" in path.name or not path.is_file()
+            assert may_be_empty or path.stat().st_size, f"{path} is empty"
         if "backup" in self.done or self.backup.read_bytes() != EARLIER_BACKUP:
             tool(user_dir, "check", self.backup)
         result = run("voxel-world", "--user-dir", user_dir, "check", status=None)

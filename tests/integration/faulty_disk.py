@@ -21,8 +21,8 @@ class How(enum.IntEnum):
 
 
 class Plan(ctypes.Structure):
-    _fields_ = [(name, ctypes.c_int64)
-                for name in ("calls", "main_thread_calls", "first_bad", "last_bad", "how", "delay_ms")]
+    _fields_ = [(name, ctypes.c_int64) for name in
+                ("calls", "main_thread_calls", "first_bad", "last_bad", "how", "delay_ms")]
 
 
 def build_library(folder):

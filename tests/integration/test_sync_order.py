@@ -1,4 +1,4 @@
-"""By the daemon's system calls: no report of a saved change leaves before the sync that covers it."""
+"""By the daemon's system calls, no report of a saved change leaves before its sync."""
 
 import re
 import shutil

@@ -51,8 +51,8 @@ def kill_often(seed: int, kills: int, jobs: int) -> None:
 
 def compare(seed: int, kills: int) -> None:
     victim = survive(seed, ["building"] * kills)
-    printed = subprocess.check_output([sys.executable, "-B", ROOT / "tools/bench/luanti.py", "kill"],
-                                      text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-B", ROOT / "tools/bench/luanti.py", "kill"], text=True)
     luanti = {name: float(value) for name, value in map(str.split, printed.splitlines())}
     shares = []
     for measure, of in (("mean", statistics.fmean), ("max", max)):

@@ -48,7 +48,7 @@ static vx_err read_record(void *user, const vx_record *record) {
         memcpy(name, record->key.data + OWNER_SIZE,
                VX_MIN(record->key.size - OWNER_SIZE, NAME_SIZE));
     char *colon = strchr(name, ':');
-    if (!colon)
+    if (!colon || OWNER_SIZE + strlen(name) != record->key.size)
         return VX_OK;
     vx_reader reader = vx_reader_of(record->value);
     vx_bytes text = vx_read_blob(&reader, VX_MAX_DATA_VALUE);

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/log.h"
+#include "core/text.h"
 #include "server/state.h"
 #include "world/storage/keys.h"
 
@@ -34,7 +35,10 @@ void vx_area_save(vx_server *server, const vx_area *area) {
 }
 
 static vx_err decode(const vx_record *record, vx_area *area) {
+    memcpy(area->name, record->key.data, VX_MIN(record->key.size, sizeof area->name - 1));
     VX_TRY(record->damage);
+    if (strlen(area->name) != record->key.size || !vx_text_is_printable(area->name))
+        return vx_fail(VX_ERR_CORRUPT, "its key is not a name");
     vx_reader reader = vx_reader_of(record->value);
     area->box.low = vx_read_ivec3(&reader);
     area->box.high = vx_read_ivec3(&reader);
@@ -51,7 +55,6 @@ vx_err vx_area_record_check(const vx_record *record) {
 
 static vx_err read_record(void *user, const vx_record *record) {
     vx_area area = {0};
-    memcpy(area.name, record->key.data, VX_MIN(record->key.size, sizeof area.name - 1));
     if (decode(record, &area))
         vx_log_error("the area %s protects nothing until it is made again: %s", area.name,
                      vx_error_message());

@@ -4,6 +4,7 @@
 
 #include "server/state.h"
 #include "world/level/record.h"
+#include "world/storage/keys.h"
 
 enum { SAVE_INTERVAL_STEPS = 256 };
 
@@ -33,7 +34,7 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
         vx_reader reader = vx_reader_of(vx_writer_bytes(&record));
         player->number = (uint32_t)vx_read_varint(&reader, UINT32_MAX);
         vx_read_string(&reader, player->name, sizeof player->name);
-        player->actor = vx_read_varint(&reader, INT64_MAX);
+        player->actor = vx_read_varint(&reader, VX_MAX_STORED_COUNT);
         player->motion = vx_read_motion(&reader);
         player->look = vx_read_vec3(&reader);
         vx_bytes components = vx_read_blob(&reader, SIZE_MAX);

@@ -38,7 +38,10 @@ static void read_message(fuzz_wire *wire, vx_channel channel, vx_bytes message) 
     const vx_sender sender = wire->role == VX_LINK_CLIENT ? VX_FROM_SERVER : VX_FROM_CLIENT;
     for (vx_reader reader = vx_reader_of(message); vx_reader_left(&reader);) {
         vx_packet packet;
-        FUZZ_OK(vx_read_packet(&reader, sender, channel, &packet));
+        const vx_err err = vx_read_packet(&reader, sender, channel, &packet);
+        if (err && sender == VX_FROM_CLIENT && channel == VX_CHANNEL_STATE)
+            return; /* its inputs count on from whatever tick it was told, even the last */
+        FUZZ_OK(err);
         if (wire->hear)
             wire->hear(wire, &packet,
                        (vx_bytes){message.data + reader.at - packet.size, packet.size});

@@ -133,8 +133,7 @@ static vx_err check_name(inspector *self, const vx_record *record) {
 static vx_err check_actor(inspector *self, const vx_record *record) {
     vx_ivec3 chunk;
     uint64_t id;
-    if (!vx_key_chunk(record->key, &chunk) ||
-        !vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id))
+    if (!vx_key_chunk(record->key, &chunk) || !vx_key_actor_id(record->key, &id))
         return bad_key();
     vx_saved_actor saved;
     VX_TRY(vx_read_actor(record->value, &saved));

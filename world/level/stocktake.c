@@ -24,7 +24,7 @@ static vx_err note_record(void *user, const vx_record *record) {
     vx_stocktake *self = user;
     vx_actor_id id;
     vx_saved_actor saved;
-    if (!record->damage && vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id) &&
+    if (!record->damage && vx_key_actor_id(record->key, &id) &&
         vx_read_actor(record->value, &saved) == VX_OK) {
         const vx_key key = vx_key_string(saved.class_id.text);
         if (!vx_map_get(&self->class_names, key))

@@ -58,3 +58,8 @@ bool vx_key_chunk(vx_bytes key, vx_ivec3 *chunk) {
     *chunk = vx_chunk_at_index(region, (unsigned)index);
     return true;
 }
+
+bool vx_key_actor_id(vx_bytes key, uint64_t *id) {
+    return vx_key_part(key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, id) && *id > 0 &&
+           *id <= VX_MAX_STORED_COUNT;
+}

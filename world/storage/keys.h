@@ -7,6 +7,10 @@
 
 enum { VX_REGION_KEY_SIZE = 12, VX_CHUNK_KEY_SIZE = 14, VX_ACTOR_KEY_SIZE = 22 };
 
+/* No world comes near a tick or an actor's id this large, and counting on from it stays within what
+ * packets carry. A stored one above it is damage. */
+#define VX_MAX_STORED_COUNT (UINT64_C(1) << 62)
+
 typedef struct vx_store_key {
     uint8_t data[VX_ACTOR_KEY_SIZE];
     size_t size;
@@ -28,6 +32,8 @@ vx_store_key vx_actor_key(vx_ivec3 chunk, uint64_t id);
 /* The reverse. Both are false for a key that is too short, or outside the world. */
 bool vx_key_region(vx_bytes key, vx_ivec3 *region);
 bool vx_key_chunk(vx_bytes key, vx_ivec3 *chunk);
+/* False for a key that is too short, or whose id no actor can have. */
+bool vx_key_actor_id(vx_bytes key, uint64_t *id);
 
 /* The number in bytes `from` to `end` - 1 of a key. False if the key is shorter. */
 bool vx_key_part(vx_bytes key, size_t from, size_t end, uint64_t *number);

@@ -50,7 +50,7 @@ void vx_slot_withdraw(vx_loader *loader, vx_slot *slot) {
 static vx_err copy_actor(void *user, const vx_record *record) {
     load *item = user;
     uint64_t id;
-    if (!vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id))
+    if (!vx_key_actor_id(record->key, &id))
         return VX_OK;
     if (record->damage) {
         vx_log_error("actor %" PRIu64 " in chunk %d %d %d is damaged, and is left out: %s", id,

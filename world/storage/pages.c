@@ -14,6 +14,7 @@
 
 enum { BRANCH = 1, LEAF = 2, OVERFLOW = 4, HEADER = 8 }; /* kinds of page */
 enum { VALUE_ELSEWHERE = 1, VALUE_IS_TREE = 2 };         /* kinds of entry in a leaf */
+enum { NUMBERED_KEYS = 0x08, MADE_AS_FILE = 0x4000 };    /* flags of the free list */
 enum { HEADER_PAGES = 2, MIN_PAGE_SIZE = 4096, MAX_PAGE_SIZE = 32768, MAX_DEPTH = 32 };
 enum { TRAIL_DEPTH = 5 }; /* enough for billions of records */
 
@@ -90,6 +91,7 @@ static bool header_sound(const file_header *header, size_t number) {
     return header->page.number == number && header->page.kind == HEADER &&
            header->magic == HEADER_MAGIC && header->version == 1 && size >= MIN_PAGE_SIZE &&
            size <= MAX_PAGE_SIZE && (size & (size - 1)) == 0 && header->directory.flags == 0 &&
+           (header->free_list.flags & ~MADE_AS_FILE) == NUMBERED_KEYS &&
            tree_of(header->free_list, &tree) && tree_of(header->directory, &tree);
 }
 

@@ -47,8 +47,8 @@ vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings) {
     vx_reader reader = vx_reader_of(bytes);
     settings->seed = vx_read_u64(&reader);
     VX_TRY(read_id(&reader, &settings->terrain));
-    settings->tick = vx_read_varint(&reader, UINT64_MAX);
-    settings->next_actor_id = vx_read_varint(&reader, UINT64_MAX);
+    settings->tick = vx_read_varint(&reader, VX_MAX_STORED_COUNT);
+    settings->next_actor_id = vx_read_varint(&reader, VX_MAX_STORED_COUNT);
     settings->next_player_number = (uint32_t)vx_read_varint(&reader, UINT32_MAX);
     settings->has_spawn = vx_read_bool(&reader);
     settings->spawn.chunk = vx_read_ivec3(&reader);

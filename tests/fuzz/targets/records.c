@@ -82,9 +82,13 @@ static void add_records(vx_builder *builder, vx_bytes pieces) {
 static void run_records(vx_bytes input) {
     static const char *const lines[] = {
         "actors",
+        "inspect 2",
         "inspect 3",
+        "inspect Ann",
+        "players",
         "role show guard",
-        "area list",
+        "role of Ann",
+        "area at 1 1 1",
         "bans",
         "invites",
         "audit",
@@ -101,21 +105,24 @@ static void run_records(vx_bytes input) {
     add_records(builder, vx_writer_bytes(&sample.records));
     FUZZ_OK(vx_builder_finish(builder, VX_OK));
     fuzz_host host = {.now_ms = 5000};
-    if (!FUZZ_ACCEPTS(fuzz_host_start(&host)))
-        return;
-    fuzz_host_join(&host, 0);
-    for (size_t i = 0; i < VX_COUNT(lines); i++)
-        FUZZ_ACCEPTS(fuzz_host_command(&host, fuzz_bytes_of(lines[i])));
-    fuzz_host_stop(&host);
+    bool sound = FUZZ_ACCEPTS(fuzz_host_start(&host));
+    if (sound) {
+        sound = fuzz_host_join(&host, 0);
+        for (size_t i = 0; i < VX_COUNT(lines); i++)
+            sound &= FUZZ_ACCEPTS(fuzz_host_command(&host, fuzz_bytes_of(lines[i])));
+        fuzz_host_stop(&host);
+    }
+    VX_ASSERT(sound || input.size);
 }
 
 static void sow_records(void) {
     enum { MOST_OF_A_TABLE = 4 };
     make_sample();
+    fuzz_seed((vx_bytes){0});
     int counts[VX_TABLE_COUNT] = {0};
     vx_bytes pieces = vx_writer_bytes(&sample.records);
     for (vx_bytes piece; fuzz_take_piece(&pieces, &piece);)
-        if (counts[piece.data[0]]++ < MOST_OF_A_TABLE || piece.data[0] == VX_TABLE_META)
+        if (counts[piece.data[0]]++ < MOST_OF_A_TABLE || piece.data[0] == VX_TABLE_JOURNAL)
             fuzz_seed(piece);
 }
 
@@ -186,10 +193,13 @@ static void run_pages(vx_bytes input) {
     }
     fuzz_host_wipe();
     vx_pages pages = {.path = fuzz_write_file(WORLD "/" VX_DATA_FILE, (vx_bytes){file, size})};
+    const bool changed = memcmp(file, sample.database.data, size) != 0;
     free(file);
     pages.descriptor = open(pages.path, O_RDONLY | O_CLOEXEC);
     if (read_pages(&pages))
         use_store(&pages);
+    else
+        VX_ASSERT(changed);
     close(pages.descriptor);
 }
 

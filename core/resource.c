@@ -136,6 +136,12 @@ vx_vfs *vx_resources_vfs(const vx_resources *resources) {
     return resources->vfs;
 }
 
+void vx_resources_set_vfs(vx_resources *resources, vx_vfs *vfs) {
+    vx_vfs *before = resources->vfs;
+    resources->vfs = vx_vfs_retain(vfs);
+    vx_vfs_release(before);
+}
+
 /* A failed resource is tried again, since its file may have been mended. */
 static vx_resource *acquire(vx_resources *resources, const vx_resource_type *type, const vx_id *id,
                             bool now) {

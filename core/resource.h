@@ -27,6 +27,8 @@ vx_resources *vx_resources_create(vx_vfs *vfs, vx_pool *pool) VX_ALLOCATES;
 /* A hard purge that also ends every reference. */
 void vx_resources_destroy(vx_resources *resources);
 vx_vfs *vx_resources_vfs(const vx_resources *resources);
+/* For later loads. What is loaded stays. */
+void vx_resources_set_vfs(vx_resources *resources, vx_vfs *vfs);
 
 /* Loads it now unless it is loaded, and gives a counted reference. None after a failure. */
 vx_err vx_resource_load(vx_resources *resources, const vx_resource_type *type, const vx_id *id,

@@ -1,5 +1,5 @@
 /* Adding and removing classes while the server runs. */
-#include "server/commands/command.h"
+#include "server/commands/job.h"
 #include "world/level/class_file.h"
 
 static int by_name(const void *a, const void *b) {
@@ -60,6 +60,7 @@ vx_err vx_command_class_list(vx_call *call) {
 vx_err vx_command_class_add(vx_call *call) {
     vx_id id;
     VX_TRY(vx_id_parse(vx_arg_word(call), "base", &id));
+    VX_TRY(vx_call_record_mods(call));
     VX_TRY(vx_class_load(vx_server_level(call->server), &id));
     size_t woken = vx_keeper_wake(call->server->keeper);
     vx_call_say(call, "added %s; dormant actors woken: %zu", id.text, woken);

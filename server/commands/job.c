@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "core/log.h"
 #include "core/text.h"
 #include "server/editor/level_folder.h"
 
@@ -21,8 +22,10 @@ struct vx_job {
 
     vx_tape *tape; /* for the main thread */
     bool records, replays;
-    vx_writer evidence;
+    vx_writer evidence; /* the file that the work has read */
     vx_bytes recalled;
+    vx_dirs dirs; /* set if it reads the mods */
+    vx_writer mod_files;
 };
 
 static void do_work(vx_job *job) {
@@ -34,6 +37,8 @@ static void do_work(vx_job *job) {
 /* In a replay the work waits for its evidence, which comes with the step that finished it. */
 static void run(vx_task *task) {
     vx_job *job = VX_CONTAINER_OF(task, vx_job, task);
+    if (job->records && job->dirs.mods && vx_files_pack(&job->dirs, &job->mod_files))
+        vx_log_error("the recording lacks some of the mods' files: %s", vx_error_message());
     if (!job->replays)
         do_work(job);
 }
@@ -45,6 +50,9 @@ static void note_outcome(vx_job *job) {
     vx_write_string(fields, vx_text_escape(message, sizeof message, job->message));
     vx_write_blob(fields, vx_writer_bytes(&job->evidence));
     vx_tape_note(job->tape, VX_FACT_JOB);
+    if (job->dirs.mods)
+        vx_tape_note_files(job->tape, vx_writer_bytes(&job->mod_files));
+    vx_writer_free(&job->mod_files);
     vx_writer_free(&job->evidence);
 }
 
@@ -56,7 +64,8 @@ static bool recall_outcome(vx_job *job) {
     job->err = (vx_err)vx_read_varint(&fields, VX_ERR_CANCELLED);
     vx_read_string(&fields, job->message, sizeof job->message);
     job->recalled = vx_read_blob(&fields, VX_TAPE_MAX_TURN);
-    return vx_tape_insist(job->tape, vx_reader_check(&fields));
+    return vx_tape_insist(job->tape, vx_reader_check(&fields)) &&
+           (!job->dirs.mods || vx_tape_take_files(job->tape));
 }
 
 static void finish(vx_task *task) {
@@ -78,6 +87,8 @@ static void release(vx_task *task) {
     if (job->file.descriptor >= 0)
         close(job->file.descriptor);
     vx_writer_free(&job->evidence);
+    vx_writer_free(&job->mod_files);
+    vx_dirs_free(&job->dirs);
     free(job->file.name);
     free(job->file.path);
     free(job->memory);
@@ -133,6 +144,30 @@ vx_err vx_call_offload(vx_call *call, vx_job_work *work) {
     return job->err ? vx_fail(job->err, "%s", job->message) : VX_OK;
 }
 
+vx_err vx_call_offload_on_mods(vx_call *call, vx_job_work *work) {
+    const vx_dirs *dirs = call->server->def.dirs;
+    if (!call->job->dirs.mods)
+        call->job->dirs = (vx_dirs){vx_copy_string(dirs->user), vx_copy_string(dirs->data),
+                                    vx_copy_string(dirs->mods)};
+    return vx_call_offload(call, work);
+}
+
+static vx_err do_nothing(void *memory, const vx_job_file *file) {
+    (void)memory, (void)file;
+    return VX_OK;
+}
+
+static void free_nothing(void *memory) {
+    (void)memory;
+}
+
+vx_err vx_call_record_mods(vx_call *call) {
+    if (!call->server->def.tape)
+        return VX_OK;
+    vx_call_job_memory(call, 1, free_nothing);
+    return vx_call_offload_on_mods(call, do_nothing);
+}
+
 bool vx_call_has_offloaded(const vx_call *call) {
     return call->job->stage != NOT_STARTED;
 }
@@ -148,17 +183,6 @@ vx_err vx_call_offload_alone(vx_call *call, vx_job_work *work) {
         VX_TRY(vx_pool_create(1, &job->own_pool));
     vx_pool_poll(job->own_pool);
     return vx_call_offload(call, work);
-}
-
-vx_writer *vx_job_evidence(const vx_job_file *file) {
-    vx_job *job = VX_CONTAINER_OF(file, vx_job, file);
-    return job->records ? &job->evidence : NULL;
-}
-
-bool vx_job_recall(const vx_job_file *file, vx_bytes *evidence) {
-    const vx_job *job = VX_CONTAINER_OF(file, vx_job, file);
-    *evidence = job->recalled;
-    return job->replays;
 }
 
 vx_err vx_job_read(const vx_job_file *file, vx_job_reader *read, vx_file *content) {

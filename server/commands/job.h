@@ -24,6 +24,10 @@ typedef vx_err vx_job_work(void *memory, const vx_job_file *file);
  * The command must leave alone what `work` uses until then. */
 vx_err vx_call_offload(vx_call *call, vx_job_work *work);
 
+/* Likewise, for work that reads the mods' files as they are now. A recording gets their changes. */
+vx_err vx_call_offload_on_mods(vx_call *call, vx_job_work *work);
+/* Only the second half, for a command that reads them on the loop and has no job. */
+vx_err vx_call_record_mods(vx_call *call);
 /* Whether the work has been handed over, and not renewed since. */
 bool vx_call_has_offloaded(const vx_call *call);
 
@@ -32,12 +36,8 @@ bool vx_call_has_offloaded(const vx_call *call);
 vx_err vx_call_offload_alone(vx_call *call, vx_job_work *work);
 /* For `work`: whether its call has been given up. */
 bool vx_job_cancelled(const vx_job_file *file);
-/* For `work` that reads what can change on the disk. While the server records, this is where to
- * write what was read; otherwise it is NULL. */
-vx_writer *vx_job_evidence(const vx_job_file *file);
-/* In a replay, yields that and returns true. */
-bool vx_job_recall(const vx_job_file *file, vx_bytes *evidence);
-/* Both of them, for `work` that reads one file: `read` is called unless this is a replay. */
+/* For `work` that reads one file, which a recording must then hold. A replay does not call `read`.
+ */
 typedef vx_err vx_job_reader(const void *memory, const vx_job_file *file, vx_file *content);
 vx_err vx_job_read(const vx_job_file *file, vx_job_reader *read, vx_file *content);
 

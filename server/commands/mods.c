@@ -57,13 +57,8 @@ static void free_change(void *change) {
 }
 
 static vx_err read_change(void *change, const vx_job_file *file) {
-    vx_bytes files;
-    if (vx_job_recall(file, &files))
-        VX_TRY(vx_mod_change_unpack(change, files));
-    VX_TRY(vx_mod_change_read(change));
-    if (vx_job_evidence(file))
-        vx_mod_change_pack(change, vx_job_evidence(file));
-    return VX_OK;
+    (void)file;
+    return vx_mod_change_read(change);
 }
 
 /* Yields the mod's name, which lasts as long as the call. */
@@ -71,9 +66,9 @@ static vx_err change_mod(vx_call *call, bool unloads, const char **name) {
     vx_server *server = call->server;
     vx_mod_change *change = vx_call_job_memory(call, sizeof *change, free_change);
     *name = change->name;
-    if (!change->dirs.mods)
+    if (!change->mods_dir)
         VX_TRY(vx_mod_change_begin(server, vx_arg_word(call), unloads, change));
-    vx_err err = vx_call_offload(call, read_change);
+    vx_err err = vx_call_offload_on_mods(call, read_change);
     if (call->waiting)
         return err;
     if (err != VX_ERR_TIMEOUT && !vx_mod_change_is_current(server, change)) {

@@ -2,12 +2,9 @@
  * be undone, and last commits, which cannot fail. */
 #include "server/mods/change.h"
 
-#include <inttypes.h>
-
 #include "core/log.h"
 #include "server/mods/manifest.h"
 #include "server/mods/new_blocks.h"
-#include "server/recording/files.h"
 #include "server/state.h"
 #include "world/animation/remodel.h"
 #include "world/level/class_file.h"
@@ -18,10 +15,7 @@ vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
                            vx_mod_change *change) {
     VX_TRY(vx_mod_name_parse(name, change->name));
     change->unloads = unloads;
-    const vx_dirs *dirs = server->def.dirs;
-    change->dirs = (vx_dirs){vx_copy_string(dirs->user), vx_copy_string(dirs->data),
-                             vx_copy_string(dirs->mods)};
-    change->tick = vx_server_tick(server);
+    change->mods_dir = vx_copy_string(server->def.dirs->mods);
     VX_EACH (model, &vx_server_level(server)->models)
         if (*model)
             vx_array_push(&change->models_in_use, (*model)->id);
@@ -37,33 +31,12 @@ vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
 vx_err vx_mod_change_read(vx_mod_change *change) {
     vx_rehearsal *next = &change->next;
     VX_TRY(change->unloads ? vx_mods_remove(&next->mods, change->name)
-                           : vx_mods_renew(&next->mods, change->dirs.mods, change->name));
+                           : vx_mods_renew(&next->mods, change->mods_dir, change->name));
     VX_TRY(vx_rehearse(next, change->name));
     const vx_model *model;
     VX_EACH (id, &change->models_in_use)
         VX_TRY(vx_model_load_again(next->engine->level, id, &model));
     return VX_OK;
-}
-
-/* A mods directory of its own, so that a replay cannot find an earlier version instead. */
-#define PACKED_RELOAD "reloads/%" PRIu64
-
-void vx_mod_change_pack(const vx_mod_change *change, vx_writer *files) {
-    const vx_mod *mod = vx_mods_find(&change->next.mods, change->name);
-    char *folder = vx_format(PACKED_RELOAD, change->tick);
-    if (mod && vx_files_pack_mod(&change->dirs, mod->path, folder, files))
-        vx_log_error("the recording cannot be replayed past here: %s", vx_error_message());
-    free(folder);
-}
-
-vx_err vx_mod_change_unpack(vx_mod_change *change, vx_bytes files) {
-    const char *user = change->dirs.user;
-    char *root = vx_format("%.*s", (int)(strrchr(user, '/') - user), user);
-    free(change->dirs.mods);
-    change->dirs.mods = vx_format("%s/" PACKED_RELOAD, root, change->tick);
-    vx_err err = vx_files_unpack(files, root);
-    free(root);
-    return err;
 }
 
 bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *change) {
@@ -74,7 +47,7 @@ bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *chan
 void vx_mod_change_free(vx_mod_change *change) {
     vx_rehearsal_free(&change->next);
     vx_array_free(&change->models_in_use);
-    vx_dirs_free(&change->dirs);
+    free(change->mods_dir);
 }
 
 /* ---- Trying ---- */
@@ -207,6 +180,8 @@ static void commit(attempt *work) {
     if (!work->script)
         vx_scripts_remove(server, name);
     vx_mods_follow(&server->mods, &next->mods);
+    /* The rehearsal's own loses its mods when that is freed. */
+    vx_resources_set_vfs(server->resources, server->mods.vfs);
     vx_new_blocks_take(server, next->types, name);
     commit_terrain(server, next);
     commit_classes(work);

@@ -8,8 +8,7 @@ typedef struct vx_server vx_server;
 typedef struct vx_mod_change {
     char name[VX_ID_SIZE];
     bool unloads;
-    vx_dirs dirs;
-    uint64_t tick; /* at the beginning */
+    char *mods_dir;
     VX_ARRAY(vx_id) models_in_use;
     size_t type_count; /* the server's, at the beginning */
     vx_rehearsal next;
@@ -20,10 +19,6 @@ vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
                            vx_mod_change *change);
 /* For a worker: reads and checks the files, and touches nothing of the server's. */
 vx_err vx_mod_change_read(vx_mod_change *change);
-/* For a recording, after a read: all the files that the mod now has. */
-void vx_mod_change_pack(const vx_mod_change *change, vx_writer *files);
-/* For its replay, before the read. */
-vx_err vx_mod_change_unpack(vx_mod_change *change, vx_bytes files);
 /* False if another change has overtaken it; it must then begin again. */
 bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *change);
 /* Between steps, once. After a failure the server is as it was. */

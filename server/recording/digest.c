@@ -102,6 +102,8 @@ static void note_or_check(vx_server *server) {
         vx_tape_note(tape, VX_FACT_HASH);
     } else if (vx_tape_take(tape, VX_FACT_HASH, &recorded)) {
         server->digest.checks += vx_tape_insist(tape, compare(&server->digest, &recorded));
+    } else if (!tape->exhausted) {
+        vx_tape_insist(tape, vx_fail(VX_ERR_CORRUPT, "a hash is missing"));
     }
 }
 

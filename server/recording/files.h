@@ -1,9 +1,10 @@
-/* The game's data and the mods, as a recording holds them: a path and a blob for each file. A
- * replay unpacks them under one root. Any thread. */
+/* The game's data and the mods, as a recording holds them: all at the start, and afterwards what
+ * has changed. A replay keeps them under one root. */
 #pragma once
 
 #include "core/buffer.h"
 #include "core/dirs.h"
+#include "core/map.h"
 
 enum { VX_PACKED_MAX_BYTES = 512 << 20, VX_PACKED_MAX_DEPTH = 24 };
 
@@ -12,12 +13,17 @@ enum { VX_PACKED_MAX_BYTES = 512 << 20, VX_PACKED_MAX_DEPTH = 24 };
 #define VX_PACKED_DATA "data"
 #define VX_PACKED_MODS "mods"
 
-/* All that a start reads. */
-vx_err vx_files_pack_game(const vx_dirs *dirs, vx_writer *packed);
-/* All that a reload of one mod reads. `mod_path` is NULL for the base game; otherwise the mod goes
- * in the folder `mods`. */
-vx_err vx_files_pack_mod(const vx_dirs *dirs, const char *mod_path, const char *mods,
-                         vx_writer *packed);
+/* Any thread. Reads every file that a start or a reload could. */
+vx_err vx_files_pack(const vx_dirs *dirs, vx_writer *packed);
 
-/* Each folder that was packed replaces its namesake. It trusts nothing. */
-vx_err vx_files_unpack(vx_bytes packed, const char *root);
+/* What a recording has of them so far. All zeroes is nothing. */
+typedef struct vx_known_files {
+    vx_map by_name;
+} vx_known_files;
+
+/* Writes how `packed` differs from what is known, which it then becomes. */
+void vx_files_write_changes(vx_known_files *known, vx_bytes packed, vx_writer *changes);
+void vx_known_files_free(vx_known_files *known);
+
+/* Makes those changes. It trusts nothing, and a reader of the files sees each one whole. */
+vx_err vx_files_unpack(vx_bytes changes, const char *root);

@@ -10,6 +10,8 @@
 #include "server/state.h"
 #include "world/storage/backup.h"
 
+enum { MAX_CALLS = 256 }; /* more than a daemon lets the operator have under way */
+
 typedef struct player {
     const vx_replay_def *def;
     vx_replay_summary *summary;
@@ -34,7 +36,7 @@ static vx_err read_start(vx_tape *tape, vx_start_turn *start, vx_replay_summary 
     vx_reader fields;
     const vx_fact turn = vx_tape_next_turn(tape, &fields);
     VX_TRY(failure_of(tape));
-    if (turn != VX_TURN_START || tape->exhausted)
+    if (turn != VX_TURN_START || !tape->lanes[VX_FACT_FILES].facts.count)
         return vx_fail(VX_ERR_TRUNCATED, "the recording ends before the server has started");
     VX_TRY(vx_start_turn_read(&fields, start));
     memcpy(summary->release, start->release, sizeof summary->release);
@@ -72,9 +74,9 @@ static vx_err unpack(player *self) {
     VX_TRY(vx_tape_to_replay(def->descriptor, def->name, &self->tape));
     VX_TRY(read_start(self->tape, &self->start, self->summary));
     VX_TRY(take_settings(self));
-    for (vx_reader files; vx_tape_take(self->tape, VX_FACT_FILES, &files);)
-        VX_TRY(vx_files_unpack((vx_bytes){files.data, files.size}, def->root));
-    return VX_OK;
+    self->tape->root = def->root;
+    vx_tape_take_files(self->tape);
+    return failure_of(self->tape);
 }
 
 static void ignore_reloading(void *host, bool under_way) {
@@ -117,6 +119,8 @@ static vx_err play_call(player *self, vx_fact turn, vx_reader *fields) {
         return vx_reader_check(fields);
     }
     vx_call *call = vx_map_get(&self->calls, number);
+    if (!call && self->calls.count == MAX_CALLS)
+        return vx_fail(VX_ERR_LIMIT, "over %d commands run at once", MAX_CALLS);
     if (!call) {
         VX_TRY(vx_turn_read_call(self->server, fields, &call));
         vx_map_put(&self->calls, number, call);

@@ -17,7 +17,7 @@ typedef struct vx_replay_def {
     int descriptor; /* at the start of the recording; it is left open */
     const char *name;
     /* An empty folder. Afterwards its "user" is a user directory with the world, and its "mods" has
-     * the mods of the start. */
+     * the mods. */
     const char *root;
     /* Absolute. Native code never comes from a recording, so without this no module loads. */
     const char *modules_dir;

@@ -11,7 +11,7 @@
 #include "core/log.h"
 #include "world/storage/parts.h"
 
-enum { WRITE_EVERY_MS = 250, RESCUE_MS = 2000, RESCUE_POLL_MS = 5 };
+enum { WRITE_EVERY_MS = 250, RESCUE_MS = 2000, RESCUE_POLL_MS = 5, SIGNAL_STACK_SIZE = 64 << 10 };
 
 struct vx_spool {
     char *name;
@@ -41,7 +41,7 @@ static void restore_handlers(void) {
  * its last facts, so it takes two. */
 static void on_crash(int number, siginfo_t *info, void *context) {
     (void)context;
-    vx_spool *spool = atomic_exchange(&running, NULL);
+    vx_spool *spool = running;
     const unsigned before = spool ? spool->rounds : 0;
     for (int ms = 0; spool && ms < RESCUE_MS && spool->rounds - before < 2; ms += RESCUE_POLL_MS) {
         eventfd_write(spool->alarm, 1);
@@ -112,6 +112,14 @@ vx_spool *vx_spool_create(const char *name, uint64_t max_bytes) {
     return spool;
 }
 
+/* So that the handler also runs when the loop has overflowed its stack. */
+static void provide_signal_stack(void) {
+    static char space[SIGNAL_STACK_SIZE];
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = space, .ss_size = sizeof space}, NULL);
+}
+
 vx_err vx_spool_start(vx_spool *spool, int descriptor) {
     spool->parts.descriptor = descriptor;
     VX_TRY(vx_parts_write_preamble(&spool->parts, VX_RECORDING_FORMAT));
@@ -120,6 +128,7 @@ vx_err vx_spool_start(vx_spool *spool, int descriptor) {
         return vx_fail(VX_ERR_IO, "cannot start the thread that writes %s", spool->name);
     spool->started = true;
     running = spool;
+    provide_signal_stack();
     const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < VX_COUNT(fatal); i++)
         sigaction(fatal[i], &action, &earlier[i]);

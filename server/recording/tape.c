@@ -34,6 +34,7 @@ void vx_tape_destroy(vx_tape *tape) {
     vx_spool_destroy(tape->spool);
     for (size_t kind = 0; kind < VX_FACT_KINDS; kind++)
         vx_array_free(&tape->lanes[kind].facts);
+    vx_known_files_free(&tape->files);
     vx_writer_free(&tape->draft);
     vx_writer_free(&tape->window);
     vx_parts_free(&tape->parts);
@@ -54,6 +55,11 @@ void vx_tape_note(vx_tape *tape, vx_fact kind) {
                     vx_writer_bytes(&tape->draft));
     if (begins_turn(kind))
         clear_lanes(tape);
+}
+
+void vx_tape_note_files(vx_tape *tape, vx_bytes packed) {
+    vx_files_write_changes(&tape->files, packed, vx_tape_draft(tape));
+    vx_tape_note(tape, VX_FACT_FILES);
 }
 
 uint64_t vx_tape_exchange(vx_tape *tape, vx_fact value, uint64_t live) {
@@ -130,7 +136,11 @@ vx_fact vx_tape_next_turn(vx_tape *tape, vx_reader *fields) {
     tape->next_turn += size;
     const uint64_t turn = vx_read_varint(&reader, UINT32_MAX);
     *fields = vx_reader_of(vx_read_blob(&reader, size));
-    while (vx_reader_left(&reader)) {
+    for (size_t count = 0; vx_reader_left(&reader); count++) {
+        if (count == VX_TAPE_MAX_FACTS) {
+            vx_tape_insist(tape, vx_fail(VX_ERR_LIMIT, "a turn has over %zu facts", count));
+            return 0;
+        }
         const uint64_t kind = vx_read_varint(&reader, UINT32_MAX);
         const vx_bytes fact = vx_read_blob(&reader, size);
         if (kind < VX_FACT_KINDS)
@@ -148,4 +158,11 @@ bool vx_tape_take(vx_tape *tape, vx_fact kind, vx_reader *fields) {
         return false;
     *fields = vx_reader_of(lane->facts.items[lane->taken++]);
     return true;
+}
+
+bool vx_tape_take_files(vx_tape *tape) {
+    vx_reader changes;
+    return vx_tape_take(tape, VX_FACT_FILES, &changes) &&
+           vx_tape_insist(tape,
+                          vx_files_unpack((vx_bytes){changes.data, changes.size}, tape->root));
 }

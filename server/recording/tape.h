@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/array.h"
+#include "server/recording/files.h"
 #include "server/recording/spool.h"
 #include "world/storage/parts.h"
 
@@ -42,7 +43,7 @@ typedef enum vx_fact {
     VX_FACT_KINDS
 } vx_fact;
 
-enum { VX_TAPE_MAX_TURN = 640 << 20 };
+enum { VX_TAPE_MAX_TURN = 640 << 20, VX_TAPE_MAX_FACTS = 1 << 20 /* in one turn */ };
 
 typedef struct vx_tape_lane {
     uint64_t value, observations; /* the second counts within the turn */
@@ -53,10 +54,12 @@ typedef struct vx_tape_lane {
 typedef struct vx_tape {
     vx_spool *spool; /* NULL in a replay */
     vx_writer draft;
+    vx_known_files files;
     vx_tape_lane lanes[VX_FACT_KINDS];
 
     /* A replay's. */
     vx_parts parts;
+    const char *root; /* for its files */
     vx_writer window; /* this turn's bytes, and some that follow */
     size_t next_turn; /* where in it */
     bool exhausted;   /* this turn is the last, and may lack some of its facts */
@@ -90,6 +93,8 @@ static inline uint64_t vx_tape_observe(vx_tape *tape, vx_fact value, uint64_t li
 /* Recording: write the fields to the draft, which starts empty, and then note it. */
 vx_writer *vx_tape_draft(vx_tape *tape);
 void vx_tape_note(vx_tape *tape, vx_fact kind);
+/* Notes how the files from vx_files_pack() differ from those noted before. */
+void vx_tape_note_files(vx_tape *tape, vx_bytes packed);
 
 /* Replaying. What the readers point into lasts until the next turn. */
 
@@ -97,6 +102,8 @@ void vx_tape_note(vx_tape *tape, vx_fact kind);
 vx_fact vx_tape_next_turn(vx_tape *tape, vx_reader *fields);
 /* False once this turn has no more of the kind. */
 bool vx_tape_take(vx_tape *tape, vx_fact kind, vx_reader *fields);
+/* Makes those changes under `root`. False if this turn has no more, or they cannot be made. */
+bool vx_tape_take_files(vx_tape *tape);
 /* Ends the replay after this turn, with the current error message. The first failure is kept.
  * Returns whether `err` is VX_OK. */
 bool vx_tape_insist(vx_tape *tape, vx_err err);

@@ -54,9 +54,12 @@ vx_err vx_recording_prepare(vx_server *server) {
     vx_write_bool(fields, def->source.path);
     vx_tape_note(def->tape, VX_TURN_START);
     note_settings(def->tape, def->config, def->source.overrides);
-    VX_TRY(vx_files_pack_game(def->dirs, vx_tape_draft(def->tape)));
-    vx_tape_note(def->tape, VX_FACT_FILES);
-    return VX_OK;
+    vx_writer files = {0};
+    vx_err err = vx_files_pack(def->dirs, &files);
+    if (!err)
+        vx_tape_note_files(def->tape, vx_writer_bytes(&files));
+    vx_writer_free(&files);
+    return err;
 }
 
 /* Without the server's key, so that a recording can be handed on. */

@@ -79,7 +79,7 @@ bool vx_view_move(vx_server *server, vx_view *view, vx_ivec3 centre, int distanc
         vx_ivec3 chunk = vx_sphere_at(centre, offset);
         if (!view->distance || !vx_view_within(view, chunk, view->distance))
             vx_loader_hold(server->loader, chunk, offset.distance_squared);
-        else if (i < sphere->within[URGENT_DISTANCE] && !vx_view_bit(view, chunk))
+        else if (i < sphere->within[URGENT_DISTANCE])
             vx_loader_promote(server->loader, chunk, offset.distance_squared);
     }
     shed(server, view, centre, distance);

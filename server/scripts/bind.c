@@ -24,7 +24,8 @@ JSValue vx_js_run(vx_js_body *body, JSContext *js, JSValueConst self, int count,
     JS_ThrowTypeError(js, "%s", "");
     JSValue error = JS_GetException(js);
     if (JS_IsObject(error))
-        vx_js_put(js, error, "message", JS_NewString(js, vx_error_message()));
+        vx_js_put(js, error, "message",
+                  JS_NewString(js, vx_script_error_message(vx_script_of(js))));
     return JS_Throw(js, error);
 }
 

@@ -87,7 +87,8 @@ static JSValue compile(vx_script *script, const char *module) {
             script->js, "%s: a file can be imported only while the mod loads", module);
     vx_resource *source;
     if (open_source(script, module, &source))
-        return JS_ThrowReferenceError(script->js, "%s: %s", module, vx_error_message());
+        return JS_ThrowReferenceError(script->js, "%s: %s", module,
+                                      vx_script_error_message(script));
     const char *text = vx_resource_instance(source);
     JSValue compiled = JS_Eval(script->js, text, strlen(text), module,
                                JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);

@@ -129,6 +129,23 @@ void vx_script_begin_step(vx_script *script) {
 
 /* ---- Failures ---- */
 
+static void abbreviate(const char *directory, const char *word) {
+    const size_t length = strlen(directory);
+    const char *message = vx_error_message(), *found = strstr(message, directory);
+    if (found && found[length] == '/')
+        vx_error_set("%.*s%s%s", (int)(found - message), message, word, found + length);
+}
+
+const char *vx_script_error_message(const vx_script *script) {
+    if (script->server) {
+        const vx_dirs *dirs = script->server->def.dirs;
+        abbreviate(dirs->mods, "mods");
+        abbreviate(dirs->data, "data");
+        abbreviate(dirs->user, "user");
+    }
+    return vx_error_message();
+}
+
 /* Takes over `value`. Empty if it has no text. */
 static void copy_text(JSContext *js, JSValue value, char *out, size_t capacity) {
     const char *text = JS_IsException(value) ? NULL : JS_ToCString(js, value);

@@ -77,3 +77,7 @@ bool vx_script_leave(vx_script *script, JSValue outcome, const char *what);
 /* For costly native functions, which the interpreter cannot interrupt: true, with an exception
  * thrown that no script can catch, once the budget is used up. */
 bool vx_script_overdue(vx_script *script);
+
+/* vx_error_message() for a script to see, with "mods", "data" and "user" in place of the paths of
+ * those directories. They differ in a replay, and are no player's business. */
+const char *vx_script_error_message(const vx_script *script);

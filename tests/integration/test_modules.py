@@ -236,5 +236,7 @@ def test_a_crash_happens_again_in_the_replay(lab, build, monkeypatch):
     lab.bot(daemon, "ada").wait_event("ready")
     daemon.ctl("spawn", "probe:thing", 2, 1, 2, status=1)
     daemon.wait(-signal.SIGABRT)
-    run("voxel-world", "replay", recording, "--modules-dir", folder, status=-signal.SIGABRT,
-        cwd=lab.folder)
+    said = run("voxel-world", "replay", recording, "--modules-dir", folder, status=1,
+               cwd=lab.folder).stderr
+    assert re.search(r"the server crashed after step \d+ \(Aborted\)", said)
+    assert not list(lab.folder.glob("voxel-world-*"))

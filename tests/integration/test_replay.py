@@ -1,5 +1,6 @@
 """voxeld --record, and voxel-world replay."""
 
+import json
 import resource
 import signal
 import stat
@@ -72,25 +73,60 @@ def test_a_recording_outlives_the_end_of_its_server(lab, number):
     assert "used /setblock" in said and "without a stop" in said
 
 
+def write_mod(lab, name, files):
+    for path, text in {"mod.conf": "version = 1.0\n", **files}.items():
+        file = lab.user_dir / "mods" / name / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+    return lab.user_dir / "mods" / name
+
+
+def plain(block):
+    return json.dumps({"format": 1, "layout": "plane", "fixtures": [
+        {"block": block, "at": [1, 1, 1], "spacing": [4, 0, 4]}]})
+
+
+LOADER = """import { level, registerCommand, storage } from "voxeld";
+registerCommand("load", { run() {
+  level.load("loader:broken").catch(error => {
+    storage.set("error", error.message);
+    console.log(error.message);
+  });
+} });"""
+
+
+def test_files_that_change_under_the_server_are_recorded_by_the_commands_that_read_them(lab):
+    land = write_mod(lab, "land", {"terrains/plain.json": plain("base:brick")})
+    write_mod(lab, "loader", {"main.js": LOADER, "levels/broken.json": "{"})
+    daemon = lab.daemon("--record", lab.folder / "run.vxrec", terrain="land:plain")
+    daemon.ctl("load")
+    daemon.wait_log(r" mods/loader/levels/broken.json:1")
+    (land / "terrains/plain.json").write_text(plain("base:glass"))
+    daemon.ctl("reload-mod", "loader")
+    assert daemon.ctl("getblock", 40001, 1, 1) == "base:glass"
+    write_mod(lab, "land", {"classes/crate.json": '{"format": 1, "components": {"body": {}}}'})
+    daemon.ctl("class", "add", "land:crate")
+    daemon.ctl("spawn", "land:crate", 2, 9, 2)
+    land.rename(land.with_name("moved"))
+    (land.with_name("moved") / "mod.conf").write_text("name = land\nversion = 2.0\n")
+    daemon.ctl("reload-mod", "land")
+    daemon.stop()
+    assert "mod land 2.0 is reloaded" in tool(lab.user_dir, "replay", lab.folder / "run.vxrec",
+                                              "--log")
+
+
 def test_a_difference_is_reported_with_its_step(lab):
-    mod = lab.user_dir / "mods" / "demo"
-    (mod / "classes").mkdir(parents=True)
-    (mod / "mod.conf").write_text("version = 1.0\n")
-    crate = mod / "classes" / "crate.json"
-    crate.write_text('{"format": 1, "components": {"body": {}}}')
+    mod = write_mod(lab, "loader", {"main.js": LOADER, "levels/broken.json": "{"})
     daemon = lab.daemon("--record", lab.folder / "run.vxrec")
     daemon.wait_steps(20)
-    # A file that is changed without reload-mod is the one thing that a recording misses.
-    crate.write_text('{"format": 1, "components": {"body": {"floats": true}}}')
-    daemon.ctl("class", "remove", "demo:crate")
-    daemon.ctl("class", "add", "demo:crate")
-    lab.bot(daemon, "ann").wait_event("ready")
-    daemon.ctl("spawn", "demo:crate", 2, 9, 2)
-    daemon.wait_steps(50)
+    # A recording misses a file that is changed, and then read by a script.
+    (mod / "levels/broken.json").write_text("\n\n{")
+    daemon.ctl("load")
+    daemon.wait_log("broken.json:3")
     daemon.stop()
-    result = replay(lab.folder / "run.vxrec", status=1)
-    assert f"at step {result['tick']}: the actors differ" in result["message"]
-    assert result["checks"] > 0
+    result = replay(lab.folder / "run.vxrec", "--keep", lab.folder / "kept", status=1)
+    assert f"at step {result['tick']}: the players or mods' data differ" in result["message"]
+    assert result["checks"] > 0 and (lab.folder / "kept" / "world").exists()
 
 
 def test_an_existing_file_is_never_replaced_and_a_failed_start_leaves_none(lab):

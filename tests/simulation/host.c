@@ -5,13 +5,14 @@
 
 #include "server/recording/replay.h"
 #include "simulation.h"
+#include "world/storage/record.h"
 
 enum { IN_FLIGHT_STEPS = 30, RECORDS_ONCE_IN = 8 };
 
 static const int64_t first_date_ms = 1800000000000;
 
 static const char script[] =
-    "import { on, storage } from 'voxeld';\n"
+    "import { level, on, registerCommand, storage, world } from 'voxeld';\n"
     "const add = store => store.set('edits', (store.get('edits') ?? 0) + 1);\n"
     "function count({ player }) {\n"
     "  add(storage);\n"
@@ -19,18 +20,33 @@ static const char script[] =
     "  storage.set('latest', [VERSION, Date.now(), Math.random()]);\n"
     "}\n"
     "on('placed', count);\n"
-    "on('removed', count);\n";
+    "on('removed', count);\n"
+    "// Throws actors at a place while its chunks load.\n"
+    "registerCommand('fling', { run(_, [x, z, ms]) {\n"
+    "  const to = [Number(x), 4, Number(z)];\n"
+    "  world.hold(to, to).then(hold => hold.release());\n"
+    "  level.actors('sim:crate').forEach((crate, i) => setTimeout(() => {\n"
+    "    try { crate.teleport(to); } catch {}\n"
+    "  }, Number(ms) + 32 * i));\n"
+    "} });\n"
+    "// Fills the queue of a disk that fails.\n"
+    "registerCommand('bloat', { run() {\n"
+    "  for (let i = 0; i < 5; i++)\n"
+    "    try { storage.set('ballast' + i, String(Date.now()).padEnd(220000)); } catch {}\n"
+    "} });\n";
 
 static const struct {
     const char *name, *text;
 } mod_files[] = {
-    {"mod.conf", "version = 1.0\n"},
-    {"terrains/plain.json",
+    {"land/mod.conf", "version = 1.0\n"},
+    {"land/terrains/plain.json",
      "{\"format\": 1, \"layout\": \"plane\", \"richness\": {\"base\": -1}, \"fixtures\": "
      "[{\"block\": \"base:anchor\", \"at\": [16, -17, 16], \"spacing\": [32, 4096, 32]}]}"},
-    {"voxels.json", "{\"format\": 1, \"blocks\": {\"tile\": {\"texture\": \"base:brick\"}}}"},
-    {"classes/crate.json", "{\"format\": 1, \"components\": {\"body\": {}}}"},
-    {"classes/rover.json", "{\"format\": 1, \"components\": {\"body\": {}, \"controller\": {}}}"},
+    {"sim/mod.conf", "version = 1.0\n"},
+    {"sim/voxels.json", "{\"format\": 1, \"blocks\": {\"tile\": {\"texture\": \"base:brick\"}}}"},
+    {"sim/classes/crate.json", "{\"format\": 1, \"components\": {\"body\": {}}}"},
+    {"sim/classes/rover.json",
+     "{\"format\": 1, \"components\": {\"body\": {}, \"controller\": {}}}"},
 };
 
 static simulation *current; /* for the engine's hook, which is given only the server */
@@ -58,15 +74,15 @@ void sim_host_rewrite_files(simulation *sim) {
 
 void sim_host_open(simulation *sim) {
     static const char *const settings[] = {
-        "world.terrain=sim:plain", "world.seed=1", "spawner.max_per_player=2",
+        "world.terrain=land:plain", "world.seed=1", "spawner.max_per_player=2",
+        "storage.max_queued_mib=1",
         /* The real clock would decide these, and the seed would no longer. */
         "scripts.budget_ms=10000", "scripts.load_budget_ms=60000"};
     current = sim;
     char *user = vx_format("%s/server", sim->folder);
     SIM_OK(vx_dirs_resolve(user, VX_SOURCE_DIR "/config", NULL, &sim->dirs));
-    char *mod = vx_format("%s/sim", sim->dirs.mods);
     for (size_t i = 0; i < VX_COUNT(mod_files); i++)
-        write_file(mod, mod_files[i].name, mod_files[i].text);
+        write_file(sim->dirs.mods, mod_files[i].name, mod_files[i].text);
     sim_host_rewrite_files(sim);
     SIM_OK(vx_vfs_create(&sim->dirs, &sim->vfs));
     sim->overrides = vx_server_config_create();
@@ -74,7 +90,6 @@ void sim_host_open(simulation *sim) {
         SIM_OK(vx_config_assign(sim->overrides, settings[i]));
     sim->config_path = vx_format("%s/server.conf", user);
     free(user);
-    free(mod);
 }
 
 void sim_host_close(simulation *sim) {
@@ -84,18 +99,40 @@ void sim_host_close(simulation *sim) {
     free(sim->config_path);
 }
 
+static char *database_path(const simulation *sim) {
+    return vx_format("%s/world/" VX_DATA_FILE, sim->dirs.user);
+}
+
 static int permit_disk(void *user, vx_disk_call call) {
     simulation *sim = user;
-    const bool write = call == VX_DISK_WRITE;
-    if (sim->now_ms >= (write ? sim->writes_fail_until_ms : sim->syncs_fail_until_ms))
-        return 0;
-    ++*(write ? &sim->counts->failed_writes : &sim->counts->failed_syncs);
-    return write ? ENOSPC : EIO;
+    const bool write = call == VX_DISK_WRITE, syncs_fail = sim->now_ms < sim->syncs_fail_until_ms;
+    if (write ? sim->now_ms < sim->writes_fail_until_ms : syncs_fail) {
+        ++*(write ? &sim->counts->failed_writes : &sim->counts->failed_syncs);
+        return write ? ENOSPC : EIO;
+    }
+    if (!write) {
+        vx_file_free(&sim->synced);
+    } else if (syncs_fail && !sim->synced.data) {
+        char *path = database_path(sim);
+        SIM_OK(vx_file_read(path, SIZE_MAX / 2, &sim->synced));
+        free(path);
+    }
+    return 0;
+}
+
+/* What was written and not synced may be on the disk or not. */
+static void cut_power(simulation *sim) {
+    if (sim->synced.data && !sim_once_in(sim, 3)) {
+        SIM_OK(vx_file_write(sim->synced.name, vx_file_bytes(&sim->synced), 0600));
+        sim->counts->unsynced_writes_lost++;
+    }
+    vx_file_free(&sim->synced);
 }
 
 static void finish_step(void *server) {
     current->finish_step(server);
     current->counts->steps++;
+    current->counts->steps_with_full_queue += current->server->saving.status.full;
     sim_ledger_step(current);
 }
 
@@ -156,7 +193,7 @@ void sim_host_meddle(simulation *sim) {
     const uint64_t until_ms = sim->now_ms + sim_below(sim, sim_once_in(sim, 4) ? 3000 : 300);
     if (choice == 0)
         sim->writes_fail_until_ms = until_ms;
-    else if (choice == 1)
+    else if (choice == 1 || choice == 3)
         sim->syncs_fail_until_ms = until_ms;
     else if (choice == 2)
         sim->stalled_until_ms = until_ms;
@@ -170,7 +207,8 @@ static void replay(simulation *sim, uint64_t last_tick) {
                                .root = root};
     vx_replay_summary summary;
     SIM_OK(vx_replay_run(&def, &summary));
-    if (!summary.complete || summary.tick != last_tick || !summary.checks)
+    if (!summary.complete || summary.tick != last_tick ||
+        summary.checks <= summary.steps / VX_DIGEST_STEPS)
         sim_fail("the replay ended early");
     close(def.descriptor);
     unlink(sim->recording);
@@ -198,6 +236,7 @@ static void end(simulation *sim, bool crashes) {
     if (vx_server_stop(sim->server, "the simulation restarts it") == VX_OK && !crashes)
         sim_ledger_promise(sim, last_tick);
     sim->server = NULL;
+    cut_power(sim);
     let_messages_arrive(sim);
     sim_players_disconnect(sim);
     vx_transport_destroy(sim->transport);

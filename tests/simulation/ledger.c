@@ -61,6 +61,13 @@ static void check_level(const simulation *sim) {
         if ((*actor)->persistent && !exists(&sim->ledger, (*actor)->id))
             sim_fail("actor %" PRIu64 " is in the level, and should not exist", (*actor)->id);
     }
+    VX_EACH (id, &sim->ledger.actors) {
+        const vx_stored_actor *stored = vx_keeper_find(sim->server->keeper, *id);
+        if (stored && !vx_level_find(level, *id) &&
+            vx_world_chunk(level->world, stored->position.chunk) &&
+            vx_keeper_check_dormant(sim->server->keeper, *id) == VX_OK)
+            sim_fail("actor %" PRIu64 " has not come back with its chunk", *id);
+    }
 }
 
 void sim_ledger_step(simulation *sim) {
@@ -80,12 +87,17 @@ static void set_existence(sim_ledger *ledger, vx_actor_id id, bool born) {
             vx_array_swap_remove(&ledger->actors, i);
 }
 
-void sim_ledger_note_actor(simulation *sim, vx_actor_id actor, bool born) {
-    set_existence(&sim->ledger, actor, born);
-    vx_array_push(
-        &sim->ledger.entries,
-        (sim_entry){born ? SIM_BIRTH : SIM_DEATH, vx_server_tick(sim->server) + 1, .actor = actor});
-    ++*(born ? &sim->counts->actors_spawned : &sim->counts->actors_destroyed);
+void sim_ledger_note_actor(simulation *sim, int kind, const json_t *answer) {
+    sim_entry entry = {kind, vx_server_tick(sim->server) + 1,
+                       .actor = (vx_actor_id)json_integer_value(json_object_get(answer, "id"))};
+    const json_t *position = json_object_get(answer, "position");
+    for (size_t axis = 0; axis < json_array_size(position); axis++)
+        entry.change.at.v[axis] = (int32_t)floor(json_number_value(json_array_get(position, axis)));
+    if (kind != SIM_MOVE)
+        set_existence(&sim->ledger, entry.actor, kind == SIM_BIRTH);
+    vx_array_push(&sim->ledger.entries, entry);
+    sim->counts->actors_spawned += kind == SIM_BIRTH;
+    sim->counts->actors_destroyed += kind == SIM_DEATH;
 }
 
 uint64_t sim_ledger_claim(simulation *sim, size_t first, vx_ivec3 at, uint32_t author) {
@@ -114,33 +126,54 @@ static void take_back_after(simulation *sim, uint64_t tick) {
                      tick, lost.tick);
         if (lost.kind == SIM_EDIT)
             cell_at(ledger, lost.change.at)->block = lost.change.before;
-        else
+        else if (lost.kind != SIM_MOVE)
             set_existence(ledger, lost.actor, lost.kind == SIM_DEATH);
         sim->counts->edits_lost_unreported += lost.kind == SIM_EDIT;
     }
     ledger->promised_tick = tick;
 }
 
-static vx_err count_stored(void *seen, const vx_record *record) {
+/* A trigger has no body, and stays where it was put. */
+static void check_place(const sim_ledger *ledger, vx_actor_id id, const vx_saved_actor *saved) {
+    const vx_ivec3 at = vx_pos_block(saved->motion.position);
+    vx_ivec3 expected = at;
+    VX_EACH (entry, &ledger->entries)
+        if (entry->actor == id && entry->kind != SIM_DEATH)
+            expected = entry->change.at;
+    if (strcmp(saved->class_id.text, "base:trigger") == 0 && !vx_i3_equal(at, expected))
+        sim_fail("actor %" PRIu64 " is stored at %d %d %d, and was put at %d %d %d", id, at.x, at.y,
+                 at.z, expected.x, expected.y, expected.z);
+}
+
+typedef struct stock {
+    const sim_ledger *ledger;
+    vx_map seen;
+} stock;
+
+static vx_err count_stored(void *user, const vx_record *record) {
+    stock *found = user;
     uint64_t id = 0;
-    if (record->damage || !vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id))
+    vx_saved_actor saved;
+    if (record->damage || !vx_key_part(record->key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &id) ||
+        vx_read_actor(record->value, &saved))
         sim_fail("an actor's record is damaged");
-    if (vx_map_put(seen, vx_key_number(id), seen))
+    if (vx_map_put(&found->seen, vx_key_number(id), found))
         sim_fail("actor %" PRIu64 " is stored twice", id);
+    check_place(found->ledger, id, &saved);
     return VX_OK;
 }
 
 static void check_stored_actors(const simulation *sim) {
-    vx_map seen = {0};
+    stock found = {.ledger = &sim->ledger};
     const vx_store_key first = vx_number_key(0);
     SIM_OK(vx_store_scan(vx_save_store(sim->server->save), VX_TABLE_ACTORS,
-                         vx_store_key_bytes(&first), 0, count_stored, &seen));
+                         vx_store_key_bytes(&first), 0, count_stored, &found));
     VX_EACH (id, &sim->ledger.actors)
-        if (!vx_map_remove(&seen, vx_key_number(*id)))
+        if (!vx_map_remove(&found.seen, vx_key_number(*id)))
             sim_fail("actor %" PRIu64 " is lost", *id);
-    VX_MAP_EACH (entry, &seen)
+    VX_MAP_EACH (entry, &found.seen)
         sim_fail("actor %" PRIu64 " is stored, and should not exist", entry->key.low);
-    vx_map_free(&seen);
+    vx_map_free(&found.seen);
 }
 
 static long stored_count(vx_store *store, uint32_t owner) {
@@ -166,24 +199,15 @@ static void check_mod_data(const simulation *sim) {
     }
 }
 
-void sim_ledger_resume(simulation *sim) {
-    take_back_after(sim, vx_server_tick(sim->server));
-    sim->ledger.checked_epoch = 0;
+void sim_ledger_check_store(simulation *sim) {
     check_stored_actors(sim);
     check_mod_data(sim);
 }
 
-void sim_ledger_check_loaded_actors(simulation *sim) {
-    const vx_server *server = sim->server;
-    check_stored_actors(sim);
-    check_mod_data(sim);
-    VX_EACH (id, &sim->ledger.actors) {
-        const vx_stored_actor *stored = vx_keeper_find(server->keeper, *id);
-        if (stored && vx_world_chunk(server->world, stored->position.chunk) &&
-            !vx_level_find(vx_server_level(server), *id) &&
-            vx_keeper_check_dormant(server->keeper, *id) == VX_OK)
-            sim_fail("actor %" PRIu64 " has not come back with its chunk", *id);
-    }
+void sim_ledger_resume(simulation *sim) {
+    take_back_after(sim, vx_server_tick(sim->server));
+    sim->ledger.checked_epoch = 0;
+    sim_ledger_check_store(sim);
 }
 
 void sim_ledger_free(sim_ledger *ledger) {

@@ -35,11 +35,21 @@ static bool is(const vx_call *call, const char *command) {
 static void note_effect(simulation *sim, sim_call *slot) {
     const vx_call *call = slot->call;
     slot->effect_tick = vx_server_tick(sim->server) + 1;
-    if (is(call, "spawn") || is(call, "destroy"))
-        sim_ledger_note_actor(
-            sim, (vx_actor_id)json_integer_value(json_object_get(call->result.json, "id")),
-            is(call, "spawn"));
-    sim->counts->reloads += is(call, "reload") || is(call, "reload-mod");
+    if (is(call, "spawn") || is(call, "teleport") || is(call, "destroy"))
+        sim_ledger_note_actor(sim,
+                              is(call, "spawn")      ? SIM_BIRTH
+                              : is(call, "teleport") ? SIM_MOVE
+                                                     : SIM_DEATH,
+                              call->result.json);
+}
+
+static void count_success(simulation *sim, const vx_call *call) {
+    char name[32];
+    vx_text_copy(name, sizeof name, call->words[0]);
+    for (char *dash; (dash = strchr(name, '-'));)
+        *dash = '_';
+#define SIM_COUNT_COMMAND(command) sim->counts->command += strcmp(name, #command) == 0;
+    SIM_COMMANDS(SIM_COUNT_COMMAND)
 }
 
 static void hang_up(sim_call *slot) {
@@ -55,9 +65,12 @@ static void advance(simulation *sim, sim_call *slot) {
         note_effect(sim, slot);
     if (!finished)
         return;
-    if (err == VX_ERR_USAGE || err == VX_ERR_CORRUPT || err == VX_ERR_TIMEOUT ||
+    const bool unknown = !call->command; /* the mod is unloaded */
+    if ((err == VX_ERR_USAGE && !unknown) || err == VX_ERR_CORRUPT || err == VX_ERR_TIMEOUT ||
         (err && sim->strict))
         sim_fail("%.*s", (int)call->result.text.size, (const char *)call->result.text.data);
+    if (!err)
+        count_success(sim, call);
     if (!err && call->wants_durable)
         sim_ledger_promise(sim, slot->effect_tick);
     if (!err && (is(call, "save") || is(call, "backup")))
@@ -100,6 +113,8 @@ static void handle_actors(simulation *sim, vx_ivec3 at) {
                           at.z);
     else if (choice == 2)
         sim_operator_call(sim, "destroy %" PRIu64, id);
+    else if (choice == 3)
+        sim_operator_call(sim, "fling %d %d %u", at.x, at.z, sim_below(sim, 250));
     else
         sim_operator_call(sim, "teleport %" PRIu64 " %d 4 %d", id, at.x, at.z);
 }
@@ -140,6 +155,8 @@ void sim_operator_act(simulation *sim) {
         handle_server(sim);
     else if (choice == 12)
         sim_operator_call(sim, "teleport %s %d 4 %d", player, at.x, at.z);
+    else if (choice == 14 && sim->now_ms < sim->writes_fail_until_ms)
+        sim_operator_call(sim, "bloat");
     else if (choice == 13 && sim_once_in(sim, 4))
         hang_up(&sim->calls[sim_below(sim, SIM_MAX_CALLS)]);
 }

@@ -14,8 +14,12 @@ enum { SIM_MAX_PLAYERS = 4, SIM_MAX_CALLS = 4, SIM_SITES = 3 };
 /* clang-format off */
 #define SIM_COUNTS(X) \
     X(steps) X(joins) X(edits) X(edits_reported_saved) X(edits_lost_unreported) X(actors_spawned) \
-    X(actors_destroyed) X(failed_writes) X(failed_syncs) X(stalls) X(crashes) X(stops) X(reloads) \
-    X(chunks_compared) X(replays)
+    X(actors_destroyed) X(failed_writes) X(failed_syncs) X(stalls) X(crashes) X(stops) X(replays) \
+    X(unsynced_writes_lost) X(steps_with_full_queue) X(chunks_compared) SIM_COMMANDS(X)
+/* How often each command has worked. */
+#define SIM_COMMANDS(X) \
+    X(setblock) X(fill) X(rollback) X(undo_rollback) X(spawn) X(destroy) X(teleport) X(fling) \
+    X(bloat) X(save) X(backup) X(reload) X(reload_mod) X(unload_mod) X(pause) X(resume)
 /* clang-format on */
 
 typedef struct sim_counts {
@@ -27,9 +31,9 @@ typedef struct sim_counts {
 /* ---- ledger.c: what the world should hold, kept apart from the server's own storage ---- */
 
 typedef struct sim_entry {
-    enum { SIM_EDIT, SIM_BIRTH, SIM_DEATH } kind;
-    uint64_t tick; /* of the step whose commit it belongs to */
-    vx_block_change change;
+    enum { SIM_EDIT, SIM_BIRTH, SIM_MOVE, SIM_DEATH } kind;
+    uint64_t tick;          /* of the step whose commit it belongs to */
+    vx_block_change change; /* of an actor, only where it has come to */
     vx_actor_id actor;
     bool counted; /* by the mod */
     bool claimed; /* its author has heard that it was accepted */
@@ -94,6 +98,7 @@ typedef struct simulation {
     vx_server *server;
     void (*finish_step)(void *server); /* the server's own */
     uint64_t stalled_until_ms, writes_fail_until_ms, syncs_fail_until_ms;
+    vx_file synced; /* the database before the writes whose sync has failed; or none */
 
     sim_ledger ledger;
     sim_player players[SIM_MAX_PLAYERS];
@@ -138,13 +143,15 @@ void sim_pool_seed(uint64_t seed);
 
 /* ledger.c */
 void sim_ledger_step(simulation *sim);
-void sim_ledger_note_actor(simulation *sim, vx_actor_id actor, bool born);
+/* Takes the answer of a command. */
+void sim_ledger_note_actor(simulation *sim, int kind, const json_t *answer);
 /* The step in which a block was edited, at or after entry `first`. Each edit is found once. */
 uint64_t sim_ledger_claim(simulation *sim, size_t first, vx_ivec3 at, uint32_t author);
 void sim_ledger_promise(simulation *sim, uint64_t tick);
 /* After a start: goes back to the step that the world was saved at, and checks the store. */
 void sim_ledger_resume(simulation *sim);
-void sim_ledger_check_loaded_actors(simulation *sim);
+/* Between steps, with no command under way. */
+void sim_ledger_check_store(simulation *sim);
 void sim_ledger_free(sim_ledger *ledger);
 
 /* players.c */

@@ -6,7 +6,7 @@
 #include "core/log.h"
 #include "simulation.h"
 
-enum { SPELLS = 3, MAX_SPELL_STEPS = 450, PATIENCE_STEPS = 2000, LOG_TAIL = 3000 };
+enum { SPELLS = 3, MAX_SPELL_STEPS = 450, LAST_STEPS = 50, PATIENCE_STEPS = 2000, LOG_TAIL = 3000 };
 
 static vx_writer server_log;
 
@@ -31,9 +31,9 @@ void sim_fail(const char *format, ...) {
     _exit(1);
 }
 
-static void make_trouble(simulation *sim) {
+static void make_trouble(simulation *sim, unsigned most_steps) {
     sim->calm = false;
-    for (unsigned steps = sim_below(sim, MAX_SPELL_STEPS); steps; steps--) {
+    for (unsigned steps = sim_below(sim, most_steps); steps; steps--) {
         sim_host_meddle(sim);
         sim_players_act(sim);
         sim_operator_act(sim);
@@ -62,7 +62,7 @@ static void calm_down(simulation *sim) {
     if (err)
         sim_fail("after %d calm steps: %s", PATIENCE_STEPS, vx_error_message());
     sim_host_step(sim);
-    sim_ledger_check_loaded_actors(sim);
+    sim_ledger_check_store(sim);
 }
 
 static void finish_commands(simulation *sim) {
@@ -89,6 +89,10 @@ static void visit_everything(simulation *sim) {
 }
 
 static void restart(simulation *sim) {
+    if (sim_once_in(sim, 3)) {
+        sim->syncs_fail_until_ms = UINT64_MAX;
+        make_trouble(sim, LAST_STEPS);
+    }
     if (sim_once_in(sim, 3))
         sim_host_stop(sim);
     else
@@ -105,13 +109,13 @@ void sim_run(uint64_t seed, const char *folder, sim_counts *counts) {
     sim_host_open(&sim);
     sim_host_start(&sim);
     for (int spell = 1; spell < SPELLS; spell++) {
-        make_trouble(&sim);
+        make_trouble(&sim, MAX_SPELL_STEPS);
         if (sim_once_in(&sim, 2))
             calm_down(&sim);
         else
             restart(&sim);
     }
-    make_trouble(&sim);
+    make_trouble(&sim, MAX_SPELL_STEPS);
     calm_down(&sim);
     restart(&sim);
     visit_everything(&sim);

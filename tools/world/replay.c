@@ -1,15 +1,21 @@
 #include "server/recording/replay.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <uv.h>
 
 #include "core/dates.h"
 #include "core/log.h"
 #include "core/progress.h"
+#include "core/text.h"
 #include "reading.h"
 #include "server/recording/files.h"
 
@@ -61,33 +67,68 @@ static vx_err keep_world(const char *root, const char *target) {
     return err;
 }
 
-static vx_err run(vx_tool *tool, vx_replay_def def, const char *keep) {
+/* Shared with the process that replays. */
+typedef struct outcome {
+    vx_replay_summary summary;
+    vx_err err;
+    char message[VX_ERROR_MESSAGE_SIZE];
+} outcome;
+
+static void replay(vx_replay_def def, bool logs, outcome *result) {
     struct stat info = {0};
     fstat(def.descriptor, &info);
-    const bool logs = vx_args_has(tool->args, "log");
     vx_progress progress = vx_progress_begin("replaying", (uint64_t)info.st_size);
     progress.on_terminal &= !logs;
     def.progress = show_progress;
     def.user = &progress;
-    vx_replay_summary summary;
     if (logs)
-        vx_log_set_sink(print_line, &summary);
-    const uint64_t begun_ns = uv_hrtime();
-    vx_err err = vx_replay_run(&def, &summary);
-    const double seconds = (double)(uv_hrtime() - begun_ns) / 1e9;
-    vx_log_set_sink(NULL, NULL);
+        vx_log_set_sink(print_line, &result->summary);
+    result->err = vx_replay_run(&def, &result->summary);
+    vx_text_copy(result->message, sizeof result->message, vx_error_message());
     vx_progress_end(&progress);
+}
+
+/* A crash is what many a recording is made for, so it must leave somebody to report it. */
+static vx_err replay_in_child(const vx_replay_def *def, bool logs, vx_replay_summary *summary) {
+    outcome *result =
+        mmap(NULL, sizeof *result, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    const pid_t child = result == MAP_FAILED ? -1 : fork();
+    if (child < 0)
+        return vx_fail(VX_ERR_IO, "cannot start a process: %s", strerror(errno));
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        replay(*def, logs, result);
+        exit(0);
+    }
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        kill(child, SIGKILL);
+    *summary = result->summary;
+    vx_err err = result->err ? vx_fail(result->err, "%s", result->message) : VX_OK;
+    munmap(result, sizeof *result);
+    VX_TRY(vx_tool_interrupted());
+    if (!status)
+        return err;
+    return vx_fail(VX_ERR_INVALID, "%s: the server crashed after step %" PRIu64 " (%s)", def->name,
+                   summary->tick, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave up");
+}
+
+static vx_err run(vx_tool *tool, const vx_replay_def *def, const char *keep) {
+    vx_replay_summary summary = {0};
+    const uint64_t begun_ns = uv_hrtime();
+    const vx_err err = replay_in_child(def, vx_args_has(tool->args, "log"), &summary);
+    const double seconds = (double)(uv_hrtime() - begun_ns) / 1e9;
     report(tool, &summary, seconds);
-    if (err && summary.release[0] && strcmp(summary.release, VX_VERSION) != 0)
-        return vx_fail(err, "%s; release %s recorded it, and is the one to replay it",
-                       vx_error_message(), summary.release);
-    VX_TRY(err);
-    say_success(tool, &def, &summary, seconds);
-    if (!keep)
-        return VX_OK;
-    VX_TRY(keep_world(def.root, keep));
-    vx_tool_say(tool, "the world is in the user directory %s", keep);
-    return VX_OK;
+    if (!err)
+        say_success(tool, def, &summary, seconds);
+    else if (summary.release[0] && strcmp(summary.release, VX_VERSION) != 0)
+        vx_error_set("%s; release %s recorded it, and is the one to replay it", vx_error_message(),
+                     summary.release);
+    if (keep && (!err || summary.steps)) {
+        VX_TRY(keep_world(def->root, keep));
+        vx_tool_say(tool, "the world is in the user directory %s", keep);
+    }
+    return err;
 }
 
 /* Beside the folder that is to be kept, so that a rename can make that. */
@@ -104,7 +145,7 @@ static vx_err run_in_scratch(vx_tool *tool, vx_replay_def *def) {
     vx_err err = root ? VX_OK : vx_file_fail("create the folder", scratch);
     if (root) {
         def->root = root;
-        err = run(tool, *def, keep);
+        err = run(tool, def, keep);
         vx_file_remove_tree(root);
     }
     free(root);

@@ -109,7 +109,8 @@ static void step(vx_script *script) {
         vx_err err = entry.kind->advance(script, entry.work, &done);
         all->items[i].ended = done || err;
         if (err)
-            all->items[i].failure = vx_format("%s: %s", entry.kind->name, vx_error_message());
+            all->items[i].failure =
+                vx_format("%s: %s", entry.kind->name, vx_script_error_message(script));
     }
 }
 

@@ -192,7 +192,7 @@ static void run_files(vx_bytes input) {
 }
 
 static void sow_files(void) {
-    static const uint8_t packed[] = "\0\x09user/game\0\1\x0buser/game/a\1b\1\x0emods/a/main.js\1;";
+    static const uint8_t packed[] = "\0\x06mods/b\0\1\x0buser/game/a\1b\1\x0emods/a/main.js\1;";
     fuzz_seed((vx_bytes){packed, sizeof packed - 1});
 }
 

@@ -58,7 +58,7 @@ class Victim:
         # The seconds over which the kills in each moment are spread. See live().
         self.windows = {"creation": 0.1, "start": 0.1, "building": 0.5, "long_building": 3,
                         "save": 0.1, "backup": 0.15, "stop": 0.04}
-        self.counts = Counter()
+        self.counts: Counter[str] = Counter()
         self.lost_spans, self.unreported_spans = [], []  # seconds, for kills while building
         self.kept = dict.fromkeys(SPOTS, 0)  # each bot's edits, as the latest audit found them
         self.saved = dict(self.kept)  # those that must never be lost

@@ -249,7 +249,7 @@ def test_damage_under_a_running_server_is_explained_and_no_signal(lab, world, ho
         size = database(world).stat().st_size
         overwrite(world, 2 * PAGE, random.Random(1).randbytes(size - 2 * PAGE))
     daemon.ctl("setblock", 1000, 0, 0, "base:brick", status=1)
-    daemon.wait_log("voxel-world repair")
+    daemon.wait_log(("" if how == "emptied" else "cannot save.*") + "voxel-world repair")
     daemon.signal(15)
     daemon.wait(status=1)
 

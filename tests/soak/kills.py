@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def compare(seed: int, kills: int) -> None:
         [sys.executable, "-B", ROOT / "tools/bench/luanti.py", "kill"], text=True)
     luanti = {name: float(value) for name, value in map(str.split, printed.splitlines())}
     shares = []
-    for measure, of in (("mean", statistics.fmean), ("max", max)):
+    measures: dict[str, Callable[[list[float]], float]] = {"mean": statistics.fmean, "max": max}
+    for measure, of in measures.items():
         theirs = luanti[f"sigkill_lost_s_{measure}"]
         print(f"luanti_lost_s_{measure} {theirs:.3f}")
         for name, spans in (("lost", victim.lost_spans), ("unreported", victim.unreported_spans)):

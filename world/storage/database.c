@@ -39,7 +39,8 @@ struct vx_database {
     /* Shared by readers. The writer takes it alone to move the map or replace the environment. */
     uv_rwlock_t mapping;
     atomic_bool closed;
-    MDB_env *env; /* NULL while it cannot be opened again */
+    atomic_bool suspect; /* a read has met damage */
+    MDB_env *env;        /* NULL while it cannot be opened again */
     MDB_dbi tables[VX_TABLE_COUNT];
     vx_writer sealed; /* the writer's own, like the count */
     uint64_t write_count;
@@ -312,9 +313,36 @@ static int ask(vx_disk disk, vx_disk_call call) {
     return disk.permit ? disk.permit(disk.user, call) : 0;
 }
 
+static vx_err check_paths(const vx_pages *pages, vx_table table, const vx_batch *batch) {
+    vx_pending_list sorted = {0};
+    vx_batch_list(batch, table, &sorted);
+    vx_err err = VX_OK;
+    for (size_t i = 0; i < sorted.count && !err; i++) {
+        vx_bytes key = vx_pending_key(sorted.items[i]);
+        err = vx_pages_walk(pages, pages->tables[table], &(vx_page_walk){.range = {key, key.size}});
+    }
+    vx_array_free(&sorted);
+    return err;
+}
+
+/* LMDB trusts its pages, and one that is overwritten leads it to stray through memory. So in a file
+ * that is known to be damaged, those that it is about to change are checked first. */
+static vx_err check_before_writing(const vx_database *database, const vx_batch *batch) {
+    if (!atomic_load(&database->suspect))
+        return VX_OK;
+    vx_pages pages = database->latest;
+    VX_TRY(vx_pages_read_headers(&pages));
+    VX_TRY(vx_pages_read_directory(&pages));
+    VX_TRY(vx_pages_walk(&pages, pages.free_list, &(vx_page_walk){0}));
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
+        VX_TRY(check_paths(&pages, table, batch));
+    return VX_OK;
+}
+
 static vx_err write_batch(vx_database *database, const vx_batch *batch) {
     if (!database->env)
         VX_TRY(restart_environment(database, false));
+    VX_TRY(check_before_writing(database, batch));
     drop_pins(database, false);
     /* A reader left by a dead process would keep every later page from being reused. */
     if (database->write_count++ % WRITES_PER_READER_CHECK == 0)
@@ -423,11 +451,17 @@ static vx_pages latest_pages(vx_database *database) {
     return pages;
 }
 
+static vx_err note_outcome(vx_database *database, vx_err err) {
+    if (err == VX_ERR_CORRUPT)
+        atomic_store(&database->suspect, true);
+    return err;
+}
+
 vx_err vx_database_get(vx_database *database, vx_table table, vx_bytes key, vx_writer *value) {
     MDB_txn *txn = NULL;
     VX_TRY(begin_reading(database, &txn));
     vx_pages pages = latest_pages(database);
-    vx_err err = vx_pages_get(&pages, table, key, value);
+    vx_err err = note_outcome(database, vx_pages_get(&pages, table, key, value));
     end_reading(database, txn);
     return err;
 }
@@ -437,7 +471,7 @@ vx_err vx_database_scan(vx_database *database, vx_table table, vx_key_range rang
     MDB_txn *txn = NULL;
     VX_TRY(begin_reading(database, &txn));
     vx_pages pages = latest_pages(database);
-    vx_err err = vx_pages_scan(&pages, table, range, visit, user);
+    vx_err err = note_outcome(database, vx_pages_scan(&pages, table, range, visit, user));
     end_reading(database, txn);
     return err;
 }

@@ -28,10 +28,10 @@ static void overtake(void) {
 }
 
 /* Stands in front of the C library's own. */
-ssize_t pread(int descriptor, void *data, size_t size, off_t at) {
+ssize_t pread(int fd, void *buf, size_t nbytes, off_t offset) {
     if (reads_left > 0 && --reads_left == 0)
         overtake();
-    return syscall(SYS_pread64, descriptor, data, size, at);
+    return syscall(SYS_pread64, fd, buf, nbytes, offset);
 }
 
 TEST(an_overtaken_reader_is_told_to_try_again_and_never_of_damage) {

@@ -19,7 +19,7 @@ SETTINGS = ["--set", "metrics.enabled=true", "--set", "metrics.port=0",
             "--set", "server.view_distance=3"]
 MAX_SECONDS = 120  # a flood ends by itself, whatever becomes of its test
 BATCHES_PER_SECOND = 100
-BLOCK_TYPE = 34
+BLOCK_TYPE, VERIFY_CONNECT = 34, 3
 # ENet's connect command, up to its random id, and the protocol version that follows that.
 CONNECT = bytes.fromhex("8fff 0000 82ff0001 0000 ffff 00000578 00010000 00000003"
                         "00000000 00000000 00001388 00000002 00000002")
@@ -38,6 +38,7 @@ class Flood:
         self.stopping = threading.Event()
         self.thread = threading.Thread(target=self.run)
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
+        self.socket.settimeout(MAX_SECONDS)
         self.socket.connect(("127.0.0.1", daemon.port))
         self.prepare()
 
@@ -98,7 +99,9 @@ class Oversized(Junk):
 
 
 class HalfOpen(Flood):
-    evidence = "voxeld_sent_datagrams_total"
+    def prepare(self):
+        self.socket.send(self.datagram())
+        assert self.socket.recv(2000)[4] & 15 == VERIFY_CONNECT
 
     def datagram(self):
         return CONNECT + self.random.randbytes(4) + VERSION
@@ -108,7 +111,6 @@ class Queries(Junk):
     evidence = 'voxeld_refusals_total{what="query",cause="limit"}'
 
     def prepare(self):
-        self.socket.settimeout(MAX_SECONDS)
         self.socket.send(UNPROVEN)
         challenge = self.socket.recv(2000)[5:]
         self.stock = [INFO, UNPROVEN, INFO + challenge, PLAYERS + challenge]

@@ -66,6 +66,7 @@ def measure(lab, kind, seconds):
         middle = flooding.readings(daemon)
         times += play(witnesses, seconds / 2)
         after, sent = flooding.readings(daemon), flood.sent
+        flooding.wait_until_met(flood, before)
     stayed = [name for name in daemon.players() if name.startswith("swarm")]
     row = dict(zip(COLUMNS, (
         kind.__name__.lower(), round(sent / rise(before, after, "voxeld_uptime_seconds")),
@@ -75,8 +76,7 @@ def measure(lab, kind, seconds):
         len(times), max(join for _, join in times), max(edits for edits, _ in times),
         BOTS - len(stayed), rise(calm, after, "anonymous") / MIB,
         rise(middle, after, "anonymous") / MIB, rise(before, after, "log") / 1024)))
-    checks = {"the daemon did not meet it": after.get(kind.evidence) != before.get(kind.evidence),
-              "steps slowed": row["step_ratio"] >= 0.95,
+    checks = {"steps slowed": row["step_ratio"] >= 0.95,
               "players were dropped": row["dropped"] == 0,
               "memory grew": row["gained_mib"] < 64 and row["late_mib"] < 4,
               "the log grew": rise(before, after, "log") < flooding.log_allowance(before, after)}

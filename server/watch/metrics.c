@@ -2,6 +2,7 @@
 #include "server/watch/metrics.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -154,6 +155,9 @@ static void write_process(const vx_server *server, vx_writer *out) {
            (double)(server->advanced_ns - server->started_ns) / 1e9);
     single(out, "process_cpu_seconds_total", "CPU time of all threads",
            (double)clock() / CLOCKS_PER_SEC);
+    const struct mallinfo2 heap = mallinfo2();
+    single(out, "voxeld_heap_bytes", "Memory that is allocated. Resident memory follows its peaks",
+           (double)(heap.uordblks + heap.hblkhd));
     size_t resident;
     if (uv_resident_set_memory(&resident) == 0)
         single(out, "process_resident_memory_bytes", "Resident memory", (double)resident);

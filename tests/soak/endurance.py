@@ -1,13 +1,15 @@
 """Bots join, explore, build and leave for half an hour, and the daemon must not grow.
 
-The first third of the run is warm-up. From the second third to the last, the median of anonymous
-memory may rise by 2%, that of resident memory by as much plus what the database's file has gained,
-and those of descriptors and threads not at all.
+The run has six rounds, of which two are warm-up. After each, everyone leaves for a moment. What the
+empty server then has allocated may gain 128 KiB in the median round, and its descriptors and threads
+nothing. Anonymous and resident memory keep the highest peak of the load so far, so their medians
+under load may gain 10% from the middle two rounds to the last two, besides the database's growth.
 """
 
 import argparse
 import json
 import random
+import signal
 import statistics
 import sys
 import tempfile
@@ -16,8 +18,11 @@ from pathlib import Path
 
 from gauges import MIB, usage
 from harness import Daemon, Lab, Process
+from test_metrics import port_of, samples as metrics
 
-TOLERANCE = 0.02
+ROUNDS = 6
+HEAP_GAIN = 128 << 10
+PEAK_GAIN = 0.1
 SAMPLE_SECONDS = 2
 SCENARIOS = ("explore", "build", "roam", "build")
 SWARMS = 12
@@ -34,7 +39,7 @@ class Swarm:
         self.random = random.Random(options.seed * SWARMS + number)
         self.visits = self.killed = 0
         self.reports = []
-        self.arrive()
+        self.process = None
 
     def arrive(self):
         self.visits += 1
@@ -62,12 +67,18 @@ class Swarm:
         self.process.close()
         self.arrive()
 
+    def leave(self):
+        self.process.signal(signal.SIGTERM)
+        self.process.wait(status=None)
+        self.process.close()
+        self.process = None
+
 
 def sample(daemon):
     used = usage(daemon)  # first, since voxelctl takes a descriptor
     status = daemon.json("status")
     files = sum(path.stat().st_blocks * 512 for path in daemon.user_dir.rglob("*.mdb"))
-    return {**used, "database": files,
+    return {**used, "database": files, "heap": metrics(port_of(daemon))["voxeld_heap_bytes"],
             **{key: status[key] for key in ("players", "actors", "chunks_loaded", "tick")}}
 
 
@@ -85,12 +96,30 @@ def watch(daemon, swarms, seconds):
     return samples
 
 
-def judge(samples, swarms, options):
+def rest(daemon, swarms):
+    for swarm in swarms:
+        swarm.leave()
+
+    def empty():
+        time.sleep(SAMPLE_SECONDS)
+        status = daemon.json("status")
+        return not status["connections"] and not status["chunks_loaded"]
+    daemon.wait_for(empty, "the server to be empty")
+    time.sleep(SAMPLE_SECONDS)
+    found = sample(daemon)
+    print("empty", json.dumps(found), file=sys.stderr)
+    return found
+
+
+def judge(samples, rests, swarms, options):
     """Prints the figures, and returns what is wrong with them."""
     third = len(samples) // 3
     before, after = ({key: statistics.median(each[key] for each in part) for key in samples[0]}
                      for part in (samples[third:-third], samples[-third:]))
-    for key in ("anonymous", "resident", "database"):
+    gain = statistics.median(b["heap"] - a["heap"] for a, b in zip(rests[1:], rests[2:]))
+    print("empty_heap_mib", *(f"{each['heap'] / MIB:.2f}" for each in rests))
+    print(f"empty_heap_gain_kib {gain / 1024:.0f}")
+    for key in ("heap", "anonymous", "resident", "database"):
         print(f"{key}_mib {before[key] / MIB:.1f} {after[key] / MIB:.1f}")
     for key in ("descriptors", "threads", "players", "actors", "chunks_loaded"):
         print(f"{key} {before[key]:.0f} {after[key]:.0f}")
@@ -104,11 +133,14 @@ def judge(samples, swarms, options):
     print("edits_accepted", totals["edits_accepted"])
     print("chunks_received", totals["chunks_received"])
 
-    spare = TOLERANCE * before["anonymous"]
-    allowed = {"anonymous": spare, "resident": spare + after["database"] - before["database"],
-               "descriptors": 0, "threads": 0}
+    spare = PEAK_GAIN * before["anonymous"]
+    allowed = {"anonymous": spare, "resident": spare + after["database"] - before["database"]}
     faults = [f"{key} rose from {before[key]:.0f} to {after[key]:.0f}"
               for key, rise in allowed.items() if after[key] > before[key] + rise]
+    faults += [f"{key} rose from {rests[1][key]} to {rests[-1][key]}"
+               for key in ("descriptors", "threads") if rests[-1][key] > rests[1][key]]
+    if gain > HEAP_GAIN:
+        faults.append("the empty server's heap keeps growing")
     players = min(before["players"], after["players"])
     if players < 0.9 * options.bots or not totals["edits_accepted"]:
         faults.append("the bots did not load the server")
@@ -126,17 +158,22 @@ def main():
     options = parser.parse_known_args()[0]
     with tempfile.TemporaryDirectory() as folder:
         lab = Lab(Path(folder))
-        swarms = []
         daemon = lab.start(Daemon, lab.user_dir, "--seed", options.seed, "--threads", 2,
-                           "--set", "world.spawn_spots=100", "--set", "server.view_distance=6")
+                           "--set", "world.spawn_spots=100", "--set", "server.view_distance=6",
+                           "--set", "metrics.enabled=true", "--set", "metrics.port=0")
+        swarms = [Swarm(lab, daemon, number, options) for number in range(SWARMS)]
         try:
             daemon.ready()
-            for number in range(SWARMS):
-                swarms.append(Swarm(lab, daemon, number, options))
-            faults = judge(watch(daemon, swarms, options.minutes * 60), swarms, options)
+            samples, rests = [], []
+            for _ in range(ROUNDS):
+                for swarm in swarms:
+                    swarm.arrive()
+                samples += watch(daemon, swarms, options.minutes * 60 / ROUNDS)
+                rests.append(rest(daemon, swarms))
+            faults = judge(samples, rests, swarms, options)
             daemon.stop()
         finally:
-            for process in [daemon] + [swarm.process for swarm in swarms]:
+            for process in [daemon] + [swarm.process for swarm in swarms if swarm.process]:
                 process.close()
     sys.exit("; ".join(faults) or None)
 

@@ -13,7 +13,7 @@ import stated_limits
 from harness import BIN, ROOT, run
 from test_docs import encode
 from test_metrics import get, port_of
-from test_mods import STONE, write_mod, write_zip
+from test_mods import BASE, STONE, write_mod, write_zip
 from test_noise import MAIN, MALFORMED, OVERSIZED, STATE, Stranger, varint
 
 CAP_MIB = 400
@@ -110,6 +110,8 @@ def wav(channels=1, rate=8000):
             **block(sounds={"place": "s"})}
 
 
+MANY_SCRIPTS = """import * as vx from "voxeld";
+for (let n = 0; n < 257; n++) vx.registerScript("n" + n, class extends vx.Script {});"""
 BOX = {"min": [0, 0, 0], "max": [1, 1, 1]}
 TRACK = {"rotation": [[n / 1000, 0, 0, 0] for n in range(256)]}
 # The files of a mod, where None is a huge one, and what the refusal must hold.
@@ -132,6 +134,8 @@ BAD_MODS = [
     ({**block(texture="t"), "textures/t.png": STONE[:16] + b"\x7f" * 8 + STONE[24:]}, "1024"),
     ({**wav(), "sounds/s.wav": None}, "16777216"), (wav(rate=192001), "192000"),
     (wav(channels=3), "channels"), ({"biomes.json": {"biomes": many(1025, {})}}, "1024"),
+    ({f"classes/{name}.json": {} for name in many(4097, 0)}, "4096"),
+    ({"main.js": MANY_SCRIPTS}, "256"),
     (spawns(1025), "1024"), (spawns(biomes=["base:space"] * 65), "64"), (spawns(group=[1, 9]), "8"),
     (actor(controller={"sight": 129}), "128"), (actor(trigger={"size": [1, 257, 1]}), "256"),
     (actor(trigger={"classes": ",".join(many(9, 0, "a:c"))}), "8"),
@@ -152,7 +156,7 @@ BAD_MODS = [
 
 
 def test_a_mod_with_a_file_past_a_limit_is_refused_and_the_server_goes_on(lab, capped):
-    daemon = lab.daemon(**capped)
+    daemon = lab.daemon("--set", "scripts.load_budget_ms=60000", **capped)
     wrong: list[str] = []
     folder = lab.user_dir / "mods/bad"
     for files, words in BAD_MODS:
@@ -169,6 +173,18 @@ def test_a_mod_with_a_file_past_a_limit_is_refused_and_the_server_goes_on(lab, c
     expect(wrong, "huge zip", daemon.ctl("reload-mod", "bad", status=1), "268435456")
     assert not wrong, "\n".join(wrong)
     assert [mod["name"] for mod in daemon.json("mods")] == ["base"]
+
+
+@pytest.mark.parametrize("like, keys, words", [
+    ("flat", {"fixtures": [{"block": "base:lamp", "at": [0, 0, 0]}] * 9}, "to 8"),
+    ("flat", {"richness": {"waves": [[16, 1]] * 5}}, "to 4"),
+    ("planetoids", {"sizes": [{"radius": 8, "core": "base:core_20"}] * 17}, "to 16"),
+    ("planetoids", {"sizes": [{"radius": 121, "core": "base:core_20"}]}, "to 120")])
+def test_a_terrain_past_a_limit_is_refused(lab, capped, like, keys, words):
+    terrain = json.loads((BASE / f"terrains/{like}.json").read_text())
+    write_mod(lab, "bad", {"mod.conf": "version = 1", "terrains/t.json": {**terrain, **keys}})
+    assert words in run("voxeld", "--check-config", "--user-dir", lab.user_dir, "--set",
+                        "world.terrain=bad:t", status=2, **capped).stderr
 
 
 def test_programs_refuse_files_and_options_past_a_limit(lab, capped):
@@ -220,13 +236,13 @@ def test_commands_past_a_limit_are_refused(lab, capped):
             (["sound", "hum", 0, 0, 0, 1, 1, 257], "256")]:
         answer = run("voxelctl", "--user-dir", lab.user_dir, *words, status=None, **capped)
         expect(wrong, str(words), answer.stderr, rf"\b{refusal}\b")
-    for content, refusal in [
-            ({"actors": [walker] * 10001}, "10000"),
-            ({"blocks": {"size": [2000000] * 3, "layers": [], "palette": []}}, "2097152"),
-            ({"blocks": {"size": [1, 1, 1], "layers": [["999999999999*0"]],
-                         "palette": [{"id": "base:stone"}]}}, "row"),
-            ({"blocks": {"size": [1, 1, 1], "layers": [["0"]], "palette": [{}] * 65537}}, "65536")]:
-        level.write_text(json.dumps({"format": 1, "origin": [0, 0, 0], **content}))
+    for key, content, refusal in [
+            ("actors", [walker] * 10001, "10000"),
+            ("blocks", {"size": [2000000] * 3, "layers": [], "palette": []}, "2097152"),
+            ("blocks", {"size": [1, 1, 1], "layers": [["999999999999*0"]],
+                        "palette": [{"id": "base:stone"}]}, "row"),
+            ("blocks", {"size": [1, 1, 1], "layers": [["0"]], "palette": [{}] * 65537}, "65536")]:
+        level.write_text(json.dumps({"format": 1, "origin": [0, 0, 0], key: content}))
         expect(wrong, str(content), daemon.ctl("level", "load", level, status=1), refusal)
     assert not wrong, "\n".join(wrong)
     assert daemon.json("status")["actors"] == 0

@@ -1,5 +1,6 @@
 """Somebody on the path replays, alters and reflects the messages of a real client."""
 
+import collections
 import re
 
 import pytest
@@ -20,7 +21,7 @@ class Meddler(Relay):
 
     def __init__(self, daemon):
         super().__init__(daemon.port, delay=0, jitter=0, loss=0)
-        self.seen = {(way, channel): [] for way in (False, True) for channel in range(3)}
+        self.seen = collections.defaultdict(list)
         self.edits = {}
 
     def rewrite(self, datagram, to_server):

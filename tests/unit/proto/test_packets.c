@@ -53,22 +53,25 @@ static void expect_refusal(vx_writer *writer, vx_sender sender, vx_channel chann
         write_packet(&writer, &packet);                                                           \
         expect_refusal(&writer, sender, channel, "field " #name);                                 \
     }
-#define SPOIL_PACKET(NAME, name, number, SENDER, CHANNEL, help) \
-    {                                                           \
-        vx_##name##_packet packet;                              \
-        __auto_type write_packet = vx_write_##name;             \
-        const vx_sender sender = VX_FROM_##SENDER;              \
-        const vx_channel channel = VX_CHANNEL_##CHANNEL;        \
-        VX_FIELDS_##NAME(SPOIL_FIELD)                           \
+#define SPOILER(NAME, name, number, SENDER, CHANNEL, help)     \
+    static int spoil_##name(void) {                            \
+        vx_##name##_packet packet;                             \
+        __auto_type write_packet = vx_write_##name;            \
+        const vx_sender sender = VX_FROM_##SENDER;             \
+        const vx_channel channel = VX_CHANNEL_##CHANNEL;       \
+        vx_writer writer = {0};                                \
+        int spoiled = 0;                                       \
+        VX_FIELDS_##NAME(SPOIL_FIELD) vx_writer_free(&writer); \
+        return spoiled;                                        \
     }
+static const float bad[] = {NAN, INFINITY, -INFINITY};
+VX_PACKETS(SPOILER)
 
 TEST(nan_and_the_infinities_are_refused_in_every_float_field) {
-    const float bad[] = {NAN, INFINITY, -INFINITY};
-    vx_writer writer = {0};
     int spoiled = 0;
-    VX_PACKETS(SPOIL_PACKET)
+#define SPOIL(NAME, name, ...) spoiled += spoil_##name();
+    VX_PACKETS(SPOIL)
     assert_true(spoiled >= 54);
-    vx_writer_free(&writer);
 }
 
 static vx_pose vary(vx_pose pose, vx_random *random) {

@@ -22,7 +22,7 @@ BUILD = ROOT / "build/fuzz"
 TARGETS = sorted(path.stem for path in (ROOT / "tests/fuzz/targets").glob("*.c"))
 # No input is over 20 kB, so none has a reason to take this much memory or this long.
 LIMITS = ["-malloc_limit_mb=300", "-rss_limit_mb=2048"]
-SLOWEST_INPUT_CPU_S = 30
+SLOWEST_INPUT_CPU_S = 10
 
 
 @dataclass

@@ -1,8 +1,8 @@
 """Bots join, explore, build and leave for half an hour, and the daemon must not grow.
 
 The run has six rounds, of which two are warm-up. After each, everyone leaves for a moment. What the
-empty server then has allocated may gain 128 KiB in the median round, and its descriptors and threads
-nothing. Anonymous and resident memory keep the highest peak of the load so far, so their medians
+empty server then has allocated may gain 128 KiB in the median round, and its descriptors and
+threads nothing. Anonymous and resident memory keep the load's highest peak so far, so their medians
 under load may gain 10% from the middle two rounds to the last two, besides the database's growth.
 """
 
@@ -39,9 +39,9 @@ class Swarm:
         self.random = random.Random(options.seed * SWARMS + number)
         self.visits = self.killed = 0
         self.reports = []
-        self.process = None
+        self.process = self.start()
 
-    def arrive(self):
+    def start(self):
         self.visits += 1
         seconds = self.random.uniform(0.5, 1.5) * self.options.visit
         doomed = self.random.random() < KILLED_SHARE
@@ -49,7 +49,7 @@ class Swarm:
         # They return twice and then give way to strangers. Otherwise they would spread out for
         # ever, and need ever more chunks.
         name = f"s{self.number}g{(self.visits + self.number) // 3}"
-        self.process = Process(
+        return Process(
             self.lab.folder / f"swarm-{self.number}", "voxel-bot", "--server", self.daemon.address,
             "--user-dir", self.lab.folder / f"keys-{self.number}", "--name", name, "--json",
             "--count", self.count, "--scenario", self.scenario, "--timeout", 60,
@@ -64,14 +64,15 @@ class Swarm:
         else:
             assert self.process.output, self.process.log
             self.reports.append(json.loads(self.process.output))
+        self.come_back()
+
+    def come_back(self):
         self.process.close()
-        self.arrive()
+        self.process = self.start()
 
     def leave(self):
         self.process.signal(signal.SIGTERM)
         self.process.wait(status=None)
-        self.process.close()
-        self.process = None
 
 
 def sample(daemon):
@@ -161,19 +162,21 @@ def main():
         daemon = lab.start(Daemon, lab.user_dir, "--seed", options.seed, "--threads", 2,
                            "--set", "world.spawn_spots=100", "--set", "server.view_distance=6",
                            "--set", "metrics.enabled=true", "--set", "metrics.port=0")
-        swarms = [Swarm(lab, daemon, number, options) for number in range(SWARMS)]
+        swarms = []
         try:
             daemon.ready()
+            for number in range(SWARMS):
+                swarms.append(Swarm(lab, daemon, number, options))
             samples, rests = [], []
-            for _ in range(ROUNDS):
-                for swarm in swarms:
-                    swarm.arrive()
+            for later in range(ROUNDS):
+                for swarm in swarms if later else []:
+                    swarm.come_back()
                 samples += watch(daemon, swarms, options.minutes * 60 / ROUNDS)
                 rests.append(rest(daemon, swarms))
             faults = judge(samples, rests, swarms, options)
             daemon.stop()
         finally:
-            for process in [daemon] + [swarm.process for swarm in swarms if swarm.process]:
+            for process in [daemon] + [swarm.process for swarm in swarms]:
                 process.close()
     sys.exit("; ".join(faults) or None)
 

@@ -3,34 +3,17 @@
 #include "core/log.h"
 #include "core/map.h"
 
-typedef struct outcome {
-    vx_err status;
-    void *instance; /* if the status is VX_OK */
-    char *message;  /* if it is a failure */
-} outcome;
-
-typedef struct load_job {
-    vx_task task;
-    vx_vfs *vfs;
-    const vx_resource_type *type;
-    vx_id id;
-    outcome result;
-    vx_resource *resource; /* for the main thread only */
-} load_job;
-
 struct vx_resource {
     vx_resources *owner;
     const vx_resource_type *type;
     vx_id id;
-    outcome result;
-    load_job *job;
+    void *instance;
     size_t references;
     bool pinned, awaits_purge;
 };
 
 struct vx_resources {
     vx_vfs *vfs;
-    vx_pool *pool;
     vx_map by_name;
     VX_ARRAY(vx_resource *) released; /* all that a soft purge has to look at */
 };
@@ -41,12 +24,8 @@ static vx_key key_of(const vx_resource_type *type, const vx_id *id) {
     return key;
 }
 
-static outcome failure(vx_err err) {
-    return (outcome){.status = err, .message = vx_copy_string(vx_error_message())};
-}
-
-/* Any thread. */
-static outcome read_and_load(const vx_vfs *vfs, const vx_resource_type *type, const vx_id *id) {
+static vx_err read_and_load(const vx_vfs *vfs, const vx_resource_type *type, const vx_id *id,
+                            void **instance) {
     char mod[VX_NAMESPACE_SIZE];
     vx_id_namespace(id, mod);
     char *path = vx_format("game/%s/%s%s%s%s", mod, type->folder, *type->folder ? "/" : "",
@@ -55,68 +34,21 @@ static outcome read_and_load(const vx_vfs *vfs, const vx_resource_type *type, co
     vx_err err = vx_vfs_read(vfs, path,
                              type->max_size ? type->max_size : VX_RESOURCE_DEFAULT_MAX_SIZE, &file);
     free(path);
-    void *instance = NULL;
     if (!err)
-        err = type->load(&file, id, &instance);
+        err = type->load(&file, id, instance);
     vx_file_free(&file);
-    if (vx_context(err, "%s %s", type->name, id->text))
-        return failure(err);
-    return (outcome){.instance = instance};
-}
-
-static void clear_outcome(outcome *result, const vx_resource_type *type) {
-    if (result->instance)
-        type->free(result->instance);
-    free(result->message);
-    *result = (outcome){.status = VX_ERR_NOT_LOADED};
+    return vx_context(err, "%s %s", type->name, id->text);
 }
 
 static void unload(vx_resource *resource) {
-    if (resource->job)
-        vx_pool_cancel(resource->owner->pool, &resource->job->task);
-    resource->job = NULL;
-    clear_outcome(&resource->result, resource->type);
+    if (resource->instance)
+        resource->type->free(resource->instance);
+    resource->instance = NULL;
 }
 
-static void run_job(vx_task *task) {
-    load_job *job = VX_CONTAINER_OF(task, load_job, task);
-    job->result = read_and_load(job->vfs, job->type, &job->id);
-}
-
-static void finish_job(vx_task *task) {
-    load_job *job = VX_CONTAINER_OF(task, load_job, task);
-    job->resource->job = NULL;
-    job->resource->result = job->result;
-    job->result = (outcome){0};
-}
-
-static void release_job(vx_task *task) {
-    load_job *job = VX_CONTAINER_OF(task, load_job, task);
-    clear_outcome(&job->result, job->type);
-    vx_vfs_release(job->vfs);
-    free(job);
-}
-
-static void start_job(vx_resource *resource) {
-    load_job *job = VX_NEW(load_job);
-    *job = (load_job){.task = {.run = run_job, .finish = finish_job, .release = release_job},
-                      .vfs = vx_vfs_retain(resource->owner->vfs),
-                      .type = resource->type,
-                      .id = resource->id,
-                      .resource = resource};
-    vx_err err = vx_pool_submit(resource->owner->pool, &job->task);
-    if (err) {
-        resource->result = failure(err);
-        release_job(&job->task);
-    } else {
-        resource->job = job;
-    }
-}
-
-vx_resources *vx_resources_create(vx_vfs *vfs, vx_pool *pool) {
+vx_resources *vx_resources_create(vx_vfs *vfs) {
     vx_resources *resources = VX_NEW(vx_resources);
     resources->vfs = vx_vfs_retain(vfs);
-    resources->pool = pool;
     return resources;
 }
 
@@ -142,36 +74,21 @@ void vx_resources_set_vfs(vx_resources *resources, vx_vfs *vfs) {
     vx_vfs_release(before);
 }
 
-/* A failed resource is tried again, since its file may have been mended. */
-static vx_resource *acquire(vx_resources *resources, const vx_resource_type *type, const vx_id *id,
-                            bool now) {
-    vx_key key = key_of(type, id);
-    vx_resource *resource = vx_map_get(&resources->by_name, key);
-    if (!resource) {
-        resource = VX_NEW(vx_resource);
-        *resource = (vx_resource){
-            .owner = resources, .type = type, .id = *id, .result.status = VX_ERR_NOT_LOADED};
-        vx_map_put(&resources->by_name, key, resource);
-    }
-    resource->references++;
-    if (resource->result.status == VX_OK || (resource->job && !now))
-        return resource;
-    unload(resource);
-    if (now)
-        resource->result = read_and_load(resources->vfs, type, id);
-    else
-        start_job(resource);
-    return resource;
-}
-
 vx_err vx_resource_load(vx_resources *resources, const vx_resource_type *type, const vx_id *id,
                         vx_resource **resource) {
-    vx_resource *acquired = acquire(resources, type, id, true);
-    vx_err err = vx_resource_status(acquired);
-    if (err)
-        vx_resource_release(acquired);
-    *resource = err ? NULL : acquired;
-    return err;
+    *resource = NULL;
+    vx_resource *known = vx_map_get(&resources->by_name, key_of(type, id));
+    void *instance = known ? known->instance : NULL;
+    if (!instance)
+        VX_TRY(read_and_load(resources->vfs, type, id, &instance));
+    if (!known) {
+        known = vx_copy(&(vx_resource){.owner = resources, .type = type, .id = *id}, sizeof *known);
+        vx_map_put(&resources->by_name, key_of(type, id), known);
+    }
+    known->instance = instance;
+    known->references++;
+    *resource = known;
+    return VX_OK;
 }
 
 vx_err vx_resource_load_pinned(vx_resources *resources, const vx_resource_type *type,
@@ -182,11 +99,6 @@ vx_err vx_resource_load_pinned(vx_resources *resources, const vx_resource_type *
     *instance = vx_resource_instance(resource);
     vx_resource_release(resource);
     return VX_OK;
-}
-
-vx_resource *vx_resource_request(vx_resources *resources, const vx_resource_type *type,
-                                 const vx_id *id) {
-    return acquire(resources, type, id, !resources->pool);
 }
 
 static void offer_for_purge(vx_resource *resource) {
@@ -208,17 +120,8 @@ void vx_resource_pin(vx_resource *resource) {
     resource->pinned = true;
 }
 
-vx_err vx_resource_status(const vx_resource *resource) {
-    const outcome *result = &resource->result;
-    if (result->message)
-        vx_error_set("%s", result->message);
-    else if (result->status)
-        vx_error_set("%s %s is still loading", resource->type->name, resource->id.text);
-    return result->status;
-}
-
 void *vx_resource_instance(const vx_resource *resource) {
-    return resource->result.instance;
+    return resource->instance;
 }
 
 size_t vx_resources_soft_purge(vx_resources *resources) {
@@ -279,8 +182,6 @@ size_t vx_resources_hard_purge(vx_resources *resources) {
         vx_log_warning("%s %s is dropped while still in use", resource->type->name,
                        resource->id.text);
         unload(resource);
-        resource->result = failure(
-            vx_fail(VX_ERR_CANCELLED, "%s %s was purged", resource->type->name, resource->id.text));
     }
     return resources->by_name.count;
 }

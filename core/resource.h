@@ -1,9 +1,9 @@
 /* Files loaded once and shared. For a type with the folder "shapes" and the extension ".json",
- * mymod:some/thing is game/mymod/shapes/some/thing.json. Main thread. */
+ * mymod:some/thing is game/mymod/shapes/some/thing.json. One thread at a time: a reload
+ * loads into a set of its own, on a worker. */
 #pragma once
 
 #include "core/id.h"
-#include "core/pool.h"
 #include "core/vfs.h"
 
 enum { VX_RESOURCE_DEFAULT_MAX_SIZE = 16 << 20 };
@@ -14,7 +14,7 @@ typedef struct vx_resource_type {
     const char *folder;    /* empty for the mod's own */
     const char *extension; /* with its dot */
     size_t max_size;       /* of the file; 0 for the default */
-    /* Both may run on a worker. The instance is not NULL and keeps no pointer into `file`. */
+    /* The instance is not NULL and keeps no pointer into `file`. */
     vx_err (*load)(const vx_file *file, const vx_id *id, void **instance);
     void (*free)(void *instance);
 } vx_resource_type;
@@ -22,8 +22,8 @@ typedef struct vx_resource_type {
 typedef struct vx_resources vx_resources;
 typedef struct vx_resource vx_resource;
 
-/* Holds a reference to `vfs`. `pool` must outlive it, or be NULL to make every load immediate. */
-vx_resources *vx_resources_create(vx_vfs *vfs, vx_pool *pool) VX_ALLOCATES;
+/* Holds a reference to `vfs`. */
+vx_resources *vx_resources_create(vx_vfs *vfs) VX_ALLOCATES;
 /* A hard purge that also ends every reference. */
 void vx_resources_destroy(vx_resources *resources);
 vx_vfs *vx_resources_vfs(const vx_resources *resources);
@@ -36,16 +36,11 @@ vx_err vx_resource_load(vx_resources *resources, const vx_resource_type *type, c
 /* Loads it now and pins it, so there is no reference to release. */
 vx_err vx_resource_load_pinned(vx_resources *resources, const vx_resource_type *type,
                                const vx_id *id, const void **instance);
-/* Gives a counted reference at once, and loads on the pool. Watch vx_resource_status(). */
-vx_resource *vx_resource_request(vx_resources *resources, const vx_resource_type *type,
-                                 const vx_id *id);
 void vx_resource_release(vx_resource *resource);
 /* Keeps it, referenced or not, until a hard purge. */
 void vx_resource_pin(vx_resource *resource);
 
-/* VX_OK once loaded, VX_ERR_NOT_LOADED until then, or else the failure with its message. */
-vx_err vx_resource_status(const vx_resource *resource);
-/* NULL unless the status is VX_OK. */
+/* NULL after a hard purge. */
 void *vx_resource_instance(const vx_resource *resource);
 
 /* Swaps the filesystems of the two, and all that is loaded. Whatever is referenced stays where it
@@ -56,5 +51,5 @@ void vx_resources_exchange(vx_resources *a, vx_resources *b);
  * releases since the last call. */
 size_t vx_resources_soft_purge(vx_resources *resources);
 /* Drops everything, and warns of each that is still referenced; returns how many those are. Such a
- * reference stays safe to query and release, and its status is VX_ERR_CANCELLED. */
+ * reference stays safe to query and release. */
 size_t vx_resources_hard_purge(vx_resources *resources);

@@ -135,7 +135,7 @@ vx_err vx_server_build(vx_server *server, vx_engine_def engine) {
     server->settings = vx_settings_bind(def->config);
     VX_TRY(vx_context(vx_vector_path_force(vx_config_string(def->config, "world.vector_path")),
                       "world.vector_path"));
-    server->resources = vx_resources_create(def->vfs, def->pool);
+    server->resources = vx_resources_create(def->vfs);
     VX_TRY(vx_recording_prepare(server));
     VX_TRY(vx_mods_mount(def->vfs, def->dirs->mods, &server->mods));
     VX_TRY(open_save(server));
@@ -182,7 +182,7 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
         vx_world_destroy(server->world);
     }
     vx_spawner_free(&server->spawner);
-    vx_generator_release(server->generator);
+    vx_generator_destroy(server->generator);
     vx_err err = VX_OK;
     if (save)
         err = vx_save_close(server->save);

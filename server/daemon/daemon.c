@@ -144,8 +144,10 @@ static bool take_query(void *user, vx_address from, vx_bytes datagram) {
 
 static vx_err open_port(host *self) {
     const vx_config *config = self->setup->config;
-    vx_enet_server_def def = {
-        .limits = limits_of(config), .take_foreign = take_query, .user = self};
+    vx_enet_server_def def = vx_enet_server_def_default();
+    def.limits = limits_of(config);
+    def.take_foreign = take_query;
+    def.user = self;
     VX_TRY(vx_address_resolve(vx_config_string(config, "server.bind"),
                               (uint16_t)setting(config, "server.port"), &def.address));
     VX_TRY(vx_service_passed_socket(&def.socket));

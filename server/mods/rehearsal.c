@@ -46,7 +46,7 @@ static vx_err load_the_rest(vx_rehearsal *play, const char *only) {
 }
 
 vx_err vx_rehearse(vx_rehearsal *play, const char *only) {
-    play->resources = vx_resources_create(play->mods.vfs, NULL);
+    play->resources = vx_resources_create(play->mods.vfs);
     VX_TRY(load_blocks_and_terrain(play, only));
     play->world = vx_world_create(play->types);
     VX_TRY(vx_engine_create(
@@ -61,7 +61,7 @@ void vx_rehearsal_free(vx_rehearsal *play) {
     vx_outline_free(&play->modules);
     if (play->world)
         vx_world_destroy(play->world);
-    vx_generator_release(play->generator);
+    vx_generator_destroy(play->generator);
     vx_writer_free(&play->recipe);
     vx_resources_destroy(play->resources);
     vx_block_types_destroy(play->types);

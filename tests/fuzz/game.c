@@ -22,7 +22,7 @@ const fuzz_game *fuzz_game_get(void) {
     FUZZ_OK(vx_dirs_resolve(fuzz_path("game"), VX_SOURCE_DIR "/" FUZZ_DATA, NULL, &dirs));
     FUZZ_OK(vx_vfs_create(&dirs, &game.vfs));
     vx_dirs_free(&dirs);
-    game.resources = vx_resources_create(game.vfs, NULL);
+    game.resources = vx_resources_create(game.vfs);
     game.types = vx_block_types_create();
     FUZZ_OK(vx_block_types_load(game.types, game.resources, "base"));
     vx_writer recipe = {0};

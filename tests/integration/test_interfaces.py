@@ -3,7 +3,7 @@
 from harness import ROOT
 from interfaces import names
 
-RELEASED = set((ROOT / "tests" / "samples" / "interfaces-1.txt").read_text().splitlines())
+RELEASED = set((ROOT / "tests/samples/interfaces/1/names.txt").read_text().splitlines())
 
 
 def first_words(kind, lines):

@@ -12,7 +12,7 @@ from harness import ROOT, Daemon, run
 from recordings import record_a_busy_run, replay
 from worlds import tool, tool_json
 
-SAMPLE = ROOT / "tests" / "samples" / "recording-1.vxrec"
+SAMPLE = ROOT / "tests" / "samples" / "recording" / "1" / "run.vxrec"
 
 
 def test_a_busy_run_replays_to_the_same_world_on_any_number_of_threads(lab):

@@ -3,6 +3,9 @@
 A sample is never made again: when a format changes, raise its number here and keep the old folder.
 Run `tools/dev test server_visit` first, and then this with /usr/bin/python3. The keys are made for
 these samples, and guard nothing.
+
+Two kinds are made elsewhere: a recording by `tools/dev soak replay --bots 3 --seconds 3 --sample
+FILE`, and the list of interfaces by tests/integration/interfaces.py.
 """
 
 import json

@@ -156,7 +156,7 @@ def main():
     parser.add_argument("--bots", type=int, default=300)
     parser.add_argument("--visit", type=float, default=40, help="mean seconds that a bot stays")
     parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_known_args()[0]
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         lab = Lab(Path(folder))
         daemon = lab.start(Daemon, lab.user_dir, "--seed", options.seed, "--threads", 2,

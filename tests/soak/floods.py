@@ -93,7 +93,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--flood", action="append", choices=kinds, help="only this one")
     parser.add_argument("--flood-seconds", type=float, default=15)
-    options = parser.parse_known_args()[0]
+    options = parser.parse_args()
     faults = []
     print_row(COLUMNS)
     for name in options.flood or kinds:

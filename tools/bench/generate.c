@@ -25,7 +25,7 @@ static vx_err build_recipe(vx_vfs *vfs, const vx_args *args, vx_writer *recipe) 
     VX_TRY(vx_args_int(args, "seed", INT64_MIN, INT64_MAX, &seed));
     if (vx_id_parse(vx_args_string(args, "terrain", "planetoids"), mods[0], &terrain))
         return vx_fail(VX_ERR_USAGE, "--terrain: %s", vx_error_message());
-    vx_resources *resources = vx_resources_create(vfs, NULL);
+    vx_resources *resources = vx_resources_create(vfs);
     vx_block_types *types = vx_block_types_create();
     vx_err err = vx_block_types_load(types, resources, mods[0]);
     if (!err)
@@ -141,6 +141,6 @@ vx_err vx_bench_generate(const vx_args *args) {
     find_mixed_chunks(&work, quick ? QUICK_RADIUS : RADIUS);
     vx_err err = report(&work);
     vx_array_free(&work.mixed);
-    vx_generator_release(work.generator);
+    vx_generator_destroy(work.generator);
     return err;
 }

@@ -5,7 +5,7 @@ vx_err vx_game_open(const vx_tool *tool, const vx_opened *world, vx_game *game) 
     VX_TRY(vx_dirs_resolve(tool->user_dir, vx_args_string(tool->args, "data-dir", NULL),
                            vx_args_string(tool->args, "mods-dir", NULL), &game->dirs));
     VX_TRY(vx_vfs_create(&game->dirs, &game->vfs));
-    game->resources = vx_resources_create(game->vfs, NULL);
+    game->resources = vx_resources_create(game->vfs);
     VX_TRY(vx_mods_mount(game->vfs, game->dirs.mods, &game->mods));
     VX_TRY(vx_mods_load_blocks(&game->mods, world->types, game->resources));
     const vx_save_settings *settings = vx_save_settings_of(world->save);

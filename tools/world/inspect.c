@@ -61,7 +61,7 @@ static vx_err check_recipe(inspector *self, const vx_record *record) {
     vx_generator *generator;
     VX_TRY(vx_generator_create(record->value, &generator));
     size_t type_count = vx_generator_type_count(generator);
-    vx_generator_release(generator);
+    vx_generator_destroy(generator);
     if (type_count > self->type_count)
         return vx_fail(VX_ERR_CORRUPT, "it uses block types that the world's table lacks");
     vx_map_put(&self->recipes, vx_key_number(hash), &present);

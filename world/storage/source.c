@@ -23,7 +23,7 @@ static vx_err add_generator(vx_source *source, uint64_t hash, vx_bytes recipe) {
     vx_generator *generator;
     VX_TRY(vx_generator_create(recipe, &generator));
     if (vx_generator_type_count(generator) > source->type_count) {
-        vx_generator_release(generator);
+        vx_generator_destroy(generator);
         return vx_fail(VX_ERR_CORRUPT, "it uses block types that the world's table lacks");
     }
     vx_map_put(&source->generators, vx_key_number(hash), generator);
@@ -98,7 +98,7 @@ void vx_source_release(vx_source *source) {
     if (atomic_fetch_sub(&source->references, 1) > 1)
         return;
     VX_MAP_EACH (entry, &source->generators)
-        vx_generator_release(entry->value);
+        vx_generator_destroy(entry->value);
     vx_map_free(&source->generators);
     uv_mutex_destroy(&source->mutex);
     vx_store_release(source->store);

@@ -1,4 +1,3 @@
-#include <stdatomic.h>
 
 #include "core/text.h"
 #include "world/terrain/chunk.h"
@@ -10,22 +9,16 @@ struct vx_generator {
 
 vx_err vx_generator_create(vx_bytes recipe, vx_generator **generator) {
     vx_generator *made = VX_NEW(vx_generator);
-    atomic_init(&made->references, 1);
     vx_err err = vx_context(vx_recipe_read(recipe, &made->recipe), "terrain recipe");
     if (err)
-        vx_generator_release(made);
+        vx_generator_destroy(made);
     else
         *generator = made;
     return err;
 }
 
-vx_generator *vx_generator_retain(vx_generator *generator) {
-    atomic_fetch_add(&generator->references, 1);
-    return generator;
-}
-
-void vx_generator_release(vx_generator *generator) {
-    if (!generator || atomic_fetch_sub(&generator->references, 1) > 1)
+void vx_generator_destroy(vx_generator *generator) {
+    if (!generator)
         return;
     vx_recipe_free(&generator->recipe);
     free(generator);

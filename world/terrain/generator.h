@@ -18,12 +18,10 @@ vx_err vx_recipe_build(const vx_vfs *vfs, const vx_block_types *types, const vx_
 /* Never changes once made, so every function below may be called from any thread. */
 typedef struct vx_generator vx_generator;
 
-/* Trusts nothing. VX_ERR_VERSION for a recipe from a newer release. The caller gets one reference.
- */
+/* Trusts nothing. VX_ERR_VERSION for a recipe from a newer release. */
 vx_err vx_generator_create(vx_bytes recipe, vx_generator **generator);
-vx_generator *vx_generator_retain(vx_generator *generator);
-/* Frees it with the last reference. NULL is allowed. */
-void vx_generator_release(vx_generator *generator);
+/* Accepts NULL. */
+void vx_generator_destroy(vx_generator *generator);
 /* One more than the highest type number it can yield. The world's table must be this long. */
 size_t vx_generator_type_count(const vx_generator *generator);
 

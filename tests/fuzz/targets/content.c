@@ -262,7 +262,7 @@ static void run_recipe(vx_bytes input) {
     check_chunk(generator, vx_i3_sub(spawn.chunk, vx_i3(0, 1, 0)));
     const int32_t edge = VX_WORLD_LIMIT / VX_CHUNK_SIDE;
     check_chunk(generator, vx_i3(edge - 1, -edge, -edge));
-    vx_generator_release(generator);
+    vx_generator_destroy(generator);
 }
 
 static void sow_recipe(void) {

@@ -38,7 +38,7 @@ TEST(mods_load_after_base_in_the_order_of_their_names) {
     assert_string_equal(mods.names[2], "zinc");
     assert_string_equal(mods.all.items[2].version, "1.2");
 
-    vx_resources *resources = vx_resources_create(vfs, NULL);
+    vx_resources *resources = vx_resources_create(vfs);
     vx_block_types *types = vx_block_types_create();
     assert_ok(vx_mods_load_blocks(&mods, types, resources));
     assert_string_equal(types->all.items[types->all.count - 1]->id.text, "zinc:ore");

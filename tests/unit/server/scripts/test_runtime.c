@@ -24,7 +24,7 @@ static vx_err load(const char *main_js) {
     test_write_file(folder, "game/other/main.js", "export const secret = 1;");
     vx_vfs *vfs;
     assert_ok(vx_vfs_create(&(vx_dirs){.data = (char *)folder}, &vfs));
-    resources = vx_resources_create(vfs, NULL);
+    resources = vx_resources_create(vfs);
     vx_vfs_release(vfs);
     config = vx_server_config_create();
     assert_ok(vx_config_set(config, "scripts.memory_mib", "4"));

@@ -18,7 +18,7 @@ static game game_open(void) {
     assert_ok(vx_dirs_resolve(g.user, VX_SOURCE_DIR "/config", NULL, &dirs));
     assert_ok(vx_vfs_create(&dirs, &g.vfs));
     vx_dirs_free(&dirs);
-    g.resources = vx_resources_create(g.vfs, NULL);
+    g.resources = vx_resources_create(g.vfs);
     return g;
 }
 

@@ -17,7 +17,7 @@ static vx_err load_mod(const char *text) {
     test_write_file(folder, "game/mod/classes/odd/thing.json", text);
     vx_vfs *vfs;
     assert_ok(vx_vfs_create(&(vx_dirs){.data = (char *)folder}, &vfs));
-    resources = vx_resources_create(vfs, NULL);
+    resources = vx_resources_create(vfs);
     vx_vfs_release(vfs);
     types = vx_block_types_create();
     world = vx_world_create(types);

@@ -22,7 +22,7 @@ static void load_mods(test_game *game, vx_writer *recipe) {
     static const char *const mods[] = {"base"};
     vx_vfs *vfs;
     assert_ok(vx_vfs_create(&(vx_dirs){.data = data}, &vfs));
-    vx_resources *resources = vx_resources_create(vfs, game->pool);
+    vx_resources *resources = vx_resources_create(vfs);
     assert_ok(vx_block_types_load(game->types, resources, "base"));
     for (size_t i = 0; i < VX_COUNT(game->extra_types) && game->extra_types[i]; i++) {
         vx_id id;

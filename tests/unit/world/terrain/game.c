@@ -30,7 +30,7 @@ static vx_vfs *mount_game(test_mod mod) {
 vx_err game_try(test_game *game, const char *terrain, uint64_t seed, test_mod mod) {
     static const char *const mods[] = {"base", "extra"};
     vx_vfs *vfs = mount_game(mod);
-    vx_resources *resources = vx_resources_create(vfs, NULL);
+    vx_resources *resources = vx_resources_create(vfs);
     if (!game->types)
         game->types = vx_block_types_create();
     const size_t first = mod.alone ? 1 : 0;
@@ -52,7 +52,7 @@ test_game game_open(const char *terrain, uint64_t seed, test_mod mod) {
 }
 
 void game_close(test_game *game) {
-    vx_generator_release(game->generator);
+    vx_generator_destroy(game->generator);
     vx_writer_free(&game->recipe);
     vx_block_types_destroy(game->types);
 }

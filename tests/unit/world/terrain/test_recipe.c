@@ -86,7 +86,7 @@ TEST(a_damaged_recipe_is_refused_or_harmless) {
                 vx_voxels voxels = vx_generate_chunk(generator, chunk);
                 assert_true(vx_voxels_get(&voxels, 0) < vx_generator_type_count(generator));
                 vx_voxels_free(&voxels);
-                vx_generator_release(generator);
+                vx_generator_destroy(generator);
                 accepted++;
             }
             game.recipe.data[at] ^= change;
@@ -96,12 +96,13 @@ TEST(a_damaged_recipe_is_refused_or_harmless) {
     }
 }
 
-TEST(a_generator_outlives_all_but_its_last_reference) {
+TEST(a_generator_outlives_the_game_that_it_was_made_from) {
     test_game game = game_open("flat", 1, (test_mod){0});
-    vx_generator *generator = vx_generator_retain(game.generator);
+    vx_generator *generator = game.generator;
+    game.generator = NULL;
     game_close(&game);
     assert_string_equal(vx_generator_biome(generator, vx_i3(0, 0, 0))->text, "base:meadow");
-    vx_generator_release(generator);
+    vx_generator_destroy(generator);
 }
 
 int main(void) {
@@ -112,7 +113,7 @@ int main(void) {
         cmocka_unit_test(too_many_generated_types_are_refused),
         cmocka_unit_test(a_recipe_that_is_cut_short_or_newer_is_refused),
         cmocka_unit_test(a_damaged_recipe_is_refused_or_harmless),
-        cmocka_unit_test(a_generator_outlives_all_but_its_last_reference),
+        cmocka_unit_test(a_generator_outlives_the_game_that_it_was_made_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

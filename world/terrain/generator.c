@@ -3,7 +3,6 @@
 #include "world/terrain/chunk.h"
 
 struct vx_generator {
-    atomic_size_t references;
     vx_recipe recipe;
 };
 

@@ -62,7 +62,7 @@ const vx_setting vx_server_settings[] = {
     {"world.spawn_spots", INT(1, 10000), .initial = "1", .live = true,
      .help = "Number of places over which new players are spread. 1 starts all at the spawn"},
     {"world.max_actors", INT(1, 1000000), .initial = "65536", .live = true,
-     .help = "Players and other actors loaded at one time. Further spawns are refused"},
+     .help = "Actors loaded at one time, not counting players. Further spawns are refused"},
     {"world.vector_path", .type = VX_SETTING_CHOICE, .initial = "auto", .choices = vector_paths,
      .help = "Instructions that generate terrain. All give the same blocks"},
 

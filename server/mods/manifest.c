@@ -71,8 +71,6 @@ static const vx_setting settings[] = {
     {"depends", VX_SETTING_STRING, "", .check = check_names, .help = "Mods that it needs"},
     {"optional_depends", VX_SETTING_STRING, "", .check = check_names,
      .help = "Mods that load before it if they are there"},
-    {"soft_depends", VX_SETTING_STRING, "", .check = check_names,
-     .help = "Another name for optional_depends"},
     {"conflicts", VX_SETTING_STRING, "", .check = check_names,
      .help = "Mods that it cannot run with"},
     {"guards", VX_SETTING_STRING, "", .check = check_guards,
@@ -84,8 +82,6 @@ static vx_err interpret(const vx_config *config, const char *name, vx_mod *mod) 
     VX_TRY(parse_guards(vx_config_string(config, "guards"), &mod->guards));
     VX_TRY(add_names(vx_config_string(config, "depends"), &mod->depends));
     VX_TRY(add_names(vx_config_string(config, "optional_depends"), &mod->optional_depends));
-    VX_TRY(vx_context(add_names(vx_config_string(config, "soft_depends"), &mod->optional_depends),
-                      "mod %s: soft_depends", name));
     VX_TRY(add_names(vx_config_string(config, "conflicts"), &mod->conflicts));
     mod->name = vx_copy_string(name);
     mod->version = vx_copy_string(vx_config_string(config, "version"));

@@ -25,7 +25,8 @@ static char *choose_path(const char *named, int64_t unix_ms) {
     vx_date_text(unix_ms, date);
     for (char *colon; (colon = strchr(date, ':'));)
         *colon = '-';
-    return vx_format("%s/%s-%d.vxrec", named, date, (int)getpid());
+    return vx_format("%s%s%s-%d.vxrec", named, named[strlen(named) - 1] == '/' ? "" : "/", date,
+                     (int)getpid());
 }
 
 static void note_settings(vx_tape *tape, const vx_config *config, const vx_config *overrides) {

@@ -10,7 +10,7 @@
     X("edit", "builder", "Use the editor: fly, and change any block or actor") \
     X("levels", "builder", "Save and load level files") \
     X("claim", "builder", "Make protected areas of one's own, within limits") \
-    X("watch", "moderator", "See the server's health, its mods and roles, and players' addresses") \
+    X("watch", "moderator", "See the server's health, its modules and roles, and players' addresses") \
     X("game", "moderator", "Start, stop, pause and resume the game") \
     X("moderate", "moderator", "Kick, mute, ban, allow, invite, and speak as the server") \
     X("rollback", "moderator", "Take back what a player did to blocks") \

@@ -50,7 +50,7 @@ def names(daemon):
 
 
 def test_mistakes_are_reported_by_name(lab):
-    write_mod(lab, "b", {"mod.conf": "soft_depends = c"})
+    write_mod(lab, "b", {"mod.conf": "optional_depends = c"})
     write_mod(lab, "c", {"mod.conf": "depends = d"})
     for conf, words in [("depends = b", "b -> c -> d -> b"),
                         ("depends = x y", "d depends on x, which is missing; mod d depends on y"),
@@ -65,7 +65,8 @@ def test_mistakes_are_reported_by_name(lab):
 
 
 def test_order_follows_dependencies_and_zips_can_be_replaced(lab):
-    write_mod(lab, "alloy", {"mod.conf": '\ufeffDepends = ["Zinc", base]\r\nsoft_depends = x\r\n'})
+    write_mod(lab, "alloy", {"mod.conf": '\ufeffDepends = ["Zinc", base]\r\n'
+                                          'optional_depends = x\r\n'})
     write_zip(lab, "Zinc.ZIP", {"mod.conf": ""})
     write_zip(lab, "download.zip", {**GEMS, "mod.conf": "name = gems"}, inside="gems-main/")
     daemon = lab.daemon()

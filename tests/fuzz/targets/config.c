@@ -65,7 +65,7 @@ static void run_mod_conf(vx_bytes input) {
 
 static void sow_mod_conf(void) {
     fuzz_seed_files("config/mods/*/mod.conf");
-    fuzz_seed_text("name = A\ndepends = [\"b\", 'c']\noptional_depends = d, e\nsoft_depends = f\n"
+    fuzz_seed_text("name = A\ndepends = [\"b\", 'c']\noptional_depends = d, e\n"
                    "conflicts = g\nguards = place chat\n");
 }
 

@@ -77,7 +77,7 @@ void vx_figures_free(vx_figures *figures) {
 
 /* One actor as it is being drawn. */
 typedef struct sitting {
-    vx_library *library;
+    vx_artwork *artwork;
     vx_raster *raster;
     vx_transform placed; /* from the model's frame to metres off the eye */
     vx_vec3 viewer_up;
@@ -97,7 +97,7 @@ static void draw_box(const sitting *actor, const vx_model_box *box, const vx_tra
                     .cut_out = true,
                     .glows = box->glows,
                     .span = vx_v3_length(vx_v3_sub(box->max, box->min)) / 2,
-                    .texture = vx_library_texture(actor->library, box->texture.text)};
+                    .texture = vx_artwork_texture(actor->artwork, box->texture.text)};
     for (int channel = 0; channel < 3; channel++)
         quad.tint[channel] = (float)box->colour[channel] / 255;
     for (vx_side side = 0; side < VX_SIDE_COUNT; side++) {
@@ -118,7 +118,7 @@ static void draw_actor(const sitting *seat, const vx_client_actor *actor) {
     const vx_vec3 reach = vx_v3(radius, radius, radius), feet = seat->placed.origin;
     if (!vx_raster_may_show(seat->raster, vx_v3_sub(feet, reach), vx_v3_add(feet, reach)))
         return;
-    const vx_model *model = vx_library_model(seat->library, actor->model);
+    const vx_model *model = vx_artwork_model(seat->artwork, actor->model);
     if (!model) { /* its body stands in */
         const float half = actor->width / 2;
         const vx_model_box body = {.min = {{-half, 0, -half}},
@@ -133,10 +133,10 @@ static void draw_actor(const sitting *seat, const vx_client_actor *actor) {
         draw_box(seat, box, &parts[box->part]);
 }
 
-void vx_figures_draw(const vx_figures *figures, vx_library *library, vx_raster *raster,
+void vx_figures_draw(const vx_figures *figures, vx_artwork *artwork, vx_raster *raster,
                      const vx_vantage *vantage) {
     vx_client_actor actor;
-    for (size_t cursor = 0; vx_client_next_actor(library->client, &cursor, &actor);) {
+    for (size_t cursor = 0; vx_client_next_actor(artwork->client, &cursor, &actor);) {
         const figure *shown = vx_map_get(&figures->by_actor, vx_key_number(actor.id));
         vx_pos feet;
         if (!shown || !actor.model[0] || !vx_pos_of_metres(actor.feet, &feet))
@@ -147,7 +147,7 @@ void vx_figures_draw(const vx_figures *figures, vx_library *library, vx_raster *
             actor.width * 0.75f)
             continue;
         const sitting seat = {
-            .library = library,
+            .artwork = artwork,
             .raster = raster,
             .placed = {{vx_v3_cross(shown->up, shown->ahead), shown->up, shown->ahead}, offset},
             .viewer_up = vantage->up,

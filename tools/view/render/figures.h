@@ -1,7 +1,7 @@
 /* Draws the actors in view as their models. */
 #pragma once
 
-#include "view/render/library.h"
+#include "view/render/artwork.h"
 #include "view/render/raster.h"
 
 /* All zeroes is none. */
@@ -20,6 +20,6 @@ typedef struct vx_vantage {
 /* Eases each actor's up, heading and light toward what they are now. */
 void vx_figures_update(vx_figures *figures, const vx_client *client, uint64_t now_ms);
 void vx_figures_forget(vx_figures *figures, uint64_t actor);
-void vx_figures_draw(const vx_figures *figures, vx_library *library, vx_raster *raster,
+void vx_figures_draw(const vx_figures *figures, vx_artwork *artwork, vx_raster *raster,
                      const vx_vantage *vantage);
 void vx_figures_free(vx_figures *figures);

@@ -10,7 +10,7 @@ struct vx_scene {
     vx_client *client;
     vx_meshes meshes;
     vx_figures figures;
-    vx_library library;
+    vx_artwork artwork;
     VX_ARRAY(const vx_texture *) block_textures; /* by type and side; NULL until looked up */
     /* Of the latest draw. */
     vx_raster raster;
@@ -22,7 +22,7 @@ vx_scene *vx_scene_create(vx_client *client, vx_pool *pool) {
     vx_scene *scene = VX_NEW(vx_scene);
     scene->client = client;
     scene->meshes = (vx_meshes){.world = vx_client_world(client), .pool = pool};
-    scene->library = vx_library_of(client);
+    scene->artwork = vx_artwork_of(client);
     return scene;
 }
 
@@ -31,7 +31,7 @@ void vx_scene_destroy(vx_scene *scene) {
         return;
     vx_meshes_free(&scene->meshes);
     vx_figures_free(&scene->figures);
-    vx_library_free(&scene->library);
+    vx_artwork_free(&scene->artwork);
     vx_array_free(&scene->block_textures);
     vx_raster_free(&scene->raster);
     free(scene);
@@ -53,7 +53,7 @@ void vx_scene_on_event(vx_scene *scene, const vx_client_event *event) {
         vx_figures_forget(&scene->figures, event->actor);
         break;
     case VX_EVENT_CONTENT:
-        vx_library_forget(&scene->library, event->content, event->name);
+        vx_artwork_forget(&scene->artwork, event->content, event->name);
         break;
     default:
         break;
@@ -74,7 +74,7 @@ vx_scene_progress vx_scene_progress_of(const vx_scene *scene) {
 
 static const vx_texture *side_texture(vx_scene *scene, const vx_block_type *type, vx_side side) {
     const char *id = type->textures[side].text;
-    return id[0] ? vx_library_texture(&scene->library, id) : scene->library.plain;
+    return id[0] ? vx_artwork_texture(&scene->artwork, id) : scene->artwork.plain;
 }
 
 const vx_canvas *vx_scene_block_picture(vx_scene *scene, const vx_block_type *type, vx_side side) {
@@ -148,7 +148,7 @@ void vx_scene_draw(vx_scene *scene, vx_canvas *canvas, const vx_camera *camera) 
     vx_raster_begin(&scene->raster, canvas, camera->forward, camera->up, camera->fov);
     VX_EACH (chunk, &scene->meshes.drawable)
         draw_chunk(scene, *chunk);
-    vx_figures_draw(&scene->figures, &scene->library, &scene->raster, &scene->vantage);
+    vx_figures_draw(&scene->figures, &scene->artwork, &scene->raster, &scene->vantage);
     vx_raster_end(&scene->raster, canvas);
 }
 

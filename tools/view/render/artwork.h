@@ -1,5 +1,5 @@
 /* The server's textures and models, decoded when first drawn. A bad file gets one warning, and
- * counts as missing. Pointers last until the next vx_library_forget(). */
+ * counts as missing. Pointers last until the next vx_artwork_forget(). */
 #pragma once
 
 #include "client/client.h"
@@ -12,19 +12,19 @@ enum {
     VX_MAX_TEXTURE_BYTES = 256 << 20, /* decoded, in all; further textures count as missing */
 };
 
-typedef struct vx_library {
+typedef struct vx_artwork {
     const vx_client *client;
     vx_map files[VX_CONTENT_ANIMATION + 1]; /* by kind, then identifier */
     size_t texture_bytes;
     vx_texture *white, *plain;
-} vx_library;
+} vx_artwork;
 
-vx_library vx_library_of(const vx_client *client);
-void vx_library_free(vx_library *library);
+vx_artwork vx_artwork_of(const vx_client *client);
+void vx_artwork_free(vx_artwork *artwork);
 /* Call it when a file has arrived, changed or gone. */
-void vx_library_forget(vx_library *library, vx_content_kind kind, const char *id);
+void vx_artwork_forget(vx_artwork *artwork, vx_content_kind kind, const char *id);
 
 /* White for an empty identifier, and a plain tile for one that is missing. */
-const vx_texture *vx_library_texture(vx_library *library, const char *id);
+const vx_texture *vx_artwork_texture(vx_artwork *artwork, const char *id);
 /* Bound to its machine, or NULL. */
-const vx_model *vx_library_model(vx_library *library, const char *id);
+const vx_model *vx_artwork_model(vx_artwork *artwork, const char *id);

@@ -66,7 +66,7 @@ def test_mistakes_are_reported_by_name(lab):
 
 def test_order_follows_dependencies_and_zips_can_be_replaced(lab):
     write_mod(lab, "alloy", {"mod.conf": '\ufeffDepends = ["Zinc", base]\r\n'
-                                          'optional_depends = x\r\n'})
+                                         'optional_depends = x\r\n'})
     write_zip(lab, "Zinc.ZIP", {"mod.conf": ""})
     write_zip(lab, "download.zip", {**GEMS, "mod.conf": "name = gems"}, inside="gems-main/")
     daemon = lab.daemon()

@@ -20,8 +20,8 @@ static _Thread_local size_t kept_bytes;
 static void *take(size_t size) {
     const size_t grains = (size + GRAIN - 1) / GRAIN;
     spare *block = grains <= SIZES ? spares[grains] : NULL;
-    if (!block)
-        return malloc(grains <= SIZES ? grains * GRAIN : size);
+    if (!block) /* in whole grains, or it could be kept in a list that its size never takes from */
+        return malloc(grains * GRAIN);
     spares[grains] = block->next;
     vx_prefetch(block->next);
     kept_bytes -= grains * GRAIN;

@@ -153,7 +153,7 @@ def test_the_backup_job_keeps_the_newest_and_deletes_nothing_when_it_fails(lab, 
     ("voxelctl --user-dir ban --json area t", "trust"),
     ("voxelctl help game p", "pause"),
     ("voxelctl ban ", ""),
-    ("voxel-world re", "repair restore"),
+    ("voxel-world re", "repair replay restore"),
     ("voxeld --check", "--check-config"),
     ("voxeld --config ", ""),
 ])

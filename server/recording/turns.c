@@ -16,6 +16,13 @@
 
 static const int64_t latest_date_ms = INT64_C(1) << 48;
 
+static void note_bare(vx_tape *tape, vx_fact kind) {
+    if (vx_tape_records(tape)) {
+        vx_tape_draft(tape);
+        vx_tape_note(tape, kind);
+    }
+}
+
 /* ---- The start ---- */
 
 static char *choose_path(const char *named, int64_t unix_ms) {
@@ -99,8 +106,7 @@ vx_err vx_recording_begin(vx_server *server) {
 void vx_recording_end(vx_server *server, bool started) {
     if (!server->recording.path)
         return;
-    vx_tape_draft(server->def.tape);
-    vx_tape_note(server->def.tape, VX_TURN_END);
+    note_bare(server->def.tape, VX_TURN_END);
     vx_tape_destroy(server->def.tape);
     if (!started && server->recording.created)
         unlink(server->recording.path);
@@ -158,13 +164,6 @@ vx_err vx_turn_read_time(vx_reader *fields, vx_time *now) {
     return VX_OK;
 }
 
-static void note_bare(vx_tape *tape, vx_fact kind) {
-    if (vx_tape_records(tape)) {
-        vx_tape_draft(tape);
-        vx_tape_note(tape, kind);
-    }
-}
-
 void vx_turn_step(vx_server *server) {
     vx_tape *tape = server->def.tape;
     note_bare(tape, VX_TURN_STEP);
@@ -180,10 +179,6 @@ void vx_turn_stop(vx_server *server) {
 }
 
 /* ---- The operator's calls ---- */
-
-static void write_text(vx_writer *fields, const char *text) {
-    vx_write_blob(fields, (vx_bytes){(const uint8_t *)text, strlen(text)});
-}
 
 /* The words of a command need not be UTF-8. */
 static char *read_text(vx_reader *fields) {
@@ -205,7 +200,7 @@ void vx_turn_call(vx_call *call) {
         vx_write_bool(fields, vx_call_has_file(call));
         vx_write_varint(fields, call->word_count);
         for (size_t i = 0; i < call->word_count; i++)
-            write_text(fields, call->words[i]);
+            vx_write_string(fields, call->words[i]);
     }
     vx_tape_note(tape, VX_TURN_CALL);
 }

@@ -175,16 +175,12 @@ void sim_host_start(simulation *sim) {
     vx_server_advance(sim->server, time_of(sim));
 }
 
-static void advance_server(simulation *sim) {
-    vx_server_advance(sim->server, time_of(sim));
-}
-
 void sim_host_step(simulation *sim) {
     sim->now_ms += VX_STEP_MS;
     sim_players_update(sim);
     if (sim->now_ms < sim->stalled_until_ms)
         return;
-    advance_server(sim);
+    vx_server_advance(sim->server, time_of(sim));
     sim_operator_advance(sim);
 }
 
@@ -249,7 +245,7 @@ static void end(simulation *sim, bool crashes) {
 
 void sim_host_stop(simulation *sim) {
     sim->now_ms += VX_STEP_MS;
-    advance_server(sim); /* so that every change belongs to a step */
+    vx_server_advance(sim->server, time_of(sim)); /* so that every change belongs to a step */
     end(sim, false);
     sim->counts->stops++;
 }

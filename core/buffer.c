@@ -78,7 +78,7 @@ void vx_write_blob(vx_writer *writer, vx_bytes blob) {
 }
 
 void vx_write_string(vx_writer *writer, const char *text) {
-    vx_write_blob(writer, (vx_bytes){(const uint8_t *)text, strlen(text)});
+    vx_write_blob(writer, vx_text_bytes(text));
 }
 
 /* Most blobs are short, so one byte is set aside for the length and longer content is moved. */

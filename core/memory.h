@@ -23,6 +23,11 @@ typedef struct vx_bytes {
     size_t size;
 } vx_bytes;
 
+/* Without the NUL. */
+static inline vx_bytes vx_text_bytes(const char *text) {
+    return (vx_bytes){(const uint8_t *)text, strlen(text)};
+}
+
 static inline bool vx_bytes_equal(vx_bytes a, vx_bytes b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }

@@ -85,10 +85,6 @@ static vx_err read_text(const char *path, char **text) {
     return err;
 }
 
-static vx_bytes text_bytes(const char *text) {
-    return (vx_bytes){(const uint8_t *)text, strlen(text)};
-}
-
 /* The public key serves as the secret's checksum. */
 static vx_err parse_keypair(const char *path, const char *text, vx_keypair *keys) {
     entry public_half = {.name = "public"};
@@ -127,7 +123,7 @@ static vx_err create_keypair(const char *path, vx_keypair *keys) {
         vx_format("%s %d\n# Keep this file private, and keep a copy.\npublic %s\nsecret %s\n",
                   key_format, FILE_VERSION, vx_public_key_text(&keys->public_key, public_text),
                   sodium_bin2hex(secret_text, sizeof secret_text, keys->secret, VX_KEY_SIZE));
-    vx_err err = vx_file_create(path, text_bytes(text), FILE_MODE);
+    vx_err err = vx_file_create(path, vx_text_bytes(text), FILE_MODE);
     sodium_memzero(secret_text, sizeof secret_text);
     free_secret_text(text);
     return err;
@@ -147,7 +143,7 @@ static vx_err add_server(const char *path, const char *text, const char *server,
     char key_text[VX_KEY_TEXT_SIZE];
     char *longer = vx_format("%s%s%s %s\n", text, text[strlen(text) - 1] == '\n' ? "" : "\n",
                              server, vx_public_key_text(key, key_text));
-    vx_err err = vx_file_write(path, text_bytes(longer), FILE_MODE);
+    vx_err err = vx_file_write(path, vx_text_bytes(longer), FILE_MODE);
     free(longer);
     return err;
 }

@@ -30,7 +30,7 @@ void vx_area_save(vx_server *server, const vx_area *area) {
     vx_write_varint(record, area->trusted_count);
     for (size_t i = 0; i < area->trusted_count; i++)
         write_member(record, &area->trusted[i]);
-    vx_store_put(vx_save_store(server->save), VX_TABLE_AREAS, vx_named_key(area->name),
+    vx_store_put(vx_save_store(server->save), VX_TABLE_AREAS, vx_text_bytes(area->name),
                  vx_writer_bytes(record));
 }
 
@@ -88,7 +88,7 @@ void vx_area_delete(vx_server *server, vx_area *area) {
         place++;
     vx_array_swap_remove(&areas->all, place);
     vx_array_swap_remove(&areas->boxes, place);
-    vx_store_delete(vx_save_store(server->save), VX_TABLE_AREAS, vx_named_key(area->name));
+    vx_store_delete(vx_save_store(server->save), VX_TABLE_AREAS, vx_text_bytes(area->name));
     free(area);
 }
 

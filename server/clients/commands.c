@@ -50,7 +50,7 @@ static void answer_in_packet(vx_connection *client, uint32_t number, const vx_ca
     vx_command_reply_packet reply = {
         .number = number, .text = leading_lines(vx_writer_bytes(&result->text), VX_MAX_REPLY_TEXT)};
     if (json && strlen(json) <= VX_MAX_REPLY_JSON)
-        reply.json = (vx_bytes){(const uint8_t *)json, strlen(json)};
+        reply.json = vx_text_bytes(json);
     reply.cut = !reply.json.size || reply.text.size < result->text.size;
     vx_text_copy(reply.error, sizeof reply.error, result->err ? vx_error_name(result->err) : "");
     vx_write_command_reply(&client->replies, &reply);

@@ -74,10 +74,8 @@ static void arrive(vx_server *server, arrival news) {
 
 static void break_off(vx_server *server, const vx_connection *client) {
     const char *cause = vx_error_message();
-    arrive(server, (arrival){BROKEN,
-                             client->peer,
-                             vx_link_close_reason(client->link),
-                             {(const uint8_t *)cause, strlen(cause)}});
+    arrive(server, (arrival){BROKEN, client->peer, vx_link_close_reason(client->link),
+                             vx_text_bytes(cause)});
 }
 
 static void open_message(vx_server *server, vx_connection *client,

@@ -6,7 +6,7 @@
 enum { TYPE_SIZE = 4, CRC_SIZE = 4 };
 
 static bool spells(vx_bytes bytes, const char *text) {
-    return vx_bytes_equal(bytes, (vx_bytes){(const uint8_t *)text, strlen(text)});
+    return vx_bytes_equal(bytes, vx_text_bytes(text));
 }
 
 static uint32_t read_big_endian(vx_reader *reader) {

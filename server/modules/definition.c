@@ -188,7 +188,7 @@ vx_err vx_module_read_components(const char *json, vx_level *level, vx_class *ty
     vx_id_namespace(&type->id, name);
     vx_json *root;
     const vx_json *components;
-    VX_TRY(vx_json_parse(type->id.text, (vx_bytes){(const uint8_t *)json, strlen(json)}, &root));
+    VX_TRY(vx_json_parse(type->id.text, vx_text_bytes(json), &root));
     vx_err err = vx_json_object(root, NULL, &components);
     if (!err)
         err = vx_prototypes_read_json(&type->components, level, NULL, components, name);

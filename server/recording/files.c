@@ -11,10 +11,6 @@
 
 typedef enum change_kind { REMOVED, WRITTEN } change_kind;
 
-static vx_bytes bytes_of(const char *text) {
-    return (vx_bytes){(const uint8_t *)text, strlen(text)};
-}
-
 /* ---- Packing: a name, a hash and the content of each file ---- */
 
 static vx_err pack_file(const char *path, const char *name, vx_writer *packed) {
@@ -26,7 +22,7 @@ static vx_err pack_file(const char *path, const char *name, vx_writer *packed) {
                        VX_PACKED_MAX_BYTES >> 20);
     if (err) /* then the server cannot read it either */
         return VX_OK;
-    vx_write_blob(packed, bytes_of(name));
+    vx_write_blob(packed, vx_text_bytes(name));
     vx_write_u64(packed, vx_key_bytes(file.data, file.size).low);
     vx_write_blob(packed, vx_file_bytes(&file));
     vx_file_free(&file);
@@ -76,7 +72,7 @@ typedef struct known_file {
 
 static void write_change(vx_writer *changes, change_kind kind, const char *name, vx_bytes content) {
     vx_write_u8(changes, (uint8_t)kind);
-    vx_write_blob(changes, bytes_of(name));
+    vx_write_blob(changes, vx_text_bytes(name));
     vx_write_blob(changes, content);
 }
 

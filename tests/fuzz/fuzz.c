@@ -61,7 +61,7 @@ void fuzz_seed(vx_bytes seed) {
 }
 
 void fuzz_seed_text(const char *text) {
-    fuzz_seed(fuzz_bytes_of(text));
+    fuzz_seed(vx_text_bytes(text));
 }
 
 void fuzz_seed_written(vx_writer *seed) {

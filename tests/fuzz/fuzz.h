@@ -54,10 +54,6 @@ void fuzz_seed_written(vx_writer *seed);
 /* Every file that matches a pattern such as "config/server.conf" in the source tree. */
 void fuzz_seed_files(const char *pattern);
 
-static inline vx_bytes fuzz_bytes_of(const char *text) {
-    return (vx_bytes){(const uint8_t *)text, strlen(text)};
-}
-
 /* A copy with a NUL after it, for the caller to free. */
 char *fuzz_text_of(vx_bytes bytes);
 /* Takes one byte off the front; 0 if there is none. */

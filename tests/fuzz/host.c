@@ -154,9 +154,9 @@ void fuzz_host_furnish(fuzz_host *host) {
         "fill 5 0 5 6 0 5 core",
     };
     vx_write_client_message(vx_link_outbox(host->guests[0].link, VX_CHANNEL_MAIN),
-                            &(vx_client_message_packet){1, "demo:echo", fuzz_bytes_of("hello")});
+                            &(vx_client_message_packet){1, "demo:echo", vx_text_bytes("hello")});
     vx_write_remove(vx_link_outbox(host->guests[0].link, VX_CHANNEL_MAIN),
                     &(vx_remove_packet){2, vx_i3(2, -1, 0)});
     for (size_t i = 0; i < VX_COUNT(lines); i++)
-        FUZZ_OK(vx_context(fuzz_host_command(host, fuzz_bytes_of(lines[i])), "%s", lines[i]));
+        FUZZ_OK(vx_context(fuzz_host_command(host, vx_text_bytes(lines[i])), "%s", lines[i]));
 }

@@ -61,7 +61,7 @@ static void replace_decimal(vx_writer *input, size_t at, vx_random *random) {
         snprintf(text, sizeof text, "%" PRId64, signed_edge_integer(random));
     else
         snprintf(text, sizeof text, "%g", edge_float(random));
-    splice(input, at, end - at, (vx_bytes){(const uint8_t *)text, strlen(text)});
+    splice(input, at, end - at, vx_text_bytes(text));
 }
 
 static size_t varint_size(const vx_writer *input, size_t at) {

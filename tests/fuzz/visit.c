@@ -92,7 +92,7 @@ static void arrive(relay *self) {
 }
 
 static void command(relay *self, const char *line) {
-    FUZZ_OK(fuzz_host_command(&self->host, fuzz_bytes_of(line)));
+    FUZZ_OK(fuzz_host_command(&self->host, vx_text_bytes(line)));
 }
 
 void fuzz_overhear_visit(vx_sender sender, bool keeps_files, vx_writer *seed) {

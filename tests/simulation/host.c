@@ -57,7 +57,7 @@ static void write_file(const char *folder, const char *name, const char *text) {
     *slash = '\0';
     SIM_OK(vx_file_make_dirs(path));
     *slash = '/';
-    SIM_OK(vx_file_write(path, (vx_bytes){(const uint8_t *)text, strlen(text)}, 0600));
+    SIM_OK(vx_file_write(path, vx_text_bytes(text), 0600));
     free(path);
 }
 

@@ -125,9 +125,9 @@ static void claim_if_free(mender *self, const vx_public_key *key, const char *sp
     vx_write_raw(&record, key->bytes, sizeof key->bytes);
     vx_write_string(&record, name);
     vx_text_fold(name);
-    vx_store_put(self->store, VX_TABLE_NAMES, vx_named_key(name), vx_writer_bytes(&record));
+    vx_store_put(self->store, VX_TABLE_NAMES, vx_text_bytes(name), vx_writer_bytes(&record));
     vx_writer_free(&record);
-    vx_findings_add(self->notes, VX_TABLE_NAMES, vx_named_key(name),
+    vx_findings_add(self->notes, VX_TABLE_NAMES, vx_text_bytes(name),
                     "given back to the player who had it");
 }
 

@@ -98,7 +98,7 @@ static vx_err mark_all_free(void *user, vx_bytes key, vx_bytes value) {
 }
 
 static bool tick_in(vx_bytes sealed, uint64_t *tick) {
-    vx_record record = vx_record_open(VX_TABLE_META, vx_named_key(VX_SETTINGS_RECORD), sealed);
+    vx_record record = vx_record_open(VX_TABLE_META, vx_text_bytes(VX_SETTINGS_RECORD), sealed);
     vx_save_settings settings;
     if (record.damage || vx_save_settings_decode(record.value, &settings))
         return false;
@@ -125,7 +125,7 @@ static vx_err count_sound(void *user, vx_bytes key, vx_bytes sealed) {
 }
 
 static bool leads_to_settings(vx_pages *pages, candidate *self) {
-    vx_bytes key = vx_named_key(VX_SETTINGS_RECORD);
+    vx_bytes key = vx_text_bytes(VX_SETTINGS_RECORD);
     vx_page_walk walk = {.range = {key, key.size}, .user = self, .record = note_tick};
     return vx_pages_try_directory(pages, self->page) &&
            vx_pages_walk(pages, pages->tables[VX_TABLE_META], &walk) == VX_OK;
@@ -235,12 +235,12 @@ static bool older_is_better_than_none(const salvager *self, vx_table table, vx_b
 static bool keep_if_vital(salvager *self, vx_bytes key, vx_bytes sealed) {
     vx_writer *best;
     bool better;
-    if (vx_bytes_equal(key, vx_named_key(VX_SETTINGS_RECORD))) {
+    if (vx_bytes_equal(key, vx_text_bytes(VX_SETTINGS_RECORD))) {
         uint64_t tick = 0;
         best = &self->settings;
         better = tick_in(sealed, &tick) && (!best->size || tick > self->settings_tick);
         self->settings_tick = VX_MAX(self->settings_tick, tick);
-    } else if (vx_bytes_equal(key, vx_named_key(VX_BLOCK_TABLE_RECORD))) {
+    } else if (vx_bytes_equal(key, vx_text_bytes(VX_BLOCK_TABLE_RECORD))) {
         best = &self->block_table;
         better = sealed.size > best->size;
     } else {
@@ -301,7 +301,7 @@ static vx_err add_vital(salvager *self, const char *name, const vx_writer *seale
     if (sealed->size == 0)
         return VX_OK;
     vx_err err =
-        vx_builder_add(self->builder, VX_TABLE_META, vx_named_key(name), vx_writer_bytes(sealed));
+        vx_builder_add(self->builder, VX_TABLE_META, vx_text_bytes(name), vx_writer_bytes(sealed));
     self->found_again += !err;
     return err == VX_ERR_EXISTS ? VX_OK : err;
 }

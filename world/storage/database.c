@@ -367,7 +367,7 @@ static vx_err write_batch(vx_database *database, const vx_batch *batch) {
 /* Once for each start, and whenever the block table grows. The commit is good without it. */
 static void renew_spare(vx_database *database, const vx_batch *batch) {
     if (database->spare_written &&
-        !vx_batch_find(batch, VX_TABLE_META, vx_named_key(VX_BLOCK_TABLE_RECORD)))
+        !vx_batch_find(batch, VX_TABLE_META, vx_text_bytes(VX_BLOCK_TABLE_RECORD)))
         return;
     database->spare_written = true;
     if (vx_spare_write(database->directory, &database->latest))

@@ -67,7 +67,7 @@ vx_err vx_folder_write_marker(const char *directory) {
     VX_TRY(sync_parent(directory));
     char *path = vx_format("%s/" VX_MARKER_FILE, directory);
     char *text = vx_format(MARKER_START "%d\n", VX_STORE_FORMAT);
-    vx_err err = vx_file_write(path, (vx_bytes){(const uint8_t *)text, strlen(text)}, 0660);
+    vx_err err = vx_file_write(path, vx_text_bytes(text), 0660);
     free(text);
     free(path);
     return err;

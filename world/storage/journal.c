@@ -10,8 +10,8 @@ enum { STAMP_BITS_PER_MS = 10, SLICE_BYTES = 4 << 20 };
 /* A record is its moment, then entries: a kind and a blob. Readers skip kinds they do not know. */
 enum { ENTRY_BLOCK_CHANGES = 1, ENTRY_ACTOR_CHANGES = 2 };
 
-#define CHECKPOINT_KEY vx_named_key("checkpoint")
-#define UNAPPLIED_KEY vx_named_key("unapplied")
+#define CHECKPOINT_KEY vx_text_bytes("checkpoint")
+#define UNAPPLIED_KEY vx_text_bytes("unapplied")
 
 static uint64_t stamp_of_time(int64_t unix_ms) {
     return (uint64_t)VX_CLAMP(unix_ms, 0, INT64_MAX >> STAMP_BITS_PER_MS) << STAMP_BITS_PER_MS;

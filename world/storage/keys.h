@@ -20,10 +20,6 @@ static inline vx_bytes vx_store_key_bytes(const vx_store_key *key) {
     return (vx_bytes){key->data, key->size};
 }
 
-static inline vx_bytes vx_named_key(const char *name) {
-    return (vx_bytes){(const uint8_t *)name, strlen(name)};
-}
-
 vx_store_key vx_number_key(uint64_t number);
 vx_store_key vx_region_key(vx_ivec3 region);
 vx_store_key vx_chunk_key(vx_ivec3 chunk);

@@ -20,7 +20,7 @@ const char *vx_table_name(vx_table table) {
 
 vx_table vx_table_find(vx_bytes name) {
     vx_table table = 0;
-    while (table < VX_TABLE_COUNT && !vx_bytes_equal(name, vx_named_key(tables[table].name)))
+    while (table < VX_TABLE_COUNT && !vx_bytes_equal(name, vx_text_bytes(tables[table].name)))
         table++;
     return table;
 }

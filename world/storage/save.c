@@ -3,8 +3,8 @@
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
 
-#define SETTINGS_KEY vx_named_key(VX_SETTINGS_RECORD)
-#define BLOCK_TABLE_KEY vx_named_key(VX_BLOCK_TABLE_RECORD)
+#define SETTINGS_KEY vx_text_bytes(VX_SETTINGS_RECORD)
+#define BLOCK_TABLE_KEY vx_text_bytes(VX_BLOCK_TABLE_RECORD)
 
 struct vx_save {
     vx_store *store;

@@ -13,7 +13,7 @@ static vx_err append(void *user, vx_bytes key, vx_bytes sealed) {
 }
 
 static vx_err copy(const vx_pages *pages, const char *name, vx_writer *content) {
-    vx_bytes key = vx_named_key(name);
+    vx_bytes key = vx_text_bytes(name);
     vx_page_walk walk = {.range = {key, key.size}, .user = content, .record = append};
     return vx_pages_walk(pages, pages->tables[VX_TABLE_META], &walk);
 }

@@ -77,7 +77,7 @@ static void run_visit(vx_bytes input) {
 static void sow_visit(void) {
     vx_writer seed = {0};
     fuzz_overhear_visit(VX_FROM_SERVER, false, &seed);
-    fuzz_write_move(&seed, VX_PACKET_GOODBYE, fuzz_bytes_of("\6kicked\3bye"));
+    fuzz_write_move(&seed, VX_PACKET_GOODBYE, vx_text_bytes("\6kicked\3bye"));
     fuzz_seed_written(&seed);
 }
 

@@ -46,8 +46,8 @@ static void sow_frames(void) {
     vx_control_write_answer(&seed,
                             &(vx_control_answer){VX_CONTROL_PROGRESS, .done = 1, .total = 2});
     vx_control_write_answer(&seed,
-                            &(vx_control_answer){VX_CONTROL_REPLY, .text = fuzz_bytes_of("a"),
-                                                 .json = fuzz_bytes_of("{}")});
+                            &(vx_control_answer){VX_CONTROL_REPLY, .text = vx_text_bytes("a"),
+                                                 .json = vx_text_bytes("{}")});
     fuzz_seed_written(&seed);
 }
 
@@ -60,7 +60,7 @@ static void run_lines(vx_bytes input) {
     char *lines = fuzz_text_of(input), *rest = lines;
     bool changed = false;
     for (int count = 0; rest && count < MAX_LINES; count++)
-        changed |= FUZZ_ACCEPTS(fuzz_host_command(&host, fuzz_bytes_of(strsep(&rest, "\n"))));
+        changed |= FUZZ_ACCEPTS(fuzz_host_command(&host, vx_text_bytes(strsep(&rest, "\n"))));
     free(lines);
     fuzz_host_run(&host, 3);
     fuzz_host_stop(&host);

@@ -40,7 +40,7 @@ static void run_json(vx_bytes input) {
     FUZZ_ACCEPTS(vx_json_check_format(root, 1));
     read_as_everything(root, 0);
     char *plain = json_dumps(root->value, JSON_COMPACT);
-    FUZZ_OK(vx_json_parse("b.json", fuzz_bytes_of(plain), &again));
+    FUZZ_OK(vx_json_parse("b.json", vx_text_bytes(plain), &again));
     VX_ASSERT(json_equal(root->value, again->value));
     free(plain);
     vx_json_free(again);
@@ -190,7 +190,7 @@ static void run_compressed(vx_bytes input) {
 
 static void sow_compressed(void) {
     vx_writer frame = {0};
-    vx_compress(&frame, fuzz_bytes_of("stone stone stone stone stone stone air air air"));
+    vx_compress(&frame, vx_text_bytes("stone stone stone stone stone stone air air air"));
     fuzz_seed_written(&frame);
 }
 

@@ -25,10 +25,10 @@ static void record(const char *path) {
     FUZZ_OK(fuzz_host_start(&host));
     VX_ASSERT(fuzz_host_join(&host, 0));
     fuzz_host_furnish(&host);
-    FUZZ_OK(fuzz_host_command(&host, fuzz_bytes_of("history 2 0 2")));
-    FUZZ_OK(fuzz_host_command(&host, fuzz_bytes_of("level save a 0 0 0 1 1 1")));
-    FUZZ_ACCEPTS(fuzz_host_command(&host, fuzz_bytes_of("level load a")));
-    FUZZ_OK(fuzz_host_command(&host, fuzz_bytes_of("reload-mod demo")));
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("history 2 0 2")));
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("level save a 0 0 0 1 1 1")));
+    FUZZ_ACCEPTS(fuzz_host_command(&host, vx_text_bytes("level load a")));
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("reload-mod demo")));
     fuzz_host_stop(&host);
 }
 
@@ -159,7 +159,7 @@ static void sow_start(void) {
     vx_writer seed = {0};
     vx_write_raw(&seed, fields.data, fields.size);
     fuzz_end_piece(&seed);
-    fuzz_write_move(&seed, VX_FACT_SETTING, fuzz_bytes_of("\x12server.max_players\00210\1"));
+    fuzz_write_move(&seed, VX_FACT_SETTING, vx_text_bytes("\x12server.max_players\00210\1"));
     fuzz_seed_written(&seed);
 }
 

@@ -40,7 +40,7 @@ static void copy_world(vx_store *store) {
     }
     const int file = open(fuzz_write_file("backup", (vx_bytes){0}), O_WRONLY | O_CLOEXEC);
     FUZZ_OK(vx_backup_write(&(vx_backup_file){file, "backup", NULL, NULL}, snapshot,
-                            fuzz_bytes_of("a key"), 1, &(vx_backup_summary){0}));
+                            vx_text_bytes("a key"), 1, &(vx_backup_summary){0}));
     close(file);
     vx_snapshot_close(snapshot);
     FUZZ_OK(vx_file_read(fuzz_path("backup"), SIZE_MAX / 2, &sample.backup));
@@ -109,7 +109,7 @@ static void run_records(vx_bytes input) {
     if (sound) {
         sound = fuzz_host_join(&host, 0);
         for (size_t i = 0; i < VX_COUNT(lines); i++)
-            sound &= FUZZ_ACCEPTS(fuzz_host_command(&host, fuzz_bytes_of(lines[i])));
+            sound &= FUZZ_ACCEPTS(fuzz_host_command(&host, vx_text_bytes(lines[i])));
         fuzz_host_stop(&host);
     }
     VX_ASSERT(sound || input.size);
@@ -174,7 +174,7 @@ static void use_store(const vx_pages *pages) {
         size_t count = 0;
         if (FUZZ_ACCEPTS(vx_store_scan(store, table, (vx_bytes){0}, 0, count_record, &count)))
             VX_ASSERT(count == pages->tables[table].records);
-        vx_store_put(store, table, fuzz_bytes_of("key"), (vx_bytes){sample.database.data, 1500});
+        vx_store_put(store, table, vx_text_bytes("key"), (vx_bytes){sample.database.data, 1500});
     }
     vx_store_commit(store);
     FUZZ_ACCEPTS(vx_store_close(store));

@@ -66,7 +66,7 @@ static void sow_stranger(void) {
     sow_packet(&seed, &packet);
     vx_write_login(&packet, &(vx_login_packet){.name = "Ann"});
     sow_packet(&seed, &packet);
-    fuzz_write_move(&seed, FUZZ_WAIT, fuzz_bytes_of("\4"));
+    fuzz_write_move(&seed, FUZZ_WAIT, vx_text_bytes("\4"));
     fuzz_seed_written(&seed);
 }
 
@@ -79,7 +79,7 @@ static void start_with_both(fuzz_host *host) {
 static void run_player(vx_bytes input) {
     fuzz_host host = {0};
     start_with_both(&host);
-    FUZZ_OK(fuzz_host_command(&host, fuzz_bytes_of("spawn demo:hen 1 0 2")));
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("spawn demo:hen 1 0 2")));
     play(&host, input, false);
     VX_ASSERT(host.guests[1].link);
     fuzz_host_stop(&host);
@@ -93,7 +93,7 @@ static void sow_player(void) {
     }
     vx_write_ack(&packet, &(vx_ack_packet){1});
     sow_packet(&seed, &packet);
-    fuzz_write_move(&seed, FUZZ_WAIT, fuzz_bytes_of("\3"));
+    fuzz_write_move(&seed, FUZZ_WAIT, vx_text_bytes("\3"));
     fuzz_seed_written(&seed);
 
     vx_write_place(&packet, &(vx_place_packet){1, vx_i3(2, 0, 0), vx_block_make(2, 3)});
@@ -113,7 +113,7 @@ static void sow_player(void) {
     vx_write_command(&packet, &(vx_command_packet){1, "help area"});
     sow_packet(&seed, &packet);
     vx_write_client_message(&packet,
-                            &(vx_client_message_packet){1, "demo:echo", fuzz_bytes_of("hello")});
+                            &(vx_client_message_packet){1, "demo:echo", vx_text_bytes("hello")});
     vx_write_u8(&seed, FUZZ_PLAINTEXT);
     fuzz_write_move(&seed, VX_CHANNEL_MAIN, vx_writer_bytes(&packet));
     vx_writer_free(&packet);
@@ -139,7 +139,7 @@ static void sow_admins(void) {
             vx_text_copy(command.line, sizeof command.line, visits[visit][i]);
             vx_write_command(&packet, &command);
             sow_packet(&seed, &packet);
-            fuzz_write_move(&seed, FUZZ_WAIT, fuzz_bytes_of("\3"));
+            fuzz_write_move(&seed, FUZZ_WAIT, vx_text_bytes("\3"));
             if (i == 2 && visit)
                 fuzz_write_move(&seed, FUZZ_OTHER, (vx_bytes){0});
         }

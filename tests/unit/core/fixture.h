@@ -7,10 +7,6 @@
 /* A string literal's bytes, inner NULs included. */
 #define BYTES(literal) ((vx_bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 
-static inline vx_bytes bytes_of(const char *text) {
-    return (vx_bytes){(const uint8_t *)text, strlen(text)};
-}
-
 /* A VFS on two new, empty directories. */
 typedef struct test_disk {
     const char *user, *data;

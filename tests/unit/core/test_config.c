@@ -42,7 +42,7 @@ TEST(an_untidy_file_reads_like_a_clean_one) {
         "\xef\xbb\xbfname: m\r\n#%9000s=1\r\n  [ Server ] ; c\r\n\tPORT = 7#c\r\n"
         "    open=\xc2\xa0ON\r\nmotd=%0300d\r\n[world]\r\nmode = \"Wild\" # c\r\nreach=2.5",
         "port", 0);
-    assert_ok(vx_config_parse(config, "f", bytes_of(text)));
+    assert_ok(vx_config_parse(config, "f", vx_text_bytes(text)));
     assert_string_equal(vx_config_string(config, "name"), "m");
     assert_int_equal(*vx_config_int(config, "server.port"), 7);
     assert_true(*vx_config_bool(config, "server.open"));
@@ -64,7 +64,7 @@ TEST(text_keeps_marks_that_start_no_comment) {
     vx_config *config = new_config();
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
         char *text = vx_format("server.motd = %s", cases[i][0]);
-        assert_ok(vx_config_parse(config, "f", bytes_of(text)));
+        assert_ok(vx_config_parse(config, "f", vx_text_bytes(text)));
         assert_string_equal(vx_config_string(config, "server.motd"), cases[i][1]);
         free(text);
     }
@@ -92,7 +92,7 @@ TEST(a_bad_line_is_named_and_nothing_is_applied) {
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
         char *line = vx_format(cases[i][0], 0);
         char *text = vx_format("[server]\nport=1\n%s\n\n", line);
-        assert_fails(vx_config_parse(config, "f", bytes_of(text)), VX_ERR_USAGE, cases[i][1]);
+        assert_fails(vx_config_parse(config, "f", vx_text_bytes(text)), VX_ERR_USAGE, cases[i][1]);
         assert_int_equal(*vx_config_int(config, "server.port"), 30);
         free(text);
         free(line);

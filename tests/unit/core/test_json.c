@@ -91,7 +91,7 @@ TEST(errors_name_file_line_path_and_cause) {
     };
     thing read;
     for (size_t i = 0; i < VX_COUNT(cases); i++)
-        assert_fails(parse_thing(bytes_of(cases[i][0]), &read), VX_ERR_INVALID, cases[i][1]);
+        assert_fails(parse_thing(vx_text_bytes(cases[i][0]), &read), VX_ERR_INVALID, cases[i][1]);
     assert_fails(parse_thing(BYTES("{\"format\":2}"), &read), VX_ERR_VERSION, "newer version");
 }
 

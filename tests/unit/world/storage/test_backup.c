@@ -83,7 +83,7 @@ TEST(a_backup_is_one_commit_while_others_follow_and_the_map_grows_and_more_may_f
     file.progress = rewrite_midway;
     file.user = store;
     vx_backup_summary written, read_back;
-    assert_ok(vx_backup_write(&file, snapshot, vx_named_key("secret"), 77, &written));
+    assert_ok(vx_backup_write(&file, snapshot, vx_text_bytes("secret"), 77, &written));
     vx_snapshot_close(snapshot);
     assert_ok(vx_store_close(store));
     assert_int_equal(write(file.descriptor, "more", 4), 4);
@@ -118,7 +118,7 @@ TEST(any_changed_or_missing_byte_of_a_backup_is_noticed) {
     assert_ok(vx_store_close(store)); /* which does not wait for the snapshot */
     vx_backup_file file = new_file();
     vx_backup_summary summary;
-    assert_ok(vx_backup_write(&file, snapshot, vx_named_key("secret"), 0, &summary));
+    assert_ok(vx_backup_write(&file, snapshot, vx_text_bytes("secret"), 0, &summary));
     vx_snapshot_close(snapshot);
     assert_ok(verify(&file));
     for (off_t at = 0; at < (off_t)summary.bytes; at++) {

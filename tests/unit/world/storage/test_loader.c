@@ -215,7 +215,7 @@ TEST(an_actor_stored_at_any_stage_of_a_load_arrives_once) {
     test_game *game = observe(&seen, "base:flat", 2);
     for (int stage = 0; stage < 6; stage++) {
         vx_ivec3 chunk = vx_i3(stage * 100, stage % 2 ? -1 : 30, 0);
-        vx_loader_put_actor(game->loader, chunk, 1, vx_named_key("cow"));
+        vx_loader_put_actor(game->loader, chunk, 1, vx_text_bytes("cow"));
         vx_loader_hold(game->loader, chunk, 0);
         for (int i = 0; i < stage / 2; i++) {
             while (i > 0 && vx_loader_stats_of(game->loader).tasks > 0)
@@ -223,8 +223,8 @@ TEST(an_actor_stored_at_any_stage_of_a_load_arrives_once) {
             game_step(game);
         }
         vx_pool_wait(game->pool);
-        vx_loader_put_actor(game->loader, chunk, 300, vx_named_key("cow"));
-        vx_loader_put_actor(game->loader, chunk, 2, vx_named_key("cow"));
+        vx_loader_put_actor(game->loader, chunk, 300, vx_text_bytes("cow"));
+        vx_loader_put_actor(game->loader, chunk, 2, vx_text_bytes("cow"));
         vx_loader_delete_actor(game->loader, chunk, 1);
         for (int visit = 0; visit < 2; visit++) {
             seen.actors.count = 0;

@@ -64,7 +64,7 @@ static vx_store_status build(test_game *game, uint32_t step) {
     game_set(game, spot(vx_mix64(step)), block_of_step(game, step));
     vx_writer value = {0};
     vx_write_u32(&value, step);
-    vx_store_put(vx_save_store(game->save), VX_TABLE_PLAYERS, vx_named_key("builder"),
+    vx_store_put(vx_save_store(game->save), VX_TABLE_PLAYERS, vx_text_bytes("builder"),
                  vx_writer_bytes(&value));
     vx_writer_free(&value);
     return game_step(game);
@@ -74,7 +74,7 @@ static vx_store_status build(test_game *game, uint32_t step) {
 static uint32_t assert_one_cut(test_game *game) {
     vx_writer value = {0};
     uint32_t cut = 0;
-    if (!vx_store_get(vx_save_store(game->save), VX_TABLE_PLAYERS, vx_named_key("builder"),
+    if (!vx_store_get(vx_save_store(game->save), VX_TABLE_PLAYERS, vx_text_bytes("builder"),
                       &value)) {
         vx_reader reader = vx_reader_of(vx_writer_bytes(&value));
         cut = vx_read_u32(&reader);
@@ -340,7 +340,7 @@ TEST(damage_to_the_journal_costs_no_more_than_its_own_record) {
     game_crash(&game);
     const char *directory = game.save_def.store.directory;
     test_tamper(directory, "journal", test_flip_byte, vx_store_key_bytes(&key));
-    test_tamper(directory, "meta", test_flip_byte, vx_named_key("checkpoint"));
+    test_tamper(directory, "meta", test_flip_byte, vx_text_bytes("checkpoint"));
     game_start(&game);
     assert_true(test_log_has("skipping the edits of journal record"));
     assert_int_equal(game_get(&game, here), VX_AIR);
@@ -361,7 +361,7 @@ TEST(a_lost_journal_record_does_not_let_an_earlier_one_undo_a_newer_chunk) {
     game_stop(&game);
     const char *directory = game.save_def.store.directory;
     test_tamper(directory, "journal", test_flip_byte, vx_store_key_bytes(&key));
-    test_tamper(directory, "meta", test_drop_record, vx_named_key("checkpoint"));
+    test_tamper(directory, "meta", test_drop_record, vx_text_bytes("checkpoint"));
     game_start(&game);
     assert_int_equal(game_get(&game, here), VX_AIR);
     game_stop(&game);
@@ -373,7 +373,7 @@ TEST(a_world_without_its_settings_or_block_table_is_refused) {
         build_world(&game);
         test_tamper(game.save_def.store.directory, "meta",
                     i % 2 ? test_drop_record : test_flip_byte,
-                    vx_named_key(i / 2 ? "settings" : "blocks"));
+                    vx_text_bytes(i / 2 ? "settings" : "blocks"));
         game.save_def.types = vx_block_types_create();
         assert_fails(vx_save_open(&game.save_def, &game.save), VX_ERR_CORRUPT, "restore");
         vx_block_types_destroy(game.save_def.types);

@@ -359,8 +359,8 @@ static void assert_ends_early(MDB_txn *txn, MDB_dbi dbi, MDB_val *key) {
 TEST(a_healthy_file_that_ends_before_its_last_page_opens) {
     vx_store_def def = saved_world();
     for (int i = 0; i < 6; i++) /* so that there are free pages to use first */
-        test_tamper(def.directory, "meta", test_flip_byte, vx_named_key("format"));
-    test_tamper(def.directory, "players", leave_pages_unwritten, vx_named_key("spare"));
+        test_tamper(def.directory, "meta", test_flip_byte, vx_text_bytes("format"));
+    test_tamper(def.directory, "players", leave_pages_unwritten, vx_text_bytes("spare"));
     test_tamper(def.directory, "players", assert_ends_early, (vx_bytes){0});
     vx_store *store = open_store(&def);
     assert_int_equal(get(store, 100), 100);
@@ -371,7 +371,7 @@ static void write_next_format(MDB_txn *txn, MDB_dbi dbi, MDB_val *key) {
     vx_writer value = {0};
     vx_writer sealed = {0};
     vx_write_u32(&value, VX_STORE_FORMAT + 1);
-    vx_record_seal(&sealed, VX_TABLE_META, vx_named_key("format"), vx_writer_bytes(&value));
+    vx_record_seal(&sealed, VX_TABLE_META, vx_text_bytes("format"), vx_writer_bytes(&value));
     MDB_val raw = {sealed.size, sealed.data};
     assert_int_equal(mdb_put(txn, dbi, key, &raw, 0), 0);
     vx_writer_free(&value);
@@ -383,7 +383,7 @@ TEST(a_world_from_a_newer_release_is_refused_untouched) {
     test_write_file(def.directory, "format", "voxeld world 99\r\n");
     assert_refused_untouched(&def, VX_ERR_VERSION, "format 99");
     def = saved_world();
-    test_tamper(def.directory, "meta", write_next_format, vx_named_key("format"));
+    test_tamper(def.directory, "meta", write_next_format, vx_text_bytes("format"));
     assert_refused_untouched(&def, VX_ERR_VERSION, "newer release");
 }
 
@@ -400,12 +400,12 @@ TEST(a_changed_byte_is_damage_and_not_absence) {
 
 TEST(a_record_is_only_good_under_its_own_key_and_table) {
     vx_writer sealed = {0};
-    vx_bytes key = vx_named_key("ann");
-    vx_record_seal(&sealed, VX_TABLE_NAMES, key, vx_named_key("value"));
+    vx_bytes key = vx_text_bytes("ann");
+    vx_record_seal(&sealed, VX_TABLE_NAMES, key, vx_text_bytes("value"));
     vx_bytes bytes = vx_writer_bytes(&sealed);
     assert_ok(vx_record_open(VX_TABLE_NAMES, key, bytes).damage);
     assert_true(vx_record_open(VX_TABLE_PLAYERS, key, bytes).damage);
-    assert_true(vx_record_open(VX_TABLE_NAMES, vx_named_key("bob"), bytes).damage);
+    assert_true(vx_record_open(VX_TABLE_NAMES, vx_text_bytes("bob"), bytes).damage);
     while (bytes.size-- > 0)
         assert_true(vx_record_open(VX_TABLE_NAMES, key, bytes).damage);
     vx_writer_free(&sealed);

@@ -153,6 +153,15 @@ vx_err vx_args_float(const vx_args *args, const char *name, double min, double m
     return vx_context(wrong ? VX_ERR_USAGE : VX_OK, "--%s", name);
 }
 
+vx_err vx_args_run(const vx_program *program, int argc, char *const *argv,
+                   vx_err (*run)(const vx_args *args)) {
+    vx_args args;
+    VX_TRY(vx_args_parse(program, argc, argv, &args));
+    const vx_err err = args.answered ? VX_OK : run(&args);
+    vx_args_free(&args);
+    return err;
+}
+
 int vx_exit_status(const vx_program *program, vx_err err) {
     if (!err)
         return 0;

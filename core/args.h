@@ -38,6 +38,9 @@ typedef struct vx_args {
 /* Leaves nothing to free after a failure. */
 vx_err vx_args_parse(const vx_program *program, int argc, char *const *argv, vx_args *args);
 void vx_args_free(vx_args *args);
+/* Parses, and calls `run` unless the help or the version was asked for. */
+vx_err vx_args_run(const vx_program *program, int argc, char *const *argv,
+                   vx_err (*run)(const vx_args *args));
 
 /* `name` must be in the table. */
 bool vx_args_has(const vx_args *args, const char *name);

@@ -37,12 +37,7 @@ static vx_err run(const vx_args *args) {
 int main(int argc, char **argv) {
     vx_signals_install();
     vx_service_adapt_log();
-    vx_args args;
-    vx_err err = vx_args_parse(&vx_daemon_program, argc, argv, &args);
-    if (!err) {
-        err = args.answered ? VX_OK : run(&args);
-        vx_args_free(&args);
-    }
+    const vx_err err = vx_args_run(&vx_daemon_program, argc, argv, run);
     if (err)
         vx_service_failed();
     return vx_exit_status(&vx_daemon_program, err);

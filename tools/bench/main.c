@@ -87,15 +87,9 @@ static vx_err run(const vx_args *args) {
 }
 
 int main(int argc, char **argv) {
-    vx_args args;
-    vx_err err = vx_args_parse(&program, argc, argv, &args);
-    if (err)
-        return vx_exit_status(&program, err);
     vx_bot_catch_signals();
     setvbuf(stdout, NULL, _IOLBF, 0);
-    if (!args.answered)
-        err = run(&args);
-    vx_args_free(&args);
+    vx_err err = vx_args_run(&program, argc, argv, run);
     if (!err && fflush(stdout) != 0)
         err = vx_fail(VX_ERR_IO, "cannot write the results");
     return vx_exit_status(&program, err);

@@ -70,7 +70,7 @@ static vx_err read_swarm_options(const vx_args *args, vx_swarm_options *swarm) {
     return vx_scenario_find(vx_args_string(args, "scenario", "roam"), &swarm->scenario);
 }
 
-static vx_err run(const vx_args *args, const char *default_dir) {
+static vx_err play(const vx_args *args, const char *default_dir) {
     vx_bot_options bot = {.user_dir = vx_args_string(args, "user-dir", default_dir)};
     vx_swarm_options swarm = {0};
     VX_TRY(read_bot_options(args, &bot));
@@ -83,6 +83,13 @@ static vx_err run(const vx_args *args, const char *default_dir) {
         return vx_swarm_run(&bot, &swarm);
     return vx_solo_run(&bot, vx_args_string(args, "script", "-"),
                        vx_args_has(args, "events") || vx_args_has(args, "json"));
+}
+
+static vx_err run(const vx_args *args) {
+    char *default_dir = vx_dirs_default_user("voxel-bot");
+    const vx_err err = play(args, default_dir);
+    free(default_dir);
+    return err;
 }
 
 /* The end of the help. The caller frees it. */
@@ -104,14 +111,7 @@ static char *list_steps(void) {
 int main(int argc, char **argv) {
     char *steps = list_steps();
     program.epilogue = steps;
-    vx_args args;
-    vx_err err = vx_args_parse(&program, argc, argv, &args);
-    if (!err) {
-        char *default_dir = vx_dirs_default_user("voxel-bot");
-        err = args.answered ? VX_OK : run(&args, default_dir);
-        free(default_dir);
-        vx_args_free(&args);
-    }
+    const vx_err err = vx_args_run(&program, argc, argv, run);
     free(steps);
     program.epilogue = NULL;
     return vx_exit_status(&program, err);

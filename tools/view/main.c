@@ -32,11 +32,5 @@ static vx_err run(const vx_args *args) {
 
 int main(int argc, char **argv) {
     vx_signals_install();
-    vx_args args;
-    vx_err err = vx_args_parse(&vx_view_program, argc, argv, &args);
-    if (!err) {
-        err = args.answered ? VX_OK : run(&args);
-        vx_args_free(&args);
-    }
-    return vx_exit_status(&vx_view_program, err);
+    return vx_exit_status(&vx_view_program, vx_args_run(&vx_view_program, argc, argv, run));
 }

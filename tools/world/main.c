@@ -125,11 +125,5 @@ static vx_err run(const vx_args *args) {
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     vx_log_set_sink(filter_log, NULL);
-    vx_args args;
-    vx_err err = vx_args_parse(&program, argc, argv, &args);
-    if (!err) {
-        err = args.answered ? VX_OK : run(&args);
-        vx_args_free(&args);
-    }
-    return vx_exit_status(&program, err);
+    return vx_exit_status(&program, vx_args_run(&program, argc, argv, run));
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -160,6 +161,13 @@ static vx_err make_dir(const char *path) {
     if (vx_file_is_dir(path))
         return VX_OK;
     return vx_fail(VX_ERR_IO, "cannot create the folder %s: a file has that name", path);
+}
+
+void vx_file_survive_size_limit(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
 
 vx_err vx_file_make_dirs(const char *path) {

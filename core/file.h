@@ -33,6 +33,8 @@ vx_err vx_file_write_open(int descriptor, const char *name, vx_bytes content);
  * descriptor, or -1 with errno set. The caller closes it, and always frees `*temporary`. */
 int vx_file_open_temporary(const char *path, unsigned mode, char **temporary);
 vx_err vx_file_publish(int descriptor, const char *temporary, const char *path);
+/* From now on, the calling thread's writes past a limit on file size fail, and not the process. */
+void vx_file_survive_size_limit(void);
 
 /* Makes the folder and its missing parents. */
 vx_err vx_file_make_dirs(const char *path);

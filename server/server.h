@@ -18,7 +18,7 @@ typedef struct vx_time {
 typedef struct vx_config_source {
     const char *path;           /* of the host's file; NULL if there is nothing to reload */
     const vx_config *overrides; /* what is set here wins over the file */
-    void *host;
+    void *host;                 /* for the two hooks, each of which may be NULL */
     /* Before and after each reload, whatever comes of it. */
     void (*note_reloading)(void *host, bool under_way);
     /* Applies the host's own live settings. A failure changes nothing, and ends the reload. */

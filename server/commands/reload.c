@@ -67,7 +67,7 @@ static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **repor
     if (!err) {
         vx_config_overlay(wanted, in_file);
         vx_config_overlay(wanted, source->overrides);
-        err = source->adopt(source->host, wanted);
+        err = source->adopt ? source->adopt(source->host, wanted) : VX_OK;
         if (vx_tape_observe(call->server->def.tape, VX_VALUE_SETTINGS_REFUSED, err != VX_OK) &&
             !err)
             err = vx_fail(VX_ERR_REFUSED, "the recorded server could not apply them");
@@ -77,6 +77,11 @@ static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **repor
     vx_config_destroy(in_file);
     vx_config_destroy(wanted);
     return err;
+}
+
+static void note_reloading(const vx_config_source *source, bool under_way) {
+    if (source->note_reloading)
+        source->note_reloading(source->host, under_way);
 }
 
 vx_err vx_command_reload(vx_call *call) {
@@ -91,10 +96,10 @@ vx_err vx_command_reload(vx_call *call) {
         return err;
 
     json_t *report = NULL;
-    source->note_reloading(source->host, true);
+    note_reloading(source, true);
     if (!err)
         err = parse_and_apply(call, &job->file, &report);
-    source->note_reloading(source->host, false);
+    note_reloading(source, false);
     if (err) {
         vx_log_error("the settings are left as they were: %s", vx_error_message());
         /* The words are right, so this is no matter of usage. */

@@ -79,15 +79,6 @@ static vx_err unpack(player *self) {
     return failure_of(self->tape);
 }
 
-static void ignore_reloading(void *host, bool under_way) {
-    (void)host, (void)under_way;
-}
-
-static vx_err adopt_anything(void *host, const vx_config *wanted) {
-    (void)host, (void)wanted;
-    return VX_OK;
-}
-
 static vx_err start_server(player *self) {
     VX_TRY(vx_vfs_create(&self->dirs, &self->vfs));
     VX_TRY(vx_pool_create(self->def->threads, &self->pool));
@@ -96,9 +87,7 @@ static vx_err start_server(player *self) {
     const vx_server_def def = {
         .config = self->config,
         .source = {.path = self->start.reloads_settings ? "the recorded server.conf" : NULL,
-                   .overrides = self->overrides,
-                   .note_reloading = ignore_reloading,
-                   .adopt = adopt_anything},
+                   .overrides = self->overrides},
         .dirs = &self->dirs,
         .vfs = self->vfs,
         .pool = self->pool,

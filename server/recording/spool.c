@@ -1,7 +1,6 @@
 #include "server/recording/spool.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -71,11 +70,7 @@ static void end(vx_spool *spool, const char *cause) {
 
 static void write_until_stopped(void *user) {
     vx_spool *spool = user;
-    /* Past a file size limit the write is to fail, not the process. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    vx_file_survive_size_limit();
 
     vx_writer taken = {0};
     vx_err err = VX_OK;

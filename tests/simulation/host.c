@@ -136,15 +136,6 @@ static void finish_step(void *server) {
     sim_ledger_step(current);
 }
 
-static void ignore_reloading(void *host, bool under_way) {
-    (void)host, (void)under_way;
-}
-
-static vx_err adopt_anything(void *host, const vx_config *wanted) {
-    (void)host, (void)wanted;
-    return VX_OK;
-}
-
 static vx_time time_of(const simulation *sim) {
     return (vx_time){sim->now_ms * 1000000, first_date_ms + (int64_t)sim->now_ms};
 }
@@ -157,17 +148,16 @@ void sim_host_start(simulation *sim) {
     SIM_OK(vx_pool_create(0, &sim->pool));
     sim->transport = vx_memory_server_create(64, vx_random_next(&sim->random));
     sim->recording = sim_once_in(sim, RECORDS_ONCE_IN) ? vx_format("%s/run", sim->folder) : NULL;
-    const vx_server_def def = {
-        .config = sim->config,
-        .source = {sim->config_path, sim->overrides, NULL, ignore_reloading, adopt_anything},
-        .dirs = &sim->dirs,
-        .vfs = sim->vfs,
-        .pool = sim->pool,
-        .transport = sim->transport,
-        .unix_ms = time_of(sim).unix_ms,
-        .disk = {permit_disk, sim},
-        .threadless_storage = true,
-        .record_path = sim->recording};
+    const vx_server_def def = {.config = sim->config,
+                               .source = {.path = sim->config_path, .overrides = sim->overrides},
+                               .dirs = &sim->dirs,
+                               .vfs = sim->vfs,
+                               .pool = sim->pool,
+                               .transport = sim->transport,
+                               .unix_ms = time_of(sim).unix_ms,
+                               .disk = {permit_disk, sim},
+                               .threadless_storage = true,
+                               .record_path = sim->recording};
     SIM_OK(vx_server_create(&def, &sim->server));
     sim->finish_step = sim->server->engine->def.after_frame;
     sim->server->engine->def.after_frame = finish_step;

@@ -1,11 +1,11 @@
 #include "world/storage/store.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 #include <uv.h>
 
+#include "core/file.h"
 #include "core/text.h"
 #include "world/storage/folder.h"
 #include "world/storage/snapshot.h"
@@ -78,11 +78,7 @@ static void let_go(vx_store *store) {
 
 static void write_until_stopped(void *user) {
     vx_store *store = user;
-    /* Past a file size limit the write is to fail, not the process. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    vx_file_survive_size_limit();
 
     uv_mutex_lock(&store->mutex);
     while (!store->stopping) {

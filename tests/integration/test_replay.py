@@ -44,7 +44,7 @@ def test_a_recording_starts_from_the_saved_world_and_can_be_stopped_and_read(lab
     daemon = lab.daemon("--record", folder)
     lab.bot(daemon, "ann").send("say it was me", "wait 600000")
     daemon.wait_log("it was me")
-    middle = daemon.json("status")["tick"]
+    middle = daemon.json("status")["tick"] + 1  # what arrives after a step belongs to the next
     daemon.wait_steps(20)
     daemon.ctl("setblock", 1, 5, 1, "base:glass")
     daemon.stop()

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -149,6 +150,30 @@ vx_err vx_file_write(const char *path, vx_bytes content, unsigned mode) {
 
 vx_err vx_file_create(const char *path, vx_bytes content, unsigned mode) {
     return write_atomically(path, content, mode, rename_unless_taken);
+}
+
+static bool begins_with(const char *path, const char *signature) {
+    char start[32];
+    const size_t size = strlen(signature);
+    VX_ASSERT(size <= sizeof start);
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    const bool whole = read(descriptor, start, size) == (ssize_t)size;
+    close(descriptor);
+    return whole && memcmp(start, signature, size) == 0;
+}
+
+vx_err vx_file_check_replaceable(const char *path, vx_file_kind kind) {
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)
+        return VX_OK;
+    const char *extension = strrchr(path, '.');
+    if ((extension && kind.extension && strcasecmp(extension, kind.extension) == 0) ||
+        begins_with(path, kind.signature))
+        return VX_OK;
+    return vx_fail(VX_ERR_EXISTS, "%s exists and is not %s; name another file, or remove it", path,
+                   kind.what);
 }
 
 static vx_err make_dir(const char *path) {

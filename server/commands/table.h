@@ -220,13 +220,6 @@
       "It lasts until the module is loaded or the server restarts.", "`name`") \
     X(stop, "stop", "operator", "", "Tell the players, save and exit", \
       "It returns once the world is saved and free for another daemon.", "`stopped`")
-
-/* The commands whose first argument is a file that the caller opens: whether it is written, whether
- * only its owner may then read it, and the words of the command's name. */
-#define VX_FILE_COMMANDS(X) \
-    X(true,  true,  "backup") \
-    X(true,  false, "level", "save") \
-    X(false, false, "level", "load")
 /* clang-format on */
 
 typedef vx_err vx_command_function(vx_call *call);

@@ -7,15 +7,24 @@
 #include <unistd.h>
 
 #include "core/file.h"
-#include "server/commands/table.h"
+#include "world/storage/backup.h"
 
+/* One whose first argument is a file that the caller opens. */
 typedef struct file_command {
-    bool writes, secret;
-    const char *words[3]; /* of its name; NULL ends them */
+    const char *words[3];                          /* of its name; NULL ends them */
+    vx_err (*check_replaceable)(const char *path); /* NULL if the file is only read */
+    bool secret;
 } file_command;
 
-#define ROW(writes, secret, ...) {writes, secret, {__VA_ARGS__}},
-static const file_command file_commands[] = {VX_FILE_COMMANDS(ROW)};
+static vx_err check_level_replaceable(const char *path) {
+    return vx_file_check_replaceable(path, (vx_file_kind){"a level", "{", ".json"});
+}
+
+static const file_command file_commands[] = {
+    {{"backup"}, vx_backup_check_replaceable, true},
+    {{"level", "save"}, check_level_replaceable, false},
+    {{"level", "load"}, NULL, false},
+};
 
 static const char *_Atomic unfinished; /* for the signal handler */
 
@@ -70,8 +79,10 @@ vx_err vx_attachment_open(const char *const *words, size_t count, vx_attachment 
         bool exists = stat(path, &info) == 0;
         if (exists && !S_ISREG(info.st_mode))
             return vx_fail(VX_ERR_INVALID, "%s is not a regular file", path);
-        if (file_commands[i].writes)
+        if (file_commands[i].check_replaceable) {
+            VX_TRY(file_commands[i].check_replaceable(path));
             return open_for_writing(path, exists ? &info : NULL, file_commands[i].secret, file);
+        }
         file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
         return file->descriptor < 0 ? vx_file_fail("read", path) : VX_OK;
     }

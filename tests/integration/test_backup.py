@@ -22,7 +22,7 @@ def test_a_backup_under_load_restores_elsewhere_with_the_servers_identity(lab, d
     daemon.ctl("area", "create", "plot", 50, 0, 50, 60, 9, 60, "ann")
     daemon.ctl("role", "assign", "ann", "builder")
     file = tmp_path / "world.backup"
-    file.write_text("an earlier one")
+    daemon.ctl("backup", file)
     file.chmod(0o644)
     filling = lab.start(Process, "voxelctl", "--user-dir", lab.user_dir,
                         "fill", 100, 0, 100, 163, 31, 163, "base:glass")
@@ -90,10 +90,35 @@ def test_restore_verifies_first_and_replaces_a_world_only_when_told_to(lab, daem
 def test_a_backup_that_cannot_be_written_leaves_the_earlier_one(lab, daemon, tmp_path):
     folder = tmp_path / "backups"
     folder.mkdir()
-    (folder / "latest").write_text("an earlier one")
+    daemon.ctl("backup", folder / "latest")
+    earlier = (folder / "latest").read_bytes()
     (lab.user_dir / "server.key").rename(tmp_path / "key")
     assert "server.key" in daemon.ctl("backup", folder / "latest", status=1)
-    assert [path.read_text() for path in folder.iterdir()] == ["an earlier one"]
+    assert [path.read_bytes() for path in folder.iterdir()] == [earlier]
+
+
+def test_no_output_replaces_a_file_of_another_kind(lab, tmp_path):
+    backup, recording = tmp_path / "world.backup", tmp_path / "run.vxrec"
+    daemon = lab.daemon("--record", recording)
+    daemon.ctl("backup", backup)
+    viewer = ["voxel-view", "--user-dir", tmp_path / "view", "--server", daemon.address]
+    for file in (database(lab.user_dir), lab.user_dir / "server.key", recording, backup):
+        before = file.stat()
+        refusals = [daemon.ctl("level", "save", file, status=1),
+                    tool(lab.user_dir, "map", file, status=1),
+                    run(*viewer, "--screenshot", file, status=1).stderr,
+                    run(*viewer, "--record-audio", file, status=1).stderr]
+        if file != backup:
+            refusals.append(daemon.ctl("backup", file, status=1))
+        assert all(f"{file} " in said and "name another file" in said for said in refusals)
+        assert file.stat().st_ino == before.st_ino and file.stat().st_size >= before.st_size
+
+    (tmp_path / "edited.JSON").write_text("// mine\n{}")
+    (tmp_path / "empty").touch()
+    for _ in range(2):
+        daemon.ctl("level", "save", tmp_path / "edited.JSON")
+        daemon.ctl("level", "save", tmp_path / "level")
+        tool(lab.user_dir, "map", tmp_path / "empty", "--size", 8)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root")

@@ -1,6 +1,7 @@
 #include "view/options.h"
 
 #include "core/dirs.h"
+#include "core/file.h"
 #include "core/text.h"
 
 enum { DEFAULT_TIMEOUT_S = 15, MAX_SECONDS = 86400, MAX_FRAMES = 100000 };
@@ -96,6 +97,11 @@ vx_err vx_view_options_read(const vx_args *args, vx_view_options *options) {
     VX_TRY(vx_args_int(args, "frames", 1, MAX_FRAMES, &options->frames));
     if (vx_args_has(args, "look"))
         VX_TRY(parse_look(vx_args_string(args, "look", NULL), &options->look));
+    if (options->screenshot)
+        VX_TRY(vx_file_check_replaceable(options->screenshot, VX_PNG_FILE));
+    if (options->record_audio)
+        VX_TRY(vx_file_check_replaceable(options->record_audio,
+                                         (vx_file_kind){"a WAV", "RIFF", ".wav"}));
     vx_config *config = vx_prefs_config_create();
     vx_err err = read_prefs(config, options);
     vx_config_destroy(config);

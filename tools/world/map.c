@@ -1,4 +1,5 @@
 /* map: the first block on each line of sight along an axis, shaded by its distance and slope. */
+#include "core/file.h"
 #include "core/progress.h"
 #include "core/text.h"
 #include "picture.h"
@@ -214,6 +215,7 @@ vx_err vx_tool_map(vx_tool *tool) {
     vx_ivec3 centre;
     if (chosen)
         VX_TRY(parse_centre(chosen, &centre));
+    VX_TRY(vx_file_check_replaceable(tool->file, VX_PNG_FILE));
     vx_snapshot *snapshot;
     VX_TRY(vx_read_world(tool, &snapshot));
     vx_err err = read_box(tool, &self, snapshot, chosen ? &centre : NULL);

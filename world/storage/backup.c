@@ -1,5 +1,8 @@
 #include "world/storage/backup.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "core/file.h"
 #include "world/storage/builder.h"
 #include "world/storage/keys.h"
@@ -172,4 +175,26 @@ vx_err vx_backup_unpack(const vx_backup_file *file, const char *user_dir,
     free(key_path);
     free(directory);
     return finish(&self, err);
+}
+
+static bool has_sequel(int descriptor, const char *name) {
+    vx_parts parts = {.descriptor = descriptor, .name = name, .what = "backup"};
+    vx_err err = vx_parts_read_preamble(&parts, UINT32_MAX);
+    uint8_t kind = PART_START, next;
+    while (!err && kind != PART_END)
+        err = vx_parts_skip(&parts, &kind);
+    vx_parts_free(&parts);
+    return !err && read(descriptor, &next, 1) == 1;
+}
+
+vx_err vx_backup_check_replaceable(const char *path) {
+    VX_TRY(vx_file_check_replaceable(path, (vx_file_kind){"a backup", "voxeld backup\r\n", NULL}));
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return VX_OK;
+    const bool is_recording = has_sequel(descriptor, path);
+    close(descriptor);
+    return is_recording
+               ? vx_fail(VX_ERR_EXISTS, "%s is a recording; name another file, or remove it", path)
+               : VX_OK;
 }

@@ -32,3 +32,6 @@ vx_err vx_backup_verify(const vx_backup_file *file, vx_backup_summary *summary);
 /* Makes world/ and server.key in a user directory that has neither. A failure leaves no world. */
 vx_err vx_backup_unpack(const vx_backup_file *file, const char *user_dir,
                         vx_backup_summary *summary);
+
+/* As vx_file_check_replaceable(), but a backup with more after it, a recording, is kept too. */
+vx_err vx_backup_check_replaceable(const char *path);

@@ -95,16 +95,31 @@ vx_err vx_parts_read_preamble(vx_parts *parts, uint32_t newest) {
     return VX_OK;
 }
 
-vx_err vx_parts_read(vx_parts *parts, size_t max_size, uint8_t *kind, vx_writer *content) {
-    const uint64_t start = parts->bytes;
+static vx_err read_head(vx_parts *parts, uint8_t *kind, size_t *size) {
     parts->frame.size = 0;
     VX_TRY(receive(parts, HEAD_SIZE));
     vx_reader reader = vx_reader_of(vx_writer_bytes(&parts->frame));
     *kind = vx_read_u8(&reader);
-    size_t size = vx_read_u32(&reader);
+    *size = vx_read_u32(&reader);
+    return VX_OK;
+}
+
+vx_err vx_parts_skip(vx_parts *parts, uint8_t *kind) {
+    size_t size;
+    VX_TRY(read_head(parts, kind, &size));
+    size += sizeof parts->checksum;
+    parts->bytes += size;
+    return lseek(parts->descriptor, (off_t)size, SEEK_CUR) < 0 ? vx_file_fail("read", parts->name)
+                                                               : VX_OK;
+}
+
+vx_err vx_parts_read(vx_parts *parts, size_t max_size, uint8_t *kind, vx_writer *content) {
+    const uint64_t start = parts->bytes;
+    size_t size;
+    VX_TRY(read_head(parts, kind, &size));
     if (size <= max_size) {
         VX_TRY(receive(parts, size + sizeof parts->checksum));
-        reader = (vx_reader){.data = parts->frame.data, .size = parts->frame.size, .at = reader.at};
+        vx_reader reader = {.data = parts->frame.data, .size = parts->frame.size, .at = HEAD_SIZE};
         vx_bytes packed = vx_read_raw(&reader, size);
         parts->checksum = XXH3_64bits_withSeed(reader.data, reader.at, parts->checksum);
         if (vx_read_u64(&reader) == parts->checksum)

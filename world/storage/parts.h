@@ -24,3 +24,5 @@ vx_err vx_parts_write(vx_parts *parts, uint8_t kind, vx_bytes content);
 vx_err vx_parts_read_preamble(vx_parts *parts, uint32_t newest);
 /* Appends to `content`. VX_ERR_TRUNCATED at the end of the file. */
 vx_err vx_parts_read(vx_parts *parts, size_t max_size, uint8_t *kind, vx_writer *content);
+/* Passes over a part, unread and unchecked. The descriptor must be able to seek. */
+vx_err vx_parts_skip(vx_parts *parts, uint8_t *kind);

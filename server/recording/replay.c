@@ -67,9 +67,12 @@ static vx_err unpack(player *self) {
     self->dirs = (vx_dirs){.user = vx_format("%s/" VX_PACKED_USER, def->root),
                            .data = vx_format("%s/" VX_PACKED_DATA, def->root),
                            .mods = vx_format("%s/" VX_PACKED_MODS, def->root)};
-    vx_backup_summary backup;
-    VX_TRY(vx_backup_unpack(&(vx_backup_file){def->descriptor, "its start", NULL, NULL},
-                            self->dirs.user, &backup));
+    vx_backup_summary backup = {0};
+    const vx_err err = vx_backup_unpack(&(vx_backup_file){def->descriptor, "its start", NULL, NULL},
+                                        self->dirs.user, &backup);
+    if (err == VX_ERR_INVALID && !backup.release[0])
+        return vx_fail(err, "it is not a recording of a voxeld world");
+    VX_TRY(err);
     self->backup_bytes = backup.bytes;
     VX_TRY(vx_tape_to_replay(def->descriptor, def->name, &self->tape));
     VX_TRY(read_start(self->tape, &self->start, self->summary));

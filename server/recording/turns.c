@@ -88,6 +88,8 @@ vx_err vx_recording_begin(vx_server *server) {
     const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor < 0 && errno == EEXIST)
         return vx_fail(VX_ERR_EXISTS, "%s exists; record to a new file, or name a folder", path);
+    if (descriptor < 0 && errno == EISDIR) /* it ends in a slash */
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no folder %s to record in", path);
     if (descriptor < 0)
         return vx_file_fail("write", path);
     server->recording.created = true;

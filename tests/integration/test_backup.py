@@ -30,7 +30,7 @@ def test_a_backup_under_load_restores_elsewhere_with_the_servers_identity(lab, d
     assert (made["bytes"], made["damaged"]) == (file.stat().st_size, 0)
     assert file.stat().st_mode & 0o777 == 0o600
     assert tool_json(lab.user_dir, "check")["damaged"] == 0
-    assert tool_json(lab.user_dir, "info")["players"] == 1
+    assert tool_json(lab.user_dir, "info")["tables"]["players"] == 1
     for command in ("repair", "compact"):
         assert "stop the server first" in tool(lab.user_dir, command, status=1)
     assert "stop the server first" in tool(lab.user_dir, "restore", file, "--force", status=1)
@@ -187,7 +187,8 @@ def test_the_map_shows_terrain_and_the_latest_edit_from_every_side(lab, daemon, 
 
 def test_wrong_usage_and_a_missing_world(tmp_path):
     for line in ("", "chek", "restore", "compact x", "map a.png --axis w", "map a.png --centre 1,2",
-                 "map a.png --size 5000"):
+                 "map a.png --size 5000", "check --until 3", "compact --force",
+                 "replay a.vxrec --vector-path sse"):
         tool(tmp_path, *line.split(), status=2)
     for line in ("info", "check", "repair", "compact", "map a.png"):
         assert "there is no world" in tool_json(tmp_path, *line.split(), status=1)["message"]

@@ -27,7 +27,7 @@ def test_a_busy_run_replays_to_the_same_world_on_any_number_of_threads(lab):
     kept = lab.folder / "kept"
     first = replay(recording, "--threads", 0, "--keep", kept)
     assert first["complete"] and first["tick"] == tool_json(lab.user_dir, "info")["tick"]
-    assert first["checks"] == first["steps"] // 16 + 1
+    assert first["hashes"] == first["steps"] // 16 + 1
     second = replay(recording, "--threads", 5, "--vector-path", "portable")
     assert second["hash"] == first["hash"]
     again = lab.daemon(user_dir=kept, terrain=None, seed=None)
@@ -56,6 +56,7 @@ def test_a_recording_starts_from_the_saved_world_and_can_be_stopped_and_read(lab
     assert lab.daemon(user_dir=lab.folder / "kept").ctl("getblock", 1, 5, 1) == "base:brick"
     assert "exists" in tool(lab.user_dir, "replay", recording, "--keep", folder, status=1)
     assert tool_json(lab.user_dir, "check", recording)["recorded_steps"] > 20
+    assert "stopped before step 99999" in tool(lab.user_dir, "replay", recording, "--until", 99999)
 
 
 @pytest.mark.parametrize("number", [signal.SIGABRT, signal.SIGKILL])
@@ -126,7 +127,7 @@ def test_a_difference_is_reported_with_its_step(lab):
     daemon.stop()
     result = replay(lab.folder / "run.vxrec", "--keep", lab.folder / "kept", status=1)
     assert f"at step {result['tick']}: the players or mods' data differ" in result["message"]
-    assert result["checks"] > 0 and (lab.folder / "kept" / "world").exists()
+    assert result["hashes"] > 0 and (lab.folder / "kept" / "world").exists()
 
 
 def test_an_existing_file_is_never_replaced_and_a_failed_start_leaves_none(lab):
@@ -138,6 +139,9 @@ def test_an_existing_file_is_never_replaced_and_a_failed_start_leaves_none(lab):
     refused = lab.start(Daemon, lab.user_dir, "--record", recording)
     refused.wait(2)
     assert "record to a new file" in refused.log and recording.read_text() == "evidence"
+    refused = lab.start(Daemon, lab.user_dir, "--record", f"{lab.folder}/missing/")
+    refused.wait(2)
+    assert "there is no folder" in refused.log
 
 
 def test_a_recording_ends_at_its_limit_and_the_server_goes_on(lab):
@@ -158,7 +162,7 @@ def test_a_recording_ends_at_its_limit_and_the_server_goes_on(lab):
 
 def test_the_sample_from_another_build_gives_its_hashes():
     result = replay(SAMPLE)
-    assert result["complete"] and result["checks"] > 10
+    assert result["complete"] and result["hashes"] > 10
 
 
 def test_damage_and_other_files_are_named(lab, daemon):
@@ -172,9 +176,11 @@ def test_damage_and_other_files_are_named(lab, daemon):
     ]:
         file.write_bytes(content)
         assert words in tool(lab.user_dir, "replay", file, status=1)
-        assert words in tool(lab.user_dir, "check", file, status=1)
-    daemon.ctl("backup", file)
-    assert "it is not a recording" in run("voxel-world", "replay", file, status=1).stderr
+        said = tool(lab.user_dir, "check", file, status=1)
+        assert words in said and "no damage" not in said
+    daemon.ctl("backup", lab.folder / "backup")
+    for other in (lab.folder / "backup", lab.user_dir / "server.key"):
+        assert "it is not a recording" in run("voxel-world", "replay", other, status=1).stderr
 
 
 @pytest.mark.parametrize("name, file, right, wrong", FAULTS, ids=[fault[0] for fault in FAULTS])

@@ -55,7 +55,7 @@ def expect_answers(daemon, sample):
 def expect_whole_world(lab, sample):
     info = tool_json(lab.user_dir, "info")
     assert (info["terrain"], info["seed"]) == ("base:planetoids", "1")
-    assert all(info[table] for table in (
+    assert all(info["tables"][table] for table in (
         "meta", "recipes", "regions", "chunks", "journal", "players", "names", "actors", "mod_data",
         "roles", "access", "authors", "areas", "audit"))
     tool(lab.user_dir, "check")

@@ -16,7 +16,6 @@ static vx_err report(vx_tool *tool, const vx_inspection *found) {
                        tool->file ? tool->file : tool->world_dir, count, count > 1 ? "s" : "",
                        tool->file ? "after restoring it, run `voxel-world repair`"
                                   : VX_REPAIR_ADVICE);
-    vx_tool_say(tool, "ok: %" PRIu64 " records, and no damage", found->records);
     return VX_OK;
 }
 
@@ -32,7 +31,7 @@ static vx_err check_recording(vx_tool *tool, uint64_t backup_bytes) {
     if (err || !summary.release[0])
         return err;
     vx_tool_answer(tool, "recorded_steps", json_integer((json_int_t)summary.steps));
-    vx_tool_say(tool, "a recording of %" PRIu64 " steps follows, and is readable", summary.steps);
+    vx_tool_say(tool, "it is a recording of %" PRIu64 " steps", summary.steps);
     return VX_OK;
 }
 
@@ -46,5 +45,10 @@ vx_err vx_tool_check(vx_tool *tool) {
     if (!err)
         err = report(tool, &found);
     vx_findings_free(&found.findings);
-    return err || !tool->file ? err : check_recording(tool, backup.bytes);
+    VX_TRY(err);
+    if (tool->file)
+        VX_TRY(check_recording(tool, backup.bytes));
+    vx_tool_say(tool, "ok: %" PRIu64 " record%s, and no damage", found.records,
+                found.records == 1 ? "" : "s");
+    return VX_OK;
 }

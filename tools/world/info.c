@@ -51,17 +51,22 @@ static vx_err describe_file(vx_tool *tool, const vx_pages *pages) {
                          &(vx_page_walk){.user = &space, .record = count_pages}));
     answer_count(tool, "file_bytes", pages->page_count * pages->page_size);
     answer_count(tool, "free_bytes", space.count * pages->page_size);
+    json_t *tables = json_object();
     for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
-        answer_count(tool, vx_table_name(table), pages->tables[table].records);
+        json_object_set_new(tables, vx_table_name(table),
+                            json_integer((json_int_t)pages->tables[table].records));
+    vx_tool_answer(tool, "tables", tables);
     return VX_OK;
 }
 
-static void say_answer(const vx_tool *tool) {
+static void say_members(const vx_tool *tool, const char *prefix, json_t *object) {
     const char *name;
     json_t *value;
-    json_object_foreach (tool->answer, name, value) {
+    json_object_foreach (object, name, value) {
         char *dumped = json_dumps(value, JSON_ENCODE_ANY);
-        vx_tool_say(tool, "%s %s", name, json_is_string(value) ? json_string_value(value) : dumped);
+        if (!json_is_object(value))
+            vx_tool_say(tool, "%s%s %s", prefix, name,
+                        json_is_string(value) ? json_string_value(value) : dumped);
         free(dumped);
     }
 }
@@ -82,6 +87,7 @@ vx_err vx_tool_info(vx_tool *tool) {
     err = vx_snapshot_check(snapshot, err);
     vx_snapshot_close(snapshot);
     VX_TRY(err);
-    say_answer(tool);
+    say_members(tool, "", tool->answer);
+    say_members(tool, "tables.", json_object_get(tool->answer, "tables"));
     return VX_OK;
 }

@@ -9,22 +9,26 @@
 #include "tool.h"
 #include "world/storage/store.h"
 
-/* X(name, argument, help). An argument in [BRACKETS] is optional. */
-#define COMMANDS(X)                                                                        \
-    X(info, "[FILE]", "Describe the world, or a backup")                                   \
-    X(check, "[FILE]", "Read every record of the world, or of a backup; exit 1 on damage") \
-    X(repair, "", "Salvage a damaged world, and keep the old database")                    \
-    X(restore, "FILE", "Make the world from a backup; with --force, in place of another")  \
-    X(compact, "", "Give the database's free space back to the disk")                      \
-    X(map, "FILE.png", "Draw the world as seen along an axis")                             \
-    X(replay, "FILE", "Run a recording from voxeld --record again, and check its hashes")
+/* X(name, argument, its own options, help). An argument in [BRACKETS] is optional. */
+#define COMMANDS(X)                                                                                \
+    X(info, "[FILE]", "", "Describe the world, or a backup")                                       \
+    X(check, "[FILE]", "", "Read every record of the world, or of a backup; exit 1 on damage")     \
+    X(repair, "", "data-dir mods-dir", "Salvage a damaged world, and keep the old database")       \
+    X(restore, "FILE", "force", "Make the world from a backup; with --force, in place of another") \
+    X(compact, "", "", "Give the database's free space back to the disk")                          \
+    X(map, "FILE.png", "centre axis size depth scale explored data-dir mods-dir",                  \
+      "Draw the world as seen along an axis")                                                      \
+    X(replay, "FILE", "log until keep threads vector-path modules-dir",                            \
+      "Run a recording from voxeld --record again, and check its hashes")
 
 typedef struct command {
     const char *name, *argument;
+    const char *options; /* each between spaces */
     vx_err (*run)(vx_tool *tool);
 } command;
 
-#define ROW(name, argument, help) {#name, argument, vx_tool_##name},
+#define ROW(name, argument, own, help) \
+    {#name, argument, " user-dir instance json " own " ", vx_tool_##name},
 static const command commands[] = {COMMANDS(ROW)};
 
 static const vx_option options[] = {
@@ -48,7 +52,7 @@ static const vx_option options[] = {
     {"modules-dir", "DIR", "replay: where the native modules are, if it needs any"},
 };
 
-#define DESCRIBE(name, argument, help) "\n  " #name " " argument "\n      " help
+#define DESCRIBE(name, argument, own, help) "\n  " #name " " argument "\n      " help
 
 static const vx_program program = {
     .name = "voxel-world",
@@ -59,6 +63,17 @@ static const vx_program program = {
     .takes_positionals = true,
     .epilogue = "Commands:" COMMANDS(DESCRIBE),
 };
+
+static vx_err check_options(const vx_args *args, const command *row) {
+    VX_EACH (given, &args->given) {
+        char word[32];
+        snprintf(word, sizeof word, " %s ", given->option->name);
+        if (!strstr(row->options, word))
+            return vx_fail(VX_ERR_USAGE, "%s takes no --%s; --help says which command does",
+                           row->name, given->option->name);
+    }
+    return VX_OK;
+}
 
 static vx_err find_command(const vx_args *args, const command **found) {
     if (args->positionals.count == 0)
@@ -73,7 +88,7 @@ static vx_err find_command(const vx_args *args, const command **found) {
         if (given > most || (given < most && row->argument[0] != '['))
             return vx_fail(VX_ERR_USAGE, "usage: %s %s%s%s", program.name, row->name,
                            most ? " " : "", row->argument);
-        return VX_OK;
+        return check_options(args, row);
     }
     return vx_fail(VX_ERR_USAGE, "there is no command \"%s\"; the nearest is %s", nearest.word,
                    nearest.best);

@@ -18,6 +18,7 @@
 #include "core/text.h"
 #include "reading.h"
 #include "server/recording/files.h"
+#include "world/terrain/generator.h"
 
 static vx_err show_progress(void *progress, const vx_replay_summary *summary) {
     vx_progress_update(progress, summary->bytes);
@@ -36,7 +37,7 @@ static void report(vx_tool *tool, const vx_replay_summary *summary, double secon
     vx_tool_answer(tool, "release", vx_tool_text(summary->release));
     vx_tool_answer(tool, "tick", json_integer((json_int_t)summary->tick));
     vx_tool_answer(tool, "steps", json_integer((json_int_t)summary->steps));
-    vx_tool_answer(tool, "checks", json_integer((json_int_t)summary->checks));
+    vx_tool_answer(tool, "hashes", json_integer((json_int_t)summary->checks));
     vx_tool_answer(tool, "hash", json_sprintf("%016" PRIx64, summary->hash));
     vx_tool_answer(tool, "complete", json_boolean(summary->complete));
     vx_tool_answer(tool, "seconds", json_real(seconds));
@@ -49,9 +50,13 @@ static void say_success(const vx_tool *tool, const vx_replay_def *def,
                 summary->steps, recorded, seconds, summary->tick);
     vx_tool_say(tool, "all %" PRIu64 " hashes agree; the last is %016" PRIx64, summary->checks,
                 summary->hash);
-    if (!summary->complete && (!def->until_tick || summary->tick < def->until_tick))
-        vx_tool_say(tool, "the recording ends here without a stop: the server was killed, or still "
-                          "runs, or its log says why it gave up recording");
+    if (def->until_tick && summary->tick >= def->until_tick)
+        return;
+    if (!summary->complete)
+        vx_tool_say(tool, "the recording ends here without a stop: the server crashed, was killed "
+                          "or still runs, or its log says why it gave up recording");
+    else if (def->until_tick)
+        vx_tool_say(tool, "the server was stopped before step %" PRIu64, def->until_tick);
 }
 
 /* So that `voxeld --user-dir` finds the mods as well. */
@@ -142,7 +147,7 @@ static vx_err run_in_scratch(vx_tool *tool, vx_replay_def *def) {
     char *scratch = keep ? vx_format("%.*s.XXXXXX", (int)length, keep) : vx_scratch_pattern();
     vx_tool_defer_signals();
     char *root = mkdtemp(scratch) ? realpath(scratch, NULL) : NULL;
-    vx_err err = root ? VX_OK : vx_file_fail("create the folder", scratch);
+    vx_err err = root ? VX_OK : vx_file_fail("create the folder", keep ? keep : scratch);
     if (root) {
         def->root = root;
         err = run(tool, def, keep);
@@ -157,6 +162,9 @@ vx_err vx_tool_replay(vx_tool *tool) {
     int64_t threads = 2, until = 0;
     VX_TRY(vx_args_int(tool->args, "threads", 0, VX_POOL_MAX_THREADS, &threads));
     VX_TRY(vx_args_int(tool->args, "until", 1, INT64_MAX, &until));
+    const char *vector_path = vx_args_string(tool->args, "vector-path", "auto");
+    if (vx_vector_path_force(vector_path))
+        return vx_context(VX_ERR_USAGE, "--vector-path");
     const char *named = vx_args_string(tool->args, "modules-dir", NULL);
     char *modules_dir = named ? realpath(named, NULL) : NULL;
     if (named && !modules_dir)
@@ -164,7 +172,7 @@ vx_err vx_tool_replay(vx_tool *tool) {
     vx_replay_def def = {.descriptor = open(tool->file, O_RDONLY | O_CLOEXEC),
                          .name = tool->file,
                          .modules_dir = modules_dir,
-                         .vector_path = vx_args_string(tool->args, "vector-path", NULL),
+                         .vector_path = vector_path,
                          .threads = (unsigned)threads,
                          .until_tick = (uint64_t)until};
     vx_err err = def.descriptor < 0 ? vx_file_fail("read", tool->file) : run_in_scratch(tool, &def);

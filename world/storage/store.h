@@ -8,7 +8,7 @@ typedef struct vx_store vx_store;
 typedef struct vx_snapshot vx_snapshot;
 
 /* How messages about damage end. */
-#define VX_RESTORE_ADVICE "bring back a backup with `voxel-world restore`"
+#define VX_RESTORE_ADVICE "bring back a backup with `voxel-world restore FILE --force`"
 #define VX_REPAIR_ADVICE "run `voxel-world repair`, or " VX_RESTORE_ADVICE
 
 /* The name, and the version of the records that this release writes. A record can gain fields at

@@ -226,7 +226,7 @@ def test_a_file_that_is_cut_short_is_salvaged(lab, world):
     os.truncate(database(world), database(world).stat().st_size // 2 + 100)
     assert "voxel-world repair" in refusal(lab)
     assert "voxel-world repair" in tool(world, "compact", status=1)
-    repair(world)
+    assert "losses cannot be named" in repair(world)
     assert tool_json(world, "info")["seed"] == "1"
 
 

@@ -292,6 +292,8 @@ static vx_err inspect_all(inspector *self) {
 
 vx_err vx_inspect(const vx_snapshot *snapshot, vx_inspection *result) {
     *result = (vx_inspection){0};
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
+        result->in_table[table] = snapshot->pages.tables[table].records;
     inspector self = {.snapshot = snapshot, .result = result};
     vx_store_def def = vx_store_def_default();
     def.directory = snapshot->file;

@@ -6,7 +6,7 @@
 
 typedef struct vx_inspection {
     vx_findings findings;
-    uint64_t records;
+    uint64_t records, in_table[VX_TABLE_COUNT];
     /* The highest that any record has. */
     uint64_t tick, actor_id;
     uint32_t player_number;

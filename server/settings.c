@@ -122,7 +122,7 @@ const vx_setting vx_server_settings[] = {
      .help = "Native modules to load at start, in this order, with commas between their names"},
     {"modules.on_demand", .type = VX_SETTING_STRING, .initial = "", .check = vx_module_names_check,
      .live = true, .help = "Further native modules that the command module load may load"},
-    {"modules.folder", .type = VX_SETTING_STRING, .initial = "modules",
+    {"modules.dir", .type = VX_SETTING_STRING, .initial = "modules",
      .help = "Where each module's NAME.so is. A relative path starts at the user directory"},
 
     {"storage.commit_ms", INT(0, 10000), .initial = "32", .live = true,

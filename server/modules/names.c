@@ -45,7 +45,7 @@ void vx_module_names_read(const vx_config *config, vx_module_names *names) {
 }
 
 char *vx_module_path(const vx_config *config, const vx_dirs *dirs, const char *name) {
-    const char *folder = vx_config_string(config, "modules.folder");
+    const char *folder = vx_config_string(config, "modules.dir");
     return folder[0] == '/' ? vx_format("%s/%s.so", folder, name)
                             : vx_format("%s/%s/%s.so", dirs->user, folder, name);
 }

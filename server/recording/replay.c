@@ -58,7 +58,7 @@ static vx_err take_settings(player *self) {
                        "folder with --modules-dir",
                        vx_config_string(self->config, "modules.load"));
     /* No recording can put a file in this folder of the user directory. */
-    VX_TRY(set_for_good(self, "modules.folder", def->modules_dir ? def->modules_dir : "modules"));
+    VX_TRY(set_for_good(self, "modules.dir", def->modules_dir ? def->modules_dir : "modules"));
     return set_for_good(self, "world.vector_path", def->vector_path ? def->vector_path : "auto");
 }
 

@@ -199,7 +199,7 @@ def test_programs_refuse_files_and_options_past_a_limit(lab, capped):
     wrong: list[str] = []
     for arguments, words in [
             ([*daemon, "--config", huge], "1048576"), ([*daemon, "--config", line], "4000"),
-            ([*daemon, "--set", "modules.folder=" + "x" * 1024], "1023"),
+            ([*daemon, "--set", "modules.dir=" + "x" * 1024], "1023"),
             ([*daemon, "--set", "modules.load=" + ",".join(many(65, 0))], "64"),
             ([*daemon, "--set", "modules.load=big"], "268435456"),
             ([*daemon, "--set", "server.view_distance=15"], "14"),

@@ -220,7 +220,7 @@ def test_mods_use_a_modules_components_and_are_checked_with_them(lab, build):
 def test_a_replay_takes_modules_only_from_the_folder_that_is_named(lab, build):
     folder, recording = build().parent, lab.folder / "run.vxrec"
     daemon = lab.daemon("--record", recording, "--set", "modules.load=probe",
-                        "--set", f"modules.folder={folder}")
+                        "--set", f"modules.dir={folder}")
     daemon.ctl("attach", daemon.json("spawn", "base:walker", 0, 1, 0)["id"], "probe:gauge")
     daemon.ctl("module", "load", "probe")
     daemon.wait_steps(40)

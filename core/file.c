@@ -164,7 +164,7 @@ static bool begins_with(const char *path, const char *signature) {
     return whole && memcmp(start, signature, size) == 0;
 }
 
-vx_err vx_file_check_replaceable(const char *path, vx_file_kind kind) {
+vx_err vx_file_check_replaceable(const char *path, vx_output_kind kind) {
     struct stat info;
     if (stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)
         return VX_OK;

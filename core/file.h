@@ -36,17 +36,17 @@ vx_err vx_file_publish(int descriptor, const char *temporary, const char *path);
 /* From now on, the calling thread's writes past a limit on file size fail, and not the process. */
 void vx_file_survive_size_limit(void);
 
-typedef struct vx_file_kind {
+typedef struct vx_output_kind {
     const char *what;      /* such as "a PNG" */
     const char *signature; /* that such files begin with */
     const char *extension; /* that also makes a file one; may be NULL */
-} vx_file_kind;
+} vx_output_kind;
 
-#define VX_PNG_FILE ((vx_file_kind){"a PNG", "\x89PNG", ".png"})
+#define VX_PNG_FILE ((vx_output_kind){"a PNG", "\x89PNG", ".png"})
 
 /* For output to a path that a person typed, so that a slip cannot cost a world or a key.
  * VX_ERR_EXISTS if a regular file is there that is neither empty nor of that kind. */
-vx_err vx_file_check_replaceable(const char *path, vx_file_kind kind);
+vx_err vx_file_check_replaceable(const char *path, vx_output_kind kind);
 
 /* Makes the folder and its missing parents. */
 vx_err vx_file_make_dirs(const char *path);

@@ -17,7 +17,7 @@ typedef struct file_command {
 } file_command;
 
 static vx_err check_level_replaceable(const char *path) {
-    return vx_file_check_replaceable(path, (vx_file_kind){"a level", "{", ".json"});
+    return vx_file_check_replaceable(path, (vx_output_kind){"a level", "{", ".json"});
 }
 
 static const file_command file_commands[] = {

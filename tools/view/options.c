@@ -101,7 +101,7 @@ vx_err vx_view_options_read(const vx_args *args, vx_view_options *options) {
         VX_TRY(vx_file_check_replaceable(options->screenshot, VX_PNG_FILE));
     if (options->record_audio)
         VX_TRY(vx_file_check_replaceable(options->record_audio,
-                                         (vx_file_kind){"a WAV", "RIFF", ".wav"}));
+                                         (vx_output_kind){"a WAV", "RIFF", ".wav"}));
     vx_config *config = vx_prefs_config_create();
     vx_err err = read_prefs(config, options);
     vx_config_destroy(config);

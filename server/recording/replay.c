@@ -215,9 +215,12 @@ static vx_err read_turns(vx_tape *tape, vx_replay_summary *summary) {
 vx_err vx_replay_verify(int descriptor, const char *name, vx_replay_summary *summary) {
     *summary = (vx_replay_summary){0};
     vx_tape *tape = NULL;
+    if (pread(descriptor, &(char){0}, 1, lseek(descriptor, 0, SEEK_CUR)) == 0)
+        return VX_OK;
     vx_err err = vx_tape_to_replay(descriptor, name, &tape);
     if (err == VX_ERR_INVALID)
-        return VX_OK;
+        err = vx_fail(VX_ERR_CORRUPT,
+                      "its backup is whole, but what follows that is damaged, or is no recording");
     if (!err)
         err = read_turns(tape, summary);
     vx_tape_destroy(tape);

@@ -10,6 +10,7 @@ import pytest
 from faults_to_plant import FAULTS
 from harness import ROOT, Daemon, run
 from recordings import record_a_busy_run, replay
+from test_mods import write_mod
 from worlds import tool, tool_json
 
 SAMPLE = ROOT / "tests" / "samples" / "recording" / "1" / "run.vxrec"
@@ -74,11 +75,8 @@ def test_a_recording_outlives_the_end_of_its_server(lab, number):
     assert "used /setblock" in said and "without a stop" in said
 
 
-def write_mod(lab, name, files):
-    for path, text in {"mod.conf": "version = 1.0\n", **files}.items():
-        file = lab.user_dir / "mods" / name / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text)
+def make_mod(lab, name, files):
+    write_mod(lab, name, {"mod.conf": "", **files})
     return lab.user_dir / "mods" / name
 
 
@@ -97,15 +95,15 @@ registerCommand("load", { run() {
 
 
 def test_files_that_change_under_the_server_are_recorded_by_the_commands_that_read_them(lab):
-    land = write_mod(lab, "land", {"terrains/plain.json": plain("base:brick")})
-    write_mod(lab, "loader", {"main.js": LOADER, "levels/broken.json": "{"})
+    land = make_mod(lab, "land", {"terrains/plain.json": plain("base:brick")})
+    make_mod(lab, "loader", {"main.js": LOADER, "levels/broken.json": "{"})
     daemon = lab.daemon("--record", lab.folder / "run.vxrec", terrain="land:plain")
     daemon.ctl("load")
     daemon.wait_log(r" mods/loader/levels/broken.json:1")
     (land / "terrains/plain.json").write_text(plain("base:glass"))
     daemon.ctl("reload-mod", "loader")
     assert daemon.ctl("getblock", 40001, 1, 1) == "base:glass"
-    write_mod(lab, "land", {"classes/crate.json": '{"format": 1, "components": {"body": {}}}'})
+    make_mod(lab, "land", {"classes/crate.json": '{"format": 1, "components": {"body": {}}}'})
     daemon.ctl("class", "add", "land:crate")
     daemon.ctl("spawn", "land:crate", 2, 9, 2)
     land.rename(land.with_name("moved"))
@@ -117,7 +115,7 @@ def test_files_that_change_under_the_server_are_recorded_by_the_commands_that_re
 
 
 def test_a_difference_is_reported_with_its_step(lab):
-    mod = write_mod(lab, "loader", {"main.js": LOADER, "levels/broken.json": "{"})
+    mod = make_mod(lab, "loader", {"main.js": LOADER, "levels/broken.json": "{"})
     daemon = lab.daemon("--record", lab.folder / "run.vxrec")
     daemon.wait_steps(20)
     # A recording misses a file that is changed, and then read by a script.
@@ -145,9 +143,7 @@ def test_an_existing_file_is_never_replaced_and_a_failed_start_leaves_none(lab):
 
 
 def test_a_recording_ends_at_its_limit_and_the_server_goes_on(lab):
-    mod = lab.user_dir / "mods" / "heavy"
-    mod.mkdir(parents=True)
-    (mod / "mod.conf").write_text("version = 1.0\n")
+    mod = make_mod(lab, "heavy", {})
     daemon = lab.daemon("--record", lab.folder / "run.vxrec",
                         "--set", "storage.max_recording_mib=2")
     with open("/dev/urandom", "rb") as noise:
@@ -171,6 +167,8 @@ def test_damage_and_other_files_are_named(lab, daemon):
     file = lab.folder / "changed"
     for content, words in [
         (whole[:-200] + bytes([whole[-200] ^ 1]) + whole[-199:], "damaged in the part from byte"),
+        (whole[:start + 7] + b"\x10" + whole[start + 8:], "damaged in the part from byte 23"),
+        (whole[:start - 2] + b"x" + whole[start - 1:], "recording"),
         (whole[:start] + b"\2" + whole[start + 1:], "has format 2 and this release reads up to 1"),
         (whole[:start + 40], "ends before the server has started"),
     ]:

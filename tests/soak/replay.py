@@ -47,12 +47,12 @@ def replay(name: str, program: Path, recording: Path, path: str, threads: int) -
     result = json.loads(subprocess.run(
         [program, "--json", "replay", recording, "--vector-path", path, "--threads", str(threads)],
         capture_output=True, text=True).stdout)
-    if "world.vector_path" in result.get("message", ""):
+    if "cannot run the" in result.get("message", ""):
         print(f"{name}, {path}: left out: {result['message']}")
         return None
     if "message" in result or not result["complete"]:
         sys.exit(f"{name}, {path}, {threads} threads: {result}")
-    print(f"{name}, {path}, {threads} threads: {result['checks']} hashes agree, the last is "
+    print(f"{name}, {path}, {threads} threads: {result['hashes']} hashes agree, the last is "
           f"{result['hash']}; {result['steps'] * 0.016 / result['seconds']:.1f} times real time",
           flush=True)
     return str(result["hash"])

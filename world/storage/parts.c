@@ -11,7 +11,7 @@
 
 enum {
     MAGIC_CAPACITY = 32,
-    HEAD_SIZE = 5,
+    HEAD_SIZE = 9,
     READ_SIZE = 1 << 20,
     /* A sync of much more would hold up the server's own, if the disk is the same. */
     BYTES_PER_SYNC = 16 << 20,
@@ -46,11 +46,17 @@ vx_err vx_parts_write_preamble(vx_parts *parts, uint32_t format) {
     return send_frame(parts);
 }
 
+/* Of the kind and the size. Without it, a damaged size would look like a stream that ends early. */
+static uint32_t head_checksum(const vx_parts *parts) {
+    return (uint32_t)XXH3_64bits(parts->frame.data, HEAD_SIZE - sizeof(uint32_t));
+}
+
 vx_err vx_parts_write(vx_parts *parts, uint8_t kind, vx_bytes content) {
     parts->packed.size = 0;
     vx_compress(&parts->packed, content);
     vx_write_u8(&parts->frame, kind);
     vx_write_u32(&parts->frame, (uint32_t)parts->packed.size);
+    vx_write_u32(&parts->frame, head_checksum(parts));
     vx_write_raw(&parts->frame, parts->packed.data, parts->packed.size);
     parts->checksum = XXH3_64bits_withSeed(parts->frame.data, parts->frame.size, parts->checksum);
     vx_write_u64(&parts->frame, parts->checksum);
@@ -95,13 +101,20 @@ vx_err vx_parts_read_preamble(vx_parts *parts, uint32_t newest) {
     return VX_OK;
 }
 
+static vx_err fail_damaged(const vx_parts *parts, uint64_t start) {
+    return vx_fail(VX_ERR_CORRUPT, "the %s is damaged in the part from byte %" PRIu64, parts->what,
+                   start);
+}
+
 static vx_err read_head(vx_parts *parts, uint8_t *kind, size_t *size) {
     parts->frame.size = 0;
     VX_TRY(receive(parts, HEAD_SIZE));
     vx_reader reader = vx_reader_of(vx_writer_bytes(&parts->frame));
     *kind = vx_read_u8(&reader);
     *size = vx_read_u32(&reader);
-    return VX_OK;
+    return vx_read_u32(&reader) == head_checksum(parts)
+               ? VX_OK
+               : fail_damaged(parts, parts->bytes - HEAD_SIZE);
 }
 
 vx_err vx_parts_skip(vx_parts *parts, uint8_t *kind) {
@@ -125,6 +138,5 @@ vx_err vx_parts_read(vx_parts *parts, size_t max_size, uint8_t *kind, vx_writer 
         if (vx_read_u64(&reader) == parts->checksum)
             return vx_decompress(content, packed, max_size);
     }
-    return vx_fail(VX_ERR_CORRUPT, "the %s is damaged in the part from byte %" PRIu64, parts->what,
-                   start);
+    return fail_damaged(parts, start);
 }

@@ -4,6 +4,7 @@
 
 #define VX_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+/* Recordings hold the numbers, so add only at the end. */
 #define VX_ERRORS(X)            \
     X(INVALID, "invalid")       \
     X(USAGE, "usage")           \
@@ -27,7 +28,9 @@ typedef enum vx_err {
 #undef VX_ERROR_CODE
 } vx_err;
 
-enum { VX_ERROR_MESSAGE_SIZE = 1024 };
+#define VX_ERROR_ONE(code, name) +1 /* NOLINT(bugprone-macro-parentheses) */
+enum { VX_LAST_ERROR = VX_ERRORS(VX_ERROR_ONE), VX_ERROR_MESSAGE_SIZE = 1024 };
+#undef VX_ERROR_ONE
 
 /* Both may be given vx_error_message() as an argument. */
 void vx_error_set(const char *format, ...) VX_PRINTF(1);

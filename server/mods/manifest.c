@@ -3,6 +3,8 @@
 #include "core/config.h"
 #include "core/text.h"
 
+enum { FORMAT = 1 };
+
 #define GUARD_WORD(NAME, word) word,
 const char *const vx_guard_words[] = {VX_GUARDS(GUARD_WORD) NULL};
 
@@ -63,7 +65,17 @@ static vx_err check_guards(const char *text) {
     return parse_guards(text, &(unsigned){0});
 }
 
+static vx_err check_format(const char *text) {
+    const long format = strtol(text, NULL, 10);
+    return format <= FORMAT
+               ? VX_OK
+               : vx_fail(VX_ERR_VERSION, "%ld is from a newer version; this one reads up to %d",
+                         format, FORMAT);
+}
+
 static const vx_setting settings[] = {
+    {"format", VX_SETTING_INT, "1", .min = 1, .max = INT32_MAX, .check = check_format,
+     .help = "The version of the mod's layout"},
     {"name", VX_SETTING_STRING, "", .check = check_name,
      .help = "Namespace of all that the mod defines; its folder's name if empty"},
     {"version", VX_SETTING_STRING, "0", .max = 64, .help = "The mod's own version"},

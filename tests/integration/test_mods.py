@@ -55,7 +55,8 @@ def test_mistakes_are_reported_by_name(lab):
     for conf, words in [("depends = b", "b -> c -> d -> b"),
                         ("depends = x y", "d depends on x, which is missing; mod d depends on y"),
                         ("conflicts = B", "mod d conflicts with b"),
-                        ("\ndepends = a/b", "d/mod.conf:2")]:
+                        ("format = 2\nlater = key", "format: 2 is from a newer version"),
+                        ("format = 1\ndepends = a/b", "d/mod.conf:2")]:
         write_mod(lab, "d", {"mod.conf": conf})
         assert words in check_fails(lab)
     write_mod(lab, "d", {"mod.conf": "", "main.js": "\nthrow new Error('oops');"})

@@ -9,6 +9,15 @@
 
 enum { GRAIN = 64, SIZES = 24, MAX_KEPT_BYTES = 8 << 20 };
 
+/* AddressSanitizer has to see each free. gcc and clang announce it differently. */
+#if defined(__SANITIZE_ADDRESS__)
+#define CHECKS_ADDRESSES true
+#elif defined(__has_feature)
+#define CHECKS_ADDRESSES __has_feature(address_sanitizer)
+#else
+#define CHECKS_ADDRESSES false
+#endif
+
 typedef struct spare {
     struct spare *next;
 } spare;
@@ -30,12 +39,8 @@ static void *take(size_t size) {
 
 static void keep(void *memory) {
     const size_t grains = malloc_usable_size(memory) / GRAIN;
-#ifdef __SANITIZE_ADDRESS__
-    const size_t most = 0; /* it has to see each free */
-#else
-    const size_t most = MAX_KEPT_BYTES;
-#endif
-    if (grains == 0 || grains > SIZES || kept_bytes + grains * GRAIN > most) {
+    if (CHECKS_ADDRESSES || grains == 0 || grains > SIZES ||
+        kept_bytes + grains * GRAIN > MAX_KEPT_BYTES) {
         free(memory);
         return;
     }

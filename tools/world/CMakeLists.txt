@@ -1,4 +1,3 @@
-pkg_check_modules(world_tool_needs REQUIRED IMPORTED_TARGET spng)
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(voxel-world ${sources})
-target_link_libraries(voxel-world PRIVATE vx_server PkgConfig::world_tool_needs)
+vx_library(world_tool USES vx_server PACKAGES spng)
+add_executable(voxel-world main.c)
+target_link_libraries(voxel-world PRIVATE vx_world_tool)

@@ -19,6 +19,19 @@ static struct {
     vx_writer turns; /* the others, as pieces */
 } sample;
 
+static bool skips_hashes;
+
+/* The linker puts this between the server and its hashes, so that a changed run can go on.
+ * NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void __real_vx_digest_step(vx_server *server);
+void __wrap_vx_digest_step(vx_server *server);
+
+void __wrap_vx_digest_step(vx_server *server) {
+    if (!skips_hashes)
+        __real_vx_digest_step(server);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 static void record(const char *path) {
     fuzz_host host = {.record_path = path};
     fuzz_host_wipe();
@@ -83,24 +96,30 @@ static int seal(vx_bytes backup, vx_bytes facts) {
     return parts.descriptor;
 }
 
-static void append_facts(vx_writer *facts, vx_bytes pieces, bool with_hashes) {
+/* Returns whether it has added a hash. */
+static bool append_facts(vx_writer *facts, vx_bytes pieces, bool with_hashes) {
+    bool hashed = false;
     for (vx_bytes piece; fuzz_take_piece(&pieces, &piece);) {
         const uint8_t kind = fuzz_take_byte(&piece);
         if (with_hashes || kind != VX_FACT_HASH) {
             vx_write_varint(facts, kind);
             vx_write_blob(facts, piece);
+            hashed |= kind == VX_FACT_HASH;
         }
     }
+    return hashed;
 }
 
-static vx_err replay(vx_bytes facts, vx_replay_summary *summary) {
+static vx_err replay(vx_bytes facts, bool hashed, vx_replay_summary *summary) {
     const vx_replay_def def = {.descriptor = seal(sample.backup, facts),
                                .name = "a",
                                .root = fuzz_path("replay"),
                                .until_tick = MAX_STEPS};
     vx_file_remove_tree(def.root);
     FUZZ_OK(vx_file_make_dirs(def.root));
+    skips_hashes = !hashed;
     const vx_err err = vx_replay_run(&def, summary);
+    skips_hashes = false;
     close(def.descriptor);
     return err;
 }
@@ -110,9 +129,9 @@ static void run_turns(vx_bytes input) {
     make_sample();
     vx_writer facts = {0};
     vx_write_raw(&facts, sample.start.data, sample.start.size);
-    append_facts(&facts, input, true);
+    const bool hashed = append_facts(&facts, input, true);
     vx_replay_summary summary;
-    const bool agreed = FUZZ_ACCEPTS(replay(vx_writer_bytes(&facts), &summary));
+    const bool agreed = FUZZ_ACCEPTS(replay(vx_writer_bytes(&facts), hashed, &summary));
     if (vx_bytes_equal(input, vx_writer_bytes(&sample.turns)))
         VX_ASSERT(agreed && summary.complete && summary.checks);
     vx_writer_free(&facts);
@@ -148,7 +167,7 @@ static void run_start(vx_bytes input) {
     vx_write_raw(&facts, start.data + start.at, vx_reader_left(&start));
     append_facts(&facts, input, false);
     append_facts(&facts, vx_writer_bytes(&sample.turns), false);
-    FUZZ_ACCEPTS(replay(vx_writer_bytes(&facts), &(vx_replay_summary){0}));
+    FUZZ_ACCEPTS(replay(vx_writer_bytes(&facts), false, &(vx_replay_summary){0}));
     vx_writer_free(&facts);
 }
 

@@ -1,9 +1,11 @@
 /* A world on disk: its records, its pages, its spare file and its backups. Checksums would refuse
  * nearly every mutation, so an input holds what is under them, and the target seals it. */
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "fuzz/fuzz.h"
+#include "fuzz/game.h"
 #include "fuzz/host.h"
 #include "fuzz/scratch.h"
 #include "world/storage/backup.h"
@@ -11,6 +13,7 @@
 #include "world/storage/parts.h"
 #include "world/storage/record.h"
 #include "world/storage/spare.h"
+#include "world_tool/tool.h"
 
 #define WORLD FUZZ_USER_DIR "/world"
 
@@ -78,8 +81,19 @@ static void add_records(vx_builder *builder, vx_bytes pieces) {
     vx_writer_free(&sealed);
 }
 
-/* The input's records replace the sample's, or join them. The server then reads every table. */
-static void run_records(vx_bytes input) {
+/* The input's records replace the sample's, or join them. */
+static void build_world(vx_bytes input) {
+    make_sample();
+    fuzz_host_wipe();
+    vx_builder *builder;
+    FUZZ_OK(vx_builder_open(fuzz_path(WORLD), &builder));
+    add_records(builder, input);
+    add_records(builder, vx_writer_bytes(&sample.records));
+    FUZZ_OK(vx_builder_finish(builder, VX_OK));
+}
+
+/* The server reads every table. Returns whether it refused nothing. */
+static bool serve_world(void) {
     static const char *const lines[] = {
         "actors",
         "inspect 2",
@@ -97,13 +111,6 @@ static void run_records(vx_bytes input) {
         "setblock 1 1 1 stone",
         "spawn walker 4 0 1",
     };
-    make_sample();
-    fuzz_host_wipe();
-    vx_builder *builder;
-    FUZZ_OK(vx_builder_open(fuzz_path(WORLD), &builder));
-    add_records(builder, input);
-    add_records(builder, vx_writer_bytes(&sample.records));
-    FUZZ_OK(vx_builder_finish(builder, VX_OK));
     fuzz_host host = {.now_ms = 5000};
     bool sound = FUZZ_ACCEPTS(fuzz_host_start(&host));
     if (sound) {
@@ -112,6 +119,12 @@ static void run_records(vx_bytes input) {
             sound &= FUZZ_ACCEPTS(fuzz_host_command(&host, vx_text_bytes(lines[i])));
         fuzz_host_stop(&host);
     }
+    return sound;
+}
+
+static void run_records(vx_bytes input) {
+    build_world(input);
+    const bool sound = serve_world();
     VX_ASSERT(sound || input.size);
 }
 
@@ -144,7 +157,7 @@ static vx_err count_record(void *count, const vx_record *record) {
     return VX_OK;
 }
 
-/* As `voxel-world check` and `repair` would. Returns whether the file is sound. */
+/* Returns whether the file is sound. */
 static bool read_pages(vx_pages *pages) {
     if (!FUZZ_ACCEPTS(vx_pages_read_headers(pages)))
         return false;
@@ -180,8 +193,9 @@ static void use_store(const vx_pages *pages) {
     FUZZ_ACCEPTS(vx_store_close(store));
 }
 
-/* Each piece is an offset in the sample's database, and the bytes to put there. */
-static void run_pages(vx_bytes input) {
+/* Each piece is an offset in the sample's database, and the bytes to put there. Returns whether
+ * that changes it. */
+static bool patch_world(vx_bytes input) {
     make_sample();
     const size_t size = sample.database.size;
     uint8_t *file = vx_copy(sample.database.data, size);
@@ -192,9 +206,15 @@ static void run_pages(vx_bytes input) {
             memcpy(file + at, piece.data + reader.at, VX_MIN(vx_reader_left(&reader), size - at));
     }
     fuzz_host_wipe();
-    vx_pages pages = {.path = fuzz_write_file(WORLD "/" VX_DATA_FILE, (vx_bytes){file, size})};
+    fuzz_write_file(WORLD "/" VX_DATA_FILE, (vx_bytes){file, size});
     const bool changed = memcmp(file, sample.database.data, size) != 0;
     free(file);
+    return changed;
+}
+
+static void run_pages(vx_bytes input) {
+    const bool changed = patch_world(input);
+    vx_pages pages = {.path = fuzz_path(WORLD "/" VX_DATA_FILE)};
     pages.descriptor = open(pages.path, O_RDONLY | O_CLOEXEC);
     if (read_pages(&pages))
         use_store(&pages);
@@ -218,6 +238,58 @@ static void sow_pages(void) {
             fuzz_seed_written(&seed);
         }
     }
+}
+
+/* ---- Check and repair ---- */
+
+static bool run_tool(vx_err (*command)(vx_tool *tool)) {
+    static const vx_option options[] = {
+        {"json", NULL, ""}, {"data-dir", "DIR", ""}, {"mods-dir", "DIR", ""}};
+    static const vx_program program = {
+        .name = "voxel-world", .options = options, .option_count = VX_COUNT(options)};
+    char *words[] = {"voxel-world", "--json", "--data-dir=" VX_SOURCE_DIR "/" FUZZ_DATA,
+                     "--mods-dir=" VX_SOURCE_DIR "/" FUZZ_DATA "/mods"};
+    vx_args args;
+    FUZZ_OK(vx_args_parse(&program, (int)VX_COUNT(words), words, &args));
+    vx_tool tool = {.args = &args,
+                    .user_dir = vx_copy_string(fuzz_path(FUZZ_USER_DIR)),
+                    .world_dir = vx_copy_string(fuzz_path(WORLD)),
+                    .answer = json_object()};
+    const bool done = FUZZ_ACCEPTS(command(&tool));
+    signal(SIGINT, SIG_DFL); /* repair defers them */
+    signal(SIGTERM, SIG_DFL);
+    json_decref(tool.answer);
+    free(tool.user_dir);
+    free(tool.world_dir);
+    vx_args_free(&args);
+    return done;
+}
+
+/* A repair leaves a world that passes the check, or changes nothing. */
+static void check_and_repair(bool changed) {
+    if (run_tool(vx_tool_check))
+        return;
+    VX_ASSERT(changed);
+    vx_file before, after = {0};
+    FUZZ_OK(vx_file_read(fuzz_path(WORLD "/" VX_DATA_FILE), SIZE_MAX / 2, &before));
+    if (run_tool(vx_tool_repair)) {
+        VX_ASSERT(run_tool(vx_tool_check));
+        serve_world();
+    } else {
+        FUZZ_OK(vx_file_read(fuzz_path(WORLD "/" VX_DATA_FILE), SIZE_MAX / 2, &after));
+        VX_ASSERT(vx_bytes_equal(vx_file_bytes(&before), vx_file_bytes(&after)));
+    }
+    vx_file_free(&before);
+    vx_file_free(&after);
+}
+
+static void run_repair_of_records(vx_bytes input) {
+    build_world(input);
+    check_and_repair(input.size);
+}
+
+static void run_repair_of_pages(vx_bytes input) {
+    check_and_repair(patch_world(input));
 }
 
 /* ---- The spare file ---- */
@@ -292,5 +364,7 @@ const fuzz_target fuzz_records_target = {
                  {run_pages, sow_pages},
                  {run_spare, sow_spare},
                  {run_backup, sow_backup},
-                 {run_backup_parts, sow_backup_parts}},
+                 {run_backup_parts, sow_backup_parts},
+                 {run_repair_of_records, sow_records},
+                 {run_repair_of_pages, sow_pages}},
 };

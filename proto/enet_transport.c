@@ -110,6 +110,8 @@ static void free_slot(enet_transport *self, vx_peer peer) {
 }
 
 static void reset_slot(enet_transport *self, vx_peer peer) {
+    self->base.counts.half_open +=
+        self->host->peers[peer].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
     enet_peer_reset(&self->host->peers[peer]);
     free_slot(self, peer);
 }

@@ -106,6 +106,7 @@ typedef struct vx_transport_counts {
     uint64_t bytes_sent, bytes_received, datagrams_sent, datagrams_received;
     uint64_t discarded; /* datagrams that were junk or over a rate */
     uint64_t refused;   /* connections turned away before their CONNECT event */
+    uint64_t half_open; /* connections forgotten because their connect never finished */
     uint64_t socket_errors;
 } vx_transport_counts;
 

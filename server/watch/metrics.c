@@ -120,6 +120,7 @@ static void write_traffic(const vx_server *server, vx_writer *out) {
     static const char format[] = "voxeld_refusals_total{what=\"%s\",cause=\"%s\"} %" PRIu64 "\n";
     print(out, format, "datagram", "junk", counts->discarded);
     print(out, format, "connection", "refused", counts->refused);
+    print(out, format, "connection", "half_open", counts->half_open);
     VX_EACH (refusal, &server->refusals)
         print(out, format, refusal->what, refusal->cause, refusal->count);
 }

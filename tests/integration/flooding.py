@@ -29,7 +29,7 @@ VERSION = bytes([0, 0, 0, 1])
 class Flood:
     """Sends `rate` of something each second, from a thread, inside a `with`."""
 
-    evidence = "voxeld_received_datagrams_total"  # a metric that rises when the flood is met
+    evidence: str  # a metric that rises when the flood is met
 
     def __init__(self, daemon, rate):
         self.daemon, self.rate = daemon, rate
@@ -99,6 +99,8 @@ class Oversized(Junk):
 
 
 class HalfOpen(Flood):
+    evidence = 'voxeld_refusals_total{what="connection",cause="half_open"}'
+
     def prepare(self):
         self.socket.send(self.datagram())
         assert self.socket.recv(2000)[4] & 15 == VERIFY_CONNECT

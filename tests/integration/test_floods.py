@@ -12,7 +12,9 @@ from gauges import MIB
     (flooding.Edits, 300, 300)])
 def test_players_build_and_join_during_a_flood(lab, monkeypatch, kind, rate, total):
     monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=1")  # or freed memory would count
-    daemon = lab.daemon(*flooding.SETTINGS, "--set", "server.max_players=5",
+    # Abandoned handshakes push out the oldest, so a slow newcomer needs some seconds' worth of room.
+    players = 300 if kind is flooding.Handshakes else 5
+    daemon = lab.daemon(*flooding.SETTINGS, "--set", f"server.max_players={players}",
                         "--set", "players.edits_per_second=10")
     witnesses = flooding.Witnesses(lab, daemon)
     before = flooding.readings(daemon)

@@ -4,6 +4,9 @@ The run has six rounds, of which two are warm-up. After each, everyone leaves fo
 empty server then has allocated may gain 128 KiB in the median round, and its descriptors and
 threads nothing. Anonymous and resident memory keep the load's highest peak so far, so their medians
 under load may gain 10% from the middle two rounds to the last two, besides the database's growth.
+
+LMDB never frees the pages that its largest commit needed, so each new largest one looks like a
+leak. The run therefore begins with a commit that is larger than any that the bots cause.
 """
 
 import argparse
@@ -19,6 +22,7 @@ from pathlib import Path
 from gauges import MIB, usage
 from harness import Daemon, Lab, Process
 from test_metrics import port_of, samples as metrics
+from test_mods import write_mod
 
 ROUNDS = 6
 HEAP_GAIN = 128 << 10
@@ -27,6 +31,11 @@ SAMPLE_SECONDS = 2
 SCENARIOS = ("explore", "build", "roam", "build")
 SWARMS = 12
 KILLED_SHARE = 0.2
+LARGE_COMMIT = """import { registerCommand, storage } from "voxeld";
+const keys = Array.from({ length: 2000 }, (_, i) => `key${i}`);
+registerCommand("stock", { run() { keys.forEach(key => storage.set(key, "x".repeat(1500))); } });
+registerCommand("unstock", { run() { keys.forEach(key => storage.delete(key)); } });
+"""
 
 
 class Swarm:
@@ -159,12 +168,16 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         lab = Lab(Path(folder))
+        write_mod(lab, "stock", {"mod.conf": "version = 1.0\n", "main.js": LARGE_COMMIT})
         daemon = lab.start(Daemon, lab.user_dir, "--seed", options.seed, "--threads", 2,
                            "--set", "world.spawn_spots=100", "--set", "server.view_distance=6",
-                           "--set", "metrics.enabled=true", "--set", "metrics.port=0")
+                           "--set", "metrics.enabled=true", "--set", "metrics.port=0",
+                           "--set", "scripts.budget_ms=1000")
         swarms = []
         try:
             daemon.ready()
+            for command in ("stock", "save", "unstock", "save"):
+                daemon.ctl(command)
             for number in range(SWARMS):
                 swarms.append(Swarm(lab, daemon, number, options))
             samples, rests = [], []

@@ -226,8 +226,15 @@ def test_a_file_that_is_cut_short_is_salvaged(lab, world):
     os.truncate(database(world), database(world).stat().st_size // 2 + 100)
     assert "voxel-world repair" in refusal(lab)
     assert "voxel-world repair" in tool(world, "compact", status=1)
-    assert "losses cannot be named" in repair(world)
+    repair(world)
     assert tool_json(world, "info")["seed"] == "1"
+
+
+def test_a_repair_without_the_index_says_that_it_cannot_name_its_losses(world):
+    overwrite(world, 0, bytes(2 * PAGE))
+    said = tool(world, "repair")
+    chunks = tool_json(world, "info")["tables"]["chunks"]
+    assert "losses cannot be named" in said and f"(chunks {chunks}, " in said
 
 
 @pytest.mark.parametrize("size", [0, 50000])

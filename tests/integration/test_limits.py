@@ -1,5 +1,6 @@
 """docs/limits.md against the code, and the real programs past its limits, with little memory."""
 
+import contextlib
 import json
 import re
 import resource
@@ -17,6 +18,7 @@ from test_mods import BASE, STONE, write_mod, write_zip
 from test_noise import MAIN, MALFORMED, OVERSIZED, STATE, Stranger, varint
 
 CAP_MIB = 400
+CAP_CPU_S = 20
 HUGE = 8 << 30
 FLOOD, GOODBYE = 12, 32
 # Sizes of buffers and batches, what follows from a listed limit, and ranges of single numbers.
@@ -52,12 +54,15 @@ def test_the_page_states_what_the_code_does():
 
 @pytest.fixture
 def capped(monkeypatch):
-    """Options with which a program dies if it takes much memory."""
+    """Options with which a program dies if it takes much memory, or works for long."""
+    limits = {resource.RLIMIT_CPU: CAP_CPU_S}
     if b"__asan_init" in (BIN / "voxeld").read_bytes():
         monkeypatch.setenv("ASAN_OPTIONS", f"hard_rss_limit_mb={CAP_MIB}:quarantine_size_mb=16:"
                                            "max_allocation_size_mb=40")
-        return {}
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP_MIB << 20,) * 2)}
+    else:
+        limits[resource.RLIMIT_DATA] = CAP_MIB << 20
+    return {"preexec_fn": lambda: [resource.setrlimit(kind, (most, most))
+                                   for kind, most in limits.items()]}
 
 
 def make_huge(path):
@@ -341,5 +346,8 @@ def test_http_past_its_limits_is_refused(lab, capped):
     assert b" 414 " in held[0].recv(100)
     for connection in held:
         connection.close()
-    daemon.wait_steps(10)
-    assert get(address[1], "/healthz")[0] == 200
+
+    def answers():
+        with contextlib.suppress(ConnectionError):
+            return get(address[1], "/healthz")[0] == 200
+    daemon.wait_for(answers, "a free place")

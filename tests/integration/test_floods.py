@@ -12,7 +12,7 @@ from gauges import MIB
     (flooding.Edits, 300, 300)])
 def test_players_build_and_join_during_a_flood(lab, monkeypatch, kind, rate, total):
     monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=1")  # or freed memory would count
-    # Abandoned handshakes push out the oldest, so a slow newcomer needs some seconds' worth of room.
+    # Abandoned handshakes push out the oldest, so a slow newcomer needs seconds of room.
     players = 300 if kind is flooding.Handshakes else 5
     daemon = lab.daemon(*flooding.SETTINGS, "--set", f"server.max_players={players}",
                         "--set", "players.edits_per_second=10")

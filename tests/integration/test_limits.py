@@ -61,8 +61,11 @@ def capped(monkeypatch):
                                            "max_allocation_size_mb=40")
     else:
         limits[resource.RLIMIT_DATA] = CAP_MIB << 20
-    return {"preexec_fn": lambda: [resource.setrlimit(kind, (most, most))
-                                   for kind, most in limits.items()]}
+
+    def cap():
+        for kind, most in limits.items():
+            resource.setrlimit(kind, (most, most))
+    return {"preexec_fn": cap}
 
 
 def make_huge(path):

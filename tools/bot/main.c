@@ -22,8 +22,7 @@ static const vx_option options[] = {
     {"view-distance", "N", "Chunks to ask for around each bot (default: the server's)"},
     {"cache", NULL, "Keep chunks in the user directory, and fetch only those that changed"},
     {"content", NULL, "Download the server's textures, models and sounds"},
-    {"timeout", "S",
-     "The longest wait for the server or for something expected (default 10)"},
+    {"timeout", "S", "The longest wait for the server or for something expected (default 10)"},
     {"seed", "N", "Varies the bots' paths (default 1)"},
 };
 

@@ -96,8 +96,11 @@ static vx_err run(repair *self) {
     vx_tool_answer(tool, "set_aside", vx_tool_text(self->rewrite.kept));
     vx_findings_show(&self->notes, tool, "notes");
     const uint64_t *left = self->found.in_table;
-    vx_tool_say(tool, "repaired, with %" PRIu64 " records (chunks %" PRIu64 ", actors %" PRIu64 ", players %" PRIu64 "); the old database and this report are in %s",
-                self->found.records, left[VX_TABLE_CHUNKS], left[VX_TABLE_ACTORS], left[VX_TABLE_PLAYERS], self->rewrite.kept);
+    vx_tool_say(tool,
+                "repaired, with %" PRIu64 " records (chunks %" PRIu64 ", actors %" PRIu64
+                ", players %" PRIu64 "); the old database and this report are in %s",
+                self->found.records, left[VX_TABLE_CHUNKS], left[VX_TABLE_ACTORS],
+                left[VX_TABLE_PLAYERS], self->rewrite.kept);
     vx_tool_answer(tool, "review", self->review ? vx_tool_text(self->review) : json_null());
     if (self->review)
         vx_tool_say(tool, VX_REVIEW_ADVICE, self->review);

@@ -184,8 +184,9 @@ static vx_err find_tables(salvager *self) {
             return err;
         note(self, vx_damage_cause());
     }
-    note(self, "the file's index is lost, so losses cannot be named: any chunks, actors and players "
-               "may be missing or out of date. Prefer a backup, if there is one");
+    note(self,
+         "the file's index is lost, so losses cannot be named: any chunks, actors and players "
+         "may be missing or out of date. Prefer a backup, if there is one");
     vx_findings_add(self->notes, VX_TABLE_ACCESS, (vx_bytes){0},
                     "bans, roles and areas were searched for without the file's index, so some may "
                     "be missing or out of date");

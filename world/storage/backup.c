@@ -188,7 +188,8 @@ static bool has_sequel(int descriptor, const char *name) {
 }
 
 vx_err vx_backup_check_replaceable(const char *path) {
-    VX_TRY(vx_file_check_replaceable(path, (vx_output_kind){"a backup", "voxeld backup\r\n", NULL}));
+    VX_TRY(
+        vx_file_check_replaceable(path, (vx_output_kind){"a backup", "voxeld backup\r\n", NULL}));
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return VX_OK;

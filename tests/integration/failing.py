@@ -4,7 +4,7 @@ import re
 import signal
 
 from faulty_disk import FOR_EVER, FaultyDisk, How
-from harness import Daemon, Lab, run, wait_until
+from harness import ROOT, Daemon, Lab, run, wait_until
 from worlds import tool
 
 # How the disk fails, and for how many calls.
@@ -14,7 +14,7 @@ OPTIONS = ["--threads", 2, "--seed", 1, "--set", "world.terrain=base:flat",
            "--set", "spawner.enabled=false", "--set", "server.view_distance=2",
            "--set", "scripts.load_budget_ms=60000", "--set", "scripts.budget_ms=500"]
 BANNED = "203.0.113.0/24"
-EARLIER_BACKUP = b"an earlier backup"
+EARLIER_BACKUP = (ROOT / "tests/samples/backup/1/world.backup").read_bytes()
 
 
 class Trial:

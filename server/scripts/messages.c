@@ -76,10 +76,10 @@ static JSValue call_handler(vx_script *script, JSValueConst handler, vx_actor *p
 static bool handle(vx_script *script, JSValueConst handler, vx_actor *player, vx_bytes data) {
     if (!vx_script_enter(script))
         return false;
-    script->on_foreign_data = true;
+    script->by_player = true;
     bool handled =
         vx_script_leave(script, call_handler(script, handler, player, data), "a message's handler");
-    script->on_foreign_data = false;
+    script->by_player = false;
     return handled;
 }
 

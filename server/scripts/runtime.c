@@ -125,6 +125,7 @@ void vx_script_begin_step(vx_script *script) {
     script->step_ns = 0;
     script->out_of_time = false;
     script->strikes -= script->strikes > 0;
+    script->excused -= script->excused > 0;
 }
 
 /* ---- Failures ---- */
@@ -205,14 +206,17 @@ static void fail(vx_script *script, JSValue thrown, const char *what) {
     uint64_t allowed = (uint64_t)(*script->limits.max_failures - 1) * STRIKE_STEPS;
     /* A full disk makes every write throw. That is not the mod's fault, and it passes. */
     bool disk_full = script->server && script->server->saving.status.full;
-    bool excused =
-        (disk_full || script->on_foreign_data) && !script->out_of_time && !script->out_of_memory;
-    if (excused && script->strikes > allowed / 2)
+    const bool stopped = script->ending == VX_CALL_STOPPED;
+    if (script->by_player || (disk_full && !stopped)) {
+        if (script->excused <= allowed / 2) {
+            vx_log_error("%s", script->last_failure);
+            script->excused += STRIKE_STEPS;
+        }
         return;
+    }
     vx_log_error("%s", script->last_failure);
-    script->strikes +=
-        STRIKE_STEPS * (script->out_of_time || script->out_of_memory ? STRIKES_FOR_A_LIMIT : 1);
-    if (!excused && script->strikes > allowed)
+    script->strikes += STRIKE_STEPS * (stopped ? STRIKES_FOR_A_LIMIT : 1);
+    if (script->strikes > allowed)
         script->state = VX_SCRIPT_FAILED;
 }
 
@@ -275,6 +279,9 @@ bool vx_script_leave(vx_script *script, JSValue outcome, const char *what) {
         (is_out_of_time(script, script->step_ns + spent_ns) || script->out_of_memory))
         outcome = JS_ThrowInternalError(script->js, "interrupted");
     bool succeeded = !JS_IsException(outcome);
+    script->ending = succeeded                                      ? VX_CALL_RETURNED
+                     : script->out_of_time || script->out_of_memory ? VX_CALL_STOPPED
+                                                                    : VX_CALL_THREW;
     if (succeeded)
         JS_FreeValue(script->js, outcome);
     else

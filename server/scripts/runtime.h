@@ -16,6 +16,13 @@ typedef enum vx_script_state {
     VX_SCRIPT_FAILED, /* nothing more is called; it is taken out when the step ends */
 } vx_script_state;
 
+/* How a call ended. */
+typedef enum vx_script_ending {
+    VX_CALL_RETURNED,
+    VX_CALL_THREW,   /* or left a promise rejected with no handler */
+    VX_CALL_STOPPED, /* over the time budget or the memory cap */
+} vx_script_ending;
+
 typedef struct vx_script_limits {
     const int64_t *budget_ms, *load_budget_ms, *memory_mib, *max_failures;
 } vx_script_limits;
@@ -43,8 +50,12 @@ typedef struct vx_script {
     size_t memory_used;
     uint64_t failures;
     char last_failure[VX_ERROR_MESSAGE_SIZE];
-    /* Set around a call whose input a client chose freely: throwing then switches nothing off. */
-    bool on_foreign_data;
+    /* Set from before vx_script_enter() until after vx_script_leave(), and then restored, for a
+     * call that a player triggered. However that ends, it counts for nothing against the mod. */
+    bool by_player;
+    vx_script_ending ending; /* of the call that was left last */
+    /* It has failed only because its heap was dropped, and is started again when the step ends. */
+    bool wants_restart;
 
     /* The rest is the runtime's own. */
     JSRuntime *runtime;
@@ -52,6 +63,7 @@ typedef struct vx_script {
     uint64_t entered_ns, step_ns, step_cpu_ns;
     bool out_of_time, out_of_memory;
     uint64_t strikes; /* recent failures, in steps for which they still count */
+    uint64_t excused; /* the same for those that only limit what is logged */
     JSValue rejected_promise, rejection;
 } vx_script;
 

@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "server/commands/command.h"
 #include "world/light/light.h"
+#include "world/storage/problems.h"
 
 static void put_count(json_t *object, const char *name, uint64_t count) {
     json_object_set_new(object, name, json_integer((json_int_t)count));
@@ -37,14 +38,29 @@ static void put_world(json_t *status, const vx_server *server) {
     put_count(status, "light_chunks", vx_light_stats_of(server->world).kept);
     put_count(status, "light_computed", vx_light_stats_of(server->world).computed);
     put_text(status, "vector_path", vx_vector_path());
+}
 
+static void put_health(json_t *status, const vx_server *server) {
     const vx_store_status *disk = &server->saving.status;
-    put_text(status, "storage", disk->failing ? "failing" : disk->full ? "behind" : "ok");
+    vx_problems *problems = vx_store_problems(vx_save_store(server->save));
+    const vx_problem_summary damage = vx_problems_summary(problems, VX_PROBLEM_DAMAGE);
+    const vx_problem_summary guards = vx_problems_summary(problems, VX_PROBLEM_GUARD);
+    put_text(status, "storage",
+             disk->failing  ? "failing"
+             : disk->full   ? "behind"
+             : damage.count ? "damaged"
+                            : "ok");
     put_count(status, "storage_queued_bytes", disk->queued_bytes);
     if (disk->failing) {
         char cause[VX_ERROR_MESSAGE_SIZE];
         put_text(status, "storage_error", vx_text_escape(cause, sizeof cause, disk->message));
     }
+    put_count(status, "damage_found", damage.count);
+    if (damage.count)
+        put_text(status, "damage", damage.first);
+    put_count(status, "guards_failed", guards.count);
+    if (guards.count)
+        put_text(status, "guard_error", guards.first);
 }
 
 static void put_network(json_t *status, const vx_server *server) {
@@ -61,6 +77,7 @@ vx_err vx_command_status(vx_call *call) {
     json_t *status = json_object();
     put_game(status, call->server);
     put_world(status, call->server);
+    put_health(status, call->server);
     put_network(status, call->server);
     size_t resident;
     if (uv_resident_set_memory(&resident) == 0)

@@ -9,6 +9,7 @@
 
 #include "server/state.h"
 #include "server/watch/metrics.h"
+#include "world/storage/problems.h"
 
 enum {
     MAX_CONNECTIONS = 64,
@@ -66,10 +67,19 @@ static void write_text(vx_writer *out, const char *text) {
 
 static unsigned write_health(const vx_server *server, vx_writer *out) {
     const vx_store_status *disk = &server->saving.status;
-    write_text(out, disk->failing ? "the world cannot be saved\n"
-                    : disk->full  ? "the disk is behind, and edits are refused\n"
-                                  : "ok\n");
-    return disk->failing || disk->full ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
+    vx_problems *problems = vx_store_problems(vx_save_store(server->save));
+    const size_t before = out->size;
+    if (disk->failing || disk->full)
+        write_text(out, disk->failing ? "the world cannot be saved\n"
+                                      : "the disk is behind, and edits are refused\n");
+    if (vx_problems_summary(problems, VX_PROBLEM_DAMAGE).count)
+        write_text(out, "the world is damaged\n");
+    if (vx_problems_summary(problems, VX_PROBLEM_GUARD).count)
+        write_text(out, "a guard has failed, and what it guards is refused\n");
+    if (out->size > before)
+        return MHD_HTTP_SERVICE_UNAVAILABLE;
+    write_text(out, "ok\n");
+    return MHD_HTTP_OK;
 }
 
 void vx_http_step(vx_http *http, const vx_server *server) {

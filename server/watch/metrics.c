@@ -9,6 +9,7 @@
 #include <uv.h>
 
 #include "server/state.h"
+#include "world/storage/problems.h"
 
 enum { MAX_LINE = 400 };
 
@@ -147,6 +148,11 @@ static void write_world(const vx_server *server, vx_writer *out) {
            (double)disk->queued_bytes);
     single(out, "voxeld_storage_failing", "1 while writes to the disk fail", disk->failing);
     single(out, "voxeld_storage_behind", "1 while edits are refused for the disk", disk->full);
+    vx_problems *problems = vx_store_problems(vx_save_store(server->save));
+    single(out, "voxeld_storage_damaged", "Damaged records and pages found since the start",
+           (double)vx_problems_summary(problems, VX_PROBLEM_DAMAGE).count);
+    single(out, "voxeld_guards_failed", "Mods that have failed, so that what they guard is refused",
+           (double)vx_problems_summary(problems, VX_PROBLEM_GUARD).count);
 }
 
 static void write_process(const vx_server *server, vx_writer *out) {

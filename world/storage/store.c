@@ -2,12 +2,14 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <unistd.h>
 #include <uv.h>
 
 #include "core/file.h"
 #include "core/text.h"
 #include "world/storage/folder.h"
+#include "world/storage/problems.h"
 #include "world/storage/snapshot.h"
 
 enum { CLOSING_ATTEMPTS = 3, NS_PER_MS = 1000000 };
@@ -21,6 +23,7 @@ struct vx_store {
     char *directory;
     int lock_file;
     vx_database *database; /* NULL over a snapshot */
+    vx_problems *problems;
     uv_thread_t thread;
     char polled_message[VX_ERROR_MESSAGE_SIZE];
 
@@ -109,6 +112,7 @@ vx_err vx_store_open(const vx_store_def *def, vx_store **store) {
     opened->def.threadless |= def->snapshot != NULL;
     opened->lock_file = lock_file;
     opened->database = database;
+    opened->problems = vx_problems_create();
     VX_ASSERT(uv_mutex_init(&opened->mutex) == 0);
     VX_ASSERT(uv_cond_init(&opened->work_ready) == 0);
     VX_ASSERT(uv_cond_init(&opened->attempt_ended) == 0);
@@ -154,11 +158,16 @@ void vx_store_release(vx_store *store) {
         vx_batch_free(&store->batches[stage]);
     if (store->database)
         vx_database_destroy(store->database);
+    vx_problems_destroy(store->problems);
     free(store->directory);
     uv_cond_destroy(&store->attempt_ended);
     uv_cond_destroy(&store->work_ready);
     uv_mutex_destroy(&store->mutex);
     free(store);
+}
+
+vx_problems *vx_store_problems(vx_store *store) {
+    return store->problems;
 }
 
 static void add_write(vx_store *store, vx_table table, vx_pending *pending) {
@@ -279,6 +288,55 @@ vx_err vx_store_snapshot(vx_store *store, vx_snapshot **snapshot) {
     return vx_snapshot_open(store->directory, (vx_pin){pin_held, release_pin, user}, snapshot);
 }
 
+/* The cause is the current error message. */
+static void report_record(vx_store *store, vx_bytes key) {
+    char digits[2 * VX_STORE_MAX_KEY + 1] = "";
+    for (size_t i = 0; i < VX_MIN(key.size, VX_STORE_MAX_KEY); i++)
+        (void)snprintf(digits + 2 * i, 3, "%02x", key.data[i]);
+    vx_store_report_damage(store, "%s (key %s); " VX_REPAIR_ADVICE, vx_error_message(), digits);
+}
+
+/* Reports the damage on its way to a reader, who may have no use for it. */
+typedef struct watched_scan {
+    vx_store *store;
+    vx_record_visitor *visit;
+    void *user;
+    vx_err visitor_failure;
+} watched_scan;
+
+static vx_err watch_record(void *user, const vx_record *record) {
+    watched_scan *scan = user;
+    if (record->damage == VX_ERR_CORRUPT)
+        report_record(scan->store, record->key);
+    scan->visitor_failure = scan->visit(scan->user, record);
+    return scan->visitor_failure;
+}
+
+static vx_err scan_stored(vx_store *store, vx_table table, vx_key_range range,
+                          vx_record_visitor *visit, void *user) {
+    if (!store->database)
+        return vx_pages_scan(&store->def.snapshot->pages, table, range, visit, user);
+    watched_scan scan = {store, visit, user, VX_OK};
+    vx_err err = vx_database_scan(store->database, table, range, watch_record, &scan);
+    if (err == VX_ERR_CORRUPT && !scan.visitor_failure)
+        vx_store_report_damage(store, "%s", vx_error_message());
+    return err;
+}
+
+static vx_err ignore_record(void *user, const vx_record *record) {
+    (void)user;
+    return record->damage;
+}
+
+static vx_err get_stored(vx_store *store, vx_table table, vx_bytes key, vx_writer *value) {
+    if (!store->database)
+        return vx_pages_get(&store->def.snapshot->pages, table, key, value);
+    vx_err err = vx_database_get(store->database, table, key, value);
+    if (err == VX_ERR_CORRUPT) /* a scan tells a bad page from a bad record */
+        (void)scan_stored(store, table, (vx_key_range){key, key.size}, ignore_record, NULL);
+    return err;
+}
+
 /* A write leaves the batches only after it reaches the database, so a reader that looks at them
  * first cannot miss it. */
 vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *value) {
@@ -295,8 +353,7 @@ vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *va
         return vx_fail(VX_ERR_NOT_FOUND, "the record was deleted");
     if (pending)
         return VX_OK;
-    return store->database ? vx_database_get(store->database, table, key, value)
-                           : vx_pages_get(&store->def.snapshot->pages, table, key, value);
+    return get_stored(store, table, key, value);
 }
 
 /* Lays copies of the pending writes over the records that come from the database. */
@@ -337,10 +394,7 @@ vx_err vx_store_scan(vx_store *store, vx_table table, vx_bytes first, size_t pre
         vx_batch_copy_range(&store->batches[stage], table, range, &copies);
     uv_mutex_unlock(&store->mutex);
     vx_batch_list(&copies, table, &scan.pending);
-    vx_err err =
-        store->database
-            ? vx_database_scan(store->database, table, range, visit_stored, &scan)
-            : vx_pages_scan(&store->def.snapshot->pages, table, range, visit_stored, &scan);
+    vx_err err = scan_stored(store, table, range, visit_stored, &scan);
     while (!err && scan.next < scan.pending.count)
         err = visit_next_pending(&scan);
     vx_batch_free(&copies);

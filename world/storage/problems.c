@@ -1,0 +1,102 @@
+#include "world/storage/problems.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <uv.h>
+
+#include "core/array.h"
+#include "core/log.h"
+#include "core/text.h"
+
+typedef struct problem {
+    char *subject, *message;
+} problem;
+
+typedef VX_ARRAY(problem) problem_list;
+
+struct vx_problems {
+    uv_mutex_t mutex;
+    problem_list of_kind[VX_PROBLEM_KINDS]; /* oldest first */
+};
+
+vx_problems *vx_problems_create(void) {
+    vx_problems *problems = VX_NEW(vx_problems);
+    VX_ASSERT(uv_mutex_init(&problems->mutex) == 0);
+    return problems;
+}
+
+static void free_problem(problem *item) {
+    free(item->subject);
+    free(item->message);
+}
+
+void vx_problems_destroy(vx_problems *problems) {
+    for (vx_problem_kind kind = 0; kind < VX_PROBLEM_KINDS; kind++) {
+        VX_EACH (item, &problems->of_kind[kind])
+            free_problem(item);
+        vx_array_free(&problems->of_kind[kind]);
+    }
+    uv_mutex_destroy(&problems->mutex);
+    free(problems);
+}
+
+static problem *find(const problem_list *list, const char *subject) {
+    VX_EACH (item, list)
+        if (strcmp(item->subject, subject) == 0)
+            return item;
+    return NULL;
+}
+
+/* Whether it is news. */
+static bool note(problem_list *list, const char *subject, const char *message) {
+    problem *known = find(list, subject);
+    if (known ? strcmp(known->message, message) == 0 : list->count == VX_MAX_PROBLEMS)
+        return false;
+    if (known) {
+        free(known->message);
+        known->message = vx_copy_string(message);
+    } else {
+        vx_array_push(list, (problem){vx_copy_string(subject), vx_copy_string(message)});
+    }
+    return true;
+}
+
+void vx_problems_set(vx_problems *problems, vx_problem_kind kind, const char *subject,
+                     const char *message) {
+    uv_mutex_lock(&problems->mutex);
+    const bool is_news = note(&problems->of_kind[kind], subject, message);
+    uv_mutex_unlock(&problems->mutex);
+    if (is_news)
+        vx_log_error("%s", message);
+}
+
+void vx_problems_clear(vx_problems *problems, vx_problem_kind kind, const char *subject) {
+    uv_mutex_lock(&problems->mutex);
+    problem_list *list = &problems->of_kind[kind];
+    problem *known = find(list, subject);
+    if (known) {
+        free_problem(known);
+        list->count--;
+        memmove(known, known + 1, (size_t)(list->items + list->count - known) * sizeof *known);
+    }
+    uv_mutex_unlock(&problems->mutex);
+}
+
+vx_problem_summary vx_problems_summary(vx_problems *problems, vx_problem_kind kind) {
+    uv_mutex_lock(&problems->mutex);
+    const problem_list *list = &problems->of_kind[kind];
+    vx_problem_summary summary = {.count = list->count};
+    if (list->count)
+        vx_text_escape(summary.first, sizeof summary.first, list->items[0].message);
+    uv_mutex_unlock(&problems->mutex);
+    return summary;
+}
+
+void vx_store_report_damage(vx_store *store, const char *format, ...) {
+    char message[VX_ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    vx_problems_set(vx_store_problems(store), VX_PROBLEM_DAMAGE, message, message);
+}

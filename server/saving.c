@@ -5,14 +5,25 @@
 #include "server/clients/requests.h"
 #include "server/state.h"
 
-static void commit(vx_server *server) {
+/* Does a step's share of the full save that was asked for. True if that completes it. */
+static bool save_some(vx_server *server) {
     vx_saving *saving = &server->saving;
-    bool whole = saving->saves_committed < saving->saves_asked;
-    if (whole) {
-        vx_players_save_all(server);
-        vx_keeper_flush(server->keeper, server->now.unix_ms);
-        vx_loader_flush(server->loader);
+    if (saving->saves_committed == saving->saves_asked)
+        return false;
+    if (saving->saves_begun == saving->saves_committed) {
+        saving->saves_begun = saving->saves_asked;
+        saving->actors_left = saving->chunks_left = SIZE_MAX;
     }
+    if (!vx_keeper_flush_some(server->keeper, &saving->actors_left) ||
+        !vx_loader_flush_some(server->loader, &saving->chunks_left))
+        return false;
+    vx_players_save_all(server);
+    return true;
+}
+
+/* `whole` if it ends a full save. */
+static void commit(vx_server *server, bool whole) {
+    vx_saving *saving = &server->saving;
     vx_save_settings *settings = vx_save_settings_of(server->save);
     settings->tick = vx_server_tick(server);
     settings->next_actor_id = vx_server_level(server)->next_id;
@@ -24,7 +35,7 @@ static void commit(vx_server *server) {
             saving->commit_times_ms[batch % VX_TIMED_COMMITS] = saving->committed_at_ms;
     }
     if (whole) {
-        saving->saves_committed = saving->saves_asked;
+        saving->saves_committed = saving->saves_begun;
         saving->save_batch = batch;
     }
     vx_requests_committed(server, batch);
@@ -75,15 +86,19 @@ static void watch_disk(vx_server *server) {
 void vx_saving_step(vx_server *server) {
     const vx_saving *saving = &server->saving;
     vx_players_save_due(server);
-    if (saving->saves_committed < saving->saves_asked ||
+    const bool whole = save_some(server);
+    if (whole ||
         vx_server_ms(server) - saving->committed_at_ms >= (uint64_t)*server->settings.commit_ms)
-        commit(server);
+        commit(server, whole);
     watch_disk(server);
 }
 
 vx_err vx_saving_finish(vx_server *server) {
+    server->saving.saves_begun = server->saving.saves_committed; /* one under way starts anew */
     vx_saving_ask(server);
-    commit(server);
+    while (!save_some(server))
+        continue;
+    commit(server, true);
     VX_TRY(vx_store_sync(vx_save_store(server->save)));
     watch_disk(server);
     return VX_OK;

@@ -10,7 +10,8 @@ enum { VX_TIMED_COMMITS = 256 };
 typedef struct vx_saving {
     vx_store_status status; /* as of this step */
     uint64_t committed_at_ms;
-    uint64_t saves_asked, saves_committed;
+    uint64_t saves_asked, saves_begun, saves_committed;
+    size_t actors_left, chunks_left;            /* of the save that has begun */
     uint64_t save_batch;                        /* the batch that holds the latest full save */
     uint64_t commit_times_ms[VX_TIMED_COMMITS]; /* by batch number, which wraps */
     vx_histogram commit_delays;
@@ -26,7 +27,7 @@ bool vx_saving_is_full(void *host);
 /* VX_ERR_BUSY, with the reason, while the disk is so far behind that edits must be refused. */
 vx_err vx_saving_check_room(const vx_server *server);
 
-/* Has this step end with a full save: all edited chunks, actors and players. Returns a ticket. */
+/* Begins a full save of edited chunks, actors and players, spread over steps. Returns a ticket. */
 uint64_t vx_saving_ask(vx_server *server);
 /* VX_OK once that save is durable, VX_ERR_IO while the disk fails, otherwise VX_ERR_BUSY. */
 vx_err vx_saving_check(const vx_server *server, uint64_t ticket);

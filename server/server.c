@@ -35,7 +35,7 @@ static void tend_chunks(vx_server *server) {
     vx_replication_follow_players(server);
     vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);
     vx_timing_lap(&server->timing, VX_PHASE_CHUNKS);
-    vx_keeper_step(server->keeper, server->now.unix_ms);
+    vx_keeper_step(server->keeper);
     vx_saving_step(server);
     vx_timing_lap(&server->timing, VX_PHASE_SAVING);
 }

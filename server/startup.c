@@ -93,6 +93,7 @@ static vx_err start_terrain(vx_server *server) {
     def.pool = server->def.pool;
     def.is_store_full = vx_saving_is_full;
     def.user = server;
+    def.purges_journal = !server->def.tape;
     def.recipe = vx_writer_bytes(recipe);
     def.history_days = (uint32_t)*vx_config_int(server->def.config, "storage.history_days");
     return vx_loader_create(&def, &server->loader);

@@ -35,7 +35,7 @@ struct vx_keeper {
     vx_map class_names;    /* one copy of each */
     id_list changed;
     vx_actor_id returning; /* is being restored, which is no change */
-    vx_writer scratch, history;
+    vx_writer scratch;
     vx_actor_list found;
 
     bool index_complete;
@@ -77,17 +77,9 @@ static bool is_player(const vx_actor *actor) {
     return strcmp(actor->type->id.text, VX_PLAYER_CLASS) == 0;
 }
 
-static void note_history(vx_keeper *keeper, const kept *item, vx_bytes after) {
-    vx_write_varint(&keeper->history, item->stored.id);
-    vx_write_blob(&keeper->history, vx_writer_bytes(&item->record));
-    vx_write_blob(&keeper->history, after);
-}
-
 static void erase(vx_keeper *keeper, kept *item) {
-    if (item->record.size > 0) {
-        note_history(keeper, item, (vx_bytes){0});
+    if (item->record.size > 0)
         vx_loader_delete_actor(keeper->loader, item->stored.position.chunk, item->stored.id);
-    }
     shelve(keeper, item);
     if (keeper->stocktake)
         vx_map_put(&keeper->erased, vx_key_number(item->stored.id), keeper);
@@ -114,9 +106,7 @@ static void write_actor(vx_keeper *keeper, kept *item, bool with_movement) {
         vx_log_error("actor %" PRIu64 " cannot be saved: %s", actor->id, vx_error_message());
         return;
     }
-    if (!only_moved(before, &now))
-        note_history(keeper, item, after);
-    else if (!with_movement && item->warps == actor->warps)
+    if (!with_movement && item->warps == actor->warps && only_moved(before, &now))
         return;
     if (before.size > 0 && !vx_i3_equal(item->stored.position.chunk, now.motion.position.chunk))
         vx_loader_delete_actor(keeper->loader, item->stored.position.chunk, actor->id);
@@ -328,22 +318,15 @@ void vx_keeper_destroy(vx_keeper *keeper) {
     vx_array_free(&keeper->changed);
     vx_array_free(&keeper->found);
     vx_writer_free(&keeper->scratch);
-    vx_writer_free(&keeper->history);
     free(keeper);
 }
 
-/* Looks at every `stride`th actor, for movement and for having strayed from the loaded chunks. */
-static void sweep(vx_keeper *keeper, size_t stride) {
-    vx_level *level = keeper->level;
-    vx_level_lock(level);
-    for (size_t i = level->tick % stride; i < level->actors.count; i += stride) {
-        vx_actor *actor = level->actors.items[i];
-        if (!is_loaded(keeper, actor->motion.position) && !is_player(actor))
-            unload(keeper, actor);
-        else if (actor->persistent)
-            write_actor(keeper, track(keeper, actor), true);
-    }
-    vx_level_unlock(level);
+/* Looks for movement, and for having strayed from the loaded chunks. The level must be locked. */
+static void visit(vx_keeper *keeper, vx_actor *actor) {
+    if (!is_loaded(keeper, actor->motion.position) && !is_player(actor))
+        unload(keeper, actor);
+    else if (actor->persistent)
+        write_actor(keeper, track(keeper, actor), true);
 }
 
 static void write_changed(vx_keeper *keeper) {
@@ -363,24 +346,28 @@ static void write_changed(vx_keeper *keeper) {
     }
 }
 
-static void write_step(vx_keeper *keeper, int64_t unix_ms) {
-    write_changed(keeper);
-    if (keeper->history.size > 0)
-        vx_loader_journal_actors(keeper->loader, keeper->level->tick, unix_ms,
-                                 vx_writer_bytes(&keeper->history));
-    keeper->history.size = 0;
-}
-
-void vx_keeper_step(vx_keeper *keeper, int64_t unix_ms) {
-    if (keeper->level->tick % WAKE_STEPS == 0)
+void vx_keeper_step(vx_keeper *keeper) {
+    vx_level *level = keeper->level;
+    if (level->tick % WAKE_STEPS == 0)
         review_dormant(keeper, false);
-    sweep(keeper, MOVEMENT_STEPS);
-    write_step(keeper, unix_ms);
+    vx_level_lock(level);
+    for (size_t i = level->tick % MOVEMENT_STEPS; i < level->actors.count; i += MOVEMENT_STEPS)
+        visit(keeper, level->actors.items[i]);
+    vx_level_unlock(level);
+    write_changed(keeper);
 }
 
-void vx_keeper_flush(vx_keeper *keeper, int64_t unix_ms) {
-    sweep(keeper, 1);
-    write_step(keeper, unix_ms);
+/* From the list's end down: a removal moves the last actor forward, so none is missed. */
+bool vx_keeper_flush_some(vx_keeper *keeper, size_t *left) {
+    vx_level *level = keeper->level;
+    const size_t end = VX_MIN(*left, level->actors.count);
+    *left = end - VX_MIN(end, VX_ACTORS_PER_STEP);
+    vx_level_lock(level);
+    for (size_t i = *left; i < end; i++)
+        visit(keeper, level->actors.items[i]);
+    vx_level_unlock(level);
+    write_changed(keeper);
+    return *left == 0;
 }
 
 const vx_stored_actor *vx_keeper_find(const vx_keeper *keeper, vx_actor_id id) {

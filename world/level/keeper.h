@@ -11,6 +11,9 @@
 
 typedef struct vx_keeper vx_keeper;
 
+/* The share of work on all actors that one step does. */
+enum { VX_ACTORS_PER_STEP = 1024 };
+
 /* A persistent actor, loaded or not, as it was last written. */
 typedef struct vx_stored_actor {
     vx_actor_id id;
@@ -25,9 +28,9 @@ void vx_keeper_destroy(vx_keeper *keeper);
 
 /* After vx_loader_step() and before the commit. Writes this step's spawns, destructions, teleports
  * and changed properties, and a share of the actors that only moved. */
-void vx_keeper_step(vx_keeper *keeper, int64_t unix_ms);
-/* The same, with all that moved. */
-void vx_keeper_flush(vx_keeper *keeper, int64_t unix_ms);
+void vx_keeper_step(vx_keeper *keeper);
+/* Writes all that moved, a share at each call. `*left` starts as SIZE_MAX. True when it is done. */
+bool vx_keeper_flush_some(vx_keeper *keeper, size_t *left);
 
 /* So that a large world starts as fast as a small one, the keeper knows at first only the actors
  * whose chunks have loaded. This has it learn of the rest. VX_ERR_BUSY until it has. */

@@ -33,14 +33,6 @@ void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {
     expire_history(loader, moment.unix_ms);
 }
 
-void vx_loader_journal_actors(vx_loader *loader, uint64_t tick, int64_t unix_ms, vx_bytes changes) {
-    vx_journal_append_actors(loader->journal, (vx_moment){tick, unix_ms}, changes);
-    /* With no edit waiting, nothing else would move the checkpoint past this record. */
-    if (loader->first_unsaved == loader->unsaved.count)
-        vx_journal_set_checkpoint(loader->journal, loader->journal->next_stamp);
-    expire_history(loader, unix_ms);
-}
-
 void vx_slot_write(vx_loader *loader, vx_slot *slot) {
     if (!slot->unsaved)
         return;
@@ -81,6 +73,14 @@ void vx_loader_write_due(vx_loader *loader) {
 
 void vx_loader_flush(vx_loader *loader) {
     write_oldest(loader, loader->unsaved.count, 0);
+}
+
+bool vx_loader_flush_some(vx_loader *loader, size_t *left) {
+    *left = VX_MIN(*left, loader->unsaved.count - loader->first_unsaved);
+    const size_t share = VX_MIN(*left, VX_CHUNKS_FLUSHED_PER_STEP);
+    write_oldest(loader, share, 0);
+    *left -= share;
+    return *left == 0;
 }
 
 void vx_loader_set_history_days(vx_loader *loader, uint32_t days) {

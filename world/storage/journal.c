@@ -8,7 +8,7 @@
 enum { STAMP_BITS_PER_MS = 10, SLICE_BYTES = 4 << 20 };
 
 /* A record is its moment, then entries: a kind and a blob. Readers skip kinds they do not know. */
-enum { ENTRY_BLOCK_CHANGES = 1, ENTRY_ACTOR_CHANGES = 2 };
+enum { ENTRY_BLOCK_CHANGES = 1, ENTRY_ACTOR_CHANGES = 2 /* no longer written */ };
 
 #define CHECKPOINT_KEY vx_text_bytes("checkpoint")
 #define UNAPPLIED_KEY vx_text_bytes("unapplied")
@@ -25,6 +25,7 @@ static vx_err read_checkpoint(vx_journal *journal) {
         return err == VX_ERR_NOT_FOUND || err == VX_ERR_CORRUPT ? VX_OK : err;
     vx_reader reader = vx_reader_of(vx_writer_bytes(&journal->record));
     journal->checkpoint = vx_read_u64(&reader);
+    journal->purged = vx_reader_left(&reader) > 0 ? vx_read_u64(&reader) : 0;
     return vx_reader_check(&reader);
 }
 
@@ -41,24 +42,23 @@ vx_err vx_journal_open(vx_store *store, vx_journal *journal) {
     VX_TRY(vx_context(read_checkpoint(journal), "the journal's checkpoint"));
     journal->next_stamp = journal->checkpoint;
     vx_store_key first = vx_number_key(journal->checkpoint);
-    return vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0, pass_stamp,
-                         journal);
+    VX_TRY(
+        vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0, pass_stamp, journal));
+    if (journal->next_stamp == 0) /* it has never had a record */
+        journal->purged = VX_JOURNAL_ALL_PURGED;
+    return VX_OK;
 }
 
 void vx_journal_close(vx_journal *journal) {
     vx_writer_free(&journal->record);
 }
 
-static void begin_record(vx_writer *record, vx_moment moment, unsigned kind) {
+static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_change *changes,
+                       size_t count) {
     record->size = 0;
     vx_write_varint(record, moment.tick);
     vx_write_svarint(record, moment.unix_ms);
-    vx_write_varint(record, kind);
-}
-
-static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_change *changes,
-                       size_t count) {
-    begin_record(record, moment, ENTRY_BLOCK_CHANGES);
+    vx_write_varint(record, ENTRY_BLOCK_CHANGES);
     size_t begun = vx_write_begin_blob(record);
     for (size_t i = 0; i < count; i++) {
         vx_write_ivec3(record, changes[i].at);
@@ -70,32 +70,42 @@ static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_chang
     return vx_writer_bytes(record);
 }
 
-static uint64_t append(vx_journal *journal, vx_moment moment, vx_bytes record) {
+uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
+                           size_t count) {
     uint64_t stamp = VX_MAX(journal->next_stamp, stamp_of_time(moment.unix_ms));
     journal->next_stamp = stamp + 1;
     vx_store_key key = vx_number_key(stamp);
-    vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key), record);
+    vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key),
+                 encode(&journal->record, moment, changes, count));
     return stamp;
 }
 
-uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
-                           size_t count) {
-    return append(journal, moment, encode(&journal->record, moment, changes, count));
-}
-
-void vx_journal_append_actors(vx_journal *journal, vx_moment moment, vx_bytes changes) {
-    begin_record(&journal->record, moment, ENTRY_ACTOR_CHANGES);
-    vx_write_blob(&journal->record, changes);
-    append(journal, moment, vx_writer_bytes(&journal->record));
+static void write_checkpoint(vx_journal *journal) {
+    journal->record.size = 0;
+    vx_write_u64(&journal->record, journal->checkpoint);
+    vx_write_u64(&journal->record, journal->purged);
+    vx_store_put(journal->store, VX_TABLE_META, CHECKPOINT_KEY, vx_writer_bytes(&journal->record));
 }
 
 void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp) {
     if (stamp == journal->checkpoint)
         return;
     journal->checkpoint = stamp;
-    journal->record.size = 0;
-    vx_write_u64(&journal->record, stamp);
-    vx_store_put(journal->store, VX_TABLE_META, CHECKPOINT_KEY, vx_writer_bytes(&journal->record));
+    write_checkpoint(journal);
+}
+
+void vx_journal_set_purged(vx_journal *journal, uint64_t stamp) {
+    journal->purged = stamp;
+    write_checkpoint(journal);
+}
+
+bool vx_journal_record_is_obsolete(vx_bytes value) {
+    vx_reader reader = vx_reader_of(value);
+    vx_read_varint(&reader, UINT64_MAX);
+    vx_read_svarint(&reader);
+    const uint64_t kind = vx_read_varint(&reader, UINT32_MAX);
+    vx_read_blob(&reader, value.size);
+    return kind == ENTRY_ACTOR_CHANGES && !reader.failure && vx_reader_left(&reader) == 0;
 }
 
 void vx_journal_expire(vx_journal *journal, int64_t unix_ms) {

@@ -1,5 +1,5 @@
-/* What changed in each step, in order. It carries an edit from its commit until its chunk is
- * written whole, and stays on as the world's history. */
+/* Which blocks changed in each step, in order. It carries an edit from its commit until its chunk
+ * is written whole, and stays on as the world's history. */
 #pragma once
 
 #include "world/blocks/world.h"
@@ -11,8 +11,11 @@ typedef struct vx_journal {
     vx_store *store;
     uint64_t next_stamp;
     uint64_t checkpoint; /* changes before this stamp are in stored chunks, or unapplied */
+    uint64_t purged;     /* no record before this stamp is obsolete; see purge.h */
     vx_writer record;
 } vx_journal;
+
+#define VX_JOURNAL_ALL_PURGED UINT64_MAX
 
 typedef struct vx_moment {
     uint64_t tick;
@@ -37,6 +40,9 @@ vx_journal_cursor vx_journal_cursor_at(int64_t unix_ms);
 vx_err vx_journal_read_slice(vx_store *store, vx_journal_cursor *cursor, vx_change_visitor *visit,
                              void *user);
 
+/* Whether a record holds nothing but changes of actors. */
+bool vx_journal_record_is_obsolete(vx_bytes value);
+
 /* The rest is for the main thread. */
 vx_err vx_journal_open(vx_store *store, vx_journal *journal);
 void vx_journal_close(vx_journal *journal);
@@ -45,9 +51,8 @@ vx_journal *vx_save_journal(vx_save *save);
 /* Returns the new record's stamp. */
 uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
                            size_t count);
-/* History only, never replayed: the actors' own records are in the same commit. */
-void vx_journal_append_actors(vx_journal *journal, vx_moment moment, vx_bytes changes);
 void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp);
+void vx_journal_set_purged(vx_journal *journal, uint64_t stamp);
 /* Lets go of what is both older than `unix_ms` and before the checkpoint. */
 void vx_journal_expire(vx_journal *journal, int64_t unix_ms);
 

@@ -51,6 +51,7 @@ void vx_loader_destroy(vx_loader *loader) {
     while (!vx_ring_empty(&loader->fresh_queue))
         vx_slot_drop_fresh(loader, vx_first_slot(&loader->fresh_queue));
     vx_map_free(&loader->fresh);
+    vx_purge_cancel(&loader->purge, loader->def.pool);
     vx_regions_free(loader);
     vx_source_release(loader->source);
     vx_array_free(&loader->unsaved);
@@ -184,6 +185,8 @@ void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms) {
         loader->explored_while_full = 0;
     vx_loader_journal_changes(loader, (vx_moment){tick, unix_ms});
     vx_loader_write_due(loader);
+    if (loader->def.purges_journal)
+        vx_purge_step(&loader->purge, loader->journal, loader->def.pool);
     unload_idle(loader);
     vx_loader_dispatch(loader);
 }

@@ -29,6 +29,7 @@ typedef struct vx_loader_def {
     uint32_t history_days;     /* how long the journal is kept; 0 is for ever */
     /* How many new regions may be explored while the store is full. Then loading waits for it. */
     uint32_t regions_while_full;
+    bool purges_journal; /* see purge.h. Its commits come at times that no replay could repeat. */
     /* If set, it is asked once a step in place of vx_store_full(). */
     bool (*is_store_full)(void *user);
     void *user;
@@ -101,12 +102,14 @@ void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms);
 /* Writes every edited chunk whole, so that the next start has nothing to replay. Edits are safe
  * without it. It covers those that vx_loader_step() has seen. */
 void vx_loader_flush(vx_loader *loader);
+/* The same, a share at each call, for the chunks that were edited before the first. `*left` starts
+ * as SIZE_MAX. True when it is done. */
+enum { VX_CHUNKS_FLUSHED_PER_STEP = 32 };
+bool vx_loader_flush_some(vx_loader *loader, size_t *left);
 
 /* An actor is stored under one chunk, loaded or not: to move it, delete and put in one step. */
 void vx_loader_put_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id, vx_bytes bytes);
 void vx_loader_delete_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id);
-/* Adds to the history. `changes` has an id and two blobs for each: the record before and after. */
-void vx_loader_journal_actors(vx_loader *loader, uint64_t tick, int64_t unix_ms, vx_bytes changes);
 
 typedef struct vx_loader_stats {
     size_t waiting; /* chunks held and not loaded yet */

@@ -6,6 +6,7 @@
 #include "world/field/emitters.h"
 #include "world/storage/journal.h"
 #include "world/storage/loader.h"
+#include "world/storage/purge.h"
 #include "world/storage/source.h"
 
 enum {
@@ -104,6 +105,7 @@ struct vx_loader {
     vx_loader_decorator decorator;
     vx_source *source;
     vx_journal *journal;
+    vx_purge purge;
     vx_block damaged_block;
     vx_emitting_types emitting;
     uint32_t step;

@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "game.h"
 #include "support/test.h"
 #include "world/level/component.h"
@@ -94,7 +96,7 @@ static void steps(host *self, int count) {
         vx_level_rebase(self->level);
         vx_pool_poll(game->pool);
         vx_loader_step(game->loader, ++self->level->tick, game->unix_ms += VX_STEP_MS);
-        vx_keeper_step(self->keeper, game->unix_ms);
+        vx_keeper_step(self->keeper);
         vx_save_settings_of(game->save)->next_actor_id = self->level->next_id;
         vx_save_commit(game->save);
         vx_store_poll(vx_save_store(game->save));
@@ -183,7 +185,7 @@ TEST(an_actor_leaves_and_returns_with_its_chunk) {
     crash(&self);
 }
 
-TEST(changes_are_in_their_steps_commit_and_history_but_movement_waits) {
+TEST(changes_are_in_their_steps_commit_but_movement_waits) {
     host self;
     open_host(&self);
     hold(&self, 0);
@@ -207,11 +209,101 @@ TEST(changes_are_in_their_steps_commit_and_history_but_movement_waits) {
     assert_int_equal(vx_store_poll(store).committed, batches);
     steps(&self, 2 * MOVEMENT_STEPS);
     assert_int_equal(vx_store_poll(store).committed, batches + 1);
-    assert_int_equal(records(&self, VX_TABLE_JOURNAL), 3);
-    const vx_journal *journal = vx_save_journal(self.game.save);
-    assert_int_equal(journal->checkpoint, journal->next_stamp);
+    assert_int_equal(records(&self, VX_TABLE_JOURNAL), 0);
     restart(&self);
     assert_int_equal(actor_of(&self, 1)->motion.position.offset.x, 50);
+    crash(&self);
+}
+
+static off_t database_size(const host *self) {
+    struct stat info;
+    char *path = vx_format("%s/data.mdb", self->game.save_def.store.directory);
+    assert_int_equal(stat(path, &info), 0);
+    free(path);
+    return info.st_size;
+}
+
+static void enrich_all(host *self, int times) {
+    for (int i = 0; i < times; i++) {
+        VX_EACH (actor, &self->level->actors)
+            fill_purse(self, (*actor)->id, (purse){purse_of(self, (*actor)->id, 0)->coins + 1, 0});
+        steps(self, 1);
+    }
+}
+
+TEST(actors_that_change_in_every_step_do_not_grow_the_database) {
+    host self;
+    open_host(&self);
+    hold(&self, 0);
+    for (int i = 0; i < 100; i++)
+        spawn(&self, place(0, i));
+    enrich_all(&self, 20);
+    const off_t settled = database_size(&self);
+    enrich_all(&self, 200);
+    assert_in_range(database_size(&self), 0, settled + (64 << 10));
+    restart(&self);
+    assert_int_equal(purse_of(&self, 100, 0)->coins, 220);
+    crash(&self);
+}
+
+/* As the first release wrote them. */
+static void journal_actor_change(host *self) {
+    vx_journal *journal = vx_save_journal(self->game.save);
+    vx_writer record = {0};
+    vx_write_varint(&record, self->level->tick);
+    vx_write_svarint(&record, self->game.unix_ms);
+    vx_write_varint(&record, 2);
+    vx_write_blob(&record, vx_text_bytes("an id and two records"));
+    const vx_store_key key = vx_number_key(journal->next_stamp++);
+    vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key),
+                 vx_writer_bytes(&record));
+    vx_writer_free(&record);
+}
+
+TEST(actor_changes_of_the_first_release_leave_the_journal_and_edits_stay) {
+    enum { EDITS = 5, BETWEEN = 1500 };
+    host self;
+    open_host(&self);
+    const vx_block stone = game_block(&self.game, "base:stone");
+    for (int edit = 0; edit < EDITS; edit++) {
+        game_set(&self.game, vx_i3(edit, 40, 0), stone);
+        game_step(&self.game);
+        for (int i = 0; i < BETWEEN; i++)
+            journal_actor_change(&self);
+    }
+    steps(&self, 1);
+    self.game.loader_def.purges_journal = true;
+    restart(&self);
+    steps(&self, 2);
+    assert_in_range(records(&self, VX_TABLE_JOURNAL), EDITS + 1, EDITS * BETWEEN - 1);
+    restart(&self);
+    assert_true(vx_save_journal(self.game.save)->purged > 0);
+    steps(&self, 10);
+    assert_int_equal(records(&self, VX_TABLE_JOURNAL), EDITS);
+    restart(&self);
+    assert_true(vx_save_journal(self.game.save)->purged == VX_JOURNAL_ALL_PURGED);
+    assert_int_equal(game_get(&self.game, vx_i3(EDITS - 1, 40, 0)), stone);
+    crash(&self);
+}
+
+TEST(a_flush_is_spread_and_misses_nobody_while_others_go) {
+    enum { ACTORS = 3 * VX_ACTORS_PER_STEP, MOVED_TO = 77 };
+    host self;
+    open_host(&self);
+    self.max_actors = ACTORS;
+    restart(&self);
+    for (int i = 0; i < ACTORS; i++)
+        spawn(&self, place(0, 1));
+    steps(&self, 1);
+    VX_EACH (actor, &self.level->actors)
+        (*actor)->motion.position = place(0, MOVED_TO);
+    size_t left = SIZE_MAX, calls = 1;
+    for (; !vx_keeper_flush_some(self.keeper, &left); calls++)
+        for (int i = 0; i < 100; i++)
+            vx_level_destroy_actor(self.level, self.level->actors.items[i]);
+    assert_int_equal(calls, 3);
+    VX_EACH (actor, &self.level->actors)
+        assert_int_equal(vx_keeper_find(self.keeper, (*actor)->id)->position.offset.x, MOVED_TO);
     crash(&self);
 }
 
@@ -367,7 +459,10 @@ TEST(a_record_from_a_newer_release_is_left_alone) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_actor_leaves_and_returns_with_its_chunk),
-        cmocka_unit_test(changes_are_in_their_steps_commit_and_history_but_movement_waits),
+        cmocka_unit_test(changes_are_in_their_steps_commit_but_movement_waits),
+        cmocka_unit_test(actors_that_change_in_every_step_do_not_grow_the_database),
+        cmocka_unit_test(actor_changes_of_the_first_release_leave_the_journal_and_edits_stay),
+        cmocka_unit_test(a_flush_is_spread_and_misses_nobody_while_others_go),
         cmocka_unit_test(each_exists_once_through_moves_unloads_and_crashes),
         cmocka_unit_test(what_a_missing_mod_stored_comes_back_with_it),
         cmocka_unit_test(only_differences_from_the_class_are_kept),

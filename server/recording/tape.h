@@ -27,6 +27,7 @@ typedef enum vx_fact {
     VX_FACT_JOB,
     VX_FACT_INVITE,
     VX_FACT_HASH,
+    VX_FACT_TRIAL,
 
     /* For vx_tape_observe(). */
     VX_VALUE_SEED = 32,
@@ -39,6 +40,7 @@ typedef enum vx_fact {
     VX_VALUE_CLIENT_BACKLOGGED,
     VX_VALUE_PACKET_REFUSED,
     VX_VALUE_SETTINGS_REFUSED,
+    VX_VALUE_PLAYER_OVER_SHARE,
 
     VX_FACT_KINDS
 } vx_fact;

@@ -115,12 +115,8 @@ static bool perform(const mod_command *command, vx_call *call, mod_verdict *verd
     return succeeded;
 }
 
-static vx_err run(vx_call *call) {
-    const mod_command *command = VX_CONTAINER_OF(call->command, mod_command, command);
+static vx_err answer(const mod_command *command, vx_call *call) {
     vx_script *script = command->script;
-    /* Without its actor a player would look like the operator. */
-    if (call->caller && !vx_actor_deref(call->caller->actor))
-        return vx_fail(VX_ERR_REFUSED, "you cannot act at present");
     if (!vx_script_enter(script))
         return vx_fail(VX_ERR_BUSY, "the mod %s has failed or is over its time budget",
                        script->mod);
@@ -137,6 +133,19 @@ static vx_err run(vx_call *call) {
     vx_bytes said = vx_writer_bytes(&call->result.text);
     return vx_call_answer(call, json_pack("{ss%}", "text", said.size ? (const char *)said.data : "",
                                           said.size - (said.size > 0)));
+}
+
+static vx_err run(vx_call *call) {
+    const mod_command *command = VX_CONTAINER_OF(call->command, mod_command, command);
+    /* Without its actor a player would look like the operator. */
+    if (call->caller && !vx_actor_deref(call->caller->actor))
+        return vx_fail(VX_ERR_REFUSED, "you cannot act at present");
+    const uint32_t player = call->caller ? call->caller->player.number : 0;
+    VX_TRY(vx_cause_check(call->server, player, VX_CAUSE_DIRECT));
+    const vx_cause_scope cause = vx_cause_begin(command->script, player, VX_CAUSE_DIRECT);
+    const vx_err err = answer(command, call);
+    vx_cause_end(&cause);
+    return err;
 }
 
 /* ---- Registering ---- */

@@ -237,7 +237,10 @@ static bool guards(const vx_server *server, const char *name, vx_script_event_ki
 
 static vx_err ask_mod(vx_server *server, const vx_scripted_mod *mod, vx_script_event *event) {
     delivery under_way = {.event = event};
+    const uint32_t player = mod->script ? vx_cause_of_actor(server, event->actor) : 0;
+    const vx_cause_scope cause = vx_cause_begin(mod->script, player, VX_CAUSE_DIRECT);
     bool answered = mod->script && deliver(mod->script, &under_way);
+    vx_cause_end(&cause);
     char reason[sizeof under_way.reason];
     if (under_way.vetoed && under_way.reason[0])
         return vx_fail(VX_ERR_REFUSED, "%s",

@@ -73,13 +73,14 @@ static JSValue call_handler(vx_script *script, JSValueConst handler, vx_actor *p
     return outcome;
 }
 
-static bool handle(vx_script *script, JSValueConst handler, vx_actor *player, vx_bytes data) {
-    if (!vx_script_enter(script))
-        return false;
-    script->by_player = true;
-    bool handled =
-        vx_script_leave(script, call_handler(script, handler, player, data), "a message's handler");
-    script->by_player = false;
+static bool handle(vx_script *script, JSValueConst handler, const vx_connection *client,
+                   vx_bytes data) {
+    const vx_cause_scope cause = vx_cause_begin(script, client->player.number, VX_CAUSE_DIRECT);
+    const bool handled =
+        vx_script_enter(script) &&
+        vx_script_leave(script, call_handler(script, handler, client->actor.actor, data),
+                        "a message's handler");
+    vx_cause_end(&cause);
     return handled;
 }
 
@@ -90,15 +91,15 @@ static vx_err deliver(vx_server *server, vx_connection *client,
                            1000000 / VX_CUSTOM_MESSAGES_PER_SECOND, VX_CUSTOM_MESSAGE_BURST))
         return vx_fail(VX_ERR_REFUSED, "you are sending messages too fast");
     VX_TRY(vx_id_parse(message->channel, NULL, &channel));
+    VX_TRY(vx_cause_check(server, client->player.number, VX_CAUSE_DIRECT));
     bool heard = false;
     const char *failed = NULL;
     VX_EACH (mod, &server->scripts.mods) {
         const listener *entry = mod->script ? find_listener(mod->script, &channel) : NULL;
-        vx_actor *player = vx_actor_deref(client->actor);
-        if (!entry || !player)
+        if (!entry || !vx_actor_deref(client->actor))
             continue;
         heard = true;
-        if (!handle(mod->script, entry->handler, player, message->data))
+        if (!handle(mod->script, entry->handler, client, message->data))
             failed = mod->name;
     }
     if (failed)

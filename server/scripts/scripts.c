@@ -141,6 +141,7 @@ void vx_scripts_step(vx_server *server) {
 }
 
 void vx_scripts_review(vx_server *server) {
+    vx_causes_step(&server->scripts.causes);
     VX_EACH (entry, &server->scripts.mods) {
         if (entry->script && entry->script->state == VX_SCRIPT_FAILED)
             switch_off(entry, entry->script->last_failure);
@@ -154,4 +155,5 @@ void vx_scripts_stop(vx_server *server) {
     while (scripts->mods.count)
         vx_scripts_remove(server, scripts->mods.items[scripts->mods.count - 1].name);
     vx_array_free(&scripts->mods);
+    vx_causes_free(&scripts->causes);
 }

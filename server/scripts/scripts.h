@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/config.h"
+#include "server/scripts/causes.h"
 #include "server/scripts/runtime.h"
 
 /* A mod that has a main.js. */
@@ -14,6 +15,7 @@ typedef struct vx_scripted_mod {
 /* All zeroes at the start. */
 typedef struct vx_scripts {
     VX_ARRAY(vx_scripted_mod) mods;
+    vx_causes causes;
 } vx_scripts;
 
 vx_script_limits vx_script_limits_bind(const vx_config *config);

@@ -3,14 +3,15 @@
 #include "server/scripts/part.h"
 #include "server/state.h"
 
-enum { MAX_TIMERS = 65536 };
+enum { MAX_TIMERS = 65536, POSTPONE_MS = 250 };
 
 typedef struct timer {
     uint64_t due; /* in steps */
     int64_t number;
     double due_ms, interval_ms; /* exact, so that an interval does not drift */
     JSValue callback;
-    size_t place; /* in the heap */
+    size_t place;    /* in the heap */
+    uint32_t player; /* who caused it, or 0 */
 } timer;
 
 typedef struct timers {
@@ -78,7 +79,8 @@ VX_JS_FUNCTION(set_timer) {
     *entry = (timer){.number = ++all->last_number,
                      .interval_ms = call->magic ? VX_MAX(ms, VX_STEP_MS) : 0,
                      .callback = JS_DupValue(call->js, vx_js_arg(call, 0)),
-                     .place = all->heap.count};
+                     .place = all->heap.count,
+                     .player = call->server ? call->server->scripts.causes.player : 0};
     vx_array_push(&all->heap, entry);
     vx_map_put(&all->by_number, vx_key_number((uint64_t)entry->number), entry);
     schedule(all, entry, (double)all->now * VX_STEP_MS + ms);
@@ -103,22 +105,36 @@ static void install(vx_script *script) {
     vx_js_define_globals(script, members, VX_COUNT(members));
 }
 
+/* False if the budget does not reach it. */
+static bool fire(vx_script *script, timer *entry) {
+    if (!vx_script_enter(script))
+        return false;
+    JSValue callback = JS_DupValue(script->js, entry->callback);
+    if (entry->interval_ms > 0)
+        schedule(timers_of(script), entry, entry->due_ms + entry->interval_ms);
+    else
+        cancel(script, entry);
+    JSValue outcome = JS_Call(script->js, callback, JS_UNDEFINED, 0, NULL);
+    JS_FreeValue(script->js, callback);
+    vx_script_leave(script, outcome, "a timer");
+    return true;
+}
+
 static void step(vx_script *script) {
     timers *all = timers_of(script);
     if (script->server->engine->state != VX_GAME_PLAYING)
         return;
     all->now++;
     /* Those that the budget does not reach are run in the next step. */
-    while (all->heap.count && all->heap.items[0]->due <= all->now && vx_script_enter(script)) {
+    for (bool reached = true; reached && all->heap.count && all->heap.items[0]->due <= all->now;) {
         timer *entry = all->heap.items[0];
-        JSValue callback = JS_DupValue(script->js, entry->callback);
-        if (entry->interval_ms > 0)
-            schedule(all, entry, entry->due_ms + entry->interval_ms);
-        else
-            cancel(script, entry);
-        JSValue outcome = JS_Call(script->js, callback, JS_UNDEFINED, 0, NULL);
-        JS_FreeValue(script->js, callback);
-        vx_script_leave(script, outcome, "a timer");
+        if (vx_cause_check(script->server, entry->player, VX_CAUSE_FOLLOW_UP)) {
+            schedule(all, entry, (double)all->now * VX_STEP_MS + POSTPONE_MS);
+            continue;
+        }
+        const vx_cause_scope cause = vx_cause_begin(script, entry->player, VX_CAUSE_FOLLOW_UP);
+        reached = fire(script, entry);
+        vx_cause_end(&cause);
     }
 }
 

@@ -27,6 +27,7 @@ typedef struct vx_js_instance {
     bool made;      /* its constructor has been called */
     bool broken;    /* and threw, so nothing more is */
     bool attached, begun;
+    uint32_t player; /* in answer to whom it was made, or 0 */
 } vx_js_instance;
 
 typedef struct vx_js_definition {

@@ -28,6 +28,7 @@ static void make(vx_js_definition *definition, vx_actor *actor) {
     vx_level *level = vx_server_level(script->server);
     vx_level_lock(level);
     vx_js_instance_at(definition, actor)->made = true;
+    vx_js_instance_at(definition, actor)->player = script->server->scripts.causes.player;
     JSValue object = JS_UNDEFINED;
     JSValue outcome = vx_js_construct(script, definition->type, definition->base, actor,
                                       definition->component.kind, &object);
@@ -81,17 +82,21 @@ static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_ca
 
 void vx_js_instance_call(vx_js_definition *definition, vx_actor *actor, vx_js_callback callback,
                          JSValue argument) {
-    if (enter(definition, actor))
+    const vx_cause_scope cause = vx_cause_begin(
+        definition->script, vx_js_instance_at(definition, actor)->player, VX_CAUSE_FOLLOW_UP);
+    if (enter(definition, actor)) {
+        vx_js_instance *instance = vx_js_instance_at(definition, actor);
+        instance->attached |= callback == VX_JS_ON_ATTACH;
+        instance->begun |= callback == VX_JS_BEGIN_PLAY;
         finish(definition, actor, callback, argument);
+    }
+    vx_cause_end(&cause);
 }
 
 static void on_attach(const vx_component *component) {
     vx_js_definition *definition = component->type->user;
-    if (vx_js_instance_at(definition, component->actor)->attached ||
-        !enter(definition, component->actor))
-        return;
-    vx_js_instance_at(definition, component->actor)->attached = true;
-    finish(definition, component->actor, VX_JS_ON_ATTACH, JS_UNDEFINED);
+    if (!vx_js_instance_at(definition, component->actor)->attached)
+        vx_js_instance_call(definition, component->actor, VX_JS_ON_ATTACH, JS_UNDEFINED);
 }
 
 static void begin_play(const vx_component *component) {
@@ -100,15 +105,14 @@ static void begin_play(const vx_component *component) {
         return;
     if (definition->base == VX_JS_COMPONENT)
         on_attach(component);
-    if (!enter(definition, component->actor))
-        return;
-    vx_js_instance_at(definition, component->actor)->begun = true;
-    finish(definition, component->actor, VX_JS_BEGIN_PLAY, JS_UNDEFINED);
+    vx_js_instance_call(definition, component->actor, VX_JS_BEGIN_PLAY, JS_UNDEFINED);
 }
 
 static void pass_time(const vx_component *component, vx_js_callback callback) {
     vx_js_definition *definition = component->type->user;
-    if (component->actor->state == VX_ACTOR_ALIVE)
+    const uint32_t player = vx_js_instance_at(definition, component->actor)->player;
+    if (component->actor->state == VX_ACTOR_ALIVE &&
+        vx_cause_check(definition->script->server, player, VX_CAUSE_FOLLOW_UP) == VX_OK)
         vx_js_instance_call(definition, component->actor, callback,
                             JS_NewFloat64(definition->script->js, VX_STEP_MS / 1000.0));
 }
@@ -147,8 +151,14 @@ static void destroy(const vx_component *component) {
 
 static void use(const vx_component *component, vx_actor *user) {
     vx_js_definition *definition = component->type->user;
+    vx_script *script = definition->script;
+    const uint32_t player = vx_cause_of_actor(script->server, user);
+    if (vx_cause_check(script->server, player, VX_CAUSE_DIRECT))
+        return;
+    const vx_cause_scope cause = vx_cause_begin(script, player, VX_CAUSE_DIRECT);
     if (enter(definition, component->actor))
-        finish(definition, component->actor, VX_JS_ON_USE, vx_js_actor(definition->script, user));
+        finish(definition, component->actor, VX_JS_ON_USE, vx_js_actor(script, user));
+    vx_cause_end(&cause);
 }
 
 void vx_js_bind_life_cycle(vx_js_definition *definition) {

@@ -2,10 +2,12 @@
 
 #include "core/log.h"
 #include "server/scripts/part.h"
+#include "server/state.h"
 
 typedef struct errand {
     const vx_errand_kind *kind;
     void *work;
+    uint32_t player; /* who caused it, or 0 */
     bool ended;
     char *failure;
     /* All undefined after a reload. The error is made at the start, for the caller's stack. */
@@ -33,8 +35,9 @@ static vx_err add(vx_js_call *call, const vx_errand_kind *kind, void *work) {
                        kind->name);
     VX_TRY(vx_js_return(call, JS_NewPromiseCapability(call->js, settlers)));
     JS_ThrowTypeError(call->js, "%s", "");
-    vx_array_push(all, (errand){kind, work, .resolve = settlers[0], .reject = settlers[1],
-                                .error = JS_GetException(call->js)});
+    vx_array_push(all,
+                  (errand){kind, work, call->server->scripts.causes.player, .resolve = settlers[0],
+                           .reject = settlers[1], .error = JS_GetException(call->js)});
     return VX_OK;
 }
 
@@ -81,19 +84,31 @@ static JSValue settle(vx_script *script, const errand *entry) {
     return outcome;
 }
 
+/* False if the budget does not reach it. */
+static bool settle_and_remove(vx_script *script, size_t i) {
+    errands *all = errands_of(script);
+    errand entry = all->items[i];
+    if (!vx_script_enter(script))
+        return false;
+    memmove(&all->items[i], &all->items[i + 1], (--all->count - i) * sizeof entry);
+    JSValue outcome = settle(script, &entry);
+    discard(script, &entry);
+    vx_script_leave(script, outcome, entry.kind->name);
+    return true;
+}
+
 /* Those that the budget does not reach wait for the next step. */
 static void settle_ended(vx_script *script) {
-    errands *all = errands_of(script);
+    const errands *all = errands_of(script);
     for (size_t i = 0; i < all->count;) {
-        errand entry = all->items[i];
-        if (!entry.ended || !vx_script_enter(script)) {
+        const uint32_t player = all->items[i].player;
+        if (!all->items[i].ended || vx_cause_check(script->server, player, VX_CAUSE_FOLLOW_UP)) {
             i++;
             continue;
         }
-        memmove(&all->items[i], &all->items[i + 1], (--all->count - i) * sizeof entry);
-        JSValue outcome = settle(script, &entry);
-        discard(script, &entry);
-        vx_script_leave(script, outcome, entry.kind->name);
+        const vx_cause_scope cause = vx_cause_begin(script, player, VX_CAUSE_FOLLOW_UP);
+        i += !settle_and_remove(script, i);
+        vx_cause_end(&cause);
     }
 }
 
@@ -106,7 +121,9 @@ static void step(vx_script *script) {
         if (entry.ended || (entry.kind->in_turn && count_kind(all, i, entry.kind)))
             continue;
         bool done = false;
+        const vx_cause_scope cause = vx_cause_begin(script, entry.player, VX_CAUSE_FOLLOW_UP);
         vx_err err = entry.kind->advance(script, entry.work, &done);
+        vx_cause_end(&cause);
         all->items[i].ended = done || err;
         if (err)
             all->items[i].failure =

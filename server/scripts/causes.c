@@ -1,0 +1,125 @@
+#include "server/scripts/causes.h"
+
+#include "server/state.h"
+#include "world/components/controller.h"
+
+enum {
+    MS = 1000000,
+    PLAYER_SHARE_PERCENT = 5,
+    PLAYERS_SHARE_PERCENT = 35, /* of all together */
+    PLAYERS_STEP_MS = 75,       /* of all together, in any one step */
+    PLAYER_BURST_MS = 100,
+    /* While the debts are over CROWDED_MS in all, the burst is less than one overrun. */
+    CROWDED_MS = 200,
+    CROWDED_BURST_MS = 10,
+    /* A follow-up that is shorter is the mod's own work, as a game that a player has started is. */
+    LONG_FOLLOW_UP_MS = 4,
+    RESTART_PENALTY_MS = 500,
+};
+
+uint32_t vx_cause_player(const vx_server *server) {
+    const uint32_t player = server->scripts.causes.player;
+    return player == VX_NEWCOMER ? 0 : player;
+}
+
+uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor) {
+    const vx_controller *controller =
+        actor ? vx_component_get(vx_server_level(server), actor, VX_CONTROLLER) : NULL;
+    if (!controller || !controller->inputs)
+        return 0;
+    return (VX_CONTAINER_OF(controller->inputs, vx_connection, inputs))->player.number;
+}
+
+static vx_time_debt *find_debt(const vx_causes *causes, uint32_t player, vx_cause_kind kind) {
+    VX_EACH (debt, &causes->debts)
+        if (debt->player == player && debt->kind == kind)
+            return debt;
+    return NULL;
+}
+
+static void charge(vx_causes *causes, vx_cause_kind kind, uint64_t ns) {
+    vx_time_debt *debt = find_debt(causes, causes->player, kind);
+    if (debt)
+        debt->ns += ns;
+    else
+        vx_array_push(&causes->debts, (vx_time_debt){causes->player, kind, ns});
+    causes->owed_ns += ns;
+}
+
+/* One mod's call can reach the actors of another. Returns the time that all have taken so far. */
+static uint64_t mark_scripts(const vx_scripts *scripts, bool by_player) {
+    uint64_t total_ns = 0;
+    VX_EACH (mod, &scripts->mods) {
+        if (!mod->script)
+            continue;
+        mod->script->by_player = by_player;
+        total_ns += mod->script->total_ns;
+    }
+    return total_ns;
+}
+
+vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind kind) {
+    if (!player || script->server->scripts.causes.player)
+        return (vx_cause_scope){0};
+    vx_scripts *scripts = &script->server->scripts;
+    scripts->causes.player = player;
+    return (vx_cause_scope){script, kind, mark_scripts(scripts, true), script->wants_restart};
+}
+
+void vx_cause_end(const vx_cause_scope *scope) {
+    if (!scope->script)
+        return;
+    vx_scripts *scripts = &scope->script->server->scripts;
+    vx_causes *causes = &scripts->causes;
+    const uint64_t ns = mark_scripts(scripts, false) - scope->began_ns;
+    if (scope->kind == VX_CAUSE_DIRECT || ns >= (uint64_t)LONG_FOLLOW_UP_MS * MS) {
+        charge(causes, scope->kind, ns);
+        causes->step_ns += ns;
+    }
+    if (scope->script->wants_restart && !scope->wanted_restart)
+        charge(causes, scope->kind, (uint64_t)RESTART_PENALTY_MS * MS);
+    causes->player = 0;
+}
+
+static bool observe(const vx_server *server, bool over) {
+    return vx_tape_observe(server->def.tape, VX_VALUE_PLAYER_OVER_SHARE, over);
+}
+
+bool vx_causes_are_over_budget(vx_server *server) {
+    return observe(server, server->scripts.causes.step_ns >= (uint64_t)PLAYERS_STEP_MS * MS);
+}
+
+vx_err vx_cause_check(vx_server *server, uint32_t player, vx_cause_kind kind) {
+    const vx_causes *causes = &server->scripts.causes;
+    if (!player)
+        return VX_OK;
+    /* One newcomer must not keep the rest out. The rate of logins has a limit of its own. */
+    const vx_time_debt *debt = player == VX_NEWCOMER ? NULL : find_debt(causes, player, kind);
+    const uint64_t burst_ms =
+        causes->owed_ns > (uint64_t)CROWDED_MS * MS ? CROWDED_BURST_MS : PLAYER_BURST_MS;
+    if (observe(server, debt && debt->ns > burst_ms * MS))
+        return vx_fail(VX_ERR_BUSY, "the mods have spent too long on your requests; wait a moment");
+    if (vx_causes_are_over_budget(server))
+        return vx_fail(VX_ERR_BUSY, "the mods are busy; try again");
+    return VX_OK;
+}
+
+void vx_causes_step(vx_causes *causes) {
+    causes->step_ns = 0;
+    if (!causes->debts.count)
+        return;
+    const uint64_t percent = VX_STEP_NS / 100;
+    const uint64_t each_ns = VX_MIN(percent * PLAYER_SHARE_PERCENT,
+                                    percent * PLAYERS_SHARE_PERCENT / causes->debts.count);
+    for (size_t i = causes->debts.count; i-- > 0;) {
+        const uint64_t paid_ns = VX_MIN(each_ns, causes->debts.items[i].ns);
+        causes->owed_ns -= paid_ns;
+        causes->debts.items[i].ns -= paid_ns;
+        if (!causes->debts.items[i].ns)
+            vx_array_swap_remove(&causes->debts, i);
+    }
+}
+
+void vx_causes_free(vx_causes *causes) {
+    vx_array_free(&causes->debts);
+}

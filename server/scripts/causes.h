@@ -1,0 +1,56 @@
+/* Which player the running script code answers, and how much time each player has made scripts
+ * take. What a player causes fails for that player, and is paid for from that player's share. */
+#pragma once
+
+#include "core/array.h"
+#include "server/scripts/runtime.h"
+#include "world/level/actor.h"
+
+/* Stands for all who are logging in for the first time, and have no number yet. */
+#define VX_NEWCOMER UINT32_MAX
+
+/* Each has a share of its own, so that neither holds up the other. */
+typedef enum vx_cause_kind {
+    VX_CAUSE_DIRECT,   /* a command, a message or an event */
+    VX_CAUSE_FOLLOW_UP /* a timer, a promise or an actor that came of one */
+} vx_cause_kind;
+
+typedef struct vx_time_debt {
+    uint32_t player;
+    vx_cause_kind kind;
+    uint64_t ns;
+} vx_time_debt;
+
+/* All zeroes at the start. */
+typedef struct vx_causes {
+    uint32_t player; /* 0 while the mods act on their own */
+    VX_ARRAY(vx_time_debt) debts;
+    uint64_t owed_ns; /* their sum */
+    uint64_t step_ns; /* what was added in this step */
+} vx_causes;
+
+typedef struct vx_cause_scope {
+    vx_script *script; /* NULL if there is nothing to end */
+    vx_cause_kind kind;
+    uint64_t began_ns;
+    bool wanted_restart;
+} vx_cause_scope;
+
+/* The number of the player whom the running code answers, or 0. */
+uint32_t vx_cause_player(const vx_server *server);
+/* The number of the player whose actor it is. 0 for any other, and for NULL. */
+uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor);
+
+/* These go around vx_script_enter() and vx_script_leave(). They do nothing for player 0, or inside
+ * another such pair. */
+vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind kind);
+void vx_cause_end(const vx_cause_scope *scope);
+
+/* Whether all players together have used up their time for this step. */
+bool vx_causes_are_over_budget(vx_server *server);
+/* Fails, with a reason for the player, while scripts may not run for them. 0 always passes. */
+vx_err vx_cause_check(vx_server *server, uint32_t player, vx_cause_kind kind);
+
+/* Once a step: pays off the debts. */
+void vx_causes_step(vx_causes *causes);
+void vx_causes_free(vx_causes *causes);

@@ -35,28 +35,62 @@ static vx_err arg_target(vx_call *call, vx_list list, vx_listing *listing) {
                               : vx_call_check_outranks(call, person.number, label_of(listing));
 }
 
-/* [DURATION] [REASON...], where a duration is told by its first digit. */
+/* How many of the words from `first` on make a duration, as 7d or 7 days do; or 0. */
+static size_t duration_at(const vx_call *call, size_t first, int64_t *ms) {
+    if (first >= call->word_count)
+        return 0;
+    if (!vx_parse_duration(call->words[first], ms))
+        return 1;
+    if (first + 1 == call->word_count || !*call->words[first + 1])
+        return 0;
+    char *both = vx_format("%s %s", call->words[first], call->words[first + 1]);
+    const vx_err err = vx_parse_duration(both, ms);
+    free(both);
+    return err ? 0 : 2;
+}
+
+static vx_err arg_length(vx_call *call, int64_t *ms) {
+    const size_t words = duration_at(call, call->next_word, ms);
+    if (!words)
+        return vx_context(vx_parse_duration(vx_arg_peek(call), ms) ? VX_ERR_USAGE : VX_OK,
+                          "DURATION");
+    call->next_word += words;
+    if (!*ms)
+        return vx_fail(VX_ERR_USAGE, "DURATION: it is zero; for no end, say \"forever\"");
+    const size_t joined = vx_args_left(call) && strcasecmp(vx_arg_peek(call), "and") == 0;
+    if (duration_at(call, call->next_word + joined, &(int64_t){0}))
+        return vx_fail(VX_ERR_USAGE, "DURATION: write it as one word, such as 1d12h, or put the "
+                                     "reason in double quotes");
+    return VX_OK;
+}
+
+/* [[for] DURATION] [REASON...], where a duration is told by its first digit. */
 static vx_err arg_terms(vx_call *call, int64_t duration_ms, vx_listing *listing) {
+    if (vx_args_left(call) > 1 && strcasecmp(vx_arg_peek(call), "for") == 0 &&
+        isdigit((uint8_t)*call->words[call->next_word + 1]))
+        vx_arg_word(call);
     const char *word = vx_arg_peek(call);
-    if (word && strcasecmp(word, "forever") == 0) {
+    const bool endless = word && strcasecmp(word, "forever") == 0;
+    const bool timed = word && isdigit((uint8_t)*word);
+    if (endless) {
         vx_arg_word(call);
         duration_ms = 0;
-    } else if (word && isdigit((uint8_t)*word)) {
-        VX_TRY(vx_arg_duration(call, &duration_ms));
-        if (!duration_ms)
-            return vx_fail(VX_ERR_USAGE, "DURATION: it is zero; for no end, say \"forever\"");
-    } else if (word && !vx_parse_duration(call->words[call->word_count - 1], &(int64_t){0})) {
-        return vx_fail(
-            VX_ERR_USAGE,
-            "DURATION: put \"%.64s\" before the reason, or \"forever\" if it is part of the reason",
-            call->words[call->word_count - 1]);
+    } else if (timed) {
+        VX_TRY(arg_length(call, &duration_ms));
     } else {
         call->arguments_left_out = 1;
     }
     listing->since_ms = call->server->now.unix_ms;
     listing->until_ms = duration_ms ? listing->since_ms + duration_ms : 0;
     vx_text_copy(listing->by, sizeof listing->by, call->who);
-    return vx_arg_text(call, listing->reason, sizeof listing->reason);
+    VX_TRY(vx_arg_text(call, listing->reason, sizeof listing->reason));
+    const char *stray = endless || timed ? NULL : vx_find_duration(listing->reason);
+    if (stray)
+        return vx_fail(VX_ERR_USAGE,
+                       "DURATION: the reason has \"%.64s\"; put a duration such as 7d, or "
+                       "\"forever\", before the reason",
+                       stray);
+    return VX_OK;
 }
 
 /* The name counts too, for a connection that has given it and is not yet known to own it. */
@@ -123,11 +157,19 @@ static vx_err enter(vx_call *call, vx_list list) {
     vx_listing listing = {0};
     char terms[VX_TERMS_SIZE];
     VX_TRY(arg_target(call, list, &listing));
+    const bool unclaimed = listing.name[0] && strcasecmp(listing.name, listing.target) == 0;
+    const bool has_terms = vx_args_left(call);
     VX_TRY(arg_terms(call, 0, &listing));
+    if (unclaimed && has_terms && call->arguments_left_out &&
+        !vx_parse_duration(listing.name, &(int64_t){0}))
+        return vx_fail(VX_ERR_USAGE, "TARGET: %s is a duration, which goes after the target",
+                       listing.name);
     VX_TRY(vx_list_put(call->server, list, &listing));
     vx_call_say(call, "%s %s%s", participles[list], label_of(&listing),
                 vx_listing_terms(&listing, terms));
-    if (listing.name[0] && strcasecmp(listing.name, listing.target) == 0)
+    if (!listing.until_ms)
+        vx_call_say(call, "it lasts for ever");
+    if (unclaimed)
         vx_call_say(call, "nobody of that name has joined yet, so this is for whoever uses it");
     json_t *answer = describe(list, &listing);
     if (list == VX_BANS)
@@ -208,6 +250,10 @@ vx_err vx_command_invite(vx_call *call) {
     vx_invite_make(call->server, &listing, code);
     VX_TRY(vx_list_put(call->server, VX_INVITES, &listing));
     vx_call_say(call, "%s", code);
+    char date[VX_DATE_TEXT_SIZE];
+    if (call->caller) /* a shell script takes all that voxelctl prints for the code */
+        vx_call_say(call, "it lasts %s%s", listing.until_ms ? "until " : "for ever",
+                    listing.until_ms ? vx_date_text(listing.until_ms, date) : "");
     json_t *answer = describe(VX_INVITES, &listing);
     json_object_set_new(answer, "code", json_string(code));
     return vx_call_answer_when_durable(call, answer);

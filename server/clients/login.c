@@ -128,13 +128,22 @@ static void refuse_name(vx_server *server, vx_connection *client, const char *na
            name, vx_public_key_text(&client->key, key));
 }
 
+/* A stranger to a private server must not learn who plays there. */
+static void refuse_pretender(vx_server *server, vx_connection *client, const char *name) {
+    const char *cause;
+    if (vx_door_check(server, client, 0, &cause))
+        refuse(server, client, cause, "%s", vx_error_message());
+    else
+        refuse_name(server, client, name);
+}
+
 /* Look-ups of one name take turns, so its owner would otherwise wait behind every pretender. */
 static void refuse_pretenders(vx_server *server, const vx_lookup *lookup) {
     VX_EACH (other, &server->clients.all)
         if ((*other)->state == VX_CONNECTION_LOOKUP && !is_held(server, *other) &&
             strcasecmp((*other)->player.name, lookup->name) == 0 &&
             !vx_public_key_equal(&(*other)->key, &lookup->name_owner))
-            refuse_name(server, *other, lookup->name);
+            refuse_pretender(server, *other, lookup->name);
 }
 
 static void finish_lookup(vx_task *task) {

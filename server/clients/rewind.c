@@ -1,7 +1,7 @@
 #include "server/clients/rewind.h"
 
 static vx_past_place place_of(const vx_actor *actor) {
-    return (vx_past_place){actor->motion.position, actor->life, actor->motion.up};
+    return (vx_past_place){actor->motion.position, actor->life, actor->warps, actor->motion.up};
 }
 
 void vx_rewind_record(vx_rewind *rewind, const vx_level *level) {
@@ -23,7 +23,7 @@ vx_motion vx_rewind_motion(const vx_rewind *rewind, const vx_level *level, const
         if (frame->tick != tick || actor->slot >= frame->by_slot.count)
             continue;
         const vx_past_place *place = &frame->by_slot.items[actor->slot];
-        if (place->life == place_of(actor).life) {
+        if (place->life == place_of(actor).life && place->warps == actor->warps) {
             motion.position = place->position;
             motion.up = place->up;
             break;

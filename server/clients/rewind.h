@@ -6,7 +6,8 @@
 
 typedef struct vx_past_place {
     vx_pos position;
-    uint32_t life : 29; /* the low bits of the actor's, since slots are reused */
+    uint32_t life : 21; /* the low bits of the actor's, since slots are reused */
+    uint32_t warps : 8;
     uint32_t up : 3;
 } vx_past_place;
 
@@ -20,7 +21,7 @@ typedef struct vx_rewind {
 
 /* At the end of a step. */
 void vx_rewind_record(vx_rewind *rewind, const vx_level *level);
-/* The actor at `tick`, or as near to that as is allowed and known. */
+/* The actor at `tick`, or as near to that as is allowed and known. Never before a teleport. */
 vx_motion vx_rewind_motion(const vx_rewind *rewind, const vx_level *level, const vx_actor *actor,
                            uint64_t tick);
 void vx_rewind_free(vx_rewind *rewind);

@@ -23,7 +23,7 @@ static vx_connection *player_of(const vx_server *server, const vx_actor *actor) 
 /* The actor, and its chunk held: so it cannot unload while the command waits. */
 static vx_err take_actor(vx_call *call, vx_actor **actor) {
     VX_TRY(vx_saving_check_room(call->server));
-    VX_TRY(vx_arg_actor(call, actor));
+    VX_TRY(vx_arg_actor_to_change(call, actor));
     vx_call_hold_chunk(call, (*actor)->motion.position.chunk);
     return VX_OK;
 }

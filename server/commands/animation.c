@@ -43,7 +43,7 @@ vx_err vx_command_animation(vx_call *call) {
 vx_err vx_command_animate_play(vx_call *call) {
     vx_actor *actor;
     double fade = 0.15;
-    VX_TRY(vx_arg_actor(call, &actor));
+    VX_TRY(vx_arg_actor_to_change(call, &actor));
     const char *state = vx_arg_word(call);
     VX_TRY(read_number(call, "FADE", 0, VX_MAX_FADE_SECONDS, &fade));
     VX_TRY(vx_animator_play(vx_server_level(call->server), actor, state, (float)fade));
@@ -52,7 +52,7 @@ vx_err vx_command_animate_play(vx_call *call) {
 
 vx_err vx_command_animate_trigger(vx_call *call) {
     vx_actor *actor;
-    VX_TRY(vx_arg_actor(call, &actor));
+    VX_TRY(vx_arg_actor_to_change(call, &actor));
     VX_TRY(vx_animator_trigger(vx_server_level(call->server), actor, vx_arg_word(call)));
     return vx_call_answer(call, json_object());
 }
@@ -60,7 +60,7 @@ vx_err vx_command_animate_trigger(vx_call *call) {
 vx_err vx_command_animate_set(vx_call *call) {
     vx_actor *actor;
     double value = 0;
-    VX_TRY(vx_arg_actor(call, &actor));
+    VX_TRY(vx_arg_actor_to_change(call, &actor));
     const char *parameter = vx_arg_word(call);
     VX_TRY(read_number(call, "NUMBER", -VX_MAX_PARAMETER_VALUE, VX_MAX_PARAMETER_VALUE, &value));
     VX_TRY(vx_animator_set(vx_server_level(call->server), actor, parameter, (float)value));

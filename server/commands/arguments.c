@@ -5,6 +5,7 @@
 #include "core/dates.h"
 #include "core/text.h"
 #include "server/commands/editing.h"
+#include "server/commands/people.h"
 
 const char *vx_arg_peek(const vx_call *call) {
     return call->words[VX_MIN(call->next_word, call->word_count)];
@@ -139,6 +140,11 @@ vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
     VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
     VX_TRY(vx_keeper_check_dormant(call->server->keeper, stored->id));
     return vx_fail(VX_ERR_CORRUPT, "the record of actor %" PRId64 " is damaged", id);
+}
+
+vx_err vx_arg_actor_to_change(vx_call *call, vx_actor **actor) {
+    VX_TRY(vx_arg_actor(call, actor));
+    return vx_call_check_may_change(call, *actor);
 }
 
 vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high) {

@@ -34,7 +34,7 @@ static void spell_out(const vx_call *call, vx_writer *line) {
         vx_write_raw(line, "\"", quotes);
         vx_write_raw(line, " ", i + 1 < call->word_count);
     }
-    vx_write_u8(line, '\0');
+    vx_write_raw(line, call->audit_note, strlen(call->audit_note) + 1);
 }
 
 void vx_call_record(const vx_call *call, const char *outcome) {

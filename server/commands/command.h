@@ -25,7 +25,8 @@ struct vx_call {
     vx_connection *caller; /* NULL for the operator. The player may leave while the call waits. */
     vx_call_result result;
     char who[VX_MAX_NAME + 1];
-    bool acts_as_admin; /* set by a command that is open to anyone, to have this use audited */
+    bool acts_as_admin;  /* set by a command that is open to anyone, to have this use audited */
+    char audit_note[96]; /* what the record of this use says beyond its words */
 
     /* The rest belongs to call.c and arguments.c. */
     const vx_command *command;
@@ -78,6 +79,8 @@ vx_err vx_arg_pos(vx_call *call, vx_pos *position);
 /* An id, a player's name, or @ for the one that the caller has picked. It waits for an actor that
  * is not loaded. The pointer is good until the function returns. */
 vx_err vx_arg_actor(vx_call *call, vx_actor **actor);
+/* Likewise, but a player must be the caller, or have a role below the caller's. */
+vx_err vx_arg_actor_to_change(vx_call *call, vx_actor **actor);
 /* Two opposite corners, in any order; both belong to the box. */
 vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high);
 /* An identifier and an orientation. An unknown type is VX_ERR_NOT_FOUND. */

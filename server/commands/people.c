@@ -111,3 +111,12 @@ vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const
     return vx_fail(VX_ERR_REFUSED, "%s has the role %s, which is not below yours", name,
                    theirs->name);
 }
+
+vx_err vx_call_check_may_change(const vx_call *call, const vx_actor *actor) {
+    if (!actor || !actor->possessed)
+        return VX_OK;
+    VX_EACH (client, &call->server->clients.all)
+        if (*client != call->caller && vx_actor_deref((*client)->actor) == actor)
+            return vx_call_check_outranks(call, (*client)->player.number, (*client)->player.name);
+    return VX_OK;
+}

@@ -19,3 +19,5 @@ vx_err vx_arg_person(vx_call *call, vx_person *person);
 
 /* Staff act only on those with a lesser role. Admins and the operator act on anyone. */
 vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const char *name);
+/* The same for the player whose actor it is, unless that is the caller. Accepts NULL. */
+vx_err vx_call_check_may_change(const vx_call *call, const vx_actor *actor);

@@ -1,4 +1,6 @@
 /* `rekey`: two keys trade all that is theirs, so nothing is lost if the new one has played too. */
+#include <stdio.h>
+
 #include "server/clients/players.h"
 #include "server/commands/job.h"
 #include "server/commands/people.h"
@@ -95,6 +97,8 @@ vx_err vx_command_rekey(vx_call *call) {
     vx_lists_swap(server, vx_public_key_text(&owner.key, old_key),
                   vx_public_key_text(&heir.key, new_key));
     vx_call_say(call, "%s now has the key %s", owner.name, new_key);
+    vx_call_say(call, "the old key was %s", old_key);
+    snprintf(call->audit_note, sizeof call->audit_note, ", from the key %s", old_key);
     if (job->players[1].number)
         vx_call_say(call, "%s, who had it, now has the old one", job->players[1].name);
     if (vx_list_find(server, VX_BANS, new_key))

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "server/commands/editing.h"
+#include "server/commands/people.h"
 
 enum { ACTORS_PER_STEP = 512 };
 
@@ -48,8 +49,9 @@ static vx_err swap_actors(vx_call *call, vx_edit *edit) {
         if (!budget--)
             return vx_call_wait(call, "the next step");
         VX_TRY(await_actor(call, change));
-        if (vx_actor_change_swap(vx_server_level(call->server), call->server->keeper, change) ==
-            VX_OK) {
+        vx_level *level = vx_server_level(call->server);
+        if (!vx_call_check_may_change(call, vx_level_find(level, change->actor)) &&
+            !vx_actor_change_swap(level, call->server->keeper, change)) {
             change->undone = !change->undone;
             job->actors++;
         } else {

@@ -81,8 +81,10 @@ static void write_players(const vx_server *server, vx_writer *out) {
     vx_write_u8(out, PLAYERS);
     const size_t count_at = out->size;
     vx_write_u8(out, 0);
+    if (!*server->settings.query_lists_players || *server->settings.allow_list)
+        return;
     VX_EACH (client, &server->clients.all) {
-        if (!*server->settings.query_lists_players || out->data[count_at] == UINT8_MAX)
+        if (out->data[count_at] == UINT8_MAX)
             break;
         if (!vx_connection_is_player(*client))
             continue;

@@ -74,9 +74,10 @@ def test_names_and_answers_can_be_switched_off(lab, daemon, asker):
     lab.bot(daemon, "ada").wait_event("ready")
     request = PLAYERS + answers(asker, UNPROVEN)[0][5:]
     assert b"ada\0" in answers(asker, request)[0]
-    (lab.user_dir / "server.conf").write_text("query.list_players = no\n")
-    daemon.ctl("reload")
-    assert answers(asker, request) == [b"\xff\xff\xff\xffD\0"]
+    for setting in ("query.list_players = no", "server.allow_list = yes"):
+        (lab.user_dir / "server.conf").write_text(f"{setting}\n")
+        daemon.ctl("reload")
+        assert answers(asker, request) == [b"\xff\xff\xff\xffD\0"]
     (lab.user_dir / "server.conf").write_text("query.enabled = no\n")
     daemon.ctl("reload")
     asker.send(request)

@@ -298,7 +298,7 @@ TEST(a_damaged_ban_holds_and_a_damaged_pass_does_not) {
 
 TEST(a_misplaced_duration_and_an_address_within_a_range_are_pointed_out) {
     test_stage *stage = stage_open("server.max_players=2");
-    OPERATOR("ban bo spam 7d", "usage", "put \"7d\" before the reason");
+    OPERATOR("ban bo spam 7d", "usage", "the reason has \"7d\"");
     OPERATOR("bans", "", "none");
     OPERATOR("ban bo forever away for 7d", "", "banned bo: away for 7d");
     OPERATOR("ban 203.0.113.0/24", "", "banned");
@@ -307,6 +307,102 @@ TEST(a_misplaced_duration_and_an_address_within_a_range_are_pointed_out) {
     OPERATOR("ban 203.0.113.5", "", "banned");
     OPERATOR("unban 203.0.113.5", "", "still banned as part of 203.0.113.0/24");
     OPERATOR("unban 203.0.113.0/24", "", "no longer banned");
+    stage_close(stage);
+}
+
+TEST(a_duration_is_taken_as_meant_or_refused_and_the_reply_gives_the_end) {
+    test_stage *stage = stage_open(NULL);
+    static const char *const refused[] = {"1M",
+                                          "6M grief",
+                                          "for 1M",
+                                          "for 7",
+                                          "7",
+                                          "1.5h",
+                                          "7d, grief",
+                                          "-7d",
+                                          "1d 12h grief",
+                                          "1 day and 2 hours",
+                                          "for a week",
+                                          "two days",
+                                          "week",
+                                          "grief 7 days",
+                                          "grief (7d) again",
+                                          "\"grief for 7d\"",
+                                          "grief 1M",
+                                          "until Friday",
+                                          "2030-01-01",
+                                          "grief for half an hour"};
+    static const char *const verbs[] = {"ban bo", "mute bo", "allow bo", "invite"};
+    char line[100];
+    for (size_t i = 0; i < VX_COUNT(refused) * VX_COUNT(verbs); i++) {
+        snprintf(line, sizeof line, "%s %s", verbs[i % 4], refused[i / 4]);
+        OPERATOR(line, "usage", "DURATION");
+    }
+    OPERATOR("ban 7d bo", "usage", "goes after the target");
+    OPERATOR("audit 1M", "usage", "minutes or months");
+    OPERATOR("bans", "", "none");
+    static const char *const taken[][2] = {{"for 7d grief", "until 1970-01-08T00:00:0"},
+                                           {"7 days grief", "Z: grief\n"},
+                                           {"For 2 Weeks", "until 1970-01-15T"},
+                                           {"1mo", "until 1970-01-31T"},
+                                           {"1y", "until 1971-01-01T"},
+                                           {"1H30M", "until 1970-01-01T01:30"},
+                                           {"\"1 day 12h\"", "until 1970-01-02T12:00"},
+                                           {"5min \"2h of spam\"", "Z: 2h of spam"},
+                                           {"1d 3 strikes", "Z: 3 strikes"},
+                                           {"for a second offence", "offence\nit lasts for ever"},
+                                           {"hit r2d2 all day", "day\nit lasts for ever"},
+                                           {"", "banned bo\nit lasts for ever"}};
+    for (size_t i = 0; i < VX_COUNT(taken); i++) {
+        snprintf(line, sizeof line, "ban bo %s", taken[i][0]);
+        OPERATOR(line, "", taken[i][1]);
+    }
+    test_guest *mod = join(stage, NULL, "mod");
+    OPERATOR("role assign mod moderator", "", "");
+    AS(mod, "invite for 2 days cy", "", "it lasts until 1970-01-03T");
+    stage_close(stage);
+}
+
+TEST(no_command_changes_the_actor_of_a_player_who_is_not_below_the_caller) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *mod = join(stage, NULL, "mod");
+    join(stage, NULL, "boss");
+    OPERATOR("role assign mod moderator", "", "");
+    AS(mod, "set boss health.max_health 30", "", "");
+    OPERATOR("role assign boss admin", "", "");
+    AS(mod, "undo", "", "skipped 1");
+    AS(mod, "pick boss", "", "");
+    static const char *const lines[] = {
+        "set boss health.health 0", "set @ health.health 0",    "teleport boss 9 9 9",
+        "move boss 0 9 0",          "attach boss trigger",      "detach boss health",
+        "disable boss health",      "enable boss health",       "destroy boss",
+        "animate play boss idle",   "animate trigger boss hit", "animate set boss speed 1"};
+    for (size_t i = 0; i < VX_COUNT(lines); i++)
+        AS(mod, lines[i], "refused", "boss has the role admin, which is not below yours");
+    AS(mod, "inspect boss", "", "");
+    AS(mod, "teleport mod 9 0 9", "", "");
+    stage_close(stage);
+}
+
+TEST(rekey_shows_and_audits_the_old_key) {
+    test_stage *stage = stage_open(NULL);
+    const test_guest *ada = join(stage, NULL, "ada");
+    join(stage, NULL, "again");
+    OPERATOR("rekey ada again", "", with_key("the old key was %s", &ada->keys));
+    OPERATOR("audit", "", with_key("rekey ada again, from the key %s (done)", &ada->keys));
+    stage_close(stage);
+}
+
+TEST(strangers_to_a_private_server_cannot_probe_for_names) {
+    test_stage *stage = stage_open(NULL);
+    join(stage, NULL, "ada");
+    assert_ok(vx_config_set(stage->config, "server.allow_list", "true"));
+    test_guest *probes[] = {guest_connect(stage, NULL), guest_connect(stage, NULL)};
+    stage_run(stage, 20);
+    for (int i = 0; i < 2; i++)
+        vx_write_login(guest_outbox(probes[i], VX_CHANNEL_MAIN), &(vx_login_packet){.name = "ada"});
+    for (int i = 0; i < 2; i++)
+        guest_expect_goodbye(stage, probes[i], "not_allowed", "allow list");
     stage_close(stage);
 }
 
@@ -326,6 +422,10 @@ int main(void) {
         cmocka_unit_test(the_audit_log_has_admins_actions_and_nothing_else),
         cmocka_unit_test(a_ban_made_while_the_disk_is_full_holds_and_is_saved_later),
         cmocka_unit_test(a_damaged_ban_holds_and_a_damaged_pass_does_not),
+        cmocka_unit_test(a_duration_is_taken_as_meant_or_refused_and_the_reply_gives_the_end),
+        cmocka_unit_test(no_command_changes_the_actor_of_a_player_who_is_not_below_the_caller),
+        cmocka_unit_test(rekey_shows_and_audits_the_old_key),
+        cmocka_unit_test(strangers_to_a_private_server_cannot_probe_for_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

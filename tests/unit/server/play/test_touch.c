@@ -211,6 +211,27 @@ TEST(hits_obey_the_settings_the_rate_and_a_pause) {
     stage_close(stage);
 }
 
+TEST(a_hit_does_not_follow_a_player_through_a_teleport_or_a_death) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *ann = guest_login(stage, NULL, "Ann");
+    guest_login(stage, NULL, "Bob");
+    vx_actor *bob = stage_avatar(stage, "Bob");
+    stage_teleport(stage, "Ann", 100.5, 0, 0.5);
+    for (int dies = 0; dies < 2; dies++) {
+        stage_teleport(stage, "Bob", 102.5, 0, 0.5);
+        stage_run(stage, 60);
+        assert_true(hits(stage, ann, bob->id));
+        const uint64_t seen_at = vx_server_tick(stage->server);
+        if (dies)
+            vx_health_hurt(vx_server_level(stage->server), bob, 100, NULL);
+        else
+            stage_teleport(stage, "Bob", 200.5, 0, 0.5);
+        stage_run(stage, 3);
+        assert_contains(hit_at_tick(stage, ann, bob->id, seen_at)->reason, "not within reach");
+    }
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hit_needs_reach_on_every_side_and_no_wall_between),
@@ -221,6 +242,7 @@ int main(void) {
         cmocka_unit_test(watchers_follow_an_actors_health_until_it_is_removed_at_zero),
         cmocka_unit_test(a_dead_player_respawns_whole_at_the_spawn),
         cmocka_unit_test(hits_obey_the_settings_the_rate_and_a_pause),
+        cmocka_unit_test(a_hit_does_not_follow_a_player_through_a_teleport_or_a_death),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

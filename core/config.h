@@ -68,5 +68,6 @@ vx_err vx_config_load_host(vx_config *config, const char *host_path);
  * the one in the game data, or else from vx_config_write_defaults(). */
 vx_err vx_config_load_or_create(vx_config *config, vx_vfs *vfs, const char *path);
 
-/* Appends an INI file with every setting, its default and a comment. */
+/* Both append an INI file with every setting and a comment: with its default, or its value. */
 void vx_config_write_defaults(const vx_config *config, vx_writer *out);
+void vx_config_write_values(const vx_config *config, vx_writer *out);

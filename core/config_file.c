@@ -211,7 +211,20 @@ static void write_comment(const vx_setting *setting, vx_writer *out) {
         append(out, vx_format("# Use %s.\n", allowed));
 }
 
-void vx_config_write_defaults(const vx_config *config, vx_writer *out) {
+static bool reads_back(const char *value, const char *quote) {
+    char *written = vx_format("%s%s%s", quote, value, quote);
+    const bool same = strcmp(bare_value(vx_text_trim(written), true), value) == 0;
+    free(written);
+    return same;
+}
+
+static const char *quote_for(const char *value) {
+    if (!strpbrk(value, "#;") && reads_back(value, ""))
+        return "";
+    return reads_back(value, "\"") ? "\"" : "'";
+}
+
+static void write_file(const vx_config *config, bool defaults, vx_writer *out) {
     const char *previous = "";
     for (size_t i = 0; i < config->count; i++) {
         const vx_setting *setting = &config->settings[i];
@@ -225,8 +238,16 @@ void vx_config_write_defaults(const vx_config *config, vx_writer *out) {
         write_comment(setting, out);
         if (!setting->live && has_live_settings(config))
             append(out, vx_copy_string("# A change needs a restart.\n"));
-        const char *value = default_text(setting);
-        const char *quote = strpbrk(value, "#;") ? "\"" : "";
+        const char *value = defaults ? default_text(setting) : config->values[i].text;
+        const char *quote = quote_for(value);
         append(out, vx_format("%s =%s%s%s%s\n", name, *value ? " " : "", quote, value, quote));
     }
+}
+
+void vx_config_write_defaults(const vx_config *config, vx_writer *out) {
+    write_file(config, true, out);
+}
+
+void vx_config_write_values(const vx_config *config, vx_writer *out) {
+    write_file(config, false, out);
 }

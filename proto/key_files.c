@@ -103,12 +103,22 @@ static vx_err parse_keypair(const char *path, const char *text, vx_keypair *keys
     return VX_OK;
 }
 
-static vx_err load_keypair(const char *path, vx_keypair *keys) {
+vx_err vx_keypair_load(const char *path, vx_keypair *keys) {
+    VX_ASSERT(sodium_init() >= 0);
     char *text;
-    VX_TRY(read_text(path, &text));
-    vx_err err = parse_keypair(path, text, keys);
-    free_secret_text(text);
-    if (!err || err == VX_ERR_VERSION)
+    vx_err err = read_text(path, &text);
+    if (!err) {
+        err = parse_keypair(path, text, keys);
+        free_secret_text(text);
+    }
+    const bool damaged =
+        err && err != VX_ERR_VERSION && err != VX_ERR_NOT_FOUND && err != VX_ERR_IO;
+    return damaged ? VX_ERR_CORRUPT : err;
+}
+
+static vx_err load_keypair(const char *path, vx_keypair *keys) {
+    const vx_err err = vx_keypair_load(path, keys);
+    if (err != VX_ERR_CORRUPT)
         return err;
     return vx_fail(VX_ERR_CORRUPT,
                    "%s; restore the file from a backup, or move it away to get a new identity",
@@ -130,7 +140,6 @@ static vx_err create_keypair(const char *path, vx_keypair *keys) {
 }
 
 vx_err vx_keypair_load_or_create(const char *path, vx_keypair *keys) {
-    VX_ASSERT(sodium_init() >= 0);
     vx_err err = load_keypair(path, keys);
     if (err == VX_ERR_NOT_FOUND)
         err = create_keypair(path, keys);

@@ -23,6 +23,8 @@ const char *vx_public_key_text(const vx_public_key *key, char text[VX_KEY_TEXT_S
 vx_err vx_public_key_parse(const char *text, vx_public_key *key);
 
 void vx_keypair_generate(vx_keypair *keys);
+/* VX_ERR_NOT_FOUND if the host file is missing, and _CORRUPT if it is empty or damaged. */
+vx_err vx_keypair_load(const char *path, vx_keypair *keys);
 /* `path` is a host file in a folder that exists. A missing one is created with mode 0600; a
  * damaged one is an error and is left as it is. */
 vx_err vx_keypair_load_or_create(const char *path, vx_keypair *keys);

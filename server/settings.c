@@ -1,6 +1,9 @@
 #include "server/settings.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
+#include <sodium.h>
+#include <xxhash.h>
 
 #include "core/id.h"
 #include "core/log.h"
@@ -159,6 +162,18 @@ uint32_t vx_server_max_connections(const vx_config *config) {
     const int64_t places = *vx_config_int(config, "server.max_players") +
                            *vx_config_int(config, "server.reserved_places");
     return (uint32_t)VX_MIN(places + VX_SPARE_CONNECTIONS, VX_ENET_MAX_PEERS);
+}
+
+uint64_t vx_seed_of(const char *text) {
+    uint64_t seed;
+    if (!text[0]) {
+        randombytes_buf(&seed, sizeof seed);
+        return seed;
+    }
+    char *end;
+    errno = 0;
+    seed = strtoull(text, &end, 10);
+    return *end || errno ? XXH3_64bits(text, strlen(text)) : seed;
 }
 
 vx_settings vx_settings_bind(const vx_config *config) {

@@ -33,3 +33,6 @@ vx_settings vx_settings_bind(const vx_config *config);
 enum { VX_SPARE_CONNECTIONS = 100 };
 /* What the transport must allow. */
 uint32_t vx_server_max_connections(const vx_config *config);
+
+/* For world.seed: a whole number is itself, other text is hashed, and no text is random. */
+uint64_t vx_seed_of(const char *text);

@@ -1,8 +1,6 @@
 #include "server/startup.h"
 
-#include <errno.h>
 #include <sodium.h>
-#include <xxhash.h>
 
 #include "core/file.h"
 #include "core/log.h"
@@ -16,19 +14,6 @@
 #include "world/level/class_file.h"
 #include "world/sound/sound.h"
 #include "world/storage/folder.h"
-
-/* A whole number is itself; any other text is hashed. */
-static uint64_t seed_of(const char *text) {
-    uint64_t seed;
-    if (!text[0]) {
-        randombytes_buf(&seed, sizeof seed);
-        return seed;
-    }
-    char *end;
-    errno = 0;
-    seed = strtoull(text, &end, 10);
-    return *end || errno ? XXH3_64bits(text, strlen(text)) : seed;
-}
 
 static void warn_of_ignored_settings(const vx_config *config, const vx_save_def *wanted,
                                      const vx_save_settings *world) {
@@ -51,7 +36,7 @@ static vx_err open_save(vx_server *server) {
     vx_save_def def = vx_save_def_default();
     VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), "base", &def.terrain));
     def.seed = vx_tape_observe(server->def.tape, VX_VALUE_SEED,
-                               seed_of(vx_config_string(config, "world.seed")));
+                               vx_seed_of(vx_config_string(config, "world.seed")));
     def.types = server->types = vx_block_types_create();
     def.store.max_queued_bytes = (size_t)*vx_config_int(config, "storage.max_queued_mib") << 20;
     def.store.threadless = server->def.threadless_storage;

@@ -9,12 +9,9 @@ static vx_store_key key_of_date(int64_t unix_ms) {
     return vx_number_key((uint64_t)VX_MAX(unix_ms, 0));
 }
 
-void vx_audit_write(vx_server *server, const char *who, const char *action, const char *outcome) {
-    vx_store *store = vx_save_store(server->save);
-    /* The tick and the count keep keys apart, also when the wall clock goes back. */
-    const vx_store_key parts[] = {key_of_date(server->now.unix_ms),
-                                  vx_number_key(vx_server_tick(server)),
-                                  vx_number_key(server->actions_audited++)};
+void vx_audit_put(vx_store *store, int64_t unix_ms, uint64_t tick, uint64_t count, const char *who,
+                  const char *action, const char *outcome) {
+    const vx_store_key parts[] = {key_of_date(unix_ms), vx_number_key(tick), vx_number_key(count)};
     vx_writer record = {0};
     for (size_t i = 0; i < VX_COUNT(parts); i++)
         vx_write_raw(&record, parts[i].data, parts[i].size);
@@ -26,6 +23,12 @@ void vx_audit_write(vx_server *server, const char *who, const char *action, cons
     vx_store_put(store, VX_TABLE_AUDIT, (vx_bytes){record.data, key_size},
                  (vx_bytes){record.data + key_size, record.size - key_size});
     vx_writer_free(&record);
+}
+
+void vx_audit_write(vx_server *server, const char *who, const char *action, const char *outcome) {
+    vx_store *store = vx_save_store(server->save);
+    vx_audit_put(store, server->now.unix_ms, vx_server_tick(server), server->actions_audited++, who,
+                 action, outcome);
 
     const int64_t days = *server->settings.audit_days;
     const vx_store_key oldest = key_of_date(server->now.unix_ms - days * VX_MS_PER_DAY);

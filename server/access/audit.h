@@ -14,6 +14,10 @@ typedef struct vx_audit_entry {
 } vx_audit_entry;
 
 void vx_audit_write(vx_server *server, const char *who, const char *action, const char *outcome);
+/* The same without a server. The tick and a count keep keys apart, also when the clock goes back.
+ */
+void vx_audit_put(vx_store *store, int64_t unix_ms, uint64_t tick, uint64_t count, const char *who,
+                  const char *action, const char *outcome);
 /* Whether a stored entry can be read. */
 vx_err vx_audit_record_check(const vx_record *record);
 /* Any thread. Oldest first. A damaged entry is visited with the outcome "damaged". */

@@ -81,7 +81,11 @@ void vx_name_write(vx_server *server, const char *name, const vx_public_key *own
 }
 
 void vx_player_write(vx_server *server, const vx_public_key *key, const vx_player *player) {
-    vx_writer *record = vx_server_scratch(server);
+    vx_player_put(vx_save_store(server->save), key, player, vx_server_scratch(server));
+}
+
+void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *player,
+                   vx_writer *record) {
     vx_write_varint(record, player->number);
     vx_write_string(record, player->name);
     vx_write_varint(record, player->actor);
@@ -91,8 +95,7 @@ void vx_player_write(vx_server *server, const vx_public_key *key, const vx_playe
     vx_write_varint(record, player->name_count);
     for (size_t i = 0; i < player->name_count; i++)
         vx_write_string(record, player->names[i]);
-    vx_store_put(vx_save_store(server->save), VX_TABLE_PLAYERS, key_bytes(key),
-                 vx_writer_bytes(record));
+    vx_store_put(store, VX_TABLE_PLAYERS, key_bytes(key), vx_writer_bytes(record));
 }
 
 void vx_player_erase(vx_server *server, const vx_public_key *key) {

@@ -15,6 +15,9 @@ vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
 
 void vx_name_write(vx_server *server, const char *name, const vx_public_key *owner);
 void vx_player_write(vx_server *server, const vx_public_key *key, const vx_player *player);
+/* The same without a server. `record` is an empty writer to work in. */
+void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *player,
+                   vx_writer *record);
 void vx_player_erase(vx_server *server, const vx_public_key *key);
 /* Writes the player, with the state of their actor if they have one. */
 void vx_player_save(vx_server *server, vx_connection *client);

@@ -68,8 +68,9 @@ struct vx_server {
     vx_roles roles;
     vx_lists lists;
     vx_areas areas;
-    uint64_t actions_audited; /* since the start */
-    uint32_t rollbacks;       /* the number of the latest */
+    uint64_t actions_audited;       /* since the start */
+    uint32_t rollbacks;             /* the number of the latest */
+    uint64_t rollback_locked_until; /* a tick */
     VX_ARRAY(const struct vx_command *) added_commands;
     vx_rewind rewind;
     vx_replication replication;

@@ -10,6 +10,7 @@ typedef struct box_job {
     vx_ivec3 low, high;
     vx_block block;
     uint16_t old_type;
+    bool keeps_orientation;
     vx_stamp stamp;
 } box_job;
 
@@ -53,7 +54,11 @@ vx_err vx_command_fill(vx_call *call) {
 static vx_block replace_block(vx_call *call, vx_ivec3 at, vx_block present) {
     (void)at;
     const box_job *job = job_of(call);
-    return vx_block_type_number(present) == job->old_type ? job->block : present;
+    if (vx_block_type_number(present) != job->old_type)
+        return present;
+    return job->keeps_orientation
+               ? vx_block_make(vx_block_type_number(job->block), vx_block_orientation(present))
+               : job->block;
 }
 
 vx_err vx_command_replace(vx_call *call) {
@@ -61,7 +66,9 @@ vx_err vx_command_replace(vx_call *call) {
     if (!job->begun) {
         VX_TRY(take_box(call, 2, 3));
         VX_TRY(vx_block_types_find(call->server->types, vx_arg_word(call), &job->old_type));
+        const bool orientation_given = vx_args_left(call) > 1;
         VX_TRY(vx_arg_block(call, &job->block));
+        job->keeps_orientation = !orientation_given && job->block != VX_AIR;
     }
     return change_box(call, replace_block);
 }

@@ -16,13 +16,19 @@ static vx_err offload_slice(vx_call *call, vx_journal_search *search) {
     return vx_call_offload(call, read_slice);
 }
 
+void vx_call_restart_search(vx_call *call, vx_journal_search *search, int64_t since_ms) {
+    if (vx_call_has_offloaded(call))
+        vx_call_renew_job(call);
+    if (!search->store)
+        search->store = vx_store_retain(vx_save_store(call->server->save));
+    search->cursor = vx_journal_cursor_at(since_ms);
+    search->asked_at_tick = vx_server_tick(call->server);
+}
+
 vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search) {
     const vx_server *server = call->server;
-    if (!search->store) {
-        search->store = vx_store_retain(vx_save_store(server->save));
-        search->cursor = vx_journal_cursor_at(search->since_ms);
-        search->asked_at_tick = vx_server_tick(server);
-    }
+    if (!search->store)
+        vx_call_restart_search(call, search, 0);
     if (vx_server_tick(server) == search->asked_at_tick)
         return vx_call_wait(call, "the next step"); /* which journals the latest changes */
     VX_TRY(offload_slice(call, search));

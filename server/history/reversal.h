@@ -1,37 +1,65 @@
-/* Works out from the journal how to take back one author's changes. Any one thread at a time.
+/* Works out from the journal what a rollback changes. Each block becomes what the last edit that is
+ * not taken back made it, or else what it was before them all. Any one thread at a time.
  *
- * Each block's changes are walked from the newest back. The walk passes over what has been rolled
- * back already, undoes what is the author's, and stops at anyone else's work. */
+ * A survey of the journal finds the chunks concerned. Then each batch of them takes one more
+ * reading, so that memory does not grow with the number of edits. */
 #pragma once
 
-#include "server/access/areas.h"
+#include "server/history/rollbacks.h"
 #include "world/storage/journal.h"
 
-enum { VX_REVERSAL_MAX_CHANGES = 1 << 21 };
+enum { VX_REVERSAL_BATCH_CHUNKS = 1024 };
 
-typedef struct vx_reversal_def {
-    uint32_t author;
-    int64_t from_ms, to_ms;
-    vx_block_box box;
-} vx_reversal_def;
+typedef struct vx_reversed_block {
+    vx_block last;   /* as the journal leaves it */
+    vx_block wanted; /* without the edits that are taken back */
+    uint32_t since;  /* the highest vx_rollbacks_taken_back_since() of its edits so far */
+    bool followed;   /* the three above are set */
+    bool concerned;  /* the rollback bears on one of its edits */
+    bool aimed_at;   /* it covers one */
+    bool overlaid;   /* an edit that stands came after the last of those */
+} vx_reversed_block;
 
-/* All zeroes but for `def` at the start. */
+static inline bool vx_reversed_block_changes(const vx_reversed_block *block) {
+    return block->concerned && block->wanted != block->last;
+}
+
+typedef struct vx_reversed_chunk {
+    vx_ivec3 pos;
+    vx_reversed_block *blocks; /* by index, while it is in the batch and `changes` is not 0 */
+    size_t changes;
+} vx_reversed_chunk;
+
+/* All zeroes but for `order` at the start. */
 typedef struct vx_reversal {
-    vx_reversal_def def;
-    vx_map newest; /* by block: 1 + the index of its latest link */
-    VX_ARRAY(struct vx_reversal_link {
-        vx_block_change change;
-        uint32_t earlier; /* likewise, or 0 */
-        bool chosen;
-    })
-    links;
+    vx_rollback order;
+    vx_rollbacks rollbacks;
+    vx_rollback root; /* `order`, or the rollback at the bottom of the undos that it adds to */
 
-    /* The result: what to change, by chunk, and the blocks that others have worked on since. */
-    VX_ARRAY(vx_block_change) changes;
-    size_t kept;
+    /* The survey's results. */
+    VX_ARRAY(vx_reversed_chunk) chunks;
+    bool takes_back_more; /* than earlier rollbacks have */
+
+    size_t batch_start, batch_end; /* of `chunks` */
+    size_t changes, kept;          /* blocks, in the batches so far */
+
+    vx_map places; /* by chunk: 1 + its index */
+    vx_reversed_block *batch;
 } vx_reversal;
 
-/* A vx_change_visitor. VX_ERR_LIMIT when there is too much to keep. */
-vx_err vx_reversal_note(void *reversal, vx_moment moment, vx_block_change change);
-void vx_reversal_finish(vx_reversal *reversal);
+/* Reads the earlier rollbacks. */
+vx_err vx_reversal_begin(vx_reversal *reversal, vx_store *store);
+
+/* Give it the changes from vx_reversal_survey_from_ms() on, and then end it. */
+int64_t vx_reversal_survey_from_ms(const vx_reversal *reversal);
+void vx_reversal_survey(vx_reversal *reversal, const vx_journal_entry *entry);
+void vx_reversal_end_survey(vx_reversal *reversal);
+
+/* False if no chunk is left. Otherwise, likewise. */
+bool vx_reversal_next_batch(vx_reversal *reversal);
+int64_t vx_reversal_batch_from_ms(const vx_reversal *reversal);
+void vx_reversal_follow(vx_reversal *reversal, const vx_journal_entry *entry, vx_block before,
+                        vx_block after);
+void vx_reversal_end_batch(vx_reversal *reversal);
+
 void vx_reversal_free(vx_reversal *reversal);

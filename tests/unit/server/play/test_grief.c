@@ -1,5 +1,9 @@
+#include <stdio.h>
+
 #include "caller.h"
 #include "core/dates.h"
+#include "core/random.h"
+#include "server/history/reversal.h"
 
 enum { HOUR_MS = 3600 * 1000 };
 
@@ -153,10 +157,10 @@ TEST(rollbacks_keep_to_their_span_and_box_and_build_on_each_other) {
     OPERATOR("rollback bo 4h..2h", "", "restored 1 blocks\n2 are left alone");
     assert_block(2, "air");
     OPERATOR("rollback bo 1h 0 0 0 2 9 9", "", "restored 1 blocks");
-    assert_block(0, "stone");
+    assert_block(0, "air"); /* the stone under the dirt was taken back before */
     assert_block(3, "dirt");
     OPERATOR("rollback cy 1h", "", "restored 1 blocks");
-    OPERATOR("rollback bo 1d", "", "restored 3 blocks");
+    OPERATOR("rollback bo 1d", "", "restored 1 blocks");
     for (int32_t x = 0; x < 4; x++)
         assert_block(x, "air");
     OPERATOR("rollback bo 1", "usage", "SPAN");
@@ -180,6 +184,185 @@ TEST(a_large_rollback_reaches_chunks_that_are_not_loaded) {
     stage_close(stage);
 }
 
+TEST(two_rollbacks_restore_a_brick_in_either_order) {
+    for (int order = 0; order < 2; order++) {
+        test_stage *stage = open_with_three();
+        edit(stage, "ada", 0, "brick");
+        edit(stage, "bo", 0, "air");
+        edit(stage, "cy", 0, "dirt");
+        edit(stage, "cy", 0, "air");
+        OPERATOR(order ? "rollback bo 1h" : "rollback cy 1h", "", "undo-rollback 1");
+        assert_block(0, "air");
+        stage_restart(stage);
+        OPERATOR(order ? "rollback cy 1h" : "rollback bo 1h", "", "restored 1 blocks");
+        assert_block(0, "brick");
+        OPERATOR("undo-rollback 1", "", "restored 1 blocks");
+        assert_block(0, "air");
+        stage_close(stage);
+    }
+}
+
+TEST(what_a_rollback_restored_outlasts_the_edits_that_it_took_back) {
+    test_stage *stage = open_with_three();
+    edit(stage, "ada", 0, "brick");
+    edit(stage, "bo", 0, "air");
+    stage->date_ahead_ms = 50 * VX_MS_PER_DAY;
+    stage_run(stage, 1);
+    edit(stage, "bo", 0, "dirt");
+    OPERATOR("rollback bo 60d", "", "restored 1 blocks");
+    OPERATOR("save", "", "");
+    stage->date_ahead_ms = 100 * VX_MS_PER_DAY;
+    stage_run(stage, 1);
+    edit(stage, "cy", 0, "stone");
+    OPERATOR("save", "", "");
+    assert_null(strstr(caller_ask(stage, NULL, "history 0 8 0")->text, "ada"));
+    OPERATOR("rollback cy 1h", "", "restored 1 blocks");
+    assert_block(0, "brick");
+    OPERATOR("undo-rollback 1", "", "restored 1 blocks");
+    assert_block(0, "dirt");
+    stage_close(stage);
+}
+
+TEST(rollbacks_of_more_chunks_than_a_batch_run_one_after_another) {
+    test_stage *stage = open_with_three();
+    test_guest *bo = stage->guests.items[1], *cy = stage->guests.items[2];
+    OPERATOR("role assign bo admin", "", "");
+    OPERATOR("role assign cy admin", "", "");
+    char line[80];
+    const int blocks = (VX_REVERSAL_BATCH_CHUNKS + 20) * VX_CHUNK_SIDE;
+#define ON_THE_ROW(command, rest) \
+    (snprintf(line, sizeof line, command " 1 40 0 %d 40 0 " rest, blocks), line)
+    OPERATOR(ON_THE_ROW("fill", "brick"), "", "");
+    char *before = vx_copy_string(caller_ask(stage, NULL, ON_THE_ROW("hash", ""))->text);
+    AS(bo, ON_THE_ROW("fill", "air"), "", "");
+    AS(cy, ON_THE_ROW("fill", "dirt"), "", "");
+    AS(cy, ON_THE_ROW("fill", "air"), "", "");
+    caller_send(bo, "rollback cy 1h");
+    stage_until(stage, stage->server->rollback_locked_until);
+    OPERATOR("rollback bo 1h", "", "undo-rollback 2");
+    OPERATOR(ON_THE_ROW("hash", ""), "", before);
+    free(before);
+    stage_close(stage);
+}
+
+/* The model: every edit and every order is kept, and a block is its last edit that stands. */
+enum { MODEL_BLOCKS = 6, MODEL_TURNS = 120, MODEL_SEEDS = 12 };
+
+typedef struct model_deed {
+    int author; /* a player, or 3 + the index of a rollback */
+    int low, high;
+    int hour, first_hour;
+    int target; /* of a rollback; -1 for an edit */
+    vx_block block;
+} model_deed;
+
+typedef struct model {
+    model_deed deeds[MODEL_TURNS];
+    int count;
+} model;
+
+static bool model_stands(const model *self, int index, int x) {
+    const model_deed *deed = &self->deeds[index];
+    for (int i = index + 1; i < self->count; i++) {
+        const model_deed *later = &self->deeds[i];
+        if (later->target == deed->author && later->first_hour <= deed->hour && later->low <= x &&
+            x <= later->high && model_stands(self, i, x))
+            return false;
+    }
+    return true;
+}
+
+static vx_block model_block(const model *self, int x) {
+    for (int i = self->count; i-- > 0;)
+        if (self->deeds[i].target < 0 && self->deeds[i].low == x && model_stands(self, i, x))
+            return self->deeds[i].block;
+    return VX_AIR;
+}
+
+/* Returns the rollback's number, or 0 if it took nothing back. */
+static unsigned order_rollback(test_stage *stage, const char *start, const model_deed *deed) {
+    char line[96];
+    snprintf(line, sizeof line, "%s %d 8 0 %d 8 0", start, deed->low, deed->high);
+    const unsigned before = stage->server->rollbacks;
+    assert_string_equal(caller_ask(stage, NULL, line)->error, "");
+    return stage->server->rollbacks > before ? stage->server->rollbacks : 0;
+}
+
+static void play_against_the_model(uint64_t seed) {
+    static const char *const names[] = {"ada", "bo", "cy"}, *const ids[] = {"air", "dirt", "brick"};
+    vx_random random = {seed};
+#define BELOW(bound) (int)vx_random_below(&random, (uint32_t)(bound))
+    test_stage *stage = open_with_three();
+    uint32_t numbers[3];
+    for (int i = 0; i < 3; i++)
+        numbers[i] = stage_connection(stage, names[i])->player.number;
+    model world = {0};
+    int rollbacks = 0;
+    for (int hour = 0; hour < MODEL_TURNS; hour++) {
+        stage->date_ahead_ms = (int64_t)hour * HOUR_MS;
+        if (BELOW(40) == 0)
+            stage_restart(stage);
+        OPERATOR("getblock 0 8 0", "", "");
+        stage_run(stage, 1);
+        model_deed deed = {.author = 3 + rollbacks, .hour = hour, .target = -1};
+        const bool whole = BELOW(3) > 0;
+        deed.low = whole ? 0 : BELOW(MODEL_BLOCKS);
+        deed.high = whole ? MODEL_BLOCKS - 1 : deed.low + BELOW(MODEL_BLOCKS - deed.low);
+        char start[48];
+        const int kind = BELOW(10);
+        bool counts;
+        if (kind < 6) {
+            deed.author = BELOW(3);
+            deed.low = BELOW(MODEL_BLOCKS);
+            deed.block = stage_block_named(stage, ids[BELOW(3)]);
+            counts = deed.block != model_block(&world, deed.low);
+            assert_ok(vx_world_set_block(stage->server->world, vx_i3(deed.low, 8, 0), deed.block,
+                                         numbers[deed.author]));
+            stage_run(stage, 1);
+        } else {
+            if (kind < 8 || !rollbacks) {
+                deed.target = BELOW(3);
+                deed.first_hour = BELOW(2) ? 0 : BELOW(hour + 1);
+                snprintf(start, sizeof start, "rollback %s %dm", names[deed.target],
+                         (hour - deed.first_hour) * 60 + 30);
+            } else {
+                deed.target = 3 + BELOW(rollbacks);
+                snprintf(start, sizeof start, "undo-rollback %d", deed.target - 2);
+            }
+            counts = order_rollback(stage, start, &deed) != 0;
+            rollbacks += counts;
+        }
+        /* Even an order that got no number must leave the blocks as the model has them. */
+        world.deeds[world.count] = deed;
+        world.count += counts || deed.target >= 0;
+        for (int x = 0; x < MODEL_BLOCKS; x++)
+            if (stage_block(stage, vx_i3(x, 8, 0)) != model_block(&world, x))
+                fail_msg("seed %d, turn %d: block %d is wrong", (int)seed, hour, x);
+        world.count -= !counts && deed.target >= 0;
+    }
+    stage_close(stage);
+}
+
+TEST(each_block_is_what_the_edits_that_stand_make_it) {
+    for (uint64_t seed = 1; seed <= MODEL_SEEDS; seed++)
+        play_against_the_model(seed);
+}
+
+TEST(replace_keeps_orientations_unless_it_is_given_one) {
+    test_stage *stage = stage_open(NULL);
+    OPERATOR("setblock 0 8 0 planks 3", "", "");
+    OPERATOR("setblock 1 8 0 planks 17", "", "");
+    OPERATOR("replace 0 8 0 2 8 0 planks brick", "", "changed 2");
+    const vx_block brick = stage_block_named(stage, "brick");
+    assert_int_equal(stage_block(stage, vx_i3(0, 8, 0)), vx_block_make((uint16_t)brick, 3));
+    assert_int_equal(stage_block(stage, vx_i3(1, 8, 0)), vx_block_make((uint16_t)brick, 17));
+    OPERATOR("replace 0 8 0 0 8 0 brick brick 0", "", "changed 1");
+    assert_block(0, "brick");
+    OPERATOR("replace 0 8 0 2 8 0 brick air", "", "changed 2");
+    assert_block(1, "air");
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_area_admits_its_owner_the_trusted_and_builders),
@@ -188,6 +371,11 @@ int main(void) {
         cmocka_unit_test(a_rollback_leaves_later_work_alone_and_can_be_undone_after_a_restart),
         cmocka_unit_test(rollbacks_keep_to_their_span_and_box_and_build_on_each_other),
         cmocka_unit_test(a_large_rollback_reaches_chunks_that_are_not_loaded),
+        cmocka_unit_test(two_rollbacks_restore_a_brick_in_either_order),
+        cmocka_unit_test(what_a_rollback_restored_outlasts_the_edits_that_it_took_back),
+        cmocka_unit_test(rollbacks_of_more_chunks_than_a_batch_run_one_after_another),
+        cmocka_unit_test(each_block_is_what_the_edits_that_stand_make_it),
+        cmocka_unit_test(replace_keeps_orientations_unless_it_is_given_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "server/editor/level_folder.h"
-#include "server/history/reversal.h"
 
 TEST(full_lists_roles_and_areas_refuse_one_more) {
     test_stage *stage = stage_open(NULL);
@@ -54,15 +53,6 @@ TEST(a_role_has_only_so_many_grants) {
     }
     OPERATOR("role grant builder c.p0", "limit", "256 permissions");
     stage_close(stage);
-}
-
-TEST(a_rollback_keeps_only_so_many_changes) {
-    vx_reversal reversal = {.def = {.author = 1, .to_ms = INT64_MAX}};
-    const vx_block_change change = {.after = 1, .author = 1};
-    for (int i = 0; i < VX_REVERSAL_MAX_CHANGES; i++)
-        VX_ASSERT(!vx_reversal_note(&reversal, (vx_moment){0}, change));
-    assert_fails(vx_reversal_note(&reversal, (vx_moment){0}, change), VX_ERR_LIMIT, "2097152");
-    vx_reversal_free(&reversal);
 }
 
 TEST(a_full_level_folder_lets_players_only_replace) {
@@ -142,7 +132,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(full_lists_roles_and_areas_refuse_one_more),
         cmocka_unit_test(a_role_has_only_so_many_grants),
-        cmocka_unit_test(a_rollback_keeps_only_so_many_changes),
         cmocka_unit_test(a_full_level_folder_lets_players_only_replace),
         cmocka_unit_test(a_login_and_an_arrival_have_deadlines),
         cmocka_unit_test(neither_a_mod_nor_strangers_fill_the_log),

@@ -1,15 +1,11 @@
 #include "world/components/trigger.h"
 
 #include "core/text.h"
-#include "world/components/body.h"
 #include "world/components/health.h"
 #include "world/sound/sound.h"
 
-enum {
-    BODY_REACH = 12, /* m: no part of the largest body is further from its feet */
-    /* Damage comes in blows, since each one sounds and is saved. */
-    STEPS_PER_BLOW = 32,
-};
+/* Damage comes in blows, since each one sounds and is saved. */
+enum { STEPS_PER_BLOW = 32 };
 
 typedef struct occupant {
     vx_actor_id id;
@@ -58,28 +54,6 @@ static void destroy(const vx_component *component) {
     free(occupancy);
 }
 
-static bool lists_class(const vx_trigger *trigger, const vx_class *type) {
-    vx_key key = vx_key_string(type->id.text);
-    for (size_t i = 0; i < trigger->class_count; i++)
-        if (trigger->class_keys[i].low == key.low && trigger->class_keys[i].high == key.high)
-            return true;
-    return false;
-}
-
-static bool notices(const vx_component *component, const vx_actor *actor) {
-    const vx_trigger *trigger = component->data;
-    const vx_body *body = vx_body_of(component->level, actor);
-    vx_pos centre =
-        body ? vx_motion_centre(&body->physique, &actor->motion) : actor->motion.position;
-    vx_vec3 half = body ? vx_motion_half_size(&body->physique, &actor->motion) : vx_v3(0, 0, 0);
-    vx_vec3 apart = vx_pos_delta(component->actor->motion.position, centre);
-    for (int axis = 0; axis < 3; axis++)
-        if (fabsf(apart.v[axis]) >= trigger->size.v[axis] / 2 + half.v[axis])
-            return false;
-    return actor != component->actor &&
-           (trigger->class_count ? lists_class(trigger, actor->type) : body != NULL);
-}
-
 static int by_id(const void *left, const void *right) {
     vx_actor_id a = ((const occupant *)left)->id, b = ((const occupant *)right)->id;
     return (a > b) - (a < b);
@@ -90,14 +64,34 @@ static const occupant *find(const occupant_list *list, vx_actor_id id) {
     return list->count ? bsearch(&key, list->items, list->count, sizeof key, by_id) : NULL;
 }
 
+static int by_actor_id(const void *left, const void *right) {
+    vx_actor_id a = (*(vx_actor *const *)left)->id, b = (*(vx_actor *const *)right)->id;
+    return (a > b) - (a < b);
+}
+
+/* In order of id. Some may come twice. */
+static void search(const vx_component *component, vx_actor_list *found) {
+    const vx_trigger *trigger = component->data;
+    vx_level *level = component->level;
+    const vx_pos centre = component->actor->motion.position;
+    found->count = 0;
+    if (trigger->class_count == 0)
+        vx_overlaps_find(level, centre, trigger->size, NULL, found);
+    for (size_t i = 0; i < trigger->class_count; i++) {
+        const vx_class *type = vx_map_get(&level->factory->classes, trigger->class_keys[i]);
+        if (type)
+            vx_overlaps_find(level, centre, trigger->size, type, found);
+    }
+    if (found->count > 1)
+        qsort(found->items, found->count, sizeof(vx_actor *), by_actor_id);
+}
+
 /* Those who were inside keep their place when it is full. */
 static void gather(const vx_component *component, vx_occupancy *occupancy) {
-    const vx_trigger *trigger = component->data;
-    vx_level_search(component->level, component->actor->motion.position,
-                    vx_v3_length(trigger->size) / 2 + BODY_REACH, &occupancy->found);
+    search(component, &occupancy->found);
     size_t room = VX_MAX_TRIGGER_OCCUPANTS - occupancy->before.count;
     VX_EACH (actor, &occupancy->found) {
-        if (!notices(component, *actor))
+        if (*actor == component->actor || (actor > occupancy->found.items && actor[-1] == *actor))
             continue;
         const occupant *known = find(&occupancy->before, (*actor)->id);
         if (known || room) {
@@ -105,8 +99,6 @@ static void gather(const vx_component *component, vx_occupancy *occupancy) {
             room -= !known;
         }
     }
-    if (occupancy->inside.count)
-        qsort(occupancy->inside.items, occupancy->inside.count, sizeof(occupant), by_id);
 }
 
 static void strike(const vx_component *component, occupant *victim) {
@@ -120,8 +112,10 @@ static void strike(const vx_component *component, occupant *victim) {
 
 static void notify(const vx_component *component, vx_actor_id id, bool entered) {
     const vx_trigger_listener *listener = &component->level->trigger_listener;
+    component->level->overlaps.watching = true;
     if (listener->crossed)
         listener->crossed(listener->user, component->actor, id, entered);
+    component->level->overlaps.watching = false;
 }
 
 /* Finds who is inside now, which is nobody unless it is `watching`, and acts on the difference. */

@@ -221,6 +221,7 @@ void vx_components_update(vx_level *level) {
 }
 
 void vx_components_tick(vx_level *level) {
+    vx_overlaps_clear(&level->overlaps);
     vx_level_lock(level);
     for (vx_component_kind kind = 0; kind < kind_count(level); kind++) {
         const vx_component_store *store = &level->stores[kind];

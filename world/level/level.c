@@ -43,6 +43,7 @@ void vx_level_destroy(vx_level *level) {
         vx_actor_grid_free(&level->grids[grid]);
     VX_EACH (page, &level->pages)
         free(*page);
+    vx_overlaps_free(&level->overlaps);
     vx_array_free(&level->haunts);
     vx_array_free(&level->models);
     vx_array_free(&level->pages);
@@ -67,7 +68,9 @@ static vx_actor *take_slot(vx_level *level) {
     return level->free_slots.items[--level->free_slots.count];
 }
 
-static void tell_watcher(const vx_level *level, vx_actor *actor) {
+static void tell_watcher(vx_level *level, vx_actor *actor) {
+    if (level->overlaps.watching)
+        vx_overlaps_note_change(&level->overlaps, actor);
     if (level->watcher.changed)
         level->watcher.changed(level->watcher.user, actor);
 }
@@ -219,12 +222,16 @@ void vx_level_destroy_actor(vx_level *level, vx_actor *actor) {
     vx_level_unlock(level);
 }
 
+const vx_actor_grid *vx_level_grid(const vx_level *level, float radius) {
+    return &level->grids[radius <= FINE_SEARCH_RADIUS ? FINE_GRID : COARSE_GRID];
+}
+
 void vx_level_search(const vx_level *level, vx_pos centre, float radius, vx_actor_list *found) {
     found->count = 0;
     if (!(radius >= 0))
         return;
-    vx_actor_grid_search(&level->grids[radius <= FINE_SEARCH_RADIUS ? FINE_GRID : COARSE_GRID],
-                         centre, VX_MIN(radius, (float)VX_MAX_SEARCH_RADIUS), found);
+    vx_actor_grid_search(vx_level_grid(level, radius), centre,
+                         VX_MIN(radius, (float)VX_MAX_SEARCH_RADIUS), found);
 }
 
 void vx_level_in_chunk(const vx_level *level, vx_ivec3 chunk, vx_actor_list *found) {

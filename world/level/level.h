@@ -7,6 +7,7 @@
 
 #include "core/random.h"
 #include "core/resource.h"
+#include "world/components/overlaps.h"
 #include "world/level/factory.h"
 #include "world/level/grid.h"
 #include "world/physics/haunts.h"
@@ -88,6 +89,7 @@ struct vx_level {
     unsigned locks;
     vx_map by_id;
     vx_actor_grid grids[VX_ACTOR_GRIDS];
+    vx_overlaps overlaps; /* for the triggers' ticks */
     VX_ARRAY(vx_actor *) pages;
     vx_actor_list free_slots, spawning, doomed;
     VX_ARRAY(vx_detachment) detaching;
@@ -140,7 +142,10 @@ static inline vx_actor *vx_level_find(const vx_level *level, vx_actor_id id) {
 /* Replaces the contents of `found` with the living actors whose feet are within `radius` metres. */
 void vx_level_search(const vx_level *level, vx_pos centre, float radius, vx_actor_list *found);
 
-/* Likewise, with all that are filed under one chunk. */
+/* The grid that suits a search so far around a point. */
+const vx_actor_grid *vx_level_grid(const vx_level *level, float radius);
+
+/* Like a search, with all that are filed under one chunk. */
 void vx_level_in_chunk(const vx_level *level, vx_ivec3 chunk, vx_actor_list *found);
 
 /* Call it after changing a saved or replicated property directly, so that both follow. */

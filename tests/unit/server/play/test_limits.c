@@ -115,7 +115,6 @@ TEST(neither_a_mod_nor_strangers_fill_the_log) {
 TEST(a_client_is_told_of_only_so_many_actors) {
     test_stage *stage = stage_open(NULL);
     const test_guest *ann = guest_login(stage, NULL, "Ann");
-    OPERATOR("pause", "", ""); /* or each trigger would look at all the others */
     for (int i = 0; i < VX_MAX_SIGHTINGS + 100; i++) {
         const vx_spawn_def def =
             vx_spawn_def_at(vx_pos_of_block(vx_i3(i % 34 - 17, 20, i / 34 - 17)));

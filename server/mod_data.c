@@ -14,25 +14,25 @@ static size_t cost(const char *key, const char *value) {
 }
 
 static void free_entry(vx_data_entry *entry) {
-    free(entry->key);
     free(entry->value);
     free(entry);
 }
 
 static void forget(vx_data_shelf *shelf, const char *key) {
-    vx_data_entry *entry = vx_map_remove(&shelf->entries, vx_key_string(key));
+    vx_data_entry *entry = vx_text_index_remove(&shelf->entries, key);
     if (!entry)
         return;
     shelf->bytes -= cost(entry->key, entry->value);
     free_entry(entry);
 }
 
-/* Takes over `value`. */
+/* Takes over `value`. The key must be new. */
 static void remember(vx_data_shelf *shelf, const char *key, char *value) {
-    vx_data_entry *entry = VX_NEW(vx_data_entry);
-    *entry = (vx_data_entry){vx_copy_string(key), value};
+    vx_data_entry *entry = vx_alloc(1, sizeof *entry + strlen(key) + 1);
+    entry->value = value;
+    memcpy(entry->key, key, strlen(key) + 1);
     shelf->bytes += cost(key, value);
-    vx_map_put(&shelf->entries, vx_key_string(key), entry);
+    vx_text_index_add(&shelf->entries, entry->key, entry);
 }
 
 vx_data_shelf *vx_mod_data_shelf(vx_mod_data *data, const char *mod) {
@@ -71,9 +71,10 @@ vx_err vx_mod_data_read(vx_store *store, uint32_t owner, vx_mod_data *data) {
 void vx_mod_data_free(vx_mod_data *data) {
     VX_MAP_EACH (each, &data->shelves) {
         vx_data_shelf *shelf = each->value;
-        VX_MAP_EACH (entry, &shelf->entries)
-            free_entry(entry->value);
-        vx_map_free(&shelf->entries);
+        vx_text_cursor cursor = {0};
+        for (vx_data_entry *entry; (entry = vx_text_index_next(&shelf->entries, &cursor));)
+            free_entry(entry);
+        vx_text_index_free(&shelf->entries);
         free(shelf);
     }
     vx_map_free(&data->shelves);
@@ -98,7 +99,7 @@ static void write_record(const vx_data_place *place, const char *key, const char
 
 vx_err vx_mod_data_put(const vx_data_place *place, const char *key, const char *value) {
     vx_data_shelf *shelf = place->shelf;
-    const vx_data_entry *old = vx_map_get(&shelf->entries, vx_key_string(key));
+    vx_data_entry *old = vx_text_index_get(&shelf->entries, key);
     if (value ? old && old->value && strcmp(old->value, value) == 0 : !old)
         return VX_OK;
     size_t before = old ? cost(key, old->value) : 0, after = value ? cost(key, value) : 0;
@@ -108,9 +109,15 @@ vx_err vx_mod_data_put(const vx_data_place *place, const char *key, const char *
     if (after > before && shelf->bytes - before + after > place->max_bytes)
         return vx_fail(VX_ERR_LIMIT, "\"%s\" does not fit: this storage holds %zu bytes at most",
                        key, place->max_bytes);
-    forget(shelf, key);
-    if (value)
+    if (!value) {
+        forget(shelf, key);
+    } else if (old) {
+        free(old->value);
+        old->value = vx_copy_string(value);
+        shelf->bytes = shelf->bytes - before + after;
+    } else {
         remember(shelf, key, vx_copy_string(value));
+    }
     write_record(place, key, value);
     shelf->history = XXH3_64bits_withSeed(value, value ? strlen(value) : 0,
                                           shelf->history + vx_key_string(key).low);

@@ -4,6 +4,7 @@
 
 #include "core/array.h"
 #include "core/map.h"
+#include "core/text_index.h"
 #include "world/storage/store.h"
 
 enum {
@@ -14,13 +15,13 @@ enum {
 };
 
 typedef struct vx_data_entry {
-    char *key;
     char *value; /* NULL if its record is damaged */
+    char key[];
 } vx_data_entry;
 
 /* One mod's values for one owner. */
 typedef struct vx_data_shelf {
-    vx_map entries;
+    vx_text_index entries;
     size_t bytes;
     uint64_t history; /* a hash of the changes since it was read, for replays */
 } vx_data_shelf;

@@ -45,7 +45,7 @@ VX_JS_FUNCTION(get) {
     vx_data_place place;
     VX_TRY(read_key(call, key));
     VX_TRY(find_place(call, &place));
-    const vx_data_entry *entry = vx_map_get(&place.shelf->entries, vx_key_string(key));
+    const vx_data_entry *entry = vx_text_index_get(&place.shelf->entries, key);
     if (!entry)
         return VX_OK;
     if (!entry->value)
@@ -77,10 +77,6 @@ VX_JS_FUNCTION(delete_key) {
     return put(call, key, NULL);
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 VX_JS_FUNCTION(keys) {
     char prefix[VX_MAX_DATA_KEY + 1] = "";
     vx_data_place place;
@@ -90,19 +86,13 @@ VX_JS_FUNCTION(keys) {
     if (vx_script_overdue(call->script))
         return vx_js_thrown();
     VX_TRY(vx_js_return(call, JS_NewArray(call->js)));
-    VX_ARRAY(const char *) found = {0};
-    VX_MAP_EACH (each, &place.shelf->entries) {
-        const vx_data_entry *entry = each->value;
-        if (strncmp(entry->key, prefix, strlen(prefix)) == 0)
-            vx_array_push(&found, entry->key);
+    vx_text_cursor cursor = vx_text_index_seek(&place.shelf->entries, prefix);
+    for (uint32_t i = 0;; i++) {
+        const vx_data_entry *entry = vx_text_index_next(&place.shelf->entries, &cursor);
+        if (!entry || strncmp(entry->key, prefix, strlen(prefix)) != 0)
+            return VX_OK;
+        VX_TRY(vx_js_append(call->js, call->result, i, JS_NewString(call->js, entry->key)));
     }
-    if (found.count)
-        qsort(found.items, found.count, sizeof *found.items, by_text);
-    vx_err err = VX_OK;
-    for (uint32_t i = 0; !err && i < found.count; i++)
-        err = vx_js_append(call->js, call->result, i, JS_NewString(call->js, found.items[i]));
-    vx_array_free(&found);
-    return err;
 }
 
 VX_JS_FUNCTION(construct) {

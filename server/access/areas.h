@@ -5,6 +5,7 @@
 #include "server/clients/client.h"
 
 enum { VX_AREA_NAME_SIZE = 33, VX_MAX_AREAS = 10000, VX_MAX_TRUSTED = 32 };
+enum { VX_CLAIM_CLEARANCE = 16 }; /* blocks that claims keep from the spawn, protected or not */
 
 typedef struct vx_block_box {
     vx_ivec3 low, high; /* both belong to it */
@@ -25,6 +26,9 @@ typedef struct vx_area {
     vx_block_box box;
     vx_area_member owner, trusted[VX_MAX_TRUSTED];
     size_t trusted_count;
+    bool at_spawn; /* staff gave it to its owner while it was near the spawn, so it holds there */
+    bool damaged;  /* its box is unknown, so it closes the whole world */
+    vx_writer odd_key; /* owned; that of a damaged one whose key is no name */
 } vx_area;
 
 /* All zeroes at the start. */
@@ -36,19 +40,26 @@ typedef struct vx_areas {
 vx_err vx_areas_load(vx_server *server);
 /* Whether a stored area can be read. */
 vx_err vx_area_record_check(const vx_record *record);
+/* Stores a damaged area in the place of a lost one. The key is empty if that has no name. */
+void vx_area_record_replace(vx_store *store, vx_bytes key);
 void vx_areas_free(vx_areas *areas);
 
 /* In any letter case; NULL if there is none. */
 vx_area *vx_area_named(const vx_areas *areas, const char *name);
-/* The smallest that holds the block, which is the one that decides; or NULL. */
+/* The smallest that holds the block, or NULL. */
 const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at);
+/* The same among those that count there, which near the spawn are few. It decides. */
+const vx_area *vx_area_in_force(const vx_server *server, vx_ivec3 at);
 bool vx_area_admits(const vx_area *area, uint32_t player_number);
-/* False while protection.spawn_radius is 0. */
-bool vx_spawn_box(const vx_server *server, vx_block_box *box);
-/* Whether an area or the spawn's cube holds the block. */
+/* Whether the box is too near the spawn for a claim. */
+bool vx_is_near_spawn(const vx_server *server, vx_block_box box);
+/* Whether protection.spawn_radius holds the block. */
+bool vx_spawn_protects(const vx_server *server, vx_ivec3 at);
+/* Whether an area or the spawn's protection holds the block. */
 bool vx_areas_cover(const vx_server *server, vx_ivec3 at);
-/* Whether the player may place or remove a block there. */
-vx_err vx_areas_check_edit(const vx_server *server, const vx_connection *client, vx_ivec3 at);
+/* Whether the player may place or remove `block` there. Its field counts too. */
+vx_err vx_areas_check_edit(const vx_server *server, const vx_connection *client, vx_ivec3 at,
+                           vx_block block);
 
 /* Copies the area, whose name must be free. */
 void vx_area_add(vx_server *server, const vx_area *area);

@@ -3,9 +3,11 @@
 #include <stdio.h>
 
 #include "core/dates.h"
-#include "core/log.h"
 #include "core/text.h"
 #include "server/state.h"
+#include "world/storage/problems.h"
+
+#define EVERYONE "0.0.0.0/0" /* but staff, who answer to no address */
 
 /* A record's key is its list's letter and then the target. */
 static const char letters[VX_LIST_COUNT] = {'b', 'm', 'a', 'i'};
@@ -59,11 +61,12 @@ vx_err vx_listing_record_check(const vx_record *record) {
 static bool read_key(vx_bytes key, vx_list *list, vx_listing *listing) {
     const char *letter = memchr(letters, key.data[0], sizeof letters);
     *listing = (vx_listing){.reason = "its record is damaged"};
+    if (letter)
+        *list = (vx_list)(letter - letters);
     if (!letter || key.size > sizeof listing->target)
         return false;
-    *list = (vx_list)(letter - letters);
     memcpy(listing->target, key.data + 1, key.size - 1);
-    return vx_text_is_printable(listing->target);
+    return key.size > 1 && strspn(listing->target, VX_NAME_LETTERS "./") == key.size - 1;
 }
 
 static bool is_restriction(vx_list list) {
@@ -79,10 +82,20 @@ char *vx_listing_record_name(vx_bytes key) {
                                           : NULL;
 }
 
+/* What a record that cannot be read stands for; false if that is nothing. A ban or a mute holds,
+ * and if its key is lost too, it holds for everyone. */
+static bool stand_in(vx_bytes key, vx_list *list, vx_listing *listing) {
+    *list = VX_BANS;
+    if (!key.size || !read_key(key, list, listing))
+        *listing = (vx_listing){.target = EVERYONE,
+                                .reason = "a record is damaged, and nobody knows whom it named"};
+    return is_restriction(*list);
+}
+
 bool vx_listing_record_replace(vx_store *store, vx_bytes key) {
     vx_list list;
     vx_listing listing;
-    if (!read_key(key, &list, &listing) || !is_restriction(list))
+    if (!stand_in(key, &list, &listing))
         return false;
     vx_writer record = {0};
     write_record(store, &record, list, &listing);
@@ -91,23 +104,31 @@ bool vx_listing_record_replace(vx_store *store, vx_bytes key) {
 }
 
 static vx_err read_record(void *user, const vx_record *record) {
+    vx_server *server = user;
+    vx_store *store = vx_save_store(server->save);
     vx_list list;
     vx_listing listing;
-    if (!read_key(record->key, &list, &listing))
-        return VX_OK;
-    const bool damaged = decode(record, &listing), restricts = is_restriction(list);
-    if (damaged)
-        vx_log_error("the entry for %s %s: %s", listing.target,
-                     restricts ? "holds until it is lifted" : "lets nobody in", vx_error_message());
-    if (!damaged || restricts)
-        remember(user, list, &listing);
+    const bool named = read_key(record->key, &list, &listing);
+    if (!decode(record, &listing)) {
+        if (named)
+            remember(&server->lists, list, &listing);
+    } else if (stand_in(record->key, &list, &listing)) {
+        vx_store_report_damage(store, "the %s of %s is damaged, and holds until it is lifted",
+                               list == VX_BANS ? "ban" : "mute", listing.target);
+        remember(&server->lists, list, &listing);
+        if (!named)
+            vx_write_blob(&server->lists.odd_keys[list], record->key);
+    } else {
+        vx_store_report_damage(store, "the entry for %s is damaged, and lets nobody in",
+                               listing.target);
+    }
     return VX_OK;
 }
 
 vx_err vx_lists_load(vx_server *server) {
     const uint8_t lowest = 0;
     return vx_store_scan(vx_save_store(server->save), VX_TABLE_ACCESS, (vx_bytes){&lowest, 1}, 0,
-                         read_record, &server->lists);
+                         read_record, server);
 }
 
 void vx_lists_free(vx_lists *lists) {
@@ -115,6 +136,7 @@ void vx_lists_free(vx_lists *lists) {
         VX_MAP_EACH (entry, &lists->by_target[list])
             free(entry->value);
         vx_map_free(&lists->by_target[list]);
+        vx_writer_free(&lists->odd_keys[list]);
     }
 }
 
@@ -137,12 +159,20 @@ vx_err vx_list_put(vx_server *server, vx_list list, const vx_listing *listing) {
     return VX_OK;
 }
 
+static void erase_odd_keys(vx_store *store, vx_writer *keys) {
+    for (vx_reader reader = vx_reader_of(vx_writer_bytes(keys)); vx_reader_left(&reader);)
+        vx_store_delete(store, VX_TABLE_ACCESS, vx_read_blob(&reader, SIZE_MAX));
+    vx_writer_free(keys);
+}
+
 bool vx_list_remove(vx_server *server, vx_list list, const char *target) {
     vx_listing *listing = vx_map_remove(&server->lists.by_target[list], vx_key_string(target));
     if (!listing)
         return false;
     char key[1 + VX_TARGET_SIZE];
     vx_store_delete(vx_save_store(server->save), VX_TABLE_ACCESS, record_key(list, target, key));
+    if (strcmp(target, EVERYONE) == 0)
+        erase_odd_keys(vx_save_store(server->save), &server->lists.odd_keys[list]);
     const bool was_in_force = in_force(server, listing);
     free(listing);
     return was_in_force;

@@ -20,6 +20,7 @@ typedef struct vx_listing {
 /* All zeroes at the start. */
 typedef struct vx_lists {
     vx_map by_target[VX_LIST_COUNT];
+    vx_writer odd_keys[VX_LIST_COUNT]; /* a blob for each damaged record that names nobody */
 } vx_lists;
 
 vx_err vx_lists_load(vx_server *server);
@@ -27,7 +28,8 @@ vx_err vx_lists_load(vx_server *server);
 vx_err vx_listing_record_check(const vx_record *record);
 /* Such as "the ban of ann", to be freed; NULL if the key means nothing. */
 char *vx_listing_record_name(vx_bytes key);
-/* For a lost ban or mute, stores one without an end. False for any other key. */
+/* For a lost ban or mute, stores one without an end. If the key is empty or names nobody, that is
+ * for every address. False for a key of another list. */
 bool vx_listing_record_replace(vx_store *store, vx_bytes key);
 void vx_lists_free(vx_lists *lists);
 

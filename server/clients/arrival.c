@@ -13,8 +13,6 @@
 #include "world/level/prototype.h"
 #include "world/level/record.h"
 
-enum { MAX_SPAWN_ATTEMPTS = 64 };
-
 static vx_err find_player_class(const vx_factory *factory, vx_class **type) {
     VX_TRY(vx_factory_find_class(factory, VX_PLAYER_CLASS, type));
     const vx_prototypes *components = &(*type)->components;
@@ -31,33 +29,50 @@ vx_err vx_arrival_check_player_class(const vx_factory *factory) {
     return find_player_class(factory, &type);
 }
 
-static vx_pos spawn_hint(vx_server *server, const vx_connection *client) {
-    const vx_save_settings *world = vx_save_settings_of(server->save);
-    uint32_t spots = world->spawn_chosen ? 1 : (uint32_t)*server->settings.spawn_spots;
-    uint32_t spot = (client->player.number - 1) % spots + client->spawn_attempts;
-    return spot == 0 ? world->spawn : vx_generator_spawn(server->generator, spot);
+static vx_spawn_context spawn_context(vx_server *server, const vx_connection *client) {
+    return (vx_spawn_context){.world = server->world,
+                              .settings = vx_save_settings_of(server->save),
+                              .generator = server->generator,
+                              .areas = &server->areas,
+                              .spots = (uint32_t)*server->settings.spawn_spots,
+                              .player_number = client->player.number};
 }
 
-/* VX_ERR_NOT_LOADED asks for another try. VX_ERR_NOT_FOUND means no room near `from`. */
+static vx_err find_old_place(vx_server *server, vx_connection *client, const vx_physique *physique,
+                             vx_motion *motion) {
+    const vx_pos from = client->player.motion.position;
+    vx_view_move(server, &client->view, from.chunk, VX_ARRIVAL_VIEW_DISTANCE);
+    if (!vx_view_has_loaded(server, &client->view, 2) ||
+        !vx_field_cell_of(server->world, from.chunk))
+        return VX_ERR_NOT_LOADED;
+    *motion = client->player.motion;
+    return vx_motion_fits(server->world, physique, motion)
+               ? VX_OK
+               : vx_physics_find_footing(server->world, physique, from, VX_SPAWN_RANGE, motion);
+}
+
+/* VX_ERR_NOT_LOADED asks for another try. */
 static vx_err find_place(vx_server *server, vx_connection *client, vx_motion *motion) {
     const vx_player *player = &client->player;
-    bool returning = player->actor && !client->displaced;
-    vx_pos from = returning ? player->motion.position : spawn_hint(server, client);
-    vx_view_move(server, &client->view, from.chunk, VX_ARRIVAL_VIEW_DISTANCE);
     vx_class *type;
     VX_TRY(find_player_class(&server->engine->factory, &type));
     vx_body body; /* the player's own, which may differ in size from the class's */
     vx_peek_component(vx_server_level(server), type, vx_writer_bytes(&player->components), VX_BODY,
                       &body);
-    vx_physique physique = body.physique;
-    if (returning) {
-        if (!vx_view_has_loaded(server, &client->view, 2) ||
-            !vx_field_cell_of(server->world, from.chunk))
-            return VX_ERR_NOT_LOADED;
-        *motion = player->motion;
+    const vx_spawn_context context = spawn_context(server, client);
+    vx_spawn_search *search = &client->spawn_search;
+    if (search->stage == VX_SPAWN_NOT_BEGUN) {
+        const vx_err err = player->actor ? find_old_place(server, client, &body.physique, motion)
+                                         : VX_ERR_NOT_FOUND;
+        if (err == VX_ERR_NOT_LOADED)
+            return err;
+        if (err)
+            vx_spawn_search_begin(search, &context);
     }
-    if (!returning || !vx_motion_fits(server->world, &physique, motion))
-        VX_TRY(vx_physics_find_footing(server->world, &physique, from, VX_SPAWN_RANGE, motion));
+    if (search->stage != VX_SPAWN_NOT_BEGUN) {
+        vx_view_move(server, &client->view, search->from.chunk, VX_ARRIVAL_VIEW_DISTANCE);
+        VX_TRY(vx_spawn_search_step(search, &context, &body.physique, motion));
+    }
     vx_find_elbow_room(vx_server_level(server), &body, player->actor, motion);
     return VX_OK;
 }
@@ -104,12 +119,8 @@ void vx_arrival_step(vx_server *server, vx_connection *client) {
     vx_err err = find_place(server, client, &motion);
     if (err == VX_ERR_NOT_LOADED)
         return;
-    if (err && client->player.actor && !client->displaced) {
-        client->displaced = true;
-    } else if (err) {
-        if (++client->spawn_attempts == MAX_SPAWN_ATTEMPTS)
-            vx_connection_end(server, client, VX_CLOSE_REFUSED, "no_room",
-                              "there is no safe place to stand near the spawn");
+    if (err) {
+        vx_connection_end(server, client, VX_CLOSE_REFUSED, "no_room", "%s", vx_error_message());
     } else if (spawn_avatar(server, client, &motion)) {
         vx_connection_end(server, client, VX_CLOSE_FULL, "full", "%s", vx_error_message());
     } else {
@@ -117,12 +128,19 @@ void vx_arrival_step(vx_server *server, vx_connection *client) {
     }
 }
 
-/* The view follows the actor, so waiting at the hint loads the ground there. */
+/* The view follows the actor, so waiting where the search looks loads the ground there. */
+static void follow_search(vx_server *server, vx_connection *client, vx_actor *actor) {
+    vx_level_warp(vx_server_level(server), actor,
+                  &(vx_motion){.position = client->spawn_search.from, .up = VX_SIDE_POS_Y});
+    client->search_warps = actor->warps;
+}
+
 static void wait_at_spawn(vx_server *server, vx_connection *client, vx_actor *actor) {
+    const vx_spawn_context context = spawn_context(server, client);
     client->respawning = client->inputs.held = true;
     client->landing = false;
-    vx_level_warp(vx_server_level(server), actor,
-                  &(vx_motion){.position = spawn_hint(server, client), .up = VX_SIDE_POS_Y});
+    vx_spawn_search_begin(&client->spawn_search, &context);
+    follow_search(server, client, actor);
 }
 
 /* Deep inside the ground there is no room, and the player goes to the spawn. */
@@ -146,7 +164,6 @@ static void respawn(vx_server *server, vx_connection *client) {
         return;
     if (vx_health_revive(level, actor)) {
         vx_log_info("%s died", actor->name);
-        client->spawn_attempts = 0;
         wait_at_spawn(server, client, actor);
     }
     if (client->landing)
@@ -154,16 +171,21 @@ static void respawn(vx_server *server, vx_connection *client) {
     if (!client->respawning)
         return;
     vx_motion motion;
-    vx_err err = vx_physics_find_footing(server->world, &body->physique, actor->motion.position,
-                                         VX_SPAWN_RANGE, &motion);
+    vx_spawn_search *search = &client->spawn_search;
+    if (actor->warps != client->search_warps) /* a mod or a command has moved it */
+        vx_spawn_search_redirect(search, actor->motion.position);
+    const vx_pos tried = search->from;
+    const vx_spawn_context context = spawn_context(server, client);
+    vx_err err = vx_spawn_search_step(search, &context, &body->physique, &motion);
     if (!err) {
         vx_find_elbow_room(level, body, actor->id, &motion);
         vx_level_warp(level, actor, &motion);
         client->respawning = client->inputs.held = false;
         vx_events_tell(server, (vx_script_event){VX_ON_RESPAWN, .actor = actor});
     } else if (err != VX_ERR_NOT_LOADED) {
-        client->spawn_attempts = (client->spawn_attempts + 1) % MAX_SPAWN_ATTEMPTS;
         wait_at_spawn(server, client, actor);
+    } else if (!vx_pos_equal(tried, search->from)) {
+        follow_search(server, client, actor);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "server/clients/allowance.h"
 #include "server/clients/commands.h"
 #include "server/clients/hud.h"
+#include "server/clients/spawn_search.h"
 #include "server/content/download.h"
 #include "server/mod_data.h"
 #include "server/replication/hearing.h"
@@ -93,9 +94,9 @@ typedef struct vx_connection {
     uint64_t connected_at_ms;
     char invite[VX_MAX_INVITE + 1];
     struct vx_lookup *lookup; /* the task under way, if any */
-    bool displaced;           /* there is no room any more where the player left */
     bool announced;           /* mods have heard of the join, and not yet of the leave */
-    uint32_t spawn_attempts;
+    uint8_t search_warps;     /* the actor's, when the search below last moved it */
+    vx_spawn_search spawn_search;
     vx_player player; /* its motion and look are those last saved */
 } vx_connection;
 

@@ -35,7 +35,7 @@ static vx_err check_player(vx_server *server, vx_connection *client, vx_ivec3 at
     VX_TRY(vx_check_reach(server->world, eye, at, (float)*server->settings.reach));
     if (!vx_world_block(server->world, at, present))
         return vx_fail(VX_ERR_NOT_LOADED, "that place is not loaded yet");
-    return vx_areas_check_edit(server, client, at);
+    return vx_areas_check_edit(server, client, at, *present);
 }
 
 static const char *name_of(const vx_server *server, vx_block block) {
@@ -80,6 +80,7 @@ static vx_err place(vx_server *server, vx_connection *client, vx_ivec3 at, vx_bl
     vx_block present;
     VX_TRY(check_player(server, client, at, &present));
     VX_TRY(check_placing(server, at, present, block));
+    VX_TRY(vx_areas_check_edit(server, client, at, block));
     vx_script_event event = {VX_ON_PLACE, client->actor.actor, .text = name_of(server, block),
                              .at = at, .number = vx_block_orientation(block)};
     VX_TRY(ask_mods(server, &event, present));

@@ -64,11 +64,21 @@ static vx_err find_target(vx_server *server, vx_connection *client, vx_actor_id 
                : out_of_reach();
 }
 
+/* Nor may those at the spawn hit out from safety. */
+static vx_err check_pvp(const vx_server *server, const vx_actor *attacker, const vx_actor *target) {
+    if (!*server->settings.pvp)
+        return vx_fail(VX_ERR_REFUSED, "players cannot hit each other here");
+    if (target->possessed && (vx_spawn_protects(server, vx_pos_block(target->motion.position)) ||
+                              vx_spawn_protects(server, vx_pos_block(attacker->motion.position))))
+        return vx_fail(VX_ERR_REFUSED, "players cannot hit each other near the spawn");
+    return VX_OK;
+}
+
 static vx_err hit(vx_server *server, vx_connection *client, const vx_hit_packet *packet) {
     vx_actor *target;
     VX_TRY(find_target(server, client, packet->actor, packet->tick, &target));
-    if (target->type == client->actor.actor->type && !*server->settings.pvp)
-        return vx_fail(VX_ERR_REFUSED, "players cannot hit each other here");
+    if (target->type == client->actor.actor->type)
+        VX_TRY(check_pvp(server, client->actor.actor, target));
     vx_script_event event = {VX_ON_HIT, client->actor.actor, target,
                              .number = (double)*server->settings.hit_damage};
     VX_TRY(vx_events_ask(server, &event));

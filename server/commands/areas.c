@@ -35,9 +35,14 @@ static json_t *describe(vx_call *call, const vx_area *area) {
                 high.x, high.y, high.z, area->owner.number ? area->owner.name : "the server",
                 (const char *)names.data);
     vx_writer_free(&names);
-    return json_pack("{ss s[iii] s[iii] ss? so}", "area", area->name, "low", low.x, low.y, low.z,
+    if (area->damaged)
+        vx_call_say(call,
+                    "%s is damaged, and closes the world until it is created again or deleted",
+                    area->name);
+    return json_pack("{ss s[iii] s[iii] ss? so sb}", "area", area->name, "low", low.x, low.y, low.z,
                      "high", high.x, high.y, high.z, "owner",
-                     area->owner.number ? area->owner.name : NULL, "trusted", trusted);
+                     area->owner.number ? area->owner.name : NULL, "trusted", trusted, "damaged",
+                     area->damaged);
 }
 
 static vx_err answer_saved(vx_call *call, const vx_area *area) {
@@ -67,11 +72,13 @@ static vx_err check_claim(const vx_call *call, const vx_area *area) {
     for (int axis = 0; axis < 3; axis++)
         if ((int64_t)area->box.high.v[axis] - area->box.low.v[axis] >= max_side)
             return vx_fail(VX_ERR_LIMIT, "a side may be %d blocks long", (int)max_side);
-    vx_block_box spawn;
-    if (vx_spawn_box(server, &spawn) && vx_block_boxes_meet(spawn, area->box))
+    if (vx_is_near_spawn(server, area->box))
         return vx_fail(VX_ERR_REFUSED, "that is too near the spawn");
     int64_t owned = 0;
     VX_EACH (other, &server->areas.all) {
+        if ((*other)->damaged)
+            return vx_fail(VX_ERR_REFUSED, "an admin must first mend the damaged area %s",
+                           (*other)->name);
         if (!is_own(call, *other) && vx_block_boxes_meet((*other)->box, area->box))
             return vx_fail(VX_ERR_REFUSED, "that overlaps the area %s", (*other)->name);
         owned += is_own(call, *other);
@@ -89,7 +96,8 @@ static vx_err arg_new_name(vx_call *call, char name[VX_AREA_NAME_SIZE]) {
     if (!*word || strspn(name, VX_NAME_LETTERS) != strlen(word))
         return vx_fail(VX_ERR_USAGE, "NAME: use 1 to %d of a-z, 0-9, _ and -",
                        VX_AREA_NAME_SIZE - 1);
-    if (vx_area_named(&call->server->areas, name))
+    const vx_area *namesake = vx_area_named(&call->server->areas, name);
+    if (namesake && !namesake->damaged)
         return vx_fail(VX_ERR_EXISTS, "the area %s exists already", name);
     return VX_OK;
 }
@@ -106,7 +114,11 @@ vx_err vx_command_area_create(vx_call *call) {
     call->acts_as_admin = manages_all(call);
     if (!manages_all(call))
         VX_TRY(check_claim(call, &area));
-    if (call->server->areas.all.count >= VX_MAX_AREAS)
+    area.at_spawn = vx_is_near_spawn(call->server, area.box);
+    vx_area *damaged = vx_area_named(&call->server->areas, area.name);
+    if (damaged)
+        vx_area_delete(call->server, damaged);
+    else if (call->server->areas.all.count >= VX_MAX_AREAS)
         return vx_fail(VX_ERR_LIMIT, "a world may have %d areas", VX_MAX_AREAS);
     vx_area_add(call->server, &area);
     return vx_call_answer_when_durable(call, describe(call, &area));
@@ -121,10 +133,18 @@ vx_err vx_command_area_delete(vx_call *call) {
     return vx_call_answer_when_durable(call, answer);
 }
 
+static vx_err arg_whole_area(vx_call *call, vx_area **area) {
+    VX_TRY(arg_area(call, area));
+    if ((*area)->damaged)
+        return vx_fail(VX_ERR_REFUSED, "%s is damaged; create it again, or delete it",
+                       (*area)->name);
+    return VX_OK;
+}
+
 static vx_err set_trust(vx_call *call, bool trusted) {
     vx_area *area;
     vx_person person = {0};
-    VX_TRY(arg_area(call, &area));
+    VX_TRY(arg_whole_area(call, &area));
     VX_TRY(vx_arg_person(call, &person));
     size_t place = 0;
     while (place < area->trusted_count && area->trusted[place].number != person.number)
@@ -152,9 +172,10 @@ vx_err vx_command_area_untrust(vx_call *call) {
 vx_err vx_command_area_give(vx_call *call) {
     vx_area *area;
     vx_person person = {0};
-    VX_TRY(arg_area(call, &area));
+    VX_TRY(arg_whole_area(call, &area));
     VX_TRY(vx_arg_person(call, &person));
     area->owner = member_of(person.number, person.name);
+    area->at_spawn = vx_is_near_spawn(call->server, area->box);
     return answer_saved(call, area);
 }
 
@@ -171,7 +192,7 @@ vx_err vx_command_area_list(vx_call *call) {
 vx_err vx_command_area_at(vx_call *call) {
     vx_ivec3 at;
     VX_TRY(vx_arg_block_pos(call, &at));
-    const vx_area *area = vx_area_at(&call->server->areas, at);
+    const vx_area *area = vx_area_in_force(call->server, at);
     if (area)
         return vx_call_answer(call, describe(call, area));
     vx_call_say(call, "none");

@@ -1,7 +1,7 @@
 #include "server/roles/records.h"
 
-#include "core/log.h"
 #include "core/text.h"
+#include "world/storage/problems.h"
 
 /* A key is one of these, and then a role's name or a player's number. */
 enum { ROLE_RECORD = 'r', MEMBER_RECORD = 'm' };
@@ -89,19 +89,24 @@ static vx_err read_role(vx_roles *roles, vx_reader *key, const vx_record *record
     return err;
 }
 
+static vx_err decode_member(const vx_record *record, vx_member *member) {
+    VX_TRY(record->damage);
+    vx_reader reader = vx_reader_of(record->value);
+    vx_read_string(&reader, member->name, sizeof member->name);
+    vx_read_string(&reader, member->role, sizeof member->role);
+    return vx_reader_check(&reader);
+}
+
+/* The role may have had less than `player`, so one that is lost is none at all. */
 static vx_err read_member(vx_roles *roles, vx_reader *key, const vx_record *record) {
     uint32_t number = vx_read_u32(key);
     VX_TRY(vx_reader_check(key));
-    VX_TRY(vx_context(record->damage, "the role of player %u", number));
-    vx_reader reader = vx_reader_of(record->value);
-    vx_member read = {0};
-    vx_read_string(&reader, read.name, sizeof read.name);
-    vx_read_string(&reader, read.role, sizeof read.role);
-    VX_TRY(vx_context(vx_reader_check(&reader), "the role of player %u", number));
     vx_member *member = VX_NEW(vx_member);
-    *member = read;
+    const vx_err err = decode_member(record, member);
+    if (err)
+        *member = (vx_member){0};
     free(vx_map_put(&roles->members, vx_key_number(number), member));
-    return VX_OK;
+    return vx_context(err, "the role of player %u", number);
 }
 
 static vx_err read_either(vx_roles *roles, const vx_record *record) {
@@ -126,32 +131,64 @@ static bool read_role_key(vx_bytes key, char name[VX_ROLE_NAME_SIZE]) {
     return is_role && !reader.failure && vx_text_is_printable(name);
 }
 
-char *vx_role_record_name(vx_bytes key) {
-    char name[VX_ROLE_NAME_SIZE];
-    if (read_role_key(key, name))
-        return vx_format("the role %s", name);
+static bool read_member_key(vx_bytes key, uint32_t *number) {
     vx_reader reader = vx_reader_of(key);
     const bool is_member = vx_read_u8(&reader) == MEMBER_RECORD;
-    const uint32_t number = vx_read_u32(&reader);
-    return is_member && !reader.failure ? vx_format("the role of player %u", number) : NULL;
+    *number = vx_read_u32(&reader);
+    return is_member && !reader.failure;
 }
 
-bool vx_role_record_replace(vx_store *store, vx_bytes key) {
-    vx_role role = {.damaged = true};
-    if (!read_role_key(key, role.name))
-        return false;
-    vx_role_write(store, &role);
-    return true;
+char *vx_role_record_name(vx_bytes key) {
+    char name[VX_ROLE_NAME_SIZE];
+    uint32_t number;
+    if (read_role_key(key, name))
+        return vx_format("the role %s", name);
+    return read_member_key(key, &number) ? vx_format("the role of player %u", number) : NULL;
 }
+
+/* Any built-in role that has no record now may have had one, with revocations. */
+static void replace_built_in(vx_store *store) {
+    static const char *const names[] = {VX_BUILT_IN_ROLES};
+    for (vx_rank rank = 0; rank < VX_RANK_ADMIN; rank++) {
+        vx_writer key = {0}, value = {0};
+        vx_role role = {.damaged = true};
+        vx_text_copy(role.name, sizeof role.name, names[rank]);
+        vx_write_u8(&key, ROLE_RECORD);
+        vx_write_string(&key, role.name);
+        if (vx_store_get(store, VX_TABLE_ROLES, vx_writer_bytes(&key), &value))
+            vx_role_write(store, &role);
+        vx_writer_free(&key);
+        vx_writer_free(&value);
+    }
+}
+
+void vx_role_record_replace(vx_store *store, vx_bytes key) {
+    vx_role role = {.damaged = true};
+    uint32_t number;
+    if (read_role_key(key, role.name))
+        vx_role_write(store, &role);
+    else if (read_member_key(key, &number))
+        vx_member_write(store, number, &(vx_member){0});
+    else
+        replace_built_in(store);
+}
+
+typedef struct loading {
+    vx_store *store;
+    vx_roles *roles;
+} loading;
 
 static vx_err read_record(void *user, const vx_record *record) {
-    if (read_either(user, record))
-        vx_log_error("a damaged record allows nothing until it is set again: %s",
-                     vx_error_message());
+    const loading *load = user;
+    if (read_either(load->roles, record))
+        vx_store_report_damage(load->store,
+                               "a damaged record allows nothing until it is set again: %s",
+                               vx_error_message());
     return VX_OK;
 }
 
 vx_err vx_roles_read(vx_store *store, vx_roles *roles) {
     const uint8_t lowest = 0;
-    return vx_store_scan(store, VX_TABLE_ROLES, (vx_bytes){&lowest, 1}, 0, read_record, roles);
+    return vx_store_scan(store, VX_TABLE_ROLES, (vx_bytes){&lowest, 1}, 0, read_record,
+                         &(loading){store, roles});
 }

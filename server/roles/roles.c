@@ -163,8 +163,11 @@ const vx_role *vx_player_role(const vx_server *server, uint32_t player_number) {
     if (server->def.players_are_admins)
         return roles->all.items[VX_RANK_ADMIN];
     const vx_member *member = vx_map_get(&roles->members, vx_key_number(player_number));
-    const vx_role *role = member ? role_named(roles, member->role) : NULL;
-    return role ? role : roles->all.items[VX_RANK_PLAYER];
+    if (!member)
+        return roles->all.items[VX_RANK_PLAYER];
+    static const vx_role lost = {.name = "(damaged)", .damaged = true};
+    const vx_role *role = role_named(roles, member->role);
+    return role ? role : &lost;
 }
 
 bool vx_number_may(const vx_server *server, uint32_t player_number, const char *permission) {

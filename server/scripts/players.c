@@ -129,7 +129,9 @@ VX_JS_FUNCTION(is_protected) {
     const vx_connection *client = connection_of(call->server, actor);
     if (!client)
         return vx_fail(VX_ERR_INVALID, "this actor is not a player");
-    const bool refused = vx_areas_check_edit(call->server, client, at) != VX_OK;
+    vx_block present = VX_AIR;
+    vx_world_block(call->server->world, at, &present);
+    const bool refused = vx_areas_check_edit(call->server, client, at, present) != VX_OK;
     return vx_js_return(call, JS_NewBool(call->js, refused));
 }
 

@@ -135,7 +135,9 @@ def test_repair_lifts_no_ban_widens_no_role_and_lets_no_lost_area_pass(lab, worl
     assert daemon.json("bans")[0]["until"] is None
     lab.bot(daemon, "mallory").finish(status=1)
     assert daemon.json("role", "show", "builder")["permissions"] == []
-    assert daemon.json("area", "list") == []
+    assert daemon.json("role", "of", "ann")["permissions"] == []
+    assert [(area["area"], area["damaged"]) for area in daemon.json("area", "list")] == [
+        ("plot", True)]
     assert "edit" in daemon.json("role", "grant", "builder", "edit")["permissions"]
     daemon.stop()
     review.unlink()
@@ -155,10 +157,18 @@ def test_repair_takes_an_earlier_copy_of_a_damaged_area_but_not_of_a_deleted_one
 
 
 @pytest.mark.parametrize("table", ["access", "areas"])
-def test_a_lost_page_of_bans_or_areas_is_put_up_for_review(lab, world, table):
+def test_a_lost_page_of_bans_or_areas_closes_the_world_until_it_is_reviewed(lab, world, table):
     overwrite(world, page_of_table(world, table.encode()) * PAGE, bytes(PAGE))
     assert "review.txt" in tool(world, "repair")
     assert f'"{table}" cannot be read' in (world / "world" / "review.txt").read_text()
+    daemon = lab.daemon()
+    mend = {"access": ["unban", "0.0.0.0/0"], "areas": ["area", "delete", "lost-areas"]}[table]
+    for status in (1, 0):
+        bot = lab.bot(daemon, "bo")
+        bot.send("place -3 7 -3 base:stone")
+        bot.finish(status=status)
+        if status:
+            daemon.ctl(*mend)
 
 
 def checksum(data, seed):

@@ -79,6 +79,7 @@ void vx_findings_add_range(vx_findings *findings, vx_table table, vx_bytes low, 
         vx_findings_add(findings, table, (vx_bytes){0},
                         "the table \"%s\" cannot be read from %s up to %s: %s",
                         vx_table_name(table), first, end, vx_damage_cause());
+    findings->items[findings->count - 1].is_range = !findings->items[findings->count - 1].key.size;
     free(first);
     free(end);
 }

@@ -7,6 +7,7 @@
 typedef struct vx_finding {
     vx_table table; /* VX_TABLE_COUNT for the file as a whole */
     vx_bytes key;   /* empty unless it is about one record */
+    bool is_range;  /* of records that are lost, and cannot be named */
     char *text;
 } vx_finding;
 

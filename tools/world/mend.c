@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "game.h"
+#include "server/access/areas.h"
 #include "server/access/lists.h"
 #include "server/clients/players.h"
 #include "server/roles/records.h"
@@ -160,19 +161,35 @@ static bool is_retired_key(const mender *self, const vx_finding *finding) {
     return retired;
 }
 
-/* Losing a record must not lift a ban, or give a role back what was taken from it. */
+/* Losing a record must not lift a ban, open an area, or give a role back what was taken from it.
+ * An empty key stands for records that cannot be named. */
 static void keep_restriction(mender *self, vx_table table, vx_bytes key) {
-    if (key.size == 0)
-        return;
     if (table == VX_TABLE_ACCESS && vx_listing_record_replace(self->store, key))
-        vx_findings_add(self->notes, table, key, "it now holds until it is lifted");
-    if (table == VX_TABLE_ROLES && vx_role_record_replace(self->store, key))
-        vx_findings_add(self->notes, table, key, "it now allows nothing until it is changed");
+        vx_findings_add(self->notes, table, key, "%s",
+                        key.size ? "it now holds until it is lifted"
+                                 : "only staff may join until \"unban 0.0.0.0/0\"");
+    if (table == VX_TABLE_ROLES) {
+        vx_role_record_replace(self->store, key);
+        vx_findings_add(self->notes, table, key, "%s",
+                        key.size ? "it now allows nothing until it is changed"
+                                 : "roles that may be lost allow nothing until they are changed");
+    }
+    vx_writer copy = {0};
+    if (table == VX_TABLE_AREAS && (!key.size || vx_store_get(self->store, table, key, &copy))) {
+        vx_area_record_replace(self->store, key);
+        vx_findings_add(self->notes, table, key,
+                        "only staff may change blocks until the damaged area that \"area list\" "
+                        "shows is created again or deleted");
+    }
+    vx_writer_free(&copy);
 }
 
 static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findings *older) {
-    for (size_t i = 0, salvaged = self->notes->count; i < salvaged; i++)
-        keep_restriction(self, self->notes->items[i].table, self->notes->items[i].key);
+    for (size_t i = 0, salvaged = self->notes->count; i < salvaged; i++) {
+        const vx_finding note = self->notes->items[i];
+        if (note.key.size || note.is_range)
+            keep_restriction(self, note.table, note.key);
+    }
     VX_EACH (finding, &found->findings) {
         if (plan_terrain(self, finding) || finding->key.size == 0)
             continue;

@@ -126,6 +126,66 @@ void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region) {
     free_sources(vx_map_remove(&fields->regions, vx_key_ivec3(region)));
 }
 
+/* From a block to the nearest of the extent. */
+static vx_vec3 way_into(vx_ivec3 from, vx_field_extent extent) {
+    vx_vec3 way;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t nearest = VX_CLAMP(from.v[axis], extent.min.v[axis], extent.max.v[axis]);
+        way.v[axis] = (float)(nearest - from.v[axis]);
+    }
+    return way;
+}
+
+bool vx_emitter_reaches(const vx_block_types *types, vx_emitter emitter, vx_field_extent blocks) {
+    const vx_emission *emission = &vx_block_type_of(types, emitter.block)->emission;
+    if (emission->kind == VX_EMITS_RADIAL) {
+        /* The lattice spreads a long field by up to the diagonal of one of its cubes. */
+        const int spread = emission->reach > VX_FIELD_SHORT_REACH ? 2 << VX_FIELD_LATTICE_BITS : 0;
+        return vx_v3_length(way_into(emitter.at, blocks)) < (float)(emission->reach + spread);
+    }
+    const vx_field_extent extent = vx_emitter_extent(types, emitter);
+    for (int axis = 0; axis < 3; axis++)
+        if (extent.max.v[axis] < blocks.min.v[axis] || extent.min.v[axis] > blocks.max.v[axis])
+            return false;
+    return emission->kind == VX_EMITS_BOX;
+}
+
+static float gap_to(const vx_block_types *types, const source *to, vx_ivec3 from, vx_vec3 *way) {
+    const vx_emission *emission = &vx_block_type_of(types, to->emitter.block)->emission;
+    if (emission->kind == VX_EMITS_BOX) {
+        *way = way_into(from, to->extent);
+        return vx_v3_length(*way);
+    }
+    *way = vx_i3_to_v3(vx_i3_sub(to->emitter.at, from));
+    return VX_MAX(vx_v3_length(*way) - (float)emission->reach, 0);
+}
+
+/* Settles a tie, since the order of a region's emitters means nothing. */
+static bool comes_before(vx_vec3 a, vx_vec3 b) {
+    return a.y != b.y ? a.y < b.y : a.x != b.x ? a.x < b.x : a.z < b.z;
+}
+
+bool vx_fields_nearest(const vx_fields *fields, vx_ivec3 from, vx_vec3 *way, float *gap) {
+    const vx_ivec3 home = vx_region_of_chunk(vx_chunk_of_block(from));
+    bool found = false;
+    for (int i = 0; i < NEIGHBOURHOOD; i++) {
+        const vx_ivec3 region = vx_i3_add(home, vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1));
+        const source_list *sources = vx_map_get(&fields->regions, vx_key_ivec3(region));
+        for (size_t each = 0; sources && each < sources->count; each++) {
+            vx_vec3 its_way;
+            const float its_gap =
+                gap_to(fields->world->types, &sources->items[each], from, &its_way);
+            if (vx_v3_length(its_way) == 0 ||
+                (found && (its_gap != *gap ? its_gap > *gap : !comes_before(its_way, *way))))
+                continue;
+            found = true;
+            *gap = its_gap;
+            *way = its_way;
+        }
+    }
+    return found;
+}
+
 static source_list *sources_at(const vx_fields *fields, vx_ivec3 block) {
     return vx_map_get(&fields->regions, vx_key_ivec3(vx_region_of_chunk(vx_chunk_of_block(block))));
 }

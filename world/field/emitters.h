@@ -14,6 +14,16 @@ typedef struct vx_emitter {
 
 typedef VX_ARRAY(vx_emitter) vx_emitter_list;
 
+/* Blocks from `min` to `max` inclusive. */
+typedef struct vx_field_extent {
+    vx_ivec3 min, max;
+} vx_field_extent;
+
+/* The box around all that its field reaches. */
+vx_field_extent vx_emitter_extent(const vx_block_types *types, vx_emitter emitter);
+/* Whether it gives out a field that is felt in any of those blocks. */
+bool vx_emitter_reaches(const vx_block_types *types, vx_emitter emitter, vx_field_extent blocks);
+
 /* One bit for each type number: a copy that a worker can own. */
 typedef struct vx_emitting_types {
     uint64_t bits[VX_MAX_BLOCK_TYPES / 64];
@@ -45,6 +55,10 @@ void vx_fields_follow_types(vx_fields *fields);
 /* How many emitters it knows there. */
 size_t vx_fields_count(const vx_fields *fields, vx_ivec3 region);
 void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region);
+
+/* The way from a block to the nearest field, and the metres to its edge. False if the block's
+ * region and those around it have no emitter. */
+bool vx_fields_nearest(const vx_fields *fields, vx_ivec3 from, vx_vec3 *way, float *gap);
 
 /* Call it before an edit. VX_ERR_LIMIT if `block` would be one emitter too many for its region. */
 vx_err vx_fields_check_edit(const vx_fields *fields, vx_ivec3 at, vx_block block);

@@ -3,11 +3,6 @@
 
 #include "world/field/emitters.h"
 
-/* Blocks from `min` to `max` inclusive. */
-typedef struct vx_field_extent {
-    vx_ivec3 min, max;
-} vx_field_extent;
-
 enum { VX_FIELD_PATTERN_SIDE = 2 * VX_FIELD_SHORT_REACH + 1 };
 
 /* What one short radial field does to the blocks around it, worked out a row at a time and kept,
@@ -42,9 +37,6 @@ static inline bool vx_field_extent_meets_chunk(const vx_field_extent *extent, vx
             return false;
     return true;
 }
-
-/* The blocks outside which the emitter adds nothing. */
-vx_field_extent vx_emitter_extent(const vx_block_types *types, vx_emitter emitter);
 
 /* Starts from `cell`, or from nothing if that is NULL. */
 void vx_field_sum_begin(vx_field_sum *sum, vx_ivec3 chunk, const vx_field_cell *cell);

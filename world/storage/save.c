@@ -34,6 +34,8 @@ static void encode_settings(vx_writer *writer, const vx_save_settings *settings,
     vx_write_ivec3(writer, settings->spawn.chunk);
     vx_write_ivec3(writer, settings->spawn.offset);
     vx_write_bool(writer, settings->spawn_chosen);
+    vx_write_bool(writer, settings->spawn_unprotected);
+    vx_write_ivec3(writer, settings->landing);
 }
 
 static vx_err read_id(vx_reader *reader, vx_id *id) {
@@ -54,7 +56,10 @@ vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings) {
     settings->spawn.chunk = vx_read_ivec3(&reader);
     settings->spawn.offset = vx_read_ivec3(&reader);
     settings->spawn_chosen = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
-    if (!vx_pos_valid(settings->spawn))
+    settings->spawn_unprotected = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
+    settings->landing = vx_reader_left(&reader) > 0 ? vx_read_ivec3(&reader) : vx_i3(0, 0, 0);
+    if (!vx_pos_valid(settings->spawn) ||
+        !vx_coordinates_within(settings->landing, INT16_MIN, INT16_MAX))
         vx_reader_reject(&reader, "the spawn is outside the world");
     return vx_reader_check(&reader);
 }

@@ -20,7 +20,9 @@ typedef struct vx_save_settings {
     uint32_t next_player_number; /* starts at 1; the author of a player's edits */
     bool has_spawn;
     vx_pos spawn;
-    bool spawn_chosen; /* by a mod, and not by the generator */
+    bool spawn_chosen;      /* by a mod, and not by the generator */
+    bool spawn_unprotected; /* as that mod asked */
+    vx_ivec3 landing;       /* blocks from the spawn to where the latest player started */
 } vx_save_settings;
 
 /* Their keys in the meta table. */

@@ -120,6 +120,10 @@ vx_err vx_generator_check_biome(const vx_generator *generator, const vx_id *id) 
                    nearest.best ? nearest.best : "none");
 }
 
+float vx_generator_spawn_height(const vx_generator *generator) {
+    return generator->recipe.layout == VX_LAYOUT_PLANE ? 0 : VX_SPAWN_HEADROOM + 0.5f;
+}
+
 vx_pos vx_generator_spawn(const vx_generator *generator, uint32_t number) {
     return vx_recipe_spawn(&generator->recipe, number);
 }

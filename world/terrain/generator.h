@@ -7,7 +7,8 @@
 
 enum {
     VX_REGION_CHUNKS = VX_REGION_SIDE * VX_REGION_SIDE * VX_REGION_SIDE,
-    VX_SPAWN_RANGE = 32, /* metres for vx_physics_find_footing() to search from a spawn hint */
+    VX_SPAWN_HEADROOM = 2, /* blocks, so that a body on a slope starts clear of it */
+    VX_SPAWN_RANGE = 32,   /* metres for vx_physics_find_footing() to search from a spawn hint */
 };
 
 /* Appends the recipe for game/NAMESPACE/terrains/NAME.json, the biomes.json of each of `mods` and
@@ -66,6 +67,8 @@ vx_err vx_generator_check_biome(const vx_generator *generator, const vx_id *id);
 /* A point in the open, just above safe ground. Number 0 is the world's spawn; higher numbers
  * spread out from it, for crowds. */
 vx_pos vx_generator_spawn(const vx_generator *generator, uint32_t number);
+/* Metres from the untouched ground up to such a point. */
+float vx_generator_spawn_height(const vx_generator *generator);
 
 /* The vector paths, slowest first and ended by NULL: "portable", "avx2", "avx512". */
 extern const char *const vx_vector_path_names[];

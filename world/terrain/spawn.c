@@ -4,7 +4,6 @@
 enum {
     PLANE_SPACING = 24, /* blocks between spots */
     SPOTS_PER_NODE = 8,
-    HEADROOM = 2,   /* blocks, so that a body on a slope starts clear of it */
     CLEARANCE = 24, /* blocks from a spot to other bodies, whose pull would upset it */
     MAX_ATTEMPTS = 16,
 };
@@ -86,7 +85,7 @@ static vx_ivec3 above_side(const vx_recipe *recipe, const vx_body *body, vx_ivec
 
 static vx_pos spot_below(const vx_recipe *recipe, const vx_body *body, vx_ivec3 at, vx_ivec3 up) {
     at = descend(recipe, at, up, body->radius);
-    return vx_pos_of_block_centre(vx_i3_add(at, vx_i3_scale(up, HEADROOM)));
+    return vx_pos_of_block_centre(vx_i3_add(at, vx_i3_scale(up, VX_SPAWN_HEADROOM)));
 }
 
 /* Tries for a body without open caves, and for a spot that no other body overhangs. */

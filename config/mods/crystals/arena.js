@@ -25,7 +25,7 @@ export async function openArena() {
   }
   // New actors are listed from the next step on.
   await new Promise((resolve) => setTimeout(() => resolve(undefined), 50));
-  world.setSpawn(placeOf("lobby"));
+  world.setSpawn(placeOf("lobby"), { protect: false }); // the field is near, and play.js guards it
 }
 
 /** @param {string} marker */

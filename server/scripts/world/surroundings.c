@@ -156,8 +156,17 @@ VX_JS_FUNCTION(set_spawn) {
     vx_pos at;
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_pos(call, vx_js_arg(call, 0), "at", &at));
+    JSValueConst option;
+    bool protect = true;
+    VX_TRY(vx_js_check_options(call, vx_js_arg(call, 1), "protect"));
+    VX_TRY(vx_js_option(call, vx_js_arg(call, 1), "protect", &option));
+    if (!vx_js_absent(option))
+        VX_TRY(vx_js_bool(call, option, "protect", &protect));
     vx_save_settings *settings = vx_save_settings_of(call->server->save);
+    if (!vx_pos_equal(settings->spawn, at))
+        settings->landing = vx_i3(0, 0, 0);
     settings->spawn = at;
+    settings->spawn_unprotected = !protect;
     settings->spawn_chosen = true;
     return VX_OK;
 }

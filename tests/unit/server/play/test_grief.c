@@ -77,14 +77,14 @@ TEST(the_spawn_is_protected_and_claims_have_limits) {
     assert_contains(try_placing(stage, ada, vx_i3(3, 3, 0)), "within 3 of the spawn");
     assert_contains(try_placing(stage, ada, vx_i3(4, 3, 0)), "placed");
     OPERATOR("role grant player claim", "", "");
-    AS(ada, "area create a 3 0 0 5 5 5", "refused", "near the spawn");
-    AS(ada, "area create a 4 0 0 14 5 5", "limit", "10 blocks");
-    AS(ada, "area create a 4 0 0 13 5 5 bo", "refused", "OWNER: you need the permission");
-    AS(ada, "area create a.b 4 0 0 13 5 5", "usage", "NAME");
-    AS(ada, "area create a 4 0 0 13 5 5", "", "owned by ada");
+    AS(ada, "area create a 16 0 0 18 5 5", "refused", "near the spawn");
+    AS(ada, "area create a 17 0 0 27 5 5", "limit", "10 blocks");
+    AS(ada, "area create a 17 0 0 26 5 5 bo", "refused", "OWNER: you need the permission");
+    AS(ada, "area create a.b 17 0 0 26 5 5", "usage", "NAME");
+    AS(ada, "area create a 17 0 0 26 5 5", "", "owned by ada");
     AS(bo, "area create A 50 0 0 51 5 5", "exists", "");
-    AS(bo, "area create b 13 5 5 20 9 9", "refused", "overlaps the area a");
-    AS(ada, "area create b 13 5 5 20 9 9", "", "");
+    AS(bo, "area create b 26 5 5 33 9 9", "refused", "overlaps the area a");
+    AS(ada, "area create b 26 5 5 33 9 9", "", "");
     AS(ada, "area create c 50 0 0 51 5 5", "limit", "2 areas");
     stage_close(stage);
 }

@@ -13,6 +13,7 @@
 static void take_input(void *host) {
     vx_server *server = host;
     vx_turn_step(server);
+    vx_events_catch_up(server);
     vx_decoration_step(server);
     vx_clients_step(server);
     vx_player_commands_step(server);
@@ -114,8 +115,10 @@ vx_err vx_server_stop(vx_server *server, const char *reason) {
     vx_turn_stop(server);
     if (vx_tape_records(server->def.tape)) /* a replay has checked this already */
         vx_digest_all(server);
-    VX_EACH (client, &server->clients.all)
+    VX_EACH (client, &server->clients.all) {
+        vx_causes_step(&server->scripts.causes); /* no step is held up, so each has the time */
         vx_login_announce_leave(server, *client);
+    }
     vx_engine_stop(server->engine);
     vx_scripts_stop(server);
     vx_loader_step(server->loader, vx_server_tick(server), server->now.unix_ms);

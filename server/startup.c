@@ -108,7 +108,7 @@ static vx_err start_engine(vx_server *server, vx_engine_def def) {
     VX_TRY(vx_arrival_check_player_class(&server->engine->factory));
     server->keeper = vx_keeper_create(vx_server_level(server), server->loader);
     VX_TRY(vx_mod_data_read(vx_save_store(server->save), 0, &server->mod_data));
-    vx_scripts_start(server);
+    VX_TRY(vx_scripts_start(server));
     vx_spawning_review(server);
     vx_engine_start(server->engine);
     return VX_OK;

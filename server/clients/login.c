@@ -110,7 +110,8 @@ static void admit(vx_server *server, vx_connection *client, vx_lookup *lookup) {
 static vx_err ask_mods(vx_server *server, const vx_lookup *lookup) {
     char key[VX_KEY_TEXT_SIZE];
     return vx_events_ask(server, &(vx_script_event){VX_ON_LOGIN, .text = lookup->name,
-                                                    .key = vx_public_key_text(&lookup->key, key)});
+                                                    .key = vx_public_key_text(&lookup->key, key),
+                                                    .player_number = lookup->player.number});
 }
 
 static bool is_held(const vx_server *server, const vx_connection *client) {

@@ -10,10 +10,10 @@ static json_t *list_names(const vx_mod_names *names) {
     return list;
 }
 
-static json_t *list_guards(const vx_mod *mod) {
+static json_t *list_guards(unsigned guards) {
     json_t *list = json_array();
     for (vx_guard guard = 0; guard < VX_GUARD_COUNT; guard++)
-        if (vx_mod_guards(mod, guard))
+        if (guards >> guard & 1U)
             json_array_append_new(list, json_string(vx_guard_words[guard]));
     return list;
 }
@@ -39,7 +39,8 @@ static json_t *describe(vx_call *call, const vx_mod *mod) {
                      mod->version, "description", mod->description, "state", state, "path",
                      text_or_null(mod->path), "depends", list_names(&mod->depends),
                      "optional_depends", list_names(&mod->optional_depends), "conflicts",
-                     list_names(&mod->conflicts), "guards", list_guards(mod), "error",
+                     list_names(&mod->conflicts), "guards",
+                     list_guards(entry ? vx_guards_of(&entry->guards, script) : 0), "error",
                      text_or_null(error), "failures", (json_int_t)(script ? script->failures : 0),
                      "memory_bytes", (json_int_t)(script ? script->memory_used : 0), "time_us",
                      (json_int_t)(script ? script->total_ns / 1000 : 0));
@@ -77,7 +78,7 @@ static vx_err change_mod(vx_call *call, bool unloads, const char **name) {
     }
     if (!err)
         err = vx_mod_change_apply(server, change);
-    if (err)
+    if (err && !change->committed)
         vx_log_warning("mod %s is left as it was: %s", *name, vx_error_message());
     /* The words are right, so this is no matter of usage. */
     return err == VX_ERR_USAGE ? VX_ERR_INVALID : err;

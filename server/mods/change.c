@@ -1,10 +1,13 @@
 /* A worker rehearses the new data. The loop then tries what needs the live level, which can still
- * be undone, and last commits, which cannot fail. */
+ * be undone. A commit cannot be, so one that starts a script is first made in a copy of the server.
+ */
 #include "server/mods/change.h"
 
 #include "core/log.h"
+#include "core/text.h"
 #include "server/mods/manifest.h"
 #include "server/mods/new_blocks.h"
+#include "server/mods/trial.h"
 #include "server/state.h"
 #include "world/animation/remodel.h"
 #include "world/level/class_file.h"
@@ -110,11 +113,14 @@ static vx_err try_change(attempt *work) {
         return vx_fail(VX_ERR_LIMIT, "a game has at most %d spawn rules", VX_MAX_SPAWN_RULES);
     VX_TRY(try_classes(work));
     if (!vx_mod_has_script(mods->vfs, mod->name))
-        return VX_OK;
+        return mod->guards
+                   ? vx_fail(VX_ERR_INVALID, "mod %s guards actions, but has no main.js", mod->name)
+                   : VX_OK;
     return vx_scripts_prepare(work->server, mod->name, mod->version, &work->script);
 }
 
 static void undo(const attempt *work) {
+    vx_script_destroy(work->script);
     VX_EACH (id, &work->added)
         VX_ASSERT(vx_factory_remove_class(work->level->factory, class_named(work, id)) == VX_OK);
     work->level->models.count = 0;
@@ -169,8 +175,9 @@ static void order_scripts(vx_server *server) {
     }
 }
 
-/* A script that ends still has its blocks and classes, and one that starts has the new. */
-static void commit(attempt *work) {
+/* A script that ends still has its blocks and classes, and one that starts has the new. It fails if
+ * that one's code does, but is complete even then. */
+static vx_err commit(attempt *work) {
     vx_server *server = work->server;
     vx_rehearsal *next = &work->change->next;
     const char *name = work->change->name;
@@ -186,23 +193,50 @@ static void commit(attempt *work) {
     commit_terrain(server, next);
     commit_classes(work);
     vx_spawn_rules_replace(&server->spawner.rules, name, &next->spawn_rules);
-    if (work->script)
-        vx_scripts_commit(server, work->script);
+    if (!work->script && !work->change->unloads)
+        vx_guards_forget(server, vx_mods_find(&server->mods, name));
+    return work->script ? vx_scripts_commit(server, work->script) : VX_OK;
+}
+
+static vx_err commit_in_copy(void *user) {
+    attempt *work = user;
+    work->server->def.tape = NULL;
+    return commit(work);
+}
+
+static vx_err try_start(attempt *work) {
+    if (!work->script)
+        return VX_OK;
+    return vx_trial_run(work->server->def.tape, (uint64_t)*work->script->limits.load_budget_ms,
+                        commit_in_copy, work);
+}
+
+static vx_err finish(attempt *work) {
+    vx_server *server = work->server;
+    const char *name = work->change->name;
+    const vx_err err = commit(work);
+    char failure[VX_ERROR_MESSAGE_SIZE];
+    vx_text_copy(failure, sizeof failure, vx_error_message());
+    work->change->committed = true;
     order_scripts(server);
     vx_keeper_wake(server->keeper);
     vx_spawning_review(server);
     if (vx_content_rescan(server, name))
         vx_log_error("%s; reload it again", vx_error_message());
+    return err ? vx_fail(err, "the new version has taken over, but its start failed: %s", failure)
+               : VX_OK;
 }
 
 vx_err vx_mod_change_apply(vx_server *server, vx_mod_change *change) {
     attempt work = {.server = server, .level = vx_server_level(server), .change = change};
     exchange_files(&work);
     vx_err err = try_change(&work);
+    if (!err)
+        err = try_start(&work);
     if (err)
         undo(&work);
     else
-        commit(&work);
+        err = finish(&work);
     vx_classes_free(&work.classes);
     vx_array_free(&work.added);
     vx_array_free(&work.old_models);

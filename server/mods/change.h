@@ -7,7 +7,7 @@ typedef struct vx_server vx_server;
 
 typedef struct vx_mod_change {
     char name[VX_ID_SIZE];
-    bool unloads;
+    bool unloads, committed;
     char *mods_dir;
     VX_ARRAY(vx_id) models_in_use;
     size_t type_count; /* the server's, at the beginning */
@@ -21,7 +21,8 @@ vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
 vx_err vx_mod_change_read(vx_mod_change *change);
 /* False if another change has overtaken it; it must then begin again. */
 bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *change);
-/* Between steps, once. After a failure the server is as it was. */
+/* Between steps, once. After a failure the server is as it was, unless `committed` is set: a start
+ * that kept within its time budget in the trial can still overrun it. */
 vx_err vx_mod_change_apply(vx_server *server, vx_mod_change *change);
 /* Any thread. */
 void vx_mod_change_free(vx_mod_change *change);

@@ -43,7 +43,7 @@ static vx_err add_names(const char *text, vx_mod_names *names) {
     return VX_OK;
 }
 
-static vx_err parse_guards(const char *text, unsigned *guards) {
+vx_err vx_guards_parse(const char *text, unsigned *guards) {
     for (char word[VX_ID_SIZE]; next_word(&text, word);) {
         int guard = 0;
         VX_TRY(vx_parse_word(word, vx_guard_words, &guard));
@@ -62,7 +62,7 @@ static vx_err check_names(const char *text) {
 }
 
 static vx_err check_guards(const char *text) {
-    return parse_guards(text, &(unsigned){0});
+    return vx_guards_parse(text, &(unsigned){0});
 }
 
 static vx_err check_format(const char *text) {
@@ -87,11 +87,18 @@ static const vx_setting settings[] = {
      .help = "Mods that it cannot run with"},
     {"guards", VX_SETTING_STRING, "", .check = check_guards,
      .help = "Actions that are refused while the mod cannot judge them"},
+    {"unguarded", VX_SETTING_STRING, "", .check = check_guards,
+     .help = "Actions that it has handlers for, but that go ahead when those fail"},
 };
 
 static vx_err interpret(const vx_config *config, const char *name, vx_mod *mod) {
     *mod = (vx_mod){0};
-    VX_TRY(parse_guards(vx_config_string(config, "guards"), &mod->guards));
+    VX_TRY(vx_guards_parse(vx_config_string(config, "guards"), &mod->guards));
+    VX_TRY(vx_guards_parse(vx_config_string(config, "unguarded"), &mod->unguarded));
+    if (mod->guards & mod->unguarded)
+        return vx_fail(VX_ERR_USAGE,
+                       "mod %s: " VX_MANIFEST " has %s under both guards and unguarded", name,
+                       vx_guard_words[__builtin_ctz(mod->guards & mod->unguarded)]);
     VX_TRY(add_names(vx_config_string(config, "depends"), &mod->depends));
     VX_TRY(add_names(vx_config_string(config, "optional_depends"), &mod->optional_depends));
     VX_TRY(add_names(vx_config_string(config, "conflicts"), &mod->conflicts));

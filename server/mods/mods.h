@@ -22,6 +22,8 @@ enum { VX_MAX_MOD_NAMES = 64 }; /* in one list of a mod.conf */
 
 /* Ended by NULL. */
 extern const char *const vx_guard_words[];
+/* Adds a bit to `guards` for each word of a list. */
+vx_err vx_guards_parse(const char *text, unsigned *guards);
 
 typedef struct vx_mod_names {
     size_t count;
@@ -33,13 +35,9 @@ typedef struct vx_mod {
     char *version, *description;
     char *path; /* of its folder or zip; NULL for the base game, which is part of the game data */
     bool is_zip;
-    unsigned guards; /* a bit for each vx_guard */
+    unsigned guards, unguarded; /* a bit for each vx_guard */
     vx_mod_names depends, optional_depends, conflicts;
 } vx_mod;
-
-static inline bool vx_mod_guards(const vx_mod *mod, vx_guard guard) {
-    return mod->guards >> guard & 1U;
-}
 
 /* In load order: base first, each after those that it depends on, and otherwise by name. All zeroes
  * is none. */

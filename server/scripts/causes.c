@@ -7,11 +7,14 @@ enum {
     MS = 1000000,
     PLAYER_SHARE_PERCENT = 5,
     PLAYERS_SHARE_PERCENT = 35, /* of all together */
-    PLAYERS_STEP_MS = 75,       /* of all together, in any one step */
-    PLAYER_BURST_MS = 100,
-    /* While the debts are over CROWDED_MS in all, the burst is less than one overrun. */
-    CROWDED_MS = 200,
-    CROWDED_BURST_MS = 10,
+    /* These are in quarters of scripts.budget_ms, or of MIN_BUDGET_MS if that is more. */
+    PLAYERS_STEP = 10, /* of all together, in any one step */
+    RESERVE_STEP = 24,
+    PLAYER_BURST = 16,
+    /* While the debts are over CROWDED in all, the burst is less than one overrun. */
+    CROWDED = 32,
+    CROWDED_BURST = 2,
+    MIN_BUDGET_MS = 25,
     /* A follow-up that is shorter is the mod's own work, as a game that a player has started is. */
     LONG_FOLLOW_UP_MS = 4,
     RESTART_PENALTY_MS = 500,
@@ -22,12 +25,17 @@ uint32_t vx_cause_player(const vx_server *server) {
     return player == VX_NEWCOMER ? 0 : player;
 }
 
-uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor) {
+const vx_connection *vx_connection_of_actor(const vx_server *server, const vx_actor *actor) {
     const vx_controller *controller =
         actor ? vx_component_get(vx_server_level(server), actor, VX_CONTROLLER) : NULL;
-    if (!controller || !controller->inputs)
-        return 0;
-    return (VX_CONTAINER_OF(controller->inputs, vx_connection, inputs))->player.number;
+    return controller && controller->inputs
+               ? VX_CONTAINER_OF(controller->inputs, vx_connection, inputs)
+               : NULL;
+}
+
+uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor) {
+    const vx_connection *client = vx_connection_of_actor(server, actor);
+    return client ? client->player.number : 0;
 }
 
 static vx_time_debt *find_debt(const vx_causes *causes, uint32_t player, vx_cause_kind kind) {
@@ -63,6 +71,7 @@ vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind 
         return (vx_cause_scope){0};
     vx_scripts *scripts = &script->server->scripts;
     scripts->causes.player = player;
+    scripts->causes.budget_ns = (uint64_t)VX_MAX(*script->limits.budget_ms, MIN_BUDGET_MS) * MS;
     return (vx_cause_scope){script, kind, mark_scripts(scripts, true), script->wants_restart};
 }
 
@@ -81,12 +90,17 @@ void vx_cause_end(const vx_cause_scope *scope) {
     causes->player = 0;
 }
 
+static bool is_over(const vx_causes *causes, uint64_t ns, uint64_t quarters) {
+    return ns > causes->budget_ns / 4 * quarters;
+}
+
 static bool observe(const vx_server *server, bool over) {
     return vx_tape_observe(server->def.tape, VX_VALUE_PLAYER_OVER_SHARE, over);
 }
 
-bool vx_causes_are_over_budget(vx_server *server) {
-    return observe(server, server->scripts.causes.step_ns >= (uint64_t)PLAYERS_STEP_MS * MS);
+bool vx_causes_reserve_is_spent(vx_server *server) {
+    const vx_causes *causes = &server->scripts.causes;
+    return observe(server, is_over(causes, causes->step_ns, RESERVE_STEP));
 }
 
 vx_err vx_cause_check(vx_server *server, uint32_t player, vx_cause_kind kind) {
@@ -95,11 +109,10 @@ vx_err vx_cause_check(vx_server *server, uint32_t player, vx_cause_kind kind) {
         return VX_OK;
     /* One newcomer must not keep the rest out. The rate of logins has a limit of its own. */
     const vx_time_debt *debt = player == VX_NEWCOMER ? NULL : find_debt(causes, player, kind);
-    const uint64_t burst_ms =
-        causes->owed_ns > (uint64_t)CROWDED_MS * MS ? CROWDED_BURST_MS : PLAYER_BURST_MS;
-    if (observe(server, debt && debt->ns > burst_ms * MS))
+    const uint64_t burst = is_over(causes, causes->owed_ns, CROWDED) ? CROWDED_BURST : PLAYER_BURST;
+    if (observe(server, debt && is_over(causes, debt->ns, burst)))
         return vx_fail(VX_ERR_BUSY, "the mods have spent too long on your requests; wait a moment");
-    if (vx_causes_are_over_budget(server))
+    if (observe(server, is_over(causes, causes->step_ns, PLAYERS_STEP)))
         return vx_fail(VX_ERR_BUSY, "the mods are busy; try again");
     return VX_OK;
 }

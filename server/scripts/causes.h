@@ -25,8 +25,9 @@ typedef struct vx_time_debt {
 typedef struct vx_causes {
     uint32_t player; /* 0 while the mods act on their own */
     VX_ARRAY(vx_time_debt) debts;
-    uint64_t owed_ns; /* their sum */
-    uint64_t step_ns; /* what was added in this step */
+    uint64_t owed_ns;   /* their sum */
+    uint64_t step_ns;   /* what was added in this step */
+    uint64_t budget_ns; /* scripts.budget_ms, as of the latest call */
 } vx_causes;
 
 typedef struct vx_cause_scope {
@@ -38,7 +39,8 @@ typedef struct vx_cause_scope {
 
 /* The number of the player whom the running code answers, or 0. */
 uint32_t vx_cause_player(const vx_server *server);
-/* The number of the player whose actor it is. 0 for any other, and for NULL. */
+/* The player whose actor it is. NULL or 0 for any other, and for NULL. */
+const struct vx_connection *vx_connection_of_actor(const vx_server *server, const vx_actor *actor);
 uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor);
 
 /* These go around vx_script_enter() and vx_script_leave(). They do nothing for player 0, or inside
@@ -46,10 +48,11 @@ uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor);
 vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind kind);
 void vx_cause_end(const vx_cause_scope *scope);
 
-/* Whether all players together have used up their time for this step. */
-bool vx_causes_are_over_budget(vx_server *server);
 /* Fails, with a reason for the player, while scripts may not run for them. 0 always passes. */
 vx_err vx_cause_check(vx_server *server, uint32_t player, vx_cause_kind kind);
+
+/* Whether this step has no time left even for what has happened already, and cannot be refused. */
+bool vx_causes_reserve_is_spent(vx_server *server);
 
 /* Once a step: pays off the debts. */
 void vx_causes_step(vx_causes *causes);

@@ -1,263 +1,154 @@
 #include "server/scripts/events.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "core/log.h"
 #include "core/text.h"
-#include "server/scripts/actors.h"
-#include "server/scripts/part.h"
+#include "server/scripts/handlers.h"
 #include "server/state.h"
 
-enum { MAX_HANDLERS = 256 /* for one event in one mod */, MAX_DAMAGE = 1000000 };
+/* ---- Reports ---- */
 
-/* Beside `name`, each text is what scripts call that member of vx_script_event. */
-typedef struct event_form {
-    const char *name;
-    const char *actor, *other, *text, *key, *at, *number, *flag;
-    bool vetoable;
-    unsigned guard; /* its bit of vx_mod.guards, if it has one */
-} event_form;
-
-#define BLOCK_EDIT .actor = "player", .at = "at", .text = "id"
-static const event_form FORMS[VX_SCRIPT_EVENT_KINDS] = {
-    [VX_ON_START] = {"start", .flag = "reloaded"},
-    [VX_ON_STOP] = {"stop", .flag = "reloading"},
-    [VX_ON_STEP] = {"step", .number = "seconds"},
-    [VX_ON_LOGIN] = {"login", .text = "name", .key = "key", .vetoable = true,
-                     .guard = 1U << VX_GUARD_LOGIN},
-    [VX_ON_JOIN] = {"join", .actor = "player"},
-    [VX_ON_LEAVE] = {"leave", .actor = "player"},
-    [VX_ON_CHAT] = {"chat", .actor = "player", .text = "text", .vetoable = true,
-                    .guard = 1U << VX_GUARD_CHAT},
-    [VX_ON_PLACE] = {"place", BLOCK_EDIT, .number = "orientation", .vetoable = true,
-                     .guard = 1U << VX_GUARD_PLACE},
-    [VX_ON_REMOVE] = {"remove", BLOCK_EDIT, .vetoable = true, .guard = 1U << VX_GUARD_REMOVE},
-    [VX_ON_PLACED] = {"placed", BLOCK_EDIT, .number = "orientation"},
-    [VX_ON_REMOVED] = {"removed", BLOCK_EDIT},
-    [VX_ON_HIT] = {"hit", .actor = "player", .other = "target", .number = "damage",
-                   .vetoable = true, .guard = 1U << VX_GUARD_HIT},
-    [VX_ON_USE] = {"use", .actor = "player", .other = "target", .vetoable = true,
-                   .guard = 1U << VX_GUARD_USE},
-    [VX_ON_OVERLAP] = {"overlap", .actor = "trigger", .other = "actor", .flag = "entered"},
-    [VX_ON_DEATH] = {"death", .actor = "actor", .other = "attacker", .vetoable = true},
-    [VX_ON_RESPAWN] = {"respawn", .actor = "player"},
-    [VX_ON_ANIMATION] = {"animation", .actor = "actor", .text = "name"},
-};
-
-typedef struct handler {
-    int64_t serial;
-    JSValue function;
-} handler;
-
-/* One event on its way through one mod. */
-typedef struct delivery {
-    vx_script_event *event;
-    int64_t serial;
-    bool vetoed;
-    char reason[VX_MAX_NOTICE + 1];
-    struct delivery *outer; /* the one whose handler caused it */
-} delivery;
-
-typedef struct events {
-    VX_ARRAY(handler) handlers[VX_SCRIPT_EVENT_KINDS]; /* by rising serial */
-    int64_t last_serial;
-    delivery *current;
-    bool listening; /* from "start" to "stop" */
-} events;
-
-static events *events_of(const vx_script *script) {
-    return script->parts[VX_PART_EVENTS];
+static vx_backlog *backlog_of(vx_scripted_mod *mod, uint32_t player) {
+    return player ? &mod->players_backlog : &mod->backlog;
 }
 
-/* ---- on() and veto() ---- */
-
-static int64_t serial_in(JSContext *js, const JSValue *data) {
-    int64_t serial = 0;
-    JS_ToInt64(js, &serial, data[0]);
-    return serial;
+/* A player can cause these without limit, and they cannot be refused. */
+static bool is_unbounded(vx_script_event_kind kind) {
+    return kind == VX_ON_OVERLAP || kind == VX_ON_ANIMATION;
 }
 
-static JSValue new_closure(JSContext *js, JSCFunctionData *function, int magic, int64_t serial) {
-    JSValue data = JS_NewInt64(js, serial);
-    return JS_NewCFunctionData(js, function, 0, magic, 1, &data);
+static void postpone(vx_server *server, vx_scripted_mod *mod, const vx_delivery *delivery) {
+    if (vx_backlog_add(backlog_of(mod, delivery->player), server, delivery))
+        return;
+    if (!delivery->player) {
+        snprintf(mod->script->last_failure, sizeof mod->script->last_failure,
+                 "mod %s: it is %d events behind", mod->name, VX_MAX_WAITING_EVENTS);
+        if (mod->script->state != VX_SCRIPT_FAILED)
+            vx_log_error("%s", mod->script->last_failure);
+        mod->script->state = VX_SCRIPT_FAILED;
+    } else if (!mod->overflowed) {
+        mod->overflowed = true;
+        vx_log_error("mod %s is %d events of players behind, and misses further ones", mod->name,
+                     VX_MAX_WAITING_EVENTS);
+    }
 }
 
-static JSValue remove_handler(JSContext *js, JSValueConst self, int count, JSValueConst *arguments,
-                              int kind, JSValue *data) {
-    (void)self, (void)count, (void)arguments;
-    events *all = events_of(vx_script_of(js));
-    VX_EACH (entry, &all->handlers[kind]) {
-        if (entry->serial != serial_in(js, data))
+/* A version that is starting in place of another may not have added its handlers yet. */
+static bool is_starting_again(const vx_scripted_mod *mod) {
+    return vx_handlers_start_state(mod->script) == VX_START_PENDING &&
+           (mod->backlog.events.count || mod->players_backlog.events.count);
+}
+
+static void tell_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *delivery) {
+    const vx_script_event_kind kind = delivery->event->kind;
+    vx_backlog *backlog = backlog_of(mod, delivery->player);
+    /* It is the last chance to hear of a player who is still there. */
+    if (kind == VX_ON_LEAVE && vx_backlog_has(backlog, delivery->player))
+        vx_backlog_deliver(backlog, mod->script, true);
+    const bool waits =
+        (kind != VX_ON_DEATH && vx_backlog_has(backlog, delivery->player)) ||
+        (is_unbounded(kind) && vx_cause_check(server, delivery->player, VX_CAUSE_DIRECT));
+    if (!waits)
+        vx_handlers_call(mod->script, delivery);
+    if ((waits || delivery->unfinished) && vx_event_is_report(kind))
+        postpone(server, mod, delivery);
+}
+
+void vx_events_catch_up(vx_server *server) {
+    VX_EACH (mod, &server->scripts.mods) {
+        if (!mod->script || is_starting_again(mod))
             continue;
-        JSValue function = entry->function;
-        const handler *last = all->handlers[kind].items + --all->handlers[kind].count;
-        memmove(entry, entry + 1, (size_t)(last - entry) * sizeof *entry);
-        JS_FreeValue(js, function);
-        break;
+        vx_backlog_deliver(&mod->players_backlog, mod->script, false);
+        vx_backlog_deliver(&mod->backlog, mod->script, false);
     }
-    return JS_UNDEFINED;
 }
 
-static vx_err find_kind(const char *name, int *kind) {
-    vx_nearest nearest = {.word = name};
-    for (*kind = 0; *kind < VX_SCRIPT_EVENT_KINDS; ++*kind) {
-        if (strcmp(FORMS[*kind].name, name) == 0)
-            return VX_OK;
-        vx_nearest_offer(&nearest, FORMS[*kind].name);
-    }
-    return vx_fail(VX_ERR_NOT_FOUND, "there is no event \"%s\"; the nearest is \"%s\"", name,
-                   nearest.best);
-}
+/* ---- Actions ---- */
 
-VX_JS_FUNCTION(on) {
-    char name[VX_ID_SIZE];
-    int kind;
-    events *all = events_of(call->script);
-    VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the event's name", name, sizeof name));
-    VX_TRY(find_kind(name, &kind));
-    VX_TRY(vx_js_function(call, vx_js_arg(call, 1), "the handler"));
-    if (all->handlers[kind].count == MAX_HANDLERS)
-        return vx_fail(VX_ERR_LIMIT, "a mod may have %d handlers of one event", MAX_HANDLERS);
-    VX_TRY(vx_js_return(call, new_closure(call->js, remove_handler, kind, ++all->last_serial)));
-    handler added = {all->last_serial, JS_DupValue(call->js, vx_js_arg(call, 1))};
-    vx_array_push(&all->handlers[kind], added);
-    return VX_OK;
-}
-
-VX_JS_FUNCTION(record_veto) {
-    delivery *under_way = events_of(call->script)->current;
-    while (under_way && under_way->serial != serial_in(call->js, &call->self))
-        under_way = under_way->outer;
-    if (!under_way)
-        return vx_fail(VX_ERR_REFUSED, "it is too late to veto: the event is over");
-    under_way->vetoed = true; /* even if the reason is of no use */
-    if (vx_js_absent(vx_js_arg(call, 0)))
+/* An edit goes ahead only if the mod can hear of it at once, so that its next answer takes that
+ * into account, and so that both are in one commit. */
+static vx_err check_can_hear(vx_server *server, vx_scripted_mod *mod, const vx_delivery *delivery) {
+    const vx_script_event_kind kind = delivery->event->kind;
+    const bool counts = (kind == VX_ON_PLACE && vx_handlers_exist(mod->script, VX_ON_PLACED)) ||
+                        (kind == VX_ON_REMOVE && vx_handlers_exist(mod->script, VX_ON_REMOVED));
+    if (!counts && !vx_handlers_exist(mod->script, kind))
         return VX_OK;
-    return vx_js_string(call, vx_js_arg(call, 0), "the reason", under_way->reason,
-                        sizeof under_way->reason);
-}
-
-/* A closure, so that it also works when taken out of the event. */
-static JSValue veto(JSContext *js, JSValueConst self, int count, JSValueConst *arguments, int magic,
-                    JSValue *data) {
-    (void)self;
-    return record_veto(js, data[0], count, arguments, magic);
-}
-
-/* ---- Delivery to one mod ---- */
-
-/* Takes over `value`. */
-static bool put(JSContext *js, JSValueConst object, const char *name, JSValue value) {
-    return !JS_IsException(value) &&
-           JS_DefinePropertyValueStr(js, object, name, value, JS_PROP_C_W_E) >= 0;
-}
-
-static JSValue new_event_object(vx_script *script, const delivery *under_way) {
-    const vx_script_event *event = under_way->event;
-    const event_form *form = &FORMS[event->kind];
-    JSContext *js = script->js;
-    JSValue object = JS_NewObject(js);
-#define PUT(member, value) (!form->member || put(js, object, form->member, value))
-    if (!JS_IsException(object) && PUT(actor, vx_js_actor(script, event->actor)) &&
-        PUT(other, vx_js_actor(script, event->other)) &&
-        PUT(at, vx_js_new_block_pos(js, event->at)) && PUT(text, JS_NewString(js, event->text)) &&
-        PUT(key, JS_NewString(js, event->key)) && PUT(number, JS_NewFloat64(js, event->number)) &&
-        PUT(flag, JS_NewBool(js, event->flag)) &&
-        (!form->vetoable || put(js, object, "veto", new_closure(js, veto, 0, under_way->serial))))
-        return object;
-    JS_FreeValue(js, object);
-    return JS_EXCEPTION;
-}
-
-VX_JS_FUNCTION(take_damage) {
-    JSValueConst damage;
-    VX_TRY(vx_js_option(call, call->self, "damage", &damage));
-    return vx_js_number(call, damage, "damage", 0, MAX_DAMAGE,
-                        &events_of(call->script)->current->event->number);
-}
-
-static JSValue call_handler(vx_script *script, const delivery *under_way, JSValueConst function) {
-    JSContext *js = script->js;
-    JSValue object = new_event_object(script, under_way);
-    if (JS_IsException(object))
-        return object;
-    JSValue outcome = JS_Call(js, function, JS_UNDEFINED, 1, &object);
-    if (under_way->event->kind == VX_ON_HIT && !JS_IsException(outcome)) {
-        JS_FreeValue(js, outcome);
-        outcome = take_damage(js, object, 0, NULL, 0);
-    }
-    JS_FreeValue(js, object);
-    return outcome;
-}
-
-/* Handlers come and go meanwhile. One added since the event began does not hear of it. */
-static const handler *next_handler(const events *all, const delivery *under_way, int64_t after) {
-    VX_EACH (entry, &all->handlers[under_way->event->kind])
-        if (entry->serial > after)
-            return entry->serial < under_way->serial ? entry : NULL;
-    return NULL;
-}
-
-/* False if any handler failed or could not be called. */
-static bool deliver(vx_script *script, delivery *under_way) {
-    events *all = events_of(script);
-    bool answered = all->listening && script->state == VX_SCRIPT_RUNNING && !script->out_of_time;
-    if (!answered || !all->handlers[under_way->event->kind].count)
-        return answered;
-    char what[32] = "the event ";
-    vx_text_copy(what + strlen(what), sizeof what - strlen(what),
-                 FORMS[under_way->event->kind].name);
-    under_way->serial = ++all->last_serial;
-    under_way->outer = all->current;
-    all->current = under_way;
-    const handler *entry;
-    for (int64_t last = 0; !under_way->vetoed && (entry = next_handler(all, under_way, last));) {
-        last = entry->serial;
-        if (!vx_script_enter(script)) {
-            answered = false;
-            break;
-        }
-        JSValue function = JS_DupValue(script->js, entry->function);
-        JSValue outcome = call_handler(script, under_way, function);
-        JS_FreeValue(script->js, function);
-        answered &= vx_script_leave(script, outcome, what);
-    }
-    all->current = under_way->outer;
-    return answered;
-}
-
-/* ---- Delivery to all ---- */
-
-static bool guards(const vx_server *server, const char *name, vx_script_event_kind kind) {
-    VX_EACH (mod, &server->mods.all)
-        if (strcmp(mod->name, name) == 0)
-            return mod->guards & FORMS[kind].guard;
-    return false;
-}
-
-static vx_err ask_mod(vx_server *server, const vx_scripted_mod *mod, vx_script_event *event) {
-    delivery under_way = {.event = event};
-    const uint32_t player = mod->script ? vx_cause_of_actor(server, event->actor) : 0;
-    const vx_cause_scope cause = vx_cause_begin(mod->script, player, VX_CAUSE_DIRECT);
-    bool answered = mod->script && deliver(mod->script, &under_way);
-    vx_cause_end(&cause);
-    char reason[sizeof under_way.reason];
-    if (under_way.vetoed && under_way.reason[0])
-        return vx_fail(VX_ERR_REFUSED, "%s",
-                       vx_text_escape(reason, sizeof reason, under_way.reason));
-    if (under_way.vetoed)
-        return vx_fail(VX_ERR_REFUSED, "the mod %s does not allow that", mod->name);
-    if (!answered && guards(server, mod->name, event->kind))
-        return vx_fail(VX_ERR_REFUSED, "the mod %s guards this action, and %s", mod->name,
-                       mod->script ? "failed to check it" : "is switched off; tell an admin");
+    VX_TRY(vx_cause_check(server, delivery->player, VX_CAUSE_DIRECT));
+    if ((counts && mod->script->state != VX_SCRIPT_RUNNING) ||
+        (kind != VX_ON_LOGIN && vx_backlog_has(&mod->players_backlog, delivery->player)))
+        return vx_fail(VX_ERR_BUSY, "the mod %s is busy; try again", mod->name);
     return VX_OK;
+}
+
+static vx_err refuse(const vx_scripted_mod *mod, const char *why) {
+    return vx_fail(VX_ERR_REFUSED, "the mod %s guards this action, and %s", mod->name, why);
+}
+
+/* Fails if the action must be refused for want of an answer. A veto is left in `delivery`. */
+static vx_err ask_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *delivery) {
+    const vx_script_event *event = delivery->event;
+    const unsigned action = vx_event_guard(event->kind);
+    const bool guards = vx_guards_of(&mod->guards, mod->script) & action;
+    if (!mod->script)
+        return guards ? refuse(mod, "is switched off; tell an admin") : VX_OK;
+    const vx_start_state start = vx_handlers_start_state(mod->script);
+    if (guards && start == VX_START_FAILED)
+        return refuse(mod, "failed to start; tell an admin");
+    VX_TRY(check_can_hear(server, mod, delivery));
+    if (!vx_handlers_exist(mod->script, event->kind)) {
+        const bool ready = mod->script->state == VX_SCRIPT_RUNNING &&
+                           (start == VX_START_DONE || !(mod->guards.handled & action));
+        return guards && !ready ? refuse(mod, "is not ready; try again") : VX_OK;
+    }
+    vx_handlers_call(mod->script, delivery);
+    if (delivery->failed || !delivery->unfinished)
+        vx_guards_note(&mod->guards, action,
+                       event->key ? vx_key_string(event->key).low | 1 : delivery->player,
+                       delivery->failed);
+    return guards && (delivery->failed || delivery->unfinished) ? refuse(mod, "failed to check it")
+                                                                : VX_OK;
+}
+
+/* ---- To all mods ---- */
+
+static uint32_t cause_of(const vx_server *server, const vx_script_event *event) {
+    if (event->kind == VX_ON_LOGIN)
+        return event->player_number ? event->player_number : VX_NEWCOMER;
+    const uint32_t player = vx_cause_of_actor(server, event->actor);
+    return player ? player : vx_cause_of_actor(server, event->other);
+}
+
+/* Those who can reload a mod get in whatever state it is in. Its veto holds for them too. */
+static bool is_exempt(const vx_server *server, const vx_script_event *event) {
+    return event->kind == VX_ON_LOGIN && vx_number_may(server, event->player_number, "server");
+}
+
+static vx_err offer(vx_server *server, vx_scripted_mod *mod, vx_script_event *event) {
+    const bool is_action = vx_event_guard(event->kind);
+    if (!is_action && !(mod->script && vx_handlers_exist(mod->script, event->kind)))
+        return VX_OK;
+    vx_delivery delivery = {.event = event, .player = cause_of(server, event)};
+    vx_err err = VX_OK;
+    if (is_action)
+        err = ask_mod(server, mod, &delivery);
+    else
+        tell_mod(server, mod, &delivery);
+    char reason[sizeof delivery.reason];
+    if (delivery.vetoed && delivery.reason[0])
+        return vx_fail(VX_ERR_REFUSED, "%s",
+                       vx_text_escape(reason, sizeof reason, delivery.reason));
+    if (delivery.vetoed)
+        return vx_fail(VX_ERR_REFUSED, "the mod %s does not allow that", mod->name);
+    return err && !is_exempt(server, event) ? err : VX_OK;
 }
 
 vx_err vx_events_ask(vx_server *server, vx_script_event *event) {
     vx_err err = VX_OK;
     vx_level_lock(vx_server_level(server));
     for (size_t i = 0; !err && i < server->scripts.mods.count; i++)
-        err = ask_mod(server, &server->scripts.mods.items[i], event);
+        err = offer(server, &server->scripts.mods.items[i], event);
     /* Unlocking can run scripts, whose own failures would replace the message. */
     char reason[VX_ERROR_MESSAGE_SIZE];
     vx_text_copy(reason, sizeof reason, err ? vx_error_message() : "");
@@ -295,47 +186,3 @@ void vx_events_watch_level(vx_server *server) {
     level->on_animation_event = on_animation;
     level->may_die = may_die;
 }
-
-/* ---- The part ---- */
-
-static void tell_one(vx_script *script, vx_script_event event) {
-    vx_level_lock(vx_server_level(script->server));
-    deliver(script, &(delivery){.event = &event});
-    vx_level_unlock(vx_server_level(script->server));
-}
-
-static void install(vx_script *script) {
-    static const vx_js_member members[] = {{"on", .function = on}};
-    vx_js_define(script->js, script->exports, members, VX_COUNT(members));
-}
-
-static void start(vx_script *script, vx_script *previous) {
-    events_of(script)->listening = true;
-    tell_one(script, (vx_script_event){VX_ON_START, .flag = previous != NULL});
-}
-
-static void step(vx_script *script) {
-    if (script->server->engine->state == VX_GAME_PLAYING)
-        tell_one(script, (vx_script_event){VX_ON_STEP, .number = VX_STEP_MS / 1000.0});
-}
-
-static void stop(vx_script *script, vx_script *next) {
-    tell_one(script, (vx_script_event){VX_ON_STOP, .flag = next != NULL});
-    events_of(script)->listening = false;
-}
-
-static void release(vx_script *script) {
-    events *all = events_of(script);
-    for (size_t kind = 0; kind < VX_SCRIPT_EVENT_KINDS; kind++) {
-        VX_EACH (entry, &all->handlers[kind])
-            JS_FreeValue(script->js, entry->function);
-        vx_array_free(&all->handlers[kind]);
-    }
-}
-
-const vx_script_part vx_events_part = {.state_size = sizeof(events),
-                                       .install = install,
-                                       .start = start,
-                                       .step = step,
-                                       .stop = stop,
-                                       .release = release};

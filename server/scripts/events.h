@@ -34,13 +34,17 @@ typedef struct vx_script_event {
     vx_ivec3 at;
     double number;
     bool flag;
+    uint32_t player_number; /* of a login; 0 for a new key */
 } vx_script_event;
 
 /* Before an action. Fails, with a reason for the player, if a mod vetoes it or if one that guards
  * it cannot answer. A hit's `number` is the damage, which mods may change. Lock the level to go on
  * using the actors afterwards. */
 vx_err vx_events_ask(vx_server *server, vx_script_event *event);
+/* A mod that cannot hear of it now does so later. */
 void vx_events_tell(vx_server *server, vx_script_event event);
+/* Before anything else in a step: delivers the events that have waited. */
+void vx_events_catch_up(vx_server *server);
 
 /* Passes on the level's overlaps, deaths and animation events. */
 void vx_events_watch_level(vx_server *server);

@@ -79,21 +79,34 @@ static void stop_parts(vx_script *script, vx_script *next) {
             vx_script_parts[i]->stop(script, next);
 }
 
-void vx_scripts_commit(vx_server *server, vx_script *script) {
+vx_err vx_scripts_commit(vx_server *server, vx_script *script) {
     vx_scripted_mod *entry = find_or_add(&server->scripts, script->mod);
     vx_script *previous = entry->script;
     stop_parts(previous, script);
     free(entry->failure);
     entry->failure = NULL;
     entry->script = script;
+    vx_guards_begin(&entry->guards, server, vx_mods_find(&server->mods, script->mod));
+    vx_backlog_hand_over(&entry->backlog);
+    vx_backlog_hand_over(&entry->players_backlog);
     script->state = VX_SCRIPT_RUNNING;
     for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
         if (vx_script_parts[i]->start)
             vx_script_parts[i]->start(script, previous);
     vx_script_destroy(previous);
+    vx_guards_review(&entry->guards, server, entry->name, script);
+    if (script->failures || script->state == VX_SCRIPT_FAILED)
+        return vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
+    return VX_OK;
 }
 
 static void take_out(vx_scripted_mod *entry) {
+    if (entry->script) {
+        vx_backlog_deliver(&entry->players_backlog, entry->script, true);
+        vx_backlog_deliver(&entry->backlog, entry->script, true);
+    }
+    vx_backlog_free(&entry->players_backlog);
+    vx_backlog_free(&entry->backlog);
     stop_parts(entry->script, NULL);
     vx_script_destroy(entry->script);
     entry->script = NULL;
@@ -112,25 +125,38 @@ void vx_scripts_remove(vx_server *server, const char *mod) {
     if (!entry)
         return;
     take_out(entry);
+    vx_guards_end(&entry->guards, server, mod);
     free(entry->failure);
     scripts->mods.count--;
     memmove(entry, entry + 1,
             (size_t)(scripts->mods.items + scripts->mods.count - entry) * sizeof *entry);
 }
 
-void vx_scripts_start(vx_server *server) {
-    VX_EACH (mod, &server->mods.all) {
-        vx_script *script;
-        vx_mod_warn_of_idle_scripts(server->def.vfs, mod->name);
-        if (!vx_mod_has_script(server->def.vfs, mod->name))
-            continue;
-        if (vx_scripts_prepare(server, mod->name, mod->version, &script) == VX_OK) {
-            vx_scripts_commit(server, script);
-            continue;
-        }
-        vx_log_error("%s", vx_error_message());
-        switch_off(find_or_add(&server->scripts, mod->name), vx_error_message());
+static void start_mod(vx_server *server, const vx_mod *mod) {
+    vx_script *script;
+    vx_guard_state guards = {0};
+    vx_mod_warn_of_idle_scripts(server->def.vfs, mod->name);
+    vx_guards_begin(&guards, server, mod);
+    if (!vx_mod_has_script(server->def.vfs, mod->name)) {
+        if (!vx_guards_of(&guards, NULL))
+            return;
+        vx_error_set("mod %s guards actions, but has no main.js", mod->name);
+    } else if (vx_scripts_prepare(server, mod->name, mod->version, &script) == VX_OK) {
+        (void)vx_scripts_commit(server, script); /* what fails has been logged */
+        return;
     }
+    vx_log_error("%s", vx_error_message());
+    vx_scripted_mod *entry = find_or_add(&server->scripts, mod->name);
+    entry->guards = guards;
+    switch_off(entry, vx_error_message());
+    vx_guards_review(&entry->guards, server, entry->name, NULL);
+}
+
+vx_err vx_scripts_start(vx_server *server) {
+    VX_TRY(vx_guards_check_missing(server));
+    VX_EACH (mod, &server->mods.all)
+        start_mod(server, mod);
+    return VX_OK;
 }
 
 void vx_scripts_step(vx_server *server) {
@@ -143,6 +169,7 @@ void vx_scripts_step(vx_server *server) {
 void vx_scripts_review(vx_server *server) {
     vx_causes_step(&server->scripts.causes);
     VX_EACH (entry, &server->scripts.mods) {
+        vx_guards_review(&entry->guards, server, entry->name, entry->script);
         if (entry->script && entry->script->state == VX_SCRIPT_FAILED)
             switch_off(entry, entry->script->last_failure);
         else if (entry->script)

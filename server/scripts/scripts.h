@@ -2,14 +2,20 @@
 #pragma once
 
 #include "core/config.h"
+#include "server/scripts/backlog.h"
 #include "server/scripts/causes.h"
+#include "server/scripts/guards.h"
 #include "server/scripts/runtime.h"
 
-/* A mod that has a main.js. */
+/* A mod that has a main.js, or that guards something and should have one. */
 typedef struct vx_scripted_mod {
     char name[VX_NAMESPACE_SIZE];
     vx_script *script; /* NULL once it is switched off */
     char *failure;     /* why, or NULL */
+    vx_guard_state guards;
+    /* Apart, so that players cannot fill the one whose overflow switches the mod off. */
+    vx_backlog backlog, players_backlog;
+    bool overflowed; /* the second has, which is logged once */
 } vx_scripted_mod;
 
 /* All zeroes at the start. */
@@ -30,12 +36,13 @@ vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod);
  * between frames. The first changes nothing; destroy its result if the second is not called. */
 vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
                           vx_script **prepared);
-void vx_scripts_commit(vx_server *server, vx_script *script);
+/* Fails if any of its code does meanwhile. The script has taken over all the same. */
+vx_err vx_scripts_commit(vx_server *server, vx_script *script);
 /* Stops the mod's script, if it has one, and forgets it. */
 void vx_scripts_remove(vx_server *server, const char *mod);
 
 /* At start-up. A mod whose script fails is logged and switched off, and the rest go on. */
-void vx_scripts_start(vx_server *server);
+vx_err vx_scripts_start(vx_server *server);
 /* In the simulation. */
 void vx_scripts_step(vx_server *server);
 /* After it: takes out the mods that have failed, and renews the budgets of the rest. */

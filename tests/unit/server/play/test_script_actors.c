@@ -20,7 +20,7 @@ static vx_err reload(test_stage *stage, const char *source) {
     free(text);
     vx_script *script;
     VX_TRY(vx_scripts_prepare(stage->server, "demo", "1.0", &script));
-    vx_scripts_commit(stage->server, script);
+    (void)vx_scripts_commit(stage->server, script); /* without a trial, so faulty ones run too */
     return VX_OK;
 }
 
@@ -131,7 +131,12 @@ static void live_with(test_stage *stage, const char *kind, const char *callback,
         vx_level_destroy_actor(level, box.actor);
     }
     expect_report(stage, "of demo:bad", mistake);
-    stage_expect_log(stage, "switched off");
+    if (strstr(callback, "onUse")) { /* which a player causes */
+        stage_until(stage, !stage->server->scripts.causes.owed_ns);
+        assert_non_null(vx_scripts_find(&stage->server->scripts, "demo")->script);
+    } else {
+        stage_expect_log(stage, "switched off");
+    }
 }
 
 TEST(no_mistake_in_any_callback_stops_the_server) {

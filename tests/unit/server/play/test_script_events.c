@@ -26,7 +26,7 @@ static void reload(test_stage *stage, const char *mod) {
     vx_script *script;
     vx_resources_soft_purge(stage->server->resources);
     assert_ok(vx_scripts_prepare(stage->server, mod, "1.0", &script));
-    vx_scripts_commit(stage->server, script);
+    (void)vx_scripts_commit(stage->server, script); /* without a trial, so a faulty one runs too */
 }
 
 TEST(a_visit_is_told_from_start_to_stop) {
@@ -137,33 +137,6 @@ TEST(handlers_may_destroy_the_actors_of_their_event) {
     stage_close(stage);
 }
 
-TEST(a_guarded_action_is_refused_whenever_its_mod_cannot_answer) {
-    test_stage *stage = stage_open("scripts.max_failures=100");
-    stage_write_mod(stage, "demo", "mod.conf", "version = 1.0\nguards = place\n");
-    stage_run_script(stage, "vx.on('place', e => { if (e.at.x == 2) throw new Error('oops'); });"
-                            "vx.on('remove', e => { for (;;); });");
-    test_guest *guest = guest_login(stage, NULL, "Ann");
-    vx_block stone = stage_block_named(stage, "stone");
-    assert_contains(guest_place(stage, guest, NEAR, stone)->reason, "failed to check it");
-    assert_true(guest_place(stage, guest, vx_i3(-2, 0, 0), stone)->accepted);
-
-    /* The removal is not guarded, but uses up the budget of the step. */
-    vx_write_remove(guest_outbox(guest, VX_CHANNEL_MAIN),
-                    &(vx_remove_packet){++guest->requests, GROUND});
-    assert_contains(guest_place(stage, guest, vx_i3(0, 0, -2), stone)->reason,
-                    "failed to check it");
-    assert_int_equal(stage_block(stage, GROUND), VX_AIR);
-    assert_true(guest_place(stage, guest, vx_i3(0, 0, -2), stone)->accepted);
-
-    stage_run_script(stage, "syntax error");
-    guest = guest_login(stage, NULL, "Bob");
-    assert_contains(guest_place(stage, guest, NEAR, stone)->reason, "is switched off");
-    stage_write_mod(stage, "demo", "main.js", "");
-    reload(stage, "demo");
-    assert_true(guest_place(stage, guest, vx_i3(2, 3, 2), stone)->accepted);
-    stage_close(stage);
-}
-
 static void expect_failure(test_stage *stage, const char *event, const char *cause) {
     char *words = vx_format("mod demo: in %s: %s", event, cause);
     stage_expect_log(stage, words);
@@ -175,6 +148,7 @@ static void expect_failure(test_stage *stage, const char *event, const char *cau
 static void survive(const char *mistake, const char *cause) {
     test_stage *stage = stage_open("scripts.max_failures=1000", "scripts.memory_mib=4",
                                    "players.hit_damage=100", "server.view_distance=2");
+    stage_write_mod(stage, "demo", "mod.conf", "unguarded = place remove hit use chat login\n");
     char *source =
         vx_format("function err() { %s }"
                   "const fail = name => { const off = vx.on(name, () => { off(); err(); }); };"
@@ -223,6 +197,7 @@ static void survive(const char *mistake, const char *cause) {
         expect_failure(stage, event, cause);
         free(event);
         stage_run(stage, 4);
+        stage_until(stage, !stage->server->scripts.causes.owed_ns);
     }
     assert_int_equal(vx_client_send(ann, "demo:next", NULL, 0, NULL), 0);
     expect_failure(stage, "a message's handler", cause);
@@ -249,7 +224,6 @@ int main(void) {
         cmocka_unit_test(a_veto_stops_the_edit_and_later_handlers),
         cmocka_unit_test(hits_uses_and_deaths_can_be_changed_or_vetoed),
         cmocka_unit_test(handlers_may_destroy_the_actors_of_their_event),
-        cmocka_unit_test(a_guarded_action_is_refused_whenever_its_mod_cannot_answer),
         cmocka_unit_test(every_handler_may_throw),
         cmocka_unit_test(every_handler_may_loop_forever),
         cmocka_unit_test(every_handler_may_run_out_of_memory),

@@ -1,0 +1,79 @@
+#include "server/scripts/backlog.h"
+
+#include "core/text.h"
+#include "server/state.h"
+
+bool vx_backlog_has(const vx_backlog *backlog, uint32_t player) {
+    for (size_t i = backlog->events.count; i-- > 0;)
+        if (backlog->events.items[i].player == player)
+            return true;
+    return false;
+}
+
+static vx_waiting_actor save_actor(const vx_server *server, vx_actor *actor) {
+    vx_waiting_actor saved = {0};
+    if (!actor)
+        return saved;
+    saved.ref = vx_actor_ref_of(actor);
+    vx_text_copy(saved.name, sizeof saved.name, actor->name);
+    const vx_connection *client = vx_connection_of_actor(server, actor);
+    saved.is_player = client != NULL;
+    if (client)
+        saved.key = client->key;
+    return saved;
+}
+
+bool vx_backlog_add(vx_backlog *backlog, const vx_server *server, const vx_delivery *delivery) {
+    if (backlog->events.count == VX_MAX_WAITING_EVENTS)
+        return false;
+    const vx_script_event *event = delivery->event;
+    vx_waiting_event waiting = {
+        .event = {event->kind, .at = event->at, .number = event->number, .flag = event->flag},
+        .actor = save_actor(server, event->actor),
+        .other = save_actor(server, event->other),
+        .player = delivery->player,
+        .progress = delivery->progress};
+    vx_text_copy(waiting.text, sizeof waiting.text, event->text ? event->text : "");
+    vx_array_push(&backlog->events, waiting);
+    return true;
+}
+
+/* False if some handlers have still not heard. */
+static bool deliver(vx_script *script, vx_waiting_event *waiting) {
+    vx_script_event event = waiting->event;
+    event.text = waiting->text;
+    vx_delivery delivery = {&event, waiting->player, waiting, .progress = waiting->progress};
+    vx_handlers_call(script, &delivery);
+    waiting->progress = delivery.progress;
+    return !delivery.unfinished;
+}
+
+void vx_backlog_deliver(vx_backlog *backlog, vx_script *script, bool urgent) {
+    if (!backlog->events.count)
+        return;
+    vx_map held_up = {0}; /* the players of whom an event stays */
+    size_t kept = 0;
+    vx_level_lock(vx_server_level(script->server));
+    for (size_t i = 0; i < backlog->events.count; i++) {
+        vx_waiting_event waiting = backlog->events.items[i];
+        const vx_key player = vx_key_number(waiting.player);
+        if (!vx_map_get(&held_up, player) &&
+            (urgent || vx_cause_check(script->server, waiting.player, VX_CAUSE_DIRECT) == VX_OK) &&
+            deliver(script, &waiting))
+            continue;
+        vx_map_put(&held_up, player, backlog);
+        backlog->events.items[kept++] = waiting;
+    }
+    backlog->events.count = kept;
+    vx_level_unlock(vx_server_level(script->server));
+    vx_map_free(&held_up);
+}
+
+void vx_backlog_hand_over(vx_backlog *backlog) {
+    VX_EACH (waiting, &backlog->events)
+        waiting->progress.last_serial = 0;
+}
+
+void vx_backlog_free(vx_backlog *backlog) {
+    vx_array_free(&backlog->events);
+}

@@ -1,0 +1,184 @@
+#include "server/scripts/guards.h"
+
+#include <stdio.h>
+
+#include "core/file.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "server/mods/manifest.h"
+#include "server/state.h"
+#include "world/storage/problems.h"
+
+/* The records are mod data, under a name that no mod can have. The key is the mod's name, and the
+ * value its actions, a slash, and the name of its folder or zip. */
+#define SHELF "@guards"
+
+enum {
+    ALL_ACTIONS = (1U << VX_GUARD_COUNT) - 1,
+    WORDS_SIZE = VX_GUARD_COUNT * 16,
+    /* Handlers that fail on and off must not fill the log with reports. */
+    MIN_REPORT_STEPS = 10000 / VX_STEP_MS,
+};
+
+static const char *words_of(unsigned actions, char words[WORDS_SIZE]) {
+    size_t length = 0;
+    words[0] = '\0';
+    for (vx_guard guard = 0; guard < VX_GUARD_COUNT; guard++)
+        if (actions >> guard & 1U)
+            length += (size_t)snprintf(words + length, WORDS_SIZE - length, "%s%s",
+                                       length ? ", " : "", vx_guard_words[guard]);
+    return words;
+}
+
+/* ---- In the world ---- */
+
+static vx_data_shelf *shelf_of(vx_server *server) {
+    return vx_mod_data_shelf(&server->mod_data, SHELF);
+}
+
+static void put(vx_server *server, const char *mod, const char *value) {
+    const vx_data_place place = {vx_save_store(server->save), shelf_of(server), .mod = SHELF,
+                                 .max_bytes = SIZE_MAX};
+    VX_ASSERT(vx_mod_data_put(&place, mod, value) == VX_OK);
+}
+
+static void store(vx_server *server, const vx_mod *mod, unsigned actions) {
+    char words[WORDS_SIZE];
+    char *value =
+        vx_format("%s%s", words_of(actions, words), mod->path ? strrchr(mod->path, '/') : "/");
+    put(server, mod->name, actions ? value : NULL);
+    free(value);
+}
+
+/* A record that cannot be read may have named any action. */
+static unsigned actions_in(const vx_data_entry *entry) {
+    const char *slash = entry->value ? strchr(entry->value, '/') : NULL;
+    if (!slash)
+        return ALL_ACTIONS;
+    unsigned actions = 0;
+    char *words = vx_format("%.*s", (int)(slash - entry->value), entry->value);
+    const vx_err err = vx_guards_parse(words, &actions);
+    free(words);
+    return err ? ALL_ACTIONS : actions;
+}
+
+static vx_err check_removed(const vx_server *server, const vx_data_entry *entry) {
+    const char *slash = entry->value ? strrchr(entry->value, '/') : NULL;
+    char *path = vx_format("%s/%s", server->def.dirs->mods, slash ? slash + 1 : entry->key);
+    bool is_other_mod = false;
+    VX_EACH (mod, &server->mods.all)
+        is_other_mod |= mod->path && strcmp(mod->path, path) == 0;
+    char words[WORDS_SIZE];
+    vx_err err = VX_OK;
+    if (!is_other_mod && vx_file_exists(path))
+        err = vx_fail(VX_ERR_USAGE,
+                      "mod %s guards %s, but %s has lost its " VX_MANIFEST
+                      "; put that back, or take the mod out of the mods directory",
+                      entry->key, words_of(actions_in(entry), words), path);
+    free(path);
+    return err;
+}
+
+vx_err vx_guards_check_missing(vx_server *server) {
+    VX_ARRAY(char *) removed = {0};
+    vx_err err = VX_OK;
+    VX_MAP_EACH (each, &shelf_of(server)->entries) {
+        const vx_data_entry *entry = each->value;
+        if (err || vx_mods_find(&server->mods, entry->key))
+            continue;
+        err = check_removed(server, entry);
+        vx_array_push(&removed, vx_copy_string(entry->key));
+    }
+    VX_EACH (name, &removed) {
+        if (!err) {
+            vx_log_warning("mod %s is gone, so it guards nothing any more", *name);
+            put(server, *name, NULL);
+        }
+        free(*name);
+    }
+    vx_array_free(&removed);
+    return err;
+}
+
+void vx_guards_forget(vx_server *server, const vx_mod *mod) {
+    store(server, mod, 0);
+}
+
+/* ---- One mod ---- */
+
+static vx_problems *problems_of(const vx_server *server) {
+    return vx_store_problems(vx_save_store(server->save));
+}
+
+void vx_guards_begin(vx_guard_state *state, vx_server *server, const vx_mod *mod) {
+    vx_guards_end(state, server, mod->name);
+    const vx_data_entry *entry = vx_map_get(&shelf_of(server)->entries, vx_key_string(mod->name));
+    *state = (vx_guard_state){.handled = entry ? actions_in(entry) & ~mod->unguarded : 0,
+                              .declared = mod->guards,
+                              .unguarded = mod->unguarded};
+    store(server, mod, state->handled); /* its folder or its mod.conf may have changed */
+}
+
+void vx_guards_end(vx_guard_state *state, vx_server *server, const char *mod) {
+    if (state->reported)
+        vx_problems_clear(problems_of(server), VX_PROBLEM_GUARD, mod);
+    state->reported = 0;
+}
+
+/* Only a version that has started well can show that a handler is gone. */
+static unsigned handled_now(const vx_guard_state *state, const vx_script *script) {
+    if (!script)
+        return state->handled;
+    const bool works =
+        script->state == VX_SCRIPT_RUNNING && vx_handlers_start_state(script) == VX_START_DONE;
+    return (vx_handlers_guards(script) & ~state->unguarded) | (works ? 0 : state->handled);
+}
+
+unsigned vx_guards_of(const vx_guard_state *state, const vx_script *script) {
+    return handled_now(state, script) | state->declared;
+}
+
+/* What fails for one player alone may be that player's doing. But with logins failing from the
+ * first, there may never be a second. */
+void vx_guards_note(vx_guard_state *state, unsigned action, uint64_t who, bool failed) {
+    uint64_t *before = &state->failed_for[__builtin_ctz(action)];
+    if (!failed) {
+        state->passed |= action;
+        state->failing &= ~action;
+    } else if ((*before && *before != who) || (action & ~state->passed & 1U << VX_GUARD_LOGIN)) {
+        state->failing |= action;
+    }
+    *before = failed ? who : 0;
+}
+
+static void report(vx_guard_state *state, vx_server *server, const char *mod, unsigned actions,
+                   const char *cause) {
+    if (actions == state->reported && cause == state->reported_cause)
+        return;
+    char words[WORDS_SIZE];
+    char *message = vx_format("mod %s %s, so players are refused what it guards: %s", mod, cause,
+                              words_of(actions, words));
+    vx_problems_set(problems_of(server), VX_PROBLEM_GUARD, mod, message);
+    free(message);
+    state->reported = actions;
+    state->reported_cause = cause;
+    state->reported_at = vx_server_tick(server);
+}
+
+void vx_guards_review(vx_guard_state *state, vx_server *server, const char *mod,
+                      const vx_script *script) {
+    const unsigned handled = handled_now(state, script), guarded = handled | state->declared;
+    if (handled != state->handled)
+        store(server, vx_mods_find(&server->mods, mod), state->handled = handled);
+    state->failing &= handled;
+    const bool settled =
+        !state->reported || vx_server_tick(server) - state->reported_at >= MIN_REPORT_STEPS;
+    if (guarded && !script)
+        report(state, server, mod, guarded, "is switched off");
+    else if (guarded && vx_handlers_start_state(script) == VX_START_FAILED)
+        report(state, server, mod, guarded, "failed to start");
+    else if (settled && state->failing)
+        report(state, server, mod, state->failing, "has handlers that keep failing");
+    else if (settled)
+        vx_guards_end(state, server, mod);
+}

@@ -1,0 +1,38 @@
+/* The actions that are refused while a mod cannot judge them: those that it has handlers for, and
+ * those that its mod.conf names. The world remembers the first kind, for when it does not load. */
+#pragma once
+
+#include "server/mod_data.h"
+#include "server/mods/mods.h"
+#include "server/scripts/runtime.h"
+
+/* Of one mod. Sets of actions have a bit for each vx_guard. */
+typedef struct vx_guard_state {
+    unsigned handled; /* as the world has it */
+    unsigned declared, unguarded;
+    unsigned passed;                     /* its handlers have worked at least once */
+    unsigned failing;                    /* they seem to fail for everyone */
+    uint64_t failed_for[VX_GUARD_COUNT]; /* whom, if the latest call failed; otherwise 0 */
+    unsigned reported;
+    const char *reported_cause;
+    uint64_t reported_at; /* a tick */
+} vx_guard_state;
+
+/* At start-up, before any script. Forgets the mods that were removed, and fails for one that is
+ * still in the mods directory but was not loaded. */
+vx_err vx_guards_check_missing(vx_server *server);
+
+/* For each new version of a mod. */
+void vx_guards_begin(vx_guard_state *state, vx_server *server, const vx_mod *mod);
+/* Takes back what was reported. */
+void vx_guards_end(vx_guard_state *state, vx_server *server, const char *mod);
+/* For a mod that has lost its script on purpose. */
+void vx_guards_forget(vx_server *server, const vx_mod *mod);
+
+/* `script` is NULL while the mod is off, here and below. */
+unsigned vx_guards_of(const vx_guard_state *state, const vx_script *script);
+/* How the handlers of one action did for one player. `who` is not 0. */
+void vx_guards_note(vx_guard_state *state, unsigned action, uint64_t who, bool failed);
+/* Once a step: stores what has changed, and reports a guard that refuses everyone. */
+void vx_guards_review(vx_guard_state *state, vx_server *server, const char *mod,
+                      const vx_script *script);

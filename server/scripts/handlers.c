@@ -1,0 +1,345 @@
+#include "server/scripts/handlers.h"
+
+#include "core/text.h"
+#include "server/scripts/actors/objects.h"
+#include "server/scripts/part.h"
+
+enum {
+    MAX_HANDLERS = 256, /* for one event in one mod */
+    MAX_DAMAGE = 1000000,
+    MAX_START_SECONDS =
+        10, /* an async "start" that takes longer is taken for the mod's main loop */
+};
+
+/* Beside `name`, each text is what scripts call that member of vx_script_event. */
+typedef struct event_form {
+    const char *name;
+    const char *actor, *other, *text, *key, *at, *number, *flag;
+    bool vetoable, report;
+    unsigned guard; /* its bit of vx_mod.guards, if it has one */
+} event_form;
+
+#define BLOCK_EDIT .actor = "player", .at = "at", .text = "id"
+static const event_form FORMS[VX_SCRIPT_EVENT_KINDS] = {
+    [VX_ON_START] = {"start", .flag = "reloaded"},
+    [VX_ON_STOP] = {"stop", .flag = "reloading"},
+    [VX_ON_STEP] = {"step", .number = "seconds"},
+    [VX_ON_LOGIN] = {"login", .text = "name", .key = "key", .vetoable = true,
+                     .guard = 1U << VX_GUARD_LOGIN},
+    [VX_ON_JOIN] = {"join", .actor = "player", .report = true},
+    [VX_ON_LEAVE] = {"leave", .actor = "player", .report = true},
+    [VX_ON_CHAT] = {"chat", .actor = "player", .text = "text", .vetoable = true,
+                    .guard = 1U << VX_GUARD_CHAT},
+    [VX_ON_PLACE] = {"place", BLOCK_EDIT, .number = "orientation", .vetoable = true,
+                     .guard = 1U << VX_GUARD_PLACE},
+    [VX_ON_REMOVE] = {"remove", BLOCK_EDIT, .vetoable = true, .guard = 1U << VX_GUARD_REMOVE},
+    [VX_ON_PLACED] = {"placed", BLOCK_EDIT, .number = "orientation", .report = true},
+    [VX_ON_REMOVED] = {"removed", BLOCK_EDIT, .report = true},
+    [VX_ON_HIT] = {"hit", .actor = "player", .other = "target", .number = "damage",
+                   .vetoable = true, .guard = 1U << VX_GUARD_HIT},
+    [VX_ON_USE] = {"use", .actor = "player", .other = "target", .vetoable = true,
+                   .guard = 1U << VX_GUARD_USE},
+    [VX_ON_OVERLAP] = {"overlap", .actor = "trigger", .other = "actor", .flag = "entered",
+                       .report = true},
+    [VX_ON_DEATH] = {"death", .actor = "actor", .other = "attacker", .vetoable = true,
+                     .report = true},
+    [VX_ON_RESPAWN] = {"respawn", .actor = "player", .report = true},
+    [VX_ON_ANIMATION] = {"animation", .actor = "actor", .text = "name"},
+};
+
+typedef struct handler {
+    int64_t serial;
+    JSValue function;
+} handler;
+
+typedef struct events {
+    VX_ARRAY(handler) handlers[VX_SCRIPT_EVENT_KINDS]; /* by rising serial */
+    int64_t last_serial;
+    vx_delivery *current;
+    bool listening; /* from "start" to "stop" */
+    vx_start_state start_state;
+    VX_ARRAY(JSValue) start_promises;
+    unsigned start_steps;
+} events;
+
+static events *events_of(const vx_script *script) {
+    return script->parts[VX_PART_EVENTS];
+}
+
+unsigned vx_event_guard(vx_script_event_kind kind) {
+    return FORMS[kind].guard;
+}
+
+bool vx_event_is_report(vx_script_event_kind kind) {
+    return FORMS[kind].report;
+}
+
+bool vx_handlers_exist(const vx_script *script, vx_script_event_kind kind) {
+    return events_of(script)->handlers[kind].count > 0;
+}
+
+unsigned vx_handlers_guards(const vx_script *script) {
+    unsigned guards = 0;
+    for (vx_script_event_kind kind = 0; kind < VX_SCRIPT_EVENT_KINDS; kind++)
+        guards |= vx_handlers_exist(script, kind) ? FORMS[kind].guard : 0;
+    return guards;
+}
+
+vx_start_state vx_handlers_start_state(const vx_script *script) {
+    return events_of(script)->start_state;
+}
+
+/* ---- on() and veto() ---- */
+
+static int64_t serial_in(JSContext *js, const JSValue *data) {
+    int64_t serial = 0;
+    JS_ToInt64(js, &serial, data[0]);
+    return serial;
+}
+
+static JSValue new_closure(JSContext *js, JSCFunctionData *function, int magic, int64_t serial) {
+    JSValue data = JS_NewInt64(js, serial);
+    return JS_NewCFunctionData(js, function, 0, magic, 1, &data);
+}
+
+static JSValue remove_handler(JSContext *js, JSValueConst self, int count, JSValueConst *arguments,
+                              int kind, JSValue *data) {
+    (void)self, (void)count, (void)arguments;
+    events *all = events_of(vx_script_of(js));
+    VX_EACH (entry, &all->handlers[kind]) {
+        if (entry->serial != serial_in(js, data))
+            continue;
+        JSValue function = entry->function;
+        const handler *last = all->handlers[kind].items + --all->handlers[kind].count;
+        memmove(entry, entry + 1, (size_t)(last - entry) * sizeof *entry);
+        JS_FreeValue(js, function);
+        break;
+    }
+    return JS_UNDEFINED;
+}
+
+static vx_err find_kind(const char *name, int *kind) {
+    vx_nearest nearest = {.word = name};
+    for (*kind = 0; *kind < VX_SCRIPT_EVENT_KINDS; ++*kind) {
+        if (strcmp(FORMS[*kind].name, name) == 0)
+            return VX_OK;
+        vx_nearest_offer(&nearest, FORMS[*kind].name);
+    }
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no event \"%s\"; the nearest is \"%s\"", name,
+                   nearest.best);
+}
+
+VX_JS_FUNCTION(on) {
+    char name[VX_ID_SIZE];
+    int kind;
+    events *all = events_of(call->script);
+    VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the event's name", name, sizeof name));
+    VX_TRY(find_kind(name, &kind));
+    VX_TRY(vx_js_function(call, vx_js_arg(call, 1), "the handler"));
+    if (all->handlers[kind].count == MAX_HANDLERS)
+        return vx_fail(VX_ERR_LIMIT, "a mod may have %d handlers of one event", MAX_HANDLERS);
+    VX_TRY(vx_js_return(call, new_closure(call->js, remove_handler, kind, ++all->last_serial)));
+    handler added = {all->last_serial, JS_DupValue(call->js, vx_js_arg(call, 1))};
+    vx_array_push(&all->handlers[kind], added);
+    return VX_OK;
+}
+
+VX_JS_FUNCTION(record_veto) {
+    vx_delivery *under_way = events_of(call->script)->current;
+    while (under_way && under_way->serial != serial_in(call->js, &call->self))
+        under_way = under_way->outer;
+    if (!under_way)
+        return vx_fail(VX_ERR_REFUSED, "it is too late to veto: the event is over");
+    under_way->vetoed = true; /* even if the reason is of no use */
+    if (vx_js_absent(vx_js_arg(call, 0)))
+        return VX_OK;
+    return vx_js_string(call, vx_js_arg(call, 0), "the reason", under_way->reason,
+                        sizeof under_way->reason);
+}
+
+/* A closure, so that it also works when taken out of the event. */
+static JSValue veto(JSContext *js, JSValueConst self, int count, JSValueConst *arguments, int magic,
+                    JSValue *data) {
+    (void)self;
+    return record_veto(js, data[0], count, arguments, magic);
+}
+
+/* ---- Delivery ---- */
+
+/* Takes over `value`. */
+static bool put(JSContext *js, JSValueConst object, const char *name, JSValue value) {
+    return !JS_IsException(value) &&
+           JS_DefinePropertyValueStr(js, object, name, value, JS_PROP_C_W_E) >= 0;
+}
+
+/* A player who has left meanwhile is still known by name and key. */
+static JSValue saved_actor(vx_script *script, const vx_waiting_actor *saved) {
+    JSContext *js = script->js;
+    if (!saved->ref.id)
+        return JS_UNDEFINED;
+    JSValue object = vx_js_actor_or_ghost(script, saved->ref);
+    if (JS_IsException(object) || vx_actor_deref(saved->ref))
+        return object;
+    vx_js_put(js, object, "name", JS_NewString(js, saved->name));
+    char key[VX_KEY_TEXT_SIZE];
+    if (saved->is_player)
+        vx_js_put(js, object, "key", JS_NewString(js, vx_public_key_text(&saved->key, key)));
+    return object;
+}
+
+static JSValue new_event_object(vx_script *script, const vx_delivery *under_way) {
+    const vx_script_event *event = under_way->event;
+    const event_form *form = &FORMS[event->kind];
+    JSContext *js = script->js;
+    JSValue object = JS_NewObject(js);
+#define ACTOR(member)                                                  \
+    (under_way->saved ? saved_actor(script, &under_way->saved->member) \
+                      : vx_js_actor(script, event->member))
+#define PUT(member, value) (!form->member || put(js, object, form->member, value))
+    if (!JS_IsException(object) && PUT(actor, ACTOR(actor)) && PUT(other, ACTOR(other)) &&
+        PUT(at, vx_js_new_block_pos(js, event->at)) && PUT(text, JS_NewString(js, event->text)) &&
+        PUT(key, JS_NewString(js, event->key)) && PUT(number, JS_NewFloat64(js, event->number)) &&
+        PUT(flag, JS_NewBool(js, event->flag)) &&
+        (!form->vetoable || put(js, object, "veto", new_closure(js, veto, 0, under_way->serial))))
+        return object;
+    JS_FreeValue(js, object);
+    return JS_EXCEPTION;
+}
+
+VX_JS_FUNCTION(take_damage) {
+    JSValueConst damage;
+    VX_TRY(vx_js_option(call, call->self, "damage", &damage));
+    return vx_js_number(call, damage, "damage", 0, MAX_DAMAGE,
+                        &events_of(call->script)->current->event->number);
+}
+
+static JSValue call_handler(vx_script *script, const vx_delivery *under_way,
+                            JSValueConst function) {
+    JSContext *js = script->js;
+    JSValue object = new_event_object(script, under_way);
+    if (JS_IsException(object))
+        return object;
+    JSValue outcome = JS_Call(js, function, JS_UNDEFINED, 1, &object);
+    if (under_way->event->kind == VX_ON_HIT && !JS_IsException(outcome)) {
+        JS_FreeValue(js, outcome);
+        outcome = take_damage(js, object, 0, NULL, 0);
+    }
+    if (under_way->event->kind == VX_ON_START && JS_PromiseState(js, outcome) == JS_PROMISE_PENDING)
+        vx_array_push(&events_of(script)->start_promises, JS_DupValue(js, outcome));
+    JS_FreeValue(js, object);
+    return outcome;
+}
+
+/* Handlers come and go meanwhile. One added since the event began does not hear of it. */
+static const handler *next_handler(const events *all, const vx_delivery *under_way) {
+    const vx_event_progress *progress = &under_way->progress;
+    size_t skipped = 0;
+    VX_EACH (entry, &all->handlers[under_way->event->kind])
+        if (progress->last_serial ? entry->serial > progress->last_serial
+                                  : skipped++ == progress->count)
+            return entry->serial < under_way->serial ? entry : NULL;
+    return NULL;
+}
+
+/* False if it cannot be called now. */
+static bool call_next(vx_script *script, vx_delivery *under_way, const handler *entry) {
+    const event_form *form = &FORMS[under_way->event->kind];
+    if (under_way->player && vx_causes_reserve_is_spent(script->server))
+        return false;
+    if (!vx_script_enter(script))
+        return false;
+    under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
+    char what[32] = "the event ";
+    vx_text_copy(what + strlen(what), sizeof what - strlen(what), form->name);
+    JSValue function = JS_DupValue(script->js, entry->function);
+    JSValue outcome = call_handler(script, under_way, function);
+    JS_FreeValue(script->js, function);
+    under_way->failed |= !vx_script_leave(script, outcome, what);
+    return true;
+}
+
+void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
+    events *all = events_of(script);
+    under_way->serial = ++all->last_serial;
+    under_way->outer = all->current;
+    all->current = under_way;
+    const handler *entry;
+    while (!under_way->vetoed && !under_way->unfinished && (entry = next_handler(all, under_way))) {
+        const vx_cause_scope cause = vx_cause_begin(script, under_way->player, VX_CAUSE_DIRECT);
+        under_way->unfinished = !all->listening || !call_next(script, under_way, entry);
+        vx_cause_end(&cause);
+    }
+    all->current = under_way->outer;
+}
+
+/* ---- The part ---- */
+
+/* False if any handler failed or could not be called. */
+static bool tell_one(vx_script *script, vx_script_event event) {
+    if (!vx_handlers_exist(script, event.kind))
+        return true;
+    vx_delivery delivery = {.event = &event};
+    vx_level_lock(vx_server_level(script->server));
+    vx_handlers_call(script, &delivery);
+    vx_level_unlock(vx_server_level(script->server));
+    return !delivery.failed && !delivery.unfinished;
+}
+
+static void install(vx_script *script) {
+    static const vx_js_member members[] = {{"on", .function = on}};
+    vx_js_define(script->js, script->exports, members, VX_COUNT(members));
+}
+
+static void follow_start(vx_script *script) {
+    events *all = events_of(script);
+    if (all->start_state != VX_START_PENDING || script->state != VX_SCRIPT_RUNNING)
+        return;
+    bool pending = false;
+    VX_EACH (promise, &all->start_promises) {
+        const JSPromiseStateEnum state = JS_PromiseState(script->js, *promise);
+        pending |= state == JS_PROMISE_PENDING;
+        if (state == JS_PROMISE_REJECTED) {
+            all->start_state = VX_START_FAILED;
+            return;
+        }
+    }
+    if (!pending || ++all->start_steps > MAX_START_SECONDS * 1000 / VX_STEP_MS)
+        all->start_state = VX_START_DONE;
+}
+
+static void start(vx_script *script, vx_script *previous) {
+    events_of(script)->listening = true;
+    if (!tell_one(script, (vx_script_event){VX_ON_START, .flag = previous != NULL}))
+        events_of(script)->start_state = VX_START_FAILED;
+    follow_start(script);
+}
+
+static void step(vx_script *script) {
+    follow_start(script);
+    if (script->server->engine->state == VX_GAME_PLAYING)
+        tell_one(script, (vx_script_event){VX_ON_STEP, .number = VX_STEP_MS / 1000.0});
+}
+
+static void stop(vx_script *script, vx_script *next) {
+    tell_one(script, (vx_script_event){VX_ON_STOP, .flag = next != NULL});
+    events_of(script)->listening = false;
+}
+
+static void release(vx_script *script) {
+    events *all = events_of(script);
+    for (size_t kind = 0; kind < VX_SCRIPT_EVENT_KINDS; kind++) {
+        VX_EACH (entry, &all->handlers[kind])
+            JS_FreeValue(script->js, entry->function);
+        vx_array_free(&all->handlers[kind]);
+    }
+    VX_EACH (promise, &all->start_promises)
+        JS_FreeValue(script->js, *promise);
+    vx_array_free(&all->start_promises);
+}
+
+const vx_script_part vx_events_part = {.state_size = sizeof(events),
+                                       .install = install,
+                                       .start = start,
+                                       .step = step,
+                                       .stop = stop,
+                                       .release = release};

@@ -1,0 +1,44 @@
+/* One mod's handlers of events. */
+#pragma once
+
+#include "proto/packets.h"
+#include "server/scripts/events.h"
+
+/* How many of a mod's handlers have heard of an event. All zeroes is none. */
+typedef struct vx_event_progress {
+    size_t count;
+    int64_t last_serial; /* 0 if it was another version of the mod that heard */
+} vx_event_progress;
+
+/* One event on its way through one mod. */
+typedef struct vx_delivery {
+    vx_script_event *event;
+    uint32_t player;                      /* who caused it, or 0 */
+    const struct vx_waiting_event *saved; /* if it has waited, since its actors may be gone */
+    vx_event_progress progress;
+
+    bool failed;     /* a handler threw or was stopped */
+    bool unfinished; /* there are handlers that could not be called */
+    bool vetoed;
+    char reason[VX_MAX_NOTICE + 1];
+
+    int64_t serial;
+    struct vx_delivery *outer; /* the one whose handler caused it */
+} vx_delivery;
+
+/* A handler of "start" may be async, and add the other handlers later. */
+typedef enum vx_start_state { VX_START_PENDING, VX_START_DONE, VX_START_FAILED } vx_start_state;
+
+/* These three touch nothing in the mod's heap, so they work for one that has failed too. */
+bool vx_handlers_exist(const vx_script *script, vx_script_event_kind kind);
+/* A bit for each vx_guard that has a handler. */
+unsigned vx_handlers_guards(const vx_script *script);
+vx_start_state vx_handlers_start_state(const vx_script *script);
+
+/* With the level locked. */
+void vx_handlers_call(vx_script *script, vx_delivery *delivery);
+
+/* Its bit of vx_mod.guards, or 0. */
+unsigned vx_event_guard(vx_script_event_kind kind);
+/* Whether it reports what has happened, so that a mod which cannot hear it now must do so later. */
+bool vx_event_is_report(vx_script_event_kind kind);

@@ -21,6 +21,7 @@ enum {
     MIN_TIMEOUT_MS = 10000,
     MAX_TIMEOUT_MS = 20000,
     SWEEP_MS = 250,
+    LOSS_MEMORY_MS = 30000, /* the time constant of the loss meter */
     /* A service call reads at most SERVICE_DATAGRAMS, and ends early at a connect, a disconnect or
      * an error. A pass is the polls up to the one that returns false. */
     SERVICE_DATAGRAMS = 256,
@@ -46,12 +47,19 @@ typedef enum slot_state {
     SLOT_CLOSING,
 } slot_state;
 
+/* ENet's own packetLoss counts unreliable commands as delivered. */
+typedef struct loss_meter {
+    float first_sends, resends; /* of reliable commands; older ones count for less */
+    uint16_t numbered;          /* the sum of the sequence numbers at the latest sweep */
+} loss_meter;
+
 typedef struct slot {
     slot_state state;
     vx_close_reason expelled_for;
     size_t queued;
     uint64_t deadline_ms; /* while half open, connecting or closing */
     uint64_t search, search_second;
+    loss_meter loss;
     const ENetChannel *channels; /* only to prefetch them without waiting for the peer */
 } slot;
 
@@ -164,12 +172,30 @@ static bool is_expendable(const enet_transport *self, vx_peer peer) {
            self->host->peers[peer].state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
 }
 
+static void measure_loss(loss_meter *meter, ENetPeer *peer) {
+    const float kept = 1 - (float)SWEEP_MS / LOSS_MEMORY_MS;
+    uint16_t numbered = peer->outgoingReliableSequenceNumber;
+    for (size_t i = 0; i < peer->channelCount; i++)
+        numbered += peer->channels[i].outgoingReliableSequenceNumber;
+    meter->first_sends = meter->first_sends * kept + (float)(uint16_t)(numbered - meter->numbered);
+    meter->resends = meter->resends * kept + (float)peer->packetsLost;
+    meter->numbered = numbered;
+    peer->packetsLost = 0;
+    peer->packetLossEpoch = 0; /* or ENet would clear the count every 10 s */
+}
+
+static float loss_share(const loss_meter *meter) {
+    return meter->resends / VX_MAX(meter->first_sends + meter->resends, 1);
+}
+
 static void sweep(enet_transport *self) {
     self->next_sweep_ms = self->now_ms + SWEEP_MS;
     const uint32_t drops = vx_enet_socket_drops(self->host->socket);
     self->base.counts.socket_errors += drops - self->socket_drops;
     self->socket_drops = drops;
     for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
+        if (self->slots[peer].state == SLOT_OPEN && self->host->peers[peer].channels)
+            measure_loss(&self->slots[peer].loss, &self->host->peers[peer]);
         if (self->slots[peer].deadline_ms > self->now_ms)
             continue;
         if (self->slots[peer].state == SLOT_CONNECTING)
@@ -293,6 +319,7 @@ static bool open_slot(enet_transport *self, ENetPeer *peer, uint32_t version) {
     }
     place->state = SLOT_OPEN;
     place->search = 0;
+    place->loss = (loss_meter){0};
     peer->mtu = VX_MIN(peer->mtu, MAX_MTU);
     place->channels = peer->channels;
     enet_peer_timeout(peer, ENET_PEER_TIMEOUT_LIMIT, MIN_TIMEOUT_MS, MAX_TIMEOUT_MS);
@@ -385,7 +412,7 @@ static vx_peer_status peer_status(const vx_transport *base, vx_peer peer) {
     return (vx_peer_status){.queued = self->slots[peer].queued,
                             .max_unreliable = remote->mtu - FRAGMENT_HEADERS,
                             .round_trip_ms = remote->roundTripTime,
-                            .loss = (float)remote->packetLoss / ENET_PEER_PACKET_LOSS_SCALE};
+                            .loss = loss_share(&self->slots[peer].loss)};
 }
 
 static void count_sent(ENetPacket *packet) {

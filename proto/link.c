@@ -8,6 +8,7 @@
 
 static const char prologue[] = "voxeld/1";
 _Static_assert(VX_PROTOCOL_VERSION == 1, "the prologue names the version");
+_Static_assert(VX_MAX_SERVER_PLAINTEXT + VX_NOISE_TAG_SIZE <= UINT16_MAX, "Noise's limit");
 
 enum {
     /* Makes the first message as long as its answer, which goes to an unproven address. */

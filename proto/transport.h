@@ -19,10 +19,10 @@ static inline bool vx_channel_is_reliable(vx_channel channel) {
 
 /* In bytes. A message is its plaintext and at most VX_SEAL_OVERHEAD more. */
 enum {
-    VX_MAX_SERVER_PLAINTEXT = 64 * 1024,
+    VX_MAX_SERVER_PLAINTEXT = 65535 - 16, /* Noise's largest message, less its tag */
     VX_MAX_CLIENT_PLAINTEXT = 4 * 1024,
     VX_SEAL_OVERHEAD = 24,
-    VX_MAX_SERVER_MESSAGE = VX_MAX_SERVER_PLAINTEXT + VX_SEAL_OVERHEAD,
+    VX_MAX_SERVER_MESSAGE = 64 * 1024 + VX_SEAL_OVERHEAD, /* that a client takes */
     VX_MAX_CLIENT_MESSAGE = VX_MAX_CLIENT_PLAINTEXT + VX_SEAL_OVERHEAD,
     /* Reliable data on its way to one peer. What is queued beyond this only waits. */
     VX_SEND_WINDOW = 64 * 1024,

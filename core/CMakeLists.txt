@@ -1,4 +1,10 @@
-vx_library(core USES Threads::Threads m PACKAGES libuv inih jansson physfs libxxhash libzstd)
+vx_library(core USES Threads::Threads m ${CMAKE_DL_LIBS} PACKAGES libuv inih jansson libxxhash libzstd spng)
+# zip.c loads libzip when it meets a zip, by the name that linking would have recorded.
+pkg_check_modules(libzip REQUIRED libzip)
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${libzip_LINK_LIBRARIES} OUTPUT_VARIABLE headers)
+string(REGEX MATCH "libzip\\.so\\.[0-9]+" soname "${headers}")
+set_source_files_properties(zip.c PROPERTIES COMPILE_DEFINITIONS VX_LIBZIP="${soname}"
+                            INCLUDE_DIRECTORIES "${libzip_INCLUDE_DIRS}")
 target_compile_definitions(vx_core PUBLIC VX_VERSION="${PROJECT_VERSION}")
 if(VX_HARDEN) # a package must not look for its data where it was built
     set(fallback ${CMAKE_INSTALL_FULL_DATADIR}/voxeld)

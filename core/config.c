@@ -81,7 +81,8 @@ static vx_err parse_value(const vx_setting *setting, const char *text, vx_config
 vx_config *vx_config_create(const vx_setting *settings, size_t count) {
     VX_ASSERT(count > 0);
     vx_config *config = VX_NEW(vx_config);
-    *config = (vx_config){settings, vx_alloc(count, sizeof(vx_config_value)), count};
+    *config = (vx_config){
+        .settings = settings, .values = vx_alloc(count, sizeof(vx_config_value)), .count = count};
     for (size_t i = 0; i < count; i++)
         if (parse_value(&settings[i], default_text(&settings[i]), &config->values[i]))
             vx_panic("bad default: %s", vx_error_message());

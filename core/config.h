@@ -24,7 +24,8 @@ typedef struct vx_setting {
     const char *const *choices;        /* ended by NULL */
     vx_err (*check)(const char *text); /* a further test of all but the default; may be NULL */
     const char *help;
-    bool live; /* may change while the program runs */
+    bool live;  /* may change while the program runs */
+    bool prose; /* a string that runs to the end of its line, with any ; and # */
 } vx_setting;
 
 /* Its range or choices in words, such as "0 to 15"; empty if it takes anything. Returns `allowed`.
@@ -58,6 +59,12 @@ bool vx_config_agree(const vx_config *a, const vx_config *b, const char *key);
 void vx_config_take(vx_config *config, const vx_config *from, const char *key);
 /* Takes all that is set in `from`. */
 void vx_config_overlay(vx_config *config, const vx_config *from);
+
+/* From now on a file's unknown keys are only warned of, unless they look like a slip for a known
+ * one. Those among `expected`, which NULL ends, get no warning. */
+void vx_config_allow_unknown_keys(vx_config *config, const char *const *expected);
+/* From now on a file with neither a section nor a setting is refused. */
+void vx_config_refuse_empty_files(vx_config *config);
 
 /* Each applies a whole INI file or nothing of it. Messages give file, line and cause. A missing
  * file is VX_ERR_NOT_FOUND. */

@@ -3,15 +3,20 @@
 #include <ini.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "core/config_internal.h"
+#include "core/log.h"
+#include "core/number.h"
 #include "core/text.h"
 
 typedef struct parser {
     vx_config staged;
     int *set_on_line; /* for each setting; 0 if not yet */
     char *rest;       /* the lines not yet read */
+    const char *name;
     int line;
+    bool has_content;
     vx_err err;
 } parser;
 
@@ -42,6 +47,7 @@ static char *next_line(char *out, int capacity, void *user) {
     const char *line = vx_text_trim(plain_spaces(strsep(&parse->rest, "\n")));
     if (is_blank_or_comment(line))
         line = "";
+    parse->has_content |= *line != '\0';
     const char *section_end = line[0] == '[' ? strchr(line, ']') : NULL;
     if (strlen(line) > VX_CONFIG_MAX_LINE)
         parse->err = vx_fail(VX_ERR_USAGE, "the line is longer than %d bytes", VX_CONFIG_MAX_LINE);
@@ -51,42 +57,71 @@ static char *next_line(char *out, int capacity, void *user) {
     return parse->err ? NULL : out;
 }
 
-/* In free text a mark must follow a space, and # must also precede one, as "We are #1" shows. */
-static bool starts_comment(const char *value, size_t at, bool free_text) {
-    if (value[at] != '#' && value[at] != ';')
+/* In a string a mark must follow a space, and # must also precede one, as "room #1" shows. */
+static bool starts_comment(const char *value, size_t at, const vx_setting *setting) {
+    if (setting->prose || (value[at] != '#' && value[at] != ';'))
         return false;
     bool space_before = at == 0 || isspace((uint8_t)value[at - 1]);
     bool space_after = !value[at + 1] || isspace((uint8_t)value[at + 1]);
-    return !free_text || (space_before && (value[at] == ';' || space_after));
+    return setting->type != VX_SETTING_STRING ||
+           (space_before && (value[at] == ';' || space_after));
+}
+
+/* Whether a quote before `rest` ends the value. In prose, ;) and #1 are no comments. */
+static bool ends_value(const char *rest, const vx_setting *setting) {
+    rest += strspn(rest, " \t");
+    const bool reads_on = setting->prose && rest[0] && rest[1] && strchr("()-0123456789", rest[1]);
+    return is_blank_or_comment(rest) && !reads_on;
 }
 
 /* Takes off the quotes or the comment, in place. */
-static char *bare_value(char *value, bool free_text) {
+static char *bare_value(char *value, const vx_setting *setting) {
     if (value[0] == '"' || value[0] == '\'') {
         for (char *end = value; (end = strchr(end + 1, value[0]));) {
-            if (is_blank_or_comment(end + 1)) {
+            if (ends_value(end + 1, setting)) {
                 *end = '\0';
                 return value + 1;
             }
         }
     }
     size_t size = 0;
-    while (value[size] && !starts_comment(value, size, free_text))
+    while (value[size] && !starts_comment(value, size, setting))
         size++;
     value[size] = '\0';
     return vx_text_trim(value);
 }
 
+/* Such as `depend`, or a known name in the wrong section. */
+static bool is_slip(const vx_config *config, const char *key) {
+    const char *dot = strrchr(key, '.');
+    vx_nearest nearest = {.word = dot ? dot + 1 : key};
+    for (size_t i = 0; i < config->count; i++)
+        vx_nearest_offer(&nearest, config->settings[i].key);
+    return nearest.distance <= (strlen(nearest.word) > 4 ? 2U : 1U);
+}
+
+/* The current message says that the key is unknown. */
+static vx_err pass_unknown(const parser *parse, const char *key) {
+    const char *const *expected = parse->staged.expected_keys;
+    for (size_t i = 0; expected && expected[i]; i++)
+        if (strcasecmp(key, expected[i]) == 0)
+            return VX_OK;
+    if (!expected || is_slip(&parse->staged, key))
+        return VX_ERR_USAGE;
+    vx_log_warning("%s:%d: the unknown key \"%.64s\" is ignored", parse->name, parse->line, key);
+    return VX_OK;
+}
+
 static vx_err stage(parser *parse, const char *key, char *value) {
     size_t index;
-    VX_TRY(vx_config_find(&parse->staged, key, &index));
+    if (vx_config_find(&parse->staged, key, &index))
+        return pass_unknown(parse, key);
     const vx_setting *setting = &parse->staged.settings[index];
     if (parse->set_on_line[index])
         return vx_fail(VX_ERR_USAGE, "%s is already set on line %d", setting->key,
                        parse->set_on_line[index]);
     parse->set_on_line[index] = parse->line;
-    return vx_config_set(&parse->staged, key,
-                         bare_value(value, setting->type == VX_SETTING_STRING));
+    return vx_config_set(&parse->staged, key, bare_value(value, setting));
 }
 
 static int on_pair(void *user, const char *section, const char *name, const char *value) {
@@ -117,15 +152,29 @@ static vx_err parse_lines(parser *parse, const char *name) {
     return vx_context(parse->err, "%s:%d", name, parse->line);
 }
 
+void vx_config_allow_unknown_keys(vx_config *config, const char *const *expected) {
+    config->expected_keys = expected;
+}
+
+void vx_config_refuse_empty_files(vx_config *config) {
+    config->refuses_empty = true;
+}
+
 vx_err vx_config_parse(vx_config *config, const char *name, vx_bytes bytes) {
     char *text;
     if (vx_text_decode(name, bytes, &text))
         return VX_ERR_USAGE;
     size_t size = config->count * sizeof(vx_config_value);
-    parser parse = {.staged = {config->settings, vx_copy(config->values, size), config->count},
+    parser parse = {.staged = *config,
+                    .name = name,
                     .set_on_line = vx_alloc(config->count, sizeof(int)),
                     .rest = text};
+    parse.staged.values = vx_copy(config->values, size);
     vx_err err = parse_lines(&parse, name);
+    if (!err && config->refuses_empty && !parse.has_content && strcmp(name, "/dev/null") != 0)
+        err = vx_fail(
+            VX_ERR_USAGE,
+            "%s is empty; restore it, or write a [section] alone in it to have the defaults", name);
     if (!err)
         memcpy(config->values, parse.staged.values, size);
     free(parse.set_on_line);
@@ -188,7 +237,7 @@ const char *vx_setting_allowed(const vx_setting *setting, char *allowed, size_t 
     else if (setting->type == VX_SETTING_STRING && setting->max > 0)
         snprintf(allowed, capacity, "at most %.0f bytes", setting->max);
     else if (setting->min != 0 || setting->max != 0)
-        snprintf(allowed, capacity, "%.15g to %.15g", setting->min, setting->max);
+        snprintf(allowed, capacity, "%s to %s", VX_NUMBER(setting->min), VX_NUMBER(setting->max));
     return allowed;
 }
 
@@ -211,17 +260,17 @@ static void write_comment(const vx_setting *setting, vx_writer *out) {
         append(out, vx_format("# Use %s.\n", allowed));
 }
 
-static bool reads_back(const char *value, const char *quote) {
+static bool reads_back(const vx_setting *setting, const char *value, const char *quote) {
     char *written = vx_format("%s%s%s", quote, value, quote);
-    const bool same = strcmp(bare_value(vx_text_trim(written), true), value) == 0;
+    const bool same = strcmp(bare_value(vx_text_trim(written), setting), value) == 0;
     free(written);
     return same;
 }
 
-static const char *quote_for(const char *value) {
-    if (!strpbrk(value, "#;") && reads_back(value, ""))
+static const char *quote_for(const vx_setting *setting, const char *value) {
+    if (!strpbrk(value, "#;") && reads_back(setting, value, ""))
         return "";
-    return reads_back(value, "\"") ? "\"" : "'";
+    return reads_back(setting, value, "\"") ? "\"" : "'";
 }
 
 static void write_file(const vx_config *config, bool defaults, vx_writer *out) {
@@ -239,7 +288,7 @@ static void write_file(const vx_config *config, bool defaults, vx_writer *out) {
         if (!setting->live && has_live_settings(config))
             append(out, vx_copy_string("# A change needs a restart.\n"));
         const char *value = defaults ? default_text(setting) : config->values[i].text;
-        const char *quote = quote_for(value);
+        const char *quote = quote_for(setting, value);
         append(out, vx_format("%s =%s%s%s%s\n", name, *value ? " " : "", quote, value, quote));
     }
 }

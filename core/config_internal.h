@@ -18,6 +18,8 @@ struct vx_config {
     const vx_setting *settings;
     vx_config_value *values; /* one for each setting; never moved */
     size_t count;
+    const char *const *expected_keys; /* NULL if unknown keys are refused */
+    bool refuses_empty;
 };
 
 static inline const char *default_text(const vx_setting *setting) {

@@ -15,7 +15,7 @@ typedef struct document {
 typedef struct scanner {
     const char *name;
     char *at;
-    int line;
+    int line, max_depth;
 } scanner;
 
 /* Stops early at the end of the line, which jansson then reports. */
@@ -82,9 +82,9 @@ static vx_err make_strict(scanner scan) {
         previous = token;
         depth += opens - closes;
         values += opens || token == ',';
-        if (depth > VX_JSON_MAX_DEPTH)
+        if (depth > scan.max_depth)
             return vx_fail(VX_ERR_LIMIT, "%s:%d: nested deeper than %d levels", scan.name,
-                           scan.line, VX_JSON_MAX_DEPTH);
+                           scan.line, scan.max_depth);
         if (values >= VX_JSON_MAX_VALUES)
             return vx_fail(VX_ERR_LIMIT, "%s:%d: more than %d values", scan.name, scan.line,
                            VX_JSON_MAX_VALUES);
@@ -108,21 +108,18 @@ static vx_key folded_key(const char *key) {
 }
 
 /* jansson has refused exact duplicates; this finds those that differ in letter case. */
-static vx_err check_duplicates(const vx_json *object) {
+static const vx_json *find_twin(const vx_json *object) {
     vx_map seen = {0};
-    vx_err err = VX_OK;
-    for (size_t i = 0; i < object->count && !err; i++) {
-        vx_json *member = &object->items[i];
-        const vx_json *first = vx_map_put(&seen, folded_key(member->key), member);
-        if (first)
-            err = vx_json_fail(member, "duplicate key; it is on line %d too", first->line);
-    }
+    const vx_json *twin = NULL;
+    for (size_t i = 0; i < object->count && !twin; i++)
+        if (vx_map_put(&seen, folded_key(object->items[i].key), &object->items[i]))
+            twin = &object->items[i];
     vx_map_free(&seen);
-    return err;
+    return twin;
 }
 
-/* Recursion is bounded by VX_JSON_MAX_DEPTH. */
-static vx_err build_items(vx_json *node, scanner *scan) { // NOLINT(misc-no-recursion)
+/* Recursion is bounded by the limit on depth. */
+static void build_items(vx_json *node, scanner *scan) { // NOLINT(misc-no-recursion)
     void *member = json_object_iter(node->value);
     node->count = json_object_size(node->value) + json_array_size(node->value);
     node->items = node->count ? vx_alloc(node->count, sizeof(vx_json)) : NULL;
@@ -137,9 +134,9 @@ static vx_err build_items(vx_json *node, scanner *scan) { // NOLINT(misc-no-recu
         } else {
             item->value = json_array_get(node->value, i);
         }
-        VX_TRY(build_items(item, scan));
+        build_items(item, scan);
     }
-    return json_is_object(node->value) ? check_duplicates(node) : VX_OK;
+    node->twin = json_is_object(node->value) ? find_twin(node) : NULL;
 }
 
 static void free_items(vx_json *node) { // NOLINT(misc-no-recursion)
@@ -176,22 +173,23 @@ static vx_err parse_text(scanner scan, vx_json **root) {
     document *whole = VX_NEW(document);
     whole->name = vx_copy_string(scan.name);
     whole->root = (vx_json){.value = value, .file = whole->name, .line = pass_value(&scan)};
-    vx_err err = build_items(&whole->root, &scan);
-    if (err)
-        vx_json_free(&whole->root);
-    else
-        *root = &whole->root;
-    return err;
+    build_items(&whole->root, &scan);
+    *root = &whole->root;
+    return VX_OK;
 }
 
 vx_err vx_json_parse(const char *name, vx_bytes bytes, vx_json **root) {
+    return vx_json_parse_deep(name, bytes, VX_JSON_MAX_DEPTH, root);
+}
+
+vx_err vx_json_parse_deep(const char *name, vx_bytes bytes, int max_depth, vx_json **root) {
     *root = NULL;
     if (bytes.size > VX_JSON_MAX_SIZE)
         return vx_fail(VX_ERR_LIMIT, "%s is larger than the limit of %d bytes", name,
                        VX_JSON_MAX_SIZE);
     char *text;
     VX_TRY(vx_text_decode(name, bytes, &text));
-    vx_err err = parse_text((scanner){name, text, 1}, root);
+    vx_err err = parse_text((scanner){name, text, 1, max_depth}, root);
     free(text);
     return err;
 }

@@ -1,5 +1,6 @@
 /* Data files in JSON, read as people save them: with a BOM, in UTF-16, with CRLF, comments and
- * trailing commas, and with keys in any letter case. Duplicate keys are refused. Every message
+ * trailing commas, and with keys in any letter case. Duplicate keys are refused; those that differ
+ * in case only by the accessors, so that free-form values may have them. Every message
  * reads "FILE:LINE: key.path[2]: cause". Any thread. */
 #pragma once
 
@@ -18,12 +19,15 @@ typedef struct vx_json {
     struct vx_json *items;
     size_t count;
     const struct vx_json *parent;
+    const struct vx_json *twin; /* an object's first member that repeats a key in another case */
     const char *file;
     int line;
 } vx_json;
 
 /* The top level must be an object or an array. `name` is for messages. */
 vx_err vx_json_parse(const char *name, vx_bytes bytes, vx_json **root);
+/* With another limit than VX_JSON_MAX_DEPTH. */
+vx_err vx_json_parse_deep(const char *name, vx_bytes bytes, int max_depth, vx_json **root);
 /* VX_ERR_NOT_FOUND only if the file is missing. */
 vx_err vx_json_load(const vx_vfs *vfs, const char *path, vx_json **root);
 void vx_json_free(vx_json *root);

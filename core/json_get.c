@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "core/json.h"
+#include "core/number.h"
 #include "core/text.h"
 
 enum { PATH_SIZE = 200 };
@@ -12,7 +13,7 @@ enum { PATH_SIZE = 200 };
 void vx_json_locate(const vx_json *node) {
     const vx_json *steps[VX_JSON_MAX_DEPTH];
     size_t depth = 0;
-    for (const vx_json *step = node; step->parent; step = step->parent)
+    for (const vx_json *step = node; step->parent && depth < VX_COUNT(steps); step = step->parent)
         steps[depth++] = step;
     char path[PATH_SIZE];
     for (size_t at = 0; depth > 0 && at < sizeof path;) {
@@ -52,9 +53,19 @@ static vx_err fail_type(const vx_json *node, const char *wanted) {
     return vx_json_fail(node, "expected %s, found %s", wanted, found[json_typeof(node->value)]);
 }
 
+static vx_err check_twins(const vx_json *node) {
+    if (!node->twin)
+        return VX_OK;
+    const vx_json *first = node->items;
+    while (strcasecmp(first->key, node->twin->key) != 0)
+        first++;
+    return vx_json_fail(node->twin, "duplicate key; it is on line %d too", first->line);
+}
+
 static vx_err check_object(const vx_json *node) {
-    return !vx_json_get(node, NULL) || json_is_object(node->value) ? VX_OK
-                                                                   : fail_type(node, "an object");
+    if (!vx_json_get(node, NULL))
+        return VX_OK;
+    return json_is_object(node->value) ? check_twins(node) : fail_type(node, "an object");
 }
 
 vx_err vx_json_require(const vx_json *object, const char *key) {
@@ -101,7 +112,7 @@ static vx_err find(const vx_json **node, const char *key, unsigned types, const 
     *node = vx_json_get(*node, key);
     if (*node && !(types >> json_typeof((*node)->value) & 1))
         return fail_type(*node, wanted);
-    return VX_OK;
+    return *node ? check_twins(*node) : VX_OK;
 }
 
 enum {
@@ -129,8 +140,8 @@ vx_err vx_json_int64(const vx_json *node, const char *key, int64_t min, int64_t 
         /* Many programs write 15 as 15.0. */
         double real = json_real_value(node->value);
         if (real != floor(real) || fabs(real) > 0x1p53)
-            return vx_json_fail(node, "%.15g is not a whole number from %" PRId64 " to %" PRId64,
-                                real, min, max);
+            return vx_json_fail(node, "%s is not a whole number from %" PRId64 " to %" PRId64,
+                                VX_NUMBER(real), min, max);
         number = (int64_t)real;
     }
     if (number < min || number > max)
@@ -148,9 +159,9 @@ vx_err vx_json_int(const vx_json *node, const char *key, int min, int max, int *
     return VX_OK;
 }
 
-static vx_err fail_range(const vx_json *node, double min, double max) {
-    return vx_json_fail(node, "%.10g is out of range; use %.7g to %.7g",
-                        json_number_value(node->value), min, max);
+static vx_err fail_range(const vx_json *node, const char *min, const char *max) {
+    return vx_json_fail(node, "%s is out of range; use %s to %s",
+                        VX_NUMBER(json_number_value(node->value)), min, max);
 }
 
 vx_err vx_json_double(const vx_json *node, const char *key, double min, double max, double *value) {
@@ -159,7 +170,7 @@ vx_err vx_json_double(const vx_json *node, const char *key, double min, double m
         return VX_OK;
     double number = json_number_value(node->value);
     if (number < min || number > max)
-        return fail_range(node, min, max);
+        return fail_range(node, VX_NUMBER(min), VX_NUMBER(max));
     *value = number;
     return VX_OK;
 }
@@ -171,7 +182,7 @@ vx_err vx_json_float(const vx_json *node, const char *key, float min, float max,
         return VX_OK;
     float number = (float)json_number_value(node->value);
     if (!isfinite(number) || number < min || number > max)
-        return fail_range(node, min, max);
+        return fail_range(node, VX_NUMBER(min), VX_NUMBER(max));
     *value = number;
     return VX_OK;
 }

@@ -4,7 +4,10 @@
 #include <iconv.h>
 #include <stdio.h>
 
-enum { MAX_COMPARED = 96 }; /* bytes of a word that count towards its distance */
+enum {
+    MAX_COMPARED = 96, /* bytes of a word that count towards its distance */
+    MAX_SPAN_DEPTH = 8,
+};
 
 /* The size of the valid character that starts `text`, or 0. */
 static size_t read_character(const char *text, size_t size, uint32_t *code) {
@@ -28,8 +31,8 @@ static size_t read_character(const char *text, size_t size, uint32_t *code) {
 
 /* The size of the printable character that starts a terminated `text`, or 0. */
 static size_t printable_size(const char *text) {
-    static const uint32_t hidden[][2] = {{0, 0x1f},        {0x7f, 0x9f},     {0x61c, 0x61c},
-                                         {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
+    static const uint32_t hidden[][2] = {
+        {0, 0x1f}, {0x7f, 0x9f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
     uint32_t code;
     size_t size = read_character(text, strnlen(text, 4), &code);
     for (size_t i = 0; i < VX_COUNT(hidden); i++)
@@ -51,10 +54,27 @@ bool vx_text_is_utf8(const char *text, size_t size) {
     return utf8_prefix_size(text, size) == size;
 }
 
+/* The character that ends the right-to-left or left-to-right span which `code` starts, or 0. */
+static uint32_t span_end(uint32_t code) {
+    if (code == 0x202a || code == 0x202b)
+        return 0x202c;
+    return code >= 0x2066 && code <= 0x2068 ? 0x2069 : 0;
+}
+
 bool vx_text_is_printable(const char *text) {
-    for (size_t size; (size = printable_size(text));)
-        text += size;
-    return !*text;
+    uint32_t awaited[MAX_SPAN_DEPTH];
+    size_t depth = 0;
+    for (size_t size; *text; text += size) {
+        if ((size = printable_size(text)))
+            continue;
+        uint32_t code;
+        size = read_character(text, strnlen(text, 4), &code);
+        if (size && span_end(code) && depth < MAX_SPAN_DEPTH)
+            awaited[depth++] = span_end(code);
+        else if (!size || !depth || awaited[--depth] != code)
+            return false;
+    }
+    return depth == 0;
 }
 
 char *vx_text_escape(char *out, size_t capacity, const char *text) {

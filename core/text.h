@@ -4,7 +4,8 @@
 #include "core/memory.h"
 
 bool vx_text_is_utf8(const char *text, size_t size);
-/* UTF-8 without control characters, line separators or direction overrides. */
+/* UTF-8 without control characters, line separators or direction overrides. Direction marks pass,
+ * and so do embeddings and isolates that the text closes again. */
 bool vx_text_is_printable(const char *text);
 /* Copies, spelling what is not printable as \xNN, and cuts at a whole character. Returns `out`. */
 char *vx_text_escape(char *out, size_t capacity, const char *text);

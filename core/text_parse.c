@@ -6,6 +6,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "core/number.h"
 #include "core/text.h"
 
 static const char *skip_spaces(const char *text) {
@@ -37,8 +38,9 @@ vx_err vx_parse_float(const char *text, double min, double max, double *value) {
     }
     if (min <= -DBL_MAX && max >= DBL_MAX)
         return vx_fail(VX_ERR_INVALID, "\"%.64s\" is not a number such as 2.5", text);
-    return vx_fail(VX_ERR_INVALID, "\"%.64s\" is %s; use %.10g to %.10g", text,
-                   valid ? "out of range" : "not a number such as 2.5", min, max);
+    return vx_fail(VX_ERR_INVALID, "\"%.64s\" is %s; use %s to %s", text,
+                   valid ? "out of range" : "not a number such as 2.5", VX_NUMBER(min),
+                   VX_NUMBER(max));
 }
 
 static int find_word(const char *text, const char *const *words) {

@@ -2,8 +2,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
-#include <physfs.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,20 +22,109 @@ vx_err vx_vfs_check_path(const char *path) {
     return VX_OK;
 }
 
-static bool mount_has(const vx_mount *mount, const char *path) {
-    char *full = vx_mount_tree_path(mount, path);
-    bool exists = PHYSFS_exists(full);
-    free(full);
-    return exists;
+/* ---- Finding a path. The caller holds the lock. ---- */
+
+typedef struct place {
+    const vx_mount *mount;
+    char *name;                /* for messages */
+    char *host;                /* in a folder: the real path */
+    const vx_zip_entry *entry; /* in a zip */
+} place;
+
+static void free_place(place *found) {
+    free(found->name);
+    free(found->host);
+    *found = (place){0};
+}
+
+/* What follows `folder` and its slash. NULL if `path` is neither the folder nor below it. */
+static const char *below(const char *folder, const char *path) {
+    size_t size = strlen(folder);
+    size -= size && folder[size - 1] == '/';
+    if (strncmp(path, folder, size) != 0 || (size && path[size] && path[size] != '/'))
+        return NULL;
+    return path + size + (path[size] == '/');
+}
+
+/* Checks one part after another, so that a bad link is told from a missing file. */
+static vx_err find_on_host(place *found, const char *rest) {
+    found->host = vx_copy_string(found->mount->source);
+    for (size_t size; *rest; rest += size + (rest[size] == '/')) {
+        size = strcspn(rest, "/");
+        char *next = vx_format("%s/%.*s", found->host, (int)size, rest);
+        free(found->host);
+        found->host = next;
+        struct stat info;
+        if (lstat(next, &info) != 0)
+            return errno == ENOENT || errno == ENOTDIR ? VX_ERR_NOT_FOUND
+                                                       : vx_file_fail("read", found->name);
+        if (!S_ISLNK(info.st_mode))
+            continue;
+        found->host = realpath(next, NULL);
+        free(next);
+        if (!found->host || !below(found->mount->source, found->host))
+            return VX_ERR_REFUSED;
+    }
+    return VX_OK;
+}
+
+/* VX_ERR_NOT_FOUND comes without a message. Free the place after a failure too. */
+static vx_err find_in(const vx_mount *mount, const char *path, place *found) {
+    *found = (place){.mount = mount};
+    const char *rest = below(mount->point, path);
+    if (!rest)
+        return VX_ERR_NOT_FOUND;
+    found->name = vx_format("%s/%s", mount->source, rest);
+    vx_err err =
+        mount->zip ? vx_zip_find(mount->zip, rest, &found->entry) : find_on_host(found, rest);
+    if (err == VX_ERR_REFUSED)
+        return vx_fail(err, "cannot read %s: a symbolic link must lead to something inside %s",
+                       found->name, mount->source);
+    return err;
+}
+
+/* What cannot be read is an error, or the operator's file would lose to a later one unnoticed. */
+static vx_err find(const vx_vfs *vfs, const char *path, place *found) {
+    *found = (place){0};
+    VX_TRY(vx_vfs_check_path(path));
+    VX_EACH (mount, &vfs->mounts) {
+        vx_err err = find_in(*mount, path, found);
+        if (err != VX_ERR_NOT_FOUND)
+            return err;
+        free_place(found);
+    }
+    return vx_fail(VX_ERR_NOT_FOUND, "%s is not in the user directory, the game data or a mod",
+                   path);
+}
+
+static bool is_folder(const place *found) {
+    return found->entry ? !found->entry->data : vx_file_is_dir(found->host);
+}
+
+/* ---- Reading ---- */
+
+vx_err vx_vfs_resolve(const vx_vfs *vfs, const char *path, char **real) {
+    place found;
+    *real = NULL;
+    pthread_rwlock_rdlock(&vx_vfs_lock);
+    vx_err err = find(vfs, path, &found);
+    if (!err) {
+        const char *point = found.mount->point;
+        char *rest = found.entry ? vx_zip_path(found.entry)
+                                 : vx_copy_string(below(found.mount->source, found.host));
+        *real = vx_format("%s%s%s", point, *point && *rest ? "/" : "", rest);
+        free(rest);
+    }
+    pthread_rwlock_unlock(&vx_vfs_lock);
+    free_place(&found);
+    return err;
 }
 
 bool vx_vfs_exists(const vx_vfs *vfs, const char *path) {
-    bool exists = false;
-    pthread_rwlock_rdlock(&vx_vfs_lock);
-    VX_EACH (mount, &vfs->mounts)
-        exists = exists || mount_has(*mount, path);
-    pthread_rwlock_unlock(&vx_vfs_lock);
-    return exists;
+    char *real;
+    vx_err err = vx_vfs_resolve(vfs, path, &real);
+    free(real);
+    return err != VX_ERR_NOT_FOUND && err != VX_ERR_INVALID;
 }
 
 bool vx_vfs_in_user_dir(const vx_vfs *vfs, const char *path) {
@@ -48,98 +137,71 @@ bool vx_vfs_in_user_dir(const vx_vfs *vfs, const char *path) {
     return found;
 }
 
-/* Where `path` would be on the host, or NULL if the mount does not cover it. */
-static char *host_name(const vx_mount *in, const char *path) {
-    const char *rest = vx_mount_rest(in, path);
-    if (!rest)
-        return NULL;
-    return vx_format("%s%s%s%s", in->source + strspn(in->source, "/") - 1, in->inner,
-                     in->point[0] ? "" : "/", rest);
+/* Leaves `*descriptor` alone for a file in a zip. Opening does not wait, as it would for a pipe. */
+static vx_err open_file(const place *found, int *descriptor) {
+    struct stat info;
+    if (!found->entry && (*descriptor = open(found->host, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
+        return vx_file_fail("read", found->name);
+    const bool plain =
+        found->entry ? !is_folder(found) : fstat(*descriptor, &info) == 0 && S_ISREG(info.st_mode);
+    return plain ? VX_OK
+                 : vx_fail(VX_ERR_IO, "cannot read %s: it is not a plain file", found->name);
 }
 
-/* Finds the mount to read from. PhysicsFS passes silently over a file that it may not read or
- * follow; here that is an error, or the operator's file would lose to a later one unnoticed. */
-static vx_err locate(const vx_vfs *vfs, const char *path, char **full, char **name) {
-    VX_EACH (each, &vfs->mounts) {
-        free(*name);
-        *name = host_name(*each, path);
-        if (!*name)
-            continue;
-        bool on_host = !(*each)->in_memory, readable = on_host && access(*name, R_OK) == 0;
-        if (on_host && !readable && errno != ENOENT && errno != ENOTDIR)
-            return vx_file_fail("read", *name);
-        if (mount_has(*each, path)) {
-            *full = vx_mount_tree_path(*each, path);
-            return VX_OK;
-        }
-        if (readable)
-            return vx_fail(VX_ERR_IO, "cannot read %s: symbolic links are not followed here",
-                           *name);
-    }
-    return vx_fail(VX_ERR_NOT_FOUND, "%s is not in the user directory, the game data or a mod",
-                   path);
-}
-
-static vx_err read_located(const char *full, size_t max_size, vx_file *file) {
-    PHYSFS_Stat info;
-    if (!PHYSFS_stat(full, &info) || info.filetype != PHYSFS_FILETYPE_REGULAR)
-        return vx_fail(VX_ERR_IO, "cannot read %s: it is not a plain file", file->name);
-    PHYSFS_File *handle = PHYSFS_openRead(full);
-    if (!handle)
-        return vx_fail(VX_ERR_IO, "cannot read %s: %s", file->name, vx_vfs_last_cause());
-    vx_err err = VX_OK;
-    PHYSFS_sint64 size = PHYSFS_fileLength(handle);
-    if (size < 0 || (uint64_t)size > max_size) {
-        err =
-            vx_fail(VX_ERR_LIMIT, "%s is larger than the limit of %zu bytes", file->name, max_size);
-    } else {
-        file->size = (size_t)size;
-        file->data = vx_alloc(file->size + 1, 1);
-        if (PHYSFS_readBytes(handle, file->data, file->size) != size)
-            err = vx_fail(VX_ERR_IO, "cannot read %s: it is damaged or ends early", file->name);
-    }
-    PHYSFS_close(handle);
-    return err;
+static vx_err copy_entry(const place *found, size_t max_size, vx_file *file) {
+    const size_t size = found->entry->size;
+    max_size = VX_MIN(max_size, VX_ZIP_MAX_FILE_SIZE);
+    if (size > max_size)
+        return vx_fail(VX_ERR_LIMIT, "%s is larger than the limit of %zu bytes", found->name,
+                       max_size);
+    *file = (vx_file){vx_copy_string(found->name), vx_copy(found->entry->data, size + 1), size};
+    return VX_OK;
 }
 
 vx_err vx_vfs_read(const vx_vfs *vfs, const char *path, size_t max_size, vx_file *file) {
     *file = (vx_file){0};
-    VX_TRY(vx_vfs_check_path(path));
-    char *full = NULL;
+    place found;
+    int descriptor = -1;
     pthread_rwlock_rdlock(&vx_vfs_lock);
-    vx_err err = locate(vfs, path, &full, &file->name);
+    vx_err err = find(vfs, path, &found);
     if (!err)
-        err = read_located(full, max_size, file);
+        err = open_file(&found, &descriptor);
+    if (!err && found.entry)
+        err = copy_entry(&found, max_size, file);
     pthread_rwlock_unlock(&vx_vfs_lock);
-    free(full);
-    if (err)
-        vx_file_free(file);
+    if (!err && descriptor >= 0)
+        err = vx_file_read_open(descriptor, found.name, max_size, file);
+    if (descriptor >= 0)
+        close(descriptor);
+    free_place(&found);
     return err;
 }
 
-static vx_err read_located_part(const char *full, const char *name, uint64_t offset, void *out,
-                                size_t size) {
-    PHYSFS_File *handle = PHYSFS_openRead(full);
-    bool whole = handle && PHYSFS_seek(handle, offset) &&
-                 PHYSFS_readBytes(handle, out, size) == (PHYSFS_sint64)size;
-    if (handle)
-        PHYSFS_close(handle);
-    return whole ? VX_OK
-                 : vx_fail(VX_ERR_IO, "cannot read %zu bytes at %llu of %s", size,
-                           (unsigned long long)offset, name);
+static bool read_part(const place *found, int descriptor, uint64_t offset, void *out, size_t size) {
+    if (!found->entry)
+        return pread(descriptor, out, size, (off_t)offset) == (ssize_t)size;
+    const size_t whole = found->entry->size;
+    if (whole > VX_ZIP_MAX_FILE_SIZE || offset > whole || size > whole - offset)
+        return false;
+    memcpy(out, found->entry->data + offset, size);
+    return true;
 }
 
 vx_err vx_vfs_read_part(const vx_vfs *vfs, const char *path, uint64_t offset, void *out,
                         size_t size) {
-    VX_TRY(vx_vfs_check_path(path));
-    char *full = NULL, *name = NULL;
+    place found;
+    int descriptor = -1;
     pthread_rwlock_rdlock(&vx_vfs_lock);
-    vx_err err = locate(vfs, path, &full, &name);
+    vx_err err = find(vfs, path, &found);
     if (!err)
-        err = read_located_part(full, name, offset, out, size);
+        err = open_file(&found, &descriptor);
+    if (!err && !read_part(&found, descriptor, offset, out, size))
+        err = vx_fail(VX_ERR_IO, "cannot read %zu bytes at %llu of %s", size,
+                      (unsigned long long)offset, found.name);
     pthread_rwlock_unlock(&vx_vfs_lock);
-    free(name);
-    free(full);
+    if (descriptor >= 0)
+        close(descriptor);
+    free_place(&found);
     return err;
 }
 
@@ -166,25 +228,35 @@ static void sort_listing(vx_vfs_listing *listing) {
         qsort(listing->items, listing->count, sizeof(vx_vfs_entry), compare_entries);
 }
 
+static vx_err list_folder(const place *folder, vx_vfs_listing *listing) {
+    if (!folder->entry)
+        return vx_vfs_list_host(folder->host, listing);
+    VX_EACH (each, &folder->entry->children) {
+        char *path = (*each)->is_link ? vx_zip_path(*each) : NULL;
+        const vx_zip_entry *target = *each;
+        const bool found = !path || vx_zip_find(folder->mount->zip, path, &target) == VX_OK;
+        vx_array_push(listing,
+                      (vx_vfs_entry){vx_copy_string((*each)->name), found && !target->data});
+        free(path);
+    }
+    return VX_OK;
+}
+
 /* Adds the names that are not in `seen` yet. */
 static vx_err list_mount(const vx_mount *mount, const char *path, vx_map *seen,
                          vx_vfs_listing *listing) {
-    char *full = vx_mount_tree_path(mount, path);
-    char **names = PHYSFS_enumerateFiles(full);
-    vx_err err =
-        names ? VX_OK : vx_fail(VX_ERR_IO, "cannot list %s: %s", path, vx_vfs_last_cause());
-    for (char **name = names; name && *name; name++) {
-        char *child = vx_format("%s/%s", full, *name);
-        PHYSFS_Stat info;
-        if (!vx_vfs_check_path(*name) && PHYSFS_stat(child, &info) &&
-            !vx_map_put(seen, vx_key_string(*name), listing))
-            vx_array_push(listing, (vx_vfs_entry){vx_copy_string(*name),
-                                                  info.filetype == PHYSFS_FILETYPE_DIRECTORY});
-        free(child);
-    }
-    PHYSFS_freeList(names);
-    free(full);
-    return err;
+    place folder;
+    vx_vfs_listing own = {0};
+    vx_err err = find_in(mount, path, &folder);
+    if (!err && is_folder(&folder))
+        err = list_folder(&folder, &own);
+    VX_EACH (entry, &own)
+        if (!vx_vfs_check_path(entry->name) &&
+            !vx_map_put(seen, vx_key_string(entry->name), listing))
+            vx_array_push(listing, (vx_vfs_entry){vx_copy_string(entry->name), entry->is_dir});
+    vx_vfs_listing_free(&own);
+    free_place(&folder);
+    return err == VX_ERR_NOT_FOUND ? VX_OK : err;
 }
 
 vx_err vx_vfs_list(const vx_vfs *vfs, const char *path, vx_vfs_listing *listing) {

@@ -1,7 +1,8 @@
 /* The virtual filesystem. The user directory and then game data are at the root; mods are mounted
  * after them, at game/NAMESPACE. The first match wins, and only the user directory is writable.
- * Paths are relative, with / between their parts and no . or .. part. Symbolic links inside a mount
- * are not followed. Any thread may read, and a process may have several. */
+ * Paths are relative, with / between their parts and no . or .. part. A symbolic link is followed
+ * if it stays inside its mount; any other is VX_ERR_REFUSED when it is used. Any thread may read,
+ * and a process may have several. */
 #pragma once
 
 #include "core/array.h"
@@ -31,17 +32,20 @@ vx_vfs *vx_vfs_fork(const vx_vfs *vfs);
 /* Gives `vfs` the mounts of `model` in place of its own. Readers see all the old or all the new. */
 void vx_vfs_follow(vx_vfs *vfs, const vx_vfs *model);
 
-/* Adds a host folder or zip file, to be searched last, at such as "game/mymod". */
+/* Adds a host folder, to be searched last, at such as "game/mymod". */
 vx_err vx_vfs_mount(vx_vfs *vfs, const char *host_path, const char *mount_point);
-enum { VX_VFS_MAX_ZIP_SIZE = 256 << 20 };
-/* Likewise, but it keeps the zip in memory, so that replacing the file disturbs no reader. If the
- * file `landmark` is not at the top but in exactly one folder there, that folder is mounted. */
+/* Likewise a zip, which it checks and keeps in memory, so that replacing the file disturbs no
+ * reader. If the file `landmark` is not at the top but in exactly one folder there, that folder is
+ * mounted. */
 vx_err vx_vfs_mount_zip(vx_vfs *vfs, const char *host_path, const char *mount_point,
                         const char *landmark);
 /* Undoes the mounts at `mount_point`. */
 void vx_vfs_unmount(vx_vfs *vfs, const char *mount_point);
 
+/* Also if it cannot be read, so that the failure is met and named. */
 bool vx_vfs_exists(const vx_vfs *vfs, const char *path);
+/* The path of the same file without symbolic links. The caller frees it. */
+vx_err vx_vfs_resolve(const vx_vfs *vfs, const char *path, char **real);
 /* Whether the user directory has anything of that name, readable or not. */
 bool vx_vfs_in_user_dir(const vx_vfs *vfs, const char *path);
 /* VX_ERR_NOT_FOUND if it is missing, VX_ERR_LIMIT if it is over `max_size`. */

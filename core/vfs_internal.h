@@ -5,15 +5,13 @@
 #include <stdatomic.h>
 
 #include "core/vfs.h"
+#include "core/zip.h"
 
-/* PhysicsFS has one tree for the whole process. Each mount lives under a root of its own there, so
- * that several filesystems can share it. */
 typedef struct vx_mount {
-    unsigned users, root;
-    char *source; /* the host's path as PhysicsFS knows it */
+    unsigned users;
+    char *source; /* the real path of the folder or zip */
     char *point;
-    char *inner; /* the folder of a zip that shows at `point`, after a slash; or empty */
-    bool in_memory;
+    vx_zip *zip; /* NULL for a folder */
 } vx_mount;
 
 struct vx_vfs {
@@ -22,15 +20,7 @@ struct vx_vfs {
     VX_ARRAY(vx_mount *) mounts;
 };
 
-/* Guards all mounts. Held for reading while a file is open, because PhysicsFS cannot unmount then.
- */
+/* Guards the mounts, which filesystems share. */
 extern pthread_rwlock_t vx_vfs_lock;
 
-const char *vx_vfs_last_cause(void);
 vx_err vx_vfs_check_path(const char *path);
-/* What follows the mount point, from its slash on. NULL if the mount does not cover `path`. */
-const char *vx_mount_rest(const vx_mount *mount, const char *path);
-/* What PhysicsFS calls `path` in this mount. The caller frees it. */
-char *vx_mount_tree_path(const vx_mount *mount, const char *path);
-/* Mounts an archive in PhysicsFS, and takes over `file` even if that fails. */
-bool vx_mount_memory(vx_file *file, const char *name, const char *tree_point);

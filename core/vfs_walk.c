@@ -14,6 +14,10 @@ static vx_err visit_file(const walk *plan, const char *path) {
     const char *name = path + plan->name_start, *extension = strrchr(name, '.');
     if (!extension || strcasecmp(extension, plan->extension) != 0)
         return VX_OK;
+    char *real;
+    if (vx_vfs_resolve(plan->vfs, path, &real) == VX_ERR_REFUSED) /* not for a visitor to excuse */
+        return VX_ERR_REFUSED;
+    free(real);
     char *bare = vx_format("%.*s", (int)(extension - name), name);
     vx_err err = plan->visit(plan->user, path, bare);
     free(bare);

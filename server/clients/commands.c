@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "proto/control.h"
 #include "server/commands/command.h"
@@ -46,7 +47,7 @@ static vx_bytes leading_lines(vx_bytes text, size_t most) {
 }
 
 static void answer_in_packet(vx_connection *client, uint32_t number, const vx_call_result *result) {
-    char *json = json_dumps(result->json, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(16));
+    char *json = result->json ? vx_json_format(result->json, VX_JSON_COMPACT) : NULL;
     vx_command_reply_packet reply = {
         .number = number, .text = leading_lines(vx_writer_bytes(&result->text), VX_MAX_REPLY_TEXT)};
     if (json && strlen(json) <= VX_MAX_REPLY_JSON)

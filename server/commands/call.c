@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "server/commands/audit.h"
 #include "server/commands/editing.h"
@@ -159,7 +160,7 @@ void vx_call_say_fields(vx_call *call, json_t *object) {
     const char *name;
     json_t *value;
     json_object_foreach (object, name, value) {
-        char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+        char *dumped = vx_json_format(value, 0);
         vx_call_say(call, "%s %s", name, json_is_string(value) ? json_string_value(value) : dumped);
         free(dumped);
     }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "server/commands/editing.h"
 #include "world/level/describe.h"
@@ -109,7 +110,7 @@ vx_err vx_command_pick_near(vx_call *call) {
         }
     }
     if (!nearest)
-        return vx_fail(VX_ERR_NOT_FOUND, "there is no actor within %g m", radius);
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no actor within %s m", VX_NUMBER(radius));
     return answer_picked(call, nearest);
 }
 

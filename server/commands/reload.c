@@ -63,6 +63,7 @@ static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *w
 static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **report) {
     const vx_config_source *source = &call->server->def.source;
     vx_config *in_file = vx_server_config_create(), *wanted = vx_server_config_create();
+    vx_config_refuse_empty_files(in_file); /* the defaults would open a private server */
     vx_err err = vx_config_parse(in_file, file->name, vx_file_bytes(file));
     if (!err) {
         vx_config_overlay(wanted, in_file);

@@ -1,9 +1,10 @@
 #include "server/content/catalogue.h"
 
+#include "core/image.h"
 #include "core/log.h"
 #include "core/text.h"
-#include "server/content/png.h"
 #include "server/state.h"
+#include "world/sound/wav.h"
 
 enum { SCAN_PRIORITY = 4 }; /* after logins and the ground under a player */
 
@@ -27,6 +28,7 @@ static vx_key hash_key(const vx_hash *hash) {
 
 static void free_file(vx_content_file *file) {
     free(file->path);
+    free(file->checksums);
     free(file);
 }
 
@@ -44,7 +46,45 @@ vx_err vx_content_walk(const vx_vfs *vfs, const char *mod, vx_file_kind kind, vx
     return err;
 }
 
+vx_err vx_content_check_format(vx_file_kind kind, const vx_file *file) {
+    if (kind == VX_FILE_SOUND)
+        return vx_context(vx_wav_read(vx_file_bytes(file), &(vx_wav){0}, NULL), "%s", file->name);
+    vx_image image;
+    VX_TRY(vx_image_decode(file->name, vx_file_bytes(file), VX_MAX_TEXTURE_SIDE, &image));
+    free(image.pixels);
+    return VX_OK;
+}
+
+typedef struct checking {
+    const vx_vfs *vfs;
+    vx_file_kind kind;
+} checking;
+
+static vx_err check_file(void *user, const char *path, const char *name) {
+    (void)name;
+    const checking *check = user;
+    vx_file file;
+    VX_TRY(vx_vfs_read(check->vfs, path, vx_file_rules[check->kind].max_size, &file));
+    vx_err err = vx_content_check_format(check->kind, &file);
+    vx_file_free(&file);
+    return err;
+}
+
+vx_err vx_content_check(const vx_vfs *vfs, const char *mod) {
+    VX_TRY(
+        vx_content_walk(vfs, mod, VX_FILE_TEXTURE, check_file, &(checking){vfs, VX_FILE_TEXTURE}));
+    return vx_content_walk(vfs, mod, VX_FILE_SOUND, check_file, &(checking){vfs, VX_FILE_SOUND});
+}
+
 /* ---- On a worker ---- */
+
+static uint64_t *checksum_pieces(const vx_file *file) {
+    uint64_t *checksums = vx_alloc(file->size / VX_PIECE_SIZE + 1, sizeof *checksums);
+    for (size_t at = 0; at < file->size; at += VX_PIECE_SIZE)
+        checksums[at / VX_PIECE_SIZE] =
+            vx_key_bytes(file->data + at, VX_MIN(file->size - at, VX_PIECE_SIZE)).low;
+    return checksums;
+}
 
 static vx_err describe(const vx_scan *scan, const char *path, const char *name,
                        vx_content_file *file) {
@@ -56,9 +96,10 @@ static vx_err describe(const vx_scan *scan, const char *path, const char *name,
     VX_TRY(vx_vfs_read(scan->vfs, path, vx_file_rules[file->kind].max_size, &read));
     vx_err err = read.size ? VX_OK : vx_fail(VX_ERR_INVALID, "%s is empty", read.name);
     if (!err && file->kind == VX_FILE_TEXTURE)
-        err = vx_png_check(&read);
+        err = vx_content_check_format(file->kind, &read);
     file->size = (uint32_t)read.size;
     file->hash = vx_hash_of(vx_file_bytes(&read));
+    file->checksums = err ? NULL : checksum_pieces(&read);
     vx_file_free(&read);
     return err;
 }
@@ -113,12 +154,13 @@ static void remove_vanished(vx_catalogue *catalogue, const vx_scan *scan) {
             vx_map_get(&scan->by_name, name_key(file)))
             continue;
         free(file->path);
+        free(file->checksums);
         *file = (vx_content_file){file->kind, file->id, .revision = catalogue->revision};
     }
 }
 
-/* False if there is no room for its name. */
-static bool take_in(vx_catalogue *catalogue, const vx_content_file *found) {
+/* Takes over its checksums. False if there is no room for its name. */
+static bool take_in(vx_catalogue *catalogue, vx_content_file *found) {
     vx_content_file *file = vx_map_get(&catalogue->by_name, name_key(found));
     if (!file) {
         if (catalogue->files.count == VX_MAX_CONTENT_NAMES)
@@ -130,7 +172,9 @@ static bool take_in(vx_catalogue *catalogue, const vx_content_file *found) {
     bool same = vx_hash_equal(&file->hash, &found->hash);
     uint32_t revision = same ? file->revision : catalogue->revision;
     free(file->path);
+    free(file->checksums);
     *file = *found;
+    found->checksums = NULL;
     file->path = vx_copy_string(found->path);
     file->revision = revision;
     return true;

@@ -7,13 +7,16 @@
 
 typedef struct vx_server vx_server;
 
+enum { VX_PIECE_SIZE = 4096 };
+
 typedef struct vx_content_file {
     vx_file_kind kind;
     vx_id id;
     char *path; /* in the virtual filesystem; NULL once it is removed */
     uint32_t size;
     vx_hash hash;
-    uint32_t revision; /* the catalogue's, when this last changed */
+    uint64_t *checksums; /* of each piece, to notice an edit without hashing all of it again */
+    uint32_t revision;   /* the catalogue's, when this last changed */
 } vx_content_file;
 
 /* All zeroes is empty. */
@@ -33,6 +36,11 @@ void vx_catalogue_free(vx_server *server);
 
 /* NULL if no file has that hash now. */
 const vx_content_file *vx_catalogue_find(const vx_catalogue *catalogue, const vx_hash *hash);
+
+/* Decodes a texture or a sound. Any thread. */
+vx_err vx_content_check_format(vx_file_kind kind, const vx_file *file);
+/* Fails for the mod's first texture or sound that is bad, whether or not anything uses it. */
+vx_err vx_content_check(const vx_vfs *vfs, const char *mod);
 
 /* The identifier of a file that vx_content_walk() has found. Any thread. */
 vx_err vx_content_id(const char *mod, const char *name, vx_id *id);

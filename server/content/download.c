@@ -6,7 +6,6 @@
 #include "server/state.h"
 
 enum {
-    PIECE_SIZE = 4096,
     BATCH_SIZE = 64 * 1024,
     MAX_QUEUED_FOR_CONTENT = VX_SEND_WINDOW / 2, /* less than for terrain, which so goes first */
     SHARED_BYTES_PER_SECOND = 16000000,          /* for all downloaders together */
@@ -17,6 +16,7 @@ typedef struct wanted_file {
     vx_hash hash;
     uint32_t size, offset;
     char *path; /* NULL if no file has the hash */
+    uint64_t *checksums;
 } wanted_file;
 
 typedef struct read_job {
@@ -40,19 +40,38 @@ typedef struct vx_transfer {
 
 /* ---- Reading, on a worker ---- */
 
+/* Fails unless the bytes are those that were hashed. `offset` is where a piece starts. */
+static vx_err read_checked(const vx_vfs *vfs, const wanted_file *file, size_t offset, size_t size,
+                           uint8_t *buffer) {
+    VX_TRY(vx_vfs_read_part(vfs, file->path, offset, buffer, size));
+    for (size_t at = 0; at < size; at += VX_PIECE_SIZE)
+        if (vx_key_bytes(buffer + at, VX_MIN(size - at, VX_PIECE_SIZE)).low !=
+            file->checksums[(offset + at) / VX_PIECE_SIZE])
+            return vx_fail(VX_ERR_CORRUPT, "%s has changed since its mod was loaded", file->path);
+    return VX_OK;
+}
+
+/* Before the first batch it checks the rest too, so that nothing of an edited file goes out. */
+static vx_err read_batch(const vx_vfs *vfs, const wanted_file *file, size_t size, uint8_t *buffer) {
+    for (size_t at = size; file->offset == 0 && at < file->size; at += BATCH_SIZE)
+        VX_TRY(read_checked(vfs, file, at, VX_MIN(file->size - at, BATCH_SIZE), buffer));
+    return read_checked(vfs, file, file->offset, size, buffer);
+}
+
 /* Returns whether the file is answered in full. */
 static bool read_pieces(read_job *job, wanted_file *file, uint8_t *buffer) {
-    size_t size = VX_MIN(file->size - file->offset, BATCH_SIZE - job->packets.size);
+    const size_t room = BATCH_SIZE - job->packets.size / VX_PIECE_SIZE * VX_PIECE_SIZE;
+    const size_t size = VX_MIN(file->size - file->offset, room);
     vx_piece_packet piece = {.hash = vx_hash_bytes(&file->hash), .offset = file->offset};
-    if (!file->path || vx_vfs_read_part(job->vfs, file->path, file->offset, buffer, size)) {
+    if (!file->path || read_batch(job->vfs, file, size, buffer)) {
         if (file->path)
             vx_log_debug("a client does not get a file: %s", vx_error_message());
         vx_write_piece(&job->packets, &piece);
         return true;
     }
-    for (size_t at = 0; at < size; at += PIECE_SIZE) {
+    for (size_t at = 0; at < size; at += VX_PIECE_SIZE) {
         piece.offset = file->offset + (uint32_t)at;
-        piece.data = (vx_bytes){buffer + at, VX_MIN(size - at, PIECE_SIZE)};
+        piece.data = (vx_bytes){buffer + at, VX_MIN(size - at, VX_PIECE_SIZE)};
         vx_write_piece(&job->packets, &piece);
     }
     file->offset += (uint32_t)size;
@@ -70,8 +89,10 @@ static void run_read(vx_task *task) {
 
 static void release_read(vx_task *task) {
     read_job *job = VX_CONTAINER_OF(task, read_job, task);
-    for (size_t i = 0; i < job->count; i++)
+    for (size_t i = 0; i < job->count; i++) {
         free(job->files[i].path);
+        free(job->files[i].checksums);
+    }
     vx_writer_free(&job->packets);
     vx_vfs_release(job->vfs);
     free(job);
@@ -101,14 +122,17 @@ static void start_read(vx_server *server, vx_transfer *transfer) {
                           .incidental = true};
     job->vfs = vx_vfs_retain(server->def.vfs);
     job->transfer = transfer;
-    job->count = transfer->count;
-    for (size_t i = 0; i < job->count; i++) {
-        job->files[i].hash = transfer->wanted[i];
-        const vx_content_file *file = vx_catalogue_find(&server->catalogue, &transfer->wanted[i]);
-        if (file) {
-            job->files[i].size = file->size;
-            job->files[i].path = vx_copy_string(file->path);
-        }
+    for (size_t bytes = 0; job->count < transfer->count && bytes < BATCH_SIZE; job->count++) {
+        wanted_file *wanted = &job->files[job->count];
+        wanted->hash = transfer->wanted[job->count];
+        const vx_content_file *file = vx_catalogue_find(&server->catalogue, &wanted->hash);
+        if (!file)
+            continue;
+        wanted->size = file->size;
+        wanted->path = vx_copy_string(file->path);
+        wanted->checksums =
+            vx_copy(file->checksums, (file->size / VX_PIECE_SIZE + 1) * sizeof(uint64_t));
+        bytes += file->size;
     }
     job->files[0].offset = transfer->offset;
     if (vx_pool_submit(server->def.pool, &job->task))

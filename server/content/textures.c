@@ -2,7 +2,6 @@
 
 #include "core/log.h"
 #include "server/content/catalogue.h"
-#include "server/content/png.h"
 #include "world/animation/model.h"
 
 typedef struct texture_file {
@@ -44,7 +43,7 @@ static vx_err check_texture(const survey *all, const vx_id *id) {
     vx_err err = vx_vfs_read(vx_resources_vfs(all->resources), texture->path,
                              vx_file_rules[VX_FILE_TEXTURE].max_size, &file);
     if (!err)
-        err = vx_png_check(&file);
+        err = vx_content_check_format(VX_FILE_TEXTURE, &file);
     vx_file_free(&file);
     return vx_context(err, "texture %s", id->text);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/array.h"
+#include "core/number.h"
 #include "proto/control.h"
 
 enum { PROGRESS_EVERY_MS = 250, RECEIVE_SIZE = 4096 };
@@ -82,7 +83,7 @@ static void send_queued(connection *peer) {
 }
 
 static void reply(connection *peer, vx_err err, vx_bytes text, const json_t *json) {
-    char *dumped = json_dumps(json, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    char *dumped = json ? vx_json_format(json, VX_JSON_ASCII) : NULL;
     vx_control_answer answer = {
         .kind = VX_CONTROL_REPLY,
         .outcome = !err                  ? VX_CONTROL_DONE

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <strings.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "server/modules/callbacks.h"
 #include "world/level/prototype.h"
@@ -63,7 +64,8 @@ static vx_err add_property(vx_native_type *native, const vx_module_property *dec
     if (declared->flags & ~(uint32_t)(VX_SAVED | VX_REPLICATED | VX_READ_ONLY))
         return vx_fail(VX_ERR_INVALID, "it has an unknown flag");
     if (!(declared->min <= declared->max))
-        return vx_fail(VX_ERR_INVALID, "min is %g and max is %g", declared->min, declared->max);
+        return vx_fail(VX_ERR_INVALID, "min is %s and max is %s", VX_NUMBER(declared->min),
+                       VX_NUMBER(declared->max));
 
     const bool any = declared->min == 0 && declared->max == 0;
     const double most = value_types[declared->type].limit;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "core/log.h"
+#include "core/number.h"
 #include "server/clients/edits.h"
 #include "server/state.h"
 #include "world/components/body.h"
@@ -34,13 +35,15 @@ static vx_err read_id(const vx_module_self *self, const char *text, vx_id *id) {
 static vx_err read_pos(vx_module_vector at, vx_pos *pos) {
     return vx_pos_of_metres((double[]){at.x, at.y, at.z}, pos)
                ? VX_OK
-               : vx_fail(VX_ERR_INVALID, "%g %g %g is not inside the world", at.x, at.y, at.z);
+               : vx_fail(VX_ERR_INVALID, "%s %s %s is not inside the world", VX_NUMBER(at.x),
+                         VX_NUMBER(at.y), VX_NUMBER(at.z));
 }
 
 static vx_err read_vec3(vx_module_vector from, double max_length, vx_vec3 *vector) {
     if (!(from.x * from.x + from.y * from.y + from.z * from.z <= max_length * max_length))
-        return vx_fail(VX_ERR_INVALID, "%g %g %g is not a vector of length %g or less", from.x,
-                       from.y, from.z, max_length);
+        return vx_fail(VX_ERR_INVALID, "%s %s %s is not a vector of length %s or less",
+                       VX_NUMBER(from.x), VX_NUMBER(from.y), VX_NUMBER(from.z),
+                       VX_NUMBER(max_length));
     *vector = vx_v3((float)from.x, (float)from.y, (float)from.z);
     return VX_OK;
 }
@@ -144,7 +147,7 @@ static size_t within(const vx_module_self *self, vx_module_vector centre, double
     if (read_pos(centre, &pos))
         return 0;
     if (!(radius >= 0 && radius <= VX_MAX_SEARCH_RADIUS))
-        return REFUSE("the radius is %g; use 0 to %d", radius, VX_MAX_SEARCH_RADIUS);
+        return REFUSE("the radius is %s; use 0 to %d", VX_NUMBER(radius), VX_MAX_SEARCH_RADIUS);
     vx_level_search(level_of(self), pos, (float)radius, nearby);
     for (size_t i = 0; i < VX_MIN(capacity, nearby->count); i++)
         found[i] = nearby->items[i]->id;
@@ -188,7 +191,7 @@ static bool hurt(const vx_module_self *self, vx_module_actor id, double damage) 
     if (find_living(self, id, &actor))
         return false;
     if (!(damage >= 0 && damage <= MAX_DAMAGE))
-        return REFUSE("the damage is %g; use 0 to %d", damage, MAX_DAMAGE);
+        return REFUSE("the damage is %s; use 0 to %d", VX_NUMBER(damage), MAX_DAMAGE);
     if (actor->state == VX_ACTOR_SPAWNING)
         return REFUSE("actor %" PRIu64 " cannot be hurt in the step of its spawn", id);
     if (!vx_health_of(level_of(self), actor))
@@ -223,15 +226,17 @@ static char *spell(const vx_value *value) {
     case VX_VALUE_INT:
         return vx_format("%" PRId32, value->integer);
     case VX_VALUE_FLOAT:
-        return vx_format("%.9g", value->number);
+        return vx_format("%s", VX_NUMBER(value->number));
     case VX_VALUE_VEC3:
-        return vx_format("%.9g,%.9g,%.9g", value->vector.x, value->vector.y, value->vector.z);
+        return vx_format("%s,%s,%s", VX_NUMBER(value->vector.x), VX_NUMBER(value->vector.y),
+                         VX_NUMBER(value->vector.z));
     case VX_VALUE_ACTOR:
         return vx_format("%" PRIu64, value->actor);
     case VX_VALUE_DOUBLE:
-        return vx_format("%.17g", value->reals[0]);
+        return vx_format("%s", VX_NUMBER(value->reals[0]));
     case VX_VALUE_DVEC3:
-        return vx_format("%.17g,%.17g,%.17g", value->reals[0], value->reals[1], value->reals[2]);
+        return vx_format("%s,%s,%s", VX_NUMBER(value->reals[0]), VX_NUMBER(value->reals[1]),
+                         VX_NUMBER(value->reals[2]));
     default:
         return vx_copy_string(value->text);
     }
@@ -269,7 +274,8 @@ static bool set(const vx_module_self *self, vx_module_actor id, const char *comp
 }
 
 static bool not_loaded(vx_module_vector at) {
-    return REFUSE("the world is not loaded at %g %g %g", at.x, at.y, at.z);
+    return REFUSE("the world is not loaded at %s %s %s", VX_NUMBER(at.x), VX_NUMBER(at.y),
+                  VX_NUMBER(at.z));
 }
 
 static const char *get_block(const vx_module_self *self, vx_module_vector at) {

@@ -5,13 +5,18 @@
 #include "core/text.h"
 #include "server/scripts/actors/objects.h"
 
+/* Takes over `sample`. QuickJS does not name its own classes. */
+static JSClassID class_of(JSContext *js, JSValue sample) {
+    const JSClassID id = JS_GetClassID(sample);
+    JS_FreeValue(js, sample);
+    return id;
+}
+
 /* Whether JSON would see nothing of what it holds, as with a Map or a Set. */
 static bool is_opaque(JSContext *js, JSValueConst value) {
     if (!JS_IsObject(value) || JS_IsArray(js, value) || JS_IsFunction(js, value))
         return false;
-    JSValue sample = JS_NewObject(js);
-    const bool plain = JS_GetClassID(value) == JS_GetClassID(sample);
-    JS_FreeValue(js, sample);
+    const bool plain = JS_GetClassID(value) == class_of(js, JS_NewObject(js));
     JSPropertyEnum *names;
     uint32_t count;
     if (plain ||
@@ -23,7 +28,7 @@ static bool is_opaque(JSContext *js, JSValueConst value) {
     return count == 0;
 }
 
-static JSValue stringify(JSContext *js, JSValueConst value, JSCFunctionMagic *replace) {
+JSValue vx_js_stringify(JSContext *js, JSValueConst value, JSCFunctionMagic *replace) {
     JSValue replacer = JS_NewCFunctionMagic(js, replace, "toJSON", 2, JS_CFUNC_generic_magic, 0);
     if (JS_IsException(replacer))
         return replacer;
@@ -32,19 +37,61 @@ static JSValue stringify(JSContext *js, JSValueConst value, JSCFunctionMagic *re
     return json;
 }
 
-VX_JS_FUNCTION(refuse_loss) {
-    JSValueConst value = vx_js_arg(call, 1);
+vx_err vx_js_replaced_date(vx_js_call *call, JSValueConst *date) {
+    JSContext *js = call->js;
+    *date = JS_UNDEFINED;
+    if (!JS_IsString(vx_js_arg(call, 1)) && !JS_IsNull(vx_js_arg(call, 1)))
+        return VX_OK;
+    const JSAtom key = JS_ValueToAtom(js, vx_js_arg(call, 0));
+    JSValue original = key == JS_ATOM_NULL ? JS_EXCEPTION : JS_GetProperty(js, call->self, key);
+    JS_FreeAtom(js, key);
+    if (JS_IsObject(original) && JS_GetClassID(original) == class_of(js, JS_NewDate(js, 0))) {
+        *date = original;
+        return vx_js_keep(call, original);
+    }
+    JS_FreeValue(js, original);
+    return JS_IsException(original) ? vx_js_thrown() : VX_OK;
+}
+
+int vx_js_binary_kind(JSContext *js, JSValueConst value) {
+    const JSClassID id = JS_GetClassID(value);
+    if (!JS_IsObject(value) || JS_IsArray(js, value) || id == class_of(js, JS_NewObject(js)))
+        return -1;
+    if (id == class_of(js, JS_NewArrayBufferCopy(js, (const uint8_t *)"", 0)))
+        return VX_JS_ARRAY_BUFFER;
+    JSValue empty[] = {JS_NewInt32(js, 0), JS_UNDEFINED, JS_UNDEFINED};
+    const JSClassID first = class_of(js, JS_NewTypedArray(js, 3, empty, JS_TYPED_ARRAY_UINT8C));
+    return first && id - first <= JS_TYPED_ARRAY_FLOAT64 ? (int)(id - first) : -1;
+}
+
+vx_err vx_js_check_storable(vx_js_call *call, JSValueConst value) {
     if (JS_IsNumber(value))
-        VX_TRY(vx_js_number(call, value, "a stored number", -INFINITY, INFINITY, &(double){0}));
+        return vx_js_number(call, value, "a stored number", -INFINITY, INFINITY, &(double){0});
     if (vx_js_is_actor(value))
         return vx_fail(VX_ERR_INVALID, "JSON cannot hold an actor; keep its id, or a player's key");
+    if (JS_IsFunction(call->js, value) || JS_IsSymbol(value) || JS_IsError(call->js, value))
+        return vx_fail(VX_ERR_INVALID,
+                       "a function, a symbol or an Error cannot be written as JSON");
     if (is_opaque(call->js, value))
         return vx_fail(VX_ERR_INVALID, "JSON cannot hold a Map, a Set or the like; keep [...it]");
+    return VX_OK;
+}
+
+VX_JS_FUNCTION(refuse_loss) {
+    JSValueConst value = vx_js_arg(call, 1), date;
+    VX_TRY(vx_js_replaced_date(call, &date));
+    if (!JS_IsUndefined(date))
+        return vx_fail(VX_ERR_INVALID, "JSON cannot hold a Date; keep its getTime()");
+    if (vx_js_binary_kind(call->js, value) >= 0)
+        return vx_fail(VX_ERR_INVALID, "JSON cannot hold a typed array or a buffer; keep [...it]");
+    if (JS_IsUndefined(value) && JS_IsArray(call->js, call->self))
+        return vx_fail(VX_ERR_INVALID, "JSON cannot hold undefined in a list; use null");
+    VX_TRY(vx_js_check_storable(call, value));
     return vx_js_return(call, JS_DupValue(call->js, value));
 }
 
 vx_err vx_js_to_json(vx_js_call *call, JSValueConst value, const char *what, JSValueConst *json) {
-    *json = stringify(call->js, value, refuse_loss);
+    *json = vx_js_stringify(call->js, value, refuse_loss);
     VX_TRY(vx_js_keep(call, *json));
     return JS_IsString(*json)
                ? VX_OK
@@ -83,7 +130,7 @@ JSValue vx_js_show(JSContext *js, JSValueConst value) {
     if (vx_js_is_actor(value))
         return describe_actor(js, value);
     if (JS_IsObject(value) && !JS_IsError(js, value)) {
-        JSValue json = stringify(js, value, reveal);
+        JSValue json = vx_js_stringify(js, value, reveal);
         if (JS_IsString(json))
             return json;
         JS_FreeValue(js, JS_GetException(js));

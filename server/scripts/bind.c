@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "core/number.h"
 #include "core/text.h"
 
 static const char *const AXES[] = {"x", "y", "z"};
@@ -102,7 +103,8 @@ vx_err vx_js_number(vx_js_call *call, JSValueConst value, const char *what, doub
     if (!JS_IsNumber(value) || JS_ToFloat64(call->js, &read, value) || !isfinite(read))
         return vx_fail(VX_ERR_INVALID, "%s must be a finite number", what);
     if (read < min || read > max)
-        return vx_fail(VX_ERR_INVALID, "%s is %.15g; use %.15g to %.15g", what, read, min, max);
+        return vx_fail(VX_ERR_INVALID, "%s is %s; use %s to %s", what, VX_NUMBER(read),
+                       VX_NUMBER(min), VX_NUMBER(max));
     *number = read;
     return VX_OK;
 }

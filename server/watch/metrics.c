@@ -8,6 +8,7 @@
 #include <time.h>
 #include <uv.h>
 
+#include "core/number.h"
 #include "server/state.h"
 #include "world/storage/problems.h"
 
@@ -32,7 +33,7 @@ static void describe(vx_writer *out, const char *name, const char *help) {
 
 static void single(vx_writer *out, const char *name, const char *help, double value) {
     describe(out, name, help);
-    print(out, "%s %.15g\n", name, value);
+    print(out, "%s %s\n", name, VX_NUMBER(value));
 }
 
 static void histogram(vx_writer *out, const char *name, const char *help, const vx_histogram *of) {
@@ -41,7 +42,7 @@ static void histogram(vx_writer *out, const char *name, const char *help, const 
     uint64_t so_far = 0;
     for (size_t i = 0; i < VX_COUNT(bounds); i++) {
         so_far += of->buckets[i];
-        print(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, bounds[i] / 1e6, so_far);
+        print(out, "%s_bucket{le=\"%s\"} %" PRIu64 "\n", name, VX_NUMBER(bounds[i] / 1e6), so_far);
     }
     print(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n%s_sum %.6f\n%s_count %" PRIu64 "\n", name,
           of->count, name, (double)of->sum_us / 1e6, name, of->count);
@@ -75,7 +76,7 @@ static void write_mods(const vx_server *server, vx_writer *out) {
             const double values[VX_COUNT(families)] = {
                 mod->script != NULL, (double)script->total_ns / 1e9, (double)script->memory_used,
                 (double)script->failures};
-            print(out, "%s{mod=\"%s\"} %.15g\n", families[i][0], mod->name, values[i]);
+            print(out, "%s{mod=\"%s\"} %s\n", families[i][0], mod->name, VX_NUMBER(values[i]));
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "bench.h"
+#include "core/number.h"
 #include "session.h"
 
 enum {
@@ -63,7 +64,7 @@ static vx_err have_done(vx_session *session, const char *const *words) {
 
 static vx_err measure(vx_session *session, double seconds, double *cpu_us_per_step) {
     char duration[32];
-    snprintf(duration, sizeof duration, "%g", seconds);
+    snprintf(duration, sizeof duration, "%s", VX_NUMBER(seconds));
     json_decref(session->profile);
     session->profile = NULL;
     VX_TRY(vx_session_ask(session, VX_WORDS("profile", duration, "totals"), &session->profile));

@@ -5,6 +5,7 @@
 
 #include "bench.h"
 #include "client/state.h"
+#include "core/number.h"
 
 enum {
     TIMEOUT_MS = 60000,
@@ -141,7 +142,7 @@ static uint64_t bytes_received(const vx_swarm *swarm) {
 
 vx_err vx_session_begin(vx_session *session, double seconds) {
     char duration[32];
-    snprintf(duration, sizeof duration, "%g", seconds);
+    snprintf(duration, sizeof duration, "%s", VX_NUMBER(seconds));
     VX_TRY(vx_bench_pose(&session->daemon, VX_WORDS("profile", duration, "totals"),
                          &session->question));
     session->witness_count = session->swarm.count;

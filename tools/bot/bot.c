@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #include "core/file.h"
+#include "core/number.h"
 
 vx_err vx_bot_load_identity(vx_bot_options *options, char default_name[VX_BOT_NAME_SIZE]) {
     VX_TRY(vx_file_make_dirs(options->user_dir));
@@ -65,8 +66,9 @@ bool vx_bot_interrupted(void) {
 }
 
 void vx_bot_print(json_t *value) {
-    /* Sixteen digits keep a position exact to a micrometre anywhere in the world. */
-    json_dumpf(value, stdout, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(16));
+    char *text = vx_json_format(value, VX_JSON_ASCII);
+    fputs(text, stdout);
+    free(text);
     json_decref(value);
     putchar('\n');
     fflush(stdout);

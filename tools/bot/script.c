@@ -101,13 +101,12 @@ static vx_err parse_step(vx_script *script, char *rest) {
 static vx_err parse_line(vx_script *script, const uint8_t *bytes, size_t size) {
     if (size > VX_MAX_SCRIPT_LINE)
         return vx_fail(VX_ERR_USAGE, "the line is longer than %d bytes", VX_MAX_SCRIPT_LINE);
-    if (memchr(bytes, 0, size))
-        return vx_fail(VX_ERR_USAGE, "the line holds a NUL; save the script as UTF-8");
-    char line[VX_MAX_SCRIPT_LINE + 1];
-    memcpy(line, bytes, size);
-    line[size] = '\0';
-    bool marked = script->lines == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0;
-    return parse_step(script, marked ? line + 3 : line);
+    char *line;
+    if (vx_text_decode(script->name, (vx_bytes){bytes, size}, &line))
+        return vx_fail(VX_ERR_USAGE, "the line is not UTF-8, or holds a NUL");
+    vx_err err = parse_step(script, line);
+    free(line);
+    return err;
 }
 
 /* Parses the first line of `text` and cuts it off. */
@@ -129,10 +128,14 @@ static vx_err read_whole(vx_script *script, const char *path) {
     vx_file file;
     if (vx_file_read(path, VX_MAX_SCRIPT_SIZE, &file))
         return VX_ERR_USAGE;
-    vx_err err = VX_OK;
-    for (vx_bytes text = vx_file_bytes(&file); !err && text.size;)
-        err = take_line(script, &text);
+    char *decoded;
+    vx_err err = vx_text_decode(path, vx_file_bytes(&file), &decoded);
     vx_file_free(&file);
+    if (err)
+        return VX_ERR_USAGE;
+    for (vx_bytes text = vx_text_bytes(decoded); !err && text.size;)
+        err = take_line(script, &text);
+    free(decoded);
     return err;
 }
 

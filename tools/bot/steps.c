@@ -7,6 +7,7 @@
 #include "bot/command_step.h"
 #include "bot/mod_steps.h"
 #include "bot/report.h"
+#include "core/number.h"
 #include "core/text.h"
 
 enum { PATIENCE_STEPS = 625 /* 10 s without a new record */, NEAR_BLOCKS = 16 };
@@ -21,7 +22,7 @@ static bool overdue(const vx_performer *bot) {
 vx_err vx_step_await(const vx_performer *bot, bool met, const char *what, bool *done) {
     *done = met;
     if (!met && overdue(bot))
-        return vx_fail(VX_ERR_TIMEOUT, "%s within %g s", what, bot->timeout_ms / 1000.0);
+        return vx_fail(VX_ERR_TIMEOUT, "%s within %s s", what, VX_NUMBER(bot->timeout_ms / 1000.0));
     return VX_OK;
 }
 

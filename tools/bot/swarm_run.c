@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "bot/report.h"
+#include "core/number.h"
 #include "core/progress.h"
 
 enum {
@@ -63,9 +64,9 @@ static void print_report(const outing *run, const vx_swarm_tally *sum, bool ok) 
     const char *key;
     json_t *value;
     json_object_foreach (report, key, value) {
-        printf("%s ", key);
-        json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
-        putchar('\n');
+        char *text = vx_json_format(value, 0);
+        printf("%s %s\n", key, text);
+        free(text);
     }
     json_decref(report);
 }

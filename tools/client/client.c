@@ -3,6 +3,7 @@
 
 #include "client/state.h"
 #include "core/file.h"
+#include "core/number.h"
 #include "core/text.h"
 
 enum { DEFAULT_JOIN_TIMEOUT_MS = 15000 };
@@ -245,8 +246,8 @@ void vx_client_on_transport(vx_client *client, const vx_transport_event *event) 
 
 void vx_client_advance(vx_client *client) {
     if (client->phase < VX_CLIENT_ARRIVING && client->now_ms >= client->join_deadline_ms) {
-        vx_error_set("no answer %swithin %g s", client->link ? "to the login " : "",
-                     client->def.join_timeout_ms / 1000.0);
+        vx_error_set("no answer %swithin %s s", client->link ? "to the login " : "",
+                     VX_NUMBER(client->def.join_timeout_ms / 1000.0));
         abandon(client, VX_CLOSE_TIMEOUT, "timeout");
     }
     if (client->phase == VX_CLIENT_ARRIVING || client->phase == VX_CLIENT_PLAYING)

@@ -1,6 +1,7 @@
 #include "client/properties.h"
 
 #include "client/state.h"
+#include "core/number.h"
 #include "world/level/property.h"
 
 typedef struct seen_property {
@@ -59,7 +60,7 @@ static vx_err read_json(vx_bytes bytes, char **text) {
     vx_read_value(&reader, &value);
     VX_TRY(vx_reader_check(&reader));
     json_t *json = vx_value_json(&value);
-    *text = json_dumps(json, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(9));
+    *text = json ? vx_json_format(json, VX_JSON_COMPACT) : NULL;
     json_decref(json);
     return *text ? VX_OK : vx_fail(VX_ERR_INVALID, "the value cannot be shown");
 }

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "regions.h"
 
@@ -134,8 +135,11 @@ static void print_blob(const row *field, vx_bytes *value) {
 #define SHOW_U64 SHOW_U32
 #define SHOW_I32(field, value) print_row(field, "svarint", NULL, vx_format("%d", value))
 #define SHOW_BITS(field, value) print_row(field, "u64", NULL, vx_format("0x%" PRIx64, value))
-#define SHOW_F32(field, value) print_row(field, "f32", NULL, vx_format("%g", value))
-#define SHOW_VEC3(field, value) print_row(field, "vec3", NULL, TRIPLE("%g", value))
+#define SHOW_F32(field, value) print_row(field, "f32", NULL, vx_copy_string(VX_NUMBER(value)))
+#define SHOW_VEC3(field, value) \
+    print_row(                  \
+        field, "vec3", NULL,    \
+        vx_format("%s, %s, %s", VX_NUMBER((value).x), VX_NUMBER((value).y), VX_NUMBER((value).z)))
 #define SHOW_IVEC3(field, value) print_row(field, "ivec3", NULL, TRIPLE("%d", value))
 #define SHOW_DIRECTION(field, value) print_row(field, "direction", NULL, TRIPLE("%d", value))
 #define SHOW_TEXT(field, value) print_row(field, "string", " bytes", vx_format("\"%s\"", value))

@@ -1,7 +1,7 @@
-option(VX_VIEW "Build voxel-view if SDL2 and libspng are there" ON)
-pkg_check_modules(view_needs QUIET sdl2 spng)
+option(VX_VIEW "Build voxel-view if SDL2 is there" ON)
+pkg_check_modules(view_needs QUIET sdl2)
 if(NOT VX_VIEW OR NOT view_needs_FOUND)
-    message(STATUS "voxel-view is left out; it needs VX_VIEW, SDL2 and libspng")
+    message(STATUS "voxel-view is left out; it needs VX_VIEW and SDL2")
     return()
 endif()
 

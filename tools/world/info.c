@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "core/number.h"
 #include "reading.h"
 #include "world/storage/record.h"
 
@@ -63,7 +64,7 @@ static void say_members(const vx_tool *tool, const char *prefix, json_t *object)
     const char *name;
     json_t *value;
     json_object_foreach (object, name, value) {
-        char *dumped = json_dumps(value, JSON_ENCODE_ANY);
+        char *dumped = vx_json_format(value, 0);
         if (!json_is_object(value))
             vx_tool_say(tool, "%s%s %s", prefix, name,
                         json_is_string(value) ? json_string_value(value) : dumped);

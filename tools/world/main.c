@@ -5,6 +5,7 @@
 #include "core/dirs.h"
 #include "core/file.h"
 #include "core/log.h"
+#include "core/number.h"
 #include "core/text.h"
 #include "tool.h"
 #include "world/storage/store.h"
@@ -100,8 +101,9 @@ static vx_err print_answer(vx_tool *tool, vx_err err) {
         vx_tool_answer(tool, "message", vx_tool_text(vx_error_message()));
     }
     if (vx_args_has(tool->args, "json")) {
-        json_dumpf(tool->answer, stdout, JSON_COMPACT);
-        putchar('\n');
+        char *text = vx_json_format(tool->answer, VX_JSON_COMPACT);
+        puts(text);
+        free(text);
     }
     bool printed = fflush(stdout) == 0 && !ferror(stdout);
     return err || printed ? err : vx_file_fail("write", "standard output");

@@ -3,25 +3,22 @@
 #include <spng.h>
 #include <strings.h>
 
+#include "core/image.h"
+
 enum { MAX_TEXTURE_BYTES = 16 << 20, MAX_TEXTURE_SIDE = 2048 };
 
 /* Weighted by opacity. */
-static bool average(spng_ctx *decoder, vx_bytes png, vx_colour *colour) {
-    size_t size;
-    if (spng_set_image_limits(decoder, MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE) ||
-        spng_set_chunk_limits(decoder, MAX_TEXTURE_BYTES, MAX_TEXTURE_BYTES) ||
-        spng_set_png_buffer(decoder, png.data, png.size) ||
-        spng_decoded_image_size(decoder, SPNG_FMT_RGBA8, &size))
+static bool average(const vx_file *png, vx_colour *colour) {
+    vx_image image;
+    if (vx_image_decode(png->name, vx_file_bytes(png), MAX_TEXTURE_SIDE, &image))
         return false;
-    uint8_t *pixels = vx_alloc(size, 1);
     uint64_t sums[3] = {0}, weight = 0;
-    bool decoded = !spng_decode_image(decoder, pixels, size, SPNG_FMT_RGBA8, SPNG_DECODE_TRNS);
-    for (size_t at = 0; decoded && at < size; at += 4) {
+    for (size_t at = 0; at < (size_t)image.width * image.height * 4; at += 4) {
         for (size_t i = 0; i < 3; i++)
-            sums[i] += (uint64_t)pixels[at + i] * pixels[at + 3];
-        weight += pixels[at + 3];
+            sums[i] += (uint64_t)image.pixels[at + i] * image.pixels[at + 3];
+        weight += image.pixels[at + 3];
     }
-    free(pixels);
+    free(image.pixels);
     for (size_t i = 0; weight > 0 && i < 3; i++)
         colour->rgb[i] = (uint8_t)(sums[i] / weight);
     return weight > 0;
@@ -40,9 +37,7 @@ static vx_err try_texture(void *user, const char *path, const char *name) {
     if (self->found || strcasecmp(name, self->name) != 0 ||
         vx_vfs_read(self->vfs, path, MAX_TEXTURE_BYTES, &png))
         return VX_OK;
-    spng_ctx *decoder = spng_ctx_new(0);
-    self->found = average(decoder, vx_file_bytes(&png), self->colour);
-    spng_ctx_free(decoder);
+    self->found = average(&png, self->colour);
     vx_file_free(&png);
     return VX_OK;
 }

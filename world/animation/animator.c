@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "world/components/health.h"
 #include "world/sound/sound.h"
@@ -161,9 +162,8 @@ static vx_err format_parameters(const vx_machine *machine, const float *values,
     for (size_t i = VX_BUILTIN_PARAMETERS; i < machine->parameter_names.count; i++) {
         if (values[i] == machine->defaults[i])
             continue;
-        used +=
-            (size_t)snprintf(text + used, VX_VALUE_TEXT_SIZE - used, "%s%s=%.9g", used ? " " : "",
-                             machine->parameter_names.items[i].text, (double)values[i]);
+        used += (size_t)snprintf(text + used, VX_VALUE_TEXT_SIZE - used, "%s%s=%s", used ? " " : "",
+                                 machine->parameter_names.items[i].text, VX_NUMBER(values[i]));
         if (used >= VX_VALUE_TEXT_SIZE)
             return vx_fail(VX_ERR_LIMIT, "the parameters would take more than %d bytes",
                            VX_VALUE_TEXT_SIZE - 1);

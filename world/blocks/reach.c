@@ -1,5 +1,6 @@
 #include "world/blocks/reach.h"
 
+#include "core/number.h"
 #include "world/blocks/ray.h"
 
 /* Sight lines end this far inside the cube, so that they cannot slide along a neighbour. */
@@ -56,8 +57,8 @@ vx_err vx_check_reach(const vx_world *world, vx_pos eye, vx_ivec3 at, float reac
     if (!(distance <= reach))
         return vx_fail(VX_ERR_REFUSED,
                        "block %d %d %d is out of reach: %.2f m away, and the limit "
-                       "is %g m",
-                       at.x, at.y, at.z, distance, reach);
+                       "is %s m",
+                       at.x, at.y, at.z, distance, VX_NUMBER(reach));
     if (sees_point(&sight, nearest_point(sight.corner, INSET)) || sees_face(&sight, 0) ||
         sees_face(&sight, 1) || sees_face(&sight, 2))
         return VX_OK;

@@ -1,5 +1,6 @@
 #include "world/components/controller.h"
 
+#include "core/number.h"
 #include "world/components/body.h"
 #include "world/sound/sound.h"
 
@@ -31,8 +32,8 @@ static float cosine(float degrees) {
 static vx_err configure(vx_level *level, void *data) {
     vx_temper *temper = &((vx_controller *)data)->temper;
     if (temper->flee > temper->halt)
-        return vx_fail(VX_ERR_INVALID, "flee is %g and halt is %g; flee must not be the greater",
-                       temper->flee, temper->halt);
+        return vx_fail(VX_ERR_INVALID, "flee is %s and halt is %s; flee must not be the greater",
+                       VX_NUMBER(temper->flee), VX_NUMBER(temper->halt));
     /* All round means all round, whatever the rounding. */
     temper->view_cosine = temper->field_of_view < 360 ? cosine(temper->field_of_view / 2) : -2;
     VX_TRY(vx_sound_require(level, &temper->idle_sound));

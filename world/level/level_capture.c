@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "world/components/builtin.h"
 #include "world/level/describe.h"
@@ -105,9 +106,9 @@ VX_PRINTF(2) static void print(vx_writer *text, const char *format, ...) {
     vx_write_raw(text, piece, strlen(piece));
 }
 
-/* Takes over `value`. Nine digits tell any two floats apart. */
+/* Takes over `value`. */
 static void print_member(vx_writer *text, const char *key, json_t *value) {
-    char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+    char *dumped = vx_json_format(value, 0);
     print(text, ",\n      \"%s\": ", key);
     vx_write_raw(text, dumped, strlen(dumped));
     free(dumped);
@@ -119,9 +120,10 @@ static void print_actor(vx_writer *text, const vx_captured_actor *captured) {
     const vx_motion *motion = &actor->motion;
     print(text, "\n    {\n      \"id\": %" PRIu64 ", \"class\": \"%s\",\n", actor->id,
           actor->class_id.text);
-    print(text, "      \"position\": [%.17g, %.17g, %.17g], \"up\": \"%s\"%s",
-          vx_pos_metres(motion->position, 0), vx_pos_metres(motion->position, 1),
-          vx_pos_metres(motion->position, 2), vx_side_words[motion->up],
+    print(text, "      \"position\": [%s, %s, %s], \"up\": \"%s\"%s",
+          VX_NUMBER(vx_pos_metres(motion->position, 0)),
+          VX_NUMBER(vx_pos_metres(motion->position, 1)),
+          VX_NUMBER(vx_pos_metres(motion->position, 2)), vx_side_words[motion->up],
           motion->grounded ? ", \"grounded\": true" : "");
     print_member(text, "look", vx_vec3_json(actor->look));
     if (motion->velocity.x != 0 || motion->velocity.y != 0 || motion->velocity.z != 0)

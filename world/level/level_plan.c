@@ -8,6 +8,9 @@
 #include "world/level/level_file.h"
 #include "world/level/prototype.h"
 
+/* A property may be nothing but brackets. */
+enum { MAX_DEPTH = VX_JSON_MAX_DEPTH + VX_VALUE_JSON_SIZE / 2 };
+
 static bool take_number(const char **text, unsigned long *number) {
     if (!isdigit((unsigned char)**text))
         return false;
@@ -153,7 +156,7 @@ static vx_err parse_actors(vx_level_plan *plan, vx_ivec3 shift) {
 vx_err vx_level_plan_parse(const char *name, vx_bytes text, const vx_ivec3 *origin,
                            vx_level_plan *plan) {
     *plan = (vx_level_plan){0};
-    VX_TRY(vx_json_parse(name, text, &plan->root));
+    VX_TRY(vx_json_parse_deep(name, text, MAX_DEPTH, &plan->root));
     VX_TRY(vx_json_check_format(plan->root, VX_LEVEL_FORMAT));
     VX_TRY(vx_json_check_keys(plan->root, VX_JSON_KEYS("format", "origin", "actors", "blocks")));
     const vx_json *blocks = vx_json_get(plan->root, "blocks");

@@ -1,8 +1,8 @@
 #include "world/level/property.h"
 
 #include <float.h>
-#include <stdio.h>
 
+#include "core/number.h"
 #include "core/text.h"
 
 static bool is_text(vx_value_type type) {
@@ -74,13 +74,7 @@ bool vx_value_equal(const vx_value *a, const vx_value *b) {
 
 /* The shortest decimal that gives the same float, so that 0.6 does not print as 0.60000002384. */
 static double tidy(float number) {
-    char text[32];
-    for (int digits = FLT_DIG; digits < FLT_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if ((float)strtod(text, NULL) == number)
-            return strtod(text, NULL);
-    }
-    return number;
+    return strtod(VX_NUMBER(number), NULL);
 }
 
 /* NULL if it is not JSON. */
@@ -122,12 +116,14 @@ vx_value vx_property_get(const vx_property *property, const void *data) {
 
 static vx_err check_number(const vx_property *property, double number) {
     /* Compared as floats, so that a value typed as the limit itself passes. */
-    bool inside = property->type == VX_VALUE_INT || real_count(property->type)
-                      ? number >= property->min && number <= property->max
-                      : number >= (float)property->min && number <= (float)property->max;
-    return inside ? VX_OK
-                  : vx_fail(VX_ERR_INVALID, "%s is %g; use %g to %g", property->name, number,
-                            property->min, property->max);
+    const bool single = property->type == VX_VALUE_FLOAT || property->type == VX_VALUE_VEC3;
+    if (single ? number >= (float)property->min && number <= (float)property->max
+               : number >= property->min && number <= property->max)
+        return VX_OK;
+    return vx_fail(VX_ERR_INVALID, "%s is %s; use %s to %s", property->name,
+                   vx_number_format(number, single).text,
+                   vx_number_format(property->min, single).text,
+                   vx_number_format(property->max, single).text);
 }
 
 static vx_err check_text(const vx_property *property, const char *text) {
@@ -180,8 +176,8 @@ static vx_err take_json(const char *text, vx_value *value) {
 }
 
 static vx_err read_any_json(const vx_json *node, vx_value *value) {
-    char *text = json_dumps(node->value, JSON_ENCODE_ANY | JSON_COMPACT);
-    vx_err err = take_text(text ? text : "null", NULL, value);
+    char *text = vx_json_format(node->value, VX_JSON_COMPACT | VX_JSON_SHORT_REALS);
+    vx_err err = take_text(text, NULL, value);
     free(text);
     return vx_json_context(node, err);
 }

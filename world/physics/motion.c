@@ -1,4 +1,5 @@
 /* Questions about a body that stays where it is, and finding it a place to stand. */
+#include "core/number.h"
 #include "world/field/field.h"
 #include "world/physics/hull.h"
 
@@ -37,8 +38,9 @@ vx_err vx_physique_check(const vx_physique *physique) {
     };
     for (size_t i = 0; i < VX_COUNT(limits); i++)
         if (!(limits[i].value >= limits[i].min && limits[i].value <= limits[i].max))
-            return vx_fail(VX_ERR_INVALID, "%s is %g; use %g to %g", limits[i].name,
-                           limits[i].value, limits[i].min, limits[i].max);
+            return vx_fail(VX_ERR_INVALID, "%s is %s; use %s to %s", limits[i].name,
+                           VX_NUMBER(limits[i].value), VX_NUMBER(limits[i].min),
+                           VX_NUMBER(limits[i].max));
     return VX_OK;
 }
 

@@ -10,7 +10,7 @@ static vx_err read_sound(vx_level *level, const vx_id *id, const char *path) {
     vx_file file;
     VX_TRY(vx_vfs_read(vx_resources_vfs(level->resources), path, VX_WAV_MAX_SIZE, &file));
     vx_wav wav;
-    vx_err err = vx_context(vx_wav_parse(vx_file_bytes(&file), &wav), "%s", file.name);
+    vx_err err = vx_context(vx_wav_read(vx_file_bytes(&file), &wav, NULL), "%s", file.name);
     vx_file_free(&file);
     VX_TRY(err);
     /* One that is read again keeps its address, which voices hold. */

@@ -1,6 +1,8 @@
 /* A recipe as bytes. */
 #include "world/terrain/recipe.h"
 
+#include "core/number.h"
+
 const vx_terrain_number vx_terrain_numbers[] = {
     {"relief", offsetof(vx_recipe, relief), 0, 0, VX_MAX_AMPLITUDE},
     {"cave_width", offsetof(vx_recipe, cave_width), 0, 0, 1},
@@ -34,12 +36,12 @@ static vx_err check_bodies(const vx_recipe *recipe) {
     if (!any_major)
         return vx_fail(VX_ERR_INVALID, "sizes: at least one must be major");
     if (floorf(recipe->spacing / VX_CHUNK_SIDE) * VX_CHUNK_SIDE != recipe->spacing)
-        return vx_fail(VX_ERR_INVALID, "spacing is %g; use a multiple of %d", recipe->spacing,
-                       VX_CHUNK_SIDE);
+        return vx_fail(VX_ERR_INVALID, "spacing is %s; use a multiple of %d",
+                       VX_NUMBER(recipe->spacing), VX_CHUNK_SIDE);
     float needed = 2 * ((float)radius + recipe->jitter) + recipe->gap;
     if (recipe->spacing < needed)
-        return vx_fail(VX_ERR_INVALID, "spacing is %g; bodies of radius %d need at least %g",
-                       recipe->spacing, radius, needed);
+        return vx_fail(VX_ERR_INVALID, "spacing is %s; bodies of radius %d need at least %s",
+                       VX_NUMBER(recipe->spacing), radius, VX_NUMBER(needed));
     return VX_OK;
 }
 

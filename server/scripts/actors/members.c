@@ -1,6 +1,7 @@
 /* What every Actor can do: its transform, health and animation. */
 #include <inttypes.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "server/clients/arrival.h"
 #include "server/scripts/actors/objects.h"
@@ -60,7 +61,7 @@ vx_err vx_js_actor_name(vx_js_call *call, JSValueConst value, char name[VX_ACTOR
 vx_err vx_js_velocity(vx_js_call *call, JSValueConst value, vx_vec3 *velocity) {
     VX_TRY(vx_js_vec3(call, value, "the velocity", velocity));
     if (vx_v3_dot(*velocity, *velocity) > VX_MAX_SPEED * VX_MAX_SPEED)
-        return vx_fail(VX_ERR_INVALID, "the velocity is over %g m/s", (double)VX_MAX_SPEED);
+        return vx_fail(VX_ERR_INVALID, "the velocity is over %s m/s", VX_NUMBER(VX_MAX_SPEED));
     return VX_OK;
 }
 

@@ -3,7 +3,6 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/game.h"
 #include "fuzz/scratch.h"
-#include "server/content/png.h"
 #include "world/ai/spawn_rules.h"
 #include "world/animation/pose.h"
 #include "world/animation/runner.h"
@@ -11,55 +10,12 @@
 #include "world/blocks/voxels_file.h"
 #include "world/field/emitters.h"
 #include "world/level/class_file.h"
-#include "world/sound/wav.h"
 #include "world/terrain/recipe.h"
-
-#ifdef FUZZ_VIEW
-#include "view/audio/clip.h"
-#include "view/render/texture.h"
-#endif
 
 #define IN_MOD(file) "game/game/fuzz/" file
 
 static vx_file file_of(vx_bytes input) {
     return (vx_file){(char *)"input", (uint8_t *)input.data, input.size};
-}
-
-static void run_png(vx_bytes input) {
-    const vx_file file = file_of(input);
-    if (!FUZZ_ACCEPTS(vx_png_check(&file)))
-        return;
-#ifdef FUZZ_VIEW
-    vx_canvas picture = {0};
-    if (FUZZ_ACCEPTS(vx_canvas_decode_png(input, VX_CANVAS_MAX_SIDE, &picture))) {
-        VX_ASSERT(VX_MAX(picture.width, picture.height) <= VX_MAX_TEXTURE_SIDE);
-        vx_texture_destroy(vx_texture_create(&picture));
-    }
-    vx_canvas_free(&picture);
-#endif
-}
-
-static void sow_png(void) {
-    fuzz_seed_files(FUZZ_BASE "/textures/*");
-}
-
-static void run_wav(vx_bytes input) {
-    vx_wav wav;
-    if (!FUZZ_ACCEPTS(vx_wav_parse(input, &wav)))
-        return;
-    VX_ASSERT(wav.frames && wav.rate >= VX_WAV_MIN_RATE && wav.rate <= VX_WAV_MAX_RATE);
-    VX_ASSERT(wav.samples + (size_t)wav.frames * wav.channels * wav.sample_size <=
-              input.data + input.size);
-#ifdef FUZZ_VIEW
-    vx_audio_clip *clip;
-    FUZZ_OK(vx_audio_clip_decode(input, &clip));
-    VX_ASSERT(fabsf(vx_audio_clip_level(clip, wav.frames - 0.5, wav.channels - 1u, true)) < 2);
-    vx_audio_clip_release(clip);
-#endif
-}
-
-static void sow_wav(void) {
-    fuzz_seed_files(FUZZ_BASE "/sounds/*");
 }
 
 static void *load(const vx_resource_type *type, vx_bytes input) {
@@ -303,9 +259,7 @@ const fuzz_target fuzz_content_target = {
     "content",
     .max_size = 3000,
     .quick_mutations = 2000,
-    .decoders = {{run_png, sow_png},
-                 {run_wav, sow_wav},
-                 {run_model, sow_model},
+    .decoders = {{run_model, sow_model},
                  {run_shape, sow_shape},
                  {run_block_types, sow_block_types},
                  {run_class, sow_class},

@@ -7,6 +7,7 @@ static const vx_setting settings[] = {
     {.key = "name", .type = VX_SETTING_STRING, .check = vx_id_check_namespace},
     {.key = "server.port", .type = VX_SETTING_INT, .initial = "30", .max = 65535, .help = "UDP"},
     {.key = "server.motd", .type = VX_SETTING_STRING, .initial = "a ; b", .max = 300},
+    {.key = "server.title", .type = VX_SETTING_STRING, .prose = true},
     {.key = "server.open", .type = VX_SETTING_BOOL, .initial = "no"},
     {.key = "world.seed", .type = VX_SETTING_INT, .initial = "0"},
     {.key = "world.reach", .type = VX_SETTING_FLOAT, .initial = "6", .min = 0.5, .max = 9},
@@ -71,6 +72,23 @@ TEST(text_keeps_marks_that_start_no_comment) {
     vx_config_destroy(config);
 }
 
+TEST(prose_runs_to_the_end_of_its_line) {
+    static const char *const cases[][2] = {{"Welcome ;) Read the rules", NULL},
+                                           {"Room # 5 ; come in", NULL},
+                                           {"#1 server", NULL},
+                                           {"\"Hi\" ;) all", NULL},
+                                           {"\"a ; b\" ; note", "a ; b"}};
+    vx_config *config = new_config();
+    for (size_t i = 0; i < VX_COUNT(cases); i++) {
+        char *text = vx_format("server.title = %s", cases[i][0]);
+        assert_ok(vx_config_parse(config, "f", vx_text_bytes(text)));
+        assert_string_equal(vx_config_string(config, "server.title"),
+                            cases[i][cases[i][1] != NULL]);
+        free(text);
+    }
+    vx_config_destroy(config);
+}
+
 TEST(a_bad_line_is_named_and_nothing_is_applied) {
     static const char *const cases[][2] = {
         {"prot=1", "f:3: unknown setting \"server.prot\"; did you mean \"server.port\"?"},
@@ -117,7 +135,7 @@ TEST(a_missing_file_is_created_and_an_existing_one_is_kept) {
     for (size_t i = 0; i < VX_COUNT(settings); i++) {
         assert_true(vx_config_is_set(config, settings[i].key));
         assert_string_equal(vx_config_string(config, settings[i].key),
-                            i ? settings[i].initial : "");
+                            settings[i].initial ? settings[i].initial : "");
     }
     test_write_file(disk.user, "s.conf", "broken");
     assert_fails(vx_config_load_or_create(config, disk.vfs, "s.conf"), VX_ERR_USAGE, path);
@@ -135,6 +153,7 @@ int main(void) {
         cmocka_unit_test(bound_references_follow_defaults_then_file_then_command_line),
         cmocka_unit_test(an_untidy_file_reads_like_a_clean_one),
         cmocka_unit_test(text_keeps_marks_that_start_no_comment),
+        cmocka_unit_test(prose_runs_to_the_end_of_its_line),
         cmocka_unit_test(a_bad_line_is_named_and_nothing_is_applied),
         cmocka_unit_test(a_missing_file_is_created_and_an_existing_one_is_kept),
     };

@@ -12,6 +12,15 @@ TEST(only_well_formed_utf8_passes) {
     }
 }
 
+TEST(right_to_left_text_passes_unless_it_reaches_past_its_end) {
+    assert_true(vx_text_is_printable("שלום\xe2\x80\x8f! \xe2\x80\x8eok \xd8\x9c"));
+    assert_true(vx_text_is_printable("\xe2\x80\xabשלום \xe2\x81\xa8me\xe2\x81\xa9\xe2\x80\xac"));
+    const char *bad[] = {"\xe2\x80\xae!\xe2\x80\xac", "\xe2\x80\xab!", "!\xe2\x81\xa9",
+                         "\xe2\x81\xa7!\xe2\x80\xac"};
+    for (size_t i = 0; i < VX_COUNT(bad); i++)
+        assert_false(vx_text_is_printable(bad[i]));
+}
+
 TEST(escaping_spells_controls_and_cuts_at_whole_characters) {
     char out[64];
     assert_string_equal(vx_text_escape(out, sizeof out, "é\n\033[\xc2\x9b\xe2\x80\xa8"),
@@ -117,6 +126,7 @@ TEST(identifiers_are_safe_as_file_names) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_well_formed_utf8_passes),
+        cmocka_unit_test(right_to_left_text_passes_unless_it_reaches_past_its_end),
         cmocka_unit_test(escaping_spells_controls_and_cuts_at_whole_characters),
         cmocka_unit_test(files_decode_alike_however_they_were_saved),
         cmocka_unit_test(a_number_is_the_whole_text_and_in_range),

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -87,18 +88,92 @@ TEST(two_filesystems_share_a_folder_and_nothing_else) {
     vx_vfs_release(second.vfs);
 }
 
+/* `a` is stored and holds "hi"; `d/b` is deflated and holds "ha" 20 times. */
+static const char small_zip[] =
+    "\x50\x4b\x03\x04\x14\x00\x00\x00\x00\x00\x00\x00\x21\x00\xac\x2a\x93\xd8\x02\x00\x00\x00\x02"
+    "\x00\x00\x00\x01\x00\x00\x00\x61\x68\x69\x50\x4b\x03\x04\x14\x00\x00\x00\x08\x00\x00\x00\x21"
+    "\x00\x19\xc7\xa5\xcb\x07\x00\x00\x00\x28\x00\x00\x00\x03\x00\x00\x00\x64\x2f\x62\xcb\x48\xcc"
+    "\x20\x0a\x02\x00\x50\x4b\x01\x02\x14\x03\x14\x00\x00\x00\x00\x00\x00\x00\x21\x00\xac\x2a\x93"
+    "\xd8\x02\x00\x00\x00\x02\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xa4\x81"
+    "\x00\x00\x00\x00\x61\x50\x4b\x01\x02\x14\x03\x14\x00\x00\x00\x08\x00\x00\x00\x21\x00\x19\xc7"
+    "\xa5\xcb\x07\x00\x00\x00\x28\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xa4"
+    "\x81\x21\x00\x00\x00\x64\x2f\x62\x50\x4b\x05\x06\x00\x00\x00\x00\x02\x00\x02\x00\x60\x00\x00"
+    "\x00\x49\x00\x00\x00\x00\x00";
+
 TEST(a_zip_file_mounts_like_a_folder) {
-    static const char zip[] =
-        "PK\3\4\24\0\0\0\0\0\0\0\41\0\254\52\223\330\2\0\0\0\2\0\0\0\1\0\0\0ahi"
-        "PK\1\2\24\3\24\0\0\0\0\0\0\0\41\0\254\52\223\330\2\0\0\0\2\0\0\0\1\0\0\0\0\0\0\0\0\0"
-        "\0\0\200\1\0\0\0\0aPK\5\6\0\0\0\0\1\0\1\0\57\0\0\0\41\0\0\0\0\0";
     test_disk disk = test_disk_create();
     const char *path = test_path(disk.user, "m.zip");
     assert_ok(vx_file_write(path, BYTES("text"), 0600));
-    assert_fails(vx_vfs_mount(disk.vfs, path, "m"), VX_ERR_IO, "m.zip");
-    assert_ok(vx_file_write(path, BYTES(zip), 0600));
-    assert_ok(vx_vfs_mount(disk.vfs, path, "m"));
+    assert_fails(vx_vfs_mount_zip(disk.vfs, path, "m", "a"), VX_ERR_CORRUPT, "m.zip");
+    assert_ok(vx_file_write(path, BYTES(small_zip), 0600));
+    assert_ok(vx_vfs_mount_zip(disk.vfs, path, "m", "a"));
     assert_content(disk.vfs, "m/a", "hi");
+    char part[4];
+    assert_ok(vx_vfs_read_part(disk.vfs, "m/d/b", 37, part, 3));
+    assert_memory_equal(part, "aha", 3);
+    assert_fails(vx_vfs_read_part(disk.vfs, "m/d/b", 37, part, 4), VX_ERR_IO, "m.zip/d/b");
+    vx_vfs_release(disk.vfs);
+}
+
+/* It is whole, or else it is there and its reading fails. */
+static void assert_never_altered(const vx_vfs *vfs, const char *path, const char *expected) {
+    vx_file file;
+    assert_true(vx_vfs_exists(vfs, path));
+    if (vx_vfs_read(vfs, path, 100, &file) == VX_OK)
+        assert_string_equal((const char *)file.data, expected);
+    vx_file_free(&file);
+}
+
+TEST(no_flipped_bit_of_a_zip_alters_or_hides_a_file) {
+    test_disk disk = test_disk_create();
+    const char *path = test_path(disk.user, "m.zip");
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    uint8_t zip[sizeof small_zip - 1];
+    for (size_t bit = 0; bit < 8 * sizeof zip; bit++) {
+        memcpy(zip, small_zip, sizeof zip);
+        zip[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        assert_int_equal(pwrite(descriptor, zip, sizeof zip, 0), sizeof zip);
+        if (vx_vfs_mount_zip(disk.vfs, path, "m", "a")) {
+            assert_non_null(strstr(vx_error_message(), "m.zip"));
+            continue;
+        }
+        assert_never_altered(disk.vfs, "m/a", "hi");
+        assert_never_altered(disk.vfs, "m/d/b", "hahahahahahahahahahahahahahahahahahahaha");
+        vx_vfs_unmount(disk.vfs, "m");
+    }
+    close(descriptor);
+    vx_vfs_release(disk.vfs);
+}
+
+TEST(links_are_followed_inside_their_mount_and_named_elsewhere) {
+    test_disk disk = test_disk_create();
+    const char *mod = test_scratch_dir();
+    test_write_file(mod, "src/a", "in");
+    test_write_file(disk.data, "a", "out");
+    const char *links[][2] = {{"file", "src/a"},   {"dir", "src"},
+                              {"whole", mod},      {"far", test_path(disk.data, "a")},
+                              {"away", disk.data}, {"broken", "none"},
+                              {"loop", "loop"}};
+    for (size_t i = 0; i < VX_COUNT(links); i++)
+        assert_int_equal(symlink(links[i][1], test_path(mod, links[i][0])), 0);
+    assert_ok(vx_vfs_mount(disk.vfs, mod, "m"));
+    const char *good[] = {"m/file", "m/dir/a", "m/whole/dir/a"};
+    for (size_t i = 0; i < VX_COUNT(good); i++) {
+        char *real;
+        assert_content(disk.vfs, good[i], "in");
+        assert_ok(vx_vfs_resolve(disk.vfs, good[i], &real));
+        assert_string_equal(real, "m/src/a");
+        free(real);
+    }
+    assert_false(vx_vfs_exists(disk.vfs, "m/dir/none"));
+    const char *bad[] = {"m/far", "m/away/a", "m/away/none", "m/broken", "m/loop"};
+    for (size_t i = 0; i < VX_COUNT(bad); i++) {
+        vx_file file;
+        vx_vfs_listing listing;
+        assert_true(vx_vfs_exists(disk.vfs, bad[i]));
+        assert_fails(vx_vfs_read(disk.vfs, bad[i], 9, &file), VX_ERR_REFUSED, bad[i] + 1);
+        assert_fails(vx_vfs_list(disk.vfs, bad[i], &listing), VX_ERR_REFUSED, "symbolic link");
+    }
     vx_vfs_release(disk.vfs);
 }
 
@@ -112,8 +187,8 @@ TEST(reads_and_writes_stay_inside_the_mounts) {
     }
     test_write_file(disk.data, "link", "shadowed");
     assert_int_equal(symlink(disk.data, test_path(disk.user, "link")), 0);
-    assert_fails(vx_vfs_read(disk.vfs, "link/link", 9, &file), VX_ERR_IO, "symbolic link");
-    assert_fails(vx_vfs_read(disk.vfs, "link", 9, &file), VX_ERR_IO, "link");
+    assert_fails(vx_vfs_read(disk.vfs, "link/link", 9, &file), VX_ERR_REFUSED, "symbolic link");
+    assert_fails(vx_vfs_read(disk.vfs, "link", 9, &file), VX_ERR_REFUSED, "link");
     vx_vfs_release(disk.vfs);
 }
 
@@ -163,6 +238,8 @@ int main(void) {
         cmocka_unit_test(the_user_directory_wins_and_mods_come_last),
         cmocka_unit_test(two_filesystems_share_a_folder_and_nothing_else),
         cmocka_unit_test(a_zip_file_mounts_like_a_folder),
+        cmocka_unit_test(no_flipped_bit_of_a_zip_alters_or_hides_a_file),
+        cmocka_unit_test(links_are_followed_inside_their_mount_and_named_elsewhere),
         cmocka_unit_test(reads_and_writes_stay_inside_the_mounts),
         cmocka_unit_test(missing_large_and_odd_files_are_named),
         cmocka_unit_test(a_failed_write_keeps_the_old_file_and_leaves_no_litter),

@@ -4,18 +4,16 @@
 
 vx_err vx_audio_clip_decode(vx_bytes file, vx_audio_clip **clip) {
     vx_wav wav;
-    VX_TRY(vx_wav_parse(file, &wav));
+    int16_t *samples;
+    VX_TRY(vx_wav_read(file, &wav, &samples));
     size_t count = (size_t)wav.frames * wav.channels;
     vx_audio_clip *made = vx_alloc(1, sizeof *made + count * sizeof(int16_t));
     made->holders = 1;
     made->rate = wav.rate;
     made->frames = wav.frames;
     made->channels = wav.channels;
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *top = wav.samples + (i + 1) * wav.sample_size - 1;
-        made->samples[i] =
-            (int16_t)(wav.sample_size == 1 ? (*top - 128) * 256 : *top << 8 | top[-1]);
-    }
+    memcpy(made->samples, samples, count * sizeof *samples);
+    free(samples);
     *clip = made;
     return VX_OK;
 }

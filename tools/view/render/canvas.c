@@ -3,8 +3,7 @@
 #include <spng.h>
 
 #include "core/file.h"
-
-enum { MAX_PNG_CHUNK_BYTES = 1 << 20 };
+#include "core/image.h"
 
 void vx_canvas_resize(vx_canvas *canvas, int width, int height) {
     VX_ASSERT(VX_MIN(width, height) >= 1 && VX_MAX(width, height) <= VX_CANVAS_MAX_SIDE);
@@ -23,33 +22,18 @@ static vx_err check(int status) {
     return status ? vx_fail(VX_ERR_INVALID, "bad PNG: %s", spng_strerror(status)) : VX_OK;
 }
 
-static vx_err decode(spng_ctx *decoder, vx_bytes png, int max_side, vx_canvas *canvas) {
-    struct spng_ihdr header;
-    VX_TRY(check(spng_set_chunk_limits(decoder, MAX_PNG_CHUNK_BYTES, MAX_PNG_CHUNK_BYTES)));
-    VX_TRY(check(spng_set_png_buffer(decoder, png.data, png.size)));
-    VX_TRY(check(spng_get_ihdr(decoder, &header)));
-    if (VX_MAX(header.width, header.height) > (uint32_t)max_side)
-        return vx_fail(VX_ERR_LIMIT, "the picture is %ux%u; a side may be %d at most", header.width,
-                       header.height, max_side);
-    vx_canvas_resize(canvas, (int)header.width, (int)header.height);
-    const size_t count = (size_t)header.width * header.height;
-    VX_TRY(check(
-        spng_decode_image(decoder, canvas->pixels, count * 4, SPNG_FMT_RGBA8, SPNG_DECODE_TRNS)));
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *rgba = (const uint8_t *)&canvas->pixels[i];
+vx_err vx_canvas_decode_png(vx_bytes png, int max_side, vx_canvas *canvas) {
+    vx_image image;
+    vx_canvas_free(canvas);
+    VX_TRY(vx_context(vx_image_decode("it", png, (uint32_t)max_side, &image), "bad PNG"));
+    vx_canvas_resize(canvas, (int)image.width, (int)image.height);
+    for (size_t i = 0; i < (size_t)image.width * image.height; i++) {
+        const uint8_t *rgba = image.pixels + 4 * i;
         canvas->pixels[i] =
             (uint32_t)rgba[3] << 24 | (uint32_t)(rgba[0] << 16 | rgba[1] << 8 | rgba[2]);
     }
+    free(image.pixels);
     return VX_OK;
-}
-
-vx_err vx_canvas_decode_png(vx_bytes png, int max_side, vx_canvas *canvas) {
-    spng_ctx *decoder = spng_ctx_new(0);
-    vx_err err = decode(decoder, png, max_side, canvas);
-    spng_ctx_free(decoder);
-    if (err)
-        vx_canvas_free(canvas);
-    return err;
 }
 
 static vx_err encode(spng_ctx *encoder, const vx_canvas *canvas, vx_bytes rgb, const char *path) {

@@ -109,7 +109,9 @@ TEST(files_that_change_unannounced_fail_until_a_rescan) {
     write_sound(stage, "edited", 100, 'c');
     write_sound(stage, "shortened", 80000, 'b');
     vx_client *client = visit(stage, "ann", NULL, (vx_network_conditions){0});
-    assert_int_equal(finish(stage, client).files_failed, 2);
+    const vx_content_progress progress = finish(stage, client);
+    assert_int_equal(progress.files_failed, 2);
+    assert_int_equal(progress.bytes_downloaded, progress.bytes_had); /* none of those two */
     size_t size = 0;
     assert_null(vx_client_content(client, VX_CONTENT_SOUND, "extra:edited", &size));
     rescan(stage);

@@ -247,7 +247,7 @@ TEST(a_recording_keeps_pace_with_the_clock_and_plays_before_it_is_closed) {
     vx_file file;
     vx_wav wav;
     assert_ok(vx_file_read(path, VX_WAV_MAX_SIZE, &file));
-    assert_ok(vx_wav_parse(vx_file_bytes(&file), &wav));
+    assert_ok(vx_wav_read(vx_file_bytes(&file), &wav, NULL));
     assert_int_equal(wav.frames, 7 * TENTH);
     assert_int_equal(wav.channels, 2);
     assert_int_equal(wav.rate, VX_MIXER_RATE);

@@ -142,7 +142,7 @@ TEST(a_png_reads_back_and_a_bad_one_is_refused) {
     assert_ok(vx_canvas_decode_png(vx_file_bytes(&file), WIDTH, &read));
     assert_memory_equal(read.pixels, canvas.pixels, sizeof(uint32_t) * WIDTH * HEIGHT);
     assert_fails(vx_canvas_decode_png(vx_file_bytes(&file), WIDTH - 1, &read), VX_ERR_LIMIT,
-                 "61x40");
+                 "61 x 40");
     for (size_t size = 0; size < file.size / 2; size++)
         assert_fails(vx_canvas_decode_png((vx_bytes){file.data, size}, WIDTH, &read),
                      VX_ERR_INVALID, "bad PNG");

@@ -82,9 +82,10 @@ static vx_err check_removed(const vx_server *server, const vx_data_entry *entry)
 vx_err vx_guards_check_missing(vx_server *server) {
     VX_ARRAY(char *) removed = {0};
     vx_err err = VX_OK;
-    VX_MAP_EACH (each, &shelf_of(server)->entries) {
-        const vx_data_entry *entry = each->value;
-        if (err || vx_mods_find(&server->mods, entry->key))
+    const vx_text_index *entries = &shelf_of(server)->entries;
+    vx_text_cursor cursor = vx_text_index_seek(entries, "");
+    for (const vx_data_entry *entry; !err && (entry = vx_text_index_next(entries, &cursor));) {
+        if (vx_mods_find(&server->mods, entry->key))
             continue;
         err = check_removed(server, entry);
         vx_array_push(&removed, vx_copy_string(entry->key));
@@ -112,7 +113,7 @@ static vx_problems *problems_of(const vx_server *server) {
 
 void vx_guards_begin(vx_guard_state *state, vx_server *server, const vx_mod *mod) {
     vx_guards_end(state, server, mod->name);
-    const vx_data_entry *entry = vx_map_get(&shelf_of(server)->entries, vx_key_string(mod->name));
+    const vx_data_entry *entry = vx_text_index_get(&shelf_of(server)->entries, mod->name);
     *state = (vx_guard_state){.handled = entry ? actions_in(entry) & ~mod->unguarded : 0,
                               .declared = mod->guards,
                               .unguarded = mod->unguarded};

@@ -165,7 +165,7 @@ def test_a_lost_page_of_bans_or_areas_closes_the_world_until_it_is_reviewed(lab,
     mend = {"access": ["unban", "0.0.0.0/0"], "areas": ["area", "delete", "lost-areas"]}[table]
     for status in (1, 0):
         bot = lab.bot(daemon, "bo")
-        bot.send("place -3 7 -3 base:stone")
+        bot.send("place -3 1 -3 base:stone")
         bot.finish(status=status)
         if status:
             daemon.ctl(*mend)

@@ -64,7 +64,10 @@ static vx_store_status poll_disk(vx_server *server) {
         vx_tape_observe(tape, VX_VALUE_BATCHES_WAITING, disk.committed - disk.durable);
     disk.durable = disk.committed - VX_MIN(waiting, disk.committed - server->saving.status.durable);
     disk.full = vx_tape_observe(tape, VX_VALUE_DISK_FULL, disk.full);
-    disk.failing = vx_tape_observe(tape, VX_VALUE_DISK_FAILING, disk.failing);
+    const uint64_t failure =
+        vx_tape_observe(tape, VX_VALUE_DISK_FAILING, (unsigned)disk.failing + disk.damaged);
+    disk.failing = failure > 0;
+    disk.damaged = failure > 1;
     return disk;
 }
 
@@ -75,7 +78,9 @@ static void watch_disk(vx_server *server) {
         vx_log_error("cannot save, and will keep trying: %s", now.message);
     if (before.failing && !now.failing)
         vx_log_info("saving works again");
-    if (now.full && !before.full)
+    if (now.damaged && !before.damaged)
+        vx_log_error("edits are refused until the world is repaired");
+    else if (now.full && !before.full)
         vx_log_warning("%zu bytes are waiting for the disk; edits are refused", now.queued_bytes);
     if (before.full && !now.full)
         vx_log_info("the disk has caught up; edits are accepted");
@@ -107,6 +112,9 @@ vx_err vx_saving_finish(vx_server *server) {
 vx_err vx_saving_check_room(const vx_server *server) {
     if (!server->saving.status.full)
         return VX_OK;
+    if (server->saving.status.damaged)
+        return vx_fail(VX_ERR_BUSY,
+                       "the world is damaged and cannot be saved; tell the server's admin");
     return vx_fail(VX_ERR_BUSY, "the server's disk is full or too slow; try again later");
 }
 

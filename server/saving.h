@@ -24,7 +24,8 @@ vx_err vx_saving_finish(vx_server *server);
 
 /* For the loader: vx_store_full(), as a replay repeats it. */
 bool vx_saving_is_full(void *host);
-/* VX_ERR_BUSY, with the reason, while the disk is so far behind that edits must be refused. */
+/* VX_ERR_BUSY, with the reason, while edits must be refused: the disk is far behind, or a bad page
+ * stops the commits. */
 vx_err vx_saving_check_room(const vx_server *server);
 
 /* Begins a full save of edited chunks, actors and players, spread over steps. Returns a ticket. */

@@ -40,6 +40,7 @@ static vx_err open_save(vx_server *server) {
     def.types = server->types = vx_block_types_create();
     def.store.max_queued_bytes = (size_t)*vx_config_int(config, "storage.max_queued_mib") << 20;
     def.store.threadless = server->def.threadless_storage;
+    def.store.scrubs = true;
     def.store.disk = server->def.disk;
     char *directory = vx_format("%s/world", server->def.dirs->user);
     def.store.directory = directory;

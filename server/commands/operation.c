@@ -55,6 +55,7 @@ static void put_health(json_t *status, const vx_server *server) {
         char cause[VX_ERROR_MESSAGE_SIZE];
         put_text(status, "storage_error", vx_text_escape(cause, sizeof cause, disk->message));
     }
+    put_count(status, "damage_checks", vx_problems_checks(problems));
     put_count(status, "damage_found", damage.count);
     if (damage.count)
         put_text(status, "damage", damage.first);

@@ -75,6 +75,10 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
     if (!chunk)
         return vx_fail(VX_ERR_NOT_LOADED, "block %d %d %d is not loaded", at.x, at.y, at.z);
     VX_TRY(vx_chunk_check(chunk));
+    if (chunk->read_only)
+        return vx_fail(VX_ERR_CORRUPT,
+                       "chunk %d %d %d cannot be saved until the damaged world is repaired",
+                       chunk->pos.x, chunk->pos.y, chunk->pos.z);
     const unsigned index = vx_block_index(at);
     const vx_block before = vx_voxels_get(&chunk->voxels, index);
     if (before == block)

@@ -10,7 +10,8 @@ typedef struct vx_chunk {
     uint8_t *encoded; /* see vx_chunk_encoded() */
     /* Derived data that belongs to other modules. One allocation, freed with the chunk. */
     struct vx_field_cell *field;
-    bool damaged; /* a stand-in for a record that cannot be read; it cannot be changed */
+    bool damaged;   /* a stand-in for a record that cannot be read; it cannot be changed */
+    bool read_only; /* it is sound, but damage keeps it from being saved */
 } vx_chunk;
 
 /* Who made a change: a player's number, or this for the server itself. */

@@ -18,6 +18,7 @@
 
 enum {
     EXPIRED_PER_WRITE = 256,
+    CHECKED_FREE_RECORDS = 16,
     WRITES_PER_READER_CHECK = 64,
     MIN_MAP_BYTES = 1 << 16,
     MAX_PINS = 4,
@@ -54,10 +55,6 @@ static MDB_val value_of(vx_bytes bytes) {
     return (MDB_val){bytes.size, (void *)bytes.data};
 }
 
-static vx_bytes bytes_of(MDB_val value) {
-    return (vx_bytes){value.mv_data, value.mv_size};
-}
-
 /* `result` is LMDB's, which may be an errno. */
 static vx_err explain(const vx_database *database, int result) {
     switch (result) {
@@ -74,6 +71,8 @@ static vx_err explain(const vx_database *database, int result) {
     case MDB_BAD_TXN:
         return vx_fail(VX_ERR_CORRUPT, "%s is damaged (%s); " VX_REPAIR_ADVICE, database->file,
                        mdb_strerror(result));
+    case ENOMEM:
+        return vx_fail(VX_ERR_IO, "out of memory or address space for %s", database->file);
     case EIO: /* how LMDB reports a write that a full disk cut short */
     case ENOSPC:
     case EDQUOT:
@@ -112,6 +111,19 @@ static off_t file_size(const vx_database *database) {
     return stat(database->file, &file) == 0 ? file.st_size : 0;
 }
 
+/* The pages that commits change without a read before: without them nothing could be saved. */
+static vx_err verify_written_pages(const vx_pages *pages) {
+    static const vx_table small[] = {VX_TABLE_META, VX_TABLE_RECIPES, VX_TABLE_AUTHORS};
+    static const vx_table appended[] = {VX_TABLE_JOURNAL, VX_TABLE_AUDIT};
+    static const uint8_t last_key[] = {UINT8_MAX};
+    for (size_t i = 0; i < VX_COUNT(small); i++)
+        VX_TRY(vx_pages_walk(pages, pages->tables[small[i]], &(vx_page_walk){0}));
+    for (size_t i = 0; i < VX_COUNT(appended); i++)
+        VX_TRY(vx_pages_walk(pages, pages->tables[appended[i]],
+                             &(vx_page_walk){.range = {{last_key, sizeof last_key}, 0}}));
+    return VX_OK;
+}
+
 static vx_err verify_pages(vx_pages *pages, off_t size) {
     VX_TRY(vx_pages_read_headers(pages));
     VX_TRY(vx_pages_read_directory(pages));
@@ -120,7 +132,8 @@ static vx_err verify_pages(vx_pages *pages, off_t size) {
     bool whole = size <= MAX_VERIFIED_BYTES || (size_t)size < pages->page_count * pages->page_size;
     if (whole)
         posix_fadvise(pages->descriptor, 0, MAX_VERIFIED_BYTES, POSIX_FADV_WILLNEED);
-    return vx_pages_verify(pages, whole);
+    VX_TRY(vx_pages_verify(pages, whole));
+    return whole ? VX_OK : verify_written_pages(pages);
 }
 
 static vx_err verify_file(const vx_database *database) {
@@ -251,45 +264,29 @@ static int apply_write(vx_database *database, MDB_txn *txn, vx_table table,
     return result == MDB_NOTFOUND ? 0 : result;
 }
 
-/* In the order of their keys, which touches the fewest pages. */
+/* What one transaction does to a table. */
+typedef struct table_plan {
+    vx_pending_list writes;  /* in the order of their keys, which touches the fewest pages */
+    vx_pending_list expired; /* likewise; these are the plan's own */
+} table_plan;
+
 static int apply_writes(vx_database *database, MDB_txn *txn, vx_table table,
-                        const vx_batch *batch) {
-    vx_pending_list sorted = {0};
-    vx_batch_list(batch, table, &sorted);
+                        const vx_pending_list *writes) {
     int result = 0;
-    for (size_t i = 0; i < sorted.count && !result; i++)
-        result = apply_write(database, txn, table, sorted.items[i]);
-    vx_array_free(&sorted);
+    for (size_t i = 0; i < writes->count && !result; i++)
+        result = apply_write(database, txn, table, writes->items[i]);
     return result;
 }
 
-static int apply_expiry(MDB_txn *txn, MDB_dbi dbi, vx_bytes before) {
-    MDB_cursor *cursor;
-    int result = mdb_cursor_open(txn, dbi, &cursor);
-    if (result)
-        return result;
-    for (int i = 0; i < EXPIRED_PER_WRITE && !result; i++) {
-        MDB_val key;
-        MDB_val value;
-        result = mdb_cursor_get(cursor, &key, &value, MDB_FIRST);
-        if (result || vx_compare_keys(bytes_of(key), before) >= 0)
-            break;
-        result = mdb_cursor_del(cursor, 0);
-    }
-    mdb_cursor_close(cursor);
-    return result == MDB_NOTFOUND ? 0 : result;
-}
-
-static int transact(vx_database *database, const vx_batch *batch) {
+static int transact(vx_database *database, const table_plan plans[VX_TABLE_COUNT]) {
     MDB_txn *txn;
     int result = mdb_txn_begin(database->env, NULL, 0, &txn);
     if (result)
         return result;
     for (vx_table table = 0; table < VX_TABLE_COUNT && !result; table++) {
-        result = apply_writes(database, txn, table, batch);
-        if (!result && batch->expire_before[table])
-            result = apply_expiry(txn, database->tables[table],
-                                  vx_pending_key(batch->expire_before[table]));
+        result = apply_writes(database, txn, table, &plans[table].writes);
+        if (!result)
+            result = apply_writes(database, txn, table, &plans[table].expired);
     }
     if (!result)
         return mdb_txn_commit(txn);
@@ -313,53 +310,123 @@ static int ask(vx_disk disk, vx_disk_call call) {
     return disk.permit ? disk.permit(disk.user, call) : 0;
 }
 
-static vx_err check_paths(const vx_pages *pages, vx_table table, const vx_batch *batch) {
-    vx_pending_list sorted = {0};
-    vx_batch_list(batch, table, &sorted);
-    vx_err err = VX_OK;
-    for (size_t i = 0; i < sorted.count && !err; i++) {
-        vx_bytes key = vx_pending_key(sorted.items[i]);
-        err = vx_pages_walk(pages, pages->tables[table], &(vx_page_walk){.range = {key, key.size}});
-    }
-    vx_array_free(&sorted);
-    return err;
-}
+typedef struct expiry {
+    vx_bytes before;
+    vx_pending_list *expired;
+} expiry;
 
-/* LMDB trusts its pages, and one that is overwritten leads it to stray through memory. So in a file
- * that is known to be damaged, those that it is about to change are checked first. */
-static vx_err check_before_writing(const vx_database *database, const vx_batch *batch) {
-    if (!atomic_load(&database->suspect))
-        return VX_OK;
-    vx_pages pages = database->latest;
-    VX_TRY(vx_pages_read_headers(&pages));
-    VX_TRY(vx_pages_read_directory(&pages));
-    VX_TRY(vx_pages_walk(&pages, pages.free_list, &(vx_page_walk){0}));
-    for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
-        VX_TRY(check_paths(&pages, table, batch));
+static vx_err note_expired(void *user, vx_bytes key, vx_bytes sealed) {
+    (void)sealed;
+    const expiry *self = user;
+    if (self->expired->count == EXPIRED_PER_WRITE || vx_compare_keys(key, self->before) >= 0)
+        return VX_ERR_BUSY;
+    vx_array_push(self->expired, vx_pending_create(key, (vx_bytes){0}, true));
     return VX_OK;
 }
 
-static vx_err write_batch(vx_database *database, const vx_batch *batch) {
-    if (!database->env)
-        VX_TRY(restart_environment(database, false));
-    VX_TRY(check_before_writing(database, batch));
+static void forget_expired(table_plan *plan) {
+    VX_EACH (pending, &plan->expired)
+        free(*pending);
+    vx_array_free(&plan->expired);
+}
+
+/* Old records that lie at a bad page stay, since no commit should fail for their sake. */
+static void plan_expiry(const vx_pages *pages, vx_tree tree, vx_bytes before, table_plan *plan) {
+    const vx_page_walk walk = {
+        .keys_only = true, .user = &(expiry){before, &plan->expired}, .record = note_expired};
+    const vx_err err = vx_pages_walk(pages, tree, &walk);
+    if ((err && err != VX_ERR_BUSY) || vx_pages_check_writes(pages, tree, &plan->expired))
+        forget_expired(plan);
+}
+
+static void drop_deletions(vx_pending_list *writes) {
+    size_t kept = 0;
+    VX_EACH (pending, writes)
+        if (!(*pending)->deletes)
+            writes->items[kept++] = *pending;
+    writes->count = kept;
+}
+
+typedef struct free_list_check {
+    const vx_pages *pages;
+    size_t records_left;
+} free_list_check;
+
+static vx_err accept_free_page(void *user, size_t page, uint64_t commit) {
+    (void)user, (void)page, (void)commit;
+    return VX_OK;
+}
+
+static vx_err check_free_record(void *user, vx_bytes key, vx_bytes value) {
+    free_list_check *self = user;
+    VX_TRY(vx_pages_list_free(self->pages, key, value, accept_free_page, NULL));
+    return --self->records_left ? VX_OK : VX_ERR_BUSY;
+}
+
+/* LMDB takes free pages from the oldest records. The others matter once damage is known. */
+static vx_err check_free_list(const vx_database *database, const vx_pages *pages) {
+    free_list_check check = {pages,
+                             atomic_load(&database->suspect) ? SIZE_MAX : CHECKED_FREE_RECORDS};
+    const vx_page_walk walk = {.user = &check, .record = check_free_record};
+    const vx_err err = vx_pages_walk(pages, pages->free_list, &walk);
+    return check.records_left ? err : VX_OK;
+}
+
+/* LMDB trusts its pages, and one that is overwritten leads it to stray through memory. So those
+ * that it is about to change are checked first. */
+static vx_err plan_writes(const vx_database *database, const vx_batch *batch,
+                          table_plan plans[VX_TABLE_COUNT]) {
+    vx_pages pages = database->latest;
+    VX_TRY(vx_pages_read_headers(&pages));
+    VX_TRY(vx_pages_read_directory(&pages));
+    VX_TRY(check_free_list(database, &pages));
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++) {
+        const vx_tree tree = pages.tables[table];
+        vx_batch_list(batch, table, &plans[table].writes);
+        vx_err err = vx_pages_check_writes(&pages, tree, &plans[table].writes);
+        if (err == VX_ERR_CORRUPT && table == VX_TABLE_JOURNAL) { /* its deletions only tidy up */
+            drop_deletions(&plans[table].writes);
+            err = vx_pages_check_writes(&pages, tree, &plans[table].writes);
+        }
+        VX_TRY(err);
+        if (batch->expire_before[table])
+            plan_expiry(&pages, tree, vx_pending_key(batch->expire_before[table]), &plans[table]);
+    }
+    return VX_OK;
+}
+
+static vx_err write_planned(vx_database *database, const table_plan plans[VX_TABLE_COUNT]) {
     drop_pins(database, false);
     /* A reader left by a dead process would keep every later page from being reused. */
     if (database->write_count++ % WRITES_PER_READER_CHECK == 0)
         mdb_reader_check(database->env, NULL);
-    int result = transact(database, batch);
+    int result = transact(database, plans);
     if (result == MDB_PANIC) { /* an earlier write of the root page failed */
         VX_TRY(restart_environment(database, false));
-        result = transact(database, batch);
+        result = transact(database, plans);
     }
     while (result == MDB_MAP_FULL && (result = grow_map(database)) == 0)
-        result = transact(database, batch);
+        result = transact(database, plans);
     VX_TRY(explain(database, result));
     vx_err err = note_commit(database);
     if (err) { /* no further commit may leave the readers behind */
         uv_rwlock_wrlock(&database->mapping);
         stop_environment(database);
         uv_rwlock_wrunlock(&database->mapping);
+    }
+    return err;
+}
+
+static vx_err write_batch(vx_database *database, const vx_batch *batch) {
+    if (!database->env)
+        VX_TRY(restart_environment(database, false));
+    table_plan plans[VX_TABLE_COUNT] = {0};
+    vx_err err = plan_writes(database, batch, plans);
+    if (!err)
+        err = write_planned(database, plans);
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++) {
+        vx_array_free(&plans[table].writes);
+        forget_expired(&plans[table]);
     }
     return err;
 }
@@ -454,6 +521,16 @@ static vx_pages latest_pages(vx_database *database) {
 static vx_err note_outcome(vx_database *database, vx_err err) {
     if (err == VX_ERR_CORRUPT)
         atomic_store(&database->suspect, true);
+    return err;
+}
+
+vx_err vx_database_read(vx_database *database, vx_err (*read)(void *user, const vx_pages *pages),
+                        void *user) {
+    MDB_txn *txn = NULL;
+    VX_TRY(begin_reading(database, &txn));
+    const vx_pages pages = latest_pages(database);
+    vx_err err = note_outcome(database, read(user, &pages));
+    end_reading(database, txn);
     return err;
 }
 

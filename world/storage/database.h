@@ -2,7 +2,7 @@
  * writing and keeps the readers' pages from being reused; the reading is done by pages.h. */
 #pragma once
 
-#include "world/storage/batch.h"
+#include "world/storage/pages.h"
 
 typedef struct vx_database vx_database;
 
@@ -28,6 +28,9 @@ vx_err vx_database_pin_take(vx_database *database, vx_database_pin **pin);
 bool vx_database_pin_held(vx_database *database, const vx_database_pin *pin);
 void vx_database_pin_release(vx_database *database, vx_database_pin *pin);
 
+/* Lends `read` the latest commit. The file may grow meanwhile, so it must not take long. */
+vx_err vx_database_read(vx_database *database, vx_err (*read)(void *user, const vx_pages *pages),
+                        void *user);
 /* Replaces the content of `value`. */
 vx_err vx_database_get(vx_database *database, vx_table table, vx_bytes key, vx_writer *value);
 vx_err vx_database_scan(vx_database *database, vx_table table, vx_key_range range,

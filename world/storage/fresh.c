@@ -31,7 +31,9 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
     const bool generated = !stored && !slot->damaged;
     loader->stats.read += stored && !slot->damaged;
     loader->stats.generated += generated;
-    bool is_new = generated && plan->decorates && !vx_chunk_set_has(&plan->decorated, slot->index);
+    bool is_new = generated && plan->decorates &&
+                  !vx_chunk_set_has(&plan->unwritable, slot->index) &&
+                  !vx_chunk_set_has(&plan->decorated, slot->index);
     if (is_new && loader->decorator.decorate &&
         (loader->decorator.wants_empty || !vx_voxels_are_air(&voxels))) {
         fresh_chunk *fresh = VX_NEW(fresh_chunk);

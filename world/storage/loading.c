@@ -103,6 +103,7 @@ void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_byte
     loader->stats.damaged += slot->damaged;
     vx_chunk *chunk = vx_world_put_chunk(loader->def.world, vx_slot_pos(slot), voxels);
     chunk->damaged = slot->damaged;
+    chunk->read_only = vx_chunk_set_has(&vx_slot_region(slot)->plan.unwritable, slot->index);
     if (loader->watcher.loaded)
         announce(loader, chunk, actors);
 }

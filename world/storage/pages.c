@@ -16,7 +16,8 @@ enum { BRANCH = 1, LEAF = 2, OVERFLOW = 4, HEADER = 8 }; /* kinds of page */
 enum { VALUE_ELSEWHERE = 1, VALUE_IS_TREE = 2 };         /* kinds of entry in a leaf */
 enum { NUMBERED_KEYS = 0x08, MADE_AS_FILE = 0x4000 };    /* flags of the free list */
 enum { HEADER_PAGES = 2, MIN_PAGE_SIZE = 4096, MAX_PAGE_SIZE = 32768, MAX_DEPTH = 32 };
-enum { TRAIL_DEPTH = 5 }; /* enough for billions of records */
+enum { MERGED_NEIGHBOURS = 2 }; /* on each side of a page */
+enum { TRAIL_DEPTH = 5 };       /* enough for billions of records */
 
 /* LMDB does not write a page that was freed by the commit that made it, so a sound file can end
  * before its last page. */
@@ -149,6 +150,10 @@ static bool entry_at(vx_bytes page, size_t offset, bool in_leaf, entry *found) {
     found->key = (vx_bytes){page.data + offset + sizeof found->head, found->head.key_size};
     found->value.data = found->key.data + found->key.size;
     return true;
+}
+
+static size_t child_of(entry item) {
+    return (size_t)(item.head.size | (uint64_t)item.head.kind << 32);
 }
 
 static page_head head_of(vx_bytes page) {
@@ -284,7 +289,8 @@ static vx_err visit_entry(walker *self, entry *item) {
     }
     if (item->head.kind == VALUE_ELSEWHERE) {
         page_head head;
-        vx_err err = read_overflow(self->pages, item, walk->record ? &self->overflow : NULL, &head);
+        const bool wanted = walk->record && !walk->keys_only;
+        vx_err err = read_overflow(self->pages, item, wanted ? &self->overflow : NULL, &head);
         if (!err)
             err = claim(self, head.number, head.run);
         if (err) {
@@ -331,8 +337,7 @@ static vx_err visit_page(walker *self, size_t number, unsigned level, size_t tur
         }
         if (i + 1 < count)
             nth_entry(page, i + 1, &next);
-        size_t child = (size_t)(item.head.size | (uint64_t)item.head.kind << 32);
-        VX_TRY(visit_page(self, child, level + 1, i, i ? item.key : low, next.key));
+        VX_TRY(visit_page(self, child_of(item), level + 1, i, i ? item.key : low, next.key));
     }
     return VX_OK;
 }
@@ -355,6 +360,94 @@ static vx_err walk_tree(walker self) {
 
 vx_err vx_pages_walk(const vx_pages *pages, vx_tree tree, const vx_page_walk *walk) {
     return walk_tree((walker){.pages = pages, .walk = walk, .tree = tree});
+}
+
+/* A run of writes in the order of their keys. */
+typedef struct write_span {
+    vx_pending *const *items;
+    size_t count;
+    bool deletes; /* some of them */
+} write_span;
+
+/* Takes the writes before `end` off the front. An empty key is an open end. */
+static write_span take_before(write_span *writes, vx_bytes end) {
+    write_span taken = {.items = writes->items};
+    for (; writes->count && (!end.size || vx_compare_keys(vx_pending_key(*writes->items), end) < 0);
+         writes->items++, writes->count--, taken.count++)
+        taken.deletes |= (*writes->items)->deletes;
+    return taken;
+}
+
+/* LMDB reads the head of a long value that it replaces. */
+static vx_err check_leaf_writes(const walker *self, vx_bytes page, write_span writes) {
+    for (size_t i = 0; i < entry_count(head_of(page)) && writes.count; i++) {
+        entry item = {0};
+        nth_entry(page, i, &item);
+        take_before(&writes, item.key);
+        if (writes.count && item.head.kind == VALUE_ELSEWHERE &&
+            vx_bytes_equal(item.key, vx_pending_key(*writes.items)))
+            VX_TRY(read_overflow(self->pages, &item, NULL, &(page_head){0}));
+    }
+    return VX_OK;
+}
+
+static vx_err check_page_writes(walker *self, size_t number, unsigned level, vx_bytes low,
+                                vx_bytes high, write_span writes);
+
+/* The first key after those that the entry leads to. */
+static vx_bytes end_of_child(vx_bytes page, size_t index, vx_bytes high) {
+    entry next = {.key = high};
+    if (index + 1 < entry_count(head_of(page)))
+        nth_entry(page, index + 1, &next);
+    return next.key;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
+static vx_err check_child_writes(walker *self, vx_bytes page, size_t index, unsigned level,
+                                 vx_bytes low, vx_bytes high, write_span writes) {
+    entry item = {0};
+    nth_entry(page, index, &item);
+    return check_page_writes(self, child_of(item), level + 1, index ? item.key : low,
+                             end_of_child(page, index, high), writes);
+}
+
+/* A deletion may merge a page with those beside it, and looks at their lowest keys for that. So
+ * those are checked too, with no writes, which leads to their first leaves.
+ * NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
+static vx_err check_page_writes(walker *self, size_t number, unsigned level, vx_bytes low,
+                                vx_bytes high, write_span writes) {
+    vx_bytes page;
+    VX_TRY(load_page(self, number, level, 0, low, high, &page));
+    if (level + 1 == self->tree.depth)
+        return check_leaf_writes(self, page, writes);
+    size_t unchecked = 0, wanted_end = !writes.count;
+    for (size_t i = 0; i < entry_count(head_of(page)) && (writes.count || i < wanted_end); i++) {
+        const write_span own = take_before(&writes, end_of_child(page, i, high));
+        if (own.deletes) {
+            wanted_end = i + 1 + MERGED_NEIGHBOURS;
+            for (size_t j = VX_MAX(unchecked, i - VX_MIN(i, MERGED_NEIGHBOURS)); j < i; j++)
+                VX_TRY(check_child_writes(self, page, j, level, low, high, (write_span){0}));
+        }
+        if (own.count || i < wanted_end) {
+            VX_TRY(check_child_writes(self, page, i, level, low, high, own));
+            unchecked = i + 1;
+        }
+    }
+    return VX_OK;
+}
+
+vx_err vx_pages_check_writes(const vx_pages *pages, vx_tree tree, const vx_pending_list *writes) {
+    if (tree.depth == 0 || writes->count == 0)
+        return VX_OK;
+    const vx_page_walk walk = {0};
+    walker self = {.pages = pages,
+                   .walk = &walk,
+                   .tree = tree,
+                   .path = vx_alloc(tree.depth, pages->page_size)};
+    vx_err err = check_page_writes(&self, tree.root, 0, (vx_bytes){0}, (vx_bytes){0},
+                                   (write_span){writes->items, writes->count, false});
+    free(self.path);
+    return err;
 }
 
 typedef struct scan {

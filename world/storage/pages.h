@@ -28,6 +28,7 @@ vx_err vx_pages_read_directory(vx_pages *pages);
 typedef struct vx_page_walk {
     vx_key_range range; /* all zeroes is everything */
     void *user;
+    bool keys_only; /* long values are checked but not read, and `sealed` means nothing */
     /* Each may be NULL. `sealed` is the value in its envelope. */
     vx_err (*record)(void *user, vx_bytes key, vx_bytes sealed);
     /* Told of each sound run of pages. VX_ERR_CORRUPT makes it count as damaged. */
@@ -52,6 +53,9 @@ vx_err vx_pages_list_free(const vx_pages *pages, vx_bytes key, vx_bytes value,
 
 /* Checks the free list and, if `whole`, that every page in use is sound and has one owner. */
 vx_err vx_pages_verify(const vx_pages *pages, bool whole);
+
+/* Checks the pages that LMDB may touch for these writes, which are in the order of their keys. */
+vx_err vx_pages_check_writes(const vx_pages *pages, vx_tree tree, const vx_pending_list *writes);
 
 /* For salvage. Visits whatever looks like a record in a page, however damaged the rest of it is.
  * Only a checksum can tell whether it is one. */

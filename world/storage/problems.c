@@ -1,6 +1,7 @@
 #include "world/storage/problems.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <uv.h>
 
@@ -15,7 +16,8 @@ typedef struct problem {
 typedef VX_ARRAY(problem) problem_list;
 
 struct vx_problems {
-    uv_mutex_t mutex;
+    _Atomic uint64_t checks;
+    uv_mutex_t mutex;                       /* guards the rest */
     problem_list of_kind[VX_PROBLEM_KINDS]; /* oldest first */
 };
 
@@ -90,6 +92,21 @@ vx_problem_summary vx_problems_summary(vx_problems *problems, vx_problem_kind ki
         vx_text_escape(summary.first, sizeof summary.first, list->items[0].message);
     uv_mutex_unlock(&problems->mutex);
     return summary;
+}
+
+void vx_problems_note_check(vx_problems *problems) {
+    problems->checks++;
+}
+
+uint64_t vx_problems_checks(const vx_problems *problems) {
+    return problems->checks;
+}
+
+void vx_store_report_record(vx_store *store, vx_bytes key) {
+    char digits[2 * VX_STORE_MAX_KEY + 1] = "";
+    for (size_t i = 0; i < VX_MIN(key.size, VX_STORE_MAX_KEY); i++)
+        (void)snprintf(digits + 2 * i, 3, "%02x", key.data[i]);
+    vx_store_report_damage(store, "%s (key %s); " VX_REPAIR_ADVICE, vx_error_message(), digits);
 }
 
 void vx_store_report_damage(vx_store *store, const char *format, ...) {

@@ -23,6 +23,13 @@ vx_problems *vx_store_problems(vx_store *store);
  * those of a snapshot. It leaves vx_error_message() as it is, which may be an argument. */
 void vx_store_report_damage(vx_store *store, const char *format, ...) VX_PRINTF(2);
 
+/* The same for a record that cannot be opened, with the cause as the current error message. */
+void vx_store_report_record(vx_store *store, vx_bytes key);
+
+/* Counts the checks of the whole world that have come to their end. */
+void vx_problems_note_check(vx_problems *problems);
+uint64_t vx_problems_checks(const vx_problems *problems);
+
 /* For a problem that can end. `subject`, such as a mod's name, tells it from others of its kind.
  * Setting logs `message` as an error, unless the subject has that message already. */
 void vx_problems_set(vx_problems *problems, vx_problem_kind kind, const char *subject,

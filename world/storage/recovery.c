@@ -45,9 +45,11 @@ static vx_err replay_chunk(recovery *replay, const vx_dated_changes *changes) {
     vx_region_plan plan;
     VX_TRY(vx_source_plan(replay->source, vx_region_of_chunk(chunk), &plan));
     vx_voxels voxels = {0};
-    uint64_t tick;
-    vx_err err = vx_source_read_dated(replay->source, &plan, chunk, replay->types->all.count,
-                                      &voxels, &tick);
+    uint64_t tick = 0;
+    vx_err err = vx_chunk_set_has(&plan.unwritable, vx_chunk_index(chunk))
+                     ? vx_fail(VX_ERR_CORRUPT, "its place in the database is a bad page")
+                     : vx_source_read_dated(replay->source, &plan, chunk, replay->types->all.count,
+                                            &voxels, &tick);
     if (vx_is_damage(err)) {
         vx_log_error("chunk %d %d %d is damaged, so %zu edits to it wait until it can be read: %s",
                      chunk.x, chunk.y, chunk.z, changes->count, vx_error_message());

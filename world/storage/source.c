@@ -5,8 +5,8 @@
 #include <uv.h>
 #include <xxhash.h>
 
-#include "core/log.h"
 #include "world/storage/keys.h"
+#include "world/storage/problems.h"
 
 enum { MAX_LISTED_BITS = 4 }; /* a record lists the types of a palette of up to 16 */
 
@@ -154,6 +154,19 @@ static vx_err read_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan
     return plan->recorded ? err : VX_OK;
 }
 
+static vx_err list_around_damage(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
+    for (unsigned i = 0; i < VX_REGION_CHUNKS; i++) {
+        const vx_store_key key = vx_chunk_key(vx_chunk_at_index(region, i));
+        const vx_err err = vx_store_scan(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key),
+                                         key.size, note_chunk, &plan->stored);
+        if (vx_is_damage(err))
+            vx_chunk_set_add(&plan->unwritable, i);
+        else
+            VX_TRY(err);
+    }
+    return VX_OK;
+}
+
 /* The plan lists the stored chunks and so do their keys. Either is enough to keep a chunk from
  * being generated again when the other is damaged. */
 vx_err vx_source_plan_by(vx_source *source, uint64_t recipe, vx_ivec3 region,
@@ -163,17 +176,12 @@ vx_err vx_source_plan_by(vx_source *source, uint64_t recipe, vx_ivec3 region,
     if (!err)
         err = find_generator(source, plan->recipe, &plan->generator);
     if (vx_is_damage(err))
-        vx_log_error("region %d %d %d is damaged: %s", region.x, region.y, region.z,
-                     vx_error_message());
+        vx_store_report_damage(source->store, "region %d %d %d is damaged: %s", region.x, region.y,
+                               region.z, vx_error_message());
     else
         VX_TRY(err);
     err = vx_source_list(source, VX_TABLE_CHUNKS, region, &plan->stored);
-    if (!vx_is_damage(err))
-        return err;
-    /* Any of them may have a record. */
-    memset(&plan->stored, 0xff, sizeof plan->stored);
-    plan->generator = NULL;
-    return VX_OK;
+    return vx_is_damage(err) ? list_around_damage(source, region, plan) : err;
 }
 
 vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
@@ -253,8 +261,12 @@ vx_err vx_source_read_dated(vx_source *source, const vx_region_plan *plan, vx_iv
     vx_store_key key = vx_chunk_key(chunk);
     vx_writer value = {0};
     vx_err err = vx_store_get(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key), &value);
+    const bool reported = err == VX_ERR_CORRUPT;
     if (!err)
         err = vx_chunk_record_decode(vx_writer_bytes(&value), type_count, voxels, tick);
+    if (vx_is_damage(err) && !reported)
+        vx_store_report_damage(source->store, "chunk %d %d %d is damaged: %s", chunk.x, chunk.y,
+                               chunk.z, vx_error_message());
     vx_writer_free(&value);
     return err;
 }

@@ -11,6 +11,7 @@ typedef struct vx_region_plan {
     uint64_t recipe;               /* its hash */
     const vx_generator *generator; /* lasts as long as the source; NULL after damage */
     vx_chunk_set stored;           /* the chunks that have a record, or must have one */
+    vx_chunk_set unwritable;       /* their records are, or would be, in a bad page */
     bool decorates;                /* there was a decorator when the region was first explored */
     vx_chunk_set decorated;        /* if so, the chunks that have had their turn */
     bool recorded;                 /* the store has this plan */
@@ -34,7 +35,7 @@ vx_err vx_source_set_recipe(vx_source *source, vx_bytes recipe, size_t type_coun
 vx_source *vx_source_retain(vx_source *source);
 void vx_source_release(vx_source *source);
 vx_store *vx_source_store(const vx_source *source);
-/* Logs damage, and leaves it to show when a chunk is read. */
+/* Reports damage, and leaves it to show when a chunk is read. */
 vx_err vx_source_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan);
 /* The same in two halves, so that it does not matter when a worker gets to the second. */
 uint64_t vx_source_recipe(const vx_source *source);

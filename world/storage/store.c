@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -10,6 +9,7 @@
 #include "core/text.h"
 #include "world/storage/folder.h"
 #include "world/storage/problems.h"
+#include "world/storage/scrub.h"
 #include "world/storage/snapshot.h"
 
 enum { CLOSING_ATTEMPTS = 3, NS_PER_MS = 1000000 };
@@ -24,6 +24,7 @@ struct vx_store {
     int lock_file;
     vx_database *database; /* NULL over a snapshot */
     vx_problems *problems;
+    vx_scrub *scrub; /* NULL if there is none */
     uv_thread_t thread;
     char polled_message[VX_ERROR_MESSAGE_SIZE];
 
@@ -55,6 +56,8 @@ static void attempt(vx_store *store) {
     store->attempt_begun_ns = uv_hrtime();
     uv_mutex_unlock(&store->mutex);
     vx_err err = vx_database_write(store->database, &store->batches[WRITING], store->def.disk);
+    if (err == VX_ERR_CORRUPT)
+        vx_store_report_damage(store, "%s", vx_error_message());
 
     uv_mutex_lock(&store->mutex);
     vx_batch written = {0};
@@ -72,6 +75,7 @@ static void attempt(vx_store *store) {
 }
 
 static void let_go(vx_store *store) {
+    vx_scrub_stop(store->scrub);
     if (store->database) {
         vx_database_close(store->database);
         close(store->lock_file);
@@ -123,8 +127,14 @@ vx_err vx_store_open(const vx_store_def *def, vx_store **store) {
         vx_store_close(opened);
         return vx_fail(VX_ERR_IO, "cannot start the storage thread: %s", uv_strerror(result));
     }
-    *store = opened;
-    return VX_OK;
+    vx_err err = def->scrubs && !opened->def.threadless
+                     ? vx_scrub_start(opened, database, &opened->scrub)
+                     : VX_OK;
+    if (err)
+        vx_store_close(opened);
+    else
+        *store = opened;
+    return err;
 }
 
 vx_err vx_store_close(vx_store *store) {
@@ -212,6 +222,11 @@ static size_t queued_bytes(const vx_store *store) {
            store->batches[WRITING].bytes;
 }
 
+/* A disk may recover, but a bad page does not: more edits would only wait behind it. */
+static bool is_full(const vx_store *store) {
+    return store->failure == VX_ERR_CORRUPT || queued_bytes(store) > store->def.max_queued_bytes;
+}
+
 vx_store_status vx_store_poll(vx_store *store) {
     uv_mutex_lock(&store->mutex);
     if (store->def.threadless && store->durable < store->committed)
@@ -219,17 +234,18 @@ vx_store_status vx_store_poll(vx_store *store) {
     vx_store_status status = {.committed = store->committed,
                               .durable = store->durable,
                               .queued_bytes = queued_bytes(store),
+                              .full = is_full(store),
                               .failing = store->failure != VX_OK,
+                              .damaged = store->failure == VX_ERR_CORRUPT,
                               .message = store->polled_message};
     vx_text_copy(store->polled_message, sizeof store->polled_message, store->message);
     uv_mutex_unlock(&store->mutex);
-    status.full = status.queued_bytes > store->def.max_queued_bytes;
     return status;
 }
 
 bool vx_store_full(vx_store *store) {
     uv_mutex_lock(&store->mutex);
-    bool full = queued_bytes(store) > store->def.max_queued_bytes;
+    bool full = is_full(store);
     uv_mutex_unlock(&store->mutex);
     return full;
 }
@@ -288,14 +304,6 @@ vx_err vx_store_snapshot(vx_store *store, vx_snapshot **snapshot) {
     return vx_snapshot_open(store->directory, (vx_pin){pin_held, release_pin, user}, snapshot);
 }
 
-/* The cause is the current error message. */
-static void report_record(vx_store *store, vx_bytes key) {
-    char digits[2 * VX_STORE_MAX_KEY + 1] = "";
-    for (size_t i = 0; i < VX_MIN(key.size, VX_STORE_MAX_KEY); i++)
-        (void)snprintf(digits + 2 * i, 3, "%02x", key.data[i]);
-    vx_store_report_damage(store, "%s (key %s); " VX_REPAIR_ADVICE, vx_error_message(), digits);
-}
-
 /* Reports the damage on its way to a reader, who may have no use for it. */
 typedef struct watched_scan {
     vx_store *store;
@@ -307,7 +315,7 @@ typedef struct watched_scan {
 static vx_err watch_record(void *user, const vx_record *record) {
     watched_scan *scan = user;
     if (record->damage == VX_ERR_CORRUPT)
-        report_record(scan->store, record->key);
+        vx_store_report_record(scan->store, record->key);
     scan->visitor_failure = scan->visit(scan->user, record);
     return scan->visitor_failure;
 }
@@ -323,7 +331,7 @@ static vx_err scan_stored(vx_store *store, vx_table table, vx_key_range range,
     return err;
 }
 
-static vx_err ignore_record(void *user, const vx_record *record) {
+static vx_err stop_at_damage(void *user, const vx_record *record) {
     (void)user;
     return record->damage;
 }
@@ -333,7 +341,7 @@ static vx_err get_stored(vx_store *store, vx_table table, vx_bytes key, vx_write
         return vx_pages_get(&store->def.snapshot->pages, table, key, value);
     vx_err err = vx_database_get(store->database, table, key, value);
     if (err == VX_ERR_CORRUPT) /* a scan tells a bad page from a bad record */
-        (void)scan_stored(store, table, (vx_key_range){key, key.size}, ignore_record, NULL);
+        (void)scan_stored(store, table, (vx_key_range){key, key.size}, stop_at_damage, NULL);
     return err;
 }
 

@@ -55,6 +55,7 @@ typedef struct vx_store_def {
     unsigned retry_ms;       /* the pause after a failed transaction */
     unsigned patience_ms;    /* how long a sync or the close waits for one transaction */
     bool threadless;         /* vx_store_poll() does the writing, so that a run is repeatable */
+    bool scrubs;             /* unless it is threadless: looks for damage in the background */
     vx_disk disk;
     /* If set, the store reads this in place of the folder, and must never be committed. */
     const vx_snapshot *snapshot;
@@ -91,6 +92,7 @@ typedef struct vx_store_status {
     size_t queued_bytes;
     bool full;           /* the host must refuse edits until this clears */
     bool failing;        /* the latest transaction failed; it is being retried */
+    bool damaged;        /* it failed because of a bad page, which also makes the store full */
     const char *message; /* why, or ""; good until the next poll */
 } vx_store_status;
 

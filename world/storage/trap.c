@@ -7,7 +7,8 @@
 #include "core/log.h"
 #include "world/storage/store.h"
 
-static const int fatal[] = {SIGBUS, SIGSEGV, SIGFPE, SIGABRT};
+/* Not SIGABRT: that is how the program gives up when it is out of memory, and it says so itself. */
+static const int fatal[] = {SIGBUS, SIGSEGV, SIGFPE};
 static struct sigaction earlier[VX_COUNT(fatal)];
 static _Thread_local const char *volatile blamed;
 

@@ -6,6 +6,7 @@
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
+#include "world/level/blame.h"
 
 enum { TOUCH_BURST = 3 };
 
@@ -79,6 +80,7 @@ static vx_err hit(vx_server *server, vx_connection *client, const vx_hit_packet 
     VX_TRY(find_target(server, client, packet->actor, packet->tick, &target));
     if (target->type == client->actor.actor->type)
         VX_TRY(check_pvp(server, client->actor.actor, target));
+    vx_blame_touch(vx_server_level(server), target, client->player.number);
     vx_script_event event = {VX_ON_HIT, client->actor.actor, target,
                              .number = (double)*server->settings.hit_damage};
     VX_TRY(vx_events_ask(server, &event));
@@ -89,6 +91,7 @@ static vx_err hit(vx_server *server, vx_connection *client, const vx_hit_packet 
 static vx_err use(vx_server *server, vx_connection *client, const vx_use_packet *packet) {
     vx_actor *target;
     VX_TRY(find_target(server, client, packet->actor, packet->tick, &target));
+    vx_blame_touch(vx_server_level(server), target, client->player.number);
     VX_TRY(
         vx_events_ask(server, &(vx_script_event){VX_ON_USE, client->actor.actor, .other = target}));
     vx_components_use(vx_server_level(server), target, client->actor.actor);

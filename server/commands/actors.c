@@ -143,7 +143,12 @@ static vx_err spawn(vx_call *call, vx_prototypes *own) {
     if (def.motion.up / 2 == VX_SIDE_POS_Z / 2)
         def.look = vx_v3(1, 0, 0); /* along the ground */
     vx_actor_ref made;
-    VX_TRY(vx_level_spawn(level, type->id.text, &def, &made));
+    vx_level_lock(level); /* so that its first callbacks know the spawner */
+    const vx_err err = vx_level_spawn(level, type->id.text, &def, &made);
+    if (!err)
+        made.actor->blame.spawner = vx_call_author(call);
+    vx_level_unlock(level);
+    VX_TRY(err);
     vx_call_note_spawn(call, made.id);
     vx_call_desk(call)->picked = made.id;
     vx_call_say(call, "%" PRIu64, made.id);

@@ -194,7 +194,7 @@
       "", "As one of `area list`; or a null `area`") \
     X(history, "history", "inspect", "X Y Z [COUNT]", "Show who changed a block and when, newest first", \
       "`COUNT` is 10 by default, and at most 1,000.", "A list of `time`, `who`, `before`, `after`") \
-    X(rollback, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a player's changes of the last SPAN, such as 2h", \
+    X(rollback, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a player's changes of the last SPAN, such as 2h, or with mod:NAME a mod's", \
       "See [grief.md](grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
     X(undo_rollback, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a rollback", \
       "", "As `rollback`") \

@@ -1,6 +1,7 @@
 #include "server/editor/actor_change.h"
 
 #include "core/text.h"
+#include "world/level/blame.h"
 #include "world/level/component.h"
 #include "world/level/record.h"
 
@@ -75,6 +76,7 @@ static vx_err bring_back(vx_level *level, const vx_keeper *keeper, vx_actor_chan
     if (actor) {
         vx_text_copy(actor->name, sizeof actor->name, saved.name);
         actor->persistent = !def.transient; /* whatever its class says */
+        vx_blame_restore(level, actor, saved.blame);
         vx_actor_changed(level, actor);
         kept = vx_keeper_leftovers(keeper, actor);
     }

@@ -1,6 +1,7 @@
 #include "server/editor/placement.h"
 
 #include "server/clients/edits.h"
+#include "server/history/authors.h"
 #include "server/state.h"
 
 enum {
@@ -82,6 +83,18 @@ static vx_err undo(vx_server *server, vx_placement *job) {
     return vx_fail(job->failure, "%s; nothing was loaded", job->cause);
 }
 
+static vx_err spawn_actors(vx_level *level, vx_placement *job) {
+    vx_level_lock(level); /* so that their first callbacks know the spawner */
+    const vx_err err = vx_level_plan_spawn(&job->plan, level, &job->first_actor);
+    for (size_t i = 0; !err && job->author < VX_AUTHOR_MOD && i < job->plan.actors.count; i++) {
+        vx_actor *actor = vx_level_find(level, job->first_actor + i);
+        if (actor)
+            actor->blame.spawner = job->author;
+    }
+    vx_level_unlock(level);
+    return err;
+}
+
 vx_err vx_placement_step(vx_server *server, vx_placement *job) {
     job->waiting_for = NULL;
     if (job->failure)
@@ -97,7 +110,7 @@ vx_err vx_placement_step(vx_server *server, vx_placement *job) {
     if (!job->failure && job->blocks_placed < vx_level_box_volume(job->plan.box))
         return wait_for(job, "the next step");
     if (!job->failure)
-        job->failure = vx_level_plan_spawn(&job->plan, vx_server_level(server), &job->first_actor);
+        job->failure = spawn_actors(vx_server_level(server), job);
     if (!job->failure)
         return VX_OK;
     job->cause = vx_copy_string(vx_error_message());

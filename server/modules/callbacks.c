@@ -4,6 +4,8 @@
 
 #include "core/log.h"
 #include "server/modules/host.h"
+#include "server/scripts/causes.h"
+#include "world/level/blame.h"
 
 vx_err vx_native_check_value(const vx_property *property, void *data) {
     const vx_value value = vx_property_get(property, data);
@@ -36,13 +38,16 @@ static bool review(const vx_component *component, const uint8_t *before) {
 /* Runs `callback`, or else `use` with `user`. */
 static void run(const vx_component *component, vx_module_callback *callback, vx_actor_id user) {
     const vx_native_type *native = component->type->user;
-    const vx_module_context context = {.self = {.host = &vx_module_functions,
-                                                .actor = component->actor->id,
-                                                .data = component->data,
-                                                .seconds = VX_STEP_MS / 1000.0,
-                                                .tick = component->level->tick},
-                                       .module = native->module,
-                                       .component = component};
+    const uint32_t cause = vx_cause_player(native->module->server);
+    const vx_module_context context = {
+        .self = {.host = &vx_module_functions,
+                 .actor = component->actor->id,
+                 .data = component->data,
+                 .seconds = VX_STEP_MS / 1000.0,
+                 .tick = component->level->tick},
+        .module = native->module,
+        .component = component,
+        .player = cause ? cause : vx_blame_player(component->level, component->actor)};
     uint8_t before[VX_MAX_COMPONENT_SIZE];
     memcpy(before, component->data, native->type.size);
     if (callback)

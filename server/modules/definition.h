@@ -22,6 +22,7 @@ struct vx_module {
     vx_library library;
     VX_ARRAY(vx_native_type *) types;
     VX_ARRAY(vx_class) classes; /* the factory takes over their components */
+    uint32_t author;            /* its number in the history of blocks; 0 until it is needed */
     bool leaving;               /* its last callbacks are running */
 };
 

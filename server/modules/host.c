@@ -7,10 +7,12 @@
 #include "core/log.h"
 #include "core/number.h"
 #include "server/clients/edits.h"
+#include "server/history/authors.h"
 #include "server/state.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
 #include "world/field/field.h"
+#include "world/level/blame.h"
 #include "world/sound/sound.h"
 
 /* Fails a function that answers a module with false or 0. */
@@ -58,12 +60,13 @@ static vx_err find_actor(const vx_module_self *self, vx_module_actor id, vx_acto
     return *actor ? VX_OK : vx_fail(VX_ERR_NOT_FOUND, "actor %" PRIu64 " is not here", id);
 }
 
-/* One that may still be changed. */
+/* One that may still be changed, and is about to be. */
 static vx_err find_living(const vx_module_self *self, vx_module_actor id, vx_actor **actor) {
     VX_TRY(find_actor(self, id, actor));
-    return (*actor)->state != VX_ACTOR_DOOMED
-               ? VX_OK
-               : vx_fail(VX_ERR_REFUSED, "actor %" PRIu64 " is leaving", id);
+    if ((*actor)->state == VX_ACTOR_DOOMED)
+        return vx_fail(VX_ERR_REFUSED, "actor %" PRIu64 " is leaving", id);
+    vx_blame_change(level_of(self), *actor, context_of(self)->player);
+    return VX_OK;
 }
 
 static vx_err find_non_player(const vx_module_self *self, vx_module_actor id, vx_actor **actor) {
@@ -111,7 +114,12 @@ static vx_module_actor spawn(const vx_module_self *self, const char *class_id,
     if (strcmp(id.text, VX_PLAYER_CLASS) == 0)
         return REFUSE("only players have the class %s", id.text);
     const vx_spawn_def def = vx_spawn_def_at(pos);
-    return vx_level_spawn(level_of(self), id.text, &def, &spawned) ? 0 : spawned.id;
+    vx_level_lock(level_of(self)); /* so that its first callbacks know the spawner */
+    const vx_err err = vx_level_spawn(level_of(self), id.text, &def, &spawned);
+    if (!err)
+        spawned.actor->blame.spawner = context_of(self)->player;
+    vx_level_unlock(level_of(self));
+    return err ? 0 : spawned.id;
 }
 
 static bool destroy(const vx_module_self *self, vx_module_actor id) {
@@ -298,10 +306,14 @@ static bool set_block(const vx_module_self *self, vx_module_vector at, const cha
     uint16_t type;
     if (orientation >= VX_ORIENTATIONS)
         return REFUSE("the orientation is %u; use 0 to %d", orientation, VX_ORIENTATIONS - 1);
+    const uint32_t player = context_of(self)->player;
+    vx_module *module = context_of(self)->module;
     return !read_pos(at, &pos) && !read_id(self, name, &id) &&
            !vx_block_types_find(server->types, id.text, &type) &&
+           (player ||
+            !vx_author_of_mod(vx_save_store(server->save), module->name, &module->author)) &&
            !vx_edit_block(server, vx_pos_block(pos), vx_block_make(type, orientation),
-                          VX_AUTHOR_SERVER);
+                          player ? player : module->author);
 }
 
 static bool field(const vx_module_self *self, vx_module_vector at, vx_module_vector *result) {

@@ -6,8 +6,9 @@
 /* What lies behind the `self` of a callback. */
 typedef struct vx_module_context {
     vx_module_self self; /* first */
-    const vx_module *module;
+    vx_module *module;
     const vx_component *component;
+    uint32_t player; /* whom the callback answers, or 0 */
 } vx_module_context;
 
 extern const vx_module_host vx_module_functions;

@@ -240,3 +240,22 @@ def test_a_crash_happens_again_in_the_replay(lab, build, monkeypatch):
                cwd=lab.folder).stderr
     assert re.search(r"the server crashed after step \d+ \(Aborted\)", said)
     assert not list(lab.folder.glob("voxel-world-*"))
+
+
+def test_a_modules_edits_are_its_own_or_those_of_the_player_who_set_it_off(lab, build):
+    build()
+    daemon, _ = with_probe(lab)
+
+    def latest():
+        return [change["who"] for change in daemon.json("history", 1, 5, 1)][:1]
+
+    daemon.ctl("spawn", "probe:thing", 1, 4, 1, "probe:gauge.exercise=true")
+    daemon.wait_for(lambda: latest() == ["mod:probe"], "the module's edit")
+    assert daemon.json("rollback", "mod:probe", "1h")["blocks"] == 1
+
+    bo = lab.bot(daemon, "bo")
+    player = daemon.wait_for(lambda: daemon.players().get("bo"), "bo")
+    daemon.ctl("role", "assign", "bo", "builder")
+    x, y, z = player["position"]
+    bo.send(f"say /spawn probe:thing {x + 1} {y} {z} probe:gauge.exercise=true")
+    daemon.wait_for(lambda: latest() == ["bo"], "bo's edit")

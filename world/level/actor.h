@@ -17,6 +17,11 @@ typedef enum vx_actor_state {
 
 enum { VX_ACTOR_NAME_SIZE = 33, VX_ACTOR_GRIDS = 2 };
 
+/* See blame.h. */
+typedef struct vx_blame {
+    uint32_t spawner, toucher;
+} vx_blame;
+
 /* Its memory lasts as long as the level, and is reused. Keep an id or a vx_actor_ref. */
 typedef struct vx_actor {
     vx_actor_id id;
@@ -35,6 +40,8 @@ typedef struct vx_actor {
     uint32_t list_index;
     uint32_t grid_index[VX_ACTOR_GRIDS];
     char name[VX_ACTOR_NAME_SIZE];
+    vx_blame blame;
+    uint64_t touch_ends; /* a tick */
 } vx_actor;
 
 /* Finds an actor again without a look-up. All zeroes is none. */

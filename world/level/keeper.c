@@ -4,6 +4,7 @@
 
 #include "core/log.h"
 #include "world/components/builtin.h"
+#include "world/level/blame.h"
 #include "world/level/record.h"
 #include "world/level/stocktake.h"
 
@@ -90,7 +91,8 @@ static void erase(vx_keeper *keeper, kept *item) {
 static bool only_moved(vx_bytes before, const vx_saved_actor *now) {
     vx_saved_actor old;
     return before.size > 0 && vx_read_actor(before, &old) == VX_OK &&
-           strcmp(old.name, now->name) == 0 && vx_bytes_equal(old.components, now->components);
+           strcmp(old.name, now->name) == 0 && old.blame.toucher == now->blame.toucher &&
+           vx_bytes_equal(old.components, now->components);
 }
 
 /* Writes a loaded actor if it has changed, or `with_movement` if it differs at all. */
@@ -187,6 +189,7 @@ static vx_err restore(vx_keeper *keeper, kept *item) {
     VX_TRY(err);
     item->actor = spawned.actor;
     item->warps = item->actor->warps;
+    vx_blame_restore(keeper->level, item->actor, saved.blame);
     item->actor->persistent = true; /* even if its class has since become transient */
     memcpy(item->actor->name, saved.name, strlen(saved.name) + 1);
     return VX_OK;

@@ -1,10 +1,11 @@
 #include "world/level/record.h"
 
 #include "core/log.h"
+#include "world/level/blame.h"
 #include "world/level/component.h"
 #include "world/level/prototype.h"
 
-enum { VERSION = 1 };
+enum { VERSION = 1, MAX_PLAYER_NUMBER = (1 << 30) - 1 };
 enum { STORED_DISABLED = 1 << 0, STORED_REMOVED = 1 << 1 };
 
 typedef struct stored_component {
@@ -250,6 +251,10 @@ void vx_write_actor(vx_writer *writer, const vx_level *level, const vx_actor *ac
     size_t begun = vx_write_begin_blob(writer);
     vx_write_components(writer, level, actor, leftovers);
     vx_write_end_blob(writer, begun);
+    if (vx_blame_player(level, actor)) {
+        vx_write_varint(writer, actor->blame.spawner);
+        vx_write_varint(writer, vx_blame_toucher(level, actor));
+    }
 }
 
 vx_err vx_read_actor(vx_bytes record, vx_saved_actor *saved) {
@@ -261,5 +266,10 @@ vx_err vx_read_actor(vx_bytes record, vx_saved_actor *saved) {
     saved->look = vx_read_vec3(&reader);
     vx_read_string(&reader, saved->name, sizeof saved->name);
     saved->components = vx_read_blob(&reader, SIZE_MAX);
+    saved->blame = (vx_blame){0};
+    if (vx_reader_left(&reader) > 0) {
+        saved->blame.spawner = (uint32_t)vx_read_varint(&reader, MAX_PLAYER_NUMBER);
+        saved->blame.toucher = (uint32_t)vx_read_varint(&reader, MAX_PLAYER_NUMBER);
+    }
     return vx_reader_check(&reader);
 }

@@ -31,6 +31,7 @@ typedef struct vx_saved_actor {
     vx_vec3 look;
     char name[VX_ACTOR_NAME_SIZE];
     vx_bytes components; /* points into the record */
+    vx_blame blame;
 } vx_saved_actor;
 
 void vx_write_actor(vx_writer *writer, const vx_level *level, const vx_actor *actor,

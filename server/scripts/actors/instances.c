@@ -1,6 +1,7 @@
 /* The engine's life cycle, passed on to a mod's objects. An object is made when it is first needed,
  * and an onAttach or beginPlay that the time budget did not reach comes in a later step. */
 #include "server/scripts/actors/definitions.h"
+#include "world/level/blame.h"
 
 #define CALLBACK_NAME(NAME, name) #name,
 const char *const vx_js_callback_names[VX_JS_CALLBACKS] = {VX_JS_CALLBACK_TABLE(CALLBACK_NAME)};
@@ -80,10 +81,16 @@ static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_ca
                     definition->labels[callback]);
 }
 
+/* The player whom its callbacks answer, or 0. */
+static uint32_t player_behind(vx_js_definition *definition, const vx_actor *actor) {
+    const uint32_t player = vx_blame_player(vx_server_level(definition->script->server), actor);
+    return player || !actor->possessed ? player : vx_js_instance_at(definition, actor)->player;
+}
+
 void vx_js_instance_call(vx_js_definition *definition, vx_actor *actor, vx_js_callback callback,
                          JSValue argument) {
-    const vx_cause_scope cause = vx_cause_begin(
-        definition->script, vx_js_instance_at(definition, actor)->player, VX_CAUSE_FOLLOW_UP);
+    const vx_cause_scope cause =
+        vx_cause_begin(definition->script, player_behind(definition, actor), VX_CAUSE_FOLLOW_UP);
     if (enter(definition, actor)) {
         vx_js_instance *instance = vx_js_instance_at(definition, actor);
         instance->attached |= callback == VX_JS_ON_ATTACH;
@@ -110,7 +117,7 @@ static void begin_play(const vx_component *component) {
 
 static void pass_time(const vx_component *component, vx_js_callback callback) {
     vx_js_definition *definition = component->type->user;
-    const uint32_t player = vx_js_instance_at(definition, component->actor)->player;
+    const uint32_t player = player_behind(definition, component->actor);
     if (component->actor->state == VX_ACTOR_ALIVE &&
         vx_cause_check(definition->script->server, player, VX_CAUSE_FOLLOW_UP) == VX_OK)
         vx_js_instance_call(definition, component->actor, callback,

@@ -76,6 +76,7 @@ static vx_err spawn_with(vx_js_call *call, spawning *work) {
     VX_TRY(vx_level_spawn(level, work->type->id.text, &def, &made));
     if (work->name[0])
         vx_text_copy(made.actor->name, sizeof made.actor->name, work->name);
+    made.actor->blame.spawner = vx_cause_player(call->server);
     made.actor->persistent = work->persistent;
     vx_actor_changed(level, made.actor);
     return vx_js_return(call, vx_js_actor(call->script, made.actor));

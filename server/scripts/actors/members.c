@@ -8,6 +8,7 @@
 #include "world/animation/animator.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
+#include "world/level/blame.h"
 
 enum { ID, ALIVE, CLASS_ID, NAME, POSITION, VELOCITY, LOOK, UP, GROUNDED, ANIMATION };
 
@@ -169,6 +170,7 @@ VX_JS_FUNCTION(hurt) {
     if (!vx_js_absent(vx_js_arg(call, 1)))
         VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 1), "the attacker", &attacker));
     VX_TRY(vx_js_this_actor(call, &actor));
+    vx_blame_change(vx_js_level(call), actor, vx_cause_player(call->server));
     vx_health_hurt(vx_js_level(call), actor, (float)damage, attacker);
     return VX_OK;
 }
@@ -178,6 +180,7 @@ VX_JS_FUNCTION(destroy) {
     VX_TRY(vx_js_this_actor(call, &actor));
     if (vx_js_is_player(actor))
         return vx_fail(VX_ERR_REFUSED, "a player's actor stays until they leave; use kick()");
+    vx_blame_change(vx_js_level(call), actor, vx_cause_player(call->server));
     vx_level_destroy_actor(vx_js_level(call), actor);
     return VX_OK;
 }

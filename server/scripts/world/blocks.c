@@ -2,6 +2,7 @@
 #include "server/scripts/world/blocks.h"
 
 #include "server/clients/edits.h"
+#include "server/history/authors.h"
 #include "server/scripts/part.h"
 #include "server/state.h"
 
@@ -14,6 +15,7 @@ enum {
 typedef struct blocks_state {
     uint64_t tick;
     vx_change_count made; /* in that tick */
+    uint32_t author;      /* 0 until it is needed */
 } blocks_state;
 
 static blocks_state *state_of(const vx_script *script) {
@@ -89,6 +91,18 @@ vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at) {
     return err;
 }
 
+vx_err vx_script_author(vx_script *script, uint32_t *author) {
+    uint32_t *own = &state_of(script)->author;
+    VX_TRY(vx_author_of_mod(vx_save_store(script->server->save), script->mod, own));
+    *author = *own;
+    return VX_OK;
+}
+
+vx_err vx_js_author(const vx_js_call *call, uint32_t *author) {
+    *author = vx_cause_player(call->server);
+    return *author ? VX_OK : vx_script_author(call->script, author);
+}
+
 vx_change_count *vx_js_changes_made(const vx_js_call *call) {
     blocks_state *state = state_of(call->script);
     if (state->tick != vx_server_tick(call->server))
@@ -123,7 +137,9 @@ VX_JS_FUNCTION(set_block) {
         return VX_OK;
     vx_change_count count = *vx_js_changes_made(call);
     VX_TRY(vx_count_change(call->server->types, before, after, &count));
-    VX_TRY(vx_edit_block(call->server, at, after, VX_AUTHOR_SERVER));
+    uint32_t author;
+    VX_TRY(vx_js_author(call, &author));
+    VX_TRY(vx_edit_block(call->server, at, after, author));
     *vx_js_changes_made(call) = count;
     return VX_OK;
 }

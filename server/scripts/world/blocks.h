@@ -17,6 +17,11 @@ vx_err vx_box_check_volume(vx_ivec3 size, size_t max_blocks);
 /* Whether blocks in the chunk of `at` can be changed now. */
 vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at);
 
+/* The mod's own number in the history of blocks. */
+vx_err vx_script_author(vx_script *script, uint32_t *author);
+/* Whose the call's edits are: the player's whom it answers, or else the mod's. */
+vx_err vx_js_author(const vx_js_call *call, uint32_t *author);
+
 typedef struct vx_change_count {
     size_t blocks, emitters;
 } vx_change_count;

@@ -173,6 +173,8 @@ static vx_err list_changes(const vx_js_call *call, pasting *paste, vx_change_cou
     const vx_level_box chunks = vx_level_box_chunks(paste->box);
     for (size_t i = 0; i < vx_level_box_volume(chunks); i++)
         VX_TRY(vx_js_check_writable(call, vx_block_at_index(vx_level_box_block(chunks, i), 0)));
+    uint32_t author;
+    VX_TRY(vx_js_author(call, &author));
     box_walk walk = walk_box(call->server->world, paste->box);
     for (size_t i = 0, volume = vx_level_box_volume(paste->box); i < volume; i++) {
         unsigned entry = ((const uint16_t *)paste->blocks)[i];
@@ -189,7 +191,7 @@ static vx_err list_changes(const vx_js_call *call, pasting *paste, vx_change_cou
             continue;
         VX_TRY(vx_block_check_defined(types, after));
         VX_TRY(vx_count_change(types, before, after, count));
-        vx_array_push(&paste->changes, (vx_block_change){walk.at, before, after, VX_AUTHOR_SERVER});
+        vx_array_push(&paste->changes, (vx_block_change){walk.at, before, after, author});
     }
     return VX_OK;
 }

@@ -45,11 +45,12 @@ VX_JS_FUNCTION(fill) {
     static const vx_errand_kind kind = {"world.fill",          .limit = MAX_WAITING,
                                         .advance = watch_fill, .result = blocks_filled,
                                         .free = free_filling,  .outlives_reload = true};
-    vx_fill_def def = {.author = VX_AUTHOR_SERVER, .done = fill_ended};
+    vx_fill_def def = {.done = fill_ended};
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "from", &def.from));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 1), "to", &def.to));
     VX_TRY(vx_js_block(call, vx_js_arg(call, 2), vx_js_arg(call, 3), &def.block));
+    VX_TRY(vx_js_author(call, &def.author));
     filling *job = def.user = VX_NEW(filling);
     vx_err err = vx_fill_start(call->server, &def, &job->fill);
     if (err)
@@ -143,6 +144,8 @@ VX_JS_FUNCTION(load_level) {
     VX_TRY(vx_js_id(call, vx_js_arg(call, 0), "the level", &id));
     if (moved)
         VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 1), "at", &origin));
+    uint32_t author;
+    VX_TRY(vx_js_author(call, &author));
     char mod[VX_NAMESPACE_SIZE];
     vx_id_namespace(&id, mod);
     loading *job = VX_NEW(loading);
@@ -154,7 +157,8 @@ VX_JS_FUNCTION(load_level) {
                      .vfs = vx_vfs_retain(call->server->def.vfs),
                      .path = vx_format("game/%s/levels/%s.json", mod, vx_id_path(&id)),
                      .moved = moved,
-                     .origin = origin};
+                     .origin = origin,
+                     .placement.author = author};
     return vx_errand_start(call, &kind, job);
 }
 

@@ -34,17 +34,32 @@ void vx_control_write_request(vx_writer *out, const char *const *words, size_t c
     end_frame(out, &body);
 }
 
+void vx_control_frame_reply(vx_writer *head, vx_writer *middle, const vx_control_answer *answer) {
+    vx_writer body = begin_frame(VX_CONTROL_REPLY);
+    vx_write_varint(&body, answer->outcome);
+    vx_write_varint(&body, answer->text.size);
+    const size_t before = middle->size;
+    vx_write_varint(middle, answer->json.size);
+    vx_write_u32(head, (uint32_t)(body.size + answer->text.size + middle->size - before +
+                                  answer->json.size));
+    vx_write_raw(head, body.data, body.size);
+    vx_writer_free(&body);
+}
+
 void vx_control_write_answer(vx_writer *out, const vx_control_answer *answer) {
-    vx_writer body = begin_frame(answer->kind);
     if (answer->kind == VX_CONTROL_PROGRESS) {
+        vx_writer body = begin_frame(answer->kind);
         vx_write_varint(&body, answer->done);
         vx_write_varint(&body, answer->total);
-    } else {
-        vx_write_varint(&body, answer->outcome);
-        vx_write_blob(&body, answer->text);
-        vx_write_blob(&body, answer->json);
+        end_frame(out, &body);
+        return;
     }
-    end_frame(out, &body);
+    vx_writer middle = {0};
+    vx_control_frame_reply(out, &middle, answer);
+    vx_write_raw(out, answer->text.data, answer->text.size);
+    vx_write_raw(out, middle.data, middle.size);
+    vx_write_raw(out, answer->json.data, answer->json.size);
+    vx_writer_free(&middle);
 }
 
 vx_err vx_control_next_frame(vx_bytes stream, size_t max_size, vx_bytes *frame, size_t *used) {

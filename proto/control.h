@@ -45,6 +45,9 @@ typedef struct vx_control_answer {
 
 void vx_control_write_request(vx_writer *out, const char *const *words, size_t count);
 void vx_control_write_answer(vx_writer *out, const vx_control_answer *answer);
+/* For sending a long reply without copying it: the frame is what this adds to `head`, the text,
+ * what it adds to `middle`, and the JSON. */
+void vx_control_frame_reply(vx_writer *head, vx_writer *middle, const vx_control_answer *answer);
 
 /* Finds the frame that `stream` starts with. VX_ERR_TRUNCATED means that more must arrive first;
  * _LIMIT that it is larger than `max_size`. `used` includes the size field. */

@@ -7,6 +7,7 @@
 #include "server/access/lists.h"
 #include "server/clients/client.h"
 #include "server/clients/rewind.h"
+#include "server/commands/call.h"
 #include "server/content/catalogue.h"
 #include "server/editor/editor.h"
 #include "server/editor/fill.h"
@@ -72,6 +73,7 @@ struct vx_server {
     uint32_t rollbacks;             /* the number of the latest */
     uint64_t rollback_locked_until; /* a tick */
     VX_ARRAY(const struct vx_command *) added_commands;
+    vx_call_budget operator_budget, players_budget;
     vx_rewind rewind;
     vx_replication replication;
     vx_actor_list nearby; /* scratch for searches */

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "core/number.h"
 #include "core/text.h"
 #include "proto/control.h"
 #include "server/commands/command.h"
@@ -47,15 +46,18 @@ static vx_bytes leading_lines(vx_bytes text, size_t most) {
 }
 
 static void answer_in_packet(vx_connection *client, uint32_t number, const vx_call_result *result) {
-    char *json = result->json ? vx_json_format(result->json, VX_JSON_COMPACT) : NULL;
+    vx_writer dumped = {0};
+    if (result->json)
+        vx_reply_write_json(&dumped, result->json, true);
+    const vx_bytes json = vx_writer_bytes(result->json ? &dumped : &result->json_text);
     vx_command_reply_packet reply = {
         .number = number, .text = leading_lines(vx_writer_bytes(&result->text), VX_MAX_REPLY_TEXT)};
-    if (json && strlen(json) <= VX_MAX_REPLY_JSON)
-        reply.json = vx_text_bytes(json);
+    if (json.size <= VX_MAX_REPLY_JSON)
+        reply.json = json;
     reply.cut = !reply.json.size || reply.text.size < result->text.size;
     vx_text_copy(reply.error, sizeof reply.error, result->err ? vx_error_name(result->err) : "");
     vx_write_command_reply(&client->replies, &reply);
-    free(json);
+    vx_writer_free(&dumped);
 }
 
 static void answer(vx_connection *client, uint32_t number, const vx_call_result *result) {

@@ -1,6 +1,9 @@
 /* Protected areas. Their owners need no permission to look after them. */
 #include "core/text.h"
 #include "server/commands/people.h"
+#include "server/commands/rows.h"
+
+enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 25000 };
 
 static bool manages_all(const vx_call *call) {
     return vx_player_may(call->server, call->caller, "areas");
@@ -8,10 +11,6 @@ static bool manages_all(const vx_call *call) {
 
 static bool is_own(const vx_call *call, const vx_area *area) {
     return call->caller && area->owner.number == call->caller->player.number;
-}
-
-static bool may_see(const vx_call *call, const vx_area *area) {
-    return manages_all(call) || vx_area_admits(area, call->caller->player.number);
 }
 
 static vx_area_member member_of(uint32_t number, const char *name) {
@@ -179,14 +178,44 @@ vx_err vx_command_area_give(vx_call *call) {
     return answer_saved(call, area);
 }
 
+typedef struct area_row {
+    size_t place; /* in the list of all, unless others have been deleted since */
+    char name[VX_AREA_NAME_SIZE];
+} area_row;
+
+static vx_err gather_areas(vx_call *call) {
+    const vx_areas *areas = &call->server->areas;
+    VX_TRY(vx_call_spend(call, areas->all.count * EFFORT_OF_A_LOOK));
+    const bool sees_all = manages_all(call);
+    for (size_t place = 0; place < areas->all.count; place++) {
+        const vx_area *area = areas->all.items[place];
+        if (!sees_all && !vx_area_admits(area, call->caller->player.number))
+            continue;
+        area_row row = {.place = place};
+        memcpy(row.name, area->name, sizeof row.name);
+        vx_call_add_row(call, &row);
+    }
+    return VX_OK;
+}
+
+static json_t *describe_row(vx_call *call, const void *each) {
+    const area_row *row = each;
+    const vx_areas *areas = &call->server->areas;
+    const vx_area *area = row->place < areas->all.count ? areas->all.items[row->place] : NULL;
+    if (!area || strcmp(area->name, row->name) != 0)
+        area = vx_area_named(areas, row->name);
+    return area && (manages_all(call) || vx_area_admits(area, call->caller->player.number))
+               ? describe(call, area)
+               : NULL;
+}
+
 vx_err vx_command_area_list(vx_call *call) {
-    json_t *list = json_array();
-    VX_EACH (area, &call->server->areas.all)
-        if (may_see(call, *area))
-            json_array_append_new(list, describe(call, *area));
-    if (!json_array_size(list))
-        vx_call_say(call, "none");
-    return vx_call_answer(call, list);
+    static const vx_rows_def rows = {.gather = gather_areas,
+                                     .row_size = sizeof(area_row),
+                                     .describe = describe_row,
+                                     .effort = EFFORT_OF_A_ROW,
+                                     .if_empty = "none"};
+    return vx_call_answer_rows(call, &rows);
 }
 
 vx_err vx_command_area_at(vx_call *call) {

@@ -8,6 +8,7 @@
 #include "server/commands/audit.h"
 #include "server/commands/editing.h"
 #include "server/commands/job.h"
+#include "server/commands/rows.h"
 #include "server/recording/turns.h"
 
 enum {
@@ -16,7 +17,14 @@ enum {
     CHUNK_PRIORITY = 4,
 };
 
+void vx_reply_write_json(vx_writer *out, const json_t *json, bool for_player) {
+    char *text = vx_json_format(json, for_player ? VX_JSON_COMPACT : VX_JSON_ASCII);
+    vx_write_raw(out, text, strlen(text));
+    free(text);
+}
+
 void vx_call_result_free(vx_call_result *result) {
+    vx_writer_free(&result->json_text);
     vx_writer_free(&result->text);
     json_decref(result->json);
     *result = (vx_call_result){0};
@@ -71,12 +79,14 @@ void vx_call_destroy(vx_call *call) {
         vx_call_record(call, "unfinished");
     vx_call_end_editing(call);
     vx_call_end_job(call);
+    vx_call_end_rows(call);
     free(call->people);
     if (call->file >= 0)
         close(call->file);
     VX_EACH (chunk, &call->held)
         vx_loader_release(call->server->loader, *chunk);
     vx_array_free(&call->held);
+    vx_map_free(&call->held_places);
     for (size_t i = 0; i < call->word_count; i++)
         free(call->words[i]);
     free(call->words);
@@ -87,6 +97,12 @@ void vx_call_destroy(vx_call *call) {
 
 const vx_call_result *vx_call_result_of(const vx_call *call) {
     return &call->result;
+}
+
+vx_call_result vx_call_take_result(vx_call *call) {
+    const vx_call_result result = call->result;
+    call->result = (vx_call_result){0};
+    return result;
 }
 
 vx_err vx_call_check_permission(const vx_call *call, const char *permission) {
@@ -107,7 +123,8 @@ static vx_err run(vx_call *call) {
         VX_TRY(vx_command_check_arity(call->command, call->word_count - call->first_argument));
     }
     call->next_word = call->first_argument;
-    call->result.text.size = 0;
+    if (!call->rows) /* whose lines add up over the runs */
+        call->result.text.size = 0;
     VX_TRY(call->command->run(call));
     call->stage = call->wants_durable ? VX_CALL_SAVING : VX_CALL_FINISHED;
     return VX_OK;
@@ -193,6 +210,22 @@ vx_err vx_call_wait_for_disk(vx_call *call) {
     return vx_call_wait(call, "the disk");
 }
 
+vx_err vx_call_wait_a_step(vx_call *call) {
+    call->steps_waited = 0;
+    return vx_call_wait(call, "the next step");
+}
+
+vx_err vx_call_spend(vx_call *call, size_t effort) {
+    vx_server *server = call->server;
+    vx_call_budget *budget = call->caller ? &server->players_budget : &server->operator_budget;
+    if (budget->tick != vx_server_tick(server))
+        *budget = (vx_call_budget){.tick = vx_server_tick(server)};
+    if (budget->spent >= VX_CALL_EFFORT_PER_STEP)
+        return vx_call_wait_a_step(call);
+    budget->spent += effort;
+    return VX_OK;
+}
+
 void vx_call_progress(vx_call *call, uint64_t done, uint64_t total) {
     if (done > call->result.done || total != call->result.total)
         call->steps_waited = 0;
@@ -206,24 +239,20 @@ void *vx_call_memory(vx_call *call, size_t size) {
     return call->memory;
 }
 
-static vx_ivec3 *find_held(const vx_call *call, vx_ivec3 chunk) {
-    VX_EACH (held, &call->held)
-        if (vx_i3_equal(*held, chunk))
-            return held;
-    return NULL;
-}
-
 void vx_call_hold_chunk(vx_call *call, vx_ivec3 chunk) {
-    if (find_held(call, chunk))
+    if (vx_map_get(&call->held_places, vx_key_ivec3(chunk)))
         return;
     vx_array_push(&call->held, chunk);
+    vx_map_put(&call->held_places, vx_key_ivec3(chunk), (void *)(uintptr_t)call->held.count);
     vx_loader_hold(call->server->loader, chunk, CHUNK_PRIORITY);
 }
 
 void vx_call_release_chunk(vx_call *call, vx_ivec3 chunk) {
-    const vx_ivec3 *held = find_held(call, chunk);
-    VX_ASSERT(held);
-    vx_array_swap_remove(&call->held, held - call->held.items);
+    void *place = vx_map_get(&call->held_places, vx_key_ivec3(chunk));
+    VX_ASSERT(place);
+    vx_map_put(&call->held_places, vx_key_ivec3(call->held.items[call->held.count - 1]), place);
+    vx_map_remove(&call->held_places, vx_key_ivec3(chunk));
+    vx_array_swap_remove(&call->held, (uintptr_t)place - 1);
     vx_loader_release(call->server->loader, chunk);
 }
 

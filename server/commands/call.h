@@ -13,9 +13,19 @@ typedef struct vx_call_result {
     vx_err err;
     vx_writer text;       /* lines for people, safe for a terminal; or the error's message */
     json_t *json;         /* the same for programs; {"error", "message"} after a failure */
+    vx_writer json_text;  /* a list comes like this instead, as vx_reply_write_json() has it */
     bool stops_server;    /* the host is asked to shut down */
     uint64_t done, total; /* how far a waiting call has come, if it can tell */
 } vx_call_result;
+
+/* What the calls of the operator, or those of all players, have spent in one step. */
+typedef struct vx_call_budget {
+    uint64_t tick;
+    size_t spent;
+} vx_call_budget;
+
+/* Appends `json` in the form that a player gets, or the operator. */
+void vx_reply_write_json(vx_writer *out, const json_t *json, bool for_player);
 
 /* Replaces what the result held with `err` and the current error message. */
 void vx_call_result_fail(vx_call_result *result, vx_err err);
@@ -32,6 +42,8 @@ void vx_call_attach_file(vx_call *call, int descriptor);
 /* Runs the command as far as it goes. Until it returns true, call it again once a step. */
 bool vx_call_advance(vx_call *call);
 const vx_call_result *vx_call_result_of(const vx_call *call);
+/* Moves it out of a finished call. */
+vx_call_result vx_call_take_result(vx_call *call);
 /* Gives up a call that still waits; what it has done stays done. Destroy calls before their
  * server. Accepts NULL. */
 void vx_call_destroy(vx_call *call);

@@ -19,6 +19,8 @@
 
 /* Steps without progress after which a waiting command fails: a minute. */
 enum { VX_CALL_PATIENCE = 60000 / VX_STEP_MS };
+/* Effort is an estimate in nanoseconds. It is never measured, so that a replay takes as long. */
+enum { VX_CALL_EFFORT_PER_STEP = 3000000 };
 
 struct vx_call {
     vx_server *server;
@@ -40,9 +42,11 @@ struct vx_call {
     uint64_t answered_tick, batch;
     uint64_t number; /* in the recording; 0 if it is in none */
     VX_ARRAY(vx_ivec3) held;
+    vx_map held_places; /* each one's index + 1 */
     void *memory;
     int file; /* the caller's, or -1 */
     struct vx_job *job;
+    struct vx_rows *rows;
     struct vx_editing *editing;
     struct vx_people *people;
 };
@@ -99,6 +103,10 @@ vx_err vx_call_answer_when_durable(vx_call *call, json_t *json);
 vx_err vx_call_wait(vx_call *call, const char *what) __attribute__((warn_unused_result));
 /* Likewise, but it fails while the disk does. */
 vx_err vx_call_wait_for_disk(vx_call *call) __attribute__((warn_unused_result));
+/* For work that is going forward, and so needs no patience. */
+vx_err vx_call_wait_a_step(vx_call *call) __attribute__((warn_unused_result));
+/* Before a piece of long work: it waits if the step's effort is used up, by whichever calls. */
+vx_err vx_call_spend(vx_call *call, size_t effort) __attribute__((warn_unused_result));
 /* Tells the caller, and renews the patience if `done` has grown. */
 void vx_call_progress(vx_call *call, uint64_t done, uint64_t total);
 /* Zeroes at first, and then the same bytes each time the function is run. */

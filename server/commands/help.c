@@ -1,6 +1,6 @@
-#include "server/commands/command.h"
+#include "server/commands/rows.h"
 
-enum { USAGE_COLUMNS = 34 };
+enum { USAGE_COLUMNS = 34, EFFORT_OF_A_ROW = 6000 };
 
 static json_t *describe(vx_call *call, const vx_command *command) {
     /* Chat has no columns. */
@@ -11,31 +11,47 @@ static json_t *describe(vx_call *call, const vx_command *command) {
                      command->help, "permission", command->permission);
 }
 
-/* Those that the caller may use, and that begin with `word` unless it is NULL. */
-static json_t *describe_all(vx_call *call, const char *word) {
-    json_t *list = json_array();
+/* Whether the caller may use it, and it begins with the first argument if there is one. */
+static bool is_listed(const vx_call *call, const vx_command *command) {
+    const char *word = vx_arg_peek(call);
+    return command && (!word || vx_command_begins_with(command, word)) &&
+           vx_player_may(call->server, call->caller, command->permission);
+}
+
+static vx_err gather(vx_call *call) {
     const vx_command *command;
     for (size_t i = 0; (command = vx_command_at(call->server, i)); i++)
-        if (vx_player_may(call->server, call->caller, command->permission) &&
-            (!word || vx_command_begins_with(command, word)))
-            json_array_append_new(list, describe(call, command));
-    return list;
+        if (is_listed(call, command))
+            vx_call_add_row(call, &i);
+    return VX_OK;
+}
+
+static json_t *describe_row(vx_call *call, const void *index) {
+    const vx_command *command = vx_command_at(call->server, *(const size_t *)index);
+    return is_listed(call, command) ? describe(call, command) : NULL; /* a mod may have left */
+}
+
+static bool lists_any(const vx_call *call) {
+    const vx_command *command;
+    for (size_t i = 0; (command = vx_command_at(call->server, i)); i++)
+        if (is_listed(call, command))
+            return true;
+    return false;
 }
 
 vx_err vx_command_help(vx_call *call) {
+    static const vx_rows_def rows = {.gather = gather,
+                                     .row_size = sizeof(size_t),
+                                     .describe = describe_row,
+                                     .effort = EFFORT_OF_A_ROW};
     size_t count = call->word_count - call->next_word, used;
     const vx_command *command;
-    if (!count)
-        return vx_call_answer(call, describe_all(call, NULL));
+    if (!count || call->rows)
+        return vx_call_answer_rows(call, &rows);
     vx_err err = vx_command_find(call->server, call->caller, call->words + call->next_word, count,
                                  &command, &used);
-    if (!err) {
-        VX_TRY(vx_call_check_permission(call, command->permission));
-        return vx_call_answer(call, describe(call, command));
-    }
-    json_t *family = describe_all(call, vx_arg_peek(call));
-    if (json_array_size(family))
-        return vx_call_answer(call, family);
-    json_decref(family);
-    return err;
+    if (err)
+        return lists_any(call) ? vx_call_answer_rows(call, &rows) : err;
+    VX_TRY(vx_call_check_permission(call, command->permission));
+    return vx_call_answer(call, describe(call, command));
 }

@@ -8,7 +8,9 @@
 #include "server/access/targets.h"
 #include "server/clients/chat.h"
 #include "server/commands/people.h"
+#include "server/commands/rows.h"
 
+enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 12000 };
 enum { DEFAULT_INVITE_DAYS = 7 };
 
 static const char *const participles[] = {
@@ -201,30 +203,56 @@ static vx_err lift(vx_call *call, vx_list list) {
     return vx_call_answer_when_durable(call, json_pack("{ss}", "target", listing.target));
 }
 
+typedef struct listing_row {
+    int64_t since_ms;
+    char target[VX_TARGET_SIZE];
+} listing_row;
+
+static vx_list *list_shown(vx_call *call) {
+    return vx_call_memory(call, sizeof(vx_list));
+}
+
+static vx_err gather_listings(vx_call *call) {
+    const vx_map *all = &call->server->lists.by_target[*list_shown(call)];
+    VX_TRY(vx_call_spend(call, all->count * EFFORT_OF_A_LOOK));
+    VX_MAP_EACH (entry, all) {
+        const vx_listing *listing = entry->value;
+        listing_row row = {.since_ms = listing->since_ms};
+        memcpy(row.target, listing->target, sizeof row.target);
+        vx_call_add_row(call, &row);
+    }
+    return VX_OK;
+}
+
 static int oldest_first(const void *left, const void *right) {
-    const vx_listing *a = *(const vx_listing *const *)left, *b = *(const vx_listing *const *)right;
+    const listing_row *a = left, *b = right;
     return a->since_ms != b->since_ms ? (a->since_ms > b->since_ms) - (a->since_ms < b->since_ms)
                                       : strcmp(a->target, b->target);
 }
 
-static vx_err show(vx_call *call, vx_list list) {
-    vx_list_prune(call->server, list);
-    VX_ARRAY(const vx_listing *) sorted = {0};
-    VX_MAP_EACH (entry, &call->server->lists.by_target[list])
-        vx_array_push(&sorted, entry->value);
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof *sorted.items, oldest_first);
-    else
-        vx_call_say(call, "none");
-    json_t *all = json_array();
-    VX_EACH (listing, &sorted) {
-        char terms[VX_TERMS_SIZE], date[VX_DATE_TEXT_SIZE];
-        vx_call_say(call, "%s, by %s since %s%s", label_of(*listing), (*listing)->by,
-                    vx_date_text((*listing)->since_ms, date), vx_listing_terms(*listing, terms));
-        json_array_append_new(all, describe(list, *listing));
+static json_t *describe_row(vx_call *call, const void *row) {
+    const vx_list list = *list_shown(call);
+    const char *target = ((const listing_row *)row)->target;
+    const vx_listing *listing = vx_list_find(call->server, list, target);
+    if (!listing) {
+        vx_list_remove(call->server, list, target); /* in case it has run out */
+        return NULL;
     }
-    vx_array_free(&sorted);
-    return vx_call_answer(call, all);
+    char terms[VX_TERMS_SIZE], date[VX_DATE_TEXT_SIZE];
+    vx_call_say(call, "%s, by %s since %s%s", label_of(listing), listing->by,
+                vx_date_text(listing->since_ms, date), vx_listing_terms(listing, terms));
+    return describe(list, listing);
+}
+
+static vx_err show(vx_call *call, vx_list list) {
+    static const vx_rows_def rows = {.gather = gather_listings,
+                                     .row_size = sizeof(listing_row),
+                                     .compare = oldest_first,
+                                     .describe = describe_row,
+                                     .effort = EFFORT_OF_A_ROW,
+                                     .if_empty = "none"};
+    *list_shown(call) = list;
+    return vx_call_answer_rows(call, &rows);
 }
 
 #define LIST_COMMAND(function, action, list)      \

@@ -6,6 +6,9 @@
 #include "core/text.h"
 #include "server/clients/chat.h"
 #include "server/commands/people.h"
+#include "server/commands/rows.h"
+
+enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_NAME = 2000, EFFORT_OF_A_PERMISSION = 6000 };
 
 static vx_err arg_role(vx_call *call, vx_role **role) {
     return vx_role_find(&call->server->roles, vx_arg_word(call), role);
@@ -44,40 +47,31 @@ static json_t *rulings_of(const vx_role *role, bool granted) {
     return names;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+enum { WRAP = 200 };
+
+/* "LABEL: a, b", on as many lines as it takes. All zeroes is an empty one. */
+typedef struct name_line {
+    char text[WRAP + VX_PERMISSION_SIZE + 2];
+    size_t used;
+} name_line;
+
+static void say_name(vx_call *call, const char *label, name_line *line, const char *name,
+                     bool last) {
+    line->used += (size_t)snprintf(line->text + line->used, sizeof line->text - line->used, "%s%s",
+                                   line->used ? ", " : "", name);
+    if (line->used < WRAP && !last)
+        return;
+    vx_call_say(call, "%s: %s", label, line->text);
+    line->used = 0;
 }
 
-static json_t *members_of(const vx_roles *roles, const vx_role *role) {
-    VX_ARRAY(const char *) found = {0};
-    VX_MAP_EACH (entry, &roles->members) {
-        const vx_member *member = entry->value;
-        if (strcmp(member->role, role->name) == 0)
-            vx_array_push(&found, member->name);
-    }
-    if (found.count)
-        qsort(found.items, found.count, sizeof *found.items, compare_names);
-    json_t *names = json_array();
-    VX_EACH (name, &found)
-        json_array_append_new(names, json_string(*name));
-    vx_array_free(&found);
-    return names;
-}
-
-/* "LABEL: a, b", on as many lines as it takes. */
 static void say_names(vx_call *call, const char *label, const json_t *names) {
-    enum { WRAP = 200 };
-    char line[WRAP + VX_PERMISSION_SIZE + 2] = "none";
-    size_t used = 0;
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        if (used >= WRAP) {
-            vx_call_say(call, "%s: %s", label, line);
-            used = 0;
-        }
-        used += (size_t)snprintf(line + used, sizeof line - used, "%s%s", used ? ", " : "",
-                                 json_string_value(json_array_get(names, i)));
-    }
-    vx_call_say(call, "%s: %s", label, line);
+    name_line line = {0};
+    const size_t count = json_array_size(names);
+    for (size_t i = 0; i < count; i++)
+        say_name(call, label, &line, json_string_value(json_array_get(names, i)), i + 1 == count);
+    if (!count)
+        vx_call_say(call, "%s: none", label);
 }
 
 static json_t *describe(const vx_roles *roles, const vx_role *role) {
@@ -87,34 +81,77 @@ static json_t *describe(const vx_roles *roles, const vx_role *role) {
                      rulings_of(role, false));
 }
 
-vx_err vx_command_role_list(vx_call *call) {
+static vx_err gather_roles(vx_call *call) {
     const vx_roles *roles = &call->server->roles;
-    json_t *list = json_array();
-    VX_EACH (role, &roles->all) {
-        json_t *row = describe(roles, *role);
-        say_names(call, (*role)->name, json_object_get(row, "permissions"));
-        json_array_append_new(list, row);
-    }
-    return vx_call_answer(call, list);
+    VX_EACH (role, &roles->all)
+        vx_call_add_row(call, (*role)->name);
+    /* Each permission is looked for along the chain of bases. */
+    vx_call_weigh_rows(call, roles->permissions.count * (2 * (size_t)EFFORT_OF_A_NAME +
+                                                         roles->all.count * EFFORT_OF_A_LOOK));
+    return VX_OK;
 }
 
-vx_err vx_command_role_show(vx_call *call) {
-    static const char *const lists[] = {"permissions", "granted", "revoked", "members"};
+static json_t *describe_role(vx_call *call, const void *name) {
+    vx_role *role;
+    if (vx_role_find(&call->server->roles, name, &role))
+        return NULL;
+    json_t *json = describe(&call->server->roles, role);
+    say_names(call, role->name, json_object_get(json, "permissions"));
+    return json;
+}
+
+vx_err vx_command_role_list(vx_call *call) {
+    static const vx_rows_def rows = {
+        .gather = gather_roles, .row_size = VX_ROLE_NAME_SIZE, .describe = describe_role};
+    return vx_call_answer_rows(call, &rows);
+}
+
+static vx_err gather_members(vx_call *call) {
+    static const char *const lists[] = {"permissions", "granted", "revoked"};
     const vx_roles *roles = &call->server->roles;
     vx_role *role;
     VX_TRY(arg_role(call, &role));
+    VX_TRY(vx_call_spend(call, roles->members.count * EFFORT_OF_A_LOOK));
+    bool any = false;
+    VX_MAP_EACH (entry, &roles->members) {
+        const vx_member *member = entry->value;
+        if (strcmp(member->role, role->name) != 0)
+            continue;
+        vx_call_add_row(call, member->name);
+        any = true;
+    }
     json_t *answer = describe(roles, role);
-    json_object_set_new(answer, "members", members_of(roles, role));
     vx_call_say(call, "role: %s", role->name);
     vx_call_say(call, "base: %s", *role->base ? role->base : "none");
     if (role->damaged)
         vx_call_say(call, "its record is damaged, so it allows nothing until it is changed");
     for (size_t i = 0; i < VX_COUNT(lists); i++)
-        if (role == roles->all.items[VX_RANK_PLAYER] && strcmp(lists[i], "members") == 0)
-            vx_call_say(call, "members: everyone without another role");
-        else
-            say_names(call, lists[i], json_object_get(answer, lists[i]));
-    return vx_call_answer(call, answer);
+        say_names(call, lists[i], json_object_get(answer, lists[i]));
+    if (!any)
+        vx_call_say(call, "members: %s",
+                    role == roles->all.items[VX_RANK_PLAYER] ? "everyone without another role"
+                                                             : "none");
+    vx_call_nest_rows(call, answer, "members");
+    return VX_OK;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcasecmp(a, b);
+}
+
+static json_t *describe_member(vx_call *call, const void *name) {
+    say_name(call, "members", vx_call_memory(call, sizeof(name_line)), name,
+             vx_call_is_at_last_row(call));
+    return json_string(name);
+}
+
+vx_err vx_command_role_show(vx_call *call) {
+    static const vx_rows_def rows = {.gather = gather_members,
+                                     .row_size = VX_MAX_NAME + 1,
+                                     .compare = compare_names,
+                                     .describe = describe_member,
+                                     .effort = EFFORT_OF_A_NAME};
+    return vx_call_answer_rows(call, &rows);
 }
 
 static vx_err answer_about(vx_call *call, const char *name, const vx_role *role) {
@@ -141,19 +178,33 @@ vx_err vx_command_whoami(vx_call *call) {
                                           permissions_of(roles, roles->all.items[VX_RANK_ADMIN])));
 }
 
-vx_err vx_command_permissions(vx_call *call) {
+static vx_err gather_permissions(vx_call *call) {
     const vx_roles *roles = &call->server->roles;
-    json_t *list = json_array();
     VX_EACH (each, &roles->permissions) {
-        const vx_permission *permission = *each;
-        if (!is_listed(roles, permission))
-            continue;
-        const char *role = permission->role ? permission->role : "admin";
-        vx_call_say(call, "%s (%s): %s", permission->name, role, permission->help);
-        json_array_append_new(list, json_pack("{ss ss ss}", "permission", permission->name,
-                                              "default_role", role, "help", permission->help));
+        char name[VX_PERMISSION_SIZE];
+        vx_text_copy(name, sizeof name, (*each)->name);
+        if (is_listed(roles, *each))
+            vx_call_add_row(call, name);
     }
-    return vx_call_answer(call, list);
+    return VX_OK;
+}
+
+static json_t *describe_permission(vx_call *call, const void *name) {
+    const vx_permission *permission = vx_permission_find(&call->server->roles, name);
+    if (!permission)
+        return NULL;
+    const char *role = permission->role ? permission->role : "admin";
+    vx_call_say(call, "%s (%s): %s", permission->name, role, permission->help);
+    return json_pack("{ss ss ss}", "permission", permission->name, "default_role", role, "help",
+                     permission->help);
+}
+
+vx_err vx_command_permissions(vx_call *call) {
+    static const vx_rows_def rows = {.gather = gather_permissions,
+                                     .row_size = VX_PERMISSION_SIZE,
+                                     .describe = describe_permission,
+                                     .effort = EFFORT_OF_A_PERMISSION};
+    return vx_call_answer_rows(call, &rows);
 }
 
 /* ---- Changing ---- */

@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include "core/array.h"
-#include "core/number.h"
 #include "proto/control.h"
 
 enum { PROGRESS_EVERY_MS = 250, RECEIVE_SIZE = 4096 };
 
 typedef enum stage { RECEIVING, RUNNING, REPLYING, AWAITING_EXIT, CLOSED } stage;
+
+/* What is to be sent, in order. Only a reply has more than the first. */
+enum { HEAD, TEXT, MIDDLE, JSON, PIECES };
 
 typedef struct connection {
     uv_poll_t poll;
@@ -20,8 +22,8 @@ typedef struct connection {
     int file; /* that came with the request, until the call has it; or -1 */
     stage stage;
     uint64_t due_ms; /* while RUNNING, of the next progress report; otherwise the deadline */
-    vx_writer in, out;
-    size_t sent;
+    vx_writer in, out[PIECES];
+    size_t sent; /* of all pieces */
     vx_call *call;
 } connection;
 
@@ -52,7 +54,8 @@ static void free_connection(uv_handle_t *handle) {
     if (peer->file >= 0)
         close(peer->file);
     vx_writer_free(&peer->in);
-    vx_writer_free(&peer->out);
+    for (int piece = 0; piece < PIECES; piece++)
+        vx_writer_free(&peer->out[piece]);
     free(peer);
 }
 
@@ -70,30 +73,44 @@ static void hang_up(connection *peer) {
 }
 
 static void send_queued(connection *peer) {
-    ssize_t sent =
-        send(peer->fd, peer->out.data + peer->sent, peer->out.size - peer->sent, MSG_NOSIGNAL);
+    struct iovec pieces[PIECES];
+    struct msghdr message = {.msg_iov = pieces};
+    size_t total = 0;
+    for (const vx_writer *piece = peer->out; piece < peer->out + PIECES; piece++) {
+        const size_t skipped = peer->sent - VX_MIN(peer->sent, total);
+        if (skipped < piece->size)
+            pieces[message.msg_iovlen++] =
+                (struct iovec){piece->data + skipped, piece->size - skipped};
+        total += piece->size;
+    }
+    ssize_t sent = sendmsg(peer->fd, &message, MSG_NOSIGNAL);
     bool gone = sent < 0 && errno != EAGAIN && errno != EINTR;
     peer->sent += (size_t)VX_MAX(sent, 0);
-    if (peer->sent == peer->out.size)
-        peer->sent = peer->out.size = 0;
-    if (gone || (peer->stage == REPLYING && !peer->out.size))
+    const bool drained = peer->sent == total;
+    if (drained)
+        peer->sent = peer->out[HEAD].size = 0;
+    if (gone || (peer->stage == REPLYING && drained))
         hang_up(peer);
     else
-        uv_poll_start(&peer->poll, peer->out.size ? UV_WRITABLE : 0, on_connection_ready);
+        uv_poll_start(&peer->poll, drained ? 0 : UV_WRITABLE, on_connection_ready);
 }
 
-static void reply(connection *peer, vx_err err, vx_bytes text, const json_t *json) {
-    char *dumped = json ? vx_json_format(json, VX_JSON_ASCII) : NULL;
-    vx_control_answer answer = {
+/* Takes over the result. */
+static void reply(connection *peer, vx_call_result result) {
+    if (result.json)
+        vx_reply_write_json(&result.json_text, result.json, false);
+    json_decref(result.json);
+    const vx_control_answer answer = {
         .kind = VX_CONTROL_REPLY,
-        .outcome = !err                  ? VX_CONTROL_DONE
-                   : err == VX_ERR_USAGE ? VX_CONTROL_MISUSED
-                                         : VX_CONTROL_FAILED,
-        .text = text,
-        .json = {(const uint8_t *)dumped, dumped ? strlen(dumped) : 0},
+        .outcome = !result.err                  ? VX_CONTROL_DONE
+                   : result.err == VX_ERR_USAGE ? VX_CONTROL_MISUSED
+                                                : VX_CONTROL_FAILED,
+        .text = vx_writer_bytes(&result.text),
+        .json = vx_writer_bytes(&result.json_text),
     };
-    vx_control_write_answer(&peer->out, &answer);
-    free(dumped);
+    vx_control_frame_reply(&peer->out[HEAD], &peer->out[MIDDLE], &answer);
+    peer->out[TEXT] = result.text;
+    peer->out[JSON] = result.json_text;
     drop_call(peer);
     enter(peer, REPLYING, VX_CONTROL_DEADLINE_MS);
     send_queued(peer);
@@ -102,17 +119,16 @@ static void reply(connection *peer, vx_err err, vx_bytes text, const json_t *jso
 static void reply_error(connection *peer, vx_err err) {
     vx_call_result result = {0};
     vx_call_result_fail(&result, err);
-    reply(peer, err, vx_writer_bytes(&result.text), result.json);
-    vx_call_result_free(&result);
+    reply(peer, result);
 }
 
 static void report_progress(connection *peer, const vx_call_result *result) {
     enter(peer, RUNNING, PROGRESS_EVERY_MS);
-    if (peer->out.size)
+    if (peer->out[HEAD].size)
         return; /* it is not reading, so reports would only pile up */
     vx_control_answer report = {
         .kind = VX_CONTROL_PROGRESS, .done = result->done, .total = result->total};
-    vx_control_write_answer(&peer->out, &report);
+    vx_control_write_answer(&peer->out[HEAD], &report);
     send_queued(peer);
 }
 
@@ -126,7 +142,7 @@ static void advance(connection *peer) {
         peer->stage = AWAITING_EXIT;
         drop_call(peer);
     } else {
-        reply(peer, result->err, vx_writer_bytes(&result->text), result->json);
+        reply(peer, vx_call_take_result(peer->call));
     }
 }
 
@@ -278,19 +294,22 @@ static void free_control(uv_handle_t *handle) {
     free(control);
 }
 
+static void reply_stopped(connection *peer) {
+    vx_call_result result = {.json = json_pack("{sb}", "stopped", true)};
+    vx_write_raw(&result.text, "stopped\n", strlen("stopped\n"));
+    reply(peer, result);
+}
+
 void vx_control_destroy(vx_control *control, vx_err shutdown) {
     if (!control)
         return;
-    static const uint8_t stopped[] = "stopped\n";
-    json_t *json = json_pack("{sb}", "stopped", true);
     for (size_t i = control->connections.count; i--;) {
         connection *peer = control->connections.items[i];
         if (peer->stage == AWAITING_EXIT && shutdown)
             reply_error(peer, shutdown);
         else if (peer->stage == AWAITING_EXIT)
-            reply(peer, VX_OK, (vx_bytes){stopped, sizeof stopped - 1}, json);
+            reply_stopped(peer);
         hang_up(peer);
     }
-    json_decref(json);
     uv_close((uv_handle_t *)&control->poll, free_control);
 }

@@ -30,15 +30,14 @@ bool vx_permission_is_reserved(const char *name) {
 }
 
 const vx_permission *vx_permission_find(const vx_roles *roles, const char *name) {
-    const vx_permission *first = NULL;
-    VX_EACH (permission, &roles->permissions) {
-        if (strcmp((*permission)->name, name) != 0)
-            continue;
-        if ((*permission)->role)
-            return *permission;
-        first = first ? first : *permission;
-    }
-    return first;
+    return vx_map_get(&roles->permissions_by_name, vx_key_string(name));
+}
+
+static void index_permission(vx_roles *roles, const vx_permission *permission) {
+    const vx_permission *known = vx_permission_find(roles, permission->name);
+    if (!known || (!known->role && permission->role))
+        vx_map_put(&roles->permissions_by_name, vx_key_string(permission->name),
+                   (void *)permission);
 }
 
 vx_err vx_permission_check_known(const vx_roles *roles, const char *name) {
@@ -53,6 +52,7 @@ vx_err vx_permission_check_known(const vx_roles *roles, const char *name) {
 
 void vx_permission_declare(vx_roles *roles, const vx_permission *permission) {
     vx_array_push(&roles->permissions, permission);
+    index_permission(roles, permission);
 }
 
 void vx_permission_withdraw(vx_roles *roles, const vx_permission *permission) {
@@ -61,6 +61,10 @@ void vx_permission_withdraw(vx_roles *roles, const vx_permission *permission) {
         if (*each != permission)
             roles->permissions.items[kept++] = *each;
     roles->permissions.count = kept;
+    vx_map_remove(&roles->permissions_by_name, vx_key_string(permission->name));
+    VX_EACH (each, &roles->permissions)
+        if (strcmp((*each)->name, permission->name) == 0)
+            index_permission(roles, *each);
 }
 
 /* ---- Questions ---- */
@@ -140,7 +144,8 @@ static bool exceeds_in_rulings(const vx_roles *roles, const vx_role *role, const
                                const vx_role *ruler) {
     for (int depth = 0; ruler && depth < VX_MAX_ROLES; depth++) {
         VX_EACH (ruling, &ruler->rulings)
-            if (exceeds(roles, role, other, ruling->permission))
+            if (!vx_permission_find(roles, ruling->permission) &&
+                exceeds(roles, role, other, ruling->permission))
                 return true;
         ruler = role_named(roles, ruler->base);
     }
@@ -290,5 +295,6 @@ void vx_roles_free(vx_roles *roles) {
         free(member->value);
     vx_array_free(&roles->all);
     vx_array_free(&roles->permissions);
+    vx_map_free(&roles->permissions_by_name);
     vx_map_free(&roles->members);
 }

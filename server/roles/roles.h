@@ -46,6 +46,7 @@ typedef struct vx_roles {
     VX_ARRAY(vx_role *) all; /* the built-in ones first, by rank */
     vx_map members;          /* by player number */
     VX_ARRAY(const vx_permission *) permissions;
+    vx_map permissions_by_name; /* of several with one name: the first with a role, or the first */
 } vx_roles;
 
 /* A NULL client is the operator, who may do anything. */

@@ -110,7 +110,10 @@ static vx_err outcome_of(const vx_call_result *result) {
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
         VX_ASSERT(vx_text_is_printable(line));
     free(text);
-    VX_ASSERT(result->stops_server || json_dumpb(result->json, NULL, 0, JSON_ENCODE_ANY));
+    json_t *list =
+        json_loadb((const char *)result->json_text.data, result->json_text.size, 0, NULL);
+    VX_ASSERT(result->stops_server || list || json_dumpb(result->json, NULL, 0, JSON_ENCODE_ANY));
+    json_decref(list);
     return result->err;
 }
 

@@ -40,7 +40,11 @@ static void ask_as_operator(test_stage *stage, const char *line) {
     answer = (test_answer){0};
     vx_text_copy(answer.error, sizeof answer.error, result->err ? vx_error_name(result->err) : "");
     copy_bytes(answer.text, sizeof answer.text, vx_writer_bytes(&result->text));
-    json_dumpb(result->json, answer.json, sizeof answer.json - 1, JSON_COMPACT);
+    json_t *json = result->json ? json_incref(result->json)
+                                : json_loadb((const char *)result->json_text.data,
+                                             result->json_text.size, 0, NULL);
+    json_dumpb(json, answer.json, sizeof answer.json - 1, JSON_COMPACT);
+    json_decref(json);
     vx_call_destroy(call);
 }
 

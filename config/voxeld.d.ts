@@ -36,6 +36,7 @@ declare module "voxeld" {
     /** The feet. Setting it teleports. Vectors are copies, so `position.y += 1` does nothing. */
     position: Vector;
     velocity: Vector;
+    /** Setting a player's turns their view. */
     look: Vector;
     readonly up: Vector;
     readonly grounded: boolean;
@@ -152,7 +153,8 @@ declare module "voxeld" {
   /** Readers give undefined, and writers throw, where the world is not loaded. */
   export const world: {
     readonly spawn: Vector;
-    setSpawn(at: VectorLike): void;
+    /** With `protect: false`, protection.spawn_radius does not apply to it. */
+    setSpawn(at: VectorLike, options?: { protect?: boolean }): void;
     /** Loads the box, and keeps it loaded until the result is released or the mod stops. */
     hold(from: VectorLike, to: VectorLike): Promise<{ release(): void }>;
     getBlock(at: VectorLike): string | undefined;
@@ -194,6 +196,8 @@ declare module "voxeld" {
   export class Player extends Actor {
     /** The same on every visit, whatever the name. */
     readonly key: string;
+    /** Ask before passing on what the player wrote. */
+    readonly muted: boolean;
     readonly eye: Vector;
     /** m/s. Clients predict with the new values. They last for this visit. */
     speed: number;

@@ -45,6 +45,7 @@
     P(CACHE_KEEP, cache_keep, 61, SERVER, MAIN, "The hashes in a `cache_miss` were right for these chunks: take those not held from the cache.") \
     P(HUD, hud, 64, SERVER, MAIN, "Shows, replaces or removes a text on the screen.") \
     P(SERVER_MESSAGE, server_message, 65, SERVER, MAIN, "A custom message from a mod. Skip channels that you do not know.") \
+    P(LOOK, look, 62, SERVER, MAIN, "Turns the player's view. Later inputs go on from there.") \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \
@@ -189,6 +190,8 @@
     F(U32, number, 4096, "The next, from 1; or one already named, after a mod was reloaded.") \
     F(TEXT, id, 95, "Its identifier, such as `base:walker`. Empty if its mod has dropped it.") \
     F(BLOB, states, 1024, "A string for each of up to 32 states, in the order of their numbers from 0.")
+#define VX_FIELDS_LOOK(F) \
+    F(VEC3, direction, 0, "Where to look, in the world's frame. Its length is 1.")
 #define VX_FIELDS_HUD(F) \
     F(TEXT, id, 95, "`MOD:NAME`. It replaces an earlier text of this identifier.") \
     F(TEXT, text, VX_MAX_NOTICE, "Lines, with a line feed between them. Empty removes it.") \

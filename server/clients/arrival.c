@@ -1,6 +1,5 @@
 #include "server/clients/arrival.h"
 
-#include "core/log.h"
 #include "core/text.h"
 #include "server/clients/elbow_room.h"
 #include "server/clients/players.h"
@@ -105,11 +104,12 @@ static void join(vx_server *server, vx_connection *client) {
     vx_replication_greet(server, client);
     client->state = VX_CONNECTION_PLAYING;
     client->heard_at_ms = vx_server_ms(server);
+    client->counted_tick = vx_server_tick(server);
     vx_player_save(server, client);
 
     char address[VX_ADDRESS_TEXT_SIZE];
-    vx_log_info("%s joined from %s", client->player.name,
-                vx_address_text(client->address, address));
+    vx_connection_log(server, client, VX_LOG_VISITS, "%s joined from %s", client->player.name,
+                      vx_address_text(client->address, address));
     client->announced = true;
     vx_events_tell(server, (vx_script_event){VX_ON_JOIN, .actor = client->actor.actor});
 }
@@ -163,7 +163,7 @@ static void respawn(vx_server *server, vx_connection *client) {
     if (!body || server->engine->state != VX_GAME_PLAYING)
         return;
     if (vx_health_revive(level, actor)) {
-        vx_log_info("%s died", actor->name);
+        vx_connection_log(server, client, VX_LOG_VISITS, "%s died", actor->name);
         wait_at_spawn(server, client, actor);
     }
     if (client->landing)

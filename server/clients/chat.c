@@ -1,6 +1,5 @@
 #include "server/clients/chat.h"
 
-#include "core/log.h"
 #include "core/text.h"
 #include "server/access/targets.h"
 #include "server/scripts/events.h"
@@ -8,9 +7,12 @@
 
 enum {
     CHAT_BURST = 10,
-    /* Of all players together, since each line goes to every one of them and to the log. */
+    /* Of established players together, since each line goes to everyone. */
     SHARED_LINES_PER_SECOND = 20,
     SHARED_BURST = 200,
+    /* Of newcomers together, since a key costs nothing to make. */
+    NEWCOMER_LINES_PER_SECOND = 2,
+    NEWCOMER_BURST = 30,
 };
 
 static vx_chat_packet chat_packet(const char *sender, const char *text) {
@@ -52,6 +54,25 @@ static vx_err ask_mods(vx_server *server, const vx_connection *client, const cha
                        : vx_fail(VX_ERR_REFUSED, "you cannot act at present");
 }
 
+/* The longer someone has played, the further they may overdraw what they share with others. So a
+ * flood leaves room for all who were there before it. */
+static vx_err take_shared_line(vx_server *server, const vx_connection *client,
+                               uint64_t own_interval_us) {
+    const uint64_t now_ms = vx_server_ms(server);
+    const uint64_t steps =
+        client->player.steps_played + vx_server_tick(server) - client->counted_tick;
+    const uint64_t seconds = steps * VX_STEP_MS / 1000;
+    const bool taken =
+        seconds < VX_NEWCOMER_SECONDS
+            ? vx_allowance_take(&server->clients.newcomer_chat_rate, now_ms,
+                                VX_MIN(own_interval_us, 1000000) / NEWCOMER_LINES_PER_SECOND,
+                                NEWCOMER_BURST + seconds)
+            : vx_allowance_take(&server->clients.chat_rate, now_ms,
+                                VX_MIN(own_interval_us, 1000000 / SHARED_LINES_PER_SECOND),
+                                SHARED_BURST + VX_MIN(seconds / 60, SHARED_BURST));
+    return taken ? VX_OK : vx_fail(VX_ERR_LIMIT, "too many are chatting at once.");
+}
+
 static vx_err check_line(vx_server *server, vx_connection *client, const char *text) {
     if (!vx_text_is_printable(text))
         return vx_fail(VX_ERR_INVALID, "chat may not hold control characters.");
@@ -62,9 +83,7 @@ static vx_err check_line(vx_server *server, vx_connection *client, const char *t
     char terms[VX_TERMS_SIZE];
     if (mute)
         return vx_fail(VX_ERR_REFUSED, "you are muted%s", vx_listing_terms(mute, terms));
-    if (!vx_allowance_take(&server->clients.chat_rate, vx_server_ms(server),
-                           VX_MIN(interval_us, 1000000 / SHARED_LINES_PER_SECOND), SHARED_BURST))
-        return vx_fail(VX_ERR_LIMIT, "too many are chatting at once.");
+    VX_TRY(take_shared_line(server, client, interval_us));
     return ask_mods(server, client, text);
 }
 
@@ -81,7 +100,7 @@ vx_err vx_on_say(vx_server *server, vx_connection *client, const vx_packet *pack
         free(notice);
         vx_refusals_add(&server->refusals, "chat", vx_error_name(err));
     } else {
-        vx_log_info("<%s> %s", client->player.name, text);
+        vx_connection_log(server, client, VX_LOG_CHAT, "<%s> %s", client->player.name, text);
         vx_chat_broadcast(server, client->player.name, text);
     }
     return VX_OK;

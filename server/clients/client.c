@@ -12,16 +12,21 @@
 
 enum {
     /* Lines about connections that never became players. */
-    STRANGER_LOG_INTERVAL_US = 200000,
+    STRANGER_LOG_INTERVAL_US = 5000000,
     STRANGER_LOG_BURST = 50,
 };
 
-static void log_end(vx_server *server, const vx_connection *client, const char *reason) {
+bool vx_clients_may_log_stranger(vx_server *server) {
+    return vx_allowance_take(&server->clients.stranger_log, vx_server_ms(server),
+                             STRANGER_LOG_INTERVAL_US, STRANGER_LOG_BURST);
+}
+
+static void log_end(vx_server *server, vx_connection *client, const char *reason) {
     char address[VX_ADDRESS_TEXT_SIZE];
     if (client->state == VX_CONNECTION_PLAYING)
-        vx_log_info("%s left: %s", client->player.name, reason);
-    else if (vx_allowance_take(&server->clients.stranger_log, vx_server_ms(server),
-                               STRANGER_LOG_INTERVAL_US, STRANGER_LOG_BURST))
+        vx_connection_log(server, client, VX_LOG_VISITS, "%s left: %s", client->player.name,
+                          reason);
+    else if (vx_clients_may_log_stranger(server))
         vx_log_info("%s did not join: %s", vx_address_text(client->address, address), reason);
 }
 
@@ -122,6 +127,7 @@ void vx_clients_prefetch_ahead(const vx_server *server, vx_connection *const *en
 
 void vx_clients_step(vx_server *server) {
     vx_intake_shake_hands(server);
+    vx_log_budget_report(&server->clients.log_budget, vx_server_ms(server));
     VX_EACH (entry, &server->clients.all) {
         vx_clients_prefetch_ahead(server, entry);
         vx_connection *client = *entry;

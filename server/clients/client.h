@@ -6,6 +6,7 @@
 #include "server/clients/allowance.h"
 #include "server/clients/commands.h"
 #include "server/clients/hud.h"
+#include "server/clients/log_budget.h"
 #include "server/clients/spawn_search.h"
 #include "server/content/download.h"
 #include "server/mod_data.h"
@@ -40,7 +41,10 @@ typedef struct vx_player {
     vx_mod_data mod_data;
     char names[VX_MAX_NAMES_OF_A_KEY][VX_MAX_NAME + 1]; /* all that the key owns */
     size_t name_count;
+    uint64_t steps_played; /* over all visits, up to the last save */
 } vx_player;
+
+enum { VX_NEWCOMER_SECONDS = 300 }; /* of play */
 
 enum { VX_MAX_RECEIPTS = 8 };
 /* Bytes queued. Chat and the like must not push a slow client over the limit that disconnects it.
@@ -76,6 +80,8 @@ typedef struct vx_connection {
     bool landing;    /* teleported, and held until there is known to be room */
     bool respawning; /* dead, and held until there is ground to stand on */
     bool sent_flying;
+    bool look_due;             /* the client is to be told where to look */
+    uint64_t look_held_until;  /* inputs up to this step do not turn the player */
     vx_physique sent_physique; /* the body's own, without the gait */
     vx_writer replies;         /* packets that must follow this step's block changes */
     vx_hud hud;
@@ -88,6 +94,8 @@ typedef struct vx_connection {
     vx_command_queue commands;
     vx_download download;
     vx_allowance requests, edit_rate, chat_rate, touch_rate, command_rate, custom_rate;
+    vx_log_share log_share;
+    uint64_t counted_tick; /* up to which the player's steps_played goes */
 
     vx_address address;
     vx_public_key key; /* once secure */
@@ -109,6 +117,7 @@ static inline void vx_connection_prefetch(const vx_connection *client) {
 typedef struct vx_spent_allowances {
     uint32_t player_number;
     vx_allowance edit_rate, chat_rate, command_rate;
+    vx_log_share log_share;
 } vx_spent_allowances;
 
 enum { VX_REMEMBERED_LEAVERS = 1024 };
@@ -118,7 +127,8 @@ typedef struct vx_clients {
     vx_connection **by_peer;
     VX_ARRAY(vx_connection *) all; /* oldest first; it shrinks only in vx_clients_sweep() */
     size_t players;                /* arriving or playing */
-    vx_allowance stranger_log, chat_rate;
+    vx_allowance stranger_log, chat_rate, newcomer_chat_rate;
+    vx_log_budget log_budget;
     vx_peer expected[2]; /* whose datagrams came last */
     /* Logins with these keys wait while a command moves their records. */
     struct {
@@ -143,6 +153,13 @@ static inline vx_writer *vx_connection_outbox(vx_connection *client) {
 void vx_connection_accept(vx_server *server, vx_peer peer, vx_address address);
 /* For one that the transport has ended already. */
 void vx_connection_forget(vx_server *server, vx_connection *client, const char *reason);
+
+/* Logs a line that the player caused, if their budget allows. Tells whether it did. */
+#define vx_connection_log(server, client, kind, ...)                          \
+    vx_log_within_budget(&(server)->clients.log_budget, &(client)->log_share, \
+                         vx_server_ms(server), kind, __VA_ARGS__)
+/* Whether a line about a connection that is no player's may be logged now. */
+bool vx_clients_may_log_stranger(vx_server *server);
 
 /* Whether VX_BACKLOG is reached. For decisions that the simulation can see: a replay repeats them.
  */

@@ -111,6 +111,7 @@ static bool may_start(vx_server *server, vx_connection *client) {
     uint64_t per_second = (uint64_t)*server->settings.commands_per_s;
     /* Answers must not push a slow client over the limit that disconnects it. */
     return !vx_connection_is_backlogged(server, client) &&
+           !vx_log_share_is_overdrawn(&client->log_share, vx_server_ms(server)) &&
            vx_allowance_take(&client->command_rate, vx_server_ms(server), 1000000 / per_second,
                              per_second * BURST_SECONDS);
 }

@@ -20,7 +20,9 @@ static vx_err on_input(vx_server *server, vx_connection *client, const vx_packet
                         &(vx_input){.step = input->step,
                                     .intent = {.move = vx_direction_vector(input->move),
                                                .jump = input->buttons & VX_BUTTON_JUMP},
-                                    .look = vx_direction_vector(input->look)});
+                                    .look = input->step > client->look_held_until
+                                                ? vx_direction_vector(input->look)
+                                                : vx_v3(0, 0, 0)});
     return VX_OK;
 }
 

@@ -17,14 +17,18 @@ static void send(vx_connection *client, uint64_t after_step, vx_physique physiqu
                                             physique.floats});
 }
 
-void vx_gait_request(const vx_server *server, vx_connection *client, vx_gait gait) {
+uint64_t vx_step_heard_by(const vx_server *server, const vx_connection *client) {
     uint64_t tick = vx_server_tick(server);
     uint64_t round_trip = vx_tape_observe(
         server->def.tape, VX_VALUE_ROUND_TRIP,
         vx_transport_status(server->def.transport, client->peer).round_trip_ms / VX_STEP_MS);
     /* Until its inputs come, a client is taken to aim them where the protocol advises. */
     uint64_t heard_by = VX_MAX(client->newest_input, tick + 2) + round_trip + SPARE_STEPS;
-    vx_inputs_plan_gait(&client->inputs, VX_MIN(heard_by, tick + MAX_NOTICE_STEPS), gait);
+    return VX_MIN(heard_by, tick + MAX_NOTICE_STEPS);
+}
+
+void vx_gait_request(const vx_server *server, vx_connection *client, vx_gait gait) {
+    vx_inputs_plan_gait(&client->inputs, vx_step_heard_by(server, client), gait);
 }
 
 static bool same_physique(const vx_physique *a, const vx_physique *b) {

@@ -102,6 +102,7 @@ static void admit(vx_server *server, vx_connection *client, vx_lookup *lookup) {
         client->edit_rate = spent->edit_rate;
         client->chat_rate = spent->chat_rate;
         client->command_rate = spent->command_rate;
+        client->log_share = spent->log_share;
     }
     client->state = VX_CONNECTION_ARRIVING;
     server->clients.players++;
@@ -157,7 +158,8 @@ static void finish_lookup(vx_task *task) {
     if (vx_door_check(server, client, lookup->player.number, &cause)) {
         refuse(server, client, cause, "%s", vx_error_message());
     } else if (lookup->failure) {
-        vx_log_error("cannot read the player %s: %s", client->player.name, lookup->message);
+        if (vx_clients_may_log_stranger(server))
+            vx_log_error("cannot read the player %s: %s", client->player.name, lookup->message);
         if (vx_is_damage(lookup->failure))
             refuse(server, client, "damaged",
                    "your saved data is damaged; tell the server's admin");
@@ -247,8 +249,9 @@ void vx_login_leave(vx_server *server, vx_connection *client) {
     if (!vx_connection_is_player(client))
         return;
     server->clients.players--;
-    *spent_by(server, client) = (vx_spent_allowances){client->player.number, client->edit_rate,
-                                                      client->chat_rate, client->command_rate};
+    *spent_by(server, client) =
+        (vx_spent_allowances){client->player.number, client->edit_rate, client->chat_rate,
+                              client->command_rate, client->log_share};
     vx_view_close(server, &client->view);
     vx_download_stop(server, &client->download);
     vx_actor *actor = vx_actor_deref(client->actor);

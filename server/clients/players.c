@@ -42,6 +42,9 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
         player->name_count = vx_read_varint(&reader, VX_MAX_NAMES_OF_A_KEY);
         for (size_t i = 0; i < player->name_count && !reader.failure; i++)
             vx_read_string(&reader, player->names[i], sizeof player->names[i]);
+        player->steps_played = vx_reader_left(&reader)
+                                   ? vx_read_varint(&reader, VX_MAX_STORED_COUNT)
+                                   : VX_NEWCOMER_SECONDS * 1000 / VX_STEP_MS;
         err = vx_reader_check(&reader);
     }
     vx_writer_free(&record);
@@ -95,6 +98,7 @@ void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *p
     vx_write_varint(record, player->name_count);
     for (size_t i = 0; i < player->name_count; i++)
         vx_write_string(record, player->names[i]);
+    vx_write_varint(record, player->steps_played);
     vx_store_put(store, VX_TABLE_PLAYERS, key_bytes(key), vx_writer_bytes(record));
 }
 
@@ -106,6 +110,8 @@ void vx_player_save(vx_server *server, vx_connection *client) {
     vx_player *player = &client->player;
     const vx_actor *actor = vx_actor_deref(client->actor);
     if (actor) {
+        player->steps_played += vx_server_tick(server) - client->counted_tick;
+        client->counted_tick = vx_server_tick(server);
         player->actor = actor->id;
         player->motion = actor->motion;
         player->look = actor->look;

@@ -37,6 +37,29 @@ static void spell_out(const vx_call *call, vx_writer *line) {
     vx_write_raw(line, call->audit_note, strlen(call->audit_note) + 1);
 }
 
+static bool did_nothing(const char *outcome) {
+    static const vx_err refusals[] = {VX_ERR_USAGE, VX_ERR_REFUSED, VX_ERR_NOT_FOUND, VX_ERR_EXISTS,
+                                      VX_ERR_INVALID};
+    for (size_t i = 0; i < VX_COUNT(refusals); i++)
+        if (strcmp(outcome, vx_error_name(refusals[i])) == 0)
+            return true;
+    return false;
+}
+
+/* False if the caller has had too many such lines. */
+static bool log_use(const vx_call *call, bool audited, const char *line, const char *outcome) {
+    const bool refused = did_nothing(outcome);
+    if (call->caller && (refused || !audited))
+        return vx_connection_log(call->server, call->caller,
+                                 refused ? VX_LOG_REFUSALS : VX_LOG_COMMANDS,
+                                 "%s used /%.200s (%s)", call->who, line, outcome);
+    if (call->caller)
+        vx_log_share_charge_audit(&call->caller->log_share, vx_server_ms(call->server),
+                                  strlen(line));
+    vx_log_info("%s used /%.400s (%s)", call->who, line, outcome);
+    return true;
+}
+
 void vx_call_record(const vx_call *call, const char *outcome) {
     if (!call->command)
         return;
@@ -46,9 +69,10 @@ void vx_call_record(const vx_call *call, const char *outcome) {
         return;
     vx_writer line = {0};
     spell_out(call, &line);
-    vx_log_info("%s used /%.400s (%s)", call->who, (const char *)line.data, outcome);
+    const bool logged = log_use(call, audited, (const char *)line.data, outcome);
     /* With the queue full, only what adds to it anyway may add to it. */
-    if (audited && (!call->server->saving.status.full || !call->caller || call->wants_durable))
+    if (audited && logged &&
+        (!call->server->saving.status.full || !call->caller || call->wants_durable))
         vx_audit_write(call->server, call->who, (const char *)line.data, outcome);
     vx_writer_free(&line);
 }

@@ -2,6 +2,7 @@
 
 #include "server/clients/arrival.h"
 #include "server/clients/gait.h"
+#include "server/clients/look.h"
 #include "server/replication/terrain.h"
 #include "server/state.h"
 #include "world/components/body.h"
@@ -126,6 +127,7 @@ static void serve(vx_server *server, vx_connection *client, const vx_actor *acto
     vx_replication_send_replies(client);
     if (body)
         vx_gait_send(client, &body->physique);
+    vx_look_send(client, actor);
     if (its_turn)
         vx_terrain_send_chunks(server, client);
     if (client->features & VX_FEATURE_PREDICTION &&

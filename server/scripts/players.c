@@ -3,8 +3,10 @@
 #include <strings.h>
 
 #include "core/text.h"
+#include "server/access/targets.h"
 #include "server/clients/chat.h"
 #include "server/clients/gait.h"
+#include "server/clients/look.h"
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/storage.h"
@@ -33,6 +35,12 @@ vx_err vx_js_this_player(vx_js_call *call, vx_connection **client) {
     return *client ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
 }
 
+void vx_js_turn_view(vx_js_call *call, const vx_actor *actor) {
+    vx_connection *client = actor->possessed ? connection_of(call->server, actor) : NULL;
+    if (client)
+        vx_look_impose(call->server, client);
+}
+
 vx_err vx_js_lines(vx_js_call *call, JSValueConst value, char lines[VX_MAX_NOTICE + 1]) {
     char text[VX_MAX_NOTICE + 1];
     VX_TRY(vx_js_string(call, value, "the text", text, sizeof text));
@@ -57,6 +65,13 @@ VX_JS_FUNCTION(get_key) {
     char key[VX_KEY_TEXT_SIZE];
     VX_TRY(vx_js_this_player(call, &client));
     return vx_js_return(call, JS_NewString(call->js, vx_public_key_text(&client->key, key)));
+}
+
+VX_JS_FUNCTION(get_muted) {
+    vx_connection *client;
+    VX_TRY(vx_js_this_player(call, &client));
+    const bool muted = vx_list_match(call->server, VX_MUTES, client, client->player.number);
+    return vx_js_return(call, JS_NewBool(call->js, muted));
 }
 
 VX_JS_FUNCTION(get_eye) {
@@ -180,6 +195,7 @@ VX_JS_FUNCTION(tell_all) {
 static void install(vx_script *script) {
     static const vx_js_member player[] = {
         {"key", .get = get_key},
+        {"muted", .get = get_muted},
         {"eye", .get = get_eye},
         {"speed", .get = get_gait, .set = set_gait, .magic = SPEED},
         {"jump", .get = get_gait, .set = set_gait, .magic = JUMP},

@@ -54,6 +54,7 @@ static const struct {
     [VX_EVENT_CONTENT] = {"content", "id", NULL, 0},
     [VX_EVENT_HUD] = {"hud", "id", "text", 0},
     [VX_EVENT_MESSAGE] = {"message", "channel", NULL, 0},
+    [VX_EVENT_LOOK] = {"look", NULL, NULL, 0},
     [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, HAS_DISTANCE},
     [VX_EVENT_WARPED] = {"warped", NULL, NULL, HAS_POSITION},
 };
@@ -117,6 +118,8 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_update_new(line, hud_fields(&hud));
     if (event->kind == VX_EVENT_MESSAGE)
         json_object_update_new(line, message_fields(event));
+    if (event->kind == VX_EVENT_LOOK)
+        json_object_set_new(line, "direction", TRIPLE("f", event->look));
     if (event->sound)
         json_object_update_new(line, sound_fields(event));
     vx_client_player player;

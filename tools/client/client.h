@@ -58,6 +58,7 @@ typedef enum vx_client_event_kind {
     VX_EVENT_COMMAND, /* request (its number), name (the error; empty if none), text, json, cut */
     VX_EVENT_HUD,     /* name (its identifier), text (empty if it has been removed) */
     VX_EVENT_MESSAGE, /* name (the channel), data, size, text (the data if it is text) */
+    VX_EVENT_LOOK,    /* look: the server has turned the view, so turn the camera there */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {
@@ -91,6 +92,7 @@ typedef struct vx_client_event {
     bool cut;         /* the answer is not whole */
     const uint8_t *data;
     size_t size;
+    float look[3];
 } vx_client_event;
 
 /* Directions are in the world's frame. */
@@ -167,7 +169,8 @@ typedef struct vx_client_player {
     bool grounded;
     float reach;
     bool flying;         /* the field does not pull it, and it moves in all directions */
-    float first_look[3]; /* where the player looked on joining; it does not follow the controls */
+    float first_look[3]; /* on joining, or the latest VX_EVENT_LOOK; it does not follow the controls
+                          */
 } vx_client_player;
 
 /* Holds for every step until the next call. A jump counts for at least one step. */

@@ -35,6 +35,17 @@ static vx_err on_chat(vx_client *client, const vx_packet *packet) {
     return VX_OK;
 }
 
+static vx_err on_look(vx_client *client, const vx_packet *packet) {
+    const vx_vec3 look = vx_v3_unit(packet->look.direction);
+    if (!vx_v3_finite(look) || vx_v3_length(look) == 0)
+        return vx_fail(VX_ERR_INVALID, "it has no direction");
+    client->first_look = look;
+    memcpy(client->controls.look, look.v, sizeof client->controls.look);
+    vx_client_emit(client,
+                   (vx_client_event){.kind = VX_EVENT_LOOK, .look = {look.x, look.y, look.z}});
+    return VX_OK;
+}
+
 static void announce_actor(vx_client *client, vx_client_event_kind kind, uint32_t handle) {
     const vx_seen_actor *actor = vx_actors_find(&client->actors, handle);
     if (!actor)
@@ -105,6 +116,7 @@ static const struct {
     [VX_PACKET_ACTOR_ENTER] = {on_actor_enter, false},
     [VX_PACKET_ACTOR_LEAVE] = {on_actor_leave, false},
     [VX_PACKET_PROPERTY] = {vx_client_on_property, false},
+    [VX_PACKET_LOOK] = {on_look, false},
     [VX_PACKET_HUD] = {vx_client_on_hud, false},
     [VX_PACKET_SERVER_MESSAGE] = {vx_client_on_message, false},
     [VX_PACKET_MODEL] = {vx_client_on_model, false},

@@ -26,6 +26,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     vx_audio_event(game->audio, event);
     if (event->kind == VX_EVENT_COMMAND)
         vx_edit_mode_hear(game, event);
+    if (event->kind == VX_EVENT_LOOK && game->head.placed)
+        vx_head_look(&game->head, vx_v3(event->look[0], event->look[1], event->look[2]));
     if (event->kind == VX_EVENT_CHAT)
         vx_chat_log_add(&game->chat, event->name, event->text, game->now_ms);
     else if ((event->kind == VX_EVENT_JOINED || event->kind == VX_EVENT_REFUSED) && *event->text)

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "server/clients/arrival.h"
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/players.h"
 #include "world/animation/animator.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
@@ -103,6 +104,7 @@ VX_JS_FUNCTION(set_look) {
     VX_TRY(vx_js_look(call, vx_js_arg(call, 0), &look));
     VX_TRY(vx_js_this_actor(call, &actor));
     actor->look = look;
+    vx_js_turn_view(call, actor);
     return VX_OK;
 }
 

@@ -242,14 +242,16 @@ TEST(chat_has_a_limit_for_all_players_together) {
     test_guest *guest = NULL;
     for (char name[] = "a"; name[0] <= 'z'; name[0]++)
         guest = guest_login(stage, NULL, name);
+    VX_EACH (client, &stage->server->clients.all)
+        (*client)->player.steps_played = VX_NEWCOMER_SECONDS * 1000 / VX_STEP_MS;
     for (size_t i = 10; i < 10 * stage->guests.count; i++)
         vx_write_say(guest_outbox(stage->guests.items[i / 10], VX_CHANNEL_MAIN),
                      &(vx_say_packet){"hello"});
     stage_run(stage, 100);
-    assert_int_equal(listener->counts[VX_PACKET_CHAT], 200);
+    assert_int_equal(listener->counts[VX_PACKET_CHAT], 205); /* and one for each minute played */
     assert_contains(guest->latest[VX_PACKET_CHAT].chat.text, "too many are chatting");
     vx_write_say(guest_outbox(guest, VX_CHANNEL_MAIN), &(vx_say_packet){"again"});
-    stage_until(stage, listener->counts[VX_PACKET_CHAT] == 201);
+    stage_until(stage, listener->counts[VX_PACKET_CHAT] == 206);
     stage_close(stage);
 }
 

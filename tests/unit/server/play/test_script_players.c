@@ -1,4 +1,4 @@
-#include "stage.h"
+#include "caller.h"
 
 #include "world/components/body.h"
 
@@ -165,6 +165,37 @@ TEST(messages_are_limited_and_bad_ones_cannot_switch_a_mod_off) {
     stage_close(stage);
 }
 
+TEST(a_mod_can_tell_whether_a_player_is_muted) {
+    test_stage *stage = stage_open(NULL);
+    stage_run_script(stage, EVALUATOR);
+    vx_client *ann = stage_player(stage, "Ann", (vx_network_conditions){0});
+    evaluate(stage, ann, "`[${p.muted}]`", "[false]");
+    OPERATOR("mute 127.0.0.0/8 1h", "", "");
+    evaluate(stage, ann, "`[${p.muted}]`", "[true]");
+    stage->date_ahead_ms = 3600000;
+    evaluate(stage, ann, "`[${p.muted}]`", "[false]");
+    stage_close(stage);
+}
+
+TEST(a_look_that_a_mod_sets_turns_the_view_and_old_inputs_do_not_turn_it_back) {
+    test_stage *stage = stage_open(NULL);
+    stage_run_script(stage, EVALUATOR);
+    vx_client *ann = stage_player(stage, "Ann", (vx_network_conditions){.delay_ms = 100});
+    const vx_actor *actor = stage_avatar(stage, "Ann");
+    vx_client_steer(ann, &(vx_controls){.look = {0, 0, 1}});
+    stage_run(stage, 60);
+    evaluate(stage, ann, "(p.look = [-2, 0, 0], 'set')", "set");
+    for (int step = 0; step < 100; step++) {
+        assert_true(actor->look.x == -1);
+        stage_run(stage, 1);
+    }
+    vx_client_player player;
+    assert_true(vx_client_get_player(ann, &player) && player.first_look[0] == -1);
+    vx_client_steer(ann, &(vx_controls){.look = {0, 0, 1}});
+    stage_until(stage, actor->look.z == 1);
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(changes_of_speed_and_jump_need_no_correction),
@@ -172,6 +203,8 @@ int main(void) {
         cmocka_unit_test(wrong_arguments_throw),
         cmocka_unit_test(the_hud_shows_the_latest_texts_and_goes_with_its_mod),
         cmocka_unit_test(messages_are_limited_and_bad_ones_cannot_switch_a_mod_off),
+        cmocka_unit_test(a_mod_can_tell_whether_a_player_is_muted),
+        cmocka_unit_test(a_look_that_a_mod_sets_turns_the_view_and_old_inputs_do_not_turn_it_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

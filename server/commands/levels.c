@@ -4,6 +4,7 @@
 #include "core/file.h"
 #include "server/commands/editing.h"
 #include "server/commands/job.h"
+#include "server/commands/rows.h"
 #include "server/editor/level_folder.h"
 #include "server/editor/placement.h"
 #include "world/level/keeper.h"
@@ -64,13 +65,15 @@ static vx_err read_optional_box(vx_call *call, vx_level_box *box) {
 }
 
 static vx_err hold_stored_actors(vx_call *call) {
-    const vx_map *index = vx_keeper_index(call->server->keeper);
-    if (index->count > VX_LEVEL_MAX_ACTORS)
+    const vx_keeper *keeper = call->server->keeper;
+    if (vx_keeper_count(keeper) > VX_LEVEL_MAX_ACTORS)
         return vx_fail(VX_ERR_LIMIT, "the world has %zu actors, and a file holds %d; name a box",
-                       index->count, VX_LEVEL_MAX_ACTORS);
-    VX_MAP_EACH (entry, index) {
-        const vx_stored_actor *stored = entry->value;
-        const vx_actor *loaded = vx_level_find(vx_server_level(call->server), stored->id);
+                       vx_keeper_count(keeper), VX_LEVEL_MAX_ACTORS);
+    for (size_t slot = 0; slot < vx_keeper_slots(keeper); slot++) {
+        const vx_actor *loaded;
+        const vx_stored_actor *stored = vx_keeper_at(keeper, slot, &loaded);
+        if (!stored)
+            continue;
         vx_call_hold_chunk(call, (loaded ? loaded->motion.position : stored->position).chunk);
         if (call->held.count > VX_LEVEL_MAX_CHUNKS)
             return vx_fail(VX_ERR_LIMIT, "the actors are in more than %d chunks; name a box",
@@ -81,10 +84,12 @@ static vx_err hold_stored_actors(vx_call *call) {
 
 static size_t count_left_out(const vx_server *server, vx_level_box box) {
     size_t count = 0;
-    VX_MAP_EACH (entry, vx_keeper_index(server->keeper)) {
-        const vx_stored_actor *stored = entry->value;
-        count += (!box.size.x || vx_level_box_holds(box, vx_pos_block(stored->position))) &&
-                 vx_keeper_check_dormant(server->keeper, stored->id) != VX_OK;
+    for (size_t slot = 0; slot < vx_keeper_slots(server->keeper); slot++) {
+        const vx_actor *loaded;
+        const vx_stored_actor *stored = vx_keeper_at(server->keeper, slot, &loaded);
+        count += stored && !loaded &&
+                 (!box.size.x || vx_level_box_holds(box, vx_pos_block(stored->position))) &&
+                 vx_keeper_is_dormant(server->keeper, stored->id);
     }
     return count;
 }
@@ -216,17 +221,26 @@ static vx_err list_levels(void *memory, const vx_job_file *file) {
     return vx_level_folder_list(job->user_dir, &job->names);
 }
 
-vx_err vx_command_level_list(vx_call *call) {
+static vx_err gather_names(vx_call *call) {
     listing *job = vx_call_job_memory(call, sizeof *job, clean_up_listing);
     if (!job->user_dir)
         job->user_dir = vx_copy_string(call->server->def.dirs->user);
     VX_TRY(vx_call_offload(call, list_levels));
-    json_t *list = json_array();
-    VX_EACH (name, &job->names) {
-        vx_call_say(call, "%s", name->text);
-        json_array_append_new(list, json_pack("{ss}", "name", name->text));
-    }
-    if (!job->names.count)
-        vx_call_say(call, "the levels folder has none");
-    return vx_call_answer(call, list);
+    VX_EACH (name, &job->names)
+        vx_call_add_row(call, name->text);
+    return VX_OK;
+}
+
+static json_t *describe_name(vx_call *call, const void *name) {
+    vx_call_say(call, "%s", (const char *)name);
+    return json_pack("{ss}", "name", name);
+}
+
+vx_err vx_command_level_list(vx_call *call) {
+    static const vx_rows_def rows = {.gather = gather_names,
+                                     .row_size = VX_LEVEL_NAME_SIZE,
+                                     .describe = describe_name,
+                                     .effort = 2000,
+                                     .if_empty = "the levels folder has none"};
+    return vx_call_answer_rows(call, &rows);
 }

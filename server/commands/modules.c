@@ -36,11 +36,13 @@ vx_err vx_command_module_list(vx_call *call) {
 typedef struct reading {
     char *path;
     vx_library library;
+    char *version; /* once it is loaded */
 } reading;
 
 static void free_reading(void *memory) {
     reading *job = memory;
     free(job->path);
+    free(job->version);
     vx_library_close(&job->library);
 }
 
@@ -63,12 +65,22 @@ vx_err vx_command_module_load(vx_call *call) {
     if (!job->path)
         job->path = vx_module_path(server->def.config, server->def.dirs, name);
     VX_TRY(vx_call_offload(call, read_library));
-    VX_TRY(vx_modules_load(server, name, &job->library));
-    const size_t woken = vx_keeper_wake(server->keeper);
-    const char *version = vx_modules_find(&server->modules, name)->version;
+    if (!job->version) {
+        VX_TRY(vx_modules_load(server, name, &job->library));
+        job->version = vx_copy_string(vx_modules_find(&server->modules, name)->version);
+        vx_keeper_wake(server->keeper);
+    }
+    size_t woken;
+    if (!vx_keeper_has_woken(call->server->keeper, &woken))
+        return vx_call_wait_a_step(call);
+    const char *version = job->version;
     vx_call_say(call, "loaded %s %s; dormant actors woken: %zu", name, version, woken);
     return vx_call_answer(call, json_pack("{ss ss sI}", "name", name, "version", version, "woken",
                                           (json_int_t)woken));
+}
+
+static bool is_of_module(const void *module, const vx_class *type) {
+    return vx_module_has_class(module, &type->id);
 }
 
 vx_err vx_command_module_unload(vx_call *call) {
@@ -76,6 +88,9 @@ vx_err vx_command_module_unload(vx_call *call) {
     vx_module *module = vx_modules_find(&call->server->modules, typed);
     if (!module)
         return vx_fail(VX_ERR_NOT_FOUND, "no module %s is loaded", typed);
+    if (!vx_keeper_thin_out(call->server->keeper, is_of_module, module,
+                            vx_call_memory(call, sizeof(vx_thinning))))
+        return vx_call_wait_a_step(call);
     json_t *answer = json_pack("{ss}", "name", module->name);
     vx_call_say(call, "unloaded %s; its saved actors are dormant until it is loaded again",
                 module->name);

@@ -2,7 +2,7 @@
 #include <uv.h>
 
 #include "core/text.h"
-#include "server/commands/command.h"
+#include "server/commands/rows.h"
 #include "world/light/light.h"
 #include "world/storage/problems.h"
 
@@ -87,29 +87,55 @@ vx_err vx_command_status(vx_call *call) {
     return vx_call_answer(call, status);
 }
 
-static json_t *describe_player(vx_call *call, const vx_connection *client) {
-    const vx_actor *actor = vx_actor_deref(client->actor);
-    const vx_motion *motion = actor ? &actor->motion : &client->player.motion;
+typedef struct player_row {
+    char name[VX_MAX_NAME + 1];
+    vx_motion motion;
+    vx_actor_id actor;
+    vx_public_key key;
+    vx_address address;
+    int ping_ms;
+} player_row;
+
+static vx_err gather_players(vx_call *call) {
+    VX_EACH (each, &call->server->clients.all) {
+        const vx_connection *client = *each;
+        if (client->state != VX_CONNECTION_PLAYING)
+            continue;
+        const vx_actor *actor = vx_actor_deref(client->actor);
+        player_row row = {
+            .motion = actor ? actor->motion : client->player.motion,
+            .actor = client->player.actor,
+            .key = client->key,
+            .address = client->address,
+            .ping_ms =
+                (int)vx_transport_status(call->server->def.transport, client->peer).round_trip_ms};
+        vx_text_copy(row.name, sizeof row.name, client->player.name);
+        vx_call_add_row(call, &row);
+    }
+    return VX_OK;
+}
+
+static json_t *describe_player(vx_call *call, const void *each) {
+    const player_row *row = each;
     double at[3];
     for (int axis = 0; axis < 3; axis++)
-        at[axis] = vx_pos_metres(motion->position, axis);
+        at[axis] = vx_pos_metres(row->motion.position, axis);
     char address[VX_ADDRESS_TEXT_SIZE], key[VX_KEY_TEXT_SIZE];
-    vx_address_text(client->address, address);
-    int ping_ms = (int)vx_transport_status(call->server->def.transport, client->peer).round_trip_ms;
-    vx_call_say(call, "%-16s at %.2f %.2f %.2f from %s, %d ms", client->player.name, at[0], at[1],
-                at[2], address, ping_ms);
-    return json_pack("{ss s[fff] sb sI ss ss si}", "name", client->player.name, "position", at[0],
-                     at[1], at[2], "grounded", motion->grounded, "actor",
-                     (json_int_t)client->player.actor, "key", vx_public_key_text(&client->key, key),
-                     "address", address, "ping_ms", ping_ms);
+    vx_address_text(row->address, address);
+    vx_call_say(call, "%-16s at %.2f %.2f %.2f from %s, %d ms", row->name, at[0], at[1], at[2],
+                address, row->ping_ms);
+    return json_pack("{ss s[fff] sb sI ss ss si}", "name", row->name, "position", at[0], at[1],
+                     at[2], "grounded", row->motion.grounded, "actor", (json_int_t)row->actor,
+                     "key", vx_public_key_text(&row->key, key), "address", address, "ping_ms",
+                     row->ping_ms);
 }
 
 vx_err vx_command_players(vx_call *call) {
-    json_t *list = json_array();
-    VX_EACH (client, &call->server->clients.all)
-        if ((*client)->state == VX_CONNECTION_PLAYING)
-            json_array_append_new(list, describe_player(call, *client));
-    return vx_call_answer(call, list);
+    static const vx_rows_def rows = {.gather = gather_players,
+                                     .row_size = sizeof(player_row),
+                                     .describe = describe_player,
+                                     .effort = 14000};
+    return vx_call_answer_rows(call, &rows);
 }
 
 vx_err vx_command_save(vx_call *call) {

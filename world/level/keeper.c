@@ -11,6 +11,9 @@
 enum {
     MOVEMENT_STEPS = 256, /* each actor is looked at once in this many */
     WAKE_STEPS = 64,
+    MOVED_PER_STEP = 256, /* into or out of the level, which runs their callbacks */
+    INDEXED_PER_STEP = 8192,
+    PAGE_SLOTS = 256,
     /* Callbacks that keep spawning as their actors leave are given up on after this many. */
     MAX_ROUNDS = 16,
 };
@@ -32,15 +35,24 @@ typedef VX_ARRAY(vx_actor_id) id_list;
 struct vx_keeper {
     vx_level *level;
     vx_loader *loader;
-    vx_map index, dormant; /* from ids to kept */
-    vx_map class_names;    /* one copy of each */
+    VX_ARRAY(kept *) pages, free_slots; /* a free slot is all zeroes */
+    vx_map index, dormant;              /* from ids to kept */
+    vx_map class_names;                 /* one copy of each */
     id_list changed;
     vx_actor_id returning; /* is being restored, which is no change */
     vx_writer scratch;
     vx_actor_list found;
 
+    struct {
+        id_list ids; /* of the dormant, when it began */
+        size_t next, woken;
+        bool asked;          /* by vx_keeper_wake() */
+        uint64_t resumes_at; /* a tick: it waits while classes are being thinned out */
+    } review;
+
     bool index_complete;
     vx_stocktake *stocktake; /* while one is under way */
+    vx_stock stock;          /* what it has read, and is not in the index yet */
     vx_map erased;           /* the ids of those destroyed meanwhile */
     char *stocktake_failure;
 };
@@ -49,13 +61,23 @@ static kept *find(const vx_keeper *keeper, vx_actor_id id) {
     return vx_map_get(&keeper->index, vx_key_number(id));
 }
 
+static kept *take_slot(vx_keeper *keeper) {
+    if (keeper->free_slots.count == 0) {
+        kept *page = vx_alloc(PAGE_SLOTS, sizeof *page);
+        vx_array_push(&keeper->pages, page);
+        for (size_t i = PAGE_SLOTS; i-- > 0;)
+            vx_array_push(&keeper->free_slots, &page[i]);
+    }
+    return keeper->free_slots.items[--keeper->free_slots.count];
+}
+
 static kept *add(vx_keeper *keeper, vx_actor_id id, const char *class_name, vx_pos position) {
     char *name = vx_map_get(&keeper->class_names, vx_key_string(class_name));
     if (!name) {
         name = vx_copy_string(class_name);
         vx_map_put(&keeper->class_names, vx_key_string(name), name);
     }
-    kept *item = VX_NEW(kept);
+    kept *item = take_slot(keeper);
     item->stored = (vx_stored_actor){id, name, position};
     vx_map_put(&keeper->index, vx_key_number(id), item);
     return item;
@@ -82,10 +104,11 @@ static void erase(vx_keeper *keeper, kept *item) {
     if (item->record.size > 0)
         vx_loader_delete_actor(keeper->loader, item->stored.position.chunk, item->stored.id);
     shelve(keeper, item);
-    if (keeper->stocktake)
+    if (keeper->stocktake || keeper->stock.actors.count)
         vx_map_put(&keeper->erased, vx_key_number(item->stored.id), keeper);
     vx_map_remove(&keeper->index, vx_key_number(item->stored.id));
-    free(item);
+    *item = (kept){0};
+    vx_array_push(&keeper->free_slots, item);
 }
 
 static bool only_moved(vx_bytes before, const vx_saved_actor *now) {
@@ -213,20 +236,32 @@ static bool wake(vx_keeper *keeper, kept *item) {
     return !err;
 }
 
-static size_t review_dormant(vx_keeper *keeper, bool retry_refused) {
-    id_list ids = {0};
+static bool is_reviewing(const vx_keeper *keeper) {
+    return keeper->review.next < keeper->review.ids.count;
+}
+
+static void begin_review(vx_keeper *keeper, bool asked) {
+    keeper->review.ids.count = keeper->review.next = 0;
+    keeper->review.asked = asked;
     VX_MAP_EACH (entry, &keeper->dormant)
-        vx_array_push(&ids, entry->key.low);
-    size_t woken = 0;
-    VX_EACH (id, &ids) {
-        kept *item = vx_map_get(&keeper->dormant, vx_key_number(*id));
-        if (item && !is_loaded(keeper, item->stored.position))
+        vx_array_push(&keeper->review.ids, entry->key.low);
+}
+
+/* Those that were refused get another try only when it was asked for. */
+static void review_some(vx_keeper *keeper) {
+    if (keeper->level->tick < keeper->review.resumes_at)
+        return;
+    for (size_t looks = 0, woken = 0;
+         is_reviewing(keeper) && looks < VX_ACTORS_PER_STEP && woken < MOVED_PER_STEP; looks++) {
+        const vx_actor_id id = keeper->review.ids.items[keeper->review.next++];
+        kept *item = vx_map_get(&keeper->dormant, vx_key_number(id));
+        if (item && !is_loaded(keeper, item->stored.position)) {
             shelve(keeper, item);
-        else if (item && (retry_refused || !item->refusal))
-            woken += wake(keeper, item);
+        } else if (item && (keeper->review.asked || !item->refusal) && wake(keeper, item)) {
+            woken++;
+            keeper->review.woken += keeper->review.asked;
+        }
     }
-    vx_array_free(&ids);
-    return woken;
 }
 
 static kept *find_or_add(vx_keeper *keeper, const vx_actor_record *record) {
@@ -265,17 +300,29 @@ static void on_unloading(void *user, vx_chunk *chunk) {
 }
 
 /* What the keeper knows already is newer than what was read. */
-static void take_stock(void *user, vx_err err, const vx_stored_actor *actors, size_t count) {
+static void index_some(vx_keeper *keeper) {
+    vx_stock *stock = &keeper->stock;
+    for (int i = 0; i < INDEXED_PER_STEP && stock->actors.count; i++) {
+        const vx_stored_actor *next = &stock->actors.items[--stock->actors.count];
+        if (!find(keeper, next->id) && !vx_map_get(&keeper->erased, vx_key_number(next->id)))
+            add(keeper, next->id, next->class_name, next->position);
+    }
+    if (stock->actors.count)
+        return;
+    vx_stock_free(stock);
+    vx_map_free(&keeper->erased);
+    keeper->index_complete = !keeper->stocktake_failure;
+}
+
+static void take_stock(void *user, vx_err err, vx_stock stock) {
     vx_keeper *keeper = user;
     keeper->stocktake = NULL;
-    keeper->index_complete = !err;
-    if (err)
+    keeper->stock = stock;
+    if (err) {
         keeper->stocktake_failure = vx_copy_string(vx_error_message());
-    for (size_t i = 0; i < count; i++)
-        if (!find(keeper, actors[i].id) &&
-            !vx_map_get(&keeper->erased, vx_key_number(actors[i].id)))
-            add(keeper, actors[i].id, actors[i].class_name, actors[i].position);
-    vx_map_free(&keeper->erased);
+        vx_stock_free(&keeper->stock);
+    }
+    index_some(keeper);
 }
 
 vx_err vx_keeper_complete_index(vx_keeper *keeper, vx_store *store, vx_pool *pool) {
@@ -287,7 +334,7 @@ vx_err vx_keeper_complete_index(vx_keeper *keeper, vx_store *store, vx_pool *poo
         keeper->stocktake_failure = NULL;
         return VX_ERR_IO;
     }
-    if (!keeper->stocktake)
+    if (!keeper->stocktake && !keeper->stock.actors.count)
         VX_TRY(vx_stocktake_start(store, pool, take_stock, keeper, &keeper->stocktake));
     return vx_fail(VX_ERR_BUSY, "the stored actors are being read");
 }
@@ -306,10 +353,14 @@ void vx_keeper_destroy(vx_keeper *keeper) {
         return;
     keeper->level->watcher = (vx_level_watcher){0};
     vx_loader_watch(keeper->loader, (vx_loader_watcher){0});
-    VX_MAP_EACH (entry, &keeper->index) {
+    VX_MAP_EACH (entry, &keeper->index)
         shelve(keeper, entry->value);
-        free(entry->value);
-    }
+    VX_EACH (page, &keeper->pages)
+        free(*page);
+    vx_array_free(&keeper->pages);
+    vx_array_free(&keeper->free_slots);
+    vx_array_free(&keeper->review.ids);
+    vx_stock_free(&keeper->stock);
     VX_MAP_EACH (entry, &keeper->class_names)
         free(entry->value);
     vx_stocktake_cancel(keeper->stocktake);
@@ -351,8 +402,11 @@ static void write_changed(vx_keeper *keeper) {
 
 void vx_keeper_step(vx_keeper *keeper) {
     vx_level *level = keeper->level;
-    if (level->tick % WAKE_STEPS == 0)
-        review_dormant(keeper, false);
+    if (keeper->stock.actors.count)
+        index_some(keeper);
+    if (level->tick % WAKE_STEPS == 0 && !is_reviewing(keeper))
+        begin_review(keeper, false);
+    review_some(keeper);
     vx_level_lock(level);
     for (size_t i = level->tick % MOVEMENT_STEPS; i < level->actors.count; i += MOVEMENT_STEPS)
         visit(keeper, level->actors.items[i]);
@@ -378,8 +432,18 @@ const vx_stored_actor *vx_keeper_find(const vx_keeper *keeper, vx_actor_id id) {
     return item ? &item->stored : NULL;
 }
 
-const vx_map *vx_keeper_index(const vx_keeper *keeper) {
-    return &keeper->index;
+size_t vx_keeper_count(const vx_keeper *keeper) {
+    return keeper->index.count;
+}
+
+size_t vx_keeper_slots(const vx_keeper *keeper) {
+    return keeper->pages.count * PAGE_SLOTS;
+}
+
+const vx_stored_actor *vx_keeper_at(const vx_keeper *keeper, size_t slot, const vx_actor **loaded) {
+    const kept *item = &keeper->pages.items[slot / PAGE_SLOTS][slot % PAGE_SLOTS];
+    *loaded = item->actor;
+    return item->stored.class_name ? &item->stored : NULL;
 }
 
 vx_leftovers *vx_keeper_leftovers(const vx_keeper *keeper, const vx_actor *actor) {
@@ -387,10 +451,15 @@ vx_leftovers *vx_keeper_leftovers(const vx_keeper *keeper, const vx_actor *actor
     return item && item->actor == actor ? &item->leftovers : NULL;
 }
 
-vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id) {
+bool vx_keeper_is_dormant(const vx_keeper *keeper, vx_actor_id id) {
     const kept *item = vx_map_get(&keeper->dormant, vx_key_number(id));
-    if (!item || !is_loaded(keeper, item->stored.position))
+    return item && is_loaded(keeper, item->stored.position);
+}
+
+vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id) {
+    if (!vx_keeper_is_dormant(keeper, id))
         return VX_OK;
+    const kept *item = find(keeper, id);
     if (item->refusal)
         return vx_fail(VX_ERR_REFUSED, "actor %" PRIu64 " is dormant: %s", id, item->refusal);
     VX_TRY(vx_context(check_room_and_class(keeper, item), "actor %" PRIu64 " is dormant", id));
@@ -405,7 +474,7 @@ vx_err vx_keeper_discard(vx_keeper *keeper, vx_actor_id id) {
     return VX_OK;
 }
 
-size_t vx_keeper_wake(vx_keeper *keeper) {
+void vx_keeper_wake(vx_keeper *keeper) {
     vx_level_lock(keeper->level);
     VX_EACH (actor, &keeper->level->actors) {
         kept *item = find(keeper, (*actor)->id);
@@ -413,7 +482,45 @@ size_t vx_keeper_wake(vx_keeper *keeper) {
             vx_actor_use_leftovers(keeper->level, *actor, &item->leftovers);
     }
     vx_level_unlock(keeper->level);
-    return review_dormant(keeper, true);
+    keeper->review.resumes_at = keeper->review.woken = 0;
+    begin_review(keeper, true);
+    review_some(keeper);
+}
+
+bool vx_keeper_has_woken(const vx_keeper *keeper, size_t *woken) {
+    *woken = keeper->review.woken;
+    return !keeper->review.asked || !is_reviewing(keeper);
+}
+
+/* From the list's end down, like a flush. */
+bool vx_keeper_thin_out(vx_keeper *keeper, vx_class_filter *leaves, const void *user,
+                        vx_thinning *progress) {
+    vx_level *level = keeper->level;
+    size_t instances = 0;
+    VX_MAP_EACH (entry, &level->factory->classes) {
+        const vx_class *type = entry->value;
+        if (leaves(user, type) && strcmp(type->id.text, VX_PLAYER_CLASS) != 0)
+            instances += type->instances;
+    }
+    size_t *left = &progress->left;
+    *left = progress->begun ? VX_MIN(*left, level->actors.count) : level->actors.count;
+    progress->begun = true;
+    if (instances <= MOVED_PER_STEP || *left == 0) {
+        keeper->review.resumes_at = 0;
+        return true;
+    }
+    keeper->review.resumes_at = level->tick + WAKE_STEPS;
+    vx_level_lock(level);
+    for (size_t looks = 0, moved = 0; *left && looks < INDEXED_PER_STEP && moved < MOVED_PER_STEP;
+         looks++) {
+        vx_actor *actor = level->actors.items[--*left];
+        if (leaves(user, actor->type) && !is_player(actor)) {
+            unload(keeper, actor);
+            moved++;
+        }
+    }
+    vx_level_unlock(level);
+    return false;
 }
 
 vx_err vx_keeper_remove_class(vx_keeper *keeper, const char *name) {

@@ -37,8 +37,13 @@ bool vx_keeper_flush_some(vx_keeper *keeper, size_t *left);
 vx_err vx_keeper_complete_index(vx_keeper *keeper, vx_store *store, vx_pool *pool);
 /* NULL if it knows no persistent actor of the id. Good until the next step. */
 const vx_stored_actor *vx_keeper_find(const vx_keeper *keeper, vx_actor_id id);
-/* Every value is a vx_stored_actor. Those that vx_level_find() lacks are unloaded or dormant. */
-const vx_map *vx_keeper_index(const vx_keeper *keeper);
+/* How many persistent actors it knows. */
+size_t vx_keeper_count(const vx_keeper *keeper);
+/* Each keeps one slot below this for as long as it exists, so a walk may last many steps. */
+size_t vx_keeper_slots(const vx_keeper *keeper);
+/* NULL for a free slot. `*loaded` is NULL for one that is unloaded or dormant. The class's name
+ * lasts as long as the keeper. */
+const vx_stored_actor *vx_keeper_at(const vx_keeper *keeper, size_t slot, const vx_actor **loaded);
 
 /* What is kept for a loaded actor besides its components. NULL unless it is persistent. */
 vx_leftovers *vx_keeper_leftovers(const vx_keeper *keeper, const vx_actor *actor);
@@ -46,11 +51,26 @@ vx_leftovers *vx_keeper_leftovers(const vx_keeper *keeper, const vx_actor *actor
 /* A dormant actor's chunk is loaded, but it cannot be: its class is missing, or the level is full.
  * For such an actor this fails with the reason, and for any other id it is VX_OK. */
 vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id);
+bool vx_keeper_is_dormant(const vx_keeper *keeper, vx_actor_id id);
 /* Destroys a dormant actor. VX_ERR_NOT_FOUND for any other id. */
 vx_err vx_keeper_discard(vx_keeper *keeper, vx_actor_id id);
-/* Brings back the dormant actors that can be, and returns how many. Loaded actors get back their
- * stored components whose types were missing. Call it after adding classes or types.
- */
-size_t vx_keeper_wake(vx_keeper *keeper);
+/* Brings back the dormant actors that can be: a share at once, and the rest in the next steps.
+ * Loaded actors get back their stored components whose types were missing. Call it after adding
+ * classes or types. */
+void vx_keeper_wake(vx_keeper *keeper);
+/* False while that is under way. `*woken` is how many it has brought back. */
+bool vx_keeper_has_woken(const vx_keeper *keeper, size_t *woken);
+
+/* All zeroes at the start. */
+typedef struct vx_thinning {
+    bool begun;
+    size_t left;
+} vx_thinning;
+
+typedef bool vx_class_filter(const void *user, const vx_class *type);
+/* Prepares for removing the classes that `leaves` accepts, by taking a share of their actors out at
+ * each call. True once few are left. If the calls stop, they return. */
+bool vx_keeper_thin_out(vx_keeper *keeper, vx_class_filter *leaves, const void *user,
+                        vx_thinning *progress);
 /* Its persistent actors go dormant, and the others are destroyed. The players' class is refused. */
 vx_err vx_keeper_remove_class(vx_keeper *keeper, const char *name);

@@ -9,8 +9,7 @@ enum { PRIORITY = 4 }; /* after the ground under players' feet */
 struct vx_stocktake {
     vx_task task;
     vx_store *store;
-    VX_ARRAY(vx_stored_actor) actors;
-    vx_map class_names; /* one copy of each */
+    vx_stock stock;
     vx_err err;
     char message[VX_ERROR_MESSAGE_SIZE];
 
@@ -19,7 +18,14 @@ struct vx_stocktake {
     void *user;
 };
 
-/* Damage is reported when the actor's chunk loads. */
+void vx_stock_free(vx_stock *stock) {
+    VX_MAP_EACH (name, &stock->class_names)
+        free(name->value);
+    vx_map_free(&stock->class_names);
+    vx_array_free(&stock->actors);
+}
+
+/* The scan itself reports damage. */
 static vx_err note_record(void *user, const vx_record *record) {
     vx_stocktake *self = user;
     vx_actor_id id;
@@ -27,10 +33,11 @@ static vx_err note_record(void *user, const vx_record *record) {
     if (!record->damage && vx_key_actor_id(record->key, &id) &&
         vx_read_actor(record->value, &saved) == VX_OK) {
         const vx_key key = vx_key_string(saved.class_id.text);
-        if (!vx_map_get(&self->class_names, key))
-            vx_map_put(&self->class_names, key, vx_copy_string(saved.class_id.text));
-        vx_array_push(&self->actors, (vx_stored_actor){id, vx_map_get(&self->class_names, key),
-                                                       saved.motion.position});
+        if (!vx_map_get(&self->stock.class_names, key))
+            vx_map_put(&self->stock.class_names, key, vx_copy_string(saved.class_id.text));
+        vx_array_push(&self->stock.actors,
+                      (vx_stored_actor){id, vx_map_get(&self->stock.class_names, key),
+                                        saved.motion.position});
     }
     return vx_task_cancelled(&self->task) ? VX_ERR_CANCELLED : VX_OK;
 }
@@ -47,15 +54,13 @@ static void run(vx_task *task) {
 static void finish(vx_task *task) {
     vx_stocktake *self = VX_CONTAINER_OF(task, vx_stocktake, task);
     vx_error_set("%s", self->message);
-    self->done(self->user, self->err, self->actors.items, self->actors.count);
+    self->done(self->user, self->err, self->stock);
+    self->stock = (vx_stock){0};
 }
 
 static void release(vx_task *task) {
     vx_stocktake *self = VX_CONTAINER_OF(task, vx_stocktake, task);
-    VX_MAP_EACH (name, &self->class_names)
-        free(name->value);
-    vx_map_free(&self->class_names);
-    vx_array_free(&self->actors);
+    vx_stock_free(&self->stock);
     vx_store_release(self->store);
     free(self);
 }

@@ -145,6 +145,14 @@ static void fill_purse(host *self, vx_actor_id id, purse content) {
     vx_actor_changed(self->level, actor_of(self, id));
 }
 
+static size_t wake_all(host *self) {
+    size_t woken;
+    vx_keeper_wake(self->keeper);
+    while (!vx_keeper_has_woken(self->keeper, &woken))
+        steps(self, 1);
+    return woken;
+}
+
 static vx_err count_record(void *user, const vx_record *record) {
     ++*(size_t *)user;
     return record->damage;
@@ -434,10 +442,10 @@ TEST(a_removed_class_leaves_its_actors_dormant) {
     spawn(&self, place(0, 0));
     assert_ok(vx_keeper_remove_class(self.keeper, "mod:box"));
     assert_int_equal(self.level->actors.count, 0);
-    assert_int_equal(vx_keeper_wake(self.keeper), 0);
+    assert_int_equal(wake_all(&self), 0);
     assert_ok(vx_keeper_discard(self.keeper, 2));
     add_class(&self);
-    assert_int_equal(vx_keeper_wake(self.keeper), 1);
+    assert_int_equal(wake_all(&self), 1);
     assert_int_equal(purse_of(&self, 1, 0)->coins, 7);
     assert_fails(vx_keeper_discard(self.keeper, 1), VX_ERR_NOT_FOUND, "not dormant");
     assert_int_equal(records(&self, VX_TABLE_ACTORS), 1);

@@ -9,6 +9,8 @@ declare module "voxeld" {
   /** A point or a direction. Where a block is meant, it is the block that holds the point. */
   export type VectorLike = Vector | readonly [number, number, number];
   export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+  export type Stored = Json | bigint | Date | ArrayBuffer | (ArrayBufferView & { length: number })
+    | (Stored | undefined)[] | { [key: string]: Stored | undefined };
 
   export const mod: { readonly name: string; readonly version: string };
 
@@ -241,10 +243,10 @@ declare module "voxeld" {
 
   // ---- Storage ----
 
-  /** Committed together with the blocks and actors of the same step. Values are copied as JSON. */
+  /** Committed together with the blocks and actors of the same step. Values are copied. */
   export class Storage {
     get(key: string): any;
-    set(key: string, value: Json): void;
+    set(key: string, value: Stored): void;
     delete(key: string): void;
     keys(prefix?: string): string[];
   }

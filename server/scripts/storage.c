@@ -1,7 +1,7 @@
 #include "server/scripts/storage.h"
 
-#include "server/scripts/as_json.h"
 #include "server/scripts/part.h"
+#include "server/scripts/stored_value.h"
 #include "server/state.h"
 
 /* An object's opaque value is its owner's number + 1. */
@@ -50,7 +50,7 @@ VX_JS_FUNCTION(get) {
         return VX_OK;
     if (!entry->value)
         return vx_fail(VX_ERR_CORRUPT, "the stored value of \"%s\" is damaged", key);
-    return vx_js_return(call, JS_ParseJSON(call->js, entry->value, strlen(entry->value), key));
+    return vx_js_return(call, vx_js_decode_stored(call->js, entry->value, key));
 }
 
 static vx_err put(vx_js_call *call, const char *key, const char *value) {
@@ -63,11 +63,10 @@ static vx_err put(vx_js_call *call, const char *key, const char *value) {
 VX_JS_FUNCTION(set) {
     char key[VX_MAX_DATA_KEY + 1];
     VX_TRY(read_key(call, key));
-    JSValueConst json;
-    VX_TRY(vx_js_to_json(call, vx_js_arg(call, 1), key, &json));
-    const char *text = JS_ToCString(call->js, json);
-    vx_err err = text ? put(call, key, text) : vx_js_thrown();
-    JS_FreeCString(call->js, text);
+    char *text;
+    VX_TRY(vx_js_encode_stored(call, vx_js_arg(call, 1), key, &text));
+    vx_err err = put(call, key, text);
+    js_free(call->js, text);
     return err;
 }
 

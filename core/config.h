@@ -63,7 +63,7 @@ void vx_config_overlay(vx_config *config, const vx_config *from);
 /* From now on a file's unknown keys are only warned of, unless they look like a slip for a known
  * one. Those among `expected`, which NULL ends, get no warning. */
 void vx_config_allow_unknown_keys(vx_config *config, const char *const *expected);
-/* From now on a file with neither a section nor a setting is refused. */
+/* From now on a file that is empty or blank is refused. */
 void vx_config_refuse_empty_files(vx_config *config);
 
 /* Each applies a whole INI file or nothing of it. Messages give file, line and cause. A missing

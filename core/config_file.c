@@ -16,7 +16,6 @@ typedef struct parser {
     char *rest;       /* the lines not yet read */
     const char *name;
     int line;
-    bool has_content;
     vx_err err;
 } parser;
 
@@ -47,7 +46,6 @@ static char *next_line(char *out, int capacity, void *user) {
     const char *line = vx_text_trim(plain_spaces(strsep(&parse->rest, "\n")));
     if (is_blank_or_comment(line))
         line = "";
-    parse->has_content |= *line != '\0';
     const char *section_end = line[0] == '[' ? strchr(line, ']') : NULL;
     if (strlen(line) > VX_CONFIG_MAX_LINE)
         parse->err = vx_fail(VX_ERR_USAGE, "the line is longer than %d bytes", VX_CONFIG_MAX_LINE);
@@ -170,11 +168,13 @@ vx_err vx_config_parse(vx_config *config, const char *name, vx_bytes bytes) {
                     .set_on_line = vx_alloc(config->count, sizeof(int)),
                     .rest = text};
     parse.staged.values = vx_copy(config->values, size);
-    vx_err err = parse_lines(&parse, name);
-    if (!err && config->refuses_empty && !parse.has_content && strcmp(name, "/dev/null") != 0)
-        err = vx_fail(
-            VX_ERR_USAGE,
-            "%s is empty; restore it, or write a [section] alone in it to have the defaults", name);
+    const bool blank = !text[strspn(text, " \t\n")] && strcmp(name, "/dev/null") != 0;
+    vx_err err =
+        blank && config->refuses_empty
+            ? vx_fail(VX_ERR_USAGE,
+                      "%s is empty; restore it, or write a comment in it to have the defaults",
+                      name)
+            : parse_lines(&parse, name);
     if (!err)
         memcpy(config->values, parse.staged.values, size);
     free(parse.set_on_line);

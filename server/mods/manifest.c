@@ -79,7 +79,7 @@ static const vx_setting settings[] = {
     {"name", VX_SETTING_STRING, "", .check = check_name,
      .help = "Namespace of all that the mod defines; its folder's name if empty"},
     {"version", VX_SETTING_STRING, "0", .max = 64, .help = "The mod's own version"},
-    {"description", VX_SETTING_STRING, "", .help = "What the mod adds, in one line"},
+    {"description", VX_SETTING_STRING, "", .prose = true, .help = "What the mod adds, in one line"},
     {"depends", VX_SETTING_STRING, "", .check = check_names, .help = "Mods that it needs"},
     {"optional_depends", VX_SETTING_STRING, "", .check = check_names,
      .help = "Mods that load before it if they are there"},
@@ -90,6 +90,15 @@ static const vx_setting settings[] = {
     {"unguarded", VX_SETTING_STRING, "", .check = check_guards,
      .help = "Actions that it has handlers for, but that go ahead when those fail"},
 };
+
+static vx_config *create_config(void) {
+    static const char *const for_people[] = {
+        "title",   "author", "authors",    "contact", "email", "license", "licence", "homepage",
+        "website", "url",    "repository", "source",  "tags",  "credits", NULL};
+    vx_config *config = vx_config_create(settings, VX_COUNT(settings));
+    vx_config_allow_unknown_keys(config, for_people);
+    return config;
+}
 
 static vx_err interpret(const vx_config *config, const char *name, vx_mod *mod) {
     *mod = (vx_mod){0};
@@ -109,7 +118,7 @@ static vx_err interpret(const vx_config *config, const char *name, vx_mod *mod) 
 }
 
 vx_err vx_manifest_read_base(const vx_vfs *vfs, vx_mod *mod) {
-    vx_config *config = vx_config_create(settings, VX_COUNT(settings));
+    vx_config *config = create_config();
     vx_err err = vx_config_load(config, vfs, "game/" VX_BASE_MOD "/" VX_MANIFEST);
     if (!err)
         err = interpret(config, VX_BASE_MOD, mod);
@@ -117,20 +126,14 @@ vx_err vx_manifest_read_base(const vx_vfs *vfs, vx_mod *mod) {
     return vx_context(err, "the base game");
 }
 
-static vx_err load_from_zip(vx_config *config, const char *path) {
+static vx_err load(vx_config *config, const char *path, bool is_zip) {
     vx_vfs *vfs;
     VX_TRY(vx_vfs_create(&(vx_dirs){0}, &vfs));
-    vx_err err = vx_vfs_mount_zip(vfs, path, "zip", VX_MANIFEST);
+    vx_err err =
+        is_zip ? vx_vfs_mount_zip(vfs, path, "", VX_MANIFEST) : vx_vfs_mount(vfs, path, "");
     if (!err)
-        err = vx_config_load(config, vfs, "zip/" VX_MANIFEST);
+        err = vx_config_load(config, vfs, VX_MANIFEST);
     vx_vfs_release(vfs);
-    return err;
-}
-
-static vx_err load_from_folder(vx_config *config, const char *folder) {
-    char *path = vx_format("%s/" VX_MANIFEST, folder);
-    vx_err err = vx_config_load_host(config, path);
-    free(path);
     return err;
 }
 
@@ -148,9 +151,9 @@ static vx_err choose_name(const vx_config *config, const char *path, bool is_zip
 }
 
 vx_err vx_manifest_read(const char *path, bool is_zip, vx_mod *mod) {
-    vx_config *config = vx_config_create(settings, VX_COUNT(settings));
+    vx_config *config = create_config();
     char name[VX_ID_SIZE];
-    vx_err err = is_zip ? load_from_zip(config, path) : load_from_folder(config, path);
+    vx_err err = load(config, path, is_zip);
     if (!err)
         err = choose_name(config, path, is_zip, name);
     if (!err)

@@ -56,10 +56,13 @@ static vx_err search_directory(search *look, const char *mods_dir) {
     VX_EACH (entry, &listing) {
         const char *extension = strrchr(entry->name, '.');
         bool is_zip = !entry->is_dir && extension && strcasecmp(extension, ".zip") == 0;
-        if (err || entry->name[0] == '.' || !(entry->is_dir || is_zip))
+        if (err || entry->name[0] == '.')
             continue;
         char *path = vx_format("%s/%s", mods_dir, entry->name);
-        err = consider(look, path, is_zip);
+        if (!look->only && !vx_file_exists(path))
+            err = vx_fail(VX_ERR_USAGE, "%s is a symbolic link that leads nowhere", path);
+        else if (entry->is_dir || is_zip)
+            err = consider(look, path, is_zip);
         free(path);
     }
     vx_vfs_listing_free(&listing);

@@ -1,6 +1,7 @@
 #include "server/mods/rehearsal.h"
 
 #include "server/clients/arrival.h"
+#include "server/content/catalogue.h"
 #include "server/content/textures.h"
 #include "server/scripts/scripts.h"
 #include "server/spawning.h"
@@ -73,6 +74,7 @@ static vx_err check(vx_rehearsal *play, const vx_dirs *dirs, const vx_config *co
     VX_TRY(vx_outline_read(&play->modules, config, dirs));
     VX_TRY(vx_rehearse(play, NULL));
     VX_EACH (mod, &play->mods.all) {
+        VX_TRY(vx_content_check(play->mods.vfs, mod->name));
         if (!vx_mod_has_script(play->mods.vfs, mod->name))
             continue;
         vx_script *script;

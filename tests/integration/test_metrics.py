@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from harness import ROOT
+from relay import Relay
 
 SPINNER = """import { on } from "voxeld";
 on("step", () => { let sum = 0; for (let i = 0; i < 20000; i++) sum += i; });"""
@@ -67,6 +68,20 @@ def test_metrics_follow_the_game_and_satisfy_promtool(lab, watched):
     assert get(port, "/")[0] == 404
 
 
+@pytest.mark.parametrize("loss", [0, 0.2])
+def test_the_loss_ratio_is_the_share_that_was_sent_again(lab, watched, loss):
+    with Relay(watched.port, delay=0.01, jitter=0, loss=loss) as relay:
+        ada = lab.bot(relay, "ada", "--view-distance", 2)
+        ada.wait_event("ready")
+        for number in range(150):
+            watched.ctl("say", number)
+            watched.wait_steps(2)
+        ratio = samples(port_of(watched))["voxeld_loss_ratio"]
+        ada.kill()
+    print(ratio)
+    assert ratio == pytest.approx(1 - (1 - loss) ** 2, abs=0.15)  # the message or its answer
+
+
 def test_healthz_fails_while_the_world_cannot_be_saved(watched):
     port = port_of(watched)
     assert get(port, "/healthz") == (200, "ok\n")
@@ -90,7 +105,7 @@ def test_metrics_are_off_by_default_and_follow_reloads(lab, daemon):
         assert "Address already in use; nothing was changed" in daemon.ctl("reload", status=1)
     assert daemon.json("status")["motd"] != "new"
     assert get(port, "/healthz")[0] == 200
-    config.write_text("")
+    config.write_text("# the defaults")
     daemon.ctl("reload")
     with pytest.raises(ConnectionRefusedError):
         get(port, "/healthz")

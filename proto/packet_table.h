@@ -191,7 +191,7 @@
     F(TEXT, id, 95, "Its identifier, such as `base:walker`. Empty if its mod has dropped it.") \
     F(BLOB, states, 1024, "A string for each of up to 32 states, in the order of their numbers from 0.")
 #define VX_FIELDS_LOOK(F) \
-    F(VEC3, direction, 0, "Where to look, in the world's frame. Its length is 1.")
+    F(VEC3, direction, 0, "Where to look, in the world's frame. It is never zero.")
 #define VX_FIELDS_HUD(F) \
     F(TEXT, id, 95, "`MOD:NAME`. It replaces an earlier text of this identifier.") \
     F(TEXT, text, VX_MAX_NOTICE, "Lines, with a line feed between them. Empty removes it.") \

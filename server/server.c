@@ -13,6 +13,7 @@
 static void take_input(void *host) {
     vx_server *server = host;
     vx_turn_step(server);
+    vx_scripts_restart(server);
     vx_events_catch_up(server);
     vx_decoration_step(server);
     vx_clients_step(server);

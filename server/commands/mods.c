@@ -33,9 +33,12 @@ static json_t *describe(vx_call *call, const vx_mod *mod) {
         error = script->last_failure;
     vx_call_say(call, "%-20s %-10s %s%s%s", mod->name, mod->version, state,
                 mod->description[0] ? "  " : "", mod->description);
+    if (script && script->share.throttled)
+        vx_call_say(call,
+                    "    It runs less often, since it takes more than its share of the step.");
     if (error)
         vx_call_say(call, "    %s", error);
-    return json_pack("{ss ss ss ss so so so so so so sI sI sI}", "name", mod->name, "version",
+    return json_pack("{ss ss ss ss so so so so so so sI sI sI sI sb}", "name", mod->name, "version",
                      mod->version, "description", mod->description, "state", state, "path",
                      text_or_null(mod->path), "depends", list_names(&mod->depends),
                      "optional_depends", list_names(&mod->optional_depends), "conflicts",
@@ -43,7 +46,9 @@ static json_t *describe(vx_call *call, const vx_mod *mod) {
                      list_guards(entry ? vx_guards_of(&entry->guards, script) : 0), "error",
                      text_or_null(error), "failures", (json_int_t)(script ? script->failures : 0),
                      "memory_bytes", (json_int_t)(script ? script->memory_used : 0), "time_us",
-                     (json_int_t)(script ? script->total_ns / 1000 : 0));
+                     (json_int_t)(script ? script->total_ns / 1000 : 0), "restarts",
+                     (json_int_t)(script ? script->restarts : 0), "throttled",
+                     script && script->share.throttled);
 }
 
 vx_err vx_command_mods(vx_call *call) {

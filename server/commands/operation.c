@@ -64,6 +64,21 @@ static void put_health(json_t *status, const vx_server *server) {
         put_text(status, "guard_error", guards.first);
 }
 
+/* Their names, with spaces between. */
+static void put_throttled(json_t *status, const vx_scripts *scripts) {
+    char *names = NULL;
+    VX_EACH (mod, &scripts->mods) {
+        if (!mod->script || !mod->script->share.throttled)
+            continue;
+        char *longer = vx_format("%s%s%s", names ? names : "", names ? " " : "", mod->name);
+        free(names);
+        names = longer;
+    }
+    if (names)
+        put_text(status, "mods_throttled", names);
+    free(names);
+}
+
 static void put_network(json_t *status, const vx_server *server) {
     const vx_transport *transport = server->def.transport;
     char address[VX_ADDRESS_TEXT_SIZE], key[VX_KEY_TEXT_SIZE];
@@ -79,6 +94,7 @@ vx_err vx_command_status(vx_call *call) {
     put_game(status, call->server);
     put_world(status, call->server);
     put_health(status, call->server);
+    put_throttled(status, &call->server->scripts);
     put_network(status, call->server);
     size_t resident;
     if (uv_resident_set_memory(&resident) == 0)

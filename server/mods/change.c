@@ -8,6 +8,7 @@
 #include "server/mods/manifest.h"
 #include "server/mods/new_blocks.h"
 #include "server/mods/trial.h"
+#include "server/scripts/loading.h"
 #include "server/state.h"
 #include "world/animation/remodel.h"
 #include "world/level/class_file.h"
@@ -28,6 +29,7 @@ vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
     change->next.types = vx_block_types_copy(server->types);
     change->next.terrain = vx_save_settings_of(server->save)->terrain;
     change->next.seed = vx_save_settings_of(server->save)->seed;
+    change->script = vx_scripts_create(server, change->name);
     return VX_OK;
 }
 
@@ -39,6 +41,9 @@ vx_err vx_mod_change_read(vx_mod_change *change) {
     const vx_model *model;
     VX_EACH (id, &change->models_in_use)
         VX_TRY(vx_model_load_again(next->engine->level, id, &model));
+    const vx_mod *mod = vx_mods_find(&next->mods, change->name);
+    if (mod && vx_mod_has_script(next->mods.vfs, mod->name))
+        vx_script_run_main(change->script, mod->version, next->resources);
     return VX_OK;
 }
 
@@ -48,6 +53,7 @@ bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *chan
 }
 
 void vx_mod_change_free(vx_mod_change *change) {
+    vx_script_destroy(change->script);
     vx_rehearsal_free(&change->next);
     vx_array_free(&change->models_in_use);
     free(change->mods_dir);
@@ -116,7 +122,11 @@ static vx_err try_change(attempt *work) {
         return mod->guards
                    ? vx_fail(VX_ERR_INVALID, "mod %s guards actions, but has no main.js", mod->name)
                    : VX_OK;
-    return vx_scripts_prepare(work->server, mod->name, mod->version, &work->script);
+    vx_script *script = work->change->script;
+    work->change->script = NULL;
+    VX_TRY(vx_scripts_adopt(work->server, script, mod->version));
+    work->script = script;
+    return VX_OK;
 }
 
 static void undo(const attempt *work) {
@@ -200,7 +210,10 @@ static vx_err commit(attempt *work) {
 
 static vx_err commit_in_copy(void *user) {
     attempt *work = user;
-    work->server->def.tape = NULL;
+    work->server->def.tape = work->script->sandbox.tape = NULL;
+    VX_EACH (mod, &work->server->scripts.mods)
+        if (mod->script)
+            mod->script->sandbox.tape = NULL;
     return commit(work);
 }
 

@@ -12,12 +12,13 @@ typedef struct vx_mod_change {
     VX_ARRAY(vx_id) models_in_use;
     size_t type_count; /* the server's, at the beginning */
     vx_rehearsal next;
+    struct vx_script *script; /* until it is adopted */
 } vx_mod_change;
 
 /* `change` is all zeroes. Free it whatever happens. */
 vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
                            vx_mod_change *change);
-/* For a worker: reads and checks the files, and touches nothing of the server's. */
+/* For a worker: reads and checks the files and runs main.js. It touches nothing of the server's. */
 vx_err vx_mod_change_read(vx_mod_change *change);
 /* False if another change has overtaken it; it must then begin again. */
 bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *change);

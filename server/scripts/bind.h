@@ -29,13 +29,26 @@ typedef vx_err vx_js_body(vx_js_call *call);
 JSValue vx_js_run(vx_js_body *body, JSContext *js, JSValueConst self, int count,
                   JSValueConst *arguments, int magic);
 
+/* vx_js_run() for a call that comes from the engine. */
+static inline JSValue vx_js_serve(vx_js_body *body, JSContext *js, JSValueConst self, int count,
+                                  JSValueConst *arguments, int magic) {
+    vx_script *script = vx_script_of(js);
+    sigjmp_buf *paused = vx_sandbox_pause(&script->sandbox);
+    /* The engine looks only once in 10,000 calls, which can be long after the budget's end. */
+    JSValue result = paused && vx_script_overdue(script)
+                         ? JS_EXCEPTION
+                         : vx_js_run(body, js, self, count, arguments, magic);
+    vx_sandbox_resume(&script->sandbox, paused);
+    return result;
+}
+
 /* Defines `name` for vx_js_member tables. It also serves as a getter, or as a setter whose value is
  * argument 0. */
 #define VX_JS_FUNCTION(name)                                                                  \
     static vx_err name##_body(vx_js_call *call);                                              \
     static JSValue name(JSContext *js, JSValueConst self, int count, JSValueConst *arguments, \
                         int magic) {                                                          \
-        return vx_js_run(name##_body, js, self, count, arguments, magic);                     \
+        return vx_js_serve(name##_body, js, self, count, arguments, magic);                   \
     }                                                                                         \
     static vx_err name##_body(vx_js_call *call)
 

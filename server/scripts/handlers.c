@@ -106,6 +106,7 @@ static JSValue remove_handler(JSContext *js, JSValueConst self, int count, JSVal
                               int kind, JSValue *data) {
     (void)self, (void)count, (void)arguments;
     events *all = events_of(vx_script_of(js));
+    sigjmp_buf *paused = vx_sandbox_pause(vx_sandbox_of(js));
     VX_EACH (entry, &all->handlers[kind]) {
         if (entry->serial != serial_in(js, data))
             continue;
@@ -115,6 +116,7 @@ static JSValue remove_handler(JSContext *js, JSValueConst self, int count, JSVal
         JS_FreeValue(js, function);
         break;
     }
+    vx_sandbox_resume(vx_sandbox_of(js), paused);
     return JS_UNDEFINED;
 }
 
@@ -316,8 +318,8 @@ static void start(vx_script *script, vx_script *previous) {
 
 static void step(vx_script *script) {
     follow_start(script);
-    if (script->server->engine->state == VX_GAME_PLAYING)
-        tell_one(script, (vx_script_event){VX_ON_STEP, .number = VX_STEP_MS / 1000.0});
+    if (script->server->engine->state == VX_GAME_PLAYING && !script->share.rest)
+        tell_one(script, (vx_script_event){VX_ON_STEP, .number = vx_share_seconds(&script->share)});
 }
 
 static void stop(vx_script *script, vx_script *next) {

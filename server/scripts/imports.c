@@ -1,6 +1,7 @@
 #include "server/scripts/imports.h"
 
 #include "core/text.h"
+#include "server/scripts/runtime.h"
 
 enum { MAX_SOURCE_BYTES = 4 << 20, MAX_PATH = 256 };
 
@@ -36,17 +37,32 @@ static bool resolve(const vx_script *script, const char *base, const char *name,
     return true;
 }
 
+static vx_script_file *find_file(const vx_imports *imports, const char *module) {
+    VX_EACH (file, &imports->files)
+        if (strcmp((*file)->module, module) == 0)
+            return *file;
+    return NULL;
+}
+
 static char *name_module(JSContext *js, const char *base, const char *name, void *user) {
+    vx_script *script = user;
     char path[MAX_PATH];
     if (strcmp(name, API_MODULE) == 0)
         return js_strdup(js, name);
-    if (name[0] == '.' && resolve(user, base, name, path))
-        return js_strdup(js, path);
-    JS_ThrowReferenceError(
-        js,
-        "%s: cannot import \"%s\"; a mod may import \"voxeld\", and its own files as \"./name.js\"",
-        base, name);
-    return NULL;
+    if (name[0] != '.' || !resolve(script, base, name, path)) {
+        JS_ThrowReferenceError(js,
+                               "%s: cannot import \"%s\"; a mod may import \"voxeld\", and its own "
+                               "files as \"./name.js\"",
+                               base, name);
+        return NULL;
+    }
+    const vx_script_file *file = find_file(&script->imports, path);
+    if (file && file->state == VX_FILE_UNUSABLE) {
+        JS_ThrowReferenceError(js, "%s: it is part of an import that has failed", path);
+        return NULL;
+    }
+    script->imports.met_cycle |= file && file->state == VX_FILE_COMPILING;
+    return js_strdup(js, path);
 }
 
 static vx_err load_source(const vx_file *file, const vx_id *id, void **instance) {
@@ -77,22 +93,55 @@ static vx_err open_source(const vx_script *script, const char *module, vx_resour
         err = vx_fail(VX_ERR_INVALID, "a script's name may hold only a-z, 0-9, _ and -");
     free(bare);
     VX_TRY(err);
-    return vx_resource_load(script->resources, &source_type, &id, source);
+    return vx_resource_load(script->imports.resources, &source_type, &id, source);
 }
 
-static JSValue compile(vx_script *script, const char *module) {
+static vx_script_file *add_file(vx_imports *imports, const char *module, const char *text) {
+    vx_script_file *file = VX_NEW(vx_script_file);
+    *file = (vx_script_file){.module = vx_copy_string(module), .text = vx_copy_string(text)};
+    vx_array_push(&imports->files, file);
+    return file;
+}
+
+static vx_err find_or_read(vx_script *script, const char *module, vx_script_file **file) {
     /* A running mod must not make the step wait for the disk. */
-    if (script->state != VX_SCRIPT_LOADING)
-        return JS_ThrowReferenceError(
-            script->js, "%s: a file can be imported only while the mod loads", module);
+    if (script->imports.closed)
+        return vx_fail(VX_ERR_REFUSED, "a file can be imported only while the mod loads");
+    *file = find_file(&script->imports, module);
+    if (*file)
+        return VX_OK;
+    if (!script->imports.resources)
+        return vx_fail(VX_ERR_NOT_FOUND, "it was not there when the mod was loaded");
     vx_resource *source;
-    if (open_source(script, module, &source))
+    VX_TRY(open_source(script, module, &source));
+    *file = add_file(&script->imports, module, vx_resource_instance(source));
+    vx_resource_release(source);
+    return VX_OK;
+}
+
+/* The engine frees a module whose imports fail, though those in a cycle with it still point to it.
+ * So after a cycle, nothing that was compiled on the way is ever named to the engine again. */
+static void settle_files(vx_imports *imports, bool failed) {
+    VX_EACH (file, &imports->files)
+        if ((*file)->state == VX_FILE_COMPILED)
+            (*file)->state = failed && imports->met_cycle ? VX_FILE_UNUSABLE : VX_FILE_IDLE;
+    imports->met_cycle = false;
+}
+
+/* This also compiles all that it imports. */
+static JSValue compile(vx_script *script, const char *module) {
+    vx_imports *imports = &script->imports;
+    vx_script_file *file;
+    if (find_or_read(script, module, &file))
         return JS_ThrowReferenceError(script->js, "%s: %s", module,
                                       vx_script_error_message(script));
-    const char *text = vx_resource_instance(source);
-    JSValue compiled = JS_Eval(script->js, text, strlen(text), module,
+    file->state = VX_FILE_COMPILING;
+    imports->depth++;
+    JSValue compiled = JS_Eval(script->js, file->text, strlen(file->text), module,
                                JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
-    vx_resource_release(source);
+    file->state = VX_FILE_COMPILED;
+    if (--imports->depth == 0)
+        settle_files(imports, JS_IsException(compiled));
     return compiled;
 }
 
@@ -129,11 +178,11 @@ static JSModuleDef *load_module(JSContext *js, const char *name, void *user) {
         JSModuleDef *module = JS_NewCModule(js, name, assign_exports);
         return module && pass_exports(js, module, false) == 0 ? module : NULL;
     }
+    sigjmp_buf *paused = vx_sandbox_pause(vx_sandbox_of(js));
     JSValue compiled = compile(user, name);
-    if (JS_IsException(compiled))
-        return NULL;
-    JSModuleDef *module = JS_VALUE_GET_PTR(compiled);
+    JSModuleDef *module = JS_IsException(compiled) ? NULL : JS_VALUE_GET_PTR(compiled);
     JS_FreeValue(js, compiled); /* the context keeps it */
+    vx_sandbox_resume(vx_sandbox_of(js), paused);
     return module;
 }
 
@@ -143,4 +192,18 @@ JSValue vx_script_import_main(vx_script *script) {
     JSValue compiled = compile(script, name);
     free(name);
     return JS_IsException(compiled) ? compiled : JS_EvalFunction(script->js, compiled);
+}
+
+void vx_imports_copy(vx_imports *to, const vx_imports *from) {
+    VX_EACH (file, &from->files)
+        add_file(to, (*file)->module, (*file)->text);
+}
+
+void vx_imports_free(vx_imports *imports) {
+    VX_EACH (file, &imports->files) {
+        free((*file)->module);
+        free((*file)->text);
+        free(*file);
+    }
+    vx_array_free(&imports->files);
 }

@@ -5,7 +5,8 @@
 
 typedef struct vx_script_part {
     size_t state_size; /* of script->parts[its number], which starts as zeroes */
-    /* Before main.js runs: adds to script->exports or to the globals. There may be no server. */
+    /* Before main.js runs: adds to script->exports or to the globals. There is no server yet,
+     * and it may be on any thread. */
     void (*install)(vx_script *script);
     /* After main.js has run: whether what it registered can take effect. It changes nothing.
      * `previous` is the running version in a reload, and otherwise NULL. */
@@ -17,7 +18,7 @@ typedef struct vx_script_part {
     /* Between frames: withdraws what `start` did. `next` is the version that is about to start in
      * a reload, and otherwise NULL. A script that has failed cannot be called. */
     void (*stop)(vx_script *script, vx_script *next);
-    /* Frees the state's contents, and every JavaScript value that it holds. */
+    /* Frees the state's contents. The heap goes whole, so its values need not be freed. */
     void (*release)(vx_script *script);
 } vx_script_part;
 

@@ -1,6 +1,7 @@
 #include "server/scripts/repeatable.h"
 
 #include "server/scripts/bind.h"
+#include "server/scripts/loading.h"
 #include "server/scripts/part.h"
 #include "server/state.h"
 
@@ -16,6 +17,12 @@ int vx_script_time_of_day(struct timeval *now, void *zone) {
     return 0;
 }
 
+struct tm *vx_script_local_time(const time_t *time, struct tm *local) {
+    (void)time;
+    *local = (struct tm){0};
+    return local;
+}
+
 VX_JS_FUNCTION(random_number) {
     uint64_t bits = vx_random_next(call->script->parts[VX_PART_RANDOM]);
     return vx_js_return(call, JS_NewFloat64(call->js, (double)(bits >> 11) * 0x1p-53));
@@ -24,10 +31,7 @@ VX_JS_FUNCTION(random_number) {
 static void install(vx_script *script) {
     /* A sequence of its own, so that one mod's draws change nothing for another. */
     vx_random *random = script->parts[VX_PART_RANDOM];
-    random->state = vx_key_string(script->mod).low;
-    if (script->server)
-        random->state ^= vx_mix64(vx_server_level(script->server)->random.state +
-                                  vx_server_tick(script->server));
+    random->state = vx_key_string(script->mod).low ^ script->origin->seed;
     JSValue global = JS_GetGlobalObject(script->js);
     JSValue math = JS_GetPropertyStr(script->js, global, "Math");
     vx_js_define(script->js, math, &(vx_js_member){"random", .function = random_number}, 1);

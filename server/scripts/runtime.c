@@ -1,114 +1,69 @@
+/* A call that is over its budget is first interrupted, which keeps the mod's state. One that does
+ * not end of that is abandoned by the watchdog, and the mod's heap is dropped. */
 #include "server/scripts/runtime.h"
 
-#include <stdio.h>
-#include <time.h>
-
-#include "core/log.h"
-#include "core/text.h"
-#include "server/scripts/imports.h"
-#include "server/scripts/part.h"
+#include "server/scripts/loading.h"
 #include "server/scripts/repeatable.h"
 #include "server/state.h"
 
 enum {
-    STACK_BYTES = 512 * 1024,
-    /* Granted once the cap is met, so that the error can be built with its stack. */
-    MEMORY_GRACE = 256 * 1024,
-    STRIKE_STEPS = 60000 / VX_STEP_MS, /* one failure is forgiven each minute */
-    STRIKES_FOR_A_LIMIT = 4,           /* an overrun harms everyone, so it counts for more */
-    MAX_STACK_LINES = 12,
-    BLOCK_STEP = 16,
+    MS = 1000000,
+    GRACE_MS = 50,    /* from the end of the budget until a call is abandoned */
+    OVERTIME_MS = 10, /* of that, for the promise jobs that an interrupted call has left */
     /* A replay that has gone astray may never be told to stop a script. */
     REPLAY_PATIENCE_MS = 20000,
+    /* About as many as a collection visits in that time. Time itself would not replay. */
+    EXCUSED_BLOCKS_PER_MS = 20000,
+    STEPS_OVER_CAP = 4000 / VX_STEP_MS,
 };
 
-#define PART_ADDRESS(NAME, name) &vx_##name##_part,
-const vx_script_part *const vx_script_parts[VX_SCRIPT_PARTS] = {VX_SCRIPT_PART_TABLE(PART_ADDRESS)};
+/* What VX_VALUE_SCRIPT_OVERDUE holds. */
+enum { SCRIPT_IS_LATE = 1, STEP_IS_FULL = 2 };
 
-/* ---- Memory ---- */
+/* ---- The budget ---- */
 
-static bool fits(vx_script *script, size_t more) {
-    size_t cap =
-        ((size_t)*script->limits.memory_mib << 20) + (script->out_of_memory ? MEMORY_GRACE : 0);
-    /* Outside a call only the host allocates, a little, and it must be able to rely on that. */
-    if (!script->depth || (more <= cap && script->memory_used <= cap - more))
-        return true;
-    script->out_of_memory = true;
-    return false;
+void vx_script_renew(vx_script *script, int64_t budget_ms, int64_t memory_mib) {
+    const uint64_t ms = (uint64_t)budget_ms + (script->origin->replays ? REPLAY_PATIENCE_MS : 0);
+    script->budget_ms = budget_ms;
+    script->meter = (vx_meter){.soft_ns = ms * MS, .hard_ns = (ms + GRACE_MS) * MS};
+    script->sandbox.collections.used_ns = script->counted_ns = 0;
+    script->out_of_time = false;
+    vx_sandbox_renew(&script->sandbox, (size_t)memory_mib << 20,
+                     (size_t)budget_ms * EXCUSED_BLOCKS_PER_MS);
 }
 
-/* Each block begins with its size. The allocator's own idea of that differs from run to run, and
- * would decide when a script is collected or runs out. */
-static size_t usable_size(const void *memory) {
-    return memory ? ((const size_t *)memory)[-1] : 0;
+void vx_script_begin_step(vx_script *script) {
+    vx_script_renew(script, *script->limits.budget_ms, *script->limits.memory_mib);
+    script->out_of_time = script->share.rest == VX_REST_WHOLLY;
+    vx_failures_step(&script->faults);
 }
 
-static void *reallocate(JSMallocState *state, void *old, size_t size) {
-    vx_script *script = state->opaque;
-    const size_t old_size = usable_size(old);
-    if (size > old_size && !fits(script, size - old_size))
-        return NULL;
-    size_t *block = old ? (size_t *)old - 1 : NULL;
-    if (size) {
-        size = (size + BLOCK_STEP - 1) / BLOCK_STEP * BLOCK_STEP;
-        block = vx_realloc(block, 1, sizeof *block + size);
-        *block = size;
-    } else {
-        free(block);
-    }
-    state->malloc_size += size - old_size; /* it paces the collector */
-    script->memory_used += size - old_size;
-    return size ? block + 1 : NULL;
+void vx_script_allow(vx_script *script, uint64_t more_ns) {
+    script->meter.soft_ns += more_ns;
+    script->meter.hard_ns += more_ns;
+    script->meter.late = false;
 }
 
-static void *allocate(JSMallocState *state, size_t size) {
-    return reallocate(state, NULL, size);
-}
-
-static void release(JSMallocState *state, void *memory) {
-    reallocate(state, memory, 0);
-}
-
-/* ---- Time ---- */
-
-static uint64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-static int64_t budget_ms(const vx_script *script) {
-    return *(script->state == VX_SCRIPT_LOADING ? script->limits.load_budget_ms
-                                                : script->limits.budget_ms);
-}
-
-/* The cheap clock asks, and the thread's own confirms: a busy machine is not the mod's fault. */
-static bool has_used(const vx_script *script, uint64_t spent_ns, int64_t ms) {
-    const uint64_t ns = (uint64_t)ms * 1000000;
-    return spent_ns > ns && read_clock(CLOCK_THREAD_CPUTIME_ID) - script->step_cpu_ns > ns;
-}
-
-static bool is_out_of_time(vx_script *script, uint64_t spent_ns) {
-    if (script->out_of_time)
-        return true;
-    vx_tape *tape = script->server ? script->server->def.tape : NULL;
-    const bool replays = vx_tape_replays(tape);
-    const bool overdue =
-        has_used(script, spent_ns, budget_ms(script) + (replays ? REPLAY_PATIENCE_MS : 0));
-    script->out_of_time = vx_tape_observe(tape, VX_VALUE_SCRIPT_OVERDUE, overdue) || overdue;
-    return script->out_of_time;
+static unsigned observe(const vx_script *script, unsigned live) {
+    const uint64_t recorded = vx_tape_observe(script->sandbox.tape, VX_VALUE_SCRIPT_OVERDUE, live);
+    return (unsigned)recorded | (live & SCRIPT_IS_LATE);
 }
 
 static bool must_stop(vx_script *script) {
-    return script->out_of_memory || script->state == VX_SCRIPT_FAILED ||
-           is_out_of_time(script,
-                          script->step_ns + read_clock(CLOCK_MONOTONIC) - script->entered_ns);
+    if (!script->out_of_time && observe(script, script->meter.late ? SCRIPT_IS_LATE : 0))
+        script->out_of_time = true;
+    if (!script->stop && (script->sandbox.over_cap || script->out_of_time))
+        script->stop = script->sandbox.over_cap ? VX_HALT_MEMORY : VX_HALT_TIME;
+    return script->stop || script->state == VX_SCRIPT_FAILED;
 }
 
-static int on_interrupt(JSRuntime *runtime, void *user) {
+int vx_script_poll(JSRuntime *runtime, void *user) {
     (void)runtime;
     vx_script *script = user;
-    return script->depth && must_stop(script);
+    sigjmp_buf *paused = vx_sandbox_pause(&script->sandbox);
+    const bool stop = script->outer.count && must_stop(script);
+    vx_sandbox_resume(&script->sandbox, paused);
+    return stop;
 }
 
 bool vx_script_overdue(vx_script *script) {
@@ -121,248 +76,138 @@ bool vx_script_overdue(vx_script *script) {
     return true;
 }
 
-void vx_script_begin_step(vx_script *script) {
-    script->step_ns = 0;
-    script->out_of_time = false;
-    script->strikes -= script->strikes > 0;
-    script->excused -= script->excused > 0;
+/* ---- All mods in one step ---- */
+
+/* One call that is abandoned does not fill it. */
+static bool is_step_full(const vx_script *script) {
+    uint64_t total_ns = 0;
+    VX_EACH (mod, &script->server->scripts.mods)
+        total_ns += mod->script ? mod->script->counted_ns : 0;
+    return total_ns > (uint64_t)(2 * script->budget_ms + GRACE_MS) * MS;
 }
 
-/* ---- Failures ---- */
-
-static void abbreviate(const char *directory, const char *word) {
-    const size_t length = strlen(directory);
-    const char *message = vx_error_message(), *found = strstr(message, directory);
-    if (found && found[length] == '/')
-        vx_error_set("%.*s%s%s", (int)(found - message), message, word, found + length);
+static void close_step(vx_server *server) {
+    VX_EACH (mod, &server->scripts.mods)
+        if (mod->script && !mod->script->outer.count)
+            mod->script->out_of_time = true;
 }
 
-const char *vx_script_error_message(const vx_script *script) {
-    if (script->server) {
-        const vx_dirs *dirs = script->server->def.dirs;
-        abbreviate(dirs->mods, "mods");
-        abbreviate(dirs->data, "data");
-        abbreviate(dirs->user, "user");
+/* After the outermost call, with the meter stopped. Many short calls can use up the budget too. */
+static void count_time(vx_script *script, vx_call_report *report) {
+    const uint64_t before_ns = script->counted_ns;
+    script->counted_ns = script->meter.used_ns + script->sandbox.collections.used_ns;
+    const uint64_t spent_ns = script->counted_ns - before_ns;
+    script->total_ns += spent_ns;
+    /* The player who set off an overrun pays for it: see causes.h. */
+    if (!script->by_player || !report->stopped)
+        script->share.step_ns += spent_ns;
+
+    unsigned live = script->meter.used_ns > script->meter.soft_ns ? SCRIPT_IS_LATE : 0;
+    if (script->server && script->counted_ns / MS != before_ns / MS && is_step_full(script))
+        live |= STEP_IS_FULL;
+    const unsigned seen = observe(script, live);
+    if (seen & SCRIPT_IS_LATE) {
+        script->out_of_time = true;
+        script->stop = VX_HALT_TIME;
+        vx_report_stop(script, report);
     }
-    return vx_error_message();
-}
-
-/* Takes over `value`. Empty if it has no text. */
-static void copy_text(JSContext *js, JSValue value, char *out, size_t capacity) {
-    const char *text = JS_IsException(value) ? NULL : JS_ToCString(js, value);
-    vx_text_copy(out, capacity, text ? text : "");
-    JS_FreeCString(js, text);
-    JS_FreeValue(js, value);
-    JS_FreeValue(js, JS_GetException(js));
-}
-
-/* Makes the stack one line. */
-static void fold_stack(char *stack) {
-    char *out = stack;
-    const char *line = stack;
-    for (int count = 0; count < MAX_STACK_LINES && *(line += strspn(line, " \n")); count++) {
-        size_t length = strcspn(line, "\n");
-        if (out != stack)
-            *out++ = ' ';
-        memmove(out, line, length);
-        out += length;
-        line += length;
-    }
-    *out = '\0';
-}
-
-/* Takes over `thrown`, which can be any value at all, and fills in `last_failure`. */
-static void describe(vx_script *script, JSValue thrown, const char *what) {
-    JSContext *js = script->js;
-    char cause[300], stack[600] = "";
-    const bool is_error = JS_IsError(js, thrown);
-    if (is_error)
-        copy_text(js, JS_GetPropertyStr(js, thrown, "stack"), stack, sizeof stack);
-    fold_stack(stack);
-    copy_text(js, thrown, cause, sizeof cause);
-    if (script->out_of_memory)
-        snprintf(cause, sizeof cause, "it is out of memory (scripts.memory_mib is %d)",
-                 (int)*script->limits.memory_mib);
-    else if (script->out_of_time)
-        snprintf(cause, sizeof cause, "it is over its time budget of %d ms",
-                 (int)budget_ms(script));
-    if (!is_error)
-        vx_text_copy(stack, sizeof stack, "(no stack: throw an Error to get one)");
-    vx_error_set("mod %s: in %s: %s%s%s", script->mod, what, cause, stack[0] ? " " : "", stack);
-    vx_text_copy(script->last_failure, sizeof script->last_failure, vx_error_message());
-}
-
-static void fail(vx_script *script, JSValue thrown, const char *what) {
-    if (script->state == VX_SCRIPT_FAILED) {
-        JS_FreeValue(script->js, thrown);
-        return;
-    }
-    describe(script, thrown, what);
-    script->failures++;
-    if (script->state == VX_SCRIPT_LOADING) {
-        script->state = VX_SCRIPT_FAILED;
-        return;
-    }
-    uint64_t allowed = (uint64_t)(*script->limits.max_failures - 1) * STRIKE_STEPS;
-    /* A full disk makes every write throw. That is not the mod's fault, and it passes. */
-    bool disk_full = script->server && script->server->saving.status.full;
-    const bool stopped = script->ending == VX_CALL_STOPPED;
-    if (script->by_player || (disk_full && !stopped)) {
-        if (script->excused <= allowed / 2) {
-            vx_log_error("%s", script->last_failure);
-            script->excused += STRIKE_STEPS;
-        }
-        return;
-    }
-    vx_log_error("%s", script->last_failure);
-    script->strikes += STRIKE_STEPS * (stopped ? STRIKES_FOR_A_LIMIT : 1);
-    if (script->strikes > allowed)
-        script->state = VX_SCRIPT_FAILED;
-}
-
-/* A rejection is a failure only if it still has no handler when the call ends. */
-static void on_rejection(JSContext *js, JSValueConst promise, JSValueConst reason, JS_BOOL handled,
-                         void *user) {
-    vx_script *script = user;
-    if (handled ? !JS_SameValue(js, promise, script->rejected_promise)
-                : !JS_IsUndefined(script->rejected_promise))
-        return;
-    JS_FreeValue(js, script->rejected_promise);
-    JS_FreeValue(js, script->rejection);
-    script->rejected_promise = handled ? JS_UNDEFINED : JS_DupValue(js, promise);
-    script->rejection = handled ? JS_UNDEFINED : JS_DupValue(js, reason);
+    if (seen & STEP_IS_FULL)
+        close_step(script->server);
 }
 
 /* ---- Calls ---- */
 
 bool vx_script_enter(vx_script *script) {
-    if (script->state == VX_SCRIPT_FAILED || script->out_of_time)
-        return false;
-    if (script->depth++ == 0) {
-        if (script->step_ns == 0)
-            script->step_cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-        script->entered_ns = read_clock(CLOCK_MONOTONIC);
-        vx_script_set_date(script->server ? script->server->now.unix_ms : 0);
+    if (script->sandbox.halted && !script->outer.count && script->state != VX_SCRIPT_FAILED) {
+        vx_call_report report = {.what = "the time between its callbacks"};
+        vx_report_stop(script, &report);
+        vx_report_finish(script, &report);
     }
+    if (script->state == VX_SCRIPT_FAILED || script->out_of_time || script->sandbox.halted)
+        return false;
+    vx_script_set_date(script->server ? script->server->now.unix_ms : script->origin->unix_ms);
+    /* Each mod pays only for its own code, also when one's call leads into another. */
+    vx_meter *outer = vx_watchdog_switch(&script->meter);
+    vx_array_push(&script->outer, outer);
     return true;
 }
 
-/* Promise jobs share the budget of the call that made them. Returns an exception, or undefined. */
-static JSValue run_jobs(vx_script *script) {
-    JSContext *js = script->js, *job_context;
-    while (JS_IsJobPending(script->runtime))
-        if (vx_script_overdue(script) || JS_ExecutePendingJob(script->runtime, &job_context) < 0)
-            return JS_EXCEPTION;
-    if (JS_IsUndefined(script->rejected_promise))
-        return JS_UNDEFINED;
-    JSValue outcome = JS_Throw(js, JS_DupValue(js, script->rejection));
-    on_rejection(js, script->rejected_promise, JS_UNDEFINED, true, script);
-    return outcome;
+/* What is still over the cap once the stack has unwound, only a restart gives back. */
+static void enforce_cap(vx_script *script) {
+    vx_sandbox *sandbox = &script->sandbox;
+    if (!sandbox->over_cap && !vx_sandbox_wants_collection(sandbox))
+        return;
+    vx_sandbox_collect(sandbox);
+    if (sandbox->over_cap)
+        vx_sandbox_halt(sandbox, VX_HALT_MEMORY);
 }
 
-static void finish_outermost(vx_script *script) {
-    if (script->out_of_memory)
-        JS_RunGC(script->runtime);
-    script->out_of_memory = false;
-    on_rejection(script->js, script->rejected_promise, JS_UNDEFINED, true, script);
+static bool has_loose_ends(const vx_script *script) {
+    return !script->sandbox.halted && script->state != VX_SCRIPT_FAILED &&
+           (JS_IsJobPending(script->runtime) || script->faults.rejections.count);
+}
+
+static void begin_overtime(vx_script *script) {
+    script->meter.soft_ns = VX_MAX(script->meter.soft_ns, vx_watchdog_read(&script->meter)) +
+                            (uint64_t)OVERTIME_MS * MS;
+    script->meter.late = false;
+    script->out_of_time = false;
+    script->stop = VX_HALT_NONE;
+}
+
+/* Promise jobs belong to the call that made them, however it ended: none is left for the next. */
+static void finish_jobs(vx_script *script, vx_call_report *report) {
+    bool overtime = false, was_late = false;
+    JSContext *job_context;
+    for (enforce_cap(script); has_loose_ends(script); enforce_cap(script)) {
+        if (must_stop(script)) {
+            if (overtime) {
+                vx_sandbox_halt(&script->sandbox, script->stop);
+                break;
+            }
+            vx_report_stop(script, report);
+            was_late = script->out_of_time;
+            overtime = true;
+            begin_overtime(script);
+        }
+        if (!JS_IsJobPending(script->runtime))
+            vx_report_rejections(script, report);
+        else if (JS_ExecutePendingJob(script->runtime, &job_context) < 0)
+            vx_report_exception(script, report);
+    }
+    script->out_of_time |= was_late;
 }
 
 bool vx_script_leave(vx_script *script, JSValue outcome, const char *what) {
-    bool outermost = script->depth == 1;
-    if (outermost && !JS_IsException(outcome)) {
-        JS_FreeValue(script->js, outcome);
-        outcome = run_jobs(script);
+    vx_call_report report = {.what = what};
+    const bool outermost = script->outer.count == 1, threw = JS_IsException(outcome);
+    if (threw)
+        vx_report_exception(script, &report);
+    JS_FreeValue(script->js, outcome);
+    if (outermost)
+        finish_jobs(script, &report);
+    if (script->sandbox.halted || (outermost && script->stop))
+        vx_report_stop(script, &report);
+    vx_watchdog_switch(script->outer.items[--script->outer.count]);
+    if (outermost) {
+        count_time(script, &report);
+        script->memory_used = script->sandbox.heap.used;
+        script->stop = VX_HALT_NONE;
+        script->faults.stopped_at[0] = '\0';
     }
-    uint64_t spent_ns = outermost ? read_clock(CLOCK_MONOTONIC) - script->entered_ns : 0;
-    /* Many short calls can use up the budget too, and a script can catch running out of memory. */
-    if (outermost && !JS_IsException(outcome) &&
-        (is_out_of_time(script, script->step_ns + spent_ns) || script->out_of_memory))
-        outcome = JS_ThrowInternalError(script->js, "interrupted");
-    bool succeeded = !JS_IsException(outcome);
-    script->ending = succeeded                                      ? VX_CALL_RETURNED
-                     : script->out_of_time || script->out_of_memory ? VX_CALL_STOPPED
-                                                                    : VX_CALL_THREW;
-    if (succeeded)
-        JS_FreeValue(script->js, outcome);
-    else
-        fail(script, JS_GetException(script->js), what);
-    if (outermost && !succeeded)
-        finish_outermost(script);
-    script->step_ns += spent_ns;
-    script->total_ns += spent_ns;
-    script->depth--;
-    return succeeded;
+    const bool failed = threw || report.count || report.stopped;
+    if (failed)
+        vx_report_finish(script, &report);
+    script->ending = report.stopped ? VX_CALL_STOPPED : failed ? VX_CALL_THREW : VX_CALL_RETURNED;
+    return !failed;
 }
 
-/* ---- Loading ---- */
-
-static vx_script *create(const vx_script_def *def) {
-    static const JSMallocFunctions memory = {allocate, release, reallocate, usable_size};
-    vx_script *script = VX_NEW(vx_script);
-    vx_text_copy(script->mod, sizeof script->mod, def->mod);
-    script->version = vx_copy_string(def->version);
-    script->server = def->server;
-    script->resources = def->resources;
-    script->limits = def->limits;
-    script->rejected_promise = script->rejection = JS_UNDEFINED;
-    script->runtime = JS_NewRuntime2(&memory, script);
-    JS_SetMaxStackSize(script->runtime, STACK_BYTES);
-    JS_SetInterruptHandler(script->runtime, on_interrupt, script);
-    JS_SetHostPromiseRejectionTracker(script->runtime, on_rejection, script);
-    script->js = JS_NewContext(script->runtime);
-    JS_SetContextOpaque(script->js, script);
-    script->exports = JS_NewObject(script->js);
-    for (int axis = 0; axis < 3; axis++)
-        script->axes[axis] = JS_NewAtomLen(script->js, &"xyz"[axis], 1);
-    for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
-        script->parts[i] = vx_alloc(1, vx_script_parts[i]->state_size);
-    for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
-        if (vx_script_parts[i]->install)
-            vx_script_parts[i]->install(script);
-    return script;
-}
-
-vx_err vx_script_load(const vx_script_def *def, vx_script **loaded) {
-    vx_script *script = create(def);
-    vx_script_enter(script);
-    JSValue promise = vx_script_import_main(script);
-    JSValue kept = JS_DupValue(script->js, promise);
-    bool succeeded = vx_script_leave(script, promise, "main.js");
-    bool pending = succeeded && JS_PromiseState(script->js, kept) == JS_PROMISE_PENDING;
-    JS_FreeValue(script->js, kept);
-    vx_err err = VX_OK;
-    if (!succeeded)
-        err = vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
-    else if (pending)
-        err = vx_fail(VX_ERR_INVALID,
-                      "mod %s: main.js waits at its top level; do that in a handler of \"start\"",
-                      script->mod);
-    if (err) {
-        vx_script_destroy(script);
-        return err;
-    }
-    vx_script_begin_step(script);
-    *loaded = script;
-    return VX_OK;
-}
-
-void vx_script_destroy(vx_script *script) {
-    if (!script)
+void vx_script_check_heap(vx_script *script) {
+    const bool over = script->memory_used > script->sandbox.cap;
+    script->steps_over_cap = over ? script->steps_over_cap + 1 : 0;
+    if (script->steps_over_cap < STEPS_OVER_CAP || !vx_script_enter(script))
         return;
-    VX_ASSERT(script->depth == 0);
-    script->state = VX_SCRIPT_FAILED;
-    for (size_t i = VX_SCRIPT_PARTS; i-- > 0;)
-        if (vx_script_parts[i]->release)
-            vx_script_parts[i]->release(script);
-    on_rejection(script->js, script->rejected_promise, JS_UNDEFINED, true, script);
-    JS_FreeValue(script->js, script->exports);
-    for (int axis = 0; axis < 3; axis++)
-        JS_FreeAtom(script->js, script->axes[axis]);
-    JS_FreeContext(script->js);
-    JS_FreeRuntime(script->runtime);
-    /* Last, since finalizers may still look at them. */
-    for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
-        free(script->parts[i]);
-    free(script->version);
-    free(script);
+    script->steps_over_cap = 0;
+    vx_sandbox_collect(&script->sandbox);
+    vx_script_leave(script, JS_UNDEFINED, "a collection");
 }

@@ -1,19 +1,22 @@
 /* One mod's JavaScript: a runtime of its own, with a time budget and a memory cap. Whatever goes
- * wrong inside is logged and counted here, and goes no further. Main thread only. */
+ * wrong inside is logged and counted here, and goes no further. Main thread only, except
+ * while it loads. */
 #pragma once
-
-#include <quickjs.h>
 
 #include "core/id.h"
 #include "core/resource.h"
+#include "server/scripts/failures.h"
+#include "server/scripts/imports.h"
 #include "server/scripts/part_table.h"
+#include "server/scripts/sandbox/sandbox.h"
+#include "server/scripts/share.h"
 
 typedef struct vx_server vx_server;
 
 typedef enum vx_script_state {
     VX_SCRIPT_LOADING, /* main.js is running or has run: it may only register things */
     VX_SCRIPT_RUNNING,
-    VX_SCRIPT_FAILED, /* nothing more is called; it is taken out when the step ends */
+    VX_SCRIPT_FAILED, /* nothing more is called; it is taken out or restarted when the step ends */
 } vx_script_state;
 
 /* How a call ended. */
@@ -37,18 +40,21 @@ typedef struct vx_script_def {
 typedef struct vx_script {
     char mod[VX_NAMESPACE_SIZE];
     char *version;
-    vx_server *server;
-    vx_resources *resources;
+    vx_server *server; /* NULL while main.js runs */
     vx_script_limits limits;
     vx_script_state state;
+    JSRuntime *runtime;
     JSContext *js;
     JSValue exports;              /* of the module "voxeld" */
     JSAtom axes[3];               /* x, y and z */
     void *parts[VX_SCRIPT_PARTS]; /* each part's own state */
 
-    uint64_t total_ns; /* in its callbacks since it loaded */
-    size_t memory_used;
-    uint64_t failures;
+    /* A restart keeps these. */
+    uint64_t total_ns; /* of CPU time in its callbacks since it loaded */
+    uint64_t failures, restarts;
+    vx_share share;
+
+    size_t memory_used; /* when its last call ended */
     char last_failure[VX_ERROR_MESSAGE_SIZE];
     /* Set from before vx_script_enter() until after vx_script_leave(), and then restored, for a
      * call that a player triggered. However that ends, it counts for nothing against the mod. */
@@ -57,18 +63,24 @@ typedef struct vx_script {
     /* It has failed only because its heap was dropped, and is started again when the step ends. */
     bool wants_restart;
 
+    bool out_of_time; /* nothing is called until the next step */
+
     /* The rest is the runtime's own. */
-    JSRuntime *runtime;
-    unsigned depth; /* calls under way */
-    uint64_t entered_ns, step_ns, step_cpu_ns;
-    bool out_of_time, out_of_memory;
-    uint64_t strikes; /* recent failures, in steps for which they still count */
-    uint64_t excused; /* the same for those that only limit what is logged */
-    JSValue rejected_promise, rejection;
+    vx_sandbox sandbox;
+    vx_meter meter;
+    int64_t budget_ms;          /* as it was when the meter was last reset */
+    uint64_t counted_ns;        /* what `total_ns` has of the meters */
+    VX_ARRAY(vx_meter *) outer; /* for each call under way, the meter that it interrupted */
+    vx_halt stop;               /* why the calls under way are being interrupted */
+    unsigned steps_over_cap;    /* in which it has held more than its cap, counting garbage */
+    vx_failures faults;
+    vx_imports imports;
+    struct vx_script_origin *origin; /* see loading.h */
+    struct vx_restart *restart;
 } vx_script;
 
 static inline vx_script *vx_script_of(JSContext *js) {
-    return JS_GetContextOpaque(js);
+    return VX_CONTAINER_OF(vx_sandbox_of(js), vx_script, sandbox);
 }
 
 /* Runs game/MOD/main.js. The error gives file, line and stack. */
@@ -76,18 +88,26 @@ vx_err vx_script_load(const vx_script_def *def, vx_script **loaded);
 /* Not from inside one of its own calls. Accepts NULL. */
 void vx_script_destroy(vx_script *script);
 
-/* Renews the budget. */
+/* Renews the budget. Not from inside one of its own calls. */
 void vx_script_begin_step(vx_script *script);
+/* The same with other limits than the settings', or for a script that has no server yet. */
+void vx_script_renew(vx_script *script, int64_t budget_ms, int64_t memory_mib);
+/* Adds to this step's budget. */
+void vx_script_allow(vx_script *script, uint64_t more_ns);
+/* Once a step, in the simulation: finds out in the end whether a heap over its cap is garbage. */
+void vx_script_check_heap(vx_script *script);
 
 /* Everything that may run the mod's code or allocate in its runtime goes between these two, which
  * nest. If `enter` is false, the mod is off or has used up this step's budget, and nothing may be
  * done. `leave` takes the outcome; it returns false, after logging and counting it under `what`,
- * if that is an exception. */
+ * if that is an exception. The outermost also runs the promise jobs.
+ *
+ * Any call of the engine can fail once the heap is dropped: see sandbox/sandbox.h. */
 bool vx_script_enter(vx_script *script);
 bool vx_script_leave(vx_script *script, JSValue outcome, const char *what);
 
-/* For costly native functions, which the interpreter cannot interrupt: true, with an exception
- * thrown that no script can catch, once the budget is used up. */
+/* For the loops of costly native functions, which nothing else can interrupt: true, with an
+ * exception thrown that no script can catch, once the budget is used up. */
 bool vx_script_overdue(vx_script *script);
 
 /* vx_error_message() for a script to see, with "mods", "data" and "user" in place of the paths of

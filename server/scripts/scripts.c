@@ -2,7 +2,9 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/scripts/loading.h"
 #include "server/scripts/part.h"
+#include "server/scripts/restart.h"
 #include "server/state.h"
 
 vx_script_limits vx_script_limits_bind(const vx_config *config) {
@@ -49,24 +51,44 @@ static vx_scripted_mod *find_or_add(vx_scripts *scripts, const char *mod) {
     return vx_scripts_find(scripts, mod);
 }
 
-vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
-                          vx_script **prepared) {
-    vx_script *script;
-    vx_resources_soft_purge(server->resources); /* an attempt in this step left its sources there */
-    VX_TRY(vx_script_load(&(vx_script_def){mod, version, server->resources,
-                                           vx_script_limits_bind(server->def.config), server},
-                          &script));
-    const vx_scripted_mod *entry = vx_scripts_find(&server->scripts, mod);
+static vx_script_def def_of(vx_server *server, const char *mod, const char *version) {
+    return (vx_script_def){mod, version, server->resources,
+                           vx_script_limits_bind(server->def.config), server};
+}
+
+/* Destroys it if it cannot take effect. */
+static vx_err check_parts(vx_script *script) {
+    const vx_scripted_mod *entry = vx_scripts_find(&script->server->scripts, script->mod);
     for (size_t i = 0; i < VX_SCRIPT_PARTS; i++) {
         const vx_script_part *part = vx_script_parts[i];
         vx_err err = part->check ? vx_context(part->check(script, entry ? entry->script : NULL),
-                                              "mod %s", mod)
+                                              "mod %s", script->mod)
                                  : VX_OK;
         if (err) {
             vx_script_destroy(script);
             return err;
         }
     }
+    return VX_OK;
+}
+
+vx_script *vx_scripts_create(vx_server *server, const char *mod) {
+    const vx_script_def def = def_of(server, mod, NULL);
+    return vx_script_create(&def);
+}
+
+vx_err vx_scripts_adopt(vx_server *server, vx_script *script, const char *version) {
+    const vx_script_def def = def_of(server, script->mod, version);
+    VX_TRY(vx_script_adopt(script, &def));
+    return check_parts(script);
+}
+
+vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
+                          vx_script **prepared) {
+    vx_script *script = vx_scripts_create(server, mod);
+    vx_resources_soft_purge(server->resources); /* an attempt in this step left its sources there */
+    vx_script_run_main(script, version, server->resources);
+    VX_TRY(vx_scripts_adopt(server, script, version));
     *prepared = script;
     return VX_OK;
 }
@@ -159,21 +181,47 @@ vx_err vx_scripts_start(vx_server *server) {
     return VX_OK;
 }
 
-void vx_scripts_step(vx_server *server) {
+/* False if it is still loading. */
+static bool restart(vx_server *server, vx_scripted_mod *entry) {
+    vx_script *next;
+    vx_err err = vx_restart_step(entry->script, &next);
+    if (!err && !next)
+        return false;
+    if (err || check_parts(next)) {
+        vx_log_error("%s", vx_error_message());
+        switch_off(entry, vx_error_message());
+    } else {
+        (void)vx_scripts_commit(server, next); /* what fails has been logged */
+    }
+    return true;
+}
+
+void vx_scripts_restart(vx_server *server) {
     VX_EACH (entry, &server->scripts.mods)
+        if (entry->script && entry->script->wants_restart && restart(server, entry))
+            return; /* one in a step */
+}
+
+void vx_scripts_step(vx_server *server) {
+    VX_EACH (entry, &server->scripts.mods) {
+        if (entry->script)
+            vx_script_check_heap(entry->script);
         for (size_t i = 0; entry->script && i < VX_SCRIPT_PARTS; i++)
             if (vx_script_parts[i]->step && entry->script->state == VX_SCRIPT_RUNNING)
                 vx_script_parts[i]->step(entry->script);
+    }
 }
 
 void vx_scripts_review(vx_server *server) {
     vx_causes_step(&server->scripts.causes);
+    vx_shares_step(server);
     VX_EACH (entry, &server->scripts.mods) {
-        vx_guards_review(&entry->guards, server, entry->name, entry->script);
-        if (entry->script && entry->script->state == VX_SCRIPT_FAILED)
-            switch_off(entry, entry->script->last_failure);
-        else if (entry->script)
-            vx_script_begin_step(entry->script);
+        vx_script *script = entry->script;
+        vx_guards_review(&entry->guards, server, entry->name, script);
+        if (script && script->state == VX_SCRIPT_FAILED && !script->wants_restart)
+            switch_off(entry, script->last_failure);
+        else if (script)
+            vx_script_begin_step(script);
     }
 }
 

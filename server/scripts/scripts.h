@@ -36,6 +36,10 @@ vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod);
  * between frames. The first changes nothing; destroy its result if the second is not called. */
 vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
                           vx_script **prepared);
+/* The first half in parts, around vx_script_run_main() on a worker. If it fails, the second part
+ * destroys the script. */
+vx_script *vx_scripts_create(vx_server *server, const char *mod) VX_ALLOCATES;
+vx_err vx_scripts_adopt(vx_server *server, vx_script *script, const char *version);
 /* Fails if any of its code does meanwhile. The script has taken over all the same. */
 vx_err vx_scripts_commit(vx_server *server, vx_script *script);
 /* Stops the mod's script, if it has one, and forgets it. */
@@ -43,6 +47,8 @@ void vx_scripts_remove(vx_server *server, const char *mod);
 
 /* At start-up. A mod whose script fails is logged and switched off, and the rest go on. */
 vx_err vx_scripts_start(vx_server *server);
+/* Before a step: brings back the mods whose heaps were dropped. */
+void vx_scripts_restart(vx_server *server);
 /* In the simulation. */
 void vx_scripts_step(vx_server *server);
 /* After it: takes out the mods that have failed, and renews the budgets of the rest. */

@@ -125,6 +125,8 @@ static void step(vx_script *script) {
     if (script->server->engine->state != VX_GAME_PLAYING)
         return;
     all->now++;
+    if (script->share.rest)
+        return;
     /* Those that the budget does not reach are run in the next step. */
     for (bool reached = true; reached && all->heap.count && all->heap.items[0]->due <= all->now;) {
         timer *entry = all->heap.items[0];

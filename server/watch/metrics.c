@@ -68,14 +68,19 @@ static void write_mods(const vx_server *server, vx_writer *out) {
         {"voxeld_mod_seconds_total", "Time in a mod's script since it loaded"},
         {"voxeld_mod_memory_bytes", "Memory of a mod's script"},
         {"voxeld_mod_failures_total", "Errors of a mod's script since it loaded"},
+        {"voxeld_mod_restarts_total", "Times that a mod's heap was dropped and it was restarted"},
+        {"voxeld_mod_throttled", "1 while a mod runs less often, for taking more than its share"},
+        {"voxeld_mod_steps_skipped_total", "Steps in which it did not run for that reason"},
     };
     for (size_t i = 0; i < VX_COUNT(families); i++) {
         describe(out, families[i][0], families[i][1]);
         VX_EACH (mod, &server->scripts.mods) {
             const vx_script *script = mod->script ? mod->script : &(const vx_script){0};
             const double values[VX_COUNT(families)] = {
-                mod->script != NULL, (double)script->total_ns / 1e9, (double)script->memory_used,
-                (double)script->failures};
+                mod->script != NULL,          (double)script->total_ns / 1e9,
+                (double)script->memory_used,  (double)script->failures,
+                (double)script->restarts,     script->share.throttled,
+                (double)script->share.skipped};
             print(out, "%s{mod=\"%s\"} %s\n", families[i][0], mod->name, VX_NUMBER(values[i]));
         }
     }

@@ -170,7 +170,7 @@ class Lab:
     def daemon(self, *arguments, terrain="base:flat", seed=1, user_dir=None, **options):
         """A listening daemon. Called again, it serves the same world."""
         chosen = ["--threads", 2, "--set", "spawner.enabled=false",
-                  "--set", "server.degrade=false", "--set", "scripts.budget_ms=500"]
+                  "--set", "server.degrade=false"]
         chosen += ["--set", f"world.terrain={terrain}"] if terrain else []
         chosen += ["--seed", seed] if seed is not None else []
         return self.start(Daemon, user_dir or self.user_dir, *chosen, *arguments, **options).ready()

@@ -3,7 +3,13 @@
 #include "server/scripts/actors/definitions.h"
 #include "world/level/component.h"
 
-enum { MAX_DEPTH = 16, MAX_VALUES = 65536 };
+enum {
+    MAX_DEPTH = 16,
+    MAX_VALUES = 65536,
+    /* A crowd is no fault, so each object adds to the time that the whole may take. */
+    SPARE_NS = 25000000,
+    OBJECT_NS = 10000,
+};
 
 typedef struct copying {
     vx_script *to;
@@ -110,9 +116,12 @@ static void carry_fields(copying *work, JSValueConst source, vx_js_definition *d
     vx_script *script = work->to;
     if (JS_IsUndefined(source))
         return;
-    vx_script_begin_step(script); /* a crowd is no fault, so each has the whole budget */
-    if (!vx_script_enter(script))
+    vx_script_allow(script, OBJECT_NS);
+    if (!vx_script_enter(script)) {
+        if (definition)
+            vx_js_instance_at(definition, actor)->begun = false;
         return;
+    }
     JSValue target = definition ? JS_DupValue(script->js, vx_js_instance_object(definition, actor))
                                 : vx_js_actor(script, actor);
     work->values_left = MAX_VALUES;
@@ -142,7 +151,7 @@ static void carry_instances(copying *work, vx_js_definition *definition, vx_js_d
         } else if (which == TAKE_FIELDS) {
             carry_fields(work, before->object, definition, actor);
         } else {
-            vx_script_begin_step(work->to);
+            vx_script_allow(work->to, OBJECT_NS);
             vx_js_instance_call(definition, actor, VX_JS_ON_RELOAD, JS_UNDEFINED);
         }
     }
@@ -157,7 +166,10 @@ static void carry_plain_actors(copying *work, const vx_script *previous) {
 }
 
 void vx_js_carry_over(vx_script *script, vx_script *previous) {
+    if (previous->sandbox.halted) /* its objects are made anew, and begin play again */
+        return;
     vx_level *level = vx_server_level(script->server);
+    vx_script_allow(script, SPARE_NS);
     copying work = {.to = script,
                     .from = previous->js,
                     .plain_object = JS_NewObject(previous->js),

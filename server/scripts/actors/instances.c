@@ -117,11 +117,12 @@ static void begin_play(const vx_component *component) {
 
 static void pass_time(const vx_component *component, vx_js_callback callback) {
     vx_js_definition *definition = component->type->user;
+    const vx_share *share = &definition->script->share;
     const uint32_t player = player_behind(definition, component->actor);
-    if (component->actor->state == VX_ACTOR_ALIVE &&
+    if (!share->rest && component->actor->state == VX_ACTOR_ALIVE &&
         vx_cause_check(definition->script->server, player, VX_CAUSE_FOLLOW_UP) == VX_OK)
         vx_js_instance_call(definition, component->actor, callback,
-                            JS_NewFloat64(definition->script->js, VX_STEP_MS / 1000.0));
+                            JS_NewFloat64(definition->script->js, vx_share_seconds(share)));
 }
 
 static void update(const vx_component *component) {

@@ -184,7 +184,8 @@ static bool decorate_chunk(void *user, vx_ivec3 pos, vx_voxels *voxels) {
 /* A chunk has only one turn, so it waits while a decorator could not be called. */
 static bool all_can_run(const vx_server *server) {
     VX_EACH (mod, &server->scripts.mods)
-        if (active_decorators(mod)->count && mod->script->out_of_time)
+        if (mod->script && decorators_of(mod->script)->count &&
+            (mod->script->out_of_time || mod->script->share.rest || mod->script->wants_restart))
             return false;
     return true;
 }

@@ -114,6 +114,8 @@ static void settle_ended(vx_script *script) {
 
 static void step(vx_script *script) {
     errands *all = errands_of(script);
+    if (script->share.rest)
+        return;
     settle_ended(script);
     /* By number, since the actors that one spawns may start more. */
     for (size_t i = 0; i < all->count; i++) {

@@ -44,7 +44,9 @@ static JSValue on_release(JSContext *js, JSValueConst self, int count, JSValueCo
     (void)self, (void)count, (void)arguments, (void)magic;
     int64_t number = 0;
     JS_ToInt64(js, &number, data[0]);
+    sigjmp_buf *paused = vx_sandbox_pause(vx_sandbox_of(js));
     release_hold(vx_script_of(js), number);
+    vx_sandbox_resume(vx_sandbox_of(js), paused);
     return JS_UNDEFINED;
 }
 

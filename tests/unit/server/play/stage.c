@@ -69,7 +69,6 @@ test_stage *stage_open_in(const char *user_dir, const char *const *settings) {
     assert_ok(vx_config_set(stage->config, "world.seed", "1"));
     assert_ok(vx_config_set(stage->config, "server.view_distance", "3"));
     assert_ok(vx_config_set(stage->config, "spawner.enabled", "false"));
-    assert_ok(vx_config_set(stage->config, "scripts.budget_ms", "250")); /* sanitizers are slow */
     for (; *settings; settings++)
         assert_ok(vx_config_assign(stage->config, *settings));
     assert_ok(vx_dirs_resolve(user_dir, VX_SOURCE_DIR "/config", NULL, &stage->dirs));

@@ -153,7 +153,7 @@ static void survive(const char *mistake, const char *cause) {
         vx_format("function err() { %s }"
                   "const fail = name => { const off = vx.on(name, () => { off(); err(); }); };"
                   "vx.onMessage('next', (p, data, name) => name ? fail(name) : err());"
-                  "fail('start');",
+                  "vx.on('start', e => e.reloaded || err());",
                   mistake);
     stage_run_script(stage, source);
     free(source);

@@ -99,10 +99,6 @@ TEST(a_failing_callback_is_logged_with_its_line_until_the_mod_is_off) {
         {"globalThis.f = () => {\nthrow new Error('oops'); }", "Error: oops", 10},
         {"globalThis.f = async () => { await 0;\nthrow new Error('late'); }", "Error: late", 10},
         {"globalThis.f = () => {\nfor (;;) {} }", "over its time budget", 3},
-        {"const a = []; globalThis.f = () => {\nfor (;;) a.push(new Uint8Array(99999)); }",
-         "out of memory", 3},
-        {"globalThis.f = () => {\nfor (;;) try { 'x'.repeat(1e8); } catch {} }", "out of memory",
-         3},
     };
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
         assert_ok(load(cases[i].source));

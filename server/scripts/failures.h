@@ -1,0 +1,41 @@
+/* Describes, logs and counts what goes wrong in a script's calls. For runtime.c. */
+#pragma once
+
+#include "core/array.h"
+#include "core/map.h"
+#include "server/scripts/sandbox/sandbox.h"
+
+typedef struct vx_script vx_script;
+
+typedef struct vx_rejection {
+    JSValue promise, reason; /* undefined once it has a handler */
+} vx_rejection;
+
+/* All zeroes at the start. */
+typedef struct vx_failures {
+    uint64_t strikes; /* recent failures, in steps for which they still count */
+    uint64_t excused; /* the same for those that only limit what is logged */
+    VX_ARRAY(vx_rejection) rejections;
+    vx_map by_promise;                   /* their places, plus one */
+    char stopped_at[VX_STACK_TEXT_SIZE]; /* where the calls under way were interrupted */
+} vx_failures;
+
+/* About one call. */
+typedef struct vx_call_report {
+    const char *what;
+    unsigned count;
+    bool stopped;
+} vx_call_report;
+
+void vx_failures_watch(vx_script *script);
+void vx_failures_step(vx_failures *failures);
+void vx_failures_free(vx_failures *failures);
+
+/* Takes the pending exception. */
+void vx_report_exception(vx_script *script, vx_call_report *report);
+/* Takes the promises that are rejected and have no handler. This can run the mod's code. */
+void vx_report_rejections(vx_script *script, vx_call_report *report);
+/* Says why the call was interrupted or the heap dropped, unless that has been said. */
+void vx_report_stop(vx_script *script, vx_call_report *report);
+/* Counts the call against the mod, which may fail for it. */
+void vx_report_finish(vx_script *script, const vx_call_report *report);

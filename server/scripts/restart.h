@@ -1,0 +1,11 @@
+/* A mod whose heap was dropped is loaded again on a worker, from the text that it was running. It
+ * keeps its place meanwhile, with its classes, actors and commands, but cannot be called. */
+#pragma once
+
+#include "server/scripts/runtime.h"
+
+/* For a script that wants a restart, once a step. `*next` is NULL until its successor has loaded;
+ * that is then the caller's to check and start. Fails if it cannot be loaded. */
+vx_err vx_restart_step(vx_script *script, vx_script **next);
+/* Does nothing unless one is under way. */
+void vx_restart_cancel(vx_script *script);

@@ -1,9 +1,12 @@
 #include "server/saving.h"
 
+#include "core/dates.h"
 #include "core/log.h"
+#include "server/access/audit.h"
 #include "server/clients/players.h"
 #include "server/clients/requests.h"
 #include "server/state.h"
+#include "world/storage/journal.h"
 
 /* Does a step's share of the full save that was asked for. True if that completes it. */
 static bool save_some(vx_server *server) {
@@ -88,8 +91,47 @@ static void watch_disk(vx_server *server) {
     vx_requests_report_durable(server, now.durable);
 }
 
+static void note_date(void *user, const vx_audit_entry *entry) {
+    *(int64_t *)user = VX_CLAMP(entry->unix_ms, 0, INT64_C(1) << 48);
+}
+
+void vx_saving_start_clock(vx_save *save) {
+    int64_t *trusted_ms = &vx_save_settings_of(save)->clock.trusted_ms;
+    if (*trusted_ms)
+        return;
+    *trusted_ms = vx_journal_latest_date(vx_save_journal(save));
+    /* The store reports damage, and an earlier date only keeps history for longer. */
+    (void)vx_audit_read(vx_save_store(save), *trusted_ms, note_date, trusted_ms);
+}
+
+int64_t vx_saving_earliest_date(const vx_server *server) {
+    return vx_clock_earliest(&vx_save_settings_of(server->save)->clock, server->now.unix_ms);
+}
+
+int64_t vx_saving_latest_date(const vx_server *server) {
+    return vx_clock_latest(&vx_save_settings_of(server->save)->clock, server->now.unix_ms);
+}
+
+static void follow_clock(vx_server *server) {
+    vx_world_clock *clock = &vx_save_settings_of(server->save)->clock;
+    const uint64_t last_ms = server->saving.clock_followed_ms, now_ms = vx_server_ms(server);
+    const bool was_doubted = last_ms && clock->offset_ms;
+    vx_clock_follow(clock, server->now.unix_ms, last_ms ? (int64_t)(now_ms - last_ms) : 0);
+    server->saving.clock_followed_ms = now_ms;
+    char wall[VX_DATE_TEXT_SIZE], trusted[VX_DATE_TEXT_SIZE];
+    if (clock->offset_ms && !was_doubted)
+        vx_log_warning(
+            "the clock says %s, and this world was last at %s. If that is wrong, set the "
+            "clock: nothing is deleted by it until the server has run with it for %d days",
+            vx_date_text(server->now.unix_ms, wall), vx_date_text(clock->trusted_ms, trusted),
+            VX_CLOCK_DOUBTED_DAYS);
+    if (was_doubted && !clock->offset_ms)
+        vx_log_info("the clock is believed again");
+}
+
 void vx_saving_step(vx_server *server) {
     const vx_saving *saving = &server->saving;
+    follow_clock(server);
     vx_players_save_due(server);
     const bool whole = save_some(server);
     if (whole ||

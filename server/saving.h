@@ -3,6 +3,7 @@
 
 #include "server/server.h"
 #include "server/watch/counters.h"
+#include "world/storage/save.h"
 
 enum { VX_TIMED_COMMITS = 256 };
 
@@ -10,12 +11,19 @@ enum { VX_TIMED_COMMITS = 256 };
 typedef struct vx_saving {
     vx_store_status status; /* as of this step */
     uint64_t committed_at_ms;
+    uint64_t clock_followed_ms; /* 0 before the first step */
     uint64_t saves_asked, saves_begun, saves_committed;
     size_t actors_left, chunks_left;            /* of the save that has begun */
     uint64_t save_batch;                        /* the batch that holds the latest full save */
     uint64_t commit_times_ms[VX_TIMED_COMMITS]; /* by batch number, which wraps */
     vx_histogram commit_delays;
 } vx_saving;
+
+/* Once the world is open. One that has no date of its own yet takes that of its latest record. */
+void vx_saving_start_clock(vx_save *save);
+/* The dates of clock.h, which differ only while the wall clock is in doubt. */
+int64_t vx_saving_earliest_date(const vx_server *server);
+int64_t vx_saving_latest_date(const vx_server *server);
 
 /* At the step's end, after the loader has seen its changes. */
 void vx_saving_step(vx_server *server);

@@ -48,6 +48,7 @@ static vx_err open_save(vx_server *server) {
     if (!err) {
         warn_of_ignored_settings(config, &def, vx_save_settings_of(server->save));
         warn_of_pending_review(directory);
+        vx_saving_start_clock(server->save);
     }
     free(directory);
     return err;

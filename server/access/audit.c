@@ -27,11 +27,11 @@ void vx_audit_put(vx_store *store, int64_t unix_ms, uint64_t tick, uint64_t coun
 
 void vx_audit_write(vx_server *server, const char *who, const char *action, const char *outcome) {
     vx_store *store = vx_save_store(server->save);
-    vx_audit_put(store, server->now.unix_ms, vx_server_tick(server), server->actions_audited++, who,
-                 action, outcome);
+    vx_audit_put(store, vx_saving_latest_date(server), vx_server_tick(server),
+                 server->actions_audited++, who, action, outcome);
 
     const int64_t days = *server->settings.audit_days;
-    const vx_store_key oldest = key_of_date(server->now.unix_ms - days * VX_MS_PER_DAY);
+    const vx_store_key oldest = key_of_date(vx_saving_earliest_date(server) - days * VX_MS_PER_DAY);
     if (days)
         vx_store_expire(store, VX_TABLE_AUDIT, vx_store_key_bytes(&oldest));
 }

@@ -86,7 +86,7 @@ void vx_door_let_in(vx_server *server, const vx_connection *client) {
     vx_list_remove(server, VX_INVITES, pass.target);
     vx_public_key_text(&client->key, pass.target);
     vx_text_copy(pass.name, sizeof pass.name, client->player.name);
-    pass.since_ms = server->now.unix_ms;
+    pass.since_ms = vx_saving_latest_date(server);
     pass.until_ms = 0;
     (void)vx_list_put(server, VX_ALLOWED, &pass); /* the check has seen that there is room */
     vx_log_info("%s %s", client->player.name, action);

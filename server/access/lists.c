@@ -140,8 +140,12 @@ void vx_lists_free(vx_lists *lists) {
     }
 }
 
+static bool outlasts(const vx_listing *listing, int64_t unix_ms) {
+    return !listing->until_ms || listing->until_ms > unix_ms;
+}
+
 static bool in_force(const vx_server *server, const vx_listing *listing) {
-    return !listing->until_ms || listing->until_ms > server->now.unix_ms;
+    return outlasts(listing, vx_saving_latest_date(server));
 }
 
 const vx_listing *vx_list_find(const vx_server *server, vx_list list, const char *target) {
@@ -181,11 +185,17 @@ bool vx_list_remove(vx_server *server, vx_list list, const char *target) {
 void vx_list_prune(vx_server *server, vx_list list) {
     VX_ARRAY(const vx_listing *) expired = {0};
     VX_MAP_EACH (entry, &server->lists.by_target[list])
-        if (!in_force(server, entry->value))
+        if (!outlasts(entry->value, vx_saving_earliest_date(server)))
             vx_array_push(&expired, entry->value);
     VX_EACH (listing, &expired)
         vx_list_remove(server, list, (*listing)->target);
     vx_array_free(&expired);
+}
+
+void vx_list_prune_target(vx_server *server, vx_list list, const char *target) {
+    const vx_listing *listing = vx_map_get(&server->lists.by_target[list], vx_key_string(target));
+    if (listing && !outlasts(listing, vx_saving_earliest_date(server)))
+        vx_list_remove(server, list, target);
 }
 
 void vx_lists_swap(vx_server *server, const char *one, const char *other) {
@@ -193,7 +203,8 @@ void vx_lists_swap(vx_server *server, const char *one, const char *other) {
     for (vx_list list = 0; list < VX_LIST_COUNT; list++) {
         vx_listing moved[2] = {0};
         for (int i = 0; i < 2; i++) {
-            const vx_listing *listing = vx_list_find(server, list, targets[i]);
+            const vx_listing *listing =
+                vx_map_get(&server->lists.by_target[list], vx_key_string(targets[i]));
             if (listing) {
                 moved[i] = *listing;
                 vx_text_copy(moved[i].target, sizeof moved[i].target, targets[1 - i]);

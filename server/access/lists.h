@@ -39,8 +39,10 @@ const vx_listing *vx_list_find(const vx_server *server, vx_list list, const char
 vx_err vx_list_put(vx_server *server, vx_list list, const vx_listing *listing);
 /* Whether there was one in force. */
 bool vx_list_remove(vx_server *server, vx_list list, const char *target);
-/* Removes those that have run out. */
+/* Removes those that have run out, even if the wall clock is wrong. */
 void vx_list_prune(vx_server *server, vx_list list);
+/* Likewise for one. */
+void vx_list_prune_target(vx_server *server, vx_list list, const char *target);
 /* In every list, each of the two targets gets what the other had. */
 void vx_lists_swap(vx_server *server, const char *one, const char *other);
 

@@ -82,7 +82,7 @@ static vx_err arg_terms(vx_call *call, int64_t duration_ms, vx_listing *listing)
     } else {
         call->arguments_left_out = 1;
     }
-    listing->since_ms = call->server->now.unix_ms;
+    listing->since_ms = vx_saving_latest_date(call->server);
     listing->until_ms = duration_ms ? listing->since_ms + duration_ms : 0;
     vx_text_copy(listing->by, sizeof listing->by, call->who);
     VX_TRY(vx_arg_text(call, listing->reason, sizeof listing->reason));
@@ -235,7 +235,7 @@ static json_t *describe_row(vx_call *call, const void *row) {
     const char *target = ((const listing_row *)row)->target;
     const vx_listing *listing = vx_list_find(call->server, list, target);
     if (!listing) {
-        vx_list_remove(call->server, list, target); /* in case it has run out */
+        vx_list_prune_target(call->server, list, target);
         return NULL;
     }
     char terms[VX_TERMS_SIZE], date[VX_DATE_TEXT_SIZE];

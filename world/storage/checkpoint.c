@@ -1,10 +1,9 @@
 /* An edit goes to the journal at once, and its chunk is written whole a while later. */
+#include "core/dates.h"
 #include "world/storage/loader_state.h"
 
 /* Each step writes this many of the chunks that are due, and this share of the backlog. */
 enum { MIN_WRITES_PER_STEP = 16, BACKLOG_SHARE = 128 };
-
-static const int64_t ms_per_day = 86400000;
 
 static void mark_unsaved(vx_loader *loader, vx_ivec3 chunk, uint64_t stamp) {
     vx_slot *slot = vx_slot_find(loader, chunk);
@@ -18,19 +17,21 @@ static void mark_unsaved(vx_loader *loader, vx_ivec3 chunk, uint64_t stamp) {
 
 static void expire_history(vx_loader *loader, int64_t unix_ms) {
     if (loader->def.history_days > 0)
-        vx_journal_expire(loader->journal, unix_ms - loader->def.history_days * ms_per_day);
+        vx_journal_expire(loader->journal, unix_ms - loader->def.history_days * VX_MS_PER_DAY);
 }
 
 void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {
     const vx_world *world = loader->def.world;
     if (world->changes.count == 0)
         return;
+    const vx_world_clock *clock = &vx_save_settings_of(loader->def.save)->clock;
+    vx_journal_follow_clock(loader->journal, clock, moment.unix_ms);
     uint64_t stamp =
         vx_journal_append(loader->journal, moment, world->changes.items, world->changes.count);
     loader->journaled_tick = moment.tick;
     VX_EACH (change, &world->changes)
         mark_unsaved(loader, vx_chunk_of_block(change->at), stamp);
-    expire_history(loader, moment.unix_ms);
+    expire_history(loader, vx_clock_earliest(clock, moment.unix_ms));
 }
 
 void vx_slot_write(vx_loader *loader, vx_slot *slot) {

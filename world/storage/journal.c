@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/dates.h"
 #include "core/log.h"
 #include "world/storage/keys.h"
 
@@ -26,6 +27,10 @@ static vx_err read_checkpoint(vx_journal *journal) {
     vx_reader reader = vx_reader_of(vx_writer_bytes(&journal->record));
     journal->checkpoint = vx_read_u64(&reader);
     journal->purged = vx_reader_left(&reader) > 0 ? vx_read_u64(&reader) : 0;
+    if (vx_reader_left(&reader) > 0) {
+        journal->shift_ms = (int64_t)vx_read_varint(&reader, INT64_MAX >> STAMP_BITS_PER_MS);
+        journal->shifted_since_ms = vx_read_svarint(&reader);
+    }
     return vx_reader_check(&reader);
 }
 
@@ -84,7 +89,28 @@ static void write_checkpoint(vx_journal *journal) {
     journal->record.size = 0;
     vx_write_u64(&journal->record, journal->checkpoint);
     vx_write_u64(&journal->record, journal->purged);
+    vx_write_varint(&journal->record, (uint64_t)journal->shift_ms);
+    vx_write_svarint(&journal->record, journal->shifted_since_ms);
     vx_store_put(journal->store, VX_TABLE_META, CHECKPOINT_KEY, vx_writer_bytes(&journal->record));
+}
+
+int64_t vx_journal_latest_date(const vx_journal *journal) {
+    return (int64_t)(VX_MIN(journal->next_stamp, INT64_MAX) >> STAMP_BITS_PER_MS);
+}
+
+void vx_journal_follow_clock(vx_journal *journal, const vx_world_clock *clock, int64_t wall_ms) {
+    const int64_t now_ms = clock->trusted_ms ? clock->trusted_ms : wall_ms;
+    const int64_t latest_ms = vx_journal_latest_date(journal);
+    const int64_t shift_before_ms = journal->shift_ms;
+    if (latest_ms <= wall_ms + VX_MS_PER_DAY) {
+        journal->shift_ms = 0;
+    } else if (latest_ms > now_ms + journal->shift_ms + VX_MS_PER_DAY) {
+        journal->shift_ms = latest_ms - now_ms;
+        journal->shifted_since_ms = now_ms;
+    }
+    if (journal->shift_ms != shift_before_ms)
+        write_checkpoint(journal);
+    journal->next_stamp = VX_MAX(journal->next_stamp, stamp_of_time(now_ms + journal->shift_ms));
 }
 
 void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp) {
@@ -109,6 +135,8 @@ bool vx_journal_record_is_obsolete(vx_bytes value) {
 }
 
 void vx_journal_expire(vx_journal *journal, int64_t unix_ms) {
+    if (unix_ms > journal->shifted_since_ms)
+        unix_ms += journal->shift_ms;
     vx_store_key key = vx_number_key(VX_MIN(journal->checkpoint, stamp_of_time(unix_ms)));
     vx_store_expire(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key));
 }

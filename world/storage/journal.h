@@ -12,6 +12,8 @@ typedef struct vx_journal {
     uint64_t next_stamp;
     uint64_t checkpoint; /* changes before this stamp are in stored chunks, or unapplied */
     uint64_t purged;     /* no record before this stamp is obsolete; see purge.h */
+    /* After a clock that was far ahead, the stamps from that date on are this much ahead. */
+    int64_t shift_ms, shifted_since_ms;
     vx_writer record;
 } vx_journal;
 
@@ -48,6 +50,11 @@ vx_err vx_journal_open(vx_store *store, vx_journal *journal);
 void vx_journal_close(vx_journal *journal);
 vx_journal *vx_save_journal(vx_save *save);
 
+/* The date of the latest record, or 0. */
+int64_t vx_journal_latest_date(const vx_journal *journal);
+/* Before a record is added. Keeps the stamps in step with the days that pass, whatever the wall
+ * clock has done, so that records expire on time. */
+void vx_journal_follow_clock(vx_journal *journal, const vx_world_clock *clock, int64_t wall_ms);
 /* Returns the new record's stamp. */
 uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
                            size_t count);

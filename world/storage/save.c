@@ -16,6 +16,7 @@ struct vx_save {
     size_t saved_type_count;
     vx_writer saved_settings;
     uint64_t saved_tick;
+    vx_world_clock saved_clock;
     vx_writer scratch;
 };
 
@@ -23,7 +24,8 @@ vx_save_def vx_save_def_default(void) {
     return (vx_save_def){.store = vx_store_def_default()};
 }
 
-static void encode_settings(vx_writer *writer, const vx_save_settings *settings, uint64_t tick) {
+static void encode_settings(vx_writer *writer, const vx_save_settings *settings, uint64_t tick,
+                            vx_world_clock clock) {
     writer->size = 0;
     vx_write_u64(writer, settings->seed);
     vx_write_string(writer, settings->terrain.text);
@@ -36,6 +38,15 @@ static void encode_settings(vx_writer *writer, const vx_save_settings *settings,
     vx_write_bool(writer, settings->spawn_chosen);
     vx_write_bool(writer, settings->spawn_unprotected);
     vx_write_ivec3(writer, settings->landing);
+    vx_write_svarint(writer, clock.trusted_ms);
+    vx_write_svarint(writer, clock.offset_ms);
+    vx_write_svarint(writer, clock.doubted_ms);
+}
+
+/* Within a range that sums cannot overflow. */
+static int64_t read_ms(vx_reader *reader) {
+    const int64_t ms = vx_reader_left(reader) > 0 ? vx_read_svarint(reader) : 0;
+    return VX_CLAMP(ms, -(INT64_C(1) << 50), INT64_C(1) << 50);
 }
 
 static vx_err read_id(vx_reader *reader, vx_id *id) {
@@ -58,6 +69,9 @@ vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings) {
     settings->spawn_chosen = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
     settings->spawn_unprotected = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
     settings->landing = vx_reader_left(&reader) > 0 ? vx_read_ivec3(&reader) : vx_i3(0, 0, 0);
+    settings->clock.trusted_ms = read_ms(&reader);
+    settings->clock.offset_ms = read_ms(&reader);
+    settings->clock.doubted_ms = read_ms(&reader);
     if (!vx_pos_valid(settings->spawn) ||
         !vx_coordinates_within(settings->landing, INT16_MIN, INT16_MAX))
         vx_reader_reject(&reader, "the spawn is outside the world");
@@ -100,6 +114,7 @@ static vx_err read_world(vx_save *save) {
         err = vx_save_settings_decode(vx_writer_bytes(&save->saved_settings), &save->settings);
     VX_TRY(vx_context(err, "its settings"));
     save->saved_tick = save->settings.tick;
+    save->saved_clock = save->settings.clock;
     return vx_context(read_block_table(save), "its block table");
 }
 
@@ -135,13 +150,14 @@ vx_err vx_save_open(const vx_save_def *def, vx_save **save) {
 
 static void write_settings(vx_save *save) {
     save->saved_tick = save->settings.tick;
-    encode_settings(&save->saved_settings, &save->settings, save->saved_tick);
+    save->saved_clock = save->settings.clock;
+    encode_settings(&save->saved_settings, &save->settings, save->saved_tick, save->saved_clock);
     vx_store_put(save->store, VX_TABLE_META, SETTINGS_KEY, vx_writer_bytes(&save->saved_settings));
 }
 
 /* Time passing is no change, or an idle server would never stop writing. */
 static bool settings_changed(vx_save *save) {
-    encode_settings(&save->scratch, &save->settings, save->saved_tick);
+    encode_settings(&save->scratch, &save->settings, save->saved_tick, save->saved_clock);
     return !vx_bytes_equal(vx_writer_bytes(&save->scratch), vx_writer_bytes(&save->saved_settings));
 }
 

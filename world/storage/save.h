@@ -7,6 +7,7 @@
 #pragma once
 
 #include "world/blocks/block.h"
+#include "world/storage/clock.h"
 #include "world/storage/store.h"
 
 typedef struct vx_save vx_save;
@@ -23,6 +24,7 @@ typedef struct vx_save_settings {
     bool spawn_chosen;      /* by a mod, and not by the generator */
     bool spawn_unprotected; /* as that mod asked */
     vx_ivec3 landing;       /* blocks from the spawn to where the latest player started */
+    vx_world_clock clock;   /* saved as the tick is */
 } vx_save_settings;
 
 /* Their keys in the meta table. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/client.h"
+#include "core/dates.h"
 #include "proto/memory_transport.h"
 #include "server/state.h"
 #include "support/test.h"
@@ -54,6 +55,13 @@ void stage_restart(test_stage *stage);
 void stage_close(test_stage *stage);
 
 void stage_run(test_stage *stage, int steps);
+/* A day in each step, so that the server believes its clock. */
+static inline void stage_run_until_day(test_stage *stage, int64_t day) {
+    while (stage->date_ahead_ms < day * VX_MS_PER_DAY) {
+        stage->date_ahead_ms = VX_MIN(stage->date_ahead_ms + VX_MS_PER_DAY, day * VX_MS_PER_DAY);
+        stage_run(stage, 1);
+    }
+}
 #define stage_until(stage, condition)                    \
     for (int stage_waited = 0; !(condition);) {          \
         if (++stage_waited > 3000)                       \

@@ -102,7 +102,7 @@ TEST(history_names_authors_newest_first_until_it_expires) {
              "T01:00:01Z [server]: base:air to base:dirt\n1970-01-01T00:00:01Z "
              "bo: base:stone to base:air\n1970-01-01T00:00:01Z ada: base:air");
     OPERATOR("history 1 8 0 1", "", "base:dirt\nand 2 earlier");
-    stage->date_ahead_ms = 91 * VX_MS_PER_DAY;
+    stage_run_until_day(stage, 91);
     OPERATOR("setblock 1 8 0 brick", "", "");
     OPERATOR("save", "", "");
     assert_null(strstr(caller_ask(stage, NULL, "history 1 8 0")->text, "ada"));
@@ -206,13 +206,11 @@ TEST(what_a_rollback_restored_outlasts_the_edits_that_it_took_back) {
     test_stage *stage = open_with_three();
     edit(stage, "ada", 0, "brick");
     edit(stage, "bo", 0, "air");
-    stage->date_ahead_ms = 50 * VX_MS_PER_DAY;
-    stage_run(stage, 1);
+    stage_run_until_day(stage, 50);
     edit(stage, "bo", 0, "dirt");
     OPERATOR("rollback bo 60d", "", "restored 1 blocks");
     OPERATOR("save", "", "");
-    stage->date_ahead_ms = 100 * VX_MS_PER_DAY;
-    stage_run(stage, 1);
+    stage_run_until_day(stage, 100);
     edit(stage, "cy", 0, "stone");
     OPERATOR("save", "", "");
     assert_null(strstr(caller_ask(stage, NULL, "history 0 8 0")->text, "ada"));

@@ -256,13 +256,11 @@ TEST(the_audit_log_has_admins_actions_and_nothing_else) {
                         "1970-01-01T00:00:01Z mod: unban bo (not_found)\n"
                         "1970-01-01T00:00:01Z mod: kick bo \"two words\" (done)\n");
     assert_null(strstr(caller_ask(stage, NULL, "audit 1h MOD")->text, "operator"));
-    stage->date_ahead_ms = 29 * VX_MS_PER_DAY;
-    stage_run(stage, 1);
+    stage_run_until_day(stage, 29);
     OPERATOR("save", "", "");
     assert_null(strstr(caller_ask(stage, NULL, "audit")->text, "kick"));
     OPERATOR("audit 100d", "", "kick");
-    stage->date_ahead_ms = 31 * VX_MS_PER_DAY;
-    stage_run(stage, 1);
+    stage_run_until_day(stage, 31);
     OPERATOR("save", "", "");
     stage_run(stage, 5);
     assert_null(strstr(caller_ask(stage, NULL, "audit 100d")->text, "kick"));

@@ -28,7 +28,7 @@ void test_tamper(const char *directory, const char *table,
     MDB_dbi dbi;
     assert_int_equal(mdb_env_create(&env), 0);
     assert_int_equal(mdb_env_set_maxdbs(env, VX_TABLE_COUNT), 0);
-    assert_int_equal(mdb_env_set_mapsize(env, 1 << 24), 0);
+    assert_int_equal(mdb_env_set_mapsize(env, 1 << 26), 0);
     assert_int_equal(mdb_env_open(env, directory, 0, 0600), 0);
     assert_int_equal(mdb_txn_begin(env, NULL, 0, &txn), 0);
     assert_int_equal(mdb_dbi_open(txn, table, 0, &dbi), 0);

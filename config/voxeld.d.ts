@@ -188,7 +188,7 @@ declare module "voxeld" {
     random(): number;
   }
 
-  /** Runs once for each chunk, before any player sees it. Empty chunks are left out unless asked for. */
+  /** Runs once for each chunk, before any player sees it, or later if the mod was broken then. Empty chunks are left out unless asked for. */
   export function decorate(decorator: (chunk: NewChunk) => void, options?: { empty?: boolean }): void;
 
   // ---- Players ----

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "server/scripts/actors/objects.h"
 #include "server/scripts/part.h"
+#include "world/level/blame.h"
 
 enum {
     MAX_HANDLERS = 256, /* for one event in one mod */
@@ -50,6 +51,7 @@ static const event_form FORMS[VX_SCRIPT_EVENT_KINDS] = {
 typedef struct handler {
     int64_t serial;
     JSValue function;
+    uint32_t player; /* in answer to whom it was added, or 0 */
 } handler;
 
 typedef struct events {
@@ -141,7 +143,8 @@ VX_JS_FUNCTION(on) {
     if (all->handlers[kind].count == MAX_HANDLERS)
         return vx_fail(VX_ERR_LIMIT, "a mod may have %d handlers of one event", MAX_HANDLERS);
     VX_TRY(vx_js_return(call, new_closure(call->js, remove_handler, kind, ++all->last_serial)));
-    handler added = {all->last_serial, JS_DupValue(call->js, vx_js_arg(call, 1))};
+    handler added = {all->last_serial, JS_DupValue(call->js, vx_js_arg(call, 1)),
+                     call->server ? vx_cause_player(call->server) : 0};
     vx_array_push(&all->handlers[kind], added);
     return VX_OK;
 }
@@ -260,6 +263,22 @@ static bool call_next(vx_script *script, vx_delivery *under_way, const handler *
     return true;
 }
 
+static uint32_t blamed(const vx_script *script, const vx_actor *actor) {
+    return actor ? vx_blame_player(vx_server_level(script->server), actor) : 0;
+}
+
+/* For an event that no player caused directly: the player whom it follows from, or 0. */
+static uint32_t player_behind(const vx_script *script, const vx_delivery *under_way,
+                              const handler *entry) {
+    const vx_script_event *event = under_way->event;
+    if (under_way->player || under_way->saved)
+        return 0;
+    if (event->kind == VX_ON_STEP)
+        return entry->player;
+    return blamed(script, event->other) ? blamed(script, event->other)
+                                        : blamed(script, event->actor);
+}
+
 void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
     events *all = events_of(script);
     under_way->serial = ++all->last_serial;
@@ -267,7 +286,15 @@ void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
     all->current = under_way;
     const handler *entry;
     while (!under_way->vetoed && !under_way->unfinished && (entry = next_handler(all, under_way))) {
-        const vx_cause_scope cause = vx_cause_begin(script, under_way->player, VX_CAUSE_DIRECT);
+        const uint32_t behind = player_behind(script, under_way, entry);
+        if (under_way->event->kind == VX_ON_STEP &&
+            vx_cause_check(script->server, behind, VX_CAUSE_FOLLOW_UP)) {
+            under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
+            continue;
+        }
+        const vx_cause_scope cause =
+            behind ? vx_cause_begin(script, behind, VX_CAUSE_FOLLOW_UP)
+                   : vx_cause_begin(script, under_way->player, VX_CAUSE_DIRECT);
         under_way->unfinished = !all->listening || !call_next(script, under_way, entry);
         vx_cause_end(&cause);
     }

@@ -6,10 +6,48 @@
 typedef struct fresh_chunk {
     vx_voxels voxels;
     vx_writer actors;
+    bool is_new; /* or else it waits for a turn that it has missed */
 } fresh_chunk;
 
-void vx_loader_set_decorator(vx_loader *loader, vx_loader_decorator decorator) {
-    loader->decorator = decorator;
+void vx_loader_clear_decorators(vx_loader *loader) {
+    loader->decorators.count = 0;
+}
+
+void vx_loader_add_decorator(vx_loader *loader, vx_decorating_mod mod) {
+    vx_decorator_names *known = &loader->decorating_mods;
+    size_t place = 0;
+    while (place < known->count && strcmp(known->items[place].text, mod.name.text) != 0)
+        place++;
+    const size_t count = known->count;
+    if (mod.state == VX_DECORATOR_WORKS && place == count)
+        vx_array_push(known, mod.name);
+    else if (mod.state == VX_DECORATOR_NONE && place < count)
+        vx_array_swap_remove(known, place);
+    if (known->count != count)
+        vx_decorating_mods_write(vx_source_store(loader->source), known);
+    if (mod.state != VX_DECORATOR_NONE)
+        vx_array_push(&loader->decorators, mod);
+}
+
+static bool is_added(const vx_loader *loader, const vx_decorator_name *name) {
+    VX_EACH (mod, &loader->decorators)
+        if (strcmp(mod->name.text, name->text) == 0)
+            return true;
+    return false;
+}
+
+void vx_loader_finish_decorators(vx_loader *loader) {
+    VX_EACH (name, &loader->decorating_mods)
+        if (!is_added(loader, name))
+            vx_array_push(&loader->decorators,
+                          ((vx_decorating_mod){*name, .state = VX_DECORATOR_OFF}));
+}
+
+static bool is_wanted(const vx_loader *loader, const vx_voxels *voxels) {
+    VX_EACH (mod, &loader->decorators)
+        if (mod->state == VX_DECORATOR_WORKS && (mod->wants_empty || !vx_voxels_are_air(voxels)))
+            return true;
+    return false;
 }
 
 static void mark_decorated(vx_slot *slot) {
@@ -24,7 +62,7 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
     if (!plan->recorded) {
         /* Even into a full queue: terrain that anybody has seen must never change. */
         loader->explored_while_full += loader->store_full;
-        plan->decorates = loader->decorator.decorate;
+        plan->decorates = loader->decorators.count > 0;
         vx_source_record(loader->source, plan, region->pos);
     }
     const bool stored = vx_chunk_set_has(&plan->stored, slot->index);
@@ -34,10 +72,10 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
     bool is_new = generated && plan->decorates &&
                   !vx_chunk_set_has(&plan->unwritable, slot->index) &&
                   !vx_chunk_set_has(&plan->decorated, slot->index);
-    if (is_new && loader->decorator.decorate &&
-        (loader->decorator.wants_empty || !vx_voxels_are_air(&voxels))) {
+    if (is_new ? is_wanted(loader, &voxels) : !slot->damaged && vx_slot_make_due(loader, slot)) {
         fresh_chunk *fresh = VX_NEW(fresh_chunk);
         fresh->voxels = voxels;
+        fresh->is_new = is_new;
         vx_write_raw(&fresh->actors, actors.data, actors.size);
         vx_map_put(&loader->fresh, vx_key_ivec3(vx_slot_pos(slot)), fresh);
         slot->state = VX_SLOT_FRESH;
@@ -45,6 +83,9 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
         return;
     }
     if (is_new) {
+        VX_EACH (mod, &loader->decorators)
+            if (mod->state == VX_DECORATOR_OFF)
+                vx_slot_miss_turn(loader, slot, mod);
         mark_decorated(slot);
         vx_source_record(loader->source, plan, region->pos);
     }
@@ -90,24 +131,50 @@ static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *gene
     vx_writer_free(&encoded);
 }
 
-bool vx_loader_decorate_next(vx_loader *loader) {
-    if (vx_ring_empty(&loader->fresh_queue) || loader->store_full)
-        return false;
-    vx_slot *slot = vx_first_slot(&loader->fresh_queue);
+static void take_first_turns(vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
     vx_region *region = vx_slot_region(slot);
-    const vx_ivec3 pos = vx_slot_pos(slot);
-    fresh_chunk *fresh = take(loader, slot);
-    slot->state = VX_SLOT_DECORATING;
-    /* Held for the callback, which may itself release the chunk. */
-    vx_loader_hold(loader, pos, slot->priority);
     mark_decorated(slot);
-    vx_voxels voxels = vx_voxels_copy(&fresh->voxels);
-    const vx_loader_decorator *decorator = &loader->decorator;
-    if (decorator->decorate && decorator->decorate(decorator->user, pos, &voxels))
-        keep_changes(loader, slot, &fresh->voxels, &voxels);
+    vx_voxels generated = vx_voxels_copy(voxels);
+    vx_decoration turn = {vx_slot_pos(slot), voxels, .empty = vx_voxels_are_air(voxels)};
+    bool changed = false;
+    VX_EACH (mod, &loader->decorators) {
+        const vx_decoration_result result = mod->state == VX_DECORATOR_WORKS
+                                                ? mod->decorate(mod->user, &turn)
+                                                : VX_DECORATION_FAILED;
+        changed |= result == VX_DECORATION_CHANGED;
+        if (result == VX_DECORATION_FAILED || result == VX_DECORATION_STOPPED)
+            vx_slot_miss_turn(loader, slot, mod);
+    }
+    if (changed)
+        keep_changes(loader, slot, &generated, voxels);
+    vx_voxels_free(&generated);
     vx_source_record(loader->source, &region->plan, region->pos);
-    vx_slot_install(loader, slot, voxels, vx_writer_bytes(&fresh->actors));
+}
+
+static void admit(vx_loader *loader, vx_slot *slot, fresh_chunk *fresh) {
+    if (fresh->is_new)
+        take_first_turns(loader, slot, &fresh->voxels);
+    vx_slot_install(loader, slot, fresh->voxels, vx_writer_bytes(&fresh->actors));
+    fresh->voxels = (vx_voxels){0};
     free_fresh(fresh);
+}
+
+bool vx_loader_decorate_next(vx_loader *loader) {
+    if (loader->store_full)
+        return false;
+    const bool waits = !vx_ring_empty(&loader->fresh_queue);
+    vx_slot *slot = waits ? vx_first_slot(&loader->fresh_queue) : vx_loader_next_late_turn(loader);
+    if (!slot)
+        return false;
+    const vx_ivec3 pos = vx_slot_pos(slot);
+    fresh_chunk *fresh = waits ? take(loader, slot) : NULL;
+    if (fresh)
+        slot->state = VX_SLOT_DECORATING;
+    /* Held for the callbacks, which may themselves release the chunk. */
+    vx_loader_hold(loader, pos, slot->priority);
+    if (fresh)
+        admit(loader, slot, fresh);
+    vx_slot_take_late_turns(loader, slot);
     vx_loader_release(loader, pos);
     return true;
 }

@@ -25,6 +25,9 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
     vx_source *source;
     VX_TRY(vx_source_create(vx_save_store(def->save), def->recipe, types->all.count, &source));
     vx_err err = vx_recover(vx_save_journal(def->save), source, types);
+    vx_decorator_names decorating_mods = {0};
+    if (!err)
+        err = vx_decorating_mods_read(vx_save_store(def->save), &decorating_mods);
     if (err) {
         vx_source_release(source);
         return err;
@@ -33,6 +36,7 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
     made->def = *def;
     made->def.recipe = (vx_bytes){0};
     made->source = source;
+    made->decorating_mods = decorating_mods;
     made->journal = vx_save_journal(def->save);
     made->damaged_block = vx_block_make(damaged_type, 0);
     vx_emitting_types_of(types, &made->emitting);
@@ -41,6 +45,7 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
     vx_ring_init(&made->fresh_queue);
     for (int i = 0; i < VX_LOADER_PRIORITIES; i++)
         vx_ring_init(&made->queue[i]);
+    vx_loader_finish_decorators(made);
     *loader = made;
     return VX_OK;
 }
@@ -51,6 +56,9 @@ void vx_loader_destroy(vx_loader *loader) {
     while (!vx_ring_empty(&loader->fresh_queue))
         vx_slot_drop_fresh(loader, vx_first_slot(&loader->fresh_queue));
     vx_map_free(&loader->fresh);
+    vx_array_free(&loader->decorators);
+    vx_array_free(&loader->decorating_mods);
+    vx_array_free(&loader->retries);
     vx_purge_cancel(&loader->purge, loader->def.pool);
     vx_regions_free(loader);
     vx_source_release(loader->source);
@@ -183,6 +191,8 @@ void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms) {
                                                    : vx_store_full(vx_source_store(loader->source));
     if (!loader->store_full)
         loader->explored_while_full = 0;
+    vx_loader_note_edits(loader);
+    loader->changes_noted = 0;
     vx_loader_journal_changes(loader, (vx_moment){tick, unix_ms});
     vx_loader_write_due(loader);
     if (loader->def.purges_journal)

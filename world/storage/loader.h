@@ -6,6 +6,7 @@
 #include "core/pool.h"
 #include "world/blocks/world.h"
 #include "world/storage/save.h"
+#include "world/storage/undecorated.h"
 
 typedef struct vx_loader vx_loader;
 
@@ -63,19 +64,46 @@ typedef struct vx_loader_watcher {
 /* Replaces the watcher, which is at first all zeroes. */
 void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher);
 
-/* Has one turn with each generated chunk, before that enters the world. Regions that were first
- * explored while there was none are left as they are. */
-typedef struct vx_loader_decorator {
-    /* Returns false if it left `voxels` alone. NULL is no decorator. */
-    bool (*decorate)(void *user, vx_ivec3 chunk, vx_voxels *voxels);
-    bool wants_empty; /* also chunks that are all air */
-    void *user;
-} vx_loader_decorator;
+/* One mod's turn with one chunk. */
+typedef struct vx_decoration {
+    vx_ivec3 chunk;
+    vx_voxels *voxels; /* to be left as they are after a failure */
+    bool empty;        /* the terrain is all air */
+    bool late;         /* the chunk is in the world, and the changes are journaled */
+    uint32_t author;   /* of those; for the decorator to set */
+} vx_decoration;
 
-/* Replaces the decorator, which is at first all zeroes. */
-void vx_loader_set_decorator(vx_loader *loader, vx_loader_decorator decorator);
+typedef enum vx_decoration_result {
+    VX_DECORATION_UNCHANGED,
+    VX_DECORATION_CHANGED,
+    VX_DECORATION_FAILED,
+    VX_DECORATION_STOPPED, /* failed, at the cost of its whole budget */
+} vx_decoration_result;
+
+/* A mod has one successful turn with each generated chunk: before that enters the world, or else as
+ * soon as it works. Regions that were first explored while no mod decorated are left as they are.
+ */
+typedef struct vx_decorating_mod {
+    vx_decorator_name name;
+    enum {
+        VX_DECORATOR_NONE, /* it runs, and has none */
+        VX_DECORATOR_OFF,  /* it does not run, and may have one */
+        VX_DECORATOR_WORKS,
+    } state;
+    bool wants_empty; /* also chunks that are all air */
+    vx_decoration_result (*decorate)(void *user, vx_decoration *turn);
+    void *user;
+} vx_decorating_mod;
+
+/* Before vx_loader_decorate_next() in each step: clear, add each mod that has code, in load order,
+ * and finish. A mod that has decorated before, and is now left out, counts as off. */
+void vx_loader_clear_decorators(vx_loader *loader);
+void vx_loader_add_decorator(vx_loader *loader, vx_decorating_mod mod);
+void vx_loader_finish_decorators(vx_loader *loader);
+/* For a mod that may have been mended: its missed turns are tried at once. */
+void vx_loader_retry_decorator(vx_loader *loader, const char *mod);
 /* Decorates the chunk that has waited longest, stores it if it changed, and puts it in the world.
- * False if none waits, or the store is full. */
+ * If none waits, it makes up for a missed turn. False if there is neither, or the store is full. */
 bool vx_loader_decorate_next(vx_loader *loader);
 
 /* Counted: each hold needs a release. Lower priorities load first; use the squared distance in

@@ -1,6 +1,6 @@
 /* What the loader's files share: loader.c has the holds and the unloading, regions.c the regions
- * and their surveys, loading.c the queue and its tasks, fresh.c the decorating, and
- * checkpoint.c the edits. */
+ * and their surveys, loading.c the queue and its tasks, fresh.c and late_turns.c the
+ * decorating, and checkpoint.c the edits. */
 #pragma once
 
 #include "world/field/emitters.h"
@@ -91,7 +91,16 @@ typedef struct vx_region {
     bool survey_outdated; /* an edited chunk has left since the latest began */
     vx_region_plan plan;
     vx_chunk_set empty, with_actors;
+    vx_undecorated undecorated;
 } vx_region;
+
+/* When a mod's missed turns are tried. Times are in steps. */
+typedef struct vx_retry {
+    vx_decorator_name mod;
+    bool has_due;                 /* some region may have */
+    uint32_t at, interval;        /* of the next round; 0 if none is planned */
+    uint32_t paused_until, pause; /* after it had to be stopped */
+} vx_retry;
 
 typedef struct vx_unsaved_chunk {
     vx_ivec3 pos;
@@ -102,7 +111,10 @@ typedef struct vx_unsaved_chunk {
 struct vx_loader {
     vx_loader_def def;
     vx_loader_watcher watcher;
-    vx_loader_decorator decorator;
+    VX_ARRAY(vx_decorating_mod) decorators; /* those that work or are off */
+    vx_decorator_names decorating_mods;     /* as stored */
+    VX_ARRAY(vx_retry) retries;
+    size_t changes_noted; /* of world->changes, by vx_loader_note_edits() */
     vx_source *source;
     vx_journal *journal;
     vx_purge purge;
@@ -185,6 +197,18 @@ void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_byte
 /* Installs a chunk that has been read or generated, or has it wait for the decorator. */
 void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors);
 void vx_slot_drop_fresh(vx_loader *loader, vx_slot *slot);
+
+/* late_turns.c */
+
+void vx_slot_miss_turn(vx_loader *loader, vx_slot *slot, const vx_decorating_mod *mod);
+/* For a chunk that arrives. Returns whether a mod can make up for a turn with it now. */
+bool vx_slot_make_due(vx_loader *loader, vx_slot *slot);
+/* A loaded chunk with a turn that is due, or NULL. */
+vx_slot *vx_loader_next_late_turn(vx_loader *loader);
+/* The chunk must be loaded and held. */
+void vx_slot_take_late_turns(vx_loader *loader, vx_slot *slot);
+/* Records which blocks have been edited in chunks that are owed a turn. */
+void vx_loader_note_edits(vx_loader *loader);
 
 /* checkpoint.c */
 

@@ -212,7 +212,7 @@ static bool is_plain_air(const vx_region *region, unsigned index) {
 }
 
 static bool decorator_is_behind(const vx_loader *loader) {
-    return loader->decorator.decorate &&
+    return loader->decorators.count &&
            loader->fresh.count + loader->stats.tasks * CHUNKS_PER_JOB >= VX_LOADER_MAX_FRESH;
 }
 

@@ -18,6 +18,7 @@ typedef struct vx_survey {
     vx_region_plan plan;
     vx_chunk_set empty, with_actors;
     vx_emitter_list emitters;
+    vx_undecorated undecorated;
     /* Main thread. */
     vx_loader *loader;
 } vx_survey;
@@ -81,6 +82,7 @@ static void drop_if_unused(vx_loader *loader, vx_region *region) {
     if (region->surveyed && loader->def.world->fields)
         vx_fields_drop_region(loader->def.world->fields, region->pos);
     vx_map_remove(&loader->regions, vx_key_ivec3(region->pos));
+    vx_array_free(&region->undecorated.mods);
     free(region);
 }
 
@@ -180,6 +182,9 @@ static vx_err collect_emitters(vx_survey *survey) {
 static vx_err explore(vx_survey *survey) {
     if (!survey->repeated)
         VX_TRY(vx_source_plan_by(survey->source, survey->recipe, survey->pos, &survey->plan));
+    if (!survey->repeated && survey->plan.decorates)
+        VX_TRY(vx_undecorated_read(vx_source_store(survey->source), survey->pos,
+                                   &survey->undecorated));
     vx_err err = vx_source_list(survey->source, VX_TABLE_ACTORS, survey->pos, &survey->with_actors);
     if (vx_is_damage(err)) /* each chunk then finds out for itself */
         memset(&survey->with_actors, 0xff, sizeof survey->with_actors);
@@ -234,7 +239,7 @@ static void finish_repeat(vx_loader *loader, vx_region *region, const vx_survey 
 
 /* No chunk of the region is loaded before the first, so no edit can have overtaken that. */
 static void finish_survey(vx_task *task) {
-    const vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
+    vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
     vx_loader *loader = survey->loader;
     vx_region *region = vx_region_at(loader, survey->pos);
     region->survey = NULL;
@@ -251,6 +256,8 @@ static void finish_survey(vx_task *task) {
     region->surveyed = true;
     region->plan = survey->plan;
     region->empty = survey->empty;
+    region->undecorated = survey->undecorated;
+    survey->undecorated = (vx_undecorated){0};
     for (size_t i = 0; i < VX_COUNT(region->with_actors.words); i++)
         region->with_actors.words[i] |= survey->with_actors.words[i];
     if (loader->def.world->fields)
@@ -262,6 +269,7 @@ static void finish_survey(vx_task *task) {
 static void release_survey(vx_task *task) {
     vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
     vx_array_free(&survey->emitters);
+    vx_array_free(&survey->undecorated.mods);
     vx_source_release(survey->source);
     free(survey);
 }
@@ -302,6 +310,7 @@ void vx_regions_free(vx_loader *loader) {
             if (region->slots->at[i].state == VX_SLOT_LOADING)
                 vx_slot_withdraw(loader, &region->slots->at[i]);
         free(region->slots);
+        vx_array_free(&region->undecorated.mods);
         free(region);
     }
     vx_map_free(&loader->regions);

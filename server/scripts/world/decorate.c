@@ -3,6 +3,7 @@
 #include <sodium.h>
 #include <uv.h>
 
+#include "core/text.h"
 #include "server/scripts/part.h"
 #include "server/scripts/world/blocks.h"
 #include "server/state.h"
@@ -26,7 +27,7 @@ typedef VX_ARRAY(decorator) decorators;
 typedef struct new_chunk {
     vx_ivec3 pos;
     vx_voxels *voxels;
-    /* The running decorator's copy, made at its first change and kept only if it succeeds. */
+    /* Made at the first change, and kept only if all of the mod's decorators succeed. */
     vx_voxels draft;
     bool drafted;
     unsigned emitters_placed;
@@ -138,25 +139,22 @@ VX_JS_FUNCTION(get_origin) {
     return vx_js_return(call, vx_js_new_block_pos(call->js, vx_block_at_index(chunk->pos, 0)));
 }
 
-/* Returns whether it set any block. */
-static bool run_decorator(vx_script *script, JSValueConst function, new_chunk *chunk) {
+static vx_decoration_result run_decorator(vx_script *script, JSValueConst function,
+                                          new_chunk *chunk) {
     if (!vx_script_enter(script))
-        return false;
+        return VX_DECORATION_FAILED;
     JSValue object = JS_NewObjectClass(script->js, (int)chunk_class);
     JS_SetOpaque(object, chunk);
     JSValue outcome = JS_IsException(object)
                           ? JS_EXCEPTION
                           : JS_Call(script->js, function, JS_UNDEFINED, 1, &object);
-    bool keep = vx_script_leave(script, outcome, "a decorator") && chunk->drafted;
+    const bool returned = vx_script_leave(script, outcome, "a decorator");
     JS_SetOpaque(object, NULL);
     JS_FreeValue(script->js, object);
-    vx_voxels_free(keep ? chunk->voxels : &chunk->draft);
-    if (keep)
-        *chunk->voxels = chunk->draft;
-    chunk->draft = (vx_voxels){0};
-    chunk->drafted = false;
     chunk->emitters_placed = 0;
-    return keep;
+    if (!returned)
+        return script->ending == VX_CALL_STOPPED ? VX_DECORATION_STOPPED : VX_DECORATION_FAILED;
+    return chunk->drafted ? VX_DECORATION_CHANGED : VX_DECORATION_UNCHANGED;
 }
 
 static const decorators *active_decorators(const vx_scripted_mod *mod) {
@@ -165,23 +163,27 @@ static const decorators *active_decorators(const vx_scripted_mod *mod) {
     return running ? decorators_of(mod->script) : &none;
 }
 
-static bool decorate_chunk(void *user, vx_ivec3 pos, vx_voxels *voxels) {
-    vx_server *server = user;
-    const bool empty = vx_voxels_are_air(voxels);
-    bool written = false;
-    vx_level_lock(vx_server_level(server));
-    VX_EACH (mod, &server->scripts.mods) {
-        new_chunk chunk = {.pos = pos, .voxels = voxels};
-        const decorators *all = active_decorators(mod);
-        VX_EACH (each, all)
-            if (!empty || each->wants_empty)
-                written |= run_decorator(mod->script, each->function, &chunk);
-    }
-    vx_level_unlock(vx_server_level(server));
-    return written;
+/* All of the mod's decorators or none, so that a later turn does nothing twice. */
+static vx_decoration_result decorate_chunk(void *user, vx_decoration *turn) {
+    vx_script *script = user;
+    new_chunk chunk = {.pos = turn->chunk, .voxels = turn->voxels};
+    if (turn->late && vx_script_author(script, &turn->author))
+        return VX_DECORATION_FAILED;
+    vx_decoration_result result = VX_DECORATION_UNCHANGED;
+    vx_level_lock(vx_server_level(script->server));
+    script->by_player = turn->late; /* the failure has been counted once already */
+    VX_EACH (each, decorators_of(script))
+        if (result <= VX_DECORATION_CHANGED && (!turn->empty || each->wants_empty))
+            result = run_decorator(script, each->function, &chunk);
+    script->by_player = false;
+    vx_level_unlock(vx_server_level(script->server));
+    vx_voxels_free(result == VX_DECORATION_CHANGED ? turn->voxels : &chunk.draft);
+    if (result == VX_DECORATION_CHANGED)
+        *turn->voxels = chunk.draft;
+    return result;
 }
 
-/* A chunk has only one turn, so it waits while a decorator could not be called. */
+/* A chunk waits while a decorator could not be called, rather than go without. */
 static bool all_can_run(const vx_server *server) {
     VX_EACH (mod, &server->scripts.mods)
         if (mod->script && decorators_of(mod->script)->count &&
@@ -190,16 +192,28 @@ static bool all_can_run(const vx_server *server) {
     return true;
 }
 
+static vx_decorating_mod describe(const vx_scripted_mod *mod) {
+    const bool runs = mod->script && mod->script->state == VX_SCRIPT_RUNNING;
+    vx_decorating_mod described = {.state = runs ? VX_DECORATOR_NONE : VX_DECORATOR_OFF,
+                                   .decorate = decorate_chunk,
+                                   .user = mod->script};
+    vx_text_copy(described.name.text, sizeof described.name.text, mod->name);
+    VX_EACH (each, active_decorators(mod)) {
+        described.state = VX_DECORATOR_WORKS;
+        described.wants_empty |= each->wants_empty;
+    }
+    return described;
+}
+
 void vx_decoration_step(vx_server *server) {
-    vx_loader_decorator wanted = {.user = server};
     uint64_t share_ns = SHARE_OF_A_STEP_NS;
-    VX_EACH (mod, &server->scripts.mods)
-        VX_EACH (each, active_decorators(mod)) {
-            wanted.decorate = decorate_chunk;
-            wanted.wants_empty |= each->wants_empty;
+    vx_loader_clear_decorators(server->loader);
+    VX_EACH (mod, &server->scripts.mods) {
+        vx_loader_add_decorator(server->loader, describe(mod));
+        if (active_decorators(mod)->count)
             share_ns = VX_MIN(share_ns, (uint64_t)*mod->script->limits.budget_ms * 1000000 / 4);
-        }
-    vx_loader_set_decorator(server->loader, wanted);
+    }
+    vx_loader_finish_decorators(server->loader);
     const uint64_t end_ns = uv_hrtime() + share_ns;
     while (all_can_run(server) && vx_loader_decorate_next(server->loader))
         if (vx_tape_observe(server->def.tape, VX_VALUE_DECORATION_OVER, uv_hrtime() >= end_ns))
@@ -238,6 +252,12 @@ static void install(vx_script *script) {
               JS_NewCFunctionMagic(js, add_decorator, "decorate", 1, JS_CFUNC_generic_magic, 0));
 }
 
+/* A restart with the same code mends nothing. */
+static void start(vx_script *script, vx_script *previous) {
+    if (!previous || !previous->wants_restart)
+        vx_loader_retry_decorator(script->server->loader, script->mod);
+}
+
 static void release(vx_script *script) {
     VX_EACH (each, decorators_of(script))
         JS_FreeValue(script->js, each->function);
@@ -245,4 +265,4 @@ static void release(vx_script *script) {
 }
 
 const vx_script_part vx_decorate_part = {
-    .state_size = sizeof(decorators), .install = install, .release = release};
+    .state_size = sizeof(decorators), .install = install, .start = start, .release = release};

@@ -62,7 +62,8 @@ static void expect_author(test_stage *stage, int x, const char *author) {
 }
 
 TEST(what_follows_from_a_players_command_is_theirs_and_the_rest_is_the_mods) {
-    static const char *const deeds[] = {"now", "box", "fill", "level", "timer", "promise", "bomb"};
+    static const char *const deeds[] = {"now",   "box",     "fill",  "level",
+                                        "timer", "promise", "steps", "bomb"};
     const int count = (int)VX_COUNT(deeds);
     test_stage *stage = open_with_mod();
     test_guest *bo = guest_login(stage, NULL, "bo");
@@ -77,10 +78,10 @@ TEST(what_follows_from_a_players_command_is_theirs_and_the_rest_is_the_mods) {
     stage_restart(stage);
     OPERATOR("getblock 0 8 0", "", "air");
     order(stage, NULL, "now", 0);
-    OPERATOR("rollback demo 1h dry-run", "", "would restore 8 blocks");
-    OPERATOR("rollback mod:demo 1h", "", "restored 8 blocks");
+    OPERATOR("rollback demo 1h dry-run", "", "would restore 9 blocks");
+    OPERATOR("rollback mod:demo 1h", "", "restored 9 blocks");
     OPERATOR("getblock 1 8 0", "", "brick");
-    OPERATOR("rollback bo 1h", "", "restored 7 blocks");
+    OPERATOR("rollback bo 1h", "", "restored 8 blocks");
     OPERATOR("rollback nobody 1h", "not_found", "has ever joined");
     stage_close(stage);
 }

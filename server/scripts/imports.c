@@ -1,9 +1,13 @@
 #include "server/scripts/imports.h"
 
+#include <strings.h>
+
 #include "core/text.h"
 #include "server/scripts/runtime.h"
 
 enum { MAX_SOURCE_BYTES = 4 << 20, MAX_PATH = 256 };
+
+#define MODS_FOLDER "game/"
 
 static const char API_MODULE[] = "voxeld";
 
@@ -39,7 +43,7 @@ static bool resolve(const vx_script *script, const char *base, const char *name,
 
 static vx_script_file *find_file(const vx_imports *imports, const char *module) {
     VX_EACH (file, &imports->files)
-        if (strcmp((*file)->module, module) == 0)
+        if (strcmp((*file)->module, module) == 0 || strcmp((*file)->real, module) == 0)
             return *file;
     return NULL;
 }
@@ -49,7 +53,8 @@ static char *name_module(JSContext *js, const char *base, const char *name, void
     char path[MAX_PATH];
     if (strcmp(name, API_MODULE) == 0)
         return js_strdup(js, name);
-    if (name[0] != '.' || !resolve(script, base, name, path)) {
+    const vx_script_file *importer = find_file(&script->imports, base);
+    if (name[0] != '.' || !resolve(script, importer ? importer->real : base, name, path)) {
         JS_ThrowReferenceError(js,
                                "%s: cannot import \"%s\"; a mod may import \"voxeld\", and its own "
                                "files as \"./name.js\"",
@@ -62,45 +67,47 @@ static char *name_module(JSContext *js, const char *base, const char *name, void
         return NULL;
     }
     script->imports.met_cycle |= file && file->state == VX_FILE_COMPILING;
-    return js_strdup(js, path);
+    return js_strdup(js, file ? file->module : path);
 }
 
-static vx_err load_source(const vx_file *file, const vx_id *id, void **instance) {
-    (void)id;
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *text = (const char *)file->data;
-    if (strlen(text) != file->size || !vx_text_is_utf8(text, file->size))
-        return vx_fail(VX_ERR_INVALID, "save it as UTF-8");
-    *instance = vx_copy_string(strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text);
-    return VX_OK;
-}
-
-static const vx_resource_type source_type = {.name = "script",
-                                             .folder = "",
-                                             .extension = ".js",
-                                             .max_size = MAX_SOURCE_BYTES,
-                                             .load = load_source,
-                                             .free = free};
-
-static vx_err open_source(const vx_script *script, const char *module, vx_resource **source) {
-    const char *path = module + strlen(script->mod), *extension = strrchr(path, '.');
-    if (!extension || strcmp(extension, source_type.extension) != 0)
-        return vx_fail(VX_ERR_INVALID, "its name must end in .js");
-    char *bare = vx_format("%.*s", (int)(extension - path - 1), path + 1);
-    vx_id id;
-    vx_err err = vx_id_parse(bare, script->mod, &id);
-    if (!err && strcmp(vx_id_path(&id), bare) != 0)
-        err = vx_fail(VX_ERR_INVALID, "a script's name may hold only a-z, 0-9, _ and -");
-    free(bare);
-    VX_TRY(err);
-    return vx_resource_load(script->imports.resources, &source_type, &id, source);
-}
-
-static vx_script_file *add_file(vx_imports *imports, const char *module, const char *text) {
+static vx_script_file *add_file(vx_imports *imports, const char *module, const char *real,
+                                const char *text) {
     vx_script_file *file = VX_NEW(vx_script_file);
-    *file = (vx_script_file){.module = vx_copy_string(module), .text = vx_copy_string(text)};
+    *file = (vx_script_file){.module = vx_copy_string(module),
+                             .text = vx_copy_string(text),
+                             .real = vx_copy_string(real)};
     vx_array_push(&imports->files, file);
     return file;
+}
+
+/* A recording leaves hidden files out, so a link to one counts as the file itself. */
+static const char *real_module(const char *mod, const char *module, const char *real_path) {
+    char *folder = vx_format(MODS_FOLDER "%s/", mod);
+    const bool usable = strncmp(real_path, folder, strlen(folder)) == 0 && !strstr(real_path, "/.");
+    free(folder);
+    return usable ? real_path + strlen(MODS_FOLDER) : module;
+}
+
+static vx_err read_file(vx_imports *imports, const char *mod, const char *module,
+                        vx_script_file **file) {
+    const char *extension = strrchr(module, '.');
+    if (!extension || (strcasecmp(extension, ".js") != 0 && strcasecmp(extension, ".mjs") != 0))
+        return vx_fail(VX_ERR_INVALID, "its name must end in .js");
+    const vx_vfs *vfs = vx_resources_vfs(imports->resources);
+    char *path = vx_format(MODS_FOLDER "%s", module), *real = NULL, *text = NULL;
+    vx_file source;
+    vx_err err = vx_vfs_read(vfs, path, MAX_SOURCE_BYTES, &source);
+    if (!err)
+        err = vx_text_decode(source.name, vx_file_bytes(&source), &text);
+    if (!err)
+        err = vx_vfs_resolve(vfs, path, &real);
+    if (!err)
+        *file = add_file(imports, module, real_module(mod, module, real), text);
+    vx_file_free(&source);
+    free(text);
+    free(real);
+    free(path);
+    return err;
 }
 
 static vx_err find_or_read(vx_script *script, const char *module, vx_script_file **file) {
@@ -112,11 +119,7 @@ static vx_err find_or_read(vx_script *script, const char *module, vx_script_file
         return VX_OK;
     if (!script->imports.resources)
         return vx_fail(VX_ERR_NOT_FOUND, "it was not there when the mod was loaded");
-    vx_resource *source;
-    VX_TRY(open_source(script, module, &source));
-    *file = add_file(&script->imports, module, vx_resource_instance(source));
-    vx_resource_release(source);
-    return VX_OK;
+    return read_file(&script->imports, script->mod, module, file);
 }
 
 /* The engine frees a module whose imports fail, though those in a cycle with it still point to it.
@@ -196,13 +199,14 @@ JSValue vx_script_import_main(vx_script *script) {
 
 void vx_imports_copy(vx_imports *to, const vx_imports *from) {
     VX_EACH (file, &from->files)
-        add_file(to, (*file)->module, (*file)->text);
+        add_file(to, (*file)->module, (*file)->real, (*file)->text);
 }
 
 void vx_imports_free(vx_imports *imports) {
     VX_EACH (file, &imports->files) {
         free((*file)->module);
         free((*file)->text);
+        free((*file)->real);
         free(*file);
     }
     vx_array_free(&imports->files);

@@ -10,6 +10,7 @@ typedef struct vx_script vx_script;
 
 typedef struct vx_script_file {
     char *module, *text;
+    char *real; /* `module` without symbolic links; its imports start there */
     enum {
         VX_FILE_IDLE,
         VX_FILE_COMPILING,

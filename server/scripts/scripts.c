@@ -86,7 +86,6 @@ vx_err vx_scripts_adopt(vx_server *server, vx_script *script, const char *versio
 vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
                           vx_script **prepared) {
     vx_script *script = vx_scripts_create(server, mod);
-    vx_resources_soft_purge(server->resources); /* an attempt in this step left its sources there */
     vx_script_run_main(script, version, server->resources);
     VX_TRY(vx_scripts_adopt(server, script, version));
     *prepared = script;

@@ -134,8 +134,10 @@ def test_a_stalled_bot_carries_on_without_a_jolt(lab, daemon):
     ("expect-block 2 0 0 base:stone", 1, "block 2 0 0 is base:air, not base:stone"),
     ("say spam\n" * 40, 1, "too fast"),
     ("say unreached\nfly 1 2 3", 2, "steps.txt:2: unknown step"),
-    ("say unreached".encode("utf-16"), 2, "save the script as UTF-8"),
-], ids=["saved-oddly", "try", "refused", "no-such-type", "not-met", "chat", "bad-step", "utf-16"])
+    ("say héllo\r\n".encode("utf-16"), 0, "> héllo"),
+    (b"say unreached\nsay caf\xe9", 2, "steps.txt:2: this is not UTF-8"),
+], ids=["saved-oddly", "try", "refused", "no-such-type", "not-met", "chat", "bad-step", "utf-16",
+        "latin-1"])
 def test_the_exit_status_tells_how_a_script_went(lab, daemon, script, status, message):
     result = run_script(lab, daemon, script, "--timeout", 5, status=status)
     assert message in result.stderr

@@ -94,8 +94,9 @@ const vx_setting vx_server_settings[] = {
     {"players.idle_timeout_seconds", INT(0, 86400), .initial = "120", .live = true,
      .help = "Disconnects a client that sends nothing for this long. 0 never does"},
 
-    {"protection.spawn_radius", INT(0, 100000), .initial = "0", .live = true,
-     .help = "Blocks this near the spawn on each axis are changed only by staff. 0 protects none"},
+    {"protection.spawn_radius", INT(0, 100000), .initial = "16", .live = true,
+     .help = "This near the spawn on each axis, only staff change blocks and no player is hit. 0 "
+             "protects nothing"},
     {"protection.areas_per_player", INT(0, 1000), .initial = "4", .live = true,
      .help = "Areas that a player with the permission \"claim\" may own"},
     {"protection.max_area_side", INT(1, 100000), .initial = "128", .live = true,
@@ -150,7 +151,7 @@ const vx_setting vx_server_settings[] = {
     {"query.enabled", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
      .help = "Whether to answer A2S status queries on the game's port"},
     {"query.list_players", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
-     .help = "Whether those answers name the players"},
+     .help = "Whether those answers name the players. With the allow list on, they never do"},
 };
 
 const size_t vx_server_setting_count = VX_COUNT(vx_server_settings);

@@ -1,0 +1,35 @@
+"""The rules of play on the shipped settings."""
+
+import re
+
+from harness import ROOT, Daemon
+
+
+def test_the_spawn_is_safe_from_digging_and_hits_by_default(lab):
+    daemon = lab.start(Daemon, lab.user_dir, "--set", "world.terrain=base:flat").ready()
+    lab.bot(daemon, "ada").wait_event("ready")
+    bo = lab.bot(daemon, "bo")
+    bo.send("try remove 2 -1 2", "expect-refusal of the spawn",
+            "try hit ada", "expect-refusal near the spawn",
+            "walk-to 18.5 0 0.5", "remove 20 -1 0")
+    bo.finish()
+
+
+def test_the_manuals_me_command_respects_a_mute_and_a_mod_turns_the_view(lab):
+    page = (ROOT / "docs/script-events.md").read_text()
+    example = re.search(r"## Speaking for a player.*?```js\n(.*?)```", page, re.S)[1]
+    mod = lab.user_dir / "mods" / "me"
+    mod.mkdir(parents=True)
+    (mod / "mod.conf").write_text("version = 1.0\n")
+    (mod / "main.js").write_text(
+        example + 'registerCommand("turn", { run(player) { player.look = [-1, 0, 0]; } });')
+    daemon = lab.daemon()
+    bo = lab.bot(daemon, "bo")
+    bo.send("say /me waves", "say /turn")
+    bo.wait_event("chat", text="* bo waves")
+    bo.wait_event("look", direction=[-1, 0, 0])
+    assert daemon.json("inspect", "bo")["look"] == [-1, 0, 0]
+    daemon.ctl("mute", "bo", "for", "2", "hours")
+    bo.send("say /me shouts")
+    bo.wait_for(lambda: "you cannot speak" in bo.output, "the refusal")
+    assert not bo.events("chat", text="* bo shouts")

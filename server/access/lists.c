@@ -113,14 +113,15 @@ static vx_err read_record(void *user, const vx_record *record) {
         if (named)
             remember(&server->lists, list, &listing);
     } else if (stand_in(record->key, &list, &listing)) {
-        vx_store_report_damage(store, "the %s of %s is damaged, and holds until it is lifted",
-                               list == VX_BANS ? "ban" : "mute", listing.target);
+        vx_store_explain_record(store, VX_TABLE_ACCESS, record->key,
+                                "the %s of %s is damaged, and holds until it is lifted",
+                                list == VX_BANS ? "ban" : "mute", listing.target);
         remember(&server->lists, list, &listing);
         if (!named)
             vx_write_blob(&server->lists.odd_keys[list], record->key);
     } else {
-        vx_store_report_damage(store, "the entry for %s is damaged, and lets nobody in",
-                               listing.target);
+        vx_store_explain_record(store, VX_TABLE_ACCESS, record->key,
+                                "the entry for %s is damaged, and lets nobody in", listing.target);
     }
     return VX_OK;
 }

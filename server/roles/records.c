@@ -181,9 +181,9 @@ typedef struct loading {
 static vx_err read_record(void *user, const vx_record *record) {
     const loading *load = user;
     if (read_either(load->roles, record))
-        vx_store_report_damage(load->store,
-                               "a damaged record allows nothing until it is set again: %s",
-                               vx_error_message());
+        vx_store_explain_record(load->store, VX_TABLE_ROLES, record->key,
+                                "a damaged record allows nothing until it is set again: %s",
+                                vx_error_message());
     return VX_OK;
 }
 

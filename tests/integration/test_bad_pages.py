@@ -67,6 +67,20 @@ def test_a_record_that_nobody_reads_is_found_in_the_background(lab, world):
     expect_reported(checked(lab.daemon(*WATCHED)), '"chunks" cannot be read')
 
 
+def test_a_damaged_record_no_longer_counts_once_it_is_replaced(lab, world):
+    daemon = lab.daemon()
+    daemon.ctl("ban", "mallory")
+    daemon.ctl("area", "create", "plot", 50, 0, 50, 60, 9, 60)
+    daemon.stop()
+    damage_record(world, b"bmallory")
+    damage_record(world, b"plot")
+    daemon = checked(lab.daemon(*WATCHED))
+    assert get(port_of(daemon), "/healthz")[0] == 503
+    daemon.ctl("unban", "mallory")
+    daemon.ctl("area", "delete", "plot")
+    assert get(port_of(daemon), "/healthz") == (200, "ok\n")
+
+
 @pytest.mark.parametrize("table, command", [
     ("journal", "history 0 3 0"), ("audit", "audit 1d"), ("chunks", "getblock 0 3 0")])
 def test_damage_that_a_command_meets_is_reported(lab, world, table, command):

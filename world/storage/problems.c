@@ -8,9 +8,12 @@
 #include "core/array.h"
 #include "core/log.h"
 #include "core/text.h"
+#include "world/storage/record.h"
 
 typedef struct problem {
     char *subject, *message;
+    vx_table table; /* with the key of a damaged record, if it is one */
+    vx_writer key;
 } problem;
 
 typedef VX_ARRAY(problem) problem_list;
@@ -30,6 +33,7 @@ vx_problems *vx_problems_create(void) {
 static void free_problem(problem *item) {
     free(item->subject);
     free(item->message);
+    vx_writer_free(&item->key);
 }
 
 void vx_problems_destroy(vx_problems *problems) {
@@ -58,7 +62,8 @@ static bool note(problem_list *list, const char *subject, const char *message) {
         free(known->message);
         known->message = vx_copy_string(message);
     } else {
-        vx_array_push(list, (problem){vx_copy_string(subject), vx_copy_string(message)});
+        vx_array_push(list, (problem){.subject = vx_copy_string(subject),
+                                      .message = vx_copy_string(message)});
     }
     return true;
 }
@@ -72,15 +77,18 @@ void vx_problems_set(vx_problems *problems, vx_problem_kind kind, const char *su
         vx_log_error("%s", message);
 }
 
+static void remove_problem(problem_list *list, problem *item) {
+    free_problem(item);
+    list->count--;
+    memmove(item, item + 1, (size_t)(list->items + list->count - item) * sizeof *item);
+}
+
 void vx_problems_clear(vx_problems *problems, vx_problem_kind kind, const char *subject) {
     uv_mutex_lock(&problems->mutex);
     problem_list *list = &problems->of_kind[kind];
     problem *known = find(list, subject);
-    if (known) {
-        free_problem(known);
-        list->count--;
-        memmove(known, known + 1, (size_t)(list->items + list->count - known) * sizeof *known);
-    }
+    if (known)
+        remove_problem(list, known);
     uv_mutex_unlock(&problems->mutex);
 }
 
@@ -102,11 +110,55 @@ uint64_t vx_problems_checks(const vx_problems *problems) {
     return problems->checks;
 }
 
-void vx_store_report_record(vx_store *store, vx_bytes key) {
+static char *record_subject(vx_table table, vx_bytes key) {
     char digits[2 * VX_STORE_MAX_KEY + 1] = "";
     for (size_t i = 0; i < VX_MIN(key.size, VX_STORE_MAX_KEY); i++)
         (void)snprintf(digits + 2 * i, 3, "%02x", key.data[i]);
-    vx_store_report_damage(store, "%s (key %s); " VX_REPAIR_ADVICE, vx_error_message(), digits);
+    return vx_format("%s key %s", vx_table_name(table), digits);
+}
+
+/* Without a message it makes one, unless the record has one. */
+static void note_record(vx_problems *problems, vx_table table, vx_bytes key, const char *message) {
+    char *subject = record_subject(table, key);
+    char *plain = vx_format("%s (%s); " VX_REPAIR_ADVICE, vx_error_message(), subject);
+    problem_list *list = &problems->of_kind[VX_PROBLEM_DAMAGE];
+    uv_mutex_lock(&problems->mutex);
+    const bool known = find(list, subject);
+    const bool is_news = (message || !known) && note(list, subject, message ? message : plain);
+    if (is_news && !known) {
+        list->items[list->count - 1].table = table;
+        vx_write_raw(&list->items[list->count - 1].key, key.data, key.size);
+    }
+    uv_mutex_unlock(&problems->mutex);
+    if (is_news)
+        vx_log_error("%s", message ? message : plain);
+    free(plain);
+    free(subject);
+}
+
+void vx_store_report_record(vx_store *store, vx_table table, vx_bytes key) {
+    note_record(vx_store_problems(store), table, key, NULL);
+}
+
+void vx_store_explain_record(vx_store *store, vx_table table, vx_bytes key, const char *format,
+                             ...) {
+    char message[VX_ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    note_record(vx_store_problems(store), table, key, message);
+}
+
+void vx_problems_forget_replaced(vx_problems *problems, const vx_batch *batch) {
+    uv_mutex_lock(&problems->mutex);
+    problem_list *list = &problems->of_kind[VX_PROBLEM_DAMAGE];
+    for (size_t i = list->count; i-- > 0;) {
+        problem *item = &list->items[i];
+        if (item->key.size && vx_batch_find(batch, item->table, vx_writer_bytes(&item->key)))
+            remove_problem(list, item);
+    }
+    uv_mutex_unlock(&problems->mutex);
 }
 
 void vx_store_report_damage(vx_store *store, const char *format, ...) {

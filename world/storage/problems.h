@@ -2,7 +2,7 @@
  * owns the list. Any thread. It depends on timing, so the simulation must not act on it. */
 #pragma once
 
-#include "world/storage/store.h"
+#include "world/storage/batch.h"
 
 typedef enum vx_problem_kind {
     VX_PROBLEM_DAMAGE, /* stored data cannot be read */
@@ -23,8 +23,13 @@ vx_problems *vx_store_problems(vx_store *store);
  * those of a snapshot. It leaves vx_error_message() as it is, which may be an argument. */
 void vx_store_report_damage(vx_store *store, const char *format, ...) VX_PRINTF(2);
 
-/* The same for a record that cannot be opened, with the cause as the current error message. */
-void vx_store_report_record(vx_store *store, vx_bytes key);
+/* Damage to one record, which counts until that is replaced or deleted. The first takes the cause
+ * from the error message, and adds nothing to an earlier report. The second has the last word. */
+void vx_store_report_record(vx_store *store, vx_table table, vx_bytes key);
+void vx_store_explain_record(vx_store *store, vx_table table, vx_bytes key, const char *format, ...)
+    VX_PRINTF(4);
+/* For a batch that has become durable. */
+void vx_problems_forget_replaced(vx_problems *problems, const vx_batch *batch);
 
 /* Counts the checks of the whole world that have come to their end. */
 void vx_problems_note_check(vx_problems *problems);

@@ -44,7 +44,7 @@ static vx_err go_on_from(vx_scrub *scrub, vx_bytes key, bool after_it) {
 static vx_err check_record(void *user, vx_bytes key, vx_bytes sealed) {
     vx_scrub *scrub = user;
     if (vx_record_open(scrub->table, key, sealed).damage == VX_ERR_CORRUPT)
-        vx_store_report_record(scrub->store, key);
+        vx_store_report_record(scrub->store, scrub->table, key);
     return go_on_from(scrub, key, true);
 }
 

@@ -58,6 +58,8 @@ static void attempt(vx_store *store) {
     vx_err err = vx_database_write(store->database, &store->batches[WRITING], store->def.disk);
     if (err == VX_ERR_CORRUPT)
         vx_store_report_damage(store, "%s", vx_error_message());
+    if (!err)
+        vx_problems_forget_replaced(store->problems, &store->batches[WRITING]);
 
     uv_mutex_lock(&store->mutex);
     vx_batch written = {0};
@@ -307,6 +309,7 @@ vx_err vx_store_snapshot(vx_store *store, vx_snapshot **snapshot) {
 /* Reports the damage on its way to a reader, who may have no use for it. */
 typedef struct watched_scan {
     vx_store *store;
+    vx_table table;
     vx_record_visitor *visit;
     void *user;
     vx_err visitor_failure;
@@ -315,7 +318,7 @@ typedef struct watched_scan {
 static vx_err watch_record(void *user, const vx_record *record) {
     watched_scan *scan = user;
     if (record->damage == VX_ERR_CORRUPT)
-        vx_store_report_record(scan->store, record->key);
+        vx_store_report_record(scan->store, scan->table, record->key);
     scan->visitor_failure = scan->visit(scan->user, record);
     return scan->visitor_failure;
 }
@@ -324,7 +327,7 @@ static vx_err scan_stored(vx_store *store, vx_table table, vx_key_range range,
                           vx_record_visitor *visit, void *user) {
     if (!store->database)
         return vx_pages_scan(&store->def.snapshot->pages, table, range, visit, user);
-    watched_scan scan = {store, visit, user, VX_OK};
+    watched_scan scan = {store, table, visit, user, VX_OK};
     vx_err err = vx_database_scan(store->database, table, range, watch_record, &scan);
     if (err == VX_ERR_CORRUPT && !scan.visitor_failure)
         vx_store_report_damage(store, "%s", vx_error_message());

@@ -1,14 +1,18 @@
 /* What an open store does about pages that go bad under it. */
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/log.h"
 #include "core/random.h"
 #include "disk.h"
 #include "support/test.h"
 #include "world/storage/keys.h"
 #include "world/storage/problems.h"
 #include "world/storage/record.h"
+#include "world/storage/trap.h"
 
 enum { RECORDS = 300, LONG_KEY = 240 };
 
@@ -177,11 +181,33 @@ TEST(the_background_check_finds_each_bad_page_and_record_of_a_large_world) {
     vx_file_free(&file);
 }
 
+TEST(running_out_of_memory_during_a_commit_is_not_blamed_on_the_file) {
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    const pid_t child = fork();
+    if (child == 0) {
+        dup2(ends[1], STDERR_FILENO);
+        vx_log_set_sink(NULL, NULL);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        vx_trap_blame("data.mdb");
+        vx_panic("out of memory");
+    }
+    close(ends[1]);
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    char said[1000] = "";
+    assert_true(read(ends[0], said, sizeof said - 1) > 0);
+    close(ends[0]);
+    assert_non_null(strstr(said, "out of memory"));
+    assert_null(strstr(said, "damaged"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_commit_that_needs_a_bad_page_makes_the_store_full_at_once),
         cmocka_unit_test(no_commit_fails_for_the_sake_of_old_history),
         cmocka_unit_test(the_background_check_finds_each_bad_page_and_record_of_a_large_world),
+        cmocka_unit_test(running_out_of_memory_during_a_commit_is_not_blamed_on_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

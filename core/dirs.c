@@ -6,8 +6,7 @@
 
 #include "core/file.h"
 
-/* Also drops slashes from the end. */
-static char *absolute(const char *path) {
+char *vx_dirs_absolute(const char *path) {
     char *current = path[0] == '/' ? NULL : getcwd(NULL, 0);
     char *full = current ? vx_format("%s/%s", current, path) : vx_copy_string(path);
     free(current);
@@ -26,7 +25,7 @@ char *vx_dirs_default_user(const char *name) {
         if (base && base[0] == '/')
             return vx_format("%s%s/%s", base, places[i].below, name);
     }
-    return absolute(name);
+    return vx_dirs_absolute(name);
 }
 
 /* 0, or why it cannot be reached. */
@@ -52,7 +51,7 @@ vx_err vx_dirs_find_user(const char *named, const char *instance, char **found) 
         return vx_fail(VX_ERR_USAGE, "the name of a directory is empty");
     if (instance && (!*instance || *instance == '.' || strchr(instance, '/')))
         return vx_fail(VX_ERR_USAGE, "--instance takes the NAME of voxeld@NAME.service");
-    *found = named      ? absolute(named)
+    *found = named      ? vx_dirs_absolute(named)
              : instance ? vx_format(VX_INSTANCES_DIR "/%s", instance)
                         : vx_dirs_default_user("voxeld");
     if (!named && !instance && service_is_meant(*found)) {
@@ -83,9 +82,9 @@ vx_err vx_dirs_resolve(const char *user, const char *data, const char *mods, vx_
     *dirs = (vx_dirs){0};
     if ((user && !*user) || (data && !*data) || (mods && !*mods))
         return vx_fail(VX_ERR_USAGE, "the name of a directory is empty");
-    dirs->user = user ? absolute(user) : vx_dirs_default_user("voxeld");
-    dirs->data = data ? absolute(data) : default_data();
-    dirs->mods = mods ? absolute(mods) : vx_format("%s/mods", dirs->user);
+    dirs->user = user ? vx_dirs_absolute(user) : vx_dirs_default_user("voxeld");
+    dirs->data = data ? vx_dirs_absolute(data) : default_data();
+    dirs->mods = mods ? vx_dirs_absolute(mods) : vx_format("%s/mods", dirs->user);
     vx_err err = VX_OK;
     if (!vx_file_is_dir(dirs->data))
         err = vx_fail(VX_ERR_USAGE, "no game data: %s is not a folder; name it with --data-dir",

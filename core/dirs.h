@@ -16,6 +16,9 @@ typedef struct vx_dirs {
 vx_err vx_dirs_resolve(const char *user, const char *data, const char *mods, vx_dirs *dirs);
 void vx_dirs_free(vx_dirs *dirs);
 
+/* From the current directory, without slashes at the end. The caller frees it. */
+char *vx_dirs_absolute(const char *path) VX_ALLOCATES;
+
 /* The folder `name` in the first of $APPDATA, $XDG_DATA_HOME, $HOME/.local/share and the current
  * directory. The caller frees it. */
 char *vx_dirs_default_user(const char *name) VX_ALLOCATES;

@@ -8,6 +8,7 @@
 #include "server/clients/intake.h"
 #include "server/content/textures.h"
 #include "server/history/authors.h"
+#include "server/identity.h"
 #include "server/recording/turns.h"
 #include "server/state.h"
 #include "world/field/emitters.h"
@@ -54,11 +55,12 @@ static vx_err open_save(vx_server *server) {
     return err;
 }
 
+/* A recording holds no key, so a replay makes one. */
 static vx_err load_key(vx_server *server) {
-    char *path = vx_format("%s/server.key", server->def.dirs->user);
-    vx_err err = vx_keypair_load_or_create(path, &server->keys);
-    free(path);
-    return err;
+    const char *user_dir = server->def.dirs->user;
+    return vx_save_is_new(server->save) || vx_tape_replays(server->def.tape)
+               ? vx_identity_load_or_create(user_dir, &server->keys)
+               : vx_identity_load(user_dir, &server->keys);
 }
 
 static vx_err start_terrain(vx_server *server) {

@@ -2,6 +2,7 @@
 #include <uv.h>
 
 #include "core/text.h"
+#include "server/backup/last_backup.h"
 #include "server/commands/rows.h"
 #include "world/light/light.h"
 #include "world/storage/problems.h"
@@ -59,6 +60,10 @@ static void put_health(json_t *status, const vx_server *server) {
     put_count(status, "damage_found", damage.count);
     if (damage.count)
         put_text(status, "damage", damage.first);
+    int64_t age_s;
+    const bool backed_up = vx_last_backup_age(server->def.dirs->user, server->now.unix_ms, &age_s);
+    json_object_set_new(status, "backup_age_seconds",
+                        backed_up ? json_integer(age_s) : json_null());
     put_count(status, "guards_failed", guards.count);
     if (guards.count)
         put_text(status, "guard_error", guards.first);

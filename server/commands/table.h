@@ -202,8 +202,8 @@
       "That is every edited chunk, actor and player.", "`saved`") \
     X(reload, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
       "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
-    X(backup, "backup", "operator", "FILE", "Write the whole world and the server's key to one verified file", \
-      "Players play on meanwhile. See [backup.md](backup.md).", "`file`, `bytes`, `records`, `damaged`") \
+    X(backup, "backup", "operator", "FILE", "Write the world, the key, the settings, the mods and the levels to one verified file", \
+      "Players play on meanwhile. It also works while the server is stopped. See [backup.md](backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
     X(mods, "mods", "server", "", "List the mods in load order, and why any is off", \
       "See [mods.md](mods.md#commands).", \
       "A list with `name`, `version`, `state`, `error` and more") \

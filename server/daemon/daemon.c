@@ -234,6 +234,7 @@ static vx_err start(host *self) {
     VX_TRY(open_port(self));
     VX_TRY(open_metrics(self, self->setup->config));
     VX_TRY(create_server(self));
+    vx_setup_note_start(self->setup);
     return vx_control_create(&self->loop, user_dir, self->server, &self->control);
 }
 

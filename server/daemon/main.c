@@ -1,7 +1,9 @@
 /* voxeld. */
 #include <stdio.h>
 
+#include "server/daemon/check.h"
 #include "server/daemon/daemon.h"
+#include "server/daemon/restored.h"
 #include "server/daemon/service.h"
 #include "server/daemon/signals.h"
 #include "server/settings.h"
@@ -17,19 +19,17 @@ static vx_err print_default_config(void) {
     return err;
 }
 
-static vx_err check(const vx_setup *setup) {
-    VX_TRY(vx_setup_check_mods(setup));
-    puts("The settings and the mods are in order.");
-    return VX_OK;
-}
-
 static vx_err run(const vx_args *args) {
     if (vx_args_has(args, "default-config"))
         return print_default_config();
+    if (vx_args_has(args, "check-config"))
+        return vx_check_config(args);
     vx_setup setup;
     vx_err err = vx_setup_load(args, &setup);
     if (!err)
-        err = vx_args_has(args, "check-config") ? check(&setup) : vx_daemon_run(&setup);
+        err = vx_setup_check_restored(&setup);
+    if (!err)
+        err = vx_daemon_run(&setup);
     vx_setup_free(&setup);
     return err;
 }

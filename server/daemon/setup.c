@@ -1,14 +1,16 @@
 #include "server/daemon/setup.h"
 
 #include "core/log.h"
+#include "server/backup/last_backup.h"
+#include "server/daemon/last_start.h"
 #include "server/mods/rehearsal.h"
 #include "server/settings.h"
+#include "world/storage/backup.h"
 #include "world/terrain/generator.h"
 
-#define CONFIG_FILE "server.conf"
-
 static const vx_option options[] = {
-    {"config", "FILE", "Read settings from FILE instead of " CONFIG_FILE " in the user directory"},
+    {"config", "FILE",
+     "Read settings from FILE instead of " VX_SETTINGS_FILE " in the user directory"},
     {"user-dir", "DIR", "Where the world, the key and the settings are (~/.local/share/voxeld)"},
     {"data-dir", "DIR", "Where the base game's data is"},
     {"mods-dir", "DIR", "Where mods are (mods in the user directory)"},
@@ -21,7 +23,7 @@ static const vx_option options[] = {
      "Record this run for voxel-world replay, in a new file or in a folder. It is private: it "
      "holds the seed and the chat"},
     {"json", NULL, "Have the console print replies as JSON"},
-    {"check-config", NULL, "Check the settings and the mods, and exit"},
+    {"check-config", NULL, "Check the settings and the mods, say which files were read, and exit"},
     {"default-config", NULL, "Print every setting with its default and a comment, and exit"},
 };
 
@@ -43,15 +45,14 @@ const vx_program vx_daemon_program = {
     .option_count = VX_COUNT(options),
 };
 
-static vx_err read_file(const vx_args *args, vx_setup *setup) {
-    const char *named = vx_args_string(args, "config", NULL);
+static vx_err read_file(const vx_args *args, const char *named, vx_setup *setup) {
     setup->config_path =
-        named ? vx_copy_string(named) : vx_format("%s/" CONFIG_FILE, setup->dirs.user);
+        named ? vx_copy_string(named) : vx_format("%s/" VX_SETTINGS_FILE, setup->dirs.user);
     if (named)
         return vx_config_load_host(setup->config, named) ? VX_ERR_USAGE : VX_OK;
-    if (!vx_args_has(args, "check-config"))
-        return vx_config_load_or_create(setup->config, setup->vfs, CONFIG_FILE);
-    vx_err err = vx_config_load(setup->config, setup->vfs, CONFIG_FILE);
+    if (!vx_args_has(args, "check-config") || vx_vfs_in_user_dir(setup->vfs, VX_SETTINGS_FILE))
+        return vx_config_load_or_create(setup->config, setup->vfs, VX_SETTINGS_FILE);
+    vx_err err = vx_config_load(setup->config, setup->vfs, VX_SETTINGS_FILE);
     return err == VX_ERR_NOT_FOUND ? VX_OK : err;
 }
 
@@ -65,23 +66,46 @@ static vx_err apply_option(vx_config *config, const vx_given_option *given) {
 }
 
 vx_err vx_setup_load(const vx_args *args, vx_setup *setup) {
-    *setup = (vx_setup){.json_console = vx_args_has(args, "json"),
+    return vx_setup_load_from(args, vx_args_string(args, "user-dir", NULL),
+                              vx_args_string(args, "config", NULL), setup);
+}
+
+vx_err vx_setup_load_from(const vx_args *args, const char *user_dir, const char *config_path,
+                          vx_setup *setup) {
+    *setup = (vx_setup){.config_named = config_path != NULL,
+                        .mods_named = vx_args_has(args, "mods-dir"),
+                        .data_named = vx_args_has(args, "data-dir"),
+                        .json_console = vx_args_has(args, "json"),
                         .record_path = vx_args_string(args, "record", NULL),
                         .config = vx_server_config_create(),
                         .overrides = vx_server_config_create()};
-    VX_TRY(vx_dirs_resolve(vx_args_string(args, "user-dir", NULL),
-                           vx_args_string(args, "data-dir", NULL),
+    VX_TRY(vx_dirs_resolve(user_dir, vx_args_string(args, "data-dir", NULL),
                            vx_args_string(args, "mods-dir", NULL), &setup->dirs));
     vx_dirs mounted = setup->dirs;
     if (vx_args_has(args, "check-config") && !vx_file_exists(mounted.user))
         mounted.user = NULL;
     VX_TRY(vx_vfs_create(&mounted, &setup->vfs));
-    VX_TRY(read_file(args, setup));
+    VX_TRY(read_file(args, config_path, setup));
     VX_EACH (given, &args->given)
         VX_TRY(vx_context(apply_option(setup->overrides, given), "--%s", given->option->name));
     vx_config_overlay(setup->config, setup->overrides);
     vx_log_set_level((vx_log_level)*vx_config_choice(setup->config, "server.log_level"));
     return VX_OK;
+}
+
+void vx_setup_note_start(const vx_setup *setup) {
+    const vx_dirs *dirs = &setup->dirs;
+    char *config_path = setup->config_named ? vx_dirs_absolute(setup->config_path) : NULL;
+    const vx_last_start start = {.config_path = config_path,
+                                 .mods_dir = setup->mods_named ? dirs->mods : NULL,
+                                 .data_dir = setup->data_named ? dirs->data : NULL,
+                                 .overrides = setup->overrides};
+    if (vx_last_start_write(dirs->user, &start))
+        vx_log_warning("a backup while the server is stopped will not know how it was started: %s",
+                       vx_error_message());
+    if (vx_last_backup_prepare(dirs->user))
+        vx_log_warning("the date of the last backup cannot be kept: %s", vx_error_message());
+    free(config_path);
 }
 
 void vx_setup_free(vx_setup *setup) {

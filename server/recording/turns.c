@@ -74,9 +74,8 @@ vx_err vx_recording_prepare(vx_server *server) {
 static vx_err write_backup(vx_server *server, int descriptor) {
     vx_snapshot *snapshot = NULL;
     VX_TRY(vx_store_snapshot(vx_save_store(server->save), &snapshot));
-    vx_err err =
-        vx_backup_write(&(vx_backup_file){descriptor, server->recording.path, NULL, NULL}, snapshot,
-                        (vx_bytes){0}, server->def.unix_ms, &(vx_backup_summary){0});
+    vx_err err = vx_backup_write(&(vx_backup_file){descriptor, server->recording.path, NULL, NULL},
+                                 snapshot, NULL, server->def.unix_ms, &(vx_backup_summary){0});
     vx_snapshot_close(snapshot);
     return err;
 }

@@ -9,6 +9,7 @@
 #include <uv.h>
 
 #include "core/number.h"
+#include "server/backup/last_backup.h"
 #include "server/state.h"
 #include "world/storage/problems.h"
 
@@ -161,6 +162,15 @@ static void write_world(const vx_server *server, vx_writer *out) {
            (double)vx_problems_summary(problems, VX_PROBLEM_GUARD).count);
 }
 
+static void write_backup_age(const vx_server *server, vx_writer *out) {
+    describe(out, "voxeld_backup_age_seconds", "Age of the last backup without damage, or +Inf");
+    int64_t age_s;
+    if (vx_last_backup_age(server->def.dirs->user, server->now.unix_ms, &age_s))
+        print(out, "voxeld_backup_age_seconds %" PRId64 "\n", age_s);
+    else
+        print(out, "voxeld_backup_age_seconds +Inf\n");
+}
+
 static void write_process(const vx_server *server, vx_writer *out) {
     describe(out, "voxeld_build_info", "Always 1");
     print(out, "voxeld_build_info{version=\"" VX_VERSION "\"} 1\n");
@@ -182,5 +192,6 @@ void vx_metrics_write(const vx_server *server, vx_writer *out) {
     write_players(server, out);
     write_traffic(server, out);
     write_world(server, out);
+    write_backup_age(server, out);
     write_process(server, out);
 }

@@ -68,7 +68,7 @@ def test_restore_verifies_first_and_replaces_a_world_only_when_told_to(lab, daem
     changed[len(good) // 2] ^= 1
     for content, words in [(b"", "not a backup"), (good[:-1], "cut short"),
                            (bytes(changed), "damaged"),
-                           (good[:16] + b"\x02" + good[17:], "newer release")]:
+                           (good[:16] + b"\x03" + good[17:], "newer release")]:
         bad.write_bytes(content)
         assert words in tool(lab.user_dir, "restore", bad, "--force", status=1)
         assert words in tool(lab.user_dir, "check", bad, status=1)

@@ -9,6 +9,8 @@ import subprocess
 import pytest
 
 from harness import BIN, PATIENCE, ROOT, Daemon, Process, run
+from test_damage import ORIGIN_CHUNK, damage_record
+from worlds import build
 
 
 def output_of(*command, **options):
@@ -148,12 +150,52 @@ def test_the_backup_job_keeps_the_newest_and_deletes_nothing_when_it_fails(lab, 
     run("voxel-world", "--user-dir", lab.folder / "elsewhere", "restore", new)
 
 
+def test_the_backup_job_runs_while_stopped_and_never_trades_a_clean_backup_for_damage(
+        lab, daemon, prefix):
+    build(daemon)
+    daemon.stop()
+    folder, job = lab.folder / "backups", prefix / "libexec/voxeld-backup"
+    run(job, lab.user_dir, folder, 1)
+    clean, = folder.iterdir()
+    content, date = clean.read_bytes(), (lab.user_dir / "last-backup").read_text()
+    assert clean.stat().st_mode & 0o777 == 0o600
+    damage_record(lab.user_dir, ORIGIN_CHUNK)
+    assert "failed its check" in run(job, lab.user_dir, folder, 1, status=1).stderr
+    daemon = lab.daemon()
+    run(job, lab.user_dir, folder, 1, status=1)
+    damaged, kept = sorted(folder.iterdir())
+    assert damaged.name.startswith("damaged-") and (kept, kept.read_bytes()) == (clean, content)
+    assert "a backup met damage" in daemon.log and daemon.json("status")["storage"] == "damaged"
+    assert (lab.user_dir / "last-backup").read_text() == date
+    for unit in (prefix / "lib/systemd/system").glob("voxeld-backup*.service"):
+        assert "Condition" not in unit.read_text()
+
+
+def test_check_config_reads_the_services_file(prefix):
+    config = prefix / "etc/voxeld/server.conf"
+    text = config.read_text()
+    assert f"The settings in {config} " in run(prefix / "bin/voxeld", "--check-config").stdout
+    config.write_text("nonsense")
+    try:
+        for words in ([], ["--user-dir", "/var/lib/voxeld"]):
+            said = run(prefix / "bin/voxeld", "--check-config", *words, status=2).stderr
+            assert f"{config}:1" in said
+    finally:
+        config.write_text(text)
+
+
+def test_the_install_allows_the_socket_buffers_that_the_most_players_need(prefix):
+    lines = (prefix / "lib/sysctl.d/30-voxeld.conf").read_text().splitlines()
+    caps = dict(line.split(" = ") for line in lines if line[0] != "#")
+    assert all(int(caps[f"net.core.{way}mem_max"]) >= 4095 * 4096 for way in "rw")
+
+
 @pytest.mark.parametrize("line, offered", [
     ("voxelctl rol", "role rollback"),
     ("voxelctl --user-dir ban --json area t", "trust"),
     ("voxelctl help game p", "pause"),
     ("voxelctl ban ", ""),
-    ("voxel-world re", "repair replay restore"),
+    ("voxel-world re", "repair replay restore restore-key"),
     ("voxeld --check", "--check-config"),
     ("voxeld --config ", ""),
 ])

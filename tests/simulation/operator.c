@@ -73,7 +73,8 @@ static void advance(simulation *sim, sim_call *slot) {
         count_success(sim, call);
     if (!err && call->wants_durable)
         sim_ledger_promise(sim, slot->effect_tick);
-    if (!err && (is(call, "save") || is(call, "backup")))
+    if (!err && (is(call, "save") || is(call, "backup")) &&
+        !json_is_true(json_object_get(call->result.json, "unsaved")))
         sim_ledger_promise(sim, slot->begun_tick);
     hang_up(slot);
 }

@@ -1,6 +1,12 @@
 /* voxelctl: hands one command to the running daemon and prints its reply. */
+#include <libgen.h>
+#include <strings.h>
+#include <unistd.h>
+
 #include "core/args.h"
 #include "core/dirs.h"
+#include "core/file.h"
+#include "proto/control.h"
 #include "server/commands/table.h"
 #include "server/remote/attachment.h"
 #include "server/remote/remote.h"
@@ -26,6 +32,35 @@ static const vx_program program = {
     .epilogue = "Commands:" VX_COMMANDS(DESCRIBE),
 };
 
+static bool is_backup(const vx_args *args) {
+    return args->positionals.count == 2 && strcasecmp(args->positionals.items[0], "backup") == 0;
+}
+
+static bool is_stopped(const char *user_dir) {
+    int fd;
+    const vx_err err = vx_control_connect(user_dir, 1, &fd);
+    if (!err)
+        close(fd);
+    return err == VX_ERR_NOT_FOUND;
+}
+
+/* Becomes the voxel-world that is beside this program. */
+static vx_err back_up_stopped(const vx_args *args, const char *user_dir) {
+    char *self = realpath("/proc/self/exe", NULL);
+    char *tool = vx_format("%s/voxel-world", self ? dirname(self) : "/usr/bin");
+    const char *words[8] = {tool, "--user-dir", user_dir, "backup"};
+    size_t count = 4;
+    if (vx_args_has(args, "json"))
+        words[count++] = "--json";
+    words[count++] = "--";
+    words[count] = args->positionals.items[1];
+    execv(tool, (char **)words);
+    const vx_err err = vx_file_fail("run", tool);
+    free(tool);
+    free(self);
+    return err;
+}
+
 static vx_err run(const vx_args *args) {
     int64_t timeout_s = VX_REMOTE_TIMEOUT_S;
     char *user_dir;
@@ -34,6 +69,11 @@ static vx_err run(const vx_args *args) {
         return vx_fail(VX_ERR_USAGE, "no command was given; --help lists them");
     VX_TRY(vx_dirs_find_user(vx_args_string(args, "user-dir", NULL),
                              vx_args_string(args, "instance", NULL), &user_dir));
+    if (is_backup(args) && is_stopped(user_dir)) {
+        const vx_err err = back_up_stopped(args, user_dir);
+        free(user_dir);
+        return err;
+    }
     vx_attachment_tidy_on_signals();
     vx_err err = vx_remote_run(&(vx_remote_command){.user_dir = user_dir,
                                                     .words = args->positionals.items,

@@ -33,6 +33,7 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
 install(FILES systemd/sysusers.conf RENAME voxeld.conf DESTINATION lib/sysusers.d COMPONENT server)
 install(FILES systemd/tmpfiles.conf RENAME voxeld.conf DESTINATION lib/tmpfiles.d COMPONENT server)
+install(FILES systemd/sysctl.conf RENAME 30-voxeld.conf DESTINATION lib/sysctl.d COMPONENT server)
 # The units hold paths, which `cmake --install --prefix` chooses only then.
 configure_file(${here}/install_units.cmake.in install_units.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/install_units.cmake COMPONENT server)

@@ -84,6 +84,13 @@ void vx_findings_add_range(vx_findings *findings, vx_table table, vx_bytes low, 
     free(end);
 }
 
+void vx_finding_write_line(const vx_finding *finding, vx_writer *text) {
+    char line[4 * VX_ERROR_MESSAGE_SIZE];
+    vx_text_escape(line, sizeof line, finding->text);
+    vx_write_raw(text, line, strlen(line));
+    vx_write_u8(text, '\n');
+}
+
 void vx_findings_free(vx_findings *findings) {
     VX_EACH (finding, findings) {
         free((void *)finding->key.data);

@@ -18,6 +18,8 @@ void vx_findings_add(vx_findings *findings, vx_table table, vx_bytes key, const 
     VX_PRINTF(4);
 /* For the keys from `low` to before `high`, with the error message as the cause. */
 void vx_findings_add_range(vx_findings *findings, vx_table table, vx_bytes low, vx_bytes high);
+/* Appends its text as a line of a file. */
+void vx_finding_write_line(const vx_finding *finding, vx_writer *text);
 void vx_findings_free(vx_findings *findings);
 
 /* The error message, without the advice at its end. Good until the next failure. */

@@ -1,9 +1,14 @@
 #include "game.h"
 
 vx_err vx_game_open(const vx_tool *tool, const vx_opened *world, vx_game *game) {
+    return vx_game_open_in(tool->user_dir, vx_args_string(tool->args, "data-dir", NULL),
+                           vx_args_string(tool->args, "mods-dir", NULL), world, game);
+}
+
+vx_err vx_game_open_in(const char *user, const char *data, const char *mods, const vx_opened *world,
+                       vx_game *game) {
     *game = (vx_game){0};
-    VX_TRY(vx_dirs_resolve(tool->user_dir, vx_args_string(tool->args, "data-dir", NULL),
-                           vx_args_string(tool->args, "mods-dir", NULL), &game->dirs));
+    VX_TRY(vx_dirs_resolve(user, data, mods, &game->dirs));
     VX_TRY(vx_vfs_create(&game->dirs, &game->vfs));
     game->resources = vx_resources_create(game->vfs);
     VX_TRY(vx_mods_mount(game->vfs, game->dirs.mods, &game->mods));

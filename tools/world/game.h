@@ -15,4 +15,7 @@ typedef struct vx_game {
 
 /* Defines the world's block types. Close it before the world, after a failure too. */
 vx_err vx_game_open(const vx_tool *tool, const vx_opened *world, vx_game *game);
+/* Likewise, with the arguments of vx_dirs_resolve() in place of the options. */
+vx_err vx_game_open_in(const char *user, const char *data, const char *mods, const vx_opened *world,
+                       vx_game *game);
 void vx_game_close(vx_game *game);

@@ -18,6 +18,8 @@ static void describe_backup(vx_tool *tool, const vx_backup_summary *summary) {
     vx_tool_answer(tool, "made", json_string(made));
     vx_tool_answer(tool, "release", vx_tool_text(summary->release));
     answer_count(tool, "backup_bytes", summary->bytes);
+    vx_tool_answer(tool, "has_settings", json_boolean(summary->settings_bytes > 0));
+    answer_count(tool, "files", summary->files);
 }
 
 static void describe_settings(vx_tool *tool, const vx_opened *world) {

@@ -10,16 +10,26 @@
 #include "tool.h"
 #include "world/storage/store.h"
 
-/* X(name, argument, its own options, help). An argument in [BRACKETS] is optional. */
-#define COMMANDS(X)                                                                                \
-    X(info, "[FILE]", "", "Describe the world, or a backup")                                       \
-    X(check, "[FILE]", "", "Read every record of the world, or of a backup; exit 1 on damage")     \
-    X(repair, "", "data-dir mods-dir", "Salvage a damaged world, and keep the old database")       \
-    X(restore, "FILE", "force", "Make the world from a backup; with --force, in place of another") \
-    X(compact, "", "", "Give the database's free space back to the disk")                          \
-    X(map, "FILE.png", "centre axis size depth scale explored data-dir mods-dir",                  \
-      "Draw the world as seen along an axis")                                                      \
-    X(replay, "FILE", "log until keep threads vector-path modules-dir",                            \
+/* X(function, name, argument, its own options, help). An argument in [BRACKETS] is optional. */
+#define COMMANDS(X)                                                                           \
+    X(info, "info", "[FILE]", "", "Describe the world, or a backup")                          \
+    X(check, "check", "[FILE]", "",                                                           \
+      "Read every record of the world, or of a backup; exit 1 on damage")                     \
+    X(backup, "backup", "FILE", "config data-dir mods-dir",                                   \
+      "Write the world, the key, the settings, the mods and the levels to one verified file") \
+    X(restore, "restore", "FILE", "force discard-moderation config",                          \
+      "Make the server from a backup; with --force, in place of another")                     \
+    X(repair, "repair", "", "data-dir mods-dir",                                              \
+      "Salvage a damaged world, and keep the old database")                                   \
+    X(new_map, "new-map", "", "terrain seed config data-dir mods-dir",                        \
+      "Start a new map, and keep names, roles, bans and the audit log")                       \
+    X(restore_key, "restore-key", "FILE", "", "Take only the server's key from a backup")     \
+    X(new_key, "new-key", "", "force",                                                        \
+      "Give the server a new key, which its clients must confirm")                            \
+    X(compact, "compact", "", "", "Give the database's free space back to the disk")          \
+    X(map, "map", "FILE.png", "centre axis size depth scale explored data-dir mods-dir",      \
+      "Draw the world as seen along an axis")                                                 \
+    X(replay, "replay", "FILE", "log until keep threads vector-path modules-dir",             \
       "Run a recording from voxeld --record again, and check its hashes")
 
 typedef struct command {
@@ -28,23 +38,28 @@ typedef struct command {
     vx_err (*run)(vx_tool *tool);
 } command;
 
-#define ROW(name, argument, own, help) \
-    {#name, argument, " user-dir instance json " own " ", vx_tool_##name},
+#define ROW(function, name, argument, own, help) \
+    {name, argument, " user-dir instance json " own " ", vx_tool_##function},
 static const command commands[] = {COMMANDS(ROW)};
 
 static const vx_option options[] = {
     {"user-dir", "DIR", "The daemon's user directory; the default is voxelctl's"},
     {"instance", "NAME", "The world of the service voxeld@NAME"},
     {"json", NULL, "Print the result as one line of JSON"},
-    {"force", NULL, "restore: replace a world that is there, and set it aside"},
+    {"force", NULL, "restore, new-key: replace the world or the key, and set it aside"},
+    {"discard-moderation", NULL,
+     "restore: go back to the backup's bans, roles, names and audit log too"},
+    {"config", "FILE", "backup, new-map: the server's settings; restore: where to write them"},
+    {"terrain", "ID", "new-map: its terrain (world.terrain)"},
+    {"seed", "N", "new-map: its seed (world.seed)"},
     {"centre", "X,Y,Z", "map: the block in the middle (the spawn)"},
     {"axis", "AXIS", "map: the side to look from: x, y, z, -x, -y or -z (y)"},
     {"size", "BLOCKS", "map: the width and height, up to 4096 (512)"},
     {"depth", "BLOCKS", "map: the thickness, up to 1024; 1 is a cross-section (128)"},
     {"scale", "PIXELS", "map: the side of a block, up to 32 (enough for 1024 pixels)"},
     {"explored", NULL, "map: leave out the regions that were never loaded"},
-    {"data-dir", "DIR", "map, repair: where the base game's data is"},
-    {"mods-dir", "DIR", "map, repair: where mods are (mods in the user directory)"},
+    {"data-dir", "DIR", "backup, map, new-map, repair: where the base game's data is"},
+    {"mods-dir", "DIR", "backup, map, new-map, repair: where mods are"},
     {"log", NULL, "replay: print the server's log, with the recorded times and steps"},
     {"until", "STEP", "replay: stop once this step has been run"},
     {"keep", "DIR", "replay: leave the world that comes of it in a new user directory"},
@@ -53,12 +68,12 @@ static const vx_option options[] = {
     {"modules-dir", "DIR", "replay: where the native modules are, if it needs any"},
 };
 
-#define DESCRIBE(name, argument, own, help) "\n  " #name " " argument "\n      " help
+#define DESCRIBE(function, name, argument, own, help) "\n  " name " " argument "\n      " help
 
 static const vx_program program = {
     .name = "voxel-world",
     .usage = "[OPTIONS] COMMAND [FILE]",
-    .summary = "Looks after a saved world. info, check and map also work while the server runs.",
+    .summary = "Looks after a saved world. info, check, backup and map work while the server runs.",
     .options = options,
     .option_count = VX_COUNT(options),
     .takes_positionals = true,

@@ -24,20 +24,21 @@ vx_err vx_read_world(const vx_tool *tool, vx_snapshot **snapshot) {
     return vx_snapshot_open(tool->world_dir, vx_lease_take(tool->world_dir), snapshot);
 }
 
-static vx_err show_progress(void *user, uint64_t records_done, uint64_t records) {
+vx_err vx_show_progress(void *user, uint64_t records_done, uint64_t records) {
     vx_progress *progress = user;
     progress->total = records;
     vx_progress_update(progress, records_done);
     return vx_tool_interrupted();
 }
 
-vx_err vx_unpack_backup(const vx_tool *tool, const char *user_dir, vx_backup_summary *summary) {
+vx_err vx_unpack_backup(const vx_tool *tool, vx_unpacker *unpack, const char *user_dir,
+                        vx_backup_summary *summary) {
     vx_progress progress = vx_progress_begin("unpacking", 0);
-    vx_backup_file file = {open(tool->file, O_RDONLY | O_CLOEXEC), tool->file, show_progress,
+    vx_backup_file file = {open(tool->file, O_RDONLY | O_CLOEXEC), tool->file, vx_show_progress,
                            &progress};
     if (file.descriptor < 0)
         return vx_file_fail("read", tool->file);
-    vx_err err = vx_backup_unpack(&file, user_dir, summary);
+    vx_err err = unpack(&file, user_dir, summary);
     close(file.descriptor);
     vx_progress_end(&progress);
     return err;
@@ -55,7 +56,7 @@ vx_err vx_read_backup(const vx_tool *tool, vx_snapshot **snapshot, vx_backup_sum
     vx_err err = mkdtemp(scratch) ? VX_OK : vx_file_fail("create the folder", scratch);
     if (!err) {
         char *directory = vx_format("%s/world", scratch);
-        err = vx_unpack_backup(tool, scratch, summary);
+        err = vx_unpack_backup(tool, vx_backup_unpack, scratch, summary);
         if (!err)
             err = vx_context(vx_snapshot_open(directory, (vx_pin){0}, snapshot), "%s", tool->file);
         free(directory);
@@ -73,6 +74,12 @@ vx_err vx_opened_open(const char *directory, const vx_snapshot *snapshot, vx_ope
     def.store.threadless = true;
     def.types = world->types;
     return vx_save_open(&def, &world->save);
+}
+
+vx_err vx_opened_commit(vx_opened *world) {
+    vx_save *save = world->save;
+    world->save = NULL;
+    return vx_save_close(save);
 }
 
 void vx_opened_close(vx_opened *world) {

@@ -12,8 +12,13 @@ vx_err vx_world_folder_check(const vx_tool *tool);
 /* The user directory's world, which a server may be using. */
 vx_err vx_read_world(const vx_tool *tool, vx_snapshot **snapshot);
 
+/* The progress of a vx_backup_file whose `user` is a vx_progress. */
+vx_err vx_show_progress(void *user, uint64_t records_done, uint64_t records);
+typedef vx_err vx_unpacker(const vx_backup_file *file, const char *user_dir,
+                           vx_backup_summary *summary);
 /* Unpacks `tool->file` into a user directory, and shows its progress. */
-vx_err vx_unpack_backup(const vx_tool *tool, const char *user_dir, vx_backup_summary *summary);
+vx_err vx_unpack_backup(const vx_tool *tool, vx_unpacker *unpack, const char *user_dir,
+                        vx_backup_summary *summary);
 /* The world in `tool->file`. It takes temporary space until the snapshot is closed. */
 vx_err vx_read_backup(const vx_tool *tool, vx_snapshot **snapshot, vx_backup_summary *summary);
 
@@ -26,6 +31,8 @@ typedef struct vx_opened {
 /* Reads `snapshot`, or if that is NULL locks the folder for writing. Close it after a failure too.
  */
 vx_err vx_opened_open(const char *directory, const vx_snapshot *snapshot, vx_opened *world);
+/* Makes the changes durable, and closes its save. */
+vx_err vx_opened_commit(vx_opened *world);
 /* Drops what is not committed. */
 void vx_opened_close(vx_opened *world);
 

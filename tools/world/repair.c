@@ -1,7 +1,5 @@
 #include <inttypes.h>
 
-#include "core/file.h"
-#include "core/text.h"
 #include "mend.h"
 #include "reading.h"
 #include "rewrite.h"
@@ -35,42 +33,12 @@ static vx_err make_sound_copy(repair *self) {
     return VX_OK;
 }
 
-static void write_line(vx_writer *text, const vx_finding *note) {
-    char line[4 * VX_ERROR_MESSAGE_SIZE];
-    vx_text_escape(line, sizeof line, note->text);
-    vx_write_raw(text, line, strlen(line));
-    vx_write_u8(text, '\n');
-}
-
 static vx_err keep_report(repair *self) {
     vx_writer report = {0};
     VX_EACH (note, &self->notes)
-        write_line(&report, note);
+        vx_finding_write_line(note, &report);
     vx_err err = vx_rewrite_keep(&self->rewrite, "report.txt", vx_writer_bytes(&report));
     vx_writer_free(&report);
-    return err;
-}
-
-/* A ban or an area that is gone shows only when the harm is done, so the server goes on saying so.
- */
-static vx_err ask_for_review(repair *self) {
-    char *path = vx_format("%s/" VX_REVIEW_FILE, self->tool->world_dir);
-    vx_file earlier;
-    (void)vx_file_read(path, SIZE_MAX, &earlier);
-    vx_writer list = {0};
-    vx_write_raw(&list, earlier.data, earlier.size);
-    VX_EACH (note, &self->notes)
-        if (note->table == VX_TABLE_ACCESS || note->table == VX_TABLE_ROLES ||
-            note->table == VX_TABLE_AREAS)
-            write_line(&list, note);
-    vx_err err = VX_OK;
-    if (list.size > earlier.size) {
-        self->review = vx_copy_string(path);
-        err = vx_rewrite_put(&self->rewrite, path, vx_writer_bytes(&list));
-    }
-    vx_writer_free(&list);
-    vx_file_free(&earlier);
-    free(path);
     return err;
 }
 
@@ -89,7 +57,7 @@ static vx_err run(repair *self) {
     VX_TRY(err);
     VX_TRY(vx_rewrite_keep_database(&self->rewrite));
     VX_TRY(keep_report(self));
-    VX_TRY(ask_for_review(self));
+    VX_TRY(vx_rewrite_ask_for_review(&self->rewrite, &self->notes, &self->review));
     VX_TRY(vx_rewrite_install(&self->rewrite));
     vx_tool_answer(tool, "repaired", json_true());
     vx_tool_answer(tool, "records", json_integer((json_int_t)self->found.records));

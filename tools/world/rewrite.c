@@ -14,7 +14,9 @@
 
 #define SET_ASIDE "set-aside"
 
-static vx_err hand_over(const vx_rewrite *rewrite, const char *folder, const char *name) {
+enum { MAX_COPIED_SIZE = 64 << 20 };
+
+vx_err vx_rewrite_hand_over(const vx_rewrite *rewrite, const char *folder, const char *name) {
     if (geteuid() != 0)
         return VX_OK;
     char *path = vx_format("%s%s%s", folder, name[0] ? "/" : "", name);
@@ -57,9 +59,9 @@ vx_err vx_rewrite_begin(const vx_tool *tool, vx_rewrite *rewrite) {
     vx_file_remove_tree(rewrite->scratch_user_dir); /* what a killed run left */
     if (mkdir(rewrite->scratch_user_dir, 0700) != 0)
         return vx_file_fail("create the folder", rewrite->scratch_user_dir);
-    VX_TRY(hand_over(rewrite, rewrite->scratch_user_dir, ""));
-    VX_TRY(hand_over(rewrite, tool->world_dir, ""));
-    return hand_over(rewrite, tool->world_dir, VX_LOCK_FILE);
+    VX_TRY(vx_rewrite_hand_over(rewrite, rewrite->scratch_user_dir, ""));
+    VX_TRY(vx_rewrite_hand_over(rewrite, tool->world_dir, ""));
+    return vx_rewrite_hand_over(rewrite, tool->world_dir, VX_LOCK_FILE);
 }
 
 void vx_rewrite_end(vx_rewrite *rewrite) {
@@ -77,7 +79,7 @@ void vx_rewrite_end(vx_rewrite *rewrite) {
     free(rewrite->kept);
 }
 
-static vx_err make_kept_folder(vx_rewrite *rewrite) {
+vx_err vx_rewrite_make_kept_folder(vx_rewrite *rewrite) {
     if (rewrite->kept)
         return VX_OK;
     char stamp[sizeof "YYYYMMDD-HHMMSS"] = "";
@@ -91,8 +93,8 @@ static vx_err make_kept_folder(vx_rewrite *rewrite) {
         rewrite->kept = vx_format("%s/" SET_ASIDE "/%s-%d", directory, stamp, number);
     }
     VX_TRY(vx_file_make_dirs(rewrite->kept));
-    VX_TRY(hand_over(rewrite, directory, SET_ASIDE));
-    return hand_over(rewrite, rewrite->kept, "");
+    VX_TRY(vx_rewrite_hand_over(rewrite, directory, SET_ASIDE));
+    return vx_rewrite_hand_over(rewrite, rewrite->kept, "");
 }
 
 static vx_err link_durably(const char *from, const char *folder) {
@@ -121,7 +123,7 @@ vx_err vx_rewrite_keep_database(vx_rewrite *rewrite) {
     char *file = vx_format("%s/" VX_DATA_FILE, rewrite->tool->world_dir);
     vx_err err = VX_OK;
     if (vx_file_exists(file)) {
-        err = make_kept_folder(rewrite);
+        err = vx_rewrite_make_kept_folder(rewrite);
         if (!err)
             err = keep_spare(rewrite);
         if (!err)
@@ -133,13 +135,54 @@ vx_err vx_rewrite_keep_database(vx_rewrite *rewrite) {
 
 vx_err vx_rewrite_put(const vx_rewrite *rewrite, const char *path, vx_bytes content) {
     VX_TRY(vx_file_write(path, content, 0600));
-    return hand_over(rewrite, path, "");
+    return vx_rewrite_hand_over(rewrite, path, "");
 }
 
 vx_err vx_rewrite_keep(vx_rewrite *rewrite, const char *name, vx_bytes content) {
-    VX_TRY(make_kept_folder(rewrite));
+    VX_TRY(vx_rewrite_make_kept_folder(rewrite));
     char *path = vx_format("%s/%s", rewrite->kept, name);
     vx_err err = vx_rewrite_put(rewrite, path, content);
+    free(path);
+    return err;
+}
+
+vx_err vx_rewrite_keep_copy(vx_rewrite *rewrite, const char *path, const char *name) {
+    struct stat info;
+    if (lstat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return VX_OK;
+    vx_file file;
+    VX_TRY(vx_file_read(path, MAX_COPIED_SIZE, &file));
+    const vx_err err = vx_rewrite_keep(rewrite, name, vx_file_bytes(&file));
+    vx_file_free(&file);
+    return err;
+}
+
+void vx_rewrite_report_kept(const vx_rewrite *rewrite, vx_tool *tool) {
+    vx_tool_answer(tool, "set_aside", rewrite->kept ? vx_tool_text(rewrite->kept) : json_null());
+    if (rewrite->kept)
+        vx_tool_say(tool, "what was there is kept in %s", rewrite->kept);
+}
+
+/* A ban or an area that is gone shows only when the harm is done, so the server goes on saying so.
+ */
+vx_err vx_rewrite_ask_for_review(const vx_rewrite *rewrite, const vx_findings *notes,
+                                 char **review) {
+    char *path = vx_format("%s/" VX_REVIEW_FILE, rewrite->tool->world_dir);
+    vx_file earlier;
+    (void)vx_file_read(path, SIZE_MAX, &earlier);
+    vx_writer list = {0};
+    vx_write_raw(&list, earlier.data, earlier.size);
+    VX_EACH (note, notes)
+        if (note->table == VX_TABLE_ACCESS || note->table == VX_TABLE_ROLES ||
+            note->table == VX_TABLE_AREAS)
+            vx_finding_write_line(note, &list);
+    vx_err err = VX_OK;
+    if (list.size > earlier.size) {
+        *review = vx_copy_string(path);
+        err = vx_rewrite_put(rewrite, path, vx_writer_bytes(&list));
+    }
+    vx_writer_free(&list);
+    vx_file_free(&earlier);
     free(path);
     return err;
 }
@@ -155,7 +198,8 @@ static vx_err move_in(const vx_rewrite *rewrite, const char *name) {
     char *from = vx_format("%s/%s", rewrite->scratch_world_dir, name);
     char *to = vx_format("%s/%s", rewrite->tool->world_dir, name);
     int descriptor = open(from, O_RDONLY | O_CLOEXEC);
-    vx_err err = descriptor < 0 ? vx_file_fail("read", from) : hand_over(rewrite, from, "");
+    vx_err err =
+        descriptor < 0 ? vx_file_fail("read", from) : vx_rewrite_hand_over(rewrite, from, "");
     if (!err)
         err = vx_file_publish(descriptor, from, to);
     if (descriptor >= 0)
@@ -185,5 +229,5 @@ vx_err vx_rewrite_install(const vx_rewrite *rewrite) {
     if (err != VX_ERR_NOT_FOUND)
         VX_TRY(err);
     VX_TRY(vx_folder_write_marker(directory));
-    return hand_over(rewrite, directory, VX_MARKER_FILE);
+    return vx_rewrite_hand_over(rewrite, directory, VX_MARKER_FILE);
 }

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "core/text.h"
 
@@ -28,6 +29,12 @@ void vx_tool_answer(vx_tool *tool, const char *name, json_t *value) {
 json_t *vx_tool_text(const char *text) {
     char escaped[MAX_LINE];
     return json_string(vx_text_escape(escaped, sizeof escaped, text));
+}
+
+int64_t vx_tool_now_ms(void) {
+    struct timespec date;
+    clock_gettime(CLOCK_REALTIME, &date);
+    return (int64_t)date.tv_sec * 1000 + date.tv_nsec / 1000000;
 }
 
 static void on_stop_signal(int number) {

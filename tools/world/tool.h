@@ -15,7 +15,11 @@ typedef struct vx_tool {
 vx_err vx_tool_info(vx_tool *tool);
 vx_err vx_tool_check(vx_tool *tool);
 vx_err vx_tool_repair(vx_tool *tool);
+vx_err vx_tool_backup(vx_tool *tool);
 vx_err vx_tool_restore(vx_tool *tool);
+vx_err vx_tool_restore_key(vx_tool *tool);
+vx_err vx_tool_new_key(vx_tool *tool);
+vx_err vx_tool_new_map(vx_tool *tool);
 vx_err vx_tool_compact(vx_tool *tool);
 vx_err vx_tool_map(vx_tool *tool);
 vx_err vx_tool_replay(vx_tool *tool);
@@ -26,6 +30,8 @@ void vx_tool_say(const vx_tool *tool, const char *format, ...) VX_PRINTF(2);
 void vx_tool_answer(vx_tool *tool, const char *name, json_t *value);
 /* A JSON string of any bytes, such as a path's. */
 json_t *vx_tool_text(const char *text);
+
+int64_t vx_tool_now_ms(void);
 
 /* From now on a signal to stop only makes vx_tool_interrupted() fail, so that work can tidy up. */
 void vx_tool_defer_signals(void);

@@ -42,8 +42,11 @@ static void copy_world(vx_store *store) {
             vx_panic("the sample has nothing in \"%s\"", vx_table_name(table));
     }
     const int file = open(fuzz_write_file("backup", (vx_bytes){0}), O_WRONLY | O_CLOEXEC);
-    FUZZ_OK(vx_backup_write(&(vx_backup_file){file, "backup", NULL, NULL}, snapshot,
-                            vx_text_bytes("a key"), 1, &(vx_backup_summary){0}));
+    vx_backup_entry entry = {"mods/a/mod.conf", VX_SOURCE_DIR "/config/game/base/mod.conf"};
+    const vx_backup_extras extras = {
+        vx_text_bytes("a key"), vx_text_bytes("a = 1"), {&entry, 1, 1}};
+    FUZZ_OK(vx_backup_write(&(vx_backup_file){file, "backup", NULL, NULL}, snapshot, &extras, 1,
+                            &(vx_backup_summary){0}));
     close(file);
     vx_snapshot_close(snapshot);
     FUZZ_OK(vx_file_read(fuzz_path("backup"), SIZE_MAX / 2, &sample.backup));
@@ -314,8 +317,9 @@ static void check_backup(int descriptor) {
     const bool sound = FUZZ_ACCEPTS(vx_backup_verify(&file, &verified));
     lseek(descriptor, 0, SEEK_SET);
     fuzz_host_wipe();
-    if (FUZZ_ACCEPTS(vx_backup_unpack(&file, fuzz_path(FUZZ_USER_DIR), &unpacked)))
-        VX_ASSERT(sound && unpacked.records == verified.records);
+    if (FUZZ_ACCEPTS(vx_backup_unpack_all(&file, fuzz_path(FUZZ_USER_DIR), &unpacked)))
+        VX_ASSERT(sound && unpacked.records == verified.records &&
+                  unpacked.files == verified.files);
     else
         VX_ASSERT(!vx_file_exists(fuzz_path(WORLD "/" VX_DATA_FILE)));
     close(descriptor);

@@ -60,6 +60,9 @@ static vx_err read_whole(const char *directory) {
     return err || count == (size_t)RECORDS * VX_TABLE_COUNT ? err : VX_ERR_INVALID;
 }
 
+static const vx_backup_extras with_key = {.key_file = {(const uint8_t *)"secret", 6},
+                                          .settings = {(const uint8_t *)"a = 1", 5}};
+
 static vx_backup_file new_file(void) {
     char *path = vx_format("%s/backup", test_scratch_dir());
     vx_backup_file file = {.descriptor = open(path, O_RDWR | O_CREAT, 0600), .name = "backup"};
@@ -83,7 +86,7 @@ TEST(a_backup_is_one_commit_while_others_follow_and_the_map_grows_and_more_may_f
     file.progress = rewrite_midway;
     file.user = store;
     vx_backup_summary written, read_back;
-    assert_ok(vx_backup_write(&file, snapshot, vx_text_bytes("secret"), 77, &written));
+    assert_ok(vx_backup_write(&file, snapshot, &with_key, 77, &written));
     vx_snapshot_close(snapshot);
     assert_ok(vx_store_close(store));
     assert_int_equal(write(file.descriptor, "more", 4), 4);
@@ -118,7 +121,7 @@ TEST(any_changed_or_missing_byte_of_a_backup_is_noticed) {
     assert_ok(vx_store_close(store)); /* which does not wait for the snapshot */
     vx_backup_file file = new_file();
     vx_backup_summary summary;
-    assert_ok(vx_backup_write(&file, snapshot, vx_text_bytes("secret"), 0, &summary));
+    assert_ok(vx_backup_write(&file, snapshot, &with_key, 0, &summary));
     vx_snapshot_close(snapshot);
     assert_ok(verify(&file));
     for (off_t at = 0; at < (off_t)summary.bytes; at++) {
@@ -147,7 +150,7 @@ TEST(a_snapshot_that_makes_the_file_grow_too_much_is_given_up) {
     assert_int_equal(truncate(snapshots[0]->file, (off_t)2 << 30), 0);
     write_all(store, 3, 5000);
     vx_backup_file file = new_file();
-    assert_fails(vx_backup_write(&file, snapshots[0], (vx_bytes){0}, 0, &(vx_backup_summary){0}),
+    assert_fails(vx_backup_write(&file, snapshots[0], NULL, 0, &(vx_backup_summary){0}),
                  VX_ERR_BUSY, "faster than it was read");
     close(file.descriptor);
     for (size_t i = 0; i < 4; i++)

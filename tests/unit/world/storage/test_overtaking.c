@@ -47,7 +47,7 @@ TEST(an_overtaken_reader_is_told_to_try_again_and_never_of_damage) {
         vx_snapshot *snapshot = NULL;
         vx_err err = vx_snapshot_open(def.directory, (vx_pin){0}, &snapshot);
         if (!err)
-            err = vx_backup_write(&nowhere, snapshot, (vx_bytes){0}, 0, &(vx_backup_summary){0});
+            err = vx_backup_write(&nowhere, snapshot, NULL, 0, &(vx_backup_summary){0});
         if (err) {
             assert_fails(err, VX_ERR_BUSY, "try again");
             ++*(snapshot ? &while_reading : &while_opening);

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/log.h"
 #include "core/text.h"
 
 enum {
@@ -26,12 +27,14 @@ typedef struct verdict {
 
 _Static_assert(sizeof(verdict) <= PIPE_BUF, "a verdict must arrive whole");
 
+static void discard(void *user, vx_log_level level, const char *line) {
+    (void)user, (void)level, (void)line;
+}
+
+/* Writes to the disk and the network only gather in memory, for threads and steps that it lacks. */
 static _Noreturn void be_copy(int answer, vx_trial_work *work, void *user) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* Without the server's files and sockets it can write to none of them. */
-    if (answer > 0)
-        close_range(0, (unsigned)answer - 1, 0);
-    close_range((unsigned)answer + 1, UINT_MAX, 0);
+    vx_log_set_sink(discard, NULL);
     verdict outcome = {.err = work(user)};
     vx_text_copy(outcome.message, sizeof outcome.message, vx_error_message());
     _exit(write(answer, &outcome, sizeof outcome) < 0);

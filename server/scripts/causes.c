@@ -8,15 +8,18 @@ enum {
     PLAYER_SHARE_PERCENT = 5,
     PLAYERS_SHARE_PERCENT = 35, /* of all together */
     /* These are in quarters of scripts.budget_ms, or of MIN_BUDGET_MS if that is more. */
-    PLAYERS_STEP = 10, /* of all together, in any one step */
-    RESERVE_STEP = 24,
+    PLAYERS_STEP = 8, /* of all together, in any one step */
+    RESERVE_STEP = 14,
+    SHORT_FOLLOW_UPS_STEP = 4,
+    REPORTS_STEP = 4,
     PLAYER_BURST = 16,
     /* While the debts are over CROWDED in all, the burst is less than one overrun. */
     CROWDED = 32,
     CROWDED_BURST = 2,
     MIN_BUDGET_MS = 25,
-    /* A follow-up that is shorter is the mod's own work, as a game that a player has started is. */
-    LONG_FOLLOW_UP_MS = 4,
+    /* Shorter calls count toward the mod's share. A follow-up then counts toward no player's, since
+     * it may be part of a game that one player has started for all. */
+    LONG_CALL_MS = 4,
     RESTART_PENALTY_MS = 500,
 };
 
@@ -66,30 +69,6 @@ static uint64_t mark_scripts(const vx_scripts *scripts, bool by_player) {
     return total_ns;
 }
 
-vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind kind) {
-    if (!player || script->server->scripts.causes.player)
-        return (vx_cause_scope){0};
-    vx_scripts *scripts = &script->server->scripts;
-    scripts->causes.player = player;
-    scripts->causes.budget_ns = (uint64_t)VX_MAX(*script->limits.budget_ms, MIN_BUDGET_MS) * MS;
-    return (vx_cause_scope){script, kind, mark_scripts(scripts, true), script->wants_restart};
-}
-
-void vx_cause_end(const vx_cause_scope *scope) {
-    if (!scope->script)
-        return;
-    vx_scripts *scripts = &scope->script->server->scripts;
-    vx_causes *causes = &scripts->causes;
-    const uint64_t ns = mark_scripts(scripts, false) - scope->began_ns;
-    if (scope->kind == VX_CAUSE_DIRECT || ns >= (uint64_t)LONG_FOLLOW_UP_MS * MS) {
-        charge(causes, scope->kind, ns);
-        causes->step_ns += ns;
-    }
-    if (scope->script->wants_restart && !scope->wanted_restart)
-        charge(causes, scope->kind, (uint64_t)RESTART_PENALTY_MS * MS);
-    causes->player = 0;
-}
-
 static bool is_over(const vx_causes *causes, uint64_t ns, uint64_t quarters) {
     return ns > causes->budget_ns / 4 * quarters;
 }
@@ -98,27 +77,101 @@ static bool observe(const vx_server *server, bool over) {
     return vx_tape_observe(server->def.tape, VX_VALUE_PLAYER_OVER_SHARE, over);
 }
 
+static bool is_in_debt(const vx_server *server, uint32_t player, vx_cause_kind kind) {
+    const vx_causes *causes = &server->scripts.causes;
+    /* One newcomer must not keep the rest out. The rate of logins has a limit of its own. */
+    const vx_time_debt *debt = player == VX_NEWCOMER ? NULL : find_debt(causes, player, kind);
+    const uint64_t burst = is_over(causes, causes->owed_ns, CROWDED) ? CROWDED_BURST : PLAYER_BURST;
+    return observe(server, debt && is_over(causes, debt->ns, burst));
+}
+
+static bool is_step_full(const vx_server *server, vx_cause_kind kind) {
+    const vx_causes *causes = &server->scripts.causes;
+    return observe(server,
+                   is_over(causes, causes->step_ns, PLAYERS_STEP) ||
+                       (kind == VX_CAUSE_FOLLOW_UP &&
+                        is_over(causes, causes->short_follow_ups_ns, SHORT_FOLLOW_UPS_STEP)));
+}
+
 bool vx_causes_reserve_is_spent(vx_server *server) {
     const vx_causes *causes = &server->scripts.causes;
     return observe(server, is_over(causes, causes->step_ns, RESERVE_STEP));
 }
 
 vx_err vx_cause_check(vx_server *server, uint32_t player, vx_cause_kind kind) {
-    const vx_causes *causes = &server->scripts.causes;
-    if (!player)
-        return VX_OK;
-    /* One newcomer must not keep the rest out. The rate of logins has a limit of its own. */
-    const vx_time_debt *debt = player == VX_NEWCOMER ? NULL : find_debt(causes, player, kind);
-    const uint64_t burst = is_over(causes, causes->owed_ns, CROWDED) ? CROWDED_BURST : PLAYER_BURST;
-    if (observe(server, debt && is_over(causes, debt->ns, burst)))
+    if (player && is_in_debt(server, player, kind))
         return vx_fail(VX_ERR_BUSY, "the mods have spent too long on your requests; wait a moment");
-    if (observe(server, is_over(causes, causes->step_ns, PLAYERS_STEP)))
+    if (player && is_step_full(server, kind))
         return vx_fail(VX_ERR_BUSY, "the mods are busy; try again");
     return VX_OK;
 }
 
+static vx_cause_scope begin(vx_script *script, uint32_t player, vx_cause_kind kind,
+                            bool own_budget) {
+    vx_scripts *scripts = &script->server->scripts;
+    scripts->causes.player = player;
+    scripts->causes.budget_ns = (uint64_t)VX_MAX(*script->limits.budget_ms, MIN_BUDGET_MS) * MS;
+    vx_cause_scope scope = {script,
+                            player,
+                            kind,
+                            .began_ns = mark_scripts(scripts, player != 0),
+                            .share_ns = script->share.step_ns,
+                            .wanted_restart = script->wants_restart,
+                            .has_own_budget = own_budget && !script->outer.count};
+    if (scope.has_own_budget)
+        scope.saved = vx_script_set_budget_aside(script);
+    return scope;
+}
+
+vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind kind) {
+    const vx_server *server = script->server;
+    if (!player || server->scripts.causes.player)
+        return (vx_cause_scope){0};
+    /* Some follow-ups, such as endPlay, cannot wait. */
+    return begin(script, player, kind,
+                 kind == VX_CAUSE_DIRECT ||
+                     !(is_in_debt(server, player, kind) || is_step_full(server, kind)));
+}
+
+bool vx_cause_begin_report(vx_script *script, bool urgent, vx_cause_scope *scope) {
+    const vx_causes *causes = &script->server->scripts.causes;
+    *scope = (vx_cause_scope){0};
+    if ((!urgent && script->share.rest == VX_REST_WHOLLY) ||
+        observe(script->server, is_over(causes, causes->reports_ns, REPORTS_STEP << urgent)))
+        return false;
+    if (!causes->player)
+        *scope = begin(script, 0, VX_CAUSE_DIRECT, true);
+    return true;
+}
+
+void vx_cause_end(const vx_cause_scope *scope) {
+    vx_script *script = scope->script;
+    if (!script)
+        return;
+    if (scope->has_own_budget)
+        vx_script_restore_budget(script, &scope->saved);
+    vx_causes *causes = &script->server->scripts.causes;
+    const uint64_t ns = mark_scripts(&script->server->scripts, false) - scope->began_ns;
+    const bool is_long = ns >= (uint64_t)LONG_CALL_MS * MS;
+    if (!scope->player) {
+        causes->reports_ns += ns;
+        return;
+    }
+    if (is_long)
+        script->share.step_ns = scope->share_ns;
+    if (is_long || scope->kind == VX_CAUSE_DIRECT) {
+        charge(causes, scope->kind, ns);
+        causes->step_ns += ns;
+    } else {
+        causes->short_follow_ups_ns += ns;
+    }
+    if (script->wants_restart && !scope->wanted_restart)
+        charge(causes, scope->kind, (uint64_t)RESTART_PENALTY_MS * MS);
+    causes->player = 0;
+}
+
 void vx_causes_step(vx_causes *causes) {
-    causes->step_ns = 0;
+    causes->step_ns = causes->short_follow_ups_ns = causes->reports_ns = 0;
     if (!causes->debts.count)
         return;
     const uint64_t percent = VX_STEP_NS / 100;

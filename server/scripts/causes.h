@@ -25,16 +25,19 @@ typedef struct vx_time_debt {
 typedef struct vx_causes {
     uint32_t player; /* 0 while the mods act on their own */
     VX_ARRAY(vx_time_debt) debts;
-    uint64_t owed_ns;   /* their sum */
-    uint64_t step_ns;   /* what was added in this step */
-    uint64_t budget_ns; /* scripts.budget_ms, as of the latest call */
+    uint64_t owed_ns;                         /* their sum */
+    uint64_t step_ns;                         /* what was added in this step */
+    uint64_t short_follow_ups_ns, reports_ns; /* in this step, and in nobody's debt */
+    uint64_t budget_ns;                       /* scripts.budget_ms, as of the latest call */
 } vx_causes;
 
 typedef struct vx_cause_scope {
     vx_script *script; /* NULL if there is nothing to end */
+    uint32_t player;
     vx_cause_kind kind;
-    uint64_t began_ns;
-    bool wanted_restart;
+    uint64_t began_ns, share_ns;
+    bool wanted_restart, has_own_budget;
+    vx_script_budget saved;
 } vx_cause_scope;
 
 /* The number of the player whom the running code answers, or 0. */
@@ -44,8 +47,12 @@ const struct vx_connection *vx_connection_of_actor(const vx_server *server, cons
 uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor);
 
 /* These go around vx_script_enter() and vx_script_leave(). They do nothing for player 0, or inside
- * another such pair. */
+ * another such pair. The calls have a budget of their own, so that a busy mod still answers players
+ * and no player uses up the mod's. */
 vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind kind);
+/* The same budget for the report of an event that no player caused, so that it is not cut short.
+ * False if it must wait for a later step. An `urgent` one does not wait for a throttled mod. */
+bool vx_cause_begin_report(vx_script *script, bool urgent, vx_cause_scope *scope);
 void vx_cause_end(const vx_cause_scope *scope);
 
 /* Fails, with a reason for the player, while scripts may not run for them. 0 always passes. */

@@ -249,8 +249,6 @@ static const handler *next_handler(const events *all, const vx_delivery *under_w
 /* False if it cannot be called now. */
 static bool call_next(vx_script *script, vx_delivery *under_way, const handler *entry) {
     const event_form *form = &FORMS[under_way->event->kind];
-    if (under_way->player && vx_causes_reserve_is_spent(script->server))
-        return false;
     if (!vx_script_enter(script))
         return false;
     under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
@@ -279,6 +277,20 @@ static uint32_t player_behind(const vx_script *script, const vx_delivery *under_
                                         : blamed(script, event->actor);
 }
 
+/* False if this step has none left for it. */
+static bool find_time(vx_script *script, const vx_delivery *under_way, uint32_t behind,
+                      vx_cause_scope *cause) {
+    const event_form *form = &FORMS[under_way->event->kind];
+    if (under_way->player) {
+        *cause = vx_cause_begin(script, under_way->player, VX_CAUSE_DIRECT);
+        return !vx_causes_reserve_is_spent(script->server);
+    }
+    if (form->report && !behind)
+        return vx_cause_begin_report(script, form->vetoable, cause);
+    *cause = vx_cause_begin(script, behind, VX_CAUSE_FOLLOW_UP);
+    return true;
+}
+
 void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
     events *all = events_of(script);
     under_way->serial = ++all->last_serial;
@@ -292,10 +304,9 @@ void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
             under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
             continue;
         }
-        const vx_cause_scope cause =
-            behind ? vx_cause_begin(script, behind, VX_CAUSE_FOLLOW_UP)
-                   : vx_cause_begin(script, under_way->player, VX_CAUSE_DIRECT);
-        under_way->unfinished = !all->listening || !call_next(script, under_way, entry);
+        vx_cause_scope cause = {0};
+        under_way->unfinished = !all->listening || !find_time(script, under_way, behind, &cause) ||
+                                !call_next(script, under_way, entry);
         vx_cause_end(&cause);
     }
     all->current = under_way->outer;

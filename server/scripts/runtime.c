@@ -22,12 +22,17 @@ enum { SCRIPT_IS_LATE = 1, STEP_IS_FULL = 2 };
 
 /* ---- The budget ---- */
 
-void vx_script_renew(vx_script *script, int64_t budget_ms, int64_t memory_mib) {
-    const uint64_t ms = (uint64_t)budget_ms + (script->origin->replays ? REPLAY_PATIENCE_MS : 0);
-    script->budget_ms = budget_ms;
+static void reset_meter(vx_script *script) {
+    const uint64_t ms =
+        (uint64_t)script->budget_ms + (script->origin->replays ? REPLAY_PATIENCE_MS : 0);
     script->meter = (vx_meter){.soft_ns = ms * MS, .hard_ns = (ms + GRACE_MS) * MS};
     script->sandbox.collections.used_ns = script->counted_ns = 0;
     script->out_of_time = false;
+}
+
+void vx_script_renew(vx_script *script, int64_t budget_ms, int64_t memory_mib) {
+    script->budget_ms = budget_ms;
+    reset_meter(script);
     vx_sandbox_renew(&script->sandbox, (size_t)memory_mib << 20,
                      (size_t)budget_ms * EXCUSED_BLOCKS_PER_MS);
 }
@@ -36,6 +41,20 @@ void vx_script_begin_step(vx_script *script) {
     vx_script_renew(script, *script->limits.budget_ms, *script->limits.memory_mib);
     script->out_of_time = script->share.rest == VX_REST_WHOLLY;
     vx_failures_step(&script->faults);
+}
+
+vx_script_budget vx_script_set_budget_aside(vx_script *script) {
+    const vx_script_budget saved = {script->meter, script->sandbox.collections.used_ns,
+                                    script->counted_ns, script->out_of_time};
+    reset_meter(script);
+    return saved;
+}
+
+void vx_script_restore_budget(vx_script *script, const vx_script_budget *saved) {
+    script->meter = saved->meter;
+    script->sandbox.collections.used_ns = saved->collections_ns;
+    script->counted_ns = saved->counted_ns;
+    script->out_of_time = saved->out_of_time;
 }
 
 void vx_script_allow(vx_script *script, uint64_t more_ns) {

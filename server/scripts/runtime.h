@@ -92,6 +92,17 @@ void vx_script_destroy(vx_script *script);
 void vx_script_begin_step(vx_script *script);
 /* The same with other limits than the settings', or for a script that has no server yet. */
 void vx_script_renew(vx_script *script, int64_t budget_ms, int64_t memory_mib);
+/* What is left of a step's budget, while calls run on one of their own. */
+typedef struct vx_script_budget {
+    vx_meter meter;
+    uint64_t collections_ns, counted_ns;
+    bool out_of_time;
+} vx_script_budget;
+
+/* The calls between these two have a whole budget, and take nothing from the step's. Not from
+ * inside one of its own calls. */
+vx_script_budget vx_script_set_budget_aside(vx_script *script);
+void vx_script_restore_budget(vx_script *script, const vx_script_budget *saved);
 /* Adds to this step's budget. */
 void vx_script_allow(vx_script *script, uint64_t more_ns);
 /* Once a step, in the simulation: finds out in the end whether a heap over its cap is garbage. */

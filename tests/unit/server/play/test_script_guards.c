@@ -174,6 +174,35 @@ TEST(what_a_player_triggers_fails_for_that_player_alone) {
     stage_close(stage);
 }
 
+TEST(a_players_overrun_takes_nothing_from_the_others_step) {
+    test_stage *stage = stage_open("scripts.budget_ms=25");
+    stage_run_script(stage, "vx.on('remove', e => { while (e.player.name == 'eve'); });"
+                            "vx.on('removed', e => console.log('removed by', e.player.name));");
+    test_guest *eve = guest_login(stage, NULL, "eve"), *bo = guest_login(stage, NULL, "bo");
+    vx_write_remove(guest_outbox(eve, VX_CHANNEL_MAIN),
+                    &(vx_remove_packet){++eve->requests, GROUND});
+    assert_string_equal(dig(stage, bo, OTHER_GROUND), "accepted");
+    stage_expect_log(stage, "time budget");
+    stage_expect_log(stage, "removed by bo");
+    stage_close(stage);
+}
+
+TEST(reports_outlast_a_restart_of_the_mod) {
+    test_stage *stage = stage_open("scripts.budget_ms=25");
+    stage_run_script(stage, "vx.on('start', e => console.log('started', e.reloaded));"
+                            "vx.on('removed', () => { const a = []; a[4e9] = 1; a.indexOf(1); });"
+                            "vx.on('removed', e => console.log('removed by', e.player.name));");
+    test_guest *eve = guest_login(stage, NULL, "eve"), *bo = guest_login(stage, NULL, "bo");
+    assert_string_equal(dig(stage, eve, GROUND), "accepted");
+    stage_expect_log(stage, "started true");
+    assert_contains(dig(stage, eve, OTHER_GROUND), "too long on your requests");
+    stage_expect_log(stage, "removed by eve");
+    assert_string_equal(dig(stage, bo, OTHER_GROUND), "accepted");
+    stage_expect_log(stage, "removed by bo");
+    assert_int_equal(vx_scripts_find(&stage->server->scripts, "demo")->script->restarts, 2);
+    stage_close(stage);
+}
+
 TEST(a_reload_whose_start_fails_changes_nothing) {
     const char *const mistakes[][2] = {
         {"vx.on('start', () => { meddle(); throw new Error('oops'); });", "start: Error: oops"},
@@ -181,6 +210,7 @@ TEST(a_reload_whose_start_fails_changes_nothing) {
         {"vx.on('start', () => { meddle(); for (;;); });", "time budget"},
         {"vx.registerClass('box', class extends vx.Actor { onReload() { throw 1; } });",
          "onReload"},
+        {"vx.on('start', () => { const a = []; a[4e9] = 1; a.indexOf(1); });", "time budget"},
         {"throw new Error('oops');", "main.js: Error: oops"}};
     test_stage *stage = stage_open(NULL);
     stage_run_script(
@@ -271,6 +301,8 @@ int main(void) {
         cmocka_unit_test(a_mod_that_is_removed_guards_nothing),
         cmocka_unit_test(admins_get_past_a_failed_guard_but_not_past_a_veto),
         cmocka_unit_test(what_a_player_triggers_fails_for_that_player_alone),
+        cmocka_unit_test(a_players_overrun_takes_nothing_from_the_others_step),
+        cmocka_unit_test(reports_outlast_a_restart_of_the_mod),
         cmocka_unit_test(a_reload_whose_start_fails_changes_nothing),
         cmocka_unit_test(no_edit_stands_without_its_event),
         cmocka_unit_test(reports_that_cannot_be_heard_at_once_wait),

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "server/access/audit.h"
 #include "server/commands/job.h"
+#include "server/commands/rows.h"
 
 enum { MAX_SHOWN = 1000, MAX_SHOWN_IN_CHAT = 20, DEFAULT_DAYS = 7 };
 
@@ -103,7 +104,7 @@ static vx_err look(void *memory, const vx_job_file *file) {
     return vx_audit_read(job->store, job->since_ms, keep, job);
 }
 
-vx_err vx_command_audit(vx_call *call) {
+static vx_err gather(vx_call *call) {
     search *job = vx_call_job_memory(call, sizeof *job, clean_up);
     if (!job->store) {
         int64_t span_ms = DEFAULT_DAYS * VX_MS_PER_DAY;
@@ -117,14 +118,24 @@ vx_err vx_command_audit(vx_call *call) {
     const size_t shown = VX_MIN(job->found, (size_t)(call->caller ? MAX_SHOWN_IN_CHAT : MAX_SHOWN));
     if (shown < job->found)
         vx_call_say(call, "the latest %zu of %zu:", shown, job->found);
-    json_t *list = json_array();
-    for (size_t i = job->found - shown; i < job->found; i++) {
-        const vx_audit_entry *entry = &job->latest[i % MAX_SHOWN];
-        char date[VX_DATE_TEXT_SIZE];
-        vx_date_text(entry->unix_ms, date);
-        vx_call_say(call, "%s %s: %s (%s)", date, entry->who, entry->action, entry->outcome);
-        json_array_append_new(list, json_pack("{ss ss ss ss}", "time", date, "who", entry->who,
-                                              "action", entry->action, "outcome", entry->outcome));
-    }
-    return vx_call_answer(call, list);
+    for (size_t i = job->found - shown; i < job->found; i++)
+        vx_call_add_row(call, &job->latest[i % MAX_SHOWN]);
+    return VX_OK;
+}
+
+static json_t *describe(vx_call *call, const void *row) {
+    const vx_audit_entry *entry = row;
+    char date[VX_DATE_TEXT_SIZE];
+    vx_date_text(entry->unix_ms, date);
+    vx_call_say(call, "%s %s: %s (%s)", date, entry->who, entry->action, entry->outcome);
+    return json_pack("{ss ss ss ss}", "time", date, "who", entry->who, "action", entry->action,
+                     "outcome", entry->outcome);
+}
+
+vx_err vx_command_audit(vx_call *call) {
+    static const vx_rows_def rows = {.gather = gather,
+                                     .row_size = sizeof(vx_audit_entry),
+                                     .describe = describe,
+                                     .effort = 25000};
+    return vx_call_answer_rows(call, &rows);
 }

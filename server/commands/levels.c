@@ -10,6 +10,13 @@
 #include "world/level/keeper.h"
 #include "world/level/level_file.h"
 
+enum {
+    DESCRIBED_AT_ONCE = 64,
+    EFFORT_OF_AN_ACTOR = 6000,
+    /* With more, freeing a file's tree is worth a worker. */
+    MANY_ACTORS = 1024,
+};
+
 static void hold_box(vx_call *call, vx_level_box box) {
     vx_level_box chunks = vx_level_box_chunks(box);
     for (size_t i = 0; i < vx_level_box_volume(chunks); i++)
@@ -33,7 +40,7 @@ static vx_err await_held_chunks(vx_call *call) {
 typedef struct saving {
     bool holding, captured;
     vx_level_box box;
-    size_t dormant;
+    size_t actors, dormant;
     vx_level_capture capture;
 } saving;
 
@@ -43,7 +50,9 @@ static void clean_up_saving(void *memory) {
 
 static vx_err write_level(void *memory, const vx_job_file *file) {
     vx_writer text = {0};
-    vx_err err = vx_level_capture_format(&((const saving *)memory)->capture, &text);
+    vx_level_capture *capture = &((saving *)memory)->capture;
+    vx_err err = vx_level_capture_format(capture, &text);
+    vx_level_capture_free(capture); /* here, and not on the loop */
     if (!err)
         err = file->path ? vx_level_folder_write(file->path, vx_writer_bytes(&text))
                          : vx_file_write_open(file->descriptor, file->name, vx_writer_bytes(&text));
@@ -114,9 +123,15 @@ vx_err vx_command_level_save(vx_call *call) {
         job->captured = true;
         job->dormant = count_left_out(call->server, box);
         VX_TRY(vx_level_capture_take(vx_server_level(call->server), box, &job->capture));
+        job->actors = job->capture.actors.count;
+    }
+    while (!vx_call_has_offloaded(call) && job->capture.described < job->actors) {
+        VX_TRY(vx_call_spend(call, (size_t)DESCRIBED_AT_ONCE * EFFORT_OF_AN_ACTOR));
+        VX_TRY(vx_level_capture_describe(&job->capture, &call->server->engine->factory,
+                                         DESCRIBED_AT_ONCE));
     }
     VX_TRY(vx_call_offload(call, write_level));
-    size_t actors = job->capture.actors.count, blocks = vx_level_box_volume(box);
+    size_t actors = job->actors, blocks = vx_level_box_volume(box);
     vx_call_say(call, "saved %zu actors and %zu blocks", actors, blocks);
     if (job->dormant)
         vx_call_say(call, "left out %zu dormant actors", job->dormant);
@@ -125,7 +140,9 @@ vx_err vx_command_level_save(vx_call *call) {
 }
 
 typedef struct loading {
-    bool begun, moved, holding;
+    bool begun, moved, holding, placed;
+    size_t actors, blocks; /* so far */
+    vx_actor_id first_id;
     vx_ivec3 origin;
     vx_placement placement;
 } loading;
@@ -150,14 +167,21 @@ static vx_err read_level(void *memory, const vx_job_file *file) {
     return err;
 }
 
-static vx_err answer_loaded(vx_call *call, const vx_placement *placement) {
-    size_t actors = placement->plan.actors.count, blocks = placement->blocks_placed;
+static vx_err free_plan(void *memory, const vx_job_file *file) {
+    (void)file;
+    vx_level_plan *plan = &((loading *)memory)->placement.plan;
+    vx_level_plan_free(plan);
+    *plan = (vx_level_plan){0};
+    return VX_OK;
+}
+
+static vx_err answer_loaded(vx_call *call, const loading *job) {
+    const size_t actors = job->actors, blocks = job->blocks;
+    if (actors > MANY_ACTORS)
+        VX_TRY(vx_call_offload(call, free_plan));
     json_t *ids = json_array();
-    for (size_t i = 0; i < actors; i++) {
-        const vx_actor_id id = placement->first_actor + i;
-        json_array_append_new(ids, json_integer((json_int_t)id));
-        vx_call_note_spawn(call, id);
-    }
+    for (size_t i = 0; i < actors; i++)
+        json_array_append_new(ids, json_integer((json_int_t)(job->first_id + i)));
     vx_call_say(call, "loaded %zu actors and %zu blocks", actors, blocks);
     return vx_call_answer_when_durable(call, json_pack("{sI sI so}", "actors", (json_int_t)actors,
                                                        "blocks", (json_int_t)blocks, "ids", ids));
@@ -167,11 +191,16 @@ static void note_block(void *call, const vx_block_change *change) {
     vx_call_note_block(call, change);
 }
 
-static vx_err place_some(vx_call *call, vx_placement *placement) {
+static vx_err place_some(vx_call *call, loading *job) {
+    vx_placement *placement = &job->placement;
     placement->author = vx_call_author(call);
     placement->user = call;
     placement->changed = note_block;
     vx_err err = vx_placement_step(call->server, placement);
+    job->first_id = placement->plan.first_id;
+    job->blocks = placement->blocks_placed;
+    while (job->actors < placement->plan.spawned)
+        vx_call_note_spawn(call, job->first_id + job->actors++);
     if (err && !placement->replaced.count)
         vx_call_forget_changes(call);
     return err;
@@ -180,6 +209,8 @@ static vx_err place_some(vx_call *call, vx_placement *placement) {
 vx_err vx_command_level_load(vx_call *call) {
     loading *job = vx_call_job_memory(call, sizeof *job, clean_up_loading);
     vx_placement *placement = &job->placement;
+    if (job->placed)
+        return answer_loaded(call, job);
     if (!job->begun) {
         job->begun = true;
         VX_TRY(vx_arg_file(call));
@@ -194,9 +225,12 @@ vx_err vx_command_level_load(vx_call *call) {
         job->holding = true;
         hold_box(call, placement->plan.box);
     }
-    VX_TRY(place_some(call, placement));
-    if (!placement->waiting_for)
-        return answer_loaded(call, placement);
+    VX_TRY(place_some(call, job));
+    if (!placement->waiting_for) {
+        job->placed = true;
+        vx_call_renew_job(call);
+        return answer_loaded(call, job);
+    }
     if (placement->blocks_placed)
         vx_call_progress(call, placement->blocks_placed, vx_level_box_volume(placement->plan.box));
     else

@@ -5,7 +5,7 @@
 #include "server/state.h"
 
 enum {
-    ACTORS_RESOLVED_PER_STEP = 512,
+    ACTORS_PER_STEP = 512,
     /* A step's share of the blocks, where looking at one costs 1. */
     EFFORT_PER_STEP = 65536,
     EFFORT_OF_A_CHANGE = 16,
@@ -25,7 +25,7 @@ static vx_err prepare(vx_server *server, vx_placement *job) {
         job->blocks_resolved = true;
         VX_TRY(vx_level_plan_resolve_blocks(plan, server->types));
     }
-    VX_TRY(vx_level_plan_resolve_actors(plan, level, ACTORS_RESOLVED_PER_STEP));
+    VX_TRY(vx_level_plan_resolve_actors(plan, level, ACTORS_PER_STEP));
     if (plan->resolved < plan->actors.count)
         return wait_for(job, "the next step");
     const vx_level_box chunks = vx_level_box_chunks(plan->box);
@@ -65,10 +65,24 @@ static vx_err place_some_blocks(vx_server *server, vx_placement *job) {
     return VX_OK;
 }
 
-/* Puts the blocks back, last first, and then fails. One that somebody has changed since stays. */
+static void remove_some_actors(vx_server *server, vx_level_plan *plan) {
+    vx_level *level = vx_server_level(server);
+    for (int i = 0; i < ACTORS_PER_STEP && plan->spawned; i++) {
+        const vx_actor_id id = plan->first_id + --plan->spawned;
+        vx_actor *actor = vx_level_find(level, id);
+        if (actor)
+            vx_level_destroy_actor(level, actor);
+        else
+            vx_keeper_erase(server->keeper, id);
+    }
+}
+
+/* Takes everything back, last first, and then fails. A block that somebody has changed since stays.
+ */
 static vx_err undo(vx_server *server, vx_placement *job) {
     const vx_level_plan *plan = &job->plan;
     vx_world *world = server->world;
+    remove_some_actors(server, &job->plan);
     for (int effort = 0; job->replaced.count && effort < EFFORT_PER_STEP;) {
         vx_replaced_block last = job->replaced.items[--job->replaced.count];
         vx_ivec3 at = vx_level_box_block(plan->box, last.number);
@@ -78,16 +92,17 @@ static vx_err undo(vx_server *server, vx_placement *job) {
             VX_TRY(vx_world_set_block(world, at, last.before, job->author));
         effort += effort_of_change(world->types, now, last.before);
     }
-    if (job->replaced.count)
+    if (job->replaced.count || plan->spawned)
         return wait_for(job, "the next step");
     return vx_fail(job->failure, "%s; nothing was loaded", job->cause);
 }
 
 static vx_err spawn_actors(vx_level *level, vx_placement *job) {
     vx_level_lock(level); /* so that their first callbacks know the spawner */
-    const vx_err err = vx_level_plan_spawn(&job->plan, level, &job->first_actor);
-    for (size_t i = 0; !err && job->author < VX_AUTHOR_MOD && i < job->plan.actors.count; i++) {
-        vx_actor *actor = vx_level_find(level, job->first_actor + i);
+    const size_t before = job->plan.spawned;
+    const vx_err err = vx_level_plan_spawn(&job->plan, level, ACTORS_PER_STEP);
+    for (size_t i = before; job->author < VX_AUTHOR_MOD && i < job->plan.spawned; i++) {
+        vx_actor *actor = vx_level_find(level, job->plan.first_id + i);
         if (actor)
             actor->blame.spawner = job->author;
     }
@@ -99,7 +114,7 @@ vx_err vx_placement_step(vx_server *server, vx_placement *job) {
     job->waiting_for = NULL;
     if (job->failure)
         return undo(server, job);
-    if (job->blocks_placed == 0)
+    if (job->blocks_placed == 0 && job->plan.spawned == 0)
         VX_TRY(prepare(server, job));
     if (job->waiting_for)
         return VX_OK;
@@ -112,7 +127,7 @@ vx_err vx_placement_step(vx_server *server, vx_placement *job) {
     if (!job->failure)
         job->failure = spawn_actors(vx_server_level(server), job);
     if (!job->failure)
-        return VX_OK;
+        return job->plan.spawned < job->plan.actors.count ? wait_for(job, "the next step") : VX_OK;
     job->cause = vx_copy_string(vx_error_message());
     return undo(server, job);
 }

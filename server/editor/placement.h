@@ -20,11 +20,10 @@ typedef struct vx_placement {
 
     const char *waiting_for; /* after a step: NULL once it has ended */
     size_t chunks_loaded, blocks_placed;
-    vx_actor_id first_actor; /* the rest count up from it */
 
     bool blocks_resolved;
     VX_ARRAY(vx_replaced_block) replaced;
-    vx_err failure; /* once it is set, the blocks are being put back */
+    vx_err failure; /* once it is set, the actors and blocks are being taken back */
     char *cause;
 } vx_placement;
 

@@ -101,7 +101,7 @@ static bool is_player(const vx_actor *actor) {
 }
 
 static void erase(vx_keeper *keeper, kept *item) {
-    if (item->record.size > 0)
+    if (item->record.size > 0 || !item->actor)
         vx_loader_delete_actor(keeper->loader, item->stored.position.chunk, item->stored.id);
     shelve(keeper, item);
     if (keeper->stocktake || keeper->stock.actors.count)
@@ -464,6 +464,12 @@ vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id) {
         return vx_fail(VX_ERR_REFUSED, "actor %" PRIu64 " is dormant: %s", id, item->refusal);
     VX_TRY(vx_context(check_room_and_class(keeper, item), "actor %" PRIu64 " is dormant", id));
     return vx_fail(VX_ERR_BUSY, "actor %" PRIu64 " is dormant, and wakes within a second", id);
+}
+
+void vx_keeper_erase(vx_keeper *keeper, vx_actor_id id) {
+    kept *item = find(keeper, id);
+    if (item && !item->actor)
+        erase(keeper, item);
 }
 
 vx_err vx_keeper_discard(vx_keeper *keeper, vx_actor_id id) {

@@ -52,6 +52,8 @@ vx_leftovers *vx_keeper_leftovers(const vx_keeper *keeper, const vx_actor *actor
  * For such an actor this fails with the reason, and for any other id it is VX_OK. */
 vx_err vx_keeper_check_dormant(const vx_keeper *keeper, vx_actor_id id);
 bool vx_keeper_is_dormant(const vx_keeper *keeper, vx_actor_id id);
+/* Destroys an actor that is not in the level, if there is one of the id, without its callbacks. */
+void vx_keeper_erase(vx_keeper *keeper, vx_actor_id id);
 /* Destroys a dormant actor. VX_ERR_NOT_FOUND for any other id. */
 vx_err vx_keeper_discard(vx_keeper *keeper, vx_actor_id id);
 /* Brings back the dormant actors that can be: a share at once, and the rest in the next steps.

@@ -27,26 +27,85 @@ static json_t *changed_properties(const vx_component_type *type, const void *dat
     return changed;
 }
 
-static json_t *differences(const vx_level *level, const vx_actor *actor) {
-    json_t *components = json_object(), *without = json_array();
+/* Places in the capture's copies count from 1, and 0 is none. */
+typedef struct vx_captured_part {
+    vx_component_kind kind;
+    bool disabled;
+    size_t data, inherited;
+} part;
+
+static size_t keep_copy(vx_level_capture *capture, const void *data, size_t size) {
+    if (!data)
+        return 0;
+    const size_t place = capture->copies.count, units = size / sizeof(max_align_t) + 1;
+    vx_array_reserve(&capture->copies, place + units);
+    memcpy(capture->copies.items + place, data, size);
+    capture->copies.count += units;
+    return place + 1;
+}
+
+static const void *copy_at(const vx_level_capture *capture, size_t place) {
+    return place ? capture->copies.items + place - 1 : NULL;
+}
+
+/* `prototypes` has the place of each class's data that is copied already, by its address. */
+static void take_parts(const vx_level *level, const vx_actor *actor, vx_map *prototypes,
+                       vx_level_capture *capture) {
     VX_EACH (type, &level->factory->component_types) {
-        const void *data = vx_component_get(level, actor, (*type)->kind);
+        const vx_component_store *store = &level->stores[(*type)->kind];
+        const uint32_t place = vx_component_place(store, actor);
+        const void *data = place ? vx_component_data(store, place - 1) : NULL;
         const void *inherited = vx_prototypes_find(&actor->type->components, (*type)->kind);
-        if (!data) {
-            if (inherited)
-                json_array_append_new(without, json_string((*type)->id.text));
+        const bool disabled =
+            place && store->entries.items[place - 1].flags & VX_COMPONENT_DISABLED;
+        if (data && inherited ? !disabled && !memcmp(data, inherited, (*type)->size)
+                              : !data && !inherited)
+            continue;
+        const vx_key key = vx_key_number((uintptr_t)inherited);
+        if (inherited && !vx_map_get(prototypes, key))
+            vx_map_put(prototypes, key,
+                       (void *)(uintptr_t)keep_copy(capture, inherited, (*type)->size));
+        vx_array_push(&capture->parts,
+                      (part){(*type)->kind, disabled, keep_copy(capture, data, (*type)->size),
+                             (uintptr_t)vx_map_get(prototypes, key)});
+    }
+}
+
+static json_t *differences(const vx_level_capture *capture, const vx_factory *factory,
+                           const vx_captured_actor *actor) {
+    json_t *components = json_object(), *without = json_array(), *disabled = json_array();
+    for (size_t i = 0; i < actor->part_count; i++) {
+        const part *each = &capture->parts.items[actor->first_part + i];
+        const vx_component_type *type = factory->component_types.items[each->kind];
+        if (each->disabled)
+            json_array_append_new(disabled, json_string(type->id.text));
+        if (!each->data) {
+            json_array_append_new(without, json_string(type->id.text));
             continue;
         }
-        json_t *changed = changed_properties(*type, data, inherited);
-        if (!inherited || json_object_size(changed))
-            json_object_set(components, (*type)->id.text, changed);
+        json_t *changed = changed_properties(type, copy_at(capture, each->data),
+                                             copy_at(capture, each->inherited));
+        if (!each->inherited || json_object_size(changed))
+            json_object_set(components, type->id.text, changed);
         json_decref(changed);
     }
     return json_pack("{so so so}", "components", components, "without", without, "disabled",
-                     vx_disabled_json(level, actor));
+                     disabled);
 }
 
-static vx_err take_actor(const vx_level *level, const vx_actor *actor, vx_level_capture *capture) {
+vx_err vx_level_capture_describe(vx_level_capture *capture, const vx_factory *factory,
+                                 size_t count) {
+    for (; count-- && capture->described < capture->actors.count; capture->described++) {
+        if (capture->redefinitions != factory->redefinitions)
+            return vx_fail(VX_ERR_BUSY, "a mod was reloaded meanwhile; try again");
+        vx_captured_actor *actor = &capture->actors.items[capture->described];
+        actor->differences = differences(capture, factory, actor);
+    }
+    return VX_OK;
+}
+
+static vx_err take_actor(const vx_level *level, const vx_actor *actor, vx_map *prototypes,
+                         vx_level_capture *capture) {
     if (capture->actors.count == VX_LEVEL_MAX_ACTORS)
         return vx_fail(VX_ERR_LIMIT, "a level file holds at most %d actors; name a smaller box",
                        VX_LEVEL_MAX_ACTORS);
@@ -56,7 +115,10 @@ static vx_err take_actor(const vx_level *level, const vx_actor *actor, vx_level_
                             .look = actor->look,
                             .transient = !actor->persistent};
     vx_text_copy(taken.name, sizeof taken.name, actor->name);
-    vx_array_push(&capture->actors, (vx_captured_actor){taken, differences(level, actor)});
+    const size_t first = capture->parts.count;
+    take_parts(level, actor, prototypes, capture);
+    vx_array_push(&capture->actors,
+                  (vx_captured_actor){taken, first, capture->parts.count - first, NULL});
     return VX_OK;
 }
 
@@ -66,7 +128,7 @@ static int by_id(const void *left, const void *right) {
 }
 
 vx_err vx_level_capture_take(const vx_level *level, vx_level_box box, vx_level_capture *capture) {
-    *capture = (vx_level_capture){.box = box};
+    *capture = (vx_level_capture){.box = box, .redefinitions = level->factory->redefinitions};
     vx_level_box chunks = vx_level_box_chunks(box);
     for (size_t i = 0; i < vx_level_box_volume(chunks); i++) {
         const vx_chunk *chunk = vx_world_chunk(level->world, vx_level_box_block(chunks, i));
@@ -75,12 +137,17 @@ vx_err vx_level_capture_take(const vx_level *level, vx_level_box box, vx_level_c
     }
     VX_EACH (type, &level->world->types->all)
         vx_array_push(&capture->type_ids, (*type)->id);
-    VX_EACH (entry, &level->actors) {
-        const vx_actor *actor = *entry;
-        if (strcmp(actor->type->id.text, VX_PLAYER_CLASS) != 0 &&
+    const vx_class *players = vx_map_get(&level->factory->classes, vx_key_string(VX_PLAYER_CLASS));
+    vx_map prototypes = {0};
+    vx_err err = VX_OK;
+    for (size_t i = 0; i < level->actors.count && !err; i++) {
+        const vx_actor *actor = level->actors.items[i];
+        if (actor->type != players &&
             (!box.size.x || vx_level_box_holds(box, vx_pos_block(actor->motion.position))))
-            VX_TRY(take_actor(level, actor, capture));
+            err = take_actor(level, actor, &prototypes, capture);
     }
+    vx_map_free(&prototypes);
+    VX_TRY(err);
     if (capture->actors.count)
         qsort(capture->actors.items, capture->actors.count, sizeof(vx_captured_actor), by_id);
     return VX_OK;
@@ -94,6 +161,8 @@ void vx_level_capture_free(vx_level_capture *capture) {
     vx_array_free(&capture->chunks);
     vx_array_free(&capture->type_ids);
     vx_array_free(&capture->actors);
+    vx_array_free(&capture->parts);
+    vx_array_free(&capture->copies);
 }
 
 /* The layout is written by hand, so that a row of blocks or a vector is one line of a diff. */

@@ -1,7 +1,8 @@
 /* Level files: actors and a box of blocks, as JSON that people can read. See docs/levels.md.
  *
- * Saving is a quick capture on the main thread, then formatting on any. Loading is parsing on any
- * thread, then resolving names on the main one. Nothing is placed until all of that has passed. */
+ * Saving is a quick capture and then describing on the main thread, then formatting on any. Loading
+ * is parsing on any thread, then resolving names on the main one. Nothing is placed until all of
+ * that has passed. */
 #pragma once
 
 #include "world/level/level.h"
@@ -40,6 +41,7 @@ typedef struct vx_level_actor {
 
 typedef struct vx_captured_actor {
     vx_level_actor actor;
+    size_t first_part, part_count;
     json_t *differences; /* from its class: "components", "without" and "disabled" */
 } vx_captured_actor;
 
@@ -49,12 +51,19 @@ typedef struct vx_level_capture {
     VX_ARRAY(vx_voxels) chunks; /* in the order of vx_level_box_chunks() */
     VX_ARRAY(vx_id) type_ids;   /* by number */
     VX_ARRAY(vx_captured_actor) actors;
+    VX_ARRAY(struct vx_captured_part) parts; /* the components that differ from their class's */
+    VX_ARRAY(max_align_t) copies;            /* of their data */
+    uint32_t redefinitions;                  /* the factory's */
+    size_t described;                        /* actors so far */
 } vx_level_capture;
 
 /* Takes the actors in the box, or with no box all of them, but never players. The box's chunks must
  * be loaded. Free the capture after a failure too. */
 vx_err vx_level_capture_take(const vx_level *level, vx_level_box box, vx_level_capture *capture);
-/* Any thread. It refuses a text too large to be loaded again. */
+/* Works out the differences of up to `count` more actors, from what was taken. */
+vx_err vx_level_capture_describe(vx_level_capture *capture, const vx_factory *factory,
+                                 size_t count);
+/* Any thread, once all are described. It refuses a text too large to be loaded again. */
 vx_err vx_level_capture_format(const vx_level_capture *capture, vx_writer *text);
 void vx_level_capture_free(vx_level_capture *capture);
 
@@ -73,8 +82,9 @@ typedef struct vx_level_plan {
     VX_ARRAY(vx_block) palette;
     VX_ARRAY(vx_planned_actor) actors;
     vx_map by_id;
-    uint32_t redefinitions; /* the factory's, when the first actor was resolved */
-    size_t resolved;        /* actors so far */
+    uint32_t redefinitions;   /* the factory's, when the first actor was resolved */
+    size_t resolved, spawned; /* actors so far */
+    vx_actor_id first_id;     /* the rest count up from it, in the file's order */
 } vx_level_plan;
 
 /* Any thread. `origin`, unless it is NULL, replaces the file's, and everything moves with it.
@@ -85,9 +95,9 @@ vx_err vx_level_plan_parse(const char *name, vx_bytes text, const vx_ivec3 *orig
 vx_err vx_level_plan_resolve_blocks(vx_level_plan *plan, const vx_block_types *types);
 /* Checks the classes, components and properties of up to `count` more actors. */
 vx_err vx_level_plan_resolve_actors(vx_level_plan *plan, vx_level *level, size_t count);
-/* Whether the level has room for the actors. */
+/* Whether the level has room for the actors that are not spawned yet. */
 vx_err vx_level_plan_check_room(const vx_level_plan *plan, const vx_level *level);
-/* Spawns all of the resolved actors or none, once. Their ids count up from `*first`, in the file's
- * order. References among them follow, and any other becomes none. */
-vx_err vx_level_plan_spawn(vx_level_plan *plan, vx_level *level, vx_actor_id *first);
+/* Spawns `count` more of the resolved actors, and as many further ones as those refer to; or none.
+ * References among the file's actors follow their new ids, and any other becomes none. */
+vx_err vx_level_plan_spawn(vx_level_plan *plan, vx_level *level, size_t count);
 void vx_level_plan_free(vx_level_plan *plan);

@@ -220,34 +220,36 @@ vx_err vx_level_plan_resolve_actors(vx_level_plan *plan, vx_level *level, size_t
 
 vx_err vx_level_plan_check_room(const vx_level_plan *plan, const vx_level *level) {
     size_t room = vx_level_room(level);
-    if (plan->actors.count <= room)
+    if (plan->actors.count - plan->spawned <= room)
         return VX_OK;
     return vx_fail(VX_ERR_LIMIT, "%s has %zu actors, and there is room for %zu more",
-                   plan->root->file, plan->actors.count, room);
+                   plan->root->file, plan->actors.count, plan->spawned + room);
 }
 
+/* Raises `*end` past the actors that it refers to. */
 static void remap_references(const vx_level_plan *plan, const vx_component_type *type, void *data,
-                             vx_actor_id first) {
+                             size_t *end) {
     for (size_t i = 0; i < type->property_count; i++) {
         const vx_property *property = &type->properties[i];
         if (property->type != VX_VALUE_ACTOR)
             continue;
         vx_value value = vx_property_get(property, data);
         const vx_planned_actor *target = vx_map_get(&plan->by_id, vx_key_number(value.actor));
-        value.actor = target ? first + (vx_actor_id)(target - plan->actors.items) : 0;
+        const size_t index = target ? (size_t)(target - plan->actors.items) : 0;
+        value.actor = target ? plan->first_id + index : 0;
+        *end = VX_MAX(*end, index + 1);
         VX_ASSERT(vx_property_put(property, data, &value) == VX_OK);
     }
 }
 
-static vx_err spawn_one(const vx_level_plan *plan, size_t index, vx_level *level,
-                        vx_actor_id first) {
+static vx_err spawn_one(const vx_level_plan *plan, size_t index, vx_level *level, size_t *end) {
     const vx_planned_actor *planned = &plan->actors.items[index];
     const vx_level_actor *wanted = &planned->actor;
     VX_EACH (own, &planned->components)
-        remap_references(plan, level->factory->component_types.items[own->kind], own->data, first);
+        remap_references(plan, level->factory->component_types.items[own->kind], own->data, end);
     vx_spawn_def def = {.motion = wanted->motion,
                         .look = wanted->look,
-                        .id = first + index,
+                        .id = plan->first_id + index,
                         .components = &planned->components,
                         .transient = wanted->transient};
     vx_actor_ref made;
@@ -261,23 +263,28 @@ static vx_err spawn_one(const vx_level_plan *plan, size_t index, vx_level *level
     return VX_OK;
 }
 
-vx_err vx_level_plan_spawn(vx_level_plan *plan, vx_level *level, vx_actor_id *first) {
+vx_err vx_level_plan_spawn(vx_level_plan *plan, vx_level *level, size_t count) {
     VX_ASSERT(plan->resolved == plan->actors.count);
     if (plan->resolved && plan->redefinitions != level->factory->redefinitions)
         return vx_fail(VX_ERR_BUSY, "a mod was reloaded while %s was being read; try again",
                        plan->root->file);
     VX_TRY(vx_level_plan_check_room(plan, level));
-    *first = level->next_id;
-    level->next_id += plan->actors.count;
+    if (plan->spawned == 0) {
+        plan->first_id = level->next_id;
+        level->next_id += plan->actors.count;
+    }
+    size_t end = plan->spawned + VX_MIN(count, plan->actors.count - plan->spawned);
     vx_level_lock(level);
     vx_err err = VX_OK;
-    for (size_t i = 0; i < plan->actors.count && !err; i++)
-        err = spawn_one(plan, i, level, *first);
-    for (size_t i = 0; i < plan->actors.count && err; i++) {
-        vx_actor *made = vx_level_find(level, *first + i);
+    for (size_t i = plan->spawned; i < end && !err; i++)
+        err = spawn_one(plan, i, level, &end);
+    for (size_t i = plan->spawned; i < end && err; i++) {
+        vx_actor *made = vx_level_find(level, plan->first_id + i);
         if (made)
             vx_level_destroy_actor(level, made);
     }
+    if (!err)
+        plan->spawned = end;
     vx_level_unlock(level);
     return err;
 }

@@ -124,6 +124,17 @@ void vx_level_retire_component(vx_level *level, vx_component_kind kind) {
     vx_level_unlock(level);
 }
 
+static bool same_prototypes(const vx_factory *factory, const vx_prototypes *a,
+                            const vx_prototypes *b) {
+    VX_EACH (prototype, a) {
+        const void *other = vx_prototypes_find(b, prototype->kind);
+        if (!other || memcmp(prototype->data, other,
+                             factory->component_types.items[prototype->kind]->size) != 0)
+            return false;
+    }
+    return a->count == b->count;
+}
+
 vx_err vx_level_put_class(vx_level *level, const vx_class *type) {
     vx_class *present = vx_map_get(&level->factory->classes, vx_key_string(type->id.text));
     if (!present)
@@ -131,6 +142,11 @@ vx_err vx_level_put_class(vx_level *level, const vx_class *type) {
     vx_class old = *present;
     *present = *type;
     present->instances = old.instances;
+    if (!present->instances ||
+        same_prototypes(level->factory, &old.components, &present->components)) {
+        vx_prototypes_free(&old.components);
+        return VX_OK;
+    }
     vx_level_lock(level);
     VX_EACH (actor, &level->actors) {
         if ((*actor)->type != present)

@@ -8,7 +8,7 @@ static vx_err load(vx_level *level, vx_bytes text, const vx_ivec3 *origin, vx_le
     VX_TRY(vx_level_plan_resolve_blocks(plan, level->world->types));
     VX_TRY(vx_level_plan_resolve_actors(plan, level, SIZE_MAX));
     VX_TRY(vx_level_plan_check_room(plan, level));
-    return vx_level_plan_spawn(plan, level, &(vx_actor_id){0});
+    return vx_level_plan_spawn(plan, level, SIZE_MAX);
 }
 
 static void check_blocks(const vx_level_plan *plan, const vx_block_types *types) {
@@ -25,6 +25,7 @@ static void check_round_trip(const vx_level *level) {
     vx_level_capture capture;
     vx_writer text = {0};
     FUZZ_OK(vx_level_capture_take(level, (vx_level_box){0}, &capture));
+    FUZZ_OK(vx_level_capture_describe(&capture, level->factory, SIZE_MAX));
     FUZZ_OK(vx_level_capture_format(&capture, &text));
     vx_engine *other = fuzz_game_start();
     vx_level_plan plan;

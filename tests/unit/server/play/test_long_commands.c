@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "server/commands/call.h"
+#include "server/editor/placement.h"
 
 enum { MOST_BYTES_IN_A_STEP = 256 << 10 };
 
@@ -189,6 +190,52 @@ TEST(the_actors_of_a_class_leave_and_return_a_share_at_a_time) {
     stage_close(stage);
 }
 
+/* Of crates far from any loaded chunk. Each refers to itself, but the first to `friend`. */
+static void plan_crates(int count, int friend, vx_placement *job) {
+    vx_writer text = {0};
+    for (int id = 1; id <= count; id++) {
+        char *actor = vx_format("%s{\"id\": %d, \"class\": \"demo:crate\", "
+                                "\"position\": [5000, 50, 0], "
+                                "\"components\": {\"demo:crate\": {\"friend\": %d}}}%s",
+                                id == 1 ? "{\"format\": 1, \"actors\": [" : ",", id,
+                                id == 1 ? friend : id, id == count ? "]}" : "");
+        vx_write_raw(&text, actor, strlen(actor));
+        free(actor);
+    }
+    *job = (vx_placement){0};
+    assert_ok(vx_level_plan_parse("a.json", vx_writer_bytes(&text), NULL, &job->plan));
+    vx_writer_free(&text);
+}
+
+static void place_until_more_spawn(test_stage *stage, vx_placement *job) {
+    for (const size_t before = job->plan.spawned; job->plan.spawned == before; stage_run(stage, 2))
+        assert_ok(vx_placement_step(stage->server, job));
+}
+
+TEST(a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_refusal) {
+    test_stage *stage = stage_open(NULL);
+    stage_run_script(stage, "vx.registerClass('crate', class extends vx.Actor {"
+                            "  static properties = {friend: {type: 'actor'}}; });");
+    vx_placement job;
+    plan_crates(2000, 700, &job);
+    place_until_more_spawn(stage, &job);
+    assert_int_equal(job.plan.spawned, 700);
+    place_until_more_spawn(stage, &job);
+    assert_in_range(job.plan.spawned, 701, 1999);
+    assert_int_equal(vx_keeper_count(stage->server->keeper), job.plan.spawned);
+
+    vx_server_level(stage->server)->max_actors = 1;
+    vx_err err;
+    while (!(err = vx_placement_step(stage->server, &job)))
+        assert_non_null(job.waiting_for);
+    assert_int_equal(err, VX_ERR_LIMIT);
+    assert_contains(vx_error_message(), "nothing was loaded");
+    vx_placement_free(&job);
+    stage_restart(stage);
+    assert_string_equal(caller_ask(stage, NULL, "count")->text, "0\n");
+    stage_close(stage);
+}
+
 TEST(a_save_writes_a_share_of_the_edited_chunks_in_each_step) {
     enum { CHUNKS = 10 * VX_CHUNKS_FLUSHED_PER_STEP };
     test_stage *stage = stage_open(NULL);
@@ -223,6 +270,8 @@ int main(void) {
         cmocka_unit_test(areas_and_members_are_all_listed),
         cmocka_unit_test(stored_actors_are_indexed_counted_and_listed_a_share_at_a_time),
         cmocka_unit_test(the_actors_of_a_class_leave_and_return_a_share_at_a_time),
+        cmocka_unit_test(
+            a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_refusal),
         cmocka_unit_test(a_save_writes_a_share_of_the_edited_chunks_in_each_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

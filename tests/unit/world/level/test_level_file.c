@@ -55,7 +55,9 @@ static vx_err load(vx_bytes text, vx_actor_id *first) {
     if (!err)
         err = vx_level_plan_resolve_actors(&plan, level, SIZE_MAX);
     if (!err)
-        err = vx_level_plan_spawn(&plan, level, first);
+        err = vx_level_plan_spawn(&plan, level, SIZE_MAX);
+    if (!err)
+        *first = plan.first_id;
     vx_level_plan_free(&plan);
     return err;
 }
@@ -66,6 +68,7 @@ static vx_actor_id save_and_load(void) {
     vx_writer text = {0};
     vx_actor_id first = 0;
     assert_ok(vx_level_capture_take(level, (vx_level_box){0}, &capture));
+    assert_ok(vx_level_capture_describe(&capture, level->factory, SIZE_MAX));
     assert_ok(vx_level_capture_format(&capture, &text));
     assert_ok(load(vx_writer_bytes(&text), &first));
     vx_level_capture_free(&capture);

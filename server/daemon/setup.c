@@ -46,6 +46,10 @@ const vx_program vx_daemon_program = {
 };
 
 static vx_err read_file(const vx_args *args, const char *named, vx_setup *setup) {
+    char *world = vx_format("%s/world", setup->dirs.user);
+    if (vx_file_exists(world)) /* the defaults would open a private server */
+        vx_config_refuse_empty_files(setup->config);
+    free(world);
     setup->config_path =
         named ? vx_copy_string(named) : vx_format("%s/" VX_SETTINGS_FILE, setup->dirs.user);
     if (named)

@@ -205,6 +205,18 @@ TEST(a_state_message_counts_once_and_only_inside_the_window) {
     finish(&both);
 }
 
+TEST(the_largest_message_is_the_largest_that_noise_allows) {
+    pair both;
+    start(&both);
+    advance_handshake(&both, 1, 3);
+    const size_t size = vx_link_max_plaintext(both.server.link, VX_CHANNEL_BULK);
+    vx_write_raw(vx_link_outbox(both.server.link, VX_CHANNEL_BULK), wire_numbered(0, size).data,
+                 size);
+    assert_ok(vx_link_flush(both.server.link));
+    assert_int_equal(vx_link_queued(both.server.link), 65535);
+    finish(&both);
+}
+
 TEST(a_full_outbox_is_cut_between_packets) {
     pair both;
     start(&both);
@@ -239,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_weak_key_is_refused),
         cmocka_unit_test(reliable_messages_cannot_be_repeated_reordered_moved_or_reflected),
         cmocka_unit_test(a_state_message_counts_once_and_only_inside_the_window),
+        cmocka_unit_test(the_largest_message_is_the_largest_that_noise_allows),
         cmocka_unit_test(a_full_outbox_is_cut_between_packets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

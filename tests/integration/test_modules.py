@@ -172,7 +172,7 @@ def test_the_hosts_functions_act_and_refuse_bad_values(lab, build):
     daemon.wait_log("exercised")
     results = re.findall(r"module probe: \w+\(.*?\): (.*)", daemon.log)
     expected = ["ok"] * 9 + [
-        "not inside the world", "not a vector of length 60", "the damage is nan",
+        "not inside the world", "not a vector of length 60", "the damage is NaN",
         "the step of its spawn", "is not here", "only players", "has no body", "the radius is",
         "needs 6 bytes", "use 0 to 10", "not loaded", "the orientation is 24"]
     assert len(results) == len(expected)

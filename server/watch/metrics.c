@@ -156,7 +156,7 @@ static void write_world(const vx_server *server, vx_writer *out) {
     single(out, "voxeld_storage_failing", "1 while writes to the disk fail", disk->failing);
     single(out, "voxeld_storage_behind", "1 while edits are refused for the disk", disk->full);
     vx_problems *problems = vx_store_problems(vx_save_store(server->save));
-    single(out, "voxeld_storage_damaged", "Damaged records and pages found since the start",
+    single(out, "voxeld_storage_damaged", "Damaged records and pages that are known",
            (double)vx_problems_summary(problems, VX_PROBLEM_DAMAGE).count);
     single(out, "voxeld_guards_failed", "Mods that have failed, so that what they guard is refused",
            (double)vx_problems_summary(problems, VX_PROBLEM_GUARD).count);

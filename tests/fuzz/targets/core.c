@@ -86,6 +86,8 @@ static void check_word(const char *word) {
         VX_ASSERT(isfinite(number));
     if (FUZZ_ACCEPTS(vx_parse_duration(word, &integer)))
         VX_ASSERT(integer >= 0 && integer <= 36600 * VX_MS_PER_DAY);
+    const char *mention = vx_find_duration(word);
+    VX_ASSERT(!mention || (mention >= word && *mention));
     if (FUZZ_ACCEPTS(vx_id_parse(word, "base", &id))) {
         VX_ASSERT(!strchr(id.text, '.') && vx_id_path(&id)[0] != '/');
         FUZZ_OK(vx_id_parse(id.text, NULL, &again));

@@ -11,7 +11,7 @@
 
 /* The records are mod data, under a name that no mod can have. The key is the mod's name, and the
  * value its actions, a slash, and the name of its folder or zip. */
-#define SHELF "@guards"
+#define SHELF VX_GUARDS_SHELF
 
 enum {
     ALL_ACTIONS = (1U << VX_GUARD_COUNT) - 1,

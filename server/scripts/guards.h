@@ -6,6 +6,8 @@
 #include "server/mods/mods.h"
 #include "server/scripts/runtime.h"
 
+#define VX_GUARDS_SHELF "@guards" /* in the mods' data */
+
 /* Of one mod. Sets of actions have a bit for each vx_guard. */
 typedef struct vx_guard_state {
     unsigned handled; /* as the world has it */

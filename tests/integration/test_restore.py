@@ -325,6 +325,29 @@ def test_a_new_map_keeps_the_accounts(lab, tmp_path):
     assert expect_moderation(lab, daemon, before, audit) != 7
 
 
+def test_a_new_map_remembers_what_a_broken_mod_guards(lab):
+    write(lab.user_dir / "mods/gate/mod.conf", "version = 1\n")
+    script = write(lab.user_dir / "mods/gate/main.js",
+                   'import { on } from "voxeld"; on("login", () => {});')
+    daemon = lab.daemon()
+    visit(lab, daemon, "ann")
+    daemon.stop()
+    tool(lab.user_dir, "new-map")
+    script.write_text("syntax error(")
+    lab.bot(lab.daemon(), "ann").finish(status=1)
+
+
+def test_a_backup_without_the_server_refuses_to_guess_its_settings(lab, tmp_path):
+    config = write(tmp_path / "game.conf", PRIVATE)
+    lab.daemon("--config", config).stop()
+    config.write_text("")
+    assert str(config) in tool(lab.user_dir, "backup", tmp_path / "backup", status=1)
+    config.unlink()
+    assert "--config" in tool(lab.user_dir, "backup", tmp_path / "backup", status=1)
+    assert not list(tmp_path.glob("backup*"))
+    tool(lab.user_dir, "backup", tmp_path / "backup", "--config", write(tmp_path / "new", PRIVATE))
+
+
 @pytest.mark.parametrize("content", [None, b"", b"voxeld-key 1\npublic 00\n", b"\xff\x00\xfe"],
                          ids=["missing", "empty", "cut", "binary"])
 def test_a_lost_key_stops_the_start_until_the_operator_decides(lab, daemon, tmp_path, content):

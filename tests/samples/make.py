@@ -26,7 +26,7 @@ sys.path.append(str(SAMPLES.parent / "integration"))
 from harness import Lab, run  # noqa: E402
 from worlds import database  # noqa: E402
 
-VERSIONS = {"keys": 1, "world": 1, "backup": 1, "level": 1, "cache": 1, "visit": 1}
+VERSIONS = {"keys": 1, "world": 1, "backup": 2, "level": 1, "cache": 1, "visit": 1}
 BOX = "998 1000 998 1003 1002 1003"
 MAKING = ["fill 998 1000 998 1003 1000 1003 base:brick", "setblock 1000 1001 1000 relic:amber 7",
           "spawn relic:urn 1001.5 1001 1002.25 health.health=3",

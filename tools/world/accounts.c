@@ -6,6 +6,7 @@
 #include "server/access/lists.h"
 #include "server/history/authors.h"
 #include "server/roles/records.h"
+#include "server/scripts/guards.h"
 #include "world/storage/keys.h"
 #include "world/storage/record.h"
 
@@ -245,7 +246,7 @@ static vx_err copy_record(void *user, const vx_record *record) {
             vx_store_put(store, self->table, record->key, record->value);
     } else if (self->table == VX_TABLE_ACCESS) {
         vx_listing_record_replace(store, record->key);
-    } else if (self->table == VX_TABLE_ROLES && in_base) {
+    } else if (self->table == VX_TABLE_ROLES) {
         vx_role_record_replace(store, record->key);
     }
     return VX_OK;
@@ -335,7 +336,23 @@ vx_err vx_accounts_add_restrictions(const vx_accounts *other, const vx_accounts 
     return err;
 }
 
+static vx_err copy_guard(void *user, const vx_record *record) {
+    static const char start[] = "\0\0\0\0\0\0\0\0" VX_GUARDS_SHELF ":"; /* no player owns it */
+    const vx_bytes key = {record->key.data, VX_MIN(record->key.size, sizeof start - 1)};
+    return vx_bytes_equal(key, (vx_bytes){(const uint8_t *)start, sizeof start - 1})
+               ? copy_record(user, record)
+               : VX_OK;
+}
+
+vx_err vx_accounts_carry_guards(const vx_accounts *from, vx_save *target) {
+    carrier self = {.from = from, .base = &(vx_accounts){0}, .target = target};
+    const vx_err err = copy_table(&self, VX_TABLE_MOD_DATA, copy_guard);
+    vx_writer_free(&self.scratch);
+    return err;
+}
+
 void vx_accounts_audit(vx_save *target, const char *action) {
-    vx_audit_put(vx_save_store(target), vx_tool_now_ms(), vx_save_settings_of(target)->tick,
-                 (uint64_t)getpid(), AUDITED_AS, action, "done");
+    const vx_save_settings *settings = vx_save_settings_of(target);
+    vx_audit_put(vx_save_store(target), vx_clock_latest(&settings->clock, vx_tool_now_ms()),
+                 settings->tick, (uint64_t)getpid(), AUDITED_AS, action, "done");
 }

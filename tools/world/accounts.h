@@ -46,6 +46,8 @@ vx_err vx_accounts_carry(const vx_accounts *later, const vx_accounts *older, vx_
 /* Adds only the bans, the mutes and the audit log of `other`, none of which names a number. */
 vx_err vx_accounts_add_restrictions(const vx_accounts *other, const vx_accounts *base,
                                     vx_save *target);
+/* Which actions each mod guards, so that one that fails to load lets nothing through. */
+vx_err vx_accounts_carry_guards(const vx_accounts *from, vx_save *target);
 
 /* Puts an action of this program in the audit log. */
 void vx_accounts_audit(vx_save *target, const char *action);

@@ -35,6 +35,8 @@ static vx_err fill(vx_tool *tool, const vx_dirs *dirs, const vx_accounts *old, v
     VX_TRY(err);
     vx_save_settings *settings = vx_save_settings_of(world->save);
     settings->tick = old->settings.tick;
+    settings->clock = old->settings.clock;
+    VX_TRY(vx_accounts_carry_guards(old, world->save));
     VX_TRY(vx_accounts_carry(old, &(vx_accounts){0}, world->save));
     char *action = vx_format("new-map --terrain %s", settings->terrain.text);
     vx_accounts_audit(world->save, action);

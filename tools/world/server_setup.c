@@ -10,6 +10,7 @@ static vx_err find(const vx_tool *tool, const char *config, const vx_last_start 
     setup->config_path = config     ? vx_copy_string(config)
                          : restored ? vx_copy_string(last->restored_path)
                                     : vx_last_start_config(tool->user_dir, last);
+    vx_config_refuse_empty_files(setup->config);
     const vx_err err = vx_config_load_host(setup->config, setup->config_path);
     if (err == VX_ERR_NOT_FOUND)
         return vx_fail(err, "%s; name the server's settings with --config", vx_error_message());

@@ -16,7 +16,12 @@ static vx_err decode(spng_ctx *decoder, const char *name, vx_bytes png, uint32_t
                      vx_image *image) {
     struct spng_ihdr header;
     spng_set_chunk_limits(decoder, MAX_METADATA_BYTES, MAX_METADATA_BYTES);
-    if (spng_set_png_buffer(decoder, png.data, png.size) || spng_get_ihdr(decoder, &header))
+    spng_set_png_buffer(decoder, png.data, png.size);
+    const int status = spng_get_ihdr(decoder, &header);
+    if (status == SPNG_EWIDTH || status == SPNG_EHEIGHT || status == SPNG_EOVERFLOW)
+        return vx_fail(VX_ERR_LIMIT, "%s has an impossible size; use 1 to %u pixels each way", name,
+                       max_side);
+    if (status)
         return vx_fail(VX_ERR_INVALID, "%s is not a PNG file", name);
     if (VX_MAX(header.width, header.height) > max_side)
         return vx_fail(VX_ERR_LIMIT, "%s has %u x %u pixels; use 1 to %u each way", name,

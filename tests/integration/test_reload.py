@@ -55,7 +55,7 @@ def test_sighup_reloads_the_named_file(lab):
     config.write_text("[server]\nmotd = 1\nmtod = 2\n")
     daemon.signal(signal.SIGHUP)
     daemon.wait_log(r"error: .*other\.conf:3: unknown setting")
-    config.write_bytes(b"\xef\xbb\xbf[Server]\r\n  MOTD = by signal ; note\r\n")
+    config.write_bytes(b'\xef\xbb\xbf[Server]\r\n  MOTD = "by signal" ; note\r\n')
     daemon.signal(signal.SIGHUP)
     daemon.wait_log("reloaded")
     assert daemon.json("status")["motd"] == "by signal"

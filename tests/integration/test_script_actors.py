@@ -57,7 +57,7 @@ def test_the_example_is_seen_heard_edited_and_reloaded(lab):
     write_farm(lab, "vx.on('stop', () => vx.world.fill([8, 1, 8], [47, 20, 47], 'base:brick'));")
     daemon.ctl("reload-mod", "farm")
     write_farm(lab, """Hen.prototype.onReload = () => { throw new Error("ruffled"); };""")
-    daemon.ctl("reload-mod", "farm")
+    daemon.ctl("reload-mod", "farm", status=1)
     daemon.wait_log(r"onReload of farm:hen: Error: ruffled.*main\.js:\d+")
     assert daemon.ctl("js", "hen.laid") == "1"
     for corner in ((8, 1, 8), (47, 20, 47)):

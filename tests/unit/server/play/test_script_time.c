@@ -67,7 +67,7 @@ TEST(a_mod_that_keeps_failing_is_switched_off_and_players_stay) {
     stage_run_script(stage, "setTimeout(() => setInterval(() => { for (;;); }), 1000);");
     stage_expect_log(stage, "mod broken is switched off");
     const test_guest *guest = guest_login(stage, NULL, "Ann");
-    stage_expect_log(stage, "mod demo: in a timer: it is over its time budget of 250 ms");
+    stage_expect_log(stage, "mod demo: in a timer: it is over its time budget of 25 ms");
     stage_expect_log(stage, "mod demo is switched off");
     assert_false(guest->closed);
     stage_close(stage);

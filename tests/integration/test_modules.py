@@ -259,3 +259,13 @@ def test_a_modules_edits_are_its_own_or_those_of_the_player_who_set_it_off(lab, 
     x, y, z = player["position"]
     bo.send(f"say /spawn probe:thing {x + 1} {y} {z} probe:gauge.exercise=true")
     daemon.wait_for(lambda: latest() == ["bo"], "bo's edit")
+
+
+def test_a_backup_brings_a_module_back_from_wherever_it_was(lab, build):
+    shared = build().parent.rename(lab.folder / "shared")
+    daemon = lab.daemon("--set", "modules.load=probe", "--set", f"modules.dir={shared}")
+    daemon.ctl("backup", lab.folder / "backup")
+    shutil.rmtree(shared)
+    run("voxel-world", "--user-dir", lab.folder / "other", "restore", lab.folder / "backup")
+    assert lab.daemon(user_dir=lab.folder / "other").json("module", "list") == daemon.json(
+        "module", "list")

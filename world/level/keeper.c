@@ -289,7 +289,7 @@ static void on_loaded(void *user, vx_chunk *chunk, const vx_actor_record *record
     }
 }
 
-static void on_unloading(void *user, vx_chunk *chunk) {
+static size_t on_unloading(void *user, vx_chunk *chunk) {
     vx_keeper *keeper = user;
     vx_level_in_chunk(keeper->level, chunk->pos, &keeper->found);
     vx_level_lock(keeper->level);
@@ -297,6 +297,7 @@ static void on_unloading(void *user, vx_chunk *chunk) {
         if (!is_player(*actor))
             unload(keeper, *actor);
     vx_level_unlock(keeper->level);
+    return keeper->found.count;
 }
 
 /* What the keeper knows already is newer than what was read. */

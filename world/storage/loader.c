@@ -7,8 +7,8 @@
 #include "world/storage/loader_state.h"
 #include "world/storage/recovery.h"
 
-/* Writing a chunk takes about as long as unloading this many. */
-enum { UNLOAD_COST_OF_WRITE = 64 };
+/* Writing a chunk, or taking out an actor, takes about as long as unloading this many. */
+enum { UNLOAD_COST_OF_WRITE = 64, UNLOAD_COST_OF_ACTOR = 8 };
 enum { FAILURE_LOG_STEPS = 10000 / VX_STEP_MS };
 
 vx_loader_def vx_loader_def_default(void) {
@@ -158,12 +158,15 @@ vx_err vx_loader_wait(vx_loader *loader) {
     return loader->read_failure ? vx_fail(loader->read_failure, "cannot read the world") : VX_OK;
 }
 
-static void unload(vx_loader *loader, vx_slot *slot) {
+/* Returns how many actors were in it. */
+static size_t unload(vx_loader *loader, vx_slot *slot) {
     vx_ivec3 pos = vx_slot_pos(slot);
     /* Held for the callback, which may itself hold and release the chunk. */
     vx_loader_hold(loader, pos, slot->priority);
+    size_t actors = 0;
     if (loader->watcher.unloading)
-        loader->watcher.unloading(loader->watcher.user, vx_world_chunk(loader->def.world, pos));
+        actors =
+            loader->watcher.unloading(loader->watcher.user, vx_world_chunk(loader->def.world, pos));
     vx_slot_write(loader, slot);
     vx_region *region = vx_slot_region(slot);
     region->survey_outdated |= vx_chunk_set_has(&region->plan.stored, slot->index);
@@ -173,6 +176,7 @@ static void unload(vx_loader *loader, vx_slot *slot) {
     vx_slot_enqueue(loader, slot);
     loader->stats.waiting++;
     vx_loader_release(loader, pos);
+    return actors;
 }
 
 static void unload_idle(vx_loader *loader) {
@@ -181,7 +185,7 @@ static void unload_idle(vx_loader *loader) {
         if (loader->step - slot->idle_since <= loader->def.grace_steps)
             break;
         budget -= slot->unsaved ? UNLOAD_COST_OF_WRITE : 1;
-        unload(loader, slot);
+        budget -= (int)unload(loader, slot) * UNLOAD_COST_OF_ACTOR;
     }
 }
 

@@ -57,7 +57,7 @@ typedef struct vx_loader_watcher {
     /* Either may be NULL. They may hold, release and write actor records, but not change blocks.
      * `actors` are in order of id, and good during the call. */
     void (*loaded)(void *user, vx_chunk *chunk, const vx_actor_record *actors, size_t count);
-    void (*unloading)(void *user, vx_chunk *chunk);
+    size_t (*unloading)(void *user, vx_chunk *chunk); /* returns how many actors it dealt with */
     void *user;
 } vx_loader_watcher;
 

@@ -315,6 +315,28 @@ TEST(a_flush_is_spread_and_misses_nobody_while_others_go) {
     crash(&self);
 }
 
+TEST(crowded_chunks_unload_one_in_a_step) {
+    host self;
+    open_host(&self);
+    self.max_actors = (size_t)ROW * VX_ACTORS_PER_STEP;
+    restart(&self);
+    for (int chunk = 0; chunk < ROW; chunk++) {
+        if (chunk)
+            hold(&self, chunk);
+        for (int i = 0; i < VX_ACTORS_PER_STEP; i++)
+            spawn(&self, place(chunk, i));
+    }
+    for (int chunk = 0; chunk < ROW; chunk++)
+        release(&self, chunk);
+    for (int step = 0; step < UNLOAD_STEPS + ROW; step++) {
+        const size_t before = self.level->actors.count;
+        steps(&self, 1);
+        assert_in_range(before - self.level->actors.count, 0, VX_ACTORS_PER_STEP);
+    }
+    assert_int_equal(self.level->actors.count, 0);
+    crash(&self);
+}
+
 static void disturb(host *self, vx_random *random) {
     const vx_actor_list *actors = &self->level->actors;
     vx_actor *actor = actors->items[vx_random_below(random, (uint32_t)actors->count)];
@@ -471,6 +493,7 @@ int main(void) {
         cmocka_unit_test(actors_that_change_in_every_step_do_not_grow_the_database),
         cmocka_unit_test(actor_changes_of_the_first_release_leave_the_journal_and_edits_stay),
         cmocka_unit_test(a_flush_is_spread_and_misses_nobody_while_others_go),
+        cmocka_unit_test(crowded_chunks_unload_one_in_a_step),
         cmocka_unit_test(each_exists_once_through_moves_unloads_and_crashes),
         cmocka_unit_test(what_a_missing_mod_stored_comes_back_with_it),
         cmocka_unit_test(only_differences_from_the_class_are_kept),

@@ -23,11 +23,12 @@ static void on_loaded(void *user, vx_chunk *chunk, const vx_actor_record *actors
     }
 }
 
-static void on_unloading(void *user, vx_chunk *chunk) {
+static size_t on_unloading(void *user, vx_chunk *chunk) {
     observer *seen = user;
     seen->departures++;
     if (seen->hold_when_unloading)
         vx_loader_hold(seen->game.loader, chunk->pos, 0);
+    return 0;
 }
 
 static test_game *observe(observer *seen, const char *terrain, unsigned threads) {

@@ -85,8 +85,8 @@ def test_what_is_old_still_goes_as_the_days_pass(lab):
 def test_a_world_of_the_first_release_is_safe_from_its_first_start(lab):
     samples = ROOT / "tests" / "samples"
     shutil.copytree(samples / "world" / "1", lab.user_dir / "world")
-    with (lab.user_dir / "world" / "data.mdb.zst").open("rb") as packed:
-        database(lab.user_dir).write_bytes(zstandard.ZstdDecompressor().stream_reader(packed).read())
+    packed = lab.user_dir / "world" / "data.mdb.zst"
+    database(lab.user_dir).write_bytes(zstandard.decompress(packed.read_bytes()))
     shutil.copy(samples / "keys" / "1" / "server.key", lab.user_dir)
     clock = Clock(lab)
     clock.set(4000)

@@ -1,3 +1,4 @@
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,18 +42,31 @@ static bool is_in_place(const restorer *self) {
 static vx_err write_elsewhere(const restorer *self) {
     struct stat before = {.st_mode = 0640, .st_uid = geteuid(), .st_gid = self->rewrite->group};
     (void)stat(self->path, &before);
-    if (vx_file_write(self->path, vx_writer_bytes(&self->text), 0600))
-        return vx_fail(VX_ERR_IO, "%s; run this as root, or name another file with --config",
-                       vx_error_message());
+    VX_TRY(vx_file_write(self->path, vx_writer_bytes(&self->text), 0600));
     const bool owned = geteuid() != 0 || chown(self->path, before.st_uid, before.st_gid) == 0;
     return owned && chmod(self->path, before.st_mode & 0777) == 0
                ? VX_OK
                : vx_file_fail("set the owner and the mode of", self->path);
 }
 
+/* The service's user may restore too, but only root can change its settings. */
+static void avoid_closed_folder(restorer *self) {
+    char *copy = vx_copy_string(self->path);
+    const bool closed = access(dirname(copy), W_OK) != 0;
+    free(copy);
+    if (!closed || !self->is_elsewhere || vx_args_has(self->tool->args, "config"))
+        return;
+    char *own = vx_format("%s/" VX_SETTINGS_FILE, self->tool->user_dir);
+    vx_tool_say(self->tool, "%s cannot be written; as root, copy %s over it", self->path, own);
+    free(self->path);
+    self->path = own;
+    self->is_elsewhere = false;
+}
+
 static vx_err write_file(restorer *self) {
     if (is_in_place(self))
         return VX_OK;
+    avoid_closed_folder(self);
     if (self->text.size == 0)
         vx_config_write_values(self->wanted, &self->text);
     VX_TRY(vx_rewrite_keep_copy(self->rewrite, self->path, VX_SETTINGS_FILE));

@@ -273,7 +273,7 @@ def test_a_forced_restore_keeps_the_newer_moderation_unless_told_otherwise(lab, 
     visit(lab, daemon, "bo")
 
 
-def test_a_fresh_world_with_the_same_key_does_not_wipe_the_backups_moderation(lab, daemon, tmp_path):
+def test_a_fresh_world_with_the_same_key_does_not_wipe_the_backups_bans(lab, daemon, tmp_path):
     visit(lab, daemon, "ann")
     daemon.ctl("role", "assign", "ann", "admin")
     daemon.ctl("ban", "203.0.113.1")
@@ -284,7 +284,8 @@ def test_a_fresh_world_with_the_same_key_does_not_wipe_the_backups_moderation(la
     visit(lab, daemon, "bo")
     daemon.ctl("ban", "bo")
     daemon.stop()
-    assert tool_json(lab.user_dir, "restore", tmp_path / "backup", "--force")["moderation"] == "merged"
+    done = tool_json(lab.user_dir, "restore", tmp_path / "backup", "--force")
+    assert done["moderation"] == "merged"
     daemon = lab.daemon()
     assert role(daemon, "ann") == "admin" and "203.0.113.1" in daemon.ctl("bans")
     lab.bot(daemon, "bo").wait_log("you are banned")

@@ -177,9 +177,9 @@ def test_check_config_reads_the_services_file(prefix):
     assert f"The settings in {config} " in run(prefix / "bin/voxeld", "--check-config").stdout
     config.write_text("nonsense")
     try:
-        for words in ([], ["--user-dir", "/var/lib/voxeld"]):
-            said = run(prefix / "bin/voxeld", "--check-config", *words, status=2).stderr
-            assert f"{config}:1" in said
+        for words in ("", "--user-dir /var/lib/voxeld"):
+            said = run(prefix / "bin/voxeld", "--check-config", *words.split(), status=2)
+            assert f"{config}:1" in said.stderr
     finally:
         config.write_text(text)
 

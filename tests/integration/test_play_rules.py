@@ -17,7 +17,7 @@ def test_the_spawn_is_safe_from_digging_and_hits_by_default(lab):
 
 def test_the_manuals_me_command_respects_a_mute_and_a_mod_turns_the_view(lab):
     page = (ROOT / "docs/script-events.md").read_text()
-    example = re.search(r"## Speaking for a player.*?```js\n(.*?)```", page, re.S)[1]
+    example = re.findall(r"## Speaking for a player.*?```js\n(.*?)```", page, re.S)[0]
     mod = lab.user_dir / "mods" / "me"
     mod.mkdir(parents=True)
     (mod / "mod.conf").write_text("version = 1.0\n")

@@ -6,7 +6,7 @@
 
 enum { KEYS = 3000 };
 
-static char keys[KEYS][8];
+static char keys[KEYS][16];
 static bool present[KEYS];
 
 static void expect_from(const vx_text_index *index, const char *start, size_t first) {

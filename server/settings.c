@@ -94,7 +94,7 @@ const vx_setting vx_server_settings[] = {
     {"players.idle_timeout_seconds", INT(0, 86400), .initial = "120", .live = true,
      .help = "Disconnects a client that sends nothing for this long. 0 never does"},
 
-    {"protection.spawn_radius", INT(0, 100000), .initial = "16", .live = true,
+    {"protection.spawn_radius", INT(0, 100000), .initial = "0", .live = true,
      .help = "This near the spawn on each axis, only staff change blocks and no player is hit. 0 "
              "protects nothing"},
     {"protection.areas_per_player", INT(0, 1000), .initial = "4", .live = true,

@@ -13,11 +13,11 @@ enum { PATIENCE_STEPS = 16 };
 static const int64_t first_date_ms = INT64_C(1800000000000);
 
 static const char *const settings[] = {
-    "world.terrain=base:flat",   "world.seed=1",
-    "protection.spawn_radius=0", "world.max_actors=100",
-    "server.view_distance=2",    "spawner.enabled=false",
-    "storage.commit_ms=0",       "players.commands_per_second=60",
-    "scripts.budget_ms=10000",   "scripts.load_budget_ms=60000",
+    "world.terrain=base:flat",        "world.seed=1",
+    "world.max_actors=100",           "server.view_distance=2",
+    "spawner.enabled=false",          "storage.commit_ms=0",
+    "players.commands_per_second=60", "scripts.budget_ms=10000",
+    "scripts.load_budget_ms=60000",
 };
 
 void fuzz_host_wipe(void) {

@@ -171,7 +171,6 @@ class Lab:
         """A listening daemon. Called again, it serves the same world."""
         chosen = ["--threads", 2, "--set", "spawner.enabled=false",
                   "--set", "server.degrade=false"]
-        chosen += ["--set", "protection.spawn_radius=0"]  # bots build where they start
         chosen += ["--set", f"world.terrain={terrain}"] if terrain else []
         chosen += ["--seed", seed] if seed is not None else []
         return self.start(Daemon, user_dir or self.user_dir, *chosen, *arguments, **options).ready()

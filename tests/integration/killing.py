@@ -52,7 +52,6 @@ class Victim:
         shutil.copy(Path(__file__).with_name("ledger.js"), mod / "main.js")
         self.arguments = ["--mods-dir", mod.parent, "--seed", 1, "--threads", 2]
         for setting in ("world.terrain=base:flat", "spawner.enabled=false", "server.degrade=false",
-                        "protection.spawn_radius=0",
                         "server.view_distance=2", "players.edits_per_second=100",
                         "scripts.budget_ms=10000", "scripts.load_budget_ms=60000"):
             self.arguments += ["--set", setting]

@@ -1,12 +1,28 @@
 """The rules of play on the shipped settings."""
 
 import re
+import subprocess
 
 from harness import ROOT, Daemon
 
 
-def test_the_spawn_is_safe_from_digging_and_hits_by_default(lab):
-    daemon = lab.start(Daemon, lab.user_dir, "--set", "world.terrain=base:flat").ready()
+def test_a_new_server_lets_players_build_at_the_spawn_but_not_claim_it(lab):
+    daemon = lab.daemon()
+    assert "\nspawn_radius = 0\n" in (lab.user_dir / "server.conf").read_text()
+    bo = lab.bot(daemon, "bo")
+    bo.wait_event("ready")
+    daemon.ctl("role", "grant", "player", "claim")
+    bo.send("remove 2 -1 2", "say /area create pit 1 -3 1 3 3 3")
+    bo.wait_for(lambda: "near the spawn" in bo.output, "the refusal")
+    bo.finish()
+
+
+def test_the_packages_settings_keep_the_spawn_safe_from_digging_and_hits(lab):
+    packaged = lab.folder / "server.conf"
+    packaged.write_bytes(subprocess.check_output([ROOT / "tools/package/make-server-conf"]))
+    assert "\nspawn_radius = 16\n" in packaged.read_text()
+    daemon = lab.start(Daemon, lab.user_dir, "--config", packaged,
+                       "--set", "world.terrain=base:flat").ready()
     lab.bot(daemon, "ada").wait_event("ready")
     bo = lab.bot(daemon, "bo")
     bo.send("try remove 2 -1 2", "expect-refusal of the spawn",

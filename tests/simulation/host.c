@@ -75,7 +75,7 @@ void sim_host_rewrite_files(simulation *sim) {
 void sim_host_open(simulation *sim) {
     static const char *const settings[] = {
         "world.terrain=land:plain", "world.seed=1", "spawner.max_per_player=2",
-        "storage.max_queued_mib=1", "protection.spawn_radius=0",
+        "storage.max_queued_mib=1",
         /* The real clock would decide these, and the seed would no longer. */
         "scripts.budget_ms=10000", "scripts.load_budget_ms=60000"};
     current = sim;

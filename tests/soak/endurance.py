@@ -171,7 +171,6 @@ def main():
         write_mod(lab, "stock", {"mod.conf": "version = 1.0\n", "main.js": LARGE_COMMIT})
         daemon = lab.start(Daemon, lab.user_dir, "--seed", options.seed, "--threads", 2,
                            "--set", "world.spawn_spots=100", "--set", "server.view_distance=6",
-                           "--set", "protection.spawn_radius=0",
                            "--set", "metrics.enabled=true", "--set", "metrics.port=0",
                            "--set", "scripts.budget_ms=1000")
         swarms = []

@@ -158,7 +158,6 @@ vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def
     word_list words = {0};
     add_words(&words, VX_WORDS("voxeld", "--bind", "127.0.0.1", "--port", "0", "--user-dir",
                                def->folder, "--data-dir", dirs.data));
-    add_words(&words, VX_WORDS("--set", "protection.spawn_radius=0")); /* bots build there */
     add_words(&words, VX_WORDS("--seed", vx_args_string(args, "seed", "1")));
     if (def->with_mod)
         add_words(&words, VX_WORDS("--mods-dir", mods));

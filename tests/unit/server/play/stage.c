@@ -68,7 +68,6 @@ test_stage *stage_open_in(const char *user_dir, const char *const *settings) {
     assert_ok(vx_config_set(stage->config, "world.terrain", "base:flat"));
     assert_ok(vx_config_set(stage->config, "world.seed", "1"));
     assert_ok(vx_config_set(stage->config, "server.view_distance", "3"));
-    assert_ok(vx_config_set(stage->config, "protection.spawn_radius", "0")); /* tests build there */
     assert_ok(vx_config_set(stage->config, "spawner.enabled", "false"));
     for (; *settings; settings++)
         assert_ok(vx_config_assign(stage->config, *settings));

@@ -2,6 +2,7 @@
 #include "core/log.h"
 #include "server/commands/job.h"
 #include "server/mods/change.h"
+#include "server/scripts/handlers.h"
 
 static json_t *list_names(const vx_mod_names *names) {
     json_t *list = json_array();
@@ -67,6 +68,18 @@ static vx_err read_change(void *change, const vx_job_file *file) {
     return vx_mod_change_read(change);
 }
 
+static bool is_of_mod(const void *mod, const vx_class *type) {
+    return vx_id_belongs_to(&type->id, mod);
+}
+
+/* Takes most of a leaving mod's actors out beforehand, unless its `stop` would miss them. */
+static bool thin_out(vx_call *call, const char *mod) {
+    const vx_scripted_mod *entry = vx_scripts_find(&call->server->scripts, mod);
+    return (entry && entry->script && vx_handlers_exist(entry->script, VX_ON_STOP)) ||
+           vx_keeper_thin_out(call->server->keeper, is_of_mod, mod,
+                              vx_call_memory(call, sizeof(vx_thinning)));
+}
+
 /* Yields the mod's name, which lasts as long as the call. */
 static vx_err change_mod(vx_call *call, bool unloads, const char **name) {
     vx_server *server = call->server;
@@ -81,6 +94,8 @@ static vx_err change_mod(vx_call *call, bool unloads, const char **name) {
         vx_call_end_job(call);
         return vx_call_wait(call, "other mods to reload");
     }
+    if (!err && unloads && !thin_out(call, change->name))
+        return vx_call_wait_a_step(call);
     if (!err)
         err = vx_mod_change_apply(server, change);
     if (err && !change->committed)

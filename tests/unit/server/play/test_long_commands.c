@@ -190,6 +190,22 @@ TEST(the_actors_of_a_class_leave_and_return_a_share_at_a_time) {
     stage_close(stage);
 }
 
+TEST(the_actors_of_an_unloaded_mod_leave_a_share_at_a_time) {
+    test_stage *stage = stage_open(NULL);
+    stage_write_mod(stage, "demo", "classes/crate.json", "{}");
+    stage_restart(stage);
+    const vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(vx_i3(1, 33, 1)));
+    vx_loader_hold(stage->server->loader, def.motion.position.chunk, 0);
+    stage_until(stage, vx_loader_check(stage->server->loader, def.motion.position.chunk) == VX_OK);
+    for (int i = 0; i < 3000; i++)
+        assert_ok(vx_level_spawn(vx_server_level(stage->server), "demo:crate", &def, NULL));
+    assert_in_range(watch_actors(stage, "unload-mod demo"), 1, VX_ACTORS_PER_STEP);
+    assert_int_equal(vx_server_level(stage->server)->actors.count, 0);
+    OPERATOR("reload-mod demo", "", "");
+    stage_until(stage, vx_server_level(stage->server)->actors.count == 3000);
+    stage_close(stage);
+}
+
 /* Of crates far from any loaded chunk. Each refers to itself, but the first to `friend`. */
 static void plan_crates(int count, int friend, vx_placement *job) {
     vx_writer text = {0};
@@ -272,6 +288,7 @@ int main(void) {
         cmocka_unit_test(the_actors_of_a_class_leave_and_return_a_share_at_a_time),
         cmocka_unit_test(
             a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_refusal),
+        cmocka_unit_test(the_actors_of_an_unloaded_mod_leave_a_share_at_a_time),
         cmocka_unit_test(a_save_writes_a_share_of_the_edited_chunks_in_each_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

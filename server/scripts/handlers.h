@@ -36,7 +36,7 @@ unsigned vx_handlers_guards(const vx_script *script);
 vx_start_state vx_handlers_start_state(const vx_script *script);
 
 /* With the level locked. */
-void vx_handlers_call(vx_script *script, vx_delivery *delivery);
+void vx_handlers_call(vx_script *script, vx_delivery *under_way);
 
 /* Its bit of vx_mod.guards, or 0. */
 unsigned vx_event_guard(vx_script_event_kind kind);

@@ -59,6 +59,8 @@ def test_the_example_is_seen_heard_edited_and_reloaded(lab):
     write_farm(lab, """Hen.prototype.onReload = () => { throw new Error("ruffled"); };""")
     daemon.ctl("reload-mod", "farm", status=1)
     daemon.wait_log(r"onReload of farm:hen: Error: ruffled.*main\.js:\d+")
+    write_farm(lab, "")
+    daemon.ctl("reload-mod", "farm")
     assert daemon.ctl("js", "hen.laid") == "1"
     for corner in ((8, 1, 8), (47, 20, 47)):
         daemon.wait_for(lambda at=corner: daemon.ctl("getblock", *at) == "base:brick", "the fill")

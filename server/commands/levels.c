@@ -181,7 +181,7 @@ static vx_err answer_loaded(vx_call *call, const loading *job) {
         VX_TRY(vx_call_offload(call, free_plan));
     json_t *ids = json_array();
     for (size_t i = 0; i < actors; i++)
-        json_array_append_new(ids, json_integer((json_int_t)(job->first_id + i)));
+        json_array_append_new(ids, json_integer((json_int_t)job->first_id + (json_int_t)i));
     vx_call_say(call, "loaded %zu actors and %zu blocks", actors, blocks);
     return vx_call_answer_when_durable(call, json_pack("{sI sI so}", "actors", (json_int_t)actors,
                                                        "blocks", (json_int_t)blocks, "ids", ids));

@@ -58,8 +58,9 @@ static void take_parts(const vx_level *level, const vx_actor *actor, vx_map *pro
         const void *inherited = vx_prototypes_find(&actor->type->components, (*type)->kind);
         const bool disabled =
             place && store->entries.items[place - 1].flags & VX_COMPONENT_DISABLED;
-        if (data && inherited ? !disabled && !memcmp(data, inherited, (*type)->size)
-                              : !data && !inherited)
+        if (!data && !inherited)
+            continue;
+        if (data && inherited && !disabled && memcmp(data, inherited, (*type)->size) == 0)
             continue;
         const vx_key key = vx_key_number((uintptr_t)inherited);
         if (inherited && !vx_map_get(prototypes, key))

@@ -1,5 +1,6 @@
 #include "server/scripts/failures.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "core/log.h"
@@ -12,6 +13,9 @@ enum {
     STRIKES_FOR_A_LIMIT = 4,           /* an overrun harms everyone, so it counts for more */
     MAX_STACK_LINES = 12,
     MAX_LOGGED = 16, /* of one call */
+    /* Of the calls that count for nothing against the mod. */
+    EXCUSED_BURST = 30,
+    EXCUSED_STEPS = 10000 / VX_STEP_MS,
     CAUSE_SIZE = 300,
 };
 
@@ -59,11 +63,15 @@ static bool is_excused(const vx_script *script, const vx_call_report *report) {
            (!report->stopped && script->server && script->server->saving.status.full);
 }
 
+static bool has_room_in_log(const vx_failures *failures) {
+    return failures->excused <= (uint64_t)(EXCUSED_BURST - 1) * EXCUSED_STEPS;
+}
+
 /* The caller of a load gets the first message, and decides what to do with it. */
 static bool is_logged(const vx_script *script, const vx_call_report *report) {
     return script->state == VX_SCRIPT_RUNNING &&
            (!is_excused(script, report) || script->sandbox.halted ||
-            script->faults.excused <= allowed_strikes(script) / 2);
+            has_room_in_log(&script->faults));
 }
 
 static void note(vx_script *script, vx_call_report *report, const char *cause, const char *stack) {
@@ -105,17 +113,26 @@ void vx_report_finish(vx_script *script, const vx_call_report *report) {
     vx_failures *own = &script->faults;
     if (!is_excused(script, report))
         own->strikes += STRIKE_STEPS * (uint64_t)(report->stopped ? STRIKES_FOR_A_LIMIT : 1);
-    else if (own->excused <= allowed_strikes(script) / 2)
-        own->excused += STRIKE_STEPS;
+    else if (has_room_in_log(own))
+        own->excused += EXCUSED_STEPS;
+    else
+        own->unlogged += !script->sandbox.halted;
     const bool too_many = !is_excused(script, report) && own->strikes > allowed_strikes(script);
     script->wants_restart = script->sandbox.halted && !too_many;
     if (script->sandbox.halted || too_many)
         script->state = VX_SCRIPT_FAILED;
 }
 
-void vx_failures_step(vx_failures *failures) {
+void vx_failures_step(vx_script *script) {
+    vx_failures *failures = &script->faults;
     failures->strikes -= failures->strikes > 0;
     failures->excused -= failures->excused > 0;
+    if (!failures->unlogged || !has_room_in_log(failures))
+        return;
+    vx_log_error("mod %s: %" PRIu64 " more callbacks have failed; the latest: %s", script->mod,
+                 failures->unlogged, script->last_failure);
+    failures->unlogged = 0;
+    failures->excused += EXCUSED_STEPS;
 }
 
 /* ---- Exceptions ---- */

@@ -15,6 +15,7 @@ typedef struct vx_rejection {
 typedef struct vx_failures {
     uint64_t strikes; /* recent failures, in steps for which they still count */
     uint64_t excused; /* the same for those that only limit what is logged */
+    uint64_t unlogged;
     VX_ARRAY(vx_rejection) rejections;
     vx_map by_promise;                   /* their places, plus one */
     char stopped_at[VX_STACK_TEXT_SIZE]; /* where the calls under way were interrupted */
@@ -28,7 +29,7 @@ typedef struct vx_call_report {
 } vx_call_report;
 
 void vx_failures_watch(vx_script *script);
-void vx_failures_step(vx_failures *failures);
+void vx_failures_step(vx_script *script);
 void vx_failures_free(vx_failures *failures);
 
 /* Takes the pending exception. */

@@ -5,8 +5,6 @@
 #include "server/scripts/restart.h"
 #include "server/state.h"
 
-enum { STACK_BYTES = 512 * 1024 };
-
 #define PART_ADDRESS(NAME, name) &vx_##name##_part,
 const vx_script_part *const vx_script_parts[VX_SCRIPT_PARTS] = {VX_SCRIPT_PART_TABLE(PART_ADDRESS)};
 
@@ -45,7 +43,6 @@ static void open_engine(vx_script *script, const char *version) {
     vx_sandbox_open(&script->sandbox);
     script->runtime = script->sandbox.runtime;
     script->js = script->sandbox.js;
-    JS_SetMaxStackSize(script->runtime, STACK_BYTES);
     JS_SetInterruptHandler(script->runtime, vx_script_poll, script);
     vx_failures_watch(script);
     script->exports = JS_NewObject(script->js);
@@ -113,7 +110,7 @@ vx_err vx_script_adopt(vx_script *script, const vx_script_def *def) {
     script->limits = def->limits;
     script->sandbox.tape = tape;
     script->share = (vx_share){0};
-    JS_UpdateStackTop(script->runtime);
+    JS_UpdateStackTop(script->runtime); /* it may come from another thread */
     vx_script_begin_step(script);
     return VX_OK;
 }

@@ -14,6 +14,8 @@ enum {
     REPLAY_PATIENCE_MS = 20000,
     /* About as many as a collection visits in that time. Time itself would not replay. */
     EXCUSED_BLOCKS_PER_MS = 20000,
+    STACK_BYTES = 512 * 1024,
+    NESTED_STACK_BYTES = 256 * 1024, /* when another mod's call leads into this one */
     STEPS_OVER_CAP = 4000 / VX_STEP_MS,
 };
 
@@ -40,7 +42,7 @@ void vx_script_renew(vx_script *script, int64_t budget_ms, int64_t memory_mib) {
 void vx_script_begin_step(vx_script *script) {
     vx_script_renew(script, *script->limits.budget_ms, *script->limits.memory_mib);
     script->out_of_time = script->share.rest == VX_REST_WHOLLY;
-    vx_failures_step(&script->faults);
+    vx_failures_step(script);
 }
 
 vx_script_budget vx_script_set_budget_aside(vx_script *script) {
@@ -99,7 +101,7 @@ bool vx_script_overdue(vx_script *script) {
 
 /* One call that is abandoned does not fill it. */
 static bool is_step_full(const vx_script *script) {
-    uint64_t total_ns = 0;
+    uint64_t total_ns = script->server->scripts.causes.step_ns;
     VX_EACH (mod, &script->server->scripts.mods)
         total_ns += mod->script ? mod->script->counted_ns : 0;
     return total_ns > (uint64_t)(2 * script->budget_ms + GRACE_MS) * MS;
@@ -145,8 +147,12 @@ bool vx_script_enter(vx_script *script) {
     if (script->state == VX_SCRIPT_FAILED || script->out_of_time || script->sandbox.halted)
         return false;
     vx_script_set_date(script->server ? script->server->now.unix_ms : script->origin->unix_ms);
-    /* Each mod pays only for its own code, also when one's call leads into another. */
+    /* Each mod has its own time and stack, also when one's call leads into another. */
     vx_meter *outer = vx_watchdog_switch(&script->meter);
+    if (!script->outer.count) {
+        JS_UpdateStackTop(script->runtime);
+        JS_SetMaxStackSize(script->runtime, outer ? NESTED_STACK_BYTES : STACK_BYTES);
+    }
     vx_array_push(&script->outer, outer);
     return true;
 }

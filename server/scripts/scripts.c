@@ -95,6 +95,8 @@ vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *versio
 static void stop_parts(vx_script *script, vx_script *next) {
     if (!script)
         return;
+    /* It is the last chance, whatever this mod or another has taken before. */
+    vx_script_renew(script, *script->limits.budget_ms, *script->limits.memory_mib);
     for (size_t i = VX_SCRIPT_PARTS; i-- > 0;)
         if (vx_script_parts[i]->stop)
             vx_script_parts[i]->stop(script, next);

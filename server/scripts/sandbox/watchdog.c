@@ -12,23 +12,24 @@ enum {
     TICK_NS = 2000000, /* or the kernel's tick, if that is longer */
     /* Reading the CPU clock is a system call, so the wall clock stands in for it this long. */
     ESTIMATE_NS = 200000,
+    BACKSTOP_NS = 20000000,
     SIGNAL_STACK_BYTES = 64 * 1024,
 };
 
-/* ThreadSanitizer puts off any other kind of signal until the thread next calls the C library. */
+/* ThreadSanitizer puts a tick off until the thread next calls the C library, which a loop in the
+ * engine may never do. It delivers SIGSYS at once, but deadlocks if that meets its own allocator.
+ * So a second timer raises that, only when a script has had no tick for long. */
 #ifdef __has_feature
 #if __has_feature(thread_sanitizer)
-#define TICK_SIGNAL SIGSYS
-#define IN_HANDLER __attribute__((disable_sanitizer_instrumentation))
+#define TICKS_CAN_WAIT true
 #endif
 #endif
-#ifndef TICK_SIGNAL
-#define TICK_SIGNAL SIGVTALRM
-#define IN_HANDLER
+#ifndef TICKS_CAN_WAIT
+#define TICKS_CAN_WAIT false
 #endif
 
 typedef struct thread_clock {
-    timer_t timer;
+    timer_t timer, backstop;
     bool has_timer;
     volatile sig_atomic_t ticking;
     volatile uint64_t started_ns; /* of the running meter */
@@ -44,7 +45,7 @@ static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 static struct sigaction earlier[VX_COUNT(faults)];
 static pthread_key_t thread_key;
 
-IN_HANDLER static uint64_t read_clock(clockid_t clock) {
+static uint64_t read_clock(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
@@ -61,27 +62,35 @@ static uint64_t cpu_time(void) {
     return own->latest_ns;
 }
 
-IN_HANDLER static void set_ticking(bool on) {
+static void set_ticking(bool on) {
     const struct timespec period = {.tv_nsec = on ? TICK_NS : 0};
     this_thread.ticking = on;
     timer_settime(this_thread.timer, 0, &(struct itimerspec){period, period}, NULL);
 }
 
+static void reset_backstop(void) {
+    if (!TICKS_CAN_WAIT || !this_thread.has_timer)
+        return;
+    const bool on = vx_thread_watchdog.meter && !vx_thread_watchdog.holds;
+    const struct itimerspec once = {.it_value.tv_nsec = on ? BACKSTOP_NS : 0};
+    timer_settime(this_thread.backstop, 0, &once, NULL);
+}
+
 /* ---- Signals ---- */
 
-IN_HANDLER void vx_watchdog_jump(vx_halt cause) {
+void vx_watchdog_jump(vx_halt cause) {
     sigjmp_buf *landing = vx_thread_watchdog.landing;
     vx_thread_watchdog.landing = NULL;
     vx_thread_watchdog.cause = (sig_atomic_t)cause;
     siglongjmp(*landing, 1);
 }
 
-IN_HANDLER static bool may_jump(void) {
+static bool may_jump(void) {
     return vx_thread_watchdog.landing && !vx_thread_watchdog.holds;
 }
 
 /* The jump restores no signal mask, since saving one is a system call. */
-IN_HANDLER static _Noreturn void jump_from_handler(vx_halt cause, const ucontext_t *interrupted) {
+static _Noreturn void jump_from_handler(vx_halt cause, const ucontext_t *interrupted) {
     sigjmp_buf *landing = vx_thread_watchdog.landing;
     vx_thread_watchdog.landing = NULL;
     pthread_sigmask(SIG_SETMASK, &interrupted->uc_sigmask, NULL);
@@ -89,10 +98,11 @@ IN_HANDLER static _Noreturn void jump_from_handler(vx_halt cause, const ucontext
     vx_watchdog_jump(cause);
 }
 
-IN_HANDLER static void on_tick(int number, siginfo_t *info, void *context) {
+static void on_tick(int number, siginfo_t *info, void *context) {
     (void)number;
     if (info->si_code != SI_TIMER)
         return;
+    reset_backstop();
     vx_meter *meter = vx_thread_watchdog.meter;
     if (!meter) {
         set_ticking(false);
@@ -128,6 +138,8 @@ static void on_fault(int number, siginfo_t *info, void *context) {
 static void end_thread(void *state) {
     const thread_clock *own = state;
     timer_delete(own->timer);
+    if (TICKS_CAN_WAIT)
+        timer_delete(own->backstop);
     if (own->signal_stack)
         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     free(own->signal_stack);
@@ -140,22 +152,41 @@ static void after_fork(void) {
 
 static void install(void) {
     struct sigaction action = {.sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigaction(TICK_SIGNAL, &action, NULL);
+    sigaction(SIGVTALRM, &action, NULL);
+    if (TICKS_CAN_WAIT)
+        sigaction(SIGSYS, &action, NULL);
     action = (struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    sigaddset(&action.sa_mask, TICK_SIGNAL);
+    sigaddset(&action.sa_mask, SIGVTALRM);
     for (size_t i = 0; i < VX_COUNT(faults); i++)
         sigaction(faults[i], &action, &earlier[i]);
     VX_ASSERT(pthread_key_create(&thread_key, end_thread) == 0);
     pthread_atfork(NULL, NULL, after_fork);
 }
 
+static void unblock(int number) { /* workers start with all of them blocked */
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    pthread_sigmask(SIG_UNBLOCK, &one, NULL);
+}
+
+static timer_t make_timer(int number) {
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = number};
+    event._sigev_un._tid = gettid();
+    const int failed = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer);
+    VX_ASSERT(!failed);
+    unblock(number);
+    return timer;
+}
+
 static void begin_thread(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install);
     thread_clock *own = &this_thread;
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK_SIGNAL};
-    event._sigev_un._tid = gettid();
-    VX_ASSERT(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &own->timer) == 0);
+    own->timer = make_timer(SIGVTALRM);
+    if (TICKS_CAN_WAIT)
+        own->backstop = make_timer(SIGSYS);
     own->has_timer = true;
     pthread_setspecific(thread_key, own);
 
@@ -165,12 +196,8 @@ static void begin_thread(void) {
         own->signal_stack = vx_alloc(1, SIGNAL_STACK_BYTES);
         sigaltstack(&(stack_t){.ss_sp = own->signal_stack, .ss_size = SIGNAL_STACK_BYTES}, NULL);
     }
-    sigset_t wanted; /* workers start with all of them blocked */
-    sigemptyset(&wanted);
-    sigaddset(&wanted, TICK_SIGNAL);
     for (size_t i = 0; i < VX_COUNT(faults); i++)
-        sigaddset(&wanted, faults[i]);
-    pthread_sigmask(SIG_UNBLOCK, &wanted, NULL);
+        unblock(faults[i]);
 }
 
 /* ---- Meters ---- */
@@ -192,6 +219,7 @@ vx_meter *vx_watchdog_switch(vx_meter *next) {
     /* It is stopped by the first tick that finds no meter. */
     if (next && !this_thread.ticking)
         set_ticking(true);
+    reset_backstop();
     return running;
 }
 
@@ -202,12 +230,14 @@ uint64_t vx_watchdog_read(const vx_meter *meter) {
 
 void vx_watchdog_hold(void) {
     vx_thread_watchdog.holds++;
+    reset_backstop();
     atomic_signal_fence(memory_order_seq_cst);
 }
 
 void vx_watchdog_release(void) {
     atomic_signal_fence(memory_order_seq_cst);
     vx_thread_watchdog.holds--;
+    reset_backstop();
     const vx_meter *meter = vx_thread_watchdog.meter;
     if (meter && meter->expired && may_jump())
         vx_watchdog_jump(VX_HALT_TIME);

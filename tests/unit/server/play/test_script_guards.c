@@ -169,7 +169,7 @@ TEST(what_a_player_triggers_fails_for_that_player_alone) {
         /* Past the burst, a player's share pays for one overrun in 31 steps. */
         const uint64_t overruns = 5 + (vx_server_tick(stage->server) - began) / 31;
         assert_in_range(calls, i % 2 ? 1 : 12, i % 2 ? overruns : UINT32_MAX);
-        assert_in_range(count_in_log(stage, "mod demo: in "), 1, 6);
+        assert_in_range(count_in_log(stage, "mod demo: in "), 1, 30);
     }
     stage_close(stage);
 }

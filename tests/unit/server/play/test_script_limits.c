@@ -114,6 +114,27 @@ TEST(a_mod_does_not_pay_for_another_that_its_call_reaches) {
                       "  console.log('still here'); });"));
     stage_expect_log(stage, "mod m0: in beginPlay of m0:trap: it is over its time budget");
     assert_int_equal(script_of(stage, "demo")->failures, 0);
+
+    assert_ok(install(stage, "m0",
+                      "const down = n => n && down(n - 1);"
+                      "vx.registerClass('deep', class extends vx.Actor {"
+                      "  constructor() { super(); down(100); console.log('had room'); } });"));
+    assert_ok(install(stage, "demo",
+                      "let made; setTimeout(function f() { try { f(); } catch {"
+                      "  made ||= vx.level.spawn('m0:deep', vx.players.all()[0].position); } });"));
+    stage_expect_log(stage, "had room");
+    assert_int_equal(script_of(stage, "m0")->failures, 0);
+    stage_close(stage);
+}
+
+TEST(mods_that_hang_at_the_end_leave_the_others_their_stop) {
+    test_stage *stage = open_with_mods(2);
+    assert_ok(install(stage, "demo", "vx.on('stop', () => console.log('said goodbye'));"));
+    for (int i = 0; i < 2; i++)
+        assert_ok(install(stage, (char[]){'m', (char)('0' + i), 0},
+                          "vx.on('stop', () => [].indexOf.call({length: 2 ** 50}, 1));"));
+    stage_restart(stage);
+    assert_true(logged(stage, "said goodbye"));
     stage_close(stage);
 }
 
@@ -387,6 +408,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(what_cannot_be_interrupted_is_abandoned_and_restarted_until_it_is_off),
         cmocka_unit_test(a_restart_runs_the_same_code_and_keeps_stored_data_and_actors),
         cmocka_unit_test(a_mod_does_not_pay_for_another_that_its_call_reaches),
+        cmocka_unit_test(mods_that_hang_at_the_end_leave_the_others_their_stop),
         cmocka_unit_test(many_mods_that_hang_at_once_do_not_add_up),
         cmocka_unit_test(garbage_beside_a_large_heap_is_no_failure_and_a_leak_is_one),
         cmocka_unit_test(jobs_and_rejections_belong_to_the_call_that_made_them),

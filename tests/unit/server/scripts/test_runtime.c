@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include <sys/mman.h>
+
 #include "core/log.h"
 #include "server/scripts/scripts.h"
 #include "server/settings.h"
@@ -124,12 +126,52 @@ TEST(handled_errors_and_garbage_are_no_failures) {
     unload();
 }
 
+TEST(a_call_that_holds_too_much_is_interrupted_and_only_a_leak_drops_the_heap) {
+    assert_ok(load("const kept = [];\n"
+                   "let leak = false; globalThis.f = () => { const a = leak ? kept : [];\n"
+                   "leak = true; for (;;) a.push({}); }"));
+    assert_ok(vx_config_set(config, "scripts.budget_ms", "1000")); /* memory must run out first */
+    for (int call = 0; call < 2; call++) {
+        assert_false(call_f());
+        expect_logged("out of memory (scripts.memory_mib is 4) at");
+        assert_int_equal(script->wants_restart, call == 1);
+    }
+    unload();
+}
+
+static int *forbidden;
+
+/* It does not pause the sandbox, so it counts as the engine's own code. */
+static JSValue crash(JSContext *js, JSValueConst self, int count, JSValueConst *arguments) {
+    (void)self, (void)count, (void)arguments;
+    return JS_NewInt32(js, *forbidden);
+}
+
+TEST(a_crash_in_the_engine_costs_only_the_heap) {
+    forbidden = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (int round = 0; round < 2; round++) {
+        assert_ok(load("globalThis.f = () => [2, 1].sort(crash);"));
+        JSValue global = JS_GetGlobalObject(script->js);
+        JS_DefinePropertyValueStr(script->js, global, "crash",
+                                  JS_NewCFunction(script->js, crash, "crash", 0), JS_PROP_C_W_E);
+        JS_FreeValue(script->js, global);
+        assert_false(call_f());
+        expect_logged("in f: it made the JavaScript engine fail");
+        assert_true(script->wants_restart);
+        unload();
+    }
+    munmap(forbidden, 4096);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crash_in_the_engine_costs_only_the_heap),
         cmocka_unit_test(a_mod_imports_the_api_and_its_own_files),
         cmocka_unit_test(a_mod_that_cannot_load_says_where_and_why),
         cmocka_unit_test(a_failing_callback_is_logged_with_its_line_until_the_mod_is_off),
+        cmocka_unit_test(a_call_that_holds_too_much_is_interrupted_and_only_a_leak_drops_the_heap),
         cmocka_unit_test(handled_errors_and_garbage_are_no_failures),
     };
+    /* The crash comes first: cmocka resets the signal handlers after each test. */
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

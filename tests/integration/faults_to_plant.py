@@ -14,7 +14,7 @@ FAULTS: list[tuple[str, str, str, str]] = [
     ("a batch that failed is dropped", "world/storage/store.c",
      "    if (!err) {\n        vx_batch_merge(&written", "    {\n        vx_batch_merge(&written"),
     ("the checkpoint runs ahead of the chunks", "world/storage/checkpoint.c",
-     "if (loader->first_unsaved == loader->unsaved.count)", "if (loader)"),
+     "left > 0 ? queue[next].stamp : loader->journal->next_stamp", "loader->journal->next_stamp"),
     ("a chunk unloads without being written", "world/storage/loader.c",
      "    vx_slot_write(loader, slot);\n    vx_region",
      "    slot->unsaved = false;\n    vx_region"),

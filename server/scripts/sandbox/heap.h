@@ -7,10 +7,12 @@
 
 enum { VX_HEAP_STEP = 16 /* sizes are rounded up to this */, VX_HEAP_CLASSES = 32 };
 
+LIST_HEAD(vx_slabs, vx_slab);
+
 typedef struct vx_heap {
     size_t used, blocks;
     size_t reserved; /* taken from the system */
-    LIST_HEAD(, vx_slab) all, with_room[VX_HEAP_CLASSES];
+    struct vx_slabs all, with_room[VX_HEAP_CLASSES];
 } vx_heap;
 
 /* Never NULL. Blocks are aligned to 8 bytes, and `size` is from 1 to 32 GiB. */

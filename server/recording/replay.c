@@ -40,6 +40,7 @@ static vx_err read_start(vx_tape *tape, vx_start_turn *start, vx_replay_summary 
         return vx_fail(VX_ERR_TRUNCATED, "the recording ends before the server has started");
     VX_TRY(vx_start_turn_read(&fields, start));
     memcpy(summary->release, start->release, sizeof summary->release);
+    summary->older = tape->parts.format < VX_RECORDING_FORMAT;
     summary->unix_ms = start->unix_ms;
     return VX_OK;
 }

@@ -6,6 +6,7 @@
 
 typedef struct vx_replay_summary {
     char release[32]; /* that recorded it */
+    bool older;       /* its format is an earlier one */
     int64_t unix_ms;  /* the recorded run's date, as far as the replay has come */
     uint64_t tick, steps;
     uint64_t checks, hash;

@@ -9,8 +9,8 @@ typedef struct vx_spool vx_spool;
 #define VX_RECORDING_WORD "recording"
 
 enum {
-    VX_RECORDING_FORMAT = 1,
-    VX_RECORDING_FACTS = 1, /* the kind of a part */
+    VX_RECORDING_FORMAT = 2, /* it also rises when older recordings no longer replay */
+    VX_RECORDING_FACTS = 1,  /* the kind of a part */
     VX_RECORDING_PART_SIZE = 1 << 20,
     VX_SPOOL_MAX_WAITING = 64 << 20,
 };

@@ -13,7 +13,8 @@ from recordings import record_a_busy_run, replay
 from test_mods import write_mod
 from worlds import tool, tool_json
 
-SAMPLE = ROOT / "tests" / "samples" / "recording" / "1" / "run.vxrec"
+SAMPLES = ROOT / "tests" / "samples" / "recording"
+SAMPLE = SAMPLES / "2" / "run.vxrec"
 
 
 def test_a_busy_run_replays_to_the_same_world_on_any_number_of_threads(lab):
@@ -125,6 +126,7 @@ def test_a_difference_is_reported_with_its_step(lab):
     daemon.stop()
     result = replay(lab.folder / "run.vxrec", "--keep", lab.folder / "kept", status=1)
     assert f"at step {result['tick']}: the players or mods' data differ" in result["message"]
+    assert "another release" not in result["message"]
     assert result["hashes"] > 0 and (lab.folder / "kept" / "world").exists()
 
 
@@ -161,6 +163,11 @@ def test_the_sample_from_another_build_gives_its_hashes():
     assert result["complete"] and result["hashes"] > 10
 
 
+def test_a_recording_that_differs_names_the_release_that_can_replay_it():
+    said = replay(SAMPLES / "1" / "run.vxrec", status=1)["message"]
+    assert "another release (0.1.0) recorded it, and is the one to replay it" in said
+
+
 def test_damage_and_other_files_are_named(lab, daemon):
     whole = SAMPLE.read_bytes()
     start = whole.index(b"voxeld recording\r\n\x1a") + 19
@@ -169,7 +176,7 @@ def test_damage_and_other_files_are_named(lab, daemon):
         (whole[:-200] + bytes([whole[-200] ^ 1]) + whole[-199:], "damaged in the part from byte"),
         (whole[:start + 7] + b"\x10" + whole[start + 8:], "damaged in the part from byte 23"),
         (whole[:start - 2] + b"x" + whole[start - 1:], "recording"),
-        (whole[:start] + b"\2" + whole[start + 1:], "has format 2 and this release reads up to 1"),
+        (whole[:start] + b"\3" + whole[start + 1:], "has format 3 and this release reads up to 2"),
         (whole[:start + 40], "ends before the server has started"),
     ]:
         file.write_bytes(content)

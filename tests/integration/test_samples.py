@@ -87,6 +87,20 @@ def test_a_backup(lab, sample):
     expect_whole_world(lab, sample)
 
 
+@each_version("recording")
+def test_the_backup_that_a_recording_begins_with(lab, sample):
+    recording = sample / "run.vxrec"
+    assert tool_json(lab.user_dir, "check", recording)["recorded_steps"] > 100
+    tool(lab.user_dir, "restore", recording)
+    restored, recorded = tool_json(lab.user_dir, "info"), tool_json(lab.user_dir, "info", recording)
+    assert restored["tables"]["meta"] >= recorded["tables"]["meta"] > 0
+    daemon = serve(lab)
+    daemon.ctl("setblock", 1, 5, 1, "base:brick")
+    daemon.stop()
+    assert "error:" not in daemon.log
+    tool(lab.user_dir, "check")
+
+
 @each_version("level")
 def test_a_level(lab, sample):
     daemon = serve(lab)

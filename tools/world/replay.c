@@ -126,9 +126,10 @@ static vx_err run(vx_tool *tool, const vx_replay_def *def, const char *keep) {
     report(tool, &summary, seconds);
     if (!err)
         say_success(tool, def, &summary, seconds);
-    else if (summary.release[0] && strcmp(summary.release, VX_VERSION) != 0)
-        vx_error_set("%s; release %s recorded it, and is the one to replay it", vx_error_message(),
-                     summary.release);
+    else if (summary.older || (summary.release[0] && strcmp(summary.release, VX_VERSION) != 0))
+        vx_error_set("%s; another release (%s) recorded it, and is the one to replay it. This one "
+                     "can restore the world that it begins with",
+                     vx_error_message(), summary.release);
     if (keep && (!err || summary.steps)) {
         VX_TRY(keep_world(def->root, keep));
         vx_tool_say(tool, "the world is in the user directory %s", keep);

@@ -98,6 +98,7 @@ vx_err vx_parts_read_preamble(vx_parts *parts, uint32_t newest) {
         return vx_fail(VX_ERR_VERSION,
                        "the %s has format %u and this release reads up to %u; use a newer release",
                        parts->what, format, newest);
+    parts->format = format;
     return VX_OK;
 }
 

@@ -10,7 +10,8 @@ typedef struct vx_parts {
     const char *name; /* of the file, for messages */
     const char *what; /* the word that the stream begins with, such as "backup" */
 
-    uint64_t bytes; /* so far */
+    uint32_t format; /* once the preamble is read */
+    uint64_t bytes;  /* so far */
     uint64_t checksum, synced;
     vx_writer frame, packed;
 } vx_parts;

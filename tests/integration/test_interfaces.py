@@ -3,7 +3,8 @@
 from harness import ROOT
 from interfaces import names
 
-RELEASED = set((ROOT / "tests/samples/interfaces/1/names.txt").read_text().splitlines())
+SAMPLES = ROOT / "tests" / "samples" / "interfaces"
+RELEASED = {name for file in SAMPLES.glob("*/names.txt") for name in file.read_text().splitlines()}
 
 
 def first_words(kind, lines):

@@ -23,5 +23,5 @@ void vx_script_run_main(vx_script *script, const char *version, vx_resources *re
 /* Main thread. Fails, and destroys it, if main.js did. */
 vx_err vx_script_adopt(vx_script *script, const vx_script_def *def);
 
-/* runtime.c: the engine's interrupt handler. */
-int vx_script_poll(JSRuntime *runtime, void *script);
+/* runtime.c: the engine's interrupt handler, with the script as `user`. */
+int vx_script_poll(JSRuntime *runtime, void *user);

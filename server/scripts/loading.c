@@ -130,8 +130,8 @@ void vx_script_destroy(vx_script *script) {
     script->state = VX_SCRIPT_FAILED;
     vx_restart_cancel(script);
     vx_sandbox_halt(&script->sandbox, VX_HALT_CLOSED);
-    for (size_t i = VX_SCRIPT_PARTS; script->js && i-- > 0;)
-        if (vx_script_parts[i]->release)
+    for (size_t i = VX_SCRIPT_PARTS; i-- > 0;)
+        if (script->js && vx_script_parts[i]->release)
             vx_script_parts[i]->release(script);
     for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
         free(script->parts[i]);

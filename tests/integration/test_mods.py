@@ -163,8 +163,12 @@ def test_removing_a_mod_keeps_its_content(lab):
     daemon.ctl("setblock", 2, 2, 2, "gems:ruby", 7)
     golem = daemon.json("spawn", "gems:golem", 4, 2, 4, "health.health=3")["id"]
 
+    def settled():  # its animation starts idle, and then finds that it is in the air
+        seen = daemon.json("inspect", golem)
+        return seen["components"]["base:animator"]["state"] == "fall" and seen
+
     def content():
-        return daemon.json("getblock", 2, 2, 2), daemon.json("inspect", golem)
+        return daemon.json("getblock", 2, 2, 2), daemon.wait_for(settled, "the golem's animation")
 
     before = content()
     shutil.rmtree(lab.user_dir / "mods/gems")

@@ -4,7 +4,9 @@ import json
 
 from test_mods import write_mod
 
-KEEPER = r"""import { Actor, level, registerClass, registerCommand, storage } from "voxeld";
+KEEPER = r"""import { Actor, level, on, registerClass, registerCommand, storage, world }
+  from "voxeld";
+on("start", () => world.hold([1, 1, 1], [1, 1, 1])); // no player keeps the boxes loaded
 registerClass("box", class extends Actor {
   static properties = { number: 0, vector: { x: 0, y: 0, z: 0 }, data: { type: "json" } };
 });

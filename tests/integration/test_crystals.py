@@ -19,8 +19,7 @@ CRATE = "92 310 104"
 
 
 def serve(lab, **options):
-    # A loaded machine must not make the game overrun its budget.
-    daemon = lab.daemon("--mods-dir", MODS, "--set", "scripts.budget_ms=10000", **options)
+    daemon = lab.daemon("--mods-dir", MODS, **options)
     daemon.wait_log("the arena is open")
     return daemon
 

@@ -13,7 +13,6 @@ vx.registerCommand("js", { run(_, [code]) {
   try { return eval(code); } catch (error) { return `threw ${error.message}`; }
 } });
 """
-PATIENT = ("--set", "scripts.budget_ms=5000")
 
 
 def write_farm(lab, more=""):
@@ -30,7 +29,7 @@ def components(daemon, actor):
 
 def test_the_example_is_seen_heard_edited_and_reloaded(lab):
     write_farm(lab)
-    daemon = lab.daemon(*PATIENT)
+    daemon = lab.daemon()
     ada = lab.bot(daemon, "ada")
     ada.wait_event("ready")
     hen = daemon.json("spawn", "farm:hen", 2.5, 0, 0.5)["id"]
@@ -70,7 +69,7 @@ def test_the_example_is_seen_heard_edited_and_reloaded(lab):
 def test_mistakes_are_named_and_protection_can_be_asked_for(lab):
     mod = write_farm(lab, "vx.registerScript('bag', class extends Script "
                           "{ static properties = { items: [] }; });")
-    daemon = lab.daemon(*PATIENT, "--set", "protection.spawn_radius=2")
+    daemon = lab.daemon("--set", "protection.spawn_radius=2")
     lab.bot(daemon, "ada").wait_event("ready")
     daemon.ctl("area", "create", "home", 10, 0, 0, 12, 2, 2, "ada")
     daemon.ctl("area", "create", "hall", 20, 0, 0, 22, 2, 2)
@@ -114,12 +113,12 @@ def test_mistakes_are_named_and_protection_can_be_asked_for(lab):
 
 def test_undoing_a_destruction_keeps_the_data_of_a_missing_mod(lab):
     mod = write_farm(lab)
-    daemon = lab.daemon(*PATIENT)
+    daemon = lab.daemon()
     walker = daemon.json("spawn", "base:critter", 2.5, 0, 0.5)["id"]
     daemon.ctl("attach", walker, "farm:healing", "rate=7")
     daemon.stop()
     away = mod.rename(lab.folder / "away")
-    daemon = lab.daemon(*PATIENT)
+    daemon = lab.daemon()
     for words in (["destroy", walker], ["undo"], ["redo"], ["undo"]):
         daemon.ctl(*words)
     away.rename(mod)

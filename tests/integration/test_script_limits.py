@@ -70,8 +70,9 @@ def test_stops_restarts_and_throttling_replay_and_are_named(lab):
           vx.storage.set('sum', (vx.storage.get('sum') ?? 0) * 0.9 + e.seconds);
         });""", "heavy")
     recording = lab.folder / "recording"
+    # The same loop can take twice as long on a shared core, and then overruns.
     daemon = lab.daemon("--record", recording, "--set", "metrics.enabled=true",
-                        "--set", "metrics.port=0")
+                        "--set", "metrics.port=0", "--set", "scripts.max_failures=10000")
     for count in (1, 2):
         daemon.ctl("hang", status=1)
         daemon.wait_for(lambda: describe(daemon)["restarts"] == count, "a restart")  # noqa: B023

@@ -25,8 +25,7 @@ static vx_err reload(test_stage *stage, const char *source) {
 }
 
 static test_stage *open_with_player(vx_client **client) {
-    test_stage *stage =
-        stage_open("scripts.memory_mib=4", "scripts.budget_ms=100", "scripts.max_failures=1");
+    test_stage *stage = stage_open("scripts.memory_mib=4", "scripts.max_failures=1");
     stage_run_script(stage, "");
     *client = stage_player(stage, "ada", (vx_network_conditions){0});
     return stage;
@@ -191,7 +190,7 @@ TEST(no_mistake_in_a_timer_or_a_promise_or_while_loading_stops_the_server) {
 
 TEST(a_mistake_while_the_server_stops_loses_no_edit) {
     const char *const lasts[][2] = {{"endPlay of demo:box", "endPlay"}, {"the event stop", "last"}};
-    test_stage *stage = stage_open("scripts.memory_mib=4", "scripts.budget_ms=100");
+    test_stage *stage = stage_open("scripts.memory_mib=4");
     stage_run_script(stage, "");
     for (size_t i = 0; i < VX_COUNT(lasts) * VX_COUNT(mistakes); i++) {
         const test_guest *guest = guest_login(stage, NULL, (char[]){(char)('a' + i), 0});

@@ -1,10 +1,10 @@
 #include "server/server.h"
 
-#include "server/clients/intake.h"
-#include "server/clients/login.h"
-#include "server/recording/turns.h"
+#include "server/admin/recording.h"
 #include "server/scripts/events.h"
 #include "server/scripts/world/decorate.h"
+#include "server/sessions/intake.h"
+#include "server/sessions/login.h"
 #include "server/startup.h"
 #include "server/state.h"
 
@@ -98,7 +98,7 @@ uint64_t vx_server_advance(vx_server *server, vx_time now) {
     receive(server, VX_TURN_ADVANCE, now);
     const unsigned steps =
         vx_engine_advance(server->engine, server->clock_started ? now.ns - server->advanced_ns : 0);
-    vx_strain_note(server, steps, steps > 1);
+    vx_overload_note(server, steps, steps > 1);
     if (!server->clock_started)
         server->started_ns = now.ns;
     server->clock_started = true;

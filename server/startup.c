@@ -4,12 +4,12 @@
 
 #include "core/file.h"
 #include "core/log.h"
-#include "server/clients/arrival.h"
-#include "server/clients/intake.h"
-#include "server/content/textures.h"
-#include "server/history/authors.h"
-#include "server/identity.h"
-#include "server/recording/turns.h"
+#include "server/accounts/authors.h"
+#include "server/accounts/server_key.h"
+#include "server/admin/recording.h"
+#include "server/assets/textures.h"
+#include "server/game/arrival.h"
+#include "server/sessions/intake.h"
 #include "server/state.h"
 #include "world/field/emitters.h"
 #include "world/level/class_file.h"
@@ -59,8 +59,8 @@ static vx_err open_save(vx_server *server) {
 static vx_err load_key(vx_server *server) {
     const char *user_dir = server->def.dirs->user;
     return vx_save_is_new(server->save) || vx_tape_replays(server->def.tape)
-               ? vx_identity_load_or_create(user_dir, &server->keys)
-               : vx_identity_load(user_dir, &server->keys);
+               ? vx_server_key_load_or_create(user_dir, &server->keys)
+               : vx_server_key_load(user_dir, &server->keys);
 }
 
 static vx_err start_terrain(vx_server *server) {

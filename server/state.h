@@ -3,27 +3,27 @@
 
 #include "core/resource.h"
 #include "proto/keys.h"
-#include "server/access/areas.h"
-#include "server/access/lists.h"
-#include "server/clients/client.h"
-#include "server/clients/rewind.h"
-#include "server/commands/call.h"
-#include "server/content/catalogue.h"
+#include "server/accounts/lists.h"
+#include "server/accounts/roles.h"
+#include "server/admin/digest.h"
+#include "server/assets/catalogue.h"
+#include "server/assets/mods.h"
+#include "server/command/call.h"
 #include "server/editor/editor.h"
 #include "server/editor/fill.h"
-#include "server/mods/mods.h"
+#include "server/game/areas.h"
+#include "server/game/rewind.h"
+#include "server/game/saving.h"
+#include "server/game/spawning.h"
 #include "server/modules/modules.h"
-#include "server/recording/digest.h"
-#include "server/recording/tape.h"
 #include "server/replication/replication.h"
-#include "server/roles/roles.h"
-#include "server/saving.h"
 #include "server/scripts/scripts.h"
 #include "server/server.h"
-#include "server/settings.h"
-#include "server/spawning.h"
-#include "server/strain.h"
-#include "server/watch/timing.h"
+#include "server/sessions/session.h"
+#include "server/settings/settings.h"
+#include "server/stats/overload.h"
+#include "server/stats/timing.h"
+#include "server/tape/tape.h"
 #include "world/engine.h"
 #include "world/level/keeper.h"
 #include "world/storage/loader.h"
@@ -36,7 +36,7 @@ struct vx_server {
     bool clock_started;
     uint64_t started_ns, advanced_ns;
     vx_timing timing;
-    vx_strain strain;
+    vx_overload overload;
     vx_refusals refusals;
     vx_digest digest;
     struct {

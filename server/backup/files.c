@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "server/modules/names.h"
+#include "server/settings/module_names.h"
 
 typedef struct walk {
     char *root; /* without links */

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "server/accounts/server_key.h"
 #include "server/backup/files.h"
-#include "server/identity.h"
-#include "server/modules/names.h"
-#include "server/settings.h"
+#include "server/settings/module_names.h"
+#include "server/settings/settings.h"
 
 vx_backup_source vx_backup_source_copy(const vx_dirs *dirs, const vx_config *config,
                                        const char *config_path) {
@@ -60,7 +60,7 @@ static void write_settings(const vx_backup_source *source, vx_writer *text) {
 
 static vx_err read_key(const char *user_dir, vx_file *key) {
     vx_keypair keys;
-    const vx_err damage = vx_identity_load(user_dir, &keys);
+    const vx_err damage = vx_server_key_load(user_dir, &keys);
     sodium_memzero(&keys, sizeof keys);
     if (damage)
         return damage == VX_ERR_CORRUPT ? VX_ERR_INVALID : damage;

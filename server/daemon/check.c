@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "server/daemon/last_start.h"
 #include "server/daemon/restored.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 #include "world/storage/backup.h"
 
 static bool has_settings(const char *user_dir) {

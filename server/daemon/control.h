@@ -3,7 +3,7 @@
 
 #include <uv.h>
 
-#include "server/commands/call.h"
+#include "server/command/call.h"
 
 typedef struct vx_control vx_control;
 

@@ -7,14 +7,14 @@
 #include "core/log.h"
 #include "proto/control.h"
 #include "proto/enet_transport.h"
+#include "server/admin/query.h"
 #include "server/daemon/console.h"
 #include "server/daemon/control.h"
 #include "server/daemon/http.h"
 #include "server/daemon/service.h"
 #include "server/daemon/signals.h"
 #include "server/server.h"
-#include "server/settings.h"
-#include "server/watch/query.h"
+#include "server/settings/settings.h"
 #include "world/engine.h"
 
 enum {
@@ -39,7 +39,7 @@ typedef struct host {
     vx_server *server;
     vx_control *control;
     vx_http *http; /* NULL while metrics are off */
-    vx_query_desk queries;
+    vx_query_responder queries;
     vx_service service;
     vx_call *signalled_reload;
 } host;
@@ -152,7 +152,7 @@ static vx_err open_port(host *self) {
                               (uint16_t)setting(config, "server.port"), &def.address));
     VX_TRY(vx_service_passed_socket(&def.socket));
     VX_TRY(vx_enet_server_create(&def, &self->transport));
-    vx_query_desk_init(&self->queries, vx_enet_send_foreign);
+    vx_query_responder_init(&self->queries, vx_enet_send_foreign);
     return VX_OK;
 }
 
@@ -307,7 +307,7 @@ static vx_err shut_down(host *self, vx_err err) {
         deliver_goodbyes(self->transport);
     }
     vx_transport_destroy(self->transport);
-    vx_query_desk_free(&self->queries);
+    vx_query_responder_free(&self->queries);
     if (self->pool)
         vx_pool_destroy(self->pool);
     vx_error_set("%s", message);

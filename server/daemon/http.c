@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "server/admin/metrics.h"
 #include "server/state.h"
-#include "server/watch/metrics.h"
 #include "world/storage/problems.h"
 
 enum {

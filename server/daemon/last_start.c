@@ -3,7 +3,7 @@
 #include <libgen.h>
 #include <limits.h>
 
-#include "server/settings.h"
+#include "server/settings/settings.h"
 #include "world/storage/backup.h"
 
 /* The file is a u8 format, four paths, and a key and a value for each override, all as blobs. */

@@ -6,7 +6,7 @@
 #include "server/daemon/restored.h"
 #include "server/daemon/service.h"
 #include "server/daemon/signals.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 
 static vx_err print_default_config(void) {
     vx_config *config = vx_server_config_create();

@@ -2,7 +2,7 @@
 
 #include "core/log.h"
 #include "server/daemon/last_start.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 
 static int64_t days_kept(const vx_config *config, const char *key) {
     const int64_t days = *vx_config_int(config, key);

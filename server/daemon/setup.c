@@ -1,10 +1,10 @@
 #include "server/daemon/setup.h"
 
 #include "core/log.h"
+#include "server/admin/mods/dry_run.h"
 #include "server/backup/last_backup.h"
 #include "server/daemon/last_start.h"
-#include "server/mods/rehearsal.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 #include "world/storage/backup.h"
 #include "world/terrain/generator.h"
 

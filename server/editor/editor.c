@@ -2,19 +2,19 @@
 
 #include "server/state.h"
 
-vx_desk *vx_editor_desk(vx_editor *editor, uint32_t author) {
-    VX_EACH (desk, &editor->desks)
-        if ((*desk)->author == author)
-            return *desk;
-    vx_desk *desk = VX_NEW(vx_desk);
-    desk->author = author;
-    vx_array_push(&editor->desks, desk);
-    return desk;
+vx_selection *vx_editor_selection(vx_editor *editor, uint32_t author) {
+    VX_EACH (selection, &editor->selections)
+        if ((*selection)->author == author)
+            return *selection;
+    vx_selection *selection = VX_NEW(vx_selection);
+    selection->author = author;
+    vx_array_push(&editor->selections, selection);
+    return selection;
 }
 
-static void destroy_desk(vx_desk *desk) {
-    vx_clipboard_release(desk->clipboard);
-    free(desk);
+static void destroy_selection(vx_selection *selection) {
+    vx_clipboard_release(selection->clipboard);
+    free(selection);
 }
 
 static bool is_present(const vx_server *server, uint32_t author) {
@@ -32,19 +32,20 @@ void vx_editor_step(vx_server *server) {
             (*client)->inputs.flying = false;
 
     vx_editor *editor = &server->editor;
-    if (!editor->desks.count)
+    if (!editor->selections.count)
         return;
-    const size_t turn = vx_server_tick(server) % editor->desks.count; /* one a step is enough */
-    vx_desk *desk = editor->desks.items[turn];
-    if (!desk->busy && !is_present(server, desk->author)) {
-        destroy_desk(desk);
-        vx_array_swap_remove(&editor->desks, turn);
+    const size_t turn =
+        vx_server_tick(server) % editor->selections.count; /* one a step is enough */
+    vx_selection *selection = editor->selections.items[turn];
+    if (!selection->busy && !is_present(server, selection->author)) {
+        destroy_selection(selection);
+        vx_array_swap_remove(&editor->selections, turn);
     }
 }
 
 void vx_editor_free(vx_editor *editor) {
-    VX_EACH (desk, &editor->desks)
-        destroy_desk(*desk);
-    vx_array_free(&editor->desks);
+    VX_EACH (selection, &editor->selections)
+        destroy_selection(*selection);
+    vx_array_free(&editor->selections);
     vx_history_free(&editor->history);
 }

@@ -8,23 +8,23 @@
 struct vx_server;
 
 /* One author's things. A player's goes when they leave; their history stays. */
-typedef struct vx_desk {
+typedef struct vx_selection {
     uint32_t author;
     bool selected;
     vx_ivec3 low, high;      /* the selection's corners */
     vx_clipboard *clipboard; /* NULL until something is copied */
     vx_actor_id picked;
     unsigned busy; /* calls that are copying, editing or undoing */
-} vx_desk;
+} vx_selection;
 
 /* All zeroes at the start. */
 typedef struct vx_editor {
-    VX_ARRAY(vx_desk *) desks;
+    VX_ARRAY(vx_selection *) selections;
     vx_history history;
 } vx_editor;
 
 /* Made on first use. It lasts until the next step, and for as long as it is busy. */
-vx_desk *vx_editor_desk(vx_editor *editor, uint32_t author);
-/* Clears the desks of players who have left, and lands those who may no longer fly. */
+vx_selection *vx_editor_selection(vx_editor *editor, uint32_t author);
+/* Clears the selections of players who have left, and lands those who may no longer fly. */
 void vx_editor_step(struct vx_server *server);
 void vx_editor_free(vx_editor *editor);

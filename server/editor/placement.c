@@ -1,7 +1,7 @@
 #include "server/editor/placement.h"
 
-#include "server/clients/edits.h"
-#include "server/history/authors.h"
+#include "server/accounts/authors.h"
+#include "server/game/edits.h"
 #include "server/state.h"
 
 enum {

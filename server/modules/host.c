@@ -6,8 +6,8 @@
 
 #include "core/log.h"
 #include "core/number.h"
-#include "server/clients/edits.h"
-#include "server/history/authors.h"
+#include "server/accounts/authors.h"
+#include "server/game/edits.h"
 #include "server/state.h"
 #include "world/components/body.h"
 #include "world/components/health.h"

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "core/log.h"
-#include "server/modules/names.h"
+#include "server/settings/module_names.h"
 #include "server/state.h"
 #include "world/level/redefine.h"
 

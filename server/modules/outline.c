@@ -1,7 +1,7 @@
 #include "server/modules/outline.h"
 
 #include "core/text.h"
-#include "server/modules/names.h"
+#include "server/settings/module_names.h"
 
 typedef struct vx_outlined_type {
     vx_component_type type;

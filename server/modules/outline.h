@@ -4,7 +4,7 @@
 
 #include "core/config.h"
 #include "core/dirs.h"
-#include "server/mods/mods.h"
+#include "server/assets/mods.h"
 #include "server/modules/modules.h"
 
 typedef struct vx_outlined_class {

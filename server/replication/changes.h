@@ -1,7 +1,7 @@
 /* Tells players of this step's block changes in the chunks that they hold. */
 #pragma once
 
-#include "server/clients/client.h"
+#include "server/sessions/session.h"
 #include "world/engine.h"
 
 /* The changes in one chunk, as a list through vx_change_groups.next. */

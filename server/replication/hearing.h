@@ -1,7 +1,7 @@
 /* Tells each player of the sounds in their earshot. */
 #pragma once
 
-#include "server/clients/allowance.h"
+#include "core/allowance.h"
 #include "world/sound/earshot.h"
 
 typedef struct vx_server vx_server;

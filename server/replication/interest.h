@@ -1,7 +1,7 @@
 /* Decides which actors a player knows of. */
 #pragma once
 
-#include "server/clients/client.h"
+#include "server/sessions/session.h"
 
 /* Tells the client who has left and who has entered, nearest first, and picks the nearest. */
 void vx_interest_survey(vx_server *server, vx_connection *client, const vx_actor *viewer);

@@ -2,7 +2,7 @@
  * An offered chunk counts as sent, so a client whose copy matches needs to answer nothing. */
 #pragma once
 
-#include "server/clients/client.h"
+#include "server/sessions/session.h"
 
 /* Offers the nearest rings that need it and are loaded. */
 void vx_offers_send(vx_server *server, vx_connection *client);

@@ -1,8 +1,8 @@
 #include "server/replication/replication.h"
 
-#include "server/clients/arrival.h"
-#include "server/clients/gait.h"
-#include "server/clients/look.h"
+#include "server/game/arrival.h"
+#include "server/replication/gait.h"
+#include "server/replication/look.h"
 #include "server/replication/terrain.h"
 #include "server/state.h"
 #include "world/components/body.h"

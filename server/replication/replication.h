@@ -2,9 +2,9 @@
 #pragma once
 
 #include "proto/ring.h"
-#include "server/clients/client.h"
 #include "server/replication/changes.h"
 #include "server/replication/properties.h"
+#include "server/sessions/session.h"
 
 /* A field cell is compressed once for all who need it. Revisions are unique in a world. */
 typedef struct vx_encoded_field {

@@ -164,7 +164,7 @@ static void add_entries(draft *snapshot, uint32_t slowdown) {
 
 void vx_sightings_send(vx_server *server, vx_connection *client, const vx_actor *viewer) {
     vx_sightings *sightings = &client->sightings;
-    const uint32_t slowdown = server->strain.level >= VX_DEGRADED_UPDATES ? VX_RATION : 1;
+    const uint32_t slowdown = server->overload.level >= VX_DEGRADED_UPDATES ? VX_RATION : 1;
     if (client->features & VX_FEATURE_ANIMATION)
         vx_models_send(server, client);
     /* Those who joined together must not all survey in one step. */

@@ -63,7 +63,7 @@ void vx_terrain_send_chunks(vx_server *server, vx_connection *client) {
         *server->settings.terrain_bytes_per_s * VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
     view->byte_credit = VX_MIN(view->byte_credit + per_turn, per_turn);
     vx_offers_send(server, client);
-    if (server->strain.level >= VX_DEGRADED_TERRAIN && client->sightings.number % VX_RATION)
+    if (server->overload.level >= VX_DEGRADED_TERRAIN && client->sightings.number % VX_RATION)
         end = VX_MIN(end, sphere->within[UNRATIONED_DISTANCE]);
     if (view->first_unsent >= end)
         return;

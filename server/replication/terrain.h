@@ -1,7 +1,7 @@
 /* Sends a player the chunks in view, nearest first, and the fields close by. */
 #pragma once
 
-#include "server/clients/client.h"
+#include "server/sessions/session.h"
 
 /* As much as the client's byte budget and its connection allow. */
 void vx_terrain_send_chunks(vx_server *server, vx_connection *client);

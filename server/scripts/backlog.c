@@ -26,7 +26,7 @@ static vx_waiting_actor save_actor(const vx_server *server, vx_actor *actor) {
 bool vx_backlog_add(vx_backlog *backlog, const vx_server *server, const vx_delivery *delivery) {
     if (backlog->events.count == VX_MAX_WAITING_EVENTS)
         return false;
-    const vx_script_event *event = delivery->event;
+    const vx_event *event = delivery->event;
     vx_waiting_event waiting = {
         .event = {event->kind, .at = event->at, .number = event->number, .flag = event->flag},
         .actor = save_actor(server, event->actor),
@@ -40,7 +40,7 @@ bool vx_backlog_add(vx_backlog *backlog, const vx_server *server, const vx_deliv
 
 /* False if some handlers have still not heard. */
 static bool deliver(vx_script *script, vx_waiting_event *waiting) {
-    vx_script_event event = waiting->event;
+    vx_event event = waiting->event;
     event.text = waiting->text;
     vx_delivery delivery = {&event, waiting->player, waiting, .progress = waiting->progress};
     vx_handlers_call(script, &delivery);

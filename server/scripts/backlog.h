@@ -16,7 +16,7 @@ typedef struct vx_waiting_actor {
 } vx_waiting_actor;
 
 typedef struct vx_waiting_event {
-    vx_script_event event; /* without its pointers */
+    vx_event event; /* without its pointers */
     vx_waiting_actor actor, other;
     char text[VX_ID_SIZE];
     uint32_t player;

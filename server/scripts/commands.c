@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "core/text.h"
-#include "server/commands/command.h"
+#include "server/command/command.h"
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/players.h"

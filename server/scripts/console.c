@@ -1,7 +1,7 @@
 /* `console`, and `mod`. */
+#include "core/allowance.h"
 #include "core/log.h"
 #include "core/text.h"
-#include "server/clients/allowance.h"
 #include "server/scripts/as_json.h"
 #include "server/scripts/part.h"
 #include "world/position.h"

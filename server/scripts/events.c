@@ -15,7 +15,7 @@ static vx_backlog *backlog_of(vx_scripted_mod *mod, uint32_t player) {
 }
 
 /* A player can cause these without limit, and they cannot be refused. */
-static bool is_unbounded(vx_script_event_kind kind) {
+static bool is_unbounded(vx_event_kind kind) {
     return kind == VX_ON_OVERLAP || kind == VX_ON_ANIMATION;
 }
 
@@ -42,7 +42,7 @@ static bool is_starting_again(const vx_scripted_mod *mod) {
 }
 
 static void tell_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *delivery) {
-    const vx_script_event_kind kind = delivery->event->kind;
+    const vx_event_kind kind = delivery->event->kind;
     vx_backlog *backlog = backlog_of(mod, delivery->player);
     /* It is the last chance to hear of a player who is still there. */
     if (kind == VX_ON_LEAVE && vx_backlog_has(backlog, delivery->player))
@@ -70,7 +70,7 @@ void vx_events_catch_up(vx_server *server) {
 /* An edit goes ahead only if the mod can hear of it at once, so that its next answer takes that
  * into account, and so that both are in one commit. */
 static vx_err check_can_hear(vx_server *server, vx_scripted_mod *mod, const vx_delivery *delivery) {
-    const vx_script_event_kind kind = delivery->event->kind;
+    const vx_event_kind kind = delivery->event->kind;
     const bool counts = (kind == VX_ON_PLACE && vx_handlers_exist(mod->script, VX_ON_PLACED)) ||
                         (kind == VX_ON_REMOVE && vx_handlers_exist(mod->script, VX_ON_REMOVED));
     if (!counts && !vx_handlers_exist(mod->script, kind))
@@ -88,7 +88,7 @@ static vx_err refuse(const vx_scripted_mod *mod, const char *why) {
 
 /* Fails if the action must be refused for want of an answer. A veto is left in `delivery`. */
 static vx_err ask_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *delivery) {
-    const vx_script_event *event = delivery->event;
+    const vx_event *event = delivery->event;
     const unsigned action = vx_event_guard(event->kind);
     const bool guards = vx_guards_of(&mod->guards, mod->script) & action;
     if (!mod->script)
@@ -113,7 +113,7 @@ static vx_err ask_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *deli
 
 /* ---- To all mods ---- */
 
-static uint32_t cause_of(const vx_server *server, const vx_script_event *event) {
+static uint32_t cause_of(const vx_server *server, const vx_event *event) {
     if (event->kind == VX_ON_LOGIN)
         return event->player_number ? event->player_number : VX_NEWCOMER;
     const uint32_t player = vx_cause_of_actor(server, event->actor);
@@ -121,11 +121,11 @@ static uint32_t cause_of(const vx_server *server, const vx_script_event *event) 
 }
 
 /* Those who can reload a mod get in whatever state it is in. Its veto holds for them too. */
-static bool is_exempt(const vx_server *server, const vx_script_event *event) {
+static bool is_exempt(const vx_server *server, const vx_event *event) {
     return event->kind == VX_ON_LOGIN && vx_number_may(server, event->player_number, "server");
 }
 
-static vx_err offer(vx_server *server, vx_scripted_mod *mod, vx_script_event *event) {
+static vx_err offer(vx_server *server, vx_scripted_mod *mod, vx_event *event) {
     const bool is_action = vx_event_guard(event->kind);
     if (!is_action && !(mod->script && vx_handlers_exist(mod->script, event->kind)))
         return VX_OK;
@@ -144,7 +144,7 @@ static vx_err offer(vx_server *server, vx_scripted_mod *mod, vx_script_event *ev
     return err && !is_exempt(server, event) ? err : VX_OK;
 }
 
-vx_err vx_events_ask(vx_server *server, vx_script_event *event) {
+vx_err vx_events_ask(vx_server *server, vx_event *event) {
     vx_err err = VX_OK;
     vx_level_lock(vx_server_level(server));
     for (size_t i = 0; !err && i < server->scripts.mods.count; i++)
@@ -156,7 +156,7 @@ vx_err vx_events_ask(vx_server *server, vx_script_event *event) {
     return err ? vx_fail(err, "%s", reason) : VX_OK;
 }
 
-void vx_events_tell(vx_server *server, vx_script_event event) {
+void vx_events_tell(vx_server *server, vx_event event) {
     (void)vx_events_ask(server, &event); /* these have neither a veto nor a guard */
 }
 
@@ -167,16 +167,16 @@ static void on_crossing(void *server, vx_actor *trigger, vx_actor_id id, bool en
                  trigger->id);
     vx_actor *actor = vx_level_find(vx_server_level(server), id);
     if (actor)
-        vx_events_tell(server, (vx_script_event){VX_ON_OVERLAP, trigger, actor, .flag = entered});
+        vx_events_tell(server, (vx_event){VX_ON_OVERLAP, trigger, actor, .flag = entered});
 }
 
 static void on_animation(vx_level *level, vx_actor *actor, const char *name) {
-    vx_events_tell(level->host, (vx_script_event){VX_ON_ANIMATION, actor, .text = name});
+    vx_events_tell(level->host, (vx_event){VX_ON_ANIMATION, actor, .text = name});
 }
 
 static bool may_die(vx_level *level, vx_actor *actor, vx_actor *attacker) {
-    return !vx_events_ask(
-        level->host, &(vx_script_event){.kind = VX_ON_DEATH, .actor = actor, .other = attacker});
+    return !vx_events_ask(level->host,
+                          &(vx_event){.kind = VX_ON_DEATH, .actor = actor, .other = attacker});
 }
 
 void vx_events_watch_level(vx_server *server) {

@@ -5,7 +5,7 @@
 #include "server/scripts/runtime.h"
 #include "world/level/actor.h"
 
-typedef enum vx_script_event_kind {
+typedef enum vx_event_kind {
     VX_ON_START,
     VX_ON_STOP,
     VX_ON_STEP,
@@ -23,26 +23,26 @@ typedef enum vx_script_event_kind {
     VX_ON_DEATH,
     VX_ON_RESPAWN,
     VX_ON_ANIMATION,
-    VX_SCRIPT_EVENT_KINDS
-} vx_script_event_kind;
+    VX_EVENT_KINDS
+} vx_event_kind;
 
 /* The table in events.c says which members a kind has, and what scripts call them. */
-typedef struct vx_script_event {
-    vx_script_event_kind kind;
+typedef struct vx_event {
+    vx_event_kind kind;
     vx_actor *actor, *other;
     const char *text, *key;
     vx_ivec3 at;
     double number;
     bool flag;
     uint32_t player_number; /* of a login; 0 for a new key */
-} vx_script_event;
+} vx_event;
 
 /* Before an action. Fails, with a reason for the player, if a mod vetoes it or if one that guards
  * it cannot answer. A hit's `number` is the damage, which mods may change. Lock the level to go on
  * using the actors afterwards. */
-vx_err vx_events_ask(vx_server *server, vx_script_event *event);
+vx_err vx_events_ask(vx_server *server, vx_event *event);
 /* A mod that cannot hear of it now does so later. */
-void vx_events_tell(vx_server *server, vx_script_event event);
+void vx_events_tell(vx_server *server, vx_event event);
 /* Before anything else in a step: delivers the events that have waited. */
 void vx_events_catch_up(vx_server *server);
 

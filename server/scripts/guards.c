@@ -5,13 +5,13 @@
 #include "core/file.h"
 #include "core/log.h"
 #include "core/text.h"
-#include "server/mods/manifest.h"
+#include "server/assets/manifest.h"
 #include "server/state.h"
 #include "world/storage/problems.h"
 
 /* The records are mod data, under a name that no mod can have. The key is the mod's name, and the
  * value its actions, a slash, and the name of its folder or zip. */
-#define SHELF VX_GUARDS_SHELF
+#define BUCKET VX_GUARDS_BUCKET
 
 enum {
     ALL_ACTIONS = (1U << VX_GUARD_COUNT) - 1,
@@ -32,12 +32,12 @@ static const char *words_of(unsigned actions, char words[WORDS_SIZE]) {
 
 /* ---- In the world ---- */
 
-static vx_data_shelf *shelf_of(vx_server *server) {
-    return vx_mod_data_shelf(&server->mod_data, SHELF);
+static vx_data_bucket *bucket_of(vx_server *server) {
+    return vx_mod_data_bucket(&server->mod_data, BUCKET);
 }
 
 static void put(vx_server *server, const char *mod, const char *value) {
-    const vx_data_place place = {vx_save_store(server->save), shelf_of(server), .mod = SHELF,
+    const vx_data_place place = {vx_save_store(server->save), bucket_of(server), .mod = BUCKET,
                                  .max_bytes = SIZE_MAX};
     VX_ASSERT(vx_mod_data_put(&place, mod, value) == VX_OK);
 }
@@ -82,7 +82,7 @@ static vx_err check_removed(const vx_server *server, const vx_data_entry *entry)
 vx_err vx_guards_check_missing(vx_server *server) {
     VX_ARRAY(char *) removed = {0};
     vx_err err = VX_OK;
-    const vx_text_index *entries = &shelf_of(server)->entries;
+    const vx_text_index *entries = &bucket_of(server)->entries;
     vx_text_cursor cursor = vx_text_index_seek(entries, "");
     for (const vx_data_entry *entry; !err && (entry = vx_text_index_next(entries, &cursor));) {
         if (vx_mods_find(&server->mods, entry->key))
@@ -113,7 +113,7 @@ static vx_problems *problems_of(const vx_server *server) {
 
 void vx_guards_begin(vx_guard_state *state, vx_server *server, const vx_mod *mod) {
     vx_guards_end(state, server, mod->name);
-    const vx_data_entry *entry = vx_text_index_get(&shelf_of(server)->entries, mod->name);
+    const vx_data_entry *entry = vx_text_index_get(&bucket_of(server)->entries, mod->name);
     *state = (vx_guard_state){.handled = entry ? actions_in(entry) & ~mod->unguarded : 0,
                               .declared = mod->guards,
                               .unguarded = mod->unguarded};

@@ -2,11 +2,11 @@
  * those that its mod.conf names. The world remembers the first kind, for when it does not load. */
 #pragma once
 
-#include "server/mod_data.h"
-#include "server/mods/mods.h"
+#include "server/assets/mods.h"
+#include "server/game/mod_data.h"
 #include "server/scripts/runtime.h"
 
-#define VX_GUARDS_SHELF "@guards" /* in the mods' data */
+#define VX_GUARDS_BUCKET "@guards" /* in the mods' data */
 
 /* Of one mod. Sets of actions have a bit for each vx_guard. */
 typedef struct vx_guard_state {

@@ -12,7 +12,7 @@ enum {
         10, /* an async "start" that takes longer is taken for the mod's main loop */
 };
 
-/* Beside `name`, each text is what scripts call that member of vx_script_event. */
+/* Beside `name`, each text is what scripts call that member of vx_event. */
 typedef struct event_form {
     const char *name;
     const char *actor, *other, *text, *key, *at, *number, *flag;
@@ -21,7 +21,7 @@ typedef struct event_form {
 } event_form;
 
 #define BLOCK_EDIT .actor = "player", .at = "at", .text = "id"
-static const event_form FORMS[VX_SCRIPT_EVENT_KINDS] = {
+static const event_form FORMS[VX_EVENT_KINDS] = {
     [VX_ON_START] = {"start", .flag = "reloaded"},
     [VX_ON_STOP] = {"stop", .flag = "reloading"},
     [VX_ON_STEP] = {"step", .number = "seconds"},
@@ -55,7 +55,7 @@ typedef struct handler {
 } handler;
 
 typedef struct events {
-    VX_ARRAY(handler) handlers[VX_SCRIPT_EVENT_KINDS]; /* by rising serial */
+    VX_ARRAY(handler) handlers[VX_EVENT_KINDS]; /* by rising serial */
     int64_t last_serial;
     vx_delivery *current;
     bool listening; /* from "start" to "stop" */
@@ -68,21 +68,21 @@ static events *events_of(const vx_script *script) {
     return script->parts[VX_PART_EVENTS];
 }
 
-unsigned vx_event_guard(vx_script_event_kind kind) {
+unsigned vx_event_guard(vx_event_kind kind) {
     return FORMS[kind].guard;
 }
 
-bool vx_event_is_report(vx_script_event_kind kind) {
+bool vx_event_is_report(vx_event_kind kind) {
     return FORMS[kind].report;
 }
 
-bool vx_handlers_exist(const vx_script *script, vx_script_event_kind kind) {
+bool vx_handlers_exist(const vx_script *script, vx_event_kind kind) {
     return events_of(script)->handlers[kind].count > 0;
 }
 
 unsigned vx_handlers_guards(const vx_script *script) {
     unsigned guards = 0;
-    for (vx_script_event_kind kind = 0; kind < VX_SCRIPT_EVENT_KINDS; kind++)
+    for (vx_event_kind kind = 0; kind < VX_EVENT_KINDS; kind++)
         guards |= vx_handlers_exist(script, kind) ? FORMS[kind].guard : 0;
     return guards;
 }
@@ -124,7 +124,7 @@ static JSValue remove_handler(JSContext *js, JSValueConst self, int count, JSVal
 
 static vx_err find_kind(const char *name, int *kind) {
     vx_nearest nearest = {.word = name};
-    for (*kind = 0; *kind < VX_SCRIPT_EVENT_KINDS; ++*kind) {
+    for (*kind = 0; *kind < VX_EVENT_KINDS; ++*kind) {
         if (strcmp(FORMS[*kind].name, name) == 0)
             return VX_OK;
         vx_nearest_offer(&nearest, FORMS[*kind].name);
@@ -193,7 +193,7 @@ static JSValue saved_actor(vx_script *script, const vx_waiting_actor *saved) {
 }
 
 static JSValue new_event_object(vx_script *script, const vx_delivery *under_way) {
-    const vx_script_event *event = under_way->event;
+    const vx_event *event = under_way->event;
     const event_form *form = &FORMS[event->kind];
     JSContext *js = script->js;
     JSValue object = JS_NewObject(js);
@@ -268,7 +268,7 @@ static uint32_t blamed(const vx_script *script, const vx_actor *actor) {
 /* For an event that no player caused directly: the player whom it follows from, or 0. */
 static uint32_t player_behind(const vx_script *script, const vx_delivery *under_way,
                               const handler *entry) {
-    const vx_script_event *event = under_way->event;
+    const vx_event *event = under_way->event;
     if (under_way->player || under_way->saved)
         return 0;
     if (event->kind == VX_ON_STEP)
@@ -315,7 +315,7 @@ void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
 /* ---- The part ---- */
 
 /* False if any handler failed or could not be called. */
-static bool tell_one(vx_script *script, vx_script_event event) {
+static bool tell_one(vx_script *script, vx_event event) {
     if (!vx_handlers_exist(script, event.kind))
         return true;
     vx_delivery delivery = {.event = &event};
@@ -349,7 +349,7 @@ static void follow_start(vx_script *script) {
 
 static void start(vx_script *script, vx_script *previous) {
     events_of(script)->listening = true;
-    if (!tell_one(script, (vx_script_event){VX_ON_START, .flag = previous != NULL}))
+    if (!tell_one(script, (vx_event){VX_ON_START, .flag = previous != NULL}))
         events_of(script)->start_state = VX_START_FAILED;
     follow_start(script);
 }
@@ -357,17 +357,17 @@ static void start(vx_script *script, vx_script *previous) {
 static void step(vx_script *script) {
     follow_start(script);
     if (script->server->engine->state == VX_GAME_PLAYING && !script->share.rest)
-        tell_one(script, (vx_script_event){VX_ON_STEP, .number = vx_share_seconds(&script->share)});
+        tell_one(script, (vx_event){VX_ON_STEP, .number = vx_share_seconds(&script->share)});
 }
 
 static void stop(vx_script *script, vx_script *next) {
-    tell_one(script, (vx_script_event){VX_ON_STOP, .flag = next != NULL});
+    tell_one(script, (vx_event){VX_ON_STOP, .flag = next != NULL});
     events_of(script)->listening = false;
 }
 
 static void release(vx_script *script) {
     events *all = events_of(script);
-    for (size_t kind = 0; kind < VX_SCRIPT_EVENT_KINDS; kind++) {
+    for (size_t kind = 0; kind < VX_EVENT_KINDS; kind++) {
         VX_EACH (entry, &all->handlers[kind])
             JS_FreeValue(script->js, entry->function);
         vx_array_free(&all->handlers[kind]);

@@ -12,7 +12,7 @@ typedef struct vx_event_progress {
 
 /* One event on its way through one mod. */
 typedef struct vx_delivery {
-    vx_script_event *event;
+    vx_event *event;
     uint32_t player;                      /* who caused it, or 0 */
     const struct vx_waiting_event *saved; /* if it has waited, since its actors may be gone */
     vx_event_progress progress;
@@ -30,7 +30,7 @@ typedef struct vx_delivery {
 typedef enum vx_start_state { VX_START_PENDING, VX_START_DONE, VX_START_FAILED } vx_start_state;
 
 /* These three touch nothing in the mod's heap, so they work for one that has failed too. */
-bool vx_handlers_exist(const vx_script *script, vx_script_event_kind kind);
+bool vx_handlers_exist(const vx_script *script, vx_event_kind kind);
 /* A bit for each vx_guard that has a handler. */
 unsigned vx_handlers_guards(const vx_script *script);
 vx_start_state vx_handlers_start_state(const vx_script *script);
@@ -39,6 +39,6 @@ vx_start_state vx_handlers_start_state(const vx_script *script);
 void vx_handlers_call(vx_script *script, vx_delivery *under_way);
 
 /* Its bit of vx_mod.guards, or 0. */
-unsigned vx_event_guard(vx_script_event_kind kind);
+unsigned vx_event_guard(vx_event_kind kind);
 /* Whether it reports what has happened, so that a mod which cannot hear it now must do so later. */
-bool vx_event_is_report(vx_script_event_kind kind);
+bool vx_event_is_report(vx_event_kind kind);

@@ -1,10 +1,10 @@
 #include "server/scripts/messages.h"
 
 #include "core/text.h"
-#include "server/clients/requests.h"
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/players.h"
+#include "server/sessions/requests.h"
 #include "server/state.h"
 
 enum { MAX_CHANNELS = 256 /* that one mod listens on */ };
@@ -124,7 +124,7 @@ static vx_err send_bytes(vx_js_call *call, const vx_id *channel, vx_bytes data) 
         return vx_fail(VX_ERR_LIMIT, "the message has %zu bytes; the limit is %d", data.size,
                        VX_MAX_CUSTOM_TO_CLIENT);
     /* Not an error, or a client could have the mod switched off by reading slowly. */
-    bool room = !vx_connection_is_backlogged(call->script->server, client);
+    bool room = !vx_session_is_backlogged(call->script->server, client);
     vx_server_message_packet message = {.data = data};
     vx_text_copy(message.channel, sizeof message.channel, channel->text);
     if (room)

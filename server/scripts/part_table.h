@@ -13,7 +13,7 @@
     X(SOUNDS, sounds) \
     X(HOLDS, holds) \
     X(BUILDING, building) \
-    X(ERRANDS, errands) \
+    X(ASYNC_JOBS, async_jobs) \
     X(DECORATE, decorate) \
     X(STORAGE, storage) \
     X(CLASSES, classes) \

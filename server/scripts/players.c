@@ -3,10 +3,10 @@
 #include <strings.h>
 
 #include "core/text.h"
-#include "server/access/targets.h"
-#include "server/clients/chat.h"
-#include "server/clients/gait.h"
-#include "server/clients/look.h"
+#include "server/accounts/targets.h"
+#include "server/game/chat.h"
+#include "server/replication/gait.h"
+#include "server/replication/look.h"
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/storage.h"

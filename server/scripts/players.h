@@ -1,8 +1,8 @@
 /* What scripts can do to players. */
 #pragma once
 
-#include "server/clients/client.h"
 #include "server/scripts/bind.h"
+#include "server/sessions/session.h"
 
 /* The connection of the player on whom a method was called. */
 vx_err vx_js_this_player(vx_js_call *call, vx_connection **client);

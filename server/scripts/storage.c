@@ -30,7 +30,7 @@ static vx_err find_place(const vx_js_call *call, vx_data_place *place) {
     }
     if (!data)
         return vx_fail(VX_ERR_NOT_FOUND, "that player has left");
-    place->shelf = vx_mod_data_shelf(data, place->mod);
+    place->bucket = vx_mod_data_bucket(data, place->mod);
     place->max_bytes =
         place->owner ? VX_MAX_PLAYER_DATA : (size_t)*call->script->limits.memory_mib << 20;
     return VX_OK;
@@ -45,7 +45,7 @@ VX_JS_FUNCTION(get) {
     vx_data_place place;
     VX_TRY(read_key(call, key));
     VX_TRY(find_place(call, &place));
-    const vx_data_entry *entry = vx_text_index_get(&place.shelf->entries, key);
+    const vx_data_entry *entry = vx_text_index_get(&place.bucket->entries, key);
     if (!entry)
         return VX_OK;
     if (!entry->value)
@@ -85,9 +85,9 @@ VX_JS_FUNCTION(keys) {
     if (vx_script_overdue(call->script))
         return vx_js_thrown();
     VX_TRY(vx_js_return(call, JS_NewArray(call->js)));
-    vx_text_cursor cursor = vx_text_index_seek(&place.shelf->entries, prefix);
+    vx_text_cursor cursor = vx_text_index_seek(&place.bucket->entries, prefix);
     for (uint32_t i = 0;; i++) {
-        const vx_data_entry *entry = vx_text_index_next(&place.shelf->entries, &cursor);
+        const vx_data_entry *entry = vx_text_index_next(&place.bucket->entries, &cursor);
         if (!entry || strncmp(entry->key, prefix, strlen(prefix)) != 0)
             return VX_OK;
         VX_TRY(vx_js_append(call->js, call->result, i, JS_NewString(call->js, entry->key)));

@@ -5,8 +5,8 @@
 #include "fuzz/game.h"
 #include "fuzz/scratch.h"
 #include "proto/memory_transport.h"
-#include "server/commands/call.h"
-#include "server/identity.h"
+#include "server/accounts/server_key.h"
+#include "server/command/call.h"
 
 enum { PATIENCE_STEPS = 16 };
 
@@ -44,7 +44,7 @@ vx_err fuzz_host_start(fuzz_host *host) {
                             VX_SOURCE_DIR "/" FUZZ_DATA "/mods", &host->dirs));
     FUZZ_OK(vx_vfs_create(&host->dirs, &host->vfs));
     /* A made-up world comes without one. */
-    FUZZ_OK(vx_identity_load_or_create(host->dirs.user, &(vx_keypair){0}));
+    FUZZ_OK(vx_server_key_load_or_create(host->dirs.user, &(vx_keypair){0}));
     FUZZ_OK(vx_pool_create(0, &host->pool));
     host->transport = vx_memory_server_create(8, 1);
     for (size_t i = 0; i < VX_COUNT(host->guests); i++)

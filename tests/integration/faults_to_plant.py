@@ -1,10 +1,10 @@
 """Mistakes that the simulation test must catch: a name, a file, its text, and the faulty text."""
 
 FAULTS: list[tuple[str, str, str, str]] = [
-    ("saved is reported before the disk has answered", "server/saving.c",
+    ("saved is reported before the disk has answered", "server/game/saving.c",
      "vx_requests_report_durable(server, now.durable)",
      "vx_requests_report_durable(server, now.committed)"),
-    ("a command answers before its change is durable", "server/commands/call.c",
+    ("a command answers before its change is durable", "server/command/call.c",
      "disk->durable < call->batch", "disk->committed < call->batch"),
     ("a sync that fails is ignored", "world/storage/database.c",
      "return explain(database, ask(disk, VX_DISK_SYNC));",
@@ -33,8 +33,8 @@ FAULTS: list[tuple[str, str, str, str]] = [
     ("the chunks kept beyond the view get no changes", "server/replication/view.h",
      "vx_view_within(view, chunk, view->distance + 1) && vx_view_bit",
      "vx_view_within(view, chunk, view->distance) && vx_view_bit"),
-    ("a second login leaves the first in the world", "server/clients/login.c",
+    ("a second login leaves the first in the world", "server/sessions/login.c",
      "} else if (earlier) {", "} else if (earlier && !server) {"),
-    ("the recording misses the date", "server/recording/turns.c",
+    ("the recording misses the date", "server/admin/recording.c",
      "vx_write_svarint(fields, now.unix_ms - server->now.unix_ms)", "vx_write_svarint(fields, 0)"),
 ]

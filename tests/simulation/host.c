@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "server/recording/replay.h"
+#include "server/replay/replay.h"
 #include "simulation.h"
 #include "world/storage/record.h"
 

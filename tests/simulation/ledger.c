@@ -2,7 +2,7 @@
  * steps, and no earlier one than anybody was promised. */
 #include <inttypes.h>
 
-#include "server/history/authors.h"
+#include "server/accounts/authors.h"
 #include "simulation.h"
 #include "world/storage/keys.h"
 
@@ -180,7 +180,7 @@ static long stored_count(vx_store *store, uint32_t owner) {
     vx_mod_data data = {0};
     SIM_OK(vx_mod_data_read(store, owner, &data));
     const vx_data_entry *entry =
-        vx_text_index_get(&vx_mod_data_shelf(&data, "sim")->entries, "edits");
+        vx_text_index_get(&vx_mod_data_bucket(&data, "sim")->entries, "edits");
     const long count = entry ? strtol(entry->value, NULL, 10) : 0;
     vx_mod_data_free(&data);
     return count;

@@ -5,7 +5,7 @@
 #include "client/client.h"
 #include "core/random.h"
 #include "proto/memory_transport.h"
-#include "server/commands/command.h"
+#include "server/command/command.h"
 
 enum { SIM_MAX_PLAYERS = 4, SIM_MAX_CALLS = 4, SIM_SITES = 3 };
 

@@ -29,9 +29,9 @@ static vx_controls circle(vx_member *member, const vx_client_player *player) {
 static const vx_scenario circling = {"circle", circle, false};
 
 /* For a command of the mod whose text is JSON. */
-static vx_err ask_mod(vx_session *session, const char *const *words, json_t **figures) {
+static vx_err ask_mod(vx_bench_session *session, const char *const *words, json_t **figures) {
     json_t *answer;
-    VX_TRY(vx_session_ask(session, words, &answer));
+    VX_TRY(vx_bench_session_ask(session, words, &answer));
     *figures = json_loads(json_string_value(json_object_get(answer, "text")), 0, NULL);
     json_decref(answer);
     return *figures ? VX_OK : vx_fail(VX_ERR_INVALID, "the answer to %s is no JSON", words[0]);
@@ -41,7 +41,7 @@ typedef struct progress {
     double busy, updates, tick;
 } progress;
 
-static vx_err read_progress(vx_session *session, progress *now) {
+static vx_err read_progress(vx_bench_session *session, progress *now) {
     json_t *figures;
     VX_TRY(ask_mod(session, VX_WORDS("progress"), &figures));
     *now = (progress){vx_bench_figure(figures, "busy"), vx_bench_figure(figures, "updates"),
@@ -50,11 +50,11 @@ static vx_err read_progress(vx_session *session, progress *now) {
     return VX_OK;
 }
 
-static vx_err have_done(vx_session *session, const char *const *words) {
-    VX_TRY(vx_session_ask(session, words, NULL));
+static vx_err have_done(vx_bench_session *session, const char *const *words) {
+    VX_TRY(vx_bench_session_ask(session, words, NULL));
     for (int tenths = 0; tenths < PATIENCE_SECONDS * 10; tenths++) {
         progress now;
-        VX_TRY(vx_session_play(session, 0.1));
+        VX_TRY(vx_bench_session_play(session, 0.1));
         VX_TRY(read_progress(session, &now));
         if (now.busy == 0)
             return VX_OK;
@@ -62,18 +62,19 @@ static vx_err have_done(vx_session *session, const char *const *words) {
     return vx_fail(VX_ERR_TIMEOUT, "%s did not end within %d s", words[0], PATIENCE_SECONDS);
 }
 
-static vx_err measure(vx_session *session, double seconds, double *cpu_us_per_step) {
+static vx_err measure(vx_bench_session *session, double seconds, double *cpu_us_per_step) {
     char duration[32];
     snprintf(duration, sizeof duration, "%s", VX_NUMBER(seconds));
     json_decref(session->profile);
     session->profile = NULL;
-    VX_TRY(vx_session_ask(session, VX_WORDS("profile", duration, "totals"), &session->profile));
+    VX_TRY(
+        vx_bench_session_ask(session, VX_WORDS("profile", duration, "totals"), &session->profile));
     *cpu_us_per_step = 1e6 * vx_bench_figure(session->profile, "process_cpu_s") /
                        vx_bench_figure(session->profile, "steps");
     return VX_OK;
 }
 
-static vx_err check_census(vx_session *session, const char *prefix, const char *type,
+static vx_err check_census(vx_bench_session *session, const char *prefix, const char *type,
                            double count) {
     json_t *census;
     VX_TRY(ask_mod(session, VX_WORDS("census", type), &census));
@@ -88,7 +89,7 @@ static vx_err check_census(vx_session *session, const char *prefix, const char *
     return VX_OK;
 }
 
-static vx_err play(vx_session *session, vx_bench_size size, uint32_t arenas, bool scripted) {
+static vx_err play(vx_bench_session *session, vx_bench_size size, uint32_t arenas, bool scripted) {
     const char *prefix = scripted ? "script_" : "native_";
     const char *type = scripted ? "bench:scripted_mob" : "bench:mob";
     char arena_count[16], creature_count[16];
@@ -96,13 +97,13 @@ static vx_err play(vx_session *session, vx_bench_size size, uint32_t arenas, boo
     snprintf(creature_count, sizeof creature_count, "%u", size.count);
     double empty_us, full_us;
     progress before, after;
-    VX_TRY(vx_session_join(session, arenas, &circling, arenas));
+    VX_TRY(vx_bench_session_join(session, arenas, &circling, arenas));
     VX_TRY(have_done(session, VX_WORDS("arenas", arena_count)));
-    VX_TRY(vx_session_ask(session, VX_WORDS("save"), NULL));
-    VX_TRY(vx_session_play(session, size.seconds / 8));
+    VX_TRY(vx_bench_session_ask(session, VX_WORDS("save"), NULL));
+    VX_TRY(vx_bench_session_play(session, size.seconds / 8));
     VX_TRY(measure(session, size.seconds / 4, &empty_us));
     VX_TRY(have_done(session, VX_WORDS("populate", type, creature_count)));
-    VX_TRY(vx_session_play(session, 1.5));
+    VX_TRY(vx_bench_session_play(session, 1.5));
     VX_TRY(read_progress(session, &before));
     VX_TRY(measure(session, size.seconds, &full_us));
     VX_TRY(read_progress(session, &after));
@@ -121,16 +122,17 @@ vx_err vx_bench_creatures(const vx_args *args) {
     const uint32_t arenas = (size.count + CREATURES_PER_ARENA - 1) / CREATURES_PER_ARENA;
     printf("creatures %u\n", size.count);
     for (int scripted = 0; scripted < 2; scripted++) {
-        vx_session *session;
+        vx_bench_session *session;
         /* Every creature must have every step, also where that is more than one core can do. */
-        vx_err err = vx_session_open(args,
-                                     VX_WORDS("world.terrain=base:flat", "spawner.enabled=false",
-                                              "server.degrade=false", "scripts.budget_ms=10000"),
-                                     arenas, &session);
+        vx_err err =
+            vx_bench_session_open(args,
+                                  VX_WORDS("world.terrain=base:flat", "spawner.enabled=false",
+                                           "server.degrade=false", "scripts.budget_ms=10000"),
+                                  arenas, &session);
         session->bots.view_distance = 2;
         if (!err)
             err = play(session, size, arenas, scripted);
-        VX_TRY(vx_session_close(session, err));
+        VX_TRY(vx_bench_session_close(session, err));
     }
     return VX_OK;
 }

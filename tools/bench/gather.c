@@ -21,7 +21,7 @@ typedef struct neighbour {
 } neighbour;
 
 typedef struct freshness {
-    vx_session *session;
+    vx_bench_session *session;
     VX_ARRAY(neighbour) neighbours;
     uint64_t snapshots, seen, nearest_seen, nearest_fresh, others_fresh;
     vx_spread ages;
@@ -72,17 +72,17 @@ static void examine(void *user, size_t member) {
     }
 }
 
-static vx_err play(vx_session *session, vx_bench_size size, freshness *news) {
-    VX_TRY(vx_session_join(session, size.count, &vx_gather_scenario, JOINS_PER_SECOND));
-    VX_TRY(vx_session_play(session, VX_MIN(size.seconds / 4, WALK_IN_SECONDS)));
-    VX_TRY(vx_session_settle(session));
+static vx_err play(vx_bench_session *session, vx_bench_size size, freshness *news) {
+    VX_TRY(vx_bench_session_join(session, size.count, &vx_gather_scenario, JOINS_PER_SECOND));
+    VX_TRY(vx_bench_session_play(session, VX_MIN(size.seconds / 4, WALK_IN_SECONDS)));
+    VX_TRY(vx_bench_session_settle(session));
     session->on_snapshot = examine;
     session->user = news;
-    VX_TRY(vx_session_begin(session, size.seconds));
-    VX_TRY(vx_session_end(session));
+    VX_TRY(vx_bench_session_begin(session, size.seconds));
+    VX_TRY(vx_bench_session_end(session));
     if (news->seen == news->nearest_seen)
         return vx_fail(VX_ERR_INVALID, "the bots saw too few of each other");
-    vx_session_print(session, "");
+    vx_bench_session_print(session, "");
     printf("players %u\n", size.count);
     printf("actors_in_view %.1f\n", (double)news->seen / (double)news->snapshots);
     printf("farthest_neighbour_m %.1f\n", news->widest);
@@ -91,7 +91,7 @@ static vx_err play(vx_session *session, vx_bench_size size, freshness *news) {
     printf("others_under_500_ms_old_pct %.2f\n",
            100.0 * (double)news->others_fresh / (double)(news->seen - news->nearest_seen));
     vx_spread_print(&news->ages, "", "news_age");
-    return vx_session_check(session);
+    return vx_bench_session_check(session);
 }
 
 vx_err vx_bench_gather(const vx_args *args) {
@@ -99,10 +99,10 @@ vx_err vx_bench_gather(const vx_args *args) {
     VX_TRY(vx_bench_read_size(args, (vx_bench_size){500, 20}, (vx_bench_size){20, 1}, MAX_PLAYERS,
                               &size));
     freshness *news = VX_NEW(freshness);
-    vx_err err = vx_session_open(args, NULL, size.count, &news->session);
+    vx_err err = vx_bench_session_open(args, NULL, size.count, &news->session);
     if (!err)
         err = play(news->session, size, news);
-    err = vx_session_close(news->session, err);
+    err = vx_bench_session_close(news->session, err);
     vx_array_free(&news->neighbours);
     free(news);
     return err;

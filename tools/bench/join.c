@@ -21,20 +21,20 @@ static vx_controls fly(vx_member *member, const vx_client_player *player) {
 
 static const vx_scenario flight = {"fly", fly, false};
 
-static vx_err rush(vx_session *session, vx_bench_size size) {
-    VX_TRY(vx_session_begin(session, VX_MIN(size.seconds, 2 * RUSH_SECONDS)));
+static vx_err rush(vx_bench_session *session, vx_bench_size size) {
+    VX_TRY(vx_bench_session_begin(session, VX_MIN(size.seconds, 2 * RUSH_SECONDS)));
     const uint32_t per_second = (uint32_t)ceil(size.count / VX_MIN(size.seconds / 2, RUSH_SECONDS));
-    VX_TRY(vx_session_join(session, size.count, &vx_roam_scenario, per_second));
+    VX_TRY(vx_bench_session_join(session, size.count, &vx_roam_scenario, per_second));
     printf("rush_joined %u\n",
            vx_swarm_count_up(&session->swarm).connected - session->witness_count);
     printf("rush_all_in_s %.2f\n", (double)(session->swarm.now_ms - session->began_ms) / 1000);
-    VX_TRY(vx_session_end(session));
-    vx_session_print(session, "rush_");
-    return vx_session_check(session);
+    VX_TRY(vx_bench_session_end(session));
+    vx_bench_session_print(session, "rush_");
+    return vx_bench_session_check(session);
 }
 
 /* The latest to join take off, each away from the middle of the crowd. */
-static vx_err take_off(vx_session *session, uint32_t fliers) {
+static vx_err take_off(vx_bench_session *session, uint32_t fliers) {
     vx_swarm *swarm = &session->swarm;
     char first[32], last[32];
     snprintf(first, sizeof first, "%u", swarm->count - fliers + 1);
@@ -44,24 +44,24 @@ static vx_err take_off(vx_session *session, uint32_t fliers) {
         member->scenario = &flight;
         member->bearing = vx_v3_unit(vx_way_between(swarm->crowd.meeting_point, member->home));
     }
-    return vx_session_ask(session, VX_WORDS("wings", first, last), NULL);
+    return vx_bench_session_ask(session, VX_WORDS("wings", first, last), NULL);
 }
 
-static vx_err count_generated(vx_session *session, double *chunks) {
+static vx_err count_generated(vx_bench_session *session, double *chunks) {
     json_t *status;
-    VX_TRY(vx_session_ask(session, VX_WORDS("status"), &status));
+    VX_TRY(vx_bench_session_ask(session, VX_WORDS("status"), &status));
     *chunks = vx_bench_figure(status, "chunks_generated");
     json_decref(status);
     return VX_OK;
 }
 
-static vx_err explore(vx_session *session, vx_bench_size size, uint32_t fliers) {
+static vx_err explore(vx_bench_session *session, vx_bench_size size, uint32_t fliers) {
     double before, after, metres = 0;
     VX_TRY(count_generated(session, &before));
     VX_TRY(take_off(session, fliers));
-    VX_TRY(vx_session_begin(session, size.seconds));
-    VX_TRY(vx_session_end(session));
-    vx_session_print(session, "flight_");
+    VX_TRY(vx_bench_session_begin(session, size.seconds));
+    VX_TRY(vx_bench_session_end(session));
+    vx_bench_session_print(session, "flight_");
     for (uint32_t i = session->witness_count - fliers; i < session->witness_count; i++)
         metres += vx_client_get_stats(session->swarm.members[i].client).distance_moved -
                   session->witnesses[i].at_start.distance_moved;
@@ -69,15 +69,15 @@ static vx_err explore(vx_session *session, vx_bench_size size, uint32_t fliers) 
     printf("flight_players %u\n", fliers);
     printf("flight_metres_per_s %.1f\n", metres / fliers / session->seconds);
     printf("flight_chunks_generated_per_s %.0f\n", (after - before) / session->seconds);
-    return vx_session_check(session);
+    return vx_bench_session_check(session);
 }
 
-static vx_err play(vx_session *session, vx_bench_size size) {
-    VX_TRY(vx_session_join(session, size.count * RESIDENTS / 5, &vx_build_scenario,
-                           RESIDENT_JOINS_PER_SECOND));
-    VX_TRY(vx_session_settle(session));
+static vx_err play(vx_bench_session *session, vx_bench_size size) {
+    VX_TRY(vx_bench_session_join(session, size.count * RESIDENTS / 5, &vx_build_scenario,
+                                 RESIDENT_JOINS_PER_SECOND));
+    VX_TRY(vx_bench_session_settle(session));
     VX_TRY(rush(session, size));
-    VX_TRY(vx_session_settle(session));
+    VX_TRY(vx_bench_session_settle(session));
     return explore(session, size, size.count * FLIERS / 5);
 }
 
@@ -89,9 +89,9 @@ vx_err vx_bench_join(const vx_args *args) {
     char spots[64], places[64];
     snprintf(spots, sizeof spots, "world.spawn_spots=%u", all);
     snprintf(places, sizeof places, "server.max_players=%u", all);
-    vx_session *session;
-    vx_err err = vx_session_open(args, VX_WORDS(spots, places), all, &session);
+    vx_bench_session *session;
+    vx_err err = vx_bench_session_open(args, VX_WORDS(spots, places), all, &session);
     if (!err)
         err = play(session, size);
-    return vx_session_close(session, err);
+    return vx_bench_session_close(session, err);
 }

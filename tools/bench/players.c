@@ -14,38 +14,38 @@ enum {
 };
 
 /* Each player leaves one behind every so often, so that they stand on the ground and apart. */
-static vx_err release_creatures(vx_session *session, double pause_seconds) {
+static vx_err release_creatures(vx_bench_session *session, double pause_seconds) {
     for (int i = 0; i < CREATURES_PER_PLAYER; i++) {
-        VX_TRY(vx_session_ask(session, VX_WORDS("herd", i == 0 ? "base:floater" : "base:walker"),
-                              NULL));
-        VX_TRY(vx_session_play(session, pause_seconds));
+        VX_TRY(vx_bench_session_ask(
+            session, VX_WORDS("herd", i == 0 ? "base:floater" : "base:walker"), NULL));
+        VX_TRY(vx_bench_session_play(session, pause_seconds));
     }
     return VX_OK;
 }
 
-static vx_err print_load(vx_session *session) {
+static vx_err print_load(vx_bench_session *session) {
     const double players = session->witness_count;
-    const double edits = vx_session_gain(session, edits_accepted);
+    const double edits = vx_bench_session_gain(session, edits_accepted);
     printf("players %.0f\n", players);
     printf("actors_in_view %.1f\n",
            vx_swarm_count_up(&session->swarm).total.actors_in_view / players);
     printf("edits_per_player_s %.3f\n", edits / players / session->seconds);
     printf("resident_mib %.0f\n", vx_bench_resident_bytes(session->daemon.process) / (1 << 20));
     json_t *status;
-    VX_TRY(vx_session_ask(session, VX_WORDS("status"), &status));
+    VX_TRY(vx_bench_session_ask(session, VX_WORDS("status"), &status));
     printf("creatures %.0f\n", vx_bench_figure(status, "actors") - players);
     printf("chunks_loaded %.0f\n", vx_bench_figure(status, "chunks_loaded"));
     json_decref(status);
     return edits > 0 ? VX_OK : vx_fail(VX_ERR_INVALID, "no edit was accepted");
 }
 
-static vx_err play(vx_session *session, vx_bench_size size, double *cpu_share) {
-    VX_TRY(vx_session_join(session, size.count, &vx_build_scenario, JOINS_PER_SECOND));
+static vx_err play(vx_bench_session *session, vx_bench_size size, double *cpu_share) {
+    VX_TRY(vx_bench_session_join(session, size.count, &vx_build_scenario, JOINS_PER_SECOND));
     VX_TRY(release_creatures(session, VX_MIN(size.seconds / 20, 1)));
-    VX_TRY(vx_session_settle(session));
-    VX_TRY(vx_session_begin(session, size.seconds));
-    VX_TRY(vx_session_end(session));
-    vx_session_print(session, "");
+    VX_TRY(vx_bench_session_settle(session));
+    VX_TRY(vx_bench_session_begin(session, size.seconds));
+    VX_TRY(vx_bench_session_end(session));
+    vx_bench_session_print(session, "");
     /* Per step taken, so that falling behind does not look cheaper. */
     *cpu_share = vx_bench_figure(session->profile, "process_cpu_s") /
                  (vx_bench_figure(session->profile, "steps") * VX_BENCH_STEP_SECONDS);
@@ -69,15 +69,16 @@ vx_err vx_bench_players(const vx_args *args) {
     char spots[64], places[64];
     snprintf(spots, sizeof spots, "world.spawn_spots=%u", size.count / PLAYERS_PER_SPOT);
     snprintf(places, sizeof places, "server.max_players=%u", size.count);
-    vx_session *session;
+    vx_bench_session *session;
     double daemon_share = 0;
-    vx_err err = vx_session_open(args, VX_WORDS(spots, places, "spawner.enabled=false"), size.count,
-                                 &session);
+    vx_err err = vx_bench_session_open(args, VX_WORDS(spots, places, "spawner.enabled=false"),
+                                       size.count, &session);
     if (!err)
         err = play(session, size, &daemon_share);
     /* The figures of a run that the bots could not keep up with still say how far off it is. */
-    char *shortfall = !err && vx_session_check(session) ? vx_copy_string(vx_error_message()) : NULL;
-    err = vx_session_close(session, err);
+    char *shortfall =
+        !err && vx_bench_session_check(session) ? vx_copy_string(vx_error_message()) : NULL;
+    err = vx_bench_session_close(session, err);
     if (!err)
         err = compare_with_enet(size, daemon_share);
     if (!err && shortfall)

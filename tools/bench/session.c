@@ -18,8 +18,8 @@ enum {
     LEAST_QUICK_PERCENT = 10, /* of both, in a run that only shows that it works */
 };
 
-static void time_inputs(vx_session *session, vx_witness *witness, const vx_client_player *player,
-                        uint64_t now_ms) {
+static void time_inputs(vx_bench_session *session, vx_witness *witness,
+                        const vx_client_player *player, uint64_t now_ms) {
     uint64_t oldest = player->confirmed_step - VX_MIN(player->confirmed_step, VX_TIMED_INPUTS / 2);
     for (uint64_t step = VX_MAX(witness->confirmed_step, oldest) + 1;
          step <= player->confirmed_step; step++) {
@@ -33,7 +33,7 @@ static void time_inputs(vx_session *session, vx_witness *witness, const vx_clien
 }
 
 static void watch(void *user, const vx_member *member, const vx_client_player *player) {
-    vx_session *session = user;
+    vx_bench_session *session = user;
     size_t index = (size_t)(member - session->swarm.members);
     if (index >= session->witness_count)
         return;
@@ -50,9 +50,9 @@ static void watch(void *user, const vx_member *member, const vx_client_player *p
         session->on_snapshot(session->user, index);
 }
 
-vx_err vx_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
-                       vx_session **opened) {
-    vx_session *session = *opened = VX_NEW(vx_session);
+vx_err vx_bench_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
+                             vx_bench_session **opened) {
+    vx_bench_session *session = *opened = VX_NEW(vx_bench_session);
     session->quick = vx_args_has(args, "quick");
     session->witnesses = vx_alloc(max_bots, sizeof *session->witnesses);
     session->bots = (vx_bot_options){
@@ -66,7 +66,7 @@ vx_err vx_session_open(const vx_args *args, const char *const *settings, uint32_
         &session->daemon);
 }
 
-vx_err vx_session_close(vx_session *session, vx_err err) {
+vx_err vx_bench_session_close(vx_bench_session *session, vx_err err) {
     char *message = vx_copy_string(vx_error_message());
     session->swarm.crowd.watch = NULL;
     vx_swarm_close(&session->swarm);
@@ -80,35 +80,35 @@ vx_err vx_session_close(vx_session *session, vx_err err) {
     return err;
 }
 
-static vx_err take_turn(vx_session *session) {
+static vx_err take_turn(vx_bench_session *session) {
     vx_swarm_turn(&session->swarm);
     return vx_bot_interrupted() ? vx_fail(VX_ERR_CANCELLED, "interrupted") : VX_OK;
 }
 
-static vx_err check_present(const vx_session *session) {
+static vx_err check_present(const vx_bench_session *session) {
     vx_swarm_tally tally = vx_swarm_count_up(&session->swarm);
     return vx_swarm_check(&tally, session->swarm.count);
 }
 
-vx_err vx_session_join(vx_session *session, uint32_t count, const vx_scenario *scenario,
-                       uint32_t per_second) {
+vx_err vx_bench_session_join(vx_bench_session *session, uint32_t count, const vx_scenario *scenario,
+                             uint32_t per_second) {
     VX_TRY(vx_swarm_join(&session->swarm, count, scenario, per_second));
     return vx_swarm_count_up(&session->swarm).connected < session->swarm.count
                ? check_present(session)
                : VX_OK;
 }
 
-vx_err vx_session_play(vx_session *session, double seconds) {
+vx_err vx_bench_session_play(vx_bench_session *session, double seconds) {
     const uint64_t end_ms = vx_bot_now_ms() + (uint64_t)(seconds * 1000);
     while (session->swarm.now_ms < end_ms)
         VX_TRY(take_turn(session));
     return VX_OK;
 }
 
-vx_err vx_session_settle(vx_session *session) {
+vx_err vx_bench_session_settle(vx_bench_session *session) {
     vx_client_stats before = {0};
     for (int i = 0; i < SETTLE_SECONDS; i++) {
-        VX_TRY(vx_session_play(session, 1));
+        VX_TRY(vx_bench_session_play(session, 1));
         const vx_client_stats now = vx_swarm_count_up(&session->swarm).total;
         const uint64_t bots = session->swarm.count;
         if (i && now.chunk_bytes - before.chunk_bytes < SETTLED_CHUNK_BYTES_PER_S * bots &&
@@ -120,13 +120,14 @@ vx_err vx_session_settle(vx_session *session) {
                    SETTLE_SECONDS);
 }
 
-static vx_err await_answer(vx_session *session, vx_bench_question *question, json_t **answer) {
+static vx_err await_answer(vx_bench_session *session, vx_bench_question *question,
+                           json_t **answer) {
     while (!vx_bench_answered(question))
         VX_TRY(take_turn(session));
     return vx_bench_answer(question, answer);
 }
 
-vx_err vx_session_ask(vx_session *session, const char *const *words, json_t **answer) {
+vx_err vx_bench_session_ask(vx_bench_session *session, const char *const *words, json_t **answer) {
     vx_bench_question question;
     VX_TRY(vx_bench_pose(&session->daemon, words, &question));
     return await_answer(session, &question, answer);
@@ -140,7 +141,7 @@ static uint64_t bytes_received(const vx_swarm *swarm) {
     return bytes;
 }
 
-vx_err vx_session_begin(vx_session *session, double seconds) {
+vx_err vx_bench_session_begin(vx_bench_session *session, double seconds) {
     char duration[32];
     snprintf(duration, sizeof duration, "%s", VX_NUMBER(seconds));
     VX_TRY(vx_bench_pose(&session->daemon, VX_WORDS("profile", duration, "totals"),
@@ -159,7 +160,7 @@ vx_err vx_session_begin(vx_session *session, double seconds) {
     return VX_OK;
 }
 
-double vx_session_sum(const vx_session *session, size_t offset) {
+double vx_bench_session_sum(const vx_bench_session *session, size_t offset) {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < session->witness_count; i++) {
         uint64_t now, then;
@@ -170,11 +171,11 @@ double vx_session_sum(const vx_session *session, size_t offset) {
     return (double)sum;
 }
 
-static double least_percent(const vx_session *session, double usual) {
+static double least_percent(const vx_bench_session *session, double usual) {
     return session->quick ? LEAST_QUICK_PERCENT : usual;
 }
 
-static vx_err check_witness(const vx_session *session, uint32_t index) {
+static vx_err check_witness(const vx_bench_session *session, uint32_t index) {
     const vx_client_stats *now = &session->swarm.members[index].client->stats;
     const vx_client_stats *then = &session->witnesses[index].at_start;
     double steps = vx_bench_figure(session->profile, "steps");
@@ -188,7 +189,7 @@ static vx_err check_witness(const vx_session *session, uint32_t index) {
     return VX_OK;
 }
 
-vx_err vx_session_end(vx_session *session) {
+vx_err vx_bench_session_end(vx_bench_session *session) {
     json_decref(session->profile);
     session->profile = NULL;
     VX_TRY(await_answer(session, &session->question, &session->profile));
@@ -198,7 +199,7 @@ vx_err vx_session_end(vx_session *session) {
     return check_present(session);
 }
 
-vx_err vx_session_check(const vx_session *session) {
+vx_err vx_bench_session_check(const vx_bench_session *session) {
     for (uint32_t i = 0; i < session->witness_count; i++)
         VX_TRY(check_witness(session, i));
     double steps = vx_bench_figure(session->profile, "steps") * session->witness_count;
@@ -209,10 +210,10 @@ vx_err vx_session_check(const vx_session *session) {
     return VX_OK;
 }
 
-static void print_traffic(const vx_session *session, const char *prefix) {
+static void print_traffic(const vx_bench_session *session, const char *prefix) {
     const double player_seconds = session->seconds * session->witness_count;
     const double all = (double)(bytes_received(&session->swarm) - session->bytes_before);
-    const double headers = (all - vx_session_gain(session, bytes_received)) / player_seconds;
+    const double headers = (all - vx_bench_session_gain(session, bytes_received)) / player_seconds;
     uint64_t most = 0;
     for (uint32_t i = 0; i < session->witness_count; i++) {
         const vx_client_stats *now = &session->swarm.members[i].client->stats;
@@ -222,21 +223,22 @@ static void print_traffic(const vx_session *session, const char *prefix) {
     }
     printf("%sbytes_per_player_s %.0f\n", prefix, all / player_seconds);
     printf("%sterrain_bytes_per_player_s %.0f\n", prefix,
-           vx_session_gain(session, chunk_bytes) / player_seconds);
+           vx_bench_session_gain(session, chunk_bytes) / player_seconds);
     printf("%smost_bytes_per_player_s_besides_terrain %.0f\n", prefix,
            (double)most / session->seconds + headers);
 }
 
-void vx_session_print(const vx_session *session, const char *prefix) {
+void vx_bench_session_print(const vx_bench_session *session, const char *prefix) {
     const double player_seconds = session->seconds * session->witness_count;
     vx_bench_print_steps(session->profile, prefix);
     printf("%sbot_cpu_share %.3f\n", prefix, session->bot_cpu_seconds / session->seconds);
     printf("%sinputs_per_player_s %.2f\n", prefix,
            (double)session->input_delays.total / player_seconds);
     printf("%ssnapshots_per_player_s %.2f\n", prefix,
-           vx_session_gain(session, snapshots) / player_seconds);
+           vx_bench_session_gain(session, snapshots) / player_seconds);
     printf("%sentries_per_snapshot %.1f\n", prefix,
-           vx_session_gain(session, snapshot_entries) / vx_session_gain(session, snapshots));
+           vx_bench_session_gain(session, snapshot_entries) /
+               vx_bench_session_gain(session, snapshots));
     vx_spread_print(&session->snapshot_gaps, prefix, "snapshot_gap");
     vx_spread_print(&session->input_delays, prefix, "input_to_snapshot");
     /* Sockets are shared, so the bytes of those who came later cannot be told apart. */

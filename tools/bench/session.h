@@ -14,7 +14,7 @@ typedef struct vx_witness {
     uint64_t input_ms[VX_TIMED_INPUTS]; /* by step */
 } vx_witness;
 
-typedef struct vx_session {
+typedef struct vx_bench_session {
     char *folder;
     bool quick;
     vx_bench_daemon daemon;
@@ -32,30 +32,31 @@ typedef struct vx_session {
     json_t *profile;
     uint64_t began_ms, bytes_before;
     double seconds, bot_cpu_seconds;
-} vx_session;
+} vx_bench_session;
 
 /* The settings are as for the daemon, which has the bench mod. Close it after a failure too. */
-vx_err vx_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
-                       vx_session **opened);
+vx_err vx_bench_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
+                             vx_bench_session **opened);
 /* Returns `err` if that is a failure, and otherwise how the daemon ended. */
-vx_err vx_session_close(vx_session *session, vx_err err);
+vx_err vx_bench_session_close(vx_bench_session *session, vx_err err);
 
 /* Fails unless all get in. */
-vx_err vx_session_join(vx_session *session, uint32_t count, const vx_scenario *scenario,
-                       uint32_t per_second);
-vx_err vx_session_play(vx_session *session, double seconds);
+vx_err vx_bench_session_join(vx_bench_session *session, uint32_t count, const vx_scenario *scenario,
+                             uint32_t per_second);
+vx_err vx_bench_session_play(vx_bench_session *session, double seconds);
 /* Plays until the bots hold the terrain and the actors around them. */
-vx_err vx_session_settle(vx_session *session);
+vx_err vx_bench_session_settle(vx_bench_session *session);
 /* A command, while the bots play on. */
-vx_err vx_session_ask(vx_session *session, const char *const *words, json_t **answer);
+vx_err vx_bench_session_ask(vx_bench_session *session, const char *const *words, json_t **answer);
 
 /* A measurement runs from the first of these until its time is up, which the second waits for. */
-vx_err vx_session_begin(vx_session *session, double seconds);
-vx_err vx_session_end(vx_session *session);
+vx_err vx_bench_session_begin(vx_bench_session *session, double seconds);
+vx_err vx_bench_session_end(vx_bench_session *session);
 /* Fails unless every witness moved, sent its inputs and decoded its snapshots. */
-vx_err vx_session_check(const vx_session *session);
+vx_err vx_bench_session_check(const vx_bench_session *session);
 /* Prints the measurement, with `prefix` before each name. */
-void vx_session_print(const vx_session *session, const char *prefix);
+void vx_bench_session_print(const vx_bench_session *session, const char *prefix);
 /* A member of vx_client_stats, summed over the witnesses since the measurement began. */
-#define vx_session_gain(session, member) vx_session_sum(session, offsetof(vx_client_stats, member))
-double vx_session_sum(const vx_session *session, size_t offset);
+#define vx_bench_session_gain(session, member) \
+    vx_bench_session_sum(session, offsetof(vx_client_stats, member))
+double vx_bench_session_sum(const vx_bench_session *session, size_t offset);

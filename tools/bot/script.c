@@ -77,7 +77,7 @@ static vx_err parse_arguments(char *rest, vx_step *step) {
     return *take_word(&rest) ? vx_fail(VX_ERR_USAGE, "too many arguments") : VX_OK;
 }
 
-static vx_err parse_step(vx_script *script, char *rest) {
+static vx_err parse_step(vx_bot_script *script, char *rest) {
     vx_step step = {.line = script->lines};
     const char *name = take_word(&rest);
     if (!*name)
@@ -98,7 +98,7 @@ static vx_err parse_step(vx_script *script, char *rest) {
     return vx_fail(VX_ERR_USAGE, "unknown step \"%.40s\"; the nearest is %s", name, nearest.best);
 }
 
-static vx_err parse_line(vx_script *script, const uint8_t *bytes, size_t size) {
+static vx_err parse_line(vx_bot_script *script, const uint8_t *bytes, size_t size) {
     if (size > VX_MAX_SCRIPT_LINE)
         return vx_fail(VX_ERR_USAGE, "the line is longer than %d bytes", VX_MAX_SCRIPT_LINE);
     char *line;
@@ -110,7 +110,7 @@ static vx_err parse_line(vx_script *script, const uint8_t *bytes, size_t size) {
 }
 
 /* Parses the first line of `text` and cuts it off. */
-static vx_err take_line(vx_script *script, vx_bytes *text) {
+static vx_err take_line(vx_bot_script *script, vx_bytes *text) {
     const uint8_t *end = memchr(text->data, '\n', text->size);
     size_t size = end ? (size_t)(end - text->data) : text->size;
     script->lines++;
@@ -124,7 +124,7 @@ static vx_err take_line(vx_script *script, vx_bytes *text) {
     return VX_OK;
 }
 
-static vx_err read_whole(vx_script *script, const char *path) {
+static vx_err read_whole(vx_bot_script *script, const char *path) {
     vx_file file;
     if (vx_file_read(path, VX_MAX_SCRIPT_SIZE, &file))
         return VX_ERR_USAGE;
@@ -139,11 +139,11 @@ static vx_err read_whole(vx_script *script, const char *path) {
     return err;
 }
 
-vx_err vx_script_open(const char *path, vx_script *script) {
-    *script = (vx_script){.name = path, .fd = -1};
+vx_err vx_bot_script_open(const char *path, vx_bot_script *script) {
+    *script = (vx_bot_script){.name = path, .fd = -1};
     struct stat status;
     if (strcmp(path, "-") == 0)
-        *script = (vx_script){.name = "standard input", .fd = dup(STDIN_FILENO)};
+        *script = (vx_bot_script){.name = "standard input", .fd = dup(STDIN_FILENO)};
     else if (stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)))
         script->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     else
@@ -154,24 +154,24 @@ vx_err vx_script_open(const char *path, vx_script *script) {
     return VX_OK;
 }
 
-static void end_input(vx_script *script) {
+static void end_input(vx_bot_script *script) {
     if (script->fd >= 0)
         close(script->fd);
     script->fd = -1;
 }
 
-static void drop_steps(vx_script *script) {
+static void drop_steps(vx_bot_script *script) {
     VX_EACH (step, &script->steps)
         free(step->text);
     script->steps.count = script->next = 0;
 }
 
-static bool has_line(const vx_script *script, vx_bytes text) {
+static bool has_line(const vx_bot_script *script, vx_bytes text) {
     return text.size &&
            (script->fd < 0 || text.size > VX_MAX_SCRIPT_LINE || memchr(text.data, '\n', text.size));
 }
 
-static vx_err read_waiting_input(vx_script *script) {
+static vx_err read_waiting_input(vx_bot_script *script) {
     if (script->fd < 0 || poll(&(struct pollfd){.fd = script->fd, .events = POLLIN}, 1, 0) <= 0)
         return VX_OK;
     uint8_t bytes[VX_MAX_SCRIPT_LINE];
@@ -185,7 +185,7 @@ static vx_err read_waiting_input(vx_script *script) {
 }
 
 /* Parses no further than one step, so that the steps before a bad line still run. */
-static vx_err read_step(vx_script *script) {
+static vx_err read_step(vx_bot_script *script) {
     drop_steps(script);
     if (!has_line(script, vx_writer_bytes(&script->unread)))
         VX_TRY(read_waiting_input(script));
@@ -198,14 +198,14 @@ static vx_err read_step(vx_script *script) {
     return VX_OK;
 }
 
-vx_err vx_script_next(vx_script *script, const vx_step **step) {
+vx_err vx_bot_script_next(vx_bot_script *script, const vx_step **step) {
     if (script->next == script->steps.count)
         VX_TRY(read_step(script));
     *step = script->next < script->steps.count ? &script->steps.items[script->next++] : NULL;
     return VX_OK;
 }
 
-void vx_script_close(vx_script *script) {
+void vx_bot_script_close(vx_bot_script *script) {
     end_input(script);
     drop_steps(script);
     vx_array_free(&script->steps);

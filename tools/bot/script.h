@@ -7,7 +7,7 @@
 
 enum { VX_MAX_SCRIPT_SIZE = 16 << 20, VX_MAX_SCRIPT_LINE = 1024 };
 
-typedef struct vx_script {
+typedef struct vx_bot_script {
     const char *name;
     int fd;     /* from which more steps may come; -1 at the end */
     bool typed; /* at a terminal, where a mistake or a failed step only earns a warning */
@@ -15,10 +15,10 @@ typedef struct vx_script {
     vx_writer unread;
     VX_ARRAY(vx_step) steps;
     size_t next;
-} vx_script;
+} vx_bot_script;
 
 /* "-" is standard input. Close the script after a failure too. */
-vx_err vx_script_open(const char *path, vx_script *script);
+vx_err vx_bot_script_open(const char *path, vx_bot_script *script);
 /* Never blocks. `*step` is good until the next call, and NULL if there is none yet or none left. */
-vx_err vx_script_next(vx_script *script, const vx_step **step);
-void vx_script_close(vx_script *script);
+vx_err vx_bot_script_next(vx_bot_script *script, const vx_step **step);
+void vx_bot_script_close(vx_bot_script *script);

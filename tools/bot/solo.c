@@ -13,7 +13,7 @@ enum { LEAVE_MS = 2000 };
 
 typedef struct solo {
     vx_performer bot;
-    vx_script script;
+    vx_bot_script script;
     const vx_step *step; /* the one in hand */
     bool events, finished;
 } solo;
@@ -76,7 +76,7 @@ static vx_err perform(solo *run) {
     enum { STEPS_PER_UPDATE = 32 };
     for (int count = 0; count < STEPS_PER_UPDATE; count++) {
         if (!run->step) {
-            VX_TRY(vx_script_next(&run->script, &run->step));
+            VX_TRY(vx_bot_script_next(&run->script, &run->step));
             run->finished = !run->step && run->script.fd < 0;
             if (!run->step)
                 break;
@@ -107,7 +107,7 @@ static vx_err meet_goodbye(solo *run) {
     bool expected = false;
     for (bool in_hand = run->step;; in_hand = false) {
         if (!run->step)
-            VX_TRY(vx_script_next(&run->script, &run->step));
+            VX_TRY(vx_bot_script_next(&run->script, &run->step));
         if (!run->step)
             break;
         const vx_step_rule *rule = run->step->rule;
@@ -163,7 +163,7 @@ vx_err vx_solo_run(const vx_bot_options *options, const char *script_path, bool 
     def.on_event = on_event;
     def.on_step = on_step;
     def.user = &run;
-    vx_err err = vx_script_open(script_path, &run.script);
+    vx_err err = vx_bot_script_open(script_path, &run.script);
     if (!err)
         err = vx_bot_connect(options, options->name, def, &run.bot.client);
     if (!err) {
@@ -172,6 +172,6 @@ vx_err vx_solo_run(const vx_bot_options *options, const char *script_path, bool 
     }
     vx_client_destroy(run.bot.client);
     vx_performer_free(&run.bot);
-    vx_script_close(&run.script);
+    vx_bot_script_close(&run.script);
     return err;
 }

@@ -7,7 +7,7 @@
 #include "core/dirs.h"
 #include "core/file.h"
 #include "proto/control.h"
-#include "server/commands/table.h"
+#include "server/admin/commands/table.h"
 #include "server/remote/attachment.h"
 #include "server/remote/remote.h"
 

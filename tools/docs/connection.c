@@ -6,7 +6,7 @@
 #include "proto/transport.h"
 #include "regions.h"
 #include "server/replication/sightings.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 #include "world/components/inputs.h"
 
 void vx_doc_channels(vx_writer *out) {

@@ -1,7 +1,7 @@
 /* The tables of docs/server.md. */
 #include "regions.h"
-#include "server/commands/table.h"
-#include "server/settings.h"
+#include "server/admin/commands/table.h"
+#include "server/settings/settings.h"
 
 void vx_doc_settings(vx_writer *out) {
     vx_doc_print(out, "| Setting | Default | Values | Applied by | Meaning |\n"

@@ -16,7 +16,7 @@
 enum { TURNS = 4, MAX_WORDS = 16, PLACE_SIZE = 64 };
 
 /* Returns the command's number, or 0 after telling the player why it was not sent. */
-VX_PRINTF(2) static uint32_t send(vx_game *game, const char *format, ...) {
+VX_PRINTF(2) static uint32_t send(vx_play *game, const char *format, ...) {
     char line[VX_MAX_COMMAND + 1];
     va_list arguments;
     va_start(arguments, format);
@@ -24,7 +24,7 @@ VX_PRINTF(2) static uint32_t send(vx_game *game, const char *format, ...) {
     va_end(arguments);
     uint32_t number = 0;
     if (vx_client_command(game->client, line, &number))
-        vx_game_notice(game, vx_client_error());
+        vx_play_notice(game, vx_client_error());
     return number;
 }
 
@@ -46,25 +46,25 @@ static void read_state(vx_edit_mode *mode, const char *text) {
     json_decref(state);
 }
 
-static void switch_to(vx_game *game, bool on) {
+static void switch_to(vx_play *game, bool on) {
     game->edit.on = game->edit.outdated = on;
     game->edit.anchored = false;
     game->hand.reach = on ? EDITING_REACH : 0;
     game->show_hud |= on;
-    vx_game_notice(game, on ? "Editing; Esc shows the keys" : "No longer editing");
+    vx_play_notice(game, on ? "Editing; Esc shows the keys" : "No longer editing");
 }
 
-static void show_answer(vx_game *game, const vx_client_event *event) {
+static void show_answer(vx_play *game, const vx_client_event *event) {
     for (const char *line = event->text; *line;) {
         const size_t length = strcspn(line, "\n");
         char *notice = vx_format("%s%.*s", *event->name ? "Failed: " : "", (int)length, line);
-        vx_game_notice(game, notice);
+        vx_play_notice(game, notice);
         free(notice);
         line += length + (line[length] == '\n');
     }
 }
 
-void vx_edit_mode_hear(vx_game *game, const vx_client_event *event) {
+void vx_edit_mode_hear(vx_play *game, const vx_client_event *event) {
     vx_edit_mode *mode = &game->edit;
     const bool failed = *event->name;
     if (event->request == mode->asking) {
@@ -83,14 +83,14 @@ void vx_edit_mode_hear(vx_game *game, const vx_client_event *event) {
         mode->entering = 0;
 }
 
-void vx_edit_mode_update(vx_game *game) {
+void vx_edit_mode_update(vx_play *game) {
     vx_edit_mode *mode = &game->edit;
     if (mode->on && mode->outdated && !mode->asking &&
         vx_client_command(game->client, "editor", &mode->asking) == 0)
         mode->outdated = false;
 }
 
-void vx_edit_mode_toggle(vx_game *game) {
+void vx_edit_mode_toggle(vx_play *game) {
     if (game->edit.on) {
         switch_to(game, false);
         send(game, "fly off");
@@ -99,12 +99,12 @@ void vx_edit_mode_toggle(vx_game *game) {
     }
 }
 
-static vx_side up_side(const vx_game *game) {
+static vx_side up_side(const vx_play *game) {
     return vx_side_against(vx_v3_scale(game->head.up, -1));
 }
 
 /* The block that is aimed at or, if `in_front`, the one before its face. */
-static vx_ivec3 aimed_block(const vx_game *game, bool in_front) {
+static vx_ivec3 aimed_block(const vx_play *game, bool in_front) {
     const vx_hand *hand = &game->hand;
     if (!hand->on_block)
         return vx_pos_block(
@@ -113,14 +113,14 @@ static vx_ivec3 aimed_block(const vx_game *game, bool in_front) {
 }
 
 /* Where an actor would stand in the block before the aimed face. Returns `text`. */
-static const char *aimed_place(const vx_game *game, char text[PLACE_SIZE]) {
+static const char *aimed_place(const vx_play *game, char text[PLACE_SIZE]) {
     const vx_ivec3 at = aimed_block(game, true), up = vx_side_normal(up_side(game));
     snprintf(text, PLACE_SIZE, "%.1f %.1f %.1f", at.x + (1 - up.x) / 2.0, at.y + (1 - up.y) / 2.0,
              at.z + (1 - up.z) / 2.0);
     return text;
 }
 
-void vx_edit_mode_click(vx_game *game, bool left) {
+void vx_edit_mode_click(vx_play *game, bool left) {
     vx_edit_mode *mode = &game->edit;
     if (left && game->hand.actor) {
         send(game, "pick %" PRIu64, game->hand.actor);
@@ -134,7 +134,7 @@ void vx_edit_mode_click(vx_game *game, bool left) {
          at.y, at.z);
 }
 
-bool vx_edit_mode_paste_box(const vx_game *game, vx_ivec3 *low, vx_ivec3 *high) {
+bool vx_edit_mode_paste_box(const vx_play *game, vx_ivec3 *low, vx_ivec3 *high) {
     const vx_ivec3 copied = game->edit.copied;
     if (!copied.x)
         return false;
@@ -153,14 +153,14 @@ bool vx_edit_mode_paste_box(const vx_game *game, vx_ivec3 *low, vx_ivec3 *high) 
     return true;
 }
 
-static void paste(vx_game *game) {
+static void paste(vx_play *game) {
     vx_ivec3 low = aimed_block(game, true), high;
     vx_edit_mode_paste_box(game, &low, &high); /* if nothing is copied, the server says so */
     send(game, "paste %d %d %d %u %c", low.x, low.y, low.z, game->hand.turns % TURNS,
          "xyz"[up_side(game) / 2]);
 }
 
-static void fill(vx_game *game) {
+static void fill(vx_play *game) {
     const vx_hand *hand = &game->hand;
     if (!hand->choices.count)
         return;
@@ -169,7 +169,7 @@ static void fill(vx_game *game) {
          vx_hand_orientation(hand, game->head.up, game->head.heading));
 }
 
-const char *vx_edit_mode_act(vx_game *game, vx_action action) {
+const char *vx_edit_mode_act(vx_play *game, vx_action action) {
     static const char *const commands[VX_ACTION_COUNT] = {
         [VX_ACTION_FLY] = "fly",           [VX_ACTION_CLEAR] = "fill air",
         [VX_ACTION_COPY] = "copy",         [VX_ACTION_UNDO] = "undo",
@@ -198,7 +198,7 @@ const char *vx_edit_mode_act(vx_game *game, vx_action action) {
     return prompts[action];
 }
 
-void vx_edit_mode_send_typed(vx_game *game, const char *line) {
+void vx_edit_mode_send_typed(vx_play *game, const char *line) {
     char copy[VX_MAX_CHAT + 1], *words[MAX_WORDS], place[PLACE_SIZE];
     size_t count = 0;
     vx_text_copy(copy, sizeof copy, line);

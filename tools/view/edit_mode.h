@@ -6,7 +6,7 @@
 #include "view/hud/chat.h"
 #include "view/prefs.h"
 
-struct vx_game;
+struct vx_play;
 
 /* All zeroes is off. */
 typedef struct vx_edit_mode {
@@ -25,16 +25,16 @@ typedef struct vx_edit_mode {
 } vx_edit_mode;
 
 /* Takes a VX_EVENT_COMMAND. */
-void vx_edit_mode_hear(struct vx_game *game, const vx_client_event *event);
-void vx_edit_mode_update(struct vx_game *game);
+void vx_edit_mode_hear(struct vx_play *game, const vx_client_event *event);
+void vx_edit_mode_update(struct vx_play *game);
 
-void vx_edit_mode_toggle(struct vx_game *game);
+void vx_edit_mode_toggle(struct vx_play *game);
 /* A left click picks an actor or begins a box, and a right click stretches the box. */
-void vx_edit_mode_click(struct vx_game *game, bool left);
+void vx_edit_mode_click(struct vx_play *game, bool left);
 /* Returns the beginning of a line if the player is to type the rest, and otherwise NULL. */
-const char *vx_edit_mode_act(struct vx_game *game, vx_action action);
+const char *vx_edit_mode_act(struct vx_play *game, vx_action action);
 /* Sends a typed command. In edit mode, the aim and the selection complete it. */
-void vx_edit_mode_send_typed(struct vx_game *game, const char *line);
+void vx_edit_mode_send_typed(struct vx_play *game, const char *line);
 
 /* The corners of the box that a paste would fill. False if nothing is copied. */
-bool vx_edit_mode_paste_box(const struct vx_game *game, vx_ivec3 *low, vx_ivec3 *high);
+bool vx_edit_mode_paste_box(const struct vx_play *game, vx_ivec3 *low, vx_ivec3 *high);

@@ -15,13 +15,13 @@ static uint64_t clock_ms(void) {
     return uv_hrtime() / 1000000;
 }
 
-void vx_game_notice(vx_game *game, const char *text) {
+void vx_play_notice(vx_play *game, const char *text) {
     vx_chat_log_add(&game->chat, "", text, game->now_ms);
 }
 
 static void on_event(void *user, vx_client *client, const vx_client_event *event) {
     (void)client;
-    vx_game *game = user;
+    vx_play *game = user;
     vx_scene_on_event(game->scene, event);
     vx_audio_event(game->audio, event);
     if (event->kind == VX_EVENT_COMMAND)
@@ -31,10 +31,10 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     if (event->kind == VX_EVENT_CHAT)
         vx_chat_log_add(&game->chat, event->name, event->text, game->now_ms);
     else if ((event->kind == VX_EVENT_JOINED || event->kind == VX_EVENT_REFUSED) && *event->text)
-        vx_game_notice(game, event->text);
+        vx_play_notice(game, event->text);
 }
 
-static vx_err connect_client(vx_game *game) {
+static vx_err connect_client(vx_play *game) {
     const vx_view_options *options = game->options;
     vx_client_def def = vx_client_def_default();
     def.server = options->server;
@@ -52,7 +52,7 @@ static vx_err connect_client(vx_game *game) {
     return (vx_err)vx_client_create(&def, game->now_ms, &game->client);
 }
 
-vx_err vx_game_start(vx_game *game, const vx_view_options *options, bool windowed) {
+vx_err vx_play_start(vx_play *game, const vx_view_options *options, bool windowed) {
     game->options = options;
     game->windowed = windowed;
     game->show_hud = options->hud;
@@ -70,14 +70,14 @@ vx_err vx_game_start(vx_game *game, const vx_view_options *options, bool windowe
     return audio.play || audio.record_path ? vx_audio_open(&audio, &game->audio) : VX_OK;
 }
 
-static void exchange(vx_game *game) {
+static void exchange(vx_play *game) {
     if (game->standalone.server)
         vx_standalone_advance(&game->standalone);
     game->now_ms = clock_ms();
     vx_client_update(game->client, game->now_ms);
 }
 
-static void leave(vx_game *game) {
+static void leave(vx_play *game) {
     vx_client_leave(game->client);
     exchange(game); /* so that a server in this process hears the last requests */
     for (uint64_t end_ms = clock_ms() + GOODBYE_MS;
@@ -95,7 +95,7 @@ static void keep_first(vx_err *first, char **message, vx_err err) {
     }
 }
 
-vx_err vx_game_stop(vx_game *game, vx_err err) {
+vx_err vx_play_stop(vx_play *game, vx_err err) {
     vx_err first = VX_OK;
     char *message = NULL;
     keep_first(&first, &message, err);
@@ -120,7 +120,7 @@ static vx_loading partway(const char *task, uint64_t done, uint64_t total) {
     return (vx_loading){task, total ? (float)done / (float)total : 0, done};
 }
 
-vx_loading vx_game_loading(const vx_game *game) {
+vx_loading vx_play_loading(const vx_play *game) {
     vx_client_phase phase = vx_client_phase_of(game->client);
     if (phase < VX_CLIENT_ARRIVING)
         return partway(game->options->server ? "Joining the server" : "Opening the world", 0, 0);
@@ -135,8 +135,8 @@ vx_loading vx_game_loading(const vx_game *game) {
     return partway(NULL, 1, 1);
 }
 
-static vx_err watch_loading(vx_game *game) {
-    vx_loading loading = vx_game_loading(game);
+static vx_err watch_loading(vx_play *game) {
+    vx_loading loading = vx_play_loading(game);
     if (!loading.task) {
         game->loaded_ms = game->now_ms;
         if (vx_v3_length(game->options->look) > 0)
@@ -155,12 +155,12 @@ static vx_err watch_loading(vx_game *game) {
     return VX_OK;
 }
 
-static float number_of(const vx_game *game, uint64_t actor, const char *property) {
+static float number_of(const vx_play *game, uint64_t actor, const char *property) {
     const char *json = vx_client_property(game->client, actor, property);
     return json ? strtof(json, NULL) : 0;
 }
 
-static void follow_player(vx_game *game, float seconds) {
+static void follow_player(vx_play *game, float seconds) {
     vx_client_player player;
     if (!vx_client_get_player(game->client, &player))
         return;
@@ -175,7 +175,7 @@ static void follow_player(vx_game *game, float seconds) {
     game->max_health = number_of(game, player.actor, "base:health.max_health");
 }
 
-static void listen_from_head(vx_game *game) {
+static void listen_from_head(vx_play *game) {
     vx_listener listener = {.forward = vx_head_forward(&game->head),
                             .up = vx_head_crown(&game->head)};
     for (int axis = 0; axis < 3; axis++)
@@ -183,7 +183,7 @@ static void listen_from_head(vx_game *game) {
     vx_audio_update(game->audio, &listener, game->now_ms);
 }
 
-vx_err vx_game_update(vx_game *game) {
+vx_err vx_play_update(vx_play *game) {
     uint64_t before_ms = game->now_ms;
     exchange(game);
     if (vx_client_phase_of(game->client) == VX_CLIENT_CLOSED)
@@ -198,11 +198,11 @@ vx_err vx_game_update(vx_game *game) {
     return VX_OK;
 }
 
-bool vx_game_has_played(const vx_game *game, double seconds) {
+bool vx_play_has_played(const vx_play *game, double seconds) {
     return game->loaded_ms && (double)(game->now_ms - game->loaded_ms) >= seconds * 1000;
 }
 
-void vx_game_draw(vx_game *game) {
+void vx_play_draw(vx_play *game) {
     if (!game->loaded_ms) {
         vx_hud_draw_loading(game);
         return;
@@ -217,6 +217,6 @@ void vx_game_draw(vx_game *game) {
         vx_hud_draw(game);
 }
 
-void vx_game_count_frame(vx_game *game, float seconds) {
+void vx_play_count_frame(vx_play *game, float seconds) {
     game->frame_seconds += (seconds - game->frame_seconds) * (game->frame_seconds > 0 ? 0.1f : 1);
 }

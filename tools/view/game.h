@@ -9,7 +9,7 @@
 #include "view/render/scene.h"
 #include "view/standalone.h"
 
-typedef struct vx_game {
+typedef struct vx_play {
     const vx_view_options *options;
     vx_standalone standalone;
     vx_client *client;
@@ -30,7 +30,7 @@ typedef struct vx_game {
     uint64_t now_ms, hurt_ms;
     uint64_t loaded_ms; /* when play began; 0 while loading */
     uint64_t progress_ms, progress_mark;
-} vx_game;
+} vx_play;
 
 typedef struct vx_loading {
     const char *task; /* NULL when nothing is left to wait for */
@@ -39,19 +39,19 @@ typedef struct vx_loading {
 } vx_loading;
 
 /* The game must be all zeroes, and not move. Stop it whether or not this fails. */
-vx_err vx_game_start(vx_game *game, const vx_view_options *options, bool windowed);
+vx_err vx_play_start(vx_play *game, const vx_view_options *options, bool windowed);
 /* Leaves and saves. Returns the first failure, `err` included, with its own message. */
-vx_err vx_game_stop(vx_game *game, vx_err err);
+vx_err vx_play_stop(vx_play *game, vx_err err);
 
 /* Runs the network, the server if there is one, meshing and sound. Fails with the reason once the
  * connection has ended or loading has stalled. */
-vx_err vx_game_update(vx_game *game);
-vx_loading vx_game_loading(const vx_game *game);
+vx_err vx_play_update(vx_play *game);
+vx_loading vx_play_loading(const vx_play *game);
 /* Whether play has lasted that long. */
-bool vx_game_has_played(const vx_game *game, double seconds);
+bool vx_play_has_played(const vx_play *game, double seconds);
 /* Fills the canvas. */
-void vx_game_draw(vx_game *game);
+void vx_play_draw(vx_play *game);
 /* Counts toward the overlay's frame rate. */
-void vx_game_count_frame(vx_game *game, float seconds);
+void vx_play_count_frame(vx_play *game, float seconds);
 /* Shows a line in the chat log, to this player alone. */
-void vx_game_notice(vx_game *game, const char *text);
+void vx_play_notice(vx_play *game, const char *text);

@@ -16,27 +16,27 @@ static vx_err check_signals(void) {
     return cause ? vx_fail(VX_ERR_CANCELLED, "stopped by %s", cause) : VX_OK;
 }
 
-static vx_err idle(vx_game *game) {
+static vx_err idle(vx_play *game) {
     VX_TRY(check_signals());
     uv_sleep(2);
-    return vx_game_update(game);
+    return vx_play_update(game);
 }
 
-static vx_err load(vx_game *game) {
+static vx_err load(vx_play *game) {
     vx_progress progress = vx_progress_begin("loading the world", PROGRESS_STEPS);
     vx_err err = VX_OK;
     while (!err && !game->loaded_ms) {
         err = idle(game);
-        vx_progress_update(&progress, (uint64_t)(vx_game_loading(game).share * PROGRESS_STEPS));
+        vx_progress_update(&progress, (uint64_t)(vx_play_loading(game).share * PROGRESS_STEPS));
     }
     vx_progress_end(&progress);
     return err;
 }
 
-static float draw_timed(vx_game *game, uint64_t start_ns) {
-    vx_game_draw(game);
+static float draw_timed(vx_play *game, uint64_t start_ns) {
+    vx_play_draw(game);
     float seconds = (float)(uv_hrtime() - start_ns) / 1e9f;
-    vx_game_count_frame(game, seconds);
+    vx_play_count_frame(game, seconds);
     return seconds;
 }
 
@@ -50,12 +50,12 @@ static double thread_seconds(void) {
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-static vx_err time_frames(vx_game *game, float *times, size_t count) {
+static vx_err time_frames(vx_play *game, float *times, size_t count) {
     double total = 0, cpu_start = thread_seconds();
     for (size_t i = 0; i < count; i++) {
         uint64_t start_ns = uv_hrtime();
         VX_TRY(check_signals());
-        VX_TRY(vx_game_update(game));
+        VX_TRY(vx_play_update(game));
         vx_head_turn(&game->head, 2 * (float)M_PI / (float)count, 0);
         times[i] = draw_timed(game, start_ns) * 1000;
         total += times[i];
@@ -68,13 +68,13 @@ static vx_err time_frames(vx_game *game, float *times, size_t count) {
     return VX_OK;
 }
 
-vx_err vx_headless_run(vx_game *game) {
+vx_err vx_headless_run(vx_play *game) {
     const vx_view_options *options = game->options;
     double seconds = options->record_audio ? RECORDING_SECONDS : SETTLE_SECONDS;
     if (options->seconds > 0)
         seconds = options->seconds;
     VX_TRY(load(game));
-    while (!vx_game_has_played(game, seconds) && !vx_signals_stop_cause())
+    while (!vx_play_has_played(game, seconds) && !vx_signals_stop_cause())
         VX_TRY(idle(game));
     if (options->frames) {
         float *times = vx_alloc((size_t)options->frames, sizeof *times);
@@ -85,6 +85,6 @@ vx_err vx_headless_run(vx_game *game) {
     if (!options->screenshot)
         return VX_OK;
     draw_timed(game, uv_hrtime()); /* gives the overlay a frame rate */
-    vx_game_draw(game);
+    vx_play_draw(game);
     return vx_canvas_write_png(&game->canvas, options->screenshot);
 }

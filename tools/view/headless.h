@@ -3,4 +3,4 @@
 
 #include "view/game.h"
 
-vx_err vx_headless_run(vx_game *game);
+vx_err vx_headless_run(vx_play *game);

@@ -18,7 +18,7 @@ void vx_input_capture(vx_input *input, bool captured) {
 }
 
 static void set_typing(vx_input *input, bool typing) {
-    vx_game *game = input->game;
+    vx_play *game = input->game;
     game->chat.typing = typing;
     game->chat.entry[0] = '\0';
     game->chat.scrolled = 0;
@@ -30,13 +30,13 @@ static void set_typing(vx_input *input, bool typing) {
 }
 
 static void on_chat_key(vx_input *input, SDL_Keysym key) {
-    vx_game *game = input->game;
+    vx_play *game = input->game;
     if (key.sym == SDLK_RETURN || key.sym == SDLK_KP_ENTER) {
         const char *line = vx_text_trim(game->chat.entry);
         if (*line == '/' && line[1])
             vx_edit_mode_send_typed(game, line + 1);
         else if (*line && vx_client_say(game->client, line))
-            vx_game_notice(game, vx_client_error());
+            vx_play_notice(game, vx_client_error());
         set_typing(input, false);
     } else if (key.sym == SDLK_ESCAPE) {
         set_typing(input, false);
@@ -60,7 +60,7 @@ static void start_editing_action(vx_input *input, vx_action action) {
 }
 
 static void start_action(vx_input *input, vx_action action) {
-    vx_game *game = input->game;
+    vx_play *game = input->game;
     input->held[action] = true;
     switch (action) {
     case VX_ACTION_JUMP:
@@ -68,7 +68,7 @@ static void start_action(vx_input *input, vx_action action) {
         break;
     case VX_ACTION_TURN:
         game->hand.turns++;
-        vx_game_notice(game, "Blocks are now placed a quarter turn further round");
+        vx_play_notice(game, "Blocks are now placed a quarter turn further round");
         break;
     case VX_ACTION_NEXT_BLOCKS:
         vx_hand_next_page(&game->hand);
@@ -130,7 +130,7 @@ static void on_key(vx_input *input, const SDL_KeyboardEvent *event) {
 }
 
 static void click(vx_input *input) {
-    vx_game *game = input->game;
+    vx_play *game = input->game;
     vx_err err = VX_OK;
     vx_hand_update(&game->hand, game->client, &game->head);
     if (game->edit.on && (input->button == SDL_BUTTON_LEFT || input->button == SDL_BUTTON_RIGHT)) {
@@ -144,12 +144,12 @@ static void click(vx_input *input) {
         vx_hand_choose_aimed(&game->hand);
     }
     if (err)
-        vx_game_notice(game, vx_error_message());
+        vx_play_notice(game, vx_error_message());
     input->repeat_ms = game->now_ms + REPEAT_MS;
 }
 
 static void on_mouse(vx_input *input, const SDL_Event *event) {
-    vx_game *game = input->game;
+    vx_play *game = input->game;
     const vx_prefs *prefs = &game->options->prefs;
     if (event->type == SDL_MOUSEMOTION) {
         float upward = (float)(prefs->invert_mouse ? event->motion.yrel : -event->motion.yrel);

@@ -6,7 +6,7 @@
 #include "view/game.h"
 
 typedef struct vx_input {
-    vx_game *game;
+    vx_play *game;
     SDL_Window *window;
     bool captured; /* the mouse turns the head; otherwise the keys are on show */
     bool quit, wants_screenshot;

@@ -11,11 +11,11 @@ static vx_err visit(const vx_view_options *options) {
             return err;
         windowed = !err;
     }
-    vx_game *game = VX_NEW(vx_game);
-    vx_err err = vx_game_start(game, options, windowed);
+    vx_play *game = VX_NEW(vx_play);
+    vx_err err = vx_play_start(game, options, windowed);
     if (!err)
         err = windowed ? vx_window_run(game) : vx_headless_run(game);
-    err = vx_game_stop(game, err);
+    err = vx_play_stop(game, err);
     free(game);
     return err;
 }

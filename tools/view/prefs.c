@@ -5,7 +5,7 @@
 
 #include "core/text.h"
 #include "proto/packets.h"
-#include "server/clients/players.h"
+#include "server/accounts/players.h"
 #include "view/render/canvas.h"
 
 #define RADIANS_PER_COUNT 0.0025f

@@ -36,7 +36,7 @@ void vx_display_close(void) {
     SDL_Quit();
 }
 
-static void save_screenshot(vx_game *game) {
+static void save_screenshot(vx_play *game) {
     char date[32];
     struct tm local;
     strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &local));
@@ -44,14 +44,14 @@ static void save_screenshot(vx_game *game) {
     char *path = vx_format("%s/%s-%03u.png", folder, date, (unsigned)(game->now_ms % 1000));
     bool failed = vx_file_make_dirs(folder) || vx_canvas_write_png(&game->canvas, path);
     char *notice = vx_format("%s%s", failed ? "" : "Saved ", failed ? vx_error_message() : path);
-    vx_game_notice(game, notice);
+    vx_play_notice(game, notice);
     free(notice);
     free(path);
     free(folder);
 }
 
 static vx_err show_frame(vx_input *input) {
-    vx_game *game = input->game;
+    vx_play *game = input->game;
     vx_canvas *canvas = &game->canvas;
     SDL_Surface *screen = SDL_GetWindowSurface(input->window);
     if (!screen)
@@ -61,7 +61,7 @@ static vx_err show_frame(vx_input *input) {
         shrink++;
     vx_canvas_resize(canvas, VX_CLAMP(screen->w / shrink, 1, VX_CANVAS_MAX_SIDE),
                      VX_CLAMP(screen->h / shrink, 1, VX_CANVAS_MAX_SIDE));
-    vx_game_draw(game);
+    vx_play_draw(game);
     if (input->wants_screenshot)
         save_screenshot(game);
     input->wants_screenshot = false;
@@ -81,42 +81,42 @@ static vx_err show_frame(vx_input *input) {
 static bool is_over(const vx_input *input) {
     double seconds = input->game->options->seconds;
     return input->quit || vx_signals_stop_cause() ||
-           (seconds > 0 && vx_game_has_played(input->game, seconds));
+           (seconds > 0 && vx_play_has_played(input->game, seconds));
 }
 
 static vx_err load(vx_input *input) {
-    vx_game *game = input->game;
+    vx_play *game = input->game;
     for (uint64_t frame_ns = 0; !game->loaded_ms && !is_over(input); uv_sleep(2)) {
         if (uv_hrtime() >= frame_ns) {
             frame_ns = uv_hrtime() + LOADING_FRAME_NS;
             vx_input_poll(input);
             VX_TRY(show_frame(input));
         }
-        VX_TRY(vx_game_update(game));
+        VX_TRY(vx_play_update(game));
     }
     return VX_OK;
 }
 
 static vx_err play(vx_input *input) {
-    vx_game *game = input->game;
+    vx_play *game = input->game;
     const uint64_t period_ns = 1000000000 / (uint64_t)game->options->prefs.max_fps;
     vx_input_capture(input, true);
-    vx_game_notice(game, "Esc frees the mouse and shows the keys");
+    vx_play_notice(game, "Esc frees the mouse and shows the keys");
     for (uint64_t start_ns = uv_hrtime(), due_ns = start_ns; !is_over(input);) {
         vx_input_poll(input);
-        VX_TRY(vx_game_update(game));
+        VX_TRY(vx_play_update(game));
         VX_TRY(show_frame(input));
         uint64_t now_ns = uv_hrtime();
         due_ns = VX_MAX(due_ns + period_ns, now_ns);
         nanosleep(&(struct timespec){.tv_nsec = (long)(due_ns - now_ns)}, NULL);
         now_ns = uv_hrtime();
-        vx_game_count_frame(game, (float)(now_ns - start_ns) / 1e9f);
+        vx_play_count_frame(game, (float)(now_ns - start_ns) / 1e9f);
         start_ns = now_ns;
     }
     return VX_OK;
 }
 
-vx_err vx_window_run(vx_game *game) {
+vx_err vx_window_run(vx_play *game) {
     vx_input input = {.game = game};
     input.window = SDL_CreateWindow("voxel-view", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
                                     game->canvas.width, game->canvas.height, SDL_WINDOW_RESIZABLE);

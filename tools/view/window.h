@@ -8,4 +8,4 @@ vx_err vx_display_open(void);
 void vx_display_close(void);
 
 /* Until the player quits, a signal arrives, the time is up or the connection ends. */
-vx_err vx_window_run(vx_game *game);
+vx_err vx_window_run(vx_play *game);

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "server/access/audit.h"
-#include "server/access/lists.h"
-#include "server/history/authors.h"
-#include "server/roles/records.h"
+#include "server/accounts/audit.h"
+#include "server/accounts/authors.h"
+#include "server/accounts/lists.h"
+#include "server/accounts/role_records.h"
 #include "server/scripts/guards.h"
 #include "world/storage/keys.h"
 #include "world/storage/record.h"
@@ -21,7 +21,7 @@ typedef struct scan {
     vx_table table;
     vx_record_visitor *visit;
     void *user;
-    vx_accounts *noting; /* what cannot be reached; may be NULL */
+    vx_stored_accounts *noting; /* what cannot be reached; may be NULL */
 } scan;
 
 static vx_err open_record(void *user, vx_bytes key, vx_bytes sealed) {
@@ -45,7 +45,7 @@ static vx_err note_lost(void *user, vx_bytes low, vx_bytes high) {
     return VX_OK;
 }
 
-static vx_err run_scan(const vx_accounts *world, scan self) {
+static vx_err run_scan(const vx_stored_accounts *world, scan self) {
     if (!world->snapshot)
         return VX_OK;
     const vx_pages *pages = &world->snapshot->pages;
@@ -53,25 +53,25 @@ static vx_err run_scan(const vx_accounts *world, scan self) {
                          &(vx_page_walk){.user = &self, .record = open_record, .lost = note_lost});
 }
 
-static vx_err each_record(const vx_accounts *world, vx_table table, vx_record_visitor *visit,
+static vx_err each_record(const vx_stored_accounts *world, vx_table table, vx_record_visitor *visit,
                           void *user) {
     return run_scan(world, (scan){table, visit, user, NULL});
 }
 
-static vx_err get(const vx_accounts *world, vx_table table, vx_bytes key, vx_writer *value) {
+static vx_err get(const vx_stored_accounts *world, vx_table table, vx_bytes key, vx_writer *value) {
     value->size = 0;
     return world->snapshot ? vx_pages_get(&world->snapshot->pages, table, key, value)
                            : VX_ERR_NOT_FOUND;
 }
 
-static vx_err look_up(const vx_accounts *world, vx_table table, vx_bytes key) {
+static vx_err look_up(const vx_stored_accounts *world, vx_table table, vx_bytes key) {
     vx_writer value = {0};
     const vx_err err = get(world, table, key, &value);
     vx_writer_free(&value);
     return err;
 }
 
-static bool surely_lacks(const vx_accounts *world, vx_table table, vx_bytes key) {
+static bool surely_lacks(const vx_stored_accounts *world, vx_table table, vx_bytes key) {
     VX_EACH (range, &world->lost)
         if (range->table == table && (!range->low.size || vx_compare_keys(key, range->low) >= 0) &&
             (!range->high.size || vx_compare_keys(key, range->high) < 0))
@@ -80,7 +80,7 @@ static bool surely_lacks(const vx_accounts *world, vx_table table, vx_bytes key)
 }
 
 typedef struct survey {
-    vx_accounts *world;
+    vx_stored_accounts *world;
     vx_store *store;
     vx_table table;
 } survey;
@@ -107,8 +107,8 @@ static vx_err survey_record(void *user, const vx_record *record) {
     return VX_OK;
 }
 
-vx_err vx_accounts_open(const char *directory, bool has_gaps, vx_accounts *accounts) {
-    *accounts = (vx_accounts){0};
+vx_err vx_stored_accounts_open(const char *directory, bool has_gaps, vx_stored_accounts *accounts) {
+    *accounts = (vx_stored_accounts){0};
     VX_TRY(vx_snapshot_open(directory, (vx_pin){0}, &accounts->snapshot));
     vx_writer value = {0};
     if (get(accounts, VX_TABLE_META, vx_text_bytes(VX_SETTINGS_RECORD), &value) ||
@@ -132,7 +132,7 @@ vx_err vx_accounts_open(const char *directory, bool has_gaps, vx_accounts *accou
     return err;
 }
 
-void vx_accounts_close(vx_accounts *accounts) {
+void vx_stored_accounts_close(vx_stored_accounts *accounts) {
     VX_MAP_EACH (entry, &accounts->players)
         free_account(entry->value);
     vx_map_free(&accounts->players);
@@ -143,13 +143,13 @@ void vx_accounts_close(vx_accounts *accounts) {
     vx_array_free(&accounts->lost);
     vx_findings_free(&accounts->damage);
     vx_snapshot_close(accounts->snapshot);
-    *accounts = (vx_accounts){0};
+    *accounts = (vx_stored_accounts){0};
 }
 
 /* ---- Comparing: the audit log is a server's line of descent ---- */
 
 typedef struct comparison {
-    const vx_accounts *backup;
+    const vx_stored_accounts *backup;
     vx_writer oldest, newest; /* keys of the backup's log */
     bool goes_back_as_far, has_own_actions, shares_one;
 } comparison;
@@ -178,7 +178,7 @@ static vx_err note_current_entry(void *user, const vx_record *record) {
 }
 
 /* A player's first name stays with their number, whatever becomes of their key. */
-static bool numbers_agree(const vx_accounts *one, const vx_accounts *other) {
+static bool numbers_agree(const vx_stored_accounts *one, const vx_stored_accounts *other) {
     VX_MAP_EACH (entry, &one->players) {
         const vx_account *here = entry->value, *there = vx_map_get(&other->players, entry->key);
         if (there && here->player.name_count && there->player.name_count &&
@@ -188,8 +188,8 @@ static bool numbers_agree(const vx_accounts *one, const vx_accounts *other) {
     return true;
 }
 
-static bool continues(const vx_accounts *current, const comparison *found, bool same_key) {
-    const vx_accounts *backup = found->backup;
+static bool continues(const vx_stored_accounts *current, const comparison *found, bool same_key) {
+    const vx_stored_accounts *backup = found->backup;
     const vx_tree *tables = backup->snapshot->pages.tables;
     const vx_bytes newest = vx_writer_bytes(&found->newest);
     if (!numbers_agree(current, backup))
@@ -207,8 +207,9 @@ static bool continues(const vx_accounts *current, const comparison *found, bool 
            (!newest.size || backup->players.count > 0);
 }
 
-vx_err vx_accounts_compare(const vx_accounts *current, const vx_accounts *backup, bool same_key,
-                           vx_kinship *kinship, bool *share_past) {
+vx_err vx_stored_accounts_compare(const vx_stored_accounts *current,
+                                  const vx_stored_accounts *backup, bool same_key,
+                                  vx_kinship *kinship, bool *share_past) {
     comparison found = {.backup = backup};
     vx_err err = each_record(backup, VX_TABLE_AUDIT, note_backup_entry, &found);
     if (!err)
@@ -225,7 +226,7 @@ vx_err vx_accounts_compare(const vx_accounts *current, const vx_accounts *backup
 /* ---- Carrying ---- */
 
 typedef struct carrier {
-    const vx_accounts *from, *base;
+    const vx_stored_accounts *from, *base;
     vx_save *target;
     vx_table table;
     vx_writer scratch;
@@ -319,15 +320,16 @@ static vx_err carry_all(carrier *self) {
     return copy_table(self, VX_TABLE_AUDIT, copy_record);
 }
 
-vx_err vx_accounts_carry(const vx_accounts *later, const vx_accounts *older, vx_save *target) {
+vx_err vx_stored_accounts_carry(const vx_stored_accounts *later, const vx_stored_accounts *older,
+                                vx_save *target) {
     carrier self = {.from = later, .base = older, .target = target};
     const vx_err err = carry_all(&self);
     vx_writer_free(&self.scratch);
     return err;
 }
 
-vx_err vx_accounts_add_restrictions(const vx_accounts *other, const vx_accounts *base,
-                                    vx_save *target) {
+vx_err vx_stored_accounts_add_restrictions(const vx_stored_accounts *other,
+                                           const vx_stored_accounts *base, vx_save *target) {
     carrier self = {.from = other, .base = base, .target = target};
     vx_err err = copy_table(&self, VX_TABLE_ACCESS, copy_restriction);
     if (!err)
@@ -337,21 +339,21 @@ vx_err vx_accounts_add_restrictions(const vx_accounts *other, const vx_accounts 
 }
 
 static vx_err copy_guard(void *user, const vx_record *record) {
-    static const char start[] = "\0\0\0\0\0\0\0\0" VX_GUARDS_SHELF ":"; /* no player owns it */
+    static const char start[] = "\0\0\0\0\0\0\0\0" VX_GUARDS_BUCKET ":"; /* no player owns it */
     const vx_bytes key = {record->key.data, VX_MIN(record->key.size, sizeof start - 1)};
     return vx_bytes_equal(key, (vx_bytes){(const uint8_t *)start, sizeof start - 1})
                ? copy_record(user, record)
                : VX_OK;
 }
 
-vx_err vx_accounts_carry_guards(const vx_accounts *from, vx_save *target) {
-    carrier self = {.from = from, .base = &(vx_accounts){0}, .target = target};
+vx_err vx_stored_accounts_carry_guards(const vx_stored_accounts *from, vx_save *target) {
+    carrier self = {.from = from, .base = &(vx_stored_accounts){0}, .target = target};
     const vx_err err = copy_table(&self, VX_TABLE_MOD_DATA, copy_guard);
     vx_writer_free(&self.scratch);
     return err;
 }
 
-void vx_accounts_audit(vx_save *target, const char *action) {
+void vx_stored_accounts_audit(vx_save *target, const char *action) {
     const vx_save_settings *settings = vx_save_settings_of(target);
     vx_audit_put(vx_save_store(target), vx_clock_latest(&settings->clock, vx_tool_now_ms()),
                  settings->tick, (uint64_t)getpid(), AUDITED_AS, action, "done");

@@ -4,7 +4,7 @@
 
 #include "inspect.h"
 #include "reading.h"
-#include "server/recording/replay.h"
+#include "server/replay/replay.h"
 
 static vx_err report(vx_tool *tool, const vx_inspection *found) {
     size_t count = found->findings.count;

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "core/text.h"
-#include "server/access/lists.h"
-#include "server/roles/records.h"
+#include "server/accounts/lists.h"
+#include "server/accounts/role_records.h"
 #include "world/storage/keys.h"
 #include "world/storage/record.h"
 

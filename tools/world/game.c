@@ -1,13 +1,13 @@
 #include "game.h"
 
-vx_err vx_game_open(const vx_tool *tool, const vx_opened *world, vx_game *game) {
-    return vx_game_open_in(tool->user_dir, vx_args_string(tool->args, "data-dir", NULL),
-                           vx_args_string(tool->args, "mods-dir", NULL), world, game);
+vx_err vx_tool_game_open(const vx_tool *tool, const vx_opened *world, vx_tool_game *game) {
+    return vx_tool_game_open_in(tool->user_dir, vx_args_string(tool->args, "data-dir", NULL),
+                                vx_args_string(tool->args, "mods-dir", NULL), world, game);
 }
 
-vx_err vx_game_open_in(const char *user, const char *data, const char *mods, const vx_opened *world,
-                       vx_game *game) {
-    *game = (vx_game){0};
+vx_err vx_tool_game_open_in(const char *user, const char *data, const char *mods,
+                            const vx_opened *world, vx_tool_game *game) {
+    *game = (vx_tool_game){0};
     VX_TRY(vx_dirs_resolve(user, data, mods, &game->dirs));
     VX_TRY(vx_vfs_create(&game->dirs, &game->vfs));
     game->resources = vx_resources_create(game->vfs);
@@ -24,7 +24,7 @@ vx_err vx_game_open_in(const char *user, const char *data, const char *mods, con
     return err;
 }
 
-void vx_game_close(vx_game *game) {
+void vx_tool_game_close(vx_tool_game *game) {
     if (game->source)
         vx_source_release(game->source);
     vx_mods_free(&game->mods);
@@ -33,5 +33,5 @@ void vx_game_close(vx_game *game) {
     if (game->vfs)
         vx_vfs_release(game->vfs);
     vx_dirs_free(&game->dirs);
-    *game = (vx_game){0};
+    *game = (vx_tool_game){0};
 }

@@ -2,20 +2,20 @@
 #pragma once
 
 #include "reading.h"
-#include "server/mods/mods.h"
+#include "server/assets/mods.h"
 #include "world/storage/source.h"
 
-typedef struct vx_game {
+typedef struct vx_tool_game {
     vx_dirs dirs;
     vx_vfs *vfs;
     vx_resources *resources;
     vx_mods mods;
     vx_source *source; /* regions without a recipe get the one that these mods make */
-} vx_game;
+} vx_tool_game;
 
 /* Defines the world's block types. Close it before the world, after a failure too. */
-vx_err vx_game_open(const vx_tool *tool, const vx_opened *world, vx_game *game);
+vx_err vx_tool_game_open(const vx_tool *tool, const vx_opened *world, vx_tool_game *game);
 /* Likewise, with the arguments of vx_dirs_resolve() in place of the options. */
-vx_err vx_game_open_in(const char *user, const char *data, const char *mods, const vx_opened *world,
-                       vx_game *game);
-void vx_game_close(vx_game *game);
+vx_err vx_tool_game_open_in(const char *user, const char *data, const char *mods,
+                            const vx_opened *world, vx_tool_game *game);
+void vx_tool_game_close(vx_tool_game *game);

@@ -30,7 +30,7 @@ typedef struct map {
     int size, depth, scale;
     vx_ivec3 low, high;
     vx_opened world;
-    vx_game game;
+    vx_tool_game game;
     vx_slab slab;
     vx_colour *cells;
     int16_t *distances;
@@ -184,7 +184,7 @@ static vx_err read_box(const vx_tool *tool, map *self, const vx_snapshot *snapsh
     if (vx_save_is_new(self->world.save))
         return vx_fail(VX_ERR_NOT_FOUND, "the world in %s is not saved yet", tool->user_dir);
     place(self, centre ? *centre : vx_pos_block(vx_save_settings_of(self->world.save)->spawn));
-    VX_TRY(vx_game_open(tool, &self->world, &self->game));
+    VX_TRY(vx_tool_game_open(tool, &self->world, &self->game));
     return vx_slab_read(&self->world, &self->game, self->low, self->high,
                         vx_args_has(tool->args, "explored"), &self->slab);
 }
@@ -234,7 +234,7 @@ vx_err vx_tool_map(vx_tool *tool) {
     free(self.cells);
     free(self.distances);
     vx_slab_free(&self.slab);
-    vx_game_close(&self.game);
+    vx_tool_game_close(&self.game);
     vx_opened_close(&self.world);
     return err;
 }

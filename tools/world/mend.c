@@ -2,10 +2,10 @@
 
 #include "core/text.h"
 #include "game.h"
-#include "server/access/areas.h"
-#include "server/access/lists.h"
-#include "server/clients/players.h"
-#include "server/roles/records.h"
+#include "server/accounts/lists.h"
+#include "server/accounts/players.h"
+#include "server/accounts/role_records.h"
+#include "server/game/areas.h"
 #include "world/storage/keys.h"
 #include "world/storage/recovery.h"
 
@@ -19,8 +19,8 @@ typedef struct mender {
     vx_findings *notes;
     vx_opened world;
     vx_store *store;
-    vx_game game;    /* loaded only if terrain needs it */
-    vx_map rebuilds; /* by chunk */
+    vx_tool_game game; /* loaded only if terrain needs it */
+    vx_map rebuilds;   /* by chunk */
     VX_ARRAY(vx_ivec3) regions;
     VX_ARRAY(vx_public_key) players;
 } mender;
@@ -97,7 +97,7 @@ static vx_err mend_chunk(mender *self, const rebuild *item) {
 static vx_err mend_terrain(mender *self) {
     if (self->regions.count == 0 && self->rebuilds.count == 0)
         return VX_OK;
-    VX_TRY(vx_context(vx_game_open(self->tool, &self->world, &self->game),
+    VX_TRY(vx_context(vx_tool_game_open(self->tool, &self->world, &self->game),
                       "rebuilding terrain needs the game's data and the mods"));
     VX_EACH (at, &self->regions)
         VX_TRY(mend_region(self, *at, &(vx_region_plan){0}));
@@ -209,7 +209,7 @@ static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findin
     settings->tick = VX_MAX(settings->tick, found->tick);
     settings->next_actor_id = VX_MAX(settings->next_actor_id, found->actor_id + 1);
     settings->next_player_number = VX_MAX(settings->next_player_number, found->player_number + 1);
-    vx_game_close(&self->game);
+    vx_tool_game_close(&self->game);
     vx_save *save = self->world.save;
     self->world.save = NULL;
     return vx_save_close(save);
@@ -232,7 +232,7 @@ vx_err vx_mend(const vx_tool *tool, const char *directory, const vx_inspection *
     vx_map_free(&self.rebuilds);
     vx_array_free(&self.regions);
     vx_array_free(&self.players);
-    vx_game_close(&self.game);
+    vx_tool_game_close(&self.game);
     vx_opened_close(&self.world);
     return err;
 }

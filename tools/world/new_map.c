@@ -5,7 +5,7 @@
 #include "accounts.h"
 #include "game.h"
 #include "rewrite.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 #include "server_setup.h"
 
 static vx_err apply_option(const vx_tool *tool, const char *option, const char *key,
@@ -26,20 +26,21 @@ static vx_err open_new_world(const vx_config *config, const char *directory, vx_
     return vx_save_open(&def, &world->save);
 }
 
-static vx_err fill(vx_tool *tool, const vx_dirs *dirs, const vx_accounts *old, vx_opened *world) {
+static vx_err fill(vx_tool *tool, const vx_dirs *dirs, const vx_stored_accounts *old,
+                   vx_opened *world) {
     /* A terrain that no mod has would leave a world that cannot start. */
-    vx_game game;
+    vx_tool_game game;
     const char *mods = vx_file_is_dir(dirs->mods) ? dirs->mods : NULL;
-    const vx_err err = vx_game_open_in(dirs->user, dirs->data, mods, world, &game);
-    vx_game_close(&game);
+    const vx_err err = vx_tool_game_open_in(dirs->user, dirs->data, mods, world, &game);
+    vx_tool_game_close(&game);
     VX_TRY(err);
     vx_save_settings *settings = vx_save_settings_of(world->save);
     settings->tick = old->settings.tick;
     settings->clock = old->settings.clock;
-    VX_TRY(vx_accounts_carry_guards(old, world->save));
-    VX_TRY(vx_accounts_carry(old, &(vx_accounts){0}, world->save));
+    VX_TRY(vx_stored_accounts_carry_guards(old, world->save));
+    VX_TRY(vx_stored_accounts_carry(old, &(vx_stored_accounts){0}, world->save));
     char *action = vx_format("new-map --terrain %s", settings->terrain.text);
-    vx_accounts_audit(world->save, action);
+    vx_stored_accounts_audit(world->save, action);
     free(action);
     vx_tool_answer(tool, "terrain", json_string(settings->terrain.text));
     vx_tool_answer(tool, "seed", json_sprintf("%" PRIu64, settings->seed));
@@ -47,8 +48,8 @@ static vx_err fill(vx_tool *tool, const vx_dirs *dirs, const vx_accounts *old, v
 }
 
 static vx_err replace_map(vx_tool *tool, const vx_backup_source *setup, vx_rewrite *rewrite,
-                          vx_accounts *old) {
-    VX_TRY(vx_accounts_open(tool->world_dir, false, old));
+                          vx_stored_accounts *old) {
+    VX_TRY(vx_stored_accounts_open(tool->world_dir, false, old));
     if (old->damage.count > 0)
         return vx_fail(VX_ERR_CORRUPT, "the accounts are damaged: %s; " VX_REPAIR_ADVICE,
                        old->damage.items[0].text);
@@ -74,11 +75,11 @@ static vx_err run(vx_tool *tool, const vx_backup_source *setup) {
     VX_TRY(apply_option(tool, "terrain", "world.terrain", setup->config));
     VX_TRY(apply_option(tool, "seed", "world.seed", setup->config));
     vx_rewrite rewrite;
-    vx_accounts old = {0};
+    vx_stored_accounts old = {0};
     vx_err err = vx_rewrite_begin(tool, &rewrite);
     if (!err)
         err = replace_map(tool, setup, &rewrite, &old);
-    vx_accounts_close(&old);
+    vx_stored_accounts_close(&old);
     vx_rewrite_end(&rewrite);
     return err;
 }

@@ -1,4 +1,4 @@
-#include "server/recording/replay.h"
+#include "server/replay/replay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +17,7 @@
 #include "core/progress.h"
 #include "core/text.h"
 #include "reading.h"
-#include "server/recording/files.h"
+#include "server/tape/files.h"
 #include "world/terrain/generator.h"
 
 static vx_err show_progress(void *progress, const vx_replay_summary *summary) {

@@ -16,7 +16,7 @@ typedef struct restore {
     vx_rewrite rewrite;
     vx_backup_summary summary;
     vx_inspection found;
-    vx_accounts backup, current; /* the second is empty without a world */
+    vx_stored_accounts backup, current; /* the second is empty without a world */
     vx_kinship kinship;
     bool same_server;
     vx_findings doubts; /* about the newer moderation */
@@ -61,24 +61,24 @@ static vx_err salvage_current(restore *self) {
                     "the replaced world was damaged, so bans and demotions since the backup may "
                     "be missing: %s",
                     vx_damage_cause());
-    vx_accounts_close(&self->current);
+    vx_stored_accounts_close(&self->current);
     char *directory = vx_format("%s/salvaged", self->rewrite.scratch_user_dir);
     vx_findings notes = {0}, older = {0};
     vx_err err = vx_salvage(self->tool->world_dir, directory, &notes, &older);
     if (!err)
-        err = vx_accounts_open(directory, true, &self->current);
+        err = vx_stored_accounts_open(directory, true, &self->current);
     vx_findings_free(&notes);
     vx_findings_free(&older);
     free(directory);
     if (err)
-        vx_accounts_close(&self->current);
+        vx_stored_accounts_close(&self->current);
     return err == VX_ERR_CORRUPT || err == VX_ERR_NOT_FOUND ? VX_OK : err;
 }
 
 static vx_err read_current(restore *self) {
     if (vx_world_folder_check(self->tool) == VX_ERR_NOT_FOUND || !keeps_moderation(self))
         return VX_OK;
-    vx_err err = vx_accounts_open(self->tool->world_dir, false, &self->current);
+    vx_err err = vx_stored_accounts_open(self->tool->world_dir, false, &self->current);
     if (err == VX_ERR_CORRUPT)
         err = salvage_current(self);
     if (err && err != VX_ERR_CANCELLED)
@@ -95,15 +95,15 @@ static vx_err read_current(restore *self) {
 }
 
 static vx_err compare_worlds(restore *self) {
-    VX_TRY(vx_accounts_open(self->rewrite.scratch_world_dir, false, &self->backup));
+    VX_TRY(vx_stored_accounts_open(self->rewrite.scratch_world_dir, false, &self->backup));
     VX_TRY(read_current(self));
     const bool same_key = vx_server_key_is_same(&self->rewrite);
     self->same_server = same_key;
     if (!self->current.snapshot)
         return VX_OK;
     bool share_past;
-    VX_TRY(
-        vx_accounts_compare(&self->current, &self->backup, same_key, &self->kinship, &share_past));
+    VX_TRY(vx_stored_accounts_compare(&self->current, &self->backup, same_key, &self->kinship,
+                                      &share_past));
     /* The key alone may have been copied into a fresh install. A recording has none. */
     const bool same_map =
         self->kinship == VX_KIN_LATER && self->current.settings.seed == self->backup.settings.seed;
@@ -122,14 +122,14 @@ static vx_err amend(restore *self, vx_opened *world) {
                              "accounts, or give --discard-moderation",
                              self->tool->file);
     if (self->kinship == VX_KIN_LATER)
-        VX_TRY(vx_accounts_carry(&self->current, &self->backup, world->save));
+        VX_TRY(vx_stored_accounts_carry(&self->current, &self->backup, world->save));
     if (self->kinship == VX_KIN_APART)
-        VX_TRY(vx_accounts_add_restrictions(&self->current, &self->backup, world->save));
+        VX_TRY(vx_stored_accounts_add_restrictions(&self->current, &self->backup, world->save));
     char date[VX_DATE_TEXT_SIZE];
     char *action = vx_format("restore %s%s, made %s", self->tool->file,
                              keeps_moderation(self) ? "" : " --discard-moderation",
                              vx_date_text(self->summary.unix_ms, date));
-    vx_accounts_audit(world->save, action);
+    vx_stored_accounts_audit(world->save, action);
     free(action);
     return vx_opened_commit(world);
 }
@@ -199,8 +199,8 @@ vx_err vx_tool_restore(vx_tool *tool) {
     vx_err err = vx_rewrite_begin(tool, &self.rewrite);
     if (!err)
         err = run(&self);
-    vx_accounts_close(&self.backup);
-    vx_accounts_close(&self.current);
+    vx_stored_accounts_close(&self.backup);
+    vx_stored_accounts_close(&self.current);
     vx_findings_free(&self.found.findings);
     vx_findings_free(&self.doubts);
     free(self.review);

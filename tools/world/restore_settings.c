@@ -5,7 +5,7 @@
 #include "restore.h"
 #include "server/daemon/last_start.h"
 #include "server/daemon/restored.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 #include "server_setup.h"
 
 static const char *const guarded[] = {VX_GUARDED_SETTINGS};

@@ -6,11 +6,11 @@
 
 #include "core/file.h"
 #include "reading.h"
-#include "server/identity.h"
+#include "server/accounts/server_key.h"
 
 static vx_err read_public_key(const char *user_dir, vx_public_key *key) {
     vx_keypair keys = {0};
-    const vx_err err = vx_identity_load(user_dir, &keys);
+    const vx_err err = vx_server_key_load(user_dir, &keys);
     *key = keys.public_key;
     sodium_memzero(&keys, sizeof keys);
     return err;

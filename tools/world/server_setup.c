@@ -1,7 +1,7 @@
 #include "server_setup.h"
 
 #include "server/daemon/last_start.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 
 static vx_err find(const vx_tool *tool, const char *config, const vx_last_start *last,
                    vx_backup_source *setup) {

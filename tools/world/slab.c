@@ -38,7 +38,7 @@ static vx_err read_region(const vx_opened *world, vx_source *source, vx_ivec3 at
     return VX_OK;
 }
 
-vx_err vx_slab_read(const vx_opened *world, const vx_game *game, vx_ivec3 low, vx_ivec3 high,
+vx_err vx_slab_read(const vx_opened *world, const vx_tool_game *game, vx_ivec3 low, vx_ivec3 high,
                     bool only_explored, vx_slab *slab) {
     *slab = (vx_slab){0};
     /* The latest edits are only in the journal. */

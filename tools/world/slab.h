@@ -10,7 +10,7 @@ typedef struct vx_slab {
 } vx_slab;
 
 /* Both corners are blocks, and included. Free it before the game, after a failure too. */
-vx_err vx_slab_read(const vx_opened *world, const vx_game *game, vx_ivec3 low, vx_ivec3 high,
+vx_err vx_slab_read(const vx_opened *world, const vx_tool_game *game, vx_ivec3 low, vx_ivec3 high,
                     bool only_explored, vx_slab *slab);
 void vx_slab_free(vx_slab *slab);
 

@@ -31,10 +31,11 @@ static const vx_body_size *major_size(const vx_recipe *recipe, vx_random *random
     return majors[vx_random_below(random, count)];
 }
 
-static vx_body major_at(const vx_recipe *recipe, vx_ivec3 node) {
+static vx_planetoid major_at(const vx_recipe *recipe, vx_ivec3 node) {
     vx_random random = {vx_terrain_hash(recipe, VX_SALT_MAJOR, node)};
     const vx_body_size *size = major_size(recipe, &random);
-    vx_body body = {.centre = node_block(recipe, node), .radius = size->radius, .core = size->core};
+    vx_planetoid body = {
+        .centre = node_block(recipe, node), .radius = size->radius, .core = size->core};
     int32_t jitter = (int32_t)recipe->jitter;
     for (int axis = 0; axis < 3; axis++)
         body.centre.v[axis] += (int32_t)vx_random_below(&random, 2 * (uint32_t)jitter + 1) - jitter;
@@ -44,7 +45,7 @@ static vx_body major_at(const vx_recipe *recipe, vx_ivec3 node) {
 }
 
 /* Every major has a link along one axis at least, so none is stranded. */
-static bool edge_is_linked(const vx_recipe *recipe, const vx_body *from, int axis,
+static bool edge_is_linked(const vx_recipe *recipe, const vx_planetoid *from, int axis,
                            vx_random *random) {
     return from->traits.state % 3 == (unsigned)axis ||
            vx_random_between(random, 0, 1) < recipe->link_share;
@@ -58,7 +59,7 @@ static const vx_body_size *smallest_size_from(const vx_recipe *recipe, float rad
 }
 
 /* A link is seen only from the four cells round its edge, so it must not stick out of them. */
-static bool link_fits(const vx_recipe *recipe, vx_ivec3 node, int axis, const vx_body *link) {
+static bool link_fits(const vx_recipe *recipe, vx_ivec3 node, int axis, const vx_planetoid *link) {
     vx_ivec3 offset = vx_i3_sub(link->centre, node_block(recipe, node));
     int32_t spacing = (int32_t)recipe->spacing, extent = link->radius + (int32_t)recipe->relief;
     return offset.v[axis] >= extent && offset.v[axis] + extent < spacing &&
@@ -68,8 +69,8 @@ static bool link_fits(const vx_recipe *recipe, vx_ivec3 node, int axis, const vx
 
 /* Takes the smallest size that spans the space between two majors, and pushes it sideways until
  * it is `gap` from both. Each axis has its own sideways, which keeps links apart. */
-static bool link_between(const vx_recipe *recipe, vx_ivec3 node, int axis, const vx_body *from,
-                         const vx_body *to, vx_body *link) {
+static bool link_between(const vx_recipe *recipe, vx_ivec3 node, int axis, const vx_planetoid *from,
+                         const vx_planetoid *to, vx_planetoid *link) {
     vx_random random = {vx_terrain_hash(recipe, VX_SALT_LINK + (unsigned)axis, node)};
     bool home = axis == 0 && vx_i3_equal(node, vx_i3(0, 0, 0));
     if (!home && !edge_is_linked(recipe, from, axis, &random))
@@ -89,7 +90,7 @@ static bool link_between(const vx_recipe *recipe, vx_ivec3 node, int axis, const
     pivot.v[(axis + 2) % 3] = vx_random_below(&random, 2) ? 1 : -1;
     vx_vec3 offset = vx_v3_add(vx_v3_scale(forward, along),
                                vx_v3_scale(vx_v3_unit(vx_v3_cross(pivot, forward)), aside));
-    *link = (vx_body){from->centre, size->radius, size->core, .home = home, .traits = random};
+    *link = (vx_planetoid){from->centre, size->radius, size->core, .home = home, .traits = random};
     for (int i = 0; i < 3; i++)
         link->centre.v[i] += (int32_t)floorf(offset.v[i] + 0.5f);
     return link_fits(recipe, node, axis, link);
@@ -99,8 +100,8 @@ static vx_ivec3 corner_of(vx_ivec3 cell, int corner) {
     return vx_i3_add(cell, vx_i3(corner & 1, corner >> 1 & 1, corner >> 2));
 }
 
-void vx_cell_bodies(const vx_recipe *recipe, vx_ivec3 cell, vx_bodies *bodies) {
-    vx_body *items = bodies->items;
+void vx_cell_planetoids(const vx_recipe *recipe, vx_ivec3 cell, vx_planetoids *bodies) {
+    vx_planetoid *items = bodies->items;
     for (int corner = 0; corner < 8; corner++)
         items[corner] = major_at(recipe, corner_of(cell, corner));
     bodies->count = 8;
@@ -111,11 +112,11 @@ void vx_cell_bodies(const vx_recipe *recipe, vx_ivec3 cell, vx_bodies *bodies) {
                                               &items[corner | 1 << axis], &items[bodies->count]);
 }
 
-void vx_node_bodies(const vx_recipe *recipe, vx_ivec3 node, vx_bodies *bodies) {
+void vx_node_planetoids(const vx_recipe *recipe, vx_ivec3 node, vx_planetoids *bodies) {
     bodies->items[0] = major_at(recipe, node);
     bodies->count = 1;
     for (int axis = 0; axis < 3; axis++) {
-        vx_body to = major_at(recipe, corner_of(node, 1 << axis));
+        vx_planetoid to = major_at(recipe, corner_of(node, 1 << axis));
         bodies->count +=
             link_between(recipe, node, axis, &bodies->items[0], &to, &bodies->items[bodies->count]);
     }

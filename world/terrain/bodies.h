@@ -21,25 +21,25 @@ static inline uint64_t vx_terrain_hash(const vx_recipe *recipe, unsigned salt, v
         vx_mix64(recipe->seed + (key.high | (uint64_t)salt << 32) * 0x9e3779b97f4a7c15u) + key.low);
 }
 
-typedef struct vx_body {
+typedef struct vx_planetoid {
     vx_ivec3 centre;
     int32_t radius;
     uint16_t core;
     bool open;        /* its caves break the surface */
     bool home;        /* holds the world's spawn, and keeps the terrain's base climate */
     vx_random traits; /* for its roughness and climate */
-} vx_body;
+} vx_planetoid;
 
-enum { VX_MAX_CELL_BODIES = 8 + 12 };
+enum { VX_MAX_CELL_PLANETOIDS = 8 + 12 };
 
-typedef struct vx_bodies {
+typedef struct vx_planetoids {
     size_t count;
-    vx_body items[VX_MAX_CELL_BODIES];
-} vx_bodies;
+    vx_planetoid items[VX_MAX_CELL_PLANETOIDS];
+} vx_planetoids;
 
 /* The cell of the grid that holds a chunk. */
 vx_ivec3 vx_cell_of_chunk(const vx_recipe *recipe, vx_ivec3 chunk);
 /* Those at the cell's corners and on its edges: all that can reach into it. */
-void vx_cell_bodies(const vx_recipe *recipe, vx_ivec3 cell, vx_bodies *bodies);
+void vx_cell_planetoids(const vx_recipe *recipe, vx_ivec3 cell, vx_planetoids *bodies);
 /* A node's major, then the links that leave it along +x, +y and +z, where they exist. */
-void vx_node_bodies(const vx_recipe *recipe, vx_ivec3 node, vx_bodies *bodies);
+void vx_node_planetoids(const vx_recipe *recipe, vx_ivec3 node, vx_planetoids *bodies);

@@ -141,7 +141,7 @@ KERNEL void start_ground(const vx_recipe *recipe, vx_ivec3 chunk, ground *shape)
     }
 }
 
-KERNEL void add_body(const vx_recipe *recipe, vx_body body, vx_ivec3 chunk, ground *shape) {
+KERNEL void add_body(const vx_recipe *recipe, vx_planetoid body, vx_ivec3 chunk, ground *shape) {
     float traits[VX_NOISE_FIELDS];
     for (int field = 0; field < VX_NOISE_FIELDS; field++) {
         float spread = body.home ? 0 : recipe->noises[field].spread;

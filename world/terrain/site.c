@@ -2,7 +2,7 @@
 
 /* How deep in the body the nearest lattice point of the chunks from `first` to `last` is, at most.
  */
-static inline float depth_in(const vx_body *body, vx_ivec3 first, vx_ivec3 last) {
+static inline float depth_in(const vx_planetoid *body, vx_ivec3 first, vx_ivec3 last) {
     vx_ivec3 offset = body->centre;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
@@ -23,8 +23,8 @@ vx_ivec3 vx_site_focus(vx_site *site, const vx_recipe *recipe, vx_ivec3 first, v
     for (int axis = 0; axis < 3; axis++)
         while (vx_cell_of_chunk(recipe, last).v[axis] != cell.v[axis])
             last.v[axis]--;
-    vx_bodies all;
-    vx_cell_bodies(recipe, cell, &all);
+    vx_planetoids all;
+    vx_cell_planetoids(recipe, cell, &all);
     for (size_t i = 0; i < all.count; i++)
         if (depth_in(&all.items[i], first, last) > -reach_of_bodies(recipe))
             site->around.items[site->around.count++] = all.items[i];
@@ -36,7 +36,7 @@ static float gather_bodies(vx_site *site, const vx_recipe *recipe) {
     const float reach = reach_of_bodies(recipe);
     float deepest = -reach;
     for (size_t i = 0; i < site->around.count; i++) {
-        const vx_body *body = &site->around.items[i];
+        const vx_planetoid *body = &site->around.items[i];
         float depth = depth_in(body, site->chunk, site->chunk);
         if (depth > -reach)
             site->near.items[site->near.count++] = *body;
@@ -73,7 +73,7 @@ static bool clip(vx_stamp *stamp) {
     return true;
 }
 
-static vx_stamp core_bar(const vx_body *body, vx_ivec3 corner, int axis) {
+static vx_stamp core_bar(const vx_planetoid *body, vx_ivec3 corner, int axis) {
     vx_ivec3 centre = vx_i3_sub(body->centre, corner);
     vx_stamp bar = {body->core, centre, centre, vx_i3(1, 1, 1)};
     bar.first.v[axis]--;

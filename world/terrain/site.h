@@ -9,9 +9,9 @@ enum { VX_CALM_DISTANCE = 20 };
 
 typedef struct vx_site {
     vx_ivec3 chunk;
-    vx_bodies near;   /* those that have any effect on it */
-    vx_levels levels; /* no block of it has a field outside these */
-    vx_bodies around; /* those that have any effect on the chunks in focus */
+    vx_planetoids near;   /* those that have any effect on it */
+    vx_levels levels;     /* no block of it has a field outside these */
+    vx_planetoids around; /* those that have any effect on the chunks in focus */
 } vx_site;
 
 /* Prepares surveys of a box of chunks. Returns its last chunk, which is short of `last` where
@@ -27,7 +27,7 @@ typedef struct vx_stamp {
 } vx_stamp;
 
 /* A core is three bars that cross. */
-enum { VX_MAX_STAMPS = 3 * VX_MAX_CELL_BODIES + VX_MAX_FIXTURES };
+enum { VX_MAX_STAMPS = 3 * VX_MAX_CELL_PLANETOIDS + VX_MAX_FIXTURES };
 
 /* The cores and fixtures that lie in the chunk. Returns how many. */
 size_t vx_site_stamps(const vx_site *site, const vx_recipe *recipe, vx_stamp stamps[VX_MAX_STAMPS]);

@@ -65,11 +65,11 @@ static vx_pos spot_on_plane(const vx_recipe *recipe, uint32_t number) {
     return vx_pos_move(vx_pos_of_block(at), vx_v3(0.5f, 0, 0.5f));
 }
 
-static bool is_clear_of_others(const vx_recipe *recipe, const vx_body *body, vx_ivec3 at) {
-    vx_bodies others;
-    vx_cell_bodies(recipe, vx_cell_of_chunk(recipe, vx_chunk_of_block(at)), &others);
+static bool is_clear_of_others(const vx_recipe *recipe, const vx_planetoid *body, vx_ivec3 at) {
+    vx_planetoids others;
+    vx_cell_planetoids(recipe, vx_cell_of_chunk(recipe, vx_chunk_of_block(at)), &others);
     for (size_t i = 0; i < others.count; i++) {
-        const vx_body *other = &others.items[i];
+        const vx_planetoid *other = &others.items[i];
         int64_t least = other->radius + CLEARANCE;
         if (!vx_i3_equal(other->centre, body->centre) &&
             vx_i3_length_squared(vx_i3_sub(at, other->centre)) < least * least)
@@ -79,11 +79,12 @@ static bool is_clear_of_others(const vx_recipe *recipe, const vx_body *body, vx_
 }
 
 /* Above the highest hill, over the middle of one of the body's six sides, where it is level. */
-static vx_ivec3 above_side(const vx_recipe *recipe, const vx_body *body, vx_ivec3 up) {
+static vx_ivec3 above_side(const vx_recipe *recipe, const vx_planetoid *body, vx_ivec3 up) {
     return vx_i3_add(body->centre, vx_i3_scale(up, body->radius + (int32_t)recipe->relief + 1));
 }
 
-static vx_pos spot_below(const vx_recipe *recipe, const vx_body *body, vx_ivec3 at, vx_ivec3 up) {
+static vx_pos spot_below(const vx_recipe *recipe, const vx_planetoid *body, vx_ivec3 at,
+                         vx_ivec3 up) {
     at = descend(recipe, at, up, body->radius);
     return vx_pos_of_block_centre(vx_i3_add(at, vx_i3_scale(up, VX_SPAWN_HEADROOM)));
 }
@@ -91,11 +92,11 @@ static vx_pos spot_below(const vx_recipe *recipe, const vx_body *body, vx_ivec3 
 /* Tries for a body without open caves, and for a spot that no other body overhangs. */
 static vx_pos spot_on_bodies(const vx_recipe *recipe, uint32_t number) {
     vx_ivec3 node = spiral(number / SPOTS_PER_NODE, 3), up = vx_i3(0, 1, 0);
-    vx_bodies bodies;
-    vx_node_bodies(recipe, node, &bodies);
+    vx_planetoids bodies;
+    vx_node_planetoids(recipe, node, &bodies);
     vx_random random = {vx_terrain_hash(recipe, VX_SALT_SPAWN, vx_i3((int32_t)number, 0, 0))};
     for (int attempt = 0; number > 0 && attempt < MAX_ATTEMPTS; attempt++) {
-        const vx_body *body = &bodies.items[vx_random_below(&random, (uint32_t)bodies.count)];
+        const vx_planetoid *body = &bodies.items[vx_random_below(&random, (uint32_t)bodies.count)];
         vx_ivec3 side = vx_side_normal((vx_side)vx_random_below(&random, VX_SIDE_COUNT));
         vx_ivec3 at = above_side(recipe, body, side);
         int32_t aside = body->radius / 3;
@@ -106,7 +107,7 @@ static vx_pos spot_on_bodies(const vx_recipe *recipe, uint32_t number) {
             return spot_below(recipe, body, at, side);
     }
     /* The home body, at the first node. A link's neighbours lie along its own axis. */
-    const vx_body *body = &bodies.items[bodies.count > 1];
+    const vx_planetoid *body = &bodies.items[bodies.count > 1];
     if (!is_clear_of_others(recipe, body, above_side(recipe, body, up)) && !body->home)
         up = vx_i3(1, 0, 0);
     return spot_below(recipe, body, above_side(recipe, body, up), up);

@@ -3,7 +3,7 @@
 
 #include "core/number.h"
 #include "core/text.h"
-#include "server/clients/arrival.h"
+#include "server/game/arrival.h"
 #include "server/scripts/actors/objects.h"
 #include "server/scripts/players.h"
 #include "world/animation/animator.h"

@@ -8,9 +8,9 @@
 
 #include <quickjs.h>
 
-#include "server/recording/tape.h"
 #include "server/scripts/sandbox/heap.h"
 #include "server/scripts/sandbox/watchdog.h"
+#include "server/tape/tape.h"
 
 enum { VX_STACK_TEXT_SIZE = 600 };
 

@@ -1,8 +1,8 @@
 /* Reading and changing blocks one at a time. */
 #include "server/scripts/world/blocks.h"
 
-#include "server/clients/edits.h"
-#include "server/history/authors.h"
+#include "server/accounts/authors.h"
+#include "server/game/edits.h"
 #include "server/scripts/part.h"
 #include "server/state.h"
 

@@ -2,8 +2,8 @@
 #include "core/text.h"
 #include "server/editor/placement.h"
 #include "server/scripts/part.h"
+#include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
-#include "server/scripts/world/errands.h"
 #include "server/state.h"
 
 enum {
@@ -42,9 +42,9 @@ static void free_filling(vx_server *server, void *work) {
 }
 
 VX_JS_FUNCTION(fill) {
-    static const vx_errand_kind kind = {"world.fill",          .limit = MAX_WAITING,
-                                        .advance = watch_fill, .result = blocks_filled,
-                                        .free = free_filling,  .outlives_reload = true};
+    static const vx_async_job_kind kind = {"world.fill",          .limit = MAX_WAITING,
+                                           .advance = watch_fill, .result = blocks_filled,
+                                           .free = free_filling,  .outlives_reload = true};
     vx_fill_def def = {.done = fill_ended};
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "from", &def.from));
@@ -55,12 +55,12 @@ VX_JS_FUNCTION(fill) {
     vx_err err = vx_fill_start(call->server, &def, &job->fill);
     if (err)
         free(job);
-    return err ? err : vx_errand_start(call, &kind, job);
+    return err ? err : vx_async_job_start(call, &kind, job);
 }
 
 typedef struct loading {
     vx_task task;
-    atomic_int owners; /* the errand, and the pool while it has the task */
+    atomic_int owners; /* the async_job, and the pool while it has the task */
     enum { WAITING, READING, READ, PLACING } stage;
     vx_vfs *vfs;
     char *path;
@@ -134,9 +134,9 @@ static void free_loading(vx_server *server, void *work) {
 }
 
 VX_JS_FUNCTION(load_level) {
-    static const vx_errand_kind kind = {"level.load",         .limit = MAX_WAITING,
-                                        .in_turn = true,      .advance = advance_loading,
-                                        .free = free_loading, .outlives_reload = true};
+    static const vx_async_job_kind kind = {"level.load",         .limit = MAX_WAITING,
+                                           .in_turn = true,      .advance = advance_loading,
+                                           .free = free_loading, .outlives_reload = true};
     vx_id id;
     vx_ivec3 origin = {0};
     const bool moved = !vx_js_absent(vx_js_arg(call, 1));
@@ -159,7 +159,7 @@ VX_JS_FUNCTION(load_level) {
                      .moved = moved,
                      .origin = origin,
                      .placement.author = author};
-    return vx_errand_start(call, &kind, job);
+    return vx_async_job_start(call, &kind, job);
 }
 
 static void install(vx_script *script) {

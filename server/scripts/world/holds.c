@@ -1,7 +1,7 @@
 /* world.hold: the chunks that a mod keeps loaded. */
 #include "server/scripts/part.h"
+#include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
-#include "server/scripts/world/errands.h"
 #include "server/state.h"
 
 enum {
@@ -79,8 +79,8 @@ static void free_waiting(vx_server *server, void *work) {
 }
 
 VX_JS_FUNCTION(hold) {
-    static const vx_errand_kind kind = {"world.hold", .limit = MAX_WAITING, .advance = advance,
-                                        .result = new_handle, .free = free_waiting};
+    static const vx_async_job_kind kind = {"world.hold", .limit = MAX_WAITING, .advance = advance,
+                                           .result = new_handle, .free = free_waiting};
     vx_level_box box;
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_box(call, (size_t)MAX_HELD_CHUNKS * VX_CHUNK_VOLUME, &box));
@@ -93,7 +93,7 @@ VX_JS_FUNCTION(hold) {
         return vx_fail(VX_ERR_LIMIT,
                        "the box touches %zu chunks and the mod holds %zu; the limit is %d in all",
                        count, all->chunks, MAX_HELD_CHUNKS);
-    VX_TRY(vx_errand_start(call, &kind, vx_copy(&wait, sizeof wait)));
+    VX_TRY(vx_async_job_start(call, &kind, vx_copy(&wait, sizeof wait)));
     vx_map_put(&all->by_number, vx_key_number((uint64_t)wait.number),
                vx_copy(&wait.chunks, sizeof wait.chunks));
     all->chunks += count;

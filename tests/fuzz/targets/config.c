@@ -3,8 +3,8 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/scratch.h"
 #include "proto/keys.h"
-#include "server/mods/manifest.h"
-#include "server/settings.h"
+#include "server/assets/manifest.h"
+#include "server/settings/settings.h"
 
 #ifdef FUZZ_VIEW
 #include "view/prefs.h"
@@ -104,16 +104,16 @@ static void sow_known_servers(void) {
 }
 
 static void run_bot_script(vx_bytes input) {
-    vx_script script;
-    if (FUZZ_ACCEPTS(vx_script_open(fuzz_write_file("script", input), &script))) {
+    vx_bot_script script;
+    if (FUZZ_ACCEPTS(vx_bot_script_open(fuzz_write_file("script", input), &script))) {
         const vx_step *step;
         size_t steps = 0;
         do
-            FUZZ_OK(vx_script_next(&script, &step));
+            FUZZ_OK(vx_bot_script_next(&script, &step));
         while (step && ++steps);
         VX_ASSERT(steps <= script.lines);
     }
-    vx_script_close(&script);
+    vx_bot_script_close(&script);
 }
 
 static void sow_bot_script(void) {

@@ -8,7 +8,7 @@
 #include "proto/enet_guard.h"
 #include "proto/enet_transport.h"
 #include "proto/memory_transport.h"
-#include "server/watch/query.h"
+#include "server/admin/query.h"
 
 #define SEED(text) fuzz_seed((vx_bytes){(const uint8_t *)(text), sizeof(text) - 1})
 
@@ -36,19 +36,19 @@ static void run_query(vx_bytes input) {
     }
     enum { HEAD_SIZE = 5, TOKEN_SIZE = 4 };
     const vx_address from = {1, 1};
-    vx_query_desk desk;
-    vx_query_desk_init(&desk, keep_answer);
+    vx_query_responder responder;
+    vx_query_responder_init(&responder, keep_answer);
     answer.size = 0;
-    const bool taken = vx_query_take(&desk, queried.server, from, input);
+    const bool taken = vx_query_take(&responder, queried.server, from, input);
     /* An address that has proved nothing gets a challenge, and no more bytes than it sent. */
     VX_ASSERT(answer.size == (taken ? HEAD_SIZE + TOKEN_SIZE : 0) && answer.size <= input.size);
     if (taken) {
         uint8_t *proven = vx_copy(input.data, input.size);
         memcpy(proven + input.size - TOKEN_SIZE, answer.data + HEAD_SIZE, TOKEN_SIZE);
-        vx_query_take(&desk, queried.server, from, (vx_bytes){proven, input.size});
+        vx_query_take(&responder, queried.server, from, (vx_bytes){proven, input.size});
         free(proven);
     }
-    vx_query_desk_free(&desk);
+    vx_query_responder_free(&responder);
 }
 
 static void sow_query(void) {

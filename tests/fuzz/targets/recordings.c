@@ -5,8 +5,8 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/host.h"
 #include "fuzz/scratch.h"
-#include "server/recording/files.h"
-#include "server/recording/replay.h"
+#include "server/replay/replay.h"
+#include "server/tape/files.h"
 #include "world/storage/backup.h"
 
 enum { MAX_STEPS = 100 };

@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "server/mods/mods.h"
+#include "server/assets/mods.h"
 
 static vx_vfs *open_game_data(void) {
     vx_dirs dirs;

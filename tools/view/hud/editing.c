@@ -22,7 +22,7 @@ static void draw_row(vx_canvas *canvas, int *row, int scale, uint32_t colour, co
     vx_paint_text(canvas, x, y, scale, colour, text);
 }
 
-static void draw_box(vx_game *game, int *row, int scale, const char *name, vx_ivec3 low,
+static void draw_box(vx_play *game, int *row, int scale, const char *name, vx_ivec3 low,
                      vx_ivec3 high, uint32_t colour) {
     const vx_ivec3 size = vx_i3_add(vx_i3_sub(high, low), vx_i3(1, 1, 1));
     vx_scene_cage(game->scene, vx_pos_of_block(low), vx_v3(0, 0, 0), vx_i3_to_v3(size), colour);
@@ -32,7 +32,7 @@ static void draw_box(vx_game *game, int *row, int scale, const char *name, vx_iv
     draw_row(&game->canvas, row, scale, colour, line);
 }
 
-static void draw_picked(vx_game *game, int *row, int scale) {
+static void draw_picked(vx_play *game, int *row, int scale) {
     const char *class_id = "(not in view)";
     vx_client_actor actor;
     vx_pos feet;
@@ -51,7 +51,7 @@ static void draw_picked(vx_game *game, int *row, int scale) {
     draw_row(&game->canvas, row, scale, PICKED, line);
 }
 
-void vx_hud_draw_editing(vx_game *game, int scale) {
+void vx_hud_draw_editing(vx_play *game, int scale) {
     const vx_edit_mode *mode = &game->edit;
     int row = FIRST_ROW;
     char line[LINE_SIZE];

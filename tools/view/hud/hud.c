@@ -36,7 +36,7 @@ static void draw_bar(vx_canvas *canvas, int x, int y, int width, float share, ui
                  (int)((float)(width - 2 * scale) * fminf(fmaxf(share, 0), 1)), 3 * scale, colour);
 }
 
-static void draw_outline(vx_game *game) {
+static void draw_outline(vx_play *game) {
     if (!game->hand.on_block)
         return;
     const vx_ray_hit *hit = &game->hand.hit;
@@ -51,7 +51,7 @@ static void draw_outline(vx_game *game) {
     }
 }
 
-static void draw_names(vx_game *game, int scale) {
+static void draw_names(vx_play *game, int scale) {
     vx_client_actor actor;
     for (size_t cursor = 0; vx_client_next_actor(game->client, &cursor, &actor);) {
         double above[3];
@@ -75,7 +75,7 @@ static void draw_crosshair(vx_canvas *canvas, int scale, uint32_t colour) {
     }
 }
 
-static void draw_picker(vx_game *game, int left, int top, int scale) {
+static void draw_picker(vx_play *game, int left, int top, int scale) {
     const vx_hand *hand = &game->hand;
     const vx_block_types *types = vx_client_world(game->client)->types;
     vx_canvas *canvas = &game->canvas;
@@ -107,7 +107,7 @@ static void draw_picker(vx_game *game, int left, int top, int scale) {
                   text);
 }
 
-static void draw_health(vx_game *game, int left, int top, int scale) {
+static void draw_health(vx_play *game, int left, int top, int scale) {
     vx_canvas *canvas = &game->canvas;
     if (game->max_health > 0)
         draw_bar(canvas, left, top - 8 * scale, (4 * SLOT - 1) * scale,
@@ -118,7 +118,7 @@ static void draw_health(vx_game *game, int left, int top, int scale) {
                      (uint32_t)(HURT_MS - since) / 5 << 24 | (RED & 0xffffff));
 }
 
-static void draw_overlay(vx_game *game, int scale) {
+static void draw_overlay(vx_play *game, int scale) {
     vx_client_stats stats = vx_client_get_stats(game->client);
     vx_ivec3 at = vx_pos_block(game->head.eye);
     char lines[2][160];
@@ -132,7 +132,7 @@ static void draw_overlay(vx_game *game, int scale) {
                       GREY, lines[i]);
 }
 
-void vx_hud_draw(vx_game *game) {
+void vx_hud_draw(vx_play *game) {
     vx_canvas *canvas = &game->canvas;
     const int scale = scale_of(canvas);
     const int left = (canvas->width - VX_HAND_PAGE * SLOT * scale) / 2;
@@ -152,7 +152,7 @@ void vx_hud_draw(vx_game *game) {
         draw_overlay(game, scale);
 }
 
-void vx_hud_draw_help(vx_game *game) {
+void vx_hud_draw_help(vx_play *game) {
 #define HELP_TEXT(code, key, initial, help) help,
     static const char *const actions[] = {VX_ACTIONS(HELP_TEXT)};
     static const char *const fixed[][3] = {
@@ -181,10 +181,10 @@ void vx_hud_draw_help(vx_game *game) {
     }
 }
 
-void vx_hud_draw_loading(vx_game *game) {
+void vx_hud_draw_loading(vx_play *game) {
     vx_canvas *canvas = &game->canvas;
     const int scale = scale_of(canvas), x = canvas->width / 2, y = canvas->height / 2;
-    vx_loading loading = vx_game_loading(game);
+    vx_loading loading = vx_play_loading(game);
     vx_paint_box(canvas, 0, 0, canvas->width, canvas->height, NIGHT);
     centred(canvas, x, y - 40 * scale, 3 * scale, GOLD, "voxeld");
     draw_bar(canvas, x - BAR_WIDTH * scale / 2, y, BAR_WIDTH * scale, loading.share, GOLD);

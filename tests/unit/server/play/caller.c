@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "core/text.h"
-#include "server/commands/call.h"
+#include "server/command/call.h"
 
 static test_answer answer;
 static bool answered;

@@ -2,7 +2,7 @@
 
 #include "core/file.h"
 #include "core/text.h"
-#include "server/commands/call.h"
+#include "server/command/call.h"
 
 static test_stage *stage;
 static vx_connection *caller; /* NULL for the operator */

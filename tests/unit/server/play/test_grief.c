@@ -3,7 +3,7 @@
 #include "caller.h"
 #include "core/dates.h"
 #include "core/random.h"
-#include "server/history/reversal.h"
+#include "server/editor/reversal.h"
 
 enum { HOUR_MS = 3600 * 1000 };
 

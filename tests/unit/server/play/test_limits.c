@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "server/editor/level_folder.h"
+#include "server/assets/level_folder.h"
 
 TEST(full_lists_roles_and_areas_refuse_one_more) {
     test_stage *stage = stage_open(NULL);

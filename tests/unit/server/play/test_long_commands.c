@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "core/text.h"
-#include "server/commands/call.h"
+#include "server/command/call.h"
 #include "server/editor/placement.h"
 
 enum { MOST_BYTES_IN_A_STEP = 256 << 10 };

@@ -2,7 +2,7 @@
 
 #include "caller.h"
 #include "core/text.h"
-#include "server/commands/table.h"
+#include "server/admin/commands/table.h"
 
 TEST(every_command_is_refused_without_its_permission) {
     test_stage *stage = stage_open("players.commands_per_second=60");

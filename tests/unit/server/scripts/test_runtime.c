@@ -4,7 +4,7 @@
 
 #include "core/log.h"
 #include "server/scripts/scripts.h"
-#include "server/settings.h"
+#include "server/settings/settings.h"
 
 static vx_config *config;
 static vx_resources *resources;

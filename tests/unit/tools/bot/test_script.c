@@ -2,23 +2,23 @@
 
 #include "bot/script.h"
 
-static vx_err open_text(const char *text, vx_script *script) {
+static vx_err open_text(const char *text, vx_bot_script *script) {
     static char *path;
     const char *folder = test_scratch_dir();
     test_write_file(folder, "steps.txt", text);
     free(path);
     path = vx_format("%s/steps.txt", folder);
-    return vx_script_open(path, script);
+    return vx_bot_script_open(path, script);
 }
 
-static const vx_step *next(vx_script *script) {
+static const vx_step *next(vx_bot_script *script) {
     const vx_step *step;
-    assert_ok(vx_script_next(script, &step));
+    assert_ok(vx_bot_script_next(script, &step));
     return step;
 }
 
 TEST(a_script_reads_the_same_however_it_was_saved) {
-    vx_script script;
+    vx_bot_script script;
     assert_ok(open_text("\xef\xbb\xbf# a comment\r\n\r\n  Walk-To\t-1.5 0 1e3  # east\r\n"
                         "try PLACE -1 -2 3 Stone 5\r\nsay  it's \"#1\"  \r\nwait-saved",
                         &script));
@@ -32,7 +32,7 @@ TEST(a_script_reads_the_same_however_it_was_saved) {
     assert_string_equal(next(&script)->text, "it's \"#1\"");
     assert_string_equal(next(&script)->rule->name, "wait-saved");
     assert_null(next(&script));
-    vx_script_close(&script);
+    vx_bot_script_close(&script);
 }
 
 TEST(a_bad_line_is_named_with_its_cause) {
@@ -53,9 +53,9 @@ TEST(a_bad_line_is_named_with_its_cause) {
         {long_line, "longer than"},
     };
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
-        vx_script script;
+        vx_bot_script script;
         assert_fails(open_text(cases[i][0], &script), VX_ERR_USAGE, cases[i][1]);
-        vx_script_close(&script);
+        vx_bot_script_close(&script);
     }
 }
 

@@ -105,19 +105,19 @@ TEST(crowds_are_spread_evenly) {
     game_close(&game);
 }
 
-static float gap_between(const vx_body *a, const vx_body *b) {
+static float gap_between(const vx_planetoid *a, const vx_planetoid *b) {
     return vx_v3_length(vx_i3_to_v3(vx_i3_sub(a->centre, b->centre))) -
            (float)(a->radius + b->radius);
 }
 
 /* Checks a node's bodies against those of all the nodes round it. */
 static void check_node(const vx_recipe *recipe, vx_ivec3 node, bool radii[VX_MAX_BODY_RADIUS]) {
-    vx_bodies own, others;
-    vx_node_bodies(recipe, node, &own);
+    vx_planetoids own, others;
+    vx_node_planetoids(recipe, node, &own);
     for (size_t i = 0; i < own.count; i++) {
         int neighbours = 0;
         for (int n = 0; n < 27; n++) {
-            vx_node_bodies(recipe, cube_point(vx_i3_sub(node, vx_i3(1, 1, 1)), 3, n), &others);
+            vx_node_planetoids(recipe, cube_point(vx_i3_sub(node, vx_i3(1, 1, 1)), 3, n), &others);
             for (size_t j = 0; j < others.count; j++) {
                 if (n == 13 && i == j)
                     continue;
@@ -139,8 +139,8 @@ TEST(planetoids_never_touch_and_each_is_a_jump_from_another) {
     for (; recipe.seed < 3000; recipe.seed++) {
         int32_t far = recipe.seed % 2 ? 0 : FAR / (int32_t)recipe.spacing;
         check_node(&recipe, vx_i3(far, -far, far), radii);
-        vx_bodies first;
-        vx_node_bodies(&recipe, vx_i3(0, 0, 0), &first);
+        vx_planetoids first;
+        vx_node_planetoids(&recipe, vx_i3(0, 0, 0), &first);
         assert_true(first.count > 1 && first.items[1].home);
         assert_true(vx_i3_length_squared(first.items[1].centre) < 10000);
     }
@@ -154,9 +154,9 @@ TEST(planetoids_have_caves_ores_and_glow_as_far_out_as_near) {
     vx_recipe recipe = {0};
     assert_ok(vx_recipe_read(vx_writer_bytes(&game.recipe), &recipe));
     for (int32_t node = 0; node <= 4800000; node += 4800000) {
-        vx_bodies bodies;
-        vx_node_bodies(&recipe, vx_i3(node, -node, node), &bodies);
-        const vx_body *body = &bodies.items[0];
+        vx_planetoids bodies;
+        vx_node_planetoids(&recipe, vx_i3(node, -node, node), &bodies);
+        const vx_planetoid *body = &bodies.items[0];
         assert_int_equal(game_block(&game, body->centre), body->core);
         vx_ivec3 first = vx_i3_sub(vx_chunk_of_block(body->centre), vx_i3(1, 1, 1));
         const char *const ids[] = {"base:air", "base:gold_ore", "base:crystal"};

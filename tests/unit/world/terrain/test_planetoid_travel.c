@@ -56,24 +56,24 @@ static void stand_at_spawn(trip *t, uint32_t number) {
     assert_ok(vx_physics_find_footing(t->world, &t->physique, hint, VX_SPAWN_RANGE, &t->motion));
 }
 
-static vx_vec3 seen_from(const trip *t, const vx_body *body) {
+static vx_vec3 seen_from(const trip *t, const vx_planetoid *body) {
     return vx_pos_delta(vx_pos_of_block_centre(body->centre),
                         vx_motion_centre(&t->physique, &t->motion));
 }
 
-static float altitude(const trip *t, const vx_body *body) {
+static float altitude(const trip *t, const vx_planetoid *body) {
     return vx_v3_length(seen_from(t, body)) - (float)body->radius;
 }
 
 /* On the ground of this body, and not on that of a neighbour overhead. */
-static bool stands_on(const trip *t, const vx_body *body) {
+static bool stands_on(const trip *t, const vx_planetoid *body) {
     return t->motion.grounded && altitude(t, body) < t->recipe.relief + 2 &&
            vx_v3_dot(vx_i3_to_v3(vx_side_normal(t->motion.up)), seen_from(t, body)) > 0;
 }
 
 /* Follows a random great circle as a player would who holds "forward", and jumps only when stuck.
  */
-static void walk_round(trip *t, const vx_body *body, vx_random *random) {
+static void walk_round(trip *t, const vx_planetoid *body, vx_random *random) {
     const float circle = 6.2831853f, slowest = 2; /* m/s */
     vx_vec3 any;
     for (int i = 0; i < 3; i++)
@@ -97,7 +97,7 @@ static void walk_round(trip *t, const vx_body *body, vx_random *random) {
 }
 
 /* Walks to the point under `to`, then jumps and steers for it. */
-static void cross(trip *t, const vx_body *from, const vx_body *to) {
+static void cross(trip *t, const vx_planetoid *from, const vx_planetoid *to) {
     assert_false(stands_on(t, to));
     for (int i = 0; i < 120 * STEPS_PER_SECOND && !stands_on(t, to); i++) {
         vx_vec3 toward = vx_v3_unit(vx_v3_scale(seen_from(t, to), -1));
@@ -113,9 +113,9 @@ TEST(a_new_player_walks_round_home_and_jumps_to_the_next_planetoid_and_back) {
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         trip t = begin_trip("planetoids", seed);
         vx_random random = {seed};
-        vx_bodies bodies;
-        vx_node_bodies(&t.recipe, vx_i3(0, 0, 0), &bodies);
-        const vx_body *next = &bodies.items[0], *home = &bodies.items[1];
+        vx_planetoids bodies;
+        vx_node_planetoids(&t.recipe, vx_i3(0, 0, 0), &bodies);
+        const vx_planetoid *next = &bodies.items[0], *home = &bodies.items[1];
         stand_at_spawn(&t, 0);
         assert_true(stands_on(&t, home));
         for (int lap = 0; lap < 3; lap++)

@@ -1,0 +1,95 @@
+#include "server/accounts/admission.h"
+
+#include <sodium.h>
+
+#include "core/log.h"
+#include "core/text.h"
+#include "server/accounts/audit.h"
+#include "server/accounts/targets.h"
+#include "server/state.h"
+
+enum { INVITE_ID_LENGTH = 8 };
+
+static void hash_code(const char *code, char target[VX_TARGET_SIZE]) {
+    char copy[VX_MAX_INVITE + 1];
+    uint8_t hash[crypto_hash_sha256_BYTES];
+    vx_text_copy(copy, sizeof copy, code);
+    vx_text_fold(copy);
+    code = vx_text_trim(copy);
+    crypto_hash_sha256(hash, (const uint8_t *)code, strlen(code));
+    sodium_bin2hex(target, VX_TARGET_SIZE, hash, sizeof hash);
+}
+
+static void draw_secret(vx_tape *tape, uint8_t *secret, size_t size) {
+    randombytes_buf(secret, size);
+    vx_reader recorded;
+    if (vx_tape_records(tape)) {
+        vx_write_raw(vx_tape_draft(tape), secret, size);
+        vx_tape_note(tape, VX_FACT_INVITE);
+    } else if (tape && vx_tape_take(tape, VX_FACT_INVITE, &recorded) && recorded.size >= size) {
+        memcpy(secret, recorded.data, size);
+    }
+}
+
+void vx_invite_make(const vx_server *server, vx_listing *listing, char code[VX_INVITE_CODE_SIZE]) {
+    uint8_t secret[VX_INVITE_CODE_SIZE / 2];
+    draw_secret(server->def.tape, secret, sizeof secret);
+    sodium_bin2hex(code, VX_INVITE_CODE_SIZE, secret, sizeof secret);
+    hash_code(code, listing->target);
+    vx_text_copy(listing->name, INVITE_ID_LENGTH + 1, listing->target);
+}
+
+static bool needs_invite(const vx_server *server, const vx_connection *client, uint32_t number) {
+    return *server->settings.allow_list && !vx_number_may(server, number, "reserved") &&
+           !vx_list_match(server, VX_ALLOWED, client, number);
+}
+
+static const vx_listing *invite_of(const vx_server *server, const vx_connection *client) {
+    char target[VX_TARGET_SIZE];
+    hash_code(client->invite, target);
+    return vx_list_find(server, VX_INVITES, target);
+}
+
+vx_err vx_admission_check(const vx_server *server, const vx_connection *client,
+                          uint32_t player_number, const char **cause) {
+    char text[VX_TERMS_SIZE];
+    const vx_listing *ban = vx_list_match(server, VX_BANS, client, player_number);
+    *cause = ban ? "banned" : "not_allowed";
+    if (ban)
+        return vx_fail(VX_ERR_REFUSED, "you are banned%s", vx_listing_terms(ban, text));
+    if (!needs_invite(server, client, player_number))
+        return VX_OK;
+    if (!client->invite[0])
+        return vx_fail(VX_ERR_REFUSED,
+                       "this server has an allow list; ask its admin for an invite, or to allow "
+                       "your key, %s",
+                       vx_public_key_text(&client->key, text));
+    if (!invite_of(server, client))
+        return vx_fail(VX_ERR_REFUSED, "that invite is mistyped, used up or out of date");
+    if (server->lists.by_target[VX_ALLOWED].count >= VX_MAX_LISTINGS)
+        return vx_fail(VX_ERR_LIMIT, "the server's allow list is full; tell its admin");
+    return VX_OK;
+}
+
+size_t vx_admission_places(const vx_server *server, uint32_t player_number) {
+    const vx_settings *settings = &server->settings;
+    const bool staff = vx_number_may(server, player_number, "reserved");
+    return (size_t)(*settings->max_players + (staff ? *settings->reserved_places : 0));
+}
+
+void vx_admission_use_invite(vx_server *server, const vx_connection *client) {
+    const vx_listing *invite = invite_of(server, client);
+    if (!invite || !needs_invite(server, client, client->player.number))
+        return;
+    vx_listing pass = *invite;
+    char *action = vx_format("joined with the invite %s", invite->name);
+    vx_list_remove(server, VX_INVITES, pass.target);
+    vx_public_key_text(&client->key, pass.target);
+    vx_text_copy(pass.name, sizeof pass.name, client->player.name);
+    pass.since_ms = vx_saving_latest_date(server);
+    pass.until_ms = 0;
+    (void)vx_list_put(server, VX_ALLOWED, &pass); /* the check has seen that there is room */
+    vx_log_info("%s %s", client->player.name, action);
+    vx_audit_write(server, client->player.name, action, "done");
+    free(action);
+}

@@ -1,0 +1,25 @@
+/* The record of what admins did. An entry is in the same commit as the action itself. */
+#pragma once
+
+#include "server/sessions/session.h"
+#include "world/storage/store.h"
+
+enum { VX_MAX_AUDITED_ACTION = 1000 };
+
+typedef struct vx_audit_entry {
+    int64_t unix_ms;
+    char who[VX_MAX_NAME + 1];
+    char action[VX_MAX_AUDITED_ACTION + 1];
+    char outcome[33]; /* "done", "unfinished" or an error's name */
+} vx_audit_entry;
+
+void vx_audit_write(vx_server *server, const char *who, const char *action, const char *outcome);
+/* The same without a server. The tick and a count keep keys apart, also when the clock goes back.
+ */
+void vx_audit_put(vx_store *store, int64_t unix_ms, uint64_t tick, uint64_t count, const char *who,
+                  const char *action, const char *outcome);
+/* Whether a stored entry can be read. */
+vx_err vx_audit_record_check(const vx_record *record);
+/* Any thread. Oldest first. A damaged entry is visited with the outcome "damaged". */
+vx_err vx_audit_read(vx_store *store, int64_t since_ms,
+                     void (*visit)(void *user, const vx_audit_entry *entry), void *user);

@@ -1,0 +1,227 @@
+#include "server/accounts/lists.h"
+
+#include <stdio.h>
+
+#include "core/dates.h"
+#include "core/text.h"
+#include "server/state.h"
+#include "world/storage/problems.h"
+
+#define EVERYONE "0.0.0.0/0" /* but staff, who answer to no address */
+
+/* A record's key is its list's letter and then the target. */
+static const char letters[VX_LIST_COUNT] = {'b', 'm', 'a', 'i'};
+
+static vx_bytes record_key(vx_list list, const char *target, char key[1 + VX_TARGET_SIZE]) {
+    return (vx_bytes){(const uint8_t *)key,
+                      (size_t)snprintf(key, 1 + VX_TARGET_SIZE, "%c%s", letters[list], target)};
+}
+
+static void remember(vx_lists *lists, vx_list list, const vx_listing *listing) {
+    const vx_key key = vx_key_string(listing->target);
+    free(vx_map_put(&lists->by_target[list], key, vx_copy(listing, sizeof *listing)));
+}
+
+static void write_record(vx_store *store, vx_writer *record, vx_list list,
+                         const vx_listing *listing) {
+    char key[1 + VX_TARGET_SIZE];
+    vx_write_string(record, listing->name);
+    vx_write_string(record, listing->by);
+    vx_write_string(record, listing->reason);
+    vx_write_svarint(record, listing->since_ms);
+    vx_write_svarint(record, listing->until_ms);
+    vx_store_put(store, VX_TABLE_ACCESS, record_key(list, listing->target, key),
+                 vx_writer_bytes(record));
+}
+
+static void save(vx_server *server, vx_list list, const vx_listing *listing) {
+    write_record(vx_save_store(server->save), vx_server_scratch(server), list, listing);
+    remember(&server->lists, list, listing);
+}
+
+static vx_err decode(const vx_record *record, vx_listing *listing) {
+    VX_TRY(record->damage);
+    vx_reader reader = vx_reader_of(record->value);
+    vx_listing read = *listing;
+    vx_read_string(&reader, read.name, sizeof read.name);
+    vx_read_string(&reader, read.by, sizeof read.by);
+    vx_read_string(&reader, read.reason, sizeof read.reason);
+    read.since_ms = vx_read_svarint(&reader);
+    read.until_ms = vx_read_svarint(&reader);
+    VX_TRY(vx_reader_check(&reader));
+    *listing = read;
+    return VX_OK;
+}
+
+vx_err vx_listing_record_check(const vx_record *record) {
+    return decode(record, &(vx_listing){0});
+}
+
+/* Gives the entry as it stands if its value is damaged. False if the key means nothing. */
+static bool read_key(vx_bytes key, vx_list *list, vx_listing *listing) {
+    const char *letter = memchr(letters, key.data[0], sizeof letters);
+    *listing = (vx_listing){.reason = "its record is damaged"};
+    if (letter)
+        *list = (vx_list)(letter - letters);
+    if (!letter || key.size > sizeof listing->target)
+        return false;
+    memcpy(listing->target, key.data + 1, key.size - 1);
+    return key.size > 1 && strspn(listing->target, VX_NAME_LETTERS "./") == key.size - 1;
+}
+
+static bool is_restriction(vx_list list) {
+    return list == VX_BANS || list == VX_MUTES;
+}
+
+char *vx_listing_record_name(vx_bytes key) {
+    static const char *const kinds[VX_LIST_COUNT] = {"ban of", "mute of", "allow list's entry for",
+                                                     "invite"};
+    vx_list list;
+    vx_listing listing;
+    return read_key(key, &list, &listing) ? vx_format("the %s %s", kinds[list], listing.target)
+                                          : NULL;
+}
+
+/* What a record that cannot be read stands for; false if that is nothing. A ban or a mute holds,
+ * and if its key is lost too, it holds for everyone. */
+static bool stand_in(vx_bytes key, vx_list *list, vx_listing *listing) {
+    *list = VX_BANS;
+    if (!key.size || !read_key(key, list, listing))
+        *listing = (vx_listing){.target = EVERYONE,
+                                .reason = "a record is damaged, and nobody knows whom it named"};
+    return is_restriction(*list);
+}
+
+bool vx_listing_record_replace(vx_store *store, vx_bytes key) {
+    vx_list list;
+    vx_listing listing;
+    if (!stand_in(key, &list, &listing))
+        return false;
+    vx_writer record = {0};
+    write_record(store, &record, list, &listing);
+    vx_writer_free(&record);
+    return true;
+}
+
+static vx_err read_record(void *user, const vx_record *record) {
+    vx_server *server = user;
+    vx_store *store = vx_save_store(server->save);
+    vx_list list;
+    vx_listing listing;
+    const bool named = read_key(record->key, &list, &listing);
+    if (!decode(record, &listing)) {
+        if (named)
+            remember(&server->lists, list, &listing);
+    } else if (stand_in(record->key, &list, &listing)) {
+        vx_store_explain_record(store, VX_TABLE_ACCESS, record->key,
+                                "the %s of %s is damaged, and holds until it is lifted",
+                                list == VX_BANS ? "ban" : "mute", listing.target);
+        remember(&server->lists, list, &listing);
+        if (!named)
+            vx_write_blob(&server->lists.odd_keys[list], record->key);
+    } else {
+        vx_store_explain_record(store, VX_TABLE_ACCESS, record->key,
+                                "the entry for %s is damaged, and lets nobody in", listing.target);
+    }
+    return VX_OK;
+}
+
+vx_err vx_lists_load(vx_server *server) {
+    const uint8_t lowest = 0;
+    return vx_store_scan(vx_save_store(server->save), VX_TABLE_ACCESS, (vx_bytes){&lowest, 1}, 0,
+                         read_record, server);
+}
+
+void vx_lists_free(vx_lists *lists) {
+    for (vx_list list = 0; list < VX_LIST_COUNT; list++) {
+        VX_MAP_EACH (entry, &lists->by_target[list])
+            free(entry->value);
+        vx_map_free(&lists->by_target[list]);
+        vx_writer_free(&lists->odd_keys[list]);
+    }
+}
+
+static bool outlasts(const vx_listing *listing, int64_t unix_ms) {
+    return !listing->until_ms || listing->until_ms > unix_ms;
+}
+
+static bool in_force(const vx_server *server, const vx_listing *listing) {
+    return outlasts(listing, vx_saving_latest_date(server));
+}
+
+const vx_listing *vx_list_find(const vx_server *server, vx_list list, const char *target) {
+    const vx_listing *listing = vx_map_get(&server->lists.by_target[list], vx_key_string(target));
+    return listing && in_force(server, listing) ? listing : NULL;
+}
+
+vx_err vx_list_put(vx_server *server, vx_list list, const vx_listing *listing) {
+    const vx_map *all = &server->lists.by_target[list];
+    if (all->count >= VX_MAX_LISTINGS)
+        vx_list_prune(server, list);
+    if (all->count >= VX_MAX_LISTINGS && !vx_list_find(server, list, listing->target))
+        return vx_fail(VX_ERR_LIMIT, "the list has %d entries already", VX_MAX_LISTINGS);
+    save(server, list, listing);
+    return VX_OK;
+}
+
+static void erase_odd_keys(vx_store *store, vx_writer *keys) {
+    for (vx_reader reader = vx_reader_of(vx_writer_bytes(keys)); vx_reader_left(&reader);)
+        vx_store_delete(store, VX_TABLE_ACCESS, vx_read_blob(&reader, SIZE_MAX));
+    vx_writer_free(keys);
+}
+
+bool vx_list_remove(vx_server *server, vx_list list, const char *target) {
+    vx_listing *listing = vx_map_remove(&server->lists.by_target[list], vx_key_string(target));
+    if (!listing)
+        return false;
+    char key[1 + VX_TARGET_SIZE];
+    vx_store_delete(vx_save_store(server->save), VX_TABLE_ACCESS, record_key(list, target, key));
+    if (strcmp(target, EVERYONE) == 0)
+        erase_odd_keys(vx_save_store(server->save), &server->lists.odd_keys[list]);
+    const bool was_in_force = in_force(server, listing);
+    free(listing);
+    return was_in_force;
+}
+
+void vx_list_prune(vx_server *server, vx_list list) {
+    VX_ARRAY(const vx_listing *) expired = {0};
+    VX_MAP_EACH (entry, &server->lists.by_target[list])
+        if (!outlasts(entry->value, vx_saving_earliest_date(server)))
+            vx_array_push(&expired, entry->value);
+    VX_EACH (listing, &expired)
+        vx_list_remove(server, list, (*listing)->target);
+    vx_array_free(&expired);
+}
+
+void vx_list_prune_target(vx_server *server, vx_list list, const char *target) {
+    const vx_listing *listing = vx_map_get(&server->lists.by_target[list], vx_key_string(target));
+    if (listing && !outlasts(listing, vx_saving_earliest_date(server)))
+        vx_list_remove(server, list, target);
+}
+
+void vx_lists_swap(vx_server *server, const char *one, const char *other) {
+    const char *const targets[2] = {one, other};
+    for (vx_list list = 0; list < VX_LIST_COUNT; list++) {
+        vx_listing moved[2] = {0};
+        for (int i = 0; i < 2; i++) {
+            const vx_listing *listing =
+                vx_map_get(&server->lists.by_target[list], vx_key_string(targets[i]));
+            if (listing) {
+                moved[i] = *listing;
+                vx_text_copy(moved[i].target, sizeof moved[i].target, targets[1 - i]);
+            }
+            vx_list_remove(server, list, targets[i]);
+        }
+        for (int i = 0; i < 2; i++)
+            if (moved[i].target[0])
+                save(server, list, &moved[i]);
+    }
+}
+
+const char *vx_listing_terms(const vx_listing *listing, char text[VX_TERMS_SIZE]) {
+    char date[VX_DATE_TEXT_SIZE];
+    snprintf(text, VX_TERMS_SIZE, "%s%s%s%s", listing->until_ms ? " until " : "",
+             listing->until_ms ? vx_date_text(listing->until_ms, date) : "",
+             listing->reason[0] ? ": " : "", listing->reason);
+    return text;
+}

@@ -1,0 +1,51 @@
+/* Bans, mutes, the allow list and invites: four lists of one shape. All of it is in memory, and a
+ * change is part of its step's commit. Main thread only. */
+#pragma once
+
+#include "server/sessions/session.h"
+
+typedef enum vx_list { VX_BANS, VX_MUTES, VX_ALLOWED, VX_INVITES, VX_LIST_COUNT } vx_list;
+
+enum { VX_TARGET_SIZE = VX_KEY_TEXT_SIZE, VX_MAX_REASON = 200, VX_MAX_LISTINGS = 20000 };
+
+typedef struct vx_listing {
+    /* A key in hexadecimal, a name in lower case or an address range; or an invite's hash. */
+    char target[VX_TARGET_SIZE];
+    char name[VX_MAX_NAME + 1]; /* of the key's player, if known; or an invite's id */
+    char by[VX_MAX_NAME + 1];
+    char reason[VX_MAX_REASON + 1];
+    int64_t since_ms, until_ms; /* the end is 0 if there is none */
+} vx_listing;
+
+/* All zeroes at the start. */
+typedef struct vx_lists {
+    vx_map by_target[VX_LIST_COUNT];
+    vx_writer odd_keys[VX_LIST_COUNT]; /* a blob for each damaged record that names nobody */
+} vx_lists;
+
+vx_err vx_lists_load(vx_server *server);
+/* Whether a stored entry can be read. */
+vx_err vx_listing_record_check(const vx_record *record);
+/* Such as "the ban of ann", to be freed; NULL if the key means nothing. */
+char *vx_listing_record_name(vx_bytes key);
+/* For a lost ban or mute, stores one without an end. If the key is empty or names nobody, that is
+ * for every address. False for a key of another list. */
+bool vx_listing_record_replace(vx_store *store, vx_bytes key);
+void vx_lists_free(vx_lists *lists);
+
+/* NULL if there is none, or it has run out. It is good until the list changes. */
+const vx_listing *vx_list_find(const vx_server *server, vx_list list, const char *target);
+/* Replaces that of the same target. */
+vx_err vx_list_put(vx_server *server, vx_list list, const vx_listing *listing);
+/* Whether there was one in force. */
+bool vx_list_remove(vx_server *server, vx_list list, const char *target);
+/* Removes those that have run out, even if the wall clock is wrong. */
+void vx_list_prune(vx_server *server, vx_list list);
+/* Likewise for one. */
+void vx_list_prune_target(vx_server *server, vx_list list, const char *target);
+/* In every list, each of the two targets gets what the other had. */
+void vx_lists_swap(vx_server *server, const char *one, const char *other);
+
+/* " until DATE: REASON", or whichever part there is. Returns `text`. */
+enum { VX_TERMS_SIZE = VX_MAX_REASON + 48 };
+const char *vx_listing_terms(const vx_listing *listing, char text[VX_TERMS_SIZE]);

@@ -1,0 +1,194 @@
+#include "server/accounts/role_records.h"
+
+#include "core/text.h"
+#include "world/storage/problems.h"
+
+/* A key is one of these, and then a role's name or a player's number. */
+enum { ROLE_RECORD = 'r', MEMBER_RECORD = 'm' };
+
+static void put(vx_store *store, vx_writer *key, vx_writer *value) {
+    if (value->size)
+        vx_store_put(store, VX_TABLE_ROLES, vx_writer_bytes(key), vx_writer_bytes(value));
+    else
+        vx_store_delete(store, VX_TABLE_ROLES, vx_writer_bytes(key));
+    vx_writer_free(key);
+    vx_writer_free(value);
+}
+
+static void put_role(vx_store *store, const vx_role *role, vx_writer *value) {
+    vx_writer key = {0};
+    vx_write_u8(&key, ROLE_RECORD);
+    vx_write_string(&key, role->name);
+    put(store, &key, value);
+}
+
+void vx_role_write(vx_store *store, const vx_role *role) {
+    vx_writer value = {0};
+    vx_write_string(&value, role->base);
+    vx_write_varint(&value, role->rulings.count);
+    VX_EACH (ruling, &role->rulings) {
+        vx_write_string(&value, ruling->permission);
+        vx_write_bool(&value, ruling->granted);
+    }
+    vx_write_bool(&value, role->damaged);
+    put_role(store, role, &value);
+}
+
+void vx_role_erase(vx_store *store, const vx_role *role) {
+    put_role(store, role, &(vx_writer){0});
+}
+
+void vx_member_write(vx_store *store, uint32_t player_number, const vx_member *member) {
+    vx_writer key = {0}, value = {0};
+    vx_write_u8(&key, MEMBER_RECORD);
+    vx_write_u32(&key, player_number);
+    if (member) {
+        vx_write_string(&value, member->name);
+        vx_write_string(&value, member->role);
+    }
+    put(store, &key, &value);
+}
+
+static vx_err read_rulings(const vx_record *record, vx_role *role) {
+    VX_TRY(record->damage);
+    vx_reader reader = vx_reader_of(record->value);
+    char base[VX_ROLE_NAME_SIZE];
+    vx_read_string(&reader, base, sizeof base);
+    for (uint64_t left = vx_read_varint(&reader, VX_MAX_RULINGS); left && !reader.failure; left--) {
+        vx_ruling ruling = {0};
+        vx_read_string(&reader, ruling.permission, sizeof ruling.permission);
+        ruling.granted = vx_read_bool(&reader);
+        vx_array_push(&role->rulings, ruling);
+    }
+    role->damaged = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
+    VX_TRY(vx_reader_check(&reader));
+    if (!role->damaged)
+        vx_text_copy(role->base, sizeof role->base, base);
+    return VX_OK;
+}
+
+static vx_err read_role(vx_roles *roles, vx_reader *key, const vx_record *record) {
+    char name[VX_ROLE_NAME_SIZE];
+    vx_read_string(key, name, sizeof name);
+    VX_TRY(vx_reader_check(key));
+    vx_role *role = NULL;
+    VX_EACH (built_in, &roles->all)
+        if (strcmp((*built_in)->name, name) == 0)
+            role = *built_in;
+    if (!role) {
+        role = VX_NEW(vx_role);
+        *role = (vx_role){.base = "player"};
+        vx_text_copy(role->name, sizeof role->name, name);
+        vx_array_push(&roles->all, role);
+    }
+    vx_err err = vx_context(read_rulings(record, role), "the role %s", name);
+    if (err) {
+        role->damaged = true;
+        role->rulings.count = 0;
+    }
+    return err;
+}
+
+static vx_err decode_member(const vx_record *record, vx_member *member) {
+    VX_TRY(record->damage);
+    vx_reader reader = vx_reader_of(record->value);
+    vx_read_string(&reader, member->name, sizeof member->name);
+    vx_read_string(&reader, member->role, sizeof member->role);
+    return vx_reader_check(&reader);
+}
+
+/* The role may have had less than `player`, so one that is lost is none at all. */
+static vx_err read_member(vx_roles *roles, vx_reader *key, const vx_record *record) {
+    uint32_t number = vx_read_u32(key);
+    VX_TRY(vx_reader_check(key));
+    vx_member *member = VX_NEW(vx_member);
+    const vx_err err = decode_member(record, member);
+    if (err)
+        *member = (vx_member){0};
+    free(vx_map_put(&roles->members, vx_key_number(number), member));
+    return vx_context(err, "the role of player %u", number);
+}
+
+static vx_err read_either(vx_roles *roles, const vx_record *record) {
+    vx_reader key = vx_reader_of(record->key);
+    uint8_t kind = vx_read_u8(&key);
+    if (kind == ROLE_RECORD)
+        return read_role(roles, &key, record);
+    return kind == MEMBER_RECORD ? read_member(roles, &key, record) : VX_OK;
+}
+
+vx_err vx_role_record_check(const vx_record *record) {
+    vx_roles roles = {0};
+    vx_err err = read_either(&roles, record);
+    vx_roles_free(&roles);
+    return err;
+}
+
+static bool read_role_key(vx_bytes key, char name[VX_ROLE_NAME_SIZE]) {
+    vx_reader reader = vx_reader_of(key);
+    const bool is_role = vx_read_u8(&reader) == ROLE_RECORD;
+    vx_read_string(&reader, name, VX_ROLE_NAME_SIZE);
+    return is_role && !reader.failure && vx_text_is_printable(name);
+}
+
+static bool read_member_key(vx_bytes key, uint32_t *number) {
+    vx_reader reader = vx_reader_of(key);
+    const bool is_member = vx_read_u8(&reader) == MEMBER_RECORD;
+    *number = vx_read_u32(&reader);
+    return is_member && !reader.failure;
+}
+
+char *vx_role_record_name(vx_bytes key) {
+    char name[VX_ROLE_NAME_SIZE];
+    uint32_t number;
+    if (read_role_key(key, name))
+        return vx_format("the role %s", name);
+    return read_member_key(key, &number) ? vx_format("the role of player %u", number) : NULL;
+}
+
+/* Any built-in role that has no record now may have had one, with revocations. */
+static void replace_built_in(vx_store *store) {
+    static const char *const names[] = {VX_BUILT_IN_ROLES};
+    for (vx_rank rank = 0; rank < VX_RANK_ADMIN; rank++) {
+        vx_writer key = {0}, value = {0};
+        vx_role role = {.damaged = true};
+        vx_text_copy(role.name, sizeof role.name, names[rank]);
+        vx_write_u8(&key, ROLE_RECORD);
+        vx_write_string(&key, role.name);
+        if (vx_store_get(store, VX_TABLE_ROLES, vx_writer_bytes(&key), &value))
+            vx_role_write(store, &role);
+        vx_writer_free(&key);
+        vx_writer_free(&value);
+    }
+}
+
+void vx_role_record_replace(vx_store *store, vx_bytes key) {
+    vx_role role = {.damaged = true};
+    uint32_t number;
+    if (read_role_key(key, role.name))
+        vx_role_write(store, &role);
+    else if (read_member_key(key, &number))
+        vx_member_write(store, number, &(vx_member){0});
+    else
+        replace_built_in(store);
+}
+
+typedef struct loading {
+    vx_store *store;
+    vx_roles *roles;
+} loading;
+
+static vx_err read_record(void *user, const vx_record *record) {
+    const loading *load = user;
+    if (read_either(load->roles, record))
+        vx_store_explain_record(load->store, VX_TABLE_ROLES, record->key,
+                                "a damaged record allows nothing until it is set again: %s",
+                                vx_error_message());
+    return VX_OK;
+}
+
+vx_err vx_roles_read(vx_store *store, vx_roles *roles) {
+    const uint8_t lowest = 0;
+    return vx_store_scan(store, VX_TABLE_ROLES, (vx_bytes){&lowest, 1}, 0, read_record,
+                         &(loading){store, roles});
+}

@@ -1,0 +1,18 @@
+/* Roles and their members in the store. */
+#pragma once
+
+#include "server/accounts/roles.h"
+
+/* Adds to the built-in roles. A damaged record is reported and left as it is. */
+vx_err vx_roles_read(vx_store *store, vx_roles *roles);
+/* Whether vx_roles_read() would take it. */
+vx_err vx_role_record_check(const vx_record *record);
+/* Such as "the role builder", to be freed; NULL if the key means nothing. */
+char *vx_role_record_name(vx_bytes key);
+/* For a lost role or member, stores one that allows nothing. If the key is empty or means nothing,
+ * it does so for each built-in role but `admin` that has no record. */
+void vx_role_record_replace(vx_store *store, vx_bytes key);
+void vx_role_write(vx_store *store, const vx_role *role);
+void vx_role_erase(vx_store *store, const vx_role *role);
+/* A NULL member deletes. */
+void vx_member_write(vx_store *store, uint32_t player_number, const vx_member *member);

@@ -1,0 +1,300 @@
+#include "server/accounts/roles.h"
+
+#include <strings.h>
+
+#include "core/text.h"
+#include "server/accounts/role_records.h"
+#include "server/state.h"
+
+#define PERMISSION(name, role, help) {name, role, help},
+static const vx_permission own_permissions[] = {VX_PERMISSIONS(PERMISSION)};
+static const char *const built_in_roles[] = {VX_BUILT_IN_ROLES};
+
+/* ---- Permissions ---- */
+
+vx_err vx_permission_check_name(const char *name) {
+    size_t length = strspn(name, VX_NAME_LETTERS ".:");
+    if (name[length] || length == 0 || length >= VX_PERMISSION_SIZE)
+        return vx_fail(VX_ERR_USAGE,
+                       "a permission is 1 to %d of a-z, 0-9 and _-.: unlike \"%.80s\"",
+                       VX_PERMISSION_SIZE - 1, name);
+    return VX_OK;
+}
+
+bool vx_permission_is_reserved(const char *name) {
+    for (size_t i = 0; i < VX_COUNT(own_permissions); i++)
+        if (strcmp(own_permissions[i].name, name) == 0)
+            return true;
+    return strcmp(name, VX_ANYONE) == 0 || strcmp(name, VX_OPERATOR_ONLY) == 0 ||
+           strncmp(name, "server.", strlen("server.")) == 0;
+}
+
+const vx_permission *vx_permission_find(const vx_roles *roles, const char *name) {
+    return vx_map_get(&roles->permissions_by_name, vx_key_string(name));
+}
+
+static void index_permission(vx_roles *roles, const vx_permission *permission) {
+    const vx_permission *known = vx_permission_find(roles, permission->name);
+    if (!known || (!known->role && permission->role))
+        vx_map_put(&roles->permissions_by_name, vx_key_string(permission->name),
+                   (void *)permission);
+}
+
+vx_err vx_permission_check_known(const vx_roles *roles, const char *name) {
+    if (vx_permission_find(roles, name))
+        return VX_OK;
+    vx_nearest nearest = {.word = name};
+    VX_EACH (permission, &roles->permissions)
+        vx_nearest_offer(&nearest, (*permission)->name);
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no permission \"%.64s\"; the nearest is \"%s\"",
+                   name, nearest.best);
+}
+
+void vx_permission_declare(vx_roles *roles, const vx_permission *permission) {
+    vx_array_push(&roles->permissions, permission);
+    index_permission(roles, permission);
+}
+
+void vx_permission_withdraw(vx_roles *roles, const vx_permission *permission) {
+    size_t kept = 0;
+    VX_EACH (each, &roles->permissions)
+        if (*each != permission)
+            roles->permissions.items[kept++] = *each;
+    roles->permissions.count = kept;
+    vx_map_remove(&roles->permissions_by_name, vx_key_string(permission->name));
+    VX_EACH (each, &roles->permissions)
+        if (strcmp((*each)->name, permission->name) == 0)
+            index_permission(roles, *each);
+}
+
+/* ---- Questions ---- */
+
+static vx_role *role_named(const vx_roles *roles, const char *name) {
+    VX_EACH (role, &roles->all)
+        if (strcasecmp((*role)->name, name) == 0)
+            return *role;
+    return NULL;
+}
+
+vx_err vx_role_find(const vx_roles *roles, const char *name, vx_role **role) {
+    *role = role_named(roles, name);
+    if (*role)
+        return VX_OK;
+    vx_nearest nearest = {.word = name};
+    VX_EACH (each, &roles->all)
+        vx_nearest_offer(&nearest, (*each)->name);
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no role \"%.64s\"; the nearest is \"%s\"", name,
+                   nearest.best);
+}
+
+static vx_ruling *ruling_on(const vx_role *role, const char *permission) {
+    VX_EACH (ruling, &role->rulings)
+        if (strcmp(ruling->permission, permission) == 0)
+            return ruling;
+    return NULL;
+}
+
+static bool is_admin(const vx_roles *roles, const vx_role *role) {
+    return role == roles->all.items[VX_RANK_ADMIN];
+}
+
+/* The first role with a say on the permission: `role` or one of its bases, up to `last`. */
+static const vx_role *decider(const vx_roles *roles, const vx_role *role, const vx_role *last,
+                              const char *permission) {
+    const vx_permission *known = vx_permission_find(roles, permission);
+    for (int depth = 0; role && depth < VX_MAX_ROLES; depth++) {
+        if (role == last || role->damaged || ruling_on(role, permission) || is_admin(roles, role) ||
+            (known && known->role && strcmp(known->role, role->name) == 0))
+            return role;
+        role = role_named(roles, role->base);
+    }
+    return NULL;
+}
+
+bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *permission) {
+    role = decider(roles, role, NULL, permission);
+    if (!role || role->damaged)
+        return false;
+    const vx_ruling *ruling = ruling_on(role, permission);
+    return !ruling || ruling->granted;
+}
+
+bool vx_role_inherits(const vx_roles *roles, const vx_role *role, const vx_role *base,
+                      const char *permission) {
+    return decider(roles, role, base, permission) == base;
+}
+
+vx_rank vx_role_rank(const vx_roles *roles, const vx_role *role) {
+    for (int depth = 0; role && depth < VX_MAX_ROLES; depth++) {
+        for (size_t rank = 0; rank < VX_COUNT(built_in_roles); rank++)
+            if (role == roles->all.items[rank])
+                return (vx_rank)rank;
+        role = role_named(roles, role->base);
+    }
+    return VX_RANK_PLAYER;
+}
+
+static bool exceeds(const vx_roles *roles, const vx_role *role, const vx_role *other,
+                    const char *permission) {
+    return vx_role_allows(roles, role, permission) && !vx_role_allows(roles, other, permission);
+}
+
+/* Rulings count too: those on the permissions of a mod that is away apply when it returns. */
+static bool exceeds_in_rulings(const vx_roles *roles, const vx_role *role, const vx_role *other,
+                               const vx_role *ruler) {
+    for (int depth = 0; ruler && depth < VX_MAX_ROLES; depth++) {
+        VX_EACH (ruling, &ruler->rulings)
+            if (!vx_permission_find(roles, ruling->permission) &&
+                exceeds(roles, role, other, ruling->permission))
+                return true;
+        ruler = role_named(roles, ruler->base);
+    }
+    return false;
+}
+
+bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *lower) {
+    if (upper == lower || is_admin(roles, upper))
+        return true;
+    VX_EACH (permission, &roles->permissions)
+        if (exceeds(roles, lower, upper, (*permission)->name))
+            return false;
+    return vx_role_rank(roles, upper) >= vx_role_rank(roles, lower) &&
+           !exceeds_in_rulings(roles, lower, upper, lower) &&
+           !exceeds_in_rulings(roles, lower, upper, upper);
+}
+
+const vx_role *vx_player_role(const vx_server *server, uint32_t player_number) {
+    const vx_roles *roles = &server->roles;
+    if (server->def.players_are_admins)
+        return roles->all.items[VX_RANK_ADMIN];
+    const vx_member *member = vx_map_get(&roles->members, vx_key_number(player_number));
+    if (!member)
+        return roles->all.items[VX_RANK_PLAYER];
+    static const vx_role lost = {.name = "(damaged)", .damaged = true};
+    const vx_role *role = role_named(roles, member->role);
+    return role ? role : &lost;
+}
+
+bool vx_number_may(const vx_server *server, uint32_t player_number, const char *permission) {
+    return strcmp(permission, VX_ANYONE) == 0 ||
+           (strcmp(permission, VX_OPERATOR_ONLY) != 0 &&
+            vx_role_allows(&server->roles, vx_player_role(server, player_number), permission));
+}
+
+bool vx_player_may(const vx_server *server, const vx_connection *client, const char *permission) {
+    return !client || vx_number_may(server, client->player.number, permission);
+}
+
+/* ---- Changes ---- */
+
+static vx_role *add_role(vx_roles *roles, const char *name, const char *base) {
+    vx_role *role = VX_NEW(vx_role);
+    vx_text_copy(role->name, sizeof role->name, name);
+    vx_text_copy(role->base, sizeof role->base, base);
+    vx_array_push(&roles->all, role);
+    return role;
+}
+
+static void free_role(vx_role *role) {
+    vx_array_free(&role->rulings);
+    free(role);
+}
+
+vx_err vx_role_create(vx_server *server, const char *name, const vx_role *base) {
+    size_t length = strspn(name, VX_NAME_LETTERS);
+    if (role_named(&server->roles, name))
+        return vx_fail(VX_ERR_EXISTS, "the role %s exists already", name);
+    if (name[length] || length == 0 || length >= VX_ROLE_NAME_SIZE)
+        return vx_fail(VX_ERR_USAGE, "a role's name is 1 to %d of a-z, 0-9, _ and -",
+                       VX_ROLE_NAME_SIZE - 1);
+    if (server->roles.all.count >= VX_MAX_ROLES)
+        return vx_fail(VX_ERR_LIMIT, "a world may have %d roles", VX_MAX_ROLES);
+    vx_role_write(vx_save_store(server->save), add_role(&server->roles, name, base->name));
+    return VX_OK;
+}
+
+static vx_err check_unused(const vx_roles *roles, const vx_role *role) {
+    if (role->built_in)
+        return vx_fail(VX_ERR_REFUSED, "%s is built in", role->name);
+    VX_EACH (other, &roles->all)
+        if (strcmp((*other)->base, role->name) == 0)
+            return vx_fail(VX_ERR_REFUSED, "the role %s is based on it", (*other)->name);
+    VX_MAP_EACH (entry, &roles->members) {
+        const vx_member *member = entry->value;
+        if (strcmp(member->role, role->name) == 0)
+            return vx_fail(VX_ERR_REFUSED, "%s still has it; assign another first", member->name);
+    }
+    return VX_OK;
+}
+
+vx_err vx_role_delete(vx_server *server, vx_role *role) {
+    vx_roles *roles = &server->roles;
+    VX_TRY(check_unused(roles, role));
+    vx_role_erase(vx_save_store(server->save), role);
+    size_t place = 0;
+    while (roles->all.items[place] != role)
+        place++;
+    vx_array_swap_remove(&roles->all, place);
+    free_role(role);
+    return VX_OK;
+}
+
+vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, vx_ruling_kind kind) {
+    if (is_admin(&server->roles, role))
+        return vx_fail(VX_ERR_REFUSED, "admin always has every permission; base a role on it");
+    vx_ruling *ruling = ruling_on(role, permission);
+    if (!ruling)
+        VX_TRY(vx_permission_check_known(&server->roles, permission));
+    if (!ruling && kind != VX_RULING_NONE) {
+        if (role->rulings.count == VX_MAX_RULINGS)
+            return vx_fail(VX_ERR_LIMIT, "a role may differ from its base in %d permissions",
+                           VX_MAX_RULINGS);
+        vx_array_push(&role->rulings, (vx_ruling){0});
+        ruling = &role->rulings.items[role->rulings.count - 1];
+        vx_text_copy(ruling->permission, sizeof ruling->permission, permission);
+    }
+    if (ruling && kind == VX_RULING_NONE)
+        vx_array_swap_remove(&role->rulings, ruling - role->rulings.items);
+    else if (ruling)
+        ruling->granted = kind == VX_RULING_GRANT;
+    role->damaged = false;
+    vx_role_write(vx_save_store(server->save), role);
+    return VX_OK;
+}
+
+vx_err vx_role_assign(vx_server *server, const vx_role *role, uint32_t player_number,
+                      const char *player_name) {
+    vx_map *members = &server->roles.members;
+    free(vx_map_remove(members, vx_key_number(player_number)));
+    vx_member *member = NULL;
+    if (role != server->roles.all.items[VX_RANK_PLAYER]) {
+        if (members->count >= VX_MAX_MEMBERS)
+            return vx_fail(VX_ERR_LIMIT, "%d players have a role already", VX_MAX_MEMBERS);
+        member = VX_NEW(vx_member);
+        vx_text_copy(member->name, sizeof member->name, player_name);
+        vx_text_copy(member->role, sizeof member->role, role->name);
+        vx_map_put(members, vx_key_number(player_number), member);
+    }
+    vx_member_write(vx_save_store(server->save), player_number, member);
+    return VX_OK;
+}
+
+vx_err vx_roles_load(vx_server *server) {
+    vx_roles *roles = &server->roles;
+    for (size_t i = 0; i < VX_COUNT(own_permissions); i++)
+        vx_permission_declare(roles, &own_permissions[i]);
+    for (size_t i = 0; i < VX_COUNT(built_in_roles); i++)
+        add_role(roles, built_in_roles[i], i ? built_in_roles[i - 1] : "")->built_in = true;
+    return vx_roles_read(vx_save_store(server->save), roles);
+}
+
+void vx_roles_free(vx_roles *roles) {
+    VX_EACH (role, &roles->all)
+        free_role(*role);
+    VX_MAP_EACH (member, &roles->members)
+        free(member->value);
+    vx_array_free(&roles->all);
+    vx_array_free(&roles->permissions);
+    vx_map_free(&roles->permissions_by_name);
+    vx_map_free(&roles->members);
+}

@@ -1,0 +1,88 @@
+/* Who may do what. Each player has one role. All of it is in memory, and a change is part of its
+ * step's commit. Main thread only. */
+#pragma once
+
+#include "server/accounts/permissions.h"
+#include "server/sessions/session.h"
+
+enum {
+    VX_ROLE_NAME_SIZE = 33,
+    VX_PERMISSION_SIZE = 65,
+    VX_MAX_ROLES = 64,
+    VX_MAX_RULINGS = 256,   /* of one role */
+    VX_MAX_MEMBERS = 65536, /* players whose role is not `player` */
+};
+
+typedef enum vx_rank { VX_RANK_PLAYER, VX_RANK_BUILDER, VX_RANK_MODERATOR, VX_RANK_ADMIN } vx_rank;
+
+#define VX_BUILT_IN_ROLES "player", "builder", "moderator", "admin"
+#define VX_NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
+
+typedef enum vx_ruling_kind { VX_RULING_NONE, VX_RULING_GRANT, VX_RULING_REVOKE } vx_ruling_kind;
+
+typedef struct vx_ruling {
+    char permission[VX_PERMISSION_SIZE];
+    bool granted;
+} vx_ruling;
+
+/* A role has what its base has, but for its own rulings. Only those are stored, so a permission
+ * that is new in a release reaches the roles of an old world. */
+typedef struct vx_role {
+    char name[VX_ROLE_NAME_SIZE], base[VX_ROLE_NAME_SIZE];
+    bool built_in;
+    bool damaged; /* its record cannot be read, so it allows nothing */
+    VX_ARRAY(vx_ruling) rulings;
+} vx_role;
+
+typedef struct vx_member {
+    char name[VX_MAX_NAME + 1], role[VX_ROLE_NAME_SIZE];
+} vx_member;
+
+typedef struct vx_permission {
+    const char *name, *role, *help; /* `role` is NULL if a mod only uses the name */
+} vx_permission;
+
+typedef struct vx_roles {
+    VX_ARRAY(vx_role *) all; /* the built-in ones first, by rank */
+    vx_map members;          /* by player number */
+    VX_ARRAY(const vx_permission *) permissions;
+    vx_map permissions_by_name; /* of several with one name: the first with a role, or the first */
+} vx_roles;
+
+/* A NULL client is the operator, who may do anything. */
+bool vx_player_may(const vx_server *server, const vx_connection *client, const char *permission);
+const vx_role *vx_player_role(const vx_server *server, uint32_t player_number);
+/* For one who need not be online. Number 0 is a newcomer. */
+bool vx_number_may(const vx_server *server, uint32_t player_number, const char *permission);
+
+vx_err vx_roles_load(vx_server *server);
+void vx_roles_free(vx_roles *roles);
+
+/* In any letter case. The message names the nearest. */
+vx_err vx_role_find(const vx_roles *roles, const char *name, vx_role **role);
+bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *permission);
+/* Whether a ruling of `base` on the permission would decide it for `role`. */
+bool vx_role_inherits(const vx_roles *roles, const vx_role *role, const vx_role *base,
+                      const char *permission);
+/* That of the nearest built-in role among itself and its bases. */
+vx_rank vx_role_rank(const vx_roles *roles, const vx_role *role);
+/* Whether `upper` is of no lower rank than `lower`, and allows all that it does. */
+bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *lower);
+
+/* A failure changes nothing. */
+vx_err vx_role_create(vx_server *server, const char *name, const vx_role *base);
+vx_err vx_role_delete(vx_server *server, vx_role *role);
+vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, vx_ruling_kind kind);
+vx_err vx_role_assign(vx_server *server, const vx_role *role, uint32_t player_number,
+                      const char *player_name);
+
+vx_err vx_permission_check_name(const char *name);
+/* One of the server's own, or a word that stands in the place of a permission. */
+bool vx_permission_is_reserved(const char *name);
+/* The message names the nearest. */
+vx_err vx_permission_check_known(const vx_roles *roles, const char *name);
+/* `permission` is borrowed until it is withdrawn. Several mods may declare one name. */
+void vx_permission_declare(vx_roles *roles, const vx_permission *permission);
+void vx_permission_withdraw(vx_roles *roles, const vx_permission *permission);
+/* The first of that name that has a role, or else the first; or NULL. */
+const vx_permission *vx_permission_find(const vx_roles *roles, const char *name);

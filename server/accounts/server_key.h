@@ -1,0 +1,10 @@
+/* server.key. Clients remember it and refuse another, so only a new world gets one unasked. */
+#pragma once
+
+#include "proto/keys.h"
+
+char *vx_identity_path(const char *user_dir) VX_ALLOCATES;
+/* For a file that is missing or damaged, the message says what to do. */
+vx_err vx_server_key_load(const char *user_dir, vx_keypair *keys);
+/* Likewise, but a missing one is made. */
+vx_err vx_server_key_load_or_create(const char *user_dir, vx_keypair *keys);

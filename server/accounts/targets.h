@@ -1,0 +1,25 @@
+/* Whom an entry of a list is about. */
+#pragma once
+
+#include "server/accounts/lists.h"
+
+/* Reads A.B.C.D or A.B.C.D/BITS, and yields its one spelling. */
+vx_err vx_target_of_range(const char *text, char target[VX_TARGET_SIZE]);
+void vx_target_of_name(const char *name, char target[VX_TARGET_SIZE]);
+
+/* All that a connection answers to, as far as its login has come. Staff, who may moderate, answer
+ * to no address, so that a wide ban cannot shut them out. */
+typedef struct vx_targets {
+    char items[2 + 33][VX_TARGET_SIZE];
+    size_t count;
+} vx_targets;
+
+void vx_targets_of(const vx_server *server, const vx_connection *client, uint32_t player_number,
+                   vx_targets *targets);
+bool vx_targets_hold(const vx_targets *targets, const char *target);
+
+/* The entry that applies to the connection and lasts longest, or NULL. */
+const vx_listing *vx_list_match(const vx_server *server, vx_list list, const vx_connection *client,
+                                uint32_t player_number);
+/* The listing of a range around the target. NULL if there is none, or the target is no address. */
+const vx_listing *vx_list_find_wider(const vx_server *server, vx_list list, const char *target);

@@ -1,0 +1,119 @@
+#include "server/admin/commands/editing.h"
+
+#include <inttypes.h>
+
+#include "core/text.h"
+
+enum { BOX_ARGUMENTS = 6 };
+
+vx_selection *vx_call_selection(const vx_call *call) {
+    return vx_editor_selection(&call->server->editor, vx_call_author(call));
+}
+
+vx_editing *vx_call_editing(vx_call *call) {
+    if (!call->editing) {
+        call->editing = VX_NEW(vx_editing);
+        call->editing->selection = vx_call_selection(call);
+        call->editing->selection->busy++;
+    }
+    return call->editing;
+}
+
+void vx_call_end_editing(vx_call *call) {
+    vx_editing *editing = call->editing;
+    if (!editing)
+        return;
+    vx_fill_cancel(call->server, editing->fill);
+    if (editing->edit)
+        vx_history_add(&call->server->editor.history, editing->edit);
+    if (editing->replayed)
+        editing->replayed->in_use = false;
+    vx_clipboard_release(editing->clipboard);
+    editing->selection->busy--;
+    free(editing);
+    call->editing = NULL;
+}
+
+static vx_edit *edit_of(vx_call *call) {
+    vx_editing *editing = vx_call_editing(call);
+    if (!editing->edit) {
+        editing->edit = VX_NEW(vx_edit);
+        editing->edit->command = call->command->name;
+        editing->edit->author = editing->selection->author;
+    }
+    return editing->edit;
+}
+
+void vx_call_note_block(vx_call *call, const vx_block_change *change) {
+    vx_patch_note(&edit_of(call)->blocks, change);
+}
+
+void vx_call_note_actor(vx_call *call, vx_actor_change change) {
+    vx_edit *edit = edit_of(call);
+    vx_array_push(&edit->actors, change);
+}
+
+void vx_call_note_spawn(vx_call *call, vx_actor_id id) {
+    vx_call_note_actor(call, (vx_actor_change){.actor = id, .aspect = VX_ASPECT_EXISTENCE});
+}
+
+void vx_call_forget_changes(vx_call *call) {
+    vx_editing *editing = vx_call_editing(call);
+    vx_edit_destroy(editing->edit);
+    editing->edit = NULL;
+}
+
+static vx_block choose_for_call(void *user, vx_ivec3 at, vx_block present) {
+    vx_call *call = user;
+    return call->editing->choose(call, at, present);
+}
+
+static void note_for_call(void *user, const vx_block_change *change) {
+    vx_call_note_block(user, change);
+}
+
+static void end_fill(void *user, vx_err err, uint64_t changed) {
+    vx_editing *editing = ((vx_call *)user)->editing;
+    editing->fill = NULL;
+    editing->fill_err = err;
+    editing->changed = changed;
+    if (err)
+        vx_text_copy(editing->fill_message, sizeof editing->fill_message, vx_error_message());
+}
+
+vx_err vx_call_fill(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_block_chooser *choose) {
+    vx_editing *editing = vx_call_editing(call);
+    if (!editing->choose) {
+        editing->choose = choose;
+        const vx_fill_def def = {.from = low,
+                                 .to = high,
+                                 .author = editing->selection->author,
+                                 .user = call,
+                                 .choose = choose_for_call,
+                                 .changed = editing->replayed ? NULL : note_for_call,
+                                 .done = end_fill};
+        VX_TRY(vx_fill_start(call->server, &def, &editing->fill));
+    }
+    if (editing->fill) {
+        uint64_t done, total;
+        vx_fill_progress(editing->fill, &done, &total);
+        vx_call_progress(call, done, total);
+        return vx_call_wait(call, "chunks, the disk or an earlier edit of the same place");
+    }
+    if (editing->fill_err && editing->changed)
+        return vx_fail(editing->fill_err, "%s; the %" PRIu64 " blocks changed so far stay",
+                       editing->fill_message, editing->changed);
+    return editing->fill_err ? vx_fail(editing->fill_err, "%s", editing->fill_message) : VX_OK;
+}
+
+vx_err vx_arg_box_or_selection(vx_call *call, vx_ivec3 *low, vx_ivec3 *high) {
+    if (vx_args_left(call) >= BOX_ARGUMENTS)
+        return vx_arg_box(call, low, high);
+    const vx_selection *selection = vx_call_selection(call);
+    if (!selection->selected)
+        return vx_fail(VX_ERR_USAGE, "nothing is selected; select a box, or give its corners");
+    call->arguments_left_out = BOX_ARGUMENTS;
+    *low = selection->low;
+    *high = selection->high;
+    return VX_OK;
+}

@@ -1,0 +1,42 @@
+/* For commands that change the world in a way that their caller can undo. All that a call notes
+ * becomes one entry of the history when it ends, also if it fails or is given up midway. */
+#pragma once
+
+#include "server/command/command.h"
+
+typedef vx_block vx_block_chooser(vx_call *call, vx_ivec3 at, vx_block present);
+
+/* A call's dealings with the editor. They end with it. */
+typedef struct vx_editing {
+    vx_selection *selection;
+    vx_edit *edit;           /* what it has changed */
+    vx_edit *replayed;       /* what it is undoing or redoing; the history's */
+    vx_clipboard *clipboard; /* what it is copying or pasting */
+
+    /* See vx_call_fill(). */
+    vx_fill *fill;
+    vx_block_chooser *choose; /* NULL until it has started */
+    vx_err fill_err;
+    char fill_message[VX_ERROR_MESSAGE_SIZE];
+    uint64_t changed;
+} vx_editing;
+
+vx_selection *vx_call_selection(const vx_call *call);
+/* Begins them on first use. */
+vx_editing *vx_call_editing(vx_call *call);
+/* For call.c. It does nothing for a call that has none. */
+void vx_call_end_editing(vx_call *call);
+
+void vx_call_note_block(vx_call *call, const vx_block_change *change);
+/* Takes over a change that has been made. */
+void vx_call_note_actor(vx_call *call, vx_actor_change change);
+void vx_call_note_spawn(vx_call *call, vx_actor_id id);
+/* For a call that has put back all that it changed. */
+void vx_call_forget_changes(vx_call *call);
+
+/* Starts a fill, once for the call, and waits for it. Its changes are noted unless the call is an
+ * undo or a redo. */
+vx_err vx_call_fill(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_block_chooser *choose);
+
+/* Takes a box if at least six arguments are left, and otherwise yields the selection. */
+vx_err vx_arg_box_or_selection(vx_call *call, vx_ivec3 *low, vx_ivec3 *high);

@@ -1,0 +1,308 @@
+/* Kicks, bans, mutes, the allow list and invites. */
+#include <ctype.h>
+#include <strings.h>
+
+#include "core/dates.h"
+#include "core/text.h"
+#include "server/accounts/admission.h"
+#include "server/accounts/targets.h"
+#include "server/command/people.h"
+#include "server/command/rows.h"
+#include "server/game/chat.h"
+
+enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 12000 };
+enum { DEFAULT_INVITE_DAYS = 7 };
+
+static const char *const participles[] = {
+    [VX_BANS] = "banned", [VX_MUTES] = "muted", [VX_ALLOWED] = "allowed"};
+
+static const char *label_of(const vx_listing *listing) {
+    return listing->name[0] ? listing->name : listing->target;
+}
+
+/* A known player's name stands for their key, so that another name is no way round. */
+static vx_err arg_target(vx_call *call, vx_list list, vx_listing *listing) {
+    if (strpbrk(vx_arg_peek(call), ".:/"))
+        return vx_target_of_range(vx_arg_word(call), listing->target)
+                   ? vx_context(VX_ERR_USAGE, "TARGET")
+                   : VX_OK;
+    vx_person person = {0};
+    VX_TRY(vx_arg_anyone(call, &person));
+    vx_text_copy(listing->name, sizeof listing->name, person.name);
+    if (person.has_key)
+        vx_public_key_text(&person.key, listing->target);
+    else
+        vx_target_of_name(person.name, listing->target);
+    return list == VX_ALLOWED ? VX_OK
+                              : vx_call_check_outranks(call, person.number, label_of(listing));
+}
+
+/* How many of the words from `first` on make a duration, as 7d or 7 days do; or 0. */
+static size_t duration_at(const vx_call *call, size_t first, int64_t *ms) {
+    if (first >= call->word_count)
+        return 0;
+    if (!vx_parse_duration(call->words[first], ms))
+        return 1;
+    if (first + 1 == call->word_count || !*call->words[first + 1])
+        return 0;
+    char *both = vx_format("%s %s", call->words[first], call->words[first + 1]);
+    const vx_err err = vx_parse_duration(both, ms);
+    free(both);
+    return err ? 0 : 2;
+}
+
+static vx_err arg_length(vx_call *call, int64_t *ms) {
+    const size_t words = duration_at(call, call->next_word, ms);
+    if (!words)
+        return vx_context(vx_parse_duration(vx_arg_peek(call), ms) ? VX_ERR_USAGE : VX_OK,
+                          "DURATION");
+    call->next_word += words;
+    if (!*ms)
+        return vx_fail(VX_ERR_USAGE, "DURATION: it is zero; for no end, say \"forever\"");
+    const size_t joined = vx_args_left(call) && strcasecmp(vx_arg_peek(call), "and") == 0;
+    if (duration_at(call, call->next_word + joined, &(int64_t){0}))
+        return vx_fail(VX_ERR_USAGE, "DURATION: write it as one word, such as 1d12h, or put the "
+                                     "reason in double quotes");
+    return VX_OK;
+}
+
+/* [[for] DURATION] [REASON...], where a duration is told by its first digit. */
+static vx_err arg_terms(vx_call *call, int64_t duration_ms, vx_listing *listing) {
+    if (vx_args_left(call) > 1 && strcasecmp(vx_arg_peek(call), "for") == 0 &&
+        isdigit((uint8_t)*call->words[call->next_word + 1]))
+        vx_arg_word(call);
+    const char *word = vx_arg_peek(call);
+    const bool endless = word && strcasecmp(word, "forever") == 0;
+    const bool timed = word && isdigit((uint8_t)*word);
+    if (endless) {
+        vx_arg_word(call);
+        duration_ms = 0;
+    } else if (timed) {
+        VX_TRY(arg_length(call, &duration_ms));
+    } else {
+        call->arguments_left_out = 1;
+    }
+    listing->since_ms = vx_saving_latest_date(call->server);
+    listing->until_ms = duration_ms ? listing->since_ms + duration_ms : 0;
+    vx_text_copy(listing->by, sizeof listing->by, call->who);
+    VX_TRY(vx_arg_text(call, listing->reason, sizeof listing->reason));
+    const char *stray = endless || timed ? NULL : vx_find_duration(listing->reason);
+    if (stray)
+        return vx_fail(VX_ERR_USAGE,
+                       "DURATION: the reason has \"%.64s\"; put a duration such as 7d, or "
+                       "\"forever\", before the reason",
+                       stray);
+    return VX_OK;
+}
+
+/* The name counts too, for a connection that has given it and is not yet known to own it. */
+static bool concerns(const vx_server *server, const vx_listing *listing,
+                     const vx_connection *client) {
+    if (client->state == VX_CONNECTION_GONE)
+        return false;
+    vx_targets targets;
+    vx_targets_of(server, client, client->player.number, &targets);
+    return vx_targets_hold(&targets, listing->target) ||
+           (listing->name[0] && strcasecmp(listing->name, client->player.name) == 0);
+}
+
+static json_t *send_away(vx_call *call, const vx_listing *listing, const char *cause) {
+    json_t *names = json_array();
+    char terms[VX_TERMS_SIZE], address[VX_ADDRESS_TEXT_SIZE];
+    VX_EACH (each, &call->server->clients.all) {
+        vx_connection *client = *each;
+        if (!concerns(call->server, listing, client))
+            continue;
+        const char *name = client->player.name[0] ? client->player.name
+                                                  : vx_address_text(client->address, address);
+        vx_call_say(call, "disconnected %s", name);
+        json_array_append_new(names, json_string(name));
+        vx_connection_end(call->server, client, VX_CLOSE_KICKED, cause, "you are %s%s", cause,
+                          vx_listing_terms(listing, terms));
+    }
+    return names;
+}
+
+vx_err vx_command_kick(vx_call *call) {
+    vx_listing listing = {0};
+    VX_TRY(arg_target(call, VX_BANS, &listing));
+    VX_TRY(vx_arg_text(call, listing.reason, sizeof listing.reason));
+    json_t *names = send_away(call, &listing, "kicked");
+    if (json_array_size(names))
+        return vx_call_answer(call, json_pack("{so}", "disconnected", names));
+    json_decref(names);
+    return vx_fail(VX_ERR_NOT_FOUND, "%s is not connected", label_of(&listing));
+}
+
+static json_t *describe(vx_list list, const vx_listing *listing) {
+    char since[VX_DATE_TEXT_SIZE], until[VX_DATE_TEXT_SIZE];
+    json_t *json = json_pack("{ss ss ss ss?}", "reason", listing->reason, "by", listing->by,
+                             "since", vx_date_text(listing->since_ms, since), "until",
+                             listing->until_ms ? vx_date_text(listing->until_ms, until) : NULL);
+    if (list != VX_INVITES)
+        json_object_set_new(json, "target", json_string(listing->target));
+    json_object_set_new(json, list == VX_INVITES ? "id" : "name",
+                        listing->name[0] ? json_string(listing->name) : json_null());
+    return json;
+}
+
+static void tell_muted(vx_server *server, const vx_listing *listing) {
+    char terms[VX_TERMS_SIZE];
+    char *notice = vx_format("You are muted%s", vx_listing_terms(listing, terms));
+    VX_EACH (client, &server->clients.all)
+        if ((*client)->state == VX_CONNECTION_PLAYING && concerns(server, listing, *client))
+            vx_chat_tell(*client, notice);
+    free(notice);
+}
+
+static vx_err enter(vx_call *call, vx_list list) {
+    vx_listing listing = {0};
+    char terms[VX_TERMS_SIZE];
+    VX_TRY(arg_target(call, list, &listing));
+    const bool unclaimed = listing.name[0] && strcasecmp(listing.name, listing.target) == 0;
+    const bool has_terms = vx_args_left(call);
+    VX_TRY(arg_terms(call, 0, &listing));
+    if (unclaimed && has_terms && call->arguments_left_out &&
+        !vx_parse_duration(listing.name, &(int64_t){0}))
+        return vx_fail(VX_ERR_USAGE, "TARGET: %s is a duration, which goes after the target",
+                       listing.name);
+    VX_TRY(vx_list_put(call->server, list, &listing));
+    vx_call_say(call, "%s %s%s", participles[list], label_of(&listing),
+                vx_listing_terms(&listing, terms));
+    if (!listing.until_ms)
+        vx_call_say(call, "it lasts for ever");
+    if (unclaimed)
+        vx_call_say(call, "nobody of that name has joined yet, so this is for whoever uses it");
+    json_t *answer = describe(list, &listing);
+    if (list == VX_BANS)
+        json_object_set_new(answer, "disconnected", send_away(call, &listing, "banned"));
+    else if (list == VX_MUTES)
+        tell_muted(call->server, &listing);
+    return vx_call_answer_when_durable(call, answer);
+}
+
+static vx_err lift(vx_call *call, vx_list list) {
+    vx_listing listing = {0};
+    char name[VX_TARGET_SIZE];
+    VX_TRY(arg_target(call, list, &listing));
+    vx_target_of_name(listing.name, name);
+    /* The name may have been listed before anyone owned it. */
+    const bool by_name = name[0] && vx_list_remove(call->server, list, name);
+    const bool lifted = vx_list_remove(call->server, list, listing.target) || by_name;
+    const vx_listing *wider = vx_list_find_wider(call->server, list, listing.target);
+    if (!lifted && wider)
+        return vx_fail(VX_ERR_NOT_FOUND, "%s is %s as part of %s; name that range instead",
+                       listing.target, participles[list], wider->target);
+    if (!lifted)
+        return vx_fail(VX_ERR_NOT_FOUND, "%s is not %s", label_of(&listing), participles[list]);
+    if (wider)
+        vx_call_say(call, "removed %s, but it is still %s as part of %s", listing.target,
+                    participles[list], wider->target);
+    else
+        vx_call_say(call, "%s is no longer %s", label_of(&listing), participles[list]);
+    return vx_call_answer_when_durable(call, json_pack("{ss}", "target", listing.target));
+}
+
+typedef struct listing_row {
+    int64_t since_ms;
+    char target[VX_TARGET_SIZE];
+} listing_row;
+
+static vx_list *list_shown(vx_call *call) {
+    return vx_call_memory(call, sizeof(vx_list));
+}
+
+static vx_err gather_listings(vx_call *call) {
+    const vx_map *all = &call->server->lists.by_target[*list_shown(call)];
+    VX_TRY(vx_call_spend(call, all->count * EFFORT_OF_A_LOOK));
+    VX_MAP_EACH (entry, all) {
+        const vx_listing *listing = entry->value;
+        listing_row row = {.since_ms = listing->since_ms};
+        memcpy(row.target, listing->target, sizeof row.target);
+        vx_call_add_row(call, &row);
+    }
+    return VX_OK;
+}
+
+static int oldest_first(const void *left, const void *right) {
+    const listing_row *a = left, *b = right;
+    return a->since_ms != b->since_ms ? (a->since_ms > b->since_ms) - (a->since_ms < b->since_ms)
+                                      : strcmp(a->target, b->target);
+}
+
+static json_t *describe_row(vx_call *call, const void *row) {
+    const vx_list list = *list_shown(call);
+    const char *target = ((const listing_row *)row)->target;
+    const vx_listing *listing = vx_list_find(call->server, list, target);
+    if (!listing) {
+        vx_list_prune_target(call->server, list, target);
+        return NULL;
+    }
+    char terms[VX_TERMS_SIZE], date[VX_DATE_TEXT_SIZE];
+    vx_call_say(call, "%s, by %s since %s%s", label_of(listing), listing->by,
+                vx_date_text(listing->since_ms, date), vx_listing_terms(listing, terms));
+    return describe(list, listing);
+}
+
+static vx_err show(vx_call *call, vx_list list) {
+    static const vx_rows_def rows = {.gather = gather_listings,
+                                     .row_size = sizeof(listing_row),
+                                     .compare = oldest_first,
+                                     .describe = describe_row,
+                                     .effort = EFFORT_OF_A_ROW,
+                                     .if_empty = "none"};
+    *list_shown(call) = list;
+    return vx_call_answer_rows(call, &rows);
+}
+
+#define LIST_COMMAND(function, action, list)      \
+    vx_err vx_command_##function(vx_call *call) { \
+        return action(call, list);                \
+    }
+
+LIST_COMMAND(ban, enter, VX_BANS)
+LIST_COMMAND(unban, lift, VX_BANS)
+LIST_COMMAND(bans, show, VX_BANS)
+LIST_COMMAND(mute, enter, VX_MUTES)
+LIST_COMMAND(unmute, lift, VX_MUTES)
+LIST_COMMAND(mutes, show, VX_MUTES)
+LIST_COMMAND(allow, enter, VX_ALLOWED)
+LIST_COMMAND(disallow, lift, VX_ALLOWED)
+LIST_COMMAND(allowed, show, VX_ALLOWED)
+LIST_COMMAND(invites, show, VX_INVITES)
+
+vx_err vx_command_invite(vx_call *call) {
+    vx_listing listing = {0};
+    char code[VX_INVITE_CODE_SIZE];
+    VX_TRY(arg_terms(call, DEFAULT_INVITE_DAYS * VX_MS_PER_DAY, &listing));
+    vx_invite_make(call->server, &listing, code);
+    VX_TRY(vx_list_put(call->server, VX_INVITES, &listing));
+    vx_call_say(call, "%s", code);
+    char date[VX_DATE_TEXT_SIZE];
+    if (call->caller) /* a shell script takes all that voxelctl prints for the code */
+        vx_call_say(call, "it lasts %s%s", listing.until_ms ? "until " : "for ever",
+                    listing.until_ms ? vx_date_text(listing.until_ms, date) : "");
+    json_t *answer = describe(VX_INVITES, &listing);
+    json_object_set_new(answer, "code", json_string(code));
+    return vx_call_answer_when_durable(call, answer);
+}
+
+vx_err vx_command_uninvite(vx_call *call) {
+    const char *id = vx_arg_word(call);
+    VX_MAP_EACH (entry, &call->server->lists.by_target[VX_INVITES]) {
+        const vx_listing invite = *(const vx_listing *)entry->value;
+        if (strcasecmp(invite.name, id) != 0)
+            continue;
+        vx_list_remove(call->server, VX_INVITES, invite.target);
+        vx_call_say(call, "the invite %s is void", invite.name);
+        return vx_call_answer_when_durable(call, json_pack("{ss}", "id", invite.name));
+    }
+    return vx_fail(VX_ERR_NOT_FOUND, "no invite has the id \"%.64s\"; \"invites\" lists them", id);
+}
+
+vx_err vx_command_say(vx_call *call) {
+    char text[VX_MAX_CHAT + 1] = "";
+    VX_TRY(vx_arg_text(call, text, sizeof text));
+    vx_chat_broadcast(call->server, "", text);
+    return vx_call_answer(call, json_pack("{ss}", "text", text));
+}

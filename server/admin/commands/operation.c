@@ -1,0 +1,175 @@
+/* Commands that watch, save and stop the server. */
+#include <uv.h>
+
+#include "core/text.h"
+#include "server/backup/last_backup.h"
+#include "server/command/rows.h"
+#include "world/light/light.h"
+#include "world/storage/problems.h"
+
+static void put_count(json_t *object, const char *name, uint64_t count) {
+    json_object_set_new(object, name, json_integer((json_int_t)count));
+}
+
+static void put_text(json_t *object, const char *name, const char *text) {
+    json_object_set_new(object, name, json_string(text));
+}
+
+static void put_game(json_t *status, const vx_server *server) {
+    put_text(status, "version", VX_VERSION);
+    put_text(status, "motd", server->settings.motd);
+    put_text(status, "terrain", vx_save_settings_of(server->save)->terrain.text);
+    put_text(status, "game", vx_game_state_name(server->engine->state));
+    put_count(status, "tick", vx_server_tick(server));
+    put_count(status, "uptime_ms", (server->advanced_ns - server->started_ns) / 1000000);
+    put_count(status, "steps_skipped", server->engine->frames_skipped);
+    put_count(status, "degradation", server->overload.level);
+    put_count(status, "players", server->clients.players);
+    put_count(status, "max_players", (uint64_t)*server->settings.max_players);
+    put_count(status, "actors", vx_server_level(server)->actors.count);
+}
+
+static void put_world(json_t *status, const vx_server *server) {
+    vx_loader_stats chunks = vx_loader_stats_of(server->loader);
+    put_count(status, "chunks_loaded", server->world->chunks.count);
+    put_count(status, "chunks_waiting", chunks.waiting);
+    put_count(status, "chunks_generated", chunks.generated);
+    put_count(status, "chunks_damaged", chunks.damaged);
+    put_count(status, "creatures_spawned", server->spawner.creatures.count);
+    put_count(status, "light_chunks", vx_light_stats_of(server->world).kept);
+    put_count(status, "light_computed", vx_light_stats_of(server->world).computed);
+    put_text(status, "vector_path", vx_vector_path());
+}
+
+static void put_health(json_t *status, const vx_server *server) {
+    const vx_store_status *disk = &server->saving.status;
+    vx_problems *problems = vx_store_problems(vx_save_store(server->save));
+    const vx_problem_summary damage = vx_problems_summary(problems, VX_PROBLEM_DAMAGE);
+    const vx_problem_summary guards = vx_problems_summary(problems, VX_PROBLEM_GUARD);
+    put_text(status, "storage",
+             disk->failing  ? "failing"
+             : disk->full   ? "behind"
+             : damage.count ? "damaged"
+                            : "ok");
+    put_count(status, "storage_queued_bytes", disk->queued_bytes);
+    if (disk->failing) {
+        char cause[VX_ERROR_MESSAGE_SIZE];
+        put_text(status, "storage_error", vx_text_escape(cause, sizeof cause, disk->message));
+    }
+    put_count(status, "damage_checks", vx_problems_checks(problems));
+    put_count(status, "damage_found", damage.count);
+    if (damage.count)
+        put_text(status, "damage", damage.first);
+    int64_t age_s;
+    const bool backed_up = vx_last_backup_age(server->def.dirs->user, server->now.unix_ms, &age_s);
+    json_object_set_new(status, "backup_age_seconds",
+                        backed_up ? json_integer(age_s) : json_null());
+    put_count(status, "guards_failed", guards.count);
+    if (guards.count)
+        put_text(status, "guard_error", guards.first);
+}
+
+/* Their names, with spaces between. */
+static void put_throttled(json_t *status, const vx_scripts *scripts) {
+    char *names = NULL;
+    VX_EACH (mod, &scripts->mods) {
+        if (!mod->script || !mod->script->share.throttled)
+            continue;
+        char *longer = vx_format("%s%s%s", names ? names : "", names ? " " : "", mod->name);
+        free(names);
+        names = longer;
+    }
+    if (names)
+        put_text(status, "mods_throttled", names);
+    free(names);
+}
+
+static void put_network(json_t *status, const vx_server *server) {
+    const vx_transport *transport = server->def.transport;
+    char address[VX_ADDRESS_TEXT_SIZE], key[VX_KEY_TEXT_SIZE];
+    put_text(status, "address", vx_address_text(transport->address, address));
+    put_text(status, "key", vx_public_key_text(&server->keys.public_key, key));
+    put_count(status, "connections", server->clients.all.count);
+    put_count(status, "bytes_sent", transport->counts.bytes_sent);
+    put_count(status, "bytes_received", transport->counts.bytes_received);
+}
+
+vx_err vx_command_status(vx_call *call) {
+    json_t *status = json_object();
+    put_game(status, call->server);
+    put_world(status, call->server);
+    put_health(status, call->server);
+    put_throttled(status, &call->server->scripts);
+    put_network(status, call->server);
+    size_t resident;
+    if (uv_resident_set_memory(&resident) == 0)
+        put_count(status, "memory_bytes", resident);
+    vx_call_say_fields(call, status);
+    return vx_call_answer(call, status);
+}
+
+typedef struct player_row {
+    char name[VX_MAX_NAME + 1];
+    vx_motion motion;
+    vx_actor_id actor;
+    vx_public_key key;
+    vx_address address;
+    int ping_ms;
+} player_row;
+
+static vx_err gather_players(vx_call *call) {
+    VX_EACH (each, &call->server->clients.all) {
+        const vx_connection *client = *each;
+        if (client->state != VX_CONNECTION_PLAYING)
+            continue;
+        const vx_actor *actor = vx_actor_deref(client->actor);
+        player_row row = {
+            .motion = actor ? actor->motion : client->player.motion,
+            .actor = client->player.actor,
+            .key = client->key,
+            .address = client->address,
+            .ping_ms =
+                (int)vx_transport_status(call->server->def.transport, client->peer).round_trip_ms};
+        vx_text_copy(row.name, sizeof row.name, client->player.name);
+        vx_call_add_row(call, &row);
+    }
+    return VX_OK;
+}
+
+static json_t *describe_player(vx_call *call, const void *each) {
+    const player_row *row = each;
+    double at[3];
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] = vx_pos_metres(row->motion.position, axis);
+    char address[VX_ADDRESS_TEXT_SIZE], key[VX_KEY_TEXT_SIZE];
+    vx_address_text(row->address, address);
+    vx_call_say(call, "%-16s at %.2f %.2f %.2f from %s, %d ms", row->name, at[0], at[1], at[2],
+                address, row->ping_ms);
+    return json_pack("{ss s[fff] sb sI ss ss si}", "name", row->name, "position", at[0], at[1],
+                     at[2], "grounded", row->motion.grounded, "actor", (json_int_t)row->actor,
+                     "key", vx_public_key_text(&row->key, key), "address", address, "ping_ms",
+                     row->ping_ms);
+}
+
+vx_err vx_command_players(vx_call *call) {
+    static const vx_rows_def rows = {.gather = gather_players,
+                                     .row_size = sizeof(player_row),
+                                     .describe = describe_player,
+                                     .effort = 14000};
+    return vx_call_answer_rows(call, &rows);
+}
+
+vx_err vx_command_save(vx_call *call) {
+    uint64_t *ticket = vx_call_memory(call, sizeof *ticket);
+    if (!*ticket)
+        *ticket = vx_saving_ask(call->server);
+    if (vx_saving_check(call->server, *ticket))
+        return vx_call_wait_for_disk(call);
+    vx_call_say(call, "saved");
+    return vx_call_answer(call, json_pack("{sb}", "saved", true));
+}
+
+vx_err vx_command_stop(vx_call *call) {
+    call->result.stops_server = true;
+    return VX_OK;
+}

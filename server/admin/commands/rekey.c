@@ -1,0 +1,108 @@
+/* `rekey`: two keys trade all that is theirs, so nothing is lost if the new one has played too. */
+#include <stdio.h>
+
+#include "server/accounts/players.h"
+#include "server/command/job.h"
+#include "server/command/people.h"
+
+enum { LEASE_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
+
+typedef struct trade {
+    vx_store *store;
+    vx_public_key keys[2];
+    vx_player players[2]; /* all zeroes for a key that has never joined */
+} trade;
+
+static void clean_up(void *memory) {
+    trade *job = memory;
+    if (job->store)
+        vx_store_release(job->store);
+    for (int i = 0; i < 2; i++)
+        vx_player_free(&job->players[i]);
+}
+
+static vx_err read_both(void *memory, const vx_job_file *file) {
+    (void)file;
+    trade *job = memory;
+    for (int i = 0; i < 2; i++) {
+        vx_err err = vx_player_read(job->store, &job->keys[i], &job->players[i]);
+        if (err && err != VX_ERR_NOT_FOUND)
+            return err;
+    }
+    return VX_OK;
+}
+
+/* A lease, so that it ends by itself if the caller goes away. */
+static vx_err hold_logins(vx_call *call, const vx_public_key keys[2]) {
+    vx_server *server = call->server;
+    vx_clients *clients = &server->clients;
+    if (clients->held.holder != call && vx_server_tick(server) < clients->held.until_tick)
+        return vx_call_wait(call, "another player's move to a new key");
+    clients->held.holder = call;
+    clients->held.until_tick = vx_server_tick(server) + LEASE_STEPS;
+    memcpy(clients->held.keys, keys, sizeof clients->held.keys);
+    return VX_OK;
+}
+
+static void disconnect_both(vx_server *server, const vx_public_key keys[2]) {
+    VX_EACH (client, &server->clients.all)
+        if (vx_public_key_equal(&(*client)->key, &keys[0]) ||
+            vx_public_key_equal(&(*client)->key, &keys[1]))
+            vx_connection_end(server, *client, VX_CLOSE_KICKED, "kicked",
+                              "an admin is moving a name to or from your key; join again");
+}
+
+static void hand_over(vx_server *server, const vx_player *player, const vx_public_key *key) {
+    if (player->number)
+        vx_player_write(server, key, player);
+    else
+        vx_player_erase(server, key);
+    for (size_t i = 0; i < player->name_count; i++)
+        vx_name_write(server, player->names[i], key);
+}
+
+static vx_err check_pair(const vx_call *call, const vx_person *owner, const vx_person *heir) {
+    if (!heir->has_key)
+        return vx_fail(VX_ERR_USAGE, "KEY: give its 64 hexadecimal digits, or a name that it owns");
+    if (heir->number == owner->number)
+        return vx_fail(VX_ERR_EXISTS, "%s has that key already", owner->name);
+    if (call->caller && (owner->online == call->caller || heir->online == call->caller))
+        return vx_fail(VX_ERR_REFUSED, "you cannot move a name to or from your own key");
+    VX_TRY(vx_call_check_outranks(call, owner->number, owner->name));
+    return vx_call_check_outranks(call, heir->number, heir->name);
+}
+
+vx_err vx_command_rekey(vx_call *call) {
+    vx_server *server = call->server;
+    vx_person owner = {0}, heir = {0};
+    VX_TRY(vx_arg_person(call, &owner));
+    VX_TRY(vx_arg_anyone(call, &heir));
+    VX_TRY(check_pair(call, &owner, &heir));
+    const vx_public_key keys[2] = {owner.key, heir.key};
+    VX_TRY(hold_logins(call, keys));
+    trade *job = vx_call_job_memory(call, sizeof *job, clean_up);
+    if (!job->store) {
+        disconnect_both(server, keys); /* which saves them */
+        job->store = vx_store_retain(vx_save_store(server->save));
+        memcpy(job->keys, keys, sizeof keys);
+    }
+    VX_TRY(vx_call_offload(call, read_both));
+    server->clients.held.until_tick = 0;
+    if (job->players[0].number != owner.number)
+        return vx_fail(VX_ERR_BUSY, "%s has just been moved by someone else", owner.name);
+
+    char old_key[VX_KEY_TEXT_SIZE], new_key[VX_KEY_TEXT_SIZE];
+    hand_over(server, &job->players[0], &heir.key);
+    hand_over(server, &job->players[1], &owner.key);
+    vx_lists_swap(server, vx_public_key_text(&owner.key, old_key),
+                  vx_public_key_text(&heir.key, new_key));
+    vx_call_say(call, "%s now has the key %s", owner.name, new_key);
+    vx_call_say(call, "the old key was %s", old_key);
+    snprintf(call->audit_note, sizeof call->audit_note, ", from the key %s", old_key);
+    if (job->players[1].number)
+        vx_call_say(call, "%s, who had it, now has the old one", job->players[1].name);
+    if (vx_list_find(server, VX_BANS, new_key))
+        vx_call_say(call, "%s is still banned", owner.name);
+    return vx_call_answer_when_durable(
+        call, json_pack("{ss ss ss}", "player", owner.name, "key", new_key, "previous", old_key));
+}

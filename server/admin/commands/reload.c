@@ -1,0 +1,113 @@
+/* `reload`: reads server.conf again, and applies all that may change live, or nothing. */
+#include "core/log.h"
+#include "server/command/job.h"
+
+typedef struct reading {
+    char *path;
+    vx_file file;
+} reading;
+
+static void free_reading(void *memory) {
+    reading *job = memory;
+    free(job->path);
+    vx_file_free(&job->file);
+}
+
+static vx_err read_from_disk(const void *memory, const vx_job_file *file, vx_file *content) {
+    (void)file;
+    return vx_vfs_read_host(((const reading *)memory)->path, VX_CONFIG_MAX_FILE_SIZE, content);
+}
+
+static vx_err read_file(void *memory, const vx_job_file *file) {
+    return vx_job_read(file, read_from_disk, &((reading *)memory)->file);
+}
+
+/* Most parts read their settings through bound references. These keep a copy. */
+static void update_copies(vx_server *server) {
+    const vx_config *config = server->def.config;
+    vx_server_level(server)->max_actors = (size_t)*vx_config_int(config, "world.max_actors");
+    vx_loader_set_history_days(server->loader,
+                               (uint32_t)*vx_config_int(config, "storage.history_days"));
+}
+
+static void note(vx_call *call, json_t *report, const char *list, const char *key, char *line) {
+    json_array_append_new(json_object_get(report, list), json_string(key));
+    vx_call_say(call, "%s", line);
+    vx_log(strcmp(list, "changed") == 0 ? VX_LOG_INFO : VX_LOG_WARNING, "%s", line);
+    free(line);
+}
+
+static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *wanted) {
+    vx_config *config = call->server->def.config, *defaults = vx_server_config_create();
+    json_t *report = json_pack("{s[] s[] s[]}", "changed", "needs_restart", "overridden");
+    for (size_t i = 0; i < vx_server_setting_count; i++) {
+        const char *key = vx_server_settings[i].key;
+        if (!vx_config_agree(in_file, wanted, key) && !vx_config_agree(in_file, defaults, key))
+            note(call, report, "overridden", key,
+                 vx_format("%s is set on the command line, which wins over the file", key));
+        if (vx_config_agree(config, wanted, key))
+            continue;
+        if (vx_server_settings[i].live) {
+            vx_config_take(config, wanted, key);
+            note(call, report, "changed", key,
+                 vx_format("%s is now \"%s\"", key, vx_config_string(config, key)));
+        } else { /* without the value, which may be the seed */
+            note(call, report, "needs_restart", key, vx_format("%s needs a restart", key));
+        }
+    }
+    vx_config_destroy(defaults);
+    update_copies(call->server);
+    return report;
+}
+
+static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **report) {
+    const vx_config_source *source = &call->server->def.source;
+    vx_config *in_file = vx_server_config_create(), *wanted = vx_server_config_create();
+    vx_config_refuse_empty_files(in_file); /* the defaults would open a private server */
+    vx_err err = vx_config_parse(in_file, file->name, vx_file_bytes(file));
+    if (!err) {
+        vx_config_overlay(wanted, in_file);
+        vx_config_overlay(wanted, source->overrides);
+        err = source->adopt ? source->adopt(source->host, wanted) : VX_OK;
+        if (vx_tape_observe(call->server->def.tape, VX_VALUE_SETTINGS_REFUSED, err != VX_OK) &&
+            !err)
+            err = vx_fail(VX_ERR_REFUSED, "the recorded server could not apply them");
+    }
+    if (!err)
+        *report = apply(call, in_file, wanted);
+    vx_config_destroy(in_file);
+    vx_config_destroy(wanted);
+    return err;
+}
+
+static void note_reloading(const vx_config_source *source, bool under_way) {
+    if (source->note_reloading)
+        source->note_reloading(source->host, under_way);
+}
+
+vx_err vx_command_reload(vx_call *call) {
+    const vx_config_source *source = &call->server->def.source;
+    if (!source->path)
+        return vx_fail(VX_ERR_REFUSED, "only voxeld reads its settings again");
+    reading *job = vx_call_job_memory(call, sizeof *job, free_reading);
+    if (!job->path)
+        job->path = vx_copy_string(source->path);
+    vx_err err = vx_call_offload(call, read_file);
+    if (call->waiting)
+        return err;
+
+    json_t *report = NULL;
+    note_reloading(source, true);
+    if (!err)
+        err = parse_and_apply(call, &job->file, &report);
+    note_reloading(source, false);
+    if (err) {
+        vx_log_error("the settings are left as they were: %s", vx_error_message());
+        /* The words are right, so this is no matter of usage. */
+        return vx_fail(err == VX_ERR_USAGE ? VX_ERR_INVALID : err, "%s; nothing was changed",
+                       vx_error_message());
+    }
+    vx_log_info("reloaded %s", source->path);
+    vx_call_say(call, "reloaded %s", source->path);
+    return vx_call_answer(call, report);
+}

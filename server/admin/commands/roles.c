@@ -1,0 +1,296 @@
+/* Roles and permissions. A player can neither hand out what they lack, nor touch anyone who has
+ * more than they do. */
+#include <stdio.h>
+#include <strings.h>
+
+#include "core/text.h"
+#include "server/command/people.h"
+#include "server/command/rows.h"
+#include "server/game/chat.h"
+
+enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_NAME = 2000, EFFORT_OF_A_PERMISSION = 6000 };
+
+static vx_err arg_role(vx_call *call, vx_role **role) {
+    return vx_role_find(&call->server->roles, vx_arg_word(call), role);
+}
+
+static vx_err check_within_reach(const vx_call *call, const vx_role *role) {
+    if (!call->caller)
+        return VX_OK;
+    const vx_role *own = vx_player_role(call->server, call->caller->player.number);
+    if (vx_role_covers(&call->server->roles, own, role))
+        return VX_OK;
+    return vx_fail(VX_ERR_REFUSED, "the role %s has more than yours, which is %s", role->name,
+                   own->name);
+}
+
+/* ---- Looking ---- */
+
+/* Several mods may declare one name. */
+static bool is_listed(const vx_roles *roles, const vx_permission *permission) {
+    return vx_permission_find(roles, permission->name) == permission;
+}
+
+static json_t *permissions_of(const vx_roles *roles, const vx_role *role) {
+    json_t *names = json_array();
+    VX_EACH (each, &roles->permissions)
+        if (is_listed(roles, *each) && vx_role_allows(roles, role, (*each)->name))
+            json_array_append_new(names, json_string((*each)->name));
+    return names;
+}
+
+static json_t *rulings_of(const vx_role *role, bool granted) {
+    json_t *names = json_array();
+    VX_EACH (ruling, &role->rulings)
+        if (ruling->granted == granted)
+            json_array_append_new(names, json_string(ruling->permission));
+    return names;
+}
+
+enum { WRAP = 200 };
+
+/* "LABEL: a, b", on as many lines as it takes. All zeroes is an empty one. */
+typedef struct name_line {
+    char text[WRAP + VX_PERMISSION_SIZE + 2];
+    size_t used;
+} name_line;
+
+static void say_name(vx_call *call, const char *label, name_line *line, const char *name,
+                     bool last) {
+    line->used += (size_t)snprintf(line->text + line->used, sizeof line->text - line->used, "%s%s",
+                                   line->used ? ", " : "", name);
+    if (line->used < WRAP && !last)
+        return;
+    vx_call_say(call, "%s: %s", label, line->text);
+    line->used = 0;
+}
+
+static void say_names(vx_call *call, const char *label, const json_t *names) {
+    name_line line = {0};
+    const size_t count = json_array_size(names);
+    for (size_t i = 0; i < count; i++)
+        say_name(call, label, &line, json_string_value(json_array_get(names, i)), i + 1 == count);
+    if (!count)
+        vx_call_say(call, "%s: none", label);
+}
+
+static json_t *describe(const vx_roles *roles, const vx_role *role) {
+    return json_pack("{ss ss? sb so so so}", "role", role->name, "base",
+                     *role->base ? role->base : NULL, "built_in", role->built_in, "permissions",
+                     permissions_of(roles, role), "granted", rulings_of(role, true), "revoked",
+                     rulings_of(role, false));
+}
+
+static vx_err gather_roles(vx_call *call) {
+    const vx_roles *roles = &call->server->roles;
+    VX_EACH (role, &roles->all)
+        vx_call_add_row(call, (*role)->name);
+    /* Each permission is looked for along the chain of bases. */
+    vx_call_weigh_rows(call, roles->permissions.count * (2 * (size_t)EFFORT_OF_A_NAME +
+                                                         roles->all.count * EFFORT_OF_A_LOOK));
+    return VX_OK;
+}
+
+static json_t *describe_role(vx_call *call, const void *name) {
+    vx_role *role;
+    if (vx_role_find(&call->server->roles, name, &role))
+        return NULL;
+    json_t *json = describe(&call->server->roles, role);
+    say_names(call, role->name, json_object_get(json, "permissions"));
+    return json;
+}
+
+vx_err vx_command_role_list(vx_call *call) {
+    static const vx_rows_def rows = {
+        .gather = gather_roles, .row_size = VX_ROLE_NAME_SIZE, .describe = describe_role};
+    return vx_call_answer_rows(call, &rows);
+}
+
+static vx_err gather_members(vx_call *call) {
+    static const char *const lists[] = {"permissions", "granted", "revoked"};
+    const vx_roles *roles = &call->server->roles;
+    vx_role *role;
+    VX_TRY(arg_role(call, &role));
+    VX_TRY(vx_call_spend(call, roles->members.count * EFFORT_OF_A_LOOK));
+    bool any = false;
+    VX_MAP_EACH (entry, &roles->members) {
+        const vx_member *member = entry->value;
+        if (strcmp(member->role, role->name) != 0)
+            continue;
+        vx_call_add_row(call, member->name);
+        any = true;
+    }
+    json_t *answer = describe(roles, role);
+    vx_call_say(call, "role: %s", role->name);
+    vx_call_say(call, "base: %s", *role->base ? role->base : "none");
+    if (role->damaged)
+        vx_call_say(call, "its record is damaged, so it allows nothing until it is changed");
+    for (size_t i = 0; i < VX_COUNT(lists); i++)
+        say_names(call, lists[i], json_object_get(answer, lists[i]));
+    if (!any)
+        vx_call_say(call, "members: %s",
+                    role == roles->all.items[VX_RANK_PLAYER] ? "everyone without another role"
+                                                             : "none");
+    vx_call_nest_rows(call, answer, "members");
+    return VX_OK;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcasecmp(a, b);
+}
+
+static json_t *describe_member(vx_call *call, const void *name) {
+    say_name(call, "members", vx_call_memory(call, sizeof(name_line)), name,
+             vx_call_is_at_last_row(call));
+    return json_string(name);
+}
+
+vx_err vx_command_role_show(vx_call *call) {
+    static const vx_rows_def rows = {.gather = gather_members,
+                                     .row_size = VX_MAX_NAME + 1,
+                                     .compare = compare_names,
+                                     .describe = describe_member,
+                                     .effort = EFFORT_OF_A_NAME};
+    return vx_call_answer_rows(call, &rows);
+}
+
+static vx_err answer_about(vx_call *call, const char *name, const vx_role *role) {
+    json_t *permissions = permissions_of(&call->server->roles, role);
+    vx_call_say(call, "%s has the role %s", name, role->name);
+    say_names(call, "permissions", permissions);
+    return vx_call_answer(call, json_pack("{ss ss so}", "player", name, "role", role->name,
+                                          "permissions", permissions));
+}
+
+vx_err vx_command_role_of(vx_call *call) {
+    vx_person person = {0};
+    VX_TRY(vx_arg_person(call, &person));
+    return answer_about(call, person.name, vx_player_role(call->server, person.number));
+}
+
+vx_err vx_command_whoami(vx_call *call) {
+    const vx_roles *roles = &call->server->roles;
+    if (call->caller)
+        return answer_about(call, call->caller->player.name,
+                            vx_player_role(call->server, call->caller->player.number));
+    vx_call_say(call, "you are the operator, and may do anything");
+    return vx_call_answer(call, json_pack("{sn sn so}", "player", "role", "permissions",
+                                          permissions_of(roles, roles->all.items[VX_RANK_ADMIN])));
+}
+
+static vx_err gather_permissions(vx_call *call) {
+    const vx_roles *roles = &call->server->roles;
+    VX_EACH (each, &roles->permissions) {
+        char name[VX_PERMISSION_SIZE];
+        vx_text_copy(name, sizeof name, (*each)->name);
+        if (is_listed(roles, *each))
+            vx_call_add_row(call, name);
+    }
+    return VX_OK;
+}
+
+static json_t *describe_permission(vx_call *call, const void *name) {
+    const vx_permission *permission = vx_permission_find(&call->server->roles, name);
+    if (!permission)
+        return NULL;
+    const char *role = permission->role ? permission->role : "admin";
+    vx_call_say(call, "%s (%s): %s", permission->name, role, permission->help);
+    return json_pack("{ss ss ss}", "permission", permission->name, "default_role", role, "help",
+                     permission->help);
+}
+
+vx_err vx_command_permissions(vx_call *call) {
+    static const vx_rows_def rows = {.gather = gather_permissions,
+                                     .row_size = VX_PERMISSION_SIZE,
+                                     .describe = describe_permission,
+                                     .effort = EFFORT_OF_A_PERMISSION};
+    return vx_call_answer_rows(call, &rows);
+}
+
+/* ---- Changing ---- */
+
+static vx_err answer_changed(vx_call *call, const vx_role *role) {
+    json_t *answer = describe(&call->server->roles, role);
+    say_names(call, role->name, json_object_get(answer, "permissions"));
+    return vx_call_answer_when_durable(call, answer);
+}
+
+/* The call owns its words, so they can be folded in place. */
+static const char *arg_folded(vx_call *call) {
+    vx_text_fold(call->words[call->next_word]);
+    return vx_arg_word(call);
+}
+
+vx_err vx_command_role_create(vx_call *call) {
+    const vx_roles *roles = &call->server->roles;
+    const char *name = arg_folded(call);
+    vx_role *base = roles->all.items[VX_RANK_PLAYER];
+    if (vx_arg_peek(call))
+        VX_TRY(arg_role(call, &base));
+    VX_TRY(check_within_reach(call, base));
+    VX_TRY(vx_role_create(call->server, name, base));
+    return answer_changed(call, roles->all.items[roles->all.count - 1]);
+}
+
+vx_err vx_command_role_delete(vx_call *call) {
+    vx_role *role;
+    VX_TRY(arg_role(call, &role));
+    VX_TRY(check_within_reach(call, role));
+    char name[VX_ROLE_NAME_SIZE];
+    vx_text_copy(name, sizeof name, role->name);
+    VX_TRY(vx_role_delete(call->server, role));
+    vx_call_say(call, "deleted the role %s", name);
+    return vx_call_answer_when_durable(call, json_pack("{ss}", "role", name));
+}
+
+static vx_err rule(vx_call *call, vx_ruling_kind kind) {
+    const vx_roles *roles = &call->server->roles;
+    vx_role *role;
+    VX_TRY(arg_role(call, &role));
+    const char *permission = arg_folded(call);
+    VX_TRY(check_within_reach(call, role));
+    if (!vx_player_may(call->server, call->caller, permission)) {
+        VX_TRY(vx_permission_check_known(roles, permission));
+        return vx_fail(VX_ERR_REFUSED, "you do not have the permission \"%s\" yourself",
+                       permission);
+    }
+    /* The change reaches every role that is based on this one. */
+    VX_EACH (other, &roles->all)
+        if (vx_role_inherits(roles, *other, role, permission))
+            VX_TRY(vx_context(check_within_reach(call, *other), "that would change another role"));
+    VX_TRY(vx_role_rule(call->server, role, permission, kind));
+    return answer_changed(call, role);
+}
+
+vx_err vx_command_role_grant(vx_call *call) {
+    return rule(call, VX_RULING_GRANT);
+}
+
+vx_err vx_command_role_revoke(vx_call *call) {
+    return rule(call, VX_RULING_REVOKE);
+}
+
+vx_err vx_command_role_reset(vx_call *call) {
+    return rule(call, VX_RULING_NONE);
+}
+
+vx_err vx_command_role_assign(vx_call *call) {
+    vx_person person = {0};
+    vx_role *role;
+    VX_TRY(vx_arg_person(call, &person));
+    VX_TRY(arg_role(call, &role));
+    const vx_role *before = vx_player_role(call->server, person.number);
+    VX_TRY(check_within_reach(call, role));
+    VX_TRY(vx_context(check_within_reach(call, before), "%s", person.name));
+    VX_TRY(vx_role_assign(call->server, role, person.number, person.name));
+    if (person.online && person.online != call->caller && role != before &&
+        person.online->state == VX_CONNECTION_PLAYING) {
+        char notice[VX_MAX_CHAT];
+        snprintf(notice, sizeof notice, "Your role is now %s; /help lists what you may do.",
+                 role->name);
+        vx_chat_tell(person.online, notice);
+    }
+    vx_call_say(call, "%s now has the role %s", person.name, role->name);
+    return vx_call_answer_when_durable(call, json_pack("{ss ss ss}", "player", person.name, "role",
+                                                       role->name, "previous", before->name));
+}

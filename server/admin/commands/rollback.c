@@ -1,0 +1,299 @@
+/* Taking back a player's or a mod's changes to blocks, and taking that back in turn. Both come from
+ * the journal, so they work across restarts, and one that was cut short can be given again. */
+#include <strings.h>
+
+#include "core/dates.h"
+#include "core/text.h"
+#include "server/command/journal.h"
+#include "server/command/people.h"
+#include "server/editor/reversal.h"
+#include "world/field/emitters.h"
+
+enum {
+    CHUNKS_LOADING_AHEAD = 64,
+    EFFORT_PER_STEP = 4096,
+    EFFORT_OF_A_CHUNK = 16,
+    EFFORT_OF_AN_EMITTER = 128,
+    LOCK_STEPS = 64, /* after which the lock of a call that was given up is free again */
+};
+
+typedef struct rollback {
+    vx_journal_search search;
+    vx_reversal reversal;
+    enum { NEW, WAITING, LOADING, SURVEYING, FOLLOWING, RESTORING, DONE } stage;
+    bool dry;
+    size_t next_chunk, next_to_hold;
+    unsigned next_block;
+    size_t restored, kept, failed;
+} rollback;
+
+static void clean_up(void *memory) {
+    rollback *job = memory;
+    vx_journal_search_free(&job->search);
+    vx_reversal_free(&job->reversal);
+}
+
+/* ---- On a worker ---- */
+
+static vx_err load(void *memory, const vx_job_file *file) {
+    (void)file;
+    rollback *job = memory;
+    return vx_reversal_begin(&job->reversal, job->search.store);
+}
+
+static vx_err note(void *memory, vx_moment moment, vx_block_change change) {
+    rollback *job = memory;
+    const vx_journal_entry entry = {change.author, change.at, moment.unix_ms,
+                                    job->search.cursor.next_stamp};
+    if (job->stage == SURVEYING)
+        vx_reversal_survey(&job->reversal, &entry);
+    else
+        vx_reversal_follow(&job->reversal, &entry, change.before, change.after);
+    return VX_OK;
+}
+
+static void conclude(void *memory) {
+    rollback *job = memory;
+    if (job->stage == SURVEYING)
+        vx_reversal_end_survey(&job->reversal);
+    else
+        vx_reversal_end_batch(&job->reversal);
+}
+
+/* ---- Changing the blocks ---- */
+
+static void hold_ahead(vx_call *call, rollback *job) {
+    const size_t end = VX_MIN(job->reversal.batch_end, job->next_chunk + CHUNKS_LOADING_AHEAD);
+    for (; job->next_to_hold < end; job->next_to_hold++) {
+        const vx_reversed_chunk *chunk = &job->reversal.chunks.items[job->next_to_hold];
+        if (chunk->changes)
+            vx_call_hold_chunk(call, chunk->pos);
+    }
+}
+
+static bool emits(const vx_server *server, vx_block block) {
+    return vx_block_type_of(server->types, block)->emission.kind != VX_EMITS_NOTHING;
+}
+
+/* Returns the effort that it took. */
+static int restore(vx_server *server, rollback *job, vx_ivec3 at, const vx_reversed_block *block) {
+    vx_block present;
+    VX_ASSERT(vx_world_block(server->world, at, &present));
+    if (present != block->last) { /* it changed after the search */
+        job->kept++;
+        return 1;
+    }
+    if (!vx_block_valid(server->types, block->wanted) ||
+        vx_fields_check_edit(server->world->fields, at, block->wanted) ||
+        vx_world_set_block(server->world, at, block->wanted,
+                           VX_AUTHOR_ROLLBACK + job->reversal.order.number)) {
+        job->failed++;
+        return 1;
+    }
+    job->restored++;
+    return emits(server, present) || emits(server, block->wanted) ? EFFORT_OF_AN_EMITTER : 1;
+}
+
+static vx_err restore_chunk(vx_call *call, rollback *job, const vx_reversed_chunk *chunk,
+                            int *effort) {
+    const vx_err err = vx_loader_check(call->server->loader, chunk->pos);
+    if (err == VX_ERR_NOT_LOADED)
+        return vx_call_wait(call, "a chunk to load");
+    job->failed += err ? chunk->changes : 0;
+    for (; !err && job->next_block < VX_CHUNK_VOLUME; job->next_block++) {
+        const vx_reversed_block *block = &chunk->blocks[job->next_block];
+        if (!vx_reversed_block_changes(block))
+            continue;
+        if (*effort <= 0 || call->server->saving.status.full)
+            return vx_call_wait(call, "the disk");
+        *effort -=
+            restore(call->server, job, vx_block_at_index(chunk->pos, job->next_block), block);
+    }
+    job->next_block = 0;
+    *effort -= EFFORT_OF_A_CHUNK;
+    vx_call_release_chunk(call, chunk->pos);
+    return VX_OK;
+}
+
+static vx_err restore_batch(vx_call *call, rollback *job) {
+    const vx_reversal *reversal = &job->reversal;
+    vx_call_progress(call, job->next_chunk, reversal->chunks.count);
+    for (int effort = EFFORT_PER_STEP; job->next_chunk < reversal->batch_end; job->next_chunk++) {
+        hold_ahead(call, job);
+        const vx_reversed_chunk *chunk = &reversal->chunks.items[job->next_chunk];
+        if (chunk->changes)
+            VX_TRY(restore_chunk(call, job, chunk, &effort));
+    }
+    return VX_OK;
+}
+
+/* ---- The stages ---- */
+
+/* Each rollback builds on those before it, so they run one at a time. */
+static vx_err take_lock(vx_call *call, rollback *job) {
+    vx_server *server = call->server;
+    if (vx_server_tick(server) < server->rollback_locked_until) {
+        call->steps_waited = 0;
+        return vx_call_wait(call, "another rollback");
+    }
+    job->reversal.order.number = server->rollbacks + 1;
+    job->search = (vx_journal_search){.visit = note, .conclude = conclude};
+    vx_call_restart_search(call, &job->search, 0);
+    job->stage = LOADING;
+    return VX_OK;
+}
+
+static vx_err load_rollbacks(vx_call *call, rollback *job) {
+    vx_rollback *order = &job->reversal.order;
+    if (vx_server_tick(call->server) == job->search.asked_at_tick)
+        return vx_call_wait(call, "the next step"); /* which journals the latest changes */
+    if (!vx_call_has_offloaded(call) && order->author < VX_AUTHOR_ROLLBACK)
+        order->end_stamp = vx_save_journal(call->server->save)->next_stamp;
+    VX_TRY(vx_call_offload(call, load));
+    vx_call_restart_search(call, &job->search, vx_reversal_survey_from_ms(&job->reversal));
+    job->stage = SURVEYING;
+    return VX_OK;
+}
+
+static void next_batch(vx_call *call, rollback *job) {
+    job->stage = vx_reversal_next_batch(&job->reversal) ? FOLLOWING : DONE;
+    vx_call_restart_search(call, &job->search, vx_reversal_batch_from_ms(&job->reversal));
+}
+
+static vx_err survey(vx_call *call, rollback *job) {
+    VX_TRY(vx_call_search_journal(call, &job->search));
+    if (job->reversal.takes_back_more && !job->dry) {
+        VX_TRY(vx_saving_check_room(call->server));
+        call->server->rollbacks = job->reversal.order.number;
+        vx_rollback_write(job->search.store, &job->reversal.order, call->who);
+    }
+    next_batch(call, job);
+    return VX_OK;
+}
+
+static vx_err advance(vx_call *call, rollback *job) {
+    if (job->stage == LOADING)
+        VX_TRY(load_rollbacks(call, job));
+    if (job->stage == SURVEYING)
+        VX_TRY(survey(call, job));
+    while (job->stage != DONE) {
+        if (job->stage == FOLLOWING)
+            VX_TRY(vx_call_search_journal(call, &job->search));
+        job->stage = RESTORING;
+        if (!job->dry)
+            VX_TRY(restore_batch(call, job));
+        next_batch(call, job);
+    }
+    return VX_OK;
+}
+
+static vx_err answer(vx_call *call, const rollback *job) {
+    const vx_reversal *reversal = &job->reversal;
+    const size_t blocks = job->dry ? reversal->changes : job->restored;
+    const size_t kept = job->kept + reversal->kept;
+    const bool numbered = !job->dry && (reversal->takes_back_more || blocks);
+    vx_call_say(call, "%s %zu blocks", job->dry ? "would restore" : "restored", blocks);
+    if (kept)
+        vx_call_say(call, "%zu are left alone, since they have been worked on later", kept);
+    if (job->failed)
+        vx_call_say(call, "%zu cannot be changed: their chunk is damaged, or has too many fields",
+                    job->failed);
+    if (numbered)
+        vx_call_say(call, "to take this back: undo-rollback %u", reversal->order.number);
+    return vx_call_answer_when_durable(
+        call, json_pack("{so sI sI sI sb}", "rollback",
+                        numbered ? json_integer(reversal->order.number) : json_null(), "blocks",
+                        (json_int_t)blocks, "kept", (json_int_t)kept, "failed",
+                        (json_int_t)job->failed, "dry_run", job->dry));
+}
+
+static vx_err carry_out(vx_call *call, rollback *job) {
+    vx_server *server = call->server;
+    if (job->stage == WAITING)
+        VX_TRY(take_lock(call, job));
+    const vx_err err = advance(call, job);
+    server->rollback_locked_until = err == VX_ERR_BUSY ? vx_server_tick(server) + LOCK_STEPS : 0;
+    return err ? err : answer(call, job);
+}
+
+/* ---- The commands ---- */
+
+/* Takes the box and the word dry-run, which are both optional. */
+static vx_err begin(vx_call *call, rollback *job, vx_rollback order) {
+    order.box = (vx_block_box){vx_i3(INT32_MIN, INT32_MIN, INT32_MIN),
+                               vx_i3(INT32_MAX, INT32_MAX, INT32_MAX)};
+    if (vx_args_left(call) >= 6)
+        VX_TRY(vx_arg_box(call, &order.box.low, &order.box.high));
+    const char *last = vx_arg_word(call);
+    job->dry = last != NULL;
+    if (last && (strcasecmp(last + strspn(last, "-"), "dry-run") != 0 || vx_args_left(call)))
+        return vx_fail(VX_ERR_USAGE, "\"%.64s\" is out of place; usage: %s %s", last,
+                       call->command->name, call->command->usage);
+    job->reversal.order = order;
+    job->stage = WAITING;
+    return VX_OK;
+}
+
+/* 2h for the last two hours, or 3h..1h for what lies between two times ago. */
+static vx_err arg_span(vx_call *call, vx_rollback *order) {
+    char text[64];
+    vx_text_copy(text, sizeof text, vx_arg_word(call));
+    char *second = strstr(text, "..");
+    if (second)
+        *second = '\0';
+    int64_t one, other = 0;
+    if (vx_parse_duration(text, &one) || (second && vx_parse_duration(second + 2, &other)))
+        return vx_context(VX_ERR_USAGE, "SPAN");
+    const int64_t now_ms = call->server->now.unix_ms;
+    order->from_ms = now_ms - VX_MAX(one, other);
+    order->to_ms = VX_MIN(one, other) ? now_ms - VX_MIN(one, other) : INT64_MAX;
+    return VX_OK;
+}
+
+/* A player, or mod:NAME. The name alone means the mod if no player has it. */
+static vx_err arg_author(vx_call *call, uint32_t *author) {
+    vx_store *store = vx_save_store(call->server->save);
+    const char *word = vx_arg_peek(call);
+    const size_t prefix = strlen(VX_MOD_AUTHOR_PREFIX);
+    if (strncasecmp(word, VX_MOD_AUTHOR_PREFIX, prefix) == 0)
+        return vx_author_find_mod(store, vx_arg_word(call) + prefix, author);
+    vx_person person = {0};
+    const vx_err err = vx_arg_person(call, &person);
+    if (err == VX_ERR_NOT_FOUND && vx_author_find_mod(store, word, author))
+        return vx_fail(err, "no player called %s has ever joined, and no such mod has built", word);
+    if (err)
+        return err == VX_ERR_NOT_FOUND ? VX_OK : err;
+    *author = person.number;
+    return call->caller && person.online == call->caller
+               ? VX_OK
+               : vx_call_check_outranks(call, person.number, person.name);
+}
+
+vx_err vx_command_rollback(vx_call *call) {
+    uint32_t *author = vx_call_memory(call, sizeof *author);
+    if (!*author)
+        VX_TRY(arg_author(call, author));
+    rollback *job = vx_call_job_memory(call, sizeof *job, clean_up);
+    if (job->stage == NEW) {
+        vx_rollback order = {.author = *author};
+        VX_TRY(arg_span(call, &order));
+        VX_TRY(begin(call, job, order));
+    }
+    return carry_out(call, job);
+}
+
+vx_err vx_command_undo_rollback(vx_call *call) {
+    rollback *job = vx_call_job_memory(call, sizeof *job, clean_up);
+    if (job->stage == NEW) {
+        int64_t number = 0;
+        VX_TRY(vx_arg_int(call, 1, INT32_MAX, &number));
+        if (number > call->server->rollbacks)
+            return vx_fail(VX_ERR_NOT_FOUND, "there have been only %u rollbacks",
+                           call->server->rollbacks);
+        VX_TRY(begin(call, job,
+                     (vx_rollback){.author = VX_AUTHOR_ROLLBACK + (uint32_t)number,
+                                   .to_ms = INT64_MAX,
+                                   .end_stamp = UINT64_MAX}));
+    }
+    return carry_out(call, job);
+}

@@ -1,0 +1,257 @@
+/* A worker tries the new data. The loop then tries what needs the live level, which can still
+ * be undone. A commit cannot be, so one that starts a script is first made in a copy of the server.
+ */
+#include "server/admin/mods/change.h"
+
+#include "core/log.h"
+#include "core/text.h"
+#include "server/admin/mods/new_blocks.h"
+#include "server/admin/mods/trial.h"
+#include "server/assets/manifest.h"
+#include "server/scripts/loading.h"
+#include "server/state.h"
+#include "world/animation/remodel.h"
+#include "world/level/class_file.h"
+#include "world/level/redefine.h"
+#include "world/sound/sound.h"
+
+vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
+                           vx_mod_change *change) {
+    VX_TRY(vx_mod_name_parse(name, change->name));
+    change->unloads = unloads;
+    change->mods_dir = vx_copy_string(server->def.dirs->mods);
+    VX_EACH (model, &vx_server_level(server)->models)
+        if (*model)
+            vx_array_push(&change->models_in_use, (*model)->id);
+    change->type_count = server->types->all.count;
+    vx_outline_take(&change->next.modules, &server->modules);
+    vx_mods_fork(&server->mods, &change->next.mods);
+    change->next.types = vx_block_types_copy(server->types);
+    change->next.terrain = vx_save_settings_of(server->save)->terrain;
+    change->next.seed = vx_save_settings_of(server->save)->seed;
+    change->script = vx_scripts_create(server, change->name);
+    return VX_OK;
+}
+
+vx_err vx_mod_change_read(vx_mod_change *change) {
+    vx_dry_run *next = &change->next;
+    VX_TRY(change->unloads ? vx_mods_remove(&next->mods, change->name)
+                           : vx_mods_renew(&next->mods, change->mods_dir, change->name));
+    VX_TRY(vx_dry_run_load(next, change->name));
+    const vx_model *model;
+    VX_EACH (id, &change->models_in_use)
+        VX_TRY(vx_model_load_again(next->engine->level, id, &model));
+    const vx_mod *mod = vx_mods_find(&next->mods, change->name);
+    if (mod && vx_mod_has_script(next->mods.vfs, mod->name))
+        vx_script_run_main(change->script, mod->version, next->resources);
+    return VX_OK;
+}
+
+bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *change) {
+    return change->next.mods.revision == server->mods.revision &&
+           change->type_count == server->types->all.count;
+}
+
+void vx_mod_change_free(vx_mod_change *change) {
+    vx_script_destroy(change->script);
+    vx_dry_run_free(&change->next);
+    vx_array_free(&change->models_in_use);
+    free(change->mods_dir);
+}
+
+/* ---- Trying ---- */
+
+typedef struct attempt {
+    vx_server *server;
+    vx_level *level;
+    vx_mod_change *change;
+    VX_ARRAY(const vx_model *) old_models;
+    vx_classes classes;    /* as the files are now */
+    VX_ARRAY(vx_id) added; /* the classes that are new, and so far are empty */
+    vx_script *script;
+} attempt;
+
+static vx_class *class_named(const attempt *work, const vx_id *id) {
+    return vx_map_get(&work->level->factory->classes, vx_key_string(id->text));
+}
+
+static void exchange_files(const attempt *work) {
+    const vx_dry_run *next = &work->change->next;
+    vx_resources_exchange(work->server->resources, next->resources);
+    vx_sounds_exchange(work->level->sounds, next->engine->level->sounds, work->change->name);
+}
+
+/* Each model keeps its number. */
+static vx_err try_models(attempt *work) {
+    VX_EACH (model, &work->level->models)
+        vx_array_push(&work->old_models, *model);
+    VX_EACH (model, &work->level->models)
+        if (*model)
+            VX_TRY(vx_model_load_again(work->level, &(*model)->id, model));
+    return VX_OK;
+}
+
+/* New ones take their place in the factory now, so that the script cannot have their names. */
+static vx_err try_classes(attempt *work) {
+    VX_TRY(vx_classes_read(work->level, work->change->name, &work->classes));
+    VX_EACH (type, &work->classes) {
+        if (class_named(work, &type->id))
+            continue;
+        VX_TRY(vx_factory_add_class(work->level->factory,
+                                    &(vx_class){.id = type->id, .from_file = true}));
+        vx_array_push(&work->added, type->id);
+    }
+    return VX_OK;
+}
+
+static vx_err try_change(attempt *work) {
+    const vx_mods *mods = &work->change->next.mods;
+    const vx_mod *mod = vx_mods_find(mods, work->change->name);
+    VX_TRY(try_models(work));
+    if (!mod)
+        return VX_OK;
+    if (vx_modules_find(&work->server->modules, mod->name)) /* loaded since the dry run */
+        return vx_fail(VX_ERR_EXISTS, "a mod and a native module are both called %s", mod->name);
+    size_t rules = work->change->next.spawn_rules.count;
+    VX_EACH (rule, &work->server->spawner.rules)
+        rules += strcmp(rule->mod, mod->name) != 0;
+    if (rules > VX_MAX_SPAWN_RULES)
+        return vx_fail(VX_ERR_LIMIT, "a game has at most %d spawn rules", VX_MAX_SPAWN_RULES);
+    VX_TRY(try_classes(work));
+    if (!vx_mod_has_script(mods->vfs, mod->name))
+        return mod->guards
+                   ? vx_fail(VX_ERR_INVALID, "mod %s guards actions, but has no main.js", mod->name)
+                   : VX_OK;
+    vx_script *script = work->change->script;
+    work->change->script = NULL;
+    VX_TRY(vx_scripts_adopt(work->server, script, mod->version));
+    work->script = script;
+    return VX_OK;
+}
+
+static void undo(const attempt *work) {
+    vx_script_destroy(work->script);
+    VX_EACH (id, &work->added)
+        VX_ASSERT(vx_factory_remove_class(work->level->factory, class_named(work, id)) == VX_OK);
+    work->level->models.count = 0;
+    VX_EACH (model, &work->old_models)
+        vx_array_push(&work->level->models, *model);
+    exchange_files(work);
+}
+
+/* ---- Committing ---- */
+
+static bool is_still_defined(const attempt *work, const vx_id *id) {
+    VX_EACH (type, &work->classes)
+        if (strcmp(type->id.text, id->text) == 0)
+            return true;
+    return false;
+}
+
+static void commit_classes(attempt *work) {
+    VX_ARRAY(vx_id) dropped = {0};
+    VX_MAP_EACH (entry, &work->level->factory->classes) {
+        const vx_class *type = entry->value;
+        if (type->from_file && vx_id_belongs_to(&type->id, work->change->name) &&
+            !is_still_defined(work, &type->id))
+            vx_array_push(&dropped, type->id);
+    }
+    VX_EACH (type, &work->classes)
+        VX_ASSERT(vx_level_put_class(work->level, type) == VX_OK);
+    work->classes.count = 0;
+    VX_EACH (id, &dropped)
+        if (vx_keeper_remove_class(work->server->keeper, id->text))
+            vx_log_warning("%s", vx_error_message());
+    vx_array_free(&dropped);
+}
+
+static void commit_terrain(vx_server *server, vx_dry_run *next) {
+    VX_ASSERT(vx_loader_set_recipe(server->loader, vx_writer_bytes(&next->recipe)) == VX_OK);
+    vx_generator *old = server->generator;
+    server->generator = next->generator;
+    next->generator = old;
+}
+
+/* Events reach mods in the order of this list. */
+static void order_scripts(vx_server *server) {
+    vx_scripted_mod *place = server->scripts.mods.items;
+    VX_EACH (mod, &server->mods.all) {
+        vx_scripted_mod *entry = vx_scripts_find(&server->scripts, mod->name);
+        if (!entry)
+            continue;
+        const vx_scripted_mod displaced = *place;
+        *place++ = *entry;
+        *entry = displaced;
+    }
+}
+
+/* A script that ends still has its blocks and classes, and one that starts has the new. It fails if
+ * that one's code does, but is complete even then. */
+static vx_err commit(attempt *work) {
+    vx_server *server = work->server;
+    vx_dry_run *next = &work->change->next;
+    const char *name = work->change->name;
+    vx_animators_follow_models(work->level);
+    VX_EACH (client, &server->clients.all)
+        (*client)->sightings.models_sent = 0;
+    if (!work->script)
+        vx_scripts_remove(server, name);
+    vx_mods_follow(&server->mods, &next->mods);
+    /* The dry run's own loses its mods when that is freed. */
+    vx_resources_set_vfs(server->resources, server->mods.vfs);
+    vx_new_blocks_take(server, next->types, name);
+    commit_terrain(server, next);
+    commit_classes(work);
+    vx_spawn_rules_replace(&server->spawner.rules, name, &next->spawn_rules);
+    if (!work->script && !work->change->unloads)
+        vx_guards_forget(server, vx_mods_find(&server->mods, name));
+    return work->script ? vx_scripts_commit(server, work->script) : VX_OK;
+}
+
+static vx_err commit_in_copy(void *user) {
+    attempt *work = user;
+    work->server->def.tape = work->script->sandbox.tape = NULL;
+    VX_EACH (mod, &work->server->scripts.mods)
+        if (mod->script)
+            mod->script->sandbox.tape = NULL;
+    return commit(work);
+}
+
+static vx_err try_start(attempt *work) {
+    if (!work->script)
+        return VX_OK;
+    return vx_trial_run(work->server->def.tape, (uint64_t)*work->script->limits.load_budget_ms,
+                        commit_in_copy, work);
+}
+
+static vx_err finish(attempt *work) {
+    vx_server *server = work->server;
+    const char *name = work->change->name;
+    const vx_err err = commit(work);
+    char failure[VX_ERROR_MESSAGE_SIZE];
+    vx_text_copy(failure, sizeof failure, vx_error_message());
+    work->change->committed = true;
+    order_scripts(server);
+    vx_keeper_wake(server->keeper);
+    vx_spawning_review(server);
+    if (vx_content_rescan(server, name))
+        vx_log_error("%s; reload it again", vx_error_message());
+    return err ? vx_fail(err, "the new version has taken over, but its start failed: %s", failure)
+               : VX_OK;
+}
+
+vx_err vx_mod_change_apply(vx_server *server, vx_mod_change *change) {
+    attempt work = {.server = server, .level = vx_server_level(server), .change = change};
+    exchange_files(&work);
+    vx_err err = try_change(&work);
+    if (!err)
+        err = try_start(&work);
+    if (err)
+        undo(&work);
+    else
+        err = finish(&work);
+    vx_classes_free(&work.classes);
+    vx_array_free(&work.added);
+    vx_array_free(&work.old_models);
+    return err;
+}

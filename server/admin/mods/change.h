@@ -1,0 +1,29 @@
+/* Loading, reloading or unloading one mod on a running server: all of it, or nothing. */
+#pragma once
+
+#include "server/admin/mods/dry_run.h"
+
+typedef struct vx_server vx_server;
+
+typedef struct vx_mod_change {
+    char name[VX_ID_SIZE];
+    bool unloads, committed;
+    char *mods_dir;
+    VX_ARRAY(vx_id) models_in_use;
+    size_t type_count; /* the server's, at the beginning */
+    vx_dry_run next;
+    struct vx_script *script; /* until it is adopted */
+} vx_mod_change;
+
+/* `change` is all zeroes. Free it whatever happens. */
+vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
+                           vx_mod_change *change);
+/* For a worker: reads and checks the files and runs main.js. It touches nothing of the server's. */
+vx_err vx_mod_change_read(vx_mod_change *change);
+/* False if another change has overtaken it; it must then begin again. */
+bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *change);
+/* Between steps, once. After a failure the server is as it was, unless `committed` is set: a start
+ * that kept within its time budget in the trial can still overrun it. */
+vx_err vx_mod_change_apply(vx_server *server, vx_mod_change *change);
+/* Any thread. */
+void vx_mod_change_free(vx_mod_change *change);

@@ -1,0 +1,171 @@
+#include "server/admin/query.h"
+
+#include <sodium.h>
+
+#include "server/state.h"
+
+#define WHOLE_DATAGRAM UINT32_C(0xffffffff)
+#define SPLIT_DATAGRAM UINT32_C(0xfffffffe)
+
+enum {
+    ASK_INFO = 'T',
+    ASK_PLAYERS = 'U',
+    ASK_CHALLENGE = 'W',
+    CHALLENGE = 'A',
+    INFO = 'I',
+    PLAYERS = 'D',
+    INFO_PROTOCOL = 17,
+    NO_APPLICATION =
+        0xffff, /* qstat takes a Steam id under 200 for an older form of split answer */
+    INFO_HAS_PORT = 0x80,
+    CHALLENGE_SIZE = 9,
+    PART_SIZE = 1248,
+
+    CHALLENGE_PERIOD_MS = 30000, /* one is good until the next period ends */
+    CHALLENGES_PER_SECOND = 2000,
+    ANSWERS_PER_SECOND = 10, /* to one address, with bursts of two seconds' worth */
+    DATAGRAMS_PER_SECOND = 1000,
+};
+
+static const char info_request[] = "Source Engine Query";
+
+void vx_query_responder_init(vx_query_responder *responder,
+                             void (*send)(vx_transport *transport, vx_address to,
+                                          vx_bytes datagram)) {
+    _Static_assert(sizeof responder->secret == crypto_shorthash_KEYBYTES, "SipHash's key");
+    *responder = (vx_query_responder){.send = send};
+    randombytes_buf(responder->secret, sizeof responder->secret);
+}
+
+void vx_query_responder_free(vx_query_responder *responder) {
+    vx_writer_free(&responder->answer);
+    vx_writer_free(&responder->part);
+}
+
+/* Never 0 or -1, with which clients ask for one. */
+static uint32_t token(const vx_query_responder *responder, uint32_t host, uint64_t period) {
+    const uint64_t input[] = {host, period};
+    uint64_t hash;
+    crypto_shorthash((uint8_t *)&hash, (const uint8_t *)input, sizeof input, responder->secret);
+    return 1 + (uint32_t)(hash % (UINT32_MAX - 1));
+}
+
+static void write_terminated(vx_writer *out, const char *text) {
+    vx_write_raw(out, text, strlen(text) + 1);
+}
+
+static uint8_t in_a_byte(uint64_t count) {
+    return (uint8_t)VX_MIN(count, UINT8_MAX);
+}
+
+static void write_info(const vx_server *server, vx_writer *out) {
+    vx_write_u8(out, INFO);
+    vx_write_u8(out, INFO_PROTOCOL);
+    write_terminated(out, server->settings.name);
+    write_terminated(out, vx_save_settings_of(server->save)->terrain.text);
+    write_terminated(out, "voxeld"); /* the game's folder */
+    write_terminated(out, "voxeld"); /* and its name */
+    vx_write_u16(out, NO_APPLICATION);
+    vx_write_u8(out, in_a_byte(server->clients.players));
+    vx_write_u8(out, in_a_byte((uint64_t)*server->settings.max_players));
+    vx_write_u8(out, 0);   /* bots */
+    vx_write_u8(out, 'd'); /* dedicated */
+    vx_write_u8(out, 'l'); /* Linux */
+    vx_write_bool(out, *server->settings.allow_list);
+    vx_write_bool(out, false); /* anti-cheat */
+    write_terminated(out, VX_VERSION);
+    vx_write_u8(out, INFO_HAS_PORT);
+    vx_write_u16(out, server->def.transport->address.port);
+}
+
+static void write_players(const vx_server *server, vx_writer *out) {
+    vx_write_u8(out, PLAYERS);
+    const size_t count_at = out->size;
+    vx_write_u8(out, 0);
+    if (!*server->settings.query_lists_players || *server->settings.allow_list)
+        return;
+    VX_EACH (client, &server->clients.all) {
+        if (out->data[count_at] == UINT8_MAX)
+            break;
+        if (!vx_connection_is_player(*client))
+            continue;
+        vx_write_u8(out, out->data[count_at]++);
+        write_terminated(out, (*client)->player.name);
+        vx_write_i32(out, 0); /* score */
+        vx_write_f32(out, (float)(vx_server_ms(server) - (*client)->connected_at_ms) / 1000);
+    }
+}
+
+static bool afford(vx_server *server, vx_allowance *allowance, uint64_t per_second) {
+    if (vx_allowance_take(allowance, vx_server_ms(server), 1000000 / per_second, 2 * per_second))
+        return true;
+    vx_refusals_add(&server->refusals, "query", "limit");
+    return false;
+}
+
+static void send_answer(vx_query_responder *responder, vx_server *server, vx_address to) {
+    const vx_bytes whole = vx_writer_bytes(&responder->answer);
+    const size_t parts = (whole.size + PART_SIZE - 1) / PART_SIZE;
+    if (parts == 1) {
+        responder->send(server->def.transport, to, whole);
+        return;
+    }
+    responder->split_answers =
+        (responder->split_answers + 1) & INT32_MAX; /* the top bit means compressed */
+    for (size_t i = 0; i < parts; i++) {
+        if (i > 0 && !afford(server, &responder->datagrams, DATAGRAMS_PER_SECOND))
+            return;
+        vx_writer *part = &responder->part;
+        part->size = 0;
+        vx_write_u32(part, SPLIT_DATAGRAM);
+        vx_write_u32(part, responder->split_answers);
+        vx_write_u8(part, (uint8_t)parts);
+        vx_write_u8(part, (uint8_t)i);
+        vx_write_u16(part, PART_SIZE);
+        vx_write_raw(part, whole.data + i * PART_SIZE,
+                     VX_MIN(whole.size - i * PART_SIZE, (size_t)PART_SIZE));
+        responder->send(server->def.transport, to, vx_writer_bytes(part));
+    }
+}
+
+/* `challenge` is 0 if the request has none. */
+static bool read_request(vx_bytes datagram, uint8_t *kind, uint32_t *challenge) {
+    vx_reader reader = vx_reader_of(datagram);
+    bool known = vx_read_u32(&reader) == WHOLE_DATAGRAM;
+    *kind = vx_read_u8(&reader);
+    if (*kind == ASK_INFO)
+        known &= vx_bytes_equal(vx_read_raw(&reader, sizeof info_request),
+                                (vx_bytes){(const uint8_t *)info_request, sizeof info_request});
+    else
+        known &= *kind == ASK_PLAYERS || *kind == ASK_CHALLENGE;
+    *challenge = vx_reader_left(&reader) >= sizeof *challenge ? vx_read_u32(&reader) : 0;
+    return known && !reader.failure && datagram.size >= CHALLENGE_SIZE;
+}
+
+bool vx_query_take(vx_query_responder *responder, vx_server *server, vx_address from,
+                   vx_bytes datagram) {
+    uint8_t kind;
+    uint32_t challenge;
+    if (!*server->settings.query_enabled || !read_request(datagram, &kind, &challenge))
+        return false;
+    const uint64_t period = 1 + vx_server_ms(server) / CHALLENGE_PERIOD_MS;
+    const uint32_t expected = token(responder, from.host, period);
+    responder->answer.size = 0;
+    vx_write_u32(&responder->answer, WHOLE_DATAGRAM);
+    if (kind == ASK_CHALLENGE ||
+        (challenge != expected && challenge != token(responder, from.host, period - 1))) {
+        /* Not from the address's own allowance, or anyone could spend that in its name. */
+        vx_write_u8(&responder->answer, CHALLENGE);
+        vx_write_u32(&responder->answer, expected);
+        if (afford(server, &responder->challenges, CHALLENGES_PER_SECOND))
+            send_answer(responder, server, from);
+        return true;
+    }
+    const size_t bucket = token(responder, from.host, UINT64_MAX) % VX_COUNT(responder->by_address);
+    if (afford(server, &responder->by_address[bucket], ANSWERS_PER_SECOND) &&
+        afford(server, &responder->datagrams, DATAGRAMS_PER_SECOND)) {
+        (kind == ASK_INFO ? write_info : write_players)(server, &responder->answer);
+        send_answer(responder, server, from);
+    }
+    return true;
+}

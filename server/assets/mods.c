@@ -1,0 +1,199 @@
+#include "server/assets/mods.h"
+
+#include <strings.h>
+
+#include "core/log.h"
+#include "core/text.h"
+#include "server/assets/manifest.h"
+#include "server/assets/order.h"
+#include "world/blocks/voxels_file.h"
+
+/* Takes over `mod`. */
+static vx_err admit(vx_mods *mods, vx_mod *mod) {
+    const vx_mod *other = vx_mods_find(mods, mod->name);
+    vx_err err = VX_OK;
+    if (other)
+        err = vx_fail(VX_ERR_USAGE, "%s and %s are both named %s; remove or rename one",
+                      other->path ? other->path : "the base game", mod->path, mod->name);
+    else if (mods->all.count == VX_MAX_MODS)
+        err = vx_fail(VX_ERR_LIMIT, "%s: a server has at most %d mods", mod->path, VX_MAX_MODS);
+    if (err)
+        vx_mod_free(mod);
+    else
+        vx_array_push(&mods->all, *mod);
+    return err;
+}
+
+typedef struct search {
+    vx_mods *mods;
+    const char *only; /* NULL for all */
+    /* Why a mod could not be read. It may have been the one that is looked for. */
+    char unreadable[VX_ERROR_MESSAGE_SIZE];
+} search;
+
+static vx_err consider(search *look, const char *path, bool is_zip) {
+    vx_mod mod;
+    vx_err err = vx_manifest_read(path, is_zip, &mod);
+    if (!err && (!look->only || strcmp(look->only, mod.name) == 0))
+        return admit(look->mods, &mod);
+    if (!err) {
+        vx_mod_free(&mod);
+    } else if (err == VX_ERR_NOT_FOUND) {
+        vx_log_warning("%s is not loaded as a mod, because it has no " VX_MANIFEST, path);
+    } else if (!look->only) {
+        return err;
+    } else if (!look->unreadable[0] || strcasestr(strrchr(path, '/'), look->only)) {
+        vx_text_copy(look->unreadable, sizeof look->unreadable, vx_error_message());
+    }
+    return VX_OK;
+}
+
+static vx_err search_directory(search *look, const char *mods_dir) {
+    vx_vfs_listing listing = {0};
+    vx_err err = vx_vfs_list_host(mods_dir, &listing);
+    if (err)
+        return err == VX_ERR_NOT_FOUND ? VX_OK : err;
+    VX_EACH (entry, &listing) {
+        const char *extension = strrchr(entry->name, '.');
+        bool is_zip = !entry->is_dir && extension && strcasecmp(extension, ".zip") == 0;
+        if (err || entry->name[0] == '.')
+            continue;
+        char *path = vx_format("%s/%s", mods_dir, entry->name);
+        if (!look->only && !vx_file_exists(path))
+            err = vx_fail(VX_ERR_USAGE, "%s is a symbolic link that leads nowhere", path);
+        else if (entry->is_dir || is_zip)
+            err = consider(look, path, is_zip);
+        free(path);
+    }
+    vx_vfs_listing_free(&listing);
+    return err;
+}
+
+static vx_err mount(vx_vfs *vfs, const vx_mod *mod) {
+    char *point = vx_format("game/%s", mod->name);
+    vx_err err = mod->is_zip ? vx_vfs_mount_zip(vfs, mod->path, point, VX_MANIFEST)
+                             : vx_vfs_mount(vfs, mod->path, point);
+    free(point);
+    return vx_context(err, "mod %s", mod->name);
+}
+
+static void unmount(vx_vfs *vfs, const vx_mod *mod) {
+    char *point = vx_format("game/%s", mod->name);
+    vx_vfs_unmount(vfs, point);
+    free(point);
+}
+
+static vx_err find_and_mount(vx_mods *mods, const char *mods_dir) {
+    vx_mod base;
+    VX_TRY(vx_manifest_read_base(mods->vfs, &base));
+    vx_array_push(&mods->all, base);
+    VX_TRY(search_directory(&(search){.mods = mods}, mods_dir));
+    VX_TRY(vx_mods_put_in_order(mods));
+    for (size_t i = 1; i < mods->all.count; i++) {
+        const vx_mod *mod = &mods->all.items[i];
+        VX_TRY(mount(mods->vfs, mod));
+        vx_log_info("mod %s %s from %s", mod->name, mod->version, mod->path);
+    }
+    return VX_OK;
+}
+
+vx_err vx_mods_mount(vx_vfs *vfs, const char *mods_dir, vx_mods *mods) {
+    *mods = (vx_mods){.vfs = vx_vfs_retain(vfs)};
+    vx_err err = find_and_mount(mods, mods_dir);
+    if (err)
+        vx_mods_free(mods);
+    return err;
+}
+
+void vx_mods_free(vx_mods *mods) {
+    for (size_t i = mods->all.count; i-- > 0;) {
+        unmount(mods->vfs, &mods->all.items[i]);
+        vx_mod_free(&mods->all.items[i]);
+    }
+    vx_array_free(&mods->all);
+    vx_vfs_release(mods->vfs);
+    *mods = (vx_mods){0};
+}
+
+static void copy_list(const vx_mods *from, vx_mods *to) {
+    VX_EACH (mod, &to->all)
+        vx_mod_free(mod);
+    to->all.count = 0;
+    for (size_t i = 0; i < from->all.count; i++) {
+        vx_array_push(&to->all, vx_mod_copy(&from->all.items[i]));
+        to->names[i] = to->all.items[i].name;
+    }
+}
+
+void vx_mods_fork(const vx_mods *mods, vx_mods *fork) {
+    *fork = (vx_mods){.vfs = vx_vfs_fork(mods->vfs), .revision = mods->revision};
+    copy_list(mods, fork);
+}
+
+void vx_mods_follow(vx_mods *mods, const vx_mods *fork) {
+    copy_list(fork, mods);
+    vx_vfs_follow(mods->vfs, fork->vfs);
+    mods->revision++;
+}
+
+static void drop(vx_mods *mods, const char *name) {
+    for (size_t i = 1; i < mods->all.count; i++) {
+        vx_mod *mod = &mods->all.items[i];
+        if (strcmp(mod->name, name) != 0)
+            continue;
+        unmount(mods->vfs, mod);
+        vx_mod_free(mod);
+        vx_array_swap_remove(&mods->all, i);
+    }
+}
+
+static vx_err renew_base(vx_mods *mods) {
+    vx_mod base;
+    VX_TRY(vx_manifest_read_base(mods->vfs, &base));
+    vx_mod_free(&mods->all.items[0]);
+    mods->all.items[0] = base;
+    return vx_mods_put_in_order(mods);
+}
+
+vx_err vx_mods_renew(vx_mods *mods, const char *mods_dir, const char *name) {
+    if (strcmp(name, VX_BASE_MOD) == 0)
+        return renew_base(mods);
+    drop(mods, name);
+    search look = {.mods = mods, .only = name};
+    VX_TRY(search_directory(&look, mods_dir));
+    const vx_mod *mod = vx_mods_find(mods, name);
+    if (!mod && look.unreadable[0])
+        return vx_fail(VX_ERR_INVALID, "found no readable mod %s: %s", name, look.unreadable);
+    if (!mod)
+        return vx_fail(VX_ERR_NOT_FOUND,
+                       "there is no mod %s in %s; a mod is a folder or zip with a mod.conf", name,
+                       mods_dir);
+    VX_TRY(mount(mods->vfs, mod));
+    return vx_mods_put_in_order(mods);
+}
+
+vx_err vx_mods_remove(vx_mods *mods, const char *name) {
+    if (strcmp(name, VX_BASE_MOD) == 0)
+        return vx_fail(VX_ERR_REFUSED, "every world needs the base game");
+    if (!vx_mods_find(mods, name))
+        return vx_fail(VX_ERR_NOT_FOUND, "no mod %s is loaded", name);
+    VX_EACH (mod, &mods->all)
+        if (vx_mod_names_have(&mod->depends, name))
+            return vx_fail(VX_ERR_REFUSED, "mod %s depends on %s; unload that first", mod->name,
+                           name);
+    drop(mods, name);
+    return vx_mods_put_in_order(mods);
+}
+
+vx_err vx_mods_load_blocks(const vx_mods *mods, vx_block_types *types, vx_resources *resources) {
+    VX_EACH (mod, &mods->all)
+        VX_TRY(vx_context(vx_block_types_load(types, resources, mod->name), "mod %s", mod->name));
+    return VX_OK;
+}
+
+const vx_mod *vx_mods_find(const vx_mods *mods, const char *name) {
+    VX_EACH (mod, &mods->all)
+        if (strcmp(mod->name, name) == 0)
+            return mod;
+    return NULL;
+}

@@ -1,7 +1,0 @@
-/* Hands each packet from a client to its handler, if the client's state allows it. */
-#pragma once
-
-#include "server/clients/client.h"
-
-/* A packet that is malformed or out of turn ends the connection. */
-void vx_dispatch(vx_server *server, vx_connection *client, vx_channel channel, vx_bytes message);

@@ -1,7 +1,0 @@
-/* Hitting and using actors. */
-#pragma once
-
-#include "server/clients/client.h"
-
-vx_err vx_on_hit(vx_server *server, vx_connection *client, const vx_packet *packet);
-vx_err vx_on_use(vx_server *server, vx_connection *client, const vx_packet *packet);

@@ -1,0 +1,171 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "core/dates.h"
+#include "core/text.h"
+#include "server/admin/commands/editing.h"
+#include "server/command/people.h"
+
+const char *vx_arg_peek(const vx_call *call) {
+    return call->words[VX_MIN(call->next_word, call->word_count)];
+}
+
+const char *vx_arg_word(vx_call *call) {
+    return call->next_word < call->word_count ? call->words[call->next_word++] : NULL;
+}
+
+size_t vx_args_left(const vx_call *call) {
+    return call->word_count - call->next_word;
+}
+
+/* Lays a failure at the door of the argument taken last. */
+static vx_err blame(const vx_call *call, vx_err err) {
+    if (!err)
+        return VX_OK;
+    char name[VX_ARGUMENT_NAME_SIZE];
+    const size_t index = call->next_word - 1 - call->first_argument + call->arguments_left_out;
+    vx_command_argument_name(call->command, index, name);
+    return vx_context(VX_ERR_USAGE, "%s", name);
+}
+
+vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value) {
+    const char *word = vx_arg_word(call);
+    return word ? blame(call, vx_parse_int(word, min, max, value)) : VX_OK;
+}
+
+/* Takes ~ or ~OFFSET, and adds the offset to `*coordinate`. */
+static vx_err arg_offset(vx_call *call, bool whole, double *coordinate) {
+    const char *text = vx_arg_word(call) + 1;
+    if (!call->caller)
+        return blame(call, vx_fail(VX_ERR_USAGE, "~ is where a player stands; give a number"));
+    double offset = 0;
+    if (*text)
+        VX_TRY(blame(call, vx_parse_float(text, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &offset)));
+    if (whole && offset != floor(offset))
+        return blame(call, vx_fail(VX_ERR_USAGE, "\"%.32s\" is not a whole number", text));
+    *coordinate += offset;
+    if (*coordinate < -VX_WORLD_LIMIT || *coordinate >= VX_WORLD_LIMIT)
+        return blame(call, vx_fail(VX_ERR_USAGE, "that is outside the world"));
+    return VX_OK;
+}
+
+static bool relative_is_next(const vx_call *call) {
+    return vx_arg_peek(call) && vx_arg_peek(call)[0] == '~';
+}
+
+vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at) {
+    for (int axis = 0; axis < 3 && call->next_word < call->word_count; axis++) {
+        if (relative_is_next(call)) {
+            double moved = vx_pos_block(call->origin).v[axis];
+            VX_TRY(arg_offset(call, true, &moved));
+            at->v[axis] = (int32_t)moved;
+            continue;
+        }
+        int64_t coordinate = 0;
+        VX_TRY(vx_arg_int(call, -VX_WORLD_LIMIT, VX_WORLD_LIMIT - 1, &coordinate));
+        at->v[axis] = (int32_t)coordinate;
+    }
+    return VX_OK;
+}
+
+vx_err vx_arg_float(vx_call *call, double min, double max, double *value) {
+    const char *word = vx_arg_word(call);
+    return word ? blame(call, vx_parse_float(word, min, max, value)) : VX_OK;
+}
+
+vx_err vx_arg_duration(vx_call *call, int64_t *ms) {
+    const char *word = vx_arg_word(call);
+    return word ? blame(call, vx_parse_duration(word, ms)) : VX_OK;
+}
+
+vx_err vx_arg_text(vx_call *call, char *text, size_t capacity) {
+    size_t size = 0;
+    for (const char *word; (word = vx_arg_word(call));) {
+        if (!vx_text_is_printable(word))
+            return blame(call, vx_fail(VX_ERR_USAGE, "it holds a control character"));
+        size += (size_t)snprintf(text + size, capacity - size, "%s%s", size ? " " : "", word);
+        if (size >= capacity)
+            return blame(call, vx_fail(VX_ERR_USAGE, "it is over %zu bytes", capacity - 1));
+    }
+    return VX_OK;
+}
+
+vx_err vx_arg_pos(vx_call *call, vx_pos *position) {
+    if (call->next_word == call->word_count)
+        return VX_OK;
+    double metres[3] = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        metres[axis] = vx_pos_metres(call->origin, axis);
+        VX_TRY(relative_is_next(call)
+                   ? arg_offset(call, false, &metres[axis])
+                   : vx_arg_float(call, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &metres[axis]));
+    }
+    if (!vx_pos_of_metres(metres, position))
+        return vx_fail(VX_ERR_USAGE, "the position is outside the world");
+    return VX_OK;
+}
+
+static vx_actor *player_named(const vx_server *server, const char *name) {
+    VX_EACH (client, &server->clients.all)
+        if ((*client)->state == VX_CONNECTION_PLAYING &&
+            strcasecmp((*client)->player.name, name) == 0)
+            return vx_actor_deref((*client)->actor);
+    return NULL;
+}
+
+vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
+    const char *word = vx_arg_word(call);
+    if (!word)
+        return VX_OK;
+    int64_t id = 0;
+    bool is_id = vx_parse_int(word, 1, INT64_MAX, &id) == VX_OK;
+    if (strcmp(word, "@") == 0) {
+        id = (int64_t)vx_call_selection(call)->picked;
+        is_id = true;
+        if (!id)
+            return vx_fail(VX_ERR_NOT_FOUND, "@ is the picked actor, and none is picked");
+    }
+    *actor = is_id ? vx_level_find(vx_server_level(call->server), (vx_actor_id)id) : NULL;
+    if (!*actor)
+        *actor = player_named(call->server, word);
+    if (*actor)
+        return VX_OK;
+    if (!is_id)
+        return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", word);
+    VX_TRY(vx_call_need_all_actors(call));
+    const vx_stored_actor *stored = vx_keeper_find(call->server->keeper, (vx_actor_id)id);
+    if (!stored)
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);
+    VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
+    VX_TRY(vx_keeper_check_dormant(call->server->keeper, stored->id));
+    return vx_fail(VX_ERR_CORRUPT, "the record of actor %" PRId64 " is damaged", id);
+}
+
+vx_err vx_arg_actor_to_change(vx_call *call, vx_actor **actor) {
+    VX_TRY(vx_arg_actor(call, actor));
+    return vx_call_check_may_change(call, *actor);
+}
+
+vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high) {
+    VX_TRY(vx_arg_block_pos(call, low));
+    VX_TRY(vx_arg_block_pos(call, high));
+    const vx_ivec3 first = *low, second = *high;
+    for (int axis = 0; axis < 3; axis++) {
+        low->v[axis] = VX_MIN(first.v[axis], second.v[axis]);
+        high->v[axis] = VX_MAX(first.v[axis], second.v[axis]);
+    }
+    return VX_OK;
+}
+
+vx_err vx_arg_block(vx_call *call, vx_block *block) {
+    const char *id = vx_arg_word(call);
+    if (!id)
+        return VX_OK;
+    uint16_t type;
+    int64_t orientation = 0;
+    VX_TRY(vx_block_types_find(call->server->types, id, &type));
+    VX_TRY(vx_arg_int(call, 0, VX_ORIENTATIONS - 1, &orientation));
+    *block = vx_block_make(type, (unsigned)orientation);
+    return VX_OK;
+}

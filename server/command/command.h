@@ -1,0 +1,122 @@
+/* What the function of a command works with. It reads its arguments in order, acts, and answers:
+ *
+ *     vx_err vx_command_getblock(vx_call *call) {
+ *         vx_ivec3 at;
+ *         vx_block block;
+ *         VX_TRY(vx_arg_block_pos(call, &at));
+ *         VX_TRY(vx_call_read_block(call, at, &block));
+ *         vx_call_say(call, "%s", ...);
+ *         return vx_call_answer(call, json_pack(...));
+ *     }
+ *
+ * A function that has to wait returns what vx_call_wait() gives, and is run again from its top
+ * after the next step. So it changes nothing before its last wait, or keeps track in its memory. */
+#pragma once
+
+#include "core/array.h"
+#include "server/admin/commands/table.h"
+#include "server/state.h"
+
+/* Steps without progress after which a waiting command fails: a minute. */
+enum { VX_CALL_PATIENCE = 60000 / VX_STEP_MS };
+/* Effort is an estimate in nanoseconds. It is never measured, so that a replay takes as long. */
+enum { VX_CALL_EFFORT_PER_STEP = 3000000 };
+
+struct vx_call {
+    vx_server *server;
+    vx_connection *caller; /* NULL for the operator. The player may leave while the call waits. */
+    vx_call_result result;
+    char who[VX_MAX_NAME + 1];
+    bool acts_as_admin;  /* set by a command that is open to anyone, to have this use audited */
+    char audit_note[96]; /* what the record of this use says beyond its words */
+
+    /* The rest belongs to call.c and arguments.c. */
+    const vx_command *command;
+    vx_pos origin; /* where the caller stood at first, which ~ stands for */
+    char **words;
+    size_t word_count, first_argument, next_word;
+    size_t arguments_left_out; /* optional ones before the next, so that errors name it rightly */
+    enum { VX_CALL_RUNNING, VX_CALL_SAVING, VX_CALL_FINISHED } stage;
+    bool permitted, waiting, wants_durable;
+    unsigned steps_waited;
+    uint64_t answered_tick, batch;
+    uint64_t number; /* in the recording; 0 if it is in none */
+    VX_ARRAY(vx_ivec3) held;
+    vx_map held_places; /* each one's index + 1 */
+    void *memory;
+    int file; /* the caller's, or -1 */
+    struct vx_job *job;
+    struct vx_rows *rows;
+    struct vx_editing *editing;
+    struct vx_people *people;
+};
+
+/* Whom the call's edits are journalled under. */
+static inline uint32_t vx_call_author(const vx_call *call) {
+    return call->caller ? call->caller->player.number : VX_AUTHOR_SERVER;
+}
+
+/* Whether an open regular file came with it, and has not been taken yet. */
+bool vx_call_has_file(const vx_call *call);
+
+/* The table's permission has been checked before the function runs. */
+vx_err vx_call_check_permission(const vx_call *call, const char *permission);
+
+/* Each takes the next argument. An optional one that was left out leaves the result as it is. A
+ * failure is VX_ERR_USAGE, and names the argument as the usage does. */
+
+/* NULL if there is none. */
+const char *vx_arg_word(vx_call *call);
+/* The same, but it stays the next. */
+const char *vx_arg_peek(const vx_call *call);
+size_t vx_args_left(const vx_call *call);
+vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value);
+/* Three whole numbers inside the world. Here and below, a player may write ~ or ~OFFSET. */
+vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at);
+vx_err vx_arg_float(vx_call *call, double min, double max, double *value);
+/* Such as 90s or 2h. */
+vx_err vx_arg_duration(vx_call *call, int64_t *ms);
+/* All the words that are left, with a space between them. */
+vx_err vx_arg_text(vx_call *call, char *text, size_t capacity);
+/* Three numbers of metres inside the world. */
+vx_err vx_arg_pos(vx_call *call, vx_pos *position);
+/* An id, a player's name, or @ for the one that the caller has picked. It waits for an actor that
+ * is not loaded. The pointer is good until the function returns. */
+vx_err vx_arg_actor(vx_call *call, vx_actor **actor);
+/* Likewise, but a player must be the caller, or have a role below the caller's. */
+vx_err vx_arg_actor_to_change(vx_call *call, vx_actor **actor);
+/* Two opposite corners, in any order; both belong to the box. */
+vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high);
+/* An identifier and an orientation. An unknown type is VX_ERR_NOT_FOUND. */
+vx_err vx_arg_block(vx_call *call, vx_block *block);
+
+/* Adds a line for people. Whatever could drive a terminal is escaped. */
+void vx_call_say(vx_call *call, const char *format, ...) VX_PRINTF(2);
+/* Adds a "name value" line for each member of `object`. */
+void vx_call_say_fields(vx_call *call, json_t *object);
+/* Takes over `json` as the answer for programs, and returns VX_OK. */
+vx_err vx_call_answer(vx_call *call, json_t *json);
+/* The same, but the reply is held back until all changes so far are on the disk. */
+vx_err vx_call_answer_when_durable(vx_call *call, json_t *json);
+
+/* `what` completes "gave up waiting for ". */
+vx_err vx_call_wait(vx_call *call, const char *what) __attribute__((warn_unused_result));
+/* Likewise, but it fails while the disk does. */
+vx_err vx_call_wait_for_disk(vx_call *call) __attribute__((warn_unused_result));
+/* For work that is going forward, and so needs no patience. */
+vx_err vx_call_wait_a_step(vx_call *call) __attribute__((warn_unused_result));
+/* Before a piece of long work: it waits if the step's effort is used up, by whichever calls. */
+vx_err vx_call_spend(vx_call *call, size_t effort) __attribute__((warn_unused_result));
+/* Tells the caller, and renews the patience if `done` has grown. */
+void vx_call_progress(vx_call *call, uint64_t done, uint64_t total);
+/* Zeroes at first, and then the same bytes each time the function is run. */
+void *vx_call_memory(vx_call *call, size_t size);
+
+/* Has the chunk loaded, and keeps it so until it is released or the call ends. */
+void vx_call_hold_chunk(vx_call *call, vx_ivec3 chunk);
+void vx_call_release_chunk(vx_call *call, vx_ivec3 chunk);
+/* Holds the chunk and waits for it. It fails for a damaged one. */
+vx_err vx_call_need_chunk(vx_call *call, vx_ivec3 chunk);
+vx_err vx_call_read_block(vx_call *call, vx_ivec3 at, vx_block *block);
+/* Waits until the keeper knows of every stored actor. */
+vx_err vx_call_need_all_actors(vx_call *call);

@@ -1,0 +1,122 @@
+#include "server/command/people.h"
+
+#include <strings.h>
+
+#include "core/text.h"
+#include "server/accounts/players.h"
+#include "server/command/job.h"
+
+/* Those that a call has looked up, since its function is run again and again. */
+typedef struct vx_people {
+    size_t count;
+    struct {
+        size_t word;
+        vx_person person;
+    } found[2];
+} vx_people;
+
+typedef struct search {
+    vx_store *store;
+    vx_person person;
+} search;
+
+static void clean_up(void *memory) {
+    vx_store_release(((search *)memory)->store);
+}
+
+static vx_err look_up(void *memory, const vx_job_file *file) {
+    (void)file;
+    search *job = memory;
+    vx_person *person = &job->person;
+    vx_player player = {0};
+    vx_err err = VX_OK;
+    if (!person->has_key)
+        err = vx_name_read(job->store, person->name, &person->key, person->name);
+    person->has_key = !err;
+    if (!err)
+        err = vx_player_read(job->store, &person->key, &player);
+    person->number = player.number;
+    if (!err && !person->name[0])
+        vx_text_copy(person->name, sizeof person->name, player.name);
+    vx_player_free(&player);
+    return err == VX_ERR_NOT_FOUND ? VX_OK : vx_context(err, "the player %s", person->name);
+}
+
+static vx_connection *find_online(const vx_server *server, const vx_person *person) {
+    VX_EACH (client, &server->clients.all)
+        if (vx_connection_is_player(*client) &&
+            (person->has_key ? vx_public_key_equal(&(*client)->key, &person->key)
+                             : strcasecmp((*client)->player.name, person->name) == 0))
+            return *client;
+    return NULL;
+}
+
+static vx_err resolve(vx_call *call, const char *word, vx_person *person) {
+    *person = (vx_person){.has_key = strlen(word) == VX_KEY_TEXT_SIZE - 1};
+    if (person->has_key ? vx_public_key_parse(word, &person->key) : vx_player_check_name(word))
+        return vx_context(VX_ERR_USAGE, "PLAYER");
+    if (!person->has_key)
+        vx_text_copy(person->name, sizeof person->name, word);
+    const vx_connection *online = find_online(call->server, person);
+    if (online) {
+        *person = (vx_person){.number = online->player.number, .has_key = true, .key = online->key};
+        vx_text_copy(person->name, sizeof person->name, online->player.name);
+    } else {
+        search *job = vx_call_job_memory(call, sizeof *job, clean_up);
+        if (!job->store)
+            *job = (search){vx_store_retain(vx_save_store(call->server->save)), *person};
+        VX_TRY(vx_call_offload(call, look_up));
+        *person = job->person;
+    }
+    vx_call_end_job(call);
+    return VX_OK;
+}
+
+vx_err vx_arg_anyone(vx_call *call, vx_person *person) {
+    const char *word = vx_arg_word(call);
+    if (!word)
+        return VX_OK;
+    vx_people *people = call->people = call->people ? call->people : VX_NEW(vx_people);
+    size_t place = 0;
+    while (place < people->count && people->found[place].word != call->next_word)
+        place++;
+    if (place == people->count) {
+        VX_ASSERT(place < VX_COUNT(people->found));
+        VX_TRY(resolve(call, word, &people->found[place].person));
+        people->found[people->count++].word = call->next_word;
+    }
+    *person = people->found[place].person;
+    person->online = person->has_key ? find_online(call->server, person) : NULL;
+    return VX_OK;
+}
+
+vx_err vx_arg_person(vx_call *call, vx_person *person) {
+    const char *word = vx_arg_peek(call);
+    VX_TRY(vx_arg_anyone(call, person));
+    if (word && !person->number)
+        return vx_fail(VX_ERR_NOT_FOUND, "no player %s %s has ever joined",
+                       person->name[0] ? "called" : "with the key", word);
+    return VX_OK;
+}
+
+vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const char *name) {
+    if (!call->caller)
+        return VX_OK;
+    const vx_roles *roles = &call->server->roles;
+    const vx_role *own = vx_player_role(call->server, call->caller->player.number);
+    const vx_role *theirs = vx_player_role(call->server, player_number);
+    if (own == roles->all.items[VX_RANK_ADMIN] ||
+        (vx_role_covers(roles, own, theirs) && !vx_role_covers(roles, theirs, own)))
+        return VX_OK;
+    return vx_fail(VX_ERR_REFUSED, "%s has the role %s, which is not below yours", name,
+                   theirs->name);
+}
+
+vx_err vx_call_check_may_change(const vx_call *call, const vx_actor *actor) {
+    if (!actor || !actor->possessed)
+        return VX_OK;
+    VX_EACH (client, &call->server->clients.all)
+        if (*client != call->caller && vx_actor_deref((*client)->actor) == actor)
+            return vx_call_check_outranks(call, (*client)->player.number, (*client)->player.name);
+    return VX_OK;
+}

@@ -1,0 +1,138 @@
+#include "server/editor/reversal.h"
+
+vx_err vx_reversal_begin(vx_reversal *reversal, vx_store *store) {
+    VX_TRY(vx_rollbacks_load(store, &reversal->rollbacks));
+    for (const vx_rollback *each = &reversal->order; each;
+         each = vx_rollbacks_find(&reversal->rollbacks, each->author))
+        reversal->root = *each;
+    return VX_OK;
+}
+
+static bool concerns(const vx_reversal *self, const vx_journal_entry *entry) {
+    return vx_rollback_covers(&self->order, entry) ||
+           (vx_rollback_covers(&self->root, entry) &&
+            vx_block_boxes_meet(self->order.box, (vx_block_box){entry->at, entry->at}));
+}
+
+int64_t vx_reversal_survey_from_ms(const vx_reversal *reversal) {
+    return reversal->root.from_ms;
+}
+
+void vx_reversal_survey(vx_reversal *reversal, const vx_journal_entry *entry) {
+    if (!concerns(reversal, entry))
+        return;
+    const vx_ivec3 chunk = vx_chunk_of_block(entry->at);
+    if (!vx_map_get(&reversal->places, vx_key_ivec3(chunk))) {
+        vx_array_push(&reversal->chunks, (vx_reversed_chunk){.pos = chunk});
+        vx_map_put(&reversal->places, vx_key_ivec3(chunk),
+                   (void *)(uintptr_t)reversal->chunks.count);
+    }
+    if (reversal->takes_back_more)
+        return;
+    vx_journal_entry target = *entry;
+    target.author = reversal->order.author;
+    reversal->takes_back_more =
+        vx_rollbacks_taken_back_since(&reversal->rollbacks, &target) == VX_NOT_TAKEN_BACK;
+}
+
+/* One that takes back nothing new goes on with the earlier one, which may have been cut short. */
+void vx_reversal_end_survey(vx_reversal *reversal) {
+    const vx_rollback *earlier =
+        vx_rollbacks_latest_of(&reversal->rollbacks, reversal->order.author);
+    if (reversal->takes_back_more)
+        vx_rollbacks_add(&reversal->rollbacks, reversal->order);
+    else if (earlier)
+        reversal->order.number = earlier->number;
+    const size_t chunks = VX_MIN(reversal->chunks.count, (size_t)VX_REVERSAL_BATCH_CHUNKS);
+    if (chunks)
+        reversal->batch = vx_alloc(chunks * VX_CHUNK_VOLUME, sizeof *reversal->batch);
+}
+
+bool vx_reversal_next_batch(vx_reversal *reversal) {
+    reversal->batch_start = reversal->batch_end;
+    reversal->batch_end =
+        VX_MIN(reversal->chunks.count, reversal->batch_start + VX_REVERSAL_BATCH_CHUNKS);
+    return reversal->batch_start < reversal->batch_end;
+}
+
+/* What lies under the rollback's edits may be taken back already. */
+int64_t vx_reversal_batch_from_ms(const vx_reversal *reversal) {
+    int64_t from_ms = reversal->root.from_ms;
+    VX_EACH (each, &reversal->rollbacks.all)
+        if (each->rollback.author < VX_AUTHOR_ROLLBACK &&
+            vx_block_boxes_meet(each->rollback.box, reversal->order.box))
+            from_ms = VX_MIN(from_ms, each->rollback.from_ms);
+    return from_ms;
+}
+
+/* NULL outside the batch. */
+static vx_reversed_block *block_at(vx_reversal *self, vx_ivec3 at) {
+    const size_t place = (uintptr_t)vx_map_get(&self->places, vx_key_ivec3(vx_chunk_of_block(at)));
+    if (place <= self->batch_start || place > self->batch_end)
+        return NULL;
+    vx_reversed_chunk *chunk = &self->chunks.items[place - 1];
+    if (!chunk->blocks) {
+        chunk->blocks = self->batch + (place - 1 - self->batch_start) * VX_CHUNK_VOLUME;
+        memset(chunk->blocks, 0, VX_CHUNK_VOLUME * sizeof *chunk->blocks);
+    }
+    return &chunk->blocks[vx_block_index(at)];
+}
+
+static void stand(vx_reversed_block *block, vx_block made) {
+    block->wanted = made;
+    block->since = VX_NOT_TAKEN_BACK;
+    block->overlaid = block->aimed_at;
+}
+
+void vx_reversal_follow(vx_reversal *reversal, const vx_journal_entry *entry, vx_block before,
+                        vx_block after) {
+    vx_reversed_block *block = block_at(reversal, entry->at);
+    if (!block)
+        return;
+    const vx_rollbacks *rollbacks = &reversal->rollbacks;
+    const vx_rollback *maker = vx_rollbacks_find(rollbacks, entry->author);
+    const uint32_t since = vx_rollbacks_taken_back_since(rollbacks, entry);
+    const bool stands = since == VX_NOT_TAKEN_BACK;
+    if (!block->followed) {
+        if (!maker && !vx_rollbacks_cover(rollbacks, entry))
+            return;
+        *block = (vx_reversed_block){.wanted = before, .followed = true};
+        if (maker && !stands) /* what it took back has expired, and stands again */
+            stand(block, before);
+    } else if (before != block->last) { /* the journal lacks a change */
+        stand(block, before);
+    }
+    block->last = after;
+    /* A rollback's change is no edit. But where it took back all that is on record, it tells what
+     * lay under edits that have expired since. */
+    if (maker && stands && block->since <= maker->number)
+        block->wanted = after;
+    else if (!maker && stands)
+        stand(block, after);
+    else if (!maker)
+        block->since = VX_MAX(block->since, since);
+    block->concerned |= concerns(reversal, entry);
+    if (vx_rollback_covers(&reversal->order, entry)) {
+        block->aimed_at = true;
+        block->overlaid = false;
+    }
+}
+
+void vx_reversal_end_batch(vx_reversal *reversal) {
+    for (size_t i = reversal->batch_start; i < reversal->batch_end; i++) {
+        vx_reversed_chunk *chunk = &reversal->chunks.items[i];
+        for (unsigned index = 0; chunk->blocks && index < VX_CHUNK_VOLUME; index++) {
+            const vx_reversed_block *block = &chunk->blocks[index];
+            chunk->changes += vx_reversed_block_changes(block);
+            reversal->kept += block->overlaid && !vx_reversed_block_changes(block);
+        }
+        reversal->changes += chunk->changes;
+    }
+}
+
+void vx_reversal_free(vx_reversal *reversal) {
+    vx_rollbacks_free(&reversal->rollbacks);
+    vx_array_free(&reversal->chunks);
+    vx_map_free(&reversal->places);
+    free(reversal->batch);
+}

@@ -1,0 +1,65 @@
+/* Works out from the journal what a rollback changes. Each block becomes what the last edit that is
+ * not taken back made it, or else what it was before them all. Any one thread at a time.
+ *
+ * A survey of the journal finds the chunks concerned. Then each batch of them takes one more
+ * reading, so that memory does not grow with the number of edits. */
+#pragma once
+
+#include "server/editor/rollbacks.h"
+#include "world/storage/journal.h"
+
+enum { VX_REVERSAL_BATCH_CHUNKS = 1024 };
+
+typedef struct vx_reversed_block {
+    vx_block last;   /* as the journal leaves it */
+    vx_block wanted; /* without the edits that are taken back */
+    uint32_t since;  /* the highest vx_rollbacks_taken_back_since() of its edits so far */
+    bool followed;   /* the three above are set */
+    bool concerned;  /* the rollback bears on one of its edits */
+    bool aimed_at;   /* it covers one */
+    bool overlaid;   /* an edit that stands came after the last of those */
+} vx_reversed_block;
+
+static inline bool vx_reversed_block_changes(const vx_reversed_block *block) {
+    return block->concerned && block->wanted != block->last;
+}
+
+typedef struct vx_reversed_chunk {
+    vx_ivec3 pos;
+    vx_reversed_block *blocks; /* by index, while it is in the batch and `changes` is not 0 */
+    size_t changes;
+} vx_reversed_chunk;
+
+/* All zeroes but for `order` at the start. */
+typedef struct vx_reversal {
+    vx_rollback order;
+    vx_rollbacks rollbacks;
+    vx_rollback root; /* `order`, or the rollback at the bottom of the undos that it adds to */
+
+    /* The survey's results. */
+    VX_ARRAY(vx_reversed_chunk) chunks;
+    bool takes_back_more; /* than earlier rollbacks have */
+
+    size_t batch_start, batch_end; /* of `chunks` */
+    size_t changes, kept;          /* blocks, in the batches so far */
+
+    vx_map places; /* by chunk: 1 + its index */
+    vx_reversed_block *batch;
+} vx_reversal;
+
+/* Reads the earlier rollbacks. */
+vx_err vx_reversal_begin(vx_reversal *reversal, vx_store *store);
+
+/* Give it the changes from vx_reversal_survey_from_ms() on, and then end it. */
+int64_t vx_reversal_survey_from_ms(const vx_reversal *reversal);
+void vx_reversal_survey(vx_reversal *reversal, const vx_journal_entry *entry);
+void vx_reversal_end_survey(vx_reversal *reversal);
+
+/* False if no chunk is left. Otherwise, likewise. */
+bool vx_reversal_next_batch(vx_reversal *reversal);
+int64_t vx_reversal_batch_from_ms(const vx_reversal *reversal);
+void vx_reversal_follow(vx_reversal *reversal, const vx_journal_entry *entry, vx_block before,
+                        vx_block after);
+void vx_reversal_end_batch(vx_reversal *reversal);
+
+void vx_reversal_free(vx_reversal *reversal);

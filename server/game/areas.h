@@ -1,0 +1,68 @@
+/* Boxes of blocks that only some may change by hand. All are in memory, and a change is part of its
+ * step's commit. Main thread only. */
+#pragma once
+
+#include "server/sessions/session.h"
+
+enum { VX_AREA_NAME_SIZE = 33, VX_MAX_AREAS = 10000, VX_MAX_TRUSTED = 32 };
+enum { VX_CLAIM_CLEARANCE = 16 }; /* blocks that claims keep from the spawn, protected or not */
+
+typedef struct vx_block_box {
+    vx_ivec3 low, high; /* both belong to it */
+} vx_block_box;
+
+static inline bool vx_block_boxes_meet(vx_block_box a, vx_block_box b) {
+    return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
+           b.low.y <= a.high.y && a.low.z <= b.high.z && b.low.z <= a.high.z;
+}
+
+typedef struct vx_area_member {
+    uint32_t number; /* 0 for nobody */
+    char name[VX_MAX_NAME + 1];
+} vx_area_member;
+
+typedef struct vx_area {
+    char name[VX_AREA_NAME_SIZE];
+    vx_block_box box;
+    vx_area_member owner, trusted[VX_MAX_TRUSTED];
+    size_t trusted_count;
+    bool at_spawn; /* staff gave it to its owner while it was near the spawn, so it holds there */
+    bool damaged;  /* its box is unknown, so it closes the whole world */
+    vx_writer odd_key; /* owned; that of a damaged one whose key is no name */
+} vx_area;
+
+/* All zeroes at the start. */
+typedef struct vx_areas {
+    VX_ARRAY(vx_area *) all;
+    VX_ARRAY(vx_block_box) boxes; /* of the same, side by side for the search at every edit */
+} vx_areas;
+
+vx_err vx_areas_load(vx_server *server);
+/* Whether a stored area can be read. */
+vx_err vx_area_record_check(const vx_record *record);
+/* Stores a damaged area in the place of a lost one. The key is empty if that has no name. */
+void vx_area_record_replace(vx_store *store, vx_bytes key);
+void vx_areas_free(vx_areas *areas);
+
+/* In any letter case; NULL if there is none. */
+vx_area *vx_area_named(const vx_areas *areas, const char *name);
+/* The smallest that holds the block, or NULL. */
+const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at);
+/* The same among those that count there, which near the spawn are few. It decides. */
+const vx_area *vx_area_in_force(const vx_server *server, vx_ivec3 at);
+bool vx_area_admits(const vx_area *area, uint32_t player_number);
+/* Whether the box is too near the spawn for a claim. */
+bool vx_is_near_spawn(const vx_server *server, vx_block_box box);
+/* Whether protection.spawn_radius holds the block. */
+bool vx_spawn_protects(const vx_server *server, vx_ivec3 at);
+/* Whether an area or the spawn's protection holds the block. */
+bool vx_areas_cover(const vx_server *server, vx_ivec3 at);
+/* Whether the player may place or remove `block` there. Its field counts too. */
+vx_err vx_areas_check_edit(const vx_server *server, const vx_connection *client, vx_ivec3 at,
+                           vx_block block);
+
+/* Copies the area, whose name must be free. */
+void vx_area_add(vx_server *server, const vx_area *area);
+/* After a change to its members. */
+void vx_area_save(vx_server *server, const vx_area *area);
+void vx_area_delete(vx_server *server, vx_area *area);

@@ -1,0 +1,175 @@
+#include "server/game/saving.h"
+
+#include "core/dates.h"
+#include "core/log.h"
+#include "server/accounts/audit.h"
+#include "server/accounts/players.h"
+#include "server/sessions/requests.h"
+#include "server/state.h"
+#include "world/storage/journal.h"
+
+/* Does a step's share of the full save that was asked for. True if that completes it. */
+static bool save_some(vx_server *server) {
+    vx_saving *saving = &server->saving;
+    if (saving->saves_committed == saving->saves_asked)
+        return false;
+    if (saving->saves_begun == saving->saves_committed) {
+        saving->saves_begun = saving->saves_asked;
+        saving->actors_left = saving->chunks_left = SIZE_MAX;
+    }
+    if (!vx_keeper_flush_some(server->keeper, &saving->actors_left) ||
+        !vx_loader_flush_some(server->loader, &saving->chunks_left))
+        return false;
+    vx_players_save_all(server);
+    return true;
+}
+
+/* `whole` if it ends a full save. */
+static void commit(vx_server *server, bool whole) {
+    vx_saving *saving = &server->saving;
+    vx_save_settings *settings = vx_save_settings_of(server->save);
+    settings->tick = vx_server_tick(server);
+    settings->next_actor_id = vx_server_level(server)->next_id;
+    uint64_t batch = vx_save_commit(server->save);
+    if (batch != saving->status.committed) {
+        saving->committed_at_ms = vx_server_ms(server);
+        /* In a long stall the later batches take the times of earlier ones. */
+        if (batch - saving->status.durable <= VX_TIMED_COMMITS)
+            saving->commit_times_ms[batch % VX_TIMED_COMMITS] = saving->committed_at_ms;
+    }
+    if (whole) {
+        saving->saves_committed = saving->saves_begun;
+        saving->save_batch = batch;
+    }
+    vx_requests_committed(server, batch);
+}
+
+static void time_commits(vx_server *server, uint64_t durable_before) {
+    vx_saving *saving = &server->saving;
+    for (uint64_t batch = durable_before + 1; batch <= saving->status.durable; batch++) {
+        uint64_t committed_ms = saving->commit_times_ms[batch % VX_TIMED_COMMITS];
+        if (committed_ms) /* those of the start-up are not timed */
+            vx_histogram_add(&saving->commit_delays, (vx_server_ms(server) - committed_ms) * 1000);
+    }
+}
+
+bool vx_saving_is_full(void *host) {
+    vx_server *server = host;
+    return vx_tape_observe(server->def.tape, VX_VALUE_DISK_FULL,
+                           vx_store_full(vx_save_store(server->save)));
+}
+
+/* A replay goes by the recorded run's disk, and not by its own. */
+static vx_store_status poll_disk(vx_server *server) {
+    vx_tape *tape = server->def.tape;
+    vx_store_status disk = vx_store_poll(vx_save_store(server->save));
+    const uint64_t waiting =
+        vx_tape_observe(tape, VX_VALUE_BATCHES_WAITING, disk.committed - disk.durable);
+    disk.durable = disk.committed - VX_MIN(waiting, disk.committed - server->saving.status.durable);
+    disk.full = vx_tape_observe(tape, VX_VALUE_DISK_FULL, disk.full);
+    const uint64_t failure =
+        vx_tape_observe(tape, VX_VALUE_DISK_FAILING, (unsigned)disk.failing + disk.damaged);
+    disk.failing = failure > 0;
+    disk.damaged = failure > 1;
+    return disk;
+}
+
+static void watch_disk(vx_server *server) {
+    vx_store_status before = server->saving.status;
+    vx_store_status now = server->saving.status = poll_disk(server);
+    if (now.failing && !before.failing)
+        vx_log_error("cannot save, and will keep trying: %s", now.message);
+    if (before.failing && !now.failing)
+        vx_log_info("saving works again");
+    if (now.damaged && !before.damaged)
+        vx_log_error("edits are refused until the world is repaired");
+    else if (now.full && !before.full)
+        vx_log_warning("%zu bytes are waiting for the disk; edits are refused", now.queued_bytes);
+    if (before.full && !now.full)
+        vx_log_info("the disk has caught up; edits are accepted");
+    time_commits(server, before.durable);
+    vx_requests_report_durable(server, now.durable);
+}
+
+static void note_date(void *user, const vx_audit_entry *entry) {
+    *(int64_t *)user = VX_CLAMP(entry->unix_ms, 0, INT64_C(1) << 48);
+}
+
+void vx_saving_start_clock(vx_save *save) {
+    int64_t *trusted_ms = &vx_save_settings_of(save)->clock.trusted_ms;
+    if (*trusted_ms)
+        return;
+    *trusted_ms = vx_journal_latest_date(vx_save_journal(save));
+    /* The store reports damage, and an earlier date only keeps history for longer. */
+    (void)vx_audit_read(vx_save_store(save), *trusted_ms, note_date, trusted_ms);
+}
+
+int64_t vx_saving_earliest_date(const vx_server *server) {
+    return vx_clock_earliest(&vx_save_settings_of(server->save)->clock, server->now.unix_ms);
+}
+
+int64_t vx_saving_latest_date(const vx_server *server) {
+    return vx_clock_latest(&vx_save_settings_of(server->save)->clock, server->now.unix_ms);
+}
+
+static void follow_clock(vx_server *server) {
+    vx_world_clock *clock = &vx_save_settings_of(server->save)->clock;
+    const uint64_t last_ms = server->saving.clock_followed_ms, now_ms = vx_server_ms(server);
+    const bool was_doubted = last_ms && clock->offset_ms;
+    vx_clock_follow(clock, server->now.unix_ms, last_ms ? (int64_t)(now_ms - last_ms) : 0);
+    server->saving.clock_followed_ms = now_ms;
+    char wall[VX_DATE_TEXT_SIZE], trusted[VX_DATE_TEXT_SIZE];
+    if (clock->offset_ms && !was_doubted)
+        vx_log_warning(
+            "the clock says %s, and this world was last at %s. If that is wrong, set the "
+            "clock: nothing is deleted by it until the server has run with it for %d days",
+            vx_date_text(server->now.unix_ms, wall), vx_date_text(clock->trusted_ms, trusted),
+            VX_CLOCK_DOUBTED_DAYS);
+    if (was_doubted && !clock->offset_ms)
+        vx_log_info("the clock is believed again");
+}
+
+void vx_saving_step(vx_server *server) {
+    const vx_saving *saving = &server->saving;
+    follow_clock(server);
+    vx_players_save_due(server);
+    const bool whole = save_some(server);
+    if (whole ||
+        vx_server_ms(server) - saving->committed_at_ms >= (uint64_t)*server->settings.commit_ms)
+        commit(server, whole);
+    watch_disk(server);
+}
+
+vx_err vx_saving_finish(vx_server *server) {
+    server->saving.saves_begun = server->saving.saves_committed; /* one under way starts anew */
+    vx_saving_ask(server);
+    while (!save_some(server))
+        continue;
+    commit(server, true);
+    VX_TRY(vx_store_sync(vx_save_store(server->save)));
+    watch_disk(server);
+    return VX_OK;
+}
+
+vx_err vx_saving_check_room(const vx_server *server) {
+    if (!server->saving.status.full)
+        return VX_OK;
+    if (server->saving.status.damaged)
+        return vx_fail(VX_ERR_BUSY,
+                       "the world is damaged and cannot be saved; tell the server's admin");
+    return vx_fail(VX_ERR_BUSY, "the server's disk is full or too slow; try again later");
+}
+
+uint64_t vx_saving_ask(vx_server *server) {
+    return ++server->saving.saves_asked;
+}
+
+vx_err vx_saving_check(const vx_server *server, uint64_t ticket) {
+    const vx_saving *saving = &server->saving;
+    bool committed = saving->saves_committed >= ticket;
+    if (committed && saving->status.durable >= saving->save_batch)
+        return VX_OK;
+    if (committed && saving->status.failing)
+        return vx_fail(VX_ERR_IO, "%s", saving->status.message);
+    return vx_fail(VX_ERR_BUSY, "the save is waiting for the disk");
+}

@@ -1,0 +1,213 @@
+#include "server/settings/settings.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <sodium.h>
+#include <xxhash.h>
+
+#include "core/id.h"
+#include "core/log.h"
+#include "core/text.h"
+#include "proto/enet_transport.h"
+#include "proto/packets.h"
+#include "server/settings/module_names.h"
+
+static vx_err check_bind(const char *text) {
+    struct in_addr address;
+    if (inet_pton(AF_INET, text, &address) == 1)
+        return VX_OK;
+    return vx_fail(VX_ERR_USAGE, "\"%s\" is not an IPv4 address%s", text,
+                   strchr(text, ':') ? "; IPv6 is not supported" : " such as 0.0.0.0");
+}
+
+static vx_err check_terrain(const char *text) {
+    vx_id id;
+    return vx_id_parse(text, "base", &id);
+}
+
+static vx_err check_printable(const char *text) {
+    return vx_text_is_printable(text) ? VX_OK
+                                      : vx_fail(VX_ERR_USAGE, "it holds a control character");
+}
+
+static const char *const vector_paths[] = {"auto", "portable", "avx2", "avx512", NULL};
+
+#define INT(low, high) .type = VX_SETTING_INT, .min = (low), .max = (high)
+
+const vx_setting vx_server_settings[] = {
+    {"server.bind", .type = VX_SETTING_STRING, .initial = "0.0.0.0", .check = check_bind,
+     .help = "IPv4 address to listen on. 0.0.0.0 is every address; 127.0.0.1 is this machine only"},
+    {"server.port", INT(0, 65535), .initial = "26800", .help = "UDP port. 0 takes a free one"},
+    {"server.name", .type = VX_SETTING_STRING, .initial = "voxeld", .max = 100, .prose = true,
+     .live = true, .help = "What monitors and server lists call this server"},
+    {"server.motd", .type = VX_SETTING_STRING, .initial = "Welcome to voxeld", .max = VX_MAX_NOTICE,
+     .check = check_printable, .prose = true, .live = true,
+     .help = "Greeting shown to players who join"},
+    {"server.max_players", INT(0, 3900), .initial = "1000", .live = true,
+     .help = "Players at one time. Others are told that the server is full"},
+    {"server.reserved_places", INT(0, 50), .initial = "4", .live = true,
+     .help = "Places beyond max_players, for those with the permission \"reserved\""},
+    {"server.allow_list", .type = VX_SETTING_BOOL, .initial = "false", .live = true,
+     .help = "Whether only staff, the invited and those on the allow list may join"},
+    {"server.view_distance", INT(2, VX_MAX_VIEW_DISTANCE), .initial = "8", .live = true,
+     .help = "Radius, in chunks of 16 m, that is sent to each player"},
+    {"server.threads", INT(1, 256), .initial = "4",
+     .help = "Threads that generate and load terrain"},
+    {"server.degrade", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help = "Whether a server that cannot keep up spares distant updates, terrain and creatures"},
+    {"server.log_level", .type = VX_SETTING_CHOICE, .initial = "info",
+     .choices = vx_log_level_names, .live = true, .help = "The most detailed kind of line to log"},
+
+    {"world.terrain", .type = VX_SETTING_STRING, .initial = "base:planetoids",
+     .check = check_terrain,
+     .help = "Terrain of a new world: base:planetoids, base:flat or one from a mod"},
+    {"world.seed", .type = VX_SETTING_STRING, .initial = "", .max = 100,
+     .help = "Seed of a new world: a number or any text. Empty picks one at random"},
+    {"world.spawn_spots", INT(1, 10000), .initial = "1", .live = true,
+     .help = "Number of places over which new players are spread. 1 starts all at the spawn"},
+    {"world.max_actors", INT(1, 1000000), .initial = "65536", .live = true,
+     .help = "Actors loaded at one time, not counting players. Further spawns are refused"},
+    {"world.vector_path", .type = VX_SETTING_CHOICE, .initial = "auto", .choices = vector_paths,
+     .help = "Instructions that generate terrain. All give the same blocks"},
+
+    {"spawner.enabled", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help = "Whether creatures appear near players"},
+    {"spawner.max_per_player", INT(0, 1000), .initial = "12", .live = true,
+     .help = "Spawned creatures within 80 m of a player at which no more appear for them"},
+    {"spawner.max_in_world", INT(0, 20000), .initial = "2000", .live = true,
+     .help = "Spawned creatures at one time"},
+
+    {"players.reach", .type = VX_SETTING_FLOAT, .initial = "8", .min = 1, .max = 24,
+     .help = "Metres from the eye within which a player may edit"},
+    {"players.touch_reach", .type = VX_SETTING_FLOAT, .initial = "6", .min = 1, .max = 24,
+     .live = true, .help = "Metres from the eye within which a player may hit or use an actor"},
+    {"players.hit_damage", .type = VX_SETTING_FLOAT, .initial = "4", .max = 1000000, .live = true,
+     .help = "Health that one hit takes"},
+    {"players.pvp", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help = "Whether players may hit each other"},
+    {"players.edits_per_second", INT(1, 100), .initial = "40", .live = true,
+     .help = "Edits by one player, with bursts of four seconds' worth. More are refused"},
+    {"players.chat_per_minute", INT(1, 6000), .initial = "60", .live = true,
+     .help = "Lines of chat from one player, with bursts of ten. More are refused"},
+    {"players.commands_per_second", INT(1, 60), .initial = "10", .live = true,
+     .help = "Commands from one player, with bursts of four seconds' worth. More wait their turn"},
+    {"players.idle_timeout_seconds", INT(0, 86400), .initial = "120", .live = true,
+     .help = "Disconnects a client that sends nothing for this long. 0 never does"},
+
+    {"protection.spawn_radius", INT(0, 100000), .initial = "0", .live = true,
+     .help = "This near the spawn on each axis, only staff change blocks and no player is hit. 0 "
+             "protects nothing"},
+    {"protection.areas_per_player", INT(0, 1000), .initial = "4", .live = true,
+     .help = "Areas that a player with the permission \"claim\" may own"},
+    {"protection.max_area_side", INT(1, 100000), .initial = "128", .live = true,
+     .help = "Longest side, in blocks, of an area that such a player makes"},
+
+    {"network.terrain_bytes_per_second", INT(1000, 16000000), .initial = "500000", .live = true,
+     .help = "Most terrain sent to one player, and as much again in changed fields"},
+    {"network.content_bytes_per_second", INT(1000, 1000000), .initial = "1000000", .live = true,
+     .help = "Most textures, models and sounds sent to one player"},
+    {"network.snapshot_bytes", INT(256, 1200), .initial = "900", .live = true,
+     .help = "Most news of other actors in one snapshot. Only crowds use over 450"},
+    {"network.connections_per_address", INT(1, 4000), .initial = "16", .live = true,
+     .help = "Connections from one address at one time. Loopback is not limited"},
+    {"network.connects_per_second", INT(1, 10000), .initial = "4", .live = true,
+     .help = "New connections from one address. Loopback is not limited"},
+
+    {"scripts.budget_ms", INT(1, 10000), .initial = "25", .live = true,
+     .help = "Time that one mod's scripts may take in one step before they are stopped"},
+    {"scripts.load_budget_ms", INT(1, 60000), .initial = "2000", .live = true,
+     .help = "Time that a mod's main.js may take to load"},
+    {"scripts.memory_mib", INT(1, 16384), .initial = "64", .live = true,
+     .help = "Memory that one mod's scripts may use. Its stored data may take as much again"},
+    {"scripts.max_failures", INT(1, 100000), .initial = "10", .live = true,
+     .help = "Errors at which a mod is switched off. An overrun counts as four, and one is "
+             "forgiven each minute"},
+
+    {"modules.load", .type = VX_SETTING_STRING, .initial = "", .check = vx_module_names_check,
+     .help = "Native modules to load at start, in this order, with commas between their names"},
+    {"modules.on_demand", .type = VX_SETTING_STRING, .initial = "", .check = vx_module_names_check,
+     .live = true, .help = "Further native modules that the command module load may load"},
+    {"modules.dir", .type = VX_SETTING_STRING, .initial = "modules",
+     .help = "Where each module's NAME.so is. A relative path starts at the user directory"},
+
+    {"storage.commit_ms", INT(0, 10000), .initial = "32", .live = true,
+     .help = "Least time between commits. An edit is durable after this plus one sync of the disk"},
+    {"storage.max_queued_mib", INT(1, 4096), .initial = "64",
+     .help = "Data that may wait for a slow or full disk before edits are refused"},
+    {"storage.history_days", INT(0, 36500), .initial = "90", .live = true,
+     .help = "How long the record of who changed which block is kept. 0 keeps it for ever"},
+    {"storage.audit_days", INT(0, 36500), .initial = "365", .live = true,
+     .help = "How long the record of admins' actions is kept. 0 keeps it for ever"},
+    {"storage.max_recording_mib", INT(1, 1048576), .initial = "4096",
+     .help = "Size, not counting its backup, at which a recording by --record ends"},
+
+    {"metrics.enabled", .type = VX_SETTING_BOOL, .initial = "false", .live = true,
+     .help = "Whether to serve /metrics and /healthz over HTTP"},
+    {"metrics.bind", .type = VX_SETTING_STRING, .initial = "127.0.0.1", .check = check_bind,
+     .live = true, .help = "IPv4 address to serve them on. They ask for no password"},
+    {"metrics.port", INT(0, 65535), .initial = "26801", .live = true,
+     .help = "TCP port to serve them on. 0 takes a free one"},
+
+    {"query.enabled", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help = "Whether to answer A2S status queries on the game's port"},
+    {"query.list_players", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help = "Whether those answers name the players. With the allow list on, they never do"},
+};
+
+const size_t vx_server_setting_count = VX_COUNT(vx_server_settings);
+
+vx_config *vx_server_config_create(void) {
+    return vx_config_create(vx_server_settings, vx_server_setting_count);
+}
+
+uint32_t vx_server_max_connections(const vx_config *config) {
+    const int64_t places = *vx_config_int(config, "server.max_players") +
+                           *vx_config_int(config, "server.reserved_places");
+    return (uint32_t)VX_MIN(places + VX_SPARE_CONNECTIONS, VX_ENET_MAX_PEERS);
+}
+
+uint64_t vx_seed_of(const char *text) {
+    uint64_t seed;
+    if (!text[0]) {
+        randombytes_buf(&seed, sizeof seed);
+        return seed;
+    }
+    char *end;
+    errno = 0;
+    seed = strtoull(text, &end, 10);
+    return *end || errno ? XXH3_64bits(text, strlen(text)) : seed;
+}
+
+vx_settings vx_settings_bind(const vx_config *config) {
+    return (vx_settings){
+        .motd = vx_config_string(config, "server.motd"),
+        .max_players = vx_config_int(config, "server.max_players"),
+        .view_distance = vx_config_int(config, "server.view_distance"),
+        .idle_timeout_s = vx_config_int(config, "players.idle_timeout_seconds"),
+        .spawn_spots = vx_config_int(config, "world.spawn_spots"),
+        .terrain_bytes_per_s = vx_config_int(config, "network.terrain_bytes_per_second"),
+        .content_bytes_per_s = vx_config_int(config, "network.content_bytes_per_second"),
+        .snapshot_bytes = vx_config_int(config, "network.snapshot_bytes"),
+        .reach = vx_config_float(config, "players.reach"),
+        .touch_reach = vx_config_float(config, "players.touch_reach"),
+        .hit_damage = vx_config_float(config, "players.hit_damage"),
+        .pvp = vx_config_bool(config, "players.pvp"),
+        .edits_per_s = vx_config_int(config, "players.edits_per_second"),
+        .chat_per_minute = vx_config_int(config, "players.chat_per_minute"),
+        .commands_per_s = vx_config_int(config, "players.commands_per_second"),
+        .spawner_enabled = vx_config_bool(config, "spawner.enabled"),
+        .creatures_per_player = vx_config_int(config, "spawner.max_per_player"),
+        .creatures_in_world = vx_config_int(config, "spawner.max_in_world"),
+        .commit_ms = vx_config_int(config, "storage.commit_ms"),
+        .name = vx_config_string(config, "server.name"),
+        .reserved_places = vx_config_int(config, "server.reserved_places"),
+        .allow_list = vx_config_bool(config, "server.allow_list"),
+        .degrade = vx_config_bool(config, "server.degrade"),
+        .spawn_radius = vx_config_int(config, "protection.spawn_radius"),
+        .areas_per_player = vx_config_int(config, "protection.areas_per_player"),
+        .max_area_side = vx_config_int(config, "protection.max_area_side"),
+        .audit_days = vx_config_int(config, "storage.audit_days"),
+        .query_enabled = vx_config_bool(config, "query.enabled"),
+        .query_lists_players = vx_config_bool(config, "query.list_players"),
+    };
+}

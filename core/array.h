@@ -31,6 +31,16 @@ static inline void *vx_array_grow(void *items, size_t *capacity, size_t wanted, 
 #define vx_array_swap_remove(array, index) \
     ((array)->items[index] = (array)->items[(array)->count - 1], (void)(array)->count--)
 
+/* For an array of pointers. The rest keep their order. */
+#define vx_array_remove_value(array, value)                              \
+    do {                                                                 \
+        size_t vx_kept = 0;                                              \
+        for (size_t vx_index = 0; vx_index < (array)->count; vx_index++) \
+            if ((array)->items[vx_index] != (value))                     \
+                (array)->items[vx_kept++] = (array)->items[vx_index];    \
+        (array)->count = vx_kept;                                        \
+    } while (0)
+
 #define vx_array_free(array) \
     (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 

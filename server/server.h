@@ -4,26 +4,13 @@
 
 #include "core/config.h"
 #include "core/pool.h"
+#include "core/vfs_internal.h"
 #include "proto/transport.h"
+#include "server/settings/settings.h"
+#include "server/tape/time.h"
 #include "world/storage/store.h"
 
 typedef struct vx_server vx_server;
-
-typedef struct vx_time {
-    uint64_t ns;     /* monotonic, from any origin: it drives everything */
-    int64_t unix_ms; /* only for dates in records */
-} vx_time;
-
-/* Where the settings come from, so that they can be read again. */
-typedef struct vx_config_source {
-    const char *path;           /* of the host's file; NULL if there is nothing to reload */
-    const vx_config *overrides; /* what is set here wins over the file */
-    void *host;                 /* for the two hooks, each of which may be NULL */
-    /* Before and after each reload, whatever comes of it. */
-    void (*note_reloading)(void *host, bool under_way);
-    /* Applies the host's own live settings. A failure changes nothing, and ends the reload. */
-    vx_err (*adopt)(void *host, const vx_config *wanted);
-} vx_config_source;
 
 /* All that it points to must outlive the server. */
 typedef struct vx_server_def {
@@ -38,7 +25,7 @@ typedef struct vx_server_def {
     bool players_are_admins; /* for standalone play */
     bool threadless_storage; /* commits are written within the step, which makes a run repeatable */
     const char *record_path; /* a new file or a folder, to record the run in; or NULL */
-    struct vx_tape *tape;    /* to replay; or NULL. A server that records puts its own here. */
+    struct vx_tape *tape;    /* to replay; or NULL */
 } vx_server_def;
 
 /* Loads the mods, then opens or creates the world. */

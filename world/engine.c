@@ -69,7 +69,11 @@ static void end_stage(const vx_engine *engine, vx_stage stage) {
         engine->def.after_stage(engine->def.host, stage);
 }
 
-static void simulate(vx_engine *engine) {
+void vx_engine_begin_frame(vx_engine *engine) {
+    engine->level->tick++;
+}
+
+void vx_engine_simulate(vx_engine *engine) {
     vx_level *level = engine->level;
     bool playing = engine->state == VX_GAME_PLAYING;
     vx_level_lock(level);
@@ -105,30 +109,8 @@ static void simulate(vx_engine *engine) {
     end_stage(engine, VX_STAGE_UPKEEP);
 }
 
-static void run_frame(vx_engine *engine) {
-    const vx_engine_def *def = &engine->def;
-    engine->level->tick++;
-    if (def->before_frame)
-        def->before_frame(def->host);
-    simulate(engine);
-    if (def->after_frame)
-        def->after_frame(def->host);
-    def->world->changes.count = 0;
-    vx_light_step(def->world);
+void vx_engine_end_frame(vx_engine *engine) {
+    engine->def.world->changes.count = 0;
+    vx_light_step(engine->def.world);
     engine->level->sounds->started.count = 0;
-}
-
-unsigned vx_engine_advance(vx_engine *engine, uint64_t elapsed_ns) {
-    engine->owed_ns += elapsed_ns;
-    uint64_t owed_frames = engine->owed_ns / VX_STEP_NS;
-    if (owed_frames > VX_MAX_FRAMES_OWED) {
-        engine->frames_skipped += owed_frames - VX_MAX_FRAMES_OWED;
-        engine->owed_ns -= (owed_frames - VX_MAX_FRAMES_OWED) * VX_STEP_NS;
-    }
-    unsigned frames = (unsigned)VX_MIN(owed_frames, VX_MAX_FRAMES_PER_ADVANCE);
-    for (unsigned i = 0; i < frames; i++) {
-        engine->owed_ns -= VX_STEP_NS;
-        run_frame(engine);
-    }
-    return frames;
 }

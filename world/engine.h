@@ -5,13 +5,6 @@
 #include "world/components/push.h"
 #include "world/level/level.h"
 
-#define VX_STEP_NS ((uint64_t)VX_STEP_MS * 1000000)
-
-enum {
-    VX_MAX_FRAMES_PER_ADVANCE = 4, /* so that a host that is catching up still serves the network */
-    VX_MAX_FRAMES_OWED = 16,       /* time beyond this is given up */
-};
-
 typedef enum vx_game_state { VX_GAME_STOPPED, VX_GAME_PLAYING, VX_GAME_PAUSED } vx_game_state;
 
 static inline const char *vx_game_state_name(vx_game_state state) {
@@ -33,13 +26,10 @@ typedef struct vx_engine_def {
     vx_resources *resources; /* may be NULL */
     uint64_t seed;
     size_t max_actors;
-    /* The host's share of each frame; all are optional. `after_frame` is the one to read
-     * world->changes, which the engine then empties. */
+    /* The host's share of the simulation; both are optional. */
     void *host;
-    void (*before_frame)(void *host);
     void (*run_scripts)(void *host); /* after the components, with the level locked */
     void (*after_stage)(void *host, vx_stage stage); /* for timing; it changes nothing */
-    void (*after_frame)(void *host);
 } vx_engine_def;
 
 typedef struct vx_engine {
@@ -47,8 +37,6 @@ typedef struct vx_engine {
     vx_factory factory;
     vx_level *level;
     vx_game_state state;
-    uint64_t owed_ns;
-    uint64_t frames_skipped;
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
     vx_crowd crowd;
     vx_lookout lookout;
@@ -64,5 +52,8 @@ void vx_engine_stop(vx_engine *engine);
 /* Freezes or releases a started game, and calls nobody. Components are still updated. */
 vx_err vx_engine_pause(vx_engine *engine, bool paused);
 
-/* Runs the whole 16 ms frames that `elapsed_ns` pays for, and keeps the rest. Returns how many. */
-unsigned vx_engine_advance(vx_engine *engine, uint64_t elapsed_ns);
+/* One frame of 16 ms is these three. The host hands over its input after the first, and reads
+ * world->changes and the sounds before the last, which empties them. */
+void vx_engine_begin_frame(vx_engine *engine);
+void vx_engine_simulate(vx_engine *engine);
+void vx_engine_end_frame(vx_engine *engine);

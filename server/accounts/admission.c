@@ -4,9 +4,9 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/accounts/accounts.h"
 #include "server/accounts/audit.h"
 #include "server/accounts/targets.h"
-#include "server/state.h"
 
 enum { INVITE_ID_LENGTH = 8 };
 
@@ -26,70 +26,72 @@ static void draw_secret(vx_tape *tape, uint8_t *secret, size_t size) {
     if (vx_tape_records(tape)) {
         vx_write_raw(vx_tape_draft(tape), secret, size);
         vx_tape_note(tape, VX_FACT_INVITE);
-    } else if (tape && vx_tape_take(tape, VX_FACT_INVITE, &recorded) && recorded.size >= size) {
+    } else if (vx_tape_replays(tape) && vx_tape_take(tape, VX_FACT_INVITE, &recorded) &&
+               recorded.size >= size) {
         memcpy(secret, recorded.data, size);
     }
 }
 
-void vx_invite_make(const vx_server *server, vx_listing *listing, char code[VX_INVITE_CODE_SIZE]) {
+void vx_invite_make(const vx_accounts *accounts, vx_listing *listing,
+                    char code[VX_INVITE_CODE_SIZE]) {
     uint8_t secret[VX_INVITE_CODE_SIZE / 2];
-    draw_secret(server->def.tape, secret, sizeof secret);
+    draw_secret(accounts->tape, secret, sizeof secret);
     sodium_bin2hex(code, VX_INVITE_CODE_SIZE, secret, sizeof secret);
     hash_code(code, listing->target);
     vx_text_copy(listing->name, INVITE_ID_LENGTH + 1, listing->target);
 }
 
-static bool needs_invite(const vx_server *server, const vx_connection *client, uint32_t number) {
-    return *server->settings.allow_list && !vx_number_may(server, number, "reserved") &&
-           !vx_list_match(server, VX_ALLOWED, client, number);
+static bool needs_invite(const vx_accounts *accounts, const vx_identity *who) {
+    return *accounts->settings->allow_list && !vx_may(accounts, who, "reserved") &&
+           !vx_list_match(accounts, VX_ALLOWED, who);
 }
 
-static const vx_listing *invite_of(const vx_server *server, const vx_connection *client) {
+static const vx_listing *invite_of(const vx_accounts *accounts, const char *code) {
     char target[VX_TARGET_SIZE];
-    hash_code(client->invite, target);
-    return vx_list_find(server, VX_INVITES, target);
+    hash_code(code, target);
+    return vx_list_find(accounts, VX_INVITES, target);
 }
 
-vx_err vx_admission_check(const vx_server *server, const vx_connection *client,
-                          uint32_t player_number, const char **cause) {
+vx_err vx_admission_check(const vx_accounts *accounts, const vx_identity *who, const char *code,
+                          const char **cause) {
     char text[VX_TERMS_SIZE];
-    const vx_listing *ban = vx_list_match(server, VX_BANS, client, player_number);
+    const vx_listing *ban = vx_list_match(accounts, VX_BANS, who);
     *cause = ban ? "banned" : "not_allowed";
     if (ban)
         return vx_fail(VX_ERR_REFUSED, "you are banned%s", vx_listing_terms(ban, text));
-    if (!needs_invite(server, client, player_number))
+    if (!needs_invite(accounts, who))
         return VX_OK;
-    if (!client->invite[0])
+    if (!code[0])
         return vx_fail(VX_ERR_REFUSED,
                        "this server has an allow list; ask its admin for an invite, or to allow "
                        "your key, %s",
-                       vx_public_key_text(&client->key, text));
-    if (!invite_of(server, client))
+                       vx_public_key_text(&who->key, text));
+    if (!invite_of(accounts, code))
         return vx_fail(VX_ERR_REFUSED, "that invite is mistyped, used up or out of date");
-    if (server->lists.by_target[VX_ALLOWED].count >= VX_MAX_LISTINGS)
+    if (accounts->lists.by_target[VX_ALLOWED].count >= VX_MAX_LISTINGS)
         return vx_fail(VX_ERR_LIMIT, "the server's allow list is full; tell its admin");
     return VX_OK;
 }
 
-size_t vx_admission_places(const vx_server *server, uint32_t player_number) {
-    const vx_settings *settings = &server->settings;
-    const bool staff = vx_number_may(server, player_number, "reserved");
+size_t vx_admission_places(const vx_accounts *accounts, uint32_t player_number) {
+    const vx_settings *settings = accounts->settings;
+    const bool staff = vx_number_may(accounts, player_number, "reserved");
     return (size_t)(*settings->max_players + (staff ? *settings->reserved_places : 0));
 }
 
-void vx_admission_use_invite(vx_server *server, const vx_connection *client) {
-    const vx_listing *invite = invite_of(server, client);
-    if (!invite || !needs_invite(server, client, client->player.number))
+void vx_admission_use_invite(vx_accounts *accounts, const vx_identity *who, const char *code) {
+    const vx_listing *invite = invite_of(accounts, code);
+    if (!invite || !needs_invite(accounts, who))
         return;
     vx_listing pass = *invite;
     char *action = vx_format("joined with the invite %s", invite->name);
-    vx_list_remove(server, VX_INVITES, pass.target);
-    vx_public_key_text(&client->key, pass.target);
-    vx_text_copy(pass.name, sizeof pass.name, client->player.name);
-    pass.since_ms = vx_saving_latest_date(server);
+    vx_list_remove(accounts, VX_INVITES, pass.target);
+    vx_public_key_text(&who->key, pass.target);
+    vx_text_copy(pass.name, sizeof pass.name, who->name);
+    pass.since_ms = vx_accounts_latest_date(accounts);
     pass.until_ms = 0;
-    (void)vx_list_put(server, VX_ALLOWED, &pass); /* the check has seen that there is room */
-    vx_log_info("%s %s", client->player.name, action);
-    vx_audit_write(server, client->player.name, action, "done");
+    (void)vx_list_put(accounts, VX_ALLOWED, &pass); /* the check has seen that there is room */
+    vx_log_info("%s %s", who->name, action);
+    vx_audit_write(accounts, who->name, action, "done");
     free(action);
 }

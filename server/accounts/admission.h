@@ -1,17 +1,20 @@
-/* Who may join: bans, the allow list, invites and reserved places. A `player_number` is 0 for a key
- * that is new. */
+/* Who may join: bans, the allow list, invites and reserved places. `code` is the invite that came
+ * with the login, or empty. */
 #pragma once
 
 #include "server/accounts/lists.h"
 
+typedef struct vx_accounts vx_accounts;
+
 /* The message is for the player, and `*cause` for the goodbye. */
-vx_err vx_admission_check(const vx_server *server, const vx_connection *client,
-                          uint32_t player_number, const char **cause);
+vx_err vx_admission_check(const vx_accounts *accounts, const vx_identity *who, const char *code,
+                          const char **cause);
 /* How many players may be online, this one included. */
-size_t vx_admission_places(const vx_server *server, uint32_t player_number);
+size_t vx_admission_places(const vx_accounts *accounts, uint32_t player_number);
 /* For one who has passed every check: uses up their invite, if they needed it. */
-void vx_admission_use_invite(vx_server *server, const vx_connection *client);
+void vx_admission_use_invite(vx_accounts *accounts, const vx_identity *who, const char *code);
 
 enum { VX_INVITE_CODE_SIZE = 25 };
 /* Yields a new code, and fills in the listing's target and id. Only a hash of the code is kept. */
-void vx_invite_make(const vx_server *server, vx_listing *listing, char code[VX_INVITE_CODE_SIZE]);
+void vx_invite_make(const vx_accounts *accounts, vx_listing *listing,
+                    char code[VX_INVITE_CODE_SIZE]);

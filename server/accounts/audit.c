@@ -2,7 +2,7 @@
 
 #include "core/dates.h"
 #include "core/text.h"
-#include "server/state.h"
+#include "server/accounts/accounts.h"
 #include "world/storage/keys.h"
 
 static vx_store_key key_of_date(int64_t unix_ms) {
@@ -25,13 +25,15 @@ void vx_audit_put(vx_store *store, int64_t unix_ms, uint64_t tick, uint64_t coun
     vx_writer_free(&record);
 }
 
-void vx_audit_write(vx_server *server, const char *who, const char *action, const char *outcome) {
-    vx_store *store = vx_save_store(server->save);
-    vx_audit_put(store, vx_saving_latest_date(server), vx_server_tick(server),
-                 server->actions_audited++, who, action, outcome);
+void vx_audit_write(vx_accounts *accounts, const char *who, const char *action,
+                    const char *outcome) {
+    vx_store *store = accounts->store;
+    vx_audit_put(store, vx_accounts_latest_date(accounts), accounts->header->tick,
+                 accounts->actions_audited++, who, action, outcome);
 
-    const int64_t days = *server->settings.audit_days;
-    const vx_store_key oldest = key_of_date(vx_saving_earliest_date(server) - days * VX_MS_PER_DAY);
+    const int64_t days = *accounts->settings->audit_days;
+    const vx_store_key oldest =
+        key_of_date(vx_accounts_earliest_date(accounts) - days * VX_MS_PER_DAY);
     if (days)
         vx_store_expire(store, VX_TABLE_AUDIT, vx_store_key_bytes(&oldest));
 }

@@ -1,8 +1,10 @@
 /* The record of what admins did. An entry is in the same commit as the action itself. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "server/accounts/identity.h"
 #include "world/storage/store.h"
+
+typedef struct vx_accounts vx_accounts;
 
 enum { VX_MAX_AUDITED_ACTION = 1000 };
 
@@ -13,7 +15,8 @@ typedef struct vx_audit_entry {
     char outcome[33]; /* "done", "unfinished" or an error's name */
 } vx_audit_entry;
 
-void vx_audit_write(vx_server *server, const char *who, const char *action, const char *outcome);
+void vx_audit_write(vx_accounts *accounts, const char *who, const char *action,
+                    const char *outcome);
 /* The same without a server. The tick and a count keep keys apart, also when the clock goes back.
  */
 void vx_audit_put(vx_store *store, int64_t unix_ms, uint64_t tick, uint64_t count, const char *who,

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "server/state.h"
+#include "server/accounts/accounts.h"
 #include "world/storage/keys.h"
 
 void vx_author_write_with(vx_store *store, uint32_t author, const char *name, vx_bytes more) {
@@ -16,8 +16,8 @@ void vx_author_write_with(vx_store *store, uint32_t author, const char *name, vx
     vx_writer_free(&record);
 }
 
-void vx_author_write(vx_server *server, uint32_t author, const char *name) {
-    vx_author_write_with(vx_save_store(server->save), author, name, (vx_bytes){0});
+void vx_author_write(vx_accounts *accounts, uint32_t author, const char *name) {
+    vx_author_write_with(accounts->store, author, name, (vx_bytes){0});
 }
 
 static vx_err decode(vx_bytes value, char name[VX_MAX_NAME + 1]) {

@@ -3,7 +3,7 @@
 
 #include "world/storage/store.h"
 
-struct vx_server;
+typedef struct vx_accounts vx_accounts;
 
 /* A mod's changes have this author, plus a number that the world keeps for it. */
 #define VX_AUTHOR_MOD UINT32_C(0x40000000)
@@ -16,7 +16,7 @@ enum { VX_AUTHOR_NAME_SIZE = 80 };
 
 /* `more` follows the name in the record. */
 void vx_author_write_with(vx_store *store, uint32_t author, const char *name, vx_bytes more);
-void vx_author_write(struct vx_server *server, uint32_t author, const char *name);
+void vx_author_write(vx_accounts *accounts, uint32_t author, const char *name);
 /* Yields the record's number and what follows its name. */
 vx_err vx_author_record_open(const vx_record *record, uint32_t *author, vx_reader *more);
 /* Whether a stored name can be read. */

@@ -4,7 +4,7 @@
 
 #include "core/dates.h"
 #include "core/text.h"
-#include "server/state.h"
+#include "server/accounts/accounts.h"
 #include "world/storage/problems.h"
 
 #define EVERYONE "0.0.0.0/0" /* but staff, who answer to no address */
@@ -34,9 +34,9 @@ static void write_record(vx_store *store, vx_writer *record, vx_list list,
                  vx_writer_bytes(record));
 }
 
-static void save(vx_server *server, vx_list list, const vx_listing *listing) {
-    write_record(vx_save_store(server->save), vx_server_scratch(server), list, listing);
-    remember(&server->lists, list, listing);
+static void save(vx_accounts *accounts, vx_list list, const vx_listing *listing) {
+    write_record(accounts->store, vx_accounts_scratch(accounts), list, listing);
+    remember(&accounts->lists, list, listing);
 }
 
 static vx_err decode(const vx_record *record, vx_listing *listing) {
@@ -104,21 +104,21 @@ bool vx_listing_record_replace(vx_store *store, vx_bytes key) {
 }
 
 static vx_err read_record(void *user, const vx_record *record) {
-    vx_server *server = user;
-    vx_store *store = vx_save_store(server->save);
+    vx_accounts *accounts = user;
+    vx_store *store = accounts->store;
     vx_list list;
     vx_listing listing;
     const bool named = read_key(record->key, &list, &listing);
     if (!decode(record, &listing)) {
         if (named)
-            remember(&server->lists, list, &listing);
+            remember(&accounts->lists, list, &listing);
     } else if (stand_in(record->key, &list, &listing)) {
         vx_store_explain_record(store, VX_TABLE_ACCESS, record->key,
                                 "the %s of %s is damaged, and holds until it is lifted",
                                 list == VX_BANS ? "ban" : "mute", listing.target);
-        remember(&server->lists, list, &listing);
+        remember(&accounts->lists, list, &listing);
         if (!named)
-            vx_write_blob(&server->lists.odd_keys[list], record->key);
+            vx_write_blob(&accounts->lists.odd_keys[list], record->key);
     } else {
         vx_store_explain_record(store, VX_TABLE_ACCESS, record->key,
                                 "the entry for %s is damaged, and lets nobody in", listing.target);
@@ -126,10 +126,10 @@ static vx_err read_record(void *user, const vx_record *record) {
     return VX_OK;
 }
 
-vx_err vx_lists_load(vx_server *server) {
+vx_err vx_lists_load(vx_accounts *accounts) {
     const uint8_t lowest = 0;
-    return vx_store_scan(vx_save_store(server->save), VX_TABLE_ACCESS, (vx_bytes){&lowest, 1}, 0,
-                         read_record, server);
+    return vx_store_scan(accounts->store, VX_TABLE_ACCESS, (vx_bytes){&lowest, 1}, 0, read_record,
+                         accounts);
 }
 
 void vx_lists_free(vx_lists *lists) {
@@ -145,22 +145,22 @@ static bool outlasts(const vx_listing *listing, int64_t unix_ms) {
     return !listing->until_ms || listing->until_ms > unix_ms;
 }
 
-static bool in_force(const vx_server *server, const vx_listing *listing) {
-    return outlasts(listing, vx_saving_latest_date(server));
+static bool in_force(const vx_accounts *accounts, const vx_listing *listing) {
+    return outlasts(listing, vx_accounts_latest_date(accounts));
 }
 
-const vx_listing *vx_list_find(const vx_server *server, vx_list list, const char *target) {
-    const vx_listing *listing = vx_map_get(&server->lists.by_target[list], vx_key_string(target));
-    return listing && in_force(server, listing) ? listing : NULL;
+const vx_listing *vx_list_find(const vx_accounts *accounts, vx_list list, const char *target) {
+    const vx_listing *listing = vx_map_get(&accounts->lists.by_target[list], vx_key_string(target));
+    return listing && in_force(accounts, listing) ? listing : NULL;
 }
 
-vx_err vx_list_put(vx_server *server, vx_list list, const vx_listing *listing) {
-    const vx_map *all = &server->lists.by_target[list];
+vx_err vx_list_put(vx_accounts *accounts, vx_list list, const vx_listing *listing) {
+    const vx_map *all = &accounts->lists.by_target[list];
     if (all->count >= VX_MAX_LISTINGS)
-        vx_list_prune(server, list);
-    if (all->count >= VX_MAX_LISTINGS && !vx_list_find(server, list, listing->target))
+        vx_list_prune(accounts, list);
+    if (all->count >= VX_MAX_LISTINGS && !vx_list_find(accounts, list, listing->target))
         return vx_fail(VX_ERR_LIMIT, "the list has %d entries already", VX_MAX_LISTINGS);
-    save(server, list, listing);
+    save(accounts, list, listing);
     return VX_OK;
 }
 
@@ -170,51 +170,51 @@ static void erase_odd_keys(vx_store *store, vx_writer *keys) {
     vx_writer_free(keys);
 }
 
-bool vx_list_remove(vx_server *server, vx_list list, const char *target) {
-    vx_listing *listing = vx_map_remove(&server->lists.by_target[list], vx_key_string(target));
+bool vx_list_remove(vx_accounts *accounts, vx_list list, const char *target) {
+    vx_listing *listing = vx_map_remove(&accounts->lists.by_target[list], vx_key_string(target));
     if (!listing)
         return false;
     char key[1 + VX_TARGET_SIZE];
-    vx_store_delete(vx_save_store(server->save), VX_TABLE_ACCESS, record_key(list, target, key));
+    vx_store_delete(accounts->store, VX_TABLE_ACCESS, record_key(list, target, key));
     if (strcmp(target, EVERYONE) == 0)
-        erase_odd_keys(vx_save_store(server->save), &server->lists.odd_keys[list]);
-    const bool was_in_force = in_force(server, listing);
+        erase_odd_keys(accounts->store, &accounts->lists.odd_keys[list]);
+    const bool was_in_force = in_force(accounts, listing);
     free(listing);
     return was_in_force;
 }
 
-void vx_list_prune(vx_server *server, vx_list list) {
+void vx_list_prune(vx_accounts *accounts, vx_list list) {
     VX_ARRAY(const vx_listing *) expired = {0};
-    VX_MAP_EACH (entry, &server->lists.by_target[list])
-        if (!outlasts(entry->value, vx_saving_earliest_date(server)))
+    VX_MAP_EACH (entry, &accounts->lists.by_target[list])
+        if (!outlasts(entry->value, vx_accounts_earliest_date(accounts)))
             vx_array_push(&expired, entry->value);
     VX_EACH (listing, &expired)
-        vx_list_remove(server, list, (*listing)->target);
+        vx_list_remove(accounts, list, (*listing)->target);
     vx_array_free(&expired);
 }
 
-void vx_list_prune_target(vx_server *server, vx_list list, const char *target) {
-    const vx_listing *listing = vx_map_get(&server->lists.by_target[list], vx_key_string(target));
-    if (listing && !outlasts(listing, vx_saving_earliest_date(server)))
-        vx_list_remove(server, list, target);
+void vx_list_prune_target(vx_accounts *accounts, vx_list list, const char *target) {
+    const vx_listing *listing = vx_map_get(&accounts->lists.by_target[list], vx_key_string(target));
+    if (listing && !outlasts(listing, vx_accounts_earliest_date(accounts)))
+        vx_list_remove(accounts, list, target);
 }
 
-void vx_lists_swap(vx_server *server, const char *one, const char *other) {
+void vx_lists_swap(vx_accounts *accounts, const char *one, const char *other) {
     const char *const targets[2] = {one, other};
     for (vx_list list = 0; list < VX_LIST_COUNT; list++) {
         vx_listing moved[2] = {0};
         for (int i = 0; i < 2; i++) {
             const vx_listing *listing =
-                vx_map_get(&server->lists.by_target[list], vx_key_string(targets[i]));
+                vx_map_get(&accounts->lists.by_target[list], vx_key_string(targets[i]));
             if (listing) {
                 moved[i] = *listing;
                 vx_text_copy(moved[i].target, sizeof moved[i].target, targets[1 - i]);
             }
-            vx_list_remove(server, list, targets[i]);
+            vx_list_remove(accounts, list, targets[i]);
         }
         for (int i = 0; i < 2; i++)
             if (moved[i].target[0])
-                save(server, list, &moved[i]);
+                save(accounts, list, &moved[i]);
     }
 }
 

@@ -2,7 +2,11 @@
  * change is part of its step's commit. Main thread only. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "core/map.h"
+#include "server/accounts/identity.h"
+#include "world/storage/store.h"
+
+typedef struct vx_accounts vx_accounts;
 
 typedef enum vx_list { VX_BANS, VX_MUTES, VX_ALLOWED, VX_INVITES, VX_LIST_COUNT } vx_list;
 
@@ -23,7 +27,7 @@ typedef struct vx_lists {
     vx_writer odd_keys[VX_LIST_COUNT]; /* a blob for each damaged record that names nobody */
 } vx_lists;
 
-vx_err vx_lists_load(vx_server *server);
+vx_err vx_lists_load(vx_accounts *accounts);
 /* Whether a stored entry can be read. */
 vx_err vx_listing_record_check(const vx_record *record);
 /* Such as "the ban of ann", to be freed; NULL if the key means nothing. */
@@ -34,17 +38,17 @@ bool vx_listing_record_replace(vx_store *store, vx_bytes key);
 void vx_lists_free(vx_lists *lists);
 
 /* NULL if there is none, or it has run out. It is good until the list changes. */
-const vx_listing *vx_list_find(const vx_server *server, vx_list list, const char *target);
+const vx_listing *vx_list_find(const vx_accounts *accounts, vx_list list, const char *target);
 /* Replaces that of the same target. */
-vx_err vx_list_put(vx_server *server, vx_list list, const vx_listing *listing);
+vx_err vx_list_put(vx_accounts *accounts, vx_list list, const vx_listing *listing);
 /* Whether there was one in force. */
-bool vx_list_remove(vx_server *server, vx_list list, const char *target);
+bool vx_list_remove(vx_accounts *accounts, vx_list list, const char *target);
 /* Removes those that have run out, even if the wall clock is wrong. */
-void vx_list_prune(vx_server *server, vx_list list);
+void vx_list_prune(vx_accounts *accounts, vx_list list);
 /* Likewise for one. */
-void vx_list_prune_target(vx_server *server, vx_list list, const char *target);
+void vx_list_prune_target(vx_accounts *accounts, vx_list list, const char *target);
 /* In every list, each of the two targets gets what the other had. */
-void vx_lists_swap(vx_server *server, const char *one, const char *other);
+void vx_lists_swap(vx_accounts *accounts, const char *one, const char *other);
 
 /* " until DATE: REASON", or whichever part there is. Returns `text`. */
 enum { VX_TERMS_SIZE = VX_MAX_REASON + 48 };

@@ -2,11 +2,11 @@
 
 #include <ctype.h>
 
-#include "server/state.h"
+#include "core/text.h"
+#include "server/accounts/accounts.h"
+#include "server/accounts/authors.h"
 #include "world/level/record.h"
 #include "world/storage/keys.h"
-
-enum { SAVE_INTERVAL_STEPS = 256 };
 
 vx_err vx_player_check_name(const char *name) {
     size_t length =
@@ -53,8 +53,6 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
 
 void vx_player_free(vx_player *player) {
     vx_writer_free(&player->components);
-    vx_leftovers_free(&player->leftovers);
-    vx_mod_data_free(&player->mod_data);
 }
 
 vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
@@ -74,17 +72,12 @@ vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
     return err;
 }
 
-void vx_name_write(vx_server *server, const char *name, const vx_public_key *owner) {
+void vx_name_write(vx_accounts *accounts, const char *name, const vx_public_key *owner) {
     uint8_t folded[VX_MAX_NAME];
-    vx_writer *record = vx_server_scratch(server);
+    vx_writer *record = vx_accounts_scratch(accounts);
     vx_write_raw(record, owner->bytes, VX_KEY_SIZE);
     vx_write_string(record, name);
-    vx_store_put(vx_save_store(server->save), VX_TABLE_NAMES, fold_name(name, folded),
-                 vx_writer_bytes(record));
-}
-
-void vx_player_write(vx_server *server, const vx_public_key *key, const vx_player *player) {
-    vx_player_put(vx_save_store(server->save), key, player, vx_server_scratch(server));
+    vx_store_put(accounts->store, VX_TABLE_NAMES, fold_name(name, folded), vx_writer_bytes(record));
 }
 
 void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *player,
@@ -102,51 +95,19 @@ void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *p
     vx_store_put(store, VX_TABLE_PLAYERS, key_bytes(key), vx_writer_bytes(record));
 }
 
-void vx_player_erase(vx_server *server, const vx_public_key *key) {
-    vx_store_delete(vx_save_store(server->save), VX_TABLE_PLAYERS, key_bytes(key));
+void vx_player_erase(vx_accounts *accounts, const vx_public_key *key) {
+    vx_store_delete(accounts->store, VX_TABLE_PLAYERS, key_bytes(key));
 }
 
-void vx_player_save(vx_server *server, vx_connection *client) {
-    vx_player *player = &client->player;
-    const vx_actor *actor = vx_actor_deref(client->actor);
-    if (actor) {
-        player->steps_played += vx_server_tick(server) - client->counted_tick;
-        client->counted_tick = vx_server_tick(server);
-        player->actor = actor->id;
-        player->motion = actor->motion;
-        player->look = actor->look;
-        player->components.size = 0;
-        vx_write_components(&player->components, vx_server_level(server), actor,
-                            &player->leftovers);
+void vx_player_register(vx_accounts *accounts, const vx_public_key *key, vx_player *player,
+                        const char *name, bool name_is_new) {
+    if (!player->number)
+        player->number = accounts->header->next_player_number++;
+    if (strcmp(player->name, name) != 0)
+        vx_author_write(accounts, player->number, name);
+    vx_text_copy(player->name, sizeof player->name, name);
+    if (name_is_new) {
+        vx_text_copy(player->names[player->name_count++], sizeof player->names[0], name);
+        vx_name_write(accounts, name, key);
     }
-    vx_player_write(server, &client->key, player);
-}
-
-static bool components_changed(vx_server *server, vx_connection *client, const vx_actor *actor) {
-    if (client->saved_revision == actor->revision)
-        return false;
-    client->saved_revision = actor->revision;
-    vx_player *player = &client->player;
-    vx_writer *now = vx_server_scratch(server);
-    vx_write_components(now, vx_server_level(server), actor, &player->leftovers);
-    return !vx_bytes_equal(vx_writer_bytes(now), vx_writer_bytes(&player->components));
-}
-
-void vx_players_save_due(vx_server *server) {
-    /* All in one step: their records share pages, so one commit costs far less than many. */
-    bool with_movement =
-        vx_server_tick(server) % SAVE_INTERVAL_STEPS == 0 && !server->saving.status.full;
-    VX_EACH (client, &server->clients.all) {
-        const vx_actor *actor = vx_actor_deref((*client)->actor);
-        vx_player *player = &(*client)->player;
-        if (actor && (components_changed(server, *client, actor) ||
-                      (with_movement && !vx_motion_equal(&actor->motion, &player->motion))))
-            vx_player_save(server, *client);
-    }
-}
-
-void vx_players_save_all(vx_server *server) {
-    VX_EACH (client, &server->clients.all)
-        if ((*client)->state == VX_CONNECTION_PLAYING)
-            vx_player_save(server, *client);
 }

@@ -1,8 +1,27 @@
 /* The stored players, by key, and who owns each name. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "server/accounts/identity.h"
+#include "world/level/record.h"
 #include "world/storage/store.h"
+
+typedef struct vx_accounts vx_accounts;
+
+enum { VX_MAX_NAMES_OF_A_KEY = 8 };
+enum { VX_NEWCOMER_SECONDS = 300 }; /* of play */
+
+/* What is kept of a player between visits. */
+typedef struct vx_player {
+    uint32_t number; /* the author of their edits */
+    char name[VX_MAX_NAME + 1];
+    vx_actor_id actor; /* 0 until they have stood in the world */
+    vx_motion motion;
+    vx_vec3 look;
+    vx_writer components;                               /* owned; see vx_write_components() */
+    char names[VX_MAX_NAMES_OF_A_KEY][VX_MAX_NAME + 1]; /* all that the key owns */
+    size_t name_count;
+    uint64_t steps_played; /* over all visits, up to the last save */
+} vx_player;
 
 vx_err vx_player_check_name(const char *name);
 
@@ -13,14 +32,12 @@ void vx_player_free(vx_player *player);
 vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
                     char spelling[VX_MAX_NAME + 1]);
 
-void vx_name_write(vx_server *server, const char *name, const vx_public_key *owner);
-void vx_player_write(vx_server *server, const vx_public_key *key, const vx_player *player);
-/* The same without a server. `record` is an empty writer to work in. */
+void vx_name_write(vx_accounts *accounts, const char *name, const vx_public_key *owner);
+/* `record` is an empty writer to work in. */
 void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *player,
                    vx_writer *record);
-void vx_player_erase(vx_server *server, const vx_public_key *key);
-/* Writes the player, with the state of their actor if they have one. */
-void vx_player_save(vx_server *server, vx_connection *client);
-/* Writes those whose properties have changed, and every few seconds those who have moved. */
-void vx_players_save_due(vx_server *server);
-void vx_players_save_all(vx_server *server);
+void vx_player_erase(vx_accounts *accounts, const vx_public_key *key);
+
+/* At a login: gives a new player their number, and notes the name that they now use. */
+void vx_player_register(vx_accounts *accounts, const vx_public_key *key, vx_player *player,
+                        const char *name, bool name_is_new);

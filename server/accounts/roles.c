@@ -3,8 +3,8 @@
 #include <strings.h>
 
 #include "core/text.h"
+#include "server/accounts/accounts.h"
 #include "server/accounts/role_records.h"
-#include "server/state.h"
 
 #define PERMISSION(name, role, help) {name, role, help},
 static const vx_permission own_permissions[] = {VX_PERMISSIONS(PERMISSION)};
@@ -163,9 +163,9 @@ bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *
            !exceeds_in_rulings(roles, lower, upper, upper);
 }
 
-const vx_role *vx_player_role(const vx_server *server, uint32_t player_number) {
-    const vx_roles *roles = &server->roles;
-    if (server->def.players_are_admins)
+const vx_role *vx_player_role(const vx_accounts *accounts, uint32_t player_number) {
+    const vx_roles *roles = &accounts->roles;
+    if (accounts->players_are_admins)
         return roles->all.items[VX_RANK_ADMIN];
     const vx_member *member = vx_map_get(&roles->members, vx_key_number(player_number));
     if (!member)
@@ -175,14 +175,14 @@ const vx_role *vx_player_role(const vx_server *server, uint32_t player_number) {
     return role ? role : &lost;
 }
 
-bool vx_number_may(const vx_server *server, uint32_t player_number, const char *permission) {
+bool vx_number_may(const vx_accounts *accounts, uint32_t player_number, const char *permission) {
     return strcmp(permission, VX_ANYONE) == 0 ||
            (strcmp(permission, VX_OPERATOR_ONLY) != 0 &&
-            vx_role_allows(&server->roles, vx_player_role(server, player_number), permission));
+            vx_role_allows(&accounts->roles, vx_player_role(accounts, player_number), permission));
 }
 
-bool vx_player_may(const vx_server *server, const vx_connection *client, const char *permission) {
-    return !client || vx_number_may(server, client->player.number, permission);
+bool vx_may(const vx_accounts *accounts, const vx_identity *who, const char *permission) {
+    return !vx_is_player(who) || vx_number_may(accounts, who->number, permission);
 }
 
 /* ---- Changes ---- */
@@ -200,16 +200,16 @@ static void free_role(vx_role *role) {
     free(role);
 }
 
-vx_err vx_role_create(vx_server *server, const char *name, const vx_role *base) {
+vx_err vx_role_create(vx_accounts *accounts, const char *name, const vx_role *base) {
     size_t length = strspn(name, VX_NAME_LETTERS);
-    if (role_named(&server->roles, name))
+    if (role_named(&accounts->roles, name))
         return vx_fail(VX_ERR_EXISTS, "the role %s exists already", name);
     if (name[length] || length == 0 || length >= VX_ROLE_NAME_SIZE)
         return vx_fail(VX_ERR_USAGE, "a role's name is 1 to %d of a-z, 0-9, _ and -",
                        VX_ROLE_NAME_SIZE - 1);
-    if (server->roles.all.count >= VX_MAX_ROLES)
+    if (accounts->roles.all.count >= VX_MAX_ROLES)
         return vx_fail(VX_ERR_LIMIT, "a world may have %d roles", VX_MAX_ROLES);
-    vx_role_write(vx_save_store(server->save), add_role(&server->roles, name, base->name));
+    vx_role_write(accounts->store, add_role(&accounts->roles, name, base->name));
     return VX_OK;
 }
 
@@ -227,10 +227,10 @@ static vx_err check_unused(const vx_roles *roles, const vx_role *role) {
     return VX_OK;
 }
 
-vx_err vx_role_delete(vx_server *server, vx_role *role) {
-    vx_roles *roles = &server->roles;
+vx_err vx_role_delete(vx_accounts *accounts, vx_role *role) {
+    vx_roles *roles = &accounts->roles;
     VX_TRY(check_unused(roles, role));
-    vx_role_erase(vx_save_store(server->save), role);
+    vx_role_erase(accounts->store, role);
     size_t place = 0;
     while (roles->all.items[place] != role)
         place++;
@@ -239,12 +239,13 @@ vx_err vx_role_delete(vx_server *server, vx_role *role) {
     return VX_OK;
 }
 
-vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, vx_ruling_kind kind) {
-    if (is_admin(&server->roles, role))
+vx_err vx_role_rule(vx_accounts *accounts, vx_role *role, const char *permission,
+                    vx_ruling_kind kind) {
+    if (is_admin(&accounts->roles, role))
         return vx_fail(VX_ERR_REFUSED, "admin always has every permission; base a role on it");
     vx_ruling *ruling = ruling_on(role, permission);
     if (!ruling)
-        VX_TRY(vx_permission_check_known(&server->roles, permission));
+        VX_TRY(vx_permission_check_known(&accounts->roles, permission));
     if (!ruling && kind != VX_RULING_NONE) {
         if (role->rulings.count == VX_MAX_RULINGS)
             return vx_fail(VX_ERR_LIMIT, "a role may differ from its base in %d permissions",
@@ -258,16 +259,16 @@ vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, vx
     else if (ruling)
         ruling->granted = kind == VX_RULING_GRANT;
     role->damaged = false;
-    vx_role_write(vx_save_store(server->save), role);
+    vx_role_write(accounts->store, role);
     return VX_OK;
 }
 
-vx_err vx_role_assign(vx_server *server, const vx_role *role, uint32_t player_number,
+vx_err vx_role_assign(vx_accounts *accounts, const vx_role *role, uint32_t player_number,
                       const char *player_name) {
-    vx_map *members = &server->roles.members;
+    vx_map *members = &accounts->roles.members;
     free(vx_map_remove(members, vx_key_number(player_number)));
     vx_member *member = NULL;
-    if (role != server->roles.all.items[VX_RANK_PLAYER]) {
+    if (role != accounts->roles.all.items[VX_RANK_PLAYER]) {
         if (members->count >= VX_MAX_MEMBERS)
             return vx_fail(VX_ERR_LIMIT, "%d players have a role already", VX_MAX_MEMBERS);
         member = VX_NEW(vx_member);
@@ -275,17 +276,17 @@ vx_err vx_role_assign(vx_server *server, const vx_role *role, uint32_t player_nu
         vx_text_copy(member->role, sizeof member->role, role->name);
         vx_map_put(members, vx_key_number(player_number), member);
     }
-    vx_member_write(vx_save_store(server->save), player_number, member);
+    vx_member_write(accounts->store, player_number, member);
     return VX_OK;
 }
 
-vx_err vx_roles_load(vx_server *server) {
-    vx_roles *roles = &server->roles;
+vx_err vx_roles_load(vx_accounts *accounts) {
+    vx_roles *roles = &accounts->roles;
     for (size_t i = 0; i < VX_COUNT(own_permissions); i++)
         vx_permission_declare(roles, &own_permissions[i]);
     for (size_t i = 0; i < VX_COUNT(built_in_roles); i++)
         add_role(roles, built_in_roles[i], i ? built_in_roles[i - 1] : "")->built_in = true;
-    return vx_roles_read(vx_save_store(server->save), roles);
+    return vx_roles_read(accounts->store, roles);
 }
 
 void vx_roles_free(vx_roles *roles) {

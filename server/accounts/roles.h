@@ -2,8 +2,12 @@
  * step's commit. Main thread only. */
 #pragma once
 
+#include "core/array.h"
+#include "core/map.h"
+#include "server/accounts/identity.h"
 #include "server/accounts/permissions.h"
-#include "server/sessions/session.h"
+
+typedef struct vx_accounts vx_accounts;
 
 enum {
     VX_ROLE_NAME_SIZE = 33,
@@ -49,13 +53,12 @@ typedef struct vx_roles {
     vx_map permissions_by_name; /* of several with one name: the first with a role, or the first */
 } vx_roles;
 
-/* A NULL client is the operator, who may do anything. */
-bool vx_player_may(const vx_server *server, const vx_connection *client, const char *permission);
-const vx_role *vx_player_role(const vx_server *server, uint32_t player_number);
+bool vx_may(const vx_accounts *accounts, const vx_identity *who, const char *permission);
+const vx_role *vx_player_role(const vx_accounts *accounts, uint32_t player_number);
 /* For one who need not be online. Number 0 is a newcomer. */
-bool vx_number_may(const vx_server *server, uint32_t player_number, const char *permission);
+bool vx_number_may(const vx_accounts *accounts, uint32_t player_number, const char *permission);
 
-vx_err vx_roles_load(vx_server *server);
+vx_err vx_roles_load(vx_accounts *accounts);
 void vx_roles_free(vx_roles *roles);
 
 /* In any letter case. The message names the nearest. */
@@ -70,10 +73,11 @@ vx_rank vx_role_rank(const vx_roles *roles, const vx_role *role);
 bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *lower);
 
 /* A failure changes nothing. */
-vx_err vx_role_create(vx_server *server, const char *name, const vx_role *base);
-vx_err vx_role_delete(vx_server *server, vx_role *role);
-vx_err vx_role_rule(vx_server *server, vx_role *role, const char *permission, vx_ruling_kind kind);
-vx_err vx_role_assign(vx_server *server, const vx_role *role, uint32_t player_number,
+vx_err vx_role_create(vx_accounts *accounts, const char *name, const vx_role *base);
+vx_err vx_role_delete(vx_accounts *accounts, vx_role *role);
+vx_err vx_role_rule(vx_accounts *accounts, vx_role *role, const char *permission,
+                    vx_ruling_kind kind);
+vx_err vx_role_assign(vx_accounts *accounts, const vx_role *role, uint32_t player_number,
                       const char *player_name);
 
 vx_err vx_permission_check_name(const char *name);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "core/text.h"
-#include "server/state.h"
+#include "server/accounts/accounts.h"
 
 enum { ADDRESS_BITS = 32 };
 
@@ -39,7 +39,8 @@ vx_err vx_target_of_range(const char *text, char target[VX_TARGET_SIZE]) {
     return VX_OK;
 }
 
-const vx_listing *vx_list_find_wider(const vx_server *server, vx_list list, const char *target) {
+const vx_listing *vx_list_find_wider(const vx_accounts *accounts, vx_list list,
+                                     const char *target) {
     uint32_t host;
     int bits;
     if (!parse_range(target, &host, &bits))
@@ -48,7 +49,7 @@ const vx_listing *vx_list_find_wider(const vx_server *server, vx_list list, cons
     while (!found && bits-- > 0) {
         char range[VX_TARGET_SIZE];
         spell_range(host, bits, range);
-        found = vx_list_find(server, list, range);
+        found = vx_list_find(accounts, list, range);
     }
     return found;
 }
@@ -58,17 +59,16 @@ void vx_target_of_name(const char *name, char target[VX_TARGET_SIZE]) {
     vx_text_fold(target);
 }
 
-void vx_targets_of(const vx_server *server, const vx_connection *client, uint32_t player_number,
-                   vx_targets *targets) {
+void vx_targets_of(const vx_accounts *accounts, const vx_identity *who, vx_targets *targets) {
     targets->count = 0;
-    if (client->state >= VX_CONNECTION_SECURE)
-        vx_public_key_text(&client->key, targets->items[targets->count++]);
-    if (client->player.name[0])
-        vx_target_of_name(client->player.name, targets->items[targets->count++]);
-    if (vx_number_may(server, player_number, "moderate"))
+    if (who->has_key)
+        vx_public_key_text(&who->key, targets->items[targets->count++]);
+    if (who->name[0])
+        vx_target_of_name(who->name, targets->items[targets->count++]);
+    if (vx_may(accounts, who, "moderate"))
         return;
     for (int bits = 0; bits <= ADDRESS_BITS; bits++)
-        spell_range(client->address.host, bits, targets->items[targets->count++]);
+        spell_range(who->address.host, bits, targets->items[targets->count++]);
 }
 
 bool vx_targets_hold(const vx_targets *targets, const char *target) {
@@ -78,15 +78,14 @@ bool vx_targets_hold(const vx_targets *targets, const char *target) {
     return false;
 }
 
-const vx_listing *vx_list_match(const vx_server *server, vx_list list, const vx_connection *client,
-                                uint32_t player_number) {
-    if (!server->lists.by_target[list].count)
+const vx_listing *vx_list_match(const vx_accounts *accounts, vx_list list, const vx_identity *who) {
+    if (!accounts->lists.by_target[list].count)
         return NULL;
     vx_targets targets;
-    vx_targets_of(server, client, player_number, &targets);
+    vx_targets_of(accounts, who, &targets);
     const vx_listing *longest = NULL;
     for (size_t i = 0; i < targets.count; i++) {
-        const vx_listing *found = vx_list_find(server, list, targets.items[i]);
+        const vx_listing *found = vx_list_find(accounts, list, targets.items[i]);
         /* As unsigned numbers less one, the endless are the greatest. */
         if (found && (!longest || (uint64_t)found->until_ms - 1 > (uint64_t)longest->until_ms - 1))
             longest = found;

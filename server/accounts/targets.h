@@ -3,6 +3,8 @@
 
 #include "server/accounts/lists.h"
 
+typedef struct vx_accounts vx_accounts;
+
 /* Reads A.B.C.D or A.B.C.D/BITS, and yields its one spelling. */
 vx_err vx_target_of_range(const char *text, char target[VX_TARGET_SIZE]);
 void vx_target_of_name(const char *name, char target[VX_TARGET_SIZE]);
@@ -14,12 +16,10 @@ typedef struct vx_targets {
     size_t count;
 } vx_targets;
 
-void vx_targets_of(const vx_server *server, const vx_connection *client, uint32_t player_number,
-                   vx_targets *targets);
+void vx_targets_of(const vx_accounts *accounts, const vx_identity *who, vx_targets *targets);
 bool vx_targets_hold(const vx_targets *targets, const char *target);
 
 /* The entry that applies to the connection and lasts longest, or NULL. */
-const vx_listing *vx_list_match(const vx_server *server, vx_list list, const vx_connection *client,
-                                uint32_t player_number);
+const vx_listing *vx_list_match(const vx_accounts *accounts, vx_list list, const vx_identity *who);
 /* The listing of a range around the target. NULL if there is none, or the target is no address. */
-const vx_listing *vx_list_find_wider(const vx_server *server, vx_list list, const char *target);
+const vx_listing *vx_list_find_wider(const vx_accounts *accounts, vx_list list, const char *target);

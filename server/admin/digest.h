@@ -3,8 +3,7 @@
 #pragma once
 
 #include "core/buffer.h"
-
-struct vx_server;
+#include "server/sessions/sessions.h"
 
 typedef enum vx_digest_part {
     VX_DIGEST_EDITS,
@@ -16,16 +15,18 @@ typedef enum vx_digest_part {
 
 enum { VX_DIGEST_STEPS = 16 }; /* between two hashes on the tape */
 
-/* All zeroes at the start. */
+/* All zeroes but for the first two at the start. */
 typedef struct vx_digest {
+    vx_game *game;
+    const vx_sessions *sessions;
     uint64_t parts[VX_DIGEST_PARTS];
     size_t next_chunk;
     uint64_t checks; /* hashes that a replay has found right */
 } vx_digest;
 
 /* Both do nothing without a tape. They note the hash, or fail the replay if that has another. */
-void vx_digest_step(struct vx_server *server);
+void vx_digest_step(vx_digest *digest);
 /* With every actor and every chunk that is loaded. */
-void vx_digest_all(struct vx_server *server);
+void vx_digest_all(vx_digest *digest);
 
 uint64_t vx_digest_value(const vx_digest *digest);

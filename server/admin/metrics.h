@@ -3,6 +3,9 @@
 
 #include "core/buffer.h"
 
-struct vx_server;
+typedef struct vx_scripts vx_scripts;
+typedef struct vx_sessions vx_sessions;
+typedef struct vx_game vx_game;
 
-void vx_metrics_write(const struct vx_server *server, vx_writer *out);
+void vx_metrics_write(const vx_game *game, vx_sessions *sessions, vx_scripts *scripts,
+                      vx_writer *out);

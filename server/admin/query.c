@@ -2,7 +2,8 @@
 
 #include <sodium.h>
 
-#include "server/state.h"
+#include "server/game/game.h"
+#include "server/sessions/sessions.h"
 
 #define WHOLE_DATAGRAM UINT32_C(0xffffffff)
 #define SPLIT_DATAGRAM UINT32_C(0xfffffffe)
@@ -58,62 +59,63 @@ static uint8_t in_a_byte(uint64_t count) {
     return (uint8_t)VX_MIN(count, UINT8_MAX);
 }
 
-static void write_info(const vx_server *server, vx_writer *out) {
+static void write_info(const vx_game *game, vx_sessions *sessions, vx_writer *out) {
     vx_write_u8(out, INFO);
     vx_write_u8(out, INFO_PROTOCOL);
-    write_terminated(out, server->settings.name);
-    write_terminated(out, vx_save_settings_of(server->save)->terrain.text);
+    write_terminated(out, game->settings->name);
+    write_terminated(out, vx_save_settings_of(game->save)->terrain.text);
     write_terminated(out, "voxeld"); /* the game's folder */
     write_terminated(out, "voxeld"); /* and its name */
     vx_write_u16(out, NO_APPLICATION);
-    vx_write_u8(out, in_a_byte(server->clients.players));
-    vx_write_u8(out, in_a_byte((uint64_t)*server->settings.max_players));
+    vx_write_u8(out, in_a_byte(game->avatars.present));
+    vx_write_u8(out, in_a_byte((uint64_t)*game->settings->max_players));
     vx_write_u8(out, 0);   /* bots */
     vx_write_u8(out, 'd'); /* dedicated */
     vx_write_u8(out, 'l'); /* Linux */
-    vx_write_bool(out, *server->settings.allow_list);
+    vx_write_bool(out, *game->settings->allow_list);
     vx_write_bool(out, false); /* anti-cheat */
     write_terminated(out, VX_VERSION);
     vx_write_u8(out, INFO_HAS_PORT);
-    vx_write_u16(out, server->def.transport->address.port);
+    vx_write_u16(out, vx_sessions_transport(sessions)->address.port);
 }
 
-static void write_players(const vx_server *server, vx_writer *out) {
+static void write_players(const vx_game *game, vx_sessions *sessions, vx_writer *out) {
     vx_write_u8(out, PLAYERS);
     const size_t count_at = out->size;
     vx_write_u8(out, 0);
-    if (!*server->settings.query_lists_players || *server->settings.allow_list)
+    if (!*game->settings->query_lists_players || *game->settings->allow_list)
         return;
-    VX_EACH (client, &server->clients.all) {
+    VX_EACH (avatar, &game->avatars.all) {
         if (out->data[count_at] == UINT8_MAX)
             break;
-        if (!vx_connection_is_player(*client))
+        if ((*avatar)->state == VX_AVATAR_LEFT)
             continue;
         vx_write_u8(out, out->data[count_at]++);
-        write_terminated(out, (*client)->player.name);
+        write_terminated(out, (*avatar)->identity.name);
         vx_write_i32(out, 0); /* score */
-        vx_write_f32(out, (float)(vx_server_ms(server) - (*client)->connected_at_ms) / 1000);
+        vx_write_f32(out, (float)vx_sessions_connected_ms(sessions, *avatar) / 1000);
     }
 }
 
-static bool afford(vx_server *server, vx_allowance *allowance, uint64_t per_second) {
-    if (vx_allowance_take(allowance, vx_server_ms(server), 1000000 / per_second, 2 * per_second))
+static bool afford(vx_game *game, vx_allowance *allowance, uint64_t per_second) {
+    if (vx_allowance_take(allowance, vx_game_ms(game), 1000000 / per_second, 2 * per_second))
         return true;
-    vx_refusals_add(&server->refusals, "query", "limit");
+    vx_refusals_add(&game->stats->refusals, "query", "limit");
     return false;
 }
 
-static void send_answer(vx_query_responder *responder, vx_server *server, vx_address to) {
+static void send_answer(vx_query_responder *responder, vx_game *game, vx_sessions *sessions,
+                        vx_address to) {
     const vx_bytes whole = vx_writer_bytes(&responder->answer);
     const size_t parts = (whole.size + PART_SIZE - 1) / PART_SIZE;
     if (parts == 1) {
-        responder->send(server->def.transport, to, whole);
+        responder->send(vx_sessions_transport(sessions), to, whole);
         return;
     }
     responder->split_answers =
         (responder->split_answers + 1) & INT32_MAX; /* the top bit means compressed */
     for (size_t i = 0; i < parts; i++) {
-        if (i > 0 && !afford(server, &responder->datagrams, DATAGRAMS_PER_SECOND))
+        if (i > 0 && !afford(game, &responder->datagrams, DATAGRAMS_PER_SECOND))
             return;
         vx_writer *part = &responder->part;
         part->size = 0;
@@ -124,7 +126,7 @@ static void send_answer(vx_query_responder *responder, vx_server *server, vx_add
         vx_write_u16(part, PART_SIZE);
         vx_write_raw(part, whole.data + i * PART_SIZE,
                      VX_MIN(whole.size - i * PART_SIZE, (size_t)PART_SIZE));
-        responder->send(server->def.transport, to, vx_writer_bytes(part));
+        responder->send(vx_sessions_transport(sessions), to, vx_writer_bytes(part));
     }
 }
 
@@ -142,13 +144,13 @@ static bool read_request(vx_bytes datagram, uint8_t *kind, uint32_t *challenge) 
     return known && !reader.failure && datagram.size >= CHALLENGE_SIZE;
 }
 
-bool vx_query_take(vx_query_responder *responder, vx_server *server, vx_address from,
-                   vx_bytes datagram) {
+bool vx_query_take(vx_query_responder *responder, vx_game *game, vx_sessions *sessions,
+                   vx_address from, vx_bytes datagram) {
     uint8_t kind;
     uint32_t challenge;
-    if (!*server->settings.query_enabled || !read_request(datagram, &kind, &challenge))
+    if (!*game->settings->query_enabled || !read_request(datagram, &kind, &challenge))
         return false;
-    const uint64_t period = 1 + vx_server_ms(server) / CHALLENGE_PERIOD_MS;
+    const uint64_t period = 1 + vx_game_ms(game) / CHALLENGE_PERIOD_MS;
     const uint32_t expected = token(responder, from.host, period);
     responder->answer.size = 0;
     vx_write_u32(&responder->answer, WHOLE_DATAGRAM);
@@ -157,15 +159,18 @@ bool vx_query_take(vx_query_responder *responder, vx_server *server, vx_address 
         /* Not from the address's own allowance, or anyone could spend that in its name. */
         vx_write_u8(&responder->answer, CHALLENGE);
         vx_write_u32(&responder->answer, expected);
-        if (afford(server, &responder->challenges, CHALLENGES_PER_SECOND))
-            send_answer(responder, server, from);
+        if (afford(game, &responder->challenges, CHALLENGES_PER_SECOND))
+            send_answer(responder, game, sessions, from);
         return true;
     }
     const size_t bucket = token(responder, from.host, UINT64_MAX) % VX_COUNT(responder->by_address);
-    if (afford(server, &responder->by_address[bucket], ANSWERS_PER_SECOND) &&
-        afford(server, &responder->datagrams, DATAGRAMS_PER_SECOND)) {
-        (kind == ASK_INFO ? write_info : write_players)(server, &responder->answer);
-        send_answer(responder, server, from);
+    if (afford(game, &responder->by_address[bucket], ANSWERS_PER_SECOND) &&
+        afford(game, &responder->datagrams, DATAGRAMS_PER_SECOND)) {
+        if (kind == ASK_INFO)
+            write_info(game, sessions, &responder->answer);
+        else
+            write_players(game, sessions, &responder->answer);
+        send_answer(responder, game, sessions, from);
     }
     return true;
 }

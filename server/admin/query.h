@@ -6,7 +6,8 @@
 #include "core/buffer.h"
 #include "proto/transport.h"
 
-struct vx_server;
+typedef struct vx_sessions vx_sessions;
+typedef struct vx_game vx_game;
 
 typedef struct vx_query_responder {
     void (*send)(vx_transport *transport, vx_address to, vx_bytes datagram);
@@ -22,5 +23,5 @@ void vx_query_responder_init(vx_query_responder *responder,
                                           vx_bytes datagram));
 void vx_query_responder_free(vx_query_responder *responder);
 /* Whether it was a query, answered or not. */
-bool vx_query_take(vx_query_responder *responder, struct vx_server *server, vx_address from,
-                   vx_bytes datagram);
+bool vx_query_take(vx_query_responder *responder, vx_game *game, vx_sessions *sessions,
+                   vx_address from, vx_bytes datagram);

@@ -1,10 +1,10 @@
-/* The turns of a tape, as the server notes them and a replay reads them. The functions that take a
- * server work with any tape, and with none. */
+/* The start of a recording: the settings, the mods' files and a backup of the world. */
 #pragma once
 
-#include "server/command/call.h"
-#include "server/server.h"
-#include "server/tape/tape.h"
+#include "core/dirs.h"
+#include "server/settings/settings.h"
+#include "server/tape/turns.h"
+#include "world/storage/store.h"
 
 /* What the server was started with, apart from its settings and files. */
 typedef struct vx_start_turn {
@@ -14,30 +14,22 @@ typedef struct vx_start_turn {
     bool players_are_admins, reloads_settings;
 } vx_start_turn;
 
-/* Makes the server's tape, if it is to record. Call it before anything else is noted. */
-vx_err vx_recording_prepare(vx_server *server);
-/* Creates the file, and backs up into it the world, which must be open and unchanged. */
-vx_err vx_recording_begin(vx_server *server);
-/* The file of a server that did not start is removed. */
-void vx_recording_end(vx_server *server, bool started);
+typedef struct vx_recording {
+    vx_tape *tape;
+    char *path;
+    int64_t unix_ms;
+    bool created; /* the file */
+} vx_recording;
+
+/* `path` is a new file or a folder. Call these two before anything else is noted on the tape. */
+vx_recording *vx_recording_create(const char *path, const vx_settings *settings,
+                                  const vx_start_turn *start) VX_ALLOCATES;
+vx_err vx_recording_note_files(vx_recording *recording, const vx_dirs *dirs);
+/* Creates the file, and backs up into it the world, which must be unchanged. Accepts NULL. */
+vx_err vx_recording_begin(vx_recording *recording, vx_store *store);
+/* The file of a server that did not start is removed. Accepts NULL. */
+void vx_recording_destroy(vx_recording *recording, bool started);
 
 vx_err vx_start_turn_read(vx_reader *fields, vx_start_turn *start);
 /* Takes this turn's settings into both maps; `overrides` gets those of the command line. */
 vx_err vx_start_turn_settings(vx_tape *tape, vx_config *config, vx_config *overrides);
-
-/* `kind` is VX_TURN_RECEIVE or _ADVANCE. Call it before the server takes over the time. */
-void vx_turn_time(vx_server *server, vx_fact kind, vx_time now);
-/* Moves `*now` on. */
-vx_err vx_turn_read_time(vx_reader *fields, vx_time *now);
-
-void vx_turn_step(vx_server *server);
-void vx_turn_stop(vx_server *server);
-
-/* These note the operator's calls. A player's follow from their packets. */
-void vx_turn_call(vx_call *call);
-void vx_turn_call_end(const vx_call *call);
-/* The fields that follow the number of a call, in its first turn. */
-vx_err vx_turn_read_call(vx_server *server, vx_reader *fields, vx_call **call);
-
-/* vx_pool_poll(). In a replay it finishes the tasks that the recorded step did, and no others. */
-void vx_turn_finish_tasks(vx_server *server);

@@ -3,9 +3,10 @@
 #pragma once
 
 #include "core/resource.h"
+#include "core/vfs_internal.h"
 #include "proto/content.h"
 
-typedef struct vx_server vx_server;
+typedef struct vx_assets vx_assets;
 
 enum { VX_PIECE_SIZE = 4096 };
 
@@ -25,14 +26,13 @@ typedef struct vx_catalogue {
     vx_map by_name, by_hash;
     uint32_t revision;
     VX_ARRAY(struct vx_scan *) scans; /* under way */
-    uint32_t downloaders;             /* connections that wait for a file */
 } vx_catalogue;
 
 /* Reads and hashes the mod's files on the pool. Clients then hear of each that is new, changed or
  * gone; all are gone if the mod is no longer mounted. A file that cannot be offered is logged and
  * left out. It fails only if the pool is full. */
-vx_err vx_content_rescan(vx_server *server, const char *mod);
-void vx_catalogue_free(vx_server *server);
+vx_err vx_content_rescan(vx_assets *assets, const char *mod);
+void vx_catalogue_free(vx_assets *assets);
 
 /* NULL if no file has that hash now. */
 const vx_content_file *vx_catalogue_find(const vx_catalogue *catalogue, const vx_hash *hash);

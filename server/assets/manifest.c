@@ -1,6 +1,7 @@
 #include "server/assets/manifest.h"
 
 #include "core/config.h"
+#include "core/config_internal.h"
 #include "core/text.h"
 
 enum { FORMAT = 1 };

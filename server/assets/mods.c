@@ -197,3 +197,24 @@ const vx_mod *vx_mods_find(const vx_mods *mods, const char *name) {
             return mod;
     return NULL;
 }
+
+bool vx_mod_has_script(const vx_vfs *vfs, const char *mod) {
+    char *path = vx_format("game/%s/main.js", mod);
+    bool found = vx_vfs_exists(vfs, path);
+    free(path);
+    return found;
+}
+
+static vx_err warn_of_file(void *mod, const char *path, const char *name) {
+    (void)name;
+    vx_log_warning("mod %s runs no code: it has %s, but no main.js", (const char *)mod,
+                   strrchr(path, '/') + 1);
+    return VX_ERR_EXISTS; /* one is enough */
+}
+
+void vx_mod_warn_of_idle_scripts(const vx_vfs *vfs, const char *mod) {
+    char *folder = vx_format("game/%s", mod);
+    if (!vx_mod_has_script(vfs, mod))
+        (void)vx_vfs_walk(vfs, folder, ".js", warn_of_file, strchr(folder, '/') + 1);
+    free(folder);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/resource.h"
+#include "core/vfs_internal.h"
 #include "world/blocks/block.h"
 
 #define VX_BASE_MOD "base"
@@ -68,3 +69,7 @@ const vx_mod *vx_mods_find(const vx_mods *mods, const char *name);
 
 /* Reads each mod's voxels.json. A saved world's block table must be reserved first. */
 vx_err vx_mods_load_blocks(const vx_mods *mods, vx_block_types *types, vx_resources *resources);
+
+bool vx_mod_has_script(const vx_vfs *vfs, const char *mod);
+/* Logs a warning if it has JavaScript but no entry, as with an index.js. Any thread. */
+void vx_mod_warn_of_idle_scripts(const vx_vfs *vfs, const char *mod);

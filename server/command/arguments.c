@@ -4,7 +4,6 @@
 
 #include "core/dates.h"
 #include "core/text.h"
-#include "server/admin/commands/editing.h"
 #include "server/command/people.h"
 
 const char *vx_arg_peek(const vx_call *call) {
@@ -37,7 +36,7 @@ vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value) {
 /* Takes ~ or ~OFFSET, and adds the offset to `*coordinate`. */
 static vx_err arg_offset(vx_call *call, bool whole, double *coordinate) {
     const char *text = vx_arg_word(call) + 1;
-    if (!call->caller)
+    if (!vx_call_by_player(call))
         return blame(call, vx_fail(VX_ERR_USAGE, "~ is where a player stands; give a number"));
     double offset = 0;
     if (*text)
@@ -106,47 +105,6 @@ vx_err vx_arg_pos(vx_call *call, vx_pos *position) {
     return VX_OK;
 }
 
-static vx_actor *player_named(const vx_server *server, const char *name) {
-    VX_EACH (client, &server->clients.all)
-        if ((*client)->state == VX_CONNECTION_PLAYING &&
-            strcasecmp((*client)->player.name, name) == 0)
-            return vx_actor_deref((*client)->actor);
-    return NULL;
-}
-
-vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
-    const char *word = vx_arg_word(call);
-    if (!word)
-        return VX_OK;
-    int64_t id = 0;
-    bool is_id = vx_parse_int(word, 1, INT64_MAX, &id) == VX_OK;
-    if (strcmp(word, "@") == 0) {
-        id = (int64_t)vx_call_selection(call)->picked;
-        is_id = true;
-        if (!id)
-            return vx_fail(VX_ERR_NOT_FOUND, "@ is the picked actor, and none is picked");
-    }
-    *actor = is_id ? vx_level_find(vx_server_level(call->server), (vx_actor_id)id) : NULL;
-    if (!*actor)
-        *actor = player_named(call->server, word);
-    if (*actor)
-        return VX_OK;
-    if (!is_id)
-        return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", word);
-    VX_TRY(vx_call_need_all_actors(call));
-    const vx_stored_actor *stored = vx_keeper_find(call->server->keeper, (vx_actor_id)id);
-    if (!stored)
-        return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);
-    VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
-    VX_TRY(vx_keeper_check_dormant(call->server->keeper, stored->id));
-    return vx_fail(VX_ERR_CORRUPT, "the record of actor %" PRId64 " is damaged", id);
-}
-
-vx_err vx_arg_actor_to_change(vx_call *call, vx_actor **actor) {
-    VX_TRY(vx_arg_actor(call, actor));
-    return vx_call_check_may_change(call, *actor);
-}
-
 vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high) {
     VX_TRY(vx_arg_block_pos(call, low));
     VX_TRY(vx_arg_block_pos(call, high));
@@ -164,7 +122,7 @@ vx_err vx_arg_block(vx_call *call, vx_block *block) {
         return VX_OK;
     uint16_t type;
     int64_t orientation = 0;
-    VX_TRY(vx_block_types_find(call->server->types, id, &type));
+    VX_TRY(vx_block_types_find(call->game->types, id, &type));
     VX_TRY(vx_arg_int(call, 0, VX_ORIENTATIONS - 1, &orientation));
     *block = vx_block_make(type, (unsigned)orientation);
     return VX_OK;

@@ -5,11 +5,10 @@
 
 #include "core/number.h"
 #include "core/text.h"
-#include "server/admin/commands/audit.h"
-#include "server/admin/commands/editing.h"
-#include "server/admin/recording.h"
+#include "server/command/audit.h"
 #include "server/command/job.h"
 #include "server/command/rows.h"
+#include "server/command/turns.h"
 
 enum {
     MAX_LINE = 2048,
@@ -39,9 +38,12 @@ void vx_call_result_fail(vx_call_result *result, vx_err err) {
     vx_write_raw(&result->text, message, strlen(message));
 }
 
-vx_call *vx_call_create(vx_server *server, char *const *words, size_t count) {
+vx_call *vx_call_create(vx_commands *commands, char *const *words, size_t count) {
     vx_call *call = VX_NEW(vx_call);
-    call->server = server;
+    call->commands = commands;
+    call->game = commands->game;
+    call->accounts = commands->game->accounts;
+    call->caller.kind = VX_IDENTITY_OPERATOR;
     call->file = -1;
     vx_call_name_operator(call, "operator");
     call->words = vx_alloc(count + 1, sizeof(char *));
@@ -50,16 +52,16 @@ vx_call *vx_call_create(vx_server *server, char *const *words, size_t count) {
     return call;
 }
 
-void vx_call_set_caller(vx_call *call, vx_connection *caller) {
-    const vx_actor *actor = vx_actor_deref(caller->actor);
-    call->caller = caller;
-    vx_text_copy(call->who, sizeof call->who, caller->player.name);
-    call->origin = (actor ? actor->motion : caller->player.motion).position;
+void vx_call_set_caller(vx_call *call, const vx_avatar *avatar) {
+    const vx_actor *actor = vx_actor_deref(avatar->actor);
+    call->caller = avatar->identity;
+    call->avatar = avatar->id;
+    call->origin = (actor ? actor->motion : avatar->record.motion).position;
 }
 
 void vx_call_name_operator(vx_call *call, const char *name) {
     /* No player's name has brackets. */
-    snprintf(call->who, sizeof call->who, "[%.*s]", VX_MAX_NAME - 2, name);
+    snprintf(call->caller.name, sizeof call->caller.name, "[%.*s]", VX_MAX_NAME - 2, name);
 }
 
 void vx_call_attach_file(vx_call *call, int descriptor) {
@@ -71,20 +73,26 @@ bool vx_call_has_file(const vx_call *call) {
     return call->file >= 0 && fstat(call->file, &info) == 0 && S_ISREG(info.st_mode);
 }
 
+static void end_attachment(vx_call *call) {
+    if (call->attachment)
+        call->attachment->end(call->attachment);
+    call->attachment = NULL;
+}
+
 void vx_call_destroy(vx_call *call) {
     if (!call)
         return;
-    vx_turn_call_end(call);
+    vx_call_note_end(call);
     if (call->stage == VX_CALL_RUNNING)
         vx_call_record(call, "unfinished");
-    vx_call_end_editing(call);
+    end_attachment(call);
     vx_call_end_job(call);
     vx_call_end_rows(call);
     free(call->people);
     if (call->file >= 0)
         close(call->file);
     VX_EACH (chunk, &call->held)
-        vx_loader_release(call->server->loader, *chunk);
+        vx_loader_release(call->game->loader, *chunk);
     vx_array_free(&call->held);
     vx_map_free(&call->held_places);
     for (size_t i = 0; i < call->word_count; i++)
@@ -106,17 +114,17 @@ vx_call_result vx_call_take_result(vx_call *call) {
 }
 
 vx_err vx_call_check_permission(const vx_call *call, const char *permission) {
-    if (vx_player_may(call->server, call->caller, permission))
+    if (vx_call_may(call, permission))
         return VX_OK;
     if (strcmp(permission, VX_OPERATOR_ONLY) == 0)
         return vx_fail(VX_ERR_REFUSED, "this works only from voxelctl, not from the game");
     return vx_fail(VX_ERR_REFUSED, "you need the permission \"%s\", which the role %s lacks",
-                   permission, vx_player_role(call->server, call->caller->player.number)->name);
+                   permission, vx_player_role(call->accounts, call->caller.number)->name);
 }
 
 static vx_err run(vx_call *call) {
     if (!call->command) {
-        VX_TRY(vx_command_find(call->server, call->caller, call->words, call->word_count,
+        VX_TRY(vx_command_find(call->commands, &call->caller, call->words, call->word_count,
                                &call->command, &call->first_argument));
         VX_TRY(vx_call_check_permission(call, call->command->permission));
         call->permitted = true;
@@ -131,11 +139,11 @@ static vx_err run(vx_call *call) {
 }
 
 static vx_err await_disk(vx_call *call) {
-    if (vx_server_tick(call->server) == call->answered_tick)
+    if (vx_game_tick(call->game) == call->answered_tick)
         return vx_call_wait(call, "the next step"); /* which hands the changes to the store */
-    const vx_store_status *disk = &call->server->saving.status;
+    const vx_store_status *disk = &call->game->saving.status;
     if (!call->batch)
-        call->batch = disk->committed + vx_store_changed(vx_save_store(call->server->save));
+        call->batch = disk->committed + vx_store_changed(vx_game_store(call->game));
     if (disk->durable < call->batch)
         return vx_call_wait_for_disk(call);
     call->stage = VX_CALL_FINISHED;
@@ -145,12 +153,12 @@ static vx_err await_disk(vx_call *call) {
 bool vx_call_advance(vx_call *call) {
     if (call->stage == VX_CALL_FINISHED)
         return true;
-    vx_turn_call(call);
+    vx_call_note_turn(call);
     call->waiting = false;
     const bool running = call->stage == VX_CALL_RUNNING;
     vx_err err = running ? run(call) : await_disk(call);
     if (running && !call->waiting) {
-        vx_call_end_editing(call);
+        end_attachment(call);
         vx_call_record(call, err ? vx_error_name(err) : "done");
     }
     if (err && !call->waiting) {
@@ -191,7 +199,7 @@ vx_err vx_call_answer(vx_call *call, json_t *json) {
 
 vx_err vx_call_answer_when_durable(vx_call *call, json_t *json) {
     call->wants_durable = true;
-    call->answered_tick = vx_server_tick(call->server);
+    call->answered_tick = vx_game_tick(call->game);
     return vx_call_answer(call, json);
 }
 
@@ -203,7 +211,7 @@ vx_err vx_call_wait(vx_call *call, const char *what) {
 }
 
 vx_err vx_call_wait_for_disk(vx_call *call) {
-    const vx_store_status *disk = &call->server->saving.status;
+    const vx_store_status *disk = &call->game->saving.status;
     if (disk->failing)
         return vx_fail(VX_ERR_IO, "not on the disk yet, and the server keeps trying: %s",
                        disk->message);
@@ -216,10 +224,10 @@ vx_err vx_call_wait_a_step(vx_call *call) {
 }
 
 vx_err vx_call_spend(vx_call *call, size_t effort) {
-    vx_server *server = call->server;
-    vx_call_budget *budget = call->caller ? &server->players_budget : &server->operator_budget;
-    if (budget->tick != vx_server_tick(server))
-        *budget = (vx_call_budget){.tick = vx_server_tick(server)};
+    vx_call_budget *budget = vx_call_by_player(call) ? &call->commands->players_budget
+                                                     : &call->commands->operator_budget;
+    if (budget->tick != vx_game_tick(call->game))
+        *budget = (vx_call_budget){.tick = vx_game_tick(call->game)};
     if (budget->spent >= VX_CALL_EFFORT_PER_STEP)
         return vx_call_wait_a_step(call);
     budget->spent += effort;
@@ -244,7 +252,7 @@ void vx_call_hold_chunk(vx_call *call, vx_ivec3 chunk) {
         return;
     vx_array_push(&call->held, chunk);
     vx_map_put(&call->held_places, vx_key_ivec3(chunk), (void *)(uintptr_t)call->held.count);
-    vx_loader_hold(call->server->loader, chunk, CHUNK_PRIORITY);
+    vx_loader_hold(call->game->loader, chunk, CHUNK_PRIORITY);
 }
 
 void vx_call_release_chunk(vx_call *call, vx_ivec3 chunk) {
@@ -253,24 +261,23 @@ void vx_call_release_chunk(vx_call *call, vx_ivec3 chunk) {
     vx_map_put(&call->held_places, vx_key_ivec3(call->held.items[call->held.count - 1]), place);
     vx_map_remove(&call->held_places, vx_key_ivec3(chunk));
     vx_array_swap_remove(&call->held, (uintptr_t)place - 1);
-    vx_loader_release(call->server->loader, chunk);
+    vx_loader_release(call->game->loader, chunk);
 }
 
 vx_err vx_call_need_chunk(vx_call *call, vx_ivec3 chunk) {
     vx_call_hold_chunk(call, chunk);
-    vx_err err = vx_loader_check(call->server->loader, chunk);
+    vx_err err = vx_loader_check(call->game->loader, chunk);
     return err == VX_ERR_NOT_LOADED ? vx_call_wait(call, "a chunk to load") : err;
 }
 
 vx_err vx_call_read_block(vx_call *call, vx_ivec3 at, vx_block *block) {
     VX_TRY(vx_call_need_chunk(call, vx_chunk_of_block(at)));
-    VX_ASSERT(vx_world_block(call->server->world, at, block));
+    VX_ASSERT(vx_world_block(call->game->world, at, block));
     return VX_OK;
 }
 
 vx_err vx_call_need_all_actors(vx_call *call) {
-    const vx_server *server = call->server;
     vx_err err =
-        vx_keeper_complete_index(server->keeper, vx_save_store(server->save), server->def.pool);
+        vx_keeper_complete_index(call->game->keeper, vx_game_store(call->game), call->game->pool);
     return err == VX_ERR_BUSY ? vx_call_wait(call, "the stored actors to be read") : err;
 }

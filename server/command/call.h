@@ -5,8 +5,8 @@
 
 #include "core/buffer.h"
 
-struct vx_connection;
-struct vx_server;
+struct vx_avatar;
+struct vx_commands;
 typedef struct vx_call vx_call;
 
 typedef struct vx_call_result {
@@ -18,12 +18,6 @@ typedef struct vx_call_result {
     uint64_t done, total; /* how far a waiting call has come, if it can tell */
 } vx_call_result;
 
-/* What the calls of the operator, or those of all players, have spent in one step. */
-typedef struct vx_call_budget {
-    uint64_t tick;
-    size_t spent;
-} vx_call_budget;
-
 /* Appends `json` in the form that a player gets, or the operator. */
 void vx_reply_write_json(vx_writer *out, const json_t *json, bool for_player);
 
@@ -32,9 +26,9 @@ void vx_call_result_fail(vx_call_result *result, vx_err err);
 void vx_call_result_free(vx_call_result *result);
 
 /* `words` are the command's name and arguments, and are copied. Nothing runs yet. */
-vx_call *vx_call_create(struct vx_server *server, char *const *words, size_t count);
-/* Makes it a player's call and not the operator's. Destroy it before the connection is freed. */
-void vx_call_set_caller(vx_call *call, struct vx_connection *caller);
+vx_call *vx_call_create(struct vx_commands *commands, char *const *words, size_t count);
+/* Makes it a player's call and not the operator's. Destroy it before the avatar. */
+void vx_call_set_caller(vx_call *call, const struct vx_avatar *avatar);
 /* Says who the operator is, for the audit log. */
 void vx_call_name_operator(vx_call *call, const char *name);
 /* Hands over the open file that the argument FILE stands for. */

@@ -14,19 +14,27 @@
 #pragma once
 
 #include "core/array.h"
-#include "server/admin/commands/table.h"
-#include "server/state.h"
+#include "server/command/registry.h"
 
 /* Steps without progress after which a waiting command fails: a minute. */
 enum { VX_CALL_PATIENCE = 60000 / VX_STEP_MS };
 /* Effort is an estimate in nanoseconds. It is never measured, so that a replay takes as long. */
 enum { VX_CALL_EFFORT_PER_STEP = 3000000 };
 
+/* State that a command's function keeps with its call. It ends when the function has finished, or
+ * when the call is given up. */
+typedef struct vx_call_attachment {
+    void (*end)(struct vx_call_attachment *self);
+} vx_call_attachment;
+
 struct vx_call {
-    vx_server *server;
-    vx_connection *caller; /* NULL for the operator. The player may leave while the call waits. */
+    vx_commands *commands;
+    vx_game *game;
+    vx_accounts *accounts;
+    vx_identity caller;  /* a player may leave while the call waits */
+    vx_avatar_id avatar; /* a player's */
+    vx_call_attachment *attachment;
     vx_call_result result;
-    char who[VX_MAX_NAME + 1];
     bool acts_as_admin;  /* set by a command that is open to anyone, to have this use audited */
     char audit_note[96]; /* what the record of this use says beyond its words */
 
@@ -47,13 +55,25 @@ struct vx_call {
     int file; /* the caller's, or -1 */
     struct vx_job *job;
     struct vx_rows *rows;
-    struct vx_editing *editing;
     struct vx_people *people;
 };
 
+static inline bool vx_call_by_player(const vx_call *call) {
+    return vx_is_player(&call->caller);
+}
+
+/* NULL for the operator. */
+static inline vx_avatar *vx_call_avatar(const vx_call *call) {
+    return vx_avatar_get(&call->game->avatars, call->avatar);
+}
+
+static inline bool vx_call_may(const vx_call *call, const char *permission) {
+    return vx_may(call->accounts, &call->caller, permission);
+}
+
 /* Whom the call's edits are journalled under. */
 static inline uint32_t vx_call_author(const vx_call *call) {
-    return call->caller ? call->caller->player.number : VX_AUTHOR_SERVER;
+    return vx_call_by_player(call) ? call->caller.number : VX_AUTHOR_SERVER;
 }
 
 /* Whether an open regular file came with it, and has not been taken yet. */
@@ -80,11 +100,6 @@ vx_err vx_arg_duration(vx_call *call, int64_t *ms);
 vx_err vx_arg_text(vx_call *call, char *text, size_t capacity);
 /* Three numbers of metres inside the world. */
 vx_err vx_arg_pos(vx_call *call, vx_pos *position);
-/* An id, a player's name, or @ for the one that the caller has picked. It waits for an actor that
- * is not loaded. The pointer is good until the function returns. */
-vx_err vx_arg_actor(vx_call *call, vx_actor **actor);
-/* Likewise, but a player must be the caller, or have a role below the caller's. */
-vx_err vx_arg_actor_to_change(vx_call *call, vx_actor **actor);
 /* Two opposite corners, in any order; both belong to the box. */
 vx_err vx_arg_box(vx_call *call, vx_ivec3 *low, vx_ivec3 *high);
 /* An identifier and an orientation. An unknown type is VX_ERR_NOT_FOUND. */

@@ -104,9 +104,9 @@ void *vx_call_job_memory(vx_call *call, size_t size, void (*clean_up)(void *memo
             .clean_up = clean_up,
             .memory = vx_alloc(1, size),
             .file.descriptor = -1,
-            .tape = call->server->def.tape,
-            .records = vx_tape_records(call->server->def.tape),
-            .replays = vx_tape_replays(call->server->def.tape)};
+            .tape = call->game->tape,
+            .records = vx_tape_records(call->game->tape),
+            .replays = vx_tape_replays(call->game->tape)};
     }
     return call->job->memory;
 }
@@ -116,8 +116,8 @@ vx_err vx_arg_file(vx_call *call) {
     vx_job *job = call->job;
     if (job->file.name)
         return VX_OK;
-    if (call->caller) {
-        VX_TRY(vx_level_folder_path(call->server->def.dirs->user, name, &job->file.path));
+    if (vx_call_by_player(call)) {
+        VX_TRY(vx_level_folder_path(call->game->assets->dirs->user, name, &job->file.path));
         job->file.name = vx_copy_string(strrchr(job->file.path, '/') + 1);
         return VX_OK;
     }
@@ -133,8 +133,7 @@ vx_err vx_call_offload(vx_call *call, vx_job_work *work) {
     if (job->stage == NOT_STARTED) {
         job->work = work;
         job->owners++;
-        if (vx_pool_submit(job->own_pool ? job->own_pool : call->server->def.pool, &job->task) ==
-            VX_OK)
+        if (vx_pool_submit(job->own_pool ? job->own_pool : call->game->pool, &job->task) == VX_OK)
             job->stage = WORKING;
         else
             job->owners--;
@@ -145,7 +144,7 @@ vx_err vx_call_offload(vx_call *call, vx_job_work *work) {
 }
 
 vx_err vx_call_offload_on_mods(vx_call *call, vx_job_work *work) {
-    const vx_dirs *dirs = call->server->def.dirs;
+    const vx_dirs *dirs = call->game->assets->dirs;
     if (!call->job->dirs.mods)
         call->job->dirs = (vx_dirs){vx_copy_string(dirs->user), vx_copy_string(dirs->data),
                                     vx_copy_string(dirs->mods)};
@@ -162,7 +161,7 @@ static void free_nothing(void *memory) {
 }
 
 vx_err vx_call_record_mods(vx_call *call) {
-    if (!call->server->def.tape)
+    if (!vx_tape_runs(call->game->tape))
         return VX_OK;
     vx_call_job_memory(call, 1, free_nothing);
     return vx_call_offload_on_mods(call, do_nothing);
@@ -216,6 +215,6 @@ void vx_call_end_job(vx_call *call) {
     if (job->own_pool)
         vx_pool_destroy(job->own_pool);
     else if (job->stage == WORKING)
-        vx_pool_cancel(call->server->def.pool, &job->task);
+        vx_pool_cancel(call->game->pool, &job->task);
     release(&job->task);
 }

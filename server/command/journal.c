@@ -12,7 +12,7 @@ static vx_err read_slice(void *memory, const vx_job_file *file) {
 /* Up to the journal's present end, so that it does not matter when a worker gets to it. */
 static vx_err offload_slice(vx_call *call, vx_journal_search *search) {
     if (!vx_call_has_offloaded(call))
-        search->cursor.end_stamp = vx_save_journal(call->server->save)->next_stamp;
+        search->cursor.end_stamp = vx_save_journal(call->game->save)->next_stamp;
     return vx_call_offload(call, read_slice);
 }
 
@@ -20,22 +20,21 @@ void vx_call_restart_search(vx_call *call, vx_journal_search *search, int64_t si
     if (vx_call_has_offloaded(call))
         vx_call_renew_job(call);
     if (!search->store)
-        search->store = vx_store_retain(vx_save_store(call->server->save));
+        search->store = vx_store_retain(vx_game_store(call->game));
     search->cursor = vx_journal_cursor_at(since_ms);
-    search->asked_at_tick = vx_server_tick(call->server);
+    search->asked_at_tick = vx_game_tick(call->game);
 }
 
 vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search) {
-    const vx_server *server = call->server;
     if (!search->store)
         vx_call_restart_search(call, search, 0);
-    if (vx_server_tick(server) == search->asked_at_tick)
+    if (vx_game_tick(call->game) == search->asked_at_tick)
         return vx_call_wait(call, "the next step"); /* which journals the latest changes */
     VX_TRY(offload_slice(call, search));
     const vx_journal_cursor cursor = search->cursor;
     if (cursor.ended)
         return VX_OK;
-    const uint64_t end = vx_save_journal(server->save)->next_stamp;
+    const uint64_t end = vx_save_journal(call->game->save)->next_stamp;
     vx_call_progress(call, cursor.next_stamp - cursor.first_stamp, end - cursor.first_stamp);
     call->steps_waited = 0;
     vx_call_renew_job(call);

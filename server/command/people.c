@@ -42,13 +42,9 @@ static vx_err look_up(void *memory, const vx_job_file *file) {
     return err == VX_ERR_NOT_FOUND ? VX_OK : vx_context(err, "the player %s", person->name);
 }
 
-static vx_connection *find_online(const vx_server *server, const vx_person *person) {
-    VX_EACH (client, &server->clients.all)
-        if (vx_connection_is_player(*client) &&
-            (person->has_key ? vx_public_key_equal(&(*client)->key, &person->key)
-                             : strcasecmp((*client)->player.name, person->name) == 0))
-            return *client;
-    return NULL;
+static vx_avatar *find_online(const vx_game *game, const vx_person *person) {
+    return person->has_key ? vx_avatar_with_key(game, &person->key)
+                           : vx_avatar_named(game, person->name);
 }
 
 static vx_err resolve(vx_call *call, const char *word, vx_person *person) {
@@ -57,14 +53,15 @@ static vx_err resolve(vx_call *call, const char *word, vx_person *person) {
         return vx_context(VX_ERR_USAGE, "PLAYER");
     if (!person->has_key)
         vx_text_copy(person->name, sizeof person->name, word);
-    const vx_connection *online = find_online(call->server, person);
+    const vx_avatar *online = find_online(call->game, person);
     if (online) {
-        *person = (vx_person){.number = online->player.number, .has_key = true, .key = online->key};
-        vx_text_copy(person->name, sizeof person->name, online->player.name);
+        *person = (vx_person){
+            .number = online->identity.number, .has_key = true, .key = online->identity.key};
+        vx_text_copy(person->name, sizeof person->name, online->identity.name);
     } else {
         search *job = vx_call_job_memory(call, sizeof *job, clean_up);
         if (!job->store)
-            *job = (search){vx_store_retain(vx_save_store(call->server->save)), *person};
+            *job = (search){vx_store_retain(vx_game_store(call->game)), *person};
         VX_TRY(vx_call_offload(call, look_up));
         *person = job->person;
     }
@@ -86,7 +83,7 @@ vx_err vx_arg_anyone(vx_call *call, vx_person *person) {
         people->found[people->count++].word = call->next_word;
     }
     *person = people->found[place].person;
-    person->online = person->has_key ? find_online(call->server, person) : NULL;
+    person->online = person->has_key ? find_online(call->game, person) : NULL;
     return VX_OK;
 }
 
@@ -100,11 +97,11 @@ vx_err vx_arg_person(vx_call *call, vx_person *person) {
 }
 
 vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const char *name) {
-    if (!call->caller)
+    if (!vx_call_by_player(call))
         return VX_OK;
-    const vx_roles *roles = &call->server->roles;
-    const vx_role *own = vx_player_role(call->server, call->caller->player.number);
-    const vx_role *theirs = vx_player_role(call->server, player_number);
+    const vx_roles *roles = &call->accounts->roles;
+    const vx_role *own = vx_player_role(call->accounts, call->caller.number);
+    const vx_role *theirs = vx_player_role(call->accounts, player_number);
     if (own == roles->all.items[VX_RANK_ADMIN] ||
         (vx_role_covers(roles, own, theirs) && !vx_role_covers(roles, theirs, own)))
         return VX_OK;
@@ -113,10 +110,8 @@ vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const
 }
 
 vx_err vx_call_check_may_change(const vx_call *call, const vx_actor *actor) {
-    if (!actor || !actor->possessed)
-        return VX_OK;
-    VX_EACH (client, &call->server->clients.all)
-        if (*client != call->caller && vx_actor_deref((*client)->actor) == actor)
-            return vx_call_check_outranks(call, (*client)->player.number, (*client)->player.name);
-    return VX_OK;
+    const vx_avatar *player = vx_avatar_of_actor(call->game, actor);
+    return player && player != vx_call_avatar(call)
+               ? vx_call_check_outranks(call, player->identity.number, player->identity.name)
+               : VX_OK;
 }

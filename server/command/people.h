@@ -8,7 +8,7 @@ typedef struct vx_person {
     char name[VX_MAX_NAME + 1]; /* empty for a key that has never joined */
     bool has_key;               /* false for a name that has never joined */
     vx_public_key key;
-    vx_connection *online; /* or NULL; good until the function returns */
+    vx_avatar *online; /* or NULL; good until the function returns */
 } vx_person;
 
 /* A name, in any letter case, or a key. For one who is away it waits for the disk, in a job: take

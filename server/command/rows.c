@@ -58,7 +58,7 @@ void vx_call_weigh_rows(vx_call *call, size_t effort) {
 
 void vx_call_nest_rows(vx_call *call, json_t *object, const char *key) {
     json_object_set_new(object, key, json_array());
-    vx_reply_write_json(&call->result.json_text, object, call->caller != NULL);
+    vx_reply_write_json(&call->result.json_text, object, vx_call_by_player(call));
     call->result.json_text.size -= strlen("[]}");
     json_decref(object);
     call->rows->nested = true;
@@ -75,18 +75,24 @@ static void describe_next(vx_call *call, vx_rows *rows) {
     if (!json)
         return;
     if (rows->described++)
-        write_text(call, call->caller ? "," : ", ");
-    vx_reply_write_json(&call->result.json_text, json, call->caller != NULL);
+        write_text(call, vx_call_by_player(call) ? "," : ", ");
+    vx_reply_write_json(&call->result.json_text, json, vx_call_by_player(call));
     json_decref(json);
 }
 
+bool vx_call_begin_rows(vx_call *call, const vx_rows_def *def) {
+    if (call->rows)
+        return false;
+    call->rows = vx_copy(&(vx_rows){.def = def, .effort = def->effort}, sizeof(vx_rows));
+    return true;
+}
+
 vx_err vx_call_answer_rows(vx_call *call, const vx_rows_def *def) {
-    if (!call->rows)
-        call->rows = vx_copy(&(vx_rows){.def = def, .effort = def->effort}, sizeof(vx_rows));
+    vx_call_begin_rows(call, def);
     vx_rows *rows = call->rows;
     if (!rows->gathered) {
         VX_TRY(vx_call_spend(call, EFFORT_OF_GATHERING));
-        VX_TRY(def->gather(call));
+        VX_TRY(def->gather ? def->gather(call) : VX_OK);
         rows->gathered = true;
         write_text(call, "[");
     }

@@ -19,7 +19,9 @@ typedef struct vx_rows_def {
 /* The whole of such a command's function. */
 vx_err vx_call_answer_rows(vx_call *call, const vx_rows_def *def);
 
-/* These are for `gather`. */
+/* For a command without `gather`, which adds its rows itself if this is true: in its first run. */
+bool vx_call_begin_rows(vx_call *call, const vx_rows_def *def);
+/* These are for gathering. */
 void vx_call_add_row(vx_call *call, const void *row);
 /* For rows whose effort depends on the server: it replaces that of the def. */
 void vx_call_weigh_rows(vx_call *call, size_t effort);

@@ -7,6 +7,7 @@
 
 #include "core/array.h"
 #include "proto/control.h"
+#include "server/command/registry.h"
 
 enum { PROGRESS_EVERY_MS = 250, RECEIVE_SIZE = 4096 };
 
@@ -31,7 +32,7 @@ struct vx_control {
     uv_poll_t poll;
     int fd;
     char *path;
-    struct vx_server *server;
+    struct vx_commands *commands;
     VX_ARRAY(connection *) connections;
     bool stop_requested;
 };
@@ -161,7 +162,7 @@ static vx_err start_call(connection *peer, vx_bytes frame) {
     vx_control_request request;
     vx_err err = vx_control_read_request(frame, &request);
     if (!err) {
-        peer->call = vx_call_create(peer->control->server, request.words, request.count);
+        peer->call = vx_call_create(peer->control->commands, request.words, request.count);
         name_caller(peer);
         vx_call_attach_file(peer->call, peer->file);
         peer->file = -1;
@@ -229,7 +230,7 @@ static void on_caller(uv_poll_t *poll, int status, int events) {
     }
 }
 
-vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_server *server,
+vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_commands *commands,
                          vx_control **control) {
     int fd;
     VX_TRY(vx_control_listen(user_dir, &fd));
@@ -242,7 +243,7 @@ vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_server
     }
     made->poll.data = made;
     made->fd = fd;
-    made->server = server;
+    made->commands = commands;
     made->path = vx_format("%s/" VX_CONTROL_SOCKET, user_dir);
     uv_poll_start(&made->poll, UV_READABLE, on_caller);
     *control = made;

@@ -12,7 +12,7 @@ enum {
     VX_CONTROL_DEADLINE_MS = 10000,  /* to send a request, and to take the reply */
 };
 
-vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_server *server,
+vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_commands *commands,
                          vx_control **control);
 /* After each step: lets waiting commands go on, and enforces the deadlines. */
 void vx_control_step(vx_control *control);

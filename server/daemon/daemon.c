@@ -13,9 +13,11 @@
 #include "server/daemon/http.h"
 #include "server/daemon/service.h"
 #include "server/daemon/signals.h"
+#include "server/parts.h"
 #include "server/server.h"
 #include "server/settings/settings.h"
 #include "world/engine.h"
+#include "world/pacer.h"
 
 enum {
     NS_PER_MS = 1000000,
@@ -70,7 +72,7 @@ static void on_network(uv_poll_t *poll, int status, int events) {
 
 static void follow_sighup(host *self) {
     if (!self->signalled_reload && vx_signals_take_reload()) {
-        self->signalled_reload = vx_call_create(self->server, (char *[]){"reload"}, 1);
+        self->signalled_reload = vx_call_create(self->server->commands, (char *[]){"reload"}, 1);
         vx_call_name_operator(self->signalled_reload, "SIGHUP");
     }
     if (self->signalled_reload && vx_call_advance(self->signalled_reload)) {
@@ -139,7 +141,8 @@ static vx_enet_limits limits_of(const vx_config *config) {
 
 static bool take_query(void *user, vx_address from, vx_bytes datagram) {
     host *self = user;
-    return self->server && vx_query_take(&self->queries, self->server, from, datagram);
+    return self->server && vx_query_take(&self->queries, self->server->game, self->server->sessions,
+                                         from, datagram);
 }
 
 static vx_err open_port(host *self) {
@@ -235,7 +238,7 @@ static vx_err start(host *self) {
     VX_TRY(open_metrics(self, self->setup->config));
     VX_TRY(create_server(self));
     vx_setup_note_start(self->setup);
-    return vx_control_create(&self->loop, user_dir, self->server, &self->control);
+    return vx_control_create(&self->loop, user_dir, self->server->commands, &self->control);
 }
 
 static void announce(const host *self) {

@@ -8,7 +8,8 @@
 #include <uv.h>
 
 #include "server/admin/metrics.h"
-#include "server/state.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 #include "world/storage/problems.h"
 
 enum {
@@ -66,8 +67,8 @@ static void write_text(vx_writer *out, const char *text) {
 }
 
 static unsigned write_health(const vx_server *server, vx_writer *out) {
-    const vx_store_status *disk = &server->saving.status;
-    vx_problems *problems = vx_store_problems(vx_save_store(server->save));
+    const vx_store_status *disk = &server->game->saving.status;
+    vx_problems *problems = vx_store_problems(vx_game_store(server->game));
     const size_t before = out->size;
     if (disk->failing || disk->full)
         write_text(out, disk->failing ? "the world cannot be saved\n"
@@ -88,7 +89,7 @@ void vx_http_step(vx_http *http, const vx_server *server) {
     uv_mutex_lock(&http->mutex);
     if (http->wanted == PAGE_METRICS) {
         http->status = MHD_HTTP_OK;
-        vx_metrics_write(server, &http->body);
+        vx_metrics_write(server->game, server->sessions, server->scripts, &http->body);
     } else if (http->wanted == PAGE_HEALTH) {
         http->status = write_health(server, &http->body);
     }

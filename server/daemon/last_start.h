@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/config.h"
+#include "core/config_internal.h"
 
 #define VX_LAST_START_FILE "last-start"
 

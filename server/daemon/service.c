@@ -9,7 +9,8 @@
 
 #include "core/log.h"
 #include "core/text.h"
-#include "server/state.h"
+#include "server/parts.h"
+#include "server/sessions/sessions.h"
 
 enum { STATUS_EVERY_MS = 1000 };
 
@@ -47,12 +48,12 @@ vx_err vx_service_passed_socket(int *fd) {
 
 /* Returns whether it has changed. */
 static bool update_status(vx_service *service, const vx_server *server) {
-    const vx_store_status *disk = &server->saving.status;
+    const vx_store_status *disk = &server->game->saving.status;
     char status[sizeof service->status], address[VX_ADDRESS_TEXT_SIZE];
     snprintf(status, sizeof status, "%zu of %" PRId64 " players on %s, %s%s",
-             server->clients.players, *server->settings.max_players,
-             vx_address_text(server->def.transport->address, address),
-             vx_game_state_name(server->engine->state),
+             server->game->avatars.present, *server->game->settings->max_players,
+             vx_address_text(vx_sessions_transport(server->sessions)->address, address),
+             vx_game_state_name(server->game->engine->state),
              disk->failing ? "; CANNOT SAVE"
              : disk->full  ? "; the disk is behind"
                            : "");
@@ -70,7 +71,7 @@ void vx_service_ready(vx_service *service, const vx_server *server) {
 }
 
 void vx_service_step(vx_service *service, const vx_server *server) {
-    const uint64_t now_ms = vx_server_ms(server);
+    const uint64_t now_ms = vx_game_ms(server->game);
     if (service->watchdog_every_ms && now_ms >= service->watchdog_due_ms) {
         service->watchdog_due_ms = now_ms + service->watchdog_every_ms;
         sd_notify(0, "WATCHDOG=1");

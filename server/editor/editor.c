@@ -1,6 +1,7 @@
 #include "server/editor/editor.h"
 
-#include "server/state.h"
+#include "server/accounts/authors.h"
+#include "server/editor/editor.h"
 
 vx_selection *vx_editor_selection(vx_editor *editor, uint32_t author) {
     VX_EACH (selection, &editor->selections)
@@ -17,33 +18,33 @@ static void destroy_selection(vx_selection *selection) {
     free(selection);
 }
 
-static bool is_present(const vx_server *server, uint32_t author) {
-    if (author == VX_AUTHOR_SERVER)
-        return true;
-    VX_EACH (client, &server->clients.all)
-        if (vx_connection_is_player(*client) && (*client)->player.number == author)
-            return true;
-    return false;
-}
-
-void vx_editor_step(vx_server *server) {
-    VX_EACH (client, &server->clients.all)
-        if ((*client)->inputs.flying && !vx_player_may(server, *client, "edit"))
-            (*client)->inputs.flying = false;
-
-    vx_editor *editor = &server->editor;
+static void drop_unused_selection(vx_editor *editor) {
     if (!editor->selections.count)
         return;
-    const size_t turn =
-        vx_server_tick(server) % editor->selections.count; /* one a step is enough */
+    const size_t turn = vx_game_tick(editor->game) % editor->selections.count; /* one a step */
     vx_selection *selection = editor->selections.items[turn];
-    if (!selection->busy && !is_present(server, selection->author)) {
+    if (!selection->busy && selection->author != VX_AUTHOR_SERVER &&
+        !vx_avatar_numbered(editor->game, selection->author)) {
         destroy_selection(selection);
         vx_array_swap_remove(&editor->selections, turn);
     }
 }
 
+void vx_editor_step(vx_editor *editor) {
+    const vx_game *game = editor->game;
+    vx_fills_step(editor);
+    VX_EACH (avatar, &game->avatars.all)
+        if ((*avatar)->inputs.flying && !vx_may(game->accounts, &(*avatar)->identity, "edit"))
+            (*avatar)->inputs.flying = false;
+    drop_unused_selection(editor);
+}
+
+vx_err vx_editor_load(vx_editor *editor) {
+    return vx_authors_count_rollbacks(vx_game_store(editor->game), &editor->rollbacks);
+}
+
 void vx_editor_free(vx_editor *editor) {
+    vx_fills_free(editor);
     VX_EACH (selection, &editor->selections)
         destroy_selection(*selection);
     vx_array_free(&editor->selections);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "server/editor/clipboard.h"
+#include "server/editor/fill.h"
 #include "server/editor/history.h"
-
-struct vx_server;
+#include "server/game/game.h"
 
 /* One author's things. A player's goes when they leave; their history stays. */
 typedef struct vx_selection {
@@ -17,14 +17,25 @@ typedef struct vx_selection {
     unsigned busy; /* calls that are copying, editing or undoing */
 } vx_selection;
 
-/* All zeroes at the start. */
+/* All zeroes but for `game` at the start. */
 typedef struct vx_editor {
+    vx_game *game;
+    vx_fills fills;
+    uint32_t rollbacks;             /* the number of the latest */
+    uint64_t rollback_locked_until; /* a tick */
     VX_ARRAY(vx_selection *) selections;
     vx_history history;
 } vx_editor;
 
 /* Made on first use. It lasts until the next step, and for as long as it is busy. */
 vx_selection *vx_editor_selection(vx_editor *editor, uint32_t author);
-/* Clears the selections of players who have left, and lands those who may no longer fly. */
-void vx_editor_step(struct vx_server *server);
+vx_err vx_editor_load(vx_editor *editor);
+/* Works on the fills, forgets the selections of players who have left, and lands those who may no
+ * longer fly. */
+void vx_editor_step(vx_editor *editor);
+
+static inline bool vx_editor_is_idle(const vx_editor *editor) {
+    return !editor->fills.queue.count;
+}
+
 void vx_editor_free(vx_editor *editor);

@@ -1,6 +1,6 @@
 #include "server/editor/fill.h"
 
-#include "server/state.h"
+#include "server/editor/editor.h"
 #include "world/field/emitters.h"
 #include "world/level/level_file.h"
 
@@ -49,32 +49,32 @@ vx_err vx_fill_check_box(vx_ivec3 from, vx_ivec3 to) {
     return VX_OK;
 }
 
-vx_err vx_fill_start(vx_server *server, const vx_fill_def *def, vx_fill **started) {
+vx_err vx_fill_start(vx_editor *editor, const vx_fill_def *def, vx_fill **started) {
     VX_TRY(vx_fill_check_box(def->from, def->to));
-    VX_TRY(vx_saving_check_room(server));
-    if (server->fills.queue.count == VX_MAX_FILLS)
+    VX_TRY(vx_saving_check_room(editor->game));
+    if (editor->fills.queue.count == VX_MAX_FILLS)
         return vx_fail(VX_ERR_LIMIT, "%d fills are waiting already", VX_MAX_FILLS);
     vx_fill *fill = VX_NEW(vx_fill);
     fill->def = *def;
     fill->box = vx_level_box_between(def->from, def->to);
     fill->chunks = vx_level_box_chunks(fill->box);
-    vx_array_push(&server->fills.queue, fill);
+    vx_array_push(&editor->fills.queue, fill);
     if (started)
         *started = fill;
     return VX_OK;
 }
 
-void vx_fill_cancel(vx_server *server, vx_fill *fill) {
+void vx_fill_cancel(vx_editor *editor, vx_fill *fill) {
     if (!fill)
         return;
-    vx_fills *fills = &server->fills;
+    vx_fills *fills = &editor->fills;
     size_t kept = 0;
     VX_EACH (other, &fills->queue)
         if (*other != fill)
             fills->queue.items[kept++] = *other;
     fills->queue.count = kept;
     for (size_t i = fill->finished; i < fill->held; i++)
-        vx_loader_release(server->loader, vx_level_box_block(fill->chunks, i));
+        vx_loader_release(editor->game->loader, vx_level_box_block(fill->chunks, i));
     free(fill);
 }
 
@@ -83,14 +83,14 @@ void vx_fill_progress(const vx_fill *fill, uint64_t *done, uint64_t *total) {
     *total = vx_level_box_volume(fill->chunks);
 }
 
-static bool emits(const vx_server *server, vx_block block) {
-    return vx_block_type_of(server->types, block)->emission.kind != VX_EMITS_NOTHING;
+static bool emits(const vx_game *game, vx_block block) {
+    return vx_block_type_of(game->types, block)->emission.kind != VX_EMITS_NOTHING;
 }
 
-static vx_err change_block(vx_server *server, vx_fill *fill, vx_block_change change, int *effort) {
-    VX_TRY(vx_fields_check_edit(server->world->fields, change.at, change.after));
-    VX_TRY(vx_world_set_block(server->world, change.at, change.after, change.author));
-    bool moves_fields = emits(server, change.before) || emits(server, change.after);
+static vx_err change_block(vx_game *game, vx_fill *fill, vx_block_change change, int *effort) {
+    VX_TRY(vx_fields_check_edit(game->world->fields, change.at, change.after));
+    VX_TRY(vx_world_set_block(game->world, change.at, change.after, change.author));
+    bool moves_fields = emits(game, change.before) || emits(game, change.after);
     *effort -= moves_fields ? EFFORT_OF_AN_EMITTER : EFFORT_OF_A_CHANGE;
     fill->changed++;
     if (fill->def.changed)
@@ -99,9 +99,9 @@ static vx_err change_block(vx_server *server, vx_fill *fill, vx_block_change cha
 }
 
 /* VX_ERR_BUSY when the effort is spent first. */
-static vx_err fill_chunk(vx_server *server, vx_fill *fill, vx_ivec3 pos, int *effort) {
+static vx_err fill_chunk(vx_game *game, vx_fill *fill, vx_ivec3 pos, int *effort) {
     const vx_fill_def *def = &fill->def;
-    const vx_voxels *voxels = &vx_world_chunk(server->world, pos)->voxels;
+    const vx_voxels *voxels = &vx_world_chunk(game->world, pos)->voxels;
     const vx_ivec3 side = vx_i3(VX_CHUNK_SIDE, VX_CHUNK_SIDE, VX_CHUNK_SIDE);
     const vx_level_box part = overlap(fill->box, (vx_level_box){vx_block_at_index(pos, 0), side});
     for (size_t volume = vx_level_box_volume(part); fill->next_block < volume; fill->next_block++) {
@@ -111,7 +111,7 @@ static vx_err fill_chunk(vx_server *server, vx_fill *fill, vx_ivec3 pos, int *ef
         vx_block before = vx_voxels_get(voxels, vx_block_index(at));
         vx_block after = def->choose ? def->choose(def->user, at, before) : def->block;
         if (after != before)
-            VX_TRY(change_block(server, fill, (vx_block_change){at, before, after, def->author},
+            VX_TRY(change_block(game, fill, (vx_block_change){at, before, after, def->author},
                                 effort));
     }
     fill->next_block = 0;
@@ -120,16 +120,16 @@ static vx_err fill_chunk(vx_server *server, vx_fill *fill, vx_ivec3 pos, int *ef
 }
 
 /* VX_ERR_BUSY or VX_ERR_NOT_LOADED if there is more to do. */
-static vx_err advance(vx_server *server, vx_fill *fill, int *effort) {
+static vx_err advance(vx_game *game, vx_fill *fill, int *effort) {
     const size_t count = vx_level_box_volume(fill->chunks);
     for (; fill->finished < count; fill->finished++) {
         while (fill->held < VX_MIN(count, fill->finished + CHUNKS_LOADING_AHEAD))
-            vx_loader_hold(server->loader, vx_level_box_block(fill->chunks, fill->held++),
+            vx_loader_hold(game->loader, vx_level_box_block(fill->chunks, fill->held++),
                            CHUNK_PRIORITY);
         vx_ivec3 chunk = vx_level_box_block(fill->chunks, fill->finished);
-        VX_TRY(vx_loader_check(server->loader, chunk));
-        VX_TRY(fill_chunk(server, fill, chunk, effort));
-        vx_loader_release(server->loader, chunk);
+        VX_TRY(vx_loader_check(game->loader, chunk));
+        VX_TRY(fill_chunk(game, fill, chunk, effort));
+        vx_loader_release(game->loader, chunk);
     }
     return VX_OK;
 }
@@ -142,9 +142,9 @@ static bool waits_for_an_earlier(const vx_fills *fills, size_t index) {
     return false;
 }
 
-void vx_fills_step(vx_server *server) {
-    vx_fills *fills = &server->fills;
-    if (server->saving.status.full)
+void vx_fills_step(vx_editor *editor) {
+    vx_fills *fills = &editor->fills;
+    if (editor->game->saving.status.full)
         return;
     const size_t turns = VX_MIN(fills->queue.count, (size_t)FILLS_AT_ONCE);
     size_t ready = 0;
@@ -157,7 +157,7 @@ void vx_fills_step(vx_server *server) {
         if (effort_left > 0 && !waits_for_an_earlier(fills, i)) {
             const int share = EFFORT_PER_STEP / (int)VX_MAX(ready, 1);
             int effort = share;
-            err = advance(server, fill, &effort);
+            err = advance(editor->game, fill, &effort);
             effort_left -= share - effort;
         }
         if (err == VX_ERR_BUSY || err == VX_ERR_NOT_LOADED) {
@@ -165,14 +165,14 @@ void vx_fills_step(vx_server *server) {
             continue;
         }
         const vx_fill ended = *fill;
-        vx_fill_cancel(server, fill);
+        vx_fill_cancel(editor, fill);
         if (ended.def.done)
             ended.def.done(ended.def.user, err, ended.changed);
     }
 }
 
-void vx_fills_free(vx_server *server) {
-    while (server->fills.queue.count)
-        vx_fill_cancel(server, server->fills.queue.items[0]);
-    vx_array_free(&server->fills.queue);
+void vx_fills_free(vx_editor *editor) {
+    while (editor->fills.queue.count)
+        vx_fill_cancel(editor, editor->fills.queue.items[0]);
+    vx_array_free(&editor->fills.queue);
 }

@@ -5,13 +5,14 @@
 
 #include "world/blocks/world.h"
 
+typedef struct vx_editor vx_editor;
+
 enum {
     VX_FILL_MAX_BLOCKS = 256 * 256 * 256,
     VX_FILL_MAX_CHUNKS = 8192,
     VX_MAX_FILLS = 1024, /* under way or waiting; one more is refused */
 };
 
-struct vx_server;
 typedef struct vx_fill vx_fill;
 
 typedef struct vx_fill_def {
@@ -38,12 +39,12 @@ typedef struct vx_fills {
 vx_err vx_fill_check_box(vx_ivec3 from, vx_ivec3 to);
 /* Also refuses while the disk is full. `started` may be NULL; it is good until `done` is called or
  * the fill is cancelled. */
-vx_err vx_fill_start(struct vx_server *server, const vx_fill_def *def, vx_fill **started);
+vx_err vx_fill_start(vx_editor *editor, const vx_fill_def *def, vx_fill **started);
 /* Calls nobody; what was changed stays. Accepts NULL. */
-void vx_fill_cancel(struct vx_server *server, vx_fill *fill);
+void vx_fill_cancel(vx_editor *editor, vx_fill *fill);
 /* In chunks. */
 void vx_fill_progress(const vx_fill *fill, uint64_t *done, uint64_t *total);
 
-void vx_fills_step(struct vx_server *server);
+void vx_fills_step(vx_editor *editor);
 /* Cancels those that are left. */
-void vx_fills_free(struct vx_server *server);
+void vx_fills_free(vx_editor *editor);

@@ -1,8 +1,8 @@
 #include "server/editor/placement.h"
 
 #include "server/accounts/authors.h"
+#include "server/editor/editor.h"
 #include "server/game/edits.h"
-#include "server/state.h"
 
 enum {
     ACTORS_PER_STEP = 512,
@@ -18,20 +18,19 @@ static vx_err wait_for(vx_placement *job, const char *what) {
 }
 
 /* Everything that can be known before the world is touched. */
-static vx_err prepare(vx_server *server, vx_placement *job) {
-    vx_level *level = vx_server_level(server);
+static vx_err prepare(vx_game *game, vx_placement *job) {
+    vx_level *level = vx_game_level(game);
     vx_level_plan *plan = &job->plan;
     if (!job->blocks_resolved) {
         job->blocks_resolved = true;
-        VX_TRY(vx_level_plan_resolve_blocks(plan, server->types));
+        VX_TRY(vx_level_plan_resolve_blocks(plan, game->types));
     }
     VX_TRY(vx_level_plan_resolve_actors(plan, level, ACTORS_PER_STEP));
     if (plan->resolved < plan->actors.count)
         return wait_for(job, "the next step");
     const vx_level_box chunks = vx_level_box_chunks(plan->box);
     for (; job->chunks_loaded < vx_level_box_volume(chunks); job->chunks_loaded++) {
-        vx_err err =
-            vx_loader_check(server->loader, vx_level_box_block(chunks, job->chunks_loaded));
+        vx_err err = vx_loader_check(game->loader, vx_level_box_block(chunks, job->chunks_loaded));
         if (err == VX_ERR_NOT_LOADED)
             return wait_for(job, "chunks to load");
         VX_TRY(err);
@@ -45,44 +44,44 @@ static int effort_of_change(const vx_block_types *types, vx_block before, vx_blo
     return emits ? EFFORT_OF_AN_EMITTER : EFFORT_OF_A_CHANGE;
 }
 
-static vx_err place_some_blocks(vx_server *server, vx_placement *job) {
+static vx_err place_some_blocks(vx_game *game, vx_placement *job) {
     const vx_level_plan *plan = &job->plan;
     const size_t volume = vx_level_box_volume(plan->box);
     for (int effort = 0; job->blocks_placed < volume && effort < EFFORT_PER_STEP;
          job->blocks_placed++) {
         vx_ivec3 at = vx_level_box_block(plan->box, job->blocks_placed);
         vx_block before, after = plan->palette.items[plan->cells[job->blocks_placed]];
-        VX_ASSERT(vx_world_block(server->world, at, &before));
+        VX_ASSERT(vx_world_block(game->world, at, &before));
         effort++;
         if (before == after)
             continue;
-        VX_TRY(vx_context(vx_edit_block(server, at, after, job->author), "%s", plan->root->file));
+        VX_TRY(vx_context(vx_edit_block(game, at, after, job->author), "%s", plan->root->file));
         vx_array_push(&job->replaced, (vx_replaced_block){(uint32_t)job->blocks_placed, before});
         if (job->changed)
             job->changed(job->user, &(vx_block_change){at, before, after, job->author});
-        effort += effort_of_change(server->types, before, after);
+        effort += effort_of_change(game->types, before, after);
     }
     return VX_OK;
 }
 
-static void remove_some_actors(vx_server *server, vx_level_plan *plan) {
-    vx_level *level = vx_server_level(server);
+static void remove_some_actors(vx_game *game, vx_level_plan *plan) {
+    vx_level *level = vx_game_level(game);
     for (int i = 0; i < ACTORS_PER_STEP && plan->spawned; i++) {
         const vx_actor_id id = plan->first_id + --plan->spawned;
         vx_actor *actor = vx_level_find(level, id);
         if (actor)
             vx_level_destroy_actor(level, actor);
         else
-            vx_keeper_erase(server->keeper, id);
+            vx_keeper_erase(game->keeper, id);
     }
 }
 
 /* Takes everything back, last first, and then fails. A block that somebody has changed since stays.
  */
-static vx_err undo(vx_server *server, vx_placement *job) {
+static vx_err undo(vx_game *game, vx_placement *job) {
     const vx_level_plan *plan = &job->plan;
-    vx_world *world = server->world;
-    remove_some_actors(server, &job->plan);
+    vx_world *world = game->world;
+    remove_some_actors(game, &job->plan);
     for (int effort = 0; job->replaced.count && effort < EFFORT_PER_STEP;) {
         vx_replaced_block last = job->replaced.items[--job->replaced.count];
         vx_ivec3 at = vx_level_box_block(plan->box, last.number);
@@ -110,26 +109,26 @@ static vx_err spawn_actors(vx_level *level, vx_placement *job) {
     return err;
 }
 
-vx_err vx_placement_step(vx_server *server, vx_placement *job) {
+vx_err vx_placement_step(vx_game *game, vx_placement *job) {
     job->waiting_for = NULL;
     if (job->failure)
-        return undo(server, job);
+        return undo(game, job);
     if (job->blocks_placed == 0 && job->plan.spawned == 0)
-        VX_TRY(prepare(server, job));
+        VX_TRY(prepare(game, job));
     if (job->waiting_for)
         return VX_OK;
-    if (server->saving.status.full)
+    if (game->saving.status.full)
         return wait_for(job, "the disk");
 
-    job->failure = place_some_blocks(server, job);
+    job->failure = place_some_blocks(game, job);
     if (!job->failure && job->blocks_placed < vx_level_box_volume(job->plan.box))
         return wait_for(job, "the next step");
     if (!job->failure)
-        job->failure = spawn_actors(vx_server_level(server), job);
+        job->failure = spawn_actors(vx_game_level(game), job);
     if (!job->failure)
         return job->plan.spawned < job->plan.actors.count ? wait_for(job, "the next step") : VX_OK;
     job->cause = vx_copy_string(vx_error_message());
-    return undo(server, job);
+    return undo(game, job);
 }
 
 void vx_placement_free(vx_placement *job) {

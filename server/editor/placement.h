@@ -4,7 +4,7 @@
 
 #include "world/level/level_file.h"
 
-struct vx_server;
+typedef struct vx_game vx_game;
 
 typedef struct vx_replaced_block {
     uint32_t number; /* in the box */
@@ -28,6 +28,6 @@ typedef struct vx_placement {
 } vx_placement;
 
 /* One step's share. Call it again in the next while it succeeds and leaves `waiting_for` set. */
-vx_err vx_placement_step(struct vx_server *server, vx_placement *job);
+vx_err vx_placement_step(vx_game *game, vx_placement *job);
 /* Any thread. What is placed stays. */
 void vx_placement_free(vx_placement *job);

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "core/text.h"
-#include "server/state.h"
+#include "server/game/game.h"
 #include "world/field/emitters.h"
 #include "world/storage/keys.h"
 #include "world/storage/problems.h"
@@ -36,8 +36,8 @@ static void write_record(vx_store *store, vx_writer *record, const vx_area *area
     vx_store_put(store, VX_TABLE_AREAS, vx_text_bytes(area->name), vx_writer_bytes(record));
 }
 
-void vx_area_save(vx_server *server, const vx_area *area) {
-    write_record(vx_save_store(server->save), vx_server_scratch(server), area);
+void vx_area_save(vx_game *game, const vx_area *area) {
+    write_record(vx_game_store(game), vx_game_scratch(game), area);
 }
 
 static bool read_name(vx_bytes key, char name[VX_AREA_NAME_SIZE]) {
@@ -100,12 +100,12 @@ static char *damage_message(const vx_area *area) {
                      area->name, area->name);
 }
 
-vx_err vx_areas_load(vx_server *server) {
-    vx_store *store = vx_save_store(server->save);
+vx_err vx_areas_load(vx_game *game) {
+    vx_store *store = vx_game_store(game);
     const uint8_t lowest = 0;
-    VX_TRY(vx_store_scan(store, VX_TABLE_AREAS, (vx_bytes){&lowest, 1}, 0, read_record,
-                         &server->areas));
-    VX_EACH (area, &server->areas.all) {
+    VX_TRY(
+        vx_store_scan(store, VX_TABLE_AREAS, (vx_bytes){&lowest, 1}, 0, read_record, &game->areas));
+    VX_EACH (area, &game->areas.all) {
         if (!(*area)->damaged)
             continue;
         char *message = damage_message(*area);
@@ -127,19 +127,19 @@ void vx_areas_free(vx_areas *areas) {
     vx_array_free(&areas->boxes);
 }
 
-void vx_area_add(vx_server *server, const vx_area *area) {
-    remember(&server->areas, area);
-    vx_area_save(server, area);
+void vx_area_add(vx_game *game, const vx_area *area) {
+    remember(&game->areas, area);
+    vx_area_save(game, area);
 }
 
-void vx_area_delete(vx_server *server, vx_area *area) {
-    vx_areas *areas = &server->areas;
+void vx_area_delete(vx_game *game, vx_area *area) {
+    vx_areas *areas = &game->areas;
     size_t place = 0;
     while (areas->all.items[place] != area)
         place++;
     vx_array_swap_remove(&areas->all, place);
     vx_array_swap_remove(&areas->boxes, place);
-    vx_store *store = vx_save_store(server->save);
+    vx_store *store = vx_game_store(game);
     vx_store_delete(store, VX_TABLE_AREAS,
                     area->odd_key.size ? vx_writer_bytes(&area->odd_key)
                                        : vx_text_bytes(area->name));
@@ -206,8 +206,8 @@ bool vx_area_admits(const vx_area *area, uint32_t player_number) {
 }
 
 /* Around the spawn, the place where players land from it, and the way between. */
-static vx_block_box spawn_box(const vx_server *server, int32_t radius) {
-    const vx_save_settings *world = vx_save_settings_of(server->save);
+static vx_block_box spawn_box(const vx_game *game, int32_t radius) {
+    const vx_save_settings *world = vx_save_settings_of(game->save);
     const vx_ivec3 spawn = vx_pos_block(world->spawn);
     vx_block_box box;
     for (int axis = 0; axis < 3; axis++) {
@@ -217,37 +217,37 @@ static vx_block_box spawn_box(const vx_server *server, int32_t radius) {
     return box;
 }
 
-static int32_t protected_radius(const vx_server *server) {
-    return vx_save_settings_of(server->save)->spawn_unprotected
+static int32_t protected_radius(const vx_game *game) {
+    return vx_save_settings_of(game->save)->spawn_unprotected
                ? 0
-               : (int32_t)*server->settings.spawn_radius;
+               : (int32_t)*game->settings->spawn_radius;
 }
 
-bool vx_is_near_spawn(const vx_server *server, vx_block_box box) {
-    const int32_t radius = protected_radius(server);
-    return vx_block_boxes_meet(spawn_box(server, VX_MAX(radius, VX_CLAIM_CLEARANCE)), box);
+bool vx_is_near_spawn(const vx_game *game, vx_block_box box) {
+    const int32_t radius = protected_radius(game);
+    return vx_block_boxes_meet(spawn_box(game, VX_MAX(radius, VX_CLAIM_CLEARANCE)), box);
 }
 
-bool vx_spawn_protects(const vx_server *server, vx_ivec3 at) {
-    const int32_t radius = protected_radius(server);
-    return radius > 0 && box_holds(spawn_box(server, radius), at);
+bool vx_spawn_protects(const vx_game *game, vx_ivec3 at) {
+    const int32_t radius = protected_radius(game);
+    return radius > 0 && box_holds(spawn_box(game, radius), at);
 }
 
-const vx_area *vx_area_in_force(const vx_server *server, vx_ivec3 at) {
-    return smallest_at(&server->areas, at, vx_is_near_spawn(server, (vx_block_box){at, at}));
+const vx_area *vx_area_in_force(const vx_game *game, vx_ivec3 at) {
+    return smallest_at(&game->areas, at, vx_is_near_spawn(game, (vx_block_box){at, at}));
 }
 
-bool vx_areas_cover(const vx_server *server, vx_ivec3 at) {
-    return vx_area_in_force(server, at) || vx_spawn_protects(server, at);
+bool vx_areas_cover(const vx_game *game, vx_ivec3 at) {
+    return vx_area_in_force(game, at) || vx_spawn_protects(game, at);
 }
 
-static vx_err check_place(const vx_server *server, uint32_t player_number, vx_ivec3 at) {
-    const vx_area *area = vx_area_in_force(server, at);
-    if (area ? vx_area_admits(area, player_number) : !vx_spawn_protects(server, at))
+static vx_err check_place(const vx_game *game, uint32_t player_number, vx_ivec3 at) {
+    const vx_area *area = vx_area_in_force(game, at);
+    if (area ? vx_area_admits(area, player_number) : !vx_spawn_protects(game, at))
         return VX_OK;
     if (!area)
         return vx_fail(VX_ERR_REFUSED, "blocks within %d of the spawn are protected",
-                       protected_radius(server));
+                       protected_radius(game));
     if (area->damaged)
         return vx_fail(VX_ERR_REFUSED,
                        "all blocks are protected until an admin mends the damaged area %s",
@@ -258,9 +258,9 @@ static vx_err check_place(const vx_server *server, uint32_t player_number, vx_iv
 
 /* Whether the field is felt in the box of `closed`, which is NULL for the spawn. It does not count
  * if all of that lies in a plot there, an area that is open to the player and takes precedence. */
-static bool intrudes(const vx_server *server, vx_emitter emitter, vx_block_box box,
+static bool intrudes(const vx_game *game, vx_emitter emitter, vx_block_box box,
                      const vx_area *closed, const vx_area *plot) {
-    if (!vx_emitter_reaches(server->types, emitter, (vx_field_extent){box.low, box.high}))
+    if (!vx_emitter_reaches(game->types, emitter, (vx_field_extent){box.low, box.high}))
         return false;
     if (!plot || (closed ? !is_smaller(plot, closed) : !holds_at_spawn(plot)))
         return true;
@@ -271,39 +271,38 @@ static bool intrudes(const vx_server *server, vx_emitter emitter, vx_block_box b
             rest.max.v[axis] = VX_MIN(rest.max.v[axis], plot->box.low.v[axis] - 1);
         else
             rest.min.v[axis] = VX_MAX(rest.min.v[axis], plot->box.high.v[axis] + 1);
-        if (rest.min.v[axis] <= rest.max.v[axis] &&
-            vx_emitter_reaches(server->types, emitter, rest))
+        if (rest.min.v[axis] <= rest.max.v[axis] && vx_emitter_reaches(game->types, emitter, rest))
             return true;
     }
     return false;
 }
 
 /* For an emitter at a place that is open to the player. */
-static vx_err check_field(const vx_server *server, uint32_t player_number, vx_emitter emitter) {
-    const vx_block_type *type = vx_block_type_of(server->types, emitter.block);
+static vx_err check_field(const vx_game *game, uint32_t player_number, vx_emitter emitter) {
+    const vx_block_type *type = vx_block_type_of(game->types, emitter.block);
     if (type->emission.kind == VX_EMITS_NOTHING)
         return VX_OK;
-    const vx_area *plot = vx_area_in_force(server, emitter.at);
-    const vx_areas *areas = &server->areas;
+    const vx_area *plot = vx_area_in_force(game, emitter.at);
+    const vx_areas *areas = &game->areas;
     for (size_t i = 0; i < areas->boxes.count; i++) {
         const vx_area *area = areas->all.items[i];
-        if (intrudes(server, emitter, areas->boxes.items[i], area, plot) &&
+        if (intrudes(game, emitter, areas->boxes.items[i], area, plot) &&
             !vx_area_admits(area, player_number))
             return vx_fail(VX_ERR_REFUSED, "the field of %s reaches into the protected area %s%s%s",
                            type->id.text, area->name, area->owner.number ? " of " : "",
                            area->owner.name);
     }
-    const int32_t radius = protected_radius(server);
-    if (radius > 0 && intrudes(server, emitter, spawn_box(server, radius), NULL, plot))
+    const int32_t radius = protected_radius(game);
+    if (radius > 0 && intrudes(game, emitter, spawn_box(game, radius), NULL, plot))
         return vx_fail(VX_ERR_REFUSED, "the field of %s reaches the protected blocks of the spawn",
                        type->id.text);
     return VX_OK;
 }
 
-vx_err vx_areas_check_edit(const vx_server *server, const vx_connection *client, vx_ivec3 at,
+vx_err vx_areas_check_edit(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at,
                            vx_block block) {
-    const uint32_t number = client->player.number;
-    if (!check_place(server, number, at) && !check_field(server, number, (vx_emitter){at, block}))
+    const uint32_t number = avatar->identity.number;
+    if (!check_place(game, number, at) && !check_field(game, number, (vx_emitter){at, block}))
         return VX_OK;
-    return vx_player_may(server, client, "edit") ? VX_OK : VX_ERR_REFUSED;
+    return vx_may(game->accounts, &avatar->identity, "edit") ? VX_OK : VX_ERR_REFUSED;
 }

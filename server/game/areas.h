@@ -2,7 +2,7 @@
  * step's commit. Main thread only. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "server/game/avatar.h"
 
 enum { VX_AREA_NAME_SIZE = 33, VX_MAX_AREAS = 10000, VX_MAX_TRUSTED = 32 };
 enum { VX_CLAIM_CLEARANCE = 16 }; /* blocks that claims keep from the spawn, protected or not */
@@ -37,7 +37,7 @@ typedef struct vx_areas {
     VX_ARRAY(vx_block_box) boxes; /* of the same, side by side for the search at every edit */
 } vx_areas;
 
-vx_err vx_areas_load(vx_server *server);
+vx_err vx_areas_load(vx_game *game);
 /* Whether a stored area can be read. */
 vx_err vx_area_record_check(const vx_record *record);
 /* Stores a damaged area in the place of a lost one. The key is empty if that has no name. */
@@ -49,20 +49,20 @@ vx_area *vx_area_named(const vx_areas *areas, const char *name);
 /* The smallest that holds the block, or NULL. */
 const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at);
 /* The same among those that count there, which near the spawn are few. It decides. */
-const vx_area *vx_area_in_force(const vx_server *server, vx_ivec3 at);
+const vx_area *vx_area_in_force(const vx_game *game, vx_ivec3 at);
 bool vx_area_admits(const vx_area *area, uint32_t player_number);
 /* Whether the box is too near the spawn for a claim. */
-bool vx_is_near_spawn(const vx_server *server, vx_block_box box);
+bool vx_is_near_spawn(const vx_game *game, vx_block_box box);
 /* Whether protection.spawn_radius holds the block. */
-bool vx_spawn_protects(const vx_server *server, vx_ivec3 at);
+bool vx_spawn_protects(const vx_game *game, vx_ivec3 at);
 /* Whether an area or the spawn's protection holds the block. */
-bool vx_areas_cover(const vx_server *server, vx_ivec3 at);
+bool vx_areas_cover(const vx_game *game, vx_ivec3 at);
 /* Whether the player may place or remove `block` there. Its field counts too. */
-vx_err vx_areas_check_edit(const vx_server *server, const vx_connection *client, vx_ivec3 at,
+vx_err vx_areas_check_edit(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at,
                            vx_block block);
 
 /* Copies the area, whose name must be free. */
-void vx_area_add(vx_server *server, const vx_area *area);
+void vx_area_add(vx_game *game, const vx_area *area);
 /* After a change to its members. */
-void vx_area_save(vx_server *server, const vx_area *area);
-void vx_area_delete(vx_server *server, vx_area *area);
+void vx_area_save(vx_game *game, const vx_area *area);
+void vx_area_delete(vx_game *game, vx_area *area);

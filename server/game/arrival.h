@@ -1,17 +1,22 @@
-/* Finds an accepted player a safe place to stand, and joins them there. The same after a death. */
+/* Finds a player a safe place to stand: when they join, after a teleport, and after a death. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "server/game/avatar.h"
 #include "world/level/factory.h"
 
 enum { VX_ARRIVAL_VIEW_DISTANCE = 4 }; /* holds all that the search for ground can reach */
 
-/* Call it each step while the client is arriving. */
-void vx_arrival_step(vx_server *server, vx_connection *client);
-/* Unless the player is known to be in free space, holds them until the blocks there have loaded. */
-void vx_arrival_after_teleport(vx_server *server, const vx_actor *actor, bool free_there);
-/* Call it each step while the client is playing. */
-void vx_respawn_step(vx_server *server, vx_connection *client);
+/* Gives an arriving avatar its actor. VX_ERR_NOT_LOADED asks for another call in a later step,
+ * VX_ERR_NOT_FOUND means that there is no room, and VX_ERR_LIMIT that the actor cannot be made. */
+vx_err vx_avatar_arrive(vx_game *game, vx_avatar *avatar);
+/* Once that has worked: begins play, and tells the subscribers. */
+void vx_avatar_join(vx_game *game, vx_avatar *avatar);
+
+/* Unless the player is known to be in free space, holds them until the blocks there have loaded.
+ * It does nothing for any other actor. */
+void vx_arrival_after_teleport(vx_game *game, const vx_actor *actor, bool free_there);
+/* Once a step: brings back the dead, and lands the teleported. */
+void vx_arrival_step(vx_game *game);
 
 /* At the start: fails unless the game has a class that players can be. */
 vx_err vx_arrival_check_player_class(const vx_factory *factory);

@@ -1,10 +1,10 @@
-/* Placing and removing blocks. */
+/* The rules for placing and removing blocks. A failure's message is for the player. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "server/game/avatar.h"
 
-/* The checks that hold for everybody, then the change. Commands use it too. */
-vx_err vx_edit_block(vx_server *server, vx_ivec3 at, vx_block block, uint32_t author);
+/* The checks that hold for everybody, then the change. */
+vx_err vx_edit_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author);
 
-vx_err vx_on_place(vx_server *server, vx_connection *client, const vx_packet *packet);
-vx_err vx_on_remove(vx_server *server, vx_connection *client, const vx_packet *packet);
+vx_err vx_avatar_place(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block block);
+vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at);

@@ -1,8 +1,6 @@
 #include "server/game/hits.h"
 
-#include "server/scripts/events.h"
-#include "server/sessions/requests.h"
-#include "server/state.h"
+#include "server/game/game.h"
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
@@ -41,74 +39,68 @@ static bool can_touch(const vx_world *world, vx_pos eye, vx_vec3 centre, vx_vec3
     return seen;
 }
 
-static vx_err find_target(vx_server *server, vx_connection *client, vx_actor_id id, uint64_t tick,
+static vx_err find_target(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick,
                           vx_actor **target) {
-    const vx_level *level = vx_server_level(server);
-    if (!vx_allowance_take(&client->touch_rate, vx_server_ms(server),
-                           1000000 / VX_TOUCHES_PER_SECOND, TOUCH_BURST))
+    const vx_level *level = vx_game_level(game);
+    if (!vx_allowance_take(&avatar->hit_rate, vx_game_ms(game), 1000000 / VX_TOUCHES_PER_SECOND,
+                           TOUCH_BURST))
         return vx_fail(VX_ERR_LIMIT, "too fast; the limit is %d a second", VX_TOUCHES_PER_SECOND);
-    if (server->engine->state != VX_GAME_PLAYING)
+    if (game->engine->state != VX_GAME_PLAYING)
         return vx_fail(VX_ERR_REFUSED, "the game is not running");
     vx_pos eye;
-    VX_TRY(vx_request_eye(server, client, &eye));
+    VX_TRY(vx_avatar_eye(game, avatar, &eye));
     *target = vx_level_find(level, id);
-    if (!*target || (*target)->state != VX_ACTOR_ALIVE || id == client->actor.id)
+    if (!*target || (*target)->state != VX_ACTOR_ALIVE || id == avatar->actor.id)
         return out_of_reach();
 
-    vx_motion seen = vx_rewind_motion(&server->rewind, level, *target, tick);
+    vx_motion seen = vx_rewind_motion(&game->rewind, level, *target, tick);
     const vx_body *body = vx_body_of(level, *target);
     const vx_physique bodiless = {.width = 0.5f, .height = 0.5f};
     const vx_physique *physique = body ? &body->physique : &bodiless;
-    return can_touch(server->world, eye, vx_pos_delta(eye, vx_motion_centre(physique, &seen)),
-                     vx_motion_half_size(physique, &seen), (float)*server->settings.touch_reach)
+    return can_touch(game->world, eye, vx_pos_delta(eye, vx_motion_centre(physique, &seen)),
+                     vx_motion_half_size(physique, &seen), (float)*game->settings->touch_reach)
                ? VX_OK
                : out_of_reach();
 }
 
 /* Nor may those at the spawn hit out from safety. */
-static vx_err check_pvp(const vx_server *server, const vx_actor *attacker, const vx_actor *target) {
-    if (!*server->settings.pvp)
+static vx_err check_pvp(const vx_game *game, const vx_actor *attacker, const vx_actor *target) {
+    if (!*game->settings->pvp)
         return vx_fail(VX_ERR_REFUSED, "players cannot hit each other here");
-    if (target->possessed && (vx_spawn_protects(server, vx_pos_block(target->motion.position)) ||
-                              vx_spawn_protects(server, vx_pos_block(attacker->motion.position))))
+    if (target->possessed && (vx_spawn_protects(game, vx_pos_block(target->motion.position)) ||
+                              vx_spawn_protects(game, vx_pos_block(attacker->motion.position))))
         return vx_fail(VX_ERR_REFUSED, "players cannot hit each other near the spawn");
     return VX_OK;
 }
 
-static vx_err hit(vx_server *server, vx_connection *client, const vx_hit_packet *packet) {
+static vx_err hit(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick) {
     vx_actor *target;
-    VX_TRY(find_target(server, client, packet->actor, packet->tick, &target));
-    if (target->type == client->actor.actor->type)
-        VX_TRY(check_pvp(server, client->actor.actor, target));
-    vx_blame_touch(vx_server_level(server), target, client->player.number);
-    vx_event event = {VX_ON_HIT, client->actor.actor, target,
-                      .number = (double)*server->settings.hit_damage};
-    VX_TRY(vx_events_ask(server, &event));
-    vx_health_hurt(vx_server_level(server), target, (float)event.number, client->actor.actor);
+    VX_TRY(find_target(game, avatar, id, tick, &target));
+    if (target->type == avatar->actor.actor->type)
+        VX_TRY(check_pvp(game, avatar->actor.actor, target));
+    vx_blame_touch(vx_game_level(game), target, avatar->identity.number);
+    vx_event event = {VX_ON_HIT, avatar->actor.actor, target,
+                      .number = (double)*game->settings->hit_damage};
+    VX_TRY(vx_events_ask(game, &event));
+    vx_health_hurt(vx_game_level(game), target, (float)event.number, avatar->actor.actor);
     return VX_OK;
 }
 
-static vx_err use(vx_server *server, vx_connection *client, const vx_use_packet *packet) {
+static vx_err use(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick) {
     vx_actor *target;
-    VX_TRY(find_target(server, client, packet->actor, packet->tick, &target));
-    vx_blame_touch(vx_server_level(server), target, client->player.number);
-    VX_TRY(vx_events_ask(server, &(vx_event){VX_ON_USE, client->actor.actor, .other = target}));
-    vx_components_use(vx_server_level(server), target, client->actor.actor);
+    VX_TRY(find_target(game, avatar, id, tick, &target));
+    vx_blame_touch(vx_game_level(game), target, avatar->identity.number);
+    VX_TRY(vx_events_ask(game, &(vx_event){VX_ON_USE, avatar->actor.actor, .other = target}));
+    vx_components_use(vx_game_level(game), target, avatar->actor.actor);
     return VX_OK;
 }
 
-vx_err vx_on_hit(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    VX_TRY(vx_request_begin(client, packet->hit.request));
-    vx_level_lock(vx_server_level(server)); /* a mod may destroy the target */
-    vx_request_answer(server, client, "touch", hit(server, client, &packet->hit));
-    vx_level_unlock(vx_server_level(server));
-    return VX_OK;
+vx_err vx_avatar_hit(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick) {
+    vx_level_lock(vx_game_level(game)); /* a mod may destroy the target */
+    return vx_events_unlock(game, hit(game, avatar, id, tick));
 }
 
-vx_err vx_on_use(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    VX_TRY(vx_request_begin(client, packet->use.request));
-    vx_level_lock(vx_server_level(server)); /* a mod may destroy the target */
-    vx_request_answer(server, client, "touch", use(server, client, &packet->use));
-    vx_level_unlock(vx_server_level(server));
-    return VX_OK;
+vx_err vx_avatar_use(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick) {
+    vx_level_lock(vx_game_level(game)); /* a mod may destroy the target */
+    return vx_events_unlock(game, use(game, avatar, id, tick));
 }

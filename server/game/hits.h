@@ -1,7 +1,8 @@
-/* Hitting and using actors. */
+/* The rules for hitting and using actors. `tick` is when the player saw the target.  A failure's
+ * message is for the player. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "server/game/avatar.h"
 
-vx_err vx_on_hit(vx_server *server, vx_connection *client, const vx_packet *packet);
-vx_err vx_on_use(vx_server *server, vx_connection *client, const vx_packet *packet);
+vx_err vx_avatar_hit(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick);
+vx_err vx_avatar_use(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick);

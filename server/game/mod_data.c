@@ -123,3 +123,8 @@ vx_err vx_mod_data_put(const vx_data_place *place, const char *key, const char *
                                            bucket->history + vx_key_string(key).low);
     return VX_OK;
 }
+
+void vx_mod_data_write_digest(const vx_mod_data *data, vx_writer *out) {
+    VX_MAP_EACH (entry, &data->buckets)
+        vx_write_u64(out, ((const vx_data_bucket *)entry->value)->history);
+}

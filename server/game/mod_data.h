@@ -48,3 +48,6 @@ typedef struct vx_data_place {
 
 /* A NULL value deletes. VX_ERR_LIMIT, changing nothing, if the bucket would grow past its limit. */
 vx_err vx_mod_data_put(const vx_data_place *place, const char *key, const char *value);
+
+/* Adds a hash of each mod's changes, for a replay to compare. */
+void vx_mod_data_write_digest(const vx_mod_data *data, vx_writer *out);

@@ -4,35 +4,35 @@
 #include "core/log.h"
 #include "server/accounts/audit.h"
 #include "server/accounts/players.h"
-#include "server/sessions/requests.h"
-#include "server/state.h"
+#include "server/game/game.h"
+#include "server/game/player_saving.h"
 #include "world/storage/journal.h"
 
 /* Does a step's share of the full save that was asked for. True if that completes it. */
-static bool save_some(vx_server *server) {
-    vx_saving *saving = &server->saving;
+static bool save_some(vx_game *game) {
+    vx_saving *saving = &game->saving;
     if (saving->saves_committed == saving->saves_asked)
         return false;
     if (saving->saves_begun == saving->saves_committed) {
         saving->saves_begun = saving->saves_asked;
         saving->actors_left = saving->chunks_left = SIZE_MAX;
     }
-    if (!vx_keeper_flush_some(server->keeper, &saving->actors_left) ||
-        !vx_loader_flush_some(server->loader, &saving->chunks_left))
+    if (!vx_keeper_flush_some(game->keeper, &saving->actors_left) ||
+        !vx_loader_flush_some(game->loader, &saving->chunks_left))
         return false;
-    vx_players_save_all(server);
+    vx_avatars_save_all(game);
     return true;
 }
 
 /* `whole` if it ends a full save. */
-static void commit(vx_server *server, bool whole) {
-    vx_saving *saving = &server->saving;
-    vx_save_settings *settings = vx_save_settings_of(server->save);
-    settings->tick = vx_server_tick(server);
-    settings->next_actor_id = vx_server_level(server)->next_id;
-    uint64_t batch = vx_save_commit(server->save);
+static void commit(vx_game *game, bool whole) {
+    vx_saving *saving = &game->saving;
+    vx_save_settings *settings = vx_save_settings_of(game->save);
+    settings->tick = vx_game_tick(game);
+    settings->next_actor_id = vx_game_level(game)->next_id;
+    uint64_t batch = vx_save_commit(game->save);
     if (batch != saving->status.committed) {
-        saving->committed_at_ms = vx_server_ms(server);
+        saving->committed_at_ms = vx_game_ms(game);
         /* In a long stall the later batches take the times of earlier ones. */
         if (batch - saving->status.durable <= VX_TIMED_COMMITS)
             saving->commit_times_ms[batch % VX_TIMED_COMMITS] = saving->committed_at_ms;
@@ -41,31 +41,31 @@ static void commit(vx_server *server, bool whole) {
         saving->saves_committed = saving->saves_begun;
         saving->save_batch = batch;
     }
-    vx_requests_committed(server, batch);
+    saving->commits++;
+    saving->latest_batch = batch;
 }
 
-static void time_commits(vx_server *server, uint64_t durable_before) {
-    vx_saving *saving = &server->saving;
+static void time_commits(vx_game *game, uint64_t durable_before) {
+    vx_saving *saving = &game->saving;
     for (uint64_t batch = durable_before + 1; batch <= saving->status.durable; batch++) {
         uint64_t committed_ms = saving->commit_times_ms[batch % VX_TIMED_COMMITS];
         if (committed_ms) /* those of the start-up are not timed */
-            vx_histogram_add(&saving->commit_delays, (vx_server_ms(server) - committed_ms) * 1000);
+            vx_histogram_add(&saving->commit_delays, (vx_game_ms(game) - committed_ms) * 1000);
     }
 }
 
 bool vx_saving_is_full(void *host) {
-    vx_server *server = host;
-    return vx_tape_observe(server->def.tape, VX_VALUE_DISK_FULL,
-                           vx_store_full(vx_save_store(server->save)));
+    const vx_game *game = host;
+    return vx_tape_observe(game->tape, VX_VALUE_DISK_FULL, vx_store_full(vx_game_store(game)));
 }
 
 /* A replay goes by the recorded run's disk, and not by its own. */
-static vx_store_status poll_disk(vx_server *server) {
-    vx_tape *tape = server->def.tape;
-    vx_store_status disk = vx_store_poll(vx_save_store(server->save));
+static vx_store_status poll_disk(vx_game *game) {
+    vx_tape *tape = game->tape;
+    vx_store_status disk = vx_store_poll(vx_game_store(game));
     const uint64_t waiting =
         vx_tape_observe(tape, VX_VALUE_BATCHES_WAITING, disk.committed - disk.durable);
-    disk.durable = disk.committed - VX_MIN(waiting, disk.committed - server->saving.status.durable);
+    disk.durable = disk.committed - VX_MIN(waiting, disk.committed - game->saving.status.durable);
     disk.full = vx_tape_observe(tape, VX_VALUE_DISK_FULL, disk.full);
     const uint64_t failure =
         vx_tape_observe(tape, VX_VALUE_DISK_FAILING, (unsigned)disk.failing + disk.damaged);
@@ -74,9 +74,9 @@ static vx_store_status poll_disk(vx_server *server) {
     return disk;
 }
 
-static void watch_disk(vx_server *server) {
-    vx_store_status before = server->saving.status;
-    vx_store_status now = server->saving.status = poll_disk(server);
+static void watch_disk(vx_game *game) {
+    vx_store_status before = game->saving.status;
+    vx_store_status now = game->saving.status = poll_disk(game);
     if (now.failing && !before.failing)
         vx_log_error("cannot save, and will keep trying: %s", now.message);
     if (before.failing && !now.failing)
@@ -87,8 +87,7 @@ static void watch_disk(vx_server *server) {
         vx_log_warning("%zu bytes are waiting for the disk; edits are refused", now.queued_bytes);
     if (before.full && !now.full)
         vx_log_info("the disk has caught up; edits are accepted");
-    time_commits(server, before.durable);
-    vx_requests_report_durable(server, now.durable);
+    time_commits(game, before.durable);
 }
 
 static void note_date(void *user, const vx_audit_entry *entry) {
@@ -104,68 +103,59 @@ void vx_saving_start_clock(vx_save *save) {
     (void)vx_audit_read(vx_save_store(save), *trusted_ms, note_date, trusted_ms);
 }
 
-int64_t vx_saving_earliest_date(const vx_server *server) {
-    return vx_clock_earliest(&vx_save_settings_of(server->save)->clock, server->now.unix_ms);
-}
-
-int64_t vx_saving_latest_date(const vx_server *server) {
-    return vx_clock_latest(&vx_save_settings_of(server->save)->clock, server->now.unix_ms);
-}
-
-static void follow_clock(vx_server *server) {
-    vx_world_clock *clock = &vx_save_settings_of(server->save)->clock;
-    const uint64_t last_ms = server->saving.clock_followed_ms, now_ms = vx_server_ms(server);
+static void follow_clock(vx_game *game) {
+    vx_world_clock *clock = &vx_save_settings_of(game->save)->clock;
+    const uint64_t last_ms = game->saving.clock_followed_ms, now_ms = vx_game_ms(game);
     const bool was_doubted = last_ms && clock->offset_ms;
-    vx_clock_follow(clock, server->now.unix_ms, last_ms ? (int64_t)(now_ms - last_ms) : 0);
-    server->saving.clock_followed_ms = now_ms;
+    vx_clock_follow(clock, game->now->unix_ms, last_ms ? (int64_t)(now_ms - last_ms) : 0);
+    game->saving.clock_followed_ms = now_ms;
     char wall[VX_DATE_TEXT_SIZE], trusted[VX_DATE_TEXT_SIZE];
     if (clock->offset_ms && !was_doubted)
         vx_log_warning(
             "the clock says %s, and this world was last at %s. If that is wrong, set the "
             "clock: nothing is deleted by it until the server has run with it for %d days",
-            vx_date_text(server->now.unix_ms, wall), vx_date_text(clock->trusted_ms, trusted),
+            vx_date_text(game->now->unix_ms, wall), vx_date_text(clock->trusted_ms, trusted),
             VX_CLOCK_DOUBTED_DAYS);
     if (was_doubted && !clock->offset_ms)
         vx_log_info("the clock is believed again");
 }
 
-void vx_saving_step(vx_server *server) {
-    const vx_saving *saving = &server->saving;
-    follow_clock(server);
-    vx_players_save_due(server);
-    const bool whole = save_some(server);
-    if (whole ||
-        vx_server_ms(server) - saving->committed_at_ms >= (uint64_t)*server->settings.commit_ms)
-        commit(server, whole);
-    watch_disk(server);
+void vx_saving_step(vx_game *game) {
+    const vx_saving *saving = &game->saving;
+    follow_clock(game);
+    vx_avatars_save_due(game);
+    const bool whole = save_some(game);
+    if (whole || vx_game_ms(game) - saving->committed_at_ms >= (uint64_t)*game->settings->commit_ms)
+        commit(game, whole);
+    watch_disk(game);
 }
 
-vx_err vx_saving_finish(vx_server *server) {
-    server->saving.saves_begun = server->saving.saves_committed; /* one under way starts anew */
-    vx_saving_ask(server);
-    while (!save_some(server))
+vx_err vx_saving_finish(vx_game *game) {
+    game->saving.saves_begun = game->saving.saves_committed; /* one under way starts anew */
+    vx_saving_ask(game);
+    while (!save_some(game))
         continue;
-    commit(server, true);
-    VX_TRY(vx_store_sync(vx_save_store(server->save)));
-    watch_disk(server);
+    commit(game, true);
+    VX_TRY(vx_store_sync(vx_game_store(game)));
+    watch_disk(game);
     return VX_OK;
 }
 
-vx_err vx_saving_check_room(const vx_server *server) {
-    if (!server->saving.status.full)
+vx_err vx_saving_check_room(const vx_game *game) {
+    if (!game->saving.status.full)
         return VX_OK;
-    if (server->saving.status.damaged)
+    if (game->saving.status.damaged)
         return vx_fail(VX_ERR_BUSY,
                        "the world is damaged and cannot be saved; tell the server's admin");
     return vx_fail(VX_ERR_BUSY, "the server's disk is full or too slow; try again later");
 }
 
-uint64_t vx_saving_ask(vx_server *server) {
-    return ++server->saving.saves_asked;
+uint64_t vx_saving_ask(vx_game *game) {
+    return ++game->saving.saves_asked;
 }
 
-vx_err vx_saving_check(const vx_server *server, uint64_t ticket) {
-    const vx_saving *saving = &server->saving;
+vx_err vx_saving_check(const vx_game *game, uint64_t ticket) {
+    const vx_saving *saving = &game->saving;
     bool committed = saving->saves_committed >= ticket;
     if (committed && saving->status.durable >= saving->save_batch)
         return VX_OK;

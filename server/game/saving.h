@@ -1,15 +1,17 @@
 /* When the server commits, and what it knows of the disk. */
 #pragma once
 
-#include "server/server.h"
 #include "server/stats/counters.h"
 #include "world/storage/save.h"
+
+typedef struct vx_game vx_game;
 
 enum { VX_TIMED_COMMITS = 256 };
 
 /* All zeroes at the start. */
 typedef struct vx_saving {
-    vx_store_status status; /* as of this step */
+    vx_store_status status;         /* as of this step */
+    uint64_t commits, latest_batch; /* the second holds all that came before the latest commit */
     uint64_t committed_at_ms;
     uint64_t clock_followed_ms; /* 0 before the first step */
     uint64_t saves_asked, saves_begun, saves_committed;
@@ -21,22 +23,19 @@ typedef struct vx_saving {
 
 /* Once the world is open. One that has no date of its own yet takes that of its latest record. */
 void vx_saving_start_clock(vx_save *save);
-/* The dates of clock.h, which differ only while the wall clock is in doubt. */
-int64_t vx_saving_earliest_date(const vx_server *server);
-int64_t vx_saving_latest_date(const vx_server *server);
 
 /* At the step's end, after the loader has seen its changes. */
-void vx_saving_step(vx_server *server);
+void vx_saving_step(vx_game *game);
 /* Blocks until everything is durable. For shutdown. */
-vx_err vx_saving_finish(vx_server *server);
+vx_err vx_saving_finish(vx_game *game);
 
 /* For the loader: vx_store_full(), as a replay repeats it. */
 bool vx_saving_is_full(void *host);
 /* VX_ERR_BUSY, with the reason, while edits must be refused: the disk is far behind, or a bad page
  * stops the commits. */
-vx_err vx_saving_check_room(const vx_server *server);
+vx_err vx_saving_check_room(const vx_game *game);
 
 /* Begins a full save of edited chunks, actors and players, spread over steps. Returns a ticket. */
-uint64_t vx_saving_ask(vx_server *server);
+uint64_t vx_saving_ask(vx_game *game);
 /* VX_OK once that save is durable, VX_ERR_IO while the disk fails, otherwise VX_ERR_BUSY. */
-vx_err vx_saving_check(const vx_server *server, uint64_t ticket);
+vx_err vx_saving_check(const vx_game *game, uint64_t ticket);

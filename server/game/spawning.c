@@ -1,7 +1,7 @@
 #include "server/game/spawning.h"
 
 #include "core/log.h"
-#include "server/state.h"
+#include "server/game/game.h"
 
 vx_err vx_spawning_read(const vx_mods *mods, const char *only, const vx_factory *factory,
                         const vx_generator *generator, vx_spawn_rules *rules) {
@@ -15,10 +15,10 @@ vx_err vx_spawning_read(const vx_mods *mods, const char *only, const vx_factory 
     return VX_OK;
 }
 
-void vx_spawning_review(vx_server *server) {
+void vx_spawning_review(vx_game *game) {
     vx_physique physique;
-    VX_EACH (rule, &server->spawner.rules)
-        if (vx_spawn_rule_physique(rule, &server->engine->factory, &physique))
+    VX_EACH (rule, &game->spawner.rules)
+        if (vx_spawn_rule_physique(rule, &game->engine->factory, &physique))
             vx_log_warning("a rule in spawns.json of %s spawns nothing: %s", rule->mod,
                            vx_error_message());
 }
@@ -27,23 +27,23 @@ static const vx_id *biome_at(void *loader, vx_ivec3 block) {
     return vx_loader_biome(loader, block);
 }
 
-void vx_spawning_step(vx_server *server) {
-    const vx_settings *settings = &server->settings;
+void vx_spawning_step(vx_game *game) {
+    const vx_settings *settings = game->settings;
     const bool enabled = *settings->spawner_enabled;
-    if (server->engine->state != VX_GAME_PLAYING || (!enabled && !server->spawner.creatures.count))
+    if (game->engine->state != VX_GAME_PLAYING || (!enabled && !game->spawner.creatures.count))
         return;
-    server->nearby.count = 0;
-    VX_EACH (client, &server->clients.all) {
-        vx_actor *player = vx_actor_deref((*client)->actor);
+    game->nearby.count = 0;
+    VX_EACH (avatar, &game->avatars.all) {
+        vx_actor *player = vx_actor_deref((*avatar)->actor);
         if (player)
-            vx_array_push(&server->nearby, player);
+            vx_array_push(&game->nearby, player);
     }
     const vx_spawner_input input = {
-        .players = &server->nearby,
+        .players = &game->nearby,
         .max_per_player = (size_t)*settings->creatures_per_player,
         .max_in_world = enabled ? (size_t)*settings->creatures_in_world : 0,
         .biome_at = biome_at,
-        .host = server->loader,
+        .host = game->loader,
     };
-    vx_spawner_step(&server->spawner, vx_server_level(server), &input);
+    vx_spawner_step(&game->spawner, vx_game_level(game), &input);
 }

@@ -4,7 +4,7 @@
 
 #include "core/log.h"
 #include "server/modules/host.h"
-#include "server/scripts/causes.h"
+#include "server/modules/modules.h"
 #include "world/level/blame.h"
 
 vx_err vx_native_check_value(const vx_property *property, void *data) {
@@ -38,7 +38,7 @@ static bool review(const vx_component *component, const uint8_t *before) {
 /* Runs `callback`, or else `use` with `user`. */
 static void run(const vx_component *component, vx_module_callback *callback, vx_actor_id user) {
     const vx_native_type *native = component->type->user;
-    const uint32_t cause = vx_cause_player(native->module->server);
+    const uint32_t cause = native->module->modules->game->answered_player;
     const vx_module_context context = {
         .self = {.host = &vx_module_functions,
                  .actor = component->actor->id,

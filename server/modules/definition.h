@@ -16,7 +16,7 @@ typedef struct vx_native_type {
 } vx_native_type;
 
 struct vx_module {
-    struct vx_server *server;
+    struct vx_modules *modules;
     char name[VX_NAMESPACE_SIZE];
     const char *version;
     vx_library library;

@@ -8,7 +8,7 @@
 #include "core/number.h"
 #include "server/accounts/authors.h"
 #include "server/game/edits.h"
-#include "server/state.h"
+#include "server/modules/modules.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
 #include "world/field/field.h"
@@ -26,8 +26,8 @@ static vx_level *level_of(const vx_module_self *self) {
     return context_of(self)->component->level;
 }
 
-static vx_server *server_of(const vx_module_self *self) {
-    return context_of(self)->module->server;
+static vx_game *game_of(const vx_module_self *self) {
+    return context_of(self)->module->modules->game;
 }
 
 static vx_err read_id(const vx_module_self *self, const char *text, vx_id *id) {
@@ -107,7 +107,7 @@ static vx_module_actor spawn(const vx_module_self *self, const char *class_id,
     vx_id id;
     vx_pos pos;
     vx_actor_ref spawned;
-    if (read_id(self, class_id, &id) || read_pos(at, &pos) || vx_saving_check_room(server_of(self)))
+    if (read_id(self, class_id, &id) || read_pos(at, &pos) || vx_saving_check_room(game_of(self)))
         return 0;
     if (context_of(self)->module->leaving)
         return REFUSE("the module is being unloaded");
@@ -150,7 +150,7 @@ static bool describe(const vx_module_self *self, vx_module_actor id, vx_module_a
 
 static size_t within(const vx_module_self *self, vx_module_vector centre, double radius,
                      vx_module_actor *found, size_t capacity) {
-    vx_actor_list *nearby = &server_of(self)->modules.nearby;
+    vx_actor_list *nearby = &context_of(self)->module->modules->nearby;
     vx_pos pos;
     if (read_pos(centre, &pos))
         return 0;
@@ -287,20 +287,20 @@ static bool not_loaded(vx_module_vector at) {
 }
 
 static const char *get_block(const vx_module_self *self, vx_module_vector at) {
-    const vx_server *server = server_of(self);
+    const vx_game *game = game_of(self);
     vx_pos pos;
     vx_block block;
     if (read_pos(at, &pos))
         return NULL;
-    if (vx_world_block(server->world, vx_pos_block(pos), &block))
-        return vx_block_type_of(server->types, block)->id.text;
+    if (vx_world_block(game->world, vx_pos_block(pos), &block))
+        return vx_block_type_of(game->types, block)->id.text;
     not_loaded(at);
     return NULL;
 }
 
 static bool set_block(const vx_module_self *self, vx_module_vector at, const char *name,
                       unsigned orientation) {
-    vx_server *server = server_of(self);
+    vx_game *game = game_of(self);
     vx_pos pos;
     vx_id id;
     uint16_t type;
@@ -309,10 +309,9 @@ static bool set_block(const vx_module_self *self, vx_module_vector at, const cha
     const uint32_t player = context_of(self)->player;
     vx_module *module = context_of(self)->module;
     return !read_pos(at, &pos) && !read_id(self, name, &id) &&
-           !vx_block_types_find(server->types, id.text, &type) &&
-           (player ||
-            !vx_author_of_mod(vx_save_store(server->save), module->name, &module->author)) &&
-           !vx_edit_block(server, vx_pos_block(pos), vx_block_make(type, orientation),
+           !vx_block_types_find(game->types, id.text, &type) &&
+           (player || !vx_author_of_mod(vx_game_store(game), module->name, &module->author)) &&
+           !vx_edit_block(game, vx_pos_block(pos), vx_block_make(type, orientation),
                           player ? player : module->author);
 }
 
@@ -321,7 +320,7 @@ static bool field(const vx_module_self *self, vx_module_vector at, vx_module_vec
     vx_vec3 acceleration;
     if (read_pos(at, &pos))
         return false;
-    if (!vx_field_at(server_of(self)->world, pos, &acceleration))
+    if (!vx_field_at(game_of(self)->world, pos, &acceleration))
         return not_loaded(at);
     *result = vector_of(acceleration);
     return true;

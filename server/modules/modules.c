@@ -3,8 +3,8 @@
 #include <strings.h>
 
 #include "core/log.h"
+#include "server/modules/modules.h"
 #include "server/settings/module_names.h"
-#include "server/state.h"
 #include "world/level/redefine.h"
 
 vx_module *vx_modules_find(const vx_modules *modules, const char *name) {
@@ -15,34 +15,34 @@ vx_module *vx_modules_find(const vx_modules *modules, const char *name) {
 }
 
 /* All but those that `successor`, which may be NULL, has too. */
-static void remove_classes(vx_server *server, vx_module *module, const vx_module *successor) {
+static void remove_classes(vx_game *game, vx_module *module, const vx_module *successor) {
     module->leaving = true;
     VX_EACH (type, &module->classes) {
         if (successor && vx_module_has_class(successor, &type->id))
             continue;
         /* A class holds none of the module's code, so one that stays does no harm. */
-        vx_err err = vx_keeper_remove_class(server->keeper, type->id.text);
+        vx_err err = vx_keeper_remove_class(game->keeper, type->id.text);
         if (err && err != VX_ERR_NOT_FOUND)
             vx_log_warning("module %s: %s", module->name, vx_error_message());
     }
 }
 
-static void retire(vx_server *server, vx_module *module) {
-    vx_level *level = vx_server_level(server);
+static void retire(vx_modules *modules, vx_module *module) {
+    vx_level *level = vx_game_level(modules->game);
     module->leaving = true;
     for (size_t i = module->types.count; i-- > 0;)
         vx_level_retire_component(level, module->types.items[i]->type.kind);
-    for (size_t i = 0; i < server->modules.loaded.count; i++)
-        if (server->modules.loaded.items[i] == module)
-            vx_array_swap_remove(&server->modules.loaded, i);
+    for (size_t i = 0; i < modules->loaded.count; i++)
+        if (modules->loaded.items[i] == module)
+            vx_array_swap_remove(&modules->loaded, i);
     vx_module_close(module);
 }
 
 /* vx_module_prepare() has ruled out every failure. */
-static void install(vx_server *server, vx_module *module) {
-    vx_level *level = vx_server_level(server);
-    module->server = server;
-    vx_array_push(&server->modules.loaded, module);
+static void install(vx_modules *modules, vx_module *module) {
+    vx_level *level = vx_game_level(modules->game);
+    module->modules = modules;
+    vx_array_push(&modules->loaded, module);
     VX_EACH (native, &module->types) {
         vx_component_kind kind;
         VX_ASSERT(vx_level_put_component(level, &(*native)->type, &kind) == VX_OK);
@@ -54,55 +54,55 @@ static void install(vx_server *server, vx_module *module) {
     }
 }
 
-static vx_err load(vx_server *server, const char *name, vx_library *library) {
-    if (vx_mods_find(&server->mods, name)) {
+static vx_err load(vx_modules *modules, const char *name, vx_library *library) {
+    if (vx_mods_find(&modules->game->assets->mods, name)) {
         vx_library_close(library);
         return vx_fail(VX_ERR_EXISTS, "a mod has that name, and two cannot share a namespace");
     }
-    vx_module *module, *old = vx_modules_find(&server->modules, name);
+    vx_module *module, *old = vx_modules_find(modules, name);
     VX_TRY(vx_module_open(name, library, &module));
-    vx_err err = vx_module_prepare(module, old, vx_server_level(server));
+    vx_err err = vx_module_prepare(module, old, vx_game_level(modules->game));
     if (err) {
         vx_module_close(module);
         return err;
     }
     if (old) {
-        remove_classes(server, old, module);
-        retire(server, old);
+        remove_classes(modules->game, old, module);
+        retire(modules, old);
     }
-    install(server, module);
+    install(modules, module);
     vx_log_info("loaded module %s %s", module->name, module->version);
     return VX_OK;
 }
 
-vx_err vx_modules_load(vx_server *server, const char *name, vx_library *library) {
-    return vx_context(load(server, name, library), "module %s", name);
+vx_err vx_modules_load(vx_modules *modules, const char *name, vx_library *library) {
+    return vx_context(load(modules, name, library), "module %s", name);
 }
 
-vx_err vx_modules_start(vx_server *server) {
+vx_err vx_modules_start(vx_modules *modules) {
     vx_module_names names;
-    vx_module_names_read(server->def.config, &names);
+    vx_module_names_read(modules->game->settings->config, &names);
     for (size_t i = 0; i < names.at_start; i++) {
         vx_library library;
-        char *path = vx_module_path(server->def.config, server->def.dirs, names.items[i]);
+        char *path = vx_module_path(modules->game->settings->config, modules->game->assets->dirs,
+                                    names.items[i]);
         vx_err err = vx_context(vx_library_read(path, &library), "module %s", names.items[i]);
         free(path);
-        if (err || vx_modules_load(server, names.items[i], &library))
+        if (err || vx_modules_load(modules, names.items[i], &library))
             return vx_context(VX_ERR_USAGE, "modules.load");
     }
     return VX_OK;
 }
 
-void vx_modules_unload(vx_server *server, vx_module *module) {
-    remove_classes(server, module, NULL);
+void vx_modules_unload(vx_modules *modules, vx_module *module) {
+    remove_classes(modules->game, module, NULL);
     vx_log_info("unloading module %s", module->name);
-    retire(server, module);
+    retire(modules, module);
 }
 
-void vx_modules_free(vx_server *server) {
-    vx_modules *modules = &server->modules;
+void vx_modules_free(vx_modules *modules) {
     while (modules->loaded.count)
-        retire(server, modules->loaded.items[modules->loaded.count - 1]);
+        retire(modules, modules->loaded.items[modules->loaded.count - 1]);
     vx_array_free(&modules->loaded);
     vx_array_free(&modules->nearby);
 }

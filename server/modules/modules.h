@@ -1,12 +1,12 @@
 /* The native modules that are loaded. Never while the level is locked. */
 #pragma once
 
+#include "server/game/game.h"
 #include "server/modules/definition.h"
 
-typedef struct vx_server vx_server;
-
-/* All zeroes at the start. */
+/* All zeroes but for `game` at the start. */
 typedef struct vx_modules {
+    vx_game *game;
     VX_ARRAY(vx_module *) loaded;
     vx_actor_list nearby; /* scratch for searches */
 } vx_modules;
@@ -16,11 +16,11 @@ vx_module *vx_modules_find(const vx_modules *modules, const char *name);
 
 /* Loads those of modules.load. It comes before the mods' classes, which may use their components.
  */
-vx_err vx_modules_start(vx_server *server);
+vx_err vx_modules_start(vx_modules *modules);
 /* Takes over a library that was read, and loads it, in place of the module's present build if there
  * is one. A failure changes nothing. Afterwards call vx_keeper_wake(). */
-vx_err vx_modules_load(vx_server *server, const char *name, vx_library *library);
+vx_err vx_modules_load(vx_modules *modules, const char *name, vx_library *library);
 /* Its components go dormant, and so do the saved actors of its classes. */
-void vx_modules_unload(vx_server *server, vx_module *module);
+void vx_modules_unload(vx_modules *modules, vx_module *module);
 /* After the last save, and before the level goes. */
-void vx_modules_free(vx_server *server);
+void vx_modules_free(vx_modules *modules);

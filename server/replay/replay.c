@@ -5,8 +5,10 @@
 
 #include "core/text.h"
 #include "proto/null_transport.h"
+#include "server/admin/digest.h"
 #include "server/admin/recording.h"
-#include "server/state.h"
+#include "server/command/turns.h"
+#include "server/parts.h"
 #include "server/tape/files.h"
 #include "world/storage/backup.h"
 
@@ -101,7 +103,7 @@ static vx_err start_server(player *self) {
         .tape = self->tape,
     };
     VX_TRY(vx_server_create(&def, &self->server));
-    self->summary->tick = self->first_tick = vx_server_tick(self->server);
+    self->summary->tick = self->first_tick = vx_game_tick(self->server->game);
     return VX_OK;
 }
 
@@ -115,7 +117,7 @@ static vx_err play_call(player *self, vx_fact turn, vx_reader *fields) {
     if (!call && self->calls.count == MAX_CALLS)
         return vx_fail(VX_ERR_LIMIT, "over %d commands run at once", MAX_CALLS);
     if (!call) {
-        VX_TRY(vx_turn_read_call(self->server, fields, &call));
+        VX_TRY(vx_call_read_turn(self->server->commands, fields, &call));
         vx_map_put(&self->calls, number, call);
     }
     vx_call_advance(call);
@@ -138,10 +140,10 @@ static vx_err play_turn(player *self, vx_fact turn, vx_reader *fields) {
 
 static void take_stock(const player *self) {
     vx_replay_summary *summary = self->summary;
-    summary->tick = vx_server_tick(self->server);
+    summary->tick = vx_game_tick(self->server->game);
     summary->steps = summary->tick - self->first_tick;
-    summary->checks = self->server->digest.checks;
-    summary->hash = vx_digest_value(&self->server->digest);
+    summary->checks = self->server->digest->checks;
+    summary->hash = vx_digest_value(self->server->digest);
     summary->bytes = self->backup_bytes + self->tape->parts.bytes;
 }
 
@@ -151,7 +153,7 @@ static vx_err play(player *self) {
         vx_reader fields;
         const vx_fact turn = vx_tape_next_turn(self->tape, &fields);
         if (turn == VX_TURN_STOP) {
-            vx_digest_all(self->server);
+            vx_digest_all(self->server->digest);
             self->summary->complete = true;
         } else if (turn) {
             vx_tape_insist(self->tape, play_turn(self, turn, &fields));
@@ -172,7 +174,7 @@ static vx_err stop_server(player *self, vx_err err) {
     char message[VX_ERROR_MESSAGE_SIZE];
     vx_text_copy(message, sizeof message, vx_error_message());
     if (!self->summary->complete)
-        self->server->def.tape = NULL; /* the rest is not what the recorded run did */
+        self->tape->abandoned = true; /* the rest is not what the recorded run did */
     VX_MAP_EACH (call, &self->calls)
         vx_call_destroy(call->value);
     const vx_err saving = vx_server_stop(self->server, "the replay is over");

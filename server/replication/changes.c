@@ -1,7 +1,7 @@
 #include "server/replication/changes.h"
 
+#include "server/replication/replication.h"
 #include "server/replication/terrain.h"
-#include "server/state.h"
 
 enum {
     MAX_SINGLE_CHANGES = 48, /* beyond this the whole chunk is smaller */
@@ -46,30 +46,32 @@ void vx_change_groups_free(vx_change_groups *groups) {
     vx_map_free(&groups->by_chunk);
 }
 
-static uint64_t step_of(const vx_server *server, const vx_connection *client, uint32_t change) {
-    return change < server->engine->changes_before_physics ? client->inputs.step_before
-                                                           : client->inputs.step;
+static uint64_t step_of(const vx_replication *replication, const vx_inputs *inputs,
+                        uint32_t change) {
+    return change < replication->game->engine->changes_before_physics ? inputs->step_before
+                                                                      : inputs->step;
 }
 
-static void send_group(vx_server *server, vx_connection *client, const vx_change_group *group) {
-    vx_chunk *chunk = vx_world_chunk(server->world, group->chunk);
-    if (!chunk || vx_link_queued(client->link) > MAX_QUEUED_FOR_CHANGES) {
-        vx_view_mark_unsent(&client->view, group->chunk);
+static void send_group(vx_replication *replication, vx_viewer *viewer, const vx_inputs *inputs,
+                       const vx_change_group *group) {
+    vx_chunk *chunk = vx_world_chunk(replication->game->world, group->chunk);
+    if (!chunk || vx_link_queued(viewer->link) > MAX_QUEUED_FOR_CHANGES) {
+        vx_view_mark_unsent(&viewer->view, group->chunk);
     } else if (group->count > MAX_SINGLE_CHANGES) {
-        vx_terrain_send_chunk(client, chunk, step_of(server, client, group->first));
+        vx_terrain_send_chunk(viewer, chunk, step_of(replication, inputs, group->first));
     } else {
         for (uint32_t i = group->first, sent = 0; sent < group->count; sent++) {
-            const vx_block_change *change = &server->world->changes.items[i];
-            vx_write_block_change(
-                vx_connection_outbox(client),
-                &(vx_block_change_packet){change->at, change->after, step_of(server, client, i)});
-            i = server->replication.changes.next.items[i];
+            const vx_block_change *change = &replication->game->world->changes.items[i];
+            vx_write_block_change(vx_viewer_outbox(viewer),
+                                  &(vx_block_change_packet){change->at, change->after,
+                                                            step_of(replication, inputs, i)});
+            i = replication->changes.next.items[i];
         }
     }
 }
 
-void vx_changes_send(vx_server *server, vx_connection *client) {
-    VX_EACH (group, &server->replication.changes.groups)
-        if (vx_view_was_sent(&client->view, group->chunk))
-            send_group(server, client, group);
+void vx_changes_send(vx_replication *replication, vx_viewer *viewer, const vx_inputs *inputs) {
+    VX_EACH (group, &replication->changes.groups)
+        if (vx_view_was_sent(&viewer->view, group->chunk))
+            send_group(replication, viewer, inputs, group);
 }

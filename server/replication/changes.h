@@ -1,8 +1,11 @@
 /* Tells players of this step's block changes in the chunks that they hold. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "world/components/inputs.h"
 #include "world/engine.h"
+
+typedef struct vx_replication vx_replication;
+typedef struct vx_viewer vx_viewer;
 
 /* The changes in one chunk, as a list through vx_change_groups.next. */
 typedef struct vx_change_group {
@@ -21,4 +24,4 @@ typedef struct vx_change_groups {
 void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine);
 void vx_change_groups_free(vx_change_groups *groups);
 
-void vx_changes_send(vx_server *server, vx_connection *client);
+void vx_changes_send(vx_replication *replication, vx_viewer *viewer, const vx_inputs *inputs);

@@ -3,7 +3,7 @@
 #include "server/replication/download.h"
 
 #include "core/log.h"
-#include "server/state.h"
+#include "server/replication/replication.h"
 
 enum {
     BATCH_SIZE = 64 * 1024,
@@ -113,19 +113,20 @@ static void finish_read(vx_task *task) {
     job->packets = (vx_writer){0};
 }
 
-static void start_read(vx_server *server, vx_transfer *transfer) {
+static void start_read(vx_replication *replication, vx_transfer *transfer) {
     read_job *job = VX_NEW(read_job);
     job->task = (vx_task){.run = run_read,
                           .finish = finish_read,
                           .release = release_read,
                           .priority = READ_PRIORITY,
                           .incidental = true};
-    job->vfs = vx_vfs_retain(server->def.vfs);
+    job->vfs = vx_vfs_retain(replication->game->assets->vfs);
     job->transfer = transfer;
     for (size_t bytes = 0; job->count < transfer->count && bytes < BATCH_SIZE; job->count++) {
         wanted_file *wanted = &job->files[job->count];
         wanted->hash = transfer->wanted[job->count];
-        const vx_content_file *file = vx_catalogue_find(&server->catalogue, &wanted->hash);
+        const vx_content_file *file =
+            vx_catalogue_find(&replication->game->assets->catalogue, &wanted->hash);
         if (!file)
             continue;
         wanted->size = file->size;
@@ -135,23 +136,22 @@ static void start_read(vx_server *server, vx_transfer *transfer) {
         bytes += file->size;
     }
     job->files[0].offset = transfer->offset;
-    if (vx_pool_submit(server->def.pool, &job->task))
+    if (vx_pool_submit(replication->game->pool, &job->task))
         release_read(&job->task); /* the next turn tries again */
     else
         transfer->job = job;
 }
 
-vx_err vx_on_fetch(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    vx_bytes hashes = packet->fetch.hashes;
-    if (!(client->features & VX_FEATURE_CONTENT))
+vx_err vx_download_request(vx_replication *replication, vx_viewer *viewer, vx_bytes hashes) {
+    if (!(viewer->features & VX_FEATURE_CONTENT))
         return vx_fail(VX_ERR_INVALID, "the login did not ask for content");
     if (hashes.size == 0 || hashes.size % VX_HASH_SIZE)
         return vx_fail(VX_ERR_INVALID, "%zu bytes are not a list of hashes", hashes.size);
-    if (!client->download.transfer) {
-        client->download.transfer = VX_NEW(vx_transfer);
-        server->catalogue.downloaders++;
+    if (!viewer->download.transfer) {
+        viewer->download.transfer = VX_NEW(vx_transfer);
+        replication->downloaders++;
     }
-    vx_transfer *transfer = client->download.transfer;
+    vx_transfer *transfer = viewer->download.transfer;
     if (transfer->count + hashes.size / VX_HASH_SIZE > VX_MAX_FETCHES)
         return vx_fail(VX_ERR_LIMIT, "more than %d files are asked for at once", VX_MAX_FETCHES);
     memcpy(transfer->wanted + transfer->count, hashes.data, hashes.size);
@@ -159,42 +159,43 @@ vx_err vx_on_fetch(vx_server *server, vx_connection *client, const vx_packet *pa
     return VX_OK;
 }
 
-void vx_download_stop(vx_server *server, vx_download *download) {
+void vx_download_stop(vx_replication *replication, vx_download *download) {
     vx_transfer *transfer = download->transfer;
     if (!transfer)
         return;
     if (transfer->job)
-        vx_pool_cancel(server->def.pool, &transfer->job->task);
+        vx_pool_cancel(replication->game->pool, &transfer->job->task);
     vx_writer_free(&transfer->packets);
     free(transfer);
     download->transfer = NULL;
-    server->catalogue.downloaders--;
+    replication->downloaders--;
 }
 
-static bool has_room(const vx_connection *client) {
-    return client->download.byte_credit > 0 &&
-           vx_link_queued(client->link) < MAX_QUEUED_FOR_CONTENT;
+static bool has_room(const vx_viewer *viewer) {
+    return viewer->download.byte_credit > 0 &&
+           vx_link_queued(viewer->link) < MAX_QUEUED_FOR_CONTENT;
 }
 
-static void send_packet(vx_connection *client, const uint8_t *packet, size_t size) {
-    vx_write_raw(vx_link_outbox(client->link, VX_CHANNEL_BULK), packet, size);
-    client->download.byte_credit -= (int64_t)size;
+static void send_packet(vx_viewer *viewer, const uint8_t *packet, size_t size) {
+    vx_write_raw(vx_link_outbox(viewer->link, VX_CHANNEL_BULK), packet, size);
+    viewer->download.byte_credit -= (int64_t)size;
 }
 
-static void send_entry(vx_server *server, vx_connection *client, const vx_content_file *file) {
+static void send_entry(vx_replication *replication, vx_viewer *viewer,
+                       const vx_content_file *file) {
     vx_content_packet entry = {.kind = (uint8_t)file->kind, .size = file->size};
     memcpy(entry.id, file->id.text, sizeof entry.id);
     if (file->path)
         entry.hash = vx_hash_bytes(&file->hash);
-    vx_writer *packet = vx_server_scratch(server);
+    vx_writer *packet = vx_replication_scratch(replication);
     vx_write_content(packet, &entry);
-    send_packet(client, packet->data, packet->size);
+    send_packet(viewer, packet->data, packet->size);
 }
 
 /* Lists what has changed since the revision that the client knows, which at first is everything. */
-static void send_listing(vx_server *server, vx_connection *client) {
-    const vx_catalogue *catalogue = &server->catalogue;
-    vx_download *download = &client->download;
+static void send_listing(vx_replication *replication, vx_viewer *viewer) {
+    const vx_catalogue *catalogue = &replication->game->assets->catalogue;
+    vx_download *download = &viewer->download;
     if (download->told == download->telling) {
         if (download->told == catalogue->revision || catalogue->scans.count)
             return;
@@ -205,65 +206,61 @@ static void send_listing(vx_server *server, vx_connection *client) {
         const vx_content_file *file = catalogue->files.items[download->listed];
         if (file->revision <= download->told || (!file->path && !download->told))
             continue;
-        if (!has_room(client))
+        if (!has_room(viewer))
             return;
-        send_entry(server, client, file);
+        send_entry(replication, viewer, file);
     }
     download->told = download->telling;
-    vx_write_content_listed(vx_link_outbox(client->link, VX_CHANNEL_BULK),
+    vx_write_content_listed(vx_link_outbox(viewer->link, VX_CHANNEL_BULK),
                             &(vx_content_listed_packet){download->told});
 }
 
-static void send_pieces(vx_server *server, vx_connection *client, vx_transfer *transfer) {
+static void send_pieces(vx_replication *replication, vx_viewer *viewer, vx_transfer *transfer) {
     vx_reader packets = vx_reader_of(vx_writer_bytes(&transfer->packets));
     for (packets.at = transfer->sent; vx_reader_left(&packets); transfer->sent = packets.at) {
-        if (!has_room(client))
+        if (!has_room(viewer))
             return;
         vx_read_varint(&packets, UINT32_MAX);
         vx_read_blob(&packets, SIZE_MAX);
-        send_packet(client, packets.data + transfer->sent, packets.at - transfer->sent);
+        send_packet(viewer, packets.data + transfer->sent, packets.at - transfer->sent);
     }
     if (transfer->count == 0)
-        vx_download_stop(server, &client->download);
+        vx_download_stop(replication, &viewer->download);
     else if (!transfer->job)
-        start_read(server, transfer);
+        start_read(replication, transfer);
 }
 
-void vx_download_send(vx_server *server, vx_connection *client) {
-    if (!(client->features & VX_FEATURE_CONTENT))
+void vx_download_send(vx_replication *replication, vx_viewer *viewer) {
+    if (!(viewer->features & VX_FEATURE_CONTENT))
         return;
-    vx_download *download = &client->download;
-    int64_t share = SHARED_BYTES_PER_SECOND / VX_MAX(server->catalogue.downloaders, 1);
-    int64_t per_turn = VX_MIN(*server->settings.content_bytes_per_s, share) * VX_STEP_MS *
-                       VX_STEPS_PER_SNAPSHOT / 1000;
+    vx_download *download = &viewer->download;
+    int64_t share = SHARED_BYTES_PER_SECOND / VX_MAX(replication->downloaders, 1);
+    int64_t per_turn = VX_MIN(*replication->game->settings->content_bytes_per_s, share) *
+                       VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
     download->byte_credit = VX_MIN(download->byte_credit + per_turn, per_turn);
-    send_listing(server, client);
+    send_listing(replication, viewer);
     if (download->transfer)
-        send_pieces(server, client, download->transfer);
+        send_pieces(replication, viewer, download->transfer);
 }
 
 /* ---- Block types ---- */
 
-vx_err vx_on_held_types(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    (void)server;
-    return vx_hash_parse(packet->held_types.hash, &client->download.held_types);
-}
-
-void vx_download_send_types(vx_server *server, vx_connection *client) {
-    vx_writer *table = vx_server_scratch(server);
-    VX_EACH (type, &server->types->all) {
+void vx_download_send_types(vx_replication *replication, vx_viewer *viewer,
+                            const vx_hash *held_types) {
+    vx_writer *table = vx_replication_scratch(replication);
+    VX_EACH (type, &replication->game->types->all) {
         size_t begun = vx_write_begin_blob(table);
         vx_block_type_write(table, *type);
         vx_write_end_blob(table, begun);
     }
-    bool caches = client->features & VX_FEATURE_CONTENT;
+    bool caches = viewer->features & VX_FEATURE_CONTENT;
     vx_hash hash = caches ? vx_hash_of(vx_writer_bytes(table)) : (vx_hash){0};
-    bool held = caches && vx_hash_equal(&hash, &client->download.held_types);
+    bool held = caches && vx_hash_equal(&hash, held_types);
     vx_reader descriptions = vx_reader_of(vx_writer_bytes(table));
     for (uint32_t number = 0; !held && vx_reader_left(&descriptions); number++)
-        vx_write_block_type(vx_connection_outbox(client),
+        vx_write_block_type(vx_viewer_outbox(viewer),
                             &(vx_block_type_packet){number, vx_read_blob(&descriptions, SIZE_MAX)});
     if (caches)
-        vx_write_type_table(vx_connection_outbox(client),
+        vx_write_type_table(vx_viewer_outbox(viewer),
                             &(vx_type_table_packet){vx_hash_bytes(&hash), held});
 }

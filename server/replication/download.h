@@ -4,8 +4,8 @@
 #include "proto/content.h"
 #include "proto/packets.h"
 
-typedef struct vx_server vx_server;
-typedef struct vx_connection vx_connection;
+typedef struct vx_replication vx_replication;
+typedef struct vx_viewer vx_viewer;
 
 /* All zeroes at the start. */
 typedef struct vx_download {
@@ -13,15 +13,14 @@ typedef struct vx_download {
     size_t listed;                /* how far that listing has come */
     struct vx_transfer *transfer; /* NULL unless a file is wanted */
     int64_t byte_credit;
-    vx_hash held_types; /* of the table of block types that it has */
 } vx_download;
 
-vx_err vx_on_fetch(vx_server *server, vx_connection *client, const vx_packet *packet);
-vx_err vx_on_held_types(vx_server *server, vx_connection *client, const vx_packet *packet);
+vx_err vx_download_request(vx_replication *replication, vx_viewer *viewer, vx_bytes hashes);
 
 /* After a join: every block type, unless the client has them all. */
-void vx_download_send_types(vx_server *server, vx_connection *client);
+void vx_download_send_types(vx_replication *replication, vx_viewer *viewer,
+                            const vx_hash *held_types);
 /* On the client's turn, after its terrain. */
-void vx_download_send(vx_server *server, vx_connection *client);
+void vx_download_send(vx_replication *replication, vx_viewer *viewer);
 /* Forgets the files that it wants. */
-void vx_download_stop(vx_server *server, vx_download *download);
+void vx_download_stop(vx_replication *replication, vx_download *download);

@@ -1,7 +1,7 @@
 #include "server/replication/hearing.h"
 
 #include "core/text.h"
-#include "server/state.h"
+#include "server/replication/replication.h"
 #include "world/components/audio_source.h"
 
 /* Bytes. Terrain alone keeps up to one window queued; behind this many a sound would be stale. */
@@ -25,7 +25,7 @@ void vx_soundscape_free(vx_soundscape *soundscape) {
     vx_earshot_free(&soundscape->sources);
 }
 
-static void send_voice(vx_connection *client, const vx_voice *voice, uint64_t offset_frames) {
+static void send_voice(vx_viewer *viewer, const vx_voice *voice, uint64_t offset_frames) {
     union { /* the two have the same fields */
         vx_sound_packet sound;
         vx_minor_sound_packet minor;
@@ -43,20 +43,20 @@ static void send_voice(vx_connection *client, const vx_voice *voice, uint64_t of
                 }};
     vx_text_copy(packet.sound.id, sizeof packet.sound.id, voice->sound->id.text);
     if (voice->may_be_lost)
-        vx_write_minor_sound(vx_link_outbox(client->link, VX_CHANNEL_STATE), &packet.minor);
+        vx_write_minor_sound(vx_link_outbox(viewer->link, VX_CHANNEL_STATE), &packet.minor);
     else
-        vx_write_sound(vx_connection_outbox(client), &packet.sound);
+        vx_write_sound(vx_viewer_outbox(viewer), &packet.sound);
 }
 
-static bool backed_up(const vx_connection *client) {
-    return vx_link_queued(client->link) > MAX_BACKLOG;
+static bool backed_up(const vx_viewer *viewer) {
+    return vx_link_queued(viewer->link) > MAX_BACKLOG;
 }
 
-static void send_once(const vx_earshot *earshot, vx_connection *client, vx_pos ear) {
+static void send_once(const vx_earshot *earshot, vx_viewer *viewer, vx_pos ear) {
     vx_audible near = {.limit = VX_SOUNDS_PER_STEP};
     vx_earshot_search(earshot, ear, &near);
-    for (unsigned i = 0; i < near.count && !backed_up(client); i++)
-        send_voice(client, near.items[i].voice, 0);
+    for (unsigned i = 0; i < near.count && !backed_up(viewer); i++)
+        send_voice(viewer, near.items[i].voice, 0);
 }
 
 static void gather_minor(const vx_earshot *earshot, vx_hearing *hearing, vx_pos ear,
@@ -69,54 +69,53 @@ static void gather_minor(const vx_earshot *earshot, vx_hearing *hearing, vx_pos 
             hearing->minor[hearing->minor_count++] = *near.items[i].voice;
 }
 
-static void stop_sources(vx_connection *client, const vx_audible *near) {
-    vx_hearing *hearing = &client->hearing;
+static void stop_sources(vx_viewer *viewer, const vx_audible *near) {
+    vx_hearing *hearing = &viewer->hearing;
     for (unsigned i = hearing->source_count; i-- > 0;) {
         bool goes_on = false;
         for (unsigned j = 0; j < near->count; j++)
             goes_on |= near->items[j].voice->handle == hearing->sources[i];
         if (goes_on)
             continue;
-        vx_write_sound_stop(vx_connection_outbox(client),
-                            &(vx_sound_stop_packet){hearing->sources[i]});
+        vx_write_sound_stop(vx_viewer_outbox(viewer), &(vx_sound_stop_packet){hearing->sources[i]});
         hearing->sources[i] = hearing->sources[--hearing->source_count];
     }
 }
 
-static void start_sources(vx_connection *client, const vx_audible *near, uint64_t tick) {
-    vx_hearing *hearing = &client->hearing;
+static void start_sources(vx_viewer *viewer, const vx_audible *near, uint64_t tick) {
+    vx_hearing *hearing = &viewer->hearing;
     unsigned starts = 0;
     for (unsigned i = 0; i < near->count && starts < VX_SOURCE_STARTS_PER_TURN; i++) {
         const vx_voice *voice = near->items[i].voice;
         bool heard = false;
         for (unsigned j = 0; j < hearing->source_count; j++)
             heard |= hearing->sources[j] == voice->handle;
-        if (heard || backed_up(client))
+        if (heard || backed_up(viewer))
             continue;
         /* One that began since the last turn is new to this player, who hears all of it. */
         bool fresh = tick - voice->started < VX_STEPS_PER_SNAPSHOT;
-        send_voice(client, voice, fresh ? 0 : vx_voice_frame(voice, tick));
+        send_voice(viewer, voice, fresh ? 0 : vx_voice_frame(voice, tick));
         hearing->sources[hearing->source_count++] = voice->handle;
         starts++;
     }
 }
 
-void vx_hearing_send(vx_server *server, vx_connection *client, vx_pos ear, bool its_turn) {
-    const vx_soundscape *soundscape = &server->replication.soundscape;
-    vx_hearing *hearing = &client->hearing;
+void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear, bool its_turn) {
+    const vx_soundscape *soundscape = &replication->soundscape;
+    vx_hearing *hearing = &viewer->hearing;
     if (soundscape->once.voices.count)
-        send_once(&soundscape->once, client, ear);
+        send_once(&soundscape->once, viewer, ear);
     if (soundscape->minor.voices.count)
-        gather_minor(&soundscape->minor, hearing, ear, vx_server_ms(server));
+        gather_minor(&soundscape->minor, hearing, ear, vx_game_ms(replication->game));
     if (!its_turn)
         return;
     for (unsigned i = 0; i < hearing->minor_count; i++)
-        send_voice(client, &hearing->minor[i], 0);
+        send_voice(viewer, &hearing->minor[i], 0);
     hearing->minor_count = 0;
     if (soundscape->sources.voices.count || hearing->source_count) {
         vx_audible near = {.limit = VX_SOURCES_HEARD};
         vx_earshot_search(&soundscape->sources, ear, &near);
-        stop_sources(client, &near);
-        start_sources(client, &near, vx_server_tick(server));
+        stop_sources(viewer, &near);
+        start_sources(viewer, &near, vx_game_tick(replication->game));
     }
 }

@@ -4,8 +4,8 @@
 #include "core/allowance.h"
 #include "world/sound/earshot.h"
 
-typedef struct vx_server vx_server;
-typedef struct vx_connection vx_connection;
+typedef struct vx_replication vx_replication;
+typedef struct vx_viewer vx_viewer;
 
 /* For each player. Where there are more, the nearest are sent. */
 enum {
@@ -34,4 +34,4 @@ void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level);
 void vx_soundscape_free(vx_soundscape *soundscape);
 
 /* Call it in every step, after the snapshot if it is the player's turn for one. */
-void vx_hearing_send(vx_server *server, vx_connection *client, vx_pos ear, bool its_turn);
+void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear, bool its_turn);

@@ -1,7 +1,5 @@
 #include "server/replication/hud.h"
 
-#include "server/sessions/session.h"
-
 static bool belongs_to(const vx_hud_text *text, const char *mod, size_t length) {
     return strncmp(text->packet.id, mod, length) == 0 && text->packet.id[length] == ':';
 }

@@ -7,6 +7,10 @@
 #include "proto/link.h"
 #include "proto/packets.h"
 
+/* Bytes queued. Chat and the like must not push a slow client over the limit that disconnects it.
+ */
+enum { VX_BACKLOG = VX_MAX_QUEUED / 8 };
+
 enum { VX_HUD_TEXTS_PER_MOD = 16 };
 
 typedef struct vx_hud_text {

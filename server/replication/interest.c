@@ -1,7 +1,7 @@
 #include "server/replication/interest.h"
 
 #include "core/text.h"
-#include "server/state.h"
+#include "server/replication/replication.h"
 #include "world/components/body.h"
 
 enum {
@@ -12,8 +12,9 @@ enum {
 };
 
 typedef struct survey {
-    vx_server *server;
-    vx_connection *client;
+    vx_replication *replication;
+    vx_viewer *viewer;
+    const vx_actor *own;
     vx_pos centre;
     int64_t pose_centre[3];
     float nearest_squared[VX_NEAREST_ACTORS];
@@ -34,7 +35,7 @@ static float pose_distance_squared(const survey *scan, const vx_pose *pose) {
 }
 
 static void rank(survey *scan, uint32_t handle, float squared) {
-    vx_sightings *sightings = &scan->client->sightings;
+    vx_sightings *sightings = &scan->viewer->sightings;
     sightings->known++;
     size_t place = sightings->nearest_count;
     if (place < VX_NEAREST_ACTORS)
@@ -49,14 +50,14 @@ static void rank(survey *scan, uint32_t handle, float squared) {
     sightings->nearest[place] = (uint16_t)handle;
 }
 
-static void leave(vx_connection *client, uint32_t handle) {
-    client->sightings.by_handle.items[handle] = (vx_sighting){.sent_in = client->sightings.number};
-    vx_write_actor_leave(vx_connection_outbox(client), &(vx_actor_leave_packet){handle});
+static void leave(vx_viewer *viewer, uint32_t handle) {
+    viewer->sightings.by_handle.items[handle] = (vx_sighting){.sent_in = viewer->sightings.number};
+    vx_write_actor_leave(vx_viewer_outbox(viewer), &(vx_actor_leave_packet){handle});
 }
 
 static void review_known(survey *scan, float radius) {
-    vx_poses *poses = &scan->server->replication.poses;
-    const vx_sightings *sightings = &scan->client->sightings;
+    vx_poses *poses = &scan->replication->poses;
+    const vx_sightings *sightings = &scan->viewer->sightings;
     VX_EACH (sighting, &sightings->by_handle) {
         vx_prefetch(&poses->now[sighting->slot]);
         vx_prefetch(&poses->watches[sighting->slot]);
@@ -68,14 +69,15 @@ static void review_known(survey *scan, float radius) {
         const vx_watched_actor *actor = &poses->now[sighting->slot];
         const float squared = pose_distance_squared(scan, &actor->pose);
         if (actor->life != sighting->life || squared > radius * radius) {
-            leave(scan->client, handle);
+            leave(scan->viewer, handle);
             continue;
         }
         vx_watch *watch = &poses->watches[sighting->slot];
         watch->mark = poses->mark;
-        watch->looked_at = (uint32_t)vx_server_tick(scan->server);
+        watch->looked_at = (uint32_t)vx_game_tick(scan->replication->game);
         if (sighting->revision != actor->revision && vx_actor_deref(watch->actor))
-            vx_properties_send(scan->server, scan->client, watch->actor.actor, &sighting->revision);
+            vx_properties_send(scan->replication, scan->viewer, watch->actor.actor,
+                               &sighting->revision);
         rank(scan, handle, squared);
         if (squared >= scan->furthest_squared) {
             scan->furthest = handle;
@@ -97,30 +99,31 @@ static bool find_handle(vx_sightings *sightings, uint32_t *handle) {
     return true;
 }
 
-static void enter(vx_server *server, vx_connection *client, uint32_t handle, vx_actor *actor) {
-    vx_sighting *sighting = &client->sightings.by_handle.items[handle];
-    vx_poses *poses = &server->replication.poses;
-    vx_poses_watch(poses, vx_server_level(server), actor);
+static void enter(vx_replication *replication, vx_viewer *viewer, uint32_t handle,
+                  vx_actor *actor) {
+    vx_sighting *sighting = &viewer->sightings.by_handle.items[handle];
+    vx_poses *poses = &replication->poses;
+    vx_poses_watch(poses, vx_game_level(replication->game), actor);
     *sighting = (vx_sighting){.slot = actor->slot,
                               .life = actor->life,
-                              .known_at = (uint32_t)vx_server_tick(server),
-                              .sent_in = client->sightings.number};
+                              .known_at = (uint32_t)vx_game_tick(replication->game),
+                              .sent_in = viewer->sightings.number};
     const vx_pose *pose = &poses->now[actor->slot].pose;
-    const bool animated = client->features & VX_FEATURE_ANIMATION && pose->animation.model;
-    vx_writer *state = vx_server_scratch(server);
+    const bool animated = viewer->features & VX_FEATURE_ANIMATION && pose->animation.model;
+    vx_writer *state = vx_replication_scratch(replication);
     vx_write_snapshot_entry(state, handle, pose, NULL, animated, 0, &(uint8_t){0});
 
-    const vx_body *body = vx_body_of(vx_server_level(server), actor);
+    const vx_body *body = vx_body_of(vx_game_level(replication->game), actor);
     vx_actor_enter_packet packet = {.handle = handle,
                                     .id = actor->id,
                                     .width = body ? body->physique.width : 0,
                                     .height = body ? body->physique.height : 0,
-                                    .tick = vx_server_tick(server),
+                                    .tick = vx_game_tick(replication->game),
                                     .state = vx_writer_bytes(state)};
     vx_text_copy(packet.class_id, sizeof packet.class_id, actor->type->id.text);
     vx_text_copy(packet.name, sizeof packet.name, actor->name);
-    vx_write_actor_enter(vx_connection_outbox(client), &packet);
-    vx_properties_send(server, client, actor, &sighting->revision);
+    vx_write_actor_enter(vx_viewer_outbox(viewer), &packet);
+    vx_properties_send(replication, viewer, actor, &sighting->revision);
 }
 
 static int by_distance(const void *left, const void *right) {
@@ -131,58 +134,59 @@ static int by_distance(const void *left, const void *right) {
 }
 
 static void admit_newcomers(survey *scan, float radius) {
-    vx_server *server = scan->server;
-    vx_replication *shared = &server->replication;
-    const vx_poses *poses = &shared->poses;
-    bool crowded = scan->client->sightings.known >= VX_MAX_SIGHTINGS;
-    vx_level_search(vx_server_level(server), scan->centre,
-                    crowded ? sqrtf(scan->furthest_squared) / 2 : radius, &server->nearby);
-    shared->newcomers.count = 0;
-    VX_EACH (actor, &server->nearby)
-        if (*actor != scan->client->actor.actor &&
+    vx_replication *replication = scan->replication;
+    const vx_poses *poses = &replication->poses;
+    bool crowded = scan->viewer->sightings.known >= VX_MAX_SIGHTINGS;
+    vx_level_search(vx_game_level(replication->game), scan->centre,
+                    crowded ? sqrtf(scan->furthest_squared) / 2 : radius, &replication->nearby);
+    replication->newcomers.count = 0;
+    VX_EACH (actor, &replication->nearby)
+        if (*actor != scan->own &&
             ((*actor)->slot >= poses->slots || poses->watches[(*actor)->slot].mark != poses->mark))
-            vx_array_push(&shared->newcomers,
+            vx_array_push(&replication->newcomers,
                           (vx_ranked_actor){distance_squared(scan, *actor), *actor});
-    if (shared->newcomers.count == 0)
+    if (replication->newcomers.count == 0)
         return;
-    qsort(shared->newcomers.items, shared->newcomers.count, sizeof(vx_ranked_actor), by_distance);
+    qsort(replication->newcomers.items, replication->newcomers.count, sizeof(vx_ranked_actor),
+          by_distance);
     if (crowded) {
         /* The furthest makes way for one that is much nearer. */
-        leave(scan->client, scan->furthest);
-        scan->client->sightings.known--;
+        leave(scan->viewer, scan->furthest);
+        scan->viewer->sightings.known--;
     }
     uint32_t handle = 0;
-    for (size_t i = 0; i < VX_MIN(shared->newcomers.count, MAX_ENTRIES_PER_SURVEY); i++) {
-        if (scan->client->sightings.known >= VX_MAX_SIGHTINGS ||
-            !find_handle(&scan->client->sightings, &handle))
+    for (size_t i = 0; i < VX_MIN(replication->newcomers.count, MAX_ENTRIES_PER_SURVEY); i++) {
+        if (scan->viewer->sightings.known >= VX_MAX_SIGHTINGS ||
+            !find_handle(&scan->viewer->sightings, &handle))
             return;
-        enter(server, scan->client, handle, shared->newcomers.items[i].actor);
-        rank(scan, handle, shared->newcomers.items[i].distance_squared);
+        enter(replication, scan->viewer, handle, replication->newcomers.items[i].actor);
+        rank(scan, handle, replication->newcomers.items[i].distance_squared);
     }
 }
 
-static survey begin_survey(vx_server *server, vx_connection *client, const vx_actor *viewer) {
-    survey scan = {.server = server, .client = client, .centre = viewer->motion.position};
+static survey begin_survey(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
+    survey scan = {
+        .replication = replication, .viewer = viewer, .own = own, .centre = own->motion.position};
     vx_pose_place(scan.centre, scan.pose_centre);
-    client->sightings.known = client->sightings.nearest_count = 0;
+    viewer->sightings.known = viewer->sightings.nearest_count = 0;
     return scan;
 }
 
-void vx_interest_find_nearest(vx_server *server, vx_connection *client, const vx_actor *viewer) {
-    survey scan = begin_survey(server, client, viewer);
-    const vx_watched_actor *actors = server->replication.poses.now;
-    for (uint32_t handle = 0; handle < client->sightings.by_handle.count; handle++) {
-        const vx_sighting *sighting = &client->sightings.by_handle.items[handle];
+void vx_interest_find_nearest(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
+    survey scan = begin_survey(replication, viewer, own);
+    const vx_watched_actor *actors = replication->poses.now;
+    for (uint32_t handle = 0; handle < viewer->sightings.by_handle.count; handle++) {
+        const vx_sighting *sighting = &viewer->sightings.by_handle.items[handle];
         if (sighting->life)
             rank(&scan, handle, pose_distance_squared(&scan, &actors[sighting->slot].pose));
     }
 }
 
-void vx_interest_survey(vx_server *server, vx_connection *client, const vx_actor *viewer) {
-    server->replication.poses.mark++;
-    survey scan = begin_survey(server, client, viewer);
-    float radius = (float)(client->view.distance * VX_CHUNK_SIDE);
+void vx_interest_survey(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
+    replication->poses.mark++;
+    survey scan = begin_survey(replication, viewer, own);
+    float radius = (float)(viewer->view.distance * VX_CHUNK_SIDE);
     review_known(&scan, radius + LEAVE_MARGIN_METRES);
-    if (vx_link_queued(client->link) < VX_SEND_WINDOW)
+    if (vx_link_queued(viewer->link) < VX_SEND_WINDOW)
         admit_newcomers(&scan, radius);
 }

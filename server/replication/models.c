@@ -5,17 +5,17 @@
 
 enum { MAX_MODELS_PER_TURN = 16 };
 
-void vx_models_send(vx_server *server, vx_connection *client) {
-    const vx_level *level = vx_server_level(server);
-    uint32_t *sent = &client->sightings.models_sent;
+void vx_models_send(vx_replication *replication, vx_viewer *viewer) {
+    const vx_level *level = vx_game_level(replication->game);
+    uint32_t *sent = &viewer->sightings.models_sent;
     size_t end = VX_MIN(level->models.count, *sent + MAX_MODELS_PER_TURN);
-    while (*sent < end && vx_link_queued(client->link) < VX_SEND_WINDOW) {
+    while (*sent < end && vx_link_queued(viewer->link) < VX_SEND_WINDOW) {
         const vx_model *model = level->models.items[*sent];
-        vx_writer *states = vx_server_scratch(server);
+        vx_writer *states = vx_replication_scratch(replication);
         for (size_t i = 0; model && i < model->machine->state_names.count; i++)
             vx_write_string(states, model->machine->state_names.items[i].text);
         vx_model_packet packet = {.number = ++*sent, .states = vx_writer_bytes(states)};
         vx_text_copy(packet.id, sizeof packet.id, model ? model->id.text : "");
-        vx_write_model(vx_connection_outbox(client), &packet);
+        vx_write_model(vx_viewer_outbox(viewer), &packet);
     }
 }

@@ -1,6 +1,6 @@
 #include "server/replication/offers.h"
 
-#include "server/state.h"
+#include "server/replication/replication.h"
 
 enum { OFFERS_PER_TURN = 2 }; /* keeps the answers well under a client's request limit */
 
@@ -11,26 +11,26 @@ bool vx_offers_will_cover(vx_view *view, vx_ivec3 chunk) {
 }
 
 /* False if it is not loaded, or cannot be compressed in this step. */
-static bool can_hash(vx_server *server, vx_ivec3 at, bool urgent) {
-    vx_chunk *chunk = vx_world_chunk(server->world, at);
+static bool can_hash(vx_replication *replication, vx_ivec3 at, bool urgent) {
+    vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
     if (!chunk || chunk->voxels.bits == 0 || chunk->encoded)
         return chunk;
-    if (server->replication.encodings_left-- <= 0 && !urgent)
+    if (replication->encodings_left-- <= 0 && !urgent)
         return false;
     return vx_chunk_encoded(chunk).size > 0;
 }
 
 /* 0 if there is no such chunk. */
-static uint64_t hash_chunk(vx_server *server, const vx_connection *client, vx_ivec3 at) {
-    vx_chunk *chunk = vx_world_chunk(server->world, at);
+static uint64_t hash_chunk(vx_replication *replication, const vx_viewer *viewer, vx_ivec3 at) {
+    vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
     if (!chunk)
         return 0;
     if (chunk->voxels.bits)
-        return vx_ring_hash(&client->key, vx_chunk_encoded(chunk));
+        return vx_ring_hash(&viewer->key, vx_chunk_encoded(chunk));
     /* Most chunks are uniform, and keeping their encodings would cost an allocation each. */
-    vx_writer *encoded = vx_server_scratch(server);
+    vx_writer *encoded = vx_replication_scratch(replication);
     vx_voxels_encode(&chunk->voxels, encoded);
-    return vx_ring_hash(&client->key, vx_writer_bytes(encoded));
+    return vx_ring_hash(&viewer->key, vx_writer_bytes(encoded));
 }
 
 static bool needs_offer(vx_view *view, vx_ivec3 at) {
@@ -45,8 +45,8 @@ static void mark_offered(vx_view *view, vx_ivec3 at) {
 }
 
 /* Into how many parts to cut the ring's offer: 0 if it needs none, -1 if it is not ready. */
-static int plan_offer(vx_server *server, vx_view *view, int radius) {
-    const vx_sphere *sphere = &server->replication.sphere;
+static int plan_offer(vx_replication *replication, vx_view *view, int radius) {
+    const vx_sphere *sphere = &replication->game->sphere;
     const size_t first = radius == VX_RING_GROUND ? 0 : sphere->within[radius - 1];
     int parts = 0;
     for (size_t i = first; i < sphere->within[radius]; i++) {
@@ -56,15 +56,15 @@ static int plan_offer(vx_server *server, vx_view *view, int radius) {
     }
     for (size_t i = first; parts && i < sphere->within[radius]; i++) {
         vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
-        if (vx_chunk_in_world(at) && !can_hash(server, at, radius == VX_RING_GROUND))
+        if (vx_chunk_in_world(at) && !can_hash(replication, at, radius == VX_RING_GROUND))
             return -1;
     }
     return parts;
 }
 
-static void offer(vx_server *server, vx_connection *client, int radius, size_t parts) {
-    vx_view *view = &client->view;
-    vx_offer_scratch *scratch = &server->replication.offers;
+static void offer(vx_replication *replication, vx_viewer *viewer, int radius, size_t parts) {
+    vx_view *view = &viewer->view;
+    vx_offer_scratch *scratch = &replication->offers;
     if (vx_ring_list(&scratch->ring, view->centre, radius))
         return;
     scratch->answer.size = 0;
@@ -72,29 +72,29 @@ static void offer(vx_server *server, vx_connection *client, int radius, size_t p
         scratch->hashes.size = 0;
         for (; i < vx_ring_part_start(&scratch->ring, part + 1, parts); i++) {
             const vx_ivec3 at = scratch->ring.items[i];
-            vx_write_u64(&scratch->hashes, hash_chunk(server, client, at));
+            vx_write_u64(&scratch->hashes, hash_chunk(replication, viewer, at));
             if (needs_offer(view, at))
                 mark_offered(view, at);
         }
         vx_write_u64(&scratch->answer,
-                     vx_ring_hash(&client->key, vx_writer_bytes(&scratch->hashes)));
+                     vx_ring_hash(&viewer->key, vx_writer_bytes(&scratch->hashes)));
     }
     vx_write_cache_offer(
-        vx_connection_outbox(client),
+        vx_viewer_outbox(viewer),
         &(vx_cache_offer_packet){(uint8_t)radius, vx_writer_bytes(&scratch->answer)});
 }
 
-void vx_offers_send(vx_server *server, vx_connection *client) {
-    vx_view *view = &client->view;
-    if (!view->offers || vx_link_queued(client->link) > VX_SEND_WINDOW)
+void vx_offers_send(vx_replication *replication, vx_viewer *viewer) {
+    vx_view *view = &viewer->view;
+    if (!view->offers || vx_link_queued(viewer->link) > VX_SEND_WINDOW)
         return;
     for (int made = 0; made < OFFERS_PER_TURN && view->offered_radius < view->distance;) {
         const int radius = VX_MAX(view->offered_radius + 1, VX_RING_GROUND);
-        const int parts = plan_offer(server, view, radius);
+        const int parts = plan_offer(replication, view, radius);
         if (parts < 0)
             return;
         if (parts > 0) {
-            offer(server, client, radius, (size_t)parts);
+            offer(replication, viewer, radius, (size_t)parts);
             made++;
         }
         view->offered_radius = radius;
@@ -109,10 +109,10 @@ static bool is_open_offer(vx_view *view, vx_ivec3 at) {
     return state == VX_OFFER_MADE || state == VX_OFFER_DOUBTED;
 }
 
-vx_err vx_on_cache_miss(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    const vx_cache_miss_packet *miss = &packet->cache_miss;
-    vx_view *view = &client->view;
-    vx_offer_scratch *scratch = &server->replication.offers;
+vx_err vx_offers_take_miss(vx_replication *replication, vx_viewer *viewer,
+                           const vx_cache_miss_packet *miss) {
+    vx_view *view = &viewer->view;
+    vx_offer_scratch *scratch = &replication->offers;
     if (!view->offers)
         return vx_fail(VX_ERR_INVALID, "the login did not ask for the cache");
     VX_TRY(vx_ring_list(&scratch->ring, miss->centre, miss->radius));
@@ -128,7 +128,7 @@ vx_err vx_on_cache_miss(vx_server *server, vx_connection *client, const vx_packe
         if (mark == VX_MARK_CACHED && !hashed) {
             *vx_view_offer(view, at) = VX_OFFER_DOUBTED;
             view->offered_radius = 0;
-        } else if (hashed && theirs && theirs == hash_chunk(server, client, at)) {
+        } else if (hashed && theirs && theirs == hash_chunk(replication, viewer, at)) {
             mark_offered(view, at);
             vx_ring_set_mark(&scratch->answer, i, VX_MARK_CACHED);
         } else {
@@ -137,7 +137,7 @@ vx_err vx_on_cache_miss(vx_server *server, vx_connection *client, const vx_packe
     }
     if (scratch->answer.size)
         vx_write_cache_keep(
-            vx_connection_outbox(client),
+            vx_viewer_outbox(viewer),
             &(vx_cache_keep_packet){miss->centre, miss->radius, vx_writer_bytes(&scratch->answer)});
     return vx_reader_check(&hashes);
 }

@@ -2,10 +2,14 @@
  * An offered chunk counts as sent, so a client whose copy matches needs to answer nothing. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "server/replication/view.h"
+
+typedef struct vx_replication vx_replication;
+typedef struct vx_viewer vx_viewer;
 
 /* Offers the nearest rings that need it and are loaded. */
-void vx_offers_send(vx_server *server, vx_connection *client);
+void vx_offers_send(vx_replication *replication, vx_viewer *viewer);
 /* Whether an unsent chunk in view must wait for an offer instead of being sent whole. */
 bool vx_offers_will_cover(vx_view *view, vx_ivec3 chunk);
-vx_err vx_on_cache_miss(vx_server *server, vx_connection *client, const vx_packet *packet);
+vx_err vx_offers_take_miss(vx_replication *replication, vx_viewer *viewer,
+                           const vx_cache_miss_packet *miss);

@@ -1,7 +1,7 @@
 #include "server/replication/properties.h"
 
 #include "core/text.h"
-#include "server/state.h"
+#include "server/replication/replication.h"
 #include "world/level/component.h"
 
 static void free_actor(vx_encoded_actor *actor) {
@@ -16,7 +16,7 @@ void vx_property_cache_free(vx_property_cache *cache) {
     free_actor(&cache->draft);
 }
 
-static void encode_component(vx_server *server, const vx_actor *actor,
+static void encode_component(vx_replication *replication, const vx_actor *actor,
                              const vx_component_type *type, const void *data,
                              vx_encoded_actor *draft) {
     vx_property_packet packet = {.actor = actor->id};
@@ -26,7 +26,7 @@ static void encode_component(vx_server *server, const vx_actor *actor,
         if (!(property->flags & VX_REPLICATED))
             continue;
         vx_value value = vx_property_get(property, data);
-        vx_writer *bytes = vx_server_scratch(server);
+        vx_writer *bytes = vx_replication_scratch(replication);
         vx_write_value(bytes, &value);
         packet.value = vx_writer_bytes(bytes);
         vx_text_copy(packet.name, sizeof packet.name, property->name);
@@ -57,8 +57,8 @@ static void carry_dates(vx_encoded_actor *now, const vx_encoded_actor *before) {
     }
 }
 
-static const vx_encoded_actor *encode(vx_server *server, const vx_actor *actor) {
-    vx_property_cache *cache = &server->replication.properties;
+static const vx_encoded_actor *encode(vx_replication *replication, const vx_actor *actor) {
+    vx_property_cache *cache = &replication->properties;
     while (cache->by_slot.count <= actor->slot)
         vx_array_push(&cache->by_slot, (vx_encoded_actor){0});
     vx_encoded_actor *kept = &cache->by_slot.items[actor->slot];
@@ -69,11 +69,11 @@ static const vx_encoded_actor *encode(vx_server *server, const vx_actor *actor) 
     draft.life = actor->life;
     draft.revision = draft.reshaped_in = actor->revision;
     draft.properties.count = draft.packets.size = 0;
-    const vx_level *level = vx_server_level(server);
+    const vx_level *level = vx_game_level(replication->game);
     VX_EACH (type, &level->factory->component_types) {
         const void *data = vx_component_get(level, actor, (*type)->kind);
         if (data)
-            encode_component(server, actor, *type, data, &draft);
+            encode_component(replication, actor, *type, data, &draft);
     }
     if (same_shape(&draft, kept))
         carry_dates(&draft, kept);
@@ -82,17 +82,17 @@ static const vx_encoded_actor *encode(vx_server *server, const vx_actor *actor) 
     return kept;
 }
 
-void vx_properties_send(vx_server *server, vx_connection *client, const vx_actor *actor,
+void vx_properties_send(vx_replication *replication, vx_viewer *viewer, const vx_actor *actor,
                         uint32_t *known) {
     /* A client that is behind gets only the latest values, once it has caught up. */
-    if (*known == actor->revision || vx_link_queued(client->link) > VX_SEND_WINDOW)
+    if (*known == actor->revision || vx_link_queued(viewer->link) > VX_SEND_WINDOW)
         return;
-    const vx_encoded_actor *encoded = encode(server, actor);
+    const vx_encoded_actor *encoded = encode(replication, actor);
     if (*known && encoded->reshaped_in > *known)
-        vx_write_property(vx_connection_outbox(client), &(vx_property_packet){.actor = actor->id});
+        vx_write_property(vx_viewer_outbox(viewer), &(vx_property_packet){.actor = actor->id});
     VX_EACH (property, &encoded->properties)
         if (property->changed_in > *known)
-            vx_write_raw(vx_connection_outbox(client), encoded->packets.data + property->start,
+            vx_write_raw(vx_viewer_outbox(viewer), encoded->packets.data + property->start,
                          property->size);
     *known = actor->revision;
 }

@@ -4,8 +4,8 @@
 #include "core/buffer.h"
 #include "world/level/factory.h"
 
-typedef struct vx_server vx_server;
-struct vx_connection;
+typedef struct vx_replication vx_replication;
+typedef struct vx_viewer vx_viewer;
 
 typedef struct vx_encoded_property {
     const vx_property *property;
@@ -29,5 +29,5 @@ typedef struct vx_property_cache {
 void vx_property_cache_free(vx_property_cache *cache);
 
 /* `*known` is the actor's revision that this client has, and 0 at first. */
-void vx_properties_send(vx_server *server, struct vx_connection *client, const vx_actor *actor,
+void vx_properties_send(vx_replication *replication, vx_viewer *viewer, const vx_actor *actor,
                         uint32_t *known);

@@ -1,10 +1,12 @@
-/* The step's output: what each player is told of the world near them. */
+/* The step's output: what each player is told of the world near them. It only reads the game. */
 #pragma once
 
 #include "proto/ring.h"
+#include "server/game/game.h"
 #include "server/replication/changes.h"
+#include "server/replication/poses.h"
 #include "server/replication/properties.h"
-#include "server/sessions/session.h"
+#include "server/replication/viewer.h"
 
 /* A field cell is compressed once for all who need it. Revisions are unique in a world. */
 typedef struct vx_encoded_field {
@@ -24,9 +26,19 @@ typedef struct vx_ranked_actor {
     vx_actor *actor;
 } vx_ranked_actor;
 
-/* What is the same for all clients. */
+/* A viewer that cannot be served any more. */
+typedef struct vx_lost_viewer {
+    vx_avatar_id avatar;
+    char *link_error; /* owned; NULL if it is the avatar's actor that is gone */
+} vx_lost_viewer;
+
+/* All zeroes but for `game` at the start. */
 typedef struct vx_replication {
-    vx_sphere sphere;
+    vx_game *game;
+    VX_ARRAY(vx_viewer *) viewers; /* by their avatars' slots, with gaps */
+    VX_ARRAY(vx_lost_viewer) lost; /* in the latest step */
+
+    /* What is the same for all viewers. */
     vx_change_groups changes;
     vx_offer_scratch offers;
     vx_poses poses;
@@ -34,16 +46,46 @@ typedef struct vx_replication {
     vx_soundscape soundscape;
     vx_property_cache properties;
     vx_encoded_field fields[VX_ENCODED_FIELDS]; /* by revision, which wraps */
-    size_t first_served; /* rotates, so that nobody is always last in line for terrain */
-    int encodings_left;  /* chunks that may still be compressed in this step */
+    size_t first_served;  /* rotates, so that nobody is always last in line for terrain */
+    int encodings_left;   /* chunks that may still be compressed in this step */
+    uint32_t downloaders; /* viewers that wait for a file */
+    vx_actor_list nearby; /* scratch for searches */
+    vx_writer scratch;
 } vx_replication;
 
+/* Destroy the viewers first. */
 void vx_replication_free(vx_replication *replication);
 
-/* What follows a join. */
-void vx_replication_greet(vx_server *server, vx_connection *client);
-/* Keeps the chunks around each player held. Before the loader's step. */
-void vx_replication_follow_players(vx_server *server);
-void vx_replication_send(vx_server *server);
-/* Sends the client its replies, after the block changes that they speak of. */
-void vx_replication_send_replies(vx_connection *client);
+typedef struct vx_viewer_def {
+    vx_link *link; /* outlives the viewer */
+    uint32_t phase, features;
+    vx_hash held_types; /* of the table of block types that the client has */
+} vx_viewer_def;
+
+/* For an avatar that has arrived. It writes what follows a `join` packet. */
+void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_viewer_def *def);
+/* Before the avatar is destroyed. Accepts NULL. */
+void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer);
+
+/* NULL if the avatar has none. */
+static inline vx_viewer *vx_viewer_get(const vx_replication *replication, vx_avatar_id avatar) {
+    vx_viewer *viewer =
+        avatar.slot < replication->viewers.count ? replication->viewers.items[avatar.slot] : NULL;
+    return viewer && viewer->avatar.generation == avatar.generation ? viewer : NULL;
+}
+
+/* Once a step, after the commit. */
+void vx_replication_send(vx_replication *replication);
+/* Sends the replies at once, without waiting for the block changes that they speak of. */
+void vx_viewer_send_replies(vx_viewer *viewer);
+
+/* For a reload: a block type has been described anew, or the models have. */
+void vx_replication_send_block_type(vx_replication *replication, uint32_t number,
+                                    vx_bytes description);
+void vx_replication_resend_models(vx_replication *replication);
+
+/* An empty writer for one packet. The next call takes it back. */
+static inline vx_writer *vx_replication_scratch(vx_replication *replication) {
+    replication->scratch.size = 0;
+    return &replication->scratch;
+}

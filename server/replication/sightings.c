@@ -2,7 +2,7 @@
 
 #include "server/replication/interest.h"
 #include "server/replication/models.h"
-#include "server/state.h"
+#include "server/replication/replication.h"
 
 _Static_assert(VX_MAX_BASELINE_AGE == 31 && VX_MAX_HANDLES <= UINT16_MAX, "sizes of the members");
 
@@ -162,34 +162,35 @@ static void add_entries(draft *snapshot, uint32_t slowdown) {
     }
 }
 
-void vx_sightings_send(vx_server *server, vx_connection *client, const vx_actor *viewer) {
-    vx_sightings *sightings = &client->sightings;
-    const uint32_t slowdown = server->overload.level >= VX_DEGRADED_UPDATES ? VX_RATION : 1;
-    if (client->features & VX_FEATURE_ANIMATION)
-        vx_models_send(server, client);
+void vx_sightings_send(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
+    vx_sightings *sightings = &viewer->sightings;
+    const uint32_t slowdown =
+        replication->game->stats->overload.level >= VX_DEGRADED_UPDATES ? VX_DEGRADED_INTERVAL : 1;
+    if (viewer->features & VX_FEATURE_ANIMATION)
+        vx_models_send(replication, viewer);
     /* Those who joined together must not all survey in one step. */
-    const uint32_t phase = sightings->number + client->peer / VX_STEPS_PER_SNAPSHOT;
+    const uint32_t phase = sightings->number + viewer->phase / VX_STEPS_PER_SNAPSHOT;
     if (sightings->number == 0 || phase % (SNAPSHOTS_PER_SURVEY * slowdown) == 0)
-        vx_interest_survey(server, client, viewer);
+        vx_interest_survey(replication, viewer, own);
     else if (sightings->known > VX_CROWD_SIZE && slowdown == 1)
-        vx_interest_find_nearest(server, client, viewer);
+        vx_interest_find_nearest(replication, viewer, own);
 
-    size_t room = vx_link_max_plaintext(client->link, VX_CHANNEL_STATE) - ROOM_FOR_OTHER_PACKETS;
-    draft snapshot = {.poses = &server->replication.poses,
+    size_t room = vx_link_max_plaintext(viewer->link, VX_CHANNEL_STATE) - ROOM_FOR_OTHER_PACKETS;
+    draft snapshot = {.poses = &replication->poses,
                       .sightings = sightings,
-                      .range = (int64_t)(client->view.distance * VX_CHUNK_SIDE + SPARE_METRES) *
+                      .range = (int64_t)(viewer->view.distance * VX_CHUNK_SIDE + SPARE_METRES) *
                                VX_POSE_UNITS_PER_METRE,
-                      .tick = vx_server_tick(server),
-                      .deltas = client->features & VX_FEATURE_DELTAS,
-                      .animation = client->features & VX_FEATURE_ANIMATION,
-                      .entries = vx_server_scratch(server),
-                      .limit = VX_MIN(room, (size_t)*server->settings.snapshot_bytes)};
-    vx_pose_place(viewer->motion.position, snapshot.centre);
+                      .tick = vx_game_tick(replication->game),
+                      .deltas = viewer->features & VX_FEATURE_DELTAS,
+                      .animation = viewer->features & VX_FEATURE_ANIMATION,
+                      .entries = vx_replication_scratch(replication),
+                      .limit = VX_MIN(room, (size_t)*replication->game->settings->snapshot_bytes)};
+    vx_pose_place(own->motion.position, snapshot.centre);
     sightings->number++;
     sightings->acknowledged <<= 1;
     add_entries(&snapshot, slowdown);
     vx_write_snapshot(
-        vx_link_outbox(client->link, VX_CHANNEL_STATE),
+        vx_link_outbox(viewer->link, VX_CHANNEL_STATE),
         &(vx_snapshot_packet){sightings->number, snapshot.tick, vx_writer_bytes(snapshot.entries)});
 }
 

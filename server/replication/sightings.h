@@ -3,8 +3,8 @@
 
 #include "server/replication/poses.h"
 
-typedef struct vx_server vx_server;
-struct vx_connection;
+typedef struct vx_replication vx_replication;
+typedef struct vx_viewer vx_viewer;
 
 enum {
     VX_NEAREST_ACTORS = 16, /* in every snapshot; the others take turns in the room that is left */
@@ -36,5 +36,5 @@ typedef struct vx_sightings {
 
 void vx_sightings_free(vx_sightings *sightings);
 /* Writes the next snapshot, and who has entered or left. */
-void vx_sightings_send(vx_server *server, struct vx_connection *client, const vx_actor *viewer);
+void vx_sightings_send(vx_replication *replication, vx_viewer *viewer, const vx_actor *own);
 vx_err vx_sightings_acknowledge(vx_sightings *sightings, uint32_t number);

@@ -1,7 +1,7 @@
 #include "server/replication/terrain.h"
 
 #include "server/replication/offers.h"
-#include "server/state.h"
+#include "server/replication/replication.h"
 #include "world/field/field.h"
 
 enum {
@@ -15,16 +15,15 @@ enum {
     GROUP_SIDE = 1 << GROUP_BITS,
 };
 
-void vx_terrain_send_chunk(vx_connection *client, vx_chunk *chunk, uint64_t after_step) {
-    vx_write_chunk(vx_connection_outbox(client),
+void vx_terrain_send_chunk(vx_viewer *viewer, vx_chunk *chunk, uint64_t after_step) {
+    vx_write_chunk(vx_viewer_outbox(viewer),
                    &(vx_chunk_packet){chunk->pos, after_step, vx_chunk_encoded(chunk)});
-    vx_view_mark_sent(&client->view, chunk->pos);
+    vx_view_mark_sent(&viewer->view, chunk->pos);
 }
 
 /* Most of a view is empty, so a uniform chunk takes its like neighbours along. */
-static void send_uniform_group(const vx_world *world, vx_connection *client,
-                               const vx_chunk *chunk) {
-    vx_view *view = &client->view;
+static void send_uniform_group(const vx_world *world, vx_viewer *viewer, const vx_chunk *chunk) {
+    vx_view *view = &viewer->view;
     vx_uniform_chunks_packet group = {
         .first = vx_i3_scale(vx_i3_shift_down(chunk->pos, GROUP_BITS), GROUP_SIDE),
         .block = chunk->voxels.uniform};
@@ -38,44 +37,45 @@ static void send_uniform_group(const vx_world *world, vx_connection *client,
             vx_view_mark_sent(view, at);
         }
     }
-    vx_write_uniform_chunks(vx_connection_outbox(client), &group);
+    vx_write_uniform_chunks(vx_viewer_outbox(viewer), &group);
 }
 
 /* False if it is not loaded, waits for an offer, or cannot be compressed in this step. */
-static bool try_send(vx_server *server, vx_connection *client, vx_ivec3 at) {
-    vx_chunk *chunk = vx_world_chunk(server->world, at);
-    if (!chunk || vx_offers_will_cover(&client->view, at))
+static bool try_send(vx_replication *replication, vx_viewer *viewer, vx_ivec3 at) {
+    vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
+    if (!chunk || vx_offers_will_cover(&viewer->view, at))
         return false;
     if (chunk->voxels.bits == 0)
-        send_uniform_group(server->world, client, chunk);
-    else if (chunk->encoded || server->replication.encodings_left-- > 0)
-        vx_terrain_send_chunk(client, chunk, 0);
+        send_uniform_group(replication->game->world, viewer, chunk);
+    else if (chunk->encoded || replication->encodings_left-- > 0)
+        vx_terrain_send_chunk(viewer, chunk, 0);
     else
         return false;
     return true;
 }
 
-void vx_terrain_send_chunks(vx_server *server, vx_connection *client) {
-    vx_view *view = &client->view;
-    const vx_sphere *sphere = &server->replication.sphere;
+void vx_terrain_send_chunks(vx_replication *replication, vx_viewer *viewer) {
+    vx_view *view = &viewer->view;
+    const vx_sphere *sphere = &replication->game->sphere;
     size_t end = sphere->within[view->distance];
-    int64_t per_turn =
-        *server->settings.terrain_bytes_per_s * VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
+    int64_t per_turn = *replication->game->settings->terrain_bytes_per_s * VX_STEP_MS *
+                       VX_STEPS_PER_SNAPSHOT / 1000;
     view->byte_credit = VX_MIN(view->byte_credit + per_turn, per_turn);
-    vx_offers_send(server, client);
-    if (server->overload.level >= VX_DEGRADED_TERRAIN && client->sightings.number % VX_RATION)
+    vx_offers_send(replication, viewer);
+    if (replication->game->stats->overload.level >= VX_DEGRADED_TERRAIN &&
+        viewer->sightings.number % VX_DEGRADED_INTERVAL)
         end = VX_MIN(end, sphere->within[UNRATIONED_DISTANCE]);
     if (view->first_unsent >= end)
         return;
 
-    size_t queued = vx_link_queued(client->link), skipped = 0;
+    size_t queued = vx_link_queued(viewer->link), skipped = 0;
     for (size_t i = view->first_unsent; i < end && skipped < MAX_SKIPPED; i++) {
         vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
         if (!vx_view_bit(view, at) && vx_chunk_in_world(at)) {
             if (view->byte_credit <= 0 || queued >= MAX_QUEUED_FOR_TERRAIN)
                 return;
-            if (try_send(server, client, at)) {
-                size_t now_queued = vx_link_queued(client->link);
+            if (try_send(replication, viewer, at)) {
+                size_t now_queued = vx_link_queued(viewer->link);
                 view->byte_credit -= (int64_t)(now_queued - queued);
                 queued = now_queued;
             } else {
@@ -87,8 +87,8 @@ void vx_terrain_send_chunks(vx_server *server, vx_connection *client) {
     }
 }
 
-static vx_bytes encode_field(vx_server *server, const vx_field_cell *cell) {
-    vx_encoded_field *known = &server->replication.fields[cell->revision % VX_ENCODED_FIELDS];
+static vx_bytes encode_field(vx_replication *replication, const vx_field_cell *cell) {
+    vx_encoded_field *known = &replication->fields[cell->revision % VX_ENCODED_FIELDS];
     if (known->revision != cell->revision) {
         known->revision = cell->revision;
         known->bytes.size = 0;
@@ -99,30 +99,33 @@ static vx_bytes encode_field(vx_server *server, const vx_field_cell *cell) {
 
 /* Others can change a field at will, so changes have a budget. A first copy needs none. Returns
  * whether the client now has it. */
-static bool send_field(vx_server *server, vx_connection *client, vx_ivec3 at, bool in_budget) {
-    if (!vx_view_was_sent(&client->view, at))
+static bool send_field(vx_replication *replication, vx_viewer *viewer, vx_ivec3 at,
+                       uint64_t after_step, bool in_budget) {
+    if (!vx_view_was_sent(&viewer->view, at))
         return false;
-    const vx_field_cell *cell = vx_field_cell_of(server->world, at);
-    vx_sent_field *sent = vx_view_field(&client->view, at);
+    const vx_field_cell *cell = vx_field_cell_of(replication->game->world, at);
+    vx_sent_field *sent = vx_view_field(&viewer->view, at);
     bool has_copy = sent->revision && vx_i3_equal(sent->chunk, at);
     if (cell && has_copy && sent->revision == cell->revision)
         return true;
-    if (!cell || (has_copy && !in_budget) || vx_link_queued(client->link) > VX_SEND_WINDOW)
+    if (!cell || (has_copy && !in_budget) || vx_link_queued(viewer->link) > VX_SEND_WINDOW)
         return false;
     *sent = (vx_sent_field){at, cell->revision};
-    vx_bytes encoded = encode_field(server, cell);
+    vx_bytes encoded = encode_field(replication, cell);
     if (has_copy)
-        client->view.fields_paid_at_us =
-            VX_MAX(client->view.fields_paid_at_us, vx_server_ms(server) * 1000) +
-            encoded.size * 1000000 / (uint64_t)*server->settings.terrain_bytes_per_s;
-    uint64_t after_step = server->replication.changes.touch_fields_late
-                              ? client->inputs.step
-                              : client->inputs.step_before;
-    vx_write_field(vx_connection_outbox(client), &(vx_field_packet){at, after_step, encoded});
+        viewer->view.fields_paid_at_us =
+            VX_MAX(viewer->view.fields_paid_at_us, vx_game_ms(replication->game) * 1000) +
+            encoded.size * 1000000 / (uint64_t)*replication->game->settings->terrain_bytes_per_s;
+
+    vx_write_field(vx_viewer_outbox(viewer), &(vx_field_packet){at, after_step, encoded});
     return true;
 }
 
-void vx_terrain_send_fields(vx_server *server, vx_connection *client, const vx_motion *motion) {
+void vx_terrain_send_fields(vx_replication *replication, vx_viewer *viewer,
+                            const vx_avatar *avatar) {
+    const vx_motion *motion = &avatar->actor.actor->motion;
+    const uint64_t after_step =
+        replication->changes.touch_fields_late ? avatar->inputs.step : avatar->inputs.step_before;
     const float margin = 5, seconds_ahead = 0.6f;
     const float max_ahead = (VX_FIELD_WRAP - 1) * VX_CHUNK_SIDE - 2 * margin - 1;
     vx_vec3 behind, ahead;
@@ -133,16 +136,18 @@ void vx_terrain_send_fields(vx_server *server, vx_connection *client, const vx_m
     }
     vx_ivec3 low = vx_pos_move(motion->position, behind).chunk;
     vx_ivec3 high = vx_pos_move(motion->position, ahead).chunk;
-    __auto_type had = &client->view.fields_had;
-    if (had->holds && had->epoch == server->world->field_epoch &&
+    __auto_type had = &viewer->view.fields_had;
+    if (had->holds && had->epoch == replication->game->world->field_epoch &&
         vx_coordinates_within(vx_i3_sub(low, had->low), 0, VX_FIELD_WRAP) &&
         vx_coordinates_within(vx_i3_sub(had->high, high), 0, VX_FIELD_WRAP))
         return;
-    *had = (__typeof__(*had)){true, low, high, server->world->field_epoch};
+    *had = (__typeof__(*had)){true, low, high, replication->game->world->field_epoch};
     /* Decided once, so that the cells of one change arrive together. */
-    bool in_budget = client->view.fields_paid_at_us <= vx_server_ms(server) * 1000 + FIELD_BURST_US;
+    bool in_budget =
+        viewer->view.fields_paid_at_us <= vx_game_ms(replication->game) * 1000 + FIELD_BURST_US;
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++)
             for (int32_t x = low.x; x <= high.x; x++)
-                had->holds &= send_field(server, client, vx_i3(x, y, z), in_budget);
+                had->holds &=
+                    send_field(replication, viewer, vx_i3(x, y, z), after_step, in_budget);
 }

@@ -1,27 +1,9 @@
-/* The ball of chunks around one player: held in memory, and sent or not. */
+/* The ball of chunks around one player, and which of them their client has. */
 #pragma once
 
 #include "core/array.h"
 #include "proto/packets.h"
-
-typedef struct vx_server vx_server;
-
-typedef struct vx_sphere_offset {
-    int8_t x, y, z;
-    uint8_t distance_squared;
-} vx_sphere_offset;
-
-/* Offsets in chunks, nearest first. All zeroes until it is first needed. */
-typedef struct vx_sphere {
-    VX_ARRAY(vx_sphere_offset) offsets;
-    size_t within[VX_MAX_VIEW_DISTANCE + 2]; /* how many are no further than each distance */
-} vx_sphere;
-
-void vx_sphere_free(vx_sphere *sphere);
-
-static inline vx_ivec3 vx_sphere_at(vx_ivec3 centre, vx_sphere_offset offset) {
-    return vx_i3_add(centre, vx_i3(offset.x, offset.y, offset.z));
-}
+#include "server/game/load_area.h"
 
 enum { VX_VIEW_WRAP = 32, VX_FIELD_WRAP = 4 };
 
@@ -59,15 +41,9 @@ typedef struct vx_view {
      * further than `distance`, so that pacing along a border sends nothing twice. */
     uint32_t sent[VX_VIEW_WRAP][VX_VIEW_WRAP];
     vx_sent_field fields[VX_FIELD_WRAP][VX_FIELD_WRAP][VX_FIELD_WRAP];
-    vx_view_offers *offers; /* the connection owns it; NULL unless the client has a cache */
+    vx_view_offers *offers; /* the viewer owns it; NULL unless the client has a cache */
     int offered_radius;     /* no ring up to this one needs an offer */
 } vx_view;
-
-/* Holds the chunks that come into range and releases the rest. False if nothing changed. */
-bool vx_view_move(vx_server *server, vx_view *view, vx_ivec3 centre, int distance);
-void vx_view_close(vx_server *server, vx_view *view);
-/* Whether all chunks within `distance` of the centre are in the world. */
-bool vx_view_has_loaded(const vx_server *server, const vx_view *view, int distance);
 
 static inline bool vx_view_within(const vx_view *view, vx_ivec3 chunk, int distance) {
     return vx_i3_length_squared(vx_i3_sub(chunk, view->centre)) <= (int64_t)distance * distance;
@@ -96,3 +72,6 @@ static inline uint8_t *vx_view_offer(vx_view *view, vx_ivec3 chunk) {
 void vx_view_mark_sent(vx_view *view, vx_ivec3 chunk);
 /* The chunk will be sent again, whole, if it is in range. */
 void vx_view_mark_unsent(vx_view *view, vx_ivec3 chunk);
+
+/* Forgets the chunks that fall out of range. False if nothing changed. */
+bool vx_view_move(vx_view *view, const vx_sphere *sphere, vx_load_area to);

@@ -1,7 +1,7 @@
 #include "server/scripts/backlog.h"
 
 #include "core/text.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 bool vx_backlog_has(const vx_backlog *backlog, uint32_t player) {
     for (size_t i = backlog->events.count; i-- > 0;)
@@ -10,27 +10,27 @@ bool vx_backlog_has(const vx_backlog *backlog, uint32_t player) {
     return false;
 }
 
-static vx_waiting_actor save_actor(const vx_server *server, vx_actor *actor) {
+static vx_waiting_actor save_actor(const vx_game *game, vx_actor *actor) {
     vx_waiting_actor saved = {0};
     if (!actor)
         return saved;
     saved.ref = vx_actor_ref_of(actor);
     vx_text_copy(saved.name, sizeof saved.name, actor->name);
-    const vx_connection *client = vx_connection_of_actor(server, actor);
-    saved.is_player = client != NULL;
-    if (client)
-        saved.key = client->key;
+    const vx_avatar *avatar = vx_avatar_of_actor(game, actor);
+    saved.is_player = avatar != NULL;
+    if (avatar)
+        saved.key = avatar->identity.key;
     return saved;
 }
 
-bool vx_backlog_add(vx_backlog *backlog, const vx_server *server, const vx_delivery *delivery) {
+bool vx_backlog_add(vx_backlog *backlog, const vx_game *game, const vx_delivery *delivery) {
     if (backlog->events.count == VX_MAX_WAITING_EVENTS)
         return false;
     const vx_event *event = delivery->event;
     vx_waiting_event waiting = {
         .event = {event->kind, .at = event->at, .number = event->number, .flag = event->flag},
-        .actor = save_actor(server, event->actor),
-        .other = save_actor(server, event->other),
+        .actor = save_actor(game, event->actor),
+        .other = save_actor(game, event->other),
         .player = delivery->player,
         .progress = delivery->progress};
     vx_text_copy(waiting.text, sizeof waiting.text, event->text ? event->text : "");
@@ -53,19 +53,19 @@ void vx_backlog_deliver(vx_backlog *backlog, vx_script *script, bool urgent) {
         return;
     vx_map held_up = {0}; /* the players of whom an event stays */
     size_t kept = 0;
-    vx_level_lock(vx_server_level(script->server));
+    vx_level_lock(vx_game_level(script->scripts->game));
     for (size_t i = 0; i < backlog->events.count; i++) {
         vx_waiting_event waiting = backlog->events.items[i];
         const vx_key player = vx_key_number(waiting.player);
         if (!vx_map_get(&held_up, player) &&
-            (urgent || vx_cause_check(script->server, waiting.player, VX_CAUSE_DIRECT) == VX_OK) &&
+            (urgent || vx_cause_check(script->scripts, waiting.player, VX_CAUSE_DIRECT) == VX_OK) &&
             deliver(script, &waiting))
             continue;
         vx_map_put(&held_up, player, backlog);
         backlog->events.items[kept++] = waiting;
     }
     backlog->events.count = kept;
-    vx_level_unlock(vx_server_level(script->server));
+    vx_level_unlock(vx_game_level(script->scripts->game));
     vx_map_free(&held_up);
 }
 

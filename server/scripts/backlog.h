@@ -31,7 +31,7 @@ typedef struct vx_backlog {
 /* Whether it holds an event that this player caused. For 0, one that no player did. */
 bool vx_backlog_has(const vx_backlog *backlog, uint32_t player);
 /* False if it is full. */
-bool vx_backlog_add(vx_backlog *backlog, const vx_server *server, const vx_delivery *delivery);
+bool vx_backlog_add(vx_backlog *backlog, const vx_game *game, const vx_delivery *delivery);
 /* Delivers what can be, each player's events in order. `urgent` disregards players' shares. */
 void vx_backlog_deliver(vx_backlog *backlog, vx_script *script, bool urgent);
 /* For when another version of the mod takes over. */

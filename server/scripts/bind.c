@@ -10,8 +10,8 @@ static const char *const AXES[] = {"x", "y", "z"};
 JSValue vx_js_run(vx_js_body *body, JSContext *js, JSValueConst self, int count,
                   JSValueConst *arguments, int magic) {
     vx_script *script = vx_script_of(js);
-    vx_js_call call = {script,    js,    script->server, self,
-                       arguments, count, magic,          .result = JS_UNDEFINED};
+    vx_js_call call = {script,    js,    script->scripts, vx_script_game(script), self,
+                       arguments, count, magic,           .result = JS_UNDEFINED};
     vx_err err = body(&call);
     VX_EACH (value, &call.kept)
         JS_FreeValue(js, *value);

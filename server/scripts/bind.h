@@ -12,18 +12,24 @@
 #pragma once
 
 #include "server/scripts/runtime.h"
+#include "server/scripts/scripts.h"
 #include "world/position.h"
 
 typedef struct vx_js_call {
     vx_script *script;
     JSContext *js;
-    vx_server *server;
+    vx_scripts *scripts; /* NULL, like the next, while the mod is loading without a server */
+    vx_game *game;
     JSValueConst self;
     JSValueConst *arguments;
     int count, magic;
     JSValue result; /* undefined unless it is set */
     VX_ARRAY(JSValue) kept;
 } vx_js_call;
+
+static inline vx_game *vx_script_game(const vx_script *script) {
+    return script->scripts ? script->scripts->game : NULL;
+}
 
 typedef vx_err vx_js_body(vx_js_call *call);
 JSValue vx_js_run(vx_js_body *body, JSContext *js, JSValueConst self, int count,

@@ -1,6 +1,6 @@
 #include "server/scripts/causes.h"
 
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 #include "world/components/controller.h"
 
 enum {
@@ -23,22 +23,9 @@ enum {
     RESTART_PENALTY_MS = 500,
 };
 
-uint32_t vx_cause_player(const vx_server *server) {
-    const uint32_t player = server->scripts.causes.player;
-    return player == VX_NEWCOMER ? 0 : player;
-}
-
-const vx_connection *vx_connection_of_actor(const vx_server *server, const vx_actor *actor) {
-    const vx_controller *controller =
-        actor ? vx_component_get(vx_server_level(server), actor, VX_CONTROLLER) : NULL;
-    return controller && controller->inputs
-               ? VX_CONTAINER_OF(controller->inputs, vx_connection, inputs)
-               : NULL;
-}
-
-uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor) {
-    const vx_connection *client = vx_connection_of_actor(server, actor);
-    return client ? client->player.number : 0;
+uint32_t vx_cause_of_actor(const vx_game *game, const vx_actor *actor) {
+    const vx_avatar *avatar = vx_avatar_of_actor(game, actor);
+    return avatar ? avatar->identity.number : 0;
 }
 
 static vx_time_debt *find_debt(const vx_causes *causes, uint32_t player, vx_cause_kind kind) {
@@ -73,43 +60,44 @@ static bool is_over(const vx_causes *causes, uint64_t ns, uint64_t quarters) {
     return ns > causes->budget_ns / 4 * quarters;
 }
 
-static bool observe(const vx_server *server, bool over) {
-    return vx_tape_observe(server->def.tape, VX_VALUE_PLAYER_OVER_SHARE, over);
+static bool observe(const vx_game *game, bool over) {
+    return vx_tape_observe(game->tape, VX_VALUE_PLAYER_OVER_SHARE, over);
 }
 
-static bool is_in_debt(const vx_server *server, uint32_t player, vx_cause_kind kind) {
-    const vx_causes *causes = &server->scripts.causes;
+static bool is_in_debt(const vx_scripts *scripts, uint32_t player, vx_cause_kind kind) {
+    const vx_causes *causes = &scripts->causes;
     /* One newcomer must not keep the rest out. The rate of logins has a limit of its own. */
     const vx_time_debt *debt = player == VX_NEWCOMER ? NULL : find_debt(causes, player, kind);
     const uint64_t burst = is_over(causes, causes->owed_ns, CROWDED) ? CROWDED_BURST : PLAYER_BURST;
-    return observe(server, debt && is_over(causes, debt->ns, burst));
+    return observe(scripts->game, debt && is_over(causes, debt->ns, burst));
 }
 
-static bool is_step_full(const vx_server *server, vx_cause_kind kind) {
-    const vx_causes *causes = &server->scripts.causes;
-    return observe(server,
+static bool is_step_full(const vx_scripts *scripts, vx_cause_kind kind) {
+    const vx_causes *causes = &scripts->causes;
+    return observe(scripts->game,
                    is_over(causes, causes->step_ns, PLAYERS_STEP) ||
                        (kind == VX_CAUSE_FOLLOW_UP &&
                         is_over(causes, causes->short_follow_ups_ns, SHORT_FOLLOW_UPS_STEP)));
 }
 
-bool vx_causes_reserve_is_spent(vx_server *server) {
-    const vx_causes *causes = &server->scripts.causes;
-    return observe(server, is_over(causes, causes->step_ns, RESERVE_STEP));
+bool vx_causes_reserve_is_spent(vx_scripts *scripts) {
+    const vx_causes *causes = &scripts->causes;
+    return observe(scripts->game, is_over(causes, causes->step_ns, RESERVE_STEP));
 }
 
-vx_err vx_cause_check(vx_server *server, uint32_t player, vx_cause_kind kind) {
-    if (player && is_in_debt(server, player, kind))
+vx_err vx_cause_check(vx_scripts *scripts, uint32_t player, vx_cause_kind kind) {
+    if (player && is_in_debt(scripts, player, kind))
         return vx_fail(VX_ERR_BUSY, "the mods have spent too long on your requests; wait a moment");
-    if (player && is_step_full(server, kind))
+    if (player && is_step_full(scripts, kind))
         return vx_fail(VX_ERR_BUSY, "the mods are busy; try again");
     return VX_OK;
 }
 
 static vx_cause_scope begin(vx_script *script, uint32_t player, vx_cause_kind kind,
                             bool own_budget) {
-    vx_scripts *scripts = &script->server->scripts;
+    vx_scripts *scripts = script->scripts;
     scripts->causes.player = player;
+    scripts->game->answered_player = player == VX_NEWCOMER ? 0 : player;
     scripts->causes.budget_ns = (uint64_t)VX_MAX(*script->limits.budget_ms, MIN_BUDGET_MS) * MS;
     vx_cause_scope scope = {script,
                             player,
@@ -124,20 +112,19 @@ static vx_cause_scope begin(vx_script *script, uint32_t player, vx_cause_kind ki
 }
 
 vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind kind) {
-    const vx_server *server = script->server;
-    if (!player || server->scripts.causes.player)
+    if (!player || script->scripts->causes.player)
         return (vx_cause_scope){0};
     /* Some follow-ups, such as endPlay, cannot wait. */
     return begin(script, player, kind,
-                 kind == VX_CAUSE_DIRECT ||
-                     !(is_in_debt(server, player, kind) || is_step_full(server, kind)));
+                 kind == VX_CAUSE_DIRECT || !(is_in_debt(script->scripts, player, kind) ||
+                                              is_step_full(script->scripts, kind)));
 }
 
 bool vx_cause_begin_report(vx_script *script, bool urgent, vx_cause_scope *scope) {
-    const vx_causes *causes = &script->server->scripts.causes;
+    const vx_causes *causes = &script->scripts->causes;
     *scope = (vx_cause_scope){0};
     if ((!urgent && script->share.rest == VX_REST_WHOLLY) ||
-        observe(script->server, is_over(causes, causes->reports_ns, REPORTS_STEP << urgent)))
+        observe(script->scripts->game, is_over(causes, causes->reports_ns, REPORTS_STEP << urgent)))
         return false;
     if (!causes->player)
         *scope = begin(script, 0, VX_CAUSE_DIRECT, true);
@@ -150,8 +137,8 @@ void vx_cause_end(const vx_cause_scope *scope) {
         return;
     if (scope->has_own_budget)
         vx_script_restore_budget(script, &scope->saved);
-    vx_causes *causes = &script->server->scripts.causes;
-    const uint64_t ns = mark_scripts(&script->server->scripts, false) - scope->began_ns;
+    vx_causes *causes = &script->scripts->causes;
+    const uint64_t ns = mark_scripts(script->scripts, false) - scope->began_ns;
     const bool is_long = ns >= (uint64_t)LONG_CALL_MS * MS;
     if (!scope->player) {
         causes->reports_ns += ns;
@@ -167,7 +154,7 @@ void vx_cause_end(const vx_cause_scope *scope) {
     }
     if (script->wants_restart && !scope->wanted_restart)
         charge(causes, scope->kind, (uint64_t)RESTART_PENALTY_MS * MS);
-    causes->player = 0;
+    causes->player = script->scripts->game->answered_player = 0;
 }
 
 void vx_causes_step(vx_causes *causes) {

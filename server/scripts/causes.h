@@ -6,6 +6,8 @@
 #include "server/scripts/runtime.h"
 #include "world/level/actor.h"
 
+typedef struct vx_game vx_game;
+
 /* Stands for all who are logging in for the first time, and have no number yet. */
 #define VX_NEWCOMER UINT32_MAX
 
@@ -40,11 +42,8 @@ typedef struct vx_cause_scope {
     vx_script_budget saved;
 } vx_cause_scope;
 
-/* The number of the player whom the running code answers, or 0. */
-uint32_t vx_cause_player(const vx_server *server);
-/* The player whose actor it is. NULL or 0 for any other, and for NULL. */
-const struct vx_connection *vx_connection_of_actor(const vx_server *server, const vx_actor *actor);
-uint32_t vx_cause_of_actor(const vx_server *server, const vx_actor *actor);
+/* The number of the player whose actor it is. 0 for any other, and for NULL. */
+uint32_t vx_cause_of_actor(const vx_game *game, const vx_actor *actor);
 
 /* These go around vx_script_enter() and vx_script_leave(). They do nothing for player 0, or inside
  * another such pair. The calls have a budget of their own, so that a busy mod still answers players
@@ -56,10 +55,10 @@ bool vx_cause_begin_report(vx_script *script, bool urgent, vx_cause_scope *scope
 void vx_cause_end(const vx_cause_scope *scope);
 
 /* Fails, with a reason for the player, while scripts may not run for them. 0 always passes. */
-vx_err vx_cause_check(vx_server *server, uint32_t player, vx_cause_kind kind);
+vx_err vx_cause_check(vx_scripts *scripts, uint32_t player, vx_cause_kind kind);
 
 /* Whether this step has no time left even for what has happened already, and cannot be refused. */
-bool vx_causes_reserve_is_spent(vx_server *server);
+bool vx_causes_reserve_is_spent(vx_scripts *scripts);
 
 /* Once a step: pays off the debts. */
 void vx_causes_step(vx_causes *causes);

@@ -41,7 +41,7 @@ static registry *registry_of(const vx_script *script) {
 /* The outcome of the mod's function, which may be an exception. */
 static JSValue invoke(const mod_command *command, vx_call *call) {
     JSContext *js = command->script->js;
-    vx_actor *actor = call->caller ? vx_actor_deref(call->caller->actor) : NULL;
+    vx_actor *actor = vx_call_by_player(call) ? vx_actor_deref(vx_call_avatar(call)->actor) : NULL;
     JSValue arguments[] = {vx_js_actor(command->script, actor), JS_NewArray(js)};
     bool ready = !JS_IsException(arguments[0]) && !JS_IsException(arguments[1]);
     for (uint32_t i = 0; ready && vx_arg_peek(call); i++)
@@ -122,9 +122,10 @@ static vx_err answer(const mod_command *command, vx_call *call) {
                        script->mod);
     mod_verdict verdict = {0};
     if (!perform(command, call, &verdict))
-        return call->caller ? vx_fail(VX_ERR_INVALID,
-                                      "the mod %s failed; the server's log says why", script->mod)
-                            : vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
+        return vx_call_by_player(call)
+                   ? vx_fail(VX_ERR_INVALID, "the mod %s failed; the server's log says why",
+                             script->mod)
+                   : vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
     if (verdict.refused)
         return vx_fail(VX_ERR_REFUSED, "%s", verdict.reason);
     if (verdict.wants_usage)
@@ -138,10 +139,10 @@ static vx_err answer(const mod_command *command, vx_call *call) {
 static vx_err run(vx_call *call) {
     const mod_command *command = VX_CONTAINER_OF(call->command, mod_command, command);
     /* Without its actor a player would look like the operator. */
-    if (call->caller && !vx_actor_deref(call->caller->actor))
+    if (vx_call_by_player(call) && !vx_actor_deref(vx_call_avatar(call)->actor))
         return vx_fail(VX_ERR_REFUSED, "you cannot act at present");
-    const uint32_t player = call->caller ? call->caller->player.number : 0;
-    VX_TRY(vx_cause_check(call->server, player, VX_CAUSE_DIRECT));
+    const uint32_t player = vx_call_by_player(call) ? call->caller.number : 0;
+    VX_TRY(vx_cause_check(command->script->scripts, player, VX_CAUSE_DIRECT));
     const vx_cause_scope cause = vx_cause_begin(command->script, player, VX_CAUSE_DIRECT);
     const vx_err err = answer(command, call);
     vx_cause_end(&cause);
@@ -260,11 +261,11 @@ VX_JS_FUNCTION(register_command) {
 
 VX_JS_FUNCTION(may) {
     char permission[VX_PERMISSION_SIZE];
-    vx_connection *client;
+    vx_avatar *avatar;
     VX_TRY(read_permission(call, permission));
-    VX_TRY(vx_js_this_player(call, &client));
-    return vx_js_return(call,
-                        JS_NewBool(call->js, vx_player_may(call->server, client, permission)));
+    VX_TRY(vx_js_this_player(call, &avatar));
+    return vx_js_return(
+        call, JS_NewBool(call->js, vx_may(call->game->accounts, &avatar->identity, permission)));
 }
 
 /* ---- The part ---- */
@@ -277,10 +278,10 @@ static void install(vx_script *script) {
 }
 
 static vx_err check(vx_script *script, const vx_script *previous) {
-    if (!script->server)
+    if (!script->scripts)
         return VX_OK;
     VX_EACH (own, &registry_of(script)->commands)
-        VX_EACH (added, &script->server->added_commands) {
+        VX_EACH (added, &script->scripts->commands->all) {
             if ((*added)->run != run || strcmp((*added)->name, (*own)->name) != 0)
                 continue;
             const vx_script *owner = (VX_CONTAINER_OF(*added, mod_command, command))->script;
@@ -294,17 +295,17 @@ static vx_err check(vx_script *script, const vx_script *previous) {
 static void start(vx_script *script, vx_script *previous) {
     (void)previous;
     VX_EACH (each, &registry_of(script)->commands)
-        vx_command_add(script->server, &(*each)->command);
+        vx_command_add(script->scripts->commands, &(*each)->command);
     VX_EACH (each, &registry_of(script)->permissions)
-        vx_permission_declare(&script->server->roles, &(*each)->permission);
+        vx_permission_declare(&script->scripts->game->accounts->roles, &(*each)->permission);
 }
 
 static void stop(vx_script *script, vx_script *next) {
     (void)next;
     VX_EACH (each, &registry_of(script)->commands)
-        vx_command_remove(script->server, &(*each)->command);
+        vx_command_remove(script->scripts->commands, &(*each)->command);
     VX_EACH (each, &registry_of(script)->permissions)
-        vx_permission_withdraw(&script->server->roles, &(*each)->permission);
+        vx_permission_withdraw(&script->scripts->game->accounts->roles, &(*each)->permission);
 }
 
 static void release(vx_script *script) {

@@ -6,7 +6,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "server/scripts/handlers.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 /* ---- Reports ---- */
 
@@ -19,8 +19,8 @@ static bool is_unbounded(vx_event_kind kind) {
     return kind == VX_ON_OVERLAP || kind == VX_ON_ANIMATION;
 }
 
-static void postpone(vx_server *server, vx_scripted_mod *mod, const vx_delivery *delivery) {
-    if (vx_backlog_add(backlog_of(mod, delivery->player), server, delivery))
+static void postpone(vx_game *game, vx_scripted_mod *mod, const vx_delivery *delivery) {
+    if (vx_backlog_add(backlog_of(mod, delivery->player), game, delivery))
         return;
     if (!delivery->player) {
         snprintf(mod->script->last_failure, sizeof mod->script->last_failure,
@@ -41,7 +41,7 @@ static bool is_starting_again(const vx_scripted_mod *mod) {
            (mod->backlog.events.count || mod->players_backlog.events.count);
 }
 
-static void tell_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *delivery) {
+static void tell_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *delivery) {
     const vx_event_kind kind = delivery->event->kind;
     vx_backlog *backlog = backlog_of(mod, delivery->player);
     /* It is the last chance to hear of a player who is still there. */
@@ -49,15 +49,15 @@ static void tell_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *deliv
         vx_backlog_deliver(backlog, mod->script, true);
     const bool waits =
         (kind != VX_ON_DEATH && vx_backlog_has(backlog, delivery->player)) ||
-        (is_unbounded(kind) && vx_cause_check(server, delivery->player, VX_CAUSE_DIRECT));
+        (is_unbounded(kind) && vx_cause_check(scripts, delivery->player, VX_CAUSE_DIRECT));
     if (!waits)
         vx_handlers_call(mod->script, delivery);
     if ((waits || delivery->unfinished) && vx_event_is_report(kind))
-        postpone(server, mod, delivery);
+        postpone(scripts->game, mod, delivery);
 }
 
-void vx_events_catch_up(vx_server *server) {
-    VX_EACH (mod, &server->scripts.mods) {
+void vx_events_catch_up(vx_scripts *scripts) {
+    VX_EACH (mod, &scripts->mods) {
         if (!mod->script || is_starting_again(mod))
             continue;
         vx_backlog_deliver(&mod->players_backlog, mod->script, false);
@@ -69,13 +69,14 @@ void vx_events_catch_up(vx_server *server) {
 
 /* An edit goes ahead only if the mod can hear of it at once, so that its next answer takes that
  * into account, and so that both are in one commit. */
-static vx_err check_can_hear(vx_server *server, vx_scripted_mod *mod, const vx_delivery *delivery) {
+static vx_err check_can_hear(vx_scripts *scripts, vx_scripted_mod *mod,
+                             const vx_delivery *delivery) {
     const vx_event_kind kind = delivery->event->kind;
     const bool counts = (kind == VX_ON_PLACE && vx_handlers_exist(mod->script, VX_ON_PLACED)) ||
                         (kind == VX_ON_REMOVE && vx_handlers_exist(mod->script, VX_ON_REMOVED));
     if (!counts && !vx_handlers_exist(mod->script, kind))
         return VX_OK;
-    VX_TRY(vx_cause_check(server, delivery->player, VX_CAUSE_DIRECT));
+    VX_TRY(vx_cause_check(scripts, delivery->player, VX_CAUSE_DIRECT));
     if ((counts && mod->script->state != VX_SCRIPT_RUNNING) ||
         (kind != VX_ON_LOGIN && vx_backlog_has(&mod->players_backlog, delivery->player)))
         return vx_fail(VX_ERR_BUSY, "the mod %s is busy; try again", mod->name);
@@ -87,7 +88,7 @@ static vx_err refuse(const vx_scripted_mod *mod, const char *why) {
 }
 
 /* Fails if the action must be refused for want of an answer. A veto is left in `delivery`. */
-static vx_err ask_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *delivery) {
+static vx_err ask_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *delivery) {
     const vx_event *event = delivery->event;
     const unsigned action = vx_event_guard(event->kind);
     const bool guards = vx_guards_of(&mod->guards, mod->script) & action;
@@ -96,7 +97,7 @@ static vx_err ask_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *deli
     const vx_start_state start = vx_handlers_start_state(mod->script);
     if (guards && start == VX_START_FAILED)
         return refuse(mod, "failed to start; tell an admin");
-    VX_TRY(check_can_hear(server, mod, delivery));
+    VX_TRY(check_can_hear(scripts, mod, delivery));
     if (!vx_handlers_exist(mod->script, event->kind)) {
         const bool ready = mod->script->state == VX_SCRIPT_RUNNING &&
                            (start == VX_START_DONE || !(mod->guards.handled & action));
@@ -113,76 +114,45 @@ static vx_err ask_mod(vx_server *server, vx_scripted_mod *mod, vx_delivery *deli
 
 /* ---- To all mods ---- */
 
-static uint32_t cause_of(const vx_server *server, const vx_event *event) {
+static uint32_t cause_of(const vx_game *game, const vx_event *event) {
     if (event->kind == VX_ON_LOGIN)
         return event->player_number ? event->player_number : VX_NEWCOMER;
-    const uint32_t player = vx_cause_of_actor(server, event->actor);
-    return player ? player : vx_cause_of_actor(server, event->other);
+    const uint32_t player = vx_cause_of_actor(game, event->actor);
+    return player ? player : vx_cause_of_actor(game, event->other);
 }
 
 /* Those who can reload a mod get in whatever state it is in. Its veto holds for them too. */
-static bool is_exempt(const vx_server *server, const vx_event *event) {
-    return event->kind == VX_ON_LOGIN && vx_number_may(server, event->player_number, "server");
+static bool is_exempt(const vx_game *game, const vx_event *event) {
+    return event->kind == VX_ON_LOGIN &&
+           vx_number_may(game->accounts, event->player_number, "server");
 }
 
-static vx_err offer(vx_server *server, vx_scripted_mod *mod, vx_event *event) {
+static vx_err offer(vx_scripts *scripts, vx_scripted_mod *mod, vx_event *event) {
     const bool is_action = vx_event_guard(event->kind);
     if (!is_action && !(mod->script && vx_handlers_exist(mod->script, event->kind)))
         return VX_OK;
-    vx_delivery delivery = {.event = event, .player = cause_of(server, event)};
+    vx_delivery delivery = {.event = event, .player = cause_of(scripts->game, event)};
     vx_err err = VX_OK;
     if (is_action)
-        err = ask_mod(server, mod, &delivery);
+        err = ask_mod(scripts, mod, &delivery);
     else
-        tell_mod(server, mod, &delivery);
+        tell_mod(scripts, mod, &delivery);
     char reason[sizeof delivery.reason];
     if (delivery.vetoed && delivery.reason[0])
         return vx_fail(VX_ERR_REFUSED, "%s",
                        vx_text_escape(reason, sizeof reason, delivery.reason));
     if (delivery.vetoed)
         return vx_fail(VX_ERR_REFUSED, "the mod %s does not allow that", mod->name);
-    return err && !is_exempt(server, event) ? err : VX_OK;
+    return err && !is_exempt(scripts->game, event) ? err : VX_OK;
 }
 
-vx_err vx_events_ask(vx_server *server, vx_event *event) {
-    vx_err err = VX_OK;
-    vx_level_lock(vx_server_level(server));
-    for (size_t i = 0; !err && i < server->scripts.mods.count; i++)
-        err = offer(server, &server->scripts.mods.items[i], event);
-    /* Unlocking can run scripts, whose own failures would replace the message. */
-    char reason[VX_ERROR_MESSAGE_SIZE];
-    vx_text_copy(reason, sizeof reason, err ? vx_error_message() : "");
-    vx_level_unlock(vx_server_level(server));
-    return err ? vx_fail(err, "%s", reason) : VX_OK;
-}
-
-void vx_events_tell(vx_server *server, vx_event event) {
-    (void)vx_events_ask(server, &event); /* these have neither a veto nor a guard */
-}
-
-/* ---- The level's events ---- */
-
-static void on_crossing(void *server, vx_actor *trigger, vx_actor_id id, bool entered) {
-    vx_log_debug("actor %" PRIu64 " %s trigger %" PRIu64, id, entered ? "entered" : "left",
-                 trigger->id);
-    vx_actor *actor = vx_level_find(vx_server_level(server), id);
-    if (actor)
-        vx_events_tell(server, (vx_event){VX_ON_OVERLAP, trigger, actor, .flag = entered});
-}
-
-static void on_animation(vx_level *level, vx_actor *actor, const char *name) {
-    vx_events_tell(level->host, (vx_event){VX_ON_ANIMATION, actor, .text = name});
-}
-
-static bool may_die(vx_level *level, vx_actor *actor, vx_actor *attacker) {
-    return !vx_events_ask(level->host,
-                          &(vx_event){.kind = VX_ON_DEATH, .actor = actor, .other = attacker});
-}
-
-void vx_events_watch_level(vx_server *server) {
-    vx_level *level = vx_server_level(server);
-    level->host = server;
-    level->trigger_listener = (vx_trigger_listener){server, on_crossing};
-    level->on_animation_event = on_animation;
-    level->may_die = may_die;
+vx_err vx_scripts_on_event(vx_subscriber *self, vx_event *event) {
+    vx_scripts *scripts = VX_CONTAINER_OF(self, vx_scripts, subscriber);
+    if (event->kind == VX_ON_STEP) {
+        vx_scripts_step(scripts);
+        return VX_OK;
+    }
+    VX_EACH (mod, &scripts->mods)
+        VX_TRY(offer(scripts, mod, event));
+    return VX_OK;
 }

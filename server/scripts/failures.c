@@ -6,7 +6,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "server/scripts/runtime.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 enum {
     STRIKE_STEPS = 60000 / VX_STEP_MS, /* one failure is forgiven each minute */
@@ -60,7 +60,7 @@ static uint64_t allowed_strikes(const vx_script *script) {
 /* A full disk makes every write throw. That is not the mod's fault, and it passes. */
 static bool is_excused(const vx_script *script, const vx_call_report *report) {
     return script->by_player ||
-           (!report->stopped && script->server && script->server->saving.status.full);
+           (!report->stopped && script->scripts && script->scripts->game->saving.status.full);
 }
 
 static bool has_room_in_log(const vx_failures *failures) {

@@ -6,7 +6,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "server/assets/manifest.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 #include "world/storage/problems.h"
 
 /* The records are mod data, under a name that no mod can have. The key is the mod's name, and the
@@ -32,21 +32,21 @@ static const char *words_of(unsigned actions, char words[WORDS_SIZE]) {
 
 /* ---- In the world ---- */
 
-static vx_data_bucket *bucket_of(vx_server *server) {
-    return vx_mod_data_bucket(&server->mod_data, BUCKET);
+static vx_data_bucket *bucket_of(vx_game *game) {
+    return vx_mod_data_bucket(&game->mod_data, BUCKET);
 }
 
-static void put(vx_server *server, const char *mod, const char *value) {
-    const vx_data_place place = {vx_save_store(server->save), bucket_of(server), .mod = BUCKET,
+static void put(vx_game *game, const char *mod, const char *value) {
+    const vx_data_place place = {vx_game_store(game), bucket_of(game), .mod = BUCKET,
                                  .max_bytes = SIZE_MAX};
     VX_ASSERT(vx_mod_data_put(&place, mod, value) == VX_OK);
 }
 
-static void store(vx_server *server, const vx_mod *mod, unsigned actions) {
+static void store(vx_game *game, const vx_mod *mod, unsigned actions) {
     char words[WORDS_SIZE];
     char *value =
         vx_format("%s%s", words_of(actions, words), mod->path ? strrchr(mod->path, '/') : "/");
-    put(server, mod->name, actions ? value : NULL);
+    put(game, mod->name, actions ? value : NULL);
     free(value);
 }
 
@@ -62,11 +62,11 @@ static unsigned actions_in(const vx_data_entry *entry) {
     return err ? ALL_ACTIONS : actions;
 }
 
-static vx_err check_removed(const vx_server *server, const vx_data_entry *entry) {
+static vx_err check_removed(const vx_game *game, const vx_data_entry *entry) {
     const char *slash = entry->value ? strrchr(entry->value, '/') : NULL;
-    char *path = vx_format("%s/%s", server->def.dirs->mods, slash ? slash + 1 : entry->key);
+    char *path = vx_format("%s/%s", game->assets->dirs->mods, slash ? slash + 1 : entry->key);
     bool is_other_mod = false;
-    VX_EACH (mod, &server->mods.all)
+    VX_EACH (mod, &game->assets->mods.all)
         is_other_mod |= mod->path && strcmp(mod->path, path) == 0;
     char words[WORDS_SIZE];
     vx_err err = VX_OK;
@@ -79,21 +79,21 @@ static vx_err check_removed(const vx_server *server, const vx_data_entry *entry)
     return err;
 }
 
-vx_err vx_guards_check_missing(vx_server *server) {
+vx_err vx_guards_check_missing(vx_game *game) {
     VX_ARRAY(char *) removed = {0};
     vx_err err = VX_OK;
-    const vx_text_index *entries = &bucket_of(server)->entries;
+    const vx_text_index *entries = &bucket_of(game)->entries;
     vx_text_cursor cursor = vx_text_index_seek(entries, "");
     for (const vx_data_entry *entry; !err && (entry = vx_text_index_next(entries, &cursor));) {
-        if (vx_mods_find(&server->mods, entry->key))
+        if (vx_mods_find(&game->assets->mods, entry->key))
             continue;
-        err = check_removed(server, entry);
+        err = check_removed(game, entry);
         vx_array_push(&removed, vx_copy_string(entry->key));
     }
     VX_EACH (name, &removed) {
         if (!err) {
             vx_log_warning("mod %s is gone, so it guards nothing any more", *name);
-            put(server, *name, NULL);
+            put(game, *name, NULL);
         }
         free(*name);
     }
@@ -101,28 +101,28 @@ vx_err vx_guards_check_missing(vx_server *server) {
     return err;
 }
 
-void vx_guards_forget(vx_server *server, const vx_mod *mod) {
-    store(server, mod, 0);
+void vx_guards_forget(vx_game *game, const vx_mod *mod) {
+    store(game, mod, 0);
 }
 
 /* ---- One mod ---- */
 
-static vx_problems *problems_of(const vx_server *server) {
-    return vx_store_problems(vx_save_store(server->save));
+static vx_problems *problems_of(const vx_game *game) {
+    return vx_store_problems(vx_game_store(game));
 }
 
-void vx_guards_begin(vx_guard_state *state, vx_server *server, const vx_mod *mod) {
-    vx_guards_end(state, server, mod->name);
-    const vx_data_entry *entry = vx_text_index_get(&bucket_of(server)->entries, mod->name);
+void vx_guards_begin(vx_guard_state *state, vx_game *game, const vx_mod *mod) {
+    vx_guards_end(state, game, mod->name);
+    const vx_data_entry *entry = vx_text_index_get(&bucket_of(game)->entries, mod->name);
     *state = (vx_guard_state){.handled = entry ? actions_in(entry) & ~mod->unguarded : 0,
                               .declared = mod->guards,
                               .unguarded = mod->unguarded};
-    store(server, mod, state->handled); /* its folder or its mod.conf may have changed */
+    store(game, mod, state->handled); /* its folder or its mod.conf may have changed */
 }
 
-void vx_guards_end(vx_guard_state *state, vx_server *server, const char *mod) {
+void vx_guards_end(vx_guard_state *state, vx_game *game, const char *mod) {
     if (state->reported)
-        vx_problems_clear(problems_of(server), VX_PROBLEM_GUARD, mod);
+        vx_problems_clear(problems_of(game), VX_PROBLEM_GUARD, mod);
     state->reported = 0;
 }
 
@@ -152,34 +152,34 @@ void vx_guards_note(vx_guard_state *state, unsigned action, uint64_t who, bool f
     *before = failed ? who : 0;
 }
 
-static void report(vx_guard_state *state, vx_server *server, const char *mod, unsigned actions,
+static void report(vx_guard_state *state, vx_game *game, const char *mod, unsigned actions,
                    const char *cause) {
     if (actions == state->reported && cause == state->reported_cause)
         return;
     char words[WORDS_SIZE];
     char *message = vx_format("mod %s %s, so players are refused what it guards: %s", mod, cause,
                               words_of(actions, words));
-    vx_problems_set(problems_of(server), VX_PROBLEM_GUARD, mod, message);
+    vx_problems_set(problems_of(game), VX_PROBLEM_GUARD, mod, message);
     free(message);
     state->reported = actions;
     state->reported_cause = cause;
-    state->reported_at = vx_server_tick(server);
+    state->reported_at = vx_game_tick(game);
 }
 
-void vx_guards_review(vx_guard_state *state, vx_server *server, const char *mod,
+void vx_guards_review(vx_guard_state *state, vx_game *game, const char *mod,
                       const vx_script *script) {
     const unsigned handled = handled_now(state, script), guarded = handled | state->declared;
     if (handled != state->handled)
-        store(server, vx_mods_find(&server->mods, mod), state->handled = handled);
+        store(game, vx_mods_find(&game->assets->mods, mod), state->handled = handled);
     state->failing &= handled;
     const bool settled =
-        !state->reported || vx_server_tick(server) - state->reported_at >= MIN_REPORT_STEPS;
+        !state->reported || vx_game_tick(game) - state->reported_at >= MIN_REPORT_STEPS;
     if (guarded && !script)
-        report(state, server, mod, guarded, "is switched off");
+        report(state, game, mod, guarded, "is switched off");
     else if (guarded && vx_handlers_start_state(script) == VX_START_FAILED)
-        report(state, server, mod, guarded, "failed to start");
+        report(state, game, mod, guarded, "failed to start");
     else if (settled && state->failing)
-        report(state, server, mod, state->failing, "has handlers that keep failing");
+        report(state, game, mod, state->failing, "has handlers that keep failing");
     else if (settled)
-        vx_guards_end(state, server, mod);
+        vx_guards_end(state, game, mod);
 }

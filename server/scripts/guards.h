@@ -6,6 +6,8 @@
 #include "server/game/mod_data.h"
 #include "server/scripts/runtime.h"
 
+typedef struct vx_game vx_game;
+
 #define VX_GUARDS_BUCKET "@guards" /* in the mods' data */
 
 /* Of one mod. Sets of actions have a bit for each vx_guard. */
@@ -22,19 +24,19 @@ typedef struct vx_guard_state {
 
 /* At start-up, before any script. Forgets the mods that were removed, and fails for one that is
  * still in the mods directory but was not loaded. */
-vx_err vx_guards_check_missing(vx_server *server);
+vx_err vx_guards_check_missing(vx_game *game);
 
 /* For each new version of a mod. */
-void vx_guards_begin(vx_guard_state *state, vx_server *server, const vx_mod *mod);
+void vx_guards_begin(vx_guard_state *state, vx_game *game, const vx_mod *mod);
 /* Takes back what was reported. */
-void vx_guards_end(vx_guard_state *state, vx_server *server, const char *mod);
+void vx_guards_end(vx_guard_state *state, vx_game *game, const char *mod);
 /* For a mod that has lost its script on purpose. */
-void vx_guards_forget(vx_server *server, const vx_mod *mod);
+void vx_guards_forget(vx_game *game, const vx_mod *mod);
 
 /* `script` is NULL while the mod is off, here and below. */
 unsigned vx_guards_of(const vx_guard_state *state, const vx_script *script);
 /* How the handlers of one action did for one player. `who` is not 0. */
 void vx_guards_note(vx_guard_state *state, unsigned action, uint64_t who, bool failed);
 /* Once a step: stores what has changed, and reports a guard that refuses everyone. */
-void vx_guards_review(vx_guard_state *state, vx_server *server, const char *mod,
+void vx_guards_review(vx_guard_state *state, vx_game *game, const char *mod,
                       const vx_script *script);

@@ -12,42 +12,6 @@ enum {
         10, /* an async "start" that takes longer is taken for the mod's main loop */
 };
 
-/* Beside `name`, each text is what scripts call that member of vx_event. */
-typedef struct event_form {
-    const char *name;
-    const char *actor, *other, *text, *key, *at, *number, *flag;
-    bool vetoable, report;
-    unsigned guard; /* its bit of vx_mod.guards, if it has one */
-} event_form;
-
-#define BLOCK_EDIT .actor = "player", .at = "at", .text = "id"
-static const event_form FORMS[VX_EVENT_KINDS] = {
-    [VX_ON_START] = {"start", .flag = "reloaded"},
-    [VX_ON_STOP] = {"stop", .flag = "reloading"},
-    [VX_ON_STEP] = {"step", .number = "seconds"},
-    [VX_ON_LOGIN] = {"login", .text = "name", .key = "key", .vetoable = true,
-                     .guard = 1U << VX_GUARD_LOGIN},
-    [VX_ON_JOIN] = {"join", .actor = "player", .report = true},
-    [VX_ON_LEAVE] = {"leave", .actor = "player", .report = true},
-    [VX_ON_CHAT] = {"chat", .actor = "player", .text = "text", .vetoable = true,
-                    .guard = 1U << VX_GUARD_CHAT},
-    [VX_ON_PLACE] = {"place", BLOCK_EDIT, .number = "orientation", .vetoable = true,
-                     .guard = 1U << VX_GUARD_PLACE},
-    [VX_ON_REMOVE] = {"remove", BLOCK_EDIT, .vetoable = true, .guard = 1U << VX_GUARD_REMOVE},
-    [VX_ON_PLACED] = {"placed", BLOCK_EDIT, .number = "orientation", .report = true},
-    [VX_ON_REMOVED] = {"removed", BLOCK_EDIT, .report = true},
-    [VX_ON_HIT] = {"hit", .actor = "player", .other = "target", .number = "damage",
-                   .vetoable = true, .guard = 1U << VX_GUARD_HIT},
-    [VX_ON_USE] = {"use", .actor = "player", .other = "target", .vetoable = true,
-                   .guard = 1U << VX_GUARD_USE},
-    [VX_ON_OVERLAP] = {"overlap", .actor = "trigger", .other = "actor", .flag = "entered",
-                       .report = true},
-    [VX_ON_DEATH] = {"death", .actor = "actor", .other = "attacker", .vetoable = true,
-                     .report = true},
-    [VX_ON_RESPAWN] = {"respawn", .actor = "player", .report = true},
-    [VX_ON_ANIMATION] = {"animation", .actor = "actor", .text = "name"},
-};
-
 typedef struct handler {
     int64_t serial;
     JSValue function;
@@ -69,11 +33,11 @@ static events *events_of(const vx_script *script) {
 }
 
 unsigned vx_event_guard(vx_event_kind kind) {
-    return FORMS[kind].guard;
+    return vx_event_forms[kind].guard;
 }
 
 bool vx_event_is_report(vx_event_kind kind) {
-    return FORMS[kind].report;
+    return vx_event_forms[kind].report;
 }
 
 bool vx_handlers_exist(const vx_script *script, vx_event_kind kind) {
@@ -83,7 +47,7 @@ bool vx_handlers_exist(const vx_script *script, vx_event_kind kind) {
 unsigned vx_handlers_guards(const vx_script *script) {
     unsigned guards = 0;
     for (vx_event_kind kind = 0; kind < VX_EVENT_KINDS; kind++)
-        guards |= vx_handlers_exist(script, kind) ? FORMS[kind].guard : 0;
+        guards |= vx_handlers_exist(script, kind) ? vx_event_forms[kind].guard : 0;
     return guards;
 }
 
@@ -125,9 +89,9 @@ static JSValue remove_handler(JSContext *js, JSValueConst self, int count, JSVal
 static vx_err find_kind(const char *name, int *kind) {
     vx_nearest nearest = {.word = name};
     for (*kind = 0; *kind < VX_EVENT_KINDS; ++*kind) {
-        if (strcmp(FORMS[*kind].name, name) == 0)
+        if (strcmp(vx_event_forms[*kind].name, name) == 0)
             return VX_OK;
-        vx_nearest_offer(&nearest, FORMS[*kind].name);
+        vx_nearest_offer(&nearest, vx_event_forms[*kind].name);
     }
     return vx_fail(VX_ERR_NOT_FOUND, "there is no event \"%s\"; the nearest is \"%s\"", name,
                    nearest.best);
@@ -144,7 +108,7 @@ VX_JS_FUNCTION(on) {
         return vx_fail(VX_ERR_LIMIT, "a mod may have %d handlers of one event", MAX_HANDLERS);
     VX_TRY(vx_js_return(call, new_closure(call->js, remove_handler, kind, ++all->last_serial)));
     handler added = {all->last_serial, JS_DupValue(call->js, vx_js_arg(call, 1)),
-                     call->server ? vx_cause_player(call->server) : 0};
+                     call->scripts ? call->game->answered_player : 0};
     vx_array_push(&all->handlers[kind], added);
     return VX_OK;
 }
@@ -194,7 +158,7 @@ static JSValue saved_actor(vx_script *script, const vx_waiting_actor *saved) {
 
 static JSValue new_event_object(vx_script *script, const vx_delivery *under_way) {
     const vx_event *event = under_way->event;
-    const event_form *form = &FORMS[event->kind];
+    const vx_event_form *form = &vx_event_forms[event->kind];
     JSContext *js = script->js;
     JSValue object = JS_NewObject(js);
 #define ACTOR(member)                                                  \
@@ -248,7 +212,7 @@ static const handler *next_handler(const events *all, const vx_delivery *under_w
 
 /* False if it cannot be called now. */
 static bool call_next(vx_script *script, vx_delivery *under_way, const handler *entry) {
-    const event_form *form = &FORMS[under_way->event->kind];
+    const vx_event_form *form = &vx_event_forms[under_way->event->kind];
     if (!vx_script_enter(script))
         return false;
     under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
@@ -262,7 +226,7 @@ static bool call_next(vx_script *script, vx_delivery *under_way, const handler *
 }
 
 static uint32_t blamed(const vx_script *script, const vx_actor *actor) {
-    return actor ? vx_blame_player(vx_server_level(script->server), actor) : 0;
+    return actor ? vx_blame_player(vx_game_level(script->scripts->game), actor) : 0;
 }
 
 /* For an event that no player caused directly: the player whom it follows from, or 0. */
@@ -280,10 +244,10 @@ static uint32_t player_behind(const vx_script *script, const vx_delivery *under_
 /* False if this step has none left for it. */
 static bool find_time(vx_script *script, const vx_delivery *under_way, uint32_t behind,
                       vx_cause_scope *cause) {
-    const event_form *form = &FORMS[under_way->event->kind];
+    const vx_event_form *form = &vx_event_forms[under_way->event->kind];
     if (under_way->player) {
         *cause = vx_cause_begin(script, under_way->player, VX_CAUSE_DIRECT);
-        return !vx_causes_reserve_is_spent(script->server);
+        return !vx_causes_reserve_is_spent(script->scripts);
     }
     if (form->report && !behind)
         return vx_cause_begin_report(script, form->vetoable, cause);
@@ -300,7 +264,7 @@ void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
     while (!under_way->vetoed && !under_way->unfinished && (entry = next_handler(all, under_way))) {
         const uint32_t behind = player_behind(script, under_way, entry);
         if (under_way->event->kind == VX_ON_STEP &&
-            vx_cause_check(script->server, behind, VX_CAUSE_FOLLOW_UP)) {
+            vx_cause_check(script->scripts, behind, VX_CAUSE_FOLLOW_UP)) {
             under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
             continue;
         }
@@ -319,9 +283,9 @@ static bool tell_one(vx_script *script, vx_event event) {
     if (!vx_handlers_exist(script, event.kind))
         return true;
     vx_delivery delivery = {.event = &event};
-    vx_level_lock(vx_server_level(script->server));
+    vx_level_lock(vx_game_level(script->scripts->game));
     vx_handlers_call(script, &delivery);
-    vx_level_unlock(vx_server_level(script->server));
+    vx_level_unlock(vx_game_level(script->scripts->game));
     return !delivery.failed && !delivery.unfinished;
 }
 
@@ -356,7 +320,7 @@ static void start(vx_script *script, vx_script *previous) {
 
 static void step(vx_script *script) {
     follow_start(script);
-    if (script->server->engine->state == VX_GAME_PLAYING && !script->share.rest)
+    if (script->scripts->game->engine->state == VX_GAME_PLAYING && !script->share.rest)
         tell_one(script, (vx_event){VX_ON_STEP, .number = vx_share_seconds(&script->share)});
 }
 

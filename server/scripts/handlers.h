@@ -3,6 +3,7 @@
 
 #include "proto/packets.h"
 #include "server/scripts/events.h"
+#include "server/scripts/runtime.h"
 
 /* How many of a mod's handlers have heard of an event. All zeroes is none. */
 typedef struct vx_event_progress {

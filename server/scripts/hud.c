@@ -5,7 +5,7 @@
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/players.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 static vx_err read_id(vx_js_call *call, vx_hud_packet *packet) {
     char name[VX_ID_SIZE], whole[VX_NAMESPACE_SIZE + VX_ID_SIZE];
@@ -46,9 +46,10 @@ VX_JS_FUNCTION(hud) {
     VX_TRY(vx_context(vx_parse_word(anchor, vx_hud_anchor_names, &anchor_number), "anchor"));
     VX_TRY(parse_colour(colour, &packet.colour));
     packet.anchor = (uint8_t)anchor_number;
-    vx_connection *client;
-    VX_TRY(vx_js_this_player(call, &client));
-    return vx_hud_set(&client->hud, &packet);
+    vx_avatar *avatar;
+    VX_TRY(vx_js_this_player(call, &avatar));
+    vx_hud *hud = vx_sessions_hud(call->scripts->sessions, avatar);
+    return hud ? vx_hud_set(hud, &packet) : VX_OK;
 }
 
 static void install(vx_script *script) {
@@ -60,8 +61,11 @@ static void install(vx_script *script) {
 static void stop(vx_script *script, vx_script *next) {
     if (next)
         return;
-    VX_EACH (client, &script->server->clients.all)
-        vx_hud_remove_mod(&(*client)->hud, script->mod);
+    VX_EACH (avatar, &script->scripts->game->avatars.all) {
+        vx_hud *hud = vx_sessions_hud(script->scripts->sessions, *avatar);
+        if (hud)
+            vx_hud_remove_mod(hud, script->mod);
+    }
 }
 
 const vx_script_part vx_hud_part = {.install = install, .stop = stop};

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/text.h"
+#include "core/vfs_internal.h"
 #include "server/scripts/runtime.h"
 
 enum { MAX_SOURCE_BYTES = 4 << 20, MAX_PATH = 256 };

@@ -3,7 +3,7 @@
 #include "core/text.h"
 #include "server/scripts/part.h"
 #include "server/scripts/restart.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 #define PART_ADDRESS(NAME, name) &vx_##name##_part,
 const vx_script_part *const vx_script_parts[VX_SCRIPT_PARTS] = {VX_SCRIPT_PART_TABLE(PART_ADDRESS)};
@@ -26,15 +26,15 @@ vx_script *vx_script_create(const vx_script_def *def) {
     vx_script_origin *origin = script->origin = VX_NEW(vx_script_origin);
     origin->budget_ms = *def->limits.load_budget_ms;
     origin->memory_mib = *def->limits.memory_mib;
-    vx_server *server = def->server;
-    if (!server)
+    if (!def->scripts)
         return script;
-    origin->seed = vx_mix64(vx_server_level(server)->random.state + vx_server_tick(server));
-    origin->unix_ms = server->now.unix_ms;
-    origin->directories[0] = vx_copy_string(server->def.dirs->mods);
-    origin->directories[1] = vx_copy_string(server->def.dirs->data);
-    origin->directories[2] = vx_copy_string(server->def.dirs->user);
-    origin->replays = vx_tape_replays(server->def.tape);
+    origin->seed = vx_mix64(vx_game_level(def->scripts->game)->random.state +
+                            vx_game_tick(def->scripts->game));
+    origin->unix_ms = def->scripts->game->now->unix_ms;
+    origin->directories[0] = vx_copy_string(def->scripts->game->assets->dirs->mods);
+    origin->directories[1] = vx_copy_string(def->scripts->game->assets->dirs->data);
+    origin->directories[2] = vx_copy_string(def->scripts->game->assets->dirs->user);
+    origin->replays = vx_tape_replays(def->scripts->game->tape);
     return script;
 }
 
@@ -88,7 +88,7 @@ void vx_script_run_main(vx_script *script, const char *version, vx_resources *re
 }
 
 vx_err vx_script_adopt(vx_script *script, const vx_script_def *def) {
-    vx_tape *tape = def->server ? def->server->def.tape : NULL;
+    vx_tape *tape = def->scripts ? def->scripts->game->tape : NULL;
     const bool timed_out = vx_tape_observe(tape, VX_VALUE_LOAD_STOPPED, script->origin->timed_out);
     if (script->origin->replays && timed_out) {
         vx_error_set("mod %s: in main.js: it is over its time budget of %d ms", script->mod,
@@ -106,7 +106,7 @@ vx_err vx_script_adopt(vx_script *script, const vx_script_def *def) {
         vx_script_destroy(script);
         return vx_fail(VX_ERR_INVALID, "%s", message);
     }
-    script->server = def->server;
+    script->scripts = def->scripts;
     script->limits = def->limits;
     script->sandbox.tape = tape;
     script->share = (vx_share){0};

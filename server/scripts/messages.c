@@ -4,8 +4,8 @@
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/players.h"
+#include "server/scripts/scripts.h"
 #include "server/sessions/requests.h"
-#include "server/state.h"
 
 enum { MAX_CHANNELS = 256 /* that one mod listens on */ };
 
@@ -73,63 +73,47 @@ static JSValue call_handler(vx_script *script, JSValueConst handler, vx_actor *p
     return outcome;
 }
 
-static bool handle(vx_script *script, JSValueConst handler, const vx_connection *client,
+static bool handle(vx_script *script, JSValueConst handler, const vx_avatar *avatar,
                    vx_bytes data) {
-    const vx_cause_scope cause = vx_cause_begin(script, client->player.number, VX_CAUSE_DIRECT);
+    const vx_cause_scope cause = vx_cause_begin(script, avatar->identity.number, VX_CAUSE_DIRECT);
     const bool handled =
         vx_script_enter(script) &&
-        vx_script_leave(script, call_handler(script, handler, client->actor.actor, data),
+        vx_script_leave(script, call_handler(script, handler, avatar->actor.actor, data),
                         "a message's handler");
     vx_cause_end(&cause);
     return handled;
 }
 
-static vx_err deliver(vx_server *server, vx_connection *client,
-                      const vx_client_message_packet *message) {
-    vx_id channel;
-    if (!vx_allowance_take(&client->custom_rate, vx_server_ms(server),
-                           1000000 / VX_CUSTOM_MESSAGES_PER_SECOND, VX_CUSTOM_MESSAGE_BURST))
-        return vx_fail(VX_ERR_REFUSED, "you are sending messages too fast");
-    VX_TRY(vx_id_parse(message->channel, NULL, &channel));
-    VX_TRY(vx_cause_check(server, client->player.number, VX_CAUSE_DIRECT));
+vx_err vx_scripts_on_message(vx_subscriber *self, const vx_avatar *avatar, const vx_id *channel,
+                             vx_bytes data) {
+    vx_scripts *scripts = VX_CONTAINER_OF(self, vx_scripts, subscriber);
+    VX_TRY(vx_cause_check(scripts, avatar->identity.number, VX_CAUSE_DIRECT));
     bool heard = false;
     const char *failed = NULL;
-    VX_EACH (mod, &server->scripts.mods) {
-        const listener *entry = mod->script ? find_listener(mod->script, &channel) : NULL;
-        if (!entry || !vx_actor_deref(client->actor))
+    VX_EACH (mod, &scripts->mods) {
+        const listener *entry = mod->script ? find_listener(mod->script, channel) : NULL;
+        if (!entry || !vx_actor_deref(avatar->actor))
             continue;
         heard = true;
-        if (!handle(mod->script, entry->handler, client, message->data))
+        if (!handle(mod->script, entry->handler, avatar, data))
             failed = mod->name;
     }
     if (failed)
         return vx_fail(VX_ERR_REFUSED, "the mod %s could not handle the message", failed);
-    return heard ? VX_OK : vx_fail(VX_ERR_REFUSED, "no mod listens on %s", channel.text);
-}
-
-vx_err vx_on_client_message(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    VX_TRY(vx_request_begin(client, packet->client_message.request));
-    vx_level_lock(vx_server_level(server));
-    vx_request_answer(server, client, "message", deliver(server, client, &packet->client_message));
-    vx_level_unlock(vx_server_level(server));
-    return VX_OK;
+    return heard ? VX_OK : VX_ERR_NOT_FOUND;
 }
 
 /* ---- To clients ---- */
 
 static vx_err send_bytes(vx_js_call *call, const vx_id *channel, vx_bytes data) {
-    vx_connection *client;
-    VX_TRY(vx_js_this_player(call, &client));
+    vx_avatar *avatar;
+    VX_TRY(vx_js_this_player(call, &avatar));
     if (data.size > VX_MAX_CUSTOM_TO_CLIENT)
         return vx_fail(VX_ERR_LIMIT, "the message has %zu bytes; the limit is %d", data.size,
                        VX_MAX_CUSTOM_TO_CLIENT);
     /* Not an error, or a client could have the mod switched off by reading slowly. */
-    bool room = !vx_session_is_backlogged(call->script->server, client);
-    vx_server_message_packet message = {.data = data};
-    vx_text_copy(message.channel, sizeof message.channel, channel->text);
-    if (room)
-        vx_write_server_message(vx_connection_outbox(client), &message);
-    return vx_js_return(call, JS_NewBool(call->js, room));
+    const bool sent = vx_sessions_send_message(call->scripts->sessions, avatar, channel, data);
+    return vx_js_return(call, JS_NewBool(call->js, sent));
 }
 
 static vx_err send_string(vx_js_call *call, const vx_id *channel, JSValueConst string) {

@@ -1,6 +1,8 @@
 /* Custom messages between mods and clients. */
 #pragma once
 
-#include "server/sessions/session.h"
+#include "server/game/events.h"
 
-vx_err vx_on_client_message(vx_server *server, vx_connection *client, const vx_packet *packet);
+/* For `vx_subscriber`. */
+vx_err vx_scripts_on_message(vx_subscriber *self, const vx_avatar *avatar, const vx_id *channel,
+                             vx_bytes data);

@@ -5,40 +5,32 @@
 #include "core/text.h"
 #include "server/accounts/targets.h"
 #include "server/game/chat.h"
-#include "server/replication/gait.h"
-#include "server/replication/look.h"
+#include "server/game/movement.h"
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
+#include "server/scripts/scripts.h"
 #include "server/scripts/storage.h"
-#include "server/state.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 
 enum { SPEED, JUMP };
 
-static vx_connection *connection_of(const vx_server *server, const vx_actor *actor) {
-    const vx_controller *controller =
-        vx_component_get(vx_server_level(server), actor, VX_CONTROLLER);
-    if (controller && controller->inputs)
-        return VX_CONTAINER_OF(controller->inputs, vx_connection, inputs);
-    VX_EACH (client, &server->clients.all)
-        if (vx_actor_deref((*client)->actor) == actor)
-            return *client;
-    return NULL;
-}
-
-vx_err vx_js_this_player(vx_js_call *call, vx_connection **client) {
+vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar) {
     vx_actor *actor;
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_to_actor(call, call->self, "the player", &actor));
-    *client = connection_of(call->server, actor);
-    return *client ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
+    *avatar = vx_avatar_of_actor(call->game, actor);
+    return *avatar ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
+}
+
+static uint32_t round_trip_ms(const vx_js_call *call, const vx_avatar *avatar) {
+    return vx_sessions_status(call->scripts->sessions, avatar).round_trip_ms;
 }
 
 void vx_js_turn_view(vx_js_call *call, const vx_actor *actor) {
-    vx_connection *client = actor->possessed ? connection_of(call->server, actor) : NULL;
-    if (client)
-        vx_look_impose(call->server, client);
+    vx_avatar *avatar = vx_avatar_of_actor(call->game, actor);
+    if (avatar)
+        vx_avatar_impose_look(call->game, avatar, round_trip_ms(call, avatar));
 }
 
 vx_err vx_js_lines(vx_js_call *call, JSValueConst value, char lines[VX_MAX_NOTICE + 1]) {
@@ -54,80 +46,81 @@ vx_err vx_js_lines(vx_js_call *call, JSValueConst value, char lines[VX_MAX_NOTIC
     return VX_OK;
 }
 
-static vx_err this_body(vx_js_call *call, vx_connection **client, const vx_body **body) {
-    VX_TRY(vx_js_this_player(call, client));
-    *body = vx_body_of(vx_server_level(call->server), (*client)->actor.actor);
+static vx_err this_body(vx_js_call *call, vx_avatar **avatar, const vx_body **body) {
+    VX_TRY(vx_js_this_player(call, avatar));
+    *body = vx_body_of(vx_game_level(call->game), (*avatar)->actor.actor);
     return *body ? VX_OK : vx_fail(VX_ERR_NOT_FOUND, "the player has no body");
 }
 
 VX_JS_FUNCTION(get_key) {
-    vx_connection *client;
+    vx_avatar *avatar;
     char key[VX_KEY_TEXT_SIZE];
-    VX_TRY(vx_js_this_player(call, &client));
-    return vx_js_return(call, JS_NewString(call->js, vx_public_key_text(&client->key, key)));
+    VX_TRY(vx_js_this_player(call, &avatar));
+    return vx_js_return(call,
+                        JS_NewString(call->js, vx_public_key_text(&avatar->identity.key, key)));
 }
 
 VX_JS_FUNCTION(get_muted) {
-    vx_connection *client;
-    VX_TRY(vx_js_this_player(call, &client));
-    const bool muted = vx_list_match(call->server, VX_MUTES, client, client->player.number);
+    vx_avatar *avatar;
+    VX_TRY(vx_js_this_player(call, &avatar));
+    const bool muted = vx_list_match(call->game->accounts, VX_MUTES, &avatar->identity);
     return vx_js_return(call, JS_NewBool(call->js, muted));
 }
 
 VX_JS_FUNCTION(get_eye) {
-    vx_connection *client;
+    vx_avatar *avatar;
     const vx_body *body;
-    VX_TRY(this_body(call, &client, &body));
-    vx_pos eye = vx_motion_eye(&body->physique, &client->actor.actor->motion);
+    VX_TRY(this_body(call, &avatar, &body));
+    vx_pos eye = vx_motion_eye(&body->physique, &avatar->actor.actor->motion);
     return vx_js_return(call, vx_js_new_pos(call->js, eye));
 }
 
 VX_JS_FUNCTION(get_gait) {
-    vx_connection *client;
+    vx_avatar *avatar;
     const vx_body *body;
-    VX_TRY(this_body(call, &client, &body));
-    vx_physique latest = vx_gait_apply(vx_inputs_latest_gait(&client->inputs), body->physique);
+    VX_TRY(this_body(call, &avatar, &body));
+    vx_physique latest = vx_gait_apply(vx_inputs_latest_gait(&avatar->inputs), body->physique);
     return vx_js_return(call, JS_NewFloat64(call->js, call->magic == SPEED ? latest.walk_speed
                                                                            : latest.jump_speed));
 }
 
 VX_JS_FUNCTION(set_gait) {
-    vx_connection *client;
+    vx_avatar *avatar;
     double speed;
     VX_TRY(vx_js_number(call, vx_js_arg(call, 0), call->magic == SPEED ? "speed" : "jump", 0,
                         VX_MAX_SPEED, &speed));
-    VX_TRY(vx_js_this_player(call, &client));
-    vx_gait gait = vx_inputs_latest_gait(&client->inputs);
+    VX_TRY(vx_js_this_player(call, &avatar));
+    vx_gait gait = vx_inputs_latest_gait(&avatar->inputs);
     vx_speed_override *target = call->magic == SPEED ? &gait.walk : &gait.jump;
     if (target->set && target->speed == (float)speed)
         return VX_OK;
     *target = (vx_speed_override){true, (float)speed};
-    vx_gait_request(call->server, client, gait);
+    vx_avatar_set_gait(call->game, avatar, gait, round_trip_ms(call, avatar));
     return VX_OK;
 }
 
 VX_JS_FUNCTION(get_storage) {
-    vx_connection *client;
-    VX_TRY(vx_js_this_player(call, &client));
-    return vx_js_return(call, vx_js_player_storage(call->script, client->player.number));
+    vx_avatar *avatar;
+    VX_TRY(vx_js_this_player(call, &avatar));
+    return vx_js_return(call, vx_js_player_storage(call->script, avatar->identity.number));
 }
 
 VX_JS_FUNCTION(tell) {
-    vx_connection *client;
+    vx_avatar *avatar;
     char lines[VX_MAX_NOTICE + 1];
     VX_TRY(vx_js_lines(call, vx_js_arg(call, 0), lines));
-    VX_TRY(vx_js_this_player(call, &client));
-    vx_chat_offer_lines(client, lines);
+    VX_TRY(vx_js_this_player(call, &avatar));
+    vx_sessions_offer_lines(call->scripts->sessions, avatar, lines);
     return VX_OK;
 }
 
 VX_JS_FUNCTION(kick) {
-    vx_connection *client;
+    vx_avatar *avatar;
     char reason[VX_MAX_NOTICE + 1];
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the reason", reason, sizeof reason));
-    VX_TRY(vx_js_this_player(call, &client));
-    if (!client->kick_reason)
-        client->kick_reason = reason[0] ? vx_copy_string(reason)
+    VX_TRY(vx_js_this_player(call, &avatar));
+    if (!avatar->kick_reason)
+        avatar->kick_reason = reason[0] ? vx_copy_string(reason)
                                         : vx_format("kicked by the mod %s", call->script->mod);
     return VX_OK;
 }
@@ -139,21 +132,21 @@ VX_JS_FUNCTION(is_protected) {
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "at", &at));
     if (vx_js_absent(vx_js_arg(call, 1)))
-        return vx_js_return(call, JS_NewBool(call->js, vx_areas_cover(call->server, at)));
+        return vx_js_return(call, JS_NewBool(call->js, vx_areas_cover(call->game, at)));
     VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 1), "the player", &actor));
-    const vx_connection *client = connection_of(call->server, actor);
-    if (!client)
+    const vx_avatar *avatar = vx_avatar_of_actor(call->game, actor);
+    if (!avatar)
         return vx_fail(VX_ERR_INVALID, "this actor is not a player");
     vx_block present = VX_AIR;
-    vx_world_block(call->server->world, at, &present);
-    const bool refused = vx_areas_check_edit(call->server, client, at, present) != VX_OK;
+    vx_world_block(call->game->world, at, &present);
+    const bool refused = vx_areas_check_edit(call->game, avatar, at, present) != VX_OK;
     return vx_js_return(call, JS_NewBool(call->js, refused));
 }
 
 /* ---- `players` ---- */
 
-static vx_actor *online_actor(const vx_connection *client) {
-    return client->announced ? vx_actor_deref(client->actor) : NULL;
+static vx_actor *online_actor(const vx_avatar *avatar) {
+    return avatar->announced ? vx_actor_deref(avatar->actor) : NULL;
 }
 
 VX_JS_FUNCTION(all) {
@@ -162,8 +155,8 @@ VX_JS_FUNCTION(all) {
         return vx_js_thrown();
     VX_TRY(vx_js_return(call, JS_NewArray(call->js)));
     uint32_t count = 0;
-    VX_EACH (client, &call->server->clients.all) {
-        vx_actor *actor = online_actor(*client);
+    VX_EACH (avatar, &call->game->avatars.all) {
+        vx_actor *actor = online_actor(*avatar);
         if (actor)
             VX_TRY(vx_js_append(call->js, call->result, count++, vx_js_actor(call->script, actor)));
     }
@@ -174,10 +167,9 @@ VX_JS_FUNCTION(find) {
     char name[VX_MAX_NOTICE + 1]; /* whatever a player can type, so that a typo does not throw */
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the name", name, sizeof name));
-    VX_EACH (client, &call->server->clients.all)
-        if (online_actor(*client) && strcasecmp((*client)->player.name, name) == 0)
-            return vx_js_return(call, vx_js_actor(call->script, online_actor(*client)));
-    return VX_OK;
+    const vx_avatar *avatar = vx_avatar_named(call->game, name);
+    vx_actor *actor = avatar ? online_actor(avatar) : NULL;
+    return actor ? vx_js_return(call, vx_js_actor(call->script, actor)) : VX_OK;
 }
 
 VX_JS_FUNCTION(tell_all) {
@@ -186,9 +178,9 @@ VX_JS_FUNCTION(tell_all) {
     VX_TRY(vx_js_lines(call, vx_js_arg(call, 0), lines));
     if (vx_script_overdue(call->script))
         return vx_js_thrown();
-    VX_EACH (client, &call->server->clients.all)
-        if (online_actor(*client))
-            vx_chat_offer_lines(*client, lines);
+    VX_EACH (avatar, &call->game->avatars.all)
+        if (online_actor(*avatar))
+            vx_sessions_offer_lines(call->scripts->sessions, *avatar, lines);
     return VX_OK;
 }
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "server/scripts/bind.h"
-#include "server/sessions/session.h"
 
-/* The connection of the player on whom a method was called. */
-vx_err vx_js_this_player(vx_js_call *call, vx_connection **client);
+/* The player on whom a method was called. */
+vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar);
 /* After a script has set the look of an actor, which may be a player. */
 void vx_js_turn_view(vx_js_call *call, const vx_actor *actor);
 /* A string of up to VX_MAX_NOTICE bytes, with whatever is not printable spelt out, line ends apart.

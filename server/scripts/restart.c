@@ -2,7 +2,7 @@
 
 #include "core/log.h"
 #include "server/scripts/loading.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 typedef struct loading_task {
     vx_task task;
@@ -36,7 +36,7 @@ static void release(vx_task *task) {
 }
 
 static vx_script_def def_of(const vx_script *script) {
-    return (vx_script_def){script->mod, script->version, NULL, script->limits, script->server};
+    return (vx_script_def){script->mod, script->version, NULL, script->limits, script->scripts};
 }
 
 static void begin(vx_script *script) {
@@ -48,7 +48,8 @@ static void begin(vx_script *script) {
                               .version = vx_copy_string(script->version),
                               .restart = restart};
     vx_imports_copy(&loading->script->imports, &script->imports);
-    if (vx_pool_submit(script->server->def.pool, &loading->task)) { /* the next step tries again */
+    if (vx_pool_submit(script->scripts->game->pool,
+                       &loading->task)) { /* the next step tries again */
         release(&loading->task);
         free(restart);
         return;
@@ -86,7 +87,7 @@ void vx_restart_cancel(vx_script *script) {
     if (!restart)
         return;
     if (restart->loading)
-        vx_pool_cancel(script->server->def.pool, &restart->loading->task);
+        vx_pool_cancel(script->scripts->game->pool, &restart->loading->task);
     vx_script_destroy(restart->loaded);
     free(restart);
     script->restart = NULL;

@@ -4,7 +4,7 @@
 
 #include "server/scripts/loading.h"
 #include "server/scripts/repeatable.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 enum {
     MS = 1000000,
@@ -101,14 +101,14 @@ bool vx_script_overdue(vx_script *script) {
 
 /* One call that is abandoned does not fill it. */
 static bool is_step_full(const vx_script *script) {
-    uint64_t total_ns = script->server->scripts.causes.step_ns;
-    VX_EACH (mod, &script->server->scripts.mods)
+    uint64_t total_ns = script->scripts->causes.step_ns;
+    VX_EACH (mod, &script->scripts->mods)
         total_ns += mod->script ? mod->script->counted_ns : 0;
     return total_ns > (uint64_t)(2 * script->budget_ms + GRACE_MS) * MS;
 }
 
-static void close_step(vx_server *server) {
-    VX_EACH (mod, &server->scripts.mods)
+static void close_step(vx_scripts *scripts) {
+    VX_EACH (mod, &scripts->mods)
         if (mod->script && !mod->script->outer.count)
             mod->script->out_of_time = true;
 }
@@ -124,7 +124,7 @@ static void count_time(vx_script *script, vx_call_report *report) {
         script->share.step_ns += spent_ns;
 
     unsigned live = script->meter.used_ns > script->meter.soft_ns ? SCRIPT_IS_LATE : 0;
-    if (script->server && script->counted_ns / MS != before_ns / MS && is_step_full(script))
+    if (script->scripts && script->counted_ns / MS != before_ns / MS && is_step_full(script))
         live |= STEP_IS_FULL;
     const unsigned seen = observe(script, live);
     if (seen & SCRIPT_IS_LATE) {
@@ -133,7 +133,7 @@ static void count_time(vx_script *script, vx_call_report *report) {
         vx_report_stop(script, report);
     }
     if (seen & STEP_IS_FULL)
-        close_step(script->server);
+        close_step(script->scripts);
 }
 
 /* ---- Calls ---- */
@@ -146,7 +146,8 @@ bool vx_script_enter(vx_script *script) {
     }
     if (script->state == VX_SCRIPT_FAILED || script->out_of_time || script->sandbox.halted)
         return false;
-    vx_script_set_date(script->server ? script->server->now.unix_ms : script->origin->unix_ms);
+    vx_script_set_date(script->scripts ? script->scripts->game->now->unix_ms
+                                       : script->origin->unix_ms);
     /* Each mod has its own time and stack, also when one's call leads into another. */
     vx_meter *outer = vx_watchdog_switch(&script->meter);
     if (!script->outer.count) {

@@ -11,8 +11,6 @@
 #include "server/scripts/sandbox/sandbox.h"
 #include "server/scripts/share.h"
 
-typedef struct vx_server vx_server;
-
 typedef enum vx_script_state {
     VX_SCRIPT_LOADING, /* main.js is running or has run: it may only register things */
     VX_SCRIPT_RUNNING,
@@ -34,13 +32,13 @@ typedef struct vx_script_def {
     const char *mod, *version;
     vx_resources *resources;
     vx_script_limits limits;
-    vx_server *server; /* NULL when mods are only being checked */
+    vx_scripts *scripts; /* NULL when mods are only being checked */
 } vx_script_def;
 
 typedef struct vx_script {
     char mod[VX_NAMESPACE_SIZE];
     char *version;
-    vx_server *server; /* NULL while main.js runs */
+    vx_scripts *scripts; /* NULL while main.js runs */
     vx_script_limits limits;
     vx_script_state state;
     JSRuntime *runtime;

@@ -3,36 +3,17 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "server/scripts/loading.h"
+#include "server/scripts/messages.h"
 #include "server/scripts/part.h"
 #include "server/scripts/restart.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
+#include "server/scripts/world/decorate.h"
 
 vx_script_limits vx_script_limits_bind(const vx_config *config) {
     return (vx_script_limits){.budget_ms = vx_config_int(config, "scripts.budget_ms"),
                               .load_budget_ms = vx_config_int(config, "scripts.load_budget_ms"),
                               .memory_mib = vx_config_int(config, "scripts.memory_mib"),
                               .max_failures = vx_config_int(config, "scripts.max_failures")};
-}
-
-bool vx_mod_has_script(const vx_vfs *vfs, const char *mod) {
-    char *path = vx_format("game/%s/main.js", mod);
-    bool found = vx_vfs_exists(vfs, path);
-    free(path);
-    return found;
-}
-
-static vx_err warn_of_file(void *mod, const char *path, const char *name) {
-    (void)name;
-    vx_log_warning("mod %s runs no code: it has %s, but no main.js", (const char *)mod,
-                   strrchr(path, '/') + 1);
-    return VX_ERR_EXISTS; /* one is enough */
-}
-
-void vx_mod_warn_of_idle_scripts(const vx_vfs *vfs, const char *mod) {
-    char *folder = vx_format("game/%s", mod);
-    if (!vx_mod_has_script(vfs, mod))
-        (void)vx_vfs_walk(vfs, folder, ".js", warn_of_file, strchr(folder, '/') + 1);
-    free(folder);
 }
 
 vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod) {
@@ -51,14 +32,14 @@ static vx_scripted_mod *find_or_add(vx_scripts *scripts, const char *mod) {
     return vx_scripts_find(scripts, mod);
 }
 
-static vx_script_def def_of(vx_server *server, const char *mod, const char *version) {
-    return (vx_script_def){mod, version, server->resources,
-                           vx_script_limits_bind(server->def.config), server};
+static vx_script_def def_of(vx_scripts *scripts, const char *mod, const char *version) {
+    return (vx_script_def){mod, version, scripts->game->assets->resources,
+                           vx_script_limits_bind(scripts->game->settings->config), scripts};
 }
 
 /* Destroys it if it cannot take effect. */
 static vx_err check_parts(vx_script *script) {
-    const vx_scripted_mod *entry = vx_scripts_find(&script->server->scripts, script->mod);
+    const vx_scripted_mod *entry = vx_scripts_find(script->scripts, script->mod);
     for (size_t i = 0; i < VX_SCRIPT_PARTS; i++) {
         const vx_script_part *part = vx_script_parts[i];
         vx_err err = part->check ? vx_context(part->check(script, entry ? entry->script : NULL),
@@ -72,22 +53,22 @@ static vx_err check_parts(vx_script *script) {
     return VX_OK;
 }
 
-vx_script *vx_scripts_create(vx_server *server, const char *mod) {
-    const vx_script_def def = def_of(server, mod, NULL);
+vx_script *vx_scripts_create(vx_scripts *scripts, const char *mod) {
+    const vx_script_def def = def_of(scripts, mod, NULL);
     return vx_script_create(&def);
 }
 
-vx_err vx_scripts_adopt(vx_server *server, vx_script *script, const char *version) {
-    const vx_script_def def = def_of(server, script->mod, version);
+vx_err vx_scripts_adopt(vx_scripts *scripts, vx_script *script, const char *version) {
+    const vx_script_def def = def_of(scripts, script->mod, version);
     VX_TRY(vx_script_adopt(script, &def));
     return check_parts(script);
 }
 
-vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
+vx_err vx_scripts_prepare(vx_scripts *scripts, const char *mod, const char *version,
                           vx_script **prepared) {
-    vx_script *script = vx_scripts_create(server, mod);
-    vx_script_run_main(script, version, server->resources);
-    VX_TRY(vx_scripts_adopt(server, script, version));
+    vx_script *script = vx_scripts_create(scripts, mod);
+    vx_script_run_main(script, version, scripts->game->assets->resources);
+    VX_TRY(vx_scripts_adopt(scripts, script, version));
     *prepared = script;
     return VX_OK;
 }
@@ -102,14 +83,15 @@ static void stop_parts(vx_script *script, vx_script *next) {
             vx_script_parts[i]->stop(script, next);
 }
 
-vx_err vx_scripts_commit(vx_server *server, vx_script *script) {
-    vx_scripted_mod *entry = find_or_add(&server->scripts, script->mod);
+vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script) {
+    vx_scripted_mod *entry = find_or_add(scripts, script->mod);
     vx_script *previous = entry->script;
     stop_parts(previous, script);
     free(entry->failure);
     entry->failure = NULL;
     entry->script = script;
-    vx_guards_begin(&entry->guards, server, vx_mods_find(&server->mods, script->mod));
+    vx_guards_begin(&entry->guards, scripts->game,
+                    vx_mods_find(&scripts->game->assets->mods, script->mod));
     vx_backlog_hand_over(&entry->backlog);
     vx_backlog_hand_over(&entry->players_backlog);
     script->state = VX_SCRIPT_RUNNING;
@@ -117,7 +99,7 @@ vx_err vx_scripts_commit(vx_server *server, vx_script *script) {
         if (vx_script_parts[i]->start)
             vx_script_parts[i]->start(script, previous);
     vx_script_destroy(previous);
-    vx_guards_review(&entry->guards, server, entry->name, script);
+    vx_guards_review(&entry->guards, scripts->game, entry->name, script);
     if (script->failures || script->state == VX_SCRIPT_FAILED)
         return vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
     return VX_OK;
@@ -142,48 +124,49 @@ static void switch_off(vx_scripted_mod *entry, const char *failure) {
                  entry->name);
 }
 
-void vx_scripts_remove(vx_server *server, const char *mod) {
-    vx_scripts *scripts = &server->scripts;
+void vx_scripts_remove(vx_scripts *scripts, const char *mod) {
     vx_scripted_mod *entry = vx_scripts_find(scripts, mod);
     if (!entry)
         return;
     take_out(entry);
-    vx_guards_end(&entry->guards, server, mod);
+    vx_guards_end(&entry->guards, scripts->game, mod);
     free(entry->failure);
     scripts->mods.count--;
     memmove(entry, entry + 1,
             (size_t)(scripts->mods.items + scripts->mods.count - entry) * sizeof *entry);
 }
 
-static void start_mod(vx_server *server, const vx_mod *mod) {
+static void start_mod(vx_scripts *scripts, const vx_mod *mod) {
     vx_script *script;
     vx_guard_state guards = {0};
-    vx_mod_warn_of_idle_scripts(server->def.vfs, mod->name);
-    vx_guards_begin(&guards, server, mod);
-    if (!vx_mod_has_script(server->def.vfs, mod->name)) {
+    vx_mod_warn_of_idle_scripts(scripts->game->assets->vfs, mod->name);
+    vx_guards_begin(&guards, scripts->game, mod);
+    if (!vx_mod_has_script(scripts->game->assets->vfs, mod->name)) {
         if (!vx_guards_of(&guards, NULL))
             return;
         vx_error_set("mod %s guards actions, but has no main.js", mod->name);
-    } else if (vx_scripts_prepare(server, mod->name, mod->version, &script) == VX_OK) {
-        (void)vx_scripts_commit(server, script); /* what fails has been logged */
+    } else if (vx_scripts_prepare(scripts, mod->name, mod->version, &script) == VX_OK) {
+        (void)vx_scripts_commit(scripts, script); /* what fails has been logged */
         return;
     }
     vx_log_error("%s", vx_error_message());
-    vx_scripted_mod *entry = find_or_add(&server->scripts, mod->name);
+    vx_scripted_mod *entry = find_or_add(scripts, mod->name);
     entry->guards = guards;
     switch_off(entry, vx_error_message());
-    vx_guards_review(&entry->guards, server, entry->name, NULL);
+    vx_guards_review(&entry->guards, scripts->game, entry->name, NULL);
 }
 
-vx_err vx_scripts_start(vx_server *server) {
-    VX_TRY(vx_guards_check_missing(server));
-    VX_EACH (mod, &server->mods.all)
-        start_mod(server, mod);
+vx_err vx_scripts_start(vx_scripts *scripts) {
+    scripts->subscriber = (vx_subscriber){vx_scripts_on_event, vx_scripts_on_message};
+    vx_events_subscribe(scripts->game, &scripts->subscriber);
+    VX_TRY(vx_guards_check_missing(scripts->game));
+    VX_EACH (mod, &scripts->game->assets->mods.all)
+        start_mod(scripts, mod);
     return VX_OK;
 }
 
 /* False if it is still loading. */
-static bool restart(vx_server *server, vx_scripted_mod *entry) {
+static bool restart(vx_scripts *scripts, vx_scripted_mod *entry) {
     vx_script *next;
     vx_err err = vx_restart_step(entry->script, &next);
     if (!err && !next)
@@ -192,19 +175,32 @@ static bool restart(vx_server *server, vx_scripted_mod *entry) {
         vx_log_error("%s", vx_error_message());
         switch_off(entry, vx_error_message());
     } else {
-        (void)vx_scripts_commit(server, next); /* what fails has been logged */
+        (void)vx_scripts_commit(scripts, next); /* what fails has been logged */
     }
     return true;
 }
 
-void vx_scripts_restart(vx_server *server) {
-    VX_EACH (entry, &server->scripts.mods)
-        if (entry->script && entry->script->wants_restart && restart(server, entry))
+static void restart_dropped(vx_scripts *scripts) {
+    VX_EACH (entry, &scripts->mods)
+        if (entry->script && entry->script->wants_restart && restart(scripts, entry))
             return; /* one in a step */
 }
 
-void vx_scripts_step(vx_server *server) {
-    VX_EACH (entry, &server->scripts.mods) {
+void vx_scripts_begin_step(vx_scripts *scripts) {
+    restart_dropped(scripts);
+    vx_events_catch_up(scripts);
+    vx_decoration_step(scripts);
+}
+
+void vx_scripts_announce_leaves(vx_scripts *scripts) {
+    VX_EACH (avatar, &scripts->game->avatars.all) {
+        vx_causes_step(&scripts->causes);
+        vx_avatar_announce_leave(scripts->game, *avatar);
+    }
+}
+
+void vx_scripts_step(vx_scripts *scripts) {
+    VX_EACH (entry, &scripts->mods) {
         if (entry->script)
             vx_script_check_heap(entry->script);
         for (size_t i = 0; entry->script && i < VX_SCRIPT_PARTS; i++)
@@ -213,12 +209,12 @@ void vx_scripts_step(vx_server *server) {
     }
 }
 
-void vx_scripts_review(vx_server *server) {
-    vx_causes_step(&server->scripts.causes);
-    vx_shares_step(server);
-    VX_EACH (entry, &server->scripts.mods) {
+void vx_scripts_review(vx_scripts *scripts) {
+    vx_causes_step(&scripts->causes);
+    vx_shares_step(scripts);
+    VX_EACH (entry, &scripts->mods) {
         vx_script *script = entry->script;
-        vx_guards_review(&entry->guards, server, entry->name, script);
+        vx_guards_review(&entry->guards, scripts->game, entry->name, script);
         if (script && script->state == VX_SCRIPT_FAILED && !script->wants_restart)
             switch_off(entry, script->last_failure);
         else if (script)
@@ -226,10 +222,9 @@ void vx_scripts_review(vx_server *server) {
     }
 }
 
-void vx_scripts_stop(vx_server *server) {
-    vx_scripts *scripts = &server->scripts;
+void vx_scripts_stop(vx_scripts *scripts) {
     while (scripts->mods.count)
-        vx_scripts_remove(server, scripts->mods.items[scripts->mods.count - 1].name);
+        vx_scripts_remove(scripts, scripts->mods.items[scripts->mods.count - 1].name);
     vx_array_free(&scripts->mods);
     vx_causes_free(&scripts->causes);
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "core/config.h"
+#include "server/editor/editor.h"
 #include "server/scripts/backlog.h"
 #include "server/scripts/causes.h"
 #include "server/scripts/guards.h"
 #include "server/scripts/runtime.h"
+#include "server/sessions/sessions.h"
 
 /* A mod that has a main.js, or that guards something and should have one. */
 typedef struct vx_scripted_mod {
@@ -18,40 +20,46 @@ typedef struct vx_scripted_mod {
     bool overflowed; /* the second has, which is logged once */
 } vx_scripted_mod;
 
-/* All zeroes at the start. */
 typedef struct vx_scripts {
+    /* The owner sets these, and they outlive it. */
+    vx_game *game;
+    vx_editor *editor;
+    vx_commands *commands;
+    vx_sessions *sessions;
+
+    vx_subscriber subscriber;
     VX_ARRAY(vx_scripted_mod) mods;
     vx_causes causes;
 } vx_scripts;
 
 vx_script_limits vx_script_limits_bind(const vx_config *config);
-bool vx_mod_has_script(const vx_vfs *vfs, const char *mod);
-/* Logs a warning if it has JavaScript but no entry, as with an index.js. Any thread. */
-void vx_mod_warn_of_idle_scripts(const vx_vfs *vfs, const char *mod);
 
 /* NULL for a mod without a script. */
 vx_scripted_mod *vx_scripts_find(const vx_scripts *scripts, const char *mod);
 
 /* The two halves of starting a mod's script, or of replacing the one that runs. Both are for
  * between frames. The first changes nothing; destroy its result if the second is not called. */
-vx_err vx_scripts_prepare(vx_server *server, const char *mod, const char *version,
+vx_err vx_scripts_prepare(vx_scripts *scripts, const char *mod, const char *version,
                           vx_script **prepared);
 /* The first half in parts, around vx_script_run_main() on a worker. If it fails, the second part
  * destroys the script. */
-vx_script *vx_scripts_create(vx_server *server, const char *mod) VX_ALLOCATES;
-vx_err vx_scripts_adopt(vx_server *server, vx_script *script, const char *version);
+vx_script *vx_scripts_create(vx_scripts *scripts, const char *mod) VX_ALLOCATES;
+vx_err vx_scripts_adopt(vx_scripts *scripts, vx_script *script, const char *version);
 /* Fails if any of its code does meanwhile. The script has taken over all the same. */
-vx_err vx_scripts_commit(vx_server *server, vx_script *script);
+vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script);
 /* Stops the mod's script, if it has one, and forgets it. */
-void vx_scripts_remove(vx_server *server, const char *mod);
+void vx_scripts_remove(vx_scripts *scripts, const char *mod);
 
 /* At start-up. A mod whose script fails is logged and switched off, and the rest go on. */
-vx_err vx_scripts_start(vx_server *server);
-/* Before a step: brings back the mods whose heaps were dropped. */
-void vx_scripts_restart(vx_server *server);
+vx_err vx_scripts_start(vx_scripts *scripts);
+/* Before a step's input: brings back the mods whose heaps were dropped, delivers the events that
+ * have waited, and runs the decorators. */
+void vx_scripts_begin_step(vx_scripts *scripts);
 /* In the simulation. */
-void vx_scripts_step(vx_server *server);
+void vx_scripts_step(vx_scripts *scripts);
 /* After it: takes out the mods that have failed, and renews the budgets of the rest. */
-void vx_scripts_review(vx_server *server);
+void vx_scripts_review(vx_scripts *scripts);
+/* At a stop: tells the mods of every player's leave, each with a fresh share of time. */
+void vx_scripts_announce_leaves(vx_scripts *scripts);
 /* Stops them all, in reverse order. */
-void vx_scripts_stop(vx_server *server);
+void vx_scripts_stop(vx_scripts *scripts);

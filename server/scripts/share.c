@@ -1,7 +1,7 @@
 #include "server/scripts/share.h"
 
 #include "core/log.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 enum {
     MS = 1000000,
@@ -76,8 +76,7 @@ static void set_rest(vx_script *script, vx_rest rest) {
     }
 }
 
-void vx_shares_step(vx_server *server) {
-    const vx_scripts *scripts = &server->scripts;
+void vx_shares_step(vx_scripts *scripts) {
     VX_EACH (mod, &scripts->mods) {
         if (!mod->script)
             continue;
@@ -93,8 +92,9 @@ void vx_shares_step(vx_server *server) {
     choose_throttled(scripts);
     VX_EACH (mod, &scripts->mods)
         if (mod->script)
-            set_rest(mod->script, (vx_rest)vx_tape_observe(server->def.tape, VX_VALUE_SCRIPT_RESTS,
-                                                           wanted_rest(mod->script)));
+            set_rest(mod->script,
+                     (vx_rest)vx_tape_observe(scripts->game->tape, VX_VALUE_SCRIPT_RESTS,
+                                              wanted_rest(mod->script)));
 }
 
 double vx_share_seconds(const vx_share *share) {

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct vx_server vx_server;
+typedef struct vx_scripts vx_scripts;
 
 /* Recordings hold the numbers. */
 typedef enum vx_rest {
@@ -29,6 +29,6 @@ typedef struct vx_share {
 } vx_share;
 
 /* When a step ends, before the budgets are renewed. */
-void vx_shares_step(vx_server *server);
+void vx_shares_step(vx_scripts *scripts);
 /* The game time since the mod's periodic work last ran. */
 double vx_share_seconds(const vx_share *share);

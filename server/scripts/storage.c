@@ -1,8 +1,8 @@
 #include "server/scripts/storage.h"
 
 #include "server/scripts/part.h"
+#include "server/scripts/scripts.h"
 #include "server/scripts/stored_value.h"
-#include "server/state.h"
 
 /* An object's opaque value is its owner's number + 1. */
 static JSClassID storage_class;
@@ -18,16 +18,11 @@ static vx_err find_place(const vx_js_call *call, vx_data_place *place) {
     uintptr_t opaque = (uintptr_t)JS_GetOpaque(call->self, storage_class);
     if (!opaque)
         return vx_fail(VX_ERR_INVALID, "this is not a storage");
-    vx_server *server = call->server;
-    *place = (vx_data_place){.store = vx_save_store(server->save),
+    *place = (vx_data_place){.store = vx_game_store(call->game),
                              .owner = (uint32_t)(opaque - 1),
                              .mod = call->script->mod};
-    vx_mod_data *data = place->owner ? NULL : &server->mod_data;
-    for (size_t i = 0; !data && i < server->clients.all.count; i++) {
-        vx_connection *client = server->clients.all.items[i];
-        if (client->player.number == place->owner && vx_connection_is_player(client))
-            data = &client->player.mod_data;
-    }
+    vx_avatar *owner = place->owner ? vx_avatar_numbered(call->game, place->owner) : NULL;
+    vx_mod_data *data = owner ? &owner->mod_data : place->owner ? NULL : &call->game->mod_data;
     if (!data)
         return vx_fail(VX_ERR_NOT_FOUND, "that player has left");
     place->bucket = vx_mod_data_bucket(data, place->mod);
@@ -56,7 +51,7 @@ VX_JS_FUNCTION(get) {
 static vx_err put(vx_js_call *call, const char *key, const char *value) {
     vx_data_place place;
     VX_TRY(find_place(call, &place));
-    VX_TRY(vx_saving_check_room(call->server));
+    VX_TRY(vx_saving_check_room(call->game));
     return vx_mod_data_put(&place, key, value);
 }
 

@@ -1,7 +1,7 @@
 /* setTimeout and its kin, in steps of game time. */
 #include "server/scripts/bind.h"
 #include "server/scripts/part.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 enum { MAX_TIMERS = 65536, POSTPONE_MS = 250 };
 
@@ -80,7 +80,7 @@ VX_JS_FUNCTION(set_timer) {
                      .interval_ms = call->magic ? VX_MAX(ms, VX_STEP_MS) : 0,
                      .callback = JS_DupValue(call->js, vx_js_arg(call, 0)),
                      .place = all->heap.count,
-                     .player = call->server ? call->server->scripts.causes.player : 0};
+                     .player = call->scripts ? call->scripts->causes.player : 0};
     vx_array_push(&all->heap, entry);
     vx_map_put(&all->by_number, vx_key_number((uint64_t)entry->number), entry);
     schedule(all, entry, (double)all->now * VX_STEP_MS + ms);
@@ -122,7 +122,7 @@ static bool fire(vx_script *script, timer *entry) {
 
 static void step(vx_script *script) {
     timers *all = timers_of(script);
-    if (script->server->engine->state != VX_GAME_PLAYING)
+    if (script->scripts->game->engine->state != VX_GAME_PLAYING)
         return;
     all->now++;
     if (script->share.rest)
@@ -130,7 +130,7 @@ static void step(vx_script *script) {
     /* Those that the budget does not reach are run in the next step. */
     for (bool reached = true; reached && all->heap.count && all->heap.items[0]->due <= all->now;) {
         timer *entry = all->heap.items[0];
-        if (vx_cause_check(script->server, entry->player, VX_CAUSE_FOLLOW_UP)) {
+        if (vx_cause_check(script->scripts, entry->player, VX_CAUSE_FOLLOW_UP)) {
             schedule(all, entry, (double)all->now * VX_STEP_MS + POSTPONE_MS);
             continue;
         }

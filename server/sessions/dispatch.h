@@ -4,4 +4,4 @@
 #include "server/sessions/session.h"
 
 /* A packet that is malformed or out of turn ends the connection. */
-void vx_dispatch(vx_server *server, vx_connection *client, vx_channel channel, vx_bytes message);
+void vx_dispatch(vx_sessions *sessions, vx_session *session, vx_channel channel, vx_bytes message);

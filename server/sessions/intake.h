@@ -3,11 +3,9 @@
 #pragma once
 
 #include "proto/transport.h"
+#include "server/sessions/session.h"
 
-struct vx_server;
-
-void vx_intake_receive(struct vx_server *server);
 /* The costly part, a few connections in each step. */
-void vx_intake_shake_hands(struct vx_server *server);
+void vx_intake_shake_hands(vx_sessions *sessions);
 /* The transport's `expect`. */
 void vx_intake_expect(void *host, vx_peer peer);

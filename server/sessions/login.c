@@ -1,16 +1,16 @@
 #include "server/sessions/login.h"
 
-#include <strings.h>
-
-#include "core/log.h"
 #include "core/text.h"
 #include "server/accounts/admission.h"
-#include "server/accounts/authors.h"
-#include "server/accounts/players.h"
 #include "server/game/arrival.h"
-#include "server/scripts/events.h"
-#include "server/state.h"
+#include "server/sessions/handlers.h"
+
+#include "core/log.h"
 #include "world/storage/source.h"
+#include <strings.h>
+
+/* A hold ends by itself if its holder goes away. */
+enum { HOLD_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
 
 /* Reads the records of a key and a name on the pool, since that may wait for the disk. */
 typedef struct vx_lookup {
@@ -18,50 +18,78 @@ typedef struct vx_lookup {
     vx_store *store;
     vx_public_key key;
     char name[VX_MAX_NAME + 1];
-
     vx_player player; /* all zeroes for a new key */
+    vx_mod_data mod_data;
     bool name_is_owned;
     vx_public_key name_owner;
     vx_err failure;
     char message[VX_ERROR_MESSAGE_SIZE];
-
     /* For the main thread. */
-    vx_server *server;
-    vx_connection *client;
+    vx_sessions *sessions;
+    vx_session *session;
 } vx_lookup;
 
-#define refuse(server, client, cause, ...) \
-    vx_connection_end(server, client, VX_CLOSE_REFUSED, cause, __VA_ARGS__)
+#define refuse(sessions, session, cause, ...) \
+    vx_session_end(sessions, session, VX_CLOSE_REFUSED, cause, __VA_ARGS__)
 
-vx_err vx_on_invite(vx_server *server, vx_connection *client, const vx_packet *packet) {
-    (void)server;
-    vx_text_copy(client->invite, sizeof client->invite, packet->invite.code);
+/* ---- Packets ---- */
+
+vx_err vx_on_invite(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
+    (void)sessions;
+    vx_text_copy(session->invite, sizeof session->invite, packet->invite.code);
     return VX_OK;
 }
 
-vx_err vx_on_login(vx_server *server, vx_connection *client, const vx_packet *packet) {
+vx_err vx_on_held_types(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
+    (void)sessions;
+    return vx_hash_parse(packet->held_types.hash, &session->held_types);
+}
+
+vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
     const vx_login_packet *login = &packet->login;
     if (vx_player_check_name(login->name)) {
-        refuse(server, client, "bad_name", "%s", vx_error_message());
+        refuse(sessions, session, "bad_name", "%s", vx_error_message());
         return VX_OK;
     }
-    vx_text_copy(client->player.name, sizeof client->player.name, login->name);
-    client->features = login->features & (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT |
-                                          VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION);
-    if (login->features & VX_FEATURE_CACHE) {
-        client->features |= VX_FEATURE_CACHE;
-        client->view.offers = VX_NEW(vx_view_offers);
-    }
-    client->wanted_view_distance = login->view_distance;
-    client->state = VX_CONNECTION_LOOKUP;
+    vx_text_copy(session->identity.name, sizeof session->identity.name, login->name);
+    session->features =
+        login->features & (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION |
+                           VX_FEATURE_PREDICTION | VX_FEATURE_CACHE);
+    session->view_distance = login->view_distance;
+    session->state = VX_SESSION_LOOKUP;
     return VX_OK;
 }
+
+/* ---- Holds ---- */
+
+bool vx_sessions_hold_logins(vx_sessions *sessions, const vx_call *holder,
+                             const vx_public_key keys[2]) {
+    const uint64_t tick = vx_game_tick(sessions->game);
+    if (sessions->held_logins.holder != holder && tick < sessions->held_logins.until_tick)
+        return false;
+    sessions->held_logins.holder = holder;
+    sessions->held_logins.until_tick = tick + HOLD_STEPS;
+    memcpy(sessions->held_logins.keys, keys, sizeof sessions->held_logins.keys);
+    return true;
+}
+
+void vx_sessions_release_logins(vx_sessions *sessions) {
+    sessions->held_logins.until_tick = 0;
+}
+
+static bool is_held(const vx_sessions *sessions, const vx_session *session) {
+    const vx_public_key *keys = sessions->held_logins.keys, *key = &session->identity.key;
+    return vx_game_tick(sessions->game) < sessions->held_logins.until_tick &&
+           (vx_public_key_equal(&keys[0], key) || vx_public_key_equal(&keys[1], key));
+}
+
+/* ---- The look-up ---- */
 
 static void run_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     vx_err err = vx_player_read(lookup->store, &lookup->key, &lookup->player);
     if (!err)
-        err = vx_mod_data_read(lookup->store, lookup->player.number, &lookup->player.mod_data);
+        err = vx_mod_data_read(lookup->store, lookup->player.number, &lookup->mod_data);
     if (!err || err == VX_ERR_NOT_FOUND) {
         err = vx_name_read(lookup->store, lookup->name, &lookup->name_owner, lookup->name);
         lookup->name_is_owned = !err;
@@ -71,197 +99,193 @@ static void run_lookup(vx_task *task) {
         vx_text_copy(lookup->message, sizeof lookup->message, vx_error_message());
 }
 
-static vx_connection *find_player(const vx_server *server, const vx_public_key *key) {
-    VX_EACH (client, &server->clients.all)
-        if (vx_connection_is_player(*client) && vx_public_key_equal(&(*client)->key, key))
-            return *client;
-    return NULL;
+static void admit(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
+    vx_accounts *accounts = sessions->game->accounts;
+    vx_identity *identity = &session->identity;
+    vx_player_register(accounts, &identity->key, &lookup->player, lookup->name,
+                       !lookup->name_is_owned);
+    identity->number = lookup->player.number;
+    vx_text_copy(identity->name, sizeof identity->name, lookup->name);
+    vx_admission_use_invite(accounts, identity, session->invite);
+    session->avatar = vx_avatar_create(sessions->game, identity, &lookup->player, &lookup->mod_data,
+                                       session->view_distance)
+                          ->id;
+    while (sessions->by_avatar.count <= session->avatar.slot)
+        vx_array_push(&sessions->by_avatar, NULL);
+    sessions->by_avatar.items[session->avatar.slot] = session;
+    session->state = VX_SESSION_ARRIVING;
 }
 
-static vx_spent_allowances *spent_by(vx_server *server, const vx_connection *client) {
-    return &server->clients.spent[client->player.number % VX_REMEMBERED_LEAVERS];
-}
-
-static void admit(vx_server *server, vx_connection *client, vx_lookup *lookup) {
-    vx_player *player = &client->player;
-    *player = lookup->player;
-    lookup->player = (vx_player){0};
-    if (!player->number)
-        player->number = vx_save_settings_of(server->save)->next_player_number++;
-    if (strcmp(player->name, lookup->name) != 0)
-        vx_author_write(server, player->number, lookup->name);
-    vx_text_copy(player->name, sizeof player->name, lookup->name);
-    if (!lookup->name_is_owned) {
-        vx_text_copy(player->names[player->name_count++], sizeof player->names[0], player->name);
-        vx_name_write(server, player->name, &client->key);
-    }
-    vx_admission_use_invite(server, client);
-    vx_player_save(server, client);
-    const vx_spent_allowances *spent = spent_by(server, client);
-    if (spent->player_number == client->player.number) {
-        client->edit_rate = spent->edit_rate;
-        client->chat_rate = spent->chat_rate;
-        client->command_rate = spent->command_rate;
-        client->log_share = spent->log_share;
-    }
-    client->state = VX_CONNECTION_ARRIVING;
-    server->clients.players++;
-}
-
-static vx_err ask_mods(vx_server *server, const vx_lookup *lookup) {
+static vx_err ask_mods(vx_game *game, const vx_lookup *lookup) {
     char key[VX_KEY_TEXT_SIZE];
-    return vx_events_ask(server, &(vx_event){VX_ON_LOGIN, .text = lookup->name,
-                                             .key = vx_public_key_text(&lookup->key, key),
-                                             .player_number = lookup->player.number});
+    return vx_events_ask(game, &(vx_event){VX_ON_LOGIN, .text = lookup->name,
+                                           .key = vx_public_key_text(&lookup->key, key),
+                                           .player_number = lookup->player.number});
 }
 
-static bool is_held(const vx_server *server, const vx_connection *client) {
-    const vx_public_key *keys = server->clients.held.keys;
-    return vx_server_tick(server) < server->clients.held.until_tick &&
-           (vx_public_key_equal(&keys[0], &client->key) ||
-            vx_public_key_equal(&keys[1], &client->key));
+/* `number` is 0 for a new key. */
+static bool refuse_unless_admitted(vx_sessions *sessions, vx_session *session, uint32_t number) {
+    vx_identity claimed = session->identity;
+    claimed.number = number;
+    const char *cause;
+    if (!vx_admission_check(sessions->game->accounts, &claimed, session->invite, &cause))
+        return false;
+    refuse(sessions, session, cause, "%s", vx_error_message());
+    return true;
 }
 
-static void refuse_name(vx_server *server, vx_connection *client, const char *name) {
+static void refuse_name(vx_sessions *sessions, vx_session *session, const char *name) {
     char key[VX_KEY_TEXT_SIZE];
-    refuse(server, client, "name_taken",
+    refuse(sessions, session, "name_taken",
            "the name %s belongs to another player's key; if you have lost that, an admin can "
            "move the name to this one, %s",
-           name, vx_public_key_text(&client->key, key));
+           name, vx_public_key_text(&session->identity.key, key));
 }
 
-/* A stranger to a private server must not learn who plays there. */
-static void refuse_pretender(vx_server *server, vx_connection *client, const char *name) {
-    const char *cause;
-    if (vx_admission_check(server, client, 0, &cause))
-        refuse(server, client, cause, "%s", vx_error_message());
-    else
-        refuse_name(server, client, name);
+/* Look-ups of one name take turns, so its owner would otherwise wait behind every impostor. A
+ * stranger to a private server must not learn who plays there. */
+static void refuse_impostors(vx_sessions *sessions, const vx_lookup *lookup) {
+    VX_EACH (each, &sessions->all) {
+        vx_session *other = *each;
+        if (other->state == VX_SESSION_LOOKUP && !is_held(sessions, other) &&
+            strcasecmp(other->identity.name, lookup->name) == 0 &&
+            !vx_public_key_equal(&other->identity.key, &lookup->name_owner) &&
+            !refuse_unless_admitted(sessions, other, 0))
+            refuse_name(sessions, other, lookup->name);
+    }
 }
 
-/* Look-ups of one name take turns, so its owner would otherwise wait behind every pretender. */
-static void refuse_pretenders(vx_server *server, const vx_lookup *lookup) {
-    VX_EACH (other, &server->clients.all)
-        if ((*other)->state == VX_CONNECTION_LOOKUP && !is_held(server, *other) &&
-            strcasecmp((*other)->player.name, lookup->name) == 0 &&
-            !vx_public_key_equal(&(*other)->key, &lookup->name_owner))
-            refuse_pretender(server, *other, lookup->name);
+static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
+    vx_game *game = sessions->game;
+    const vx_avatar *earlier = vx_avatar_with_key(game, &lookup->key);
+    if (lookup->failure) {
+        if (vx_sessions_may_log_stranger(sessions))
+            vx_log_error("cannot read the player %s: %s", session->identity.name, lookup->message);
+        if (vx_is_damage(lookup->failure))
+            refuse(sessions, session, "damaged",
+                   "your saved data is damaged; tell the server's admin");
+        else
+            refuse(sessions, session, "busy", "the server cannot read its disk; try again later");
+    } else if (lookup->name_is_owned && !vx_public_key_equal(&lookup->name_owner, &lookup->key)) {
+        refuse_name(sessions, session, lookup->name);
+    } else if (!lookup->name_is_owned && lookup->player.name_count == VX_MAX_NAMES_OF_A_KEY) {
+        refuse(sessions, session, "bad_name", "your key has %d names already; use one, such as %s",
+               VX_MAX_NAMES_OF_A_KEY, lookup->player.name);
+    } else if (earlier) {
+        /* That saves the player, so the next step looks them up again. */
+        vx_session_end(sessions, vx_session_of(sessions, earlier->id), VX_CLOSE_REPLACED,
+                       "replaced", "you logged in from somewhere else");
+    } else if (game->avatars.present >=
+               vx_admission_places(game->accounts, lookup->player.number)) {
+        vx_session_end(sessions, session, VX_CLOSE_FULL, "full", "the server is full (%zu players)",
+                       game->avatars.present);
+    } else if (!lookup->name_is_owned && vx_saving_check_room(game)) {
+        refuse(sessions, session, "busy", "%s", vx_error_message());
+    } else if (ask_mods(game, lookup)) {
+        refuse(sessions, session, "vetoed", "%s", vx_error_message());
+    } else {
+        admit(sessions, session, lookup);
+    }
 }
 
 static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
-    vx_server *server = lookup->server;
-    vx_connection *client = lookup->client;
-    vx_connection *earlier = find_player(server, &client->key);
-    const char *cause;
-    client->lookup = NULL;
-    if (vx_admission_check(server, client, lookup->player.number, &cause)) {
-        refuse(server, client, cause, "%s", vx_error_message());
-    } else if (lookup->failure) {
-        if (vx_clients_may_log_stranger(server))
-            vx_log_error("cannot read the player %s: %s", client->player.name, lookup->message);
-        if (vx_is_damage(lookup->failure))
-            refuse(server, client, "damaged",
-                   "your saved data is damaged; tell the server's admin");
-        else
-            refuse(server, client, "busy", "the server cannot read its disk; try again later");
-    } else if (lookup->name_is_owned && !vx_public_key_equal(&lookup->name_owner, &client->key)) {
-        refuse_name(server, client, lookup->name);
-    } else if (!lookup->name_is_owned && lookup->player.name_count == VX_MAX_NAMES_OF_A_KEY) {
-        refuse(server, client, "bad_name", "your key has %d names already; use one, such as %s",
-               VX_MAX_NAMES_OF_A_KEY, lookup->player.name);
-    } else if (earlier) {
-        /* That saves the player, so the next step looks them up again. */
-        vx_connection_end(server, earlier, VX_CLOSE_REPLACED, "replaced",
-                          "you logged in from somewhere else");
-    } else if (server->clients.players >= vx_admission_places(server, lookup->player.number)) {
-        vx_connection_end(server, client, VX_CLOSE_FULL, "full", "the server is full (%zu players)",
-                          server->clients.players);
-    } else if (!lookup->name_is_owned && vx_saving_check_room(server)) {
-        refuse(server, client, "busy", "%s", vx_error_message());
-    } else if (ask_mods(server, lookup)) {
-        refuse(server, client, "vetoed", "%s", vx_error_message());
-    } else {
-        admit(server, client, lookup);
-    }
+    lookup->session->lookup = NULL;
+    if (!refuse_unless_admitted(lookup->sessions, lookup->session, lookup->player.number))
+        decide(lookup->sessions, lookup->session, lookup);
     if (lookup->name_is_owned)
-        refuse_pretenders(server, lookup);
+        refuse_impostors(lookup->sessions, lookup);
 }
 
 static void release_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     vx_store_release(lookup->store);
     vx_player_free(&lookup->player);
+    vx_mod_data_free(&lookup->mod_data);
     free(lookup);
 }
 
 /* Two look-ups of one name or key at once could both find it free. */
-static bool has_rival(const vx_server *server, const vx_connection *client) {
-    VX_EACH (other, &server->clients.all)
-        if ((*other)->lookup && (vx_public_key_equal(&(*other)->key, &client->key) ||
-                                 strcasecmp((*other)->player.name, client->player.name) == 0))
+static bool has_rival(const vx_sessions *sessions, const vx_identity *identity) {
+    VX_EACH (other, &sessions->all)
+        if ((*other)->lookup && (vx_public_key_equal(&(*other)->identity.key, &identity->key) ||
+                                 strcasecmp((*other)->identity.name, identity->name) == 0))
             return true;
     return false;
 }
 
-static void start_lookup(vx_server *server, vx_connection *client) {
+static void start_lookup(vx_sessions *sessions, vx_session *session) {
     vx_lookup *lookup = VX_NEW(vx_lookup);
     lookup->task = (vx_task){.run = run_lookup, .finish = finish_lookup, .release = release_lookup};
-    lookup->store = vx_store_retain(vx_save_store(server->save));
-    lookup->key = client->key;
-    vx_text_copy(lookup->name, sizeof lookup->name, client->player.name);
-    lookup->server = server;
-    lookup->client = client;
-    if (vx_pool_submit(server->def.pool, &lookup->task))
+    lookup->store = vx_store_retain(sessions->game->accounts->store);
+    lookup->key = session->identity.key;
+    vx_text_copy(lookup->name, sizeof lookup->name, session->identity.name);
+    lookup->sessions = sessions;
+    lookup->session = session;
+    if (vx_pool_submit(sessions->game->pool, &lookup->task))
         release_lookup(&lookup->task); /* the next step tries again */
     else
-        client->lookup = lookup;
+        session->lookup = lookup;
 }
 
-static void cancel_lookup(vx_server *server, vx_connection *client) {
-    if (client->lookup)
-        vx_pool_cancel(server->def.pool, &client->lookup->task);
-    client->lookup = NULL;
+static void cancel_lookup(vx_sessions *sessions, vx_session *session) {
+    if (session->lookup)
+        vx_pool_cancel(sessions->game->pool, &session->lookup->task);
+    session->lookup = NULL;
 }
 
-void vx_login_step(vx_server *server, vx_connection *client) {
-    if (client->state == VX_CONNECTION_LOOKUP && !client->lookup && !has_rival(server, client) &&
-        !is_held(server, client))
-        start_lookup(server, client);
-    else if (client->state == VX_CONNECTION_ARRIVING)
-        vx_arrival_step(server, client);
-    else if (client->state == VX_CONNECTION_PLAYING)
-        vx_respawn_step(server, client);
+/* ---- Joining and leaving ---- */
+
+static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) {
+    vx_game *game = sessions->game;
+    vx_join_packet packet = {.revision = VX_PROTOCOL_REVISION,
+                             .features = session->features,
+                             .actor = avatar->actor.id,
+                             .tick = vx_game_tick(game),
+                             .reach = (float)*game->settings->reach,
+                             .look = vx_direction_of(avatar->actor.actor->look)};
+    vx_text_copy(packet.name, sizeof packet.name, session->identity.name);
+    vx_text_copy(packet.motd, sizeof packet.motd, game->settings->motd);
+    vx_write_join(vx_session_outbox(session), &packet);
+    vx_viewer_create(
+        sessions->replication, avatar,
+        &(vx_viewer_def){session->link, session->peer, session->features, session->held_types});
+    session->state = VX_SESSION_PLAYING;
+    session->heard_at_ms = vx_game_ms(game);
+    char address[VX_ADDRESS_TEXT_SIZE];
+    vx_avatar_log(game, avatar, VX_LOG_VISITS, "%s joined from %s", session->identity.name,
+                  vx_address_text(session->identity.address, address));
+    vx_avatar_join(game, avatar);
 }
 
-void vx_login_announce_leave(vx_server *server, vx_connection *client) {
-    vx_actor *actor = vx_actor_deref(client->actor);
-    if (!client->announced)
+static void arrive(vx_sessions *sessions, vx_session *session) {
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
+    const vx_err err = vx_avatar_arrive(sessions->game, avatar);
+    if (!err)
+        join(sessions, session, avatar);
+    else if (err == VX_ERR_LIMIT)
+        vx_session_end(sessions, session, VX_CLOSE_FULL, "full", "%s", vx_error_message());
+    else if (err != VX_ERR_NOT_LOADED)
+        refuse(sessions, session, "no_room", "%s", vx_error_message());
+}
+
+void vx_login_step(vx_sessions *sessions, vx_session *session) {
+    if (session->state == VX_SESSION_LOOKUP && !session->lookup &&
+        !has_rival(sessions, &session->identity) && !is_held(sessions, session))
+        start_lookup(sessions, session);
+    else if (session->state == VX_SESSION_ARRIVING)
+        arrive(sessions, session);
+}
+
+void vx_login_leave(vx_sessions *sessions, vx_session *session) {
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
+    cancel_lookup(sessions, session);
+    if (!avatar)
         return;
-    client->announced = false; /* first, so that the handlers no longer find it listed */
-    if (actor)
-        vx_events_tell(server, (vx_event){VX_ON_LEAVE, .actor = actor});
-}
-
-void vx_login_leave(vx_server *server, vx_connection *client) {
-    vx_login_announce_leave(server, client);
-    cancel_lookup(server, client);
-    if (!vx_connection_is_player(client))
-        return;
-    server->clients.players--;
-    *spent_by(server, client) =
-        (vx_spent_allowances){client->player.number, client->edit_rate, client->chat_rate,
-                              client->command_rate, client->log_share};
-    vx_view_close(server, &client->view);
-    vx_download_stop(server, &client->download);
-    vx_actor *actor = vx_actor_deref(client->actor);
-    if (actor) {
-        vx_player_save(server, client);
-        vx_level_destroy_actor(vx_server_level(server), actor);
-    }
-    client->actor = (vx_actor_ref){0};
+    vx_avatar_leave(sessions->game, avatar);
     /* A look-up under way may have read the record from before. */
-    VX_EACH (other, &server->clients.all)
-        if ((*other)->lookup && vx_public_key_equal(&(*other)->key, &client->key))
-            cancel_lookup(server, *other);
+    VX_EACH (other, &sessions->all)
+        if ((*other)->lookup &&
+            vx_public_key_equal(&(*other)->identity.key, &session->identity.key))
+            cancel_lookup(sessions, *other);
 }

@@ -3,11 +3,7 @@
 
 #include "server/sessions/session.h"
 
-vx_err vx_on_invite(vx_server *server, vx_connection *client, const vx_packet *packet);
-vx_err vx_on_login(vx_server *server, vx_connection *client, const vx_packet *packet);
-/* Moves a login forward, if the client has one under way. */
-void vx_login_step(vx_server *server, vx_connection *client);
+/* Moves a login forward, if the session has one under way. */
+void vx_login_step(vx_sessions *sessions, vx_session *session);
 /* Undoes whatever the login has done so far, and saves the player. */
-void vx_login_leave(vx_server *server, vx_connection *client);
-/* Tells the mods, once, that the player is leaving. */
-void vx_login_announce_leave(vx_server *server, vx_connection *client);
+void vx_login_leave(vx_sessions *sessions, vx_session *session);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/config.h"
+#include "core/config_internal.h"
 #include "core/dirs.h"
 #include "core/id.h"
 

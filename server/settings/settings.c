@@ -178,8 +178,10 @@ uint64_t vx_seed_of(const char *text) {
     return *end || errno ? XXH3_64bits(text, strlen(text)) : seed;
 }
 
-vx_settings vx_settings_bind(const vx_config *config) {
+vx_settings vx_settings_bind(vx_config *config, vx_config_source source) {
     return (vx_settings){
+        .config = config,
+        .source = source,
         .motd = vx_config_string(config, "server.motd"),
         .max_players = vx_config_int(config, "server.max_players"),
         .view_distance = vx_config_int(config, "server.view_distance"),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/config.h"
+#include "core/config_internal.h"
 
 /* `tools/dev docs` copies these into docs/server.md. */
 extern const vx_setting vx_server_settings[];
@@ -10,8 +11,21 @@ extern const size_t vx_server_setting_count;
 /* A map with every setting at its default. */
 vx_config *vx_server_config_create(void) VX_ALLOCATES;
 
+/* Where the settings come from, so that they can be read again. */
+typedef struct vx_config_source {
+    const char *path;           /* of the host's file; NULL if there is nothing to reload */
+    const vx_config *overrides; /* what is set here wins over the file */
+    void *host;                 /* for the two hooks, each of which may be NULL */
+    /* Before and after each reload, whatever comes of it. */
+    void (*note_reloading)(void *host, bool under_way);
+    /* Applies the host's own live settings. A failure changes nothing, and ends the reload. */
+    vx_err (*adopt)(void *host, const vx_config *wanted);
+} vx_config_source;
+
 /* What the step reads, bound once. */
 typedef struct vx_settings {
+    vx_config *config;
+    vx_config_source source;
     const char *name, *motd;
     const int64_t *max_players, *view_distance, *idle_timeout_s, *spawn_spots;
     const int64_t *terrain_bytes_per_s, *content_bytes_per_s, *snapshot_bytes;
@@ -27,7 +41,7 @@ typedef struct vx_settings {
     const bool *query_enabled, *query_lists_players;
 } vx_settings;
 
-vx_settings vx_settings_bind(const vx_config *config);
+vx_settings vx_settings_bind(vx_config *config, vx_config_source source);
 
 /* For those logging in, and for those who must be told that the server is full. */
 enum { VX_SPARE_CONNECTIONS = 100 };

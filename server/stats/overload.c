@@ -1,7 +1,7 @@
 #include "server/stats/overload.h"
 
 #include "core/log.h"
-#include "server/state.h"
+#include "world/pacer.h"
 
 enum {
     STEPS_PER_SECOND = 1000 / VX_STEP_MS,
@@ -11,28 +11,24 @@ enum {
     CALM_SECONDS = 4,
     RELAPSE_SECONDS = 10,
     MAX_RELAPSES = 4,
-    DISTANT_CHUNKS_PER_STEP = 256,
 };
 
-static void set_level(vx_server *server, vx_degradation level) {
+static void set_level(vx_overload *overload, vx_degradation level) {
     static const char *const effects[] = {
-        "nothing is spared any more",
+        "no work is skipped any more",
         "distant actors are updated less often",
         "distant terrain comes more slowly, and distant actors are updated less often",
         "distant creatures rest, and distant terrain and actors are sent more slowly",
     };
-    if (level > server->overload.level)
+    if (level > overload->level)
         vx_log_warning("the server cannot keep up; degradation %d: %s", level, effects[level]);
     else
         vx_log_info("the server has recovered to degradation %d: %s", level, effects[level]);
-    server->overload.level = level;
-    server->overload.calm_seconds = 0;
-    vx_loader_ration(server->loader, level >= VX_DEGRADED_TERRAIN ? DISTANT_CHUNKS_PER_STEP : 0);
-    server->engine->lookout.spares_distant = level >= VX_DEGRADED_AI;
+    overload->level = level;
+    overload->calm_seconds = 0;
 }
 
-static void judge_second(vx_server *server, unsigned late_percent) {
-    vx_overload *overload = &server->overload;
+static void judge_second(vx_overload *overload, unsigned late_percent) {
     overload->calm_seconds = late_percent <= CALM_PERCENT ? overload->calm_seconds + 1 : 0;
     overload->seconds_since_easing += overload->seconds_since_easing > 0;
     if (overload->seconds_since_easing > RELAPSE_SECONDS)
@@ -40,27 +36,25 @@ static void judge_second(vx_server *server, unsigned late_percent) {
     if (late_percent >= OVERLOADED_PERCENT && overload->level < VX_DEGRADED_AI) {
         overload->relapses += overload->seconds_since_easing && overload->relapses < MAX_RELAPSES;
         overload->seconds_since_easing = 0;
-        set_level(server, overload->level + 1);
+        set_level(overload, overload->level + 1);
     } else if (overload->level && overload->calm_seconds >= (unsigned)CALM_SECONDS
                                                                 << overload->relapses) {
         overload->seconds_since_easing = 1;
-        set_level(server, overload->level - 1);
+        set_level(overload, overload->level - 1);
     }
 }
 
-void vx_overload_note(vx_server *server, unsigned steps, bool late) {
-    vx_overload *overload = &server->overload;
+void vx_overload_note(vx_overload *overload, bool may_degrade, unsigned steps, bool late) {
     overload->steps_degraded += overload->level ? steps : 0;
-    if (!*server->settings.degrade) {
+    if (!may_degrade) {
         if (overload->level)
-            set_level(server, VX_DEGRADED_NOTHING);
+            set_level(overload, VX_DEGRADED_NOTHING);
         return;
     }
     overload->steps += steps;
-    /* Without players, a host may be late on purpose. */
-    overload->late_steps += late && server->clients.players ? steps : 0;
+    overload->late_steps += late ? steps : 0;
     if (overload->steps < STEPS_PER_SECOND)
         return;
-    judge_second(server, overload->late_steps * 100 / overload->steps);
+    judge_second(overload, overload->late_steps * 100 / overload->steps);
     overload->steps = overload->late_steps = 0;
 }

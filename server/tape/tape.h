@@ -68,6 +68,7 @@ typedef struct vx_tape {
     vx_writer window; /* this turn's bytes, and some that follow */
     size_t next_turn; /* where in it */
     bool exhausted;   /* this turn is the last, and may lack some of its facts */
+    bool abandoned;   /* the server goes on as if it had no tape */
     vx_err failure;
     char message[VX_ERROR_MESSAGE_SIZE];
 } vx_tape;
@@ -84,7 +85,11 @@ static inline bool vx_tape_records(const vx_tape *tape) {
 }
 
 static inline bool vx_tape_replays(const vx_tape *tape) {
-    return tape && !tape->spool;
+    return tape && !tape->spool && !tape->abandoned;
+}
+
+static inline bool vx_tape_runs(const vx_tape *tape) {
+    return tape && !tape->abandoned;
 }
 
 uint64_t vx_tape_exchange(vx_tape *tape, vx_fact value, uint64_t live);
@@ -92,7 +97,7 @@ uint64_t vx_tape_exchange(vx_tape *tape, vx_fact value, uint64_t live);
 /* For a value that timing or chance decides. Returns `live`, or in a replay what that was. Only
  * changes are stored. */
 static inline uint64_t vx_tape_observe(vx_tape *tape, vx_fact value, uint64_t live) {
-    return tape ? vx_tape_exchange(tape, value, live) : live;
+    return vx_tape_runs(tape) ? vx_tape_exchange(tape, value, live) : live;
 }
 
 /* Recording: write the fields to the draft, which starts empty, and then note it. */

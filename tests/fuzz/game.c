@@ -3,8 +3,10 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/scratch.h"
 #include "world/blocks/voxels_file.h"
+#include "world/engine.h"
 #include "world/field/field.h"
 #include "world/level/class_file.h"
+#include "world/terrain/generator.h"
 
 static void lay_ground(const fuzz_game *game) {
     for (int i = 0; i < 8; i++) {
@@ -47,8 +49,11 @@ vx_engine *fuzz_game_start(void) {
 }
 
 void fuzz_game_play(vx_engine *engine) {
-    for (int frame = 0; frame < 6; frame++)
-        vx_engine_advance(engine, VX_STEP_NS);
+    for (int frame = 0; frame < 6; frame++) {
+        vx_engine_begin_frame(engine);
+        vx_engine_simulate(engine);
+        vx_engine_end_frame(engine);
+    }
     VX_EACH (actor, &engine->level->actors) {
         const vx_motion *motion = &(*actor)->motion;
         VX_ASSERT(vx_pos_valid(motion->position));

@@ -4,9 +4,12 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/game.h"
 #include "fuzz/scratch.h"
+#include "proto/link.h"
 #include "proto/memory_transport.h"
 #include "server/accounts/server_key.h"
 #include "server/command/call.h"
+#include "server/game/avatar.h"
+#include "server/parts.h"
 
 enum { PATIENCE_STEPS = 16 };
 
@@ -87,11 +90,8 @@ void fuzz_host_dial(fuzz_host *host, size_t guest) {
 }
 
 static bool is_playing(const fuzz_host *host, const fuzz_wire *guest) {
-    VX_EACH (client, &host->server->clients.all)
-        if ((*client)->state == VX_CONNECTION_PLAYING &&
-            vx_public_key_equal(&(*client)->key, &guest->keys.public_key))
-            return true;
-    return false;
+    const vx_avatar *avatar = vx_avatar_with_key(host->server->game, &guest->keys.public_key);
+    return avatar && avatar->state == VX_AVATAR_PLAYING;
 }
 
 bool fuzz_host_join(fuzz_host *host, size_t guest) {
@@ -121,7 +121,7 @@ static vx_err outcome_of(const vx_call_result *result) {
 }
 
 static vx_err call(fuzz_host *host, char *const *words, size_t count) {
-    vx_call *made = vx_call_create(host->server, words, count);
+    vx_call *made = vx_call_create(host->server->commands, words, count);
     if (count > 1 && strcmp(words[0], "level") == 0)
         vx_call_attach_file(made, fuzz_open((vx_bytes){0}));
     int steps = 0;

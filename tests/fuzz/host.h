@@ -3,7 +3,8 @@
 #pragma once
 
 #include "fuzz/wire.h"
-#include "server/state.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 
 #define FUZZ_USER_DIR "user" /* in the scratch folder */
 

@@ -1,9 +1,9 @@
 """Mistakes that the simulation test must catch: a name, a file, its text, and the faulty text."""
 
 FAULTS: list[tuple[str, str, str, str]] = [
-    ("saved is reported before the disk has answered", "server/game/saving.c",
-     "vx_requests_report_durable(server, now.durable)",
-     "vx_requests_report_durable(server, now.committed)"),
+    ("saved is reported before the disk has answered", "server/sessions/requests.c",
+     "report_durable(sessions, *session, saving->status.durable)",
+     "report_durable(sessions, *session, saving->status.committed)"),
     ("a command answers before its change is durable", "server/command/call.c",
      "disk->durable < call->batch", "disk->committed < call->batch"),
     ("a sync that fails is ignored", "world/storage/database.c",
@@ -29,12 +29,12 @@ FAULTS: list[tuple[str, str, str, str]] = [
      "slot->state == VX_SLOT_LOADING || slot->state == VX_SLOT_FRESH",
      "slot->state == VX_SLOT_FRESH"),
     ("a chunk that left the view still counts as sent", "server/replication/view.c",
-     "            vx_view_mark_unsent(view, chunk);\n", ""),
+     "        vx_view_mark_unsent(view, chunk);\n", ""),
     ("the chunks kept beyond the view get no changes", "server/replication/view.h",
      "vx_view_within(view, chunk, view->distance + 1) && vx_view_bit",
      "vx_view_within(view, chunk, view->distance) && vx_view_bit"),
     ("a second login leaves the first in the world", "server/sessions/login.c",
-     "} else if (earlier) {", "} else if (earlier && !server) {"),
-    ("the recording misses the date", "server/admin/recording.c",
-     "vx_write_svarint(fields, now.unix_ms - server->now.unix_ms)", "vx_write_svarint(fields, 0)"),
+     "} else if (earlier) {", "} else if (earlier && !sessions) {"),
+    ("the recording misses the date", "server/tape/turns.c",
+     "vx_write_svarint(fields, now.unix_ms - before.unix_ms)", "vx_write_svarint(fields, 0)"),
 ]

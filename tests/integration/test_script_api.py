@@ -43,10 +43,11 @@ def test_a_running_mod_finds_just_what_is_declared(lab, declared):
 # A script cannot list what the server would call, so these two read the server's tables.
 
 def test_the_events_and_their_members_are_the_declared_ones(declared):
-    source = (ROOT / "server/scripts/handlers.c").read_text()
-    source = source.replace("BLOCK_EDIT", re.findall(r"#define BLOCK_EDIT (.*)", source)[0])
+    source = (ROOT / "server/game/events.h").read_text()
+    edit = re.findall(r"#define VX_BLOCK_EVENT (.*)", source)[0]
+    source = source.replace("VX_BLOCK_EVENT", edit).replace("VX_GUARDED", "vetoable")
     real = {f"Events.{name}": sorted(re.findall(r'"(\w+)"', row) + ["veto"] * ("vetoable" in row))
-            for name, row in re.findall(r'\[VX_ON_\w+\] = \{"(\w+)"(.*?)\}', source, re.S)}
+            for name, row in re.findall(r'    X\([A-Z_]+, "(\w+)"(.*)', source)}
     assert real == {name: members for name, members in declared["shapes"].items()
                     if name.startswith("Events.")}
 

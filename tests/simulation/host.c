@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "proto/memory_transport.h"
+#include "server/admin/digest.h"
+#include "server/parts.h"
 #include "server/replay/replay.h"
 #include "simulation.h"
 #include "world/storage/record.h"
@@ -49,7 +52,7 @@ static const struct {
      "{\"format\": 1, \"components\": {\"body\": {}, \"controller\": {}}}"},
 };
 
-static simulation *current; /* for the engine's hook, which is given only the server */
+static simulation *current; /* for the end of a step, which is given only the game */
 
 static void write_file(const char *folder, const char *name, const char *text) {
     char *path = vx_format("%s/%s", folder, name);
@@ -129,12 +132,19 @@ static void cut_power(simulation *sim) {
     vx_file_free(&sim->synced);
 }
 
-static void finish_step(void *server) {
-    current->finish_step(server);
-    current->counts->steps++;
-    current->counts->steps_with_full_queue += current->server->saving.status.full;
-    sim_ledger_step(current);
+/* NOLINTBEGIN(*reserved-identifier,cert-dcl*): the linker gives these names. */
+void __real_vx_game_end_step(vx_game *game);
+void __wrap_vx_game_end_step(vx_game *game);
+
+void __wrap_vx_game_end_step(vx_game *game) {
+    if (current->server && game == current->server->game) { /* not in a replay */
+        current->counts->steps++;
+        current->counts->steps_with_full_queue += current->server->game->saving.status.full;
+        sim_ledger_step(current);
+    }
+    __real_vx_game_end_step(game);
 }
+/* NOLINTEND(*reserved-identifier,cert-dcl*) */
 
 static vx_time time_of(const simulation *sim) {
     return (vx_time){sim->now_ms * 1000000, first_date_ms + (int64_t)sim->now_ms};
@@ -159,8 +169,6 @@ void sim_host_start(simulation *sim) {
                                .threadless_storage = true,
                                .record_path = sim->recording};
     SIM_OK(vx_server_create(&def, &sim->server));
-    sim->finish_step = sim->server->engine->def.after_frame;
-    sim->server->engine->def.after_frame = finish_step;
     sim_ledger_resume(sim);
     vx_server_advance(sim->server, time_of(sim));
 }
@@ -212,7 +220,7 @@ static void let_messages_arrive(simulation *sim) {
 }
 
 static void end(simulation *sim, bool crashes) {
-    const uint64_t last_tick = vx_server_tick(sim->server);
+    const uint64_t last_tick = vx_game_tick(sim->server->game);
     if (crashes) {
         let_messages_arrive(sim);
         sim->writes_fail_until_ms = UINT64_MAX;

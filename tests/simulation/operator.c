@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 
 #include "core/text.h"
+#include "server/command/command.h"
+#include "server/parts.h"
 #include "simulation.h"
 
 enum { MAX_ACTORS = 24 };
@@ -19,8 +21,8 @@ bool sim_operator_call(simulation *sim, const char *format, ...) {
     SIM_OK(vx_text_split(line, words, VX_COUNT(words), &count));
     for (sim_call *slot = sim->calls; slot < sim->calls + SIM_MAX_CALLS; slot++)
         if (!slot->call) {
-            *slot = (sim_call){vx_call_create(sim->server, words, count),
-                               .begun_tick = vx_server_tick(sim->server)};
+            *slot = (sim_call){vx_call_create(sim->server->commands, words, count),
+                               .begun_tick = vx_game_tick(sim->server->game)};
             if (strcmp(words[0], "backup") == 0)
                 vx_call_attach_file(slot->call, memfd_create("backup", MFD_CLOEXEC));
             return true;
@@ -34,7 +36,7 @@ static bool is(const vx_call *call, const char *command) {
 
 static void note_effect(simulation *sim, sim_call *slot) {
     const vx_call *call = slot->call;
-    slot->effect_tick = vx_server_tick(sim->server) + 1;
+    slot->effect_tick = vx_game_tick(sim->server->game) + 1;
     if (is(call, "spawn") || is(call, "teleport") || is(call, "destroy"))
         sim_ledger_note_actor(sim,
                               is(call, "spawn")      ? SIM_BIRTH

@@ -3,6 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "proto/memory_transport.h"
+#include "server/parts.h"
+#include "server/replication/replication.h"
+#include "server/replication/view.h"
 #include "simulation.h"
 
 enum { SURELY_SEEN_METRES = 12 };
@@ -11,9 +15,9 @@ enum { SURELY_SEEN_METRES = 12 };
 static uint32_t number_of(const sim_player *player) {
     if (!player->sim->server)
         return 0;
-    VX_EACH (client, &player->sim->server->clients.all)
-        if ((*client)->player.number && strcmp((*client)->player.name, player->name) == 0)
-            return (*client)->player.number;
+    VX_EACH (client, &player->sim->server->game->avatars.all)
+        if ((*client)->identity.number && strcmp((*client)->identity.name, player->name) == 0)
+            return (*client)->identity.number;
     return 0;
 }
 
@@ -227,8 +231,8 @@ static bool same_blocks(const vx_voxels *a, const vx_voxels *b) {
 }
 
 static vx_err compare_chunks(simulation *sim, const sim_player *player, const vx_view *view) {
-    const vx_world *held = vx_client_world(player->client), *real = sim->server->world;
-    const vx_sphere *sphere = &sim->server->replication.sphere;
+    const vx_world *held = vx_client_world(player->client), *real = sim->server->game->world;
+    const vx_sphere *sphere = &sim->server->game->sphere;
     for (size_t i = 0; i < sphere->within[view->distance]; i++) {
         const vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
         if (!vx_world_chunk(held, at) || !vx_world_chunk(real, at))
@@ -253,7 +257,7 @@ static unsigned times_seen(const sim_player *player, vx_actor_id id) {
 }
 
 static vx_err compare_actors(const simulation *sim, const sim_player *player, const vx_actor *own) {
-    const vx_level *level = vx_server_level(sim->server);
+    const vx_level *level = vx_game_level(sim->server->game);
     vx_client_actor seen;
     for (size_t cursor = 0; vx_client_next_actor(player->client, &cursor, &seen);)
         if (!vx_level_find(level, seen.id) || times_seen(player, seen.id) > 1)
@@ -267,10 +271,11 @@ static vx_err compare_actors(const simulation *sim, const sim_player *player, co
     return VX_OK;
 }
 
-static vx_err find_connection(const sim_player *player, const vx_connection **found) {
+static vx_err find_avatar(const sim_player *player, const vx_avatar **found) {
     *found = NULL;
-    VX_EACH (client, &player->sim->server->clients.all) {
-        if (!vx_connection_is_player(*client) || strcmp((*client)->player.name, player->name) != 0)
+    VX_EACH (client, &player->sim->server->game->avatars.all) {
+        if ((*client)->state == VX_AVATAR_LEFT ||
+            strcmp((*client)->identity.name, player->name) != 0)
             continue;
         if (*found)
             sim_fail("%s is in the world twice", player->name);
@@ -284,14 +289,15 @@ static vx_err find_connection(const sim_player *player, const vx_connection **fo
 }
 
 vx_err sim_players_compare(simulation *sim) {
-    const vx_connection *connections[SIM_MAX_PLAYERS];
+    const vx_avatar *avatars[SIM_MAX_PLAYERS];
     EACH_PLAYER(player, sim)
-    VX_TRY(vx_context(find_connection(player, &connections[player - sim->players]), "%s",
-                      player->name));
+    VX_TRY(vx_context(find_avatar(player, &avatars[player - sim->players]), "%s", player->name));
     EACH_PLAYER(player, sim) {
-        const vx_connection *client = connections[player - sim->players];
+        const vx_avatar *client = avatars[player - sim->players];
         VX_TRY(vx_context(compare_actors(sim, player, client->actor.actor), "%s", player->name));
-        VX_TRY(vx_context(compare_chunks(sim, player, &client->view), "%s", player->name));
+        VX_TRY(vx_context(
+            compare_chunks(sim, player, &vx_viewer_get(sim->server->replication, client->id)->view),
+            "%s", player->name));
     }
     return VX_OK;
 }

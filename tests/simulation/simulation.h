@@ -6,6 +6,7 @@
 #include "core/random.h"
 #include "proto/memory_transport.h"
 #include "server/command/command.h"
+#include "server/parts.h"
 
 enum { SIM_MAX_PLAYERS = 4, SIM_MAX_CALLS = 4, SIM_SITES = 3 };
 
@@ -96,7 +97,6 @@ typedef struct simulation {
     vx_pool *pool;
     vx_transport *transport;
     vx_server *server;
-    void (*finish_step)(void *server); /* the server's own */
     uint64_t stalled_until_ms, writes_fail_until_ms, syncs_fail_until_ms;
     vx_file synced; /* the database before the writes whose sync has failed; or none */
 

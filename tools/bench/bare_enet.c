@@ -9,6 +9,7 @@
 
 #include "daemon.h"
 #include "world/engine.h"
+#include "world/pacer.h"
 
 enum {
     INPUT_BYTES = 64,

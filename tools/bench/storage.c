@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "bench.h"
+#include "core/args.h"
 #include "daemon.h"
 #include "proto/memory_transport.h"
-#include "server/state.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 
 enum {
     MAX_CHUNKS = 1000000,
@@ -63,7 +65,8 @@ static void find_mixed(const host *self, chunk_list *chunks, size_t count) {
                 const bool on_a_face = abs(z) == radius || abs(y) == radius;
                 for (int x = -radius; x <= radius && chunks->count < count;
                      x += on_a_face ? 1 : 2 * radius) {
-                    vx_voxels voxels = vx_generate_chunk(self->server->generator, vx_i3(x, y, z));
+                    vx_voxels voxels =
+                        vx_generate_chunk(self->server->game->generator, vx_i3(x, y, z));
                     if (voxels.bits)
                         vx_array_push(chunks, vx_i3(x, y, z));
                     vx_voxels_free(&voxels);
@@ -73,15 +76,15 @@ static void find_mixed(const host *self, chunk_list *chunks, size_t count) {
 
 static vx_err load(host *self, const vx_ivec3 *chunks, size_t count) {
     for (size_t i = 0; i < count; i++)
-        vx_loader_hold(self->server->loader, chunks[i], 0);
-    return vx_loader_wait(self->server->loader);
+        vx_loader_hold(self->server->game->loader, chunks[i], 0);
+    return vx_loader_wait(self->server->game->loader);
 }
 
 static vx_err edit(host *self, const vx_ivec3 *chunks, size_t count) {
     uint16_t brick;
-    VX_TRY(vx_block_types_find(self->server->types, "base:brick", &brick));
+    VX_TRY(vx_block_types_find(self->server->game->types, "base:brick", &brick));
     for (size_t i = 0; i < count; i++)
-        VX_TRY(vx_world_set_block(self->server->world, vx_block_at_index(chunks[i], 0), brick,
+        VX_TRY(vx_world_set_block(self->server->game->world, vx_block_at_index(chunks[i], 0), brick,
                                   VX_AUTHOR_SERVER));
     return VX_OK;
 }
@@ -89,7 +92,7 @@ static vx_err edit(host *self, const vx_ivec3 *chunks, size_t count) {
 static vx_err settle_creatures(host *self, const vx_ivec3 *chunks, size_t count) {
     for (size_t i = 0; i < count; i += CHUNKS_PER_ACTOR) {
         const vx_spawn_def def = vx_spawn_def_at((vx_pos){.chunk = chunks[i]});
-        VX_TRY(vx_level_spawn(vx_server_level(self->server), "base:walker", &def, NULL));
+        VX_TRY(vx_level_spawn(vx_game_level(self->server->game), "base:walker", &def, NULL));
     }
     return VX_OK;
 }
@@ -98,17 +101,17 @@ typedef vx_err batch_work(host *self, const vx_ivec3 *chunks, size_t count);
 
 /* A batch at a time, so that a large world needs no more memory than a small one. */
 static vx_err visit_all(host *self, const chunk_list *chunks, batch_work *work) {
-    VX_TRY(vx_engine_pause(self->server->engine, true));
+    VX_TRY(vx_engine_pause(self->server->game->engine, true));
     for (size_t first = 0; first < chunks->count; first += BATCH) {
         const size_t count = VX_MIN(chunks->count - first, (size_t)BATCH);
         VX_TRY(load(self, chunks->items + first, count));
         if (work)
             VX_TRY(work(self, chunks->items + first, count));
         for (size_t i = 0; i < count; i++)
-            vx_loader_release(self->server->loader, chunks->items[first + i]);
-        while (self->server->world->chunks.count)
+            vx_loader_release(self->server->game->loader, chunks->items[first + i]);
+        while (self->server->game->world->chunks.count)
             step(self);
-        VX_TRY(vx_store_sync(vx_save_store(self->server->save)));
+        VX_TRY(vx_store_sync(vx_game_store(self->server->game)));
     }
     return VX_OK;
 }
@@ -127,7 +130,7 @@ static vx_err time_loading(host *self, const chunk_list *chunks) {
     printf("load_chunks_per_cpu_s %.0f\n", (double)count / (vx_bench_cpu_seconds() - start));
     printf("rss_bytes_per_loaded_chunk %.0f\n",
            (vx_bench_resident_bytes(getpid()) - resident) / (double)count);
-    const uint64_t read = vx_loader_stats_of(self->server->loader).read;
+    const uint64_t read = vx_loader_stats_of(self->server->game->loader).read;
     return read == count ? VX_OK
                          : vx_fail(VX_ERR_INVALID, "%zu of %zu chunks came from the disk",
                                    (size_t)read, count);

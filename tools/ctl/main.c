@@ -20,7 +20,8 @@ static const vx_option options[] = {
     {"timeout", "SECONDS", "Give up when the daemon is silent this long (default 60; 0 is never)"},
 };
 
-#define DESCRIBE(function, name, permission, usage, help, ...) "\n  " name " " usage "\n      " help
+#define DESCRIBE(function, needs, name, permission, usage, help, ...) \
+    "\n  " name " " usage "\n      " help
 
 static const vx_program program = {
     .name = "voxelctl",

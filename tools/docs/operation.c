@@ -24,7 +24,7 @@ void vx_doc_settings(vx_writer *out) {
     }
 }
 
-#define COMMAND(function, name, permission, usage, help, details, json) \
+#define COMMAND(function, needs, name, permission, usage, help, details, json) \
     {name, permission, usage, help, details, json},
 static const struct {
     const char *name, *permission, *usage, *help, *details, *json;

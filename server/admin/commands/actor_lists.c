@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "server/admin/commands/actor_arguments.h"
+#include "server/admin/commands/table.h"
 #include "server/command/job.h"
 #include "server/command/rows.h"
 #include "world/level/describe.h"
@@ -56,7 +58,7 @@ static void offer(vx_call *call, census *taken, listed row) {
 }
 
 static void offer_transient(vx_call *call, census *taken) {
-    VX_EACH (each, &vx_server_level(call->server)->actors) {
+    VX_EACH (each, &vx_game_level(call->game)->actors) {
         const vx_actor *actor = *each;
         if (actor->persistent)
             continue;
@@ -68,10 +70,10 @@ static void offer_transient(vx_call *call, census *taken) {
 }
 
 static vx_err take(vx_call *call, census *taken) {
-    const vx_keeper *keeper = call->server->keeper;
+    const vx_keeper *keeper = call->game->keeper;
     VX_TRY(vx_call_need_all_actors(call));
     if (!taken->begun) {
-        VX_TRY(vx_call_spend(call, EFFORT_OF_A_LOOK * vx_server_level(call->server)->actors.count));
+        VX_TRY(vx_call_spend(call, EFFORT_OF_A_LOOK * vx_game_level(call->game)->actors.count));
         taken->begun = true;
         offer_transient(call, taken);
     }
@@ -99,7 +101,7 @@ static vx_err take_by_class(vx_call *call) {
     VX_TRY(take(call, taken));
     vx_class *type;
     if (name && taken->count == 0)
-        VX_TRY(vx_factory_find_class(&call->server->engine->factory, name, &type));
+        VX_TRY(vx_factory_find_class(&call->game->engine->factory, name, &type));
     return VX_OK;
 }
 
@@ -180,7 +182,7 @@ static void say_properties(vx_call *call, json_t *components) {
 }
 
 vx_err vx_command_inspect(vx_call *call) {
-    const vx_level *level = vx_server_level(call->server);
+    const vx_level *level = vx_game_level(call->game);
     vx_actor *actor;
     VX_TRY(vx_arg_actor(call, &actor));
     const vx_motion *motion = &actor->motion;

@@ -3,7 +3,9 @@
 
 #include "core/text.h"
 #include "server/accounts/players.h"
+#include "server/admin/commands/actor_arguments.h"
 #include "server/admin/commands/editing.h"
+#include "server/game/player_saving.h"
 #include "world/components/body.h"
 #include "world/level/describe.h"
 #include "world/level/prototype.h"
@@ -13,16 +15,9 @@ enum {
     LIFT_CHUNKS = 3, /* around its start: they hold the lift and the largest body */
 };
 
-static vx_connection *player_of(const vx_server *server, const vx_actor *actor) {
-    VX_EACH (client, &server->clients.all)
-        if (vx_actor_deref((*client)->actor) == actor)
-            return *client;
-    return NULL;
-}
-
 /* The actor, and its chunk held: so it cannot unload while the command waits. */
 static vx_err take_actor(vx_call *call, vx_actor **actor) {
-    VX_TRY(vx_saving_check_room(call->server));
+    VX_TRY(vx_saving_check_room(call->game));
     VX_TRY(vx_arg_actor_to_change(call, actor));
     vx_call_hold_chunk(call, (*actor)->motion.position.chunk);
     return VX_OK;
@@ -30,10 +25,10 @@ static vx_err take_actor(vx_call *call, vx_actor **actor) {
 
 /* Has the actor written, and answers once it is. Adds its id to `json`. */
 static vx_err answer_changed(vx_call *call, vx_actor *actor, json_t *json) {
-    vx_connection *player = player_of(call->server, actor);
-    vx_actor_changed(vx_server_level(call->server), actor);
+    vx_avatar *player = vx_avatar_of_actor(call->game, actor);
+    vx_actor_changed(vx_game_level(call->game), actor);
     if (player)
-        vx_player_save(call->server, player);
+        vx_avatar_save(call->game, player);
     json_object_set_new(json, "id", json_integer((json_int_t)actor->id));
     return vx_call_answer_when_durable(call, json);
 }
@@ -55,7 +50,7 @@ static bool hold_around(vx_call *call, vx_ivec3 centre, int reach) {
         vx_ivec3 chunk = vx_i3_add(
             centre, vx_i3(i % side - reach, i / side % side - reach, i / side / side - reach));
         vx_call_hold_chunk(call, chunk);
-        loaded &= vx_loader_check(call->server->loader, chunk) != VX_ERR_NOT_LOADED;
+        loaded &= vx_loader_check(call->game->loader, chunk) != VX_ERR_NOT_LOADED;
     }
     return loaded;
 }
@@ -71,12 +66,11 @@ static vx_err find_room(vx_call *call, const vx_body *body, vx_pos wanted, vx_mo
         return VX_OK;
     vx_physique hovering = body->physique;
     hovering.floats = true; /* so that it is not also set down */
-    vx_err err = vx_physics_find_footing(call->server->world, &hovering, wanted, 0, motion);
+    vx_err err = vx_physics_find_footing(call->game->world, &hovering, wanted, 0, motion);
     if (err == VX_ERR_NOT_FOUND)
-        err =
-            hold_around(call, wanted.chunk, LIFT_CHUNKS)
-                ? vx_physics_find_footing(call->server->world, &hovering, wanted, MAX_LIFT, motion)
-                : VX_ERR_NOT_LOADED;
+        err = hold_around(call, wanted.chunk, LIFT_CHUNKS)
+                  ? vx_physics_find_footing(call->game->world, &hovering, wanted, MAX_LIFT, motion)
+                  : VX_ERR_NOT_LOADED;
     return err == VX_ERR_NOT_LOADED ? vx_call_wait(call, "chunks to load") : err;
 }
 
@@ -114,7 +108,7 @@ static vx_err assign(const vx_factory *factory, char *word, const vx_class *base
 /* Reads the remaining arguments, for an actor of class `base` or for one component of `type`. */
 static vx_err read_assignments(vx_call *call, const vx_class *base, const vx_component_type *type,
                                vx_prototypes *list) {
-    vx_level *level = vx_server_level(call->server);
+    vx_level *level = vx_game_level(call->game);
     for (const char *word = vx_arg_word(call); word; word = vx_arg_word(call)) {
         char *copy = vx_copy_string(word);
         vx_err err = assign(level->factory, copy, base, type, list);
@@ -125,7 +119,7 @@ static vx_err read_assignments(vx_call *call, const vx_class *base, const vx_com
 }
 
 static vx_err spawn(vx_call *call, vx_prototypes *own) {
-    vx_level *level = vx_server_level(call->server);
+    vx_level *level = vx_game_level(call->game);
     vx_class *type;
     vx_pos at = {0};
     VX_TRY(vx_factory_find_class(level->factory, vx_arg_word(call), &type));
@@ -133,7 +127,7 @@ static vx_err spawn(vx_call *call, vx_prototypes *own) {
         return vx_fail(VX_ERR_REFUSED, "a %s appears only when somebody joins", VX_PLAYER_CLASS);
     VX_TRY(vx_arg_pos(call, &at));
     VX_TRY(read_assignments(call, type, NULL, own));
-    VX_TRY(vx_saving_check_room(call->server));
+    VX_TRY(vx_saving_check_room(call->game));
 
     const vx_body *body = vx_prototypes_find(own, VX_BODY);
     vx_spawn_def def = vx_spawn_def_at(at);
@@ -171,24 +165,24 @@ static vx_err answer_destroyed(vx_call *call, vx_actor_id id) {
 
 vx_err vx_command_destroy(vx_call *call) {
     vx_actor *actor;
-    VX_TRY(vx_saving_check_room(call->server));
+    VX_TRY(vx_saving_check_room(call->game));
     int64_t number;
     if (vx_parse_int(vx_arg_peek(call), 1, INT64_MAX, &number) == VX_OK &&
-        vx_keeper_discard(call->server->keeper, (vx_actor_id)number) == VX_OK)
+        vx_keeper_discard(call->game->keeper, (vx_actor_id)number) == VX_OK)
         return answer_destroyed(call, (vx_actor_id)number); /* it was dormant */
     VX_TRY(take_actor(call, &actor));
-    if (player_of(call->server, actor))
+    if (vx_avatar_of_actor(call->game, actor))
         return vx_fail(VX_ERR_REFUSED, "%s is a player, whose actor stays until they leave",
                        actor->name);
     vx_actor_id id = actor->id;
-    vx_level *level = vx_server_level(call->server);
-    vx_call_note_actor(call, vx_actor_change_begin_removal(level, call->server->keeper, actor));
+    vx_level *level = vx_game_level(call->game);
+    vx_call_note_actor(call, vx_actor_change_begin_removal(level, call->game->keeper, actor));
     vx_level_destroy_actor(level, actor);
     return answer_destroyed(call, id);
 }
 
 static vx_err put_at(vx_call *call, vx_actor *actor, vx_pos to) {
-    vx_level *level = vx_server_level(call->server);
+    vx_level *level = vx_game_level(call->game);
     vx_motion motion;
     VX_TRY(find_room(call, vx_body_of(level, actor), to, &motion));
     if (!actor->possessed) /* where a player stands is no part of the level */
@@ -223,7 +217,7 @@ vx_err vx_command_move(vx_call *call) {
 }
 
 vx_err vx_command_set(vx_call *call) {
-    vx_level *level = vx_server_level(call->server);
+    vx_level *level = vx_game_level(call->game);
     vx_actor *actor;
     VX_TRY(take_actor(call, &actor));
     const vx_component_type *type = NULL;
@@ -256,7 +250,7 @@ static vx_err answer_component(vx_call *call, vx_actor_ref ref, const vx_compone
 }
 
 vx_err vx_command_attach(vx_call *call) {
-    vx_level *level = vx_server_level(call->server);
+    vx_level *level = vx_game_level(call->game);
     vx_actor *actor;
     const vx_component_type *type;
     VX_TRY(take_actor(call, &actor));
@@ -274,7 +268,7 @@ vx_err vx_command_attach(vx_call *call) {
 
 /* A component that the actor has and can do without. */
 static vx_err take_component(vx_call *call, vx_actor_ref *ref, const vx_component_type **type) {
-    const vx_level *level = vx_server_level(call->server);
+    const vx_level *level = vx_game_level(call->game);
     vx_actor *actor;
     VX_TRY(take_actor(call, &actor));
     VX_TRY(vx_factory_find_component(level->factory, vx_arg_word(call), type));
@@ -293,7 +287,7 @@ vx_err vx_command_detach(vx_call *call) {
     vx_actor_ref ref;
     const vx_component_type *type;
     VX_TRY(take_component(call, &ref, &type));
-    vx_level *level = vx_server_level(call->server);
+    vx_level *level = vx_game_level(call->game);
     vx_call_note_actor(call,
                        vx_actor_change_begin(level, ref.actor, VX_ASPECT_COMPONENT, type, NULL));
     vx_component_detach(level, ref.actor, type->kind);
@@ -304,7 +298,7 @@ static vx_err switch_component(vx_call *call, bool enabled) {
     vx_actor_ref ref;
     const vx_component_type *type;
     VX_TRY(take_component(call, &ref, &type));
-    vx_level *level = vx_server_level(call->server);
+    vx_level *level = vx_game_level(call->game);
     vx_call_note_actor(call,
                        vx_actor_change_begin(level, ref.actor, VX_ASPECT_ENABLED, type, NULL));
     vx_component_enable(level, ref.actor, type->kind, enabled);

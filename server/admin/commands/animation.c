@@ -1,4 +1,6 @@
 #include "core/text.h"
+#include "server/admin/commands/actor_arguments.h"
+#include "server/admin/commands/table.h"
 #include "server/command/command.h"
 #include "world/animation/animator.h"
 #include "world/animation/pose.h"
@@ -29,7 +31,7 @@ static vx_err read_number(vx_call *call, const char *name, double min, double ma
 static vx_err read_animator(vx_call *call, vx_animator **animator) {
     vx_actor *actor;
     VX_TRY(vx_arg_actor(call, &actor));
-    return vx_animator_require(vx_server_level(call->server), actor, animator);
+    return vx_animator_require(vx_game_level(call->game), actor, animator);
 }
 
 vx_err vx_command_animation(vx_call *call) {
@@ -46,14 +48,14 @@ vx_err vx_command_animate_play(vx_call *call) {
     VX_TRY(vx_arg_actor_to_change(call, &actor));
     const char *state = vx_arg_word(call);
     VX_TRY(read_number(call, "FADE", 0, VX_MAX_FADE_SECONDS, &fade));
-    VX_TRY(vx_animator_play(vx_server_level(call->server), actor, state, (float)fade));
+    VX_TRY(vx_animator_play(vx_game_level(call->game), actor, state, (float)fade));
     return vx_call_answer(call, json_object());
 }
 
 vx_err vx_command_animate_trigger(vx_call *call) {
     vx_actor *actor;
     VX_TRY(vx_arg_actor_to_change(call, &actor));
-    VX_TRY(vx_animator_trigger(vx_server_level(call->server), actor, vx_arg_word(call)));
+    VX_TRY(vx_animator_trigger(vx_game_level(call->game), actor, vx_arg_word(call)));
     return vx_call_answer(call, json_object());
 }
 
@@ -63,7 +65,7 @@ vx_err vx_command_animate_set(vx_call *call) {
     VX_TRY(vx_arg_actor_to_change(call, &actor));
     const char *parameter = vx_arg_word(call);
     VX_TRY(read_number(call, "NUMBER", -VX_MAX_PARAMETER_VALUE, VX_MAX_PARAMETER_VALUE, &value));
-    VX_TRY(vx_animator_set(vx_server_level(call->server), actor, parameter, (float)value));
+    VX_TRY(vx_animator_set(vx_game_level(call->game), actor, parameter, (float)value));
     return vx_call_answer_when_durable(call, json_object());
 }
 
@@ -76,7 +78,7 @@ vx_err vx_command_pose(vx_call *call) {
     VX_TRY(read_animator(call, &animator));
     const vx_model *model = animator->runner.model;
     vx_transform parts[VX_MAX_PARTS];
-    vx_model_pose(model, &animator->runner.playback, (double)vx_server_tick(call->server), parts);
+    vx_model_pose(model, &animator->runner.playback, (double)vx_game_tick(call->game), parts);
     json_t *answer = json_object();
     for (size_t i = 0; i < model->part_names.count; i++) {
         const char *name = model->part_names.items[i].text;

@@ -1,16 +1,17 @@
 /* Protected areas. Their owners need no permission to look after them. */
 #include "core/text.h"
+#include "server/admin/commands/table.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
 
 enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 25000 };
 
 static bool manages_all(const vx_call *call) {
-    return vx_player_may(call->server, call->caller, "areas");
+    return vx_call_may(call, "areas");
 }
 
 static bool is_own(const vx_call *call, const vx_area *area) {
-    return call->caller && area->owner.number == call->caller->player.number;
+    return vx_call_by_player(call) && area->owner.number == call->caller.number;
 }
 
 static vx_area_member member_of(uint32_t number, const char *name) {
@@ -45,36 +46,35 @@ static json_t *describe(vx_call *call, const vx_area *area) {
 }
 
 static vx_err answer_saved(vx_call *call, const vx_area *area) {
-    vx_area_save(call->server, area);
+    vx_area_save(call->game, area);
     return vx_call_answer_when_durable(call, describe(call, area));
 }
 
 /* One that the caller may change. */
 static vx_err arg_area(vx_call *call, vx_area **area) {
     const char *name = vx_arg_word(call);
-    *area = vx_area_named(&call->server->areas, name);
+    *area = vx_area_named(&call->game->areas, name);
     if (!*area)
         return vx_fail(VX_ERR_NOT_FOUND, "there is no area \"%.64s\"; \"area list\" has yours",
                        name);
     if (is_own(call, *area))
-        return vx_saving_check_room(call->server);
+        return vx_saving_check_room(call->game);
     call->acts_as_admin = manages_all(call);
     return vx_context(vx_call_check_permission(call, "areas"), "%s is not yours", (*area)->name);
 }
 
 /* The limits on those who have only the permission "claim". */
 static vx_err check_claim(const vx_call *call, const vx_area *area) {
-    const vx_server *server = call->server;
-    const int64_t max_side = *server->settings.max_area_side;
+    const int64_t max_side = *call->game->settings->max_area_side;
     if (!is_own(call, area))
         return vx_context(vx_call_check_permission(call, "areas"), "OWNER");
     for (int axis = 0; axis < 3; axis++)
         if ((int64_t)area->box.high.v[axis] - area->box.low.v[axis] >= max_side)
             return vx_fail(VX_ERR_LIMIT, "a side may be %d blocks long", (int)max_side);
-    if (vx_is_near_spawn(server, area->box))
+    if (vx_is_near_spawn(call->game, area->box))
         return vx_fail(VX_ERR_REFUSED, "that is too near the spawn");
     int64_t owned = 0;
-    VX_EACH (other, &server->areas.all) {
+    VX_EACH (other, &call->game->areas.all) {
         if ((*other)->damaged)
             return vx_fail(VX_ERR_REFUSED, "an admin must first mend the damaged area %s",
                            (*other)->name);
@@ -82,10 +82,10 @@ static vx_err check_claim(const vx_call *call, const vx_area *area) {
             return vx_fail(VX_ERR_REFUSED, "that overlaps the area %s", (*other)->name);
         owned += is_own(call, *other);
     }
-    if (owned >= *server->settings.areas_per_player)
+    if (owned >= *call->game->settings->areas_per_player)
         return vx_fail(VX_ERR_LIMIT, "you may own %d areas",
-                       (int)*server->settings.areas_per_player);
-    return vx_saving_check_room(server);
+                       (int)*call->game->settings->areas_per_player);
+    return vx_saving_check_room(call->game);
 }
 
 static vx_err arg_new_name(vx_call *call, char name[VX_AREA_NAME_SIZE]) {
@@ -95,7 +95,7 @@ static vx_err arg_new_name(vx_call *call, char name[VX_AREA_NAME_SIZE]) {
     if (!*word || strspn(name, VX_NAME_LETTERS) != strlen(word))
         return vx_fail(VX_ERR_USAGE, "NAME: use 1 to %d of a-z, 0-9, _ and -",
                        VX_AREA_NAME_SIZE - 1);
-    const vx_area *namesake = vx_area_named(&call->server->areas, name);
+    const vx_area *namesake = vx_area_named(&call->game->areas, name);
     if (namesake && !namesake->damaged)
         return vx_fail(VX_ERR_EXISTS, "the area %s exists already", name);
     return VX_OK;
@@ -107,19 +107,19 @@ vx_err vx_command_area_create(vx_call *call) {
     VX_TRY(arg_new_name(call, area.name));
     VX_TRY(vx_arg_box(call, &area.box.low, &area.box.high));
     VX_TRY(vx_arg_person(call, &owner));
-    area.owner = owner.number || !call->caller
+    area.owner = owner.number || !vx_call_by_player(call)
                      ? member_of(owner.number, owner.name)
-                     : member_of(call->caller->player.number, call->caller->player.name);
+                     : member_of(call->caller.number, call->caller.name);
     call->acts_as_admin = manages_all(call);
     if (!manages_all(call))
         VX_TRY(check_claim(call, &area));
-    area.at_spawn = vx_is_near_spawn(call->server, area.box);
-    vx_area *damaged = vx_area_named(&call->server->areas, area.name);
+    area.at_spawn = vx_is_near_spawn(call->game, area.box);
+    vx_area *damaged = vx_area_named(&call->game->areas, area.name);
     if (damaged)
-        vx_area_delete(call->server, damaged);
-    else if (call->server->areas.all.count >= VX_MAX_AREAS)
+        vx_area_delete(call->game, damaged);
+    else if (call->game->areas.all.count >= VX_MAX_AREAS)
         return vx_fail(VX_ERR_LIMIT, "a world may have %d areas", VX_MAX_AREAS);
-    vx_area_add(call->server, &area);
+    vx_area_add(call->game, &area);
     return vx_call_answer_when_durable(call, describe(call, &area));
 }
 
@@ -128,7 +128,7 @@ vx_err vx_command_area_delete(vx_call *call) {
     VX_TRY(arg_area(call, &area));
     json_t *answer = json_pack("{ss}", "area", area->name);
     vx_call_say(call, "deleted the area %s", area->name);
-    vx_area_delete(call->server, area);
+    vx_area_delete(call->game, area);
     return vx_call_answer_when_durable(call, answer);
 }
 
@@ -174,7 +174,7 @@ vx_err vx_command_area_give(vx_call *call) {
     VX_TRY(arg_whole_area(call, &area));
     VX_TRY(vx_arg_person(call, &person));
     area->owner = member_of(person.number, person.name);
-    area->at_spawn = vx_is_near_spawn(call->server, area->box);
+    area->at_spawn = vx_is_near_spawn(call->game, area->box);
     return answer_saved(call, area);
 }
 
@@ -184,12 +184,12 @@ typedef struct area_row {
 } area_row;
 
 static vx_err gather_areas(vx_call *call) {
-    const vx_areas *areas = &call->server->areas;
+    const vx_areas *areas = &call->game->areas;
     VX_TRY(vx_call_spend(call, areas->all.count * EFFORT_OF_A_LOOK));
     const bool sees_all = manages_all(call);
     for (size_t place = 0; place < areas->all.count; place++) {
         const vx_area *area = areas->all.items[place];
-        if (!sees_all && !vx_area_admits(area, call->caller->player.number))
+        if (!sees_all && !vx_area_admits(area, call->caller.number))
             continue;
         area_row row = {.place = place};
         memcpy(row.name, area->name, sizeof row.name);
@@ -200,11 +200,11 @@ static vx_err gather_areas(vx_call *call) {
 
 static json_t *describe_row(vx_call *call, const void *each) {
     const area_row *row = each;
-    const vx_areas *areas = &call->server->areas;
+    const vx_areas *areas = &call->game->areas;
     const vx_area *area = row->place < areas->all.count ? areas->all.items[row->place] : NULL;
     if (!area || strcmp(area->name, row->name) != 0)
         area = vx_area_named(areas, row->name);
-    return area && (manages_all(call) || vx_area_admits(area, call->caller->player.number))
+    return area && (manages_all(call) || vx_area_admits(area, call->caller.number))
                ? describe(call, area)
                : NULL;
 }
@@ -221,7 +221,7 @@ vx_err vx_command_area_list(vx_call *call) {
 vx_err vx_command_area_at(vx_call *call) {
     vx_ivec3 at;
     VX_TRY(vx_arg_block_pos(call, &at));
-    const vx_area *area = vx_area_in_force(call->server, at);
+    const vx_area *area = vx_area_in_force(call->game, at);
     if (area)
         return vx_call_answer(call, describe(call, area));
     vx_call_say(call, "none");

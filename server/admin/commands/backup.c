@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/log.h"
+#include "server/admin/commands/table.h"
 #include "server/backup/last_backup.h"
 #include "server/backup/make.h"
 #include "server/command/job.h"
@@ -60,7 +61,7 @@ static vx_err write_and_verify(void *memory, const vx_job_file *target) {
 }
 
 static vx_err answer(vx_call *call, const char *name, const backup *self) {
-    if (!vx_tape_replays(call->server->def.tape)) /* which makes none */
+    if (!vx_tape_replays(call->game->tape)) /* which makes none */
         vx_log_info("backed up %" PRIu64 " records to %s", self->summary.records, name);
     char *sentence = vx_backup_sentence(name, &self->summary);
     vx_call_say(call, "%s", sentence);
@@ -74,20 +75,19 @@ static vx_err answer(vx_call *call, const char *name, const backup *self) {
 }
 
 vx_err vx_command_backup(vx_call *call) {
-    vx_server *server = call->server;
     backup *self = vx_call_job_memory(call, sizeof *self, clean_up);
     const char *name = vx_arg_peek(call);
     VX_TRY(vx_arg_file(call));
     if (!self->ticket)
-        self->ticket = vx_saving_ask(server);
+        self->ticket = vx_saving_ask(call->game);
     if (!self->store) {
-        self->unsaved = vx_saving_check(server, self->ticket) != VX_OK;
-        if (self->unsaved && !server->saving.status.failing)
+        self->unsaved = vx_saving_check(call->game, self->ticket) != VX_OK;
+        if (self->unsaved && !call->game->saving.status.failing)
             return vx_call_wait_for_disk(call);
-        self->store = vx_store_retain(vx_save_store(server->save));
-        self->source =
-            vx_backup_source_copy(server->def.dirs, server->def.config, server->def.source.path);
-        self->unix_ms = server->now.unix_ms;
+        self->store = vx_store_retain(vx_game_store(call->game));
+        self->source = vx_backup_source_copy(call->game->assets->dirs, call->game->settings->config,
+                                             call->game->settings->source.path);
+        self->unix_ms = call->game->now->unix_ms;
     }
     vx_call_progress(call, self->done, self->total);
     VX_TRY(vx_call_offload_alone(call, write_and_verify));

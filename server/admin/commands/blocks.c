@@ -14,7 +14,7 @@ enum {
 };
 
 static const char *id_of(const vx_call *call, vx_block block) {
-    return vx_block_type_of(call->server->types, block)->id.text;
+    return vx_block_type_of(call->game->types, block)->id.text;
 }
 
 static json_t *block_json(const vx_call *call, vx_ivec3 at, vx_block block) {
@@ -37,7 +37,7 @@ vx_err vx_command_setblock(vx_call *call) {
     VX_TRY(vx_arg_block_pos(call, &at));
     VX_TRY(vx_arg_block(call, &block));
     VX_TRY(vx_call_read_block(call, at, &before));
-    VX_TRY(vx_edit_block(call->server, at, block, vx_call_author(call)));
+    VX_TRY(vx_edit_block(call->game, at, block, vx_call_author(call)));
     if (block != before)
         vx_call_note_block(call, &(vx_block_change){.at = at, .before = before, .after = block});
     vx_call_say(call, "set %d %d %d to %s", at.x, at.y, at.z, id_of(call, block));
@@ -71,7 +71,7 @@ static vx_ivec3 nth_chunk(const box *area, int32_t n) {
 /* A sum over blocks, of identifier, orientation and place within the box. So it depends neither on
  * a world's type numbers nor on where the box lies among the chunks. */
 static uint64_t hash_chunk(const vx_call *call, const box *area, vx_ivec3 pos) {
-    const vx_voxels *voxels = &vx_world_chunk(call->server->world, pos)->voxels;
+    const vx_voxels *voxels = &vx_world_chunk(call->game->world, pos)->voxels;
     uint64_t sum = 0, block_hash = 0;
     vx_block previous = UINT32_MAX;
     for (unsigned index = 0; index < VX_CHUNK_VOLUME; index++) {

@@ -32,7 +32,7 @@ static vx_err change_box(vx_call *call, vx_block_chooser *choose) {
     box_job *job = job_of(call);
     job->begun = true;
     VX_TRY(vx_call_fill(call, job->low, job->high, choose));
-    const uint64_t changed = call->editing->changed;
+    const uint64_t changed = vx_call_editing(call)->changed;
     vx_call_say(call, "changed %" PRIu64 " blocks", changed);
     return vx_call_answer_when_durable(call, json_pack("{sI}", "changed", (json_int_t)changed));
 }
@@ -65,7 +65,7 @@ vx_err vx_command_replace(vx_call *call) {
     box_job *job = job_of(call);
     if (!job->begun) {
         VX_TRY(take_box(call, 2, 3));
-        VX_TRY(vx_block_types_find(call->server->types, vx_arg_word(call), &job->old_type));
+        VX_TRY(vx_block_types_find(call->game->types, vx_arg_word(call), &job->old_type));
         const bool orientation_given = vx_args_left(call) > 1;
         VX_TRY(vx_arg_block(call, &job->block));
         job->keeps_orientation = !orientation_given && job->block != VX_AIR;
@@ -74,7 +74,7 @@ vx_err vx_command_replace(vx_call *call) {
 }
 
 static vx_block copy_block(vx_call *call, vx_ivec3 at, vx_block present) {
-    *vx_clipboard_at(call->editing->clipboard, vx_i3_sub(at, job_of(call)->low)) = present;
+    *vx_clipboard_at(vx_call_editing(call)->clipboard, vx_i3_sub(at, job_of(call)->low)) = present;
     return present;
 }
 

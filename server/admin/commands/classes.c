@@ -1,5 +1,6 @@
 /* Adding and removing classes while the server runs. */
 #include "core/text.h"
+#include "server/admin/commands/table.h"
 #include "server/command/job.h"
 #include "server/command/rows.h"
 #include "world/level/class_file.h"
@@ -36,7 +37,7 @@ static class_row *row_of(vx_map *rows, const char *name) {
 
 static vx_err gather_classes(vx_call *call) {
     tally *counted = vx_call_job_memory(call, sizeof *counted, clean_up);
-    const vx_keeper *keeper = call->server->keeper;
+    const vx_keeper *keeper = call->game->keeper;
     VX_TRY(vx_call_need_all_actors(call));
     for (; counted->slot < vx_keeper_slots(keeper); counted->slot++) {
         VX_TRY(vx_call_spend(call, EFFORT_OF_A_LOOK));
@@ -45,7 +46,7 @@ static vx_err gather_classes(vx_call *call) {
         if (stored && !loaded)
             row_of(&counted->rows, stored->class_name)->unloaded++;
     }
-    VX_MAP_EACH (entry, &call->server->engine->factory.classes) {
+    VX_MAP_EACH (entry, &call->game->engine->factory.classes) {
         const vx_class *type = entry->value;
         class_row *row = row_of(&counted->rows, type->id.text);
         row->present = true;
@@ -83,12 +84,12 @@ vx_err vx_command_class_add(vx_call *call) {
     VX_TRY(vx_id_parse(vx_arg_word(call), "base", &id));
     if (!*added) {
         VX_TRY(vx_call_record_mods(call));
-        VX_TRY(vx_class_load(vx_server_level(call->server), &id));
-        vx_keeper_wake(call->server->keeper);
+        VX_TRY(vx_class_load(vx_game_level(call->game), &id));
+        vx_keeper_wake(call->game->keeper);
         *added = true;
     }
     size_t woken;
-    if (!vx_keeper_has_woken(call->server->keeper, &woken))
+    if (!vx_keeper_has_woken(call->game->keeper, &woken))
         return vx_call_wait_a_step(call);
     vx_call_say(call, "added %s; dormant actors woken: %zu", id.text, woken);
     return vx_call_answer(call, json_pack("{ss sI}", "class", id.text, "woken", (json_int_t)woken));
@@ -101,10 +102,10 @@ static bool has_name(const void *name, const vx_class *type) {
 vx_err vx_command_class_remove(vx_call *call) {
     vx_id id;
     VX_TRY(vx_id_parse(vx_arg_word(call), "base", &id));
-    if (!vx_keeper_thin_out(call->server->keeper, has_name, id.text,
+    if (!vx_keeper_thin_out(call->game->keeper, has_name, id.text,
                             vx_call_memory(call, sizeof(vx_thinning))))
         return vx_call_wait_a_step(call);
-    VX_TRY(vx_keeper_remove_class(call->server->keeper, id.text));
+    VX_TRY(vx_keeper_remove_class(call->game->keeper, id.text));
     vx_call_say(call, "removed %s; its saved actors are dormant until it is added again", id.text);
     return vx_call_answer(call, json_pack("{ss}", "class", id.text));
 }

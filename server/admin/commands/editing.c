@@ -7,31 +7,30 @@
 enum { BOX_ARGUMENTS = 6 };
 
 vx_selection *vx_call_selection(const vx_call *call) {
-    return vx_editor_selection(&call->server->editor, vx_call_author(call));
+    return vx_editor_selection(vx_call_editor(call), vx_call_author(call));
 }
 
-vx_editing *vx_call_editing(vx_call *call) {
-    if (!call->editing) {
-        call->editing = VX_NEW(vx_editing);
-        call->editing->selection = vx_call_selection(call);
-        call->editing->selection->busy++;
-    }
-    return call->editing;
-}
-
-void vx_call_end_editing(vx_call *call) {
-    vx_editing *editing = call->editing;
-    if (!editing)
-        return;
-    vx_fill_cancel(call->server, editing->fill);
+static void end_editing(vx_call_attachment *attachment) {
+    vx_editing *editing = VX_CONTAINER_OF(attachment, vx_editing, attachment);
+    vx_fill_cancel(editing->editor, editing->fill);
     if (editing->edit)
-        vx_history_add(&call->server->editor.history, editing->edit);
+        vx_history_add(&editing->editor->history, editing->edit);
     if (editing->replayed)
         editing->replayed->in_use = false;
     vx_clipboard_release(editing->clipboard);
     editing->selection->busy--;
     free(editing);
-    call->editing = NULL;
+}
+
+vx_editing *vx_call_editing(vx_call *call) {
+    if (!call->attachment) {
+        vx_editing *editing = VX_NEW(vx_editing);
+        *editing =
+            (vx_editing){{end_editing}, vx_call_editor(call), .selection = vx_call_selection(call)};
+        editing->selection->busy++;
+        call->attachment = &editing->attachment;
+    }
+    return VX_CONTAINER_OF(call->attachment, vx_editing, attachment);
 }
 
 static vx_edit *edit_of(vx_call *call) {
@@ -65,7 +64,7 @@ void vx_call_forget_changes(vx_call *call) {
 
 static vx_block choose_for_call(void *user, vx_ivec3 at, vx_block present) {
     vx_call *call = user;
-    return call->editing->choose(call, at, present);
+    return vx_call_editing(call)->choose(call, at, present);
 }
 
 static void note_for_call(void *user, const vx_block_change *change) {
@@ -73,7 +72,7 @@ static void note_for_call(void *user, const vx_block_change *change) {
 }
 
 static void end_fill(void *user, vx_err err, uint64_t changed) {
-    vx_editing *editing = ((vx_call *)user)->editing;
+    vx_editing *editing = vx_call_editing(user);
     editing->fill = NULL;
     editing->fill_err = err;
     editing->changed = changed;
@@ -92,7 +91,7 @@ vx_err vx_call_fill(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_block_chooser
                                  .choose = choose_for_call,
                                  .changed = editing->replayed ? NULL : note_for_call,
                                  .done = end_fill};
-        VX_TRY(vx_fill_start(call->server, &def, &editing->fill));
+        VX_TRY(vx_fill_start(vx_call_editor(call), &def, &editing->fill));
     }
     if (editing->fill) {
         uint64_t done, total;

@@ -2,12 +2,16 @@
  * becomes one entry of the history when it ends, also if it fails or is given up midway. */
 #pragma once
 
+#include "server/admin/commands/table.h"
 #include "server/command/command.h"
+#include "server/editor/editor.h"
 
 typedef vx_block vx_block_chooser(vx_call *call, vx_ivec3 at, vx_block present);
 
 /* A call's dealings with the editor. They end with it. */
 typedef struct vx_editing {
+    vx_call_attachment attachment;
+    vx_editor *editor;
     vx_selection *selection;
     vx_edit *edit;           /* what it has changed */
     vx_edit *replayed;       /* what it is undoing or redoing; the history's */
@@ -24,8 +28,6 @@ typedef struct vx_editing {
 vx_selection *vx_call_selection(const vx_call *call);
 /* Begins them on first use. */
 vx_editing *vx_call_editing(vx_call *call);
-/* For call.c. It does nothing for a call that has none. */
-void vx_call_end_editing(vx_call *call);
 
 void vx_call_note_block(vx_call *call, const vx_block_change *change);
 /* Takes over a change that has been made. */

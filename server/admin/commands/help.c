@@ -1,40 +1,44 @@
+#include "server/admin/commands/table.h"
 #include "server/command/rows.h"
 
 enum { USAGE_COLUMNS = 34, EFFORT_OF_A_ROW = 6000 };
 
 static json_t *describe(vx_call *call, const vx_command *command) {
     /* Chat has no columns. */
-    int room = call->caller ? 0 : VX_MAX(USAGE_COLUMNS - (int)strlen(command->name), 0);
+    int room = vx_call_by_player(call) ? 0 : VX_MAX(USAGE_COLUMNS - (int)strlen(command->name), 0);
     vx_call_say(call, "%s%s%-*s%s %s", command->name, room || *command->usage ? " " : "", room,
-                command->usage, call->caller ? ":" : "", command->help);
+                command->usage, vx_call_by_player(call) ? ":" : "", command->help);
     return json_pack("{ss ss ss ss}", "name", command->name, "usage", command->usage, "help",
                      command->help, "permission", command->permission);
+}
+
+/* NULL past the last. */
+static const vx_command *command_at(const vx_call *call, size_t index) {
+    return index < call->commands->all.count ? call->commands->all.items[index] : NULL;
 }
 
 /* Whether the caller may use it, and it begins with the first argument if there is one. */
 static bool is_listed(const vx_call *call, const vx_command *command) {
     const char *word = vx_arg_peek(call);
     return command && (!word || vx_command_begins_with(command, word)) &&
-           vx_player_may(call->server, call->caller, command->permission);
+           vx_call_may(call, command->permission);
 }
 
 static vx_err gather(vx_call *call) {
-    const vx_command *command;
-    for (size_t i = 0; (command = vx_command_at(call->server, i)); i++)
-        if (is_listed(call, command))
+    for (size_t i = 0; i < call->commands->all.count; i++)
+        if (is_listed(call, command_at(call, i)))
             vx_call_add_row(call, &i);
     return VX_OK;
 }
 
 static json_t *describe_row(vx_call *call, const void *index) {
-    const vx_command *command = vx_command_at(call->server, *(const size_t *)index);
+    const vx_command *command = command_at(call, *(const size_t *)index);
     return is_listed(call, command) ? describe(call, command) : NULL; /* a mod may have left */
 }
 
 static bool lists_any(const vx_call *call) {
-    const vx_command *command;
-    for (size_t i = 0; (command = vx_command_at(call->server, i)); i++)
-        if (is_listed(call, command))
+    for (size_t i = 0; i < call->commands->all.count; i++)
+        if (is_listed(call, command_at(call, i)))
             return true;
     return false;
 }
@@ -48,8 +52,8 @@ vx_err vx_command_help(vx_call *call) {
     const vx_command *command;
     if (!count || call->rows)
         return vx_call_answer_rows(call, &rows);
-    vx_err err = vx_command_find(call->server, call->caller, call->words + call->next_word, count,
-                                 &command, &used);
+    vx_err err = vx_command_find(call->commands, &call->caller, call->words + call->next_word,
+                                 count, &command, &used);
     if (err)
         return lists_any(call) ? vx_call_answer_rows(call, &rows) : err;
     VX_TRY(vx_call_check_permission(call, command->permission));

@@ -1,6 +1,7 @@
 /* `history`: who changed a block, and when. */
 #include "core/dates.h"
 #include "server/accounts/authors.h"
+#include "server/admin/commands/table.h"
 #include "server/command/journal.h"
 
 enum { DEFAULT_COUNT = 10, MAX_COUNT = 1000 };
@@ -37,7 +38,7 @@ static void name_authors(void *memory) {
 }
 
 static const char *id_of(const vx_call *call, vx_block block) {
-    const vx_block_types *types = call->server->types;
+    const vx_block_types *types = call->game->types;
     return vx_block_valid(types, block) ? vx_block_type_of(types, block)->id.text : "unknown";
 }
 

@@ -26,7 +26,7 @@ static void hold_box(vx_call *call, vx_level_box box) {
 static vx_err await_held_chunks(vx_call *call) {
     size_t loaded = 0;
     VX_EACH (chunk, &call->held) {
-        vx_err err = vx_loader_check(call->server->loader, *chunk);
+        vx_err err = vx_loader_check(call->game->loader, *chunk);
         if (err != VX_ERR_NOT_LOADED)
             VX_TRY(err);
         loaded += !err;
@@ -74,7 +74,7 @@ static vx_err read_optional_box(vx_call *call, vx_level_box *box) {
 }
 
 static vx_err hold_stored_actors(vx_call *call) {
-    const vx_keeper *keeper = call->server->keeper;
+    const vx_keeper *keeper = call->game->keeper;
     if (vx_keeper_count(keeper) > VX_LEVEL_MAX_ACTORS)
         return vx_fail(VX_ERR_LIMIT, "the world has %zu actors, and a file holds %d; name a box",
                        vx_keeper_count(keeper), VX_LEVEL_MAX_ACTORS);
@@ -91,14 +91,14 @@ static vx_err hold_stored_actors(vx_call *call) {
     return VX_OK;
 }
 
-static size_t count_left_out(const vx_server *server, vx_level_box box) {
+static size_t count_left_out(const vx_game *game, vx_level_box box) {
     size_t count = 0;
-    for (size_t slot = 0; slot < vx_keeper_slots(server->keeper); slot++) {
+    for (size_t slot = 0; slot < vx_keeper_slots(game->keeper); slot++) {
         const vx_actor *loaded;
-        const vx_stored_actor *stored = vx_keeper_at(server->keeper, slot, &loaded);
+        const vx_stored_actor *stored = vx_keeper_at(game->keeper, slot, &loaded);
         count += stored && !loaded &&
                  (!box.size.x || vx_level_box_holds(box, vx_pos_block(stored->position))) &&
-                 vx_keeper_is_dormant(server->keeper, stored->id);
+                 vx_keeper_is_dormant(game->keeper, stored->id);
     }
     return count;
 }
@@ -121,13 +121,13 @@ vx_err vx_command_level_save(vx_call *call) {
     if (!job->captured) {
         VX_TRY(await_held_chunks(call));
         job->captured = true;
-        job->dormant = count_left_out(call->server, box);
-        VX_TRY(vx_level_capture_take(vx_server_level(call->server), box, &job->capture));
+        job->dormant = count_left_out(call->game, box);
+        VX_TRY(vx_level_capture_take(vx_game_level(call->game), box, &job->capture));
         job->actors = job->capture.actors.count;
     }
     while (!vx_call_has_offloaded(call) && job->capture.described < job->actors) {
         VX_TRY(vx_call_spend(call, (size_t)DESCRIBED_AT_ONCE * EFFORT_OF_AN_ACTOR));
-        VX_TRY(vx_level_capture_describe(&job->capture, &call->server->engine->factory,
+        VX_TRY(vx_level_capture_describe(&job->capture, &call->game->engine->factory,
                                          DESCRIBED_AT_ONCE));
     }
     VX_TRY(vx_call_offload(call, write_level));
@@ -196,7 +196,7 @@ static vx_err place_some(vx_call *call, loading *job) {
     placement->author = vx_call_author(call);
     placement->user = call;
     placement->changed = note_block;
-    vx_err err = vx_placement_step(call->server, placement);
+    vx_err err = vx_placement_step(call->game, placement);
     job->first_id = placement->plan.first_id;
     job->blocks = placement->blocks_placed;
     while (job->actors < placement->plan.spawned)
@@ -258,7 +258,7 @@ static vx_err list_levels(void *memory, const vx_job_file *file) {
 static vx_err gather_names(vx_call *call) {
     listing *job = vx_call_job_memory(call, sizeof *job, clean_up_listing);
     if (!job->user_dir)
-        job->user_dir = vx_copy_string(call->server->def.dirs->user);
+        job->user_dir = vx_copy_string(call->game->assets->dirs->user);
     VX_TRY(vx_call_offload(call, list_levels));
     VX_EACH (name, &job->names)
         vx_call_add_row(call, name->text);

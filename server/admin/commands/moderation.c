@@ -6,9 +6,11 @@
 #include "core/text.h"
 #include "server/accounts/admission.h"
 #include "server/accounts/targets.h"
+#include "server/admin/commands/table.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
 #include "server/game/chat.h"
+#include "server/sessions/sessions.h"
 
 enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 12000 };
 enum { DEFAULT_INVITE_DAYS = 7 };
@@ -82,9 +84,9 @@ static vx_err arg_terms(vx_call *call, int64_t duration_ms, vx_listing *listing)
     } else {
         call->arguments_left_out = 1;
     }
-    listing->since_ms = vx_saving_latest_date(call->server);
+    listing->since_ms = vx_accounts_latest_date(call->accounts);
     listing->until_ms = duration_ms ? listing->since_ms + duration_ms : 0;
-    vx_text_copy(listing->by, sizeof listing->by, call->who);
+    vx_text_copy(listing->by, sizeof listing->by, call->caller.name);
     VX_TRY(vx_arg_text(call, listing->reason, sizeof listing->reason));
     const char *stray = endless || timed ? NULL : vx_find_duration(listing->reason);
     if (stray)
@@ -96,38 +98,37 @@ static vx_err arg_terms(vx_call *call, int64_t duration_ms, vx_listing *listing)
 }
 
 /* The name counts too, for a connection that has given it and is not yet known to own it. */
-static bool concerns(const vx_server *server, const vx_listing *listing,
-                     const vx_connection *client) {
-    if (client->state == VX_CONNECTION_GONE)
-        return false;
+static bool concerns(const vx_accounts *accounts, const vx_listing *listing,
+                     const vx_identity *who) {
     vx_targets targets;
-    vx_targets_of(server, client, client->player.number, &targets);
+    vx_targets_of(accounts, who, &targets);
     return vx_targets_hold(&targets, listing->target) ||
-           (listing->name[0] && strcasecmp(listing->name, client->player.name) == 0);
+           (listing->name[0] && strcasecmp(listing->name, who->name) == 0);
 }
 
-static json_t *send_away(vx_call *call, const vx_listing *listing, const char *cause) {
+static json_t *send_away(vx_call *call, vx_sessions *sessions, const vx_listing *listing,
+                         const char *cause) {
     json_t *names = json_array();
     char terms[VX_TERMS_SIZE], address[VX_ADDRESS_TEXT_SIZE];
-    VX_EACH (each, &call->server->clients.all) {
-        vx_connection *client = *each;
-        if (!concerns(call->server, listing, client))
+    char *reason = vx_format("you are %s%s", cause, vx_listing_terms(listing, terms));
+    for (size_t i = 0; i < vx_sessions_count(sessions); i++) {
+        const vx_identity *who = vx_sessions_identity(sessions, i);
+        if (!who || !concerns(call->accounts, listing, who))
             continue;
-        const char *name = client->player.name[0] ? client->player.name
-                                                  : vx_address_text(client->address, address);
+        const char *name = who->name[0] ? who->name : vx_address_text(who->address, address);
         vx_call_say(call, "disconnected %s", name);
         json_array_append_new(names, json_string(name));
-        vx_connection_end(call->server, client, VX_CLOSE_KICKED, cause, "you are %s%s", cause,
-                          vx_listing_terms(listing, terms));
+        vx_sessions_kick(sessions, i, cause, reason);
     }
+    free(reason);
     return names;
 }
 
-vx_err vx_command_kick(vx_call *call) {
+vx_err vx_command_kick(vx_call *call, vx_sessions *sessions) {
     vx_listing listing = {0};
     VX_TRY(arg_target(call, VX_BANS, &listing));
     VX_TRY(vx_arg_text(call, listing.reason, sizeof listing.reason));
-    json_t *names = send_away(call, &listing, "kicked");
+    json_t *names = send_away(call, sessions, &listing, "kicked");
     if (json_array_size(names))
         return vx_call_answer(call, json_pack("{so}", "disconnected", names));
     json_decref(names);
@@ -146,16 +147,16 @@ static json_t *describe(vx_list list, const vx_listing *listing) {
     return json;
 }
 
-static void tell_muted(vx_server *server, const vx_listing *listing) {
+static void tell_muted(vx_game *game, vx_sessions *sessions, const vx_listing *listing) {
     char terms[VX_TERMS_SIZE];
     char *notice = vx_format("You are muted%s", vx_listing_terms(listing, terms));
-    VX_EACH (client, &server->clients.all)
-        if ((*client)->state == VX_CONNECTION_PLAYING && concerns(server, listing, *client))
-            vx_chat_tell(*client, notice);
+    VX_EACH (avatar, &game->avatars.all)
+        if (concerns(game->accounts, listing, &(*avatar)->identity))
+            vx_sessions_tell(sessions, *avatar, notice);
     free(notice);
 }
 
-static vx_err enter(vx_call *call, vx_list list) {
+static vx_err enter(vx_call *call, vx_sessions *sessions, vx_list list) {
     vx_listing listing = {0};
     char terms[VX_TERMS_SIZE];
     VX_TRY(arg_target(call, list, &listing));
@@ -166,7 +167,7 @@ static vx_err enter(vx_call *call, vx_list list) {
         !vx_parse_duration(listing.name, &(int64_t){0}))
         return vx_fail(VX_ERR_USAGE, "TARGET: %s is a duration, which goes after the target",
                        listing.name);
-    VX_TRY(vx_list_put(call->server, list, &listing));
+    VX_TRY(vx_list_put(call->accounts, list, &listing));
     vx_call_say(call, "%s %s%s", participles[list], label_of(&listing),
                 vx_listing_terms(&listing, terms));
     if (!listing.until_ms)
@@ -175,9 +176,9 @@ static vx_err enter(vx_call *call, vx_list list) {
         vx_call_say(call, "nobody of that name has joined yet, so this is for whoever uses it");
     json_t *answer = describe(list, &listing);
     if (list == VX_BANS)
-        json_object_set_new(answer, "disconnected", send_away(call, &listing, "banned"));
+        json_object_set_new(answer, "disconnected", send_away(call, sessions, &listing, "banned"));
     else if (list == VX_MUTES)
-        tell_muted(call->server, &listing);
+        tell_muted(call->game, sessions, &listing);
     return vx_call_answer_when_durable(call, answer);
 }
 
@@ -187,9 +188,9 @@ static vx_err lift(vx_call *call, vx_list list) {
     VX_TRY(arg_target(call, list, &listing));
     vx_target_of_name(listing.name, name);
     /* The name may have been listed before anyone owned it. */
-    const bool by_name = name[0] && vx_list_remove(call->server, list, name);
-    const bool lifted = vx_list_remove(call->server, list, listing.target) || by_name;
-    const vx_listing *wider = vx_list_find_wider(call->server, list, listing.target);
+    const bool by_name = name[0] && vx_list_remove(call->accounts, list, name);
+    const bool lifted = vx_list_remove(call->accounts, list, listing.target) || by_name;
+    const vx_listing *wider = vx_list_find_wider(call->accounts, list, listing.target);
     if (!lifted && wider)
         return vx_fail(VX_ERR_NOT_FOUND, "%s is %s as part of %s; name that range instead",
                        listing.target, participles[list], wider->target);
@@ -213,7 +214,7 @@ static vx_list *list_shown(vx_call *call) {
 }
 
 static vx_err gather_listings(vx_call *call) {
-    const vx_map *all = &call->server->lists.by_target[*list_shown(call)];
+    const vx_map *all = &call->accounts->lists.by_target[*list_shown(call)];
     VX_TRY(vx_call_spend(call, all->count * EFFORT_OF_A_LOOK));
     VX_MAP_EACH (entry, all) {
         const vx_listing *listing = entry->value;
@@ -233,9 +234,9 @@ static int oldest_first(const void *left, const void *right) {
 static json_t *describe_row(vx_call *call, const void *row) {
     const vx_list list = *list_shown(call);
     const char *target = ((const listing_row *)row)->target;
-    const vx_listing *listing = vx_list_find(call->server, list, target);
+    const vx_listing *listing = vx_list_find(call->accounts, list, target);
     if (!listing) {
-        vx_list_prune_target(call->server, list, target);
+        vx_list_prune_target(call->accounts, list, target);
         return NULL;
     }
     char terms[VX_TERMS_SIZE], date[VX_DATE_TEXT_SIZE];
@@ -255,31 +256,55 @@ static vx_err show(vx_call *call, vx_list list) {
     return vx_call_answer_rows(call, &rows);
 }
 
-#define LIST_COMMAND(function, action, list)      \
-    vx_err vx_command_##function(vx_call *call) { \
-        return action(call, list);                \
-    }
+vx_err vx_command_ban(vx_call *call, vx_sessions *sessions) {
+    return enter(call, sessions, VX_BANS);
+}
 
-LIST_COMMAND(ban, enter, VX_BANS)
-LIST_COMMAND(unban, lift, VX_BANS)
-LIST_COMMAND(bans, show, VX_BANS)
-LIST_COMMAND(mute, enter, VX_MUTES)
-LIST_COMMAND(unmute, lift, VX_MUTES)
-LIST_COMMAND(mutes, show, VX_MUTES)
-LIST_COMMAND(allow, enter, VX_ALLOWED)
-LIST_COMMAND(disallow, lift, VX_ALLOWED)
-LIST_COMMAND(allowed, show, VX_ALLOWED)
-LIST_COMMAND(invites, show, VX_INVITES)
+vx_err vx_command_unban(vx_call *call) {
+    return lift(call, VX_BANS);
+}
+
+vx_err vx_command_bans(vx_call *call) {
+    return show(call, VX_BANS);
+}
+
+vx_err vx_command_mute(vx_call *call, vx_sessions *sessions) {
+    return enter(call, sessions, VX_MUTES);
+}
+
+vx_err vx_command_unmute(vx_call *call) {
+    return lift(call, VX_MUTES);
+}
+
+vx_err vx_command_mutes(vx_call *call) {
+    return show(call, VX_MUTES);
+}
+
+vx_err vx_command_allow(vx_call *call, vx_sessions *sessions) {
+    return enter(call, sessions, VX_ALLOWED);
+}
+
+vx_err vx_command_disallow(vx_call *call) {
+    return lift(call, VX_ALLOWED);
+}
+
+vx_err vx_command_allowed(vx_call *call) {
+    return show(call, VX_ALLOWED);
+}
+
+vx_err vx_command_invites(vx_call *call) {
+    return show(call, VX_INVITES);
+}
 
 vx_err vx_command_invite(vx_call *call) {
     vx_listing listing = {0};
     char code[VX_INVITE_CODE_SIZE];
     VX_TRY(arg_terms(call, DEFAULT_INVITE_DAYS * VX_MS_PER_DAY, &listing));
-    vx_invite_make(call->server, &listing, code);
-    VX_TRY(vx_list_put(call->server, VX_INVITES, &listing));
+    vx_invite_make(call->accounts, &listing, code);
+    VX_TRY(vx_list_put(call->accounts, VX_INVITES, &listing));
     vx_call_say(call, "%s", code);
     char date[VX_DATE_TEXT_SIZE];
-    if (call->caller) /* a shell script takes all that voxelctl prints for the code */
+    if (vx_call_by_player(call)) /* a shell script takes all that voxelctl prints for the code */
         vx_call_say(call, "it lasts %s%s", listing.until_ms ? "until " : "for ever",
                     listing.until_ms ? vx_date_text(listing.until_ms, date) : "");
     json_t *answer = describe(VX_INVITES, &listing);
@@ -289,20 +314,20 @@ vx_err vx_command_invite(vx_call *call) {
 
 vx_err vx_command_uninvite(vx_call *call) {
     const char *id = vx_arg_word(call);
-    VX_MAP_EACH (entry, &call->server->lists.by_target[VX_INVITES]) {
+    VX_MAP_EACH (entry, &call->accounts->lists.by_target[VX_INVITES]) {
         const vx_listing invite = *(const vx_listing *)entry->value;
         if (strcasecmp(invite.name, id) != 0)
             continue;
-        vx_list_remove(call->server, VX_INVITES, invite.target);
+        vx_list_remove(call->accounts, VX_INVITES, invite.target);
         vx_call_say(call, "the invite %s is void", invite.name);
         return vx_call_answer_when_durable(call, json_pack("{ss}", "id", invite.name));
     }
     return vx_fail(VX_ERR_NOT_FOUND, "no invite has the id \"%.64s\"; \"invites\" lists them", id);
 }
 
-vx_err vx_command_say(vx_call *call) {
+vx_err vx_command_say(vx_call *call, vx_sessions *sessions) {
     char text[VX_MAX_CHAT + 1] = "";
     VX_TRY(vx_arg_text(call, text, sizeof text));
-    vx_chat_broadcast(call->server, "", text);
+    vx_sessions_broadcast(sessions, "", text);
     return vx_call_answer(call, json_pack("{ss}", "text", text));
 }

@@ -1,5 +1,6 @@
 /* Listing, reloading and removing mods. */
 #include "core/log.h"
+#include "server/admin/commands/table.h"
 #include "server/admin/mods/change.h"
 #include "server/command/job.h"
 #include "server/scripts/handlers.h"
@@ -25,8 +26,8 @@ static json_t *text_or_null(const char *text) {
     return json ? json : json_null();
 }
 
-static json_t *describe(vx_call *call, const vx_mod *mod) {
-    const vx_scripted_mod *entry = vx_scripts_find(&call->server->scripts, mod->name);
+static json_t *describe(vx_call *call, vx_scripts *scripts, const vx_mod *mod) {
+    const vx_scripted_mod *entry = vx_scripts_find(scripts, mod->name);
     const vx_script *script = entry ? entry->script : NULL;
     const char *state = script ? "running" : entry ? "off" : "data";
     const char *error = entry ? entry->failure : NULL;
@@ -52,10 +53,10 @@ static json_t *describe(vx_call *call, const vx_mod *mod) {
                      script && script->share.throttled);
 }
 
-vx_err vx_command_mods(vx_call *call) {
+vx_err vx_command_mods(vx_call *call, vx_scripts *scripts) {
     json_t *list = json_array();
-    VX_EACH (mod, &call->server->mods.all)
-        json_array_append_new(list, describe(call, mod));
+    VX_EACH (mod, &call->game->assets->mods.all)
+        json_array_append_new(list, describe(call, scripts, mod));
     return vx_call_answer(call, list);
 }
 
@@ -73,49 +74,52 @@ static bool is_of_mod(const void *mod, const vx_class *type) {
 }
 
 /* Takes most of a leaving mod's actors out beforehand, unless its `stop` would miss them. */
-static bool thin_out(vx_call *call, const char *mod) {
-    const vx_scripted_mod *entry = vx_scripts_find(&call->server->scripts, mod);
+static bool thin_out(vx_call *call, vx_scripts *scripts, const char *mod) {
+    const vx_scripted_mod *entry = vx_scripts_find(scripts, mod);
     return (entry && entry->script && vx_handlers_exist(entry->script, VX_ON_STOP)) ||
-           vx_keeper_thin_out(call->server->keeper, is_of_mod, mod,
+           vx_keeper_thin_out(call->game->keeper, is_of_mod, mod,
                               vx_call_memory(call, sizeof(vx_thinning)));
 }
 
 /* Yields the mod's name, which lasts as long as the call. */
-static vx_err change_mod(vx_call *call, bool unloads, const char **name) {
-    vx_server *server = call->server;
+static vx_err change_mod(vx_call *call, vx_replication *replication, vx_scripts *scripts,
+                         vx_modules *modules, bool unloads, const char **name) {
+    const vx_mod_hosts hosts = {call->game, replication, scripts, modules};
     vx_mod_change *change = vx_call_job_memory(call, sizeof *change, free_change);
     *name = change->name;
     if (!change->mods_dir)
-        VX_TRY(vx_mod_change_begin(server, vx_arg_word(call), unloads, change));
+        VX_TRY(vx_mod_change_begin(&hosts, vx_arg_word(call), unloads, change));
     vx_err err = vx_call_offload_on_mods(call, read_change);
     if (call->waiting)
         return err;
-    if (err != VX_ERR_TIMEOUT && !vx_mod_change_is_current(server, change)) {
+    if (err != VX_ERR_TIMEOUT && !vx_mod_change_is_current(&hosts, change)) {
         vx_call_end_job(call);
         return vx_call_wait(call, "other mods to reload");
     }
-    if (!err && unloads && !thin_out(call, change->name))
+    if (!err && unloads && !thin_out(call, scripts, change->name))
         return vx_call_wait_a_step(call);
     if (!err)
-        err = vx_mod_change_apply(server, change);
+        err = vx_mod_change_apply(&hosts, change);
     if (err && !change->committed)
         vx_log_warning("mod %s is left as it was: %s", *name, vx_error_message());
     /* The words are right, so this is no matter of usage. */
     return err == VX_ERR_USAGE ? VX_ERR_INVALID : err;
 }
 
-vx_err vx_command_reload_mod(vx_call *call) {
+vx_err vx_command_reload_mod(vx_call *call, vx_replication *replication, vx_scripts *scripts,
+                             vx_modules *modules) {
     const char *name;
-    VX_TRY(change_mod(call, false, &name));
-    const vx_mod *mod = vx_mods_find(&call->server->mods, name);
+    VX_TRY(change_mod(call, replication, scripts, modules, false, &name));
+    const vx_mod *mod = vx_mods_find(&call->game->assets->mods, name);
     vx_log_info("mod %s %s is reloaded", name, mod->version);
     vx_call_say(call, "reloaded %s %s", name, mod->version);
     return vx_call_answer(call, json_pack("{ss ss}", "name", name, "version", mod->version));
 }
 
-vx_err vx_command_unload_mod(vx_call *call) {
+vx_err vx_command_unload_mod(vx_call *call, vx_replication *replication, vx_scripts *scripts,
+                             vx_modules *modules) {
     const char *name;
-    VX_TRY(change_mod(call, true, &name));
+    VX_TRY(change_mod(call, replication, scripts, modules, true, &name));
     vx_log_info("mod %s is unloaded", name);
     vx_call_say(call,
                 "unloaded %s; the next start loads it again if it is still in the mods directory",

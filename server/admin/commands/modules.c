@@ -1,9 +1,13 @@
 /* Listing, loading and unloading native modules. */
+#include "server/modules/modules.h"
+#include "server/admin/commands/table.h"
 #include "server/command/job.h"
+#include "server/modules/definition.h"
+#include "server/modules/library.h"
 #include "server/settings/module_names.h"
 
-static json_t *describe(vx_call *call, const char *name) {
-    const vx_module *module = vx_modules_find(&call->server->modules, name);
+static json_t *describe(vx_call *call, vx_modules *modules, const char *name) {
+    const vx_module *module = vx_modules_find(modules, name);
     if (!module) {
         vx_call_say(call, "%-24s not loaded", name);
         return json_pack("{ss sb}", "name", name, "loaded", false);
@@ -22,12 +26,12 @@ static json_t *describe(vx_call *call, const char *name) {
                      "classes", classes, "components", components);
 }
 
-vx_err vx_command_module_list(vx_call *call) {
+vx_err vx_command_module_list(vx_call *call, vx_modules *modules) {
     vx_module_names names;
-    vx_module_names_read(call->server->def.config, &names);
+    vx_module_names_read(call->game->settings->config, &names);
     json_t *list = json_array();
     for (size_t i = 0; i < names.count; i++)
-        json_array_append_new(list, describe(call, names.items[i]));
+        json_array_append_new(list, describe(call, modules, names.items[i]));
     if (!names.count)
         vx_call_say(call, "server.conf names no modules");
     return vx_call_answer(call, list);
@@ -52,10 +56,9 @@ static vx_err read_library(void *memory, const vx_job_file *unused) {
     return vx_library_read(job->path, &job->library);
 }
 
-vx_err vx_command_module_load(vx_call *call) {
-    vx_server *server = call->server;
+vx_err vx_command_module_load(vx_call *call, vx_modules *modules) {
     vx_module_names names;
-    vx_module_names_read(server->def.config, &names);
+    vx_module_names_read(call->game->settings->config, &names);
     const char *typed = vx_arg_word(call), *name = vx_module_names_find(&names, typed);
     if (!name)
         return vx_fail(VX_ERR_REFUSED,
@@ -63,15 +66,15 @@ vx_err vx_command_module_load(vx_call *call) {
                        typed);
     reading *job = vx_call_job_memory(call, sizeof *job, free_reading);
     if (!job->path)
-        job->path = vx_module_path(server->def.config, server->def.dirs, name);
+        job->path = vx_module_path(call->game->settings->config, call->game->assets->dirs, name);
     VX_TRY(vx_call_offload(call, read_library));
     if (!job->version) {
-        VX_TRY(vx_modules_load(server, name, &job->library));
-        job->version = vx_copy_string(vx_modules_find(&server->modules, name)->version);
-        vx_keeper_wake(server->keeper);
+        VX_TRY(vx_modules_load(modules, name, &job->library));
+        job->version = vx_copy_string(vx_modules_find(modules, name)->version);
+        vx_keeper_wake(call->game->keeper);
     }
     size_t woken;
-    if (!vx_keeper_has_woken(call->server->keeper, &woken))
+    if (!vx_keeper_has_woken(call->game->keeper, &woken))
         return vx_call_wait_a_step(call);
     const char *version = job->version;
     vx_call_say(call, "loaded %s %s; dormant actors woken: %zu", name, version, woken);
@@ -83,17 +86,17 @@ static bool is_of_module(const void *module, const vx_class *type) {
     return vx_module_has_class(module, &type->id);
 }
 
-vx_err vx_command_module_unload(vx_call *call) {
+vx_err vx_command_module_unload(vx_call *call, vx_modules *modules) {
     const char *typed = vx_arg_word(call);
-    vx_module *module = vx_modules_find(&call->server->modules, typed);
+    vx_module *module = vx_modules_find(modules, typed);
     if (!module)
         return vx_fail(VX_ERR_NOT_FOUND, "no module %s is loaded", typed);
-    if (!vx_keeper_thin_out(call->server->keeper, is_of_module, module,
+    if (!vx_keeper_thin_out(call->game->keeper, is_of_module, module,
                             vx_call_memory(call, sizeof(vx_thinning))))
         return vx_call_wait_a_step(call);
     json_t *answer = json_pack("{ss}", "name", module->name);
     vx_call_say(call, "unloaded %s; its saved actors are dormant until it is loaded again",
                 module->name);
-    vx_modules_unload(call->server, module);
+    vx_modules_unload(modules, module);
     return vx_call_answer(call, answer);
 }

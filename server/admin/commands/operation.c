@@ -2,8 +2,10 @@
 #include <uv.h>
 
 #include "core/text.h"
+#include "server/admin/commands/table.h"
 #include "server/backup/last_backup.h"
 #include "server/command/rows.h"
+#include "server/scripts/scripts.h"
 #include "world/light/light.h"
 #include "world/storage/problems.h"
 
@@ -15,35 +17,35 @@ static void put_text(json_t *object, const char *name, const char *text) {
     json_object_set_new(object, name, json_string(text));
 }
 
-static void put_game(json_t *status, const vx_server *server) {
+static void put_game(json_t *status, const vx_game *game) {
     put_text(status, "version", VX_VERSION);
-    put_text(status, "motd", server->settings.motd);
-    put_text(status, "terrain", vx_save_settings_of(server->save)->terrain.text);
-    put_text(status, "game", vx_game_state_name(server->engine->state));
-    put_count(status, "tick", vx_server_tick(server));
-    put_count(status, "uptime_ms", (server->advanced_ns - server->started_ns) / 1000000);
-    put_count(status, "steps_skipped", server->engine->frames_skipped);
-    put_count(status, "degradation", server->overload.level);
-    put_count(status, "players", server->clients.players);
-    put_count(status, "max_players", (uint64_t)*server->settings.max_players);
-    put_count(status, "actors", vx_server_level(server)->actors.count);
+    put_text(status, "motd", game->settings->motd);
+    put_text(status, "terrain", vx_save_settings_of(game->save)->terrain.text);
+    put_text(status, "game", vx_game_state_name(game->engine->state));
+    put_count(status, "tick", vx_game_tick(game));
+    put_count(status, "uptime_ms", (game->stats->advanced_ns - game->stats->started_ns) / 1000000);
+    put_count(status, "steps_skipped", game->stats->pacer.frames_skipped);
+    put_count(status, "degradation", game->stats->overload.level);
+    put_count(status, "players", game->avatars.present);
+    put_count(status, "max_players", (uint64_t)*game->settings->max_players);
+    put_count(status, "actors", vx_game_level(game)->actors.count);
 }
 
-static void put_world(json_t *status, const vx_server *server) {
-    vx_loader_stats chunks = vx_loader_stats_of(server->loader);
-    put_count(status, "chunks_loaded", server->world->chunks.count);
+static void put_world(json_t *status, const vx_game *game) {
+    vx_loader_stats chunks = vx_loader_stats_of(game->loader);
+    put_count(status, "chunks_loaded", game->world->chunks.count);
     put_count(status, "chunks_waiting", chunks.waiting);
     put_count(status, "chunks_generated", chunks.generated);
     put_count(status, "chunks_damaged", chunks.damaged);
-    put_count(status, "creatures_spawned", server->spawner.creatures.count);
-    put_count(status, "light_chunks", vx_light_stats_of(server->world).kept);
-    put_count(status, "light_computed", vx_light_stats_of(server->world).computed);
+    put_count(status, "creatures_spawned", game->spawner.creatures.count);
+    put_count(status, "light_chunks", vx_light_stats_of(game->world).kept);
+    put_count(status, "light_computed", vx_light_stats_of(game->world).computed);
     put_text(status, "vector_path", vx_vector_path());
 }
 
-static void put_health(json_t *status, const vx_server *server) {
-    const vx_store_status *disk = &server->saving.status;
-    vx_problems *problems = vx_store_problems(vx_save_store(server->save));
+static void put_health(json_t *status, const vx_game *game) {
+    const vx_store_status *disk = &game->saving.status;
+    vx_problems *problems = vx_store_problems(vx_game_store(game));
     const vx_problem_summary damage = vx_problems_summary(problems, VX_PROBLEM_DAMAGE);
     const vx_problem_summary guards = vx_problems_summary(problems, VX_PROBLEM_GUARD);
     put_text(status, "storage",
@@ -61,7 +63,7 @@ static void put_health(json_t *status, const vx_server *server) {
     if (damage.count)
         put_text(status, "damage", damage.first);
     int64_t age_s;
-    const bool backed_up = vx_last_backup_age(server->def.dirs->user, server->now.unix_ms, &age_s);
+    const bool backed_up = vx_last_backup_age(game->assets->dirs->user, game->now->unix_ms, &age_s);
     json_object_set_new(status, "backup_age_seconds",
                         backed_up ? json_integer(age_s) : json_null());
     put_count(status, "guards_failed", guards.count);
@@ -84,23 +86,23 @@ static void put_throttled(json_t *status, const vx_scripts *scripts) {
     free(names);
 }
 
-static void put_network(json_t *status, const vx_server *server) {
-    const vx_transport *transport = server->def.transport;
+static void put_network(json_t *status, vx_sessions *sessions) {
+    const vx_transport *transport = vx_sessions_transport(sessions);
     char address[VX_ADDRESS_TEXT_SIZE], key[VX_KEY_TEXT_SIZE];
     put_text(status, "address", vx_address_text(transport->address, address));
-    put_text(status, "key", vx_public_key_text(&server->keys.public_key, key));
-    put_count(status, "connections", server->clients.all.count);
+    put_text(status, "key", vx_public_key_text(vx_sessions_server_key(sessions), key));
+    put_count(status, "connections", vx_sessions_count(sessions));
     put_count(status, "bytes_sent", transport->counts.bytes_sent);
     put_count(status, "bytes_received", transport->counts.bytes_received);
 }
 
-vx_err vx_command_status(vx_call *call) {
+vx_err vx_command_status(vx_call *call, vx_sessions *sessions, vx_scripts *scripts) {
     json_t *status = json_object();
-    put_game(status, call->server);
-    put_world(status, call->server);
-    put_health(status, call->server);
-    put_throttled(status, &call->server->scripts);
-    put_network(status, call->server);
+    put_game(status, call->game);
+    put_world(status, call->game);
+    put_health(status, call->game);
+    put_throttled(status, scripts);
+    put_network(status, sessions);
     size_t resident;
     if (uv_resident_set_memory(&resident) == 0)
         put_count(status, "memory_bytes", resident);
@@ -117,23 +119,20 @@ typedef struct player_row {
     int ping_ms;
 } player_row;
 
-static vx_err gather_players(vx_call *call) {
-    VX_EACH (each, &call->server->clients.all) {
-        const vx_connection *client = *each;
-        if (client->state != VX_CONNECTION_PLAYING)
+static void gather_players(vx_call *call, vx_sessions *sessions) {
+    VX_EACH (each, &call->game->avatars.all) {
+        const vx_avatar *avatar = *each;
+        if (avatar->state != VX_AVATAR_PLAYING)
             continue;
-        const vx_actor *actor = vx_actor_deref(client->actor);
-        player_row row = {
-            .motion = actor ? actor->motion : client->player.motion,
-            .actor = client->player.actor,
-            .key = client->key,
-            .address = client->address,
-            .ping_ms =
-                (int)vx_transport_status(call->server->def.transport, client->peer).round_trip_ms};
-        vx_text_copy(row.name, sizeof row.name, client->player.name);
+        const vx_actor *actor = vx_actor_deref(avatar->actor);
+        player_row row = {.motion = actor ? actor->motion : avatar->record.motion,
+                          .actor = avatar->record.actor,
+                          .key = avatar->identity.key,
+                          .address = avatar->identity.address,
+                          .ping_ms = (int)vx_sessions_status(sessions, avatar).round_trip_ms};
+        vx_text_copy(row.name, sizeof row.name, avatar->identity.name);
         vx_call_add_row(call, &row);
     }
-    return VX_OK;
 }
 
 static json_t *describe_player(vx_call *call, const void *each) {
@@ -151,19 +150,19 @@ static json_t *describe_player(vx_call *call, const void *each) {
                      row->ping_ms);
 }
 
-vx_err vx_command_players(vx_call *call) {
-    static const vx_rows_def rows = {.gather = gather_players,
-                                     .row_size = sizeof(player_row),
-                                     .describe = describe_player,
-                                     .effort = 14000};
+vx_err vx_command_players(vx_call *call, vx_sessions *sessions) {
+    static const vx_rows_def rows = {
+        .row_size = sizeof(player_row), .describe = describe_player, .effort = 14000};
+    if (vx_call_begin_rows(call, &rows))
+        gather_players(call, sessions);
     return vx_call_answer_rows(call, &rows);
 }
 
 vx_err vx_command_save(vx_call *call) {
     uint64_t *ticket = vx_call_memory(call, sizeof *ticket);
     if (!*ticket)
-        *ticket = vx_saving_ask(call->server);
-    if (vx_saving_check(call->server, *ticket))
+        *ticket = vx_saving_ask(call->game);
+    if (vx_saving_check(call->game, *ticket))
         return vx_call_wait_for_disk(call);
     vx_call_say(call, "saved");
     return vx_call_answer(call, json_pack("{sb}", "saved", true));

@@ -3,7 +3,9 @@
 #include <time.h>
 
 #include "core/text.h"
+#include "server/admin/commands/table.h"
 #include "server/command/command.h"
+#include "server/scripts/scripts.h"
 
 enum { MAX_SECONDS = 600, LISTED = 10, LEASE_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
 
@@ -34,17 +36,17 @@ static account account_of(const char *name, uint64_t ns) {
     return made;
 }
 
-static size_t list_mods(const vx_server *server, account *list) {
+static size_t list_mods(vx_scripts *scripts, account *list) {
     size_t count = 0;
-    VX_EACH (mod, &server->scripts.mods)
+    VX_EACH (mod, &scripts->mods)
         if (mod->script)
             list[count++] = account_of(mod->name, mod->script->total_ns);
     return count;
 }
 
-static size_t list_classes(const vx_server *server, account *list) {
+static size_t list_classes(const vx_game *game, account *list) {
     size_t count = 0;
-    VX_MAP_EACH (entry, &server->engine->factory.classes) {
+    VX_MAP_EACH (entry, &game->engine->factory.classes) {
         const vx_class *type = entry->value;
         if (type->spent_ns)
             list[count++] = account_of(type->id.text, type->spent_ns);
@@ -52,15 +54,15 @@ static size_t list_classes(const vx_server *server, account *list) {
     return count;
 }
 
-static void begin(const vx_server *server, watch *seen, size_t max_steps) {
-    seen->began_ns = server->advanced_ns - server->engine->owed_ns;
-    seen->first_step = server->timing.steps;
-    seen->skipped = server->engine->frames_skipped;
-    seen->degraded = server->overload.steps_degraded;
+static void begin(const vx_game *game, vx_scripts *scripts, watch *seen, size_t max_steps) {
+    seen->began_ns = game->stats->advanced_ns - game->stats->pacer.owed_ns;
+    seen->first_step = game->stats->timing.steps;
+    seen->skipped = game->stats->pacer.frames_skipped;
+    seen->degraded = game->stats->overload.steps_degraded;
     seen->process_cpu_s = process_cpu_seconds();
-    memcpy(seen->phase_ns, server->timing.phase_ns, sizeof seen->phase_ns);
-    seen->mod_count = list_mods(server, seen->mods);
-    seen->class_count = list_classes(server, seen->classes);
+    memcpy(seen->phase_ns, game->stats->timing.phase_ns, sizeof seen->phase_ns);
+    seen->mod_count = list_mods(scripts, seen->mods);
+    seen->class_count = list_classes(game, seen->classes);
     seen->max_steps = max_steps;
 }
 
@@ -116,27 +118,29 @@ static json_t *rank(vx_call *call, const char *title, account *list, size_t coun
     return costs;
 }
 
-static void add_costs(vx_call *call, const watch *seen, bool by_class, json_t *report) {
-    const vx_server *server = call->server;
+static void add_costs(vx_call *call, vx_scripts *scripts, const watch *seen, bool by_class,
+                      json_t *report) {
     account *list = vx_alloc(VX_MAX_CLASSES, sizeof *list);
     for (size_t i = 0; i < VX_PHASE_COUNT; i++)
-        list[i] = account_of(vx_phase_names[i], server->timing.phase_ns[i] - seen->phase_ns[i]);
+        list[i] = account_of(vx_phase_names[i],
+                             call->game->stats->timing.phase_ns[i] - seen->phase_ns[i]);
     json_object_set_new(report, "phases",
                         rank(call, "Phases", list, VX_PHASE_COUNT, seen->step_count));
 
-    size_t count = list_mods(server, list);
+    size_t count = list_mods(scripts, list);
     subtract(list, count, seen->mods, seen->mod_count);
     json_object_set_new(report, "mods", rank(call, "Mods' scripts", list, count, seen->step_count));
 
-    count = by_class ? list_classes(server, list) : 0;
+    count = by_class ? list_classes(call->game, list) : 0;
     subtract(list, count, seen->classes, seen->class_count);
     json_object_set_new(report, "classes", rank(call, "Classes", list, count, seen->step_count));
     free(list);
 }
 
-static json_t *report_on(vx_call *call, watch *seen, double seconds, bool by_class) {
+static json_t *report_on(vx_call *call, vx_scripts *scripts, watch *seen, double seconds,
+                         bool by_class) {
     const size_t steps = seen->step_count;
-    const uint64_t skipped = call->server->engine->frames_skipped - seen->skipped;
+    const uint64_t skipped = call->game->stats->pacer.frames_skipped - seen->skipped;
     const double rate = (double)steps / seconds,
                  cpu_s = process_cpu_seconds() - seen->process_cpu_s;
     vx_call_say(call, "%.1f steps a second, %u skipped; all threads used %.0f%% of a core", rate,
@@ -144,7 +148,7 @@ static json_t *report_on(vx_call *call, watch *seen, double seconds, bool by_cla
     json_t *report =
         json_pack("{sf sI sf sI sf}", "seconds", seconds, "steps", (json_int_t)steps, "steps_per_s",
                   rate, "steps_skipped", (json_int_t)skipped, "process_cpu_s", cpu_s);
-    const uint64_t degraded = call->server->overload.steps_degraded - seen->degraded;
+    const uint64_t degraded = call->game->stats->overload.steps_degraded - seen->degraded;
     json_object_set_new(report, "steps_degraded", json_integer((json_int_t)degraded));
     if (degraded)
         vx_call_say(call, "%u steps were degraded, to keep up", (unsigned)degraded);
@@ -153,12 +157,11 @@ static json_t *report_on(vx_call *call, watch *seen, double seconds, bool by_cla
     json_object_set_new(
         report, "step_ms",
         summarise(call, "Time for a step", seen->microseconds + seen->max_steps, steps));
-    add_costs(call, seen, by_class, report);
+    add_costs(call, scripts, seen, by_class, report);
     return report;
 }
 
-vx_err vx_command_profile(vx_call *call) {
-    vx_server *server = call->server;
+vx_err vx_command_profile(vx_call *call, vx_scripts *scripts) {
     double wanted;
     VX_TRY(vx_arg_float(call, 0.1, MAX_SECONDS, &wanted));
     const char *totals = vx_arg_word(call);
@@ -167,16 +170,17 @@ vx_err vx_command_profile(vx_call *call) {
     const size_t max_steps = (size_t)(wanted * 1000 / VX_STEP_MS) + VX_RECENT_STEPS;
     watch *seen = vx_call_memory(call, sizeof(watch) + 2 * max_steps * sizeof(uint32_t));
     if (!seen->max_steps)
-        begin(server, seen, max_steps);
-    take_steps(&server->timing, seen);
+        begin(call->game, scripts, seen, max_steps);
+    take_steps(&call->game->stats->timing, seen);
 
     /* Time that is still owed belongs to steps to come, and skipped time to none. */
-    double seconds =
-        (double)(server->advanced_ns - server->engine->owed_ns - seen->began_ns) * 1e-9;
+    double seconds = (double)(call->game->stats->advanced_ns - call->game->stats->pacer.owed_ns -
+                              seen->began_ns) *
+                     1e-9;
     if (seconds >= wanted && seen->step_count)
-        return vx_call_answer(call, report_on(call, seen, seconds, !totals));
+        return vx_call_answer(call, report_on(call, scripts, seen, seconds, !totals));
     if (!totals) /* a lease, so that it ends by itself if the caller goes away */
-        server->timing.classes_until = server->timing.steps + LEASE_STEPS;
+        call->game->stats->timing.classes_until = call->game->stats->timing.steps + LEASE_STEPS;
     vx_call_progress(call, (uint64_t)seconds, (uint64_t)ceil(wanted));
     return vx_call_wait(call, "steps");
 }

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "server/accounts/players.h"
+#include "server/admin/commands/table.h"
 #include "server/command/job.h"
 #include "server/command/people.h"
-
-enum { LEASE_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
+#include "server/sessions/sessions.h"
 
 typedef struct trade {
     vx_store *store;
@@ -32,33 +32,23 @@ static vx_err read_both(void *memory, const vx_job_file *file) {
     return VX_OK;
 }
 
-/* A lease, so that it ends by itself if the caller goes away. */
-static vx_err hold_logins(vx_call *call, const vx_public_key keys[2]) {
-    vx_server *server = call->server;
-    vx_clients *clients = &server->clients;
-    if (clients->held.holder != call && vx_server_tick(server) < clients->held.until_tick)
-        return vx_call_wait(call, "another player's move to a new key");
-    clients->held.holder = call;
-    clients->held.until_tick = vx_server_tick(server) + LEASE_STEPS;
-    memcpy(clients->held.keys, keys, sizeof clients->held.keys);
-    return VX_OK;
+static void disconnect_both(vx_sessions *sessions, const vx_public_key keys[2]) {
+    for (size_t i = 0; i < vx_sessions_count(sessions); i++) {
+        const vx_identity *who = vx_sessions_identity(sessions, i);
+        if (who &&
+            (vx_public_key_equal(&who->key, &keys[0]) || vx_public_key_equal(&who->key, &keys[1])))
+            vx_sessions_kick(sessions, i, "kicked",
+                             "an admin is moving a name to or from your key; join again");
+    }
 }
 
-static void disconnect_both(vx_server *server, const vx_public_key keys[2]) {
-    VX_EACH (client, &server->clients.all)
-        if (vx_public_key_equal(&(*client)->key, &keys[0]) ||
-            vx_public_key_equal(&(*client)->key, &keys[1]))
-            vx_connection_end(server, *client, VX_CLOSE_KICKED, "kicked",
-                              "an admin is moving a name to or from your key; join again");
-}
-
-static void hand_over(vx_server *server, const vx_player *player, const vx_public_key *key) {
+static void hand_over(vx_accounts *accounts, const vx_player *player, const vx_public_key *key) {
     if (player->number)
-        vx_player_write(server, key, player);
+        vx_player_put(accounts->store, key, player, vx_accounts_scratch(accounts));
     else
-        vx_player_erase(server, key);
+        vx_player_erase(accounts, key);
     for (size_t i = 0; i < player->name_count; i++)
-        vx_name_write(server, player->names[i], key);
+        vx_name_write(accounts, player->names[i], key);
 }
 
 static vx_err check_pair(const vx_call *call, const vx_person *owner, const vx_person *heir) {
@@ -66,42 +56,43 @@ static vx_err check_pair(const vx_call *call, const vx_person *owner, const vx_p
         return vx_fail(VX_ERR_USAGE, "KEY: give its 64 hexadecimal digits, or a name that it owns");
     if (heir->number == owner->number)
         return vx_fail(VX_ERR_EXISTS, "%s has that key already", owner->name);
-    if (call->caller && (owner->online == call->caller || heir->online == call->caller))
+    if (vx_call_by_player(call) &&
+        (owner->online == vx_call_avatar(call) || heir->online == vx_call_avatar(call)))
         return vx_fail(VX_ERR_REFUSED, "you cannot move a name to or from your own key");
     VX_TRY(vx_call_check_outranks(call, owner->number, owner->name));
     return vx_call_check_outranks(call, heir->number, heir->name);
 }
 
-vx_err vx_command_rekey(vx_call *call) {
-    vx_server *server = call->server;
+vx_err vx_command_rekey(vx_call *call, vx_sessions *sessions) {
     vx_person owner = {0}, heir = {0};
     VX_TRY(vx_arg_person(call, &owner));
     VX_TRY(vx_arg_anyone(call, &heir));
     VX_TRY(check_pair(call, &owner, &heir));
     const vx_public_key keys[2] = {owner.key, heir.key};
-    VX_TRY(hold_logins(call, keys));
+    if (!vx_sessions_hold_logins(sessions, call, keys))
+        return vx_call_wait(call, "another player's move to a new key");
     trade *job = vx_call_job_memory(call, sizeof *job, clean_up);
     if (!job->store) {
-        disconnect_both(server, keys); /* which saves them */
-        job->store = vx_store_retain(vx_save_store(server->save));
+        disconnect_both(sessions, keys); /* which saves them */
+        job->store = vx_store_retain(vx_game_store(call->game));
         memcpy(job->keys, keys, sizeof keys);
     }
     VX_TRY(vx_call_offload(call, read_both));
-    server->clients.held.until_tick = 0;
+    vx_sessions_release_logins(sessions);
     if (job->players[0].number != owner.number)
         return vx_fail(VX_ERR_BUSY, "%s has just been moved by someone else", owner.name);
 
     char old_key[VX_KEY_TEXT_SIZE], new_key[VX_KEY_TEXT_SIZE];
-    hand_over(server, &job->players[0], &heir.key);
-    hand_over(server, &job->players[1], &owner.key);
-    vx_lists_swap(server, vx_public_key_text(&owner.key, old_key),
+    hand_over(call->accounts, &job->players[0], &heir.key);
+    hand_over(call->accounts, &job->players[1], &owner.key);
+    vx_lists_swap(call->accounts, vx_public_key_text(&owner.key, old_key),
                   vx_public_key_text(&heir.key, new_key));
     vx_call_say(call, "%s now has the key %s", owner.name, new_key);
     vx_call_say(call, "the old key was %s", old_key);
     snprintf(call->audit_note, sizeof call->audit_note, ", from the key %s", old_key);
     if (job->players[1].number)
         vx_call_say(call, "%s, who had it, now has the old one", job->players[1].name);
-    if (vx_list_find(server, VX_BANS, new_key))
+    if (vx_list_find(call->accounts, VX_BANS, new_key))
         vx_call_say(call, "%s is still banned", owner.name);
     return vx_call_answer_when_durable(
         call, json_pack("{ss ss ss}", "player", owner.name, "key", new_key, "previous", old_key));

@@ -1,5 +1,6 @@
 /* `reload`: reads server.conf again, and applies all that may change live, or nothing. */
 #include "core/log.h"
+#include "server/admin/commands/table.h"
 #include "server/command/job.h"
 
 typedef struct reading {
@@ -23,10 +24,10 @@ static vx_err read_file(void *memory, const vx_job_file *file) {
 }
 
 /* Most parts read their settings through bound references. These keep a copy. */
-static void update_copies(vx_server *server) {
-    const vx_config *config = server->def.config;
-    vx_server_level(server)->max_actors = (size_t)*vx_config_int(config, "world.max_actors");
-    vx_loader_set_history_days(server->loader,
+static void update_copies(vx_game *game) {
+    const vx_config *config = game->settings->config;
+    vx_game_level(game)->max_actors = (size_t)*vx_config_int(config, "world.max_actors");
+    vx_loader_set_history_days(game->loader,
                                (uint32_t)*vx_config_int(config, "storage.history_days"));
 }
 
@@ -38,7 +39,7 @@ static void note(vx_call *call, json_t *report, const char *list, const char *ke
 }
 
 static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *wanted) {
-    vx_config *config = call->server->def.config, *defaults = vx_server_config_create();
+    vx_config *config = call->game->settings->config, *defaults = vx_server_config_create();
     json_t *report = json_pack("{s[] s[] s[]}", "changed", "needs_restart", "overridden");
     for (size_t i = 0; i < vx_server_setting_count; i++) {
         const char *key = vx_server_settings[i].key;
@@ -56,12 +57,12 @@ static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *w
         }
     }
     vx_config_destroy(defaults);
-    update_copies(call->server);
+    update_copies(call->game);
     return report;
 }
 
 static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **report) {
-    const vx_config_source *source = &call->server->def.source;
+    const vx_config_source *source = &call->game->settings->source;
     vx_config *in_file = vx_server_config_create(), *wanted = vx_server_config_create();
     vx_config_refuse_empty_files(in_file); /* the defaults would open a private server */
     vx_err err = vx_config_parse(in_file, file->name, vx_file_bytes(file));
@@ -69,8 +70,7 @@ static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **repor
         vx_config_overlay(wanted, in_file);
         vx_config_overlay(wanted, source->overrides);
         err = source->adopt ? source->adopt(source->host, wanted) : VX_OK;
-        if (vx_tape_observe(call->server->def.tape, VX_VALUE_SETTINGS_REFUSED, err != VX_OK) &&
-            !err)
+        if (vx_tape_observe(call->game->tape, VX_VALUE_SETTINGS_REFUSED, err != VX_OK) && !err)
             err = vx_fail(VX_ERR_REFUSED, "the recorded server could not apply them");
     }
     if (!err)
@@ -86,7 +86,7 @@ static void note_reloading(const vx_config_source *source, bool under_way) {
 }
 
 vx_err vx_command_reload(vx_call *call) {
-    const vx_config_source *source = &call->server->def.source;
+    const vx_config_source *source = &call->game->settings->source;
     if (!source->path)
         return vx_fail(VX_ERR_REFUSED, "only voxeld reads its settings again");
     reading *job = vx_call_job_memory(call, sizeof *job, free_reading);

@@ -4,21 +4,23 @@
 #include <strings.h>
 
 #include "core/text.h"
+#include "server/admin/commands/table.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
 #include "server/game/chat.h"
+#include "server/sessions/sessions.h"
 
 enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_NAME = 2000, EFFORT_OF_A_PERMISSION = 6000 };
 
 static vx_err arg_role(vx_call *call, vx_role **role) {
-    return vx_role_find(&call->server->roles, vx_arg_word(call), role);
+    return vx_role_find(&call->accounts->roles, vx_arg_word(call), role);
 }
 
 static vx_err check_within_reach(const vx_call *call, const vx_role *role) {
-    if (!call->caller)
+    if (!vx_call_by_player(call))
         return VX_OK;
-    const vx_role *own = vx_player_role(call->server, call->caller->player.number);
-    if (vx_role_covers(&call->server->roles, own, role))
+    const vx_role *own = vx_player_role(call->accounts, call->caller.number);
+    if (vx_role_covers(&call->accounts->roles, own, role))
         return VX_OK;
     return vx_fail(VX_ERR_REFUSED, "the role %s has more than yours, which is %s", role->name,
                    own->name);
@@ -82,7 +84,7 @@ static json_t *describe(const vx_roles *roles, const vx_role *role) {
 }
 
 static vx_err gather_roles(vx_call *call) {
-    const vx_roles *roles = &call->server->roles;
+    const vx_roles *roles = &call->accounts->roles;
     VX_EACH (role, &roles->all)
         vx_call_add_row(call, (*role)->name);
     /* Each permission is looked for along the chain of bases. */
@@ -93,9 +95,9 @@ static vx_err gather_roles(vx_call *call) {
 
 static json_t *describe_role(vx_call *call, const void *name) {
     vx_role *role;
-    if (vx_role_find(&call->server->roles, name, &role))
+    if (vx_role_find(&call->accounts->roles, name, &role))
         return NULL;
-    json_t *json = describe(&call->server->roles, role);
+    json_t *json = describe(&call->accounts->roles, role);
     say_names(call, role->name, json_object_get(json, "permissions"));
     return json;
 }
@@ -108,7 +110,7 @@ vx_err vx_command_role_list(vx_call *call) {
 
 static vx_err gather_members(vx_call *call) {
     static const char *const lists[] = {"permissions", "granted", "revoked"};
-    const vx_roles *roles = &call->server->roles;
+    const vx_roles *roles = &call->accounts->roles;
     vx_role *role;
     VX_TRY(arg_role(call, &role));
     VX_TRY(vx_call_spend(call, roles->members.count * EFFORT_OF_A_LOOK));
@@ -155,7 +157,7 @@ vx_err vx_command_role_show(vx_call *call) {
 }
 
 static vx_err answer_about(vx_call *call, const char *name, const vx_role *role) {
-    json_t *permissions = permissions_of(&call->server->roles, role);
+    json_t *permissions = permissions_of(&call->accounts->roles, role);
     vx_call_say(call, "%s has the role %s", name, role->name);
     say_names(call, "permissions", permissions);
     return vx_call_answer(call, json_pack("{ss ss so}", "player", name, "role", role->name,
@@ -165,21 +167,21 @@ static vx_err answer_about(vx_call *call, const char *name, const vx_role *role)
 vx_err vx_command_role_of(vx_call *call) {
     vx_person person = {0};
     VX_TRY(vx_arg_person(call, &person));
-    return answer_about(call, person.name, vx_player_role(call->server, person.number));
+    return answer_about(call, person.name, vx_player_role(call->accounts, person.number));
 }
 
 vx_err vx_command_whoami(vx_call *call) {
-    const vx_roles *roles = &call->server->roles;
-    if (call->caller)
-        return answer_about(call, call->caller->player.name,
-                            vx_player_role(call->server, call->caller->player.number));
+    const vx_roles *roles = &call->accounts->roles;
+    if (vx_call_by_player(call))
+        return answer_about(call, call->caller.name,
+                            vx_player_role(call->accounts, call->caller.number));
     vx_call_say(call, "you are the operator, and may do anything");
     return vx_call_answer(call, json_pack("{sn sn so}", "player", "role", "permissions",
                                           permissions_of(roles, roles->all.items[VX_RANK_ADMIN])));
 }
 
 static vx_err gather_permissions(vx_call *call) {
-    const vx_roles *roles = &call->server->roles;
+    const vx_roles *roles = &call->accounts->roles;
     VX_EACH (each, &roles->permissions) {
         char name[VX_PERMISSION_SIZE];
         vx_text_copy(name, sizeof name, (*each)->name);
@@ -190,7 +192,7 @@ static vx_err gather_permissions(vx_call *call) {
 }
 
 static json_t *describe_permission(vx_call *call, const void *name) {
-    const vx_permission *permission = vx_permission_find(&call->server->roles, name);
+    const vx_permission *permission = vx_permission_find(&call->accounts->roles, name);
     if (!permission)
         return NULL;
     const char *role = permission->role ? permission->role : "admin";
@@ -210,7 +212,7 @@ vx_err vx_command_permissions(vx_call *call) {
 /* ---- Changing ---- */
 
 static vx_err answer_changed(vx_call *call, const vx_role *role) {
-    json_t *answer = describe(&call->server->roles, role);
+    json_t *answer = describe(&call->accounts->roles, role);
     say_names(call, role->name, json_object_get(answer, "permissions"));
     return vx_call_answer_when_durable(call, answer);
 }
@@ -222,13 +224,13 @@ static const char *arg_folded(vx_call *call) {
 }
 
 vx_err vx_command_role_create(vx_call *call) {
-    const vx_roles *roles = &call->server->roles;
+    const vx_roles *roles = &call->accounts->roles;
     const char *name = arg_folded(call);
     vx_role *base = roles->all.items[VX_RANK_PLAYER];
     if (vx_arg_peek(call))
         VX_TRY(arg_role(call, &base));
     VX_TRY(check_within_reach(call, base));
-    VX_TRY(vx_role_create(call->server, name, base));
+    VX_TRY(vx_role_create(call->accounts, name, base));
     return answer_changed(call, roles->all.items[roles->all.count - 1]);
 }
 
@@ -238,18 +240,18 @@ vx_err vx_command_role_delete(vx_call *call) {
     VX_TRY(check_within_reach(call, role));
     char name[VX_ROLE_NAME_SIZE];
     vx_text_copy(name, sizeof name, role->name);
-    VX_TRY(vx_role_delete(call->server, role));
+    VX_TRY(vx_role_delete(call->accounts, role));
     vx_call_say(call, "deleted the role %s", name);
     return vx_call_answer_when_durable(call, json_pack("{ss}", "role", name));
 }
 
 static vx_err rule(vx_call *call, vx_ruling_kind kind) {
-    const vx_roles *roles = &call->server->roles;
+    const vx_roles *roles = &call->accounts->roles;
     vx_role *role;
     VX_TRY(arg_role(call, &role));
     const char *permission = arg_folded(call);
     VX_TRY(check_within_reach(call, role));
-    if (!vx_player_may(call->server, call->caller, permission)) {
+    if (!vx_call_may(call, permission)) {
         VX_TRY(vx_permission_check_known(roles, permission));
         return vx_fail(VX_ERR_REFUSED, "you do not have the permission \"%s\" yourself",
                        permission);
@@ -258,7 +260,7 @@ static vx_err rule(vx_call *call, vx_ruling_kind kind) {
     VX_EACH (other, &roles->all)
         if (vx_role_inherits(roles, *other, role, permission))
             VX_TRY(vx_context(check_within_reach(call, *other), "that would change another role"));
-    VX_TRY(vx_role_rule(call->server, role, permission, kind));
+    VX_TRY(vx_role_rule(call->accounts, role, permission, kind));
     return answer_changed(call, role);
 }
 
@@ -274,21 +276,20 @@ vx_err vx_command_role_reset(vx_call *call) {
     return rule(call, VX_RULING_NONE);
 }
 
-vx_err vx_command_role_assign(vx_call *call) {
+vx_err vx_command_role_assign(vx_call *call, vx_sessions *sessions) {
     vx_person person = {0};
     vx_role *role;
     VX_TRY(vx_arg_person(call, &person));
     VX_TRY(arg_role(call, &role));
-    const vx_role *before = vx_player_role(call->server, person.number);
+    const vx_role *before = vx_player_role(call->accounts, person.number);
     VX_TRY(check_within_reach(call, role));
     VX_TRY(vx_context(check_within_reach(call, before), "%s", person.name));
-    VX_TRY(vx_role_assign(call->server, role, person.number, person.name));
-    if (person.online && person.online != call->caller && role != before &&
-        person.online->state == VX_CONNECTION_PLAYING) {
+    VX_TRY(vx_role_assign(call->accounts, role, person.number, person.name));
+    if (person.online && person.online != vx_call_avatar(call) && role != before) {
         char notice[VX_MAX_CHAT];
         snprintf(notice, sizeof notice, "Your role is now %s; /help lists what you may do.",
                  role->name);
-        vx_chat_tell(person.online, notice);
+        vx_sessions_tell(sessions, person.online, notice);
     }
     vx_call_say(call, "%s now has the role %s", person.name, role->name);
     return vx_call_answer_when_durable(call, json_pack("{ss ss ss}", "player", person.name, "role",

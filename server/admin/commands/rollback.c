@@ -4,8 +4,10 @@
 
 #include "core/dates.h"
 #include "core/text.h"
+#include "server/admin/commands/table.h"
 #include "server/command/journal.h"
 #include "server/command/people.h"
+#include "server/editor/editor.h"
 #include "server/editor/reversal.h"
 #include "world/field/emitters.h"
 
@@ -71,32 +73,32 @@ static void hold_ahead(vx_call *call, rollback *job) {
     }
 }
 
-static bool emits(const vx_server *server, vx_block block) {
-    return vx_block_type_of(server->types, block)->emission.kind != VX_EMITS_NOTHING;
+static bool emits(const vx_game *game, vx_block block) {
+    return vx_block_type_of(game->types, block)->emission.kind != VX_EMITS_NOTHING;
 }
 
 /* Returns the effort that it took. */
-static int restore(vx_server *server, rollback *job, vx_ivec3 at, const vx_reversed_block *block) {
+static int restore(vx_game *game, rollback *job, vx_ivec3 at, const vx_reversed_block *block) {
     vx_block present;
-    VX_ASSERT(vx_world_block(server->world, at, &present));
+    VX_ASSERT(vx_world_block(game->world, at, &present));
     if (present != block->last) { /* it changed after the search */
         job->kept++;
         return 1;
     }
-    if (!vx_block_valid(server->types, block->wanted) ||
-        vx_fields_check_edit(server->world->fields, at, block->wanted) ||
-        vx_world_set_block(server->world, at, block->wanted,
+    if (!vx_block_valid(game->types, block->wanted) ||
+        vx_fields_check_edit(game->world->fields, at, block->wanted) ||
+        vx_world_set_block(game->world, at, block->wanted,
                            VX_AUTHOR_ROLLBACK + job->reversal.order.number)) {
         job->failed++;
         return 1;
     }
     job->restored++;
-    return emits(server, present) || emits(server, block->wanted) ? EFFORT_OF_AN_EMITTER : 1;
+    return emits(game, present) || emits(game, block->wanted) ? EFFORT_OF_AN_EMITTER : 1;
 }
 
 static vx_err restore_chunk(vx_call *call, rollback *job, const vx_reversed_chunk *chunk,
                             int *effort) {
-    const vx_err err = vx_loader_check(call->server->loader, chunk->pos);
+    const vx_err err = vx_loader_check(call->game->loader, chunk->pos);
     if (err == VX_ERR_NOT_LOADED)
         return vx_call_wait(call, "a chunk to load");
     job->failed += err ? chunk->changes : 0;
@@ -104,10 +106,9 @@ static vx_err restore_chunk(vx_call *call, rollback *job, const vx_reversed_chun
         const vx_reversed_block *block = &chunk->blocks[job->next_block];
         if (!vx_reversed_block_changes(block))
             continue;
-        if (*effort <= 0 || call->server->saving.status.full)
+        if (*effort <= 0 || call->game->saving.status.full)
             return vx_call_wait(call, "the disk");
-        *effort -=
-            restore(call->server, job, vx_block_at_index(chunk->pos, job->next_block), block);
+        *effort -= restore(call->game, job, vx_block_at_index(chunk->pos, job->next_block), block);
     }
     job->next_block = 0;
     *effort -= EFFORT_OF_A_CHUNK;
@@ -131,12 +132,11 @@ static vx_err restore_batch(vx_call *call, rollback *job) {
 
 /* Each rollback builds on those before it, so they run one at a time. */
 static vx_err take_lock(vx_call *call, rollback *job) {
-    vx_server *server = call->server;
-    if (vx_server_tick(server) < server->rollback_locked_until) {
+    if (vx_game_tick(call->game) < vx_call_editor(call)->rollback_locked_until) {
         call->steps_waited = 0;
         return vx_call_wait(call, "another rollback");
     }
-    job->reversal.order.number = server->rollbacks + 1;
+    job->reversal.order.number = vx_call_editor(call)->rollbacks + 1;
     job->search = (vx_journal_search){.visit = note, .conclude = conclude};
     vx_call_restart_search(call, &job->search, 0);
     job->stage = LOADING;
@@ -145,10 +145,10 @@ static vx_err take_lock(vx_call *call, rollback *job) {
 
 static vx_err load_rollbacks(vx_call *call, rollback *job) {
     vx_rollback *order = &job->reversal.order;
-    if (vx_server_tick(call->server) == job->search.asked_at_tick)
+    if (vx_game_tick(call->game) == job->search.asked_at_tick)
         return vx_call_wait(call, "the next step"); /* which journals the latest changes */
     if (!vx_call_has_offloaded(call) && order->author < VX_AUTHOR_ROLLBACK)
-        order->end_stamp = vx_save_journal(call->server->save)->next_stamp;
+        order->end_stamp = vx_save_journal(call->game->save)->next_stamp;
     VX_TRY(vx_call_offload(call, load));
     vx_call_restart_search(call, &job->search, vx_reversal_survey_from_ms(&job->reversal));
     job->stage = SURVEYING;
@@ -163,9 +163,9 @@ static void next_batch(vx_call *call, rollback *job) {
 static vx_err survey(vx_call *call, rollback *job) {
     VX_TRY(vx_call_search_journal(call, &job->search));
     if (job->reversal.takes_back_more && !job->dry) {
-        VX_TRY(vx_saving_check_room(call->server));
-        call->server->rollbacks = job->reversal.order.number;
-        vx_rollback_write(job->search.store, &job->reversal.order, call->who);
+        VX_TRY(vx_saving_check_room(call->game));
+        vx_call_editor(call)->rollbacks = job->reversal.order.number;
+        vx_rollback_write(job->search.store, &job->reversal.order, call->caller.name);
     }
     next_batch(call, job);
     return VX_OK;
@@ -208,11 +208,11 @@ static vx_err answer(vx_call *call, const rollback *job) {
 }
 
 static vx_err carry_out(vx_call *call, rollback *job) {
-    vx_server *server = call->server;
     if (job->stage == WAITING)
         VX_TRY(take_lock(call, job));
     const vx_err err = advance(call, job);
-    server->rollback_locked_until = err == VX_ERR_BUSY ? vx_server_tick(server) + LOCK_STEPS : 0;
+    vx_call_editor(call)->rollback_locked_until =
+        err == VX_ERR_BUSY ? vx_game_tick(call->game) + LOCK_STEPS : 0;
     return err ? err : answer(call, job);
 }
 
@@ -244,7 +244,7 @@ static vx_err arg_span(vx_call *call, vx_rollback *order) {
     int64_t one, other = 0;
     if (vx_parse_duration(text, &one) || (second && vx_parse_duration(second + 2, &other)))
         return vx_context(VX_ERR_USAGE, "SPAN");
-    const int64_t now_ms = call->server->now.unix_ms;
+    const int64_t now_ms = call->game->now->unix_ms;
     order->from_ms = now_ms - VX_MAX(one, other);
     order->to_ms = VX_MIN(one, other) ? now_ms - VX_MIN(one, other) : INT64_MAX;
     return VX_OK;
@@ -252,7 +252,7 @@ static vx_err arg_span(vx_call *call, vx_rollback *order) {
 
 /* A player, or mod:NAME. The name alone means the mod if no player has it. */
 static vx_err arg_author(vx_call *call, uint32_t *author) {
-    vx_store *store = vx_save_store(call->server->save);
+    vx_store *store = vx_game_store(call->game);
     const char *word = vx_arg_peek(call);
     const size_t prefix = strlen(VX_MOD_AUTHOR_PREFIX);
     if (strncasecmp(word, VX_MOD_AUTHOR_PREFIX, prefix) == 0)
@@ -264,7 +264,7 @@ static vx_err arg_author(vx_call *call, uint32_t *author) {
     if (err)
         return err == VX_ERR_NOT_FOUND ? VX_OK : err;
     *author = person.number;
-    return call->caller && person.online == call->caller
+    return vx_call_by_player(call) && person.online == vx_call_avatar(call)
                ? VX_OK
                : vx_call_check_outranks(call, person.number, person.name);
 }
@@ -287,9 +287,9 @@ vx_err vx_command_undo_rollback(vx_call *call) {
     if (job->stage == NEW) {
         int64_t number = 0;
         VX_TRY(vx_arg_int(call, 1, INT32_MAX, &number));
-        if (number > call->server->rollbacks)
+        if (number > vx_call_editor(call)->rollbacks)
             return vx_fail(VX_ERR_NOT_FOUND, "there have been only %u rollbacks",
-                           call->server->rollbacks);
+                           vx_call_editor(call)->rollbacks);
         VX_TRY(begin(call, job,
                      (vx_rollback){.author = VX_AUTHOR_ROLLBACK + (uint32_t)number,
                                    .to_ms = INT64_MAX,

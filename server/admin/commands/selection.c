@@ -4,6 +4,7 @@
 
 #include "core/number.h"
 #include "core/text.h"
+#include "server/admin/commands/actor_arguments.h"
 #include "server/admin/commands/editing.h"
 #include "world/level/describe.h"
 
@@ -25,7 +26,7 @@ static json_t *selection_json(const vx_selection *selection) {
 /* The commands of the caller's edits, the next to be taken first. */
 static json_t *history_json(const vx_call *call, bool undone) {
     json_t *list = json_array();
-    VX_EACH (edit, &call->server->editor.history.edits)
+    VX_EACH (edit, &vx_call_editor(call)->history.edits)
         if ((*edit)->author == vx_call_author(call) && (*edit)->undone == undone)
             json_array_insert_new(list, undone ? json_array_size(list) : 0,
                                   json_string((*edit)->command));
@@ -39,8 +40,8 @@ vx_err vx_command_editor(vx_call *call) {
                   selection->selected ? selection_json(selection) : NULL, "clipboard",
                   selection->clipboard ? triple_json(selection->clipboard->size) : NULL, "picked",
                   selection->picked ? json_integer((json_int_t)selection->picked) : NULL, "flying",
-                  call->caller && call->caller->inputs.flying, "undo", history_json(call, false),
-                  "redo", history_json(call, true));
+                  vx_call_by_player(call) && vx_call_avatar(call)->inputs.flying, "undo",
+                  history_json(call, false), "redo", history_json(call, true));
     vx_call_say_fields(call, state);
     return vx_call_answer(call, state);
 }
@@ -86,7 +87,7 @@ static vx_err await_surroundings(vx_call *call, vx_ivec3 centre) {
     for (int i = 0; i < 27; i++) {
         const vx_ivec3 chunk = vx_i3_add(centre, vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1));
         vx_call_hold_chunk(call, chunk);
-        loaded &= vx_loader_check(call->server->loader, chunk) != VX_ERR_NOT_LOADED;
+        loaded &= vx_loader_check(call->game->loader, chunk) != VX_ERR_NOT_LOADED;
     }
     return loaded ? VX_OK : vx_call_wait(call, "chunks to load");
 }
@@ -97,10 +98,10 @@ vx_err vx_command_pick_near(vx_call *call) {
     VX_TRY(vx_arg_pos(call, &at));
     VX_TRY(vx_arg_float(call, 0, MAX_PICK_RADIUS, &radius));
     VX_TRY(await_surroundings(call, at.chunk));
-    vx_level_search(vx_server_level(call->server), at, (float)radius, &call->server->nearby);
+    vx_level_search(vx_game_level(call->game), at, (float)radius, &call->game->nearby);
     const vx_actor *nearest = NULL;
     float least = INFINITY;
-    VX_EACH (each, &call->server->nearby) {
+    VX_EACH (each, &call->game->nearby) {
         const vx_actor *actor = *each;
         const float distance = vx_v3_length(vx_pos_delta(at, actor->motion.position));
         const bool nearer =
@@ -115,20 +116,17 @@ vx_err vx_command_pick_near(vx_call *call) {
     return answer_picked(call, nearest);
 }
 
-static vx_err take_flyer(vx_call *call, vx_connection **flyer) {
+static vx_err take_flyer(vx_call *call, vx_avatar **flyer) {
     const char *name = vx_arg_word(call);
-    *flyer = call->caller;
+    *flyer = vx_call_avatar(call);
     if (!name)
         return *flyer ? VX_OK : vx_fail(VX_ERR_USAGE, "name a player: fly on|off PLAYER");
-    VX_EACH (client, &call->server->clients.all)
-        if ((*client)->state == VX_CONNECTION_PLAYING &&
-            strcasecmp((*client)->player.name, name) == 0) {
-            *flyer = *client;
-            if (call->caller && call->caller != *client)
-                return vx_fail(VX_ERR_REFUSED, "only the operator can do that to another player");
-            return VX_OK;
-        }
-    return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", name);
+    *flyer = vx_avatar_named(call->game, name);
+    if (!*flyer || (*flyer)->state != VX_AVATAR_PLAYING)
+        return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", name);
+    if (vx_call_by_player(call) && vx_call_avatar(call) != *flyer)
+        return vx_fail(VX_ERR_REFUSED, "only the operator can do that to another player");
+    return VX_OK;
 }
 
 vx_err vx_command_fly(vx_call *call) {
@@ -136,12 +134,12 @@ vx_err vx_command_fly(vx_call *call) {
     bool flying = false;
     if (state && vx_parse_bool(state, &flying))
         return vx_context(VX_ERR_USAGE, "STATE");
-    vx_connection *flyer;
+    vx_avatar *flyer;
     VX_TRY(take_flyer(call, &flyer));
     if (!state)
         flying = !flyer->inputs.flying;
-    const char *name = flyer->player.name;
-    if (flying && !vx_player_may(call->server, flyer, "edit"))
+    const char *name = flyer->identity.name;
+    if (flying && !vx_may(call->accounts, &flyer->identity, "edit"))
         return vx_fail(VX_ERR_REFUSED, "%s needs the permission \"edit\" to fly", name);
     flyer->inputs.flying = flying;
     vx_call_say(call, "%s %s", name, flying ? "flies" : "walks");

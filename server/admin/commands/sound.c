@@ -1,8 +1,9 @@
 #include "world/sound/sound.h"
+#include "server/admin/commands/table.h"
 #include "server/command/command.h"
 
 vx_err vx_command_sound(vx_call *call) {
-    vx_level *level = vx_server_level(call->server);
+    vx_level *level = vx_game_level(call->game);
     const vx_sound *sound;
     vx_pos position;
     double volume = 1, pitch = 1, range = VX_DEFAULT_SOUND_RANGE;

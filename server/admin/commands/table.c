@@ -1,120 +1,40 @@
 #include "server/admin/commands/table.h"
+#include "server/editor/editor.h"
 
-#include <stdio.h>
-#include <strings.h>
+typedef struct built_in {
+    vx_command command;
+    const vx_command_parts *parts;
+} built_in;
 
-#include "core/text.h"
-#include "server/state.h"
+static const vx_command_parts *parts_of(const vx_call *call) {
+    return VX_CONTAINER_OF(call->command, built_in, command)->parts;
+}
 
-#define ROW(function, name, permission, usage, help, ...) \
-    {vx_command_##function, name, permission, usage, help, false},
+#define RUN(function, needs, ...)                                                \
+    static vx_err run_##function(vx_call *call) {                                \
+        return vx_command_##function(call VX_ARGUMENTS_##needs(parts_of(call))); \
+    }
+VX_COMMANDS(RUN)
+
+#define ROW(function, needs, name, permission, usage, help, ...) \
+    {run_##function, name, permission, usage, help, .built_in = true},
 static const vx_command table[] = {VX_COMMANDS(ROW)};
 
-const vx_command *vx_command_at(const vx_server *server, size_t index) {
-    if (index < VX_COUNT(table))
-        return &table[index];
-    index -= VX_COUNT(table);
-    return index < server->added_commands.count ? server->added_commands.items[index] : NULL;
-}
+struct vx_built_ins {
+    vx_command_parts parts;
+    built_in all[VX_COUNT(table)];
+};
 
-void vx_command_add(vx_server *server, const vx_command *command) {
-    vx_array_push(&server->added_commands, command);
-}
-
-void vx_command_remove(vx_server *server, const vx_command *command) {
-    size_t kept = 0;
-    VX_EACH (added, &server->added_commands)
-        if (*added != command)
-            server->added_commands.items[kept++] = *added;
-    server->added_commands.count = kept;
-}
-
-bool vx_command_is_reserved(const char *word) {
-    for (size_t i = 0; i < VX_COUNT(table); i++)
-        if (vx_command_begins_with(&table[i], word))
-            return true;
-    return strcasecmp(word, "server") == 0;
-}
-
-/* Returns the length of the word at `*text`, and moves on to the next one. */
-static size_t skip_word(const char **text) {
-    size_t length = strcspn(*text, " ");
-    *text += length + ((*text)[length] == ' ');
-    return length;
-}
-
-/* How many of `words` spell `name`; 0 if they do not. */
-static size_t match(const char *name, char *const *words, size_t count) {
-    size_t used = 0;
-    for (; *name; used++) {
-        const char *word = name;
-        size_t length = skip_word(&name);
-        if (used == count || strlen(words[used]) != length ||
-            strncasecmp(word, words[used], length) != 0)
-            return 0;
+vx_built_ins *vx_built_ins_add(vx_commands *commands, const vx_command_parts *parts) {
+    vx_built_ins *built_ins = VX_NEW(vx_built_ins);
+    built_ins->parts = *parts;
+    for (size_t i = 0; i < VX_COUNT(table); i++) {
+        built_ins->all[i] = (built_in){table[i], &built_ins->parts};
+        vx_command_add(commands, &built_ins->all[i].command);
     }
-    return used;
+    return built_ins;
 }
 
-bool vx_command_begins_with(const vx_command *command, const char *word) {
-    size_t length = strlen(word);
-    return strcspn(command->name, " ") == length && strncasecmp(command->name, word, length) == 0;
-}
-
-vx_err vx_command_find(const vx_server *server, const vx_connection *caller, char *const *words,
-                       size_t count, const vx_command **command, size_t *used) {
-    if (!count)
-        return vx_fail(VX_ERR_USAGE, "no command was given; \"help\" lists them");
-    vx_nearest nearest = {.word = words[0]};
-    *used = 0;
-    const vx_command *each;
-    for (size_t i = 0; (each = vx_command_at(server, i)); i++) {
-        size_t matched = match(each->name, words, count);
-        if (matched > *used) {
-            *used = matched;
-            *command = each;
-        }
-    }
-    if (*used)
-        return VX_OK;
-    for (size_t i = 0; (each = vx_command_at(server, i)); i++) {
-        if (!vx_player_may(server, caller, each->permission))
-            continue;
-        if (vx_command_begins_with(each, words[0]))
-            return vx_fail(VX_ERR_USAGE,
-                           "unknown command; \"help %s\" lists those that begin so, such as \"%s\"",
-                           words[0], each->name);
-        vx_nearest_offer(&nearest, each->name);
-    }
-    return vx_fail(VX_ERR_USAGE,
-                   "unknown command \"%.64s\"; the nearest is \"%s\", and \"help\" lists all",
-                   words[0], nearest.best);
-}
-
-vx_err vx_command_check_arity(const vx_command *command, size_t arguments) {
-    if (command->free_form)
-        return VX_OK;
-    size_t least = 0, most = 0;
-    bool optional = false;
-    for (const char *usage = command->usage; *usage; skip_word(&usage)) {
-        optional |= *usage == '[';
-        least += !optional;
-        most++;
-    }
-    if (arguments >= least && (arguments <= most || strstr(command->usage, "...")))
-        return VX_OK;
-    return vx_fail(VX_ERR_USAGE, "too %s arguments; usage: %s%s%s",
-                   arguments < least ? "few" : "many", command->name, *command->usage ? " " : "",
-                   command->usage);
-}
-
-const char *vx_command_argument_name(const vx_command *command, size_t index,
-                                     char name[VX_ARGUMENT_NAME_SIZE]) {
-    const char *usage = command->usage, *word = usage;
-    for (size_t i = 0; i <= index && *usage; i++) {
-        word = usage + (*usage == '[');
-        skip_word(&usage);
-    }
-    snprintf(name, VX_ARGUMENT_NAME_SIZE, "%.*s", (int)strcspn(word, " ]."), word);
-    return name;
+struct vx_editor *vx_call_editor(const vx_call *call) {
+    return parts_of(call)->editor;
 }

@@ -1,256 +1,260 @@
-/* Every command: a row here, and a function vx_command_FUNCTION(call) in this folder.
+/* Every command: a row here, and a function vx_command_FUNCTION() in this folder.
  *
  * A name may have several words. The usage decides how many arguments are accepted and what errors
  * call them: [BRACKETS] are optional, and a last one that ends in ... may be repeated.
  *
- * X(function, name, permission, usage, help, details, JSON keys). The permission is one of
+ * X(function, needs, name, permission, usage, help, details, JSON keys). `needs` says what the
+ * function takes beside the call; see the end of this file. The permission is one of
  * server/accounts/permissions.h, "anyone", or "operator" for what no player may do. The last two
  * are Markdown and only for docs/server.md, whose table `tools/dev docs` writes from these rows. */
 #pragma once
 
-#include "server/command/call.h"
+#include "server/command/command.h"
 
 /* clang-format off */
 #define VX_COMMANDS(X) \
-    X(help, "help", "anyone", "[COMMAND...]", "List the commands, or describe one", \
+    X(help, GAME, "help", "anyone", "[COMMAND...]", "List the commands, or describe one", \
       "", "`name`, `usage`, `help`, `permission`; a list of these for all") \
-    X(status, "status", "watch", "", "Show the server's health", \
+    X(status, STATUS, "status", "watch", "", "Show the server's health", \
       "It prints `name value` lines.", "An object of the same") \
-    X(profile, "profile", "watch", "SECONDS [totals]", "Watch the steps, and show what takes their time", \
+    X(profile, SCRIPTS, "profile", "watch", "SECONDS [totals]", "Watch the steps, and show what takes their time", \
       "Up to 600 s. See [metrics.md](metrics.md#why-is-it-slow).", \
       "`seconds`, `steps`, `steps_per_s`, `steps_skipped`, `steps_degraded`, `process_cpu_s`, `step_cpu_ms`, `step_ms`, `phases`, `mods`, `classes`") \
-    X(players, "players", "watch", "", "List the players who are online", \
+    X(players, SESSIONS, "players", "watch", "", "List the players who are online", \
       "", "A list of `name`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
-    X(getblock, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \
+    X(getblock, GAME, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \
       "", "`position`, `id`, `orientation`") \
-    X(setblock, "setblock", "edit", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
+    X(setblock, GAME, "setblock", "edit", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
       "It does so whoever stands there. Orientations are 0 to 23.", "As `getblock`") \
-    X(light, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
+    X(light, GAME, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
       "See [light.md](light.md).", "`position`, `light`") \
-    X(biome, "biome", "inspect", "X Y Z", "Print the biome at a block", \
+    X(biome, GAME, "biome", "inspect", "X Y Z", "Print the biome at a block", \
       "It may be `none`.", "`position`, `biome`") \
-    X(field, "field", "inspect", "X Y Z", "Print the force field at a block's centre", \
+    X(field, GAME, "field", "inspect", "X Y Z", "Print the force field at a block's centre", \
       "It is in m/s².", "`position`, `field`") \
-    X(hash, "hash", "inspect", "X1 Y1 Z1 X2 Y2 Z2", "Print a hash of the blocks in a box", \
+    X(hash, GAME, "hash", "inspect", "X1 Y1 Z1 X2 Y2 Z2", "Print a hash of the blocks in a box", \
       "It has 16 hexadecimal digits. Both corners are included.", "`hash`") \
-    X(sound, "sound", "edit", "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place", \
+    X(sound, GAME, "sound", "edit", "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place", \
       "The players in range hear it once. See [sound.md](sound.md).", "`id`, `seconds`") \
-    X(spawn, "spawn", "edit", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id", \
+    X(spawn, GAME, "spawn", "edit", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id", \
       "A vector is `X,Y,Z`. Players' class is refused.", "`id`, `class`, `position`") \
-    X(destroy, "destroy", "edit", "ACTOR", "Remove an actor for good", \
+    X(destroy, GAME, "destroy", "edit", "ACTOR", "Remove an actor for good", \
       "It may be dormant, but not a player.", "`id`") \
-    X(actors, "actors", "inspect", "[CLASS]", "List the actors, loaded or not", \
+    X(actors, GAME, "actors", "inspect", "[CLASS]", "List the actors, loaded or not", \
       "Players are included, and the order is by id.", \
       "A list of `id`, `class`, `position`, `loaded`, and `name` if it has one") \
-    X(actors_near, "actors near", "inspect", "X Y Z RADIUS", "List the actors around a point, nearest first", \
+    X(actors_near, GAME, "actors near", "inspect", "X Y Z RADIUS", "List the actors around a point, nearest first", \
       "`RADIUS` is in metres.", "As `actors`") \
-    X(count_actors, "count", "inspect", "[CLASS]", "Print how many actors there are", \
+    X(count_actors, GAME, "count", "inspect", "[CLASS]", "Print how many actors there are", \
       "It counts what `actors` would list.", "`count`") \
-    X(inspect, "inspect", "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties", \
+    X(inspect, GAME, "inspect", "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties", \
       "Its motion is shown too.", \
       "As one of `actors`, with `velocity`, `look`, `up`, `grounded`, `persistent`, `disabled`, `components`") \
-    X(set, "set", "edit", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property", \
+    X(set, GAME, "set", "edit", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property", \
       "", "`id`, `component`, `property`, `value`") \
-    X(attach, "attach", "edit", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component", \
+    X(attach, GAME, "attach", "edit", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component", \
       "", "`id`, `component`") \
-    X(detach, "detach", "edit", "ACTOR COMPONENT", "Take a component away", \
+    X(detach, GAME, "detach", "edit", "ACTOR COMPONENT", "Take a component away", \
       "A player keeps body and controller.", "As `attach`") \
-    X(enable, "enable", "edit", "ACTOR COMPONENT", "Let a component take part in game ticks again", \
+    X(enable, GAME, "enable", "edit", "ACTOR COMPONENT", "Let a component take part in game ticks again", \
       "", "As `attach`") \
-    X(disable, "disable", "edit", "ACTOR COMPONENT", "Leave a component out of game ticks", \
+    X(disable, GAME, "disable", "edit", "ACTOR COMPONENT", "Leave a component out of game ticks", \
       "", "As `attach`") \
-    X(teleport, "teleport", "edit", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground", \
+    X(teleport, GAME, "teleport", "edit", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground", \
       "It arrives at rest, once the chunks around have loaded.", "`id`, `position`") \
-    X(move, "move", "edit", "ACTOR DX DY DZ", "Move an actor by so many metres", \
+    X(move, GAME, "move", "edit", "ACTOR DX DY DZ", "Move an actor by so many metres", \
       "Otherwise it is like `teleport`.", "As `teleport`") \
-    X(editor, "editor", "edit", "", "Show your selection, clipboard, picked actor and history", \
+    X(editor, GAME, "editor", "edit", "", "Show your selection, clipboard, picked actor and history", \
       "See [editor.md](editor.md).", "`selection`, `clipboard`, `picked`, `flying`, `undo`, `redo`") \
-    X(select, "select", "edit", "X1 Y1 Z1 X2 Y2 Z2", "Select a box of blocks", \
+    X(select, GAME, "select", "edit", "X1 Y1 Z1 X2 Y2 Z2", "Select a box of blocks", \
       "Both corners are included.", "`low`, `high`, `size`") \
-    X(deselect, "deselect", "edit", "", "Drop the selection and the picked actor", \
+    X(deselect, GAME, "deselect", "edit", "", "Drop the selection and the picked actor", \
       "", "An empty object") \
-    X(fill, "fill", "edit", "[X1 Y1 Z1 X2 Y2 Z2] ID [ORIENTATION]", "Fill a box, or the selection, with one block", \
+    X(fill, GAME, "fill", "edit", "[X1 Y1 Z1 X2 Y2 Z2] ID [ORIENTATION]", "Fill a box, or the selection, with one block", \
       "It is spread over steps, and returns when it is durable.", "`changed`") \
-    X(replace, "replace", "edit", "[X1 Y1 Z1 X2 Y2 Z2] OLD ID [ORIENTATION]", "Like fill, but only where the block OLD is", \
+    X(replace, GAME, "replace", "edit", "[X1 Y1 Z1 X2 Y2 Z2] OLD ID [ORIENTATION]", "Like fill, but only where the block OLD is", \
       "", "`changed`") \
-    X(copy, "copy", "edit", "[X1 Y1 Z1 X2 Y2 Z2]", "Copy the blocks of a box, or of the selection", \
+    X(copy, GAME, "copy", "edit", "[X1 Y1 Z1 X2 Y2 Z2]", "Copy the blocks of a box, or of the selection", \
       "", "`size`") \
-    X(paste, "paste", "edit", "X Y Z [TURNS] [AXIS]", "Put the copied blocks down, lowest corner first", \
+    X(paste, GAME, "paste", "edit", "X Y Z [TURNS] [AXIS]", "Put the copied blocks down, lowest corner first", \
       "`TURNS` is 0 to 3 quarter turns about `AXIS`, which is `x`, `y` (the default) or `z`.", "`changed`") \
-    X(undo, "undo", "edit", "", "Take back your last edit", \
+    X(undo, GAME, "undo", "edit", "", "Take back your last edit", \
       "See [editor.md](editor.md#undo).", "`command`, `blocks`, `actors`, `skipped`") \
-    X(redo, "redo", "edit", "", "Make an undone edit again", \
+    X(redo, GAME, "redo", "edit", "", "Make an undone edit again", \
       "", "As `undo`") \
-    X(pick, "pick", "edit", "ACTOR", "Let @ stand for an actor", \
+    X(pick, GAME, "pick", "edit", "ACTOR", "Let @ stand for an actor", \
       "`spawn` picks what it makes.", "`id`, `class`, `position`") \
-    X(pick_near, "pick near", "edit", "X Y Z [RADIUS]", "Pick the actor nearest to a point", \
+    X(pick_near, GAME, "pick near", "edit", "X Y Z [RADIUS]", "Pick the actor nearest to a point", \
       "It looks 4 m around, or up to 16, and passes over players.", "As `pick`") \
-    X(fly, "fly", "edit", "[STATE] [PLAYER]", "Start or stop flying, also while the game is paused", \
+    X(fly, GAME, "fly", "edit", "[STATE] [PLAYER]", "Start or stop flying, also while the game is paused", \
       "`STATE` is `on` or `off`; without it flying is toggled. The operator names the player.", "`name`, `flying`") \
-    X(game_start, "game start", "game", "", "Begin play", \
+    X(game_start, GAME, "game start", "game", "", "Begin play", \
       "The daemon always starts playing.", "`game`") \
-    X(game_stop, "game stop", "game", "", "End play; editing and saving go on", \
+    X(game_stop, GAME, "game stop", "game", "", "End play; editing and saving go on", \
       "So does the network.", "`game`") \
-    X(game_pause, "game pause", "game", "", "Freeze physics, creatures and ticks", \
+    X(game_pause, GAME, "game pause", "game", "", "Freeze physics, creatures and ticks", \
       "The spawner waits too. Editing, saving and the network go on.", "`game`") \
-    X(game_resume, "game resume", "game", "", "Release a paused game", \
+    X(game_resume, GAME, "game resume", "game", "", "Release a paused game", \
       "", "`game`") \
-    X(pause, "pause", "game", "", "The same as game pause", \
+    X(pause, GAME, "pause", "game", "", "The same as game pause", \
       "", "`game`") \
-    X(resume, "resume", "game", "", "The same as game resume", \
+    X(resume, GAME, "resume", "game", "", "The same as game resume", \
       "", "`game`") \
-    X(class_list, "class list", "inspect", "", "List the classes, and count their actors", \
+    X(class_list, GAME, "class list", "inspect", "", "List the classes, and count their actors", \
       "Classes that only stored actors name are included.", \
       "A list with `class`, `missing`, `loaded`, `unloaded`") \
-    X(class_add, "class add", "server", "CLASS", "Load a class from its file, and wake its actors", \
+    X(class_add, GAME, "class add", "server", "CLASS", "Load a class from its file, and wake its actors", \
       "The mod's file is read as it is now.", "`class`, `woken`") \
-    X(class_remove, "class remove", "server", "CLASS", "Remove a class; its saved actors go dormant", \
+    X(class_remove, GAME, "class remove", "server", "CLASS", "Remove a class; its saved actors go dormant", \
       "Its other actors end. It lasts until the class is added or the server restarts. See [storage.md](storage.md#actors).", \
       "`class`") \
-    X(level_save, "level save", "levels", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file", \
+    X(level_save, GAME, "level save", "levels", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file", \
       "The word `selection` stands for that box. See [levels.md](levels.md).", "`actors`, `blocks`, `dormant`") \
-    X(level_list, "level list", "levels", "", "List the files that players can load", \
+    X(level_list, GAME, "level list", "levels", "", "List the files that players can load", \
       "See [editor.md](editor.md#levels).", "A list of `name`") \
-    X(level_load, "level load", "levels", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
+    X(level_load, GAME, "level load", "levels", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
       "", "`actors`, `blocks`, `ids`") \
-    X(animation, "animation", "inspect", "ACTOR", "Show an actor's animation state, parameters and triggers", \
+    X(animation, GAME, "animation", "inspect", "ACTOR", "Show an actor's animation state, parameters and triggers", \
       "See [animation.md](animation.md#commands).", \
       "`model`, `state`, `phase`, `parameters`, `states`, `triggers`") \
-    X(animate_play, "animate play", "edit", "ACTOR STATE [FADE]", "Start an animation state, fading over FADE seconds", \
+    X(animate_play, GAME, "animate play", "edit", "ACTOR STATE [FADE]", "Start an animation state, fading over FADE seconds", \
       "", "An empty object") \
-    X(animate_trigger, "animate trigger", "edit", "ACTOR TRIGGER", "Fire an animation trigger", \
+    X(animate_trigger, GAME, "animate trigger", "edit", "ACTOR TRIGGER", "Fire an animation trigger", \
       "", "An empty object") \
-    X(animate_set, "animate set", "edit", "ACTOR PARAMETER NUMBER", "Change an animation parameter", \
+    X(animate_set, GAME, "animate set", "edit", "ACTOR PARAMETER NUMBER", "Change an animation parameter", \
       "It returns when that is durable.", "An empty object") \
-    X(pose, "pose", "inspect", "ACTOR", "Show where each part of an actor's model is", \
+    X(pose, GAME, "pose", "inspect", "ACTOR", "Show where each part of an actor's model is", \
       "", "`pivot`, `origin` and `axes` under the name of each part") \
-    X(whoami, "whoami", "anyone", "", "Show your role and permissions", \
+    X(whoami, GAME, "whoami", "anyone", "", "Show your role and permissions", \
       "", "As `role of`; `player` and `role` are null for the operator") \
-    X(permissions, "permissions", "watch", "", "List the permissions, with those of mods", \
+    X(permissions, GAME, "permissions", "watch", "", "List the permissions, with those of mods", \
       "See [roles.md](roles.md).", "A list of `permission`, `default_role`, `help`") \
-    X(role_list, "role list", "watch", "", "List the roles and what they allow", \
+    X(role_list, GAME, "role list", "watch", "", "List the roles and what they allow", \
       "", "A list of `role`, `base`, `built_in`, `permissions`, `granted`, `revoked`") \
-    X(role_show, "role show", "watch", "ROLE", "Show a role and who has it", \
+    X(role_show, GAME, "role show", "watch", "ROLE", "Show a role and who has it", \
       "", "As one of `role list`, with `members`") \
-    X(role_of, "role of", "watch", "PLAYER", "Show a player's role, online or not", \
+    X(role_of, GAME, "role of", "watch", "PLAYER", "Show a player's role, online or not", \
       "", "`player`, `role`, `permissions`") \
-    X(role_assign, "role assign", "roles", "PLAYER ROLE", "Give a player a role in place of the one they have", \
+    X(role_assign, SESSIONS, "role assign", "roles", "PLAYER ROLE", "Give a player a role in place of the one they have", \
       "They must have joined once. This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
-    X(role_create, "role create", "roles", "ROLE [BASE]", "Make a role that has what BASE has", \
+    X(role_create, GAME, "role create", "roles", "ROLE [BASE]", "Make a role that has what BASE has", \
       "The default base is `player`.", "As one of `role list`") \
-    X(role_delete, "role delete", "roles", "ROLE", "Delete a role that nobody has", \
+    X(role_delete, GAME, "role delete", "roles", "ROLE", "Delete a role that nobody has", \
       "", "`role`") \
-    X(role_grant, "role grant", "roles", "ROLE PERMISSION", "Give a role a permission", \
+    X(role_grant, GAME, "role grant", "roles", "ROLE PERMISSION", "Give a role a permission", \
       "", "As one of `role list`") \
-    X(role_revoke, "role revoke", "roles", "ROLE PERMISSION", "Take a permission from a role", \
+    X(role_revoke, GAME, "role revoke", "roles", "ROLE PERMISSION", "Take a permission from a role", \
       "", "As one of `role list`") \
-    X(role_reset, "role reset", "roles", "ROLE PERMISSION", "Forget a grant or a revocation", \
+    X(role_reset, GAME, "role reset", "roles", "ROLE PERMISSION", "Forget a grant or a revocation", \
       "", "As one of `role list`") \
-    X(rekey, "rekey", "roles", "PLAYER KEY", "Move a player, with their names, role and belongings, to a new key", \
+    X(rekey, SESSIONS, "rekey", "roles", "PLAYER KEY", "Move a player, with their names, role and belongings, to a new key", \
       "See [moderation.md](moderation.md#a-lost-key).", "`player`, `key`, `previous`") \
-    X(say, "say", "moderate", "TEXT...", "Say something to everyone, as the server", \
+    X(say, SESSIONS, "say", "moderate", "TEXT...", "Say something to everyone, as the server", \
       "", "`text`") \
-    X(kick, "kick", "moderate", "TARGET [REASON...]", "Disconnect a name, a key or an address range", \
+    X(kick, SESSIONS, "kick", "moderate", "TARGET [REASON...]", "Disconnect a name, a key or an address range", \
       "See [moderation.md](moderation.md).", "`disconnected`: a list of names") \
-    X(ban, "ban", "moderate", "TARGET [DURATION] [REASON...]", "Kick them and keep them out, for such as 7d or for ever", \
+    X(ban, SESSIONS, "ban", "moderate", "TARGET [DURATION] [REASON...]", "Kick them and keep them out, for such as 7d or for ever", \
       "", "As one of `bans`, with `disconnected`") \
-    X(unban, "unban", "moderate", "TARGET", "Lift a ban", \
+    X(unban, GAME, "unban", "moderate", "TARGET", "Lift a ban", \
       "", "`target`") \
-    X(bans, "bans", "watch", "", "List the bans", \
+    X(bans, GAME, "bans", "watch", "", "List the bans", \
       "", "A list of `target`, `name`, `reason`, `by`, `since`, `until`") \
-    X(mute, "mute", "moderate", "TARGET [DURATION] [REASON...]", "Keep them from chatting", \
+    X(mute, SESSIONS, "mute", "moderate", "TARGET [DURATION] [REASON...]", "Keep them from chatting", \
       "", "As one of `bans`") \
-    X(unmute, "unmute", "moderate", "TARGET", "Lift a mute", \
+    X(unmute, GAME, "unmute", "moderate", "TARGET", "Lift a mute", \
       "", "`target`") \
-    X(mutes, "mutes", "watch", "", "List the mutes", \
+    X(mutes, GAME, "mutes", "watch", "", "List the mutes", \
       "", "As `bans`") \
-    X(allow, "allow", "moderate", "TARGET [DURATION] [NOTE...]", "Put them on the allow list", \
+    X(allow, SESSIONS, "allow", "moderate", "TARGET [DURATION] [NOTE...]", "Put them on the allow list", \
       "It counts while `server.allow_list` is on.", "As one of `bans`") \
-    X(disallow, "disallow", "moderate", "TARGET", "Take them off the allow list", \
+    X(disallow, GAME, "disallow", "moderate", "TARGET", "Take them off the allow list", \
       "", "`target`") \
-    X(allowed, "allowed", "watch", "", "Show the allow list", \
+    X(allowed, GAME, "allowed", "watch", "", "Show the allow list", \
       "", "As `bans`") \
-    X(invite, "invite", "moderate", "[DURATION] [NOTE...]", "Print a code that puts one newcomer on the allow list", \
+    X(invite, GAME, "invite", "moderate", "[DURATION] [NOTE...]", "Print a code that puts one newcomer on the allow list", \
       "It lasts 7 days unless told otherwise.", "As one of `invites`, with `code`") \
-    X(uninvite, "uninvite", "moderate", "ID", "Make an invite void", \
+    X(uninvite, GAME, "uninvite", "moderate", "ID", "Make an invite void", \
       "", "`id`") \
-    X(invites, "invites", "watch", "", "List the invites that have not been used", \
+    X(invites, GAME, "invites", "watch", "", "List the invites that have not been used", \
       "", "A list of `id`, `reason`, `by`, `since`, `until`") \
-    X(audit, "audit", "audit", "[SPAN] [WHO]", "Show what admins did, by default in the last 7d", \
+    X(audit, GAME, "audit", "audit", "[SPAN] [WHO]", "Show what admins did, by default in the last 7d", \
       "See [moderation.md](moderation.md#the-audit-log).", "A list of `time`, `who`, `action`, `outcome`") \
-    X(area_create, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
+    X(area_create, GAME, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
       "See [grief.md](grief.md).", "As one of `area list`") \
-    X(area_delete, "area delete", "anyone", "NAME", "End the protection of an area of yours", \
+    X(area_delete, GAME, "area delete", "anyone", "NAME", "End the protection of an area of yours", \
       "With the permission `areas`, this and the next three cover all areas.", "`area`") \
-    X(area_trust, "area trust", "anyone", "NAME PLAYER", "Let a player build in an area of yours", \
+    X(area_trust, GAME, "area trust", "anyone", "NAME PLAYER", "Let a player build in an area of yours", \
       "", "As one of `area list`") \
-    X(area_untrust, "area untrust", "anyone", "NAME PLAYER", "Take that back", \
+    X(area_untrust, GAME, "area untrust", "anyone", "NAME PLAYER", "Take that back", \
       "", "As one of `area list`") \
-    X(area_list, "area list", "anyone", "", "List the areas in which you may build", \
+    X(area_list, GAME, "area list", "anyone", "", "List the areas in which you may build", \
       "", "A list of `area`, `low`, `high`, `owner`, `trusted`") \
-    X(area_give, "area give", "areas", "NAME PLAYER", "Give an area a new owner", \
+    X(area_give, GAME, "area give", "areas", "NAME PLAYER", "Give an area a new owner", \
       "", "As one of `area list`") \
-    X(area_at, "area at", "inspect", "X Y Z", "Show the area that protects a block", \
+    X(area_at, GAME, "area at", "inspect", "X Y Z", "Show the area that protects a block", \
       "", "As one of `area list`; or a null `area`") \
-    X(history, "history", "inspect", "X Y Z [COUNT]", "Show who changed a block and when, newest first", \
+    X(history, GAME, "history", "inspect", "X Y Z [COUNT]", "Show who changed a block and when, newest first", \
       "`COUNT` is 10 by default, and at most 1,000.", "A list of `time`, `who`, `before`, `after`") \
-    X(rollback, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a player's changes of the last SPAN, such as 2h, or with mod:NAME a mod's", \
+    X(rollback, GAME, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a player's changes of the last SPAN, such as 2h, or with mod:NAME a mod's", \
       "See [grief.md](grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
-    X(undo_rollback, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a rollback", \
+    X(undo_rollback, GAME, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a rollback", \
       "", "As `rollback`") \
-    X(save, "save", "server", "", "Save everything; returns when it is durable", \
+    X(save, GAME, "save", "server", "", "Save everything; returns when it is durable", \
       "That is every edited chunk, actor and player.", "`saved`") \
-    X(reload, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
+    X(reload, GAME, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
       "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
-    X(backup, "backup", "operator", "FILE", "Write the world, the key, the settings, the mods and the levels to one verified file", \
+    X(backup, GAME, "backup", "operator", "FILE", "Write the world, the key, the settings, the mods and the levels to one verified file", \
       "Players play on meanwhile. It also works while the server is stopped. See [backup.md](backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
-    X(mods, "mods", "server", "", "List the mods in load order, and why any is off", \
+    X(mods, SCRIPTS, "mods", "server", "", "List the mods in load order, and why any is off", \
       "See [mods.md](mods.md#commands).", \
       "A list with `name`, `version`, `state`, `error` and more") \
-    X(unload_mod, "unload-mod", "server", "NAME", "Take a mod out until it is reloaded or the server restarts", \
+    X(unload_mod, MODS, "unload-mod", "server", "NAME", "Take a mod out until it is reloaded or the server restarts", \
       "Its blocks, actors and stored data are kept, and its guards end.", "`name`") \
-    X(reload_mod, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
+    X(reload_mod, MODS, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
       "If it fails, the old version goes on.", "`name`, `version`") \
-    X(module_list, "module list", "watch", "", "List the native modules that server.conf names", \
+    X(module_list, MODULES, "module list", "watch", "", "List the native modules that server.conf names", \
       "See [modules.md](modules.md).", \
       "A list of `name` and `loaded`, with `version`, `classes` and `components` if it is") \
-    X(module_load, "module load", "server", "NAME", "Load a native module, or swap it for its new build", \
+    X(module_load, MODULES, "module load", "server", "NAME", "Load a native module, or swap it for its new build", \
       "Its dormant actors wake. If it fails, nothing changes.", "`name`, `version`, `woken`") \
-    X(module_unload, "module unload", "server", "NAME", "Unload a native module; its saved actors go dormant", \
+    X(module_unload, MODULES, "module unload", "server", "NAME", "Unload a native module; its saved actors go dormant", \
       "It lasts until the module is loaded or the server restarts.", "`name`") \
-    X(stop, "stop", "operator", "", "Tell the players, save and exit", \
+    X(stop, GAME, "stop", "operator", "", "Tell the players, save and exit", \
       "It returns once the world is saved and free for another daemon.", "`stopped`")
 /* clang-format on */
 
-typedef vx_err vx_command_function(vx_call *call);
+/* The parts above the game that some commands work on. No function gets more than its row names. */
+typedef struct vx_command_parts {
+    struct vx_editor *editor;
+    struct vx_replication *replication;
+    struct vx_sessions *sessions;
+    struct vx_scripts *scripts;
+    struct vx_modules *modules;
+} vx_command_parts;
 
-typedef struct vx_command {
-    vx_command_function *run;
-    const char *name, *permission, *usage, *help;
-    bool free_form; /* it takes any arguments, whatever its usage says */
-} vx_command;
+#define VX_PARAMETERS_GAME
+#define VX_ARGUMENTS_GAME(parts)
+#define VX_PARAMETERS_SESSIONS , struct vx_sessions *sessions
+#define VX_ARGUMENTS_SESSIONS(parts) , (parts)->sessions
+#define VX_PARAMETERS_SCRIPTS , struct vx_scripts *scripts
+#define VX_ARGUMENTS_SCRIPTS(parts) , (parts)->scripts
+#define VX_PARAMETERS_MODULES , struct vx_modules *modules
+#define VX_ARGUMENTS_MODULES(parts) , (parts)->modules
+#define VX_PARAMETERS_STATUS VX_PARAMETERS_SESSIONS VX_PARAMETERS_SCRIPTS
+#define VX_ARGUMENTS_STATUS(parts) VX_ARGUMENTS_SESSIONS(parts) VX_ARGUMENTS_SCRIPTS(parts)
+#define VX_PARAMETERS_MODS \
+    , struct vx_replication *replication VX_PARAMETERS_SCRIPTS VX_PARAMETERS_MODULES
+#define VX_ARGUMENTS_MODS(parts) \
+    , (parts)->replication VX_ARGUMENTS_SCRIPTS(parts) VX_ARGUMENTS_MODULES(parts)
 
-#define VX_COMMAND_DECLARE(function, ...) vx_command_function vx_command_##function;
+#define VX_COMMAND_DECLARE(function, needs, ...) \
+    vx_err vx_command_##function(vx_call *call VX_PARAMETERS_##needs);
 VX_COMMANDS(VX_COMMAND_DECLARE)
 #undef VX_COMMAND_DECLARE
 
-/* The table's commands and then the added ones. NULL past the last. */
-const vx_command *vx_command_at(const struct vx_server *server, size_t index);
-/* A command of a mod. It is borrowed until it is removed, and so must answer without waiting. */
-void vx_command_add(struct vx_server *server, const vx_command *command);
-void vx_command_remove(struct vx_server *server, const vx_command *command);
-/* Whether a command of the table begins with this word, or it is "server". Mods may have taken any
- * other, so a new row must begin with a word that is reserved already. */
-bool vx_command_is_reserved(const char *word);
-bool vx_command_begins_with(const vx_command *command, const char *word);
+typedef struct vx_built_ins vx_built_ins;
 
-/* The command that `words` begin with, in any letter case, and how many of them its name takes.
- * A failure suggests only what `caller` may use. */
-vx_err vx_command_find(const struct vx_server *server, const struct vx_connection *caller,
-                       char *const *words, size_t count, const vx_command **command, size_t *used);
-vx_err vx_command_check_arity(const vx_command *command, size_t arguments);
-
-enum { VX_ARGUMENT_NAME_SIZE = 32 };
-/* What the usage calls an argument. Returns `name`. */
-const char *vx_command_argument_name(const vx_command *command, size_t index,
-                                     char name[VX_ARGUMENT_NAME_SIZE]);
+/* Adds every row. Free the result once the commands are gone. */
+vx_built_ins *vx_built_ins_add(vx_commands *commands, const vx_command_parts *parts) VX_ALLOCATES;
+/* For a call of a built-in command: the editor of the call's game. */
+struct vx_editor *vx_call_editor(const vx_call *call);

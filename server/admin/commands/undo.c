@@ -18,7 +18,7 @@ static replay *replay_of(vx_call *call) {
 
 /* A block that has been changed again since stays as it is. */
 static vx_block swap_block(vx_call *call, vx_ivec3 at, vx_block present) {
-    const vx_edit *edit = call->editing->replayed;
+    const vx_edit *edit = vx_call_editing(call)->replayed;
     vx_block before, after;
     if (!vx_patch_find(&edit->blocks, at, &before, &after))
         return present;
@@ -30,8 +30,8 @@ static vx_block swap_block(vx_call *call, vx_ivec3 at, vx_block present) {
 
 /* Both where the actor is and where it will be. */
 static vx_err await_actor(vx_call *call, const vx_actor_change *change) {
-    const vx_stored_actor *stored = vx_keeper_find(call->server->keeper, change->actor);
-    if (stored && !vx_level_find(vx_server_level(call->server), change->actor))
+    const vx_stored_actor *stored = vx_keeper_find(call->game->keeper, change->actor);
+    if (stored && !vx_level_find(vx_game_level(call->game), change->actor))
         VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
     vx_pos destination;
     return vx_actor_change_destination(change, &destination)
@@ -49,9 +49,9 @@ static vx_err swap_actors(vx_call *call, vx_edit *edit) {
         if (!budget--)
             return vx_call_wait(call, "the next step");
         VX_TRY(await_actor(call, change));
-        vx_level *level = vx_server_level(call->server);
+        vx_level *level = vx_game_level(call->game);
         if (!vx_call_check_may_change(call, vx_level_find(level, change->actor)) &&
-            !vx_actor_change_swap(level, call->server->keeper, change)) {
+            !vx_actor_change_swap(level, call->game->keeper, change)) {
             change->undone = !change->undone;
             job->actors++;
         } else {
@@ -64,8 +64,8 @@ static vx_err swap_actors(vx_call *call, vx_edit *edit) {
 static vx_err begin(vx_call *call, bool undoing) {
     if (vx_call_selection(call)->busy)
         return vx_call_wait(call, "your other edits to end");
-    VX_TRY(vx_saving_check_room(call->server));
-    const vx_history *history = &call->server->editor.history;
+    VX_TRY(vx_saving_check_room(call->game));
+    const vx_history *history = &vx_call_editor(call)->history;
     const uint32_t author = vx_call_author(call);
     vx_edit *edit =
         undoing ? vx_history_to_undo(history, author) : vx_history_to_redo(history, author);
@@ -77,16 +77,16 @@ static vx_err begin(vx_call *call, bool undoing) {
 }
 
 static vx_err run_replay(vx_call *call, bool undoing) {
-    if (!call->editing)
+    if (!call->attachment)
         VX_TRY(begin(call, undoing));
-    vx_edit *edit = call->editing->replayed;
+    vx_edit *edit = vx_call_editing(call)->replayed;
     if (edit->blocks.chunks.count)
         VX_TRY(vx_call_fill(call, edit->blocks.low, edit->blocks.high, swap_block));
     VX_TRY(swap_actors(call, edit));
     edit->undone = undoing;
 
     const replay *job = replay_of(call);
-    const uint64_t blocks = call->editing->changed;
+    const uint64_t blocks = vx_call_editing(call)->changed;
     vx_call_say(call, "%s %s: %" PRIu64 " blocks and %zu actors", undoing ? "undid" : "redid",
                 edit->command, blocks, job->actors);
     if (job->skipped)

@@ -8,28 +8,29 @@
 #include "server/admin/mods/new_blocks.h"
 #include "server/admin/mods/trial.h"
 #include "server/assets/manifest.h"
+#include "server/game/game.h"
+#include "server/game/spawning.h"
 #include "server/scripts/loading.h"
-#include "server/state.h"
 #include "world/animation/remodel.h"
 #include "world/level/class_file.h"
 #include "world/level/redefine.h"
 #include "world/sound/sound.h"
 
-vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
+vx_err vx_mod_change_begin(const vx_mod_hosts *hosts, const char *name, bool unloads,
                            vx_mod_change *change) {
     VX_TRY(vx_mod_name_parse(name, change->name));
     change->unloads = unloads;
-    change->mods_dir = vx_copy_string(server->def.dirs->mods);
-    VX_EACH (model, &vx_server_level(server)->models)
+    change->mods_dir = vx_copy_string(hosts->game->assets->dirs->mods);
+    VX_EACH (model, &vx_game_level(hosts->game)->models)
         if (*model)
             vx_array_push(&change->models_in_use, (*model)->id);
-    change->type_count = server->types->all.count;
-    vx_outline_take(&change->next.modules, &server->modules);
-    vx_mods_fork(&server->mods, &change->next.mods);
-    change->next.types = vx_block_types_copy(server->types);
-    change->next.terrain = vx_save_settings_of(server->save)->terrain;
-    change->next.seed = vx_save_settings_of(server->save)->seed;
-    change->script = vx_scripts_create(server, change->name);
+    change->type_count = hosts->game->types->all.count;
+    vx_outline_take(&change->next.modules, hosts->modules);
+    vx_mods_fork(&hosts->game->assets->mods, &change->next.mods);
+    change->next.types = vx_block_types_copy(hosts->game->types);
+    change->next.terrain = vx_save_settings_of(hosts->game->save)->terrain;
+    change->next.seed = vx_save_settings_of(hosts->game->save)->seed;
+    change->script = vx_scripts_create(hosts->scripts, change->name);
     return VX_OK;
 }
 
@@ -47,9 +48,9 @@ vx_err vx_mod_change_read(vx_mod_change *change) {
     return VX_OK;
 }
 
-bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *change) {
-    return change->next.mods.revision == server->mods.revision &&
-           change->type_count == server->types->all.count;
+bool vx_mod_change_is_current(const vx_mod_hosts *hosts, const vx_mod_change *change) {
+    return change->next.mods.revision == hosts->game->assets->mods.revision &&
+           change->type_count == hosts->game->types->all.count;
 }
 
 void vx_mod_change_free(vx_mod_change *change) {
@@ -62,7 +63,7 @@ void vx_mod_change_free(vx_mod_change *change) {
 /* ---- Trying ---- */
 
 typedef struct attempt {
-    vx_server *server;
+    const vx_mod_hosts *hosts;
     vx_level *level;
     vx_mod_change *change;
     VX_ARRAY(const vx_model *) old_models;
@@ -77,7 +78,7 @@ static vx_class *class_named(const attempt *work, const vx_id *id) {
 
 static void exchange_files(const attempt *work) {
     const vx_dry_run *next = &work->change->next;
-    vx_resources_exchange(work->server->resources, next->resources);
+    vx_resources_exchange(work->hosts->game->assets->resources, next->resources);
     vx_sounds_exchange(work->level->sounds, next->engine->level->sounds, work->change->name);
 }
 
@@ -110,10 +111,10 @@ static vx_err try_change(attempt *work) {
     VX_TRY(try_models(work));
     if (!mod)
         return VX_OK;
-    if (vx_modules_find(&work->server->modules, mod->name)) /* loaded since the dry run */
+    if (vx_modules_find(work->hosts->modules, mod->name)) /* loaded since the dry run */
         return vx_fail(VX_ERR_EXISTS, "a mod and a native module are both called %s", mod->name);
     size_t rules = work->change->next.spawn_rules.count;
-    VX_EACH (rule, &work->server->spawner.rules)
+    VX_EACH (rule, &work->hosts->game->spawner.rules)
         rules += strcmp(rule->mod, mod->name) != 0;
     if (rules > VX_MAX_SPAWN_RULES)
         return vx_fail(VX_ERR_LIMIT, "a game has at most %d spawn rules", VX_MAX_SPAWN_RULES);
@@ -124,7 +125,7 @@ static vx_err try_change(attempt *work) {
                    : VX_OK;
     vx_script *script = work->change->script;
     work->change->script = NULL;
-    VX_TRY(vx_scripts_adopt(work->server, script, mod->version));
+    VX_TRY(vx_scripts_adopt(work->hosts->scripts, script, mod->version));
     work->script = script;
     return VX_OK;
 }
@@ -160,23 +161,23 @@ static void commit_classes(attempt *work) {
         VX_ASSERT(vx_level_put_class(work->level, type) == VX_OK);
     work->classes.count = 0;
     VX_EACH (id, &dropped)
-        if (vx_keeper_remove_class(work->server->keeper, id->text))
+        if (vx_keeper_remove_class(work->hosts->game->keeper, id->text))
             vx_log_warning("%s", vx_error_message());
     vx_array_free(&dropped);
 }
 
-static void commit_terrain(vx_server *server, vx_dry_run *next) {
-    VX_ASSERT(vx_loader_set_recipe(server->loader, vx_writer_bytes(&next->recipe)) == VX_OK);
-    vx_generator *old = server->generator;
-    server->generator = next->generator;
+static void commit_terrain(vx_game *game, vx_dry_run *next) {
+    VX_ASSERT(vx_loader_set_recipe(game->loader, vx_writer_bytes(&next->recipe)) == VX_OK);
+    vx_generator *old = game->generator;
+    game->generator = next->generator;
     next->generator = old;
 }
 
 /* Events reach mods in the order of this list. */
-static void order_scripts(vx_server *server) {
-    vx_scripted_mod *place = server->scripts.mods.items;
-    VX_EACH (mod, &server->mods.all) {
-        vx_scripted_mod *entry = vx_scripts_find(&server->scripts, mod->name);
+static void order_scripts(const vx_mod_hosts *hosts) {
+    vx_scripted_mod *place = hosts->scripts->mods.items;
+    VX_EACH (mod, &hosts->game->assets->mods.all) {
+        vx_scripted_mod *entry = vx_scripts_find(hosts->scripts, mod->name);
         if (!entry)
             continue;
         const vx_scripted_mod displaced = *place;
@@ -188,30 +189,28 @@ static void order_scripts(vx_server *server) {
 /* A script that ends still has its blocks and classes, and one that starts has the new. It fails if
  * that one's code does, but is complete even then. */
 static vx_err commit(attempt *work) {
-    vx_server *server = work->server;
     vx_dry_run *next = &work->change->next;
     const char *name = work->change->name;
     vx_animators_follow_models(work->level);
-    VX_EACH (client, &server->clients.all)
-        (*client)->sightings.models_sent = 0;
+    vx_replication_resend_models(work->hosts->replication);
     if (!work->script)
-        vx_scripts_remove(server, name);
-    vx_mods_follow(&server->mods, &next->mods);
+        vx_scripts_remove(work->hosts->scripts, name);
+    vx_mods_follow(&work->hosts->game->assets->mods, &next->mods);
     /* The dry run's own loses its mods when that is freed. */
-    vx_resources_set_vfs(server->resources, server->mods.vfs);
-    vx_new_blocks_take(server, next->types, name);
-    commit_terrain(server, next);
+    vx_resources_set_vfs(work->hosts->game->assets->resources, work->hosts->game->assets->mods.vfs);
+    vx_new_blocks_take(work->hosts->replication, next->types, name);
+    commit_terrain(work->hosts->game, next);
     commit_classes(work);
-    vx_spawn_rules_replace(&server->spawner.rules, name, &next->spawn_rules);
+    vx_spawn_rules_replace(&work->hosts->game->spawner.rules, name, &next->spawn_rules);
     if (!work->script && !work->change->unloads)
-        vx_guards_forget(server, vx_mods_find(&server->mods, name));
-    return work->script ? vx_scripts_commit(server, work->script) : VX_OK;
+        vx_guards_forget(work->hosts->game, vx_mods_find(&work->hosts->game->assets->mods, name));
+    return work->script ? vx_scripts_commit(work->hosts->scripts, work->script) : VX_OK;
 }
 
 static vx_err commit_in_copy(void *user) {
     attempt *work = user;
-    work->server->def.tape = work->script->sandbox.tape = NULL;
-    VX_EACH (mod, &work->server->scripts.mods)
+    work->hosts->game->tape = work->script->sandbox.tape = NULL;
+    VX_EACH (mod, &work->hosts->scripts->mods)
         if (mod->script)
             mod->script->sandbox.tape = NULL;
     return commit(work);
@@ -220,28 +219,27 @@ static vx_err commit_in_copy(void *user) {
 static vx_err try_start(attempt *work) {
     if (!work->script)
         return VX_OK;
-    return vx_trial_run(work->server->def.tape, (uint64_t)*work->script->limits.load_budget_ms,
+    return vx_trial_run(work->hosts->game->tape, (uint64_t)*work->script->limits.load_budget_ms,
                         commit_in_copy, work);
 }
 
 static vx_err finish(attempt *work) {
-    vx_server *server = work->server;
     const char *name = work->change->name;
     const vx_err err = commit(work);
     char failure[VX_ERROR_MESSAGE_SIZE];
     vx_text_copy(failure, sizeof failure, vx_error_message());
     work->change->committed = true;
-    order_scripts(server);
-    vx_keeper_wake(server->keeper);
-    vx_spawning_review(server);
-    if (vx_content_rescan(server, name))
+    order_scripts(work->hosts);
+    vx_keeper_wake(work->hosts->game->keeper);
+    vx_spawning_review(work->hosts->game);
+    if (vx_content_rescan(work->hosts->game->assets, name))
         vx_log_error("%s; reload it again", vx_error_message());
     return err ? vx_fail(err, "the new version has taken over, but its start failed: %s", failure)
                : VX_OK;
 }
 
-vx_err vx_mod_change_apply(vx_server *server, vx_mod_change *change) {
-    attempt work = {.server = server, .level = vx_server_level(server), .change = change};
+vx_err vx_mod_change_apply(const vx_mod_hosts *hosts, vx_mod_change *change) {
+    attempt work = {.hosts = hosts, .level = vx_game_level(hosts->game), .change = change};
     exchange_files(&work);
     vx_err err = try_change(&work);
     if (!err)

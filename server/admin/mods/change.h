@@ -2,8 +2,16 @@
 #pragma once
 
 #include "server/admin/mods/dry_run.h"
+#include "server/modules/modules.h"
+#include "server/scripts/scripts.h"
 
-typedef struct vx_server vx_server;
+/* The parts in which a mod is present. */
+typedef struct vx_mod_hosts {
+    vx_game *game;
+    vx_replication *replication;
+    vx_scripts *scripts;
+    vx_modules *modules;
+} vx_mod_hosts;
 
 typedef struct vx_mod_change {
     char name[VX_ID_SIZE];
@@ -16,14 +24,14 @@ typedef struct vx_mod_change {
 } vx_mod_change;
 
 /* `change` is all zeroes. Free it whatever happens. */
-vx_err vx_mod_change_begin(vx_server *server, const char *name, bool unloads,
+vx_err vx_mod_change_begin(const vx_mod_hosts *hosts, const char *name, bool unloads,
                            vx_mod_change *change);
 /* For a worker: reads and checks the files and runs main.js. It touches nothing of the server's. */
 vx_err vx_mod_change_read(vx_mod_change *change);
 /* False if another change has overtaken it; it must then begin again. */
-bool vx_mod_change_is_current(const vx_server *server, const vx_mod_change *change);
+bool vx_mod_change_is_current(const vx_mod_hosts *hosts, const vx_mod_change *change);
 /* Between steps, once. After a failure the server is as it was, unless `committed` is set: a start
  * that kept within its time budget in the trial can still overrun it. */
-vx_err vx_mod_change_apply(vx_server *server, vx_mod_change *change);
+vx_err vx_mod_change_apply(const vx_mod_hosts *hosts, vx_mod_change *change);
 /* Any thread. */
 void vx_mod_change_free(vx_mod_change *change);

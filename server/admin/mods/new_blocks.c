@@ -1,6 +1,7 @@
 #include "server/admin/mods/new_blocks.h"
 
-#include "server/state.h"
+#include "server/game/game.h"
+#include "server/replication/replication.h"
 
 static bool same_field(const vx_emission *a, const vx_emission *b) {
     for (int axis = 0; axis < 3; axis++)
@@ -11,34 +12,32 @@ static bool same_field(const vx_emission *a, const vx_emission *b) {
 }
 
 /* `before` is NULL for a new type. Players who are still arriving get the whole table later. */
-static void announce(vx_server *server, uint32_t number, const vx_block_type *before,
+static void announce(vx_replication *replication, uint32_t number, const vx_block_type *before,
                      const vx_block_type *after) {
-    vx_writer *both = vx_server_scratch(server);
+    vx_writer *both = vx_replication_scratch(replication);
     vx_block_type_write(both, after);
     const size_t size = both->size;
     if (before)
         vx_block_type_write(both, before);
     if (both->size == 2 * size && memcmp(both->data, both->data + size, size) == 0)
         return;
-    VX_EACH (client, &server->clients.all)
-        if ((*client)->state == VX_CONNECTION_PLAYING)
-            vx_write_block_type(vx_connection_outbox(*client),
-                                &(vx_block_type_packet){number, {both->data, size}});
+    vx_replication_send_block_type(replication, number, (vx_bytes){both->data, size});
 }
 
-void vx_new_blocks_take(vx_server *server, const vx_block_types *types, const char *mod) {
+void vx_new_blocks_take(vx_replication *replication, const vx_block_types *types, const char *mod) {
     bool fields_changed = false;
     for (uint32_t number = 0; number < types->all.count; number++) {
         const vx_block_type *after = types->all.items[number];
         if (!vx_id_belongs_to(&after->id, mod))
             continue;
-        const vx_block_type *before =
-            number < server->types->all.count ? server->types->all.items[number] : NULL;
+        const vx_block_type *before = number < replication->game->types->all.count
+                                          ? replication->game->types->all.items[number]
+                                          : NULL;
         fields_changed |=
             !same_field(before ? &before->emission : &(vx_emission){0}, &after->emission);
-        announce(server, number, before, after);
-        VX_ASSERT(vx_block_types_define(server->types, after, NULL) == VX_OK);
+        announce(replication, number, before, after);
+        VX_ASSERT(vx_block_types_define(replication->game->types, after, NULL) == VX_OK);
     }
     if (fields_changed)
-        vx_loader_follow_fields(server->loader);
+        vx_loader_follow_fields(replication->game->loader);
 }

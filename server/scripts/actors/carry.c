@@ -138,7 +138,7 @@ typedef enum pass { TAKE_FLAGS, TAKE_FIELDS, ANNOUNCE, PASSES } pass;
 static void carry_instances(copying *work, vx_js_definition *definition, vx_js_definition *old,
                             pass which) {
     const vx_component_store *store =
-        &vx_server_level(work->to->server)->stores[definition->component.kind];
+        &vx_game_level(work->to->scripts->game)->stores[definition->component.kind];
     for (size_t i = 0, count = store->entries.count; i < count; i++) {
         vx_actor *actor = store->entries.items[i].owner;
         const vx_js_instance *before = vx_js_instance_at(old, actor);
@@ -158,7 +158,7 @@ static void carry_instances(copying *work, vx_js_definition *definition, vx_js_d
 }
 
 static void carry_plain_actors(copying *work, const vx_script *previous) {
-    VX_EACH (actor, &vx_server_level(previous->server)->actors) {
+    VX_EACH (actor, &vx_game_level(previous->scripts->game)->actors) {
         JSValueConst known = vx_js_known_actor(previous, *actor);
         if (!JS_IsUndefined(known) && !vx_js_handle_of(known)->declared)
             carry_fields(work, known, NULL, *actor);
@@ -168,7 +168,7 @@ static void carry_plain_actors(copying *work, const vx_script *previous) {
 void vx_js_carry_over(vx_script *script, vx_script *previous) {
     if (previous->sandbox.halted) /* its objects are made anew, and begin play again */
         return;
-    vx_level *level = vx_server_level(script->server);
+    vx_level *level = vx_game_level(script->scripts->game);
     vx_script_allow(script, SPARE_NS);
     copying work = {.to = script,
                     .from = previous->js,

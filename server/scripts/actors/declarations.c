@@ -63,7 +63,7 @@ VX_JS_FUNCTION(set_declared) {
     if (memcmp(data + property->offset, value.text, property->size) == 0)
         return VX_OK;
     VX_TRY(vx_property_put(property, data, &value));
-    vx_blame_change(vx_js_level(call), actor, vx_cause_player(call->server));
+    vx_blame_change(vx_js_level(call), actor, call->game->answered_player);
     if (property->flags & (VX_SAVED | VX_REPLICATED))
         vx_actor_changed(vx_js_level(call), actor);
     return VX_OK;

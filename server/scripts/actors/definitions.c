@@ -86,7 +86,10 @@ static vx_err read_settings(const vx_js_definition *definition, vx_prototypes *l
     vx_script *script = definition->script;
     if (!vx_script_enter(script))
         return vx_fail(VX_ERR_REFUSED, "%s", script->last_failure);
-    vx_js_call call = {.script = script, .js = script->js, .server = script->server};
+    vx_js_call call = {.script = script,
+                       .js = script->js,
+                       .scripts = script->scripts,
+                       .game = vx_script_game(script)};
     vx_err err = VX_OK;
     VX_EACH (settings, &definition->settings)
         if (!err)
@@ -105,7 +108,7 @@ static vx_class *class_named(const vx_factory *factory, const vx_id *id) {
 }
 
 static vx_err check_definition(const vx_js_definition *definition, const vx_script *previous) {
-    const vx_factory *factory = &definition->script->server->engine->factory;
+    const vx_factory *factory = &definition->script->scripts->game->engine->factory;
     const vx_id *id = &definition->component.id;
     const vx_component_type *present = vx_factory_component(factory, id->text);
     const vx_class *same_name = class_named(factory, id);
@@ -123,9 +126,9 @@ static vx_err check_definition(const vx_js_definition *definition, const vx_scri
 }
 
 static vx_err check(vx_script *script, const vx_script *previous) {
-    if (!script->server)
+    if (!script->scripts)
         return VX_OK;
-    const vx_factory *factory = &script->server->engine->factory;
+    const vx_factory *factory = &script->scripts->game->engine->factory;
     size_t types = factory->component_types.count, classes = factory->classes.count;
     VX_EACH (definition, vx_js_definitions_of(script)) {
         const vx_id *id = &(*definition)->component.id;
@@ -154,7 +157,7 @@ static vx_err put_class(vx_level *level, const vx_js_definition *definition) {
 }
 
 static vx_err enter_factory(vx_script *script) {
-    vx_level *level = vx_server_level(script->server);
+    vx_level *level = vx_game_level(script->scripts->game);
     VX_EACH (definition, vx_js_definitions_of(script))
         VX_TRY(vx_level_put_component(level, &(*definition)->component,
                                       &(*definition)->component.kind));
@@ -171,8 +174,7 @@ static void set_live(const vx_script *script, bool live) {
 
 /* Takes out what `owner` has in the factory, but for what `next` is about to replace. */
 static void withdraw(const vx_script *owner, const vx_script *next) {
-    vx_server *server = owner->server;
-    vx_level *level = vx_server_level(server);
+    vx_level *level = vx_game_level(owner->scripts->game);
     /* Classes first, so that their actors end play with all of their scripts. */
     for (int classes = 1; classes >= 0; classes--)
         VX_EACH (each, vx_js_definitions_of(owner)) {
@@ -185,14 +187,13 @@ static void withdraw(const vx_script *owner, const vx_script *next) {
             if (!classes)
                 vx_level_retire_component(level, type->kind);
             else if (own && own->own_kind == type->kind &&
-                     vx_keeper_remove_class(server->keeper, id->text))
+                     vx_keeper_remove_class(owner->scripts->game->keeper, id->text))
                 vx_log_error("mod %s: %s", owner->mod, vx_error_message());
         }
 }
 
 static void start(vx_script *script, vx_script *previous) {
-    vx_server *server = script->server;
-    vx_level *level = vx_server_level(server);
+    vx_level *level = vx_game_level(script->scripts->game);
     if (enter_factory(script)) { /* only if something has changed since the check */
         vx_log_error("mod %s: %s", script->mod, vx_error_message());
         vx_text_copy(script->last_failure, sizeof script->last_failure, vx_error_message());
@@ -204,11 +205,11 @@ static void start(vx_script *script, vx_script *previous) {
     set_live(script, true);
     if (previous)
         vx_js_carry_over(script, previous);
-    vx_keeper_wake(server->keeper);
+    vx_keeper_wake(script->scripts->game->keeper);
     vx_level_lock(level);
-    VX_EACH (client, &server->clients.all)
-        if (vx_actor_deref((*client)->actor))
-            vx_actor_use_leftovers(level, (*client)->actor.actor, &(*client)->player.leftovers);
+    VX_EACH (avatar, &script->scripts->game->avatars.all)
+        if (vx_actor_deref((*avatar)->actor))
+            vx_actor_use_leftovers(level, (*avatar)->actor.actor, &(*avatar)->leftovers);
     vx_level_unlock(level);
 }
 

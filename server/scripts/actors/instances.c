@@ -26,10 +26,10 @@ static void make(vx_js_definition *definition, vx_actor *actor) {
     vx_script *script = definition->script;
     if (!definition->live || !vx_script_enter(script))
         return;
-    vx_level *level = vx_server_level(script->server);
+    vx_level *level = vx_game_level(script->scripts->game);
     vx_level_lock(level);
     vx_js_instance_at(definition, actor)->made = true;
-    vx_js_instance_at(definition, actor)->player = script->server->scripts.causes.player;
+    vx_js_instance_at(definition, actor)->player = script->scripts->causes.player;
     JSValue object = JS_UNDEFINED;
     JSValue outcome = vx_js_construct(script, definition->type, definition->base, actor,
                                       definition->component.kind, &object);
@@ -83,7 +83,8 @@ static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_ca
 
 /* The player whom its callbacks answer, or 0. */
 static uint32_t player_behind(vx_js_definition *definition, const vx_actor *actor) {
-    const uint32_t player = vx_blame_player(vx_server_level(definition->script->server), actor);
+    const uint32_t player =
+        vx_blame_player(vx_game_level(definition->script->scripts->game), actor);
     return player || !actor->possessed ? player : vx_js_instance_at(definition, actor)->player;
 }
 
@@ -120,7 +121,7 @@ static void pass_time(const vx_component *component, vx_js_callback callback) {
     const vx_share *share = &definition->script->share;
     const uint32_t player = player_behind(definition, component->actor);
     if (!share->rest && component->actor->state == VX_ACTOR_ALIVE &&
-        vx_cause_check(definition->script->server, player, VX_CAUSE_FOLLOW_UP) == VX_OK)
+        vx_cause_check(definition->script->scripts, player, VX_CAUSE_FOLLOW_UP) == VX_OK)
         vx_js_instance_call(definition, component->actor, callback,
                             JS_NewFloat64(definition->script->js, vx_share_seconds(share)));
 }
@@ -160,8 +161,8 @@ static void destroy(const vx_component *component) {
 static void use(const vx_component *component, vx_actor *user) {
     vx_js_definition *definition = component->type->user;
     vx_script *script = definition->script;
-    const uint32_t player = vx_cause_of_actor(script->server, user);
-    if (vx_cause_check(script->server, player, VX_CAUSE_DIRECT))
+    const uint32_t player = vx_cause_of_actor(script->scripts->game, user);
+    if (vx_cause_check(script->scripts, player, VX_CAUSE_DIRECT))
         return;
     const vx_cause_scope cause = vx_cause_begin(script, player, VX_CAUSE_DIRECT);
     if (enter(definition, component->actor))

@@ -59,7 +59,7 @@ static vx_err spawn_with(vx_js_call *call, spawning *work) {
     work->persistent = !work->type->transient;
     VX_TRY(vx_js_each_member(call, vx_js_arg(call, 2), "the options", read_option, work));
     if (work->persistent)
-        VX_TRY(vx_saving_check_room(call->server));
+        VX_TRY(vx_saving_check_room(call->game));
 
     const void *body = vx_prototypes_find(&work->components, VX_BODY);
     vx_spawn_def def = vx_spawn_def_at(at);
@@ -76,7 +76,7 @@ static vx_err spawn_with(vx_js_call *call, spawning *work) {
     VX_TRY(vx_level_spawn(level, work->type->id.text, &def, &made));
     if (work->name[0])
         vx_text_copy(made.actor->name, sizeof made.actor->name, work->name);
-    made.actor->blame.spawner = vx_cause_player(call->server);
+    made.actor->blame.spawner = call->game->answered_player;
     made.actor->persistent = work->persistent;
     vx_actor_changed(level, made.actor);
     return vx_js_return(call, vx_js_actor(call->script, made.actor));
@@ -162,13 +162,13 @@ VX_JS_FUNCTION(within) {
 
 VX_JS_FUNCTION(get_tick) {
     VX_TRY(vx_js_running(call));
-    return vx_js_return(call, JS_NewInt64(call->js, (int64_t)vx_server_tick(call->server)));
+    return vx_js_return(call, JS_NewInt64(call->js, (int64_t)vx_game_tick(call->game)));
 }
 
 VX_JS_FUNCTION(get_state) {
     VX_TRY(vx_js_running(call));
     return vx_js_return(call,
-                        JS_NewString(call->js, vx_game_state_name(call->server->engine->state)));
+                        JS_NewString(call->js, vx_game_state_name(call->game->engine->state)));
 }
 
 static void install(vx_script *script) {

@@ -128,7 +128,7 @@ VX_JS_FUNCTION(teleport) {
     bool free_there = vx_js_find_room(level, vx_body_of(level, actor), to, &motion);
     vx_level_warp(level, actor, &motion);
     if (actor->possessed)
-        vx_arrival_after_teleport(call->server, actor, free_there);
+        vx_arrival_after_teleport(call->game, actor, free_there);
     return vx_script_overdue(call->script) ? vx_js_thrown() : VX_OK;
 }
 
@@ -172,7 +172,7 @@ VX_JS_FUNCTION(hurt) {
     if (!vx_js_absent(vx_js_arg(call, 1)))
         VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 1), "the attacker", &attacker));
     VX_TRY(vx_js_this_actor(call, &actor));
-    vx_blame_change(vx_js_level(call), actor, vx_cause_player(call->server));
+    vx_blame_change(vx_js_level(call), actor, call->game->answered_player);
     vx_health_hurt(vx_js_level(call), actor, (float)damage, attacker);
     return VX_OK;
 }
@@ -182,7 +182,7 @@ VX_JS_FUNCTION(destroy) {
     VX_TRY(vx_js_this_actor(call, &actor));
     if (vx_js_is_player(actor))
         return vx_fail(VX_ERR_REFUSED, "a player's actor stays until they leave; use kick()");
-    vx_blame_change(vx_js_level(call), actor, vx_cause_player(call->server));
+    vx_blame_change(vx_js_level(call), actor, call->game->answered_player);
     vx_level_destroy_actor(vx_js_level(call), actor);
     return VX_OK;
 }

@@ -107,7 +107,7 @@ JSValueConst vx_js_known_actor(const vx_script *script, const vx_actor *actor) {
 
 /* Undefined unless the actor is of one of the mod's classes. */
 static JSValueConst own_instance(const vx_script *script, vx_actor *actor) {
-    const vx_level *level = vx_server_level(script->server);
+    const vx_level *level = vx_game_level(script->scripts->game);
     vx_component_kind kind = actor->type->own_kind;
     vx_js_definition *definition =
         vx_js_definition_of(script, level->factory->component_types.items[kind]);
@@ -222,7 +222,7 @@ static void install(vx_script *script) {
 
 static void step(vx_script *script) {
     objects *all = objects_of(script);
-    for (size_t i = vx_server_tick(script->server) % SWEEP_STEPS; i < all->by_slot.count;
+    for (size_t i = vx_game_tick(script->scripts->game) % SWEEP_STEPS; i < all->by_slot.count;
          i += SWEEP_STEPS)
         if (!vx_actor_deref(all->by_slot.items[i].ref))
             forget(script, &all->by_slot.items[i]);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/scripts/actors.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 #include "world/components/body.h"
 
 /* What such an object holds. */
@@ -41,7 +41,7 @@ JSValue vx_js_new_handle(JSContext *js, JSValueConst prototype, JSClassID class_
 void vx_js_define_actor_members(vx_script *script);
 
 static inline vx_level *vx_js_level(const vx_js_call *call) {
-    return vx_server_level(call->server);
+    return vx_game_level(call->game);
 }
 
 static inline vx_err vx_js_this_actor(vx_js_call *call, vx_actor **actor) {

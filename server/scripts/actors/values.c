@@ -25,7 +25,7 @@ JSValue vx_js_get_property(vx_script *script, const vx_property *property, const
     case VX_VALUE_DVEC3:
         return vx_js_new_vector(js, reals[0], reals[1], reals[2]);
     case VX_VALUE_ACTOR:
-        actor = vx_level_find(vx_server_level(script->server), *(const vx_actor_id *)at);
+        actor = vx_level_find(vx_game_level(script->scripts->game), *(const vx_actor_id *)at);
         return actor && actor->state != VX_ACTOR_DOOMED ? vx_js_actor(script, actor) : JS_UNDEFINED;
     case VX_VALUE_JSON:
         return JS_ParseJSON(js, at, strlen(at), property->name);

@@ -2,7 +2,7 @@
 
 #include "core/log.h"
 #include "server/scripts/part.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 typedef struct async_job {
     const vx_async_job_kind *kind;
@@ -35,16 +35,15 @@ static vx_err add(vx_js_call *call, const vx_async_job_kind *kind, void *work) {
                        kind->name);
     VX_TRY(vx_js_return(call, JS_NewPromiseCapability(call->js, settlers)));
     JS_ThrowTypeError(call->js, "%s", "");
-    vx_array_push(all, (async_job){kind, work, call->server->scripts.causes.player,
-                                   .resolve = settlers[0], .reject = settlers[1],
-                                   .error = JS_GetException(call->js)});
+    vx_array_push(all, (async_job){kind, work, call->scripts->causes.player, .resolve = settlers[0],
+                                   .reject = settlers[1], .error = JS_GetException(call->js)});
     return VX_OK;
 }
 
 vx_err vx_async_job_start(vx_js_call *call, const vx_async_job_kind *kind, void *work) {
     vx_err err = add(call, kind, work);
     if (err)
-        kind->free(call->server, work);
+        kind->free(call->scripts, work);
     return err;
 }
 
@@ -57,7 +56,7 @@ static void forget_promise(const vx_script *script, async_job *entry) {
 
 static void discard(const vx_script *script, async_job *entry) {
     forget_promise(script, entry);
-    entry->kind->free(script->server, entry->work);
+    entry->kind->free(script->scripts, entry->work);
     free(entry->failure);
 }
 
@@ -102,7 +101,7 @@ static void settle_ended(vx_script *script) {
     const async_jobs *all = async_jobs_of(script);
     for (size_t i = 0; i < all->count;) {
         const uint32_t player = all->items[i].player;
-        if (!all->items[i].ended || vx_cause_check(script->server, player, VX_CAUSE_FOLLOW_UP)) {
+        if (!all->items[i].ended || vx_cause_check(script->scripts, player, VX_CAUSE_FOLLOW_UP)) {
             i++;
             continue;
         }

@@ -13,7 +13,7 @@ typedef struct vx_async_job_kind {
     vx_err (*advance)(vx_script *script, void *work, bool *done);
     JSValue (*result)(vx_script *script, void *work); /* optional */
     /* Ends the work, whether it is done or not, and frees it. */
-    void (*free)(vx_server *server, void *work);
+    void (*free)(vx_scripts *scripts, void *work);
 } vx_async_job_kind;
 
 /* Returns the promise to the script. It takes over `work`, even if it fails. */

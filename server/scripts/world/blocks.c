@@ -4,7 +4,7 @@
 #include "server/accounts/authors.h"
 #include "server/game/edits.h"
 #include "server/scripts/part.h"
-#include "server/state.h"
+#include "server/scripts/scripts.h"
 
 enum {
     /* The journal, fields and clients deal with changes after the mod's clock has stopped. */
@@ -25,7 +25,7 @@ static blocks_state *state_of(const vx_script *script) {
 vx_err vx_js_block_type(vx_js_call *call, JSValueConst value, uint16_t *type) {
     vx_id id;
     VX_TRY(vx_js_id(call, value, "the block type", &id));
-    return vx_block_types_find(call->server->types, id.text, type);
+    return vx_block_types_find(call->game->types, id.text, type);
 }
 
 vx_err vx_block_check_defined(const vx_block_types *types, vx_block block) {
@@ -42,11 +42,11 @@ vx_err vx_js_block(vx_js_call *call, JSValueConst id, JSValueConst orientation, 
     if (!vx_js_absent(orientation))
         VX_TRY(vx_js_integer(call, orientation, "the orientation", 0, VX_ORIENTATIONS - 1, &turn));
     *block = vx_block_make(type, type == VX_AIR ? 0 : (unsigned)turn);
-    return vx_block_check_defined(call->server->types, *block);
+    return vx_block_check_defined(call->game->types, *block);
 }
 
 JSValue vx_js_new_block_id(const vx_js_call *call, vx_block block) {
-    return JS_NewString(call->js, vx_block_type_of(call->server->types, block)->id.text);
+    return JS_NewString(call->js, vx_block_type_of(call->game->types, block)->id.text);
 }
 
 vx_err vx_box_check_volume(vx_ivec3 size, size_t max_blocks) {
@@ -72,7 +72,7 @@ VX_JS_FUNCTION(get_block) {
     vx_block block;
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "at", &at));
-    if (!vx_world_block(call->server->world, at, &block))
+    if (!vx_world_block(call->game->world, at, &block))
         return VX_OK;
     return vx_js_return(call, call->magic == ID
                                   ? vx_js_new_block_id(call, block)
@@ -80,11 +80,11 @@ VX_JS_FUNCTION(get_block) {
 }
 
 vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at) {
-    if (call->server->blocks_closed)
+    if (call->game->blocks_closed)
         return vx_fail(VX_ERR_REFUSED, "this step's blocks are saved already, as when chunks load "
                                        "or unload; change blocks from a timer or world.fill");
-    VX_TRY(vx_saving_check_room(call->server));
-    vx_err err = vx_loader_check(call->server->loader, vx_chunk_of_block(at));
+    VX_TRY(vx_saving_check_room(call->game));
+    vx_err err = vx_loader_check(call->game->loader, vx_chunk_of_block(at));
     if (err == VX_ERR_NOT_LOADED)
         return vx_fail(err, "block %d %d %d is not loaded; await world.hold first", at.x, at.y,
                        at.z);
@@ -93,21 +93,21 @@ vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at) {
 
 vx_err vx_script_author(vx_script *script, uint32_t *author) {
     uint32_t *own = &state_of(script)->author;
-    VX_TRY(vx_author_of_mod(vx_save_store(script->server->save), script->mod, own));
+    VX_TRY(vx_author_of_mod(vx_game_store(script->scripts->game), script->mod, own));
     *author = *own;
     return VX_OK;
 }
 
 vx_err vx_js_author(const vx_js_call *call, uint32_t *author) {
-    *author = vx_cause_player(call->server);
+    *author = call->game->answered_player;
     return *author ? VX_OK : vx_script_author(call->script, author);
 }
 
 vx_change_count *vx_js_changes_made(const vx_js_call *call) {
     blocks_state *state = state_of(call->script);
-    if (state->tick != vx_server_tick(call->server))
+    if (state->tick != vx_game_tick(call->game))
         state->made = (vx_change_count){0};
-    state->tick = vx_server_tick(call->server);
+    state->tick = vx_game_tick(call->game);
     return &state->made;
 }
 
@@ -132,14 +132,14 @@ VX_JS_FUNCTION(set_block) {
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "at", &at));
     VX_TRY(vx_js_block(call, vx_js_arg(call, 1), vx_js_arg(call, 2), &after));
     VX_TRY(vx_js_check_writable(call, at));
-    vx_world_block(call->server->world, at, &before);
+    vx_world_block(call->game->world, at, &before);
     if (before == after)
         return VX_OK;
     vx_change_count count = *vx_js_changes_made(call);
-    VX_TRY(vx_count_change(call->server->types, before, after, &count));
+    VX_TRY(vx_count_change(call->game->types, before, after, &count));
     uint32_t author;
     VX_TRY(vx_js_author(call, &author));
-    VX_TRY(vx_edit_block(call->server, at, after, author));
+    VX_TRY(vx_edit_block(call->game, at, after, author));
     *vx_js_changes_made(call) = count;
     return VX_OK;
 }
@@ -152,7 +152,7 @@ VX_JS_FUNCTION(block_type) {
     VX_TRY(vx_js_id(call, vx_js_arg(call, 0), "the block type", &id));
     if (vx_script_overdue(call->script)) /* a miss searches for the nearest name */
         return vx_js_thrown();
-    const vx_block_types *types = call->server->types;
+    const vx_block_types *types = call->game->types;
     if (vx_block_types_find(types, id.text, &number) || vx_block_check_defined(types, number))
         return VX_OK;
     const vx_block_type *type = vx_block_type_of(types, number);

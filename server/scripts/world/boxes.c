@@ -1,7 +1,7 @@
 /* world.getBlocks and world.setBlocks. */
 #include "server/scripts/part.h"
+#include "server/scripts/scripts.h"
 #include "server/scripts/world/blocks.h"
-#include "server/state.h"
 #include "world/field/emitters.h"
 
 enum { MAX_BOX_BLOCKS = 64 * 64 * 64, MAX_PALETTE = 65536 };
@@ -72,7 +72,7 @@ VX_JS_FUNCTION(get_blocks) {
     VX_TRY(vx_js_box(call, MAX_BOX_BLOCKS, &box));
     if (vx_script_overdue(call->script))
         return vx_js_thrown();
-    const vx_world *world = call->server->world;
+    const vx_world *world = call->game->world;
     const vx_level_box chunks = vx_level_box_chunks(box);
     for (size_t i = 0; i < vx_level_box_volume(chunks); i++)
         if (!vx_world_chunk(world, vx_level_box_block(chunks, i)))
@@ -169,13 +169,13 @@ static vx_err read_pasting(vx_js_call *call, pasting *paste) {
 }
 
 static vx_err list_changes(const vx_js_call *call, pasting *paste, vx_change_count *count) {
-    const vx_block_types *types = call->server->types;
+    const vx_block_types *types = call->game->types;
     const vx_level_box chunks = vx_level_box_chunks(paste->box);
     for (size_t i = 0; i < vx_level_box_volume(chunks); i++)
         VX_TRY(vx_js_check_writable(call, vx_block_at_index(vx_level_box_block(chunks, i), 0)));
     uint32_t author;
     VX_TRY(vx_js_author(call, &author));
-    box_walk walk = walk_box(call->server->world, paste->box);
+    box_walk walk = walk_box(call->game->world, paste->box);
     for (size_t i = 0, volume = vx_level_box_volume(paste->box); i < volume; i++) {
         unsigned entry = ((const uint16_t *)paste->blocks)[i];
         unsigned turn = paste->orientations ? ((const uint8_t *)paste->orientations)[i] : 0;
@@ -215,7 +215,7 @@ static vx_err paste_box(vx_js_call *call, pasting *paste) {
     vx_change_count count = *vx_js_changes_made(call);
     VX_TRY(list_changes(call, paste, &count));
     *vx_js_changes_made(call) = count;
-    return apply_changes(call->server->world, paste);
+    return apply_changes(call->game->world, paste);
 }
 
 VX_JS_FUNCTION(set_blocks) {

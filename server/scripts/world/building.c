@@ -2,9 +2,9 @@
 #include "core/text.h"
 #include "server/editor/placement.h"
 #include "server/scripts/part.h"
+#include "server/scripts/scripts.h"
 #include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
-#include "server/state.h"
 
 enum {
     MAX_WAITING = 256, /* of each kind */
@@ -36,8 +36,8 @@ static JSValue blocks_filled(vx_script *script, void *work) {
     return JS_NewInt64(script->js, (int64_t)((const filling *)work)->changed);
 }
 
-static void free_filling(vx_server *server, void *work) {
-    vx_fill_cancel(server, ((filling *)work)->fill);
+static void free_filling(vx_scripts *scripts, void *work) {
+    vx_fill_cancel(scripts->editor, ((filling *)work)->fill);
     free(work);
 }
 
@@ -52,7 +52,7 @@ VX_JS_FUNCTION(fill) {
     VX_TRY(vx_js_block(call, vx_js_arg(call, 2), vx_js_arg(call, 3), &def.block));
     VX_TRY(vx_js_author(call, &def.author));
     filling *job = def.user = VX_NEW(filling);
-    vx_err err = vx_fill_start(call->server, &def, &job->fill);
+    vx_err err = vx_fill_start(call->scripts->editor, &def, &job->fill);
     if (err)
         free(job);
     return err ? err : vx_async_job_start(call, &kind, job);
@@ -99,11 +99,10 @@ static void release_loading(vx_task *task) {
 }
 
 static vx_err advance_loading(vx_script *script, void *work, bool *done) {
-    vx_server *server = script->server;
     loading *job = work;
     if (job->stage == WAITING) {
         job->owners++;
-        if (vx_pool_submit(server->def.pool, &job->task) == VX_OK)
+        if (vx_pool_submit(script->scripts->game->pool, &job->task) == VX_OK)
             job->stage = READING;
         else
             job->owners--;
@@ -114,21 +113,21 @@ static vx_err advance_loading(vx_script *script, void *work, bool *done) {
         return vx_fail(job->err, "%s", job->cause);
     const vx_level_box chunks = vx_level_box_chunks(job->placement.plan.box);
     for (size_t i = 0; job->stage == READ && i < vx_level_box_volume(chunks); i++)
-        vx_loader_hold(server->loader, vx_level_box_block(chunks, i), PRIORITY);
+        vx_loader_hold(script->scripts->game->loader, vx_level_box_block(chunks, i), PRIORITY);
     job->stage = PLACING;
-    VX_TRY(vx_placement_step(server, &job->placement));
+    VX_TRY(vx_placement_step(script->scripts->game, &job->placement));
     *done = !job->placement.waiting_for;
     return VX_OK;
 }
 
-static void free_loading(vx_server *server, void *work) {
+static void free_loading(vx_scripts *scripts, void *work) {
     loading *job = work;
     if (job->stage == READING)
-        vx_pool_cancel(server->def.pool, &job->task);
+        vx_pool_cancel(scripts->game->pool, &job->task);
     if (job->stage == PLACING) {
         const vx_level_box chunks = vx_level_box_chunks(job->placement.plan.box);
         for (size_t i = 0; i < vx_level_box_volume(chunks); i++)
-            vx_loader_release(server->loader, vx_level_box_block(chunks, i));
+            vx_loader_release(scripts->game->loader, vx_level_box_block(chunks, i));
     }
     release_loading(&job->task);
 }
@@ -154,7 +153,7 @@ VX_JS_FUNCTION(load_level) {
                               .release = release_loading,
                               .priority = PRIORITY},
                      .owners = 1,
-                     .vfs = vx_vfs_retain(call->server->def.vfs),
+                     .vfs = vx_vfs_retain(call->game->assets->vfs),
                      .path = vx_format("game/%s/levels/%s.json", mod, vx_id_path(&id)),
                      .moved = moved,
                      .origin = origin,

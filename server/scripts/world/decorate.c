@@ -5,8 +5,8 @@
 
 #include "core/text.h"
 #include "server/scripts/part.h"
+#include "server/scripts/scripts.h"
 #include "server/scripts/world/blocks.h"
-#include "server/state.h"
 #include "world/field/emitters.h"
 
 enum {
@@ -78,13 +78,13 @@ VX_JS_FUNCTION(set_block) {
     VX_TRY(chunk_of(call, &chunk));
     VX_TRY(read_index(call, &index));
     VX_TRY(vx_js_block(call, vx_js_arg(call, 3), vx_js_arg(call, 4), &block));
-    if (vx_block_emits(call->server->types, block)) {
+    if (vx_block_emits(call->game->types, block)) {
         if (++chunk->emitters_placed > MAX_EMITTERS_PLACED)
             return vx_fail(VX_ERR_LIMIT,
                            "a decorator may place %d blocks that give out a field in one chunk",
                            MAX_EMITTERS_PLACED);
-        VX_TRY(vx_fields_check_edit(call->server->world->fields,
-                                    vx_block_at_index(chunk->pos, index), block));
+        VX_TRY(vx_fields_check_edit(call->game->world->fields, vx_block_at_index(chunk->pos, index),
+                                    block));
     }
     if (!chunk->drafted)
         chunk->draft = vx_voxels_copy(chunk->voxels);
@@ -113,7 +113,7 @@ VX_JS_FUNCTION(find) {
 /* Hashed, because players see what comes of it and must not learn the world's seed. */
 static uint64_t seed_for(const vx_script *script, vx_ivec3 chunk) {
     vx_writer secret = {0};
-    vx_write_u64(&secret, vx_save_settings_of(script->server->save)->seed);
+    vx_write_u64(&secret, vx_save_settings_of(script->scripts->game->save)->seed);
     vx_write_string(&secret, script->mod);
     vx_write_ivec3(&secret, chunk);
     uint8_t digest[crypto_hash_sha256_BYTES];
@@ -170,13 +170,13 @@ static vx_decoration_result decorate_chunk(void *user, vx_decoration *turn) {
     if (turn->late && vx_script_author(script, &turn->author))
         return VX_DECORATION_FAILED;
     vx_decoration_result result = VX_DECORATION_UNCHANGED;
-    vx_level_lock(vx_server_level(script->server));
+    vx_level_lock(vx_game_level(script->scripts->game));
     script->by_player = turn->late; /* the failure has been counted once already */
     VX_EACH (each, decorators_of(script))
         if (result <= VX_DECORATION_CHANGED && (!turn->empty || each->wants_empty))
             result = run_decorator(script, each->function, &chunk);
     script->by_player = false;
-    vx_level_unlock(vx_server_level(script->server));
+    vx_level_unlock(vx_game_level(script->scripts->game));
     vx_voxels_free(result == VX_DECORATION_CHANGED ? turn->voxels : &chunk.draft);
     if (result == VX_DECORATION_CHANGED)
         *turn->voxels = chunk.draft;
@@ -184,8 +184,8 @@ static vx_decoration_result decorate_chunk(void *user, vx_decoration *turn) {
 }
 
 /* A chunk waits while a decorator could not be called, rather than go without. */
-static bool all_can_run(const vx_server *server) {
-    VX_EACH (mod, &server->scripts.mods)
+static bool all_can_run(const vx_scripts *scripts) {
+    VX_EACH (mod, &scripts->mods)
         if (mod->script && decorators_of(mod->script)->count &&
             (mod->script->out_of_time || mod->script->share.rest || mod->script->wants_restart))
             return false;
@@ -205,18 +205,18 @@ static vx_decorating_mod describe(const vx_scripted_mod *mod) {
     return described;
 }
 
-void vx_decoration_step(vx_server *server) {
+void vx_decoration_step(vx_scripts *scripts) {
     uint64_t share_ns = SHARE_OF_A_STEP_NS;
-    vx_loader_clear_decorators(server->loader);
-    VX_EACH (mod, &server->scripts.mods) {
-        vx_loader_add_decorator(server->loader, describe(mod));
+    vx_loader_clear_decorators(scripts->game->loader);
+    VX_EACH (mod, &scripts->mods) {
+        vx_loader_add_decorator(scripts->game->loader, describe(mod));
         if (active_decorators(mod)->count)
             share_ns = VX_MIN(share_ns, (uint64_t)*mod->script->limits.budget_ms * 1000000 / 4);
     }
-    vx_loader_finish_decorators(server->loader);
+    vx_loader_finish_decorators(scripts->game->loader);
     const uint64_t end_ns = uv_hrtime() + share_ns;
-    while (all_can_run(server) && vx_loader_decorate_next(server->loader))
-        if (vx_tape_observe(server->def.tape, VX_VALUE_DECORATION_OVER, uv_hrtime() >= end_ns))
+    while (all_can_run(scripts) && vx_loader_decorate_next(scripts->game->loader))
+        if (vx_tape_observe(scripts->game->tape, VX_VALUE_DECORATION_OVER, uv_hrtime() >= end_ns))
             break;
 }
 
@@ -255,7 +255,7 @@ static void install(vx_script *script) {
 /* A restart with the same code mends nothing. */
 static void start(vx_script *script, vx_script *previous) {
     if (!previous || !previous->wants_restart)
-        vx_loader_retry_decorator(script->server->loader, script->mod);
+        vx_loader_retry_decorator(script->scripts->game->loader, script->mod);
 }
 
 static void release(vx_script *script) {

@@ -1,8 +1,8 @@
 /* world.hold: the chunks that a mod keeps loaded. */
 #include "server/scripts/part.h"
+#include "server/scripts/scripts.h"
 #include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
-#include "server/state.h"
 
 enum {
     MAX_HELD_CHUNKS = 8192,
@@ -30,7 +30,7 @@ static void let_go(const vx_script *script, vx_level_box *chunks) {
     if (!chunks)
         return;
     for (size_t i = 0; i < vx_level_box_volume(*chunks); i++)
-        vx_loader_release(script->server->loader, vx_level_box_block(*chunks, i));
+        vx_loader_release(script->scripts->game->loader, vx_level_box_block(*chunks, i));
     holds_of(script)->chunks -= vx_level_box_volume(*chunks);
     free(chunks);
 }
@@ -53,8 +53,8 @@ static JSValue on_release(JSContext *js, JSValueConst self, int count, JSValueCo
 static vx_err advance(vx_script *script, void *work, bool *done) {
     waiting *wait = work;
     for (; wait->loaded < vx_level_box_volume(wait->chunks); wait->loaded++) {
-        vx_err err =
-            vx_loader_check(script->server->loader, vx_level_box_block(wait->chunks, wait->loaded));
+        vx_err err = vx_loader_check(script->scripts->game->loader,
+                                     vx_level_box_block(wait->chunks, wait->loaded));
         if (err == VX_ERR_NOT_LOADED)
             return VX_OK;
         if (err) {
@@ -73,8 +73,8 @@ static JSValue new_handle(vx_script *script, void *work) {
     return handle;
 }
 
-static void free_waiting(vx_server *server, void *work) {
-    (void)server;
+static void free_waiting(vx_scripts *scripts, void *work) {
+    (void)scripts;
     free(work);
 }
 
@@ -98,7 +98,7 @@ VX_JS_FUNCTION(hold) {
                vx_copy(&wait.chunks, sizeof wait.chunks));
     all->chunks += count;
     for (size_t i = 0; i < count; i++)
-        vx_loader_hold(call->server->loader, vx_level_box_block(wait.chunks, i), CHUNK_PRIORITY);
+        vx_loader_hold(call->game->loader, vx_level_box_block(wait.chunks, i), CHUNK_PRIORITY);
     return VX_OK;
 }
 

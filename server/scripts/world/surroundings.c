@@ -1,8 +1,8 @@
 /* What it is like at a place: rays, light, field and biome. Also the spawn. */
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
+#include "server/scripts/scripts.h"
 #include "server/scripts/world/blocks.h"
-#include "server/state.h"
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
 #include "world/field/field.h"
@@ -95,10 +95,10 @@ VX_JS_FUNCTION(cast_ray) {
     VX_TRY(read_ray(call, &line));
     if (vx_script_overdue(call->script))
         return vx_js_thrown();
-    vx_actor *actor = line.meets_actors ? first_body(vx_server_level(call->server), &line) : NULL;
+    vx_actor *actor = line.meets_actors ? first_body(vx_game_level(call->game), &line) : NULL;
     vx_ray_hit hit;
     vx_ray_outcome outcome =
-        vx_world_ray(call->server->world, line.from, vx_v3_scale(line.direction, line.length),
+        vx_world_ray(call->game->world, line.from, vx_v3_scale(line.direction, line.length),
                      VX_BLOCK_SOLID, &hit);
     if (outcome == VX_RAY_HIT) {
         VX_TRY(return_hit(call, &line, hit.distance));
@@ -124,7 +124,7 @@ static vx_err read_place(vx_js_call *call, vx_pos *at) {
 VX_JS_FUNCTION(get_light) {
     vx_pos at;
     VX_TRY(read_place(call, &at));
-    vx_world *world = call->server->world;
+    vx_world *world = call->game->world;
     if (!vx_light_is_known(world, vx_pos_block(at)))
         return VX_OK;
     return vx_js_return(call, JS_NewInt32(call->js, vx_light_at(world, vx_pos_block(at))));
@@ -134,7 +134,7 @@ VX_JS_FUNCTION(get_field) {
     vx_pos at;
     vx_vec3 pull;
     VX_TRY(read_place(call, &at));
-    if (!vx_field_at(call->server->world, at, &pull))
+    if (!vx_field_at(call->game->world, at, &pull))
         return VX_OK;
     return vx_js_return(call, vx_js_new_vec3(call->js, pull));
 }
@@ -142,14 +142,14 @@ VX_JS_FUNCTION(get_field) {
 VX_JS_FUNCTION(get_biome) {
     vx_pos at;
     VX_TRY(read_place(call, &at));
-    const vx_id *biome = vx_loader_biome(call->server->loader, vx_pos_block(at));
+    const vx_id *biome = vx_loader_biome(call->game->loader, vx_pos_block(at));
     return biome ? vx_js_return(call, JS_NewString(call->js, biome->text)) : VX_OK;
 }
 
 VX_JS_FUNCTION(get_spawn) {
     VX_TRY(vx_js_running(call));
     return vx_js_return(call,
-                        vx_js_new_pos(call->js, vx_save_settings_of(call->server->save)->spawn));
+                        vx_js_new_pos(call->js, vx_save_settings_of(call->game->save)->spawn));
 }
 
 VX_JS_FUNCTION(set_spawn) {
@@ -162,7 +162,7 @@ VX_JS_FUNCTION(set_spawn) {
     VX_TRY(vx_js_option(call, vx_js_arg(call, 1), "protect", &option));
     if (!vx_js_absent(option))
         VX_TRY(vx_js_bool(call, option, "protect", &protect));
-    vx_save_settings *settings = vx_save_settings_of(call->server->save);
+    vx_save_settings *settings = vx_save_settings_of(call->game->save);
     if (!vx_pos_equal(settings->spawn, at))
         settings->landing = vx_i3(0, 0, 0);
     settings->spawn = at;

@@ -7,8 +7,10 @@
 #include "fuzz/host.h"
 #include "proto/enet_guard.h"
 #include "proto/enet_transport.h"
+#include "proto/link.h"
 #include "proto/memory_transport.h"
 #include "server/admin/query.h"
+#include "server/parts.h"
 
 #define SEED(text) fuzz_seed((vx_bytes){(const uint8_t *)(text), sizeof(text) - 1})
 
@@ -39,13 +41,15 @@ static void run_query(vx_bytes input) {
     vx_query_responder responder;
     vx_query_responder_init(&responder, keep_answer);
     answer.size = 0;
-    const bool taken = vx_query_take(&responder, queried.server, from, input);
+    const bool taken =
+        vx_query_take(&responder, queried.server->game, queried.server->sessions, from, input);
     /* An address that has proved nothing gets a challenge, and no more bytes than it sent. */
     VX_ASSERT(answer.size == (taken ? HEAD_SIZE + TOKEN_SIZE : 0) && answer.size <= input.size);
     if (taken) {
         uint8_t *proven = vx_copy(input.data, input.size);
         memcpy(proven + input.size - TOKEN_SIZE, answer.data + HEAD_SIZE, TOKEN_SIZE);
-        vx_query_take(&responder, queried.server, from, (vx_bytes){proven, input.size});
+        vx_query_take(&responder, queried.server->game, queried.server->sessions, from,
+                      (vx_bytes){proven, input.size});
         free(proven);
     }
     vx_query_responder_free(&responder);

@@ -5,6 +5,7 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/host.h"
 #include "fuzz/scratch.h"
+#include "server/admin/digest.h"
 #include "server/replay/replay.h"
 #include "server/tape/files.h"
 #include "world/storage/backup.h"
@@ -23,12 +24,12 @@ static bool skips_hashes;
 
 /* The linker puts this between the server and its hashes, so that a changed run can go on.
  * NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-void __real_vx_digest_step(vx_server *server);
-void __wrap_vx_digest_step(vx_server *server);
+void __real_vx_digest_step(vx_digest *digest);
+void __wrap_vx_digest_step(vx_digest *digest);
 
-void __wrap_vx_digest_step(vx_server *server) {
+void __wrap_vx_digest_step(vx_digest *digest) {
     if (!skips_hashes)
-        __real_vx_digest_step(server);
+        __real_vx_digest_step(digest);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 

@@ -4,10 +4,13 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "core/args.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/game.h"
 #include "fuzz/host.h"
 #include "fuzz/scratch.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 #include "world/storage/backup.h"
 #include "world/storage/builder.h"
 #include "world/storage/parts.h"
@@ -61,7 +64,7 @@ static void make_sample(void) {
     FUZZ_OK(fuzz_host_start(&host));
     VX_ASSERT(fuzz_host_join(&host, 0));
     fuzz_host_furnish(&host);
-    copy_world(vx_save_store(host.server->save));
+    copy_world(vx_save_store(host.server->game->save));
     fuzz_host_stop(&host);
     FUZZ_OK(vx_file_read(fuzz_path(WORLD "/" VX_SPARE_FILE), VX_SPARE_MAX_SIZE, &sample.spare));
 }

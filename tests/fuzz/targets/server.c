@@ -3,6 +3,8 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/host.h"
 #include "fuzz/visit.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 
 enum { MAX_STEPS = 80 };
 
@@ -51,7 +53,7 @@ static void run_stranger(vx_bytes input) {
     start(&host);
     fuzz_host_dial(&host, 0);
     play(&host, input, false);
-    VX_ASSERT(vx_save_settings_of(host.server->save)->next_player_number == 1);
+    VX_ASSERT(vx_save_settings_of(host.server->game->save)->next_player_number == 1);
     fuzz_host_stop(&host);
 }
 

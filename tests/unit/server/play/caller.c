@@ -3,7 +3,9 @@
 #include <stdio.h>
 
 #include "core/text.h"
+#include "proto/packets.h"
 #include "server/command/call.h"
+#include "server/parts.h"
 
 static test_answer answer;
 static bool answered;
@@ -34,7 +36,7 @@ static void ask_as_operator(test_stage *stage, const char *line) {
     size_t count;
     vx_text_copy(copy, sizeof copy, line);
     assert_ok(vx_text_split(copy, words, VX_COUNT(words), &count));
-    vx_call *call = vx_call_create(stage->server, words, count);
+    vx_call *call = vx_call_create(stage->server->commands, words, count);
     stage_until(stage, vx_call_advance(call));
     const vx_call_result *result = vx_call_result_of(call);
     answer = (test_answer){0};

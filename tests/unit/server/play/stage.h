@@ -4,7 +4,8 @@
 #include "client/client.h"
 #include "core/dates.h"
 #include "proto/memory_transport.h"
-#include "server/state.h"
+#include "server/parts.h"
+#include "server/sessions/session.h"
 #include "support/test.h"
 
 /* Speaks the protocol packet by packet, so it can also break the rules. */
@@ -74,8 +75,11 @@ vx_block stage_block_named(const test_stage *stage, const char *id);
 vx_block stage_block(const test_stage *stage, vx_ivec3 at);
 void stage_fill(test_stage *stage, vx_ivec3 low, vx_ivec3 high, const char *id);
 /* NULL unless somebody of that name is playing. */
-vx_connection *stage_connection(const test_stage *stage, const char *name);
-vx_actor *stage_avatar(const test_stage *stage, const char *name);
+vx_avatar *stage_avatar(const test_stage *stage, const char *name);
+/* These three are for one who is playing. */
+vx_viewer *stage_viewer(const test_stage *stage, const char *name);
+vx_session *stage_session(const test_stage *stage, const char *name);
+vx_actor *stage_actor(const test_stage *stage, const char *name);
 void stage_teleport(test_stage *stage, const char *name, double x, double y, double z);
 
 /* A client of the library, predicting. It returns once that is playing. */

@@ -1,5 +1,8 @@
 #include "stage.h"
 
+#include "proto/memory_transport.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
@@ -11,12 +14,12 @@ static vx_client_player seen_by(const vx_client *client) {
 }
 
 static double east_of(const test_stage *stage, const char *name) {
-    return vx_pos_metres(stage_avatar(stage, name)->motion.position, 0);
+    return vx_pos_metres(stage_actor(stage, name)->motion.position, 0);
 }
 
 static void halt_a_runner(bool by_stopping, vx_network_conditions conditions) {
     test_stage *stage = stage_open(NULL);
-    vx_engine *engine = stage->server->engine;
+    vx_engine *engine = stage->server->game->engine;
     vx_client *client = stage_player(stage, "Ann", conditions);
     vx_client_steer(client, &(vx_controls){.move = {1, 0, 0}, .jump = true});
     stage_run(stage, 70);
@@ -45,7 +48,7 @@ static void halt_a_runner(bool by_stopping, vx_network_conditions conditions) {
 
 TEST(a_player_can_enter_a_paused_game) {
     test_stage *stage = stage_open(NULL);
-    assert_ok(vx_engine_pause(stage->server->engine, true));
+    assert_ok(vx_engine_pause(stage->server->game->engine, true));
     vx_client *client = stage_player(stage, "Ann", (vx_network_conditions){0});
     assert_int_equal(vx_client_phase_of(client), VX_CLIENT_PLAYING);
     stage_close(stage);
@@ -62,19 +65,19 @@ TEST(a_client_does_not_predict_while_the_game_is_stopped) {
 
 TEST(a_player_keeps_body_and_controller_whoever_asks) {
     test_stage *stage = stage_open(NULL);
-    vx_level *level = vx_server_level(stage->server);
+    vx_level *level = vx_game_level(stage->server->game);
     test_guest *guest = guest_login(stage, NULL, "Ann");
     const vx_component_kind kinds[] = {VX_BODY, VX_CONTROLLER};
     for (size_t i = 0; i < VX_COUNT(kinds); i++) {
-        vx_component_enable(level, stage_avatar(stage, "Ann"), kinds[i], false);
-        vx_component_detach(level, stage_avatar(stage, "Ann"), kinds[i]);
+        vx_component_enable(level, stage_actor(stage, "Ann"), kinds[i], false);
+        vx_component_detach(level, stage_actor(stage, "Ann"), kinds[i]);
         stage_run(stage, 10);
     }
     vx_keypair keys = guest->keys;
     stage_restart(stage);
     guest_login(stage, &keys, "Ann");
     stage_teleport(stage, "Ann", 0.5, 2, 0.5);
-    stage_until(stage, stage_avatar(stage, "Ann")->motion.grounded);
+    stage_until(stage, stage_actor(stage, "Ann")->motion.grounded);
     stage_close(stage);
 }
 
@@ -82,11 +85,11 @@ TEST(a_player_whose_actor_is_destroyed_is_told_and_can_return) {
     test_stage *stage = stage_open(NULL);
     test_guest *guest = guest_login(stage, NULL, "Ann");
     guest_login(stage, NULL, "Bob");
-    vx_actor_id id = stage_avatar(stage, "Ann")->id;
-    vx_level_destroy_actor(vx_server_level(stage->server), stage_avatar(stage, "Ann"));
+    vx_actor_id id = stage_actor(stage, "Ann")->id;
+    vx_level_destroy_actor(vx_game_level(stage->server->game), stage_actor(stage, "Ann"));
     guest_expect_goodbye(stage, guest, "removed", "destroyed");
     guest_login(stage, &guest->keys, "Ann");
-    assert_int_equal(stage_avatar(stage, "Ann")->id, id);
+    assert_int_equal(stage_actor(stage, "Ann")->id, id);
     stage_close(stage);
 }
 

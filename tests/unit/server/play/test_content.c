@@ -3,6 +3,9 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "proto/memory_transport.h"
+#include "server/parts.h"
+#include "server/replication/replication.h"
 
 static unsigned changes; /* content events, of all clients */
 
@@ -34,7 +37,7 @@ static vx_content_progress finish(test_stage *stage, const vx_client *client) {
 }
 
 static void assert_has_everything(const test_stage *stage, const vx_client *client) {
-    VX_EACH (each, &stage->server->catalogue.files) {
+    VX_EACH (each, &stage->server->assets->catalogue.files) {
         const vx_content_file *listed = *each;
         vx_file file = {0};
         if (listed->path)
@@ -58,8 +61,9 @@ TEST(a_client_gets_every_file_and_keeps_it_for_the_next_visit) {
     vx_client *second = visit(stage, "ann", home, (vx_network_conditions){0});
     assert_int_equal(finish(stage, second).bytes_downloaded, 0);
     assert_has_everything(stage, second);
-    assert_int_equal(vx_client_world(second)->types->all.count, stage->server->types->all.count);
-    assert_int_equal(stage->server->catalogue.downloaders, 0);
+    assert_int_equal(vx_client_world(second)->types->all.count,
+                     stage->server->game->types->all.count);
+    assert_int_equal(stage->server->replication->downloaders, 0);
     stage_close(stage);
 }
 
@@ -72,7 +76,7 @@ static void write_sound(const test_stage *stage, const char *name, size_t size, 
 }
 
 static void rescan(test_stage *stage) {
-    assert_ok(vx_content_rescan(stage->server, "extra"));
+    assert_ok(vx_content_rescan(stage->server->assets, "extra"));
     stage_run(stage, 6);
 }
 
@@ -91,7 +95,7 @@ TEST(a_rescan_tells_clients_only_what_has_changed) {
     char *removed = vx_format("%s/game/extra/sounds/removed.wav", stage->dirs.user);
     assert_int_equal(unlink(removed), 0);
     free(removed);
-    assert_ok(vx_content_rescan(stage->server, "extra")); /* which the next one replaces */
+    assert_ok(vx_content_rescan(stage->server->assets, "extra")); /* which the next one replaces */
     rescan(stage);
     vx_content_progress after = finish(stage, client);
     assert_int_equal(changes, 3);
@@ -145,7 +149,7 @@ TEST(a_slow_lossy_downloader_has_a_short_queue_and_delays_nobody) {
     uint64_t started_ms = stage->now_ms;
     while (!vx_client_content_progress(quick).complete) {
         stage_run(stage, 1);
-        assert_true(vx_link_queued(stage_connection(stage, "slow")->link) < VX_SEND_WINDOW);
+        assert_true(vx_link_queued(stage_viewer(stage, "slow")->link) < VX_SEND_WINDOW);
         assert_true(stage->now_ms - started_ms < 6000);
     }
     /* The default budget is 1,000 bytes a millisecond. */
@@ -153,7 +157,7 @@ TEST(a_slow_lossy_downloader_has_a_short_queue_and_delays_nobody) {
     assert_in_range(vx_client_content_progress(slow).bytes_downloaded, 1, 200000);
     assert_int_equal(vx_client_phase_of(slow), VX_CLIENT_PLAYING);
     vx_client_leave(slow);
-    stage_until(stage, stage->server->catalogue.downloaders == 0);
+    stage_until(stage, stage->server->replication->downloaders == 0);
     stage_close(stage);
 }
 
@@ -201,11 +205,11 @@ TEST(block_types_are_sent_only_to_a_client_without_them) {
     const char *home = test_scratch_dir();
     visit(stage, "ann", home, (vx_network_conditions){0});
     visit(stage, "ann", home, (vx_network_conditions){0});
-    vx_hash held = stage_connection(stage, "ann")->download.held_types;
+    vx_hash held = stage_session(stage, "ann")->held_types;
     assert_int_equal(join_for_content(stage, "bob", &held)->counts[VX_PACKET_BLOCK_TYPE], 0);
     held.bytes[0] ^= 1;
     assert_int_equal(join_for_content(stage, "cat", &held)->counts[VX_PACKET_BLOCK_TYPE],
-                     stage->server->types->all.count);
+                     stage->server->game->types->all.count);
     stage_close(stage);
 }
 

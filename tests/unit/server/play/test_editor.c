@@ -2,10 +2,16 @@
 
 #include "core/file.h"
 #include "core/text.h"
+#include "proto/memory_transport.h"
+#include "server/accounts/accounts.h"
+#include "server/accounts/roles.h"
 #include "server/command/call.h"
+#include "server/editor/history.h"
+#include "server/game/avatar.h"
+#include "server/parts.h"
 
 static test_stage *stage;
-static vx_connection *caller; /* NULL for the operator */
+static vx_avatar *caller; /* NULL for the operator */
 static char answer[4096];
 
 static void open_stage(void) {
@@ -17,7 +23,7 @@ static vx_call *begin(const char *line) {
     char *copy = vx_copy_string(line), *words[16];
     size_t count;
     assert_ok(vx_text_split(copy, words, VX_COUNT(words), &count));
-    vx_call *call = vx_call_create(stage->server, words, count);
+    vx_call *call = vx_call_create(stage->server->commands, words, count);
     if (caller)
         vx_call_set_caller(call, caller);
     free(copy);
@@ -56,8 +62,9 @@ static uint64_t hash(const char *line) {
 }
 
 static void give_role(const char *name, vx_rank rank) {
-    assert_ok(vx_role_assign(stage->server, stage->server->roles.all.items[rank],
-                             stage_connection(stage, name)->player.number, name));
+    assert_ok(vx_role_assign(stage->server->accounts,
+                             stage->server->accounts->roles.all.items[rank],
+                             stage_avatar(stage, name)->identity.number, name));
 }
 
 static vx_client *join_builder(const char *name) {
@@ -138,14 +145,14 @@ TEST(a_large_fill_takes_steps_and_can_be_undone_when_cut_short) {
 TEST(each_undoes_only_their_own_and_spares_later_work) {
     open_stage();
     join_builder("Ann");
-    caller = stage_connection(stage, "Ann");
+    caller = stage_avatar(stage, "Ann");
     run("select 4 4 4 6 4 4");
     run("fill brick");
     caller = NULL;
     expect_refusal("undo", "nothing to undo");
     expect_refusal("fill stone", "nothing is selected");
     run("setblock 5 4 4 planks");
-    caller = stage_connection(stage, "Ann");
+    caller = stage_avatar(stage, "Ann");
     expect("undo", "2 blocks and 0 actors\nskipped 1");
     expect("getblock 4 4 4", "air");
     expect("getblock 5 4 4", "planks");
@@ -185,7 +192,7 @@ TEST(every_change_to_an_actor_is_undone_and_redone) {
 TEST(a_builder_flies_through_a_paused_world_until_the_right_is_gone) {
     open_stage();
     vx_client *client = join_builder("Ann");
-    const vx_actor *ann = stage_avatar(stage, "Ann");
+    const vx_actor *ann = stage_actor(stage, "Ann");
     run("pause");
     run("fly on Ann");
     vx_client_player player;
@@ -210,7 +217,7 @@ TEST(a_builder_flies_through_a_paused_world_until_the_right_is_gone) {
 TEST(a_player_saves_and_loads_levels_only_in_their_folder) {
     open_stage();
     join_builder("Ann");
-    caller = stage_connection(stage, "Ann");
+    caller = stage_avatar(stage, "Ann");
     run("select 4 0 4 6 1 6");
     run("fill 4 0 4 6 0 6 brick");
     run("spawn trigger 5 1 5");

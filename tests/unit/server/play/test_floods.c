@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "caller.h"
+#include "server/accounts/accounts.h"
+#include "server/stats/log_budget.h"
 
 enum { STEPS_PER_SECOND = 1000 / VX_STEP_MS + 1 };
 
@@ -51,8 +53,7 @@ TEST(time_played_adds_up_over_visits) {
         stage_restart(stage);
         stage_run(stage, 100);
         guest_login(stage, &keys, "ann");
-        assert_in_range(stage_connection(stage, "ann")->player.steps_played, 300 * visit,
-                        310 * visit);
+        assert_in_range(stage_avatar(stage, "ann")->record.steps_played, 300 * visit, 310 * visit);
     }
     stage_close(stage);
 }
@@ -86,12 +87,13 @@ TEST(staff_who_fill_the_audit_log_are_slowed_and_nothing_is_left_out) {
     test_stage *stage = stage_open(NULL);
     test_guest *mod = guest_login(stage, NULL, "mod");
     OPERATOR("role assign mod moderator", "", "");
-    vx_log_share_charge_audit(&stage_connection(stage, "mod")->log_share, stage->now_ms, 2 << 20);
-    const uint64_t start_ms = stage->now_ms, before = stage->server->actions_audited;
+    vx_log_share_charge_audit(&stage_avatar(stage, "mod")->limits.log_share, stage->now_ms,
+                              2 << 20);
+    const uint64_t start_ms = stage->now_ms, before = stage->server->accounts->actions_audited;
     for (int i = 0; i < 10; i++)
         AS(mod, padded("say"), "", "");
     assert_in_range(stage->now_ms - start_ms, 14000, 17000);
-    assert_int_equal(stage->server->actions_audited - before, 10);
+    assert_int_equal(stage->server->accounts->actions_audited - before, 10);
     stage_close(stage);
 }
 

@@ -3,14 +3,17 @@
 #include "caller.h"
 #include "core/dates.h"
 #include "core/random.h"
+#include "server/editor/editor.h"
 #include "server/editor/reversal.h"
+#include "server/parts.h"
 
 enum { HOUR_MS = 3600 * 1000 };
 
 /* As a player's edit, wherever they are. */
 static void edit(test_stage *stage, const char *name, int32_t x, const char *id) {
-    assert_ok(vx_world_set_block(stage->server->world, vx_i3(x, 8, 0), stage_block_named(stage, id),
-                                 stage_connection(stage, name)->player.number));
+    assert_ok(vx_world_set_block(stage->server->game->world, vx_i3(x, 8, 0),
+                                 stage_block_named(stage, id),
+                                 stage_avatar(stage, name)->identity.number));
     stage_run(stage, 1);
 }
 
@@ -236,7 +239,7 @@ TEST(rollbacks_of_more_chunks_than_a_batch_run_one_after_another) {
     AS(cy, ON_THE_ROW("fill", "dirt"), "", "");
     AS(cy, ON_THE_ROW("fill", "air"), "", "");
     caller_send(bo, "rollback cy 1h");
-    stage_until(stage, stage->server->rollback_locked_until);
+    stage_until(stage, stage->server->editor->rollback_locked_until);
     OPERATOR("rollback bo 1h", "", "undo-rollback 2");
     OPERATOR(ON_THE_ROW("hash", ""), "", before);
     free(before);
@@ -281,9 +284,9 @@ static vx_block model_block(const model *self, int x) {
 static unsigned order_rollback(test_stage *stage, const char *start, const model_deed *deed) {
     char line[96];
     snprintf(line, sizeof line, "%s %d 8 0 %d 8 0", start, deed->low, deed->high);
-    const unsigned before = stage->server->rollbacks;
+    const unsigned before = stage->server->editor->rollbacks;
     assert_string_equal(caller_ask(stage, NULL, line)->error, "");
-    return stage->server->rollbacks > before ? stage->server->rollbacks : 0;
+    return stage->server->editor->rollbacks > before ? stage->server->editor->rollbacks : 0;
 }
 
 static void play_against_the_model(uint64_t seed) {
@@ -293,7 +296,7 @@ static void play_against_the_model(uint64_t seed) {
     test_stage *stage = open_with_three();
     uint32_t numbers[3];
     for (int i = 0; i < 3; i++)
-        numbers[i] = stage_connection(stage, names[i])->player.number;
+        numbers[i] = stage_avatar(stage, names[i])->identity.number;
     model world = {0};
     int rollbacks = 0;
     for (int hour = 0; hour < MODEL_TURNS; hour++) {
@@ -314,8 +317,8 @@ static void play_against_the_model(uint64_t seed) {
             deed.low = BELOW(MODEL_BLOCKS);
             deed.block = stage_block_named(stage, ids[BELOW(3)]);
             counts = deed.block != model_block(&world, deed.low);
-            assert_ok(vx_world_set_block(stage->server->world, vx_i3(deed.low, 8, 0), deed.block,
-                                         numbers[deed.author]));
+            assert_ok(vx_world_set_block(stage->server->game->world, vx_i3(deed.low, 8, 0),
+                                         deed.block, numbers[deed.author]));
             stage_run(stage, 1);
         } else {
             if (kind < 8 || !rollbacks) {

@@ -1,3 +1,6 @@
+#include "server/game/game.h"
+#include "server/parts.h"
+#include "server/replication/hearing.h"
 #include "stage.h"
 #include "world/components/audio_source.h"
 
@@ -5,23 +8,23 @@ static const vx_id HURT = {"base:hurt"};
 
 static test_guest *listener(test_stage *stage) {
     test_guest *guest = guest_login(stage, NULL, "ann");
-    stage_until(stage, stage_avatar(stage, "ann") && stage_avatar(stage, "ann")->motion.grounded);
+    stage_until(stage, stage_actor(stage, "ann") && stage_actor(stage, "ann")->motion.grounded);
     return guest;
 }
 
 static vx_pos beside(const test_stage *stage, float metres) {
-    return vx_pos_move(stage_avatar(stage, "ann")->motion.position, vx_v3(metres, 0, 0));
+    return vx_pos_move(stage_actor(stage, "ann")->motion.position, vx_v3(metres, 0, 0));
 }
 
 static vx_actor *speaker(test_stage *stage, float metres) {
     vx_spawn_def def = vx_spawn_def_at(beside(stage, metres));
     vx_actor_ref made;
-    assert_ok(vx_level_spawn(vx_server_level(stage->server), "base:speaker", &def, &made));
+    assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "base:speaker", &def, &made));
     return made.actor;
 }
 
 static vx_audio_source *source_of(const test_stage *stage, const vx_actor *actor) {
-    return vx_component_get(vx_server_level(stage->server), actor, VX_AUDIO_SOURCE);
+    return vx_component_get(vx_game_level(stage->server->game), actor, VX_AUDIO_SOURCE);
 }
 
 static void expect(test_stage *stage, const test_guest *guest, unsigned starts, unsigned stops) {
@@ -33,7 +36,7 @@ static void expect(test_stage *stage, const test_guest *guest, unsigned starts, 
 TEST(of_too_many_sounds_the_nearest_are_sent) {
     test_stage *stage = stage_open(NULL);
     const test_guest *guest = listener(stage);
-    vx_level *level = vx_server_level(stage->server);
+    vx_level *level = vx_game_level(stage->server->game);
     for (int i = 0; i < 2 * VX_MAX_SOUNDS_PER_FRAME; i++) {
         vx_sound_def def = vx_sound_at(&HURT, beside(stage, i % 200 ? 20 : 2));
         def.volume = i % 200 ? 1 : 2;
@@ -53,7 +56,7 @@ TEST(minor_sounds_have_a_rate) {
     for (int step = 0; step < 2000 / VX_STEP_MS; step++) {
         vx_sound_def def = vx_sound_at(&HURT, beside(stage, 2));
         def.may_be_lost = true;
-        assert_true(vx_sound_play(vx_server_level(stage->server), &def));
+        assert_true(vx_sound_play(vx_game_level(stage->server->game), &def));
         stage_run(stage, 1);
     }
     assert_in_range(guest->counts[VX_PACKET_MINOR_SOUND], 2 * VX_MINOR_SOUNDS_PER_SECOND,
@@ -64,15 +67,15 @@ TEST(minor_sounds_have_a_rate) {
 TEST(a_footstep_sounds_like_the_block_underfoot_even_at_a_ledge) {
     test_stage *stage = stage_open(NULL);
     const test_guest *guest = listener(stage);
-    vx_actor walker = *stage_avatar(stage, "ann");
+    vx_actor walker = *stage_actor(stage, "ann");
     vx_ivec3 at = vx_pos_block(vx_pos_move(beside(stage, 0), vx_v3(0, 4, 0)));
-    stage_until(stage, vx_world_chunk(stage->server->world, vx_chunk_of_block(at)));
+    stage_until(stage, vx_world_chunk(stage->server->game->world, vx_chunk_of_block(at)));
     stage_fill(stage, at, at, "base:planks");
     walker.motion.position = vx_pos_move(vx_pos_of_block(at), vx_v3(1.1f, 1, 0.5f));
-    vx_sound_footstep(vx_server_level(stage->server), &walker);
+    vx_sound_footstep(vx_game_level(stage->server->game), &walker);
     walker.motion.grounded = false;
     stage_run(stage, 1);
-    vx_sound_footstep(vx_server_level(stage->server), &walker);
+    vx_sound_footstep(vx_game_level(stage->server->game), &walker);
     stage_run(stage, 12);
     assert_int_equal(guest->counts[VX_PACKET_MINOR_SOUND], 1);
     assert_string_equal(guest->latest[VX_PACKET_MINOR_SOUND].minor_sound.id, "base:wood_step");
@@ -98,19 +101,19 @@ TEST(a_loop_is_joined_where_it_has_got_to) {
 TEST(a_source_follows_use_and_the_state_of_the_game) {
     test_stage *stage = stage_open(NULL);
     const test_guest *guest = listener(stage);
-    vx_level *level = vx_server_level(stage->server);
+    vx_level *level = vx_game_level(stage->server->game);
     vx_actor *actor = speaker(stage, 3);
     expect(stage, guest, 1, 0);
-    vx_components_use(level, actor, stage_avatar(stage, "ann"));
+    vx_components_use(level, actor, stage_actor(stage, "ann"));
     expect(stage, guest, 1, 1);
-    vx_components_use(level, actor, stage_avatar(stage, "ann"));
+    vx_components_use(level, actor, stage_actor(stage, "ann"));
     expect(stage, guest, 2, 1);
     assert_int_equal(guest->latest[VX_PACKET_SOUND].sound.skip_ms, 0);
-    assert_ok(vx_engine_pause(stage->server->engine, true));
+    assert_ok(vx_engine_pause(stage->server->game->engine, true));
     expect(stage, guest, 2, 1);
-    vx_engine_stop(stage->server->engine);
+    vx_engine_stop(stage->server->game->engine);
     expect(stage, guest, 2, 2);
-    vx_engine_start(stage->server->engine);
+    vx_engine_start(stage->server->game->engine);
     expect(stage, guest, 3, 2);
     vx_component_enable(level, actor, VX_AUDIO_SOURCE, false);
     expect(stage, guest, 3, 3);

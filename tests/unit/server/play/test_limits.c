@@ -4,6 +4,10 @@
 #include <stdio.h>
 
 #include "server/assets/level_folder.h"
+#include "server/game/areas.h"
+#include "server/game/game.h"
+#include "server/parts.h"
+#include "server/replication/sightings.h"
 
 TEST(full_lists_roles_and_areas_refuse_one_more) {
     test_stage *stage = stage_open(NULL);
@@ -13,24 +17,25 @@ TEST(full_lists_roles_and_areas_refuse_one_more) {
     for (int i = 0; i < VX_MAX_LISTINGS; i++) {
         vx_listing ban = {0};
         snprintf(ban.target, sizeof ban.target, "n%d", i);
-        assert_ok(vx_list_put(server, VX_BANS, &ban));
+        assert_ok(vx_list_put(server->accounts, VX_BANS, &ban));
     }
     OPERATOR("ban Bob", "limit", "20000 entries");
 
-    const vx_role *base = server->roles.all.items[0];
-    while (server->roles.all.count < VX_MAX_ROLES) {
-        snprintf(name, sizeof name, "r%zu", server->roles.all.count);
-        assert_ok(vx_role_create(server, name, base));
+    const vx_role *base = server->accounts->roles.all.items[0];
+    while (server->accounts->roles.all.count < VX_MAX_ROLES) {
+        snprintf(name, sizeof name, "r%zu", server->accounts->roles.all.count);
+        assert_ok(vx_role_create(server->accounts, name, base));
     }
     OPERATOR("role create more", "limit", "64 roles");
     for (uint32_t i = 0; i < VX_MAX_MEMBERS; i++)
-        assert_ok(vx_role_assign(server, server->roles.all.items[1], 100 + i, "somebody"));
+        assert_ok(vx_role_assign(server->accounts, server->accounts->roles.all.items[1], 100 + i,
+                                 "somebody"));
     OPERATOR("role assign Ann builder", "limit", "65536 players");
 
     for (int i = 0; i < VX_MAX_AREAS; i++) {
         vx_area area = {.trusted_count = i ? 0 : VX_MAX_TRUSTED};
         snprintf(area.name, sizeof area.name, "a%d", i);
-        vx_area_add(server, &area);
+        vx_area_add(server->game, &area);
     }
     OPERATOR("area create more 5 5 5 6 6 6", "limit", "10000 areas");
     OPERATOR("area trust a0 Ann", "limit", "32 players");
@@ -48,8 +53,8 @@ TEST(a_role_has_only_so_many_grants) {
     for (int i = 0; i < VX_MAX_RULINGS; i++) {
         char name[VX_PERMISSION_SIZE];
         snprintf(name, sizeof name, "%c.p%d", 'a' + i / 128, i % 128);
-        assert_ok(
-            vx_role_rule(stage->server, stage->server->roles.all.items[1], name, VX_RULING_GRANT));
+        assert_ok(vx_role_rule(stage->server->accounts, stage->server->accounts->roles.all.items[1],
+                               name, VX_RULING_GRANT));
     }
     OPERATOR("role grant builder c.p0", "limit", "256 permissions");
     stage_close(stage);
@@ -75,7 +80,7 @@ TEST(a_login_and_an_arrival_have_deadlines) {
     assert_ok(vx_pool_create(0, &idle));
     const test_guest *ann = guest_login(stage, NULL, "Ann");
     stage_teleport(stage, "Ann", 5000, 0, 0);
-    stage->server->def.pool = idle; /* so that no chunk is generated */
+    stage->server->pool = stage->server->game->pool = idle; /* so that no chunk is generated */
     const test_guest *silent = guest_connect(stage, NULL);
     test_guest *again = guest_connect(stage, &ann->keys);
     stage_until(stage, again->link);
@@ -86,7 +91,7 @@ TEST(a_login_and_an_arrival_have_deadlines) {
     stage_run(stage, (VX_ARRIVAL_DEADLINE_MS - VX_LOGIN_DEADLINE_MS) / VX_STEP_MS - 10);
     assert_false(again->closed);
     guest_expect_goodbye(stage, again, "timeout", "could not load your surroundings");
-    stage->server->def.pool = stage->pool;
+    stage->server->pool = stage->server->game->pool = stage->pool;
     vx_pool_destroy(idle);
     stage_close(stage);
 }
@@ -118,7 +123,7 @@ TEST(a_client_is_told_of_only_so_many_actors) {
     for (int i = 0; i < VX_MAX_SIGHTINGS + 100; i++) {
         const vx_spawn_def def =
             vx_spawn_def_at(vx_pos_of_block(vx_i3(i % 34 - 17, 20, i / 34 - 17)));
-        assert_ok(vx_level_spawn(vx_server_level(stage->server), "base:trigger", &def,
+        assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "base:trigger", &def,
                                  &(vx_actor_ref){0}));
     }
     stage_run(stage, 150);

@@ -1,3 +1,6 @@
+#include "proto/link.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 #include "stage.h"
 
 static double metres(const vx_actor *actor, int axis) {
@@ -8,7 +11,7 @@ TEST(a_new_player_stands_at_the_spawn_and_hears_the_greeting) {
     test_stage *stage = stage_open("server.motd=Hello there");
     const test_guest *guest = guest_login(stage, NULL, "Ann");
     assert_string_equal(guest->latest[VX_PACKET_JOIN].join.motd, "Hello there");
-    const vx_actor *avatar = stage_avatar(stage, "Ann");
+    const vx_actor *avatar = stage_actor(stage, "Ann");
     assert_true(metres(avatar, 0) == 0.5 && metres(avatar, 1) == 0 && metres(avatar, 2) == 0.5);
     assert_true(avatar->motion.grounded);
     stage_close(stage);
@@ -18,9 +21,9 @@ TEST(new_players_stand_safely_on_planetoids) {
     test_stage *stage = stage_open("world.terrain=base:planetoids", "world.spawn_spots=4");
     for (char name[] = "a"; name[0] <= 'd'; name[0]++) {
         guest_login(stage, NULL, name);
-        vx_pos start = stage_avatar(stage, name)->motion.position;
+        vx_pos start = stage_actor(stage, name)->motion.position;
         stage_run(stage, 40);
-        const vx_motion *motion = &stage_avatar(stage, name)->motion;
+        const vx_motion *motion = &stage_actor(stage, name)->motion;
         assert_true(motion->grounded && vx_pos_equal(start, motion->position));
     }
     stage_close(stage);
@@ -56,15 +59,15 @@ TEST(a_second_login_takes_over_the_one_avatar) {
     stage_teleport(stage, "Ann", 7.25, 0, -3);
     const test_guest *second = guest_login(stage, &first->keys, "Ann");
     guest_expect_goodbye(stage, first, "replaced", "somewhere else");
-    assert_int_equal(vx_server_level(stage->server)->actors.count, 1);
+    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 1);
     assert_int_equal(second->latest[VX_PACKET_JOIN].join.actor,
                      first->latest[VX_PACKET_JOIN].join.actor);
-    assert_true(metres(stage_avatar(stage, "Ann"), 0) == 7.25);
+    assert_true(metres(stage_actor(stage, "Ann"), 0) == 7.25);
     guest_expect_goodbye(stage, guest_login(stage, NULL, "Bob"), "full", "full (1 players)");
     guest_expect_goodbye(stage, guest_login(stage, NULL, "Ann"), "name_taken", "Ann belongs");
     assert_false(second->closed);
-    assert_int_equal(vx_server_level(stage->server)->actors.count, 1);
-    assert_true(metres(stage_avatar(stage, "Ann"), 0) == 7.25);
+    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 1);
+    assert_true(metres(stage_actor(stage, "Ann"), 0) == 7.25);
     stage_close(stage);
 }
 
@@ -84,8 +87,8 @@ TEST(a_ghost_at_any_stage_does_not_hold_up_its_owner) {
         assert_int_equal(guest_login(stage, &keys, "Ann")->counts[VX_PACKET_JOIN], 1);
         assert_in_range(stage->now_ms - began, 0, 500);
     }
-    stage_until(stage, stage->server->clients.all.count == 0);
-    assert_int_equal(vx_server_level(stage->server)->actors.count, 0);
+    stage_until(stage, stage->server->sessions->all.count == 0);
+    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 0);
     stage_close(stage);
 }
 
@@ -95,14 +98,14 @@ TEST(a_returning_player_is_where_they_left_or_on_top_of_what_was_built_there) {
     stage_teleport(stage, "Ann", 1000000000.125, 0, -1000000000.5);
     stage_restart(stage);
     test_guest *again = guest_login(stage, &guest->keys, "Ann");
-    assert_true(metres(stage_avatar(stage, "Ann"), 0) == 1000000000.125);
+    assert_true(metres(stage_actor(stage, "Ann"), 0) == 1000000000.125);
 
     vx_transport_disconnect(again->transport, again->peer, VX_CLOSE_LEFT);
-    stage_until(stage, !stage_connection(stage, "Ann"));
+    stage_until(stage, !stage_avatar(stage, "Ann"));
     vx_ivec3 feet = vx_i3(1000000000, 0, -1000000001);
     stage_fill(stage, vx_i3_sub(feet, vx_i3(2, 0, 2)), vx_i3_add(feet, vx_i3(2, 2, 2)), "stone");
     guest_login(stage, &guest->keys, "Ann");
-    assert_true(metres(stage_avatar(stage, "Ann"), 1) == 3);
+    assert_true(metres(stage_actor(stage, "Ann"), 1) == 3);
     stage_close(stage);
 }
 
@@ -193,16 +196,16 @@ TEST(those_who_never_log_in_make_way_oldest_first) {
     for (uint32_t i = 0; i < most + 20; i++)
         guest_connect(stage, NULL)->mute = true;
     guest_expect_goodbye(stage, oldest, "busy", "too many are logging in");
-    assert_int_equal(stage->server->clients.all.count, most - 1);
+    assert_int_equal(stage->server->sessions->all.count, most - 1);
     assert_int_equal(guest_login(stage, NULL, "Bob")->counts[VX_PACKET_JOIN], 1);
     assert_false(ann->closed);
     stage_close(stage);
 }
 
 static uint64_t steps_to_join(test_stage *stage, const vx_keypair *keys, const char *name) {
-    const uint64_t began = vx_server_tick(stage->server);
+    const uint64_t began = vx_game_tick(stage->server->game);
     assert_int_equal(guest_login(stage, keys, name)->counts[VX_PACKET_JOIN], 1);
-    return vx_server_tick(stage->server) - began;
+    return vx_game_tick(stage->server->game) - began;
 }
 
 TEST(a_newcomer_does_not_wait_behind_abandoned_handshakes) {
@@ -242,8 +245,8 @@ TEST(chat_has_a_limit_for_all_players_together) {
     test_guest *guest = NULL;
     for (char name[] = "a"; name[0] <= 'z'; name[0]++)
         guest = guest_login(stage, NULL, name);
-    VX_EACH (client, &stage->server->clients.all)
-        (*client)->player.steps_played = VX_NEWCOMER_SECONDS * 1000 / VX_STEP_MS;
+    VX_EACH (client, &stage->server->game->avatars.all)
+        (*client)->record.steps_played = VX_NEWCOMER_SECONDS * 1000 / VX_STEP_MS;
     for (size_t i = 10; i < 10 * stage->guests.count; i++)
         vx_write_say(guest_outbox(stage->guests.items[i / 10], VX_CHANNEL_MAIN),
                      &(vx_say_packet){"hello"});

@@ -6,6 +6,9 @@
 #include "core/text.h"
 #include "server/command/call.h"
 #include "server/editor/placement.h"
+#include "server/game/areas.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 
 enum { MOST_BYTES_IN_A_STEP = 256 << 10 };
 
@@ -14,7 +17,7 @@ static vx_call *begin(test_stage *stage, const char *line) {
     size_t count;
     vx_text_copy(copy, sizeof copy, line);
     assert_ok(vx_text_split(copy, words, VX_COUNT(words), &count));
-    return vx_call_create(stage->server, words, count);
+    return vx_call_create(stage->server->commands, words, count);
 }
 
 static size_t bytes_of(const vx_call *call) {
@@ -44,7 +47,7 @@ static void fill_bans(vx_server *server) {
     for (int i = 0; i < VX_MAX_LISTINGS; i++) {
         vx_listing ban = {.since_ms = i / 3};
         snprintf(ban.target, sizeof ban.target, "n%05d", i);
-        assert_ok(vx_list_put(server, VX_BANS, &ban));
+        assert_ok(vx_list_put(server->accounts, VX_BANS, &ban));
     }
 }
 
@@ -53,7 +56,7 @@ TEST(bans_come_in_order_and_one_lifted_meanwhile_is_left_out) {
     fill_bans(stage->server);
     vx_call *call = begin(stage, "bans");
     assert_false(vx_call_advance(call));
-    assert_true(vx_list_remove(stage->server, VX_BANS, "n15000"));
+    assert_true(vx_list_remove(stage->server->accounts, VX_BANS, "n15000"));
     json_t *list = finish(stage, call);
     assert_int_equal(json_array_size(list), VX_MAX_LISTINGS - 1);
     for (size_t i = 1; i < json_array_size(list); i++)
@@ -90,11 +93,12 @@ TEST(areas_and_members_are_all_listed) {
     for (int i = 0; i < VX_MAX_AREAS; i++) {
         vx_area area = {0};
         snprintf(area.name, sizeof area.name, "a%d", i);
-        vx_area_add(server, &area);
+        vx_area_add(server->game, &area);
     }
     vx_call *call = begin(stage, "area list");
     assert_false(vx_call_advance(call));
-    vx_area_delete(server, vx_area_named(&server->areas, "a5000")); /* the last takes its place */
+    vx_area_delete(server->game,
+                   vx_area_named(&server->game->areas, "a5000")); /* the last takes its place */
     json_t *list = finish(stage, call);
     assert_int_equal(json_array_size(list), VX_MAX_AREAS - 1);
     assert_string_equal(text_at(list, 5000, "area"), "a5001");
@@ -104,7 +108,8 @@ TEST(areas_and_members_are_all_listed) {
     for (uint32_t i = 0; i < VX_MAX_MEMBERS; i++) {
         char name[VX_MAX_NAME];
         snprintf(name, sizeof name, "%c%05u", i % 2 ? 'p' : 'P', i);
-        assert_ok(vx_role_assign(server, server->roles.all.items[VX_RANK_BUILDER], 100 + i, name));
+        assert_ok(vx_role_assign(
+            server->accounts, server->accounts->roles.all.items[VX_RANK_BUILDER], 100 + i, name));
     }
     json_t *role = finish(stage, begin(stage, "role show builder"));
     const json_t *members = json_object_get(role, "members");
@@ -120,7 +125,7 @@ static void spawn_many(test_stage *stage, int count, vx_ivec3 block, bool transi
     vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(block));
     def.transient = transient;
     for (int i = 0; i < count; i++)
-        assert_ok(vx_level_spawn(vx_server_level(stage->server), "base:trigger", &def, NULL));
+        assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "base:trigger", &def, NULL));
     stage_run(stage, 1);
 }
 
@@ -135,8 +140,8 @@ TEST(stored_actors_are_indexed_counted_and_listed_a_share_at_a_time) {
     vx_call *call = begin(stage, "count base:trigger");
     for (size_t known = 0; !vx_call_advance(call);) {
         stage_run(stage, 1);
-        assert_in_range(vx_keeper_count(stage->server->keeper) - known, 0, STORED * 2 / 3);
-        known = vx_keeper_count(stage->server->keeper);
+        assert_in_range(vx_keeper_count(stage->server->game->keeper) - known, 0, STORED * 2 / 3);
+        known = vx_keeper_count(stage->server->game->keeper);
     }
     assert_int_equal(json_integer_value(json_object_get(vx_call_result_of(call)->json, "count")),
                      STORED + TRANSIENT);
@@ -154,7 +159,7 @@ TEST(stored_actors_are_indexed_counted_and_listed_a_share_at_a_time) {
 
 /* Returns the most actors that came or went in one step. */
 static size_t watch_actors(test_stage *stage, const char *line) {
-    const vx_actor_list *actors = &vx_server_level(stage->server)->actors;
+    const vx_actor_list *actors = &vx_game_level(stage->server->game)->actors;
     vx_call *call = begin(stage, line);
     size_t most = 0;
     for (bool done = false; !done;) {
@@ -171,9 +176,9 @@ static size_t watch_actors(test_stage *stage, const char *line) {
 TEST(the_actors_of_a_class_leave_and_return_a_share_at_a_time) {
     enum { ACTORS = 5000 };
     test_stage *stage = stage_open(NULL);
-    const vx_actor_list *actors = &vx_server_level(stage->server)->actors;
-    vx_loader_hold(stage->server->loader, vx_i3(0, 2, 0), 0);
-    stage_until(stage, vx_loader_check(stage->server->loader, vx_i3(0, 2, 0)) == VX_OK);
+    const vx_actor_list *actors = &vx_game_level(stage->server->game)->actors;
+    vx_loader_hold(stage->server->game->loader, vx_i3(0, 2, 0), 0);
+    stage_until(stage, vx_loader_check(stage->server->game->loader, vx_i3(0, 2, 0)) == VX_OK);
     spawn_many(stage, ACTORS, vx_i3(1, 33, 1), false);
     assert_in_range(watch_actors(stage, "class remove base:trigger"), 1, VX_ACTORS_PER_STEP);
     assert_int_equal(actors->count, 0);
@@ -195,14 +200,15 @@ TEST(the_actors_of_an_unloaded_mod_leave_a_share_at_a_time) {
     stage_write_mod(stage, "demo", "classes/crate.json", "{}");
     stage_restart(stage);
     const vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(vx_i3(1, 33, 1)));
-    vx_loader_hold(stage->server->loader, def.motion.position.chunk, 0);
-    stage_until(stage, vx_loader_check(stage->server->loader, def.motion.position.chunk) == VX_OK);
+    vx_loader_hold(stage->server->game->loader, def.motion.position.chunk, 0);
+    stage_until(stage,
+                vx_loader_check(stage->server->game->loader, def.motion.position.chunk) == VX_OK);
     for (int i = 0; i < 3000; i++)
-        assert_ok(vx_level_spawn(vx_server_level(stage->server), "demo:crate", &def, NULL));
+        assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "demo:crate", &def, NULL));
     assert_in_range(watch_actors(stage, "unload-mod demo"), 1, VX_ACTORS_PER_STEP);
-    assert_int_equal(vx_server_level(stage->server)->actors.count, 0);
+    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 0);
     OPERATOR("reload-mod demo", "", "");
-    stage_until(stage, vx_server_level(stage->server)->actors.count == 3000);
+    stage_until(stage, vx_game_level(stage->server->game)->actors.count == 3000);
     stage_close(stage);
 }
 
@@ -225,7 +231,7 @@ static void plan_crates(int count, int friend, vx_placement *job) {
 
 static void place_until_more_spawn(test_stage *stage, vx_placement *job) {
     for (const size_t before = job->plan.spawned; job->plan.spawned == before; stage_run(stage, 2))
-        assert_ok(vx_placement_step(stage->server, job));
+        assert_ok(vx_placement_step(stage->server->game, job));
 }
 
 TEST(a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_refusal) {
@@ -238,11 +244,11 @@ TEST(a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_r
     assert_int_equal(job.plan.spawned, 700);
     place_until_more_spawn(stage, &job);
     assert_in_range(job.plan.spawned, 701, 1999);
-    assert_int_equal(vx_keeper_count(stage->server->keeper), job.plan.spawned);
+    assert_int_equal(vx_keeper_count(stage->server->game->keeper), job.plan.spawned);
 
-    vx_server_level(stage->server)->max_actors = 1;
+    vx_game_level(stage->server->game)->max_actors = 1;
     vx_err err;
-    while (!(err = vx_placement_step(stage->server, &job)))
+    while (!(err = vx_placement_step(stage->server->game, &job)))
         assert_non_null(job.waiting_for);
     assert_int_equal(err, VX_ERR_LIMIT);
     assert_contains(vx_error_message(), "nothing was loaded");
@@ -255,13 +261,13 @@ TEST(a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_r
 TEST(a_save_writes_a_share_of_the_edited_chunks_in_each_step) {
     enum { CHUNKS = 10 * VX_CHUNKS_FLUSHED_PER_STEP };
     test_stage *stage = stage_open(NULL);
-    vx_loader *loader = stage->server->loader;
+    vx_loader *loader = stage->server->game->loader;
     for (int i = 0; i < CHUNKS; i++)
         vx_loader_hold(loader, vx_i3(i % 16, 3, i / 16), 0);
     assert_ok(vx_loader_wait(loader));
     for (int i = 0; i < CHUNKS; i++) {
         const vx_ivec3 at = vx_i3_scale(vx_i3(i % 16, 3, i / 16), VX_CHUNK_SIDE);
-        assert_ok(vx_world_set_block(stage->server->world, at,
+        assert_ok(vx_world_set_block(stage->server->game->world, at,
                                      stage_block_named(stage, "base:stone"), VX_AUTHOR_SERVER));
     }
     stage_until(stage, vx_loader_stats_of(loader).unsaved > 0);

@@ -4,6 +4,8 @@
 #include "caller.h"
 #include "core/dates.h"
 #include "core/text.h"
+#include "server/parts.h"
+#include "server/sessions/session.h"
 
 static test_guest *join(test_stage *stage, const vx_keypair *keys, const char *name) {
     test_guest *guest = guest_login(stage, keys, name);
@@ -61,7 +63,7 @@ TEST(a_ban_on_addresses_covers_its_range_and_spares_staff) {
     OPERATOR("role assign mod moderator", "", "");
     AS(mod, "ban 127.0.0.2/31", "", "banned 127.0.0.2/31\n");
     AS(mod, "ban 128.0.0.0/1", "", "");
-    assert_non_null(stage_connection(stage, "bo"));
+    assert_non_null(stage_avatar(stage, "bo"));
     AS(mod, "ban 127.9.9.9/8 1h", "", "banned 127.0.0.0/8 until");
     guest_expect_goodbye(stage, bo, "banned", "until");
     AS(mod, "ban 0.0.0.0/0 for good", "", "");
@@ -75,23 +77,23 @@ TEST(a_ban_on_addresses_covers_its_range_and_spares_staff) {
 
 TEST(a_kick_works_at_every_stage_of_a_login) {
     test_stage *stage = stage_open(NULL);
-    for (vx_connection_state goal = 0; goal < VX_CONNECTION_GONE; goal++) {
+    for (vx_session_state goal = 0; goal < VX_SESSION_GONE; goal++) {
         test_guest *guest = guest_connect(stage, NULL);
-        guest->mute = goal == VX_CONNECTION_HANDSHAKE;
-        if (goal >= VX_CONNECTION_LOOKUP) {
+        guest->mute = goal == VX_SESSION_HANDSHAKE;
+        if (goal >= VX_SESSION_LOOKUP) {
             stage_until(stage, guest->link);
             vx_login_packet login = {.name = {'a' + (char)goal}};
             vx_write_login(guest_outbox(guest, VX_CHANNEL_MAIN), &login);
         }
-        vx_clients *clients = &stage->server->clients;
-        if (goal == VX_CONNECTION_LOOKUP) { /* which otherwise ends within its step */
-            clients->held.keys[0] = guest->keys.public_key;
-            clients->held.until_tick = UINT64_MAX;
+        vx_sessions *sessions = stage->server->sessions;
+        if (goal == VX_SESSION_LOOKUP) { /* which otherwise ends within its step */
+            sessions->held_logins.keys[0] = guest->keys.public_key;
+            sessions->held_logins.until_tick = UINT64_MAX;
         }
-        stage_until(stage, clients->all.count && clients->all.items[0]->state == goal);
+        stage_until(stage, sessions->all.count && sessions->all.items[0]->state == goal);
         OPERATOR("kick 127.0.0.1 go away", "", "disconnected");
-        stage_until(stage, guest->closed && !clients->all.count);
-        assert_int_equal(clients->players, 0);
+        stage_until(stage, guest->closed && !sessions->all.count);
+        assert_int_equal(stage->server->game->avatars.present, 0);
     }
     OPERATOR("kick bo", "not_found", "bo is not connected");
     stage_close(stage);
@@ -205,7 +207,7 @@ TEST(a_player_moves_to_a_new_key_with_all_that_is_theirs) {
     test_stage *stage = stage_open(NULL);
     test_guest *lost = join(stage, NULL, "Ada");
     join(stage, &lost->keys, "alias");
-    const vx_actor_id actor = stage_avatar(stage, "alias")->id;
+    const vx_actor_id actor = stage_actor(stage, "alias")->id;
     OPERATOR("role assign ada builder", "", "");
     OPERATOR("mute ada", "", "");
     test_guest *fresh = guest_login(stage, NULL, "ada");
@@ -214,12 +216,12 @@ TEST(a_player_moves_to_a_new_key_with_all_that_is_theirs) {
     OPERATOR("rekey ada nobody", "usage", "64 hexadecimal");
     OPERATOR("rekey ada alias", "exists", "already");
     OPERATOR("rekey ada meanwhile", "", "meanwhile, who had it, now has the old one");
-    assert_int_equal(stage->server->clients.players, 0);
+    assert_int_equal(stage->server->game->avatars.present, 0);
     stage_restart(stage);
     guest_expect_goodbye(stage, guest_login(stage, &lost->keys, "alias"), "name_taken", "");
     AS(join(stage, &lost->keys, "meanwhile"), "whoami", "", "role player");
     fresh = join(stage, &fresh->keys, "Ada");
-    assert_int_equal(stage_avatar(stage, "Ada")->id, actor);
+    assert_int_equal(stage_actor(stage, "Ada")->id, actor);
     AS(fresh, "whoami", "", "role builder");
     caller_say(fresh, "hello");
     caller_expect_chat(stage, fresh, "muted");
@@ -275,7 +277,7 @@ TEST(a_ban_made_while_the_disk_is_full_holds_and_is_saved_later) {
     OPERATOR("ban bo", "io", "keeps trying");
     guest_expect_goodbye(stage, guest_login(stage, &bo->keys, "bo"), "banned", "");
     stage->disk_error = 0;
-    stage_until(stage, !stage->server->saving.status.failing);
+    stage_until(stage, !stage->server->game->saving.status.failing);
     stage_restart(stage);
     OPERATOR("bans", "", "early, by");
     OPERATOR("bans", "", "bo, by");
@@ -285,7 +287,7 @@ TEST(a_ban_made_while_the_disk_is_full_holds_and_is_saved_later) {
 TEST(a_damaged_ban_holds_and_a_damaged_pass_does_not) {
     test_stage *stage = stage_open("server.allow_list=true");
     const vx_bytes junk = {(const uint8_t *)"\x7f", 1};
-    vx_store *store = vx_save_store(stage->server->save);
+    vx_store *store = vx_game_store(stage->server->game);
     vx_store_put(store, VX_TABLE_ACCESS, (vx_bytes){(const uint8_t *)"bbo", 3}, junk);
     vx_store_put(store, VX_TABLE_ACCESS, (vx_bytes){(const uint8_t *)"acy", 3}, junk);
     stage_restart(stage);

@@ -1,11 +1,15 @@
 #include "caller.h"
 
 #include "core/random.h"
+#include "proto/link.h"
+#include "proto/memory_transport.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 
 static const vx_direction east = {{127, 0, 0}};
 
 static double metres(const test_stage *stage, const char *name, int axis) {
-    return vx_pos_metres(stage_avatar(stage, name)->motion.position, axis);
+    return vx_pos_metres(stage_actor(stage, name)->motion.position, axis);
 }
 
 static void send_input(test_guest *guest, uint64_t step, vx_direction move) {
@@ -20,13 +24,13 @@ TEST(inputs_ten_times_too_fast_give_no_speed) {
     stage_teleport(stage, "honest", 0.5, 0, 4.5);
     stage_teleport(stage, "cheat", 0.5, 0, -4.5);
     stage_run(stage, 30);
-    uint64_t cheat_step = vx_server_tick(stage->server);
+    uint64_t cheat_step = vx_game_tick(stage->server->game);
     for (int i = 0; i < 200; i++) {
-        send_input(honest, vx_server_tick(stage->server) + 1, east);
+        send_input(honest, vx_game_tick(stage->server->game) + 1, east);
         for (int extra = 0; extra < 10; extra++)
             send_input(cheat, ++cheat_step, (vx_direction){{127, 127, 127}});
         stage_run(stage, 1);
-        assert_true(stage_connection(stage, "cheat")->inputs.step <= vx_server_tick(stage->server));
+        assert_true(stage_avatar(stage, "cheat")->inputs.step <= vx_game_tick(stage->server->game));
     }
     vx_vec3 gained =
         vx_v3((float)metres(stage, "cheat", 0) - 0.5f, (float)metres(stage, "cheat", 1),
@@ -40,11 +44,11 @@ TEST(withheld_inputs_neither_hover_nor_pay_out_later) {
     test_stage *stage = stage_open(NULL);
     test_guest *guest = guest_login(stage, NULL, "cheat");
     stage_teleport(stage, "cheat", 0.5, 20, 0.5);
-    uint64_t silent_from = vx_server_tick(stage->server);
+    uint64_t silent_from = vx_game_tick(stage->server->game);
     stage_run(stage, 5000 / VX_STEP_MS);
     assert_true(metres(stage, "cheat", 1) == 0);
-    uint64_t tick = vx_server_tick(stage->server);
-    assert_int_equal(tick - stage_connection(stage, "cheat")->inputs.step, 250 / VX_STEP_MS);
+    uint64_t tick = vx_game_tick(stage->server->game);
+    assert_int_equal(tick - stage_avatar(stage, "cheat")->inputs.step, 250 / VX_STEP_MS);
 
     for (uint64_t step = silent_from; step < tick; step++) {
         send_input(guest, step, east);
@@ -111,7 +115,7 @@ TEST(a_slow_client_teleported_far_never_sinks_into_the_ground) {
         assert_true(vx_client_get_player(client, &seen));
         assert_true(metres(stage, "Ann", 1) >= 0 && seen.feet[1] >= 0);
     }
-    assert_true(stage_avatar(stage, "Ann")->motion.grounded && metres(stage, "Ann", 2) > 900000010);
+    assert_true(stage_actor(stage, "Ann")->motion.grounded && metres(stage, "Ann", 2) > 900000010);
     stage_close(stage);
 }
 
@@ -122,7 +126,7 @@ TEST(no_timing_of_inputs_passes_a_wall) {
     const int silences[] = {0, 10, 5000 / VX_STEP_MS};
     for (size_t i = 0; i < VX_COUNT(silences); i++) {
         stage_teleport(stage, "cheat", 1.5, 6, 0.5);
-        uint64_t step = vx_server_tick(stage->server);
+        uint64_t step = vx_game_tick(stage->server->game);
         stage_run(stage, silences[i]);
         for (int turn = 0; turn < 120; turn++) {
             for (int extra = 0; extra < 10; extra++)
@@ -146,23 +150,23 @@ TEST(a_player_who_leaves_during_a_teleport_returns_to_solid_ground) {
     for (int trip = 1; trip <= 9; trip++) {
         const int height = (int[]){3, -3, -200}[trip % 3];
         /* While the server polls another pool, no chunk is generated. */
-        stage->server->def.pool = idle;
+        stage->server->pool = stage->server->game->pool = idle;
         char *line = vx_format("go %d000000.5 %d 0.5", trip, height);
         AS(guest, line, "", "");
         free(line);
         for (int step = 0; step < 40; step++) {
-            send_input(guest, vx_server_tick(stage->server) + 1, east);
+            send_input(guest, vx_game_tick(stage->server->game) + 1, east);
             stage_run(stage, 1);
             assert_true(metres(stage, "Ann", 1) == height);
         }
-        stage->server->def.pool = stage->pool;
+        stage->server->pool = stage->server->game->pool = stage->pool;
         stage_run(stage, (int[]){0, 2, 100}[(trip - 1) / 3]);
         vx_transport_drop(guest->transport, guest->peer, VX_CLOSE_LOST);
         guest->mute = true;
-        stage_until(stage, !stage_connection(stage, "Ann"));
+        stage_until(stage, !stage_avatar(stage, "Ann"));
         guest = guest_login(stage, &guest->keys, "Ann");
         assert_true(metres(stage, "Ann", 1) >= 0);
-        stage_until(stage, stage_avatar(stage, "Ann")->motion.grounded);
+        stage_until(stage, stage_actor(stage, "Ann")->motion.grounded);
         assert_true(metres(stage, "Ann", 1) == 0);
     }
     vx_pool_destroy(idle);

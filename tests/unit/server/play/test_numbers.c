@@ -2,6 +2,8 @@
  * watches, and fails on any packet that holds one. */
 #include "caller.h"
 
+#include "server/game/game.h"
+#include "server/parts.h"
 #include <stdio.h>
 
 static const char *const bad_words[] = {"nan", "inf", "-inf", "1e999"};
@@ -79,7 +81,7 @@ TEST(every_number_of_the_script_api_refuses_them) {
     AS(guest, "bad", "", "wrong: []");
     guest_login(stage, NULL, "Bob");
     vx_write_hit(guest_outbox(guest, VX_CHANNEL_MAIN),
-                 &(vx_hit_packet){++guest->requests, stage_avatar(stage, "Bob")->id, 0});
+                 &(vx_hit_packet){++guest->requests, stage_actor(stage, "Bob")->id, 0});
     stage_expect_log(stage, "damage must be a finite number");
     OPERATOR("kick Bob", "", "");
     close_after_reading_back(stage, guest);
@@ -111,7 +113,7 @@ TEST(every_property_argument_and_setting_refuses_them) {
     OPERATOR("spawn demo:thing 3 0 3", "", "");
     OPERATOR("attach @ controller", "", "");
     OPERATOR("attach @ audio_source", "", "");
-    VX_EACH (type, &stage->server->engine->factory.component_types)
+    VX_EACH (type, &stage->server->game->engine->factory.component_types)
         for (size_t i = 0; i < (*type)->property_count; i++) {
             const vx_property *property = &(*type)->properties[i];
             const bool three = property->type == VX_VALUE_VEC3 || property->type == VX_VALUE_DVEC3;

@@ -1,3 +1,7 @@
+#include "server/game/game.h"
+#include "server/parts.h"
+#include "server/replication/sightings.h"
+#include "server/replication/view.h"
 #include "stage.h"
 
 enum { STEPS_PER_SECOND = 1000 / VX_STEP_MS };
@@ -11,15 +15,16 @@ static void run_late(test_stage *stage, int steps) {
 }
 
 static void overload_to(test_stage *stage, vx_degradation level) {
-    for (int i = 0; i < 5 * STEPS_PER_SECOND && stage->server->overload.level < level; i++)
+    for (int i = 0; i < 5 * STEPS_PER_SECOND && stage->server->game->stats->overload.level < level;
+         i++)
         run_late(stage, 2);
-    assert_int_equal(stage->server->overload.level, level);
+    assert_int_equal(stage->server->game->stats->overload.level, level);
 }
 
 static vx_actor *spawn_at(test_stage *stage, const char *class_id, int x) {
     const vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(vx_i3(x, 0, 0)));
     vx_actor_ref spawned;
-    assert_ok(vx_level_spawn(vx_server_level(stage->server), class_id, &def, &spawned));
+    assert_ok(vx_level_spawn(vx_game_level(stage->server->game), class_id, &def, &spawned));
     return spawned.actor;
 }
 
@@ -33,10 +38,10 @@ TEST(it_degrades_in_order_keeps_its_players_and_recovers) {
     stage_expect_log(stage, "recovered to degradation 2");
     stage_expect_log(stage, "recovered to degradation 1");
     stage_expect_log(stage, "recovered to degradation 0");
-    const uint64_t degraded = stage->server->overload.steps_degraded;
+    const uint64_t degraded = stage->server->game->stats->overload.steps_degraded;
     assert_in_range(degraded, 15 * STEPS_PER_SECOND, 18 * STEPS_PER_SECOND);
     stage_run(stage, STEPS_PER_SECOND);
-    assert_int_equal(stage->server->overload.steps_degraded, degraded);
+    assert_int_equal(stage->server->game->stats->overload.steps_degraded, degraded);
     assert_false(guest->closed);
     stage_close(stage);
 }
@@ -46,18 +51,18 @@ TEST(one_stall_degrades_nothing_and_the_setting_turns_it_off) {
     guest_login(stage, NULL, "Ann");
     stage->now_ms += 2000;
     stage_run(stage, 3 * STEPS_PER_SECOND);
-    assert_int_equal(stage->server->overload.steps_degraded, 0);
+    assert_int_equal(stage->server->game->stats->overload.steps_degraded, 0);
     overload_to(stage, VX_DEGRADED_TERRAIN);
     assert_ok(vx_config_set(stage->config, "server.degrade", "false"));
     run_late(stage, 2 * STEPS_PER_SECOND);
-    assert_int_equal(stage->server->overload.level, VX_DEGRADED_NOTHING);
+    assert_int_equal(stage->server->game->stats->overload.level, VX_DEGRADED_NOTHING);
     stage_close(stage);
 }
 
 static int steps_to_recover(test_stage *stage) {
-    const uint64_t first = vx_server_tick(stage->server);
-    stage_until(stage, stage->server->overload.level == VX_DEGRADED_NOTHING);
-    return (int)(vx_server_tick(stage->server) - first);
+    const uint64_t first = vx_game_tick(stage->server->game);
+    stage_until(stage, stage->server->game->stats->overload.level == VX_DEGRADED_NOTHING);
+    return (int)(vx_game_tick(stage->server->game) - first);
 }
 
 TEST(a_relapse_doubles_the_calm_that_recovery_needs) {
@@ -118,10 +123,10 @@ TEST(distant_terrain_comes_later_but_all_of_it_comes) {
             overload_to(stage, VX_DEGRADED_TERRAIN);
         stage_teleport(stage, "Ann", 1000, 0, 0);
         stage_run(stage, 2);
-        const vx_view *view = &stage_connection(stage, "Ann")->view;
-        const uint64_t first = vx_server_tick(stage->server);
-        stage_until(stage, view->first_unsent == stage->server->replication.sphere.within[6]);
-        steps[strained] = (int)(vx_server_tick(stage->server) - first);
+        const vx_view *view = &stage_viewer(stage, "Ann")->view;
+        const uint64_t first = vx_game_tick(stage->server->game);
+        stage_until(stage, view->first_unsent == stage->server->game->sphere.within[6]);
+        steps[strained] = (int)(vx_game_tick(stage->server->game) - first);
         stage_close(stage);
     }
     assert_true(steps[1] > steps[0] * 3 / 2);

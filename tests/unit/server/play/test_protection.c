@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "caller.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 #include "world/components/health.h"
 #include "world/storage/problems.h"
 
@@ -25,7 +27,7 @@ static const char *try_placing(test_stage *stage, test_guest *guest, vx_ivec3 at
 
 static const char *try_hitting(test_stage *stage, test_guest *guest, const char *name) {
     vx_write_hit(guest_outbox(guest, VX_CHANNEL_MAIN),
-                 &(vx_hit_packet){++guest->requests, stage_avatar(stage, name)->id, INT64_MAX});
+                 &(vx_hit_packet){++guest->requests, stage_actor(stage, name)->id, INT64_MAX});
     stage_run(stage, 14);
     const vx_verdict_packet *verdict = &guest->latest[VX_PACKET_VERDICT].verdict;
     return verdict->accepted ? "landed" : verdict->reason;
@@ -40,13 +42,13 @@ static void set_spawn(test_stage *stage, double x, double y, double z, const cha
 }
 
 static double coordinate(const test_stage *stage, const char *name, int axis) {
-    return vx_pos_metres(stage_avatar(stage, name)->motion.position, axis);
+    return vx_pos_metres(stage_actor(stage, name)->motion.position, axis);
 }
 
 static void die(test_stage *stage, const char *name) {
-    vx_health_hurt(vx_server_level(stage->server), stage_avatar(stage, name), 1000, NULL);
+    vx_health_hurt(vx_game_level(stage->server->game), stage_actor(stage, name), 1000, NULL);
     stage_run(stage, 3);
-    stage_until(stage, !stage_connection(stage, name)->respawning);
+    stage_until(stage, !stage_avatar(stage, name)->respawning);
 }
 
 TEST(players_start_under_the_spawn_however_high_or_deep_it_is) {
@@ -74,11 +76,11 @@ TEST(players_start_under_the_spawn_however_high_or_deep_it_is) {
 TEST(a_spawn_beyond_the_pull_of_a_planetoid_leads_down_to_it) {
     test_stage *stage = stage_open("world.terrain=base:planetoids");
     guest_login(stage, NULL, "first");
-    const vx_pos ground = stage_avatar(stage, "first")->motion.position;
+    const vx_pos ground = stage_actor(stage, "first")->motion.position;
     set_spawn(stage, vx_pos_metres(ground, 0), vx_pos_metres(ground, 1) + 40,
               vx_pos_metres(ground, 2), "{}");
     guest_login(stage, NULL, "second");
-    assert_true(vx_v3_length(vx_pos_delta(ground, stage_avatar(stage, "second")->motion.position)) <
+    assert_true(vx_v3_length(vx_pos_delta(ground, stage_actor(stage, "second")->motion.position)) <
                 2);
     stage_close(stage);
 }
@@ -150,12 +152,12 @@ TEST(a_stranger_neither_adds_nor_takes_a_field_that_reaches_into_an_area) {
 }
 
 static void spoil(test_stage *stage, vx_table table, const char *key, size_t size) {
-    vx_store_put(vx_save_store(stage->server->save), table, (vx_bytes){(const uint8_t *)key, size},
+    vx_store_put(vx_game_store(stage->server->game), table, (vx_bytes){(const uint8_t *)key, size},
                  (vx_bytes){(const uint8_t *)"\x7f", 1});
 }
 
 static size_t problems(const test_stage *stage) {
-    vx_problems *all = vx_store_problems(vx_save_store(stage->server->save));
+    vx_problems *all = vx_store_problems(vx_game_store(stage->server->game));
     return vx_problems_summary(all, VX_PROBLEM_DAMAGE).count;
 }
 

@@ -26,7 +26,7 @@ TEST(a_failed_read_is_not_called_damage) {
 TEST(players_are_read_after_a_failed_write_of_the_files_header) {
     test_stage *stage = stage_open(NULL);
     guest_login(stage, NULL, "ada");
-    stage_until(stage, stage_connection(stage, "ada"));
+    stage_until(stage, stage_avatar(stage, "ada"));
     stage_restart(stage);
     read_failure = MDB_PANIC;
     guest_expect_goodbye(stage, guest_login(stage, NULL, "ada"), "name_taken", "another");

@@ -2,12 +2,18 @@
 
 #include "client/state.h"
 #include "core/random.h"
+#include "proto/memory_transport.h"
+#include "server/game/game.h"
+#include "server/parts.h"
+#include "server/replication/sightings.h"
+#include "server/replication/view.h"
+#include "server/replication/viewer.h"
 #include "world/animation/animator.h"
 #include "world/field/field.h"
 
 static void expect_same_chunks(const test_stage *stage, const vx_client *client, const char *name) {
     const vx_world *seen = vx_client_world(client);
-    const vx_view *view = &stage_connection(stage, name)->view;
+    const vx_view *view = &stage_viewer(stage, name)->view;
     size_t in_view = 0;
     VX_MAP_EACH (entry, &seen->chunks) {
         vx_chunk *chunk = entry->value;
@@ -15,11 +21,11 @@ static void expect_same_chunks(const test_stage *stage, const vx_client *client,
         if (!vx_view_within(view, chunk->pos, view->distance))
             continue;
         in_view++;
-        vx_bytes ours = vx_chunk_encoded(vx_world_chunk(stage->server->world, chunk->pos));
+        vx_bytes ours = vx_chunk_encoded(vx_world_chunk(stage->server->game->world, chunk->pos));
         assert_int_equal(vx_chunk_encoded(chunk).size, ours.size);
         assert_memory_equal(vx_chunk_encoded(chunk).data, ours.data, ours.size);
     }
-    assert_int_equal(in_view, stage->server->replication.sphere.within[view->distance]);
+    assert_int_equal(in_view, stage->server->game->sphere.within[view->distance]);
 }
 
 TEST(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile) {
@@ -85,7 +91,7 @@ TEST(chunks_that_nobody_needs_are_unloaded) {
         stage_run(stage, 5);
     }
     vx_transport_disconnect(guest->transport, guest->peer, VX_CLOSE_LEFT);
-    stage_until(stage, stage->server->world->chunks.count == 0);
+    stage_until(stage, stage->server->game->world->chunks.count == 0);
     stage_close(stage);
 }
 
@@ -110,7 +116,7 @@ TEST(actors_enter_move_rest_and_leave_through_a_lossy_network) {
         assert_true(sees(watcher, "Bob", &seen));
         for (int axis = 0; axis < 3; axis++)
             assert_float_equal(seen.newest[axis],
-                               vx_pos_metres(stage_avatar(stage, "Bob")->motion.position, axis),
+                               vx_pos_metres(stage_actor(stage, "Bob")->motion.position, axis),
                                0.004);
     }
     uint64_t entries = vx_client_get_stats(watcher).snapshot_entries;
@@ -146,7 +152,8 @@ static void spawn_crowd(test_stage *stage, vx_actor_ref *crowd) {
         int distance = i < VX_NEAREST_ACTORS ? 3 : 20;
         vx_spawn_def def =
             vx_spawn_def_at(vx_pos_of_block(vx_i3(distance + i / 16, 0, i % 16 - 8)));
-        assert_ok(vx_level_spawn(vx_server_level(stage->server), "base:player", &def, &crowd[i]));
+        assert_ok(
+            vx_level_spawn(vx_game_level(stage->server->game), "base:player", &def, &crowd[i]));
     }
 }
 
@@ -172,7 +179,7 @@ TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
 }
 
 static unsigned outdated_animations(const test_stage *stage, const vx_client *client) {
-    const vx_level *level = vx_server_level(stage->server);
+    const vx_level *level = vx_game_level(stage->server->game);
     unsigned outdated = 0;
     VX_EACH (seen, &client->actors.by_handle) {
         const vx_animator *animator = vx_animator_of(level, vx_level_find(level, (*seen)->id));
@@ -202,8 +209,8 @@ TEST(a_crowds_animations_may_wait_but_end_up_right_through_a_lossy_network) {
     for (int burst = 0; burst < 4; burst++) {
         for (int step = 0; step < 50 + 20 * burst; step++) {
             for (int i = step % 8; i < CROWD; i += 8)
-                assert_ok(
-                    vx_animator_play(vx_server_level(stage->server), crowd[i].actor, "walk", 0));
+                assert_ok(vx_animator_play(vx_game_level(stage->server->game), crowd[i].actor,
+                                           "walk", 0));
             stage_run(stage, 1);
             expect_no_setback(watcher, starts);
         }
@@ -231,7 +238,7 @@ TEST(others_see_a_player_leave_and_enter_however_quickly_they_return) {
 TEST(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right) {
     test_stage *stage = stage_open(NULL);
     const test_guest *guest = guest_login(stage, NULL, "Ann");
-    vx_connection *ann = stage_connection(stage, "Ann");
+    vx_viewer *ann = stage_viewer(stage, "Ann");
     ann->features |= VX_FEATURE_PREDICTION;
     stage_fill(stage, vx_i3(-2, -3, 2), vx_i3(-2, -3, 2), "lodestone");
     stage_run(stage, 30);
@@ -241,10 +248,10 @@ TEST(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right) {
         stage_run(stage, 1);
     }
     assert_in_range(guest->bytes[VX_PACKET_FIELD] - before, 1,
-                    *stage->server->settings.terrain_bytes_per_s * 3);
+                    *stage->server->game->settings->terrain_bytes_per_s * 3);
     vx_ivec3 home = ann->view.centre;
     stage_until(stage, vx_view_field(&ann->view, home)->revision ==
-                           vx_field_cell_of(stage->server->world, home)->revision);
+                           vx_field_cell_of(stage->server->game->world, home)->revision);
     stage_close(stage);
 }
 
@@ -259,19 +266,19 @@ TEST(ten_clients_at_a_kilobyte_a_second_have_short_queues_and_delay_nobody) {
         vx_memory_client_set_conditions(stage->client_transports.items[i + 1],
                                         (vx_network_conditions){.bytes_per_second = 1000});
     }
-    const vx_pos start = stage_avatar(stage, "quick")->motion.position;
+    const vx_pos start = stage_actor(stage, "quick")->motion.position;
     const vx_client_stats before = vx_client_get_stats(quick);
     size_t longest = 0;
     for (int leg = 0; leg < LEGS; leg++) {
         for (int i = 0; i < SLOW; i++) {
             stage_teleport(stage, names[i], vx_pos_metres(start, 0) + 52 * leg,
                            vx_pos_metres(start, 1), vx_pos_metres(start, 2) + i);
-            longest = VX_MAX(longest, vx_link_queued(stage_connection(stage, names[i])->link));
+            longest = VX_MAX(longest, vx_link_queued(stage_viewer(stage, names[i])->link));
         }
         stage_run(stage, 40);
     }
     assert_in_range(longest, VX_SEND_WINDOW / 2, 2 * VX_SEND_WINDOW);
-    assert_int_equal(stage->server->clients.players, SLOW + 1);
+    assert_int_equal(stage->server->game->avatars.present, SLOW + 1);
     const vx_client_stats after = vx_client_get_stats(quick);
     assert_in_range(after.snapshots - before.snapshots, LEGS * 20 - 1, LEGS * 20 + 1);
     stage_close(stage);

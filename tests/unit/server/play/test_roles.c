@@ -3,6 +3,8 @@
 #include "caller.h"
 #include "core/text.h"
 #include "server/admin/commands/table.h"
+#include "server/parts.h"
+#include "server/sessions/session.h"
 
 TEST(every_command_is_refused_without_its_permission) {
     test_stage *stage = stage_open("players.commands_per_second=60");
@@ -10,10 +12,10 @@ TEST(every_command_is_refused_without_its_permission) {
     OPERATOR("role create almost admin", "", "");
     OPERATOR("role assign bo almost", "", "");
     vx_role *role;
-    assert_ok(vx_role_find(&stage->server->roles, "almost", &role));
+    assert_ok(vx_role_find(&stage->server->accounts->roles, "almost", &role));
     char *help = vx_copy_string(caller_ask(stage, player, "help")->json), open[200] = "", line[200];
-    const vx_command *command;
-    for (size_t i = 0; (command = vx_command_at(stage->server, i)); i++) {
+    VX_EACH (each, &stage->server->commands->all) {
+        const vx_command *command = *each;
         bool is_open = strcmp(command->permission, VX_ANYONE) == 0;
         bool for_players = strcmp(command->permission, VX_OPERATOR_ONLY) != 0;
         snprintf(line, sizeof line, "\"name\":\"%s\"", command->name);
@@ -27,10 +29,12 @@ TEST(every_command_is_refused_without_its_permission) {
         AS(player, command->name, "refused", cause);
         /* Having every other permission does not help. This also checks that the name exists. */
         if (for_players)
-            assert_ok(vx_role_rule(stage->server, role, command->permission, VX_RULING_REVOKE));
+            assert_ok(
+                vx_role_rule(stage->server->accounts, role, command->permission, VX_RULING_REVOKE));
         AS(almost, command->name, "refused", cause);
         if (for_players)
-            assert_ok(vx_role_rule(stage->server, role, command->permission, VX_RULING_NONE));
+            assert_ok(
+                vx_role_rule(stage->server->accounts, role, command->permission, VX_RULING_NONE));
     }
     assert_string_equal(open, "help;whoami;area delete;area trust;area untrust;area list;");
     free(help);
@@ -75,7 +79,7 @@ TEST(a_damaged_role_allows_nothing) {
     vx_writer key = {0};
     vx_write_u8(&key, 'r');
     vx_write_string(&key, "builder");
-    vx_store_put(vx_save_store(stage->server->save), VX_TABLE_ROLES, vx_writer_bytes(&key),
+    vx_store_put(vx_game_store(stage->server->game), VX_TABLE_ROLES, vx_writer_bytes(&key),
                  (vx_bytes){(const uint8_t *)"\x7f", 1});
     vx_writer_free(&key);
     stage_restart(stage);
@@ -171,9 +175,9 @@ TEST(commands_wait_their_turn_and_end_with_their_player) {
     test_guest *bo = guest_login(stage, NULL, "bo");
     OPERATOR("role assign bo builder", "", "");
     caller_send(bo, "hash 9000 0 0 9200 200 200");
-    stage_until(stage, stage_connection(stage, "bo")->commands.started);
-    vx_connection_end(stage->server, stage_connection(stage, "bo"), VX_CLOSE_REFUSED, "test",
-                      "bye");
+    stage_until(stage, stage_session(stage, "bo")->commands.started);
+    vx_session_end(stage->server->sessions, stage_session(stage, "bo"), VX_CLOSE_REFUSED, "test",
+                   "bye");
     stage_expect_log(stage, "(unfinished)");
     stage_close(stage);
 }

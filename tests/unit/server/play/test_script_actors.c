@@ -1,5 +1,9 @@
 #include "stage.h"
 
+#include "proto/memory_transport.h"
+#include "server/parts.h"
+#include "server/scripts/runtime.h"
+#include "server/scripts/scripts.h"
 #include "world/level/component.h"
 
 /* `here` is beside the player, so it is loaded. */
@@ -19,8 +23,9 @@ static vx_err reload(test_stage *stage, const char *source) {
     stage_write_mod(stage, "demo", "main.js", text);
     free(text);
     vx_script *script;
-    VX_TRY(vx_scripts_prepare(stage->server, "demo", "1.0", &script));
-    (void)vx_scripts_commit(stage->server, script); /* without a trial, so faulty ones run too */
+    VX_TRY(vx_scripts_prepare(stage->server->scripts, "demo", "1.0", &script));
+    (void)vx_scripts_commit(stage->server->scripts,
+                            script); /* without a trial, so faulty ones run too */
     return VX_OK;
 }
 
@@ -42,7 +47,7 @@ TEST(state_outlives_a_reload_a_failure_and_a_restart_without_the_code) {
                                                      "here(), { name: 'Bo', properties: { gold: 5, "
                                                      "home: [1e9 + 0.5, 2, 3] }, components: { "
                                                      "tag: { label: 'red' } } }));"));
-    vx_actor_id id = vx_server_level(stage->server)->next_id - 1;
+    vx_actor_id id = vx_game_level(stage->server->game)->next_id - 1;
     stage_expect_log(stage, "begun 5 7\n");
     stage_until(stage, vx_client_property(ada, id, "demo:guard.gold"));
 
@@ -56,11 +61,11 @@ TEST(state_outlives_a_reload_a_failure_and_a_restart_without_the_code) {
     stage_expect_log(stage, "kept 6 true ada\n");
     stage_expect_log(stage, "update of demo:guard: Error: broken");
     stage_expect_log(stage, "switched off");
-    assert_null(vx_level_find(vx_server_level(stage->server), id));
+    assert_null(vx_level_find(vx_game_level(stage->server->game), id));
 
     stage_run_script(stage, "");
     stage_player(stage, "bob", (vx_network_conditions){0});
-    stage_until(stage, vx_keeper_check_dormant(stage->server->keeper, id));
+    stage_until(stage, vx_keeper_check_dormant(stage->server->game->keeper, id));
     assert_ok(reload(stage, GUARD("beginPlay() { console.log('back', this.name, this.gold, "
                                   "this.bag[0], this.home.x, this.component('tag').label); }")));
     stage_expect_log(stage, "back Bo 6 key 1000000000.5 red\n");
@@ -116,8 +121,8 @@ static void live_with(test_stage *stage, const char *kind, const char *callback,
         "static components = { %s }; });",
         kind, callback, mistakes[mistake][0], is_actor ? "Class" : kind, is_actor ? "" : "bad: {}");
     assert_ok(reload(stage, source));
-    vx_level *level = vx_server_level(stage->server);
-    vx_actor *avatar = stage_avatar(stage, "ada");
+    vx_level *level = vx_game_level(stage->server->game);
+    vx_actor *avatar = stage_actor(stage, "ada");
     vx_spawn_def def = vx_spawn_def_at(avatar->motion.position);
     vx_actor_ref box;
     assert_ok(vx_level_spawn(level, is_actor ? "demo:bad" : "demo:box", &def, &box));
@@ -131,8 +136,8 @@ static void live_with(test_stage *stage, const char *kind, const char *callback,
     }
     expect_report(stage, "of demo:bad", mistake);
     if (strstr(callback, "onUse")) { /* which a player causes */
-        stage_until(stage, !stage->server->scripts.causes.owed_ns);
-        assert_non_null(vx_scripts_find(&stage->server->scripts, "demo")->script);
+        stage_until(stage, !stage->server->scripts->causes.owed_ns);
+        assert_non_null(vx_scripts_find(stage->server->scripts, "demo")->script);
     } else {
         stage_expect_log(stage, "switched off");
     }
@@ -159,7 +164,7 @@ TEST(no_mistake_in_any_callback_stops_the_server) {
             live_with(stage, "Actor", callbacks[i], mistake);
         }
     }
-    assert_non_null(stage_connection(stage, "ada"));
+    assert_non_null(stage_avatar(stage, "ada"));
     stage_close(stage);
 }
 
@@ -184,7 +189,7 @@ TEST(no_mistake_in_a_timer_or_a_promise_or_while_loading_stops_the_server) {
         }
         free(source);
     }
-    assert_non_null(stage_connection(stage, "ada"));
+    assert_non_null(stage_avatar(stage, "ada"));
     stage_close(stage);
 }
 
@@ -218,7 +223,7 @@ TEST(spawns_past_the_cap_are_refused_and_touch_nobody) {
     test_stage *stage = stage_open("world.max_actors=20");
     stage_run_script(stage, "");
     const vx_client *ada = stage_player(stage, "ada", (vx_network_conditions){0});
-    const vx_actor_ref avatar = stage_connection(stage, "ada")->actor;
+    const vx_actor_ref avatar = stage_avatar(stage, "ada")->actor;
     assert_ok(reload(stage,
                      "vx.on('start', () => { const made = []; let refused = 0;"
                      "for (let i = 0; i < 100; i++)"
@@ -228,7 +233,7 @@ TEST(spawns_past_the_cap_are_refused_and_touch_nobody) {
                      "  'refused', refused), 500); });"));
     stage_expect_log(stage, "alive 20 refused 80\n");
     assert_int_equal(guest_login(stage, NULL, "bob")->counts[VX_PACKET_JOIN], 1);
-    assert_int_equal(vx_server_level(stage->server)->actors.count, 22);
+    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 22);
     assert_non_null(vx_actor_deref(avatar));
     assert_int_equal(vx_client_phase_of(ada), VX_CLIENT_PLAYING);
     stage_close(stage);

@@ -1,5 +1,9 @@
 #include "stage.h"
 
+#include "proto/memory_transport.h"
+#include "server/parts.h"
+#include "server/scripts/runtime.h"
+#include "server/scripts/scripts.h"
 #include "world/components/health.h"
 
 static const vx_ivec3 NEAR = {{2, 0, 2}}, GROUND = {{2, -1, 2}};
@@ -14,19 +18,20 @@ static const char *touch(test_stage *stage, vx_client *client, const char *name,
                          int (*act)(vx_client *, uint64_t, uint32_t *)) {
     uint32_t request;
     stage_run(stage, 20);
-    assert_int_equal(act(client, stage_avatar(stage, name)->id, &request), 0);
+    assert_int_equal(act(client, stage_actor(stage, name)->id, &request), 0);
     return refusal_of(stage, client, request);
 }
 
 static float health_of(const test_stage *stage, const char *name) {
-    return vx_health_of(vx_server_level(stage->server), stage_avatar(stage, name))->health;
+    return vx_health_of(vx_game_level(stage->server->game), stage_actor(stage, name))->health;
 }
 
 static void reload(test_stage *stage, const char *mod) {
     vx_script *script;
-    vx_resources_soft_purge(stage->server->resources);
-    assert_ok(vx_scripts_prepare(stage->server, mod, "1.0", &script));
-    (void)vx_scripts_commit(stage->server, script); /* without a trial, so a faulty one runs too */
+    vx_resources_soft_purge(stage->server->assets->resources);
+    assert_ok(vx_scripts_prepare(stage->server->scripts, mod, "1.0", &script));
+    (void)vx_scripts_commit(stage->server->scripts,
+                            script); /* without a trial, so a faulty one runs too */
 }
 
 TEST(a_visit_is_told_from_start_to_stop) {
@@ -109,9 +114,9 @@ TEST(hits_uses_and_deaths_can_be_changed_or_vetoed) {
 }
 
 static vx_actor_ref spawn_at_player(test_stage *stage, const char *class_id) {
-    vx_spawn_def def = vx_spawn_def_at(stage_avatar(stage, "Ann")->motion.position);
+    vx_spawn_def def = vx_spawn_def_at(stage_actor(stage, "Ann")->motion.position);
     vx_actor_ref actor = {0};
-    assert_ok(vx_level_spawn(vx_server_level(stage->server), class_id, &def, &actor));
+    assert_ok(vx_level_spawn(vx_game_level(stage->server->game), class_id, &def, &actor));
     return actor;
 }
 
@@ -128,7 +133,7 @@ TEST(handlers_may_destroy_the_actors_of_their_event) {
     stage_expect_log(stage, "Ann in true");
     vx_actor_ref walker = spawn_at_player(stage, "base:walker");
     stage_run(stage, 2);
-    vx_health_hurt(vx_server_level(stage->server), walker.actor, 1000, NULL);
+    vx_health_hurt(vx_game_level(stage->server->game), walker.actor, 1000, NULL);
     stage_expect_log(stage, "base:walker dies");
     assert_null(vx_actor_deref(trigger));
     assert_null(vx_actor_deref(walker));
@@ -185,7 +190,8 @@ static void survive(const char *mistake, const char *cause) {
         else if (strcmp(name, "hit") == 0)
             assert_string_equal(touch(stage, ann, "Bob", vx_client_hit), "accepted");
         else if (strcmp(name, "death") == 0 || strcmp(name, "respawn") == 0)
-            vx_health_hurt(vx_server_level(stage->server), stage_avatar(stage, "Bob"), 100, NULL);
+            vx_health_hurt(vx_game_level(stage->server->game), stage_actor(stage, "Bob"), 100,
+                           NULL);
         else if (strcmp(name, "leave") == 0)
             vx_client_leave(bob);
         else if (strcmp(name, "animation") == 0)
@@ -197,7 +203,7 @@ static void survive(const char *mistake, const char *cause) {
         expect_failure(stage, event, cause);
         free(event);
         stage_run(stage, 4);
-        stage_until(stage, !stage->server->scripts.causes.owed_ns);
+        stage_until(stage, !stage->server->scripts->causes.owed_ns);
     }
     assert_int_equal(vx_client_send(ann, "demo:next", NULL, 0, NULL), 0);
     expect_failure(stage, "a message's handler", cause);

@@ -1,6 +1,8 @@
 #include <stdio.h>
 
 #include "caller.h"
+#include "server/parts.h"
+#include "server/scripts/scripts.h"
 #include "world/storage/problems.h"
 
 #define IMPORT "import * as vx from 'voxeld';"
@@ -24,7 +26,7 @@ static const char *try_digging(test_stage *stage) {
 
 static size_t failed_guards(test_stage *stage) {
     stage_run(stage, 2);
-    return vx_problems_summary(vx_store_problems(vx_save_store(stage->server->save)),
+    return vx_problems_summary(vx_store_problems(vx_game_store(stage->server->game)),
                                VX_PROBLEM_GUARD)
         .count;
 }
@@ -160,14 +162,14 @@ TEST(what_a_player_triggers_fails_for_that_player_alone) {
         free(names[0]);
         free(names[1]);
         stage->log.size = 0;
-        const uint64_t began = vx_server_tick(stage->server);
+        const uint64_t began = vx_game_tick(stage->server->game);
         for (int call = 0; call < 15; call++)
             caller_ask(stage, eve, "bad");
         stage_fill(stage, GROUND, GROUND, "stone");
         assert_string_equal(dig(stage, bo, GROUND), "accepted");
         const long calls = strtol(caller_ask(stage, bo, "calls")->text, NULL, 10);
         /* Past the burst, a player's share pays for one overrun in 31 steps. */
-        const uint64_t overruns = 5 + (vx_server_tick(stage->server) - began) / 31;
+        const uint64_t overruns = 5 + (vx_game_tick(stage->server->game) - began) / 31;
         assert_in_range(calls, i % 2 ? 1 : 12, i % 2 ? overruns : UINT32_MAX);
         assert_in_range(count_in_log(stage, "mod demo: in "), 1, 30);
     }
@@ -199,7 +201,7 @@ TEST(reports_outlast_a_restart_of_the_mod) {
     stage_expect_log(stage, "removed by eve");
     assert_string_equal(dig(stage, bo, OTHER_GROUND), "accepted");
     stage_expect_log(stage, "removed by bo");
-    assert_int_equal(vx_scripts_find(&stage->server->scripts, "demo")->script->restarts, 2);
+    assert_int_equal(vx_scripts_find(stage->server->scripts, "demo")->script->restarts, 2);
     stage_close(stage);
 }
 
@@ -238,7 +240,7 @@ TEST(a_reload_whose_start_fails_changes_nothing) {
     stage_run(stage, 4);
     assert_int_not_equal(stage_block(stage, GROUND), VX_AIR);
     assert_int_equal(ada->counts[VX_PACKET_CHAT], 0);
-    assert_string_equal(vx_mods_find(&stage->server->mods, "demo")->version, "1.0");
+    assert_string_equal(vx_mods_find(&stage->server->assets->mods, "demo")->version, "1.0");
     assert_string_not_equal(caller_ask(stage, NULL, "spawn demo:new 0 1 0")->error, "");
 
     stage_write_mod(

@@ -1,6 +1,9 @@
 /* Whatever a script does, on the shipped limits. */
 #include "stage.h"
 
+#include "server/parts.h"
+#include "server/scripts/runtime.h"
+#include "server/scripts/scripts.h"
 #include <time.h>
 
 enum { LONGEST_STEP_MS = 250 };
@@ -26,12 +29,12 @@ static vx_err install(test_stage *stage, const char *mod, const char *source) {
     stage_write_mod(stage, mod, "main.js", text);
     free(text);
     vx_script *script;
-    VX_TRY(vx_scripts_prepare(stage->server, mod, "1.0", &script));
-    return vx_scripts_commit(stage->server, script);
+    VX_TRY(vx_scripts_prepare(stage->server->scripts, mod, "1.0", &script));
+    return vx_scripts_commit(stage->server->scripts, script);
 }
 
 static vx_script *script_of(const test_stage *stage, const char *mod) {
-    return vx_scripts_find(&stage->server->scripts, mod)->script;
+    return vx_scripts_find(stage->server->scripts, mod)->script;
 }
 
 static bool logged(const test_stage *stage, const char *words) {
@@ -99,7 +102,7 @@ TEST(a_restart_runs_the_same_code_and_keeps_stored_data_and_actors) {
     stage_expect_log(stage, "cat 9 ball undefined");
     stage_expect_log(stage, "demo is restarted");
     stage_expect_log(stage, "cat 8 ball 1");
-    assert_int_equal(vx_server_level(stage->server)->actors.count, 2);
+    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 2);
     assert_int_equal(script_of(stage, "demo")->restarts, 1);
     stage_close(stage);
 }
@@ -398,7 +401,7 @@ TEST(generated_scripts_neither_stop_nor_stall_the_server) {
         assert_int_equal(script_of(stage, "demo")->failures, 0);
     }
     assert_in_range(failures, seeds / 2, seeds);
-    assert_non_null(stage_connection(stage, "ada"));
+    assert_non_null(stage_avatar(stage, "ada"));
     stage_close(stage);
 }
 

@@ -1,5 +1,8 @@
 #include "caller.h"
 
+#include "proto/memory_transport.h"
+#include "server/parts.h"
+#include "server/scripts/scripts.h"
 #include "world/components/body.h"
 
 /* Lets a test run any code, with `p` for the player who sends it. */
@@ -26,7 +29,7 @@ static const vx_verdict_packet *send_message(test_stage *stage, test_guest *gues
     { (const uint8_t *)(text), sizeof(text) - 1 }
 
 static float speed_of(const test_stage *stage, const char *name) {
-    return stage_avatar(stage, name)->motion.velocity.x;
+    return stage_actor(stage, name)->motion.velocity.x;
 }
 
 TEST(changes_of_speed_and_jump_need_no_correction) {
@@ -42,7 +45,7 @@ TEST(changes_of_speed_and_jump_need_no_correction) {
         assert_int_equal(vx_client_send(ann, "demo:go", NULL, 0, NULL), 0);
         stage_run(stage, 70);
         /* A change to the body itself must not lose the plans that are on their way. */
-        vx_body_of(vx_server_level(stage->server), stage_avatar(stage, "Ann"))
+        vx_body_of(vx_game_level(stage->server->game), stage_actor(stage, "Ann"))
             ->physique.step_height = 0.5f;
         stage_expect_log(stage, "at 2\n");
         vx_client_steer(ann, &(vx_controls){.move = {1, 0, 0}});
@@ -124,7 +127,7 @@ TEST(the_hud_shows_the_latest_texts_and_goes_with_its_mod) {
     assert_true(vx_client_next_hud(ann, &cursor, &hud) && strcmp(hud.id, "demo:a") == 0);
     assert_true(vx_client_next_hud(ann, &cursor, &hud) && strcmp(hud.id, "demo:z") == 0);
     assert_false(vx_client_next_hud(ann, &cursor, &hud));
-    vx_scripts_remove(stage->server, "demo");
+    vx_scripts_remove(stage->server->scripts, "demo");
     stage_until(stage, !vx_client_next_hud(ann, &(size_t){0}, &hud));
     stage_close(stage);
 }
@@ -181,7 +184,7 @@ TEST(a_look_that_a_mod_sets_turns_the_view_and_old_inputs_do_not_turn_it_back) {
     test_stage *stage = stage_open(NULL);
     stage_run_script(stage, EVALUATOR);
     vx_client *ann = stage_player(stage, "Ann", (vx_network_conditions){.delay_ms = 100});
-    const vx_actor *actor = stage_avatar(stage, "Ann");
+    const vx_actor *actor = stage_actor(stage, "Ann");
     vx_client_steer(ann, &(vx_controls){.look = {0, 0, 1}});
     stage_run(stage, 60);
     evaluate(stage, ann, "(p.look = [-2, 0, 0], 'set')", "set");

@@ -1,3 +1,5 @@
+#include "server/game/game.h"
+#include "server/parts.h"
 #include "stage.h"
 #include "world/field/field.h"
 
@@ -60,14 +62,14 @@ TEST(levels_rays_light_fields_and_the_spawn) {
     stage_run_script(stage, "");
     guest_login(stage, NULL, "Ann");
     guest_login(stage, NULL, "Bob");
-    assert_in_range(vx_pos_block(stage_avatar(stage, "Bob")->motion.position).x, 297, 303);
+    assert_in_range(vx_pos_block(stage_actor(stage, "Bob")->motion.position).x, 297, 303);
     stage_close(stage);
 }
 
 static void visit(test_stage *stage, vx_ivec3 chunk) {
-    vx_loader_hold(stage->server->loader, chunk, 0);
-    stage_until(stage, vx_world_chunk(stage->server->world, chunk));
-    vx_loader_release(stage->server->loader, chunk);
+    vx_loader_hold(stage->server->game->loader, chunk, 0);
+    stage_until(stage, vx_world_chunk(stage->server->game->world, chunk));
+    vx_loader_release(stage->server->game->loader, chunk);
 }
 
 TEST(a_chunk_is_decorated_once_and_stored_only_if_it_changed) {
@@ -80,18 +82,19 @@ TEST(a_chunk_is_decorated_once_and_stored_only_if_it_changed) {
                             "vx.storage.set('n', (vx.storage.get('n') ?? 0) + 1);"
                             "console.log('turn', vx.storage.get('n'), c.origin.x); });");
     for (int round = 0; round < 3; round++) {
-        const uint64_t read = vx_loader_stats_of(stage->server->loader).read;
+        const uint64_t read = vx_loader_stats_of(stage->server->game->loader).read;
         visit(stage, old);
         visit(stage, vx_i3(0, 2, 0));
         visit(stage, same);
         visit(stage, changed);
-        assert_int_equal(vx_loader_stats_of(stage->server->loader).read - read, round > 0);
+        assert_int_equal(vx_loader_stats_of(stage->server->game->loader).read - read, round > 0);
         assert_int_equal(stage_block(stage, vx_i3(1, -1, 1)),
                          stage_block_named(stage, "base:lodestone"));
         vx_vec3 pull;
-        assert_true(vx_field_at(stage->server->world, vx_pos_of_block(vx_i3(4, -1, 1)), &pull));
+        assert_true(
+            vx_field_at(stage->server->game->world, vx_pos_of_block(vx_i3(4, -1, 1)), &pull));
         assert_true(pull.x < -5);
-        stage_until(stage, stage->server->world->chunks.count == 0);
+        stage_until(stage, stage->server->game->world->chunks.count == 0);
         if (round == 1)
             stage_restart(stage);
     }

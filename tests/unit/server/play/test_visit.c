@@ -9,6 +9,9 @@
 #include <unistd.h>
 
 #include "caller.h"
+#include "proto/memory_transport.h"
+#include "server/game/game.h"
+#include "server/parts.h"
 #include "world/storage/backup.h"
 
 #define SAMPLES VX_SOURCE_DIR "/tests/samples"
@@ -120,7 +123,7 @@ static test_stage *open_sample_world(void) {
     free(mods);
     test_stage *stage = stage_open_in(
         user_dir, (const char *[]){"server.view_distance=2", "server.degrade=false", NULL});
-    const vx_ivec3 at = vx_pos_block(vx_save_settings_of(stage->server->save)->spawn);
+    const vx_ivec3 at = vx_pos_block(vx_save_settings_of(stage->server->game->save)->spawn);
     char *line =
         vx_format("spawn relic:urn %d %d %d health.health=7", at.x - 6, at.y + 6, at.z - 6);
     OPERATOR(line, "", "");
@@ -131,7 +134,7 @@ static test_stage *open_sample_world(void) {
 static void expect_all_done(test_stage *stage, const visitor *original) {
     const vx_ivec3 spot = vx_i3(original->spot[0], original->spot[1], original->spot[2]);
     assert_int_equal(stage_block(stage, spot), stage_block_named(stage, "base:brick"));
-    const vx_ivec3 feet = vx_pos_block(stage_avatar(stage, "bo")->motion.position);
+    const vx_ivec3 feet = vx_pos_block(stage_actor(stage, "bo")->motion.position);
     assert_true(hypot(hypot(feet.x - original->start[0], feet.y - original->start[1]),
                       feet.z - original->start[2]) > 2);
     stage_expect_log(stage, "hello again");

@@ -4,8 +4,10 @@
 #include <stdio.h>
 
 #include "core/random.h"
+#include "support/frames.h"
 #include "world/components/builtin.h"
 #include "world/engine.h"
+#include "world/pacer.h"
 
 static vx_block_types *types;
 static vx_world *world;
@@ -81,7 +83,7 @@ static vx_actor_ref spawn_at(vx_ivec3 block) {
 }
 
 static void frame(void) {
-    assert_int_equal(vx_engine_advance(engine, VX_STEP_NS), 1);
+    test_run_frames(engine, 1);
 }
 
 static void expect_trace(const char *expected) {
@@ -232,17 +234,23 @@ TEST(searches_ids_and_components_hold_through_churn) {
     close_engine();
 }
 
+static unsigned take_frames(vx_pacer *pacer, uint64_t elapsed_ns) {
+    const unsigned frames = vx_pacer_add(pacer, elapsed_ns);
+    for (unsigned i = 0; i < frames; i++)
+        vx_pacer_take(pacer);
+    return frames;
+}
+
 TEST(time_buys_whole_frames_and_catching_up_is_capped) {
-    open_engine(1);
-    assert_int_equal(vx_engine_advance(engine, VX_STEP_NS - 1), 0);
-    assert_int_equal(vx_engine_advance(engine, VX_STEP_NS + 1), 2);
-    unsigned frames = vx_engine_advance(engine, 1000 * VX_STEP_NS);
+    vx_pacer pacer = {0};
+    assert_int_equal(take_frames(&pacer, VX_STEP_NS - 1), 0);
+    assert_int_equal(take_frames(&pacer, VX_STEP_NS + 1), 2);
+    unsigned frames = take_frames(&pacer, 1000 * VX_STEP_NS);
     assert_int_equal(frames, VX_MAX_FRAMES_PER_ADVANCE);
     for (int i = 0; i < 10; i++)
-        frames += vx_engine_advance(engine, 0);
+        frames += take_frames(&pacer, 0);
     assert_int_equal(frames, VX_MAX_FRAMES_OWED);
-    assert_int_equal(engine->frames_skipped, 1000 - VX_MAX_FRAMES_OWED);
-    close_engine();
+    assert_int_equal(pacer.frames_skipped, 1000 - VX_MAX_FRAMES_OWED);
 }
 
 int main(void) {

@@ -1,5 +1,6 @@
 #include "support/test.h"
 
+#include "support/frames.h"
 #include "world/engine.h"
 #include "world/level/component.h"
 #include "world/level/level_file.h"
@@ -135,7 +136,7 @@ static void count_crossing(void *user, vx_actor *trigger, vx_actor_id other, boo
 }
 
 static void expect_after_steps(const int crossings[2], int entries, int exits) {
-    vx_engine_advance(engine, 2 * VX_STEP_NS);
+    test_run_frames(engine, 2);
     assert_int_equal(crossings[true], entries);
     assert_int_equal(crossings[false], exits);
 }

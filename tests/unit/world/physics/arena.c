@@ -1,5 +1,10 @@
 #include "arena.h"
 
+#include "support/frames.h"
+#include "world/components/body.h"
+#include "world/components/builtin.h"
+#include "world/components/controller.h"
+#include "world/engine.h"
 #include "world/level/prototype.h"
 
 #define CLASS "test:creature"
@@ -75,7 +80,7 @@ vx_err arena_set(const arena *a, vx_actor *actor, vx_component_kind kind, const 
 
 void arena_run(const arena *a, int steps) {
     for (int i = 0; i < steps; i++) {
-        vx_engine_advance(a->engine, VX_STEP_NS);
+        test_run_frames(a->engine, 1);
         VX_EACH (actor, &a->level->actors)
             assert_true(vx_motion_fits(a->scene.world, &vx_body_of(a->level, *actor)->physique,
                                        &(*actor)->motion));

@@ -1,0 +1,40 @@
+#include "server/admin/commands/actor_arguments.h"
+
+#include "core/text.h"
+#include "server/admin/commands/editing.h"
+#include "server/command/people.h"
+#include <inttypes.h>
+
+vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
+    const char *word = vx_arg_word(call);
+    if (!word)
+        return VX_OK;
+    int64_t id = 0;
+    bool is_id = vx_parse_int(word, 1, INT64_MAX, &id) == VX_OK;
+    if (strcmp(word, "@") == 0) {
+        id = (int64_t)vx_call_selection(call)->picked;
+        is_id = true;
+        if (!id)
+            return vx_fail(VX_ERR_NOT_FOUND, "@ is the picked actor, and none is picked");
+    }
+    *actor = is_id ? vx_level_find(vx_game_level(call->game), (vx_actor_id)id) : NULL;
+    const vx_avatar *player = *actor ? NULL : vx_avatar_named(call->game, word);
+    if (player)
+        *actor = vx_actor_deref(player->actor);
+    if (*actor)
+        return VX_OK;
+    if (!is_id)
+        return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", word);
+    VX_TRY(vx_call_need_all_actors(call));
+    const vx_stored_actor *stored = vx_keeper_find(call->game->keeper, (vx_actor_id)id);
+    if (!stored)
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);
+    VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
+    VX_TRY(vx_keeper_check_dormant(call->game->keeper, stored->id));
+    return vx_fail(VX_ERR_CORRUPT, "the record of actor %" PRId64 " is damaged", id);
+}
+
+vx_err vx_arg_actor_to_change(vx_call *call, vx_actor **actor) {
+    VX_TRY(vx_arg_actor(call, actor));
+    return vx_call_check_may_change(call, *actor);
+}

@@ -1,0 +1,118 @@
+/* A player in one world. Their session and their viewer find it by its id. */
+#pragma once
+
+#include "server/accounts/identity.h"
+#include "server/accounts/players.h"
+#include "server/game/load_area.h"
+#include "server/game/mod_data.h"
+#include "server/game/spawn_search.h"
+#include "server/stats/log_budget.h"
+#include "world/components/controller.h"
+#include "world/level/record.h"
+
+typedef struct vx_game vx_game;
+
+/* All zeroes is none. */
+typedef struct vx_avatar_id {
+    uint32_t slot, generation;
+} vx_avatar_id;
+
+typedef enum vx_avatar_state {
+    VX_AVATAR_ARRIVING, /* waiting for the ground that it will stand on */
+    VX_AVATAR_PLAYING,
+    VX_AVATAR_LEFT,
+} vx_avatar_state;
+
+/* The rate limits that outlast a visit, so that coming back does not refill them. */
+typedef struct vx_player_limits {
+    vx_allowance edit_rate, chat_rate, command_rate;
+    vx_log_share log_share;
+} vx_player_limits;
+
+/* What every step reads comes first, up to the head of `inputs`. */
+typedef struct vx_avatar {
+    vx_avatar_id id;
+    vx_avatar_state state;
+    vx_actor_ref actor;
+    char *kick_reason; /* owned; the visit ends at the next step, and nothing more is heard */
+    vx_load_area area;
+    uint64_t newest_input;
+    int32_t input_lead;
+    uint32_t saved_revision; /* the actor's, when its components were last compared */
+    uint32_t looks_imposed;
+    uint64_t look_held_until; /* inputs up to this step do not turn the player */
+    uint8_t wanted_view_distance;
+    bool landing;    /* teleported, and held until there is known to be room */
+    bool respawning; /* dead, and held until there is ground to stand on */
+    bool announced;  /* subscribers have heard of the join, and not yet of the leave */
+    vx_inputs inputs;
+
+    vx_identity identity;
+    vx_player_limits limits;
+    vx_allowance hit_rate, message_rate;
+    uint64_t counted_tick; /* up to which the record's steps_played goes */
+    uint8_t search_warps;  /* the actor's, when the search below last moved it */
+    vx_spawn_search spawn_search;
+    vx_player record; /* as it was last saved */
+    vx_leftovers leftovers;
+    vx_mod_data mod_data;
+} vx_avatar;
+
+enum { VX_REMEMBERED_LEAVERS = 1024 };
+
+/* All zeroes at the start. */
+typedef struct vx_avatars {
+    VX_ARRAY(vx_avatar *) all; /* oldest first; it shrinks only in vx_avatar_destroy() */
+    VX_ARRAY(vx_avatar *) by_slot;
+    uint32_t created;
+    size_t present;                             /* arriving or playing */
+    vx_allowance chat_rate, newcomer_chat_rate; /* of all together */
+    struct {
+        uint32_t number;
+        vx_player_limits limits;
+    } leavers[VX_REMEMBERED_LEAVERS]; /* by player number, which wraps */
+} vx_avatars;
+
+/* Takes over `record` and `mod_data`, and leaves all zeroes there. A view distance of 0 is the
+ * server's. */
+vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_player *record,
+                            vx_mod_data *mod_data, uint8_t view_distance) VX_ALLOCATES;
+/* Tells the subscribers, once, that the player is leaving. */
+void vx_avatar_announce_leave(vx_game *game, vx_avatar *avatar);
+/* Announces that, saves the player, and takes their actor out of the world. */
+void vx_avatar_leave(vx_game *game, vx_avatar *avatar);
+/* For one that has left. Not during an event, or a loop over the avatars. */
+void vx_avatar_destroy(vx_avatars *avatars, vx_avatar *avatar);
+void vx_avatars_free(vx_avatars *avatars);
+
+/* NULL once it is destroyed. */
+static inline vx_avatar *vx_avatar_get(const vx_avatars *avatars, vx_avatar_id id) {
+    vx_avatar *avatar = id.slot < avatars->by_slot.count ? avatars->by_slot.items[id.slot] : NULL;
+    return avatar && avatar->id.generation == id.generation ? avatar : NULL;
+}
+
+/* These find one that is arriving or playing, or yield NULL. Names match in any letter case. */
+vx_avatar *vx_avatar_named(const vx_game *game, const char *name);
+vx_avatar *vx_avatar_numbered(const vx_game *game, uint32_t player_number);
+vx_avatar *vx_avatar_with_key(const vx_game *game, const vx_public_key *key);
+/* NULL for any other actor, and for NULL. */
+vx_avatar *vx_avatar_of_actor(const vx_game *game, const vx_actor *actor);
+
+/* Where the player's reach starts. Fails if they cannot act at present. */
+vx_err vx_avatar_eye(const vx_game *game, const vx_avatar *avatar, vx_pos *eye);
+
+/* Moves the load area to where the actor is. */
+void vx_avatar_hold_chunks(vx_game *game, vx_avatar *avatar);
+void vx_avatars_hold_chunks(vx_game *game);
+
+/* Logs a line that the player caused, if their budget allows. Tells whether it did. */
+#define vx_avatar_log(game, avatar, kind, ...)                                    \
+    vx_log_within_budget(&(game)->stats->log_budget, &(avatar)->limits.log_share, \
+                         vx_game_ms(game), kind, __VA_ARGS__)
+
+static inline void vx_avatar_prefetch(const vx_avatar *avatar) {
+    vx_prefetch_range(avatar, offsetof(vx_avatar, inputs.queue));
+}
+
+/* For a loop over `all` that looks at each one's actor. */
+void vx_avatars_prefetch_ahead(const vx_avatars *avatars, vx_avatar *const *entry);

@@ -1,0 +1,70 @@
+/* One world in play: its blocks, actors and avatars, their rules, and their way to the disk. It
+ * knows no socket, packet or script; those who want to hear of it subscribe to its events. */
+#pragma once
+
+#include "server/accounts/accounts.h"
+#include "server/assets/assets.h"
+#include "server/game/areas.h"
+#include "server/game/avatar.h"
+#include "server/game/events.h"
+#include "server/game/rewind.h"
+#include "server/game/saving.h"
+#include "server/stats/stats.h"
+#include "world/ai/spawner.h"
+#include "world/engine.h"
+#include "world/level/keeper.h"
+#include "world/storage/loader.h"
+#include "world/terrain/generator.h"
+
+typedef struct vx_game {
+    /* The owner sets these, and they outlive it. Several games may share them. */
+    const vx_settings *settings;
+    vx_tape *tape;
+    const vx_time *now;
+    vx_pool *pool;
+    vx_stats *stats;
+    vx_assets *assets;
+    vx_accounts *accounts;
+
+    vx_block_types *types;
+    vx_world *world;
+    bool blocks_closed; /* late in a step, when the journal or the fields would miss a change */
+    vx_save *save;
+    vx_saving saving;
+    vx_generator *generator; /* for terrain not explored yet */
+    vx_loader *loader;
+    vx_engine *engine;
+    vx_spawner spawner;
+    vx_keeper *keeper;
+    vx_mod_data mod_data;
+    vx_areas areas;
+    vx_avatars avatars;
+    vx_sphere sphere;
+    vx_rewind rewind;
+    vx_subscribers subscribers;
+    uint32_t answered_player; /* whom the mod code that is running answers, or 0 */
+    vx_actor_list nearby;     /* scratch for searches */
+    vx_writer scratch;
+} vx_game;
+
+static inline vx_level *vx_game_level(const vx_game *game) {
+    return game->engine->level;
+}
+
+static inline uint64_t vx_game_tick(const vx_game *game) {
+    return game->engine->level->tick;
+}
+
+static inline uint64_t vx_game_ms(const vx_game *game) {
+    return vx_time_ms(game->now);
+}
+
+static inline vx_store *vx_game_store(const vx_game *game) {
+    return vx_save_store(game->save);
+}
+
+/* An empty writer for one record. The next call takes it back. */
+static inline vx_writer *vx_game_scratch(vx_game *game) {
+    game->scratch.size = 0;
+    return &game->scratch;
+}

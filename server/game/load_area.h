@@ -1,0 +1,42 @@
+/* The ball of chunks that is kept in memory around one player. */
+#pragma once
+
+#include "proto/packets.h"
+#include "world/storage/loader.h"
+
+typedef struct vx_sphere_offset {
+    int8_t x, y, z;
+    uint8_t distance_squared;
+} vx_sphere_offset;
+
+/* Offsets in chunks, nearest first. All zeroes until a load area first needs it. */
+typedef struct vx_sphere {
+    VX_ARRAY(vx_sphere_offset) offsets;
+    size_t within[VX_MAX_VIEW_DISTANCE + 2]; /* how many are no further than each distance */
+} vx_sphere;
+
+void vx_sphere_free(vx_sphere *sphere);
+
+static inline vx_ivec3 vx_sphere_at(vx_ivec3 centre, vx_sphere_offset offset) {
+    return vx_i3_add(centre, vx_i3(offset.x, offset.y, offset.z));
+}
+
+/* All zeroes holds nothing. */
+typedef struct vx_load_area {
+    vx_ivec3 centre;
+    int distance; /* in chunks */
+} vx_load_area;
+
+static inline bool vx_load_area_holds(vx_load_area area, vx_ivec3 chunk) {
+    return area.distance && vx_i3_length_squared(vx_i3_sub(chunk, area.centre)) <=
+                                (int64_t)area.distance * area.distance;
+}
+
+static inline bool vx_load_area_equal(vx_load_area a, vx_load_area b) {
+    return a.distance == b.distance && vx_i3_equal(a.centre, b.centre);
+}
+
+/* Holds the chunks that come into range, and releases the rest. */
+void vx_load_area_move(vx_load_area *area, vx_load_area to, vx_sphere *sphere, vx_loader *loader);
+/* Whether all of its chunks are in the world. */
+bool vx_load_area_is_loaded(vx_load_area area, const vx_sphere *sphere, const vx_world *world);

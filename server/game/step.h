@@ -1,0 +1,18 @@
+/* A game's share of one step, in order. Its owner hands it input after the first, finishes the
+ * pool's tasks before the third, and reads what has changed before the last. */
+#pragma once
+
+#include "server/game/game.h"
+
+void vx_game_begin_step(vx_game *game);
+/* From its end until the step's, blocks may not change. */
+void vx_game_simulate(vx_game *game);
+/* Loads and unloads chunks, and commits. */
+void vx_game_store_step(vx_game *game);
+/* Forgets the step's block changes and sounds. */
+void vx_game_end_step(vx_game *game);
+
+/* Whether nothing waits for the next step. */
+bool vx_game_is_idle(const vx_game *game);
+/* Saves everything, and waits for the disk. Stop the engine first. */
+vx_err vx_game_save_now(vx_game *game);

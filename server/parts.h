@@ -1,0 +1,29 @@
+/* The parts of a server, each owned through its own header. Only the server and its hosts see this;
+ * no part does. */
+#pragma once
+
+#include "proto/keys.h"
+#include "server/server.h"
+#include "server/tape/tape.h"
+
+struct vx_server {
+    vx_time now;
+    bool clock_started;
+    vx_settings settings;
+    vx_keypair keys;
+    vx_pool *pool;
+    vx_tape *tape;
+    struct vx_recording *recording;
+    struct vx_digest *digest;
+    struct vx_stats *stats;
+    struct vx_assets *assets;
+    struct vx_accounts *accounts;
+    struct vx_game *game;
+    struct vx_replication *replication;
+    struct vx_editor *editor;
+    struct vx_commands *commands;
+    struct vx_sessions *sessions;
+    struct vx_scripts *scripts;
+    struct vx_modules *modules;
+    struct vx_built_ins *built_ins;
+};

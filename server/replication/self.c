@@ -1,0 +1,58 @@
+#include "server/replication/self.h"
+
+static void send_physique(vx_viewer *viewer, uint64_t after_step, vx_physique physique) {
+    if (viewer->sent_flying) /* which overrides the gait */
+        physique = vx_physique_flying(&physique);
+    vx_write_physique(vx_viewer_outbox(viewer),
+                      &(vx_physique_packet){after_step, physique.width, physique.height,
+                                            physique.walk_speed, physique.jump_speed,
+                                            physique.step_height, physique.steering,
+                                            physique.floats});
+}
+
+static bool same_physique(const vx_physique *a, const vx_physique *b) {
+    return a->width == b->width && a->height == b->height && a->walk_speed == b->walk_speed &&
+           a->jump_speed == b->jump_speed && a->step_height == b->step_height &&
+           a->steering == b->steering && a->floats == b->floats;
+}
+
+void vx_self_send_gait(vx_viewer *viewer, vx_inputs *inputs, const vx_physique *body) {
+    /* This packet cancels the plans sent before, so they follow it again. */
+    const bool anew =
+        !same_physique(body, &viewer->sent_physique) || inputs->flying != viewer->sent_flying;
+    viewer->sent_physique = *body;
+    viewer->sent_flying = inputs->flying;
+    if (anew)
+        send_physique(viewer, inputs->step, vx_gait_apply(inputs->gait, *body));
+    for (unsigned i = 0; i < inputs->plan_count; i++) {
+        vx_gait_plan *plan = &inputs->plans[i];
+        if (anew || !plan->announced)
+            send_physique(viewer, plan->after_step, vx_gait_apply(plan->gait, *body));
+        plan->announced = true;
+    }
+}
+
+void vx_self_send_look(vx_viewer *viewer, const vx_avatar *avatar) {
+    if (viewer->looks_sent != avatar->looks_imposed)
+        vx_write_look(vx_viewer_outbox(viewer), &(vx_look_packet){avatar->actor.actor->look});
+    viewer->looks_sent = avatar->looks_imposed;
+}
+
+void vx_self_send_state(vx_viewer *viewer, const vx_avatar *avatar, const vx_body *body,
+                        bool game_is_playing) {
+    const vx_actor *actor = avatar->actor.actor;
+    const vx_motion *motion = &actor->motion;
+    const bool frozen = !game_is_playing && !avatar->inputs.flying;
+    const bool held = !body || body->waiting || avatar->inputs.held || frozen;
+    const vx_self_packet self = {
+        .step = avatar->inputs.step,
+        .lead = avatar->input_lead,
+        .chunk = motion->position.chunk,
+        .offset = motion->position.offset,
+        .velocity = motion->velocity,
+        .up = motion->up,
+        .flags = (motion->grounded ? VX_SELF_GROUNDED : 0) | (held ? VX_SELF_HELD : 0),
+        .warps = actor->warps,
+    };
+    vx_write_self(vx_link_outbox(viewer->link, VX_CHANNEL_STATE), &self);
+}

@@ -1,0 +1,13 @@
+/* Tells a client of its own player. */
+#pragma once
+
+#include "server/replication/viewer.h"
+#include "world/components/body.h"
+
+/* How the body moves now and will move, if that has changed. */
+void vx_self_send_gait(vx_viewer *viewer, vx_inputs *inputs, const vx_physique *body);
+/* A look that was imposed since the last call. */
+void vx_self_send_look(vx_viewer *viewer, const vx_avatar *avatar);
+/* The exact state, which follows each snapshot. `body` may be NULL. */
+void vx_self_send_state(vx_viewer *viewer, const vx_avatar *avatar, const vx_body *body,
+                        bool game_is_playing);

@@ -1,0 +1,152 @@
+#include "server/sessions/sessions.h"
+
+#include "server/sessions/intake.h"
+#include "server/sessions/login.h"
+
+vx_sessions *vx_sessions_create(const vx_sessions_def *def) {
+    vx_sessions *sessions = VX_NEW(vx_sessions);
+    *sessions = (vx_sessions){
+        .transport = def->transport,
+        .keys = def->keys,
+        .game = def->game,
+        .replication = def->replication,
+        .commands = def->commands,
+        .by_peer = vx_alloc(def->transport->peer_slots, sizeof(vx_session *)),
+    };
+    def->transport->expect = vx_intake_expect;
+    def->transport->host = sessions;
+    return sessions;
+}
+
+void vx_sessions_destroy(vx_sessions *sessions) {
+    if (!sessions)
+        return;
+    sessions->transport->expect = NULL;
+    VX_EACH (session, &sessions->all)
+        vx_session_destroy(sessions, *session);
+    vx_array_free(&sessions->all);
+    vx_array_free(&sessions->by_avatar);
+    free(sessions->by_peer);
+    free(sessions);
+}
+
+/* ---- The step ---- */
+
+static void check_deadline(vx_sessions *sessions, vx_session *session) {
+    const uint64_t now = vx_game_ms(sessions->game);
+    const uint64_t idle_s = (uint64_t)*sessions->game->settings->idle_timeout_s;
+    if (session->state == VX_SESSION_PLAYING) {
+        if (idle_s && now - session->heard_at_ms > idle_s * 1000)
+            vx_session_end(sessions, session, VX_CLOSE_TIMEOUT, "idle",
+                           "the client sent nothing for %u s", (unsigned)idle_s);
+    } else if (session->state <= VX_SESSION_SECURE) {
+        if (now - session->connected_at_ms > VX_LOGIN_DEADLINE_MS)
+            vx_session_end(sessions, session, VX_CLOSE_TIMEOUT, "timeout",
+                           "no login came within %d s", VX_LOGIN_DEADLINE_MS / 1000);
+    } else if (now - session->connected_at_ms > VX_ARRIVAL_DEADLINE_MS) {
+        vx_session_end(sessions, session, VX_CLOSE_TIMEOUT, "timeout",
+                       "the server could not load your surroundings in time; try again");
+    }
+}
+
+static void end_dismissed(vx_sessions *sessions) {
+    const vx_avatars *avatars = &sessions->game->avatars;
+    VX_EACH (entry, &avatars->all) {
+        vx_avatars_prefetch_ahead(avatars, entry);
+        const vx_avatar *avatar = *entry;
+        vx_session *session = vx_session_of(sessions, avatar->id);
+        if (avatar->state == VX_AVATAR_PLAYING && !vx_actor_deref(avatar->actor))
+            vx_session_end(sessions, session, VX_CLOSE_REFUSED, "removed",
+                           "your actor was destroyed; join again");
+        if (avatar->kick_reason)
+            vx_session_end(sessions, session, VX_CLOSE_KICKED, "kicked", "%s", avatar->kick_reason);
+    }
+}
+
+void vx_sessions_step(vx_sessions *sessions) {
+    enum { AHEAD = 12 };
+    vx_intake_shake_hands(sessions);
+    vx_log_budget_report(&sessions->game->stats->log_budget, vx_game_ms(sessions->game));
+    end_dismissed(sessions);
+    for (size_t i = 0; i < sessions->all.count; i++) {
+        if (i + AHEAD < sessions->all.count)
+            vx_prefetch(sessions->all.items[i + AHEAD]);
+        vx_login_step(sessions, sessions->all.items[i]);
+        check_deadline(sessions, sessions->all.items[i]);
+    }
+}
+
+static void end_lost(vx_sessions *sessions, const vx_lost_viewer *lost) {
+    vx_session *session = vx_session_of(sessions, lost->avatar);
+    if (lost->link_error)
+        vx_session_end(sessions, session, vx_link_close_reason(session->link), "protocol", "%s",
+                       lost->link_error);
+    else
+        vx_session_end(sessions, session, VX_CLOSE_KICKED, "removed",
+                       "your actor was removed from the world");
+}
+
+void vx_sessions_flush(vx_sessions *sessions) {
+    VX_EACH (lost, &sessions->replication->lost)
+        end_lost(sessions, lost);
+    vx_transport_flush(sessions->transport, vx_game_ms(sessions->game));
+    size_t kept = 0;
+    VX_EACH (session, &sessions->all) {
+        if ((*session)->state == VX_SESSION_GONE)
+            vx_session_destroy(sessions, *session);
+        else
+            sessions->all.items[kept++] = *session;
+    }
+    sessions->all.count = kept;
+}
+
+void vx_sessions_stop(vx_sessions *sessions, const char *reason) {
+    VX_EACH (session, &sessions->all)
+        vx_session_end(sessions, *session, VX_CLOSE_STOPPING, "stopping", "%s", reason);
+    vx_transport_flush(sessions->transport, vx_game_ms(sessions->game));
+}
+
+/* ---- For admins ---- */
+
+vx_transport *vx_sessions_transport(const vx_sessions *sessions) {
+    return sessions->transport;
+}
+
+const vx_public_key *vx_sessions_server_key(const vx_sessions *sessions) {
+    return &sessions->keys->public_key;
+}
+
+vx_peer_status vx_sessions_status(const vx_sessions *sessions, const vx_avatar *avatar) {
+    return avatar->state == VX_AVATAR_LEFT
+               ? (vx_peer_status){0}
+               : vx_transport_status(sessions->transport,
+                                     vx_session_of(sessions, avatar->id)->peer);
+}
+
+uint64_t vx_sessions_connected_ms(const vx_sessions *sessions, const vx_avatar *avatar) {
+    return avatar->state == VX_AVATAR_LEFT
+               ? 0
+               : vx_game_ms(sessions->game) - vx_session_of(sessions, avatar->id)->connected_at_ms;
+}
+
+size_t vx_sessions_count(const vx_sessions *sessions) {
+    return sessions->all.count;
+}
+
+const vx_identity *vx_sessions_identity(const vx_sessions *sessions, size_t index) {
+    const vx_session *session = sessions->all.items[index];
+    return session->state == VX_SESSION_GONE ? NULL : &session->identity;
+}
+
+void vx_sessions_kick(vx_sessions *sessions, size_t index, const char *cause, const char *reason) {
+    vx_session_end(sessions, sessions->all.items[index], VX_CLOSE_KICKED, cause, "%s", reason);
+}
+
+void vx_sessions_write_digest(const vx_sessions *sessions, vx_writer *out) {
+    VX_EACH (session, &sessions->all) {
+        const vx_avatar *avatar = vx_session_avatar(sessions, *session);
+        vx_write_varint(out, (*session)->state);
+        if (avatar)
+            vx_mod_data_write_digest(&avatar->mod_data, out);
+    }
+}

@@ -1,0 +1,18 @@
+/* How the server is doing. Every part adds to it, and `status` and the metrics show it. */
+#pragma once
+
+#include "server/stats/counters.h"
+#include "server/stats/log_budget.h"
+#include "server/stats/overload.h"
+#include "server/stats/timing.h"
+#include "world/pacer.h"
+
+/* All zeroes at the start. */
+typedef struct vx_stats {
+    uint64_t started_ns, advanced_ns; /* the host's time at its first and its latest advance */
+    vx_pacer pacer;
+    vx_timing timing;
+    vx_overload overload;
+    vx_refusals refusals;
+    vx_log_budget log_budget;
+} vx_stats;

@@ -27,12 +27,66 @@ add_custom_command(OUTPUT ${quickjs} DEPENDS ${QUICKJS_LIBRARY} ${renames} ${pre
                            ${QUICKJS_LIBRARY} ${quickjs})
 add_custom_target(repeatable_quickjs DEPENDS ${quickjs})
 
-vx_library(server USES vx_proto vx_world ${quickjs} m ${CMAKE_DL_LIBS}
-           PACKAGES sleef libsystemd libmicrohttpd)
-add_dependencies(vx_server repeatable_quickjs)
-target_include_directories(vx_server SYSTEM PUBLIC ${QUICKJS_INCLUDE_DIR})
+# Makes server/NAME the library vx_server_NAME. As with vx_library(), it can include only what it
+# USES and what that uses, so an include of a higher floor or of a neighbour does not build.
+function(vx_floor name)
+    cmake_parse_arguments(ARG "" "" "USES;FILES;LIBRARIES;PACKAGES" ${ARGN})
+    set(include_dir ${PROJECT_BINARY_DIR}/include/server_${name})
+    file(MAKE_DIRECTORY ${include_dir}/server)
+    set(sources ${ARG_FILES})
+    if(NOT ARG_FILES)
+        file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+        list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+        set(ARG_FILES ${name})
+    endif()
+    foreach(entry ${ARG_FILES})
+        file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${entry} ${include_dir}/server/${entry} SYMBOLIC)
+    endforeach()
+    add_library(vx_server_${name} STATIC ${sources})
+    target_include_directories(vx_server_${name} PUBLIC ${include_dir})
+    list(TRANSFORM ARG_USES PREPEND vx_server_)
+    target_link_libraries(vx_server_${name} PUBLIC ${ARG_USES} vx_proto vx_world ${ARG_LIBRARIES})
+    if(ARG_PACKAGES)
+        pkg_check_modules(${name}_packages REQUIRED IMPORTED_TARGET GLOBAL ${ARG_PACKAGES})
+        target_link_libraries(vx_server_${name} PUBLIC PkgConfig::${name}_packages)
+    endif()
+endfunction()
+
+# The floors, from the lowest up. docs/architecture.md says what each owns.
+vx_floor(settings)
+vx_floor(tape)
+vx_floor(stats)
+vx_floor(remote)
+
+vx_floor(accounts USES settings tape)
+vx_floor(assets USES settings tape)
+
+vx_floor(game USES accounts assets stats)
+vx_floor(backup USES accounts)
+
+vx_floor(replication USES game)
+vx_floor(editor USES game)
+vx_floor(command USES game)
+
+vx_floor(sessions USES replication command)
+
+vx_floor(scripts USES sessions editor LIBRARIES ${quickjs} m PACKAGES sleef)
+add_dependencies(vx_server_scripts repeatable_quickjs)
+target_include_directories(vx_server_scripts SYSTEM PUBLIC ${QUICKJS_INCLUDE_DIR})
+vx_floor(modules USES game LIBRARIES ${CMAKE_DL_LIBS})
+
+vx_floor(admin USES scripts modules backup)
+
+vx_floor(top USES admin FILES parts.h server.c server.h startup.c startup.h)
+
+vx_floor(daemon USES top remote PACKAGES libsystemd libmicrohttpd)
+vx_floor(replay USES top)
+
+# For tools and tests, which may use any floor.
+add_library(vx_server INTERFACE)
+target_link_libraries(vx_server INTERFACE vx_server_daemon vx_server_replay)
 
 add_executable(voxeld daemon/main.c)
-target_link_libraries(voxeld PRIVATE vx_server)
+target_link_libraries(voxeld PRIVATE vx_server_daemon)
 
 install(FILES modules/module.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/voxeld COMPONENT modules)

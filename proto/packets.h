@@ -33,7 +33,7 @@ enum {
     VX_ARRIVAL_DEADLINE_MS = 60000,
 };
 
-/* X(NAME, bit, section of docs/protocol.md, what a client with it does) */
+/* X(NAME, bit, section of docs/clients/protocol.md, what a client with it does) */
 /* clang-format off */
 #define VX_FEATURES(X) \
     X(DELTAS, 0, "Deltas", "Sends `ack`, and gets snapshot entries with baselines") \

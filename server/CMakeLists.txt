@@ -52,7 +52,7 @@ function(vx_floor name)
     endif()
 endfunction()
 
-# The floors, from the lowest up. docs/architecture.md says what each owns.
+# The floors, from the lowest up. docs/internals/architecture.md says what each owns.
 vx_floor(settings)
 vx_floor(tape)
 vx_floor(stats)

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""A small voxeld client, written from docs/protocol.md alone. It asks for no features.
+"""A small voxeld client, written from docs/clients/protocol.md alone. It asks for no features.
 
 It prints what it sees, and obeys lines on standard input until that ends:
   say TEXT    walk X Y Z    place X Y Z ID    remove X Y Z    block X Y Z    where    who

@@ -1,6 +1,6 @@
 /* All that enters the simulation from outside, as it is recorded or played back. It comes in turns,
- * and a turn holds facts, which are in order only among their own kind. docs/replay.md has the
- * format. Main thread only. A NULL tape neither records nor replays. */
+ * and a turn holds facts, which are in order only among their own kind. docs/operating/replay.md
+ * has the format. Main thread only. A NULL tape neither records nor replays. */
 #pragma once
 
 #include "core/array.h"

@@ -1,4 +1,4 @@
-"""The rows of docs/limits.md, and the numbers that the sources give for them."""
+"""The rows of docs/reference/limits.md, and the numbers that the sources give for them."""
 
 import functools
 import re
@@ -32,7 +32,7 @@ def evaluate(expression, file=""):
 
 def rows():
     """The number that each row states, and the last cell, which says where that is set."""
-    for line in (ROOT / "docs/limits.md").read_text().splitlines():
+    for line in (ROOT / "docs/reference/limits.md").read_text().splitlines():
         cells = [cell.strip() for cell in line.split("|")[1:-1]]
         if cells and cells[0] not in ("Limit", "---"):
             number, _, unit = cells[1].partition(" ")

@@ -43,7 +43,7 @@ def test_status_is_an_object_and_lines_of_name_and_value(daemon):
 
 
 def test_help_and_the_manual_list_every_command(daemon):
-    manual = (ROOT / "docs" / "server.md").read_text()
+    manual = (ROOT / "docs/reference/server.md").read_text()
     offline = run("voxelctl", "--help").stdout
     commands = daemon.json("help")
     assert {"status", "players", "getblock", "stop"} <= {row["name"] for row in commands}

@@ -23,7 +23,7 @@ from harness import ROOT, run
 from test_noise import MAIN, STATE, Stranger, read_varint, varint
 
 DOCS = ROOT / "docs"
-PAGE = (DOCS / "protocol.md").read_text()
+PAGE = (DOCS / "clients/protocol.md").read_text()
 FIXED_TYPES = {"u8": "<B", "bool": "<B", "u64": "<Q", "f32": "<f", "vec3": "<3f",
                "direction": "<3b"}
 
@@ -106,22 +106,22 @@ def siphash(key, data):
 
 
 def test_the_generated_regions_match_the_code():
-    run("voxel-docs", "--check", *DOCS.glob("*.md"))
+    run("voxel-docs", "--check", *DOCS.rglob("*.md"))
 
 
 @pytest.mark.parametrize("name, right, wrong", [
-    ("protocol.md", "| `view_distance` | u8 |", "| `view_distance` | varint |"),
-    ("protocol.md", "| Handshake 2 | `", "| Handshake 2 | `00 "),
-    ("server.md", "| `server.port` | `26800` |", "| `server.port` | `1` |"),
-    ("server.md", "| `getblock X Y Z` |", "| `getblock X Y` |"),
+    ("clients/protocol.md", "| `view_distance` | u8 |", "| `view_distance` | varint |"),
+    ("clients/protocol.md", "| Handshake 2 | `", "| Handshake 2 | `00 "),
+    ("reference/server.md", "| `server.port` | `26800` |", "| `server.port` | `1` |"),
+    ("reference/server.md", "| `getblock X Y Z` |", "| `getblock X Y` |"),
 ])
 def test_drift_is_found_and_mended(tmp_path, name, right, wrong):
     good = (DOCS / name).read_text()
     bad = good.replace(right, wrong)
     line = good[:good.index(right)].count("\n") + 1
-    page = tmp_path / name
+    page = tmp_path / "page.md"
     page.write_text(bad)
-    assert f"{name}:{line}: " in run("voxel-docs", "--check", page, status=1).stderr
+    assert f"page.md:{line}: " in run("voxel-docs", "--check", page, status=1).stderr
     assert page.read_text() == bad
     run("voxel-docs", page)
     assert page.read_text() == good
@@ -141,16 +141,17 @@ def test_a_broken_marker_is_named_and_costs_no_prose(tmp_path, text, complaint):
     assert page.read_text() == text
 
 
-def test_links_to_and_from_the_protocol_page_lead_to_headings():
-    links = [(target or "protocol.md", anchor)
-             for target, anchor in re.findall(r"\]\((\w+\.md)?#([\w-]+)\)", PAGE)]
-    for page in DOCS.glob("*.md"):
-        links += re.findall(r"\]\((protocol\.md)#([\w-]+)\)", page.read_text())
+def test_every_link_leads_to_a_file_and_a_heading():
+    links = [(page, target, anchor) for page in [*ROOT.glob("*.md"), *DOCS.rglob("*.md")]
+             for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text())
+             if target or anchor]
     assert links
-    for target, anchor in links:
-        headings = re.findall(r"^#+ (.*)", (DOCS / target).read_text(), re.M)
+    for page, target, anchor in links:
+        path = page.parent / target if target else page
+        assert path.exists(), (page, target)
+        headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
-                          for heading in headings]
+                          for heading in headings], (page, target, anchor)
 
 
 def test_each_example_decodes_to_the_values_in_its_table():

@@ -1,4 +1,4 @@
-"""The client library as a bot's author gets it: installed, and used as docs/bots.md shows."""
+"""The client library as a bot's author gets it: installed, and used as docs/clients/bots.md shows."""
 
 import os
 import re
@@ -9,7 +9,7 @@ import pytest
 from harness import BIN, PATIENCE, ROOT, Process
 
 BUILD = BIN.parent
-SECTION = (ROOT / "docs/bots.md").read_text().split("## A bot in C\n")[1].split("\n## ")[0]
+SECTION = (ROOT / "docs/clients/bots.md").read_text().split("## A bot in C\n")[1].split("\n## ")[0]
 _, SOURCE, BUILD_COMMANDS = re.findall(r"```\w+\n(.*?)```", SECTION, re.S)
 
 

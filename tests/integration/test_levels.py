@@ -81,7 +81,7 @@ def test_commands_reach_actors_that_are_not_loaded(lab, daemon, tmp_path):
 
 
 def manual_example():
-    return (ROOT / "docs" / "levels.md").read_text().split("```json\n")[1].split("```")[0]
+    return (ROOT / "docs/modding/levels.md").read_text().split("```json\n")[1].split("```")[0]
 
 
 def test_the_manuals_example_loads_as_an_editor_saves_it(daemon, tmp_path):

@@ -1,4 +1,4 @@
-"""docs/limits.md against the code, and the real programs past its limits, with little memory."""
+"""docs/reference/limits.md against the code, and the real programs past its limits, with little memory."""
 
 import contextlib
 import json
@@ -37,7 +37,7 @@ UNLISTED = """
 
 def test_the_page_states_what_the_code_does():
     defaults = dict(re.findall(r"^\| `([a-z_.]+)` \| `(\d+)`",
-                               (ROOT / "docs/server.md").read_text(), re.M))
+                               (ROOT / "docs/reference/server.md").read_text(), re.M))
     listed = []
     for stated, source in stated_limits.rows():
         file, _, expression = source.rpartition(": ")
@@ -45,11 +45,11 @@ def test_the_page_states_what_the_code_does():
             actual = int(defaults[source]) << 20 * source.endswith("_mib")
         else:
             actual = stated_limits.evaluate(expression, file)
-        assert stated == actual, f"docs/limits.md is wrong about {source}"
+        assert stated == actual, f"docs/reference/limits.md is wrong about {source}"
         listed.append(source)
     wanted = [name for file, name in stated_limits.definitions() if not file and "_MAX_" in name]
     wanted += [key for key in defaults if re.search(r"max_|_per_|budget", key)]
-    assert set(wanted) - set(listed + UNLISTED) == set(), "add these to docs/limits.md"
+    assert set(wanted) - set(listed + UNLISTED) == set(), "add these to docs/reference/limits.md"
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""docs/modding.md, followed as a reader would."""
+"""docs/modding/README.md, followed as a reader would."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import subprocess
 
 from harness import BIN, PATIENCE, ROOT, SANITIZER_REPORT, Daemon
 
-PAGE = (ROOT / "docs/modding.md").read_text()
+PAGE = (ROOT / "docs/modding/README.md").read_text()
 # A block of code, with the file's name if the line before gives one.
 BLOCK = re.compile(r"^(?:`([\w./]+)`:\n\n)?```(\w+)\n(.*?)^```$", re.M | re.S)
 

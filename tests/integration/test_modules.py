@@ -12,7 +12,7 @@ from harness import BIN, PATIENCE, ROOT, run
 from recordings import replay
 
 _, BUILD_COMMANDS, SETTINGS = re.findall(r"```\w+\n(.*?)```",
-                                         (ROOT / "docs/modules.md").read_text(), re.S)
+                                         (ROOT / "docs/modding/modules.md").read_text(), re.S)
 
 
 @pytest.fixture(scope="module")

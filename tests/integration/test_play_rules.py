@@ -32,7 +32,7 @@ def test_the_packages_settings_keep_the_spawn_safe_from_digging_and_hits(lab):
 
 
 def test_the_manuals_me_command_respects_a_mute_and_a_mod_turns_the_view(lab):
-    page = (ROOT / "docs/script-events.md").read_text()
+    page = (ROOT / "docs/modding/script-events.md").read_text()
     example = re.findall(r"## Speaking for a player.*?```js\n(.*?)```", page, re.S)[0]
     mod = lab.user_dir / "mods" / "me"
     mod.mkdir(parents=True)

@@ -5,7 +5,7 @@ import shlex
 
 from harness import ROOT
 
-MANUAL = (ROOT / "docs" / "roles.md").read_text()
+MANUAL = (ROOT / "docs/operating/roles.md").read_text()
 
 
 def test_a_bot_commands_with_the_role_it_was_given(lab):

@@ -170,7 +170,7 @@ def main() -> int:
     for name, its_targets in targets.items():
         print(f"\n{name}", *(f"  {target}" for target in its_targets), sep="\n")
     if growth and not options.names:
-        draw(growth, ROOT / "docs/growth.png")
+        draw(growth, ROOT / "docs/operating/growth.png")
     return 0 if all(target.met for found in targets.values() for target in found) else 1
 
 

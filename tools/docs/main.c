@@ -108,7 +108,7 @@ static vx_err update(const char *path, bool only_check) {
 
 static vx_err run(const vx_args *args) {
     if (args->positionals.count == 0)
-        return vx_fail(VX_ERR_USAGE, "name a page, such as docs/protocol.md");
+        return vx_fail(VX_ERR_USAGE, "name a page, such as docs/clients/protocol.md");
     VX_EACH (path, &args->positionals)
         VX_TRY(update(*path, vx_args_has(args, "check")));
     return VX_OK;

@@ -1,4 +1,4 @@
-/* The tables of docs/server.md. */
+/* The tables of docs/reference/server.md. */
 #include "regions.h"
 #include "server/admin/commands/table.h"
 #include "server/settings/settings.h"

@@ -1,4 +1,4 @@
-/* Block types and shapes as mods write them. docs/blocks.md describes both formats. */
+/* Block types and shapes as mods write them. docs/modding/blocks.md describes both formats. */
 #pragma once
 
 #include "core/json.h"

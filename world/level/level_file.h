@@ -1,4 +1,5 @@
-/* Level files: actors and a box of blocks, as JSON that people can read. See docs/levels.md.
+/* Level files: actors and a box of blocks, as JSON that people can read. See
+ * docs/modding/levels.md.
  *
  * Saving is a quick capture and then describing on the main thread, then formatting on any. Loading
  * is parsing on any thread, then resolving names on the main one. Nothing is placed until all of

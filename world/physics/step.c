@@ -1,5 +1,5 @@
-/* One step of one body. docs/physics.md states these rules for those who write their own client,
- * down to the order of the arithmetic: change both together. */
+/* One step of one body. docs/clients/physics.md states these rules for those who write their own
+ * client, down to the order of the arithmetic: change both together. */
 #include "world/field/field.h"
 #include "world/physics/hull.h"
 

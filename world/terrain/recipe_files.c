@@ -1,4 +1,4 @@
-/* A recipe from the game's data. docs/terrain.md describes the files. */
+/* A recipe from the game's data. docs/modding/terrain.md describes the files. */
 #include <stdio.h>
 
 #include "world/blocks/voxels_file.h"

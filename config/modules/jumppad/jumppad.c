@@ -1,4 +1,5 @@
-/* A native module: a pad that throws whoever stands near it upwards. See docs/modules.md. */
+/* A native module: a pad that throws whoever stands near it upwards. See docs/modding/modules.md.
+ */
 #include <voxeld/module.h>
 
 typedef struct launcher {

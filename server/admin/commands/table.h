@@ -6,7 +6,8 @@
  * X(function, needs, name, permission, usage, help, details, JSON keys). `needs` says what the
  * function takes beside the call; see the end of this file. The permission is one of
  * server/accounts/permissions.h, "anyone", or "operator" for what no player may do. The last two
- * are Markdown and only for docs/server.md, whose table `tools/dev docs` writes from these rows. */
+ * are Markdown and only for docs/reference/server.md, whose table `tools/dev docs` writes from
+ * these rows. */
 #pragma once
 
 #include "server/command/command.h"
@@ -18,7 +19,7 @@
     X(status, STATUS, "status", "watch", "", "Show the server's health", \
       "It prints `name value` lines.", "An object of the same") \
     X(profile, SCRIPTS, "profile", "watch", "SECONDS [totals]", "Watch the steps, and show what takes their time", \
-      "Up to 600 s. See [metrics.md](metrics.md#why-is-it-slow).", \
+      "Up to 600 s. See [metrics.md](../operating/metrics.md#why-is-it-slow).", \
       "`seconds`, `steps`, `steps_per_s`, `steps_skipped`, `steps_degraded`, `process_cpu_s`, `step_cpu_ms`, `step_ms`, `phases`, `mods`, `classes`") \
     X(players, SESSIONS, "players", "watch", "", "List the players who are online", \
       "", "A list of `name`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
@@ -27,7 +28,7 @@
     X(setblock, GAME, "setblock", "edit", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
       "It does so whoever stands there. Orientations are 0 to 23.", "As `getblock`") \
     X(light, GAME, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
-      "See [light.md](light.md).", "`position`, `light`") \
+      "See [light.md](../modding/light.md).", "`position`, `light`") \
     X(biome, GAME, "biome", "inspect", "X Y Z", "Print the biome at a block", \
       "It may be `none`.", "`position`, `biome`") \
     X(field, GAME, "field", "inspect", "X Y Z", "Print the force field at a block's centre", \
@@ -35,7 +36,7 @@
     X(hash, GAME, "hash", "inspect", "X1 Y1 Z1 X2 Y2 Z2", "Print a hash of the blocks in a box", \
       "It has 16 hexadecimal digits. Both corners are included.", "`hash`") \
     X(sound, GAME, "sound", "edit", "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place", \
-      "The players in range hear it once. See [sound.md](sound.md).", "`id`, `seconds`") \
+      "The players in range hear it once. See [sound.md](../modding/sound.md).", "`id`, `seconds`") \
     X(spawn, GAME, "spawn", "edit", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id", \
       "A vector is `X,Y,Z`. Players' class is refused.", "`id`, `class`, `position`") \
     X(destroy, GAME, "destroy", "edit", "ACTOR", "Remove an actor for good", \
@@ -65,7 +66,7 @@
     X(move, GAME, "move", "edit", "ACTOR DX DY DZ", "Move an actor by so many metres", \
       "Otherwise it is like `teleport`.", "As `teleport`") \
     X(editor, GAME, "editor", "edit", "", "Show your selection, clipboard, picked actor and history", \
-      "See [editor.md](editor.md).", "`selection`, `clipboard`, `picked`, `flying`, `undo`, `redo`") \
+      "See [editor.md](../playing/editor.md).", "`selection`, `clipboard`, `picked`, `flying`, `undo`, `redo`") \
     X(select, GAME, "select", "edit", "X1 Y1 Z1 X2 Y2 Z2", "Select a box of blocks", \
       "Both corners are included.", "`low`, `high`, `size`") \
     X(deselect, GAME, "deselect", "edit", "", "Drop the selection and the picked actor", \
@@ -79,7 +80,7 @@
     X(paste, GAME, "paste", "edit", "X Y Z [TURNS] [AXIS]", "Put the copied blocks down, lowest corner first", \
       "`TURNS` is 0 to 3 quarter turns about `AXIS`, which is `x`, `y` (the default) or `z`.", "`changed`") \
     X(undo, GAME, "undo", "edit", "", "Take back your last edit", \
-      "See [editor.md](editor.md#undo).", "`command`, `blocks`, `actors`, `skipped`") \
+      "See [editor.md](../playing/editor.md#undo).", "`command`, `blocks`, `actors`, `skipped`") \
     X(redo, GAME, "redo", "edit", "", "Make an undone edit again", \
       "", "As `undo`") \
     X(pick, GAME, "pick", "edit", "ACTOR", "Let @ stand for an actor", \
@@ -106,16 +107,16 @@
     X(class_add, GAME, "class add", "server", "CLASS", "Load a class from its file, and wake its actors", \
       "The mod's file is read as it is now.", "`class`, `woken`") \
     X(class_remove, GAME, "class remove", "server", "CLASS", "Remove a class; its saved actors go dormant", \
-      "Its other actors end. It lasts until the class is added or the server restarts. See [storage.md](storage.md#actors).", \
+      "Its other actors end. It lasts until the class is added or the server restarts. See [storage.md](../internals/storage.md#actors).", \
       "`class`") \
     X(level_save, GAME, "level save", "levels", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file", \
-      "The word `selection` stands for that box. See [levels.md](levels.md).", "`actors`, `blocks`, `dormant`") \
+      "The word `selection` stands for that box. See [levels.md](../modding/levels.md).", "`actors`, `blocks`, `dormant`") \
     X(level_list, GAME, "level list", "levels", "", "List the files that players can load", \
-      "See [editor.md](editor.md#levels).", "A list of `name`") \
+      "See [editor.md](../playing/editor.md#levels).", "A list of `name`") \
     X(level_load, GAME, "level load", "levels", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
       "", "`actors`, `blocks`, `ids`") \
     X(animation, GAME, "animation", "inspect", "ACTOR", "Show an actor's animation state, parameters and triggers", \
-      "See [animation.md](animation.md#commands).", \
+      "See [animation.md](../modding/animation.md#commands).", \
       "`model`, `state`, `phase`, `parameters`, `states`, `triggers`") \
     X(animate_play, GAME, "animate play", "edit", "ACTOR STATE [FADE]", "Start an animation state, fading over FADE seconds", \
       "", "An empty object") \
@@ -128,7 +129,7 @@
     X(whoami, GAME, "whoami", "anyone", "", "Show your role and permissions", \
       "", "As `role of`; `player` and `role` are null for the operator") \
     X(permissions, GAME, "permissions", "watch", "", "List the permissions, with those of mods", \
-      "See [roles.md](roles.md).", "A list of `permission`, `default_role`, `help`") \
+      "See [roles.md](../operating/roles.md).", "A list of `permission`, `default_role`, `help`") \
     X(role_list, GAME, "role list", "watch", "", "List the roles and what they allow", \
       "", "A list of `role`, `base`, `built_in`, `permissions`, `granted`, `revoked`") \
     X(role_show, GAME, "role show", "watch", "ROLE", "Show a role and who has it", \
@@ -148,11 +149,11 @@
     X(role_reset, GAME, "role reset", "roles", "ROLE PERMISSION", "Forget a grant or a revocation", \
       "", "As one of `role list`") \
     X(rekey, SESSIONS, "rekey", "roles", "PLAYER KEY", "Move a player, with their names, role and belongings, to a new key", \
-      "See [moderation.md](moderation.md#a-lost-key).", "`player`, `key`, `previous`") \
+      "See [moderation.md](../operating/moderation.md#a-lost-key).", "`player`, `key`, `previous`") \
     X(say, SESSIONS, "say", "moderate", "TEXT...", "Say something to everyone, as the server", \
       "", "`text`") \
     X(kick, SESSIONS, "kick", "moderate", "TARGET [REASON...]", "Disconnect a name, a key or an address range", \
-      "See [moderation.md](moderation.md).", "`disconnected`: a list of names") \
+      "See [moderation.md](../operating/moderation.md).", "`disconnected`: a list of names") \
     X(ban, SESSIONS, "ban", "moderate", "TARGET [DURATION] [REASON...]", "Kick them and keep them out, for such as 7d or for ever", \
       "", "As one of `bans`, with `disconnected`") \
     X(unban, GAME, "unban", "moderate", "TARGET", "Lift a ban", \
@@ -178,9 +179,9 @@
     X(invites, GAME, "invites", "watch", "", "List the invites that have not been used", \
       "", "A list of `id`, `reason`, `by`, `since`, `until`") \
     X(audit, GAME, "audit", "audit", "[SPAN] [WHO]", "Show what admins did, by default in the last 7d", \
-      "See [moderation.md](moderation.md#the-audit-log).", "A list of `time`, `who`, `action`, `outcome`") \
+      "See [moderation.md](../operating/moderation.md#the-audit-log).", "A list of `time`, `who`, `action`, `outcome`") \
     X(area_create, GAME, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
-      "See [grief.md](grief.md).", "As one of `area list`") \
+      "See [grief.md](../operating/grief.md).", "As one of `area list`") \
     X(area_delete, GAME, "area delete", "anyone", "NAME", "End the protection of an area of yours", \
       "With the permission `areas`, this and the next three cover all areas.", "`area`") \
     X(area_trust, GAME, "area trust", "anyone", "NAME PLAYER", "Let a player build in an area of yours", \
@@ -196,7 +197,7 @@
     X(history, GAME, "history", "inspect", "X Y Z [COUNT]", "Show who changed a block and when, newest first", \
       "`COUNT` is 10 by default, and at most 1,000.", "A list of `time`, `who`, `before`, `after`") \
     X(rollback, GAME, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a player's changes of the last SPAN, such as 2h, or with mod:NAME a mod's", \
-      "See [grief.md](grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
+      "See [grief.md](../operating/grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
     X(undo_rollback, GAME, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a rollback", \
       "", "As `rollback`") \
     X(save, GAME, "save", "server", "", "Save everything; returns when it is durable", \
@@ -204,16 +205,16 @@
     X(reload, GAME, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
       "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
     X(backup, GAME, "backup", "operator", "FILE", "Write the world, the key, the settings, the mods and the levels to one verified file", \
-      "Players play on meanwhile. It also works while the server is stopped. See [backup.md](backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
+      "Players play on meanwhile. It also works while the server is stopped. See [backup.md](../operating/backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
     X(mods, SCRIPTS, "mods", "server", "", "List the mods in load order, and why any is off", \
-      "See [mods.md](mods.md#commands).", \
+      "See [mods.md](../modding/mods.md#commands).", \
       "A list with `name`, `version`, `state`, `error` and more") \
     X(unload_mod, MODS, "unload-mod", "server", "NAME", "Take a mod out until it is reloaded or the server restarts", \
       "Its blocks, actors and stored data are kept, and its guards end.", "`name`") \
     X(reload_mod, MODS, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
       "If it fails, the old version goes on.", "`name`, `version`") \
     X(module_list, MODULES, "module list", "watch", "", "List the native modules that server.conf names", \
-      "See [modules.md](modules.md).", \
+      "See [modules.md](../modding/modules.md).", \
       "A list of `name` and `loaded`, with `version`, `classes` and `components` if it is") \
     X(module_load, MODULES, "module load", "server", "NAME", "Load a native module, or swap it for its new build", \
       "Its dormant actors wake. If it fails, nothing changes.", "`name`, `version`, `woken`") \

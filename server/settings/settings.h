@@ -4,7 +4,7 @@
 #include "core/config.h"
 #include "core/config_internal.h"
 
-/* `tools/dev docs` copies these into docs/reference/server.md. */
+/* `tools/dev docs` copies these into docs/reference/settings.md. */
 extern const vx_setting vx_server_settings[];
 extern const size_t vx_server_setting_count;
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import signal
 import socket
 import stat
@@ -43,7 +44,7 @@ def test_status_is_an_object_and_lines_of_name_and_value(daemon):
 
 
 def test_help_and_the_manual_list_every_command(daemon):
-    manual = (ROOT / "docs/reference/server.md").read_text()
+    manual = (ROOT / "docs/reference/commands.md").read_text()
     offline = run("voxelctl", "--help").stdout
     commands = daemon.json("help")
     assert {"status", "players", "getblock", "stop"} <= {row["name"] for row in commands}
@@ -51,6 +52,17 @@ def test_help_and_the_manual_list_every_command(daemon):
         usage = f"{row['name']} {row['usage']}".strip()
         assert usage in offline and f"`{usage}`" in manual
         assert row["help"] in daemon.ctl("help", *row["name"].split())
+
+
+def test_help_and_the_manual_put_commands_in_the_same_groups(daemon):
+    manual = (ROOT / "docs/reference/commands.md").read_text().split("<!-- generated: commands")[1]
+    groups = {title: re.findall(r"(?m)^\| `(.*?)`", table) for title, table
+              in re.findall(r"## (.*)\n\n((?:\|.*\n)+)", manual.split("<!-- end")[0])}
+    assert "ban TARGET [DURATION] [REASON...]" in groups["Moderation"]
+    for text in daemon.ctl("help"), run("voxelctl", "--help").stdout:
+        sections = dict(part.split(":\n", 1) for part in text.split("\n\n") if ":\n" in part)
+        for title, usages in groups.items():
+            assert all(usage in sections[title] for usage in usages), title
 
 
 def test_blocks_are_read_and_set_anywhere(daemon):

@@ -112,8 +112,8 @@ def test_the_generated_regions_match_the_code():
 @pytest.mark.parametrize("name, right, wrong", [
     ("clients/protocol.md", "| `view_distance` | u8 |", "| `view_distance` | varint |"),
     ("clients/protocol.md", "| Handshake 2 | `", "| Handshake 2 | `00 "),
-    ("reference/server.md", "| `server.port` | `26800` |", "| `server.port` | `1` |"),
-    ("reference/server.md", "| `getblock X Y Z` |", "| `getblock X Y` |"),
+    ("reference/settings.md", "| `server.port` | `26800` |", "| `server.port` | `1` |"),
+    ("reference/commands.md", "| `getblock X Y Z` |", "| `getblock X Y` |"),
 ])
 def test_drift_is_found_and_mended(tmp_path, name, right, wrong):
     good = (DOCS / name).read_text()

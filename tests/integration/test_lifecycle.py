@@ -58,7 +58,7 @@ def test_a_missing_config_is_created_and_an_existing_one_is_never_rewritten(lab)
 def test_the_manual_has_every_setting_with_its_default():
     defaults = configparser.ConfigParser(interpolation=None)
     defaults.read_string(run("voxeld", "--default-config").stdout)
-    manual = (ROOT / "docs/reference/server.md").read_text()
+    manual = (ROOT / "docs/reference/settings.md").read_text()
     assert "server" in defaults
     for section in defaults.sections():
         for key, value in defaults[section].items():

@@ -37,7 +37,7 @@ UNLISTED = """
 
 def test_the_page_states_what_the_code_does():
     defaults = dict(re.findall(r"^\| `([a-z_.]+)` \| `(\d+)`",
-                               (ROOT / "docs/reference/server.md").read_text(), re.M))
+                               (ROOT / "docs/reference/settings.md").read_text(), re.M))
     listed = []
     for stated, source in stated_limits.rows():
         file, _, expression = source.rpartition(": ")

@@ -20,6 +20,7 @@ static const vx_option options[] = {
     {"timeout", "SECONDS", "Give up when the daemon is silent this long (default 60; 0 is never)"},
 };
 
+#define HEADING(title) "\n\n" title ":"
 #define DESCRIBE(function, needs, name, permission, usage, help, ...) \
     "\n  " name " " usage "\n      " help
 
@@ -30,7 +31,9 @@ static const vx_program program = {
     .options = options,
     .option_count = VX_COUNT(options),
     .takes_positionals = true,
-    .epilogue = "Commands:" VX_COMMANDS(DESCRIBE),
+    .epilogue =
+        "The commands, by task. \"voxelctl help\" also lists those of mods." VX_COMMAND_GROUPS(
+            HEADING, DESCRIBE),
 };
 
 static bool is_backup(const vx_args *args) {

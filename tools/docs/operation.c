@@ -1,4 +1,6 @@
-/* The tables of docs/reference/server.md. */
+/* The tables of docs/reference/settings.md and commands.md. */
+#include <ctype.h>
+
 #include "regions.h"
 #include "server/admin/commands/table.h"
 #include "server/settings/settings.h"
@@ -24,16 +26,30 @@ void vx_doc_settings(vx_writer *out) {
     }
 }
 
+#define GROUP(title) {.group = (title)},
 #define COMMAND(function, needs, name, permission, usage, help, details, json) \
-    {name, permission, usage, help, details, json},
+    {NULL, name, permission, usage, help, details, json},
 static const struct {
-    const char *name, *permission, *usage, *help, *details, *json;
-} commands[] = {VX_COMMANDS(COMMAND)};
+    const char *group, *name, *permission, *usage, *help, *details, *json;
+} commands[] = {VX_COMMAND_GROUPS(GROUP, COMMAND)};
 
 void vx_doc_commands(vx_writer *out) {
-    vx_doc_print(out,
-                 "| Command | Does | Permission | With `--json` |\n| --- | --- | --- | --- |\n");
     for (size_t i = 0; i < VX_COUNT(commands); i++) {
+        if (!commands[i].group)
+            continue;
+        vx_doc_print(out, "- [%s](#", commands[i].group);
+        for (const char *letter = commands[i].group; *letter; letter++)
+            vx_write_u8(out, *letter == ' ' ? '-' : (uint8_t)tolower(*letter));
+        vx_doc_print(out, ")\n");
+    }
+    for (size_t i = 0; i < VX_COUNT(commands); i++) {
+        if (commands[i].group) {
+            vx_doc_print(out,
+                         "\n## %s\n\n| Command | Does | Permission | With `--json` |\n"
+                         "| --- | --- | --- | --- |\n",
+                         commands[i].group);
+            continue;
+        }
         vx_doc_print(out, "| `%s%s", commands[i].name, commands[i].usage[0] ? " " : "");
         vx_doc_cell(out, commands[i].usage);
         vx_doc_print(out, "` | ");

@@ -24,15 +24,34 @@ static bool is_listed(const vx_call *call, const vx_command *command) {
            vx_call_may(call, command->permission);
 }
 
+typedef struct row {
+    size_t index;
+    const char *heading; /* for the first of its group; otherwise NULL */
+    bool first;
+} row;
+
 static vx_err gather(vx_call *call) {
-    for (size_t i = 0; i < call->commands->all.count; i++)
-        if (is_listed(call, command_at(call, i)))
-            vx_call_add_row(call, &i);
+    /* Chat has few lines to spare. */
+    const bool has_headings = !vx_call_by_player(call) && !vx_arg_peek(call);
+    const char *previous = NULL;
+    for (size_t i = 0; i < call->commands->all.count; i++) {
+        if (!is_listed(call, command_at(call, i)))
+            continue;
+        const char *group = vx_command_group(command_at(call, i));
+        vx_call_add_row(call,
+                        &(row){i, has_headings && group != previous ? group : NULL, !previous});
+        previous = group;
+    }
     return VX_OK;
 }
 
-static json_t *describe_row(vx_call *call, const void *index) {
-    const vx_command *command = command_at(call, *(const size_t *)index);
+static json_t *describe_row(vx_call *call, const void *data) {
+    const row *listed = data;
+    if (listed->heading && !listed->first)
+        vx_call_say(call, "%s", "");
+    if (listed->heading)
+        vx_call_say(call, "%s:", listed->heading);
+    const vx_command *command = command_at(call, listed->index);
     return is_listed(call, command) ? describe(call, command) : NULL; /* a mod may have left */
 }
 
@@ -45,7 +64,7 @@ static bool lists_any(const vx_call *call) {
 
 vx_err vx_command_help(vx_call *call) {
     static const vx_rows_def rows = {.gather = gather,
-                                     .row_size = sizeof(size_t),
+                                     .row_size = sizeof(row),
                                      .describe = describe_row,
                                      .effort = EFFORT_OF_A_ROW};
     size_t count = call->word_count - call->next_word, used;

@@ -3,6 +3,7 @@
 
 typedef struct built_in {
     vx_command command;
+    const char *group;
     const vx_command_parts *parts;
 } built_in;
 
@@ -16,9 +17,10 @@ static const vx_command_parts *parts_of(const vx_call *call) {
     }
 VX_COMMANDS(RUN)
 
+#define HEADING(title) {.group = (title)},
 #define ROW(function, needs, name, permission, usage, help, ...) \
-    {run_##function, name, permission, usage, help, .built_in = true},
-static const vx_command table[] = {VX_COMMANDS(ROW)};
+    {.command = {run_##function, name, permission, usage, help, .built_in = true}},
+static const built_in table[] = {VX_COMMAND_GROUPS(HEADING, ROW)};
 
 struct vx_built_ins {
     vx_command_parts parts;
@@ -28,8 +30,13 @@ struct vx_built_ins {
 vx_built_ins *vx_built_ins_add(vx_commands *commands, const vx_command_parts *parts) {
     vx_built_ins *built_ins = VX_NEW(vx_built_ins);
     built_ins->parts = *parts;
+    const char *group = NULL;
     for (size_t i = 0; i < VX_COUNT(table); i++) {
-        built_ins->all[i] = (built_in){table[i], &built_ins->parts};
+        if (table[i].group) {
+            group = table[i].group;
+            continue;
+        }
+        built_ins->all[i] = (built_in){table[i].command, group, &built_ins->parts};
         vx_command_add(commands, &built_ins->all[i].command);
     }
     return built_ins;
@@ -37,4 +44,8 @@ vx_built_ins *vx_built_ins_add(vx_commands *commands, const vx_command_parts *pa
 
 struct vx_editor *vx_call_editor(const vx_call *call) {
     return parts_of(call)->editor;
+}
+
+const char *vx_command_group(const vx_command *command) {
+    return command->built_in ? VX_CONTAINER_OF(command, built_in, command)->group : "Added by mods";
 }

@@ -6,150 +6,33 @@
  * X(function, needs, name, permission, usage, help, details, JSON keys). `needs` says what the
  * function takes beside the call; see the end of this file. The permission is one of
  * server/accounts/permissions.h, "anyone", or "operator" for what no player may do. The last two
- * are Markdown and only for docs/reference/server.md, whose table `tools/dev docs` writes from
- * these rows. */
+ * are Markdown and only for docs/reference/commands.md, whose tables `tools/dev docs` writes from
+ * these rows. GROUP(title) starts a heading there and in the help. */
 #pragma once
 
 #include "server/command/command.h"
 
 /* clang-format off */
-#define VX_COMMANDS(X) \
+#define VX_COMMAND_GROUPS(GROUP, X) \
+    GROUP("Running the server") \
     X(help, GAME, "help", "anyone", "[COMMAND...]", "List the commands, or describe one", \
       "", "`name`, `usage`, `help`, `permission`; a list of these for all") \
     X(status, STATUS, "status", "watch", "", "Show the server's health", \
-      "It prints `name value` lines.", "An object of the same") \
+      "It prints `name value` lines; see [below](#the-status).", "An object of the same") \
+    X(players, SESSIONS, "players", "watch", "", "List the players who are online", \
+      "", "A list of `name`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
     X(profile, SCRIPTS, "profile", "watch", "SECONDS [totals]", "Watch the steps, and show what takes their time", \
       "Up to 600 s. See [metrics.md](../operating/metrics.md#why-is-it-slow).", \
       "`seconds`, `steps`, `steps_per_s`, `steps_skipped`, `steps_degraded`, `process_cpu_s`, `step_cpu_ms`, `step_ms`, `phases`, `mods`, `classes`") \
-    X(players, SESSIONS, "players", "watch", "", "List the players who are online", \
-      "", "A list of `name`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
-    X(getblock, GAME, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \
-      "", "`position`, `id`, `orientation`") \
-    X(setblock, GAME, "setblock", "edit", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
-      "It does so whoever stands there. Orientations are 0 to 23.", "As `getblock`") \
-    X(light, GAME, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
-      "See [light.md](../modding/light.md).", "`position`, `light`") \
-    X(biome, GAME, "biome", "inspect", "X Y Z", "Print the biome at a block", \
-      "It may be `none`.", "`position`, `biome`") \
-    X(field, GAME, "field", "inspect", "X Y Z", "Print the force field at a block's centre", \
-      "It is in m/s².", "`position`, `field`") \
-    X(hash, GAME, "hash", "inspect", "X1 Y1 Z1 X2 Y2 Z2", "Print a hash of the blocks in a box", \
-      "It has 16 hexadecimal digits. Both corners are included.", "`hash`") \
-    X(sound, GAME, "sound", "edit", "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place", \
-      "The players in range hear it once. See [sound.md](../modding/sound.md).", "`id`, `seconds`") \
-    X(spawn, GAME, "spawn", "edit", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id", \
-      "A vector is `X,Y,Z`. Players' class is refused.", "`id`, `class`, `position`") \
-    X(destroy, GAME, "destroy", "edit", "ACTOR", "Remove an actor for good", \
-      "It may be dormant, but not a player.", "`id`") \
-    X(actors, GAME, "actors", "inspect", "[CLASS]", "List the actors, loaded or not", \
-      "Players are included, and the order is by id.", \
-      "A list of `id`, `class`, `position`, `loaded`, and `name` if it has one") \
-    X(actors_near, GAME, "actors near", "inspect", "X Y Z RADIUS", "List the actors around a point, nearest first", \
-      "`RADIUS` is in metres.", "As `actors`") \
-    X(count_actors, GAME, "count", "inspect", "[CLASS]", "Print how many actors there are", \
-      "It counts what `actors` would list.", "`count`") \
-    X(inspect, GAME, "inspect", "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties", \
-      "Its motion is shown too.", \
-      "As one of `actors`, with `velocity`, `look`, `up`, `grounded`, `persistent`, `disabled`, `components`") \
-    X(set, GAME, "set", "edit", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property", \
-      "", "`id`, `component`, `property`, `value`") \
-    X(attach, GAME, "attach", "edit", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component", \
-      "", "`id`, `component`") \
-    X(detach, GAME, "detach", "edit", "ACTOR COMPONENT", "Take a component away", \
-      "A player keeps body and controller.", "As `attach`") \
-    X(enable, GAME, "enable", "edit", "ACTOR COMPONENT", "Let a component take part in game ticks again", \
-      "", "As `attach`") \
-    X(disable, GAME, "disable", "edit", "ACTOR COMPONENT", "Leave a component out of game ticks", \
-      "", "As `attach`") \
-    X(teleport, GAME, "teleport", "edit", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground", \
-      "It arrives at rest, once the chunks around have loaded.", "`id`, `position`") \
-    X(move, GAME, "move", "edit", "ACTOR DX DY DZ", "Move an actor by so many metres", \
-      "Otherwise it is like `teleport`.", "As `teleport`") \
-    X(editor, GAME, "editor", "edit", "", "Show your selection, clipboard, picked actor and history", \
-      "See [editor.md](../playing/editor.md).", "`selection`, `clipboard`, `picked`, `flying`, `undo`, `redo`") \
-    X(select, GAME, "select", "edit", "X1 Y1 Z1 X2 Y2 Z2", "Select a box of blocks", \
-      "Both corners are included.", "`low`, `high`, `size`") \
-    X(deselect, GAME, "deselect", "edit", "", "Drop the selection and the picked actor", \
-      "", "An empty object") \
-    X(fill, GAME, "fill", "edit", "[X1 Y1 Z1 X2 Y2 Z2] ID [ORIENTATION]", "Fill a box, or the selection, with one block", \
-      "It is spread over steps, and returns when it is durable.", "`changed`") \
-    X(replace, GAME, "replace", "edit", "[X1 Y1 Z1 X2 Y2 Z2] OLD ID [ORIENTATION]", "Like fill, but only where the block OLD is", \
-      "", "`changed`") \
-    X(copy, GAME, "copy", "edit", "[X1 Y1 Z1 X2 Y2 Z2]", "Copy the blocks of a box, or of the selection", \
-      "", "`size`") \
-    X(paste, GAME, "paste", "edit", "X Y Z [TURNS] [AXIS]", "Put the copied blocks down, lowest corner first", \
-      "`TURNS` is 0 to 3 quarter turns about `AXIS`, which is `x`, `y` (the default) or `z`.", "`changed`") \
-    X(undo, GAME, "undo", "edit", "", "Take back your last edit", \
-      "See [editor.md](../playing/editor.md#undo).", "`command`, `blocks`, `actors`, `skipped`") \
-    X(redo, GAME, "redo", "edit", "", "Make an undone edit again", \
-      "", "As `undo`") \
-    X(pick, GAME, "pick", "edit", "ACTOR", "Let @ stand for an actor", \
-      "`spawn` picks what it makes.", "`id`, `class`, `position`") \
-    X(pick_near, GAME, "pick near", "edit", "X Y Z [RADIUS]", "Pick the actor nearest to a point", \
-      "It looks 4 m around, or up to 16, and passes over players.", "As `pick`") \
-    X(fly, GAME, "fly", "edit", "[STATE] [PLAYER]", "Start or stop flying, also while the game is paused", \
-      "`STATE` is `on` or `off`; without it flying is toggled. The operator names the player.", "`name`, `flying`") \
-    X(game_start, GAME, "game start", "game", "", "Begin play", \
-      "The daemon always starts playing.", "`game`") \
-    X(game_stop, GAME, "game stop", "game", "", "End play; editing and saving go on", \
-      "So does the network.", "`game`") \
-    X(game_pause, GAME, "game pause", "game", "", "Freeze physics, creatures and ticks", \
-      "The spawner waits too. Editing, saving and the network go on.", "`game`") \
-    X(game_resume, GAME, "game resume", "game", "", "Release a paused game", \
-      "", "`game`") \
-    X(pause, GAME, "pause", "game", "", "The same as game pause", \
-      "", "`game`") \
-    X(resume, GAME, "resume", "game", "", "The same as game resume", \
-      "", "`game`") \
-    X(class_list, GAME, "class list", "inspect", "", "List the classes, and count their actors", \
-      "Classes that only stored actors name are included.", \
-      "A list with `class`, `missing`, `loaded`, `unloaded`") \
-    X(class_add, GAME, "class add", "server", "CLASS", "Load a class from its file, and wake its actors", \
-      "The mod's file is read as it is now.", "`class`, `woken`") \
-    X(class_remove, GAME, "class remove", "server", "CLASS", "Remove a class; its saved actors go dormant", \
-      "Its other actors end. It lasts until the class is added or the server restarts. See [storage.md](../internals/storage.md#actors).", \
-      "`class`") \
-    X(level_save, GAME, "level save", "levels", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file", \
-      "The word `selection` stands for that box. See [levels.md](../modding/levels.md).", "`actors`, `blocks`, `dormant`") \
-    X(level_list, GAME, "level list", "levels", "", "List the files that players can load", \
-      "See [editor.md](../playing/editor.md#levels).", "A list of `name`") \
-    X(level_load, GAME, "level load", "levels", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
-      "", "`actors`, `blocks`, `ids`") \
-    X(animation, GAME, "animation", "inspect", "ACTOR", "Show an actor's animation state, parameters and triggers", \
-      "See [animation.md](../modding/animation.md#commands).", \
-      "`model`, `state`, `phase`, `parameters`, `states`, `triggers`") \
-    X(animate_play, GAME, "animate play", "edit", "ACTOR STATE [FADE]", "Start an animation state, fading over FADE seconds", \
-      "", "An empty object") \
-    X(animate_trigger, GAME, "animate trigger", "edit", "ACTOR TRIGGER", "Fire an animation trigger", \
-      "", "An empty object") \
-    X(animate_set, GAME, "animate set", "edit", "ACTOR PARAMETER NUMBER", "Change an animation parameter", \
-      "It returns when that is durable.", "An empty object") \
-    X(pose, GAME, "pose", "inspect", "ACTOR", "Show where each part of an actor's model is", \
-      "", "`pivot`, `origin` and `axes` under the name of each part") \
-    X(whoami, GAME, "whoami", "anyone", "", "Show your role and permissions", \
-      "", "As `role of`; `player` and `role` are null for the operator") \
-    X(permissions, GAME, "permissions", "watch", "", "List the permissions, with those of mods", \
-      "See [roles.md](../operating/roles.md).", "A list of `permission`, `default_role`, `help`") \
-    X(role_list, GAME, "role list", "watch", "", "List the roles and what they allow", \
-      "", "A list of `role`, `base`, `built_in`, `permissions`, `granted`, `revoked`") \
-    X(role_show, GAME, "role show", "watch", "ROLE", "Show a role and who has it", \
-      "", "As one of `role list`, with `members`") \
-    X(role_of, GAME, "role of", "watch", "PLAYER", "Show a player's role, online or not", \
-      "", "`player`, `role`, `permissions`") \
-    X(role_assign, SESSIONS, "role assign", "roles", "PLAYER ROLE", "Give a player a role in place of the one they have", \
-      "They must have joined once. This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
-    X(role_create, GAME, "role create", "roles", "ROLE [BASE]", "Make a role that has what BASE has", \
-      "The default base is `player`.", "As one of `role list`") \
-    X(role_delete, GAME, "role delete", "roles", "ROLE", "Delete a role that nobody has", \
-      "", "`role`") \
-    X(role_grant, GAME, "role grant", "roles", "ROLE PERMISSION", "Give a role a permission", \
-      "", "As one of `role list`") \
-    X(role_revoke, GAME, "role revoke", "roles", "ROLE PERMISSION", "Take a permission from a role", \
-      "", "As one of `role list`") \
-    X(role_reset, GAME, "role reset", "roles", "ROLE PERMISSION", "Forget a grant or a revocation", \
-      "", "As one of `role list`") \
-    X(rekey, SESSIONS, "rekey", "roles", "PLAYER KEY", "Move a player, with their names, role and belongings, to a new key", \
-      "See [moderation.md](../operating/moderation.md#a-lost-key).", "`player`, `key`, `previous`") \
+    X(save, GAME, "save", "server", "", "Save everything; returns when it is durable", \
+      "That is every edited chunk, actor and player. It fails while the disk does.", "`saved`") \
+    X(reload, GAME, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
+      "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
+    X(backup, GAME, "backup", "operator", "FILE", "Write the world, the key, the settings, the mods and the levels to one verified file", \
+      "Players play on meanwhile. It also works while the server is stopped. See [backup.md](../operating/backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
+    X(stop, GAME, "stop", "operator", "", "Tell the players, save and exit", \
+      "It returns once the world is saved and free for another daemon.", "`stopped`") \
+    GROUP("Moderation") \
     X(say, SESSIONS, "say", "moderate", "TEXT...", "Say something to everyone, as the server", \
       "", "`text`") \
     X(kick, SESSIONS, "kick", "moderate", "TARGET [REASON...]", "Disconnect a name, a key or an address range", \
@@ -180,6 +63,32 @@
       "", "A list of `id`, `reason`, `by`, `since`, `until`") \
     X(audit, GAME, "audit", "audit", "[SPAN] [WHO]", "Show what admins did, by default in the last 7d", \
       "See [moderation.md](../operating/moderation.md#the-audit-log).", "A list of `time`, `who`, `action`, `outcome`") \
+    X(rekey, SESSIONS, "rekey", "roles", "PLAYER KEY", "Move a player, with their names, role and belongings, to a new key", \
+      "See [moderation.md](../operating/moderation.md#a-lost-key).", "`player`, `key`, `previous`") \
+    GROUP("Roles") \
+    X(whoami, GAME, "whoami", "anyone", "", "Show your role and permissions", \
+      "", "As `role of`; `player` and `role` are null for the operator") \
+    X(permissions, GAME, "permissions", "watch", "", "List the permissions, with those of mods", \
+      "See [roles.md](../operating/roles.md).", "A list of `permission`, `default_role`, `help`") \
+    X(role_list, GAME, "role list", "watch", "", "List the roles and what they allow", \
+      "", "A list of `role`, `base`, `built_in`, `permissions`, `granted`, `revoked`") \
+    X(role_show, GAME, "role show", "watch", "ROLE", "Show a role and who has it", \
+      "", "As one of `role list`, with `members`") \
+    X(role_of, GAME, "role of", "watch", "PLAYER", "Show a player's role, online or not", \
+      "", "`player`, `role`, `permissions`") \
+    X(role_assign, SESSIONS, "role assign", "roles", "PLAYER ROLE", "Give a player a role in place of the one they have", \
+      "They must have joined once. This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
+    X(role_create, GAME, "role create", "roles", "ROLE [BASE]", "Make a role that has what BASE has", \
+      "The default base is `player`.", "As one of `role list`") \
+    X(role_delete, GAME, "role delete", "roles", "ROLE", "Delete a role that nobody has", \
+      "", "`role`") \
+    X(role_grant, GAME, "role grant", "roles", "ROLE PERMISSION", "Give a role a permission", \
+      "", "As one of `role list`") \
+    X(role_revoke, GAME, "role revoke", "roles", "ROLE PERMISSION", "Take a permission from a role", \
+      "", "As one of `role list`") \
+    X(role_reset, GAME, "role reset", "roles", "ROLE PERMISSION", "Forget a grant or a revocation", \
+      "", "As one of `role list`") \
+    GROUP("Protection and rollback") \
     X(area_create, GAME, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
       "See [grief.md](../operating/grief.md).", "As one of `area list`") \
     X(area_delete, GAME, "area delete", "anyone", "NAME", "End the protection of an area of yours", \
@@ -200,19 +109,114 @@
       "See [grief.md](../operating/grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
     X(undo_rollback, GAME, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a rollback", \
       "", "As `rollback`") \
-    X(save, GAME, "save", "server", "", "Save everything; returns when it is durable", \
-      "That is every edited chunk, actor and player.", "`saved`") \
-    X(reload, GAME, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
-      "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
-    X(backup, GAME, "backup", "operator", "FILE", "Write the world, the key, the settings, the mods and the levels to one verified file", \
-      "Players play on meanwhile. It also works while the server is stopped. See [backup.md](../operating/backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
+    GROUP("Inspecting the world") \
+    X(getblock, GAME, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \
+      "", "`position`, `id`, `orientation`") \
+    X(light, GAME, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
+      "See [light.md](../modding/light.md).", "`position`, `light`") \
+    X(biome, GAME, "biome", "inspect", "X Y Z", "Print the biome at a block", \
+      "It may be `none`.", "`position`, `biome`") \
+    X(field, GAME, "field", "inspect", "X Y Z", "Print the force field at a block's centre", \
+      "It is in m/s².", "`position`, `field`") \
+    X(hash, GAME, "hash", "inspect", "X1 Y1 Z1 X2 Y2 Z2", "Print a hash of the blocks in a box", \
+      "Both corners are included. Its 16 hexadecimal digits cover each block's identifier, orientation and place within the box, so equal boxes hash alike in any place and world. It is not cryptographic. A large box is read over many steps, and edits made meanwhile may or may not count.", "`hash`") \
+    GROUP("Building") \
+    X(setblock, GAME, "setblock", "edit", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
+      "It does so whoever stands there. Orientations are 0 to 23. While the disk fails this fails too, but the change stands and is written when the disk recovers.", "As `getblock`") \
+    X(editor, GAME, "editor", "edit", "", "Show your selection, clipboard, picked actor and history", \
+      "See [editor.md](../playing/editor.md).", "`selection`, `clipboard`, `picked`, `flying`, `undo`, `redo`") \
+    X(select, GAME, "select", "edit", "X1 Y1 Z1 X2 Y2 Z2", "Select a box of blocks", \
+      "Both corners are included.", "`low`, `high`, `size`") \
+    X(deselect, GAME, "deselect", "edit", "", "Drop the selection and the picked actor", \
+      "", "An empty object") \
+    X(fill, GAME, "fill", "edit", "[X1 Y1 Z1 X2 Y2 Z2] ID [ORIENTATION]", "Fill a box, or the selection, with one block", \
+      "It is spread over steps, and returns when it is durable.", "`changed`") \
+    X(replace, GAME, "replace", "edit", "[X1 Y1 Z1 X2 Y2 Z2] OLD ID [ORIENTATION]", "Like fill, but only where the block OLD is", \
+      "", "`changed`") \
+    X(copy, GAME, "copy", "edit", "[X1 Y1 Z1 X2 Y2 Z2]", "Copy the blocks of a box, or of the selection", \
+      "", "`size`") \
+    X(paste, GAME, "paste", "edit", "X Y Z [TURNS] [AXIS]", "Put the copied blocks down, lowest corner first", \
+      "`TURNS` is 0 to 3 quarter turns about `AXIS`, which is `x`, `y` (the default) or `z`.", "`changed`") \
+    X(undo, GAME, "undo", "edit", "", "Take back your last edit", \
+      "See [editor.md](../playing/editor.md#undo).", "`command`, `blocks`, `actors`, `skipped`") \
+    X(redo, GAME, "redo", "edit", "", "Make an undone edit again", \
+      "", "As `undo`") \
+    X(fly, GAME, "fly", "edit", "[STATE] [PLAYER]", "Start or stop flying, also while the game is paused", \
+      "`STATE` is `on` or `off`; without it flying is toggled. The operator names the player.", "`name`, `flying`") \
+    X(level_save, GAME, "level save", "levels", "FILE [X1 Y1 Z1 X2 Y2 Z2]", "Write the actors, or a box's actors and blocks, to a file", \
+      "The word `selection` stands for that box. See [levels.md](../modding/levels.md).", "`actors`, `blocks`, `dormant`") \
+    X(level_list, GAME, "level list", "levels", "", "List the files that players can load", \
+      "See [editor.md](../playing/editor.md#levels).", "A list of `name`") \
+    X(level_load, GAME, "level load", "levels", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
+      "", "`actors`, `blocks`, `ids`") \
+    GROUP("Actors") \
+    X(actors, GAME, "actors", "inspect", "[CLASS]", "List the actors, loaded or not", \
+      "Players are included, and the order is by id.", \
+      "A list of `id`, `class`, `position`, `loaded`, and `name` if it has one") \
+    X(actors_near, GAME, "actors near", "inspect", "X Y Z RADIUS", "List the actors around a point, nearest first", \
+      "`RADIUS` is in metres.", "As `actors`") \
+    X(count_actors, GAME, "count", "inspect", "[CLASS]", "Print how many actors there are", \
+      "It counts what `actors` would list.", "`count`") \
+    X(inspect, GAME, "inspect", "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties", \
+      "Its motion is shown too.", \
+      "As one of `actors`, with `velocity`, `look`, `up`, `grounded`, `persistent`, `disabled`, `components`") \
+    X(spawn, GAME, "spawn", "edit", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id", \
+      "A vector is `X,Y,Z`. Players' class is refused. The body is lifted as by `teleport`.", "`id`, `class`, `position`") \
+    X(destroy, GAME, "destroy", "edit", "ACTOR", "Remove an actor for good", \
+      "It may be dormant, but not a player.", "`id`") \
+    X(pick, GAME, "pick", "edit", "ACTOR", "Let @ stand for an actor", \
+      "`spawn` picks what it makes.", "`id`, `class`, `position`") \
+    X(pick_near, GAME, "pick near", "edit", "X Y Z [RADIUS]", "Pick the actor nearest to a point", \
+      "It looks 4 m around, or up to 16, and passes over players.", "As `pick`") \
+    X(teleport, GAME, "teleport", "edit", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground", \
+      "It arrives at rest, once the chunks around have loaded. A body inside blocks is lifted up to 32 m against the field, and the command fails if there is no room.", "`id`, `position`") \
+    X(move, GAME, "move", "edit", "ACTOR DX DY DZ", "Move an actor by so many metres", \
+      "Otherwise it is like `teleport`.", "As `teleport`") \
+    X(set, GAME, "set", "edit", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property", \
+      "", "`id`, `component`, `property`, `value`") \
+    X(attach, GAME, "attach", "edit", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component", \
+      "", "`id`, `component`") \
+    X(detach, GAME, "detach", "edit", "ACTOR COMPONENT", "Take a component away", \
+      "A player keeps body and controller.", "As `attach`") \
+    X(enable, GAME, "enable", "edit", "ACTOR COMPONENT", "Let a component take part in game ticks again", \
+      "", "As `attach`") \
+    X(disable, GAME, "disable", "edit", "ACTOR COMPONENT", "Leave a component out of game ticks", \
+      "", "As `attach`") \
+    GROUP("Animation and sound") \
+    X(animation, GAME, "animation", "inspect", "ACTOR", "Show an actor's animation state, parameters and triggers", \
+      "See [animation.md](../modding/animation.md#commands).", \
+      "`model`, `state`, `phase`, `parameters`, `states`, `triggers`") \
+    X(pose, GAME, "pose", "inspect", "ACTOR", "Show where each part of an actor's model is", \
+      "", "`pivot`, `origin` and `axes` under the name of each part") \
+    X(animate_play, GAME, "animate play", "edit", "ACTOR STATE [FADE]", "Start an animation state, fading over FADE seconds", \
+      "", "An empty object") \
+    X(animate_trigger, GAME, "animate trigger", "edit", "ACTOR TRIGGER", "Fire an animation trigger", \
+      "", "An empty object") \
+    X(animate_set, GAME, "animate set", "edit", "ACTOR PARAMETER NUMBER", "Change an animation parameter", \
+      "It returns when that is durable.", "An empty object") \
+    X(sound, GAME, "sound", "edit", "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place", \
+      "The players in range hear it once. See [sound.md](../modding/sound.md).", "`id`, `seconds`") \
+    GROUP("Pausing the game") \
+    X(game_start, GAME, "game start", "game", "", "Begin play", \
+      "The daemon always starts playing.", "`game`") \
+    X(game_stop, GAME, "game stop", "game", "", "End play; editing and saving go on", \
+      "So does the network.", "`game`") \
+    X(game_pause, GAME, "game pause", "game", "", "Freeze physics, creatures and ticks", \
+      "The spawner waits too. Editing, saving and the network go on.", "`game`") \
+    X(game_resume, GAME, "game resume", "game", "", "Release a paused game", \
+      "", "`game`") \
+    X(pause, GAME, "pause", "game", "", "The same as game pause", \
+      "", "`game`") \
+    X(resume, GAME, "resume", "game", "", "The same as game resume", \
+      "", "`game`") \
+    GROUP("Mods") \
     X(mods, SCRIPTS, "mods", "server", "", "List the mods in load order, and why any is off", \
       "See [mods.md](../modding/mods.md#commands).", \
       "A list with `name`, `version`, `state`, `error` and more") \
-    X(unload_mod, MODS, "unload-mod", "server", "NAME", "Take a mod out until it is reloaded or the server restarts", \
-      "Its blocks, actors and stored data are kept, and its guards end.", "`name`") \
     X(reload_mod, MODS, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
       "If it fails, the old version goes on.", "`name`, `version`") \
+    X(unload_mod, MODS, "unload-mod", "server", "NAME", "Take a mod out until it is reloaded or the server restarts", \
+      "Its blocks, actors and stored data are kept, and its guards end.", "`name`") \
     X(module_list, MODULES, "module list", "watch", "", "List the native modules that server.conf names", \
       "See [modules.md](../modding/modules.md).", \
       "A list of `name` and `loaded`, with `version`, `classes` and `components` if it is") \
@@ -220,9 +224,18 @@
       "Its dormant actors wake. If it fails, nothing changes.", "`name`, `version`, `woken`") \
     X(module_unload, MODULES, "module unload", "server", "NAME", "Unload a native module; its saved actors go dormant", \
       "It lasts until the module is loaded or the server restarts.", "`name`") \
-    X(stop, GAME, "stop", "operator", "", "Tell the players, save and exit", \
-      "It returns once the world is saved and free for another daemon.", "`stopped`")
+    X(class_list, GAME, "class list", "inspect", "", "List the classes, and count their actors", \
+      "Classes that only stored actors name are included.", \
+      "A list with `class`, `missing`, `loaded`, `unloaded`") \
+    X(class_add, GAME, "class add", "server", "CLASS", "Load a class from its file, and wake its actors", \
+      "The mod's file is read as it is now.", "`class`, `woken`") \
+    X(class_remove, GAME, "class remove", "server", "CLASS", "Remove a class; its saved actors go dormant", \
+      "Its other actors end. It lasts until the class is added or the server restarts. See [storage.md](../internals/storage.md#actors).", \
+      "`class`")
 /* clang-format on */
+
+#define VX_NO_GROUP(title)
+#define VX_COMMANDS(X) VX_COMMAND_GROUPS(VX_NO_GROUP, X)
 
 /* The parts above the game that some commands work on. No function gets more than its row names. */
 typedef struct vx_command_parts {
@@ -259,3 +272,5 @@ typedef struct vx_built_ins vx_built_ins;
 vx_built_ins *vx_built_ins_add(vx_commands *commands, const vx_command_parts *parts) VX_ALLOCATES;
 /* For a call of a built-in command: the editor of the call's game. */
 struct vx_editor *vx_call_editor(const vx_call *call);
+/* The heading under which the help lists a command. */
+const char *vx_command_group(const vx_command *command);

@@ -74,29 +74,34 @@ static vx_err check_format(const char *text) {
                          format, FORMAT);
 }
 
-static const vx_setting settings[] = {
+const vx_setting vx_manifest_keys[] = {
     {"format", VX_SETTING_INT, "1", .min = 1, .max = INT32_MAX, .check = check_format,
-     .help = "The version of the mod's layout"},
+     .help = "The version of the mod's layout; put it first. A higher one is refused as too new"},
     {"name", VX_SETTING_STRING, "", .check = check_name,
-     .help = "Namespace of all that the mod defines; its folder's name if empty"},
-    {"version", VX_SETTING_STRING, "0", .max = 64, .help = "The mod's own version"},
+     .help =
+         "The namespace of its identifiers. If it is empty, the folder's or zip's name is used"},
+    {"version", VX_SETTING_STRING, "0", .max = 64,
+     .help = "The mod's own version: any text of up to 64 bytes"},
     {"description", VX_SETTING_STRING, "", .prose = true, .help = "What the mod adds, in one line"},
-    {"depends", VX_SETTING_STRING, "", .check = check_names, .help = "Mods that it needs"},
+    {"depends", VX_SETTING_STRING, "", .check = check_names,
+     .help = "Mods that it needs. They load before it"},
     {"optional_depends", VX_SETTING_STRING, "", .check = check_names,
      .help = "Mods that load before it if they are there"},
     {"conflicts", VX_SETTING_STRING, "", .check = check_names,
      .help = "Mods that it cannot run with"},
     {"guards", VX_SETTING_STRING, "", .check = check_guards,
-     .help = "Actions that are refused while the mod cannot judge them"},
+     .help = "Actions that are refused while the mod cannot judge them, even if it has no handler "
+             "or has never loaded"},
     {"unguarded", VX_SETTING_STRING, "", .check = check_guards,
-     .help = "Actions that it has handlers for, but that go ahead when those fail"},
+     .help = "Actions that go ahead when its handler fails or the mod is off"},
 };
+const size_t vx_manifest_key_count = VX_COUNT(vx_manifest_keys);
 
 static vx_config *create_config(void) {
     static const char *const for_people[] = {
         "title",   "author", "authors",    "contact", "email", "license", "licence", "homepage",
         "website", "url",    "repository", "source",  "tags",  "credits", NULL};
-    vx_config *config = vx_config_create(settings, VX_COUNT(settings));
+    vx_config *config = vx_config_create(vx_manifest_keys, vx_manifest_key_count);
     vx_config_allow_unknown_keys(config, for_people);
     return config;
 }

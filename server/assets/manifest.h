@@ -1,9 +1,13 @@
 /* One mod's mod.conf. */
 #pragma once
 
+#include "core/config.h"
 #include "server/assets/mods.h"
 
 #define VX_MANIFEST "mod.conf"
+
+extern const vx_setting vx_manifest_keys[];
+extern const size_t vx_manifest_key_count;
 
 /* After a failure of either there is nothing to free. */
 vx_err vx_manifest_read_base(const vx_vfs *vfs, vx_mod *mod);

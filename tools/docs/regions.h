@@ -6,7 +6,8 @@
 /* clang-format off */
 #define VX_DOC_REGIONS(X) \
     X(channels) X(features) X(file_kinds) X(reasons) X(limits) X(packet_list) X(packets) \
-    X(session) X(encodings) X(settings) X(commands)
+    X(session) X(encodings) X(settings) X(commands) \
+    X(components) X(events) X(manifest) X(terrain_numbers) X(noise_numbers)
 /* clang-format on */
 
 #define VX_DOC_DECLARE(name) void vx_doc_##name(vx_writer *out);

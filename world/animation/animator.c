@@ -107,14 +107,18 @@ static const vx_property properties[] = {
     VX_PROPERTY(vx_animator, model, "model", ID, VX_SAVED | VX_REPLICATED,
                 .help = "What the actor looks like"),
     VX_PROPERTY(vx_animator, speed, "speed", FLOAT, VX_SAVED, .max = MAX_SPEED,
-                .help = "How fast clips play; 1 is as made"),
-    VX_PROPERTY(vx_animator, paused, "paused", BOOL, VX_SAVED, .help = "It holds its pose"),
+                .help = "How fast clips play: 1 is as made, and 0 stands still. No cycle is "
+                        "shorter than two steps or longer than 262 s"),
+    VX_PROPERTY(
+        vx_animator, paused, "paused", BOOL, VX_SAVED,
+        .help = "It holds its pose, as it does while it is disabled or the game is not playing"),
     VX_PROPERTY(vx_animator, parameters, "parameters", TEXT, VX_SAVED,
-                .help = "NAME=NUMBER for each that differs from the model's, with spaces between"),
+                .help = "Values that differ from the model's, such as `open=1 tilt=0.5`. Names "
+                        "that the model lacks have no effect"),
     VX_PROPERTY(vx_animator, state.text, "state", TEXT, VX_READ_ONLY,
                 .help = "The state that is playing"),
     VX_PROPERTY(vx_animator, event.text, "event", TEXT, VX_READ_ONLY,
-                .help = "The latest frame event"),
+                .help = "The latest event of a clip"),
 };
 
 const vx_component_type vx_animator_type = {

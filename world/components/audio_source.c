@@ -76,9 +76,13 @@ static const vx_property properties[] = {
     FIELD(volume, FLOAT, VX_SAVED, .max = VX_MAX_SOUND_VOLUME, .help = "1 is as recorded"),
     FIELD(pitch, FLOAT, VX_SAVED, .min = VX_MIN_SOUND_PITCH, .max = VX_MAX_SOUND_PITCH,
           .help = "2 is an octave up, and twice as fast"),
-    FIELD(range, FLOAT, VX_SAVED, .max = VX_MAX_SOUND_RANGE, .help = "m within which it is heard"),
-    FIELD(loop, BOOL, VX_SAVED, .help = "It repeats until it is stopped"),
-    FIELD(spatial, BOOL, VX_SAVED, .help = "It has a direction, and fades with distance"),
+    FIELD(range, FLOAT, VX_SAVED, .max = VX_MAX_SOUND_RANGE,
+          .help = "Metres within which it is heard"),
+    FIELD(loop, BOOL, VX_SAVED,
+          .help = "It repeats. Otherwise it plays once, and `playing` becomes false"),
+    FIELD(spatial, BOOL, VX_SAVED,
+          .help = "It has a direction, and fades with distance. Otherwise it is equally loud "
+                  "throughout its range"),
     FIELD(playing, BOOL, VX_SAVED | VX_REPLICATED, .help = "Using the actor switches it"),
 };
 

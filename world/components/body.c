@@ -13,16 +13,17 @@ static vx_err configure(vx_level *level, void *data) {
     VX_PROPERTY(vx_body, physique.name, #name, FLOAT, flags, .max = (most), .help = (text))
 
 static const vx_property properties[] = {
-    MEASURE(width, VX_SAVED | VX_REPLICATED, 8, "m"),
-    MEASURE(height, VX_SAVED | VX_REPLICATED, 8, "m, along its up side"),
-    MEASURE(walk_speed, VX_SAVED, VX_MAX_SPEED, "m/s"),
-    MEASURE(jump_speed, VX_SAVED, VX_MAX_SPEED, "m/s"),
-    MEASURE(step_height, VX_SAVED, 4, "m that it climbs without jumping"),
-    MEASURE(steering, VX_SAVED, 1000, "m/s² in free fall"),
+    MEASURE(width, VX_SAVED | VX_REPLICATED, 8, "Width of its box in metres, at least 1/16"),
+    MEASURE(height, VX_SAVED | VX_REPLICATED, 8,
+            "Height of its box in metres along its up side, at least 1/16"),
+    MEASURE(walk_speed, VX_SAVED, VX_MAX_SPEED, "Full speed, in m/s"),
+    MEASURE(jump_speed, VX_SAVED, VX_MAX_SPEED, "Speed at the start of a jump, in m/s"),
+    MEASURE(step_height, VX_SAVED, 4, "Metres that it climbs without jumping"),
+    MEASURE(steering, VX_SAVED, 1000, "How fast it can change course in free fall, in m/s²"),
     VX_PROPERTY(vx_body, physique.floats, "floats", BOOL, VX_SAVED,
                 .help = "It ignores fields and flies"),
     VX_PROPERTY(vx_body, weight, "weight", FLOAT, VX_SAVED, .max = 1000000,
-                .help = "kg. With 0 it neither pushes nor is pushed"),
+                .help = "Kilograms, for pushing. With 0 it neither pushes nor is pushed"),
 };
 
 const vx_component_type vx_body_type = {

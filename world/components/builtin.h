@@ -14,6 +14,8 @@ enum {
     VX_BUILTIN_COMPONENTS
 };
 
+extern const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS];
+
 /* The base game defines it, with a body and a controller at least. */
 #define VX_PLAYER_CLASS "base:player"
 

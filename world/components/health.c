@@ -27,9 +27,9 @@ static void on_attach(const vx_component *component) {
 
 static const vx_property properties[] = {
     VX_PROPERTY(vx_health, max_health, "max_health", FLOAT, VX_SAVED | VX_REPLICATED, .min = 0.001,
-                .max = MAX_HEALTH, .help = "What it starts with"),
+                .max = MAX_HEALTH, .help = "Its full health"),
     VX_PROPERTY(vx_health, health, "health", FLOAT, VX_SAVED | VX_REPLICATED, .max = MAX_HEALTH,
-                .help = "At 0 the actor dies. More than max_health counts as that"),
+                .help = "At 0 the actor dies. It starts at `max_health`, and more counts as that"),
     VX_PROPERTY(vx_health, hurt_sound, "hurt_sound", ID, VX_SAVED,
                 .help = "Played when it is hurt"),
     VX_PROPERTY(vx_health, death_sound, "death_sound", ID, VX_SAVED, .help = "Played when it dies"),

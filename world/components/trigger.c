@@ -164,14 +164,19 @@ static void end_play(const vx_component *component) {
 
 static const vx_property properties[] = {
     VX_PROPERTY(vx_trigger, size, "size", VEC3, VX_SAVED | VX_REPLICATED,
-                .max = VX_MAX_TRIGGER_SIZE, .help = "m along x, y and z, centred on the actor"),
-    VX_PROPERTY(vx_trigger, classes, "classes", TEXT, VX_SAVED,
-                .help = "The classes that it notices, with commas; empty is all with a body"),
+                .max = VX_MAX_TRIGGER_SIZE,
+                .help = "Metres along x, y and z, centred on the actor"),
+    VX_PROPERTY(
+        vx_trigger, classes, "classes", TEXT, VX_SAVED,
+        .help = "The classes that it notices, with commas. Empty means every actor with a body"),
     VX_PROPERTY(vx_trigger, sound, "sound", ID, VX_SAVED, .help = "Played when somebody enters"),
     VX_PROPERTY(vx_trigger, damage, "damage", FLOAT, VX_SAVED, .max = 1000000,
-                .help = "Health that an occupant loses each second"),
-    VX_PROPERTY(vx_trigger, occupants, "occupants", INT, VX_REPLICATED | VX_READ_ONLY,
-                .max = VX_MAX_TRIGGER_OCCUPANTS, .help = "How many are inside"),
+                .help = "Health that an occupant loses each second. It is dealt about twice a "
+                        "second, and on leaving"),
+    VX_PROPERTY(
+        vx_trigger, occupants, "occupants", INT, VX_REPLICATED | VX_READ_ONLY,
+        .max = VX_MAX_TRIGGER_OCCUPANTS,
+        .help = "How many are inside. When it is full, newcomers wait for room, lowest id first"),
 };
 
 const vx_component_type vx_trigger_type = {

@@ -4,22 +4,37 @@
 #include "core/number.h"
 
 const vx_terrain_number vx_terrain_numbers[] = {
-    {"relief", offsetof(vx_recipe, relief), 0, 0, VX_MAX_AMPLITUDE},
-    {"cave_width", offsetof(vx_recipe, cave_width), 0, 0, 1},
-    {"cave_swell", offsetof(vx_recipe, cave_swell), 0, 0, 1},
-    {"cave_roof", offsetof(vx_recipe, cave_roof), 5, -VX_SKY_HEIGHT, 100},
-    {"open_share", offsetof(vx_recipe, open_share), 0, 0, 1},
-    {"spacing", offsetof(vx_recipe, spacing), 208, 64, 1024},
-    {"jitter", offsetof(vx_recipe, jitter), 8, 0, 256},
-    {"gap", offsetof(vx_recipe, gap), 9, 0, 64},
-    {"link_share", offsetof(vx_recipe, link_share), 0.5f, 0, 1},
+    {"relief", offsetof(vx_recipe, relief), 0, 0, VX_MAX_AMPLITUDE,
+     "The greatest height and depth of the hills, in blocks"},
+    {"cave_width", offsetof(vx_recipe, cave_width), 0, 0, 1,
+     "The `caves` noise is drawn twice. A block is hollow where the two magnitudes add up to less "
+     "than this"},
+    {"cave_swell", offsetof(vx_recipe, cave_swell), 0, 0, 1,
+     "This times the richness, where that is positive, is added to `cave_width`"},
+    {"cave_roof", offsetof(vx_recipe, cave_roof), 5, -VX_SKY_HEIGHT, 100,
+     "Blocks left over the caves"},
+    {"open_share", offsetof(vx_recipe, open_share), 0, 0, 1,
+     "For `bodies`: the share of major bodies whose caves have no roof"},
+    {"spacing", offsetof(vx_recipe, spacing), 208, 64, 1024,
+     "For `bodies`: the grid's step. It is a multiple of 16, and at least 2 × (largest radius + "
+     "`jitter`) + `gap`"},
+    {"jitter", offsetof(vx_recipe, jitter), 8, 0, 256,
+     "For `bodies`: how far a major body may lie from its node on each axis"},
+    {"gap", offsetof(vx_recipe, gap), 9, 0, 64,
+     "For `bodies`: blocks between a linking body and its two majors. A link takes the smallest "
+     "size that spans them, and is left out if none fits"},
+    {"link_share", offsetof(vx_recipe, link_share), 0.5f, 0, 1,
+     "For `bodies`: the chance of a link along each axis, besides the one that every node tries"},
     {0},
 };
 
 const vx_terrain_number vx_noise_numbers[] = {
-    {"base", offsetof(vx_noise, base), 0, -1, 1},
-    {"grain", offsetof(vx_noise, grain), 0, 0, VX_MAX_AMPLITUDE},
-    {"spread", offsetof(vx_noise, spread), 0, 0, 1},
+    {"base", offsetof(vx_noise, base), 0, -1, 1, "A constant"},
+    {"grain", offsetof(vx_noise, grain), 0, 0, VX_MAX_AMPLITUDE,
+     "The amplitude of a random number that is drawn every 4 blocks"},
+    {"spread", offsetof(vx_noise, spread), 0, 0, 1,
+     "Each body adds its own constant, up to this far from 0. For solidity it scales the body's "
+     "hills by up to this share instead"},
     {0},
 };
 

@@ -88,6 +88,7 @@ typedef struct vx_terrain_number {
     const char *key; /* NULL ends a table */
     size_t offset;
     float initial, min, max;
+    const char *help;
 } vx_terrain_number;
 
 extern const vx_terrain_number vx_terrain_numbers[]; /* in a vx_recipe */

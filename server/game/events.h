@@ -36,6 +36,8 @@ typedef enum vx_event_kind {
         VX_EVENT_KINDS
 } vx_event_kind;
 
+enum { VX_MAX_DAMAGE = 1000000 }; /* that a subscriber may give a hit */
+
 typedef struct vx_event {
     vx_event_kind kind;
     vx_actor *actor, *other;

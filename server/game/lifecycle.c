@@ -73,7 +73,7 @@ static vx_err start_terrain(vx_game *game) {
 }
 
 static void raise_step(void *game) {
-    vx_events_tell(game, (vx_event){.kind = VX_ON_STEP});
+    vx_events_tell(game, (vx_event){VX_ON_STEP, .number = VX_STEP_MS / 1000.0});
 }
 
 static void time_stage(void *host, vx_stage finished) {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "core/log.h"
+#include "server/game/game.h"
 #include "server/modules/host.h"
-#include "server/modules/modules.h"
 #include "world/level/blame.h"
 
 vx_err vx_native_check_value(const vx_property *property, void *data) {
@@ -38,7 +38,7 @@ static bool review(const vx_component *component, const uint8_t *before) {
 /* Runs `callback`, or else `use` with `user`. */
 static void run(const vx_component *component, vx_module_callback *callback, vx_actor_id user) {
     const vx_native_type *native = component->type->user;
-    const uint32_t cause = native->module->modules->game->answered_player;
+    const uint32_t cause = native->module->game->answered_player;
     const vx_module_context context = {
         .self = {.host = &vx_module_functions,
                  .actor = component->actor->id,
@@ -46,7 +46,7 @@ static void run(const vx_component *component, vx_module_callback *callback, vx_
                  .seconds = VX_STEP_MS / 1000.0,
                  .tick = component->level->tick},
         .module = native->module,
-        .component = component,
+        .actor = component->actor,
         .player = cause ? cause : vx_blame_player(component->level, component->actor)};
     uint8_t before[VX_MAX_COMPONENT_SIZE];
     memcpy(before, component->data, native->type.size);

@@ -1,7 +1,7 @@
 /* Calls into a module, and looks at what each call did to the component's properties. */
 #pragma once
 
-#include "server/modules/definition.h"
+#include "server/modules/loaded.h"
 
 /* Gives the type a callback for each that the module declares. */
 void vx_native_bind_callbacks(vx_native_type *native);

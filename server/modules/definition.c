@@ -232,6 +232,7 @@ void vx_module_close(vx_module *module) {
         vx_prototypes_free(&type->components);
     vx_array_free(&module->types);
     vx_array_free(&module->classes);
+    vx_array_free(&module->nearby);
     vx_library_close(&module->library);
     free(module);
 }

@@ -8,7 +8,7 @@
 #include "core/number.h"
 #include "server/accounts/authors.h"
 #include "server/game/edits.h"
-#include "server/modules/modules.h"
+#include "server/game/game.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
 #include "world/field/field.h"
@@ -22,12 +22,12 @@ static const vx_module_context *context_of(const vx_module_self *self) {
     return (const vx_module_context *)self;
 }
 
-static vx_level *level_of(const vx_module_self *self) {
-    return context_of(self)->component->level;
+static vx_game *game_of(const vx_module_self *self) {
+    return context_of(self)->module->game;
 }
 
-static vx_game *game_of(const vx_module_self *self) {
-    return context_of(self)->module->modules->game;
+static vx_level *level_of(const vx_module_self *self) {
+    return vx_game_level(game_of(self));
 }
 
 static vx_err read_id(const vx_module_self *self, const char *text, vx_id *id) {
@@ -55,8 +55,7 @@ static vx_module_vector vector_of(vx_vec3 vector) {
 }
 
 static vx_err find_actor(const vx_module_self *self, vx_module_actor id, vx_actor **actor) {
-    *actor =
-        id == self->actor ? context_of(self)->component->actor : vx_level_find(level_of(self), id);
+    *actor = id == self->actor ? context_of(self)->actor : vx_level_find(level_of(self), id);
     return *actor ? VX_OK : vx_fail(VX_ERR_NOT_FOUND, "actor %" PRIu64 " is not here", id);
 }
 
@@ -150,7 +149,7 @@ static bool describe(const vx_module_self *self, vx_module_actor id, vx_module_a
 
 static size_t within(const vx_module_self *self, vx_module_vector centre, double radius,
                      vx_module_actor *found, size_t capacity) {
-    vx_actor_list *nearby = &context_of(self)->module->modules->nearby;
+    vx_actor_list *nearby = &context_of(self)->module->nearby;
     vx_pos pos;
     if (read_pos(centre, &pos))
         return 0;
@@ -194,17 +193,16 @@ static bool steer(const vx_module_self *self, vx_module_actor id, vx_module_vect
 }
 
 static bool hurt(const vx_module_self *self, vx_module_actor id, double damage) {
-    enum { MAX_DAMAGE = 1000000 };
     vx_actor *actor;
     if (find_living(self, id, &actor))
         return false;
-    if (!(damage >= 0 && damage <= MAX_DAMAGE))
-        return REFUSE("the damage is %s; use 0 to %d", VX_NUMBER(damage), MAX_DAMAGE);
+    if (!(damage >= 0 && damage <= VX_MAX_DAMAGE))
+        return REFUSE("the damage is %s; use 0 to %d", VX_NUMBER(damage), VX_MAX_DAMAGE);
     if (actor->state == VX_ACTOR_SPAWNING)
         return REFUSE("actor %" PRIu64 " cannot be hurt in the step of its spawn", id);
     if (!vx_health_of(level_of(self), actor))
         return REFUSE("actor %" PRIu64 " has no health", id);
-    vx_health_hurt(level_of(self), actor, (float)damage, context_of(self)->component->actor);
+    vx_health_hurt(level_of(self), actor, (float)damage, context_of(self)->actor);
     return true;
 }
 
@@ -306,6 +304,8 @@ static bool set_block(const vx_module_self *self, vx_module_vector at, const cha
     uint16_t type;
     if (orientation >= VX_ORIENTATIONS)
         return REFUSE("the orientation is %u; use 0 to %d", orientation, VX_ORIENTATIONS - 1);
+    if (game->blocks_closed)
+        return REFUSE("this step's blocks are saved already, as when chunks load or unload");
     const uint32_t player = context_of(self)->player;
     vx_module *module = context_of(self)->module;
     return !read_pos(at, &pos) && !read_id(self, name, &id) &&

@@ -1,13 +1,13 @@
 /* What a module can ask of the server. */
 #pragma once
 
-#include "server/modules/definition.h"
+#include "server/modules/loaded.h"
 
 /* What lies behind the `self` of a callback. */
 typedef struct vx_module_context {
     vx_module_self self; /* first */
     vx_module *module;
-    const vx_component *component;
+    vx_actor *actor; /* whose component is called; NULL in an event */
     uint32_t player; /* whom the callback answers, or 0 */
 } vx_module_context;
 

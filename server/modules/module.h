@@ -12,7 +12,7 @@
 /* The server refuses a module of any other version. */
 #define VX_MODULE_API_VERSION 1
 /* Counts additions within a version. The server refuses a module of a later revision. */
-#define VX_MODULE_API_REVISION 0
+#define VX_MODULE_API_REVISION 1
 
 /* Never reused, so it is safe to keep. Zero is none. */
 typedef uint64_t vx_module_actor;
@@ -27,7 +27,7 @@ typedef struct vx_module_id {
 
 typedef struct vx_module_host vx_module_host;
 
-/* One component, during one callback. */
+/* One component, during one callback. In `on_event` there is none: `actor` and `data` are 0. */
 typedef struct vx_module_self {
     const vx_module_host *host;
     vx_module_actor actor;
@@ -143,12 +143,29 @@ typedef struct vx_module_class {
     bool transient;         /* its actors are never saved */
 } vx_module_class;
 
+/* Since revision 1. The texts last until the callback ends. What an event lacks is 0 or "". */
+typedef struct vx_module_event {
+    const char *name; /* as for scripts, such as "place"; later releases add more */
+    bool vetoable;
+    vx_module_actor actor; /* the player; or the trigger, or the actor that dies or is animated */
+    vx_module_actor other; /* the target, the attacker, or the actor in the trigger */
+    const char *text;    /* the block's identifier, the chat, or the login's or animation's name */
+    const char *key;     /* of a login */
+    vx_module_vector at; /* the block's lowest corner */
+    double number;       /* the orientation, the seconds, or the damage; that may be changed */
+    bool flag;           /* whether the actor has entered the trigger */
+} vx_module_event;
+
 typedef struct vx_module_info {
     uint32_t api_version, api_revision;    /* first in every version */
     const char *name;                      /* as its file's, without .so; its namespace */
     const char *version;                   /* its own, for people */
     const vx_module_component *components; /* ended by {0} */
     const vx_module_class *classes;        /* ended by {0} */
+
+    /* Since revision 1. Hears the game's events, before any mod does. It returns NULL, or refuses a
+     * vetoable one with a reason for the player. That text must outlast the return. */
+    const char *(*on_event)(const vx_module_self *self, vx_module_event *event);
 } vx_module_info;
 
 /* Once in a module: VX_MODULE(.name = "x", .version = "1", .components = a, .classes = b); */

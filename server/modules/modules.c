@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "core/log.h"
-#include "server/modules/modules.h"
+#include "server/modules/events.h"
 #include "server/settings/module_names.h"
 #include "world/level/redefine.h"
 
@@ -32,16 +32,14 @@ static void retire(vx_modules *modules, vx_module *module) {
     module->leaving = true;
     for (size_t i = module->types.count; i-- > 0;)
         vx_level_retire_component(level, module->types.items[i]->type.kind);
-    for (size_t i = 0; i < modules->loaded.count; i++)
-        if (modules->loaded.items[i] == module)
-            vx_array_swap_remove(&modules->loaded, i);
+    vx_array_remove_value(&modules->loaded, module);
     vx_module_close(module);
 }
 
 /* vx_module_prepare() has ruled out every failure. */
 static void install(vx_modules *modules, vx_module *module) {
     vx_level *level = vx_game_level(modules->game);
-    module->modules = modules;
+    module->game = modules->game;
     vx_array_push(&modules->loaded, module);
     VX_EACH (native, &module->types) {
         vx_component_kind kind;
@@ -79,7 +77,16 @@ vx_err vx_modules_load(vx_modules *modules, const char *name, vx_library *librar
     return vx_context(load(modules, name, library), "module %s", name);
 }
 
+static vx_err on_event(vx_subscriber *self, vx_event *event) {
+    const vx_modules *modules = VX_CONTAINER_OF(self, vx_modules, subscriber);
+    VX_EACH (module, &modules->loaded)
+        VX_TRY(vx_module_offer_event(*module, event));
+    return VX_OK;
+}
+
 vx_err vx_modules_start(vx_modules *modules) {
+    modules->subscriber.on_event = on_event;
+    vx_events_subscribe(modules->game, &modules->subscriber);
     vx_module_names names;
     vx_module_names_read(modules->game->settings->config, &names);
     for (size_t i = 0; i < names.at_start; i++) {
@@ -104,5 +111,4 @@ void vx_modules_free(vx_modules *modules) {
     while (modules->loaded.count)
         retire(modules, modules->loaded.items[modules->loaded.count - 1]);
     vx_array_free(&modules->loaded);
-    vx_array_free(&modules->nearby);
 }

@@ -8,14 +8,14 @@
 typedef struct vx_modules {
     vx_game *game;
     VX_ARRAY(vx_module *) loaded;
-    vx_actor_list nearby; /* scratch for searches */
+    vx_subscriber subscriber;
 } vx_modules;
 
 /* NULL unless it is loaded. */
 vx_module *vx_modules_find(const vx_modules *modules, const char *name);
 
-/* Loads those of modules.load. It comes before the mods' classes, which may use their components.
- */
+/* Subscribes to the game, and loads those of modules.load. It comes before the mods' classes, which
+ * may use their components. */
 vx_err vx_modules_start(vx_modules *modules);
 /* Takes over a library that was read, and loads it, in place of the module's present build if there
  * is one. A failure changes nothing. Afterwards call vx_keeper_wake(). */

@@ -7,7 +7,6 @@
 
 enum {
     MAX_HANDLERS = 256, /* for one event in one mod */
-    MAX_DAMAGE = 1000000,
     MAX_START_SECONDS =
         10, /* an async "start" that takes longer is taken for the mod's main loop */
 };
@@ -178,7 +177,7 @@ static JSValue new_event_object(vx_script *script, const vx_delivery *under_way)
 VX_JS_FUNCTION(take_damage) {
     JSValueConst damage;
     VX_TRY(vx_js_option(call, call->self, "damage", &damage));
-    return vx_js_number(call, damage, "damage", 0, MAX_DAMAGE,
+    return vx_js_number(call, damage, "damage", 0, VX_MAX_DAMAGE,
                         &events_of(call->script)->current->event->number);
 }
 

@@ -2,11 +2,13 @@
  * The macros below are set on the command line to make other builds, good and bad. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <voxeld/module.h>
 
 #ifdef API_VERSION
 #undef VX_MODULE_API_VERSION
 #define VX_MODULE_API_VERSION API_VERSION
+#define API_REVISION 0
 #endif
 #ifdef API_REVISION
 #undef VX_MODULE_API_REVISION
@@ -114,6 +116,27 @@ static void use(const vx_module_self *self, vx_module_actor player) {
     ((gauge *)self->data)->user = player;
 }
 
+#ifdef HIT_DAMAGE
+static const char *on_event(const vx_module_self *self, vx_module_event *event) {
+    if (strcmp(event->name, "step") == 0)
+        return "ignored, as a step cannot be refused";
+    vx_module_actor_info who = {.name = "nobody"};
+    self->host->describe(self, event->actor, &who);
+    SAY("%s by %s: %s at %g %g %g", event->name, who.name, event->text, event->at.x, event->at.y,
+        event->at.z);
+    if (strcmp(event->name, "hit") == 0)
+        event->number = HIT_DAMAGE;
+    if (strcmp(event->name, "placed") == 0)
+        SHOW(set_block(self, AT(1, 9, 1), event->text, 0));
+    if (strcmp(event->text, "eve") == 0 || strcmp(event->text, "rude") == 0)
+        return "not\x1b here";
+    return !event->vetoable || strcmp(event->name, "remove") == 0 ? "" : NULL;
+}
+#define EVENTS .on_event = on_event
+#else
+#define EVENTS
+#endif
+
 static const vx_module_property properties[] = {
     VX_MODULE_PROPERTY(gauge, build, INT, .flags = VX_MODULE_READ_ONLY),
     VX_MODULE_PROPERTY(gauge, level, FLOAT, .flags = VX_MODULE_SAVED, .max = 10),
@@ -141,4 +164,4 @@ static const vx_module_class classes[] = {
 };
 
 VX_MODULE(.name = NAME, .version = BUILD == 1 ? "1" : "2", .components = components,
-          .classes = classes);
+          .classes = classes, EVENTS);

@@ -1,5 +1,6 @@
 """Native modules, built outside the tree against the installed header."""
 
+import math
 import os
 import re
 import shutil
@@ -193,6 +194,54 @@ def test_the_hosts_functions_act_and_refuse_bad_values(lab, build):
     daemon.wait_steps(3)
     assert gauge(daemon, thing)["level"] == 2
     assert daemon.log.count("such values are put back") == 1
+
+
+def test_a_module_hears_events_and_refuses_actions(lab, build):
+    mod = lab.user_dir / "mods/demo"
+    mod.mkdir(parents=True)
+    (mod / "mod.conf").write_text("version = 1\n")
+    (mod / "main.js").write_text("""
+        import { on } from "voxeld";
+        on("chat", ({ text }) => console.log(`the mod hears ${text}`));
+        on("placed", ({ id }) => console.log(`the mod hears ${id}`));""")
+    build(HIT_DAMAGE=7)
+    daemon, ada = with_probe(lab)
+    eve = lab.bot(daemon, "eve")
+    eve.wait_log("not.* here")
+    feet = daemon.players()["ada"]["position"]
+    at = f"{math.floor(feet[0])} {math.floor(feet[1]) + 3} {math.floor(feet[2])}"
+    target = daemon.json("spawn", "base:critter", *feet, "controller.ai=false")["id"]
+
+    def health():
+        return daemon.json("inspect", target)["components"]["base:health"]["health"]
+
+    def perform(*steps):
+        mark = f"mark {len(daemon.log)}"
+        ada.send("\n".join([*steps, f"say {mark}"]))
+        daemon.wait_log(f"the mod hears {mark}")
+
+    daemon.ctl("set", target, "health.max_health", 50)
+    daemon.ctl("set", target, "health.health", 50)
+    perform(f"place {at} base:stone", f"try remove {at}",
+            "expect-refusal the module probe does not allow that", "try say rude",
+            f"hit {target}")
+    for line in ["login by nobody: ada", "join by ada", f"placed by ada: base:stone at {at}",
+                 "chat by ada: rude", "the mod hears base:stone"]:
+        assert line in daemon.log
+    assert "the mod hears rude" not in daemon.log and list(daemon.players()) == ["ada"]
+    assert daemon.ctl("getblock", *at.split()) == "base:stone" and health() == 43
+    assert daemon.json("history", 1, 9, 1)[0]["who"] == "ada"
+
+    build(HIT_DAMAGE="NAN")
+    daemon.ctl("module", "load", "probe")
+    perform(f"try hit {target}", "expect-refusal the module probe failed to check it")
+    assert health() == 43 and "the damage is NaN" in daemon.log
+
+    # What follows the description of a module of revision 0 is never read.
+    build(HIT_DAMAGE=7, API_REVISION=0)
+    daemon.ctl("module", "load", "probe")
+    perform(f"remove {at}")
+    assert daemon.ctl("getblock", *at.split()) == "base:air"
 
 
 def test_mods_use_a_modules_components_and_are_checked_with_them(lab, build):

@@ -205,6 +205,14 @@ bool vx_area_admits(const vx_area *area, uint32_t player_number) {
     return area->owner.number == player_number;
 }
 
+bool vx_areas_meet_claim(const vx_areas *areas, vx_block_box box, uint32_t player_number) {
+    for (size_t i = 0; i < areas->boxes.count; i++)
+        if (vx_block_boxes_meet(areas->boxes.items[i], box) && areas->all.items[i]->owner.number &&
+            !vx_area_admits(areas->all.items[i], player_number))
+            return true;
+    return false;
+}
+
 /* Around the spawn, the place where players land from it, and the way between. */
 static vx_block_box spawn_box(const vx_game *game, int32_t radius) {
     const vx_save_settings *world = vx_save_settings_of(game->save);

@@ -51,6 +51,8 @@ const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at);
 /* The same among those that count there, which near the spawn are few. It decides. */
 const vx_area *vx_area_in_force(const vx_game *game, vx_ivec3 at);
 bool vx_area_admits(const vx_area *area, uint32_t player_number);
+/* Whether the box meets a player's area in which this player may not build. */
+bool vx_areas_meet_claim(const vx_areas *areas, vx_block_box box, uint32_t player_number);
 /* Whether the box is too near the spawn for a claim. */
 bool vx_is_near_spawn(const vx_game *game, vx_block_box box);
 /* Whether protection.spawn_radius holds the block. */

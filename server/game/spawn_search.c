@@ -1,6 +1,7 @@
 #include "server/game/spawn_search.h"
 
 #include "server/game/areas.h"
+#include "server/game/pit.h"
 #include "world/field/emitters.h"
 
 #define PIT_DEPTH 1.5f /* m; more than a player can jump */
@@ -34,7 +35,7 @@ void vx_spawn_search_begin(vx_spawn_search *search, const vx_spawn_context *cont
 }
 
 void vx_spawn_search_redirect(vx_spawn_search *search, vx_pos from) {
-    search->stage = VX_SPAWN_OTHER_SPOT;
+    search->stage = VX_SPAWN_SENT;
     search->from = from;
 }
 
@@ -68,9 +69,12 @@ static bool is_trap(const vx_spawn_search *search, const vx_spawn_context *conte
     if (search->stage == VX_SPAWN_LEVEL_GROUND)
         return -vx_pos_delta(search->from, feet).y >
                vx_generator_spawn_height(context->generator) + PIT_DEPTH;
-    const vx_area *area = vx_area_at(context->areas, vx_pos_block(feet));
-    return search->stage == VX_SPAWN_OTHER_SPOT && area && area->owner.number &&
-           !vx_area_admits(area, context->player_number);
+    const vx_ivec3 at = vx_pos_block(feet);
+    const vx_ivec3 room = vx_i3(VX_CLAIM_CLEARANCE, VX_CLAIM_CLEARANCE, VX_CLAIM_CLEARANCE);
+    return search->stage == VX_SPAWN_OTHER_SPOT &&
+           vx_areas_meet_claim(context->areas,
+                               (vx_block_box){vx_i3_sub(at, room), vx_i3_add(at, room)},
+                               context->player_number);
 }
 
 /* False if no place is left to try. */
@@ -86,7 +90,7 @@ static bool move_on(vx_spawn_search *search, const vx_spawn_context *context,
     case VX_SPAWN_UNDER:
         search->from =
             vx_pos_move(search->from, stride_to_ground(context->world, physique, search->from));
-        if (attempt == MAX_STRIDES || !vx_pos_valid(search->from))
+        if (attempt >= MAX_STRIDES || !vx_pos_valid(search->from))
             enter(search, context, VX_SPAWN_FLOATING);
         return true;
     case VX_SPAWN_FLOATING:
@@ -94,9 +98,32 @@ static bool move_on(vx_spawn_search *search, const vx_spawn_context *context,
         enter(search, context, VX_SPAWN_OTHER_SPOT);
         return true;
     default:
+        search->stage = VX_SPAWN_OTHER_SPOT;
         search->from = vx_generator_spawn(context->generator, ++search->spot);
         return search->attempts < MAX_SPOTS_TRIED;
     }
+}
+
+/* VX_ERR_NOT_LOADED asks for another look, from the rim of the pit if the footing is in one. */
+static vx_err avoid_pit(vx_spawn_search *search, const vx_world *world, const vx_motion *footing) {
+    const vx_ivec3 feet = vx_pit_feet(footing), up = vx_side_normal(footing->up);
+    const int axis = footing->up / 2;
+    /* A spawn that lies on the floor of a walled place is meant to be in it. */
+    const int32_t fall = (vx_pos_block(search->origin).v[axis] - feet.v[axis]) * up.v[axis];
+    if ((float)fall < PIT_DEPTH || search->attempts >= MAX_STRIDES)
+        return VX_OK;
+    if (!vx_i3_equal(search->from.chunk, footing->position.chunk)) {
+        search->attempts++;
+        search->from = footing->position;
+        return vx_fail(VX_ERR_NOT_LOADED, "the ground around the spawn is not loaded");
+    }
+    vx_pos rim;
+    const vx_err err = vx_pit_find_rim(world, footing, fall + 1, &rim);
+    if (err)
+        return err == VX_ERR_NOT_FOUND ? VX_OK : err;
+    search->attempts++;
+    search->from = rim;
+    return vx_fail(VX_ERR_NOT_LOADED, "the rim of the pit is not loaded");
 }
 
 vx_err vx_spawn_search_step(vx_spawn_search *search, const vx_spawn_context *context,
@@ -111,7 +138,9 @@ vx_err vx_spawn_search_step(vx_spawn_search *search, const vx_spawn_context *con
         return move_on(search, context, physique)
                    ? vx_fail(VX_ERR_NOT_LOADED, "the next place to try is not loaded")
                    : vx_fail(VX_ERR_NOT_FOUND, "there is no safe place to stand near the spawn");
-    if (search->stage != VX_SPAWN_OTHER_SPOT &&
+    if (search->stage == VX_SPAWN_UNDER)
+        VX_TRY(avoid_pit(search, context->world, motion));
+    if (search->stage != VX_SPAWN_OTHER_SPOT && search->stage != VX_SPAWN_SENT &&
         vx_pos_equal(search->origin, context->settings->spawn))
         context->settings->landing =
             vx_i3_sub(vx_pos_block(motion->position), vx_pos_block(search->origin));

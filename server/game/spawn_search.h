@@ -20,6 +20,7 @@ typedef enum vx_spawn_stage {
     VX_SPAWN_UNDER,        /* under the spawn, however far */
     VX_SPAWN_FLOATING,     /* at the spawn itself, since there is no ground */
     VX_SPAWN_OTHER_SPOT,
+    VX_SPAWN_SENT, /* where a mod or a command has put the player */
 } vx_spawn_stage;
 
 typedef struct vx_spawn_search {

@@ -71,6 +71,8 @@ static vx_err read_role(vx_roles *roles, vx_reader *key, const vx_record *record
     char name[VX_ROLE_NAME_SIZE];
     vx_read_string(key, name, sizeof name);
     VX_TRY(vx_reader_check(key));
+    if (!vx_text_is_printable(name))
+        return vx_fail(VX_ERR_CORRUPT, "its key is not a name");
     vx_role *role = NULL;
     VX_EACH (built_in, &roles->all)
         if (strcmp((*built_in)->name, name) == 0)
@@ -114,7 +116,7 @@ static vx_err read_either(vx_roles *roles, const vx_record *record) {
     uint8_t kind = vx_read_u8(&key);
     if (kind == ROLE_RECORD)
         return read_role(roles, &key, record);
-    return kind == MEMBER_RECORD ? read_member(roles, &key, record) : VX_OK;
+    return kind == MEMBER_RECORD ? read_member(roles, &key, record) : record->damage;
 }
 
 vx_err vx_role_record_check(const vx_record *record) {
@@ -176,19 +178,34 @@ void vx_role_record_replace(vx_store *store, vx_bytes key) {
 typedef struct loading {
     vx_store *store;
     vx_roles *roles;
+    bool stored[VX_RANK_ADMIN]; /* for each built-in role, whether it has a record */
+    bool unnamed_damage;
 } loading;
 
 static vx_err read_record(void *user, const vx_record *record) {
-    const loading *load = user;
-    if (read_either(load->roles, record))
-        vx_store_explain_record(load->store, VX_TABLE_ROLES, record->key,
-                                "a damaged record allows nothing until it is set again: %s",
-                                vx_error_message());
+    loading *load = user;
+    char name[VX_ROLE_NAME_SIZE];
+    const bool is_role = read_role_key(record->key, name);
+    for (vx_rank rank = 0; is_role && rank < VX_RANK_ADMIN; rank++)
+        load->stored[rank] |= strcmp(load->roles->all.items[rank]->name, name) == 0;
+    if (!read_either(load->roles, record))
+        return VX_OK;
+    const bool named = is_role || read_member_key(record->key, &(uint32_t){0});
+    load->unnamed_damage |= !named;
+    vx_store_explain_record(load->store, VX_TABLE_ROLES, record->key, "%s: %s",
+                            named ? "a damaged record allows nothing until it is set again"
+                                  : "a damaged record of the roles names none, so the built-in "
+                                    "ones that have no record allow nothing until they are changed",
+                            vx_error_message());
     return VX_OK;
 }
 
 vx_err vx_roles_read(vx_store *store, vx_roles *roles) {
     const uint8_t lowest = 0;
-    return vx_store_scan(store, VX_TABLE_ROLES, (vx_bytes){&lowest, 1}, 0, read_record,
-                         &(loading){store, roles});
+    loading load = {.store = store, .roles = roles};
+    VX_TRY(vx_store_scan(store, VX_TABLE_ROLES, (vx_bytes){&lowest, 1}, 0, read_record, &load));
+    /* What replace_built_in() does for a repair. */
+    for (vx_rank rank = 0; load.unnamed_damage && rank < VX_RANK_ADMIN; rank++)
+        roles->all.items[rank]->damaged |= !load.stored[rank];
+    return VX_OK;
 }

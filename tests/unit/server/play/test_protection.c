@@ -93,6 +93,48 @@ TEST(players_start_beside_a_pit_at_the_spawn) {
     stage_close(stage);
 }
 
+TEST(players_start_beside_a_pit_under_a_mods_spawn_but_inside_its_walls) {
+    static const struct {
+        const char *fill, *hollow;
+        double height, x, y;
+    } cases[] = {
+        {"fill 295 -3 -5 305 -1 5 air", NULL, 0, 307.5, 0},
+        {"fill 300 -50 0 300 -1 0 air", NULL, 40, 302.5, 0},
+        {"fill 295 -3 -5 305 -1 5 air", NULL, -3, 300.5, -3},
+        {"fill 295 -1 -5 305 -1 5 air", NULL, 9, 300.5, -1},
+        {"fill 294 0 -6 306 4 6 brick", "fill 296 0 -4 304 4 4 air", 9, 300.5, 0},
+    };
+    for (size_t i = 0; i < VX_COUNT(cases); i++) {
+        test_stage *stage = stage_open("protection.spawn_radius=16");
+        OPERATOR(cases[i].fill, "", "");
+        if (cases[i].hollow)
+            OPERATOR(cases[i].hollow, "", "");
+        set_spawn(stage, 300.5, cases[i].height, 0.5, "{}");
+        guest_login(stage, NULL, "ada");
+        for (int life = 0; life < 2; life++) {
+            assert_float_equal(coordinate(stage, "ada", 0), cases[i].x, 0.01);
+            assert_float_equal(coordinate(stage, "ada", 1), cases[i].y, 0.01);
+            die(stage, "ada");
+        }
+        stage_close(stage);
+    }
+}
+
+TEST(nobody_starts_at_a_further_spot_that_a_claim_is_near) {
+    test_stage *stage = stage_open("world.spawn_spots=3");
+    guest_login(stage, NULL, "ada");
+    guest_login(stage, NULL, "bo");
+    const vx_pos spot = stage_actor(stage, "bo")->motion.position;
+    const vx_ivec3 at = vx_pos_block(spot);
+    char line[100];
+    snprintf(line, sizeof line, "area create wall %d -9 %d %d 9 %d ada", at.x + 2, at.z - 2,
+             at.x + 2, at.z + 2);
+    OPERATOR(line, "", "");
+    die(stage, "bo");
+    assert_true(vx_v3_length(vx_pos_delta(spot, stage_actor(stage, "bo")->motion.position)) > 16);
+    stage_close(stage);
+}
+
 TEST(no_claim_holds_near_the_spawn_even_if_that_is_unprotected_or_moves) {
     test_stage *stage = stage_open("protection.spawn_radius=0");
     test_guest *ada = guest_login(stage, NULL, "ada");
@@ -205,11 +247,30 @@ TEST(a_damaged_role_or_nameless_ban_allows_nothing_until_it_is_set_again) {
     stage_close(stage);
 }
 
+TEST(a_role_record_that_names_nothing_lifts_no_revocation) {
+    test_stage *stage = stage_open(NULL);
+    const vx_keypair keys = guest_login(stage, NULL, "bo")->keys;
+    OPERATOR("role assign bo builder", "", "");
+    spoil(stage, VX_TABLE_ROLES, "r\107builder", 9);
+    stage_restart(stage);
+    assert_int_equal(problems(stage), 1);
+    test_guest *bo = guest_login(stage, &keys, "bo");
+    AS(bo, "getblock 0 0 0", "refused", "lacks");
+    OPERATOR("role reset builder inspect", "", "");
+    stage_restart(stage);
+    bo = guest_login(stage, &keys, "bo");
+    AS(bo, "getblock 0 0 0", "", "");
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(players_start_under_the_spawn_however_high_or_deep_it_is),
         cmocka_unit_test(a_spawn_beyond_the_pull_of_a_planetoid_leads_down_to_it),
         cmocka_unit_test(players_start_beside_a_pit_at_the_spawn),
+        cmocka_unit_test(players_start_beside_a_pit_under_a_mods_spawn_but_inside_its_walls),
+        cmocka_unit_test(nobody_starts_at_a_further_spot_that_a_claim_is_near),
+        cmocka_unit_test(a_role_record_that_names_nothing_lifts_no_revocation),
         cmocka_unit_test(no_claim_holds_near_the_spawn_even_if_that_is_unprotected_or_moves),
         cmocka_unit_test(the_spawn_is_safe_from_hits_unless_its_mod_says_otherwise),
         cmocka_unit_test(a_stranger_neither_adds_nor_takes_a_field_that_reaches_into_an_area),

@@ -165,7 +165,7 @@ static void write_world(const vx_game *game, vx_writer *out) {
 static void write_backup_age(const vx_game *game, vx_writer *out) {
     describe(out, "voxeld_backup_age_seconds", "Age of the last backup without damage, or +Inf");
     int64_t age_s;
-    if (vx_last_backup_age(game->assets->dirs->user, game->now->unix_ms, &age_s))
+    if (vx_last_backup_age(game->stats->backup_unix_ms, game->now->unix_ms, &age_s))
         print(out, "voxeld_backup_age_seconds %" PRId64 "\n", age_s);
     else
         print(out, "voxeld_backup_age_seconds +Inf\n");

@@ -8,6 +8,7 @@
 #include "proto/control.h"
 #include "proto/enet_transport.h"
 #include "server/admin/query.h"
+#include "server/backup/last_backup.h"
 #include "server/daemon/console.h"
 #include "server/daemon/control.h"
 #include "server/daemon/http.h"
@@ -16,6 +17,7 @@
 #include "server/parts.h"
 #include "server/server.h"
 #include "server/settings/settings.h"
+#include "server/stats/stats.h"
 #include "world/engine.h"
 #include "world/pacer.h"
 
@@ -43,6 +45,7 @@ typedef struct host {
     vx_http *http; /* NULL while metrics are off */
     vx_query_responder queries;
     vx_service service;
+    vx_last_backup_watch last_backup;
     vx_call *signalled_reload;
 } host;
 
@@ -107,6 +110,7 @@ static void on_step(uv_timer_t *timer) {
         due_ns = vx_server_advance(self->server, woken);
     vx_control_step(self->control);
     follow_sighup(self);
+    vx_last_backup_watch_step(&self->last_backup, woken.ns);
     vx_http_step(self->http, self->server);
     vx_service_step(&self->service, self->server);
     if (vx_signals_stop_cause() || vx_control_stop_requested(self->control)) {
@@ -238,6 +242,9 @@ static vx_err start(host *self) {
     VX_TRY(open_metrics(self, self->setup->config));
     VX_TRY(create_server(self));
     vx_setup_note_start(self->setup);
+    self->last_backup = (vx_last_backup_watch){
+        .user_dir = user_dir, .pool = self->pool, .unix_ms = &self->server->stats->backup_unix_ms};
+    *self->last_backup.unix_ms = vx_last_backup_read(user_dir);
     return vx_control_create(&self->loop, user_dir, self->server->commands, &self->control);
 }
 

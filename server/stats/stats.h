@@ -10,6 +10,7 @@
 /* All zeroes at the start. */
 typedef struct vx_stats {
     uint64_t started_ns, advanced_ns; /* the host's time at its first and its latest advance */
+    int64_t backup_unix_ms;           /* of the last one without damage, or 0 */
     vx_pacer pacer;
     vx_timing timing;
     vx_overload overload;

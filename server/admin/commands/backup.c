@@ -91,5 +91,7 @@ vx_err vx_command_backup(vx_call *call) {
     }
     vx_call_progress(call, self->done, self->total);
     VX_TRY(vx_call_offload_alone(call, write_and_verify));
+    if (!self->summary.damaged)
+        call->game->stats->backup_unix_ms = self->unix_ms;
     return answer(call, name, self);
 }

@@ -63,7 +63,8 @@ static void put_health(json_t *status, const vx_game *game) {
     if (damage.count)
         put_text(status, "damage", damage.first);
     int64_t age_s;
-    const bool backed_up = vx_last_backup_age(game->assets->dirs->user, game->now->unix_ms, &age_s);
+    const bool backed_up =
+        vx_last_backup_age(game->stats->backup_unix_ms, game->now->unix_ms, &age_s);
     json_object_set_new(status, "backup_age_seconds",
                         backed_up ? json_integer(age_s) : json_null());
     put_count(status, "guards_failed", guards.count);

@@ -1,5 +1,7 @@
 #include "server/daemon/setup.h"
 
+#include <sys/stat.h>
+
 #include "core/log.h"
 #include "server/admin/mods/dry_run.h"
 #include "server/backup/last_backup.h"
@@ -45,6 +47,53 @@ const vx_program vx_daemon_program = {
     .option_count = VX_COUNT(options),
 };
 
+/* For a world that came without its settings. */
+static vx_err write_closed_settings(const char *path) {
+    vx_config *config = vx_server_config_create();
+    vx_writer text = {0};
+    VX_ASSERT(!vx_config_set(config, "server.allow_list", "true") &&
+              !vx_config_set(config, "storage.history_days", "0") &&
+              !vx_config_set(config, "storage.audit_days", "0"));
+    vx_config_write_values(config, &text);
+    const vx_err err = vx_file_create(path, vx_writer_bytes(&text), 0644);
+    vx_writer_free(&text);
+    vx_config_destroy(config);
+    if (!err)
+        vx_log_warning("this world came without its settings, so %s now has the allow list on, and "
+                       "keeps history and the audit log for ever; put its own settings there",
+                       path);
+    return err;
+}
+
+/* The defaults would open a private server and shorten its history, so only a new one gets them. */
+static vx_err handle_missing_file(const char *user_dir, const char *path, bool may_write) {
+    struct stat link;
+    if (lstat(path, &link) == 0)
+        return vx_fail(VX_ERR_USAGE, "%s is a symbolic link to a file that is missing", path);
+    char *mark = vx_format("%s/world/format", user_dir);
+    const bool has_world = vx_file_exists(mark);
+    free(mark);
+    if (!has_world)
+        return VX_OK;
+    vx_last_start last;
+    vx_err err = vx_last_start_read(user_dir, &last);
+    const char *other = last.restored_path ? last.restored_path : last.config_path;
+    if (other && strcmp(other, path) != 0)
+        err =
+            vx_fail(VX_ERR_USAGE,
+                    "there is no %s, and this world's settings were in %s; name them with --config",
+                    path, other);
+    else if (last.known || err || !may_write)
+        err = vx_fail(VX_ERR_USAGE,
+                      "%s is missing, though there is a world; put it back, or take the defaults, "
+                      "which let anyone join: voxeld --default-config > '%s'",
+                      path, path);
+    else
+        err = write_closed_settings(path);
+    vx_last_start_free(&last);
+    return err;
+}
+
 static vx_err read_file(const vx_args *args, const char *named, vx_setup *setup) {
     char *world = vx_format("%s/world", setup->dirs.user);
     if (vx_file_exists(world)) /* the defaults would open a private server */
@@ -52,9 +101,11 @@ static vx_err read_file(const vx_args *args, const char *named, vx_setup *setup)
     free(world);
     setup->config_path =
         named ? vx_copy_string(named) : vx_format("%s/" VX_SETTINGS_FILE, setup->dirs.user);
-    if (named)
-        return vx_config_load_host(setup->config, named) ? VX_ERR_USAGE : VX_OK;
-    if (!vx_args_has(args, "check-config") || vx_vfs_in_user_dir(setup->vfs, VX_SETTINGS_FILE))
+    if (named || vx_file_exists(setup->config_path))
+        return vx_config_load_host(setup->config, setup->config_path) ? VX_ERR_USAGE : VX_OK;
+    const bool checking = vx_args_has(args, "check-config");
+    VX_TRY(handle_missing_file(setup->dirs.user, setup->config_path, !checking));
+    if (!checking)
         return vx_config_load_or_create(setup->config, setup->vfs, VX_SETTINGS_FILE);
     vx_err err = vx_config_load(setup->config, setup->vfs, VX_SETTINGS_FILE);
     return err == VX_ERR_NOT_FOUND ? VX_OK : err;

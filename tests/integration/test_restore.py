@@ -389,7 +389,31 @@ def test_the_age_of_the_last_backup_outlasts_a_restart_and_counts_offline_ones(l
     assert all(86400 <= age < 87000 for age in found)
     daemon.stop()
     assert json.loads(daemon.ctl("--json", "backup", tmp_path / "backup"))["damaged"] == 0
-    assert all(age < 600 for age in ages()[1])
+    daemon, found = ages()
+    assert all(age < 600 for age in found)
+    date.write_text(f"{int(date.read_text()) - 86_400_000:018}\n")
+    daemon.wait_for(lambda: daemon.json("status")["backup_age_seconds"] >= 86400, "the new date")
+
+
+def test_a_world_whose_settings_are_gone_never_gets_the_defaults(lab, tmp_path):
+    settings = write(lab.user_dir / "server.conf", PRIVATE)
+    lab.daemon().stop()
+    settings.unlink()
+    assert f"{settings} is missing" in refused_start(lab, lab.user_dir)
+    run("voxeld", "--user-dir", lab.user_dir, "--check-config", status=2)
+    assert not settings.exists()
+
+    settings.symlink_to(tmp_path / "unmounted/server.conf")
+    assert "symbolic link" in refused_start(lab, lab.user_dir)
+    elsewhere = write(settings.readlink(), PRIVATE)
+    lab.daemon().stop()
+    settings.unlink()
+    lab.daemon("--config", elsewhere).stop()
+    assert f"were in {elsewhere}" in refused_start(lab, lab.user_dir)
+
+    (lab.user_dir / "last-start").unlink()  # as in a world that was copied here
+    lab.bot(lab.daemon(), "stranger").wait_log("allow list")
+    assert "history_days = 0" in settings.read_text()
 
 
 def test_check_config_names_the_file_that_the_server_uses(lab, tmp_path):

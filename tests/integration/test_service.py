@@ -77,7 +77,7 @@ def test_lines_for_the_journal_carry_priorities(lab):
     daemon.ctl("reload", status=1)
     assert "\n<6>listening on" in daemon.log and "\n<3>the settings are left" in daemon.log
     daemon.stop()
-    (lab.user_dir / "server.conf").unlink()
+    (lab.user_dir / "server.conf").write_text("[server]\n")
     assert "<6>" not in lab.daemon(env={**os.environ, "JOURNAL_STREAM": stream}).log
 
 

@@ -14,6 +14,7 @@
 
 #include "core/dirs.h"
 #include "core/file.h"
+#include "core/number.h"
 
 enum {
     START_SECONDS = 120,
@@ -260,7 +261,9 @@ void vx_bench_print_steps(const json_t *profile, const char *prefix) {
         {"step_cpu_p99_ms", "step_cpu_ms.p99"}, {"step_cpu_worst_ms", "step_cpu_ms.worst"},
     };
     for (size_t i = 0; i < VX_COUNT(figures); i++)
-        printf("%s%s %.4g\n", prefix, figures[i][0], vx_bench_figure(profile, figures[i][1]));
-    printf("%sdaemon_cpu_share %.4g\n", prefix,
-           vx_bench_figure(profile, "process_cpu_s") / vx_bench_figure(profile, "seconds"));
+        printf("%s%s %s\n", prefix, figures[i][0],
+               VX_NUMBER((float)vx_bench_figure(profile, figures[i][1])));
+    const double share =
+        vx_bench_figure(profile, "process_cpu_s") / vx_bench_figure(profile, "seconds");
+    printf("%sdaemon_cpu_share %s\n", prefix, VX_NUMBER((float)share));
 }

@@ -3,6 +3,7 @@
 
 #include "bare_enet.h"
 #include "bench.h"
+#include "core/number.h"
 #include "session.h"
 
 enum {
@@ -57,7 +58,7 @@ static vx_err compare_with_enet(vx_bench_size size, double daemon_share) {
     double enet_share;
     VX_TRY(
         vx_bench_bare_enet(size.count, VX_MIN(size.seconds / 3, REFERENCE_SECONDS), &enet_share));
-    printf("enet_cpu_share %.4g\n", enet_share);
+    printf("enet_cpu_share %s\n", VX_NUMBER((float)enet_share));
     printf("cpu_ratio_to_enet %.2f\n", daemon_share / enet_share);
     return VX_OK;
 }

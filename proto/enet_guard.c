@@ -126,7 +126,7 @@ static bool is_lone_connect(vx_reader *reader) {
            vx_reader_left(reader) == 0;
 }
 
-vx_verdict vx_enet_judge(const ENetHost *host, bool is_server) {
+vx_verdict vx_enet_classify(const ENetHost *host, bool is_server) {
     const vx_verdict junk = {.kind = VX_DATAGRAM_JUNK};
     const vx_verdict request = {.kind = VX_DATAGRAM_CONNECT};
     vx_reader reader = vx_reader_of((vx_bytes){host->receivedData, host->receivedDataLength});

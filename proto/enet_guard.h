@@ -28,7 +28,7 @@ static inline size_t vx_enet_claimed_peer(const ENetHost *host) {
 }
 
 /* Judges the datagram that `host` has just received. */
-vx_verdict vx_enet_judge(const ENetHost *host, bool is_server);
+vx_verdict vx_enet_classify(const ENetHost *host, bool is_server);
 
 /* Counts connection attempts in fixed memory. Addresses that hash alike share their allowance. */
 typedef struct vx_connect_limiter {

@@ -264,7 +264,7 @@ static int intercept(ENetHost *host, ENetEvent *event) {
     const size_t claimed = vx_enet_claimed_peer(host);
     if (claimed < host->peerCount)
         prefetch(&self->base, (vx_peer)claimed);
-    vx_verdict verdict = vx_enet_judge(host, is_server(self));
+    vx_verdict verdict = vx_enet_classify(host, is_server(self));
     if (verdict.kind == VX_DATAGRAM_GOOD) {
         if (self->base.expect)
             self->base.expect(self->base.host, verdict.peer);

@@ -6,7 +6,7 @@
 #include "server/scripts/scripts.h"
 #include "server/sessions/sessions.h"
 #include "server/startup.h"
-#include "server/tape/turns.h"
+#include "server/tape/entries.h"
 
 static void take_input(vx_server *server) {
     vx_scripts_begin_step(server->scripts);
@@ -22,7 +22,7 @@ static void simulate(vx_server *server) {
 }
 
 static void store(vx_server *server) {
-    vx_turn_finish_tasks(server->tape, server->pool);
+    vx_tape_finish_tasks(server->tape, server->pool);
     vx_game_store_step(server->game);
     vx_sessions_report_saved(server->sessions);
     vx_digest_step(server->digest);
@@ -37,7 +37,7 @@ static void send_output(vx_server *server) {
 
 static void step(vx_server *server) {
     vx_pacer_take(&server->stats->pacer);
-    vx_turn_step(server->tape);
+    vx_tape_step(server->tape);
     vx_game_begin_step(server->game);
     take_input(server);
     simulate(server);
@@ -48,8 +48,8 @@ static void step(vx_server *server) {
     vx_game_end_step(server->game);
 }
 
-static void receive(vx_server *server, vx_fact turn, vx_time now) {
-    vx_turn_time(server->tape, turn, server->now, now);
+static void receive(vx_server *server, vx_fact entry, vx_time now) {
+    vx_tape_note_time(server->tape, entry, server->now, now);
     server->now = now;
     vx_timing_resume(&server->stats->timing);
     vx_sessions_receive(server->sessions);
@@ -57,12 +57,12 @@ static void receive(vx_server *server, vx_fact turn, vx_time now) {
 }
 
 void vx_server_receive(vx_server *server, vx_time now) {
-    receive(server, VX_TURN_RECEIVE, now);
+    receive(server, VX_ENTRY_RECEIVE, now);
 }
 
 uint64_t vx_server_advance(vx_server *server, vx_time now) {
     vx_stats *stats = server->stats;
-    receive(server, VX_TURN_ADVANCE, now);
+    receive(server, VX_ENTRY_ADVANCE, now);
     if (!server->clock_started)
         stats->started_ns = stats->advanced_ns = now.ns;
     server->clock_started = true;
@@ -82,7 +82,7 @@ bool vx_server_is_idle(const vx_server *server) {
 }
 
 vx_err vx_server_stop(vx_server *server, const char *reason) {
-    vx_turn_note(server->tape, VX_TURN_STOP);
+    vx_tape_note_entry(server->tape, VX_ENTRY_STOP);
     if (vx_tape_records(server->tape)) /* a replay has checked this already */
         vx_digest_all(server->digest);
     vx_scripts_announce_leaves(server->scripts);

@@ -73,11 +73,11 @@ static vx_err start_tape(vx_server *server, const vx_server_def *def) {
     server->tape = def->tape;
     if (!def->record_path)
         return VX_OK;
-    const vx_start_turn start = {.release = VX_VERSION,
-                                 .unix_ms = def->unix_ms,
-                                 .peer_slots = def->transport->peer_slots,
-                                 .players_are_admins = def->players_are_admins,
-                                 .reloads_settings = def->source.path};
+    const vx_start_entry start = {.release = VX_VERSION,
+                                  .unix_ms = def->unix_ms,
+                                  .peer_slots = def->transport->peer_slots,
+                                  .players_are_admins = def->players_are_admins,
+                                  .reloads_settings = def->source.path};
     server->recording = vx_recording_create(def->record_path, &server->settings, &start);
     server->tape = server->recording->tape;
     return vx_recording_note_files(server->recording, def->dirs);

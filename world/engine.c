@@ -30,7 +30,7 @@ void vx_engine_destroy(vx_engine *engine) {
     vx_level_destroy(engine->level);
     vx_factory_free(&engine->factory);
     vx_crowd_free(&engine->crowd);
-    vx_lookout_free(&engine->lookout);
+    vx_player_grid_free(&engine->player_grid);
     free(engine);
 }
 
@@ -79,7 +79,7 @@ void vx_engine_simulate(vx_engine *engine) {
     vx_level_lock(level);
     engine->changes_before_physics = update_fields(level->world, 0);
     vx_bodies_prepare(level);
-    vx_controllers_drive(level, playing, &engine->lookout.players);
+    vx_controllers_drive(level, playing, &engine->player_grid.players);
     if (playing) {
         vx_bodies_step(level);
         vx_level_work_for(level, NULL);
@@ -87,7 +87,7 @@ void vx_engine_simulate(vx_engine *engine) {
     }
     end_stage(engine, VX_STAGE_PHYSICS);
     if (playing) {
-        vx_creatures_think(level, &engine->lookout);
+        vx_creatures_think(level, &engine->player_grid);
         end_stage(engine, VX_STAGE_CREATURES);
         vx_components_begin_play(level);
         end_stage(engine, VX_STAGE_COMPONENTS);

@@ -39,7 +39,7 @@ typedef struct vx_engine {
     vx_game_state state;
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
     vx_crowd crowd;
-    vx_lookout lookout;
+    vx_player_grid player_grid;
 } vx_engine;
 
 vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created);

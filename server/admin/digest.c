@@ -58,7 +58,7 @@ static void add_actors(vx_digest *digest, size_t stride) {
     vx_write_u64(out, level->random.state);
     for (size_t i = level->tick % stride; i < level->actors.count; i += stride) {
         vx_write_varint(out, level->actors.items[i]->id);
-        vx_write_actor(out, level, level->actors.items[i], &(vx_leftovers){0});
+        vx_write_actor(out, level, level->actors.items[i], &(vx_unknown_fields){0});
     }
     add(digest, VX_DIGEST_ACTORS, out);
 }
@@ -92,9 +92,9 @@ static void note_or_check(vx_digest *digest) {
             vx_write_u32(fields, (uint32_t)digest->parts[part]);
         vx_tape_note(tape, VX_FACT_HASH);
     } else if (vx_tape_take(tape, VX_FACT_HASH, &recorded)) {
-        digest->checks += vx_tape_insist(tape, compare(digest, &recorded));
+        digest->checks += vx_tape_require(tape, compare(digest, &recorded));
     } else if (!tape->exhausted) {
-        vx_tape_insist(tape, vx_fail(VX_ERR_CORRUPT, "a hash is missing"));
+        vx_tape_require(tape, vx_fail(VX_ERR_CORRUPT, "a hash is missing"));
     }
 }
 

@@ -33,7 +33,7 @@ static void note_settings(vx_tape *tape, const vx_config *config, const vx_confi
 }
 
 vx_recording *vx_recording_create(const char *path, const vx_settings *settings,
-                                  const vx_start_turn *start) {
+                                  const vx_start_entry *start) {
     vx_recording *recording = VX_NEW(vx_recording);
     recording->path = choose_path(path, start->unix_ms);
     recording->unix_ms = start->unix_ms;
@@ -46,7 +46,7 @@ vx_recording *vx_recording_create(const char *path, const vx_settings *settings,
     vx_write_varint(fields, start->peer_slots);
     vx_write_bool(fields, start->players_are_admins);
     vx_write_bool(fields, start->reloads_settings);
-    vx_tape_note(tape, VX_TURN_START);
+    vx_tape_note(tape, VX_ENTRY_START);
     note_settings(tape, settings->config, settings->source.overrides);
     return recording;
 }
@@ -97,7 +97,7 @@ vx_err vx_recording_begin(vx_recording *recording, vx_store *store) {
 void vx_recording_destroy(vx_recording *recording, bool started) {
     if (!recording)
         return;
-    vx_turn_note(recording->tape, VX_TURN_END);
+    vx_tape_note_entry(recording->tape, VX_ENTRY_END);
     vx_tape_destroy(recording->tape);
     if (!started && recording->created)
         unlink(recording->path);
@@ -105,16 +105,16 @@ void vx_recording_destroy(vx_recording *recording, bool started) {
     free(recording);
 }
 
-vx_err vx_start_turn_read(vx_reader *fields, vx_start_turn *start) {
+vx_err vx_start_entry_read(vx_reader *fields, vx_start_entry *start) {
     vx_read_string(fields, start->release, sizeof start->release);
-    start->unix_ms = vx_turn_read_date(fields, 0);
+    start->unix_ms = vx_entry_read_date(fields, 0);
     start->peer_slots = (uint32_t)vx_read_varint(fields, UINT16_MAX);
     start->players_are_admins = vx_read_bool(fields);
     start->reloads_settings = vx_read_bool(fields);
     return vx_reader_check(fields);
 }
 
-vx_err vx_start_turn_settings(vx_tape *tape, vx_config *config, vx_config *overrides) {
+vx_err vx_start_entry_settings(vx_tape *tape, vx_config *config, vx_config *overrides) {
     for (vx_reader fields; vx_tape_take(tape, VX_FACT_SETTING, &fields);) {
         char key[VX_CONFIG_MAX_STRING + 1], value[VX_CONFIG_MAX_STRING + 1];
         vx_read_string(&fields, key, sizeof key);

@@ -9,16 +9,16 @@ typedef struct texture_file {
     bool checked;
 } texture_file;
 
-typedef struct survey {
+typedef struct scan {
     vx_resources *resources;
     const char *only;
     const char *mod; /* being walked */
     vx_map textures; /* by identifier */
-} survey;
+} scan;
 
 /* Names are matched as the catalogue does it, so that Stone.PNG is the texture "stone". */
 static vx_err note_texture(void *user, const char *path, const char *name) {
-    survey *all = user;
+    scan *all = user;
     vx_id id;
     if (vx_content_id(all->mod, name, &id) || vx_map_get(&all->textures, vx_key_string(id.text)))
         return VX_OK;
@@ -28,7 +28,7 @@ static vx_err note_texture(void *user, const char *path, const char *name) {
     return VX_OK;
 }
 
-static vx_err check_texture(const survey *all, const vx_id *id) {
+static vx_err check_texture(const scan *all, const vx_id *id) {
     texture_file *texture = vx_map_get(&all->textures, vx_key_string(id->text));
     if (!id->text[0] || (texture && texture->checked))
         return VX_OK;
@@ -50,7 +50,7 @@ static vx_err check_texture(const survey *all, const vx_id *id) {
 
 /* A model that cannot be read stops the start only if a class uses it. */
 static vx_err check_model(void *user, const char *path, const char *name) {
-    const survey *all = user;
+    const scan *all = user;
     vx_id id;
     vx_resource *resource = NULL;
     if (vx_content_id(all->mod, name, &id) ||
@@ -66,12 +66,11 @@ static vx_err check_model(void *user, const char *path, const char *name) {
     return vx_context(err, "model %s", id.text);
 }
 
-static bool concerns(const survey *all, const vx_id *id) {
+static bool concerns(const scan *all, const vx_id *id) {
     return !all->only || vx_id_belongs_to(id, all->only);
 }
 
-static vx_err walk_mods(survey *all, const vx_mods *mods, vx_file_kind kind,
-                        vx_vfs_visitor *visit) {
+static vx_err walk_mods(scan *all, const vx_mods *mods, vx_file_kind kind, vx_vfs_visitor *visit) {
     for (size_t i = 0; i < mods->all.count; i++) {
         all->mod = mods->names[i];
         if (kind == VX_FILE_TEXTURE || !all->only || strcmp(all->only, all->mod) == 0)
@@ -80,7 +79,7 @@ static vx_err walk_mods(survey *all, const vx_mods *mods, vx_file_kind kind,
     return VX_OK;
 }
 
-static vx_err check_all(survey *all, const vx_mods *mods, const vx_block_types *types) {
+static vx_err check_all(scan *all, const vx_mods *mods, const vx_block_types *types) {
     VX_TRY(walk_mods(all, mods, VX_FILE_TEXTURE, note_texture));
     VX_EACH (type, &types->all)
         for (int side = 0; side < VX_SIDE_COUNT; side++)
@@ -92,7 +91,7 @@ static vx_err check_all(survey *all, const vx_mods *mods, const vx_block_types *
 
 vx_err vx_textures_check(const vx_mods *mods, const char *only, const vx_block_types *types,
                          vx_resources *resources) {
-    survey all = {.resources = resources, .only = only};
+    scan all = {.resources = resources, .only = only};
     vx_err err = check_all(&all, mods, types);
     VX_MAP_EACH (entry, &all.textures) {
         free(((texture_file *)entry->value)->path);

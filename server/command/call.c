@@ -8,7 +8,7 @@
 #include "server/command/audit.h"
 #include "server/command/job.h"
 #include "server/command/rows.h"
-#include "server/command/turns.h"
+#include "server/command/tape_entries.h"
 
 enum {
     MAX_LINE = 2048,
@@ -153,7 +153,7 @@ static vx_err await_disk(vx_call *call) {
 bool vx_call_advance(vx_call *call) {
     if (call->stage == VX_CALL_FINISHED)
         return true;
-    vx_call_note_turn(call);
+    vx_call_note_entry(call);
     call->waiting = false;
     const bool running = call->stage == VX_CALL_RUNNING;
     vx_err err = running ? run(call) : await_disk(call);
@@ -277,7 +277,7 @@ vx_err vx_call_read_block(vx_call *call, vx_ivec3 at, vx_block *block) {
 }
 
 vx_err vx_call_need_all_actors(vx_call *call) {
-    vx_err err =
-        vx_keeper_complete_index(call->game->keeper, vx_game_store(call->game), call->game->pool);
+    vx_err err = vx_actor_store_complete_index(call->game->actor_store, vx_game_store(call->game),
+                                               call->game->pool);
     return err == VX_ERR_BUSY ? vx_call_wait(call, "the stored actors to be read") : err;
 }

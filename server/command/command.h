@@ -133,5 +133,5 @@ void vx_call_release_chunk(vx_call *call, vx_ivec3 chunk);
 /* Holds the chunk and waits for it. It fails for a damaged one. */
 vx_err vx_call_need_chunk(vx_call *call, vx_ivec3 chunk);
 vx_err vx_call_read_block(vx_call *call, vx_ivec3 at, vx_block *block);
-/* Waits until the keeper knows of every stored actor. */
+/* Waits until the actor store knows of every stored actor. */
 vx_err vx_call_need_all_actors(vx_call *call);

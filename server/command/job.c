@@ -56,15 +56,15 @@ static void note_outcome(vx_job *job) {
     vx_writer_free(&job->evidence);
 }
 
-/* False if the turn has none. */
+/* False if the entry has none. */
 static bool recall_outcome(vx_job *job) {
     vx_reader fields;
     if (!vx_tape_take(job->tape, VX_FACT_JOB, &fields))
         return false;
     job->err = (vx_err)vx_read_varint(&fields, VX_LAST_ERROR);
     vx_read_string(&fields, job->message, sizeof job->message);
-    job->recalled = vx_read_blob(&fields, VX_TAPE_MAX_TURN);
-    return vx_tape_insist(job->tape, vx_reader_check(&fields)) &&
+    job->recalled = vx_read_blob(&fields, VX_TAPE_MAX_ENTRY);
+    return vx_tape_require(job->tape, vx_reader_check(&fields)) &&
            (!job->dirs.mods || vx_tape_take_files(job->tape));
 }
 

@@ -6,12 +6,14 @@
 #include "world/level/record.h"
 
 /* Whether the record is of an actor that is saved with its chunk comes first. */
-vx_actor_change vx_actor_change_begin_removal(const vx_level *level, const vx_keeper *keeper,
+vx_actor_change vx_actor_change_begin_removal(const vx_level *level,
+                                              const vx_actor_store *actor_store,
                                               const vx_actor *actor) {
     vx_actor_change change = {.actor = actor->id, .aspect = VX_ASPECT_EXISTENCE};
-    const vx_leftovers *leftovers = vx_keeper_leftovers(keeper, actor);
+    const vx_unknown_fields *unknown_fields = vx_actor_store_unknown_fields(actor_store, actor);
     vx_write_u8(&change.other, actor->persistent);
-    vx_write_actor(&change.other, level, actor, leftovers ? leftovers : &(vx_leftovers){0});
+    vx_write_actor(&change.other, level, actor,
+                   unknown_fields ? unknown_fields : &(vx_unknown_fields){0});
     return change;
 }
 
@@ -42,7 +44,7 @@ vx_actor_change vx_actor_change_begin(const vx_level *level, const vx_actor *act
     } else if (data) {
         vx_write_u8(&change.other, is_enabled(level, actor, type->kind));
         if (aspect == VX_ASPECT_COMPONENT)
-            vx_write_components(&change.other, level, actor, &(vx_leftovers){0});
+            vx_write_components(&change.other, level, actor, &(vx_unknown_fields){0});
     }
     return change;
 }
@@ -60,27 +62,28 @@ bool vx_actor_change_destination(const vx_actor_change *change, vx_pos *position
     return true;
 }
 
-static vx_err bring_back(vx_level *level, const vx_keeper *keeper, vx_actor_change *change) {
+static vx_err bring_back(vx_level *level, const vx_actor_store *actor_store,
+                         vx_actor_change *change) {
     vx_saved_actor saved;
     VX_TRY(read_existence(change, &saved));
     const vx_spawn_def def = {.motion = saved.motion,
                               .look = saved.look,
                               .id = change->actor,
                               .transient = !change->other.data[0]};
-    vx_leftovers unused = {0};
+    vx_unknown_fields unused = {0};
     vx_actor_ref made;
     vx_err err =
         vx_actor_restore(level, saved.class_id.text, def, saved.components, &unused, &made);
     vx_actor *actor = err ? NULL : vx_actor_deref(made);
-    vx_leftovers *kept = NULL;
+    vx_unknown_fields *kept = NULL;
     if (actor) {
         vx_text_copy(actor->name, sizeof actor->name, saved.name);
         actor->persistent = !def.transient; /* whatever its class says */
         vx_blame_restore(level, actor, saved.blame);
         vx_actor_changed(level, actor);
-        kept = vx_keeper_leftovers(keeper, actor);
+        kept = vx_actor_store_unknown_fields(actor_store, actor);
     }
-    vx_leftovers_free(kept ? kept : &unused);
+    vx_unknown_fields_free(kept ? kept : &unused);
     if (kept)
         *kept = unused;
     VX_TRY(err);
@@ -125,10 +128,11 @@ static vx_err apply(vx_level *level, vx_actor *actor, const vx_actor_change *cha
     return VX_OK;
 }
 
-vx_err vx_actor_change_swap(vx_level *level, const vx_keeper *keeper, vx_actor_change *change) {
+vx_err vx_actor_change_swap(vx_level *level, const vx_actor_store *actor_store,
+                            vx_actor_change *change) {
     vx_actor *actor = vx_level_find(level, change->actor);
     if (!actor && change->aspect == VX_ASPECT_EXISTENCE && change->other.size)
-        return bring_back(level, keeper, change);
+        return bring_back(level, actor_store, change);
     if (!actor)
         return vx_fail(VX_ERR_NOT_FOUND, "it is gone or dormant");
     const vx_component_type *type = NULL;
@@ -140,7 +144,7 @@ vx_err vx_actor_change_swap(vx_level *level, const vx_keeper *keeper, vx_actor_c
 
     vx_actor_change present =
         change->aspect == VX_ASPECT_EXISTENCE
-            ? vx_actor_change_begin_removal(level, keeper, actor)
+            ? vx_actor_change_begin_removal(level, actor_store, actor)
             : vx_actor_change_begin(level, actor, change->aspect, type, property);
     vx_level_lock(level); /* so that the actor outlasts the callbacks */
     vx_err err = apply(level, actor, change, type, property);

@@ -2,7 +2,7 @@
  * are the same swap. It names things, as classes and components may be replaced meanwhile. */
 #pragma once
 
-#include "world/level/keeper.h"
+#include "world/level/actor_store.h"
 
 /* What changed, and what `other` then holds. */
 typedef enum vx_actor_aspect {
@@ -27,10 +27,12 @@ typedef struct vx_actor_change {
 vx_actor_change vx_actor_change_begin(const vx_level *level, const vx_actor *actor,
                                       vx_actor_aspect aspect, const vx_component_type *type,
                                       const vx_property *property);
-/* The same for VX_ASPECT_EXISTENCE, with what the keeper holds for mods that are missing. */
-vx_actor_change vx_actor_change_begin_removal(const vx_level *level, const vx_keeper *keeper,
+/* The same for VX_ASPECT_EXISTENCE, with what the actor store holds for mods that are missing. */
+vx_actor_change vx_actor_change_begin_removal(const vx_level *level,
+                                              const vx_actor_store *actor_store,
                                               const vx_actor *actor);
 /* False unless the swap puts the actor somewhere, whose chunk should then be loaded. */
 bool vx_actor_change_destination(const vx_actor_change *change, vx_pos *position);
 /* Changes nothing if it fails, as it does when the actor or its component has since gone. */
-vx_err vx_actor_change_swap(vx_level *level, const vx_keeper *keeper, vx_actor_change *change);
+vx_err vx_actor_change_swap(vx_level *level, const vx_actor_store *actor_store,
+                            vx_actor_change *change);

@@ -72,7 +72,7 @@ static void remove_some_actors(vx_game *game, vx_level_plan *plan) {
         if (actor)
             vx_level_destroy_actor(level, actor);
         else
-            vx_keeper_erase(game->keeper, id);
+            vx_actor_store_erase(game->actor_store, id);
     }
 }
 

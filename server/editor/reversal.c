@@ -14,11 +14,11 @@ static bool concerns(const vx_reversal *self, const vx_journal_entry *entry) {
             vx_block_boxes_meet(self->order.box, (vx_block_box){entry->at, entry->at}));
 }
 
-int64_t vx_reversal_survey_from_ms(const vx_reversal *reversal) {
+int64_t vx_reversal_scan_from_ms(const vx_reversal *reversal) {
     return reversal->root.from_ms;
 }
 
-void vx_reversal_survey(vx_reversal *reversal, const vx_journal_entry *entry) {
+void vx_reversal_scan(vx_reversal *reversal, const vx_journal_entry *entry) {
     if (!concerns(reversal, entry))
         return;
     const vx_ivec3 chunk = vx_chunk_of_block(entry->at);
@@ -36,7 +36,7 @@ void vx_reversal_survey(vx_reversal *reversal, const vx_journal_entry *entry) {
 }
 
 /* One that takes back nothing new goes on with the earlier one, which may have been cut short. */
-void vx_reversal_end_survey(vx_reversal *reversal) {
+void vx_reversal_end_scan(vx_reversal *reversal) {
     const vx_rollback *earlier =
         vx_rollbacks_latest_of(&reversal->rollbacks, reversal->order.author);
     if (reversal->takes_back_more)

@@ -1,7 +1,7 @@
 /* Works out from the journal what a rollback changes. Each block becomes what the last edit that is
  * not taken back made it, or else what it was before them all. Any one thread at a time.
  *
- * A survey of the journal finds the chunks concerned. Then each batch of them takes one more
+ * A scan of the journal finds the chunks concerned. Then each batch of them takes one more
  * reading, so that memory does not grow with the number of edits. */
 #pragma once
 
@@ -36,7 +36,7 @@ typedef struct vx_reversal {
     vx_rollbacks rollbacks;
     vx_rollback root; /* `order`, or the rollback at the bottom of the undos that it adds to */
 
-    /* The survey's results. */
+    /* The scan's results. */
     VX_ARRAY(vx_reversed_chunk) chunks;
     bool takes_back_more; /* than earlier rollbacks have */
 
@@ -50,10 +50,10 @@ typedef struct vx_reversal {
 /* Reads the earlier rollbacks. */
 vx_err vx_reversal_begin(vx_reversal *reversal, vx_store *store);
 
-/* Give it the changes from vx_reversal_survey_from_ms() on, and then end it. */
-int64_t vx_reversal_survey_from_ms(const vx_reversal *reversal);
-void vx_reversal_survey(vx_reversal *reversal, const vx_journal_entry *entry);
-void vx_reversal_end_survey(vx_reversal *reversal);
+/* Give it the changes from vx_reversal_scan_from_ms() on, and then end it. */
+int64_t vx_reversal_scan_from_ms(const vx_reversal *reversal);
+void vx_reversal_scan(vx_reversal *reversal, const vx_journal_entry *entry);
+void vx_reversal_end_scan(vx_reversal *reversal);
 
 /* False if no chunk is left. Otherwise, likewise. */
 bool vx_reversal_next_batch(vx_reversal *reversal);

@@ -87,7 +87,7 @@ static vx_err spawn_actor(vx_game *game, vx_avatar *avatar, const vx_motion *mot
     if (!avatar->record.actor)
         def.look = vx_i3_to_v3(vx_side_normal((motion->up / 2 + 1) % 3 * 2));
     VX_TRY(vx_actor_restore(level, VX_PLAYER_CLASS, def,
-                            vx_writer_bytes(&avatar->record.components), &avatar->leftovers,
+                            vx_writer_bytes(&avatar->record.components), &avatar->unknown_fields,
                             &avatar->actor));
     vx_actor *actor = avatar->actor.actor;
     vx_text_copy(actor->name, sizeof actor->name, avatar->identity.name);

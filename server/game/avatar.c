@@ -74,7 +74,7 @@ void vx_avatar_destroy(vx_avatars *avatars, vx_avatar *avatar) {
     vx_array_remove_value(&avatars->all, avatar);
     avatars->by_slot.items[avatar->id.slot] = NULL;
     vx_player_free(&avatar->record);
-    vx_leftovers_free(&avatar->leftovers);
+    vx_unknown_fields_free(&avatar->unknown_fields);
     vx_mod_data_free(&avatar->mod_data);
     free(avatar->kick_reason);
     free(avatar);

@@ -54,7 +54,7 @@ typedef struct vx_avatar {
     uint8_t search_warps;  /* the actor's, when the search below last moved it */
     vx_spawn_search spawn_search;
     vx_player record; /* as it was last saved */
-    vx_leftovers leftovers;
+    vx_unknown_fields unknown_fields;
     vx_mod_data mod_data;
 } vx_avatar;
 

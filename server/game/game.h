@@ -12,7 +12,7 @@
 #include "server/stats/stats.h"
 #include "world/ai/spawner.h"
 #include "world/engine.h"
-#include "world/level/keeper.h"
+#include "world/level/actor_store.h"
 #include "world/storage/loader.h"
 #include "world/terrain/generator.h"
 
@@ -35,7 +35,7 @@ typedef struct vx_game {
     vx_loader *loader;
     vx_engine *engine;
     vx_spawner spawner;
-    vx_keeper *keeper;
+    vx_actor_store *actor_store;
     vx_mod_data mod_data;
     vx_areas areas;
     vx_avatars avatars;

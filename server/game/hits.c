@@ -78,7 +78,7 @@ static vx_err hit(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tic
     VX_TRY(find_target(game, avatar, id, tick, &target));
     if (target->type == avatar->actor.actor->type)
         VX_TRY(check_pvp(game, avatar->actor.actor, target));
-    vx_blame_touch(vx_game_level(game), target, avatar->identity.number);
+    vx_blame_interaction(vx_game_level(game), target, avatar->identity.number);
     vx_event event = {VX_ON_HIT, avatar->actor.actor, target,
                       .number = (double)*game->settings->hit_damage};
     VX_TRY(vx_events_ask(game, &event));
@@ -89,7 +89,7 @@ static vx_err hit(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tic
 static vx_err use(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick) {
     vx_actor *target;
     VX_TRY(find_target(game, avatar, id, tick, &target));
-    vx_blame_touch(vx_game_level(game), target, avatar->identity.number);
+    vx_blame_interaction(vx_game_level(game), target, avatar->identity.number);
     VX_TRY(vx_events_ask(game, &(vx_event){VX_ON_USE, avatar->actor.actor, .other = target}));
     vx_components_use(vx_game_level(game), target, avatar->actor.actor);
     return VX_OK;

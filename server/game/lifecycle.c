@@ -120,7 +120,7 @@ vx_err vx_game_load_classes(vx_game *game) {
     VX_TRY(vx_spawning_read(mods, NULL, &game->engine->factory, game->generator,
                             &game->spawner.rules));
     VX_TRY(vx_arrival_check_player_class(&game->engine->factory));
-    game->keeper = vx_keeper_create(vx_game_level(game), game->loader);
+    game->actor_store = vx_actor_store_create(vx_game_level(game), game->loader);
     return vx_mod_data_read(vx_game_store(game), 0, &game->mod_data);
 }
 
@@ -131,7 +131,7 @@ void vx_game_start(vx_game *game) {
 }
 
 vx_err vx_game_close(vx_game *game, bool save) {
-    vx_keeper_destroy(game->keeper);
+    vx_actor_store_destroy(game->actor_store);
     vx_engine_destroy(game->engine);
     vx_avatars_free(&game->avatars);
     vx_mod_data_free(&game->mod_data);

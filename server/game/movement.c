@@ -34,7 +34,7 @@ void vx_avatar_set_gait(const vx_game *game, vx_avatar *avatar, vx_gait gait,
     vx_inputs_plan_gait(&avatar->inputs, step_heard_by(game, avatar, round_trip_ms), gait);
 }
 
-void vx_avatar_impose_look(const vx_game *game, vx_avatar *avatar, uint32_t round_trip_ms) {
+void vx_avatar_force_look(const vx_game *game, vx_avatar *avatar, uint32_t round_trip_ms) {
     avatar->looks_imposed++;
     /* Inputs from before the client hears of it would turn the player back. */
     avatar->look_held_until = step_heard_by(game, avatar, round_trip_ms);

@@ -11,4 +11,4 @@ void vx_avatar_input(const vx_game *game, vx_avatar *avatar, vx_input input);
 void vx_avatar_set_gait(const vx_game *game, vx_avatar *avatar, vx_gait gait,
                         uint32_t round_trip_ms);
 /* Turns the player's view to the look that their actor has just been given. */
-void vx_avatar_impose_look(const vx_game *game, vx_avatar *avatar, uint32_t round_trip_ms);
+void vx_avatar_force_look(const vx_game *game, vx_avatar *avatar, uint32_t round_trip_ms);

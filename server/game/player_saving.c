@@ -14,7 +14,8 @@ void vx_avatar_save(vx_game *game, vx_avatar *avatar) {
         record->motion = actor->motion;
         record->look = actor->look;
         record->components.size = 0;
-        vx_write_components(&record->components, vx_game_level(game), actor, &avatar->leftovers);
+        vx_write_components(&record->components, vx_game_level(game), actor,
+                            &avatar->unknown_fields);
     }
     vx_player_put(game->accounts->store, &avatar->identity.key, record, vx_game_scratch(game));
 }
@@ -24,7 +25,7 @@ static bool components_changed(vx_game *game, vx_avatar *avatar, const vx_actor 
         return false;
     avatar->saved_revision = actor->revision;
     vx_writer *now = vx_game_scratch(game);
-    vx_write_components(now, vx_game_level(game), actor, &avatar->leftovers);
+    vx_write_components(now, vx_game_level(game), actor, &avatar->unknown_fields);
     return !vx_bytes_equal(vx_writer_bytes(now), vx_writer_bytes(&avatar->record.components));
 }
 

@@ -17,7 +17,7 @@ static bool save_some(vx_game *game) {
         saving->saves_begun = saving->saves_asked;
         saving->actors_left = saving->chunks_left = SIZE_MAX;
     }
-    if (!vx_keeper_flush_some(game->keeper, &saving->actors_left) ||
+    if (!vx_actor_store_flush_some(game->actor_store, &saving->actors_left) ||
         !vx_loader_flush_some(game->loader, &saving->chunks_left))
         return false;
     vx_avatars_save_all(game);

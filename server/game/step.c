@@ -6,8 +6,8 @@ enum { DISTANT_CHUNKS_PER_STEP = 256 }; /* under overload */
 
 void vx_game_begin_step(vx_game *game) {
     const vx_degradation level = game->stats->overload.level;
-    vx_loader_ration(game->loader, level >= VX_DEGRADED_TERRAIN ? DISTANT_CHUNKS_PER_STEP : 0);
-    game->engine->lookout.spares_distant = level >= VX_DEGRADED_AI;
+    vx_loader_throttle(game->loader, level >= VX_DEGRADED_TERRAIN ? DISTANT_CHUNKS_PER_STEP : 0);
+    game->engine->player_grid.spares_distant = level >= VX_DEGRADED_AI;
     vx_engine_begin_frame(game->engine);
 }
 
@@ -22,7 +22,7 @@ void vx_game_store_step(vx_game *game) {
     vx_avatars_hold_chunks(game);
     vx_loader_step(game->loader, vx_game_tick(game), game->now->unix_ms);
     vx_timing_lap(&game->stats->timing, VX_PHASE_CHUNKS);
-    vx_keeper_step(game->keeper);
+    vx_actor_store_step(game->actor_store);
     vx_saving_step(game);
     vx_timing_lap(&game->stats->timing, VX_PHASE_SAVING);
     if (game->avatars.present)

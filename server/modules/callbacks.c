@@ -54,7 +54,7 @@ static void run(const vx_component *component, vx_module_callback *callback, vx_
         callback(&context.self);
     else
         native->declared->use(&context.self, user);
-    /* A doomed actor is written as it leaves, after which the keeper must not hear of it. */
+    /* A doomed actor is written as it leaves, after which the actor store must not hear of it. */
     if (review(component, before) && component->actor->state != VX_ACTOR_DOOMED)
         vx_actor_changed(component->level, component->actor);
 }

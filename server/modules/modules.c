@@ -21,7 +21,7 @@ static void remove_classes(vx_game *game, vx_module *module, const vx_module *su
         if (successor && vx_module_has_class(successor, &type->id))
             continue;
         /* A class holds none of the module's code, so one that stays does no harm. */
-        vx_err err = vx_keeper_remove_class(game->keeper, type->id.text);
+        vx_err err = vx_actor_store_remove_class(game->actor_store, type->id.text);
         if (err && err != VX_ERR_NOT_FOUND)
             vx_log_warning("module %s: %s", module->name, vx_error_message());
     }

@@ -18,7 +18,7 @@ vx_module *vx_modules_find(const vx_modules *modules, const char *name);
  * may use their components. */
 vx_err vx_modules_start(vx_modules *modules);
 /* Takes over a library that was read, and loads it, in place of the module's present build if there
- * is one. A failure changes nothing. Afterwards call vx_keeper_wake(). */
+ * is one. A failure changes nothing. Afterwards call vx_actor_store_wake(). */
 vx_err vx_modules_load(vx_modules *modules, const char *name, vx_library *library);
 /* Its components go dormant, and so do the saved actors of its classes. */
 void vx_modules_unload(vx_modules *modules, vx_module *module);

@@ -7,7 +7,7 @@
 #include "proto/null_transport.h"
 #include "server/admin/digest.h"
 #include "server/admin/recording.h"
-#include "server/command/turns.h"
+#include "server/command/tape_entries.h"
 #include "server/parts.h"
 #include "server/tape/files.h"
 #include "world/storage/backup.h"
@@ -18,7 +18,7 @@ typedef struct player {
     const vx_replay_def *def;
     vx_replay_summary *summary;
     vx_tape *tape;
-    vx_start_turn start;
+    vx_start_entry start;
     vx_config *config, *overrides;
     vx_dirs dirs;
     vx_vfs *vfs;
@@ -34,13 +34,13 @@ static vx_err failure_of(const vx_tape *tape) {
     return tape->failure ? vx_fail(tape->failure, "%s", tape->message) : VX_OK;
 }
 
-static vx_err read_start(vx_tape *tape, vx_start_turn *start, vx_replay_summary *summary) {
+static vx_err read_start(vx_tape *tape, vx_start_entry *start, vx_replay_summary *summary) {
     vx_reader fields;
-    const vx_fact turn = vx_tape_next_turn(tape, &fields);
+    const vx_fact entry = vx_tape_next_entry(tape, &fields);
     VX_TRY(failure_of(tape));
-    if (turn != VX_TURN_START || !tape->lanes[VX_FACT_FILES].facts.count)
+    if (entry != VX_ENTRY_START || !tape->lanes[VX_FACT_FILES].facts.count)
         return vx_fail(VX_ERR_TRUNCATED, "the recording ends before the server has started");
-    VX_TRY(vx_start_turn_read(&fields, start));
+    VX_TRY(vx_start_entry_read(&fields, start));
     memcpy(summary->release, start->release, sizeof summary->release);
     summary->older = tape->parts.format < VX_RECORDING_FORMAT;
     summary->unix_ms = start->unix_ms;
@@ -54,7 +54,7 @@ static vx_err set_for_good(const player *self, const char *key, const char *valu
 
 static vx_err take_settings(player *self) {
     const vx_replay_def *def = self->def;
-    VX_TRY(vx_start_turn_settings(self->tape, self->config, self->overrides));
+    VX_TRY(vx_start_entry_settings(self->tape, self->config, self->overrides));
     if (!def->modules_dir && vx_config_string(self->config, "modules.load")[0])
         return vx_fail(VX_ERR_NOT_FOUND,
                        "it needs native modules (%s), which a recording does not hold; name their "
@@ -107,9 +107,9 @@ static vx_err start_server(player *self) {
     return VX_OK;
 }
 
-static vx_err play_call(player *self, vx_fact turn, vx_reader *fields) {
+static vx_err play_call(player *self, vx_fact entry, vx_reader *fields) {
     const vx_key number = vx_key_number(vx_read_varint(fields, UINT64_MAX));
-    if (turn == VX_TURN_CALL_END) {
+    if (entry == VX_ENTRY_CALL_END) {
         vx_call_destroy(vx_map_remove(&self->calls, number));
         return vx_reader_check(fields);
     }
@@ -117,21 +117,21 @@ static vx_err play_call(player *self, vx_fact turn, vx_reader *fields) {
     if (!call && self->calls.count == MAX_CALLS)
         return vx_fail(VX_ERR_LIMIT, "over %d commands run at once", MAX_CALLS);
     if (!call) {
-        VX_TRY(vx_call_read_turn(self->server->commands, fields, &call));
+        VX_TRY(vx_call_read_entry(self->server->commands, fields, &call));
         vx_map_put(&self->calls, number, call);
     }
     vx_call_advance(call);
     return VX_OK;
 }
 
-static vx_err play_turn(player *self, vx_fact turn, vx_reader *fields) {
-    if (turn == VX_TURN_CALL || turn == VX_TURN_CALL_END)
-        return play_call(self, turn, fields);
-    if (turn != VX_TURN_RECEIVE && turn != VX_TURN_ADVANCE)
+static vx_err play_entry(player *self, vx_fact entry, vx_reader *fields) {
+    if (entry == VX_ENTRY_CALL || entry == VX_ENTRY_CALL_END)
+        return play_call(self, entry, fields);
+    if (entry != VX_ENTRY_RECEIVE && entry != VX_ENTRY_ADVANCE)
         return vx_fail(VX_ERR_INVALID, "the recorded run took a step that this one does not");
-    VX_TRY(vx_turn_read_time(fields, &self->now));
+    VX_TRY(vx_entry_read_time(fields, &self->now));
     self->summary->unix_ms = self->now.unix_ms;
-    if (turn == VX_TURN_RECEIVE)
+    if (entry == VX_ENTRY_RECEIVE)
         vx_server_receive(self->server, self->now);
     else
         vx_server_advance(self->server, self->now);
@@ -151,17 +151,17 @@ static vx_err play(player *self) {
     const vx_replay_def *def = self->def;
     while (!def->until_tick || self->summary->tick < def->until_tick) {
         vx_reader fields;
-        const vx_fact turn = vx_tape_next_turn(self->tape, &fields);
-        if (turn == VX_TURN_STOP) {
+        const vx_fact entry = vx_tape_next_entry(self->tape, &fields);
+        if (entry == VX_ENTRY_STOP) {
             vx_digest_all(self->server->digest);
             self->summary->complete = true;
-        } else if (turn) {
-            vx_tape_insist(self->tape, play_turn(self, turn, &fields));
+        } else if (entry) {
+            vx_tape_require(self->tape, play_entry(self, entry, &fields));
         }
         take_stock(self);
         if (self->tape->failure)
             return vx_context(failure_of(self->tape), "at step %" PRIu64, self->summary->tick);
-        if (!turn || turn == VX_TURN_STOP)
+        if (!entry || entry == VX_ENTRY_STOP)
             break;
         if (def->progress)
             VX_TRY(def->progress(def->user, self->summary));
@@ -205,11 +205,11 @@ vx_err vx_replay_run(const vx_replay_def *def, vx_replay_summary *summary) {
     return vx_context(err == VX_ERR_USAGE ? VX_ERR_INVALID : err, "%s", def->name);
 }
 
-static vx_err read_turns(vx_tape *tape, vx_replay_summary *summary) {
-    VX_TRY(read_start(tape, &(vx_start_turn){0}, summary));
-    for (vx_fact turn; (turn = vx_tape_next_turn(tape, &(vx_reader){0}));) {
-        summary->steps += turn == VX_TURN_STEP;
-        summary->complete |= turn == VX_TURN_STOP;
+static vx_err read_entries(vx_tape *tape, vx_replay_summary *summary) {
+    VX_TRY(read_start(tape, &(vx_start_entry){0}, summary));
+    for (vx_fact entry; (entry = vx_tape_next_entry(tape, &(vx_reader){0}));) {
+        summary->steps += entry == VX_ENTRY_STEP;
+        summary->complete |= entry == VX_ENTRY_STOP;
     }
     summary->bytes = tape->parts.bytes;
     return failure_of(tape);
@@ -225,7 +225,7 @@ vx_err vx_replay_verify(int descriptor, const char *name, vx_replay_summary *sum
         err = vx_fail(VX_ERR_CORRUPT,
                       "its backup is whole, but what follows that is damaged, or is no recording");
     if (!err)
-        err = read_turns(tape, summary);
+        err = read_entries(tape, summary);
     vx_tape_destroy(tape);
     return vx_context(err, "%s", name);
 }

@@ -25,7 +25,7 @@ typedef struct vx_replay_def {
     const char *vector_path; /* NULL for the best */
     unsigned threads;
     uint64_t until_tick; /* 0 for the end */
-    /* May be NULL. Called after each turn; an error ends the replay. */
+    /* May be NULL. Called after each entry; an error ends the replay. */
     vx_err (*progress)(void *user, const vx_replay_summary *summary);
     void *user;
 } vx_replay_def;

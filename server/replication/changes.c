@@ -17,7 +17,7 @@ void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine) {
     const vx_world *world = engine->def.world;
     vx_map_clear(&groups->by_chunk);
     groups->groups.count = 0;
-    groups->touch_fields = groups->touch_fields_late = false;
+    groups->affect_fields = groups->affect_fields_late = false;
     /* Reserved in full, so that the map may point into it. */
     vx_array_reserve(&groups->groups, world->changes.count);
     vx_array_reserve(&groups->next, world->changes.count);
@@ -34,8 +34,8 @@ void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine) {
         group->last = i;
         group->count++;
         if (emits(world, change->before) || emits(world, change->after)) {
-            groups->touch_fields = true;
-            groups->touch_fields_late = i >= engine->changes_before_physics;
+            groups->affect_fields = true;
+            groups->affect_fields_late = i >= engine->changes_before_physics;
         }
     }
 }

@@ -17,8 +17,8 @@ typedef struct vx_change_groups {
     VX_ARRAY(vx_change_group) groups;
     VX_ARRAY(uint32_t) next;
     vx_map by_chunk;
-    bool touch_fields;      /* an emitter came or went */
-    bool touch_fields_late; /* and did so after this step's physics */
+    bool affect_fields;      /* an emitter came or went */
+    bool affect_fields_late; /* and did so after this step's physics */
 } vx_change_groups;
 
 void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine);

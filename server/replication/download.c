@@ -235,9 +235,9 @@ void vx_download_send(vx_replication *replication, vx_viewer *viewer) {
         return;
     vx_download *download = &viewer->download;
     int64_t share = SHARED_BYTES_PER_SECOND / VX_MAX(replication->downloaders, 1);
-    int64_t per_turn = VX_MIN(*replication->game->settings->content_bytes_per_s, share) *
+    int64_t per_send = VX_MIN(*replication->game->settings->content_bytes_per_s, share) *
                        VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
-    download->byte_credit = VX_MIN(download->byte_credit + per_turn, per_turn);
+    download->byte_credit = VX_MIN(download->byte_credit + per_send, per_send);
     send_listing(replication, viewer);
     if (download->transfer)
         send_pieces(replication, viewer, download->transfer);

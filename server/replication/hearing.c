@@ -10,19 +10,19 @@ enum { MAX_BACKLOG = 4 * VX_SEND_WINDOW };
 void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level) {
     soundscape->once.voices.count = soundscape->minor.voices.count = 0;
     VX_EACH (voice, &level->sounds->started) {
-        vx_earshot *earshot = voice->may_be_lost ? &soundscape->minor : &soundscape->once;
-        vx_array_push(&earshot->voices, *voice);
+        vx_voice_grid *voice_grid = voice->may_be_lost ? &soundscape->minor : &soundscape->once;
+        vx_array_push(&voice_grid->voices, *voice);
     }
     vx_audio_sources_list(level, &soundscape->sources.voices);
-    vx_earshot_file(&soundscape->once);
-    vx_earshot_file(&soundscape->minor);
-    vx_earshot_file(&soundscape->sources);
+    vx_voice_grid_build(&soundscape->once);
+    vx_voice_grid_build(&soundscape->minor);
+    vx_voice_grid_build(&soundscape->sources);
 }
 
 void vx_soundscape_free(vx_soundscape *soundscape) {
-    vx_earshot_free(&soundscape->once);
-    vx_earshot_free(&soundscape->minor);
-    vx_earshot_free(&soundscape->sources);
+    vx_voice_grid_free(&soundscape->once);
+    vx_voice_grid_free(&soundscape->minor);
+    vx_voice_grid_free(&soundscape->sources);
 }
 
 static void send_voice(vx_viewer *viewer, const vx_voice *voice, uint64_t offset_frames) {
@@ -52,17 +52,17 @@ static bool backed_up(const vx_viewer *viewer) {
     return vx_link_queued(viewer->link) > MAX_BACKLOG;
 }
 
-static void send_once(const vx_earshot *earshot, vx_viewer *viewer, vx_pos ear) {
+static void send_once(const vx_voice_grid *voice_grid, vx_viewer *viewer, vx_pos ear) {
     vx_audible near = {.limit = VX_SOUNDS_PER_STEP};
-    vx_earshot_search(earshot, ear, &near);
+    vx_voice_grid_search(voice_grid, ear, &near);
     for (unsigned i = 0; i < near.count && !backed_up(viewer); i++)
         send_voice(viewer, near.items[i].voice, 0);
 }
 
-static void gather_minor(const vx_earshot *earshot, vx_hearing *hearing, vx_pos ear,
+static void gather_minor(const vx_voice_grid *voice_grid, vx_hearing *hearing, vx_pos ear,
                          uint64_t now_ms) {
     vx_audible near = {.limit = VX_MINOR_SOUNDS_PER_STEP};
-    vx_earshot_search(earshot, ear, &near);
+    vx_voice_grid_search(voice_grid, ear, &near);
     for (unsigned i = 0; i < near.count && hearing->minor_count < VX_COUNT(hearing->minor); i++)
         if (vx_allowance_take(&hearing->minor_allowance, now_ms,
                               1000000 / VX_MINOR_SOUNDS_PER_SECOND, VX_MINOR_SOUND_BURST))
@@ -85,7 +85,7 @@ static void stop_sources(vx_viewer *viewer, const vx_audible *near) {
 static void start_sources(vx_viewer *viewer, const vx_audible *near, uint64_t tick) {
     vx_hearing *hearing = &viewer->hearing;
     unsigned starts = 0;
-    for (unsigned i = 0; i < near->count && starts < VX_SOURCE_STARTS_PER_TURN; i++) {
+    for (unsigned i = 0; i < near->count && starts < VX_SOURCE_STARTS_PER_SEND; i++) {
         const vx_voice *voice = near->items[i].voice;
         bool heard = false;
         for (unsigned j = 0; j < hearing->source_count; j++)
@@ -100,21 +100,22 @@ static void start_sources(vx_viewer *viewer, const vx_audible *near, uint64_t ti
     }
 }
 
-void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear, bool its_turn) {
+void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear,
+                     bool in_send_slot) {
     const vx_soundscape *soundscape = &replication->soundscape;
     vx_hearing *hearing = &viewer->hearing;
     if (soundscape->once.voices.count)
         send_once(&soundscape->once, viewer, ear);
     if (soundscape->minor.voices.count)
         gather_minor(&soundscape->minor, hearing, ear, vx_game_ms(replication->game));
-    if (!its_turn)
+    if (!in_send_slot)
         return;
     for (unsigned i = 0; i < hearing->minor_count; i++)
         send_voice(viewer, &hearing->minor[i], 0);
     hearing->minor_count = 0;
     if (soundscape->sources.voices.count || hearing->source_count) {
         vx_audible near = {.limit = VX_SOURCES_HEARD};
-        vx_earshot_search(&soundscape->sources, ear, &near);
+        vx_voice_grid_search(&soundscape->sources, ear, &near);
         stop_sources(viewer, &near);
         start_sources(viewer, &near, vx_game_tick(replication->game));
     }

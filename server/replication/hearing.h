@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/allowance.h"
-#include "world/sound/earshot.h"
+#include "world/sound/voice_grid.h"
 
 typedef struct vx_replication vx_replication;
 typedef struct vx_viewer vx_viewer;
@@ -14,12 +14,12 @@ enum {
     VX_MINOR_SOUNDS_PER_SECOND = 16,
     VX_MINOR_SOUND_BURST = 4,
     VX_SOURCES_HEARD = VX_MAX_AUDIBLE,
-    VX_SOURCE_STARTS_PER_TURN = 4,
+    VX_SOURCE_STARTS_PER_SEND = 4,
 };
 
 /* One step's sounds, the same for all players. All zeroes at the start. */
 typedef struct vx_soundscape {
-    vx_earshot once, minor, sources;
+    vx_voice_grid once, minor, sources;
 } vx_soundscape;
 
 /* One player's. All zeroes at the start. */
@@ -34,4 +34,4 @@ void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level);
 void vx_soundscape_free(vx_soundscape *soundscape);
 
 /* Call it in every step, after the snapshot if it is the player's turn for one. */
-void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear, bool its_turn);
+void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear, bool in_send_slot);

@@ -6,12 +6,12 @@
 
 enum {
     LEAVE_MARGIN_METRES = 8,
-    MAX_ENTRIES_PER_SURVEY = 96,
+    MAX_ENTRIES_PER_SCAN = 96,
     /* Snapshots for which a handle rests, so that none in flight can be taken for its next user. */
     HANDLE_REST = 2 * VX_MAX_BASELINE_AGE,
 };
 
-typedef struct survey {
+typedef struct interest_scan {
     vx_replication *replication;
     vx_viewer *viewer;
     const vx_actor *own;
@@ -20,21 +20,21 @@ typedef struct survey {
     float nearest_squared[VX_NEAREST_ACTORS];
     uint32_t furthest; /* a handle */
     float furthest_squared;
-} survey;
+} interest_scan;
 
-static float distance_squared(const survey *scan, const vx_actor *actor) {
+static float distance_squared(const interest_scan *scan, const vx_actor *actor) {
     vx_vec3 delta = vx_pos_delta(scan->centre, actor->motion.position);
     return vx_v3_dot(delta, delta);
 }
 
-static float pose_distance_squared(const survey *scan, const vx_pose *pose) {
+static float pose_distance_squared(const interest_scan *scan, const vx_pose *pose) {
     vx_vec3 delta;
     for (int axis = 0; axis < 3; axis++)
         delta.v[axis] = (float)(pose->position[axis] - scan->pose_centre[axis]);
     return vx_v3_dot(delta, delta) / (VX_POSE_UNITS_PER_METRE * VX_POSE_UNITS_PER_METRE);
 }
 
-static void rank(survey *scan, uint32_t handle, float squared) {
+static void rank(interest_scan *scan, uint32_t handle, float squared) {
     vx_sightings *sightings = &scan->viewer->sightings;
     sightings->known++;
     size_t place = sightings->nearest_count;
@@ -55,7 +55,7 @@ static void leave(vx_viewer *viewer, uint32_t handle) {
     vx_write_actor_leave(vx_viewer_outbox(viewer), &(vx_actor_leave_packet){handle});
 }
 
-static void review_known(survey *scan, float radius) {
+static void review_known(interest_scan *scan, float radius) {
     vx_poses *poses = &scan->replication->poses;
     const vx_sightings *sightings = &scan->viewer->sightings;
     VX_EACH (sighting, &sightings->by_handle) {
@@ -133,7 +133,7 @@ static int by_distance(const void *left, const void *right) {
     return a->actor->id < b->actor->id ? -1 : 1;
 }
 
-static void admit_newcomers(survey *scan, float radius) {
+static void admit_newcomers(interest_scan *scan, float radius) {
     vx_replication *replication = scan->replication;
     const vx_poses *poses = &replication->poses;
     bool crowded = scan->viewer->sightings.known >= VX_MAX_SIGHTINGS;
@@ -155,7 +155,7 @@ static void admit_newcomers(survey *scan, float radius) {
         scan->viewer->sightings.known--;
     }
     uint32_t handle = 0;
-    for (size_t i = 0; i < VX_MIN(replication->newcomers.count, MAX_ENTRIES_PER_SURVEY); i++) {
+    for (size_t i = 0; i < VX_MIN(replication->newcomers.count, MAX_ENTRIES_PER_SCAN); i++) {
         if (scan->viewer->sightings.known >= VX_MAX_SIGHTINGS ||
             !find_handle(&scan->viewer->sightings, &handle))
             return;
@@ -164,8 +164,9 @@ static void admit_newcomers(survey *scan, float radius) {
     }
 }
 
-static survey begin_survey(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
-    survey scan = {
+static interest_scan begin_scan(vx_replication *replication, vx_viewer *viewer,
+                                const vx_actor *own) {
+    interest_scan scan = {
         .replication = replication, .viewer = viewer, .own = own, .centre = own->motion.position};
     vx_pose_place(scan.centre, scan.pose_centre);
     viewer->sightings.known = viewer->sightings.nearest_count = 0;
@@ -173,7 +174,7 @@ static survey begin_survey(vx_replication *replication, vx_viewer *viewer, const
 }
 
 void vx_interest_find_nearest(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
-    survey scan = begin_survey(replication, viewer, own);
+    interest_scan scan = begin_scan(replication, viewer, own);
     const vx_watched_actor *actors = replication->poses.now;
     for (uint32_t handle = 0; handle < viewer->sightings.by_handle.count; handle++) {
         const vx_sighting *sighting = &viewer->sightings.by_handle.items[handle];
@@ -182,9 +183,9 @@ void vx_interest_find_nearest(vx_replication *replication, vx_viewer *viewer, co
     }
 }
 
-void vx_interest_survey(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
+void vx_interest_update(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
     replication->poses.mark++;
-    survey scan = begin_survey(replication, viewer, own);
+    interest_scan scan = begin_scan(replication, viewer, own);
     float radius = (float)(viewer->view.distance * VX_CHUNK_SIDE);
     review_known(&scan, radius + LEAVE_MARGIN_METRES);
     if (vx_link_queued(viewer->link) < VX_SEND_WINDOW)

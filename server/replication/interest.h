@@ -7,6 +7,6 @@ typedef struct vx_replication vx_replication;
 typedef struct vx_viewer vx_viewer;
 
 /* Tells the client who has left and who has entered, nearest first, and picks the nearest. */
-void vx_interest_survey(vx_replication *replication, vx_viewer *viewer, const vx_actor *own);
+void vx_interest_update(vx_replication *replication, vx_viewer *viewer, const vx_actor *own);
 /* The part of that which in a crowd changes from one snapshot to the next. */
 void vx_interest_find_nearest(vx_replication *replication, vx_viewer *viewer, const vx_actor *own);

@@ -3,12 +3,12 @@
 #include "core/text.h"
 #include "world/animation/model.h"
 
-enum { MAX_MODELS_PER_TURN = 16 };
+enum { MAX_MODELS_PER_SEND = 16 };
 
 void vx_models_send(vx_replication *replication, vx_viewer *viewer) {
     const vx_level *level = vx_game_level(replication->game);
     uint32_t *sent = &viewer->sightings.models_sent;
-    size_t end = VX_MIN(level->models.count, *sent + MAX_MODELS_PER_TURN);
+    size_t end = VX_MIN(level->models.count, *sent + MAX_MODELS_PER_SEND);
     while (*sent < end && vx_link_queued(viewer->link) < VX_SEND_WINDOW) {
         const vx_model *model = level->models.items[*sent];
         vx_writer *states = vx_replication_scratch(replication);

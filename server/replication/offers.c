@@ -2,7 +2,7 @@
 
 #include "server/replication/replication.h"
 
-enum { OFFERS_PER_TURN = 2 }; /* keeps the answers well under a client's request limit */
+enum { OFFERS_PER_SEND = 2 }; /* keeps the answers well under a client's request limit */
 
 bool vx_offers_will_cover(vx_view *view, vx_ivec3 chunk) {
     /* Ground that could not be offered in this turn does not wait for the rest of its ring. */
@@ -88,7 +88,7 @@ void vx_offers_send(vx_replication *replication, vx_viewer *viewer) {
     vx_view *view = &viewer->view;
     if (!view->offers || vx_link_queued(viewer->link) > VX_SEND_WINDOW)
         return;
-    for (int made = 0; made < OFFERS_PER_TURN && view->offered_radius < view->distance;) {
+    for (int made = 0; made < OFFERS_PER_SEND && view->offered_radius < view->distance;) {
         const int radius = VX_MAX(view->offered_radius + 1, VX_RING_GROUND);
         const int parts = plan_offer(replication, view, radius);
         if (parts < 0)

@@ -94,7 +94,7 @@ void vx_replication_resend_models(vx_replication *replication) {
 /* ---- The step ---- */
 
 /* The number of datagrams sets the cost, so each client is sent to on every other step. */
-static bool has_turn(const vx_game *game, const vx_viewer *viewer) {
+static bool is_send_slot(const vx_game *game, const vx_viewer *viewer) {
     return (vx_game_tick(game) + viewer->phase) % VX_STEPS_PER_SNAPSHOT == 0;
 }
 
@@ -114,12 +114,12 @@ static void prefetch_ahead(const vx_replication *replication, size_t slot) {
     }
     if (middle)
         vx_actor_prefetch(avatars[slot + 4]->actor.actor);
-    if (middle && has_turn(game, middle))
+    if (middle && is_send_slot(game, middle))
         vx_link_prefetch(middle->link);
     if (near && avatars[slot + 2]->actor.actor)
         vx_prefetch_range(vx_body_of(vx_game_level(game), avatars[slot + 2]->actor.actor),
                           sizeof(vx_body));
-    if (near && has_turn(game, near)) {
+    if (near && is_send_slot(game, near)) {
         vx_link_prefetch_outboxes(near->link);
         vx_prefetch_range(near->sightings.by_handle.items,
                           VX_MIN(near->sightings.by_handle.count, 96) * sizeof(vx_sighting));
@@ -131,26 +131,27 @@ static vx_err serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *a
     const vx_game *game = replication->game;
     const vx_actor *actor = avatar->actor.actor;
     const vx_body *body = vx_body_of(vx_game_level(game), actor);
-    const bool its_turn = has_turn(game, viewer);
+    const bool in_send_slot = is_send_slot(game, viewer);
     follow(game, viewer, avatar->area);
     vx_changes_send(replication, viewer, &avatar->inputs);
     vx_viewer_send_replies(viewer);
     if (body)
         vx_self_send_gait(viewer, &avatar->inputs, &body->physique);
     vx_self_send_look(viewer, avatar);
-    if (its_turn)
+    if (in_send_slot)
         vx_terrain_send_chunks(replication, viewer);
-    if (viewer->features & VX_FEATURE_PREDICTION && (its_turn || replication->changes.touch_fields))
+    if (viewer->features & VX_FEATURE_PREDICTION &&
+        (in_send_slot || replication->changes.affect_fields))
         vx_terrain_send_fields(replication, viewer, avatar);
-    if (its_turn) {
+    if (in_send_slot) {
         vx_properties_send(replication, viewer, actor, &viewer->sent_revision);
         vx_hud_send(&viewer->hud, viewer->link);
         vx_sightings_send(replication, viewer, actor);
         vx_self_send_state(viewer, avatar, body, game->engine->state == VX_GAME_PLAYING);
         vx_download_send(replication, viewer);
     }
-    vx_hearing_send(replication, viewer, actor->motion.position, its_turn);
-    return its_turn ? vx_link_flush(viewer->link) : VX_OK;
+    vx_hearing_send(replication, viewer, actor->motion.position, in_send_slot);
+    return in_send_slot ? vx_link_flush(viewer->link) : VX_OK;
 }
 
 void vx_replication_send(vx_replication *replication) {

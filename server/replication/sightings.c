@@ -7,7 +7,7 @@
 _Static_assert(VX_MAX_BASELINE_AGE == 31 && VX_MAX_HANDLES <= UINT16_MAX, "sizes of the members");
 
 enum {
-    SNAPSHOTS_PER_SURVEY = 4,
+    SNAPSHOTS_PER_SCAN = 4,
     /* For all but the nearest. Clients show them 100 ms late, so that is still smooth. */
     SNAPSHOTS_PER_ROUND = 2,
     /* Rounds grow to this, 480 ms, before a snapshot grows past its usual size. */
@@ -20,7 +20,7 @@ enum {
     /* A client that acknowledges nothing hears a resting pose this often, then once a second. */
     BLIND_REPEATS = 3,
     BLIND_REFRESH = 32,
-    /* Beyond the view: more than the margin within which a survey keeps an actor. */
+    /* Beyond the view: more than the margin within which a scan keeps an actor. */
     SPARE_METRES = 16,
 };
 
@@ -51,7 +51,7 @@ static bool has_news(const draft *snapshot, const vx_sighting *sighting,
            steps / VX_STEPS_PER_SNAPSHOT < VX_MAX(unsent, BLIND_REPEATS);
 }
 
-/* Until the next survey a teleported actor is still known. Where it went is nobody's business. */
+/* Until the next scan a teleported actor is still known. Where it went is nobody's business. */
 static bool has_left_view(const draft *snapshot, const vx_pose *pose) {
     bool left = false;
     for (int axis = 0; axis < 3; axis++)
@@ -126,7 +126,7 @@ static void prefetch_entry(const draft *snapshot, uint32_t handle) {
         vx_prefetch(&snapshot->poses->past[tick % VX_POSE_FRAMES][sighting->slot]);
 }
 
-static uint32_t turns_for(uint32_t handles, uint32_t snapshots_per_round) {
+static uint32_t handles_per_snapshot(uint32_t handles, uint32_t snapshots_per_round) {
     return (handles + snapshots_per_round - 1) / snapshots_per_round;
 }
 
@@ -134,11 +134,11 @@ static void add_entries(draft *snapshot, uint32_t slowdown) {
     enum { AHEAD = 12 };
     vx_sightings *sightings = snapshot->sightings;
     const uint32_t count = (uint32_t)sightings->by_handle.count;
-    const uint32_t turns = turns_for(count, SNAPSHOTS_PER_ROUND * slowdown);
-    const uint32_t owed = turns_for(count, MAX_SNAPSHOTS_PER_ROUND * slowdown);
+    const uint32_t turns = handles_per_snapshot(count, SNAPSHOTS_PER_ROUND * slowdown);
+    const uint32_t owed = handles_per_snapshot(count, MAX_SNAPSHOTS_PER_ROUND * slowdown);
     for (size_t i = 0; i < sightings->nearest_count; i++)
         prefetch_entry(snapshot, sightings->nearest[i]);
-    uint32_t foreseen = sightings->next_in_turn;
+    uint32_t foreseen = sightings->round_robin_next;
     for (uint32_t i = 0; i < VX_MIN(turns, AHEAD);
          i++, foreseen = foreseen + 1 < count ? foreseen + 1 : 0)
         prefetch_entry(snapshot, foreseen);
@@ -151,10 +151,10 @@ static void add_entries(draft *snapshot, uint32_t slowdown) {
     snapshot->sparing = sightings->known > VX_CROWD_SIZE;
     for (uint32_t i = 0; i < turns; i++) {
         snapshot->limit = i < owed ? limit : VX_MIN(limit, (size_t)USUAL_BYTES);
-        if (!add_entry(snapshot, sightings->next_in_turn))
+        if (!add_entry(snapshot, sightings->round_robin_next))
             return;
-        if (++sightings->next_in_turn == count)
-            sightings->next_in_turn = 0;
+        if (++sightings->round_robin_next == count)
+            sightings->round_robin_next = 0;
         if (i + AHEAD < turns) {
             prefetch_entry(snapshot, foreseen);
             foreseen = foreseen + 1 < count ? foreseen + 1 : 0;
@@ -168,10 +168,10 @@ void vx_sightings_send(vx_replication *replication, vx_viewer *viewer, const vx_
         replication->game->stats->overload.level >= VX_DEGRADED_UPDATES ? VX_DEGRADED_INTERVAL : 1;
     if (viewer->features & VX_FEATURE_ANIMATION)
         vx_models_send(replication, viewer);
-    /* Those who joined together must not all survey in one step. */
+    /* Those who joined together must not all scan in one step. */
     const uint32_t phase = sightings->number + viewer->phase / VX_STEPS_PER_SNAPSHOT;
-    if (sightings->number == 0 || phase % (SNAPSHOTS_PER_SURVEY * slowdown) == 0)
-        vx_interest_survey(replication, viewer, own);
+    if (sightings->number == 0 || phase % (SNAPSHOTS_PER_SCAN * slowdown) == 0)
+        vx_interest_update(replication, viewer, own);
     else if (sightings->known > VX_CROWD_SIZE && slowdown == 1)
         vx_interest_find_nearest(replication, viewer, own);
 

@@ -30,7 +30,7 @@ typedef struct vx_sightings {
     uint32_t acknowledged; /* bit n: the snapshot `number` - n */
     uint32_t models_sent;
     uint16_t known; /* handles in use */
-    uint16_t next_in_turn, nearest_count;
+    uint16_t round_robin_next, nearest_count;
     uint16_t nearest[VX_NEAREST_ACTORS];
 } vx_sightings;
 

@@ -58,9 +58,9 @@ void vx_terrain_send_chunks(vx_replication *replication, vx_viewer *viewer) {
     vx_view *view = &viewer->view;
     const vx_sphere *sphere = &replication->game->sphere;
     size_t end = sphere->within[view->distance];
-    int64_t per_turn = *replication->game->settings->terrain_bytes_per_s * VX_STEP_MS *
+    int64_t per_send = *replication->game->settings->terrain_bytes_per_s * VX_STEP_MS *
                        VX_STEPS_PER_SNAPSHOT / 1000;
-    view->byte_credit = VX_MIN(view->byte_credit + per_turn, per_turn);
+    view->byte_credit = VX_MIN(view->byte_credit + per_send, per_send);
     vx_offers_send(replication, viewer);
     if (replication->game->stats->overload.level >= VX_DEGRADED_TERRAIN &&
         viewer->sightings.number % VX_DEGRADED_INTERVAL)
@@ -125,7 +125,7 @@ void vx_terrain_send_fields(vx_replication *replication, vx_viewer *viewer,
                             const vx_avatar *avatar) {
     const vx_motion *motion = &avatar->actor.actor->motion;
     const uint64_t after_step =
-        replication->changes.touch_fields_late ? avatar->inputs.step : avatar->inputs.step_before;
+        replication->changes.affect_fields_late ? avatar->inputs.step : avatar->inputs.step_before;
     const float margin = 5, seconds_ahead = 0.6f;
     const float max_ahead = (VX_FIELD_WRAP - 1) * VX_CHUNK_SIDE - 2 * margin - 1;
     vx_vec3 behind, ahead;

@@ -123,7 +123,7 @@ vx_cause_scope vx_cause_begin(vx_script *script, uint32_t player, vx_cause_kind 
 bool vx_cause_begin_report(vx_script *script, bool urgent, vx_cause_scope *scope) {
     const vx_causes *causes = &script->scripts->causes;
     *scope = (vx_cause_scope){0};
-    if ((!urgent && script->share.rest == VX_REST_WHOLLY) ||
+    if ((!urgent && script->share.rest == VX_THROTTLE_ALL) ||
         observe(script->scripts->game, is_over(causes, causes->reports_ns, REPORTS_STEP << urgent)))
         return false;
     if (!causes->player)

@@ -145,7 +145,7 @@ static JSValue saved_actor(vx_script *script, const vx_waiting_actor *saved) {
     JSContext *js = script->js;
     if (!saved->ref.id)
         return JS_UNDEFINED;
-    JSValue object = vx_js_actor_or_ghost(script, saved->ref);
+    JSValue object = vx_js_actor_or_dead(script, saved->ref);
     if (JS_IsException(object) || vx_actor_deref(saved->ref))
         return object;
     vx_js_put(js, object, "name", JS_NewString(js, saved->name));

@@ -30,7 +30,7 @@ static uint32_t round_trip_ms(const vx_js_call *call, const vx_avatar *avatar) {
 void vx_js_turn_view(vx_js_call *call, const vx_actor *actor) {
     vx_avatar *avatar = vx_avatar_of_actor(call->game, actor);
     if (avatar)
-        vx_avatar_impose_look(call->game, avatar, round_trip_ms(call, avatar));
+        vx_avatar_force_look(call->game, avatar, round_trip_ms(call, avatar));
 }
 
 vx_err vx_js_lines(vx_js_call *call, JSValueConst value, char lines[VX_MAX_NOTICE + 1]) {

@@ -41,7 +41,7 @@ void vx_script_renew(vx_script *script, int64_t budget_ms, int64_t memory_mib) {
 
 void vx_script_begin_step(vx_script *script) {
     vx_script_renew(script, *script->limits.budget_ms, *script->limits.memory_mib);
-    script->out_of_time = script->share.rest == VX_REST_WHOLLY;
+    script->out_of_time = script->share.rest == VX_THROTTLE_ALL;
     vx_failures_step(script);
 }
 

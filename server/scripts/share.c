@@ -52,18 +52,18 @@ static void choose_throttled(const vx_scripts *scripts) {
     }
 }
 
-static vx_rest wanted_rest(const vx_script *script) {
+static vx_throttle_level wanted_rest(const vx_script *script) {
     const vx_share *share = &script->share;
     if (share->debt_ns > 3 * burst_ns(script))
-        return VX_REST_WHOLLY;
+        return VX_THROTTLE_ALL;
     const bool runs = share->throttled ? share->chosen : share->debt_ns <= burst_ns(script);
-    return runs ? VX_REST_NONE : VX_REST_PERIODIC;
+    return runs ? VX_THROTTLE_NONE : VX_THROTTLE_PERIODIC;
 }
 
-static void set_rest(vx_script *script, vx_rest rest) {
+static void set_rest(vx_script *script, vx_throttle_level rest) {
     vx_share *share = &script->share;
     share->rest = rest;
-    share->skipped += rest != VX_REST_NONE;
+    share->skipped += rest != VX_THROTTLE_NONE;
     share->steps_since_rest = rest ? 0 : share->steps_since_rest + 1;
     if (rest && !share->throttled) {
         share->throttled = true;
@@ -92,9 +92,9 @@ void vx_shares_step(vx_scripts *scripts) {
     choose_throttled(scripts);
     VX_EACH (mod, &scripts->mods)
         if (mod->script)
-            set_rest(mod->script,
-                     (vx_rest)vx_tape_observe(scripts->game->tape, VX_VALUE_SCRIPT_RESTS,
-                                              wanted_rest(mod->script)));
+            set_rest(mod->script, (vx_throttle_level)vx_tape_observe(scripts->game->tape,
+                                                                     VX_VALUE_SCRIPT_THROTTLED,
+                                                                     wanted_rest(mod->script)));
 }
 
 double vx_share_seconds(const vx_share *share) {

@@ -8,18 +8,18 @@
 typedef struct vx_scripts vx_scripts;
 
 /* Recordings hold the numbers. */
-typedef enum vx_rest {
-    VX_REST_NONE,
-    VX_REST_PERIODIC, /* no timers, step events, updates of actors, decorators or promises */
-    VX_REST_WHOLLY,   /* nothing at all, since that was not enough */
-} vx_rest;
+typedef enum vx_throttle_level {
+    VX_THROTTLE_NONE,
+    VX_THROTTLE_PERIODIC, /* no timers, step events, updates of actors, decorators or promises */
+    VX_THROTTLE_ALL,      /* nothing at all, since that was not enough */
+} vx_throttle_level;
 
 /* One mod's. All zeroes at the start. */
 typedef struct vx_share {
-    vx_rest rest;     /* in this step */
-    bool throttled;   /* it has sat a step out lately */
-    uint64_t skipped; /* all the steps that it has sat out */
-    uint64_t step_ns; /* taken in this step */
+    vx_throttle_level rest; /* in this step */
+    bool throttled;         /* it has sat a step out lately */
+    uint64_t skipped;       /* all the steps that it has sat out */
+    uint64_t step_ns;       /* taken in this step */
 
     /* Its own. */
     uint64_t debt_ns, last_ns;

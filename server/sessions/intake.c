@@ -159,7 +159,7 @@ static bool replay_arrivals(vx_sessions *sessions) {
     if (!vx_tape_replays(tape))
         return false;
     for (vx_reader fields; vx_tape_take(tape, VX_FACT_ARRIVAL, &fields);)
-        vx_tape_insist(tape, replay_arrival(sessions, &fields));
+        vx_tape_require(tape, replay_arrival(sessions, &fields));
     return true;
 }
 
@@ -170,7 +170,7 @@ void vx_sessions_receive(vx_sessions *sessions) {
         poll_transport(sessions);
 }
 
-void vx_intake_shake_hands(vx_sessions *sessions) {
+void vx_intake_run_handshakes(vx_sessions *sessions) {
 
     if (replay_arrivals(sessions) || sessions->all.count == sessions->game->avatars.present)
         return;

@@ -6,6 +6,6 @@
 #include "server/sessions/session.h"
 
 /* The costly part, a few connections in each step. */
-void vx_intake_shake_hands(vx_sessions *sessions);
+void vx_intake_run_handshakes(vx_sessions *sessions);
 /* The transport's `expect`. */
 void vx_intake_expect(void *host, vx_peer peer);

@@ -65,7 +65,7 @@ static void end_dismissed(vx_sessions *sessions) {
 
 void vx_sessions_step(vx_sessions *sessions) {
     enum { AHEAD = 12 };
-    vx_intake_shake_hands(sessions);
+    vx_intake_run_handshakes(sessions);
     vx_log_budget_report(&sessions->game->stats->log_budget, vx_game_ms(sessions->game));
     end_dismissed(sessions);
     for (size_t i = 0; i < sessions->all.count; i++) {

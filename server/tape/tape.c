@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 
-static bool begins_turn(uint64_t kind) {
+static bool begins_entry(uint64_t kind) {
     return kind < VX_FACT_SETTING;
 }
 
@@ -53,7 +53,7 @@ void vx_tape_note(vx_tape *tape, vx_fact kind) {
     const uint8_t *end = vx_put_varint(vx_put_varint(head, kind), tape->draft.size);
     vx_spool_append(tape->spool, (vx_bytes){head, (size_t)(end - head)},
                     vx_writer_bytes(&tape->draft));
-    if (begins_turn(kind))
+    if (begins_entry(kind))
         clear_lanes(tape);
 }
 
@@ -75,13 +75,13 @@ uint64_t vx_tape_exchange(vx_tape *tape, vx_fact value, uint64_t live) {
             lane->value = vx_read_varint(&fields, UINT64_MAX);
             lane->taken++;
         }
-        vx_tape_insist(tape, vx_reader_check(&fields));
+        vx_tape_require(tape, vx_reader_check(&fields));
     }
     lane->observations++;
     return lane->value;
 }
 
-bool vx_tape_insist(vx_tape *tape, vx_err err) {
+bool vx_tape_require(vx_tape *tape, vx_err err) {
     if (err && !tape->failure) {
         tape->failure = err;
         vx_text_copy(tape->message, sizeof tape->message, vx_error_message());
@@ -91,54 +91,54 @@ bool vx_tape_insist(vx_tape *tape, vx_err err) {
 
 /* False at the end of the file, and after a failure. */
 static bool read_more(vx_tape *tape) {
-    if (tape->next_turn) {
-        tape->window.size -= tape->next_turn;
-        memmove(tape->window.data, tape->window.data + tape->next_turn, tape->window.size);
-        tape->next_turn = 0;
+    if (tape->next_entry) {
+        tape->window.size -= tape->next_entry;
+        memmove(tape->window.data, tape->window.data + tape->next_entry, tape->window.size);
+        tape->next_entry = 0;
     }
     const size_t before = tape->window.size;
     uint8_t kind = 0;
     vx_err err =
-        before > VX_TAPE_MAX_TURN
-            ? vx_fail(VX_ERR_LIMIT, "a turn has over %d MiB", VX_TAPE_MAX_TURN >> 20)
+        before > VX_TAPE_MAX_ENTRY
+            ? vx_fail(VX_ERR_LIMIT, "an entry has over %d MiB", VX_TAPE_MAX_ENTRY >> 20)
             : vx_parts_read(&tape->parts, 2 * (size_t)VX_RECORDING_PART_SIZE, &kind, &tape->window);
     if (err || kind != VX_RECORDING_FACTS)
         tape->window.size = before;
-    return err != VX_ERR_TRUNCATED && vx_tape_insist(tape, err);
+    return err != VX_ERR_TRUNCATED && vx_tape_require(tape, err);
 }
 
-/* How many bytes the whole facts of the next turn take. */
-static size_t measure_turn(vx_tape *tape) {
+/* How many bytes the whole facts of the next entry take. */
+static size_t measure_entry(vx_tape *tape) {
     for (size_t size = 0;;) {
         vx_reader reader = vx_reader_of(vx_writer_bytes(&tape->window));
-        reader.at = tape->next_turn + size;
+        reader.at = tape->next_entry + size;
         const uint64_t kind = vx_read_varint(&reader, UINT32_MAX);
-        if (!reader.failure && size && begins_turn(kind))
+        if (!reader.failure && size && begins_entry(kind))
             return size;
-        vx_read_blob(&reader, VX_TAPE_MAX_TURN);
+        vx_read_blob(&reader, VX_TAPE_MAX_ENTRY);
         if (!reader.failure) {
-            size = reader.at - tape->next_turn;
+            size = reader.at - tape->next_entry;
         } else if (reader.failure == VX_ERR_TRUNCATED
                        ? !read_more(tape)
-                       : !vx_tape_insist(tape, vx_reader_check(&reader))) {
+                       : !vx_tape_require(tape, vx_reader_check(&reader))) {
             tape->exhausted = true;
             return size;
         }
     }
 }
 
-vx_fact vx_tape_next_turn(vx_tape *tape, vx_reader *fields) {
+vx_fact vx_tape_next_entry(vx_tape *tape, vx_reader *fields) {
     clear_lanes(tape);
-    const size_t size = tape->exhausted ? 0 : measure_turn(tape);
+    const size_t size = tape->exhausted ? 0 : measure_entry(tape);
     if (!size || tape->failure)
         return 0;
-    vx_reader reader = vx_reader_of((vx_bytes){tape->window.data + tape->next_turn, size});
-    tape->next_turn += size;
-    const uint64_t turn = vx_read_varint(&reader, UINT32_MAX);
+    vx_reader reader = vx_reader_of((vx_bytes){tape->window.data + tape->next_entry, size});
+    tape->next_entry += size;
+    const uint64_t entry = vx_read_varint(&reader, UINT32_MAX);
     *fields = vx_reader_of(vx_read_blob(&reader, size));
     for (size_t count = 0; vx_reader_left(&reader); count++) {
         if (count == VX_TAPE_MAX_FACTS) {
-            vx_tape_insist(tape, vx_fail(VX_ERR_LIMIT, "a turn has over %zu facts", count));
+            vx_tape_require(tape, vx_fail(VX_ERR_LIMIT, "an entry has over %zu facts", count));
             return 0;
         }
         const uint64_t kind = vx_read_varint(&reader, UINT32_MAX);
@@ -146,9 +146,9 @@ vx_fact vx_tape_next_turn(vx_tape *tape, vx_reader *fields) {
         if (kind < VX_FACT_KINDS)
             vx_array_push(&tape->lanes[kind].facts, fact);
     }
-    if (turn >= VX_TURN_START && turn <= VX_TURN_END)
-        return (vx_fact)turn;
-    vx_tape_insist(tape, vx_fail(VX_ERR_VERSION, "it has an unknown turn; use a newer release"));
+    if (entry >= VX_ENTRY_START && entry <= VX_ENTRY_END)
+        return (vx_fact)entry;
+    vx_tape_require(tape, vx_fail(VX_ERR_VERSION, "it has an unknown entry; use a newer release"));
     return 0;
 }
 
@@ -163,6 +163,6 @@ bool vx_tape_take(vx_tape *tape, vx_fact kind, vx_reader *fields) {
 bool vx_tape_take_files(vx_tape *tape) {
     vx_reader changes;
     return vx_tape_take(tape, VX_FACT_FILES, &changes) &&
-           vx_tape_insist(tape,
-                          vx_files_unpack((vx_bytes){changes.data, changes.size}, tape->root));
+           vx_tape_require(tape,
+                           vx_files_unpack((vx_bytes){changes.data, changes.size}, tape->root));
 }

@@ -1,6 +1,7 @@
-/* All that enters the simulation from outside, as it is recorded or played back. It comes in turns,
- * and a turn holds facts, which are in order only among their own kind. docs/operating/replay.md
- * has the format. Main thread only. A NULL tape neither records nor replays. */
+/* All that enters the simulation from outside, as it is recorded or played back. It comes in
+ * entries, and an entry holds facts, which are in order only among their own kind.
+ * docs/operating/replay.md has the format. Main thread only. A NULL tape neither records nor
+ * replays. */
 #pragma once
 
 #include "core/array.h"
@@ -10,15 +11,15 @@
 
 /* The numbers are stored, so each group only ever grows at its end. */
 typedef enum vx_fact {
-    /* These begin a turn. */
-    VX_TURN_START = 1,
-    VX_TURN_RECEIVE,
-    VX_TURN_ADVANCE,
-    VX_TURN_STEP,
-    VX_TURN_CALL,
-    VX_TURN_CALL_END,
-    VX_TURN_STOP,
-    VX_TURN_END,
+    /* These begin an entry. */
+    VX_ENTRY_START = 1,
+    VX_ENTRY_RECEIVE,
+    VX_ENTRY_ADVANCE,
+    VX_ENTRY_STEP,
+    VX_ENTRY_CALL,
+    VX_ENTRY_CALL_END,
+    VX_ENTRY_STOP,
+    VX_ENTRY_END,
 
     VX_FACT_SETTING = 16,
     VX_FACT_FILES,
@@ -42,17 +43,17 @@ typedef enum vx_fact {
     VX_VALUE_SETTINGS_REFUSED,
     VX_VALUE_PLAYER_OVER_SHARE,
     VX_VALUE_SCRIPT_HALTED,
-    VX_VALUE_SCRIPT_RESTS,
+    VX_VALUE_SCRIPT_THROTTLED,
     VX_VALUE_LOAD_STOPPED,
 
     VX_FACT_KINDS
 } vx_fact;
 
-enum { VX_TAPE_MAX_TURN = 640 << 20, VX_TAPE_MAX_FACTS = 1 << 20 /* in one turn */ };
+enum { VX_TAPE_MAX_ENTRY = 640 << 20, VX_TAPE_MAX_FACTS = 1 << 20 /* in one entry */ };
 
 typedef struct vx_tape_lane {
-    uint64_t value, observations; /* the second counts within the turn */
-    VX_ARRAY(vx_bytes) facts;     /* of this turn, in a replay */
+    uint64_t value, observations; /* the second counts within the entry */
+    VX_ARRAY(vx_bytes) facts;     /* of this entry, in a replay */
     size_t taken;
 } vx_tape_lane;
 
@@ -64,11 +65,11 @@ typedef struct vx_tape {
 
     /* A replay's. */
     vx_parts parts;
-    const char *root; /* for its files */
-    vx_writer window; /* this turn's bytes, and some that follow */
-    size_t next_turn; /* where in it */
-    bool exhausted;   /* this turn is the last, and may lack some of its facts */
-    bool abandoned;   /* the server goes on as if it had no tape */
+    const char *root;  /* for its files */
+    vx_writer window;  /* this entry's bytes, and some that follow */
+    size_t next_entry; /* where in it */
+    bool exhausted;    /* this entry is the last, and may lack some of its facts */
+    bool abandoned;    /* the server goes on as if it had no tape */
     vx_err failure;
     char message[VX_ERROR_MESSAGE_SIZE];
 } vx_tape;
@@ -106,14 +107,14 @@ void vx_tape_note(vx_tape *tape, vx_fact kind);
 /* Notes how the files from vx_files_pack() differ from those noted before. */
 void vx_tape_note_files(vx_tape *tape, vx_bytes packed);
 
-/* Replaying. What the readers point into lasts until the next turn. */
+/* Replaying. What the readers point into lasts until the next entry. */
 
-/* Yields 0 after the last turn, and after a failure. */
-vx_fact vx_tape_next_turn(vx_tape *tape, vx_reader *fields);
-/* False once this turn has no more of the kind. */
+/* Yields 0 after the last entry, and after a failure. */
+vx_fact vx_tape_next_entry(vx_tape *tape, vx_reader *fields);
+/* False once this entry has no more of the kind. */
 bool vx_tape_take(vx_tape *tape, vx_fact kind, vx_reader *fields);
-/* Makes those changes under `root`. False if this turn has no more, or they cannot be made. */
+/* Makes those changes under `root`. False if this entry has no more, or they cannot be made. */
 bool vx_tape_take_files(vx_tape *tape);
-/* Ends the replay after this turn, with the current error message. The first failure is kept.
+/* Ends the replay after this entry, with the current error message. The first failure is kept.
  * Returns whether `err` is VX_OK. */
-bool vx_tape_insist(vx_tape *tape, vx_err err);
+bool vx_tape_require(vx_tape *tape, vx_err err);

@@ -64,10 +64,10 @@ static void check_level(const simulation *sim) {
             sim_fail("actor %" PRIu64 " is in the level, and should not exist", (*actor)->id);
     }
     VX_EACH (id, &sim->ledger.actors) {
-        const vx_stored_actor *stored = vx_keeper_find(sim->server->game->keeper, *id);
+        const vx_stored_actor *stored = vx_actor_store_find(sim->server->game->actor_store, *id);
         if (stored && !vx_level_find(level, *id) &&
             vx_world_chunk(level->world, stored->position.chunk) &&
-            vx_keeper_check_dormant(sim->server->game->keeper, *id) == VX_OK)
+            vx_actor_store_check_dormant(sim->server->game->actor_store, *id) == VX_OK)
             sim_fail("actor %" PRIu64 " has not come back with its chunk", *id);
     }
 }

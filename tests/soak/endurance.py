@@ -65,7 +65,7 @@ class Swarm:
             "--seconds", round(seconds * (2 if doomed else 1)),
             "--seed", self.random.randrange(1 << 30), *["--content"] * (self.visits % 4 == 0))
 
-    def tend(self):
+    def keep_running(self):
         if self.process.running:
             if not self.kill_at or time.monotonic() < self.kill_at:
                 return
@@ -99,7 +99,7 @@ def watch(daemon, swarms, seconds):
         time.sleep(SAMPLE_SECONDS)
         assert daemon.running, daemon.log[-4000:]
         for swarm in swarms:
-            swarm.tend()
+            swarm.keep_running()
         samples.append(sample(daemon))
         if len(samples) % 15 == 0:
             print(f"{time.monotonic() - began:.0f} s", json.dumps(samples[-1]), file=sys.stderr)

@@ -17,7 +17,7 @@ enum {
     LEAST_MOVING_PERCENT = 70,
 };
 
-static vx_controls circle(vx_member *member, const vx_client_player *player) {
+static vx_controls circle(vx_swarm_member *member, const vx_client_player *player) {
     const double middle = ARENA_SIDE / 2.0;
     const double left = floor(player->feet[0] / ARENA_SPACING + 0.25) * ARENA_SPACING;
     const double ahead = atan2(player->feet[2] - middle, player->feet[0] - left - middle) + 0.3;

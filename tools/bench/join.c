@@ -14,7 +14,7 @@ enum {
 };
 
 /* Straight on, away from all the others. */
-static vx_controls fly(vx_member *member, const vx_client_player *player) {
+static vx_controls fly(vx_swarm_member *member, const vx_client_player *player) {
     (void)player;
     return vx_controls_along(member->bearing);
 }
@@ -40,7 +40,7 @@ static vx_err take_off(vx_bench_session *session, uint32_t fliers) {
     snprintf(first, sizeof first, "%u", swarm->count - fliers + 1);
     snprintf(last, sizeof last, "%u", swarm->count);
     for (uint32_t i = 0; i < fliers; i++) {
-        vx_member *member = &swarm->members[swarm->count - fliers + i];
+        vx_swarm_member *member = &swarm->members[swarm->count - fliers + i];
         member->scenario = &flight;
         member->bearing = vx_v3_unit(vx_way_between(swarm->crowd.meeting_point, member->home));
     }

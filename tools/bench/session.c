@@ -18,7 +18,7 @@ enum {
     LEAST_QUICK_PERCENT = 10, /* of both, in a run that only shows that it works */
 };
 
-static void time_inputs(vx_bench_session *session, vx_witness *witness,
+static void time_inputs(vx_bench_session *session, vx_bot_observations *witness,
                         const vx_client_player *player, uint64_t now_ms) {
     uint64_t oldest = player->confirmed_step - VX_MIN(player->confirmed_step, VX_TIMED_INPUTS / 2);
     for (uint64_t step = VX_MAX(witness->confirmed_step, oldest) + 1;
@@ -32,12 +32,12 @@ static void time_inputs(vx_bench_session *session, vx_witness *witness,
     witness->input_ms[(player->step + 1) % VX_TIMED_INPUTS] = now_ms;
 }
 
-static void watch(void *user, const vx_member *member, const vx_client_player *player) {
+static void watch(void *user, const vx_swarm_member *member, const vx_client_player *player) {
     vx_bench_session *session = user;
     size_t index = (size_t)(member - session->swarm.members);
     if (index >= session->witness_count)
         return;
-    vx_witness *witness = &session->witnesses[index];
+    vx_bot_observations *witness = &session->witnesses[index];
     const vx_client *client = member->client;
     time_inputs(session, witness, player, client->now_ms);
     if (client->stats.snapshots == witness->snapshots)
@@ -149,7 +149,8 @@ vx_err vx_bench_session_begin(vx_bench_session *session, double seconds) {
     session->witness_count = session->swarm.count;
     for (uint32_t i = 0; i < session->witness_count; i++) {
         vx_client_stats stats = vx_client_get_stats(session->swarm.members[i].client);
-        session->witnesses[i] = (vx_witness){.at_start = stats, .snapshots = stats.snapshots};
+        session->witnesses[i] =
+            (vx_bot_observations){.at_start = stats, .snapshots = stats.snapshots};
     }
     memset(&session->snapshot_gaps, 0, sizeof session->snapshot_gaps);
     memset(&session->input_delays, 0, sizeof session->input_delays);

@@ -8,11 +8,11 @@
 enum { VX_TIMED_INPUTS = 256 };
 
 /* What one bot has seen lately. */
-typedef struct vx_witness {
+typedef struct vx_bot_observations {
     vx_client_stats at_start;
     uint64_t snapshots, snapshot_ms, confirmed_step;
     uint64_t input_ms[VX_TIMED_INPUTS]; /* by step */
-} vx_witness;
+} vx_bot_observations;
 
 typedef struct vx_bench_session {
     char *folder;
@@ -25,7 +25,7 @@ typedef struct vx_bench_session {
     void *user;
 
     /* The latest measurement. Its witnesses are the bots that had joined when it began. */
-    vx_witness *witnesses;
+    vx_bot_observations *witnesses;
     uint32_t witness_count;
     vx_spread snapshot_gaps, input_delays;
     vx_bench_question question;

@@ -8,18 +8,18 @@ enum { STEPS_PER_EDIT = 125, ROAM_METRES = 48, GATHER_METRES = 12, CLIMB_STEPS =
 
 static const char BUILDING_BLOCK[] = "base:stone", AIR[] = "base:air";
 
-static vx_controls wander_near(vx_member *member, const vx_client_player *player,
+static vx_controls wander_near(vx_swarm_member *member, const vx_client_player *player,
                                const double centre[3], float metres) {
     if (vx_v3_length(vx_way_between(player->feet, centre)) > metres)
         return vx_walker_toward(&member->walker, player, centre);
     return vx_walker_wander(&member->walker, player);
 }
 
-static vx_controls roam(vx_member *member, const vx_client_player *player) {
+static vx_controls roam(vx_swarm_member *member, const vx_client_player *player) {
     return wander_near(member, player, member->home, ROAM_METRES);
 }
 
-static vx_controls gather(vx_member *member, const vx_client_player *player) {
+static vx_controls gather(vx_swarm_member *member, const vx_client_player *player) {
     return wander_near(member, player, member->crowd->meeting_point, GATHER_METRES);
 }
 
@@ -28,12 +28,12 @@ static void block_at(const double from[3], vx_vec3 offset, int32_t at[3]) {
         at[axis] = (int32_t)floor(from[axis] + offset.v[axis]);
 }
 
-static bool holds(const vx_member *member, const int32_t at[3], const char *id) {
+static bool holds(const vx_swarm_member *member, const int32_t at[3], const char *id) {
     const char *found = vx_client_block(member->client, at, NULL);
     return found && strcmp(found, id) == 0;
 }
 
-static bool place(vx_member *member, const int32_t at[3]) {
+static bool place(vx_swarm_member *member, const int32_t at[3]) {
     if (!holds(member, at, AIR) ||
         vx_client_place(member->client, at, BUILDING_BLOCK, 0, &member->request))
         return false;
@@ -43,7 +43,7 @@ static bool place(vx_member *member, const int32_t at[3]) {
 
 /* Takes its own last block away if that is at hand, and otherwise places one overhead, where it
  * is in nobody's way. */
-static void edit(vx_member *member, const vx_client_player *player) {
+static void edit(vx_swarm_member *member, const vx_client_player *player) {
     double middle[3] = {member->block[0] + 0.5, member->block[1] + 0.5, member->block[2] + 0.5};
     if (member->placed && holds(member, member->block, BUILDING_BLOCK) &&
         vx_v3_length(vx_way_between(player->eye, middle)) < player->reach - 1) {
@@ -59,14 +59,14 @@ static void edit(vx_member *member, const vx_client_player *player) {
     member->placed = place(member, at);
 }
 
-static vx_controls build(vx_member *member, const vx_client_player *player) {
+static vx_controls build(vx_swarm_member *member, const vx_client_player *player) {
     if (member->steps % STEPS_PER_EDIT == member->edit_phase)
         edit(member, player);
     return roam(member, player);
 }
 
 /* Jumps, and fills the block that its feet have left: a jump alone does not leave a planetoid. */
-static vx_controls climb(vx_member *member, const vx_client_player *player) {
+static vx_controls climb(vx_swarm_member *member, const vx_client_player *player) {
     /* The server judges the edit a few steps in the past, so the gap must have been there then. */
     static const float CLEARANCE = 1.12f;
     vx_vec3 up = vx_i3_to_v3(vx_i3(player->up[0], player->up[1], player->up[2]));
@@ -88,7 +88,7 @@ static vx_controls climb(vx_member *member, const vx_client_player *player) {
 
 /* Keeps one bearing through the world: over the ground while that leads on, up a tower where it
  * ends, and straight through the void. */
-static vx_controls explore(vx_member *member, const vx_client_player *player) {
+static vx_controls explore(vx_swarm_member *member, const vx_client_player *player) {
     if (member->steps == 0)
         member->bearing = member->walker.heading;
     if (vx_adrift(player)) {
@@ -129,7 +129,7 @@ vx_err vx_scenario_find(const char *name, const vx_scenario **scenario) {
                    name);
 }
 
-static void set_out(vx_member *member, const vx_client_player *player) {
+static void set_out(vx_swarm_member *member, const vx_client_player *player) {
     memcpy(member->home, player->feet, sizeof member->home);
     if (!member->crowd->has_meeting_point)
         memcpy(member->crowd->meeting_point, player->feet, sizeof member->home);
@@ -140,7 +140,7 @@ static void set_out(vx_member *member, const vx_client_player *player) {
 }
 
 void vx_member_step(void *user, vx_client *client) {
-    vx_member *member = user;
+    vx_swarm_member *member = user;
     vx_client_player player;
     if (!vx_client_get_player(client, &player))
         return;

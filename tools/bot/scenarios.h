@@ -4,20 +4,20 @@
 #include "bot/walker.h"
 #include "core/error.h"
 
-struct vx_member;
+struct vx_swarm_member;
 
 /* What all members know. */
-typedef struct vx_crowd {
+typedef struct vx_swarm_shared {
     bool has_meeting_point;
     double meeting_point[3]; /* where the first to arrive stood */
     /* Optional. It runs before each step of each member. */
-    void (*watch)(void *user, const struct vx_member *member, const vx_client_player *player);
+    void (*watch)(void *user, const struct vx_swarm_member *member, const vx_client_player *player);
     void *user;
-} vx_crowd;
+} vx_swarm_shared;
 
-typedef struct vx_member {
+typedef struct vx_swarm_member {
     vx_client *client;
-    vx_crowd *crowd;
+    vx_swarm_shared *crowd;
     const struct vx_scenario *scenario;
     vx_walker walker;
     uint64_t steps;
@@ -28,11 +28,11 @@ typedef struct vx_member {
     vx_vec3 bearing;   /* of an explorer */
     unsigned climbing; /* steps for which an explorer goes on with its tower */
     unsigned edit_phase;
-} vx_member;
+} vx_swarm_member;
 
 typedef struct vx_scenario {
     const char *name;
-    vx_controls (*steer)(vx_member *member, const vx_client_player *player);
+    vx_controls (*steer)(vx_swarm_member *member, const vx_client_player *player);
     bool edits; /* a swarm that got no edit accepted has failed */
 } vx_scenario;
 

@@ -17,7 +17,7 @@ enum {
 
 void vx_swarm_open(vx_swarm *swarm, const vx_bot_options *bots, uint32_t capacity) {
     *swarm = (vx_swarm){.bots = bots, .capacity = capacity, .now_ms = vx_bot_now_ms()};
-    swarm->members = vx_alloc(capacity, sizeof(vx_member));
+    swarm->members = vx_alloc(capacity, sizeof(vx_swarm_member));
     swarm->hubs = vx_alloc(capacity / BOTS_PER_HUB + 1, sizeof(vx_client_hub *));
     swarm->served_ms = vx_alloc(capacity / BOTS_PER_HUB + 1, sizeof *swarm->served_ms);
 }
@@ -27,8 +27,8 @@ static vx_err start_member(vx_swarm *swarm, const vx_scenario *scenario) {
         VX_TRY(vx_client_hub_create(BOTS_PER_HUB, &swarm->hubs[swarm->hub_count]));
         swarm->hub_count++;
     }
-    vx_member *member = &swarm->members[swarm->count];
-    *member = (vx_member){.crowd = &swarm->crowd, .scenario = scenario};
+    vx_swarm_member *member = &swarm->members[swarm->count];
+    *member = (vx_swarm_member){.crowd = &swarm->crowd, .scenario = scenario};
     member->walker.random.state = vx_mix64(swarm->bots->seed) + swarm->count;
     vx_client_def def = vx_client_def_default();
     def.hub = swarm->hubs[swarm->hub_count - 1];
@@ -75,7 +75,7 @@ uint32_t vx_swarm_count_from(const vx_swarm *swarm, vx_client_phase phase) {
 vx_swarm_tally vx_swarm_count_up(const vx_swarm *swarm) {
     vx_swarm_tally sum = {0};
     for (uint32_t i = 0; i < swarm->count; i++) {
-        const vx_member *member = &swarm->members[i];
+        const vx_swarm_member *member = &swarm->members[i];
         vx_client_stats stats = vx_client_get_stats(member->client);
         vx_stats_add(&sum.total, &stats);
         sum.joined += member->steps > 0 || vx_client_phase_of(member->client) == VX_CLIENT_PLAYING;

@@ -8,8 +8,8 @@ enum { VX_MAX_SWARM = 4000 };
 
 typedef struct vx_swarm {
     const vx_bot_options *bots;
-    vx_crowd crowd;
-    vx_member *members;
+    vx_swarm_shared crowd;
+    vx_swarm_member *members;
     uint32_t count, capacity;
     uint64_t now_ms;
 

@@ -30,7 +30,7 @@ typedef struct vx_offer {
 
 void vx_content_start(vx_content *content, const char *user_dir) {
     if (user_dir)
-        content->shelf = vx_shelf_open(user_dir, MAX_CACHE_BYTES);
+        content->disk_cache = vx_disk_cache_open(user_dir, MAX_CACHE_BYTES);
 }
 
 void vx_content_free(vx_content *content) {
@@ -47,7 +47,7 @@ void vx_content_free(vx_content *content) {
         vx_writer_free(&content->fetches[i].data);
     vx_file_free(&content->held_types);
     vx_writer_free(&content->new_types);
-    vx_shelf_close(&content->shelf);
+    vx_disk_cache_close(&content->disk_cache);
 }
 
 /* `sign` is 1 or -1, which the unsigned sums take by wrapping. */
@@ -196,13 +196,13 @@ vx_err vx_client_on_piece(vx_client *client, const vx_packet *packet) {
     memmove(first, first + 1, --content->fetch_count * sizeof *first);
     bool sound = verify(&file);
     if (sound)
-        vx_shelf_put(&content->shelf, &file.hash, vx_writer_bytes(&file.data));
+        vx_disk_cache_put(&content->disk_cache, &file.hash, vx_writer_bytes(&file.data));
     deliver(client, &file, sound);
     return VX_OK;
 }
 
 /* Returns how many bytes it read. */
-static size_t read_from_shelf(vx_client *client) {
+static size_t read_from_disk_cache(vx_client *client) {
     vx_content *content = &client->content;
     vx_incoming *reading = &content->reading;
     uint8_t buffer[32 * 1024];
@@ -232,7 +232,7 @@ static bool look_for_next(vx_content *content) {
         if (offer->state != WANTED)
             continue;
         set_state(content, offer, COMING);
-        content->descriptor = vx_shelf_take(&content->shelf, &offer->hash);
+        content->descriptor = vx_disk_cache_take(&content->disk_cache, &offer->hash);
         if (content->descriptor >= 0)
             content->reading = expect(offer);
         else
@@ -259,7 +259,7 @@ void vx_content_advance(vx_client *client) {
     for (size_t spent = 0;
          client->phase == VX_CLIENT_ARRIVING || client->phase == VX_CLIENT_PLAYING;) {
         if (spent < READ_PER_UPDATE && client->content.reading.offer) {
-            spent += read_from_shelf(client);
+            spent += read_from_disk_cache(client);
         } else if (spent < READ_PER_UPDATE && look_for_next(&client->content)) {
             spent += COST_OF_A_LOOK;
         } else {

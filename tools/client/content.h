@@ -4,7 +4,7 @@
 #include <sodium.h>
 
 #include "client/client.h"
-#include "client/shelf.h"
+#include "client/disk_cache.h"
 #include "core/array.h"
 #include "proto/packets.h"
 
@@ -18,7 +18,7 @@ typedef struct vx_incoming {
 } vx_incoming;
 
 typedef struct vx_content {
-    vx_shelf shelf;
+    vx_disk_cache disk_cache;
     VX_ARRAY(struct vx_offer *) offers;
     vx_map by_name;
     size_t first_wanted; /* no earlier offer has yet to be looked for */
@@ -26,7 +26,7 @@ typedef struct vx_content {
     vx_content_progress progress;
     uint64_t bytes_held; /* old versions too, which stay until the new ones are here */
 
-    vx_incoming reading; /* from the shelf, if it has an offer */
+    vx_incoming reading; /* from the disk cache, if it has an offer */
     int descriptor;
     vx_incoming fetches[VX_MAX_FETCHES]; /* oldest first */
     size_t fetch_count, fetches_sent;

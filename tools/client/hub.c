@@ -28,7 +28,7 @@ static void prefetch_belongings(const vx_client *client) {
     const vx_prediction *prediction = &client->prediction;
     vx_link_prefetch(client->link);
     vx_prefetch_range(client->world, sizeof *client->world);
-    vx_haunts_prefetch(&prediction->haunts);
+    vx_prefetch_list_fetch(&prediction->prefetch_lists);
     for (uint64_t step = prediction->confirmed_step; step <= prediction->step + 1; step++)
         vx_prefetch_range(vx_prediction_record(prediction, step), sizeof(vx_predicted_step));
     vx_prefetch_range(client->actors.by_handle.items,

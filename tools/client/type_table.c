@@ -12,9 +12,9 @@ void vx_type_table_offer(vx_client *client) {
     vx_content *content = &client->content;
     vx_hash server = name_of_server(client), latest;
     vx_file note;
-    if (vx_shelf_read(&content->shelf, &server, VX_HASH_SIZE, &note) &&
+    if (vx_disk_cache_read(&content->disk_cache, &server, VX_HASH_SIZE, &note) &&
         !vx_hash_parse(vx_file_bytes(&note), &latest) &&
-        vx_shelf_read(&content->shelf, &latest, MAX_TABLE_SIZE, &content->held_types)) {
+        vx_disk_cache_read(&content->disk_cache, &latest, MAX_TABLE_SIZE, &content->held_types)) {
         /* Of the bytes that are there, so a damaged table matches nothing. */
         vx_hash held = vx_hash_of(vx_file_bytes(&content->held_types));
         vx_write_held_types(vx_client_outbox(client),
@@ -25,7 +25,7 @@ void vx_type_table_offer(vx_client *client) {
 
 void vx_type_table_note(vx_client *client, vx_bytes description) {
     vx_content *content = &client->content;
-    if (content->shelf.folder && !content->types_settled &&
+    if (content->disk_cache.folder && !content->types_settled &&
         content->new_types.size <= MAX_TABLE_SIZE)
         vx_write_blob(&content->new_types, description);
 }
@@ -54,8 +54,8 @@ vx_err vx_client_on_type_table(vx_client *client, const vx_packet *packet) {
         VX_TRY(define_types(client, table));
     } else if (matches) {
         vx_hash server = name_of_server(client);
-        vx_shelf_put(&content->shelf, &actual, table);
-        vx_shelf_put(&content->shelf, &server, vx_hash_bytes(&actual));
+        vx_disk_cache_put(&content->disk_cache, &actual, table);
+        vx_disk_cache_put(&content->disk_cache, &server, vx_hash_bytes(&actual));
     }
     content->types_settled = true;
     vx_file_free(&content->held_types);

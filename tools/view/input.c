@@ -6,18 +6,18 @@
 
 enum { REPEAT_MS = 280, PAGE_LINES = 8 };
 
-static void let_go(vx_input *input) {
+static void let_go(vx_window_input *input) {
     memset(input->held, 0, sizeof input->held);
     input->button = 0;
 }
 
-void vx_input_capture(vx_input *input, bool captured) {
+void vx_window_input_capture(vx_window_input *input, bool captured) {
     input->captured = captured;
     SDL_SetRelativeMouseMode(captured ? SDL_TRUE : SDL_FALSE);
     let_go(input);
 }
 
-static void set_typing(vx_input *input, bool typing) {
+static void set_typing(vx_window_input *input, bool typing) {
     vx_play *game = input->game;
     game->chat.typing = typing;
     game->chat.entry[0] = '\0';
@@ -29,7 +29,7 @@ static void set_typing(vx_input *input, bool typing) {
         SDL_StartTextInput();
 }
 
-static void on_chat_key(vx_input *input, SDL_Keysym key) {
+static void on_chat_key(vx_window_input *input, SDL_Keysym key) {
     vx_play *game = input->game;
     if (key.sym == SDLK_RETURN || key.sym == SDLK_KP_ENTER) {
         const char *line = vx_text_trim(game->chat.entry);
@@ -51,7 +51,7 @@ static void on_chat_key(vx_input *input, SDL_Keysym key) {
     }
 }
 
-static void start_editing_action(vx_input *input, vx_action action) {
+static void start_editing_action(vx_window_input *input, vx_action action) {
     const char *prompt = vx_edit_mode_act(input->game, action);
     if (prompt) {
         set_typing(input, true);
@@ -59,7 +59,7 @@ static void start_editing_action(vx_input *input, vx_action action) {
     }
 }
 
-static void start_action(vx_input *input, vx_action action) {
+static void start_action(vx_window_input *input, vx_action action) {
     vx_play *game = input->game;
     input->held[action] = true;
     switch (action) {
@@ -99,14 +99,14 @@ static void start_action(vx_input *input, vx_action action) {
     }
 }
 
-static vx_action action_of(const vx_input *input, SDL_Scancode key) {
+static vx_action action_of(const vx_window_input *input, SDL_Scancode key) {
     for (int action = 0; action < VX_ACTION_COUNT; action++)
         if (key != SDL_SCANCODE_UNKNOWN && input->game->options->prefs.keys[action] == key)
             return (vx_action)action;
     return VX_ACTION_COUNT;
 }
 
-static void on_key(vx_input *input, const SDL_KeyboardEvent *event) {
+static void on_key(vx_window_input *input, const SDL_KeyboardEvent *event) {
     SDL_Scancode key = event->keysym.scancode;
     vx_action action = action_of(input, key);
     input->mute_key = false;
@@ -119,7 +119,7 @@ static void on_key(vx_input *input, const SDL_KeyboardEvent *event) {
         return;
     } else if (key == SDL_SCANCODE_ESCAPE) {
         input->quit |= !input->game->loaded_ms;
-        vx_input_capture(input, !input->captured);
+        vx_window_input_capture(input, !input->captured);
     } else if (!input->captured) {
         input->quit |= event->keysym.sym == SDLK_q;
     } else if (key >= SDL_SCANCODE_1 && key <= SDL_SCANCODE_9) {
@@ -129,7 +129,7 @@ static void on_key(vx_input *input, const SDL_KeyboardEvent *event) {
     }
 }
 
-static void click(vx_input *input) {
+static void click(vx_window_input *input) {
     vx_play *game = input->game;
     vx_err err = VX_OK;
     vx_hand_update(&game->hand, game->client, &game->head);
@@ -148,7 +148,7 @@ static void click(vx_input *input) {
     input->repeat_ms = game->now_ms + REPEAT_MS;
 }
 
-static void on_mouse(vx_input *input, const SDL_Event *event) {
+static void on_mouse(vx_window_input *input, const SDL_Event *event) {
     vx_play *game = input->game;
     const vx_prefs *prefs = &game->options->prefs;
     if (event->type == SDL_MOUSEMOTION) {
@@ -165,7 +165,7 @@ static void on_mouse(vx_input *input, const SDL_Event *event) {
     }
 }
 
-static void on_event(vx_input *input, const SDL_Event *event) {
+static void on_event(vx_window_input *input, const SDL_Event *event) {
     vx_chat_log *chat = &input->game->chat;
     if (event->type == SDL_QUIT)
         input->quit = true;
@@ -178,14 +178,14 @@ static void on_event(vx_input *input, const SDL_Event *event) {
     else if (event->type == SDL_TEXTEDITING && !chat->typing && event->edit.text[0])
         SDL_StopTextInput();
     else if (event->type == SDL_WINDOWEVENT && event->window.event == SDL_WINDOWEVENT_FOCUS_LOST)
-        vx_input_capture(input, false);
+        vx_window_input_capture(input, false);
     else if (input->captured && !chat->typing)
         on_mouse(input, event);
     else if (event->type == SDL_MOUSEBUTTONDOWN && input->game->loaded_ms)
-        vx_input_capture(input, true);
+        vx_window_input_capture(input, true);
 }
 
-static void steer(vx_input *input) {
+static void steer(vx_window_input *input) {
     const vx_head *head = &input->game->head;
     const bool *held = input->held;
     vx_vec3 move = vx_head_move(head, (float)(held[VX_ACTION_FORWARD] - held[VX_ACTION_BACK]),
@@ -201,7 +201,7 @@ static void steer(vx_input *input) {
     input->jumped = false;
 }
 
-void vx_input_poll(vx_input *input) {
+void vx_window_input_poll(vx_window_input *input) {
     for (SDL_Event event; SDL_PollEvent(&event);)
         on_event(input, &event);
     if (!input->game->loaded_ms)

@@ -5,7 +5,7 @@
 
 #include "view/game.h"
 
-typedef struct vx_input {
+typedef struct vx_window_input {
     vx_play *game;
     SDL_Window *window;
     bool captured; /* the mouse turns the head; otherwise the keys are on show */
@@ -15,8 +15,8 @@ typedef struct vx_input {
     bool jumped;    /* since the last frame, however briefly */
     uint8_t button; /* held down and repeating, or 0 */
     uint64_t repeat_ms;
-} vx_input;
+} vx_window_input;
 
-void vx_input_capture(vx_input *input, bool captured);
+void vx_window_input_capture(vx_window_input *input, bool captured);
 /* Once a frame: handles the window's events and steers the player. */
-void vx_input_poll(vx_input *input);
+void vx_window_input_poll(vx_window_input *input);

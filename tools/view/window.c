@@ -50,7 +50,7 @@ static void save_screenshot(vx_play *game) {
     free(folder);
 }
 
-static vx_err show_frame(vx_input *input) {
+static vx_err show_frame(vx_window_input *input) {
     vx_play *game = input->game;
     vx_canvas *canvas = &game->canvas;
     SDL_Surface *screen = SDL_GetWindowSurface(input->window);
@@ -78,18 +78,18 @@ static vx_err show_frame(vx_input *input) {
     return failed ? sdl_failure("draw in") : VX_OK;
 }
 
-static bool is_over(const vx_input *input) {
+static bool is_over(const vx_window_input *input) {
     double seconds = input->game->options->seconds;
     return input->quit || vx_signals_stop_cause() ||
            (seconds > 0 && vx_play_has_played(input->game, seconds));
 }
 
-static vx_err load(vx_input *input) {
+static vx_err load(vx_window_input *input) {
     vx_play *game = input->game;
     for (uint64_t frame_ns = 0; !game->loaded_ms && !is_over(input); uv_sleep(2)) {
         if (uv_hrtime() >= frame_ns) {
             frame_ns = uv_hrtime() + LOADING_FRAME_NS;
-            vx_input_poll(input);
+            vx_window_input_poll(input);
             VX_TRY(show_frame(input));
         }
         VX_TRY(vx_play_update(game));
@@ -97,13 +97,13 @@ static vx_err load(vx_input *input) {
     return VX_OK;
 }
 
-static vx_err play(vx_input *input) {
+static vx_err play(vx_window_input *input) {
     vx_play *game = input->game;
     const uint64_t period_ns = 1000000000 / (uint64_t)game->options->prefs.max_fps;
-    vx_input_capture(input, true);
+    vx_window_input_capture(input, true);
     vx_play_notice(game, "Esc frees the mouse and shows the keys");
     for (uint64_t start_ns = uv_hrtime(), due_ns = start_ns; !is_over(input);) {
-        vx_input_poll(input);
+        vx_window_input_poll(input);
         VX_TRY(vx_play_update(game));
         VX_TRY(show_frame(input));
         uint64_t now_ns = uv_hrtime();
@@ -117,7 +117,7 @@ static vx_err play(vx_input *input) {
 }
 
 vx_err vx_window_run(vx_play *game) {
-    vx_input input = {.game = game};
+    vx_window_input input = {.game = game};
     input.window = SDL_CreateWindow("voxel-view", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
                                     game->canvas.width, game->canvas.height, SDL_WINDOW_RESIZABLE);
     if (!input.window)

@@ -79,11 +79,11 @@ static bool surely_lacks(const vx_stored_accounts *world, vx_table table, vx_byt
     return look_up(world, table, key) == VX_ERR_NOT_FOUND;
 }
 
-typedef struct survey {
+typedef struct account_scan {
     vx_stored_accounts *world;
     vx_store *store;
     vx_table table;
-} survey;
+} account_scan;
 
 static void free_account(vx_account *account) {
     if (account)
@@ -91,8 +91,8 @@ static void free_account(vx_account *account) {
     free(account);
 }
 
-static vx_err survey_record(void *user, const vx_record *record) {
-    const survey *self = user;
+static vx_err scan_record(void *user, const vx_record *record) {
+    const account_scan *self = user;
     vx_err damage = record->damage;
     if (!damage && self->table == VX_TABLE_PLAYERS && record->key.size == VX_KEY_SIZE) {
         vx_account *account = VX_NEW(vx_account);
@@ -116,7 +116,7 @@ vx_err vx_stored_accounts_open(const char *directory, bool has_gaps, vx_stored_a
         accounts->settings = (vx_save_settings){0};
     vx_writer_free(&value);
 
-    survey self = {.world = accounts};
+    account_scan self = {.world = accounts};
     vx_store_def def = vx_store_def_default();
     def.directory = directory;
     def.snapshot = accounts->snapshot;
@@ -126,7 +126,7 @@ vx_err vx_stored_accounts_open(const char *directory, bool has_gaps, vx_stored_a
         self.table = account_tables[i];
         if (has_gaps)
             vx_array_push(&accounts->lost, ((vx_lost_keys){.table = self.table}));
-        err = run_scan(accounts, (scan){self.table, survey_record, &self, accounts});
+        err = run_scan(accounts, (scan){self.table, scan_record, &self, accounts});
     }
     vx_store_close(self.store);
     return err;

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "mend.h"
 #include "reading.h"
+#include "reconcile.h"
 #include "rewrite.h"
 #include "salvage.h"
 #include "world/storage/folder.h"
@@ -26,7 +26,7 @@ static vx_err make_sound_copy(repair *self) {
         VX_EACH (finding, &self->found.findings)
             vx_findings_add(&self->notes, finding->table, (vx_bytes){0}, "%s", finding->text);
     VX_TRY(inspect(self, scratch));
-    VX_TRY(vx_mend(self->tool, scratch, &self->found, &self->older, &self->notes));
+    VX_TRY(vx_reconcile(self->tool, scratch, &self->found, &self->older, &self->notes));
     VX_TRY(inspect(self, scratch));
     if (self->found.findings.count > 0)
         return vx_fail(VX_ERR_CORRUPT, "%s", self->found.findings.items[0].text);

@@ -321,7 +321,7 @@ static vx_err sift_loose_pages(salvager *self) {
     for (size_t i = 0; i < loose.count && !err; i++) {
         vx_progress_update(&progress, i);
         self->page = loose.items[i];
-        err = vx_pages_sift(&self->pages, self->page, sift_record, self);
+        err = vx_pages_salvage(&self->pages, self->page, sift_record, self);
         if (!err)
             err = vx_tool_interrupted();
     }

@@ -4,7 +4,7 @@
 
 typedef struct region {
     vx_region_plan plan;
-    bool surveyed;
+    bool scanned;
     vx_chunk_set empty; /* once it is */
 } region;
 
@@ -77,9 +77,9 @@ bool vx_slab_chunk(const vx_slab *slab, vx_ivec3 chunk, vx_voxels *voxels) {
         return true;
     if (!found->plan.generator || vx_chunk_set_has(&found->plan.stored, vx_chunk_index(chunk)))
         return false;
-    if (!found->surveyed)
+    if (!found->scanned)
         found->empty = vx_generator_empty_chunks(found->plan.generator, at);
-    found->surveyed = true;
+    found->scanned = true;
     if (!vx_chunk_set_has(&found->empty, vx_chunk_index(chunk)))
         *voxels = vx_generate_chunk(found->plan.generator, chunk);
     return true;

@@ -22,7 +22,7 @@ typedef struct creature {
     vx_actor *actor;
     vx_controller *controller;
     vx_mind *mind;
-    const vx_temper *temper;
+    const vx_creature_traits *traits;
     vx_body *body; /* without one it only watches */
 } creature;
 
@@ -53,7 +53,7 @@ static void call(const creature *c, const vx_id *sound) {
     c->mind->next_call = after(c, 6, 20);
     vx_sound_def def = vx_sound_from(sound, c->actor);
     def.pitch = vx_random_between(&c->level->random, 0.9f, 1.1f);
-    def.may_be_lost = sound == &c->temper->idle_sound;
+    def.may_be_lost = sound == &c->traits->idle_sound;
     vx_sound_play(c->level, &def);
 }
 
@@ -90,7 +90,7 @@ static vx_vec3 random_direction(const creature *c) {
 
 static void rest(const creature *c) {
     enter(c, VX_AI_IDLE);
-    c->mind->state_ends = after(c, c->temper->rest * 0.5f, c->temper->rest * 1.5f);
+    c->mind->state_ends = after(c, c->traits->rest * 0.5f, c->traits->rest * 1.5f);
 }
 
 static void settle_here(const creature *c) {
@@ -101,7 +101,7 @@ static void settle_here(const creature *c) {
 }
 
 static void begin_stroll(const creature *c) {
-    vx_traveller traveller = traveller_at(c, c->temper->wander_speed);
+    vx_traveller traveller = traveller_at(c, c->traits->wander_speed);
     vx_vec3 homeward = vx_pos_delta(c->actor->motion.position, c->mind->home);
     vx_vec3 wish = random_direction(c);
     if (vx_v3_length(homeward) > HOME_RANGE)
@@ -112,9 +112,9 @@ static void begin_stroll(const creature *c) {
 }
 
 static void stroll(const creature *c) {
-    if (!can_move(c, c->temper->wander_speed))
+    if (!can_move(c, c->traits->wander_speed))
         return;
-    vx_traveller traveller = traveller_at(c, c->temper->wander_speed);
+    vx_traveller traveller = traveller_at(c, c->traits->wander_speed);
     vx_vec3 bearing = vx_steer_bearing(&traveller, c->mind->facing);
     if (vx_steer_open(&traveller, bearing))
         go(c, &traveller, bearing);
@@ -133,35 +133,35 @@ static void look_around(const creature *c) {
 static void pass_time(const creature *c, bool looked) {
     vx_mind *mind = c->mind;
     if (mind->thoughts >= mind->state_ends) {
-        if (mind->state == VX_AI_IDLE && can_move(c, c->temper->wander_speed))
+        if (mind->state == VX_AI_IDLE && can_move(c, c->traits->wander_speed))
             begin_stroll(c);
         else
             rest(c);
     }
     if (mind->state == VX_AI_WANDER)
         stroll(c);
-    else if (looked && mind->player_near && c->temper->looks_around)
+    else if (looked && mind->player_near && c->traits->looks_around)
         look_around(c);
     if (mind->thoughts >= mind->next_call)
-        call(c, &c->temper->idle_sound);
+        call(c, &c->traits->idle_sound);
 }
 
 /* It keeps track of its target in any direction, or it could not run from one. */
-static void look(const creature *c, const vx_lookout *lookout) {
+static void look(const creature *c, const vx_player_grid *player_grid) {
     vx_mind *mind = c->mind;
     vx_actor *known = vx_actor_deref(mind->target);
-    float range = c->temper->sight;
-    mind->in_sight = known && vx_creature_can_track(c->level, c->actor, c->temper, known);
+    float range = c->traits->sight;
+    mind->in_sight = known && vx_creature_can_track(c->level, c->actor, c->traits, known);
     if (mind->in_sight) {
         /* Only somebody clearly nearer distracts it. */
         vx_vec3 offset = vx_pos_delta(c->actor->motion.position, known->motion.position);
         range = vx_v3_length(offset) * 0.8f;
     }
-    vx_actor *seen =
-        vx_lookout_search(c->level, lookout, c->actor, c->temper, range, &mind->player_near);
+    vx_actor *seen = vx_player_grid_search(c->level, player_grid, c->actor, c->traits, range,
+                                           &mind->player_near);
     if (seen) {
         if (!known)
-            call(c, &c->temper->alert_sound);
+            call(c, &c->traits->alert_sound);
         set_target(c, seen);
         mind->in_sight = true;
     }
@@ -170,15 +170,15 @@ static void look(const creature *c, const vx_lookout *lookout) {
 }
 
 static vx_ai_state stance(const creature *c, float distance) {
-    const vx_temper *temper = c->temper;
+    const vx_creature_traits *traits = c->traits;
     vx_ai_state state = (vx_ai_state)c->mind->state;
-    float safe = VX_MIN(temper->flee + FLEE_SLACK, temper->halt);
-    if (distance < (state == VX_AI_FLEE ? safe : temper->flee))
+    float safe = VX_MIN(traits->flee + FLEE_SLACK, traits->halt);
+    if (distance < (state == VX_AI_FLEE ? safe : traits->flee))
         return VX_AI_FLEE;
     bool keeping_off = state == VX_AI_HALT || state == VX_AI_FLEE;
     if (!c->mind->in_sight && state == VX_AI_CHASE)
         return VX_AI_CHASE;
-    return distance <= temper->halt + (keeping_off ? HALT_SLACK : 0) ? VX_AI_HALT : VX_AI_CHASE;
+    return distance <= traits->halt + (keeping_off ? HALT_SLACK : 0) ? VX_AI_HALT : VX_AI_CHASE;
 }
 
 static void run(const creature *c, vx_vec3 offset, float speed) {
@@ -202,7 +202,7 @@ static void react(const creature *c, const vx_actor *target) {
     vx_vec3 offset = vx_pos_delta(c->actor->motion.position, mind->last_seen);
     float distance = vx_v3_length(offset);
     float unseen = (float)(mind->thoughts - mind->seen_at) * THOUGHT_SECONDS;
-    if (!mind->in_sight && (unseen > c->temper->memory || distance < ARRIVED)) {
+    if (!mind->in_sight && (unseen > c->traits->memory || distance < ARRIVED)) {
         settle_here(c);
         return;
     }
@@ -210,16 +210,16 @@ static void react(const creature *c, const vx_actor *target) {
     enter(c, state);
     face(c, vx_v3_unit(offset));
     if (state == VX_AI_FLEE) {
-        run(c, vx_v3_scale(offset, -1), c->temper->flee_speed);
+        run(c, vx_v3_scale(offset, -1), c->traits->flee_speed);
     } else if (state == VX_AI_CHASE) {
         /* A floater makes for the chest, which keeps it off the ground. */
         vx_vec3 chest = vx_i3_to_v3(vx_side_normal((vx_side)target->motion.up));
         bool floats = c->body && c->body->physique.floats && distance > 2;
-        run(c, floats ? vx_v3_add(offset, chest) : offset, c->temper->chase_speed);
+        run(c, floats ? vx_v3_add(offset, chest) : offset, c->traits->chase_speed);
     }
 }
 
-static void think(const creature *c, const vx_lookout *lookout) {
+static void think(const creature *c, const vx_player_grid *player_grid) {
     vx_mind *mind = c->mind;
     if (!mind->awake) {
         mind->awake = true;
@@ -231,7 +231,7 @@ static void think(const creature *c, const vx_lookout *lookout) {
         settle_here(c);
     bool looks = ++mind->thoughts % LOOK_THOUGHTS == 0;
     if (looks)
-        look(c, lookout);
+        look(c, player_grid);
     const vx_actor *target = vx_actor_deref(mind->target);
     if (target)
         react(c, target);
@@ -239,8 +239,8 @@ static void think(const creature *c, const vx_lookout *lookout) {
         pass_time(c, looks);
 }
 
-static void take_turn(vx_level *level, const vx_lookout *lookout, const vx_component_entry *entry,
-                      vx_controller *controller) {
+static void take_turn(vx_level *level, const vx_player_grid *player_grid,
+                      const vx_component_entry *entry, vx_controller *controller) {
     bool on = controller->ai && !controller->inputs && vx_component_active(entry);
     if (!on && !controller->mind.awake)
         return;
@@ -248,10 +248,10 @@ static void take_turn(vx_level *level, const vx_lookout *lookout, const vx_compo
                   entry->owner,
                   controller,
                   &controller->mind,
-                  &controller->temper,
+                  &controller->traits,
                   vx_body_of(level, entry->owner)};
-    const bool spared =
-        on && lookout->spares_distant && !vx_lookout_anyone_within(lookout, c.actor, DISTANT);
+    const bool spared = on && player_grid->spares_distant &&
+                        !vx_player_grid_anyone_within(player_grid, c.actor, DISTANT);
     if (c.body) {
         c.body->intent = (vx_intent){0};
         /* It first comes to a stand, so that none hangs in the air or runs on the spot. */
@@ -262,7 +262,7 @@ static void take_turn(vx_level *level, const vx_lookout *lookout, const vx_compo
     if (spared)
         return;
     if (on) {
-        think(&c, lookout);
+        think(&c, player_grid);
     } else {
         settle_here(&c);
         c.mind->awake = c.mind->turning = false;
@@ -292,7 +292,7 @@ static void prefetch_ahead(const vx_level *level, const vx_component_store *stor
     if (controller->mind.turn == turn || controller->mind.turning)
         vx_actor_prefetch(store->entries.items[i + MIDDLE].owner);
     if (controller->mind.turn == turn && !controller->inputs)
-        vx_prefetch_range(controller, offsetof(vx_controller, temper.idle_sound));
+        vx_prefetch_range(controller, offsetof(vx_controller, traits.idle_sound));
     controller = vx_component_data(store, i + NEAR);
     if (controller->mind.turn == turn && !controller->inputs) {
         vx_body_prefetch(level, store->entries.items[i + NEAR].owner);
@@ -300,15 +300,15 @@ static void prefetch_ahead(const vx_level *level, const vx_component_store *stor
     }
 }
 
-void vx_creatures_think(vx_level *level, vx_lookout *lookout) {
+void vx_creatures_think(vx_level *level, vx_player_grid *player_grid) {
     const vx_component_store *store = &level->stores[VX_CONTROLLER];
-    vx_lookout_file(lookout);
+    vx_player_grid_build(player_grid);
     for (size_t i = 0; i < store->entries.count; i++) {
         prefetch_ahead(level, store, i);
         vx_controller *controller = vx_component_data(store, i);
         vx_level_work_for(level, store->entries.items[i].owner);
         if (controller->mind.turn == level->tick % VX_THINK_STEPS)
-            take_turn(level, lookout, &store->entries.items[i], controller);
+            take_turn(level, player_grid, &store->entries.items[i], controller);
         if (controller->mind.turning)
             swivel(store->entries.items[i].owner, &controller->mind);
     }

@@ -3,5 +3,5 @@
 
 #include "world/ai/sight.h"
 
-/* One step of every creature. `lookout->players` must hold this step's players. */
-void vx_creatures_think(vx_level *level, vx_lookout *lookout);
+/* One step of every creature. `player grid->players` must hold this step's players. */
+void vx_creatures_think(vx_level *level, vx_player_grid *player_grid);

@@ -9,7 +9,7 @@ enum {
     VX_MAX_SIGHT = 128, /* m */
 };
 
-typedef struct vx_temper {
+typedef struct vx_creature_traits {
     bool looks_around;
     float sight, halt, flee;                     /* m, from feet to feet */
     float field_of_view;                         /* degrees, around its up side */
@@ -17,7 +17,7 @@ typedef struct vx_temper {
     float memory, rest;                          /* s */
     float wander_speed, chase_speed, flee_speed; /* m/s */
     vx_id idle_sound, alert_sound;
-} vx_temper;
+} vx_creature_traits;
 
 typedef enum vx_ai_state {
     VX_AI_IDLE,

@@ -9,7 +9,7 @@ enum {
 };
 
 /* m between the feet of a new creature and those of any other actor. */
-static const float ELBOW_ROOM = 1.5f;
+static const float MIN_SPACING = 1.5f;
 
 /* One try at a group for one player. */
 typedef struct turn {
@@ -102,7 +102,7 @@ static bool suits(const turn *job, const vx_motion *motion) {
         player_within(input->players, motion->position, VX_SPAWN_CLEARANCE) ||
         !vx_spawn_rule_allows_biome(rule, input->biome_at(input->host, block)))
         return false;
-    vx_level_search(job->level, motion->position, ELBOW_ROOM, &job->spawner->nearby);
+    vx_level_search(job->level, motion->position, MIN_SPACING, &job->spawner->nearby);
     if (job->spawner->nearby.count)
         return false;
     if (rule->light.min == 0 && rule->light.max == VX_MAX_LIGHT)

@@ -8,8 +8,8 @@
 
 enum {
     EIGHTHS = 8,
-    SURVEY_METRES = 6,    /* how far to each side it looks for the end of an obstacle */
-    DETOUR_THOUGHTS = 64, /* then it surveys again */
+    SCAN_METRES = 6,      /* how far to each side it looks for the end of an obstacle */
+    DETOUR_THOUGHTS = 64, /* then it scans again */
 };
 
 vx_vec3 vx_steer_bearing(const vx_traveller *traveller, vx_vec3 offset) {
@@ -26,7 +26,7 @@ vx_vec3 vx_steer_bearing(const vx_traveller *traveller, vx_vec3 offset) {
 
 static bool open_from(const vx_traveller *traveller, vx_motion from, vx_vec3 bearing) {
     float seconds = VX_THINK_STEPS * VX_STEP_SECONDS + BRAKING_SECONDS;
-    return vx_physics_scout(traveller->world, traveller->physique,
+    return vx_physics_probe(traveller->world, traveller->physique,
                             vx_v3_scale(bearing, traveller->speed * seconds + MARGIN), &from);
 }
 
@@ -48,16 +48,16 @@ static vx_vec3 heading(const vx_detour *detour, int eighths) {
  * end as longer. */
 static int way_round(const vx_traveller *traveller, vx_vec3 wish, unsigned side) {
     vx_motion ghost = *traveller->motion;
-    for (int metres = 1; metres <= SURVEY_METRES; metres++) {
-        if (!vx_physics_scout(traveller->world, traveller->physique, normal(side), &ghost))
-            return 3 * SURVEY_METRES - metres;
+    for (int metres = 1; metres <= SCAN_METRES; metres++) {
+        if (!vx_physics_probe(traveller->world, traveller->physique, normal(side), &ghost))
+            return 3 * SCAN_METRES - metres;
         if (open_from(traveller, ghost, wish))
             return metres;
     }
-    return SURVEY_METRES + 1;
+    return SCAN_METRES + 1;
 }
 
-static vx_detour survey(const vx_traveller *traveller, vx_vec3 wish) {
+static vx_detour scan(const vx_traveller *traveller, vx_vec3 wish) {
     vx_detour detour = {.thoughts_left = DETOUR_THOUGHTS};
     for (unsigned side = 1; side < VX_SIDE_COUNT; side++)
         if (vx_v3_dot(wish, normal(side)) > vx_v3_dot(wish, normal(detour.ahead)))
@@ -88,7 +88,7 @@ static vx_vec3 follow(const vx_traveller *traveller, vx_detour *detour) {
     return vx_v3(0, 0, 0);
 }
 
-/* Whether the goal has moved, or the body has turned onto another face, since the survey. */
+/* Whether the goal has moved, or the body has turned onto another face, since the scan. */
 static bool outdated(const vx_traveller *traveller, vx_vec3 wish, const vx_detour *detour) {
     int upright = traveller->physique->floats ? -1 : traveller->motion->up / 2;
     return detour->thoughts_left == 0 || vx_v3_dot(wish, normal(detour->ahead)) <= 0 ||
@@ -102,6 +102,6 @@ vx_vec3 vx_steer(const vx_traveller *traveller, vx_vec3 wish, vx_detour *detour)
         return wish;
     }
     if (fresh)
-        *detour = survey(traveller, wish);
+        *detour = scan(traveller, wish);
     return follow(traveller, detour);
 }

@@ -36,17 +36,17 @@ const vx_component_type vx_body_type = {
 };
 
 void vx_bodies_prepare(vx_level *level) {
-    while (level->haunts.count < level->stores[VX_BODY].entries.count)
-        vx_array_push(&level->haunts, (vx_haunts){0});
+    while (level->prefetch_lists.count < level->stores[VX_BODY].entries.count)
+        vx_array_push(&level->prefetch_lists, (vx_prefetch_list){0});
 }
 
 void vx_body_prefetch(const vx_level *level, const vx_actor *actor) {
     const vx_component_store *store = &level->stores[VX_BODY];
     const uint32_t place = vx_component_place(store, actor);
-    if (!place || place > level->haunts.count)
+    if (!place || place > level->prefetch_lists.count)
         return;
     vx_prefetch_range(vx_component_data(store, place - 1), sizeof(vx_body));
-    vx_haunts_prefetch(vx_body_haunts(level, place - 1));
+    vx_prefetch_list_fetch(vx_body_prefetch_list(level, place - 1));
 }
 
 void vx_bodies_step(vx_level *level) {
@@ -57,19 +57,19 @@ void vx_bodies_step(vx_level *level) {
     for (size_t i = 0; i < count; i++) {
         if (i + FAR < count) {
             vx_actor_prefetch(entries[i + FAR].owner);
-            vx_prefetch_range(vx_body_haunts(level, i + FAR), sizeof(vx_haunts));
+            vx_prefetch_range(vx_body_prefetch_list(level, i + FAR), sizeof(vx_prefetch_list));
         }
         const vx_body *next = i + NEAR < count ? vx_component_data(store, i + NEAR) : NULL;
         if (next && !next->driven && !next->resting)
-            vx_haunts_prefetch(vx_body_haunts(level, i + NEAR));
+            vx_prefetch_list_fetch(vx_body_prefetch_list(level, i + NEAR));
         vx_body *body = vx_component_data(store, i);
         if (body->driven || body->resting || !vx_component_active(&entries[i]))
             continue;
         vx_motion *motion = &entries[i].owner->motion;
         vx_level_work_for(level, entries[i].owner);
         body->waiting = !vx_physics_step(level->world, &body->physique, body->intent, motion);
-        vx_haunts_note(vx_body_haunts(level, i), level->world, &body->physique, motion,
-                       level->tick);
+        vx_prefetch_list_update(vx_body_prefetch_list(level, i), level->world, &body->physique,
+                                motion, level->tick);
     }
 }
 

@@ -19,8 +19,8 @@ static inline vx_body *vx_body_of(const vx_level *level, const vx_actor *actor) 
 }
 
 /* Of the body at an index of the store. One that changes hands is only wrong for a step. */
-static inline vx_haunts *vx_body_haunts(const vx_level *level, size_t index) {
-    return &level->haunts.items[index];
+static inline vx_prefetch_list *vx_body_prefetch_list(const vx_level *level, size_t index) {
+    return &level->prefetch_lists.items[index];
 }
 
 /* For a loop that is about to come to this actor. */

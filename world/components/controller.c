@@ -7,7 +7,7 @@
 static void set_defaults(void *data) {
     *(vx_controller *)data = (vx_controller){.ai = true,
                                              .state = "idle",
-                                             .temper = {.looks_around = true,
+                                             .traits = {.looks_around = true,
                                                         .sight = 64,
                                                         .halt = 5,
                                                         .flee = 3,
@@ -30,14 +30,14 @@ static float cosine(float degrees) {
 }
 
 static vx_err configure(vx_level *level, void *data) {
-    vx_temper *temper = &((vx_controller *)data)->temper;
-    if (temper->flee > temper->halt)
+    vx_creature_traits *traits = &((vx_controller *)data)->traits;
+    if (traits->flee > traits->halt)
         return vx_fail(VX_ERR_INVALID, "flee is %s and halt is %s; flee must not be the greater",
-                       VX_NUMBER(temper->flee), VX_NUMBER(temper->halt));
+                       VX_NUMBER(traits->flee), VX_NUMBER(traits->halt));
     /* All round means all round, whatever the rounding. */
-    temper->view_cosine = temper->field_of_view < 360 ? cosine(temper->field_of_view / 2) : -2;
-    VX_TRY(vx_sound_require(level, &temper->idle_sound));
-    return vx_sound_require(level, &temper->alert_sound);
+    traits->view_cosine = traits->field_of_view < 360 ? cosine(traits->field_of_view / 2) : -2;
+    VX_TRY(vx_sound_require(level, &traits->idle_sound));
+    return vx_sound_require(level, &traits->alert_sound);
 }
 
 static void on_attach(const vx_component *component) {
@@ -54,7 +54,7 @@ static void stop_body(const vx_component *component) {
 }
 
 #define TRAIT(name, type, ...) \
-    VX_PROPERTY(vx_controller, temper.name, #name, type, VX_SAVED, __VA_ARGS__)
+    VX_PROPERTY(vx_controller, traits.name, #name, type, VX_SAVED, __VA_ARGS__)
 
 static const vx_property properties[] = {
     VX_PROPERTY(vx_controller, ai, "ai", BOOL, VX_SAVED,
@@ -122,8 +122,8 @@ static void drive(vx_level *level, vx_actor *actor, vx_inputs *inputs, bool movi
         }
     }
     if (body)
-        vx_haunts_note(
-            vx_body_haunts(level, vx_component_place(&level->stores[VX_BODY], actor) - 1),
+        vx_prefetch_list_update(
+            vx_body_prefetch_list(level, vx_component_place(&level->stores[VX_BODY], actor) - 1),
             level->world, &body->physique, &actor->motion, level->tick);
 }
 
@@ -151,7 +151,7 @@ static void prefetch_ahead(const vx_level *level, const vx_actor_list *players, 
         vx_actor_prefetch(actor);
         vx_inputs_prefetch(controller_of(level, actor)->inputs, level->tick, 1);
         if (place)
-            vx_prefetch_range(vx_body_haunts(level, place - 1), sizeof(vx_haunts));
+            vx_prefetch_range(vx_body_prefetch_list(level, place - 1), sizeof(vx_prefetch_list));
     }
     if (i + 2 < players->count)
         vx_body_prefetch(level, players->items[i + 2]);

@@ -11,7 +11,7 @@ typedef struct vx_controller {
     vx_mind mind;
     char state[8];      /* the name of mind.state */
     vx_actor_id target; /* mind.target's */
-    vx_temper temper;
+    vx_creature_traits traits;
 } vx_controller;
 
 extern const vx_component_type vx_controller_type;

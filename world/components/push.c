@@ -156,7 +156,8 @@ void vx_bodies_push_apart(vx_level *level, vx_crowd *crowd) {
     for (size_t i = 0; i < pushed; i++) {
         if (i + 6 < pushed) {
             vx_actor_prefetch(store->entries.items[members[i + 6].index].owner);
-            vx_prefetch_range(vx_body_haunts(level, members[i + 6].index), sizeof(vx_haunts));
+            vx_prefetch_range(vx_body_prefetch_list(level, members[i + 6].index),
+                              sizeof(vx_prefetch_list));
         }
         if (i + 3 < pushed)
             vx_body_prefetch(level, store->entries.items[members[i + 3].index].owner);

@@ -19,7 +19,7 @@ enum { VX_ACTOR_NAME_SIZE = 33, VX_ACTOR_GRIDS = 2 };
 
 /* See blame.h. */
 typedef struct vx_blame {
-    uint32_t spawner, toucher;
+    uint32_t spawner, instigator;
 } vx_blame;
 
 /* Its memory lasts as long as the level, and is reused. Keep an id or a vx_actor_ref. */
@@ -41,7 +41,7 @@ typedef struct vx_actor {
     uint32_t grid_index[VX_ACTOR_GRIDS];
     char name[VX_ACTOR_NAME_SIZE];
     vx_blame blame;
-    uint64_t touch_ends; /* a tick */
+    uint64_t instigator_until; /* a tick */
 } vx_actor;
 
 /* Finds an actor again without a look-up. All zeroes is none. */

@@ -89,7 +89,7 @@ void vx_factory_free(vx_factory *factory);
 vx_err vx_factory_add_class(vx_factory *factory, const vx_class *type);
 vx_err vx_factory_add_component(vx_factory *factory, const vx_component_type *type,
                                 vx_component_kind *kind);
-/* Frees the class. VX_ERR_BUSY while it has actors: see vx_keeper_remove_class(). */
+/* Frees the class. VX_ERR_BUSY while it has actors: see vx_actor_store_remove_class(). */
 vx_err vx_factory_remove_class(vx_factory *factory, vx_class *type);
 /* For names as people type them: the message offers the nearest. */
 vx_err vx_factory_find_class(const vx_factory *factory, const char *name, vx_class **type);

@@ -44,7 +44,7 @@ void vx_level_destroy(vx_level *level) {
     VX_EACH (page, &level->pages)
         free(*page);
     vx_overlaps_free(&level->overlaps);
-    vx_array_free(&level->haunts);
+    vx_array_free(&level->prefetch_lists);
     vx_array_free(&level->models);
     vx_array_free(&level->pages);
     vx_array_free(&level->actors);

@@ -10,7 +10,7 @@
 #include "world/components/overlaps.h"
 #include "world/level/factory.h"
 #include "world/level/grid.h"
-#include "world/physics/haunts.h"
+#include "world/physics/prefetch_list.h"
 
 enum {
     VX_MAX_SEARCH_RADIUS = 1024,
@@ -93,7 +93,7 @@ struct vx_level {
     VX_ARRAY(vx_actor *) pages;
     vx_actor_list free_slots, spawning, doomed;
     VX_ARRAY(vx_detachment) detaching;
-    VX_ARRAY(vx_haunts) haunts; /* see vx_body_haunts() */
+    VX_ARRAY(vx_prefetch_list) prefetch_lists; /* see vx_body_prefetch_list() */
 };
 
 vx_level *vx_level_create(vx_world *world, vx_factory *factory, size_t max_actors);

@@ -34,9 +34,9 @@ vx_motion vx_read_motion(vx_reader *reader) {
     return motion;
 }
 
-void vx_leftovers_free(vx_leftovers *leftovers) {
-    vx_writer_free(&leftovers->components);
-    vx_writer_free(&leftovers->properties);
+void vx_unknown_fields_free(vx_unknown_fields *unknown_fields) {
+    vx_writer_free(&unknown_fields->components);
+    vx_writer_free(&unknown_fields->properties);
 }
 
 static void write_stored(vx_writer *writer, const stored_component *stored) {
@@ -83,16 +83,17 @@ static void write_properties(vx_writer *writer, const vx_component_type *type, c
     }
 }
 
-static void write_leftover_properties(vx_writer *writer, const vx_component_type *type,
-                                      const vx_leftovers *leftovers) {
-    vx_reader reader = vx_reader_of(vx_writer_bytes(&leftovers->properties));
+static void write_unknown_properties(vx_writer *writer, const vx_component_type *type,
+                                     const vx_unknown_fields *unknown_fields) {
+    vx_reader reader = vx_reader_of(vx_writer_bytes(&unknown_fields->properties));
     for (stored_component stored; read_stored(&reader, &stored);)
         if (strcmp(stored.id.text, type->id.text) == 0)
             vx_write_raw(writer, stored.properties.data, stored.properties.size);
 }
 
 static void write_component(vx_writer *writer, const vx_level *level, const vx_actor *actor,
-                            const vx_component_type *type, const vx_leftovers *leftovers) {
+                            const vx_component_type *type,
+                            const vx_unknown_fields *unknown_fields) {
     const void *inherited = vx_prototypes_find(&actor->type->components, type->kind);
     const vx_component_entry *entry = entry_of(level, actor, type);
     if (!entry) {
@@ -106,7 +107,7 @@ static void write_component(vx_writer *writer, const vx_level *level, const vx_a
     vx_write_varint(writer, disabled ? STORED_DISABLED : 0);
     size_t begun = vx_write_begin_blob(writer), empty = writer->size;
     /* These go first, so that a value set since then wins. */
-    write_leftover_properties(writer, type, leftovers);
+    write_unknown_properties(writer, type, unknown_fields);
     write_properties(writer, type, vx_component_get(level, actor, type->kind), inherited);
     if (inherited && !disabled && writer->size == empty)
         writer->size = start;
@@ -115,10 +116,10 @@ static void write_component(vx_writer *writer, const vx_level *level, const vx_a
 }
 
 void vx_write_components(vx_writer *writer, const vx_level *level, const vx_actor *actor,
-                         const vx_leftovers *leftovers) {
+                         const vx_unknown_fields *unknown_fields) {
     VX_EACH (type, &level->factory->component_types)
-        write_component(writer, level, actor, *type, leftovers);
-    vx_reader reader = vx_reader_of(vx_writer_bytes(&leftovers->components));
+        write_component(writer, level, actor, *type, unknown_fields);
+    vx_reader reader = vx_reader_of(vx_writer_bytes(&unknown_fields->components));
     for (stored_component stored; read_stored(&reader, &stored);) {
         const vx_component_type *type = type_named(level, &stored.id);
         if (!type || !entry_of(level, actor, type))
@@ -154,10 +155,10 @@ static vx_err put_properties(const vx_component_type *type, void *data, vx_bytes
 
 /* Adds the component to `own`, or leaves it to the class if its properties are refused. */
 static void prepare_component(vx_level *level, const vx_class *base, stored_component stored,
-                              vx_prototypes *own, vx_leftovers *leftovers) {
+                              vx_prototypes *own, vx_unknown_fields *unknown_fields) {
     const vx_component_type *type = type_named(level, &stored.id);
     if (!type) {
-        write_stored(&leftovers->components, &stored);
+        write_stored(&unknown_fields->components, &stored);
         return;
     }
     if (stored.flags & STORED_REMOVED || vx_prototypes_find(own, type->kind))
@@ -170,10 +171,11 @@ static void prepare_component(vx_level *level, const vx_class *base, stored_comp
                        base->id.text, vx_error_message());
         free(own->items[--own->count].data);
         bool inherited = vx_prototypes_find(&base->components, type->kind) != NULL;
-        write_stored(inherited ? &leftovers->properties : &leftovers->components, &stored);
+        write_stored(inherited ? &unknown_fields->properties : &unknown_fields->components,
+                     &stored);
     } else if (unused.size > 0) {
         stored.properties = vx_writer_bytes(&unused);
-        write_stored(&leftovers->properties, &stored);
+        write_stored(&unknown_fields->properties, &stored);
     }
     vx_writer_free(&unused);
 }
@@ -182,13 +184,13 @@ void vx_peek_component(vx_level *level, const vx_class *base, vx_bytes component
                        vx_component_kind kind, void *data) {
     const vx_component_type *type = level->factory->component_types.items[kind];
     vx_prototypes own = {0};
-    vx_leftovers unused = {0};
+    vx_unknown_fields unused = {0};
     vx_reader reader = vx_reader_of(components);
     for (stored_component stored; read_stored(&reader, &stored);)
         if (type_named(level, &stored.id) == type)
             prepare_component(level, base, stored, &own, &unused);
     memcpy(data, vx_prototypes_open(&own, level->factory, base, kind), type->size);
-    vx_leftovers_free(&unused);
+    vx_unknown_fields_free(&unused);
     vx_prototypes_free(&own);
 }
 
@@ -204,14 +206,15 @@ static void apply_flags(vx_level *level, vx_actor *actor, vx_bytes components) {
 }
 
 vx_err vx_actor_restore(vx_level *level, const char *class_name, vx_spawn_def def,
-                        vx_bytes components, vx_leftovers *leftovers, vx_actor_ref *spawned) {
+                        vx_bytes components, vx_unknown_fields *unknown_fields,
+                        vx_actor_ref *spawned) {
     vx_class *base;
     VX_TRY(vx_factory_find_class(level->factory, class_name, &base));
-    vx_leftovers_free(leftovers);
+    vx_unknown_fields_free(unknown_fields);
     vx_prototypes own = {0};
     vx_reader reader = vx_reader_of(components);
     for (stored_component stored; read_stored(&reader, &stored);)
-        prepare_component(level, base, stored, &own, leftovers);
+        prepare_component(level, base, stored, &own, unknown_fields);
     def.components = &own;
     vx_level_lock(level);
     vx_err err = vx_reader_check(&reader);
@@ -224,15 +227,16 @@ vx_err vx_actor_restore(vx_level *level, const char *class_name, vx_spawn_def de
     return err;
 }
 
-void vx_actor_use_leftovers(vx_level *level, vx_actor *actor, vx_leftovers *leftovers) {
-    if (leftovers->components.size == 0 || actor->state == VX_ACTOR_DOOMED)
+void vx_actor_apply_unknown_fields(vx_level *level, vx_actor *actor,
+                                   vx_unknown_fields *unknown_fields) {
+    if (unknown_fields->components.size == 0 || actor->state == VX_ACTOR_DOOMED)
         return;
-    vx_writer waiting = leftovers->components;
-    leftovers->components = (vx_writer){0};
+    vx_writer waiting = unknown_fields->components;
+    unknown_fields->components = (vx_writer){0};
     vx_prototypes own = {0};
     vx_reader reader = vx_reader_of(vx_writer_bytes(&waiting));
     for (stored_component stored; read_stored(&reader, &stored);)
-        prepare_component(level, actor->type, stored, &own, leftovers);
+        prepare_component(level, actor->type, stored, &own, unknown_fields);
     VX_EACH (prototype, &own)
         (void)vx_component_attach(level, actor, prototype->kind,
                                   prototype->data); /* unless it has one */
@@ -242,18 +246,18 @@ void vx_actor_use_leftovers(vx_level *level, vx_actor *actor, vx_leftovers *left
 }
 
 void vx_write_actor(vx_writer *writer, const vx_level *level, const vx_actor *actor,
-                    const vx_leftovers *leftovers) {
+                    const vx_unknown_fields *unknown_fields) {
     vx_write_varint(writer, VERSION);
     vx_write_string(writer, actor->type->id.text);
     vx_write_motion(writer, &actor->motion);
     vx_write_vec3(writer, actor->look);
     vx_write_string(writer, actor->name);
     size_t begun = vx_write_begin_blob(writer);
-    vx_write_components(writer, level, actor, leftovers);
+    vx_write_components(writer, level, actor, unknown_fields);
     vx_write_end_blob(writer, begun);
     if (vx_blame_player(level, actor)) {
         vx_write_varint(writer, actor->blame.spawner);
-        vx_write_varint(writer, vx_blame_toucher(level, actor));
+        vx_write_varint(writer, vx_blame_instigator(level, actor));
     }
 }
 
@@ -269,7 +273,7 @@ vx_err vx_read_actor(vx_bytes record, vx_saved_actor *saved) {
     saved->blame = (vx_blame){0};
     if (vx_reader_left(&reader) > 0) {
         saved->blame.spawner = (uint32_t)vx_read_varint(&reader, MAX_PLAYER_NUMBER);
-        saved->blame.toucher = (uint32_t)vx_read_varint(&reader, MAX_PLAYER_NUMBER);
+        saved->blame.instigator = (uint32_t)vx_read_varint(&reader, MAX_PLAYER_NUMBER);
     }
     return vx_reader_check(&reader);
 }

@@ -8,22 +8,24 @@ void vx_write_motion(vx_writer *writer, const vx_motion *motion);
 vx_motion vx_read_motion(vx_reader *reader);
 
 /* What a stored actor has that cannot be used now. It is written back as it came. */
-typedef struct vx_leftovers {
+typedef struct vx_unknown_fields {
     vx_writer components; /* of unknown types */
     vx_writer properties; /* of known types: unknown names, and refused values */
-} vx_leftovers;
+} vx_unknown_fields;
 
-void vx_leftovers_free(vx_leftovers *leftovers);
+void vx_unknown_fields_free(vx_unknown_fields *unknown_fields);
 
 /* Writes nothing for an actor that is just as its class makes it. */
 void vx_write_components(vx_writer *writer, const vx_level *level, const vx_actor *actor,
-                         const vx_leftovers *leftovers);
-/* Spawns an actor with what vx_write_components() wrote, and replaces `leftovers`. */
+                         const vx_unknown_fields *unknown_fields);
+/* Spawns an actor with what vx_write_components() wrote, and replaces `unknown_fields`. */
 vx_err vx_actor_restore(vx_level *level, const char *class_name, vx_spawn_def def,
-                        vx_bytes components, vx_leftovers *leftovers, vx_actor_ref *spawned);
+                        vx_bytes components, vx_unknown_fields *unknown_fields,
+                        vx_actor_ref *spawned);
 
 /* With the level locked: attaches the leftover components whose types have since come. */
-void vx_actor_use_leftovers(vx_level *level, vx_actor *actor, vx_leftovers *leftovers);
+void vx_actor_apply_unknown_fields(vx_level *level, vx_actor *actor,
+                                   vx_unknown_fields *unknown_fields);
 
 typedef struct vx_saved_actor {
     vx_id class_id;
@@ -35,7 +37,7 @@ typedef struct vx_saved_actor {
 } vx_saved_actor;
 
 void vx_write_actor(vx_writer *writer, const vx_level *level, const vx_actor *actor,
-                    const vx_leftovers *leftovers);
+                    const vx_unknown_fields *unknown_fields);
 /* VX_ERR_VERSION for a record from a newer release. */
 vx_err vx_read_actor(vx_bytes record, vx_saved_actor *saved);
 

@@ -10,7 +10,7 @@
  * and classes keep each property whose name, type and range still fit; all else is as new. Taking
  * over from a live type calls nothing. From a dormant one, components are attached and begin play
  * afresh. It fails, changing nothing, only as vx_factory_check_component() does. Afterwards call
- * vx_keeper_wake(), for stored components of a type that was unknown. */
+ * vx_actor_store_wake(), for stored components of a type that was unknown. */
 vx_err vx_level_put_component(vx_level *level, const vx_component_type *type,
                               vx_component_kind *kind);
 /* Calls `end_play` and `destroy` on each component, and makes the type dormant. Nothing that the

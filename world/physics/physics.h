@@ -46,7 +46,7 @@ void vx_physics_shove(const vx_world *world, const vx_physique *physique, vx_vec
                       vx_motion *motion);
 /* Whether the body could go that way, over steps, without meeting a wall, a long drop or unloaded
  * space. If so, `motion` is put where it would end. A walker's way lies across its up side. */
-bool vx_physics_scout(vx_world *world, const vx_physique *physique, vx_vec3 metres,
+bool vx_physics_probe(vx_world *world, const vx_physique *physique, vx_vec3 metres,
                       vx_motion *motion);
 
 vx_pos vx_motion_centre(const vx_physique *physique, const vx_motion *motion);

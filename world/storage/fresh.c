@@ -1,4 +1,4 @@
-/* Generated chunks that wait for the decorator. The mark that a chunk has had its turn is in its
+/* Generated chunks that wait for the decorator. The mark that a chunk has had its pass is in its
  * region's record, so it commits with the chunk and with whatever else the decorator did. */
 #include "world/field/emitters.h"
 #include "world/storage/loader_state.h"
@@ -6,7 +6,7 @@
 typedef struct fresh_chunk {
     vx_voxels voxels;
     vx_writer actors;
-    bool is_new; /* or else it waits for a turn that it has missed */
+    bool is_new; /* or else it waits for a pass that it has missed */
 } fresh_chunk;
 
 void vx_loader_clear_decorators(vx_loader *loader) {
@@ -79,13 +79,13 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
         vx_write_raw(&fresh->actors, actors.data, actors.size);
         vx_map_put(&loader->fresh, vx_key_ivec3(vx_slot_pos(slot)), fresh);
         slot->state = VX_SLOT_FRESH;
-        vx_ring_append(&loader->fresh_queue, &slot->ring);
+        vx_list_append(&loader->fresh_queue, &slot->node);
         return;
     }
     if (is_new) {
         VX_EACH (mod, &loader->decorators)
             if (mod->state == VX_DECORATOR_OFF)
-                vx_slot_miss_turn(loader, slot, mod);
+                vx_slot_miss_pass(loader, slot, mod);
         mark_decorated(slot);
         vx_source_record(loader->source, plan, region->pos);
     }
@@ -93,7 +93,7 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
 }
 
 static fresh_chunk *take(vx_loader *loader, vx_slot *slot) {
-    vx_ring_remove(&slot->ring);
+    vx_list_remove(&slot->node);
     return vx_map_remove(&loader->fresh, vx_key_ivec3(vx_slot_pos(slot)));
 }
 
@@ -107,7 +107,7 @@ void vx_slot_drop_fresh(vx_loader *loader, vx_slot *slot) {
     free_fresh(take(loader, slot));
 }
 
-/* Stores the chunk if any block differs. The survey knew only the generated emitters. */
+/* Stores the chunk if any block differs. The scan knew only the generated emitters. */
 static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *generated,
                          const vx_voxels *decorated) {
     const vx_ivec3 pos = vx_slot_pos(slot);
@@ -131,19 +131,19 @@ static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *gene
     vx_writer_free(&encoded);
 }
 
-static void take_first_turns(vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
+static void take_first_passes(vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
     vx_region *region = vx_slot_region(slot);
     mark_decorated(slot);
     vx_voxels generated = vx_voxels_copy(voxels);
-    vx_decoration turn = {vx_slot_pos(slot), voxels, .empty = vx_voxels_are_air(voxels)};
+    vx_decoration pass = {vx_slot_pos(slot), voxels, .empty = vx_voxels_are_air(voxels)};
     bool changed = false;
     VX_EACH (mod, &loader->decorators) {
         const vx_decoration_result result = mod->state == VX_DECORATOR_WORKS
-                                                ? mod->decorate(mod->user, &turn)
+                                                ? mod->decorate(mod->user, &pass)
                                                 : VX_DECORATION_FAILED;
         changed |= result == VX_DECORATION_CHANGED;
         if (result == VX_DECORATION_FAILED || result == VX_DECORATION_STOPPED)
-            vx_slot_miss_turn(loader, slot, mod);
+            vx_slot_miss_pass(loader, slot, mod);
     }
     if (changed)
         keep_changes(loader, slot, &generated, voxels);
@@ -153,7 +153,7 @@ static void take_first_turns(vx_loader *loader, vx_slot *slot, vx_voxels *voxels
 
 static void admit(vx_loader *loader, vx_slot *slot, fresh_chunk *fresh) {
     if (fresh->is_new)
-        take_first_turns(loader, slot, &fresh->voxels);
+        take_first_passes(loader, slot, &fresh->voxels);
     vx_slot_install(loader, slot, fresh->voxels, vx_writer_bytes(&fresh->actors));
     fresh->voxels = (vx_voxels){0};
     free_fresh(fresh);
@@ -162,8 +162,8 @@ static void admit(vx_loader *loader, vx_slot *slot, fresh_chunk *fresh) {
 bool vx_loader_decorate_next(vx_loader *loader) {
     if (loader->store_full)
         return false;
-    const bool waits = !vx_ring_empty(&loader->fresh_queue);
-    vx_slot *slot = waits ? vx_first_slot(&loader->fresh_queue) : vx_loader_next_late_turn(loader);
+    const bool waits = !vx_list_empty(&loader->fresh_queue);
+    vx_slot *slot = waits ? vx_first_slot(&loader->fresh_queue) : vx_loader_next_late_pass(loader);
     if (!slot)
         return false;
     const vx_ivec3 pos = vx_slot_pos(slot);
@@ -174,7 +174,7 @@ bool vx_loader_decorate_next(vx_loader *loader) {
     vx_loader_hold(loader, pos, slot->priority);
     if (fresh)
         admit(loader, slot, fresh);
-    vx_slot_take_late_turns(loader, slot);
+    vx_slot_take_late_passes(loader, slot);
     vx_loader_release(loader, pos);
     return true;
 }

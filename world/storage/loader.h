@@ -48,7 +48,7 @@ void vx_loader_destroy(vx_loader *loader);
 vx_err vx_loader_set_recipe(vx_loader *loader, vx_bytes recipe);
 void vx_loader_set_history_days(vx_loader *loader, uint32_t days);
 /* Starts on no more than so many chunks in a step, apart from urgent ones. 0 ends that. */
-void vx_loader_ration(vx_loader *loader, unsigned chunks_per_step);
+void vx_loader_throttle(vx_loader *loader, unsigned chunks_per_step);
 /* Call it after the field of a block type has changed. Blocks of a type that had none before begin
  * to give it out some steps later, once their region has been searched. */
 void vx_loader_follow_fields(vx_loader *loader);
@@ -64,7 +64,7 @@ typedef struct vx_loader_watcher {
 /* Replaces the watcher, which is at first all zeroes. */
 void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher);
 
-/* One mod's turn with one chunk. */
+/* One mod's pass with one chunk. */
 typedef struct vx_decoration {
     vx_ivec3 chunk;
     vx_voxels *voxels; /* to be left as they are after a failure */
@@ -80,7 +80,7 @@ typedef enum vx_decoration_result {
     VX_DECORATION_STOPPED, /* failed, at the cost of its whole budget */
 } vx_decoration_result;
 
-/* A mod has one successful turn with each generated chunk: before that enters the world, or else as
+/* A mod has one successful pass with each generated chunk: before that enters the world, or else as
  * soon as it works. Regions that were first explored while no mod decorated are left as they are.
  */
 typedef struct vx_decorating_mod {
@@ -91,7 +91,7 @@ typedef struct vx_decorating_mod {
         VX_DECORATOR_WORKS,
     } state;
     bool wants_empty; /* also chunks that are all air */
-    vx_decoration_result (*decorate)(void *user, vx_decoration *turn);
+    vx_decoration_result (*decorate)(void *user, vx_decoration *pass);
     void *user;
 } vx_decorating_mod;
 
@@ -100,10 +100,10 @@ typedef struct vx_decorating_mod {
 void vx_loader_clear_decorators(vx_loader *loader);
 void vx_loader_add_decorator(vx_loader *loader, vx_decorating_mod mod);
 void vx_loader_finish_decorators(vx_loader *loader);
-/* For a mod that may have been mended: its missed turns are tried at once. */
+/* For a mod that may have been mended: its missed passes are tried at once. */
 void vx_loader_retry_decorator(vx_loader *loader, const char *mod);
 /* Decorates the chunk that has waited longest, stores it if it changed, and puts it in the world.
- * If none waits, it makes up for a missed turn. False if there is neither, or the store is full. */
+ * If none waits, it makes up for a missed pass. False if there is neither, or the store is full. */
 bool vx_loader_decorate_next(vx_loader *loader);
 
 /* Counted: each hold needs a release. Lower priorities load first; use the squared distance in

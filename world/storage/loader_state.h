@@ -1,5 +1,5 @@
 /* What the loader's files share: loader.c has the holds and the unloading, regions.c the regions
- * and their surveys, loading.c the queue and its tasks, fresh.c and late_turns.c the
+ * and their scans, loading.c the queue and its tasks, fresh.c and late_passes.c the
  * decorating, and checkpoint.c the edits. */
 #pragma once
 
@@ -20,34 +20,34 @@ enum {
 };
 
 /* A ring. A list is one of these that stands for no item. */
-typedef struct vx_ring {
-    struct vx_ring *previous, *next;
-} vx_ring;
+typedef struct vx_list {
+    struct vx_list *previous, *next;
+} vx_list;
 
-static inline void vx_ring_init(vx_ring *ring) {
-    *ring = (vx_ring){ring, ring};
+static inline void vx_list_init(vx_list *node) {
+    *node = (vx_list){node, node};
 }
 
-static inline bool vx_ring_empty(const vx_ring *ring) {
-    return ring->next == ring;
+static inline bool vx_list_empty(const vx_list *node) {
+    return node->next == node;
 }
 
-static inline void vx_ring_append(vx_ring *ring, vx_ring *item) {
-    *item = (vx_ring){ring->previous, ring};
-    ring->previous->next = item;
-    ring->previous = item;
+static inline void vx_list_append(vx_list *node, vx_list *item) {
+    *item = (vx_list){node->previous, node};
+    node->previous->next = item;
+    node->previous = item;
 }
 
-static inline void vx_ring_remove(vx_ring *item) {
+static inline void vx_list_remove(vx_list *item) {
     item->previous->next = item->next;
     item->next->previous = item->previous;
-    vx_ring_init(item);
+    vx_list_init(item);
 }
 
 typedef enum vx_slot_state {
     VX_SLOT_EMPTY,
     VX_SLOT_QUEUED,  /* in the loader's queue */
-    VX_SLOT_PARKED,  /* in its region's list, until the surveys around it are done */
+    VX_SLOT_PARKED,  /* in its region's list, until the scans around it are done */
     VX_SLOT_LOADING, /* in a job */
     VX_SLOT_FRESH,   /* generated, and in the list of those to decorate */
     VX_SLOT_DECORATING,
@@ -58,7 +58,7 @@ typedef enum vx_slot_state {
 /* One chunk of a region. */
 typedef struct vx_slot {
     union {
-        vx_ring ring;
+        vx_list node;
         struct vx_load_job *job;
     };
     uint32_t holds;
@@ -81,20 +81,20 @@ typedef struct vx_region {
     /* A region whose chunks load pins itself and its 26 neighbours, as their fields reach in. */
     unsigned pins;
     bool pinning;
-    unsigned unsurveyed; /* among those it pins */
-    vx_ring parked;
+    unsigned unscanned; /* among those it pins */
+    vx_list parked;
 
-    vx_ring survey_queue;
+    vx_list scan_queue;
     uint16_t priority;
-    struct vx_survey *survey;
-    bool surveyed;
-    bool survey_outdated; /* an edited chunk has left since the latest began */
+    struct vx_region_scan *scan;
+    bool scanned;
+    bool scan_outdated; /* an edited chunk has left since the latest began */
     vx_region_plan plan;
     vx_chunk_set empty, with_actors;
     vx_undecorated undecorated;
 } vx_region;
 
-/* When a mod's missed turns are tried. Times are in steps. */
+/* When a mod's missed passes are tried. Times are in steps. */
 typedef struct vx_retry {
     vx_decorator_name mod;
     bool has_due;                 /* some region may have */
@@ -129,13 +129,13 @@ struct vx_loader {
     uint32_t failure_logged_at; /* a step */
 
     vx_map regions;
-    vx_ring survey_queue;
-    size_t surveys_queued;
-    vx_ring queue[VX_LOADER_PRIORITIES];
+    vx_list scan_queue;
+    size_t scans_queued;
+    vx_list queue[VX_LOADER_PRIORITIES];
     unsigned first_priority; /* nothing is queued before it */
     unsigned ration, ration_left;
-    vx_ring idle;        /* oldest first */
-    vx_ring fresh_queue; /* likewise */
+    vx_list idle;        /* oldest first */
+    vx_list fresh_queue; /* likewise */
     vx_map fresh;        /* their blocks, by position */
 
     VX_ARRAY(vx_unsaved_chunk) unsaved; /* oldest first, from `first_unsaved` on */
@@ -143,8 +143,8 @@ struct vx_loader {
     uint64_t journaled_tick; /* of the latest block edit */
 };
 
-static inline vx_slot *vx_first_slot(const vx_ring *list) {
-    return VX_CONTAINER_OF(list->next, vx_slot, ring);
+static inline vx_slot *vx_first_slot(const vx_list *list) {
+    return VX_CONTAINER_OF(list->next, vx_slot, node);
 }
 
 static inline vx_region *vx_slot_region(vx_slot *slot) {
@@ -177,9 +177,9 @@ vx_slot *vx_slot_find(const vx_loader *loader, vx_ivec3 chunk);
 vx_slot *vx_slot_claim(vx_loader *loader, vx_ivec3 chunk);
 /* The slot must be in no list. It and its region may be gone afterwards. */
 void vx_slot_vacate(vx_loader *loader, vx_slot *slot);
-/* Whether its chunks can load. If not, the surveys that it lacks are queued. */
+/* Whether its chunks can load. If not, the scans that it lacks are queued. */
 bool vx_region_prepare(vx_loader *loader, vx_region *region, uint16_t priority);
-void vx_regions_start_surveys(vx_loader *loader);
+void vx_regions_start_scans(vx_loader *loader);
 void vx_regions_free(vx_loader *loader);
 
 /* loading.c */
@@ -198,16 +198,16 @@ void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_byte
 void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors);
 void vx_slot_drop_fresh(vx_loader *loader, vx_slot *slot);
 
-/* late_turns.c */
+/* late_passes.c */
 
-void vx_slot_miss_turn(vx_loader *loader, vx_slot *slot, const vx_decorating_mod *mod);
-/* For a chunk that arrives. Returns whether a mod can make up for a turn with it now. */
+void vx_slot_miss_pass(vx_loader *loader, vx_slot *slot, const vx_decorating_mod *mod);
+/* For a chunk that arrives. Returns whether a mod can make up for a pass with it now. */
 bool vx_slot_make_due(vx_loader *loader, vx_slot *slot);
-/* A loaded chunk with a turn that is due, or NULL. */
-vx_slot *vx_loader_next_late_turn(vx_loader *loader);
+/* A loaded chunk with a pass that is due, or NULL. */
+vx_slot *vx_loader_next_late_pass(vx_loader *loader);
 /* The chunk must be loaded and held. */
-void vx_slot_take_late_turns(vx_loader *loader, vx_slot *slot);
-/* Records which blocks have been edited in chunks that are owed a turn. */
+void vx_slot_take_late_passes(vx_loader *loader, vx_slot *slot);
+/* Records which blocks have been edited in chunks that are owed a pass. */
 void vx_loader_note_edits(vx_loader *loader);
 
 /* checkpoint.c */

@@ -623,8 +623,8 @@ vx_err vx_pages_verify(const vx_pages *pages, bool whole) {
     return err;
 }
 
-vx_err vx_pages_sift(const vx_pages *pages, size_t page,
-                     vx_err (*record)(void *user, vx_bytes key, vx_bytes sealed), void *user) {
+vx_err vx_pages_salvage(const vx_pages *pages, size_t page,
+                        vx_err (*record)(void *user, vx_bytes key, vx_bytes sealed), void *user) {
     uint8_t *bytes = vx_alloc(1, pages->page_size);
     vx_bytes content = {bytes, pages->page_size};
     (void)read_at(pages, page, bytes, pages->page_size); /* a part is better than nothing */

@@ -59,7 +59,7 @@ vx_err vx_pages_check_writes(const vx_pages *pages, vx_tree tree, const vx_pendi
 
 /* For salvage. Visits whatever looks like a record in a page, however damaged the rest of it is.
  * Only a checksum can tell whether it is one. */
-vx_err vx_pages_sift(const vx_pages *pages, size_t page,
-                     vx_err (*record)(void *user, vx_bytes key, vx_bytes sealed), void *user);
+vx_err vx_pages_salvage(const vx_pages *pages, size_t page,
+                        vx_err (*record)(void *user, vx_bytes key, vx_bytes sealed), void *user);
 /* Takes the tables from a page, if it is a whole directory of this or an earlier commit. */
 bool vx_pages_try_directory(vx_pages *pages, size_t page);

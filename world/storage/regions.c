@@ -1,10 +1,10 @@
-/* The regions in use. A survey, on the pool, finds all that loading needs to know about one. */
+/* The regions in use. A scan, on the pool, finds all that loading needs to know about one. */
 #include "core/text.h"
 #include "world/storage/loader_state.h"
 
 enum { NEIGHBOURHOOD = 27 };
 
-typedef struct vx_survey {
+typedef struct vx_region_scan {
     vx_task task;
     vx_source *source;
     vx_ivec3 pos;
@@ -21,7 +21,7 @@ typedef struct vx_survey {
     vx_undecorated undecorated;
     /* Main thread. */
     vx_loader *loader;
-} vx_survey;
+} vx_region_scan;
 
 /* False for one outside the world. */
 static bool neighbour(vx_ivec3 region, int number, vx_ivec3 *pos) {
@@ -34,29 +34,29 @@ static vx_region *find_or_add(vx_loader *loader, vx_ivec3 pos) {
     if (!region) {
         region = VX_NEW(vx_region);
         region->pos = pos;
-        vx_ring_init(&region->parked);
-        vx_ring_init(&region->survey_queue);
+        vx_list_init(&region->parked);
+        vx_list_init(&region->scan_queue);
         vx_map_put(&loader->regions, vx_key_ivec3(pos), region);
     }
     return region;
 }
 
-static void queue_survey(vx_loader *loader, vx_region *region) {
-    if (region->survey || !vx_ring_empty(&region->survey_queue))
+static void queue_scan(vx_loader *loader, vx_region *region) {
+    if (region->scan || !vx_list_empty(&region->scan_queue))
         return;
-    vx_ring_append(&loader->survey_queue, &region->survey_queue);
-    loader->surveys_queued++;
+    vx_list_append(&loader->scan_queue, &region->scan_queue);
+    loader->scans_queued++;
 }
 
-static void stop_survey(vx_loader *loader, vx_region *region) {
-    if (!vx_ring_empty(&region->survey_queue)) {
-        vx_ring_remove(&region->survey_queue);
-        loader->surveys_queued--;
+static void stop_scan(vx_loader *loader, vx_region *region) {
+    if (!vx_list_empty(&region->scan_queue)) {
+        vx_list_remove(&region->scan_queue);
+        loader->scans_queued--;
     }
-    if (region->survey) {
-        vx_pool_cancel(loader->def.pool, &region->survey->task);
+    if (region->scan) {
+        vx_pool_cancel(loader->def.pool, &region->scan->task);
         loader->stats.tasks--;
-        region->survey = NULL;
+        region->scan = NULL;
     }
 }
 
@@ -68,18 +68,18 @@ void vx_loader_follow_fields(vx_loader *loader) {
         return;
     VX_MAP_EACH (entry, &loader->regions) {
         vx_region *region = entry->value;
-        if (!region->surveyed && !region->survey)
+        if (!region->scanned && !region->scan)
             continue;
-        stop_survey(loader, region);
-        queue_survey(loader, region);
+        stop_scan(loader, region);
+        queue_scan(loader, region);
     }
 }
 
 static void drop_if_unused(vx_loader *loader, vx_region *region) {
     if (region->pins > 0 || region->slots)
         return;
-    stop_survey(loader, region);
-    if (region->surveyed && loader->def.world->fields)
+    stop_scan(loader, region);
+    if (region->scanned && loader->def.world->fields)
         vx_fields_drop_region(loader->def.world->fields, region->pos);
     vx_map_remove(&loader->regions, vx_key_ivec3(region->pos));
     vx_array_free(&region->undecorated.mods);
@@ -141,9 +141,9 @@ void vx_slot_vacate(vx_loader *loader, vx_slot *slot) {
 
 bool vx_region_prepare(vx_loader *loader, vx_region *region, uint16_t priority) {
     if (region->pinning)
-        return region->unsurveyed == 0;
+        return region->unscanned == 0;
     region->pinning = true;
-    region->unsurveyed = 0;
+    region->unscanned = 0;
     for (int i = 0; i < NEIGHBOURHOOD; i++) {
         vx_ivec3 pos;
         if (!neighbour(region->pos, i, &pos))
@@ -151,64 +151,62 @@ bool vx_region_prepare(vx_loader *loader, vx_region *region, uint16_t priority) 
         vx_region *near = find_or_add(loader, pos);
         near->pins++;
         near->priority = priority;
-        region->unsurveyed += !near->surveyed;
-        if (!near->surveyed)
-            queue_survey(loader, near);
+        region->unscanned += !near->scanned;
+        if (!near->scanned)
+            queue_scan(loader, near);
     }
-    return region->unsurveyed == 0;
+    return region->unscanned == 0;
 }
 
 /* A damaged chunk is reported when it is loaded; here it just has no emitters. */
-static vx_err collect_emitters(vx_survey *survey) {
+static vx_err collect_emitters(vx_region_scan *scan) {
     vx_chunk_set likely;
-    VX_TRY(vx_source_chunks_with(survey->source, &survey->plan, survey->pos, survey->emitting.bits,
-                                 &likely));
-    for (unsigned i = 0; i < VX_REGION_CHUNKS && !vx_task_cancelled(&survey->task); i++) {
+    VX_TRY(
+        vx_source_chunks_with(scan->source, &scan->plan, scan->pos, scan->emitting.bits, &likely));
+    for (unsigned i = 0; i < VX_REGION_CHUNKS && !vx_task_cancelled(&scan->task); i++) {
         if (!vx_chunk_set_has(&likely, i))
             continue;
-        vx_ivec3 chunk = vx_chunk_at_index(survey->pos, i);
+        vx_ivec3 chunk = vx_chunk_at_index(scan->pos, i);
         vx_voxels voxels = {0};
-        vx_err err =
-            vx_source_read(survey->source, &survey->plan, chunk, survey->type_count, &voxels);
+        vx_err err = vx_source_read(scan->source, &scan->plan, chunk, scan->type_count, &voxels);
         if (vx_is_damage(err))
             continue;
         VX_TRY(err);
-        vx_emitters_collect(&voxels, chunk, &survey->emitting, &survey->emitters);
+        vx_emitters_collect(&voxels, chunk, &scan->emitting, &scan->emitters);
         vx_voxels_free(&voxels);
     }
     return VX_OK;
 }
 
-static vx_err explore(vx_survey *survey) {
-    if (!survey->repeated)
-        VX_TRY(vx_source_plan_by(survey->source, survey->recipe, survey->pos, &survey->plan));
-    if (!survey->repeated && survey->plan.decorates)
-        VX_TRY(vx_undecorated_read(vx_source_store(survey->source), survey->pos,
-                                   &survey->undecorated));
-    vx_err err = vx_source_list(survey->source, VX_TABLE_ACTORS, survey->pos, &survey->with_actors);
+static vx_err explore(vx_region_scan *scan) {
+    if (!scan->repeated)
+        VX_TRY(vx_source_plan_by(scan->source, scan->recipe, scan->pos, &scan->plan));
+    if (!scan->repeated && scan->plan.decorates)
+        VX_TRY(vx_undecorated_read(vx_source_store(scan->source), scan->pos, &scan->undecorated));
+    vx_err err = vx_source_list(scan->source, VX_TABLE_ACTORS, scan->pos, &scan->with_actors);
     if (vx_is_damage(err)) /* each chunk then finds out for itself */
-        memset(&survey->with_actors, 0xff, sizeof survey->with_actors);
+        memset(&scan->with_actors, 0xff, sizeof scan->with_actors);
     else
         VX_TRY(err);
-    if (survey->plan.generator)
-        survey->empty = vx_generator_empty_chunks(survey->plan.generator, survey->pos);
-    return collect_emitters(survey);
+    if (scan->plan.generator)
+        scan->empty = vx_generator_empty_chunks(scan->plan.generator, scan->pos);
+    return collect_emitters(scan);
 }
 
-static void run_survey(vx_task *task) {
-    vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
-    survey->err = explore(survey);
-    if (survey->err)
-        vx_text_copy(survey->cause, sizeof survey->cause, vx_error_message());
+static void run_scan(vx_task *task) {
+    vx_region_scan *scan = VX_CONTAINER_OF(task, vx_region_scan, task);
+    scan->err = explore(scan);
+    if (scan->err)
+        vx_text_copy(scan->cause, sizeof scan->cause, vx_error_message());
 }
 
-static void wake_neighbourhood(vx_loader *loader, vx_ivec3 surveyed) {
+static void wake_neighbourhood(vx_loader *loader, vx_ivec3 scanned) {
     for (int i = 0; i < NEIGHBOURHOOD; i++) {
         vx_ivec3 pos;
-        vx_region *near = neighbour(surveyed, i, &pos) ? vx_region_at(loader, pos) : NULL;
-        if (!near || !near->pinning || --near->unsurveyed > 0)
+        vx_region *near = neighbour(scanned, i, &pos) ? vx_region_at(loader, pos) : NULL;
+        if (!near || !near->pinning || --near->unscanned > 0)
             continue;
-        while (!vx_ring_empty(&near->parked)) {
+        while (!vx_list_empty(&near->parked)) {
             vx_slot *slot = vx_first_slot(&near->parked);
             vx_slot_withdraw(loader, slot);
             vx_slot_enqueue(loader, slot);
@@ -216,15 +214,15 @@ static void wake_neighbourhood(vx_loader *loader, vx_ivec3 surveyed) {
     }
 }
 
-/* Loaded chunks may have edits that the survey did not see, so they speak for themselves. */
-static void finish_repeat(vx_loader *loader, vx_region *region, const vx_survey *survey) {
-    if (region->survey_outdated) {
-        queue_survey(loader, region);
+/* Loaded chunks may have edits that the scan did not see, so they speak for themselves. */
+static void finish_repeat(vx_loader *loader, vx_region *region, const vx_region_scan *scan) {
+    if (region->scan_outdated) {
+        queue_scan(loader, region);
         return;
     }
     const vx_world *world = loader->def.world;
     vx_emitter_list emitters = {0};
-    VX_EACH (emitter, &survey->emitters)
+    VX_EACH (emitter, &scan->emitters)
         if (!vx_world_chunk(world, vx_chunk_of_block(emitter->at)))
             vx_array_push(&emitters, *emitter);
     for (unsigned i = 0; region->slots && i < VX_REGION_CHUNKS; i++) {
@@ -238,74 +236,74 @@ static void finish_repeat(vx_loader *loader, vx_region *region, const vx_survey 
 }
 
 /* No chunk of the region is loaded before the first, so no edit can have overtaken that. */
-static void finish_survey(vx_task *task) {
-    vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
-    vx_loader *loader = survey->loader;
-    vx_region *region = vx_region_at(loader, survey->pos);
-    region->survey = NULL;
+static void finish_scan(vx_task *task) {
+    vx_region_scan *scan = VX_CONTAINER_OF(task, vx_region_scan, task);
+    vx_loader *loader = scan->loader;
+    vx_region *region = vx_region_at(loader, scan->pos);
+    region->scan = NULL;
     loader->stats.tasks--;
-    if (survey->err) {
-        vx_loader_read_failed(loader, survey->err, "region", survey->pos, survey->cause);
-        queue_survey(loader, region);
+    if (scan->err) {
+        vx_loader_read_failed(loader, scan->err, "region", scan->pos, scan->cause);
+        queue_scan(loader, region);
         return;
     }
-    if (survey->repeated) {
-        finish_repeat(loader, region, survey);
+    if (scan->repeated) {
+        finish_repeat(loader, region, scan);
         return;
     }
-    region->surveyed = true;
-    region->plan = survey->plan;
-    region->empty = survey->empty;
-    region->undecorated = survey->undecorated;
-    survey->undecorated = (vx_undecorated){0};
+    region->scanned = true;
+    region->plan = scan->plan;
+    region->empty = scan->empty;
+    region->undecorated = scan->undecorated;
+    scan->undecorated = (vx_undecorated){0};
     for (size_t i = 0; i < VX_COUNT(region->with_actors.words); i++)
-        region->with_actors.words[i] |= survey->with_actors.words[i];
+        region->with_actors.words[i] |= scan->with_actors.words[i];
     if (loader->def.world->fields)
-        vx_fields_set_region(loader->def.world->fields, region->pos, survey->emitters.items,
-                             survey->emitters.count);
+        vx_fields_set_region(loader->def.world->fields, region->pos, scan->emitters.items,
+                             scan->emitters.count);
     wake_neighbourhood(loader, region->pos);
 }
 
-static void release_survey(vx_task *task) {
-    vx_survey *survey = VX_CONTAINER_OF(task, vx_survey, task);
-    vx_array_free(&survey->emitters);
-    vx_array_free(&survey->undecorated.mods);
-    vx_source_release(survey->source);
-    free(survey);
+static void release_scan(vx_task *task) {
+    vx_region_scan *scan = VX_CONTAINER_OF(task, vx_region_scan, task);
+    vx_array_free(&scan->emitters);
+    vx_array_free(&scan->undecorated.mods);
+    vx_source_release(scan->source);
+    free(scan);
 }
 
-void vx_regions_start_surveys(vx_loader *loader) {
-    while (!vx_ring_empty(&loader->survey_queue)) {
-        vx_region *region = VX_CONTAINER_OF(loader->survey_queue.next, vx_region, survey_queue);
-        vx_survey *survey = VX_NEW(vx_survey);
-        survey->task.run = run_survey;
-        survey->task.finish = finish_survey;
-        survey->task.release = release_survey;
-        survey->task.priority = region->priority;
-        survey->source = vx_source_retain(loader->source);
-        survey->pos = region->pos;
-        survey->recipe = vx_source_recipe(loader->source);
-        survey->type_count = loader->def.world->types->all.count;
-        survey->emitting = loader->emitting;
-        survey->loader = loader;
-        survey->repeated = region->surveyed;
-        survey->plan = region->plan;
-        region->survey_outdated = false;
-        if (vx_pool_submit(loader->def.pool, &survey->task)) {
-            release_survey(&survey->task);
+void vx_regions_start_scans(vx_loader *loader) {
+    while (!vx_list_empty(&loader->scan_queue)) {
+        vx_region *region = VX_CONTAINER_OF(loader->scan_queue.next, vx_region, scan_queue);
+        vx_region_scan *scan = VX_NEW(vx_region_scan);
+        scan->task.run = run_scan;
+        scan->task.finish = finish_scan;
+        scan->task.release = release_scan;
+        scan->task.priority = region->priority;
+        scan->source = vx_source_retain(loader->source);
+        scan->pos = region->pos;
+        scan->recipe = vx_source_recipe(loader->source);
+        scan->type_count = loader->def.world->types->all.count;
+        scan->emitting = loader->emitting;
+        scan->loader = loader;
+        scan->repeated = region->scanned;
+        scan->plan = region->plan;
+        region->scan_outdated = false;
+        if (vx_pool_submit(loader->def.pool, &scan->task)) {
+            release_scan(&scan->task);
             return;
         }
-        vx_ring_remove(&region->survey_queue);
-        loader->surveys_queued--;
+        vx_list_remove(&region->scan_queue);
+        loader->scans_queued--;
         loader->stats.tasks++;
-        region->survey = survey;
+        region->scan = scan;
     }
 }
 
 void vx_regions_free(vx_loader *loader) {
     VX_MAP_EACH (entry, &loader->regions) {
         vx_region *region = entry->value;
-        stop_survey(loader, region);
+        stop_scan(loader, region);
         for (unsigned i = 0; region->slots && i < VX_REGION_CHUNKS; i++)
             if (region->slots->at[i].state == VX_SLOT_LOADING)
                 vx_slot_withdraw(loader, &region->slots->at[i]);

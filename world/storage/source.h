@@ -13,7 +13,7 @@ typedef struct vx_region_plan {
     vx_chunk_set stored;           /* the chunks that have a record, or must have one */
     vx_chunk_set unwritable;       /* their records are, or would be, in a bad page */
     bool decorates;                /* there was a decorator when the region was first explored */
-    vx_chunk_set decorated;        /* if so, the chunks that have had their turn */
+    vx_chunk_set decorated;        /* if so, the chunks that have had their pass */
     bool recorded;                 /* the store has this plan */
 } vx_region_plan;
 

@@ -40,7 +40,7 @@ static vx_err decode_region(vx_bytes value, vx_undecorated *undecorated) {
     vx_reader reader = vx_reader_of(value);
     read_words(&reader, undecorated->edited.words, VX_COUNT(undecorated->edited.words));
     for (uint64_t left = vx_read_varint(&reader, value.size); left > 0 && !reader.failure; left--) {
-        vx_missed_turns missed = {0};
+        vx_missed_passes missed = {0};
         vx_read_string(&reader, missed.mod.text, sizeof missed.mod.text);
         read_words(&reader, missed.chunks.words, VX_COUNT(missed.chunks.words));
         vx_array_push(&undecorated->mods, missed);

@@ -1,4 +1,4 @@
-/* The turns that decorators have missed, as the world keeps them: for a region, the chunks that
+/* The passes that decorators have missed, as the world keeps them: for a region, the chunks that
  * each mod has yet to decorate, and for such a chunk, what has been edited in it meanwhile. */
 #pragma once
 
@@ -11,15 +11,15 @@ typedef struct vx_decorator_name {
 } vx_decorator_name;
 typedef VX_ARRAY(vx_decorator_name) vx_decorator_names;
 
-typedef struct vx_missed_turns {
+typedef struct vx_missed_passes {
     vx_decorator_name mod;
     vx_chunk_set chunks;
     vx_chunk_set due; /* those to try next, if they are loaded; not stored */
-} vx_missed_turns;
+} vx_missed_passes;
 
 /* One region's. All zeroes is none. */
 typedef struct vx_undecorated {
-    VX_ARRAY(vx_missed_turns) mods;
+    VX_ARRAY(vx_missed_passes) mods;
     vx_chunk_set edited; /* the chunks that have a vx_edited_blocks */
 } vx_undecorated;
 

@@ -1,4 +1,4 @@
-/* One chunk from a recipe: survey, sample, choose, stamp, pack. */
+/* One chunk from a recipe: scan, sample, choose, stamp, pack. */
 #include "world/terrain/chunk.h"
 
 #include "world/terrain/kernel.h"
@@ -76,7 +76,8 @@ static void choose_blocks(const vx_recipe *recipe, const vx_site *site, palette 
         memset(choices, 0, VX_CHUNK_VOLUME);
 }
 
-static void apply_stamp(const vx_stamp *stamp, palette *types, uint8_t choices[VX_CHUNK_VOLUME]) {
+static void apply_stamp(const vx_block_pattern *stamp, palette *types,
+                        uint8_t choices[VX_CHUNK_VOLUME]) {
     size_t choice = 0;
     while (choice < types->count && types->blocks[choice] != stamp->type)
         choice++;
@@ -96,12 +97,12 @@ bool vx_site_has_terrain(const vx_site *site, const vx_recipe *recipe) {
 }
 
 vx_voxels vx_recipe_generate(const vx_recipe *recipe, vx_ivec3 chunk) {
-    _Static_assert(VX_MAX_RULE_TYPES + 1 + VX_MAX_BODY_SIZES + VX_MAX_FIXTURES <= MAX_CHOICES,
+    _Static_assert(VX_MAX_RULE_TYPES + 1 + VX_MAX_PLANETOID_SIZES + VX_MAX_FIXTURES <= MAX_CHOICES,
                    "a choice must fit a byte");
     vx_site site;
     vx_site_focus(&site, recipe, chunk, chunk);
-    vx_site_survey(&site, recipe, chunk);
-    vx_stamp stamps[VX_MAX_STAMPS];
+    vx_site_scan(&site, recipe, chunk);
+    vx_block_pattern stamps[VX_MAX_STAMPS];
     size_t stamp_count = vx_site_stamps(&site, recipe, stamps);
     if (stamp_count == 0 && !vx_site_has_terrain(&site, recipe))
         return (vx_voxels){0};
@@ -136,7 +137,7 @@ vx_levels vx_recipe_levels_at(const vx_recipe *recipe, vx_ivec3 block) {
     const vx_ivec3 chunk = vx_chunk_of_block(block);
     vx_site site;
     vx_site_focus(&site, recipe, chunk, chunk);
-    vx_site_survey(&site, recipe, chunk);
+    vx_site_scan(&site, recipe, chunk);
     vx_lattice lattice;
     vx_kernel_in_use()->sample(recipe, &site, &lattice);
     vx_ivec3 inside = vx_i3_sub(block, vx_i3_scale(site.chunk, VX_CHUNK_SIDE));

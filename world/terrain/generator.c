@@ -47,7 +47,7 @@ static bool may_hold(const vx_site *site, const vx_recipe *recipe, const uint64_
                      int lowest_solidity) {
     if (site->levels.max[VX_SOLIDITY] >= lowest_solidity)
         return true;
-    vx_stamp stamps[VX_MAX_STAMPS];
+    vx_block_pattern stamps[VX_MAX_STAMPS];
     const size_t count = vx_site_stamps(site, recipe, stamps);
     for (size_t i = 0; i < count; i++)
         if (set_has(types, stamps[i].type))
@@ -76,7 +76,7 @@ static vx_chunk_set chunks_with(const vx_recipe *recipe, vx_ivec3 region, const 
         const vx_ivec3 last =
             vx_site_focus(&site, recipe, first, vx_chunk_at_index(region, VX_REGION_CHUNKS - 1));
         for (vx_ivec3 at = first; at.z <= last.z; at = next_in_box(at, first, last)) {
-            vx_site_survey(&site, recipe, at);
+            vx_site_scan(&site, recipe, at);
             vx_chunk_set_add(&done, vx_chunk_index(at));
             if (may_hold(&site, recipe, types, lowest_solidity))
                 vx_chunk_set_add(&chunks, vx_chunk_index(at));

@@ -107,7 +107,7 @@ KERNEL void add_grain(uint32_t key, float amplitude, vx_ivec3 chunk, floats sums
 
 KERNEL void sample_noise(const vx_recipe *recipe, int channel, vx_ivec3 chunk,
                          floats sums[POINT_VECTORS]) {
-    const vx_noise *noise = &recipe->noises[VX_MIN(channel, VX_CAVE_NOISE)];
+    const vx_terrain_noise *noise = &recipe->noises[VX_MIN(channel, VX_CAVE_NOISE)];
     unsigned salt = VX_SALT_NOISE + (unsigned)channel * (VX_MAX_WAVES + 1);
     for (int i = 0; i < POINT_VECTORS; i++)
         sums[i] = all_floats(noise->base);
@@ -117,10 +117,10 @@ KERNEL void sample_noise(const vx_recipe *recipe, int channel, vx_ivec3 chunk,
         add_wave(recipe, salt + 1 + wave, noise->waves[wave], chunk, sums);
 }
 
-/* The bare shape under the noise, and the ways of the nearest body, at each point. */
+/* The bare shape under the noise, and the ways of the nearest planetoid, at each point. */
 typedef struct ground {
     floats depth[POINT_VECTORS];
-    floats next_depth[POINT_VECTORS]; /* in the second nearest body */
+    floats next_depth[POINT_VECTORS]; /* in the second nearest planetoid */
     floats room[POINT_VECTORS];       /* blocks from here down to the core's shell */
     floats roof[POINT_VECTORS];
     /* For solidity, a factor on the noise; for the other fields, a term. */
@@ -141,21 +141,24 @@ KERNEL void start_ground(const vx_recipe *recipe, vx_ivec3 chunk, ground *shape)
     }
 }
 
-KERNEL void add_body(const vx_recipe *recipe, vx_planetoid body, vx_ivec3 chunk, ground *shape) {
+KERNEL void add_planetoid(const vx_recipe *recipe, vx_planetoid planetoid, vx_ivec3 chunk,
+                          ground *shape) {
     float traits[VX_NOISE_FIELDS];
     for (int field = 0; field < VX_NOISE_FIELDS; field++) {
-        float spread = body.home ? 0 : recipe->noises[field].spread;
-        traits[field] = vx_random_between(&body.traits, -spread, spread);
+        float spread = planetoid.home ? 0 : recipe->noises[field].spread;
+        traits[field] = vx_random_between(&planetoid.traits, -spread, spread);
     }
-    /* Small bodies get lower hills. */
-    float size = (float)body.radius / (float)recipe->sizes.items[recipe->sizes.count - 1].radius;
+    /* Small planetoids get lower hills. */
+    float size =
+        (float)planetoid.radius / (float)recipe->sizes.items[recipe->sizes.count - 1].radius;
     traits[VX_SOLIDITY] = (1 + traits[VX_SOLIDITY]) * (0.4f + 0.6f * size);
-    floats roof = all_floats(body.open ? -VX_SKY_HEIGHT : recipe->cave_roof);
-    vx_ivec3 corner = vx_i3_sub(vx_i3_scale(chunk, VX_CHUNK_SIDE), body.centre);
+    floats roof = all_floats(planetoid.open ? -VX_SKY_HEIGHT : recipe->cave_roof);
+    vx_ivec3 corner = vx_i3_sub(vx_i3_scale(chunk, VX_CHUNK_SIDE), planetoid.centre);
     for (int i = 0; i < POINT_VECTORS; i++) {
         floats x = point_floats(0, i, corner.x), y = point_floats(1, i, corner.y);
         floats z = point_floats(2, i, corner.z);
-        floats distance = square_root(x * x + y * y + z * z), depth = (float)body.radius - distance;
+        floats distance = square_root(x * x + y * y + z * z),
+               depth = (float)planetoid.radius - distance;
         ints nearest = depth > shape->depth[i];
         shape->next_depth[i] = greater(shape->next_depth[i], lesser(depth, shape->depth[i]));
         shape->depth[i] = pick(nearest, depth, shape->depth[i]);
@@ -223,7 +226,7 @@ static TARGET void sample(const vx_recipe *recipe, const vx_site *site, vx_latti
     ground shape;
     start_ground(recipe, site->chunk, &shape);
     for (size_t i = 0; i < site->near.count; i++)
-        add_body(recipe, site->near.items[i], site->chunk, &shape);
+        add_planetoid(recipe, site->near.items[i], site->chunk, &shape);
     add_relief(recipe, site->chunk, &shape);
     store_levels(shape.depth, VX_LEVELS_PER_BLOCK, lattice->levels[VX_SOLIDITY]);
     for (int field = VX_HUMIDITY; field < VX_NOISE_FIELDS; field++) {

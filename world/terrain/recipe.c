@@ -29,16 +29,16 @@ const vx_terrain_number vx_terrain_numbers[] = {
 };
 
 const vx_terrain_number vx_noise_numbers[] = {
-    {"base", offsetof(vx_noise, base), 0, -1, 1, "A constant"},
-    {"grain", offsetof(vx_noise, grain), 0, 0, VX_MAX_AMPLITUDE,
+    {"base", offsetof(vx_terrain_noise, base), 0, -1, 1, "A constant"},
+    {"grain", offsetof(vx_terrain_noise, grain), 0, 0, VX_MAX_AMPLITUDE,
      "The amplitude of a random number that is drawn every 4 blocks"},
-    {"spread", offsetof(vx_noise, spread), 0, 0, 1,
+    {"spread", offsetof(vx_terrain_noise, spread), 0, 0, 1,
      "Each body adds its own constant, up to this far from 0. For solidity it scales the body's "
      "hills by up to this share instead"},
     {0},
 };
 
-static vx_err check_bodies(const vx_recipe *recipe) {
+static vx_err check_planetoids(const vx_recipe *recipe) {
     int32_t radius = 0;
     bool any_major = false;
     VX_EACH (size, &recipe->sizes) {
@@ -75,7 +75,7 @@ static vx_err check_rules(const vx_recipe *recipe) {
 
 vx_err vx_recipe_check(const vx_recipe *recipe) {
     VX_TRY(check_rules(recipe));
-    return recipe->layout == VX_LAYOUT_BODIES ? check_bodies(recipe) : VX_OK;
+    return recipe->layout == VX_LAYOUT_BODIES ? check_planetoids(recipe) : VX_OK;
 }
 
 static void write_numbers(vx_writer *writer, const vx_terrain_number *number, const void *owner) {
@@ -90,7 +90,7 @@ static void write_levels(vx_writer *writer, const vx_levels *levels) {
     }
 }
 
-static void write_noise(vx_writer *writer, const vx_noise *noise) {
+static void write_noise(vx_writer *writer, const vx_terrain_noise *noise) {
     write_numbers(writer, vx_noise_numbers, noise);
     vx_write_varint(writer, noise->wave_count);
     for (int i = 0; i < noise->wave_count; i++) {
@@ -167,7 +167,7 @@ static vx_levels read_levels(vx_reader *reader) {
     return levels;
 }
 
-static void read_noise(vx_reader *reader, vx_noise *noise) {
+static void read_noise(vx_reader *reader, vx_terrain_noise *noise) {
     read_numbers(reader, vx_noise_numbers, noise);
     noise->wave_count = (uint8_t)read_count(reader, VX_MAX_WAVES);
     for (int i = 0; i < noise->wave_count; i++) {
@@ -176,8 +176,9 @@ static void read_noise(vx_reader *reader, vx_noise *noise) {
     }
 }
 
-static vx_body_size read_size(vx_reader *reader) {
-    vx_body_size size = {.radius = read_int(reader, VX_MIN_BODY_RADIUS, VX_MAX_BODY_RADIUS)};
+static vx_planetoid_size read_size(vx_reader *reader) {
+    vx_planetoid_size size = {
+        .radius = read_int(reader, VX_MIN_PLANETOID_RADIUS, VX_MAX_PLANETOID_RADIUS)};
     size.core = vx_read_u16(reader);
     size.major = vx_read_bool(reader);
     return size;
@@ -220,7 +221,7 @@ vx_err vx_recipe_read(vx_bytes bytes, vx_recipe *recipe) {
     read_numbers(&reader, vx_terrain_numbers, recipe);
     for (int i = 0; i < VX_NOISES; i++)
         read_noise(&reader, &recipe->noises[i]);
-    for (size_t left = read_count(&reader, VX_MAX_BODY_SIZES); left; left--)
+    for (size_t left = read_count(&reader, VX_MAX_PLANETOID_SIZES); left; left--)
         vx_array_push(&recipe->sizes, read_size(&reader));
     for (size_t left = read_count(&reader, VX_MAX_FIXTURES); left; left--)
         vx_array_push(&recipe->fixtures, read_fixture(&reader));

@@ -10,9 +10,9 @@ enum {
     VX_MAX_WAVES = 4,
     VX_MAX_WAVE_BITS = 12,
     VX_MAX_AMPLITUDE = 64,
-    VX_MAX_BODY_SIZES = 16,
-    VX_MIN_BODY_RADIUS = 8,
-    VX_MAX_BODY_RADIUS = 120,
+    VX_MAX_PLANETOID_SIZES = 16,
+    VX_MIN_PLANETOID_RADIUS = 8,
+    VX_MAX_PLANETOID_RADIUS = 120,
     VX_MAX_FIXTURES = 8,
     VX_MAX_FIXTURE_SPACING = 4096,
     VX_MAX_RULES = 512,
@@ -37,21 +37,21 @@ typedef struct vx_wave {
     float amplitude;
 } vx_wave;
 
-typedef struct vx_noise {
+typedef struct vx_terrain_noise {
     float base;
     float grain;  /* amplitude of a random number at each lattice point */
-    float spread; /* how far a body's own base may lie from `base` */
+    float spread; /* how far a planetoid's own base may lie from `base` */
     uint8_t wave_count;
     vx_wave waves[VX_MAX_WAVES];
-} vx_noise;
+} vx_terrain_noise;
 
 enum { VX_CAVE_NOISE = VX_NOISE_FIELDS, VX_NOISES };
 
-typedef struct vx_body_size {
+typedef struct vx_planetoid_size {
     int32_t radius;
     uint16_t core;
     bool major; /* may stand at a corner of the grid */
-} vx_body_size;
+} vx_planetoid_size;
 
 /* A block that repeats both ways along x and z, and downward. A spacing of 0 does not repeat. */
 typedef struct vx_fixture {
@@ -76,8 +76,8 @@ typedef struct vx_recipe {
     vx_layout layout;
     /* The rows of vx_terrain_numbers. */
     float relief, cave_width, cave_swell, cave_roof, open_share, spacing, jitter, gap, link_share;
-    vx_noise noises[VX_NOISES];
-    VX_ARRAY(vx_body_size) sizes; /* smallest first */
+    vx_terrain_noise noises[VX_NOISES];
+    VX_ARRAY(vx_planetoid_size) sizes; /* smallest first */
     VX_ARRAY(vx_fixture) fixtures;
     VX_ARRAY(vx_rule) rules;
     VX_ARRAY(vx_biome) biomes;
@@ -92,7 +92,7 @@ typedef struct vx_terrain_number {
 } vx_terrain_number;
 
 extern const vx_terrain_number vx_terrain_numbers[]; /* in a vx_recipe */
-extern const vx_terrain_number vx_noise_numbers[];   /* in a vx_noise */
+extern const vx_terrain_number vx_noise_numbers[];   /* in a vx_terrain_noise */
 
 static inline float *vx_terrain_number_in(const vx_terrain_number *number, const void *owner) {
     return (float *)(void *)((char *)owner + number->offset);

@@ -66,7 +66,7 @@ static vx_err read_wave(const vx_json *node, vx_wave *wave) {
 static vx_err read_noises(const vx_json *root, vx_recipe *recipe) {
     static const char *const keys[VX_NOISES] = {NOISE_KEYS};
     for (int i = 0; i < VX_NOISES; i++) {
-        vx_noise *noise = &recipe->noises[i];
+        vx_terrain_noise *noise = &recipe->noises[i];
         const vx_json *node = vx_json_get(root, keys[i]), *waves = NULL;
         VX_TRY(read_numbers(node, vx_noise_numbers, VX_JSON_KEYS("waves"), noise));
         VX_TRY(vx_json_array(node, "waves", 0, VX_MAX_WAVES, &waves));
@@ -89,12 +89,13 @@ static vx_err read_type(const draft *file, const vx_json *node, const char *key,
 
 static vx_err read_sizes(draft *file, const vx_json *root) {
     const vx_json *list = NULL;
-    VX_TRY(vx_json_array(root, "sizes", 0, VX_MAX_BODY_SIZES, &list));
+    VX_TRY(vx_json_array(root, "sizes", 0, VX_MAX_PLANETOID_SIZES, &list));
     VX_EACH (node, list) {
-        vx_body_size size = {0};
+        vx_planetoid_size size = {0};
         VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("radius", "core", "major")));
         VX_TRY(vx_json_require(node, "radius"));
-        VX_TRY(vx_json_int(node, "radius", VX_MIN_BODY_RADIUS, VX_MAX_BODY_RADIUS, &size.radius));
+        VX_TRY(vx_json_int(node, "radius", VX_MIN_PLANETOID_RADIUS, VX_MAX_PLANETOID_RADIUS,
+                           &size.radius));
         VX_TRY(read_type(file, node, "core", &size.core));
         VX_TRY(vx_json_bool(node, "major", &size.major));
         vx_array_push(&file->recipe.sizes, size);

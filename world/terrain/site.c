@@ -1,17 +1,18 @@
 #include "world/terrain/site.h"
 
-/* How deep in the body the nearest lattice point of the chunks from `first` to `last` is, at most.
+/* How deep in the planetoid the nearest lattice point of the chunks from `first` to `last` is, at
+ * most.
  */
-static inline float depth_in(const vx_planetoid *body, vx_ivec3 first, vx_ivec3 last) {
-    vx_ivec3 offset = body->centre;
+static inline float depth_in(const vx_planetoid *planetoid, vx_ivec3 first, vx_ivec3 last) {
+    vx_ivec3 offset = planetoid->centre;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         offset.v[axis] -= VX_CLAMP(offset.v[axis], first.v[axis] * VX_CHUNK_SIDE,
                                    (last.v[axis] + 1) * VX_CHUNK_SIDE);
-    return (float)body->radius - vx_v3_length(vx_i3_to_v3(offset));
+    return (float)planetoid->radius - vx_v3_length(vx_i3_to_v3(offset));
 }
 
-static float reach_of_bodies(const vx_recipe *recipe) {
+static float reach_of_planetoids(const vx_recipe *recipe) {
     return VX_MAX(VX_SKY_HEIGHT + recipe->relief, VX_CALM_DISTANCE + recipe->gap);
 }
 
@@ -26,29 +27,29 @@ vx_ivec3 vx_site_focus(vx_site *site, const vx_recipe *recipe, vx_ivec3 first, v
     vx_planetoids all;
     vx_cell_planetoids(recipe, cell, &all);
     for (size_t i = 0; i < all.count; i++)
-        if (depth_in(&all.items[i], first, last) > -reach_of_bodies(recipe))
+        if (depth_in(&all.items[i], first, last) > -reach_of_planetoids(recipe))
             site->around.items[site->around.count++] = all.items[i];
     return last;
 }
 
 /* Returns the greatest depth that the chunk may have before relief is added. */
-static float gather_bodies(vx_site *site, const vx_recipe *recipe) {
-    const float reach = reach_of_bodies(recipe);
+static float gather_planetoids(vx_site *site, const vx_recipe *recipe) {
+    const float reach = reach_of_planetoids(recipe);
     float deepest = -reach;
     for (size_t i = 0; i < site->around.count; i++) {
-        const vx_planetoid *body = &site->around.items[i];
-        float depth = depth_in(body, site->chunk, site->chunk);
+        const vx_planetoid *planetoid = &site->around.items[i];
+        float depth = depth_in(planetoid, site->chunk, site->chunk);
         if (depth > -reach)
-            site->near.items[site->near.count++] = *body;
+            site->near.items[site->near.count++] = *planetoid;
         deepest = VX_MAX(deepest, depth);
     }
     return deepest;
 }
 
-void vx_site_survey(vx_site *site, const vx_recipe *recipe, vx_ivec3 chunk) {
+void vx_site_scan(vx_site *site, const vx_recipe *recipe, vx_ivec3 chunk) {
     site->chunk = chunk;
     site->near.count = 0;
-    float deepest = recipe->layout == VX_LAYOUT_BODIES ? gather_bodies(site, recipe)
+    float deepest = recipe->layout == VX_LAYOUT_BODIES ? gather_planetoids(site, recipe)
                                                        : -0.5f - (float)chunk.y * VX_CHUNK_SIDE;
     for (int field = 0; field < VX_NOISE_FIELDS; field++) {
         site->levels.min[field] = -VX_LEVEL_LIMIT;
@@ -61,7 +62,7 @@ void vx_site_survey(vx_site *site, const vx_recipe *recipe, vx_ivec3 chunk) {
 }
 
 /* Cuts the stamp down to the chunk. False if none of it is left. */
-static bool clip(vx_stamp *stamp) {
+static bool clip(vx_block_pattern *stamp) {
     for (int axis = 0; axis < 3; axis++) {
         int32_t *first = &stamp->first.v[axis], step = stamp->step.v[axis];
         if (*first < 0)
@@ -73,17 +74,17 @@ static bool clip(vx_stamp *stamp) {
     return true;
 }
 
-static vx_stamp core_bar(const vx_planetoid *body, vx_ivec3 corner, int axis) {
-    vx_ivec3 centre = vx_i3_sub(body->centre, corner);
-    vx_stamp bar = {body->core, centre, centre, vx_i3(1, 1, 1)};
+static vx_block_pattern core_bar(const vx_planetoid *planetoid, vx_ivec3 corner, int axis) {
+    vx_ivec3 centre = vx_i3_sub(planetoid->centre, corner);
+    vx_block_pattern bar = {planetoid->core, centre, centre, vx_i3(1, 1, 1)};
     bar.first.v[axis]--;
     bar.last.v[axis]++;
     return bar;
 }
 
-static vx_stamp fixture_stamp(const vx_fixture *fixture, vx_ivec3 corner) {
+static vx_block_pattern fixture_stamp(const vx_fixture *fixture, vx_ivec3 corner) {
     vx_ivec3 at = vx_i3_sub(fixture->at, corner);
-    vx_stamp stamp = {fixture->type, at, at, vx_i3(1, 1, 1)};
+    vx_block_pattern stamp = {fixture->type, at, at, vx_i3(1, 1, 1)};
     for (int axis = 0; axis < 3; axis++) {
         int32_t spacing = fixture->spacing.v[axis];
         if (spacing == 0)
@@ -97,7 +98,7 @@ static vx_stamp fixture_stamp(const vx_fixture *fixture, vx_ivec3 corner) {
 }
 
 size_t vx_site_stamps(const vx_site *site, const vx_recipe *recipe,
-                      vx_stamp stamps[VX_MAX_STAMPS]) {
+                      vx_block_pattern stamps[VX_MAX_STAMPS]) {
     vx_ivec3 corner = vx_i3_scale(site->chunk, VX_CHUNK_SIDE);
     size_t count = 0;
     for (size_t i = 0; i < site->near.count; i++) {

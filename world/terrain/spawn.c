@@ -4,7 +4,7 @@
 enum {
     PLANE_SPACING = 24, /* blocks between spots */
     SPOTS_PER_NODE = 8,
-    CLEARANCE = 24, /* blocks from a spot to other bodies, whose pull would upset it */
+    CLEARANCE = 24, /* blocks from a spot to other planetoids, whose pull would upset it */
     MAX_ATTEMPTS = 16,
 };
 
@@ -65,55 +65,60 @@ static vx_pos spot_on_plane(const vx_recipe *recipe, uint32_t number) {
     return vx_pos_move(vx_pos_of_block(at), vx_v3(0.5f, 0, 0.5f));
 }
 
-static bool is_clear_of_others(const vx_recipe *recipe, const vx_planetoid *body, vx_ivec3 at) {
+static bool is_clear_of_others(const vx_recipe *recipe, const vx_planetoid *planetoid,
+                               vx_ivec3 at) {
     vx_planetoids others;
     vx_cell_planetoids(recipe, vx_cell_of_chunk(recipe, vx_chunk_of_block(at)), &others);
     for (size_t i = 0; i < others.count; i++) {
         const vx_planetoid *other = &others.items[i];
         int64_t least = other->radius + CLEARANCE;
-        if (!vx_i3_equal(other->centre, body->centre) &&
+        if (!vx_i3_equal(other->centre, planetoid->centre) &&
             vx_i3_length_squared(vx_i3_sub(at, other->centre)) < least * least)
             return false;
     }
     return true;
 }
 
-/* Above the highest hill, over the middle of one of the body's six sides, where it is level. */
-static vx_ivec3 above_side(const vx_recipe *recipe, const vx_planetoid *body, vx_ivec3 up) {
-    return vx_i3_add(body->centre, vx_i3_scale(up, body->radius + (int32_t)recipe->relief + 1));
+/* Above the highest hill, over the middle of one of the planetoid's six sides, where it is level.
+ */
+static vx_ivec3 above_side(const vx_recipe *recipe, const vx_planetoid *planetoid, vx_ivec3 up) {
+    return vx_i3_add(planetoid->centre,
+                     vx_i3_scale(up, planetoid->radius + (int32_t)recipe->relief + 1));
 }
 
-static vx_pos spot_below(const vx_recipe *recipe, const vx_planetoid *body, vx_ivec3 at,
+static vx_pos spot_below(const vx_recipe *recipe, const vx_planetoid *planetoid, vx_ivec3 at,
                          vx_ivec3 up) {
-    at = descend(recipe, at, up, body->radius);
+    at = descend(recipe, at, up, planetoid->radius);
     return vx_pos_of_block_centre(vx_i3_add(at, vx_i3_scale(up, VX_SPAWN_HEADROOM)));
 }
 
-/* Tries for a body without open caves, and for a spot that no other body overhangs. */
-static vx_pos spot_on_bodies(const vx_recipe *recipe, uint32_t number) {
+/* Tries for a planetoid without open caves, and for a spot that no other planetoid overhangs. */
+static vx_pos spot_on_planetoids(const vx_recipe *recipe, uint32_t number) {
     vx_ivec3 node = spiral(number / SPOTS_PER_NODE, 3), up = vx_i3(0, 1, 0);
-    vx_planetoids bodies;
-    vx_node_planetoids(recipe, node, &bodies);
+    vx_planetoids planetoids;
+    vx_node_planetoids(recipe, node, &planetoids);
     vx_random random = {vx_terrain_hash(recipe, VX_SALT_SPAWN, vx_i3((int32_t)number, 0, 0))};
     for (int attempt = 0; number > 0 && attempt < MAX_ATTEMPTS; attempt++) {
-        const vx_planetoid *body = &bodies.items[vx_random_below(&random, (uint32_t)bodies.count)];
+        const vx_planetoid *planetoid =
+            &planetoids.items[vx_random_below(&random, (uint32_t)planetoids.count)];
         vx_ivec3 side = vx_side_normal((vx_side)vx_random_below(&random, VX_SIDE_COUNT));
-        vx_ivec3 at = above_side(recipe, body, side);
-        int32_t aside = body->radius / 3;
+        vx_ivec3 at = above_side(recipe, planetoid, side);
+        int32_t aside = planetoid->radius / 3;
         for (int axis = 0; axis < 3; axis++)
             if (side.v[axis] == 0)
                 at.v[axis] += (int32_t)vx_random_below(&random, 2 * (uint32_t)aside + 1) - aside;
-        if (!body->open && is_clear_of_others(recipe, body, at))
-            return spot_below(recipe, body, at, side);
+        if (!planetoid->open && is_clear_of_others(recipe, planetoid, at))
+            return spot_below(recipe, planetoid, at, side);
     }
-    /* The home body, at the first node. A link's neighbours lie along its own axis. */
-    const vx_planetoid *body = &bodies.items[bodies.count > 1];
-    if (!is_clear_of_others(recipe, body, above_side(recipe, body, up)) && !body->home)
+    /* The home planetoid, at the first node. A link's neighbours lie along its own axis. */
+    const vx_planetoid *planetoid = &planetoids.items[planetoids.count > 1];
+    if (!is_clear_of_others(recipe, planetoid, above_side(recipe, planetoid, up)) &&
+        !planetoid->home)
         up = vx_i3(1, 0, 0);
-    return spot_below(recipe, body, above_side(recipe, body, up), up);
+    return spot_below(recipe, planetoid, above_side(recipe, planetoid, up), up);
 }
 
 vx_pos vx_recipe_spawn(const vx_recipe *recipe, uint32_t number) {
     return recipe->layout == VX_LAYOUT_PLANE ? spot_on_plane(recipe, number)
-                                             : spot_on_bodies(recipe, number);
+                                             : spot_on_planetoids(recipe, number);
 }

@@ -26,11 +26,11 @@ vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
     if (!is_id)
         return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", word);
     VX_TRY(vx_call_need_all_actors(call));
-    const vx_stored_actor *stored = vx_keeper_find(call->game->keeper, (vx_actor_id)id);
+    const vx_stored_actor *stored = vx_actor_store_find(call->game->actor_store, (vx_actor_id)id);
     if (!stored)
         return vx_fail(VX_ERR_NOT_FOUND, "there is no actor %" PRId64, id);
     VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
-    VX_TRY(vx_keeper_check_dormant(call->game->keeper, stored->id));
+    VX_TRY(vx_actor_store_check_dormant(call->game->actor_store, stored->id));
     return vx_fail(VX_ERR_CORRUPT, "the record of actor %" PRId64 " is damaged", id);
 }
 

@@ -70,17 +70,17 @@ static void offer_transient(vx_call *call, census *taken) {
 }
 
 static vx_err take(vx_call *call, census *taken) {
-    const vx_keeper *keeper = call->game->keeper;
+    const vx_actor_store *actor_store = call->game->actor_store;
     VX_TRY(vx_call_need_all_actors(call));
     if (!taken->begun) {
         VX_TRY(vx_call_spend(call, EFFORT_OF_A_LOOK * vx_game_level(call->game)->actors.count));
         taken->begun = true;
         offer_transient(call, taken);
     }
-    for (; taken->slot < vx_keeper_slots(keeper); taken->slot++) {
+    for (; taken->slot < vx_actor_store_slots(actor_store); taken->slot++) {
         VX_TRY(vx_call_spend(call, EFFORT_OF_A_LOOK));
         const vx_actor *actor;
-        const vx_stored_actor *stored = vx_keeper_at(keeper, taken->slot, &actor);
+        const vx_stored_actor *stored = vx_actor_store_at(actor_store, taken->slot, &actor);
         if (stored)
             offer(call, taken,
                   actor ? row_of(actor, stored->class_name) : (listed){.known = *stored});

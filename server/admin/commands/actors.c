@@ -168,7 +168,7 @@ vx_err vx_command_destroy(vx_call *call) {
     VX_TRY(vx_saving_check_room(call->game));
     int64_t number;
     if (vx_parse_int(vx_arg_peek(call), 1, INT64_MAX, &number) == VX_OK &&
-        vx_keeper_discard(call->game->keeper, (vx_actor_id)number) == VX_OK)
+        vx_actor_store_discard(call->game->actor_store, (vx_actor_id)number) == VX_OK)
         return answer_destroyed(call, (vx_actor_id)number); /* it was dormant */
     VX_TRY(take_actor(call, &actor));
     if (vx_avatar_of_actor(call->game, actor))
@@ -176,7 +176,7 @@ vx_err vx_command_destroy(vx_call *call) {
                        actor->name);
     vx_actor_id id = actor->id;
     vx_level *level = vx_game_level(call->game);
-    vx_call_note_actor(call, vx_actor_change_begin_removal(level, call->game->keeper, actor));
+    vx_call_note_actor(call, vx_actor_change_begin_removal(level, call->game->actor_store, actor));
     vx_level_destroy_actor(level, actor);
     return answer_destroyed(call, id);
 }

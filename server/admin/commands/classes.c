@@ -37,12 +37,12 @@ static class_row *row_of(vx_map *rows, const char *name) {
 
 static vx_err gather_classes(vx_call *call) {
     tally *counted = vx_call_job_memory(call, sizeof *counted, clean_up);
-    const vx_keeper *keeper = call->game->keeper;
+    const vx_actor_store *actor_store = call->game->actor_store;
     VX_TRY(vx_call_need_all_actors(call));
-    for (; counted->slot < vx_keeper_slots(keeper); counted->slot++) {
+    for (; counted->slot < vx_actor_store_slots(actor_store); counted->slot++) {
         VX_TRY(vx_call_spend(call, EFFORT_OF_A_LOOK));
         const vx_actor *loaded;
-        const vx_stored_actor *stored = vx_keeper_at(keeper, counted->slot, &loaded);
+        const vx_stored_actor *stored = vx_actor_store_at(actor_store, counted->slot, &loaded);
         if (stored && !loaded)
             row_of(&counted->rows, stored->class_name)->unloaded++;
     }
@@ -85,11 +85,11 @@ vx_err vx_command_class_add(vx_call *call) {
     if (!*added) {
         VX_TRY(vx_call_record_mods(call));
         VX_TRY(vx_class_load(vx_game_level(call->game), &id));
-        vx_keeper_wake(call->game->keeper);
+        vx_actor_store_wake(call->game->actor_store);
         *added = true;
     }
     size_t woken;
-    if (!vx_keeper_has_woken(call->game->keeper, &woken))
+    if (!vx_actor_store_has_woken(call->game->actor_store, &woken))
         return vx_call_wait_a_step(call);
     vx_call_say(call, "added %s; dormant actors woken: %zu", id.text, woken);
     return vx_call_answer(call, json_pack("{ss sI}", "class", id.text, "woken", (json_int_t)woken));
@@ -102,10 +102,10 @@ static bool has_name(const void *name, const vx_class *type) {
 vx_err vx_command_class_remove(vx_call *call) {
     vx_id id;
     VX_TRY(vx_id_parse(vx_arg_word(call), "base", &id));
-    if (!vx_keeper_thin_out(call->game->keeper, has_name, id.text,
-                            vx_call_memory(call, sizeof(vx_thinning))))
+    if (!vx_actor_store_drain(call->game->actor_store, has_name, id.text,
+                              vx_call_memory(call, sizeof(vx_drain_progress))))
         return vx_call_wait_a_step(call);
-    VX_TRY(vx_keeper_remove_class(call->game->keeper, id.text));
+    VX_TRY(vx_actor_store_remove_class(call->game->actor_store, id.text));
     vx_call_say(call, "removed %s; its saved actors are dormant until it is added again", id.text);
     return vx_call_answer(call, json_pack("{ss}", "class", id.text));
 }

@@ -7,7 +7,7 @@
 #include "server/command/job.h"
 #include "server/command/rows.h"
 #include "server/editor/placement.h"
-#include "world/level/keeper.h"
+#include "world/level/actor_store.h"
 #include "world/level/level_file.h"
 
 enum {
@@ -74,13 +74,13 @@ static vx_err read_optional_box(vx_call *call, vx_level_box *box) {
 }
 
 static vx_err hold_stored_actors(vx_call *call) {
-    const vx_keeper *keeper = call->game->keeper;
-    if (vx_keeper_count(keeper) > VX_LEVEL_MAX_ACTORS)
+    const vx_actor_store *actor_store = call->game->actor_store;
+    if (vx_actor_store_count(actor_store) > VX_LEVEL_MAX_ACTORS)
         return vx_fail(VX_ERR_LIMIT, "the world has %zu actors, and a file holds %d; name a box",
-                       vx_keeper_count(keeper), VX_LEVEL_MAX_ACTORS);
-    for (size_t slot = 0; slot < vx_keeper_slots(keeper); slot++) {
+                       vx_actor_store_count(actor_store), VX_LEVEL_MAX_ACTORS);
+    for (size_t slot = 0; slot < vx_actor_store_slots(actor_store); slot++) {
         const vx_actor *loaded;
-        const vx_stored_actor *stored = vx_keeper_at(keeper, slot, &loaded);
+        const vx_stored_actor *stored = vx_actor_store_at(actor_store, slot, &loaded);
         if (!stored)
             continue;
         vx_call_hold_chunk(call, (loaded ? loaded->motion.position : stored->position).chunk);
@@ -93,12 +93,12 @@ static vx_err hold_stored_actors(vx_call *call) {
 
 static size_t count_left_out(const vx_game *game, vx_level_box box) {
     size_t count = 0;
-    for (size_t slot = 0; slot < vx_keeper_slots(game->keeper); slot++) {
+    for (size_t slot = 0; slot < vx_actor_store_slots(game->actor_store); slot++) {
         const vx_actor *loaded;
-        const vx_stored_actor *stored = vx_keeper_at(game->keeper, slot, &loaded);
+        const vx_stored_actor *stored = vx_actor_store_at(game->actor_store, slot, &loaded);
         count += stored && !loaded &&
                  (!box.size.x || vx_level_box_holds(box, vx_pos_block(stored->position))) &&
-                 vx_keeper_is_dormant(game->keeper, stored->id);
+                 vx_actor_store_is_dormant(game->actor_store, stored->id);
     }
     return count;
 }

@@ -77,8 +77,8 @@ static bool is_of_mod(const void *mod, const vx_class *type) {
 static bool thin_out(vx_call *call, vx_scripts *scripts, const char *mod) {
     const vx_scripted_mod *entry = vx_scripts_find(scripts, mod);
     return (entry && entry->script && vx_handlers_exist(entry->script, VX_ON_STOP)) ||
-           vx_keeper_thin_out(call->game->keeper, is_of_mod, mod,
-                              vx_call_memory(call, sizeof(vx_thinning)));
+           vx_actor_store_drain(call->game->actor_store, is_of_mod, mod,
+                                vx_call_memory(call, sizeof(vx_drain_progress)));
 }
 
 /* Yields the mod's name, which lasts as long as the call. */

@@ -71,10 +71,10 @@ vx_err vx_command_module_load(vx_call *call, vx_modules *modules) {
     if (!job->version) {
         VX_TRY(vx_modules_load(modules, name, &job->library));
         job->version = vx_copy_string(vx_modules_find(modules, name)->version);
-        vx_keeper_wake(call->game->keeper);
+        vx_actor_store_wake(call->game->actor_store);
     }
     size_t woken;
-    if (!vx_keeper_has_woken(call->game->keeper, &woken))
+    if (!vx_actor_store_has_woken(call->game->actor_store, &woken))
         return vx_call_wait_a_step(call);
     const char *version = job->version;
     vx_call_say(call, "loaded %s %s; dormant actors woken: %zu", name, version, woken);
@@ -91,8 +91,8 @@ vx_err vx_command_module_unload(vx_call *call, vx_modules *modules) {
     vx_module *module = vx_modules_find(modules, typed);
     if (!module)
         return vx_fail(VX_ERR_NOT_FOUND, "no module %s is loaded", typed);
-    if (!vx_keeper_thin_out(call->game->keeper, is_of_module, module,
-                            vx_call_memory(call, sizeof(vx_thinning))))
+    if (!vx_actor_store_drain(call->game->actor_store, is_of_module, module,
+                              vx_call_memory(call, sizeof(vx_drain_progress))))
         return vx_call_wait_a_step(call);
     json_t *answer = json_pack("{ss}", "name", module->name);
     vx_call_say(call, "unloaded %s; its saved actors are dormant until it is loaded again",

@@ -22,7 +22,7 @@ enum {
 typedef struct rollback {
     vx_journal_search search;
     vx_reversal reversal;
-    enum { NEW, WAITING, LOADING, SURVEYING, FOLLOWING, RESTORING, DONE } stage;
+    enum { NEW, WAITING, LOADING, SCANNING, FOLLOWING, RESTORING, DONE } stage;
     bool dry;
     size_t next_chunk, next_to_hold;
     unsigned next_block;
@@ -47,8 +47,8 @@ static vx_err note(void *memory, vx_moment moment, vx_block_change change) {
     rollback *job = memory;
     const vx_journal_entry entry = {change.author, change.at, moment.unix_ms,
                                     job->search.cursor.next_stamp};
-    if (job->stage == SURVEYING)
-        vx_reversal_survey(&job->reversal, &entry);
+    if (job->stage == SCANNING)
+        vx_reversal_scan(&job->reversal, &entry);
     else
         vx_reversal_follow(&job->reversal, &entry, change.before, change.after);
     return VX_OK;
@@ -56,8 +56,8 @@ static vx_err note(void *memory, vx_moment moment, vx_block_change change) {
 
 static void conclude(void *memory) {
     rollback *job = memory;
-    if (job->stage == SURVEYING)
-        vx_reversal_end_survey(&job->reversal);
+    if (job->stage == SCANNING)
+        vx_reversal_end_scan(&job->reversal);
     else
         vx_reversal_end_batch(&job->reversal);
 }
@@ -150,8 +150,8 @@ static vx_err load_rollbacks(vx_call *call, rollback *job) {
     if (!vx_call_has_offloaded(call) && order->author < VX_AUTHOR_ROLLBACK)
         order->end_stamp = vx_save_journal(call->game->save)->next_stamp;
     VX_TRY(vx_call_offload(call, load));
-    vx_call_restart_search(call, &job->search, vx_reversal_survey_from_ms(&job->reversal));
-    job->stage = SURVEYING;
+    vx_call_restart_search(call, &job->search, vx_reversal_scan_from_ms(&job->reversal));
+    job->stage = SCANNING;
     return VX_OK;
 }
 
@@ -160,7 +160,7 @@ static void next_batch(vx_call *call, rollback *job) {
     vx_call_restart_search(call, &job->search, vx_reversal_batch_from_ms(&job->reversal));
 }
 
-static vx_err survey(vx_call *call, rollback *job) {
+static vx_err scan(vx_call *call, rollback *job) {
     VX_TRY(vx_call_search_journal(call, &job->search));
     if (job->reversal.takes_back_more && !job->dry) {
         VX_TRY(vx_saving_check_room(call->game));
@@ -174,8 +174,8 @@ static vx_err survey(vx_call *call, rollback *job) {
 static vx_err advance(vx_call *call, rollback *job) {
     if (job->stage == LOADING)
         VX_TRY(load_rollbacks(call, job));
-    if (job->stage == SURVEYING)
-        VX_TRY(survey(call, job));
+    if (job->stage == SCANNING)
+        VX_TRY(scan(call, job));
     while (job->stage != DONE) {
         if (job->stage == FOLLOWING)
             VX_TRY(vx_call_search_journal(call, &job->search));

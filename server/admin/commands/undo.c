@@ -30,7 +30,7 @@ static vx_block swap_block(vx_call *call, vx_ivec3 at, vx_block present) {
 
 /* Both where the actor is and where it will be. */
 static vx_err await_actor(vx_call *call, const vx_actor_change *change) {
-    const vx_stored_actor *stored = vx_keeper_find(call->game->keeper, change->actor);
+    const vx_stored_actor *stored = vx_actor_store_find(call->game->actor_store, change->actor);
     if (stored && !vx_level_find(vx_game_level(call->game), change->actor))
         VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
     vx_pos destination;
@@ -51,7 +51,7 @@ static vx_err swap_actors(vx_call *call, vx_edit *edit) {
         VX_TRY(await_actor(call, change));
         vx_level *level = vx_game_level(call->game);
         if (!vx_call_check_may_change(call, vx_level_find(level, change->actor)) &&
-            !vx_actor_change_swap(level, call->game->keeper, change)) {
+            !vx_actor_change_swap(level, call->game->actor_store, change)) {
             change->undone = !change->undone;
             job->actors++;
         } else {

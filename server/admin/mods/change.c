@@ -161,7 +161,7 @@ static void commit_classes(attempt *work) {
         VX_ASSERT(vx_level_put_class(work->level, type) == VX_OK);
     work->classes.count = 0;
     VX_EACH (id, &dropped)
-        if (vx_keeper_remove_class(work->hosts->game->keeper, id->text))
+        if (vx_actor_store_remove_class(work->hosts->game->actor_store, id->text))
             vx_log_warning("%s", vx_error_message());
     vx_array_free(&dropped);
 }
@@ -230,7 +230,7 @@ static vx_err finish(attempt *work) {
     vx_text_copy(failure, sizeof failure, vx_error_message());
     work->change->committed = true;
     order_scripts(work->hosts);
-    vx_keeper_wake(work->hosts->game->keeper);
+    vx_actor_store_wake(work->hosts->game->actor_store);
     vx_spawning_review(work->hosts->game);
     if (vx_content_rescan(work->hosts->game->assets, name))
         vx_log_error("%s; reload it again", vx_error_message());

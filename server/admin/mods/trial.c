@@ -101,7 +101,7 @@ static vx_err replay(vx_tape *tape) {
     if (!vx_tape_take(tape, VX_FACT_TRIAL, &fields))
         return VX_OK;
     const vx_bytes message = vx_read_blob(&fields, VX_ERROR_MESSAGE_SIZE);
-    vx_tape_insist(tape, vx_reader_check(&fields));
+    vx_tape_require(tape, vx_reader_check(&fields));
     return message.size ? vx_fail(VX_ERR_INVALID, "%.*s", (int)message.size, message.data) : VX_OK;
 }
 

@@ -84,7 +84,7 @@ static bool copy_members(copying *work, JSValueConst source, JSValueConst target
 static JSValue copy_object(copying *work, JSValueConst value, int depth) {
     JSContext *js = work->to->js;
     if (vx_js_is_actor(value))
-        return vx_js_actor_or_ghost(work->to, vx_js_handle_of(value)->owner);
+        return vx_js_actor_or_dead(work->to, vx_js_handle_of(value)->owner);
     bool is_array = is_like(work->from, value, work->plain_array);
     if (depth > MAX_DEPTH || (!is_array && !is_like(work->from, value, work->plain_object)))
         return JS_UNINITIALIZED;

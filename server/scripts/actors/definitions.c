@@ -187,7 +187,7 @@ static void withdraw(const vx_script *owner, const vx_script *next) {
             if (!classes)
                 vx_level_retire_component(level, type->kind);
             else if (own && own->own_kind == type->kind &&
-                     vx_keeper_remove_class(owner->scripts->game->keeper, id->text))
+                     vx_actor_store_remove_class(owner->scripts->game->actor_store, id->text))
                 vx_log_error("mod %s: %s", owner->mod, vx_error_message());
         }
 }
@@ -205,11 +205,12 @@ static void start(vx_script *script, vx_script *previous) {
     set_live(script, true);
     if (previous)
         vx_js_carry_over(script, previous);
-    vx_keeper_wake(script->scripts->game->keeper);
+    vx_actor_store_wake(script->scripts->game->actor_store);
     vx_level_lock(level);
     VX_EACH (avatar, &script->scripts->game->avatars.all)
         if (vx_actor_deref((*avatar)->actor))
-            vx_actor_use_leftovers(level, (*avatar)->actor.actor, &(*avatar)->leftovers);
+            vx_actor_apply_unknown_fields(level, (*avatar)->actor.actor,
+                                          &(*avatar)->unknown_fields);
     vx_level_unlock(level);
 }
 

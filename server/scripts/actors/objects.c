@@ -134,7 +134,7 @@ JSValue vx_js_actor(vx_script *script, vx_actor *actor) {
     return object;
 }
 
-JSValue vx_js_actor_or_ghost(vx_script *script, vx_actor_ref ref) {
+JSValue vx_js_actor_or_dead(vx_script *script, vx_actor_ref ref) {
     return vx_actor_deref(ref)
                ? vx_js_actor(script, ref.actor)
                : vx_js_new_handle(script->js, vx_js_base_prototype(script, VX_JS_ACTOR),

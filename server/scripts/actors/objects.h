@@ -32,7 +32,7 @@ JSValue vx_js_construct(vx_script *script, JSValueConst type, vx_js_base base, v
 JSValueConst vx_js_known_actor(const vx_script *script, const vx_actor *actor);
 
 /* Like vx_js_actor(), but one that is gone gives an object that is not `alive`. */
-JSValue vx_js_actor_or_ghost(vx_script *script, vx_actor_ref ref);
+JSValue vx_js_actor_or_dead(vx_script *script, vx_actor_ref ref);
 /* An object that holds a copy of `handle`, for its finalizer to free with js_free_rt(). */
 JSValue vx_js_new_handle(JSContext *js, JSValueConst prototype, JSClassID class_id,
                          vx_js_handle handle);

@@ -15,11 +15,11 @@
 enum { SLAB_BYTES = 16 * 1024, LARGEST_SMALL = VX_HEAP_STEP * VX_HEAP_CLASSES };
 
 /* Places are offsets from the start of the slab, and 0 is none. */
-typedef struct vx_slab {
-    LIST_ENTRY(vx_slab) among_all, among_roomy;
+typedef struct vx_heap_slab {
+    LIST_ENTRY(vx_heap_slab) among_all, among_roomy;
     size_t bytes;
     uint32_t live, first_free, untouched;
-} vx_slab;
+} vx_heap_slab;
 
 typedef struct header {
     uint32_t place;
@@ -29,13 +29,13 @@ typedef struct header {
     };
 } header;
 
-static header *header_at(vx_slab *slab, uint32_t place) {
+static header *header_at(vx_heap_slab *slab, uint32_t place) {
     return (header *)(void *)((char *)slab + place);
 }
 
-static vx_slab *slab_of(void *block) {
+static vx_heap_slab *slab_of(void *block) {
     header *head = (header *)block - 1;
-    return (vx_slab *)(void *)((char *)head - head->place);
+    return (vx_heap_slab *)(void *)((char *)head - head->place);
 }
 
 static size_t rounded(size_t size) {
@@ -47,7 +47,7 @@ size_t vx_heap_size_of(const void *block) {
 }
 
 /* Makes one from NULL, and frees it for 0 bytes. */
-static vx_slab *resize_slab(vx_heap *heap, vx_slab *slab, size_t bytes) {
+static vx_heap_slab *resize_slab(vx_heap *heap, vx_heap_slab *slab, size_t bytes) {
     vx_watchdog_hold();
     if (slab) {
         LIST_REMOVE(slab, among_all);
@@ -66,7 +66,7 @@ static vx_slab *resize_slab(vx_heap *heap, vx_slab *slab, size_t bytes) {
     return slab;
 }
 
-static void *hand_out(vx_heap *heap, vx_slab *slab, uint32_t place, size_t size) {
+static void *hand_out(vx_heap *heap, vx_heap_slab *slab, uint32_t place, size_t size) {
     header *head = header_at(slab, place);
     *head = (header){.place = place, .steps = (uint32_t)(size / VX_HEAP_STEP)};
     heap->used += size;
@@ -75,12 +75,12 @@ static void *hand_out(vx_heap *heap, vx_slab *slab, uint32_t place, size_t size)
     return head + 1;
 }
 
-static void *make_large(vx_heap *heap, vx_slab *old, size_t size) {
-    vx_slab *slab = resize_slab(heap, old, sizeof(vx_slab) + sizeof(header) + size);
-    return hand_out(heap, slab, sizeof(vx_slab), size);
+static void *make_large(vx_heap *heap, vx_heap_slab *old, size_t size) {
+    vx_heap_slab *slab = resize_slab(heap, old, sizeof(vx_heap_slab) + sizeof(header) + size);
+    return hand_out(heap, slab, sizeof(vx_heap_slab), size);
 }
 
-static bool is_full(const vx_slab *slab, size_t size) {
+static bool is_full(const vx_heap_slab *slab, size_t size) {
     return !slab->first_free && slab->untouched + sizeof(header) + size > SLAB_BYTES;
 }
 
@@ -89,7 +89,7 @@ void *vx_heap_alloc(vx_heap *heap, size_t size) {
     if (size > LARGEST_SMALL)
         return make_large(heap, NULL, size);
     const size_t kind = size / VX_HEAP_STEP - 1;
-    vx_slab *slab = LIST_FIRST(&heap->with_room[kind]);
+    vx_heap_slab *slab = LIST_FIRST(&heap->with_room[kind]);
     if (!slab) {
         slab = resize_slab(heap, NULL, SLAB_BYTES);
         slab->live = slab->first_free = 0;
@@ -111,7 +111,7 @@ void *vx_heap_alloc(vx_heap *heap, size_t size) {
 
 void vx_heap_free(vx_heap *heap, void *block) {
     const size_t size = vx_heap_size_of(block);
-    vx_slab *slab = slab_of(block);
+    vx_heap_slab *slab = slab_of(block);
     heap->used -= size;
     heap->blocks--;
     if (size > LARGEST_SMALL) {
@@ -148,7 +148,7 @@ void *vx_heap_resize(vx_heap *heap, void *block, size_t size) {
 }
 
 void vx_heap_drop(vx_heap *heap) {
-    for (vx_slab *slab = LIST_FIRST(&heap->all), *next; slab; slab = next) {
+    for (vx_heap_slab *slab = LIST_FIRST(&heap->all), *next; slab; slab = next) {
         next = LIST_NEXT(slab, among_all);
         free(slab);
     }

@@ -7,7 +7,7 @@
 
 enum { VX_HEAP_STEP = 16 /* sizes are rounded up to this */, VX_HEAP_CLASSES = 32 };
 
-LIST_HEAD(vx_slabs, vx_slab);
+LIST_HEAD(vx_slabs, vx_heap_slab);
 
 typedef struct vx_heap {
     size_t used, blocks;

@@ -23,7 +23,7 @@ typedef struct decorator {
 
 typedef VX_ARRAY(decorator) decorators;
 
-/* One mod's turn with a chunk. */
+/* One mod's pass with a chunk. */
 typedef struct new_chunk {
     vx_ivec3 pos;
     vx_voxels *voxels;
@@ -163,23 +163,23 @@ static const decorators *active_decorators(const vx_scripted_mod *mod) {
     return running ? decorators_of(mod->script) : &none;
 }
 
-/* All of the mod's decorators or none, so that a later turn does nothing twice. */
-static vx_decoration_result decorate_chunk(void *user, vx_decoration *turn) {
+/* All of the mod's decorators or none, so that a later pass does nothing twice. */
+static vx_decoration_result decorate_chunk(void *user, vx_decoration *pass) {
     vx_script *script = user;
-    new_chunk chunk = {.pos = turn->chunk, .voxels = turn->voxels};
-    if (turn->late && vx_script_author(script, &turn->author))
+    new_chunk chunk = {.pos = pass->chunk, .voxels = pass->voxels};
+    if (pass->late && vx_script_author(script, &pass->author))
         return VX_DECORATION_FAILED;
     vx_decoration_result result = VX_DECORATION_UNCHANGED;
     vx_level_lock(vx_game_level(script->scripts->game));
-    script->by_player = turn->late; /* the failure has been counted once already */
+    script->by_player = pass->late; /* the failure has been counted once already */
     VX_EACH (each, decorators_of(script))
-        if (result <= VX_DECORATION_CHANGED && (!turn->empty || each->wants_empty))
+        if (result <= VX_DECORATION_CHANGED && (!pass->empty || each->wants_empty))
             result = run_decorator(script, each->function, &chunk);
     script->by_player = false;
     vx_level_unlock(vx_game_level(script->scripts->game));
-    vx_voxels_free(result == VX_DECORATION_CHANGED ? turn->voxels : &chunk.draft);
+    vx_voxels_free(result == VX_DECORATION_CHANGED ? pass->voxels : &chunk.draft);
     if (result == VX_DECORATION_CHANGED)
-        *turn->voxels = chunk.draft;
+        *pass->voxels = chunk.draft;
     return result;
 }
 

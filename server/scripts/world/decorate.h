@@ -1,4 +1,4 @@
-/* `decorate`: scripts' turn with new terrain. */
+/* `decorate`: scripts' pass with new terrain. */
 #pragma once
 
 #include "server/scripts/runtime.h"

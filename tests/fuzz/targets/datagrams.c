@@ -90,8 +90,8 @@ static void run_guard(vx_bytes input) {
     host.peers = &peer;
     host.receivedData = (enet_uint8 *)input.data;
     host.receivedDataLength = input.size;
-    const vx_verdict as_server = vx_enet_judge(&host, true),
-                     as_client = vx_enet_judge(&host, false);
+    const vx_verdict as_server = vx_enet_classify(&host, true),
+                     as_client = vx_enet_classify(&host, false);
     VX_ASSERT(as_client.kind != VX_DATAGRAM_CONNECT);
     if (as_server.kind == VX_DATAGRAM_GOOD)
         VX_ASSERT(as_client.kind == VX_DATAGRAM_GOOD && vx_enet_claimed_peer(&host) == 0);

@@ -51,7 +51,7 @@ static void split_facts(vx_bytes facts) {
         const uint8_t kind = vx_read_u8(&reader);
         const vx_bytes fields = vx_read_blob(&reader, facts.size);
         FUZZ_OK(vx_reader_check(&reader));
-        if (sample.turns.size || (kind > VX_TURN_START && kind <= VX_TURN_END)) {
+        if (sample.turns.size || (kind > VX_ENTRY_START && kind <= VX_ENTRY_END)) {
             fuzz_write_move(&sample.turns, kind, fields);
         } else {
             vx_write_u8(&sample.start, kind);
@@ -148,7 +148,7 @@ static void sow_turns(void) {
         const uint8_t kind = fuzz_take_byte(&piece);
         if (kind != VX_FACT_HASH)
             fuzz_write_move(&unchecked, kind, piece);
-        if (kind == VX_TURN_CALL_END && piece.data[0] == 1)
+        if (kind == VX_ENTRY_CALL_END && piece.data[0] == 1)
             fuzz_seed(vx_writer_bytes(&unchecked));
     }
     fuzz_seed_written(&unchecked);
@@ -160,7 +160,7 @@ static void run_start(vx_bytes input) {
     vx_writer facts = {0};
     vx_bytes fields = {0};
     fuzz_take_piece(&input, &fields);
-    vx_write_u8(&facts, VX_TURN_START);
+    vx_write_u8(&facts, VX_ENTRY_START);
     vx_write_blob(&facts, fields);
     vx_reader start = vx_reader_of(vx_writer_bytes(&sample.start));
     vx_read_u8(&start);

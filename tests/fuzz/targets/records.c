@@ -170,7 +170,7 @@ static bool read_pages(vx_pages *pages) {
     for (size_t page = 0; page < sample.database.size / pages->page_size; page++) {
         vx_pages other = *pages;
         vx_pages_try_directory(&other, page);
-        FUZZ_ACCEPTS(vx_pages_sift(pages, page, touch_record, NULL));
+        FUZZ_ACCEPTS(vx_pages_salvage(pages, page, touch_record, NULL));
     }
     if (!FUZZ_ACCEPTS(vx_pages_read_directory(pages)))
         return false;

@@ -32,7 +32,7 @@ INLINE void keep_within_quad(floats *share) {
     *share = 0.9999f - (floats)AT_LEAST_0(rest);
 }
 
-INLINE void sample(const vx_quad *quad, const vx_fill *fill, const run *at, ints *texels) {
+INLINE void sample(const vx_quad *quad, const vx_quad_fill *fill, const run *at, ints *texels) {
     const floats blur = at->z * at->z * at->z * fill->blur;
     const ints halvings = (((ints)blur >> FLOAT_FRACTION_BITS & 255) - FLOAT_BIAS) >> 1;
     const ints wanted = quad->texture->bits - AT_LEAST_0(halvings);
@@ -63,7 +63,7 @@ INLINE void shade(const vx_quad *quad, const run *at, ints *colours) {
     *colours = ~((AT_LEAST_0(r) & 255) << 16 | (AT_LEAST_0(g) & 255) << 8 | (AT_LEAST_0(b) & 255));
 }
 
-INLINE void paint(const vx_quad *quad, const vx_fill *fill, run *at, ints *colours) {
+INLINE void paint(const vx_quad *quad, const vx_quad_fill *fill, run *at, ints *colours) {
     keep_within_quad(&at->across);
     keep_within_quad(&at->down);
     sample(quad, fill, at, colours);
@@ -72,7 +72,7 @@ INLINE void paint(const vx_quad *quad, const vx_fill *fill, run *at, ints *colou
     shade(quad, at, colours);
 }
 
-INLINE void fill_rows(const vx_raster *raster, const vx_quad *quad, const vx_fill *fill) {
+INLINE void fill_rows(const vx_raster *raster, const vx_quad *quad, const vx_quad_fill *fill) {
     const bool black =
         !quad->cut_out && quad->light[0] + quad->light[1] + quad->light[2] + quad->light[3] == 0;
     const floats first = (floats){0, 1, 2, 3, 4, 5, 6, 7} +
@@ -115,16 +115,16 @@ INLINE void fill_rows(const vx_raster *raster, const vx_quad *quad, const vx_fil
 
 #ifdef __x86_64__
 __attribute__((target("avx2"))) static void
-fill_rows_avx2(const vx_raster *raster, const vx_quad *quad, const vx_fill *fill) {
+fill_rows_avx2(const vx_raster *raster, const vx_quad *quad, const vx_quad_fill *fill) {
     /* Copies, which the stores to the picture cannot alias. */
     const vx_raster target = *raster;
     const vx_quad source = *quad;
-    const vx_fill planes = *fill;
+    const vx_quad_fill planes = *fill;
     fill_rows(&target, &source, &planes);
 }
 #endif
 
-void vx_fill_quad(vx_raster *raster, const vx_quad *quad, const vx_fill *fill) {
+void vx_fill_quad(vx_raster *raster, const vx_quad *quad, const vx_quad_fill *fill) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) {
         fill_rows_avx2(raster, quad, fill);

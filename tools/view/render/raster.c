@@ -109,7 +109,7 @@ void vx_raster_quad(vx_raster *raster, const vx_quad *quad) {
     extent covered = nothing;
     for (int i = 0; i < 4; i++)
         include_edge(&covered, corners[i], corners[(i + 1) % 4]);
-    vx_fill fill;
+    vx_quad_fill fill;
     if (!to_pixels(raster, covered, &fill.box))
         return;
     for (int i = 0; i < 4; i++)

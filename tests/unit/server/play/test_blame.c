@@ -135,8 +135,8 @@ TEST(a_touch_wears_off) {
     guest_login(stage, NULL, "bo");
     vx_level *level = vx_game_level(stage->server->game);
     vx_actor *bomb = vx_level_find(level, lay_bomb(stage, NULL, 1));
-    vx_blame_touch(level, bomb, stage_avatar(stage, "bo")->identity.number);
-    stage_run(stage, VX_BLAME_TOUCH_STEPS);
+    vx_blame_interaction(level, bomb, stage_avatar(stage, "bo")->identity.number);
+    stage_run(stage, VX_BLAME_INSTIGATOR_STEPS);
     vx_level_destroy_actor(level, bomb);
     expect_author(stage, 1, "mod:demo");
     stage_close(stage);

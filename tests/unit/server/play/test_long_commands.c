@@ -140,8 +140,9 @@ TEST(stored_actors_are_indexed_counted_and_listed_a_share_at_a_time) {
     vx_call *call = begin(stage, "count base:trigger");
     for (size_t known = 0; !vx_call_advance(call);) {
         stage_run(stage, 1);
-        assert_in_range(vx_keeper_count(stage->server->game->keeper) - known, 0, STORED * 2 / 3);
-        known = vx_keeper_count(stage->server->game->keeper);
+        assert_in_range(vx_actor_store_count(stage->server->game->actor_store) - known, 0,
+                        STORED * 2 / 3);
+        known = vx_actor_store_count(stage->server->game->actor_store);
     }
     assert_int_equal(json_integer_value(json_object_get(vx_call_result_of(call)->json, "count")),
                      STORED + TRANSIENT);
@@ -244,7 +245,7 @@ TEST(a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_r
     assert_int_equal(job.plan.spawned, 700);
     place_until_more_spawn(stage, &job);
     assert_in_range(job.plan.spawned, 701, 1999);
-    assert_int_equal(vx_keeper_count(stage->server->game->keeper), job.plan.spawned);
+    assert_int_equal(vx_actor_store_count(stage->server->game->actor_store), job.plan.spawned);
 
     vx_game_level(stage->server->game)->max_actors = 1;
     vx_err err;

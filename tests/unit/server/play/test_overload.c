@@ -115,18 +115,18 @@ TEST(the_nearest_actors_keep_their_rate_and_the_others_get_a_quarter) {
 
 TEST(distant_terrain_comes_later_but_all_of_it_comes) {
     int steps[2];
-    for (int strained = 0; strained < 2; strained++) {
+    for (int overloaded = 0; overloaded < 2; overloaded++) {
         test_stage *stage =
             stage_open("server.view_distance=6", "network.terrain_bytes_per_second=5000");
         guest_login(stage, NULL, "Ann");
-        if (strained)
+        if (overloaded)
             overload_to(stage, VX_DEGRADED_TERRAIN);
         stage_teleport(stage, "Ann", 1000, 0, 0);
         stage_run(stage, 2);
         const vx_view *view = &stage_viewer(stage, "Ann")->view;
         const uint64_t first = vx_game_tick(stage->server->game);
         stage_until(stage, view->first_unsent == stage->server->game->sphere.within[6]);
-        steps[strained] = (int)(vx_game_tick(stage->server->game) - first);
+        steps[overloaded] = (int)(vx_game_tick(stage->server->game) - first);
         stage_close(stage);
     }
     assert_true(steps[1] > steps[0] * 3 / 2);

@@ -65,7 +65,7 @@ TEST(state_outlives_a_reload_a_failure_and_a_restart_without_the_code) {
 
     stage_run_script(stage, "");
     stage_player(stage, "bob", (vx_network_conditions){0});
-    stage_until(stage, vx_keeper_check_dormant(stage->server->game->keeper, id));
+    stage_until(stage, vx_actor_store_check_dormant(stage->server->game->actor_store, id));
     assert_ok(reload(stage, GUARD("beginPlay() { console.log('back', this.name, this.gold, "
                                   "this.bag[0], this.home.x, this.component('tag').label); }")));
     stage_expect_log(stage, "back Bo 6 key 1000000000.5 red\n");

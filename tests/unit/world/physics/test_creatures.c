@@ -227,7 +227,7 @@ TEST(contradictory_distances_are_refused) {
     arena *a = arena_void(origin);
     vx_actor *creature = arena_floater(a, vx_v3(0, 0, 0));
     assert_fails(arena_set(a, creature, VX_CONTROLLER, "halt", "2"), VX_ERR_INVALID, "flee is 3");
-    assert_near(controller_of(a, creature)->temper.halt, 5, 0);
+    assert_near(controller_of(a, creature)->traits.halt, 5, 0);
     arena_close(a);
 }
 

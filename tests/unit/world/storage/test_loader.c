@@ -79,7 +79,7 @@ TEST(a_chunk_leaves_a_grace_after_its_last_release) {
     vx_ivec3 chunk = {{0, 30, 0}};
     vx_loader_hold(game->loader, chunk, 0);
     vx_loader_hold(game->loader, chunk, 0);
-    game_steps(game, 2); /* a survey, and then air needs no task */
+    game_steps(game, 2); /* a scan, and then air needs no task */
     assert_ok(vx_loader_check(game->loader, chunk));
     vx_loader_release(game->loader, chunk);
     game_steps(game, 20);

@@ -55,7 +55,7 @@ TEST(an_unreadable_chunk_is_logged_and_loads_when_the_disk_recovers) {
     game_start(&game);
     vx_ivec3 at = vx_i3(20, 3, 3);
     vx_block stone = game_block(&game, "base:stone");
-    vx_loader_hold(game.loader, vx_i3(0, 0, 0), 0); /* keeps the region surveyed */
+    vx_loader_hold(game.loader, vx_i3(0, 0, 0), 0); /* keeps the region scanned */
     game_set(&game, at, stone);
     game_steps(&game, 10);
     fail_for_a_while(&game, at, "cannot read chunk 1 0 0");

@@ -2,7 +2,7 @@
 #include "game.h"
 #include "world/field/emitters.h"
 #include "world/physics/physics.h"
-#include "world/terrain/bodies.h"
+#include "world/terrain/planetoids.h"
 
 enum { FAR = 1000000000 };
 
@@ -111,7 +111,8 @@ static float gap_between(const vx_planetoid *a, const vx_planetoid *b) {
 }
 
 /* Checks a node's bodies against those of all the nodes round it. */
-static void check_node(const vx_recipe *recipe, vx_ivec3 node, bool radii[VX_MAX_BODY_RADIUS]) {
+static void check_node(const vx_recipe *recipe, vx_ivec3 node,
+                       bool radii[VX_MAX_PLANETOID_RADIUS]) {
     vx_planetoids own, others;
     vx_node_planetoids(recipe, node, &own);
     for (size_t i = 0; i < own.count; i++) {
@@ -135,7 +136,7 @@ TEST(planetoids_never_touch_and_each_is_a_jump_from_another) {
     test_game game = game_open("planetoids", 0, no_mod);
     vx_recipe recipe = {0};
     assert_ok(vx_recipe_read(vx_writer_bytes(&game.recipe), &recipe));
-    bool radii[VX_MAX_BODY_RADIUS] = {0};
+    bool radii[VX_MAX_PLANETOID_RADIUS] = {0};
     for (; recipe.seed < 3000; recipe.seed++) {
         int32_t far = recipe.seed % 2 ? 0 : FAR / (int32_t)recipe.spacing;
         check_node(&recipe, vx_i3(far, -far, far), radii);

@@ -163,7 +163,7 @@ static void check_region(const char *terrain, test_mod mod, vx_ivec3 region, con
     game_close(&game);
 }
 
-TEST(a_regions_survey_finds_its_air_and_its_types) {
+TEST(a_regions_scan_finds_its_air_and_its_types) {
     check_region("extra:land", frozen, vx_i3(0, 0, 0), "extra:core");
     check_region("extra:land", frozen, vx_i3(-1, -EDGE / VX_REGION_SIDE, 5), "extra:cold");
     check_region("planetoids", no_mod, vx_i3(0, -1, 0), "base:granite");
@@ -180,7 +180,7 @@ int main(void) {
         cmocka_unit_test(ranges_include_their_lower_end_and_air_fills_the_rest),
         cmocka_unit_test(biomes_agree_with_the_blocks),
         cmocka_unit_test(a_mods_biome_goes_before_the_base_games),
-        cmocka_unit_test(a_regions_survey_finds_its_air_and_its_types),
+        cmocka_unit_test(a_regions_scan_finds_its_air_and_its_types),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "game.h"
 
 #include "world/physics/physics.h"
-#include "world/terrain/bodies.h"
+#include "world/terrain/planetoids.h"
 
 enum { STEPS_PER_SECOND = 1000 / VX_STEP_MS, SEEDS = 8 };
 

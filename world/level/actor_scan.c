@@ -1,4 +1,4 @@
-#include "world/level/stocktake.h"
+#include "world/level/actor_scan.h"
 
 #include "core/text.h"
 #include "world/level/record.h"
@@ -6,44 +6,44 @@
 
 enum { PRIORITY = 4 }; /* after the ground under players' feet */
 
-struct vx_stocktake {
+struct vx_actor_scan {
     vx_task task;
     vx_store *store;
-    vx_stock stock;
+    vx_scanned_actors scanned;
     vx_err err;
     char message[VX_ERROR_MESSAGE_SIZE];
 
     vx_pool *pool;
-    vx_stocktake_done *done;
+    vx_actor_scan_done *done;
     void *user;
 };
 
-void vx_stock_free(vx_stock *stock) {
-    VX_MAP_EACH (name, &stock->class_names)
+void vx_scanned_actors_free(vx_scanned_actors *scanned) {
+    VX_MAP_EACH (name, &scanned->class_names)
         free(name->value);
-    vx_map_free(&stock->class_names);
-    vx_array_free(&stock->actors);
+    vx_map_free(&scanned->class_names);
+    vx_array_free(&scanned->actors);
 }
 
 /* The scan itself reports damage. */
 static vx_err note_record(void *user, const vx_record *record) {
-    vx_stocktake *self = user;
+    vx_actor_scan *self = user;
     vx_actor_id id;
     vx_saved_actor saved;
     if (!record->damage && vx_key_actor_id(record->key, &id) &&
         vx_read_actor(record->value, &saved) == VX_OK) {
         const vx_key key = vx_key_string(saved.class_id.text);
-        if (!vx_map_get(&self->stock.class_names, key))
-            vx_map_put(&self->stock.class_names, key, vx_copy_string(saved.class_id.text));
-        vx_array_push(&self->stock.actors,
-                      (vx_stored_actor){id, vx_map_get(&self->stock.class_names, key),
+        if (!vx_map_get(&self->scanned.class_names, key))
+            vx_map_put(&self->scanned.class_names, key, vx_copy_string(saved.class_id.text));
+        vx_array_push(&self->scanned.actors,
+                      (vx_stored_actor){id, vx_map_get(&self->scanned.class_names, key),
                                         saved.motion.position});
     }
     return vx_task_cancelled(&self->task) ? VX_ERR_CANCELLED : VX_OK;
 }
 
 static void run(vx_task *task) {
-    vx_stocktake *self = VX_CONTAINER_OF(task, vx_stocktake, task);
+    vx_actor_scan *self = VX_CONTAINER_OF(task, vx_actor_scan, task);
     const vx_store_key first = vx_number_key(0);
     self->err = vx_store_scan(self->store, VX_TABLE_ACTORS, vx_store_key_bytes(&first), 0,
                               note_record, self);
@@ -52,23 +52,23 @@ static void run(vx_task *task) {
 }
 
 static void finish(vx_task *task) {
-    vx_stocktake *self = VX_CONTAINER_OF(task, vx_stocktake, task);
+    vx_actor_scan *self = VX_CONTAINER_OF(task, vx_actor_scan, task);
     vx_error_set("%s", self->message);
-    self->done(self->user, self->err, self->stock);
-    self->stock = (vx_stock){0};
+    self->done(self->user, self->err, self->scanned);
+    self->scanned = (vx_scanned_actors){0};
 }
 
 static void release(vx_task *task) {
-    vx_stocktake *self = VX_CONTAINER_OF(task, vx_stocktake, task);
-    vx_stock_free(&self->stock);
+    vx_actor_scan *self = VX_CONTAINER_OF(task, vx_actor_scan, task);
+    vx_scanned_actors_free(&self->scanned);
     vx_store_release(self->store);
     free(self);
 }
 
-vx_err vx_stocktake_start(vx_store *store, vx_pool *pool, vx_stocktake_done *done, void *user,
-                          vx_stocktake **started) {
-    vx_stocktake *self = VX_NEW(vx_stocktake);
-    *self = (vx_stocktake){
+vx_err vx_actor_scan_start(vx_store *store, vx_pool *pool, vx_actor_scan_done *done, void *user,
+                           vx_actor_scan **started) {
+    vx_actor_scan *self = VX_NEW(vx_actor_scan);
+    *self = (vx_actor_scan){
         .task = {.run = run, .finish = finish, .release = release, .priority = PRIORITY},
         .store = vx_store_retain(store),
         .pool = pool,
@@ -82,7 +82,7 @@ vx_err vx_stocktake_start(vx_store *store, vx_pool *pool, vx_stocktake_done *don
     return err;
 }
 
-void vx_stocktake_cancel(vx_stocktake *stocktake) {
-    if (stocktake)
-        vx_pool_cancel(stocktake->pool, &stocktake->task);
+void vx_actor_scan_cancel(vx_actor_scan *actor_scan) {
+    if (actor_scan)
+        vx_pool_cancel(actor_scan->pool, &actor_scan->task);
 }

@@ -1,5 +1,6 @@
-/* Where the bodies are. A major body stands near each node of a grid. On some of the grid's edges
- * a smaller one, a link, sits a jump away from the majors at both ends. Private to the terrain. */
+/* Where the planetoids are. A major planetoid stands near each node of a grid. On some of the
+ * grid's edges a smaller one, a link, sits a jump away from the majors at both ends. Private to the
+ * terrain. */
 #pragma once
 
 #include "core/random.h"
@@ -40,6 +41,6 @@ typedef struct vx_planetoids {
 /* The cell of the grid that holds a chunk. */
 vx_ivec3 vx_cell_of_chunk(const vx_recipe *recipe, vx_ivec3 chunk);
 /* Those at the cell's corners and on its edges: all that can reach into it. */
-void vx_cell_planetoids(const vx_recipe *recipe, vx_ivec3 cell, vx_planetoids *bodies);
+void vx_cell_planetoids(const vx_recipe *recipe, vx_ivec3 cell, vx_planetoids *planetoids);
 /* A node's major, then the links that leave it along +x, +y and +z, where they exist. */
-void vx_node_planetoids(const vx_recipe *recipe, vx_ivec3 node, vx_planetoids *bodies);
+void vx_node_planetoids(const vx_recipe *recipe, vx_ivec3 node, vx_planetoids *planetoids);

@@ -2,8 +2,8 @@
 
 #include "game.h"
 #include "support/test.h"
+#include "world/level/actor_store.h"
 #include "world/level/component.h"
-#include "world/level/keeper.h"
 #include "world/level/prototype.h"
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
@@ -27,7 +27,7 @@ typedef struct host {
     int32_t class_coins;
     vx_factory factory;
     vx_level *level;
-    vx_keeper *keeper;
+    vx_actor_store *actor_store;
 } host;
 
 static int plays_ended, destructions;
@@ -72,7 +72,7 @@ static void start(host *self) {
         add_class(self);
     self->level = vx_level_create(self->game.world, &self->factory, self->max_actors);
     self->level->next_id = vx_save_settings_of(self->game.save)->next_actor_id;
-    self->keeper = vx_keeper_create(self->level, self->game.loader);
+    self->actor_store = vx_actor_store_create(self->level, self->game.loader);
 }
 
 static void open_host(host *self) {
@@ -83,7 +83,7 @@ static void open_host(host *self) {
 
 /* There is no orderly stop: only what the steps committed is kept. */
 static void crash(host *self) {
-    vx_keeper_destroy(self->keeper);
+    vx_actor_store_destroy(self->actor_store);
     vx_level_destroy(self->level);
     vx_factory_free(&self->factory);
     game_crash(&self->game);
@@ -96,7 +96,7 @@ static void steps(host *self, int count) {
         vx_level_rebase(self->level);
         vx_pool_poll(game->pool);
         vx_loader_step(game->loader, ++self->level->tick, game->unix_ms += VX_STEP_MS);
-        vx_keeper_step(self->keeper);
+        vx_actor_store_step(self->actor_store);
         vx_save_settings_of(game->save)->next_actor_id = self->level->next_id;
         vx_save_commit(game->save);
         vx_store_poll(vx_save_store(game->save));
@@ -147,8 +147,8 @@ static void fill_purse(host *self, vx_actor_id id, purse content) {
 
 static size_t wake_all(host *self) {
     size_t woken;
-    vx_keeper_wake(self->keeper);
-    while (!vx_keeper_has_woken(self->keeper, &woken))
+    vx_actor_store_wake(self->actor_store);
+    while (!vx_actor_store_has_woken(self->actor_store, &woken))
         steps(self, 1);
     return woken;
 }
@@ -183,8 +183,8 @@ TEST(an_actor_leaves_and_returns_with_its_chunk) {
     assert_int_equal(self.level->actors.count, 0);
     assert_int_equal(plays_ended, 2);
     assert_int_equal(destructions, 2);
-    assert_true(vx_pos_equal(vx_keeper_find(self.keeper, 1)->position, motion.position));
-    assert_null(vx_keeper_find(self.keeper, 2));
+    assert_true(vx_pos_equal(vx_actor_store_find(self.actor_store, 1)->position, motion.position));
+    assert_null(vx_actor_store_find(self.actor_store, 2));
 
     hold(&self, 0);
     assert_int_equal(self.level->actors.count, 1);
@@ -306,12 +306,13 @@ TEST(a_flush_is_spread_and_misses_nobody_while_others_go) {
     VX_EACH (actor, &self.level->actors)
         (*actor)->motion.position = place(0, MOVED_TO);
     size_t left = SIZE_MAX, calls = 1;
-    for (; !vx_keeper_flush_some(self.keeper, &left); calls++)
+    for (; !vx_actor_store_flush_some(self.actor_store, &left); calls++)
         for (int i = 0; i < 100; i++)
             vx_level_destroy_actor(self.level, self.level->actors.items[i]);
     assert_int_equal(calls, 3);
     VX_EACH (actor, &self.level->actors)
-        assert_int_equal(vx_keeper_find(self.keeper, (*actor)->id)->position.offset.x, MOVED_TO);
+        assert_int_equal(vx_actor_store_find(self.actor_store, (*actor)->id)->position.offset.x,
+                         MOVED_TO);
     crash(&self);
 }
 
@@ -410,7 +411,8 @@ TEST(what_a_missing_mod_stored_comes_back_with_it) {
     self.lacks_class = true;
     restart(&self);
     steps(&self, MOVEMENT_STEPS);
-    assert_fails(vx_keeper_check_dormant(self.keeper, 1), VX_ERR_NOT_FOUND, "mod:box is missing");
+    assert_fails(vx_actor_store_check_dormant(self.actor_store, 1), VX_ERR_NOT_FOUND,
+                 "mod:box is missing");
 
     self.lacks_class = self.lacks_pouch = self.lacks_gems = self.refuses_riches = false;
     restart(&self);
@@ -448,7 +450,8 @@ TEST(actors_over_the_cap_wait_for_room) {
     steps(&self, 1);
     self.max_actors = 2;
     restart(&self);
-    assert_fails(vx_keeper_check_dormant(self.keeper, 3), VX_ERR_LIMIT, "limit of 2 actors");
+    assert_fails(vx_actor_store_check_dormant(self.actor_store, 3), VX_ERR_LIMIT,
+                 "limit of 2 actors");
     vx_level_destroy_actor(self.level, actor_of(&self, 1));
     steps(&self, 64);
     assert_int_equal(actor_of(&self, 3)->motion.position.offset.x, 2);
@@ -462,14 +465,14 @@ TEST(a_removed_class_leaves_its_actors_dormant) {
     hold(&self, 0);
     fill_purse(&self, spawn(&self, place(0, 0))->id, (purse){7, 0});
     spawn(&self, place(0, 0));
-    assert_ok(vx_keeper_remove_class(self.keeper, "mod:box"));
+    assert_ok(vx_actor_store_remove_class(self.actor_store, "mod:box"));
     assert_int_equal(self.level->actors.count, 0);
     assert_int_equal(wake_all(&self), 0);
-    assert_ok(vx_keeper_discard(self.keeper, 2));
+    assert_ok(vx_actor_store_discard(self.actor_store, 2));
     add_class(&self);
     assert_int_equal(wake_all(&self), 1);
     assert_int_equal(purse_of(&self, 1, 0)->coins, 7);
-    assert_fails(vx_keeper_discard(self.keeper, 1), VX_ERR_NOT_FOUND, "not dormant");
+    assert_fails(vx_actor_store_discard(self.actor_store, 1), VX_ERR_NOT_FOUND, "not dormant");
     assert_int_equal(records(&self, VX_TABLE_ACTORS), 1);
     crash(&self);
 }

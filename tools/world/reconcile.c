@@ -1,4 +1,4 @@
-#include "mend.h"
+#include "reconcile.h"
 
 #include "core/text.h"
 #include "game.h"
@@ -14,7 +14,7 @@ typedef struct rebuild {
     vx_dated_changes history;
 } rebuild;
 
-typedef struct mender {
+typedef struct reconciler {
     const vx_tool *tool;
     vx_findings *notes;
     vx_opened world;
@@ -23,10 +23,10 @@ typedef struct mender {
     vx_map rebuilds;   /* by chunk */
     VX_ARRAY(vx_ivec3) regions;
     VX_ARRAY(vx_public_key) players;
-} mender;
+} reconciler;
 
 /* False if it is about something else. */
-static bool plan_terrain(mender *self, const vx_finding *finding) {
+static bool plan_terrain(reconciler *self, const vx_finding *finding) {
     vx_ivec3 at;
     if (finding->table == VX_TABLE_REGIONS && finding->key.size == VX_REGION_KEY_SIZE &&
         vx_key_region(finding->key, &at)) {
@@ -42,7 +42,7 @@ static bool plan_terrain(mender *self, const vx_finding *finding) {
     return true;
 }
 
-static vx_err flush_if_full(const mender *self) {
+static vx_err flush_if_full(const reconciler *self) {
     VX_TRY(vx_tool_interrupted());
     if (!vx_store_full(self->store))
         return VX_OK;
@@ -51,7 +51,7 @@ static vx_err flush_if_full(const mender *self) {
 }
 
 /* Gives the region a record that can be read, and that lists its stored chunks. */
-static vx_err mend_region(mender *self, vx_ivec3 at, vx_region_plan *plan) {
+static vx_err reconcile_region(reconciler *self, vx_ivec3 at, vx_region_plan *plan) {
     vx_source *source = self->game.source;
     vx_store_key key = vx_region_key(at);
     VX_TRY(vx_source_plan(source, at, plan));
@@ -68,16 +68,16 @@ static vx_err mend_region(mender *self, vx_ivec3 at, vx_region_plan *plan) {
 }
 
 static vx_err collect_history(void *user, vx_moment moment, vx_block_change change) {
-    mender *self = user;
+    reconciler *self = user;
     rebuild *wanted = vx_map_get(&self->rebuilds, vx_key_ivec3(vx_chunk_of_block(change.at)));
     if (wanted && vx_block_valid(self->world.types, change.after))
         vx_array_push(&wanted->history, (vx_dated_change){change, moment.tick});
     return VX_OK;
 }
 
-static vx_err mend_chunk(mender *self, const rebuild *item) {
+static vx_err reconcile_chunk(reconciler *self, const rebuild *item) {
     vx_region_plan plan;
-    VX_TRY(mend_region(self, vx_region_of_chunk(item->chunk), &plan));
+    VX_TRY(reconcile_region(self, vx_region_of_chunk(item->chunk), &plan));
     vx_voxels voxels = {0};
     uint64_t tick = 0;
     bool has_copy = vx_chunk_set_has(&plan.stored, vx_chunk_index(item->chunk)) &&
@@ -94,21 +94,21 @@ static vx_err mend_chunk(mender *self, const rebuild *item) {
     return VX_OK;
 }
 
-static vx_err mend_terrain(mender *self) {
+static vx_err reconcile_terrain(reconciler *self) {
     if (self->regions.count == 0 && self->rebuilds.count == 0)
         return VX_OK;
     VX_TRY(vx_context(vx_tool_game_open(self->tool, &self->world, &self->game),
                       "rebuilding terrain needs the game's data and the mods"));
     VX_EACH (at, &self->regions)
-        VX_TRY(mend_region(self, *at, &(vx_region_plan){0}));
+        VX_TRY(reconcile_region(self, *at, &(vx_region_plan){0}));
     VX_TRY(vx_journal_read(self->store, 0, collect_history, self));
     VX_MAP_EACH (entry, &self->rebuilds)
-        VX_TRY(mend_chunk(self, entry->value));
+        VX_TRY(reconcile_chunk(self, entry->value));
     return VX_OK;
 }
 
 static vx_err list_player(void *user, const vx_record *record) {
-    mender *self = user;
+    reconciler *self = user;
     vx_public_key key;
     if (record->key.size == sizeof key.bytes) {
         memcpy(key.bytes, record->key.data, sizeof key.bytes);
@@ -117,7 +117,7 @@ static vx_err list_player(void *user, const vx_record *record) {
     return VX_OK;
 }
 
-static void claim_if_free(mender *self, const vx_public_key *key, const char *spelling) {
+static void claim_if_free(reconciler *self, const vx_public_key *key, const char *spelling) {
     char name[VX_MAX_NAME + 1];
     if (vx_name_read(self->store, spelling, &(vx_public_key){0}, name) != VX_ERR_NOT_FOUND)
         return;
@@ -132,7 +132,7 @@ static void claim_if_free(mender *self, const vx_public_key *key, const char *sp
                     "given back to the player who had it");
 }
 
-static vx_err mend_names(mender *self) {
+static vx_err reconcile_names(reconciler *self) {
     VX_TRY(vx_store_scan(self->store, VX_TABLE_PLAYERS, (vx_bytes){0}, 0, list_player, self));
     VX_EACH (key, &self->players) {
         vx_player player = {0};
@@ -147,7 +147,7 @@ static vx_err mend_names(mender *self) {
 }
 
 /* An earlier copy of a player must not let in a key from which their name has since been moved. */
-static bool is_retired_key(const mender *self, const vx_finding *finding) {
+static bool is_retired_key(const reconciler *self, const vx_finding *finding) {
     vx_public_key key, owner;
     if (finding->table != VX_TABLE_PLAYERS || finding->key.size != sizeof key.bytes)
         return false;
@@ -163,7 +163,7 @@ static bool is_retired_key(const mender *self, const vx_finding *finding) {
 
 /* Losing a record must not lift a ban, open an area, or give a role back what was taken from it.
  * An empty key stands for records that cannot be named. */
-static void keep_restriction(mender *self, vx_table table, vx_bytes key) {
+static void keep_restriction(reconciler *self, vx_table table, vx_bytes key) {
     if (table == VX_TABLE_ACCESS && vx_listing_record_replace(self->store, key))
         vx_findings_add(self->notes, table, key, "%s",
                         key.size ? "it now holds until it is lifted"
@@ -184,7 +184,8 @@ static void keep_restriction(mender *self, vx_table table, vx_bytes key) {
     vx_writer_free(&copy);
 }
 
-static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findings *older) {
+static vx_err reconcile_all(reconciler *self, const vx_inspection *found,
+                            const vx_findings *older) {
     for (size_t i = 0, salvaged = self->notes->count; i < salvaged; i++) {
         const vx_finding note = self->notes->items[i];
         if (note.key.size || note.is_range)
@@ -203,8 +204,8 @@ static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findin
         else if (!plan_terrain(self, finding))
             vx_findings_add(self->notes, finding->table, (vx_bytes){0}, "%s", finding->text);
     }
-    VX_TRY(mend_terrain(self));
-    VX_TRY(mend_names(self));
+    VX_TRY(reconcile_terrain(self));
+    VX_TRY(reconcile_names(self));
     vx_save_settings *settings = vx_save_settings_of(self->world.save);
     settings->tick = VX_MAX(settings->tick, found->tick);
     settings->next_actor_id = VX_MAX(settings->next_actor_id, found->actor_id + 1);
@@ -215,15 +216,15 @@ static vx_err mend_all(mender *self, const vx_inspection *found, const vx_findin
     return vx_save_close(save);
 }
 
-vx_err vx_mend(const vx_tool *tool, const char *directory, const vx_inspection *found,
-               const vx_findings *older, vx_findings *notes) {
-    mender self = {.tool = tool, .notes = notes};
+vx_err vx_reconcile(const vx_tool *tool, const char *directory, const vx_inspection *found,
+                    const vx_findings *older, vx_findings *notes) {
+    reconciler self = {.tool = tool, .notes = notes};
     vx_err err = vx_opened_open(directory, NULL, &self.world);
     if (err == VX_ERR_CORRUPT || (!err && vx_save_is_new(self.world.save)))
         err = vx_fail(VX_ERR_CORRUPT, "no copy of its settings and block table is left");
     if (!err) {
         self.store = vx_save_store(self.world.save);
-        err = mend_all(&self, found, older);
+        err = reconcile_all(&self, found, older);
     }
     VX_MAP_EACH (entry, &self.rebuilds) {
         vx_array_free(&((rebuild *)entry->value)->history);

@@ -1,6 +1,6 @@
-/* Decorators' turns with chunks that they missed. The decorator is shown the chunk as it would be
+/* Decorators' passes with chunks that they missed. The decorator is shown the chunk as it would be
  * without edits, and its changes go only to blocks that nobody has edited. They are ordinary edits
- * then, which commit with the record that the turn has been had. */
+ * then, which commit with the record that the pass has been had. */
 #include "core/log.h"
 #include "core/text.h"
 #include "world/field/emitters.h"
@@ -30,7 +30,7 @@ static unsigned first_in(const vx_chunk_set *set) {
     return VX_REGION_CHUNKS;
 }
 
-static vx_missed_turns *missed_by(const vx_region *region, const char *mod) {
+static vx_missed_passes *missed_by(const vx_region *region, const char *mod) {
     VX_EACH (missed, &region->undecorated.mods)
         if (strcmp(missed->mod.text, mod) == 0)
             return missed;
@@ -63,7 +63,7 @@ static void plan_retry(vx_loader *loader, const char *mod) {
 
 static void make_all_due(vx_loader *loader, const char *mod) {
     VX_MAP_EACH (entry, &loader->regions) {
-        vx_missed_turns *missed = missed_by(entry->value, mod);
+        vx_missed_passes *missed = missed_by(entry->value, mod);
         if (missed)
             missed->due = missed->chunks;
     }
@@ -84,10 +84,10 @@ static bool can_try(vx_loader *loader, const vx_decorating_mod *mod) {
 
 /* ---- What is owed ---- */
 
-void vx_slot_miss_turn(vx_loader *loader, vx_slot *slot, const vx_decorating_mod *mod) {
+void vx_slot_miss_pass(vx_loader *loader, vx_slot *slot, const vx_decorating_mod *mod) {
     vx_region *region = vx_slot_region(slot);
     if (!missed_by(region, mod->name.text))
-        vx_array_push(&region->undecorated.mods, (vx_missed_turns){.mod = mod->name});
+        vx_array_push(&region->undecorated.mods, (vx_missed_passes){.mod = mod->name});
     vx_chunk_set_add(&missed_by(region, mod->name.text)->chunks, slot->index);
     vx_undecorated_write(store_of(loader), region->pos, &region->undecorated);
     if (mod->state == VX_DECORATOR_WORKS)
@@ -102,7 +102,7 @@ bool vx_slot_make_due(vx_loader *loader, vx_slot *slot) {
             retry_of(loader, missed->mod.text)->has_due = true;
         }
     VX_EACH (mod, &loader->decorators) {
-        const vx_missed_turns *missed = missed_by(region, mod->name.text);
+        const vx_missed_passes *missed = missed_by(region, mod->name.text);
         if (missed && vx_chunk_set_has(&missed->due, slot->index) && can_try(loader, mod))
             return true;
     }
@@ -113,7 +113,7 @@ bool vx_slot_make_due(vx_loader *loader, vx_slot *slot) {
 static void settle(vx_loader *loader, vx_region *region, unsigned index, const char *mod) {
     vx_undecorated *undecorated = &region->undecorated;
     for (size_t i = undecorated->mods.count; i-- > 0;) {
-        vx_missed_turns *missed = &undecorated->mods.items[i];
+        vx_missed_passes *missed = &undecorated->mods.items[i];
         if (mod && strcmp(missed->mod.text, mod) != 0)
             continue;
         remove_from(&missed->chunks, index);
@@ -130,7 +130,7 @@ static void settle(vx_loader *loader, vx_region *region, unsigned index, const c
 
 /* ---- What has been edited ---- */
 
-/* If it is not known what was built, the chunk gives up its turns. */
+/* If it is not known what was built, the chunk gives up its passes. */
 static bool read_edited(vx_loader *loader, vx_ivec3 chunk, vx_edited_blocks *edited) {
     vx_region *region = vx_region_at(loader, vx_region_of_chunk(chunk));
     *edited = (vx_edited_blocks){0};
@@ -144,7 +144,7 @@ static bool read_edited(vx_loader *loader, vx_ivec3 chunk, vx_edited_blocks *edi
     return false;
 }
 
-/* NULL for a chunk that is owed no turn. */
+/* NULL for a chunk that is owed no pass. */
 static vx_edited_blocks *open_edited(vx_loader *loader, vx_map *open, vx_ivec3 chunk) {
     const vx_region *region = vx_region_at(loader, vx_region_of_chunk(chunk));
     if (!vx_undecorated_has(&region->undecorated, vx_chunk_index(chunk)))
@@ -185,7 +185,7 @@ void vx_loader_note_edits(vx_loader *loader) {
     vx_map_free(&open);
 }
 
-/* ---- A turn ---- */
+/* ---- A pass ---- */
 
 static vx_voxels without_edits(const vx_voxels *present, const vx_edited_blocks *edited) {
     vx_voxels voxels = vx_voxels_copy(present);
@@ -196,25 +196,25 @@ static vx_voxels without_edits(const vx_voxels *present, const vx_edited_blocks 
 }
 
 /* The edits are read again, since the decorator may have added to them. */
-static void apply(vx_loader *loader, const vx_decoration *turn) {
+static void apply(vx_loader *loader, const vx_decoration *pass) {
     vx_world *world = loader->def.world;
     vx_edited_blocks edited;
     vx_loader_note_edits(loader);
-    if (!read_edited(loader, turn->chunk, &edited))
+    if (!read_edited(loader, pass->chunk, &edited))
         return;
-    const vx_voxels *present = &vx_world_chunk(world, turn->chunk)->voxels;
+    const vx_voxels *present = &vx_world_chunk(world, pass->chunk)->voxels;
     for (unsigned index = 0; index < VX_CHUNK_VOLUME; index++) {
-        const vx_block block = vx_voxels_get(turn->voxels, index);
-        const vx_ivec3 at = vx_block_at_index(turn->chunk, index);
+        const vx_block block = vx_voxels_get(pass->voxels, index);
+        const vx_ivec3 at = vx_block_at_index(pass->chunk, index);
         if (block != vx_voxels_get(present, index) && !vx_block_was_edited(&edited, index) &&
             !(world->fields && vx_fields_check_edit(world->fields, at, block)))
-            VX_ASSERT(!vx_world_set_block(world, at, block, turn->author));
+            VX_ASSERT(!vx_world_set_block(world, at, block, pass->author));
     }
     vx_voxels_free(&edited.originals);
     loader->changes_noted = world->changes.count; /* to other mods, this is terrain */
 }
 
-static void take_turn(vx_loader *loader, vx_slot *slot, const vx_decorating_mod *mod) {
+static void take_pass(vx_loader *loader, vx_slot *slot, const vx_decorating_mod *mod) {
     vx_region *region = vx_slot_region(slot);
     const vx_ivec3 pos = vx_slot_pos(slot);
     vx_edited_blocks edited;
@@ -225,10 +225,10 @@ static void take_turn(vx_loader *loader, vx_slot *slot, const vx_decorating_mod 
         return;
     vx_voxels voxels = without_edits(&vx_world_chunk(loader->def.world, pos)->voxels, &edited);
     vx_voxels_free(&edited.originals);
-    vx_decoration turn = {pos, &voxels, .empty = vx_voxels_are_air(&voxels), .late = true};
-    const vx_decoration_result result = mod->decorate(mod->user, &turn);
+    vx_decoration pass = {pos, &voxels, .empty = vx_voxels_are_air(&voxels), .late = true};
+    const vx_decoration_result result = mod->decorate(mod->user, &pass);
     if (result == VX_DECORATION_CHANGED)
-        apply(loader, &turn);
+        apply(loader, &pass);
     vx_voxels_free(&voxels);
     vx_retry *retry = retry_of(loader, mod->name.text);
     if (result == VX_DECORATION_STOPPED) { /* each such try costs everyone a long step */
@@ -241,26 +241,26 @@ static void take_turn(vx_loader *loader, vx_slot *slot, const vx_decorating_mod 
         settle(loader, region, slot->index, mod->name.text);
 }
 
-/* Whether the chunk's turn was due. It no longer is. */
+/* Whether the chunk's pass was due. It no longer is. */
 static bool take_due(const vx_region *region, unsigned index, const char *mod) {
-    vx_missed_turns *missed = missed_by(region, mod);
+    vx_missed_passes *missed = missed_by(region, mod);
     if (!missed || !vx_chunk_set_has(&missed->due, index))
         return false;
     remove_from(&missed->due, index);
     return true;
 }
 
-void vx_slot_take_late_turns(vx_loader *loader, vx_slot *slot) {
+void vx_slot_take_late_passes(vx_loader *loader, vx_slot *slot) {
     VX_EACH (mod, &loader->decorators)
         if (can_try(loader, mod) && take_due(vx_slot_region(slot), slot->index, mod->name.text))
-            take_turn(loader, slot, mod);
+            take_pass(loader, slot, mod);
 }
 
 /* Those that are not loaded become due again when they arrive. */
 static vx_slot *find_due(const vx_loader *loader, const char *mod) {
     VX_MAP_EACH (entry, &loader->regions) {
         const vx_region *region = entry->value;
-        vx_missed_turns *missed = region->slots ? missed_by(region, mod) : NULL;
+        vx_missed_passes *missed = region->slots ? missed_by(region, mod) : NULL;
         for (unsigned index; missed && (index = first_in(&missed->due)) < VX_REGION_CHUNKS;) {
             vx_slot *slot = &region->slots->at[index];
             if (slot->state >= VX_SLOT_HELD && !slot->damaged)
@@ -271,7 +271,7 @@ static vx_slot *find_due(const vx_loader *loader, const char *mod) {
     return NULL;
 }
 
-vx_slot *vx_loader_next_late_turn(vx_loader *loader) {
+vx_slot *vx_loader_next_late_pass(vx_loader *loader) {
     VX_EACH (mod, &loader->decorators) {
         if (!can_try(loader, mod))
             continue;

@@ -1,4 +1,4 @@
-#include "client/shelf.h"
+#include "client/disk_cache.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -33,9 +33,9 @@ static int newest_first(const void *a, const void *b) {
 }
 
 /* Temporary files that a crash left behind start with a hash too, and so go in their turn. */
-static void trim(vx_shelf *shelf) {
-    shelf->written = 0;
-    DIR *folder = opendir(shelf->folder);
+static void trim(vx_disk_cache *disk_cache) {
+    disk_cache->written = 0;
+    DIR *folder = opendir(disk_cache->folder);
     if (!folder)
         return;
     VX_ARRAY(shelved) files = {0};
@@ -49,10 +49,10 @@ static void trim(vx_shelf *shelf) {
     }
     if (files.count > 1)
         qsort(files.items, files.count, sizeof(shelved), newest_first);
-    uint64_t total = shelf->max_bytes / TRIMS_PER_FILL;
+    uint64_t total = disk_cache->max_bytes / TRIMS_PER_FILL;
     VX_EACH (file, &files) {
         total += file->size;
-        if (total > shelf->max_bytes)
+        if (total > disk_cache->max_bytes)
             unlinkat(dirfd(folder), file->name, 0);
         free(file->name);
     }
@@ -60,30 +60,31 @@ static void trim(vx_shelf *shelf) {
     closedir(folder);
 }
 
-vx_shelf vx_shelf_open(const char *user_dir, uint64_t max_bytes) {
-    vx_shelf shelf = {.folder = vx_format("%s/cache/content", user_dir), .max_bytes = max_bytes};
-    if (vx_file_make_dirs(shelf.folder))
-        vx_shelf_close(&shelf);
+vx_disk_cache vx_disk_cache_open(const char *user_dir, uint64_t max_bytes) {
+    vx_disk_cache disk_cache = {.folder = vx_format("%s/cache/content", user_dir),
+                                .max_bytes = max_bytes};
+    if (vx_file_make_dirs(disk_cache.folder))
+        vx_disk_cache_close(&disk_cache);
     else
-        trim(&shelf);
-    return shelf;
+        trim(&disk_cache);
+    return disk_cache;
 }
 
-void vx_shelf_close(vx_shelf *shelf) {
-    free(shelf->folder);
-    *shelf = (vx_shelf){0};
+void vx_disk_cache_close(vx_disk_cache *disk_cache) {
+    free(disk_cache->folder);
+    *disk_cache = (vx_disk_cache){0};
 }
 
-static char *path_of(const vx_shelf *shelf, const vx_hash *name) {
+static char *path_of(const vx_disk_cache *disk_cache, const vx_hash *name) {
     char hex[NAME_LENGTH + 1];
     sodium_bin2hex(hex, sizeof hex, name->bytes, sizeof name->bytes);
-    return vx_format("%s/%s", shelf->folder, hex);
+    return vx_format("%s/%s", disk_cache->folder, hex);
 }
 
-int vx_shelf_take(const vx_shelf *shelf, const vx_hash *name) {
-    if (!shelf->folder)
+int vx_disk_cache_take(const vx_disk_cache *disk_cache, const vx_hash *name) {
+    if (!disk_cache->folder)
         return -1;
-    char *path = path_of(shelf, name);
+    char *path = path_of(disk_cache, name);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     free(path);
     if (descriptor >= 0)
@@ -91,20 +92,21 @@ int vx_shelf_take(const vx_shelf *shelf, const vx_hash *name) {
     return descriptor;
 }
 
-bool vx_shelf_read(const vx_shelf *shelf, const vx_hash *name, size_t max_size, vx_file *file) {
+bool vx_disk_cache_read(const vx_disk_cache *disk_cache, const vx_hash *name, size_t max_size,
+                        vx_file *file) {
     *file = (vx_file){0};
-    int descriptor = vx_shelf_take(shelf, name);
+    int descriptor = vx_disk_cache_take(disk_cache, name);
     if (descriptor < 0)
         return false;
-    vx_err err = vx_file_read_open(descriptor, shelf->folder, max_size, file);
+    vx_err err = vx_file_read_open(descriptor, disk_cache->folder, max_size, file);
     close(descriptor);
     return !err;
 }
 
-void vx_shelf_put(vx_shelf *shelf, const vx_hash *name, vx_bytes data) {
-    if (!shelf->folder)
+void vx_disk_cache_put(vx_disk_cache *disk_cache, const vx_hash *name, vx_bytes data) {
+    if (!disk_cache->folder)
         return;
-    char *path = path_of(shelf, name), *temporary;
+    char *path = path_of(disk_cache, name), *temporary;
     int descriptor = vx_file_open_temporary(path, 0666, &temporary);
     if (descriptor >= 0) {
         if (vx_file_write_open(descriptor, path, data) || rename(temporary, path) != 0)
@@ -113,7 +115,7 @@ void vx_shelf_put(vx_shelf *shelf, const vx_hash *name, vx_bytes data) {
     }
     free(temporary);
     free(path);
-    shelf->written += size_on_disk(data.size);
-    if (shelf->written > shelf->max_bytes / TRIMS_PER_FILL)
-        trim(shelf);
+    disk_cache->written += size_on_disk(data.size);
+    if (disk_cache->written > disk_cache->max_bytes / TRIMS_PER_FILL)
+        trim(disk_cache);
 }

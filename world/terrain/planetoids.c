@@ -1,10 +1,11 @@
-#include "world/terrain/bodies.h"
+#include "world/terrain/planetoids.h"
 
 static int32_t divide_down(int32_t value, int32_t divisor) {
     return value / divisor - (value % divisor < 0);
 }
 
-/* The grid is moved along x so that the origin lies halfway between two nodes, by the home body. */
+/* The grid is moved along x so that the origin lies halfway between two nodes, by the home
+ * planetoid. */
 static int32_t grid_shift_chunks(const vx_recipe *recipe) {
     return (int32_t)recipe->spacing / VX_CHUNK_SIDE / 2;
 }
@@ -21,8 +22,8 @@ static vx_ivec3 node_block(const vx_recipe *recipe, vx_ivec3 node) {
     return block;
 }
 
-static const vx_body_size *major_size(const vx_recipe *recipe, vx_random *random) {
-    const vx_body_size *majors[VX_MAX_BODY_SIZES];
+static const vx_planetoid_size *major_size(const vx_recipe *recipe, vx_random *random) {
+    const vx_planetoid_size *majors[VX_MAX_PLANETOID_SIZES];
     uint32_t count = 0;
     VX_EACH (size, &recipe->sizes)
         if (size->major)
@@ -33,15 +34,16 @@ static const vx_body_size *major_size(const vx_recipe *recipe, vx_random *random
 
 static vx_planetoid major_at(const vx_recipe *recipe, vx_ivec3 node) {
     vx_random random = {vx_terrain_hash(recipe, VX_SALT_MAJOR, node)};
-    const vx_body_size *size = major_size(recipe, &random);
-    vx_planetoid body = {
+    const vx_planetoid_size *size = major_size(recipe, &random);
+    vx_planetoid planetoid = {
         .centre = node_block(recipe, node), .radius = size->radius, .core = size->core};
     int32_t jitter = (int32_t)recipe->jitter;
     for (int axis = 0; axis < 3; axis++)
-        body.centre.v[axis] += (int32_t)vx_random_below(&random, 2 * (uint32_t)jitter + 1) - jitter;
-    body.open = vx_random_between(&random, 0, 1) < recipe->open_share;
-    body.traits = random;
-    return body;
+        planetoid.centre.v[axis] +=
+            (int32_t)vx_random_below(&random, 2 * (uint32_t)jitter + 1) - jitter;
+    planetoid.open = vx_random_between(&random, 0, 1) < recipe->open_share;
+    planetoid.traits = random;
+    return planetoid;
 }
 
 /* Every major has a link along one axis at least, so none is stranded. */
@@ -51,7 +53,7 @@ static bool edge_is_linked(const vx_recipe *recipe, const vx_planetoid *from, in
            vx_random_between(random, 0, 1) < recipe->link_share;
 }
 
-static const vx_body_size *smallest_size_from(const vx_recipe *recipe, float radius) {
+static const vx_planetoid_size *smallest_size_from(const vx_recipe *recipe, float radius) {
     VX_EACH (size, &recipe->sizes)
         if ((float)size->radius >= radius)
             return size;
@@ -77,7 +79,7 @@ static bool link_between(const vx_recipe *recipe, vx_ivec3 node, int axis, const
         return false;
     vx_vec3 span = vx_i3_to_v3(vx_i3_sub(to->centre, from->centre));
     float length = vx_v3_length(span);
-    const vx_body_size *size =
+    const vx_planetoid_size *size =
         smallest_size_from(recipe, (length - (float)(from->radius + to->radius)) / 2 - recipe->gap);
     if (!size)
         return false;
@@ -100,24 +102,25 @@ static vx_ivec3 corner_of(vx_ivec3 cell, int corner) {
     return vx_i3_add(cell, vx_i3(corner & 1, corner >> 1 & 1, corner >> 2));
 }
 
-void vx_cell_planetoids(const vx_recipe *recipe, vx_ivec3 cell, vx_planetoids *bodies) {
-    vx_planetoid *items = bodies->items;
+void vx_cell_planetoids(const vx_recipe *recipe, vx_ivec3 cell, vx_planetoids *planetoids) {
+    vx_planetoid *items = planetoids->items;
     for (int corner = 0; corner < 8; corner++)
         items[corner] = major_at(recipe, corner_of(cell, corner));
-    bodies->count = 8;
+    planetoids->count = 8;
     for (int corner = 0; corner < 8; corner++)
         for (int axis = 0; axis < 3; axis++)
             if (!(corner >> axis & 1))
-                bodies->count += link_between(recipe, corner_of(cell, corner), axis, &items[corner],
-                                              &items[corner | 1 << axis], &items[bodies->count]);
+                planetoids->count +=
+                    link_between(recipe, corner_of(cell, corner), axis, &items[corner],
+                                 &items[corner | 1 << axis], &items[planetoids->count]);
 }
 
-void vx_node_planetoids(const vx_recipe *recipe, vx_ivec3 node, vx_planetoids *bodies) {
-    bodies->items[0] = major_at(recipe, node);
-    bodies->count = 1;
+void vx_node_planetoids(const vx_recipe *recipe, vx_ivec3 node, vx_planetoids *planetoids) {
+    planetoids->items[0] = major_at(recipe, node);
+    planetoids->count = 1;
     for (int axis = 0; axis < 3; axis++) {
         vx_planetoid to = major_at(recipe, corner_of(node, 1 << axis));
-        bodies->count +=
-            link_between(recipe, node, axis, &bodies->items[0], &to, &bodies->items[bodies->count]);
+        planetoids->count += link_between(recipe, node, axis, &planetoids->items[0], &to,
+                                          &planetoids->items[planetoids->count]);
     }
 }

@@ -59,7 +59,7 @@ static bool walks(vx_world *world, const vx_physique *physique, vx_hull *hull, v
     return makes_headway(hull, stride) && finds_ground(world, hull, lifted);
 }
 
-bool vx_physics_scout(vx_world *world, const vx_physique *physique, vx_vec3 metres,
+bool vx_physics_probe(vx_world *world, const vx_physique *physique, vx_vec3 metres,
                       vx_motion *motion) {
     vx_hull hull;
     vx_hull_init(&hull, world, physique, motion);

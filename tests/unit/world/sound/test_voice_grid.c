@@ -1,5 +1,5 @@
 #include "support/test.h"
-#include "world/sound/earshot.h"
+#include "world/sound/voice_grid.h"
 
 /* Within 100 m, and sometimes a whole wrap of the columns away. */
 static vx_pos somewhere(uint64_t seed) {
@@ -7,15 +7,15 @@ static vx_pos somewhere(uint64_t seed) {
     vx_vec3 metres = vx_v3((float)(bits & 1023) / 10 - 50, (float)(bits >> 10 & 15),
                            (float)(bits >> 20 & 1023) / 10 - 50);
     if ((bits >> 40 & 7) == 0)
-        metres.x += VX_EARSHOT_SIDE * VX_CHUNK_SIDE;
+        metres.x += VX_VOICE_GRID_SIDE * VX_CHUNK_SIDE;
     return vx_pos_move(vx_pos_of_block(vx_i3(0, 0, 0)), metres);
 }
 
-static void check_against_a_plain_search(const vx_earshot *earshot, vx_pos listener) {
+static void check_against_a_plain_search(const vx_voice_grid *voice_grid, vx_pos listener) {
     vx_audible found = {.limit = 5};
-    vx_earshot_search(earshot, listener, &found);
+    vx_voice_grid_search(voice_grid, listener, &found);
     unsigned in_range = 0, nearer_than[VX_MAX_AUDIBLE] = {0};
-    VX_EACH (voice, &earshot->voices) {
+    VX_EACH (voice, &voice_grid->voices) {
         vx_vec3 way = vx_pos_delta(listener, voice->position);
         if (vx_v3_dot(way, way) > voice->range * voice->range)
             continue;
@@ -30,18 +30,18 @@ static void check_against_a_plain_search(const vx_earshot *earshot, vx_pos liste
 
 TEST(the_nearest_voices_in_range_are_found_in_order) {
     static const float ranges[] = {3, 16, 16, 17, 32, 33, 90};
-    vx_earshot earshot = {0};
+    vx_voice_grid voice_grid = {0};
     uint64_t seed = 1;
     for (size_t count = 240; count > 0; count /= 2) {
-        earshot.voices.count = 0;
+        voice_grid.voices.count = 0;
         for (size_t i = 0; i < count; i++)
-            vx_array_push(&earshot.voices, (vx_voice){.position = somewhere(seed++),
-                                                      .range = ranges[i % VX_COUNT(ranges)]});
-        vx_earshot_file(&earshot);
+            vx_array_push(&voice_grid.voices, (vx_voice){.position = somewhere(seed++),
+                                                         .range = ranges[i % VX_COUNT(ranges)]});
+        vx_voice_grid_build(&voice_grid);
         for (int listener = 0; listener < 100; listener++)
-            check_against_a_plain_search(&earshot, somewhere(seed++));
+            check_against_a_plain_search(&voice_grid, somewhere(seed++));
     }
-    vx_earshot_free(&earshot);
+    vx_voice_grid_free(&voice_grid);
 }
 
 int main(void) {

@@ -1,4 +1,4 @@
-#include "server/command/turns.h"
+#include "server/command/tape_entries.h"
 
 #include "proto/control.h"
 
@@ -10,7 +10,7 @@ static char *read_text(vx_reader *fields) {
     return vx_format("%.*s", (int)text.size, text.size ? (const char *)text.data : "");
 }
 
-void vx_call_note_turn(vx_call *call) {
+void vx_call_note_entry(vx_call *call) {
     vx_tape *tape = call->game->tape;
     if (vx_call_by_player(call) || !vx_tape_records(tape))
         return;
@@ -26,17 +26,17 @@ void vx_call_note_turn(vx_call *call) {
         for (size_t i = 0; i < call->word_count; i++)
             vx_write_string(fields, call->words[i]);
     }
-    vx_tape_note(tape, VX_TURN_CALL);
+    vx_tape_note(tape, VX_ENTRY_CALL);
 }
 
 void vx_call_note_end(const vx_call *call) {
     if (!call->number)
         return;
     vx_write_varint(vx_tape_draft(call->game->tape), call->number);
-    vx_tape_note(call->game->tape, VX_TURN_CALL_END);
+    vx_tape_note(call->game->tape, VX_ENTRY_CALL_END);
 }
 
-vx_err vx_call_read_turn(vx_commands *commands, vx_reader *fields, vx_call **call) {
+vx_err vx_call_read_entry(vx_commands *commands, vx_reader *fields, vx_call **call) {
     char who[sizeof(*call)->caller.name], *words[VX_CONTROL_MAX_WORDS];
     vx_read_string(fields, who, sizeof who);
     const bool has_file = vx_read_bool(fields);

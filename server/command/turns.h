@@ -1,9 +1,0 @@
-/* The operator's calls on a tape. A player's follow from their packets. */
-#pragma once
-
-#include "server/command/command.h"
-
-void vx_call_note_turn(vx_call *call);
-void vx_call_note_end(const vx_call *call);
-/* The fields that follow the number of a call, in its first turn. */
-vx_err vx_call_read_turn(vx_commands *commands, vx_reader *fields, vx_call **call);

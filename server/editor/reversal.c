@@ -11,7 +11,7 @@ vx_err vx_reversal_begin(vx_reversal *reversal, vx_store *store) {
 static bool concerns(const vx_reversal *self, const vx_journal_entry *entry) {
     return vx_rollback_covers(&self->order, entry) ||
            (vx_rollback_covers(&self->root, entry) &&
-            vx_block_boxes_meet(self->order.box, (vx_block_box){entry->at, entry->at}));
+            vx_block_boxes_overlap(self->order.box, (vx_block_box){entry->at, entry->at}));
 }
 
 int64_t vx_reversal_scan_from_ms(const vx_reversal *reversal) {
@@ -60,7 +60,7 @@ int64_t vx_reversal_batch_from_ms(const vx_reversal *reversal) {
     int64_t from_ms = reversal->root.from_ms;
     VX_EACH (each, &reversal->rollbacks.all)
         if (each->rollback.author < VX_AUTHOR_ROLLBACK &&
-            vx_block_boxes_meet(each->rollback.box, reversal->order.box))
+            vx_block_boxes_overlap(each->rollback.box, reversal->order.box))
             from_ms = VX_MIN(from_ms, each->rollback.from_ms);
     return from_ms;
 }

@@ -75,7 +75,7 @@ const vx_rollback *vx_rollbacks_latest_of(const vx_rollbacks *rollbacks, uint32_
 bool vx_rollback_covers(const vx_rollback *rollback, const vx_journal_entry *entry) {
     return entry->author == rollback->author && entry->stamp < rollback->end_stamp &&
            entry->unix_ms >= rollback->from_ms && entry->unix_ms <= rollback->to_ms &&
-           vx_block_boxes_meet(rollback->box, (vx_block_box){entry->at, entry->at});
+           vx_block_boxes_overlap(rollback->box, (vx_block_box){entry->at, entry->at});
 }
 
 bool vx_rollbacks_cover(const vx_rollbacks *rollbacks, const vx_journal_entry *entry) {

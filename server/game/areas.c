@@ -174,7 +174,7 @@ static bool is_smaller(const vx_area *a, const vx_area *b) {
 }
 
 static bool box_holds(vx_block_box box, vx_ivec3 at) {
-    return vx_block_boxes_meet(box, (vx_block_box){at, at});
+    return vx_block_boxes_overlap(box, (vx_block_box){at, at});
 }
 
 /* A player's area gives way to the spawn, however they came to meet, unless staff meant it. */
@@ -207,7 +207,8 @@ bool vx_area_admits(const vx_area *area, uint32_t player_number) {
 
 bool vx_areas_meet_claim(const vx_areas *areas, vx_block_box box, uint32_t player_number) {
     for (size_t i = 0; i < areas->boxes.count; i++)
-        if (vx_block_boxes_meet(areas->boxes.items[i], box) && areas->all.items[i]->owner.number &&
+        if (vx_block_boxes_overlap(areas->boxes.items[i], box) &&
+            areas->all.items[i]->owner.number &&
             !vx_area_admits(areas->all.items[i], player_number))
             return true;
     return false;
@@ -233,7 +234,7 @@ static int32_t protected_radius(const vx_game *game) {
 
 bool vx_is_near_spawn(const vx_game *game, vx_block_box box) {
     const int32_t radius = protected_radius(game);
-    return vx_block_boxes_meet(spawn_box(game, VX_MAX(radius, VX_CLAIM_CLEARANCE)), box);
+    return vx_block_boxes_overlap(spawn_box(game, VX_MAX(radius, VX_CLAIM_CLEARANCE)), box);
 }
 
 bool vx_spawn_protects(const vx_game *game, vx_ivec3 at) {

@@ -11,7 +11,7 @@ typedef struct vx_block_box {
     vx_ivec3 low, high; /* both belong to it */
 } vx_block_box;
 
-static inline bool vx_block_boxes_meet(vx_block_box a, vx_block_box b) {
+static inline bool vx_block_boxes_overlap(vx_block_box a, vx_block_box b) {
     return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
            b.low.y <= a.high.y && a.low.z <= b.high.z && b.low.z <= a.high.z;
 }

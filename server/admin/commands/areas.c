@@ -78,7 +78,7 @@ static vx_err check_claim(const vx_call *call, const vx_area *area) {
         if ((*other)->damaged)
             return vx_fail(VX_ERR_REFUSED, "an admin must first mend the damaged area %s",
                            (*other)->name);
-        if (!is_own(call, *other) && vx_block_boxes_meet((*other)->box, area->box))
+        if (!is_own(call, *other) && vx_block_boxes_overlap((*other)->box, area->box))
             return vx_fail(VX_ERR_REFUSED, "that overlaps the area %s", (*other)->name);
         owned += is_own(call, *other);
     }

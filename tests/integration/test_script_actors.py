@@ -1,10 +1,10 @@
-"""A mod's author at work on a running server, by docs/modding/script-actors.md, mistakes included."""
+"""A mod's author at work on a running server, by docs/modding/actors.md, mistakes included."""
 
 import re
 
 from harness import ROOT
 
-FARM = re.findall(r"```js\n(.*?)```", (ROOT / "docs/modding/script-actors.md").read_text(), re.S)[0]
+FARM = re.findall(r"```js\n(.*?)```", (ROOT / "docs/modding/actors.md").read_text(), re.S)[0]
 # `voxelctl js CODE` gives the value of the code, or what it threw.
 EVALUATOR = """
 import * as vx from "voxeld";

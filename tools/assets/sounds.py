@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""Synthesises the base game's sounds. The same script always makes the same sounds."""
+"""Synthesises the base game's sounds. The same script always makes the same sounds.
+
+The build does not run it, so run it after changing it.
+"""
 import argparse
 import math
 import random

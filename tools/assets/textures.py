@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""Draws the base game's textures. The same script always draws the same pixels."""
+"""Draws the base game's textures. The same script always draws the same pixels.
+
+The build does not run it, so run it after changing it.
+"""
 import argparse
 import math
 import struct

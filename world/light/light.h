@@ -1,5 +1,10 @@
 /* Block light in a world's loaded chunks. It is worked out for a chunk when first asked for,
- * follows every change from then on, and is forgotten when nobody asks. Main thread only. */
+ * follows every change from then on, and is forgotten when nobody asks. Main thread only.
+ *
+ * A chunk's levels take up to 4 KiB, and none are kept if the palettes of the 27 chunks around hold
+ * no emitter. An edit changes the levels in place, unless its effect reaches a chunk that nobody
+ * asked about: then the light within reach of it is forgotten. A chunk that arrives, is replaced or
+ * leaves forgets its own and its neighbours', and a redefined block type forgets all. */
 #pragma once
 
 #include "world/blocks/world.h"

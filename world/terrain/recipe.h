@@ -5,7 +5,8 @@
 
 enum {
     /* Names both the bytes and the arithmetic. Worlds keep recipes in place of blocks, so whatever
-     * changes a single block needs a new version beside this one. */
+     * changes a single block needs a new version beside this one. Hashes in test_generator.c pin
+     * version 1. */
     VX_RECIPE_VERSION = 1,
     VX_MAX_WAVES = 4,
     VX_MAX_WAVE_BITS = 12,

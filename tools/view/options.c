@@ -6,28 +6,8 @@
 
 enum { DEFAULT_TIMEOUT_S = 15, MAX_SECONDS = 86400, MAX_FRAMES = 100000 };
 
-static const vx_option table[] = {
-    {"server", "HOST:PORT", "Join a server; the port is 26800 unless given"},
-    {"standalone", NULL, "Play alone, in the world that the user directory holds"},
-    {"user-dir", "DIR", "Holds prefs.conf, your key and your world (~/.local/share/voxel-view)"},
-    {"name", "NAME", "What others call you (player.name)"},
-    {"size", "WxH", "Size of the picture (video.size)"},
-    {"fov", "DEGREES", "Field of view (video.fov)"},
-    {"invite", "CODE", "An invite, for a server with an allow list"},
-    {"view-distance", "N", "Radius in chunks (video.view_distance)"},
-    {"pref", "SECTION.KEY=VALUE", "Override a line of prefs.conf; may be repeated"},
-    {"look", "X,Y,Z", "Direction in which to look at first"},
-    {"no-hud", NULL, "Draw the world alone"},
-    {"screenshot", "FILE", "Open no window: wait for the chunks in view, write a PNG, and leave"},
-    {"record-audio", "FILE", "Write what is heard to a WAV; with no display, 5 s unless told"},
-    {"seconds", "S", "Leave this long after the world has loaded"},
-    {"frames", "N", "Open no window: draw N frames while turning round, and print their times"},
-    {"timeout", "S", "Give up on a server that lets nobody in for this long (15)"},
-    {"seed", "N", "Standalone: seed of a new world"},
-    {"set", "SECTION.KEY=VALUE", "Standalone: override a line of server.conf; may be repeated"},
-    {"mods-dir", "DIR", "Standalone: where mods are (mods in the user directory)"},
-    {"data-dir", "DIR", "Standalone: where the base game's data is"},
-};
+#define OPTION(name, value, help) {name, value, help},
+static const vx_option table[] = {VX_VIEW_OPTIONS(OPTION)};
 
 const vx_program vx_view_program = {
     .name = "voxel-view",

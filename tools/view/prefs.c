@@ -50,20 +50,10 @@ static vx_err check_key(const char *text) {
 #define KEY_ROW(code, key, key_name, text) \
     {"keys." key, VX_SETTING_STRING, key_name, .check = check_key, .help = (text)},
 
-static const vx_setting table[] = {
-    {"player.name", VX_SETTING_STRING, "", .check = check_name,
-     .help = "What others call you. Empty takes your login name"},
-    {"video.size", VX_SETTING_STRING, "960x540", .check = check_size,
-     .help = "Width and height of the window, in pixels"},
-    {"video.fov", VX_SETTING_FLOAT, "70", 30, 120,
-     .help = "Field of view, in degrees from the top to the bottom"},
-    {"video.view_distance", VX_SETTING_INT, "0", 0, VX_MAX_VIEW_DISTANCE,
-     .help = "Radius in chunks of 16 m, up to the server's. 0 takes the server's"},
-    {"video.max_fps", VX_SETTING_INT, "60", 10, 1000, .help = "Most frames in a second"},
-    {"audio.enabled", VX_SETTING_BOOL, "true", .help = "Whether to play sound"},
-    {"mouse.sensitivity", VX_SETTING_FLOAT, "1", 0.01, 20, .help = "How fast the mouse turns you"},
-    {"mouse.invert", VX_SETTING_BOOL, "false", .help = "Whether pushing the mouse looks down"},
-    VX_ACTIONS(KEY_ROW)};
+#define PREF_ROW(key, type, initial, least, most, checker, text) \
+    {key, VX_SETTING_##type, initial, least, most, .check = (checker), .help = (text)},
+
+static const vx_setting table[] = {VX_PREFS(PREF_ROW) VX_ACTIONS(KEY_ROW)};
 
 vx_config *vx_prefs_config_create(void) {
     return vx_config_create(table, VX_COUNT(table));

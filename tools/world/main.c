@@ -7,30 +7,9 @@
 #include "core/log.h"
 #include "core/number.h"
 #include "core/text.h"
+#include "tables.h"
 #include "tool.h"
 #include "world/storage/store.h"
-
-/* X(function, name, argument, its own options, help). An argument in [BRACKETS] is optional. */
-#define COMMANDS(X)                                                                           \
-    X(info, "info", "[FILE]", "", "Describe the world, or a backup")                          \
-    X(check, "check", "[FILE]", "",                                                           \
-      "Read every record of the world, or of a backup; exit 1 on damage")                     \
-    X(backup, "backup", "FILE", "config data-dir mods-dir",                                   \
-      "Write the world, the key, the settings, the mods and the levels to one verified file") \
-    X(restore, "restore", "FILE", "force discard-moderation config",                          \
-      "Make the server from a backup; with --force, in place of another")                     \
-    X(repair, "repair", "", "data-dir mods-dir",                                              \
-      "Salvage a damaged world, and keep the old database")                                   \
-    X(new_map, "new-map", "", "terrain seed config data-dir mods-dir",                        \
-      "Start a new map, and keep names, roles, bans and the audit log")                       \
-    X(restore_key, "restore-key", "FILE", "", "Take only the server's key from a backup")     \
-    X(new_key, "new-key", "", "force",                                                        \
-      "Give the server a new key, which its clients must confirm")                            \
-    X(compact, "compact", "", "", "Give the database's free space back to the disk")          \
-    X(map, "map", "FILE.png", "centre axis size depth scale explored data-dir mods-dir",      \
-      "Draw the world as seen along an axis")                                                 \
-    X(replay, "replay", "FILE", "log until keep threads vector-path modules-dir",             \
-      "Run a recording from voxeld --record again, and check its hashes")
 
 typedef struct command {
     const char *name, *argument;
@@ -38,37 +17,14 @@ typedef struct command {
     vx_err (*run)(vx_tool *tool);
 } command;
 
-#define ROW(function, name, argument, own, help) \
+#define ROW(function, name, argument, own, help, json) \
     {name, argument, " user-dir instance json " own " ", vx_tool_##function},
-static const command commands[] = {COMMANDS(ROW)};
+static const command commands[] = {VX_WORLD_COMMANDS(ROW)};
 
-static const vx_option options[] = {
-    {"user-dir", "DIR", "The daemon's user directory; the default is voxelctl's"},
-    {"instance", "NAME", "The world of the service voxeld@NAME"},
-    {"json", NULL, "Print the result as one line of JSON"},
-    {"force", NULL, "restore, new-key: replace the world or the key, and set it aside"},
-    {"discard-moderation", NULL,
-     "restore: go back to the backup's bans, roles, names and audit log too"},
-    {"config", "FILE", "backup, new-map: the server's settings; restore: where to write them"},
-    {"terrain", "ID", "new-map: its terrain (world.terrain)"},
-    {"seed", "N", "new-map: its seed (world.seed)"},
-    {"centre", "X,Y,Z", "map: the block in the middle (the spawn)"},
-    {"axis", "AXIS", "map: the side to look from: x, y, z, -x, -y or -z (y)"},
-    {"size", "BLOCKS", "map: the width and height, up to 4096 (512)"},
-    {"depth", "BLOCKS", "map: the thickness, up to 1024; 1 is a cross-section (128)"},
-    {"scale", "PIXELS", "map: the side of a block, up to 32 (enough for 1024 pixels)"},
-    {"explored", NULL, "map: leave out the regions that were never loaded"},
-    {"data-dir", "DIR", "backup, map, new-map, repair: where the base game's data is"},
-    {"mods-dir", "DIR", "backup, map, new-map, repair: where mods are"},
-    {"log", NULL, "replay: print the server's log, with the recorded times and steps"},
-    {"until", "STEP", "replay: stop once this step has been run"},
-    {"keep", "DIR", "replay: leave the world that comes of it in a new user directory"},
-    {"threads", "N", "replay: threads that generate and load terrain (2)"},
-    {"vector-path", "NAME", "replay: as the setting world.vector_path (auto)"},
-    {"modules-dir", "DIR", "replay: where the native modules are, if it needs any"},
-};
+#define OPTION(name, value, help) {name, value, help},
+static const vx_option options[] = {VX_WORLD_OPTIONS(OPTION)};
 
-#define DESCRIBE(function, name, argument, own, help) "\n  " name " " argument "\n      " help
+#define DESCRIBE(function, name, argument, own, help, json) "\n  " name " " argument "\n      " help
 
 static const vx_program program = {
     .name = "voxel-world",
@@ -77,7 +33,7 @@ static const vx_program program = {
     .options = options,
     .option_count = VX_COUNT(options),
     .takes_positionals = true,
-    .epilogue = "Commands:" COMMANDS(DESCRIBE),
+    .epilogue = "Commands:" VX_WORLD_COMMANDS(DESCRIBE),
 };
 
 static vx_err check_options(const vx_args *args, const command *row) {

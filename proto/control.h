@@ -4,6 +4,7 @@
  * descriptor. */
 #pragma once
 
+#include <strings.h>
 #include <sys/types.h>
 
 #include "core/buffer.h"
@@ -15,6 +16,14 @@ enum {
     VX_CONTROL_MAX_REQUEST = 64 * 1024,
     VX_CONTROL_MAX_REPLY = 64 * 1024 * 1024,
 };
+
+/* Before a command's name, it means the built-in command even if a mod has that name too. */
+#define VX_BUILT_IN_PREFIX "server"
+
+/* How many of `words` are that prefix: 1 or 0. */
+static inline size_t vx_built_in_prefix_words(const char *const *words, size_t count) {
+    return count && strcasecmp(words[0], VX_BUILT_IN_PREFIX) == 0;
+}
 
 typedef enum vx_control_kind {
     VX_CONTROL_REQUEST,

@@ -1,5 +1,8 @@
-/* The server's own permissions. Mods add more while they run, and may have taken any
- * other name, so a new one must begin with "server.".
+/* The server's own permissions. Each is also called server.NAME.
+ *
+ * A mod may have taken any name that release 0.1.0 did not, and roles store names. So write a new
+ * one as "server.NAME", here and wherever it is checked: then no grant of a mod's NAME gives it.
+ * People may still type NAME while no mod has that.
  *
  * X(name, the least built-in role that has it unless that is changed, help) */
 #pragma once
@@ -20,6 +23,8 @@
     X("audit", "admin", "Read the audit log") \
     X("server", "admin", "Save the world, reload the settings, and load and unload classes, mods and modules")
 /* clang-format on */
+
+#define VX_OWN_PERMISSION_PREFIX "server."
 
 /* In the place of a permission: every player has the first, and none has the second. */
 #define VX_ANYONE "anyone"

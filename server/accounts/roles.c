@@ -1,5 +1,6 @@
 #include "server/accounts/roles.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 #include "core/text.h"
@@ -21,12 +22,25 @@ vx_err vx_permission_check_name(const char *name) {
     return VX_OK;
 }
 
-bool vx_permission_is_reserved(const char *name) {
+static bool is_own(const char *name) {
     for (size_t i = 0; i < VX_COUNT(own_permissions); i++)
         if (strcmp(own_permissions[i].name, name) == 0)
             return true;
-    return strcmp(name, VX_ANYONE) == 0 || strcmp(name, VX_OPERATOR_ONLY) == 0 ||
-           strncmp(name, "server.", strlen("server.")) == 0;
+    return false;
+}
+
+static bool has_prefix(const char *name) {
+    return strncmp(name, VX_OWN_PERMISSION_PREFIX, strlen(VX_OWN_PERMISSION_PREFIX)) == 0;
+}
+
+bool vx_permission_is_reserved(const char *name) {
+    return is_own(name) || has_prefix(name) || strcmp(name, VX_ANYONE) == 0 ||
+           strcmp(name, VX_OPERATOR_ONLY) == 0;
+}
+
+const char *vx_permission_stored_name(const char *name) {
+    const char *rest = has_prefix(name) ? name + strlen(VX_OWN_PERMISSION_PREFIX) : name;
+    return is_own(rest) ? rest : name;
 }
 
 const vx_permission *vx_permission_find(const vx_roles *roles, const char *name) {
@@ -92,6 +106,17 @@ static vx_ruling *ruling_on(const vx_role *role, const char *permission) {
         if (strcmp(ruling->permission, permission) == 0)
             return ruling;
     return NULL;
+}
+
+const char *vx_permission_typed(const vx_roles *roles, const char *name) {
+    name = vx_permission_stored_name(name);
+    bool taken = vx_permission_find(roles, name);
+    VX_EACH (role, &roles->all) /* the mod may be away */
+        taken = taken || ruling_on(*role, name);
+    char full[sizeof VX_OWN_PERMISSION_PREFIX + VX_PERMISSION_SIZE];
+    snprintf(full, sizeof full, VX_OWN_PERMISSION_PREFIX "%.*s", VX_PERMISSION_SIZE, name);
+    const vx_permission *own = taken ? NULL : vx_permission_find(roles, full);
+    return own ? own->name : name;
 }
 
 static bool is_admin(const vx_roles *roles, const vx_role *role) {

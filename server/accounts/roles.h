@@ -83,6 +83,10 @@ vx_err vx_role_assign(vx_accounts *accounts, const vx_role *role, uint32_t playe
 vx_err vx_permission_check_name(const char *name);
 /* One of the server's own, or a word that stands in the place of a permission. */
 bool vx_permission_is_reserved(const char *name);
+/* The name that checks and roles use: the end of `name` for such as server.edit, or all of it. */
+const char *vx_permission_stored_name(const char *name);
+/* Likewise for what a person typed, where NAME also means server.NAME unless it is a mod's. */
+const char *vx_permission_typed(const vx_roles *roles, const char *name);
 /* The message names the nearest. */
 vx_err vx_permission_check_known(const vx_roles *roles, const char *name);
 /* `permission` is borrowed until it is withdrawn. Several mods may declare one name. */

@@ -1,6 +1,7 @@
 #include "server/command/registry.h"
 
 #include "core/text.h"
+#include "proto/control.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -18,7 +19,7 @@ void vx_command_remove(vx_commands *commands, const vx_command *command) {
 }
 
 bool vx_command_is_reserved(const char *word) {
-    /* The first words of the commands that mods could never have. */
+    /* The first words of release 0.1.0's commands. Never add one: a mod may have taken it. */
     static const char *const reserved[] = {
         "actors",   "allow",       "allowed",  "animate",       "animation", "area",
         "attach",   "audit",       "backup",   "ban",           "bans",      "biome",
@@ -64,35 +65,63 @@ bool vx_command_begins_with(const vx_command *command, const char *word) {
     return strcspn(command->name, " ") == length && strncasecmp(command->name, word, length) == 0;
 }
 
-vx_err vx_command_find(const vx_commands *commands, const vx_identity *caller, char *const *words,
-                       size_t count, const vx_command **command, size_t *used) {
-    if (!count)
-        return vx_fail(VX_ERR_USAGE, "no command was given; \"help\" lists them");
-    vx_nearest nearest = {.word = words[0]};
-    *used = 0;
+bool vx_command_is_shadowed(const vx_commands *commands, const vx_command *command) {
+    for (size_t i = 0; command->built_in && i < commands->all.count; i++)
+        if (!commands->all.items[i]->built_in &&
+            vx_command_begins_with(command, commands->all.items[i]->name))
+            return true;
+    return false;
+}
+
+/* A mod's command, whose name is one word, comes before any built-in one. Returns the number of
+ * words that the name takes, or 0. */
+static size_t best_match(const vx_commands *commands, bool built_in_only, char *const *words,
+                         size_t count, const vx_command **command) {
+    size_t used = 0;
     VX_EACH (entry, &commands->all) {
         const vx_command *each = *entry;
-        size_t matched = match(each->name, words, count);
-        if (matched > *used) {
-            *used = matched;
+        const size_t matched = match(each->name, words, count);
+        if (matched && !each->built_in && !built_in_only) {
             *command = each;
+            return matched;
+        }
+        if (matched > used && each->built_in) {
+            *command = each;
+            used = matched;
         }
     }
-    if (*used)
-        return VX_OK;
+    return used;
+}
+
+static vx_err fail_unknown(const vx_commands *commands, const vx_identity *caller,
+                           bool built_in_only, const char *word) {
+    const char *prefix = built_in_only ? VX_BUILT_IN_PREFIX " " : "";
+    vx_nearest nearest = {.word = word};
     VX_EACH (entry, &commands->all) {
         const vx_command *each = *entry;
-        if (!vx_may(commands->game->accounts, caller, each->permission))
+        if ((built_in_only && !each->built_in) ||
+            !vx_may(commands->game->accounts, caller, each->permission))
             continue;
-        if (vx_command_begins_with(each, words[0]))
-            return vx_fail(VX_ERR_USAGE,
-                           "unknown command; \"help %s\" lists those that begin so, such as \"%s\"",
-                           words[0], each->name);
+        if (vx_command_begins_with(each, word))
+            return vx_fail(
+                VX_ERR_USAGE,
+                "unknown command; \"help %s%s\" lists those that begin so, such as \"%s%s\"",
+                prefix, word, prefix, each->name);
         vx_nearest_offer(&nearest, each->name);
     }
     return vx_fail(VX_ERR_USAGE,
-                   "unknown command \"%.64s\"; the nearest is \"%s\", and \"help\" lists all",
-                   words[0], nearest.best);
+                   "unknown command \"%s%.64s\"; the nearest is \"%s%s\", and \"help\" lists all",
+                   prefix, word, prefix, nearest.best);
+}
+
+vx_err vx_command_find(const vx_commands *commands, const vx_identity *caller, char *const *words,
+                       size_t count, const vx_command **command, size_t *used) {
+    const size_t prefix = vx_built_in_prefix_words((const char *const *)words, count);
+    if (count == prefix)
+        return vx_fail(VX_ERR_USAGE, "no command was given; \"help\" lists them");
+    const size_t matched = best_match(commands, prefix, words + prefix, count - prefix, command);
+    *used = prefix + matched;
+    return matched ? VX_OK : fail_unknown(commands, caller, prefix, words[prefix]);
 }
 
 vx_err vx_command_check_arity(const vx_command *command, size_t arguments) {

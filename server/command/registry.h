@@ -22,7 +22,7 @@ typedef struct vx_call_budget {
 /* All zeroes but for `game` at the start. */
 typedef struct vx_commands {
     vx_game *game;
-    VX_ARRAY(const vx_command *) all; /* the built-in ones first */
+    VX_ARRAY(const vx_command *) all; /* in the order of the help */
     vx_call_budget operator_budget, players_budget;
     uint64_t calls_recorded;
 } vx_commands;
@@ -36,6 +36,8 @@ void vx_command_remove(vx_commands *commands, const vx_command *command);
 /* Whether no mod may have a command of this name. */
 bool vx_command_is_reserved(const char *word);
 bool vx_command_begins_with(const vx_command *command, const char *word);
+/* Whether it is built in and a mod has its first word, so that only `server NAME` finds it. */
+bool vx_command_is_shadowed(const vx_commands *commands, const vx_command *command);
 
 /* The command that `words` begin with, in any letter case, and how many of them its name takes.
  * A failure suggests only what `caller` may use. */

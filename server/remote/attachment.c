@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "proto/control.h"
 #include "world/storage/backup.h"
 
 /* One whose first argument is a file that the caller opens. */
@@ -46,6 +47,9 @@ void vx_attachment_tidy_on_signals(void) {
 /* The word after the command's name, or NULL if `words` are another command. */
 static const char *file_argument(const file_command *command, const char *const *words,
                                  size_t count) {
+    const size_t prefix = vx_built_in_prefix_words(words, count);
+    words += prefix;
+    count -= prefix;
     size_t used = 0;
     for (; command->words[used]; used++)
         if (used == count || strcasecmp(command->words[used], words[used]) != 0)

@@ -91,7 +91,8 @@ static vx_err converse(const vx_remote_command *command, int fd, vx_bytes reques
     VX_TRY(send_all(fd, request, file->descriptor));
     vx_writer stream = {0};
     vx_control_answer reply;
-    vx_progress progress = vx_progress_begin(command->words[0], 0);
+    const size_t prefix = vx_built_in_prefix_words(command->words, command->count - 1);
+    vx_progress progress = vx_progress_begin(command->words[prefix], 0);
     vx_err err = await_reply(fd, &progress, &stream, &reply);
     vx_progress_end(&progress);
     if (!err && reply.outcome == VX_CONTROL_DONE)

@@ -165,6 +165,8 @@ static vx_err read_line(vx_js_call *call, JSValueConst options, const char *key,
 
 static vx_err fold_permission(char *name) {
     vx_text_fold(name);
+    const char *stored = vx_permission_stored_name(name);
+    memmove(name, stored, strlen(stored) + 1);
     return vx_permission_check_name(name);
 }
 

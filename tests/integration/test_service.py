@@ -194,6 +194,8 @@ def test_the_install_allows_the_socket_buffers_that_the_most_players_need(prefix
     ("voxelctl rol", "role rollback"),
     ("voxelctl --user-dir ban --json area t", "trust"),
     ("voxelctl help game p", "pause"),
+    ("voxelctl serv", "server"),
+    ("voxelctl server area t", "trust"),
     ("voxelctl ban ", ""),
     ("voxel-world re", "repair replay restore restore-key"),
     ("voxeld --check", "--check-config"),

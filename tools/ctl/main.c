@@ -24,6 +24,10 @@ static const vx_option options[] = {
 #define DESCRIBE(function, needs, name, permission, usage, help, ...) \
     "\n  " name " " usage "\n      " help
 
+#define PREFIX_HELP                                                    \
+    "\n\nWhen a mod has the name of a command:\n  " VX_BUILT_IN_PREFIX \
+    " COMMAND...\n      Run the built-in one"
+
 static const vx_program program = {
     .name = "voxelctl",
     .usage = "[OPTIONS] COMMAND [ARGUMENTS]",
@@ -33,11 +37,13 @@ static const vx_program program = {
     .takes_positionals = true,
     .epilogue =
         "The commands, by task. \"voxelctl help\" also lists those of mods." VX_COMMAND_GROUPS(
-            HEADING, DESCRIBE),
+            HEADING, DESCRIBE) PREFIX_HELP,
 };
 
 static bool is_backup(const vx_args *args) {
-    return args->positionals.count == 2 && strcasecmp(args->positionals.items[0], "backup") == 0;
+    const size_t name = vx_built_in_prefix_words(args->positionals.items, args->positionals.count);
+    return args->positionals.count == name + 2 &&
+           strcasecmp(args->positionals.items[name], "backup") == 0;
 }
 
 static bool is_stopped(const char *user_dir) {
@@ -57,7 +63,7 @@ static vx_err back_up_stopped(const vx_args *args, const char *user_dir) {
     if (vx_args_has(args, "json"))
         words[count++] = "--json";
     words[count++] = "--";
-    words[count] = args->positionals.items[1];
+    words[count] = args->positionals.items[args->positionals.count - 1];
     execv(tool, (char **)words);
     const vx_err err = vx_file_fail("run", tool);
     free(tool);

@@ -18,7 +18,8 @@ _voxeld() {
             fi
         done
         [[ ${typed[0]:-} != help ]] || typed=("${typed[@]:1}")
-        words=$(sed -nE '/^Commands:/,/^$/s/^  (([a-z-]+( |$))+).*/\1/p' <<<"$help" |
+        [[ ${typed[0]:-} != server ]] || typed=("${typed[@]:1}")
+        words=$(sed -nE '/^(Commands:|The commands)/,$s/^  (([a-z-]+( |$))+).*/\1/p' <<<"$help" |
             awk -v typed="${typed[*]}" -v count=${#typed[@]} \
                 'count == 0 || index($0, typed " ") == 1 { print $(count + 1) }' | sort -u)
     fi

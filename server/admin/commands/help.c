@@ -1,15 +1,20 @@
+#include "proto/control.h"
 #include "server/admin/commands/table.h"
 #include "server/command/rows.h"
 
 enum { USAGE_COLUMNS = 34, EFFORT_OF_A_ROW = 6000 };
 
 static json_t *describe(vx_call *call, const vx_command *command) {
+    const bool shadowed = vx_command_is_shadowed(call->commands, command);
+    char *name = vx_format("%s%s", shadowed ? VX_BUILT_IN_PREFIX " " : "", command->name);
     /* Chat has no columns. */
-    int room = vx_call_by_player(call) ? 0 : VX_MAX(USAGE_COLUMNS - (int)strlen(command->name), 0);
-    vx_call_say(call, "%s%s%-*s%s %s", command->name, room || *command->usage ? " " : "", room,
+    int room = vx_call_by_player(call) ? 0 : VX_MAX(USAGE_COLUMNS - (int)strlen(name), 0);
+    vx_call_say(call, "%s%s%-*s%s %s", name, room || *command->usage ? " " : "", room,
                 command->usage, vx_call_by_player(call) ? ":" : "", command->help);
-    return json_pack("{ss ss ss ss}", "name", command->name, "usage", command->usage, "help",
-                     command->help, "permission", command->permission);
+    json_t *json = json_pack("{ss ss ss ss}", "name", name, "usage", command->usage, "help",
+                             command->help, "permission", command->permission);
+    free(name);
+    return json;
 }
 
 /* NULL past the last. */
@@ -17,10 +22,13 @@ static const vx_command *command_at(const vx_call *call, size_t index) {
     return index < call->commands->all.count ? call->commands->all.items[index] : NULL;
 }
 
-/* Whether the caller may use it, and it begins with the first argument if there is one. */
+/* Whether the caller may use it, and it begins with the first argument if there is one. The prefix
+ * before that asks for the built-in ones. */
 static bool is_listed(const vx_call *call, const vx_command *command) {
-    const char *word = vx_arg_peek(call);
-    return command && (!word || vx_command_begins_with(command, word)) &&
+    const char *const *words = (const char *const *)call->words + call->next_word;
+    const size_t count = vx_args_left(call), prefix = vx_built_in_prefix_words(words, count);
+    return command && (!prefix || command->built_in) &&
+           (count == prefix || vx_command_begins_with(command, words[prefix])) &&
            vx_call_may(call, command->permission);
 }
 

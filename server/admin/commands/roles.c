@@ -249,7 +249,7 @@ static vx_err rule(vx_call *call, vx_ruling_kind kind) {
     const vx_roles *roles = &call->accounts->roles;
     vx_role *role;
     VX_TRY(arg_role(call, &role));
-    const char *permission = arg_folded(call);
+    const char *permission = vx_permission_typed(roles, arg_folded(call));
     VX_TRY(check_within_reach(call, role));
     if (!vx_call_may(call, permission)) {
         VX_TRY(vx_permission_check_known(roles, permission));

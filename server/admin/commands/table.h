@@ -3,6 +3,9 @@
  * A name may have several words. The usage decides how many arguments are accepted and what errors
  * call them: [BRACKETS] are optional, and a last one that ends in ... may be repeated.
  *
+ * Give a new command its natural name. A mod that has the first word keeps it, and every row is
+ * also there as `server NAME`.
+ *
  * X(function, needs, name, permission, usage, help, details, JSON keys). `needs` says what the
  * function takes beside the call; see the end of this file. The permission is one of
  * server/accounts/permissions.h, "anyone", or "operator" for what no player may do. The last two
@@ -15,8 +18,8 @@
 /* clang-format off */
 #define VX_COMMAND_GROUPS(GROUP, X) \
     GROUP("Running the server") \
-    X(help, GAME, "help", "anyone", "[COMMAND...]", "List the commands, or describe one", \
-      "", "`name`, `usage`, `help`, `permission`; a list of these for all") \
+    X(help, GAME, "help", "anyone", "[COMMAND...]", "List the commands, or describe one; server NAME is always the built-in NAME", \
+      "A mod keeps its command's name when a later release adds the same one. The list then shows the built-in one as `server NAME`.", "`name`, `usage`, `help`, `permission`; a list of these for all") \
     X(status, STATUS, "status", "watch", "", "Show the server's health", \
       "It prints `name value` lines; see [below](#the-status).", "An object of the same") \
     X(players, SESSIONS, "players", "watch", "", "List the players who are online", \

@@ -116,7 +116,7 @@
     X(getblock, GAME, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \
       "", "`position`, `id`, `orientation`") \
     X(light, GAME, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
-      "See [light.md](../modding/light.md).", "`position`, `light`") \
+      "See [blocks.md](../modding/blocks.md#light).", "`position`, `light`") \
     X(biome, GAME, "biome", "inspect", "X Y Z", "Print the biome at a block", \
       "It may be `none`.", "`position`, `biome`") \
     X(field, GAME, "field", "inspect", "X Y Z", "Print the force field at a block's centre", \

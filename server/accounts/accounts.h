@@ -10,7 +10,7 @@
 #include "world/storage/save.h"
 
 typedef struct vx_accounts {
-    /* The owner sets these, and they outlive it. */
+    /* Set by the owner. They must outlive the accounts. */
     const vx_settings *settings;
     vx_tape *tape;
     const vx_time *now;
@@ -25,18 +25,18 @@ typedef struct vx_accounts {
     vx_writer scratch;
 } vx_accounts;
 
-/* They are kept beside the world in `save`, which must outlive every use of them. Free them after a
- * failure too. */
+/* Loads the accounts from `save`, which must outlive them. Free the accounts after a failure
+ * too. */
 vx_err vx_accounts_load(vx_accounts *accounts, vx_save *save);
 void vx_accounts_free(vx_accounts *accounts);
 
-/* An empty writer for one record. The next call takes it back. */
+/* An empty writer for one record. It is valid until the next call. */
 static inline vx_writer *vx_accounts_scratch(vx_accounts *accounts) {
     accounts->scratch.size = 0;
     return &accounts->scratch;
 }
 
-/* These differ only while the wall clock is in doubt. */
+/* Bounds on the present date. They differ only while the wall clock is not trusted. */
 static inline int64_t vx_accounts_earliest_date(const vx_accounts *accounts) {
     return vx_clock_earliest(&accounts->header->clock, accounts->now->unix_ms);
 }

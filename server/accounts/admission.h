@@ -6,12 +6,13 @@
 
 typedef struct vx_accounts vx_accounts;
 
-/* The message is for the player, and `*cause` for the goodbye. */
+/* Fails if the login is refused. The message is for the player, and `*cause` for the goodbye
+ * packet. */
 vx_err vx_admission_check(const vx_accounts *accounts, const vx_identity *who, const char *code,
                           const char **cause);
 /* How many players may be online, this one included. */
 size_t vx_admission_places(const vx_accounts *accounts, uint32_t player_number);
-/* For one who has passed every check: uses up their invite, if they needed it. */
+/* Call it once the login has passed every check. Uses up the invite, if it was needed. */
 void vx_admission_use_invite(vx_accounts *accounts, const vx_identity *who, const char *code);
 
 enum { VX_INVITE_CODE_SIZE = 25 };

@@ -17,8 +17,8 @@ typedef struct vx_audit_entry {
 
 void vx_audit_write(vx_accounts *accounts, const char *who, const char *action,
                     const char *outcome);
-/* The same without a server. The tick and a count keep keys apart, also when the clock goes back.
- */
+/* Writes an entry directly to a store. The tick and a count keep keys unique, also when the clock
+ * goes back. */
 void vx_audit_put(vx_store *store, int64_t unix_ms, uint64_t tick, uint64_t count, const char *who,
                   const char *action, const char *outcome);
 /* Whether a stored entry can be read. */

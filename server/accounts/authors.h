@@ -9,7 +9,7 @@ typedef struct vx_accounts vx_accounts;
 #define VX_AUTHOR_MOD UINT32_C(0x40000000)
 /* A rollback's changes have this author, plus the rollback's number. */
 #define VX_AUTHOR_ROLLBACK UINT32_C(0x80000000)
-/* Before a mod's name, where a player's could stand. */
+/* The prefix that tells a mod's name from a player's. */
 #define VX_MOD_AUTHOR_PREFIX "mod:"
 
 enum { VX_AUTHOR_NAME_SIZE = 80 };
@@ -21,11 +21,11 @@ void vx_author_write(vx_accounts *accounts, uint32_t author, const char *name);
 vx_err vx_author_record_open(const vx_record *record, uint32_t *author, vx_reader *more);
 /* Whether a stored name can be read. */
 vx_err vx_author_record_check(const vx_record *record);
-/* Any thread. It always yields something to show. */
+/* Reads an author's name, or a placeholder if there is none. Any thread. */
 void vx_author_read(vx_store *store, uint32_t author, char name[VX_AUTHOR_NAME_SIZE]);
 vx_err vx_authors_count_rollbacks(vx_store *store, uint32_t *latest);
 
 /* VX_ERR_NOT_FOUND for a mod that has no number yet. */
 vx_err vx_author_find_mod(vx_store *store, const char *mod, uint32_t *author);
-/* Gives it one if need be. `*author` serves as a cache, and is 0 at first. */
+/* Gives the mod a number if it has none. `*author` serves as a cache, and is 0 at first. */
 vx_err vx_author_of_mod(vx_store *store, const char *mod, uint32_t *author);

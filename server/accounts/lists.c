@@ -7,7 +7,7 @@
 #include "server/accounts/accounts.h"
 #include "world/storage/problems.h"
 
-#define EVERYONE "0.0.0.0/0" /* but staff, who answer to no address */
+#define EVERYONE "0.0.0.0/0" /* except staff, who match no address */
 
 /* A record's key is its list's letter and then the target. */
 static const char letters[VX_LIST_COUNT] = {'b', 'm', 'a', 'i'};
@@ -82,8 +82,8 @@ char *vx_listing_record_name(vx_bytes key) {
                                           : NULL;
 }
 
-/* What a record that cannot be read stands for; false if that is nothing. A ban or a mute holds,
- * and if its key is lost too, it holds for everyone. */
+/* The entry that replaces an unreadable record; false if there is none. A damaged ban or mute stays
+ * in force, and applies to everyone if its key is lost too. */
 static bool stand_in(vx_bytes key, vx_list *list, vx_listing *listing) {
     *list = VX_BANS;
     if (!key.size || !read_key(key, list, listing))

@@ -24,30 +24,31 @@ typedef struct vx_listing {
 /* All zeroes at the start. */
 typedef struct vx_lists {
     vx_map by_target[VX_LIST_COUNT];
-    vx_writer odd_keys[VX_LIST_COUNT]; /* a blob for each damaged record that names nobody */
+    /* The key of each damaged record that names no target, as blobs. */
+    vx_writer odd_keys[VX_LIST_COUNT];
 } vx_lists;
 
 vx_err vx_lists_load(vx_accounts *accounts);
 /* Whether a stored entry can be read. */
 vx_err vx_listing_record_check(const vx_record *record);
-/* Such as "the ban of ann", to be freed; NULL if the key means nothing. */
+/* A description such as "the ban of ann", to be freed; NULL if the key is invalid. */
 char *vx_listing_record_name(vx_bytes key);
 /* For a lost ban or mute, stores one without an end. If the key is empty or names nobody, that is
  * for every address. False for a key of another list. */
 bool vx_listing_record_replace(vx_store *store, vx_bytes key);
 void vx_lists_free(vx_lists *lists);
 
-/* NULL if there is none, or it has run out. It is good until the list changes. */
+/* NULL if there is no entry, or it has expired. Valid until the list changes. */
 const vx_listing *vx_list_find(const vx_accounts *accounts, vx_list list, const char *target);
-/* Replaces that of the same target. */
+/* Replaces any entry for the same target. */
 vx_err vx_list_put(vx_accounts *accounts, vx_list list, const vx_listing *listing);
-/* Whether there was one in force. */
+/* Returns whether an unexpired entry was removed. */
 bool vx_list_remove(vx_accounts *accounts, vx_list list, const char *target);
-/* Removes those that have run out, even if the wall clock is wrong. */
+/* Removes the expired entries, even if the wall clock is wrong. */
 void vx_list_prune(vx_accounts *accounts, vx_list list);
-/* Likewise for one. */
+/* Removes the target's entry if it has expired. */
 void vx_list_prune_target(vx_accounts *accounts, vx_list list, const char *target);
-/* In every list, each of the two targets gets what the other had. */
+/* Exchanges the entries of two targets, in every list. */
 void vx_lists_swap(vx_accounts *accounts, const char *one, const char *other);
 
 /* " until DATE: REASON", or whichever part there is. Returns `text`. */

@@ -99,7 +99,7 @@ static vx_err decode_member(const vx_record *record, vx_member *member) {
     return vx_reader_check(&reader);
 }
 
-/* The role may have had less than `player`, so one that is lost is none at all. */
+/* A lost role may have allowed less than `player`, so its members get no permissions. */
 static vx_err read_member(vx_roles *roles, vx_reader *key, const vx_record *record) {
     uint32_t number = vx_read_u32(key);
     VX_TRY(vx_reader_check(key));

@@ -6,9 +6,9 @@
 
 /* Adds to the built-in roles. A damaged record is reported and left as it is. */
 vx_err vx_roles_read(vx_store *store, vx_roles *roles);
-/* Whether vx_roles_read() would take it. */
+/* Whether a stored role or member can be read. */
 vx_err vx_role_record_check(const vx_record *record);
-/* Such as "the role builder", to be freed; NULL if the key means nothing. */
+/* A description such as "the role builder", to be freed; NULL if the key is invalid. */
 char *vx_role_record_name(vx_bytes key);
 /* For a lost role or member, stores one that allows nothing. If the key is empty or means nothing,
  * it does so for each built-in role but `admin` that has no record. */

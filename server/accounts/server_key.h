@@ -1,4 +1,5 @@
-/* server.key. Clients remember it and refuse another, so only a new world gets one unasked. */
+/* The file server.key. Clients remember the key and refuse another, so one is generated only for a
+ * new world. */
 #pragma once
 
 #include "proto/keys.h"

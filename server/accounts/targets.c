@@ -86,7 +86,7 @@ const vx_listing *vx_list_match(const vx_accounts *accounts, vx_list list, const
     const vx_listing *longest = NULL;
     for (size_t i = 0; i < targets.count; i++) {
         const vx_listing *found = vx_list_find(accounts, list, targets.items[i]);
-        /* As unsigned numbers less one, the endless are the greatest. */
+        /* Subtracting one as unsigned makes 0, which means no end, the greatest. */
         if (found && (!longest || (uint64_t)found->until_ms - 1 > (uint64_t)longest->until_ms - 1))
             longest = found;
     }

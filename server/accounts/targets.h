@@ -1,16 +1,16 @@
-/* Whom an entry of a list is about. */
+/* The targets of bans, mutes and the allow list: keys, names and address ranges. */
 #pragma once
 
 #include "server/accounts/lists.h"
 
 typedef struct vx_accounts vx_accounts;
 
-/* Reads A.B.C.D or A.B.C.D/BITS, and yields its one spelling. */
+/* Parses A.B.C.D or A.B.C.D/BITS, and yields its canonical form. */
 vx_err vx_target_of_range(const char *text, char target[VX_TARGET_SIZE]);
 void vx_target_of_name(const char *name, char target[VX_TARGET_SIZE]);
 
-/* All that a connection answers to, as far as its login has come. Staff, who may moderate, answer
- * to no address, so that a wide ban cannot shut them out. */
+/* The targets that match a connection, as far as they are known yet. Staff, who may moderate, match
+ * no address, so that a wide ban cannot shut them out. */
 typedef struct vx_targets {
     char items[2 + 33][VX_TARGET_SIZE];
     size_t count;

@@ -15,7 +15,7 @@ typedef enum vx_digest_part {
 
 enum { VX_DIGEST_STEPS = 16 }; /* between two hashes on the tape */
 
-/* All zeroes but for the first two at the start. */
+/* Set the first two members, and zero the rest. */
 typedef struct vx_digest {
     vx_game *game;
     const vx_sessions *sessions;
@@ -24,9 +24,10 @@ typedef struct vx_digest {
     uint64_t checks; /* hashes that a replay has found right */
 } vx_digest;
 
-/* Both do nothing without a tape. They note the hash, or fail the replay if that has another. */
+/* Adds one step to the hash. Both functions record the hash, or fail a replay whose recorded hash
+ * differs. They do nothing without a tape. */
 void vx_digest_step(vx_digest *digest);
-/* With every actor and every chunk that is loaded. */
+/* Adds every loaded actor and chunk to the hash. */
 void vx_digest_all(vx_digest *digest);
 
 uint64_t vx_digest_value(const vx_digest *digest);

@@ -8,7 +8,7 @@
 #include "server/assets/mods.h"
 
 typedef struct vx_assets {
-    /* The owner sets these, and they outlive it. */
+    /* Set by the owner. They must outlive the assets. */
     const vx_dirs *dirs;
     vx_vfs *vfs;
     vx_pool *pool;

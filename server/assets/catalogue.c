@@ -33,7 +33,7 @@ static void free_file(vx_content_file *file) {
 }
 
 vx_err vx_content_id(const char *mod, const char *name, vx_id *id) {
-    if (strchr(name, ':')) /* or it would speak for another mod */
+    if (strchr(name, ':')) /* or it could name another mod's file */
         return vx_fail(VX_ERR_INVALID, "a file's name may not have a colon");
     return vx_id_parse(name, mod, id);
 }

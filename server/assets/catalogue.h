@@ -22,7 +22,7 @@ typedef struct vx_content_file {
 
 /* All zeroes is empty. */
 typedef struct vx_catalogue {
-    VX_ARRAY(vx_content_file *) files; /* only grows, so that an index is a place in a listing */
+    VX_ARRAY(vx_content_file *) files; /* only grows, so that a listing can resume at an index */
     vx_map by_name, by_hash;
     uint32_t revision;
     VX_ARRAY(struct vx_scan *) scans; /* under way */

@@ -9,7 +9,7 @@
 
 enum { VX_MAX_MODS = 256 };
 
-/* The actions that a mod may guard: they are refused while it cannot judge them. */
+/* The actions that a mod may guard: they are refused while its script cannot run. */
 #define VX_GUARDS(X)  \
     X(PLACE, "place") \
     X(REMOVE, "remove") X(HIT, "hit") X(USE, "use") X(CHAT, "chat") X(LOGIN, "login")
@@ -57,11 +57,11 @@ void vx_mods_free(vx_mods *mods);
 
 /* A copy with a filesystem of its own, in which to try a change. */
 void vx_mods_fork(const vx_mods *mods, vx_mods *fork);
-/* Takes the mod as it is in `mods_dir` now, whether or not it was there before. After a failure of
- * this or the next, the list is only good for freeing. */
+/* Reloads the mod's manifest and mount from `mods_dir`, whether or not it was loaded before. After
+ * a failure of this function or the next, the list can only be freed. */
 vx_err vx_mods_renew(vx_mods *mods, const char *mods_dir, const char *name);
 vx_err vx_mods_remove(vx_mods *mods, const char *name);
-/* Takes on the list and the mounts of a fork. */
+/* Adopts the list and the mounts of a copy from vx_mods_fork(). */
 void vx_mods_follow(vx_mods *mods, const vx_mods *fork);
 
 /* NULL if no such mod is loaded. */

@@ -13,8 +13,9 @@ static vx_err fail_with(vx_writer *text) {
     return VX_ERR_USAGE;
 }
 
-/* Reports all at once, so that one attempt shows what there is to install. */
-static vx_err check_company(const vx_mods *mods) {
+/* Reports all missing dependencies and conflicts at once, so that one attempt shows what to
+ * install. */
+static vx_err check_dependencies(const vx_mods *mods) {
     vx_writer text = {0};
     VX_EACH (mod, &mods->all) {
         for (size_t i = 0; i < mod->depends.count; i++)
@@ -56,7 +57,7 @@ static vx_err name_cycle(const vx_mods *mods, size_t first) {
 }
 
 vx_err vx_mods_put_in_order(vx_mods *mods) {
-    VX_TRY(check_company(mods));
+    VX_TRY(check_dependencies(mods));
     vx_mod *all = mods->all.items;
     for (size_t place = 1; place < mods->all.count; place++) {
         vx_mod *next = NULL;

@@ -1,4 +1,4 @@
-/* The files beside the world that make a server: mods, changed game data, levels and modules. Any
+/* The files that a backup holds besides the world: mods, changed game data, levels and modules. Any
  * thread. */
 #pragma once
 

@@ -18,8 +18,8 @@ size_t vx_args_left(const vx_call *call) {
     return call->word_count - call->next_word;
 }
 
-/* Lays a failure at the door of the argument taken last. */
-static vx_err blame(const vx_call *call, vx_err err) {
+/* Adds the name of the last argument taken to a failure's message. */
+static vx_err name_argument(const vx_call *call, vx_err err) {
     if (!err)
         return VX_OK;
     char name[VX_ARGUMENT_NAME_SIZE];
@@ -30,22 +30,23 @@ static vx_err blame(const vx_call *call, vx_err err) {
 
 vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value) {
     const char *word = vx_arg_word(call);
-    return word ? blame(call, vx_parse_int(word, min, max, value)) : VX_OK;
+    return word ? name_argument(call, vx_parse_int(word, min, max, value)) : VX_OK;
 }
 
 /* Takes ~ or ~OFFSET, and adds the offset to `*coordinate`. */
 static vx_err arg_offset(vx_call *call, bool whole, double *coordinate) {
     const char *text = vx_arg_word(call) + 1;
     if (!vx_call_by_player(call))
-        return blame(call, vx_fail(VX_ERR_USAGE, "~ is where a player stands; give a number"));
+        return name_argument(call,
+                             vx_fail(VX_ERR_USAGE, "~ is where a player stands; give a number"));
     double offset = 0;
     if (*text)
-        VX_TRY(blame(call, vx_parse_float(text, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &offset)));
+        VX_TRY(name_argument(call, vx_parse_float(text, -VX_WORLD_LIMIT, VX_WORLD_LIMIT, &offset)));
     if (whole && offset != floor(offset))
-        return blame(call, vx_fail(VX_ERR_USAGE, "\"%.32s\" is not a whole number", text));
+        return name_argument(call, vx_fail(VX_ERR_USAGE, "\"%.32s\" is not a whole number", text));
     *coordinate += offset;
     if (*coordinate < -VX_WORLD_LIMIT || *coordinate >= VX_WORLD_LIMIT)
-        return blame(call, vx_fail(VX_ERR_USAGE, "that is outside the world"));
+        return name_argument(call, vx_fail(VX_ERR_USAGE, "that is outside the world"));
     return VX_OK;
 }
 
@@ -70,22 +71,22 @@ vx_err vx_arg_block_pos(vx_call *call, vx_ivec3 *at) {
 
 vx_err vx_arg_float(vx_call *call, double min, double max, double *value) {
     const char *word = vx_arg_word(call);
-    return word ? blame(call, vx_parse_float(word, min, max, value)) : VX_OK;
+    return word ? name_argument(call, vx_parse_float(word, min, max, value)) : VX_OK;
 }
 
 vx_err vx_arg_duration(vx_call *call, int64_t *ms) {
     const char *word = vx_arg_word(call);
-    return word ? blame(call, vx_parse_duration(word, ms)) : VX_OK;
+    return word ? name_argument(call, vx_parse_duration(word, ms)) : VX_OK;
 }
 
 vx_err vx_arg_text(vx_call *call, char *text, size_t capacity) {
     size_t size = 0;
     for (const char *word; (word = vx_arg_word(call));) {
         if (!vx_text_is_printable(word))
-            return blame(call, vx_fail(VX_ERR_USAGE, "it holds a control character"));
+            return name_argument(call, vx_fail(VX_ERR_USAGE, "it holds a control character"));
         size += (size_t)snprintf(text + size, capacity - size, "%s%s", size ? " " : "", word);
         if (size >= capacity)
-            return blame(call, vx_fail(VX_ERR_USAGE, "it is over %zu bytes", capacity - 1));
+            return name_argument(call, vx_fail(VX_ERR_USAGE, "it is over %zu bytes", capacity - 1));
     }
     return VX_OK;
 }

@@ -2,8 +2,8 @@
 #include "core/log.h"
 #include "server/accounts/audit.h"
 
-/* What only looks, and what every player may do, is no admin's action. A refusal is left out too,
- * or anyone could fill the record. */
+/* Read-only commands, and those open to every player, are not audited. Neither are refusals, or
+ * anyone could fill the audit log. */
 static bool is_admin_action(const vx_call *call) {
     const char *permission = call->command->permission;
     if (!call->permitted || strcmp(permission, "inspect") == 0 ||
@@ -60,7 +60,7 @@ void vx_call_record(const vx_call *call, const char *outcome) {
     vx_writer line = {0};
     spell_out(call, &line);
     const bool logged = log_use(call, audited, (const char *)line.data, outcome);
-    /* With the queue full, only what adds to it anyway may add to it. */
+    /* While the store's queue is full, only commands that write to it anyway are audited. */
     if (audited && logged &&
         (!call->game->saving.status.full || !vx_call_by_player(call) || call->wants_durable))
         vx_audit_write(call->accounts, call->caller.name, (const char *)line.data, outcome);

@@ -1,4 +1,4 @@
-/* For call.c. */
+/* Logging and auditing of commands. Private to call.c. */
 #pragma once
 
 #include "server/command/command.h"

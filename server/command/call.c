@@ -204,7 +204,7 @@ vx_err vx_call_answer_when_durable(vx_call *call, json_t *json) {
 }
 
 vx_err vx_call_wait(vx_call *call, const char *what) {
-    if (++call->steps_waited > VX_CALL_PATIENCE)
+    if (++call->steps_waited > VX_CALL_TIMEOUT_STEPS)
         return vx_fail(VX_ERR_TIMEOUT, "gave up waiting for %s", what);
     call->waiting = true;
     return VX_ERR_BUSY;

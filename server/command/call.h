@@ -1,4 +1,4 @@
-/* One use of a command, as whoever asked for it sees it. Main thread only, between steps. */
+/* One invocation of a command, from the caller's side. Main thread only, between steps. */
 #pragma once
 
 #include <jansson.h>
@@ -31,13 +31,13 @@ vx_call *vx_call_create(struct vx_commands *commands, char *const *words, size_t
 void vx_call_set_caller(vx_call *call, const struct vx_avatar *avatar);
 /* Says who the operator is, for the audit log. */
 void vx_call_name_operator(vx_call *call, const char *name);
-/* Hands over the open file that the argument FILE stands for. */
+/* Hands over the open file that the argument FILE names. */
 void vx_call_attach_file(vx_call *call, int descriptor);
 /* Runs the command as far as it goes. Until it returns true, call it again once a step. */
 bool vx_call_advance(vx_call *call);
 const vx_call_result *vx_call_result_of(const vx_call *call);
-/* Moves it out of a finished call. */
+/* Moves the result out of a finished call. */
 vx_call_result vx_call_take_result(vx_call *call);
-/* Gives up a call that still waits; what it has done stays done. Destroy calls before their
- * server. Accepts NULL. */
+/* Cancels a call that still waits; what it has done stays done. Destroy calls before their game.
+ * Accepts NULL. */
 void vx_call_destroy(vx_call *call);

@@ -16,9 +16,10 @@
 #include "core/array.h"
 #include "server/command/registry.h"
 
-/* Steps without progress after which a waiting command fails: a minute. */
-enum { VX_CALL_PATIENCE = 60000 / VX_STEP_MS };
-/* Effort is an estimate in nanoseconds. It is never measured, so that a replay takes as long. */
+/* A waiting command fails after this many steps without progress: one minute. */
+enum { VX_CALL_TIMEOUT_STEPS = 60000 / VX_STEP_MS };
+/* Effort is estimated time in nanoseconds. It is never measured, so that a command takes the same
+ * steps in a replay. */
 enum { VX_CALL_EFFORT_PER_STEP = 3000000 };
 
 /* State that a command's function keeps with its call. It ends when the function has finished, or
@@ -36,14 +37,15 @@ struct vx_call {
     vx_call_attachment *attachment;
     vx_call_result result;
     bool acts_as_admin;  /* set by a command that is open to anyone, to have this use audited */
-    char audit_note[96]; /* what the record of this use says beyond its words */
+    char audit_note[96]; /* extra text for the audit entry */
 
     /* The rest belongs to call.c and arguments.c. */
     const vx_command *command;
-    vx_pos origin; /* where the caller stood at first, which ~ stands for */
+    vx_pos origin; /* the caller's position at the start, which ~ means */
     char **words;
     size_t word_count, first_argument, next_word;
-    size_t arguments_left_out; /* optional ones before the next, so that errors name it rightly */
+    /* Optional arguments skipped so far, so that errors name the right one. */
+    size_t arguments_left_out;
     enum { VX_CALL_RUNNING, VX_CALL_SAVING, VX_CALL_FINISHED } stage;
     bool permitted, waiting, wants_durable;
     unsigned steps_waited;
@@ -71,7 +73,7 @@ static inline bool vx_call_may(const vx_call *call, const char *permission) {
     return vx_may(call->accounts, &call->caller, permission);
 }
 
-/* Whom the call's edits are journalled under. */
+/* The author under which the call's edits are journalled. */
 static inline uint32_t vx_call_author(const vx_call *call) {
     return vx_call_by_player(call) ? call->caller.number : VX_AUTHOR_SERVER;
 }
@@ -87,7 +89,7 @@ vx_err vx_call_check_permission(const vx_call *call, const char *permission);
 
 /* NULL if there is none. */
 const char *vx_arg_word(vx_call *call);
-/* The same, but it stays the next. */
+/* Returns the next argument without consuming it. */
 const char *vx_arg_peek(const vx_call *call);
 size_t vx_args_left(const vx_call *call);
 vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value);
@@ -109,22 +111,24 @@ vx_err vx_arg_block(vx_call *call, vx_block *block);
 void vx_call_say(vx_call *call, const char *format, ...) VX_PRINTF(2);
 /* Adds a "name value" line for each member of `object`. */
 void vx_call_say_fields(vx_call *call, json_t *object);
-/* Takes over `json` as the answer for programs, and returns VX_OK. */
+/* Takes ownership of `json` as the machine-readable reply, and returns VX_OK. */
 vx_err vx_call_answer(vx_call *call, json_t *json);
 /* The same, but the reply is held back until all changes so far are on the disk. */
 vx_err vx_call_answer_when_durable(vx_call *call, json_t *json);
 
-/* `what` completes "gave up waiting for ". */
+/* Has the function run again after the next step. On a time-out, `what` completes the message "gave
+ * up waiting for ". */
 vx_err vx_call_wait(vx_call *call, const char *what) __attribute__((warn_unused_result));
-/* Likewise, but it fails while the disk does. */
+/* Likewise, but fails at once if the disk is failing. */
 vx_err vx_call_wait_for_disk(vx_call *call) __attribute__((warn_unused_result));
-/* For work that is going forward, and so needs no patience. */
+/* Waits one step, without counting toward the time-out. For work that is making progress. */
 vx_err vx_call_wait_a_step(vx_call *call) __attribute__((warn_unused_result));
-/* Before a piece of long work: it waits if the step's effort is used up, by whichever calls. */
+/* Call it before a piece of long work. It waits if all calls together have used up this step's
+ * effort. */
 vx_err vx_call_spend(vx_call *call, size_t effort) __attribute__((warn_unused_result));
-/* Tells the caller, and renews the patience if `done` has grown. */
+/* Reports progress to the caller, and restarts the time-out if `done` has grown. */
 void vx_call_progress(vx_call *call, uint64_t done, uint64_t total);
-/* Zeroes at first, and then the same bytes each time the function is run. */
+/* State that lasts between runs of the function. It starts as zeroes. */
 void *vx_call_memory(vx_call *call, size_t size);
 
 /* Has the chunk loaded, and keeps it so until it is released or the call ends. */

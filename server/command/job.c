@@ -22,7 +22,7 @@ struct vx_job {
 
     vx_tape *tape; /* for the main thread */
     bool records, replays;
-    vx_writer evidence; /* the file that the work has read */
+    vx_writer input_file; /* the file that the work has read */
     vx_bytes recalled;
     vx_dirs dirs; /* set if it reads the mods */
     vx_writer mod_files;
@@ -34,7 +34,7 @@ static void do_work(vx_job *job) {
         vx_text_copy(job->message, sizeof job->message, vx_error_message());
 }
 
-/* In a replay the work waits for its evidence, which comes with the step that finished it. */
+/* In a replay the work waits for the recorded file, which comes with the step that finished it. */
 static void run(vx_task *task) {
     vx_job *job = VX_CONTAINER_OF(task, vx_job, task);
     if (job->records && job->dirs.mods && vx_files_pack(&job->dirs, &job->mod_files))
@@ -48,12 +48,12 @@ static void note_outcome(vx_job *job) {
     vx_writer *fields = vx_tape_draft(job->tape);
     vx_write_varint(fields, job->err);
     vx_write_string(fields, vx_text_escape(message, sizeof message, job->message));
-    vx_write_blob(fields, vx_writer_bytes(&job->evidence));
+    vx_write_blob(fields, vx_writer_bytes(&job->input_file));
     vx_tape_note(job->tape, VX_FACT_JOB);
     if (job->dirs.mods)
         vx_tape_note_files(job->tape, vx_writer_bytes(&job->mod_files));
     vx_writer_free(&job->mod_files);
-    vx_writer_free(&job->evidence);
+    vx_writer_free(&job->input_file);
 }
 
 /* False if the entry has none. */
@@ -86,7 +86,7 @@ static void release(vx_task *task) {
     job->clean_up(job->memory);
     if (job->file.descriptor >= 0)
         close(job->file.descriptor);
-    vx_writer_free(&job->evidence);
+    vx_writer_free(&job->input_file);
     vx_writer_free(&job->mod_files);
     vx_dirs_free(&job->dirs);
     free(job->file.name);
@@ -194,7 +194,7 @@ vx_err vx_job_read(const vx_job_file *file, vx_job_reader *read, vx_file *conten
     }
     VX_TRY(read(job->memory, file, content));
     if (job->records)
-        vx_write_raw(&job->evidence, content->data, content->size);
+        vx_write_raw(&job->input_file, content->data, content->size);
     return VX_OK;
 }
 

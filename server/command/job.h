@@ -26,15 +26,16 @@ vx_err vx_call_offload(vx_call *call, vx_job_work *work);
 
 /* Likewise, for work that reads the mods' files as they are now. A recording gets their changes. */
 vx_err vx_call_offload_on_mods(vx_call *call, vx_job_work *work);
-/* Only the second half, for a command that reads them on the loop and has no job. */
+/* Records the mods' changed files, for a command that reads them on the main thread and has no
+ * job. */
 vx_err vx_call_record_mods(vx_call *call);
 /* Whether the work has been handed over, and not renewed since. */
 bool vx_call_has_offloaded(const vx_call *call);
 
-/* Likewise, but on a thread of its own, for work so long that terrain would wait for it. It must
- * change nothing in the server, for a replay leaves it out. */
+/* Like vx_call_offload(), but on a thread of its own, for work so long that it would delay terrain.
+ * It must change nothing in the server, because a replay skips it. */
 vx_err vx_call_offload_alone(vx_call *call, vx_job_work *work);
-/* For `work`: whether its call has been given up. */
+/* For `work`: whether its call has been cancelled. */
 bool vx_job_cancelled(const vx_job_file *file);
 /* For `work` that reads one file, which a recording must then hold. A replay does not call `read`.
  */
@@ -43,5 +44,5 @@ vx_err vx_job_read(const vx_job_file *file, vx_job_reader *read, vx_file *conten
 
 /* Once the work has ended: lets vx_call_offload() run once more, with the same memory. */
 void vx_call_renew_job(vx_call *call);
-/* Gives up the work and the memory, if there are any. The call may then begin another job. */
+/* Cancels the work and frees its memory, if there are any. The call may then begin another job. */
 void vx_call_end_job(vx_call *call);

@@ -11,8 +11,8 @@ typedef struct vx_person {
     vx_avatar *online; /* or NULL; good until the function returns */
 } vx_person;
 
-/* A name, in any letter case, or a key. For one who is away it waits for the disk, in a job: take
- * people before the command begins a job of its own. A command may take two. */
+/* Takes a name, in any letter case, or a key. An offline player is read from the disk in a job, so
+ * call this before the command begins a job of its own. A command may call it twice. */
 vx_err vx_arg_anyone(vx_call *call, vx_person *person);
 /* Likewise, but they must have joined before. */
 vx_err vx_arg_person(vx_call *call, vx_person *person);

@@ -16,16 +16,17 @@ typedef struct vx_rows_def {
     const char *if_empty; /* a line to say then, or NULL */
 } vx_rows_def;
 
-/* The whole of such a command's function. */
+/* Gathers, sorts and sends the rows. A command's function only needs to return this. */
 vx_err vx_call_answer_rows(vx_call *call, const vx_rows_def *def);
 
-/* For a command without `gather`, which adds its rows itself if this is true: in its first run. */
+/* For a command without `gather`. True in its first run, in which it must add the rows itself. */
 bool vx_call_begin_rows(vx_call *call, const vx_rows_def *def);
-/* These are for gathering. */
+/* These are called while the rows are gathered. */
 void vx_call_add_row(vx_call *call, const void *row);
-/* For rows whose effort depends on the server: it replaces that of the def. */
+/* Overrides the def's effort for each row, where that depends on the server's state. */
 void vx_call_weigh_rows(vx_call *call, size_t effort);
-/* Takes over `object`, which must have members, as the answer. The list becomes its last. */
+/* Takes ownership of `object`, which must have members, as the reply. The list becomes its last
+ * member. */
 void vx_call_nest_rows(vx_call *call, json_t *object, const char *key);
 
 /* For `describe`. */

@@ -1,4 +1,5 @@
-/* The operator's calls on a tape. A player's follow from their packets. */
+/* Records and replays the operator's commands. Players' commands are replayed from their
+ * packets. */
 #pragma once
 
 #include "server/command/command.h"

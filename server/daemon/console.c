@@ -41,7 +41,7 @@ static bool read_line(char line[LINE_SIZE]) {
         }
         if (got == 0 || !isatty(STDIN_FILENO))
             return false;
-        uv_sleep(BACKGROUND_RETRY_MS); /* the terminal is another job's for now */
+        uv_sleep(BACKGROUND_RETRY_MS); /* the process is in the background */
     }
 }
 

@@ -6,5 +6,6 @@
 
 /* Does nothing unless standard input is a terminal. The thread ends with the process. */
 void vx_console_start(const char *user_dir, bool as_json);
-/* Once the control socket has replied to everyone: lets the command in hand finish printing. */
+/* Waits for the current command to finish printing. Call it once the control socket has sent all
+ * its replies. */
 void vx_console_finish(void);

@@ -60,16 +60,13 @@ static void free_connection(uv_handle_t *handle) {
     free(peer);
 }
 
-/* Takes it out of the list, which is why the list is always walked backwards. */
+/* Removes the connection from the list, so loops over the list run backwards. */
 static void hang_up(connection *peer) {
     if (peer->stage == CLOSED)
         return;
     peer->stage = CLOSED;
     drop_call(peer);
-    vx_control *control = peer->control;
-    for (size_t i = control->connections.count; i--;)
-        if (control->connections.items[i] == peer)
-            vx_array_swap_remove(&control->connections, i);
+    vx_array_remove_value(&peer->control->connections, peer);
     uv_close((uv_handle_t *)&peer->poll, free_connection);
 }
 

@@ -28,7 +28,7 @@ enum {
     /* ENet walks all its peers at each read, so datagrams are left to gather for this long. */
     NETWORK_PAUSE_MS = 4,
     /* Waking costs far more than an empty step, so an idle server takes this many at a time. */
-    DOZE_STEPS = 8,
+    IDLE_BATCH_STEPS = 8,
 };
 
 typedef struct host {
@@ -36,7 +36,7 @@ typedef struct host {
     uv_loop_t loop;
     uv_timer_t step_timer, network_pause;
     uv_poll_t network;
-    uv_prepare_t alarm; /* active while it dozes */
+    uv_prepare_t alarm; /* active while the server is idle */
 
     vx_pool *pool;
     vx_transport *transport;
@@ -87,7 +87,7 @@ static void follow_sighup(host *self) {
 static bool may_doze(const host *self) {
     const uint64_t feeding_ms = self->service.watchdog_every_ms;
     return vx_server_is_idle(self->server) && vx_control_is_idle(self->control) &&
-           !self->signalled_reload && (!feeding_ms || feeding_ms > DOZE_STEPS * VX_STEP_MS);
+           !self->signalled_reload && (!feeding_ms || feeding_ms > IDLE_BATCH_STEPS * VX_STEP_MS);
 }
 
 static void on_step(uv_timer_t *timer);
@@ -121,7 +121,7 @@ static void on_step(uv_timer_t *timer) {
         watch_network(&self->network_pause);
 
     if (may_doze(self)) {
-        due_ns += (DOZE_STEPS - 1) * VX_STEP_NS;
+        due_ns += (IDLE_BATCH_STEPS - 1) * VX_STEP_NS;
         uv_prepare_start(&self->alarm, wake_if_needed);
     }
     /* Timers count whole milliseconds from the loop's cached time. One that is due at once would
@@ -219,13 +219,15 @@ static vx_err create_server(host *self) {
         .record_path = self->setup->record_path,
     };
     vx_err err = vx_server_create(&def, &self->server);
-    /* What is not the fault of the machine or of the saved world is the settings' or a mod's. */
+    /* Failures that the machine or the saved world did not cause are errors in the settings or a
+     * mod. */
     bool misconfigured = err == VX_ERR_INVALID || err == VX_ERR_NOT_FOUND || err == VX_ERR_EXISTS ||
                          err == VX_ERR_LIMIT || err == VX_ERR_REFUSED;
     return misconfigured ? VX_ERR_USAGE : err;
 }
 
-/* The world's lock is what keeps two daemons apart. This only says so before the port does. */
+/* The world's lock is what keeps two daemons apart. This check only gives a clearer error than the
+ * busy port would. */
 static vx_err check_alone(const char *user_dir) {
     int fd;
     if (vx_control_connect(user_dir, 1, &fd))

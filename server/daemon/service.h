@@ -17,7 +17,7 @@ void vx_service_adapt_log(void);
 vx_err vx_service_passed_socket(int *fd);
 
 void vx_service_ready(vx_service *service, const struct vx_server *server);
-/* After each step, so that the watchdog starves when steps stop. */
+/* Call it after each step, so that systemd's watchdog fires when steps stop. */
 void vx_service_step(vx_service *service, const struct vx_server *server);
 void vx_service_note_reloading(bool under_way);
 void vx_service_stopping(void);

@@ -1,5 +1,5 @@
-/* One change to an actor. It holds the state that is not in force, so undoing it and redoing it
- * are the same swap. It names things, as classes and components may be replaced meanwhile. */
+/* One undoable change to an actor. It holds the state that is not current, so undo and redo are the
+ * same swap. It refers to classes and components by name, as they may be replaced meanwhile. */
 #pragma once
 
 #include "world/level/actor_store.h"

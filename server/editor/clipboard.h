@@ -1,18 +1,18 @@
-/* A copied box of blocks, and where they go when it is turned. */
+/* A copied box of blocks, and how it is rotated for a paste. */
 #pragma once
 
 #include "world/blocks/block.h"
 
 enum { VX_CLIPBOARD_MAX_BLOCKS = 128 * 128 * 128 };
 
-/* Shared, so that a paste under way is not upset by the next copy. */
+/* Reference-counted, so that a new copy does not disturb a paste under way. */
 typedef struct vx_clipboard {
     unsigned owners;
     vx_ivec3 size;
     vx_block *blocks;
 } vx_clipboard;
 
-/* With one owner. */
+/* The reference count starts at 1. */
 vx_clipboard *vx_clipboard_create(vx_ivec3 size) VX_ALLOCATES;
 vx_clipboard *vx_clipboard_share(vx_clipboard *clipboard);
 /* Accepts NULL. */

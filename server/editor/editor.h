@@ -7,7 +7,8 @@
 #include "server/editor/history.h"
 #include "server/game/game.h"
 
-/* One author's things. A player's goes when they leave; their history stays. */
+/* One author's selection and clipboard. A player's is freed when they leave; their history
+ * stays. */
 typedef struct vx_selection {
     uint32_t author;
     bool selected;

@@ -40,7 +40,7 @@ vx_err vx_fill_check_box(vx_ivec3 from, vx_ivec3 to);
 /* Also refuses while the disk is full. `started` may be NULL; it is good until `done` is called or
  * the fill is cancelled. */
 vx_err vx_fill_start(vx_editor *editor, const vx_fill_def *def, vx_fill **started);
-/* Calls nobody; what was changed stays. Accepts NULL. */
+/* Does not call `done`. What was changed stays. Accepts NULL. */
 void vx_fill_cancel(vx_editor *editor, vx_fill *fill);
 /* In chunks. */
 void vx_fill_progress(const vx_fill *fill, uint64_t *done, uint64_t *total);

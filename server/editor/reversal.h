@@ -14,10 +14,10 @@ typedef struct vx_reversed_block {
     vx_block last;   /* as the journal leaves it */
     vx_block wanted; /* without the edits that are taken back */
     uint32_t since;  /* the highest vx_rollbacks_taken_back_since() of its edits so far */
-    bool followed;   /* the three above are set */
-    bool concerned;  /* the rollback bears on one of its edits */
-    bool aimed_at;   /* it covers one */
-    bool overlaid;   /* an edit that stands came after the last of those */
+    bool followed;   /* the three members above are set */
+    bool concerned;  /* the rollback affects one of the block's edits */
+    bool aimed_at;   /* the rollback covers one of them */
+    bool overlaid;   /* a later edit is still in force */
 } vx_reversed_block;
 
 static inline bool vx_reversed_block_changes(const vx_reversed_block *block) {
@@ -50,12 +50,12 @@ typedef struct vx_reversal {
 /* Reads the earlier rollbacks. */
 vx_err vx_reversal_begin(vx_reversal *reversal, vx_store *store);
 
-/* Give it the changes from vx_reversal_scan_from_ms() on, and then end it. */
+/* Pass every journal entry from vx_reversal_scan_from_ms() on, and then end the scan. */
 int64_t vx_reversal_scan_from_ms(const vx_reversal *reversal);
 void vx_reversal_scan(vx_reversal *reversal, const vx_journal_entry *entry);
 void vx_reversal_end_scan(vx_reversal *reversal);
 
-/* False if no chunk is left. Otherwise, likewise. */
+/* Begins the next batch, which is fed like the scan. False if no chunk is left. */
 bool vx_reversal_next_batch(vx_reversal *reversal);
 int64_t vx_reversal_batch_from_ms(const vx_reversal *reversal);
 void vx_reversal_follow(vx_reversal *reversal, const vx_journal_entry *entry, vx_block before,

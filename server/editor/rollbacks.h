@@ -45,7 +45,7 @@ const vx_rollback *vx_rollbacks_find(const vx_rollbacks *rollbacks, uint32_t aut
 const vx_rollback *vx_rollbacks_latest_of(const vx_rollbacks *rollbacks, uint32_t author);
 
 bool vx_rollback_covers(const vx_rollback *rollback, const vx_journal_entry *entry);
-/* Whether any does, undone or not. */
+/* Whether any rollback covers the entry, even one that was undone. */
 bool vx_rollbacks_cover(const vx_rollbacks *rollbacks, const vx_journal_entry *entry);
 
 #define VX_NOT_TAKEN_BACK UINT32_MAX

@@ -177,7 +177,7 @@ static bool box_holds(vx_block_box box, vx_ivec3 at) {
     return vx_block_boxes_overlap(box, (vx_block_box){at, at});
 }
 
-/* A player's area gives way to the spawn, however they came to meet, unless staff meant it. */
+/* Near the spawn a player's area is not in force, unless staff gave it to them there. */
 static bool holds_at_spawn(const vx_area *area) {
     return !area->owner.number || area->at_spawn;
 }
@@ -205,7 +205,7 @@ bool vx_area_admits(const vx_area *area, uint32_t player_number) {
     return area->owner.number == player_number;
 }
 
-bool vx_areas_meet_claim(const vx_areas *areas, vx_block_box box, uint32_t player_number) {
+bool vx_areas_overlap_claim(const vx_areas *areas, vx_block_box box, uint32_t player_number) {
     for (size_t i = 0; i < areas->boxes.count; i++)
         if (vx_block_boxes_overlap(areas->boxes.items[i], box) &&
             areas->all.items[i]->owner.number &&

@@ -28,7 +28,7 @@ typedef struct vx_area {
     size_t trusted_count;
     bool at_spawn; /* staff gave it to its owner while it was near the spawn, so it holds there */
     bool damaged;  /* its box is unknown, so it closes the whole world */
-    vx_writer odd_key; /* owned; that of a damaged one whose key is no name */
+    vx_writer odd_key; /* owned; the key of a damaged record, if that is not a valid name */
 } vx_area;
 
 /* All zeroes at the start. */
@@ -48,11 +48,12 @@ void vx_areas_free(vx_areas *areas);
 vx_area *vx_area_named(const vx_areas *areas, const char *name);
 /* The smallest that holds the block, or NULL. */
 const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at);
-/* The same among those that count there, which near the spawn are few. It decides. */
+/* The area whose rules apply to the block, or NULL. It is the smallest there, but near the spawn
+ * only areas with `at_spawn` count. */
 const vx_area *vx_area_in_force(const vx_game *game, vx_ivec3 at);
 bool vx_area_admits(const vx_area *area, uint32_t player_number);
-/* Whether the box meets a player's area in which this player may not build. */
-bool vx_areas_meet_claim(const vx_areas *areas, vx_block_box box, uint32_t player_number);
+/* Whether the box overlaps a player's area in which this player may not build. */
+bool vx_areas_overlap_claim(const vx_areas *areas, vx_block_box box, uint32_t player_number);
 /* Whether the box is too near the spawn for a claim. */
 bool vx_is_near_spawn(const vx_game *game, vx_block_box box);
 /* Whether protection.spawn_radius holds the block. */

@@ -130,7 +130,7 @@ static void wait_at_spawn(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
     follow_search(game, avatar, actor);
 }
 
-/* Deep inside the ground there is no room, and the player goes to the spawn. */
+/* If there is no room, as deep inside the ground, the player goes to the spawn. */
 static void land(vx_game *game, vx_avatar *avatar, vx_actor *actor, const vx_body *body) {
     vx_motion motion;
     vx_err err = vx_body_find_room(vx_game_level(game), body, actor->motion.position, &motion);

@@ -9,13 +9,13 @@ enum { VX_ARRIVAL_VIEW_DISTANCE = 4 }; /* holds all that the search for ground c
 /* Gives an arriving avatar its actor. VX_ERR_NOT_LOADED asks for another call in a later step,
  * VX_ERR_NOT_FOUND means that there is no room, and VX_ERR_LIMIT that the actor cannot be made. */
 vx_err vx_avatar_arrive(vx_game *game, vx_avatar *avatar);
-/* Once that has worked: begins play, and tells the subscribers. */
+/* Call it after vx_avatar_arrive() has succeeded. Begins play, and tells the subscribers. */
 void vx_avatar_join(vx_game *game, vx_avatar *avatar);
 
 /* Unless the player is known to be in free space, holds them until the blocks there have loaded.
  * It does nothing for any other actor. */
 void vx_arrival_after_teleport(vx_game *game, const vx_actor *actor, bool free_there);
-/* Once a step: brings back the dead, and lands the teleported. */
+/* Once a step: respawns dead players, and places teleported ones. */
 void vx_arrival_step(vx_game *game);
 
 /* At the start: fails unless the game has a class that players can be. */

@@ -29,12 +29,13 @@ typedef struct vx_player_limits {
     vx_log_share log_share;
 } vx_player_limits;
 
-/* What every step reads comes first, up to the head of `inputs`. */
+/* The members that every step reads come first, up to the start of `inputs`. */
 typedef struct vx_avatar {
     vx_avatar_id id;
     vx_avatar_state state;
     vx_actor_ref actor;
-    char *kick_reason; /* owned; the visit ends at the next step, and nothing more is heard */
+    /* Owned; the player is disconnected at the next step, and their packets are ignored. */
+    char *kick_reason;
     vx_load_area area;
     uint64_t newest_input;
     int32_t input_lead;
@@ -79,7 +80,7 @@ vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_playe
                             vx_mod_data *mod_data, uint8_t view_distance) VX_ALLOCATES;
 /* Tells the subscribers, once, that the player is leaving. */
 void vx_avatar_announce_leave(vx_game *game, vx_avatar *avatar);
-/* Announces that, saves the player, and takes their actor out of the world. */
+/* Announces the leave, saves the player, and takes their actor out of the world. */
 void vx_avatar_leave(vx_game *game, vx_avatar *avatar);
 /* For one that has left. Not during an event, or a loop over the avatars. */
 void vx_avatar_destroy(vx_avatars *avatars, vx_avatar *avatar);
@@ -98,7 +99,7 @@ vx_avatar *vx_avatar_with_key(const vx_game *game, const vx_public_key *key);
 /* NULL for any other actor, and for NULL. */
 vx_avatar *vx_avatar_of_actor(const vx_game *game, const vx_actor *actor);
 
-/* Where the player's reach starts. Fails if they cannot act at present. */
+/* The position from which reach is measured. Fails if the player cannot act at present. */
 vx_err vx_avatar_eye(const vx_game *game, const vx_avatar *avatar, vx_pos *eye);
 
 /* Moves the load area to where the actor is. */

@@ -20,8 +20,8 @@ static vx_err ask_mods(vx_game *game, const vx_avatar *avatar, const char *text)
                        : vx_fail(VX_ERR_REFUSED, "you cannot act at present");
 }
 
-/* The longer someone has played, the further they may overdraw what they share with others. So a
- * flood leaves room for all who were there before it. */
+/* The longer someone has played, the further they may overdraw the shared rate limit. So a flood by
+ * new players does not silence older ones. */
 static vx_err take_shared_line(vx_game *game, const vx_avatar *avatar, uint64_t own_interval_us) {
     const uint64_t now_ms = vx_game_ms(game);
     const uint64_t steps = avatar->record.steps_played + vx_game_tick(game) - avatar->counted_tick;

@@ -53,7 +53,7 @@ static vx_err check_placing(vx_game *game, vx_ivec3 at, vx_block present, vx_blo
     return VX_OK;
 }
 
-/* Mods may veto the edit, and what they do meanwhile may stand in its way. */
+/* Mods may veto the edit, or change the world so that it is no longer valid. */
 static vx_err ask_mods(vx_game *game, vx_event *event, vx_block present) {
     VX_TRY(vx_events_ask(game, event));
     vx_block now;

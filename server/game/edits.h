@@ -3,7 +3,7 @@
 
 #include "server/game/avatar.h"
 
-/* The checks that hold for everybody, then the change. */
+/* Applies the checks that hold for every author, and then changes the block. */
 vx_err vx_edit_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author);
 
 vx_err vx_avatar_place(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block block);

@@ -53,13 +53,13 @@ typedef struct vx_event_form {
     /* What mods call each member of vx_event; NULL if this kind lacks it. */
     const char *actor, *other, *text, *key, *at, *number, *flag;
     bool vetoable;
-    bool report;    /* of something that has happened, so it must be heard sooner or later */
+    bool report;    /* it reports what has happened, so it is delivered even if late */
     unsigned guard; /* its bit of vx_mod.guards, if it has one */
 } vx_event_form;
 
 extern const vx_event_form vx_event_forms[VX_EVENT_KINDS];
 
-/* A member of whatever subscribes. A failure refuses the action, and its message is for the
+/* Embed it in the subscribing object. A failure refuses the action, and its message is for the
  * player. */
 typedef struct vx_subscriber {
     vx_err (*on_event)(struct vx_subscriber *self, vx_event *event);
@@ -76,7 +76,7 @@ void vx_events_subscribe(vx_game *game, vx_subscriber *subscriber);
 /* Before an action: fails if a subscriber refuses it. A hit's `number` is the damage, which they
  * may change. Lock the level to go on using the actors afterwards. */
 vx_err vx_events_ask(vx_game *game, vx_event *event);
-/* For what cannot be refused. */
+/* Raises an event that cannot be refused. */
 void vx_events_tell(vx_game *game, vx_event event);
 /* A custom message from a player. It fails unless somebody has handled it. */
 vx_err vx_events_send_message(vx_game *game, vx_avatar *sender, const char *channel, vx_bytes data);

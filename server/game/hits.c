@@ -8,7 +8,7 @@
 
 enum { TOUCH_BURST = 3 };
 
-/* One answer for all, so that trying ids tells nothing about actors out of sight. */
+/* The same message in every case, so that trying ids reveals nothing about actors out of sight. */
 static vx_err out_of_reach(void) {
     return vx_fail(VX_ERR_REFUSED, "that actor is not within reach and sight");
 }
@@ -18,7 +18,7 @@ static bool in_sight(const vx_world *world, vx_pos eye, vx_vec3 point) {
 }
 
 /* `centre` is from the eye. */
-static bool can_touch(const vx_world *world, vx_pos eye, vx_vec3 centre, vx_vec3 half,
+static bool can_reach(const vx_world *world, vx_pos eye, vx_vec3 centre, vx_vec3 half,
                       float reach) {
     /* Points are taken a little inside the box, which may lie flush against a block. */
     vx_vec3 nearest, inner = vx_v3_scale(half, 0.9f), inner_nearest;
@@ -57,13 +57,13 @@ static vx_err find_target(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint
     const vx_body *body = vx_body_of(level, *target);
     const vx_physique bodiless = {.width = 0.5f, .height = 0.5f};
     const vx_physique *physique = body ? &body->physique : &bodiless;
-    return can_touch(game->world, eye, vx_pos_delta(eye, vx_motion_centre(physique, &seen)),
+    return can_reach(game->world, eye, vx_pos_delta(eye, vx_motion_centre(physique, &seen)),
                      vx_motion_half_size(physique, &seen), (float)*game->settings->touch_reach)
                ? VX_OK
                : out_of_reach();
 }
 
-/* Nor may those at the spawn hit out from safety. */
+/* Players in the spawn's protection can neither be hit nor hit others. */
 static vx_err check_pvp(const vx_game *game, const vx_actor *attacker, const vx_actor *target) {
     if (!*game->settings->pvp)
         return vx_fail(VX_ERR_REFUSED, "players cannot hit each other here");

@@ -1,4 +1,4 @@
-/* When the server commits, and what it knows of the disk. */
+/* Schedules commits, and tracks the state of the disk. */
 #pragma once
 
 #include "server/stats/counters.h"

@@ -72,9 +72,9 @@ static bool is_trap(const vx_spawn_search *search, const vx_spawn_context *conte
     const vx_ivec3 at = vx_pos_block(feet);
     const vx_ivec3 room = vx_i3(VX_CLAIM_CLEARANCE, VX_CLAIM_CLEARANCE, VX_CLAIM_CLEARANCE);
     return search->stage == VX_SPAWN_OTHER_SPOT &&
-           vx_areas_meet_claim(context->areas,
-                               (vx_block_box){vx_i3_sub(at, room), vx_i3_add(at, room)},
-                               context->player_number);
+           vx_areas_overlap_claim(context->areas,
+                                  (vx_block_box){vx_i3_sub(at, room), vx_i3_add(at, room)},
+                                  context->player_number);
 }
 
 /* False if no place is left to try. */

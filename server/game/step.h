@@ -1,11 +1,11 @@
-/* A game's share of one step, in order. Its owner hands it input after the first, finishes the
- * pool's tasks before the third, and reads what has changed before the last. */
+/* The stages of a game's step, in order. The owner passes in input after the first, finishes the
+ * pool's tasks before the third, and reads the changes before the last. */
 #pragma once
 
 #include "server/game/game.h"
 
 void vx_game_begin_step(vx_game *game);
-/* From its end until the step's, blocks may not change. */
+/* Runs the simulation. After it, blocks may not change until the step ends. */
 void vx_game_simulate(vx_game *game);
 /* Loads and unloads chunks, and commits. */
 void vx_game_store_step(vx_game *game);

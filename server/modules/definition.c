@@ -158,8 +158,8 @@ vx_err vx_module_open(const char *name, vx_library *library, vx_module **opened)
 }
 
 /* The level's component types as they will be once the module is in, with the same kinds. */
-static vx_err foresee_types(const vx_module *module, const vx_module *old, const vx_factory *now,
-                            vx_factory *future) {
+static vx_err list_future_types(const vx_module *module, const vx_module *old,
+                                const vx_factory *now, vx_factory *future) {
     VX_EACH (type, &now->component_types) {
         vx_component_type *copy = vx_copy(*type, sizeof **type);
         copy->kept = NULL;
@@ -215,7 +215,7 @@ static vx_err check_class_room(const vx_module *module, const vx_module *old,
 vx_err vx_module_prepare(vx_module *module, const vx_module *old, vx_level *level) {
     vx_factory *factory = level->factory, future = {0};
     VX_TRY(check_class_room(module, old, factory));
-    vx_err err = foresee_types(module, old, factory, &future);
+    vx_err err = list_future_types(module, old, factory, &future);
     level->factory = &future;
     for (size_t i = 0; !err && i < module->classes.count; i++)
         err = vx_module_read_components(module->library.info->classes[i].components, level,

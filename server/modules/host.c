@@ -15,7 +15,7 @@
 #include "world/level/blame.h"
 #include "world/sound/sound.h"
 
-/* Fails a function that answers a module with false or 0. */
+/* Makes a function of the module API fail, by returning false or 0. */
 #define REFUSE(...) (vx_error_set(__VA_ARGS__), 0)
 
 static const vx_module_context *context_of(const vx_module_self *self) {

@@ -3,12 +3,12 @@
 
 #include "server/modules/loaded.h"
 
-/* What lies behind the `self` of a callback. */
+/* The state behind a callback's `self` argument. */
 typedef struct vx_module_context {
     vx_module_self self; /* first */
     vx_module *module;
     vx_actor *actor; /* whose component is called; NULL in an event */
-    uint32_t player; /* whom the callback answers, or 0 */
+    uint32_t player; /* the player who caused the callback, or 0 */
 } vx_module_context;
 
 extern const vx_module_host vx_module_functions;

@@ -201,7 +201,7 @@ vx_err vx_replay_run(const vx_replay_def *def, vx_replay_summary *summary) {
     vx_tape_destroy(self.tape);
     vx_config_destroy(self.config);
     vx_config_destroy(self.overrides);
-    /* Nothing here is the caller's mistake. */
+    /* No failure here is a usage error. */
     return vx_context(err == VX_ERR_USAGE ? VX_ERR_INVALID : err, "%s", def->name);
 }
 

@@ -137,7 +137,7 @@ static void start_read(vx_replication *replication, vx_transfer *transfer) {
     }
     job->files[0].offset = transfer->offset;
     if (vx_pool_submit(replication->game->pool, &job->task))
-        release_read(&job->task); /* the next turn tries again */
+        release_read(&job->task); /* tried again in the next send slot */
     else
         transfer->job = job;
 }

@@ -92,7 +92,7 @@ static void start_sources(vx_viewer *viewer, const vx_audible *near, uint64_t ti
             heard |= hearing->sources[j] == voice->handle;
         if (heard || backed_up(viewer))
             continue;
-        /* One that began since the last turn is new to this player, who hears all of it. */
+        /* A sound that began since the last send slot is played from its start. */
         bool fresh = tick - voice->started < VX_STEPS_PER_SNAPSHOT;
         send_voice(viewer, voice, fresh ? 0 : vx_voice_frame(voice, tick));
         hearing->sources[hearing->source_count++] = voice->handle;

@@ -1,4 +1,4 @@
-/* Tells each player of the sounds in their earshot. */
+/* Tells each player of the sounds within their hearing range. */
 #pragma once
 
 #include "core/allowance.h"
@@ -26,12 +26,12 @@ typedef struct vx_soundscape {
 typedef struct vx_hearing {
     unsigned minor_count, source_count;
     vx_allowance minor_allowance;
-    vx_voice minor[VX_MINOR_SOUNDS_PER_STEP * 2]; /* they wait for the player's turn */
+    vx_voice minor[VX_MINOR_SOUNDS_PER_STEP * 2]; /* held until the player's next send slot */
     uint64_t sources[VX_SOURCES_HEARD];           /* the handles that the client is playing */
 } vx_hearing;
 
 void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level);
 void vx_soundscape_free(vx_soundscape *soundscape);
 
-/* Call it in every step, after the snapshot if it is the player's turn for one. */
+/* Call it in every step, after the snapshot if the step is the player's send slot. */
 void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear, bool in_send_slot);

@@ -7,8 +7,9 @@
 enum {
     LEAVE_MARGIN_METRES = 8,
     MAX_ENTRIES_PER_SCAN = 96,
-    /* Snapshots for which a handle rests, so that none in flight can be taken for its next user. */
-    HANDLE_REST = 2 * VX_MAX_BASELINE_AGE,
+    /* Snapshots for which a freed handle stays unused, so that a snapshot in flight is not applied
+     * to its next actor. */
+    HANDLE_REUSE_DELAY = 2 * VX_MAX_BASELINE_AGE,
 };
 
 typedef struct interest_scan {
@@ -90,7 +91,7 @@ static void review_known(interest_scan *scan, float radius) {
 static bool find_handle(vx_sightings *sightings, uint32_t *handle) {
     for (; *handle < sightings->by_handle.count; ++*handle) {
         const vx_sighting *sighting = &sightings->by_handle.items[*handle];
-        if (!sighting->life && sightings->number - sighting->sent_in > HANDLE_REST)
+        if (!sighting->life && sightings->number - sighting->sent_in > HANDLE_REUSE_DELAY)
             return true;
     }
     if (*handle == VX_MAX_HANDLES)

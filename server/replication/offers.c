@@ -5,7 +5,7 @@
 enum { OFFERS_PER_SEND = 2 }; /* keeps the answers well under a client's request limit */
 
 bool vx_offers_will_cover(vx_view *view, vx_ivec3 chunk) {
-    /* Ground that could not be offered in this turn does not wait for the rest of its ring. */
+    /* Ground that could not be offered in this send slot does not wait for the rest of its ring. */
     return view->offers && *vx_view_offer(view, chunk) == VX_OFFER_DUE &&
            !vx_view_within(view, chunk, VX_RING_GROUND);
 }

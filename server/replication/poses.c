@@ -8,7 +8,7 @@ enum {
     AHEAD = 8,
 };
 
-/* On a line of the cache, so that no actor's entry lies in two. */
+/* Aligned to a cache line, so that no actor's entry spans two. */
 static void *regrow(void *old, size_t old_count, size_t count, size_t size) {
     char *grown = aligned_alloc(VX_CACHE_LINE, count * size);
     VX_ASSERT(grown);

@@ -44,7 +44,7 @@ typedef struct vx_poses {
 
 /* Once in every step in which anyone is playing, before the rest. */
 void vx_poses_take(vx_poses *poses, const vx_level *level);
-/* Has the actor followed from now on. Its watch must then be looked at once a second. */
+/* Starts recording the actor's poses. Its `looked_at` must then be renewed once a second. */
 void vx_poses_watch(vx_poses *poses, const vx_level *level, vx_actor *actor);
 void vx_poses_free(vx_poses *poses);
 

@@ -45,8 +45,8 @@ static bool same_shape(const vx_encoded_actor *a, const vx_encoded_actor *b) {
     return same;
 }
 
-/* Lets each property that is as it was keep its date. */
-static void carry_dates(vx_encoded_actor *now, const vx_encoded_actor *before) {
+/* Each unchanged property keeps the revision in which it last changed. */
+static void keep_revisions(vx_encoded_actor *now, const vx_encoded_actor *before) {
     now->reshaped_in = before->reshaped_in;
     for (size_t i = 0; i < now->properties.count; i++) {
         vx_encoded_property *a = &now->properties.items[i];
@@ -76,7 +76,7 @@ static const vx_encoded_actor *encode(vx_replication *replication, const vx_acto
             encode_component(replication, actor, *type, data, &draft);
     }
     if (same_shape(&draft, kept))
-        carry_dates(&draft, kept);
+        keep_revisions(&draft, kept);
     cache->draft = *kept;
     *kept = draft;
     return kept;

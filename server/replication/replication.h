@@ -38,7 +38,7 @@ typedef struct vx_replication {
     VX_ARRAY(vx_viewer *) viewers; /* by their avatars' slots, with gaps */
     VX_ARRAY(vx_lost_viewer) lost; /* in the latest step */
 
-    /* What is the same for all viewers. */
+    /* State that all viewers share. */
     vx_change_groups changes;
     vx_offer_scratch offers;
     vx_poses poses;
@@ -84,7 +84,7 @@ void vx_replication_send_block_type(vx_replication *replication, uint32_t number
                                     vx_bytes description);
 void vx_replication_resend_models(vx_replication *replication);
 
-/* An empty writer for one packet. The next call takes it back. */
+/* An empty writer for one packet. It is valid until the next call. */
 static inline vx_writer *vx_replication_scratch(vx_replication *replication) {
     replication->scratch.size = 0;
     return &replication->scratch;

@@ -6,7 +6,7 @@
 
 /* How the body moves now and will move, if that has changed. */
 void vx_self_send_gait(vx_viewer *viewer, vx_inputs *inputs, const vx_physique *body);
-/* A look that was imposed since the last call. */
+/* Sends the look direction, if it was forced since the last call. */
 void vx_self_send_look(vx_viewer *viewer, const vx_avatar *avatar);
 /* The exact state, which follows each snapshot. `body` may be NULL. */
 void vx_self_send_state(vx_viewer *viewer, const vx_avatar *avatar, const vx_body *body,

@@ -51,7 +51,7 @@ static bool has_news(const draft *snapshot, const vx_sighting *sighting,
            steps / VX_STEPS_PER_SNAPSHOT < VX_MAX(unsent, BLIND_REPEATS);
 }
 
-/* Until the next scan a teleported actor is still known. Where it went is nobody's business. */
+/* A teleported actor stays known until the next scan, but its new position must not be revealed. */
 static bool has_left_view(const draft *snapshot, const vx_pose *pose) {
     bool left = false;
     for (int axis = 0; axis < 3; axis++)

@@ -7,7 +7,8 @@
 enum {
     /* Below a full window, so that chat and block changes never wait behind terrain. */
     MAX_QUEUED_FOR_TERRAIN = VX_SEND_WINDOW * 3 / 4,
-    /* How far past a chunk that is still loading a turn looks. It keeps the order near enough. */
+    /* How many chunks that are still loading one send slot skips. It keeps the order close to
+     * nearest first. */
     MAX_SKIPPED = 48,
     FIELD_BURST_US = 250 * 1000, /* how far changed fields may run ahead of their budget */
     UNRATIONED_DISTANCE = 3,
@@ -21,7 +22,7 @@ void vx_terrain_send_chunk(vx_viewer *viewer, vx_chunk *chunk, uint64_t after_st
     vx_view_mark_sent(&viewer->view, chunk->pos);
 }
 
-/* Most of a view is empty, so a uniform chunk takes its like neighbours along. */
+/* Most of a view is empty, so a uniform chunk is sent together with its identical neighbours. */
 static void send_uniform_group(const vx_world *world, vx_viewer *viewer, const vx_chunk *chunk) {
     vx_view *view = &viewer->view;
     vx_uniform_chunks_packet group = {

@@ -12,7 +12,7 @@ typedef struct vx_sent_field {
     uint64_t revision;
 } vx_sent_field;
 
-/* Where a chunk stands with a client that has a cache. */
+/* The state of a chunk's offer to a client that has a cache. */
 typedef enum vx_offer_state {
     VX_OFFER_DUE,     /* it has just come into view */
     VX_OFFER_MADE,    /* the client has it, or its `cache_miss` is on the way */

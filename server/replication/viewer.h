@@ -1,4 +1,4 @@
-/* What one client has been told. It shares the id of the avatar through whose eyes it looks. */
+/* What one client has been sent. It has the same id as the client's avatar. */
 #pragma once
 
 #include "proto/link.h"
@@ -9,7 +9,7 @@
 #include "server/replication/sightings.h"
 #include "server/replication/view.h"
 
-/* What every step reads comes first, up to the head of `view`. */
+/* The members that every step reads come first, up to the start of `view`. */
 typedef struct vx_viewer {
     vx_avatar_id avatar;
     vx_link *link;  /* the session's */

@@ -7,7 +7,7 @@
  * `*json` is a string that lasts until the call ends. */
 vx_err vx_js_to_json(vx_js_call *call, JSValueConst value, const char *what, JSValueConst *json);
 
-/* JSON.stringify(), and three things for its replacer. */
+/* JSON.stringify(), followed by three helpers for its replacer. */
 JSValue vx_js_stringify(JSContext *js, JSValueConst value, JSCFunctionMagic *replace);
 /* The Date that has just been turned into the replacer's value, or undefined. */
 vx_err vx_js_replaced_date(vx_js_call *call, JSValueConst *date);

@@ -1,5 +1,5 @@
-/* Events that a mod could not hear when they happened. They are C data, so they outlast a reload or
- * a restart of its script. */
+/* Events that could not be delivered to a mod when they happened. They are C data, so they outlast
+ * a reload or a restart of its script. */
 #pragma once
 
 #include "core/array.h"
@@ -32,7 +32,8 @@ typedef struct vx_backlog {
 bool vx_backlog_has(const vx_backlog *backlog, uint32_t player);
 /* False if it is full. */
 bool vx_backlog_add(vx_backlog *backlog, const vx_game *game, const vx_delivery *delivery);
-/* Delivers what can be, each player's events in order. `urgent` disregards players' shares. */
+/* Delivers as many as the budget allows, each player's in order. `urgent` ignores players' time
+ * shares. */
 void vx_backlog_deliver(vx_backlog *backlog, vx_script *script, bool urgent);
 /* For when another version of the mod takes over. */
 void vx_backlog_hand_over(vx_backlog *backlog);

@@ -40,7 +40,8 @@ static inline JSValue vx_js_serve(vx_js_body *body, JSContext *js, JSValueConst 
                                   JSValueConst *arguments, int magic) {
     vx_script *script = vx_script_of(js);
     sigjmp_buf *paused = vx_sandbox_pause(&script->sandbox);
-    /* The engine looks only once in 10,000 calls, which can be long after the budget's end. */
+    /* Checks the budget in a native call. The engine itself checks only once in 10,000 calls, which
+     * can be long after the budget's end. */
     JSValue result = paused && vx_script_overdue(script)
                          ? JS_EXCEPTION
                          : vx_js_run(body, js, self, count, arguments, magic);
@@ -81,10 +82,10 @@ static inline bool vx_js_absent(JSValueConst value) {
 
 /* Takes over `value`. Fails, passing it on, if it is an exception. */
 vx_err vx_js_return(vx_js_call *call, JSValue value);
-/* The failure that stands for an exception which is pending already. */
+/* The error to return when an exception is already pending. */
 vx_err vx_js_thrown(void);
 
-/* One fails while the mod is loading, and the other once it has loaded. */
+/* The first fails while the mod is loading, and the second once it has loaded. */
 vx_err vx_js_running(const vx_js_call *call);
 vx_err vx_js_loading(const vx_js_call *call);
 

@@ -1,5 +1,5 @@
-/* Which player the running script code answers, and how much time each player has made scripts
- * take. What a player causes fails for that player, and is paid for from that player's share. */
+/* Tracks which player caused the running script code, and how much script time each player has
+ * caused. Such time is charged to that player's share, and a failure affects only that player. */
 #pragma once
 
 #include "core/array.h"
@@ -11,7 +11,7 @@ typedef struct vx_game vx_game;
 /* Stands for all who are logging in for the first time, and have no number yet. */
 #define VX_NEWCOMER UINT32_MAX
 
-/* Each has a share of its own, so that neither holds up the other. */
+/* Each kind has its own time share, so that neither delays the other. */
 typedef enum vx_cause_kind {
     VX_CAUSE_DIRECT,   /* a command, a message or an event */
     VX_CAUSE_FOLLOW_UP /* a timer, a promise or an actor that came of one */
@@ -57,9 +57,9 @@ void vx_cause_end(const vx_cause_scope *scope);
 /* Fails, with a reason for the player, while scripts may not run for them. 0 always passes. */
 vx_err vx_cause_check(vx_scripts *scripts, uint32_t player, vx_cause_kind kind);
 
-/* Whether this step has no time left even for what has happened already, and cannot be refused. */
+/* Whether this step has no time left even for events that cannot be refused. */
 bool vx_causes_reserve_is_spent(vx_scripts *scripts);
 
-/* Once a step: pays off the debts. */
+/* Once a step: refills the players' time shares. */
 void vx_causes_step(vx_causes *causes);
 void vx_causes_free(vx_causes *causes);

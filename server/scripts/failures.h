@@ -1,4 +1,4 @@
-/* Describes, logs and counts what goes wrong in a script's calls. For runtime.c. */
+/* Describes, logs and counts the failures of a script's calls. Private to runtime.c. */
 #pragma once
 
 #include "core/array.h"

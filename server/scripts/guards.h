@@ -1,5 +1,6 @@
-/* The actions that are refused while a mod cannot judge them: those that it has handlers for, and
- * those that its mod.conf names. The world remembers the first kind, for when it does not load. */
+/* Guarded actions, which are refused while a mod's script cannot run: those that it has handlers
+ * for, and those that its mod.conf names. The first kind is stored in the world, in case the mod
+ * fails to load. */
 #pragma once
 
 #include "server/assets/mods.h"
@@ -28,14 +29,14 @@ vx_err vx_guards_check_missing(vx_game *game);
 
 /* For each new version of a mod. */
 void vx_guards_begin(vx_guard_state *state, vx_game *game, const vx_mod *mod);
-/* Takes back what was reported. */
+/* Clears the error that was reported for the mod. */
 void vx_guards_end(vx_guard_state *state, vx_game *game, const char *mod);
 /* For a mod that has lost its script on purpose. */
 void vx_guards_forget(vx_game *game, const vx_mod *mod);
 
 /* `script` is NULL while the mod is off, here and below. */
 unsigned vx_guards_of(const vx_guard_state *state, const vx_script *script);
-/* How the handlers of one action did for one player. `who` is not 0. */
+/* Records whether the handlers of one action failed for one player. `who` is not 0. */
 void vx_guards_note(vx_guard_state *state, unsigned action, uint64_t who, bool failed);
 /* Once a step: stores what has changed, and reports a guard that refuses everyone. */
 void vx_guards_review(vx_guard_state *state, vx_game *game, const char *mod,

@@ -11,7 +11,7 @@ typedef struct vx_event_progress {
     int64_t last_serial; /* 0 if it was another version of the mod that heard */
 } vx_event_progress;
 
-/* One event on its way through one mod. */
+/* The delivery of one event to one mod's handlers. */
 typedef struct vx_delivery {
     vx_event *event;
     uint32_t player;                      /* who caused it, or 0 */

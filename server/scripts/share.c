@@ -5,16 +5,17 @@
 
 enum {
     MS = 1000000,
-    SHARE_MS = 10,                  /* of each step, for all mods together */
-    BURST_BUDGETS = 4,              /* what a mod may owe, in units of scripts.budget_ms */
-    CALM_STEPS = 5000 / VX_STEP_MS, /* without a rest, until it no longer counts as throttled */
+    SHARE_MS = 10,     /* of each step, for all mods together */
+    BURST_BUDGETS = 4, /* what a mod may owe, in units of scripts.budget_ms */
+    /* Without a skipped step, until it no longer counts as throttled. */
+    CALM_STEPS = 5000 / VX_STEP_MS,
 };
 
 static uint64_t burst_ns(const vx_script *script) {
     return (uint64_t)*script->limits.budget_ms * BURST_BUDGETS * MS;
 }
 
-/* What one does not need goes to the rest. */
+/* Time that one mod does not need goes to the others. */
 static void pay_debts(const vx_scripts *scripts) {
     for (uint64_t left_ns = (uint64_t)SHARE_MS * MS;;) {
         size_t debtors = 0;
@@ -33,7 +34,7 @@ static void pay_debts(const vx_scripts *scripts) {
     }
 }
 
-/* The throttled mods take turns, the longest rested first, so that not all run in one step. */
+/* Throttled mods run in rotation, the longest waiting first, so that not all run in one step. */
 static void choose_throttled(const vx_scripts *scripts) {
     for (uint64_t planned_ns = 0;;) {
         vx_share *next = NULL;

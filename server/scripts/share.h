@@ -1,5 +1,6 @@
-/* All mods together get a fixed part of each step, on average. A mod owes what it takes, each step
- * pays off the debts in equal parts, and one that owes too much sits steps out. */
+/* Throttles mods so that together they get a fixed part of each step, on average. The time that a
+ * mod uses is a debt, each step pays off the debts in equal parts, and a mod that owes too much
+ * skips steps. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +8,7 @@
 
 typedef struct vx_scripts vx_scripts;
 
-/* Recordings hold the numbers. */
+/* The numbers are stored in recordings. */
 typedef enum vx_throttle_level {
     VX_THROTTLE_NONE,
     VX_THROTTLE_PERIODIC, /* no timers, step events, updates of actors, decorators or promises */
@@ -17,13 +18,13 @@ typedef enum vx_throttle_level {
 /* One mod's. All zeroes at the start. */
 typedef struct vx_share {
     vx_throttle_level rest; /* in this step */
-    bool throttled;         /* it has sat a step out lately */
-    uint64_t skipped;       /* all the steps that it has sat out */
+    bool throttled;         /* it has skipped a step recently */
+    uint64_t skipped;       /* steps skipped in all */
     uint64_t step_ns;       /* taken in this step */
 
-    /* Its own. */
+    /* Private. */
     uint64_t debt_ns, last_ns;
-    unsigned rested; /* steps in a row before this one */
+    unsigned rested; /* consecutive steps skipped before this one */
     unsigned steps_since_rest;
     bool chosen;
 } vx_share;

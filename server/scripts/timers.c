@@ -1,4 +1,4 @@
-/* setTimeout and its kin, in steps of game time. */
+/* setTimeout, setInterval and their cancellation, in steps of game time. */
 #include "server/scripts/bind.h"
 #include "server/scripts/part.h"
 #include "server/scripts/scripts.h"
@@ -105,7 +105,7 @@ static void install(vx_script *script) {
     vx_js_define_globals(script, members, VX_COUNT(members));
 }
 
-/* False if the budget does not reach it. */
+/* False if the time budget is used up. */
 static bool fire(vx_script *script, timer *entry) {
     if (!vx_script_enter(script))
         return false;
@@ -127,7 +127,7 @@ static void step(vx_script *script) {
     all->now++;
     if (script->share.rest)
         return;
-    /* Those that the budget does not reach are run in the next step. */
+    /* Timers that do not fit in the time budget run in the next step. */
     for (bool reached = true; reached && all->heap.count && all->heap.items[0]->due <= all->now;) {
         timer *entry = all->heap.items[0];
         if (vx_cause_check(script->scripts, entry->player, VX_CAUSE_FOLLOW_UP)) {

@@ -3,5 +3,5 @@
 
 #include "server/sessions/session.h"
 
-/* A packet that is malformed or out of turn ends the connection. */
+/* A packet that is malformed, or not allowed in the session's state, ends the connection. */
 void vx_dispatch(vx_sessions *sessions, vx_session *session, vx_channel channel, vx_bytes message);

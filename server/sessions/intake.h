@@ -1,11 +1,11 @@
-/* From the transport, through each connection's link, to the server. What comes out of a link is
- * what a recording holds, and a replay puts it in at the same point. */
+/* Reads the transport, decrypts through each connection's link, and dispatches the packets. A
+ * recording holds the decrypted messages, and a replay injects them at the same point. */
 #pragma once
 
 #include "proto/transport.h"
 #include "server/sessions/session.h"
 
-/* The costly part, a few connections in each step. */
+/* Runs pending handshakes. They are costly, so only a few run in each step. */
 void vx_intake_run_handshakes(vx_sessions *sessions);
 /* The transport's `expect`. */
 void vx_intake_expect(void *host, vx_peer peer);

@@ -142,8 +142,8 @@ static void refuse_name(vx_sessions *sessions, vx_session *session, const char *
            name, vx_public_key_text(&session->identity.key, key));
 }
 
-/* Look-ups of one name take turns, so its owner would otherwise wait behind every impostor. A
- * stranger to a private server must not learn who plays there. */
+/* Look-ups of one name run one at a time, so its owner would otherwise wait behind every impostor.
+ * A stranger to a private server must not learn who plays there. */
 static void refuse_impostors(vx_sessions *sessions, const vx_lookup *lookup) {
     VX_EACH (each, &sessions->all) {
         vx_session *other = *each;
@@ -159,7 +159,7 @@ static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup
     vx_game *game = sessions->game;
     const vx_avatar *earlier = vx_avatar_with_key(game, &lookup->key);
     if (lookup->failure) {
-        if (vx_sessions_may_log_stranger(sessions))
+        if (vx_sessions_may_log_anonymous(sessions))
             vx_log_error("cannot read the player %s: %s", session->identity.name, lookup->message);
         if (vx_is_damage(lookup->failure))
             refuse(sessions, session, "damaged",

@@ -1,4 +1,4 @@
-/* From a login to a join or a refusal, and back out again. */
+/* Logins, from the `login` packet to a join or a refusal, and leaving. */
 #pragma once
 
 #include "server/sessions/session.h"

@@ -25,7 +25,7 @@ void vx_request_answer(vx_sessions *sessions, vx_session *session, const char *w
 
 /* Every request accepted so far is in `batch` or an earlier one. */
 static void note_commit(vx_request_log *log, uint64_t batch) {
-    /* With no receipt free, the last one waits for this batch as well. */
+    /* If all receipts are in use, the last one is extended to this batch. */
     log->receipt_count = VX_MIN(log->receipt_count + 1, VX_MAX_RECEIPTS);
     log->receipts[log->receipt_count - 1].batch = batch;
     log->receipts[log->receipt_count - 1].request = log->uncommitted;

@@ -1,4 +1,4 @@
-/* A player's numbered requests: their verdicts, and the word that they are saved. */
+/* A player's numbered requests, and the `verdict` and `saved` packets that answer them. */
 #pragma once
 
 #include "server/sessions/session.h"

@@ -10,13 +10,13 @@
 
 enum {
     /* Lines about connections that never became players. */
-    STRANGER_LOG_INTERVAL_US = 5000000,
+    ANONYMOUS_LOG_INTERVAL_US = 5000000,
     STRANGER_LOG_BURST = 50,
 };
 
-bool vx_sessions_may_log_stranger(vx_sessions *sessions) {
+bool vx_sessions_may_log_anonymous(vx_sessions *sessions) {
     return vx_allowance_take(&sessions->stranger_log, vx_game_ms(sessions->game),
-                             STRANGER_LOG_INTERVAL_US, STRANGER_LOG_BURST);
+                             ANONYMOUS_LOG_INTERVAL_US, STRANGER_LOG_BURST);
 }
 
 static void log_end(vx_sessions *sessions, const vx_session *session, const char *reason) {
@@ -24,7 +24,7 @@ static void log_end(vx_sessions *sessions, const vx_session *session, const char
     if (session->state == VX_SESSION_PLAYING)
         vx_avatar_log(sessions->game, vx_session_avatar(sessions, session), VX_LOG_VISITS,
                       "%s left: %s", session->identity.name, reason);
-    else if (vx_sessions_may_log_stranger(sessions))
+    else if (vx_sessions_may_log_anonymous(sessions))
         vx_log_info("%s did not join: %s", vx_address_text(session->identity.address, address),
                     reason);
 }

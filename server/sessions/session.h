@@ -28,14 +28,14 @@ typedef struct vx_request_log {
 /* A player's commands that have not been answered yet. All zeroes is empty. */
 typedef struct vx_command_queue {
     unsigned count;
-    bool started; /* the first has been paid for */
+    bool started; /* the first has been counted against the rate limit */
     struct vx_queued_command {
         vx_call *call;
         uint32_t number; /* 0 for one from chat */
     } items[VX_MAX_WAITING_COMMANDS];
 } vx_command_queue;
 
-/* What every step reads comes first, up to the head of `request_log`. */
+/* The members that every step reads come first, up to the start of `request_log`. */
 typedef struct vx_session {
     vx_session_state state;
     vx_peer peer;
@@ -98,13 +98,13 @@ void vx_session_accept(vx_sessions *sessions, vx_peer peer, vx_address address);
 /* Works in every state. `cause` is a static, stable word for programs, and the rest a sentence. */
 void vx_session_end(vx_sessions *sessions, vx_session *session, vx_close_reason reason,
                     const char *cause, const char *format, ...) VX_PRINTF(5);
-/* For one that the transport has ended already. */
+/* Ends a session that the transport has already closed. */
 void vx_session_forget(vx_sessions *sessions, vx_session *session, const char *reason);
-/* For one that has ended. */
+/* Frees a session that has ended. */
 void vx_session_destroy(vx_sessions *sessions, vx_session *session);
 
-/* Whether a line about a connection that is no player's may be logged now. */
-bool vx_sessions_may_log_stranger(vx_sessions *sessions);
+/* Whether the rate limit allows a log line about a connection that has not logged in. */
+bool vx_sessions_may_log_anonymous(vx_sessions *sessions);
 /* Whether VX_BACKLOG is reached. For decisions that the simulation can see: a replay repeats them.
  */
 bool vx_session_is_backlogged(const vx_sessions *sessions, const vx_session *session);

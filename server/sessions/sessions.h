@@ -37,7 +37,7 @@ void vx_sessions_stop(vx_sessions *sessions, const char *reason);
 
 /* Chat from the server itself. It does nothing unless they are playing. */
 void vx_sessions_tell(vx_sessions *sessions, const vx_avatar *avatar, const char *text);
-/* The same for each line, but a client that is far behind misses them. */
+/* Sends each line as chat, but drops them for a client that is far behind. */
 void vx_sessions_offer_lines(vx_sessions *sessions, const vx_avatar *avatar, const char *lines);
 /* `sender` is empty for the server itself. */
 void vx_sessions_broadcast(vx_sessions *sessions, const char *sender, const char *text);

@@ -1,4 +1,4 @@
-/* What is counted only to be shown. All zeroes at the start. */
+/* Counters for `status` and the metrics. All start as zeroes. */
 #pragma once
 
 #include "core/array.h"

@@ -31,6 +31,7 @@ bool vx_log_within_budget(vx_log_budget *budget, vx_log_share *share, uint64_t n
 /* Logs how many lines were left out, at most once a minute for each kind. */
 void vx_log_budget_report(vx_log_budget *budget, uint64_t now_ms);
 
-/* What staff do is never left out. While their share is overdrawn, their commands wait instead. */
+/* Staff actions are always logged. While a player's share is overdrawn, their commands wait
+ * instead. */
 void vx_log_share_charge_audit(vx_log_share *share, uint64_t now_ms, size_t action_size);
 bool vx_log_share_is_overdrawn(const vx_log_share *share, uint64_t now_ms);

@@ -1,5 +1,5 @@
-/* Decides how much work an overloaded server skips. It goes by the host's clock alone, so a run
- * with the same times is the same run. */
+/* Decides how much work an overloaded server skips. It depends only on the host's clock, so a
+ * replay decides the same. */
 #pragma once
 
 #include "core/memory.h"
@@ -12,7 +12,7 @@ typedef enum vx_degradation {
     VX_DEGRADED_AI,
 } vx_degradation;
 
-/* Degraded work is done once in this many turns. */
+/* Degraded work is done once in this many times. */
 enum { VX_DEGRADED_INTERVAL = 4 };
 
 /* All zeroes at the start. */

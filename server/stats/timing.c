@@ -44,7 +44,7 @@ void vx_timing_end_step(vx_timing *timing, vx_level *level) {
     struct timespec cpu;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
     uint64_t cpu_ns = (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
-    /* The first step does not answer for the start-up. */
+    /* Start-up time is not charged to the first step. */
     uint64_t spent_ns = timing->steps ? cpu_ns - timing->thread_cpu_ns : timing->step_wall_ns;
     timing->recent[timing->steps++ % VX_RECENT_STEPS] =
         (vx_step_time){microseconds(spent_ns), microseconds(timing->step_wall_ns)};

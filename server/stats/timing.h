@@ -1,4 +1,4 @@
-/* Where the loop's time goes. It only looks on: nothing in the simulation reads it. */
+/* Measures where the loop's time goes. Nothing in the simulation reads it. */
 #pragma once
 
 #include "server/stats/counters.h"
@@ -10,7 +10,7 @@
     X(RECEIVE, "receive", "Reading, decrypting and handling packets, edits among them") \
     X(INPUT, "input", "Logins, players' commands, fills and the spawner") \
     X(PHYSICS, "physics", "Fields, movement and pushing") \
-    X(CREATURES, "creatures", "Seeing and steering") \
+    X(CREATURES, "creatures", "Creatures' sight and steering") \
     X(ANIMATION, "animation", "Animation states") \
     X(COMPONENTS, "components", "Components, and mods' actors and scripts") \
     X(SCRIPTS, "scripts", "Mods' timers and step handlers") \
@@ -50,9 +50,9 @@ typedef struct vx_timing {
     uint64_t charged_ns;
 } vx_timing;
 
-/* The loop has been doing something else, or nothing. */
+/* Restarts the measurement after the loop has been idle or doing other work. */
 void vx_timing_resume(vx_timing *timing);
-/* The time since the last of these two was this phase's. */
+/* Charges the time since the last resume or lap to this phase. */
 void vx_timing_lap(vx_timing *timing, vx_phase finished);
 /* The same for a stage of the engine's simulation. */
 void vx_timing_lap_stage(vx_timing *timing, vx_stage finished);

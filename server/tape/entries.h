@@ -1,5 +1,4 @@
-/* The entries that time and worker threads put on a tape. They work with any tape, and with none.
- */
+/* Records and replays time, steps and finished tasks. The tape may be NULL. */
 #pragma once
 
 #include "core/pool.h"

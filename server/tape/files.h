@@ -16,12 +16,12 @@ enum { VX_PACKED_MAX_BYTES = 512 << 20, VX_PACKED_MAX_DEPTH = 24 };
 /* Any thread. Reads every file that a start or a reload could. */
 vx_err vx_files_pack(const vx_dirs *dirs, vx_writer *packed);
 
-/* What a recording has of them so far. All zeroes is nothing. */
+/* The files that a recording holds so far. All zeroes is none. */
 typedef struct vx_known_files {
     vx_map by_name;
 } vx_known_files;
 
-/* Writes how `packed` differs from what is known, which it then becomes. */
+/* Writes how `packed` differs from the known files, and then updates those. */
 void vx_files_write_changes(vx_known_files *known, vx_bytes packed, vx_writer *changes);
 void vx_known_files_free(vx_known_files *known);
 

@@ -36,8 +36,8 @@ static void restore_handlers(void) {
         sigaction(fatal[i], &earlier[i], NULL);
 }
 
-/* The step that crashed is the one that a replay is wanted for. A round under way may have missed
- * its last facts, so it takes two. */
+/* The step that crashed is the one most worth replaying. A write under way may have missed its last
+ * facts, so this waits for two. */
 static void on_crash(int number, siginfo_t *info, void *context) {
     (void)context;
     vx_spool *spool = running;

@@ -111,9 +111,8 @@ void vx_client_destroy(vx_client *client) {
     if (give_up_peer(client))
         vx_transport_drop(hub->transport, client->peer, VX_CLOSE_LEFT);
     vx_link_destroy(client->link);
-    for (size_t i = 0; hub && i < hub->clients.count; i++)
-        if (hub->clients.items[i] == client)
-            vx_array_swap_remove(&hub->clients, i);
+    if (hub)
+        vx_array_remove_value(&hub->clients, client);
     if (client->owns_hub)
         vx_client_hub_destroy(hub);
     vx_content_free(&client->content);

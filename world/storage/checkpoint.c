@@ -72,10 +72,6 @@ void vx_loader_write_due(vx_loader *loader) {
                  loader->def.checkpoint_steps);
 }
 
-void vx_loader_flush(vx_loader *loader) {
-    write_oldest(loader, loader->unsaved.count, 0);
-}
-
 bool vx_loader_flush_some(vx_loader *loader, size_t *left) {
     *left = VX_MIN(*left, loader->unsaved.count - loader->first_unsaved);
     const size_t share = VX_MIN(*left, VX_CHUNKS_FLUSHED_PER_STEP);

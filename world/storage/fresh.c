@@ -79,7 +79,7 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
         vx_write_raw(&fresh->actors, actors.data, actors.size);
         vx_map_put(&loader->fresh, vx_key_ivec3(vx_slot_pos(slot)), fresh);
         slot->state = VX_SLOT_FRESH;
-        vx_list_append(&loader->fresh_queue, &slot->node);
+        vx_linked_list_append(&loader->fresh_queue, &slot->node);
         return;
     }
     if (is_new) {
@@ -93,7 +93,7 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
 }
 
 static fresh_chunk *take(vx_loader *loader, vx_slot *slot) {
-    vx_list_remove(&slot->node);
+    vx_linked_list_remove(&slot->node);
     return vx_map_remove(&loader->fresh, vx_key_ivec3(vx_slot_pos(slot)));
 }
 
@@ -162,7 +162,7 @@ static void admit(vx_loader *loader, vx_slot *slot, fresh_chunk *fresh) {
 bool vx_loader_decorate_next(vx_loader *loader) {
     if (loader->store_full)
         return false;
-    const bool waits = !vx_list_empty(&loader->fresh_queue);
+    const bool waits = !vx_linked_list_empty(&loader->fresh_queue);
     vx_slot *slot = waits ? vx_first_slot(&loader->fresh_queue) : vx_loader_next_late_pass(loader);
     if (!slot)
         return false;

@@ -40,11 +40,11 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
     made->journal = vx_save_journal(def->save);
     made->damaged_block = vx_block_make(damaged_type, 0);
     vx_emitting_types_of(types, &made->emitting);
-    vx_list_init(&made->scan_queue);
-    vx_list_init(&made->idle);
-    vx_list_init(&made->fresh_queue);
+    vx_linked_list_init(&made->scan_queue);
+    vx_linked_list_init(&made->idle);
+    vx_linked_list_init(&made->fresh_queue);
     for (int i = 0; i < VX_LOADER_PRIORITIES; i++)
-        vx_list_init(&made->queue[i]);
+        vx_linked_list_init(&made->queue[i]);
     vx_loader_finish_decorators(made);
     *loader = made;
     return VX_OK;
@@ -53,7 +53,7 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
 void vx_loader_destroy(vx_loader *loader) {
     if (!loader)
         return;
-    while (!vx_list_empty(&loader->fresh_queue))
+    while (!vx_linked_list_empty(&loader->fresh_queue))
         vx_slot_drop_fresh(loader, vx_first_slot(&loader->fresh_queue));
     vx_map_free(&loader->fresh);
     vx_array_free(&loader->decorators);
@@ -110,7 +110,7 @@ void vx_loader_hold(vx_loader *loader, vx_ivec3 chunk, uint32_t priority) {
         vx_slot_enqueue(loader, slot);
         loader->stats.waiting++;
     } else if (slot->state == VX_SLOT_IDLE) {
-        vx_list_remove(&slot->node);
+        vx_linked_list_remove(&slot->node);
         slot->state = VX_SLOT_HELD;
     }
     promote(loader, slot, priority);
@@ -127,7 +127,7 @@ void vx_loader_release(vx_loader *loader, vx_ivec3 chunk) {
     if (slot->state == VX_SLOT_HELD) {
         slot->state = VX_SLOT_IDLE;
         slot->idle_since = loader->step;
-        vx_list_append(&loader->idle, &slot->node);
+        vx_linked_list_append(&loader->idle, &slot->node);
     } else {
         vx_slot_withdraw(loader, slot);
         vx_slot_vacate(loader, slot);
@@ -180,7 +180,7 @@ static size_t unload(vx_loader *loader, vx_slot *slot) {
 }
 
 static void unload_idle(vx_loader *loader) {
-    for (int budget = VX_LOADER_STEP_BUDGET; budget > 0 && !vx_list_empty(&loader->idle);) {
+    for (int budget = VX_LOADER_STEP_BUDGET; budget > 0 && !vx_linked_list_empty(&loader->idle);) {
         vx_slot *slot = vx_first_slot(&loader->idle);
         if (loader->step - slot->idle_since <= loader->def.grace_steps)
             break;

@@ -127,9 +127,6 @@ vx_err vx_loader_wait(vx_loader *loader);
 /* Journals all of world->changes, writes the chunks that are due, unloads, and starts loads. The
  * host then empties the list, and changes no block between this call and that. */
 void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms);
-/* Writes every edited chunk whole, so that the next start has nothing to replay. Edits are safe
- * without it. It covers those that vx_loader_step() has seen. */
-void vx_loader_flush(vx_loader *loader);
 /* The same, a share at each call, for the chunks that were edited before the first. `*left` starts
  * as SIZE_MAX. True when it is done. */
 enum { VX_CHUNKS_FLUSHED_PER_STEP = 32 };

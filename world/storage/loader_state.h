@@ -20,28 +20,28 @@ enum {
 };
 
 /* A ring. A list is one of these that stands for no item. */
-typedef struct vx_list {
-    struct vx_list *previous, *next;
-} vx_list;
+typedef struct vx_linked_list {
+    struct vx_linked_list *previous, *next;
+} vx_linked_list;
 
-static inline void vx_list_init(vx_list *node) {
-    *node = (vx_list){node, node};
+static inline void vx_linked_list_init(vx_linked_list *node) {
+    *node = (vx_linked_list){node, node};
 }
 
-static inline bool vx_list_empty(const vx_list *node) {
+static inline bool vx_linked_list_empty(const vx_linked_list *node) {
     return node->next == node;
 }
 
-static inline void vx_list_append(vx_list *node, vx_list *item) {
-    *item = (vx_list){node->previous, node};
+static inline void vx_linked_list_append(vx_linked_list *node, vx_linked_list *item) {
+    *item = (vx_linked_list){node->previous, node};
     node->previous->next = item;
     node->previous = item;
 }
 
-static inline void vx_list_remove(vx_list *item) {
+static inline void vx_linked_list_remove(vx_linked_list *item) {
     item->previous->next = item->next;
     item->next->previous = item->previous;
-    vx_list_init(item);
+    vx_linked_list_init(item);
 }
 
 typedef enum vx_slot_state {
@@ -58,7 +58,7 @@ typedef enum vx_slot_state {
 /* One chunk of a region. */
 typedef struct vx_slot {
     union {
-        vx_list node;
+        vx_linked_list node;
         struct vx_load_job *job;
     };
     uint32_t holds;
@@ -82,9 +82,9 @@ typedef struct vx_region {
     unsigned pins;
     bool pinning;
     unsigned unscanned; /* among those it pins */
-    vx_list parked;
+    vx_linked_list parked;
 
-    vx_list scan_queue;
+    vx_linked_list scan_queue;
     uint16_t priority;
     struct vx_region_scan *scan;
     bool scanned;
@@ -129,21 +129,21 @@ struct vx_loader {
     uint32_t failure_logged_at; /* a step */
 
     vx_map regions;
-    vx_list scan_queue;
+    vx_linked_list scan_queue;
     size_t scans_queued;
-    vx_list queue[VX_LOADER_PRIORITIES];
+    vx_linked_list queue[VX_LOADER_PRIORITIES];
     unsigned first_priority; /* nothing is queued before it */
     unsigned ration, ration_left;
-    vx_list idle;        /* oldest first */
-    vx_list fresh_queue; /* likewise */
-    vx_map fresh;        /* their blocks, by position */
+    vx_linked_list idle;        /* oldest first */
+    vx_linked_list fresh_queue; /* likewise */
+    vx_map fresh;               /* their blocks, by position */
 
     VX_ARRAY(vx_unsaved_chunk) unsaved; /* oldest first, from `first_unsaved` on */
     size_t first_unsaved;
     uint64_t journaled_tick; /* of the latest block edit */
 };
 
-static inline vx_slot *vx_first_slot(const vx_list *list) {
+static inline vx_slot *vx_first_slot(const vx_linked_list *list) {
     return VX_CONTAINER_OF(list->next, vx_slot, node);
 }
 

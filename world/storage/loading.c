@@ -32,7 +32,7 @@ typedef struct vx_load_job {
 
 void vx_slot_enqueue(vx_loader *loader, vx_slot *slot) {
     slot->state = VX_SLOT_QUEUED;
-    vx_list_append(&loader->queue[slot->priority], &slot->node);
+    vx_linked_list_append(&loader->queue[slot->priority], &slot->node);
     loader->first_priority = VX_MIN(loader->first_priority, slot->priority);
 }
 
@@ -40,7 +40,7 @@ void vx_slot_withdraw(vx_loader *loader, vx_slot *slot) {
     if (slot->state == VX_SLOT_FRESH) {
         vx_slot_drop_fresh(loader, slot);
     } else if (slot->state != VX_SLOT_LOADING) {
-        vx_list_remove(&slot->node);
+        vx_linked_list_remove(&slot->node);
     } else if (--slot->job->wanted == 0 && slot->job->in_pool) {
         vx_pool_cancel(loader->def.pool, &slot->job->task);
         loader->stats.tasks--;
@@ -190,8 +190,8 @@ static bool submit(vx_loader *loader, vx_load_job *job) {
 
 static vx_slot *take_nearest(vx_loader *loader) {
     for (; loader->first_priority < VX_LOADER_PRIORITIES; loader->first_priority++) {
-        const vx_list *list = &loader->queue[loader->first_priority];
-        if (vx_list_empty(list))
+        const vx_linked_list *list = &loader->queue[loader->first_priority];
+        if (vx_linked_list_empty(list))
             continue;
         if (loader->ration && loader->first_priority > LAST_URGENT_PRIORITY) {
             if (!loader->ration_left)
@@ -199,7 +199,7 @@ static vx_slot *take_nearest(vx_loader *loader) {
             loader->ration_left--;
         }
         vx_slot *slot = vx_first_slot(list);
-        vx_list_remove(&slot->node);
+        vx_linked_list_remove(&slot->node);
         return slot;
     }
     return NULL;
@@ -227,7 +227,7 @@ static vx_slot *next_to_read(vx_loader *loader, int *budget) {
         vx_region *region = vx_slot_region(slot);
         if (!vx_region_prepare(loader, region, slot->priority)) {
             slot->state = VX_SLOT_PARKED;
-            vx_list_append(&region->parked, &slot->node);
+            vx_linked_list_append(&region->parked, &slot->node);
         } else if (is_plain_air(region, slot->index)) {
             vx_slot_arrive(loader, slot, (vx_voxels){0}, (vx_bytes){0});
         } else {

@@ -34,23 +34,23 @@ static vx_region *find_or_add(vx_loader *loader, vx_ivec3 pos) {
     if (!region) {
         region = VX_NEW(vx_region);
         region->pos = pos;
-        vx_list_init(&region->parked);
-        vx_list_init(&region->scan_queue);
+        vx_linked_list_init(&region->parked);
+        vx_linked_list_init(&region->scan_queue);
         vx_map_put(&loader->regions, vx_key_ivec3(pos), region);
     }
     return region;
 }
 
 static void queue_scan(vx_loader *loader, vx_region *region) {
-    if (region->scan || !vx_list_empty(&region->scan_queue))
+    if (region->scan || !vx_linked_list_empty(&region->scan_queue))
         return;
-    vx_list_append(&loader->scan_queue, &region->scan_queue);
+    vx_linked_list_append(&loader->scan_queue, &region->scan_queue);
     loader->scans_queued++;
 }
 
 static void stop_scan(vx_loader *loader, vx_region *region) {
-    if (!vx_list_empty(&region->scan_queue)) {
-        vx_list_remove(&region->scan_queue);
+    if (!vx_linked_list_empty(&region->scan_queue)) {
+        vx_linked_list_remove(&region->scan_queue);
         loader->scans_queued--;
     }
     if (region->scan) {
@@ -206,7 +206,7 @@ static void wake_neighbourhood(vx_loader *loader, vx_ivec3 scanned) {
         vx_region *near = neighbour(scanned, i, &pos) ? vx_region_at(loader, pos) : NULL;
         if (!near || !near->pinning || --near->unscanned > 0)
             continue;
-        while (!vx_list_empty(&near->parked)) {
+        while (!vx_linked_list_empty(&near->parked)) {
             vx_slot *slot = vx_first_slot(&near->parked);
             vx_slot_withdraw(loader, slot);
             vx_slot_enqueue(loader, slot);
@@ -273,7 +273,7 @@ static void release_scan(vx_task *task) {
 }
 
 void vx_regions_start_scans(vx_loader *loader) {
-    while (!vx_list_empty(&loader->scan_queue)) {
+    while (!vx_linked_list_empty(&loader->scan_queue)) {
         vx_region *region = VX_CONTAINER_OF(loader->scan_queue.next, vx_region, scan_queue);
         vx_region_scan *scan = VX_NEW(vx_region_scan);
         scan->task.run = run_scan;
@@ -293,7 +293,7 @@ void vx_regions_start_scans(vx_loader *loader) {
             release_scan(&scan->task);
             return;
         }
-        vx_list_remove(&region->scan_queue);
+        vx_linked_list_remove(&region->scan_queue);
         loader->scans_queued--;
         loader->stats.tasks++;
         region->scan = scan;

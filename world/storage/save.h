@@ -3,7 +3,7 @@
  * Start:     vx_save_open, load the mods, build the recipe, vx_loader_create.
  * Each step: vx_pool_poll, vx_loader_step, any puts of the host's own, vx_save_commit; then tell
  *            authors about the batches that vx_store_poll() calls durable.
- * Stop:      one last vx_loader_step, vx_loader_flush, vx_loader_destroy, vx_save_close. */
+ * Stop:      one last vx_loader_step, vx_loader_flush_some, vx_loader_destroy, vx_save_close. */
 #pragma once
 
 #include "world/blocks/block.h"

@@ -89,7 +89,7 @@ static void apply_stamp(const vx_block_pattern *stamp, palette *types,
                 choices[vx_block_index(vx_i3(x, y, z))] = (uint8_t)choice;
 }
 
-bool vx_site_has_terrain(const vx_site *site, const vx_recipe *recipe) {
+static bool has_terrain(const vx_site *site, const vx_recipe *recipe) {
     VX_EACH (rule, &recipe->rules)
         if (rule->levels.min[VX_SOLIDITY] <= site->levels.max[VX_SOLIDITY])
             return true;
@@ -104,7 +104,7 @@ vx_voxels vx_recipe_generate(const vx_recipe *recipe, vx_ivec3 chunk) {
     vx_site_scan(&site, recipe, chunk);
     vx_block_pattern stamps[VX_MAX_STAMPS];
     size_t stamp_count = vx_site_stamps(&site, recipe, stamps);
-    if (stamp_count == 0 && !vx_site_has_terrain(&site, recipe))
+    if (stamp_count == 0 && !has_terrain(&site, recipe))
         return (vx_voxels){0};
     palette types;
     uint8_t choices[VX_CHUNK_VOLUME];

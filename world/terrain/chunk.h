@@ -3,8 +3,6 @@
 
 #include "world/terrain/site.h"
 
-/* False if the site lies below the lowest solidity of any type. */
-bool vx_site_has_terrain(const vx_site *site, const vx_recipe *recipe);
 vx_voxels vx_recipe_generate(const vx_recipe *recipe, vx_ivec3 chunk);
 /* The four fields at one block, before caves are dug: each min equals its max. */
 vx_levels vx_recipe_levels_at(const vx_recipe *recipe, vx_ivec3 block);

@@ -266,7 +266,7 @@ vx_err vx_command_attach(vx_call *call) {
     return note_if_made(call, change, err) ? err : answer_component(call, ref, type, "attached");
 }
 
-/* A component that the actor has and can do without. */
+/* Takes a component that the actor has and that is optional. */
 static vx_err take_component(vx_call *call, vx_actor_ref *ref, const vx_component_type **type) {
     const vx_level *level = vx_game_level(call->game);
     vx_actor *actor;

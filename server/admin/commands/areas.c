@@ -1,4 +1,4 @@
-/* Protected areas. Their owners need no permission to look after them. */
+/* Protected areas. Their owners need no permission to manage them. */
 #include "core/text.h"
 #include "server/admin/commands/table.h"
 #include "server/command/people.h"

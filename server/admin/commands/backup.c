@@ -61,7 +61,7 @@ static vx_err write_and_verify(void *memory, const vx_job_file *target) {
 }
 
 static vx_err answer(vx_call *call, const char *name, const backup *self) {
-    if (!vx_tape_replays(call->game->tape)) /* which makes none */
+    if (!vx_tape_replays(call->game->tape)) /* a replay makes no backup */
         vx_log_info("backed up %" PRIu64 " records to %s", self->summary.records, name);
     char *sentence = vx_backup_sentence(name, &self->summary);
     vx_call_say(call, "%s", sentence);

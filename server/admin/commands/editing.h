@@ -8,7 +8,7 @@
 
 typedef vx_block vx_block_chooser(vx_call *call, vx_ivec3 at, vx_block present);
 
-/* A call's dealings with the editor. They end with it. */
+/* A call's editing state. It is freed with the call. */
 typedef struct vx_editing {
     vx_call_attachment attachment;
     vx_editor *editor;
@@ -26,11 +26,11 @@ typedef struct vx_editing {
 } vx_editing;
 
 vx_selection *vx_call_selection(const vx_call *call);
-/* Begins them on first use. */
+/* Creates the state on first use. */
 vx_editing *vx_call_editing(vx_call *call);
 
 void vx_call_note_block(vx_call *call, const vx_block_change *change);
-/* Takes over a change that has been made. */
+/* Takes ownership of a change that has been made, and adds it to the call's edit. */
 void vx_call_note_actor(vx_call *call, vx_actor_change change);
 void vx_call_note_spawn(vx_call *call, vx_actor_id id);
 /* For a call that has put back all that it changed. */

@@ -1,4 +1,5 @@
-/* `rekey`: two keys trade all that is theirs, so nothing is lost if the new one has played too. */
+/* `rekey`: two keys exchange all their records, so nothing is lost if the new one has played
+ * too. */
 #include <stdio.h>
 
 #include "server/accounts/players.h"

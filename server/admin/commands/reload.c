@@ -103,7 +103,7 @@ vx_err vx_command_reload(vx_call *call) {
     note_reloading(source, false);
     if (err) {
         vx_log_error("the settings are left as they were: %s", vx_error_message());
-        /* The words are right, so this is no matter of usage. */
+        /* Not a usage error: the arguments are valid. */
         return vx_fail(err == VX_ERR_USAGE ? VX_ERR_INVALID : err, "%s; nothing was changed",
                        vx_error_message());
     }

@@ -1,5 +1,5 @@
-/* Taking back a player's or a mod's changes to blocks, and taking that back in turn. Both come from
- * the journal, so they work across restarts, and one that was cut short can be given again. */
+/* Rolling back a player's or a mod's changes to blocks, and undoing a rollback. Both use the
+ * journal, so they work across restarts, and one that was interrupted can be run again. */
 #include <strings.h>
 
 #include "core/dates.h"
@@ -16,7 +16,7 @@ enum {
     EFFORT_PER_STEP = 4096,
     EFFORT_OF_A_CHUNK = 16,
     EFFORT_OF_AN_EMITTER = 128,
-    LOCK_STEPS = 64, /* after which the lock of a call that was given up is free again */
+    LOCK_STEPS = 64, /* after which a cancelled call's lock expires */
 };
 
 typedef struct rollback {

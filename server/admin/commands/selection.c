@@ -81,7 +81,7 @@ vx_err vx_command_pick(vx_call *call) {
     return answer_picked(call, actor);
 }
 
-/* The chunk and its neighbours. A damaged one has no actors to offer, and is no obstacle. */
+/* Waits for the chunk and its neighbours. Damaged ones are skipped. */
 static vx_err await_surroundings(vx_call *call, vx_ivec3 centre) {
     bool loaded = true;
     for (int i = 0; i < 27; i++) {

@@ -1,4 +1,4 @@
-/* Commands that tell what it is like at a place. */
+/* Commands that show the light, biome and field at a place. */
 #include "server/admin/commands/table.h"
 #include "server/command/command.h"
 #include "world/field/field.h"

@@ -29,5 +29,5 @@ typedef struct vx_dry_run {
 vx_err vx_dry_run_load(vx_dry_run *play, const char *only);
 void vx_dry_run_free(vx_dry_run *play);
 
-/* All that a start would do with the mods. Their scripts load, and do not start. */
+/* Checks the mods as a start-up would. Their scripts are loaded, but not started. */
 vx_err vx_mods_check(vx_vfs *vfs, const vx_dirs *dirs, const vx_config *config);

@@ -6,7 +6,7 @@
 enum {
     MAX_DEPTH = 16,
     MAX_VALUES = 65536,
-    /* A crowd is no fault, so each object adds to the time that the whole may take. */
+    /* Each object extends the time limit, so that having many actors does not fail a reload. */
     SPARE_NS = 25000000,
     OBJECT_NS = 10000,
 };

@@ -25,9 +25,9 @@ extern const char *const vx_js_callback_names[VX_JS_CALLBACKS];
 typedef struct vx_js_instance {
     JSValue object; /* undefined until it is first needed */
     bool made;      /* its constructor has been called */
-    bool broken;    /* and threw, so nothing more is */
+    bool broken;    /* its constructor threw, so nothing more is called */
     bool attached, begun;
-    uint32_t player; /* in answer to whom it was made, or 0 */
+    uint32_t player; /* the player who caused its creation, or 0 */
 } vx_js_instance;
 
 typedef struct vx_js_definition {
@@ -74,5 +74,5 @@ void vx_js_instance_call(vx_js_definition *definition, vx_actor *actor, vx_js_ca
 /* carry.c: after a reload, gives the new objects what the old ones held. */
 void vx_js_carry_over(vx_script *script, vx_script *previous);
 
-/* components.c: adds `attach` and its kin to Actor. */
+/* components.c: adds `attach`, `detach` and the related methods to Actor. */
 void vx_js_define_component_members(vx_script *script);

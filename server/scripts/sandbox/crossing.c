@@ -1,8 +1,6 @@
-/* Every passage between the host and the engine.
- *
- * A stretch of the engine's code changes nothing outside the heap, so a replay needs to know only
- * which stretch was abandoned, and not where. A recording notes that as each stretch ends, and a
- * replay looks it up as each begins. */
+/* Wraps every call between the host and the engine. A stretch of the engine's code changes nothing
+ * outside the heap, so a replay needs to know only which stretch was abandoned, and not where. A
+ * recording notes that as each stretch ends, and a replay looks it up as each begins. */
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -26,7 +26,7 @@ typedef struct vx_sandbox {
 
     vx_meter collections; /* time that is not charged to the call that set them off */
 
-    /* Its own. */
+    /* Private. */
     size_t excused_blocks; /* how many more collections may visit on that meter */
     size_t threshold;      /* of the next collection */
     size_t live;           /* after the last */
@@ -43,8 +43,8 @@ static inline vx_sandbox *vx_sandbox_of(JSContext *js) {
 void vx_sandbox_open(vx_sandbox *sandbox);
 /* Runs no finalizer. */
 void vx_sandbox_close(vx_sandbox *sandbox);
-/* Until the next call, a collection is excused if those before it visited fewer blocks than this.
- */
+/* Until the next call, a garbage collection is not charged to the script if those before it visited
+ * fewer blocks than this. */
 void vx_sandbox_renew(vx_sandbox *sandbox, size_t cap, size_t excused_blocks);
 
 void vx_sandbox_collect(vx_sandbox *sandbox);

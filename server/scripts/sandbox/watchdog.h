@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <stdint.h>
 
-/* Why the engine was left for good. Recordings hold the numbers. */
+/* Why the engine was halted. The numbers are stored in recordings. */
 typedef enum vx_halt {
     VX_HALT_NONE,
     VX_HALT_TIME,
@@ -40,6 +40,7 @@ uint64_t vx_watchdog_read(const vx_meter *meter);
 /* Only while there is a landing. */
 _Noreturn void vx_watchdog_jump(vx_halt cause);
 
-/* There is no jump between these, which go round whatever takes a lock on the engine's behalf. */
+/* The watchdog does not jump between these two. Put them around code that takes a lock on the
+ * engine's behalf. */
 void vx_watchdog_hold(void);
 void vx_watchdog_release(void);

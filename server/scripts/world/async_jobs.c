@@ -83,7 +83,7 @@ static JSValue settle(vx_script *script, const async_job *entry) {
     return outcome;
 }
 
-/* False if the budget does not reach it. */
+/* False if the time budget is used up. */
 static bool settle_and_remove(vx_script *script, size_t i) {
     async_jobs *all = async_jobs_of(script);
     async_job entry = all->items[i];
@@ -96,7 +96,7 @@ static bool settle_and_remove(vx_script *script, size_t i) {
     return true;
 }
 
-/* Those that the budget does not reach wait for the next step. */
+/* Jobs that do not fit in the time budget wait for the next step. */
 static void settle_ended(vx_script *script) {
     const async_jobs *all = async_jobs_of(script);
     for (size_t i = 0; i < all->count;) {

@@ -6,7 +6,7 @@
 typedef struct vx_async_job_kind {
     const char *name; /* as the script calls it */
     size_t limit;     /* for one mod at one time */
-    bool in_turn;     /* each waits for those of its kind before it */
+    bool in_turn;     /* jobs of this kind run one at a time, in order */
     /* It goes on without its promise, so that a reload leaves nothing half built. */
     bool outlives_reload;
     /* Once a step, until it fails or sets `done`. The promise is settled in a later step. */

@@ -19,7 +19,7 @@ vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at);
 
 /* The mod's own number in the history of blocks. */
 vx_err vx_script_author(vx_script *script, uint32_t *author);
-/* Whose the call's edits are: the player's whom it answers, or else the mod's. */
+/* The author of the call's edits: the player who caused it, or else the mod. */
 vx_err vx_js_author(const vx_js_call *call, uint32_t *author);
 
 typedef struct vx_change_count {

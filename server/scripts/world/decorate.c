@@ -252,7 +252,7 @@ static void install(vx_script *script) {
               JS_NewCFunctionMagic(js, add_decorator, "decorate", 1, JS_CFUNC_generic_magic, 0));
 }
 
-/* A restart with the same code mends nothing. */
+/* A restart runs the same code, so missed passes are not retried at once. */
 static void start(vx_script *script, vx_script *previous) {
     if (!previous || !previous->wants_restart)
         vx_loader_retry_decorator(script->scripts->game->loader, script->mod);

@@ -1,4 +1,4 @@
-/* `decorate`: scripts' pass with new terrain. */
+/* `decorate`: lets scripts change newly generated chunks. */
 #pragma once
 
 #include "server/scripts/runtime.h"

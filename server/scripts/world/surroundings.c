@@ -1,4 +1,4 @@
-/* What it is like at a place: rays, light, field and biome. Also the spawn. */
+/* Queries about a place: rays, light, field and biome. Also the spawn. */
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/scripts.h"

@@ -65,7 +65,8 @@ static void free_world(test_game *game) {
 
 void game_stop(test_game *game) {
     game_step(game);
-    vx_loader_flush(game->loader);
+    for (size_t left = SIZE_MAX; !vx_loader_flush_some(game->loader, &left);) {
+    }
     vx_loader_destroy(game->loader);
     assert_ok(vx_save_close(game->save));
     free_world(game);

@@ -16,7 +16,7 @@
     X("watch", "moderator", "See the server's health, its modules and roles, and players' addresses") \
     X("game", "moderator", "Start, stop, pause and resume the game") \
     X("moderate", "moderator", "Kick, mute, ban, allow, invite, and speak as the server") \
-    X("rollback", "moderator", "Take back what a player did to blocks") \
+    X("rollback", "moderator", "Roll back a player's changes to blocks") \
     X("areas", "moderator", "Make, change and delete any protected area") \
     X("reserved", "moderator", "Join when the server is full, or has an allow list") \
     X("roles", "admin", "Change roles and who has them, and move a player to a new key") \

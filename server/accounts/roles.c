@@ -123,7 +123,8 @@ static bool is_admin(const vx_roles *roles, const vx_role *role) {
     return role == roles->all.items[VX_RANK_ADMIN];
 }
 
-/* The first role with a say on the permission: `role` or one of its bases, up to `last`. */
+/* The first role that grants or revokes the permission: `role` or one of its bases, up to
+ * `last`. */
 static const vx_role *decider(const vx_roles *roles, const vx_role *role, const vx_role *last,
                               const char *permission) {
     const vx_permission *known = vx_permission_find(roles, permission);
@@ -149,7 +150,8 @@ bool vx_role_inherits(const vx_roles *roles, const vx_role *role, const vx_role 
     return decider(roles, role, base, permission) == base;
 }
 
-vx_rank vx_role_rank(const vx_roles *roles, const vx_role *role) {
+/* The rank of the nearest built-in role among the role and its bases. */
+static vx_rank role_rank(const vx_roles *roles, const vx_role *role) {
     for (int depth = 0; role && depth < VX_MAX_ROLES; depth++) {
         for (size_t rank = 0; rank < VX_COUNT(built_in_roles); rank++)
             if (role == roles->all.items[rank])
@@ -183,7 +185,7 @@ bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *
     VX_EACH (permission, &roles->permissions)
         if (exceeds(roles, lower, upper, (*permission)->name))
             return false;
-    return vx_role_rank(roles, upper) >= vx_role_rank(roles, lower) &&
+    return role_rank(roles, upper) >= role_rank(roles, lower) &&
            !exceeds_in_rulings(roles, lower, upper, lower) &&
            !exceeds_in_rulings(roles, lower, upper, upper);
 }

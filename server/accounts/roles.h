@@ -55,20 +55,18 @@ typedef struct vx_roles {
 
 bool vx_may(const vx_accounts *accounts, const vx_identity *who, const char *permission);
 const vx_role *vx_player_role(const vx_accounts *accounts, uint32_t player_number);
-/* For one who need not be online. Number 0 is a newcomer. */
+/* Checks a permission by player number, so the player may be offline. Number 0 is a new player. */
 bool vx_number_may(const vx_accounts *accounts, uint32_t player_number, const char *permission);
 
 vx_err vx_roles_load(vx_accounts *accounts);
 void vx_roles_free(vx_roles *roles);
 
-/* In any letter case. The message names the nearest. */
+/* Ignores letter case. The error message suggests the most similar name. */
 vx_err vx_role_find(const vx_roles *roles, const char *name, vx_role **role);
 bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *permission);
 /* Whether a ruling of `base` on the permission would decide it for `role`. */
 bool vx_role_inherits(const vx_roles *roles, const vx_role *role, const vx_role *base,
                       const char *permission);
-/* That of the nearest built-in role among itself and its bases. */
-vx_rank vx_role_rank(const vx_roles *roles, const vx_role *role);
 /* Whether `upper` is of no lower rank than `lower`, and allows all that it does. */
 bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *lower);
 
@@ -87,7 +85,7 @@ bool vx_permission_is_reserved(const char *name);
 const char *vx_permission_stored_name(const char *name);
 /* Likewise for what a person typed, where NAME also means server.NAME unless it is a mod's. */
 const char *vx_permission_typed(const vx_roles *roles, const char *name);
-/* The message names the nearest. */
+/* Fails for an unknown permission. The error message suggests the most similar name. */
 vx_err vx_permission_check_known(const vx_roles *roles, const char *name);
 /* `permission` is borrowed until it is withdrawn. Several mods may declare one name. */
 void vx_permission_declare(vx_roles *roles, const vx_permission *permission);

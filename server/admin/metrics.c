@@ -59,15 +59,15 @@ static void histogram(vx_writer *out, metric which, const vx_histogram *of) {
           of->count, name, (double)of->sum_us / 1e6, name, of->count);
 }
 
-static void write_steps(const vx_game *game, vx_writer *out) {
-    histogram(out, STEP_SECONDS, &game->stats->timing.step_times);
-    single(out, STEPS_SKIPPED, (double)game->stats->pacer.frames_skipped);
-    single(out, DEGRADATION, game->stats->overload.level);
-    single(out, STEPS_DEGRADED, (double)game->stats->overload.steps_degraded);
+static void write_steps(const vx_stats *stats, vx_writer *out) {
+    histogram(out, STEP_SECONDS, &stats->timing.step_times);
+    single(out, STEPS_SKIPPED, (double)stats->pacer.frames_skipped);
+    single(out, DEGRADATION, stats->overload.level);
+    single(out, STEPS_DEGRADED, (double)stats->overload.steps_degraded);
     describe(out, PHASE_SECONDS);
     for (size_t i = 0; i < VX_PHASE_COUNT; i++)
         print(out, "voxeld_phase_seconds_total{phase=\"%s\"} %.6f\n", vx_phase_names[i],
-              (double)game->stats->timing.phase_ns[i] / 1e9);
+              (double)stats->timing.phase_ns[i] / 1e9);
 }
 
 static void write_mods(vx_scripts *scripts, vx_writer *out) {
@@ -108,7 +108,7 @@ static void write_players(const vx_game *game, vx_sessions *sessions, vx_writer 
     single(out, SEND_QUEUE_BYTES, queued);
 }
 
-static void write_traffic(const vx_game *game, vx_sessions *sessions, vx_writer *out) {
+static void write_traffic(const vx_stats *stats, vx_sessions *sessions, vx_writer *out) {
     const vx_transport_counts *counts = &vx_sessions_transport(sessions)->counts;
     single(out, SENT_BYTES, (double)counts->bytes_sent);
     single(out, RECEIVED_BYTES, (double)counts->bytes_received);
@@ -120,7 +120,7 @@ static void write_traffic(const vx_game *game, vx_sessions *sessions, vx_writer 
     print(out, format, "datagram", "junk", counts->discarded);
     print(out, format, "connection", "refused", counts->refused);
     print(out, format, "connection", "half_open", counts->half_open);
-    VX_EACH (refusal, &game->stats->refusals)
+    VX_EACH (refusal, &stats->refusals)
         print(out, format, refusal->what, refusal->cause, refusal->count);
 }
 
@@ -154,10 +154,10 @@ static void write_backup_age(const vx_game *game, vx_writer *out) {
         print(out, "voxeld_backup_age_seconds +Inf\n");
 }
 
-static void write_process(const vx_game *game, vx_writer *out) {
+static void write_process(const vx_stats *stats, vx_writer *out) {
     describe(out, BUILD_INFO);
     print(out, "voxeld_build_info{version=\"" VX_VERSION "\"} 1\n");
-    single(out, UPTIME_SECONDS, (double)(game->stats->advanced_ns - game->stats->started_ns) / 1e9);
+    single(out, UPTIME_SECONDS, (double)(stats->advanced_ns - stats->started_ns) / 1e9);
     single(out, PROCESS_CPU_SECONDS, (double)clock() / CLOCKS_PER_SEC);
     const struct mallinfo2 heap = mallinfo2();
     single(out, HEAP_BYTES, (double)(heap.uordblks + heap.hblkhd));
@@ -168,11 +168,11 @@ static void write_process(const vx_game *game, vx_writer *out) {
 
 void vx_metrics_write(const vx_game *game, vx_sessions *sessions, vx_scripts *scripts,
                       vx_writer *out) {
-    write_steps(game, out);
+    write_steps(game->stats, out);
     write_mods(scripts, out);
     write_players(game, sessions, out);
-    write_traffic(game, sessions, out);
+    write_traffic(game->stats, sessions, out);
     write_world(game, out);
     write_backup_age(game, out);
-    write_process(game, out);
+    write_process(game->stats, out);
 }

@@ -6,7 +6,6 @@
 
 #include "core/dates.h"
 #include "core/log.h"
-#include "core/text.h"
 #include "server/tape/files.h"
 #include "world/storage/backup.h"
 

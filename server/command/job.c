@@ -8,7 +8,7 @@
 
 enum { JOB_PRIORITY = 4 };
 
-struct vx_job {
+typedef struct vx_job {
     vx_task task;
     atomic_int owners; /* the call, and the pool while it has the task */
     enum { NOT_STARTED, WORKING, ELSEWHERE /* in the recorded run */, FINISHED } stage;
@@ -26,7 +26,7 @@ struct vx_job {
     vx_bytes recalled;
     vx_dirs dirs; /* set if it reads the mods */
     vx_writer mod_files;
-};
+} vx_job;
 
 static void do_work(vx_job *job) {
     job->err = job->work(job->memory, &job->file);

@@ -3,8 +3,6 @@
 
 #include "server/command/command.h"
 
-typedef struct vx_job vx_job;
-
 /* The operator's open file: always a regular one, so it never blocks for good. A player has none,
  * and names one in the levels folder. */
 typedef struct vx_job_file {

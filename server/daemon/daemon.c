@@ -18,7 +18,6 @@
 #include "server/server.h"
 #include "server/settings/settings.h"
 #include "server/stats/stats.h"
-#include "world/engine.h"
 #include "world/pacer.h"
 
 enum {

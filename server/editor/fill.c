@@ -83,14 +83,11 @@ void vx_fill_progress(const vx_fill *fill, uint64_t *done, uint64_t *total) {
     *total = vx_level_box_volume(fill->chunks);
 }
 
-static bool emits(const vx_game *game, vx_block block) {
-    return vx_block_type_of(game->types, block)->emission.kind != VX_EMITS_NOTHING;
-}
-
 static vx_err change_block(vx_game *game, vx_fill *fill, vx_block_change change, int *effort) {
     VX_TRY(vx_fields_check_edit(game->world->fields, change.at, change.after));
     VX_TRY(vx_world_set_block(game->world, change.at, change.after, change.author));
-    bool moves_fields = emits(game, change.before) || emits(game, change.after);
+    bool moves_fields =
+        vx_block_emits(game->types, change.before) || vx_block_emits(game->types, change.after);
     *effort -= moves_fields ? EFFORT_OF_AN_EMITTER : EFFORT_OF_A_CHANGE;
     fill->changed++;
     if (fill->def.changed)

@@ -3,6 +3,7 @@
 #include "server/accounts/authors.h"
 #include "server/editor/editor.h"
 #include "server/game/edits.h"
+#include "world/field/emitters.h"
 
 enum {
     ACTORS_PER_STEP = 512,
@@ -39,8 +40,7 @@ static vx_err prepare(vx_game *game, vx_placement *job) {
 }
 
 static int effort_of_change(const vx_block_types *types, vx_block before, vx_block after) {
-    bool emits = vx_block_type_of(types, before)->emission.kind != VX_EMITS_NOTHING ||
-                 vx_block_type_of(types, after)->emission.kind != VX_EMITS_NOTHING;
+    bool emits = vx_block_emits(types, before) || vx_block_emits(types, after);
     return emits ? EFFORT_OF_AN_EMITTER : EFFORT_OF_A_CHANGE;
 }
 

@@ -6,7 +6,6 @@
 #include "core/text.h"
 #include "server/game/game.h"
 #include "world/field/emitters.h"
-#include "world/storage/keys.h"
 #include "world/storage/problems.h"
 
 static void remember(vx_areas *areas, const vx_area *area) {
@@ -194,10 +193,6 @@ static const vx_area *smallest_at(const vx_areas *areas, vx_ivec3 at, bool near_
     return smallest;
 }
 
-const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at) {
-    return smallest_at(areas, at, false);
-}
-
 bool vx_area_admits(const vx_area *area, uint32_t player_number) {
     for (size_t i = 0; i < area->trusted_count; i++)
         if (area->trusted[i].number == player_number)
@@ -267,9 +262,9 @@ static vx_err check_place(const vx_game *game, uint32_t player_number, vx_ivec3 
 
 /* Whether the field is felt in the box of `closed`, which is NULL for the spawn. It does not count
  * if all of that lies in a plot there, an area that is open to the player and takes precedence. */
-static bool intrudes(const vx_game *game, vx_emitter emitter, vx_block_box box,
+static bool intrudes(const vx_block_types *types, vx_emitter emitter, vx_block_box box,
                      const vx_area *closed, const vx_area *plot) {
-    if (!vx_emitter_reaches(game->types, emitter, (vx_field_extent){box.low, box.high}))
+    if (!vx_emitter_reaches(types, emitter, (vx_field_extent){box.low, box.high}))
         return false;
     if (!plot || (closed ? !is_smaller(plot, closed) : !holds_at_spawn(plot)))
         return true;
@@ -280,7 +275,7 @@ static bool intrudes(const vx_game *game, vx_emitter emitter, vx_block_box box,
             rest.max.v[axis] = VX_MIN(rest.max.v[axis], plot->box.low.v[axis] - 1);
         else
             rest.min.v[axis] = VX_MAX(rest.min.v[axis], plot->box.high.v[axis] + 1);
-        if (rest.min.v[axis] <= rest.max.v[axis] && vx_emitter_reaches(game->types, emitter, rest))
+        if (rest.min.v[axis] <= rest.max.v[axis] && vx_emitter_reaches(types, emitter, rest))
             return true;
     }
     return false;
@@ -295,14 +290,14 @@ static vx_err check_field(const vx_game *game, uint32_t player_number, vx_emitte
     const vx_areas *areas = &game->areas;
     for (size_t i = 0; i < areas->boxes.count; i++) {
         const vx_area *area = areas->all.items[i];
-        if (intrudes(game, emitter, areas->boxes.items[i], area, plot) &&
+        if (intrudes(game->types, emitter, areas->boxes.items[i], area, plot) &&
             !vx_area_admits(area, player_number))
             return vx_fail(VX_ERR_REFUSED, "the field of %s reaches into the protected area %s%s%s",
                            type->id.text, area->name, area->owner.number ? " of " : "",
                            area->owner.name);
     }
     const int32_t radius = protected_radius(game);
-    if (radius > 0 && intrudes(game, emitter, spawn_box(game, radius), NULL, plot))
+    if (radius > 0 && intrudes(game->types, emitter, spawn_box(game, radius), NULL, plot))
         return vx_fail(VX_ERR_REFUSED, "the field of %s reaches the protected blocks of the spawn",
                        type->id.text);
     return VX_OK;

@@ -46,8 +46,6 @@ void vx_areas_free(vx_areas *areas);
 
 /* In any letter case; NULL if there is none. */
 vx_area *vx_area_named(const vx_areas *areas, const char *name);
-/* The smallest that holds the block, or NULL. */
-const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at);
 /* The area whose rules apply to the block, or NULL. It is the smallest there, but near the spawn
  * only areas with `at_spawn` count. */
 const vx_area *vx_area_in_force(const vx_game *game, vx_ivec3 at);

@@ -35,17 +35,17 @@ static vx_err check_player(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_blo
     return vx_areas_check_edit(game, avatar, at, *present);
 }
 
-static const char *name_of(const vx_game *game, vx_block block) {
-    return vx_block_type_of(game->types, block)->id.text;
+static const char *name_of(const vx_block_types *types, vx_block block) {
+    return vx_block_type_of(types, block)->id.text;
 }
 
 static vx_err check_placing(vx_game *game, vx_ivec3 at, vx_block present, vx_block block) {
     if (!vx_block_valid(game->types, block))
         return vx_fail(VX_ERR_REFUSED, "there is no such block type or orientation");
     if (!(vx_block_flags(game->types, block) & VX_BLOCK_PLACEABLE))
-        return vx_fail(VX_ERR_REFUSED, "%s cannot be placed", name_of(game, block));
+        return vx_fail(VX_ERR_REFUSED, "%s cannot be placed", name_of(game->types, block));
     if (!(vx_block_flags(game->types, present) & VX_BLOCK_REPLACEABLE))
-        return vx_fail(VX_ERR_REFUSED, "%s is there already", name_of(game, present));
+        return vx_fail(VX_ERR_REFUSED, "%s is there already", name_of(game->types, present));
     const vx_actor *blocker = vx_body_in_the_way(vx_game_level(game), at, block, &game->nearby);
     if (blocker)
         return vx_fail(VX_ERR_REFUSED, "%s is in the way",
@@ -77,8 +77,8 @@ vx_err vx_avatar_place(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block b
     VX_TRY(check_player(game, avatar, at, &present));
     VX_TRY(check_placing(game, at, present, block));
     VX_TRY(vx_areas_check_edit(game, avatar, at, block));
-    vx_event event = {VX_ON_PLACE, avatar->actor.actor, .text = name_of(game, block), .at = at,
-                      .number = vx_block_orientation(block)};
+    vx_event event = {VX_ON_PLACE, avatar->actor.actor, .text = name_of(game->types, block),
+                      .at = at, .number = vx_block_orientation(block)};
     VX_TRY(ask_mods(game, &event, present));
     VX_TRY(check_placing(game, at, present, block));
     return edit_and_tell(game, avatar, block, event);
@@ -90,8 +90,9 @@ vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at) {
     if (vx_block_type_number(present) == VX_AIR)
         return vx_fail(VX_ERR_REFUSED, "there is nothing to remove");
     if (!(vx_block_flags(game->types, present) & VX_BLOCK_REMOVABLE))
-        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", name_of(game, present));
-    vx_event event = {VX_ON_REMOVE, avatar->actor.actor, .text = name_of(game, present), .at = at};
+        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", name_of(game->types, present));
+    vx_event event = {VX_ON_REMOVE, avatar->actor.actor, .text = name_of(game->types, present),
+                      .at = at};
     VX_TRY(ask_mods(game, &event, present));
     return edit_and_tell(game, avatar, VX_AIR, event);
 }

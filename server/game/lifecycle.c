@@ -5,7 +5,6 @@
 #include "server/game/spawning.h"
 #include "world/level/class_file.h"
 #include "world/storage/folder.h"
-#include "world/terrain/recipe.h"
 
 #include "core/log.h"
 #include "world/field/emitters.h"

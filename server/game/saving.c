@@ -3,7 +3,6 @@
 #include "core/dates.h"
 #include "core/log.h"
 #include "server/accounts/audit.h"
-#include "server/accounts/players.h"
 #include "server/game/game.h"
 #include "server/game/player_saving.h"
 #include "world/storage/journal.h"

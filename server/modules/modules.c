@@ -15,13 +15,14 @@ vx_module *vx_modules_find(const vx_modules *modules, const char *name) {
 }
 
 /* All but those that `successor`, which may be NULL, has too. */
-static void remove_classes(vx_game *game, vx_module *module, const vx_module *successor) {
+static void remove_classes(vx_actor_store *actor_store, vx_module *module,
+                           const vx_module *successor) {
     module->leaving = true;
     VX_EACH (type, &module->classes) {
         if (successor && vx_module_has_class(successor, &type->id))
             continue;
         /* A class holds none of the module's code, so one that stays does no harm. */
-        vx_err err = vx_actor_store_remove_class(game->actor_store, type->id.text);
+        vx_err err = vx_actor_store_remove_class(actor_store, type->id.text);
         if (err && err != VX_ERR_NOT_FOUND)
             vx_log_warning("module %s: %s", module->name, vx_error_message());
     }
@@ -65,7 +66,7 @@ static vx_err load(vx_modules *modules, const char *name, vx_library *library) {
         return err;
     }
     if (old) {
-        remove_classes(modules->game, old, module);
+        remove_classes(modules->game->actor_store, old, module);
         retire(modules, old);
     }
     install(modules, module);
@@ -102,7 +103,7 @@ vx_err vx_modules_start(vx_modules *modules) {
 }
 
 void vx_modules_unload(vx_modules *modules, vx_module *module) {
-    remove_classes(modules->game, module, NULL);
+    remove_classes(modules->game->actor_store, module, NULL);
     vx_log_info("unloading module %s", module->name);
     retire(modules, module);
 }

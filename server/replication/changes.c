@@ -2,16 +2,13 @@
 
 #include "server/replication/replication.h"
 #include "server/replication/terrain.h"
+#include "world/field/emitters.h"
 
 enum {
     MAX_SINGLE_CHANGES = 48, /* beyond this the whole chunk is smaller */
     /* A client that is this far behind gets the chunk later instead, so its queue levels off. */
     MAX_QUEUED_FOR_CHANGES = 2 * VX_SEND_WINDOW,
 };
-
-static bool emits(const vx_world *world, vx_block block) {
-    return vx_block_type_of(world->types, block)->emission.kind != VX_EMITS_NOTHING;
-}
 
 void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine) {
     const vx_world *world = engine->def.world;
@@ -33,7 +30,8 @@ void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine) {
         groups->next.items[group->last] = i;
         group->last = i;
         group->count++;
-        if (emits(world, change->before) || emits(world, change->after)) {
+        if (vx_block_emits(world->types, change->before) ||
+            vx_block_emits(world->types, change->after)) {
             groups->affect_fields = true;
             groups->affect_fields_late = i >= engine->changes_before_physics;
         }

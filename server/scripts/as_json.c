@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "core/text.h"
 #include "server/scripts/actors/objects.h"
 
 /* Takes over `sample`. QuickJS does not name its own classes. */

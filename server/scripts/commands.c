@@ -91,7 +91,8 @@ static JSValue read_refusal(JSContext *js, JSValueConst result, mod_verdict *ver
     return JS_UNDEFINED;
 }
 
-/* Whether the mod's function got through. An async one is shown if it has finished by then. */
+/* Whether the mod's function succeeded. An async one's result is shown if it has finished by
+ * then. */
 static bool perform(const mod_command *command, vx_call *call, mod_verdict *verdict) {
     vx_script *script = command->script;
     JSContext *js = script->js;

@@ -122,9 +122,8 @@ static uint32_t cause_of(const vx_game *game, const vx_event *event) {
 }
 
 /* Those who can reload a mod get in whatever state it is in. Its veto holds for them too. */
-static bool is_exempt(const vx_game *game, const vx_event *event) {
-    return event->kind == VX_ON_LOGIN &&
-           vx_number_may(game->accounts, event->player_number, "server");
+static bool is_exempt(const vx_accounts *accounts, const vx_event *event) {
+    return event->kind == VX_ON_LOGIN && vx_number_may(accounts, event->player_number, "server");
 }
 
 static vx_err offer(vx_scripts *scripts, vx_scripted_mod *mod, vx_event *event) {
@@ -143,7 +142,7 @@ static vx_err offer(vx_scripts *scripts, vx_scripted_mod *mod, vx_event *event) 
                        vx_text_escape(reason, sizeof reason, delivery.reason));
     if (delivery.vetoed)
         return vx_fail(VX_ERR_REFUSED, "the mod %s does not allow that", mod->name);
-    return err && !is_exempt(scripts->game, event) ? err : VX_OK;
+    return err && !is_exempt(scripts->game->accounts, event) ? err : VX_OK;
 }
 
 vx_err vx_scripts_on_event(vx_subscriber *self, vx_event *event) {

@@ -4,7 +4,6 @@
 
 #include "core/file.h"
 #include "core/log.h"
-#include "core/text.h"
 #include "server/assets/manifest.h"
 #include "server/scripts/scripts.h"
 #include "world/storage/problems.h"
@@ -62,11 +61,11 @@ static unsigned actions_in(const vx_data_entry *entry) {
     return err ? ALL_ACTIONS : actions;
 }
 
-static vx_err check_removed(const vx_game *game, const vx_data_entry *entry) {
+static vx_err check_removed(const vx_assets *assets, const vx_data_entry *entry) {
     const char *slash = entry->value ? strrchr(entry->value, '/') : NULL;
-    char *path = vx_format("%s/%s", game->assets->dirs->mods, slash ? slash + 1 : entry->key);
+    char *path = vx_format("%s/%s", assets->dirs->mods, slash ? slash + 1 : entry->key);
     bool is_other_mod = false;
-    VX_EACH (mod, &game->assets->mods.all)
+    VX_EACH (mod, &assets->mods.all)
         is_other_mod |= mod->path && strcmp(mod->path, path) == 0;
     char words[WORDS_SIZE];
     vx_err err = VX_OK;
@@ -87,7 +86,7 @@ vx_err vx_guards_check_missing(vx_game *game) {
     for (const vx_data_entry *entry; !err && (entry = vx_text_index_next(entries, &cursor));) {
         if (vx_mods_find(&game->assets->mods, entry->key))
             continue;
-        err = check_removed(game, entry);
+        err = check_removed(game->assets, entry);
         vx_array_push(&removed, vx_copy_string(entry->key));
     }
     VX_EACH (name, &removed) {

@@ -1,11 +1,9 @@
 #include "server/scripts/messages.h"
 
-#include "core/text.h"
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
 #include "server/scripts/players.h"
 #include "server/scripts/scripts.h"
-#include "server/sessions/requests.h"
 
 enum { MAX_CHANNELS = 256 /* that one mod listens on */ };
 

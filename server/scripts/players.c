@@ -4,14 +4,11 @@
 
 #include "core/text.h"
 #include "server/accounts/targets.h"
-#include "server/game/chat.h"
 #include "server/game/movement.h"
 #include "server/scripts/actors.h"
 #include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
 #include "server/scripts/storage.h"
 #include "world/components/body.h"
-#include "world/components/controller.h"
 
 enum { SPEED, JUMP };
 

@@ -3,7 +3,6 @@
 #include "server/scripts/bind.h"
 #include "server/scripts/loading.h"
 #include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
 
 static _Thread_local int64_t date_ms;
 

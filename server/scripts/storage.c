@@ -1,7 +1,6 @@
 #include "server/scripts/storage.h"
 
 #include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
 #include "server/scripts/stored_value.h"
 
 /* An object's opaque value is its owner's number + 1. */

@@ -1,7 +1,6 @@
 /* setTimeout, setInterval and their cancellation, in steps of game time. */
 #include "server/scripts/bind.h"
 #include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
 
 enum { MAX_TIMERS = 65536, POSTPONE_MS = 250 };
 

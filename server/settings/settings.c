@@ -129,12 +129,10 @@ const vx_setting vx_server_settings[] = {
      .live = true,
      .help = "Further native modules that may be loaded with the command \"module load\""},
     {"modules.dir", .type = VX_SETTING_STRING, .initial = "modules",
-     .help =
-         "Folder that holds each module's NAME.so. A relative path starts at the user directory"},
+     .help = "Folder of each module's NAME.so. A relative path starts at the user directory"},
 
     {"storage.commit_ms", INT(0, 10000), .initial = "32", .live = true,
-     .help =
-         "Shortest time between commits. An edit is durable after this plus one sync of the disk"},
+     .help = "Shortest time between commits. An edit is durable after this plus one disk sync"},
     {"storage.max_queued_mib", INT(1, 4096), .initial = "64",
      .help = "Most unwritten data queued for a slow or full disk. Beyond it, edits are refused"},
     {"storage.history_days", INT(0, 36500), .initial = "90", .live = true,

@@ -19,14 +19,10 @@ struct vx_fields {
     vx_field_sum sum;
 };
 
-static bool emits(const vx_block_types *types, vx_block block) {
-    return vx_block_type_of(types, block)->emission.kind != VX_EMITS_NOTHING;
-}
-
 void vx_emitting_types_of(const vx_block_types *types, vx_emitting_types *emitting) {
     memset(emitting, 0, sizeof *emitting);
     for (size_t type = 0; type < types->all.count; type++)
-        if (emits(types, (vx_block)type))
+        if (vx_block_emits(types, (vx_block)type))
             emitting->bits[type / 64] |= UINT64_C(1) << type % 64;
 }
 
@@ -106,7 +102,7 @@ void vx_fields_follow_types(vx_fields *fields) {
         source_list *sources = entry->value;
         size_t kept = 0;
         VX_EACH (each, sources)
-            if (emits(fields->world->types, each->emitter.block))
+            if (vx_block_emits(fields->world->types, each->emitter.block))
                 sources->items[kept++] = source_of(fields, each->emitter);
         sources->count = kept;
     }
@@ -200,13 +196,13 @@ static source *find_source(const source_list *sources, vx_ivec3 at) {
 vx_err vx_fields_check_edit(const vx_fields *fields, vx_ivec3 at, vx_block block) {
     const vx_block_types *types = fields->world->types;
     const source_list *sources = sources_at(fields, at);
-    if (!sources || !emits(types, block) || find_source(sources, at))
+    if (!sources || !vx_block_emits(types, block) || find_source(sources, at))
         return VX_OK;
     /* This step's earlier edits count too, though they have not been applied yet. */
     size_t count = sources->count;
     VX_EACH (change, &fields->world->changes)
-        count += emits(types, change->after) && sources_at(fields, change->at) == sources &&
-                 !find_source(sources, change->at);
+        count += vx_block_emits(types, change->after) &&
+                 sources_at(fields, change->at) == sources && !find_source(sources, change->at);
     if (count >= VX_MAX_REGION_EMITTERS)
         return vx_fail(VX_ERR_LIMIT,
                        "the region around %d %d %d already has %d blocks that give out a field",
@@ -238,8 +234,8 @@ static void update_cells(vx_fields *fields, const source *changed, int sign) {
 }
 
 static void apply_change(vx_fields *fields, const vx_block_change *change) {
-    bool emits_now = emits(fields->world->types, change->after);
-    if (!emits_now && !emits(fields->world->types, change->before))
+    bool emits_now = vx_block_emits(fields->world->types, change->after);
+    if (!emits_now && !vx_block_emits(fields->world->types, change->before))
         return;
     source_list *sources = sources_at(fields, change->at);
     if (!sources)

@@ -12,6 +12,10 @@ typedef struct vx_emitter {
     vx_block block;
 } vx_emitter;
 
+static inline bool vx_block_emits(const vx_block_types *types, vx_block block) {
+    return vx_block_type_of(types, block)->emission.kind != VX_EMITS_NOTHING;
+}
+
 typedef VX_ARRAY(vx_emitter) vx_emitter_list;
 
 /* Blocks from `min` to `max` inclusive. */

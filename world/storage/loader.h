@@ -127,9 +127,10 @@ vx_err vx_loader_wait(vx_loader *loader);
 /* Journals all of world->changes, writes the chunks that are due, unloads, and starts loads. The
  * host then empties the list, and changes no block between this call and that. */
 void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms);
-/* The same, a share at each call, for the chunks that were edited before the first. `*left` starts
- * as SIZE_MAX. True when it is done. */
 enum { VX_CHUNKS_FLUSHED_PER_STEP = 32 };
+/* Writes the chunks that were edited before the first call, a share at each call, so that the next
+ * start has nothing to replay. Edits are safe without it. It covers those that vx_loader_step() has
+ * seen. `*left` starts as SIZE_MAX. True when it is done. */
 bool vx_loader_flush_some(vx_loader *loader, size_t *left);
 
 /* An actor is stored under one chunk, loaded or not: to move it, delete and put in one step. */

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "core/text.h"
-#include "server/accounts/players.h"
 #include "server/admin/commands/actor_arguments.h"
 #include "server/admin/commands/editing.h"
 #include "server/game/player_saving.h"

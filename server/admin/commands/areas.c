@@ -65,7 +65,8 @@ static vx_err arg_area(vx_call *call, vx_area **area) {
 
 /* The limits on those who have only the permission "claim". */
 static vx_err check_claim(const vx_call *call, const vx_area *area) {
-    const int64_t max_side = *call->game->settings->max_area_side;
+    const vx_settings *settings = call->game->settings;
+    const int64_t max_side = *settings->max_area_side;
     if (!is_own(call, area))
         return vx_context(vx_call_check_permission(call, "areas"), "OWNER");
     for (int axis = 0; axis < 3; axis++)
@@ -82,9 +83,8 @@ static vx_err check_claim(const vx_call *call, const vx_area *area) {
             return vx_fail(VX_ERR_REFUSED, "that overlaps the area %s", (*other)->name);
         owned += is_own(call, *other);
     }
-    if (owned >= *call->game->settings->areas_per_player)
-        return vx_fail(VX_ERR_LIMIT, "you may own %d areas",
-                       (int)*call->game->settings->areas_per_player);
+    if (owned >= *settings->areas_per_player)
+        return vx_fail(VX_ERR_LIMIT, "you may own %d areas", (int)*settings->areas_per_player);
     return vx_saving_check_room(call->game);
 }
 

@@ -4,8 +4,6 @@
 #include <strings.h>
 
 #include "core/dates.h"
-#include "core/log.h"
-#include "core/text.h"
 #include "server/accounts/audit.h"
 #include "server/admin/commands/table.h"
 #include "server/command/job.h"

@@ -91,14 +91,14 @@ static vx_err hold_stored_actors(vx_call *call) {
     return VX_OK;
 }
 
-static size_t count_left_out(const vx_game *game, vx_level_box box) {
+static size_t count_left_out(const vx_actor_store *actor_store, vx_level_box box) {
     size_t count = 0;
-    for (size_t slot = 0; slot < vx_actor_store_slots(game->actor_store); slot++) {
+    for (size_t slot = 0; slot < vx_actor_store_slots(actor_store); slot++) {
         const vx_actor *loaded;
-        const vx_stored_actor *stored = vx_actor_store_at(game->actor_store, slot, &loaded);
+        const vx_stored_actor *stored = vx_actor_store_at(actor_store, slot, &loaded);
         count += stored && !loaded &&
                  (!box.size.x || vx_level_box_holds(box, vx_pos_block(stored->position))) &&
-                 vx_actor_store_is_dormant(game->actor_store, stored->id);
+                 vx_actor_store_is_dormant(actor_store, stored->id);
     }
     return count;
 }
@@ -121,7 +121,7 @@ vx_err vx_command_level_save(vx_call *call) {
     if (!job->captured) {
         VX_TRY(await_held_chunks(call));
         job->captured = true;
-        job->dormant = count_left_out(call->game, box);
+        job->dormant = count_left_out(call->game->actor_store, box);
         VX_TRY(vx_level_capture_take(vx_game_level(call->game), box, &job->capture));
         job->actors = job->capture.actors.count;
     }

@@ -9,7 +9,6 @@
 #include "server/admin/commands/table.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
-#include "server/game/chat.h"
 #include "server/sessions/sessions.h"
 
 enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 12000 };

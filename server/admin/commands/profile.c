@@ -162,6 +162,7 @@ static json_t *report_on(vx_call *call, vx_scripts *scripts, watch *seen, double
 }
 
 vx_err vx_command_profile(vx_call *call, vx_scripts *scripts) {
+    vx_stats *stats = call->game->stats;
     double wanted;
     VX_TRY(vx_arg_float(call, 0.1, MAX_SECONDS, &wanted));
     const char *totals = vx_arg_word(call);
@@ -171,16 +172,14 @@ vx_err vx_command_profile(vx_call *call, vx_scripts *scripts) {
     watch *seen = vx_call_memory(call, sizeof(watch) + 2 * max_steps * sizeof(uint32_t));
     if (!seen->max_steps)
         begin(call->game, scripts, seen, max_steps);
-    take_steps(&call->game->stats->timing, seen);
+    take_steps(&stats->timing, seen);
 
     /* Time that is still owed belongs to steps to come, and skipped time to none. */
-    double seconds = (double)(call->game->stats->advanced_ns - call->game->stats->pacer.owed_ns -
-                              seen->began_ns) *
-                     1e-9;
+    double seconds = (double)(stats->advanced_ns - stats->pacer.owed_ns - seen->began_ns) * 1e-9;
     if (seconds >= wanted && seen->step_count)
         return vx_call_answer(call, report_on(call, scripts, seen, seconds, !totals));
     if (!totals) /* a lease, so that it ends by itself if the caller goes away */
-        call->game->stats->timing.classes_until = call->game->stats->timing.steps + LEASE_STEPS;
+        stats->timing.classes_until = stats->timing.steps + LEASE_STEPS;
     vx_call_progress(call, (uint64_t)seconds, (uint64_t)ceil(wanted));
     return vx_call_wait(call, "steps");
 }

@@ -73,10 +73,6 @@ static void hold_ahead(vx_call *call, rollback *job) {
     }
 }
 
-static bool emits(const vx_game *game, vx_block block) {
-    return vx_block_type_of(game->types, block)->emission.kind != VX_EMITS_NOTHING;
-}
-
 /* Returns the effort that it took. */
 static int restore(vx_game *game, rollback *job, vx_ivec3 at, const vx_reversed_block *block) {
     vx_block present;
@@ -93,7 +89,9 @@ static int restore(vx_game *game, rollback *job, vx_ivec3 at, const vx_reversed_
         return 1;
     }
     job->restored++;
-    return emits(game, present) || emits(game, block->wanted) ? EFFORT_OF_AN_EMITTER : 1;
+    return vx_block_emits(game->types, present) || vx_block_emits(game->types, block->wanted)
+               ? EFFORT_OF_AN_EMITTER
+               : 1;
 }
 
 static vx_err restore_chunk(vx_call *call, rollback *job, const vx_reversed_chunk *chunk,

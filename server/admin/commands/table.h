@@ -24,7 +24,7 @@
       "It prints `name value` lines; see [below](#the-status).", "An object of the same") \
     X(players, SESSIONS, "players", "watch", "", "List the players who are online", \
       "", "A list of `name`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
-    X(profile, SCRIPTS, "profile", "watch", "SECONDS [totals]", "Watch the steps, and show what takes their time", \
+    X(profile, SCRIPTS, "profile", "watch", "SECONDS [totals]", "Measure where the time of each step goes", \
       "Up to 600 s. See [metrics.md](../operating/metrics.md#why-is-it-slow).", \
       "`seconds`, `steps`, `steps_per_s`, `steps_skipped`, `steps_degraded`, `process_cpu_s`, `step_cpu_ms`, `step_ms`, `phases`, `mods`, `classes`") \
     X(save, GAME, "save", "server", "", "Save everything; returns when it is durable", \
@@ -40,27 +40,27 @@
       "", "`text`") \
     X(kick, SESSIONS, "kick", "moderate", "TARGET [REASON...]", "Disconnect a name, a key or an address range", \
       "See [moderation.md](../operating/moderation.md).", "`disconnected`: a list of names") \
-    X(ban, SESSIONS, "ban", "moderate", "TARGET [DURATION] [REASON...]", "Kick them and keep them out, for such as 7d or for ever", \
+    X(ban, SESSIONS, "ban", "moderate", "TARGET [DURATION] [REASON...]", "Ban a name, key or address range, for a time such as 7d or for ever", \
       "", "As one of `bans`, with `disconnected`") \
     X(unban, GAME, "unban", "moderate", "TARGET", "Lift a ban", \
       "", "`target`") \
     X(bans, GAME, "bans", "watch", "", "List the bans", \
       "", "A list of `target`, `name`, `reason`, `by`, `since`, `until`") \
-    X(mute, SESSIONS, "mute", "moderate", "TARGET [DURATION] [REASON...]", "Keep them from chatting", \
+    X(mute, SESSIONS, "mute", "moderate", "TARGET [DURATION] [REASON...]", "Stop a name, key or address range from chatting", \
       "", "As one of `bans`") \
     X(unmute, GAME, "unmute", "moderate", "TARGET", "Lift a mute", \
       "", "`target`") \
     X(mutes, GAME, "mutes", "watch", "", "List the mutes", \
       "", "As `bans`") \
-    X(allow, SESSIONS, "allow", "moderate", "TARGET [DURATION] [NOTE...]", "Put them on the allow list", \
-      "It counts while `server.allow_list` is on.", "As one of `bans`") \
-    X(disallow, GAME, "disallow", "moderate", "TARGET", "Take them off the allow list", \
+    X(allow, SESSIONS, "allow", "moderate", "TARGET [DURATION] [NOTE...]", "Add a name, key or address range to the allow list", \
+      "The list applies while `server.allow_list` is on.", "As one of `bans`") \
+    X(disallow, GAME, "disallow", "moderate", "TARGET", "Remove an entry from the allow list", \
       "", "`target`") \
     X(allowed, GAME, "allowed", "watch", "", "Show the allow list", \
       "", "As `bans`") \
     X(invite, GAME, "invite", "moderate", "[DURATION] [NOTE...]", "Print a code that puts one newcomer on the allow list", \
-      "It lasts 7 days unless told otherwise.", "As one of `invites`, with `code`") \
-    X(uninvite, GAME, "uninvite", "moderate", "ID", "Make an invite void", \
+      "It lasts 7 days by default.", "As one of `invites`, with `code`") \
+    X(uninvite, GAME, "uninvite", "moderate", "ID", "Revoke an invite", \
       "", "`id`") \
     X(invites, GAME, "invites", "watch", "", "List the invites that have not been used", \
       "", "A list of `id`, `reason`, `by`, `since`, `until`") \
@@ -79,9 +79,9 @@
       "", "As one of `role list`, with `members`") \
     X(role_of, GAME, "role of", "watch", "PLAYER", "Show a player's role, online or not", \
       "", "`player`, `role`, `permissions`") \
-    X(role_assign, SESSIONS, "role assign", "roles", "PLAYER ROLE", "Give a player a role in place of the one they have", \
+    X(role_assign, SESSIONS, "role assign", "roles", "PLAYER ROLE", "Set a player's role", \
       "They must have joined once. This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
-    X(role_create, GAME, "role create", "roles", "ROLE [BASE]", "Make a role that has what BASE has", \
+    X(role_create, GAME, "role create", "roles", "ROLE [BASE]", "Create a role that inherits the permissions of BASE", \
       "The default base is `player`.", "As one of `role list`") \
     X(role_delete, GAME, "role delete", "roles", "ROLE", "Delete a role that nobody has", \
       "", "`role`") \
@@ -89,16 +89,16 @@
       "", "As one of `role list`") \
     X(role_revoke, GAME, "role revoke", "roles", "ROLE PERMISSION", "Take a permission from a role", \
       "", "As one of `role list`") \
-    X(role_reset, GAME, "role reset", "roles", "ROLE PERMISSION", "Forget a grant or a revocation", \
+    X(role_reset, GAME, "role reset", "roles", "ROLE PERMISSION", "Make a role inherit a permission's setting from its base again", \
       "", "As one of `role list`") \
     GROUP("Protection and rollback") \
     X(area_create, GAME, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
       "See [grief.md](../operating/grief.md).", "As one of `area list`") \
-    X(area_delete, GAME, "area delete", "anyone", "NAME", "End the protection of an area of yours", \
+    X(area_delete, GAME, "area delete", "anyone", "NAME", "Delete an area of yours", \
       "With the permission `areas`, this and the next three cover all areas.", "`area`") \
     X(area_trust, GAME, "area trust", "anyone", "NAME PLAYER", "Let a player build in an area of yours", \
       "", "As one of `area list`") \
-    X(area_untrust, GAME, "area untrust", "anyone", "NAME PLAYER", "Take that back", \
+    X(area_untrust, GAME, "area untrust", "anyone", "NAME PLAYER", "Stop a player from building in an area of yours", \
       "", "As one of `area list`") \
     X(area_list, GAME, "area list", "anyone", "", "List the areas in which you may build", \
       "", "A list of `area`, `low`, `high`, `owner`, `trusted`") \
@@ -108,9 +108,9 @@
       "", "As one of `area list`; or a null `area`") \
     X(history, GAME, "history", "inspect", "X Y Z [COUNT]", "Show who changed a block and when, newest first", \
       "`COUNT` is 10 by default, and at most 1,000.", "A list of `time`, `who`, `before`, `after`") \
-    X(rollback, GAME, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a player's changes of the last SPAN, such as 2h, or with mod:NAME a mod's", \
+    X(rollback, GAME, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Roll back the block changes of a player or mod:NAME in the last SPAN, such as 2h", \
       "See [grief.md](../operating/grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
-    X(undo_rollback, GAME, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Take back a rollback", \
+    X(undo_rollback, GAME, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Undo a rollback", \
       "", "As `rollback`") \
     GROUP("Inspecting the world") \
     X(getblock, GAME, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \
@@ -125,12 +125,12 @@
       "Both corners are included. Its 16 hexadecimal digits cover each block's identifier, orientation and place within the box, so equal boxes hash alike in any place and world. It is not cryptographic. A large box is read over many steps, and edits made meanwhile may or may not count.", "`hash`") \
     GROUP("Building") \
     X(setblock, GAME, "setblock", "edit", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
-      "It does so whoever stands there. Orientations are 0 to 23. While the disk fails this fails too, but the change stands and is written when the disk recovers.", "As `getblock`") \
+      "It works even if someone stands there. Orientations are 0 to 23. While the disk fails this fails too, but the change stands and is written when the disk recovers.", "As `getblock`") \
     X(editor, GAME, "editor", "edit", "", "Show your selection, clipboard, picked actor and history", \
       "See [editor.md](../playing/editor.md).", "`selection`, `clipboard`, `picked`, `flying`, `undo`, `redo`") \
     X(select, GAME, "select", "edit", "X1 Y1 Z1 X2 Y2 Z2", "Select a box of blocks", \
       "Both corners are included.", "`low`, `high`, `size`") \
-    X(deselect, GAME, "deselect", "edit", "", "Drop the selection and the picked actor", \
+    X(deselect, GAME, "deselect", "edit", "", "Clear the selection and the picked actor", \
       "", "An empty object") \
     X(fill, GAME, "fill", "edit", "[X1 Y1 Z1 X2 Y2 Z2] ID [ORIENTATION]", "Fill a box, or the selection, with one block", \
       "It is spread over steps, and returns when it is durable.", "`changed`") \
@@ -138,11 +138,11 @@
       "", "`changed`") \
     X(copy, GAME, "copy", "edit", "[X1 Y1 Z1 X2 Y2 Z2]", "Copy the blocks of a box, or of the selection", \
       "", "`size`") \
-    X(paste, GAME, "paste", "edit", "X Y Z [TURNS] [AXIS]", "Put the copied blocks down, lowest corner first", \
+    X(paste, GAME, "paste", "edit", "X Y Z [TURNS] [AXIS]", "Paste the copied blocks, with their lowest corner at X Y Z", \
       "`TURNS` is 0 to 3 quarter turns about `AXIS`, which is `x`, `y` (the default) or `z`.", "`changed`") \
-    X(undo, GAME, "undo", "edit", "", "Take back your last edit", \
+    X(undo, GAME, "undo", "edit", "", "Undo your last edit", \
       "See [editor.md](../playing/editor.md#undo).", "`command`, `blocks`, `actors`, `skipped`") \
-    X(redo, GAME, "redo", "edit", "", "Make an undone edit again", \
+    X(redo, GAME, "redo", "edit", "", "Redo the last undone edit", \
       "", "As `undo`") \
     X(fly, GAME, "fly", "edit", "[STATE] [PLAYER]", "Start or stop flying, also while the game is paused", \
       "`STATE` is `on` or `off`; without it flying is toggled. The operator names the player.", "`name`, `flying`") \
@@ -150,7 +150,7 @@
       "The word `selection` stands for that box. See [levels.md](../modding/levels.md).", "`actors`, `blocks`, `dormant`") \
     X(level_list, GAME, "level list", "levels", "", "List the files that players can load", \
       "See [editor.md](../playing/editor.md#levels).", "A list of `name`") \
-    X(level_load, GAME, "level load", "levels", "FILE [X Y Z]", "Add a file's actors and blocks, where they were or at a place", \
+    X(level_load, GAME, "level load", "levels", "FILE [X Y Z]", "Load a level file, at its saved position or at X Y Z", \
       "", "`actors`, `blocks`, `ids`") \
     GROUP("Actors") \
     X(actors, GAME, "actors", "inspect", "[CLASS]", "List the actors, loaded or not", \
@@ -163,27 +163,27 @@
     X(inspect, GAME, "inspect", "inspect", "ACTOR", "Show an actor, by id or player's name, with all its properties", \
       "Its motion is shown too.", \
       "As one of `actors`, with `velocity`, `look`, `up`, `grounded`, `persistent`, `disabled`, `components`") \
-    X(spawn, GAME, "spawn", "edit", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Make an actor and print its id", \
-      "A vector is `X,Y,Z`. Players' class is refused. The body is lifted as by `teleport`.", "`id`, `class`, `position`") \
-    X(destroy, GAME, "destroy", "edit", "ACTOR", "Remove an actor for good", \
+    X(spawn, GAME, "spawn", "edit", "CLASS X Y Z [COMPONENT.PROPERTY=VALUE...]", "Create an actor and print its id", \
+      "A vector is `X,Y,Z`. The player class cannot be spawned. The body is lifted as by `teleport`.", "`id`, `class`, `position`") \
+    X(destroy, GAME, "destroy", "edit", "ACTOR", "Remove an actor permanently", \
       "It may be dormant, but not a player.", "`id`") \
-    X(pick, GAME, "pick", "edit", "ACTOR", "Let @ stand for an actor", \
-      "`spawn` picks what it makes.", "`id`, `class`, `position`") \
+    X(pick, GAME, "pick", "edit", "ACTOR", "Pick an actor, so that @ refers to it", \
+      "`spawn` picks the new actor.", "`id`, `class`, `position`") \
     X(pick_near, GAME, "pick near", "edit", "X Y Z [RADIUS]", "Pick the actor nearest to a point", \
-      "It looks 4 m around, or up to 16, and passes over players.", "As `pick`") \
-    X(teleport, GAME, "teleport", "edit", "ACTOR X Y Z", "Move an actor; it is lifted out of the ground", \
+      "It looks 4 m around, or up to 16, and ignores players.", "As `pick`") \
+    X(teleport, GAME, "teleport", "edit", "ACTOR X Y Z", "Move an actor to a position, or above it if that is in the ground", \
       "It arrives at rest, once the chunks around have loaded. A body inside blocks is lifted up to 32 m against the field, and the command fails if there is no room.", "`id`, `position`") \
-    X(move, GAME, "move", "edit", "ACTOR DX DY DZ", "Move an actor by so many metres", \
+    X(move, GAME, "move", "edit", "ACTOR DX DY DZ", "Move an actor by an offset in metres", \
       "Otherwise it is like `teleport`.", "As `teleport`") \
     X(set, GAME, "set", "edit", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property", \
       "", "`id`, `component`, `property`, `value`") \
     X(attach, GAME, "attach", "edit", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component", \
       "", "`id`, `component`") \
-    X(detach, GAME, "detach", "edit", "ACTOR COMPONENT", "Take a component away", \
+    X(detach, GAME, "detach", "edit", "ACTOR COMPONENT", "Remove a component from an actor", \
       "A player keeps body and controller.", "As `attach`") \
-    X(enable, GAME, "enable", "edit", "ACTOR COMPONENT", "Let a component take part in game ticks again", \
+    X(enable, GAME, "enable", "edit", "ACTOR COMPONENT", "Resume updates of a disabled component", \
       "", "As `attach`") \
-    X(disable, GAME, "disable", "edit", "ACTOR COMPONENT", "Leave a component out of game ticks", \
+    X(disable, GAME, "disable", "edit", "ACTOR COMPONENT", "Stop updating a component", \
       "", "As `attach`") \
     GROUP("Animation and sound") \
     X(animation, GAME, "animation", "inspect", "ACTOR", "Show an actor's animation state, parameters and triggers", \
@@ -200,13 +200,13 @@
     X(sound, GAME, "sound", "edit", "ID X Y Z [VOLUME] [PITCH] [RANGE]", "Play a sound at a place", \
       "The players in range hear it once. See [sound.md](../modding/sound.md).", "`id`, `seconds`") \
     GROUP("Pausing the game") \
-    X(game_start, GAME, "game start", "game", "", "Begin play", \
+    X(game_start, GAME, "game start", "game", "", "Start the game", \
       "The daemon always starts playing.", "`game`") \
-    X(game_stop, GAME, "game stop", "game", "", "End play; editing and saving go on", \
-      "So does the network.", "`game`") \
+    X(game_stop, GAME, "game stop", "game", "", "Stop the game; editing and saving go on", \
+      "Players stay connected.", "`game`") \
     X(game_pause, GAME, "game pause", "game", "", "Freeze physics, creatures and ticks", \
       "The spawner waits too. Editing, saving and the network go on.", "`game`") \
-    X(game_resume, GAME, "game resume", "game", "", "Release a paused game", \
+    X(game_resume, GAME, "game resume", "game", "", "Resume a paused game", \
       "", "`game`") \
     X(pause, GAME, "pause", "game", "", "The same as game pause", \
       "", "`game`") \
@@ -216,14 +216,14 @@
     X(mods, SCRIPTS, "mods", "server", "", "List the mods in load order, and why any is off", \
       "See [mods.md](../modding/mods.md#commands).", \
       "A list with `name`, `version`, `state`, `error` and more") \
-    X(reload_mod, MODS, "reload-mod", "server", "NAME", "Swap a mod's code and data, or load a new mod", \
+    X(reload_mod, MODS, "reload-mod", "server", "NAME", "Reload a mod's code and data, or load a new mod", \
       "If it fails, the old version goes on.", "`name`, `version`") \
-    X(unload_mod, MODS, "unload-mod", "server", "NAME", "Take a mod out until it is reloaded or the server restarts", \
+    X(unload_mod, MODS, "unload-mod", "server", "NAME", "Unload a mod until it is reloaded or the server restarts", \
       "Its blocks, actors and stored data are kept, and its guards end.", "`name`") \
     X(module_list, MODULES, "module list", "watch", "", "List the native modules that server.conf names", \
       "See [modules.md](../modding/modules.md).", \
       "A list of `name` and `loaded`, with `version`, `classes` and `components` if it is") \
-    X(module_load, MODULES, "module load", "server", "NAME", "Load a native module, or swap it for its new build", \
+    X(module_load, MODULES, "module load", "server", "NAME", "Load a native module, or reload it from its new build", \
       "Its dormant actors wake. If it fails, nothing changes.", "`name`, `version`, `woken`") \
     X(module_unload, MODULES, "module unload", "server", "NAME", "Unload a native module; its saved actors go dormant", \
       "It lasts until the module is loaded or the server restarts.", "`name`") \

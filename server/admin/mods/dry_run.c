@@ -13,28 +13,28 @@ static bool chosen(const char *only, const char *mod) {
     return !only || strcmp(only, mod) == 0;
 }
 
-static vx_err load_blocks_and_terrain(vx_dry_run *play, const char *only) {
-    const vx_mods *mods = &play->mods;
+static vx_err load_blocks_and_terrain(vx_dry_run *run, const char *only) {
+    const vx_mods *mods = &run->mods;
     if (only)
-        vx_block_types_forget(play->types, only);
+        vx_block_types_forget(run->types, only);
     VX_EACH (mod, &mods->all)
         if (chosen(only, mod->name))
-            VX_TRY(vx_context(vx_block_types_load(play->types, play->resources, mod->name),
-                              "mod %s", mod->name));
-    VX_TRY(vx_recipe_build(mods->vfs, play->types, &play->terrain, mods->names, mods->all.count,
-                           play->seed, &play->recipe));
-    return vx_generator_create(vx_writer_bytes(&play->recipe), &play->generator);
+            VX_TRY(vx_context(vx_block_types_load(run->types, run->resources, mod->name), "mod %s",
+                              mod->name));
+    VX_TRY(vx_recipe_build(mods->vfs, run->types, &run->terrain, mods->names, mods->all.count,
+                           run->seed, &run->recipe));
+    return vx_generator_create(vx_writer_bytes(&run->recipe), &run->generator);
 }
 
-static vx_err load_the_rest(vx_dry_run *play, const char *only) {
-    const vx_mods *mods = &play->mods;
-    vx_level *level = play->engine->level;
-    VX_TRY(vx_textures_check(mods, only, play->types, play->resources));
+static vx_err load_the_rest(vx_dry_run *run, const char *only) {
+    const vx_mods *mods = &run->mods;
+    vx_level *level = run->engine->level;
+    VX_TRY(vx_textures_check(mods, only, run->types, run->resources));
     VX_EACH (mod, &mods->all)
         if (chosen(only, mod->name))
             VX_TRY(vx_sounds_load(level, mod->name));
     VX_TRY(vx_sounds_check_blocks(level, only));
-    VX_TRY(vx_outline_apply(&play->modules, mods, level));
+    VX_TRY(vx_outline_apply(&run->modules, mods, level));
     VX_EACH (mod, &mods->all)
         if (chosen(only, mod->name))
             VX_TRY(vx_classes_load(level, mod->name));
@@ -43,44 +43,44 @@ static vx_err load_the_rest(vx_dry_run *play, const char *only) {
             vx_mod_warn_of_idle_scripts(mods->vfs, mod->name);
     if (chosen(only, VX_BASE_MOD))
         VX_TRY(vx_arrival_check_player_class(level->factory));
-    return vx_spawning_read(mods, only, level->factory, play->generator, &play->spawn_rules);
+    return vx_spawning_read(mods, only, level->factory, run->generator, &run->spawn_rules);
 }
 
-vx_err vx_dry_run_load(vx_dry_run *play, const char *only) {
-    play->resources = vx_resources_create(play->mods.vfs);
-    VX_TRY(load_blocks_and_terrain(play, only));
-    play->world = vx_world_create(play->types);
+vx_err vx_dry_run_load(vx_dry_run *run, const char *only) {
+    run->resources = vx_resources_create(run->mods.vfs);
+    VX_TRY(load_blocks_and_terrain(run, only));
+    run->world = vx_world_create(run->types);
     VX_TRY(vx_engine_create(
-        &(vx_engine_def){.world = play->world, .resources = play->resources, .max_actors = 1},
-        &play->engine));
-    return only && !vx_mods_find(&play->mods, only) ? VX_OK : load_the_rest(play, only);
+        &(vx_engine_def){.world = run->world, .resources = run->resources, .max_actors = 1},
+        &run->engine));
+    return only && !vx_mods_find(&run->mods, only) ? VX_OK : load_the_rest(run, only);
 }
 
-void vx_dry_run_free(vx_dry_run *play) {
-    vx_spawn_rules_free(&play->spawn_rules);
-    vx_engine_destroy(play->engine);
-    vx_outline_free(&play->modules);
-    if (play->world)
-        vx_world_destroy(play->world);
-    vx_generator_destroy(play->generator);
-    vx_writer_free(&play->recipe);
-    vx_resources_destroy(play->resources);
-    vx_block_types_destroy(play->types);
-    vx_mods_free(&play->mods);
+void vx_dry_run_free(vx_dry_run *run) {
+    vx_spawn_rules_free(&run->spawn_rules);
+    vx_engine_destroy(run->engine);
+    vx_outline_free(&run->modules);
+    if (run->world)
+        vx_world_destroy(run->world);
+    vx_generator_destroy(run->generator);
+    vx_writer_free(&run->recipe);
+    vx_resources_destroy(run->resources);
+    vx_block_types_destroy(run->types);
+    vx_mods_free(&run->mods);
 }
 
-static vx_err check(vx_dry_run *play, const vx_dirs *dirs, const vx_config *config) {
-    VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), VX_BASE_MOD, &play->terrain));
-    VX_TRY(vx_outline_read(&play->modules, config, dirs));
-    VX_TRY(vx_dry_run_load(play, NULL));
-    VX_EACH (mod, &play->mods.all) {
-        VX_TRY(vx_content_check(play->mods.vfs, mod->name));
-        if (!vx_mod_has_script(play->mods.vfs, mod->name))
+static vx_err check(vx_dry_run *run, const vx_dirs *dirs, const vx_config *config) {
+    VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), VX_BASE_MOD, &run->terrain));
+    VX_TRY(vx_outline_read(&run->modules, config, dirs));
+    VX_TRY(vx_dry_run_load(run, NULL));
+    VX_EACH (mod, &run->mods.all) {
+        VX_TRY(vx_content_check(run->mods.vfs, mod->name));
+        if (!vx_mod_has_script(run->mods.vfs, mod->name))
             continue;
         vx_script *script;
         VX_TRY(vx_script_load(&(vx_script_def){.mod = mod->name,
                                                .version = mod->version,
-                                               .resources = play->resources,
+                                               .resources = run->resources,
                                                .limits = vx_script_limits_bind(config)},
                               &script));
         vx_script_destroy(script);
@@ -89,10 +89,10 @@ static vx_err check(vx_dry_run *play, const vx_dirs *dirs, const vx_config *conf
 }
 
 vx_err vx_mods_check(vx_vfs *vfs, const vx_dirs *dirs, const vx_config *config) {
-    vx_dry_run play = {0};
-    VX_TRY(vx_mods_mount(vfs, dirs->mods, &play.mods));
-    play.types = vx_block_types_create();
-    vx_err err = check(&play, dirs, config);
-    vx_dry_run_free(&play);
+    vx_dry_run run = {0};
+    VX_TRY(vx_mods_mount(vfs, dirs->mods, &run.mods));
+    run.types = vx_block_types_create();
+    vx_err err = check(&run, dirs, config);
+    vx_dry_run_free(&run);
     return err;
 }

@@ -1,6 +1,5 @@
 #include "server/admin/mods/new_blocks.h"
 
-#include "server/game/game.h"
 #include "server/replication/replication.h"
 
 static bool same_field(const vx_emission *a, const vx_emission *b) {
@@ -25,19 +24,19 @@ static void announce(vx_replication *replication, uint32_t number, const vx_bloc
 }
 
 void vx_new_blocks_take(vx_replication *replication, const vx_block_types *types, const char *mod) {
+    vx_game *game = replication->game;
     bool fields_changed = false;
     for (uint32_t number = 0; number < types->all.count; number++) {
         const vx_block_type *after = types->all.items[number];
         if (!vx_id_belongs_to(&after->id, mod))
             continue;
-        const vx_block_type *before = number < replication->game->types->all.count
-                                          ? replication->game->types->all.items[number]
-                                          : NULL;
+        const vx_block_type *before =
+            number < game->types->all.count ? game->types->all.items[number] : NULL;
         fields_changed |=
             !same_field(before ? &before->emission : &(vx_emission){0}, &after->emission);
         announce(replication, number, before, after);
-        VX_ASSERT(vx_block_types_define(replication->game->types, after, NULL) == VX_OK);
+        VX_ASSERT(vx_block_types_define(game->types, after, NULL) == VX_OK);
     }
     if (fields_changed)
-        vx_loader_follow_fields(replication->game->loader);
+        vx_loader_follow_fields(game->loader);
 }

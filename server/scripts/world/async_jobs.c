@@ -2,7 +2,6 @@
 
 #include "core/log.h"
 #include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
 
 typedef struct async_job {
     const vx_async_job_kind *kind;

@@ -5,6 +5,7 @@
 #include "server/game/edits.h"
 #include "server/scripts/part.h"
 #include "server/scripts/scripts.h"
+#include "world/field/emitters.h"
 
 enum {
     /* The journal, fields and clients deal with changes after the mod's clock has stopped. */

@@ -31,7 +31,3 @@ vx_change_count *vx_js_changes_made(const vx_js_call *call);
 /* Fails past what a mod may change in a step. */
 vx_err vx_count_change(const vx_block_types *types, vx_block before, vx_block after,
                        vx_change_count *count);
-
-static inline bool vx_block_emits(const vx_block_types *types, vx_block block) {
-    return vx_block_type_of(types, block)->emission.kind != VX_EMITS_NOTHING;
-}

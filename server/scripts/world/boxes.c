@@ -1,6 +1,5 @@
 /* world.getBlocks and world.setBlocks. */
 #include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
 #include "server/scripts/world/blocks.h"
 #include "world/field/emitters.h"
 

@@ -206,16 +206,17 @@ static vx_decorating_mod describe(const vx_scripted_mod *mod) {
 }
 
 void vx_decoration_step(vx_scripts *scripts) {
+    vx_loader *loader = scripts->game->loader;
     uint64_t share_ns = SHARE_OF_A_STEP_NS;
-    vx_loader_clear_decorators(scripts->game->loader);
+    vx_loader_clear_decorators(loader);
     VX_EACH (mod, &scripts->mods) {
-        vx_loader_add_decorator(scripts->game->loader, describe(mod));
+        vx_loader_add_decorator(loader, describe(mod));
         if (active_decorators(mod)->count)
             share_ns = VX_MIN(share_ns, (uint64_t)*mod->script->limits.budget_ms * 1000000 / 4);
     }
-    vx_loader_finish_decorators(scripts->game->loader);
+    vx_loader_finish_decorators(loader);
     const uint64_t end_ns = uv_hrtime() + share_ns;
-    while (all_can_run(scripts) && vx_loader_decorate_next(scripts->game->loader))
+    while (all_can_run(scripts) && vx_loader_decorate_next(loader))
         if (vx_tape_observe(scripts->game->tape, VX_VALUE_DECORATION_OVER, uv_hrtime() >= end_ns))
             break;
 }

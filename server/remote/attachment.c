@@ -37,7 +37,7 @@ static void remove_unfinished(int number) {
     raise(number);
 }
 
-void vx_attachment_tidy_on_signals(void) {
+void vx_attachment_remove_on_signals(void) {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < VX_COUNT(signals); i++)
         if (signal(signals[i], remove_unfinished) == SIG_IGN)

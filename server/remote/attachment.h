@@ -15,4 +15,4 @@ vx_err vx_attachment_open(const char *const *words, size_t count, vx_attachment 
 vx_err vx_attachment_publish(vx_attachment *file);
 void vx_attachment_close(vx_attachment *file);
 /* Has a signal that ends the process remove the file that is half written. */
-void vx_attachment_tidy_on_signals(void);
+void vx_attachment_remove_on_signals(void);

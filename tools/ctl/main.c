@@ -84,7 +84,7 @@ static vx_err run(const vx_args *args) {
         free(user_dir);
         return err;
     }
-    vx_attachment_tidy_on_signals();
+    vx_attachment_remove_on_signals();
     vx_err err = vx_remote_run(&(vx_remote_command){.user_dir = user_dir,
                                                     .words = args->positionals.items,
                                                     .count = args->positionals.count,

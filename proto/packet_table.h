@@ -179,7 +179,7 @@
     F(U32, handle, VX_MAX_HANDLES - 1, "Stands for the actor on this connection until it leaves.") \
     F(U64, id, INT64_MAX, "The actor's id, which no other actor of the world ever has.") \
     F(TEXT, class_id, 95, "Its class, such as `base:player`.") \
-    F(TEXT, name, VX_MAX_NAME, "A player's name; otherwise empty.") \
+    F(TEXT, name, VX_MAX_NAME, "A player's name, or one that a mod or a level gave the actor; otherwise empty.") \
     F(F32, width, 0, "Its box, in metres.") \
     F(F32, height, 0, "Along its up side.") \
     F(U64, tick, INT64_MAX, "When `state` held. Ignore this handle in snapshots up to that tick.") \
@@ -218,7 +218,7 @@
     F(U64, tick, INT64_MAX, "The tick that it shows.") \
     F(BLOB, entries, 4096, "One entry for each actor with news.")
 #define VX_FIELDS_SOUND(F) \
-    F(TEXT, id, 95, "`MOD:NAME` stands for the file game/MOD/sounds/NAME.wav.") \
+    F(TEXT, id, 95, "`MOD:NAME` stands for the file `sounds/NAME.wav` of the mod MOD.") \
     F(U64, actor, INT64_MAX, "The id of the actor that it follows while that is in view, or 0.") \
     F(IVEC3, chunk, 0, "The chunk in which it starts.") \
     F(IVEC3, offset, 0, "Its place within that chunk, in 1/65536 m.") \

@@ -1,4 +1,4 @@
-"""The manual against the code, and the protocol page against a reader that has only the page."""
+"""The manual against the code, and the protocol's pages against a reader that has only those."""
 
 import ctypes
 import ctypes.util
@@ -20,10 +20,11 @@ from dissononce.processing.impl.handshakestate import HandshakeState
 from dissononce.processing.impl.symmetricstate import SymmetricState
 
 from harness import ROOT, run
+from page_physics import Body, Box, f32, sample
 from test_noise import MAIN, STATE, Stranger, read_varint, varint
 
 DOCS = ROOT / "docs"
-PAGE = (DOCS / "clients/protocol.md").read_text()
+PAGE = "".join((DOCS / "reference" / name).read_text() for name in ["packets.md", "vectors.md"])
 FIXED_TYPES = {"u8": "<B", "bool": "<B", "u64": "<Q", "f32": "<f", "vec3": "<3f",
                "direction": "<3b"}
 
@@ -110,8 +111,8 @@ def test_the_generated_regions_match_the_code():
 
 
 @pytest.mark.parametrize("name, right, wrong", [
-    ("clients/protocol.md", "| `view_distance` | u8 |", "| `view_distance` | varint |"),
-    ("clients/protocol.md", "| Handshake 2 | `", "| Handshake 2 | `00 "),
+    ("reference/packets.md", "| `view_distance` | u8 |", "| `view_distance` | varint |"),
+    ("reference/vectors.md", "| Handshake 2 | `", "| Handshake 2 | `00 "),
     ("reference/settings.md", "| `server.port` | `26800` |", "| `server.port` | `1` |"),
     ("reference/commands.md", "| `getblock X Y Z` |", "| `getblock X Y` |"),
 ])
@@ -199,6 +200,57 @@ def test_the_sample_chunk_holds_what_its_label_says():
     assert placed == {1: 3, 2 + 16 * 3 + 256 * 4: 5 + 65536}
 
 
+def numbers(cell, kind=int):
+    return [f32(float(n)) if kind is float else int(n) for n in cell.split(",")]
+
+
+def test_the_sample_text_is_a_string_inside_a_blob():
+    value = vector("Typed value: the text `Café 7")
+    blob, rest = read_value("blob", value[1:])
+    assert dict(rows(region("value_types")))[str(value[0])].startswith("string: text")
+    assert (read_value("string", blob), rest) == (("Café 7".encode(), b""), b"")
+
+
+def test_the_sample_cell_gives_the_listed_fields():
+    cell = bytes.fromhex(re.search(r"Cell: `(.*)`", region("cell_samples"))[1])
+    assert cell[:2] == bytes([1, 3])
+    lattice, point, rest = [], (0, 0, 0), cell[2:]
+    for _ in range(125):
+        difference, rest = read_value("ivec3", rest)
+        point = tuple(map(sum, zip(point, difference)))
+        lattice.append(point)
+    frame, rest = read_value("blob", rest)
+    blocks = list(struct.iter_unpack("<3i", zstandard.decompress(frame)))
+    assert lattice == [(13 * i - 7 * j * k, 3 * j * j - 20480, 3 * i * k)
+                       for k, j, i in itertools.product(range(5), repeat=3)]
+    assert (len(blocks), blocks[5 + 16 * 6 + 256 * 7], rest) == (4096, (1024, 0, -512), b"")
+    samples = rows(region("cell_samples"))
+    assert samples
+    for offset, field in samples:
+        assert sample(lattice, blocks, numbers(offset)) == numbers(field, float), offset
+
+
+STEP_ROWS = rows(region("physics_steps"))
+
+
+@pytest.mark.parametrize("before, after", zip(STEP_ROWS[::2], STEP_ROWS[1::2]),
+                         ids=[row[0] for row in STEP_ROWS[::2]])
+def test_the_rules_of_the_physics_page_give_the_server_s_bits(before, after):
+    def state(row):
+        return numbers(row[5]), numbers(row[6], float), int(row[7]), row[8] == "1"
+
+    text = region("physics_steps")
+    solids = [Box(tuple(n << 16 for n in numbers(low)), tuple(n + 1 << 16 for n in numbers(high)))
+              for low, high in re.findall(r"- \((.*)\) to \((.*)\)", text)]
+    physique = {name: f32(float(value))
+                for name, value in re.findall(r"`(\w+)` (\d+(?:\.\d+)?)", text)}
+    _, field, move, flag, *_ = before
+    body = Body(solids, physique | {"floats": flag == "floats"}, *state(before))
+    for _ in range(int(after[4])):
+        body.step(numbers(field), [f32(n / 127) for n in numbers(move)], flag == "jump")
+    assert body.state() == state(after)
+
+
 class Reader(Stranger):
     """Speaks by the page's tables."""
 
@@ -277,3 +329,22 @@ def test_an_offer_s_hash_is_what_the_page_says(daemon):
     hashes = b"".join(siphash(key, copies[at]) for at in ring)
     assert offer == {"radius": 2, "hashes": siphash(key, hashes)}
     assert vector("Cache hash of the chunk") == siphash(bytes(range(32)), vector("Chunk full"))
+
+
+def test_a_repeated_cache_miss_fetches_nothing_twice(daemon):
+    reader = Reader(daemon, 16)
+    reader.expect("cache_offer")
+    centre = reader.expect("view")[0]["centre"]
+    miss = encode("cache_miss", centre=centre, radius=2, marks=b"\x55" * 8 + b"\x01", hashes=b"")
+
+    def chunks_sent():
+        return len(reader.received_as("chunk")) + sum(
+            group["which"].bit_count() for group in reader.received_as("uniform_chunks"))
+
+    reader.send(MAIN, miss + miss)
+    reader.wait(lambda: chunks_sent() >= 33, "the ring's chunks")
+    # A reply leaves before the terrain of its step, and within a turn of any that was due.
+    for number in 1, 2, 3:
+        reader.send(MAIN, miss + encode("command", number=number, line=b"whoami"))
+        reader.wait(lambda: len(reader.received_as("command_reply")) == number, "the reply")
+    assert chunks_sent() == 33

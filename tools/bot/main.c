@@ -1,4 +1,5 @@
 /* voxel-bot: one scripted player, or a swarm of them. */
+#include "bot/options.h"
 #include "bot/solo.h"
 #include "bot/steps.h"
 #include "bot/swarm_run.h"
@@ -7,31 +8,11 @@
 #include "core/dirs.h"
 #include "proto/packets.h"
 
-static const vx_option options[] = {
-    {"server", "HOST:PORT", "The server to join"},
-    {"name", "NAME", "The player's name; a swarm's are NAME-1, NAME-2 and so on"},
-    {"invite", "CODE", "An invite, for a server with an allow list"},
-    {"user-dir", "DIR", "Holds the bot's key and the servers' keys"},
-    {"script", "FILE", "Steps to perform, one a line (default -, standard input)"},
-    {"events", NULL, "Print what a scripted bot sees and does as lines of JSON"},
-    {"count", "N", "Run a swarm of this many bots"},
-    {"scenario", "NAME", "What the swarm does: roam (default), build, explore or gather"},
-    {"seconds", "S", "How long the swarm plays once all have joined (default 10)"},
-    {"join-rate", "N", "Connections that the swarm opens each second (default 200)"},
-    {"json", NULL, "Print the swarm's report as JSON; for a script, the same as --events"},
-    {"view-distance", "N", "Chunks to ask for around each bot (default: the server's)"},
-    {"cache", NULL, "Keep chunks in the user directory, and fetch only those that changed"},
-    {"content", NULL, "Download the server's textures, models and sounds"},
-    {"timeout", "S", "The longest wait for the server or for something expected (default 10)"},
-    {"seed", "N", "Varies the bots' paths (default 1)"},
-};
-
 static vx_program program = {
     .name = "voxel-bot",
     .usage = "--server HOST:PORT [OPTIONS]",
     .summary = "Plays on a voxeld server, from a script or as a swarm.",
-    .options = options,
-    .option_count = VX_COUNT(options),
+    .options = vx_bot_option_table,
 };
 
 static vx_err read_bot_options(const vx_args *args, vx_bot_options *bot) {
@@ -96,9 +77,9 @@ static vx_err run(const vx_args *args) {
 static char *list_steps(void) {
     vx_writer text = {0};
     for (const vx_step_rule *rule = vx_step_rules; rule->name; rule++) {
-        vx_write_raw(&text, "  ", 2);
-        vx_write_raw(&text, rule->usage, strlen(rule->usage));
-        vx_write_u8(&text, '\n');
+        char *entry = vx_format("  %s\n      %s\n", rule->usage, rule->help);
+        vx_write_raw(&text, entry, strlen(entry));
+        free(entry);
     }
     char *list =
         vx_format("Steps:\n%.*sA step that is refused or fails ends the bot with status 1,\n"
@@ -110,6 +91,7 @@ static char *list_steps(void) {
 
 int main(int argc, char **argv) {
     char *steps = list_steps();
+    program.option_count = vx_bot_option_count;
     program.epilogue = steps;
     const vx_err err = vx_args_run(&program, argc, argv, run);
     free(steps);

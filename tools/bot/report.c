@@ -5,59 +5,48 @@
 #include "proto/content.h"
 #include "proto/packets.h"
 
-#define COUNTS(X)           \
-    X(steps)                \
-    X(steps_checked)        \
-    X(steps_blind)          \
-    X(corrections)          \
-    X(snapshots)            \
-    X(snapshots_incomplete) \
-    X(snapshot_entries)     \
-    X(chunks_received)      \
-    X(chunks_from_cache)    \
-    X(chunks_held)          \
-    X(chunk_bytes)          \
-    X(content_files)        \
-    X(content_bytes)        \
-    X(content_downloaded)   \
-    X(block_changes)        \
-    X(edits_accepted)       \
-    X(edits_refused)        \
-    X(bytes_received)       \
-    X(actors_in_view)
-
 #define TRIPLE(format, values) \
     json_pack("[" format format format "]", (values)[0], (values)[1], (values)[2])
 
-enum { HAS_ACTOR = 1, HAS_REQUEST = 2, HAS_AT = 4, HAS_DISTANCE = 8, HAS_POSITION = 16 };
-
-/* `name` and `text` are the keys under which the event's strings appear. */
-static const struct {
-    const char *event, *name, *text;
-    unsigned has;
-} forms[] = {
-    [VX_EVENT_JOINED] = {"joined", "name", "motd", HAS_ACTOR},
-    [VX_EVENT_READY] = {"ready", NULL, NULL, HAS_POSITION},
-    [VX_EVENT_CLOSED] = {"closed", "cause", "reason", 0},
-    [VX_EVENT_CHAT] = {"chat", "sender", "text", 0},
-    [VX_EVENT_ACCEPTED] = {"accepted", NULL, NULL, HAS_REQUEST},
-    [VX_EVENT_REFUSED] = {"refused", NULL, "reason", HAS_REQUEST},
-    [VX_EVENT_SAVED] = {"saved", NULL, NULL, HAS_REQUEST},
-    [VX_EVENT_COMMAND] = {"command", "error", "text", HAS_REQUEST},
-    [VX_EVENT_BLOCK] = {"block", "id", NULL, HAS_AT},
-    [VX_EVENT_SOUND] = {"sound", "id", NULL, HAS_ACTOR},
-    [VX_EVENT_SOUND_STOP] = {"sound_stop", NULL, NULL, 0},
-    [VX_EVENT_ACTOR_ENTER] = {"actor_enter", "name", "class", HAS_ACTOR},
-    [VX_EVENT_ACTOR_LEAVE] = {"actor_leave", "name", "class", HAS_ACTOR},
-    [VX_EVENT_PROPERTY] = {"property", "name", NULL, HAS_ACTOR},
-    [VX_EVENT_ANIMATION] = {"animation", "state", "model", HAS_ACTOR},
-    [VX_EVENT_CONTENT] = {"content", "id", NULL, 0},
-    [VX_EVENT_HUD] = {"hud", "id", "text", 0},
-    [VX_EVENT_MESSAGE] = {"message", "channel", NULL, 0},
-    [VX_EVENT_LOOK] = {"look", NULL, NULL, 0},
-    [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, HAS_DISTANCE},
-    [VX_EVENT_WARPED] = {"warped", NULL, NULL, HAS_POSITION},
+const vx_report_form vx_report_forms[] = {
+    [VX_EVENT_JOINED] = {"joined", "name", "motd", VX_HAS_ACTOR, ""},
+    [VX_EVENT_READY] = {"ready", NULL, NULL, VX_HAS_POSITION,
+                        "The script starts here, when the ground has arrived."},
+    [VX_EVENT_CLOSED] = {"closed", "cause", "reason", 0, ""},
+    [VX_EVENT_CHAT] = {"chat", "sender", "text", 0, "`sender` is empty for the server."},
+    [VX_EVENT_ACCEPTED] = {"accepted", NULL, NULL, VX_HAS_REQUEST, "Requests count from 1."},
+    [VX_EVENT_REFUSED] = {"refused", NULL, "reason", VX_HAS_REQUEST, ""},
+    [VX_EVENT_SAVED] = {"saved", NULL, NULL, VX_HAS_REQUEST,
+                        "It covers every accepted edit up to that request."},
+    [VX_EVENT_COMMAND] = {"command", "error", "text", VX_HAS_REQUEST,
+                          "Also `result` (as from `voxelctl --json`) and `cut`. Commands count "
+                          "from 1, and `error` is empty on success."},
+    [VX_EVENT_BLOCK] = {"block", "id", NULL, VX_HAS_AT, ""},
+    [VX_EVENT_SOUND] = {"sound", "id", NULL, VX_HAS_ACTOR,
+                        "Also `position`, `volume`, `pitch`, `range`, `spatial`, `loop`, "
+                        "`offset_ms` and `handle`."},
+    [VX_EVENT_SOUND_STOP] = {"sound_stop", NULL, NULL, 0, "It has the sound's `handle`."},
+    [VX_EVENT_ACTOR_ENTER] = {"actor_enter", "name", "class", VX_HAS_ACTOR, ""},
+    [VX_EVENT_ACTOR_LEAVE] = {"actor_leave", "name", "class", VX_HAS_ACTOR, ""},
+    [VX_EVENT_PROPERTY] = {"property", "name", NULL, VX_HAS_ACTOR,
+                           "Also `value`. The name is such as `base:health.health`."},
+    [VX_EVENT_ANIMATION] =
+        {"animation", "state", "model", VX_HAS_ACTOR,
+         "It comes when an actor enters the view, and each time it starts a state."},
+    [VX_EVENT_CONTENT] = {"content", "id", NULL, 0,
+                          "Also `kind` (`texture`, `model`, `animation` or `sound`) and `size`, "
+                          "which is 0 if the file has been removed."},
+    [VX_EVENT_HUD] =
+        {"hud", "id", "text", 0,
+         "`text` is empty if it has been removed. Otherwise there are `anchor` and `colour` too."},
+    [VX_EVENT_MESSAGE] = {"message", "channel", NULL, 0,
+                          "Also `text`, or `hex` if the data is not text."},
+    [VX_EVENT_LOOK] = {"look", NULL, NULL, 0, "A mod has turned the view to `direction`."},
+    [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, VX_HAS_DISTANCE,
+                            "The server has corrected the predicted position."},
+    [VX_EVENT_WARPED] = {"warped", NULL, NULL, VX_HAS_POSITION, "The bot has been teleported."},
 };
+const size_t vx_report_form_count = VX_COUNT(vx_report_forms);
 
 static json_t *sound_fields(const vx_client_event *event) {
     const vx_client_sound *sound = event->sound;
@@ -89,15 +78,16 @@ static json_t *message_fields(const vx_client_event *event) {
 }
 
 json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
-    if (event->kind >= VX_COUNT(forms) || !forms[event->kind].event)
+    if (event->kind >= vx_report_form_count || !vx_report_forms[event->kind].event)
         return NULL;
-    unsigned has = forms[event->kind].has;
-    json_t *line = json_pack("{ss}", "event", forms[event->kind].event);
-    if (forms[event->kind].name)
-        json_object_set_new(line, forms[event->kind].name, json_string(event->name));
-    if (forms[event->kind].text)
-        json_object_set_new(line, forms[event->kind].text, json_string(event->text));
-    if (has & HAS_ACTOR)
+    const vx_report_form *form = &vx_report_forms[event->kind];
+    unsigned has = form->has;
+    json_t *line = json_pack("{ss}", "event", form->event);
+    if (form->name)
+        json_object_set_new(line, form->name, json_string(event->name));
+    if (form->text)
+        json_object_set_new(line, form->text, json_string(event->text));
+    if (has & VX_HAS_ACTOR)
         json_object_set_new(line, "actor", json_integer((json_int_t)event->actor));
     if (event->kind == VX_EVENT_PROPERTY)
         json_object_set_new(line, "value", json_loads(event->text, JSON_DECODE_ANY, NULL));
@@ -105,11 +95,11 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_update_new(line, json_pack("{so? sb}", "result",
                                                json_loads(event->json, JSON_DECODE_ANY, NULL),
                                                "cut", event->cut));
-    if (has & HAS_REQUEST)
+    if (has & VX_HAS_REQUEST)
         json_object_set_new(line, "request", json_integer(event->request));
-    if (has & HAS_AT)
+    if (has & VX_HAS_AT)
         json_object_set_new(line, "at", TRIPLE("i", event->at));
-    if (has & HAS_DISTANCE)
+    if (has & VX_HAS_DISTANCE)
         json_object_set_new(line, "distance", json_real(event->distance));
     if (event->kind == VX_EVENT_CONTENT)
         json_object_update_new(line, content_fields(client, event));
@@ -123,7 +113,7 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
     if (event->sound)
         json_object_update_new(line, sound_fields(event));
     vx_client_player player;
-    if (has & HAS_POSITION && vx_client_get_player(client, &player))
+    if (has & VX_HAS_POSITION && vx_client_get_player(client, &player))
         json_object_set_new(line, "position", TRIPLE("f", player.feet));
     return line;
 }
@@ -149,15 +139,15 @@ json_t *vx_report_stats(const vx_client_stats *stats) {
     json_t *report =
         json_pack("{sf sf sI}", "distance_moved", stats->distance_moved, "largest_correction",
                   stats->largest_correction, "round_trip_ms", (json_int_t)stats->round_trip_ms);
-#define PUT(name) json_object_set_new(report, #name, json_integer((json_int_t)stats->name));
-    COUNTS(PUT)
+#define PUT(name, help) json_object_set_new(report, #name, json_integer((json_int_t)stats->name));
+    VX_REPORT_COUNTS(PUT)
 #undef PUT
     return report;
 }
 
 void vx_stats_add(vx_client_stats *total, const vx_client_stats *stats) {
-#define ADD(name) total->name += stats->name;
-    COUNTS(ADD)
+#define ADD(name, help) total->name += stats->name;
+    VX_REPORT_COUNTS(ADD)
 #undef ADD
     total->distance_moved += stats->distance_moved;
     total->largest_correction = VX_MAX(total->largest_correction, stats->largest_correction);

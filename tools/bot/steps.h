@@ -63,6 +63,7 @@ typedef struct vx_step_rule {
     /* For steps that move: gives one 16 ms step's controls, or false when the bot has arrived. */
     bool (*steer)(vx_performer *bot, const vx_step *step, const vx_client_player *player,
                   vx_controls *controls);
+    const char *help; /* for --help and docs/reference/bot.md */
 } vx_step_rule;
 
 /* Ended by a row without a name. */

@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(voxel-docs ${sources})
-target_link_libraries(voxel-docs PRIVATE vx_server)
+target_link_libraries(voxel-docs PRIVATE vx_server vx_bot)

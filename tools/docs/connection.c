@@ -1,4 +1,4 @@
-/* Channels, features, disconnect reasons and limits. */
+/* Channels, features, disconnect reasons, causes and limits. */
 #include <ctype.h>
 
 #include "proto/content.h"
@@ -56,6 +56,41 @@ void vx_doc_reasons(vx_writer *out) {
     vx_doc_print(out, "| Reason | Meaning |\n| --- | --- |\n");
     for (size_t i = 0; i < VX_COUNT(texts); i++)
         vx_doc_print(out, "| %zu | %c%s. |\n", i, toupper(texts[i][0]), texts[i] + 1);
+}
+
+static const struct {
+    const char *cause;
+    vx_close_reason reason;
+    const char *meaning;
+} causes[] = {
+    {"bad_name", VX_CLOSE_REFUSED, "The name is not allowed, or is the key's ninth."},
+    {"name_taken", VX_CLOSE_REFUSED, "The name belongs to another key."},
+    {"banned", VX_CLOSE_REFUSED, "The key, the name or the address is banned."},
+    {"banned", VX_CLOSE_KICKED, "It was banned during the visit."},
+    {"not_allowed", VX_CLOSE_REFUSED, "The server has an allow list, and no good `invite` came."},
+    {"damaged", VX_CLOSE_REFUSED, "The player's record is damaged."},
+    {"busy", VX_CLOSE_REFUSED, "The disk is behind or cannot be read."},
+    {"no_room", VX_CLOSE_REFUSED, "There is nowhere to stand."},
+    {"vetoed", VX_CLOSE_REFUSED, "A mod refused the login."},
+    {"busy", VX_CLOSE_FULL,
+     "Every connection was taken, and this was the oldest that had not logged in."},
+    {"full", VX_CLOSE_FULL, "There is no room for another player."},
+    {"replaced", VX_CLOSE_REPLACED, "The same key logged in again."},
+    {"timeout", VX_CLOSE_TIMEOUT, "The login or arrival took too long."},
+    {"idle", VX_CLOSE_TIMEOUT, "The client fell silent."},
+    {"flood", VX_CLOSE_FLOOD, "It sent too much."},
+    {"protocol", VX_CLOSE_MALFORMED, "It broke a rule of the protocol."},
+    {"protocol", VX_CLOSE_OVERSIZED, "It sent too large a message."},
+    {"kicked", VX_CLOSE_KICKED, "An admin or a mod ended the visit."},
+    {"removed", VX_CLOSE_KICKED, "The player's actor was removed."},
+    {"stopping", VX_CLOSE_STOPPING, "The server is stopping."},
+};
+
+void vx_doc_causes(vx_writer *out) {
+    vx_doc_print(out, "| `cause` in `goodbye` | Reason | Meaning |\n| --- | --- | --- |\n");
+    for (size_t i = 0; i < VX_COUNT(causes); i++)
+        vx_doc_print(out, "| `%s` | %d | %s |\n", causes[i].cause, (int)causes[i].reason,
+                     causes[i].meaning);
 }
 
 static const struct {

@@ -37,6 +37,10 @@ void vx_doc_sample_value(vx_writer *blob) {
     vx_write_value(blob, &(vx_value){.type = VX_VALUE_FLOAT, .number = 20});
 }
 
+static void sample_text(vx_writer *blob) {
+    vx_write_value(blob, &(vx_value){.type = VX_VALUE_TEXT, .text = "Café 7"});
+}
+
 static const vx_pose standing = {
     .position = {192, 256, -64}, .look = {{0, 0, 127}}, .stance = 2 | VX_STANCE_GROUNDED};
 
@@ -104,6 +108,7 @@ static const struct {
      sample_mixed_chunk},
     {"Field cell of (0, -20, 0) m/s² throughout", vx_doc_sample_cell},
     {"Typed value: the float 20", vx_doc_sample_value},
+    {"Typed value: the text `Café 7`", sample_text},
     {"Entry without a baseline: handle 4 is on the ground at (1.5, 2, -0.5), with +y up, and looks "
      "along +z. Call this pose P.",
      vx_doc_sample_entry},

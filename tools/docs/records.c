@@ -1,0 +1,78 @@
+/* The keys and values of the world's tables, for docs/reference/records.md. */
+#include "regions.h"
+#include "world/storage/store.h"
+
+static const struct {
+    vx_table table;
+    const char *key, *value;
+} records[] = {
+    {VX_TABLE_META, "`format`", "u32 format of the world"},
+    {VX_TABLE_META, "`settings`",
+     "u64 seed, string terrain, varints tick, next actor id and next player number, bool has "
+     "spawn, ivec3 spawn chunk and offset, bools spawn set by a mod and left unprotected, ivec3 "
+     "blocks from it to where players start, signed varints of milliseconds: the world's date, the "
+     "clock's lead over it, and how long that was doubted"},
+    {VX_TABLE_META, "`blocks`", "varint count, then each type's identifier in order of number"},
+    {VX_TABLE_META, "`checkpoint`",
+     "u64 stamp at which replay starts, u64 stamp before which no record of kind 2 is left. Then a "
+     "varint of milliseconds by which stamps are ahead after a wrong clock, and the signed varint "
+     "date since when"},
+    {VX_TABLE_META, "`unapplied`", "The edits that wait for damaged chunks, as one journal value"},
+    {VX_TABLE_META, "`decorators`",
+     "varint count, then the name of each mod that had a decorator when it last ran"},
+    {VX_TABLE_META, "`undecorated`, region",
+     "8 varints with a bit for each chunk that has the record below, varint count, then for each "
+     "mod its name and 8 varints for the chunks whose turn it has missed"},
+    {VX_TABLE_META, "`undecorated`, chunk",
+     "64 varints with a bit for each block edited since, and a blob of encoded blocks with what "
+     "those were"},
+    {VX_TABLE_RECIPES, "u64 XXH3-64 of the recipe", "The [recipe](../modding/terrain.md)"},
+    {VX_TABLE_REGIONS, "region",
+     "u64 recipe hash, then 8 varints with a bit for each stored chunk, bool decorates, and if so "
+     "8 more for the chunks that have had their turn"},
+    {VX_TABLE_CHUNKS, "chunk",
+     "Blob of [encoded blocks](../modding/blocks.md), varint tick: it has every edit made before "
+     "that. Then a blob of varints: all type numbers that it may hold, or none if that is unknown"},
+    {VX_TABLE_JOURNAL, "u64 stamp",
+     "varint tick, signed varint Unix ms, then entries: varint kind and a blob"},
+    {VX_TABLE_PLAYERS, "Public key", "The server's record of the player"},
+    {VX_TABLE_NAMES, "Name", "Who owns it"},
+    {VX_TABLE_ACTORS, "chunk, u64 id",
+     "varint version (1), string class, motion, vec3 look, string name, blob of components, and if "
+     "it [answers a player](../operating/grief.md#history), varints for who spawned it and who "
+     "touched it lately (0 is nobody)"},
+    {VX_TABLE_MOD_DATA, "u64 player number (0 for the mod itself), `MOD:KEY`",
+     "string: a script's stored value, as JSON. After a leading `~`, strings that start with `~` "
+     "stand for [other values](../../server/scripts/stored_value.h)."},
+    {VX_TABLE_ROLES, "`r`, string name",
+     "string base, varint count, then a string permission and a bool granted for each; bool allows "
+     "nothing"},
+    {VX_TABLE_ROLES, "`m`, little-endian u32 player number", "string player's name, string role"},
+    {VX_TABLE_ACCESS, "`b` (ban), `m` (mute), `a` (allowed) or `i` (invite), then the target",
+     "strings name, by and reason, signed varints since and until in Unix ms (0 is never)"},
+    {VX_TABLE_AUTHORS, "u64 author: a player's number, 2³⁰ plus a mod's, or 2³¹ plus a rollback's",
+     "string name. A rollback adds what it covers: varint author, signed varints from and to in "
+     "Unix ms, u64 end stamp, ivec3 low and high"},
+    {VX_TABLE_AREAS, "Name",
+     "ivec3 low and high, the owner, varint count, and the trusted; each a varint player number "
+     "and a string name. Bools holds near the spawn, and lost."},
+    {VX_TABLE_AUDIT, "u64 Unix ms, u64 tick, u64 count", "strings who, action and outcome"},
+};
+
+void vx_doc_records(vx_writer *out) {
+#define TABLE(code, name, version) {name, version},
+    static const struct {
+        const char *name;
+        int version;
+    } tables[] = {VX_TABLES(TABLE)};
+    vx_doc_print(out,
+                 "| Number | Table | Version | Key | Value |\n| --- | --- | --- | --- | --- |\n");
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++) {
+        const size_t start = out->size;
+        for (size_t i = 0; i < VX_COUNT(records); i++)
+            if (records[i].table == table)
+                vx_doc_print(out, "| %d | `%s` | %d | %s | %s |\n", (int)table, tables[table].name,
+                             tables[table].version, records[i].key, records[i].value);
+        VX_ASSERT(out->size > start); /* a new table needs a row above */
+    }
+}

@@ -491,10 +491,11 @@ vx_err vx_actor_store_discard(vx_actor_store *actor_store, vx_actor_id id) {
 
 void vx_actor_store_wake(vx_actor_store *actor_store) {
     vx_level_lock(actor_store->level);
-    VX_EACH (actor, &actor_store->level->actors) {
-        kept *item = find(actor_store, (*actor)->id);
-        if (item && item->actor == *actor)
-            vx_actor_apply_unknown_fields(actor_store->level, *actor, &item->unknown_fields);
+    /* By slot, since a look-up for each actor takes far longer. */
+    for (size_t slot = 0; slot < vx_actor_store_slots(actor_store); slot++) {
+        kept *item = &actor_store->pages.items[slot / PAGE_SLOTS][slot % PAGE_SLOTS];
+        if (item->actor && item->unknown_fields.components.size)
+            vx_actor_apply_unknown_fields(actor_store->level, item->actor, &item->unknown_fields);
     }
     vx_level_unlock(actor_store->level);
     actor_store->review.resumes_at = actor_store->review.woken = 0;

@@ -34,7 +34,37 @@ static void convert(const migration *move, const uint8_t *old, const uint8_t *un
     vx_component_defaults(move->to, data);
 }
 
+/* Whether the same bytes are saved alike under both definitions. */
+static bool keeps_meaning(const migration *move) {
+    const vx_component_type *from = move->from, *to = move->to;
+    if (from->size != to->size || from->property_count != to->property_count)
+        return false;
+    for (size_t i = 0; i < from->property_count; i++) {
+        const vx_property *old = &from->properties[i], *new = &to->properties[i];
+        if (move->targets[i] != new || old->type != new->type || old->offset != new->offset ||
+            old->size != new->size || old->flags != new->flags || old->min != new->min ||
+            old->max != new->max)
+            return false;
+    }
+    uint8_t *defaults = vx_alloc(2, from->size);
+    vx_component_defaults(from, defaults);
+    vx_component_defaults(to, defaults + from->size);
+    const bool same = memcmp(defaults, defaults + from->size, from->size) == 0;
+    free(defaults);
+    return same;
+}
+
+static bool same_values(const vx_component_type *type, const uint8_t *a, const uint8_t *b) {
+    for (size_t i = 0; i < type->property_count; i++) {
+        const vx_property *property = &type->properties[i];
+        if (memcmp(a + property->offset, b + property->offset, property->size) != 0)
+            return false;
+    }
+    return true;
+}
+
 static void convert_store(const migration *move) {
+    const bool comparable = keeps_meaning(move);
     vx_component_store *store = &move->level->stores[move->from->kind];
     vx_component_store old = *store;
     memset(&store->pages, 0, sizeof store->pages);
@@ -43,7 +73,12 @@ static void convert_store(const migration *move) {
         if (i % VX_COMPONENT_PAGE == 0)
             vx_array_push(&store->pages, vx_alloc(VX_COMPONENT_PAGE, store->size));
         convert(move, vx_component_data(&old, i), NULL, vx_component_data(store, i));
-        vx_actor_changed(move->level, store->entries.items[i].owner);
+        vx_actor *owner = store->entries.items[i].owner;
+        if (comparable &&
+            same_values(move->to, vx_component_data(&old, i), vx_component_data(store, i)))
+            owner->revision++; /* its record stays as it is, so nothing need be saved */
+        else
+            vx_actor_changed(move->level, owner);
     }
     VX_EACH (page, &old.pages)
         free(*page);

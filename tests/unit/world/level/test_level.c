@@ -7,6 +7,7 @@
 #include "support/frames.h"
 #include "world/components/builtin.h"
 #include "world/engine.h"
+#include "world/level/redefine.h"
 #include "world/pacer.h"
 
 static vx_block_types *types;
@@ -253,6 +254,38 @@ TEST(time_buys_whole_frames_and_catching_up_is_capped) {
     assert_int_equal(pacer.frames_skipped, 1000 - VX_MAX_FRAMES_OWED);
 }
 
+typedef struct gauge {
+    float value;
+} gauge;
+
+static void count_change(void *count, vx_actor *actor) {
+    (void)actor;
+    ++*(size_t *)count;
+}
+
+TEST(a_new_definition_has_actors_saved_again_only_if_it_differs) {
+    static const vx_property wide = VX_PROPERTY(gauge, value, "value", FLOAT, VX_SAVED, .max = 9);
+    static const vx_property narrow = VX_PROPERTY(gauge, value, "value", FLOAT, VX_SAVED, .max = 1);
+    open_engine(8);
+    vx_component_type type = {
+        .id = {"test:gauge"}, .size = sizeof(gauge), .properties = &wide, .property_count = 1};
+    vx_component_kind kind;
+    assert_ok(vx_level_put_component(level, &type, &kind));
+    assert_ok(vx_component_attach(level, spawn_at(vx_i3(0, 0, 0)).actor, kind, &(gauge){5}));
+    size_t changes = 0;
+    level->watcher = (vx_level_watcher){.user = &changes, .changed = count_change};
+    vx_level_retire_component(level, kind);
+    assert_ok(vx_level_put_component(level, &type, &kind));
+    assert_int_equal(changes, 0);
+    type.defaults = &(gauge){1};
+    assert_ok(vx_level_put_component(level, &type, &kind));
+    assert_int_equal(changes, 1);
+    type.properties = &narrow;
+    assert_ok(vx_level_put_component(level, &type, &kind));
+    assert_int_equal(changes, 2);
+    close_engine();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_life_cycle_runs_in_order),
@@ -260,6 +293,7 @@ int main(void) {
         cmocka_unit_test(a_failed_or_refused_spawn_leaves_nothing),
         cmocka_unit_test(component_names_with_one_hash_are_refused),
         cmocka_unit_test(searches_ids_and_components_hold_through_churn),
+        cmocka_unit_test(a_new_definition_has_actors_saved_again_only_if_it_differs),
         cmocka_unit_test(time_buys_whole_frames_and_catching_up_is_capped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

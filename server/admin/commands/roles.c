@@ -5,12 +5,18 @@
 
 #include "core/text.h"
 #include "server/admin/commands/table.h"
+#include "server/command/job.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
 #include "server/game/chat.h"
 #include "server/sessions/sessions.h"
 
-enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_NAME = 2000, EFFORT_OF_A_PERMISSION = 6000 };
+enum {
+    EFFORT_OF_A_LOOK = 100,
+    EFFORT_OF_A_MEMBER = 400,
+    EFFORT_OF_A_NAME = 2000,
+    EFFORT_OF_A_PERMISSION = 6000
+};
 
 static vx_err arg_role(vx_call *call, vx_role **role) {
     return vx_role_find(&call->accounts->roles, vx_arg_word(call), role);
@@ -108,20 +114,42 @@ vx_err vx_command_role_list(vx_call *call) {
     return vx_call_answer_rows(call, &rows);
 }
 
+typedef struct member_search {
+    VX_ARRAY(uint32_t) numbers; /* of the players who are still to be looked at */
+    bool begun, found;
+} member_search;
+
+static void free_member_search(void *memory) {
+    vx_array_free(&((member_search *)memory)->numbers);
+}
+
+static vx_err find_members(vx_call *call, const vx_role *role, member_search *search) {
+    const vx_map *members = &call->accounts->roles.members;
+    if (!search->begun) {
+        VX_TRY(vx_call_spend(call, members->count * EFFORT_OF_A_LOOK));
+        VX_MAP_EACH (entry, members)
+            vx_array_push(&search->numbers, (uint32_t)entry->key.low);
+        search->begun = true;
+    }
+    while (search->numbers.count) {
+        VX_TRY(vx_call_spend(call, EFFORT_OF_A_MEMBER));
+        const uint32_t number = search->numbers.items[--search->numbers.count];
+        const vx_member *member = vx_map_get(members, vx_key_number(number));
+        if (!member || strcmp(member->role, role->name) != 0)
+            continue;
+        vx_call_add_row(call, member->name);
+        search->found = true;
+    }
+    return VX_OK;
+}
+
 static vx_err gather_members(vx_call *call) {
     static const char *const lists[] = {"permissions", "granted", "revoked"};
     const vx_roles *roles = &call->accounts->roles;
     vx_role *role;
     VX_TRY(arg_role(call, &role));
-    VX_TRY(vx_call_spend(call, roles->members.count * EFFORT_OF_A_LOOK));
-    bool any = false;
-    VX_MAP_EACH (entry, &roles->members) {
-        const vx_member *member = entry->value;
-        if (strcmp(member->role, role->name) != 0)
-            continue;
-        vx_call_add_row(call, member->name);
-        any = true;
-    }
+    member_search *search = vx_call_job_memory(call, sizeof *search, free_member_search);
+    VX_TRY(find_members(call, role, search));
     json_t *answer = describe(roles, role);
     vx_call_say(call, "role: %s", role->name);
     vx_call_say(call, "base: %s", *role->base ? role->base : "none");
@@ -129,7 +157,7 @@ static vx_err gather_members(vx_call *call) {
         vx_call_say(call, "its record is damaged, so it allows nothing until it is changed");
     for (size_t i = 0; i < VX_COUNT(lists); i++)
         say_names(call, lists[i], json_object_get(answer, lists[i]));
-    if (!any)
+    if (!search->found)
         vx_call_say(call, "members: %s",
                     role == roles->all.items[VX_RANK_PLAYER] ? "everyone without another role"
                                                              : "none");

@@ -7,7 +7,7 @@
 /* clang-format off */
 #define VX_PACKETS(P) \
     P(LOGIN, login, 1, CLIENT, MAIN, "The first packet after the handshake. The answer is `join` or `goodbye`.") \
-    P(INPUT, input, 2, CLIENT, STATE, "What the player wants in one step. Repeat unconfirmed ones, oldest first.") \
+    P(INPUT, input, 2, CLIENT, STATE, "The player's input for one step. Repeat unconfirmed ones, oldest first.") \
     P(ACK, ack, 3, CLIENT, STATE, "The newest snapshot of which every entry was understood.") \
     P(PLACE, place, 4, CLIENT, MAIN, "Asks to place a block.") \
     P(REMOVE, remove, 5, CLIENT, MAIN, "Asks to remove a block.") \
@@ -16,11 +16,11 @@
     P(USE, use, 8, CLIENT, MAIN, "Asks to use an actor. The answer is a `verdict`.") \
     P(FETCH, fetch, 9, CLIENT, MAIN, "Asks for files that `content` has listed. They come as `piece`s, in the order asked.") \
     P(HELD_TYPES, held_types, 10, CLIENT, MAIN, "Optional, just before `login`: the block types kept from an earlier visit. See `type_table`.") \
-    P(INVITE, invite, 11, CLIENT, MAIN, "Optional, just before `login`: a code that lets a stranger onto a server with an allow list.") \
+    P(INVITE, invite, 11, CLIENT, MAIN, "Optional, just before `login`: a code that admits a new player to a server with an allow list.") \
     P(CACHE_MISS, cache_miss, 12, CLIENT, MAIN, "Answers a `cache_offer` or `cache_keep` that left chunks missing. Without any, send nothing.") \
     P(COMMAND, command, 17, CLIENT, MAIN, "Runs a server command. The answer is a `command_reply`. From revision 2.") \
     P(CLIENT_MESSAGE, client_message, 15, CLIENT, MAIN, "A custom message to the mods that listen on its channel. The answer is a `verdict`.") \
-    P(GOODBYE, goodbye, 32, SERVER, MAIN, "Refuses a login or ends a visit. The server then disconnects.") \
+    P(GOODBYE, goodbye, 32, SERVER, MAIN, "Refuses a login or ends a session. The server then disconnects.") \
     P(JOIN, join, 33, SERVER, MAIN, "Accepts a login. Inputs are numbered from `tick` + 1.") \
     P(BLOCK_TYPE, block_type, 34, SERVER, MAIN, "Defines a block type, before any chunk that holds it.") \
     P(PHYSIQUE, physique, 35, SERVER, MAIN, "How the player's body moves. Sent after `join` and on every change.") \
@@ -40,17 +40,17 @@
     P(CONTENT, content, 56, SERVER, BULK, "Lists a file that the server offers, or a change to one. It may overtake `join`.") \
     P(CONTENT_LISTED, content_listed, 57, SERVER, BULK, "Ends a run of `content`: the client now knows of every file. More follow if a mod changes.") \
     P(PIECE, piece, 58, SERVER, BULK, "The next part of the oldest unanswered file of a `fetch`. The file is whole at its listed size; check its hash then.") \
-    P(TYPE_TABLE, type_table, 59, SERVER, MAIN, "Follows the `block_type`s of a join, or stands for them. Only with the content feature.") \
-    P(CACHE_OFFER, cache_offer, 60, SERVER, MAIN, "Stands for a ring of chunks around the view's centre. Where a part's hash matches, take the chunks not held from the cache.") \
+    P(TYPE_TABLE, type_table, 59, SERVER, MAIN, "Follows the `block_type`s of a join, or replaces them. Only with the content feature.") \
+    P(CACHE_OFFER, cache_offer, 60, SERVER, MAIN, "Offers hashes in place of a ring of chunks around the view's centre. Where a part's hash matches, take the chunks not held from the cache.") \
     P(CACHE_KEEP, cache_keep, 61, SERVER, MAIN, "The hashes in a `cache_miss` were right for these chunks: take those not held from the cache.") \
     P(HUD, hud, 64, SERVER, MAIN, "Shows, replaces or removes a text on the screen.") \
     P(SERVER_MESSAGE, server_message, 65, SERVER, MAIN, "A custom message from a mod. Skip channels that you do not know.") \
     P(LOOK, look, 62, SERVER, MAIN, "Turns the player's view. Later inputs go on from there.") \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
-    P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no news.") \
+    P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no update.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \
     P(MINOR_SOUND, minor_sound, 50, SERVER, STATE, "As `sound`, for one that may be lost, such as a footstep. It has no handle.") \
-    P(SOUND_STOP, sound_stop, 51, SERVER, MAIN, "A sound with a handle has ended, or is out of earshot.")
+    P(SOUND_STOP, sound_stop, 51, SERVER, MAIN, "A sound with a handle has ended, or is out of range.")
 
 #define VX_FIELDS_LOGIN(F) \
     F(U32, features, UINT32_MAX, "Feature bits. The server ignores those that it does not know.") \
@@ -127,7 +127,7 @@
     F(TEXT, cause, 32, "A stable word for programs.") \
     F(TEXT, reason, VX_MAX_NOTICE, "A sentence for the player.")
 #define VX_FIELDS_JOIN(F) \
-    F(U32, revision, UINT32_MAX, "Grows when the server learns new packets from clients.") \
+    F(U32, revision, UINT32_MAX, "The protocol's revision. It rises when the server accepts new kinds of packet.") \
     F(U32, features, UINT32_MAX, "The requested features that are in force.") \
     F(U64, actor, INT64_MAX, "The id of the player's actor.") \
     F(U64, tick, INT64_MAX, "The server's present tick.") \
@@ -176,13 +176,13 @@
     F(TEXT, sender, VX_MAX_NAME, "A player's name; empty for the server itself.") \
     F(TEXT, text, VX_MAX_NOTICE, "What was said.")
 #define VX_FIELDS_ACTOR_ENTER(F) \
-    F(U32, handle, VX_MAX_HANDLES - 1, "Stands for the actor on this connection until it leaves.") \
+    F(U32, handle, VX_MAX_HANDLES - 1, "Identifies the actor on this connection until it leaves.") \
     F(U64, id, INT64_MAX, "The actor's id, which no other actor of the world ever has.") \
     F(TEXT, class_id, 95, "Its class, such as `base:player`.") \
     F(TEXT, name, VX_MAX_NAME, "A player's name, or one that a mod or a level gave the actor; otherwise empty.") \
     F(F32, width, 0, "Its box, in metres.") \
     F(F32, height, 0, "Along its up side.") \
-    F(U64, tick, INT64_MAX, "When `state` held. Ignore this handle in snapshots up to that tick.") \
+    F(U64, tick, INT64_MAX, "The tick of `state`. Ignore this handle in snapshots up to that tick.") \
     F(BLOB, state, 256, "One snapshot entry without a baseline.")
 #define VX_FIELDS_ACTOR_LEAVE(F) \
     F(U32, handle, VX_MAX_HANDLES - 1, "From `actor_enter`.")
@@ -216,7 +216,7 @@
 #define VX_FIELDS_SNAPSHOT(F) \
     F(U32, number, UINT32_MAX, "1 for a connection's first snapshot, then one more each time.") \
     F(U64, tick, INT64_MAX, "The tick that it shows.") \
-    F(BLOB, entries, 4096, "One entry for each actor with news.")
+    F(BLOB, entries, 4096, "One entry for each updated actor.")
 #define VX_FIELDS_SOUND(F) \
     F(TEXT, id, 95, "`MOD:NAME` stands for the file `sounds/NAME.wav` of the mod MOD.") \
     F(U64, actor, INT64_MAX, "The id of the actor that it follows while that is in view, or 0.") \

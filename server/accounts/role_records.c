@@ -25,10 +25,10 @@ static void put_role(vx_store *store, const vx_role *role, vx_writer *value) {
 void vx_role_write(vx_store *store, const vx_role *role) {
     vx_writer value = {0};
     vx_write_string(&value, role->base);
-    vx_write_varint(&value, role->rulings.count);
-    VX_EACH (ruling, &role->rulings) {
-        vx_write_string(&value, ruling->permission);
-        vx_write_bool(&value, ruling->granted);
+    vx_write_varint(&value, role->overrides.count);
+    VX_EACH (override, &role->overrides) {
+        vx_write_string(&value, override->permission);
+        vx_write_bool(&value, override->granted);
     }
     vx_write_bool(&value, role->damaged);
     put_role(store, role, &value);
@@ -49,16 +49,17 @@ void vx_member_write(vx_store *store, uint32_t player_number, const vx_member *m
     put(store, &key, &value);
 }
 
-static vx_err read_rulings(const vx_record *record, vx_role *role) {
+static vx_err read_overrides(const vx_record *record, vx_role *role) {
     VX_TRY(record->damage);
     vx_reader reader = vx_reader_of(record->value);
     char base[VX_ROLE_NAME_SIZE];
     vx_read_string(&reader, base, sizeof base);
-    for (uint64_t left = vx_read_varint(&reader, VX_MAX_RULINGS); left && !reader.failure; left--) {
-        vx_ruling ruling = {0};
-        vx_read_string(&reader, ruling.permission, sizeof ruling.permission);
-        ruling.granted = vx_read_bool(&reader);
-        vx_array_push(&role->rulings, ruling);
+    for (uint64_t left = vx_read_varint(&reader, VX_MAX_ROLE_OVERRIDES); left && !reader.failure;
+         left--) {
+        vx_role_override override = {0};
+        vx_read_string(&reader, override.permission, sizeof override.permission);
+        override.granted = vx_read_bool(&reader);
+        vx_array_push(&role->overrides, override);
     }
     role->damaged = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
     VX_TRY(vx_reader_check(&reader));
@@ -83,10 +84,10 @@ static vx_err read_role(vx_roles *roles, vx_reader *key, const vx_record *record
         vx_text_copy(role->name, sizeof role->name, name);
         vx_array_push(&roles->all, role);
     }
-    vx_err err = vx_context(read_rulings(record, role), "the role %s", name);
+    vx_err err = vx_context(read_overrides(record, role), "the role %s", name);
     if (err) {
         role->damaged = true;
-        role->rulings.count = 0;
+        role->overrides.count = 0;
     }
     return err;
 }

@@ -101,10 +101,10 @@ vx_err vx_role_find(const vx_roles *roles, const char *name, vx_role **role) {
                    nearest.best);
 }
 
-static vx_ruling *ruling_on(const vx_role *role, const char *permission) {
-    VX_EACH (ruling, &role->rulings)
-        if (strcmp(ruling->permission, permission) == 0)
-            return ruling;
+static vx_role_override *override_on(const vx_role *role, const char *permission) {
+    VX_EACH (override, &role->overrides)
+        if (strcmp(override->permission, permission) == 0)
+            return override;
     return NULL;
 }
 
@@ -112,7 +112,7 @@ const char *vx_permission_typed(const vx_roles *roles, const char *name) {
     name = vx_permission_stored_name(name);
     bool taken = vx_permission_find(roles, name);
     VX_EACH (role, &roles->all) /* the mod may be away */
-        taken = taken || ruling_on(*role, name);
+        taken = taken || override_on(*role, name);
     char full[sizeof VX_OWN_PERMISSION_PREFIX + VX_PERMISSION_SIZE];
     snprintf(full, sizeof full, VX_OWN_PERMISSION_PREFIX "%.*s", VX_PERMISSION_SIZE, name);
     const vx_permission *own = taken ? NULL : vx_permission_find(roles, full);
@@ -129,8 +129,8 @@ static const vx_role *decider(const vx_roles *roles, const vx_role *role, const 
                               const char *permission) {
     const vx_permission *known = vx_permission_find(roles, permission);
     for (int depth = 0; role && depth < VX_MAX_ROLES; depth++) {
-        if (role == last || role->damaged || ruling_on(role, permission) || is_admin(roles, role) ||
-            (known && known->role && strcmp(known->role, role->name) == 0))
+        if (role == last || role->damaged || override_on(role, permission) ||
+            is_admin(roles, role) || (known && known->role && strcmp(known->role, role->name) == 0))
             return role;
         role = role_named(roles, role->base);
     }
@@ -141,8 +141,8 @@ bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *perm
     role = decider(roles, role, NULL, permission);
     if (!role || role->damaged)
         return false;
-    const vx_ruling *ruling = ruling_on(role, permission);
-    return !ruling || ruling->granted;
+    const vx_role_override *override = override_on(role, permission);
+    return !override || override->granted;
 }
 
 bool vx_role_inherits(const vx_roles *roles, const vx_role *role, const vx_role *base,
@@ -166,13 +166,13 @@ static bool exceeds(const vx_roles *roles, const vx_role *role, const vx_role *o
     return vx_role_allows(roles, role, permission) && !vx_role_allows(roles, other, permission);
 }
 
-/* Rulings count too: those on the permissions of a mod that is away apply when it returns. */
-static bool exceeds_in_rulings(const vx_roles *roles, const vx_role *role, const vx_role *other,
-                               const vx_role *ruler) {
+/* Overrides count too: those on the permissions of a mod that is away apply when it returns. */
+static bool exceeds_in_overrides(const vx_roles *roles, const vx_role *role, const vx_role *other,
+                                 const vx_role *ruler) {
     for (int depth = 0; ruler && depth < VX_MAX_ROLES; depth++) {
-        VX_EACH (ruling, &ruler->rulings)
-            if (!vx_permission_find(roles, ruling->permission) &&
-                exceeds(roles, role, other, ruling->permission))
+        VX_EACH (override, &ruler->overrides)
+            if (!vx_permission_find(roles, override->permission) &&
+                exceeds(roles, role, other, override->permission))
                 return true;
         ruler = role_named(roles, ruler->base);
     }
@@ -186,8 +186,8 @@ bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *
         if (exceeds(roles, lower, upper, (*permission)->name))
             return false;
     return role_rank(roles, upper) >= role_rank(roles, lower) &&
-           !exceeds_in_rulings(roles, lower, upper, lower) &&
-           !exceeds_in_rulings(roles, lower, upper, upper);
+           !exceeds_in_overrides(roles, lower, upper, lower) &&
+           !exceeds_in_overrides(roles, lower, upper, upper);
 }
 
 const vx_role *vx_player_role(const vx_accounts *accounts, uint32_t player_number) {
@@ -223,7 +223,7 @@ static vx_role *add_role(vx_roles *roles, const char *name, const char *base) {
 }
 
 static void free_role(vx_role *role) {
-    vx_array_free(&role->rulings);
+    vx_array_free(&role->overrides);
     free(role);
 }
 
@@ -266,25 +266,25 @@ vx_err vx_role_delete(vx_accounts *accounts, vx_role *role) {
     return VX_OK;
 }
 
-vx_err vx_role_rule(vx_accounts *accounts, vx_role *role, const char *permission,
-                    vx_ruling_kind kind) {
+vx_err vx_role_set_override(vx_accounts *accounts, vx_role *role, const char *permission,
+                            vx_override_kind kind) {
     if (is_admin(&accounts->roles, role))
         return vx_fail(VX_ERR_REFUSED, "admin always has every permission; base a role on it");
-    vx_ruling *ruling = ruling_on(role, permission);
-    if (!ruling)
+    vx_role_override *override = override_on(role, permission);
+    if (!override)
         VX_TRY(vx_permission_check_known(&accounts->roles, permission));
-    if (!ruling && kind != VX_RULING_NONE) {
-        if (role->rulings.count == VX_MAX_RULINGS)
+    if (!override && kind != VX_OVERRIDE_NONE) {
+        if (role->overrides.count == VX_MAX_ROLE_OVERRIDES)
             return vx_fail(VX_ERR_LIMIT, "a role may differ from its base in %d permissions",
-                           VX_MAX_RULINGS);
-        vx_array_push(&role->rulings, (vx_ruling){0});
-        ruling = &role->rulings.items[role->rulings.count - 1];
-        vx_text_copy(ruling->permission, sizeof ruling->permission, permission);
+                           VX_MAX_ROLE_OVERRIDES);
+        vx_array_push(&role->overrides, (vx_role_override){0});
+        override = &role->overrides.items[role->overrides.count - 1];
+        vx_text_copy(override->permission, sizeof override->permission, permission);
     }
-    if (ruling && kind == VX_RULING_NONE)
-        vx_array_swap_remove(&role->rulings, ruling - role->rulings.items);
-    else if (ruling)
-        ruling->granted = kind == VX_RULING_GRANT;
+    if (override && kind == VX_OVERRIDE_NONE)
+        vx_array_swap_remove(&role->overrides, override - role->overrides.items);
+    else if (override)
+        override->granted = kind == VX_OVERRIDE_GRANT;
     role->damaged = false;
     vx_role_write(accounts->store, role);
     return VX_OK;

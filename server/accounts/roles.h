@@ -13,8 +13,8 @@ enum {
     VX_ROLE_NAME_SIZE = 33,
     VX_PERMISSION_SIZE = 65,
     VX_MAX_ROLES = 64,
-    VX_MAX_RULINGS = 256,   /* of one role */
-    VX_MAX_MEMBERS = 65536, /* players whose role is not `player` */
+    VX_MAX_ROLE_OVERRIDES = 256, /* of one role */
+    VX_MAX_MEMBERS = 65536,      /* players whose role is not `player` */
 };
 
 typedef enum vx_rank { VX_RANK_PLAYER, VX_RANK_BUILDER, VX_RANK_MODERATOR, VX_RANK_ADMIN } vx_rank;
@@ -22,20 +22,24 @@ typedef enum vx_rank { VX_RANK_PLAYER, VX_RANK_BUILDER, VX_RANK_MODERATOR, VX_RA
 #define VX_BUILT_IN_ROLES "player", "builder", "moderator", "admin"
 #define VX_NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
 
-typedef enum vx_ruling_kind { VX_RULING_NONE, VX_RULING_GRANT, VX_RULING_REVOKE } vx_ruling_kind;
+typedef enum vx_override_kind {
+    VX_OVERRIDE_NONE,
+    VX_OVERRIDE_GRANT,
+    VX_OVERRIDE_REVOKE
+} vx_override_kind;
 
-typedef struct vx_ruling {
+typedef struct vx_role_override {
     char permission[VX_PERMISSION_SIZE];
     bool granted;
-} vx_ruling;
+} vx_role_override;
 
-/* A role has what its base has, but for its own rulings. Only those are stored, so a permission
+/* A role has what its base has, but for its own overrides. Only those are stored, so a permission
  * that is new in a release reaches the roles of an old world. */
 typedef struct vx_role {
     char name[VX_ROLE_NAME_SIZE], base[VX_ROLE_NAME_SIZE];
     bool built_in;
     bool damaged; /* its record cannot be read, so it allows nothing */
-    VX_ARRAY(vx_ruling) rulings;
+    VX_ARRAY(vx_role_override) overrides;
 } vx_role;
 
 typedef struct vx_member {
@@ -64,7 +68,7 @@ void vx_roles_free(vx_roles *roles);
 /* Ignores letter case. The error message suggests the most similar name. */
 vx_err vx_role_find(const vx_roles *roles, const char *name, vx_role **role);
 bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *permission);
-/* Whether a ruling of `base` on the permission would decide it for `role`. */
+/* Whether an override of `base` on the permission would decide it for `role`. */
 bool vx_role_inherits(const vx_roles *roles, const vx_role *role, const vx_role *base,
                       const char *permission);
 /* Whether `upper` is of no lower rank than `lower`, and allows all that it does. */
@@ -73,8 +77,8 @@ bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *
 /* A failure changes nothing. */
 vx_err vx_role_create(vx_accounts *accounts, const char *name, const vx_role *base);
 vx_err vx_role_delete(vx_accounts *accounts, vx_role *role);
-vx_err vx_role_rule(vx_accounts *accounts, vx_role *role, const char *permission,
-                    vx_ruling_kind kind);
+vx_err vx_role_set_override(vx_accounts *accounts, vx_role *role, const char *permission,
+                            vx_override_kind kind);
 vx_err vx_role_assign(vx_accounts *accounts, const vx_role *role, uint32_t player_number,
                       const char *player_name);
 

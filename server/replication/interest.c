@@ -36,49 +36,49 @@ static float pose_distance_squared(const interest_scan *scan, const vx_pose *pos
 }
 
 static void rank(interest_scan *scan, uint32_t handle, float squared) {
-    vx_sightings *sightings = &scan->viewer->sightings;
-    sightings->known++;
-    size_t place = sightings->nearest_count;
+    vx_replicas *replicas = &scan->viewer->replicas;
+    replicas->known++;
+    size_t place = replicas->nearest_count;
     if (place < VX_NEAREST_ACTORS)
-        sightings->nearest_count++;
+        replicas->nearest_count++;
     else if (squared >= scan->nearest_squared[--place])
         return;
     for (; place > 0 && scan->nearest_squared[place - 1] > squared; place--) {
         scan->nearest_squared[place] = scan->nearest_squared[place - 1];
-        sightings->nearest[place] = sightings->nearest[place - 1];
+        replicas->nearest[place] = replicas->nearest[place - 1];
     }
     scan->nearest_squared[place] = squared;
-    sightings->nearest[place] = (uint16_t)handle;
+    replicas->nearest[place] = (uint16_t)handle;
 }
 
 static void leave(vx_viewer *viewer, uint32_t handle) {
-    viewer->sightings.by_handle.items[handle] = (vx_sighting){.sent_in = viewer->sightings.number};
+    viewer->replicas.by_handle.items[handle] = (vx_replica){.sent_in = viewer->replicas.number};
     vx_write_actor_leave(vx_viewer_outbox(viewer), &(vx_actor_leave_packet){handle});
 }
 
 static void review_known(interest_scan *scan, float radius) {
     vx_poses *poses = &scan->replication->poses;
-    const vx_sightings *sightings = &scan->viewer->sightings;
-    VX_EACH (sighting, &sightings->by_handle) {
-        vx_prefetch(&poses->now[sighting->slot]);
-        vx_prefetch(&poses->watches[sighting->slot]);
+    const vx_replicas *replicas = &scan->viewer->replicas;
+    VX_EACH (replica, &replicas->by_handle) {
+        vx_prefetch(&poses->now[replica->slot]);
+        vx_prefetch(&poses->watches[replica->slot]);
     }
-    for (uint32_t handle = 0; handle < sightings->by_handle.count; handle++) {
-        vx_sighting *sighting = &sightings->by_handle.items[handle];
-        if (!sighting->life)
+    for (uint32_t handle = 0; handle < replicas->by_handle.count; handle++) {
+        vx_replica *replica = &replicas->by_handle.items[handle];
+        if (!replica->life)
             continue;
-        const vx_watched_actor *actor = &poses->now[sighting->slot];
+        const vx_watched_actor *actor = &poses->now[replica->slot];
         const float squared = pose_distance_squared(scan, &actor->pose);
-        if (actor->life != sighting->life || squared > radius * radius) {
+        if (actor->life != replica->life || squared > radius * radius) {
             leave(scan->viewer, handle);
             continue;
         }
-        vx_watch *watch = &poses->watches[sighting->slot];
+        vx_watch *watch = &poses->watches[replica->slot];
         watch->mark = poses->mark;
         watch->looked_at = (uint32_t)vx_game_tick(scan->replication->game);
-        if (sighting->revision != actor->revision && vx_actor_deref(watch->actor))
+        if (replica->revision != actor->revision && vx_actor_deref(watch->actor))
             vx_properties_send(scan->replication, scan->viewer, watch->actor.actor,
-                               &sighting->revision);
+                               &replica->revision);
         rank(scan, handle, squared);
         if (squared >= scan->furthest_squared) {
             scan->furthest = handle;
@@ -88,27 +88,27 @@ static void review_known(interest_scan *scan, float radius) {
 }
 
 /* Searches from `*handle` on. False if all are in use or resting. */
-static bool find_handle(vx_sightings *sightings, uint32_t *handle) {
-    for (; *handle < sightings->by_handle.count; ++*handle) {
-        const vx_sighting *sighting = &sightings->by_handle.items[*handle];
-        if (!sighting->life && sightings->number - sighting->sent_in > HANDLE_REUSE_DELAY)
+static bool find_handle(vx_replicas *replicas, uint32_t *handle) {
+    for (; *handle < replicas->by_handle.count; ++*handle) {
+        const vx_replica *replica = &replicas->by_handle.items[*handle];
+        if (!replica->life && replicas->number - replica->sent_in > HANDLE_REUSE_DELAY)
             return true;
     }
     if (*handle == VX_MAX_HANDLES)
         return false;
-    vx_array_push(&sightings->by_handle, (vx_sighting){0});
+    vx_array_push(&replicas->by_handle, (vx_replica){0});
     return true;
 }
 
 static void enter(vx_replication *replication, vx_viewer *viewer, uint32_t handle,
                   vx_actor *actor) {
-    vx_sighting *sighting = &viewer->sightings.by_handle.items[handle];
+    vx_replica *replica = &viewer->replicas.by_handle.items[handle];
     vx_poses *poses = &replication->poses;
     vx_poses_watch(poses, vx_game_level(replication->game), actor);
-    *sighting = (vx_sighting){.slot = actor->slot,
-                              .life = actor->life,
-                              .known_at = (uint32_t)vx_game_tick(replication->game),
-                              .sent_in = viewer->sightings.number};
+    *replica = (vx_replica){.slot = actor->slot,
+                            .life = actor->life,
+                            .known_at = (uint32_t)vx_game_tick(replication->game),
+                            .sent_in = viewer->replicas.number};
     const vx_pose *pose = &poses->now[actor->slot].pose;
     const bool animated = viewer->features & VX_FEATURE_ANIMATION && pose->animation.model;
     vx_writer *state = vx_replication_scratch(replication);
@@ -124,7 +124,7 @@ static void enter(vx_replication *replication, vx_viewer *viewer, uint32_t handl
     vx_text_copy(packet.class_id, sizeof packet.class_id, actor->type->id.text);
     vx_text_copy(packet.name, sizeof packet.name, actor->name);
     vx_write_actor_enter(vx_viewer_outbox(viewer), &packet);
-    vx_properties_send(replication, viewer, actor, &sighting->revision);
+    vx_properties_send(replication, viewer, actor, &replica->revision);
 }
 
 static int by_distance(const void *left, const void *right) {
@@ -137,7 +137,7 @@ static int by_distance(const void *left, const void *right) {
 static void admit_newcomers(interest_scan *scan, float radius) {
     vx_replication *replication = scan->replication;
     const vx_poses *poses = &replication->poses;
-    bool crowded = scan->viewer->sightings.known >= VX_MAX_SIGHTINGS;
+    bool crowded = scan->viewer->replicas.known >= VX_MAX_REPLICAS;
     vx_level_search(vx_game_level(replication->game), scan->centre,
                     crowded ? sqrtf(scan->furthest_squared) / 2 : radius, &replication->nearby);
     replication->newcomers.count = 0;
@@ -153,12 +153,12 @@ static void admit_newcomers(interest_scan *scan, float radius) {
     if (crowded) {
         /* The furthest makes way for one that is much nearer. */
         leave(scan->viewer, scan->furthest);
-        scan->viewer->sightings.known--;
+        scan->viewer->replicas.known--;
     }
     uint32_t handle = 0;
     for (size_t i = 0; i < VX_MIN(replication->newcomers.count, MAX_ENTRIES_PER_SCAN); i++) {
-        if (scan->viewer->sightings.known >= VX_MAX_SIGHTINGS ||
-            !find_handle(&scan->viewer->sightings, &handle))
+        if (scan->viewer->replicas.known >= VX_MAX_REPLICAS ||
+            !find_handle(&scan->viewer->replicas, &handle))
             return;
         enter(replication, scan->viewer, handle, replication->newcomers.items[i].actor);
         rank(scan, handle, replication->newcomers.items[i].distance_squared);
@@ -170,17 +170,17 @@ static interest_scan begin_scan(vx_replication *replication, vx_viewer *viewer,
     interest_scan scan = {
         .replication = replication, .viewer = viewer, .own = own, .centre = own->motion.position};
     vx_pose_place(scan.centre, scan.pose_centre);
-    viewer->sightings.known = viewer->sightings.nearest_count = 0;
+    viewer->replicas.known = viewer->replicas.nearest_count = 0;
     return scan;
 }
 
 void vx_interest_find_nearest(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
     interest_scan scan = begin_scan(replication, viewer, own);
     const vx_watched_actor *actors = replication->poses.now;
-    for (uint32_t handle = 0; handle < viewer->sightings.by_handle.count; handle++) {
-        const vx_sighting *sighting = &viewer->sightings.by_handle.items[handle];
-        if (sighting->life)
-            rank(&scan, handle, pose_distance_squared(&scan, &actors[sighting->slot].pose));
+    for (uint32_t handle = 0; handle < viewer->replicas.by_handle.count; handle++) {
+        const vx_replica *replica = &viewer->replicas.by_handle.items[handle];
+        if (replica->life)
+            rank(&scan, handle, pose_distance_squared(&scan, &actors[replica->slot].pose));
     }
 }
 

@@ -7,7 +7,7 @@ enum { MAX_MODELS_PER_SEND = 16 };
 
 void vx_models_send(vx_replication *replication, vx_viewer *viewer) {
     const vx_level *level = vx_game_level(replication->game);
-    uint32_t *sent = &viewer->sightings.models_sent;
+    uint32_t *sent = &viewer->replicas.models_sent;
     size_t end = VX_MIN(level->models.count, *sent + MAX_MODELS_PER_SEND);
     while (*sent < end && vx_link_queued(viewer->link) < VX_SEND_WINDOW) {
         const vx_model *model = level->models.items[*sent];

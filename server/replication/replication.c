@@ -60,7 +60,7 @@ void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer) {
     replication->viewers.items[viewer->avatar.slot] = NULL;
     vx_download_stop(replication, &viewer->download);
     vx_writer_free(&viewer->replies);
-    vx_sightings_free(&viewer->sightings);
+    vx_replicas_free(&viewer->replicas);
     vx_array_free(&viewer->hud.texts);
     free(viewer->view.offers);
     free(viewer);
@@ -88,7 +88,7 @@ void vx_replication_send_block_type(vx_replication *replication, uint32_t number
 void vx_replication_resend_models(vx_replication *replication) {
     VX_EACH (viewer, &replication->viewers)
         if (*viewer)
-            (*viewer)->sightings.models_sent = 0;
+            (*viewer)->replicas.models_sent = 0;
 }
 
 /* ---- The step ---- */
@@ -121,8 +121,8 @@ static void prefetch_ahead(const vx_replication *replication, size_t slot) {
                           sizeof(vx_body));
     if (near && is_send_slot(game, near)) {
         vx_link_prefetch_outboxes(near->link);
-        vx_prefetch_range(near->sightings.by_handle.items,
-                          VX_MIN(near->sightings.by_handle.count, 96) * sizeof(vx_sighting));
+        vx_prefetch_range(near->replicas.by_handle.items,
+                          VX_MIN(near->replicas.by_handle.count, 96) * sizeof(vx_replica));
     }
 }
 
@@ -146,7 +146,7 @@ static vx_err serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *a
     if (in_send_slot) {
         vx_properties_send(replication, viewer, actor, &viewer->sent_revision);
         vx_hud_send(&viewer->hud, viewer->link);
-        vx_sightings_send(replication, viewer, actor);
+        vx_replicas_send(replication, viewer, actor);
         vx_self_send_state(viewer, avatar, body, game->engine->state == VX_GAME_PLAYING);
         vx_download_send(replication, viewer);
     }

@@ -6,7 +6,7 @@
 #include "server/replication/download.h"
 #include "server/replication/hearing.h"
 #include "server/replication/hud.h"
-#include "server/replication/sightings.h"
+#include "server/replication/replicas.h"
 #include "server/replication/view.h"
 
 /* The members that every step reads come first, up to the start of `view`. */
@@ -21,7 +21,7 @@ typedef struct vx_viewer {
     vx_physique sent_physique; /* the body's own, without the gait */
     vx_writer replies;         /* packets that must follow this step's block changes */
     vx_hud hud;
-    vx_sightings sightings;
+    vx_replicas replicas;
     vx_view view;
 
     vx_hearing hearing;

@@ -86,8 +86,8 @@ vx_err vx_on_say(vx_sessions *sessions, vx_session *session, const vx_packet *pa
 }
 
 vx_err vx_on_ack(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
-    return vx_sightings_acknowledge(&vx_session_viewer(sessions, session)->sightings,
-                                    packet->ack.snapshot);
+    return vx_replicas_acknowledge(&vx_session_viewer(sessions, session)->replicas,
+                                   packet->ack.snapshot);
 }
 
 vx_err vx_on_fetch(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {

@@ -9,7 +9,7 @@
 #include "proto/packets.h"
 
 /* 0 if there is none in view. */
-static uint64_t find_actor(const vx_performer *bot, const char *text) {
+static uint64_t find_actor(const vx_scripted_bot *bot, const char *text) {
     vx_client_player player;
     if (!vx_client_get_player(bot->client, &player))
         return 0;
@@ -31,12 +31,12 @@ static uint64_t find_actor(const vx_performer *bot, const char *text) {
     return found;
 }
 
-vx_err vx_poll_actor(vx_performer *bot, const vx_step *step, bool *done) {
+vx_err vx_poll_actor(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     return vx_step_await(bot, find_actor(bot, step->text), "the actor did not come into view",
                          done);
 }
 
-static vx_err poll_touch(vx_performer *bot, const vx_step *step, bool *done,
+static vx_err poll_touch(vx_scripted_bot *bot, const vx_step *step, bool *done,
                          int (*touch)(vx_client *, uint64_t, uint32_t *)) {
     if (bot->task.request)
         return vx_step_await_verdict(bot, done);
@@ -49,11 +49,11 @@ static vx_err poll_touch(vx_performer *bot, const vx_step *step, bool *done,
     return touch(bot->client, actor, &bot->task.request);
 }
 
-vx_err vx_poll_hit(vx_performer *bot, const vx_step *step, bool *done) {
+vx_err vx_poll_hit(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     return poll_touch(bot, step, done, vx_client_hit);
 }
 
-vx_err vx_poll_use(vx_performer *bot, const vx_step *step, bool *done) {
+vx_err vx_poll_use(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     return poll_touch(bot, step, done, vx_client_use);
 }
 
@@ -68,7 +68,7 @@ static bool matches(const char *json, const char *wanted) {
     return same;
 }
 
-vx_err vx_poll_property(vx_performer *bot, const vx_step *step, bool *done) {
+vx_err vx_poll_property(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     char line[VX_MAX_CHAT + 1], *words[3];
     size_t count = 0;
     vx_text_copy(line, sizeof line, step->text);

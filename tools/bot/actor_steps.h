@@ -4,8 +4,8 @@
 
 #include "bot/steps.h"
 
-vx_err vx_poll_actor(vx_performer *bot, const vx_step *step, bool *done);
-vx_err vx_poll_hit(vx_performer *bot, const vx_step *step, bool *done);
-vx_err vx_poll_use(vx_performer *bot, const vx_step *step, bool *done);
+vx_err vx_poll_actor(vx_scripted_bot *bot, const vx_step *step, bool *done);
+vx_err vx_poll_hit(vx_scripted_bot *bot, const vx_step *step, bool *done);
+vx_err vx_poll_use(vx_scripted_bot *bot, const vx_step *step, bool *done);
 /* The text is "ACTOR COMPONENT.PROPERTY VALUE", and ACTOR may also be "self". */
-vx_err vx_poll_property(vx_performer *bot, const vx_step *step, bool *done);
+vx_err vx_poll_property(vx_scripted_bot *bot, const vx_step *step, bool *done);

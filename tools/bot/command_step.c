@@ -3,7 +3,7 @@
 #include "core/log.h"
 #include "core/text.h"
 
-vx_err vx_poll_command(vx_performer *bot, const vx_step *step, bool *done) {
+vx_err vx_poll_command(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     if (!bot->task.command)
         VX_TRY(vx_client_command(bot->client, step->text, &bot->task.command));
     if (bot->task.command_failed)
@@ -11,7 +11,7 @@ vx_err vx_poll_command(vx_performer *bot, const vx_step *step, bool *done) {
     return vx_step_await(bot, bot->task.answered, "no answer came", done);
 }
 
-void vx_performer_hear_answer(vx_performer *bot, const vx_client_event *event) {
+void vx_performer_hear_answer(vx_scripted_bot *bot, const vx_client_event *event) {
     if (event->request != bot->task.command)
         return;
     bot->task.answered = true;

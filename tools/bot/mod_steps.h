@@ -3,11 +3,11 @@
 
 #include "bot/steps.h"
 
-vx_err vx_poll_send(vx_performer *bot, const vx_step *step, bool *done);
-vx_err vx_poll_message(vx_performer *bot, const vx_step *step, bool *done);
-vx_err vx_poll_hud(vx_performer *bot, const vx_step *step, bool *done);
-vx_err vx_poll_no_hud(vx_performer *bot, const vx_step *step, bool *done);
-vx_err vx_poll_refusal(vx_performer *bot, const vx_step *step, bool *done);
-vx_err vx_poll_goodbye(vx_performer *bot, const vx_step *step, bool *done);
+vx_err vx_poll_send(vx_scripted_bot *bot, const vx_step *step, bool *done);
+vx_err vx_poll_message(vx_scripted_bot *bot, const vx_step *step, bool *done);
+vx_err vx_poll_hud(vx_scripted_bot *bot, const vx_step *step, bool *done);
+vx_err vx_poll_no_hud(vx_scripted_bot *bot, const vx_step *step, bool *done);
+vx_err vx_poll_refusal(vx_scripted_bot *bot, const vx_step *step, bool *done);
+vx_err vx_poll_goodbye(vx_scripted_bot *bot, const vx_step *step, bool *done);
 
-void vx_performer_hear_message(vx_performer *bot, const char *channel, const char *text);
+void vx_performer_hear_message(vx_scripted_bot *bot, const char *channel, const char *text);

@@ -12,7 +12,7 @@
 enum { LEAVE_MS = 2000 };
 
 typedef struct solo {
-    vx_performer bot;
+    vx_scripted_bot bot;
     vx_bot_script script;
     const vx_step *step; /* the one in hand */
     bool events, finished;

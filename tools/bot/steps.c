@@ -15,18 +15,18 @@ enum { PATIENCE_STEPS = 625 /* 10 s without a new record */, NEAR_BLOCKS = 16 };
 /* m. Nobody knows the height of rough ground in advance, so that is judged loosely. */
 static const float ARRIVED = 0.1f, CLOSE_ENOUGH = 0.8f, HEIGHT_SLACK = 3, PROGRESS = 0.25f;
 
-static bool overdue(const vx_performer *bot) {
+static bool overdue(const vx_scripted_bot *bot) {
     return bot->now_ms - bot->started_ms >= bot->timeout_ms;
 }
 
-vx_err vx_step_await(const vx_performer *bot, bool met, const char *what, bool *done) {
+vx_err vx_step_await(const vx_scripted_bot *bot, bool met, const char *what, bool *done) {
     *done = met;
     if (!met && overdue(bot))
         return vx_fail(VX_ERR_TIMEOUT, "%s within %s s", what, VX_NUMBER(bot->timeout_ms / 1000.0));
     return VX_OK;
 }
 
-vx_err vx_step_await_verdict(const vx_performer *bot, bool *done) {
+vx_err vx_step_await_verdict(const vx_scripted_bot *bot, bool *done) {
     vx_request_fate fate = vx_client_request_fate(bot->client, bot->task.request);
     if (fate == VX_REQUEST_REFUSED)
         return vx_fail(VX_ERR_REFUSED, "refused: %s", vx_client_refusal(bot->client));
@@ -36,7 +36,7 @@ vx_err vx_step_await_verdict(const vx_performer *bot, bool *done) {
 /* ---- Moving ---- */
 
 /* Steps since `score` last beat its record. */
-static int64_t steps_without_progress(vx_performer *bot, float score) {
+static int64_t steps_without_progress(vx_scripted_bot *bot, float score) {
     if (bot->task.steps == 0 || score > bot->task.record + PROGRESS) {
         bot->task.record = score;
         bot->task.record_step = bot->task.steps;
@@ -50,7 +50,7 @@ static bool falling(const vx_client_player *player) {
     return !player->grounded && !vx_adrift(player);
 }
 
-static bool steer_to(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+static bool steer_to(vx_scripted_bot *bot, const vx_step *step, const vx_client_player *player,
                      vx_controls *controls) {
     vx_vec3 way = vx_way_between(player->feet, step->point);
     int64_t idle = steps_without_progress(bot, -vx_v3_length(way));
@@ -64,7 +64,7 @@ static bool steer_to(vx_performer *bot, const vx_step *step, const vx_client_pla
     return !there;
 }
 
-static bool steer_ahead(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+static bool steer_ahead(vx_scripted_bot *bot, const vx_step *step, const vx_client_player *player,
                         vx_controls *controls) {
     vx_walker *walker = &bot->task.walker;
     if (bot->task.steps == 0)
@@ -78,13 +78,13 @@ static bool steer_ahead(vx_performer *bot, const vx_step *step, const vx_client_
     return bot->task.covered < (float)step->number || falling(player);
 }
 
-static bool steer_about(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+static bool steer_about(vx_scripted_bot *bot, const vx_step *step, const vx_client_player *player,
                         vx_controls *controls) {
     *controls = vx_walker_wander(&bot->task.walker, player);
     return bot->task.steps < step->number;
 }
 
-static bool steer_up(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+static bool steer_up(vx_scripted_bot *bot, const vx_step *step, const vx_client_player *player,
                      vx_controls *controls) {
     (void)step;
     steps_without_progress(bot, 0);
@@ -92,7 +92,7 @@ static bool steer_up(vx_performer *bot, const vx_step *step, const vx_client_pla
     return controls->jump || falling(player);
 }
 
-void vx_performer_steer(vx_performer *bot, const vx_step *step) {
+void vx_performer_steer(vx_scripted_bot *bot, const vx_step *step) {
     vx_controls controls = {0};
     vx_client_player player;
     enum { BRAKING_STEPS = 8 };
@@ -116,7 +116,7 @@ void vx_performer_steer(vx_performer *bot, const vx_step *step) {
 }
 
 /* The next step may be an edit, which is judged from where the server has the player. */
-static vx_err poll_move(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_move(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     (void)step;
     vx_client_player player;
     if (!vx_client_get_player(bot->client, &player))
@@ -131,7 +131,7 @@ static vx_err poll_move(vx_performer *bot, const vx_step *step, bool *done) {
 /* ---- Editing ---- */
 
 /* A block at hand may be in a chunk that is still on its way. */
-static bool chunk_is_coming(const vx_performer *bot, const vx_step *step) {
+static bool chunk_is_coming(const vx_scripted_bot *bot, const vx_step *step) {
     vx_client_player player;
     double corner[3] = {step->at[0], step->at[1], step->at[2]};
     return !vx_client_block(bot->client, step->at, NULL) &&
@@ -139,7 +139,7 @@ static bool chunk_is_coming(const vx_performer *bot, const vx_step *step) {
            vx_v3_length(vx_way_between(player.feet, corner)) < NEAR_BLOCKS;
 }
 
-static vx_err poll_edit(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_edit(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     uint32_t *request = &bot->task.request;
     if (!*request && chunk_is_coming(bot, step))
         return vx_step_await(bot, false, "the block's chunk did not arrive", done);
@@ -150,7 +150,7 @@ static vx_err poll_edit(vx_performer *bot, const vx_step *step, bool *done) {
     return vx_step_await_verdict(bot, done);
 }
 
-static vx_err poll_saved(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_saved(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     (void)step;
     return vx_step_await(bot, vx_client_all_saved(bot->client), "the edits were not reported saved",
                          done);
@@ -158,7 +158,7 @@ static vx_err poll_saved(vx_performer *bot, const vx_step *step, bool *done) {
 
 /* ---- Talking and watching ---- */
 
-static vx_err poll_say(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_say(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     /* A server may keep a line to itself without refusing it, so silence is no failure. */
     enum { ECHO_MS = 2000 };
     if (!bot->task.said)
@@ -170,12 +170,12 @@ static vx_err poll_say(vx_performer *bot, const vx_step *step, bool *done) {
     return VX_OK;
 }
 
-static vx_err poll_wait(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_wait(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     *done = bot->now_ms - bot->started_ms >= (uint64_t)step->number;
     return VX_OK;
 }
 
-static vx_err poll_block(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_block(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     const char *found = vx_client_block(bot->client, step->at, NULL);
     if (!found)
         return vx_step_await(bot, false, "the block's chunk did not come into view", done);
@@ -185,7 +185,7 @@ static vx_err poll_block(vx_performer *bot, const vx_step *step, bool *done) {
         step->id.text);
 }
 
-static vx_err poll_light(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_light(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     int found = vx_client_light(bot->client, step->at);
     if (found < 0)
         return vx_step_await(bot, false, "the chunks around the block did not come into view",
@@ -195,7 +195,7 @@ static vx_err poll_light(vx_performer *bot, const vx_step *step, bool *done) {
                       found, (int)step->number);
 }
 
-static void forget_chat(vx_performer *bot, size_t count) {
+static void forget_chat(vx_scripted_bot *bot, size_t count) {
     if (count == 0)
         return;
     for (size_t i = 0; i < count; i++)
@@ -204,7 +204,7 @@ static void forget_chat(vx_performer *bot, size_t count) {
     memmove(bot->chat.items, bot->chat.items + count, bot->chat.count * sizeof(char *));
 }
 
-void vx_performer_hear(vx_performer *bot, const char *sender, const char *chat) {
+void vx_performer_hear(vx_scripted_bot *bot, const char *sender, const char *chat) {
     static const char NOT_SENT[] = "Not sent: ";
     bot->task.echoed |= strcasecmp(sender, bot->name) == 0;
     if (!*sender && strncmp(chat, NOT_SENT, strlen(NOT_SENT)) == 0)
@@ -213,7 +213,7 @@ void vx_performer_hear(vx_performer *bot, const char *sender, const char *chat) 
     vx_array_push(&bot->chat, vx_copy_string(chat));
 }
 
-void vx_performer_free(vx_performer *bot) {
+void vx_performer_free(vx_scripted_bot *bot) {
     forget_chat(bot, bot->chat.count);
     vx_array_free(&bot->chat);
     vx_array_free(&bot->sounds);
@@ -222,7 +222,7 @@ void vx_performer_free(vx_performer *bot) {
     vx_array_free(&bot->messages);
 }
 
-static vx_err poll_chat(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_chat(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     size_t at = 0;
     while (at < bot->chat.count && !strstr(bot->chat.items[at], step->text))
         at++;
@@ -232,7 +232,7 @@ static vx_err poll_chat(vx_performer *bot, const vx_step *step, bool *done) {
 }
 
 /* Returns whether it was remembered. */
-static bool forget_sound(vx_performer *bot, const char *id) {
+static bool forget_sound(vx_scripted_bot *bot, const char *id) {
     for (size_t i = 0; i < bot->sounds.count; i++)
         if (strcmp(bot->sounds.items[i].text, id) == 0) {
             vx_id *gap = &bot->sounds.items[i];
@@ -242,7 +242,7 @@ static bool forget_sound(vx_performer *bot, const char *id) {
     return false;
 }
 
-void vx_performer_hear_sound(vx_performer *bot, const char *id) {
+void vx_performer_hear_sound(vx_scripted_bot *bot, const char *id) {
     if (!forget_sound(bot, id) && bot->sounds.count == VX_REMEMBERED_SOUNDS)
         forget_sound(bot, bot->sounds.items[0].text);
     vx_id heard;
@@ -250,11 +250,11 @@ void vx_performer_hear_sound(vx_performer *bot, const char *id) {
     vx_array_push(&bot->sounds, heard);
 }
 
-static vx_err poll_sound(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_sound(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     return vx_step_await(bot, forget_sound(bot, step->id.text), "the sound was not heard", done);
 }
 
-static vx_err poll_player(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_player(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     bool seen = false;
     vx_client_actor actor;
     for (size_t cursor = 0; !seen && vx_client_next_actor(bot->client, &cursor, &actor);)
@@ -262,7 +262,7 @@ static vx_err poll_player(vx_performer *bot, const vx_step *step, bool *done) {
     return vx_step_await(bot, seen, "the player did not come into view", done);
 }
 
-static vx_err poll_content(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_content(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     (void)step;
     vx_content_progress progress = vx_client_content_progress(bot->client);
     if (progress.complete && progress.files_failed)
@@ -273,7 +273,7 @@ static vx_err poll_content(vx_performer *bot, const vx_step *step, bool *done) {
     return vx_step_await(bot, progress.complete, "the content did not all arrive", done);
 }
 
-static vx_err poll_status(vx_performer *bot, const vx_step *step, bool *done) {
+static vx_err poll_status(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     (void)step;
     vx_bot_print(vx_report_status(bot->client));
     *done = true;

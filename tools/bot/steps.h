@@ -24,7 +24,7 @@ typedef struct vx_heard_message {
 } vx_heard_message;
 
 /* A scripted bot. `task` belongs to the step in hand, and is all zeroes when that starts. */
-typedef struct vx_performer {
+typedef struct vx_scripted_bot {
     vx_client *client;
     const char *name;
     uint64_t now_ms, started_ms, next_touch_ms, seed;
@@ -49,7 +49,7 @@ typedef struct vx_performer {
         bool said, echoed;
         char objection[VX_ERROR_MESSAGE_SIZE]; /* why the server did not pass a line on */
     } task;
-} vx_performer;
+} vx_scripted_bot;
 
 typedef struct vx_step_rule {
     const char *name;
@@ -59,9 +59,9 @@ typedef struct vx_step_rule {
     const char *arguments;
     const char *usage;
     /* Called after every update until it sets `done` or fails. */
-    vx_err (*poll)(vx_performer *bot, const vx_step *step, bool *done);
+    vx_err (*poll)(vx_scripted_bot *bot, const vx_step *step, bool *done);
     /* For steps that move: gives one 16 ms step's controls, or false when the bot has arrived. */
-    bool (*steer)(vx_performer *bot, const vx_step *step, const vx_client_player *player,
+    bool (*steer)(vx_scripted_bot *bot, const vx_step *step, const vx_client_player *player,
                   vx_controls *controls);
     const char *help; /* for --help and docs/reference/bot.md */
 } vx_step_rule;
@@ -70,12 +70,12 @@ typedef struct vx_step_rule {
 extern const vx_step_rule vx_step_rules[];
 
 /* Ends a step that waits for `met`, or fails it with `what` once it is overdue. */
-vx_err vx_step_await(const vx_performer *bot, bool met, const char *what, bool *done);
+vx_err vx_step_await(const vx_scripted_bot *bot, bool met, const char *what, bool *done);
 /* The same for the verdict on task.request. */
-vx_err vx_step_await_verdict(const vx_performer *bot, bool *done);
+vx_err vx_step_await_verdict(const vx_scripted_bot *bot, bool *done);
 
 /* Call it before each 16 ms step. */
-void vx_performer_steer(vx_performer *bot, const vx_step *step);
-void vx_performer_hear(vx_performer *bot, const char *sender, const char *chat);
-void vx_performer_hear_sound(vx_performer *bot, const char *id);
-void vx_performer_free(vx_performer *bot);
+void vx_performer_steer(vx_scripted_bot *bot, const vx_step *step);
+void vx_performer_hear(vx_scripted_bot *bot, const char *sender, const char *chat);
+void vx_performer_hear_sound(vx_scripted_bot *bot, const char *id);
+void vx_performer_free(vx_scripted_bot *bot);

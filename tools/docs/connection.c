@@ -5,7 +5,7 @@
 #include "proto/snapshot.h"
 #include "proto/transport.h"
 #include "regions.h"
-#include "server/replication/sightings.h"
+#include "server/replication/replicas.h"
 #include "server/settings/settings.h"
 #include "world/components/inputs.h"
 
@@ -114,7 +114,7 @@ static const struct {
      "Empty inputs are taken"},
     {"Steps by which an input may lead the player", VX_INPUT_QUEUE, "It is dropped"},
     {"View distance, in chunks", VX_MAX_VIEW_DISTANCE, "The server's is used"},
-    {"Actors in view", VX_MAX_SIGHTINGS, "The furthest makes way for one at half its distance"},
+    {"Actors in view", VX_MAX_REPLICAS, "The furthest makes way for one at half its distance"},
     {"Age of a baseline, in snapshots", VX_MAX_BASELINE_AGE, "The entry has none"},
     {"Files fetched and not answered in full", VX_MAX_FETCHES, "Reason 7"},
     {"Files listed on a connection, removed ones included", VX_MAX_CONTENT_NAMES,

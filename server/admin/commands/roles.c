@@ -8,7 +8,6 @@
 #include "server/command/job.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
-#include "server/game/chat.h"
 #include "server/sessions/sessions.h"
 
 enum {
@@ -47,11 +46,11 @@ static json_t *permissions_of(const vx_roles *roles, const vx_role *role) {
     return names;
 }
 
-static json_t *rulings_of(const vx_role *role, bool granted) {
+static json_t *overrides_of(const vx_role *role, bool granted) {
     json_t *names = json_array();
-    VX_EACH (ruling, &role->rulings)
-        if (ruling->granted == granted)
-            json_array_append_new(names, json_string(ruling->permission));
+    VX_EACH (override, &role->overrides)
+        if (override->granted == granted)
+            json_array_append_new(names, json_string(override->permission));
     return names;
 }
 
@@ -85,8 +84,8 @@ static void say_names(vx_call *call, const char *label, const json_t *names) {
 static json_t *describe(const vx_roles *roles, const vx_role *role) {
     return json_pack("{ss ss? sb so so so}", "role", role->name, "base",
                      *role->base ? role->base : NULL, "built_in", role->built_in, "permissions",
-                     permissions_of(roles, role), "granted", rulings_of(role, true), "revoked",
-                     rulings_of(role, false));
+                     permissions_of(roles, role), "granted", overrides_of(role, true), "revoked",
+                     overrides_of(role, false));
 }
 
 static vx_err gather_roles(vx_call *call) {
@@ -273,7 +272,7 @@ vx_err vx_command_role_delete(vx_call *call) {
     return vx_call_answer_when_durable(call, json_pack("{ss}", "role", name));
 }
 
-static vx_err rule(vx_call *call, vx_ruling_kind kind) {
+static vx_err rule(vx_call *call, vx_override_kind kind) {
     const vx_roles *roles = &call->accounts->roles;
     vx_role *role;
     VX_TRY(arg_role(call, &role));
@@ -288,20 +287,20 @@ static vx_err rule(vx_call *call, vx_ruling_kind kind) {
     VX_EACH (other, &roles->all)
         if (vx_role_inherits(roles, *other, role, permission))
             VX_TRY(vx_context(check_within_reach(call, *other), "that would change another role"));
-    VX_TRY(vx_role_rule(call->accounts, role, permission, kind));
+    VX_TRY(vx_role_set_override(call->accounts, role, permission, kind));
     return answer_changed(call, role);
 }
 
 vx_err vx_command_role_grant(vx_call *call) {
-    return rule(call, VX_RULING_GRANT);
+    return rule(call, VX_OVERRIDE_GRANT);
 }
 
 vx_err vx_command_role_revoke(vx_call *call) {
-    return rule(call, VX_RULING_REVOKE);
+    return rule(call, VX_OVERRIDE_REVOKE);
 }
 
 vx_err vx_command_role_reset(vx_call *call) {
-    return rule(call, VX_RULING_NONE);
+    return rule(call, VX_OVERRIDE_NONE);
 }
 
 vx_err vx_command_role_assign(vx_call *call, vx_sessions *sessions) {

@@ -7,7 +7,7 @@
 #include "server/game/areas.h"
 #include "server/game/game.h"
 #include "server/parts.h"
-#include "server/replication/sightings.h"
+#include "server/replication/replicas.h"
 
 TEST(full_lists_roles_and_areas_refuse_one_more) {
     test_stage *stage = stage_open(NULL);
@@ -50,11 +50,12 @@ TEST(a_role_has_only_so_many_grants) {
             "import * as vx from 'voxeld';"
             "for (let n = 0; n < 128; n++) vx.registerPermission(`${vx.mod.name}.p${n}`);");
     stage_restart(stage);
-    for (int i = 0; i < VX_MAX_RULINGS; i++) {
+    for (int i = 0; i < VX_MAX_ROLE_OVERRIDES; i++) {
         char name[VX_PERMISSION_SIZE];
         snprintf(name, sizeof name, "%c.p%d", 'a' + i / 128, i % 128);
-        assert_ok(vx_role_rule(stage->server->accounts, stage->server->accounts->roles.all.items[1],
-                               name, VX_RULING_GRANT));
+        assert_ok(vx_role_set_override(stage->server->accounts,
+                                       stage->server->accounts->roles.all.items[1], name,
+                                       VX_OVERRIDE_GRANT));
     }
     OPERATOR("role grant builder c.p0", "limit", "256 permissions");
     stage_close(stage);
@@ -120,7 +121,7 @@ TEST(neither_a_mod_nor_strangers_fill_the_log) {
 TEST(a_client_is_told_of_only_so_many_actors) {
     test_stage *stage = stage_open(NULL);
     const test_guest *ann = guest_login(stage, NULL, "Ann");
-    for (int i = 0; i < VX_MAX_SIGHTINGS + 100; i++) {
+    for (int i = 0; i < VX_MAX_REPLICAS + 100; i++) {
         const vx_spawn_def def =
             vx_spawn_def_at(vx_pos_of_block(vx_i3(i % 34 - 17, 20, i / 34 - 17)));
         assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "base:trigger", &def,
@@ -128,7 +129,7 @@ TEST(a_client_is_told_of_only_so_many_actors) {
     }
     stage_run(stage, 150);
     assert_int_equal(ann->counts[VX_PACKET_ACTOR_ENTER] - ann->counts[VX_PACKET_ACTOR_LEAVE],
-                     VX_MAX_SIGHTINGS);
+                     VX_MAX_REPLICAS);
     stage_close(stage);
 }
 

@@ -1,6 +1,6 @@
 #include "server/game/game.h"
 #include "server/parts.h"
-#include "server/replication/sightings.h"
+#include "server/replication/replicas.h"
 #include "server/replication/view.h"
 #include "stage.h"
 

@@ -5,7 +5,7 @@
 #include "proto/memory_transport.h"
 #include "server/game/game.h"
 #include "server/parts.h"
-#include "server/replication/sightings.h"
+#include "server/replication/replicas.h"
 #include "server/replication/view.h"
 #include "server/replication/viewer.h"
 #include "world/animation/animator.h"

@@ -1,4 +1,4 @@
-#include "server/replication/sightings.h"
+#include "server/replication/replicas.h"
 
 #include "server/replication/interest.h"
 #include "server/replication/models.h"
@@ -24,13 +24,13 @@ enum {
     SPARE_METRES = 16,
 };
 
-void vx_sightings_free(vx_sightings *sightings) {
-    vx_array_free(&sightings->by_handle);
+void vx_replicas_free(vx_replicas *replicas) {
+    vx_array_free(&replicas->by_handle);
 }
 
 typedef struct draft {
     const vx_poses *poses;
-    vx_sightings *sightings;
+    vx_replicas *replicas;
     uint64_t tick;
     int64_t centre[3], range; /* of the view, in the units of a pose */
     bool deltas, animation;   /* the client's features */
@@ -40,13 +40,13 @@ typedef struct draft {
     uint8_t last_age;
 } draft;
 
-static bool has_news(const draft *snapshot, const vx_sighting *sighting,
+static bool has_news(const draft *snapshot, const vx_replica *replica,
                      const vx_watched_actor *actor) {
     const uint32_t steps =
         snapshot->animation ? VX_MIN(actor->moved, actor->animated) : actor->moved;
-    if (steps == VX_LONG_AGO || steps >= (uint32_t)snapshot->tick - sighting->known_at)
+    if (steps == VX_LONG_AGO || steps >= (uint32_t)snapshot->tick - replica->known_at)
         return false;
-    const uint32_t unsent = snapshot->sightings->number - sighting->sent_in;
+    const uint32_t unsent = snapshot->replicas->number - replica->sent_in;
     return snapshot->deltas || unsent >= BLIND_REFRESH ||
            steps / VX_STEPS_PER_SNAPSHOT < VX_MAX(unsent, BLIND_REPEATS);
 }
@@ -61,7 +61,7 @@ static bool has_left_view(const draft *snapshot, const vx_pose *pose) {
 
 static bool animation_may_wait(const draft *snapshot, uint32_t handle,
                                const vx_watched_actor *actor) {
-    const uint32_t round = snapshot->sightings->number / MAX_SNAPSHOTS_PER_ROUND;
+    const uint32_t round = snapshot->replicas->number / MAX_SNAPSHOTS_PER_ROUND;
     return snapshot->sparing && (round + handle) % ROUNDS_PER_ANIMATION != 0 &&
            actor->animated < MAX_SNAPSHOTS_PER_ROUND * VX_STEPS_PER_SNAPSHOT;
 }
@@ -88,42 +88,42 @@ static bool write_entry(draft *snapshot, uint32_t handle, uint32_t slot, unsigne
 
 /* False if the snapshot is full. */
 static bool add_entry(draft *snapshot, uint32_t handle) {
-    const vx_sightings *sightings = snapshot->sightings;
-    vx_sighting *sighting = &sightings->by_handle.items[handle];
+    const vx_replicas *replicas = snapshot->replicas;
+    vx_replica *replica = &replicas->by_handle.items[handle];
     if (snapshot->entries->size + MAX_ENTRY_BYTES > snapshot->limit)
         return false;
-    const vx_watched_actor *actor = &snapshot->poses->now[sighting->slot];
-    const uint32_t unsent = sightings->number - sighting->sent_in;
-    if (!sighting->life || actor->life != sighting->life || unsent == 0)
+    const vx_watched_actor *actor = &snapshot->poses->now[replica->slot];
+    const uint32_t unsent = replicas->number - replica->sent_in;
+    if (!replica->life || actor->life != replica->life || unsent == 0)
         return true;
-    const uint32_t sent = unsent <= VX_MAX_BASELINE_AGE ? sighting->sent_mask << unsent : 0;
-    const uint32_t baselines = sent & sightings->acknowledged;
+    const uint32_t sent = unsent <= VX_MAX_BASELINE_AGE ? replica->sent_mask << unsent : 0;
+    const uint32_t baselines = sent & replicas->acknowledged;
     const unsigned age = baselines ? (unsigned)__builtin_ctz(baselines) : 0;
-    const uint32_t stale = sent ? sighting->stale_mask << unsent : 0;
+    const uint32_t stale = sent ? replica->stale_mask << unsent : 0;
     if (age && !(stale & ((2u << age) - 1))) /* none from the baseline on */
-        sighting->known_at = (uint32_t)snapshot->tick - age * VX_STEPS_PER_SNAPSHOT;
-    if (!has_news(snapshot, sighting, actor) || has_left_view(snapshot, &actor->pose))
+        replica->known_at = (uint32_t)snapshot->tick - age * VX_STEPS_PER_SNAPSHOT;
+    if (!has_news(snapshot, replica, actor) || has_left_view(snapshot, &actor->pose))
         return true;
-    const bool outdated = write_entry(snapshot, handle, sighting->slot, age, sent, stale);
+    const bool outdated = write_entry(snapshot, handle, replica->slot, age, sent, stale);
     if (outdated)
-        sighting->known_at = (uint32_t)snapshot->tick - VX_LONG_AGO;
-    sighting->stale_mask = stale | outdated;
-    sighting->sent_in = sightings->number;
-    sighting->sent_mask = snapshot->deltas ? sent | 1 : 0;
+        replica->known_at = (uint32_t)snapshot->tick - VX_LONG_AGO;
+    replica->stale_mask = stale | outdated;
+    replica->sent_in = replicas->number;
+    replica->sent_mask = snapshot->deltas ? sent | 1 : 0;
     return true;
 }
 
 /* The baseline is taken to be as old as the newest that the client has acknowledged. */
 static void prefetch_entry(const draft *snapshot, uint32_t handle) {
-    const vx_sightings *sightings = snapshot->sightings;
-    const vx_sighting *sighting = &sightings->by_handle.items[handle];
-    const uint32_t unsent = (sightings->number - sighting->sent_in) & VX_MAX_BASELINE_AGE;
-    const unsigned age = (unsigned)__builtin_ctz(
-        (sighting->sent_mask << unsent & sightings->acknowledged) | 1u << 31);
+    const vx_replicas *replicas = snapshot->replicas;
+    const vx_replica *replica = &replicas->by_handle.items[handle];
+    const uint32_t unsent = (replicas->number - replica->sent_in) & VX_MAX_BASELINE_AGE;
+    const unsigned age =
+        (unsigned)__builtin_ctz((replica->sent_mask << unsent & replicas->acknowledged) | 1u << 31);
     const uint64_t tick = snapshot->tick - (uint64_t)age * VX_STEPS_PER_SNAPSHOT;
-    vx_prefetch(&snapshot->poses->now[sighting->slot]);
+    vx_prefetch(&snapshot->poses->now[replica->slot]);
     if (age < VX_MAX_BASELINE_AGE)
-        vx_prefetch(&snapshot->poses->past[tick % VX_POSE_FRAMES][sighting->slot]);
+        vx_prefetch(&snapshot->poses->past[tick % VX_POSE_FRAMES][replica->slot]);
 }
 
 static uint32_t handles_per_snapshot(uint32_t handles, uint32_t snapshots_per_round) {
@@ -132,13 +132,13 @@ static uint32_t handles_per_snapshot(uint32_t handles, uint32_t snapshots_per_ro
 
 static void add_entries(draft *snapshot, uint32_t slowdown) {
     enum { AHEAD = 12 };
-    vx_sightings *sightings = snapshot->sightings;
-    const uint32_t count = (uint32_t)sightings->by_handle.count;
+    vx_replicas *replicas = snapshot->replicas;
+    const uint32_t count = (uint32_t)replicas->by_handle.count;
     const uint32_t turns = handles_per_snapshot(count, SNAPSHOTS_PER_ROUND * slowdown);
     const uint32_t owed = handles_per_snapshot(count, MAX_SNAPSHOTS_PER_ROUND * slowdown);
-    for (size_t i = 0; i < sightings->nearest_count; i++)
-        prefetch_entry(snapshot, sightings->nearest[i]);
-    uint32_t foreseen = sightings->round_robin_next;
+    for (size_t i = 0; i < replicas->nearest_count; i++)
+        prefetch_entry(snapshot, replicas->nearest[i]);
+    uint32_t foreseen = replicas->round_robin_next;
     for (uint32_t i = 0; i < VX_MIN(turns, AHEAD);
          i++, foreseen = foreseen + 1 < count ? foreseen + 1 : 0)
         prefetch_entry(snapshot, foreseen);
@@ -146,15 +146,15 @@ static void add_entries(draft *snapshot, uint32_t slowdown) {
     /* The nearest leave some room, so that no budget starves the others. */
     const size_t limit = snapshot->limit;
     snapshot->limit -= limit / 4;
-    for (size_t i = 0; i < sightings->nearest_count; i++)
-        add_entry(snapshot, sightings->nearest[i]);
-    snapshot->sparing = sightings->known > VX_CROWD_SIZE;
+    for (size_t i = 0; i < replicas->nearest_count; i++)
+        add_entry(snapshot, replicas->nearest[i]);
+    snapshot->sparing = replicas->known > VX_CROWD_SIZE;
     for (uint32_t i = 0; i < turns; i++) {
         snapshot->limit = i < owed ? limit : VX_MIN(limit, (size_t)USUAL_BYTES);
-        if (!add_entry(snapshot, sightings->round_robin_next))
+        if (!add_entry(snapshot, replicas->round_robin_next))
             return;
-        if (++sightings->round_robin_next == count)
-            sightings->round_robin_next = 0;
+        if (++replicas->round_robin_next == count)
+            replicas->round_robin_next = 0;
         if (i + AHEAD < turns) {
             prefetch_entry(snapshot, foreseen);
             foreseen = foreseen + 1 < count ? foreseen + 1 : 0;
@@ -162,22 +162,22 @@ static void add_entries(draft *snapshot, uint32_t slowdown) {
     }
 }
 
-void vx_sightings_send(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
-    vx_sightings *sightings = &viewer->sightings;
+void vx_replicas_send(vx_replication *replication, vx_viewer *viewer, const vx_actor *own) {
+    vx_replicas *replicas = &viewer->replicas;
     const uint32_t slowdown =
         replication->game->stats->overload.level >= VX_DEGRADED_UPDATES ? VX_DEGRADED_INTERVAL : 1;
     if (viewer->features & VX_FEATURE_ANIMATION)
         vx_models_send(replication, viewer);
     /* Those who joined together must not all scan in one step. */
-    const uint32_t phase = sightings->number + viewer->phase / VX_STEPS_PER_SNAPSHOT;
-    if (sightings->number == 0 || phase % (SNAPSHOTS_PER_SCAN * slowdown) == 0)
+    const uint32_t phase = replicas->number + viewer->phase / VX_STEPS_PER_SNAPSHOT;
+    if (replicas->number == 0 || phase % (SNAPSHOTS_PER_SCAN * slowdown) == 0)
         vx_interest_update(replication, viewer, own);
-    else if (sightings->known > VX_CROWD_SIZE && slowdown == 1)
+    else if (replicas->known > VX_CROWD_SIZE && slowdown == 1)
         vx_interest_find_nearest(replication, viewer, own);
 
     size_t room = vx_link_max_plaintext(viewer->link, VX_CHANNEL_STATE) - ROOM_FOR_OTHER_PACKETS;
     draft snapshot = {.poses = &replication->poses,
-                      .sightings = sightings,
+                      .replicas = replicas,
                       .range = (int64_t)(viewer->view.distance * VX_CHUNK_SIDE + SPARE_METRES) *
                                VX_POSE_UNITS_PER_METRE,
                       .tick = vx_game_tick(replication->game),
@@ -186,18 +186,18 @@ void vx_sightings_send(vx_replication *replication, vx_viewer *viewer, const vx_
                       .entries = vx_replication_scratch(replication),
                       .limit = VX_MIN(room, (size_t)*replication->game->settings->snapshot_bytes)};
     vx_pose_place(own->motion.position, snapshot.centre);
-    sightings->number++;
-    sightings->acknowledged <<= 1;
+    replicas->number++;
+    replicas->acknowledged <<= 1;
     add_entries(&snapshot, slowdown);
     vx_write_snapshot(
         vx_link_outbox(viewer->link, VX_CHANNEL_STATE),
-        &(vx_snapshot_packet){sightings->number, snapshot.tick, vx_writer_bytes(snapshot.entries)});
+        &(vx_snapshot_packet){replicas->number, snapshot.tick, vx_writer_bytes(snapshot.entries)});
 }
 
-vx_err vx_sightings_acknowledge(vx_sightings *sightings, uint32_t number) {
-    if (number > sightings->number)
+vx_err vx_replicas_acknowledge(vx_replicas *replicas, uint32_t number) {
+    if (number > replicas->number)
         return vx_fail(VX_ERR_INVALID, "snapshot %u has not been sent", number);
-    if (sightings->number - number <= VX_MAX_BASELINE_AGE)
-        sightings->acknowledged |= 1u << (sightings->number - number);
+    if (replicas->number - number <= VX_MAX_BASELINE_AGE)
+        replicas->acknowledged |= 1u << (replicas->number - number);
     return VX_OK;
 }

@@ -154,10 +154,21 @@ const vx_listing *vx_list_find(const vx_accounts *accounts, vx_list list, const 
     return listing && in_force(accounts, listing) ? listing : NULL;
 }
 
+/* Removes the expired entries, even if the wall clock is wrong. */
+static void prune(vx_accounts *accounts, vx_list list) {
+    VX_ARRAY(const vx_listing *) expired = {0};
+    VX_MAP_EACH (entry, &accounts->lists.by_target[list])
+        if (!outlasts(entry->value, vx_accounts_earliest_date(accounts)))
+            vx_array_push(&expired, entry->value);
+    VX_EACH (listing, &expired)
+        vx_list_remove(accounts, list, (*listing)->target);
+    vx_array_free(&expired);
+}
+
 vx_err vx_list_put(vx_accounts *accounts, vx_list list, const vx_listing *listing) {
     const vx_map *all = &accounts->lists.by_target[list];
     if (all->count >= VX_MAX_LISTINGS)
-        vx_list_prune(accounts, list);
+        prune(accounts, list);
     if (all->count >= VX_MAX_LISTINGS && !vx_list_find(accounts, list, listing->target))
         return vx_fail(VX_ERR_LIMIT, "the list has %d entries already", VX_MAX_LISTINGS);
     save(accounts, list, listing);
@@ -181,16 +192,6 @@ bool vx_list_remove(vx_accounts *accounts, vx_list list, const char *target) {
     const bool was_in_force = in_force(accounts, listing);
     free(listing);
     return was_in_force;
-}
-
-void vx_list_prune(vx_accounts *accounts, vx_list list) {
-    VX_ARRAY(const vx_listing *) expired = {0};
-    VX_MAP_EACH (entry, &accounts->lists.by_target[list])
-        if (!outlasts(entry->value, vx_accounts_earliest_date(accounts)))
-            vx_array_push(&expired, entry->value);
-    VX_EACH (listing, &expired)
-        vx_list_remove(accounts, list, (*listing)->target);
-    vx_array_free(&expired);
 }
 
 void vx_list_prune_target(vx_accounts *accounts, vx_list list, const char *target) {

@@ -44,9 +44,7 @@ const vx_listing *vx_list_find(const vx_accounts *accounts, vx_list list, const 
 vx_err vx_list_put(vx_accounts *accounts, vx_list list, const vx_listing *listing);
 /* Returns whether an unexpired entry was removed. */
 bool vx_list_remove(vx_accounts *accounts, vx_list list, const char *target);
-/* Removes the expired entries, even if the wall clock is wrong. */
-void vx_list_prune(vx_accounts *accounts, vx_list list);
-/* Removes the target's entry if it has expired. */
+/* Removes the target's entry if it has expired, even if the wall clock is wrong. */
 void vx_list_prune_target(vx_accounts *accounts, vx_list list, const char *target);
 /* Exchanges the entries of two targets, in every list. */
 void vx_lists_swap(vx_accounts *accounts, const char *one, const char *other);

@@ -61,8 +61,8 @@ def test_metrics_follow_the_game_and_satisfy_promtool(lab, watched):
 
     page = get(port, "/metrics")[1]
     subprocess.run(["promtool", "check", "metrics"], input=page, text=True, check=True)
-    manual = (ROOT / "docs/operating/metrics.md").read_text()
-    for name in re.findall(r"# TYPE (?:voxeld_)?(\w+)", page):
+    manual = (ROOT / "docs/reference/metrics.md").read_text()
+    for name in re.findall(r"# TYPE (\w+)", page):
         assert f"`{name}`" in manual
     assert get(port, "/metrics", "POST")[0] == 405
     assert get(port, "/")[0] == 404

@@ -40,5 +40,6 @@ def test_the_manual_s_examples(lab):
     for line in re.findall(r"^voxelctl (.*)", MANUAL, re.M):
         daemon.ctl(*shlex.split(line, comments=True))
     assert daemon.json("role", "show", "admin")["members"] == ["ada"]
+    listed = (ROOT / "docs/reference/permissions.md").read_text()
     for row in daemon.json("permissions"):
-        assert row["permission"] == "dice.roll" or f"| `{row['permission']}` |" in MANUAL
+        assert row["permission"] == "dice.roll" or f"| `{row['permission']}` |" in listed

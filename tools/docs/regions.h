@@ -9,7 +9,9 @@
     X(causes) X(block_type_fields) X(cell_fields) X(entry_fields) X(value_types) \
     X(session) X(encodings) X(cell_samples) X(physics_steps) X(settings) X(commands) \
     X(bot_options) X(bot_steps) X(bot_events) X(bot_counts) X(records) \
-    X(components) X(events) X(manifest) X(terrain_numbers) X(noise_numbers)
+    X(components) X(events) X(manifest) X(terrain_numbers) X(noise_numbers) \
+    X(metrics) X(phases) X(permissions) \
+    X(world_commands) X(world_options) X(view_options) X(view_preferences) X(view_keys)
 /* clang-format on */
 
 #define VX_DOC_DECLARE(name) void vx_doc_##name(vx_writer *out);

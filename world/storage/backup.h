@@ -1,6 +1,6 @@
-/* A world with its server's key, settings and files as one stream; docs/operating/backup.md has the
- * format. It is written and read at the descriptor's position, and says where it ends, so more can
- * follow.
+/* A world with its server's key, settings and files as one stream; docs/internals/formats.md has
+ * the format. It is written and read at the descriptor's position, and says where it ends, so more
+ * can follow.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 /* A stream of compressed parts, each with a checksum that also covers those before it. Backups and
- * recordings are made of these; docs/operating/backup.md has the format. */
+ * recordings are made of these; docs/internals/formats.md has the format. */
 #pragma once
 
 #include "core/buffer.h"

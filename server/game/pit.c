@@ -7,13 +7,13 @@ enum {
     NEAR_CHUNKS = 2,   /* every player has these loaded */
 };
 
-typedef struct survey {
+typedef struct pit_scan {
     const vx_world *world;
     vx_ivec3 feet, up;
     bool incomplete;
-} survey;
+} pit_scan;
 
-static bool is_solid(survey *self, vx_ivec3 along, int32_t distance, int32_t height) {
+static bool is_solid(pit_scan *self, vx_ivec3 along, int32_t distance, int32_t height) {
     const vx_ivec3 at = vx_i3_add(
         self->feet, vx_i3_add(vx_i3_scale(along, distance), vx_i3_scale(self->up, height)));
     vx_block block;
@@ -30,7 +30,7 @@ typedef struct wall {
 } wall;
 
 /* Walks straight on, up steps of one block. False if nothing stops that. */
-static bool find_wall(survey *self, vx_ivec3 along, wall *found) {
+static bool find_wall(pit_scan *self, vx_ivec3 along, wall *found) {
     int32_t height = 0;
     for (int32_t distance = 1; distance <= MAX_RADIUS; distance++) {
         if (!is_solid(self, along, distance, height + 1)) {
@@ -49,7 +49,8 @@ static bool find_wall(survey *self, vx_ivec3 along, wall *found) {
 
 vx_err vx_pit_find_rim(const vx_world *world, const vx_motion *footing, int32_t max_depth,
                        vx_pos *rim) {
-    survey self = {.world = world, .feet = vx_pit_feet(footing), .up = vx_side_normal(footing->up)};
+    pit_scan self = {
+        .world = world, .feet = vx_pit_feet(footing), .up = vx_side_normal(footing->up)};
     bool open = false;
     int32_t nearest = INT32_MAX;
     for (vx_side side = 0; side < VX_SIDE_COUNT && !open; side++) {

@@ -212,12 +212,13 @@ def test_the_sample_text_is_a_string_inside_a_blob():
 
 
 def test_the_sample_cell_gives_the_listed_fields():
-    cell = bytes.fromhex(re.search(r"Cell: `(.*)`", region("cell_samples"))[1])
+    cell = bytes.fromhex(re.findall(r"Cell: `(.*)`", region("cell_samples"))[0])
     assert cell[:2] == bytes([1, 3])
     lattice, point, rest = [], (0, 0, 0), cell[2:]
     for _ in range(125):
         difference, rest = read_value("ivec3", rest)
-        point = tuple(map(sum, zip(point, difference)))
+        x, y, z = (a + b for a, b in zip(point, difference))
+        point = x, y, z
         lattice.append(point)
     frame, rest = read_value("blob", rest)
     blocks = list(struct.iter_unpack("<3i", zstandard.decompress(frame)))

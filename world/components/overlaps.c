@@ -182,6 +182,7 @@ void vx_overlaps_find(vx_level *level, vx_pos centre, vx_vec3 size, const vx_cla
     const vx_vec3 half = vx_v3_scale(size, 0.5f);
     const search s = {level, &level->overlaps, centre, half, bounds_around(centre, half), type,
                       found};
+    const size_t count_before = found->count;
     const vx_vec3 reach = vx_v3_add(half, vx_v3(BODY_REACH, BODY_REACH, BODY_REACH));
     const vx_actor_grid *grid = vx_level_grid(level, VX_MAX(reach.x, VX_MAX(reach.y, reach.z)));
     const vx_ivec3 low =
@@ -197,6 +198,15 @@ void vx_overlaps_find(vx_level *level, vx_pos centre, vx_vec3 size, const vx_cla
                     search_list(&s, cell);
             }
     search_list(&s, &level->overlaps.changed);
+    level->overlaps.found += found->count - count_before;
+}
+
+bool vx_overlaps_take_turn(vx_overlaps *index) {
+    const size_t turn = index->turn++;
+    const bool full = index->found >= VX_MAX_OVERLAPS_PER_STEP;
+    if (full && !index->next_first_turn)
+        index->next_first_turn = turn;
+    return !full && turn >= index->first_turn;
 }
 
 static void drop_trees(vx_overlaps *index) {
@@ -215,6 +225,8 @@ void vx_overlaps_note_change(vx_overlaps *index, vx_actor *actor) {
 void vx_overlaps_clear(vx_overlaps *index) {
     drop_trees(index);
     index->boxes_tested = 0;
+    index->first_turn = index->next_first_turn;
+    index->found = index->turn = index->next_first_turn = 0;
 }
 
 void vx_overlaps_free(vx_overlaps *index) {

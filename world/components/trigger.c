@@ -18,6 +18,7 @@ typedef struct vx_occupancy {
     occupant_list inside; /* in order of id */
     occupant_list before; /* these two are scratch */
     vx_actor_list found;
+    uint32_t steps; /* since it last looked */
 } vx_occupancy;
 
 static void set_defaults(void *data) {
@@ -99,6 +100,8 @@ static void gather(const vx_component *component, vx_occupancy *occupancy) {
             room -= !known;
         }
     }
+    if (occupancy->found.count > VX_MAX_TRIGGER_OCCUPANTS) /* too large for each to keep */
+        vx_array_free(&occupancy->found);
 }
 
 static void strike(const vx_component *component, occupant *victim) {
@@ -141,11 +144,13 @@ static void review(const vx_component *component, bool watching) {
     }
     bool entered = false;
     VX_EACH (present, &occupancy->inside) {
-        if (!find(&occupancy->before, present->id)) {
+        const bool is_new = !find(&occupancy->before, present->id);
+        if (is_new) {
             entered = true;
             notify(component, present->id, true);
         }
-        if (++present->steps == STEPS_PER_BLOW)
+        present->steps += is_new ? 1 : occupancy->steps;
+        if (present->steps >= STEPS_PER_BLOW)
             strike(component, present);
     }
     if (entered) {
@@ -155,7 +160,12 @@ static void review(const vx_component *component, bool watching) {
 }
 
 static void tick(const vx_component *component) {
+    vx_occupancy *occupancy = ((vx_trigger *)component->data)->occupancy;
+    occupancy->steps++;
+    if (!vx_overlaps_take_turn(&component->level->overlaps))
+        return;
     review(component, true);
+    occupancy->steps = 0;
 }
 
 static void end_play(const vx_component *component) {

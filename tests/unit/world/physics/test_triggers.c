@@ -104,6 +104,22 @@ TEST(a_chunk_full_of_triggers_costs_each_a_few_tests) {
     }
 }
 
+TEST(triggers_in_a_crowd_take_turns_and_all_notice_it) {
+    enum { TRIGGERS = 1000 };
+    arena *a = open_arena();
+    for (int i = 0; i < TRIGGERS; i++)
+        add_body(a, add_trigger(a, vx_v3(1, 1, 1), vx_v3(2, 2, 2), "mod:zone"), 0.5f, 0.5f);
+    for (int step = 0; step <= TRIGGERS * TRIGGERS / VX_MAX_OVERLAPS_PER_STEP; step++) {
+        tick(a);
+        assert_in_range(a->level->overlaps.boxes_tested, 1, 2 * VX_MAX_OVERLAPS_PER_STEP);
+    }
+    VX_EACH (actor, &a->level->actors) {
+        const vx_trigger *trigger = vx_component_get(a->level, *actor, VX_TRIGGER);
+        assert_int_equal(trigger->occupants, TRIGGERS - 1);
+    }
+    arena_close(a);
+}
+
 static void send_on(void *user, vx_actor *trigger, vx_actor_id id, bool entered) {
     vx_level *level = user;
     vx_actor *actor = vx_level_find(level, id);
@@ -135,6 +151,7 @@ int main(void) {
         cmocka_unit_test(triggers_notice_just_what_a_search_of_all_actors_finds),
         cmocka_unit_test(one_that_a_listener_moves_is_noticed_there_in_the_same_step),
         cmocka_unit_test(a_chunk_full_of_triggers_costs_each_a_few_tests),
+        cmocka_unit_test(triggers_in_a_crowd_take_turns_and_all_notice_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,6 +50,8 @@ static void run(const vx_component *component, vx_module_callback *callback, vx_
         .player = cause ? cause : vx_blame_player(component->level, component->actor)};
     uint8_t before[VX_MAX_COMPONENT_SIZE];
     memcpy(before, component->data, native->type.size);
+    if (native->module->before_callback)
+        native->module->before_callback();
     if (callback)
         callback(&context.self);
     else

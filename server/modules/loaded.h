@@ -16,7 +16,8 @@ typedef struct vx_native_type {
 } vx_native_type;
 
 struct vx_module {
-    struct vx_game *game; /* NULL until it is installed */
+    struct vx_game *game;          /* NULL until it is installed */
+    void (*before_callback)(void); /* may be NULL */
     char name[VX_NAMESPACE_SIZE];
     const char *version;
     vx_library library;

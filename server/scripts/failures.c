@@ -147,7 +147,7 @@ static void report_value(vx_script *script, vx_call_report *report, JSValueConst
     if (script->sandbox.halted)
         return;
     if ((!script->stop && !report->stopped) || strcmp(cause, "InternalError: interrupted") != 0) {
-        note(script, report, cause, stack);
+        note(script, report, *cause ? cause : "an error without readable text", stack);
         return;
     }
     vx_text_copy(script->faults.stopped_at, VX_STACK_TEXT_SIZE, stack);

@@ -312,6 +312,7 @@ static void follow_start(vx_script *script) {
 
 static void start(vx_script *script, vx_script *previous) {
     events_of(script)->listening = true;
+    vx_script_allow_start(script);
     if (!tell_one(script, (vx_event){VX_ON_START, .flag = previous != NULL}))
         events_of(script)->start_state = VX_START_FAILED;
     follow_start(script);

@@ -129,6 +129,7 @@ void vx_script_destroy(vx_script *script) {
     VX_ASSERT(script->outer.count == 0);
     script->state = VX_SCRIPT_FAILED;
     vx_restart_cancel(script);
+    vx_restart_drop_fallback(script);
     vx_sandbox_halt(&script->sandbox, VX_HALT_CLOSED);
     for (size_t i = VX_SCRIPT_PARTS; i-- > 0;)
         if (script->js && vx_script_parts[i]->release)

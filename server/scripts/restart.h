@@ -9,3 +9,8 @@
 vx_err vx_restart_step(vx_script *script, vx_script **next);
 /* Does nothing unless one is under way. */
 void vx_restart_cancel(vx_script *script);
+
+/* Keeps the text of `previous`, if that is a version that works, so that a restart of `script` goes
+ * back to it. `previous` may be NULL. */
+void vx_restart_keep_fallback(vx_script *script, vx_script *previous);
+void vx_restart_drop_fallback(vx_script *script);

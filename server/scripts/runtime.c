@@ -10,6 +10,8 @@ enum {
     MS = 1000000,
     GRACE_MS = 50,    /* from the end of the budget until a call is abandoned */
     OVERTIME_MS = 10, /* of that, for the promise jobs that an interrupted call has left */
+    /* For a start that is known to fit in one, since the same work can take twice as long. */
+    SPARE_START_BUDGETS = 2,
     /* A replay that has gone astray may never be told to stop a script. */
     REPLAY_PATIENCE_MS = 20000,
     /* About as many as a collection visits in that time. Time itself would not replay. */
@@ -63,6 +65,13 @@ void vx_script_allow(vx_script *script, uint64_t more_ns) {
     script->meter.soft_ns += more_ns;
     script->meter.hard_ns += more_ns;
     script->meter.late = false;
+}
+
+void vx_script_allow_start(vx_script *script) {
+    const uint64_t spare_ms =
+        script->has_started_before ? (uint64_t)script->budget_ms * SPARE_START_BUDGETS : 0;
+    vx_script_allow(script, script->meter.used_ns + spare_ms * MS);
+    script->out_of_time = false;
 }
 
 static unsigned observe(const vx_script *script, unsigned live) {

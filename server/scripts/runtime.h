@@ -60,6 +60,8 @@ typedef struct vx_script {
     vx_script_ending ending; /* of the call that was left last */
     /* It has failed only because its heap was dropped, and is started again when the step ends. */
     bool wants_restart;
+    /* The same text has started within its budget before, in a trial or before a restart. */
+    bool has_started_before;
 
     bool out_of_time; /* nothing is called until the next step */
 
@@ -75,6 +77,7 @@ typedef struct vx_script {
     vx_imports imports;
     struct vx_script_origin *origin; /* see loading.h */
     struct vx_restart *restart;
+    struct vx_fallback *fallback; /* see restart.h */
 } vx_script;
 
 static inline vx_script *vx_script_of(JSContext *js) {
@@ -103,6 +106,8 @@ vx_script_budget vx_script_set_budget_aside(vx_script *script);
 void vx_script_restore_budget(vx_script *script, const vx_script_budget *saved);
 /* Adds to this step's budget. */
 void vx_script_allow(vx_script *script, uint64_t more_ns);
+/* Gives the event "start" a whole budget, whatever the mod's actors have taken before it. */
+void vx_script_allow_start(vx_script *script);
 /* Once a step, in the simulation: finds out in the end whether a heap over its cap is garbage. */
 void vx_script_check_heap(vx_script *script);
 

@@ -2,11 +2,11 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/scripts/handlers.h"
 #include "server/scripts/loading.h"
 #include "server/scripts/messages.h"
 #include "server/scripts/part.h"
 #include "server/scripts/restart.h"
-#include "server/scripts/scripts.h"
 #include "server/scripts/world/decorate.h"
 
 vx_script_limits vx_script_limits_bind(const vx_config *config) {
@@ -105,6 +105,50 @@ vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script) {
     return VX_OK;
 }
 
+static void fail_reload(vx_scripted_mod *entry) {
+    vx_script *script = entry->script;
+    entry->reloading = false;
+    entry->reload_failure = vx_format("%s; %s", script->last_failure,
+                                      script->fallback ? "its previous script is started again"
+                                                       : "it has no working script to go back to");
+    if (!script->fallback)
+        return;
+    script->state = VX_SCRIPT_FAILED;
+    script->wants_restart = true;
+}
+
+static void follow_reload(vx_scripted_mod *entry) {
+    if (!entry->reloading)
+        return;
+    const vx_start_state start = vx_handlers_start_state(entry->script);
+    if (start == VX_START_FAILED || entry->script->state == VX_SCRIPT_FAILED) {
+        fail_reload(entry);
+    } else if (start == VX_START_DONE) {
+        entry->reloading = false;
+        vx_restart_drop_fallback(entry->script);
+    }
+}
+
+void vx_scripts_reload(vx_scripts *scripts, vx_script *script) {
+    vx_scripted_mod *entry = find_or_add(scripts, script->mod);
+    vx_restart_keep_fallback(script, entry->script);
+    script->has_started_before = true;
+    entry->reloading = true;
+    free(entry->reload_failure);
+    entry->reload_failure = NULL;
+    if (vx_scripts_commit(scripts, script))
+        fail_reload(entry);
+    follow_reload(entry);
+}
+
+vx_err vx_scripts_reload_outcome(const vx_scripts *scripts, const char *mod) {
+    const vx_scripted_mod *entry = vx_scripts_find(scripts, mod);
+    if (entry && (entry->reloading || (entry->script && entry->script->fallback)))
+        return vx_fail(VX_ERR_BUSY, "mod %s is starting", mod);
+    return entry && entry->reload_failure ? vx_fail(VX_ERR_INVALID, "%s", entry->reload_failure)
+                                          : VX_OK;
+}
+
 static void take_out(vx_scripted_mod *entry) {
     if (entry->script) {
         vx_backlog_deliver(&entry->players_backlog, entry->script, true);
@@ -130,6 +174,7 @@ void vx_scripts_remove(vx_scripts *scripts, const char *mod) {
         return;
     take_out(entry);
     vx_guards_end(&entry->guards, scripts->game, mod);
+    free(entry->reload_failure);
     free(entry->failure);
     scripts->mods.count--;
     memmove(entry, entry + 1,
@@ -214,6 +259,7 @@ void vx_scripts_review(vx_scripts *scripts) {
     vx_shares_step(scripts);
     VX_EACH (entry, &scripts->mods) {
         vx_script *script = entry->script;
+        follow_reload(entry);
         vx_guards_review(&entry->guards, scripts->game, entry->name, script);
         if (script && script->state == VX_SCRIPT_FAILED && !script->wants_restart)
             switch_off(entry, script->last_failure);

@@ -17,7 +17,9 @@ typedef struct vx_scripted_mod {
     vx_guard_state guards;
     /* Apart, so that players cannot fill the one whose overflow switches the mod off. */
     vx_backlog backlog, players_backlog;
-    bool overflowed; /* the second has, which is logged once */
+    bool overflowed;      /* the second has, which is logged once */
+    bool reloading;       /* the version from the latest reload has not finished starting */
+    char *reload_failure; /* why it did not start, or NULL */
 } vx_scripted_mod;
 
 typedef struct vx_scripts {
@@ -47,6 +49,11 @@ vx_script *vx_scripts_create(vx_scripts *scripts, const char *mod) VX_ALLOCATES;
 vx_err vx_scripts_adopt(vx_scripts *scripts, vx_script *script, const char *version);
 /* Fails if any of its code does meanwhile. The script has taken over all the same. */
 vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script);
+/* vx_scripts_commit() for a script that has passed a trial. If its start fails all the same, now or
+ * after it has waited for something, the mod goes back to the script that it had. */
+void vx_scripts_reload(vx_scripts *scripts, vx_script *script);
+/* Of the mod's latest reload: VX_ERR_BUSY until it has started, or has failed and gone back. */
+vx_err vx_scripts_reload_outcome(const vx_scripts *scripts, const char *mod);
 /* Stops the mod's script, if it has one, and forgets it. */
 void vx_scripts_remove(vx_scripts *scripts, const char *mod);
 

@@ -28,7 +28,6 @@ typedef enum vx_fact {
     VX_FACT_JOB,
     VX_FACT_INVITE,
     VX_FACT_HASH,
-    VX_FACT_TRIAL,
 
     /* For vx_tape_observe(). */
     VX_VALUE_SEED = 32,

@@ -27,6 +27,9 @@
 #define EXTRA_PROPERTY \
     { 0 }
 #endif
+#ifndef ON_ATTACH
+#define ON_ATTACH (void)0
+#endif
 #ifndef ON_BEGIN
 #define ON_BEGIN (void)0
 #endif
@@ -96,6 +99,7 @@ static void tick(const vx_module_self *self) {
 static void on_attach(const vx_module_self *self) {
     ((gauge *)self->data)->memory = malloc(100);
     SAY("attach %d", BUILD);
+    ON_ATTACH;
 }
 
 static void begin_play(const vx_module_self *self) {

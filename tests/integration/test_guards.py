@@ -64,3 +64,26 @@ def test_failed_reloads_and_a_players_overruns_cost_nothing_and_replay(lab):
     assert daemon.ctl("visits") == "1"
     daemon.stop()
     assert replay(recording)["complete"]
+
+
+def test_a_start_that_fails_after_waiting_fails_the_reload_and_the_old_script_returns(lab):
+    keeper(lab)
+    recording = lab.folder / "run.vxrec"
+    daemon = lab.daemon("--record", recording)
+    for wait, mistake, words in [
+            ("new Promise(r => setTimeout(r, 100))", "throw new Error('oops')", "oops"),
+            ("vx.world.hold([900, 0, 0], [900, 0, 0])", "for (;;);", "time budget"),
+            ("new Promise(r => setTimeout(r))", "new Array(4e9).join('')", "time budget")]:
+        keeper(lab, f"""import * as vx from "voxeld";
+                        vx.on("start", async () => {{ await {wait}; {mistake} }});""")
+        error = daemon.ctl("reload-mod", "keeper", status=1)
+        assert words in error and "previous script is started again" in error
+        assert daemon.ctl("visits") == "1"
+        expect_refusal(lab.bot(daemon, "ann"), "mine")
+        assert daemon.json("status")["guards_failed"] == 0
+    keeper(lab, KEEPER + """vx.on("start", async () => {
+                              await new Promise(r => setTimeout(r, 100)); count = 40; });""")
+    daemon.ctl("reload-mod", "keeper")
+    assert daemon.ctl("visits") == "41"
+    daemon.stop()
+    assert replay(recording)["complete"]

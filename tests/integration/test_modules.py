@@ -318,3 +318,24 @@ def test_a_backup_brings_a_module_back_from_wherever_it_was(lab, build):
     run("voxel-world", "--user-dir", lab.folder / "other", "restore", lab.folder / "backup")
     assert lab.daemon(user_dir=lab.folder / "other").json("module", "list") == daemon.json(
         "module", "list")
+
+
+def test_a_mods_reload_runs_each_callback_of_a_module_once_and_can_still_fail(lab, build):
+    marks = lab.folder / "marks"
+    build(ON_ATTACH=f'(void)system("echo attached >>{marks}")')
+    daemon, _ = with_probe(lab)
+    mod = lab.user_dir / "mods/user"
+    mod.mkdir(parents=True)
+    (mod / "mod.conf").write_text("version = 1")
+    source = """import * as vx from "voxeld";
+                vx.registerCommand("ask", {run: () => "%s"});
+                vx.on("start", () => { vx.level.spawn("base:trigger", [0, 1, 0], {components: {
+                  "probe:gauge": {}}}); });
+                vx.on("start", () => { %s });"""
+    (mod / "main.js").write_text(source % ("old", ""))
+    daemon.ctl("reload-mod", "user")
+    assert marks.read_text() == "attached\n"
+    # The trial ends at the module's callback, so this start passes it.
+    (mod / "main.js").write_text(source % ("new", "for (;;);"))
+    assert "time budget" in daemon.ctl("reload-mod", "user", status=1)
+    assert daemon.ctl("ask") == "old"

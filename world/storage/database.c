@@ -36,6 +36,7 @@ struct vx_database_pin {
 
 struct vx_database {
     char *directory, *file;
+    pid_t opener;
     size_t map_bytes;
     /* Shared by readers. The writer takes it alone to move the map or replace the environment. */
     uv_rwlock_t mapping;
@@ -222,6 +223,7 @@ static vx_err restart_environment(vx_database *database, bool is_new) {
 vx_err vx_database_open(const char *directory, size_t map_bytes, bool is_new,
                         vx_database **database) {
     vx_database *opened = VX_NEW(vx_database);
+    opened->opener = getpid();
     opened->directory = vx_copy_string(directory);
     opened->file = vx_format("%s/" VX_DATA_FILE, directory);
     VX_ASSERT(uv_rwlock_init(&opened->mapping) == 0);
@@ -458,11 +460,15 @@ static void end_reading(vx_database *database, MDB_txn *txn) {
 }
 
 /* `*txn` stays NULL after a failed write of the file's header. LMDB then refuses everything until
- * it is opened again, which waits for the readers, so the latest commit is safe without one. */
+ * it is opened again, which waits for the readers, so the latest commit is safe without one.
+ * It also does in a forked process, which relies on a pin of its parent's: a transaction there
+ * would bear the parent's id in the readers' file, and outlast a kill. */
 static vx_err begin_reading(vx_database *database, MDB_txn **txn) {
     if (atomic_load(&database->closed))
         return vx_fail(VX_ERR_CANCELLED, "the world is closed");
     uv_rwlock_rdlock(&database->mapping);
+    if (database->env && getpid() != database->opener)
+        return VX_OK;
     vx_trap_blame(database->file);
     int result = database->env ? mdb_txn_begin(database->env, NULL, MDB_RDONLY, txn) : EBADF;
     vx_trap_blame(NULL);

@@ -5,6 +5,8 @@
 #include "server/command/job.h"
 #include "server/scripts/handlers.h"
 
+enum { MAX_TRIALS = 4 };
+
 static json_t *list_names(const vx_mod_names *names) {
     json_t *list = json_array();
     for (size_t i = 0; i < names->count; i++)
@@ -69,6 +71,17 @@ static vx_err read_change(void *change, const vx_job_file *file) {
     return vx_mod_change_read(change);
 }
 
+static vx_err await_trial(void *change, const vx_job_file *file) {
+    (void)file;
+    return vx_trial_await(&((vx_mod_change *)change)->trial);
+}
+
+/* `latest` is the outcome of reading it, or of its last trial. */
+static bool wants_trial(const vx_mod_change *change, vx_err latest) {
+    return change->trials ? latest == VX_ERR_BUSY && change->trials < MAX_TRIALS
+                          : !latest && vx_mod_change_starts_script(change);
+}
+
 static bool is_of_mod(const void *mod, const vx_class *type) {
     return vx_id_belongs_to(&type->id, mod);
 }
@@ -87,20 +100,28 @@ static vx_err change_mod(vx_call *call, vx_replication *replication, vx_scripts 
     const vx_mod_hosts hosts = {call->game, replication, scripts, modules};
     vx_mod_change *change = vx_call_job_memory(call, sizeof *change, free_change);
     *name = change->name;
+    if (change->committed)
+        return VX_OK;
     if (!change->mods_dir)
         VX_TRY(vx_mod_change_begin(&hosts, vx_arg_word(call), unloads, change));
-    vx_err err = vx_call_offload_on_mods(call, read_change);
+    vx_err err = change->trials ? vx_call_offload(call, await_trial)
+                                : vx_call_offload_on_mods(call, read_change);
     if (call->waiting)
         return err;
     if (err != VX_ERR_TIMEOUT && !vx_mod_change_is_current(&hosts, change)) {
         vx_call_end_job(call);
         return vx_call_wait(call, "other mods to reload");
     }
+    if (wants_trial(change, err)) {
+        vx_mod_change_begin_trial(&hosts, change);
+        vx_call_renew_job(call);
+        return vx_call_offload(call, await_trial);
+    }
     if (!err && unloads && !thin_out(call, scripts, change->name))
         return vx_call_wait_a_step(call);
     if (!err)
         err = vx_mod_change_apply(&hosts, change);
-    if (err && !change->committed)
+    if (err)
         vx_log_warning("mod %s is left as it was: %s", *name, vx_error_message());
     /* The words are right, so this is no matter of usage. */
     return err == VX_ERR_USAGE ? VX_ERR_INVALID : err;
@@ -110,7 +131,11 @@ vx_err vx_command_reload_mod(vx_call *call, vx_replication *replication, vx_scri
                              vx_modules *modules) {
     const char *name;
     VX_TRY(change_mod(call, replication, scripts, modules, false, &name));
+    const vx_err outcome = vx_scripts_reload_outcome(scripts, name);
+    VX_TRY(outcome == VX_ERR_BUSY ? vx_call_wait(call, "the mod to start") : outcome);
     const vx_mod *mod = vx_mods_find(&call->game->assets->mods, name);
+    if (!mod)
+        return vx_fail(VX_ERR_CANCELLED, "mod %s was unloaded while it was starting", name);
     vx_log_info("mod %s %s is reloaded", name, mod->version);
     vx_call_say(call, "reloaded %s %s", name, mod->version);
     return vx_call_answer(call, json_pack("{ss ss}", "name", name, "version", mod->version));

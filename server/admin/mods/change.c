@@ -6,7 +6,6 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "server/admin/mods/new_blocks.h"
-#include "server/admin/mods/trial.h"
 #include "server/assets/manifest.h"
 #include "server/game/game.h"
 #include "server/game/spawning.h"
@@ -54,6 +53,7 @@ bool vx_mod_change_is_current(const vx_mod_hosts *hosts, const vx_mod_change *ch
 }
 
 void vx_mod_change_free(vx_mod_change *change) {
+    vx_trial_end(&change->trial);
     vx_script_destroy(change->script);
     vx_dry_run_free(&change->next);
     vx_array_free(&change->models_in_use);
@@ -186,9 +186,9 @@ static void order_scripts(const vx_mod_hosts *hosts) {
     }
 }
 
-/* A script that ends still has its blocks and classes, and one that starts has the new. It fails if
- * that one's code does, but is complete even then. */
-static vx_err commit(attempt *work) {
+/* A script that ends still has its blocks and classes, and one that starts has the new. That one is
+ * for the caller to start. */
+static void commit_data(attempt *work) {
     vx_dry_run *next = &work->change->next;
     const char *name = work->change->name;
     vx_animators_follow_models(work->level);
@@ -204,52 +204,59 @@ static vx_err commit(attempt *work) {
     vx_spawn_rules_replace(&work->hosts->game->spawner.rules, name, &next->spawn_rules);
     if (!work->script && !work->change->unloads)
         vx_guards_forget(work->hosts->game, vx_mods_find(&work->hosts->game->assets->mods, name));
-    return work->script ? vx_scripts_commit(work->hosts->scripts, work->script) : VX_OK;
 }
 
-static vx_err commit_in_copy(void *user) {
-    attempt *work = user;
-    work->hosts->game->tape = work->script->sandbox.tape = NULL;
-    VX_EACH (mod, &work->hosts->scripts->mods)
-        if (mod->script)
-            mod->script->sandbox.tape = NULL;
-    return commit(work);
-}
-
-static vx_err try_start(attempt *work) {
-    if (!work->script)
-        return VX_OK;
-    return vx_trial_run(work->hosts->game->tape, (uint64_t)*work->script->limits.load_budget_ms,
-                        commit_in_copy, work);
-}
-
-static vx_err finish(attempt *work) {
-    const char *name = work->change->name;
-    const vx_err err = commit(work);
-    char failure[VX_ERROR_MESSAGE_SIZE];
-    vx_text_copy(failure, sizeof failure, vx_error_message());
+static void finish(attempt *work) {
+    commit_data(work);
+    if (work->script)
+        vx_scripts_reload(work->hosts->scripts, work->script);
     work->change->committed = true;
     order_scripts(work->hosts);
     vx_actor_store_wake(work->hosts->game->actor_store);
     vx_spawning_review(work->hosts->game);
-    if (vx_content_rescan(work->hosts->game->assets, name))
+    if (vx_content_rescan(work->hosts->game->assets, work->change->name))
         vx_log_error("%s; reload it again", vx_error_message());
-    return err ? vx_fail(err, "the new version has taken over, but its start failed: %s", failure)
-               : VX_OK;
 }
 
 vx_err vx_mod_change_apply(const vx_mod_hosts *hosts, vx_mod_change *change) {
     attempt work = {.hosts = hosts, .level = vx_game_level(hosts->game), .change = change};
     exchange_files(&work);
-    vx_err err = try_change(&work);
-    if (!err)
-        err = try_start(&work);
+    const vx_err err = try_change(&work);
     if (err)
         undo(&work);
     else
-        err = finish(&work);
+        finish(&work);
     vx_classes_free(&work.classes);
     vx_array_free(&work.added);
     vx_array_free(&work.old_models);
     return err;
+}
+
+/* ---- In a copy of the server ---- */
+
+static vx_err apply_in_copy(void *user) {
+    attempt *work = user;
+    work->hosts->game->tape = NULL;
+    VX_EACH (mod, &work->hosts->scripts->mods)
+        if (mod->script)
+            mod->script->sandbox.tape = NULL;
+    VX_EACH (module, &work->hosts->modules->loaded)
+        (*module)->before_callback = vx_trial_pass; /* a module can do anything */
+    exchange_files(work);
+    VX_TRY(try_change(work));
+    commit_data(work);
+    return work->script ? vx_scripts_commit(work->hosts->scripts, work->script) : VX_OK;
+}
+
+bool vx_mod_change_starts_script(const vx_mod_change *change) {
+    const vx_mods *mods = &change->next.mods;
+    return vx_mods_find(mods, change->name) && vx_mod_has_script(mods->vfs, change->name);
+}
+
+void vx_mod_change_begin_trial(const vx_mod_hosts *hosts, vx_mod_change *change) {
+    attempt work = {.hosts = hosts, .level = vx_game_level(hosts->game), .change = change};
+    change->trials++;
+    if (!vx_tape_replays(hosts->game->tape)) /* the job's outcome is recorded */
+        vx_trial_begin(&change->trial, vx_game_store(hosts->game),
+                       (uint64_t)change->script->origin->budget_ms, apply_in_copy, &work);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/admin/mods/dry_run.h"
+#include "server/admin/mods/trial.h"
 #include "server/modules/modules.h"
 #include "server/scripts/scripts.h"
 
@@ -21,6 +22,8 @@ typedef struct vx_mod_change {
     size_t type_count; /* the server's, at the beginning */
     vx_dry_run next;
     struct vx_script *script; /* until it is adopted */
+    vx_trial trial;
+    unsigned trials; /* how many were begun */
 } vx_mod_change;
 
 /* `change` is all zeroes. Free it whatever happens. */
@@ -30,8 +33,12 @@ vx_err vx_mod_change_begin(const vx_mod_hosts *hosts, const char *name, bool unl
 vx_err vx_mod_change_read(vx_mod_change *change);
 /* False if another change has overtaken it; it must then begin again. */
 bool vx_mod_change_is_current(const vx_mod_hosts *hosts, const vx_mod_change *change);
-/* Between steps, once. After a failure the server is as it was, unless `committed` is set: a start
- * that kept within its time budget in the trial can still overrun it. */
+/* Once it is read. Such a change is tried in a copy of the server before it is applied. */
+bool vx_mod_change_starts_script(const vx_mod_change *change);
+/* Between steps. Await `trial` next. */
+void vx_mod_change_begin_trial(const vx_mod_hosts *hosts, vx_mod_change *change);
+/* Between steps, once. After a failure the server is as it was. After a success,
+ * vx_scripts_reload_outcome() tells how its script starts. */
 vx_err vx_mod_change_apply(const vx_mod_hosts *hosts, vx_mod_change *change);
 /* Any thread. */
 void vx_mod_change_free(vx_mod_change *change);

@@ -12,13 +12,11 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "world/storage/snapshot.h"
 
-enum {
-    /* Only the calling thread is copied, so a lock that another held at that moment stays held. A
-     * copy that uses no CPU time for so long is taken to be waiting for one, and is made again. */
-    FIRST_PATIENCE_MS = 50,
-    ATTEMPTS = 6, /* each with twice the patience, in case the machine is only busy */
-};
+/* Only the calling thread is copied, so a lock that another held at that moment stays held. A copy
+ * that uses no CPU time for so long is taken to be waiting for one. */
+enum { PATIENCE_MS = 1000 };
 
 typedef struct verdict {
     vx_err err;
@@ -27,17 +25,56 @@ typedef struct verdict {
 
 _Static_assert(sizeof(verdict) <= PIPE_BUF, "a verdict must arrive whole");
 
+/* ---- The copy ---- */
+
+static int to_server = -1;
+
+static _Noreturn void give_verdict(vx_err err) {
+    verdict outcome = {.err = err};
+    vx_text_copy(outcome.message, sizeof outcome.message, vx_error_message());
+    _exit(write(to_server, &outcome, sizeof outcome) < 0);
+}
+
+void vx_trial_pass(void) {
+    give_verdict(VX_OK);
+}
+
 static void discard(void *user, vx_log_level level, const char *line) {
     (void)user, (void)level, (void)line;
 }
 
 /* Writes to the disk and the network only gather in memory, for threads and steps that it lacks. */
 static _Noreturn void be_copy(int answer, vx_trial_work *work, void *user) {
+    to_server = answer;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     vx_log_set_sink(discard, NULL);
-    verdict outcome = {.err = work(user)};
-    vx_text_copy(outcome.message, sizeof outcome.message, vx_error_message());
-    _exit(write(answer, &outcome, sizeof outcome) < 0);
+    give_verdict(work(user));
+}
+
+/* ---- The server ---- */
+
+void vx_trial_begin(vx_trial *trial, vx_store *store, uint64_t limit_ms, vx_trial_work *work,
+                    void *user) {
+    int ends[2];
+    *trial = (vx_trial){.limit_ms = limit_ms};
+    if (pipe2(ends, O_CLOEXEC)) {
+        trial->fork_errno = errno;
+        return;
+    }
+    /* Without one, the worst is that the copy finds a page changed, and the trial fails. */
+    if (vx_store_snapshot(store, &trial->snapshot))
+        trial->snapshot = NULL;
+    const pid_t copy = fork();
+    if (copy == 0)
+        be_copy(ends[1], work, user);
+    if (copy < 0) {
+        trial->fork_errno = errno;
+        close(ends[0]);
+    } else {
+        trial->copy = copy;
+        trial->answer = ends[0];
+    }
+    close(ends[1]);
 }
 
 static uint64_t cpu_ns_of(pid_t process) {
@@ -48,70 +85,40 @@ static uint64_t cpu_ns_of(pid_t process) {
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
-static vx_err await_verdict(pid_t copy, int answer, int patience_ms, uint64_t limit_ms,
-                            verdict *outcome) {
-    for (uint64_t used_ns = 0;;) {
-        const int ready = poll(&(struct pollfd){answer, POLLIN, 0}, 1, patience_ms);
+static vx_err await_verdict(const vx_trial *trial) {
+    for (uint64_t used_ns = cpu_ns_of(trial->copy);;) {
+        const int ready = poll(&(struct pollfd){trial->answer, POLLIN, 0}, 1, PATIENCE_MS);
         if (ready > 0)
             break;
         const uint64_t before_ns = used_ns;
-        used_ns = cpu_ns_of(copy);
+        used_ns = cpu_ns_of(trial->copy);
         if (ready == 0 && used_ns == before_ns)
             return vx_fail(VX_ERR_BUSY, "the machine is too busy to try it out; try again");
-        if (used_ns / 1000000 > limit_ms)
-            return vx_fail(VX_ERR_LIMIT, "it takes over %u ms to start", (unsigned)limit_ms);
+        if (used_ns / 1000000 > trial->limit_ms)
+            return vx_fail(VX_ERR_LIMIT, "it takes over %u ms to start", (unsigned)trial->limit_ms);
     }
-    return read(answer, outcome, sizeof *outcome) == sizeof *outcome
-               ? VX_OK
-               : vx_fail(VX_ERR_INVALID, "it crashed the copy of the server in which it was tried");
-}
-
-static vx_err attempt(int patience_ms, uint64_t limit_ms, vx_trial_work *work, void *user,
-                      verdict *outcome) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        return vx_fail(VX_ERR_IO, "cannot make a pipe to try it out: %s", strerror(errno));
-    const pid_t copy = fork();
-    if (copy == 0)
-        be_copy(ends[1], work, user);
-    vx_err err =
-        copy < 0 ? vx_fail(VX_ERR_IO, "cannot fork to try it out: %s", strerror(errno)) : VX_OK;
-    close(ends[1]);
-    if (!err) {
-        err = await_verdict(copy, ends[0], patience_ms, limit_ms, outcome);
-        kill(copy, SIGKILL);
-        while (waitpid(copy, NULL, 0) < 0 && errno == EINTR) {
-        }
-    }
-    close(ends[0]);
-    return err;
-}
-
-static vx_err run(uint64_t limit_ms, vx_trial_work *work, void *user) {
-    verdict outcome = {0};
-    vx_err err = VX_ERR_BUSY;
-    for (int i = 0; i < ATTEMPTS && err == VX_ERR_BUSY; i++)
-        err = attempt(FIRST_PATIENCE_MS << i, limit_ms, work, user, &outcome);
-    VX_TRY(err);
+    verdict outcome;
+    if (read(trial->answer, &outcome, sizeof outcome) != sizeof outcome)
+        return vx_fail(VX_ERR_INVALID, "it crashed the copy of the server in which it was tried");
     return outcome.err ? vx_fail(outcome.err, "%s", outcome.message) : VX_OK;
 }
 
-static vx_err replay(vx_tape *tape) {
-    vx_reader fields;
-    if (!vx_tape_take(tape, VX_FACT_TRIAL, &fields))
-        return VX_OK;
-    const vx_bytes message = vx_read_blob(&fields, VX_ERROR_MESSAGE_SIZE);
-    vx_tape_require(tape, vx_reader_check(&fields));
-    return message.size ? vx_fail(VX_ERR_INVALID, "%.*s", (int)message.size, message.data) : VX_OK;
+vx_err vx_trial_await(vx_trial *trial) {
+    vx_err err = trial->copy ? await_verdict(trial) : VX_OK;
+    if (trial->fork_errno)
+        err = vx_fail(VX_ERR_IO, "cannot fork to try it out: %s", strerror(trial->fork_errno));
+    vx_trial_end(trial);
+    return err;
 }
 
-vx_err vx_trial_run(vx_tape *tape, uint64_t limit_ms, vx_trial_work *work, void *user) {
-    if (vx_tape_replays(tape))
-        return replay(tape);
-    const vx_err err = run(limit_ms, work, user);
-    if (vx_tape_records(tape)) {
-        vx_write_string(vx_tape_draft(tape), err ? vx_error_message() : "");
-        vx_tape_note(tape, VX_FACT_TRIAL);
+void vx_trial_end(vx_trial *trial) {
+    if (trial->copy) {
+        kill(trial->copy, SIGKILL);
+        while (waitpid(trial->copy, NULL, 0) < 0 && errno == EINTR) {
+        }
+        close(trial->answer);
     }
-    return err ? VX_ERR_INVALID : VX_OK;
+    vx_snapshot_close(trial->snapshot);
+    trial->copy = 0;
+    trial->snapshot = NULL;
 }

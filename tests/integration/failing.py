@@ -11,8 +11,7 @@ from worlds import tool
 FAULTS = {"passing": (How.REFUSE, 1), "lasting": (How.REFUSE, FOR_EVER),
           "short": (How.CUT_SHORT, 2), "late": (How.FAIL_LATE, 1), "kill": (How.KILL, 1)}
 OPTIONS = ["--threads", 2, "--seed", 1, "--set", "world.terrain=base:flat",
-           "--set", "spawner.enabled=false", "--set", "server.view_distance=2",
-           "--set", "scripts.load_budget_ms=60000", "--set", "scripts.budget_ms=500"]
+           "--set", "spawner.enabled=false", "--set", "server.view_distance=2"]
 BANNED = "203.0.113.0/24"
 EARLIER_BACKUP = (ROOT / "tests/samples/backup/1/world.backup").read_bytes()
 

@@ -52,8 +52,7 @@ class Victim:
         shutil.copy(Path(__file__).with_name("ledger.js"), mod / "main.js")
         self.arguments = ["--mods-dir", mod.parent, "--seed", 1, "--threads", 2]
         for setting in ("world.terrain=base:flat", "spawner.enabled=false", "server.degrade=false",
-                        "server.view_distance=2", "players.edits_per_second=100",
-                        "scripts.budget_ms=10000", "scripts.load_budget_ms=60000"):
+                        "server.view_distance=2", "players.edits_per_second=100"):
             self.arguments += ["--set", setting]
         # The seconds over which the kills in each moment are spread. See live().
         self.windows = {"creation": 0.1, "start": 0.1, "building": 0.5, "long_building": 3,

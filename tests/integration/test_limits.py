@@ -164,7 +164,7 @@ BAD_MODS = [
 
 
 def test_a_mod_with_a_file_past_a_limit_is_refused_and_the_server_goes_on(lab, capped):
-    daemon = lab.daemon("--set", "scripts.load_budget_ms=60000", **capped)
+    daemon = lab.daemon(**capped)
     wrong: list[str] = []
     folder = lab.user_dir / "mods/bad"
     for files, words in BAD_MODS:
@@ -301,8 +301,8 @@ for (const code of %s) console.log("tried:", attempt(code));
 def test_scripts_past_a_limit_get_an_error(lab, capped):
     source = TRIER % json.dumps([code for code, _ in BAD_REGISTRATIONS])
     write_mod(lab, "trier", {"mod.conf": "version = 1", "main.js": source})
-    daemon = lab.daemon("--set", "scripts.budget_ms=10000", "--set", "scripts.load_budget_ms=60000",
-                        **capped)
+    # The time budget would end some of these before the limit that they are about.
+    daemon = lab.daemon("--set", "scripts.budget_ms=10000", **capped)
     lab.bot(daemon, "ada", "--view-distance", 2, "--timeout", 60).wait_event("ready")
     answers = re.findall("tried: (.*)", daemon.log)[-len(BAD_REGISTRATIONS):]
     answers += [daemon.ctl("try", code) for code, _ in BAD_CALLS]

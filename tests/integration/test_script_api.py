@@ -30,7 +30,7 @@ def test_a_running_mod_finds_just_what_is_declared(lab, declared):
     shutil.copy(HERE / "api_real.js", mod / "main.js")
     standard = json.dumps(declared["standard"] + ENGINE_GLOBALS)
     (mod / "standard.js").write_text(f"export const standard = {standard};")
-    daemon = lab.daemon("--set", "scripts.budget_ms=10000", "--set", "scripts.load_budget_ms=60000")
+    daemon = lab.daemon()
     assert daemon.wait_log("that is all|Error")[0] == "that is all"
     real = json.loads("".join(re.findall(r"<(.*)>$", daemon.log, re.M)))
 

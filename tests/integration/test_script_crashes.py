@@ -54,8 +54,7 @@ def test_a_crash_neither_duplicates_items_nor_decorates_twice(lab, seed):
     chance = random.Random(seed)
     turns = []
     for row in (-2, 2, 3, None):
-        daemon = lab.daemon("--mods-dir", mod.parent, "--set", "scripts.budget_ms=5000",
-                            "--set", "server.view_distance=3")
+        daemon = lab.daemon("--mods-dir", mod.parent, "--set", "server.view_distance=3")
         bot = lab.bot(daemon, "ann")
         audit = daemon.wait_for(lambda: json.loads(daemon.ctl("tally")), "the audit")
         assert audit["total"] == 100

@@ -47,7 +47,7 @@ static const char script[] =
     "vx.on('hit', e => { e.damage = NaN; });";
 
 static test_stage *open_with_script(test_guest **guest) {
-    test_stage *stage = stage_open("scripts.budget_ms=10000", "server.view_distance=2");
+    test_stage *stage = stage_open("server.view_distance=2");
     stage_write_mod(
         stage, "demo", "models/door.json",
         "{\"format\": 1, \"parts\": {\"leaf\": {}}, \"clips\": {\"rest\": {\"duration\": 1}},"

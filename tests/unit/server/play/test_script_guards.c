@@ -145,7 +145,7 @@ TEST(what_a_player_triggers_fails_for_that_player_alone) {
                                     "vx.world.hold([0, 0, 0], [0, 0, 0]).then(err)",
                                     "vx.level.spawn('bad', p.position)"};
     const char *const mistakes[] = {"throw new Error('oops');", "for (;;);"};
-    test_stage *stage = stage_open("scripts.budget_ms=25");
+    test_stage *stage = stage_open(NULL);
     for (size_t i = 0; i < VX_COUNT(triggers) * VX_COUNT(mistakes); i++) {
         char *source =
             vx_format("let calls = 0; function err() { calls++; %s }"
@@ -177,7 +177,7 @@ TEST(what_a_player_triggers_fails_for_that_player_alone) {
 }
 
 TEST(a_players_overrun_takes_nothing_from_the_others_step) {
-    test_stage *stage = stage_open("scripts.budget_ms=25");
+    test_stage *stage = stage_open(NULL);
     stage_run_script(stage, "vx.on('remove', e => { while (e.player.name == 'eve'); });"
                             "vx.on('removed', e => console.log('removed by', e.player.name));");
     test_guest *eve = guest_login(stage, NULL, "eve"), *bo = guest_login(stage, NULL, "bo");
@@ -190,7 +190,7 @@ TEST(a_players_overrun_takes_nothing_from_the_others_step) {
 }
 
 TEST(reports_outlast_a_restart_of_the_mod) {
-    test_stage *stage = stage_open("scripts.budget_ms=25");
+    test_stage *stage = stage_open(NULL);
     stage_run_script(stage, "vx.on('start', e => console.log('started', e.reloaded));"
                             "vx.on('removed', () => { const a = []; a[4e9] = 1; a.indexOf(1); });"
                             "vx.on('removed', e => console.log('removed by', e.player.name));");
@@ -256,7 +256,7 @@ TEST(no_edit_stands_without_its_event) {
     const char *const hogs[] = {"vx.on('removed', () => { for (;;); });",
                                 "vx.on('step', () => { if (vx.players.all().length) for (;;); });"};
     for (size_t i = 0; i < VX_COUNT(hogs); i++) {
-        test_stage *stage = stage_open("scripts.budget_ms=25", "scripts.max_failures=100000");
+        test_stage *stage = stage_open("scripts.max_failures=100000");
         char *source = vx_format(
             "%s vx.on('removed', e => vx.storage.set('n', (vx.storage.get('n') ?? 0) + 1));"
             "vx.on('removed', e => console.log('heard', vx.storage.get('n') + '.'));",
@@ -278,7 +278,7 @@ TEST(no_edit_stands_without_its_event) {
 }
 
 TEST(reports_that_cannot_be_heard_at_once_wait) {
-    test_stage *stage = stage_open("scripts.budget_ms=25", "scripts.max_failures=100000");
+    test_stage *stage = stage_open("scripts.max_failures=100000");
     stage_run_script(
         stage, "for (let i = 0; i < 8; i++) for (const name of ['join', 'leave']) vx.on(name, () "
                "=> { for (;;); });"

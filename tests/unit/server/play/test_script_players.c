@@ -96,7 +96,7 @@ TEST(wrong_arguments_throw) {
         {"vx.onMessage('run', () => {})", "has a handler already"},
         {"p.kick.call({}, 'x')", "the player"},
         {"let n = 0; while (p.send('c', new Uint8Array(16384))) n++; n > 20 && n < 40", "true"}};
-    test_stage *stage = stage_open("scripts.budget_ms=500");
+    test_stage *stage = stage_open(NULL);
     stage_run_script(stage, EVALUATOR);
     vx_client *ann = stage_player(stage, "Ann", (vx_network_conditions){0});
     for (size_t i = 0; i < VX_COUNT(cases); i++)
@@ -106,7 +106,7 @@ TEST(wrong_arguments_throw) {
 }
 
 TEST(the_hud_shows_the_latest_texts_and_goes_with_its_mod) {
-    test_stage *stage = stage_open("scripts.budget_ms=500");
+    test_stage *stage = stage_open(NULL);
     stage_run_script(stage, EVALUATOR);
     vx_client *ann = stage_player(stage, "Ann", (vx_network_conditions){0});
     const test_guest *bob = guest_login(stage, NULL, "Bob");

@@ -21,7 +21,7 @@ static void expect_lines(test_stage *stage, const char *const *lines) {
 #define expect(stage, ...) expect_lines(stage, (const char *[]){__VA_ARGS__, NULL})
 
 TEST(blocks_are_read_and_written_singly_and_by_the_box) {
-    test_stage *stage = stage_open("scripts.budget_ms=5000");
+    test_stage *stage = stage_open(NULL);
     run_in_world(
         stage,
         "w.setBlock([-1, 2.5, 0], 'base:stair', 5);"
@@ -42,7 +42,7 @@ TEST(blocks_are_read_and_written_singly_and_by_the_box) {
 }
 
 TEST(levels_rays_light_fields_and_the_spawn) {
-    test_stage *stage = stage_open("scripts.budget_ms=5000", "world.spawn_spots=9");
+    test_stage *stage = stage_open("world.spawn_spots=9");
     stage_write_mod(stage, "demo", "levels/hut.json",
                     "{\"format\": 1, \"actors\": [{\"class\": \"base:walker\", \"position\": "
                     "[3.5, 0, 0.5]}], \"blocks\": {\"size\": [1, 1, 1], \"layers\": [[\"0\"]],"
@@ -74,7 +74,7 @@ static void visit(test_stage *stage, vx_ivec3 chunk) {
 
 TEST(a_chunk_is_decorated_once_and_stored_only_if_it_changed) {
     const vx_ivec3 old = vx_i3(50, -1, 0), changed = vx_i3(0, -1, 0), same = vx_i3(1, -1, 0);
-    test_stage *stage = stage_open("scripts.budget_ms=5000");
+    test_stage *stage = stage_open(NULL);
     visit(stage, old);
     stage_run_script(stage, "vx.decorate(c => { const was = c.getBlock(1, 15, 1);"
                             "c.setBlock(1, 15, 1, 'base:lodestone');"
@@ -107,7 +107,7 @@ TEST(a_failing_decorator_changes_nothing_and_the_chunk_arrives) {
     const char *const mistakes[][2] = {{"throw new Error('oops')", "Error: oops"},
                                        {"for (;;);", "over its time budget"},
                                        {"new Uint8Array(1e9)", "out of memory"}};
-    test_stage *stage = stage_open("scripts.budget_ms=100");
+    test_stage *stage = stage_open(NULL);
     for (int i = 0; i < 3; i++) {
         char *source = vx_format("vx.decorate(c => { c.setBlock(0, 0, 0, 'base:brick'); %s },"
                                  "{empty: true});",

@@ -17,7 +17,7 @@
 #include "world/terrain/generator.h"
 
 typedef struct vx_game {
-    /* The owner sets these, and they outlive it. Several games may share them. */
+    /* Set by the owner. They must outlive the game. Several games may share them. */
     const vx_settings *settings;
     vx_tape *tape;
     const vx_time *now;
@@ -42,8 +42,8 @@ typedef struct vx_game {
     vx_sphere sphere;
     vx_rewind rewind;
     vx_subscribers subscribers;
-    uint32_t answered_player; /* whom the mod code that is running answers, or 0 */
-    vx_actor_list nearby;     /* scratch for searches */
+    uint32_t causing_player; /* the player who caused the running mod code, or 0 */
+    vx_actor_list nearby;    /* scratch for searches */
     vx_writer scratch;
 } vx_game;
 
@@ -63,7 +63,7 @@ static inline vx_store *vx_game_store(const vx_game *game) {
     return vx_save_store(game->save);
 }
 
-/* An empty writer for one record. The next call takes it back. */
+/* An empty writer for one record. It is valid until the next call. */
 static inline vx_writer *vx_game_scratch(vx_game *game) {
     game->scratch.size = 0;
     return &game->scratch;

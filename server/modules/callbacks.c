@@ -38,7 +38,7 @@ static bool review(const vx_component *component, const uint8_t *before) {
 /* Runs `callback`, or else `use` with `user`. */
 static void run(const vx_component *component, vx_module_callback *callback, vx_actor_id user) {
     const vx_native_type *native = component->type->user;
-    const uint32_t cause = native->module->game->answered_player;
+    const uint32_t cause = native->module->game->causing_player;
     const vx_module_context context = {
         .self = {.host = &vx_module_functions,
                  .actor = component->actor->id,
@@ -56,7 +56,8 @@ static void run(const vx_component *component, vx_module_callback *callback, vx_
         callback(&context.self);
     else
         native->declared->use(&context.self, user);
-    /* A doomed actor is written as it leaves, after which the actor store must not hear of it. */
+    /* An actor being destroyed is written as it leaves, and must not be reported to the actor store
+     * afterwards. */
     if (review(component, before) && component->actor->state != VX_ACTOR_DOOMED)
         vx_actor_changed(component->level, component->actor);
 }

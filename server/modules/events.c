@@ -10,7 +10,7 @@
 enum { FIRST_REVISION_WITH_EVENTS = 1, REASON_SIZE = 201 };
 
 /* The player to whose history the module's edits go, or 0. */
-static uint32_t player_behind(const vx_game *game, const vx_event *event) {
+static uint32_t causing_player(const vx_game *game, const vx_event *event) {
     const vx_actor *const actors[] = {event->actor, event->other};
     uint32_t blamed = 0;
     for (size_t i = 0; i < VX_COUNT(actors); i++) {
@@ -63,7 +63,7 @@ vx_err vx_module_offer_event(vx_module *module, vx_event *event) {
                                                 .seconds = VX_STEP_MS / 1000.0,
                                                 .tick = vx_game_tick(module->game)},
                                        .module = module,
-                                       .player = player_behind(module->game, event)};
+                                       .player = causing_player(module->game, event)};
     vx_module_event told = translate(event);
     const char *reason = info->on_event(&context.self, &told);
     if (reason && vx_event_forms[event->kind].vetoable)

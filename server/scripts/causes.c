@@ -60,8 +60,8 @@ static bool is_over(const vx_causes *causes, uint64_t ns, uint64_t quarters) {
     return ns > causes->budget_ns / 4 * quarters;
 }
 
-static bool observe(const vx_game *game, bool over) {
-    return vx_tape_observe(game->tape, VX_VALUE_PLAYER_OVER_SHARE, over);
+static bool observe(vx_tape *tape, bool over) {
+    return vx_tape_observe(tape, VX_VALUE_PLAYER_OVER_SHARE, over);
 }
 
 static bool is_in_debt(const vx_scripts *scripts, uint32_t player, vx_cause_kind kind) {
@@ -69,12 +69,12 @@ static bool is_in_debt(const vx_scripts *scripts, uint32_t player, vx_cause_kind
     /* One newcomer must not keep the rest out. The rate of logins has a limit of its own. */
     const vx_time_debt *debt = player == VX_NEWCOMER ? NULL : find_debt(causes, player, kind);
     const uint64_t burst = is_over(causes, causes->owed_ns, CROWDED) ? CROWDED_BURST : PLAYER_BURST;
-    return observe(scripts->game, debt && is_over(causes, debt->ns, burst));
+    return observe(scripts->game->tape, debt && is_over(causes, debt->ns, burst));
 }
 
 static bool is_step_full(const vx_scripts *scripts, vx_cause_kind kind) {
     const vx_causes *causes = &scripts->causes;
-    return observe(scripts->game,
+    return observe(scripts->game->tape,
                    is_over(causes, causes->step_ns, PLAYERS_STEP) ||
                        (kind == VX_CAUSE_FOLLOW_UP &&
                         is_over(causes, causes->short_follow_ups_ns, SHORT_FOLLOW_UPS_STEP)));
@@ -82,7 +82,7 @@ static bool is_step_full(const vx_scripts *scripts, vx_cause_kind kind) {
 
 bool vx_causes_reserve_is_spent(vx_scripts *scripts) {
     const vx_causes *causes = &scripts->causes;
-    return observe(scripts->game, is_over(causes, causes->step_ns, RESERVE_STEP));
+    return observe(scripts->game->tape, is_over(causes, causes->step_ns, RESERVE_STEP));
 }
 
 vx_err vx_cause_check(vx_scripts *scripts, uint32_t player, vx_cause_kind kind) {
@@ -97,7 +97,7 @@ static vx_cause_scope begin(vx_script *script, uint32_t player, vx_cause_kind ki
                             bool own_budget) {
     vx_scripts *scripts = script->scripts;
     scripts->causes.player = player;
-    scripts->game->answered_player = player == VX_NEWCOMER ? 0 : player;
+    scripts->game->causing_player = player == VX_NEWCOMER ? 0 : player;
     scripts->causes.budget_ns = (uint64_t)VX_MAX(*script->limits.budget_ms, MIN_BUDGET_MS) * MS;
     vx_cause_scope scope = {script,
                             player,
@@ -124,7 +124,8 @@ bool vx_cause_begin_report(vx_script *script, bool urgent, vx_cause_scope *scope
     const vx_causes *causes = &script->scripts->causes;
     *scope = (vx_cause_scope){0};
     if ((!urgent && script->share.rest == VX_THROTTLE_ALL) ||
-        observe(script->scripts->game, is_over(causes, causes->reports_ns, REPORTS_STEP << urgent)))
+        observe(script->scripts->game->tape,
+                is_over(causes, causes->reports_ns, REPORTS_STEP << urgent)))
         return false;
     if (!causes->player)
         *scope = begin(script, 0, VX_CAUSE_DIRECT, true);
@@ -154,7 +155,7 @@ void vx_cause_end(const vx_cause_scope *scope) {
     }
     if (script->wants_restart && !scope->wanted_restart)
         charge(causes, scope->kind, (uint64_t)RESTART_PENALTY_MS * MS);
-    causes->player = script->scripts->game->answered_player = 0;
+    causes->player = script->scripts->game->causing_player = 0;
 }
 
 void vx_causes_step(vx_causes *causes) {

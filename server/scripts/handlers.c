@@ -14,7 +14,7 @@ enum {
 typedef struct handler {
     int64_t serial;
     JSValue function;
-    uint32_t player; /* in answer to whom it was added, or 0 */
+    uint32_t player; /* the player who caused it to be added, or 0 */
 } handler;
 
 typedef struct events {
@@ -107,7 +107,7 @@ VX_JS_FUNCTION(on) {
         return vx_fail(VX_ERR_LIMIT, "a mod may have %d handlers of one event", MAX_HANDLERS);
     VX_TRY(vx_js_return(call, new_closure(call->js, remove_handler, kind, ++all->last_serial)));
     handler added = {all->last_serial, JS_DupValue(call->js, vx_js_arg(call, 1)),
-                     call->scripts ? call->game->answered_player : 0};
+                     call->scripts ? call->game->causing_player : 0};
     vx_array_push(&all->handlers[kind], added);
     return VX_OK;
 }
@@ -229,8 +229,8 @@ static uint32_t blamed(const vx_script *script, const vx_actor *actor) {
 }
 
 /* For an event that no player caused directly: the player whom it follows from, or 0. */
-static uint32_t player_behind(const vx_script *script, const vx_delivery *under_way,
-                              const handler *entry) {
+static uint32_t causing_player(const vx_script *script, const vx_delivery *under_way,
+                               const handler *entry) {
     const vx_event *event = under_way->event;
     if (under_way->player || under_way->saved)
         return 0;
@@ -261,7 +261,7 @@ void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
     all->current = under_way;
     const handler *entry;
     while (!under_way->vetoed && !under_way->unfinished && (entry = next_handler(all, under_way))) {
-        const uint32_t behind = player_behind(script, under_way, entry);
+        const uint32_t behind = causing_player(script, under_way, entry);
         if (under_way->event->kind == VX_ON_STEP &&
             vx_cause_check(script->scripts, behind, VX_CAUSE_FOLLOW_UP)) {
             under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};

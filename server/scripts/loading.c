@@ -28,13 +28,13 @@ vx_script *vx_script_create(const vx_script_def *def) {
     origin->memory_mib = *def->limits.memory_mib;
     if (!def->scripts)
         return script;
-    origin->seed = vx_mix64(vx_game_level(def->scripts->game)->random.state +
-                            vx_game_tick(def->scripts->game));
-    origin->unix_ms = def->scripts->game->now->unix_ms;
-    origin->directories[0] = vx_copy_string(def->scripts->game->assets->dirs->mods);
-    origin->directories[1] = vx_copy_string(def->scripts->game->assets->dirs->data);
-    origin->directories[2] = vx_copy_string(def->scripts->game->assets->dirs->user);
-    origin->replays = vx_tape_replays(def->scripts->game->tape);
+    const vx_game *game = def->scripts->game;
+    origin->seed = vx_mix64(vx_game_level(game)->random.state + vx_game_tick(game));
+    origin->unix_ms = game->now->unix_ms;
+    origin->directories[0] = vx_copy_string(game->assets->dirs->mods);
+    origin->directories[1] = vx_copy_string(game->assets->dirs->data);
+    origin->directories[2] = vx_copy_string(game->assets->dirs->user);
+    origin->replays = vx_tape_replays(game->tape);
     return script;
 }
 

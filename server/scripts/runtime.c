@@ -1,5 +1,5 @@
-/* A call that is over its budget is first interrupted, which keeps the mod's state. One that does
- * not end of that is abandoned by the watchdog, and the mod's heap is dropped. */
+/* A call that is over its budget is first interrupted, which keeps the mod's state. If it still
+ * does not end, the watchdog abandons it, and the mod's heap is dropped. */
 #include "server/scripts/runtime.h"
 
 #include "server/scripts/loading.h"
@@ -12,8 +12,8 @@ enum {
     OVERTIME_MS = 10, /* of that, for the promise jobs that an interrupted call has left */
     /* For a start that is known to fit in one, since the same work can take twice as long. */
     SPARE_START_BUDGETS = 2,
-    /* A replay that has gone astray may never be told to stop a script. */
-    REPLAY_PATIENCE_MS = 20000,
+    /* A replay that has diverged may never be told to stop a script. */
+    REPLAY_TIMEOUT_MS = 20000,
     /* About as many as a collection visits in that time. Time itself would not replay. */
     EXCUSED_BLOCKS_PER_MS = 20000,
     STACK_BYTES = 512 * 1024,
@@ -28,7 +28,7 @@ enum { SCRIPT_IS_LATE = 1, STEP_IS_FULL = 2 };
 
 static void reset_meter(vx_script *script) {
     const uint64_t ms =
-        (uint64_t)script->budget_ms + (script->origin->replays ? REPLAY_PATIENCE_MS : 0);
+        (uint64_t)script->budget_ms + (script->origin->replays ? REPLAY_TIMEOUT_MS : 0);
     script->meter = (vx_meter){.soft_ns = ms * MS, .hard_ns = (ms + GRACE_MS) * MS};
     script->sandbox.collections.used_ns = script->counted_ns = 0;
     script->out_of_time = false;
@@ -167,7 +167,7 @@ bool vx_script_enter(vx_script *script) {
     return true;
 }
 
-/* What is still over the cap once the stack has unwound, only a restart gives back. */
+/* Memory that is still over the cap once the stack has unwound is freed only by a restart. */
 static void enforce_cap(vx_script *script) {
     vx_sandbox *sandbox = &script->sandbox;
     if (!sandbox->over_cap && !vx_sandbox_wants_collection(sandbox))

@@ -65,7 +65,7 @@ typedef struct vx_script {
 
     bool out_of_time; /* nothing is called until the next step */
 
-    /* The rest is the runtime's own. */
+    /* The rest is private to the runtime. */
     vx_sandbox sandbox;
     vx_meter meter;
     int64_t budget_ms;          /* as it was when the meter was last reset */
@@ -108,7 +108,8 @@ void vx_script_restore_budget(vx_script *script, const vx_script_budget *saved);
 void vx_script_allow(vx_script *script, uint64_t more_ns);
 /* Gives the event "start" a whole budget, whatever the mod's actors have taken before it. */
 void vx_script_allow_start(vx_script *script);
-/* Once a step, in the simulation: finds out in the end whether a heap over its cap is garbage. */
+/* Once a step, in the simulation: eventually collects a heap that is over its cap, to learn whether
+ * the excess is garbage. */
 void vx_script_check_heap(vx_script *script);
 
 /* Everything that may run the mod's code or allocate in its runtime goes between these two, which

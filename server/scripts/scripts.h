@@ -15,7 +15,8 @@ typedef struct vx_scripted_mod {
     vx_script *script; /* NULL once it is switched off */
     char *failure;     /* why, or NULL */
     vx_guard_state guards;
-    /* Apart, so that players cannot fill the one whose overflow switches the mod off. */
+    /* A separate backlog, so that players cannot fill the one whose overflow switches the mod
+     * off. */
     vx_backlog backlog, players_backlog;
     bool overflowed;      /* the second has, which is logged once */
     bool reloading;       /* the version from the latest reload has not finished starting */
@@ -23,7 +24,7 @@ typedef struct vx_scripted_mod {
 } vx_scripted_mod;
 
 typedef struct vx_scripts {
-    /* The owner sets these, and they outlive it. */
+    /* Set by the owner. They must outlive the scripts. */
     vx_game *game;
     vx_editor *editor;
     vx_commands *commands;
@@ -47,7 +48,8 @@ vx_err vx_scripts_prepare(vx_scripts *scripts, const char *mod, const char *vers
  * destroys the script. */
 vx_script *vx_scripts_create(vx_scripts *scripts, const char *mod) VX_ALLOCATES;
 vx_err vx_scripts_adopt(vx_scripts *scripts, vx_script *script, const char *version);
-/* Fails if any of its code does meanwhile. The script has taken over all the same. */
+/* Starts the script. Fails if any of its code fails meanwhile, but it has replaced the old one even
+ * then. */
 vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script);
 /* vx_scripts_commit() for a script that has passed a trial. If its start fails all the same, now or
  * after it has waited for something, the mod goes back to the script that it had. */
@@ -64,7 +66,7 @@ vx_err vx_scripts_start(vx_scripts *scripts);
 void vx_scripts_begin_step(vx_scripts *scripts);
 /* In the simulation. */
 void vx_scripts_step(vx_scripts *scripts);
-/* After it: takes out the mods that have failed, and renews the budgets of the rest. */
+/* After the simulation: removes the mods that have failed, and renews the budgets of the rest. */
 void vx_scripts_review(vx_scripts *scripts);
 /* At a stop: tells the mods of every player's leave, each with a fresh share of time. */
 void vx_scripts_announce_leaves(vx_scripts *scripts);

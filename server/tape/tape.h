@@ -62,7 +62,7 @@ typedef struct vx_tape {
     vx_known_files files;
     vx_tape_lane lanes[VX_FACT_KINDS];
 
-    /* A replay's. */
+    /* Only for a replay. */
     vx_parts parts;
     const char *root;  /* for its files */
     vx_writer window;  /* this entry's bytes, and some that follow */
@@ -114,6 +114,6 @@ vx_fact vx_tape_next_entry(vx_tape *tape, vx_reader *fields);
 bool vx_tape_take(vx_tape *tape, vx_fact kind, vx_reader *fields);
 /* Makes those changes under `root`. False if this entry has no more, or they cannot be made. */
 bool vx_tape_take_files(vx_tape *tape);
-/* Ends the replay after this entry, with the current error message. The first failure is kept.
- * Returns whether `err` is VX_OK. */
+/* If `err` is a failure, ends the replay after this entry, with the current error message. The
+ * first failure is kept. Returns whether `err` is VX_OK. */
 bool vx_tape_require(vx_tape *tape, vx_err err);

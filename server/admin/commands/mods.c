@@ -86,8 +86,8 @@ static bool is_of_mod(const void *mod, const vx_class *type) {
     return vx_id_belongs_to(&type->id, mod);
 }
 
-/* Takes most of a leaving mod's actors out beforehand, unless its `stop` would miss them. */
-static bool thin_out(vx_call *call, vx_scripts *scripts, const char *mod) {
+/* Unloads most of a mod's actors ahead of its removal, unless its `stop` handler needs them. */
+static bool drain_actors(vx_call *call, vx_scripts *scripts, const char *mod) {
     const vx_scripted_mod *entry = vx_scripts_find(scripts, mod);
     return (entry && entry->script && vx_handlers_exist(entry->script, VX_ON_STOP)) ||
            vx_actor_store_drain(call->game->actor_store, is_of_mod, mod,
@@ -117,13 +117,13 @@ static vx_err change_mod(vx_call *call, vx_replication *replication, vx_scripts 
         vx_call_renew_job(call);
         return vx_call_offload(call, await_trial);
     }
-    if (!err && unloads && !thin_out(call, scripts, change->name))
+    if (!err && unloads && !drain_actors(call, scripts, change->name))
         return vx_call_wait_a_step(call);
     if (!err)
         err = vx_mod_change_apply(&hosts, change);
     if (err)
         vx_log_warning("mod %s is left as it was: %s", *name, vx_error_message());
-    /* The words are right, so this is no matter of usage. */
+    /* Not a usage error: the arguments are valid. */
     return err == VX_ERR_USAGE ? VX_ERR_INVALID : err;
 }
 

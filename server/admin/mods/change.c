@@ -196,7 +196,7 @@ static void commit_data(attempt *work) {
     if (!work->script)
         vx_scripts_remove(work->hosts->scripts, name);
     vx_mods_follow(&work->hosts->game->assets->mods, &next->mods);
-    /* The dry run's own loses its mods when that is freed. */
+    /* The dry run's filesystem loses its mounts when the dry run is freed. */
     vx_resources_set_vfs(work->hosts->game->assets->resources, work->hosts->game->assets->mods.vfs);
     vx_new_blocks_take(work->hosts->replication, next->types, name);
     commit_terrain(work->hosts->game, next);

@@ -31,7 +31,7 @@ vx_err vx_mod_change_begin(const vx_mod_hosts *hosts, const char *name, bool unl
                            vx_mod_change *change);
 /* For a worker: reads and checks the files and runs main.js. It touches nothing of the server's. */
 vx_err vx_mod_change_read(vx_mod_change *change);
-/* False if another change has overtaken it; it must then begin again. */
+/* False if another change was applied meanwhile; this one must then begin again. */
 bool vx_mod_change_is_current(const vx_mod_hosts *hosts, const vx_mod_change *change);
 /* Once it is read. Such a change is tried in a copy of the server before it is applied. */
 bool vx_mod_change_starts_script(const vx_mod_change *change);

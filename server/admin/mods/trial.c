@@ -43,8 +43,9 @@ static void discard(void *user, vx_log_level level, const char *line) {
     (void)user, (void)level, (void)line;
 }
 
-/* Writes to the disk and the network only gather in memory, for threads and steps that it lacks. */
-static _Noreturn void be_copy(int answer, vx_trial_work *work, void *user) {
+/* The child has no other threads and runs no steps, so its disk and network writes stay in
+ * memory. */
+static _Noreturn void run_child(int answer, vx_trial_work *work, void *user) {
     to_server = answer;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     vx_log_set_sink(discard, NULL);
@@ -66,7 +67,7 @@ void vx_trial_begin(vx_trial *trial, vx_store *store, uint64_t limit_ms, vx_tria
         trial->snapshot = NULL;
     const pid_t copy = fork();
     if (copy == 0)
-        be_copy(ends[1], work, user);
+        run_child(ends[1], work, user);
     if (copy < 0) {
         trial->fork_errno = errno;
         close(ends[0]);

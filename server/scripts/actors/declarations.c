@@ -63,7 +63,7 @@ VX_JS_FUNCTION(set_declared) {
     if (memcmp(data + property->offset, value.text, property->size) == 0)
         return VX_OK;
     VX_TRY(vx_property_put(property, data, &value));
-    vx_blame_change(vx_js_level(call), actor, call->game->answered_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
     if (property->flags & (VX_SAVED | VX_REPLICATED))
         vx_actor_changed(vx_js_level(call), actor);
     return VX_OK;
@@ -121,7 +121,7 @@ static vx_err read_long_form(vx_js_call *call, const char *key, JSValueConst val
     return VX_OK;
 }
 
-/* Counts up for x, y and z, and spoils the count with anything else. */
+/* Counts the keys x, y and z. Any other key makes the count invalid. */
 static vx_err count_axis(vx_js_call *call, const char *key, JSValueConst value, void *user) {
     (void)call;
     *(int64_t *)user += key[0] >= 'x' && key[0] <= 'z' && !key[1] && JS_IsNumber(value) ? 1 : 4;

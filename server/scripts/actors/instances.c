@@ -81,8 +81,8 @@ static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_ca
                     definition->labels[callback]);
 }
 
-/* The player whom its callbacks answer, or 0. */
-static uint32_t player_behind(vx_js_definition *definition, const vx_actor *actor) {
+/* The player who caused its callbacks, or 0. */
+static uint32_t causing_player(vx_js_definition *definition, const vx_actor *actor) {
     const uint32_t player =
         vx_blame_player(vx_game_level(definition->script->scripts->game), actor);
     return player || !actor->possessed ? player : vx_js_instance_at(definition, actor)->player;
@@ -91,7 +91,7 @@ static uint32_t player_behind(vx_js_definition *definition, const vx_actor *acto
 void vx_js_instance_call(vx_js_definition *definition, vx_actor *actor, vx_js_callback callback,
                          JSValue argument) {
     const vx_cause_scope cause =
-        vx_cause_begin(definition->script, player_behind(definition, actor), VX_CAUSE_FOLLOW_UP);
+        vx_cause_begin(definition->script, causing_player(definition, actor), VX_CAUSE_FOLLOW_UP);
     if (enter(definition, actor)) {
         vx_js_instance *instance = vx_js_instance_at(definition, actor);
         instance->attached |= callback == VX_JS_ON_ATTACH;
@@ -119,7 +119,7 @@ static void begin_play(const vx_component *component) {
 static void pass_time(const vx_component *component, vx_js_callback callback) {
     vx_js_definition *definition = component->type->user;
     const vx_share *share = &definition->script->share;
-    const uint32_t player = player_behind(definition, component->actor);
+    const uint32_t player = causing_player(definition, component->actor);
     if (!share->rest && component->actor->state == VX_ACTOR_ALIVE &&
         vx_cause_check(definition->script->scripts, player, VX_CAUSE_FOLLOW_UP) == VX_OK)
         vx_js_instance_call(definition, component->actor, callback,

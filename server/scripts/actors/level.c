@@ -76,7 +76,7 @@ static vx_err spawn_with(vx_js_call *call, spawning *work) {
     VX_TRY(vx_level_spawn(level, work->type->id.text, &def, &made));
     if (work->name[0])
         vx_text_copy(made.actor->name, sizeof made.actor->name, work->name);
-    made.actor->blame.spawner = call->game->answered_player;
+    made.actor->blame.spawner = call->game->causing_player;
     made.actor->persistent = work->persistent;
     vx_actor_changed(level, made.actor);
     return vx_js_return(call, vx_js_actor(call->script, made.actor));
@@ -103,7 +103,8 @@ VX_JS_FUNCTION(find) {
         call, vx_js_actor(call->script, actor && actor->state != VX_ACTOR_DOOMED ? actor : NULL));
 }
 
-/* An optional class. It is also where these functions, whose work grows with the level, give up. */
+/* Reads an optional class. Also checks the time budget, since these functions' work grows with the
+ * level. */
 static vx_err read_filter(vx_js_call *call, int argument, vx_class **only) {
     *only = NULL;
     VX_TRY(vx_js_running(call));

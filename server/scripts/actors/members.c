@@ -172,7 +172,7 @@ VX_JS_FUNCTION(hurt) {
     if (!vx_js_absent(vx_js_arg(call, 1)))
         VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 1), "the attacker", &attacker));
     VX_TRY(vx_js_this_actor(call, &actor));
-    vx_blame_change(vx_js_level(call), actor, call->game->answered_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
     vx_health_hurt(vx_js_level(call), actor, (float)damage, attacker);
     return VX_OK;
 }
@@ -182,7 +182,7 @@ VX_JS_FUNCTION(destroy) {
     VX_TRY(vx_js_this_actor(call, &actor));
     if (vx_js_is_player(actor))
         return vx_fail(VX_ERR_REFUSED, "a player's actor stays until they leave; use kick()");
-    vx_blame_change(vx_js_level(call), actor, call->game->answered_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
     vx_level_destroy_actor(vx_js_level(call), actor);
     return VX_OK;
 }

@@ -19,23 +19,27 @@ static void write_row(vx_writer *out, const char *const *cells) {
 }
 
 #define ROW(...) write_row(out, (const char *const[]){__VA_ARGS__, NULL});
+/* A row whose first cell is code. */
+#define NAMED_ROW(name, ...)            \
+    vx_doc_print(out, "| `%s` ", name); \
+    ROW(__VA_ARGS__)
 
 void vx_doc_metrics(vx_writer *out) {
     vx_doc_print(out, "| Name | Type | Labels | Meaning |\n| --- | --- | --- | --- |\n");
-#define METRIC(code, name, type, labels, help) ROW("`" name "`", type, labels, help)
+#define METRIC(code, name, type, labels, help) NAMED_ROW(name, type, labels, help)
     VX_METRICS(METRIC)
 }
 
 void vx_doc_phases(vx_writer *out) {
     vx_doc_print(out, "| Phase | Covers |\n| --- | --- |\n");
-#define PHASE(code, name, help) ROW("`" name "`", help)
+#define PHASE(code, name, help) NAMED_ROW(name, help)
     VX_PHASES(PHASE)
 }
 
 void vx_doc_permissions(vx_writer *out) {
     vx_doc_print(out,
                  "| Permission | Lowest role that has it | Allows one to |\n| --- | --- | --- |\n");
-#define PERMISSION(name, role, help) ROW("`" name "`", "`" role "`", help)
+#define PERMISSION(name, role, help) NAMED_ROW(name, "`" role "`", help)
     VX_PERMISSIONS(PERMISSION)
 }
 
@@ -68,12 +72,12 @@ void vx_doc_view_options(vx_writer *out) {
 void vx_doc_view_preferences(vx_writer *out) {
     char allowed[VX_CONFIG_MAX_STRING];
     vx_doc_print(out, "| Preference | Default | Values | Meaning |\n| --- | --- | --- | --- |\n");
-#define PREFERENCE(key, type, initial, least, most, checker, help)                         \
-    ROW("`" key "`", sizeof(initial) > 1 ? "`" initial "`" : "empty",                      \
-        vx_setting_allowed(                                                                \
-            &(vx_setting){key, VX_SETTING_##type, initial, .min = (least), .max = (most)}, \
-            allowed, sizeof allowed),                                                      \
-        help)
+#define PREFERENCE(key, type, initial, least, most, checker, help)                               \
+    NAMED_ROW(key, sizeof(initial) > 1 ? "`" initial "`" : "empty",                              \
+              vx_setting_allowed(                                                                \
+                  &(vx_setting){key, VX_SETTING_##type, initial, .min = (least), .max = (most)}, \
+                  allowed, sizeof allowed),                                                      \
+              help)
     VX_PREFS(PREFERENCE)
 }
 

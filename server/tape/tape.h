@@ -1,6 +1,6 @@
 /* All that enters the simulation from outside, as it is recorded or played back. It comes in
  * entries, and an entry holds facts, which are in order only among their own kind.
- * docs/operating/replay.md has the format. Main thread only. A NULL tape neither records nor
+ * docs/internals/formats.md has the format. Main thread only. A NULL tape neither records nor
  * replays. */
 #pragma once
 

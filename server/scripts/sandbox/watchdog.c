@@ -150,12 +150,14 @@ static void after_fork(void) {
     this_thread = (thread_clock){.signal_stack = this_thread.signal_stack};
 }
 
+static void tick_on(int number) {
+    const struct sigaction action = {.sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(number, &action, NULL);
+}
+
 static void install(void) {
-    struct sigaction action = {.sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigaction(SIGVTALRM, &action, NULL);
-    if (TICKS_CAN_WAIT)
-        sigaction(SIGSYS, &action, NULL);
-    action = (struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    tick_on(SIGVTALRM);
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     sigaddset(&action.sa_mask, SIGVTALRM);
     for (size_t i = 0; i < VX_COUNT(faults); i++)
         sigaction(faults[i], &action, &earlier[i]);
@@ -208,6 +210,8 @@ vx_meter *vx_watchdog_switch(vx_meter *next) {
         return running;
     if (!this_thread.has_timer)
         begin_thread();
+    if (TICKS_CAN_WAIT && !running) /* cmocka takes this signal over before each test */
+        tick_on(SIGSYS);
     vx_thread_watchdog.meter = NULL; /* so that a tick sees nothing half changed */
     atomic_signal_fence(memory_order_seq_cst);
     const uint64_t now_ns = cpu_time();

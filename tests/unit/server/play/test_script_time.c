@@ -46,8 +46,10 @@ TEST(storage_outlives_a_restart_and_refuses_what_it_cannot_keep) {
         "s.set('b:0', null); s.set('gone', 2); s.delete('gone');"
         "for (const bad of [NaN, {x: [Infinity]}, undefined, 'x'.repeat(300000)])"
         "try { s.set('a', bad); } catch (e) { console.log(e.message); }"
-        "try { for (let i = 0; ; i++) s.set('z' + i, 'x'.repeat(99999)); }"
-        "catch (e) { console.log(e.message); } s.keys('z').forEach(k => s.delete(k)); });");
+        /* One value for each call: all of them at once are over the budget under a sanitizer. */
+        "let i = 0; const timer = setInterval(() => { try { s.set('z' + i++, 'x'.repeat(99999)); }"
+        "catch (e) { console.log(e.message); s.keys('z').forEach(k => s.delete(k));"
+        "clearTimeout(timer); } }, 16); });");
     stage_expect_log(stage, "must be a finite number");
     stage_expect_log(stage, "must be a finite number");
     stage_expect_log(stage, "cannot be written as JSON");

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <strings.h>
 
+#include "core/config.h"
 #include "core/text.h"
 
 static const char *name_part(const char *key) {

@@ -3,30 +3,8 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "core/setting.h"
 #include "core/vfs.h"
-
-enum { VX_CONFIG_MAX_FILE_SIZE = 1 << 20, VX_CONFIG_MAX_LINE = 4000, VX_CONFIG_MAX_STRING = 1023 };
-
-typedef enum vx_setting_type {
-    VX_SETTING_BOOL,
-    VX_SETTING_INT,
-    VX_SETTING_FLOAT,
-    VX_SETTING_STRING,
-    VX_SETTING_CHOICE,
-} vx_setting_type;
-
-typedef struct vx_setting {
-    const char *key; /* "section.name", or "name" for one above all sections */
-    vx_setting_type type;
-    const char *initial; /* the default, as it would be typed */
-    /* A number's range; two zeroes allow any. For a string, a `max` above 0 is its most bytes. */
-    double min, max;
-    const char *const *choices;        /* ended by NULL */
-    vx_err (*check)(const char *text); /* a further test of all but the default; may be NULL */
-    const char *help;
-    bool live;  /* may change while the program runs */
-    bool prose; /* a string that runs to the end of its line, with any ; and # */
-} vx_setting;
 
 /* Its range or choices in words, such as "0 to 15"; empty if it takes anything. Returns `allowed`.
  */

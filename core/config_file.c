@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "core/config.h"
 #include "core/config_internal.h"
 #include "core/log.h"
 #include "core/number.h"

@@ -1,7 +1,10 @@
 /* What config.c shares with config_file.c. */
 #pragma once
 
-#include "core/config.h"
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/setting.h"
 
 typedef struct vx_config_value {
     union {
@@ -27,4 +30,4 @@ static inline const char *default_text(const vx_setting *setting) {
 }
 
 /* Fails with the nearest valid key. */
-vx_err vx_config_find(const vx_config *config, const char *key, size_t *index);
+vx_err vx_config_find(const struct vx_config *config, const char *key, size_t *index);

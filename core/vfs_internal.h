@@ -4,7 +4,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "core/vfs.h"
+#include "core/array.h"
+#include "core/error.h"
 #include "core/zip.h"
 
 typedef struct vx_mount {

@@ -1,4 +1,5 @@
 /* Making filesystems, and what is mounted in them. */
+#include "core/vfs.h"
 #include "core/vfs_internal.h"
 
 pthread_rwlock_t vx_vfs_lock = PTHREAD_RWLOCK_INITIALIZER;

@@ -77,7 +77,7 @@ vx_floor(modules USES game LIBRARIES ${CMAKE_DL_LIBS})
 
 vx_floor(admin USES scripts modules backup)
 
-vx_floor(top USES admin FILES parts.h server.c server.h startup.c startup.h)
+vx_floor(top USES admin FILES parts.h server.c server.h startup.c)
 
 vx_floor(daemon USES top remote PACKAGES libsystemd libmicrohttpd)
 vx_floor(replay USES top)

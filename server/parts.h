@@ -2,11 +2,13 @@
  * no part does. */
 #pragma once
 
+#include "core/pool.h"
 #include "proto/keys.h"
-#include "server/server.h"
+#include "server/settings/settings.h"
 #include "server/tape/tape.h"
+#include "server/tape/time.h"
 
-struct vx_server {
+typedef struct vx_server {
     vx_time now;
     bool clock_started;
     vx_settings settings;
@@ -26,4 +28,4 @@ struct vx_server {
     struct vx_scripts *scripts;
     struct vx_modules *modules;
     struct vx_built_ins *built_ins;
-};
+} vx_server;

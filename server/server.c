@@ -1,11 +1,12 @@
-/* The step, and stopping. startup.c builds the parts. */
+/* The step. startup.c builds the parts. */
+#include "server/server.h"
 #include "server/admin/digest.h"
 #include "server/editor/editor.h"
 #include "server/game/arrival.h"
 #include "server/game/step.h"
+#include "server/parts.h"
 #include "server/scripts/scripts.h"
 #include "server/sessions/sessions.h"
-#include "server/startup.h"
 #include "server/tape/entries.h"
 
 static void take_input(vx_server *server) {
@@ -79,17 +80,4 @@ uint64_t vx_server_advance(vx_server *server, vx_time now) {
 bool vx_server_is_idle(const vx_server *server) {
     return !vx_sessions_count(server->sessions) && vx_editor_is_idle(server->editor) &&
            !vx_pool_unfinished(server->pool) && vx_game_is_idle(server->game);
-}
-
-vx_err vx_server_stop(vx_server *server, const char *reason) {
-    vx_tape_note_entry(server->tape, VX_ENTRY_STOP);
-    if (vx_tape_records(server->tape)) /* a replay has checked this already */
-        vx_digest_all(server->digest);
-    vx_scripts_announce_leaves(server->scripts);
-    vx_engine_stop(server->game->engine);
-    vx_scripts_stop(server->scripts);
-    (void)vx_game_save_now(server->game); /* closing tries once more, and reports a failure */
-    vx_sessions_report_saved(server->sessions);
-    vx_sessions_stop(server->sessions, reason);
-    return vx_server_take_down(server, true);
 }

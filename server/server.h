@@ -4,7 +4,7 @@
 
 #include "core/config.h"
 #include "core/pool.h"
-#include "core/vfs_internal.h"
+#include "core/vfs.h"
 #include "proto/transport.h"
 #include "server/settings/settings.h"
 #include "server/tape/time.h"

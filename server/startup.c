@@ -1,13 +1,15 @@
-#include "server/startup.h"
-
+/* Builds the parts, and takes them down. */
 #include "server/accounts/server_key.h"
 #include "server/admin/commands/table.h"
 #include "server/admin/digest.h"
 #include "server/admin/recording.h"
 #include "server/editor/editor.h"
 #include "server/game/lifecycle.h"
+#include "server/game/step.h"
 #include "server/modules/modules.h"
+#include "server/parts.h"
 #include "server/scripts/scripts.h"
+#include "server/server.h"
 #include "server/sessions/sessions.h"
 
 #include <sodium.h>
@@ -83,27 +85,7 @@ static vx_err start_tape(vx_server *server, const vx_server_def *def) {
     return vx_recording_note_files(server->recording, def->dirs);
 }
 
-vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
-    if (sodium_init() < 0)
-        return vx_fail(VX_ERR_IO, "libsodium cannot start");
-    VX_TRY(vx_context(vx_vector_path_force(vx_config_string(def->config, "world.vector_path")),
-                      "world.vector_path"));
-    vx_server *server = VX_NEW(vx_server);
-    server->now.unix_ms = def->unix_ms;
-    server->settings = vx_settings_bind(def->config, def->source);
-    server->pool = def->pool;
-    vx_err err = start_tape(server, def);
-    create_parts(server, def);
-    if (!err)
-        err = load_parts(server, def);
-    if (err)
-        vx_server_take_down(server, false);
-    else
-        *created = server;
-    return err;
-}
-
-vx_err vx_server_take_down(vx_server *server, bool save) {
+static vx_err take_down(vx_server *server, bool save) {
     vx_sessions_destroy(server->sessions);
     vx_editor_free(server->editor);
     vx_modules_free(server->modules);
@@ -122,4 +104,37 @@ vx_err vx_server_take_down(vx_server *server, bool save) {
         free(parts[i]);
     free(server);
     return err;
+}
+
+vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
+    if (sodium_init() < 0)
+        return vx_fail(VX_ERR_IO, "libsodium cannot start");
+    VX_TRY(vx_context(vx_vector_path_force(vx_config_string(def->config, "world.vector_path")),
+                      "world.vector_path"));
+    vx_server *server = VX_NEW(vx_server);
+    server->now.unix_ms = def->unix_ms;
+    server->settings = vx_settings_bind(def->config, def->source);
+    server->pool = def->pool;
+    vx_err err = start_tape(server, def);
+    create_parts(server, def);
+    if (!err)
+        err = load_parts(server, def);
+    if (err)
+        take_down(server, false);
+    else
+        *created = server;
+    return err;
+}
+
+vx_err vx_server_stop(vx_server *server, const char *reason) {
+    vx_tape_note_entry(server->tape, VX_ENTRY_STOP);
+    if (vx_tape_records(server->tape)) /* a replay has checked this already */
+        vx_digest_all(server->digest);
+    vx_scripts_announce_leaves(server->scripts);
+    vx_engine_stop(server->game->engine);
+    vx_scripts_stop(server->scripts);
+    (void)vx_game_save_now(server->game); /* closing tries once more, and reports a failure */
+    vx_sessions_report_saved(server->sessions);
+    vx_sessions_stop(server->sessions, reason);
+    return take_down(server, true);
 }

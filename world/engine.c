@@ -2,20 +2,38 @@
 
 #include "world/ai/creature.h"
 #include "world/animation/animator.h"
+#include "world/components/audio_source.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
+#include "world/components/trigger.h"
 #include "world/field/emitters.h"
 #include "world/light/light.h"
 #include "world/sound/sound.h"
+
+const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS] = {
+    [VX_BODY] = &vx_body_type,       [VX_CONTROLLER] = &vx_controller_type,
+    [VX_HEALTH] = &vx_health_type,   [VX_AUDIO_SOURCE] = &vx_audio_source_type,
+    [VX_TRIGGER] = &vx_trigger_type, [VX_ANIMATOR] = &vx_animator_type,
+};
+
+static vx_err register_builtins(vx_factory *factory) {
+    for (vx_component_kind expected = 0; expected < VX_BUILTIN_COMPONENTS; expected++) {
+        vx_component_kind kind;
+        VX_TRY(vx_factory_add_component(factory, vx_builtin_types[expected], &kind));
+        VX_ASSERT(kind == expected);
+    }
+    return VX_OK;
+}
 
 vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created) {
     vx_engine *engine = VX_NEW(vx_engine);
     engine->def = *def;
     engine->level = vx_level_create(def->world, &engine->factory, def->max_actors);
+    engine->level->sounds = vx_sounds_create();
     engine->level->resources = def->resources;
     engine->level->random.state = def->seed;
-    vx_err err = vx_builtins_register(&engine->factory);
+    vx_err err = register_builtins(&engine->factory);
     if (err)
         vx_engine_destroy(engine);
     else
@@ -27,7 +45,9 @@ void vx_engine_destroy(vx_engine *engine) {
     if (!engine)
         return;
     vx_engine_stop(engine);
+    vx_sounds *sounds = engine->level->sounds; /* components use them until the end */
     vx_level_destroy(engine->level);
+    vx_sounds_destroy(sounds);
     vx_factory_free(&engine->factory);
     vx_crowd_free(&engine->crowd);
     vx_player_grid_free(&engine->player_grid);

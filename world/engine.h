@@ -3,6 +3,7 @@
 
 #include "world/ai/sight.h"
 #include "world/components/push.h"
+#include "world/level/builtin.h"
 #include "world/level/level.h"
 
 typedef enum vx_game_state { VX_GAME_STOPPED, VX_GAME_PLAYING, VX_GAME_PAUSED } vx_game_state;
@@ -57,3 +58,5 @@ vx_err vx_engine_pause(vx_engine *engine, bool paused);
 void vx_engine_begin_frame(vx_engine *engine);
 void vx_engine_simulate(vx_engine *engine);
 void vx_engine_end_frame(vx_engine *engine);
+
+extern const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS];

@@ -3,12 +3,29 @@
 vx_err vx_accounts_load(vx_accounts *accounts, vx_save *save) {
     accounts->store = vx_save_store(save);
     accounts->header = vx_save_settings_of(save);
-    VX_TRY(vx_roles_load(accounts));
-    return vx_lists_load(accounts);
+    accounts->lists = (vx_lists){
+        .store = accounts->store, .clock = &accounts->header->clock, .now = accounts->now};
+    VX_TRY(vx_roles_load(&accounts->roles, accounts->store));
+    return vx_lists_load(&accounts->lists);
 }
 
 void vx_accounts_free(vx_accounts *accounts) {
     vx_roles_free(&accounts->roles);
     vx_lists_free(&accounts->lists);
     vx_writer_free(&accounts->scratch);
+}
+
+const vx_role *vx_player_role(const vx_accounts *accounts, uint32_t player_number) {
+    return accounts->players_are_admins ? accounts->roles.all.items[VX_RANK_ADMIN]
+                                        : vx_role_of_member(&accounts->roles, player_number);
+}
+
+bool vx_number_may(const vx_accounts *accounts, uint32_t player_number, const char *permission) {
+    return strcmp(permission, VX_ANYONE) == 0 ||
+           (strcmp(permission, VX_OPERATOR_ONLY) != 0 &&
+            vx_role_allows(&accounts->roles, vx_player_role(accounts, player_number), permission));
+}
+
+bool vx_may(const vx_accounts *accounts, const vx_identity *who, const char *permission) {
+    return !vx_is_player(who) || vx_number_may(accounts, who->number, permission);
 }

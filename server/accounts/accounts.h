@@ -30,6 +30,11 @@ typedef struct vx_accounts {
 vx_err vx_accounts_load(vx_accounts *accounts, vx_save *save);
 void vx_accounts_free(vx_accounts *accounts);
 
+bool vx_may(const vx_accounts *accounts, const vx_identity *who, const char *permission);
+const vx_role *vx_player_role(const vx_accounts *accounts, uint32_t player_number);
+/* Checks a permission by player number, so the player may be offline. Number 0 is a new player. */
+bool vx_number_may(const vx_accounts *accounts, uint32_t player_number, const char *permission);
+
 /* An empty writer for one record. It is valid until the next call. */
 static inline vx_writer *vx_accounts_scratch(vx_accounts *accounts) {
     accounts->scratch.size = 0;

@@ -49,7 +49,7 @@ static bool needs_invite(const vx_accounts *accounts, const vx_identity *who) {
 static const vx_listing *invite_of(const vx_accounts *accounts, const char *code) {
     char target[VX_TARGET_SIZE];
     hash_code(code, target);
-    return vx_list_find(accounts, VX_INVITES, target);
+    return vx_list_find(&accounts->lists, VX_INVITES, target);
 }
 
 vx_err vx_admission_check(const vx_accounts *accounts, const vx_identity *who, const char *code,
@@ -85,12 +85,13 @@ void vx_admission_use_invite(vx_accounts *accounts, const vx_identity *who, cons
         return;
     vx_listing pass = *invite;
     char *action = vx_format("joined with the invite %s", invite->name);
-    vx_list_remove(accounts, VX_INVITES, pass.target);
+    vx_list_remove(&accounts->lists, VX_INVITES, pass.target);
     vx_public_key_text(&who->key, pass.target);
     vx_text_copy(pass.name, sizeof pass.name, who->name);
     pass.since_ms = vx_accounts_latest_date(accounts);
     pass.until_ms = 0;
-    (void)vx_list_put(accounts, VX_ALLOWED, &pass); /* the check has seen that there is room */
+    (void)vx_list_put(&accounts->lists, VX_ALLOWED,
+                      &pass); /* the check has seen that there is room */
     vx_log_info("%s %s", who->name, action);
     vx_audit_write(accounts, who->name, action, "done");
     free(action);

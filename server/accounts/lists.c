@@ -4,7 +4,7 @@
 
 #include "core/dates.h"
 #include "core/text.h"
-#include "server/accounts/accounts.h"
+#include "server/accounts/role.h"
 #include "world/storage/problems.h"
 
 #define EVERYONE "0.0.0.0/0" /* except staff, who match no address */
@@ -34,9 +34,10 @@ static void write_record(vx_store *store, vx_writer *record, vx_list list,
                  vx_writer_bytes(record));
 }
 
-static void save(vx_accounts *accounts, vx_list list, const vx_listing *listing) {
-    write_record(accounts->store, vx_accounts_scratch(accounts), list, listing);
-    remember(&accounts->lists, list, listing);
+static void save(vx_lists *lists, vx_list list, const vx_listing *listing) {
+    lists->scratch.size = 0;
+    write_record(lists->store, &lists->scratch, list, listing);
+    remember(lists, list, listing);
 }
 
 static vx_err decode(const vx_record *record, vx_listing *listing) {
@@ -104,21 +105,21 @@ bool vx_listing_record_replace(vx_store *store, vx_bytes key) {
 }
 
 static vx_err read_record(void *user, const vx_record *record) {
-    vx_accounts *accounts = user;
-    vx_store *store = accounts->store;
+    vx_lists *lists = user;
+    vx_store *store = lists->store;
     vx_list list;
     vx_listing listing;
     const bool named = read_key(record->key, &list, &listing);
     if (!decode(record, &listing)) {
         if (named)
-            remember(&accounts->lists, list, &listing);
+            remember(lists, list, &listing);
     } else if (stand_in(record->key, &list, &listing)) {
         vx_store_explain_record(store, VX_TABLE_ACCESS, record->key,
                                 "the %s of %s is damaged, and holds until it is lifted",
                                 list == VX_BANS ? "ban" : "mute", listing.target);
-        remember(&accounts->lists, list, &listing);
+        remember(lists, list, &listing);
         if (!named)
-            vx_write_blob(&accounts->lists.odd_keys[list], record->key);
+            vx_write_blob(&lists->odd_keys[list], record->key);
     } else {
         vx_store_explain_record(store, VX_TABLE_ACCESS, record->key,
                                 "the entry for %s is damaged, and lets nobody in", listing.target);
@@ -126,13 +127,14 @@ static vx_err read_record(void *user, const vx_record *record) {
     return VX_OK;
 }
 
-vx_err vx_lists_load(vx_accounts *accounts) {
+vx_err vx_lists_load(vx_lists *lists) {
     const uint8_t lowest = 0;
-    return vx_store_scan(accounts->store, VX_TABLE_ACCESS, (vx_bytes){&lowest, 1}, 0, read_record,
-                         accounts);
+    return vx_store_scan(lists->store, VX_TABLE_ACCESS, (vx_bytes){&lowest, 1}, 0, read_record,
+                         lists);
 }
 
 void vx_lists_free(vx_lists *lists) {
+    vx_writer_free(&lists->scratch);
     for (vx_list list = 0; list < VX_LIST_COUNT; list++) {
         VX_MAP_EACH (entry, &lists->by_target[list])
             free(entry->value);
@@ -145,33 +147,33 @@ static bool outlasts(const vx_listing *listing, int64_t unix_ms) {
     return !listing->until_ms || listing->until_ms > unix_ms;
 }
 
-static bool in_force(const vx_accounts *accounts, const vx_listing *listing) {
-    return outlasts(listing, vx_accounts_latest_date(accounts));
+static bool in_force(const vx_lists *lists, const vx_listing *listing) {
+    return outlasts(listing, vx_clock_latest(lists->clock, lists->now->unix_ms));
 }
 
-const vx_listing *vx_list_find(const vx_accounts *accounts, vx_list list, const char *target) {
-    const vx_listing *listing = vx_map_get(&accounts->lists.by_target[list], vx_key_string(target));
-    return listing && in_force(accounts, listing) ? listing : NULL;
+const vx_listing *vx_list_find(const vx_lists *lists, vx_list list, const char *target) {
+    const vx_listing *listing = vx_map_get(&lists->by_target[list], vx_key_string(target));
+    return listing && in_force(lists, listing) ? listing : NULL;
 }
 
 /* Removes the expired entries, even if the wall clock is wrong. */
-static void prune(vx_accounts *accounts, vx_list list) {
+static void prune(vx_lists *lists, vx_list list) {
     VX_ARRAY(const vx_listing *) expired = {0};
-    VX_MAP_EACH (entry, &accounts->lists.by_target[list])
-        if (!outlasts(entry->value, vx_accounts_earliest_date(accounts)))
+    VX_MAP_EACH (entry, &lists->by_target[list])
+        if (!outlasts(entry->value, vx_clock_earliest(lists->clock, lists->now->unix_ms)))
             vx_array_push(&expired, entry->value);
     VX_EACH (listing, &expired)
-        vx_list_remove(accounts, list, (*listing)->target);
+        vx_list_remove(lists, list, (*listing)->target);
     vx_array_free(&expired);
 }
 
-vx_err vx_list_put(vx_accounts *accounts, vx_list list, const vx_listing *listing) {
-    const vx_map *all = &accounts->lists.by_target[list];
+vx_err vx_list_put(vx_lists *lists, vx_list list, const vx_listing *listing) {
+    const vx_map *all = &lists->by_target[list];
     if (all->count >= VX_MAX_LISTINGS)
-        prune(accounts, list);
-    if (all->count >= VX_MAX_LISTINGS && !vx_list_find(accounts, list, listing->target))
+        prune(lists, list);
+    if (all->count >= VX_MAX_LISTINGS && !vx_list_find(lists, list, listing->target))
         return vx_fail(VX_ERR_LIMIT, "the list has %d entries already", VX_MAX_LISTINGS);
-    save(accounts, list, listing);
+    save(lists, list, listing);
     return VX_OK;
 }
 
@@ -181,41 +183,41 @@ static void erase_odd_keys(vx_store *store, vx_writer *keys) {
     vx_writer_free(keys);
 }
 
-bool vx_list_remove(vx_accounts *accounts, vx_list list, const char *target) {
-    vx_listing *listing = vx_map_remove(&accounts->lists.by_target[list], vx_key_string(target));
+bool vx_list_remove(vx_lists *lists, vx_list list, const char *target) {
+    vx_listing *listing = vx_map_remove(&lists->by_target[list], vx_key_string(target));
     if (!listing)
         return false;
     char key[1 + VX_TARGET_SIZE];
-    vx_store_delete(accounts->store, VX_TABLE_ACCESS, record_key(list, target, key));
+    vx_store_delete(lists->store, VX_TABLE_ACCESS, record_key(list, target, key));
     if (strcmp(target, EVERYONE) == 0)
-        erase_odd_keys(accounts->store, &accounts->lists.odd_keys[list]);
-    const bool was_in_force = in_force(accounts, listing);
+        erase_odd_keys(lists->store, &lists->odd_keys[list]);
+    const bool was_in_force = in_force(lists, listing);
     free(listing);
     return was_in_force;
 }
 
-void vx_list_prune_target(vx_accounts *accounts, vx_list list, const char *target) {
-    const vx_listing *listing = vx_map_get(&accounts->lists.by_target[list], vx_key_string(target));
-    if (listing && !outlasts(listing, vx_accounts_earliest_date(accounts)))
-        vx_list_remove(accounts, list, target);
+void vx_list_prune_target(vx_lists *lists, vx_list list, const char *target) {
+    const vx_listing *listing = vx_map_get(&lists->by_target[list], vx_key_string(target));
+    if (listing && !outlasts(listing, vx_clock_earliest(lists->clock, lists->now->unix_ms)))
+        vx_list_remove(lists, list, target);
 }
 
-void vx_lists_swap(vx_accounts *accounts, const char *one, const char *other) {
+void vx_lists_swap(vx_lists *lists, const char *one, const char *other) {
     const char *const targets[2] = {one, other};
     for (vx_list list = 0; list < VX_LIST_COUNT; list++) {
         vx_listing moved[2] = {0};
         for (int i = 0; i < 2; i++) {
             const vx_listing *listing =
-                vx_map_get(&accounts->lists.by_target[list], vx_key_string(targets[i]));
+                vx_map_get(&lists->by_target[list], vx_key_string(targets[i]));
             if (listing) {
                 moved[i] = *listing;
                 vx_text_copy(moved[i].target, sizeof moved[i].target, targets[1 - i]);
             }
-            vx_list_remove(accounts, list, targets[i]);
+            vx_list_remove(lists, list, targets[i]);
         }
         for (int i = 0; i < 2; i++)
             if (moved[i].target[0])
-                save(accounts, list, &moved[i]);
+                save(lists, list, &moved[i]);
     }
 }
 

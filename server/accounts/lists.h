@@ -4,9 +4,9 @@
 
 #include "core/map.h"
 #include "server/accounts/identity.h"
+#include "server/tape/time.h"
+#include "world/storage/clock.h"
 #include "world/storage/store.h"
-
-typedef struct vx_accounts vx_accounts;
 
 typedef enum vx_list { VX_BANS, VX_MUTES, VX_ALLOWED, VX_INVITES, VX_LIST_COUNT } vx_list;
 
@@ -21,14 +21,19 @@ typedef struct vx_listing {
     int64_t since_ms, until_ms; /* the end is 0 if there is none */
 } vx_listing;
 
-/* All zeroes at the start. */
 typedef struct vx_lists {
+    /* The owner sets these, and they outlive it. */
+    vx_store *store;
+    const vx_world_clock *clock;
+    const vx_time *now;
+
+    vx_writer scratch;
     vx_map by_target[VX_LIST_COUNT];
     /* The key of each damaged record that names no target, as blobs. */
     vx_writer odd_keys[VX_LIST_COUNT];
 } vx_lists;
 
-vx_err vx_lists_load(vx_accounts *accounts);
+vx_err vx_lists_load(vx_lists *lists);
 /* Whether a stored entry can be read. */
 vx_err vx_listing_record_check(const vx_record *record);
 /* A description such as "the ban of ann", to be freed; NULL if the key is invalid. */
@@ -39,15 +44,15 @@ bool vx_listing_record_replace(vx_store *store, vx_bytes key);
 void vx_lists_free(vx_lists *lists);
 
 /* NULL if there is no entry, or it has expired. Valid until the list changes. */
-const vx_listing *vx_list_find(const vx_accounts *accounts, vx_list list, const char *target);
+const vx_listing *vx_list_find(const vx_lists *lists, vx_list list, const char *target);
 /* Replaces any entry for the same target. */
-vx_err vx_list_put(vx_accounts *accounts, vx_list list, const vx_listing *listing);
+vx_err vx_list_put(vx_lists *lists, vx_list list, const vx_listing *listing);
 /* Returns whether an unexpired entry was removed. */
-bool vx_list_remove(vx_accounts *accounts, vx_list list, const char *target);
+bool vx_list_remove(vx_lists *lists, vx_list list, const char *target);
 /* Removes the target's entry if it has expired, even if the wall clock is wrong. */
-void vx_list_prune_target(vx_accounts *accounts, vx_list list, const char *target);
+void vx_list_prune_target(vx_lists *lists, vx_list list, const char *target);
 /* Exchanges the entries of two targets, in every list. */
-void vx_lists_swap(vx_accounts *accounts, const char *one, const char *other);
+void vx_lists_swap(vx_lists *lists, const char *one, const char *other);
 
 /* " until DATE: REASON", or whichever part there is. Returns `text`. */
 enum { VX_TERMS_SIZE = VX_MAX_REASON + 48 };

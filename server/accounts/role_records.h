@@ -1,8 +1,7 @@
 /* Roles and their members in the store. */
 #pragma once
 
-#include "server/accounts/roles.h"
-#include "world/storage/store.h"
+#include "server/accounts/role.h"
 
 /* Adds to the built-in roles. A damaged record is reported and left as it is. */
 vx_err vx_roles_read(vx_store *store, vx_roles *roles);

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "core/text.h"
-#include "server/accounts/accounts.h"
 #include "server/accounts/role_records.h"
 
 #define PERMISSION(name, role, help) {name, role, help},
@@ -190,26 +189,13 @@ bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *
            !exceeds_in_overrides(roles, lower, upper, upper);
 }
 
-const vx_role *vx_player_role(const vx_accounts *accounts, uint32_t player_number) {
-    const vx_roles *roles = &accounts->roles;
-    if (accounts->players_are_admins)
-        return roles->all.items[VX_RANK_ADMIN];
+const vx_role *vx_role_of_member(const vx_roles *roles, uint32_t player_number) {
     const vx_member *member = vx_map_get(&roles->members, vx_key_number(player_number));
     if (!member)
         return roles->all.items[VX_RANK_PLAYER];
     static const vx_role lost = {.name = "(damaged)", .damaged = true};
     const vx_role *role = role_named(roles, member->role);
     return role ? role : &lost;
-}
-
-bool vx_number_may(const vx_accounts *accounts, uint32_t player_number, const char *permission) {
-    return strcmp(permission, VX_ANYONE) == 0 ||
-           (strcmp(permission, VX_OPERATOR_ONLY) != 0 &&
-            vx_role_allows(&accounts->roles, vx_player_role(accounts, player_number), permission));
-}
-
-bool vx_may(const vx_accounts *accounts, const vx_identity *who, const char *permission) {
-    return !vx_is_player(who) || vx_number_may(accounts, who->number, permission);
 }
 
 /* ---- Changes ---- */
@@ -222,21 +208,16 @@ static vx_role *add_role(vx_roles *roles, const char *name, const char *base) {
     return role;
 }
 
-static void free_role(vx_role *role) {
-    vx_array_free(&role->overrides);
-    free(role);
-}
-
-vx_err vx_role_create(vx_accounts *accounts, const char *name, const vx_role *base) {
+vx_err vx_role_create(vx_roles *roles, const char *name, const vx_role *base) {
     size_t length = strspn(name, VX_NAME_LETTERS);
-    if (role_named(&accounts->roles, name))
+    if (role_named(roles, name))
         return vx_fail(VX_ERR_EXISTS, "the role %s exists already", name);
     if (name[length] || length == 0 || length >= VX_ROLE_NAME_SIZE)
         return vx_fail(VX_ERR_USAGE, "a role's name is 1 to %d of a-z, 0-9, _ and -",
                        VX_ROLE_NAME_SIZE - 1);
-    if (accounts->roles.all.count >= VX_MAX_ROLES)
+    if (roles->all.count >= VX_MAX_ROLES)
         return vx_fail(VX_ERR_LIMIT, "a world may have %d roles", VX_MAX_ROLES);
-    vx_role_write(accounts->store, add_role(&accounts->roles, name, base->name));
+    vx_role_write(roles->store, add_role(roles, name, base->name));
     return VX_OK;
 }
 
@@ -254,25 +235,24 @@ static vx_err check_unused(const vx_roles *roles, const vx_role *role) {
     return VX_OK;
 }
 
-vx_err vx_role_delete(vx_accounts *accounts, vx_role *role) {
-    vx_roles *roles = &accounts->roles;
+vx_err vx_role_delete(vx_roles *roles, vx_role *role) {
     VX_TRY(check_unused(roles, role));
-    vx_role_erase(accounts->store, role);
+    vx_role_erase(roles->store, role);
     size_t place = 0;
     while (roles->all.items[place] != role)
         place++;
     vx_array_swap_remove(&roles->all, place);
-    free_role(role);
+    vx_role_free(role);
     return VX_OK;
 }
 
-vx_err vx_role_set_override(vx_accounts *accounts, vx_role *role, const char *permission,
+vx_err vx_role_set_override(vx_roles *roles, vx_role *role, const char *permission,
                             vx_override_kind kind) {
-    if (is_admin(&accounts->roles, role))
+    if (is_admin(roles, role))
         return vx_fail(VX_ERR_REFUSED, "admin always has every permission; base a role on it");
     vx_role_override *override = override_on(role, permission);
     if (!override)
-        VX_TRY(vx_permission_check_known(&accounts->roles, permission));
+        VX_TRY(vx_permission_check_known(roles, permission));
     if (!override && kind != VX_OVERRIDE_NONE) {
         if (role->overrides.count == VX_MAX_ROLE_OVERRIDES)
             return vx_fail(VX_ERR_LIMIT, "a role may differ from its base in %d permissions",
@@ -286,16 +266,16 @@ vx_err vx_role_set_override(vx_accounts *accounts, vx_role *role, const char *pe
     else if (override)
         override->granted = kind == VX_OVERRIDE_GRANT;
     role->damaged = false;
-    vx_role_write(accounts->store, role);
+    vx_role_write(roles->store, role);
     return VX_OK;
 }
 
-vx_err vx_role_assign(vx_accounts *accounts, const vx_role *role, uint32_t player_number,
+vx_err vx_role_assign(vx_roles *roles, const vx_role *role, uint32_t player_number,
                       const char *player_name) {
-    vx_map *members = &accounts->roles.members;
+    vx_map *members = &roles->members;
     free(vx_map_remove(members, vx_key_number(player_number)));
     vx_member *member = NULL;
-    if (role != accounts->roles.all.items[VX_RANK_PLAYER]) {
+    if (role != roles->all.items[VX_RANK_PLAYER]) {
         if (members->count >= VX_MAX_MEMBERS)
             return vx_fail(VX_ERR_LIMIT, "%d players have a role already", VX_MAX_MEMBERS);
         member = VX_NEW(vx_member);
@@ -303,26 +283,15 @@ vx_err vx_role_assign(vx_accounts *accounts, const vx_role *role, uint32_t playe
         vx_text_copy(member->role, sizeof member->role, role->name);
         vx_map_put(members, vx_key_number(player_number), member);
     }
-    vx_member_write(accounts->store, player_number, member);
+    vx_member_write(roles->store, player_number, member);
     return VX_OK;
 }
 
-vx_err vx_roles_load(vx_accounts *accounts) {
-    vx_roles *roles = &accounts->roles;
+vx_err vx_roles_load(vx_roles *roles, vx_store *store) {
+    roles->store = store;
     for (size_t i = 0; i < VX_COUNT(own_permissions); i++)
         vx_permission_declare(roles, &own_permissions[i]);
     for (size_t i = 0; i < VX_COUNT(built_in_roles); i++)
         add_role(roles, built_in_roles[i], i ? built_in_roles[i - 1] : "")->built_in = true;
-    return vx_roles_read(accounts->store, roles);
-}
-
-void vx_roles_free(vx_roles *roles) {
-    VX_EACH (role, &roles->all)
-        free_role(*role);
-    VX_MAP_EACH (member, &roles->members)
-        free(member->value);
-    vx_array_free(&roles->all);
-    vx_array_free(&roles->permissions);
-    vx_map_free(&roles->permissions_by_name);
-    vx_map_free(&roles->members);
+    return vx_roles_read(roles->store, roles);
 }

@@ -49,7 +49,7 @@ const vx_listing *vx_list_find_wider(const vx_accounts *accounts, vx_list list,
     while (!found && bits-- > 0) {
         char range[VX_TARGET_SIZE];
         spell_range(host, bits, range);
-        found = vx_list_find(accounts, list, range);
+        found = vx_list_find(&accounts->lists, list, range);
     }
     return found;
 }
@@ -85,7 +85,7 @@ const vx_listing *vx_list_match(const vx_accounts *accounts, vx_list list, const
     vx_targets_of(accounts, who, &targets);
     const vx_listing *longest = NULL;
     for (size_t i = 0; i < targets.count; i++) {
-        const vx_listing *found = vx_list_find(accounts, list, targets.items[i]);
+        const vx_listing *found = vx_list_find(&accounts->lists, list, targets.items[i]);
         /* Subtracting one as unsigned makes 0, which means no end, the greatest. */
         if (found && (!longest || (uint64_t)found->until_ms - 1 > (uint64_t)longest->until_ms - 1))
             longest = found;

@@ -12,7 +12,7 @@
 #include "server/admin/metric_table.h"
 #include "server/backup/last_backup.h"
 #include "server/game/game.h"
-#include "server/scripts/runtime.h"
+#include "server/scripts/runtime/runtime.h"
 #include "server/scripts/scripts.h"
 #include "world/storage/problems.h"
 

@@ -1,18 +1,19 @@
 #include "server/assets/assets.h"
 
 vx_err vx_assets_load(vx_assets *assets) {
+    assets->catalogue = (vx_catalogue){.vfs = assets->vfs, .pool = assets->pool};
     assets->resources = vx_resources_create(assets->vfs);
     return vx_mods_mount(assets->vfs, assets->dirs->mods, &assets->mods);
 }
 
 vx_err vx_assets_scan(vx_assets *assets) {
     VX_EACH (mod, &assets->mods.all)
-        VX_TRY(vx_content_rescan(assets, mod->name));
+        VX_TRY(vx_content_rescan(&assets->catalogue, mod->name));
     return VX_OK;
 }
 
 void vx_assets_free(vx_assets *assets) {
-    vx_catalogue_free(assets);
+    vx_catalogue_free(&assets->catalogue);
     vx_mods_free(&assets->mods);
     if (assets->resources)
         vx_resources_destroy(assets->resources);

@@ -3,7 +3,6 @@
 #include "core/image.h"
 #include "core/log.h"
 #include "core/text.h"
-#include "server/assets/assets.h"
 #include "world/sound/wav.h"
 
 enum { SCAN_PRIORITY = 4 }; /* after logins and the ground under a player */
@@ -222,29 +221,28 @@ static void finish_scan(vx_task *task) {
                        scan->mod, VX_MAX_CONTENT_BYTES >> 20);
 }
 
-vx_err vx_content_rescan(vx_assets *assets, const char *mod) {
+vx_err vx_content_rescan(vx_catalogue *catalogue, const char *mod) {
     vx_scan *scan = VX_NEW(vx_scan);
     scan->task = (vx_task){
         .run = run_scan, .finish = finish_scan, .release = release_scan, .priority = SCAN_PRIORITY};
-    scan->vfs = vx_vfs_retain(assets->vfs);
-    scan->catalogue = &assets->catalogue;
+    scan->vfs = vx_vfs_retain(catalogue->vfs);
+    scan->catalogue = catalogue;
     vx_text_copy(scan->mod, sizeof scan->mod, mod);
-    vx_err err = vx_pool_submit(assets->pool, &scan->task);
+    vx_err err = vx_pool_submit(catalogue->pool, &scan->task);
     if (err) {
         release_scan(&scan->task);
         return vx_context(err, "cannot scan the content of %s", mod);
     }
-    vx_scan *earlier = withdraw_scan(&assets->catalogue, mod);
+    vx_scan *earlier = withdraw_scan(catalogue, mod);
     if (earlier)
-        vx_pool_cancel(assets->pool, &earlier->task);
-    vx_array_push(&assets->catalogue.scans, scan);
+        vx_pool_cancel(catalogue->pool, &earlier->task);
+    vx_array_push(&catalogue->scans, scan);
     return VX_OK;
 }
 
-void vx_catalogue_free(vx_assets *assets) {
-    vx_catalogue *catalogue = &assets->catalogue;
+void vx_catalogue_free(vx_catalogue *catalogue) {
     VX_EACH (scan, &catalogue->scans)
-        vx_pool_cancel(assets->pool, &(*scan)->task);
+        vx_pool_cancel(catalogue->pool, &(*scan)->task);
     VX_EACH (file, &catalogue->files)
         free_file(*file);
     vx_array_free(&catalogue->scans);

@@ -2,11 +2,10 @@
  * bytes. Main thread. */
 #pragma once
 
+#include "core/pool.h"
 #include "core/resource.h"
-#include "core/vfs_internal.h"
+#include "core/vfs.h"
 #include "proto/content.h"
-
-typedef struct vx_assets vx_assets;
 
 enum { VX_PIECE_SIZE = 4096 };
 
@@ -20,8 +19,10 @@ typedef struct vx_content_file {
     uint32_t revision;   /* the catalogue's, when this last changed */
 } vx_content_file;
 
-/* All zeroes is empty. */
+/* All zeroes but for `vfs` and `pool` is empty. */
 typedef struct vx_catalogue {
+    vx_vfs *vfs;
+    vx_pool *pool;
     VX_ARRAY(vx_content_file *) files; /* only grows, so that a listing can resume at an index */
     vx_map by_name, by_hash;
     uint32_t revision;
@@ -31,8 +32,8 @@ typedef struct vx_catalogue {
 /* Reads and hashes the mod's files on the pool. Clients then hear of each that is new, changed or
  * gone; all are gone if the mod is no longer mounted. A file that cannot be offered is logged and
  * left out. It fails only if the pool is full. */
-vx_err vx_content_rescan(vx_assets *assets, const char *mod);
-void vx_catalogue_free(vx_assets *assets);
+vx_err vx_content_rescan(vx_catalogue *catalogue, const char *mod);
+void vx_catalogue_free(vx_catalogue *catalogue);
 
 /* NULL if no file has that hash now. */
 const vx_content_file *vx_catalogue_find(const vx_catalogue *catalogue, const vx_hash *hash);

@@ -1,7 +1,6 @@
 #include "server/assets/manifest.h"
 
 #include "core/config.h"
-#include "core/config_internal.h"
 #include "core/text.h"
 
 enum { FORMAT = 1 };
@@ -185,4 +184,11 @@ void vx_mod_free(vx_mod *mod) {
     free(mod->version);
     free(mod->description);
     free(mod->path);
+}
+
+const vx_mod *vx_mod_list_find(const vx_mod_list *list, const char *name) {
+    VX_EACH (mod, list)
+        if (strcmp(mod->name, name) == 0)
+            return mod;
+    return NULL;
 }

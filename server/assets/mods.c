@@ -83,12 +83,19 @@ static void unmount(vx_vfs *vfs, const vx_mod *mod) {
     free(point);
 }
 
+static vx_err put_in_order(vx_mods *mods) {
+    VX_TRY(vx_mod_list_sort(&mods->all));
+    for (size_t i = 0; i < mods->all.count; i++)
+        mods->names[i] = mods->all.items[i].name;
+    return VX_OK;
+}
+
 static vx_err find_and_mount(vx_mods *mods, const char *mods_dir) {
     vx_mod base;
     VX_TRY(vx_manifest_read_base(mods->vfs, &base));
     vx_array_push(&mods->all, base);
     VX_TRY(search_directory(&(search){.mods = mods}, mods_dir));
-    VX_TRY(vx_mods_put_in_order(mods));
+    VX_TRY(put_in_order(mods));
     for (size_t i = 1; i < mods->all.count; i++) {
         const vx_mod *mod = &mods->all.items[i];
         VX_TRY(mount(mods->vfs, mod));
@@ -152,7 +159,7 @@ static vx_err renew_base(vx_mods *mods) {
     VX_TRY(vx_manifest_read_base(mods->vfs, &base));
     vx_mod_free(&mods->all.items[0]);
     mods->all.items[0] = base;
-    return vx_mods_put_in_order(mods);
+    return put_in_order(mods);
 }
 
 vx_err vx_mods_renew(vx_mods *mods, const char *mods_dir, const char *name) {
@@ -169,7 +176,7 @@ vx_err vx_mods_renew(vx_mods *mods, const char *mods_dir, const char *name) {
                        "there is no mod %s in %s; a mod is a folder or zip with a mod.conf", name,
                        mods_dir);
     VX_TRY(mount(mods->vfs, mod));
-    return vx_mods_put_in_order(mods);
+    return put_in_order(mods);
 }
 
 vx_err vx_mods_remove(vx_mods *mods, const char *name) {
@@ -182,20 +189,13 @@ vx_err vx_mods_remove(vx_mods *mods, const char *name) {
             return vx_fail(VX_ERR_REFUSED, "mod %s depends on %s; unload that first", mod->name,
                            name);
     drop(mods, name);
-    return vx_mods_put_in_order(mods);
+    return put_in_order(mods);
 }
 
 vx_err vx_mods_load_blocks(const vx_mods *mods, vx_block_types *types, vx_resources *resources) {
     VX_EACH (mod, &mods->all)
         VX_TRY(vx_context(vx_block_types_load(types, resources, mod->name), "mod %s", mod->name));
     return VX_OK;
-}
-
-const vx_mod *vx_mods_find(const vx_mods *mods, const char *name) {
-    VX_EACH (mod, &mods->all)
-        if (strcmp(mod->name, name) == 0)
-            return mod;
-    return NULL;
 }
 
 bool vx_mod_has_script(const vx_vfs *vfs, const char *mod) {

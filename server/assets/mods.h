@@ -2,48 +2,16 @@
 #pragma once
 
 #include "core/resource.h"
-#include "core/vfs_internal.h"
+#include "core/vfs.h"
+#include "server/assets/manifest.h"
 #include "world/blocks/block.h"
 
-#define VX_BASE_MOD "base"
-
 enum { VX_MAX_MODS = 256 };
-
-/* The actions that a mod may guard: they are refused while its script cannot run. */
-#define VX_GUARDS(X)  \
-    X(PLACE, "place") \
-    X(REMOVE, "remove") X(HIT, "hit") X(USE, "use") X(CHAT, "chat") X(LOGIN, "login")
-
-typedef enum vx_guard {
-#define VX_GUARD_NUMBER(NAME, word) VX_GUARD_##NAME,
-    VX_GUARDS(VX_GUARD_NUMBER) VX_GUARD_COUNT
-} vx_guard;
-
-enum { VX_MAX_MOD_NAMES = 64 }; /* in one list of a mod.conf */
-
-/* Ended by NULL. */
-extern const char *const vx_guard_words[];
-/* Adds a bit to `guards` for each word of a list. */
-vx_err vx_guards_parse(const char *text, unsigned *guards);
-
-typedef struct vx_mod_names {
-    size_t count;
-    char items[VX_MAX_MOD_NAMES][VX_NAMESPACE_SIZE];
-} vx_mod_names;
-
-typedef struct vx_mod {
-    char *name; /* its namespace */
-    char *version, *description;
-    char *path; /* of its folder or zip; NULL for the base game, which is part of the game data */
-    bool is_zip;
-    unsigned guards, unguarded; /* a bit for each vx_guard */
-    vx_mod_names depends, optional_depends, conflicts;
-} vx_mod;
 
 /* In load order: base first, each after those that it depends on, and otherwise by name. All zeroes
  * is none. */
 typedef struct vx_mods {
-    VX_ARRAY(vx_mod) all;
+    vx_mod_list all;
     const char *names[VX_MAX_MODS]; /* of `all`, as a list for recipes */
     vx_vfs *vfs;                    /* a counted reference */
     uint32_t revision;              /* grows with each reload and unload */
@@ -65,7 +33,9 @@ vx_err vx_mods_remove(vx_mods *mods, const char *name);
 void vx_mods_follow(vx_mods *mods, const vx_mods *fork);
 
 /* NULL if no such mod is loaded. */
-const vx_mod *vx_mods_find(const vx_mods *mods, const char *name);
+static inline const vx_mod *vx_mods_find(const vx_mods *mods, const char *name) {
+    return vx_mod_list_find(&mods->all, name);
+}
 
 /* Reads each mod's voxels.json. A saved world's block table must be reserved first. */
 vx_err vx_mods_load_blocks(const vx_mods *mods, vx_block_types *types, vx_resources *resources);

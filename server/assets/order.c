@@ -1,7 +1,5 @@
 #include "server/assets/order.h"
 
-#include "server/assets/manifest.h"
-
 static void append(vx_writer *text, char *words) {
     vx_write_raw(text, words, strlen(words));
     free(words);
@@ -15,15 +13,15 @@ static vx_err fail_with(vx_writer *text) {
 
 /* Reports all missing dependencies and conflicts at once, so that one attempt shows what to
  * install. */
-static vx_err check_dependencies(const vx_mods *mods) {
+static vx_err check_dependencies(const vx_mod_list *mods) {
     vx_writer text = {0};
-    VX_EACH (mod, &mods->all) {
+    VX_EACH (mod, mods) {
         for (size_t i = 0; i < mod->depends.count; i++)
-            if (!vx_mods_find(mods, mod->depends.items[i]))
+            if (!vx_mod_list_find(mods, mod->depends.items[i]))
                 append(&text, vx_format("%smod %s depends on %s, which is missing",
                                         text.size ? "; " : "", mod->name, mod->depends.items[i]));
         for (size_t i = 0; i < mod->conflicts.count; i++)
-            if (vx_mods_find(mods, mod->conflicts.items[i]))
+            if (vx_mod_list_find(mods, mod->conflicts.items[i]))
                 append(&text, vx_format("%smod %s conflicts with %s, so one of them must go",
                                         text.size ? "; " : "", mod->name, mod->conflicts.items[i]));
     }
@@ -31,9 +29,9 @@ static vx_err check_dependencies(const vx_mods *mods) {
 }
 
 /* A mod from `first` on that has to load before this one, or NULL. */
-static const vx_mod *awaited(const vx_mods *mods, size_t first, const vx_mod *mod) {
-    for (size_t i = first; i < mods->all.count; i++) {
-        const vx_mod *other = &mods->all.items[i];
+static const vx_mod *awaited(const vx_mod_list *mods, size_t first, const vx_mod *mod) {
+    for (size_t i = first; i < mods->count; i++) {
+        const vx_mod *other = &mods->items[i];
         if (vx_mod_names_have(&mod->depends, other->name) ||
             vx_mod_names_have(&mod->optional_depends, other->name))
             return other;
@@ -42,9 +40,9 @@ static const vx_mod *awaited(const vx_mods *mods, size_t first, const vx_mod *mo
 }
 
 /* Every mod from `first` on waits for another, so going from each to the next ends in a cycle. */
-static vx_err name_cycle(const vx_mods *mods, size_t first) {
-    const vx_mod *start = &mods->all.items[first];
-    for (size_t i = first; i < mods->all.count; i++)
+static vx_err name_cycle(const vx_mod_list *mods, size_t first) {
+    const vx_mod *start = &mods->items[first];
+    for (size_t i = first; i < mods->count; i++)
         start = awaited(mods, first, start);
     vx_writer text = {0};
     append(&text, vx_format("mods depend on each other in a cycle: %s", start->name));
@@ -56,12 +54,12 @@ static vx_err name_cycle(const vx_mods *mods, size_t first) {
     return fail_with(&text);
 }
 
-vx_err vx_mods_put_in_order(vx_mods *mods) {
+vx_err vx_mod_list_sort(vx_mod_list *mods) {
     VX_TRY(check_dependencies(mods));
-    vx_mod *all = mods->all.items;
-    for (size_t place = 1; place < mods->all.count; place++) {
+    vx_mod *all = mods->items;
+    for (size_t place = 1; place < mods->count; place++) {
         vx_mod *next = NULL;
-        for (vx_mod *mod = all + place; mod < all + mods->all.count; mod++)
+        for (vx_mod *mod = all + place; mod < all + mods->count; mod++)
             if ((!next || strcmp(mod->name, next->name) < 0) && !awaited(mods, place, mod))
                 next = mod;
         if (!next)
@@ -70,7 +68,5 @@ vx_err vx_mods_put_in_order(vx_mods *mods) {
         all[place] = *next;
         *next = displaced;
     }
-    for (size_t i = 0; i < mods->all.count; i++)
-        mods->names[i] = all[i].name;
     return VX_OK;
 }

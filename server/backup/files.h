@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/config.h"
-#include "core/config_internal.h"
 #include "world/storage/backup.h"
 
 /* Adds them to `files`, which the caller frees after a failure too. */

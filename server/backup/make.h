@@ -4,7 +4,6 @@
 #include <jansson.h>
 
 #include "core/config.h"
-#include "core/config_internal.h"
 #include "world/storage/backup.h"
 
 typedef struct vx_backup_source {

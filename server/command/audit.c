@@ -1,6 +1,7 @@
 #include "server/command/audit.h"
 #include "core/log.h"
 #include "server/accounts/audit.h"
+#include "server/game/presence.h"
 
 /* Read-only commands, and those open to every player, are not audited. Neither are refusals, or
  * anyone could fill the audit log. */

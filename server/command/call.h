@@ -1,29 +1,11 @@
 /* One invocation of a command, from the caller's side. Main thread only, between steps. */
 #pragma once
 
-#include <jansson.h>
-
-#include "core/buffer.h"
+#include "server/command/result.h"
 
 struct vx_avatar;
 struct vx_commands;
 typedef struct vx_call vx_call;
-
-typedef struct vx_call_result {
-    vx_err err;
-    vx_writer text;       /* lines for people, safe for a terminal; or the error's message */
-    json_t *json;         /* the same for programs; {"error", "message"} after a failure */
-    vx_writer json_text;  /* a list comes like this instead, as vx_reply_write_json() has it */
-    bool stops_server;    /* the host is asked to shut down */
-    uint64_t done, total; /* how far a waiting call has come, if it can tell */
-} vx_call_result;
-
-/* Appends `json` in the form that a player gets, or the operator. */
-void vx_reply_write_json(vx_writer *out, const json_t *json, bool for_player);
-
-/* Replaces what the result held with `err` and the current error message. */
-void vx_call_result_fail(vx_call_result *result, vx_err err);
-void vx_call_result_free(vx_call_result *result);
 
 /* `words` are the command's name and arguments, and are copied. Nothing runs yet. */
 vx_call *vx_call_create(struct vx_commands *commands, char *const *words, size_t count);
@@ -41,3 +23,6 @@ vx_call_result vx_call_take_result(vx_call *call);
 /* Cancels a call that still waits; what it has done stays done. Destroy calls before their game.
  * Accepts NULL. */
 void vx_call_destroy(vx_call *call);
+
+/* The fields that follow the number of a call, in its first entry. */
+vx_err vx_call_read_entry(struct vx_commands *commands, vx_reader *fields, vx_call **call);

@@ -15,6 +15,7 @@
 
 #include "core/array.h"
 #include "server/command/registry.h"
+#include "server/command/result.h"
 
 /* A waiting command fails after this many steps without progress: one minute. */
 enum { VX_CALL_TIMEOUT_STEPS = 60000 / VX_STEP_MS };

@@ -1,8 +1,9 @@
 /* The commands that exist, the server's own and the mods', and how words find one. */
 #pragma once
 
-#include "server/command/call.h"
 #include "server/game/game.h"
+
+typedef struct vx_call vx_call;
 
 typedef vx_err vx_command_function(vx_call *call);
 

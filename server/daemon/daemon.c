@@ -18,7 +18,7 @@
 #include "server/server.h"
 #include "server/settings/settings.h"
 #include "server/stats/stats.h"
-#include "world/pacer.h"
+#include "world/level/pacer.h"
 
 enum {
     NS_PER_MS = 1000000,

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/config.h"
-#include "core/config_internal.h"
 
 #define VX_LAST_START_FILE "last-start"
 

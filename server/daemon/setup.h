@@ -3,8 +3,7 @@
 
 #include "core/args.h"
 #include "core/config.h"
-#include "core/config_internal.h"
-#include "core/vfs_internal.h"
+#include "core/vfs.h"
 
 extern const vx_program vx_daemon_program;
 

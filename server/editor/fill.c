@@ -1,6 +1,7 @@
 #include "server/editor/fill.h"
 
-#include "server/editor/editor.h"
+#include "server/game/game.h"
+#include "server/game/saving.h"
 #include "world/field/emitters.h"
 #include "world/level/level_file.h"
 
@@ -49,32 +50,31 @@ vx_err vx_fill_check_box(vx_ivec3 from, vx_ivec3 to) {
     return VX_OK;
 }
 
-vx_err vx_fill_start(vx_editor *editor, const vx_fill_def *def, vx_fill **started) {
+vx_err vx_fill_start(vx_fills *fills, const vx_fill_def *def, vx_fill **started) {
     VX_TRY(vx_fill_check_box(def->from, def->to));
-    VX_TRY(vx_saving_check_room(editor->game));
-    if (editor->fills.queue.count == VX_MAX_FILLS)
+    VX_TRY(vx_saving_check_room(fills->game));
+    if (fills->queue.count == VX_MAX_FILLS)
         return vx_fail(VX_ERR_LIMIT, "%d fills are waiting already", VX_MAX_FILLS);
     vx_fill *fill = VX_NEW(vx_fill);
     fill->def = *def;
     fill->box = vx_level_box_between(def->from, def->to);
     fill->chunks = vx_level_box_chunks(fill->box);
-    vx_array_push(&editor->fills.queue, fill);
+    vx_array_push(&fills->queue, fill);
     if (started)
         *started = fill;
     return VX_OK;
 }
 
-void vx_fill_cancel(vx_editor *editor, vx_fill *fill) {
+void vx_fill_cancel(vx_fills *fills, vx_fill *fill) {
     if (!fill)
         return;
-    vx_fills *fills = &editor->fills;
     size_t kept = 0;
     VX_EACH (other, &fills->queue)
         if (*other != fill)
             fills->queue.items[kept++] = *other;
     fills->queue.count = kept;
     for (size_t i = fill->finished; i < fill->held; i++)
-        vx_loader_release(editor->game->loader, vx_level_box_block(fill->chunks, i));
+        vx_loader_release(fills->game->loader, vx_level_box_block(fill->chunks, i));
     free(fill);
 }
 
@@ -139,9 +139,8 @@ static bool waits_for_an_earlier(const vx_fills *fills, size_t index) {
     return false;
 }
 
-void vx_fills_step(vx_editor *editor) {
-    vx_fills *fills = &editor->fills;
-    if (editor->game->saving.status.full)
+void vx_fills_step(vx_fills *fills) {
+    if (fills->game->saving.status.full)
         return;
     const size_t turns = VX_MIN(fills->queue.count, (size_t)FILLS_AT_ONCE);
     size_t ready = 0;
@@ -154,7 +153,7 @@ void vx_fills_step(vx_editor *editor) {
         if (effort_left > 0 && !waits_for_an_earlier(fills, i)) {
             const int share = EFFORT_PER_STEP / (int)VX_MAX(ready, 1);
             int effort = share;
-            err = advance(editor->game, fill, &effort);
+            err = advance(fills->game, fill, &effort);
             effort_left -= share - effort;
         }
         if (err == VX_ERR_BUSY || err == VX_ERR_NOT_LOADED) {
@@ -162,14 +161,14 @@ void vx_fills_step(vx_editor *editor) {
             continue;
         }
         const vx_fill ended = *fill;
-        vx_fill_cancel(editor, fill);
+        vx_fill_cancel(fills, fill);
         if (ended.def.done)
             ended.def.done(ended.def.user, err, ended.changed);
     }
 }
 
-void vx_fills_free(vx_editor *editor) {
-    while (editor->fills.queue.count)
-        vx_fill_cancel(editor, editor->fills.queue.items[0]);
-    vx_array_free(&editor->fills.queue);
+void vx_fills_free(vx_fills *fills) {
+    while (fills->queue.count)
+        vx_fill_cancel(fills, fills->queue.items[0]);
+    vx_array_free(&fills->queue);
 }

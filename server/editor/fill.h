@@ -5,7 +5,7 @@
 
 #include "world/blocks/world.h"
 
-typedef struct vx_editor vx_editor;
+typedef struct vx_game vx_game;
 
 enum {
     VX_FILL_MAX_BLOCKS = 256 * 256 * 256,
@@ -30,8 +30,9 @@ typedef struct vx_fill_def {
     void (*done)(void *user, vx_err err, uint64_t changed);
 } vx_fill_def;
 
-/* All zeroes at the start. */
+/* All zeroes but for `game` at the start. */
 typedef struct vx_fills {
+    vx_game *game;
     VX_ARRAY(vx_fill *) queue;
 } vx_fills;
 
@@ -39,12 +40,12 @@ typedef struct vx_fills {
 vx_err vx_fill_check_box(vx_ivec3 from, vx_ivec3 to);
 /* Also refuses while the disk is full. `started` may be NULL; it is good until `done` is called or
  * the fill is cancelled. */
-vx_err vx_fill_start(vx_editor *editor, const vx_fill_def *def, vx_fill **started);
+vx_err vx_fill_start(vx_fills *fills, const vx_fill_def *def, vx_fill **started);
 /* Does not call `done`. What was changed stays. Accepts NULL. */
-void vx_fill_cancel(vx_editor *editor, vx_fill *fill);
+void vx_fill_cancel(vx_fills *fills, vx_fill *fill);
 /* In chunks. */
 void vx_fill_progress(const vx_fill *fill, uint64_t *done, uint64_t *total);
 
-void vx_fills_step(vx_editor *editor);
+void vx_fills_step(vx_fills *fills);
 /* Cancels those that are left. */
-void vx_fills_free(vx_editor *editor);
+void vx_fills_free(vx_fills *fills);

@@ -3,6 +3,7 @@
  * rollback is a rollback of its author. Any one thread at a time. */
 #pragma once
 
+#include "core/map.h"
 #include "server/accounts/authors.h"
 #include "server/game/areas.h"
 

@@ -2,7 +2,9 @@
  * step's commit. Main thread only. */
 #pragma once
 
-#include "server/game/avatar.h"
+#include "core/array.h"
+#include "proto/packets.h"
+#include "world/storage/store.h"
 
 enum { VX_AREA_NAME_SIZE = 33, VX_MAX_AREAS = 10000, VX_MAX_TRUSTED = 32 };
 enum { VX_CLAIM_CLEARANCE = 16 }; /* blocks that claims keep from the spawn, protected or not */
@@ -14,6 +16,10 @@ typedef struct vx_block_box {
 static inline bool vx_block_boxes_overlap(vx_block_box a, vx_block_box b) {
     return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
            b.low.y <= a.high.y && a.low.z <= b.high.z && b.low.z <= a.high.z;
+}
+
+static inline bool vx_block_box_holds(vx_block_box box, vx_ivec3 at) {
+    return vx_block_boxes_overlap(box, (vx_block_box){at, at});
 }
 
 typedef struct vx_area_member {
@@ -33,11 +39,12 @@ typedef struct vx_area {
 
 /* All zeroes at the start. */
 typedef struct vx_areas {
+    vx_store *store;
     VX_ARRAY(vx_area *) all;
     VX_ARRAY(vx_block_box) boxes; /* of the same, side by side for the search at every edit */
 } vx_areas;
 
-vx_err vx_areas_load(vx_game *game);
+vx_err vx_areas_load(vx_areas *areas, vx_store *store);
 /* Whether a stored area can be read. */
 vx_err vx_area_record_check(const vx_record *record);
 /* Stores a damaged area in the place of a lost one. The key is empty if that has no name. */
@@ -46,24 +53,19 @@ void vx_areas_free(vx_areas *areas);
 
 /* In any letter case; NULL if there is none. */
 vx_area *vx_area_named(const vx_areas *areas, const char *name);
-/* The area whose rules apply to the block, or NULL. It is the smallest there, but near the spawn
- * only areas with `at_spawn` count. */
-const vx_area *vx_area_in_force(const vx_game *game, vx_ivec3 at);
+/* The smallest that holds the block, or NULL. With `near_spawn`, only those that hold there count.
+ */
+const vx_area *vx_area_at(const vx_areas *areas, vx_ivec3 at, bool near_spawn);
+/* Whether the rules of `a` apply where both hold a block: the smaller comes first. */
+bool vx_area_precedes(const vx_area *a, const vx_area *b);
+/* Near the spawn a player's area is not in force, unless staff gave it to them there. */
+bool vx_area_holds_at_spawn(const vx_area *area);
 bool vx_area_admits(const vx_area *area, uint32_t player_number);
 /* Whether the box overlaps a player's area in which this player may not build. */
 bool vx_areas_overlap_claim(const vx_areas *areas, vx_block_box box, uint32_t player_number);
-/* Whether the box is too near the spawn for a claim. */
-bool vx_is_near_spawn(const vx_game *game, vx_block_box box);
-/* Whether protection.spawn_radius holds the block. */
-bool vx_spawn_protects(const vx_game *game, vx_ivec3 at);
-/* Whether an area or the spawn's protection holds the block. */
-bool vx_areas_cover(const vx_game *game, vx_ivec3 at);
-/* Whether the player may place or remove `block` there. Its field counts too. */
-vx_err vx_areas_check_edit(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at,
-                           vx_block block);
 
 /* Copies the area, whose name must be free. */
-void vx_area_add(vx_game *game, const vx_area *area);
+void vx_area_add(vx_areas *areas, const vx_area *area);
 /* After a change to its members. */
-void vx_area_save(vx_game *game, const vx_area *area);
-void vx_area_delete(vx_game *game, vx_area *area);
+void vx_area_save(vx_areas *areas, const vx_area *area);
+void vx_area_delete(vx_areas *areas, vx_area *area);

@@ -2,9 +2,11 @@
 
 #include "core/text.h"
 #include "server/accounts/players.h"
+#include "server/game/events.h"
 #include "server/game/free_spot.h"
 #include "server/game/game.h"
 #include "server/game/player_saving.h"
+#include "server/game/presence.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"

@@ -4,8 +4,6 @@
 #include "server/game/avatar.h"
 #include "world/level/factory.h"
 
-enum { VX_ARRIVAL_VIEW_DISTANCE = 4 }; /* holds all that the search for ground can reach */
-
 /* Gives an arriving avatar its actor. VX_ERR_NOT_LOADED asks for another call in a later step,
  * VX_ERR_NOT_FOUND means that there is no room, and VX_ERR_LIMIT that the actor cannot be made. */
 vx_err vx_avatar_arrive(vx_game *game, vx_avatar *avatar);

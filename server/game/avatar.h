@@ -74,14 +74,6 @@ typedef struct vx_avatars {
     } leavers[VX_REMEMBERED_LEAVERS]; /* by player number, which wraps */
 } vx_avatars;
 
-/* Takes over `record` and `mod_data`, and leaves all zeroes there. A view distance of 0 is the
- * server's. */
-vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_player *record,
-                            vx_mod_data *mod_data, uint8_t view_distance) VX_ALLOCATES;
-/* Tells the subscribers, once, that the player is leaving. */
-void vx_avatar_announce_leave(vx_game *game, vx_avatar *avatar);
-/* Announces the leave, saves the player, and takes their actor out of the world. */
-void vx_avatar_leave(vx_game *game, vx_avatar *avatar);
 /* For one that has left. Not during an event, or a loop over the avatars. */
 void vx_avatar_destroy(vx_avatars *avatars, vx_avatar *avatar);
 void vx_avatars_free(vx_avatars *avatars);
@@ -93,23 +85,9 @@ static inline vx_avatar *vx_avatar_get(const vx_avatars *avatars, vx_avatar_id i
 }
 
 /* These find one that is arriving or playing, or yield NULL. Names match in any letter case. */
-vx_avatar *vx_avatar_named(const vx_game *game, const char *name);
-vx_avatar *vx_avatar_numbered(const vx_game *game, uint32_t player_number);
-vx_avatar *vx_avatar_with_key(const vx_game *game, const vx_public_key *key);
-/* NULL for any other actor, and for NULL. */
-vx_avatar *vx_avatar_of_actor(const vx_game *game, const vx_actor *actor);
-
-/* The position from which reach is measured. Fails if the player cannot act at present. */
-vx_err vx_avatar_eye(const vx_game *game, const vx_avatar *avatar, vx_pos *eye);
-
-/* Moves the load area to where the actor is. */
-void vx_avatar_hold_chunks(vx_game *game, vx_avatar *avatar);
-void vx_avatars_hold_chunks(vx_game *game);
-
-/* Logs a line that the player caused, if their budget allows. Tells whether it did. */
-#define vx_avatar_log(game, avatar, kind, ...)                                    \
-    vx_log_within_budget(&(game)->stats->log_budget, &(avatar)->limits.log_share, \
-                         vx_game_ms(game), kind, __VA_ARGS__)
+vx_avatar *vx_avatar_named(const vx_avatars *avatars, const char *name);
+vx_avatar *vx_avatar_numbered(const vx_avatars *avatars, uint32_t player_number);
+vx_avatar *vx_avatar_with_key(const vx_avatars *avatars, const vx_public_key *key);
 
 static inline void vx_avatar_prefetch(const vx_avatar *avatar) {
     vx_prefetch_range(avatar, offsetof(vx_avatar, inputs.queue));

@@ -2,7 +2,9 @@
 
 #include "core/text.h"
 #include "server/accounts/targets.h"
+#include "server/game/events.h"
 #include "server/game/game.h"
+#include "server/game/presence.h"
 
 enum {
     CHAT_BURST = 10,

@@ -1,6 +1,10 @@
 #include "server/game/edits.h"
 
+#include "server/game/events.h"
 #include "server/game/game.h"
+#include "server/game/presence.h"
+#include "server/game/protection.h"
+#include "server/game/saving.h"
 #include "world/blocks/reach.h"
 #include "world/components/body.h"
 #include "world/field/emitters.h"

@@ -6,15 +6,29 @@
 #include "server/assets/assets.h"
 #include "server/game/areas.h"
 #include "server/game/avatar.h"
-#include "server/game/events.h"
+#include "server/game/event.h"
 #include "server/game/rewind.h"
-#include "server/game/saving.h"
 #include "server/stats/stats.h"
 #include "world/ai/spawner.h"
 #include "world/engine.h"
 #include "world/level/actor_store.h"
 #include "world/storage/loader.h"
 #include "world/terrain/generator.h"
+
+enum { VX_TIMED_COMMITS = 256 };
+
+/* The state of saving.c. All zeroes at the start. */
+typedef struct vx_saving {
+    vx_store_status status;         /* as of this step */
+    uint64_t commits, latest_batch; /* the second holds all that came before the latest commit */
+    uint64_t committed_at_ms;
+    uint64_t clock_followed_ms; /* 0 before the first step */
+    uint64_t saves_asked, saves_begun, saves_committed;
+    size_t actors_left, chunks_left;            /* of the save that has begun */
+    uint64_t save_batch;                        /* the batch that holds the latest full save */
+    uint64_t commit_times_ms[VX_TIMED_COMMITS]; /* by batch number, which wraps */
+    vx_histogram commit_delays;
+} vx_saving;
 
 typedef struct vx_game {
     /* Set by the owner. They must outlive the game. Several games may share them. */

@@ -1,6 +1,9 @@
 #include "server/game/hits.h"
 
+#include "server/game/events.h"
 #include "server/game/game.h"
+#include "server/game/presence.h"
+#include "server/game/protection.h"
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
 #include "world/components/health.h"

@@ -7,6 +7,8 @@
 #include "world/storage/folder.h"
 
 #include "core/log.h"
+#include "server/game/events.h"
+#include "server/game/saving.h"
 #include "world/field/emitters.h"
 #include "world/sound/sound.h"
 #include <sodium.h>
@@ -102,7 +104,7 @@ static vx_err start_engine(vx_game *game) {
 
 vx_err vx_game_load_world(vx_game *game) {
     const vx_assets *assets = game->assets;
-    VX_TRY(vx_areas_load(game));
+    VX_TRY(vx_areas_load(&game->areas, vx_game_store(game)));
     VX_TRY(vx_mods_load_blocks(&assets->mods, game->types, assets->resources));
     VX_TRY(vx_textures_check(&assets->mods, NULL, game->types, assets->resources));
     VX_TRY(start_terrain(game));

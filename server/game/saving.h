@@ -1,25 +1,9 @@
 /* Schedules commits, and tracks the state of the disk. */
 #pragma once
 
-#include "server/stats/counters.h"
 #include "world/storage/save.h"
 
 typedef struct vx_game vx_game;
-
-enum { VX_TIMED_COMMITS = 256 };
-
-/* All zeroes at the start. */
-typedef struct vx_saving {
-    vx_store_status status;         /* as of this step */
-    uint64_t commits, latest_batch; /* the second holds all that came before the latest commit */
-    uint64_t committed_at_ms;
-    uint64_t clock_followed_ms; /* 0 before the first step */
-    uint64_t saves_asked, saves_begun, saves_committed;
-    size_t actors_left, chunks_left;            /* of the save that has begun */
-    uint64_t save_batch;                        /* the batch that holds the latest full save */
-    uint64_t commit_times_ms[VX_TIMED_COMMITS]; /* by batch number, which wraps */
-    vx_histogram commit_delays;
-} vx_saving;
 
 /* Once the world is open. One that has no date of its own yet takes that of its latest record. */
 void vx_saving_start_clock(vx_save *save);

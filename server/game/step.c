@@ -1,5 +1,7 @@
 #include "server/game/step.h"
 
+#include "server/game/presence.h"
+#include "server/game/saving.h"
 #include "server/game/spawning.h"
 
 enum { DISTANT_CHUNKS_PER_STEP = 256 }; /* under overload */

@@ -4,6 +4,7 @@
 #include "core/number.h"
 #include "core/text.h"
 #include "server/game/game.h"
+#include "server/game/presence.h"
 #include "server/modules/host.h"
 #include "world/level/blame.h"
 

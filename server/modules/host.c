@@ -9,6 +9,7 @@
 #include "server/accounts/authors.h"
 #include "server/game/edits.h"
 #include "server/game/game.h"
+#include "server/game/saving.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
 #include "world/field/field.h"

@@ -7,6 +7,7 @@
 #include "proto/null_transport.h"
 #include "server/admin/digest.h"
 #include "server/admin/recording.h"
+#include "server/command/call.h"
 #include "server/command/tape_entries.h"
 #include "server/parts.h"
 #include "server/tape/files.h"

@@ -1,6 +1,5 @@
 #include "server/replication/changes.h"
 
-#include "server/replication/replication.h"
 #include "server/replication/terrain.h"
 #include "world/field/emitters.h"
 

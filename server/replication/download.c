@@ -3,7 +3,7 @@
 #include "server/replication/download.h"
 
 #include "core/log.h"
-#include "server/replication/replication.h"
+#include "server/replication/shared.h"
 
 enum {
     BATCH_SIZE = 64 * 1024,

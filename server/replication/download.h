@@ -1,19 +1,7 @@
 /* What one client is told of the catalogue, and the files on their way to it. */
 #pragma once
 
-#include "proto/content.h"
-#include "proto/packets.h"
-
-typedef struct vx_replication vx_replication;
-typedef struct vx_viewer vx_viewer;
-
-/* All zeroes at the start. */
-typedef struct vx_download {
-    uint32_t told, telling;       /* revisions of the catalogue; they differ during a listing */
-    size_t listed;                /* how far that listing has come */
-    struct vx_transfer *transfer; /* NULL unless a file is wanted */
-    int64_t byte_credit;
-} vx_download;
+#include "server/replication/shared.h"
 
 vx_err vx_download_request(vx_replication *replication, vx_viewer *viewer, vx_bytes hashes);
 

@@ -1,7 +1,7 @@
 #include "server/replication/hearing.h"
 
 #include "core/text.h"
-#include "server/replication/replication.h"
+#include "server/replication/shared.h"
 #include "world/components/audio_source.h"
 
 /* Bytes. Terrain alone keeps up to one window queued; behind this many a sound would be stale. */

@@ -1,7 +1,8 @@
 #include "server/replication/interest.h"
 
 #include "core/text.h"
-#include "server/replication/replication.h"
+#include "server/replication/properties.h"
+#include "server/replication/shared.h"
 #include "world/components/body.h"
 
 enum {

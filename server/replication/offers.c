@@ -1,6 +1,6 @@
 #include "server/replication/offers.h"
 
-#include "server/replication/replication.h"
+#include "server/replication/shared.h"
 
 enum { OFFERS_PER_SEND = 2 }; /* keeps the answers well under a client's request limit */
 

@@ -1,7 +1,6 @@
 #include "server/replication/properties.h"
 
 #include "core/text.h"
-#include "server/replication/replication.h"
 #include "world/level/component.h"
 
 static void free_actor(vx_encoded_actor *actor) {

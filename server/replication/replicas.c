@@ -2,7 +2,7 @@
 
 #include "server/replication/interest.h"
 #include "server/replication/models.h"
-#include "server/replication/replication.h"
+#include "server/replication/shared.h"
 
 _Static_assert(VX_MAX_BASELINE_AGE == 31 && VX_MAX_HANDLES <= UINT16_MAX, "sizes of the members");
 

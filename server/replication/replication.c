@@ -1,5 +1,10 @@
 #include "server/replication/replication.h"
 
+#include "server/replication/changes.h"
+#include "server/replication/download.h"
+#include "server/replication/hearing.h"
+#include "server/replication/properties.h"
+#include "server/replication/replicas.h"
 #include "server/replication/self.h"
 #include "server/replication/terrain.h"
 

@@ -1,7 +1,7 @@
 #include "server/replication/terrain.h"
 
 #include "server/replication/offers.h"
-#include "server/replication/replication.h"
+#include "server/replication/shared.h"
 #include "world/field/field.h"
 
 enum {

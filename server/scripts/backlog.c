@@ -1,7 +1,9 @@
 #include "server/scripts/backlog.h"
 
 #include "core/text.h"
-#include "server/scripts/scripts.h"
+#include "server/game/presence.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/roster.h"
 
 bool vx_backlog_has(const vx_backlog *backlog, uint32_t player) {
     for (size_t i = backlog->events.count; i-- > 0;)

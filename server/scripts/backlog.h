@@ -8,26 +8,6 @@
 
 enum { VX_MAX_WAITING_EVENTS = 16384 }; /* in one backlog */
 
-typedef struct vx_waiting_actor {
-    vx_actor_ref ref; /* all zeroes for none */
-    char name[VX_ACTOR_NAME_SIZE];
-    bool is_player;
-    vx_public_key key;
-} vx_waiting_actor;
-
-typedef struct vx_waiting_event {
-    vx_event event; /* without its pointers */
-    vx_waiting_actor actor, other;
-    char text[VX_ID_SIZE];
-    uint32_t player;
-    vx_event_progress progress;
-} vx_waiting_event;
-
-/* All zeroes is empty. */
-typedef struct vx_backlog {
-    VX_ARRAY(vx_waiting_event) events; /* oldest first */
-} vx_backlog;
-
 /* Whether it holds an event that this player caused. For 0, one that no player did. */
 bool vx_backlog_has(const vx_backlog *backlog, uint32_t player);
 /* False if it is full. */

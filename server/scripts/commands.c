@@ -3,9 +3,10 @@
 
 #include "core/text.h"
 #include "server/command/command.h"
-#include "server/scripts/actors.h"
-#include "server/scripts/part.h"
+#include "server/scripts/actors/actors.h"
 #include "server/scripts/players.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/part.h"
 
 enum {
     MAX_COMMANDS = 128, /* of one mod */

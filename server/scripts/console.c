@@ -2,9 +2,9 @@
 #include "core/allowance.h"
 #include "core/log.h"
 #include "core/text.h"
-#include "server/scripts/as_json.h"
-#include "server/scripts/part.h"
-#include "world/position.h"
+#include "server/scripts/actors/as_json.h"
+#include "server/scripts/runtime/part.h"
+#include "world/blocks/position.h"
 
 enum { MAX_LINE = 1000, LINES_PER_SECOND = 20, LINE_BURST = 200, WARNING_INTERVAL_US = 60000000 };
 

@@ -5,8 +5,11 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/scripts/backlog.h"
+#include "server/scripts/guards.h"
 #include "server/scripts/handlers.h"
-#include "server/scripts/scripts.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/roster.h"
 
 /* ---- Reports ---- */
 
@@ -145,12 +148,7 @@ static vx_err offer(vx_scripts *scripts, vx_scripted_mod *mod, vx_event *event) 
     return err && !is_exempt(scripts->game->accounts, event) ? err : VX_OK;
 }
 
-vx_err vx_scripts_on_event(vx_subscriber *self, vx_event *event) {
-    vx_scripts *scripts = VX_CONTAINER_OF(self, vx_scripts, subscriber);
-    if (event->kind == VX_ON_STEP) {
-        vx_scripts_step(scripts);
-        return VX_OK;
-    }
+vx_err vx_scripts_offer_event(vx_scripts *scripts, vx_event *event) {
     VX_EACH (mod, &scripts->mods)
         VX_TRY(offer(scripts, mod, event));
     return VX_OK;

@@ -5,8 +5,8 @@
 
 typedef struct vx_scripts vx_scripts;
 
-/* For `vx_subscriber`. It refuses an action if a mod vetoes it, or if one that guards it cannot
+/* It refuses an action if a mod vetoes it, or if one that guards it cannot
  * answer. A mod that cannot hear a report now does so later. */
-vx_err vx_scripts_on_event(vx_subscriber *self, vx_event *event);
+vx_err vx_scripts_offer_event(vx_scripts *scripts, vx_event *event);
 /* Before anything else in a step: delivers the events that have waited. */
 void vx_events_catch_up(vx_scripts *scripts);

@@ -5,7 +5,7 @@
 #include "core/file.h"
 #include "core/log.h"
 #include "server/assets/manifest.h"
-#include "server/scripts/scripts.h"
+#include "server/scripts/handlers.h"
 #include "world/storage/problems.h"
 
 /* The records are mod data, under a name that no mod can have. The key is the mod's name, and the

@@ -5,23 +5,10 @@
 
 #include "server/assets/mods.h"
 #include "server/game/mod_data.h"
-#include "server/scripts/runtime.h"
-
-typedef struct vx_game vx_game;
+#include "server/scripts/runtime/roster.h"
+#include "server/scripts/runtime/script.h"
 
 #define VX_GUARDS_BUCKET "@guards" /* in the mods' data */
-
-/* Of one mod. Sets of actions have a bit for each vx_guard. */
-typedef struct vx_guard_state {
-    unsigned handled; /* as the world has it */
-    unsigned declared, unguarded;
-    unsigned passed;                     /* its handlers have worked at least once */
-    unsigned failing;                    /* they seem to fail for everyone */
-    uint64_t failed_for[VX_GUARD_COUNT]; /* whom, if the latest call failed; otherwise 0 */
-    unsigned reported;
-    const char *reported_cause;
-    uint64_t reported_at; /* a tick */
-} vx_guard_state;
 
 /* At start-up, before any script. Forgets the mods that were removed, and fails for one that is
  * still in the mods directory but was not loaded. */

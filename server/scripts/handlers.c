@@ -1,8 +1,11 @@
 #include "server/scripts/handlers.h"
 
 #include "core/text.h"
+#include "server/game/events.h"
 #include "server/scripts/actors/objects.h"
-#include "server/scripts/part.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/share.h"
 #include "world/level/blame.h"
 
 enum {

@@ -2,14 +2,8 @@
 #pragma once
 
 #include "proto/packets.h"
-#include "server/scripts/events.h"
-#include "server/scripts/runtime.h"
-
-/* How many of a mod's handlers have heard of an event. All zeroes is none. */
-typedef struct vx_event_progress {
-    size_t count;
-    int64_t last_serial; /* 0 if it was another version of the mod that heard */
-} vx_event_progress;
+#include "server/scripts/runtime/roster.h"
+#include "server/scripts/runtime/runtime.h"
 
 /* The delivery of one event to one mod's handlers. */
 typedef struct vx_delivery {

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "core/text.h"
-#include "server/scripts/actors.h"
-#include "server/scripts/part.h"
+#include "server/scripts/actors/actors.h"
 #include "server/scripts/players.h"
+#include "server/scripts/runtime/part.h"
 
 static vx_err read_id(vx_js_call *call, vx_hud_packet *packet) {
     char name[VX_ID_SIZE], whole[VX_NAMESPACE_SIZE + VX_ID_SIZE];

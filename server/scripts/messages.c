@@ -1,9 +1,10 @@
 #include "server/scripts/messages.h"
 
-#include "server/scripts/actors.h"
-#include "server/scripts/part.h"
+#include "server/scripts/actors/actors.h"
 #include "server/scripts/players.h"
-#include "server/scripts/scripts.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/roster.h"
 
 enum { MAX_CHANNELS = 256 /* that one mod listens on */ };
 

@@ -5,8 +5,10 @@
 #include "core/text.h"
 #include "server/accounts/targets.h"
 #include "server/game/movement.h"
-#include "server/scripts/actors.h"
-#include "server/scripts/part.h"
+#include "server/game/presence.h"
+#include "server/game/protection.h"
+#include "server/scripts/actors/actors.h"
+#include "server/scripts/runtime/part.h"
 #include "server/scripts/storage.h"
 #include "world/components/body.h"
 
@@ -22,12 +24,6 @@ vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar) {
 
 static uint32_t round_trip_ms(const vx_js_call *call, const vx_avatar *avatar) {
     return vx_sessions_status(call->scripts->sessions, avatar).round_trip_ms;
-}
-
-void vx_js_turn_view(vx_js_call *call, const vx_actor *actor) {
-    vx_avatar *avatar = vx_avatar_of_actor(call->game, actor);
-    if (avatar)
-        vx_avatar_force_look(call->game, avatar, round_trip_ms(call, avatar));
 }
 
 vx_err vx_js_lines(vx_js_call *call, JSValueConst value, char lines[VX_MAX_NOTICE + 1]) {
@@ -164,7 +160,7 @@ VX_JS_FUNCTION(find) {
     char name[VX_MAX_NOTICE + 1]; /* whatever a player can type, so that a typo does not throw */
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the name", name, sizeof name));
-    const vx_avatar *avatar = vx_avatar_named(call->game, name);
+    const vx_avatar *avatar = vx_avatar_named(&call->game->avatars, name);
     vx_actor *actor = avatar ? online_actor(avatar) : NULL;
     return actor ? vx_js_return(call, vx_js_actor(call->script, actor)) : VX_OK;
 }

@@ -2,8 +2,9 @@
 
 #include "core/log.h"
 #include "server/scripts/handlers.h"
-#include "server/scripts/loading.h"
-#include "server/scripts/scripts.h"
+#include "server/scripts/runtime/imports.h"
+#include "server/scripts/runtime/loading.h"
+#include "server/scripts/runtime/roster.h"
 
 typedef struct loading_task {
     vx_task task;

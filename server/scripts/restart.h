@@ -2,7 +2,7 @@
  * keeps its place meanwhile, with its classes, actors and commands, but cannot be called. */
 #pragma once
 
-#include "server/scripts/runtime.h"
+#include "server/scripts/runtime/script.h"
 
 /* For a script that wants a restart, once a step. `*next` is NULL until its successor has loaded;
  * that is then the caller's to check and start. Fails if it cannot be loaded. */

@@ -2,11 +2,17 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/game/presence.h"
+#include "server/scripts/backlog.h"
+#include "server/scripts/events.h"
+#include "server/scripts/guards.h"
 #include "server/scripts/handlers.h"
-#include "server/scripts/loading.h"
 #include "server/scripts/messages.h"
-#include "server/scripts/part.h"
 #include "server/scripts/restart.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/loading.h"
+#include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/share.h"
 #include "server/scripts/world/decorate.h"
 
 vx_script_limits vx_script_limits_bind(const vx_config *config) {
@@ -83,6 +89,15 @@ static void stop_parts(vx_script *script, vx_script *next) {
             vx_script_parts[i]->stop(script, next);
 }
 
+/* For one that may have run. Accepts NULL. */
+static void destroy(vx_script *script) {
+    if (!script)
+        return;
+    vx_restart_cancel(script);
+    vx_restart_drop_fallback(script);
+    vx_script_destroy(script);
+}
+
 vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script) {
     vx_scripted_mod *entry = find_or_add(scripts, script->mod);
     vx_script *previous = entry->script;
@@ -98,7 +113,7 @@ vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script) {
     for (size_t i = 0; i < VX_SCRIPT_PARTS; i++)
         if (vx_script_parts[i]->start)
             vx_script_parts[i]->start(script, previous);
-    vx_script_destroy(previous);
+    destroy(previous);
     vx_guards_review(&entry->guards, scripts->game, entry->name, script);
     if (script->failures || script->state == VX_SCRIPT_FAILED)
         return vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
@@ -157,7 +172,7 @@ static void take_out(vx_scripted_mod *entry) {
     vx_backlog_free(&entry->players_backlog);
     vx_backlog_free(&entry->backlog);
     stop_parts(entry->script, NULL);
-    vx_script_destroy(entry->script);
+    destroy(entry->script);
     entry->script = NULL;
 }
 
@@ -201,8 +216,27 @@ static void start_mod(vx_scripts *scripts, const vx_mod *mod) {
     vx_guards_review(&entry->guards, scripts->game, entry->name, NULL);
 }
 
+static void step(vx_scripts *scripts) {
+    VX_EACH (entry, &scripts->mods) {
+        if (entry->script)
+            vx_script_check_heap(entry->script);
+        for (size_t i = 0; entry->script && i < VX_SCRIPT_PARTS; i++)
+            if (vx_script_parts[i]->step && entry->script->state == VX_SCRIPT_RUNNING)
+                vx_script_parts[i]->step(entry->script);
+    }
+}
+
+static vx_err on_event(vx_subscriber *self, vx_event *event) {
+    vx_scripts *scripts = VX_CONTAINER_OF(self, vx_scripts, subscriber);
+    if (event->kind == VX_ON_STEP) {
+        step(scripts);
+        return VX_OK;
+    }
+    return vx_scripts_offer_event(scripts, event);
+}
+
 vx_err vx_scripts_start(vx_scripts *scripts) {
-    scripts->subscriber = (vx_subscriber){vx_scripts_on_event, vx_scripts_on_message};
+    scripts->subscriber = (vx_subscriber){on_event, vx_scripts_on_message};
     vx_events_subscribe(scripts->game, &scripts->subscriber);
     VX_TRY(vx_guards_check_missing(scripts->game));
     VX_EACH (mod, &scripts->game->assets->mods.all)
@@ -241,16 +275,6 @@ void vx_scripts_announce_leaves(vx_scripts *scripts) {
     VX_EACH (avatar, &scripts->game->avatars.all) {
         vx_causes_step(&scripts->causes);
         vx_avatar_announce_leave(scripts->game, *avatar);
-    }
-}
-
-void vx_scripts_step(vx_scripts *scripts) {
-    VX_EACH (entry, &scripts->mods) {
-        if (entry->script)
-            vx_script_check_heap(entry->script);
-        for (size_t i = 0; entry->script && i < VX_SCRIPT_PARTS; i++)
-            if (vx_script_parts[i]->step && entry->script->state == VX_SCRIPT_RUNNING)
-                vx_script_parts[i]->step(entry->script);
     }
 }
 

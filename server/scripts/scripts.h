@@ -1,39 +1,7 @@
 /* The scripts of all mods, in load order. */
 #pragma once
 
-#include "core/config.h"
-#include "server/editor/editor.h"
-#include "server/scripts/backlog.h"
-#include "server/scripts/causes.h"
-#include "server/scripts/guards.h"
-#include "server/scripts/runtime.h"
-#include "server/sessions/sessions.h"
-
-/* A mod that has a main.js, or that guards something and should have one. */
-typedef struct vx_scripted_mod {
-    char name[VX_NAMESPACE_SIZE];
-    vx_script *script; /* NULL once it is switched off */
-    char *failure;     /* why, or NULL */
-    vx_guard_state guards;
-    /* A separate backlog, so that players cannot fill the one whose overflow switches the mod
-     * off. */
-    vx_backlog backlog, players_backlog;
-    bool overflowed;      /* the second has, which is logged once */
-    bool reloading;       /* the version from the latest reload has not finished starting */
-    char *reload_failure; /* why it did not start, or NULL */
-} vx_scripted_mod;
-
-typedef struct vx_scripts {
-    /* Set by the owner. They must outlive the scripts. */
-    vx_game *game;
-    vx_editor *editor;
-    vx_commands *commands;
-    vx_sessions *sessions;
-
-    vx_subscriber subscriber;
-    VX_ARRAY(vx_scripted_mod) mods;
-    vx_causes causes;
-} vx_scripts;
+#include "server/scripts/runtime/roster.h"
 
 vx_script_limits vx_script_limits_bind(const vx_config *config);
 
@@ -64,8 +32,6 @@ vx_err vx_scripts_start(vx_scripts *scripts);
 /* Before a step's input: brings back the mods whose heaps were dropped, delivers the events that
  * have waited, and runs the decorators. */
 void vx_scripts_begin_step(vx_scripts *scripts);
-/* In the simulation. */
-void vx_scripts_step(vx_scripts *scripts);
 /* After the simulation: removes the mods that have failed, and renews the budgets of the rest. */
 void vx_scripts_review(vx_scripts *scripts);
 /* At a stop: tells the mods of every player's leave, each with a fresh share of time. */

@@ -1,6 +1,6 @@
 /* Actor.playSound and world.playSound. */
 #include "server/scripts/actors/objects.h"
-#include "server/scripts/part.h"
+#include "server/scripts/runtime/part.h"
 #include "world/sound/sound.h"
 
 static vx_err read_number(vx_js_call *call, JSValueConst options, const char *name, double min,

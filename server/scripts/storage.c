@@ -1,6 +1,7 @@
 #include "server/scripts/storage.h"
 
-#include "server/scripts/part.h"
+#include "server/game/saving.h"
+#include "server/scripts/runtime/part.h"
 #include "server/scripts/stored_value.h"
 
 /* An object's opaque value is its owner's number + 1. */
@@ -20,7 +21,7 @@ static vx_err find_place(const vx_js_call *call, vx_data_place *place) {
     *place = (vx_data_place){.store = vx_game_store(call->game),
                              .owner = (uint32_t)(opaque - 1),
                              .mod = call->script->mod};
-    vx_avatar *owner = place->owner ? vx_avatar_numbered(call->game, place->owner) : NULL;
+    vx_avatar *owner = place->owner ? vx_avatar_numbered(&call->game->avatars, place->owner) : NULL;
     vx_mod_data *data = owner ? &owner->mod_data : place->owner ? NULL : &call->game->mod_data;
     if (!data)
         return vx_fail(VX_ERR_NOT_FOUND, "that player has left");

@@ -3,7 +3,7 @@
 #include <sodium.h>
 
 #include "server/game/mod_data.h"
-#include "server/scripts/as_json.h"
+#include "server/scripts/actors/as_json.h"
 
 enum { MARK = '~', BASE64 = sodium_base64_VARIANT_ORIGINAL };
 

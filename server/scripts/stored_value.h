@@ -3,7 +3,7 @@
  * "~-0", "~BigInt:12", "~Date:MS", "~Uint8Array:BASE64". A string's own first ~ is doubled. */
 #pragma once
 
-#include "server/scripts/bind.h"
+#include "server/scripts/runtime/bind.h"
 
 /* Fails for what would come back as something else. It may run the mod's code. The caller frees
  * the text with js_free(). */

@@ -1,6 +1,7 @@
 /* setTimeout, setInterval and their cancellation, in steps of game time. */
-#include "server/scripts/bind.h"
-#include "server/scripts/part.h"
+#include "server/scripts/runtime/bind.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/part.h"
 
 enum { MAX_TIMERS = 65536, POSTPONE_MS = 250 };
 

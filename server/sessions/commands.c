@@ -4,8 +4,10 @@
 
 #include "core/text.h"
 #include "proto/control.h"
+#include "server/command/call.h"
 #include "server/command/command.h"
 #include "server/sessions/handlers.h"
+#include "server/sessions/sessions.h"
 
 enum { BURST_SECONDS = 4, MAX_CHAT_LINES = 100 };
 
@@ -142,12 +144,4 @@ void vx_sessions_run_commands(vx_sessions *sessions) {
         if (session->commands.count && session->state == VX_SESSION_PLAYING)
             advance(sessions, session);
     }
-}
-
-void vx_session_drop_commands(vx_sessions *sessions, vx_session *session) {
-    vx_command_queue *queue = &session->commands;
-    sessions->waiting_commands -= queue->count;
-    for (unsigned i = 0; i < queue->count; i++)
-        vx_call_destroy(queue->items[i].call);
-    *queue = (vx_command_queue){0};
 }

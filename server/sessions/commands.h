@@ -6,5 +6,3 @@
 
 /* `line` is what followed the slash. The answer comes as chat. */
 void vx_command_from_chat(vx_sessions *sessions, vx_session *session, const char *line);
-/* Gives up those that wait. What they have done stays done. */
-void vx_session_drop_commands(vx_sessions *sessions, vx_session *session);

@@ -165,7 +165,7 @@ static bool replay_arrivals(vx_sessions *sessions) {
 
 /* ---- Either ---- */
 
-void vx_sessions_receive(vx_sessions *sessions) {
+void vx_intake_receive(vx_sessions *sessions) {
     if (!replay_arrivals(sessions))
         poll_transport(sessions);
 }

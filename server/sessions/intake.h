@@ -5,6 +5,8 @@
 #include "proto/transport.h"
 #include "server/sessions/session.h"
 
+void vx_intake_receive(vx_sessions *sessions);
+
 /* Runs pending handshakes. They are costly, so only a few run in each step. */
 void vx_intake_run_handshakes(vx_sessions *sessions);
 /* The transport's `expect`. */

@@ -1,12 +1,16 @@
 /* The packets of a player who has joined: each becomes a call of the game or of replication. */
 #include "server/game/chat.h"
 #include "server/game/edits.h"
+#include "server/game/events.h"
 #include "server/game/hits.h"
 #include "server/game/movement.h"
+#include "server/replication/download.h"
 #include "server/replication/offers.h"
+#include "server/replication/replicas.h"
 #include "server/sessions/commands.h"
 #include "server/sessions/handlers.h"
 #include "server/sessions/requests.h"
+#include "server/sessions/sessions.h"
 
 vx_err vx_on_input(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
     const vx_input_packet *input = &packet->input;

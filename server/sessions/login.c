@@ -6,28 +6,11 @@
 #include "server/sessions/handlers.h"
 
 #include "core/log.h"
+#include "server/game/events.h"
+#include "server/game/presence.h"
+#include "server/game/saving.h"
 #include "world/storage/source.h"
 #include <strings.h>
-
-/* A hold ends by itself if its holder goes away. */
-enum { HOLD_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
-
-/* Reads the records of a key and a name on the pool, since that may wait for the disk. */
-typedef struct vx_lookup {
-    vx_task task;
-    vx_store *store;
-    vx_public_key key;
-    char name[VX_MAX_NAME + 1];
-    vx_player player; /* all zeroes for a new key */
-    vx_mod_data mod_data;
-    bool name_is_owned;
-    vx_public_key name_owner;
-    vx_err failure;
-    char message[VX_ERROR_MESSAGE_SIZE];
-    /* For the main thread. */
-    vx_sessions *sessions;
-    vx_session *session;
-} vx_lookup;
 
 #define refuse(sessions, session, cause, ...) \
     vx_session_end(sessions, session, VX_CLOSE_REFUSED, cause, __VA_ARGS__)
@@ -61,21 +44,6 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
 }
 
 /* ---- Holds ---- */
-
-bool vx_sessions_hold_logins(vx_sessions *sessions, const vx_call *holder,
-                             const vx_public_key keys[2]) {
-    const uint64_t tick = vx_game_tick(sessions->game);
-    if (sessions->held_logins.holder != holder && tick < sessions->held_logins.until_tick)
-        return false;
-    sessions->held_logins.holder = holder;
-    sessions->held_logins.until_tick = tick + HOLD_STEPS;
-    memcpy(sessions->held_logins.keys, keys, sizeof sessions->held_logins.keys);
-    return true;
-}
-
-void vx_sessions_release_logins(vx_sessions *sessions) {
-    sessions->held_logins.until_tick = 0;
-}
 
 static bool is_held(const vx_sessions *sessions, const vx_session *session) {
     const vx_public_key *keys = sessions->held_logins.keys, *key = &session->identity.key;
@@ -157,7 +125,7 @@ static void refuse_impostors(vx_sessions *sessions, const vx_lookup *lookup) {
 
 static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
     vx_game *game = sessions->game;
-    const vx_avatar *earlier = vx_avatar_with_key(game, &lookup->key);
+    const vx_avatar *earlier = vx_avatar_with_key(&game->avatars, &lookup->key);
     if (lookup->failure) {
         if (vx_sessions_may_log_anonymous(sessions))
             vx_log_error("cannot read the player %s: %s", session->identity.name, lookup->message);
@@ -228,12 +196,6 @@ static void start_lookup(vx_sessions *sessions, vx_session *session) {
         session->lookup = lookup;
 }
 
-static void cancel_lookup(vx_sessions *sessions, vx_session *session) {
-    if (session->lookup)
-        vx_pool_cancel(sessions->game->pool, &session->lookup->task);
-    session->lookup = NULL;
-}
-
 /* ---- Joining and leaving ---- */
 
 static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) {
@@ -275,17 +237,4 @@ void vx_login_step(vx_sessions *sessions, vx_session *session) {
         start_lookup(sessions, session);
     else if (session->state == VX_SESSION_ARRIVING)
         arrive(sessions, session);
-}
-
-void vx_login_leave(vx_sessions *sessions, vx_session *session) {
-    vx_avatar *avatar = vx_session_avatar(sessions, session);
-    cancel_lookup(sessions, session);
-    if (!avatar)
-        return;
-    vx_avatar_leave(sessions->game, avatar);
-    /* A look-up under way may have read the record from before. */
-    VX_EACH (other, &sessions->all)
-        if ((*other)->lookup &&
-            vx_public_key_equal(&(*other)->identity.key, &session->identity.key))
-            cancel_lookup(sessions, *other);
 }

@@ -1,6 +1,7 @@
 /* Chat, custom messages and the HUD, on their way to players. */
 #include "core/text.h"
 #include "server/sessions/session.h"
+#include "server/sessions/sessions.h"
 
 static vx_chat_packet chat_packet(const char *sender, const char *text) {
     vx_chat_packet chat;

@@ -1,6 +1,7 @@
 #include "server/sessions/requests.h"
 
 #include "core/text.h"
+#include "server/sessions/sessions.h"
 
 vx_err vx_request_begin(vx_session *session, uint32_t request) {
     if (request <= session->request_log.last_request)

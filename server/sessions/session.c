@@ -1,12 +1,39 @@
 #include "server/sessions/session.h"
 
 #include "core/text.h"
-#include "server/sessions/commands.h"
-#include "server/sessions/login.h"
 
 #include "core/log.h"
+#include "server/command/call.h"
+#include "server/game/presence.h"
 #include <stdarg.h>
 #include <stdio.h>
+
+void vx_session_cancel_lookup(vx_sessions *sessions, vx_session *session) {
+    if (session->lookup)
+        vx_pool_cancel(sessions->game->pool, &session->lookup->task);
+    session->lookup = NULL;
+}
+
+static void leave_game(vx_sessions *sessions, vx_session *session) {
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
+    vx_session_cancel_lookup(sessions, session);
+    if (!avatar)
+        return;
+    vx_avatar_leave(sessions->game, avatar);
+    /* A look-up under way may have read the record from before. */
+    VX_EACH (other, &sessions->all)
+        if ((*other)->lookup &&
+            vx_public_key_equal(&(*other)->identity.key, &session->identity.key))
+            vx_session_cancel_lookup(sessions, *other);
+}
+
+static void drop_commands(vx_sessions *sessions, vx_session *session) {
+    vx_command_queue *queue = &session->commands;
+    sessions->waiting_commands -= queue->count;
+    for (unsigned i = 0; i < queue->count; i++)
+        vx_call_destroy(queue->items[i].call);
+    *queue = (vx_command_queue){0};
+}
 
 enum {
     /* Lines about connections that never became players. */
@@ -31,7 +58,7 @@ static void log_end(vx_sessions *sessions, const vx_session *session, const char
 
 void vx_session_forget(vx_sessions *sessions, vx_session *session, const char *reason) {
     log_end(sessions, session, reason);
-    vx_login_leave(sessions, session);
+    leave_game(sessions, session);
     session->state = VX_SESSION_GONE;
     sessions->by_peer[session->peer] = NULL;
 }
@@ -87,7 +114,7 @@ void vx_session_accept(vx_sessions *sessions, vx_peer peer, vx_address address) 
 
 void vx_session_destroy(vx_sessions *sessions, vx_session *session) {
     vx_avatar *avatar = vx_session_avatar(sessions, session);
-    vx_session_drop_commands(sessions, session);
+    drop_commands(sessions, session);
     vx_viewer_destroy(sessions->replication, vx_session_viewer(sessions, session));
     if (avatar)
         vx_avatar_destroy(&sessions->game->avatars, avatar);

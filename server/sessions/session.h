@@ -1,7 +1,8 @@
 /* One connection, from its first datagram to its goodbye. Only for this folder. */
 #pragma once
 
-#include "server/sessions/sessions.h"
+#include "server/command/registry.h"
+#include "server/replication/replication.h"
 
 typedef enum vx_session_state {
     VX_SESSION_HANDSHAKE,
@@ -56,7 +57,7 @@ typedef struct vx_session {
     struct vx_lookup *lookup; /* the task under way, if any */
 } vx_session;
 
-struct vx_sessions {
+typedef struct vx_sessions {
     vx_transport *transport;
     const vx_keypair *keys;
     vx_game *game;
@@ -75,7 +76,24 @@ struct vx_sessions {
         uint64_t until_tick;
         vx_public_key keys[2];
     } held_logins;
-};
+} vx_sessions;
+
+/* Reads the records of a key and a name on the pool, since that may wait for the disk. */
+typedef struct vx_lookup {
+    vx_task task;
+    vx_store *store;
+    vx_public_key key;
+    char name[VX_MAX_NAME + 1];
+    vx_player player; /* all zeroes for a new key */
+    vx_mod_data mod_data;
+    bool name_is_owned;
+    vx_public_key name_owner;
+    vx_err failure;
+    char message[VX_ERROR_MESSAGE_SIZE];
+    /* For the main thread. */
+    vx_sessions *sessions;
+    vx_session *session;
+} vx_lookup;
 
 static inline vx_writer *vx_session_outbox(vx_session *session) {
     return vx_link_outbox(session->link, VX_CHANNEL_MAIN);
@@ -108,3 +126,6 @@ bool vx_sessions_may_log_anonymous(vx_sessions *sessions);
 /* Whether VX_BACKLOG is reached. For decisions that the simulation can see: a replay repeats them.
  */
 bool vx_session_is_backlogged(const vx_sessions *sessions, const vx_session *session);
+
+/* Does nothing unless one is under way. */
+void vx_session_cancel_lookup(vx_sessions *sessions, vx_session *session);

@@ -3,6 +3,9 @@
 #include "server/sessions/intake.h"
 #include "server/sessions/login.h"
 
+/* A hold ends by itself if its holder goes away. */
+enum { HOLD_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
+
 vx_sessions *vx_sessions_create(const vx_sessions_def *def) {
     vx_sessions *sessions = VX_NEW(vx_sessions);
     *sessions = (vx_sessions){
@@ -61,6 +64,10 @@ static void end_dismissed(vx_sessions *sessions) {
         if (avatar->kick_reason)
             vx_session_end(sessions, session, VX_CLOSE_KICKED, "kicked", "%s", avatar->kick_reason);
     }
+}
+
+void vx_sessions_receive(vx_sessions *sessions) {
+    vx_intake_receive(sessions);
 }
 
 void vx_sessions_step(vx_sessions *sessions) {
@@ -149,4 +156,19 @@ void vx_sessions_write_digest(const vx_sessions *sessions, vx_writer *out) {
         if (avatar)
             vx_mod_data_write_digest(&avatar->mod_data, out);
     }
+}
+
+bool vx_sessions_hold_logins(vx_sessions *sessions, const vx_call *holder,
+                             const vx_public_key keys[2]) {
+    const uint64_t tick = vx_game_tick(sessions->game);
+    if (sessions->held_logins.holder != holder && tick < sessions->held_logins.until_tick)
+        return false;
+    sessions->held_logins.holder = holder;
+    sessions->held_logins.until_tick = tick + HOLD_STEPS;
+    memcpy(sessions->held_logins.keys, keys, sizeof sessions->held_logins.keys);
+    return true;
+}
+
+void vx_sessions_release_logins(vx_sessions *sessions) {
+    sessions->held_logins.until_tick = 0;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/config.h"
-#include "core/config_internal.h"
 #include "core/dirs.h"
 #include "core/id.h"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/config.h"
-#include "core/config_internal.h"
 
 /* `tools/dev docs` copies these into docs/reference/settings.md. */
 extern const vx_setting vx_server_settings[];

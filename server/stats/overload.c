@@ -1,7 +1,7 @@
 #include "server/stats/overload.h"
 
 #include "core/log.h"
-#include "world/pacer.h"
+#include "world/level/pacer.h"
 
 enum {
     STEPS_PER_SECOND = 1000 / VX_STEP_MS,

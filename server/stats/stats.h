@@ -5,7 +5,7 @@
 #include "server/stats/log_budget.h"
 #include "server/stats/overload.h"
 #include "server/stats/timing.h"
-#include "world/pacer.h"
+#include "world/level/pacer.h"
 
 /* All zeroes at the start. */
 typedef struct vx_stats {

@@ -10,6 +10,7 @@
 #include "server/command/call.h"
 #include "server/game/avatar.h"
 #include "server/parts.h"
+#include "server/server.h"
 
 enum { PATIENCE_STEPS = 16 };
 
@@ -90,7 +91,8 @@ void fuzz_host_dial(fuzz_host *host, size_t guest) {
 }
 
 static bool is_playing(const fuzz_host *host, const fuzz_wire *guest) {
-    const vx_avatar *avatar = vx_avatar_with_key(host->server->game, &guest->keys.public_key);
+    const vx_avatar *avatar =
+        vx_avatar_with_key(&host->server->game->avatars, &guest->keys.public_key);
     return avatar && avatar->state == VX_AVATAR_PLAYING;
 }
 

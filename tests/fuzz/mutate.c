@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 static size_t below(vx_random *random, size_t bound) {
     return vx_random_next(random) % bound;

@@ -53,5 +53,5 @@ def test_the_events_and_their_members_are_the_declared_ones(declared):
 
 
 def test_the_callbacks_are_the_declared_ones(declared):
-    source = (ROOT / "server/scripts/actors/definitions.h").read_text()
+    source = (ROOT / "server/scripts/actors/classes.h").read_text()
     assert set(re.findall(r"\bX\([A-Z_]+, (\w+)\)", source)) == set(declared["callbacks"])

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "core/text.h"
+#include "server/command/call.h"
 #include "server/command/command.h"
 #include "server/parts.h"
 #include "simulation.h"

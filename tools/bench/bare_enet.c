@@ -9,7 +9,7 @@
 
 #include "daemon.h"
 #include "world/engine.h"
-#include "world/pacer.h"
+#include "world/level/pacer.h"
 
 enum {
     INPUT_BYTES = 64,

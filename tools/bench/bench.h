@@ -3,7 +3,7 @@
 
 #include "core/args.h"
 #include "core/vfs.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 #define VX_BENCH_STEP_SECONDS (VX_STEP_MS / 1000.0)
 

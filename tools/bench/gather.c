@@ -4,7 +4,7 @@
 #include "bench.h"
 #include "client/state.h"
 #include "session.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 enum {
     MAX_PLAYERS = 1000,

@@ -11,6 +11,7 @@
 #include "proto/memory_transport.h"
 #include "server/game/game.h"
 #include "server/parts.h"
+#include "server/server.h"
 
 enum {
     MAX_CHUNKS = 1000000,

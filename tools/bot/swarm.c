@@ -4,7 +4,7 @@
 
 #include "bot/report.h"
 #include "core/progress.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 enum {
     /* Few enough that their terrain fits one socket's buffer between two updates. */

@@ -2,7 +2,7 @@
 
 #include "core/prefetch.h"
 #include "core/text.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 /* Further than this between two samples is a teleport, and is not smoothed. */
 enum { SMOOTH_METRES = 64 };

@@ -1,6 +1,6 @@
 #include "client/pace.h"
 
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 enum {
     WANTED_LEAD = 2,      /* steps: enough to ride out a lost message or a late wake-up */

@@ -3,7 +3,8 @@
 #include "regions.h"
 #include "server/assets/manifest.h"
 #include "server/game/events.h"
-#include "world/components/builtin.h"
+#include "world/engine.h"
+#include "world/level/builtin.h"
 #include "world/level/level.h"
 #include "world/terrain/recipe.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/client.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 /* All zeroes has not met its body yet. */
 typedef struct vx_head {

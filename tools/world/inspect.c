@@ -11,6 +11,7 @@
 #include "server/accounts/players.h"
 #include "server/accounts/role_records.h"
 #include "server/game/areas.h"
+#include "server/game/mod_data.h"
 #include "world/level/record.h"
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"

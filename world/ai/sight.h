@@ -1,7 +1,7 @@
 /* Which players a creature sees. */
 #pragma once
 
-#include "world/ai/mind.h"
+#include "world/components/mind.h"
 #include "world/level/cell_table.h"
 #include "world/level/level.h"
 

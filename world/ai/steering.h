@@ -1,7 +1,7 @@
 /* Finding a way: straight on where that is open, and otherwise along the obstacle's side. */
 #pragma once
 
-#include "world/ai/mind.h"
+#include "world/components/mind.h"
 
 typedef struct vx_traveller {
     vx_world *world;

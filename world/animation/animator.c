@@ -5,6 +5,7 @@
 
 #include "core/number.h"
 #include "core/text.h"
+#include "world/animation/footstep.h"
 #include "world/components/health.h"
 #include "world/sound/sound.h"
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "world/animation/runner.h"
-#include "world/components/builtin.h"
+#include "world/level/builtin.h"
+#include "world/level/component.h"
 
 typedef struct vx_animator {
     bool paused;

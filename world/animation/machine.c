@@ -1,6 +1,6 @@
 #include "world/animation/machine.h"
 
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 /* A sample counts fully at its own place, and not at all from any other sample on. */
 static float influence(const vx_state *state, size_t index, const float point[2]) {

@@ -1,6 +1,6 @@
 #include "world/animation/runner.h"
 
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 enum {
     BLEND_SLACK = 3, /* of 255: a parameter that trembles by less is no news for clients */

@@ -5,7 +5,7 @@
 #include "core/buffer.h"
 #include "core/id.h"
 #include "core/map.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 /* The type's number in the low 16 bits and the orientation above them. Zero is air. */
 typedef uint32_t vx_block;

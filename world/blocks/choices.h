@@ -2,7 +2,7 @@
  * choice must be under `count`, which is at most VX_MAX_CHOICES. */
 #pragma once
 
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 enum { VX_MAX_CHOICES = 256 };
 

@@ -1,7 +1,8 @@
 /* An audio source plays one sound from its actor, once or as a loop, while the game is started. */
 #pragma once
 
-#include "world/components/builtin.h"
+#include "world/level/builtin.h"
+#include "world/level/component.h"
 #include "world/sound/sound.h"
 
 typedef struct vx_audio_source {

@@ -1,7 +1,8 @@
 /* A body gives an actor a box, and has physics move it. */
 #pragma once
 
-#include "world/components/builtin.h"
+#include "world/level/builtin.h"
+#include "world/level/component.h"
 
 typedef struct vx_body {
     vx_physique physique;

@@ -1,9 +1,10 @@
 /* A controller decides what an actor's body does. */
 #pragma once
 
-#include "world/ai/mind.h"
-#include "world/components/builtin.h"
 #include "world/components/inputs.h"
+#include "world/components/mind.h"
+#include "world/level/builtin.h"
+#include "world/level/component.h"
 
 typedef struct vx_controller {
     vx_inputs *inputs; /* a player's; not owned */

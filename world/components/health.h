@@ -2,7 +2,8 @@
  * respawn. */
 #pragma once
 
-#include "world/components/builtin.h"
+#include "world/level/builtin.h"
+#include "world/level/component.h"
 
 typedef struct vx_health {
     float health, max_health;

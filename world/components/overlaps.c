@@ -7,38 +7,21 @@ enum {
     BODY_REACH = 12,
     LEAF_SIZE = 8,
     SCANS_BEFORE_SPLIT = 2,
-    MAX_CHANGED = 64,                  /* then the trees are made anew */
     MARGIN = VX_UNITS_PER_BLOCK / 256, /* covers the rounding of overlaps() */
 };
-
-typedef struct bounds {
-    int64_t low[3], high[3]; /* in units */
-} bounds;
-
-typedef struct vx_overlap_item {
-    bounds box;
-    vx_actor *actor;
-} item;
-
-typedef struct vx_overlap_node {
-    bounds box;
-    uint32_t first, count; /* of the items */
-    uint32_t children;     /* the first of two; 0 in a leaf */
-    uint32_t scans;
-} node;
 
 typedef struct search {
     const vx_level *level;
     vx_overlaps *index;
     vx_pos centre;
     vx_vec3 half;
-    bounds box;
+    vx_overlap_bounds box;
     const vx_class *type;
     vx_actor_list *found;
 } search;
 
-static bounds bounds_around(vx_pos centre, vx_vec3 half) {
-    bounds box;
+static vx_overlap_bounds bounds_around(vx_pos centre, vx_vec3 half) {
+    vx_overlap_bounds box;
     for (int axis = 0; axis < 3; axis++) {
         const int64_t reach = (int64_t)(half.v[axis] * VX_UNITS_PER_BLOCK) + MARGIN;
         box.low[axis] = vx_pos_units(centre, axis) - reach;
@@ -67,7 +50,7 @@ static bool overlaps(const search *s, const vx_actor *actor) {
     return actor->state == VX_ACTOR_ALIVE;
 }
 
-static bool may_meet(const search *s, const bounds *box) {
+static bool may_meet(const search *s, const vx_overlap_bounds *box) {
     s->index->boxes_tested++;
     bool meet = true;
     for (int axis = 0; axis < 3; axis++)
@@ -76,7 +59,7 @@ static bool may_meet(const search *s, const bounds *box) {
 }
 
 static void add_node(vx_overlaps *index, size_t first, size_t count) {
-    node made = {.first = (uint32_t)first, .count = (uint32_t)count};
+    vx_overlap_node made = {.first = (uint32_t)first, .count = (uint32_t)count};
     for (int axis = 0; axis < 3; axis++) {
         made.box.low[axis] = INT64_MAX;
         made.box.high[axis] = INT64_MIN;
@@ -89,14 +72,14 @@ static void add_node(vx_overlaps *index, size_t first, size_t count) {
 }
 
 /* Twice the middle. */
-static int64_t middle(const item *each, int axis) {
+static int64_t middle(const vx_overlap_item *each, int axis) {
     return each->box.low[axis] + each->box.high[axis];
 }
 
 /* Halves the leaf along the axis on which its items lie furthest apart, unless they coincide. */
 static void split(vx_overlaps *index, uint32_t leaf) {
     const size_t first = index->nodes.items[leaf].first, count = index->nodes.items[leaf].count;
-    item *items = index->items.items + first;
+    vx_overlap_item *items = index->items.items + first;
     int widest = 0;
     int64_t spread = 0, border = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -117,7 +100,7 @@ static void split(vx_overlaps *index, uint32_t leaf) {
     for (size_t i = 0; i < count; i++) {
         if (middle(&items[i], widest) > border)
             continue;
-        const item moved = items[i];
+        const vx_overlap_item moved = items[i];
         items[i] = items[below];
         items[below++] = moved;
     }
@@ -133,7 +116,7 @@ static void search_tree(const search *s, uint32_t root) {
     size_t depth = 0;
     for (stack[depth++] = root; depth;) {
         const uint32_t number = stack[--depth];
-        node *at = &index->nodes.items[number];
+        vx_overlap_node *at = &index->nodes.items[number];
         if (!may_meet(s, &at->box))
             continue;
         if (at->count > LEAF_SIZE && at->scans++ == SCANS_BEFORE_SPLIT)
@@ -144,8 +127,8 @@ static void search_tree(const search *s, uint32_t root) {
             stack[depth++] = at->children;
             continue;
         }
-        for (const item *each = index->items.items + at->first, *end = each + at->count; each < end;
-             each++)
+        for (const vx_overlap_item *each = index->items.items + at->first, *end = each + at->count;
+             each < end; each++)
             if (may_meet(s, &each->box) && overlaps(s, each->actor))
                 vx_array_push(s->found, each->actor);
     }
@@ -164,7 +147,7 @@ static uint32_t tree_of(const search *s, const vx_actor_list *cell) {
             continue;
         vx_vec3 half;
         const vx_pos centre = centre_of(s->level, *actor, &half);
-        vx_array_push(&index->items, (item){bounds_around(centre, half), *actor});
+        vx_array_push(&index->items, (vx_overlap_item){bounds_around(centre, half), *actor});
     }
     add_node(index, first, index->items.count - first);
     vx_map_put(&index->roots, key, (void *)(uintptr_t)index->nodes.count);
@@ -207,31 +190,4 @@ bool vx_overlaps_take_turn(vx_overlaps *index) {
     if (full && !index->next_first_turn)
         index->next_first_turn = turn;
     return !full && turn >= index->first_turn;
-}
-
-static void drop_trees(vx_overlaps *index) {
-    if (index->roots.count)
-        vx_map_clear(&index->roots);
-    index->nodes.count = index->items.count = index->changed.count = 0;
-}
-
-void vx_overlaps_note_change(vx_overlaps *index, vx_actor *actor) {
-    if (index->changed.count == MAX_CHANGED)
-        drop_trees(index);
-    if (index->roots.count)
-        vx_array_push(&index->changed, actor);
-}
-
-void vx_overlaps_clear(vx_overlaps *index) {
-    drop_trees(index);
-    index->boxes_tested = 0;
-    index->first_turn = index->next_first_turn;
-    index->found = index->turn = index->next_first_turn = 0;
-}
-
-void vx_overlaps_free(vx_overlaps *index) {
-    vx_map_free(&index->roots);
-    vx_array_free(&index->nodes);
-    vx_array_free(&index->items);
-    vx_array_free(&index->changed);
 }

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "world/components/health.h"
+#include "world/components/overlaps.h"
 #include "world/sound/sound.h"
 
 /* Damage comes in blows, since each one sounds and is saved. */

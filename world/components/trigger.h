@@ -2,7 +2,8 @@
  * level->trigger_listener of each that enters or leaves. */
 #pragma once
 
-#include "world/components/builtin.h"
+#include "world/level/builtin.h"
+#include "world/level/component.h"
 
 enum {
     VX_MAX_TRIGGER_SIZE = 256, /* m */

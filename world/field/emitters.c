@@ -1,3 +1,4 @@
+#include "world/field/emitters.h"
 #include "world/field/sum.h"
 
 _Static_assert(VX_MAX_FIELD_REACH <= VX_REGION_SIDE * VX_CHUNK_SIDE,

@@ -2,15 +2,11 @@
  * a field reaches much further than the chunks around a body. Main thread only, unless stated. */
 #pragma once
 
+#include "world/field/emitter.h"
 #include "world/field/field.h"
 
 /* Edits cannot take a region past this. Generated terrain is taken as it comes. */
 enum { VX_MAX_REGION_EMITTERS = 4096 };
-
-typedef struct vx_emitter {
-    vx_ivec3 at;
-    vx_block block;
-} vx_emitter;
 
 static inline bool vx_block_emits(const vx_block_types *types, vx_block block) {
     return vx_block_type_of(types, block)->emission.kind != VX_EMITS_NOTHING;
@@ -18,13 +14,6 @@ static inline bool vx_block_emits(const vx_block_types *types, vx_block block) {
 
 typedef VX_ARRAY(vx_emitter) vx_emitter_list;
 
-/* Blocks from `min` to `max` inclusive. */
-typedef struct vx_field_extent {
-    vx_ivec3 min, max;
-} vx_field_extent;
-
-/* The box around all that its field reaches. */
-vx_field_extent vx_emitter_extent(const vx_block_types *types, vx_emitter emitter);
 /* Whether it gives out a field that is felt in any of those blocks. */
 bool vx_emitter_reaches(const vx_block_types *types, vx_emitter emitter, vx_field_extent blocks);
 

@@ -1,7 +1,8 @@
 /* Adds up emitters into one chunk's cell. Private to world/field. */
 #pragma once
 
-#include "world/field/emitters.h"
+#include "world/field/emitter.h"
+#include "world/field/field.h"
 
 enum { VX_FIELD_PATTERN_SIDE = 2 * VX_FIELD_SHORT_REACH + 1 };
 

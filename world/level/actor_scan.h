@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/pool.h"
-#include "world/level/actor_store.h"
+#include "world/level/stored_actor.h"
+#include "world/storage/store.h"
 
 typedef struct vx_actor_scan vx_actor_scan;
 

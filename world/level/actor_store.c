@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "core/log.h"
-#include "world/components/builtin.h"
 #include "world/level/actor_scan.h"
 #include "world/level/blame.h"
+#include "world/level/builtin.h"
 #include "world/level/record.h"
 
 enum {

@@ -7,19 +7,13 @@
 #pragma once
 
 #include "world/level/record.h"
+#include "world/level/stored_actor.h"
 #include "world/storage/loader.h"
 
 typedef struct vx_actor_store vx_actor_store;
 
 /* The share of work on all actors that one step does. */
 enum { VX_ACTORS_PER_STEP = 1024 };
-
-/* A persistent actor, loaded or not, as it was last written. */
-typedef struct vx_stored_actor {
-    vx_actor_id id;
-    const char *class_name;
-    vx_pos position;
-} vx_stored_actor;
 
 /* Call it before any chunk is loaded or actor spawned. */
 vx_actor_store *vx_actor_store_create(vx_level *level, vx_loader *loader) VX_ALLOCATES;

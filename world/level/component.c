@@ -1,6 +1,6 @@
 #include "world/level/component.h"
 
-#include "world/components/builtin.h"
+#include "world/level/builtin.h"
 
 #include <inttypes.h>
 

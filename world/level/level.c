@@ -2,10 +2,9 @@
 
 #include <inttypes.h>
 
-#include "world/components/builtin.h"
+#include "world/level/builtin.h"
 #include "world/level/component.h"
 #include "world/level/prototype.h"
-#include "world/sound/sound.h"
 
 enum {
     /* Callbacks that keep spawning and destroying leave the rest to the next frame. */
@@ -21,7 +20,6 @@ vx_level *vx_level_create(vx_world *world, vx_factory *factory, size_t max_actor
     level->factory = factory;
     level->max_actors = max_actors;
     level->next_id = 1;
-    level->sounds = vx_sounds_create();
     level->grids[FINE_GRID] = (vx_actor_grid){.bits = 0, .which = FINE_GRID};
     level->grids[COARSE_GRID] = (vx_actor_grid){.bits = VX_REGION_BITS, .which = COARSE_GRID};
     return level;
@@ -38,7 +36,6 @@ void vx_level_destroy(vx_level *level) {
         vx_level_unlock(level);
     }
     vx_components_free(level);
-    vx_sounds_destroy(level->sounds);
     for (int grid = 0; grid < VX_ACTOR_GRIDS; grid++)
         vx_actor_grid_free(&level->grids[grid]);
     VX_EACH (page, &level->pages)

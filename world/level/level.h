@@ -7,9 +7,9 @@
 
 #include "core/random.h"
 #include "core/resource.h"
-#include "world/components/overlaps.h"
 #include "world/level/factory.h"
 #include "world/level/grid.h"
+#include "world/level/overlap_index.h"
 #include "world/physics/prefetch_list.h"
 
 enum {
@@ -67,7 +67,7 @@ struct vx_level {
     vx_world *world;
     vx_factory *factory;
     vx_resources *resources;  /* for models and sounds; NULL in a host that has none */
-    struct vx_sounds *sounds; /* see world/sound/sound.h */
+    struct vx_sounds *sounds; /* the engine's; see world/sound/sound.h */
     vx_random random;
     uint64_t tick;       /* frames since the world was made */
     vx_actor_id next_id; /* saved with the world */

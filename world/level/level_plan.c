@@ -3,7 +3,8 @@
 #include <inttypes.h>
 
 #include "core/text.h"
-#include "world/components/builtin.h"
+#include "world/level/builtin.h"
+#include "world/level/component.h"
 #include "world/level/describe.h"
 #include "world/level/level_file.h"
 #include "world/level/prototype.h"

@@ -4,7 +4,7 @@
 
 #include "core/buffer.h"
 #include "core/json.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 /* The numbers are stored and sent, so types are only ever added. */
 typedef enum vx_value_type {

@@ -1,5 +1,7 @@
 #include "world/level/prototype.h"
 
+#include "world/level/level.h"
+
 void *vx_prototypes_find(const vx_prototypes *list, vx_component_kind kind) {
     VX_EACH (prototype, list)
         if (prototype->kind == kind)

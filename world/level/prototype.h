@@ -2,7 +2,7 @@
  * read from a file or a record: all of it is checked before anything is spawned. */
 #pragma once
 
-#include "world/level/level.h"
+#include "world/level/factory.h"
 
 /* NULL if the list has none of that kind. */
 void *vx_prototypes_find(const vx_prototypes *list, vx_component_kind kind);

@@ -1,7 +1,8 @@
 /* What light.c, which keeps the cells, shares with repair.c, which follows edits. */
 #pragma once
 
-#include "world/light/light.h"
+#include "world/blocks/world.h"
+#include "world/light/compute.h"
 
 /* The light of one loaded chunk. It is always what vx_light_compute() would give now. */
 typedef struct vx_light_cell {

@@ -1,3 +1,4 @@
+#include "world/light/light.h"
 #include "world/light/cells.h"
 
 static void free_cell(vx_light_cell *cell) {

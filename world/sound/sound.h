@@ -48,8 +48,9 @@ vx_err vx_sound_look_up(const vx_level *level, const char *name, const vx_sound 
 /* Plays a known sound once; the numbers are brought within their limits. False if there is no
  * such sound or the frame is full. It reads no file. */
 bool vx_sound_play(vx_level *level, const vx_sound_def *def);
-/* Plays the step sound of the block under the actor, if it stands on one. */
-void vx_sound_footstep(vx_level *level, const vx_actor *actor);
+/* A little off 1, so that repeats differ. It leaves level->random alone: whether a block has a
+ * sound must not change the game. */
+float vx_sound_varied_pitch(const vx_level *level, uint64_t salt);
 /* Plays the place or remove sound that goes with a change. */
 void vx_sound_block_change(vx_level *level, const vx_block_change *change);
 

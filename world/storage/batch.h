@@ -4,7 +4,7 @@
 
 #include "core/array.h"
 #include "core/map.h"
-#include "world/storage/store.h"
+#include "world/storage/tables.h"
 
 typedef struct vx_pending {
     size_t key_size, value_size;

@@ -1,5 +1,6 @@
 /* An edit goes to the journal at once, and its chunk is written whole a while later. */
 #include "core/dates.h"
+#include "world/storage/loader.h"
 #include "world/storage/loader_state.h"
 
 /* Each step writes this many of the chunks that are due, and this share of the backlog. */

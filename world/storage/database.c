@@ -12,7 +12,6 @@
 #include "core/log.h"
 #include "world/storage/keys.h"
 #include "world/storage/record.h"
-#include "world/storage/save.h"
 #include "world/storage/spare.h"
 #include "world/storage/trap.h"
 

@@ -1,6 +1,7 @@
 /* Generated chunks that wait for the decorator. The mark that a chunk has had its pass is in its
  * region's record, so it commits with the chunk and with whatever else the decorator did. */
 #include "world/field/emitters.h"
+#include "world/storage/loader.h"
 #include "world/storage/loader_state.h"
 
 typedef struct fresh_chunk {

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "world/blocks/world.h"
-#include "world/storage/save.h"
+#include "world/storage/clock.h"
+#include "world/storage/store.h"
 
 /* A record's stamp is its key: the time in 1/1024 ms, raised where that is needed to keep stamps
  * growing, so the order holds when the wall clock goes back. */
@@ -48,7 +49,6 @@ bool vx_journal_record_is_obsolete(vx_bytes value);
 /* The rest is for the main thread. */
 vx_err vx_journal_open(vx_store *store, vx_journal *journal);
 void vx_journal_close(vx_journal *journal);
-vx_journal *vx_save_journal(vx_save *save);
 
 /* The date of the latest record, or 0. */
 int64_t vx_journal_latest_date(const vx_journal *journal);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/memory.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 enum { VX_REGION_KEY_SIZE = 12, VX_CHUNK_KEY_SIZE = 14, VX_ACTOR_KEY_SIZE = 22 };
 

@@ -4,6 +4,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "world/field/emitters.h"
+#include "world/storage/loader.h"
 #include "world/storage/loader_state.h"
 
 enum {

@@ -5,7 +5,7 @@
 
 #include "world/field/emitters.h"
 #include "world/storage/journal.h"
-#include "world/storage/loader.h"
+#include "world/storage/loader_def.h"
 #include "world/storage/purge.h"
 #include "world/storage/source.h"
 

@@ -4,6 +4,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "world/storage/keys.h"
+#include "world/storage/loader.h"
 #include "world/storage/loader_state.h"
 
 enum { CHUNKS_PER_JOB = 16, LAST_URGENT_PRIORITY = 16 /* four chunks from a player */ };

@@ -2,7 +2,12 @@
  * table and the key, so that a record in the wrong place is damage too. */
 #pragma once
 
-#include "world/storage/store.h"
+#include "world/storage/tables.h"
+
+/* Their keys in the meta table. */
+#define VX_SETTINGS_RECORD "settings"
+
+#define VX_BLOCK_TABLE_RECORD "blocks"
 
 #define VX_DATA_FILE "data.mdb"
 #define VX_FORMAT_KEY ((vx_bytes){(const uint8_t *)"format", 6})

@@ -1,5 +1,6 @@
 /* The regions in use. A scan, on the pool, finds all that loading needs to know about one. */
 #include "core/text.h"
+#include "world/storage/loader.h"
 #include "world/storage/loader_state.h"
 
 enum { NEIGHBOURHOOD = 27 };

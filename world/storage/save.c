@@ -2,6 +2,7 @@
 
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
+#include "world/storage/record.h"
 
 #define SETTINGS_KEY vx_text_bytes(VX_SETTINGS_RECORD)
 #define BLOCK_TABLE_KEY vx_text_bytes(VX_BLOCK_TABLE_RECORD)

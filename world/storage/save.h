@@ -27,10 +27,6 @@ typedef struct vx_save_settings {
     vx_world_clock clock;   /* saved as the tick is */
 } vx_save_settings;
 
-/* Their keys in the meta table. */
-#define VX_SETTINGS_RECORD "settings"
-#define VX_BLOCK_TABLE_RECORD "blocks"
-
 vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings);
 
 typedef struct vx_save_def {
@@ -57,3 +53,5 @@ vx_store *vx_save_store(vx_save *save);
 /* vx_store_commit(), with the settings and the block table if they changed. Call it only between
  * steps, after vx_loader_step(): what it closes is the cut that a crash returns to. */
 uint64_t vx_save_commit(vx_save *save);
+
+struct vx_journal *vx_save_journal(vx_save *save);

@@ -2,7 +2,7 @@
 
 #include "core/file.h"
 #include "world/storage/keys.h"
-#include "world/storage/save.h"
+#include "world/storage/record.h"
 
 enum { SPARE_FORMAT = 1 };
 

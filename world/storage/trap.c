@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "core/log.h"
-#include "world/storage/store.h"
+#include "world/storage/tables.h"
 
 /* Not SIGABRT: that is how the program gives up when it is out of memory, and it says so itself. */
 static const int fatal[] = {SIGBUS, SIGSEGV, SIGFPE};

@@ -1,6 +1,7 @@
 /* What a recipe yields. Private to the terrain; vx_generator is its public face. */
 #pragma once
 
+#include "world/blocks/voxels.h"
 #include "world/terrain/site.h"
 
 vx_voxels vx_recipe_generate(const vx_recipe *recipe, vx_ivec3 chunk);

@@ -1,4 +1,5 @@
 
+#include "world/terrain/generator.h"
 #include "core/text.h"
 #include "world/terrain/chunk.h"
 

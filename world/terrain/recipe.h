@@ -1,7 +1,7 @@
 /* A recipe in memory. Private to the terrain. */
 #pragma once
 
-#include "world/terrain/generator.h"
+#include "world/blocks/block.h"
 
 enum {
     /* Names both the bytes and the arithmetic. Worlds keep recipes in place of blocks, so whatever

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "world/blocks/voxels_file.h"
+#include "world/terrain/generator.h"
 #include "world/terrain/recipe.h"
 
 enum { FORMAT = 1, MAX_KEYS = 24, PATH_SIZE = VX_ID_SIZE + 32 };

@@ -1,5 +1,6 @@
 /* Places to start. */
 #include "world/terrain/chunk.h"
+#include "world/terrain/generator.h"
 
 enum {
     PLANE_SPACING = 24, /* blocks between spots */

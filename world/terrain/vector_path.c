@@ -1,6 +1,7 @@
 /* Which build of the kernel runs. All give the same bits, so it may change at any moment. */
 #include <stdatomic.h>
 
+#include "world/terrain/generator.h"
 #include "world/terrain/kernel.h"
 
 enum { PORTABLE, AVX2, AVX512, PATHS, AUTOMATIC = PATHS };

@@ -5,6 +5,8 @@
 #include "server/admin/commands/actor_arguments.h"
 #include "server/admin/commands/editing.h"
 #include "server/game/player_saving.h"
+#include "server/game/presence.h"
+#include "server/game/saving.h"
 #include "world/components/body.h"
 #include "world/level/describe.h"
 #include "world/level/prototype.h"

@@ -3,6 +3,8 @@
 #include "server/admin/commands/table.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
+#include "server/game/protection.h"
+#include "server/game/saving.h"
 
 enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 25000 };
 
@@ -46,7 +48,7 @@ static json_t *describe(vx_call *call, const vx_area *area) {
 }
 
 static vx_err answer_saved(vx_call *call, const vx_area *area) {
-    vx_area_save(call->game, area);
+    vx_area_save(&call->game->areas, area);
     return vx_call_answer_when_durable(call, describe(call, area));
 }
 
@@ -116,10 +118,10 @@ vx_err vx_command_area_create(vx_call *call) {
     area.at_spawn = vx_is_near_spawn(call->game, area.box);
     vx_area *damaged = vx_area_named(&call->game->areas, area.name);
     if (damaged)
-        vx_area_delete(call->game, damaged);
+        vx_area_delete(&call->game->areas, damaged);
     else if (call->game->areas.all.count >= VX_MAX_AREAS)
         return vx_fail(VX_ERR_LIMIT, "a world may have %d areas", VX_MAX_AREAS);
-    vx_area_add(call->game, &area);
+    vx_area_add(&call->game->areas, &area);
     return vx_call_answer_when_durable(call, describe(call, &area));
 }
 
@@ -128,7 +130,7 @@ vx_err vx_command_area_delete(vx_call *call) {
     VX_TRY(arg_area(call, &area));
     json_t *answer = json_pack("{ss}", "area", area->name);
     vx_call_say(call, "deleted the area %s", area->name);
-    vx_area_delete(call->game, area);
+    vx_area_delete(&call->game->areas, area);
     return vx_call_answer_when_durable(call, answer);
 }
 

@@ -6,6 +6,7 @@
 #include "server/backup/last_backup.h"
 #include "server/backup/make.h"
 #include "server/command/job.h"
+#include "server/game/saving.h"
 #include "world/storage/problems.h"
 
 typedef struct backup {

@@ -12,7 +12,7 @@ vx_selection *vx_call_selection(const vx_call *call) {
 
 static void end_editing(vx_call_attachment *attachment) {
     vx_editing *editing = VX_CONTAINER_OF(attachment, vx_editing, attachment);
-    vx_fill_cancel(editing->editor, editing->fill);
+    vx_fill_cancel(&editing->editor->fills, editing->fill);
     if (editing->edit)
         vx_history_add(&editing->editor->history, editing->edit);
     if (editing->replayed)
@@ -91,7 +91,7 @@ vx_err vx_call_fill(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_block_chooser
                                  .choose = choose_for_call,
                                  .changed = editing->replayed ? NULL : note_for_call,
                                  .done = end_fill};
-        VX_TRY(vx_fill_start(vx_call_editor(call), &def, &editing->fill));
+        VX_TRY(vx_fill_start(&vx_call_editor(call)->fills, &def, &editing->fill));
     }
     if (editing->fill) {
         uint64_t done, total;

@@ -166,7 +166,7 @@ static vx_err enter(vx_call *call, vx_sessions *sessions, vx_list list) {
         !vx_parse_duration(listing.name, &(int64_t){0}))
         return vx_fail(VX_ERR_USAGE, "TARGET: %s is a duration, which goes after the target",
                        listing.name);
-    VX_TRY(vx_list_put(call->accounts, list, &listing));
+    VX_TRY(vx_list_put(&call->accounts->lists, list, &listing));
     vx_call_say(call, "%s %s%s", participles[list], label_of(&listing),
                 vx_listing_terms(&listing, terms));
     if (!listing.until_ms)
@@ -187,8 +187,8 @@ static vx_err lift(vx_call *call, vx_list list) {
     VX_TRY(arg_target(call, list, &listing));
     vx_target_of_name(listing.name, name);
     /* The name may have been listed before anyone owned it. */
-    const bool by_name = name[0] && vx_list_remove(call->accounts, list, name);
-    const bool lifted = vx_list_remove(call->accounts, list, listing.target) || by_name;
+    const bool by_name = name[0] && vx_list_remove(&call->accounts->lists, list, name);
+    const bool lifted = vx_list_remove(&call->accounts->lists, list, listing.target) || by_name;
     const vx_listing *wider = vx_list_find_wider(call->accounts, list, listing.target);
     if (!lifted && wider)
         return vx_fail(VX_ERR_NOT_FOUND, "%s is %s as part of %s; name that range instead",
@@ -233,9 +233,9 @@ static int oldest_first(const void *left, const void *right) {
 static json_t *describe_row(vx_call *call, const void *row) {
     const vx_list list = *list_shown(call);
     const char *target = ((const listing_row *)row)->target;
-    const vx_listing *listing = vx_list_find(call->accounts, list, target);
+    const vx_listing *listing = vx_list_find(&call->accounts->lists, list, target);
     if (!listing) {
-        vx_list_prune_target(call->accounts, list, target);
+        vx_list_prune_target(&call->accounts->lists, list, target);
         return NULL;
     }
     char terms[VX_TERMS_SIZE], date[VX_DATE_TEXT_SIZE];
@@ -300,7 +300,7 @@ vx_err vx_command_invite(vx_call *call) {
     char code[VX_INVITE_CODE_SIZE];
     VX_TRY(arg_terms(call, DEFAULT_INVITE_DAYS * VX_MS_PER_DAY, &listing));
     vx_invite_make(call->accounts, &listing, code);
-    VX_TRY(vx_list_put(call->accounts, VX_INVITES, &listing));
+    VX_TRY(vx_list_put(&call->accounts->lists, VX_INVITES, &listing));
     vx_call_say(call, "%s", code);
     char date[VX_DATE_TEXT_SIZE];
     if (vx_call_by_player(call)) /* a shell script takes all that voxelctl prints for the code */
@@ -317,7 +317,7 @@ vx_err vx_command_uninvite(vx_call *call) {
         const vx_listing invite = *(const vx_listing *)entry->value;
         if (strcasecmp(invite.name, id) != 0)
             continue;
-        vx_list_remove(call->accounts, VX_INVITES, invite.target);
+        vx_list_remove(&call->accounts->lists, VX_INVITES, invite.target);
         vx_call_say(call, "the invite %s is void", invite.name);
         return vx_call_answer_when_durable(call, json_pack("{ss}", "id", invite.name));
     }

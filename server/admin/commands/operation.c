@@ -5,6 +5,7 @@
 #include "server/admin/commands/table.h"
 #include "server/backup/last_backup.h"
 #include "server/command/rows.h"
+#include "server/game/saving.h"
 #include "server/scripts/scripts.h"
 #include "world/light/light.h"
 #include "world/storage/problems.h"

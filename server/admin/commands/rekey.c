@@ -86,14 +86,14 @@ vx_err vx_command_rekey(vx_call *call, vx_sessions *sessions) {
     char old_key[VX_KEY_TEXT_SIZE], new_key[VX_KEY_TEXT_SIZE];
     hand_over(call->accounts, &job->players[0], &heir.key);
     hand_over(call->accounts, &job->players[1], &owner.key);
-    vx_lists_swap(call->accounts, vx_public_key_text(&owner.key, old_key),
+    vx_lists_swap(&call->accounts->lists, vx_public_key_text(&owner.key, old_key),
                   vx_public_key_text(&heir.key, new_key));
     vx_call_say(call, "%s now has the key %s", owner.name, new_key);
     vx_call_say(call, "the old key was %s", old_key);
     snprintf(call->audit_note, sizeof call->audit_note, ", from the key %s", old_key);
     if (job->players[1].number)
         vx_call_say(call, "%s, who had it, now has the old one", job->players[1].name);
-    if (vx_list_find(call->accounts, VX_BANS, new_key))
+    if (vx_list_find(&call->accounts->lists, VX_BANS, new_key))
         vx_call_say(call, "%s is still banned", owner.name);
     return vx_call_answer_when_durable(
         call, json_pack("{ss ss ss}", "player", owner.name, "key", new_key, "previous", old_key));

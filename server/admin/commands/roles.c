@@ -257,7 +257,7 @@ vx_err vx_command_role_create(vx_call *call) {
     if (vx_arg_peek(call))
         VX_TRY(arg_role(call, &base));
     VX_TRY(check_within_reach(call, base));
-    VX_TRY(vx_role_create(call->accounts, name, base));
+    VX_TRY(vx_role_create(&call->accounts->roles, name, base));
     return answer_changed(call, roles->all.items[roles->all.count - 1]);
 }
 
@@ -267,7 +267,7 @@ vx_err vx_command_role_delete(vx_call *call) {
     VX_TRY(check_within_reach(call, role));
     char name[VX_ROLE_NAME_SIZE];
     vx_text_copy(name, sizeof name, role->name);
-    VX_TRY(vx_role_delete(call->accounts, role));
+    VX_TRY(vx_role_delete(&call->accounts->roles, role));
     vx_call_say(call, "deleted the role %s", name);
     return vx_call_answer_when_durable(call, json_pack("{ss}", "role", name));
 }
@@ -287,7 +287,7 @@ static vx_err rule(vx_call *call, vx_override_kind kind) {
     VX_EACH (other, &roles->all)
         if (vx_role_inherits(roles, *other, role, permission))
             VX_TRY(vx_context(check_within_reach(call, *other), "that would change another role"));
-    VX_TRY(vx_role_set_override(call->accounts, role, permission, kind));
+    VX_TRY(vx_role_set_override(&call->accounts->roles, role, permission, kind));
     return answer_changed(call, role);
 }
 
@@ -311,7 +311,7 @@ vx_err vx_command_role_assign(vx_call *call, vx_sessions *sessions) {
     const vx_role *before = vx_player_role(call->accounts, person.number);
     VX_TRY(check_within_reach(call, role));
     VX_TRY(vx_context(check_within_reach(call, before), "%s", person.name));
-    VX_TRY(vx_role_assign(call->accounts, role, person.number, person.name));
+    VX_TRY(vx_role_assign(&call->accounts->roles, role, person.number, person.name));
     if (person.online && person.online != vx_call_avatar(call) && role != before) {
         char notice[VX_MAX_CHAT];
         snprintf(notice, sizeof notice, "Your role is now %s; /help lists what you may do.",

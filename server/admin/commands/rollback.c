@@ -9,6 +9,7 @@
 #include "server/command/people.h"
 #include "server/editor/editor.h"
 #include "server/editor/reversal.h"
+#include "server/game/saving.h"
 #include "world/field/emitters.h"
 
 enum {

@@ -4,6 +4,7 @@
 
 #include "server/admin/commands/editing.h"
 #include "server/command/people.h"
+#include "server/game/saving.h"
 
 enum { ACTORS_PER_STEP = 512 };
 

@@ -9,7 +9,8 @@
 #include "server/assets/manifest.h"
 #include "server/game/game.h"
 #include "server/game/spawning.h"
-#include "server/scripts/loading.h"
+#include "server/scripts/guards.h"
+#include "server/scripts/runtime/loading.h"
 #include "world/animation/remodel.h"
 #include "world/level/class_file.h"
 #include "world/level/redefine.h"
@@ -214,7 +215,7 @@ static void finish(attempt *work) {
     order_scripts(work->hosts);
     vx_actor_store_wake(work->hosts->game->actor_store);
     vx_spawning_review(work->hosts->game);
-    if (vx_content_rescan(work->hosts->game->assets, work->change->name))
+    if (vx_content_rescan(&work->hosts->game->assets->catalogue, work->change->name))
         vx_log_error("%s; reload it again", vx_error_message());
 }
 

@@ -4,6 +4,7 @@
 #include "server/assets/textures.h"
 #include "server/game/arrival.h"
 #include "server/game/spawning.h"
+#include "server/scripts/runtime/loading.h"
 #include "server/scripts/scripts.h"
 #include "world/blocks/voxels_file.h"
 #include "world/level/class_file.h"

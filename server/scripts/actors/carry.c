@@ -1,6 +1,7 @@
 /* A reload makes a new runtime. Declared properties stay where they are, in the level; this copies
  * the objects' other fields, as far as they are plain data. It runs none of the old code. */
-#include "server/scripts/actors/definitions.h"
+#include "server/scripts/actors/classes.h"
+#include "server/scripts/actors/objects.h"
 
 enum {
     MAX_DEPTH = 16,

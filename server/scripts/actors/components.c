@@ -2,7 +2,7 @@
  */
 #include <inttypes.h>
 
-#include "server/scripts/actors/definitions.h"
+#include "server/scripts/actors/classes.h"
 #include "server/scripts/actors/values.h"
 #include "world/level/blame.h"
 #include "world/level/component.h"

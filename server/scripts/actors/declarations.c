@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "core/text.h"
-#include "server/scripts/actors/definitions.h"
+#include "server/scripts/actors/classes.h"
 #include "server/scripts/actors/values.h"
 #include "world/level/blame.h"
 #include "world/level/component.h"

@@ -1,6 +1,9 @@
 /* The engine's life cycle, passed on to a mod's objects. An object is made when it is first needed,
  * and an onAttach or beginPlay that the time budget did not reach comes in a later step. */
-#include "server/scripts/actors/definitions.h"
+#include "server/scripts/actors/classes.h"
+#include "server/scripts/actors/objects.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/share.h"
 #include "world/level/blame.h"
 
 #define CALLBACK_NAME(NAME, name) #name,

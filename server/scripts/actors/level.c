@@ -1,8 +1,9 @@
 /* `level`, which makes and finds actors, and `game`. */
 #include "core/text.h"
+#include "server/game/saving.h"
 #include "server/scripts/actors/values.h"
-#include "server/scripts/part.h"
-#include "world/components/builtin.h"
+#include "server/scripts/runtime/part.h"
+#include "world/level/builtin.h"
 #include "world/level/prototype.h"
 
 typedef struct spawning {

@@ -4,8 +4,9 @@
 #include "core/number.h"
 #include "core/text.h"
 #include "server/game/arrival.h"
+#include "server/game/movement.h"
+#include "server/game/presence.h"
 #include "server/scripts/actors/objects.h"
-#include "server/scripts/players.h"
 #include "world/animation/animator.h"
 #include "world/components/body.h"
 #include "world/components/health.h"
@@ -98,13 +99,20 @@ VX_JS_FUNCTION(set_velocity) {
     return VX_OK;
 }
 
+static void turn_view(vx_js_call *call, const vx_actor *actor) {
+    vx_avatar *avatar = vx_avatar_of_actor(call->game, actor);
+    if (avatar)
+        vx_avatar_force_look(call->game, avatar,
+                             vx_sessions_status(call->scripts->sessions, avatar).round_trip_ms);
+}
+
 VX_JS_FUNCTION(set_look) {
     vx_vec3 look;
     vx_actor *actor;
     VX_TRY(vx_js_look(call, vx_js_arg(call, 0), &look));
     VX_TRY(vx_js_this_actor(call, &actor));
     actor->look = look;
-    vx_js_turn_view(call, actor);
+    turn_view(call, actor);
     return VX_OK;
 }
 

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "server/scripts/actors/definitions.h"
-#include "server/scripts/part.h"
-#include "world/components/builtin.h"
+#include "server/scripts/actors/classes.h"
+#include "server/scripts/runtime/part.h"
+#include "world/level/builtin.h"
 
 enum { SWEEP_STEPS = 16 }; /* an object is let go within this many steps of its actor */
 

@@ -1,8 +1,9 @@
 /* The objects that stand for actors and their components, for the files of this folder. */
 #pragma once
 
-#include "server/scripts/actors.h"
-#include "server/scripts/scripts.h"
+#include "server/scripts/actors/actors.h"
+#include "server/scripts/actors/definition.h"
+#include "server/scripts/runtime/roster.h"
 #include "world/components/body.h"
 
 /* What such an object holds. */
@@ -14,7 +15,6 @@ typedef struct vx_js_handle {
     bool detached; /* its component is gone, even if the actor has since got another */
 } vx_js_handle;
 
-typedef enum vx_js_base { VX_JS_ACTOR, VX_JS_SCRIPT, VX_JS_COMPONENT, VX_JS_BASES } vx_js_base;
 extern const char *const vx_js_base_names[VX_JS_BASES];
 
 /* Of Actor, Script or Component. It lasts as long as the script. */

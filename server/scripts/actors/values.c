@@ -2,8 +2,9 @@
 
 #include <float.h>
 
-#include "server/scripts/actors/definitions.h"
-#include "server/scripts/as_json.h"
+#include "server/scripts/actors/as_json.h"
+#include "server/scripts/actors/definition.h"
+#include "server/scripts/actors/objects.h"
 #include "world/level/prototype.h"
 
 JSValue vx_js_get_property(vx_script *script, const vx_property *property, const void *data) {

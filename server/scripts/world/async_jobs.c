@@ -1,7 +1,8 @@
 #include "server/scripts/world/async_jobs.h"
 
 #include "core/log.h"
-#include "server/scripts/part.h"
+#include "server/scripts/runtime/causes.h"
+#include "server/scripts/runtime/part.h"
 
 typedef struct async_job {
     const vx_async_job_kind *kind;

@@ -1,7 +1,7 @@
 /* Work that takes several steps, and the promise that a script has for it. */
 #pragma once
 
-#include "server/scripts/bind.h"
+#include "server/scripts/runtime/bind.h"
 
 typedef struct vx_async_job_kind {
     const char *name; /* as the script calls it */

@@ -3,8 +3,9 @@
 
 #include "server/accounts/authors.h"
 #include "server/game/edits.h"
-#include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
+#include "server/game/saving.h"
+#include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/roster.h"
 #include "world/field/emitters.h"
 
 enum {

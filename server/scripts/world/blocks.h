@@ -1,7 +1,7 @@
 /* Blocks and boxes as scripts name them. */
 #pragma once
 
-#include "server/scripts/bind.h"
+#include "server/scripts/runtime/bind.h"
 #include "world/level/level_file.h"
 
 /* Any type that the world knows, also a missing one. */

@@ -1,5 +1,5 @@
 /* world.getBlocks and world.setBlocks. */
-#include "server/scripts/part.h"
+#include "server/scripts/runtime/part.h"
 #include "server/scripts/world/blocks.h"
 #include "world/field/emitters.h"
 

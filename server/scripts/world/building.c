@@ -1,8 +1,8 @@
 /* world.fill and level.load, which build over several steps. */
 #include "core/text.h"
 #include "server/editor/placement.h"
-#include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
+#include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/roster.h"
 #include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
 
@@ -37,7 +37,7 @@ static JSValue blocks_filled(vx_script *script, void *work) {
 }
 
 static void free_filling(vx_scripts *scripts, void *work) {
-    vx_fill_cancel(scripts->editor, ((filling *)work)->fill);
+    vx_fill_cancel(&scripts->editor->fills, ((filling *)work)->fill);
     free(work);
 }
 
@@ -52,7 +52,7 @@ VX_JS_FUNCTION(fill) {
     VX_TRY(vx_js_block(call, vx_js_arg(call, 2), vx_js_arg(call, 3), &def.block));
     VX_TRY(vx_js_author(call, &def.author));
     filling *job = def.user = VX_NEW(filling);
-    vx_err err = vx_fill_start(call->scripts->editor, &def, &job->fill);
+    vx_err err = vx_fill_start(&call->scripts->editor->fills, &def, &job->fill);
     if (err)
         free(job);
     return err ? err : vx_async_job_start(call, &kind, job);

@@ -4,8 +4,8 @@
 #include <uv.h>
 
 #include "core/text.h"
-#include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
+#include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/roster.h"
 #include "server/scripts/world/blocks.h"
 #include "world/field/emitters.h"
 

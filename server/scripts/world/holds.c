@@ -1,6 +1,6 @@
 /* world.hold: the chunks that a mod keeps loaded. */
-#include "server/scripts/part.h"
-#include "server/scripts/scripts.h"
+#include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/roster.h"
 #include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
 

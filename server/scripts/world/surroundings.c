@@ -1,6 +1,6 @@
 /* Queries about a place: rays, light, field and biome. Also the spawn. */
-#include "server/scripts/actors.h"
-#include "server/scripts/part.h"
+#include "server/scripts/actors/actors.h"
+#include "server/scripts/runtime/part.h"
 #include "server/scripts/world/blocks.h"
 #include "world/blocks/ray.h"
 #include "world/components/body.h"

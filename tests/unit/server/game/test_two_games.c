@@ -3,8 +3,10 @@
 
 #include "server/game/arrival.h"
 #include "server/game/edits.h"
+#include "server/game/events.h"
 #include "server/game/hits.h"
 #include "server/game/lifecycle.h"
+#include "server/game/presence.h"
 #include "server/game/step.h"
 #include "support/test.h"
 #include "world/components/health.h"
@@ -167,7 +169,7 @@ TEST(neither_game_affects_the_other) {
     const float damage = (float)*shared->settings.hit_damage;
 
     vx_avatar *ann_a = arrive(shared, worlds, 0, "ann"), *bob_a = arrive(shared, worlds, 0, "bob");
-    assert_null(vx_avatar_named(&b->game, "ann"));
+    assert_null(vx_avatar_named(&b->game.avatars, "ann"));
     assert_int_equal(b->heard[VX_ON_JOIN], 0);
     vx_avatar *ann_b = arrive(shared, worlds, 1, "ann"), *cat_b = arrive(shared, worlds, 1, "cat");
     assert_int_equal(a->heard[VX_ON_JOIN], 2);

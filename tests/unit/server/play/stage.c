@@ -192,7 +192,7 @@ void stage_fill(test_stage *stage, vx_ivec3 low, vx_ivec3 high, const char *id) 
 }
 
 vx_avatar *stage_avatar(const test_stage *stage, const char *name) {
-    vx_avatar *avatar = vx_avatar_named(stage->server->game, name);
+    vx_avatar *avatar = vx_avatar_named(&stage->server->game->avatars, name);
     return avatar && avatar->state == VX_AVATAR_PLAYING && strcmp(avatar->identity.name, name) == 0
                ? avatar
                : NULL;

@@ -5,6 +5,7 @@
 #include "core/dates.h"
 #include "proto/memory_transport.h"
 #include "server/parts.h"
+#include "server/server.h"
 #include "server/sessions/session.h"
 #include "support/test.h"
 

@@ -76,7 +76,7 @@ static void write_sound(const test_stage *stage, const char *name, size_t size, 
 }
 
 static void rescan(test_stage *stage) {
-    assert_ok(vx_content_rescan(stage->server->assets, "extra"));
+    assert_ok(vx_content_rescan(&stage->server->assets->catalogue, "extra"));
     stage_run(stage, 6);
 }
 
@@ -95,7 +95,8 @@ TEST(a_rescan_tells_clients_only_what_has_changed) {
     char *removed = vx_format("%s/game/extra/sounds/removed.wav", stage->dirs.user);
     assert_int_equal(unlink(removed), 0);
     free(removed);
-    assert_ok(vx_content_rescan(stage->server->assets, "extra")); /* which the next one replaces */
+    assert_ok(vx_content_rescan(&stage->server->assets->catalogue,
+                                "extra")); /* which the next one replaces */
     rescan(stage);
     vx_content_progress after = finish(stage, client);
     assert_int_equal(changes, 3);

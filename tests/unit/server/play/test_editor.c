@@ -62,7 +62,7 @@ static uint64_t hash(const char *line) {
 }
 
 static void give_role(const char *name, vx_rank rank) {
-    assert_ok(vx_role_assign(stage->server->accounts,
+    assert_ok(vx_role_assign(&stage->server->accounts->roles,
                              stage->server->accounts->roles.all.items[rank],
                              stage_avatar(stage, name)->identity.number, name));
 }

@@ -2,6 +2,7 @@
 #include "server/parts.h"
 #include "server/replication/hearing.h"
 #include "stage.h"
+#include "world/animation/footstep.h"
 #include "world/components/audio_source.h"
 
 static const vx_id HURT = {"base:hurt"};

@@ -17,25 +17,25 @@ TEST(full_lists_roles_and_areas_refuse_one_more) {
     for (int i = 0; i < VX_MAX_LISTINGS; i++) {
         vx_listing ban = {0};
         snprintf(ban.target, sizeof ban.target, "n%d", i);
-        assert_ok(vx_list_put(server->accounts, VX_BANS, &ban));
+        assert_ok(vx_list_put(&server->accounts->lists, VX_BANS, &ban));
     }
     OPERATOR("ban Bob", "limit", "20000 entries");
 
     const vx_role *base = server->accounts->roles.all.items[0];
     while (server->accounts->roles.all.count < VX_MAX_ROLES) {
         snprintf(name, sizeof name, "r%zu", server->accounts->roles.all.count);
-        assert_ok(vx_role_create(server->accounts, name, base));
+        assert_ok(vx_role_create(&server->accounts->roles, name, base));
     }
     OPERATOR("role create more", "limit", "64 roles");
     for (uint32_t i = 0; i < VX_MAX_MEMBERS; i++)
-        assert_ok(vx_role_assign(server->accounts, server->accounts->roles.all.items[1], 100 + i,
-                                 "somebody"));
+        assert_ok(vx_role_assign(&server->accounts->roles, server->accounts->roles.all.items[1],
+                                 100 + i, "somebody"));
     OPERATOR("role assign Ann builder", "limit", "65536 players");
 
     for (int i = 0; i < VX_MAX_AREAS; i++) {
         vx_area area = {.trusted_count = i ? 0 : VX_MAX_TRUSTED};
         snprintf(area.name, sizeof area.name, "a%d", i);
-        vx_area_add(server->game, &area);
+        vx_area_add(&server->game->areas, &area);
     }
     OPERATOR("area create more 5 5 5 6 6 6", "limit", "10000 areas");
     OPERATOR("area trust a0 Ann", "limit", "32 players");
@@ -53,7 +53,7 @@ TEST(a_role_has_only_so_many_grants) {
     for (int i = 0; i < VX_MAX_ROLE_OVERRIDES; i++) {
         char name[VX_PERMISSION_SIZE];
         snprintf(name, sizeof name, "%c.p%d", 'a' + i / 128, i % 128);
-        assert_ok(vx_role_set_override(stage->server->accounts,
+        assert_ok(vx_role_set_override(&stage->server->accounts->roles,
                                        stage->server->accounts->roles.all.items[1], name,
                                        VX_OVERRIDE_GRANT));
     }

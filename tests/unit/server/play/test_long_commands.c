@@ -47,7 +47,7 @@ static void fill_bans(vx_server *server) {
     for (int i = 0; i < VX_MAX_LISTINGS; i++) {
         vx_listing ban = {.since_ms = i / 3};
         snprintf(ban.target, sizeof ban.target, "n%05d", i);
-        assert_ok(vx_list_put(server->accounts, VX_BANS, &ban));
+        assert_ok(vx_list_put(&server->accounts->lists, VX_BANS, &ban));
     }
 }
 
@@ -56,7 +56,7 @@ TEST(bans_come_in_order_and_one_lifted_meanwhile_is_left_out) {
     fill_bans(stage->server);
     vx_call *call = begin(stage, "bans");
     assert_false(vx_call_advance(call));
-    assert_true(vx_list_remove(stage->server->accounts, VX_BANS, "n15000"));
+    assert_true(vx_list_remove(&stage->server->accounts->lists, VX_BANS, "n15000"));
     json_t *list = finish(stage, call);
     assert_int_equal(json_array_size(list), VX_MAX_LISTINGS - 1);
     for (size_t i = 1; i < json_array_size(list); i++)
@@ -93,11 +93,11 @@ TEST(areas_and_members_are_all_listed) {
     for (int i = 0; i < VX_MAX_AREAS; i++) {
         vx_area area = {0};
         snprintf(area.name, sizeof area.name, "a%d", i);
-        vx_area_add(server->game, &area);
+        vx_area_add(&server->game->areas, &area);
     }
     vx_call *call = begin(stage, "area list");
     assert_false(vx_call_advance(call));
-    vx_area_delete(server->game,
+    vx_area_delete(&server->game->areas,
                    vx_area_named(&server->game->areas, "a5000")); /* the last takes its place */
     json_t *list = finish(stage, call);
     assert_int_equal(json_array_size(list), VX_MAX_AREAS - 1);
@@ -108,8 +108,9 @@ TEST(areas_and_members_are_all_listed) {
     for (uint32_t i = 0; i < VX_MAX_MEMBERS; i++) {
         char name[VX_MAX_NAME];
         snprintf(name, sizeof name, "%c%05u", i % 2 ? 'p' : 'P', i);
-        assert_ok(vx_role_assign(
-            server->accounts, server->accounts->roles.all.items[VX_RANK_BUILDER], 100 + i, name));
+        assert_ok(vx_role_assign(&server->accounts->roles,
+                                 server->accounts->roles.all.items[VX_RANK_BUILDER], 100 + i,
+                                 name));
     }
     json_t *role = finish(stage, begin(stage, "role show builder"));
     const json_t *members = json_object_get(role, "members");

@@ -29,12 +29,12 @@ TEST(every_command_is_refused_without_its_permission) {
         AS(player, command->name, "refused", cause);
         /* Having every other permission does not help. This also checks that the name exists. */
         if (for_players)
-            assert_ok(vx_role_set_override(stage->server->accounts, role, command->permission,
-                                           VX_OVERRIDE_REVOKE));
+            assert_ok(vx_role_set_override(&stage->server->accounts->roles, role,
+                                           command->permission, VX_OVERRIDE_REVOKE));
         AS(almost, command->name, "refused", cause);
         if (for_players)
-            assert_ok(vx_role_set_override(stage->server->accounts, role, command->permission,
-                                           VX_OVERRIDE_NONE));
+            assert_ok(vx_role_set_override(&stage->server->accounts->roles, role,
+                                           command->permission, VX_OVERRIDE_NONE));
     }
     assert_string_equal(open, "help;whoami;area delete;area trust;area untrust;area list;");
     free(help);

@@ -2,7 +2,7 @@
 
 #include "proto/memory_transport.h"
 #include "server/parts.h"
-#include "server/scripts/runtime.h"
+#include "server/scripts/runtime/runtime.h"
 #include "server/scripts/scripts.h"
 #include "world/components/health.h"
 

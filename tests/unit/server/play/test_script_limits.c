@@ -2,7 +2,7 @@
 #include "stage.h"
 
 #include "server/parts.h"
-#include "server/scripts/runtime.h"
+#include "server/scripts/runtime/runtime.h"
 #include "server/scripts/scripts.h"
 #include <time.h>
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "core/log.h"
+#include "server/scripts/runtime/loading.h"
 #include "server/scripts/scripts.h"
 #include "server/settings/settings.h"
 

@@ -1,7 +1,7 @@
 #include "support/test.h"
 
 #include "client/actors.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 enum { HANDLE = 3, ENTER_TICK = 100 };
 

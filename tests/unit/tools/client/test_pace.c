@@ -1,7 +1,7 @@
 #include "support/test.h"
 
 #include "client/pace.h"
-#include "world/position.h"
+#include "world/blocks/position.h"
 
 enum { RUN_MS = 20000, SETTLE_MS = 5000 };
 

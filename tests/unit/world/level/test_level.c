@@ -5,10 +5,11 @@
 
 #include "core/random.h"
 #include "support/frames.h"
-#include "world/components/builtin.h"
 #include "world/engine.h"
+#include "world/level/builtin.h"
+#include "world/level/component.h"
+#include "world/level/pacer.h"
 #include "world/level/redefine.h"
-#include "world/pacer.h"
 
 static vx_block_types *types;
 static vx_world *world;

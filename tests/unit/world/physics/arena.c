@@ -2,9 +2,9 @@
 
 #include "support/frames.h"
 #include "world/components/body.h"
-#include "world/components/builtin.h"
 #include "world/components/controller.h"
 #include "world/engine.h"
+#include "world/level/builtin.h"
 #include "world/level/prototype.h"
 
 #define CLASS "test:creature"

@@ -1,4 +1,5 @@
 #include "arena.h"
+#include "world/components/overlaps.h"
 #include "world/components/trigger.h"
 
 static const vx_ivec3 origin = {{0, 0, 0}};

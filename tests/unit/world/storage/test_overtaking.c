@@ -6,6 +6,7 @@
 #include "support/test.h"
 #include "world/storage/backup.h"
 #include "world/storage/keys.h"
+#include "world/storage/store.h"
 
 static vx_store *store;
 static int reads_left;

@@ -1,0 +1,18 @@
+/* Actors as scripts see them. Call these between vx_script_enter() and vx_script_leave(). */
+#pragma once
+
+#include "server/scripts/runtime/bind.h"
+#include "world/level/actor.h"
+
+/* A new reference to the one object that stands for the actor in this mod: a Player for a player,
+ * and the class's own instance for one of the mod's classes. Undefined for NULL. It may run the
+ * mod's constructor, and may be an exception. */
+JSValue vx_js_actor(vx_script *script, vx_actor *actor);
+
+/* Runs none of the mod's code. Fails for anything but an actor that is still there. */
+vx_err vx_js_to_actor(vx_js_call *call, JSValueConst value, const char *what, vx_actor **actor);
+/* Whether the value stands for an actor, which may be gone. */
+bool vx_js_is_actor(JSValueConst value);
+
+/* Adds to Player.prototype. For the `install` of a part that comes after ACTORS. */
+void vx_js_define_player(vx_script *script, const vx_js_member *members, size_t count);

@@ -10,8 +10,8 @@
 
 enum {
     MAX_HANDLERS = 256, /* for one event in one mod */
-    MAX_START_SECONDS =
-        10, /* an async "start" that takes longer is taken for the mod's main loop */
+    /* An async "start" that takes longer is taken for the mod's main loop. */
+    MAX_START_SECONDS = 10,
 };
 
 typedef struct handler {

@@ -66,6 +66,8 @@ vx_err vx_module_offer_event(vx_module *module, vx_event *event) {
                                        .module = module,
                                        .player = causing_player(module->game, event)};
     vx_module_event told = translate(event);
+    if (module->before_callback)
+        module->before_callback();
     const char *reason = info->on_event(&context.self, &told);
     if (reason && vx_event_forms[event->kind].vetoable)
         return refuse(module, reason);

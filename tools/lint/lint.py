@@ -124,6 +124,8 @@ def whole_list_checks(files: list[Path]) -> Iterator[Check]:
     ]:
         if paths:
             yield Check(command + [os.path.relpath(path, ROOT) for path in paths])
+    if any(path.suffix in (".c", ".h") for path in files):
+        yield Check([sys.executable, "tools/lint/check_includes.py", str(ROOT)])
 
 
 def prepare_cache() -> None:

@@ -3,7 +3,7 @@
 #include <uv.h>
 
 #include "core/log.h"
-#include "view/hud/hud.h"
+#include "view/draw_hud.h"
 
 enum {
     MAX_MESHING_THREADS = 4,

@@ -5,7 +5,7 @@
 
 #include "core/file.h"
 #include "server/daemon/signals.h"
-#include "view/hud/hud.h"
+#include "view/draw_hud.h"
 #include "view/input.h"
 
 /* A larger window is drawn at a half or a third of its size, and enlarged. */

@@ -1,4 +1,4 @@
-#include "view/hud/editing.h"
+#include "view/draw_editing.h"
 
 #include <inttypes.h>
 #include <stdio.h>

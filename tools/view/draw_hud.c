@@ -1,10 +1,10 @@
-#include "view/hud/hud.h"
+#include "view/draw_hud.h"
 
 #include <SDL_keyboard.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "view/hud/editing.h"
+#include "view/draw_editing.h"
 #include "view/hud/icon.h"
 #include "view/hud/paint.h"
 #include "view/hud/texts.h"

@@ -24,7 +24,7 @@ vx_err vx_call_check_permission(const vx_call *call, const char *permission) {
 }
 
 void vx_call_say(vx_call *call, const char *format, ...) {
-    char line[VX_MAX_RESULT_LINE], escaped[VX_MAX_RESULT_LINE];
+    char line[VX_RESULT_LINE_SIZE], escaped[VX_RESULT_LINE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);

@@ -17,7 +17,7 @@ void vx_call_result_free(vx_call_result *result) {
 }
 
 void vx_call_result_fail(vx_call_result *result, vx_err err) {
-    char message[VX_MAX_RESULT_LINE];
+    char message[VX_RESULT_LINE_SIZE];
     vx_text_escape(message, sizeof message, vx_error_message());
     vx_call_result_free(result);
     result->err = err;

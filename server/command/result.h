@@ -4,7 +4,7 @@
 #include "core/buffer.h"
 #include <jansson.h>
 
-enum { VX_MAX_RESULT_LINE = 2048 };
+enum { VX_RESULT_LINE_SIZE = 2048 };
 
 typedef struct vx_call_result {
     vx_err err;

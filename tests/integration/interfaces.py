@@ -14,7 +14,7 @@ DECLARED = [
     ("packet", "proto/packet_table.h", r"(?m)^ +P\(\w+, (\w+, \d+)"),
     ("script", "config/voxeld.d.ts", r"(?m)^ *(?:export |declare )?(?:function |const |class "
                                      r"|readonly )?(\w+)\??(?:\(|: |<)"),
-    ("table", "world/storage/store.h", r'X\(\w+, "(\w+)"'),
+    ("table", "world/storage/tables.h", r'X\(\w+, "(\w+)"'),
 ]
 
 

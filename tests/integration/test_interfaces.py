@@ -7,7 +7,7 @@ from interfaces import names
 
 SAMPLES = ROOT / "tests" / "samples" / "interfaces"
 RELEASED = {name for file in SAMPLES.glob("*/names.txt") for name in file.read_text().splitlines()}
-FIRST = set((SAMPLES / "2" / "names.txt").read_text().splitlines())
+FIRST = set((SAMPLES / "1" / "names.txt").read_text().splitlines())
 
 
 def first_words(kind, lines):

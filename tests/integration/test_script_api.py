@@ -43,7 +43,7 @@ def test_a_running_mod_finds_just_what_is_declared(lab, declared):
 # A script cannot list what the server would call, so these two read the server's tables.
 
 def test_the_events_and_their_members_are_the_declared_ones(declared):
-    source = (ROOT / "server/game/events.h").read_text()
+    source = (ROOT / "server/game/event.h").read_text()
     edit = re.findall(r"#define VX_BLOCK_EVENT (.*)", source)[0]
     source = source.replace("VX_BLOCK_EVENT", edit).replace("VX_GUARDED", "vetoable")
     real = {f"Events.{name}": sorted(re.findall(r'"(\w+)"', row) + ["veto"] * ("vetoable" in row))
@@ -53,5 +53,5 @@ def test_the_events_and_their_members_are_the_declared_ones(declared):
 
 
 def test_the_callbacks_are_the_declared_ones(declared):
-    source = (ROOT / "server/scripts/actors/classes.h").read_text()
+    source = (ROOT / "server/scripts/actors/definition.h").read_text()
     assert set(re.findall(r"\bX\([A-Z_]+, (\w+)\)", source)) == set(declared["callbacks"])

@@ -12,6 +12,7 @@ typedef struct vx_command {
     const char *name, *permission, *usage, *help;
     bool free_form; /* it takes any arguments, whatever its usage says */
     bool built_in;
+    const char *group; /* of a built-in one: its heading in the help */
 } vx_command;
 
 /* The effort that calls have spent in one step. */

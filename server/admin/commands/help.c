@@ -43,9 +43,10 @@ static vx_err gather(vx_call *call) {
     const bool has_headings = !vx_call_by_player(call) && !vx_arg_peek(call);
     const char *previous = NULL;
     for (size_t i = 0; i < call->commands->all.count; i++) {
-        if (!is_listed(call, command_at(call, i)))
+        const vx_command *command = command_at(call, i);
+        if (!is_listed(call, command))
             continue;
-        const char *group = vx_command_group(command_at(call, i));
+        const char *group = command->built_in ? command->group : "Added by mods";
         vx_call_add_row(call,
                         &(row){i, has_headings && group != previous ? group : NULL, !previous});
         previous = group;

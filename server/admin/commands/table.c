@@ -3,7 +3,6 @@
 
 typedef struct built_in {
     vx_command command;
-    const char *group;
     const vx_command_parts *parts;
 } built_in;
 
@@ -17,7 +16,7 @@ static const vx_command_parts *parts_of(const vx_call *call) {
     }
 VX_COMMANDS(RUN)
 
-#define HEADING(title) {.group = (title)},
+#define HEADING(title) {.command.group = (title)},
 #define ROW(function, needs, name, permission, usage, help, ...) \
     {.command = {run_##function, name, permission, usage, help, .built_in = true}},
 static const built_in table[] = {VX_COMMAND_GROUPS(HEADING, ROW)};
@@ -32,11 +31,12 @@ vx_built_ins *vx_built_ins_add(vx_commands *commands, const vx_command_parts *pa
     built_ins->parts = *parts;
     const char *group = NULL;
     for (size_t i = 0; i < VX_COUNT(table); i++) {
-        if (table[i].group) {
-            group = table[i].group;
+        if (!table[i].command.run) {
+            group = table[i].command.group;
             continue;
         }
-        built_ins->all[i] = (built_in){table[i].command, group, &built_ins->parts};
+        built_ins->all[i] = (built_in){table[i].command, &built_ins->parts};
+        built_ins->all[i].command.group = group;
         vx_command_add(commands, &built_ins->all[i].command);
     }
     return built_ins;
@@ -44,8 +44,4 @@ vx_built_ins *vx_built_ins_add(vx_commands *commands, const vx_command_parts *pa
 
 struct vx_editor *vx_call_editor(const vx_call *call) {
     return parts_of(call)->editor;
-}
-
-const char *vx_command_group(const vx_command *command) {
-    return command->built_in ? VX_CONTAINER_OF(command, built_in, command)->group : "Added by mods";
 }

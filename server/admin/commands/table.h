@@ -275,5 +275,3 @@ typedef struct vx_built_ins vx_built_ins;
 vx_built_ins *vx_built_ins_add(vx_commands *commands, const vx_command_parts *parts) VX_ALLOCATES;
 /* For a call of a built-in command: the editor of the call's game. */
 struct vx_editor *vx_call_editor(const vx_call *call);
-/* The heading under which the help lists a command. */
-const char *vx_command_group(const vx_command *command);

@@ -9,8 +9,10 @@ static vx_err run_later(vx_call *call) {
 
 static const vx_permission later_permission = {"server.gift", "moderator", "Give gifts"};
 static const vx_command later_commands[] = {
-    {run_later, "gift", "server.gift", "[WHAT]", "The built-in one", .built_in = true},
-    {run_later, "realm list", VX_ANYONE, "", "The built-in list", .built_in = true},
+    {run_later, "gift", "server.gift", "[WHAT]", "The built-in one", .built_in = true,
+     .group = "Later"},
+    {run_later, "realm list", VX_ANYONE, "", "The built-in list", .built_in = true,
+     .group = "Later"},
 };
 
 static void add_later_built_ins(test_stage *stage) {

@@ -84,6 +84,7 @@ static vx_err run(vx_call *call) {
     if (!call->command) {
         VX_TRY(vx_command_find(call->commands, &call->caller, call->words, call->word_count,
                                &call->command, &call->first_argument));
+        VX_ASSERT(call->command);
         VX_TRY(vx_call_check_permission(call, call->command->permission));
         call->permitted = true;
         VX_TRY(vx_command_check_arity(call->command, call->word_count - call->first_argument));

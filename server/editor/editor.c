@@ -1,7 +1,6 @@
 #include "server/editor/editor.h"
 
 #include "server/accounts/authors.h"
-#include "server/editor/editor.h"
 
 vx_selection *vx_editor_selection(vx_editor *editor, uint32_t author) {
     VX_EACH (selection, &editor->selections)

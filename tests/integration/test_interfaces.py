@@ -18,7 +18,7 @@ def test_no_released_name_is_gone_and_none_is_taken_from_mods(daemon):
     today = names(daemon)
     assert RELEASED - today == set()
     source = (ROOT / "server/command/registry.c").read_text()
-    reserved = re.findall(r'"(.*?)"', re.search(r"reserved\[\] = {(.*?)}", source, re.S)[1])
+    reserved = re.findall(r'"(.*?)"', re.findall(r"reserved\[\] = {(.*?)}", source, re.S)[0])
     assert set(reserved) == first_words("command", FIRST) | {"server"}
     # Only the first release's permissions are stored under names that a mod could have chosen.
     added = first_words("permission", today) - first_words("permission", FIRST)

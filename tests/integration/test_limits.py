@@ -1,4 +1,4 @@
-"""docs/reference/limits.md against the code, and the real programs past its limits, with little memory."""
+"""docs/reference/limits.md against the code, and the programs past its limits, in little memory."""
 
 import contextlib
 import json

@@ -26,8 +26,8 @@ typedef struct vx_dry_run {
 
 /* Loads the data of all mods, or replaces in `types` and loads that of `only`, which may be a mod
  * that has been removed. Free it after a failure too. */
-vx_err vx_dry_run_load(vx_dry_run *play, const char *only);
-void vx_dry_run_free(vx_dry_run *play);
+vx_err vx_dry_run_load(vx_dry_run *run, const char *only);
+void vx_dry_run_free(vx_dry_run *run);
 
 /* Checks the mods as a start-up would. Their scripts are loaded, but not started. */
 vx_err vx_mods_check(vx_vfs *vfs, const vx_dirs *dirs, const vx_config *config);

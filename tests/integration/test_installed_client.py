@@ -1,4 +1,4 @@
-"""The client library as a bot's author gets it: installed, and used as docs/clients/bots.md shows."""
+"""The client library, installed, and used as docs/clients/bots.md shows."""
 
 import os
 import re

@@ -39,11 +39,15 @@ static const char script[] =
     "  const v = [1, 1, 1], a = level.actors('thing')[0] ?? level.spawn('thing', o);"
     "  v[axis] = n;"
     "  try { eval(use); return true; } catch (e) { if (n == 1) console.log(e); return false; } };"
-    "vx.registerCommand('bad', {run: p => 'wrong: [' + uses.filter(use => !works(use, p, 1, 0) ||"
-    "  [NaN, Infinity, -Infinity].some(n => [0, 1, 2].some(i => works(use, p, n, i)))) + ']'});"
-    "vx.registerCommand('extreme', {run(p, [word]) { const n = Number(word);"
-    "  for (const use of uses.filter(use => !/fill|hold|Spawn/.test(use)))"
-    "    works(use, p, n, 0), works(use.replace(/\\bv\\b/, '[n, n, n]'), p, n, 0); }});"
+    "vx.registerCommand('bad', {run(_, [number]) {"
+    "  const use = uses[number], p = vx.players.all()[0];"
+    "  return !works(use, p, 1, 0) || [NaN, Infinity, -Infinity].some(n =>"
+    "    [0, 1, 2].some(i => works(use, p, n, i))) ? 'wrong: ' + use : 'passed'; }});"
+    "vx.registerCommand('extreme', {run(_, [word, number]) {"
+    "  const use = uses[number], p = vx.players.all()[0], n = Number(word);"
+    "  if (!/fill|hold|Spawn/.test(use))"
+    "    works(use, p, n, 0), works(use.replace(/\\bv\\b/, '[n, n, n]'), p, n, 0);"
+    "  return 'passed'; }});"
     "vx.on('hit', e => { e.damage = NaN; });";
 
 static test_stage *open_with_script(test_guest **guest) {
@@ -59,6 +63,17 @@ static test_stage *open_with_script(test_guest **guest) {
     *guest = guest_login(stage, NULL, "Ann");
     stage_run(stage, 10);
     return stage;
+}
+
+/* A step for each use: all of them in one are over the budget under a sanitizer. */
+static void try_each_use(test_stage *stage, const char *command) {
+    int number = 0;
+    for (const char *use = uses; use; use = strchr(use + 1, ';')) {
+        char *line = vx_format("%s %d", command, number++);
+        OPERATOR(line, "", "passed");
+        free(line);
+        stage_run(stage, 1);
+    }
 }
 
 /* Records that hold NaN do not read back. */
@@ -78,7 +93,7 @@ static void close_after_reading_back(test_stage *stage, const test_guest *guest)
 TEST(every_number_of_the_script_api_refuses_them) {
     test_guest *guest;
     test_stage *stage = open_with_script(&guest);
-    AS(guest, "bad", "", "wrong: []");
+    try_each_use(stage, "bad");
     guest_login(stage, NULL, "Bob");
     vx_write_hit(guest_outbox(guest, VX_CHANNEL_MAIN),
                  &(vx_hit_packet){++guest->requests, stage_actor(stage, "Bob")->id, 0});
@@ -93,7 +108,7 @@ TEST(extreme_numbers_do_not_turn_into_them) {
     const char *const lines[] = {"extreme 0",    "extreme 1e-320", "extreme 1e-23", "extreme 1e12",
                                  "extreme 3e38", "extreme -1e39",  "extreme 1e308"};
     for (size_t i = 0; i < VX_COUNT(lines); i++)
-        AS(guest, lines[i], "", "");
+        try_each_use(stage, lines[i]);
     close_after_reading_back(stage, guest);
 }
 

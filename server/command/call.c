@@ -136,7 +136,7 @@ static char *read_text(vx_reader *fields) {
 }
 
 vx_err vx_call_read_entry(vx_commands *commands, vx_reader *fields, vx_call **call) {
-    char who[sizeof(*call)->caller.name], *words[VX_CONTROL_MAX_WORDS];
+    char who[sizeof(*call)->caller.name], *words[VX_CONTROL_MAX_WORDS] = {0};
     vx_read_string(fields, who, sizeof who);
     const bool has_file = vx_read_bool(fields);
     const size_t count = vx_read_varint(fields, VX_COUNT(words));

@@ -32,7 +32,7 @@ typedef struct command {
     int kind;
     uint8_t channel;
     bool has_data, reliable;
-    uint32_t message_size, fragments;
+    uint32_t message_size, fragments, connect_id;
 } command;
 
 static bool read_command(vx_reader *reader, command *out) {
@@ -44,6 +44,8 @@ static bool read_command(vx_reader *reader, command *out) {
     memcpy(&wire, bytes.data, bytes.size);
     *out = (command){.kind = kind, .channel = wire.header.channelID, .has_data = true};
     uint16_t length = 0;
+    if (kind == ENET_PROTOCOL_COMMAND_CONNECT)
+        out->connect_id = wire.connect.connectID;
     switch (kind) {
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
         out->reliable = true;
@@ -120,31 +122,32 @@ static const ENetPeer *find_sender(const ENetHost *host, uint16_t header) {
     return peer;
 }
 
-static bool is_lone_connect(vx_reader *reader) {
+static vx_verdict judge_connect(vx_reader *reader) {
     command first;
-    return read_command(reader, &first) && first.kind == ENET_PROTOCOL_COMMAND_CONNECT &&
-           vx_reader_left(reader) == 0;
+    if (!read_command(reader, &first) || first.kind != ENET_PROTOCOL_COMMAND_CONNECT ||
+        vx_reader_left(reader) != 0)
+        return (vx_verdict){.kind = VX_DATAGRAM_JUNK};
+    return (vx_verdict){.kind = VX_DATAGRAM_CONNECT, .connect_id = first.connect_id};
 }
 
 vx_verdict vx_enet_classify(const ENetHost *host, bool is_server) {
     const vx_verdict junk = {.kind = VX_DATAGRAM_JUNK};
-    const vx_verdict request = {.kind = VX_DATAGRAM_CONNECT};
     vx_reader reader = vx_reader_of((vx_bytes){host->receivedData, host->receivedDataLength});
     uint16_t header = __builtin_bswap16(vx_read_u16(&reader));
     if (header & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME)
         vx_read_u16(&reader);
-    /* An answer to port 0 would fail, and end ENet's send pass for everybody. */
+    /* Port 0 cannot be answered. */
     if (reader.failure || vx_reader_left(&reader) == 0 ||
         (header & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED) || host->receivedAddress.port == 0)
         return junk;
     if ((header & ENET_PROTOCOL_MAXIMUM_PEER_ID) == ENET_PROTOCOL_MAXIMUM_PEER_ID)
-        return is_server && is_lone_connect(&reader) ? request : junk;
+        return is_server ? judge_connect(&reader) : junk;
     const ENetPeer *peer = find_sender(host, header);
     return peer ? judge_commands(peer, &reader, is_server) : junk;
 }
 
-bool vx_connect_limiter_allow(vx_connect_limiter *limiter, uint32_t host, uint64_t now_ms) {
-    size_t bucket = vx_mix64(host ^ limiter->salt) % VX_COUNT(limiter->busy_until_us);
+bool vx_connect_limiter_allow(vx_connect_limiter *limiter, uint64_t network, uint64_t now_ms) {
+    size_t bucket = vx_mix64(network ^ limiter->salt) % VX_COUNT(limiter->busy_until_us);
     uint64_t now_us = now_ms * 1000;
     uint64_t busy_until = VX_MAX(limiter->busy_until_us[bucket], now_us);
     if (busy_until - now_us >= BURST_US)

@@ -18,13 +18,18 @@ typedef struct vx_verdict {
     vx_peer peer;           /* GOOD and OFFENCE */
     vx_close_reason reason; /* OFFENCE */
     uint32_t search;        /* GOOD: how many waiting messages ENet may walk past to file these */
+    uint32_t connect_id;    /* CONNECT: the same in each repeat */
 } vx_verdict;
 
 /* The slot that the datagram says it is for, unchecked. */
+static inline size_t vx_enet_claimed_slot(vx_bytes datagram) {
+    return datagram.size < 2
+               ? SIZE_MAX
+               : (datagram.data[0] << 8 | datagram.data[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+}
+
 static inline size_t vx_enet_claimed_peer(const ENetHost *host) {
-    const enet_uint8 *data = host->receivedData;
-    return host->receivedDataLength < 2 ? SIZE_MAX
-                                        : (data[0] << 8 | data[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    return vx_enet_claimed_slot((vx_bytes){host->receivedData, host->receivedDataLength});
 }
 
 /* Judges the datagram that `host` has just received. */
@@ -37,4 +42,4 @@ typedef struct vx_connect_limiter {
     uint64_t busy_until_us[4096];
 } vx_connect_limiter;
 
-bool vx_connect_limiter_allow(vx_connect_limiter *limiter, uint32_t host, uint64_t now_ms);
+bool vx_connect_limiter_allow(vx_connect_limiter *limiter, uint64_t network, uint64_t now_ms);

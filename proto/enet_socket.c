@@ -29,16 +29,9 @@ static void shut_out_giants(ENetSocket fd) {
     (void)setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
 }
 
-void vx_enet_socket_prepare(ENetSocket fd) {
-    fcntl(fd, F_SETFD, FD_CLOEXEC);
-    enet_socket_set_option(fd, ENET_SOCKOPT_NONBLOCK, 1);
-    enet_socket_set_option(fd, ENET_SOCKOPT_BROADCAST, 0);
-    shut_out_giants(fd);
-}
-
-uint32_t vx_enet_socket_drops(ENetSocket fd) {
+uint32_t vx_enet_socket_drops(const vx_enet_socket *udp) {
     uint32_t figures[SK_MEMINFO_VARS] = {0};
-    (void)getsockopt(fd, SOL_SOCKET, SO_MEMINFO, figures, &(socklen_t){sizeof figures});
+    (void)getsockopt(udp->fd, SOL_SOCKET, SO_MEMINFO, figures, &(socklen_t){sizeof figures});
     return figures[SK_MEMINFO_DROPS];
 }
 
@@ -50,7 +43,8 @@ static int option_of(int fd, int option) {
 
 /* A step's datagrams from all peers must fit, and a window from each should, for a swarm of
  * bots on one socket. The kernel caps the sizes silently, except for a service manager. */
-void vx_enet_socket_enlarge(ENetSocket fd, uint32_t peers) {
+void vx_enet_socket_enlarge(const vx_enet_socket *udp, uint32_t peers) {
+    const int fd = udp->fd;
     int needed = (int)peers * SOCKET_BYTES_PER_PEER;
     int wanted = VX_CLAMP((int)peers * VX_SEND_WINDOW, MIN_SOCKET_BYTES, MAX_SOCKET_BYTES);
     if (option_of(fd, SO_RCVBUF) < wanted)
@@ -64,27 +58,147 @@ void vx_enet_socket_enlarge(ENetSocket fd, uint32_t peers) {
                        granted, peers, needed);
 }
 
-vx_err vx_enet_socket_listen(ENetSocket fd, vx_address wanted, vx_address *bound) {
-    ENetAddress address = address_to_enet(wanted);
-    if (enet_socket_bind(fd, &address) < 0 || enet_socket_get_address(fd, &address) < 0) {
+/* Opening */
+
+static vx_err take_over(vx_enet_socket *udp, int given) {
+    const int cause = dup3(given, udp->fd, O_CLOEXEC) < 0 ? errno : 0;
+    close(given);
+    if (cause)
+        return vx_fail(VX_ERR_IO, "cannot take over the socket: %s", strerror(cause));
+    udp->family = option_of(udp->fd, SO_DOMAIN);
+    enet_socket_set_option(udp->fd, ENET_SOCKOPT_NONBLOCK, 1);
+    enet_socket_set_option(udp->fd, ENET_SOCKOPT_BROADCAST, 0);
+    shut_out_giants(udp->fd);
+    /* Binding to one IPv6 address sets this too. */
+    int only_ipv6 = 1;
+    if (udp->family == AF_INET6)
+        (void)getsockopt(udp->fd, IPPROTO_IPV6, IPV6_V6ONLY, &only_ipv6, &(socklen_t){sizeof(int)});
+    udp->both_families = !only_ipv6;
+    return VX_OK;
+}
+
+vx_err vx_enet_socket_open(vx_enet_socket *udp, bool with_ipv6) {
+    int fd = with_ipv6 ? vx_socket_open(AF_INET6, SOCK_DGRAM) : -1;
+    if (fd < 0)
+        fd = vx_socket_open(AF_INET, SOCK_DGRAM);
+    if (fd < 0)
+        return vx_fail(VX_ERR_IO, "cannot open a UDP socket: %s", strerror(errno));
+    return take_over(udp, fd);
+}
+
+vx_err vx_enet_socket_listen(vx_enet_socket *udp, vx_address wanted, vx_address *bound) {
+    const int fd = vx_socket_open_bound(SOCK_DGRAM, &wanted);
+    if (fd < 0) {
         int cause = errno;
         char text[VX_ADDRESS_TEXT_SIZE];
         return vx_fail(cause == EADDRINUSE ? VX_ERR_BUSY : VX_ERR_IO, "cannot listen on %s: %s",
                        vx_address_text(wanted, text), strerror(cause));
     }
-    *bound = address_from_enet(address);
+    return vx_enet_socket_adopt(udp, fd, bound);
+}
+
+vx_err vx_enet_socket_adopt(vx_enet_socket *udp, int given, vx_address *bound) {
+    const int family = option_of(given, SO_DOMAIN);
+    vx_socket_address place = {0};
+    if ((family != AF_INET && family != AF_INET6) || option_of(given, SO_TYPE) != SOCK_DGRAM ||
+        getsockname(given, &place.any, &(socklen_t){sizeof place}) < 0)
+        return vx_fail(VX_ERR_USAGE,
+                       "the socket that was passed in is not UDP; use ListenDatagram=PORT");
+    VX_TRY(take_over(udp, given));
+    *bound = vx_address_from_socket(&place.any);
+    udp->both_families &= !vx_address_is_ipv4(*bound);
+    udp->wildcard =
+        vx_address_is_wildcard(*bound) &&
+        setsockopt(udp->fd, family == AF_INET ? IPPROTO_IP : IPPROTO_IPV6,
+                   family == AF_INET ? IP_PKTINFO : IPV6_RECVPKTINFO, &(int){1}, sizeof(int)) == 0;
     return VX_OK;
 }
 
-vx_err vx_enet_socket_adopt(ENetSocket fd, int given, vx_address *bound) {
-    if (option_of(given, SO_DOMAIN) != AF_INET || option_of(given, SO_TYPE) != SOCK_DGRAM)
-        return vx_fail(VX_ERR_USAGE, "the socket that was passed in is not UDP over IPv4; use "
-                                     "ListenDatagram=0.0.0.0:PORT");
-    ENetAddress address;
-    if (dup2(given, fd) < 0 || enet_socket_get_address(fd, &address) < 0)
-        return vx_fail(VX_ERR_IO, "cannot take over the socket: %s", strerror(errno));
-    close(given);
-    vx_enet_socket_prepare(fd);
-    *bound = address_from_enet(address);
-    return VX_OK;
+/* Datagrams */
+
+typedef struct control_data {
+    _Alignas(struct cmsghdr) uint8_t bytes[CMSG_SPACE(sizeof(struct in6_pktinfo))];
+} control_data;
+
+static void name_source(int family, const vx_route *route, struct msghdr *message) {
+    struct cmsghdr *header = message->msg_control;
+    if (family == AF_INET) {
+        *header = (struct cmsghdr){CMSG_LEN(sizeof(struct in_pktinfo)), IPPROTO_IP, IP_PKTINFO};
+        memcpy(CMSG_DATA(header) + offsetof(struct in_pktinfo, ipi_spec_dst),
+               route->local + VX_IPV4_OFFSET, sizeof(struct in_addr));
+    } else {
+        *header =
+            (struct cmsghdr){CMSG_LEN(sizeof(struct in6_pktinfo)), IPPROTO_IPV6, IPV6_PKTINFO};
+        memcpy(CMSG_DATA(header), route->local, VX_HOST_SIZE);
+    }
+    message->msg_controllen = header->cmsg_len;
+}
+
+static void read_destination(const struct msghdr *message, vx_route *route) {
+    const struct cmsghdr *header = CMSG_FIRSTHDR(message);
+    memset(route->local, 0, VX_HOST_SIZE);
+    if (!header || (message->msg_flags & MSG_CTRUNC))
+        return;
+    if (header->cmsg_level == IPPROTO_IP && header->cmsg_type == IP_PKTINFO)
+        memcpy(route->local + VX_IPV4_OFFSET,
+               CMSG_DATA(header) + offsetof(struct in_pktinfo, ipi_addr), sizeof(struct in_addr));
+    else if (header->cmsg_level == IPPROTO_IPV6 && header->cmsg_type == IPV6_PKTINFO)
+        memcpy(route->local, CMSG_DATA(header), VX_HOST_SIZE);
+}
+
+static int outcome(ssize_t size) {
+    return size < 0 && errno == EWOULDBLOCK ? 0 : (int)size;
+}
+
+int vx_enet_socket_send(const vx_enet_socket *udp, const vx_route *route, const ENetBuffer *parts,
+                        size_t count) {
+    /* The kernel takes one piece faster than several. */
+    uint8_t datagram[ENET_PROTOCOL_MAXIMUM_MTU];
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].dataLength > sizeof datagram - size)
+            return -1;
+        memcpy(datagram + size, parts[i].data, parts[i].dataLength);
+        size += parts[i].dataLength;
+    }
+    vx_socket_address to;
+    const socklen_t to_size = vx_address_to_socket(&route->remote, udp->family, &to);
+    if (udp->wildcard) {
+        control_data control = {0};
+        struct msghdr message = {.msg_name = &to,
+                                 .msg_namelen = to_size,
+                                 .msg_iov = &(struct iovec){datagram, size},
+                                 .msg_iovlen = 1,
+                                 .msg_control = control.bytes};
+        name_source(udp->family, route, &message);
+        const int sent = outcome(sendmsg(udp->fd, &message, MSG_NOSIGNAL));
+        /* It fails if the question was a broadcast. The kernel then chooses. */
+        if (sent >= 0)
+            return sent;
+    }
+    return outcome(sendto(udp->fd, datagram, size, MSG_NOSIGNAL, &to.any, to_size));
+}
+
+int vx_enet_socket_receive(const vx_enet_socket *udp, vx_route *route, ENetBuffer buffer) {
+    vx_socket_address from = {0};
+    ssize_t size;
+    if (udp->wildcard) {
+        control_data control;
+        struct msghdr message = {.msg_name = &from,
+                                 .msg_namelen = sizeof from,
+                                 .msg_iov = &(struct iovec){buffer.data, buffer.dataLength},
+                                 .msg_iovlen = 1,
+                                 .msg_control = control.bytes,
+                                 .msg_controllen = sizeof control};
+        size = recvmsg(udp->fd, &message, MSG_TRUNC);
+        if (size > 0)
+            read_destination(&message, route);
+    } else {
+        size = recvfrom(udp->fd, buffer.data, buffer.dataLength, MSG_TRUNC, &from.any,
+                        &(socklen_t){sizeof from});
+    }
+    if (size <= 0)
+        return outcome(size);
+    route->remote = vx_address_from_socket(&from.any);
+    return (size_t)size > buffer.dataLength ? -1 : (int)size;
 }

@@ -1,22 +1,36 @@
-/* The UDP socket under an ENet host. Private to the ENet transport. */
+/* The UDP socket under an ENet host, for IPv4 and IPv6. Private to the ENet transport. */
 #pragma once
 
 #include <enet/enet.h>
 
 #include "proto/transport.h"
 
-static inline vx_address address_from_enet(ENetAddress address) {
-    return (vx_address){ntohl(address.host), address.port};
-}
+/* The two ends of a datagram. */
+typedef struct vx_route {
+    vx_address remote;
+    uint8_t local[VX_HOST_SIZE]; /* what the remote end asked for, on a wildcard socket */
+} vx_route;
 
-static inline ENetAddress address_to_enet(vx_address address) {
-    return (ENetAddress){htonl(address.host), address.port};
-}
+typedef struct vx_enet_socket {
+    int fd;
+    int family;
+    bool wildcard;      /* so each answer names the address that it is from */
+    bool both_families; /* it carries IPv4 and IPv6 */
+} vx_enet_socket;
 
-void vx_enet_socket_prepare(ENetSocket fd);
+/* Each of these three puts another socket in the place of `fd`, under the same number. */
+
+vx_err vx_enet_socket_listen(vx_enet_socket *udp, vx_address wanted, vx_address *bound);
+/* `given` is bound already. */
+vx_err vx_enet_socket_adopt(vx_enet_socket *udp, int given, vx_address *bound);
+/* For a client. It is IPv4 only if the machine is, or unless `with_ipv6`. */
+vx_err vx_enet_socket_open(vx_enet_socket *udp, bool with_ipv6);
+
 /* Datagrams that were too large, or found the receive buffer full. The count wraps. */
-uint32_t vx_enet_socket_drops(ENetSocket fd);
-void vx_enet_socket_enlarge(ENetSocket fd, uint32_t peers);
-vx_err vx_enet_socket_listen(ENetSocket fd, vx_address wanted, vx_address *bound);
-/* Puts `given`, which is bound already, in the place of `fd`. */
-vx_err vx_enet_socket_adopt(ENetSocket fd, int given, vx_address *bound);
+uint32_t vx_enet_socket_drops(const vx_enet_socket *udp);
+void vx_enet_socket_enlarge(const vx_enet_socket *udp, uint32_t peers);
+
+/* These return the datagram's size, 0 if the call would block, or -1. */
+int vx_enet_socket_send(const vx_enet_socket *udp, const vx_route *route, const ENetBuffer *parts,
+                        size_t count);
+int vx_enet_socket_receive(const vx_enet_socket *udp, vx_route *route, ENetBuffer buffer);

@@ -7,7 +7,7 @@
 #include "core/prefetch.h"
 #include "proto/enet_guard.h"
 #include "proto/enet_memory.h"
-#include "proto/enet_socket.h"
+#include "proto/enet_platform.h"
 
 enum {
     /* Beyond max_peers, for connections that are half open, being refused or closing. A flood
@@ -31,6 +31,7 @@ enum {
      * as a new message, and never reaches the host's own limits. */
     MAX_SEARCH_PER_SECOND = 1000 * 1000,
     MAX_MTU = 1400,
+    MAX_IPV6_MTU = MAX_MTU - 20, /* its header is that much longer */
     /* A message that leaves less of the MTU than this is sent as reliable fragments. */
     FRAGMENT_HEADERS = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment),
     SERVER_WAITING_BYTES = 256 * 1024,
@@ -66,6 +67,7 @@ typedef struct slot {
 typedef struct enet_transport {
     vx_transport base;
     ENetHost *host;
+    vx_enet_platform platform;
     slot *slots; /* one for each of the host's peers */
     vx_enet_server_def def;
     vx_connect_limiter *limiter; /* only a server has one */
@@ -94,10 +96,8 @@ static bool is_live(const slot *place) {
     return place->state != SLOT_FREE && place->state != SLOT_CLOSING;
 }
 
-/* ENet counts on the wall clock, whose jumps would time peers out. */
-static void set_clock(enet_transport *self, uint64_t now_ms) {
-    self->now_ms = now_ms;
-    enet_time_set((enet_uint32)now_ms);
+static vx_address address_of(const enet_transport *self, vx_peer peer) {
+    return self->platform.routes[peer].remote;
 }
 
 static void gather_counts(enet_transport *self) {
@@ -106,6 +106,8 @@ static void gather_counts(enet_transport *self) {
     self->base.counts.bytes_received += host->totalReceivedData;
     self->base.counts.datagrams_sent += host->totalSentPackets;
     self->base.counts.datagrams_received += host->totalReceivedPackets;
+    self->base.counts.socket_errors += self->platform.failed_sends;
+    self->platform.failed_sends = 0;
     host->totalSentData = host->totalReceivedData = 0;
     host->totalSentPackets = host->totalReceivedPackets = 0;
 }
@@ -127,8 +129,9 @@ static void reset_slot(enet_transport *self, vx_peer peer) {
 /* `how` is one of ENet's three ways to disconnect. */
 static void close_slot(enet_transport *self, vx_peer peer, uint32_t reason,
                        void (*how)(ENetPeer *, enet_uint32)) {
-    set_clock(self, self->now_ms);
+    vx_enet_platform_enter(&self->platform, self->now_ms);
     how(&self->host->peers[peer], reason);
+    vx_enet_platform_leave();
     bool gone = self->host->peers[peer].state == ENET_PEER_STATE_DISCONNECTED;
     self->slots[peer].state = gone ? SLOT_FREE : SLOT_CLOSING;
     self->slots[peer].deadline_ms = self->now_ms + CLOSING_MS;
@@ -159,7 +162,7 @@ static bool report_expelled(enet_transport *self, vx_transport_event *event) {
             continue;
         *event = (vx_transport_event){.kind = VX_TRANSPORT_DISCONNECT,
                                       .peer = peer,
-                                      .address = address_from_enet(self->host->peers[peer].address),
+                                      .address = address_of(self, peer),
                                       .reason = self->slots[peer].expelled_for};
         close_slot(self, peer, event->reason, enet_peer_disconnect);
         return true;
@@ -190,7 +193,7 @@ static float loss_share(const loss_meter *meter) {
 
 static void sweep(enet_transport *self) {
     self->next_sweep_ms = self->now_ms + SWEEP_MS;
-    const uint32_t drops = vx_enet_socket_drops(self->host->socket);
+    const uint32_t drops = vx_enet_socket_drops(&self->platform.udp);
     self->base.counts.socket_errors += drops - self->socket_drops;
     self->socket_drops = drops;
     for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
@@ -211,35 +214,56 @@ static void sweep(enet_transport *self) {
 
 /* Admission */
 
-static bool is_limited(const enet_transport *self, ENetAddress address) {
-    return self->def.limit_loopback || ntohl(address.host) >> 24 != IN_LOOPBACKNET;
+static bool is_limited(const enet_transport *self, vx_address address) {
+    return self->def.limit_loopback || !vx_address_is_loopback(address);
 }
 
-/* Starts the clock on the slot that ENet is about to take, which is the first free one. ENet
+/* Finds the slot that ENet is about to take, which is the first free one, if there is any. ENet
  * walks all its slots at every call, so it is shown no more than are needed. At the limit, the
  * oldest closing connection gives way, or else the oldest half-open one. */
-static void prepare_slot(enet_transport *self) {
-    vx_peer chosen = 0;
+static bool prepare_slot(enet_transport *self, vx_peer *chosen) {
     uint64_t least_claim = UINT64_MAX;
     for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
         slot *place = &self->slots[peer];
         if (self->host->peers[peer].state == ENET_PEER_STATE_DISCONNECTED) {
-            place->deadline_ms = self->now_ms + HALF_OPEN_MS;
-            return;
+            *chosen = peer;
+            return true;
         }
         const uint64_t claim = place->deadline_ms + (place->state == SLOT_CLOSING ? 0 : CLOSING_MS);
         if (is_expendable(self, peer) && claim < least_claim) {
-            chosen = peer;
+            *chosen = peer;
             least_claim = claim;
         }
     }
     if (self->host->peerCount < VX_MIN(self->def.limits.max_peers + SPARE_SLOTS, MAX_SLOTS))
-        chosen = (vx_peer)self->host->peerCount++;
+        *chosen = (vx_peer)self->host->peerCount++;
     else if (least_claim < UINT64_MAX)
-        reset_slot(self, chosen);
+        reset_slot(self, *chosen);
     else
-        return;
-    self->slots[chosen].deadline_ms = self->now_ms + HALF_OPEN_MS;
+        return false;
+    return true;
+}
+
+/* ENet cannot tell, since each slot has a handle of its own. */
+static bool is_repeated_connect(const enet_transport *self, uint32_t connect_id) {
+    for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
+        const ENetPeer *known = &self->host->peers[peer];
+        if (known->connectID == connect_id && known->state != ENET_PEER_STATE_DISCONNECTED &&
+            vx_address_equal(&self->platform.routes[peer].remote, &self->platform.latest.remote))
+            return true;
+    }
+    return false;
+}
+
+/* Whether ENet is to see the request that has just come. */
+static bool admit(enet_transport *self, uint32_t connect_id) {
+    vx_peer peer = 0;
+    if (is_repeated_connect(self, connect_id) || !prepare_slot(self, &peer))
+        return false;
+    self->slots[peer].deadline_ms = self->now_ms + HALF_OPEN_MS;
+    self->host->receivedAddress =
+        vx_enet_platform_assign(&self->platform, peer, self->platform.latest);
+    return true;
 }
 
 static bool affords_search(enet_transport *self, const vx_verdict *verdict) {
@@ -255,6 +279,7 @@ static void prefetch(const vx_transport *base, vx_peer peer) {
     const enet_transport *self = VX_CONTAINER_OF(base, const enet_transport, base);
     vx_prefetch_range(&self->host->peers[peer], sizeof(ENetPeer));
     vx_prefetch(&self->slots[peer]);
+    vx_prefetch_range(&self->platform.routes[peer], sizeof(vx_route));
     vx_prefetch_range(self->slots[peer].channels, VX_CHANNEL_COUNT * sizeof(ENetChannel));
 }
 
@@ -272,17 +297,15 @@ static int intercept(ENetHost *host, ENetEvent *event) {
             return 0;
         expel(self, verdict.peer, VX_CLOSE_FLOOD);
     }
+    const vx_address sender = self->platform.latest.remote;
     if (verdict.kind == VX_DATAGRAM_CONNECT &&
-        (!is_limited(self, host->receivedAddress) ||
-         vx_connect_limiter_allow(self->limiter, host->receivedAddress.host, self->now_ms))) {
-        prepare_slot(self);
-        return 0;
-    }
+        (!is_limited(self, sender) ||
+         vx_connect_limiter_allow(self->limiter, vx_address_network(sender), self->now_ms)))
+        return !admit(self, verdict.connect_id);
     if (verdict.kind == VX_DATAGRAM_OFFENCE)
         expel(self, verdict.peer, verdict.reason);
-    bool taken = verdict.kind == VX_DATAGRAM_JUNK && self->def.take_foreign &&
-                 host->receivedAddress.port &&
-                 self->def.take_foreign(self->def.user, address_from_enet(host->receivedAddress),
+    bool taken = verdict.kind == VX_DATAGRAM_JUNK && self->def.take_foreign && sender.port &&
+                 self->def.take_foreign(self->def.user, sender,
                                         (vx_bytes){host->receivedData, host->receivedDataLength});
     self->base.counts.discarded += !taken;
     return 1;
@@ -294,15 +317,17 @@ static uint32_t find_refusal(const enet_transport *self, const ENetPeer *client,
         return VX_CLOSE_VERSION | VX_PROTOCOL_VERSION << 8;
     if (client->channelCount < VX_CHANNEL_COUNT)
         return VX_CLOSE_CHANNELS;
+    const vx_address address = address_of(self, client->incomingPeerID);
+    const uint64_t network = vx_address_network(address);
     uint32_t live = 0;
     uint32_t neighbours = 0;
     for (vx_peer peer = 0; peer < self->host->peerCount; peer++) {
         if (!is_live(&self->slots[peer]))
             continue;
         live++;
-        neighbours += self->host->peers[peer].address.host == client->address.host;
+        neighbours += vx_address_network(address_of(self, peer)) == network;
     }
-    if (is_limited(self, client->address) && neighbours >= self->def.limits.max_peers_per_address)
+    if (is_limited(self, address) && neighbours >= self->def.limits.max_peers_per_address)
         return VX_CLOSE_CROWDED;
     return live >= self->def.limits.max_peers ? VX_CLOSE_FULL : 0;
 }
@@ -320,7 +345,8 @@ static bool open_slot(enet_transport *self, ENetPeer *peer, uint32_t version) {
     place->state = SLOT_OPEN;
     place->search = 0;
     place->loss = (loss_meter){0};
-    peer->mtu = VX_MIN(peer->mtu, MAX_MTU);
+    const bool ipv4 = vx_address_is_ipv4(address_of(self, peer->incomingPeerID));
+    peer->mtu = VX_MIN(peer->mtu, ipv4 ? MAX_MTU : MAX_IPV6_MTU);
     place->channels = peer->channels;
     enet_peer_timeout(peer, ENET_PEER_TIMEOUT_LIMIT, MIN_TIMEOUT_MS, MAX_TIMEOUT_MS);
     /* Otherwise ENet drops state messages whenever the round trip rises. It tells the client. */
@@ -343,12 +369,12 @@ static bool next_enet_event(enet_transport *self, ENetEvent *event) {
         if (self->pass.drained || self->pass.services >= PASS_SERVICES ||
             self->pass.datagrams >= PASS_DATAGRAMS)
             return false;
-        set_clock(self, self->now_ms);
         in_service = self;
+        vx_enet_platform_enter(&self->platform, self->now_ms);
         int result = enet_host_service(self->host, event, 0);
+        vx_enet_platform_leave();
         uint32_t datagrams = self->host->totalReceivedPackets;
         gather_counts(self);
-        /* One unreachable peer is enough for an error. */
         self->base.counts.socket_errors += result < 0;
         bool ended_early = result < 0 || (result > 0 && event->type != ENET_EVENT_TYPE_RECEIVE);
         self->pass.drained = !ended_early && datagrams < SERVICE_DATAGRAMS;
@@ -364,7 +390,7 @@ static bool next_enet_event(enet_transport *self, ENetEvent *event) {
 static bool translate(enet_transport *self, const ENetEvent *from, vx_transport_event *to) {
     vx_peer peer = from->peer->incomingPeerID;
     slot before = self->slots[peer];
-    *to = (vx_transport_event){.peer = peer, .address = address_from_enet(from->peer->address)};
+    *to = (vx_transport_event){.peer = peer, .address = address_of(self, peer)};
     if (from->type == ENET_EVENT_TYPE_CONNECT) {
         to->kind = VX_TRANSPORT_CONNECT;
         return open_slot(self, from->peer, from->data);
@@ -446,8 +472,10 @@ static vx_err send_message(vx_transport *base, vx_peer peer, vx_channel channel,
 
 static void flush(vx_transport *base, uint64_t now_ms) {
     enet_transport *self = of(base);
-    set_clock(self, now_ms);
+    self->now_ms = now_ms;
+    vx_enet_platform_enter(&self->platform, now_ms);
     enet_host_flush(self->host);
+    vx_enet_platform_leave();
     gather_counts(self);
 }
 
@@ -458,15 +486,25 @@ static vx_err connect_to(vx_transport *base, vx_address server, uint64_t now_ms,
     VX_ASSERT(!is_server(self));
     if (server.port == 0)
         return vx_fail(VX_ERR_INVALID, "no server listens on port 0");
-    set_clock(self, now_ms);
-    ENetAddress address = address_to_enet(server);
+    if (!base->both_families && !vx_address_is_ipv4(server))
+        return vx_fail(VX_ERR_IO, "cannot use IPv6: %s",
+                       self->platform.in_force
+                           ? "this machine has none"
+                           : "the program must load the client library before libenet");
+    self->now_ms = now_ms;
     ENetPeer *remote =
-        enet_host_connect(self->host, &address, VX_CHANNEL_COUNT, VX_PROTOCOL_VERSION);
+        enet_host_connect(self->host, &(ENetAddress){0}, VX_CHANNEL_COUNT, VX_PROTOCOL_VERSION);
     if (!remote)
         return vx_fail(VX_ERR_LIMIT, "all %u connections are in use", base->peer_slots);
     *peer = remote->incomingPeerID;
+    remote->address = vx_enet_platform_assign(&self->platform, *peer, (vx_route){.remote = server});
     self->slots[*peer] = (slot){.state = SLOT_CONNECTING, .deadline_ms = now_ms + CONNECT_MS};
     return VX_OK;
+}
+
+static void also_try(vx_transport *base, vx_peer peer, vx_address server) {
+    if (base->both_families)
+        vx_enet_platform_add_alternative(&of(base)->platform, peer, server);
 }
 
 static void destroy(vx_transport *base) {
@@ -475,6 +513,7 @@ static void destroy(vx_transport *base) {
         close_peer(base, peer, is_server(self) ? VX_CLOSE_STOPPING : VX_CLOSE_LEFT, false);
     release_delivered(self);
     enet_host_destroy(self->host);
+    vx_enet_platform_free(&self->platform);
     vx_enet_memory_trim();
     vx_array_free(&self->expelled);
     free(self->limiter);
@@ -483,6 +522,7 @@ static void destroy(vx_transport *base) {
 }
 
 static const vx_transport_calls calls = {.connect = connect_to,
+                                         .also_try = also_try,
                                          .poll = poll_event,
                                          .send = send_message,
                                          .flush = flush,
@@ -505,13 +545,13 @@ static vx_err create(uint32_t slots, enet_transport **created) {
     ENetHost *host = enet_host_create(NULL, slots, VX_CHANNEL_COUNT, 0, 0);
     if (!host)
         return vx_fail(VX_ERR_IO, "cannot open a UDP socket: %s", strerror(errno));
-    vx_enet_socket_prepare(host->socket);
     host->randomSeed = randombytes_random();
     host->maximumPacketSize = VX_MAX_SERVER_MESSAGE;
     host->intercept = intercept;
     enet_transport *self = VX_NEW(enet_transport);
     self->base = (vx_transport){.calls = &calls, .peer_slots = slots, .fd = host->socket};
     self->host = host;
+    vx_enet_platform_init(&self->platform, host);
     self->slots = vx_alloc(slots, sizeof *self->slots);
     *created = self;
     return VX_OK;
@@ -519,7 +559,7 @@ static vx_err create(uint32_t slots, enet_transport **created) {
 
 vx_enet_server_def vx_enet_server_def_default(void) {
     return (vx_enet_server_def){
-        .address = {.host = INADDR_LOOPBACK},
+        .address = vx_address_ipv4(INADDR_LOOPBACK, 0),
         .socket = -1,
         .limits = {.max_peers = 128, .max_peers_per_address = 32, .connects_per_second = 10}};
 }
@@ -530,9 +570,22 @@ vx_err vx_enet_set_limits(vx_transport *transport, vx_enet_limits limits) {
     if (limits.connects_per_second == 0 || limits.max_peers_per_address == 0)
         return vx_fail(VX_ERR_INVALID, "the limits on one address must be at least 1");
     if (limits.max_peers > self->def.limits.max_peers)
-        vx_enet_socket_enlarge(self->host->socket, limits.max_peers);
+        vx_enet_socket_enlarge(&self->platform.udp, limits.max_peers);
     self->def.limits = limits;
     self->limiter->per_second = limits.connects_per_second;
+    return VX_OK;
+}
+
+static vx_err open_port(enet_transport *self) {
+    vx_enet_socket *udp = &self->platform.udp;
+    vx_address *bound = &self->base.address;
+    if (!self->platform.in_force)
+        return vx_fail(VX_ERR_IO, "ENet does not call this program's socket functions");
+    VX_TRY(self->def.socket >= 0 ? vx_enet_socket_adopt(udp, self->def.socket, bound)
+                                 : vx_enet_socket_listen(udp, self->def.address, bound));
+    self->base.both_families = udp->both_families;
+    if (udp->both_families && self->def.known_by_ipv4)
+        *bound = vx_address_ipv4(INADDR_ANY, bound->port);
     return VX_OK;
 }
 
@@ -545,9 +598,7 @@ vx_err vx_enet_server_create(const vx_enet_server_def *def, vx_transport **trans
     self->host->maximumWaitingData = SERVER_WAITING_BYTES;
     self->limiter = VX_NEW(vx_connect_limiter);
     randombytes_buf(&self->limiter->salt, sizeof self->limiter->salt);
-    vx_err err = def->socket >= 0
-                     ? vx_enet_socket_adopt(self->host->socket, def->socket, &self->base.address)
-                     : vx_enet_socket_listen(self->host->socket, def->address, &self->base.address);
+    vx_err err = open_port(self);
     if (!err)
         err = vx_enet_set_limits(&self->base, def->limits);
     if (err)
@@ -558,9 +609,11 @@ vx_err vx_enet_server_create(const vx_enet_server_def *def, vx_transport **trans
 }
 
 void vx_enet_send_foreign(vx_transport *transport, vx_address to, vx_bytes datagram) {
-    const ENetAddress address = address_to_enet(to);
+    const vx_enet_platform *platform = &of(transport)->platform;
+    vx_route route = platform->latest;
+    route.remote = to;
     const ENetBuffer buffer = {.data = (void *)datagram.data, .dataLength = datagram.size};
-    if (enet_socket_send(transport->fd, &address, &buffer, 1) <= 0)
+    if (vx_enet_socket_send(&platform->udp, &route, &buffer, 1) <= 0)
         return;
     transport->counts.bytes_sent += datagram.size;
     transport->counts.datagrams_sent++;
@@ -570,7 +623,13 @@ vx_err vx_enet_client_create(uint32_t max_peers, vx_transport **transport) {
     enet_transport *self;
     VX_TRY(check_peer_count(max_peers));
     VX_TRY(create(max_peers, &self));
-    vx_enet_socket_enlarge(self->host->socket, max_peers);
+    const vx_err err = vx_enet_socket_open(&self->platform.udp, self->platform.in_force);
+    if (err) {
+        destroy(&self->base);
+        return err;
+    }
+    self->base.both_families = self->platform.udp.both_families;
+    vx_enet_socket_enlarge(&self->platform.udp, max_peers);
     self->host->maximumWaitingData = CLIENT_WAITING_BYTES;
     *transport = &self->base;
     return VX_OK;

@@ -1,5 +1,4 @@
-/* The transport over UDP. ENet has one clock for the whole process, so transports on different
- * threads must be given the same clock. */
+/* The transport over UDP, on IPv4 and IPv6. */
 #pragma once
 
 #include "proto/transport.h"
@@ -9,15 +8,16 @@ enum { VX_ENET_MAX_PEERS = 4000 };
 typedef struct vx_enet_limits {
     /* Connections, logged in or not. One more is told that the server is full. */
     uint32_t max_peers;
-    uint32_t max_peers_per_address;
-    uint32_t connects_per_second; /* from one address, with bursts of four seconds' worth */
+    uint32_t max_peers_per_address; /* as vx_address_network() counts addresses */
+    uint32_t connects_per_second;   /* from one address, with bursts of four seconds' worth */
 } vx_enet_limits;
 
 typedef struct vx_enet_server_def {
     vx_address address; /* port 0 takes a free one; see the transport's `address` */
     int socket;         /* a bound one to take over instead, or -1 */
+    bool known_by_ipv4; /* whether a socket for both families gives its address as 0.0.0.0 */
     vx_enet_limits limits;
-    bool limit_loopback; /* whether the limits on one address hold for 127.0.0.0/8 */
+    bool limit_loopback; /* whether the limits on one address hold for 127.0.0.0/8 and ::1 */
     /* Is offered each datagram that is not ENet's, and returns whether it had a use for it. It may
      * call vx_enet_send_foreign() and nothing else of the transport. May be NULL. */
     bool (*take_foreign)(void *user, vx_address from, vx_bytes datagram);
@@ -29,7 +29,7 @@ vx_enet_server_def vx_enet_server_def_default(void);
 vx_err vx_enet_server_create(const vx_enet_server_def *def, vx_transport **transport);
 /* Those who are connected stay. A failure changes nothing. */
 vx_err vx_enet_set_limits(vx_transport *transport, vx_enet_limits limits);
-/* One bare datagram from the server's port, at once or not at all. */
+/* Within `take_foreign`: one bare datagram from the address that was asked, at once or never. */
 void vx_enet_send_foreign(vx_transport *transport, vx_address to, vx_bytes datagram);
 
 /* One socket for up to `max_peers` connections to servers. It accepts none. */

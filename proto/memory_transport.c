@@ -9,7 +9,6 @@ enum {
     TIMEOUT_MS = 10000,
     /* A state message that would wait longer than this for a slow line is lost. */
     MAX_STATE_WAIT_MS = 250,
-    LOOPBACK = 0x7f000001,
 };
 
 typedef enum side { CLIENT, SERVER } side;
@@ -235,7 +234,8 @@ static bool unpack(endpoint *self, const parcel *item, vx_transport_event *event
     if (event->kind == VX_TRANSPORT_CONNECT && self->side == SERVER && !admit(self, line))
         return false;
     event->peer = own->peer;
-    event->address = self->side == SERVER ? line->client_address : (vx_address){.host = LOOPBACK};
+    event->address =
+        self->side == SERVER ? line->client_address : vx_address_ipv4(INADDR_LOOPBACK, 0);
     self->base.counts.bytes_received += event->message.size;
     self->base.counts.datagrams_received++;
     if (event->kind == VX_TRANSPORT_DISCONNECT)
@@ -376,8 +376,10 @@ static const vx_transport_calls calls = {.connect = connect_to,
 
 static endpoint *create(network *net, side role, uint32_t slots) {
     endpoint *self = VX_NEW(endpoint);
-    self->base = (vx_transport){
-        .calls = &calls, .peer_slots = slots, .fd = -1, .address = {.host = LOOPBACK}};
+    self->base = (vx_transport){.calls = &calls,
+                                .peer_slots = slots,
+                                .fd = -1,
+                                .address = vx_address_ipv4(INADDR_LOOPBACK, 0)};
     self->side = role;
     self->network = net;
     self->slots = vx_alloc(slots, sizeof(connection *));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/memory.h"
+#include "proto/address.h"
 
 enum { VX_PROTOCOL_VERSION = 1, VX_DEFAULT_PORT = 26800 };
 
@@ -61,18 +62,6 @@ enum { VX_CLOSE_TEXT_SIZE = 96 };
 /* Words for any disconnect value. Returns `text`. */
 const char *vx_close_text(uint32_t value, char text[VX_CLOSE_TEXT_SIZE]);
 
-/* IPv4, in the machine's byte order: 127.0.0.1 is 0x7f000001. */
-typedef struct vx_address {
-    uint32_t host;
-    uint16_t port;
-} vx_address;
-
-enum { VX_ADDRESS_TEXT_SIZE = 22 };
-/* "127.0.0.1:4000". Returns `text`. */
-const char *vx_address_text(vx_address address, char text[VX_ADDRESS_TEXT_SIZE]);
-/* Reads HOST or HOST:PORT. Looking up a name blocks. */
-vx_err vx_address_resolve(const char *text, uint16_t default_port, vx_address *address);
-
 /* An index below the transport's `peer_slots`. It is live from its CONNECT event (or from
  * vx_transport_connect) until its DISCONNECT event or the host's own disconnect or drop, which
  * raise no event. Calls for a peer that is not live do nothing; later the index is used again. */
@@ -114,6 +103,7 @@ typedef struct vx_transport vx_transport;
 
 typedef struct vx_transport_calls {
     vx_err (*connect)(vx_transport *, vx_address server, uint64_t now_ms, vx_peer *peer);
+    void (*also_try)(vx_transport *, vx_peer, vx_address server); /* may be NULL */
     bool (*poll)(vx_transport *, uint64_t now_ms, vx_transport_event *event);
     vx_err (*send)(vx_transport *, vx_peer, vx_channel, vx_bytes message);
     void (*flush)(vx_transport *, uint64_t now_ms);
@@ -130,6 +120,7 @@ struct vx_transport {
     uint32_t closing;   /* graceful disconnects under way; poll until 0 before destroying */
     int fd;             /* readable when a poll is worthwhile; -1 if there is none */
     vx_address address; /* where a server listens */
+    bool both_families; /* whether its socket carries IPv4 and IPv6 */
     vx_transport_counts counts;
     /* The host may set these. It then hears of a peer's datagram some time before its events, and
      * can prefetch what it will need. */
@@ -141,6 +132,13 @@ struct vx_transport {
 static inline vx_err vx_transport_connect(vx_transport *transport, vx_address server,
                                           uint64_t now_ms, vx_peer *peer) {
     return transport->calls->connect(transport, server, now_ms, peer);
+}
+
+/* Straight after connecting: an address of the same server and port, in case the first is silent.
+ */
+static inline void vx_transport_also_try(vx_transport *transport, vx_peer peer, vx_address server) {
+    if (transport->calls->also_try)
+        transport->calls->also_try(transport, peer, server);
 }
 
 /* Receives, resends and times out; never blocks. Call it until it returns false, which it does

@@ -7,8 +7,6 @@
 #include "server/accounts/role.h"
 #include "world/storage/problems.h"
 
-#define EVERYONE "0.0.0.0/0" /* except staff, who match no address */
-
 /* A record's key is its list's letter and then the target. */
 static const char letters[VX_LIST_COUNT] = {'b', 'm', 'a', 'i'};
 
@@ -67,7 +65,7 @@ static bool read_key(vx_bytes key, vx_list *list, vx_listing *listing) {
     if (!letter || key.size > sizeof listing->target)
         return false;
     memcpy(listing->target, key.data + 1, key.size - 1);
-    return key.size > 1 && strspn(listing->target, VX_NAME_LETTERS "./") == key.size - 1;
+    return key.size > 1 && strspn(listing->target, VX_NAME_LETTERS ".:/") == key.size - 1;
 }
 
 static bool is_restriction(vx_list list) {
@@ -88,7 +86,7 @@ char *vx_listing_record_name(vx_bytes key) {
 static bool stand_in(vx_bytes key, vx_list *list, vx_listing *listing) {
     *list = VX_BANS;
     if (!key.size || !read_key(key, list, listing))
-        *listing = (vx_listing){.target = EVERYONE,
+        *listing = (vx_listing){.target = VX_EVERYONE,
                                 .reason = "a record is damaged, and nobody knows whom it named"};
     return is_restriction(*list);
 }
@@ -189,7 +187,7 @@ bool vx_list_remove(vx_lists *lists, vx_list list, const char *target) {
         return false;
     char key[1 + VX_TARGET_SIZE];
     vx_store_delete(lists->store, VX_TABLE_ACCESS, record_key(list, target, key));
-    if (strcmp(target, EVERYONE) == 0)
+    if (strcmp(target, VX_EVERYONE) == 0)
         erase_odd_keys(lists->store, &lists->odd_keys[list]);
     const bool was_in_force = in_force(lists, listing);
     free(listing);

@@ -12,6 +12,9 @@ typedef enum vx_list { VX_BANS, VX_MUTES, VX_ALLOWED, VX_INVITES, VX_LIST_COUNT 
 
 enum { VX_TARGET_SIZE = VX_KEY_TEXT_SIZE, VX_MAX_REASON = 200, VX_MAX_LISTINGS = 20000 };
 
+/* The range of every address, IPv6 too. Staff match no address. */
+#define VX_EVERYONE "0.0.0.0/0"
+
 typedef struct vx_listing {
     /* A key in hexadecimal, a name in lower case or an address range; or an invite's hash. */
     char target[VX_TARGET_SIZE];

@@ -5,19 +5,14 @@
 
 typedef struct vx_accounts vx_accounts;
 
-/* Parses A.B.C.D or A.B.C.D/BITS, and yields its canonical form. */
+/* Parses ADDRESS or ADDRESS/BITS, and yields its canonical form. An IPv6 address alone is its /64.
+ */
 vx_err vx_target_of_range(const char *text, char target[VX_TARGET_SIZE]);
 void vx_target_of_name(const char *name, char target[VX_TARGET_SIZE]);
 
-/* The targets that match a connection, as far as they are known yet. Staff, who may moderate, match
- * no address, so that a wide ban cannot shut them out. */
-typedef struct vx_targets {
-    char items[2 + 33][VX_TARGET_SIZE];
-    size_t count;
-} vx_targets;
-
-void vx_targets_of(const vx_accounts *accounts, const vx_identity *who, vx_targets *targets);
-bool vx_targets_hold(const vx_targets *targets, const char *target);
+/* Whether the target matches the connection, as far as that is known yet. Staff, who may moderate,
+ * match no address, so that a wide ban cannot shut them out. */
+bool vx_target_matches(const vx_accounts *accounts, const char *target, const vx_identity *who);
 
 /* The entry that applies to the connection and lasts longest, or NULL. */
 const vx_listing *vx_list_match(const vx_accounts *accounts, vx_list list, const vx_identity *who);

@@ -44,8 +44,8 @@ void vx_query_responder_free(vx_query_responder *responder) {
 }
 
 /* Never 0 or -1, with which clients ask for one. */
-static uint32_t token(const vx_query_responder *responder, uint32_t host, uint64_t period) {
-    const uint64_t input[] = {host, period};
+static uint32_t token(const vx_query_responder *responder, vx_address asker, uint64_t period) {
+    const uint64_t input[] = {vx_address_network(asker), period};
     uint64_t hash;
     crypto_shorthash((uint8_t *)&hash, (const uint8_t *)input, sizeof input, responder->secret);
     return 1 + (uint32_t)(hash % (UINT32_MAX - 1));
@@ -151,11 +151,11 @@ bool vx_query_take(vx_query_responder *responder, vx_game *game, vx_sessions *se
     if (!*game->settings->query_enabled || !read_request(datagram, &kind, &challenge))
         return false;
     const uint64_t period = 1 + vx_game_ms(game) / CHALLENGE_PERIOD_MS;
-    const uint32_t expected = token(responder, from.host, period);
+    const uint32_t expected = token(responder, from, period);
     responder->answer.size = 0;
     vx_write_u32(&responder->answer, WHOLE_DATAGRAM);
     if (kind == ASK_CHALLENGE ||
-        (challenge != expected && challenge != token(responder, from.host, period - 1))) {
+        (challenge != expected && challenge != token(responder, from, period - 1))) {
         /* Not from the address's own allowance, or anyone could spend that in its name. */
         vx_write_u8(&responder->answer, CHALLENGE);
         vx_write_u32(&responder->answer, expected);
@@ -163,7 +163,7 @@ bool vx_query_take(vx_query_responder *responder, vx_game *game, vx_sessions *se
             send_answer(responder, game, sessions, from);
         return true;
     }
-    const size_t bucket = token(responder, from.host, UINT64_MAX) % VX_COUNT(responder->by_address);
+    const size_t bucket = token(responder, from, UINT64_MAX) % VX_COUNT(responder->by_address);
     if (afford(game, &responder->by_address[bucket], ANSWERS_PER_SECOND) &&
         afford(game, &responder->datagrams, DATAGRAMS_PER_SECOND)) {
         if (kind == ASK_INFO)

@@ -154,8 +154,10 @@ static vx_err open_port(host *self) {
     def.limits = limits_of(config);
     def.take_foreign = take_query;
     def.user = self;
-    VX_TRY(vx_address_resolve(vx_config_string(config, "server.bind"),
-                              (uint16_t)setting(config, "server.port"), &def.address));
+    const char *bind = vx_config_string(config, "server.bind");
+    /* What reads the default's address may know only IPv4. */
+    def.known_by_ipv4 = strcmp(bind, VX_EVERY_ADDRESS) == 0;
+    VX_TRY(vx_address_parse_bind(bind, (uint16_t)setting(config, "server.port"), &def.address));
     VX_TRY(vx_service_passed_socket(&def.socket));
     VX_TRY(vx_enet_server_create(&def, &self->transport));
     vx_query_responder_init(&self->queries, vx_enet_send_foreign);
@@ -167,8 +169,8 @@ static vx_err open_metrics(host *self, const vx_config *config) {
         return VX_OK;
     vx_address address;
     char text[VX_ADDRESS_TEXT_SIZE];
-    VX_TRY(vx_address_resolve(vx_config_string(config, "metrics.bind"),
-                              (uint16_t)setting(config, "metrics.port"), &address));
+    VX_TRY(vx_address_parse_bind(vx_config_string(config, "metrics.bind"),
+                                 (uint16_t)setting(config, "metrics.port"), &address));
     VX_TRY(vx_http_create(address, &self->http));
     vx_log_info("metrics at http://%s/metrics", vx_address_text(vx_http_address(self->http), text));
     return VX_OK;
@@ -257,9 +259,16 @@ static void announce(const host *self) {
     int folder = slash ? (int)(slash + 1 - program) : 0;
     vx_log_info("to control it: %.*svoxelctl --user-dir '%s' help", folder, program,
                 self->setup->dirs.user);
-    vx_address local = {address.host ? address.host : INADDR_LOOPBACK, address.port};
+    const bool ipv4 = vx_address_is_ipv4(address), both = self->transport->both_families;
+    vx_address local = address;
+    if (vx_address_is_wildcard(address) && (ipv4 || both))
+        local = vx_address_ipv4(INADDR_LOOPBACK, address.port);
+    else if (vx_address_is_wildcard(address))
+        memcpy(local.host, &in6addr_loopback, VX_HOST_SIZE);
     vx_log_info("to join it: %.*svoxel-bot --server %s --name NAME --script -", folder, program,
                 vx_address_text(local, text));
+    if (ipv4 && both)
+        vx_log_info("IPv6 is served too, on [::]:%u", (unsigned)address.port);
     /* Scripts wait for this line, so no setting may hide it. */
     vx_log_set_level(VX_LOG_INFO);
     vx_log_info("listening on %s", vx_address_text(address, text));

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <microhttpd.h>
-#include <netinet/in.h>
 #include <stdatomic.h>
 #include <unistd.h>
 #include <uv.h>
@@ -50,9 +49,16 @@ static vx_err load_library(void) {
 
 typedef enum page { PAGE_NONE, PAGE_METRICS, PAGE_HEALTH } page;
 
+typedef struct caller {
+    bool connected;
+    uint64_t network;
+} caller;
+
 struct vx_http {
     struct MHD_Daemon *daemon;
     vx_address address;
+    caller callers[MAX_CONNECTIONS]; /* these two are the HTTP thread's */
+    caller *accepted;
 
     uv_mutex_t mutex; /* guards the rest; `wanted` may also be read without it */
     uv_cond_t written;
@@ -142,19 +148,41 @@ static enum MHD_Result answer(void *user, struct MHD_Connection *connection, con
     return queued;
 }
 
+/* The library's own limit would count each address of a /64 apart. */
+static enum MHD_Result accept_caller(void *user, const struct sockaddr *from, socklen_t size) {
+    (void)size;
+    vx_http *http = user;
+    const uint64_t network = vx_address_network(vx_address_from_socket(from));
+    size_t neighbours = 0;
+    http->accepted = NULL;
+    for (caller *other = http->callers; other < http->callers + MAX_CONNECTIONS; other++) {
+        neighbours += other->connected && other->network == network;
+        if (!other->connected)
+            http->accepted = other;
+    }
+    if (!http->accepted || neighbours >= MAX_CONNECTIONS_PER_ADDRESS)
+        return MHD_NO;
+    http->accepted->network = network;
+    return MHD_YES;
+}
+
+/* A connection starts straight after it is accepted. */
+static void track_caller(void *user, struct MHD_Connection *connection, void **context,
+                         enum MHD_ConnectionNotificationCode code) {
+    (void)connection;
+    const vx_http *http = user;
+    const bool started = code == MHD_CONNECTION_NOTIFY_STARTED;
+    if (started)
+        *context = http->accepted;
+    caller *own = *context;
+    own->connected = started;
+}
+
 /* libmicrohttpd could do this, but would not say why it failed. */
 static vx_err listen_on(vx_address *address, int *fd) {
-    struct sockaddr_in place = {.sin_family = AF_INET,
-                                .sin_port = htons(address->port),
-                                .sin_addr.s_addr = htonl(address->host)};
-    socklen_t size = sizeof place;
-    *fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (*fd >= 0 && setsockopt(*fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-        bind(*fd, (struct sockaddr *)&place, size) == 0 && listen(*fd, MAX_CONNECTIONS) == 0 &&
-        getsockname(*fd, (struct sockaddr *)&place, &size) == 0) {
-        address->port = ntohs(place.sin_port);
+    *fd = vx_socket_open_bound(SOCK_STREAM, address);
+    if (*fd >= 0 && listen(*fd, MAX_CONNECTIONS) == 0)
         return VX_OK;
-    }
     const int cause = errno;
     if (*fd >= 0)
         close(*fd);
@@ -172,10 +200,10 @@ vx_err vx_http_create(vx_address address, vx_http **created) {
     VX_ASSERT(uv_mutex_init(&http->mutex) == 0 && uv_cond_init(&http->written) == 0);
     /* clang-format off */
     http->daemon = mhd.start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, http,
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, accept_caller, http, answer, http,
         MHD_OPTION_LISTEN_SOCKET, fd,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
-        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS_PER_ADDRESS,
+        MHD_OPTION_NOTIFY_CONNECTION, track_caller, http,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)SILENCE_S,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES,
         MHD_OPTION_END);

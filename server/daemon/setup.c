@@ -16,7 +16,7 @@ static const vx_option options[] = {
     {"user-dir", "DIR", "Where the world, the key and the settings are (~/.local/share/voxeld)"},
     {"data-dir", "DIR", "Where the base game's data is"},
     {"mods-dir", "DIR", "Where mods are (mods in the user directory)"},
-    {"bind", "ADDR", "IPv4 address to listen on (server.bind)"},
+    {"bind", "ADDR", "IPv4 or IPv6 address to listen on (server.bind)"},
     {"port", "N", "UDP port; 0 takes a free one (server.port)"},
     {"threads", "N", "Threads that generate and load terrain (server.threads)"},
     {"seed", "N", "Seed of a new world (world.seed)"},

@@ -7,7 +7,7 @@ enum { HANDSHAKES_PER_STEP = 16 }; /* under 2 ms */
 
 /* The numbers are stored. */
 typedef enum arrival_kind {
-    CONNECTED,    /* `number` is the address */
+    CONNECTED,    /* `number` is an IPv4 address and the port; `bytes` an IPv6 address, if any */
     HEARD,        /* `number` is the channel; `bytes` is empty unless a message was opened */
     SECURED,      /* `bytes` is the key */
     OPENED_LATER, /* like HEARD, for a message that waited for the handshake */
@@ -34,13 +34,28 @@ static void take_message(vx_sessions *sessions, vx_session *session, const arriv
     vx_dispatch(sessions, session, (vx_channel)news->number, news->bytes);
 }
 
+static arrival connected_from(const vx_transport_event *event) {
+    arrival news = {CONNECTED, event->peer, .number = event->address.port};
+    if (vx_address_is_ipv4(event->address))
+        news.number |= (uint64_t)vx_address_ipv4_host(event->address) << 16;
+    else
+        news.bytes = (vx_bytes){event->address.host, VX_HOST_SIZE};
+    return news;
+}
+
+static vx_address address_in(const arrival *news) {
+    vx_address address = vx_address_ipv4((uint32_t)(news->number >> 16), (uint16_t)news->number);
+    if (news->bytes.size == VX_HOST_SIZE)
+        memcpy(address.host, news->bytes.data, VX_HOST_SIZE);
+    return address;
+}
+
 static void apply(vx_sessions *sessions, const arrival *news) {
     vx_session *session = sessions->by_peer[news->peer];
     char reason[VX_CLOSE_TEXT_SIZE];
     switch (news->kind) {
     case CONNECTED:
-        vx_session_accept(sessions, news->peer,
-                          (vx_address){(uint32_t)(news->number >> 16), (uint16_t)news->number});
+        vx_session_accept(sessions, news->peer, address_in(news));
         break;
     case SECURED:
         memcpy(&session->identity.key, news->bytes.data, sizeof session->identity.key);
@@ -95,9 +110,8 @@ static void poll_transport(vx_sessions *sessions) {
     vx_transport_event event;
     while (vx_transport_poll(sessions->transport, vx_game_ms(sessions->game), &event)) {
         vx_session *session = sessions->by_peer[event.peer];
-        const uint64_t address = (uint64_t)event.address.host << 16 | event.address.port;
         if (event.kind == VX_TRANSPORT_CONNECT)
-            arrive(sessions, (arrival){CONNECTED, event.peer, .number = address});
+            arrive(sessions, connected_from(&event));
         else if (session && event.kind == VX_TRANSPORT_MESSAGE)
             open_message(sessions, session, &event);
         else if (session)

@@ -1,6 +1,5 @@
 #include "server/settings/settings.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <sodium.h>
 #include <xxhash.h>
@@ -13,11 +12,7 @@
 #include "server/settings/module_names.h"
 
 static vx_err check_bind(const char *text) {
-    struct in_addr address;
-    if (inet_pton(AF_INET, text, &address) == 1)
-        return VX_OK;
-    return vx_fail(VX_ERR_USAGE, "\"%s\" is not an IPv4 address%s", text,
-                   strchr(text, ':') ? "; IPv6 is not supported" : " such as 0.0.0.0");
+    return vx_address_parse_bind(text, 0, &(vx_address){0});
 }
 
 static vx_err check_terrain(const char *text) {
@@ -35,8 +30,9 @@ static const char *const vector_paths[] = {"auto", "portable", "avx2", "avx512",
 #define INT(low, high) .type = VX_SETTING_INT, .min = (low), .max = (high)
 
 const vx_setting vx_server_settings[] = {
-    {"server.bind", .type = VX_SETTING_STRING, .initial = "0.0.0.0", .check = check_bind,
-     .help = "IPv4 address to listen on. 0.0.0.0 is every address; 127.0.0.1 is this machine only"},
+    {"server.bind", .type = VX_SETTING_STRING, .initial = VX_EVERY_ADDRESS, .check = check_bind,
+     .help = "Address to listen on. * is all of IPv4 and IPv6; 0.0.0.0 is all of IPv4; 127.0.0.1 "
+             "or ::1 is this machine only"},
     {"server.port", INT(0, 65535), .initial = "26800", .help = "UDP port. 0 takes a free one"},
     {"server.name", .type = VX_SETTING_STRING, .initial = "voxeld", .max = 100, .prose = true,
      .live = true, .help = "The server's name in monitors and server lists"},
@@ -109,9 +105,9 @@ const vx_setting vx_server_settings[] = {
     {"network.snapshot_bytes", INT(256, 1200), .initial = "900", .live = true,
      .help = "Largest size of a snapshot's actor updates, in bytes. Only crowds use over 450"},
     {"network.connections_per_address", INT(1, 4000), .initial = "16", .live = true,
-     .help = "Most connections from one address at once. Loopback is not limited"},
+     .help = "Most connections from one address or IPv6 /64 at once. Loopback is not limited"},
     {"network.connects_per_second", INT(1, 10000), .initial = "4", .live = true,
-     .help = "Most new connections a second from one address. Loopback is not limited"},
+     .help = "Most new connections a second from one address or IPv6 /64. Loopback is not limited"},
 
     {"scripts.budget_ms", INT(1, 10000), .initial = "25", .live = true,
      .help = "Time that one mod's scripts may take in one step before they are stopped"},
@@ -145,7 +141,7 @@ const vx_setting vx_server_settings[] = {
     {"metrics.enabled", .type = VX_SETTING_BOOL, .initial = "false", .live = true,
      .help = "Whether to serve /metrics and /healthz over HTTP"},
     {"metrics.bind", .type = VX_SETTING_STRING, .initial = "127.0.0.1", .check = check_bind,
-     .live = true, .help = "IPv4 address of the metrics endpoint, which has no password"},
+     .live = true, .help = "Address of the metrics endpoint, which has no password"},
     {"metrics.port", INT(0, 65535), .initial = "26801", .live = true,
      .help = "TCP port of the metrics endpoint. 0 takes a free one"},
 

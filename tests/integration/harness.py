@@ -91,19 +91,22 @@ class Process:
 class Daemon(Process):
     """voxeld on 127.0.0.1 and a free port. It may not be listening yet: see ready()."""
 
-    def __init__(self, stem, user_dir, *arguments, **options):
+    def __init__(self, stem, user_dir, *arguments, bind="127.0.0.1", host="127.0.0.1", **options):
+        """`host` is what it should say that it listens on."""
         self.user_dir = user_dir
         self.port = 0
-        super().__init__(stem, "voxeld", "--user-dir", user_dir, "--bind", "127.0.0.1",
-                         "--port", 0, *arguments, **options)
+        self.host = host
+        binding = ["--bind", bind] if bind else []
+        super().__init__(stem, "voxeld", "--user-dir", user_dir, *binding, "--port", 0, *arguments,
+                         **options)
 
     def ready(self):
-        self.port = int(self.wait_log(r"listening on 127\.0\.0\.1:(\d+)\n")[1])
+        self.port = int(self.wait_log(rf"listening on {re.escape(self.host)}:(\d+)\n")[1])
         return self
 
     @property
     def address(self):
-        return f"127.0.0.1:{self.port}"
+        return f"{self.host}:{self.port}"
 
     def ctl(self, *words, status=0):
         """What voxelctl prints: its output, or its error if a failure is expected."""

@@ -34,7 +34,7 @@ def test_every_program_has_help_and_version_and_refuses_unknown_options(program)
     (["--port", 65536], "--port"),
     (["--threads", "many"], "--threads"),
     (["--seed", "x" * 2000], "--seed"),
-    (["--bind", "::1"], "IPv4"),
+    (["--bind", "[::1]:80"], "IPv4 or IPv6"),
     (["--set", "server.max_player=3"], "server.max_players"),
     (["--set", "server.max_players"], "SECTION.KEY=VALUE"),
     (["--set", "world.terrain=base:nowhere"], "nowhere"),

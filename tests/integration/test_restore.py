@@ -103,7 +103,7 @@ def test_an_empty_directory_becomes_the_same_server(lab, tmp_path, running):
 
 def test_a_settings_file_that_is_in_force_comes_back_with_its_comments(lab, tmp_path):
     text = "# Ask before changing this.\n" + (ROOT / "config/server.conf").read_text()
-    text = text.replace("\nbind = 0.0.0.0", "\nbind = 127.0.0.1").replace("= 26800", "= 0")
+    text = text.replace("\nbind = *", "\nbind = 127.0.0.1").replace("= 26800", "= 0")
     write(lab.user_dir / "server.conf", text)
     plain(lab, lab.user_dir).ctl("backup", tmp_path / "backup")
     tool(tmp_path / "other", "restore", tmp_path / "backup")

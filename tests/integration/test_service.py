@@ -102,7 +102,7 @@ def test_a_socket_of_the_wrong_kind_is_a_config_error(lab):
     with socket.create_server(("127.0.0.1", 0)) as passed:
         daemon = start_with_socket(lab, passed)
         daemon.wait(2)
-    assert "ListenDatagram=0.0.0.0:PORT" in daemon.log
+    assert "ListenDatagram=PORT" in daemon.log
 
 
 def test_the_units_are_valid_and_their_sandboxes_tight(prefix):

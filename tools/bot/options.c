@@ -1,7 +1,8 @@
 #include "bot/options.h"
 
 const vx_option vx_bot_option_table[] = {
-    {"server", "HOST:PORT", "The server to join; required. The default port is 26800"},
+    {"server", "HOST:PORT",
+     "The server to join, such as [::1]:26800; required. The default port is 26800"},
     {"name", "NAME",
      "The player's name; a swarm's are NAME-1, NAME-2 and so on (default: bot- and six digits of "
      "the key)"},

@@ -47,9 +47,9 @@ static vx_err load_keys(vx_client *client, const vx_client_def *def) {
 }
 
 static vx_err start_connecting(vx_client *client, const vx_client_def *def) {
-    vx_address address = {0};
+    vx_resolved found = {0};
     if (def->server)
-        VX_TRY(vx_address_resolve(def->server, VX_DEFAULT_PORT, &address));
+        VX_TRY(vx_address_resolve(def->server, VX_DEFAULT_PORT, &found));
     client->owns_hub = !def->hub;
     if (def->hub)
         client->hub = def->hub;
@@ -57,7 +57,10 @@ static vx_err start_connecting(vx_client *client, const vx_client_def *def) {
         client->hub = vx_client_hub_around(def->transport);
     else
         VX_TRY(vx_client_hub_create(1, &client->hub));
-    VX_TRY(vx_transport_connect(client->hub->transport, address, client->now_ms, &client->peer));
+    VX_TRY(vx_transport_connect(client->hub->transport, found.items[0], client->now_ms,
+                                &client->peer));
+    if (found.count > 1)
+        vx_transport_also_try(client->hub->transport, client->peer, found.items[1]);
     client->hub->by_peer[client->peer] = client;
     vx_array_push(&client->hub->clients, client);
     return VX_OK;

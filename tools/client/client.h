@@ -103,7 +103,7 @@ typedef struct vx_controls {
 } vx_controls;
 
 typedef struct vx_client_def {
-    const char *server; /* HOST or HOST:PORT; may be NULL with an in-process transport */
+    const char *server; /* HOST, HOST:PORT or [IPV6]:PORT; NULL with an in-process transport */
     const char *name;
     /* Holds known_servers and player.key, and is made if missing. With NULL no server is
      * remembered, and the player's key lasts for this connection only. */

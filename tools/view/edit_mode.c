@@ -16,7 +16,7 @@
 enum { TURNS = 4, MAX_WORDS = 16, PLACE_SIZE = 64 };
 
 /* Returns the command's number, or 0 after telling the player why it was not sent. */
-VX_PRINTF(2) static uint32_t send(vx_play *game, const char *format, ...) {
+VX_PRINTF(2) static uint32_t send_request(vx_play *game, const char *format, ...) {
     char line[VX_MAX_COMMAND + 1];
     va_list arguments;
     va_start(arguments, format);
@@ -93,9 +93,9 @@ void vx_edit_mode_update(vx_play *game) {
 void vx_edit_mode_toggle(vx_play *game) {
     if (game->edit.on) {
         switch_to(game, false);
-        send(game, "fly off");
+        send_request(game, "fly off");
     } else {
-        game->edit.entering = send(game, "fly on");
+        game->edit.entering = send_request(game, "fly on");
     }
 }
 
@@ -123,15 +123,15 @@ static const char *aimed_place(const vx_play *game, char text[PLACE_SIZE]) {
 void vx_edit_mode_click(vx_play *game, bool left) {
     vx_edit_mode *mode = &game->edit;
     if (left && game->hand.actor) {
-        send(game, "pick %" PRIu64, game->hand.actor);
+        send_request(game, "pick %" PRIu64, game->hand.actor);
         return;
     }
     const vx_ivec3 at = aimed_block(game, false);
     if (left || !mode->anchored)
         mode->anchor = !left && mode->selected ? mode->low : at;
     mode->anchored = true;
-    send(game, "select %d %d %d %d %d %d", mode->anchor.x, mode->anchor.y, mode->anchor.z, at.x,
-         at.y, at.z);
+    send_request(game, "select %d %d %d %d %d %d", mode->anchor.x, mode->anchor.y, mode->anchor.z,
+                 at.x, at.y, at.z);
 }
 
 bool vx_edit_mode_paste_box(const vx_play *game, vx_ivec3 *low, vx_ivec3 *high) {
@@ -156,8 +156,8 @@ bool vx_edit_mode_paste_box(const vx_play *game, vx_ivec3 *low, vx_ivec3 *high) 
 static void paste(vx_play *game) {
     vx_ivec3 low = aimed_block(game, true), high;
     vx_edit_mode_paste_box(game, &low, &high); /* if nothing is copied, the server says so */
-    send(game, "paste %d %d %d %u %c", low.x, low.y, low.z, game->hand.turns % TURNS,
-         "xyz"[up_side(game) / 2]);
+    send_request(game, "paste %d %d %d %u %c", low.x, low.y, low.z, game->hand.turns % TURNS,
+                 "xyz"[up_side(game) / 2]);
 }
 
 static void fill(vx_play *game) {
@@ -165,8 +165,9 @@ static void fill(vx_play *game) {
     if (!hand->choices.count)
         return;
     const vx_block_types *types = vx_client_world(game->client)->types;
-    send(game, "fill %s %u", vx_block_type_of(types, hand->choices.items[hand->chosen])->id.text,
-         vx_hand_orientation(hand, game->head.up, game->head.heading));
+    send_request(game, "fill %s %u",
+                 vx_block_type_of(types, hand->choices.items[hand->chosen])->id.text,
+                 vx_hand_orientation(hand, game->head.up, game->head.heading));
 }
 
 const char *vx_edit_mode_act(vx_play *game, vx_action action) {
@@ -184,17 +185,17 @@ const char *vx_edit_mode_act(vx_play *game, vx_action action) {
     vx_hand_update(&game->hand, game->client, &game->head);
     game->edit.anchored &= action != VX_ACTION_DESELECT;
     if (commands[action])
-        send(game, "%s", commands[action]);
+        send_request(game, "%s", commands[action]);
     else if (action == VX_ACTION_FILL)
         fill(game);
     else if (action == VX_ACTION_PASTE)
         paste(game);
     else if (action == VX_ACTION_MOVE)
-        send(game, "teleport @ %s", aimed_place(game, place));
+        send_request(game, "teleport @ %s", aimed_place(game, place));
     else if (action == VX_ACTION_SPAWN)
-        send(game, "class list");
+        send_request(game, "class list");
     else if (action == VX_ACTION_LOAD_LEVEL)
-        send(game, "level list");
+        send_request(game, "level list");
     return prompts[action];
 }
 
@@ -212,10 +213,10 @@ void vx_edit_mode_send_typed(vx_play *game, const char *line) {
             rest += strcspn(rest, " ");
             rest += strspn(rest, " ");
         }
-        send(game, "spawn %s %s %s", words[1], aimed_place(game, place), rest);
+        send_request(game, "spawn %s %s %s", words[1], aimed_place(game, place), rest);
         return;
     }
     const bool saves_no_box =
         count == 3 && strcasecmp(words[0], "level") == 0 && strcasecmp(words[1], "save") == 0;
-    send(game, "%s%s", line, saves_no_box && game->edit.selected ? " selection" : "");
+    send_request(game, "%s%s", line, saves_no_box && game->edit.selected ? " selection" : "");
 }

@@ -5,7 +5,7 @@
 /* clang-format off */
 /* X(name, value or NULL, help) */
 #define VX_VIEW_OPTIONS(X) \
-    X("server", "HOST:PORT", "Join a server; the port is 26800 unless given") \
+    X("server", "HOST:PORT", "Join a server, such as [::1]:26800; the port is 26800 unless given") \
     X("standalone", NULL, "Play alone, in the world that the user directory holds") \
     X("user-dir", "DIR", "Holds prefs.conf, your key and your world (~/.local/share/voxel-view)") \
     X("name", "NAME", "What others call you (player.name)") \

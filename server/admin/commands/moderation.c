@@ -99,9 +99,7 @@ static vx_err arg_terms(vx_call *call, int64_t duration_ms, vx_listing *listing)
 /* The name counts too, for a connection that has given it and is not yet known to own it. */
 static bool concerns(const vx_accounts *accounts, const vx_listing *listing,
                      const vx_identity *who) {
-    vx_targets targets;
-    vx_targets_of(accounts, who, &targets);
-    return vx_targets_hold(&targets, listing->target) ||
+    return vx_target_matches(accounts, listing->target, who) ||
            (listing->name[0] && strcasecmp(listing->name, who->name) == 0);
 }
 

@@ -37,7 +37,7 @@ static void run_query(vx_bytes input) {
         VX_ASSERT(fuzz_host_join(&queried, 0) && atexit(stop_queried) == 0);
     }
     enum { HEAD_SIZE = 5, TOKEN_SIZE = 4 };
-    const vx_address from = {1, 1};
+    const vx_address from = vx_address_ipv4(1, 1);
     vx_query_responder responder;
     vx_query_responder_init(&responder, keep_answer);
     answer.size = 0;

@@ -264,7 +264,7 @@ TEST(a_client_gives_up_on_a_port_that_does_not_answer) {
     open_scene(&self, vx_enet_server_def_default());
     wire_end lonely = {0};
     assert_ok(vx_enet_client_create(1, &lonely.transport));
-    vx_address mute = {INADDR_LOOPBACK, self.host->address.port};
+    vx_address mute = vx_address_ipv4(INADDR_LOOPBACK, self.host->address.port);
     assert_ok(vx_transport_connect(lonely.transport, mute, self.net.now_ms, &lonely.peer));
     uint64_t start_ms = self.net.now_ms;
     WIRE_UNTIL(&self.net, (wire_poll(&lonely, self.net.now_ms), lonely.disconnects));
@@ -314,6 +314,75 @@ TEST(repeats_cannot_keep_the_server_searching_a_backlog) {
     expect_expulsion(&self, VX_CLOSE_FLOOD);
 }
 
+TEST(a_repeated_connect_takes_no_second_slot) {
+    scene self;
+    open_scene(&self, vx_enet_server_def_default());
+    for (int i = 0; i < 5; i++)
+        send_lone_connect(&self, 7);
+    wire_run(&self.net, 4000);
+    assert_int_equal(self.net.server.transport->counts.half_open, 1);
+    close_scene(&self);
+}
+
+TEST(another_sender_cannot_speak_for_a_peer) {
+    scene self;
+    open_connected(&self);
+    ENetAddress elsewhere = {htonl(INADDR_LOOPBACK + 1), self.host->address.port};
+    const scene impostor = {
+        .server = self.server, .peer = self.peer, .host = enet_host_create(&elsewhere, 1, 0, 0, 0)};
+    ENetProtocolSendReliable command = {{ENET_PROTOCOL_COMMAND_SEND_RELIABLE, 0, htons(1)},
+                                        htons(1)};
+    send_command(&impostor, &command, sizeof command, 1);
+    UNTIL(&self, self.net.server.transport->counts.discarded == 1);
+    assert_int_equal(self.net.server.messages.count, 0);
+    enet_host_destroy(impostor.host);
+    close_scene(&self);
+}
+
+TEST(a_failed_send_does_not_end_the_flush) {
+    scene self;
+    open_scene(&self, vx_enet_server_def_default());
+    vx_transport *client;
+    vx_peer peer;
+    assert_ok(vx_enet_client_create(2, &client));
+    /* The socket may not broadcast. */
+    assert_ok(
+        vx_transport_connect(client, vx_address_ipv4(0x7fffffff, self.server.port), 1, &peer));
+    assert_ok(vx_transport_connect(client, self.net.server.transport->address, 1, &peer));
+    vx_transport_flush(client, 1);
+    assert_int_equal(client->counts.socket_errors, 1);
+    assert_int_equal(client->counts.bytes_sent,
+                     sizeof(ENetProtocolHeader) + sizeof(ENetProtocolConnect));
+    vx_transport_destroy(client);
+    close_scene(&self);
+}
+
+TEST(the_largest_messages_pass_over_ipv6) {
+    vx_enet_server_def def = vx_enet_server_def_default();
+    assert_true(vx_address_parse("::1", &def.address));
+    vx_transport *probe;
+    if (vx_enet_server_create(&def, &probe)) {
+        assert_non_null(strstr(vx_error_message(), "cannot listen on [::1]"));
+        print_message("this machine has no ::1\n");
+        skip();
+    }
+    vx_transport_destroy(probe);
+    wire net;
+    wire_open_enet(&net, def);
+    wire_end *ends[] = {&net.server, &net.client};
+    for (int i = 0; i < 2; i++) {
+        const wire_end *from = ends[i], *to = ends[!i];
+        const size_t size = i ? VX_MAX_CLIENT_MESSAGE : VX_MAX_SERVER_MESSAGE;
+        assert_int_equal(vx_transport_status(from->transport, from->peer).max_unreliable, 1352);
+        assert_ok(vx_transport_send(from->transport, from->peer, VX_CHANNEL_MAIN,
+                                    wire_numbered(7, size)));
+        WIRE_UNTIL(&net, to->messages.count);
+        assert_int_equal(to->messages.items[0].message.size, size);
+        assert_memory_equal(to->messages.items[0].address.host, def.address.host, VX_HOST_SIZE);
+    }
+    wire_close(&net);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unfit_clients_are_told_why_and_never_reach_the_host),
@@ -329,6 +398,10 @@ int main(void) {
         cmocka_unit_test(the_state_channel_outlives_the_wrap_of_enets_count),
         cmocka_unit_test(a_taken_port_and_too_many_peers_are_errors),
         cmocka_unit_test(repeats_cannot_keep_the_server_searching_a_backlog),
+        cmocka_unit_test(a_repeated_connect_takes_no_second_slot),
+        cmocka_unit_test(another_sender_cannot_speak_for_a_peer),
+        cmocka_unit_test(a_failed_send_does_not_end_the_flush),
+        cmocka_unit_test(the_largest_messages_pass_over_ipv6),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

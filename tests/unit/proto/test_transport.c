@@ -183,16 +183,8 @@ TEST(a_dead_line_times_out_on_both_sides) {
     wire_close(&net);
 }
 
-TEST(addresses_and_reasons_read_as_text) {
-    vx_address address;
+TEST(reasons_read_as_text) {
     char text[VX_CLOSE_TEXT_SIZE];
-    assert_ok(vx_address_resolve("127.1.2.3:65535", 1, &address));
-    assert_string_equal(vx_address_text(address, text), "127.1.2.3:65535");
-    assert_ok(vx_address_resolve("127.0.0.1", 80, &address));
-    assert_string_equal(vx_address_text(address, text), "127.0.0.1:80");
-    assert_fails(vx_address_resolve("[::1]:80", 1, &address), VX_ERR_INVALID, "only IPv4");
-    assert_fails(vx_address_resolve(":80", 1, &address), VX_ERR_INVALID, "the host");
-    assert_int_not_equal(vx_address_resolve("127.0.0.1:65536", 1, &address), VX_OK);
     assert_string_equal(vx_close_text(VX_CLOSE_VERSION | 9 << 8, text),
                         "the protocol versions differ: the server speaks 9 and this client 1");
     assert_string_equal(vx_close_text(250, text), "the connection was closed (reason 250)");
@@ -215,7 +207,7 @@ int main(void) {
         cmocka_unit_test(a_bad_network_spares_reliable_messages_and_repeats_from_its_seed),
         cmocka_unit_test(bandwidth_paces_bulk_data_and_state_passes_it),
         cmocka_unit_test(a_dead_line_times_out_on_both_sides),
-        cmocka_unit_test(addresses_and_reasons_read_as_text),
+        cmocka_unit_test(reasons_read_as_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

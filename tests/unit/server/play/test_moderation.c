@@ -141,7 +141,8 @@ TEST(mistakes_are_named_and_change_nothing) {
     OPERATOR("ban bo 0s", "usage", "zero");
     OPERATOR("ban bo 99999999999999999999w", "usage", "hundred years");
     OPERATOR("ban 10.0.0.0/33", "usage", "TARGET: \"10.0.0.0/33\" is not an IPv4");
-    OPERATOR("ban ::1", "usage", "IPv4");
+    OPERATOR("ban ::1/129", "usage", "IPv6");
+    OPERATOR("ban ::ffff:10.0.0.0/8", "usage", "IPv6");
     OPERATOR("ban b*", "usage", "a name is");
     OPERATOR("ban bo a\x1b[2J", "usage", "REASON: it holds a control character");
     char line[300] = "ban bo ";

@@ -134,16 +134,36 @@ static void name_source(int family, const vx_route *route, struct msghdr *messag
     message->msg_controllen = header->cmsg_len;
 }
 
-static void read_destination(const struct msghdr *message, vx_route *route) {
+/* False if the kernel has not said. */
+static bool read_destination(const struct msghdr *message, uint8_t local[VX_HOST_SIZE]) {
     const struct cmsghdr *header = CMSG_FIRSTHDR(message);
-    memset(route->local, 0, VX_HOST_SIZE);
     if (!header || (message->msg_flags & MSG_CTRUNC))
+        return false;
+    if (header->cmsg_level == IPPROTO_IPV6 && header->cmsg_type == IPV6_PKTINFO) {
+        memcpy(local, CMSG_DATA(header), VX_HOST_SIZE);
+        return true;
+    }
+    if (header->cmsg_level != IPPROTO_IP || header->cmsg_type != IP_PKTINFO)
+        return false;
+    struct in_pktinfo info;
+    memcpy(&info, CMSG_DATA(header), sizeof info);
+    const vx_address asked = vx_address_ipv4(ntohl(info.ipi_addr.s_addr), 0);
+    memcpy(local, asked.host, VX_HOST_SIZE);
+    return true;
+}
+
+void vx_enet_socket_simplify(const vx_enet_socket *udp, vx_route *route) {
+    const int probe = route->names_local ? vx_socket_open(udp->family, SOCK_DGRAM) : -1;
+    if (probe < 0)
         return;
-    if (header->cmsg_level == IPPROTO_IP && header->cmsg_type == IP_PKTINFO)
-        memcpy(route->local + VX_IPV4_OFFSET,
-               CMSG_DATA(header) + offsetof(struct in_pktinfo, ipi_addr), sizeof(struct in_addr));
-    else if (header->cmsg_level == IPPROTO_IPV6 && header->cmsg_type == IPV6_PKTINFO)
-        memcpy(route->local, CMSG_DATA(header), VX_HOST_SIZE);
+    vx_socket_address place;
+    socklen_t size = vx_address_to_socket(&route->remote, udp->family, &place);
+    /* This only looks the route up; nothing is sent. */
+    if (connect(probe, &place.any, size) == 0 && getsockname(probe, &place.any, &size) == 0) {
+        const vx_address chosen = vx_address_from_socket(&place.any);
+        route->names_local = memcmp(chosen.host, route->local, VX_HOST_SIZE) != 0;
+    }
+    close(probe);
 }
 
 static int outcome(ssize_t size) {
@@ -163,7 +183,7 @@ int vx_enet_socket_send(const vx_enet_socket *udp, const vx_route *route, const 
     }
     vx_socket_address to;
     const socklen_t to_size = vx_address_to_socket(&route->remote, udp->family, &to);
-    if (udp->wildcard) {
+    if (route->names_local) {
         control_data control = {0};
         struct msghdr message = {.msg_name = &to,
                                  .msg_namelen = to_size,
@@ -191,8 +211,7 @@ int vx_enet_socket_receive(const vx_enet_socket *udp, vx_route *route, ENetBuffe
                                  .msg_control = control.bytes,
                                  .msg_controllen = sizeof control};
         size = recvmsg(udp->fd, &message, MSG_TRUNC);
-        if (size > 0)
-            read_destination(&message, route);
+        route->names_local = size > 0 && read_destination(&message, route->local);
     } else {
         size = recvfrom(udp->fd, buffer.data, buffer.dataLength, MSG_TRUNC, &from.any,
                         &(socklen_t){sizeof from});

@@ -9,12 +9,13 @@
 typedef struct vx_route {
     vx_address remote;
     uint8_t local[VX_HOST_SIZE]; /* what the remote end asked for, on a wildcard socket */
+    bool names_local;            /* whether a send tells the kernel to use it */
 } vx_route;
 
 typedef struct vx_enet_socket {
     int fd;
     int family;
-    bool wildcard;      /* so each answer names the address that it is from */
+    bool wildcard;      /* so it learns which address each datagram was sent to */
     bool both_families; /* it carries IPv4 and IPv6 */
 } vx_enet_socket;
 
@@ -29,6 +30,10 @@ vx_err vx_enet_socket_open(vx_enet_socket *udp, bool with_ipv6);
 /* Datagrams that were too large, or found the receive buffer full. The count wraps. */
 uint32_t vx_enet_socket_drops(const vx_enet_socket *udp);
 void vx_enet_socket_enlarge(const vx_enet_socket *udp, uint32_t peers);
+
+/* Stops naming the local address if the kernel would choose it anyway, which makes sends cheaper.
+ */
+void vx_enet_socket_simplify(const vx_enet_socket *udp, vx_route *route);
 
 /* These return the datagram's size, 0 if the call would block, or -1. */
 int vx_enet_socket_send(const vx_enet_socket *udp, const vx_route *route, const ENetBuffer *parts,

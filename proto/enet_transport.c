@@ -345,8 +345,9 @@ static bool open_slot(enet_transport *self, ENetPeer *peer, uint32_t version) {
     place->state = SLOT_OPEN;
     place->search = 0;
     place->loss = (loss_meter){0};
-    const bool ipv4 = vx_address_is_ipv4(address_of(self, peer->incomingPeerID));
-    peer->mtu = VX_MIN(peer->mtu, ipv4 ? MAX_MTU : MAX_IPV6_MTU);
+    vx_route *route = &self->platform.routes[peer->incomingPeerID];
+    vx_enet_socket_simplify(&self->platform.udp, route);
+    peer->mtu = VX_MIN(peer->mtu, vx_address_is_ipv4(route->remote) ? MAX_MTU : MAX_IPV6_MTU);
     place->channels = peer->channels;
     enet_peer_timeout(peer, ENET_PEER_TIMEOUT_LIMIT, MIN_TIMEOUT_MS, MAX_TIMEOUT_MS);
     /* Otherwise ENet drops state messages whenever the round trip rises. It tells the client. */

@@ -75,6 +75,10 @@ def test_clients_play_over_ipv6_and_the_run_replays(lab):
     for _ in range(2):
         lab.bot(daemon, "bob", "--cache").finish()
     assert list((lab.folder / "bot-bob/cache/worlds").iterdir())
+    run("voxel-view", "--server", daemon.address, "--user-dir", lab.folder / "view",
+        "--screenshot", lab.folder / "shot.png", "--size", "64x64")
+    daemon.ctl("mute", "::/16")
+    bot.wait_for(lambda: "You are muted" in bot.output, "the notice")
     assert daemon.json("ban", "::1")["disconnected"] == ["ada"]
     bot.wait(1)
     assert "banned" in refusal(lab, daemon, "[::1]")
@@ -85,8 +89,7 @@ def test_clients_play_over_ipv6_and_the_run_replays(lab):
 @needs_ipv6
 def test_a_passed_ipv6_socket_is_served(lab):
     with udp("::1") as passed:
-        daemon = start_with_socket(lab, passed)
-        daemon.host = "[::1]"
+        daemon = start_with_socket(lab, passed, host="[::1]")
         assert daemon.ready().port == passed.getsockname()[1]
     lab.bot(daemon, "ada").finish()
 
@@ -114,6 +117,15 @@ def test_wildcards_serve_their_families_from_the_address_that_was_asked(lab):
             asker.sendto(UNPROVEN, ("127.255.255.255", daemon.port))
             assert asker.recv(2000)[4:5] == b"A"
         daemon.stop()
+
+
+@in_own_network
+def test_a_passed_socket_for_both_families_is_known_by_its_ipv4_address(lab):
+    with udp("::") as passed:
+        daemon = start_with_socket(lab, passed, bind=None, host="0.0.0.0").ready()
+    assert f"IPv6 is served too, on [::]:{daemon.port}" in daemon.log
+    for host, name in (("[::1]", "ada"), ("127.0.0.1", "bob")):
+        assert join(lab, daemon, host, name)[1] == host
 
 
 @in_own_network

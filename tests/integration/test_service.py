@@ -81,13 +81,13 @@ def test_lines_for_the_journal_carry_priorities(lab):
     assert "<6>" not in lab.daemon(env={**os.environ, "JOURNAL_STREAM": stream}).log
 
 
-def start_with_socket(lab, passed):
+def start_with_socket(lab, passed, **options):
     """As systemd does it: descriptor 3, and the process's own id in LISTEN_PID."""
     script = lab.folder / "activate"
     script.write_text(f'#!/bin/bash\nexport LISTEN_PID=$$ LISTEN_FDS=1\n'
                       f'exec {shlex.quote(str(BIN / "voxeld"))} "$@" 3<&{passed.fileno()}\n')
     script.chmod(0o755)
-    return lab.start(Daemon, lab.user_dir, executable=script, pass_fds=[passed.fileno()])
+    return lab.start(Daemon, lab.user_dir, executable=script, pass_fds=[passed.fileno()], **options)
 
 
 def test_a_passed_socket_is_served(lab):

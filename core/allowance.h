@@ -19,6 +19,18 @@ static inline bool vx_allowance_take_many(vx_allowance *allowance, uint64_t now_
     return true;
 }
 
+/* For a cost that is known only afterwards, and may be larger than the burst. */
+static inline void vx_allowance_charge(vx_allowance *allowance, uint64_t now_ms, uint64_t cost_us) {
+    allowance->whole_at_us = VX_MAX(allowance->whole_at_us, now_ms * 1000) + cost_us;
+}
+
+/* Until no more than `burst_us` is left to earn back; 0 if that is so now. */
+static inline uint64_t vx_allowance_wait_us(vx_allowance allowance, uint64_t now_ms,
+                                            uint64_t burst_us) {
+    const uint64_t covered_us = now_ms * 1000 + burst_us;
+    return VX_MAX(allowance.whole_at_us, covered_us) - covered_us;
+}
+
 static inline bool vx_allowance_take(vx_allowance *allowance, uint64_t now_ms, uint64_t interval_us,
                                      uint64_t burst) {
     return vx_allowance_take_many(allowance, now_ms, interval_us, burst, 1);

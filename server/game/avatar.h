@@ -25,7 +25,7 @@ typedef enum vx_avatar_state {
 
 /* The rate limits that outlast a visit, so that coming back does not refill them. */
 typedef struct vx_player_limits {
-    vx_allowance edit_rate, chat_rate, command_rate;
+    vx_allowance edit_rate, edit_sound_rate, field_rate, chat_rate, command_rate;
     vx_log_share log_share;
 } vx_player_limits;
 

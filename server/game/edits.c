@@ -7,20 +7,25 @@
 #include "server/game/saving.h"
 #include "world/blocks/reach.h"
 #include "world/components/body.h"
+#include "world/field/cost.h"
 #include "world/field/emitters.h"
 #include "world/sound/sound.h"
 
-enum { BURST_SECONDS = 4 };
+enum { BURST_SECONDS = 4, SOUNDS_PER_SECOND = 10 };
 
-vx_err vx_edit_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author) {
+static vx_err edit(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author, bool audible) {
     VX_TRY(vx_saving_check_room(game));
     VX_TRY(vx_loader_check(game->loader, vx_chunk_of_block(at)));
     VX_TRY(vx_fields_check_edit(game->world->fields, at, block));
     size_t earlier = game->world->changes.count;
     VX_TRY(vx_world_set_block(game->world, at, block, author));
-    if (game->world->changes.count > earlier)
+    if (audible && game->world->changes.count > earlier)
         vx_sound_block_change(vx_game_level(game), &game->world->changes.items[earlier]);
     return VX_OK;
+}
+
+vx_err vx_edit_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author) {
+    return edit(game, at, block, author, true);
 }
 
 /* Yields the block that is there now. Nothing about it is revealed unless it is in reach. */
@@ -57,6 +62,32 @@ static vx_err check_placing(vx_game *game, vx_ivec3 at, vx_block present, vx_blo
     return VX_OK;
 }
 
+static vx_err check_field_rate(const vx_game *game, const vx_avatar *avatar, vx_block present,
+                               vx_block block) {
+    const uint64_t wait_us = vx_allowance_wait_us(avatar->limits.field_rate, vx_game_ms(game),
+                                                  VX_FIELD_BURST_SECONDS * 1000000ull);
+    if (wait_us && (vx_block_emits(game->types, present) || vx_block_emits(game->types, block)))
+        return vx_fail(VX_ERR_LIMIT,
+                       "too many changes to force fields for the players nearby; try again in %u s",
+                       (unsigned)((wait_us + 999999) / 1000000));
+    return VX_OK;
+}
+
+/* It depends on the game alone, not on what clients are really sent, so a replay agrees. */
+static void charge_for_field(vx_game *game, vx_avatar *avatar, vx_emitter emitter, bool added) {
+    if (!vx_block_emits(game->types, emitter.block))
+        return;
+    uint64_t bytes = vx_emitter_work(game->types, emitter);
+    vx_audience_count(&game->audience, &game->avatars);
+    VX_MAP_EACH (entry, &game->audience.by_chunk) {
+        const vx_ivec3 chunk = vx_ivec3_of_key(entry->key);
+        bytes += vx_audience_of(&game->audience, chunk) *
+                 vx_emitter_cell_bytes(game->world, emitter, added, chunk);
+    }
+    vx_allowance_charge(&avatar->limits.field_rate, vx_game_ms(game),
+                        bytes * 1000000 / VX_FIELD_BYTES_PER_SECOND);
+}
+
 /* Mods may veto the edit, or change the world so that it is no longer valid. */
 static vx_err ask_mods(vx_game *game, vx_event *event, vx_block present) {
     VX_TRY(vx_events_ask(game, event));
@@ -66,9 +97,15 @@ static vx_err ask_mods(vx_game *game, vx_event *event, vx_block present) {
     return VX_OK;
 }
 
-static vx_err edit_and_tell(vx_game *game, const vx_avatar *avatar, vx_block block,
+static vx_err edit_and_tell(vx_game *game, vx_avatar *avatar, vx_block present, vx_block block,
                             vx_event event) {
-    VX_TRY(vx_edit_block(game, event.at, block, avatar->identity.number));
+    /* A sound takes several times the bytes of the change itself. */
+    const bool audible =
+        vx_allowance_take(&avatar->limits.edit_sound_rate, vx_game_ms(game),
+                          1000000 / SOUNDS_PER_SECOND, (uint64_t)SOUNDS_PER_SECOND * BURST_SECONDS);
+    VX_TRY(edit(game, event.at, block, avatar->identity.number, audible));
+    charge_for_field(game, avatar, (vx_emitter){event.at, present}, false);
+    charge_for_field(game, avatar, (vx_emitter){event.at, block}, true);
     event.kind = event.kind == VX_ON_PLACE ? VX_ON_PLACED : VX_ON_REMOVED;
     event.actor = vx_actor_deref(avatar->actor);
     if (event.actor)
@@ -81,11 +118,12 @@ vx_err vx_avatar_place(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block b
     VX_TRY(check_player(game, avatar, at, &present));
     VX_TRY(check_placing(game, at, present, block));
     VX_TRY(vx_areas_check_edit(game, avatar, at, block));
+    VX_TRY(check_field_rate(game, avatar, present, block));
     vx_event event = {VX_ON_PLACE, avatar->actor.actor, .text = name_of(game->types, block),
                       .at = at, .number = vx_block_orientation(block)};
     VX_TRY(ask_mods(game, &event, present));
     VX_TRY(check_placing(game, at, present, block));
-    return edit_and_tell(game, avatar, block, event);
+    return edit_and_tell(game, avatar, present, block, event);
 }
 
 vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at) {
@@ -95,8 +133,9 @@ vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at) {
         return vx_fail(VX_ERR_REFUSED, "there is nothing to remove");
     if (!(vx_block_flags(game->types, present) & VX_BLOCK_REMOVABLE))
         return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", name_of(game->types, present));
+    VX_TRY(check_field_rate(game, avatar, present, VX_AIR));
     vx_event event = {VX_ON_REMOVE, avatar->actor.actor, .text = name_of(game->types, present),
                       .at = at};
     VX_TRY(ask_mods(game, &event, present));
-    return edit_and_tell(game, avatar, VX_AIR, event);
+    return edit_and_tell(game, avatar, present, VX_AIR, event);
 }

@@ -5,6 +5,7 @@
 #include "server/accounts/accounts.h"
 #include "server/assets/assets.h"
 #include "server/game/areas.h"
+#include "server/game/audience.h"
 #include "server/game/avatar.h"
 #include "server/game/event.h"
 #include "server/game/rewind.h"
@@ -58,6 +59,7 @@ typedef struct vx_game {
     vx_subscribers subscribers;
     uint32_t causing_player; /* the player who caused the running mod code, or 0 */
     vx_actor_list nearby;    /* scratch for searches */
+    vx_audience audience;    /* scratch for edits */
     vx_writer scratch;
 } vx_game;
 

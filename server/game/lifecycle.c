@@ -156,6 +156,7 @@ vx_err vx_game_close(vx_game *game, bool save) {
         vx_block_types_destroy(game->types);
     vx_array_free(&game->subscribers);
     vx_array_free(&game->nearby);
+    vx_audience_free(&game->audience);
     vx_writer_free(&game->scratch);
     return err;
 }

@@ -4,7 +4,8 @@
 #include "world/field/emitters.h"
 
 enum {
-    MAX_SINGLE_CHANGES = 48, /* beyond this the whole chunk is smaller */
+    MAX_SINGLE_CHANGES = 48, /* beyond this the whole chunk may be smaller */
+    CHANGE_BYTES = 10,       /* of a usual `block_change` */
     /* A client that is this far behind gets the chunk later instead, so its queue levels off. */
     MAX_QUEUED_FOR_CHANGES = 2 * VX_SEND_WINDOW,
 };
@@ -49,12 +50,21 @@ static uint64_t step_of(const vx_replication *replication, const vx_inputs *inpu
                                                                       : inputs->step;
 }
 
+/* A chunk that is sent whole is followed by its field again. */
+static bool is_smaller_whole(vx_view *view, vx_chunk *chunk, size_t changes) {
+    if (changes <= MAX_SINGLE_CHANGES)
+        return false;
+    const vx_sent_field *field = vx_view_field(view, chunk->pos);
+    const size_t field_bytes = vx_i3_equal(field->chunk, chunk->pos) ? field->size : 0;
+    return vx_chunk_encoded(chunk).size + field_bytes < changes * CHANGE_BYTES;
+}
+
 static void send_group(vx_replication *replication, vx_viewer *viewer, const vx_inputs *inputs,
                        const vx_change_group *group) {
     vx_chunk *chunk = vx_world_chunk(replication->game->world, group->chunk);
     if (!chunk || vx_link_queued(viewer->link) > MAX_QUEUED_FOR_CHANGES) {
         vx_view_mark_unsent(&viewer->view, group->chunk);
-    } else if (group->count > MAX_SINGLE_CHANGES) {
+    } else if (is_smaller_whole(&viewer->view, chunk, group->count)) {
         vx_terrain_send_chunk(viewer, chunk, step_of(replication, inputs, group->first));
     } else {
         for (uint32_t i = group->first, sent = 0; sent < group->count; sent++) {

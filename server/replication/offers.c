@@ -2,7 +2,17 @@
 
 #include "server/replication/shared.h"
 
-enum { OFFERS_PER_SEND = 2 }; /* keeps the answers well under a client's request limit */
+enum {
+    OFFERS_PER_SEND = 2, /* keeps the answers well under a client's request limit */
+    RECHECKS_PER_SECOND = 4000,
+    RECHECK_BURST = 24000, /* the largest view, twice */
+};
+
+/* A `cache_miss` is small, and can ask for the same chunks to be hashed again and again. */
+static bool may_recheck(const vx_replication *replication, vx_view *view, size_t chunks) {
+    return vx_allowance_take_many(&view->offers->recheck_rate, vx_game_ms(replication->game),
+                                  1000000 / RECHECKS_PER_SECOND, RECHECK_BURST, chunks);
+}
 
 bool vx_offers_will_cover(vx_view *view, vx_ivec3 chunk) {
     /* Ground that could not be offered in this send slot does not wait for the rest of its ring. */
@@ -59,7 +69,8 @@ static int plan_offer(vx_replication *replication, vx_view *view, int radius) {
         if (vx_chunk_in_world(at) && !can_hash(replication, at, radius == VX_RING_GROUND))
             return -1;
     }
-    return parts;
+    return parts > 1 && !may_recheck(replication, view, sphere->within[radius] - first) ? -1
+                                                                                        : parts;
 }
 
 static void offer(vx_replication *replication, vx_viewer *viewer, int radius, size_t parts) {
@@ -128,7 +139,8 @@ vx_err vx_offers_take_miss(vx_replication *replication, vx_viewer *viewer,
         if (mark == VX_MARK_CACHED && !hashed) {
             *vx_view_offer(view, at) = VX_OFFER_DOUBTED;
             view->offered_radius = 0;
-        } else if (hashed && theirs && theirs == hash_chunk(replication, viewer, at)) {
+        } else if (hashed && theirs && may_recheck(replication, view, 1) &&
+                   theirs == hash_chunk(replication, viewer, at)) {
             mark_offered(view, at);
             vx_ring_set_mark(&scratch->answer, i, VX_MARK_CACHED);
         } else {

@@ -30,6 +30,7 @@ void vx_replication_free(vx_replication *replication) {
     vx_soundscape_free(&replication->soundscape);
     for (size_t i = 0; i < VX_ENCODED_FIELDS; i++)
         vx_writer_free(&replication->fields[i].bytes);
+    vx_audience_free(&replication->audience);
     vx_array_free(&replication->nearby);
     vx_writer_free(&replication->scratch);
 }

@@ -86,6 +86,8 @@ typedef struct vx_replication {
     vx_soundscape soundscape;
     vx_property_cache properties;
     vx_encoded_field fields[VX_ENCODED_FIELDS]; /* by revision, which wraps */
+    vx_audience audience;                       /* counted only while fields change */
+    uint64_t audience_until_tick;
     size_t first_served;  /* rotates, so that nobody is always last in line for terrain */
     int encodings_left;   /* chunks that may still be compressed in this step */
     uint32_t downloaders; /* viewers that wait for a file */

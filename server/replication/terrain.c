@@ -1,5 +1,6 @@
 #include "server/replication/terrain.h"
 
+#include "server/game/edits.h"
 #include "server/replication/offers.h"
 #include "server/replication/shared.h"
 #include "world/field/field.h"
@@ -11,6 +12,9 @@ enum {
      * nearest first. */
     MAX_SKIPPED = 48,
     FIELD_BURST_US = 250 * 1000, /* how far changed fields may run ahead of their budget */
+    /* In a crowd, a changed field waits no longer than this for the viewer's share. */
+    MAX_FIELD_WAIT_SECONDS = 10,
+    AUDIENCE_KEPT_STEPS = 16,
     UNRATIONED_DISTANCE = 3,
     GROUP_BITS = 2,
     GROUP_SIDE = 1 << GROUP_BITS,
@@ -98,6 +102,34 @@ static vx_bytes encode_field(vx_replication *replication, const vx_field_cell *c
     return vx_writer_bytes(&known->bytes);
 }
 
+static size_t audience_of(vx_replication *replication, vx_ivec3 chunk) {
+    const uint64_t tick = vx_game_tick(replication->game);
+    if (tick >= replication->audience_until_tick) {
+        vx_audience_count(&replication->audience, &replication->game->avatars);
+        replication->audience_until_tick = tick + AUDIENCE_KEPT_STEPS;
+    }
+    return VX_MAX(vx_audience_of(&replication->audience, chunk), 1);
+}
+
+/* All who are near a cell share what one player may cause. So that player's edits are sent at once,
+ * while those of several, or of a mod, are merged. */
+static void charge_for_change(vx_replication *replication, vx_view *view, vx_ivec3 at,
+                              uint64_t bytes) {
+    const vx_game *game = replication->game;
+    const uint64_t now_ms = vx_game_ms(game);
+    vx_allowance_charge(&view->field_rate, now_ms,
+                        bytes * 1000000 / (uint64_t)*game->settings->terrain_bytes_per_s);
+    vx_allowance_charge(&view->field_share, now_ms,
+                        bytes * audience_of(replication, at) * 1000000 / VX_FIELD_BYTES_PER_SECOND);
+    view->field_share.whole_at_us -= vx_allowance_wait_us(
+        view->field_share, now_ms, (VX_FIELD_BURST_SECONDS + MAX_FIELD_WAIT_SECONDS) * 1000000ull);
+}
+
+static bool may_send_changes(const vx_view *view, uint64_t now_ms) {
+    return !vx_allowance_wait_us(view->field_rate, now_ms, FIELD_BURST_US) &&
+           !vx_allowance_wait_us(view->field_share, now_ms, VX_FIELD_BURST_SECONDS * 1000000ull);
+}
+
 /* Others can change a field at will, so changes have a budget. A first copy needs none. Returns
  * whether the client now has it. */
 static bool send_field(vx_replication *replication, vx_viewer *viewer, vx_ivec3 at,
@@ -111,13 +143,10 @@ static bool send_field(vx_replication *replication, vx_viewer *viewer, vx_ivec3 
         return true;
     if (!cell || (has_copy && !in_budget) || vx_link_queued(viewer->link) > VX_SEND_WINDOW)
         return false;
-    *sent = (vx_sent_field){at, cell->revision};
     vx_bytes encoded = encode_field(replication, cell);
+    *sent = (vx_sent_field){at, (uint32_t)encoded.size, cell->revision};
     if (has_copy)
-        viewer->view.fields_paid_at_us =
-            VX_MAX(viewer->view.fields_paid_at_us, vx_game_ms(replication->game) * 1000) +
-            encoded.size * 1000000 / (uint64_t)*replication->game->settings->terrain_bytes_per_s;
-
+        charge_for_change(replication, &viewer->view, at, encoded.size);
     vx_write_field(vx_viewer_outbox(viewer), &(vx_field_packet){at, after_step, encoded});
     return true;
 }
@@ -127,7 +156,7 @@ void vx_terrain_send_fields(vx_replication *replication, vx_viewer *viewer,
     const vx_motion *motion = &avatar->actor.actor->motion;
     const uint64_t after_step =
         replication->changes.affect_fields_late ? avatar->inputs.step : avatar->inputs.step_before;
-    const float margin = 5, seconds_ahead = 0.6f;
+    const float margin = VX_FIELD_MARGIN, seconds_ahead = 0.6f;
     const float max_ahead = (VX_FIELD_WRAP - 1) * VX_CHUNK_SIDE - 2 * margin - 1;
     vx_vec3 behind, ahead;
     for (int axis = 0; axis < 3; axis++) {
@@ -144,8 +173,7 @@ void vx_terrain_send_fields(vx_replication *replication, vx_viewer *viewer,
         return;
     *had = (__typeof__(*had)){true, low, high, replication->game->world->field_epoch};
     /* Decided once, so that the cells of one change arrive together. */
-    bool in_budget =
-        viewer->view.fields_paid_at_us <= vx_game_ms(replication->game) * 1000 + FIELD_BURST_US;
+    const bool in_budget = may_send_changes(&viewer->view, vx_game_ms(replication->game));
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++)
             for (int32_t x = low.x; x <= high.x; x++)

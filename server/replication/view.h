@@ -1,6 +1,7 @@
 /* The ball of chunks around one player, and which of them their client has. */
 #pragma once
 
+#include "core/allowance.h"
 #include "core/array.h"
 #include "proto/packets.h"
 #include "server/game/load_area.h"
@@ -9,6 +10,7 @@ enum { VX_VIEW_WRAP = 32, VX_FIELD_WRAP = 4 };
 
 typedef struct vx_sent_field {
     vx_ivec3 chunk;
+    uint32_t size; /* in bytes, as sent */
     uint64_t revision;
 } vx_sent_field;
 
@@ -21,6 +23,7 @@ typedef enum vx_offer_state {
 } vx_offer_state;
 
 typedef struct vx_view_offers {
+    vx_allowance recheck_rate; /* of chunks hashed again because the client asks */
     uint8_t states[VX_VIEW_WRAP][VX_VIEW_WRAP][VX_VIEW_WRAP];
 } vx_view_offers;
 
@@ -30,7 +33,8 @@ typedef struct vx_view {
     int distance;
     size_t first_unsent; /* in the sphere's order */
     int64_t byte_credit;
-    uint64_t fields_paid_at_us; /* when the budget has caught up with the changed fields sent */
+    /* For changed fields: what its connection can take, and its share among those near it. */
+    vx_allowance field_rate, field_share;
     /* A box of chunks whose fields the client had, all of them, at that epoch of the world. */
     struct {
         bool holds;

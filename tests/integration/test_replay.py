@@ -38,6 +38,20 @@ def test_a_busy_run_replays_to_the_same_world_on_any_number_of_threads(lab):
     assert (kept / "server.key").read_bytes() != (lab.user_dir / "server.key").read_bytes()
 
 
+def test_a_replay_refuses_the_same_edits_of_fields(lab):
+    recording = lab.folder / "run.vxrec"
+    daemon = lab.daemon("--record", recording)
+    for name in "bcde":
+        lab.bot(daemon, name).wait_event("ready")
+    ann = lab.bot(daemon, "ann")
+    ann.send(*["try place 0 4 0 lodestone", "try remove 0 4 0"] * 60)
+    ann.finish()
+    assert any("force fields" in event["reason"] for event in ann.events("refused"))
+    assert len(ann.events("accepted")) > 20
+    daemon.stop()
+    assert replay(recording)["complete"]
+
+
 def test_a_recording_starts_from_the_saved_world_and_can_be_stopped_and_read(lab, daemon):
     daemon.ctl("setblock", 1, 5, 1, "base:brick")
     daemon.kill()

@@ -33,6 +33,7 @@ COMMANDS = [
 class TracedDaemon(Daemon):
     def __init__(self, stem, user_dir, trace, disk):
         self.user_dir = user_dir
+        self.host = "127.0.0.1"
         # LeakSanitizer cannot work in a process that is being traced.
         settings = disk.settings | {"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
         Process.__init__(

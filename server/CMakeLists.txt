@@ -27,29 +27,17 @@ add_custom_command(OUTPUT ${quickjs} DEPENDS ${QUICKJS_LIBRARY} ${renames} ${pre
                            ${QUICKJS_LIBRARY} ${quickjs})
 add_custom_target(repeatable_quickjs DEPENDS ${quickjs})
 
-# Makes server/NAME the library vx_server_NAME. As with vx_library(), it can include only what it
-# USES and what that uses, so an include of a higher floor or of a neighbour does not build.
+# Makes server/NAME the library vx_server_NAME. It can include only the floors that it USES and
+# what those use, so an include of a higher floor or of a neighbour does not build.
 function(vx_floor name)
     cmake_parse_arguments(ARG "" "" "USES;FILES;LIBRARIES;PACKAGES" ${ARGN})
-    set(include_dir ${PROJECT_BINARY_DIR}/include/server_${name})
-    file(MAKE_DIRECTORY ${include_dir}/server)
-    set(sources ${ARG_FILES})
-    if(NOT ARG_FILES)
-        file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
-        list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-        set(ARG_FILES ${name})
+    set(content FOLDER ${name} AS server/${name})
+    if(ARG_FILES)
+        set(content FILES ${ARG_FILES} AS server)
     endif()
-    foreach(entry ${ARG_FILES})
-        file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${entry} ${include_dir}/server/${entry} SYMBOLIC)
-    endforeach()
-    add_library(vx_server_${name} STATIC ${sources})
-    target_include_directories(vx_server_${name} PUBLIC ${include_dir})
     list(TRANSFORM ARG_USES PREPEND vx_server_)
-    target_link_libraries(vx_server_${name} PUBLIC ${ARG_USES} vx_proto vx_world ${ARG_LIBRARIES})
-    if(ARG_PACKAGES)
-        pkg_check_modules(${name}_packages REQUIRED IMPORTED_TARGET GLOBAL ${ARG_PACKAGES})
-        target_link_libraries(vx_server_${name} PUBLIC PkgConfig::${name}_packages)
-    endif()
+    vx_library(server_${name} ${content} USES ${ARG_USES} vx_proto vx_world ${ARG_LIBRARIES}
+               PACKAGES ${ARG_PACKAGES})
 endfunction()
 
 # The floors, from the lowest up. docs/internals/architecture.md says what each owns.

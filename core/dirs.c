@@ -96,6 +96,11 @@ vx_err vx_dirs_resolve(const char *user, const char *data, const char *mods, vx_
     return err;
 }
 
+vx_dirs vx_dirs_copy(const vx_dirs *dirs) {
+    return (vx_dirs){vx_copy_string(dirs->user), vx_copy_string(dirs->data),
+                     vx_copy_string(dirs->mods)};
+}
+
 void vx_dirs_free(vx_dirs *dirs) {
     free(dirs->user);
     free(dirs->data);

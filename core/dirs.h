@@ -14,6 +14,7 @@ typedef struct vx_dirs {
  *   mods: USER/mods
  * VX_ERR_USAGE if game data, or a mods folder that was named, is not there. */
 vx_err vx_dirs_resolve(const char *user, const char *data, const char *mods, vx_dirs *dirs);
+vx_dirs vx_dirs_copy(const vx_dirs *dirs);
 void vx_dirs_free(vx_dirs *dirs);
 
 /* From the current directory, without slashes at the end. The caller frees it. */

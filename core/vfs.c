@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -271,6 +272,11 @@ vx_err vx_vfs_list(const vx_vfs *vfs, const char *path, vx_vfs_listing *listing)
     vx_map_free(&seen);
     sort_listing(listing);
     return err;
+}
+
+bool vx_vfs_entry_is_zip(const vx_vfs_entry *entry) {
+    const char *extension = strrchr(entry->name, '.');
+    return !entry->is_dir && extension && strcasecmp(extension, ".zip") == 0;
 }
 
 void vx_vfs_listing_free(vx_vfs_listing *listing) {

@@ -58,6 +58,8 @@ vx_err vx_vfs_write(vx_vfs *vfs, const char *path, vx_bytes content);
 /* What all mounts have in the folder. A missing folder is empty. */
 vx_err vx_vfs_list(const vx_vfs *vfs, const char *path, vx_vfs_listing *listing);
 void vx_vfs_listing_free(vx_vfs_listing *listing);
+/* Whether it is a file whose name ends in .zip, in any letter case. */
+bool vx_vfs_entry_is_zip(const vx_vfs_entry *entry);
 
 enum { VX_VFS_MAX_WALK_DEPTH = 8 };
 /* `name` is the path below the folder, without its extension. A failure ends the walk. */

@@ -1,7 +1,5 @@
 #include "server/assets/mods.h"
 
-#include <strings.h>
-
 #include "core/log.h"
 #include "core/text.h"
 #include "server/assets/manifest.h"
@@ -54,8 +52,7 @@ static vx_err search_directory(search *look, const char *mods_dir) {
     if (err)
         return err == VX_ERR_NOT_FOUND ? VX_OK : err;
     VX_EACH (entry, &listing) {
-        const char *extension = strrchr(entry->name, '.');
-        bool is_zip = !entry->is_dir && extension && strcasecmp(extension, ".zip") == 0;
+        const bool is_zip = vx_vfs_entry_is_zip(entry);
         if (err || entry->name[0] == '.')
             continue;
         char *path = vx_format("%s/%s", mods_dir, entry->name);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "server/settings/module_names.h"
@@ -105,9 +104,7 @@ static vx_err add_from(const char *directory, const char *entry, const char *nam
 }
 
 bool vx_backup_files_is_mod(const vx_vfs_entry *entry) {
-    const char *extension = strrchr(entry->name, '.');
-    return entry->name[0] != '.' &&
-           (entry->is_dir || (extension && strcasecmp(extension, ".zip") == 0));
+    return entry->name[0] != '.' && (entry->is_dir || vx_vfs_entry_is_zip(entry));
 }
 
 static vx_err add_mods(const char *directory, vx_backup_entries *files) {

@@ -13,8 +13,7 @@
 
 vx_backup_source vx_backup_source_copy(const vx_dirs *dirs, const vx_config *config,
                                        const char *config_path) {
-    vx_backup_source source = {.dirs = {vx_copy_string(dirs->user), vx_copy_string(dirs->data),
-                                        vx_copy_string(dirs->mods)},
+    vx_backup_source source = {.dirs = vx_dirs_copy(dirs),
                                .config = vx_server_config_create(),
                                .config_path = config_path ? vx_copy_string(config_path) : NULL};
     vx_config_overlay(source.config, config);

@@ -146,8 +146,7 @@ vx_err vx_call_offload(vx_call *call, vx_job_work *work) {
 vx_err vx_call_offload_on_mods(vx_call *call, vx_job_work *work) {
     const vx_dirs *dirs = call->game->assets->dirs;
     if (!call->job->dirs.mods)
-        call->job->dirs = (vx_dirs){vx_copy_string(dirs->user), vx_copy_string(dirs->data),
-                                    vx_copy_string(dirs->mods)};
+        call->job->dirs = vx_dirs_copy(dirs);
     return vx_call_offload(call, work);
 }
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -117,8 +116,7 @@ vx_err vx_files_pack(const vx_dirs *dirs, vx_writer *packed) {
     vx_vfs_listing listing = {0};
     vx_err err = vx_vfs_list_host(dirs->mods, &listing);
     VX_EACH (entry, &listing) {
-        const char *extension = strrchr(entry->name, '.');
-        if (!err && (entry->is_dir || (extension && strcasecmp(extension, ".zip") == 0)))
+        if (!err && (entry->is_dir || vx_vfs_entry_is_zip(entry)))
             err = pack_mod(dirs->mods, entry->name, packed);
     }
     vx_vfs_listing_free(&listing);

@@ -1,9 +1,7 @@
 #include "core/pool.h"
 
-#include <pthread.h>
-#include <signal.h>
-
 #include "core/array.h"
+#include "core/thread.h"
 
 #define NOT_QUEUED SIZE_MAX
 
@@ -108,22 +106,6 @@ static void *work(void *argument) {
     return NULL;
 }
 
-/* Workers start with signals blocked, which leaves those to the main thread. */
-static int start_worker(worker *self) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    sigset_t blocked;
-    sigset_t before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < VX_COUNT(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int failure = pthread_create(&self->thread, NULL, work, self);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!failure)
-        pthread_setname_np(self->thread, "worker");
-    return failure;
-}
-
 vx_err vx_pool_create(unsigned threads, vx_pool **pool) {
     if (threads > VX_POOL_MAX_THREADS)
         return vx_fail(VX_ERR_LIMIT, "%u threads are too many; the limit is %d", threads,
@@ -136,10 +118,9 @@ vx_err vx_pool_create(unsigned threads, vx_pool **pool) {
     for (made->users = 1; made->worker_count < threads; made->worker_count++, made->users++) {
         worker *next = &made->workers[made->worker_count];
         next->pool = made;
-        int failure = start_worker(next);
-        if (failure) {
+        if (vx_thread_start(&next->thread, "worker", work, next)) {
             vx_pool_destroy(made);
-            return vx_fail(VX_ERR_LIMIT, "cannot start %u threads: %s", threads, strerror(failure));
+            return vx_context(VX_ERR_LIMIT, "a pool of %u threads", threads);
         }
     }
     *pool = made;

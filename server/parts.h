@@ -14,6 +14,7 @@ typedef struct vx_server {
     vx_settings settings;
     vx_keypair keys;
     vx_pool *pool;
+    struct vx_team *team; /* NULL on one core */
     vx_tape *tape;
     struct vx_recording *recording;
     struct vx_digest *digest;

@@ -20,6 +20,7 @@ typedef struct vx_server_def {
     vx_vfs *vfs;
     vx_pool *pool;
     vx_transport *transport;
+    unsigned cores;  /* threads that share the step and the network, the host's included; 0 is 1 */
     int64_t unix_ms; /* the date, until the first vx_time */
     vx_disk disk;
     bool players_are_admins; /* for standalone play */

@@ -24,8 +24,8 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
                                 .now = &server->now, .players_are_admins = def->players_are_admins);
     vx_game *game = server->game =
         NEW_PART(vx_game, .settings = &server->settings, .tape = server->tape, .now = &server->now,
-                 .pool = def->pool, .stats = server->stats, .assets = server->assets,
-                 .accounts = server->accounts);
+                 .pool = def->pool, .team = server->team, .stats = server->stats,
+                 .assets = server->assets, .accounts = server->accounts);
     server->replication = NEW_PART(vx_replication, .game = game);
     server->editor = NEW_PART(vx_editor, .game = game);
     server->commands = NEW_PART(vx_commands, .game = game);
@@ -95,6 +95,7 @@ static vx_err take_down(vx_server *server, bool save) {
     vx_accounts_free(server->accounts);
     vx_assets_free(server->assets);
     vx_recording_destroy(server->recording, save);
+    vx_team_destroy(server->team);
     vx_array_free(&server->stats->refusals);
     sodium_memzero(&server->keys, sizeof server->keys);
     void *const parts[] = {server->built_ins, server->digest, server->modules,     server->scripts,
@@ -111,7 +112,11 @@ vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
         return vx_fail(VX_ERR_IO, "libsodium cannot start");
     VX_TRY(vx_context(vx_vector_path_force(vx_config_string(def->config, "world.vector_path")),
                       "world.vector_path"));
+    vx_team *team = NULL;
+    if (def->cores > 1)
+        VX_TRY(vx_team_create(def->cores - 1, &team));
     vx_server *server = VX_NEW(vx_server);
+    server->team = team;
     server->now.unix_ms = def->unix_ms;
     server->settings = vx_settings_bind(def->config, def->source);
     server->pool = def->pool;

@@ -1,6 +1,7 @@
 /* The engine owns the level, the factory and the state of the game. Its host owns the clock. */
 #pragma once
 
+#include "core/team.h"
 #include "world/ai/sight.h"
 #include "world/components/push.h"
 #include "world/level/builtin.h"
@@ -25,6 +26,7 @@ typedef enum vx_stage {
 typedef struct vx_engine_def {
     vx_world *world;
     vx_resources *resources; /* may be NULL */
+    vx_team *team;           /* may be NULL; the results are the same */
     uint64_t seed;
     size_t max_actors;
     /* The host's share of the simulation; both are optional. */

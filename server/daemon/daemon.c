@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/log.h"
+#include "core/team.h"
 #include "proto/control.h"
 #include "proto/enet_transport.h"
 #include "server/admin/query.h"
@@ -204,6 +205,11 @@ static void note_reloading(void *user, bool under_way) {
     vx_service_note_reloading(under_way);
 }
 
+static unsigned cores_of(const vx_config *config) {
+    const unsigned wanted = setting(config, "server.cores");
+    return wanted ? wanted : VX_MIN(uv_available_parallelism(), (unsigned)VX_TEAM_MAX_THREADS);
+}
+
 static vx_err create_server(host *self) {
     vx_server_def def = {
         .config = self->setup->config,
@@ -216,6 +222,7 @@ static vx_err create_server(host *self) {
         .vfs = self->setup->vfs,
         .pool = self->pool,
         .transport = self->transport,
+        .cores = cores_of(self->setup->config),
         .unix_ms = now().unix_ms,
         .record_path = self->setup->record_path,
     };

@@ -37,6 +37,7 @@ typedef struct vx_game {
     vx_tape *tape;
     const vx_time *now;
     vx_pool *pool;
+    vx_team *team; /* NULL on one core */
     vx_stats *stats;
     vx_assets *assets;
     vx_accounts *accounts;

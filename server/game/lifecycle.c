@@ -86,6 +86,7 @@ static vx_err start_engine(vx_game *game) {
     const vx_save_settings *settings = vx_save_settings_of(game->save);
     vx_engine_def def = {.world = game->world,
                          .resources = game->assets->resources,
+                         .team = game->team,
                          .max_actors =
                              (size_t)*vx_config_int(game->settings->config, "world.max_actors"),
                          .host = game,

@@ -99,6 +99,7 @@ static vx_err start_server(player *self) {
         .vfs = self->vfs,
         .pool = self->pool,
         .transport = self->transport,
+        .cores = self->def->cores,
         .unix_ms = self->start.unix_ms,
         .players_are_admins = self->start.players_are_admins,
         .tape = self->tape,

@@ -23,8 +23,8 @@ typedef struct vx_replay_def {
     /* Absolute. Native code never comes from a recording, so without this no module loads. */
     const char *modules_dir;
     const char *vector_path; /* NULL for the best */
-    unsigned threads;
-    uint64_t until_tick; /* 0 for the end */
+    unsigned threads, cores; /* as server.threads and server.cores */
+    uint64_t until_tick;     /* 0 for the end */
     /* May be NULL. Called after each entry; an error ends the replay. */
     vx_err (*progress)(void *user, const vx_replay_summary *summary);
     void *user;

@@ -6,6 +6,7 @@
 
 #include "core/id.h"
 #include "core/log.h"
+#include "core/team.h"
 #include "core/text.h"
 #include "proto/enet_transport.h"
 #include "proto/packets.h"
@@ -49,6 +50,8 @@ const vx_setting vx_server_settings[] = {
      .help = "Radius of the terrain sent to each player, in chunks of 16 m"},
     {"server.threads", INT(1, 256), .initial = "4",
      .help = "Threads that generate and load terrain"},
+    {"server.cores", INT(0, VX_TEAM_MAX_THREADS), .initial = "0",
+     .help = "Threads that share the step and the network. 0 means one for each core"},
     {"server.degrade", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
      .help = "Whether an overloaded server skips work on distant actors, terrain and creatures"},
     {"server.log_level", .type = VX_SETTING_CHOICE, .initial = "info",

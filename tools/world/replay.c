@@ -15,6 +15,7 @@
 #include "core/dates.h"
 #include "core/log.h"
 #include "core/progress.h"
+#include "core/team.h"
 #include "core/text.h"
 #include "reading.h"
 #include "server/tape/files.h"
@@ -160,7 +161,8 @@ static vx_err run_in_scratch(vx_tool *tool, vx_replay_def *def) {
 }
 
 vx_err vx_tool_replay(vx_tool *tool) {
-    int64_t threads = 2, until = 0;
+    int64_t threads = 2, cores = 1, until = 0;
+    VX_TRY(vx_args_int(tool->args, "cores", 1, VX_TEAM_MAX_THREADS, &cores));
     VX_TRY(vx_args_int(tool->args, "threads", 0, VX_POOL_MAX_THREADS, &threads));
     VX_TRY(vx_args_int(tool->args, "until", 1, INT64_MAX, &until));
     const char *vector_path = vx_args_string(tool->args, "vector-path", "auto");
@@ -175,6 +177,7 @@ vx_err vx_tool_replay(vx_tool *tool) {
                          .modules_dir = modules_dir,
                          .vector_path = vector_path,
                          .threads = (unsigned)threads,
+                         .cores = (unsigned)cores,
                          .until_tick = (uint64_t)until};
     vx_err err = def.descriptor < 0 ? vx_file_fail("read", tool->file) : run_in_scratch(tool, &def);
     if (def.descriptor >= 0)

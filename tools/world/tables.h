@@ -25,7 +25,7 @@
       "`bytes_before`, `bytes_after`") \
     X(map, "map", "FILE.png", "centre axis size depth scale explored data-dir mods-dir", "Draw the world as seen along an axis", \
       "`file`, `pixels`, `scale`, `low`, `high`, `right`, `down`, `explored_regions`, `damaged_chunks`") \
-    X(replay, "replay", "FILE", "log until keep threads vector-path modules-dir", "Run a recording from voxeld --record again, and check its hashes", \
+    X(replay, "replay", "FILE", "log until keep threads cores vector-path modules-dir", "Run a recording from voxeld --record again, and check its hashes", \
       "`release` (that recorded it), `tick` (the last step), `steps` (how many were run), `hashes` (how many were compared), `hash` (the last), `complete` (it reached an orderly stop), `seconds`")
 
 /* X(name, value or NULL, help) */
@@ -50,6 +50,7 @@
     X("until", "STEP", "replay: stop once this step has been run") \
     X("keep", "DIR", "replay: leave the world that comes of it in a new user directory") \
     X("threads", "N", "replay: threads that generate and load terrain (2)") \
+    X("cores", "N", "replay: threads that share the step and the output (1)") \
     X("vector-path", "NAME", "replay: as the setting world.vector_path (auto)") \
     X("modules-dir", "DIR", "replay: where the native modules are, if it needs any")
 /* clang-format on */

@@ -1,12 +1,10 @@
 #include "client/actors.h"
 
-#include "core/prefetch.h"
 #include "core/text.h"
 #include "world/blocks/position.h"
 
 /* Further than this between two samples is a teleport, and is not smoothed. */
 enum { SMOOTH_METRES = 64 };
-enum { ENTRIES_AT_ONCE = 32 }; /* are read, and their actors prefetched, before any is applied */
 
 static vx_seen_actor *find(const vx_actors *actors, uint32_t handle) {
     return handle < actors->by_handle.count ? actors->by_handle.items[handle] : NULL;
@@ -98,39 +96,21 @@ static vx_err record(vx_actors *actors, const vx_snapshot_packet *snapshot,
     return VX_OK;
 }
 
-static void prefetch(const vx_seen_actor *actor, uint32_t number, uint8_t age) {
-    if (!actor)
-        return;
-    vx_prefetch(actor);
-    vx_prefetch_range(&actor->samples[number % VX_COUNT(actor->samples)], sizeof(vx_actor_sample));
-    vx_prefetch_range(&actor->samples[(number - age) % VX_COUNT(actor->samples)],
-                      sizeof(vx_actor_sample));
-}
-
 vx_err vx_actors_apply(vx_actors *actors, const vx_snapshot_packet *snapshot, uint64_t now_ms,
                        uint64_t *entries) {
     track_clock(actors, snapshot->tick, now_ms);
     actors->latest = snapshot->number;
     vx_reader reader = vx_reader_of(snapshot->entries);
-    vx_snapshot_entry batch[ENTRIES_AT_ONCE];
-    uint8_t age = 0;
+    vx_snapshot_entry entry = {0};
     bool whole = true;
     while (vx_reader_left(&reader)) {
-        size_t count = 0;
-        for (; count < VX_COUNT(batch) && vx_reader_left(&reader) && !reader.failure; count++) {
-            batch[count] = (vx_snapshot_entry){.age = age};
-            vx_read_snapshot_entry(&reader, &batch[count]);
-            age = batch[count].age;
-            prefetch(find(actors, batch[count].handle), snapshot->number, age);
-        }
+        vx_read_snapshot_entry(&reader, &entry);
         VX_TRY(vx_reader_check(&reader));
-        for (size_t i = 0; i < count; i++) {
-            vx_err err = record(actors, snapshot, &batch[i]);
-            if (err && err != VX_ERR_NOT_FOUND)
-                return err;
-            whole &= !err;
-            *entries += !err;
-        }
+        vx_err err = record(actors, snapshot, &entry);
+        if (err && err != VX_ERR_NOT_FOUND)
+            return err;
+        whole &= !err;
+        *entries += !err;
     }
     if (whole)
         actors->understood = snapshot->number;

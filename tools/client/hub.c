@@ -17,31 +17,9 @@ int vx_client_hub_create(uint32_t max_clients, vx_client_hub **hub) {
     return VX_OK;
 }
 
-/* Among a thousand bots, nothing of one is still in the cache at its next step. */
-static void prefetch_client(const vx_client *client) {
-    vx_prefetch_range(client, offsetof(vx_client, prediction.steps));
-    vx_prefetch_range(&client->world, offsetof(vx_client, requests) - offsetof(vx_client, world));
-    vx_prefetch_range(&client->stats, sizeof client->stats);
-}
-
-static void prefetch_belongings(const vx_client *client) {
-    const vx_prediction *prediction = &client->prediction;
-    vx_link_prefetch(client->link);
-    vx_prefetch_range(client->world, sizeof *client->world);
-    vx_prefetch_list_fetch(&prediction->prefetch_lists);
-    for (uint64_t step = prediction->confirmed_step; step <= prediction->step + 1; step++)
-        vx_prefetch_range(vx_prediction_record(prediction, step), sizeof(vx_predicted_step));
-    vx_prefetch_range(client->actors.by_handle.items,
-                      VX_MIN(client->actors.by_handle.count, 64) * sizeof(vx_seen_actor *));
-}
-
 void vx_client_hub_update(vx_client_hub *hub, uint64_t now_ms) {
-    VX_EACH (client, &hub->clients) {
-        (*client)->now_ms = now_ms;
-        prefetch_client(*client);
-    }
     VX_EACH (client, &hub->clients)
-        prefetch_belongings(*client);
+        (*client)->now_ms = now_ms;
     vx_transport_event event;
     while (vx_transport_poll(hub->transport, now_ms, &event))
         if (hub->by_peer[event.peer])

@@ -104,10 +104,6 @@ void vx_prediction_step(vx_prediction *prediction, vx_input_packet input) {
     input.step = ++prediction->step;
     prediction->steps[input.step % VX_PREDICTED_STEPS].input = input;
     simulate(prediction, input.step);
-    if (vx_prediction_sighted(prediction))
-        vx_prefetch_list_update(&prediction->prefetch_lists, prediction->world,
-                                &prediction->physique, vx_prediction_motion(prediction),
-                                input.step);
 }
 
 /* Only a fall at great speed with a long delay goes further, and is then corrected as usual. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "proto/packets.h"
-#include "world/physics/prefetch_list.h"
+#include "world/physics/physics.h"
 
 enum {
     VX_PREDICTED_STEPS = 128,
@@ -51,7 +51,6 @@ typedef struct vx_prediction {
     uint64_t step, confirmed_step;
     vx_motion confirmed;
     VX_ARRAY(vx_timed_change) changes;
-    vx_prefetch_list prefetch_lists;
     vx_predicted_step steps[VX_PREDICTED_STEPS]; /* by number */
 } vx_prediction;
 

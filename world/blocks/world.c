@@ -22,7 +22,28 @@ void vx_world_destroy(vx_world *world) {
         free_chunk(entry->value);
     vx_map_free(&world->chunks);
     vx_array_free(&world->changes);
+    vx_array_free(&world->touched);
     free(world);
+}
+
+static void touch(vx_world *world, vx_block_span span) {
+    if (!world->lists_touched || world->touched.count == VX_MAX_TOUCHED)
+        return;
+    vx_block_span *last =
+        world->touched.count ? &world->touched.items[world->touched.count - 1] : NULL;
+    if (!last || !vx_i3_equal(vx_chunk_of_block(last->min), vx_chunk_of_block(span.min))) {
+        vx_array_push(&world->touched, span);
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        last->min.v[axis] = VX_MIN(last->min.v[axis], span.min.v[axis]);
+        last->max.v[axis] = VX_MAX(last->max.v[axis], span.max.v[axis]);
+    }
+}
+
+void vx_world_touch_chunk(vx_world *world, vx_ivec3 pos) {
+    touch(world,
+          (vx_block_span){vx_block_at_index(pos, 0), vx_block_at_index(pos, VX_CHUNK_VOLUME - 1)});
 }
 
 static void forget_encoding(vx_chunk *chunk) {
@@ -43,6 +64,7 @@ vx_chunk *vx_world_put_chunk(vx_world *world, vx_ivec3 pos, vx_voxels voxels) {
         world->chunk_epoch++;
     }
     chunk->voxels = voxels;
+    vx_world_touch_chunk(world, pos);
     if (world->light)
         world->light->chunk_changed(world->light, pos);
     return chunk;
@@ -54,6 +76,7 @@ void vx_world_remove_chunk(vx_world *world, vx_ivec3 pos) {
         return;
     free_chunk(chunk);
     world->chunk_epoch++;
+    vx_world_touch_chunk(world, pos);
     if (world->light)
         world->light->chunk_changed(world->light, pos);
 }
@@ -87,6 +110,7 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
     forget_encoding(chunk);
     const vx_block_change change = {at, before, block, author};
     vx_array_push(&world->changes, change);
+    touch(world, (vx_block_span){at, at});
     if (world->light)
         world->light->block_changed(world->light, &change);
     return VX_OK;

@@ -23,6 +23,13 @@ typedef struct vx_block_change {
     uint32_t author;
 } vx_block_change;
 
+/* The blocks from `min` to `max` inclusive, all in one chunk. */
+typedef struct vx_block_span {
+    vx_ivec3 min, max;
+} vx_block_span;
+
+enum { VX_MAX_TOUCHED = 16384 };
+
 /* Derived data that hears of each change just after it is made. */
 typedef struct vx_world_watcher {
     void (*block_changed)(struct vx_world_watcher *watcher, const vx_block_change *change);
@@ -43,6 +50,11 @@ typedef struct vx_world {
     struct vx_fields *fields;
     uint64_t field_epoch;    /* grows whenever a cell that exists is changed or discarded */
     vx_world_watcher *light; /* owned; NULL until light is first asked for */
+    /* For an engine, whose bodies keep copies of what is around them: where blocks were set,
+     * chunks put or removed, or field cells outdated, since it last emptied the list. A list of
+     * VX_MAX_TOUCHED stands for everywhere. */
+    bool lists_touched;
+    VX_ARRAY(vx_block_span) touched;
 } vx_world;
 
 vx_world *vx_world_create(vx_block_types *types);
@@ -56,6 +68,8 @@ static inline vx_chunk *vx_world_chunk(const vx_world *world, vx_ivec3 pos) {
 /* Takes over `voxels`. A chunk that is already there keeps its address and gets the new blocks. */
 vx_chunk *vx_world_put_chunk(vx_world *world, vx_ivec3 pos, vx_voxels voxels);
 void vx_world_remove_chunk(vx_world *world, vx_ivec3 pos);
+/* Adds the whole chunk to `touched`. */
+void vx_world_touch_chunk(vx_world *world, vx_ivec3 pos);
 
 /* False if the chunk is not loaded. */
 static inline bool vx_world_block(const vx_world *world, vx_ivec3 at, vx_block *block) {

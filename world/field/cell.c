@@ -25,45 +25,39 @@ vx_field_cell *vx_field_cell_create(vx_ivec3 uniform, const vx_ivec3 *blocks,
     return cell;
 }
 
-/* x, y, z and a spare lane, so that one instruction blends all three. */
-typedef float lanes __attribute__((vector_size(16)));
-typedef int32_t whole_lanes __attribute__((vector_size(16)));
-
-static lanes lanes_of(vx_ivec3 value) {
-    return __builtin_convertvector((whole_lanes){value.x, value.y, value.z, 0}, lanes);
+/* In order of rising `index`, since each also writes a spare lane. */
+static inline void put_value(vx_field_patch *patch, size_t index, vx_ivec3 value) {
+    const vx_f4 lanes = vx_i4_to_f4(vx_i4_of(value));
+    memcpy(&patch->values[3 * index], &lanes, sizeof lanes);
 }
 
-static lanes blend(lanes from, lanes to, float share) {
-    return from + (to - from) * share;
+static inline void cut_patch(const vx_field_cell *cell, vx_ivec3 offset, vx_field_patch *patch) {
+    enum { ROW = VX_FIELD_LATTICE_SIDE, LAYER = ROW * ROW };
+    const vx_ivec3 block = vx_i3_shift_down(offset, VX_UNIT_BITS);
+    patch->side_bits = cell->blocks ? 0 : cell->lattice ? VX_FIELD_LATTICE_BITS : VX_CHUNK_BITS;
+    patch->has_lattice = cell->lattice != NULL;
+    put_value(patch, 0, cell->blocks ? cell->blocks[vx_block_index(block)] : cell->uniform);
+    if (!cell->lattice)
+        return;
+    const vx_ivec3 at = vx_i3_shift_down(block, VX_FIELD_LATTICE_BITS);
+    const vx_ivec3 *first = &cell->lattice[at.x + at.y * ROW + at.z * LAYER];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i++)
+        put_value(patch, 1 + i, first[(i & 1) + (i >> 1 & 1) * ROW + (i >> 2) * LAYER]);
 }
 
-static lanes interpolate(const vx_ivec3 *lattice, vx_ivec3 offset) {
-    enum {
-        BITS = VX_UNIT_BITS + VX_FIELD_LATTICE_BITS,
-        ROW = VX_FIELD_LATTICE_SIDE,
-        LAYER = ROW * ROW
-    };
-    vx_ivec3 at = vx_i3_shift_down(offset, BITS);
-    vx_ivec3 within = vx_i3_sub(offset, vx_i3_scale(at, 1 << BITS));
-    vx_vec3 share = vx_v3_scale(vx_i3_to_v3(within), 1.0f / (1 << BITS));
-    lanes faces[2];
-#pragma GCC unroll 2
-    for (int z = 0; z < 2; z++) {
-        const vx_ivec3 *point = &lattice[at.x + at.y * ROW + (at.z + z) * LAYER];
-        faces[z] = blend(blend(lanes_of(point[0]), lanes_of(point[1]), share.x),
-                         blend(lanes_of(point[ROW]), lanes_of(point[ROW + 1]), share.x), share.y);
-    }
-    return blend(faces[0], faces[1], share.z);
+bool vx_field_patch_at(const vx_world *world, vx_pos pos, vx_field_patch *patch) {
+    const vx_chunk *chunk = vx_world_chunk(world, pos.chunk);
+    if (!chunk || !chunk->field)
+        return false;
+    cut_patch(chunk->field, pos.offset, patch);
+    return true;
 }
 
 vx_vec3 vx_field_cell_sample(const vx_field_cell *cell, vx_ivec3 offset) {
-    lanes sum =
-        lanes_of(cell->blocks ? cell->blocks[vx_block_index(vx_i3_shift_down(offset, VX_UNIT_BITS))]
-                              : cell->uniform);
-    if (cell->lattice)
-        sum += interpolate(cell->lattice, offset);
-    sum *= 1.0f / VX_FIELD_UNITS;
-    return vx_v3(sum[0], sum[1], sum[2]);
+    vx_field_patch patch;
+    cut_patch(cell, offset, &patch);
+    return vx_f4_to_v3(vx_field_patch_sample(&patch, vx_i4_of(offset)));
 }
 
 /* Differences and sums wrap around, so every value survives the trip. */

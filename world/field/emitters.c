@@ -74,15 +74,21 @@ static source source_of(const vx_fields *fields, vx_emitter emitter) {
     return (source){emitter, vx_emitter_extent(fields->world->types, emitter)};
 }
 
+static void discard_cell(vx_world *world, vx_chunk *chunk) {
+    if (!chunk->field)
+        return;
+    free(chunk->field);
+    chunk->field = NULL;
+    vx_world_touch_chunk(world, chunk->pos);
+}
+
 static void discard_cells_around(vx_fields *fields, vx_ivec3 region) {
     fields->world->field_epoch++;
     VX_MAP_EACH (entry, &fields->world->chunks) {
         vx_chunk *chunk = entry->value;
         const vx_ivec3 its_region = vx_region_of_chunk(vx_ivec3_of_key(entry->key));
-        if (vx_coordinates_within(vx_i3_sub(its_region, region), -1, 2)) {
-            free(chunk->field);
-            chunk->field = NULL;
-        }
+        if (vx_coordinates_within(vx_i3_sub(its_region, region), -1, 2))
+            discard_cell(fields->world, chunk);
     }
 }
 
@@ -107,11 +113,8 @@ void vx_fields_follow_types(vx_fields *fields) {
                 sources->items[kept++] = source_of(fields, each->emitter);
         sources->count = kept;
     }
-    VX_MAP_EACH (entry, &fields->world->chunks) {
-        vx_chunk *chunk = entry->value;
-        free(chunk->field);
-        chunk->field = NULL;
-    }
+    VX_MAP_EACH (entry, &fields->world->chunks)
+        discard_cell(fields->world, entry->value);
 }
 
 size_t vx_fields_count(const vx_fields *fields, vx_ivec3 region) {
@@ -212,7 +215,7 @@ vx_err vx_fields_check_edit(const vx_fields *fields, vx_ivec3 at, vx_block block
 }
 
 static void publish_sum(vx_fields *fields, vx_chunk *chunk) {
-    free(chunk->field);
+    discard_cell(fields->world, chunk);
     chunk->field = vx_field_sum_finish(&fields->sum);
     chunk->field->revision = ++fields->last_revision;
 }

@@ -2,11 +2,9 @@
  * look-up costs the same however many there are. Main thread only. */
 #pragma once
 
-#include "world/blocks/world.h"
+#include "world/field/patch.h"
 
 enum {
-    VX_FIELD_UNITS = 1024, /* to 1 m/s² */
-    VX_FIELD_LATTICE_BITS = 2,
     VX_FIELD_LATTICE_SIDE = (VX_CHUNK_SIDE >> VX_FIELD_LATTICE_BITS) + 1,
     VX_FIELD_LATTICE_POINTS = VX_FIELD_LATTICE_SIDE * VX_FIELD_LATTICE_SIDE * VX_FIELD_LATTICE_SIDE,
     /* Radial fields that reach no further are kept per block: the lattice is too coarse. */

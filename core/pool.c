@@ -1,9 +1,14 @@
 #include "core/pool.h"
 
+#include <sys/resource.h>
+
 #include "core/array.h"
 #include "core/thread.h"
 
 #define NOT_QUEUED SIZE_MAX
+
+/* Of a busy core, four workers then take a fifth and not four fifths. */
+enum { WORKER_NICENESS = 12 };
 
 typedef struct worker {
     vx_pool *pool;
@@ -81,7 +86,13 @@ static void leave(vx_pool *pool) {
     free(pool);
 }
 
+/* On Linux each thread has its own niceness. If this is refused, the worker keeps its own. */
+static void give_way_to_other_threads(void) {
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + WORKER_NICENESS);
+}
+
 static void *work(void *argument) {
+    give_way_to_other_threads();
     worker *self = argument;
     vx_pool *pool = self->pool;
     pthread_mutex_lock(&pool->lock);

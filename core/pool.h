@@ -1,4 +1,5 @@
-/* The thread pool. A task computes on a worker; its second half runs on the main thread. */
+/* The thread pool. A task computes on a worker; its second half runs on the main thread.
+ * Workers have a lower priority than the thread that starts them. */
 #pragma once
 
 #include <stdatomic.h>

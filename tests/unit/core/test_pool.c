@@ -1,5 +1,6 @@
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/resource.h>
 
 #include "core/pool.h"
 #include "core/random.h"
@@ -12,6 +13,7 @@ typedef struct job {
     int ran, finished_as, released;
     bool saw_cancel;
     pthread_t runner;
+    int niceness;
 } job;
 
 static vx_pool *pool;
@@ -22,6 +24,7 @@ static void run_job(vx_task *task) {
     job *self = VX_CONTAINER_OF(task, job, task);
     self->ran++;
     self->runner = pthread_self();
+    self->niceness = getpriority(PRIO_PROCESS, 0);
     if (self->gate) {
         sem_post(&started);
         sem_wait(self->gate);
@@ -175,12 +178,27 @@ TEST(shutdown_leaves_a_running_task_to_release_itself) {
     }
 }
 
+TEST(workers_have_a_lower_priority_than_the_main_thread) {
+    const int own = getpriority(PRIO_PROCESS, 0), lowest = 19;
+    job only = {0};
+    start_pool(1);
+    assert_ok(submit(&only, 0));
+    while (!only.finished_as) {
+        vx_pool_wait(pool);
+        vx_pool_poll(pool);
+    }
+    vx_pool_destroy(pool);
+    assert_in_range(only.niceness - own, own < lowest, lowest - own);
+    assert_int_equal(getpriority(PRIO_PROCESS, 0), own);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tasks_run_by_priority_then_in_order_whatever_is_cancelled),
         cmocka_unit_test(workers_compute_and_each_task_is_released_once),
         cmocka_unit_test(a_running_task_sees_its_cancellation_and_never_finishes),
         cmocka_unit_test(a_second_half_may_cancel_a_task_that_has_run),
+        cmocka_unit_test(workers_have_a_lower_priority_than_the_main_thread),
         cmocka_unit_test(a_full_pool_refuses_until_there_is_room),
         cmocka_unit_test(shutdown_leaves_a_running_task_to_release_itself),
     };

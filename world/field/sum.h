@@ -4,7 +4,10 @@
 #include "world/field/emitter.h"
 #include "world/field/field.h"
 
-enum { VX_FIELD_PATTERN_SIDE = 2 * VX_FIELD_SHORT_REACH + 1 };
+enum {
+    VX_FIELD_PATTERN_SIDE = 2 * VX_FIELD_SHORT_REACH + 1,
+    VX_FIELD_PADDED_POINTS = (VX_FIELD_LATTICE_POINTS + 3) / 4 * 4, /* fills whole vectors */
+};
 
 /* What one short radial field does to the blocks around it, worked out a row at a time and kept,
  * so that a heap of like emitters costs only additions. All zeroes is an empty one. */
@@ -14,12 +17,14 @@ typedef struct vx_field_pattern {
     vx_ivec3 pulls[VX_FIELD_PATTERN_SIDE][VX_FIELD_PATTERN_SIDE][VX_FIELD_PATTERN_SIDE];
 } vx_field_pattern;
 
-/* A cell being worked on. It is large, so one is reused. */
+/* A cell being worked on. It is large, so one is reused. All zeroes at first. */
 typedef struct vx_field_sum {
     vx_ivec3 origin;  /* the chunk's first block */
     vx_ivec3 uniform; /* on top of `blocks` */
     bool has_blocks;  /* otherwise `blocks` stands for zeroes, whatever it holds */
-    vx_ivec3 lattice[VX_FIELD_LATTICE_POINTS];
+    /* By axis: the sum at each point, and its metres from the origin. */
+    int32_t lattice[3][VX_FIELD_PADDED_POINTS];
+    float places[3][VX_FIELD_PADDED_POINTS];
     vx_ivec3 blocks[VX_CHUNK_VOLUME];
     vx_field_pattern patterns[4]; /* shared out by type number */
 } vx_field_sum;

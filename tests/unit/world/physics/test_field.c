@@ -54,6 +54,42 @@ TEST(long_fields_match_the_direct_sum) {
     scene_destroy(&s);
 }
 
+static vx_ivec3 exact_pull(const vx_emission *emission, vx_vec3 toward) {
+    const float distance = vx_v3_length(toward), reach = (float)emission->reach;
+    const float full_reach = (float)emission->full_reach;
+    vx_ivec3 units = vx_i3(0, 0, 0);
+    for (int axis = 0; axis < 3 && distance < reach; axis++) {
+        const float share = distance <= full_reach ? 1 : (reach - distance) / (reach - full_reach);
+        const float exact =
+            toward.v[axis] * (emission->strength * share / distance) * VX_FIELD_UNITS;
+        units.v[axis] = (int32_t)(exact + copysignf(0.5f, exact));
+    }
+    return units;
+}
+
+TEST(the_lattice_has_the_bits_of_plain_arithmetic) {
+    scene s = scene_create(origin, 4);
+    vx_random random = {5};
+    for (int round = 0; round < 200; round++) {
+        vx_emission emission = {.kind = VX_EMITS_RADIAL,
+                                .strength = vx_random_between(&random, -30, 30),
+                                .reach = 17 + (int32_t)vx_random_below(&random, 60)};
+        emission.full_reach = round % 4
+                                  ? (int32_t)vx_random_below(&random, (uint32_t)emission.reach)
+                                  : emission.reach;
+        const vx_ivec3 at = random_block(&random, 50);
+        scene_set(&s, at, scene_emitter(&s, emission));
+        const vx_field_cell *cell = vx_field_cell_of(s.world, origin);
+        for (int i = 0; i < VX_FIELD_LATTICE_POINTS; i++) {
+            const vx_vec3 point = vx_i3_to_v3(vx_i3(i % 5 * 4, i / 5 % 5 * 4, i / 25 * 4));
+            assert_true(vx_i3_equal(cell->lattice ? cell->lattice[i] : origin,
+                                    exact_pull(&emission, vx_v3_sub(centre_of(at), point))));
+        }
+        scene_set(&s, at, VX_AIR);
+    }
+    scene_destroy(&s);
+}
+
 TEST(short_fields_are_exact_at_block_centres) {
     scene s = scene_create(origin, 1);
     vx_ivec3 a = vx_i3(-1, 0, 2), b = vx_i3(2, -2, 0);
@@ -212,6 +248,7 @@ TEST(a_client_samples_what_the_server_does) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_fields_match_the_direct_sum),
+        cmocka_unit_test(the_lattice_has_the_bits_of_plain_arithmetic),
         cmocka_unit_test(short_fields_are_exact_at_block_centres),
         cmocka_unit_test(a_box_turns_with_its_block),
         cmocka_unit_test(edits_in_any_order_give_the_field_of_a_fresh_load),

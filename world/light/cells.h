@@ -20,6 +20,7 @@ typedef struct vx_light {
     vx_world_watcher watcher;
     vx_world *world;
     vx_map cells;
+    vx_map near_cells; /* by area: how many cells a chunk there may have a say in */
     vx_light_traits *table;
     uint32_t types_revision; /* that `table` was made from */
     uint32_t steps, repairs_this_step;

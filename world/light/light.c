@@ -7,14 +7,40 @@ static void free_cell(vx_light_cell *cell) {
     free(cell);
 }
 
+/* Most chunks come and go far from any cell. One look-up by area finds that out. */
+enum { AREA_BITS = 2 };
+
+static vx_ivec3 area_of(vx_ivec3 chunk) {
+    return vx_i3_shift_down(chunk, AREA_BITS);
+}
+
+static void count_cell(vx_light *light, vx_ivec3 chunk, int change) {
+    const vx_ivec3 low = area_of(vx_i3_sub(chunk, vx_i3(1, 1, 1)));
+    const vx_ivec3 high = area_of(vx_i3_add(chunk, vx_i3(1, 1, 1)));
+    for (int32_t z = low.z; z <= high.z; z++)
+        for (int32_t y = low.y; y <= high.y; y++)
+            for (int32_t x = low.x; x <= high.x; x++) {
+                const vx_key key = vx_key_ivec3(vx_i3(x, y, z));
+                const intptr_t count = (intptr_t)vx_map_get(&light->near_cells, key) + change;
+                if (count)
+                    vx_map_put(&light->near_cells, key, (void *)count);
+                else
+                    vx_map_remove(&light->near_cells, key);
+            }
+}
+
 static void forget(vx_light *light, vx_ivec3 chunk) {
-    free_cell(vx_map_remove(&light->cells, vx_key_ivec3(chunk)));
+    vx_light_cell *cell = vx_map_remove(&light->cells, vx_key_ivec3(chunk));
+    if (cell)
+        count_cell(light, chunk, -1);
+    free_cell(cell);
 }
 
 static void forget_all(vx_light *light) {
     VX_MAP_EACH (entry, &light->cells)
         free_cell(entry->value);
     vx_map_free(&light->cells);
+    vx_map_free(&light->near_cells);
 }
 
 static void follow_types(vx_light *light) {
@@ -57,7 +83,9 @@ static void on_block(vx_world_watcher *watcher, const vx_block_change *change) {
 
 static void on_chunk(vx_world_watcher *watcher, vx_ivec3 chunk) {
     vx_light *light = VX_CONTAINER_OF(watcher, vx_light, watcher);
-    for (int i = 0; i < VX_LIGHT_CHUNKS && light->cells.count; i++)
+    if (!vx_map_get(&light->near_cells, vx_key_ivec3(area_of(chunk))))
+        return;
+    for (int i = 0; i < VX_LIGHT_CHUNKS; i++)
         forget(light, vx_i3_add(chunk, vx_light_chunk_offset(i)));
 }
 
@@ -109,6 +137,7 @@ static vx_light_cell *compute_cell(vx_light *light, const vx_chunk *chunk) {
     if (light->cells.count == VX_LIGHT_MAX_KEPT)
         forget_all(light);
     vx_map_put(&light->cells, vx_key_ivec3(chunk->pos), cell);
+    count_cell(light, chunk->pos, 1);
     light->computed++;
     return cell;
 }
@@ -147,6 +176,7 @@ static void sweep(vx_light *light) {
             cell->used = false;
             vx_map_put(&kept, entry->key, cell);
         } else {
+            count_cell(light, vx_ivec3_of_key(entry->key), -1);
             free_cell(cell);
         }
     }

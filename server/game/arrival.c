@@ -93,6 +93,7 @@ static vx_err spawn_actor(vx_game *game, vx_avatar *avatar, const vx_motion *mot
                             &avatar->actor));
     vx_actor *actor = avatar->actor.actor;
     vx_text_copy(actor->name, sizeof actor->name, avatar->identity.name);
+    avatar->alive_revision = actor->revision - 1; /* it may have been saved dead */
     avatar->inputs.step = avatar->inputs.step_before = level->tick;
     vx_controller_possess(level, actor, &avatar->inputs);
     return VX_OK;
@@ -145,12 +146,12 @@ static void land(vx_game *game, vx_avatar *avatar, vx_actor *actor, const vx_bod
         vx_level_warp(vx_game_level(game), actor, &motion);
 }
 
-static void respawn(vx_game *game, vx_avatar *avatar) {
+static void respawn(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
     vx_level *level = vx_game_level(game);
-    vx_actor *actor = vx_actor_deref(avatar->actor);
-    const vx_body *body = actor ? vx_body_of(level, actor) : NULL;
+    const vx_body *body = vx_body_of(level, actor);
     if (!body || game->engine->state != VX_GAME_PLAYING)
         return;
+    avatar->alive_revision = actor->revision;
     if (vx_health_revive(level, actor)) {
         vx_avatar_log(game, avatar, VX_LOG_VISITS, "%s died", actor->name);
         wait_at_spawn(game, avatar, actor);
@@ -185,10 +186,14 @@ void vx_arrival_after_teleport(vx_game *game, const vx_actor *actor, bool free_t
 }
 
 void vx_arrival_step(vx_game *game) {
-    VX_EACH (avatar, &game->avatars.all) {
-        vx_avatars_prefetch_ahead(&game->avatars, avatar);
+    VX_EACH (each, &game->avatars.all) {
+        vx_avatar *avatar = *each;
+        vx_actor *actor = vx_actor_deref(avatar->actor);
+        if (!actor ||
+            (actor->revision == avatar->alive_revision && !avatar->landing && !avatar->respawning))
+            continue;
         vx_level_lock(vx_game_level(game)); /* mods hear of the death, and may remove things */
-        respawn(game, *avatar);
+        respawn(game, avatar, actor);
         vx_level_unlock(vx_game_level(game));
     }
 }

@@ -40,6 +40,7 @@ typedef struct vx_avatar {
     uint64_t newest_input;
     int32_t input_lead;
     uint32_t saved_revision; /* the actor's, when its components were last compared */
+    uint32_t alive_revision; /* the actor's, when its health was last looked at */
     uint32_t looks_imposed;
     uint64_t look_held_until; /* inputs up to this step do not turn the player */
     uint8_t wanted_view_distance;
@@ -65,6 +66,8 @@ enum { VX_REMEMBERED_LEAVERS = 1024 };
 typedef struct vx_avatars {
     VX_ARRAY(vx_avatar *) all; /* oldest first; it shrinks only in vx_avatar_destroy() */
     VX_ARRAY(vx_avatar *) by_slot;
+    VX_ARRAY(uint32_t) free_slots;
+    vx_map by_name, by_number, by_key; /* those that have not left */
     uint32_t created;
     size_t present;                             /* arriving or playing */
     vx_allowance chat_rate, newcomer_chat_rate; /* of all together */
@@ -74,6 +77,10 @@ typedef struct vx_avatars {
     } leavers[VX_REMEMBERED_LEAVERS]; /* by player number, which wraps */
 } vx_avatars;
 
+/* Takes over an avatar that has its identity, and gives it its id. */
+void vx_avatars_add(vx_avatars *avatars, vx_avatar *avatar);
+/* From then on only its id finds it. */
+void vx_avatars_mark_left(vx_avatars *avatars, vx_avatar *avatar);
 /* For one that has left. Not during an event, or a loop over the avatars. */
 void vx_avatar_destroy(vx_avatars *avatars, vx_avatar *avatar);
 void vx_avatars_free(vx_avatars *avatars);

@@ -2,7 +2,7 @@
 
 #include "server/game/game.h"
 
-enum { SAVE_INTERVAL_STEPS = 256 };
+enum { SAVE_INTERVAL_STEPS = 256, SAVED_TOGETHER = 256 };
 
 void vx_avatar_save(vx_game *game, vx_avatar *avatar) {
     vx_player *record = &avatar->record;
@@ -30,12 +30,13 @@ static bool components_changed(vx_game *game, vx_avatar *avatar, const vx_actor 
 }
 
 void vx_avatars_save_due(vx_game *game) {
-    /* All in one step: their records share pages, so one commit costs far less than many. */
-    const bool with_movement =
-        vx_game_tick(game) % SAVE_INTERVAL_STEPS == 0 && !game->saving.status.full;
+    /* Many in one step: their records share pages, so one commit costs far less than many. */
+    const uint32_t turn =
+        game->saving.status.full ? UINT32_MAX : vx_game_tick(game) % SAVE_INTERVAL_STEPS;
     VX_EACH (each, &game->avatars.all) {
         vx_avatar *avatar = *each;
         const vx_actor *actor = vx_actor_deref(avatar->actor);
+        const bool with_movement = avatar->id.slot / SAVED_TOGETHER % SAVE_INTERVAL_STEPS == turn;
         if (actor && (components_changed(game, avatar, actor) ||
                       (with_movement && !vx_motion_equal(&actor->motion, &avatar->record.motion))))
             vx_avatar_save(game, avatar);

@@ -6,25 +6,15 @@
 
 enum {
     MIN_VIEW_DISTANCE = 2,
-    /* Moving a load area visits each of its chunks, so a wide one lags a little. */
+    /* Moving a wide load area changes many chunks, so it lags a little. */
     LAGGING_VIEW_DISTANCE = 6,
     LAG_METRES = 6,
 };
-
-static uint32_t free_slot(vx_avatars *avatars) {
-    uint32_t slot = 0;
-    while (slot < avatars->by_slot.count && avatars->by_slot.items[slot])
-        slot++;
-    if (slot == avatars->by_slot.count)
-        vx_array_push(&avatars->by_slot, NULL);
-    return slot;
-}
 
 vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_player *record,
                             vx_mod_data *mod_data, uint8_t view_distance) {
     vx_avatars *avatars = &game->avatars;
     vx_avatar *avatar = VX_NEW(vx_avatar);
-    avatar->id = (vx_avatar_id){free_slot(avatars), ++avatars->created};
     avatar->identity = *identity;
     avatar->wanted_view_distance = view_distance;
     avatar->record = *record;
@@ -34,9 +24,7 @@ vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_playe
     const size_t leaver = identity->number % VX_REMEMBERED_LEAVERS;
     if (avatars->leavers[leaver].number == identity->number)
         avatar->limits = avatars->leavers[leaver].limits;
-    avatars->by_slot.items[avatar->id.slot] = avatar;
-    vx_array_push(&avatars->all, avatar);
-    avatars->present++;
+    vx_avatars_add(avatars, avatar);
     vx_avatar_save(game, avatar);
     return avatar;
 }
@@ -64,7 +52,7 @@ void vx_avatar_leave(vx_game *game, vx_avatar *avatar) {
         vx_level_destroy_actor(vx_game_level(game), actor);
     }
     avatar->actor = (vx_actor_ref){0};
-    avatar->state = VX_AVATAR_LEFT;
+    vx_avatars_mark_left(avatars, avatar);
 }
 
 vx_avatar *vx_avatar_of_actor(const vx_game *game, const vx_actor *actor) {
@@ -84,32 +72,38 @@ vx_err vx_avatar_eye(const vx_game *game, const vx_avatar *avatar, vx_pos *eye) 
     return VX_OK;
 }
 
-static vx_ivec3 centre_for(vx_load_area area, vx_pos position, int distance) {
-    if (area.distance != distance || distance < LAGGING_VIEW_DISTANCE)
-        return position.chunk;
-    const vx_vec3 from_corner = vx_pos_delta((vx_pos){.chunk = area.centre}, position);
-    for (int axis = 0; axis < 3; axis++)
-        if (from_corner.v[axis] < -LAG_METRES || from_corner.v[axis] > VX_CHUNK_SIDE + LAG_METRES)
-            return position.chunk;
-    return area.centre;
+/* Whether an area of that distance may stay where it is. */
+static inline bool suits(vx_load_area area, const vx_pos *position, int distance) {
+    const int64_t lag = distance < LAGGING_VIEW_DISTANCE ? 0 : LAG_METRES * VX_UNITS_PER_BLOCK;
+    const int64_t last = lag ? VX_UNITS_PER_CHUNK + lag : VX_UNITS_PER_CHUNK - 1;
+    bool inside = area.distance == distance;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t from_corner =
+            vx_pos_units(*position, axis) - (int64_t)area.centre.v[axis] * VX_UNITS_PER_CHUNK;
+        inside &= (uint64_t)(from_corner + lag) <= (uint64_t)(last + lag);
+    }
+    return inside;
 }
 
-void vx_avatar_hold_chunks(vx_game *game, vx_avatar *avatar) {
+static inline void hold_chunks(vx_game *game, vx_avatar *avatar, int distance) {
     const vx_actor *actor = vx_actor_deref(avatar->actor);
     if (!actor)
         return;
-    int distance = (int)*game->settings->view_distance;
     if (avatar->wanted_view_distance)
         distance = VX_CLAMP(avatar->wanted_view_distance, MIN_VIEW_DISTANCE, distance);
     if (avatar->respawning || avatar->landing)
         distance = VX_MAX(distance, VX_ARRIVAL_VIEW_DISTANCE);
-    const vx_load_area to = {centre_for(avatar->area, actor->motion.position, distance), distance};
-    vx_load_area_move(&avatar->area, to, &game->sphere, game->loader);
+    if (!suits(avatar->area, &actor->motion.position, distance))
+        vx_load_area_move(&avatar->area, (vx_load_area){actor->motion.position.chunk, distance},
+                          &game->sphere, game->loader);
+}
+
+void vx_avatar_hold_chunks(vx_game *game, vx_avatar *avatar) {
+    hold_chunks(game, avatar, (int)*game->settings->view_distance);
 }
 
 void vx_avatars_hold_chunks(vx_game *game) {
-    VX_EACH (avatar, &game->avatars.all) {
-        vx_avatars_prefetch_ahead(&game->avatars, avatar);
-        vx_avatar_hold_chunks(game, *avatar);
-    }
+    const int distance = (int)*game->settings->view_distance;
+    VX_EACH (avatar, &game->avatars.all)
+        hold_chunks(game, *avatar, distance);
 }

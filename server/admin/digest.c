@@ -99,7 +99,7 @@ static void note_or_check(vx_digest *digest) {
 }
 
 void vx_digest_step(vx_digest *digest) {
-    if (!vx_tape_runs(digest->game->tape))
+    if (!vx_tape_runs(digest->game->tape) || digest->off)
         return;
     add_edits(digest);
     add_chunks(digest, SLOTS_PER_STEP, PACKED_CHUNKS_PER_STEP);
@@ -109,7 +109,7 @@ void vx_digest_step(vx_digest *digest) {
 }
 
 void vx_digest_all(vx_digest *digest) {
-    if (!vx_tape_runs(digest->game->tape))
+    if (!vx_tape_runs(digest->game->tape) || digest->off)
         return;
     add_edits(digest);
     add_chunks(digest, SIZE_MAX, SIZE_MAX);

@@ -22,6 +22,7 @@ typedef struct vx_digest {
     uint64_t parts[VX_DIGEST_PARTS];
     size_t next_chunk;
     uint64_t checks; /* hashes that a replay has found right */
+    bool off;        /* a replay sets this, for good */
 } vx_digest;
 
 /* Adds one step to the hash. Both functions record the hash, or fail a replay whose recorded hash

@@ -152,6 +152,8 @@ static void take_stock(const player *self) {
 static vx_err play(player *self) {
     const vx_replay_def *def = self->def;
     while (!def->until_tick || self->summary->tick < def->until_tick) {
+        if (def->last_checked_tick && self->summary->tick >= def->last_checked_tick)
+            self->server->digest->off = true;
         vx_reader fields;
         const vx_fact entry = vx_tape_next_entry(self->tape, &fields);
         if (entry == VX_ENTRY_STOP) {
@@ -192,8 +194,10 @@ vx_err vx_replay_run(const vx_replay_def *def, vx_replay_summary *summary) {
     vx_err err = unpack(&self);
     if (!err)
         err = start_server(&self);
-    if (!err)
+    if (!err) {
         err = stop_server(&self, play(&self));
+        summary->bytes_sent = self.transport->counts.bytes_sent;
+    }
     vx_map_free(&self.calls);
     vx_transport_destroy(self.transport);
     vx_pool_destroy(self.pool);

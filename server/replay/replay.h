@@ -10,8 +10,9 @@ typedef struct vx_replay_summary {
     int64_t unix_ms;  /* the recorded run's date, as far as the replay has come */
     uint64_t tick, steps;
     uint64_t checks, hash;
-    uint64_t bytes; /* of the file */
-    bool complete;  /* the recorded server stopped in good order */
+    uint64_t bytes;      /* of the file */
+    uint64_t bytes_sent; /* sealed and dropped; it is set at the end */
+    bool complete;       /* the recorded server stopped in good order */
 } vx_replay_summary;
 
 typedef struct vx_replay_def {
@@ -25,6 +26,8 @@ typedef struct vx_replay_def {
     const char *vector_path; /* NULL for the best */
     unsigned threads, cores; /* as server.threads and server.cores */
     uint64_t until_tick;     /* 0 for the end */
+    /* 0 for all. After it the world is no longer hashed, and so costs what it does in play. */
+    uint64_t last_checked_tick;
     /* May be NULL. Called after each entry; an error ends the replay. */
     vx_err (*progress)(void *user, const vx_replay_summary *summary);
     void *user;

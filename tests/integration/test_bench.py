@@ -1,8 +1,10 @@
 """voxel-bench works; how fast the machine is does not matter here."""
 
+import runpy
+
 import pytest
 
-from harness import run
+from harness import ROOT, run
 
 
 def figures(name, *arguments):
@@ -26,7 +28,9 @@ def test_generate_takes_a_terrain_and_a_vector_path():
 @pytest.mark.parametrize("name, measured", [
     ("players", ["steps_per_s", "step_cpu_p99_ms", "cpu_ratio_to_enet", "snapshots_per_player_s",
                  "bytes_per_player_s", "edits_per_player_s", "creatures",
-                 "cpu_us_per_player_step"]),
+                 "cpu_us_per_player_step", "phase_physics_us_per_player_step"]),
+    ("scale", ["creatures", "actors_in_view", "edits_per_player_s", "speed_ratio_to_one_core",
+               "cores_1_cpu_us_per_player_step", "cores_2_steps_per_s"]),
     ("gather", ["steps_per_s", "nearest_16_in_snapshot_pct", "bytes_per_player_s"]),
     ("join", ["rush_joined", "rush_steps_per_s", "rush_snapshot_gap_p99_ms",
               "flight_metres_per_s"]),
@@ -37,6 +41,32 @@ def test_generate_takes_a_terrain_and_a_vector_path():
 def test_each_benchmark_works_at_a_tiny_size(name, measured):
     result = figures(name)
     assert [figure for figure in measured if not float(result[figure]) > 0] == []
+
+
+def test_the_scene_of_scale_follows_from_its_seed():
+    def scene(seed):
+        result = figures("scale", "--cores", 1, "--seed", seed)
+        return {name: value for name, value in result.items() if not name.startswith("cores_")}
+
+    assert scene(1) == scene(1) != scene(2)
+
+
+def test_gather_notices_when_the_nearest_do_not_fit_a_snapshot():
+    result = figures("gather", "--count", 40, "--set", "network.snapshot_bytes=256")
+    assert int(result["snapshots_judged"]) > 0
+    assert 0 < float(result["nearest_16_in_snapshot_pct"]) < 99
+
+
+def test_the_daemon_can_be_another_builds(tmp_path):
+    assert f"{tmp_path}/voxeld" in run("voxel-bench", "idle", "--quick", "--programs", tmp_path,
+                                       status=1).stderr
+
+
+@pytest.mark.parametrize("count, words", [(900, "cheaper"), (901, None), (1099, None),
+                                          (1100, "dearer")])
+def test_a_count_of_instructions_may_differ_by_less_than_a_tenth(count, words):
+    complaint = runpy.run_path(str(ROOT / "tools/bench/cost.py"))["complaint"](count, 1000)
+    assert words in complaint if words else complaint is None
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -21,7 +21,15 @@ typedef struct vx_bench_size {
 vx_err vx_bench_read_size(const vx_args *args, vx_bench_size full, vx_bench_size quick,
                           uint32_t max_count, vx_bench_size *size);
 
+enum { VX_BENCH_CREATURES_PER_PLAYER = 5 };
+
+/* Of each of those, in `players` and `scale`. */
+static inline const char *vx_bench_creature_class(int index) {
+    return index == 0 ? "base:floater" : "base:walker";
+}
+
 vx_err vx_bench_players(const vx_args *args);
+vx_err vx_bench_scale(const vx_args *args);
 vx_err vx_bench_gather(const vx_args *args);
 vx_err vx_bench_join(const vx_args *args);
 vx_err vx_bench_creatures(const vx_args *args);

@@ -28,22 +28,13 @@ static vx_controls circle(vx_swarm_member *member, const vx_client_player *playe
 
 static const vx_scenario circling = {"circle", circle, false};
 
-/* For a command of the mod whose text is JSON. */
-static vx_err ask_mod(vx_bench_session *session, const char *const *words, json_t **figures) {
-    json_t *answer;
-    VX_TRY(vx_bench_session_ask(session, words, &answer));
-    *figures = json_loads(json_string_value(json_object_get(answer, "text")), 0, NULL);
-    json_decref(answer);
-    return *figures ? VX_OK : vx_fail(VX_ERR_INVALID, "the answer to %s is no JSON", words[0]);
-}
-
 typedef struct progress {
     double busy, updates, tick;
 } progress;
 
 static vx_err read_progress(vx_bench_session *session, progress *now) {
     json_t *figures;
-    VX_TRY(ask_mod(session, VX_WORDS("progress"), &figures));
+    VX_TRY(vx_bench_session_ask_mod(session, VX_WORDS("progress"), &figures));
     *now = (progress){vx_bench_figure(figures, "busy"), vx_bench_figure(figures, "updates"),
                       vx_bench_figure(figures, "tick")};
     json_decref(figures);
@@ -77,7 +68,7 @@ static vx_err measure(vx_bench_session *session, double seconds, double *cpu_us_
 static vx_err check_census(vx_bench_session *session, const char *prefix, const char *type,
                            double count) {
     json_t *census;
-    VX_TRY(ask_mod(session, VX_WORDS("census", type), &census));
+    VX_TRY(vx_bench_session_ask_mod(session, VX_WORDS("census", type), &census));
     const double inside = vx_bench_figure(census, "inside");
     const double moving = 100 * vx_bench_figure(census, "moving") / count;
     printf("%smoving_pct %.1f\n", prefix, moving);

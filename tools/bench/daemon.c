@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <math.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -49,42 +48,10 @@ void vx_bench_remove_folder(char *folder) {
     free(folder);
 }
 
-void vx_bench_take_core(vx_bench_core core) {
-    static cpu_set_t given;
-    if (CPU_COUNT(&given) == 0)
-        sched_getaffinity(0, sizeof given, &given);
-    int chosen = -1;
-    for (int i = 0; i < CPU_SETSIZE; i++)
-        if (CPU_ISSET(i, &given) && (chosen < 0 || core == VX_CLIENT_CORE))
-            chosen = i;
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(chosen, &one);
-    sched_setaffinity(0, sizeof one, &one);
-}
-
-double vx_bench_process_cpu_seconds(pid_t process) {
-    clockid_t clock;
-    struct timespec now;
-    if (clock_getcpuclockid(process, &clock) || clock_gettime(clock, &now))
-        return NAN;
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-double vx_bench_resident_bytes(pid_t process) {
-    char *path = vx_format("/proc/%d/smaps_rollup", (int)process), text[4096] = "";
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    free(path);
-    if (fd < 0)
-        return NAN;
-    const char *line = read(fd, text, sizeof text - 1) > 0 ? strstr(text, "\nRss:") : NULL;
-    close(fd);
-    return line ? strtod(line + strlen("\nRss:"), NULL) * 1024 : NAN;
-}
-
-/* Runs the program words[0] from beside this one, writing to the file `output`. It does not
- * outlive this process. */
-static vx_err launch(word_list *words, const char *output, vx_bench_core core, pid_t *child) {
+/* Runs the program words[0] from the daemon's folder of programs, writing to the file `output`. It
+ * does not outlive this process. */
+static vx_err launch(const vx_bench_daemon *daemon, word_list *words, const char *output,
+                     vx_bench_core core, pid_t *child) {
     char own[4096];
     size_t size = sizeof own;
     if (uv_exepath(own, &size))
@@ -92,7 +59,8 @@ static vx_err launch(word_list *words, const char *output, vx_bench_core core, p
     int fd = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (fd < 0)
         return vx_file_fail("create", output);
-    char *path = vx_format("%.*s/%s", (int)(strrchr(own, '/') - own), own, words->items[0]);
+    *strrchr(own, '/') = 0;
+    char *path = vx_format("%s/%s", daemon->programs ? daemon->programs : own, words->items[0]);
     vx_array_push(words, NULL);
     pid_t forked = fork();
     if (forked == 0) {
@@ -152,7 +120,8 @@ static void add_words(word_list *list, const char *const *words) {
 
 vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def,
                              vx_bench_daemon *daemon) {
-    *daemon = (vx_bench_daemon){.folder = def->folder};
+    *daemon = (vx_bench_daemon){.folder = def->folder,
+                                .programs = vx_args_string(args, "programs", NULL)};
     vx_dirs dirs;
     VX_TRY(vx_dirs_resolve(def->folder, vx_args_string(args, "data-dir", NULL), NULL, &dirs));
     char *mods = vx_format("%s/bench", dirs.data), *log = vx_format("%s/log", def->folder);
@@ -169,7 +138,7 @@ vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def
 
     vx_bench_take_core(VX_CLIENT_CORE);
     uint64_t launched_ns = uv_hrtime();
-    vx_err err = launch(&words, log, VX_SERVER_CORE, &daemon->process);
+    vx_err err = launch(daemon, &words, log, VX_SERVER_CORE, &daemon->process);
     if (!err)
         err = await_listening(daemon, log, launched_ns);
     vx_array_free(&words);
@@ -217,7 +186,7 @@ vx_err vx_bench_pose(const vx_bench_daemon *daemon, const char *const *words,
     word_list all = {0};
     add_words(&all, VX_WORDS("voxelctl", "--json", "--user-dir", daemon->folder));
     add_words(&all, words);
-    vx_err err = launch(&all, output, VX_CLIENT_CORE, &question->process);
+    vx_err err = launch(daemon, &all, output, VX_CLIENT_CORE, &question->process);
     vx_array_free(&all);
     free(output);
     return err;

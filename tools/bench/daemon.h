@@ -2,9 +2,9 @@
 #pragma once
 
 #include <jansson.h>
-#include <sys/types.h>
 
 #include "core/args.h"
+#include "process.h"
 #include "proto/transport.h"
 
 /* A list that NULL ends. */
@@ -13,14 +13,6 @@
 /* A new folder under $TMPDIR. The second removes it with all that it holds, and frees the name. */
 vx_err vx_bench_make_folder(char **folder);
 void vx_bench_remove_folder(char *folder);
-
-typedef enum vx_bench_core { VX_SERVER_CORE, VX_CLIENT_CORE } vx_bench_core;
-/* Confines the calling thread and its future threads and children to the first or the last core
- * that the program was given. */
-void vx_bench_take_core(vx_bench_core core);
-/* Of all the threads of a process. */
-double vx_bench_process_cpu_seconds(pid_t process);
-double vx_bench_resident_bytes(pid_t process);
 
 typedef struct vx_bench_daemon_def {
     const char *folder;          /* its user directory */
@@ -32,6 +24,7 @@ typedef struct vx_bench_daemon_def {
 typedef struct vx_bench_daemon {
     pid_t process;
     const char *folder;
+    const char *programs; /* the folder with voxeld and voxelctl, or NULL for this program's */
     char address[VX_ADDRESS_TEXT_SIZE];
     double start_seconds; /* from its launch until it listened */
 } vx_bench_daemon;

@@ -9,6 +9,7 @@
 /* clang-format off */
 #define BENCHMARKS(X) \
     X("players", vx_bench_players, "Players who roam and build among creatures, beside bare ENet") \
+    X("scale", vx_bench_scale, "A recording of such players, replayed on one core and on several") \
     X("gather", vx_bench_gather, "Players in one place") \
     X("join", vx_bench_join, "A rush of new players, and then of explorers") \
     X("creatures", vx_bench_creatures, "Native and scripted creatures in an arena") \
@@ -33,9 +34,11 @@ static const vx_option options[] = {
     {"count", "N", "How many players, creatures or chunks, in place of the benchmark's own number"},
     {"seconds", "S", "How long to measure"},
     {"set", "SECTION.KEY=VALUE", "Change one of the daemon's settings; may be repeated"},
+    {"cores", "N", "How many cores `scale` compares with one (default 2)"},
     {"seed", "N", "The world's seed (default 1)"},
     {"terrain", "ID", "The terrain (default base:planetoids)"},
     {"vector-path", "NAME", "auto (the default, as in the daemon), portable, avx2 or avx512"},
+    {"programs", "DIR", "Where the voxeld and voxelctl to measure are (default: beside this)"},
     {"data-dir", "DIR", "Where the game data is"},
 };
 

@@ -7,7 +7,6 @@
 #include "session.h"
 
 enum {
-    CREATURES_PER_PLAYER = 5,
     PLAYERS_PER_SPOT = 1,
     JOINS_PER_SECOND = 100,
     MAX_PLAYERS = 3900,
@@ -16,9 +15,8 @@ enum {
 
 /* Each player leaves one behind every so often, so that they stand on the ground and apart. */
 static vx_err release_creatures(vx_bench_session *session, double pause_seconds) {
-    for (int i = 0; i < CREATURES_PER_PLAYER; i++) {
-        VX_TRY(vx_bench_session_ask(
-            session, VX_WORDS("herd", i == 0 ? "base:floater" : "base:walker"), NULL));
+    for (int i = 0; i < VX_BENCH_CREATURES_PER_PLAYER; i++) {
+        VX_TRY(vx_bench_session_ask(session, VX_WORDS("herd", vx_bench_creature_class(i)), NULL));
         VX_TRY(vx_bench_session_play(session, pause_seconds));
     }
     return VX_OK;
@@ -40,6 +38,18 @@ static vx_err print_load(vx_bench_session *session) {
     return edits > 0 ? VX_OK : vx_fail(VX_ERR_INVALID, "no edit was accepted");
 }
 
+/* A phase's time includes any that its thread spent waiting for the core. */
+static void print_costs(const vx_bench_session *session, double cpu_us_per_player_step) {
+    printf("cpu_us_per_player_step %.2f\n", cpu_us_per_player_step);
+    vx_thread_times_print(&session->threads, "", cpu_us_per_player_step);
+    const char *name;
+    json_t *phases = json_object_get(session->profile, "phases"), *ms;
+    json_object_foreach (phases, name, ms) {
+        printf("phase_%s_us_per_player_step %.3f\n", name,
+               json_number_value(ms) * 1000 / session->witness_count);
+    }
+}
+
 static vx_err play(vx_bench_session *session, vx_bench_size size, double *cpu_share) {
     VX_TRY(vx_bench_session_join(session, size.count, &vx_build_scenario, JOINS_PER_SECOND));
     VX_TRY(release_creatures(session, VX_MIN(size.seconds / 20, 1)));
@@ -50,7 +60,7 @@ static vx_err play(vx_bench_session *session, vx_bench_size size, double *cpu_sh
     /* Per step taken, so that falling behind does not look cheaper. */
     *cpu_share = vx_bench_figure(session->profile, "process_cpu_s") /
                  (vx_bench_figure(session->profile, "steps") * VX_BENCH_STEP_SECONDS);
-    printf("cpu_us_per_player_step %.2f\n", *cpu_share * VX_BENCH_STEP_SECONDS * 1e6 / size.count);
+    print_costs(session, *cpu_share * VX_BENCH_STEP_SECONDS * 1e6 / size.count);
     return print_load(session);
 }
 

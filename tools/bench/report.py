@@ -1,18 +1,25 @@
-"""Runs each benchmark beside its reference, and prints the ratios. Started by `tools/dev bench`."""
+"""Runs each benchmark in turn with its reference, and prints each figure beside its target."""
 
 import argparse
+import functools
+import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
-from math import inf
+from math import inf, nextafter
 from pathlib import Path
 from typing import Callable, Iterator
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 STEPS_PER_S = 62.4  # 62.5, less what the ends of a measurement cut off
-SNAPSHOT_BUDGET_PER_S = 900 * 31.25  # network.snapshot_bytes
 TIMELY_GAP_MS = 50  # 32, and a bot looks every 16 ms, by a clock of whole milliseconds
+BYTES_PER_PLAYER_S = 16000
+# By how much a figure may seem worse than the release's, because two runs of one program differ.
+TIME_NOISE, SIZE_NOISE = 0.10, 0.02
+PLANNED_STEP_US = 12000  # a projection leaves a quarter of each step spare
+MAX_PLAYERS = 10000
+UNDEGRADED = ("--set", "server.degrade=false")
 Figures = dict[str, float]
 
 
@@ -28,70 +35,195 @@ class Target:
         return self.least <= self.value <= self.most
 
     def __str__(self) -> str:
-        bound = f"at least {self.least:g}" if self.most == inf else f"at most {self.most:g}"
-        return f"{self.name:<52}{self.value:>10.5g}  {bound:<16}{'' if self.met else 'MISSED'}"
+        bound = (f"at most {self.most:g}" if self.most < inf else
+                 f"at least {self.least:g}" if self.least > -inf else "")
+        return f"{self.name:<58}{self.value:>10.5g}  {bound:<16}{'' if self.met else 'MISSED'}"
 
 
-def figures_of(*command: object) -> Figures:
-    words = [str(word) for word in command]
-    print("==", *(Path(word).name for word in words), flush=True)
-    result = subprocess.run(words, stdout=subprocess.PIPE, text=True)
+def figures_of(title: str, *command: object) -> Figures:
+    print("==", title, flush=True)
+    result = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, text=True)
     print(result.stdout, end="", flush=True)
     pairs = (line.split() for line in result.stdout.splitlines())
     figures = {name: float(value) for name, value in pairs if not value[0].isalpha()}
-    return figures | {"exit_status": result.returncode}
+    return figures | {"exit_status": abs(result.returncode)}
 
 
-def voxeld(*arguments: object) -> Figures:
-    return figures_of(ROOT / "build/bin/voxel-bench", *arguments)
+def medians(runs: list[Figures]) -> Figures:
+    shared = set(runs[0]).intersection(*runs)
+    return ({name: statistics.median(run[name] for run in runs) for name in shared}
+            | {"exit_status": max(run["exit_status"] for run in runs)})
 
 
-def luanti(name: str) -> Figures:
-    return figures_of(sys.executable, HERE / "luanti.py", name)
+@dataclass(frozen=True)
+class Programs:
+    today: Path  # the folder with voxel-bench
+    release: Path  # the release's source, built in its build/
+
+    def run(self, *words: object) -> Figures:
+        return figures_of(" ".join(map(str, words)), self.today / "voxel-bench", *words)
+
+    def run_release(self, *words: object) -> Figures:
+        """Today's bots play on its daemon. What runs within voxel-bench is the release's own."""
+        programs = self.release / "build/bin"
+        bench: tuple[object, ...] = (self.today / "voxel-bench", "--programs", programs)
+        if words[0] in ("generate", "storage"):
+            bench = (programs / "voxel-bench",)
+        return figures_of(" ".join(map(str, (*words, "(the release)"))), *bench, "--data-dir",
+                          self.release / "config", *words)
+
+    @functools.cache
+    def in_turn(self, rounds: int, *words: object,
+                only_today: tuple[str, ...] = ()) -> tuple[Figures, Figures]:
+        """Today's figures and the release's, each the median of so many runs."""
+        runs = [(self.run(*words, *only_today), self.run_release(*words)) for _ in range(rounds)]
+        return medians([ours for ours, _ in runs]), medians([theirs for _, theirs in runs])
 
 
-def step_rate(ours: Figures, prefix: str = "") -> Iterator[Target]:
-    yield Target(f"{prefix}steps_per_s", ours[f"{prefix}steps_per_s"], least=STEPS_PER_S)
+def ran(*runs: Figures) -> Target:
+    return Target("runs that failed", sum(run["exit_status"] != 0 for run in runs), most=0)
 
 
-def players(ours: Figures) -> Iterator[Target]:
-    yield from step_rate(ours)
-    yield Target("steps_degraded", ours["steps_degraded"], most=0)
-    yield Target("step_cpu_p99_ms", ours["step_cpu_p99_ms"], most=16)
-    yield Target("cpu_ratio_to_enet", ours["cpu_ratio_to_enet"], most=3)
-    yield Target("snapshots_per_player_s", ours["snapshots_per_player_s"], least=30)
-    yield Target("bytes_per_player_s", ours["bytes_per_player_s"], most=16000)
+def figure(ours: Figures, name: str, least: float = -inf, most: float = inf) -> Target:
+    return Target(name, ours[name], least, most)
 
 
-def gather(ours: Figures) -> Iterator[Target]:
-    yield from step_rate(ours)
-    # The bots judge who is nearest from positions that are up to two steps apart.
-    yield Target("nearest_16_in_snapshot_pct", ours["nearest_16_in_snapshot_pct"], least=95)
-    yield Target("news_age_worst_ms", ours["news_age_worst_ms"], most=500)
-    yield Target("bytes_per_player_s", ours["bytes_per_player_s"], most=SNAPSHOT_BUDGET_PER_S)
+def ratio(ours: Figures, theirs: Figures, name: str,
+          least: float = -inf, most: float = inf) -> Target:
+    return Target(f"{name} over the release's", ours[name] / theirs[name], least, most)
 
 
-def join(ours: Figures) -> Iterator[Target]:
+def full_service(ours: Figures) -> Iterator[Target]:
+    yield figure(ours, "steps_per_s", least=STEPS_PER_S)
+    yield figure(ours, "steps_degraded", most=0)
+    yield figure(ours, "snapshots_per_player_s", least=30)
+
+
+def projected_capacity(ours: Figures, cores: int) -> int:
+    """The loop's work stays on one core, and the rest spreads evenly."""
+    cost = max(ours["thread_loop_us_per_player_step"], ours["cpu_us_per_player_step"] / cores)
+    return min(int(PLANNED_STEP_US / cost) // 100 * 100, MAX_PLAYERS)
+
+
+def players_250(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("players", "--count", 250, "--seconds", 10)
+    yield ran(ours)
+    yield from full_service(ours)
+    yield figure(ours, "input_to_snapshot_median_ms", most=48)
+
+
+def players_500(programs: Programs) -> Iterator[Target]:
+    ours, theirs = programs.in_turn(2, "players", "--count", 500, "--seconds", 10, *UNDEGRADED,
+                                    only_today=("--set", "server.cores=2"))
+    yield ran(ours, theirs)
+    yield from full_service(ours)
+    yield ratio(ours, theirs, "cpu_us_per_player_step", most=0.55)
+    yield ratio(ours, theirs, "thread_loop_us_per_player_step", most=0.25)
+    for whose, figures in (("", ours), ("the release's ", theirs)):
+        for name in sorted(figures):
+            if name == "cpu_us_per_player_step" or name.startswith("thread_") and "_pct" in name:
+                yield Target(whose + name, figures[name])
+    for cores in (4, 8, 16):
+        yield Target(f"players on {cores} cores (a projection)", projected_capacity(ours, cores))
+
+
+def players_1000(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("players", "--count", 1000)
+    yield ran(ours)
+    yield from full_service(ours)
+    yield figure(ours, "step_cpu_p99_ms", most=nextafter(16, 0))
+    yield figure(ours, "cpu_ratio_to_enet", most=2.5)
+    yield figure(ours, "bytes_per_player_s", most=BYTES_PER_PLAYER_S)
+    yield figure(ours, "resident_mib", most=300)
+    yield figure(ours, "input_to_snapshot_p99_ms", most=100)
+
+
+def gather(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("gather")
+    yield ran(ours)
+    yield figure(ours, "steps_per_s", least=STEPS_PER_S)
+    yield figure(ours, "snapshots_per_player_s", least=30)
+    yield figure(ours, "bytes_per_player_s", most=BYTES_PER_PLAYER_S)
+    yield figure(ours, "news_age_worst_ms", most=500)
+    yield figure(ours, "nearest_16_in_snapshot_pct", least=99)
+
+
+def join(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("join")
+    yield ran(ours)
     for part in ("rush_", "flight_"):
-        yield from step_rate(ours, part)
-        yield Target(f"{part}snapshot_gap_p99_ms", ours[f"{part}snapshot_gap_p99_ms"],
-                     most=TIMELY_GAP_MS)
+        yield figure(ours, f"{part}steps_per_s", least=STEPS_PER_S)
+        yield figure(ours, f"{part}steps_degraded", most=0)
+        yield figure(ours, f"{part}snapshot_gap_p99_ms", most=TIMELY_GAP_MS)
 
 
-def creatures(ours: Figures) -> Iterator[Target]:
-    theirs = luanti("crowd")["crowd_5000_cpu_us_per_entity_step"]
+ROUNDS = {"creatures": 1, "generate": 3, "storage": 3, "idle": 1}
+
+
+def both(programs: Programs, name: str) -> tuple[Figures, Figures]:
+    return programs.in_turn(ROUNDS[name], name)
+
+
+def creatures(programs: Programs) -> Iterator[Target]:
+    ours, theirs = both(programs, "creatures")
+    yield ran(ours, theirs)
+    for kind in ("native", "script"):
+        yield ratio(ours, theirs, f"{kind}_cpu_us_per_actor_step", most=0.6)
+
+
+def scale_2000(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("scale", "--count", 2000)
+    yield ran(ours)
+    yield figure(ours, "speed_ratio_to_one_core", least=1.7)
+
+
+def scale_10000(programs: Programs) -> Iterator[Target]:
+    few, many = (programs.run("scale", "--count", count, "--seconds", seconds, "--cores", 1)
+                 for count, seconds in ((1000, 4), (10000, 2)))
+    yield ran(few, many)
+    cost = "cores_1_cpu_us_per_player_step"
+    yield Target("CPU for each player over that among 1,000", many[cost] / few[cost], most=1.3)
+
+
+def generate(programs: Programs) -> Iterator[Target]:
+    ours, theirs = both(programs, "generate")
+    yield ran(ours, theirs)
+    yield ratio(ours, theirs, "mixed_chunks_per_cpu_s", least=1 - TIME_NOISE)
+    yield ratio(ours, theirs, "mixed_encoded_bytes", most=1 + SIZE_NOISE)
+
+
+def storage(programs: Programs) -> Iterator[Target]:
+    ours, theirs = both(programs, "storage")
+    yield ran(ours, theirs)
+    yield ratio(ours, theirs, "load_chunks_per_cpu_s", least=1 - TIME_NOISE)
+    yield ratio(ours, theirs, "start_ms", most=1 + TIME_NOISE)
+    for name in ("rss_bytes_per_loaded_chunk", "explored_disk_bytes_per_chunk",
+                 "edited_disk_bytes_per_chunk"):
+        yield ratio(ours, theirs, name, most=1 + SIZE_NOISE)
+
+
+def idle(programs: Programs) -> Iterator[Target]:
+    ours, theirs = both(programs, "idle")
+    yield ran(ours, theirs)
+    yield ratio(ours, theirs, "idle_rss_mib", most=1 + SIZE_NOISE)
+    for name in ("idle_cpu_pct", "start_existing_world_ms"):
+        yield ratio(ours, theirs, name, most=1 + TIME_NOISE)
+
+
+def luanti(programs: Programs) -> Iterator[Target]:
+    def compare(name: str, theirs: str) -> tuple[Figures, Figures]:
+        return both(programs, name)[0], figures_of(f"{theirs} (Luanti)", sys.executable, "-B",
+                                                   HERE / "luanti.py", theirs)
+
+    ours, theirs = compare("creatures", "crowd")
     for kind, least in (("native", 50), ("script", 10)):
         yield Target(f"{kind} creatures for Luanti's CPU",
-                     theirs / ours[f"{kind}_cpu_us_per_actor_step"], least=least)
-
-
-def generate(ours: Figures) -> Iterator[Target]:
-    theirs = luanti("mapgen")["mapgen_blocks_per_cpu_s"]
-    yield Target("chunks for Luanti's CPU", ours["mixed_chunks_per_cpu_s"] / theirs, least=20)
-
-
-def storage(ours: Figures) -> Iterator[Target]:
-    theirs = luanti("storage")
+                     theirs["crowd_5000_cpu_us_per_entity_step"]
+                     / ours[f"{kind}_cpu_us_per_actor_step"], least=least)
+    ours, theirs = compare("generate", "mapgen")
+    yield Target("chunks for Luanti's CPU",
+                 ours["mixed_chunks_per_cpu_s"] / theirs["mapgen_blocks_per_cpu_s"], least=20)
+    ours, theirs = compare("storage", "storage")
     yield Target("loaded chunks for Luanti's memory",
                  theirs["rss_bytes_per_loaded_block"] / ours["rss_bytes_per_loaded_chunk"], least=6)
     yield Target("explored chunks for Luanti's disk",
@@ -99,78 +231,85 @@ def storage(ours: Figures) -> Iterator[Target]:
                  least=20)
     yield Target("edited chunks loaded for Luanti's CPU",
                  ours["load_chunks_per_cpu_s"] / theirs["load_blocks_per_cpu_s"], least=5)
-
-
-def idle(ours: Figures) -> Iterator[Target]:
-    theirs = luanti("idle")
+    ours, theirs = compare("idle", "idle")
     for name, least in (("idle_rss_mib", 3), ("idle_cpu_pct", 4), ("start_existing_world_ms", 4)):
         yield Target(f"Luanti's {name} over ours", theirs[name] / ours[name], least=least)
 
 
-BENCHMARKS: dict[str, Callable[[Figures], Iterator[Target]]] = {
-    judge.__name__: judge for judge in (players, gather, join, creatures, generate, storage, idle)}
-
-# For each benchmark: further sizes, its figure for the size, and the costs that should not grow.
+# For each benchmark: its sizes, its figure for the size, and the costs that should not grow.
 GROWTH = {
-    "players": ((100, 250, 500, 750, 900), "players", ("cpu_us_per_player_step",)),
-    "creatures": ((10000, 25000, 50000), "creatures",
+    "players": ((100, 250, 500, 750, 1000), "players", ("cpu_us_per_player_step",)),
+    "creatures": ((5000, 10000, 25000, 50000), "creatures",
                   ("native_cpu_us_per_actor_step", "script_cpu_us_per_actor_step")),
-    "storage": ((240000,), "chunks", ("start_ms",)),
+    "storage": ((24000, 240000), "chunks", ("start_ms",)),
 }
 Series = dict[str, list[tuple[float, float]]]
 
 
-def measure_growth(name: str, usual: Figures) -> Series:
-    sizes, size_name, costs = GROWTH[name]
-    runs = [usual] + [voxeld(name, "--count", size, "--seconds", 8, "--set", "server.degrade=no")
-                      for size in sizes]
-    runs = [run for run in runs if run["exit_status"] == 0]  # what this machine can drive
-    return {cost: sorted((run[size_name], run[cost]) for run in runs) for cost in costs}
+def draw(measured: dict[str, Series], path: Path) -> None:
+    from matplotlib.figure import Figure  # nothing else needs it
 
-
-def draw(growth: dict[str, Series], path: Path) -> None:
-    from matplotlib.figure import Figure  # only a whole run needs it
-
-    figure = Figure(figsize=(4 * len(growth), 3), layout="constrained")
-    for place, (name, series) in enumerate(growth.items(), 1):
-        axes = figure.add_subplot(1, len(growth), place, xlabel=GROWTH[name][1])
+    plot = Figure(figsize=(4 * len(measured), 3), layout="constrained")
+    for place, (name, series) in enumerate(measured.items(), 1):
+        axes = plot.add_subplot(1, len(measured), place, xlabel=GROWTH[name][1])
         for cost, points in series.items():
             axes.plot(*zip(*points), marker="o", label=cost)
         axes.set_xlim(left=0)
         axes.set_ylim(0, 1.6 * max(cost for points in series.values() for _, cost in points))
         axes.legend()
         axes.grid(alpha=0.3)
-    figure.savefig(path, dpi=80)
+    plot.savefig(path, dpi=80)
+
+
+def growth(programs: Programs) -> Iterator[Target]:
+    measured: dict[str, Series] = {}
+    for name, (sizes, size_name, costs) in GROWTH.items():
+        runs = [programs.run(name, "--count", size, "--seconds", 8, *UNDEGRADED) for size in sizes]
+        yield ran(*runs)
+        measured[name] = {cost: [(run[size_name], run[cost]) for run in runs] for cost in costs}
+        for cost, points in measured[name].items():
+            yield Target(f"{cost}, most over first",
+                         max(value for _, value in points[1:]) / points[0][1], most=1.3)
+    draw(measured, ROOT / "docs/operating/growth.png")
+
+
+Benchmark = Callable[[Programs], Iterator[Target]]
+BENCHMARKS: dict[str, Benchmark] = {
+    judge.__name__.replace("_", "-"): judge
+    for judge in (players_250, players_500, players_1000, gather, join, creatures, scale_2000,
+                  scale_10000, generate, storage, idle, luanti, growth)}
+ONLY_BY_NAME = {"growth"}
+
+
+def targets_of(benchmark: Benchmark, programs: Programs) -> list[Target]:
+    found: list[Target] = []
+    try:
+        found.extend(benchmark(programs))
+    except KeyError as name:
+        found.append(Target(f"missing: {name}", 1, most=0))
+    return found
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
-    parser.add_argument("--growth", action="store_true", help="also at other sizes")
+    parser.add_argument("names", nargs="*", metavar="NAME",
+                        help=f"{', '.join(BENCHMARKS)}; or the part before a dash, for all of its "
+                             "sizes. Without any, all but growth.")
+    parser.add_argument("--programs", type=Path, default=ROOT / "build/bin", metavar="DIR",
+                        help="where today's programs are")
+    parser.add_argument("--release", type=Path, required=True, metavar="DIR",
+                        help="the release's source, built in DIR/build; tools/dev gives this")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(BENCHMARKS):
-        parser.error(f"no benchmark {unknown.pop()}; use {', '.join(BENCHMARKS)}")
-    targets: dict[str, list[Target]] = {}
-    growth: dict[str, Series] = {}
-    for name in options.names or BENCHMARKS:
-        ours = voxeld(name)
-        targets[name] = [Target("exit_status", ours["exit_status"], least=0, most=0)]
-        try:
-            targets[name].extend(BENCHMARKS[name](ours))
-        except KeyError as figure:
-            targets[name].append(Target(f"missing: {figure}", 1, most=0))
-        if name in GROWTH and (options.growth or not options.names):
-            growth[name] = measure_growth(name, ours)
-            for cost, points in growth[name].items():
-                if not points:
-                    continue
-                highest = max(value for _, value in points[1:] or points)
-                targets[name].append(Target(f"{cost}, most over first", highest / points[0][1],
-                                            most=1.3))
+    chosen = [] if options.names else [name for name in BENCHMARKS if name not in ONLY_BY_NAME]
+    for word in options.names:
+        matches = [name for name in BENCHMARKS if word in (name, name.split("-")[0])]
+        if not matches:
+            parser.error(f"no benchmark {word}; use {', '.join(BENCHMARKS)}")
+        chosen += matches
+    programs = Programs(options.programs.resolve(), options.release.resolve())
+    targets = {name: targets_of(BENCHMARKS[name], programs) for name in dict.fromkeys(chosen)}
     for name, its_targets in targets.items():
-        print(f"\n{name}", *(f"  {target}" for target in its_targets), sep="\n")
-    if growth and not options.names:
-        draw(growth, ROOT / "docs/operating/growth.png")
+        print(f"\n{name}", *(f"  {target}".rstrip() for target in its_targets), sep="\n")
     return 0 if all(target.met for found in targets.values() for target in found) else 1
 
 

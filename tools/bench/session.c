@@ -6,6 +6,7 @@
 #include "bench.h"
 #include "client/state.h"
 #include "core/number.h"
+#include "core/text.h"
 
 enum {
     TIMEOUT_MS = 60000,
@@ -133,6 +134,15 @@ vx_err vx_bench_session_ask(vx_bench_session *session, const char *const *words,
     return await_answer(session, &question, answer);
 }
 
+vx_err vx_bench_session_ask_mod(vx_bench_session *session, const char *const *words,
+                                json_t **figures) {
+    json_t *answer;
+    VX_TRY(vx_bench_session_ask(session, words, &answer));
+    *figures = json_loads(json_string_value(json_object_get(answer, "text")), 0, NULL);
+    json_decref(answer);
+    return *figures ? VX_OK : vx_fail(VX_ERR_INVALID, "the answer to %s is no JSON", words[0]);
+}
+
 /* As UDP carries them, with ENet's headers and acknowledgements. */
 static uint64_t bytes_received(const vx_swarm *swarm) {
     uint64_t bytes = 0;
@@ -158,6 +168,7 @@ vx_err vx_bench_session_begin(vx_bench_session *session, double seconds) {
     session->began_ms = vx_bot_now_ms();
     session->bytes_before = bytes_received(&session->swarm);
     session->bot_cpu_seconds = vx_bench_cpu_seconds();
+    session->threads = vx_thread_times_of(session->daemon.process);
     return VX_OK;
 }
 
@@ -190,17 +201,7 @@ static vx_err check_witness(const vx_bench_session *session, uint32_t index) {
     return VX_OK;
 }
 
-vx_err vx_bench_session_end(vx_bench_session *session) {
-    json_decref(session->profile);
-    session->profile = NULL;
-    VX_TRY(await_answer(session, &session->question, &session->profile));
-    session->swarm.crowd.watch = NULL;
-    session->seconds = (double)(vx_bot_now_ms() - session->began_ms) / 1000;
-    session->bot_cpu_seconds = vx_bench_cpu_seconds() - session->bot_cpu_seconds;
-    return check_present(session);
-}
-
-vx_err vx_bench_session_check(const vx_bench_session *session) {
+static vx_err check_witnesses(const vx_bench_session *session) {
     for (uint32_t i = 0; i < session->witness_count; i++)
         VX_TRY(check_witness(session, i));
     double steps = vx_bench_figure(session->profile, "steps") * session->witness_count;
@@ -209,6 +210,23 @@ vx_err vx_bench_session_check(const vx_bench_session *session) {
         return vx_fail(VX_ERR_INVALID, "the bots are the limit: they steered %.0f%% of the steps",
                        (double)session->input_delays.total * 100 / steps);
     return VX_OK;
+}
+
+vx_err vx_bench_session_end(vx_bench_session *session) {
+    json_decref(session->profile);
+    session->profile = NULL;
+    VX_TRY(await_answer(session, &session->question, &session->profile));
+    session->swarm.crowd.watch = NULL;
+    session->seconds = (double)(vx_bot_now_ms() - session->began_ms) / 1000;
+    session->bot_cpu_seconds = vx_bench_cpu_seconds() - session->bot_cpu_seconds;
+    session->threads = vx_thread_times_since(session->daemon.process, &session->threads);
+    vx_text_copy(session->shortfall, sizeof session->shortfall,
+                 check_witnesses(session) ? vx_error_message() : "");
+    return check_present(session);
+}
+
+vx_err vx_bench_session_check(const vx_bench_session *session) {
+    return session->shortfall[0] ? vx_fail(VX_ERR_INVALID, "%s", session->shortfall) : VX_OK;
 }
 
 static void print_traffic(const vx_bench_session *session, const char *prefix) {

@@ -32,6 +32,8 @@ typedef struct vx_bench_session {
     json_t *profile;
     uint64_t began_ms, bytes_before;
     double seconds, bot_cpu_seconds;
+    vx_thread_times threads;               /* the daemon's */
+    char shortfall[VX_ERROR_MESSAGE_SIZE]; /* of the bots; empty if there was none */
 } vx_bench_session;
 
 /* The settings are as for the daemon, which has the bench mod. Close it after a failure too. */
@@ -48,11 +50,14 @@ vx_err vx_bench_session_play(vx_bench_session *session, double seconds);
 vx_err vx_bench_session_settle(vx_bench_session *session);
 /* A command, while the bots play on. */
 vx_err vx_bench_session_ask(vx_bench_session *session, const char *const *words, json_t **answer);
+/* For a command of the bench mod whose text is JSON. The caller owns the figures. */
+vx_err vx_bench_session_ask_mod(vx_bench_session *session, const char *const *words,
+                                json_t **figures);
 
 /* A measurement runs from the first of these until its time is up, which the second waits for. */
 vx_err vx_bench_session_begin(vx_bench_session *session, double seconds);
 vx_err vx_bench_session_end(vx_bench_session *session);
-/* Fails unless every witness moved, sent its inputs and decoded its snapshots. */
+/* Fails unless every witness moved, sent its inputs and decoded its snapshots meanwhile. */
 vx_err vx_bench_session_check(const vx_bench_session *session);
 /* Prints the measurement, with `prefix` before each name. */
 void vx_bench_session_print(const vx_bench_session *session, const char *prefix);

@@ -2,16 +2,14 @@
  * edited, then loaded again by a fresh process. */
 #include <stdio.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench.h"
 #include "core/args.h"
 #include "daemon.h"
-#include "proto/memory_transport.h"
+#include "host.h"
 #include "server/game/game.h"
 #include "server/parts.h"
-#include "server/server.h"
 
 enum {
     MAX_CHUNKS = 1000000,
@@ -22,44 +20,12 @@ enum {
 
 typedef VX_ARRAY(vx_ivec3) chunk_list;
 
-/* The server, without a network. */
-typedef struct host {
-    vx_server_def def;
-    vx_dirs dirs;
-    vx_server *server;
-    uint64_t ns;
-} host;
-
-static vx_err open_host(host *self, const vx_args *args, const char *folder) {
-    *self = (host){.def = {.config = vx_server_config_create(),
-                           .dirs = &self->dirs,
-                           .transport = vx_memory_server_create(1, 0)}};
-    VX_TRY(vx_config_set(self->def.config, "world.seed", vx_args_string(args, "seed", "1")));
-    VX_TRY(vx_dirs_resolve(folder, vx_args_string(args, "data-dir", NULL), NULL, &self->dirs));
-    VX_TRY(vx_vfs_create(&self->dirs, &self->def.vfs));
-    VX_TRY(vx_pool_create(VX_POOL_DEFAULT_THREADS, &self->def.pool));
-    return vx_server_create(&self->def, &self->server);
-}
-
-static vx_err close_host(host *self, vx_err err) {
-    if (self->server && vx_server_stop(self->server, "the benchmark is over") && !err)
-        err = VX_ERR_IO;
-    vx_transport_destroy(self->def.transport);
-    if (self->def.pool)
-        vx_pool_destroy(self->def.pool);
-    if (self->def.vfs)
-        vx_vfs_release(self->def.vfs);
-    vx_dirs_free(&self->dirs);
-    vx_config_destroy(self->def.config);
-    return err;
-}
-
-static void step(host *self) {
-    vx_server_advance(self->server, (vx_time){.ns = self->ns += VX_STEP_NS});
+static vx_err open_host(vx_bench_host *self, const vx_args *args, const char *folder) {
+    return vx_bench_host_open(self, args, &(vx_bench_host_def){.folder = folder});
 }
 
 /* In ever larger cubes around the origin. */
-static void find_mixed(const host *self, chunk_list *chunks, size_t count) {
+static void find_mixed(const vx_bench_host *self, chunk_list *chunks, size_t count) {
     for (int radius = 0; chunks->count < count; radius++)
         for (int z = -radius; z <= radius; z++)
             for (int y = -radius; y <= radius; y++) {
@@ -75,13 +41,13 @@ static void find_mixed(const host *self, chunk_list *chunks, size_t count) {
             }
 }
 
-static vx_err load(host *self, const vx_ivec3 *chunks, size_t count) {
+static vx_err load(vx_bench_host *self, const vx_ivec3 *chunks, size_t count) {
     for (size_t i = 0; i < count; i++)
         vx_loader_hold(self->server->game->loader, chunks[i], 0);
     return vx_loader_wait(self->server->game->loader);
 }
 
-static vx_err edit(host *self, const vx_ivec3 *chunks, size_t count) {
+static vx_err edit(vx_bench_host *self, const vx_ivec3 *chunks, size_t count) {
     uint16_t brick;
     VX_TRY(vx_block_types_find(self->server->game->types, "base:brick", &brick));
     for (size_t i = 0; i < count; i++)
@@ -90,7 +56,7 @@ static vx_err edit(host *self, const vx_ivec3 *chunks, size_t count) {
     return VX_OK;
 }
 
-static vx_err settle_creatures(host *self, const vx_ivec3 *chunks, size_t count) {
+static vx_err settle_creatures(vx_bench_host *self, const vx_ivec3 *chunks, size_t count) {
     for (size_t i = 0; i < count; i += CHUNKS_PER_ACTOR) {
         const vx_spawn_def def = vx_spawn_def_at((vx_pos){.chunk = chunks[i]});
         VX_TRY(vx_level_spawn(vx_game_level(self->server->game), "base:walker", &def, NULL));
@@ -98,10 +64,10 @@ static vx_err settle_creatures(host *self, const vx_ivec3 *chunks, size_t count)
     return VX_OK;
 }
 
-typedef vx_err batch_work(host *self, const vx_ivec3 *chunks, size_t count);
+typedef vx_err batch_work(vx_bench_host *self, const vx_ivec3 *chunks, size_t count);
 
 /* A batch at a time, so that a large world needs no more memory than a small one. */
-static vx_err visit_all(host *self, const chunk_list *chunks, batch_work *work) {
+static vx_err visit_all(vx_bench_host *self, const chunk_list *chunks, batch_work *work) {
     VX_TRY(vx_engine_pause(self->server->game->engine, true));
     for (size_t first = 0; first < chunks->count; first += BATCH) {
         const size_t count = VX_MIN(chunks->count - first, (size_t)BATCH);
@@ -111,7 +77,7 @@ static vx_err visit_all(host *self, const chunk_list *chunks, batch_work *work) 
         for (size_t i = 0; i < count; i++)
             vx_loader_release(self->server->game->loader, chunks->items[first + i]);
         while (self->server->game->world->chunks.count)
-            step(self);
+            vx_bench_host_step(self);
         VX_TRY(vx_store_sync(vx_game_store(self->server->game)));
     }
     return VX_OK;
@@ -119,12 +85,12 @@ static vx_err visit_all(host *self, const chunk_list *chunks, batch_work *work) 
 
 static vx_err run_pass(const vx_args *args, const char *folder, const chunk_list *chunks,
                        batch_work *work) {
-    host self;
+    vx_bench_host self;
     vx_err err = open_host(&self, args, folder);
-    return close_host(&self, err ? err : visit_all(&self, chunks, work));
+    return vx_bench_host_close(&self, err ? err : visit_all(&self, chunks, work));
 }
 
-static vx_err time_loading(host *self, const chunk_list *chunks) {
+static vx_err time_loading(vx_bench_host *self, const chunk_list *chunks) {
     const size_t count = VX_MIN(chunks->count, (size_t)BATCH);
     const double resident = vx_bench_resident_bytes(getpid()), start = vx_bench_cpu_seconds();
     VX_TRY(load(self, chunks->items, count));
@@ -139,28 +105,29 @@ static vx_err time_loading(host *self, const chunk_list *chunks) {
 
 typedef enum pass { EXPLORE, EDIT, LOAD, SETTLE } pass;
 
-static vx_err do_pass(const vx_args *args, const char *folder, const chunk_list *chunks,
-                      pass which) {
-    if (which != LOAD)
-        return run_pass(args, folder, chunks,
-                        which == EXPLORE ? NULL
-                        : which == EDIT  ? edit
-                                         : settle_creatures);
-    host self;
-    vx_err err = open_host(&self, args, folder);
-    return close_host(&self, err ? err : time_loading(&self, chunks));
+typedef struct pass_def {
+    const vx_args *args;
+    const char *folder;
+    const chunk_list *chunks;
+    pass which;
+} pass_def;
+
+static vx_err do_pass(void *state) {
+    const pass_def *def = state;
+    if (def->which != LOAD)
+        return run_pass(def->args, def->folder, def->chunks,
+                        def->which == EXPLORE ? NULL
+                        : def->which == EDIT  ? edit
+                                              : settle_creatures);
+    vx_bench_host self;
+    vx_err err = open_host(&self, def->args, def->folder);
+    return vx_bench_host_close(&self, err ? err : time_loading(&self, def->chunks));
 }
 
-/* In a process of its own, so that no pass finds memory that an earlier one has freed. */
 static vx_err run_apart(const vx_args *args, const char *folder, const chunk_list *chunks,
                         pass which) {
-    const pid_t child = fork();
-    if (child == 0)
-        _exit(vx_exit_status(args->program, do_pass(args, folder, chunks, which)));
-    int status = -1;
-    if (child > 0)
-        waitpid(child, &status, 0);
-    return status ? vx_fail(VX_ERR_IO, "a pass over the chunks has failed") : VX_OK;
+    pass_def def = {args, folder, chunks, which};
+    return vx_bench_run_apart(do_pass, &def, sizeof def);
 }
 
 static void print_disk(const char *name, const char *folder, size_t chunks) {
@@ -191,11 +158,11 @@ vx_err vx_bench_storage(const vx_args *args) {
     char *folder;
     VX_TRY(vx_bench_make_folder(&folder));
     chunk_list chunks = {0};
-    host self;
+    vx_bench_host self;
     vx_err err = open_host(&self, args, folder);
     if (!err)
         find_mixed(&self, &chunks, size.count);
-    err = close_host(&self, err);
+    err = vx_bench_host_close(&self, err);
     if (!err)
         err = run(args, folder, &chunks);
     vx_array_free(&chunks);

@@ -1,2 +1,3 @@
 import "./arena.js";
 import "./crowds.js";
+import "./positions.js";

@@ -8,6 +8,7 @@
 #define VX_PACKETS(P) \
     P(LOGIN, login, 1, CLIENT, MAIN, "The first packet after the handshake. The answer is `join` or `goodbye`.") \
     P(INPUT, input, 2, CLIENT, STATE, "The player's input for one step. Repeat unconfirmed ones, oldest first.") \
+    P(INPUTS, inputs, 18, CLIENT, STATE, "The player's inputs for up to 32 consecutive steps. From revision 3.") \
     P(ACK, ack, 3, CLIENT, STATE, "The newest snapshot of which every entry was understood.") \
     P(PLACE, place, 4, CLIENT, MAIN, "Asks to place a block.") \
     P(REMOVE, remove, 5, CLIENT, MAIN, "Asks to remove a block.") \
@@ -61,6 +62,9 @@
     F(DIRECTION, move, 0, "Where to go, in the world's frame. Length 127 is full speed.") \
     F(DIRECTION, look, 0, "Where the player looks. Zero leaves it as it is.") \
     F(U8, buttons, 255, "Bit 0: jump.")
+#define VX_FIELDS_INPUTS(F) \
+    F(U64, step, INT64_MAX, "The tick that the newest is meant for.") \
+    F(BLOB, runs, VX_MAX_INPUT_RUN_BYTES, "Runs of equal inputs, from that step back.")
 #define VX_FIELDS_ACK(F) \
     F(U32, snapshot, UINT32_MAX, "Its number.")
 #define VX_FIELDS_PLACE(F) \

@@ -24,13 +24,6 @@ static int64_t within(vx_reader *reader, int64_t value, int64_t min, int64_t max
     return value;
 }
 
-static vx_direction read_direction(vx_reader *reader) {
-    vx_direction direction;
-    for (int axis = 0; axis < 3; axis++)
-        direction.v[axis] = (int8_t)vx_read_u8(reader);
-    return direction;
-}
-
 #define WRITE_U8 vx_write_u8
 #define WRITE_BOOL vx_write_bool
 #define WRITE_U32 vx_write_varint
@@ -63,7 +56,7 @@ VX_PACKETS(WRITER)
 #define READ_F32(to, max) ((to) = vx_read_f32(reader))
 #define READ_VEC3(to, max) ((to) = vx_read_vec3(reader))
 #define READ_IVEC3(to, max) ((to) = vx_read_ivec3(reader))
-#define READ_DIRECTION(to, max) ((to) = read_direction(reader))
+#define READ_DIRECTION(to, max) ((to) = vx_read_direction(reader))
 #define READ_TEXT(to, max) vx_read_string(reader, to, sizeof(to))
 #define READ_BLOB(to, max) ((to) = vx_read_blob(reader, max))
 

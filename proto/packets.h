@@ -6,7 +6,7 @@
 #include "proto/packet_table.h"
 
 enum {
-    VX_PROTOCOL_REVISION = 2,
+    VX_PROTOCOL_REVISION = 3,
     VX_MAX_INVITE = 64,
     VX_MAX_NAME = 32, /* lengths of text are in bytes */
     VX_MAX_CHAT = 400,
@@ -18,6 +18,8 @@ enum {
     VX_MAX_VIEW_DISTANCE = 14,
     VX_MAX_MISS_HASH_BYTES = 2048,
     VX_MAX_HANDLES = 2048,
+    VX_MAX_BATCHED_INPUTS = 32,
+    VX_MAX_INPUT_RUN_BYTES = 8 * VX_MAX_BATCHED_INPUTS,
     VX_MAX_HUD_TEXTS = 64,
     VX_MAX_CUSTOM_TO_SERVER = 2048,
     VX_MAX_CUSTOM_TO_CLIENT = 16384,
@@ -40,7 +42,8 @@ enum {
     X(PREDICTION, 1, "Prediction", "Gets `field`") \
     X(ANIMATION, 2, "Animation", "Gets `model`, and the animation part of snapshot entries") \
     X(CONTENT, 3, "Content", "Gets `content` and `type_table`, and may `fetch`") \
-    X(CACHE, 4, "Cache", "Gets `cache_offer` and `cache_keep`, and must answer with `cache_miss`")
+    X(CACHE, 4, "Cache", "Gets `cache_offer` and `cache_keep`, and must answer with `cache_miss`") \
+    X(BATCHES, 5, "Batches", "Sends one `inputs` for each snapshot, in place of `input`")
 /* clang-format on */
 
 #define VX_FEATURE_BIT(NAME, bit, ...) VX_FEATURE_##NAME = 1 << (bit),
@@ -62,6 +65,13 @@ typedef struct vx_direction {
 vx_direction vx_direction_of(vx_vec3 vector);
 /* What both sides hand to physics. */
 vx_vec3 vx_direction_vector(vx_direction direction);
+
+static inline vx_direction vx_read_direction(vx_reader *reader) {
+    vx_direction direction;
+    for (int axis = 0; axis < 3; axis++)
+        direction.v[axis] = (int8_t)vx_read_u8(reader);
+    return direction;
+}
 
 /* How each type of field is held. */
 #define VX_WIRE_U8(name, max) uint8_t name

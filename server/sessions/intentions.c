@@ -1,4 +1,5 @@
 /* The packets of a player who has joined: each becomes a call of the game or of replication. */
+#include "proto/input_runs.h"
 #include "server/game/chat.h"
 #include "server/game/edits.h"
 #include "server/game/events.h"
@@ -12,16 +13,33 @@
 #include "server/sessions/requests.h"
 #include "server/sessions/sessions.h"
 
+static vx_input input_of(const vx_input_packet *input) {
+    return (vx_input){.step = input->step,
+                      .intent = {.move = vx_direction_vector(input->move),
+                                 .jump = input->buttons & VX_BUTTON_JUMP},
+                      .look = vx_direction_vector(input->look)};
+}
+
 vx_err vx_on_input(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
-    const vx_input_packet *input = &packet->input;
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     /* Most are repeats of inputs that have been used already. */
-    if (input->step > VX_MIN(avatar->inputs.step, avatar->newest_input))
-        vx_avatar_input(sessions->game, avatar,
-                        (vx_input){.step = input->step,
-                                   .intent = {.move = vx_direction_vector(input->move),
-                                              .jump = input->buttons & VX_BUTTON_JUMP},
-                                   .look = vx_direction_vector(input->look)});
+    if (packet->input.step > VX_MIN(avatar->inputs.step, avatar->newest_input))
+        vx_avatar_input(sessions->game, avatar, input_of(&packet->input));
+    return VX_OK;
+}
+
+vx_err vx_on_inputs(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
+    const uint64_t newest = packet->inputs.step;
+    /* One that is too late or too early still tells the client its lead. */
+    const uint64_t after_step = vx_inputs_has_room(&avatar->inputs, newest)
+                                    ? VX_MAX(avatar->inputs.step, avatar->inputs.newest)
+                                    : newest - 1;
+    vx_input_packet inputs[VX_MAX_BATCHED_INPUTS];
+    size_t count;
+    VX_TRY(vx_read_input_runs(&packet->inputs, after_step, inputs, &count));
+    for (size_t i = 0; i < count; i++)
+        vx_avatar_input(sessions->game, avatar, input_of(&inputs[i]));
     return VX_OK;
 }
 

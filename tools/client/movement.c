@@ -1,10 +1,11 @@
 /* The player: inputs go out, and the server's account of them comes back. */
 #include "client/state.h"
+#include "proto/input_runs.h"
 #include "world/field/field.h"
 #include "world/light/light.h"
 
 enum {
-    INPUTS_PER_MESSAGE = 32,
+    STEPS_PER_BATCH = 2, /* as between two snapshots */
     /* The server drops inputs that are 250 ms late and takes empty ones instead. Steps missed in a
      * stall are therefore taken empty here too, and only the last few follow the controls. */
     FRESH_STEPS = 6,
@@ -36,12 +37,29 @@ static void take_step(vx_client *client, vx_input_packet input) {
     client->stats.steps_blind += !vx_prediction_sighted(&client->prediction);
 }
 
+/* A batch ends with the step that the client's next snapshot will show, so no input waits for a
+ * later message than it must. While no steps are taken, the last is repeated at the same rate. */
+static bool is_batch_due(const vx_client *client, bool waiting) {
+    const uint64_t step = client->prediction.step;
+    const uint64_t past_snapshot = (step - client->actors.latest_tick) % STEPS_PER_BATCH;
+    return step > client->sent_step + past_snapshot ||
+           (waiting && client->now_ms - client->sent_ms >= (uint64_t)STEPS_PER_BATCH * VX_STEP_MS);
+}
+
 static void send_inputs(vx_client *client) {
     const vx_prediction *prediction = &client->prediction;
-    uint64_t count = VX_MIN(prediction->step - prediction->confirmed_step, INPUTS_PER_MESSAGE);
+    vx_input_packet inputs[VX_MAX_BATCHED_INPUTS];
+    size_t count = VX_MIN(prediction->step - prediction->confirmed_step, VX_COUNT(inputs));
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = vx_prediction_record(prediction, prediction->step - i)->input;
     vx_writer *outbox = vx_link_outbox(client->link, VX_CHANNEL_STATE);
-    for (uint64_t step = prediction->step - count + 1; step <= prediction->step; step++)
-        vx_write_input(outbox, &vx_prediction_record(prediction, step)->input);
+    if (client->batches && count)
+        vx_write_input_runs(outbox, inputs, count);
+    else
+        while (count)
+            vx_write_input(outbox, &inputs[--count]);
+    client->sent_step = prediction->step;
+    client->sent_ms = client->now_ms;
     if (client->actors.understood)
         vx_write_ack(outbox, &(vx_ack_packet){.snapshot = client->actors.understood});
 }
@@ -101,7 +119,8 @@ void vx_client_take_steps(vx_client *client) {
         vx_pace_took(&client->pace, client->now_ms, taken);
     else
         vx_pace_wait(&client->pace, client->now_ms);
-    if (client->phase != VX_CLIENT_CLOSED)
+    if (client->phase != VX_CLIENT_CLOSED &&
+        (!client->batches || is_batch_due(client, taken < due)))
         send_inputs(client);
 }
 
@@ -149,6 +168,8 @@ vx_err vx_client_on_self(vx_client *client, const vx_packet *packet) {
     prediction->warps = self->warps;
     vx_prediction_confirm(prediction, self->step, &motion);
     reconcile(client, first || warped || hold_changed);
+    if (self->step < client->actors.latest_tick)
+        vx_pace_note_miss(&client->pace, client->now_ms);
     vx_pace_hear(&client->pace, client->now_ms, self->lead);
     if (warped)
         vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_WARPED});

@@ -20,8 +20,10 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
     client->first_look = vx_v3_unit(vx_direction_vector(join->look));
     client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
     client->prediction.step = client->prediction.confirmed_step = join->tick;
+    client->batches = join->features & VX_FEATURE_BATCHES;
     client->pace = vx_pace_start(
-        client->now_ms, vx_transport_status(client->hub->transport, client->peer).round_trip_ms);
+        client->now_ms, vx_transport_status(client->hub->transport, client->peer).round_trip_ms,
+        client->batches);
     vx_client_event event = {
         .kind = VX_EVENT_JOINED, .name = join->name, .text = join->motd, .actor = join->actor};
     vx_client_emit(client, event);
@@ -78,6 +80,8 @@ static vx_err on_snapshot(vx_client *client, const vx_packet *packet) {
     client->snapshot_stale = snapshot->number <= client->actors.latest;
     if (client->snapshot_stale)
         return VX_OK;
+    if (client->actors.latest && snapshot->number > client->actors.latest + 1)
+        vx_pace_note_loss(&client->pace, client->now_ms);
     VX_TRY(vx_actors_apply(&client->actors, snapshot, client->now_ms,
                            &client->stats.snapshot_entries));
     if (client->actors.states_changed)

@@ -45,6 +45,8 @@ struct vx_client {
     uint32_t revision; /* the server's */
     vx_controls controls;
     bool jump_waiting;
+    bool batches;                /* the feature is in force */
+    uint64_t sent_step, sent_ms; /* of the latest message of inputs */
     vx_pace pace;
     vx_prediction prediction;
 

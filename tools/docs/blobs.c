@@ -1,4 +1,5 @@
 /* The fields inside the packets' blobs, with the numbers that their encoders use. */
+#include "proto/input_runs.h"
 #include "proto/snapshot.h"
 #include "regions.h"
 #include "world/field/field.h"
@@ -68,6 +69,16 @@ void vx_doc_entry_fields(vx_writer *out) {
                       "| fade | u8 | Its length in steps. The next two follow unless it is 0. |\n"
                       "| faded | u8 | Steps of it done at `since` |\n"
                       "| from | as frame | The pose that fades out, held still |\n");
+}
+
+void vx_doc_run_fields(vx_writer *out) {
+    vx_doc_print(out,
+                 "| Field | Type | Present if `head` has | Meaning |\n| --- | --- | --- | --- |\n"
+                 "| head | u8 | always | The run is `(head & %d) + 1` steps long |\n"
+                 "| move | direction | %d | As in `input` |\n"
+                 "| look | direction | %d | As in `input` |\n"
+                 "| buttons | u8 | %d | As in `input` |\n",
+                 VX_RUN_LENGTH, VX_RUN_MOVE, VX_RUN_LOOK, VX_RUN_BUTTONS);
 }
 
 void vx_doc_value_types(vx_writer *out) {

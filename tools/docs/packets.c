@@ -20,6 +20,7 @@
 static const vx_packet *const examples[VX_PACKET_KINDS] = {
     EXAMPLE(LOGIN, login, .name = "ada", .view_distance = 2),
     EXAMPLE(INPUT, input, .step = 1001, .move = {{90, 0, -90}}, .look = {{0, 0, -127}}, .buttons = 1),
+    EXAMPLE(INPUTS, inputs, .step = 1004, .runs = BYTES("\x62\x5a\x00\xa6\x00\x00\x81\x80\x01")),
     EXAMPLE(PLACE, place, .request = 1, .at = {{3, -1, 70}}, .block = 65541),
     EXAMPLE(SAY, say, .text = "hi"),
     EXAMPLE(GOODBYE, goodbye, .cause = "full", .reason = "the server is full"),

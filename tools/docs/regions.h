@@ -6,7 +6,7 @@
 /* clang-format off */
 #define VX_DOC_REGIONS(X) \
     X(channels) X(features) X(file_kinds) X(reasons) X(limits) X(packet_list) X(packets) \
-    X(causes) X(block_type_fields) X(cell_fields) X(entry_fields) X(value_types) \
+    X(causes) X(block_type_fields) X(cell_fields) X(entry_fields) X(run_fields) X(value_types) \
     X(session) X(encodings) X(cell_samples) X(physics_steps) X(settings) X(commands) \
     X(bot_options) X(bot_steps) X(bot_events) X(bot_counts) X(records) \
     X(components) X(events) X(manifest) X(terrain_numbers) X(noise_numbers) \

@@ -2,8 +2,7 @@
 
 void vx_inputs_offer(vx_inputs *inputs, const vx_input *input) {
     vx_input *slot = &inputs->queue[input->step % VX_INPUT_QUEUE];
-    if (input->step <= inputs->step || input->step > inputs->step + VX_INPUT_QUEUE ||
-        slot->step == input->step)
+    if (!vx_inputs_has_room(inputs, input->step) || slot->step == input->step)
         return;
     *slot = *input;
     inputs->newest = VX_MAX(inputs->newest, input->step);

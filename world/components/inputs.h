@@ -49,6 +49,11 @@ static inline void vx_inputs_prefetch(const vx_inputs *inputs, uint64_t step, un
     vx_prefetch_range(&inputs->queue[step % VX_INPUT_QUEUE], count * sizeof(vx_input));
 }
 
+/* False for a step that has been taken, or is too far ahead. */
+static inline bool vx_inputs_has_room(const vx_inputs *inputs, uint64_t step) {
+    return step > inputs->step && step <= inputs->step + VX_INPUT_QUEUE;
+}
+
 /* Drops an input that is late, repeated or too far ahead. */
 void vx_inputs_offer(vx_inputs *inputs, const vx_input *input);
 /* Takes the next step's input, which is empty if it was lost or is overdue. False if no step is

@@ -3,6 +3,7 @@
 #include "fuzz/fuzz.h"
 #include "fuzz/host.h"
 #include "fuzz/visit.h"
+#include "proto/input_runs.h"
 #include "server/game/game.h"
 #include "server/parts.h"
 
@@ -93,6 +94,13 @@ static void sow_player(void) {
         vx_write_input(&packet, &(vx_input_packet){18u + step, {{0, 0, 127}}, {{90, 0, 90}}, step});
         sow_packet(&seed, &packet);
     }
+    vx_write_input_runs(&packet,
+                        (vx_input_packet[]){{24, {{0, 0, 127}}, {{90, 0, 90}}, 1},
+                                            {23, {{0, 0, 127}}, {{90, 0, 90}}, 1},
+                                            {22, {{127, 0, 0}}, {{90, 0, 90}}, 0},
+                                            {.step = 21}},
+                        4);
+    sow_packet(&seed, &packet);
     vx_write_ack(&packet, &(vx_ack_packet){1});
     sow_packet(&seed, &packet);
     fuzz_write_move(&seed, FUZZ_WAIT, vx_text_bytes("\3"));

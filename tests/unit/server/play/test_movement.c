@@ -1,6 +1,7 @@
 #include "caller.h"
 
 #include "core/random.h"
+#include "proto/input_runs.h"
 #include "proto/link.h"
 #include "proto/memory_transport.h"
 #include "server/game/game.h"
@@ -58,6 +59,88 @@ TEST(withheld_inputs_neither_hover_nor_pay_out_later) {
     stage_run(stage, 60);
     double moved = metres(stage, "cheat", 0) - 0.5;
     assert_true(moved > 0 && moved <= vx_player_physique().walk_speed * 0.25);
+    stage_close(stage);
+}
+
+static void send_batch(test_guest *guest, uint64_t step, size_t count) {
+    vx_input_packet inputs[VX_MAX_BATCHED_INPUTS];
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = (vx_input_packet){.step = step - i, .move = east};
+    vx_write_input_runs(guest_outbox(guest, VX_CHANNEL_STATE), inputs, count);
+}
+
+TEST(batches_move_a_player_exactly_as_single_inputs_do_however_they_are_timed) {
+    test_stage *stage = stage_open(NULL);
+    const char *names[] = {"single", "lossy", "hasty"};
+    test_guest *guests[3];
+    for (int i = 0; i < 3; i++)
+        guests[i] = guest_login(stage, NULL, names[i]);
+    for (int i = 0; i < 3; i++)
+        stage_teleport(stage, names[i], 0.5, 0, 4.5 * i);
+    stage_run(stage, 30);
+    const uint64_t first = vx_game_tick(stage->server->game) + 1;
+    for (uint64_t taken = 1; taken <= 120; taken++) {
+        const uint64_t step = first + taken - 1;
+        send_input(guests[0], step, east);
+        if (taken % 6 == 0)
+            send_batch(guests[1], step, VX_MIN(taken, 20));
+        for (uint64_t ahead = 0; ahead < 200; ahead += 10)
+            send_batch(guests[2], step + ahead, VX_MIN(taken + ahead, VX_MAX_BATCHED_INPUTS));
+        stage_run(stage, 1);
+        assert_true(metres(stage, "hasty", 0) == metres(stage, "single", 0));
+        assert_true(taken % 6 || metres(stage, "lossy", 0) == metres(stage, "single", 0));
+    }
+    assert_true(metres(stage, "single", 0) > 5);
+    stage_close(stage);
+}
+
+TEST(a_batch_that_is_too_late_still_tells_its_lead) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *guest = guest_login(stage, NULL, "Ann");
+    stage_run(stage, 60);
+    const double before = metres(stage, "Ann", 0);
+    send_batch(guest, vx_game_tick(stage->server->game) - 29, 8);
+    stage_run(stage, 30);
+    assert_int_equal(guest->latest[VX_PACKET_SELF].self.lead, -30);
+    assert_true(metres(stage, "Ann", 0) == before);
+    stage_close(stage);
+}
+
+TEST(a_malformed_batch_ends_the_connection) {
+    test_stage *stage = stage_open(NULL);
+    test_guest *guest = guest_login(stage, NULL, "Ann");
+    vx_write_inputs(guest_outbox(guest, VX_CHANNEL_STATE),
+                    &(vx_inputs_packet){vx_game_tick(stage->server->game) + 1,
+                                        {(const uint8_t[]){VX_RUN_MOVE, 127}, 2}});
+    guest_expect_goodbye(stage, guest, "protocol", "packet inputs");
+    stage_close(stage);
+}
+
+/* Two watchers, so that one is sent to in the walker's steps and one between them. */
+TEST(a_walker_is_confirmed_within_three_steps_and_others_see_an_even_pace) {
+    test_stage *stage = stage_open(NULL);
+    vx_client *walker = stage_player(stage, "Ann", (vx_network_conditions){0});
+    const vx_client *watchers[] = {stage_player(stage, "Bob", (vx_network_conditions){0}),
+                                   stage_player(stage, "Cy", (vx_network_conditions){0})};
+    stage_teleport(stage, "Ann", -12.5, 0, 8.5);
+    stage_run(stage, 300);
+    vx_client_steer(walker, &(vx_controls){.move = {1, 0, 0}});
+    const double stride = vx_player_physique().walk_speed * VX_STEP_MS / 1000.0;
+    double shown[2] = {0};
+    for (int step = 0; step < 200; step++) {
+        stage_run(stage, 1);
+        vx_client_player player;
+        assert_true(vx_client_get_player(walker, &player));
+        assert_in_range(player.step - player.confirmed_step, 1, 2);
+        for (int i = 0; i < 2; i++) {
+            vx_client_actor actor = {0};
+            for (size_t cursor = 0; actor.id != player.actor;)
+                assert_true(vx_client_next_actor(watchers[i], &cursor, &actor));
+            if (step > 40)
+                assert_float_equal(actor.feet[0] - shown[i], stride, stride / 10);
+            shown[i] = actor.feet[0];
+        }
+    }
     stage_close(stage);
 }
 
@@ -177,6 +260,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(inputs_ten_times_too_fast_give_no_speed),
         cmocka_unit_test(withheld_inputs_neither_hover_nor_pay_out_later),
+        cmocka_unit_test(batches_move_a_player_exactly_as_single_inputs_do_however_they_are_timed),
+        cmocka_unit_test(a_batch_that_is_too_late_still_tells_its_lead),
+        cmocka_unit_test(a_malformed_batch_ends_the_connection),
+        cmocka_unit_test(a_walker_is_confirmed_within_three_steps_and_others_see_an_even_pace),
         cmocka_unit_test(prediction_is_exact_on_a_planetoid),
         cmocka_unit_test(prediction_is_exact_through_delay_and_loss),
         cmocka_unit_test(prediction_follows_changed_blocks_and_fields),

@@ -15,6 +15,7 @@ typedef struct rig {
     vx_client *client;
     uint64_t now_ms;
     unsigned packets[VX_PACKET_KINDS], longest_message;
+    uint64_t batch_step;
 } rig;
 
 static void hear(rig *test, const vx_transport_event *event) {
@@ -29,6 +30,8 @@ static void hear(rig *test, const vx_transport_event *event) {
             vx_packet packet;
             assert_ok(vx_read_packet(&reader, VX_FROM_CLIENT, channel, &packet));
             test->packets[packet.kind]++;
+            if (packet.kind == VX_PACKET_INPUTS)
+                test->batch_step = packet.inputs.step;
             test->longest_message = VX_MAX(test->longest_message, count);
         }
     }
@@ -155,6 +158,43 @@ TEST(the_first_state_is_no_correction) {
     close_rig(&test, "", "");
 }
 
+/* The server confirms every step, and shows every second one. */
+static rig play(uint32_t features, uint64_t first_tick, unsigned snapshots) {
+    rig test = open_rig(NULL);
+    vx_write_join(outbox(&test), &(vx_join_packet){.features = features, .tick = first_tick});
+    run(&test, 2);
+    for (uint32_t number = 1; number <= snapshots; number++) {
+        const uint64_t tick = first_tick + 2 * (uint64_t)number;
+        vx_writer *state = vx_link_outbox(test.link, VX_CHANNEL_STATE);
+        vx_write_snapshot(state, &(vx_snapshot_packet){.number = number, .tick = tick});
+        vx_write_self(state, &(vx_self_packet){.step = tick, .lead = features ? 0 : 2});
+        run(&test, 2);
+        if (features && number > 1)
+            assert_int_equal(test.batch_step % 2, tick % 2);
+    }
+    return test;
+}
+
+TEST(a_batch_goes_out_for_each_snapshot_and_ends_with_its_step) {
+    for (uint64_t first_tick = 50; first_tick <= 51; first_tick++) {
+        rig test = play(VX_FEATURE_BATCHES, first_tick, 100);
+        assert_in_range(test.packets[VX_PACKET_INPUTS], 99, 102);
+        assert_int_equal(test.packets[VX_PACKET_INPUT], 0);
+        /* A server that has gone silent may have lost the last one. */
+        run(&test, 200);
+        assert_in_range(test.packets[VX_PACKET_INPUTS], 198, 202);
+        close_rig(&test, "", "");
+    }
+}
+
+TEST(a_server_without_batches_gets_inputs_in_every_step) {
+    rig test = play(0, 50, 100);
+    assert_int_equal(test.packets[VX_PACKET_INPUTS], 0);
+    assert_in_range(test.packets[VX_PACKET_ACK], 198, 200);
+    assert_true(test.packets[VX_PACKET_INPUT] > 400);
+    close_rig(&test, "", "");
+}
+
 TEST(requests_are_bounded_and_followed_to_the_disk) {
     rig test = joined_rig();
     const int32_t at[3] = {0};
@@ -264,6 +304,8 @@ int main(void) {
         cmocka_unit_test(impossible_packets_end_the_connection_with_their_name),
         cmocka_unit_test(chunks_are_forgotten_when_the_view_moves_on),
         cmocka_unit_test(the_first_state_is_no_correction),
+        cmocka_unit_test(a_batch_goes_out_for_each_snapshot_and_ends_with_its_step),
+        cmocka_unit_test(a_server_without_batches_gets_inputs_in_every_step),
         cmocka_unit_test(requests_are_bounded_and_followed_to_the_disk),
         cmocka_unit_test(content_is_held_to_its_limits),
         cmocka_unit_test(a_piece_must_fit_a_file_that_was_asked_for),

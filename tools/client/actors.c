@@ -21,12 +21,6 @@ static vx_err apply_entry(const vx_snapshot_entry *entry, const vx_pose *baselin
     return VX_OK;
 }
 
-static uint32_t animation_of(const vx_pose *pose) {
-    const vx_playback *playback = &pose->animation;
-    return (uint32_t)playback->model << 16 | (uint32_t)playback->now.state << 8 |
-           playback->now.entries;
-}
-
 vx_err vx_actors_enter(vx_actors *actors, const vx_actor_enter_packet *enter) {
     if (find(actors, enter->handle))
         return vx_fail(VX_ERR_INVALID, "handle %u is in use", enter->handle);
@@ -38,18 +32,20 @@ vx_err vx_actors_enter(vx_actors *actors, const vx_actor_enter_packet *enter) {
     VX_TRY(apply_entry(&entry, NULL, &pose));
 
     vx_seen_actor *actor = VX_NEW(vx_seen_actor);
+    actor->handle = enter->handle;
     actor->id = enter->id;
     actor->entered_tick = enter->tick;
     actor->width = enter->width;
     actor->height = enter->height;
     vx_text_copy(actor->class_id, sizeof actor->class_id, enter->class_id);
     vx_text_copy(actor->name, sizeof actor->name, enter->name);
-    actor->first = (vx_actor_sample){.pose = pose, .tick = (uint32_t)enter->tick};
-    actor->newest = &actor->first;
-    actor->animation = animation_of(&pose);
-    while (actors->by_handle.count <= enter->handle)
+    while (actors->by_handle.count <= enter->handle) {
         vx_array_push(&actors->by_handle, NULL);
+        vx_array_push(&actors->newest, (vx_actor_sample){0});
+    }
     actors->by_handle.items[enter->handle] = actor;
+    actors->newest.items[enter->handle] =
+        (vx_actor_sample){.pose = pose, .tick = (uint32_t)enter->tick, .in_use = true};
     actors->count++;
     return VX_OK;
 }
@@ -60,6 +56,7 @@ void vx_actors_leave(vx_actors *actors, uint32_t handle) {
         return;
     free(actor);
     actors->by_handle.items[handle] = NULL;
+    actors->newest.items[handle].in_use = false;
     actors->count--;
 }
 
@@ -72,27 +69,44 @@ static void track_clock(vx_actors *actors, uint64_t tick, uint64_t now_ms) {
     actors->latest_tick = tick;
 }
 
+/* NULL if there was none, or it was replaced too long ago to be a baseline. */
+static const vx_actor_sample *sample_before(const vx_actors *actors,
+                                            const vx_actor_sample *sample) {
+    if (sample->snapshot == 0 || actors->latest - sample->snapshot >= VX_COUNT(actors->replaced))
+        return NULL;
+    return &actors->replaced[sample->snapshot % VX_COUNT(actors->replaced)].items[sample->previous];
+}
+
 /* VX_ERR_NOT_FOUND, with no message, if the actor or the baseline is not known. */
 static vx_err record(vx_actors *actors, const vx_snapshot_packet *snapshot,
                      const vx_snapshot_entry *entry) {
-    vx_seen_actor *actor = find(actors, entry->handle);
-    if (!actor || snapshot->tick <= actor->entered_tick)
+    if (entry->handle >= actors->newest.count)
         return VX_ERR_NOT_FOUND;
-    const vx_pose *baseline = NULL;
+    vx_actor_sample *newest = &actors->newest.items[entry->handle];
+    if (!newest->in_use ||
+        (!newest->snapshot && snapshot->tick <= find(actors, entry->handle)->entered_tick))
+        return VX_ERR_NOT_FOUND;
+    const vx_actor_sample *baseline = NULL;
     if (entry->age) {
-        uint32_t number = snapshot->number - entry->age;
-        const vx_actor_sample *sample = &actor->samples[number % VX_COUNT(actor->samples)];
-        if (number == 0 || sample->snapshot != number)
+        const uint32_t number = snapshot->number - entry->age;
+        for (baseline = newest; baseline && baseline->snapshot > number;)
+            baseline = sample_before(actors, baseline);
+        if (number == 0 || !baseline || baseline->snapshot != number)
             return VX_ERR_NOT_FOUND;
-        baseline = &sample->pose;
     }
-    vx_actor_sample sample = {.snapshot = snapshot->number, .tick = (uint32_t)snapshot->tick};
-    VX_TRY(apply_entry(entry, baseline, &sample.pose));
-    vx_actor_sample *slot = &actor->samples[snapshot->number % VX_COUNT(actor->samples)];
-    actors->states_changed |= actor->animation != animation_of(&sample.pose);
-    actor->animation = animation_of(&sample.pose);
-    *slot = sample;
-    actor->newest = slot;
+    vx_pose pose;
+    VX_TRY(apply_entry(entry, baseline ? &baseline->pose : NULL, &pose));
+    if (newest->snapshot != snapshot->number) {
+        vx_actor_samples *replaced =
+            &actors->replaced[snapshot->number % VX_COUNT(actors->replaced)];
+        vx_array_push(replaced, *newest);
+        newest->previous = (uint32_t)replaced->count - 1;
+    }
+    actors->states_changed |=
+        vx_animation_key(&newest->pose.animation) != vx_animation_key(&pose.animation);
+    newest->pose = pose;
+    newest->snapshot = snapshot->number;
+    newest->tick = (uint32_t)snapshot->tick;
     return VX_OK;
 }
 
@@ -100,6 +114,7 @@ vx_err vx_actors_apply(vx_actors *actors, const vx_snapshot_packet *snapshot, ui
                        uint64_t *entries) {
     track_clock(actors, snapshot->tick, now_ms);
     actors->latest = snapshot->number;
+    actors->replaced[snapshot->number % VX_COUNT(actors->replaced)].count = 0;
     vx_reader reader = vx_reader_of(snapshot->entries);
     vx_snapshot_entry entry = {0};
     bool whole = true;
@@ -123,17 +138,12 @@ static double time_of(const vx_actors *actors, const vx_actor_sample *sample) {
 }
 
 /* Finds the samples on both sides of `time`, and how far it lies from the one to the other. */
-static double bracket(const vx_actors *actors, const vx_seen_actor *actor, double time,
+static double bracket(const vx_actors *actors, const vx_actor_sample *newest, double time,
                       const vx_actor_sample **before, const vx_actor_sample **after) {
-    *before = &actor->first;
-    *after = actor->newest;
-    for (size_t i = 0; i < VX_COUNT(actor->samples); i++) {
-        const vx_actor_sample *sample = &actor->samples[i];
-        double at = time_of(actors, sample);
-        if (sample->snapshot && at <= time && at > time_of(actors, *before))
-            *before = sample;
-        if (sample->snapshot && at > time && at < time_of(actors, *after))
-            *after = sample;
+    *before = *after = newest;
+    while (time_of(actors, *before) > time && sample_before(actors, *before)) {
+        *after = *before;
+        *before = sample_before(actors, *after);
     }
     for (int axis = 0; axis < 3; axis++)
         if (llabs((*after)->pose.position[axis] - (*before)->pose.position[axis]) >
@@ -155,8 +165,8 @@ uint64_t vx_actors_shown_tick(const vx_actors *actors, uint64_t now_ms) {
 vx_client_actor vx_actors_describe(const vx_actors *actors, const vx_seen_actor *actor,
                                    uint64_t now_ms) {
     double time = shown_time(actors, now_ms);
-    const vx_actor_sample *before, *after;
-    double share = bracket(actors, actor, time, &before, &after);
+    const vx_actor_sample *newest = &actors->newest.items[actor->handle], *before, *after;
+    double share = bracket(actors, newest, time, &before, &after);
     uint8_t stance = (share < 0.5 ? before : after)->pose.stance;
     vx_vec3 look = vx_v3_unit(
         vx_v3_add(vx_v3_scale(vx_direction_vector(before->pose.look), (float)(1 - share)),
@@ -166,7 +176,7 @@ vx_client_actor vx_actors_describe(const vx_actors *actors, const vx_seen_actor 
                              .name = actor->name,
                              .width = actor->width,
                              .height = actor->height,
-                             .news_age = (uint32_t)VX_MAX(-time_of(actors, actor->newest), 0),
+                             .news_age = (uint32_t)VX_MAX(-time_of(actors, newest), 0),
                              .grounded = stance & VX_STANCE_GROUNDED,
                              .playback = &before->pose.animation,
                              .tick = (double)actors->latest_tick + time};
@@ -174,7 +184,7 @@ vx_client_actor vx_actors_describe(const vx_actors *actors, const vx_seen_actor 
         double from = (double)before->pose.position[axis];
         double to = (double)after->pose.position[axis];
         shown.feet[axis] = (from + (to - from) * share) / VX_POSE_UNITS_PER_METRE;
-        shown.newest[axis] = (double)actor->newest->pose.position[axis] / VX_POSE_UNITS_PER_METRE;
+        shown.newest[axis] = (double)newest->pose.position[axis] / VX_POSE_UNITS_PER_METRE;
         shown.look[axis] = look.v[axis];
         shown.up[axis] = vx_side_normal(stance & VX_STANCE_UP).v[axis];
     }
@@ -185,4 +195,7 @@ void vx_actors_free(vx_actors *actors) {
     VX_EACH (actor, &actors->by_handle)
         free(*actor);
     vx_array_free(&actors->by_handle);
+    vx_array_free(&actors->newest);
+    for (size_t i = 0; i < VX_COUNT(actors->replaced); i++)
+        vx_array_free(&actors->replaced[i]);
 }

@@ -29,13 +29,13 @@ static const vx_model_names *names_of(const vx_client *client, const vx_playback
 }
 
 void vx_client_announce_animation(vx_client *client, vx_seen_actor *actor) {
-    if (actor->animation == actor->announced_animation)
+    const vx_playback *playback = &vx_actors_newest_pose(&client->actors, actor)->animation;
+    if (vx_animation_key(playback) == actor->announced_animation)
         return;
-    const vx_playback *playback = &actor->newest->pose.animation;
     const vx_model_names *names = names_of(client, playback);
     if (!names)
         return;
-    actor->announced_animation = actor->animation;
+    actor->announced_animation = vx_animation_key(playback);
     vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_ANIMATION,
                                              .actor = actor->id,
                                              .name = names->states[playback->now.state],

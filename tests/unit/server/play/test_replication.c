@@ -183,7 +183,8 @@ static unsigned outdated_animations(const test_stage *stage, const vx_client *cl
     unsigned outdated = 0;
     VX_EACH (seen, &client->actors.by_handle) {
         const vx_animator *animator = vx_animator_of(level, vx_level_find(level, (*seen)->id));
-        outdated += memcmp(&animator->runner.playback, &(*seen)->newest->pose.animation,
+        outdated += memcmp(&animator->runner.playback,
+                           &vx_actors_newest_pose(&client->actors, *seen)->animation,
                            sizeof(vx_playback)) != 0;
     }
     return outdated;
@@ -191,8 +192,7 @@ static unsigned outdated_animations(const test_stage *stage, const vx_client *cl
 
 static void expect_no_setback(const vx_client *client, uint8_t *starts) {
     for (size_t handle = 0; handle < CROWD; handle++) {
-        const uint8_t now =
-            client->actors.by_handle.items[handle]->newest->pose.animation.now.entries;
+        const uint8_t now = client->actors.newest.items[handle].pose.animation.now.entries;
         assert_true(now >= starts[handle]);
         starts[handle] = now;
     }

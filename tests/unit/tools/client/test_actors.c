@@ -69,6 +69,31 @@ TEST(a_snapshot_with_an_unknown_actor_or_baseline_is_not_acknowledged) {
     vx_actors_free(&actors);
 }
 
+TEST(any_of_the_last_snapshots_may_be_the_baseline) {
+    for (int age = 1; age <= VX_MAX_BASELINE_AGE; age++) {
+        vx_actors actors = {0};
+        assert_ok(enter(&actors, at_metres(0)));
+        for (uint32_t number = 1; number < 100; number++)
+            snapshot(&actors, number, number, 0, 0);
+        snapshot(&actors, 100, 120, (uint8_t)age, 100 - age);
+        assert_int_equal(actors.understood, 100);
+        assert_true(shown(&actors, 1000) == 120 && shown(&actors, ENTER_TICK + 2 * 90) == 90);
+        vx_actors_free(&actors);
+    }
+}
+
+TEST(an_actor_inherits_no_baseline_from_the_last_one_with_its_handle) {
+    vx_actors actors = {0};
+    assert_ok(enter(&actors, at_metres(0)));
+    snapshot(&actors, 1, 1, 0, 0);
+    vx_actors_leave(&actors, HANDLE);
+    assert_ok(enter(&actors, at_metres(5)));
+    snapshot(&actors, 2, 2, 1, 1);
+    assert_int_equal(actors.understood, 1);
+    assert_true(shown(&actors, 1000) == 5);
+    vx_actors_free(&actors);
+}
+
 TEST(a_handle_is_free_again_only_after_its_actor_leaves) {
     vx_actors actors = {0};
     assert_ok(enter(&actors, at_metres(0)));
@@ -84,6 +109,8 @@ int main(void) {
         cmocka_unit_test(actors_move_evenly_across_a_lost_snapshot_and_stop_at_the_last),
         cmocka_unit_test(a_teleport_is_not_smoothed),
         cmocka_unit_test(a_snapshot_with_an_unknown_actor_or_baseline_is_not_acknowledged),
+        cmocka_unit_test(any_of_the_last_snapshots_may_be_the_baseline),
+        cmocka_unit_test(an_actor_inherits_no_baseline_from_the_last_one_with_its_handle),
         cmocka_unit_test(a_handle_is_free_again_only_after_its_actor_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

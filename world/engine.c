@@ -33,6 +33,7 @@ vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created) {
     engine->level->sounds = vx_sounds_create();
     engine->level->resources = def->resources;
     engine->level->random.state = def->seed;
+    def->world->lists_touched = true;
     vx_err err = register_builtins(&engine->factory);
     if (err)
         vx_engine_destroy(engine);
@@ -49,6 +50,8 @@ void vx_engine_destroy(vx_engine *engine) {
     vx_level_destroy(engine->level);
     vx_sounds_destroy(sounds);
     vx_factory_free(&engine->factory);
+    engine->def.world->lists_touched = false;
+    vx_stepper_free(&engine->stepper);
     vx_crowd_free(&engine->crowd);
     vx_player_grid_free(&engine->player_grid);
     free(engine);
@@ -98,13 +101,11 @@ void vx_engine_simulate(vx_engine *engine) {
     bool playing = engine->state == VX_GAME_PLAYING;
     vx_level_lock(level);
     engine->changes_before_physics = update_fields(level->world, 0);
-    vx_bodies_prepare(level);
-    vx_controllers_drive(level, playing, &engine->player_grid.players);
-    if (playing) {
-        vx_bodies_step(level);
-        vx_level_work_for(level, NULL);
+    vx_controllers_drive(level, &engine->stepper, playing, &engine->player_grid.players);
+    vx_stepper_run(&engine->stepper, level, engine->def.team, playing);
+    vx_level_work_for(level, NULL);
+    if (playing)
         vx_bodies_push_apart(level, &engine->crowd);
-    }
     end_stage(engine, VX_STAGE_PHYSICS);
     if (playing) {
         vx_creatures_think(level, &engine->player_grid);

@@ -36,7 +36,7 @@ static bool try_ring(vx_level *level, const vx_actor_list *near, const vx_physiq
             vx_motion level_with = *motion, reached = *motion;
             level_with.position = vx_pos_move(motion->position, way);
             if (!is_taken(level, near, physique, self, &level_with) &&
-                vx_physics_probe(level->world, physique, way, &reached) &&
+                vx_physics_probe(level->world, NULL, physique, way, &reached) &&
                 !is_taken(level, near, physique, self, &reached)) {
                 *motion = reached;
                 return true;

@@ -6,12 +6,14 @@ static vx_past_place place_of(const vx_actor *actor) {
 
 void vx_rewind_record(vx_rewind *rewind, const vx_level *level) {
     __auto_type frame = &rewind->frames[level->tick % VX_COUNT(rewind->frames)];
+    const size_t slots = vx_level_slots(level);
+    while (frame->by_slot.count < slots)
+        vx_array_push(&frame->by_slot, (vx_past_place){0});
+    /* The frame still holds the others' places. */
+    for (size_t slot = 0; slot < slots; slot++)
+        if (vx_level_changed_since(level, slot, frame->tick))
+            frame->by_slot.items[slot] = place_of(vx_level_actor_in(level, slot));
     frame->tick = level->tick;
-    VX_EACH (actor, &level->actors) {
-        while (frame->by_slot.count <= (*actor)->slot)
-            vx_array_push(&frame->by_slot, (vx_past_place){0});
-        frame->by_slot.items[(*actor)->slot] = place_of(*actor);
-    }
 }
 
 vx_motion vx_rewind_motion(const vx_rewind *rewind, const vx_level *level, const vx_actor *actor,

@@ -176,6 +176,7 @@ static bool set_velocity(const vx_module_self *self, vx_module_actor id, vx_modu
     if (find_living(self, id, &actor) || read_vec3(to, VX_MAX_SPEED, &actor->motion.velocity))
         return false;
     actor->motion.grounded = false;
+    vx_level_note_change(level_of(self), actor);
     return true;
 }
 

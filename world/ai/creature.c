@@ -39,13 +39,13 @@ static void enter(const creature *c, vx_ai_state state) {
     c->mind->state = (uint8_t)state;
     c->mind->detour.thoughts_left = 0;
     memcpy(c->controller->state, names[state], strlen(names[state]) + 1);
-    vx_actor_changed(c->level, c->actor);
+    vx_actor_revise(c->level, c->actor);
 }
 
 static void set_target(const creature *c, vx_actor *target) {
     c->mind->target = target ? vx_actor_ref_of(target) : (vx_actor_ref){0};
     if (c->controller->target != c->mind->target.id)
-        vx_actor_changed(c->level, c->actor);
+        vx_actor_revise(c->level, c->actor);
     c->controller->target = c->mind->target.id;
 }
 
@@ -65,7 +65,9 @@ static void face(const creature *c, vx_vec3 direction) {
 }
 
 static vx_traveller traveller_at(const creature *c, float speed) {
-    return (vx_traveller){c->level->world, &c->body->physique, &c->actor->motion,
+    const size_t index = vx_component_place(&c->level->stores[VX_BODY], c->actor) - 1;
+    return (vx_traveller){c->level->world, vx_body_surroundings(c->level, index),
+                          &c->body->physique, &c->actor->motion,
                           VX_MIN(speed, c->body->physique.walk_speed)};
 }
 
@@ -282,34 +284,36 @@ static void swivel(vx_actor *actor, vx_mind *mind) {
     actor->look = vx_v3_unit(vx_v3_add(actor->look, vx_v3_scale(vx_v3_unit(across), TURN_RATE)));
 }
 
-static void prefetch_ahead(const vx_level *level, const vx_component_store *store, size_t i) {
-    enum { NEAR = 8, MIDDLE = 24, FAR = 40 }; /* one in VX_THINK_STEPS of them thinks */
-    if (i + FAR >= store->entries.count)
-        return;
-    const unsigned turn = level->tick % VX_THINK_STEPS;
-    vx_prefetch_range(vx_component_data(store, i + FAR), offsetof(vx_controller, mind.detour));
-    const vx_controller *controller = vx_component_data(store, i + MIDDLE);
-    if (controller->mind.turn == turn || controller->mind.turning)
-        vx_actor_prefetch(store->entries.items[i + MIDDLE].owner);
-    if (controller->mind.turn == turn && !controller->inputs)
-        vx_prefetch_range(controller, offsetof(vx_controller, traits.idle_sound));
-    controller = vx_component_data(store, i + NEAR);
-    if (controller->mind.turn == turn && !controller->inputs) {
-        vx_body_prefetch(level, store->entries.items[i + NEAR].owner);
-        vx_actor_prefetch(controller->mind.target.actor);
+static void visit(vx_level *level, const vx_player_grid *player_grid, size_t index) {
+    const vx_component_store *store = &level->stores[VX_CONTROLLER];
+    vx_component_entry *entry = &store->entries.items[index];
+    vx_controller *controller = vx_component_data(store, index);
+    vx_mind *mind = &controller->mind;
+    vx_level_work_for(level, entry->owner);
+    const unsigned to_turn = (mind->turn - level->tick) % VX_THINK_STEPS;
+    if (to_turn == 0)
+        take_turn(level, player_grid, entry, controller);
+    if (mind->turning) {
+        swivel(entry->owner, mind);
+        vx_level_note_change(level, entry->owner);
     }
+    const unsigned wait = mind->turning ? 1 : to_turn ? to_turn : VX_THINK_STEPS;
+    entry->next_visit = (uint32_t)level->tick + wait;
 }
 
 void vx_creatures_think(vx_level *level, vx_player_grid *player_grid) {
+    enum { BATCH = 256 };
     const vx_component_store *store = &level->stores[VX_CONTROLLER];
     vx_player_grid_build(player_grid);
-    for (size_t i = 0; i < store->entries.count; i++) {
-        prefetch_ahead(level, store, i);
-        vx_controller *controller = vx_component_data(store, i);
-        vx_level_work_for(level, store->entries.items[i].owner);
-        if (controller->mind.turn == level->tick % VX_THINK_STEPS)
-            take_turn(level, player_grid, &store->entries.items[i], controller);
-        if (controller->mind.turning)
-            swivel(store->entries.items[i].owner, &controller->mind);
+    for (size_t first = 0; first < store->entries.count; first += BATCH) {
+        /* Listed without a branch, since which are due cannot be predicted. */
+        uint32_t due[BATCH];
+        size_t count = 0;
+        for (size_t i = first; i < VX_MIN(first + BATCH, store->entries.count); i++) {
+            due[count] = (uint32_t)i;
+            count += vx_component_is_due(&store->entries.items[i], level->tick);
+        }
+        for (size_t i = 0; i < count; i++)
+            visit(level, player_grid, due[i]);
     }
 }

@@ -1,7 +1,5 @@
 #include "world/ai/steering.h"
 
-#include "world/field/field.h"
-
 #define BRAKING_SECONDS 0.06f
 #define MARGIN 0.25f /* m */
 #define DIAGONAL 0.70710678f
@@ -16,7 +14,8 @@ vx_vec3 vx_steer_bearing(const vx_traveller *traveller, vx_vec3 offset) {
     if (traveller->physique->floats)
         return vx_v3_unit(offset);
     vx_vec3 field;
-    if (vx_field_at(traveller->world, traveller->motion->position, &field)) {
+    if (vx_physics_field_at(traveller->world, traveller->near, traveller->motion->position,
+                            &field)) {
         vx_vec3 down = vx_v3_unit(field);
         offset = vx_v3_sub(offset, vx_v3_scale(down, vx_v3_dot(offset, down)));
     }
@@ -26,7 +25,7 @@ vx_vec3 vx_steer_bearing(const vx_traveller *traveller, vx_vec3 offset) {
 
 static bool open_from(const vx_traveller *traveller, vx_motion from, vx_vec3 bearing) {
     float seconds = VX_THINK_STEPS * VX_STEP_SECONDS + BRAKING_SECONDS;
-    return vx_physics_probe(traveller->world, traveller->physique,
+    return vx_physics_probe(traveller->world, traveller->near, traveller->physique,
                             vx_v3_scale(bearing, traveller->speed * seconds + MARGIN), &from);
 }
 
@@ -49,7 +48,8 @@ static vx_vec3 heading(const vx_detour *detour, int eighths) {
 static int way_round(const vx_traveller *traveller, vx_vec3 wish, unsigned side) {
     vx_motion ghost = *traveller->motion;
     for (int metres = 1; metres <= SCAN_METRES; metres++) {
-        if (!vx_physics_probe(traveller->world, traveller->physique, normal(side), &ghost))
+        if (!vx_physics_probe(traveller->world, traveller->near, traveller->physique, normal(side),
+                              &ghost))
             return 3 * SCAN_METRES - metres;
         if (open_from(traveller, ghost, wish))
             return metres;

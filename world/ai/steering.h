@@ -5,6 +5,7 @@
 
 typedef struct vx_traveller {
     vx_world *world;
+    const vx_surroundings *near; /* may be NULL */
     const vx_physique *physique;
     const vx_motion *motion;
     float speed; /* m/s */

@@ -146,6 +146,7 @@ vx_err vx_animator_play(vx_level *level, vx_actor *actor, const char *state, flo
     VX_TRY(vx_animator_require(level, actor, &animator));
     VX_TRY(vx_names_find(&animator->runner.model->machine->state_names, "state", state, &index));
     vx_runner_play(&animator->runner, index, vx_fade_steps(fade_seconds));
+    vx_level_note_change(level, actor);
     note_state(animator);
     return VX_OK;
 }
@@ -242,28 +243,31 @@ static void fire_events(vx_level *level, vx_actor *actor, vx_animator *animator,
     }
 }
 
+static void note_playback(vx_level *level, const vx_actor *actor, const vx_runner *runner) {
+    if (runner->playback.since == (uint16_t)level->tick)
+        vx_level_note_change(level, actor);
+}
+
 void vx_animators_step(vx_level *level, bool playing) {
     const vx_component_store *store = &level->stores[VX_ANIMATOR];
     for (size_t i = 0; i < store->entries.count; i++) {
-        if (i + 12 < store->entries.count) {
-            vx_prefetch_range(vx_component_data(store, i + 12), offsetof(vx_animator, health));
-            vx_actor_prefetch(store->entries.items[i + 12].owner);
-        }
         vx_animator *animator = vx_component_data(store, i);
         vx_runner *runner = &animator->runner;
         if (!runner->model)
             continue;
+        vx_actor *actor = store->entries.items[i].owner;
         if (!playing || animator->paused || !vx_component_active(&store->entries.items[i])) {
             vx_runner_hold(runner, level->tick);
+            note_playback(level, actor, runner);
             continue;
         }
-        vx_actor *actor = store->entries.items[i].owner;
         vx_level_work_for(level, actor);
         uint8_t entries = runner->playback.now.entries;
         if (animator->revision != actor->revision)
             sense_health(level, actor, animator);
         sense_motion(actor, runner->parameters);
         uint32_t passed = vx_runner_step(runner, level->tick);
+        note_playback(level, actor, runner);
         if (entries != runner->playback.now.entries)
             note_state(animator);
         if (passed)

@@ -28,8 +28,10 @@ static void follow(vx_level *level, vx_animator *animator) {
 
 void vx_animators_follow_models(vx_level *level) {
     const vx_component_store *store = &level->stores[VX_ANIMATOR];
-    for (size_t i = 0; i < store->entries.count; i++)
+    for (size_t i = 0; i < store->entries.count; i++) {
         follow(level, vx_component_data(store, i));
+        vx_level_note_change(level, store->entries.items[i].owner);
+    }
     VX_MAP_EACH (entry, &level->factory->classes)
         VX_EACH (prototype, &((vx_class *)entry->value)->components)
             if (prototype->kind == VX_ANIMATOR)

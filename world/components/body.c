@@ -35,44 +35,6 @@ const vx_component_type vx_body_type = {
     .configure = configure,
 };
 
-void vx_bodies_prepare(vx_level *level) {
-    while (level->prefetch_lists.count < level->stores[VX_BODY].entries.count)
-        vx_array_push(&level->prefetch_lists, (vx_prefetch_list){0});
-}
-
-void vx_body_prefetch(const vx_level *level, const vx_actor *actor) {
-    const vx_component_store *store = &level->stores[VX_BODY];
-    const uint32_t place = vx_component_place(store, actor);
-    if (!place || place > level->prefetch_lists.count)
-        return;
-    vx_prefetch_range(vx_component_data(store, place - 1), sizeof(vx_body));
-    vx_prefetch_list_fetch(vx_body_prefetch_list(level, place - 1));
-}
-
-void vx_bodies_step(vx_level *level) {
-    enum { NEAR = 3, FAR = 8 }; /* bodies ahead */
-    const vx_component_store *store = &level->stores[VX_BODY];
-    const vx_component_entry *entries = store->entries.items;
-    const size_t count = store->entries.count;
-    for (size_t i = 0; i < count; i++) {
-        if (i + FAR < count) {
-            vx_actor_prefetch(entries[i + FAR].owner);
-            vx_prefetch_range(vx_body_prefetch_list(level, i + FAR), sizeof(vx_prefetch_list));
-        }
-        const vx_body *next = i + NEAR < count ? vx_component_data(store, i + NEAR) : NULL;
-        if (next && !next->driven && !next->resting)
-            vx_prefetch_list_fetch(vx_body_prefetch_list(level, i + NEAR));
-        vx_body *body = vx_component_data(store, i);
-        if (body->driven || body->resting || !vx_component_active(&entries[i]))
-            continue;
-        vx_motion *motion = &entries[i].owner->motion;
-        vx_level_work_for(level, entries[i].owner);
-        body->waiting = !vx_physics_step(level->world, &body->physique, body->intent, motion);
-        vx_prefetch_list_update(vx_body_prefetch_list(level, i), level->world, &body->physique,
-                                motion, level->tick);
-    }
-}
-
 vx_actor *vx_body_in_the_way(const vx_level *level, vx_ivec3 at, vx_block block,
                              vx_actor_list *scratch) {
     /* No part of the largest body is further than this from its feet. */

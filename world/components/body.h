@@ -11,6 +11,7 @@ typedef struct vx_body {
     bool driven;      /* it takes a step for each of a player's inputs, not one a tick */
     bool waiting;     /* its surroundings were not loaded at its last step */
     bool resting;     /* its controller spares it the steps */
+    uint32_t first_order, order_count; /* see stepper.h */
 } vx_body;
 
 extern const vx_component_type vx_body_type;
@@ -19,17 +20,11 @@ static inline vx_body *vx_body_of(const vx_level *level, const vx_actor *actor) 
     return vx_component_get(level, actor, VX_BODY);
 }
 
-/* Of the body at an index of the store. One that changes hands is only wrong for a step. */
-static inline vx_prefetch_list *vx_body_prefetch_list(const vx_level *level, size_t index) {
-    return &level->prefetch_lists.items[index];
+/* Of the body at an index of the store, or NULL. Good from the bodies' steps until the world next
+ * changes. */
+static inline const vx_surroundings *vx_body_surroundings(const vx_level *level, size_t index) {
+    return index < level->surroundings.count ? &level->surroundings.items[index] : NULL;
 }
-
-/* For a loop that is about to come to this actor. */
-void vx_body_prefetch(const vx_level *level, const vx_actor *actor);
-/* Before the others here that move bodies, in each frame. */
-void vx_bodies_prepare(vx_level *level);
-/* Steps every body that is not driven. */
-void vx_bodies_step(vx_level *level);
 
 /* An actor that would be inside `block` if that stood at `at`, or NULL. */
 vx_actor *vx_body_in_the_way(const vx_level *level, vx_ivec3 at, vx_block block,

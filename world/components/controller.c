@@ -102,75 +102,51 @@ const vx_component_type vx_controller_type = {
 void vx_controller_possess(vx_level *level, vx_actor *actor, vx_inputs *inputs) {
     vx_controller *controller = vx_component_get(level, actor, VX_CONTROLLER);
     vx_body *body = vx_body_of(level, actor);
-    VX_ASSERT(controller && body);
+    VX_ASSERT(controller && body && !actor->possessed);
     controller->inputs = inputs;
     body->driven = actor->possessed = true;
+    vx_array_push(&level->possessed, (vx_possession){vx_actor_ref_of(actor), inputs});
 }
 
-static void drive(vx_level *level, vx_actor *actor, vx_inputs *inputs, bool moving) {
+static void drive(vx_level *level, vx_stepper *stepper, vx_actor *actor, vx_inputs *inputs,
+                  bool moving) {
     vx_body *body = vx_body_of(level, actor);
     inputs->step_before = inputs->step;
     vx_input input;
     while (vx_inputs_take(inputs, level->tick, &input)) {
-        if (vx_v3_dot(input.look, input.look) > 0)
+        if (vx_v3_dot(input.look, input.look) > 0) {
             actor->look = vx_v3_unit(input.look);
+            vx_level_note_change(level, actor);
+        }
         if (body && (moving || inputs->flying) && !inputs->held) {
             body->intent = input.intent;
-            vx_physique physique = inputs->flying ? vx_physique_flying(&body->physique)
-                                                  : vx_gait_apply(inputs->gait, body->physique);
-            body->waiting = !vx_physics_step(level->world, &physique, input.intent, &actor->motion);
+            const vx_physique physique = inputs->flying
+                                             ? vx_physique_flying(&body->physique)
+                                             : vx_gait_apply(inputs->gait, body->physique);
+            vx_stepper_order(stepper, body, (vx_order){physique, input.intent});
         }
     }
-    if (body)
-        vx_prefetch_list_update(
-            vx_body_prefetch_list(level, vx_component_place(&level->stores[VX_BODY], actor) - 1),
-            level->world, &body->physique, &actor->motion, level->tick);
 }
 
-static vx_controller *controller_of(const vx_level *level, const vx_actor *actor) {
-    return vx_component_get(level, actor, VX_CONTROLLER);
-}
-
-static void list_possessed(const vx_level *level, vx_actor_list *players) {
+void vx_controllers_drive(vx_level *level, vx_stepper *stepper, bool moving,
+                          vx_actor_list *players) {
     const vx_component_store *store = &level->stores[VX_CONTROLLER];
+    size_t kept = 0;
     players->count = 0;
-    for (size_t i = 0; i < store->entries.count; i++) {
-        if (i + 16 < store->entries.count)
-            vx_prefetch(vx_component_data(store, i + 16));
-        const vx_controller *controller = vx_component_data(store, i);
-        if (controller->inputs && store->entries.items[i].owner->state == VX_ACTOR_ALIVE)
-            vx_array_push(players, store->entries.items[i].owner);
-    }
-}
-
-static void prefetch_ahead(const vx_level *level, const vx_actor_list *players, size_t i) {
-    const vx_component_store *bodies = &level->stores[VX_BODY];
-    if (i + 4 < players->count) {
-        const vx_actor *actor = players->items[i + 4];
-        const uint32_t place = vx_component_place(bodies, actor);
-        vx_actor_prefetch(actor);
-        vx_inputs_prefetch(controller_of(level, actor)->inputs, level->tick, 1);
-        if (place)
-            vx_prefetch_range(vx_body_prefetch_list(level, place - 1), sizeof(vx_prefetch_list));
-    }
-    if (i + 2 < players->count)
-        vx_body_prefetch(level, players->items[i + 2]);
-}
-
-void vx_controllers_drive(vx_level *level, bool moving, vx_actor_list *players) {
-    const vx_component_store *store = &level->stores[VX_CONTROLLER];
-    list_possessed(level, players);
-    size_t noticed = 0;
-    for (size_t i = 0; i < players->count; i++) {
-        prefetch_ahead(level, players, i);
-        vx_actor *actor = players->items[i];
-        vx_inputs *inputs = controller_of(level, actor)->inputs;
-        const vx_component_entry *entry =
-            &store->entries.items[vx_component_place(store, actor) - 1];
+    VX_EACH (each, &level->possessed) {
+        vx_actor *actor = vx_actor_deref(each->actor);
+        const uint32_t place = actor ? vx_component_place(store, actor) : 0;
+        if (!place)
+            continue;
+        vx_inputs *inputs = each->inputs;
+        level->possessed.items[kept++] = *each;
+        if (actor->state != VX_ACTOR_ALIVE)
+            continue;
         vx_level_work_for(level, actor);
-        drive(level, actor, inputs, moving && vx_component_active(entry));
+        drive(level, stepper, actor, inputs,
+              moving && vx_component_active(&store->entries.items[place - 1]));
         if (!inputs->held && !inputs->flying)
-            players->items[noticed++] = actor;
+            vx_array_push(players, actor);
     }
-    players->count = noticed;
+    level->possessed.count = kept;
 }

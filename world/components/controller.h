@@ -3,8 +3,7 @@
 
 #include "world/components/inputs.h"
 #include "world/components/mind.h"
-#include "world/level/builtin.h"
-#include "world/level/component.h"
+#include "world/components/stepper.h"
 
 typedef struct vx_controller {
     vx_inputs *inputs; /* a player's; not owned */
@@ -19,6 +18,7 @@ extern const vx_component_type vx_controller_type;
 
 /* Hands the actor to a player. `inputs` must outlive the actor. */
 void vx_controller_possess(vx_level *level, vx_actor *actor, vx_inputs *inputs);
-/* Takes each player's due steps. While not `moving` they use up their inputs and stay put,
+/* Orders each player's due steps. While not `moving` they use up their inputs and stay put,
  * unless they fly. `players` is filled with those that creatures may notice. */
-void vx_controllers_drive(vx_level *level, bool moving, vx_actor_list *players);
+void vx_controllers_drive(vx_level *level, vx_stepper *stepper, bool moving,
+                          vx_actor_list *players);

@@ -10,19 +10,20 @@ static void set_defaults(void *data) {
     *(vx_health *)data = (vx_health){.health = MAX_HEALTH, .max_health = 20};
 }
 
-static void limit_health(vx_health *health) {
+static void limit_health(vx_level *level, vx_health *health) {
     health->health = VX_MIN(health->health, health->max_health);
+    level->some_may_die |= !(health->health > 0);
 }
 
 static vx_err configure(vx_level *level, void *data) {
     vx_health *health = data;
-    limit_health(health);
+    limit_health(level, health);
     VX_TRY(vx_context(vx_sound_require(level, &health->hurt_sound), "hurt_sound"));
     return vx_context(vx_sound_require(level, &health->death_sound), "death_sound");
 }
 
 static void on_attach(const vx_component *component) {
-    limit_health(component->data);
+    limit_health(component->level, component->data);
 }
 
 static const vx_property properties[] = {
@@ -69,6 +70,8 @@ void vx_health_hurt(vx_level *level, vx_actor *actor, float damage, const vx_act
     vx_actor_changed(level, actor);
     if (health->health > 0)
         play_at(level, actor, &health->hurt_sound);
+    else
+        level->some_may_die = true;
 }
 
 /* The host may spare the actor, or heal or remove it meanwhile. */
@@ -86,9 +89,15 @@ static bool dies(vx_level *level, vx_actor *actor, vx_health *health) {
 
 void vx_health_reap(vx_level *level) {
     const vx_component_store *store = &level->stores[VX_HEALTH];
+    if (!level->some_may_die)
+        return;
+    level->some_may_die = false;
     for (size_t i = 0; i < store->entries.count; i++) {
         vx_health *health = vx_component_data(store, i);
-        if (health->health > 0 || !vx_component_active(&store->entries.items[i]))
+        if (health->health > 0)
+            continue;
+        level->some_may_die = true; /* it may be kept for now */
+        if (!vx_component_active(&store->entries.items[i]))
             continue;
         vx_actor *actor = store->entries.items[i].owner;
         const vx_controller *controller = vx_component_get(level, actor, VX_CONTROLLER);

@@ -5,76 +5,55 @@
 #define MAX_PUSH 0.06f  /* m in one step */
 #define CLEARANCE 0.02f /* m of extra push, so that a pair really comes apart */
 
-enum {
-    CELL_BITS = VX_UNIT_BITS + 1, /* 2 m */
-    MAX_COMPARED = 12,            /* for one body in one cell */
-};
-
 typedef struct vx_crowd_member {
-    int64_t low[3]; /* the box, in units */
-    vx_ivec3 size;
+    vx_f4 half; /* of its size, in units */
+    vx_f4 push; /* m */
+    uint32_t box;
     float weight;
-    vx_vec3 push;   /* m */
-    uint32_t index; /* in the store of bodies */
-    int held_axis;  /* a walker is not pushed along its up side; -1 for a floater */
+    int held_axis; /* a walker is not pushed along its up side; -1 for a floater */
 } member;
 
-static inline int32_t first_cell(const member *m, int axis) {
-    return (int32_t)(m->low[axis] >> CELL_BITS);
+static inline void describe(vx_contact_box *box, const vx_body *body, const vx_motion *motion) {
+    const int32_t width = (int32_t)(body->physique.width * VX_UNITS_PER_BLOCK);
+    const int32_t height = (int32_t)(body->physique.height * VX_UNITS_PER_BLOCK);
+    const vx_i4 along = vx_i4_axis(motion->up / 2), chunk = vx_i4_of(motion->position.chunk);
+    const vx_i4 low = vx_i4_of(motion->position.offset) - (~along & width / 2) -
+                      (along & (motion->up % 2 ? height : 0));
+    box->low = ((vx_u4)chunk << VX_CHUNK_UNIT_BITS) + (vx_u4)low;
+    box->high = box->low + (vx_u4)((~along & width) + (along & height) - 1);
+    box->cell = vx_i4_to_i3(chunk * (VX_UNITS_PER_CHUNK >> VX_CONTACT_CELL_BITS) +
+                            (low >> VX_CONTACT_CELL_BITS));
 }
 
-static inline int32_t last_cell(const member *m, int axis) {
-    return (int32_t)((m->low[axis] + m->size.v[axis] - 1) >> CELL_BITS);
-}
-
-/* Returns how many cells the body is in. */
-static inline size_t describe(member *m, const vx_body *body, const vx_motion *motion) {
-    int32_t width = (int32_t)(body->physique.width * VX_UNITS_PER_BLOCK);
-    int32_t height = (int32_t)(body->physique.height * VX_UNITS_PER_BLOCK);
-    int upright = motion->up / 2;
-    int32_t below_feet = motion->up % 2 ? height : 0, cells = 1;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        m->low[axis] =
-            vx_pos_units(motion->position, axis) - (axis == upright ? below_feet : width / 2);
-        m->size.v[axis] = axis == upright ? height : width;
-        cells *= last_cell(m, axis) - first_cell(m, axis) + 1;
-    }
-    m->weight = body->weight;
-    m->push = vx_v3(0, 0, 0);
-    m->held_axis = body->physique.floats ? -1 : upright;
-    return (size_t)cells;
-}
-
-static void gather(const vx_component_store *store, vx_crowd *crowd) {
-    size_t filings = 0;
-    vx_array_reserve(&crowd->members, store->entries.count);
-    crowd->members.count = 0;
+static void gather(const vx_component_store *store, vx_contacts *contacts) {
+    vx_array_reserve(&contacts->boxes, store->entries.count);
+    vx_contact_box *end = contacts->boxes.items;
     for (size_t i = 0; i < store->entries.count; i++) {
-        if (i + 16 < store->entries.count)
-            vx_actor_prefetch(store->entries.items[i + 16].owner);
         const vx_component_entry *entry = &store->entries.items[i];
         const vx_body *body = vx_component_data(store, i);
         if (body->weight == 0 || body->waiting || body->resting || !vx_component_active(entry))
             continue;
-        member *m = &crowd->members.items[crowd->members.count++];
-        filings += describe(m, body, &entry->owner->motion);
-        m->index = (uint32_t)i;
+        describe(end, body, &entry->owner->motion);
+        end++->owner = (uint32_t)i;
     }
-    vx_cell_table_reset(&crowd->cells, filings);
+    contacts->boxes.count = (size_t)(end - contacts->boxes.items);
 }
 
-static inline bool overlap_along(const member *a, const member *b, int axis) {
-    uint64_t span = (uint64_t)(a->size.v[axis] + b->size.v[axis] - 1);
-    return (uint64_t)(a->low[axis] - b->low[axis] + a->size.v[axis] - 1) < span;
-}
-
-/* A pair can meet in several cells. The one where their overlap begins deals with it. */
-static bool overlap_begins_in(const member *a, const member *b, vx_ivec3 cell) {
-    for (int axis = 0; axis < 3; axis++)
-        if (VX_MAX(first_cell(a, axis), first_cell(b, axis)) != cell.v[axis])
-            return false;
-    return true;
+/* There must be room for one more. */
+static inline member *member_of(const vx_component_store *store, vx_crowd *crowd, uint32_t number) {
+    uint32_t *place = &crowd->by_box.items[number];
+    if (!*place) {
+        const vx_contact_box *box = &crowd->contacts.boxes.items[number];
+        const vx_body *body = vx_component_data(store, box->owner);
+        const int upright = store->entries.items[box->owner].owner->motion.up / 2;
+        crowd->members.items[crowd->members.count++] =
+            (member){.half = vx_i4_to_f4((vx_i4)(box->high - box->low + 1)) / 2,
+                     .box = number,
+                     .weight = body->weight,
+                     .held_axis = body->physique.floats ? -1 : upright};
+        *place = (uint32_t)crowd->members.count;
+    }
+    return &crowd->members.items[*place - 1];
 }
 
 static float share_of_push(float own_weight, float other_weight) {
@@ -83,95 +62,66 @@ static float share_of_push(float own_weight, float other_weight) {
     return own_weight * 2 < other_weight ? 1 : other_weight / (own_weight + other_weight);
 }
 
-static void push_pair(member *a, member *b, vx_random *random) {
-    vx_vec3 apart = vx_v3(0, 0, 0); /* from b's centre to a's, in units */
-    float depth = INFINITY;
-    int held = a->held_axis == b->held_axis ? a->held_axis : -1;
-    for (int axis = 0; axis < 3; axis++) {
-        if (axis == held)
-            continue;
-        float half_a = (float)a->size.v[axis] / 2, half_b = (float)b->size.v[axis] / 2;
-        apart.v[axis] = (float)(a->low[axis] - b->low[axis]) + half_a - half_b;
-        depth = VX_MIN(depth, half_a + half_b - fabsf(apart.v[axis]));
-    }
+/* `offset` leads from b's low corner to a's. */
+static void push_pair(member *a, member *b, vx_i4 offset, vx_random *random) {
+    const vx_i4 held =
+        a->held_axis == b->held_axis && a->held_axis >= 0 ? vx_i4_axis(a->held_axis) : (vx_i4){0};
+    /* From b's centre to a's, in units. */
+    vx_f4 apart = (vx_f4)((vx_i4)(vx_i4_to_f4(offset) + a->half - b->half) & ~held);
+    const vx_f4 overlap = a->half + b->half - (vx_f4)((vx_i4)apart & INT32_MAX);
+    const vx_f4 depths = (vx_f4)vx_i4_select(held, (vx_i4)((vx_f4){0} + INFINITY), (vx_i4)overlap);
+    const float depth = VX_MIN(VX_MIN(depths[0], depths[1]), depths[2]);
     /* Bodies in the very same spot need some direction, and so do those stacked exactly. */
-    int upright = VX_MAX(a->held_axis, b->held_axis);
-    int across = (upright + 1) % 3, along = (upright + 2) % 3;
-    if (apart.v[across] == 0 && apart.v[along] == 0)
+    const int upright = VX_MAX(a->held_axis, b->held_axis);
+    if (!vx_i4_any((apart != 0) & ~vx_i4_axis(upright < 0 ? 2 : upright), -1))
         for (int axis = 0; axis < 3; axis++)
-            apart.v[axis] = axis == upright ? 0 : vx_random_between(random, -1, 1);
-    apart = vx_v3_scale(vx_v3_unit(apart), depth / VX_UNITS_PER_BLOCK + CLEARANCE);
-    a->push = vx_v3_add(a->push, vx_v3_scale(apart, share_of_push(a->weight, b->weight)));
-    b->push = vx_v3_sub(b->push, vx_v3_scale(apart, share_of_push(b->weight, a->weight)));
+            apart[axis] = axis == upright ? 0 : vx_random_between(random, -1, 1);
+    apart = vx_f4_of(vx_v3_unit(vx_f4_to_v3(apart))) * (depth / VX_UNITS_PER_BLOCK + CLEARANCE);
+    a->push += apart * share_of_push(a->weight, b->weight);
+    b->push -= apart * share_of_push(b->weight, a->weight);
 }
 
-static inline void enter_cell(vx_crowd *crowd, size_t index, vx_ivec3 cell, vx_random *random) {
-    member *a = &crowd->members.items[index];
-    const vx_cell_link *links = crowd->cells.links.items;
-    uint32_t link = vx_cell_table_add(&crowd->cells, cell, (uint32_t)index);
-    for (int compared = 0; link && compared < MAX_COMPARED; compared++, link = links[link].next) {
-        member *b = &crowd->members.items[links[link].item];
-        int overlaps = overlap_along(a, b, 0) + overlap_along(a, b, 1) + overlap_along(a, b, 2);
-        if (overlaps == 3 && a != b && overlap_begins_in(a, b, cell))
-            push_pair(a, b, random);
+static void add_up_pushes(vx_level *level, vx_crowd *crowd) {
+    const vx_component_store *store = &level->stores[VX_BODY];
+    const vx_contacts *contacts = &crowd->contacts;
+    while (crowd->by_box.count < contacts->boxes.count)
+        vx_array_push(&crowd->by_box, 0);
+    vx_array_reserve(&crowd->members, VX_MIN(contacts->boxes.count, 2 * contacts->pairs.count));
+    crowd->members.count = 0;
+    VX_EACH (pair, &contacts->pairs) {
+        member *a = member_of(store, crowd, pair->later);
+        member *b = member_of(store, crowd, pair->earlier);
+        push_pair(a, b,
+                  (vx_i4)(contacts->boxes.items[a->box].low - contacts->boxes.items[b->box].low),
+                  &level->random);
     }
-    crowd->packed |= link != 0;
 }
 
-/* In a packed cell a body meets only those filed just before it, so the order is then varied.
- * These are primes above any number of actors: each reaches every member once. */
-static size_t stride(const vx_crowd *crowd, uint64_t tick) {
-    static const uint32_t primes[] = {2654435761u, 2246822519u, 3266489917u, 668265263u,
-                                      374761393u,  1000000007u, 2147483647u};
-    return crowd->packed ? primes[tick % VX_COUNT(primes)] % crowd->members.count : 1;
-}
-
-static void find_pushes(vx_level *level, vx_crowd *crowd) {
-    size_t count = crowd->members.count, step = stride(crowd, level->tick), index = 0;
-    crowd->packed = false;
-    for (size_t done = 0; done < count; done++) {
-        const member *m = &crowd->members.items[index];
-        vx_ivec3 first = vx_i3(first_cell(m, 0), first_cell(m, 1), first_cell(m, 2));
-        vx_ivec3 last = vx_i3(last_cell(m, 0), last_cell(m, 1), last_cell(m, 2));
-        for (int z = first.z; z <= last.z; z++)
-            for (int y = first.y; y <= last.y; y++)
-                for (int x = first.x; x <= last.x; x++)
-                    enter_cell(crowd, index, vx_i3(x, y, z), &level->random);
-        index += step;
-        index -= index >= count ? count : 0;
-    }
+static void shove(vx_level *level, const member *m, size_t index) {
+    const vx_component_store *store = &level->stores[VX_BODY];
+    const vx_f4 push =
+        m->held_axis < 0 ? m->push : (vx_f4)((vx_i4)m->push & ~vx_i4_axis(m->held_axis));
+    const float length = sqrtf(vx_f4_dot(push, push));
+    const vx_body *body = vx_component_data(store, index);
+    vx_actor *actor = store->entries.items[index].owner;
+    vx_physics_shove(level->world, vx_body_surroundings(level, index), &body->physique,
+                     vx_f4_to_v3(push * (MAX_PUSH / VX_MAX(length, MAX_PUSH))), &actor->motion);
+    vx_level_note_move(level, actor);
 }
 
 void vx_bodies_push_apart(vx_level *level, vx_crowd *crowd) {
-    const vx_component_store *store = &level->stores[VX_BODY];
-    gather(store, crowd);
-    if (crowd->members.count < 2)
-        return;
-    find_pushes(level, crowd);
-    member *members = crowd->members.items;
-    size_t pushed = 0;
-    VX_EACH (m, &crowd->members)
-        if (vx_v3_dot(m->push, m->push) != 0)
-            members[pushed++] = *m;
-    for (size_t i = 0; i < pushed; i++) {
-        if (i + 6 < pushed) {
-            vx_actor_prefetch(store->entries.items[members[i + 6].index].owner);
-            vx_prefetch_range(vx_body_prefetch_list(level, members[i + 6].index),
-                              sizeof(vx_prefetch_list));
-        }
-        if (i + 3 < pushed)
-            vx_body_prefetch(level, store->entries.items[members[i + 3].index].owner);
-        member *m = &members[i];
-        if (m->held_axis >= 0)
-            m->push.v[m->held_axis] = 0;
-        float scale = MAX_PUSH / VX_MAX(vx_v3_length(m->push), MAX_PUSH);
-        const vx_body *body = vx_component_data(store, m->index);
-        vx_physics_shove(level->world, &body->physique, vx_v3_scale(m->push, scale),
-                         &store->entries.items[m->index].owner->motion);
+    gather(&level->stores[VX_BODY], &crowd->contacts);
+    vx_contacts_find(&crowd->contacts, level->tick);
+    add_up_pushes(level, crowd);
+    VX_EACH (m, &crowd->members) {
+        crowd->by_box.items[m->box] = 0;
+        if (vx_f4_dot(m->push, m->push) != 0)
+            shove(level, m, crowd->contacts.boxes.items[m->box].owner);
     }
 }
 
 void vx_crowd_free(vx_crowd *crowd) {
+    vx_contacts_free(&crowd->contacts);
     vx_array_free(&crowd->members);
-    vx_cell_table_free(&crowd->cells);
+    vx_array_free(&crowd->by_box);
 }

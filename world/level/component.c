@@ -46,6 +46,7 @@ vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind k
     if (type->of_class && actor->type->own_kind != kind)
         return vx_fail(VX_ERR_REFUSED, "%s is a class, and cannot be attached", type->id.text);
     size_t index = add_entry(store, actor, type->size);
+    store->entries.items[index].next_visit = (uint32_t)level->tick;
     if (prototype)
         memcpy(vx_component_data(store, index), prototype, type->size);
     else
@@ -208,6 +209,12 @@ static void call_in_frame(vx_level *level, vx_component_kind kind, size_t index,
     call(level, kind, index, callback);
 }
 
+static void end_pass(const vx_level *level, vx_component_kind kind) {
+    const vx_component_type *type = type_of(level, kind);
+    if (type->end_of_pass)
+        type->end_of_pass(type);
+}
+
 void vx_components_update(vx_level *level) {
     vx_level_lock(level);
     for (vx_component_kind kind = 0; kind < kind_count(level); kind++) {
@@ -216,6 +223,7 @@ void vx_components_update(vx_level *level) {
         for (size_t i = 0, count = update ? store->entries.count : 0; i < count; i++)
             if (is_present(&store->entries.items[i]))
                 call_in_frame(level, kind, i, update);
+        end_pass(level, kind);
     }
     vx_level_unlock(level);
 }
@@ -231,6 +239,7 @@ void vx_components_tick(vx_level *level) {
             if (entry->flags & VX_COMPONENT_BEGUN && vx_component_active(entry))
                 call_in_frame(level, kind, i, tick);
         }
+        end_pass(level, kind);
     }
     vx_level_unlock(level);
 }

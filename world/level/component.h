@@ -27,6 +27,12 @@ static inline bool vx_component_active(const vx_component_entry *entry) {
            entry->owner->state == VX_ACTOR_ALIVE;
 }
 
+/* A system may set `next_visit` to a tick up to 65,535 ahead, and until then pass the entry over
+ * without reading its data. */
+static inline bool vx_component_is_due(const vx_component_entry *entry, uint64_t tick) {
+    return entry->next_visit - (uint32_t)tick - 1 >= UINT16_MAX;
+}
+
 /* Starts from a copy of `prototype`, or with NULL from the type's defaults. VX_ERR_EXISTS for a
  * second one of a type. */
 vx_err vx_component_attach(vx_level *level, vx_actor *actor, vx_component_kind kind,

@@ -61,6 +61,7 @@ struct vx_component_type {
     vx_component_callback *end_play;   /* on stop, removal or destruction, if play had begun */
     vx_component_callback *destroy;
     void (*use)(const vx_component *component, vx_actor *user); /* a player uses the actor */
+    void (*end_of_pass)(const vx_component_type *type); /* after a frame's updates, and its ticks */
     void *user;
     const void *defaults; /* optional: `size` bytes, in place of `set_defaults` */
     bool of_class;        /* it is a class's `own_kind`, and no other actor can have it */

@@ -28,40 +28,17 @@ void vx_actor_grid_remove(vx_actor_grid *grid, const vx_actor *actor) {
     }
 }
 
-enum { CELLS_AT_ONCE = 32 };
-
-/* In stages, so that the misses of each overlap. */
-static void search_cells(const vx_actor_grid *grid, const vx_key *keys, size_t count,
-                         vx_actor_list *found) {
-    const vx_actor_list *cells[CELLS_AT_ONCE];
-    size_t filled = 0;
-    for (size_t i = 0; i < count; i++) {
-        cells[filled] = vx_map_get(&grid->cells, keys[i]);
-        vx_prefetch(cells[filled]);
-        filled += cells[filled] != NULL;
+static void add_within(const vx_actor_list *cell, vx_pos centre, float radius,
+                       vx_actor_list *found) {
+    vx_array_reserve(found, found->count + cell->count);
+    vx_actor **end = found->items + found->count;
+    /* Without a branch, so that the waits for the actors' memory overlap. */
+    for (size_t i = 0; i < cell->count; i++) {
+        const vx_actor *actor = *end = cell->items[i];
+        const vx_vec3 delta = vx_pos_delta(centre, actor->motion.position);
+        end += (vx_v3_dot(delta, delta) <= radius * radius) & (actor->state == VX_ACTOR_ALIVE);
     }
-    for (size_t i = 0; i < filled; i++)
-        vx_prefetch_range(cells[i]->items, VX_MIN(cells[i]->count, 32) * sizeof(vx_actor *));
-    for (size_t i = 0; i < filled; i++) {
-        vx_array_reserve(found, found->count + cells[i]->count);
-        memcpy(found->items + found->count, cells[i]->items, cells[i]->count * sizeof(vx_actor *));
-        found->count += cells[i]->count;
-    }
-}
-
-static void keep_within(vx_actor_list *found, size_t first, vx_pos centre, float radius) {
-    enum { AHEAD = 16 };
-    size_t kept = first;
-    for (size_t i = first; i < VX_MIN(first + AHEAD, found->count); i++)
-        vx_actor_prefetch(found->items[i]);
-    for (size_t i = first; i < found->count; i++) {
-        if (i + AHEAD < found->count)
-            vx_actor_prefetch(found->items[i + AHEAD]);
-        vx_actor *actor = found->items[kept] = found->items[i];
-        vx_vec3 delta = vx_pos_delta(centre, actor->motion.position);
-        kept += (vx_v3_dot(delta, delta) <= radius * radius) & (actor->state == VX_ACTOR_ALIVE);
-    }
-    found->count = kept;
+    found->count = (size_t)(end - found->items);
 }
 
 void vx_actor_grid_search(const vx_actor_grid *grid, vx_pos centre, float radius,
@@ -71,21 +48,13 @@ void vx_actor_grid_search(const vx_actor_grid *grid, vx_pos centre, float radius
     vx_vec3 corner = vx_v3(reach, reach, reach);
     vx_ivec3 low = vx_i3_shift_down(vx_pos_move(centre, vx_v3_scale(corner, -1)).chunk, grid->bits);
     vx_ivec3 high = vx_i3_shift_down(vx_pos_move(centre, corner).chunk, grid->bits);
-    const size_t first = found->count;
-    vx_key keys[CELLS_AT_ONCE];
-    size_t count = 0;
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++)
             for (int32_t x = low.x; x <= high.x; x++) {
-                keys[count] = vx_key_ivec3(vx_i3(x, y, z));
-                vx_prefetch(vx_map_place(&grid->cells, keys[count]));
-                if (++count == CELLS_AT_ONCE) {
-                    search_cells(grid, keys, count, found);
-                    count = 0;
-                }
+                const vx_actor_list *cell = vx_map_get(&grid->cells, vx_key_ivec3(vx_i3(x, y, z)));
+                if (cell)
+                    add_within(cell, centre, radius, found);
             }
-    search_cells(grid, keys, count, found);
-    keep_within(found, first, centre, radius);
 }
 
 static void free_cell(vx_actor_list *cell) {

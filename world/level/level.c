@@ -41,7 +41,10 @@ void vx_level_destroy(vx_level *level) {
     VX_EACH (page, &level->pages)
         free(*page);
     vx_overlaps_free(&level->overlaps);
-    vx_array_free(&level->prefetch_lists);
+    vx_array_free(&level->surroundings);
+    vx_array_free(&level->possessed);
+    vx_array_free(&level->changed_at);
+    vx_array_free(&level->misfiled);
     vx_array_free(&level->models);
     vx_array_free(&level->pages);
     vx_array_free(&level->actors);
@@ -59,6 +62,7 @@ static vx_actor *take_slot(vx_level *level) {
         for (uint32_t i = VX_ACTOR_PAGE; i-- > 0;) {
             page[i].slot = (uint32_t)level->pages.count * VX_ACTOR_PAGE + i;
             vx_array_push(&level->free_slots, &page[i]);
+            vx_array_push(&level->changed_at, 0);
         }
         vx_array_push(&level->pages, page);
     }
@@ -66,6 +70,7 @@ static vx_actor *take_slot(vx_level *level) {
 }
 
 static void tell_watcher(vx_level *level, vx_actor *actor) {
+    vx_level_note_change(level, actor);
     if (level->overlaps.watching)
         vx_overlaps_note_change(&level->overlaps, actor);
     if (level->watcher.changed)
@@ -88,6 +93,7 @@ static void finish_spawn(vx_level *level, vx_actor *actor) {
         return;
     actor->state = VX_ACTOR_ALIVE;
     actor->listed = true;
+    vx_level_note_change(level, actor);
     actor->list_index = (uint32_t)level->actors.count;
     vx_array_push(&level->actors, actor);
     file_actor(level, actor);
@@ -109,6 +115,7 @@ static void finish_destruction(vx_level *level, vx_actor *actor) {
     vx_map_remove(&level->by_id, vx_key_number(actor->id));
     actor->type->instances--;
     actor->id = 0;
+    vx_level_note_change(level, actor);
     vx_array_push(&level->free_slots, actor);
 }
 
@@ -215,6 +222,7 @@ void vx_level_destroy_actor(vx_level *level, vx_actor *actor) {
         return;
     vx_level_lock(level);
     actor->state = VX_ACTOR_DOOMED;
+    vx_level_note_change(level, actor);
     vx_array_push(&level->doomed, actor);
     vx_level_unlock(level);
 }
@@ -239,7 +247,7 @@ void vx_level_in_chunk(const vx_level *level, vx_ivec3 chunk, vx_actor_list *fou
 }
 
 static void rebase_actor(vx_level *level, vx_actor *actor) {
-    if (vx_i3_equal(actor->chunk, actor->motion.position.chunk))
+    if (!actor->listed || !vx_actor_is_misfiled(actor))
         return;
     unfile_actor(level, actor);
     file_actor(level, actor);
@@ -250,15 +258,27 @@ void vx_actor_changed(vx_level *level, vx_actor *actor) {
     tell_watcher(level, actor);
 }
 
+void vx_actor_revise(vx_level *level, vx_actor *actor) {
+    actor->revision++;
+    vx_level_note_change(level, actor);
+}
+
 void vx_level_warp(vx_level *level, vx_actor *actor, const vx_motion *motion) {
     actor->motion = *motion;
     actor->warps++;
     tell_watcher(level, actor);
-    if (actor->listed)
-        rebase_actor(level, actor);
+    rebase_actor(level, actor);
+}
+
+void vx_level_note_move(vx_level *level, vx_actor *actor) {
+    vx_level_note_change(level, actor);
+    if (vx_actor_is_misfiled(actor))
+        vx_array_push(&level->misfiled, vx_actor_ref_of(actor));
 }
 
 void vx_level_rebase(vx_level *level) {
-    VX_EACH (actor, &level->actors)
-        rebase_actor(level, *actor);
+    VX_EACH (ref, &level->misfiled)
+        if (vx_actor_deref(*ref))
+            rebase_actor(level, ref->actor);
+    level->misfiled.count = 0;
 }

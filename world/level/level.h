@@ -10,7 +10,6 @@
 #include "world/level/factory.h"
 #include "world/level/grid.h"
 #include "world/level/overlap_index.h"
-#include "world/physics/prefetch_list.h"
 
 enum {
     VX_MAX_SEARCH_RADIUS = 1024,
@@ -27,6 +26,7 @@ typedef enum vx_component_flag {
 typedef struct vx_component_entry {
     vx_actor *owner;
     uint32_t flags;
+    uint32_t next_visit; /* see vx_component_is_due() */
 } vx_component_entry;
 
 /* All components of one type, without gaps. */
@@ -42,6 +42,11 @@ typedef struct vx_detachment {
     vx_actor_ref owner;
     vx_component_kind kind;
 } vx_detachment;
+
+typedef struct vx_possession {
+    vx_actor_ref actor;
+    struct vx_inputs *inputs;
+} vx_possession;
 
 /* Lets storage follow the actors. Either function may be NULL. */
 typedef struct vx_level_watcher {
@@ -85,6 +90,11 @@ struct vx_level {
     bool (*may_die)(vx_level *level, vx_actor *actor, vx_actor *attacker);
     void *host; /* for those two */
 
+    /* The built-in components' own. */
+    VX_ARRAY(vx_surroundings) surroundings; /* by index in the store of bodies */
+    VX_ARRAY(vx_possession) possessed;      /* some may be gone */
+    bool some_may_die;                      /* if not, every health is above 0 */
+
     /* The rest is the level's own. */
     unsigned locks;
     vx_map by_id;
@@ -93,7 +103,8 @@ struct vx_level {
     VX_ARRAY(vx_actor *) pages;
     vx_actor_list free_slots, spawning, doomed;
     VX_ARRAY(vx_detachment) detaching;
-    VX_ARRAY(vx_prefetch_list) prefetch_lists; /* see vx_body_prefetch_list() */
+    VX_ARRAY(uint64_t) changed_at; /* a tick for each slot */
+    VX_ARRAY(vx_actor_ref) misfiled;
 };
 
 vx_level *vx_level_create(vx_world *world, vx_factory *factory, size_t max_actors);
@@ -125,6 +136,11 @@ static inline size_t vx_level_slots(const vx_level *level) {
     return level->pages.count * VX_ACTOR_PAGE;
 }
 
+/* Its id is 0 if the slot is free. */
+static inline vx_actor *vx_level_actor_in(const vx_level *level, size_t slot) {
+    return &level->pages.items[slot / VX_ACTOR_PAGE][slot % VX_ACTOR_PAGE];
+}
+
 /* How many more actors fit under the cap. Players do not count, and always fit. */
 size_t vx_level_room(const vx_level *level);
 
@@ -150,8 +166,28 @@ void vx_level_in_chunk(const vx_level *level, vx_ivec3 chunk, vx_actor_list *fou
 
 /* Call it after changing a saved or replicated property directly, so that both follow. */
 void vx_actor_changed(vx_level *level, vx_actor *actor);
+/* The same for one that is only replicated. */
+void vx_actor_revise(vx_level *level, vx_actor *actor);
 
+/* False only if all of this is as it was when frame `tick` began: which actor is in the slot, and
+ * its state, motion, look, revision and animation's playback. It reads a dense array, and no actor.
+ * A change between two frames counts toward the earlier. */
+static inline bool vx_level_changed_since(const vx_level *level, size_t slot, uint64_t tick) {
+    return level->changed_at.items[slot] >= tick;
+}
+
+/* Call it after changing one of those directly. Threads may call it for different actors. */
+static inline void vx_level_note_change(vx_level *level, const vx_actor *actor) {
+    level->changed_at.items[actor->slot] = level->tick;
+}
+
+static inline bool vx_actor_is_misfiled(const vx_actor *actor) {
+    return vx_i4_any(vx_i4_of(actor->chunk) ^ vx_i4_of(actor->motion.position.chunk), -1);
+}
+
+/* In its place, after changing a position directly. */
+void vx_level_note_move(vx_level *level, vx_actor *actor);
 /* Puts the actor somewhere else at once. */
 void vx_level_warp(vx_level *level, vx_actor *actor, const vx_motion *motion);
-/* Files every actor under the chunk that it has moved to. */
+/* Files the actors whose moves were noted under the chunks that they have moved to. */
 void vx_level_rebase(vx_level *level);

@@ -9,6 +9,7 @@ static void look_at_chunk(vx_space *space, int x, int y, int z) {
     vx_ivec3 pos = vx_i3_add(space->home, relative);
     bool inside = vx_chunk_in_world(pos);
     const vx_chunk *chunk = inside ? vx_world_chunk(space->world, pos) : NULL;
+    space->read_chunks = true;
     space->recent = relative;
     space->voxels = chunk ? &chunk->voxels : NULL;
     space->incomplete |= inside && !chunk;
@@ -18,7 +19,7 @@ static void look_at_chunk(vx_space *space, int x, int y, int z) {
 __attribute__((always_inline)) static inline const vx_shape *obstacle_at(vx_space *space,
                                                                          vx_ivec3 at) {
     vx_ivec3 chunk = vx_chunk_of_block(at);
-    if (!vx_i3_equal(chunk, space->recent))
+    if (!space->read_chunks || !vx_i3_equal(chunk, space->recent))
         look_at_chunk(space, chunk.x, chunk.y, chunk.z);
     if (!space->voxels)
         return &full_cube;
@@ -30,21 +31,13 @@ __attribute__((always_inline)) static inline const vx_shape *obstacle_at(vx_spac
 }
 
 static inline vx_box place_part(const vx_shape_box *part, vx_ivec3 at) {
-    vx_box box = {
-        vx_i3_scale(vx_i3(part->min[0], part->min[1], part->min[2]), UNITS_PER_GRID_LINE),
-        vx_i3_scale(vx_i3(part->max[0], part->max[1], part->max[2]), UNITS_PER_GRID_LINE)};
-    return vx_box_moved(box, vx_i3_scale(at, VX_UNITS_PER_BLOCK));
+    const vx_box box = {(vx_i4){part->min[0], part->min[1], part->min[2]} * UNITS_PER_GRID_LINE,
+                        (vx_i4){part->max[0], part->max[1], part->max[2]} * UNITS_PER_GRID_LINE};
+    return vx_box_moved(box, vx_i4_of(at) * VX_UNITS_PER_BLOCK);
 }
 
 static inline bool overlap(const vx_box *a, const vx_box *b) {
-    return a->min.x < b->max.x && b->min.x < a->max.x && a->min.y < b->max.y &&
-           b->min.y < a->max.y && a->min.z < b->max.z && b->min.z < a->max.z;
-}
-
-/* The first and the last block that the box overlaps. */
-static inline vx_box blocks_of(const vx_box *box) {
-    return (vx_box){vx_i3_shift_down(box->min, VX_UNIT_BITS),
-                    vx_i3_shift_down(vx_i3_sub(box->max, vx_i3(1, 1, 1)), VX_UNIT_BITS)};
+    return !vx_i4_any((a->min >= b->max) | (b->min >= a->max), -1);
 }
 
 bool vx_box_overlaps_shape(const vx_box *box, const vx_shape *shape, vx_ivec3 at) {
@@ -56,51 +49,78 @@ bool vx_box_overlaps_shape(const vx_box *box, const vx_shape *shape, vx_ivec3 at
     return false;
 }
 
-bool vx_space_clear(vx_space *space, const vx_box *box) {
-    vx_box blocks = blocks_of(box);
-    for (int z = blocks.min.z; z <= blocks.max.z; z++)
-        for (int y = blocks.min.y; y <= blocks.max.y; y++)
-            for (int x = blocks.min.x; x <= blocks.max.x; x++) {
+bool vx_space_clear_in_chunks(vx_space *space, vx_i4 min, vx_i4 max) {
+    const vx_box box = {min, max}, blocks = vx_box_blocks(box);
+    for (int z = blocks.min[2]; z <= blocks.max[2]; z++)
+        for (int y = blocks.min[1]; y <= blocks.max[1]; y++)
+            for (int x = blocks.min[0]; x <= blocks.max[0]; x++) {
                 const vx_shape *shape = obstacle_at(space, vx_i3(x, y, z));
                 if (shape == &full_cube ||
-                    (shape && vx_box_overlaps_shape(box, shape, vx_i3(x, y, z))))
+                    (shape && vx_box_overlaps_shape(&box, shape, vx_i3(x, y, z))))
                     return false;
             }
     return true;
 }
 
-/* `path` is the room that a face passes through. Ends it where the shape begins. */
+/* Ends the path where the shape begins. */
 static inline void cut_path(vx_box *path, int axis, bool forward, const vx_shape *shape,
                             vx_ivec3 at) {
+    const vx_i4 along = vx_i4_axis(axis);
     for (int i = 0; i < shape->count; i++) {
         vx_box part = place_part(&shape->boxes[i], at);
         if (!overlap(path, &part))
             continue;
         if (forward)
-            path->max.v[axis] = VX_MAX(part.min.v[axis], path->min.v[axis]);
+            path->max = vx_i4_select(along, vx_i4_select(part.min > path->min, part.min, path->min),
+                                     path->max);
         else
-            path->min.v[axis] = VX_MIN(part.max.v[axis], path->max.v[axis]);
+            path->min = vx_i4_select(along, vx_i4_select(part.max < path->max, part.max, path->max),
+                                     path->min);
     }
+}
+
+/* `path` is the room that a face passes through. These two return how much of its length is free.
+ */
+static int32_t free_length_in_chunks(vx_space *space, vx_box path, int axis, bool forward) {
+    const vx_box blocks = vx_box_blocks(path);
+    for (int z = blocks.min[2]; z <= blocks.max[2]; z++)
+        for (int y = blocks.min[1]; y <= blocks.max[1]; y++)
+            for (int x = blocks.min[0]; x <= blocks.max[0]; x++) {
+                const vx_shape *shape = obstacle_at(space, vx_i3(x, y, z));
+                if (!shape)
+                    continue;
+                cut_path(&path, axis, forward, shape, vx_i3(x, y, z));
+                if (path.min[axis] == path.max[axis])
+                    return 0;
+            }
+    return path.max[axis] - path.min[axis];
+}
+
+/* For a path that is known to meet a cube. */
+static int32_t free_length_nearby(const vx_space *space, vx_box path, int axis, bool forward) {
+    const vx_i4 along = vx_i4_axis(axis);
+    const vx_box blocks = vx_box_moved(vx_box_blocks(path), -space->corner);
+    vx_i4 layer = forward ? blocks.min : blocks.max;
+    while (!vx_surroundings_any(space->near, vx_i4_select(along, layer, blocks.min),
+                                vx_i4_select(along, layer, blocks.max)))
+        layer += forward ? 1 : -1;
+    const int32_t start = (layer[axis] + space->corner[axis]) * VX_UNITS_PER_BLOCK;
+    return VX_MAX(forward ? start - path.min[axis] : path.max[axis] - (start + VX_UNITS_PER_BLOCK),
+                  0);
 }
 
 int32_t vx_space_sweep(vx_space *space, const vx_box *box, int axis, int32_t distance) {
     if (distance == 0)
         return 0;
-    bool forward = distance > 0;
-    int32_t face = forward ? box->max.v[axis] : box->min.v[axis];
-    vx_box path = *box;
-    path.min.v[axis] = face + VX_MIN(distance, 0);
-    path.max.v[axis] = face + VX_MAX(distance, 0);
-    vx_box blocks = blocks_of(&path);
-    for (int z = blocks.min.z; z <= blocks.max.z; z++)
-        for (int y = blocks.min.y; y <= blocks.max.y; y++)
-            for (int x = blocks.min.x; x <= blocks.max.x; x++) {
-                const vx_shape *shape = obstacle_at(space, vx_i3(x, y, z));
-                if (!shape)
-                    continue;
-                cut_path(&path, axis, forward, shape, vx_i3(x, y, z));
-                if (path.min.v[axis] == path.max.v[axis])
-                    return 0;
-            }
-    return (forward ? path.max.v[axis] : path.min.v[axis]) - face;
+    const bool forward = distance > 0;
+    const vx_i4 along = vx_i4_axis(axis), face = forward ? box->max : box->min;
+    const vx_box flat = {vx_i4_select(along, face, box->min), vx_i4_select(along, face, box->max)};
+    const vx_box path = vx_box_stretched(flat, along & distance);
+    const vx_glance glance = vx_space_glance(space, path);
+    if (glance == VX_GLANCE_CLEAR)
+        return distance;
+    const int32_t length = glance == VX_GLANCE_BLOCKED
+                               ? free_length_nearby(space, path, axis, forward)
+                               : free_length_in_chunks(space, path, axis, forward);
+    return forward ? length : -length;
 }

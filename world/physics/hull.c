@@ -2,29 +2,21 @@
 
 enum { ESCAPE_STRIDE = VX_UNITS_PER_BLOCK / 4, ESCAPE_STRIDES = 6 };
 
-bool vx_hull_stands(vx_hull *hull) {
-    vx_box sole;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        int32_t min = hull->box.min.v[axis], max = hull->box.max.v[axis];
-        int32_t under = hull->sign > 0 ? min - 1 : max;
-        sole.min.v[axis] = axis == hull->axis ? under : min;
-        sole.max.v[axis] = axis == hull->axis ? under + 1 : max;
-    }
-    return !vx_space_clear(&hull->space, &sole);
-}
-
 int32_t vx_hull_sweep(vx_hull *hull, int axis, int32_t distance) {
     int32_t moved = vx_space_sweep(&hull->space, &hull->box, axis, distance);
     vx_box_shift(&hull->box, axis, moved);
     return moved;
 }
 
-unsigned vx_hull_slide(vx_hull *hull, vx_ivec3 delta) {
+unsigned vx_hull_slide(vx_hull *hull, vx_i4 delta) {
+    if (vx_space_glance(&hull->space, vx_box_stretched(hull->box, delta)) == VX_GLANCE_CLEAR) {
+        hull->box = vx_box_moved(hull->box, delta);
+        return 0;
+    }
     unsigned blocked = 0;
     for (int turn = 1; turn <= 3; turn++) {
         int axis = (hull->axis + turn) % 3;
-        if (vx_hull_sweep(hull, axis, delta.v[axis]) != delta.v[axis])
+        if (vx_hull_sweep(hull, axis, delta[axis]) != delta[axis])
             blocked |= 1u << axis;
     }
     return blocked;
@@ -32,13 +24,13 @@ unsigned vx_hull_slide(vx_hull *hull, vx_ivec3 delta) {
 
 /* Widens a clear box to `size`, as evenly on both sides as the blocks allow. */
 static bool grow(vx_space *space, vx_box *box, int axis, int32_t size) {
-    int32_t wanted = size - (box->max.v[axis] - box->min.v[axis]);
+    int32_t wanted = size - (box->max[axis] - box->min[axis]);
     int32_t below = -vx_space_sweep(space, box, axis, -wanted);
     int32_t above = vx_space_sweep(space, box, axis, wanted);
     if (below + above < wanted)
         return false;
-    box->min.v[axis] -= VX_CLAMP(wanted / 2, wanted - above, below);
-    box->max.v[axis] = box->min.v[axis] + size;
+    box->min[axis] -= VX_CLAMP(wanted / 2, wanted - above, below);
+    box->max[axis] = box->min[axis] + size;
     return true;
 }
 
@@ -46,10 +38,9 @@ static bool grow(vx_space *space, vx_box *box, int axis, int32_t size) {
 bool vx_hull_turn(vx_hull *hull, vx_side up) {
     static const int seeds[] = {0, 1, -1}; /* the middle, the head, the feet */
     int32_t half = VX_MIN(hull->width, hull->height) / 2;
-    vx_ivec3 centre = vx_i3_shift_down(vx_i3_add(hull->box.min, hull->box.max), 1);
-    vx_ivec3 corner = vx_i3(half, half, half);
+    const vx_i4 centre = vx_hull_centre(hull), corner = {half, half, half};
     for (size_t i = 0; i < VX_COUNT(seeds); i++) {
-        vx_box box = {vx_i3_sub(centre, corner), vx_i3_add(centre, corner)};
+        vx_box box = {centre - corner, centre + corner};
         vx_box_shift(&box, hull->axis, seeds[i] * hull->sign * (hull->height / 2 - half));
         bool fits = true;
         for (int axis = 0; axis < 3 && fits; axis++)
@@ -68,8 +59,8 @@ void vx_hull_escape(vx_hull *hull) {
     for (int strides = 1; strides <= ESCAPE_STRIDES; strides++)
         for (int turn = 0; turn < VX_SIDE_COUNT; turn++) {
             vx_ivec3 way = vx_side_normal((vx_side)((up + turn) % VX_SIDE_COUNT));
-            vx_box box = vx_box_moved(hull->box, vx_i3_scale(way, strides * ESCAPE_STRIDE));
-            if (vx_space_clear(&hull->space, &box)) {
+            vx_box box = vx_box_moved(hull->box, vx_i4_of(way) * (strides * ESCAPE_STRIDE));
+            if (vx_space_clear(&hull->space, box)) {
                 hull->box = box;
                 return;
             }

@@ -9,14 +9,19 @@
 #define VX_CLIMB_SLANT 0.3f
 
 typedef struct vx_hull {
-    vx_space space;
     vx_box box;
+    vx_space space;
     int32_t width, height; /* units; even, so that the box has an exact middle */
     int axis, sign;        /* of its up side */
 } vx_hull;
 
 static inline int32_t vx_even_units(float metres) {
     return 2 * (int32_t)(metres * (0.5f * VX_UNITS_PER_BLOCK));
+}
+
+/* Rounds toward zero. */
+static inline vx_i4 vx_units_of_lanes(vx_f4 metres) {
+    return vx_f4_to_i4(metres * (float)VX_UNITS_PER_BLOCK);
 }
 
 static inline void vx_hull_set_up(vx_hull *hull, unsigned side) {
@@ -30,22 +35,22 @@ static inline void vx_hull_init(vx_hull *hull, const vx_world *world, const vx_p
     hull->width = vx_even_units(physique->width);
     hull->height = vx_even_units(physique->height);
     vx_hull_set_up(hull, motion->up);
-    int32_t half = hull->width / 2, lift = hull->sign * hull->height;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        int32_t feet = motion->position.offset.v[axis];
-        hull->box.min.v[axis] = feet + (axis == hull->axis ? VX_MIN(lift, 0) : -half);
-        hull->box.max.v[axis] = feet + (axis == hull->axis ? VX_MAX(lift, 0) : half);
-    }
+    const vx_i4 along = vx_i4_axis(hull->axis), across = vx_i4_of(vx_i3(-1, -1, -1)) & ~along;
+    hull->box.min = vx_i4_of(motion->position.offset) - (across & hull->width / 2) -
+                    (along & (hull->sign < 0 ? hull->height : 0));
+    hull->box.max = hull->box.min + (across & hull->width) + (along & hull->height);
+}
+
+static inline vx_i4 vx_hull_centre(const vx_hull *hull) {
+    return (hull->box.min + hull->box.max) >> 1;
 }
 
 /* The point on the body's upright line that is `rise` units above its centre. */
 __attribute__((always_inline)) static inline vx_pos vx_hull_point(const vx_hull *hull,
                                                                   int32_t rise) {
-    vx_ivec3 centre = vx_i3_shift_down(vx_i3_add(hull->box.min, hull->box.max), 1);
-    vx_ivec3 along = vx_i3(hull->axis == 0, hull->axis == 1, hull->axis == 2);
-    return vx_pos_move_units((vx_pos){.chunk = hull->space.home},
-                             vx_i3_add(centre, vx_i3_scale(along, hull->sign * rise)));
+    const vx_i4 units = vx_hull_centre(hull) + (vx_i4_axis(hull->axis) & hull->sign * rise);
+    return (vx_pos){vx_i4_to_i3(vx_i4_of(hull->space.home) + (units >> VX_CHUNK_UNIT_BITS)),
+                    vx_i4_to_i3(units & (VX_UNITS_PER_CHUNK - 1))};
 }
 
 /* Writes the position and the up side. */
@@ -63,11 +68,17 @@ static inline vx_side vx_side_against(vx_vec3 field) {
 }
 
 /* Whether its feet touch something. */
-bool vx_hull_stands(vx_hull *hull);
+__attribute__((always_inline)) static inline bool vx_hull_stands(vx_hull *hull) {
+    const vx_i4 along = vx_i4_axis(hull->axis);
+    const vx_i4 under = hull->sign > 0 ? hull->box.min - 1 : hull->box.max;
+    return !vx_space_clear(&hull->space, (vx_box){vx_i4_select(along, under, hull->box.min),
+                                                  vx_i4_select(along, under + 1, hull->box.max)});
+}
+
 /* Moves as far as it can along one axis, and returns how far that was. */
 int32_t vx_hull_sweep(vx_hull *hull, int axis, int32_t distance);
 /* Sweeps across the up side, then along it. Returns a bit for each axis that was blocked. */
-unsigned vx_hull_slide(vx_hull *hull, vx_ivec3 delta);
+unsigned vx_hull_slide(vx_hull *hull, vx_i4 delta);
 /* False, with nothing changed, if there is no room. */
 bool vx_hull_turn(vx_hull *hull, vx_side up);
 /* One step of getting out of the blocks that the body is in. */

@@ -71,7 +71,7 @@ bool vx_motion_equal(const vx_motion *a, const vx_motion *b) {
 bool vx_motion_fits(const vx_world *world, const vx_physique *physique, const vx_motion *motion) {
     vx_hull hull;
     vx_hull_init(&hull, world, physique, motion);
-    return vx_space_clear(&hull.space, &hull.box);
+    return vx_space_clear(&hull.space, hull.box);
 }
 
 bool vx_motion_overlaps_block(const vx_block_types *types, const vx_physique *physique,
@@ -85,16 +85,16 @@ bool vx_motion_overlaps_block(const vx_block_types *types, const vx_physique *ph
     return vx_box_overlaps_shape(&hull.box, vx_block_shape(types, block), relative);
 }
 
-static bool rise_until_clear(vx_hull *hull, vx_ivec3 down, int probes) {
+static bool rise_until_clear(vx_hull *hull, vx_i4 down, int probes) {
     for (int i = 0; i <= probes && !hull->space.incomplete; i++) {
-        if (vx_space_clear(&hull->space, &hull->box))
+        if (vx_space_clear(&hull->space, hull->box))
             return true;
-        hull->box = vx_box_moved(hull->box, vx_i3_scale(down, -1));
+        hull->box = vx_box_moved(hull->box, -down);
     }
     return false;
 }
 
-static bool sink_until_standing(vx_hull *hull, vx_ivec3 down, int probes) {
+static bool sink_until_standing(vx_hull *hull, vx_i4 down, int probes) {
     for (int i = 0; i <= probes && !hull->space.incomplete; i++) {
         if (vx_hull_stands(hull))
             return true;
@@ -116,7 +116,7 @@ vx_err vx_physics_find_footing(vx_world *world, const vx_physique *physique, vx_
         .position = from, .up = (uint8_t)vx_side_against(field), .grounded = !physique->floats};
     vx_hull hull;
     vx_hull_init(&hull, world, physique, &found);
-    vx_ivec3 down = vx_units_of_metres(vx_v3_scale(vx_v3_unit(field), 1.0f / PROBES_PER_METRE));
+    vx_i4 down = vx_units_of_lanes(vx_f4_of(vx_v3_unit(field)) * (1.0f / PROBES_PER_METRE));
     int probes = VX_CLAMP(range, 0, VX_MAX_FOOTING_RANGE) * PROBES_PER_METRE;
     bool placed = rise_until_clear(&hull, down, probes) &&
                   (physique->floats || (pulled && sink_until_standing(&hull, down, probes)));

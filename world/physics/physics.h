@@ -1,7 +1,7 @@
 /* How one body moves in one step. The server and a predicting client run this same code. */
 #pragma once
 
-#include "world/blocks/world.h"
+#include "world/physics/surroundings.h"
 
 enum {
     VX_MAX_SPEED = 60,          /* m/s */
@@ -41,13 +41,30 @@ vx_err vx_physique_check(const vx_physique *physique);
 bool vx_physics_step(vx_world *world, const vx_physique *physique, vx_intent intent,
                      vx_motion *motion);
 
+typedef enum vx_step_outcome {
+    VX_STEP_WAITS, /* nothing has changed, for want of a chunk or a field cell */
+    VX_STEP_STILL, /* the motion is as it was */
+    VX_STEP_MOVED,
+} vx_step_outcome;
+
+/* The same step, by way of `near`, which it keeps around the body. It builds no field cell, and
+ * changes nothing in the world: so steps of different bodies may run on different threads. */
+vx_step_outcome vx_physics_step_among(vx_world *world, vx_surroundings *near,
+                                      const vx_physique *physique, const vx_intent *intent,
+                                      vx_motion *motion);
+
+/* For the next three, `near` only saves time, and may be NULL. */
+
+/* Like vx_field_at(). */
+bool vx_physics_field_at(vx_world *world, const vx_surroundings *near, vx_pos pos,
+                         vx_vec3 *acceleration);
 /* Moves a body as far as blocks allow, and leaves its velocity alone. */
-void vx_physics_shove(const vx_world *world, const vx_physique *physique, vx_vec3 metres,
-                      vx_motion *motion);
+void vx_physics_shove(const vx_world *world, const vx_surroundings *near,
+                      const vx_physique *physique, vx_vec3 metres, vx_motion *motion);
 /* Whether the body could go that way, over steps, without meeting a wall, a long drop or unloaded
  * space. If so, `motion` is put where it would end. A walker's way lies across its up side. */
-bool vx_physics_probe(vx_world *world, const vx_physique *physique, vx_vec3 metres,
-                      vx_motion *motion);
+bool vx_physics_probe(vx_world *world, const vx_surroundings *near, const vx_physique *physique,
+                      vx_vec3 metres, vx_motion *motion);
 
 vx_pos vx_motion_centre(const vx_physique *physique, const vx_motion *motion);
 vx_pos vx_motion_eye(const vx_physique *physique, const vx_motion *motion);

@@ -8,20 +8,29 @@
 
 enum { SAFE_DROP = 4 }; /* m */
 
-void vx_physics_shove(const vx_world *world, const vx_physique *physique, vx_vec3 metres,
-                      vx_motion *motion) {
+bool vx_physics_field_at(vx_world *world, const vx_surroundings *near, vx_pos pos,
+                         vx_vec3 *acceleration) {
+    if (!near || !vx_surroundings_have_field(near, vx_i4_of(vx_pos_block(pos))))
+        return vx_field_at(world, pos, acceleration);
+    *acceleration = vx_f4_to_v3(vx_field_patch_sample(&near->field, vx_i4_of(pos.offset)));
+    return true;
+}
+
+void vx_physics_shove(const vx_world *world, const vx_surroundings *near,
+                      const vx_physique *physique, vx_vec3 metres, vx_motion *motion) {
     vx_hull hull;
     vx_hull_init(&hull, world, physique, motion);
-    vx_hull_slide(&hull, vx_units_of_metres(metres));
+    vx_space_use(&hull.space, near);
+    vx_hull_slide(&hull, vx_units_of_lanes(vx_f4_of(metres)));
     if (!hull.space.incomplete)
         vx_hull_store(&hull, motion);
 }
 
 static bool makes_headway(vx_hull *hull, vx_vec3 stride) {
-    vx_ivec3 start = hull->box.min;
-    if (!vx_hull_slide(hull, vx_units_of_metres(stride)))
+    const vx_i4 start = hull->box.min;
+    if (!vx_hull_slide(hull, vx_units_of_lanes(vx_f4_of(stride))))
         return true;
-    vx_vec3 moved = vx_i3_to_v3(vx_i3_sub(hull->box.min, start));
+    vx_vec3 moved = vx_f4_to_v3(vx_i4_to_f4(hull->box.min - start));
     return vx_v3_dot(moved, stride) >= HEADWAY * VX_UNITS_PER_BLOCK * vx_v3_dot(stride, stride);
 }
 
@@ -30,7 +39,8 @@ static int32_t lift(vx_world *world, const vx_physique *physique, const vx_hull 
                     vx_vec3 stride) {
     vx_vec3 field;
     bool climbs =
-        physique->step_height > 0 && vx_field_at(world, vx_hull_point(hull, 0), &field) &&
+        physique->step_height > 0 &&
+        vx_physics_field_at(world, hull->space.near, vx_hull_point(hull, 0), &field) &&
         vx_v3_dot(field, vx_v3_unit(stride)) > fabsf(field.v[hull->axis]) * VX_CLIMB_SLANT;
     return (int32_t)((climbs ? (float)SAFE_DROP : physique->step_height) * VX_UNITS_PER_BLOCK);
 }
@@ -44,7 +54,7 @@ static bool finds_ground(vx_world *world, vx_hull *hull, int32_t lifted) {
         return true;
     /* Over the shoulder of a planetoid, a fall leads inward. */
     vx_vec3 field;
-    return vx_field_at(world, centre, &field) &&
+    return vx_physics_field_at(world, hull->space.near, centre, &field) &&
            vx_world_ray(world, centre, vx_v3_scale(vx_v3_unit(field), SAFE_DROP + 1),
                         VX_BLOCK_SOLID, NULL) == VX_RAY_HIT;
 }
@@ -59,10 +69,11 @@ static bool walks(vx_world *world, const vx_physique *physique, vx_hull *hull, v
     return makes_headway(hull, stride) && finds_ground(world, hull, lifted);
 }
 
-bool vx_physics_probe(vx_world *world, const vx_physique *physique, vx_vec3 metres,
-                      vx_motion *motion) {
+bool vx_physics_probe(vx_world *world, const vx_surroundings *near, const vx_physique *physique,
+                      vx_vec3 metres, vx_motion *motion) {
     vx_hull hull;
     vx_hull_init(&hull, world, physique, motion);
+    vx_space_use(&hull.space, near);
     int strides = 1 + (int)(vx_v3_length(metres) / STRIDE);
     vx_vec3 stride = vx_v3_scale(metres, 1 / (float)strides);
     for (int i = 0; i < strides; i++)

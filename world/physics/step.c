@@ -17,61 +17,60 @@
 
 typedef struct step {
     vx_hull hull;
+    vx_f4 field, move, velocity;
     const vx_physique *physique;
-    vx_vec3 field, move, velocity;
     bool grounded;
 } step;
 
 /* What is not finite, or too long to measure, becomes zero. */
-static inline vx_vec3 limit(vx_vec3 vector, float max) {
-    float squared = vx_v3_dot(vector, vector);
+static inline vx_f4 limit(vx_f4 vector, float max) {
+    float squared = vx_f4_dot(vector, vector);
     if (squared <= max * max)
         return vector;
-    return isfinite(squared) ? vx_v3_scale(vector, max / sqrtf(squared)) : vx_v3(0, 0, 0);
+    return isfinite(squared) ? vector * (max / sqrtf(squared)) : (vx_f4){0};
 }
 
-static inline vx_vec3 without_axis(vx_vec3 vector, int axis) {
-    return vx_v3(axis == 0 ? 0 : vector.x, axis == 1 ? 0 : vector.y, axis == 2 ? 0 : vector.z);
+static inline vx_f4 without_axis(vx_f4 vector, int axis) {
+    return (vx_f4)((vx_i4)vector & ~vx_i4_axis(axis));
 }
 
 /* m/s² toward the body's feet. */
 static inline float pull(const step *s) {
-    return s->field.v[s->hull.axis] * (float)-s->hull.sign;
+    return s->field[s->hull.axis] * (float)-s->hull.sign;
 }
 
-static void follow_field(step *s) {
-    float strongest = VX_MAX(VX_MAX(fabsf(s->field.x), fabsf(s->field.y)), fabsf(s->field.z));
-    if (strongest < VX_MIN_PULL || strongest <= pull(s) * TURN_MARGIN)
+static inline void follow_field(step *s) {
+    const vx_f4 size = (vx_f4)((vx_i4)s->field & INT32_MAX);
+    if (!vx_i4_any((size >= VX_MIN_PULL) & (size > pull(s) * TURN_MARGIN), -1))
         return;
-    if (vx_space_clear(&s->hull.space, &s->hull.box) &&
-        vx_hull_turn(&s->hull, vx_side_against(s->field)))
+    if (vx_space_clear(&s->hull.space, s->hull.box) &&
+        vx_hull_turn(&s->hull, vx_side_against(vx_f4_to_v3(s->field))))
         s->grounded = false;
 }
 
-static inline void approach(step *s, vx_vec3 move) {
+static inline void approach(step *s, vx_f4 move) {
     float speed = s->physique->walk_speed;
-    vx_vec3 change = vx_v3_sub(vx_v3_scale(move, speed), s->velocity);
     /* A body that cannot walk still comes to rest. */
-    s->velocity = vx_v3_add(s->velocity, limit(change, VX_MAX(speed, 1.0f) * GRIP));
+    s->velocity += limit(move * speed - s->velocity, VX_MAX(speed, 1.0f) * GRIP);
 }
 
 static void steer(step *s) {
-    if (vx_v3_dot(s->move, s->move) == 0)
+    if (vx_f4_dot(s->move, s->move) == 0)
         return;
-    float strength = vx_v3_length(s->field);
+    float strength = sqrtf(vx_f4_dot(s->field, s->field));
     bool weak = strength < WEAK_FIELD;
     float speed = s->physique->walk_speed * (weak ? CRUISE : 1);
-    vx_vec3 change = vx_v3_sub(vx_v3_scale(s->move, speed), s->velocity);
+    vx_f4 change = s->move * speed - s->velocity;
     if (!weak) {
-        vx_vec3 down = vx_v3_scale(s->field, 1 / strength);
-        change = vx_v3_sub(change, vx_v3_scale(down, vx_v3_dot(change, down)));
+        vx_f4 down = s->field * (1 / strength);
+        change -= down * vx_f4_dot(change, down);
     }
-    s->velocity = vx_v3_add(s->velocity, limit(change, s->physique->steering * VX_STEP_SECONDS));
+    s->velocity += limit(change, s->physique->steering * VX_STEP_SECONDS);
 }
 
-static void accelerate(step *s, bool jump) {
+static inline void accelerate(step *s, bool jump) {
     int axis = s->hull.axis;
-    bool thrown_up = s->velocity.v[axis] * (float)s->hull.sign > 0;
+    bool thrown_up = s->velocity[axis] * (float)s->hull.sign > 0;
     s->grounded = s->grounded && !thrown_up && pull(s) >= VX_MIN_PULL;
     if (s->physique->floats) {
         approach(s, s->move);
@@ -81,13 +80,12 @@ static void accelerate(step *s, bool jump) {
         s->velocity = without_axis(s->velocity, axis);
         approach(s, without_axis(s->move, axis));
         if (jump && s->physique->jump_speed > 0) {
-            vx_vec3 leap = vx_v3_scale(vx_v3_unit(s->field), s->physique->jump_speed);
-            s->velocity = vx_v3_sub(s->velocity, leap);
+            s->velocity -= vx_f4_of(vx_v3_unit(vx_f4_to_v3(s->field))) * s->physique->jump_speed;
             s->grounded = false;
         }
     }
     if (!s->grounded)
-        s->velocity = vx_v3_add(s->velocity, vx_v3_scale(s->field, VX_STEP_SECONDS));
+        s->velocity += s->field * VX_STEP_SECONDS;
     s->velocity = limit(s->velocity, VX_MAX_SPEED);
 }
 
@@ -97,13 +95,12 @@ static int32_t step_height(const step *s) {
 
 /* How far the body has come from `start`, across its up side. */
 static int32_t progress(const vx_hull *hull, const vx_box *start) {
-    vx_ivec3 moved = vx_i3_sub(hull->box.min, start->min);
-    moved.v[hull->axis] = 0;
-    return abs(moved.x) + abs(moved.y) + abs(moved.z);
+    const vx_i4 moved = (hull->box.min - start->min) & ~vx_i4_axis(hull->axis);
+    return abs(moved[0]) + abs(moved[1]) + abs(moved[2]);
 }
 
 /* Goes the same way from `start` again, but lifted, and keeps that if it gets further. */
-static bool step_up(vx_hull *hull, const vx_box *start, vx_ivec3 delta, int32_t lift,
+static bool step_up(vx_hull *hull, const vx_box *start, vx_i4 delta, int32_t lift,
                     unsigned *blocked) {
     vx_box level = hull->box;
     int32_t to_beat = progress(hull, start);
@@ -125,23 +122,23 @@ static bool climb(step *s, unsigned blocked) {
     vx_hull *hull = &s->hull;
     float effort = 0;
     for (int axis = 0; axis < 3; axis++) {
-        float pressure = s->move.v[axis] > 0 ? s->field.v[axis] : -s->field.v[axis];
+        float pressure = s->move[axis] > 0 ? s->field[axis] : -s->field[axis];
         if (axis != hull->axis && blocked >> axis & 1 && pressure >= pull(s) * VX_CLIMB_SLANT)
-            effort = VX_MAX(effort, fabsf(s->move.v[axis]));
+            effort = VX_MAX(effort, fabsf(s->move[axis]));
     }
     float speed = effort * s->physique->walk_speed;
     if (effort < CLIMB_EFFORT || step_height(s) == 0 || pull(s) < VX_MIN_PULL ||
-        s->velocity.v[hull->axis] * (float)hull->sign >= speed)
+        s->velocity[hull->axis] * (float)hull->sign >= speed)
         return false;
     vx_hull_sweep(hull, hull->axis,
                   hull->sign * (int32_t)(speed * VX_STEP_SECONDS * VX_UNITS_PER_BLOCK));
-    s->velocity.v[hull->axis] = 0;
+    s->velocity = without_axis(s->velocity, hull->axis);
     s->grounded = true;
     return true;
 }
 
 /* Keeps a walker on the ground if that is at most `drop` below. */
-static void settle(step *s, int32_t drop) {
+static inline void settle(step *s, int32_t drop) {
     vx_hull *hull = &s->hull;
     if (vx_hull_stands(hull))
         return;
@@ -152,7 +149,7 @@ static void settle(step *s, int32_t drop) {
 }
 
 /* Returns whether the body now clings to a wall, and needs no floor. */
-static bool collide(step *s, vx_ivec3 delta) {
+static bool collide(step *s, vx_i4 delta) {
     vx_hull *hull = &s->hull;
     vx_box start = hull->box;
     unsigned blocked = vx_hull_slide(hull, delta);
@@ -161,58 +158,116 @@ static bool collide(step *s, vx_ivec3 delta) {
                    (step_up(hull, &start, delta, step_height(s), &blocked) ||
                     step_up(hull, &start, delta, step_height(s) / 2, &blocked));
     if (blocked >> hull->axis & 1)
-        s->grounded = delta.v[hull->axis] * hull->sign < 0 && pull(s) >= VX_MIN_PULL;
+        s->grounded = delta[hull->axis] * hull->sign < 0 && pull(s) >= VX_MIN_PULL;
     bool clings = !stepped && climb(s, blocked);
     for (int axis = 0; axis < 3; axis++)
         if (blocked >> axis & 1)
-            s->velocity.v[axis] = 0;
+            s->velocity = without_axis(s->velocity, axis);
     return clings;
 }
 
-static void travel(step *s) {
+static inline void travel(step *s) {
     vx_hull *hull = &s->hull;
-    vx_ivec3 delta = vx_units_of_metres(vx_v3_scale(s->velocity, VX_STEP_SECONDS));
-    vx_box swept;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        swept.min.v[axis] = hull->box.min.v[axis] + VX_MIN(delta.v[axis], 0);
-        swept.max.v[axis] = hull->box.max.v[axis] + VX_MAX(delta.v[axis], 0);
-    }
+    const vx_i4 delta = vx_units_of_lanes(s->velocity * VX_STEP_SECONDS);
     bool needs_floor = s->grounded;
-    if (vx_space_clear(&hull->space, &swept)) {
+    if (vx_space_clear(&hull->space, vx_box_stretched(hull->box, delta))) {
         hull->box = vx_box_moved(hull->box, delta);
-    } else if (vx_space_clear(&hull->space, &hull->box)) {
+    } else if (vx_space_clear(&hull->space, hull->box)) {
         needs_floor &= !collide(s, delta);
     } else {
         vx_hull_escape(hull);
-        s->velocity = vx_v3(0, 0, 0);
+        s->velocity = (vx_f4){0};
         needs_floor = s->grounded = false;
     }
     if (needs_floor)
-        settle(s, vx_i3_equal(delta, vx_i3(0, 0, 0)) ? 0 : step_height(s));
+        settle(s, vx_i4_any(delta, -1) ? step_height(s) : 0);
+}
+
+__attribute__((always_inline)) static inline void begin(step *s, const vx_world *world,
+                                                        const vx_physique *physique,
+                                                        const vx_intent *intent,
+                                                        const vx_motion *motion) {
+    vx_hull_init(&s->hull, world, physique, motion);
+    s->physique = physique;
+    s->field = (vx_f4){0};
+    s->move = limit(vx_f4_of(intent->move), 1);
+    s->velocity = limit(vx_f4_of(motion->velocity), VX_MAX_SPEED);
+    s->grounded = motion->grounded;
+}
+
+/* All that comes after the field is known. */
+static bool finish(step *s, bool jump, vx_motion *motion) {
+    follow_field(s);
+    accelerate(s, jump);
+    travel(s);
+    if (s->hull.space.incomplete)
+        return false;
+    vx_hull_store(&s->hull, motion);
+    motion->velocity = vx_f4_to_v3(s->velocity);
+    motion->grounded = s->grounded;
+    return true;
 }
 
 bool vx_physics_step(vx_world *world, const vx_physique *physique, vx_intent intent,
                      vx_motion *motion) {
-    /* Member by member: copying whole structs here would stall the processor's loads. */
     step s;
-    vx_hull_init(&s.hull, world, physique, motion);
-    s.physique = physique;
-    s.field = vx_v3(0, 0, 0);
-    s.move = limit(intent.move, 1);
-    s.velocity = limit(motion->velocity, VX_MAX_SPEED);
-    s.grounded = motion->grounded;
+    begin(&s, world, physique, &intent, motion);
     if (!physique->floats) {
-        if (!vx_field_at(world, vx_hull_point(&s.hull, 0), &s.field))
+        vx_vec3 field;
+        if (!vx_field_at(world, vx_hull_point(&s.hull, 0), &field))
             return false;
-        follow_field(&s);
+        s.field = vx_f4_of(field);
     }
-    accelerate(&s, intent.jump);
-    travel(&s);
-    if (s.hull.space.incomplete)
-        return false;
-    vx_hull_store(&s.hull, motion);
-    motion->velocity = s.velocity;
-    motion->grounded = s.grounded;
+    return finish(&s, intent.jump, motion);
+}
+
+static inline bool find_field(step *s, vx_surroundings *near, vx_i4 block) {
+    if (!vx_surroundings_have_field(near, block)) {
+        near->field_block = vx_i4_to_i3(block);
+        near->has_field =
+            vx_field_patch_at(s->hull.space.world, vx_hull_point(&s->hull, 0), &near->field);
+        if (!near->has_field)
+            return false;
+    }
+    s->field = vx_field_patch_sample(&near->field, vx_hull_centre(&s->hull));
     return true;
+}
+
+static inline vx_stance stance_of(const vx_physique *physique, const vx_motion *motion) {
+    return (vx_stance){motion->position.offset, physique->width, physique->height,
+                       1u | motion->grounded << 1 | physique->floats << 2 | motion->up << 3};
+}
+
+static inline bool stances_equal(vx_stance a, vx_stance b) {
+    return a.flags == b.flags && vx_i3_equal(a.offset, b.offset) && a.width == b.width &&
+           a.height == b.height;
+}
+
+vx_step_outcome vx_physics_step_among(vx_world *world, vx_surroundings *near,
+                                      const vx_physique *physique, const vx_intent *intent,
+                                      vx_motion *motion) {
+    step s;
+    begin(&s, world, physique, intent, motion);
+    const vx_i4 block = vx_i4_of(motion->position.chunk) * VX_CHUNK_SIDE +
+                        (vx_hull_centre(&s.hull) >> VX_UNIT_BITS);
+    vx_surroundings_follow(near, world, block, s.velocity);
+    /* A velocity of -0 is not at rest, since a step makes it 0. */
+    const vx_i4 velocity = (vx_i4)vx_f4_of(motion->velocity);
+    const bool at_rest = !vx_i4_any(velocity | (s.move != 0), -1) && !intent->jump;
+    if (at_rest && stances_equal(near->still, stance_of(physique, motion)))
+        return VX_STEP_STILL;
+
+    vx_space_use(&s.hull.space, near);
+    const vx_i4 low = s.hull.box.min;
+    const uint8_t up = motion->up;
+    const bool grounded = motion->grounded;
+    if ((!physique->floats && !find_field(&s, near, block)) || !finish(&s, intent->jump, motion))
+        return VX_STEP_WAITS;
+    if (vx_i4_any((s.hull.box.min ^ low) | ((vx_i4)s.velocity ^ velocity), -1) ||
+        motion->up != up || motion->grounded != grounded)
+        return VX_STEP_MOVED;
+    /* Only the surroundings' owner hears of changes, and only of those within them. */
+    if (at_rest && !s.hull.space.read_chunks)
+        near->still = stance_of(physique, motion);
+    return VX_STEP_STILL;
 }

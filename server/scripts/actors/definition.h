@@ -45,6 +45,9 @@ typedef struct vx_js_definition {
     bool live;                   /* all of the mod's definitions are in the factory */
     vx_component_type component; /* its kind is set once it is there */
     VX_ARRAY(vx_js_instance) by_slot;
+    /* The calls of one pass that have run since the script was entered, while it still is. */
+    unsigned series;
+    vx_js_callback series_callback;
     JSAtom callbacks[VX_JS_CALLBACKS];
     char *labels[VX_JS_CALLBACKS];             /* for the log */
     vx_property properties[VX_MAX_PROPERTIES]; /* an ancestor's come first, in its order */

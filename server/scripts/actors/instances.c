@@ -9,9 +9,16 @@
 #define CALLBACK_NAME(NAME, name) #name,
 const char *const vx_js_callback_names[VX_JS_CALLBACKS] = {VX_JS_CALLBACK_TABLE(CALLBACK_NAME)};
 
-vx_js_instance *vx_js_instance_at(vx_js_definition *definition, const vx_actor *actor) {
-    while (definition->by_slot.count <= actor->slot)
+enum { MAX_SERIES = 64 }; /* calls, after which the mod's time is counted */
+
+__attribute__((noinline)) static void add_instances(vx_js_definition *definition, size_t count) {
+    while (definition->by_slot.count < count)
         vx_array_push(&definition->by_slot, (vx_js_instance){.object = JS_UNDEFINED});
+}
+
+vx_js_instance *vx_js_instance_at(vx_js_definition *definition, const vx_actor *actor) {
+    if (definition->by_slot.count <= actor->slot)
+        add_instances(definition, (size_t)actor->slot + 1);
     return &definition->by_slot.items[actor->slot];
 }
 
@@ -119,24 +126,68 @@ static void begin_play(const vx_component *component) {
     vx_js_instance_call(definition, component->actor, VX_JS_BEGIN_PLAY, JS_UNDEFINED);
 }
 
+/* Takes over the last call's `outcome`. */
+static void end_series(vx_js_definition *definition, JSValue outcome) {
+    if (!definition->series)
+        return;
+    definition->series = 0;
+    vx_script_leave(definition->script, outcome, definition->labels[definition->series_callback]);
+}
+
+static void end_of_pass(const vx_component_type *type) {
+    end_series(type->user, JS_UNDEFINED);
+}
+
+/* Like vx_js_instance_call(), but it stays in the script for the next actor if it can. */
+static void call_in_series(vx_js_definition *definition, vx_actor *actor, vx_js_callback callback,
+                           JSValue argument) {
+    if (!definition->series && !enter(definition, actor))
+        return;
+    definition->series++;
+    definition->series_callback = callback;
+    const JSValue outcome = invoke(definition, actor, callback, argument);
+    if (JS_IsException(outcome)) {
+        end_series(definition, outcome);
+        return;
+    }
+    JS_FreeValue(definition->script->js, outcome);
+    if (definition->series == MAX_SERIES || !vx_script_may_go_on(definition->script))
+        end_series(definition, JS_UNDEFINED);
+}
+
 static void pass_time(const vx_component *component, vx_js_callback callback) {
     vx_js_definition *definition = component->type->user;
-    const vx_share *share = &definition->script->share;
-    const uint32_t player = causing_player(definition, component->actor);
-    if (!share->rest && component->actor->state == VX_ACTOR_ALIVE &&
-        vx_cause_check(definition->script->scripts, player, VX_CAUSE_FOLLOW_UP) == VX_OK)
-        vx_js_instance_call(definition, component->actor, callback,
-                            JS_NewFloat64(definition->script->js, vx_share_seconds(share)));
+    vx_script *script = definition->script;
+    vx_actor *actor = component->actor;
+    if (script->share.rest || actor->state != VX_ACTOR_ALIVE)
+        return;
+    const JSValue seconds = JS_NewFloat64(script->js, vx_share_seconds(&script->share));
+    const uint32_t player = causing_player(definition, actor);
+    const vx_js_instance *instance = vx_js_instance_at(definition, actor);
+    if (!player && !instance->broken && !JS_IsUndefined(instance->object)) {
+        call_in_series(definition, actor, callback, seconds);
+        return;
+    }
+    end_series(definition, JS_UNDEFINED);
+    if (vx_cause_check(script->scripts, player, VX_CAUSE_FOLLOW_UP) == VX_OK)
+        vx_js_instance_call(definition, actor, callback, seconds);
 }
 
 static void update(const vx_component *component) {
-    on_attach(component);
+    vx_js_definition *definition = component->type->user;
+    if (!vx_js_instance_at(definition, component->actor)->attached) {
+        end_series(definition, JS_UNDEFINED);
+        on_attach(component);
+    }
     pass_time(component, VX_JS_UPDATE);
 }
 
 static void tick(const vx_component *component) {
-    const vx_js_definition *definition = component->type->user;
-    begin_play(component);
+    vx_js_definition *definition = component->type->user;
+    if (!vx_js_instance_at(definition, component->actor)->begun) {
+        end_series(definition, JS_UNDEFINED);
+        begin_play(component);
+    }
     pass_time(component, definition->base == VX_JS_COMPONENT ? VX_JS_TICK : VX_JS_UPDATE);
 }
 
@@ -178,6 +229,7 @@ void vx_js_bind_life_cycle(vx_js_definition *definition) {
     type->user = definition;
     type->begin_play = begin_play;
     type->tick = tick;
+    type->end_of_pass = end_of_pass;
     type->end_play = end_play;
     type->destroy = destroy;
     type->use = use;

@@ -96,6 +96,7 @@ VX_JS_FUNCTION(set_velocity) {
     actor->motion.velocity = velocity;
     actor->motion.grounded &=
         velocity.v[actor->motion.up / 2] * (actor->motion.up % 2 ? -1.0f : 1.0f) <= 0;
+    vx_level_note_change(vx_js_level(call), actor);
     return VX_OK;
 }
 
@@ -112,6 +113,7 @@ VX_JS_FUNCTION(set_look) {
     VX_TRY(vx_js_look(call, vx_js_arg(call, 0), &look));
     VX_TRY(vx_js_this_actor(call, &actor));
     actor->look = look;
+    vx_level_note_change(vx_js_level(call), actor);
     turn_view(call, actor);
     return VX_OK;
 }

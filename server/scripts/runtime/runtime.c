@@ -213,6 +213,11 @@ static void finish_jobs(vx_script *script, vx_call_report *report) {
     script->out_of_time |= was_late;
 }
 
+bool vx_script_may_go_on(vx_script *script) {
+    return !script->sandbox.halted && !has_loose_ends(script) &&
+           !vx_sandbox_wants_collection(&script->sandbox) && !must_stop(script);
+}
+
 bool vx_script_leave(vx_script *script, JSValue outcome, const char *what) {
     vx_call_report report = {.what = what};
     const bool outermost = script->outer.count == 1, threw = JS_IsException(outcome);

@@ -36,6 +36,9 @@ void vx_script_check_heap(vx_script *script);
  * Any call of the engine can fail once the heap is dropped: see sandbox/sandbox.h. */
 bool vx_script_enter(vx_script *script);
 bool vx_script_leave(vx_script *script, JSValue outcome, const char *what);
+/* After a call that threw nothing: whether `leave` has only time to count, so that another call may
+ * follow before it. Reading the clock costs as much as a short call. */
+bool vx_script_may_go_on(vx_script *script);
 
 /* For the loops of costly native functions, which nothing else can interrupt: true, with an
  * exception thrown that no script can catch, once the budget is used up. */

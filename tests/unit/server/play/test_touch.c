@@ -71,6 +71,7 @@ TEST(a_hit_is_judged_where_the_player_saw_the_actor_up_to_250_ms_back) {
         vx_actor_ref dummy = spawn_dummy(stage, 3.5, 0, 0.5);
         uint64_t seen_at = vx_game_tick(stage->server->game);
         dummy.actor->motion.position = vx_pos_of_block(vx_i3(20, 0, 0));
+        vx_level_note_move(vx_game_level(stage->server->game), dummy.actor);
         stage_run(stage, steps_ago);
         assert_int_equal(hit_at_tick(stage, guest, dummy.id, seen_at)->accepted,
                          steps_ago * VX_STEP_MS <= 250);

@@ -215,6 +215,7 @@ TEST(searches_ids_and_components_hold_through_churn) {
         *(uint64_t *)vx_component_get(level, ref.actor, probe) = ref.id;
         vx_actor *other = level->actors.items[vx_random_below(&random, level->actors.count)];
         other->motion.position = vx_pos_of_block(random_block(&random));
+        vx_level_note_move(level, other);
         vx_level_rebase(level);
         if (round % 5) {
             vx_actor_id id = other->id;

@@ -82,9 +82,11 @@ TEST(triggers_notice_just_what_a_search_of_all_actors_finds) {
             assert_int_equal(trigger->occupants, count_inside(a->level, *actor));
         }
         vx_level_rebase(a->level);
-        VX_EACH (actor, &a->level->actors)
+        VX_EACH (actor, &a->level->actors) {
             (*actor)->motion.position =
                 vx_pos_move((*actor)->motion.position, anywhere(&random, -2, 2));
+            vx_level_note_move(a->level, *actor);
+        }
     }
     arena_close(a);
 }

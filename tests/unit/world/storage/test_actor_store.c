@@ -212,6 +212,7 @@ TEST(changes_are_in_their_steps_commit_but_movement_waits) {
     vx_store *store = vx_save_store(self.game.save);
     uint64_t batches = vx_store_poll(store).committed;
     actor_of(&self, 1)->motion.position = place(0, 50);
+    vx_level_note_move(self.level, actor_of(&self, 1));
     fill_purse(&self, 1, (purse){5, 6});
     steps(&self, 1);
     assert_int_equal(vx_store_poll(store).committed, batches);
@@ -348,6 +349,7 @@ static void disturb(host *self, vx_random *random) {
         vx_level_warp(self->level, actor, &motion);
     else
         actor->motion = motion;
+    vx_level_note_move(self->level, actor);
 }
 
 TEST(each_exists_once_through_moves_unloads_and_crashes) {
@@ -406,6 +408,7 @@ TEST(what_a_missing_mod_stored_comes_back_with_it) {
     assert_int_equal(purse_of(&self, 1, 0)->coins, 0);
     assert_true(test_log_has("the saved mod:purse of a mod:box is kept, but not used: too rich"));
     actor_of(&self, 1)->motion.position = place(0, 8);
+    vx_level_note_move(self.level, actor_of(&self, 1));
     steps(&self, MOVEMENT_STEPS);
 
     self.lacks_class = true;

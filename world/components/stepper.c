@@ -1,0 +1,104 @@
+#include "world/components/stepper.h"
+
+enum { BODIES_PER_PIECE = 4 * VX_COMPONENT_PAGE };
+
+typedef enum leftover {
+    NOTHING,
+    REFILE,   /* it has moved to another chunk */
+    TRY_AGAIN /* with leave to build a field cell */
+} leftover;
+
+typedef struct pass {
+    vx_stepper *stepper;
+    vx_level *level;
+    bool playing;
+} pass;
+
+static leftover step_body(const pass *p, const vx_component_entry *entry, vx_body *body,
+                          vx_surroundings *near) {
+    const vx_physique *physique = &body->physique;
+    const vx_intent *intent = &body->intent;
+    if (body->driven ? !body->order_count
+                     : !p->playing || body->resting || !vx_component_active(entry))
+        return NOTHING;
+    vx_actor *actor = entry->owner;
+    vx_level_work_for(p->level, actor);
+    bool moved = false;
+    do {
+        if (body->driven) {
+            const vx_order *order = &p->stepper->orders.items[body->first_order];
+            physique = &order->physique;
+            intent = &order->intent;
+        }
+        const vx_step_outcome outcome =
+            vx_physics_step_among(p->level->world, near, physique, intent, &actor->motion);
+        if (outcome == VX_STEP_WAITS)
+            return TRY_AGAIN;
+        moved |= outcome == VX_STEP_MOVED;
+    } while (body->driven && (body->first_order++, --body->order_count));
+    body->waiting = false;
+    if (!moved)
+        return NOTHING;
+    vx_level_note_change(p->level, actor);
+    return vx_actor_is_misfiled(actor) ? REFILE : NOTHING;
+}
+
+/* Changes nothing but what belongs to its own bodies. */
+static void step_piece(void *user, size_t piece) {
+    const pass *p = user;
+    const vx_component_store *store = &p->level->stores[VX_BODY];
+    const size_t end = VX_MIN((piece + 1) * BODIES_PER_PIECE, store->entries.count);
+    for (size_t i = piece * BODIES_PER_PIECE; i < end; i++) {
+        vx_surroundings *near = &p->level->surroundings.items[i];
+        if (vx_touched_index_overlaps(&p->stepper->touched, near))
+            near->known = false;
+        p->stepper->leftovers.items[i] =
+            (uint8_t)step_body(p, &store->entries.items[i], vx_component_data(store, i), near);
+    }
+}
+
+static void try_again(const pass *p, vx_actor *actor, vx_body *body) {
+    vx_world *world = p->level->world;
+    vx_level_work_for(p->level, actor);
+    if (!body->driven)
+        body->waiting = !vx_physics_step(world, &body->physique, body->intent, &actor->motion);
+    for (; body->order_count; body->order_count--) {
+        const vx_order *order = &p->stepper->orders.items[body->first_order++];
+        body->waiting = !vx_physics_step(world, &order->physique, order->intent, &actor->motion);
+    }
+}
+
+static void finish_leftovers(const pass *p) {
+    const vx_component_store *store = &p->level->stores[VX_BODY];
+    for (size_t i = 0; i < store->entries.count; i++) {
+        if (p->stepper->leftovers.items[i] == NOTHING)
+            continue;
+        vx_actor *actor = store->entries.items[i].owner;
+        if (p->stepper->leftovers.items[i] == TRY_AGAIN)
+            try_again(p, actor, vx_component_data(store, i));
+        vx_level_note_move(p->level, actor);
+    }
+}
+
+void vx_stepper_run(vx_stepper *stepper, vx_level *level, vx_team *team, bool playing) {
+    const size_t count = level->stores[VX_BODY].entries.count;
+    /* Those beyond the count would not hear of changes. */
+    level->surroundings.count = VX_MIN(level->surroundings.count, count);
+    while (level->surroundings.count < count)
+        vx_array_push(&level->surroundings, (vx_surroundings){0});
+    vx_array_reserve(&stepper->leftovers, count);
+    vx_touched_index_take(&stepper->touched, level->world);
+
+    pass p = {stepper, level, playing};
+    const bool alone = count < VX_BODIES_WORTH_THREADS || level->meter.charge;
+    vx_team_run(alone ? NULL : team, (count + BODIES_PER_PIECE - 1) / BODIES_PER_PIECE, step_piece,
+                &p);
+    finish_leftovers(&p);
+    stepper->orders.count = 0;
+}
+
+void vx_stepper_free(vx_stepper *stepper) {
+    vx_array_free(&stepper->orders);
+    vx_array_free(&stepper->leftovers);
+    vx_touched_index_free(&stepper->touched);
+}

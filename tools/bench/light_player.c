@@ -3,15 +3,17 @@
 #include <sodium.h>
 #include <stdio.h>
 
+#include "proto/input_runs.h"
 #include "proto/memory_transport.h"
 #include "world/field/field.h"
 #include "world/physics/physics.h"
 
 enum {
-    LEAD_STEPS = 2, /* an input is for this step after the server's tick */
+    STEPS_PER_BATCH = 2, /* as between two snapshots */
     STEPS_PER_EDIT = 125,
     STEPS_PER_IDLE_MESSAGE = 64,
-    FEATURES = VX_FEATURE_DELTAS | VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION,
+    FEATURES =
+        VX_FEATURE_DELTAS | VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION | VX_FEATURE_BATCHES,
 };
 
 vx_err vx_light_player_connect(vx_light_player *player, vx_light_crowd *crowd, uint32_t number,
@@ -57,6 +59,7 @@ static vx_err take_packet(vx_light_player *player, const vx_packet *packet) {
         break;
     case VX_PACKET_SNAPSHOT:
         player->snapshot = packet->snapshot.number;
+        player->snapshot_tick = packet->snapshot.tick;
         crowd->snapshots++;
         break;
     case VX_PACKET_ACTOR_ENTER:
@@ -201,19 +204,23 @@ static void take_step(vx_light_player *player, uint64_t step) {
 /* Every input that is not confirmed, as the client library does. */
 static void send_inputs(vx_light_player *player) {
     vx_writer *outbox = vx_link_outbox(player->link, VX_CHANNEL_STATE);
-    uint64_t step = VX_MAX(player->self.step + 1, player->first_input);
-    while (step + VX_LIGHT_INPUTS <= player->last_input)
-        step++;
-    for (; player->first_input && step <= player->last_input; step++)
-        vx_write_input(outbox, &player->inputs[step % VX_LIGHT_INPUTS]);
+    vx_input_packet inputs[VX_LIGHT_INPUTS];
+    size_t count = 0;
+    for (uint64_t step = player->last_input;
+         step > player->self.step && step >= player->first_input && count < VX_LIGHT_INPUTS; step--)
+        inputs[count++] = player->inputs[step % VX_LIGHT_INPUTS];
+    if (count)
+        vx_write_input_runs(outbox, inputs, count);
     vx_write_ack(outbox, &(vx_ack_packet){player->snapshot});
 }
 
 static vx_err play(vx_light_player *player, uint64_t tick, uint64_t now_ms) {
     VX_TRY(receive(player, now_ms));
     if (player->placed && player->crowd->roaming) {
-        take_step(player, tick + LEAD_STEPS);
-        send_inputs(player);
+        take_step(player, tick + 1);
+        /* Just in time for the step that its next snapshot shows. */
+        if ((tick + 1 - player->snapshot_tick) % STEPS_PER_BATCH == 0)
+            send_inputs(player);
     } else if (player->placed && (tick + player->number) % STEPS_PER_IDLE_MESSAGE == 0) {
         send_inputs(player);
     }

@@ -29,6 +29,7 @@ typedef struct vx_light_player {
     bool logged_in, placed;
     float reach;
     uint32_t snapshot;
+    uint64_t snapshot_tick;
     vx_self_packet self;
     vx_swarm_member member; /* without a client */
     uint64_t first_input, last_input;

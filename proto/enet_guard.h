@@ -28,10 +28,6 @@ static inline size_t vx_enet_claimed_slot(vx_bytes datagram) {
                : (datagram.data[0] << 8 | datagram.data[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
 }
 
-static inline size_t vx_enet_claimed_peer(const ENetHost *host) {
-    return vx_enet_claimed_slot((vx_bytes){host->receivedData, host->receivedDataLength});
-}
-
 /* Judges the datagram that `host` has just received. */
 vx_verdict vx_enet_classify(const ENetHost *host, bool is_server);
 

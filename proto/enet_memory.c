@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include "core/memory.h"
-#include "core/prefetch.h"
 
 enum { GRAIN = 64, SIZES = 24, MAX_KEPT_BYTES = 8 << 20 };
 
@@ -32,7 +31,6 @@ static void *take(size_t size) {
     if (!block) /* in whole grains, or it could be kept in a list that its size never takes from */
         return malloc(grains * GRAIN);
     spares[grains] = block->next;
-    vx_prefetch(block->next);
     kept_bytes -= grains * GRAIN;
     return block;
 }

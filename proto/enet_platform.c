@@ -30,10 +30,10 @@ static void need_plain(void) {
     pthread_once(&once, find_plain);
 }
 
-void vx_enet_platform_init(vx_enet_platform *platform, ENetHost *host) {
-    *platform = (vx_enet_platform){.udp.fd = host->socket,
-                                   .slots = (uint32_t)host->peerCount,
-                                   .routes = vx_alloc(host->peerCount, sizeof(vx_route))};
+void vx_enet_platform_init(vx_enet_platform *platform, const vx_enet_socket *udp, ENetHost *host,
+                           uint32_t slots) {
+    *platform =
+        (vx_enet_platform){.udp = udp, .slots = slots, .routes = vx_alloc(slots, sizeof(vx_route))};
     /* It reads the clock, which shows whose clock that is. */
     current = platform;
     enet_host_flush(host);
@@ -43,6 +43,11 @@ void vx_enet_platform_init(vx_enet_platform *platform, ENetHost *host) {
 void vx_enet_platform_free(vx_enet_platform *platform) {
     free(platform->routes);
     free(platform->alternatives);
+    vx_writer_free(&platform->inbox);
+}
+
+void vx_enet_platform_deliver(vx_enet_platform *platform, const vx_datagram *datagram) {
+    vx_write_raw(&platform->inbox, datagram, offsetof(vx_datagram, bytes) + datagram->size);
 }
 
 void vx_enet_platform_enter(vx_enet_platform *platform, uint64_t now_ms) {
@@ -114,11 +119,11 @@ REPLACEMENT int enet_socket_send(ENetSocket fd, const ENetAddress *to, const ENe
     }
     const vx_peer peer = to->host - 1;
     VX_ASSERT(peer < platform->slots);
-    int sent = vx_enet_socket_send(&platform->udp, &platform->routes[peer], parts, count);
+    int sent = vx_enet_socket_send(platform->udp, &platform->routes[peer], parts, count);
     vx_alternative *other = open_alternative(platform, peer);
     if (other) {
         if (sent < 0 || other->first_tried)
-            sent = vx_enet_socket_send(&platform->udp, &other->route, parts, count);
+            sent = vx_enet_socket_send(platform->udp, &other->route, parts, count);
         other->first_tried = true;
     }
     platform->failed_sends += sent < 0;
@@ -132,11 +137,20 @@ REPLACEMENT int enet_socket_receive(ENetSocket fd, ENetAddress *from, ENetBuffer
         need_plain();
         return plain.receive(fd, from, buffers, count);
     }
-    const int size = vx_enet_socket_receive(&platform->udp, &platform->latest, buffers[0]);
-    if (size > 0)
-        *from = (ENetAddress){identify(platform, (vx_bytes){buffers[0].data, (size_t)size}),
-                              platform->latest.remote.port};
-    return size;
+    if (platform->inbox.size == 0)
+        return 0;
+    const uint8_t *next = platform->inbox.data + platform->inbox_read;
+    uint32_t size;
+    memcpy(&platform->latest, next + offsetof(vx_datagram, route), sizeof platform->latest);
+    memcpy(&size, next + offsetof(vx_datagram, size), sizeof size);
+    VX_ASSERT(size <= buffers[0].dataLength);
+    memcpy(buffers[0].data, next + offsetof(vx_datagram, bytes), size);
+    platform->inbox_read += offsetof(vx_datagram, bytes) + size;
+    if (platform->inbox_read == platform->inbox.size)
+        platform->inbox_read = platform->inbox.size = 0;
+    *from = (ENetAddress){identify(platform, (vx_bytes){buffers[0].data, size}),
+                          platform->latest.remote.port};
+    return (int)size;
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

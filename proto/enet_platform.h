@@ -5,6 +5,7 @@
  * a slot has a route, so senders without one take no room and can displace nobody. */
 #pragma once
 
+#include "core/buffer.h"
 #include "proto/enet_socket.h"
 
 /* A server's second address, until either has answered. */
@@ -14,7 +15,9 @@ typedef struct vx_alternative {
 } vx_alternative;
 
 typedef struct vx_enet_platform {
-    vx_enet_socket udp;
+    const vx_enet_socket *udp;
+    vx_writer inbox; /* the datagrams that ENet is to read, each after its route and size */
+    size_t inbox_read;
     /* False if ENet was bound to its own functions first, as in a program that links it ahead of
      * the client library. It then needs real IPv4 addresses. */
     bool in_force;
@@ -26,9 +29,12 @@ typedef struct vx_enet_platform {
     uint32_t failed_sends;        /* the owner takes and clears it */
 } vx_enet_platform;
 
-/* `host` has no peers in use yet. */
-void vx_enet_platform_init(vx_enet_platform *platform, ENetHost *host);
+/* `host` has no peers in use yet, and will have up to `slots`. */
+void vx_enet_platform_init(vx_enet_platform *platform, const vx_enet_socket *udp, ENetHost *host,
+                           uint32_t slots);
 void vx_enet_platform_free(vx_enet_platform *platform);
+
+void vx_enet_platform_deliver(vx_enet_platform *platform, const vx_datagram *datagram);
 
 /* Put these around each call of ENet that may send, receive or read the clock. Outside them the
  * thread has plain ENet, so a program's own hosts are not affected. */

@@ -199,25 +199,30 @@ int vx_enet_socket_send(const vx_enet_socket *udp, const vx_route *route, const 
     return outcome(sendto(udp->fd, datagram, size, MSG_NOSIGNAL, &to.any, to_size));
 }
 
-int vx_enet_socket_receive(const vx_enet_socket *udp, vx_route *route, ENetBuffer buffer) {
-    vx_socket_address from = {0};
-    ssize_t size;
-    if (udp->wildcard) {
+int vx_enet_socket_receive(const vx_enet_socket *udp, vx_datagram datagrams[VX_DATAGRAMS_AT_ONCE]) {
+    struct mmsghdr messages[VX_DATAGRAMS_AT_ONCE];
+    struct {
         control_data control;
-        struct msghdr message = {.msg_name = &from,
-                                 .msg_namelen = sizeof from,
-                                 .msg_iov = &(struct iovec){buffer.data, buffer.dataLength},
-                                 .msg_iovlen = 1,
-                                 .msg_control = control.bytes,
-                                 .msg_controllen = sizeof control};
-        size = recvmsg(udp->fd, &message, MSG_TRUNC);
-        route->names_local = size > 0 && read_destination(&message, route->local);
-    } else {
-        size = recvfrom(udp->fd, buffer.data, buffer.dataLength, MSG_TRUNC, &from.any,
-                        &(socklen_t){sizeof from});
+        vx_socket_address from;
+        struct iovec room;
+    } parts[VX_DATAGRAMS_AT_ONCE];
+    for (size_t i = 0; i < VX_DATAGRAMS_AT_ONCE; i++) {
+        parts[i].room = (struct iovec){datagrams[i].bytes, sizeof datagrams[i].bytes};
+        messages[i].msg_hdr =
+            (struct msghdr){.msg_name = &parts[i].from,
+                            .msg_namelen = sizeof parts[i].from,
+                            .msg_iov = &parts[i].room,
+                            .msg_iovlen = 1,
+                            .msg_control = parts[i].control.bytes,
+                            .msg_controllen = udp->wildcard ? sizeof parts[i].control : 0};
     }
-    if (size <= 0)
-        return outcome(size);
-    route->remote = vx_address_from_socket(&from.any);
-    return (size_t)size > buffer.dataLength ? -1 : (int)size;
+    const int count = outcome(recvmmsg(udp->fd, messages, VX_DATAGRAMS_AT_ONCE, 0, NULL));
+    for (int i = 0; i < count; i++) {
+        const struct msghdr *message = &messages[i].msg_hdr;
+        vx_route *route = &datagrams[i].route;
+        *route = (vx_route){.remote = vx_address_from_socket(&parts[i].from.any)};
+        route->names_local = read_destination(message, route->local);
+        datagrams[i].size = message->msg_flags & MSG_TRUNC ? 0 : messages[i].msg_len;
+    }
+    return count;
 }

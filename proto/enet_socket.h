@@ -35,7 +35,17 @@ void vx_enet_socket_enlarge(const vx_enet_socket *udp, uint32_t peers);
  */
 void vx_enet_socket_simplify(const vx_enet_socket *udp, vx_route *route);
 
-/* These return the datagram's size, 0 if the call would block, or -1. */
+/* Returns the datagram's size, 0 if the call would block, or -1. */
 int vx_enet_socket_send(const vx_enet_socket *udp, const vx_route *route, const ENetBuffer *parts,
                         size_t count);
-int vx_enet_socket_receive(const vx_enet_socket *udp, vx_route *route, ENetBuffer buffer);
+
+enum { VX_DATAGRAMS_AT_ONCE = 16 };
+
+typedef struct vx_datagram {
+    vx_route route;
+    uint32_t size; /* 0 for one that is empty or too large */
+    uint8_t bytes[ENET_PROTOCOL_MAXIMUM_MTU];
+} vx_datagram;
+
+/* Returns how many were waiting, or -1. */
+int vx_enet_socket_receive(const vx_enet_socket *udp, vx_datagram datagrams[VX_DATAGRAMS_AT_ONCE]);

@@ -3,7 +3,13 @@
 
 #include "proto/transport.h"
 
-enum { VX_ENET_MAX_PEERS = 4000 };
+enum {
+    VX_ENET_MAX_PEERS = 10500,
+    /* ENet numbers a host's peers in 12 bits. So a server has several hosts, its shares, and gives
+     * each client's socket to one of them. */
+    VX_ENET_PEERS_PER_SOCKET = 4000,
+    VX_ENET_FULL_SHARES = 4, /* as many as the most peers need */
+};
 
 typedef struct vx_enet_limits {
     /* Connections, logged in or not. One more is told that the server is full. */
@@ -18,18 +24,26 @@ typedef struct vx_enet_server_def {
     bool known_by_ipv4; /* whether a socket for both families gives its address as 0.0.0.0 */
     vx_enet_limits limits;
     bool limit_loopback; /* whether the limits on one address hold for 127.0.0.0/8 and ::1 */
-    /* Is offered each datagram that is not ENet's, and returns whether it had a use for it. It may
-     * call vx_enet_send_foreign() and nothing else of the transport. May be NULL. */
-    bool (*take_foreign)(void *user, vx_address from, vx_bytes datagram);
+    uint32_t shares;
+    /* Both run on the thread that polls, and are NULL if only ENet uses the port. The first picks
+     * out the datagrams for vx_enet_take_foreign(), and the second says that some are waiting. */
+    bool (*is_foreign)(vx_bytes datagram);
+    void (*note_foreign)(void *user);
     void *user;
 } vx_enet_server_def;
 
 /* Listens on 127.0.0.1 and a free port. */
 vx_enet_server_def vx_enet_server_def_default(void);
 vx_err vx_enet_server_create(const vx_enet_server_def *def, vx_transport **transport);
+
+/* One thread may call these three while others use the transport. */
+
 /* Those who are connected stay. A failure changes nothing. */
 vx_err vx_enet_set_limits(vx_transport *transport, vx_enet_limits limits);
-/* Within `take_foreign`: one bare datagram from the address that was asked, at once or never. */
+/* `take` returns whether it had a use for the datagram. */
+void vx_enet_take_foreign(vx_transport *transport,
+                          bool (*take)(void *user, vx_address from, vx_bytes datagram), void *user);
+/* Within `take`: one bare datagram from the address that was asked, at once or never. */
 void vx_enet_send_foreign(vx_transport *transport, vx_address to, vx_bytes datagram);
 
 /* One socket for up to `max_peers` connections to servers. It accepts none. */

@@ -3,7 +3,6 @@
 #include <sodium.h>
 
 #include "core/array.h"
-#include "core/prefetch.h"
 #include "proto/noise.h"
 
 static const char prologue[] = "voxeld/1";
@@ -52,7 +51,6 @@ struct vx_link {
     lane lanes[VX_CHANNEL_COUNT];
     vx_writer inbox; /* opened messages, each as channel and blob */
     size_t inbox_read;
-    uint16_t inbox_usual, outbox_usual; /* sizes of the latest state messages */
 };
 
 /* Handshake */
@@ -202,20 +200,6 @@ vx_err vx_link_handshake(vx_link *link) {
     return send_handshake_reply(link);
 }
 
-void vx_link_prefetch(const vx_link *link) {
-    vx_prefetch_range(link, sizeof *link);
-}
-
-void vx_link_prefetch_inbox(const vx_link *link) {
-    vx_prefetch_range(link->inbox.data, link->inbox_usual);
-}
-
-void vx_link_prefetch_outboxes(const vx_link *link) {
-    vx_prefetch(link->lanes[VX_CHANNEL_MAIN].outbox.data);
-    vx_prefetch_range(link->lanes[VX_CHANNEL_STATE].outbox.data, link->outbox_usual);
-    vx_transport_prefetch(link->transport, link->peer);
-}
-
 /* Receiving */
 
 static uint64_t nonce_of(vx_channel channel, uint64_t counter) {
@@ -263,8 +247,6 @@ vx_err vx_link_receive(vx_link *link, vx_channel channel, vx_bytes message) {
     VX_ASSERT(channel < VX_CHANNEL_COUNT);
     if (link->handshake)
         return receive_in_handshake(link->handshake, channel, message);
-    if (channel == VX_CHANNEL_STATE)
-        link->inbox_usual = (uint16_t)message.size;
     if (link->inbox_read == link->inbox.size)
         link->inbox_read = link->inbox.size = 0;
     return vx_context(open_message(link, channel, message), "channel %d", (int)channel);
@@ -296,6 +278,21 @@ vx_writer *vx_link_outbox(vx_link *link, vx_channel channel) {
     return &link->lanes[channel].outbox;
 }
 
+void vx_link_append(vx_link *link, vx_channel channel, vx_bytes packets) {
+    lane *to = &link->lanes[channel];
+    if (to->outbox.size + packets.size <= to->max_plaintext) {
+        vx_write_raw(vx_link_outbox(link, channel), packets.data, packets.size);
+        return;
+    }
+    for (vx_reader reader = vx_reader_of(packets); vx_reader_left(&reader);) {
+        const size_t start = reader.at;
+        vx_read_varint(&reader, UINT32_MAX);
+        vx_read_blob(&reader, SIZE_MAX);
+        VX_ASSERT(!reader.failure);
+        vx_write_raw(vx_link_outbox(link, channel), packets.data + start, reader.at - start);
+    }
+}
+
 size_t vx_link_max_plaintext(const vx_link *link, vx_channel channel) {
     return link->lanes[channel].max_plaintext;
 }
@@ -317,10 +314,8 @@ static vx_err send_sealed(vx_link *link, vx_channel channel, vx_bytes plain) {
     VX_ASSERT(to->sent < MAX_COUNTER);
     static _Thread_local uint8_t space[VX_MAX_SERVER_MESSAGE];
     uint8_t *sealed = space;
-    if (!vx_channel_is_reliable(channel)) {
+    if (!vx_channel_is_reliable(channel))
         sealed = vx_put_varint(space, to->sent);
-        link->outbox_usual = (uint16_t)plain.size;
-    }
     const size_t size = (size_t)(sealed - space) + plain.size + VX_NOISE_TAG_SIZE;
     VX_ASSERT(size <= sizeof space);
     vx_noise_seal(&link->send_key, nonce_of(channel, to->sent++), (vx_bytes){0}, plain, sealed);

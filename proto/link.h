@@ -47,6 +47,8 @@ const vx_public_key *vx_link_remote_key(const vx_link *link);
 /* Where to append packets. Ask again for each packet: when a channel gathers more than one message
  * holds, it is cut at those points. Nothing leaves before the link is ready. */
 vx_writer *vx_link_outbox(vx_link *link, vx_channel channel);
+/* Any number of whole packets at once. */
+void vx_link_append(vx_link *link, vx_channel channel, vx_bytes packets);
 /* The most plaintext in one message, and so the largest packet. For the state channel it depends
  * on the peer, and is at least 524 bytes. */
 size_t vx_link_max_plaintext(const vx_link *link, vx_channel channel);
@@ -54,11 +56,6 @@ size_t vx_link_max_plaintext(const vx_link *link, vx_channel channel);
 size_t vx_link_queued(const vx_link *link);
 /* Seals the outboxes onto the transport. It fails if one packet is too large for a message. */
 vx_err vx_link_flush(vx_link *link);
-
-/* The first accepts NULL. The other two read the link, so they are for a while after it. */
-void vx_link_prefetch(const vx_link *link);
-void vx_link_prefetch_inbox(const vx_link *link);
-void vx_link_prefetch_outboxes(const vx_link *link);
 
 /* After a failure, what to tell the peer. */
 vx_close_reason vx_link_close_reason(const vx_link *link);

@@ -377,6 +377,7 @@ static const vx_transport_calls calls = {.connect = connect_to,
 static endpoint *create(network *net, side role, uint32_t slots) {
     endpoint *self = VX_NEW(endpoint);
     self->base = (vx_transport){.calls = &calls,
+                                .shares = 1,
                                 .peer_slots = slots,
                                 .fd = -1,
                                 .address = vx_address_ipv4(INADDR_LOOPBACK, 0)};

@@ -30,7 +30,7 @@ static void destroy(vx_transport *transport) {
     free(transport);
 }
 
-vx_transport *vx_null_transport_create(uint32_t peer_slots) {
+vx_transport *vx_null_transport_create(uint32_t peer_slots, uint32_t shares) {
     static const vx_transport_calls calls = {.poll = poll_nothing,
                                              .send = discard,
                                              .flush = flush_nothing,
@@ -38,6 +38,7 @@ vx_transport *vx_null_transport_create(uint32_t peer_slots) {
                                              .close = close_nothing,
                                              .destroy = destroy};
     vx_transport *transport = VX_NEW(vx_transport);
-    *transport = (vx_transport){.calls = &calls, .peer_slots = peer_slots, .fd = -1};
+    *transport =
+        (vx_transport){.calls = &calls, .peer_slots = peer_slots, .shares = shares, .fd = -1};
     return transport;
 }

@@ -3,4 +3,4 @@
 
 #include "proto/transport.h"
 
-vx_transport *vx_null_transport_create(uint32_t peer_slots) VX_ALLOCATES;
+vx_transport *vx_null_transport_create(uint32_t peer_slots, uint32_t shares) VX_ALLOCATES;

@@ -1,6 +1,9 @@
-/* Messages between a server and its clients, whatever carries them. A transport belongs to one
- * thread and has no clock: `now_ms` is the host's, from any origin, and never goes back. */
+/* Messages between a server and its clients, whatever carries them. A transport has no clock:
+ * `now_ms` is the host's, from any origin, and never goes back. One thread uses it at a time, but
+ * see "Shares" below. */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "core/memory.h"
 #include "proto/address.h"
@@ -92,11 +95,11 @@ typedef struct vx_peer_status {
 
 /* Totals since the start. */
 typedef struct vx_transport_counts {
-    uint64_t bytes_sent, bytes_received, datagrams_sent, datagrams_received;
-    uint64_t discarded; /* datagrams that were junk or over a rate */
-    uint64_t refused;   /* connections turned away before their CONNECT event */
-    uint64_t half_open; /* connections forgotten because their connect never finished */
-    uint64_t socket_errors;
+    _Atomic uint64_t bytes_sent, bytes_received, datagrams_sent, datagrams_received;
+    _Atomic uint64_t discarded; /* datagrams that were junk or over a rate */
+    _Atomic uint64_t refused;   /* connections turned away before their CONNECT event */
+    _Atomic uint64_t half_open; /* connections forgotten because their connect never finished */
+    _Atomic uint64_t socket_errors;
 } vx_transport_counts;
 
 typedef struct vx_transport vx_transport;
@@ -108,24 +111,24 @@ typedef struct vx_transport_calls {
     vx_err (*send)(vx_transport *, vx_peer, vx_channel, vx_bytes message);
     void (*flush)(vx_transport *, uint64_t now_ms);
     vx_peer_status (*status)(const vx_transport *, vx_peer);
-    void (*prefetch)(const vx_transport *, vx_peer); /* may be NULL */
     void (*close)(vx_transport *, vx_peer, uint32_t reason, bool gracefully);
     void (*destroy)(vx_transport *);
+    /* All three are NULL if `poll` and `flush` do for any share. */
+    bool (*gather)(vx_transport *);
+    bool (*poll_share)(vx_transport *, uint32_t share, uint64_t now_ms, vx_transport_event *event);
+    void (*flush_share)(vx_transport *, uint32_t share, uint64_t now_ms);
 } vx_transport_calls;
 
-/* Hosts may read the fields. */
+/* Hosts may read the fields, on any thread. */
 struct vx_transport {
     const vx_transport_calls *calls;
     uint32_t peer_slots;
-    uint32_t closing;   /* graceful disconnects under way; poll until 0 before destroying */
-    int fd;             /* readable when a poll is worthwhile; -1 if there is none */
-    vx_address address; /* where a server listens */
-    bool both_families; /* whether its socket carries IPv4 and IPv6 */
+    uint32_t shares;          /* peer `p` belongs to share `p % shares` */
+    _Atomic uint32_t closing; /* graceful disconnects under way; poll until 0 before destroying */
+    int fd;                   /* readable when a poll is worthwhile; -1 if there is none */
+    vx_address address;       /* where a server listens */
+    bool both_families;       /* whether its socket carries IPv4 and IPv6 */
     vx_transport_counts counts;
-    /* The host may set these. It then hears of a peer's datagram some time before its events, and
-     * can prefetch what it will need. */
-    void (*expect)(void *host, vx_peer peer);
-    void *host;
 };
 
 /* Clients only. A CONNECT or a DISCONNECT event follows. */
@@ -164,12 +167,6 @@ static inline vx_peer_status vx_transport_status(const vx_transport *transport, 
     return transport->calls->status(transport, peer);
 }
 
-/* Some time before sending to the peer. */
-static inline void vx_transport_prefetch(const vx_transport *transport, vx_peer peer) {
-    if (transport->calls->prefetch)
-        transport->calls->prefetch(transport, peer);
-}
-
 /* Delivers the reliable messages that are queued, then the reason; gives up after a few seconds. */
 static inline void vx_transport_disconnect(vx_transport *transport, vx_peer peer, uint32_t reason) {
     transport->calls->close(transport, peer, reason, true);
@@ -184,6 +181,33 @@ static inline void vx_transport_drop(vx_transport *transport, vx_peer peer, uint
 static inline void vx_transport_destroy(vx_transport *transport) {
     if (transport)
         transport->calls->destroy(transport);
+}
+
+/* ---- Shares ----
+ * Calls for different shares, or for their peers, may run on different threads at once. */
+
+enum { VX_MAX_SHARES = 64, VX_MAX_GATHERINGS = 8 };
+
+/* In place of vx_transport_poll(): reads a bounded number of datagrams, while no other call runs.
+ * Then poll each share until that returns false. If this returned true more may be waiting, so
+ * begin again, up to VX_MAX_GATHERINGS times in all. */
+static inline bool vx_transport_gather(vx_transport *transport) {
+    return transport->calls->gather && transport->calls->gather(transport);
+}
+
+static inline bool vx_transport_poll_share(vx_transport *transport, uint32_t share, uint64_t now_ms,
+                                           vx_transport_event *event) {
+    return transport->calls->poll_share
+               ? transport->calls->poll_share(transport, share, now_ms, event)
+               : vx_transport_poll(transport, now_ms, event);
+}
+
+static inline void vx_transport_flush_share(vx_transport *transport, uint32_t share,
+                                            uint64_t now_ms) {
+    if (transport->calls->flush_share)
+        transport->calls->flush_share(transport, share, now_ms);
+    else
+        vx_transport_flush(transport, now_ms);
 }
 
 /* For implementations of `send`. */

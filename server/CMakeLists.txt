@@ -45,14 +45,16 @@ vx_floor(settings)
 vx_floor(tape)
 vx_floor(stats)
 vx_floor(remote)
+vx_floor(snapshots)
 
+vx_floor(network USES snapshots)
 vx_floor(accounts USES settings tape)
 vx_floor(assets USES settings tape)
 
 vx_floor(game USES accounts assets stats)
 vx_floor(backup USES accounts)
 
-vx_floor(replication USES game)
+vx_floor(replication USES game network)
 vx_floor(editor USES game)
 vx_floor(command USES game)
 

@@ -21,6 +21,7 @@ typedef struct vx_server {
     struct vx_stats *stats;
     struct vx_assets *assets;
     struct vx_accounts *accounts;
+    struct vx_network *network;
     struct vx_game *game;
     struct vx_replication *replication;
     struct vx_editor *editor;

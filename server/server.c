@@ -74,7 +74,9 @@ uint64_t vx_server_advance(vx_server *server, vx_time now) {
     /* Without players, a host may be late on purpose. */
     vx_overload_note(&stats->overload, *server->settings.degrade, steps,
                      steps > 1 && server->game->avatars.present);
-    return now.ns + VX_STEP_NS - stats->pacer.owed_ns;
+    const uint64_t due_ns = now.ns + VX_STEP_NS - stats->pacer.owed_ns;
+    vx_network_expect_step(server->network, due_ns);
+    return due_ns;
 }
 
 bool vx_server_is_idle(const vx_server *server) {

@@ -1,5 +1,5 @@
 /* The game server, without a loop of its own. Its host (the daemon, standalone play, a test) gives
- * it the time, the network and the disk. One thread. */
+ * it the time, the network and the disk, and calls it on one thread. */
 #pragma once
 
 #include "core/config.h"
@@ -20,7 +20,10 @@ typedef struct vx_server_def {
     vx_vfs *vfs;
     vx_pool *pool;
     vx_transport *transport;
-    unsigned cores;  /* threads that share the step and the network, the host's included; 0 is 1 */
+    unsigned cores; /* threads that share the step and the network, the host's included; 0 is 1 */
+    /* With several cores, another thread reads the transport's socket by uv_hrtime(), and calls
+     * this with `source.host` when somebody connects. May be NULL. */
+    void (*wake)(void *host);
     int64_t unix_ms; /* the date, until the first vx_time */
     vx_disk disk;
     bool players_are_admins; /* for standalone play */
@@ -29,10 +32,14 @@ typedef struct vx_server_def {
     struct vx_tape *tape;    /* to replay; or NULL */
 } vx_server_def;
 
+/* Into how many shares to divide the transport. */
+uint32_t vx_server_shares(unsigned cores);
+
 /* Loads the mods, then opens or creates the world. */
 vx_err vx_server_create(const vx_server_def *def, vx_server **created);
 
-/* Reads what has arrived. Call it whenever the transport's `fd` is readable. */
+/* Handles what has arrived. Call it after `wake`, or on one core when the transport's `fd` is
+ * readable. */
 void vx_server_receive(vx_server *server, vx_time now);
 /* Receives, and runs the steps that are due, a few at most. The first call starts the clock.
  * Returns when the next step is due, in `now.ns` terms; that may be in the past. */

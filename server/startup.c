@@ -1,4 +1,5 @@
 /* Builds the parts, and takes them down. */
+#include "proto/enet_transport.h"
 #include "server/accounts/server_key.h"
 #include "server/admin/commands/table.h"
 #include "server/admin/digest.h"
@@ -26,11 +27,14 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
         NEW_PART(vx_game, .settings = &server->settings, .tape = server->tape, .now = &server->now,
                  .pool = def->pool, .team = server->team, .stats = server->stats,
                  .assets = server->assets, .accounts = server->accounts);
-    server->replication = NEW_PART(vx_replication, .game = game);
+    server->network = vx_network_create(
+        &(vx_network_def){def->transport, &server->keys, server->team,
+                          vx_tape_replays(server->tape), def->wake, def->source.host});
+    server->replication = NEW_PART(vx_replication, .game = game, .network = server->network);
     server->editor = NEW_PART(vx_editor, .game = game);
     server->commands = NEW_PART(vx_commands, .game = game);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
-        def->transport, &server->keys, game, server->replication, server->commands});
+        server->network, &server->keys, game, server->replication, server->commands});
     server->scripts = NEW_PART(vx_scripts, .game = game, .editor = server->editor,
                                .commands = server->commands, .sessions = server->sessions);
     server->modules = NEW_PART(vx_modules, .game = game);
@@ -68,7 +72,8 @@ static vx_err load_parts(vx_server *server, const vx_server_def *def) {
     VX_TRY(vx_game_load_classes(game));
     VX_TRY(vx_scripts_start(server->scripts));
     vx_game_start(game);
-    return vx_assets_scan(server->assets);
+    VX_TRY(vx_assets_scan(server->assets));
+    return vx_network_start(server->network);
 }
 
 static vx_err start_tape(vx_server *server, const vx_server_def *def) {
@@ -87,6 +92,7 @@ static vx_err start_tape(vx_server *server, const vx_server_def *def) {
 
 static vx_err take_down(vx_server *server, bool save) {
     vx_sessions_destroy(server->sessions);
+    vx_network_destroy(server->network);
     vx_editor_free(server->editor);
     vx_modules_free(server->modules);
     vx_replication_free(server->replication);
@@ -107,14 +113,19 @@ static vx_err take_down(vx_server *server, bool save) {
     return err;
 }
 
+uint32_t vx_server_shares(unsigned cores) {
+    enum { SHARES_PER_CORE = 4 }; /* so that no thread waits long for the last one */
+    return VX_CLAMP(cores * SHARES_PER_CORE, VX_ENET_FULL_SHARES, VX_MAX_SHARES);
+}
+
 vx_err vx_server_create(const vx_server_def *def, vx_server **created) {
     if (sodium_init() < 0)
         return vx_fail(VX_ERR_IO, "libsodium cannot start");
     VX_TRY(vx_context(vx_vector_path_force(vx_config_string(def->config, "world.vector_path")),
                       "world.vector_path"));
     vx_team *team = NULL;
-    if (def->cores > 1)
-        VX_TRY(vx_team_create(def->cores - 1, &team));
+    if (def->cores > 1) /* besides the loop, and the thread that leads the network */
+        VX_TRY(vx_team_create(def->cores - 2, &team));
     vx_server *server = VX_NEW(vx_server);
     server->team = team;
     server->now.unix_ms = def->unix_ms;

@@ -144,6 +144,10 @@ static bool read_request(vx_bytes datagram, uint8_t *kind, uint32_t *challenge) 
     return known && !reader.failure && datagram.size >= CHALLENGE_SIZE;
 }
 
+bool vx_query_is_request(vx_bytes datagram) {
+    return read_request(datagram, &(uint8_t){0}, &(uint32_t){0});
+}
+
 bool vx_query_take(vx_query_responder *responder, vx_game *game, vx_sessions *sessions,
                    vx_address from, vx_bytes datagram) {
     uint8_t kind;

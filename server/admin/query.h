@@ -22,6 +22,8 @@ void vx_query_responder_init(vx_query_responder *responder,
                              void (*send)(vx_transport *transport, vx_address to,
                                           vx_bytes datagram));
 void vx_query_responder_free(vx_query_responder *responder);
+/* For any thread. */
+bool vx_query_is_request(vx_bytes datagram);
 /* Handles a datagram. Returns whether it was a query, answered or not. */
 bool vx_query_take(vx_query_responder *responder, vx_game *game, vx_sessions *sessions,
                    vx_address from, vx_bytes datagram);

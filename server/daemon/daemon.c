@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "core/log.h"
-#include "core/team.h"
 #include "proto/control.h"
 #include "proto/enet_transport.h"
 #include "server/admin/query.h"
@@ -29,15 +28,20 @@ enum {
     NETWORK_PAUSE_MS = 4,
     /* Waking costs far more than an empty step, so an idle server takes this many at a time. */
     IDLE_BATCH_STEPS = 8,
+    DEFAULT_MAX_CORES = 16,
+    /* Connections that the sessions end to make room are closed only after the step. */
+    CLOSED_PER_STEP = 256,
 };
 
 typedef struct host {
     const vx_setup *setup;
     uv_loop_t loop;
     uv_timer_t step_timer, network_pause;
-    uv_poll_t network;
+    uv_poll_t network; /* only on one core */
+    uv_async_t newcomer, query;
     uv_prepare_t alarm; /* active while the server is idle */
 
+    unsigned cores;
     vx_pool *pool;
     vx_transport *transport;
     vx_server *server;
@@ -117,7 +121,7 @@ static void on_step(uv_timer_t *timer) {
         uv_stop(&self->loop);
         return;
     }
-    if (!uv_is_active((uv_handle_t *)&self->network_pause))
+    if (self->cores == 1 && !uv_is_active((uv_handle_t *)&self->network_pause))
         watch_network(&self->network_pause);
 
     if (may_doze(self)) {
@@ -137,7 +141,7 @@ static uint32_t setting(const vx_config *config, const char *key) {
 }
 
 static vx_enet_limits limits_of(const vx_config *config) {
-    return (vx_enet_limits){.max_peers = vx_server_max_connections(config),
+    return (vx_enet_limits){.max_peers = vx_server_max_connections(config) + CLOSED_PER_STEP,
                             .max_peers_per_address =
                                 setting(config, "network.connections_per_address"),
                             .connects_per_second = setting(config, "network.connects_per_second")};
@@ -145,15 +149,36 @@ static vx_enet_limits limits_of(const vx_config *config) {
 
 static bool take_query(void *user, vx_address from, vx_bytes datagram) {
     host *self = user;
-    return self->server && vx_query_take(&self->queries, self->server->game, self->server->sessions,
-                                         from, datagram);
+    return vx_query_take(&self->queries, self->server->game, self->server->sessions, from,
+                         datagram);
+}
+
+static void on_query(uv_async_t *signal) {
+    host *self = signal->data;
+    vx_server_receive(self->server, now()); /* an idle server's time is out of date */
+    vx_enet_take_foreign(self->transport, take_query, self);
+}
+
+static void on_newcomer(uv_async_t *signal) {
+    vx_server_receive(((host *)signal->data)->server, now());
+}
+
+/* These two run on a network thread. */
+static void note_query(void *user) {
+    uv_async_send(&((host *)user)->query);
+}
+
+static void note_newcomer(void *user) {
+    uv_async_send(&((host *)user)->newcomer);
 }
 
 static vx_err open_port(host *self) {
     const vx_config *config = self->setup->config;
     vx_enet_server_def def = vx_enet_server_def_default();
     def.limits = limits_of(config);
-    def.take_foreign = take_query;
+    def.shares = vx_server_shares(self->cores);
+    def.is_foreign = vx_query_is_request;
+    def.note_foreign = note_query;
     def.user = self;
     const char *bind = vx_config_string(config, "server.bind");
     /* What reads the default's address may know only IPv4. */
@@ -207,7 +232,7 @@ static void note_reloading(void *user, bool under_way) {
 
 static unsigned cores_of(const vx_config *config) {
     const unsigned wanted = setting(config, "server.cores");
-    return wanted ? wanted : VX_MIN(uv_available_parallelism(), (unsigned)VX_TEAM_MAX_THREADS);
+    return wanted ? wanted : VX_MIN(uv_available_parallelism(), (unsigned)DEFAULT_MAX_CORES);
 }
 
 static vx_err create_server(host *self) {
@@ -222,7 +247,8 @@ static vx_err create_server(host *self) {
         .vfs = self->setup->vfs,
         .pool = self->pool,
         .transport = self->transport,
-        .cores = cores_of(self->setup->config),
+        .cores = self->cores,
+        .wake = note_newcomer,
         .unix_ms = now().unix_ms,
         .record_path = self->setup->record_path,
     };
@@ -247,6 +273,7 @@ static vx_err check_alone(const char *user_dir) {
 static vx_err start(host *self) {
     const char *user_dir = self->setup->dirs.user;
     VX_TRY(check_alone(user_dir));
+    self->cores = cores_of(self->setup->config);
     VX_TRY(vx_pool_create(setting(self->setup->config, "server.threads"), &self->pool));
     VX_TRY(open_port(self));
     VX_TRY(open_metrics(self, self->setup->config));
@@ -334,6 +361,8 @@ static vx_err shut_down(host *self, vx_err err) {
         deliver_goodbyes(self->transport);
     }
     vx_transport_destroy(self->transport);
+    uv_close((uv_handle_t *)&self->newcomer, NULL);
+    uv_close((uv_handle_t *)&self->query, NULL);
     vx_query_responder_free(&self->queries);
     if (self->pool)
         vx_pool_destroy(self->pool);
@@ -348,7 +377,10 @@ static vx_err shut_down(host *self, vx_err err) {
 
 vx_err vx_daemon_run(const vx_setup *setup) {
     host self = {.setup = setup};
+    self.newcomer.data = self.query.data = &self;
     int failure = uv_loop_init(&self.loop);
+    failure = failure ? failure : uv_async_init(&self.loop, &self.newcomer, on_newcomer);
+    failure = failure ? failure : uv_async_init(&self.loop, &self.query, on_query);
     if (failure)
         return vx_fail(VX_ERR_IO, "cannot create the event loop: %s", uv_strerror(failure));
     vx_log_info("voxeld " VX_VERSION " starts in %s", setup->dirs.user);

@@ -89,7 +89,8 @@ static vx_err unpack(player *self) {
 static vx_err start_server(player *self) {
     VX_TRY(vx_vfs_create(&self->dirs, &self->vfs));
     VX_TRY(vx_pool_create(self->def->threads, &self->pool));
-    self->transport = vx_null_transport_create(self->start.peer_slots);
+    self->transport =
+        vx_null_transport_create(self->start.peer_slots, vx_server_shares(self->def->cores));
     self->now.unix_ms = self->start.unix_ms;
     const vx_server_def def = {
         .config = self->config,

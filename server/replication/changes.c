@@ -62,7 +62,7 @@ static bool is_smaller_whole(vx_view *view, vx_chunk *chunk, size_t changes) {
 static void send_group(vx_replication *replication, vx_viewer *viewer, const vx_inputs *inputs,
                        const vx_change_group *group) {
     vx_chunk *chunk = vx_world_chunk(replication->game->world, group->chunk);
-    if (!chunk || vx_link_queued(viewer->link) > MAX_QUEUED_FOR_CHANGES) {
+    if (!chunk || vx_viewer_queued(viewer) > MAX_QUEUED_FOR_CHANGES) {
         vx_view_mark_unsent(&viewer->view, group->chunk);
     } else if (is_smaller_whole(&viewer->view, chunk, group->count)) {
         vx_terrain_send_chunk(viewer, chunk, step_of(replication, inputs, group->first));
@@ -77,8 +77,16 @@ static void send_group(vx_replication *replication, vx_viewer *viewer, const vx_
     }
 }
 
-void vx_changes_send(vx_replication *replication, vx_viewer *viewer, const vx_inputs *inputs) {
-    VX_EACH (group, &replication->changes.groups)
-        if (vx_view_was_sent(&viewer->view, group->chunk))
-            send_group(replication, viewer, inputs, group);
+void vx_changes_send(vx_replication *replication) {
+    VX_EACH (group, &replication->changes.groups) {
+        const vx_viewer_list *viewers = vx_viewer_map_at(&replication->viewer_map, group->chunk);
+        for (size_t i = 0; viewers && i < viewers->count; i++) {
+            vx_viewer *viewer = viewers->items[i];
+            if (!vx_view_was_sent(&viewer->view, group->chunk))
+                continue;
+            const vx_avatar *avatar = vx_avatar_get(&replication->game->avatars, viewer->avatar);
+            if (avatar && avatar->state == VX_AVATAR_PLAYING)
+                send_group(replication, viewer, &avatar->inputs, group);
+        }
+    }
 }

@@ -172,12 +172,11 @@ void vx_download_stop(vx_replication *replication, vx_download *download) {
 }
 
 static bool has_room(const vx_viewer *viewer) {
-    return viewer->download.byte_credit > 0 &&
-           vx_link_queued(viewer->link) < MAX_QUEUED_FOR_CONTENT;
+    return viewer->download.byte_credit > 0 && vx_viewer_queued(viewer) < MAX_QUEUED_FOR_CONTENT;
 }
 
 static void send_packet(vx_viewer *viewer, const uint8_t *packet, size_t size) {
-    vx_write_raw(vx_link_outbox(viewer->link, VX_CHANNEL_BULK), packet, size);
+    vx_write_raw(&viewer->connection->bulk, packet, size);
     viewer->download.byte_credit -= (int64_t)size;
 }
 
@@ -211,8 +210,7 @@ static void send_listing(vx_replication *replication, vx_viewer *viewer) {
         send_entry(replication, viewer, file);
     }
     download->told = download->telling;
-    vx_write_content_listed(vx_link_outbox(viewer->link, VX_CHANNEL_BULK),
-                            &(vx_content_listed_packet){download->told});
+    vx_write_content_listed(&viewer->connection->bulk, &(vx_content_listed_packet){download->told});
 }
 
 static void send_pieces(vx_replication *replication, vx_viewer *viewer, vx_transfer *transfer) {

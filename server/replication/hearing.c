@@ -25,7 +25,7 @@ void vx_soundscape_free(vx_soundscape *soundscape) {
     vx_voice_grid_free(&soundscape->sources);
 }
 
-static void send_voice(vx_viewer *viewer, const vx_voice *voice, uint64_t offset_frames) {
+static void write_voice(vx_writer *out, const vx_voice *voice, uint64_t offset_frames) {
     union { /* the two have the same fields */
         vx_sound_packet sound;
         vx_minor_sound_packet minor;
@@ -43,20 +43,20 @@ static void send_voice(vx_viewer *viewer, const vx_voice *voice, uint64_t offset
                 }};
     vx_text_copy(packet.sound.id, sizeof packet.sound.id, voice->sound->id.text);
     if (voice->may_be_lost)
-        vx_write_minor_sound(vx_link_outbox(viewer->link, VX_CHANNEL_STATE), &packet.minor);
+        vx_write_minor_sound(out, &packet.minor);
     else
-        vx_write_sound(vx_viewer_outbox(viewer), &packet.sound);
+        vx_write_sound(out, &packet.sound);
 }
 
 static bool backed_up(const vx_viewer *viewer) {
-    return vx_link_queued(viewer->link) > MAX_BACKLOG;
+    return vx_viewer_queued(viewer) > MAX_BACKLOG;
 }
 
 static void send_once(const vx_voice_grid *voice_grid, vx_viewer *viewer, vx_pos ear) {
     vx_audible near = {.limit = VX_SOUNDS_PER_STEP};
     vx_voice_grid_search(voice_grid, ear, &near);
     for (unsigned i = 0; i < near.count && !backed_up(viewer); i++)
-        send_voice(viewer, near.items[i].voice, 0);
+        write_voice(vx_viewer_outbox(viewer), near.items[i].voice, 0);
 }
 
 static void gather_minor(const vx_voice_grid *voice_grid, vx_hearing *hearing, vx_pos ear,
@@ -94,7 +94,7 @@ static void start_sources(vx_viewer *viewer, const vx_audible *near, uint64_t ti
             continue;
         /* A sound that began since the last send slot is played from its start. */
         bool fresh = tick - voice->started < VX_STEPS_PER_SNAPSHOT;
-        send_voice(viewer, voice, fresh ? 0 : vx_voice_frame(voice, tick));
+        write_voice(vx_viewer_outbox(viewer), voice, fresh ? 0 : vx_voice_frame(voice, tick));
         hearing->sources[hearing->source_count++] = voice->handle;
         starts++;
     }
@@ -111,7 +111,7 @@ void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear,
     if (!in_send_slot)
         return;
     for (unsigned i = 0; i < hearing->minor_count; i++)
-        send_voice(viewer, &hearing->minor[i], 0);
+        write_voice(&replication->state_packets, &hearing->minor[i], 0);
     hearing->minor_count = 0;
     if (soundscape->sources.voices.count || hearing->source_count) {
         vx_audible near = {.limit = VX_SOURCES_HEARD};

@@ -51,14 +51,14 @@ void vx_hud_remove_mod(vx_hud *hud, const char *mod) {
     drop_removed(hud);
 }
 
-void vx_hud_send(vx_hud *hud, vx_link *link) {
-    if (!hud->changed || vx_link_queued(link) >= VX_BACKLOG)
+void vx_hud_send(vx_hud *hud, vx_connection *connection) {
+    if (!hud->changed || vx_connection_queued(connection) >= VX_BACKLOG)
         return;
     /* Removals go first, so that the client never holds more than the limit. */
     for (int shown = 0; shown < 2; shown++)
         VX_EACH (text, &hud->texts)
             if (text->changed && (text->packet.text[0] != '\0') == shown) {
-                vx_write_hud(vx_link_outbox(link, VX_CHANNEL_MAIN), &text->packet);
+                vx_write_hud(&connection->main, &text->packet);
                 text->shown = shown;
                 text->changed = false;
             }

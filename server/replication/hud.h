@@ -4,8 +4,8 @@
 
 #include "core/array.h"
 #include "core/id.h"
-#include "proto/link.h"
 #include "proto/packets.h"
+#include "server/network/connection.h"
 
 /* Bytes queued. Chat and the like must not push a slow client over the limit that disconnects it.
  */
@@ -28,4 +28,4 @@ typedef struct vx_hud {
 /* An empty text removes it. */
 vx_err vx_hud_set(vx_hud *hud, const vx_hud_packet *packet);
 void vx_hud_remove_mod(vx_hud *hud, const char *mod);
-void vx_hud_send(vx_hud *hud, vx_link *link);
+void vx_hud_send(vx_hud *hud, vx_connection *connection);

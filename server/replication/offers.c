@@ -97,7 +97,7 @@ static void offer(vx_replication *replication, vx_viewer *viewer, int radius, si
 
 void vx_offers_send(vx_replication *replication, vx_viewer *viewer) {
     vx_view *view = &viewer->view;
-    if (!view->offers || vx_link_queued(viewer->link) > VX_SEND_WINDOW)
+    if (!view->offers || vx_viewer_queued(viewer) > VX_SEND_WINDOW)
         return;
     for (int made = 0; made < OFFERS_PER_SEND && view->offered_radius < view->distance;) {
         const int radius = VX_MAX(view->offered_radius + 1, VX_RING_GROUND);

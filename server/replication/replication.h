@@ -7,8 +7,8 @@
 void vx_replication_free(vx_replication *replication);
 
 typedef struct vx_viewer_def {
-    vx_link *link; /* outlives the viewer */
-    uint32_t phase, features;
+    vx_connection *connection; /* outlives the viewer */
+    uint32_t features;
     vx_hash held_types; /* of the table of block types that the client has */
 } vx_viewer_def;
 
@@ -17,7 +17,9 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
 /* Before the avatar is destroyed. Accepts NULL. */
 void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer);
 
-/* Once a step, after the commit. */
+vx_err vx_viewer_acknowledge(vx_viewer *viewer, uint32_t snapshot);
+
+/* Once a step, after the commit: writes the frame and the orders that the network then sends. */
 void vx_replication_send(vx_replication *replication);
 /* Sends the replies at once, without waiting for the block changes that they speak of. */
 void vx_viewer_send_replies(vx_viewer *viewer);

@@ -38,8 +38,8 @@ void vx_self_send_look(vx_viewer *viewer, const vx_avatar *avatar) {
     viewer->looks_sent = avatar->looks_imposed;
 }
 
-void vx_self_send_state(vx_viewer *viewer, const vx_avatar *avatar, const vx_body *body,
-                        bool game_is_playing) {
+void vx_self_write_state(vx_writer *out, const vx_avatar *avatar, const vx_body *body,
+                         bool game_is_playing) {
     const vx_actor *actor = avatar->actor.actor;
     const vx_motion *motion = &actor->motion;
     const bool frozen = !game_is_playing && !avatar->inputs.flying;
@@ -54,5 +54,5 @@ void vx_self_send_state(vx_viewer *viewer, const vx_avatar *avatar, const vx_bod
         .flags = (motion->grounded ? VX_SELF_GROUNDED : 0) | (held ? VX_SELF_HELD : 0),
         .warps = actor->warps,
     };
-    vx_write_self(vx_link_outbox(viewer->link, VX_CHANNEL_STATE), &self);
+    vx_write_self(out, &self);
 }

@@ -4,30 +4,12 @@
 #include "core/buffer.h"
 #include "proto/ring.h"
 #include "server/game/game.h"
-#include "server/replication/poses.h"
+#include "server/replication/capture.h"
 #include "server/replication/viewer.h"
+#include "server/replication/viewer_map.h"
 #include "world/components/inputs.h"
 #include "world/engine.h"
 #include "world/level/factory.h"
-
-typedef struct vx_encoded_property {
-    const vx_property *property;
-    uint32_t changed_in;  /* a revision of the actor */
-    uint32_t start, size; /* of its packet */
-} vx_encoded_property;
-
-/* One actor's `property` packets, written once for all who see it. */
-typedef struct vx_encoded_actor {
-    uint32_t life, revision;
-    uint32_t reshaped_in; /* the revision at which components last came or went */
-    VX_ARRAY(vx_encoded_property) properties;
-    vx_writer packets;
-} vx_encoded_actor;
-
-typedef struct vx_property_cache {
-    VX_ARRAY(vx_encoded_actor) by_slot;
-    vx_encoded_actor draft;
-} vx_property_cache;
 
 /* The changes in one chunk, as a list through vx_change_groups.next. */
 typedef struct vx_change_group {
@@ -61,37 +43,26 @@ typedef struct vx_offer_scratch {
     vx_writer hashes, answer;
 } vx_offer_scratch;
 
-typedef struct vx_ranked_actor {
-    float distance_squared;
-    vx_actor *actor;
-} vx_ranked_actor;
-
-/* A viewer that cannot be served any more. */
-typedef struct vx_lost_viewer {
-    vx_avatar_id avatar;
-    char *link_error; /* owned; NULL if it is the avatar's actor that is gone */
-} vx_lost_viewer;
-
-/* All zeroes but for `game` at the start. */
+/* All zeroes but for the first two at the start. */
 typedef struct vx_replication {
     vx_game *game;
+    vx_network *network;
     VX_ARRAY(vx_viewer *) viewers; /* by their avatars' slots, with gaps */
-    VX_ARRAY(vx_lost_viewer) lost; /* in the latest step */
+    VX_ARRAY(vx_avatar_id) lost;   /* those whose actors were gone in the latest step */
 
     /* State that all viewers share. */
     vx_change_groups changes;
     vx_offer_scratch offers;
-    vx_poses poses;
-    VX_ARRAY(vx_ranked_actor) newcomers;
+    vx_viewer_map viewer_map;
+    vx_capture capture;
     vx_soundscape soundscape;
-    vx_property_cache properties;
     vx_encoded_field fields[VX_ENCODED_FIELDS]; /* by revision, which wraps */
     vx_audience audience;                       /* counted only while fields change */
     uint64_t audience_until_tick;
-    size_t first_served;  /* rotates, so that nobody is always last in line for terrain */
-    int encodings_left;   /* chunks that may still be compressed in this step */
-    uint32_t downloaders; /* viewers that wait for a file */
-    vx_actor_list nearby; /* scratch for searches */
+    size_t first_served;     /* rotates, so that nobody is always last in line for terrain */
+    int encodings_left;      /* chunks that may still be compressed in this step */
+    uint32_t downloaders;    /* viewers that wait for a file */
+    vx_writer state_packets; /* that follow the snapshot of the viewer being served */
     vx_writer scratch;
 } vx_replication;
 

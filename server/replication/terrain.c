@@ -68,19 +68,19 @@ void vx_terrain_send_chunks(vx_replication *replication, vx_viewer *viewer) {
     view->byte_credit = VX_MIN(view->byte_credit + per_send, per_send);
     vx_offers_send(replication, viewer);
     if (replication->game->stats->overload.level >= VX_DEGRADED_TERRAIN &&
-        viewer->replicas.number % VX_DEGRADED_INTERVAL)
+        viewer->snapshot % VX_DEGRADED_INTERVAL)
         end = VX_MIN(end, sphere->within[UNRATIONED_DISTANCE]);
     if (view->first_unsent >= end)
         return;
 
-    size_t queued = vx_link_queued(viewer->link), skipped = 0;
+    size_t queued = vx_viewer_queued(viewer), skipped = 0;
     for (size_t i = view->first_unsent; i < end && skipped < MAX_SKIPPED; i++) {
         vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
         if (!vx_view_bit(view, at) && vx_chunk_in_world(at)) {
             if (view->byte_credit <= 0 || queued >= MAX_QUEUED_FOR_TERRAIN)
                 return;
             if (try_send(replication, viewer, at)) {
-                size_t now_queued = vx_link_queued(viewer->link);
+                size_t now_queued = vx_viewer_queued(viewer);
                 view->byte_credit -= (int64_t)(now_queued - queued);
                 queued = now_queued;
             } else {
@@ -141,7 +141,7 @@ static bool send_field(vx_replication *replication, vx_viewer *viewer, vx_ivec3 
     bool has_copy = sent->revision && vx_i3_equal(sent->chunk, at);
     if (cell && has_copy && sent->revision == cell->revision)
         return true;
-    if (!cell || (has_copy && !in_budget) || vx_link_queued(viewer->link) > VX_SEND_WINDOW)
+    if (!cell || (has_copy && !in_budget) || vx_viewer_queued(viewer) > VX_SEND_WINDOW)
         return false;
     vx_bytes encoded = encode_field(replication, cell);
     *sent = (vx_sent_field){at, (uint32_t)encoded.size, cell->revision};

@@ -7,7 +7,6 @@
 #include "server/game/movement.h"
 #include "server/replication/download.h"
 #include "server/replication/offers.h"
-#include "server/replication/replicas.h"
 #include "server/sessions/commands.h"
 #include "server/sessions/handlers.h"
 #include "server/sessions/requests.h"
@@ -108,8 +107,7 @@ vx_err vx_on_say(vx_sessions *sessions, vx_session *session, const vx_packet *pa
 }
 
 vx_err vx_on_ack(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
-    return vx_replicas_acknowledge(&vx_session_viewer(sessions, session)->replicas,
-                                   packet->ack.snapshot);
+    return vx_viewer_acknowledge(vx_session_viewer(sessions, session), packet->ack.snapshot);
 }
 
 vx_err vx_on_fetch(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {

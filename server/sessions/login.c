@@ -113,7 +113,7 @@ static void refuse_name(vx_sessions *sessions, vx_session *session, const char *
 /* Look-ups of one name run one at a time, so its owner would otherwise wait behind every impostor.
  * A stranger to a private server must not learn who plays there. */
 static void refuse_impostors(vx_sessions *sessions, const vx_lookup *lookup) {
-    VX_EACH (each, &sessions->all) {
+    VX_EACH (each, &sessions->joining) {
         vx_session *other = *each;
         if (other->state == VX_SESSION_LOOKUP && !is_held(sessions, other) &&
             strcasecmp(other->identity.name, lookup->name) == 0 &&
@@ -175,7 +175,7 @@ static void release_lookup(vx_task *task) {
 
 /* Two look-ups of one name or key at once could both find it free. */
 static bool has_rival(const vx_sessions *sessions, const vx_identity *identity) {
-    VX_EACH (other, &sessions->all)
+    VX_EACH (other, &sessions->joining)
         if ((*other)->lookup && (vx_public_key_equal(&(*other)->identity.key, &identity->key) ||
                                  strcasecmp((*other)->identity.name, identity->name) == 0))
             return true;
@@ -211,7 +211,7 @@ static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) 
     vx_write_join(vx_session_outbox(session), &packet);
     vx_viewer_create(
         sessions->replication, avatar,
-        &(vx_viewer_def){session->link, session->peer, session->features, session->held_types});
+        &(vx_viewer_def){&session->connection, session->features, session->held_types});
     session->state = VX_SESSION_PLAYING;
     session->heard_at_ms = vx_game_ms(game);
     char address[VX_ADDRESS_TEXT_SIZE];

@@ -17,7 +17,8 @@ void vx_sessions_tell(vx_sessions *sessions, const vx_avatar *avatar, const char
 }
 
 static void offer(vx_session *session, const vx_chat_packet *chat) {
-    if (session->state == VX_SESSION_PLAYING && vx_link_queued(session->link) < VX_BACKLOG)
+    if (session->state == VX_SESSION_PLAYING &&
+        vx_connection_queued(&session->connection) < VX_BACKLOG)
         vx_write_chat(vx_session_outbox(session), chat);
 }
 

@@ -49,7 +49,10 @@ static void report_durable(vx_sessions *sessions, vx_session *session, uint64_t 
 void vx_sessions_report_saved(vx_sessions *sessions) {
     const vx_saving *saving = &sessions->game->saving;
     const bool committed = saving->commits != sessions->commits_seen;
+    if (!committed && saving->status.durable == sessions->durable_seen)
+        return;
     sessions->commits_seen = saving->commits;
+    sessions->durable_seen = saving->status.durable;
     VX_EACH (session, &sessions->all) {
         if (committed && (*session)->request_log.uncommitted)
             note_commit(&(*session)->request_log, saving->latest_batch);

@@ -21,7 +21,7 @@ static void leave_game(vx_sessions *sessions, vx_session *session) {
         return;
     vx_avatar_leave(sessions->game, avatar);
     /* A look-up under way may have read the record from before. */
-    VX_EACH (other, &sessions->all)
+    VX_EACH (other, &sessions->joining)
         if ((*other)->lookup &&
             vx_public_key_equal(&(*other)->identity.key, &session->identity.key))
             vx_session_cancel_lookup(sessions, *other);
@@ -60,7 +60,8 @@ void vx_session_forget(vx_sessions *sessions, vx_session *session, const char *r
     log_end(sessions, session, reason);
     leave_game(sessions, session);
     session->state = VX_SESSION_GONE;
-    sessions->by_peer[session->peer] = NULL;
+    sessions->ended++;
+    sessions->by_peer[session->connection.peer] = NULL;
 }
 
 void vx_session_end(vx_sessions *sessions, vx_session *session, vx_close_reason reason,
@@ -77,38 +78,34 @@ void vx_session_end(vx_sessions *sessions, vx_session *session, vx_close_reason 
     vx_goodbye_packet goodbye;
     vx_text_copy(goodbye.cause, sizeof goodbye.cause, cause);
     vx_text_escape(goodbye.reason, sizeof goodbye.reason, text);
-    if (vx_link_ready(session->link)) {
-        if (playing)
-            vx_viewer_send_replies(vx_session_viewer(sessions, session));
-        vx_write_goodbye(vx_session_outbox(session), &goodbye);
-        (void)vx_link_flush(session->link); /* the disconnect value still tells why */
-    }
-    vx_transport_disconnect(sessions->transport, session->peer, reason);
+    if (playing)
+        vx_viewer_send_replies(vx_session_viewer(sessions, session));
+    vx_write_goodbye(vx_session_outbox(session), &goodbye);
+    vx_connection_close(&session->connection, reason);
     vx_session_forget(sessions, session, goodbye.reason);
 }
 
 /* One connection is always left free, so that those who never log in cannot keep anyone out. */
 static void make_room(vx_sessions *sessions) {
-    vx_session *oldest = NULL;
-    size_t open = 0;
-    VX_EACH (session, &sessions->all) {
-        open += (*session)->state != VX_SESSION_GONE;
-        if (!oldest && (*session)->state < VX_SESSION_ARRIVING)
-            oldest = *session;
-    }
-    if (oldest && open >= vx_server_max_connections(sessions->game->settings->config))
-        vx_session_end(sessions, oldest, VX_CLOSE_FULL, "busy",
-                       "too many are logging in at once; try again");
+    if (sessions->all.count - sessions->ended <
+        vx_server_max_connections(sessions->game->settings->config))
+        return;
+    VX_EACH (session, &sessions->joining)
+        if ((*session)->state < VX_SESSION_ARRIVING) {
+            vx_session_end(sessions, *session, VX_CLOSE_FULL, "busy",
+                           "too many are logging in at once; try again");
+            return;
+        }
 }
 
 void vx_session_accept(vx_sessions *sessions, vx_peer peer, vx_address address) {
     vx_session *session = VX_NEW(vx_session);
-    session->peer = peer;
     session->identity.address = address;
-    session->link = vx_link_create(sessions->transport, peer, VX_LINK_SERVER, sessions->keys);
+    vx_connection_open(&session->connection, sessions->network, peer);
     session->connected_at_ms = session->heard_at_ms = vx_game_ms(sessions->game);
     sessions->by_peer[peer] = session;
     vx_array_push(&sessions->all, session);
+    vx_array_push(&sessions->joining, session);
     make_room(sessions);
 }
 
@@ -118,11 +115,11 @@ void vx_session_destroy(vx_sessions *sessions, vx_session *session) {
     vx_viewer_destroy(sessions->replication, vx_session_viewer(sessions, session));
     if (avatar)
         vx_avatar_destroy(&sessions->game->avatars, avatar);
-    vx_link_destroy(session->link);
+    vx_connection_free(&session->connection);
     free(session);
 }
 
 bool vx_session_is_backlogged(const vx_sessions *sessions, const vx_session *session) {
     return vx_tape_observe(sessions->game->tape, VX_VALUE_CLIENT_BACKLOGGED,
-                           vx_link_queued(session->link) >= VX_BACKLOG);
+                           vx_connection_queued(&session->connection) >= VX_BACKLOG);
 }

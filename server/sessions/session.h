@@ -36,14 +36,12 @@ typedef struct vx_command_queue {
     } items[VX_MAX_WAITING_COMMANDS];
 } vx_command_queue;
 
-/* The members that every step reads come first, up to the start of `request_log`. */
 typedef struct vx_session {
     vx_session_state state;
-    vx_peer peer;
-    vx_link *link;
     vx_avatar_id avatar;
     uint64_t heard_at_ms;
-    vx_allowance messages, requests;
+    vx_allowance requests;
+    vx_connection connection;
     vx_request_log request_log;
     vx_command_queue commands;
 
@@ -58,19 +56,20 @@ typedef struct vx_session {
 } vx_session;
 
 typedef struct vx_sessions {
-    vx_transport *transport;
+    vx_network *network;
     const vx_keypair *keys;
     vx_game *game;
     vx_replication *replication;
     vx_commands *commands;
 
-    VX_ARRAY(vx_session *) all; /* oldest first; it shrinks only in vx_sessions_flush() */
+    VX_ARRAY(vx_session *) all;     /* oldest first; it shrinks only in vx_sessions_flush() */
+    VX_ARRAY(vx_session *) joining; /* the same, of those that were not playing then */
+    size_t ended;                   /* of `all` */
     vx_session **by_peer;
     VX_ARRAY(vx_session *) by_avatar; /* by its slot */
     size_t waiting_commands;
-    uint64_t commits_seen;
+    uint64_t commits_seen, durable_seen;
     vx_allowance stranger_log;
-    vx_peer expected[2]; /* whose datagrams came last */
     struct {
         const vx_call *holder;
         uint64_t until_tick;
@@ -96,7 +95,7 @@ typedef struct vx_lookup {
 } vx_lookup;
 
 static inline vx_writer *vx_session_outbox(vx_session *session) {
-    return vx_link_outbox(session->link, VX_CHANNEL_MAIN);
+    return &session->connection.main;
 }
 
 /* These two are NULL until it has one. */

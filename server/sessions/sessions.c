@@ -5,29 +5,28 @@
 
 /* A hold ends by itself if its holder goes away. */
 enum { HOLD_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
+enum { STEPS_PER_IDLE_CHECK = 16 };
 
 vx_sessions *vx_sessions_create(const vx_sessions_def *def) {
     vx_sessions *sessions = VX_NEW(vx_sessions);
     *sessions = (vx_sessions){
-        .transport = def->transport,
+        .network = def->network,
         .keys = def->keys,
         .game = def->game,
         .replication = def->replication,
         .commands = def->commands,
-        .by_peer = vx_alloc(def->transport->peer_slots, sizeof(vx_session *)),
+        .by_peer = vx_alloc(vx_network_transport(def->network)->peer_slots, sizeof(vx_session *)),
     };
-    def->transport->expect = vx_intake_expect;
-    def->transport->host = sessions;
     return sessions;
 }
 
 void vx_sessions_destroy(vx_sessions *sessions) {
     if (!sessions)
         return;
-    sessions->transport->expect = NULL;
     VX_EACH (session, &sessions->all)
         vx_session_destroy(sessions, *session);
     vx_array_free(&sessions->all);
+    vx_array_free(&sessions->joining);
     vx_array_free(&sessions->by_avatar);
     free(sessions->by_peer);
     free(sessions);
@@ -55,7 +54,6 @@ static void check_deadline(vx_sessions *sessions, vx_session *session) {
 static void end_dismissed(vx_sessions *sessions) {
     const vx_avatars *avatars = &sessions->game->avatars;
     VX_EACH (entry, &avatars->all) {
-        vx_avatars_prefetch_ahead(avatars, entry);
         const vx_avatar *avatar = *entry;
         vx_session *session = vx_session_of(sessions, avatar->id);
         if (avatar->state == VX_AVATAR_PLAYING && !vx_actor_deref(avatar->actor))
@@ -71,33 +69,26 @@ void vx_sessions_receive(vx_sessions *sessions) {
 }
 
 void vx_sessions_step(vx_sessions *sessions) {
-    enum { AHEAD = 12 };
-    vx_intake_run_handshakes(sessions);
     vx_log_budget_report(&sessions->game->stats->log_budget, vx_game_ms(sessions->game));
     end_dismissed(sessions);
-    for (size_t i = 0; i < sessions->all.count; i++) {
-        if (i + AHEAD < sessions->all.count)
-            vx_prefetch(sessions->all.items[i + AHEAD]);
-        vx_login_step(sessions, sessions->all.items[i]);
-        check_deadline(sessions, sessions->all.items[i]);
+    VX_EACH (session, &sessions->joining) {
+        vx_login_step(sessions, *session);
+        check_deadline(sessions, *session);
     }
+    for (size_t i = vx_game_tick(sessions->game) % STEPS_PER_IDLE_CHECK; i < sessions->all.count;
+         i += STEPS_PER_IDLE_CHECK)
+        check_deadline(sessions, sessions->all.items[i]);
 }
 
-static void end_lost(vx_sessions *sessions, const vx_lost_viewer *lost) {
-    vx_session *session = vx_session_of(sessions, lost->avatar);
-    if (lost->link_error)
-        vx_session_end(sessions, session, vx_link_close_reason(session->link), "protocol", "%s",
-                       lost->link_error);
-    else
-        vx_session_end(sessions, session, VX_CLOSE_KICKED, "removed",
-                       "your actor was removed from the world");
-}
-
-void vx_sessions_flush(vx_sessions *sessions) {
-    VX_EACH (lost, &sessions->replication->lost)
-        end_lost(sessions, lost);
-    vx_transport_flush(sessions->transport, vx_game_ms(sessions->game));
+static void shorten_lists(vx_sessions *sessions) {
     size_t kept = 0;
+    VX_EACH (session, &sessions->joining)
+        if ((*session)->state < VX_SESSION_PLAYING)
+            sessions->joining.items[kept++] = *session;
+    sessions->joining.count = kept;
+    if (!sessions->ended)
+        return;
+    kept = sessions->ended = 0;
     VX_EACH (session, &sessions->all) {
         if ((*session)->state == VX_SESSION_GONE)
             vx_session_destroy(sessions, *session);
@@ -107,16 +98,24 @@ void vx_sessions_flush(vx_sessions *sessions) {
     sessions->all.count = kept;
 }
 
+void vx_sessions_flush(vx_sessions *sessions) {
+    VX_EACH (lost, &sessions->replication->lost)
+        vx_session_end(sessions, vx_session_of(sessions, *lost), VX_CLOSE_KICKED, "removed",
+                       "your actor was removed from the world");
+    vx_network_publish(sessions->network, vx_game_ms(sessions->game));
+    shorten_lists(sessions);
+}
+
 void vx_sessions_stop(vx_sessions *sessions, const char *reason) {
     VX_EACH (session, &sessions->all)
         vx_session_end(sessions, *session, VX_CLOSE_STOPPING, "stopping", "%s", reason);
-    vx_transport_flush(sessions->transport, vx_game_ms(sessions->game));
+    vx_network_publish(sessions->network, vx_game_ms(sessions->game));
 }
 
 /* ---- For admins ---- */
 
 vx_transport *vx_sessions_transport(const vx_sessions *sessions) {
-    return sessions->transport;
+    return vx_network_transport(sessions->network);
 }
 
 const vx_public_key *vx_sessions_server_key(const vx_sessions *sessions) {
@@ -126,8 +125,7 @@ const vx_public_key *vx_sessions_server_key(const vx_sessions *sessions) {
 vx_peer_status vx_sessions_status(const vx_sessions *sessions, const vx_avatar *avatar) {
     return avatar->state == VX_AVATAR_LEFT
                ? (vx_peer_status){0}
-               : vx_transport_status(sessions->transport,
-                                     vx_session_of(sessions, avatar->id)->peer);
+               : vx_connection_status(&vx_session_of(sessions, avatar->id)->connection);
 }
 
 uint64_t vx_sessions_connected_ms(const vx_sessions *sessions, const vx_avatar *avatar) {

@@ -8,7 +8,7 @@ typedef struct vx_sessions vx_sessions;
 
 /* All of it outlives the sessions. */
 typedef struct vx_sessions_def {
-    vx_transport *transport;
+    vx_network *network;
     const vx_keypair *keys;
     vx_game *game;
     vx_replication *replication;
@@ -23,12 +23,13 @@ void vx_sessions_destroy(vx_sessions *sessions);
 
 /* Between steps: handles what has arrived. */
 void vx_sessions_receive(vx_sessions *sessions);
-/* Handshakes, logins and deadlines. */
+/* Logins and deadlines. */
 void vx_sessions_step(vx_sessions *sessions);
 void vx_sessions_run_commands(vx_sessions *sessions);
 /* After the game has had its chance to commit: tells players which of their edits are durable. */
 void vx_sessions_report_saved(vx_sessions *sessions);
-/* After replication: hands the datagrams to the network, and frees the sessions that have ended. */
+/* After replication: hands the step's output to the network, and frees the sessions that have
+ * ended. */
 void vx_sessions_flush(vx_sessions *sessions);
 /* Says goodbye to everyone. */
 void vx_sessions_stop(vx_sessions *sessions, const char *reason);

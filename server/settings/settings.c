@@ -8,8 +8,8 @@
 #include "core/log.h"
 #include "core/team.h"
 #include "core/text.h"
-#include "proto/enet_transport.h"
 #include "proto/packets.h"
+#include "proto/transport.h"
 #include "server/settings/module_names.h"
 
 static vx_err check_bind(const char *text) {
@@ -40,7 +40,7 @@ const vx_setting vx_server_settings[] = {
     {"server.motd", .type = VX_SETTING_STRING, .initial = "Welcome to voxeld", .max = VX_MAX_NOTICE,
      .check = check_printable, .prose = true, .live = true,
      .help = "Greeting shown to players who join"},
-    {"server.max_players", INT(0, 3900), .initial = "1000", .live = true,
+    {"server.max_players", INT(0, 10000), .initial = "1000", .live = true,
      .help = "Most players online at once. Others are told that the server is full"},
     {"server.reserved_places", INT(0, 50), .initial = "4", .live = true,
      .help = "Extra places above max_players, for players with the permission \"reserved\""},
@@ -51,7 +51,7 @@ const vx_setting vx_server_settings[] = {
     {"server.threads", INT(1, 256), .initial = "4",
      .help = "Threads that generate and load terrain"},
     {"server.cores", INT(0, VX_TEAM_MAX_THREADS), .initial = "0",
-     .help = "Threads that share the step and the network. 0 means one for each core"},
+     .help = "Threads that share the step and the network. 0 means one for each core, up to 16"},
     {"server.degrade", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
      .help = "Whether an overloaded server skips work on distant actors, terrain and creatures"},
     {"server.log_level", .type = VX_SETTING_CHOICE, .initial = "info",
@@ -163,7 +163,7 @@ vx_config *vx_server_config_create(void) {
 uint32_t vx_server_max_connections(const vx_config *config) {
     const int64_t places = *vx_config_int(config, "server.max_players") +
                            *vx_config_int(config, "server.reserved_places");
-    return (uint32_t)VX_MIN(places + VX_SPARE_CONNECTIONS, VX_ENET_MAX_PEERS);
+    return (uint32_t)places + VX_SPARE_CONNECTIONS;
 }
 
 uint64_t vx_seed_of(const char *text) {

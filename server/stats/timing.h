@@ -7,7 +7,7 @@
 /* X(NAME, name, help), in the order of a step. */
 /* clang-format off */
 #define VX_PHASES(X) \
-    X(RECEIVE, "receive", "Reading, decrypting and handling packets, edits among them") \
+    X(RECEIVE, "receive", "Handling packets, edits among them. On one core also reading and decrypting") \
     X(INPUT, "input", "Logins, players' commands, fills and the spawner") \
     X(PHYSICS, "physics", "Fields, movement and pushing") \
     X(CREATURES, "creatures", "Creatures' sight and steering") \
@@ -17,8 +17,8 @@
     X(UPKEEP, "upkeep", "Finishing spawns, removals and deaths") \
     X(CHUNKS, "chunks", "Loading and unloading, and following players' views") \
     X(SAVING, "saving", "Handing changes to the storage thread") \
-    X(REPLICATION, "replication", "Writing and encrypting snapshots, changes and terrain") \
-    X(SEND, "send", "Handing datagrams to the kernel")
+    X(REPLICATION, "replication", "Writing the frame, changes and terrain") \
+    X(SEND, "send", "Making, encrypting and sending snapshots, as far as the network threads have not")
 /* clang-format on */
 
 typedef enum vx_phase {

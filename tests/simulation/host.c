@@ -164,6 +164,7 @@ void sim_host_start(simulation *sim) {
                                .vfs = sim->vfs,
                                .pool = sim->pool,
                                .transport = sim->transport,
+                               .cores = 1 + sim_below(sim, 3),
                                .unix_ms = time_of(sim).unix_ms,
                                .disk = {permit_disk, sim},
                                .threadless_storage = true,
@@ -198,7 +199,7 @@ void sim_host_meddle(simulation *sim) {
 static void replay(simulation *sim, uint64_t last_tick) {
     char *root = vx_format("%s/replay", sim->folder);
     const vx_replay_def def = {open(sim->recording, O_RDONLY | O_CLOEXEC), "the recording",
-                               .root = root};
+                               .root = root, .cores = 1 + sim_below(sim, 3)};
     vx_replay_summary summary;
     SIM_OK(vx_replay_run(&def, &summary));
     if (!summary.complete || summary.tick != last_tick ||

@@ -147,7 +147,7 @@ static vx_client_player describe(const vx_light_player *player) {
 }
 
 static bool holds(const vx_light_player *player, vx_ivec3 at, vx_block wanted) {
-    vx_block found;
+    vx_block found = VX_AIR;
     return vx_world_block(player->crowd->world, at, &found) && found == wanted;
 }
 

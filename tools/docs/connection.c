@@ -5,8 +5,8 @@
 #include "proto/snapshot.h"
 #include "proto/transport.h"
 #include "regions.h"
-#include "server/replication/replicas.h"
 #include "server/settings/settings.h"
+#include "server/snapshots/replicas.h"
 #include "world/components/inputs.h"
 
 void vx_doc_channels(vx_writer *out) {

@@ -4,18 +4,22 @@
 #include "world/sound/sound.h"
 
 enum {
-    VX_VOICE_GRID_SIDE = 32, /* voices are filed by columns of chunks, which wrap after this many */
-    VX_VOICE_GRID_TIERS = 2, /* by range: up to one chunk, and up to two. The rest share one list */
+    /* A voice is filed under each cube of 64 m that it reaches, by a hash. Those that carry further
+     * than half of that share one list. */
+    VX_VOICE_CELL_BITS = 2, /* of chunks */
     VX_MAX_AUDIBLE = 16,
 };
+
+typedef struct vx_voice_link {
+    uint32_t voice, next;
+} vx_voice_link;
 
 /* All zeroes is an empty one. */
 typedef struct vx_voice_grid {
     vx_voices voices;
-    /* Linked lists of an index + 1. */
-    VX_ARRAY(uint32_t) next;
-    uint32_t columns[VX_VOICE_GRID_TIERS][VX_VOICE_GRID_SIDE * VX_VOICE_GRID_SIDE], far;
-    uint32_t in_tier[VX_VOICE_GRID_TIERS];
+    VX_ARRAY(vx_voice_link) links; /* the first is unused, so that 0 ends a list */
+    VX_ARRAY(uint32_t) lists;
+    uint32_t far;
 } vx_voice_grid;
 
 /* Nearest first. */

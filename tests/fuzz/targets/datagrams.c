@@ -94,7 +94,7 @@ static void run_guard(vx_bytes input) {
                      as_client = vx_enet_classify(&host, false);
     VX_ASSERT(as_client.kind != VX_DATAGRAM_CONNECT);
     if (as_server.kind == VX_DATAGRAM_GOOD)
-        VX_ASSERT(as_client.kind == VX_DATAGRAM_GOOD && vx_enet_claimed_peer(&host) == 0);
+        VX_ASSERT(as_client.kind == VX_DATAGRAM_GOOD && as_client.peer == 0);
     host.peers = NULL;
 }
 

@@ -295,7 +295,7 @@ TEST(a_taken_port_and_too_many_peers_are_errors) {
     assert_fails(vx_enet_server_create(&def, &second), VX_ERR_BUSY, "cannot listen on 127.0.0.1:");
     def.address.port = 0;
     def.limits.max_peers = VX_ENET_MAX_PEERS + 1;
-    assert_fails(vx_enet_server_create(&def, &second), VX_ERR_LIMIT, "use 1 to 4000");
+    assert_fails(vx_enet_server_create(&def, &second), VX_ERR_LIMIT, "use 1 to 10500");
     vx_transport_destroy(first);
 }
 

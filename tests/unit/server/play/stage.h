@@ -3,6 +3,7 @@
 
 #include "client/client.h"
 #include "core/dates.h"
+#include "proto/link.h"
 #include "proto/memory_transport.h"
 #include "server/parts.h"
 #include "server/server.h"

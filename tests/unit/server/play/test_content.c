@@ -150,7 +150,7 @@ TEST(a_slow_lossy_downloader_has_a_short_queue_and_delays_nobody) {
     uint64_t started_ms = stage->now_ms;
     while (!vx_client_content_progress(quick).complete) {
         stage_run(stage, 1);
-        assert_true(vx_link_queued(stage_viewer(stage, "slow")->link) < VX_SEND_WINDOW);
+        assert_true(vx_viewer_queued(stage_viewer(stage, "slow")) < VX_SEND_WINDOW);
         assert_true(stage->now_ms - started_ms < 6000);
     }
     /* The default budget is 1,000 bytes a millisecond. */

@@ -7,7 +7,7 @@
 #include "server/game/areas.h"
 #include "server/game/game.h"
 #include "server/parts.h"
-#include "server/replication/replicas.h"
+#include "server/snapshots/replicas.h"
 
 TEST(full_lists_roles_and_areas_refuse_one_more) {
     test_stage *stage = stage_open(NULL);

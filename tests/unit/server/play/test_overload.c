@@ -1,7 +1,7 @@
 #include "server/game/game.h"
 #include "server/parts.h"
-#include "server/replication/replicas.h"
 #include "server/replication/view.h"
+#include "server/snapshots/replicas.h"
 #include "stage.h"
 
 enum { STEPS_PER_SECOND = 1000 / VX_STEP_MS };

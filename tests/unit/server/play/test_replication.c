@@ -5,9 +5,9 @@
 #include "proto/memory_transport.h"
 #include "server/game/game.h"
 #include "server/parts.h"
-#include "server/replication/replicas.h"
 #include "server/replication/view.h"
 #include "server/replication/viewer.h"
+#include "server/snapshots/replicas.h"
 #include "world/animation/animator.h"
 #include "world/field/field.h"
 
@@ -273,7 +273,7 @@ TEST(ten_clients_at_a_kilobyte_a_second_have_short_queues_and_delay_nobody) {
         for (int i = 0; i < SLOW; i++) {
             stage_teleport(stage, names[i], vx_pos_metres(start, 0) + 52 * leg,
                            vx_pos_metres(start, 1), vx_pos_metres(start, 2) + i);
-            longest = VX_MAX(longest, vx_link_queued(stage_viewer(stage, names[i])->link));
+            longest = VX_MAX(longest, vx_viewer_queued(stage_viewer(stage, names[i])));
         }
         stage_run(stage, 40);
     }

@@ -1,13 +1,13 @@
 #include "support/test.h"
 #include "world/sound/voice_grid.h"
 
-/* Within 100 m, and sometimes a whole wrap of the columns away. */
+/* Within 100 m, and sometimes far away. */
 static vx_pos somewhere(uint64_t seed) {
     uint64_t bits = vx_mix64(seed);
     vx_vec3 metres = vx_v3((float)(bits & 1023) / 10 - 50, (float)(bits >> 10 & 15),
                            (float)(bits >> 20 & 1023) / 10 - 50);
     if ((bits >> 40 & 7) == 0)
-        metres.x += VX_VOICE_GRID_SIDE * VX_CHUNK_SIDE;
+        metres.x += 512;
     return vx_pos_move(vx_pos_of_block(vx_i3(0, 0, 0)), metres);
 }
 

@@ -1,0 +1,48 @@
+#include "server/network/connection.h"
+
+void vx_connection_open(vx_connection *connection, vx_network *network, vx_peer peer) {
+    *connection = (vx_connection){.network = network,
+                                  .gauge = vx_network_gauge(network, peer),
+                                  .peer = peer,
+                                  .visit = vx_network_accept(network, peer)};
+}
+
+void vx_connection_free(vx_connection *connection) {
+    vx_writer_free(&connection->main);
+    vx_writer_free(&connection->bulk);
+}
+
+static vx_send_order *add_order(vx_connection *connection, vx_send_order_kind kind,
+                                vx_bytes state_packets) {
+    const vx_bytes packets[VX_CHANNEL_COUNT] = {
+        [VX_CHANNEL_MAIN] = vx_writer_bytes(&connection->main),
+        [VX_CHANNEL_STATE] = state_packets,
+        [VX_CHANNEL_BULK] = vx_writer_bytes(&connection->bulk)};
+    vx_send_orders *orders = vx_network_orders(connection->network, connection->peer);
+    vx_array_push(
+        &orders->list,
+        (vx_send_order){.kind = kind, .peer = connection->peer, .visit = connection->visit});
+    vx_send_order *order = &orders->list.items[orders->list.count - 1];
+    for (vx_channel channel = 0; channel < VX_CHANNEL_COUNT; channel++) {
+        order->sizes[channel] = (uint32_t)packets[channel].size;
+        vx_write_raw(&orders->packets, packets[channel].data, packets[channel].size);
+    }
+    connection->ordered += (uint32_t)(connection->main.size + connection->bulk.size);
+    connection->main.size = connection->bulk.size = 0;
+    return order;
+}
+
+void vx_connection_close(vx_connection *connection, vx_close_reason reason) {
+    add_order(connection, VX_ORDER_CLOSE, (vx_bytes){0})->reason = reason;
+}
+
+void vx_connection_serve(vx_connection *connection, const vx_outlook *outlook,
+                         vx_bytes state_packets) {
+    add_order(connection, VX_ORDER_SERVE, state_packets)->outlook = *outlook;
+}
+
+vx_peer_status vx_connection_status(const vx_connection *connection) {
+    return (vx_peer_status){.queued = vx_connection_queued(connection),
+                            .round_trip_ms = connection->gauge->round_trip_ms,
+                            .loss = connection->gauge->loss};
+}

@@ -1,0 +1,226 @@
+#include "server/network/share.h"
+
+#include <stdio.h>
+
+enum {
+    HANDSHAKES_PER_STEP = 16, /* of all shares together: under 2 ms */
+    MIN_HANDSHAKES_PER_STEP = 4,
+    SNAPSHOTS_PER_READING = 16, /* of the gauge, while nothing is queued */
+};
+
+static vx_remote *remote_of(vx_share *share, vx_peer peer) {
+    const size_t index = peer / share->transport->shares;
+    while (share->remotes.count <= index)
+        vx_array_push(&share->remotes, (vx_remote){0});
+    return &share->remotes.items[index];
+}
+
+static void report(vx_share *share, vx_arrival arrival) {
+    vx_write_arrival(&share->arrivals, &arrival);
+}
+
+static void break_off(vx_share *share, vx_peer peer, vx_close_reason reason, const char *text) {
+    remote_of(share, peer)->broken = true;
+    report(share, (vx_arrival){VX_ARRIVAL_BROKEN, peer, reason, vx_text_bytes(text)});
+}
+
+static void report_failure(vx_share *share, vx_peer peer) {
+    break_off(share, peer, vx_link_close_reason(remote_of(share, peer)->link), vx_error_message());
+}
+
+/* ---- Gauges ---- */
+
+/* Returns whether anything is queued. */
+static bool read_gauge(vx_share *share, vx_peer peer) {
+    const vx_peer_status status = vx_transport_status(share->transport, peer);
+    vx_gauge *gauge = &share->gauges[peer / share->transport->shares];
+    atomic_store_explicit(&gauge->drained, remote_of(share, peer)->taken - (uint32_t)status.queued,
+                          memory_order_relaxed);
+    atomic_store_explicit(&gauge->round_trip_ms, status.round_trip_ms, memory_order_relaxed);
+    atomic_store_explicit(&gauge->loss, status.loss, memory_order_relaxed);
+    return status.queued > 0;
+}
+
+static void watch_gauge(vx_share *share, vx_peer peer) {
+    vx_remote *remote = remote_of(share, peer);
+    if (!remote->draining)
+        vx_array_push(&share->draining, peer);
+    remote->draining = true;
+}
+
+static void read_gauges(vx_share *share) {
+    for (size_t i = share->draining.count; i-- > 0;) {
+        const vx_peer peer = share->draining.items[i];
+        if (read_gauge(share, peer))
+            continue;
+        remote_of(share, peer)->draining = false;
+        vx_array_swap_remove(&share->draining, i);
+    }
+}
+
+/* ---- Coming and going ---- */
+
+static void forget(vx_share *share, vx_peer peer) {
+    vx_remote *remote = remote_of(share, peer);
+    if (!remote->link)
+        return;
+    if (!vx_link_ready(remote->link))
+        vx_array_remove_value(&share->greeting, peer);
+    vx_link_destroy(remote->link);
+    vx_replicas_free(&remote->replicas);
+    *remote = (vx_remote){.visit = remote->visit, .draining = remote->draining};
+    share->connected--;
+}
+
+static vx_link *accept_peer(vx_share *share, vx_peer peer) {
+    forget(share, peer);
+    vx_remote *remote = remote_of(share, peer);
+    remote->link = vx_link_create(share->transport, peer, VX_LINK_SERVER, share->keys);
+    remote->visit++;
+    share->connected++;
+    read_gauge(share, peer);
+    return remote->link;
+}
+
+void vx_share_free(vx_share *share) {
+    VX_EACH (remote, &share->remotes) {
+        vx_link_destroy(remote->link);
+        vx_replicas_free(&remote->replicas);
+    }
+    vx_array_free(&share->remotes);
+    vx_array_free(&share->greeting);
+    vx_array_free(&share->draining);
+    vx_snapshot_scratch_free(&share->scratch);
+    vx_writer_free(&share->arrivals);
+}
+
+/* ---- Receiving ---- */
+
+static void report_opened(vx_share *share, vx_peer peer, vx_link *link) {
+    vx_channel channel;
+    vx_bytes plain;
+    while (vx_link_next(link, &channel, &plain))
+        report(share, (vx_arrival){VX_ARRIVAL_HEARD, peer, channel, plain});
+}
+
+static void take_message(vx_share *share, const vx_transport_event *event, uint64_t now_ms) {
+    vx_remote *remote = remote_of(share, event->peer);
+    if (!remote->link || remote->broken)
+        return;
+    if (!vx_allowance_take(&remote->messages, now_ms, 1000000 / VX_MESSAGES_PER_SECOND,
+                           VX_MESSAGES_PER_SECOND)) {
+        char text[64];
+        snprintf(text, sizeof text, "more than %d messages a second", VX_MESSAGES_PER_SECOND);
+        break_off(share, event->peer, VX_CLOSE_FLOOD, text);
+    } else if (vx_link_receive(remote->link, event->channel, event->message)) {
+        report_failure(share, event->peer);
+    } else {
+        report_opened(share, event->peer, remote->link);
+    }
+}
+
+static void shake_hands(vx_share *share, vx_peer peer, bool ending) {
+    const vx_remote *remote = remote_of(share, peer);
+    if (share->handshakes_left <= 0 || remote->broken || !vx_link_handshake_due(remote->link) ||
+        vx_link_handshake_is_ending(remote->link) != ending)
+        return;
+    share->handshakes_left--;
+    if (vx_link_handshake(remote->link)) {
+        report_failure(share, peer);
+        return;
+    }
+    const vx_public_key *key = vx_link_remote_key(remote->link);
+    if (key)
+        report(share, (vx_arrival){VX_ARRIVAL_SECURED, peer,
+                                   .bytes = {(const uint8_t *)key, sizeof *key}});
+    report_opened(share, peer, remote->link);
+}
+
+static void run_handshakes(vx_share *share, uint64_t now_ms) {
+    if (share->handshake_step != now_ms / VX_STEP_MS)
+        share->handshakes_left =
+            VX_MAX(HANDSHAKES_PER_STEP / (int)share->transport->shares, MIN_HANDSHAKES_PER_STEP);
+    share->handshake_step = now_ms / VX_STEP_MS;
+    size_t kept = 0;
+    VX_EACH (peer, &share->greeting) {
+        shake_hands(share, *peer, true);
+        if (!vx_link_ready(remote_of(share, *peer)->link))
+            share->greeting.items[kept++] = *peer;
+    }
+    share->greeting.count = kept;
+    /* Newest first: in a flood the oldest are about to make way, and would never finish. */
+    while (kept-- > 0)
+        shake_hands(share, share->greeting.items[kept], false);
+}
+
+void vx_share_receive(vx_share *share, uint64_t now_ms) {
+    vx_transport_event event;
+    while (vx_transport_poll_share(share->transport, share->number, now_ms, &event)) {
+        if (event.kind == VX_TRANSPORT_MESSAGE) {
+            take_message(share, &event, now_ms);
+        } else if (event.kind == VX_TRANSPORT_CONNECT) {
+            accept_peer(share, event.peer);
+            vx_array_push(&share->greeting, event.peer);
+            report(share, vx_arrival_from(event.peer, &event.address));
+            share->has_newcomer = true;
+        } else {
+            forget(share, event.peer);
+            report(share,
+                   (vx_arrival){VX_ARRIVAL_DISCONNECTED, event.peer, .number = event.reason});
+        }
+    }
+    run_handshakes(share, now_ms);
+    read_gauges(share);
+}
+
+/* ---- Sending ---- */
+
+static const uint8_t *append(vx_remote *remote, const vx_send_order *order, vx_channel channel,
+                             const uint8_t *packets) {
+    const uint32_t size = order->sizes[channel];
+    if (size)
+        vx_link_append(remote->link, channel, (vx_bytes){packets, size});
+    remote->taken += vx_channel_is_reliable(channel) ? size : 0;
+    return packets + size;
+}
+
+static void serve(vx_share *share, vx_remote *remote, const vx_send_order *order,
+                  const uint8_t *packets, const vx_actor_table *table) {
+    packets = append(remote, order, VX_CHANNEL_MAIN, packets);
+    vx_replicas_send(&(vx_snapshot_job){table, &order->outlook, &remote->replicas, remote->link,
+                                        &share->scratch});
+    append(remote, order, VX_CHANNEL_BULK, append(remote, order, VX_CHANNEL_STATE, packets));
+    if (order->sizes[VX_CHANNEL_BULK] || vx_link_outbox(remote->link, VX_CHANNEL_MAIN)->size ||
+        order->outlook.number % SNAPSHOTS_PER_READING == 0)
+        watch_gauge(share, order->peer);
+    if (vx_link_flush(remote->link))
+        report_failure(share, order->peer);
+}
+
+static void say_goodbye(vx_share *share, vx_remote *remote, const vx_send_order *order,
+                        const uint8_t *packets) {
+    for (vx_channel channel = 0; channel < VX_CHANNEL_COUNT; channel++)
+        packets = append(remote, order, channel, packets);
+    (void)vx_link_flush(remote->link); /* the disconnect value still tells why */
+    vx_transport_disconnect(share->transport, order->peer, order->reason);
+    forget(share, order->peer);
+}
+
+void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor_table *table,
+                   uint64_t now_ms) {
+    const uint8_t *packets = orders->packets.data;
+    VX_EACH (order, &orders->list) {
+        vx_remote *remote = remote_of(share, order->peer);
+        const bool current = remote->link && remote->visit == order->visit;
+        if (order->kind == VX_ORDER_SIMULATE)
+            vx_link_skip_handshake(accept_peer(share, order->peer));
+        else if (current && order->kind == VX_ORDER_CLOSE)
+            say_goodbye(share, remote, order, packets);
+        else if (current && !remote->broken)
+            serve(share, remote, order, packets, table);
+        for (vx_channel channel = 0; channel < VX_CHANNEL_COUNT; channel++)
+            packets += order->sizes[channel];
+    }
+    vx_transport_flush_share(share->transport, share->number, now_ms);
+    read_gauges(share);
+}

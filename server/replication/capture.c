@@ -1,0 +1,107 @@
+#include "server/replication/capture.h"
+
+#include "core/text.h"
+#include "world/animation/animator.h"
+#include "world/components/body.h"
+
+enum {
+    DESCRIPTIONS_PER_STEP = 512, /* and one for each viewer. Players are described beyond that */
+    /* Viewers look at others' properties no more often than this. */
+    STEPS_PER_DESCRIPTION = 8,
+};
+
+static void describe_component(vx_capture *capture, const vx_actor *actor,
+                               const vx_component_type *type, const void *data,
+                               vx_world_frame *frame) {
+    vx_property_packet packet;
+    packet.actor = 0;
+    for (size_t i = 0; i < type->property_count; i++) {
+        const vx_property *property = &type->properties[i];
+        if (!(property->flags & VX_REPLICATED))
+            continue;
+        if (!packet.actor)
+            vx_text_copy(packet.component, sizeof packet.component, type->id.text);
+        packet.actor = actor->id;
+        vx_text_copy(packet.name, sizeof packet.name, property->name);
+        const vx_value value = vx_property_get(property, data);
+        capture->value.size = 0;
+        vx_write_value(&capture->value, &value);
+        packet.value = vx_writer_bytes(&capture->value);
+        const size_t start = frame->property_packets.size;
+        vx_write_property(&frame->property_packets, &packet);
+        vx_array_push(&frame->properties,
+                      (vx_framed_property){(uintptr_t)property,
+                                           (uint32_t)(frame->property_packets.size - start)});
+    }
+}
+
+static void describe(vx_capture *capture, const vx_level *level, const vx_actor *actor,
+                     vx_world_frame *frame) {
+    const size_t first = frame->properties.count;
+    VX_EACH (type, &level->factory->component_types) {
+        const void *data = vx_component_get(level, actor, (*type)->kind);
+        if (data)
+            describe_component(capture, actor, *type, data, frame);
+    }
+    const vx_body *body = vx_body_of(level, actor);
+    vx_framed_actor described = {actor->slot, (uint32_t)(frame->properties.count - first),
+                                 .enter = {.id = actor->id,
+                                           .width = body ? body->physique.width : 0,
+                                           .height = body ? body->physique.height : 0}};
+    vx_text_copy(described.enter.class_id, sizeof described.enter.class_id, actor->type->id.text);
+    vx_text_copy(described.enter.name, sizeof described.enter.name, actor->name);
+    vx_array_push(&frame->actors, described);
+    capture->by_slot.items[actor->slot] =
+        (vx_captured){actor->life, actor->revision, (uint32_t)level->tick};
+}
+
+static void take_pose(const vx_level *level, const vx_actor *actor, vx_framed_pose *pose) {
+    const vx_animator *animator = vx_animator_of(level, actor);
+    pose->slot = actor->slot;
+    pose->position = actor->motion.position;
+    pose->look = actor->look;
+    pose->animation = animator ? animator->runner.playback : (vx_playback){0};
+    pose->stance = actor->motion.up | (actor->motion.grounded ? VX_STANCE_GROUNDED : 0);
+}
+
+static bool is_due(const vx_captured *captured, const vx_actor *actor, uint64_t tick) {
+    return !captured->life ||
+           (captured->revision != actor->revision &&
+            (actor->possessed || (uint32_t)tick - captured->described_at >= STEPS_PER_DESCRIPTION));
+}
+
+void vx_capture_take(vx_capture *capture, const vx_level *level, const vx_viewer_map *viewer_map,
+                     size_t viewers, vx_world_frame *frame) {
+    frame->tick = level->tick;
+    frame->slots = vx_level_slots(level);
+    while (capture->by_slot.count < frame->slots)
+        vx_array_push(&capture->by_slot, (vx_captured){0});
+    vx_array_reserve(&frame->poses, frame->slots);
+    const size_t first_slot = capture->first_slot;
+    size_t left = DESCRIPTIONS_PER_STEP + viewers;
+    capture->first_slot = 0;
+    for (uint32_t slot = 0; slot < frame->slots; slot++) {
+        const vx_actor *actor = &level->pages.items[slot / VX_ACTOR_PAGE][slot % VX_ACTOR_PAGE];
+        vx_captured *captured = &capture->by_slot.items[slot];
+        const bool present = actor->id && actor->listed;
+        if (captured->life && (!present || captured->life != actor->life)) {
+            vx_array_push(&frame->gone, slot);
+            captured->life = 0;
+        }
+        if (present && is_due(captured, actor, level->tick)) {
+            const bool has_turn = left && slot >= first_slot &&
+                                  vx_viewer_map_at(viewer_map, actor->motion.position.chunk);
+            if (has_turn || actor->possessed)
+                describe(capture, level, actor, frame);
+            if (has_turn && --left == 0)
+                capture->first_slot = slot + 1;
+        }
+        if (captured->life)
+            take_pose(level, actor, &frame->poses.items[frame->poses.count++]);
+    }
+}
+
+void vx_capture_free(vx_capture *capture) {
+    vx_array_free(&capture->by_slot);
+    vx_writer_free(&capture->value);
+}

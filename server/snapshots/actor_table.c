@@ -1,0 +1,178 @@
+#include "server/snapshots/actor_table.h"
+
+enum {
+    LONGEST_MOVE = INT16_MAX / VX_POSE_FRAMES, /* in one step: 4 m */
+    MIN_PIECE_SLOTS = 2048,
+};
+
+_Static_assert(sizeof(vx_actor_row) == 64, "one cache line");
+_Static_assert(VX_SMALL_MOVE > LONGEST_MOVE * VX_MAX_SHARED_AGE * VX_STEPS_PER_SNAPSHOT,
+               "a shared change is a small one");
+
+static void *regrow(void *old, size_t old_count, size_t count, size_t size) {
+    char *grown = aligned_alloc(_Alignof(vx_actor_row), count * size);
+    VX_ASSERT(grown);
+    if (old_count)
+        memcpy(grown, old, old_count * size);
+    memset(grown + old_count * size, 0, (count - old_count) * size);
+    free(old);
+    return grown;
+}
+
+static void make_room(vx_actor_table *table, size_t slots) {
+    if (slots <= table->slots)
+        return;
+    const size_t old = table->slots, line = _Alignof(vx_actor_row);
+    table->slots = slots = (slots + slots / 4 + line) / line * line;
+    table->actors = regrow(table->actors, old, slots, sizeof *table->actors);
+    table->animations = regrow(table->animations, old, slots, sizeof *table->animations);
+    table->descriptions = regrow(table->descriptions, old, slots, sizeof *table->descriptions);
+    for (size_t i = 0; i < VX_POSE_FRAMES; i++)
+        table->past[i] = regrow(table->past[i], old, slots, sizeof(vx_past_pose));
+}
+
+static void take_gone_and_described(vx_actor_table *table, const vx_world_frame *frame) {
+    VX_EACH (slot, &frame->gone) {
+        table->actors[*slot].life = 0;
+        table->descriptions[*slot].enter.id = 0;
+        table->present--;
+        vx_cells_remove(&table->cells, *slot);
+    }
+    size_t property = 0, byte = 0;
+    VX_EACH (described, &frame->actors) {
+        vx_actor_row *actor = &table->actors[described->slot];
+        vx_description *description = &table->descriptions[described->slot];
+        byte += vx_description_update(description, described, frame->properties.items + property,
+                                      frame->property_packets.data + byte);
+        property += described->property_count;
+        if (!actor->life) {
+            table->lives += 1 + (table->lives == UINT32_MAX);
+            table->present++;
+            /* Its first pose is then far away, which breaks its history and files it. */
+            *actor = (vx_actor_row){.life = table->lives, .position = {INT64_MAX / 2}};
+        }
+        actor->revision = description->revision;
+    }
+}
+
+/* Writing an age for all actors pays if viewers would write it at least as often. */
+static void choose_shared_ages(vx_actor_table *table, vx_age_counts wanted) {
+    wanted.of[0] = (uint32_t)(table->present / 2);
+    for (size_t i = 0; i < VX_SHARED_AGES; i++) {
+        uint8_t best = 0;
+        for (uint8_t age = 1; age <= VX_MAX_SHARED_AGE; age++)
+            best = wanted.of[age] > wanted.of[best] ? age : best;
+        table->shared_ages[i] = best;
+        if (best)
+            wanted.of[best] = 0;
+    }
+}
+
+static void take_pose(vx_actor_table *table, const vx_framed_pose *pose, vx_past_pose *now,
+                      vx_slot_list *refiled) {
+    vx_actor_row *actor = &table->actors[pose->slot];
+    int64_t position[3];
+    vx_pose_place(pose->position, position);
+    uint64_t changed_bits = 0;
+    bool broken = false;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        changed_bits |= (uint64_t)(position[axis] ^ actor->position[axis]);
+        broken |= llabs(position[axis] - actor->position[axis]) > LONGEST_MOVE;
+        actor->position[axis] = position[axis];
+        now->position[axis] = (uint16_t)position[axis];
+    }
+    if (changed_bits >> VX_CELL_BITS)
+        vx_array_push(refiled, pose->slot);
+    const vx_attitude attitude = {vx_direction_of(pose->look), pose->stance};
+    const bool turned = memcmp(&attitude, &now->attitude, sizeof attitude) != 0;
+    now->attitude = attitude;
+    actor->moved = changed_bits || turned ? 0 : actor->moved;
+    actor->unbroken = broken ? 0 : actor->unbroken;
+
+    vx_actor_animation *animation = &table->animations[pose->slot];
+    if (memcmp(&pose->animation, &animation->playback, sizeof pose->animation) != 0) {
+        animation->playback = pose->animation;
+        vx_put_animation(animation->bytes, &pose->animation);
+        actor->animated = 0;
+    }
+}
+
+static void share_changes(const vx_actor_table *table, uint32_t slot, const vx_past_pose *now) {
+    vx_actor_row *actor = &table->actors[slot];
+    for (size_t i = 0; i < VX_SHARED_AGES && table->shared_ages[i]; i++) {
+        const unsigned steps = table->shared_ages[i] * VX_STEPS_PER_SNAPSHOT;
+        uint8_t change[VX_MAX_CHANGE_BYTES];
+        uint8_t *end = change + 1;
+        change[0] = 0;
+        if (actor->moved < steps && steps <= actor->unbroken)
+            end = vx_put_change_since(change, now, vx_actor_table_recall(table, slot, steps));
+        actor->change_sizes[i] = (uint8_t)(end - change);
+        memcpy(actor->changes[i], change, sizeof actor->changes[i]);
+    }
+}
+
+static const vx_framed_pose *first_pose_from(const vx_world_frame *frame, size_t slot) {
+    size_t low = 0, high = frame->poses.count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (frame->poses.items[middle].slot < slot)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return frame->poses.items + low;
+}
+
+static void update_piece(void *user, size_t piece) {
+    vx_actor_table *table = user;
+    const vx_world_frame *frame = table->frame;
+    const size_t first = piece * table->piece_slots;
+    const size_t end = VX_MIN(first + table->piece_slots, frame->slots);
+    const vx_framed_pose *pose = first_pose_from(frame, first);
+    const vx_framed_pose *const poses_end = first_pose_from(frame, end);
+    vx_past_pose *now = table->past[table->tick % VX_POSE_FRAMES];
+    memmove(now + first, table->previous + first, (end - first) * sizeof *now);
+    for (uint32_t slot = (uint32_t)first; slot < end; slot++) {
+        vx_actor_row *actor = &table->actors[slot];
+        if (!actor->life)
+            continue;
+        actor->moved += actor->moved < VX_LONG_AGO;
+        actor->animated += actor->animated < VX_LONG_AGO;
+        actor->unbroken += actor->unbroken < VX_LONG_AGO;
+        if (pose < poses_end && pose->slot == slot)
+            take_pose(table, pose++, &now[slot], &table->refiled[piece]);
+        share_changes(table, slot, &now[slot]);
+    }
+}
+
+void vx_actor_table_update(vx_actor_table *table, const vx_world_frame *frame,
+                           const vx_age_counts *wanted, vx_team *team) {
+    make_room(table, frame->slots);
+    table->frame = frame;
+    table->previous = table->past[table->tick % VX_POSE_FRAMES];
+    table->tick = frame->tick;
+    take_gone_and_described(table, frame);
+    choose_shared_ages(table, *wanted);
+    table->piece_slots = VX_MAX(frame->slots / VX_TABLE_PIECES + 1, MIN_PIECE_SLOTS);
+    const size_t pieces = (frame->slots + table->piece_slots - 1) / table->piece_slots;
+    vx_team_run(team, pieces, update_piece, table);
+    for (size_t piece = 0; piece < pieces; piece++) {
+        VX_EACH (slot, &table->refiled[piece])
+            vx_cells_file(&table->cells, *slot, vx_cell_of(table->actors[*slot].position));
+        table->refiled[piece].count = 0;
+    }
+}
+
+void vx_actor_table_free(vx_actor_table *table) {
+    for (size_t slot = 0; slot < table->slots; slot++)
+        vx_description_free(&table->descriptions[slot]);
+    free(table->descriptions);
+    free(table->actors);
+    free(table->animations);
+    for (size_t i = 0; i < VX_POSE_FRAMES; i++)
+        free(table->past[i]);
+    for (size_t i = 0; i < VX_TABLE_PIECES; i++)
+        vx_array_free(&table->refiled[i]);
+    vx_cells_free(&table->cells);
+}

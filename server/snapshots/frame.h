@@ -1,0 +1,67 @@
+/* What one step did to the actors. The loop writes it, and from then on it is only read. It points
+ * to nothing in the game. */
+#pragma once
+
+#include "core/array.h"
+#include "proto/snapshot.h"
+#include "world/blocks/position.h"
+
+enum { VX_STEPS_PER_SNAPSHOT = 2 };
+
+typedef struct vx_framed_pose {
+    uint32_t slot;
+    vx_pos position;
+    vx_vec3 look;
+    vx_playback animation;
+    uint8_t stance;
+} vx_framed_pose;
+
+/* What is said of an actor when it comes into view, and again when it changes. */
+typedef struct vx_framed_actor {
+    uint32_t slot;
+    uint32_t property_count;
+    vx_actor_enter_packet enter; /* without the handle, the tick and the state */
+} vx_framed_actor;
+
+typedef struct vx_framed_property {
+    uintptr_t key; /* the same for the same property */
+    uint32_t size; /* of its packet */
+} vx_framed_property;
+
+/* All zeroes is an empty one. Actors are named by their slots. */
+typedef struct vx_world_frame {
+    uint64_t tick;
+    size_t slots;      /* 0 if nobody plays, and so nothing was taken */
+    uint32_t slowdown; /* of distant actors, under overload; else 1 */
+    size_t snapshot_bytes;
+    VX_ARRAY(uint32_t) gone;
+    /* An actor is there from its first description, which comes with a pose. */
+    VX_ARRAY(vx_framed_actor) actors;
+    VX_ARRAY(vx_framed_property) properties; /* of those, in their order */
+    vx_writer property_packets;
+    VX_ARRAY(vx_framed_pose) poses; /* by rising slot. One that is left out has not changed */
+} vx_world_frame;
+
+/* One player's point of view, for one snapshot. */
+typedef struct vx_outlook {
+    vx_pos position;
+    uint32_t own_slot;
+    uint32_t phase; /* spreads the viewers' work over the steps */
+    uint32_t features;
+    uint32_t number;       /* of the snapshot, from 1 */
+    uint32_t acknowledged; /* bit n: the snapshot `number` - n */
+    uint32_t distance;     /* in chunks */
+} vx_outlook;
+
+static inline void vx_world_frame_clear(vx_world_frame *frame) {
+    frame->slots = frame->gone.count = frame->actors.count = frame->properties.count = 0;
+    frame->property_packets.size = frame->poses.count = 0;
+}
+
+static inline void vx_world_frame_free(vx_world_frame *frame) {
+    vx_array_free(&frame->gone);
+    vx_array_free(&frame->actors);
+    vx_array_free(&frame->properties);
+    vx_writer_free(&frame->property_packets);
+    vx_array_free(&frame->poses);
+}

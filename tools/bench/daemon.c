@@ -48,6 +48,24 @@ void vx_bench_remove_folder(char *folder) {
     free(folder);
 }
 
+/* fork() would copy the page tables of all the bots, and make each of their pages fault again, just
+ * as a measurement begins. posix_spawn() can set neither the core nor the signal. */
+/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+static pid_t spawn(const char *path, char *const *words, int output, vx_bench_core core) {
+    const pid_t child = vfork();
+    if (child != 0)
+        return child;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    vx_bench_take_core(core);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    execv(path, words);
+    perror(path);
+    _exit(1);
+}
+/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+
 /* Runs the program words[0] from the daemon's folder of programs, writing to the file `output`. It
  * does not outlive this process. */
 static vx_err launch(const vx_bench_daemon *daemon, word_list *words, const char *output,
@@ -62,17 +80,7 @@ static vx_err launch(const vx_bench_daemon *daemon, word_list *words, const char
     *strrchr(own, '/') = 0;
     char *path = vx_format("%s/%s", daemon->programs ? daemon->programs : own, words->items[0]);
     vx_array_push(words, NULL);
-    pid_t forked = fork();
-    if (forked == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        vx_bench_take_core(core);
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-        dup2(fd, STDOUT_FILENO);
-        dup2(fd, STDERR_FILENO);
-        execv(path, (char *const *)words->items);
-        perror(path);
-        _exit(1);
-    }
+    const pid_t forked = spawn(path, (char *const *)words->items, fd, core);
     vx_err err = forked < 0 ? vx_file_fail("run", path) : VX_OK;
     *child = VX_MAX(forked, 0);
     close(fd);

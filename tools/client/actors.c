@@ -5,6 +5,7 @@
 
 /* Further than this between two samples is a teleport, and is not smoothed. */
 enum { SMOOTH_METRES = 64 };
+enum { ENTRIES_AT_ONCE = 64 };
 
 static vx_seen_actor *find(const vx_actors *actors, uint32_t handle) {
     return handle < actors->by_handle.count ? actors->by_handle.items[handle] : NULL;
@@ -77,9 +78,22 @@ static const vx_actor_sample *sample_before(const vx_actors *actors,
     return &actors->replaced[sample->snapshot % VX_COUNT(actors->replaced)].items[sample->previous];
 }
 
+/* Copies the samples that the entries will replace, and returns the place of the first. In a loop
+ * of its own the processor waits for all of them at once. */
+static uint32_t keep_replaced(vx_actors *actors, const vx_snapshot_entry *entries, size_t count) {
+    vx_actor_samples *replaced = &actors->replaced[actors->latest % VX_COUNT(actors->replaced)];
+    const size_t first = replaced->count;
+    vx_array_reserve(replaced, first + count);
+    for (size_t i = 0; i < count; i++)
+        if (entries[i].handle < actors->newest.count)
+            replaced->items[first + i] = actors->newest.items[entries[i].handle];
+    replaced->count += count;
+    return (uint32_t)first;
+}
+
 /* VX_ERR_NOT_FOUND, with no message, if the actor or the baseline is not known. */
 static vx_err record(vx_actors *actors, const vx_snapshot_packet *snapshot,
-                     const vx_snapshot_entry *entry) {
+                     const vx_snapshot_entry *entry, uint32_t replaced_at) {
     if (entry->handle >= actors->newest.count)
         return VX_ERR_NOT_FOUND;
     vx_actor_sample *newest = &actors->newest.items[entry->handle];
@@ -94,17 +108,11 @@ static vx_err record(vx_actors *actors, const vx_snapshot_packet *snapshot,
         if (number == 0 || !baseline || baseline->snapshot != number)
             return VX_ERR_NOT_FOUND;
     }
-    vx_pose pose;
-    VX_TRY(apply_entry(entry, baseline ? &baseline->pose : NULL, &pose));
-    if (newest->snapshot != snapshot->number) {
-        vx_actor_samples *replaced =
-            &actors->replaced[snapshot->number % VX_COUNT(actors->replaced)];
-        vx_array_push(replaced, *newest);
-        newest->previous = (uint32_t)replaced->count - 1;
-    }
-    actors->states_changed |=
-        vx_animation_key(&newest->pose.animation) != vx_animation_key(&pose.animation);
-    newest->pose = pose;
+    const uint32_t animation = vx_animation_key(&newest->pose.animation);
+    VX_TRY(apply_entry(entry, baseline ? &baseline->pose : NULL, &newest->pose));
+    actors->states_changed |= animation != vx_animation_key(&newest->pose.animation);
+    if (newest->snapshot != snapshot->number)
+        newest->previous = replaced_at;
     newest->snapshot = snapshot->number;
     newest->tick = (uint32_t)snapshot->tick;
     return VX_OK;
@@ -116,16 +124,25 @@ vx_err vx_actors_apply(vx_actors *actors, const vx_snapshot_packet *snapshot, ui
     actors->latest = snapshot->number;
     actors->replaced[snapshot->number % VX_COUNT(actors->replaced)].count = 0;
     vx_reader reader = vx_reader_of(snapshot->entries);
-    vx_snapshot_entry entry = {0};
+    vx_snapshot_entry batch[ENTRIES_AT_ONCE];
+    uint8_t age = 0;
     bool whole = true;
     while (vx_reader_left(&reader)) {
-        vx_read_snapshot_entry(&reader, &entry);
+        uint32_t count = 0;
+        for (; count < VX_COUNT(batch) && vx_reader_left(&reader) && !reader.failure; count++) {
+            batch[count] = (vx_snapshot_entry){.age = age};
+            vx_read_snapshot_entry(&reader, &batch[count]);
+            age = batch[count].age;
+        }
         VX_TRY(vx_reader_check(&reader));
-        vx_err err = record(actors, snapshot, &entry);
-        if (err && err != VX_ERR_NOT_FOUND)
-            return err;
-        whole &= !err;
-        *entries += !err;
+        const uint32_t replaced_at = keep_replaced(actors, batch, count);
+        for (uint32_t i = 0; i < count; i++) {
+            vx_err err = record(actors, snapshot, &batch[i], replaced_at + i);
+            if (err && err != VX_ERR_NOT_FOUND)
+                return err;
+            whole &= !err;
+            *entries += !err;
+        }
     }
     if (whole)
         actors->understood = snapshot->number;

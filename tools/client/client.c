@@ -84,8 +84,7 @@ int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **clie
     if (def->cache && def->user_dir)
         made->cache.folder = vx_format("%s/cache/worlds", def->user_dir);
     made->world = vx_world_create(vx_block_types_create());
-    made->prediction.world = made->world;
-    made->prediction.physique = vx_player_physique();
+    vx_prediction_start(&made->prediction, made->world);
     vx_err err = load_keys(made, def);
     if (!err && def->content)
         vx_content_start(&made->content, def->user_dir);
@@ -158,6 +157,7 @@ static void abandon(vx_client *client, vx_close_reason tell, const char *cause) 
 
 static void flush(vx_client *client) {
     client->packets_unflushed = 0;
+    client->inputs_unflushed = false;
     if (client->phase != VX_CLIENT_CLOSED && client->link && vx_link_flush(client->link))
         abandon(client, vx_link_close_reason(client->link), "protocol");
 }
@@ -255,8 +255,10 @@ void vx_client_advance(vx_client *client) {
     }
     if (client->phase == VX_CLIENT_ARRIVING || client->phase == VX_CLIENT_PLAYING)
         vx_client_take_steps(client);
-    vx_content_advance(client);
-    flush(client);
+    if (client->def.content)
+        vx_content_advance(client);
+    if (client->packets_unflushed || client->inputs_unflushed)
+        flush(client);
 }
 
 void vx_client_update(vx_client *client, uint64_t now_ms) {

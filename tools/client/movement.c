@@ -58,6 +58,9 @@ static void send_inputs(vx_client *client) {
     else
         while (count)
             vx_write_input(outbox, &inputs[--count]);
+    client->pace.round_trip_ms =
+        vx_transport_status(client->hub->transport, client->peer).round_trip_ms;
+    client->inputs_unflushed = true;
     client->sent_step = prediction->step;
     client->sent_ms = client->now_ms;
     if (client->actors.understood)
@@ -102,8 +105,6 @@ void vx_client_take_steps(vx_client *client) {
     uint32_t due = vx_pace_steps_due(&client->pace, client->now_ms);
     if (due == 0 || client->phase == VX_CLIENT_CLOSED)
         return;
-    client->pace.round_trip_ms =
-        vx_transport_status(client->hub->transport, client->peer).round_trip_ms;
     uint64_t allowed =
         VX_MIN(client->pace.round_trip_ms / VX_STEP_MS + SPARE_STEPS, VX_PREDICTED_STEPS - 1);
     const vx_prediction *prediction = &client->prediction;
@@ -212,7 +213,8 @@ bool vx_client_get_player(const vx_client *client, vx_client_player *player) {
                                  .flying = prediction->physique.floats};
     vx_pos eye = vx_motion_eye(&prediction->physique, motion);
     vx_vec3 field;
-    if (!vx_field_at(client->world, vx_motion_centre(&prediction->physique, motion), &field))
+    if (!vx_prediction_field_at(prediction, vx_motion_centre(&prediction->physique, motion),
+                                &field))
         field = vx_v3(0, 0, 0);
     for (int axis = 0; axis < 3; axis++) {
         player->feet[axis] = vx_pos_metres(motion->position, axis);

@@ -7,6 +7,33 @@
         (b) = former;               \
     } while (0)
 
+void vx_prediction_start(vx_prediction *prediction, vx_world *world) {
+    prediction->world = world;
+    prediction->physique = vx_player_physique();
+    world->lists_touched = true;
+}
+
+static bool overlaps(const vx_surroundings *near, const vx_block_span *span) {
+    for (int axis = 0; axis < 3; axis++)
+        if (span->max.v[axis] < near->origin.v[axis] ||
+            span->min.v[axis] >= near->origin.v[axis] + VX_SURROUNDINGS_SIDE)
+            return false;
+    return true;
+}
+
+static void forget_touched(vx_prediction *prediction) {
+    vx_world *world = prediction->world;
+    prediction->near.known &= world->touched.count < VX_MAX_TOUCHED;
+    VX_EACH (span, &world->touched)
+        prediction->near.known &= !overlaps(&prediction->near, span);
+    world->touched.count = 0;
+}
+
+bool vx_prediction_field_at(const vx_prediction *prediction, vx_pos pos, vx_vec3 *acceleration) {
+    const vx_surroundings *near = prediction->world->touched.count ? NULL : &prediction->near;
+    return vx_physics_field_at(prediction->world, near, pos, acceleration);
+}
+
 static vx_ivec3 chunk_of(const vx_timed_change *change) {
     return change->kind == VX_CHANGE_BLOCK ? vx_chunk_of_block(change->at) : change->at;
 }
@@ -17,6 +44,7 @@ static void swap(vx_prediction *prediction, vx_timed_change *change) {
         return;
     if (change->kind == VX_CHANGE_FIELD) {
         EXCHANGE(chunk->field, change->field);
+        vx_world_touch_chunk(prediction->world, change->at);
     } else if (change->kind == VX_CHANGE_VOXELS) {
         vx_voxels former = vx_voxels_copy(&chunk->voxels);
         vx_world_put_chunk(prediction->world, change->at, change->voxels);
@@ -93,10 +121,12 @@ static void simulate(vx_prediction *prediction, uint64_t step) {
     vx_predicted_step *record = &prediction->steps[step % VX_PREDICTED_STEPS];
     vx_intent intent = {.move = vx_direction_vector(record->input.move),
                         .jump = record->input.buttons & VX_BUTTON_JUMP};
+    forget_touched(prediction);
     record->after = previous->after;
     record->blind =
         previous->blind || !prediction->enabled || !prediction->placed || prediction->held ||
-        !vx_physics_step(prediction->world, physique_in(prediction, step), intent, &record->after);
+        vx_physics_step_among(prediction->world, &prediction->near, physique_in(prediction, step),
+                              &intent, &record->after) == VX_STEP_WAITS;
 }
 
 void vx_prediction_step(vx_prediction *prediction, vx_input_packet input) {

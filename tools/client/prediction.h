@@ -51,9 +51,14 @@ typedef struct vx_prediction {
     uint64_t step, confirmed_step;
     vx_motion confirmed;
     VX_ARRAY(vx_timed_change) changes;
+    vx_surroundings near;
     vx_predicted_step steps[VX_PREDICTED_STEPS]; /* by number */
 } vx_prediction;
 
+/* For one that is all zeroes. It takes charge of the world's list of what is touched. */
+void vx_prediction_start(vx_prediction *prediction, vx_world *world);
+/* Like vx_field_at(), and cheaper near the player. */
+bool vx_prediction_field_at(const vx_prediction *prediction, vx_pos pos, vx_vec3 *acceleration);
 /* The state after `step`. */
 const vx_motion *vx_prediction_motion(const vx_prediction *prediction);
 /* Whether that state is a real prediction. */

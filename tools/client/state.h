@@ -24,44 +24,46 @@ typedef struct vx_requests {
     char refusal[VX_MAX_NOTICE + 1];
 } vx_requests;
 
+/* What every step or snapshot touches comes first, since a swarm has thousands of these. */
 struct vx_client {
     vx_client_def def; /* its pointers to text and keys are not kept */
     vx_client_phase phase;
-    uint64_t now_ms, join_deadline_ms;
-
-    vx_client_hub *hub;
-    bool owns_hub;
     vx_peer peer;
+    uint64_t now_ms;
+    vx_client_hub *hub;
     vx_link *link;
-    unsigned packets_unflushed;
+    vx_world *world;
+    unsigned packets_unflushed; /* on the main channel */
+    bool inputs_unflushed;
+    bool batches;        /* the feature is in force */
+    bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
+    bool jump_waiting;
+    uint64_t sent_step, sent_ms; /* of the latest message of inputs */
+    uint64_t actor;
+    vx_vec3 first_look;
+    float reach;
+    vx_controls controls;
+    vx_pace pace;
+    vx_client_stats stats;
+    vx_actors actors;
+    vx_prediction prediction;
+
+    bool owns_hub;
+    uint64_t join_deadline_ms;
     vx_keypair keys;
     vx_invite_packet invite;
     char *name, *server, *known_servers; /* the last is NULL if servers are not remembered */
     char *close_cause, *close_reason;
-
-    uint64_t actor;
-    vx_vec3 first_look;
-    float reach;
     uint32_t revision; /* the server's */
-    vx_controls controls;
-    bool jump_waiting;
-    bool batches;                /* the feature is in force */
-    uint64_t sent_step, sent_ms; /* of the latest message of inputs */
-    vx_pace pace;
-    vx_prediction prediction;
 
-    vx_world *world;
     vx_view_packet view;
     vx_chunk_cache cache;
-    vx_actors actors;
     vx_client_models models;
     vx_seen_properties properties;
-    bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
     vx_requests requests;
     uint32_t last_command, commands_unanswered;
     vx_content content;
     VX_ARRAY(vx_hud_packet) hud; /* by identifier */
-    vx_client_stats stats;
 };
 
 /* client.c */

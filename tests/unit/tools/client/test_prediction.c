@@ -31,9 +31,8 @@ static vx_motion standing(void) {
 
 static vx_prediction *start(void) {
     vx_prediction *prediction = VX_NEW(vx_prediction);
-    prediction->world = floor_world();
+    vx_prediction_start(prediction, floor_world());
     prediction->enabled = true;
-    prediction->physique = vx_player_physique();
     prediction->step = prediction->confirmed_step = START;
     vx_motion motion = standing();
     vx_prediction_confirm(prediction, START, &motion);

@@ -52,11 +52,6 @@ static inline void *vx_map_get(const vx_map *map, vx_key key) {
     }
 }
 
-/* Where a search for the key begins, to prefetch. */
-static inline const vx_map_entry *vx_map_place(const vx_map *map, vx_key key) {
-    return map->count ? &map->entries[vx_map_home(map, key)] : NULL;
-}
-
 /* Both return the value that the key had, or NULL. */
 void *vx_map_put(vx_map *map, vx_key key, void *value);
 void *vx_map_remove(vx_map *map, vx_key key);

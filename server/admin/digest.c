@@ -4,8 +4,8 @@
 
 #include "server/game/game.h"
 
-/* Of the chunks' map, in one step. Uniform chunks cost next to nothing. */
-enum { SLOTS_PER_STEP = 256, PACKED_CHUNKS_PER_STEP = 8 };
+/* Uniform chunks cost next to nothing. */
+enum { CHUNKS_PER_STEP = 96, PACKED_CHUNKS_PER_STEP = 8 };
 
 static void add(vx_digest *digest, vx_digest_part part, const vx_writer *bytes) {
     uint64_t *hash = &digest->parts[part];
@@ -36,14 +36,17 @@ static void add_chunk(vx_digest *digest, const vx_chunk *chunk) {
     add(digest, VX_DIGEST_CHUNKS, out);
 }
 
-static void add_chunks(vx_digest *digest, size_t slots, size_t packed) {
-    const vx_map *chunks = &digest->game->world->chunks;
-    for (slots = VX_MIN(slots, chunks->capacity); slots && packed; slots--) {
-        const vx_chunk *chunk = chunks->entries[digest->next_chunk++ % chunks->capacity].value;
-        if (chunk) {
-            add_chunk(digest, chunk);
-            packed -= chunk->voxels.bits != 0;
+static void add_chunks(vx_digest *digest, size_t most, size_t packed) {
+    const vx_chunk_table *chunks = &digest->game->world->chunks;
+    for (most = VX_MIN(most, chunks->count); most && packed;) {
+        const vx_chunk *chunk = vx_chunk_table_next(chunks, &digest->next_chunk, SIZE_MAX);
+        if (!chunk) {
+            digest->next_chunk = 0;
+            continue;
         }
+        add_chunk(digest, chunk);
+        most--;
+        packed -= chunk->voxels.bits != 0;
     }
     vx_writer *out = vx_game_scratch(digest->game);
     vx_write_varint(out, chunks->count);
@@ -102,7 +105,7 @@ void vx_digest_step(vx_digest *digest) {
     if (!vx_tape_runs(digest->game->tape) || digest->off)
         return;
     add_edits(digest);
-    add_chunks(digest, SLOTS_PER_STEP, PACKED_CHUNKS_PER_STEP);
+    add_chunks(digest, CHUNKS_PER_STEP, PACKED_CHUNKS_PER_STEP);
     add_actors(digest, VX_DIGEST_STEPS);
     if (vx_game_tick(digest->game) % VX_DIGEST_STEPS == 0)
         note_or_check(digest);

@@ -40,8 +40,8 @@ static vx_spawn_context spawn_context(vx_game *game, const vx_avatar *avatar) {
 }
 
 static void hold_chunks(vx_game *game, vx_avatar *avatar, vx_pos around) {
-    vx_load_area_move(&avatar->area, (vx_load_area){around.chunk, VX_ARRIVAL_VIEW_DISTANCE},
-                      &game->sphere, game->loader);
+    vx_load_area_move(&game->load_areas, &avatar->area,
+                      (vx_load_area){around.chunk, VX_ARRIVAL_VIEW_DISTANCE});
 }
 
 static vx_err find_old_place(vx_game *game, vx_avatar *avatar, const vx_physique *physique,

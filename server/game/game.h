@@ -56,6 +56,7 @@ typedef struct vx_game {
     vx_areas areas;
     vx_avatars avatars;
     vx_sphere sphere;
+    vx_load_areas load_areas;
     vx_rewind rewind;
     vx_subscribers subscribers;
     uint32_t causing_player; /* the player who caused the running mod code, or 0 */

@@ -70,7 +70,9 @@ static vx_err start_terrain(vx_game *game) {
     def.purges_journal = !game->tape;
     def.recipe = vx_writer_bytes(recipe);
     def.history_days = (uint32_t)*vx_config_int(game->settings->config, "storage.history_days");
-    return vx_loader_create(&def, &game->loader);
+    VX_TRY(vx_loader_create(&def, &game->loader));
+    game->load_areas = (vx_load_areas){game->loader, game->world, .sphere = &game->sphere};
+    return VX_OK;
 }
 
 static void raise_step(void *game) {
@@ -139,6 +141,7 @@ vx_err vx_game_close(vx_game *game, bool save) {
     vx_mod_data_free(&game->mod_data);
     vx_areas_free(&game->areas);
     vx_rewind_free(&game->rewind);
+    vx_load_areas_free(&game->load_areas);
     vx_sphere_free(&game->sphere);
     if (game->loader)
         vx_loader_destroy(game->loader);

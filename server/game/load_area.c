@@ -32,25 +32,96 @@ static size_t chunks_in(const vx_sphere *sphere, vx_load_area area) {
     return area.distance ? sphere->within[area.distance] : 0;
 }
 
-void vx_load_area_move(vx_load_area *area, vx_load_area to, vx_sphere *sphere, vx_loader *loader) {
+/* How many areas hold each chunk of a region. In a crowd, most chunks that one area gains or loses
+ * are held by another too, and these counts take far fewer cache lines than the loader's. */
+typedef struct region_counts {
+    uint16_t at[VX_REGION_CHUNKS];
+    unsigned held; /* chunks */
+} region_counts;
+
+static inline void add_count(vx_load_areas *areas, vx_ivec3 chunk, vx_ivec3 centre) {
+    const vx_key key = vx_key_ivec3(vx_region_of_chunk(chunk));
+    region_counts *counts = vx_map_get(&areas->counts, key);
+    if (!counts) {
+        counts = VX_NEW(region_counts);
+        vx_map_put(&areas->counts, key, counts);
+    }
+    uint16_t *count = &counts->at[vx_chunk_index(chunk)];
+    VX_ASSERT(*count < UINT16_MAX);
+    if ((*count)++)
+        return;
+    counts->held++;
+    vx_loader_hold(areas->loader, chunk, (uint32_t)vx_i3_length_squared(vx_i3_sub(chunk, centre)));
+}
+
+static inline void drop_count(vx_load_areas *areas, vx_ivec3 chunk) {
+    const vx_key key = vx_key_ivec3(vx_region_of_chunk(chunk));
+    region_counts *counts = vx_map_get(&areas->counts, key);
+    if (--counts->at[vx_chunk_index(chunk)])
+        return;
+    vx_loader_release(areas->loader, chunk);
+    if (--counts->held == 0)
+        free(vx_map_remove(&areas->counts, key));
+}
+
+/* How far the area reaches along x from its centre in that row, or -1. */
+static inline int32_t half_width(const vx_load_area *area, int32_t y, int32_t z) {
+    const int64_t dy = y - area->centre.y, dz = z - area->centre.z;
+    const int64_t rest = (int64_t)area->distance * area->distance - dy * dy - dz * dz;
+    return area->distance && rest >= 0 ? (int32_t)sqrtf((float)rest) : -1;
+}
+
+/* Counts the chunks of `area` that are not in `other` up or down, without visiting the rest. */
+static void change_counts(vx_load_areas *areas, const vx_load_area *area, const vx_load_area *other,
+                          bool up) {
+    const vx_ivec3 centre = area->centre;
+    for (int32_t z = centre.z - area->distance; z <= centre.z + area->distance; z++) {
+        const int32_t rows = half_width(area, centre.y, z);
+        for (int32_t y = centre.y - rows; y <= centre.y + rows; y++) {
+            const int32_t own = half_width(area, y, z), shared = half_width(other, y, z);
+            for (int32_t x = centre.x - own; x <= centre.x + own; x++) {
+                if (abs(x - other->centre.x) <= shared)
+                    x = other->centre.x + shared;
+                else if (up)
+                    add_count(areas, vx_i3(x, y, z), centre);
+                else
+                    drop_count(areas, vx_i3(x, y, z));
+            }
+        }
+    }
+}
+
+/* Chunks that another area asked for first may be waiting with that one's priority. A small move
+ * gains only chunks at the rim, which are in no hurry. */
+static void promote(const vx_load_areas *areas, vx_load_area from, vx_load_area to) {
+    const bool small = from.distance == to.distance &&
+                       vx_coordinates_within(vx_i3_sub(to.centre, from.centre), -1, 2);
+    if (small)
+        to.distance = VX_MIN(to.distance, URGENT_DISTANCE);
+    const bool any_wait = vx_loader_stats_of(areas->loader).waiting > 0;
+    for (size_t i = 0; any_wait && i < chunks_in(areas->sphere, to); i++) {
+        const vx_sphere_offset offset = areas->sphere->offsets.items[i];
+        const vx_ivec3 chunk = vx_sphere_at(to.centre, offset);
+        if (!vx_world_chunk(areas->world, chunk))
+            vx_loader_promote(areas->loader, chunk, offset.distance_squared);
+    }
+}
+
+void vx_load_area_move(vx_load_areas *areas, vx_load_area *area, vx_load_area to) {
     if (vx_load_area_equal(*area, to))
         return;
-    if (sphere->offsets.count == 0)
-        build_sphere(sphere);
-    for (size_t i = 0; i < chunks_in(sphere, to); i++) {
-        const vx_sphere_offset offset = sphere->offsets.items[i];
-        const vx_ivec3 chunk = vx_sphere_at(to.centre, offset);
-        if (!vx_load_area_holds(*area, chunk))
-            vx_loader_hold(loader, chunk, offset.distance_squared);
-        else if (i < sphere->within[URGENT_DISTANCE])
-            vx_loader_promote(loader, chunk, offset.distance_squared);
-    }
-    for (size_t i = 0; i < chunks_in(sphere, *area); i++) {
-        const vx_ivec3 chunk = vx_sphere_at(area->centre, sphere->offsets.items[i]);
-        if (!vx_load_area_holds(to, chunk))
-            vx_loader_release(loader, chunk);
-    }
+    if (areas->sphere->offsets.count == 0)
+        build_sphere(areas->sphere);
+    change_counts(areas, &to, area, true);
+    promote(areas, *area, to);
+    change_counts(areas, area, &to, false);
     *area = to;
+}
+
+void vx_load_areas_free(vx_load_areas *areas) {
+    VX_MAP_EACH (entry, &areas->counts)
+        free(entry->value);
+    vx_map_free(&areas->counts);
 }
 
 bool vx_load_area_is_loaded(vx_load_area area, const vx_sphere *sphere, const vx_world *world) {

@@ -36,7 +36,19 @@ static inline bool vx_load_area_equal(vx_load_area a, vx_load_area b) {
     return a.distance == b.distance && vx_i3_equal(a.centre, b.centre);
 }
 
+/* All of a game's areas. Together they have one hold on each chunk. Set the pointers, and zero
+ * the rest. */
+typedef struct vx_load_areas {
+    vx_loader *loader;
+    const vx_world *world;
+    vx_sphere *sphere;
+    vx_map counts; /* by region */
+} vx_load_areas;
+
+/* Releases no chunk. */
+void vx_load_areas_free(vx_load_areas *areas);
+
 /* Holds the chunks that come into range, and releases the rest. */
-void vx_load_area_move(vx_load_area *area, vx_load_area to, vx_sphere *sphere, vx_loader *loader);
+void vx_load_area_move(vx_load_areas *areas, vx_load_area *area, vx_load_area to);
 /* Whether all of its chunks are in the world. */
 bool vx_load_area_is_loaded(vx_load_area area, const vx_sphere *sphere, const vx_world *world);

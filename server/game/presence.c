@@ -45,7 +45,7 @@ void vx_avatar_leave(vx_game *game, vx_avatar *avatar) {
     const size_t leaver = avatar->identity.number % VX_REMEMBERED_LEAVERS;
     avatars->leavers[leaver].number = avatar->identity.number;
     avatars->leavers[leaver].limits = avatar->limits;
-    vx_load_area_move(&avatar->area, (vx_load_area){0}, &game->sphere, game->loader);
+    vx_load_area_move(&game->load_areas, &avatar->area, (vx_load_area){0});
     vx_actor *actor = vx_actor_deref(avatar->actor);
     if (actor) {
         vx_avatar_save(game, avatar);
@@ -94,8 +94,8 @@ static inline void hold_chunks(vx_game *game, vx_avatar *avatar, int distance) {
     if (avatar->respawning || avatar->landing)
         distance = VX_MAX(distance, VX_ARRIVAL_VIEW_DISTANCE);
     if (!suits(avatar->area, &actor->motion.position, distance))
-        vx_load_area_move(&avatar->area, (vx_load_area){actor->motion.position.chunk, distance},
-                          &game->sphere, game->loader);
+        vx_load_area_move(&game->load_areas, &avatar->area,
+                          (vx_load_area){actor->motion.position.chunk, distance});
 }
 
 void vx_avatar_hold_chunks(vx_game *game, vx_avatar *avatar) {

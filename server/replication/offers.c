@@ -23,7 +23,7 @@ bool vx_offers_will_cover(vx_view *view, vx_ivec3 chunk) {
 /* False if it is not loaded, or cannot be compressed in this step. */
 static bool can_hash(vx_replication *replication, vx_ivec3 at, bool urgent) {
     vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
-    if (!chunk || chunk->voxels.bits == 0 || chunk->encoded)
+    if (!chunk || chunk->voxels.bits == 0 || vx_voxels_are_encoded(&chunk->voxels))
         return chunk;
     if (replication->encodings_left-- <= 0 && !urgent)
         return false;

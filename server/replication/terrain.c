@@ -52,7 +52,7 @@ static bool try_send(vx_replication *replication, vx_viewer *viewer, vx_ivec3 at
         return false;
     if (chunk->voxels.bits == 0)
         send_uniform_group(replication->game->world, viewer, chunk);
-    else if (chunk->encoded || replication->encodings_left-- > 0)
+    else if (vx_voxels_are_encoded(&chunk->voxels) || replication->encodings_left-- > 0)
         vx_terrain_send_chunk(viewer, chunk, 0);
     else
         return false;

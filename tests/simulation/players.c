@@ -238,8 +238,8 @@ static vx_err compare_chunks(simulation *sim, const sim_player *player, const vx
         if (!vx_world_chunk(held, at) || !vx_world_chunk(real, at))
             return vx_fail(VX_ERR_NOT_LOADED, "it lacks chunk %d %d %d", at.x, at.y, at.z);
     }
-    VX_MAP_EACH (entry, &held->chunks) {
-        const vx_chunk *copy = entry->value, *chunk = vx_world_chunk(real, copy->pos);
+    VX_EACH_CHUNK (copy, &held->chunks) {
+        const vx_chunk *chunk = vx_world_chunk(real, copy->pos);
         if (chunk && !same_blocks(&copy->voxels, &chunk->voxels))
             return vx_fail(VX_ERR_INVALID, "its chunk %d %d %d is not the server's", copy->pos.x,
                            copy->pos.y, copy->pos.z);

@@ -62,9 +62,9 @@ vx_err vx_client_on_view(vx_client *client, const vx_packet *packet) {
     vx_cache_settle(client);
     client->view = packet->view;
     VX_ARRAY(vx_ivec3) gone = {0};
-    VX_MAP_EACH (entry, &client->world->chunks)
-        if (!vx_client_in_view(client, vx_ivec3_of_key(entry->key)))
-            vx_array_push(&gone, vx_ivec3_of_key(entry->key));
+    VX_EACH_CHUNK (chunk, &client->world->chunks)
+        if (!vx_client_in_view(client, chunk->pos))
+            vx_array_push(&gone, chunk->pos);
     VX_EACH (at, &gone) {
         vx_prediction_forget_chunk(&client->prediction, *at);
         vx_world_remove_chunk(client->world, *at);

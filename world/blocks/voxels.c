@@ -29,17 +29,10 @@ static size_t indices_size(unsigned bits) {
 /* Leaves the indices unwritten. */
 static vx_voxels with_palette(const vx_block *palette, size_t count, unsigned bits) {
     vx_voxels voxels = {.bits = (uint8_t)bits, .palette_count = (uint16_t)count};
-    voxels.palette =
-        vx_realloc(NULL, palette_room(bits) * sizeof(vx_block) + indices_size(bits), 1);
-    voxels.indices = (uint8_t *)(voxels.palette + palette_room(bits));
+    voxels.palette = vx_realloc(NULL, palette_room(bits), sizeof(vx_block));
+    voxels.expanded = vx_realloc(NULL, indices_size(bits), 1);
     memcpy(voxels.palette, palette, count * sizeof(vx_block));
     return voxels;
-}
-
-static inline unsigned get_slot(const uint8_t *indices, unsigned bits, unsigned index) {
-    const uint8_t *byte = &indices[index * bits / 8];
-    return bits == 16 ? byte[0] | (unsigned)byte[1] << 8
-                      : *byte >> index * bits % 8 & ((1u << bits) - 1);
 }
 
 static inline void put_slot(uint8_t *indices, unsigned bits, unsigned index, unsigned slot) {
@@ -100,8 +93,8 @@ vx_voxels vx_voxels_pack(const vx_block *palette, size_t palette_count,
             choice_count = i + 1;
         }
     vx_voxels voxels = with_palette(sorted, count, bits_for(count));
-    vx_choices_pack(choices, choice_count, slots, voxels.bits, voxels.indices);
-    voxels.canonical = true;
+    vx_choices_pack(choices, choice_count, slots, voxels.bits, voxels.expanded);
+    voxels.packing = VX_PACKED_CANONICALLY;
     return voxels;
 }
 
@@ -110,7 +103,7 @@ static vx_voxels repack(const vx_voxels *old, size_t spare) {
     bool used[WIDEST_PALETTE] = {0};
     vx_block sorted[VX_CHUNK_VOLUME];
     for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
-        used[get_slot(old->indices, old->bits, i)] = true;
+        used[vx_index_at(old->expanded, old->bits, i)] = true;
     size_t count = sort_used(old->palette, used, old->palette_count, sorted);
     if (count + spare == 1)
         return (vx_voxels){.uniform = sorted[0]};
@@ -120,9 +113,9 @@ static vx_voxels repack(const vx_voxels *old, size_t spare) {
         slots[i] = (uint16_t)sorted_place(sorted, count, old->palette[i]);
     const unsigned bits = bits_for(count + spare);
     vx_voxels voxels = with_palette(sorted, count, bits);
-    memset(voxels.indices, 0, indices_size(bits));
+    memset(voxels.expanded, 0, indices_size(bits));
     for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
-        put_slot(voxels.indices, bits, i, slots[get_slot(old->indices, old->bits, i)]);
+        put_slot(voxels.expanded, bits, i, slots[vx_index_at(old->expanded, old->bits, i)]);
     return voxels;
 }
 
@@ -140,38 +133,105 @@ static unsigned find_or_add_slot(vx_voxels *voxels, vx_block block) {
     return voxels->palette_count++;
 }
 
+/* ---- The kept encoding ---- */
+
+/* After the palette come its size, as one more entry, and its bytes. */
+static vx_bytes kept_encoding(const vx_voxels *voxels) {
+    const vx_block *size = voxels->palette + voxels->palette_count;
+    return (vx_bytes){(const uint8_t *)(size + 1), *size};
+}
+
+void vx_voxels_keep_encoding(vx_voxels *voxels, vx_bytes encoding) {
+    const size_t count = voxels->palette_count;
+    vx_block *palette = vx_realloc(NULL, (count + 1) * sizeof *palette + encoding.size, 1);
+    if (count)
+        memcpy(palette, voxels->palette, count * sizeof *palette);
+    palette[count] = (vx_block)encoding.size;
+    memcpy(palette + count + 1, encoding.data, encoding.size);
+    free(voxels->palette);
+    voxels->palette = palette;
+    voxels->packing = VX_PACKED_AND_ENCODED;
+}
+
+void vx_voxels_shrink(vx_voxels *voxels) {
+    /* Those that edits have made uniform are encoded as such, without indices. */
+    if (voxels->expanded && vx_voxels_are_encoded(voxels) &&
+        kept_encoding(voxels).data[0] == FORM_PALETTE) {
+        free(voxels->expanded);
+        voxels->expanded = NULL;
+    }
+}
+
+static void copy_indices(const vx_voxels *voxels, uint8_t *copy) {
+    const size_t size = indices_size(voxels->bits);
+    const uint8_t *indices = __atomic_load_n(&voxels->expanded, __ATOMIC_ACQUIRE);
+    if (indices) {
+        memcpy(copy, indices, size);
+        return;
+    }
+    const vx_bytes encoding = kept_encoding(voxels);
+    vx_writer plain = {0};
+    VX_ASSERT(
+        !vx_decompress(&plain, (vx_bytes){encoding.data + 1, encoding.size - 1}, MAX_PLAIN_SIZE));
+    memcpy(copy, plain.data + plain.size - size, size);
+    vx_writer_free(&plain);
+}
+
+const uint8_t *vx_voxels_expand(const vx_voxels *voxels) {
+    uint8_t *indices = vx_realloc(NULL, indices_size(voxels->bits), 1), *earlier = NULL;
+    copy_indices(voxels, indices);
+    if (__atomic_compare_exchange_n(&((vx_voxels *)voxels)->expanded, &earlier, indices, false,
+                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return indices;
+    free(indices); /* another reader was quicker */
+    return earlier;
+}
+
+/* ---- Changing and copying ---- */
+
 void vx_voxels_set(vx_voxels *voxels, unsigned index, vx_block block) {
     VX_ASSERT(index < VX_CHUNK_VOLUME);
     if (vx_voxels_get(voxels, index) == block)
         return;
     if (voxels->bits == 0) {
+        free(voxels->palette);
         *voxels = with_palette(&voxels->uniform, 1, 1);
-        memset(voxels->indices, 0, indices_size(1));
+        memset(voxels->expanded, 0, indices_size(1));
+    } else if (vx_voxels_are_encoded(voxels)) {
+        voxels->palette = vx_realloc(voxels->palette, palette_room(voxels->bits), sizeof(vx_block));
     }
     unsigned slot = find_or_add_slot(voxels, block);
-    put_slot(voxels->indices, voxels->bits, index, slot);
-    voxels->canonical = false;
+    put_slot(voxels->expanded, voxels->bits, index, slot);
+    voxels->packing = VX_PACKED_LOOSELY;
 }
 
 void vx_voxels_unpack(const vx_voxels *voxels, vx_block blocks[VX_CHUNK_VOLUME]) {
-    const vx_voxels local = *voxels; /* so that writes to `blocks` cannot alias it */
+    const unsigned bits = voxels->bits;
+    const vx_block *palette = voxels->palette, uniform = voxels->uniform;
+    uint8_t indices[2 * VX_CHUNK_VOLUME];
+    if (bits)
+        copy_indices(voxels, indices);
     for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
-        blocks[i] = vx_voxels_get(&local, i);
+        blocks[i] = bits ? palette[vx_index_at(indices, bits, i)] : uniform;
 }
 
 vx_voxels vx_voxels_copy(const vx_voxels *voxels) {
     if (voxels->bits == 0)
-        return *voxels;
+        return (vx_voxels){.uniform = voxels->uniform};
     vx_voxels copy = with_palette(voxels->palette, voxels->palette_count, voxels->bits);
-    memcpy(copy.indices, voxels->indices, indices_size(voxels->bits));
-    copy.canonical = voxels->canonical;
+    copy_indices(voxels, copy.expanded);
+    if (voxels->packing == VX_PACKED_CANONICALLY)
+        copy.packing = VX_PACKED_CANONICALLY;
     return copy;
 }
 
 void vx_voxels_free(vx_voxels *voxels) {
     free(voxels->palette);
+    free(voxels->expanded);
     *voxels = (vx_voxels){0};
 }
+
+/* ---- Encoding and decoding ---- */
 
 static void encode_canonical(const vx_voxels *voxels, vx_writer *writer) {
     if (voxels->bits == 0) {
@@ -185,7 +245,7 @@ static void encode_canonical(const vx_voxels *voxels, vx_writer *writer) {
     vx_write_u16(&plain, voxels->palette_count);
     for (size_t i = 0; i < voxels->palette_count; i++)
         vx_write_u32(&plain, voxels->palette[i]);
-    vx_write_raw(&plain, voxels->indices, indices_size(voxels->bits));
+    vx_write_raw(&plain, voxels->expanded, indices_size(voxels->bits));
     vx_write_u8(writer, FORM_PALETTE);
     vx_compress(writer, vx_writer_bytes(&plain));
     vx_writer_free(&plain);
@@ -196,18 +256,43 @@ static vx_voxels canonical_copy(const vx_voxels *voxels) {
     if (voxels->bits == 16)
         return repack(voxels, 0);
     uint8_t choices[VX_CHUNK_VOLUME];
-    vx_choices_unpack(voxels->indices, voxels->bits, choices);
+    vx_choices_unpack(voxels->expanded, voxels->bits, choices);
     return vx_voxels_pack(voxels->palette, voxels->palette_count, choices);
 }
 
+static bool is_loose(const vx_voxels *voxels) {
+    return voxels->bits && voxels->packing == VX_PACKED_LOOSELY;
+}
+
 void vx_voxels_encode(const vx_voxels *voxels, vx_writer *writer) {
-    if (voxels->bits == 0 || voxels->canonical) {
+    if (vx_voxels_are_encoded(voxels)) {
+        vx_write_raw(writer, kept_encoding(voxels).data, kept_encoding(voxels).size);
+    } else if (is_loose(voxels)) {
+        vx_voxels canonical = canonical_copy(voxels);
+        encode_canonical(&canonical, writer);
+        vx_voxels_free(&canonical);
+    } else {
         encode_canonical(voxels, writer);
-        return;
     }
-    vx_voxels canonical = canonical_copy(voxels);
-    encode_canonical(&canonical, writer);
-    vx_voxels_free(&canonical);
+}
+
+vx_bytes vx_voxels_encoded(vx_voxels *voxels) {
+    if (vx_voxels_are_encoded(voxels))
+        return kept_encoding(voxels);
+    /* When a chunk is sent depends on timing, so whether it is uniform must not depend on that. */
+    if (is_loose(voxels)) {
+        vx_voxels canonical = canonical_copy(voxels);
+        if (canonical.bits) {
+            vx_voxels_free(voxels);
+            *voxels = canonical;
+            voxels->packing = VX_PACKED_CANONICALLY;
+        }
+    }
+    vx_writer writer = {0};
+    vx_voxels_encode(voxels, &writer);
+    vx_voxels_keep_encoding(voxels, vx_writer_bytes(&writer));
+    vx_writer_free(&writer);
+    return kept_encoding(voxels);
 }
 
 static vx_block read_block(vx_reader *reader, size_t type_count) {
@@ -241,7 +326,7 @@ static unsigned highest_slot(vx_bytes indices, unsigned bits) {
     unsigned highest = 0;
     if (bits == 16) {
         for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
-            highest = VX_MAX(highest, get_slot(indices.data, bits, i));
+            highest = VX_MAX(highest, vx_index_at(indices.data, bits, i));
         return highest;
     }
     for (unsigned shift = 0; shift < 8; shift += bits) {
@@ -267,7 +352,7 @@ static vx_err decode_palette(vx_bytes plain, size_t type_count, vx_voxels *voxel
     if (highest_slot(indices, bits) >= count)
         return vx_fail(VX_ERR_INVALID, "an index is outside the palette of %zu blocks", count);
     *voxels = with_palette(palette, count, bits);
-    memcpy(voxels->indices, indices.data, indices.size);
+    memcpy(voxels->expanded, indices.data, indices.size);
     return VX_OK;
 }
 

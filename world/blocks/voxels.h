@@ -1,29 +1,52 @@
-/* The 4096 blocks of one chunk, uniform or palette-packed. Any thread may work on its own. */
+/* The 4096 blocks of one chunk, uniform or palette-packed. Any thread may work on its own, and
+ * several may read the same.
+ *
+ * Most loaded chunks are only ever sent, and their encoding is a fifth of their indices. So voxels
+ * can keep their encoding and *shrink* to it. Reading a block brings the indices back. */
 #pragma once
 
 #include "world/blocks/block.h"
 
-/* All zeroes is all air. */
+typedef enum vx_packing {
+    VX_PACKED_LOOSELY,
+    VX_PACKED_CANONICALLY, /* just as they would be encoded */
+    VX_PACKED_AND_ENCODED, /* the encoding follows the palette, in its allocation */
+} vx_packing;
+
+/* All zeroes is all air. Assigning it moves it. */
 typedef struct vx_voxels {
-    uint8_t bits;   /* per block: 0 when uniform, else 1, 2, 4, 8 or 16 */
-    bool canonical; /* known to be packed just as it is encoded */
+    uint8_t bits;    /* per block: 0 when uniform, else 1, 2, 4, 8 or 16 */
+    uint8_t packing; /* a vx_packing */
     uint16_t palette_count;
     vx_block uniform;
     vx_block *palette; /* may hold entries that no block uses any more */
-    uint8_t *indices;  /* packed from the low bits of each byte up; in the palette's allocation */
+    uint8_t *expanded; /* the indices; NULL while shrunk, so use vx_voxels_indices() */
 } vx_voxels;
 
 enum { VX_VOXELS_MAX_ENCODED = 32768 };
+
+/* The slow half of the next. It takes some 5 µs. */
+__attribute__((cold)) const uint8_t *vx_voxels_expand(const vx_voxels *voxels);
+
+/* For voxels that are not uniform. They are packed from the low bits of each byte up, and good
+ * until the voxels are changed, encoded or shrunk. */
+static inline const uint8_t *vx_voxels_indices(const vx_voxels *voxels) {
+    const uint8_t *indices = __atomic_load_n(&voxels->expanded, __ATOMIC_ACQUIRE);
+    return indices ? indices : vx_voxels_expand(voxels);
+}
+
+static inline unsigned vx_index_at(const uint8_t *indices, unsigned bits, unsigned index) {
+    const uint8_t *byte = &indices[index * bits / 8];
+    return bits == 16 ? byte[0] | (unsigned)byte[1] << 8
+                      : *byte >> index * bits % 8 & ((1u << bits) - 1);
+}
 
 /* `index` is a vx_block_index(). */
 static inline vx_block vx_voxels_get(const vx_voxels *voxels, unsigned index) {
     if (voxels->bits == 0)
         return voxels->uniform;
-    unsigned bit = index * voxels->bits;
-    const uint8_t *byte = &voxels->indices[bit / 8];
-    if (voxels->bits == 16)
-        return voxels->palette[byte[0] | byte[1] << 8];
-    return voxels->palette[*byte >> bit % 8 & ((1u << voxels->bits) - 1)];
+    const uint8_t *indices = vx_voxels_indices(voxels);
+    return voxels->palette[vx_index_at(indices, voxels->bits, index)];
 }
 
 /* For voxels that are packed tightly, as a generator's are. */
@@ -32,6 +55,7 @@ static inline bool vx_voxels_are_air(const vx_voxels *voxels) {
 }
 
 void vx_voxels_set(vx_voxels *voxels, unsigned index, vx_block block);
+/* This and vx_voxels_copy() leave shrunk voxels shrunk. */
 void vx_voxels_unpack(const vx_voxels *voxels, vx_block blocks[VX_CHUNK_VOLUME]);
 /* Packs one choice of `palette` per block as tightly as it goes. For generators. The palette
  * has 1 to 256 entries, which may repeat or go unused. */
@@ -45,3 +69,15 @@ void vx_voxels_encode(const vx_voxels *voxels, vx_writer *writer);
 /* Trusts nothing. Every type's number must be under `type_count`. `voxels` is overwritten, not
  * freed, and only on success. */
 vx_err vx_voxels_decode(vx_bytes bytes, size_t type_count, vx_voxels *voxels);
+
+static inline bool vx_voxels_are_encoded(const vx_voxels *voxels) {
+    return voxels->packing == VX_PACKED_AND_ENCODED;
+}
+
+/* Encodes them unless that is done, and keeps the result until they change. It may repack them,
+ * but never makes them uniform. */
+vx_bytes vx_voxels_encoded(vx_voxels *voxels);
+/* The same without the work, for voxels that have just been decoded from `encoding`. */
+void vx_voxels_keep_encoding(vx_voxels *voxels, vx_bytes encoding);
+/* Frees the indices, if the voxels are encoded. */
+void vx_voxels_shrink(vx_voxels *voxels);

@@ -6,21 +6,12 @@ vx_world *vx_world_create(vx_block_types *types) {
     return world;
 }
 
-static void free_chunk(vx_chunk *chunk) {
-    vx_voxels_free(&chunk->voxels);
-    free(chunk->encoded);
-    free(chunk->field);
-    free(chunk);
-}
-
 void vx_world_destroy(vx_world *world) {
     if (!world)
         return;
     if (world->light)
         world->light->destroy(world->light);
-    VX_MAP_EACH (entry, &world->chunks)
-        free_chunk(entry->value);
-    vx_map_free(&world->chunks);
+    vx_chunk_table_free(&world->chunks);
     vx_array_free(&world->changes);
     vx_array_free(&world->touched);
     free(world);
@@ -46,21 +37,12 @@ void vx_world_touch_chunk(vx_world *world, vx_ivec3 pos) {
           (vx_block_span){vx_block_at_index(pos, 0), vx_block_at_index(pos, VX_CHUNK_VOLUME - 1)});
 }
 
-static void forget_encoding(vx_chunk *chunk) {
-    free(chunk->encoded);
-    chunk->encoded = NULL;
-    chunk->encoded_size = 0;
-}
-
 vx_chunk *vx_world_put_chunk(vx_world *world, vx_ivec3 pos, vx_voxels voxels) {
     vx_chunk *chunk = vx_world_chunk(world, pos);
     if (chunk) {
         vx_voxels_free(&chunk->voxels);
-        forget_encoding(chunk);
     } else {
-        chunk = VX_NEW(vx_chunk);
-        chunk->pos = pos;
-        vx_map_put(&world->chunks, vx_key_ivec3(pos), chunk);
+        chunk = vx_chunk_table_add(&world->chunks, pos);
         world->chunk_epoch++;
     }
     chunk->voxels = voxels;
@@ -71,10 +53,10 @@ vx_chunk *vx_world_put_chunk(vx_world *world, vx_ivec3 pos, vx_voxels voxels) {
 }
 
 void vx_world_remove_chunk(vx_world *world, vx_ivec3 pos) {
-    vx_chunk *chunk = vx_map_remove(&world->chunks, vx_key_ivec3(pos));
+    vx_chunk *chunk = vx_world_chunk(world, pos);
     if (!chunk)
         return;
-    free_chunk(chunk);
+    vx_chunk_table_remove(&world->chunks, chunk);
     world->chunk_epoch++;
     vx_world_touch_chunk(world, pos);
     if (world->light)
@@ -107,7 +89,6 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
     if (before == block)
         return VX_OK;
     vx_voxels_set(&chunk->voxels, index, block);
-    forget_encoding(chunk);
     const vx_block_change change = {at, before, block, author};
     vx_array_push(&world->changes, change);
     touch(world, (vx_block_span){at, at});
@@ -116,14 +97,12 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
     return VX_OK;
 }
 
-vx_bytes vx_chunk_encoded(vx_chunk *chunk) {
-    if (!chunk->encoded) {
-        vx_writer writer = {0};
-        vx_voxels_encode(&chunk->voxels, &writer);
-        /* The writer has grown to the worst case; this copy lasts as long as the chunk. */
-        chunk->encoded = vx_copy(writer.data, writer.size);
-        chunk->encoded_size = (uint32_t)writer.size;
-        vx_writer_free(&writer);
-    }
-    return (vx_bytes){chunk->encoded, chunk->encoded_size};
+void vx_world_shrink_some(vx_world *world) {
+    const size_t places = vx_chunk_table_places(&world->chunks);
+    const size_t first = world->next_to_shrink < places ? world->next_to_shrink : 0;
+    world->next_to_shrink = first + (places + VX_SHRINK_STEPS - 1) / VX_SHRINK_STEPS;
+    size_t place = first;
+    for (vx_chunk *chunk;
+         (chunk = vx_chunk_table_next(&world->chunks, &place, world->next_to_shrink));)
+        vx_voxels_shrink(&chunk->voxels);
 }

@@ -1,18 +1,7 @@
 /* The loaded chunks. The server and each client have one. Main thread only. */
 #pragma once
 
-#include "world/blocks/voxels.h"
-
-typedef struct vx_chunk {
-    vx_ivec3 pos;
-    uint32_t encoded_size;
-    vx_voxels voxels;
-    uint8_t *encoded; /* see vx_chunk_encoded() */
-    /* Derived data that belongs to other modules. One allocation, freed with the chunk. */
-    struct vx_field_cell *field;
-    bool damaged;   /* a stand-in for a record that cannot be read; it cannot be changed */
-    bool read_only; /* it is sound, but damage keeps it from being saved */
-} vx_chunk;
+#include "world/blocks/chunk_table.h"
 
 /* Who made a change: a player's number, or this for the server itself. */
 enum { VX_AUTHOR_SERVER = 0 };
@@ -39,7 +28,8 @@ typedef struct vx_world_watcher {
 
 typedef struct vx_world {
     vx_block_types *types; /* not owned */
-    vx_map chunks;
+    vx_chunk_table chunks;
+    size_t next_to_shrink; /* a place in it */
     /* Grows whenever a chunk is added or removed: a kept vx_chunk pointer is good while it stays.
      */
     uint64_t chunk_epoch;
@@ -62,7 +52,7 @@ void vx_world_destroy(vx_world *world);
 
 /* NULL if not loaded. */
 static inline vx_chunk *vx_world_chunk(const vx_world *world, vx_ivec3 pos) {
-    return vx_map_get(&world->chunks, vx_key_ivec3(pos));
+    return vx_chunk_table_get(&world->chunks, pos);
 }
 
 /* Takes over `voxels`. A chunk that is already there keeps its address and gets the new blocks. */
@@ -85,6 +75,12 @@ vx_err vx_chunk_check(const vx_chunk *chunk);
  * _CORRUPT. */
 vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author);
 
-/* vx_voxels_encode() of the chunk, made once and shared by the disk and all clients. Good until
- * the chunk changes. */
-vx_bytes vx_chunk_encoded(vx_chunk *chunk);
+/* Made once, and shared by the disk and all clients. Good until the chunk changes. */
+static inline vx_bytes vx_chunk_encoded(vx_chunk *chunk) {
+    return vx_voxels_encoded(&chunk->voxels);
+}
+
+enum { VX_SHRINK_STEPS = 2048 };
+
+/* Calls vx_voxels_shrink() for a share of the chunks: for all in VX_SHRINK_STEPS calls. */
+void vx_world_shrink_some(vx_world *world);

@@ -40,11 +40,11 @@ void vx_emitters_collect(const vx_voxels *voxels, vx_ivec3 chunk, const vx_emitt
                          vx_emitter_list *list) {
     if (!may_hold_emitter(voxels, emitting))
         return;
-    for (unsigned index = 0; index < VX_CHUNK_VOLUME; index++) {
-        vx_block block = vx_voxels_get(voxels, index);
-        if (vx_type_emits(emitting, vx_block_type_number(block)))
-            vx_array_push(list, (vx_emitter){vx_block_at_index(chunk, index), block});
-    }
+    vx_block blocks[VX_CHUNK_VOLUME];
+    vx_voxels_unpack(voxels, blocks);
+    for (unsigned index = 0; index < VX_CHUNK_VOLUME; index++)
+        if (vx_type_emits(emitting, vx_block_type_number(blocks[index])))
+            vx_array_push(list, (vx_emitter){vx_block_at_index(chunk, index), blocks[index]});
 }
 
 vx_fields *vx_fields_create(vx_world *world) {
@@ -84,12 +84,14 @@ static void discard_cell(vx_world *world, vx_chunk *chunk) {
 
 static void discard_cells_around(vx_fields *fields, vx_ivec3 region) {
     fields->world->field_epoch++;
-    VX_MAP_EACH (entry, &fields->world->chunks) {
-        vx_chunk *chunk = entry->value;
-        const vx_ivec3 its_region = vx_region_of_chunk(vx_ivec3_of_key(entry->key));
-        if (vx_coordinates_within(vx_i3_sub(its_region, region), -1, 2))
-            discard_cell(fields->world, chunk);
-    }
+    const vx_ivec3 first = vx_i3_scale(vx_i3_sub(region, vx_i3(1, 1, 1)), VX_REGION_SIDE);
+    for (int z = 0; z < 3 * VX_REGION_SIDE; z++)
+        for (int y = 0; y < 3 * VX_REGION_SIDE; y++)
+            for (int x = 0; x < 3 * VX_REGION_SIDE; x++) {
+                vx_chunk *chunk = vx_world_chunk(fields->world, vx_i3_add(first, vx_i3(x, y, z)));
+                if (chunk)
+                    discard_cell(fields->world, chunk);
+            }
 }
 
 void vx_fields_set_region(vx_fields *fields, vx_ivec3 region, const vx_emitter *emitters,
@@ -113,8 +115,8 @@ void vx_fields_follow_types(vx_fields *fields) {
                 sources->items[kept++] = source_of(fields, each->emitter);
         sources->count = kept;
     }
-    VX_MAP_EACH (entry, &fields->world->chunks)
-        discard_cell(fields->world, entry->value);
+    VX_EACH_CHUNK (chunk, &fields->world->chunks)
+        discard_cell(fields->world, chunk);
 }
 
 size_t vx_fields_count(const vx_fields *fields, vx_ivec3 region) {

@@ -67,8 +67,11 @@ static void fill_row(const vx_light_traits *table, const vx_voxels *voxels, unsi
         return;
     }
     uint8_t traits[VX_CHUNK_SIDE]; /* apart from the grid, so that nothing is read again */
-    for (unsigned x = 0; x < VX_CHUNK_SIDE; x++)
-        traits[x] = table[vx_block_type_number(vx_voxels_get(voxels, first + x))];
+    const uint8_t *indices = vx_voxels_indices(voxels);
+    for (unsigned x = 0; x < VX_CHUNK_SIDE; x++) {
+        const vx_block block = voxels->palette[vx_index_at(indices, voxels->bits, first + x)];
+        traits[x] = table[vx_block_type_number(block)];
+    }
     memcpy(row, traits, sizeof traits);
 }
 

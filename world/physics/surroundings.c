@@ -85,11 +85,11 @@ static void mark_voxels(vx_surroundings *near, const part *p, const vx_block_typ
     for (size_t i = 0; i < voxels->palette_count; i++)
         by_index[i] = marks_of(types, voxels->palette[i]);
     if (voxels->bits == 1)
-        mark_rowwise(near, p, voxels->indices, by_index, 1);
+        mark_rowwise(near, p, vx_voxels_indices(voxels), by_index, 1);
     else if (voxels->bits == 2)
-        mark_rowwise(near, p, voxels->indices, by_index, 2);
+        mark_rowwise(near, p, vx_voxels_indices(voxels), by_index, 2);
     else
-        mark_rowwise(near, p, voxels->indices, by_index, MAX_BITS_FOR_WORDS);
+        mark_rowwise(near, p, vx_voxels_indices(voxels), by_index, MAX_BITS_FOR_WORDS);
 }
 
 static void mark_chunk(vx_surroundings *near, const vx_world *world, vx_ivec3 pos,

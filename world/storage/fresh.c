@@ -110,7 +110,7 @@ void vx_slot_drop_fresh(vx_loader *loader, vx_slot *slot) {
 
 /* Stores the chunk if any block differs. The scan knew only the generated emitters. */
 static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *generated,
-                         const vx_voxels *decorated) {
+                         vx_voxels *decorated) {
     const vx_ivec3 pos = vx_slot_pos(slot);
     vx_fields *fields = loader->def.world->fields;
     bool changed = false;
@@ -123,13 +123,9 @@ static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *gene
                 &(vx_block_change){vx_block_at_index(pos, index), before, after, VX_AUTHOR_SERVER},
                 1);
     }
-    if (!changed)
-        return;
-    vx_writer encoded = {0};
-    vx_voxels_encode(decorated, &encoded);
-    vx_source_write(loader->source, &vx_slot_region(slot)->plan, pos, decorated,
-                    vx_writer_bytes(&encoded), 0);
-    vx_writer_free(&encoded);
+    const vx_bytes encoded = vx_voxels_encoded(decorated);
+    if (changed)
+        vx_source_write(loader->source, &vx_slot_region(slot)->plan, pos, decorated, encoded, 0);
 }
 
 static void take_first_passes(vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
@@ -149,6 +145,7 @@ static void take_first_passes(vx_loader *loader, vx_slot *slot, vx_voxels *voxel
     if (changed)
         keep_changes(loader, slot, &generated, voxels);
     vx_voxels_free(&generated);
+    vx_voxels_shrink(voxels);
     vx_source_record(loader->source, &region->plan, region->pos);
 }
 

@@ -202,6 +202,7 @@ void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms) {
     if (loader->def.purges_journal)
         vx_purge_step(&loader->purge, loader->journal, loader->def.pool);
     unload_idle(loader);
+    vx_world_shrink_some(loader->def.world);
     vx_loader_dispatch(loader);
 }
 

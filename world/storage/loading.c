@@ -65,6 +65,10 @@ static vx_err copy_actor(void *user, const vx_record *record) {
 
 static vx_err read_chunk(const vx_load_job *job, load *item) {
     VX_TRY(vx_source_read(job->source, &item->plan, item->pos, job->type_count, &item->voxels));
+    if (item->voxels.bits) { /* nearly all will be sent, and few will be read */
+        vx_voxels_encoded(&item->voxels);
+        vx_voxels_shrink(&item->voxels);
+    }
     if (!item->has_actors)
         return VX_OK;
     vx_store_key key = vx_chunk_key(item->pos);

@@ -203,7 +203,10 @@ vx_err vx_chunk_record_decode(vx_bytes value, size_t type_count, vx_voxels *voxe
     vx_reader reader = vx_reader_of(value);
     vx_bytes encoded = read_dated_blocks(&reader, tick);
     VX_TRY(vx_reader_check(&reader));
-    return vx_voxels_decode(encoded, type_count, voxels);
+    VX_TRY(vx_voxels_decode(encoded, type_count, voxels));
+    if (voxels->bits)
+        vx_voxels_keep_encoding(voxels, encoded);
+    return VX_OK;
 }
 
 typedef struct type_search {

@@ -225,9 +225,57 @@ TEST(neither_game_affects_the_other) {
     host_destroy(shared);
 }
 
+static void assert_loaded_just_as_held(host *shared, world *const worlds[2],
+                                       const vx_load_area *areas, size_t count) {
+    const vx_game *game = &worlds[0]->game;
+    assert_ok(vx_loader_wait(game->loader));
+    for (uint32_t i = 0; i < vx_loader_def_default().grace_steps + 5; i++)
+        step(shared, worlds);
+    for (size_t i = 0; i < count; i++)
+        assert_true(vx_load_area_is_loaded(areas[i], &game->sphere, game->world));
+    VX_EACH_CHUNK (chunk, &game->world->chunks) {
+        bool held = false;
+        for (size_t i = 0; i < count; i++)
+            held |= vx_load_area_holds(areas[i], chunk->pos);
+        assert_true(held);
+    }
+}
+
+TEST(overlapping_load_areas_hold_their_chunks_and_no_others) {
+    host *shared = host_create();
+    world *worlds[] = {world_open(shared, test_scratch_dir()),
+                       world_open(shared, test_scratch_dir())};
+    vx_load_areas *all = &worlds[0]->game.load_areas;
+    vx_load_area areas[4] = {0};
+    vx_random random = {1};
+    for (int move = 1; move <= 200; move++) {
+        vx_load_area *area = &areas[vx_random_below(&random, VX_COUNT(areas))], to = *area;
+        const bool jumps = move % 5 == 0;
+        for (int axis = 0; axis < 3; axis++)
+            to.centre.v[axis] = jumps
+                                    ? (int32_t)vx_random_below(&random, 21) - 10
+                                    : to.centre.v[axis] + (int32_t)vx_random_below(&random, 3) - 1;
+        if (move % 3 == 0)
+            to.distance = (int)vx_random_below(&random, 7);
+        vx_load_area_move(all, area, to);
+        if (move % 20 == 0)
+            assert_loaded_just_as_held(shared, worlds, areas, VX_COUNT(areas));
+    }
+    for (size_t i = 0; i < VX_COUNT(areas); i++)
+        vx_load_area_move(all, &areas[i], (vx_load_area){0});
+    assert_loaded_just_as_held(shared, worlds, areas, 0);
+    assert_int_equal(all->counts.count, 0);
+    world_close(worlds[0]);
+    world_close(worlds[1]);
+    host_destroy(shared);
+}
+
 int main(void) {
     if (sodium_init() < 0)
         return 1;
-    const struct CMUnitTest tests[] = {cmocka_unit_test(neither_game_affects_the_other)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(neither_game_affects_the_other),
+        cmocka_unit_test(overlapping_load_areas_hold_their_chunks_and_no_others),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

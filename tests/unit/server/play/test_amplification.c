@@ -48,10 +48,8 @@ static counts count_now(const test_stage *stage) {
             now.all += (*guest)->bytes[kind];
         }
     /* Each cell that is computed takes the next revision. */
-    VX_MAP_EACH (entry, &stage->server->game->world->chunks) {
-        const vx_chunk *chunk = entry->value;
+    VX_EACH_CHUNK (chunk, &stage->server->game->world->chunks)
         now.cells = VX_MAX(now.cells, chunk->field ? chunk->field->revision : 0);
-    }
     return now;
 }
 

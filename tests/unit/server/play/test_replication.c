@@ -15,8 +15,7 @@ static void expect_same_chunks(const test_stage *stage, const vx_client *client,
     const vx_world *seen = vx_client_world(client);
     const vx_view *view = &stage_viewer(stage, name)->view;
     size_t in_view = 0;
-    VX_MAP_EACH (entry, &seen->chunks) {
-        vx_chunk *chunk = entry->value;
+    VX_EACH_CHUNK (chunk, &seen->chunks) {
         assert_true(vx_view_within(view, chunk->pos, view->distance + 1));
         if (!vx_view_within(view, chunk->pos, view->distance))
             continue;

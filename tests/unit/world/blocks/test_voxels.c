@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include <pthread.h>
+
 #include "core/compress.h"
 #include "core/random.h"
 #include "world/blocks/voxels.h"
@@ -202,6 +204,79 @@ TEST(damaged_bytes_never_yield_an_invalid_block) {
     vx_voxels_free(&voxels);
 }
 
+static void scatter(vx_voxels *voxels, vx_block *expected, vx_random *random, uint32_t types,
+                    int edits) {
+    for (int i = 0; i < edits; i++) {
+        const unsigned index = vx_random_below(random, VX_CHUNK_VOLUME);
+        expected[index] = random_block(random, types);
+        vx_voxels_set(voxels, index, expected[index]);
+    }
+}
+
+TEST(shrunk_voxels_can_be_read_copied_and_edited_at_every_width) {
+    vx_random random = {9};
+    vx_block expected[VX_CHUNK_VOLUME] = {0};
+    vx_voxels voxels = {0};
+    assert_int_equal(vx_voxels_encoded(&voxels).size, 5);
+    for (uint32_t types = 2; types < 2000; types += types / 2) {
+        scatter(&voxels, expected, &random, types, 1500);
+        vx_voxels plain = vx_voxels_copy(&voxels);
+        vx_voxels_encoded(&voxels);
+        vx_voxels_shrink(&voxels);
+        assert_holds(&voxels, expected);
+        assert_same_encoding(&voxels, &plain);
+        vx_voxels copy = vx_voxels_copy(&voxels);
+        assert_holds(&copy, expected);
+        assert_null(voxels.expanded);
+        if (types % 2) /* or else the next edit finds it shrunk */
+            assert_int_equal(vx_voxels_get(&voxels, 4095), expected[4095]);
+        vx_voxels_free(&copy);
+        vx_voxels_free(&plain);
+    }
+    assert_int_equal(voxels.bits, 16);
+    vx_voxels_free(&voxels);
+}
+
+TEST(voxels_that_edits_made_uniform_stay_as_they_are_when_encoded) {
+    vx_voxels voxels = {0};
+    vx_voxels_set(&voxels, 5, 1);
+    vx_voxels_set(&voxels, 5, VX_AIR);
+    vx_voxels_encoded(&voxels);
+    vx_voxels_shrink(&voxels);
+    assert_false(vx_voxels_are_air(&voxels));
+    assert_same_encoding(&voxels, &(vx_voxels){0});
+    assert_holds(&voxels, (vx_block[VX_CHUNK_VOLUME]){0});
+    vx_voxels_free(&voxels);
+}
+
+enum { SHARED_CHUNKS = 200 };
+
+static void *sum_first_blocks(void *chunks) {
+    uintptr_t sum = 0;
+    for (int i = 0; i < SHARED_CHUNKS; i++)
+        sum += vx_voxels_get((const vx_voxels *)chunks + i, 0);
+    return (void *)sum;
+}
+
+TEST(several_threads_may_read_shrunk_voxels) {
+    vx_voxels chunks[SHARED_CHUNKS] = {0};
+    for (int i = 0; i < SHARED_CHUNKS; i++) {
+        vx_voxels_set(&chunks[i], 0, 3);
+        vx_voxels_encoded(&chunks[i]);
+        vx_voxels_shrink(&chunks[i]);
+    }
+    pthread_t readers[4];
+    for (size_t i = 0; i < VX_COUNT(readers); i++)
+        assert_int_equal(pthread_create(&readers[i], NULL, sum_first_blocks, chunks), 0);
+    for (size_t i = 0; i < VX_COUNT(readers); i++) {
+        void *sum;
+        pthread_join(readers[i], &sum);
+        assert_int_equal((uintptr_t)sum, 3 * SHARED_CHUNKS);
+    }
+    for (int i = 0; i < SHARED_CHUNKS; i++)
+        vx_voxels_free(&chunks[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_edits_match_a_plain_array_at_every_width),
@@ -210,6 +285,9 @@ int main(void) {
         cmocka_unit_test(packing_and_editing_give_the_same_bytes_for_every_palette_size),
         cmocka_unit_test(packing_finds_a_lone_block_and_drops_unused_choices),
         cmocka_unit_test(the_encoding_is_as_documented),
+        cmocka_unit_test(shrunk_voxels_can_be_read_copied_and_edited_at_every_width),
+        cmocka_unit_test(voxels_that_edits_made_uniform_stay_as_they_are_when_encoded),
+        cmocka_unit_test(several_threads_may_read_shrunk_voxels),
         cmocka_unit_test(malformed_chunks_are_refused),
         cmocka_unit_test(damaged_bytes_never_yield_an_invalid_block),
     };

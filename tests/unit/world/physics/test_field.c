@@ -127,8 +127,7 @@ TEST(a_box_turns_with_its_block) {
 static void reload_regions(const scene *s) {
     vx_emitting_types emitting;
     vx_emitting_types_of(s->types, &emitting);
-    VX_MAP_EACH (entry, &s->world->chunks) {
-        const vx_chunk *chunk = entry->value;
+    VX_EACH_CHUNK (chunk, &s->world->chunks) {
         vx_emitter_list list = {0};
         vx_emitters_collect(&chunk->voxels, chunk->pos, &emitting, &list);
         /* The scene has one chunk in each region. */
@@ -148,8 +147,8 @@ TEST(edits_in_any_order_give_the_field_of_a_fresh_load) {
         scene_set(&s, random_block(&random, 2), vx_block_make(type, turn));
         assert_non_null(vx_field_cell_of(s.world, random_block(&random, 1)));
     }
-    VX_MAP_EACH (entry, &s.world->chunks) {
-        vx_ivec3 chunk = ((const vx_chunk *)entry->value)->pos;
+    VX_EACH_CHUNK (each, &s.world->chunks) {
+        const vx_ivec3 chunk = each->pos;
         scene_set(&s, random_block(&random, 2), kinds[2]);
         const vx_field_cell *cell = vx_field_cell_of(s.world, chunk);
         uint64_t revision = cell->revision;

@@ -32,8 +32,10 @@ static void need_plain(void) {
 
 void vx_enet_platform_init(vx_enet_platform *platform, const vx_enet_socket *udp, ENetHost *host,
                            uint32_t slots) {
-    *platform =
-        (vx_enet_platform){.udp = udp, .slots = slots, .routes = vx_alloc(slots, sizeof(vx_route))};
+    *platform = (vx_enet_platform){.udp = udp,
+                                   .slots = slots,
+                                   .routes = vx_alloc(slots, sizeof(vx_route)),
+                                   .piggybacks = vx_alloc(slots, sizeof(vx_piggyback))};
     /* It reads the clock, which shows whose clock that is. */
     current = platform;
     enet_host_flush(host);
@@ -42,6 +44,7 @@ void vx_enet_platform_init(vx_enet_platform *platform, const vx_enet_socket *udp
 
 void vx_enet_platform_free(vx_enet_platform *platform) {
     free(platform->routes);
+    free(platform->piggybacks);
     free(platform->alternatives);
     vx_writer_free(&platform->inbox);
 }
@@ -63,6 +66,7 @@ void vx_enet_platform_leave(void) {
 
 ENetAddress vx_enet_platform_assign(vx_enet_platform *platform, vx_peer peer, vx_route route) {
     platform->routes[peer] = route;
+    platform->piggybacks[peer].peer = NULL;
     if (platform->alternatives)
         platform->alternatives[peer].open = false;
     return (ENetAddress){platform->in_force ? peer + 1 : htonl(vx_address_ipv4_host(route.remote)),
@@ -119,6 +123,13 @@ REPLACEMENT int enet_socket_send(ENetSocket fd, const ENetAddress *to, const ENe
     }
     const vx_peer peer = to->host - 1;
     VX_ASSERT(peer < platform->slots);
+    ENetBuffer filtered[ENET_BUFFER_MAXIMUM + 1];
+    if (platform->piggybacks[peer].peer) {
+        count = vx_piggyback_filter(&platform->piggybacks[peer], parts, count, filtered);
+        parts = filtered;
+    }
+    if (count == 0)
+        return 0;
     int sent = vx_enet_socket_send(platform->udp, &platform->routes[peer], parts, count);
     vx_alternative *other = open_alternative(platform, peer);
     if (other) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "proto/enet_piggyback.h"
 #include "proto/enet_socket.h"
 
 /* A server's second address, until either has answered. */
@@ -24,6 +25,7 @@ typedef struct vx_enet_platform {
     uint32_t now_ms;
     uint32_t slots;
     vx_route *routes;             /* for each slot */
+    vx_piggyback *piggybacks;     /* the same */
     vx_alternative *alternatives; /* the same, or NULL until there is one */
     vx_route latest;              /* of the datagram that ENet is looking at */
     uint32_t failed_sends;        /* the owner takes and clears it */

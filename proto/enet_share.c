@@ -398,6 +398,7 @@ static bool translate(vx_enet_share *self, const ENetEvent *from, vx_transport_e
     if (from->type == ENET_EVENT_TYPE_RECEIVE) {
         release_delivered(self);
         self->delivered = from->packet;
+        vx_piggyback_allow_delay(from->peer);
         to->kind = VX_TRANSPORT_MESSAGE;
         to->channel = from->channelID;
         to->message = (vx_bytes){from->packet->data, from->packet->dataLength};
@@ -452,6 +453,11 @@ static void count_sent(ENetPacket *packet) {
     place->queued -= packet->dataLength;
 }
 
+void vx_enet_share_piggyback(vx_enet_share *self, vx_peer peer) {
+    if (peer < self->prepared && self->slots[peer].state == SLOT_OPEN && self->platform.in_force)
+        vx_piggyback_start(&self->platform.piggybacks[peer], &self->host->peers[peer]);
+}
+
 vx_err vx_enet_share_send(vx_enet_share *self, vx_peer peer, vx_channel channel, vx_bytes message) {
     bool reliable = vx_channel_is_reliable(channel);
     size_t largest = is_server(self) ? VX_MAX_SERVER_MESSAGE : VX_MAX_CLIENT_MESSAGE;
@@ -465,6 +471,8 @@ vx_err vx_enet_share_send(vx_enet_share *self, vx_peer peer, vx_channel channel,
         expel(self, peer, VX_CLOSE_TOO_SLOW);
         return VX_OK;
     }
+    if (!reliable)
+        vx_piggyback_ping(&self->platform.piggybacks[peer], (uint32_t)self->now_ms);
     ENetPacket *packet =
         enet_packet_create(message.data, message.size, reliable ? ENET_PACKET_FLAG_RELIABLE : 0);
     packet->userData = place;

@@ -29,6 +29,7 @@ bool vx_enet_share_is_behind(const vx_enet_share *self);
 vx_err vx_enet_share_connect(vx_enet_share *self, vx_address server, uint64_t now_ms,
                              vx_peer *peer);
 void vx_enet_share_also_try(vx_enet_share *self, vx_peer peer, vx_address server);
+void vx_enet_share_piggyback(vx_enet_share *self, vx_peer peer);
 bool vx_enet_share_poll(vx_enet_share *self, uint64_t now_ms, vx_transport_event *event);
 vx_err vx_enet_share_send(vx_enet_share *self, vx_peer peer, vx_channel channel, vx_bytes message);
 void vx_enet_share_flush(vx_enet_share *self, uint64_t now_ms);

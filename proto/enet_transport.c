@@ -125,6 +125,10 @@ static vx_peer_status peer_status(const vx_transport *base, vx_peer peer) {
     return vx_enet_share_status(share_of(base, peer), peer / base->shares);
 }
 
+static void piggyback(vx_transport *base, vx_peer peer) {
+    vx_enet_share_piggyback(share_of(base, peer), peer / base->shares);
+}
+
 static void close_peer(vx_transport *base, vx_peer peer, uint32_t reason, bool gracefully) {
     vx_enet_share_close(share_of(base, peer), peer / base->shares, reason, gracefully);
 }
@@ -175,6 +179,7 @@ static void destroy(vx_transport *base) {
 static enet_transport *create(uint32_t shares, uint32_t slots) {
     static const vx_transport_calls calls = {.connect = connect_to,
                                              .also_try = also_try,
+                                             .piggyback = piggyback,
                                              .poll = poll_all,
                                              .send = send_message,
                                              .flush = flush_all,

@@ -107,6 +107,7 @@ typedef struct vx_transport vx_transport;
 typedef struct vx_transport_calls {
     vx_err (*connect)(vx_transport *, vx_address server, uint64_t now_ms, vx_peer *peer);
     void (*also_try)(vx_transport *, vx_peer, vx_address server); /* may be NULL */
+    void (*piggyback)(vx_transport *, vx_peer);                   /* may be NULL */
     bool (*poll)(vx_transport *, uint64_t now_ms, vx_transport_event *event);
     vx_err (*send)(vx_transport *, vx_peer, vx_channel, vx_bytes message);
     void (*flush)(vx_transport *, uint64_t now_ms);
@@ -142,6 +143,13 @@ static inline vx_err vx_transport_connect(vx_transport *transport, vx_address se
 static inline void vx_transport_also_try(vx_transport *transport, vx_peer peer, vx_address server) {
     if (transport->calls->also_try)
         transport->calls->also_try(transport, peer, server);
+}
+
+/* A promise to send the peer a state message every few steps from now on. The transport's own
+ * acknowledgements and pings then wait for those, which lengthens the peer's round trips. */
+static inline void vx_transport_piggyback(vx_transport *transport, vx_peer peer) {
+    if (transport->calls->piggyback)
+        transport->calls->piggyback(transport, peer);
 }
 
 /* Receives, resends and times out; never blocks. Call it until it returns false, which it does

@@ -186,6 +186,9 @@ static const uint8_t *append(vx_remote *remote, const vx_send_order *order, vx_c
 
 static void serve(vx_share *share, vx_remote *remote, const vx_send_order *order,
                   const uint8_t *packets, const vx_actor_table *table) {
+    /* Such a client pings just before its snapshot, so the answer hardly waits. */
+    if (order->outlook.number == 1 && order->outlook.features & VX_FEATURE_BATCHES)
+        vx_transport_piggyback(share->transport, order->peer);
     packets = append(remote, order, VX_CHANNEL_MAIN, packets);
     vx_replicas_send(&(vx_snapshot_job){table, &order->outlook, &remote->replicas, remote->link,
                                         &share->scratch});

@@ -21,6 +21,8 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
     client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
     client->prediction.step = client->prediction.confirmed_step = join->tick;
     client->batches = join->features & VX_FEATURE_BATCHES;
+    if (client->batches)
+        vx_transport_piggyback(client->hub->transport, client->peer);
     client->pace = vx_pace_start(
         client->now_ms, vx_transport_status(client->hub->transport, client->peer).round_trip_ms,
         client->batches);

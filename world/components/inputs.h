@@ -43,12 +43,6 @@ typedef struct vx_inputs {
     vx_gait_plan plans[VX_INPUT_QUEUE]; /* by rising step */
 } vx_inputs;
 
-/* For `count` steps from `step` on. */
-static inline void vx_inputs_prefetch(const vx_inputs *inputs, uint64_t step, unsigned count) {
-    vx_prefetch_range(inputs, offsetof(vx_inputs, queue));
-    vx_prefetch_range(&inputs->queue[step % VX_INPUT_QUEUE], count * sizeof(vx_input));
-}
-
 /* False for a step that has been taken, or is too far ahead. */
 static inline bool vx_inputs_has_room(const vx_inputs *inputs, uint64_t step) {
     return step > inputs->step && step <= inputs->step + VX_INPUT_QUEUE;

@@ -195,6 +195,55 @@ TEST(reasons_read_as_text) {
 #test " (ENet)", test, open_enet, close_wire, NULL      \
     }
 
+/* The server sends a reliable message in some snapshots, and both sides send state regularly. */
+static void exchange_state(wire *net, uint32_t rounds, uint32_t reliable_every) {
+    for (uint32_t round = 0; round < rounds; round++) {
+        if (round % reliable_every == 0)
+            assert_ok(send_numbered(&net->server, VX_CHANNEL_MAIN, round, 40));
+        assert_ok(send_numbered(&net->server, VX_CHANNEL_STATE, round, 400));
+        const int wait_ms = round % 50 < 40 ? 3 : 30;
+        wire_run(net, wait_ms);
+        assert_ok(send_numbered(&net->client, VX_CHANNEL_STATE, round, 20));
+        wire_run(net, 32 - wait_ms);
+    }
+}
+
+TEST(acknowledgements_and_pings_can_go_with_the_state_messages) {
+    wire *net = *state;
+    const vx_transport_counts *server = &net->server.transport->counts;
+    const vx_transport_counts *client = &net->client.transport->counts;
+    wire_run(net, 50);
+    uint64_t before = server->datagrams_received;
+    exchange_state(net, 100, 2);
+    assert_true(server->datagrams_received - before >= 150);
+
+    vx_transport_piggyback(net->client.transport, net->client.peer);
+    vx_transport_piggyback(net->server.transport, net->server.peer);
+    exchange_state(net, 2, 1);
+    for (uint32_t reliable_every = 1; reliable_every <= 100; reliable_every *= 10) {
+        before = server->datagrams_received + client->datagrams_received;
+        exchange_state(net, 1000, reliable_every);
+        assert_int_equal(server->datagrams_received + client->datagrams_received - before, 2000);
+        assert_int_equal(queued(&net->server), 0);
+    }
+    assert_int_equal(client->datagrams_sent, server->datagrams_received);
+    assert_true(vx_transport_status(net->server.transport, net->server.peer).loss == 0);
+    assert_int_equal(net->server.disconnects + net->client.disconnects, 0);
+}
+
+TEST(neither_a_download_nor_a_disconnect_waits_for_a_state_message) {
+    wire *net = *state;
+    vx_transport_piggyback(net->client.transport, net->client.peer);
+    for (uint32_t i = 0; i < 10; i++)
+        assert_ok(send_numbered(&net->server, VX_CHANNEL_BULK, i, 60000));
+    wire_run(net, 30);
+    assert_int_equal(net->client.messages.count, 10);
+    vx_transport_disconnect(net->server.transport, net->server.peer, VX_CLOSE_KICKED);
+    wire_run(net, 1000);
+    assert_int_equal(net->client.reason, VX_CLOSE_KICKED);
+    assert_int_equal(net->server.transport->closing, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(the_largest_messages_pass_and_larger_ones_are_refused),
@@ -204,6 +253,10 @@ int main(void) {
         ON_BOTH(a_peer_that_does_not_read_is_disconnected_at_the_queue_limit),
         ON_BOTH(one_client_too_many_hears_that_the_server_is_full),
         ON_BOTH(a_client_hears_when_the_server_goes),
+        cmocka_unit_test_setup_teardown(acknowledgements_and_pings_can_go_with_the_state_messages,
+                                        open_enet, close_wire),
+        cmocka_unit_test_setup_teardown(
+            neither_a_download_nor_a_disconnect_waits_for_a_state_message, open_enet, close_wire),
         cmocka_unit_test(a_bad_network_spares_reliable_messages_and_repeats_from_its_seed),
         cmocka_unit_test(bandwidth_paces_bulk_data_and_state_passes_it),
         cmocka_unit_test(a_dead_line_times_out_on_both_sides),

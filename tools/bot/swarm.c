@@ -4,6 +4,7 @@
 
 #include "bot/large_pages.h"
 #include "bot/report.h"
+#include "client/chunk_memo.h"
 #include "core/progress.h"
 #include "world/blocks/position.h"
 
@@ -20,6 +21,7 @@ enum {
 void vx_swarm_open(vx_swarm *swarm, const vx_bot_options *bots, uint32_t capacity) {
     *swarm = (vx_swarm){.bots = bots, .capacity = capacity, .now_ms = vx_bot_now_ms()};
     swarm->members = vx_alloc(capacity, sizeof(vx_swarm_member));
+    swarm->chunk_memo = vx_chunk_memo_create();
     swarm->hubs = vx_alloc(capacity / BOTS_PER_HUB + 1, sizeof(vx_client_hub *));
     swarm->served_ms = vx_alloc(capacity / BOTS_PER_HUB + 1, sizeof *swarm->served_ms);
 }
@@ -27,7 +29,7 @@ void vx_swarm_open(vx_swarm *swarm, const vx_bot_options *bots, uint32_t capacit
 static vx_err start_member(vx_swarm *swarm, const vx_scenario *scenario) {
     if (swarm->count % BOTS_PER_HUB == 0) {
         VX_TRY(vx_client_hub_create(BOTS_PER_HUB, &swarm->hubs[swarm->hub_count]));
-        swarm->hub_count++;
+        vx_client_hub_use_memo(swarm->hubs[swarm->hub_count++], swarm->chunk_memo);
     }
     vx_swarm_member *member = &swarm->members[swarm->count];
     *member = (vx_swarm_member){.crowd = &swarm->crowd, .scenario = scenario};
@@ -141,6 +143,7 @@ void vx_swarm_close(vx_swarm *swarm) {
         vx_client_destroy(swarm->members[i].client);
     for (uint32_t i = 0; i < swarm->hub_count; i++)
         vx_client_hub_destroy(swarm->hubs[i]);
+    vx_chunk_memo_destroy(swarm->chunk_memo);
     free(swarm->members);
     free(swarm->hubs);
     free(swarm->served_ms);

@@ -13,6 +13,7 @@ typedef struct vx_swarm {
     uint32_t count, capacity;
     uint64_t now_ms;
 
+    struct vx_chunk_memo *chunk_memo;
     vx_client_hub **hubs;
     uint64_t *served_ms; /* by hub */
     uint32_t hub_count;

@@ -4,6 +4,7 @@
 #include "client/actors.h"
 #include "client/animation.h"
 #include "client/cache.h"
+#include "client/chunk_memo.h"
 #include "client/client.h"
 #include "client/content.h"
 #include "client/pace.h"
@@ -14,6 +15,7 @@
 struct vx_client_hub {
     vx_transport *transport;
     bool owns_transport;
+    vx_chunk_memo *chunk_memo; /* not owned; may be NULL */
     vx_client **by_peer;
     VX_ARRAY(vx_client *) clients;
 };

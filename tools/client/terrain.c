@@ -51,6 +51,7 @@ static void install(vx_client *client, vx_ivec3 at, vx_voxels voxels, uint64_t a
 }
 
 vx_err vx_client_on_block_type(vx_client *client, const vx_packet *packet) {
+    client->prediction.near.known = false;
     vx_type_table_note(client, packet->block_type.description);
     return vx_block_types_read(client->world->types, packet->block_type.number,
                                packet->block_type.description);
@@ -78,7 +79,8 @@ vx_err vx_client_on_chunk(vx_client *client, const vx_packet *packet) {
     const vx_chunk_packet *chunk = &packet->chunk;
     VX_TRY(check_in_view(client, chunk->at));
     vx_voxels voxels;
-    VX_TRY(vx_voxels_decode(chunk->voxels, client->world->types->all.count, &voxels));
+    VX_TRY(vx_chunk_memo_decode(client->hub->chunk_memo, chunk->voxels,
+                                client->world->types->all.count, &voxels));
     client->stats.chunk_bytes += packet->size;
     vx_cache_remember(client, chunk->at, chunk->voxels);
     install(client, chunk->at, voxels, chunk->after_step);

@@ -141,6 +141,14 @@ static vx_bytes kept_encoding(const vx_voxels *voxels) {
     return (vx_bytes){(const uint8_t *)(size + 1), *size};
 }
 
+vx_voxels vx_voxels_copy_shrunk(const vx_voxels *voxels) {
+    VX_ASSERT(voxels->bits && !voxels->expanded);
+    vx_voxels copy = *voxels;
+    copy.palette = vx_copy(voxels->palette, (voxels->palette_count + (size_t)1) * sizeof(vx_block) +
+                                                kept_encoding(voxels).size);
+    return copy;
+}
+
 void vx_voxels_keep_encoding(vx_voxels *voxels, vx_bytes encoding) {
     const size_t count = voxels->palette_count;
     vx_block *palette = vx_realloc(NULL, (count + 1) * sizeof *palette + encoding.size, 1);

@@ -81,3 +81,5 @@ vx_bytes vx_voxels_encoded(vx_voxels *voxels);
 void vx_voxels_keep_encoding(vx_voxels *voxels, vx_bytes encoding);
 /* Frees the indices, if the voxels are encoded. */
 void vx_voxels_shrink(vx_voxels *voxels);
+/* Of voxels that are shrunk. So is the copy. */
+vx_voxels vx_voxels_copy_shrunk(const vx_voxels *voxels);

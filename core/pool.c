@@ -1,5 +1,6 @@
 #include "core/pool.h"
 
+#include <sched.h>
 #include <sys/resource.h>
 
 #include "core/array.h"
@@ -7,8 +8,8 @@
 
 #define NOT_QUEUED SIZE_MAX
 
-/* Of a busy core, four workers then take a fifth and not four fifths. */
-enum { WORKER_NICENESS = 12 };
+/* Of a busy core, four workers then take a tenth and not four fifths. */
+enum { WORKER_NICENESS = 16 };
 
 typedef struct worker {
     vx_pool *pool;
@@ -86,8 +87,11 @@ static void leave(vx_pool *pool) {
     free(pool);
 }
 
-/* On Linux each thread has its own niceness. If this is refused, the worker keeps its own. */
+/* On Linux both hold for the calling thread alone, and either may be refused. A batch thread that
+ * is woken does not take the core from the one that woke it. */
 static void give_way_to_other_threads(void) {
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + WORKER_NICENESS);
 }
 

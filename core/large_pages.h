@@ -1,7 +1,8 @@
-/* A thousand bots hold about a gigabyte, and each visits its part once in a step. With small pages
- * nearly every access then misses the TLB. */
+/* A step with a crowd touches far more pages than the TLB holds. Where the kernel gives large
+ * pages only on request, this asks for them. */
 #pragma once
 
-/* Asks the kernel to back the heap with large pages from now on, where it allows that. Call it
- * again as the heap grows; it is cheap. A fork undoes it, so start programs with vfork(). */
+/* Call it often from the main thread; it is cheap. It does nothing until the heap has grown by
+ * 16 MiB since the first call, so a small process stays small. From then on it covers the main
+ * thread's heap. A fork undoes it, so start programs with vfork(). */
 void vx_use_large_pages(void);

@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/large_pages.h"
 #include "core/log.h"
 #include "proto/control.h"
 #include "proto/enet_transport.h"
@@ -112,6 +113,7 @@ static void on_step(uv_timer_t *timer) {
     uint64_t due_ns = vx_server_advance(self->server, woken);
     while (dozed && due_ns <= woken.ns)
         due_ns = vx_server_advance(self->server, woken);
+    vx_use_large_pages();
     vx_control_step(self->control);
     follow_sighup(self);
     vx_last_backup_watch_step(&self->last_backup, woken.ns);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "core/large_pages.h"
 #include "core/text.h"
 #include "proto/null_transport.h"
 #include "server/admin/digest.h"
@@ -138,6 +139,7 @@ static vx_err play_entry(player *self, vx_fact entry, vx_reader *fields) {
         vx_server_receive(self->server, self->now);
     else
         vx_server_advance(self->server, self->now);
+    vx_use_large_pages();
     return VX_OK;
 }
 

@@ -2,9 +2,9 @@
 
 #include <poll.h>
 
-#include "bot/large_pages.h"
 #include "bot/report.h"
 #include "client/chunk_memo.h"
+#include "core/large_pages.h"
 #include "core/progress.h"
 #include "world/blocks/position.h"
 
@@ -15,7 +15,6 @@ enum {
     TURNS = 4,
     TURN_MS = VX_STEP_MS / TURNS,
     LEAVE_MS = 2000,
-    LARGE_SWARM = 64,
 };
 
 void vx_swarm_open(vx_swarm *swarm, const vx_bot_options *bots, uint32_t capacity) {
@@ -54,8 +53,7 @@ static uint64_t serve_hub(vx_swarm *swarm, uint32_t hub) {
 }
 
 void vx_swarm_turn(vx_swarm *swarm) {
-    if (swarm->capacity >= LARGE_SWARM)
-        vx_use_large_pages();
+    vx_use_large_pages();
     uint64_t now_ms = vx_bot_now_ms();
     if (now_ms < swarm->next_turn_ms)
         poll(NULL, 0, (int)(swarm->next_turn_ms - now_ms));

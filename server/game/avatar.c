@@ -1,7 +1,5 @@
 #include "server/game/avatar.h"
 
-#include "world/components/body.h"
-
 #include <ctype.h>
 
 static vx_key key_of_name(const char *name) {
@@ -94,14 +92,4 @@ vx_avatar *vx_avatar_numbered(const vx_avatars *avatars, uint32_t player_number)
 
 vx_avatar *vx_avatar_with_key(const vx_avatars *avatars, const vx_public_key *key) {
     return vx_map_get(&avatars->by_key, key_of_public_key(key));
-}
-
-/* ---- Chunks ---- */
-
-void vx_avatars_prefetch_ahead(const vx_avatars *avatars, vx_avatar *const *entry) {
-    const size_t left = (size_t)(avatars->all.items + avatars->all.count - entry);
-    if (left > 16)
-        vx_prefetch_range(entry[16], offsetof(vx_avatar, inputs));
-    if (left > 8)
-        vx_actor_prefetch(entry[8]->actor.actor);
 }

@@ -95,10 +95,3 @@ static inline vx_avatar *vx_avatar_get(const vx_avatars *avatars, vx_avatar_id i
 vx_avatar *vx_avatar_named(const vx_avatars *avatars, const char *name);
 vx_avatar *vx_avatar_numbered(const vx_avatars *avatars, uint32_t player_number);
 vx_avatar *vx_avatar_with_key(const vx_avatars *avatars, const vx_public_key *key);
-
-static inline void vx_avatar_prefetch(const vx_avatar *avatar) {
-    vx_prefetch_range(avatar, offsetof(vx_avatar, inputs.queue));
-}
-
-/* For a loop over `all` that looks at each one's actor. */
-void vx_avatars_prefetch_ahead(const vx_avatars *avatars, vx_avatar *const *entry);

@@ -64,21 +64,15 @@ static inline void drop_count(vx_load_areas *areas, vx_ivec3 chunk) {
         free(vx_map_remove(&areas->counts, key));
 }
 
-/* How far the area reaches along x from its centre in that row, or -1. */
-static inline int32_t half_width(const vx_load_area *area, int32_t y, int32_t z) {
-    const int64_t dy = y - area->centre.y, dz = z - area->centre.z;
-    const int64_t rest = (int64_t)area->distance * area->distance - dy * dy - dz * dz;
-    return area->distance && rest >= 0 ? (int32_t)sqrtf((float)rest) : -1;
-}
-
 /* Counts the chunks of `area` that are not in `other` up or down, without visiting the rest. */
 static void change_counts(vx_load_areas *areas, const vx_load_area *area, const vx_load_area *other,
                           bool up) {
     const vx_ivec3 centre = area->centre;
     for (int32_t z = centre.z - area->distance; z <= centre.z + area->distance; z++) {
-        const int32_t rows = half_width(area, centre.y, z);
+        const int32_t rows = vx_load_area_reach(area, centre.y, z);
         for (int32_t y = centre.y - rows; y <= centre.y + rows; y++) {
-            const int32_t own = half_width(area, y, z), shared = half_width(other, y, z);
+            const int32_t own = vx_load_area_reach(area, y, z),
+                          shared = vx_load_area_reach(other, y, z);
             for (int32_t x = centre.x - own; x <= centre.x + own; x++) {
                 if (abs(x - other->centre.x) <= shared)
                     x = other->centre.x + shared;

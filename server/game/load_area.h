@@ -27,9 +27,11 @@ typedef struct vx_load_area {
     int distance; /* in chunks */
 } vx_load_area;
 
-static inline bool vx_load_area_holds(vx_load_area area, vx_ivec3 chunk) {
-    return area.distance && vx_i3_length_squared(vx_i3_sub(chunk, area.centre)) <=
-                                (int64_t)area.distance * area.distance;
+/* How many chunks it reaches to either side of its centre in that row along x, or -1. */
+static inline int32_t vx_load_area_reach(const vx_load_area *area, int32_t y, int32_t z) {
+    const int64_t dy = y - area->centre.y, dz = z - area->centre.z;
+    const int64_t rest = (int64_t)area->distance * area->distance - dy * dy - dz * dz;
+    return area->distance && rest >= 0 ? (int32_t)sqrtf((float)rest) : -1;
 }
 
 static inline bool vx_load_area_equal(vx_load_area a, vx_load_area b) {

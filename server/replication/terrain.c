@@ -16,9 +16,9 @@ enum {
     MAX_FIELD_WAIT_SECONDS = 10,
     AUDIENCE_KEPT_STEPS = 16,
     UNRATIONED_DISTANCE = 3,
-    GROUP_BITS = 2,
-    GROUP_SIDE = 1 << GROUP_BITS,
 };
+
+_Static_assert(VX_GROUP_SIDE == 4, "a `uniform_chunks` packet covers one group of the world's");
 
 void vx_terrain_send_chunk(vx_viewer *viewer, vx_chunk *chunk, uint64_t after_step) {
     vx_write_chunk(vx_viewer_outbox(viewer),
@@ -29,20 +29,22 @@ void vx_terrain_send_chunk(vx_viewer *viewer, vx_chunk *chunk, uint64_t after_st
 /* Most of a view is empty, so a uniform chunk is sent together with its identical neighbours. */
 static void send_uniform_group(const vx_world *world, vx_viewer *viewer, const vx_chunk *chunk) {
     vx_view *view = &viewer->view;
-    vx_uniform_chunks_packet group = {
-        .first = vx_i3_scale(vx_i3_shift_down(chunk->pos, GROUP_BITS), GROUP_SIDE),
+    const vx_chunk_group *group = vx_chunk_table_group(&world->chunks, chunk->pos);
+    vx_uniform_chunks_packet packet = {
+        .first = vx_i3_scale(vx_i3_shift_down(chunk->pos, VX_GROUP_BITS), VX_GROUP_SIDE),
         .block = chunk->voxels.uniform};
-    for (int bit = 0; bit < GROUP_SIDE * GROUP_SIDE * GROUP_SIDE; bit++) {
-        vx_ivec3 at = vx_i3_add(group.first, vx_i3(bit & 3, bit >> 2 & 3, bit >> 4));
-        if (!vx_view_within(view, at, view->distance) || vx_view_bit(view, at))
+    for (uint64_t rest = group->present; rest; rest &= rest - 1) {
+        const int bit = __builtin_ctzll(rest);
+        const vx_ivec3 at = vx_i3_add(packet.first, vx_i3(bit & 3, bit >> 2 & 3, bit >> 4));
+        if (vx_view_bit(view, at) || !vx_view_within(view, at, view->distance))
             continue;
-        const vx_chunk *other = vx_world_chunk(world, at);
-        if (other && other->voxels.bits == 0 && other->voxels.uniform == group.block) {
-            group.which |= (uint64_t)1 << bit;
+        const vx_voxels *voxels = &group->chunks[bit].voxels;
+        if (voxels->bits == 0 && voxels->uniform == packet.block) {
+            packet.which |= (uint64_t)1 << bit;
             vx_view_mark_sent(view, at);
         }
     }
-    vx_write_uniform_chunks(vx_viewer_outbox(viewer), &group);
+    vx_write_uniform_chunks(vx_viewer_outbox(viewer), &packet);
 }
 
 /* False if it is not loaded, waits for an offer, or cannot be compressed in this step. */

@@ -236,7 +236,9 @@ static void assert_loaded_just_as_held(host *shared, world *const worlds[2],
     VX_EACH_CHUNK (chunk, &game->world->chunks) {
         bool held = false;
         for (size_t i = 0; i < count; i++)
-            held |= vx_load_area_holds(areas[i], chunk->pos);
+            held |=
+                areas[i].distance && vx_i3_length_squared(vx_i3_sub(chunk->pos, areas[i].centre)) <=
+                                         (int64_t)areas[i].distance * areas[i].distance;
         assert_true(held);
     }
 }

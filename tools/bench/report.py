@@ -157,7 +157,7 @@ def join(programs: Programs) -> Iterator[Target]:
         yield figure(ours, f"{part}snapshot_gap_p99_ms", most=TIMELY_GAP_MS)
 
 
-ROUNDS = {"creatures": 1, "generate": 3, "storage": 3, "idle": 1}
+ROUNDS = {"creatures": 1, "generate": 3, "storage": 3, "idle": 2}
 
 
 def both(programs: Programs, name: str) -> tuple[Figures, Figures]:

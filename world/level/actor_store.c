@@ -7,9 +7,9 @@
 #include "world/level/blame.h"
 #include "world/level/builtin.h"
 #include "world/level/record.h"
+#include "world/level/save_schedule.h"
 
 enum {
-    MOVEMENT_STEPS = 256, /* each actor is looked at once in this many */
     WAKE_STEPS = 64,
     MOVED_PER_STEP = 256, /* into or out of the level, which runs their callbacks */
     INDEXED_PER_STEP = 8192,
@@ -24,13 +24,12 @@ typedef struct kept {
     vx_actor *actor;
     vx_writer record; /* as last written; empty while only stored, and before the first write */
     vx_unknown_fields unknown_fields;
-    uint8_t warps; /* the actor's, at that write */
+    uint64_t turn; /* the tick at which its movement is next saved; past if none is planned */
+    uint8_t warps; /* the actor's, at its last write */
     bool queued;   /* in the actor store's `changed` */
     bool leaving;  /* its actor is being unloaded, not destroyed */
     char *refusal; /* why it is dormant, if its class is there and the level has room */
 } kept;
-
-typedef VX_ARRAY(vx_actor_id) id_list;
 
 struct vx_actor_store {
     vx_level *level;
@@ -38,13 +37,14 @@ struct vx_actor_store {
     VX_ARRAY(kept *) pages, free_slots; /* a free slot is all zeroes */
     vx_map index, dormant;              /* from ids to kept */
     vx_map class_names;                 /* one copy of each */
-    id_list changed;
+    vx_actor_ids changed;
+    vx_save_schedule schedule;
     vx_actor_id returning; /* is being restored, which is no change */
     vx_writer scratch;
     vx_actor_list found;
 
     struct {
-        id_list ids; /* of the dormant, when it began */
+        vx_actor_ids ids; /* of the dormant, when it began */
         size_t next, woken;
         bool asked;          /* by vx_actor_store_wake() */
         uint64_t resumes_at; /* a tick: it waits while classes are being thinned out */
@@ -377,17 +377,51 @@ void vx_actor_store_destroy(vx_actor_store *actor_store) {
     vx_map_free(&actor_store->dormant);
     vx_map_free(&actor_store->class_names);
     vx_array_free(&actor_store->changed);
+    vx_save_schedule_free(&actor_store->schedule);
     vx_array_free(&actor_store->found);
     vx_writer_free(&actor_store->scratch);
     free(actor_store);
 }
 
+static bool has_strayed(const vx_actor_store *actor_store, const vx_actor *actor) {
+    return !is_loaded(actor_store, actor->motion.position) && !is_player(actor);
+}
+
 /* Looks for movement, and for having strayed from the loaded chunks. The level must be locked. */
 static void visit(vx_actor_store *actor_store, vx_actor *actor) {
-    if (!is_loaded(actor_store, actor->motion.position) && !is_player(actor))
+    if (has_strayed(actor_store, actor))
         unload(actor_store, actor);
     else if (actor->persistent)
         write_actor(actor_store, track(actor_store, actor), true);
+}
+
+static void save_movement(vx_actor_store *actor_store, kept *item) {
+    const vx_level *level = actor_store->level;
+    const vx_actor *actor = item->actor;
+    write_actor(actor_store, item, true);
+    item->turn =
+        vx_save_schedule_add(&actor_store->schedule, actor->id, actor->motion.position.chunk,
+                             level->tick, level->actors.count);
+}
+
+/* A share of the level's list is searched for strays, and for actors that have no turn yet. */
+static void follow_movement(vx_actor_store *actor_store) {
+    const vx_level *level = actor_store->level;
+    const vx_actor_ids *due = vx_save_schedule_take(&actor_store->schedule, level->tick);
+    VX_EACH (id, due) {
+        kept *item = find(actor_store, *id);
+        if (item && item->actor && item->turn == level->tick &&
+            is_loaded(actor_store, item->actor->motion.position))
+            save_movement(actor_store, item);
+    }
+    for (size_t i = level->tick % VX_MOVEMENT_STEPS; i < level->actors.count;
+         i += VX_MOVEMENT_STEPS) {
+        vx_actor *actor = level->actors.items[i];
+        if (has_strayed(actor_store, actor))
+            unload(actor_store, actor);
+        else if (actor->persistent && track(actor_store, actor)->turn <= level->tick)
+            save_movement(actor_store, track(actor_store, actor));
+    }
 }
 
 static void write_changed(vx_actor_store *actor_store) {
@@ -415,8 +449,7 @@ void vx_actor_store_step(vx_actor_store *actor_store) {
         begin_review(actor_store, false);
     review_some(actor_store);
     vx_level_lock(level);
-    for (size_t i = level->tick % MOVEMENT_STEPS; i < level->actors.count; i += MOVEMENT_STEPS)
-        visit(actor_store, level->actors.items[i]);
+    follow_movement(actor_store);
     vx_level_unlock(level);
     write_changed(actor_store);
 }

@@ -224,6 +224,37 @@ TEST(changes_are_in_their_steps_commit_but_movement_waits) {
     crash(&self);
 }
 
+/* Moves every actor, and returns how many commits it takes to save that. */
+static uint64_t move_all(host *self, int32_t offset) {
+    vx_store *store = vx_save_store(self->game.save);
+    const uint64_t before = vx_store_poll(store).committed;
+    VX_EACH (actor, &self->level->actors) {
+        (*actor)->motion.position = place(0, offset);
+        vx_level_note_move(self->level, *actor);
+    }
+    steps(self, MOVEMENT_STEPS);
+    return vx_store_poll(store).committed - before;
+}
+
+TEST(neighbours_save_their_movement_together_and_a_crowd_over_several_steps) {
+    host self;
+    open_host(&self);
+    hold(&self, 0);
+    for (int i = 0; i < 20; i++)
+        spawn(&self, place(0, 0));
+    steps(&self, MOVEMENT_STEPS);
+    assert_int_equal(move_all(&self, 1), 1);
+    while (self.level->actors.count < 900)
+        spawn(&self, place(0, 1));
+    steps(&self, MOVEMENT_STEPS);
+    assert_in_range(move_all(&self, 2), 20, 30);
+    restart(&self);
+    assert_int_equal(self.level->actors.count, 900);
+    VX_EACH (actor, &self.level->actors)
+        assert_int_equal((*actor)->motion.position.offset.x, 2);
+    crash(&self);
+}
+
 static off_t database_size(const host *self) {
     struct stat info;
     char *path = vx_format("%s/data.mdb", self->game.save_def.store.directory);
@@ -494,6 +525,7 @@ TEST(a_record_from_a_newer_release_is_left_alone) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(neighbours_save_their_movement_together_and_a_crowd_over_several_steps),
         cmocka_unit_test(an_actor_leaves_and_returns_with_its_chunk),
         cmocka_unit_test(changes_are_in_their_steps_commit_but_movement_waits),
         cmocka_unit_test(actors_that_change_in_every_step_do_not_grow_the_database),

@@ -10,6 +10,15 @@ void *vx_alloc(size_t count, size_t size) {
     return memory;
 }
 
+void *vx_alloc_aligned(size_t count, size_t size, size_t alignment) {
+    size_t bytes;
+    void *memory = NULL;
+    if (__builtin_mul_overflow(count ? count : 1, size, &bytes) ||
+        posix_memalign(&memory, alignment, bytes))
+        vx_panic("out of memory for %zu items of %zu bytes", count, size);
+    return memset(memory, 0, bytes);
+}
+
 void *vx_realloc(void *memory, size_t count, size_t size) {
     void *moved = reallocarray(memory, count ? count : 1, size ? size : 1);
     if (!moved)

@@ -36,6 +36,8 @@ static inline bool vx_bytes_equal(vx_bytes a, vx_bytes b) {
 
 /* Zero-filled. */
 void *vx_alloc(size_t count, size_t size) VX_ALLOCATES;
+/* The same for a type that asks for more alignment than malloc() gives. It cannot be resized. */
+void *vx_alloc_aligned(size_t count, size_t size, size_t alignment) VX_ALLOCATES;
 #define VX_NEW(type) ((type *)vx_alloc(1, sizeof(type)))
 void *vx_realloc(void *memory, size_t count, size_t size) VX_ALLOCATES;
 void *vx_copy(const void *memory, size_t size) VX_ALLOCATES;

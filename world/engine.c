@@ -52,7 +52,6 @@ void vx_engine_destroy(vx_engine *engine) {
     vx_factory_free(&engine->factory);
     engine->def.world->lists_touched = false;
     vx_stepper_free(&engine->stepper);
-    vx_crowd_free(&engine->crowd);
     vx_player_grid_free(&engine->player_grid);
     free(engine);
 }
@@ -103,9 +102,6 @@ void vx_engine_simulate(vx_engine *engine) {
     engine->changes_before_physics = update_fields(level->world, 0);
     vx_controllers_drive(level, &engine->stepper, playing, &engine->player_grid.players);
     vx_stepper_run(&engine->stepper, level, engine->def.team, playing);
-    vx_level_work_for(level, NULL);
-    if (playing)
-        vx_bodies_push_apart(level, &engine->crowd);
     end_stage(engine, VX_STAGE_PHYSICS);
     if (playing) {
         vx_creatures_think(level, &engine->player_grid);

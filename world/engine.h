@@ -3,7 +3,6 @@
 
 #include "core/team.h"
 #include "world/ai/sight.h"
-#include "world/components/push.h"
 #include "world/components/stepper.h"
 #include "world/level/builtin.h"
 #include "world/level/level.h"
@@ -43,7 +42,6 @@ typedef struct vx_engine {
     vx_game_state state;
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
     vx_stepper stepper;
-    vx_crowd crowd;
     vx_player_grid player_grid;
 } vx_engine;
 

@@ -225,7 +225,8 @@ static void sense_health(const vx_level *level, const vx_actor *actor, vx_animat
     animator->revision = actor->revision;
 }
 
-static void fire_events(vx_level *level, vx_actor *actor, vx_animator *animator, uint32_t passed) {
+static void fire_events(vx_level *level, vx_actor *actor, vx_animator *animator, uint32_t passed,
+                        vx_footsteps *footsteps) {
     /* The host may change the state, and with it the leader. */
     const vx_clip *clip = animator->runner.leader;
     for (; passed; passed &= passed - 1) {
@@ -236,7 +237,7 @@ static void fire_events(vx_level *level, vx_actor *actor, vx_animator *animator,
             sound.may_be_lost = clip->loops;
             vx_sound_play(level, &sound);
         } else if (event->footstep) {
-            vx_sound_footstep(level, actor);
+            vx_footsteps_add(footsteps, level, actor);
         }
         if (level->on_animation_event)
             level->on_animation_event(level, actor, event->name.text);
@@ -250,6 +251,7 @@ static void note_playback(vx_level *level, const vx_actor *actor, const vx_runne
 
 void vx_animators_step(vx_level *level, bool playing) {
     const vx_component_store *store = &level->stores[VX_ANIMATOR];
+    vx_footsteps footsteps = {0};
     for (size_t i = 0; i < store->entries.count; i++) {
         vx_animator *animator = vx_component_data(store, i);
         vx_runner *runner = &animator->runner;
@@ -271,6 +273,8 @@ void vx_animators_step(vx_level *level, bool playing) {
         if (entries != runner->playback.now.entries)
             note_state(animator);
         if (passed)
-            fire_events(level, actor, animator, passed);
+            fire_events(level, actor, animator, passed, &footsteps);
     }
+    vx_level_work_for(level, NULL);
+    vx_footsteps_play(&footsteps, level);
 }

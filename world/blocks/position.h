@@ -152,7 +152,7 @@ typedef enum vx_side {
 } vx_side;
 
 static inline vx_ivec3 vx_side_normal(vx_side side) {
-    vx_ivec3 normal = {{0, 0, 0}};
-    normal.v[side / 2] = side % 2 ? -1 : 1;
-    return normal;
+    static const vx_ivec3 normals[VX_SIDE_COUNT] = {{{1, 0, 0}},  {{-1, 0, 0}}, {{0, 1, 0}},
+                                                    {{0, -1, 0}}, {{0, 0, 1}},  {{0, 0, -1}}};
+    return normals[side];
 }

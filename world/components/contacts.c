@@ -3,6 +3,8 @@
 enum {
     MAX_COMPARED = 12, /* for one box in one cell */
     MAX_SPAN = 5,      /* cells along an axis, of the largest body */
+    PLACE_SHIFT = 16,
+    BEGINS_SHIFT = 29,
     ALL_AXES = 7,
 };
 
@@ -10,10 +12,11 @@ enum {
 typedef struct vx_contact_filing {
     uint32_t key;   /* a hash of the cell */
     uint32_t older; /* the filing before it with the same place in `newest`, or 0 */
-    uint32_t box : 29;
-    uint32_t begins : 3; /* a bit for each axis along which this is the box's first cell */
-    uint16_t place;      /* the cell, counted from the box's first: 3 bits for each axis */
-    uint16_t met;        /* a bit for each box that it overlaps, of those before it in the cell */
+    uint32_t box;
+    /* From the low bits up: a bit for each box that it overlaps, of those before it in the cell;
+     * the cell, counted from the box's first, in 3 bits for each axis; and a bit for each axis
+     * along which that is 0. */
+    uint32_t marks;
 } filing;
 
 /* The next comparison of one filing. */
@@ -21,28 +24,32 @@ typedef struct vx_contact_trial {
     uint32_t own, other, compared;
 } trial;
 
-static inline uint64_t cell_sum(int32_t x, int32_t y, int32_t z) {
-    return (uint64_t)x * 0x9e3779b97f4a7c15u + (uint64_t)y * 0xc2b2ae3d27d4eb4fu +
-           (uint64_t)z * 0xd6e8feb86659fd93u;
+static inline uint32_t key_of(int32_t x, int32_t y, int32_t z) {
+    return (uint32_t)x * 0xd1b54a33u + (uint32_t)y * 0xabc98389u + (uint32_t)z * 0x8cb92ba7u;
 }
 
-static inline filing filing_at(uint64_t first_sum, uint32_t box, int x, int y, int z) {
-    return (filing){.key = (uint32_t)((first_sum + cell_sum(x, y, z)) >> 32),
-                    .box = box & 0x1fffffff,
-                    .begins = ((x == 0) | (y == 0) << 1 | (z == 0) << 2) & ALL_AXES,
-                    .place = (uint16_t)(x | y << 3 | z << 6)};
+/* `first` has the key of the box's first cell, and its number. One sum and one store make it. */
+static inline void put_filing(filing *to, vx_u4 first, int x, int y, int z) {
+    const uint32_t begins = (x == 0) | (y == 0) << 1 | (z == 0) << 2;
+    const uint32_t marks = (uint32_t)(x | y << 3 | z << 6) << PLACE_SHIFT | begins << BEGINS_SHIFT;
+    const vx_u4 lanes = first + (vx_u4){key_of(x, y, z), 0, 0, marks};
+    memcpy(to, &lanes, sizeof *to);
+}
+
+static inline unsigned met_of(const filing *filed) {
+    return filed->marks & ((1u << MAX_COMPARED) - 1);
 }
 
 /* Returns the end of what it wrote. It may write one more. */
 static inline filing *file_box(filing *end, const vx_contact_box *box, uint32_t number) {
     const vx_u4 within = box->low & ((1u << VX_CONTACT_CELL_BITS) - 1);
     const vx_i4 more = (vx_i4)((within + (box->high - box->low)) >> VX_CONTACT_CELL_BITS);
-    const uint64_t sum = cell_sum(box->cell.x, box->cell.y, box->cell.z);
+    const vx_u4 first = {key_of(box->cell.x, box->cell.y, box->cell.z), 0, number, 0};
     if (vx_i4_any(more, ~1)) {
         for (int z = 0; z <= more[2]; z++)
             for (int y = 0; y <= more[1]; y++)
                 for (int x = 0; x <= more[0]; x++)
-                    *end++ = filing_at(sum, number, x, y, z);
+                    put_filing(end++, first, x, y, z);
         return end;
     }
     /* By the axes along which it reaches a second cell: a bit for each of the eight that it is in.
@@ -51,7 +58,7 @@ static inline filing *file_box(filing *end, const vx_contact_box *box, uint32_t 
     const unsigned wanted = corners[more[0] | more[1] << 1 | more[2] << 2];
 #pragma GCC unroll 8
     for (int corner = 0; corner < 8; corner++) {
-        *end = filing_at(sum, number, corner & 1, corner >> 1 & 1, corner >> 2);
+        put_filing(end, first, corner & 1, corner >> 1 & 1, corner >> 2);
         end += wanted >> corner & 1;
     }
     return end;
@@ -62,17 +69,17 @@ static inline filing *file_box(filing *end, const vx_contact_box *box, uint32_t 
 static size_t stride(const vx_contacts *contacts, uint64_t tick) {
     static const uint32_t primes[] = {2654435761u, 2246822519u, 3266489917u, 668265263u,
                                       374761393u,  1000000007u, 2147483647u};
-    return contacts->packed ? primes[tick % VX_COUNT(primes)] % contacts->boxes.count : 1;
+    return contacts->packed ? primes[tick % VX_COUNT(primes)] % contacts->listed.count : 1;
 }
 
 static void file_boxes(vx_contacts *contacts, uint64_t tick) {
-    const size_t count = contacts->boxes.count, step = stride(contacts, tick);
+    const size_t count = contacts->listed.count, step = stride(contacts, tick);
     size_t used = 1; /* 0 is none */
     for (size_t done = 0, index = 0; done < count; done++) {
         vx_array_reserve(&contacts->filings, used + MAX_SPAN * MAX_SPAN * MAX_SPAN);
         filing *filings = contacts->filings.items;
-        used = (size_t)(file_box(filings + used, &contacts->boxes.items[index], (uint32_t)index) -
-                        filings);
+        const uint32_t number = contacts->listed.items[index];
+        used = (size_t)(file_box(filings + used, &contacts->boxes.items[number], number) - filings);
         index += step;
         index -= index >= count ? count : 0;
     }
@@ -115,9 +122,10 @@ static void compare_once(vx_contacts *contacts) {
         const unsigned same_cell = own->key == other->key;
         const unsigned too_many = same_cell & (now.compared == MAX_COMPARED);
         /* A pair can meet in several cells. The one where their overlap begins deals with it. */
-        const unsigned meet = (same_cell ^ too_many) & ((own->begins | other->begins) == ALL_AXES) &
+        const unsigned meet = (same_cell ^ too_many) &
+                              ((own->marks | other->marks) >> BEGINS_SHIFT == ALL_AXES) &
                               overlap(&boxes[own->box], &boxes[other->box]);
-        own->met |= (uint16_t)(meet << now.compared);
+        own->marks |= meet << now.compared;
         packed |= too_many;
         *kept = (trial){now.own, other->older, now.compared + same_cell};
         kept += (other->older != 0) & !too_many;
@@ -127,13 +135,14 @@ static void compare_once(vx_contacts *contacts) {
 }
 
 static vx_i4 cell_of(const vx_contacts *contacts, const filing *filed) {
+    const int32_t place = (int32_t)(filed->marks >> PLACE_SHIFT);
     return vx_i4_of(contacts->boxes.items[filed->box].cell) +
-           (vx_i4){filed->place & 7, filed->place >> 3 & 7, filed->place >> 6};
+           ((vx_i4){place, place >> 3, place >> 6} & 7);
 }
 
 static void add_pairs(vx_contacts *contacts, const filing *own) {
     const filing *filings = contacts->filings.items, *other = own;
-    for (unsigned met = own->met; met;) {
+    for (unsigned met = met_of(own); met;) {
         other = &filings[other->older];
         if (other->key != own->key)
             continue;
@@ -151,7 +160,7 @@ static void list_pairs(vx_contacts *contacts) {
     uint32_t *end = contacts->meeting.items;
     for (uint32_t i = 1; i < count; i++) {
         *end = i;
-        end += filings[i].met != 0;
+        end += met_of(&filings[i]) != 0;
     }
     for (const uint32_t *each = contacts->meeting.items; each < end; each++)
         add_pairs(contacts, &filings[*each]);
@@ -159,7 +168,7 @@ static void list_pairs(vx_contacts *contacts) {
 
 void vx_contacts_find(vx_contacts *contacts, uint64_t tick) {
     contacts->pairs.count = 0;
-    if (contacts->boxes.count < 2)
+    if (contacts->listed.count < 2)
         return;
     file_boxes(contacts, tick);
     link_filings(contacts);
@@ -171,6 +180,7 @@ void vx_contacts_find(vx_contacts *contacts, uint64_t tick) {
 
 void vx_contacts_free(vx_contacts *contacts) {
     vx_array_free(&contacts->boxes);
+    vx_array_free(&contacts->listed);
     vx_array_free(&contacts->pairs);
     vx_array_free(&contacts->filings);
     vx_array_free(&contacts->newest);

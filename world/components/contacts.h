@@ -8,7 +8,7 @@
 typedef struct vx_contact_box {
     vx_u4 low, high; /* the low 32 bits of its first and last unit */
     vx_ivec3 cell;   /* that `low` is in */
-    uint32_t owner;  /* the caller's */
+    float weight;    /* the caller's, as are the spare lanes */
 } vx_contact_box;
 
 typedef struct vx_contact {
@@ -17,7 +17,8 @@ typedef struct vx_contact {
 
 /* All zeroes at the start. */
 typedef struct vx_contacts {
-    VX_ARRAY(vx_contact_box) boxes; /* the caller fills it */
+    VX_ARRAY(vx_contact_box) boxes; /* the caller fills these two */
+    VX_ARRAY(uint32_t) listed;      /* the boxes that take part */
     VX_ARRAY(vx_contact) pairs;
 
     /* Private. */

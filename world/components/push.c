@@ -1,59 +1,35 @@
 #include "world/components/push.h"
 
-#include "world/components/body.h"
-
 #define MAX_PUSH 0.06f  /* m in one step */
 #define CLEARANCE 0.02f /* m of extra push, so that a pair really comes apart */
 
-typedef struct vx_crowd_member {
-    vx_f4 half; /* of its size, in units */
-    vx_f4 push; /* m */
-    uint32_t box;
-    float weight;
-    int held_axis; /* a walker is not pushed along its up side; -1 for a floater */
-} member;
-
-static inline void describe(vx_contact_box *box, const vx_body *body, const vx_motion *motion) {
-    const int32_t width = (int32_t)(body->physique.width * VX_UNITS_PER_BLOCK);
-    const int32_t height = (int32_t)(body->physique.height * VX_UNITS_PER_BLOCK);
-    const vx_i4 along = vx_i4_axis(motion->up / 2), chunk = vx_i4_of(motion->position.chunk);
-    const vx_i4 low = vx_i4_of(motion->position.offset) - (~along & width / 2) -
-                      (along & (motion->up % 2 ? height : 0));
-    box->low = ((vx_u4)chunk << VX_CHUNK_UNIT_BITS) + (vx_u4)low;
-    box->high = box->low + (vx_u4)((~along & width) + (along & height) - 1);
-    box->cell = vx_i4_to_i3(chunk * (VX_UNITS_PER_CHUNK >> VX_CONTACT_CELL_BITS) +
-                            (low >> VX_CONTACT_CELL_BITS));
+void vx_crowd_begin(vx_crowd *crowd, size_t bodies) {
+    vx_array_reserve(&crowd->contacts.boxes, bodies);
+    vx_array_reserve(&crowd->present, bodies);
+    crowd->contacts.boxes.count = crowd->present.count = bodies;
+    while (crowd->pushes.count < bodies)
+        vx_array_push(&crowd->pushes, (vx_f4){0});
+    while (crowd->touching.count * 64 < bodies)
+        vx_array_push(&crowd->touching, 0);
 }
 
-static void gather(const vx_component_store *store, vx_contacts *contacts) {
-    vx_array_reserve(&contacts->boxes, store->entries.count);
-    vx_contact_box *end = contacts->boxes.items;
-    for (size_t i = 0; i < store->entries.count; i++) {
-        const vx_component_entry *entry = &store->entries.items[i];
-        const vx_body *body = vx_component_data(store, i);
-        if (body->weight == 0 || body->waiting || body->resting || !vx_component_active(entry))
-            continue;
-        describe(end, body, &entry->owner->motion);
-        end++->owner = (uint32_t)i;
+static void list_present(vx_crowd *crowd) {
+    vx_array_reserve(&crowd->contacts.listed, crowd->present.count);
+    uint32_t *end = crowd->contacts.listed.items;
+    for (uint32_t i = 0; i < crowd->present.count; i++) {
+        *end = i;
+        end += crowd->present.items[i];
     }
-    contacts->boxes.count = (size_t)(end - contacts->boxes.items);
+    crowd->contacts.listed.count = (size_t)(end - crowd->contacts.listed.items);
 }
 
-/* There must be room for one more. */
-static inline member *member_of(const vx_component_store *store, vx_crowd *crowd, uint32_t number) {
-    uint32_t *place = &crowd->by_box.items[number];
-    if (!*place) {
-        const vx_contact_box *box = &crowd->contacts.boxes.items[number];
-        const vx_body *body = vx_component_data(store, box->owner);
-        const int upright = store->entries.items[box->owner].owner->motion.up / 2;
-        crowd->members.items[crowd->members.count++] =
-            (member){.half = vx_i4_to_f4((vx_i4)(box->high - box->low + 1)) / 2,
-                     .box = number,
-                     .weight = body->weight,
-                     .held_axis = body->physique.floats ? -1 : upright};
-        *place = (uint32_t)crowd->members.count;
-    }
-    return &crowd->members.items[*place - 1];
+static inline int held_axis(const vx_contact_box *box) {
+    return (int32_t)box->high[VX_HELD_LANE];
+}
+
+/* In units. */
+static inline vx_f4 half_size(const vx_contact_box *box) {
+    return vx_i4_to_f4((vx_i4)(box->high - box->low + 1)) / 2;
 }
 
 static float share_of_push(float own_weight, float other_weight) {
@@ -62,66 +38,65 @@ static float share_of_push(float own_weight, float other_weight) {
     return own_weight * 2 < other_weight ? 1 : other_weight / (own_weight + other_weight);
 }
 
-/* `offset` leads from b's low corner to a's. */
-static void push_pair(member *a, member *b, vx_i4 offset, vx_random *random) {
+static void push_pair(vx_crowd *crowd, vx_contact pair, vx_random *random) {
+    const vx_contact_box *a = &crowd->contacts.boxes.items[pair.later];
+    const vx_contact_box *b = &crowd->contacts.boxes.items[pair.earlier];
+    const int upright = VX_MAX(held_axis(a), held_axis(b));
     const vx_i4 held =
-        a->held_axis == b->held_axis && a->held_axis >= 0 ? vx_i4_axis(a->held_axis) : (vx_i4){0};
+        held_axis(a) == held_axis(b) && upright >= 0 ? vx_i4_axis(upright) : (vx_i4){0};
+    const vx_f4 half_a = half_size(a), half_b = half_size(b);
     /* From b's centre to a's, in units. */
-    vx_f4 apart = (vx_f4)((vx_i4)(vx_i4_to_f4(offset) + a->half - b->half) & ~held);
-    const vx_f4 overlap = a->half + b->half - (vx_f4)((vx_i4)apart & INT32_MAX);
+    vx_f4 apart = (vx_f4)((vx_i4)(vx_i4_to_f4((vx_i4)(a->low - b->low)) + half_a - half_b) & ~held);
+    const vx_f4 overlap = half_a + half_b - (vx_f4)((vx_i4)apart & INT32_MAX);
     const vx_f4 depths = (vx_f4)vx_i4_select(held, (vx_i4)((vx_f4){0} + INFINITY), (vx_i4)overlap);
     const float depth = VX_MIN(VX_MIN(depths[0], depths[1]), depths[2]);
     /* Bodies in the very same spot need some direction, and so do those stacked exactly. */
-    const int upright = VX_MAX(a->held_axis, b->held_axis);
     if (!vx_i4_any((apart != 0) & ~vx_i4_axis(upright < 0 ? 2 : upright), -1))
         for (int axis = 0; axis < 3; axis++)
             apart[axis] = axis == upright ? 0 : vx_random_between(random, -1, 1);
     apart = vx_f4_of(vx_v3_unit(vx_f4_to_v3(apart))) * (depth / VX_UNITS_PER_BLOCK + CLEARANCE);
-    a->push += apart * share_of_push(a->weight, b->weight);
-    b->push -= apart * share_of_push(b->weight, a->weight);
+    crowd->pushes.items[pair.later] += apart * share_of_push(a->weight, b->weight);
+    crowd->pushes.items[pair.earlier] -= apart * share_of_push(b->weight, a->weight);
+    crowd->touching.items[pair.later / 64] |= UINT64_C(1) << pair.later % 64;
+    crowd->touching.items[pair.earlier / 64] |= UINT64_C(1) << pair.earlier % 64;
 }
 
-static void add_up_pushes(vx_level *level, vx_crowd *crowd) {
-    const vx_component_store *store = &level->stores[VX_BODY];
-    const vx_contacts *contacts = &crowd->contacts;
-    while (crowd->by_box.count < contacts->boxes.count)
-        vx_array_push(&crowd->by_box, 0);
-    vx_array_reserve(&crowd->members, VX_MIN(contacts->boxes.count, 2 * contacts->pairs.count));
-    crowd->members.count = 0;
-    VX_EACH (pair, &contacts->pairs) {
-        member *a = member_of(store, crowd, pair->later);
-        member *b = member_of(store, crowd, pair->earlier);
-        push_pair(a, b,
-                  (vx_i4)(contacts->boxes.items[a->box].low - contacts->boxes.items[b->box].low),
-                  &level->random);
-    }
-}
-
-static void shove(vx_level *level, const member *m, size_t index) {
-    const vx_component_store *store = &level->stores[VX_BODY];
-    const vx_f4 push =
-        m->held_axis < 0 ? m->push : (vx_f4)((vx_i4)m->push & ~vx_i4_axis(m->held_axis));
+static void shove(vx_crowd *crowd, vx_level *level, size_t index) {
+    vx_f4 push = crowd->pushes.items[index];
+    crowd->pushes.items[index] = (vx_f4){0};
+    if (vx_f4_dot(push, push) == 0)
+        return;
+    const int held = held_axis(&crowd->contacts.boxes.items[index]);
+    if (held >= 0)
+        push = (vx_f4)((vx_i4)push & ~vx_i4_axis(held));
     const float length = sqrtf(vx_f4_dot(push, push));
+    const vx_component_store *store = &level->stores[VX_BODY];
     const vx_body *body = vx_component_data(store, index);
     vx_actor *actor = store->entries.items[index].owner;
+    const vx_i4 chunk = vx_i4_of(actor->motion.position.chunk);
     vx_physics_shove(level->world, vx_body_surroundings(level, index), &body->physique,
                      vx_f4_to_v3(push * (MAX_PUSH / VX_MAX(length, MAX_PUSH))), &actor->motion);
-    vx_level_note_move(level, actor);
+    if (vx_i4_any(chunk ^ vx_i4_of(actor->motion.position.chunk), -1))
+        vx_level_note_move(level, actor);
+    else
+        vx_level_note_change(level, actor);
 }
 
-void vx_bodies_push_apart(vx_level *level, vx_crowd *crowd) {
-    gather(&level->stores[VX_BODY], &crowd->contacts);
+void vx_crowd_push_apart(vx_crowd *crowd, vx_level *level) {
+    list_present(crowd);
     vx_contacts_find(&crowd->contacts, level->tick);
-    add_up_pushes(level, crowd);
-    VX_EACH (m, &crowd->members) {
-        crowd->by_box.items[m->box] = 0;
-        if (vx_f4_dot(m->push, m->push) != 0)
-            shove(level, m, crowd->contacts.boxes.items[m->box].owner);
+    VX_EACH (pair, &crowd->contacts.pairs)
+        push_pair(crowd, *pair, &level->random);
+    for (size_t word = 0; word < crowd->touching.count; word++) {
+        for (uint64_t bits = crowd->touching.items[word]; bits; bits &= bits - 1)
+            shove(crowd, level, word * 64 + (size_t)__builtin_ctzll(bits));
+        crowd->touching.items[word] = 0;
     }
 }
 
 void vx_crowd_free(vx_crowd *crowd) {
     vx_contacts_free(&crowd->contacts);
-    vx_array_free(&crowd->members);
-    vx_array_free(&crowd->by_box);
+    vx_array_free(&crowd->present);
+    vx_array_free(&crowd->pushes);
+    vx_array_free(&crowd->touching);
 }

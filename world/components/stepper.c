@@ -23,6 +23,7 @@ static leftover step_body(const pass *p, const vx_component_entry *entry, vx_bod
         return NOTHING;
     vx_actor *actor = entry->owner;
     vx_level_work_for(p->level, actor);
+    const vx_i4 chunk = vx_i4_of(actor->motion.position.chunk);
     bool moved = false;
     do {
         if (body->driven) {
@@ -40,7 +41,7 @@ static leftover step_body(const pass *p, const vx_component_entry *entry, vx_bod
     if (!moved)
         return NOTHING;
     vx_level_note_change(p->level, actor);
-    return vx_actor_is_misfiled(actor) ? REFILE : NOTHING;
+    return vx_i4_any(chunk ^ vx_i4_of(actor->motion.position.chunk), -1) ? REFILE : NOTHING;
 }
 
 /* Changes nothing but what belongs to its own bodies. */
@@ -52,8 +53,10 @@ static void step_piece(void *user, size_t piece) {
         vx_surroundings *near = &p->level->surroundings.items[i];
         if (vx_touched_index_overlaps(&p->stepper->touched, near))
             near->known = false;
+        vx_body *body = vx_component_data(store, i);
         p->stepper->leftovers.items[i] =
-            (uint8_t)step_body(p, &store->entries.items[i], vx_component_data(store, i), near);
+            (uint8_t)step_body(p, &store->entries.items[i], body, near);
+        vx_crowd_place(&p->stepper->crowd, i, &store->entries.items[i], body);
     }
 }
 
@@ -74,8 +77,11 @@ static void finish_leftovers(const pass *p) {
         if (p->stepper->leftovers.items[i] == NOTHING)
             continue;
         vx_actor *actor = store->entries.items[i].owner;
-        if (p->stepper->leftovers.items[i] == TRY_AGAIN)
-            try_again(p, actor, vx_component_data(store, i));
+        if (p->stepper->leftovers.items[i] == TRY_AGAIN) {
+            vx_body *body = vx_component_data(store, i);
+            try_again(p, actor, body);
+            vx_crowd_place(&p->stepper->crowd, i, &store->entries.items[i], body);
+        }
         vx_level_note_move(p->level, actor);
     }
 }
@@ -86,6 +92,7 @@ void vx_stepper_run(vx_stepper *stepper, vx_level *level, vx_team *team, bool pl
     level->surroundings.count = VX_MIN(level->surroundings.count, count);
     while (level->surroundings.count < count)
         vx_array_push(&level->surroundings, (vx_surroundings){0});
+    vx_crowd_begin(&stepper->crowd, count);
     vx_array_reserve(&stepper->leftovers, count);
     vx_touched_index_take(&stepper->touched, level->world);
 
@@ -95,9 +102,13 @@ void vx_stepper_run(vx_stepper *stepper, vx_level *level, vx_team *team, bool pl
                 &p);
     finish_leftovers(&p);
     stepper->orders.count = 0;
+    vx_level_work_for(level, NULL);
+    if (playing)
+        vx_crowd_push_apart(&stepper->crowd, level);
 }
 
 void vx_stepper_free(vx_stepper *stepper) {
+    vx_crowd_free(&stepper->crowd);
     vx_array_free(&stepper->orders);
     vx_array_free(&stepper->leftovers);
     vx_touched_index_free(&stepper->touched);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/team.h"
-#include "world/components/body.h"
+#include "world/components/push.h"
 #include "world/physics/touched_index.h"
 
 /* With fewer, waking threads and moving the bodies between cores costs more than it saves. */
@@ -18,6 +18,7 @@ typedef struct vx_order {
 typedef struct vx_stepper {
     VX_ARRAY(vx_order) orders;
     vx_touched_index touched;
+    vx_crowd crowd;
     VX_ARRAY(uint8_t) leftovers; /* by body: what the main thread has still to do for it */
 } vx_stepper;
 
@@ -29,6 +30,6 @@ static inline void vx_stepper_order(vx_stepper *stepper, vx_body *body, vx_order
 }
 
 /* Once in every frame. Driven bodies carry out their orders, and while `playing` each other one
- * takes a step. `team` may be NULL; the results are the same. */
+ * takes a step and all push each other apart. `team` may be NULL; the results are the same. */
 void vx_stepper_run(vx_stepper *stepper, vx_level *level, vx_team *team, bool playing);
 void vx_stepper_free(vx_stepper *stepper);

@@ -24,24 +24,26 @@ typedef struct vx_blame {
 
 /* Its memory lasts as long as the level, and is reused. Keep an id or a vx_actor_ref. */
 typedef struct vx_actor {
-    vx_actor_id id;
-    vx_motion motion;  /* with `look`, the transform */
-    vx_vec3 look;      /* length 1 */
-    uint32_t slot;     /* small and unique among present actors, for side tables */
-    uint32_t life;     /* counts the uses of this memory */
-    uint8_t state;     /* a vx_actor_state */
-    uint8_t warps;     /* counts teleports, and wraps */
-    bool listed;       /* in the level's list and grids */
-    bool persistent;   /* it unloads and returns with its chunk */
-    bool possessed;    /* a player steers it */
-    uint32_t revision; /* grows with each vx_actor_changed() */
-    vx_ivec3 chunk;    /* where the level has it filed; follows the position once a frame */
+    /* One cache line has all that physics reads, and the next has the rest of a step's needs. */
+    _Alignas(64) vx_motion motion; /* with `look`, the transform */
+    uint32_t slot;                 /* small and unique among present actors, for side tables */
+    uint32_t life;                 /* counts the uses of this memory */
+    uint32_t revision;             /* grows with each vx_actor_changed() */
+    uint8_t state;                 /* a vx_actor_state */
+    uint8_t warps;                 /* counts teleports, and wraps */
+    bool listed;                   /* in the level's list and grids */
+    bool persistent;               /* it unloads and returns with its chunk */
+    bool possessed;                /* a player steers it */
+
+    _Alignas(64) vx_actor_id id;
+    vx_vec3 look;   /* length 1 */
+    vx_ivec3 chunk; /* where the level has it filed; follows the position once a frame */
     vx_class *type;
+    vx_blame blame;
+    uint64_t instigator_until; /* a tick */
     uint32_t list_index;
     uint32_t grid_index[VX_ACTOR_GRIDS];
     char name[VX_ACTOR_NAME_SIZE];
-    vx_blame blame;
-    uint64_t instigator_until; /* a tick */
 } vx_actor;
 
 /* Finds an actor again without a look-up. All zeroes is none. */

@@ -58,7 +58,7 @@ void vx_level_destroy(vx_level *level) {
 
 static vx_actor *take_slot(vx_level *level) {
     if (level->free_slots.count == 0) {
-        vx_actor *page = vx_alloc(VX_ACTOR_PAGE, sizeof *page);
+        vx_actor *page = vx_alloc_aligned(VX_ACTOR_PAGE, sizeof *page, _Alignof(vx_actor));
         for (uint32_t i = VX_ACTOR_PAGE; i-- > 0;) {
             page[i].slot = (uint32_t)level->pages.count * VX_ACTOR_PAGE + i;
             vx_array_push(&level->free_slots, &page[i]);

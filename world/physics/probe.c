@@ -50,7 +50,10 @@ static bool finds_ground(vx_world *world, vx_hull *hull, int32_t lifted) {
         return true;
     int32_t drop = -hull->sign * (abs(lifted) + SAFE_DROP * VX_UNITS_PER_BLOCK);
     vx_pos centre = vx_hull_point(hull, 0);
-    if (vx_hull_sweep(hull, hull->axis, drop) != drop)
+    /* In two parts, as the first mostly meets the ground and needs only the surroundings. */
+    const int32_t first = -hull->sign * (abs(lifted) + VX_UNITS_PER_BLOCK * 17 / 16);
+    if (vx_hull_sweep(hull, hull->axis, first) != first ||
+        vx_hull_sweep(hull, hull->axis, drop - first) != drop - first)
         return true;
     /* Over the shoulder of a planetoid, a fall leads inward. */
     vx_vec3 field;

@@ -65,6 +65,12 @@ TEST(minor_sounds_have_a_rate) {
     stage_close(stage);
 }
 
+static void sound_footstep(vx_level *level, const vx_actor *actor) {
+    vx_footsteps footsteps = {0};
+    vx_footsteps_add(&footsteps, level, actor);
+    vx_footsteps_play(&footsteps, level);
+}
+
 TEST(a_footstep_sounds_like_the_block_underfoot_even_at_a_ledge) {
     test_stage *stage = stage_open(NULL);
     const test_guest *guest = listener(stage);
@@ -73,10 +79,10 @@ TEST(a_footstep_sounds_like_the_block_underfoot_even_at_a_ledge) {
     stage_until(stage, vx_world_chunk(stage->server->game->world, vx_chunk_of_block(at)));
     stage_fill(stage, at, at, "base:planks");
     walker.motion.position = vx_pos_move(vx_pos_of_block(at), vx_v3(1.1f, 1, 0.5f));
-    vx_sound_footstep(vx_game_level(stage->server->game), &walker);
+    sound_footstep(vx_game_level(stage->server->game), &walker);
     walker.motion.grounded = false;
     stage_run(stage, 1);
-    vx_sound_footstep(vx_game_level(stage->server->game), &walker);
+    sound_footstep(vx_game_level(stage->server->game), &walker);
     stage_run(stage, 12);
     assert_int_equal(guest->counts[VX_PACKET_MINOR_SOUND], 1);
     assert_string_equal(guest->latest[VX_PACKET_MINOR_SOUND].minor_sound.id, "base:wood_step");

@@ -10,6 +10,7 @@ static void add_box(vx_contacts *contacts, const int64_t low[3], vx_ivec3 size) 
         box.high[axis] = (uint32_t)(low[axis] + size.v[axis] - 1);
         box.cell.v[axis] = (int32_t)(low[axis] >> VX_CONTACT_CELL_BITS);
     }
+    vx_array_push(&contacts->listed, (uint32_t)contacts->boxes.count);
     vx_array_push(&contacts->boxes, box);
 }
 

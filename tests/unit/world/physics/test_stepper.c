@@ -150,7 +150,7 @@ TEST(probes_and_shoves_are_the_same_with_any_surroundings) {
     for (int i = 0; i < 5000; i++) {
         vx_motion plain = vx_spawn_def_at(scene_pos(&a->scene, above_ground(&random))).motion;
         vx_motion quick = plain;
-        vx_surroundings near;
+        vx_surroundings near = {0};
         const vx_ivec3 centre = vx_i3_add(vx_pos_block(plain.position), random_block(&random, 3));
         vx_surroundings_read(&near, world, vx_i4_of(centre), (vx_f4){0});
         vx_vec3 way = random_vector(&random, 2);

@@ -1,8 +1,8 @@
 #include "world/components/contacts.h"
 
 enum {
-    MAX_COMPARED = 12, /* for one box in one cell */
-    MAX_SPAN = 5,      /* cells along an axis, of the largest body */
+    MAX_COMPARED = 12,       /* for one box in one cell */
+    MAX_FILINGS = 5 * 5 * 5, /* of the largest body */
     PLACE_SHIFT = 16,
     BEGINS_SHIFT = 29,
     ALL_AXES = 7,
@@ -74,14 +74,19 @@ static size_t stride(const vx_contacts *contacts, uint64_t tick) {
 
 static void file_boxes(vx_contacts *contacts, uint64_t tick) {
     const size_t count = contacts->listed.count, step = stride(contacts, tick);
+    const vx_contact_box *boxes = contacts->boxes.items;
+    const uint32_t *listed = contacts->listed.items;
     size_t used = 1; /* 0 is none */
-    for (size_t done = 0, index = 0; done < count; done++) {
-        vx_array_reserve(&contacts->filings, used + MAX_SPAN * MAX_SPAN * MAX_SPAN);
-        filing *filings = contacts->filings.items;
-        const uint32_t number = contacts->listed.items[index];
-        used = (size_t)(file_box(filings + used, &contacts->boxes.items[number], number) - filings);
-        index += step;
-        index -= index >= count ? count : 0;
+    for (size_t done = 0, index = 0; done < count;) {
+        vx_array_reserve(&contacts->filings, used + (size_t)2 * MAX_FILINGS);
+        filing *end = contacts->filings.items + used;
+        const filing *full = contacts->filings.items + contacts->filings.capacity - MAX_FILINGS;
+        for (; done < count && end < full; done++) {
+            end = file_box(end, &boxes[listed[index]], listed[index]);
+            index += step;
+            index -= index >= count ? count : 0;
+        }
+        used = (size_t)(end - contacts->filings.items);
     }
     contacts->filings.count = used;
 }

@@ -1,7 +1,7 @@
 /* Moves that are not steps: being shoved, and trying a way out in advance. */
 #include "world/blocks/ray.h"
 #include "world/field/field.h"
-#include "world/physics/hull.h"
+#include "world/physics/leeway.h"
 
 #define STRIDE 1.25f /* m between checks for ground */
 #define HEADWAY 0.7f /* the share of a stride that must be left after sliding along walls */
@@ -18,10 +18,16 @@ bool vx_physics_field_at(vx_world *world, const vx_surroundings *near, vx_pos po
 
 void vx_physics_shove(const vx_world *world, const vx_surroundings *near,
                       const vx_physique *physique, vx_vec3 metres, vx_motion *motion) {
+    const vx_i4 delta = vx_units_of_lanes(vx_f4_of(metres));
+    const vx_i4 offset = vx_i4_of(motion->position.offset) + delta;
+    if (near && vx_leeway_holds(near, physique, motion) && vx_leeway_has(&near->leeway, offset)) {
+        motion->position.offset = vx_i4_to_i3(offset);
+        return;
+    }
     vx_hull hull;
     vx_hull_init(&hull, world, physique, motion);
     vx_space_use(&hull.space, near);
-    vx_hull_slide(&hull, vx_units_of_lanes(vx_f4_of(metres)));
+    vx_hull_slide(&hull, delta);
     if (!hull.space.incomplete)
         vx_hull_store(&hull, motion);
 }

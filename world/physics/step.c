@@ -1,7 +1,7 @@
 /* One step of one body. docs/clients/physics.md states these rules for those who write their own
  * client, down to the order of the arithmetic: change both together. */
 #include "world/field/field.h"
-#include "world/physics/hull.h"
+#include "world/physics/leeway.h"
 
 /* Another side becomes up once the field favours it by this factor. */
 #define TURN_MARGIN 1.25f
@@ -20,6 +20,7 @@ typedef struct step {
     vx_f4 field, move, velocity;
     const vx_physique *physique;
     bool grounded;
+    bool unhindered; /* it has moved all the way, and then needed no settling */
 } step;
 
 /* What is not finite, or too long to measure, becomes zero. */
@@ -39,19 +40,20 @@ static inline float pull(const step *s) {
     return s->field[s->hull.axis] * (float)-s->hull.sign;
 }
 
+static inline bool favours_another_side(vx_f4 field, float toward_feet) {
+    const vx_f4 size = (vx_f4)((vx_i4)field & INT32_MAX);
+    return vx_i4_any((size >= VX_MIN_PULL) & (size > toward_feet * TURN_MARGIN), -1);
+}
+
 static inline void follow_field(step *s) {
-    const vx_f4 size = (vx_f4)((vx_i4)s->field & INT32_MAX);
-    if (!vx_i4_any((size >= VX_MIN_PULL) & (size > pull(s) * TURN_MARGIN), -1))
-        return;
-    if (vx_space_clear(&s->hull.space, s->hull.box) &&
+    if (favours_another_side(s->field, pull(s)) && vx_space_clear(&s->hull.space, s->hull.box) &&
         vx_hull_turn(&s->hull, vx_side_against(vx_f4_to_v3(s->field))))
         s->grounded = false;
 }
 
-static inline void approach(step *s, vx_f4 move) {
-    float speed = s->physique->walk_speed;
+static inline vx_f4 approach(vx_f4 velocity, vx_f4 move, float speed) {
     /* A body that cannot walk still comes to rest. */
-    s->velocity += limit(move * speed - s->velocity, VX_MAX(speed, 1.0f) * GRIP);
+    return velocity + limit(move * speed - velocity, VX_MAX(speed, 1.0f) * GRIP);
 }
 
 static void steer(step *s) {
@@ -73,12 +75,12 @@ static inline void accelerate(step *s, bool jump) {
     bool thrown_up = s->velocity[axis] * (float)s->hull.sign > 0;
     s->grounded = s->grounded && !thrown_up && pull(s) >= VX_MIN_PULL;
     if (s->physique->floats) {
-        approach(s, s->move);
+        s->velocity = approach(s->velocity, s->move, s->physique->walk_speed);
     } else if (!s->grounded) {
         steer(s);
     } else {
-        s->velocity = without_axis(s->velocity, axis);
-        approach(s, without_axis(s->move, axis));
+        s->velocity = approach(without_axis(s->velocity, axis), without_axis(s->move, axis),
+                               s->physique->walk_speed);
         if (jump && s->physique->jump_speed > 0) {
             s->velocity -= vx_f4_of(vx_v3_unit(vx_f4_to_v3(s->field))) * s->physique->jump_speed;
             s->grounded = false;
@@ -142,6 +144,7 @@ static inline void settle(step *s, int32_t drop) {
     vx_hull *hull = &s->hull;
     if (vx_hull_stands(hull))
         return;
+    s->unhindered = false;
     int32_t fall = vx_space_sweep(&hull->space, &hull->box, hull->axis, -hull->sign * (drop + 1));
     s->grounded = abs(fall) <= drop;
     if (s->grounded)
@@ -170,7 +173,8 @@ static inline void travel(step *s) {
     vx_hull *hull = &s->hull;
     const vx_i4 delta = vx_units_of_lanes(s->velocity * VX_STEP_SECONDS);
     bool needs_floor = s->grounded;
-    if (vx_space_clear(&hull->space, vx_box_stretched(hull->box, delta))) {
+    s->unhindered = vx_space_clear(&hull->space, vx_box_stretched(hull->box, delta));
+    if (s->unhindered) {
         hull->box = vx_box_moved(hull->box, delta);
     } else if (vx_space_clear(&hull->space, hull->box)) {
         needs_floor &= !collide(s, delta);
@@ -223,6 +227,7 @@ bool vx_physics_step(vx_world *world, const vx_physique *physique, vx_intent int
 
 static inline bool find_field(step *s, vx_surroundings *near, vx_i4 block) {
     if (!vx_surroundings_have_field(near, block)) {
+        near->leeway.width = 0;
         near->field_block = vx_i4_to_i3(block);
         near->has_field =
             vx_field_patch_at(s->hull.space.world, vx_hull_point(&s->hull, 0), &near->field);
@@ -233,41 +238,59 @@ static inline bool find_field(step *s, vx_surroundings *near, vx_i4 block) {
     return true;
 }
 
-static inline vx_stance stance_of(const vx_physique *physique, const vx_motion *motion) {
-    return (vx_stance){motion->position.offset, physique->width, physique->height,
-                       1u | motion->grounded << 1 | physique->floats << 2 | motion->up << 3};
-}
-
-static inline bool stances_equal(vx_stance a, vx_stance b) {
-    return a.flags == b.flags && vx_i3_equal(a.offset, b.offset) && a.width == b.width &&
-           a.height == b.height;
-}
-
-vx_step_outcome vx_physics_step_among(vx_world *world, vx_surroundings *near,
-                                      const vx_physique *physique, const vx_intent *intent,
-                                      vx_motion *motion) {
+/* Not inlined, so that the steps that do without it need no room for its variables. */
+__attribute__((noinline)) static vx_step_outcome
+take_whole_step(const vx_world *world, vx_surroundings *near, const vx_physique *physique,
+                const vx_intent *intent, vx_motion *motion) {
     step s;
     begin(&s, world, physique, intent, motion);
     const vx_i4 block = vx_i4_of(motion->position.chunk) * VX_CHUNK_SIDE +
                         (vx_hull_centre(&s.hull) >> VX_UNIT_BITS);
     vx_surroundings_follow(near, world, block, s.velocity);
-    /* A velocity of -0 is not at rest, since a step makes it 0. */
-    const vx_i4 velocity = (vx_i4)vx_f4_of(motion->velocity);
-    const bool at_rest = !vx_i4_any(velocity | (s.move != 0), -1) && !intent->jump;
-    if (at_rest && stances_equal(near->still, stance_of(physique, motion)))
-        return VX_STEP_STILL;
-
     vx_space_use(&s.hull.space, near);
-    const vx_i4 low = s.hull.box.min;
+    const vx_i4 low = s.hull.box.min, velocity = (vx_i4)vx_f4_of(motion->velocity);
     const uint8_t up = motion->up;
     const bool grounded = motion->grounded;
     if ((!physique->floats && !find_field(&s, near, block)) || !finish(&s, intent->jump, motion))
         return VX_STEP_WAITS;
-    if (vx_i4_any((s.hull.box.min ^ low) | ((vx_i4)s.velocity ^ velocity), -1) ||
-        motion->up != up || motion->grounded != grounded)
-        return VX_STEP_MOVED;
-    /* Only the surroundings' owner hears of changes, and only of those within them. */
-    if (at_rest && !s.hull.space.read_chunks)
-        near->still = stance_of(physique, motion);
-    return VX_STEP_STILL;
+    if (s.unhindered && !s.hull.space.read_chunks && (s.grounded || physique->floats))
+        vx_leeway_find(near, &s.hull, physique, motion);
+    const bool moved = vx_i4_any((s.hull.box.min ^ low) | ((vx_i4)s.velocity ^ velocity), -1) ||
+                       motion->up != up || motion->grounded != grounded;
+    return moved ? VX_STEP_MOVED : VX_STEP_STILL;
+}
+
+/* Whether a grounded body in its leeway neither turns nor leaves the ground. */
+static inline bool stays_on_its_feet(const vx_surroundings *near, vx_i4 offset, vx_f4 velocity) {
+    const int axis = near->leeway.up / 2, sign = near->leeway.up % 2 ? -1 : 1;
+    const int32_t rise = sign * vx_even_units(near->leeway.height) / 2;
+    const vx_f4 field = vx_field_patch_sample(&near->field, offset + (vx_i4_axis(axis) & rise));
+    const float toward_feet = field[axis] * (float)-sign;
+    return toward_feet >= VX_MIN_PULL && !favours_another_side(field, toward_feet) &&
+           velocity[axis] * (float)sign <= 0;
+}
+
+vx_step_outcome vx_physics_step_among(vx_world *world, vx_surroundings *near,
+                                      const vx_physique *physique, const vx_intent *intent,
+                                      vx_motion *motion) {
+    if (!vx_leeway_holds(near, physique, motion) || motion->grounded == physique->floats ||
+        intent->jump)
+        return take_whole_step(world, near, physique, intent, motion);
+    /* Within the leeway, all that is left of a step is the change of velocity. */
+    const vx_i4 offset = vx_i4_of(motion->position.offset);
+    const vx_f4 before = vx_f4_of(motion->velocity);
+    vx_f4 move = limit(vx_f4_of(intent->move), 1), velocity = limit(before, VX_MAX_SPEED);
+    if (!physique->floats) {
+        if (!stays_on_its_feet(near, offset, velocity))
+            return take_whole_step(world, near, physique, intent, motion);
+        move = without_axis(move, motion->up / 2);
+        velocity = without_axis(velocity, motion->up / 2);
+    }
+    velocity = limit(approach(velocity, move, physique->walk_speed), VX_MAX_SPEED);
+    const vx_i4 delta = vx_units_of_lanes(velocity * VX_STEP_SECONDS);
+    if (!vx_leeway_has(&near->leeway, offset + delta))
+        return take_whole_step(world, near, physique, intent, motion);
+    motion->position.offset = vx_i4_to_i3(offset + delta);
+    motion->velocity = vx_f4_to_v3(velocity);
+    return vx_i4_any(delta | ((vx_i4)velocity ^ (vx_i4)before), -1) ? VX_STEP_MOVED : VX_STEP_STILL;
 }

@@ -115,7 +115,7 @@ void vx_surroundings_read(vx_surroundings *near, const vx_world *world, vx_i4 bl
     near->origin = vx_i4_to_i3(block - SIDE / 2 - (velocity > 0));
     near->known = near->only_cubes = true;
     near->has_field = false;
-    near->still.flags = 0;
+    near->leeway.width = 0;
     memset(near->blocks, 0, sizeof near->blocks);
 
     const vx_ivec3 first = vx_chunk_of_block(near->origin);

@@ -6,26 +6,29 @@
 
 enum { VX_SURROUNDINGS_SIDE = 8 }; /* blocks */
 
-/* A body whose last step here changed nothing. Without velocity or intent, a step depends on no
- * more of it than this. */
-typedef struct vx_stance {
-    vx_ivec3 offset;
-    float width, height;
-    uint32_t flags; /* 0 for none */
-} vx_stance;
+/* The places around a body's feet at which its box overlaps the same empty blocks. For one that
+ * does not float, it also stands there, and its centre is in the same patch of field. So a move
+ * from one such place to another meets nothing, and most steps are such moves. */
+typedef struct vx_leeway {
+    vx_i4 low, high; /* offsets in `chunk`, inclusive */
+    vx_ivec3 chunk;
+    float width, height; /* 0 if there is none */
+    uint8_t up;
+    bool floats;
+} vx_leeway;
 
 /* All zeroes knows nothing. Its owner clears `known` when world->touched overlaps it, and when
  * block types change. */
 typedef struct vx_surroundings {
+    vx_leeway leeway;
     vx_ivec3 origin; /* its lowest block */
     bool known;
     bool only_cubes; /* every block with a bit is loaded, solid and a full cube */
     bool has_field;
-    vx_stance still;
+    vx_field_patch field;
+    vx_ivec3 field_block; /* one of those for which `field` holds */
     /* By z, with bit x + 8 * y. A block without its bit is loaded and stops nothing. */
     uint64_t blocks[VX_SURROUNDINGS_SIDE];
-    vx_ivec3 field_block; /* one of those for which `field` holds */
-    vx_field_patch field;
 } vx_surroundings;
 
 /* Reads the blocks around `block` afresh, with more room the way that the body is going. */

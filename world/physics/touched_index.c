@@ -38,9 +38,7 @@ void vx_touched_index_take(vx_touched_index *index, vx_world *world) {
         file_span(index, number);
 }
 
-bool vx_touched_index_overlaps(const vx_touched_index *index, const vx_surroundings *near) {
-    if (index->spans.count == 0)
-        return index->everywhere;
+bool vx_touched_index_search(const vx_touched_index *index, const vx_surroundings *near) {
     const vx_ivec3 chunk = vx_chunk_of_block(near->origin);
     const size_t bit = filter_bit(index, chunk);
     if (!(index->filter.items[bit / 64] >> bit % 64 & 1))

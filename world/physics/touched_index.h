@@ -15,5 +15,12 @@ typedef struct vx_touched_index {
 
 /* Takes over world->touched, and forgets the earlier changes. */
 void vx_touched_index_take(vx_touched_index *index, vx_world *world);
-bool vx_touched_index_overlaps(const vx_touched_index *index, const vx_surroundings *near);
+/* For an index that has spans. */
+bool vx_touched_index_search(const vx_touched_index *index, const vx_surroundings *near);
+
+static inline bool vx_touched_index_overlaps(const vx_touched_index *index,
+                                             const vx_surroundings *near) {
+    return index->spans.count ? vx_touched_index_search(index, near) : index->everywhere;
+}
+
 void vx_touched_index_free(vx_touched_index *index);

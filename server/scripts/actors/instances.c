@@ -62,10 +62,10 @@ JSValueConst vx_js_instance_object(vx_js_definition *definition, vx_actor *actor
 }
 
 /* Between vx_script_enter() and vx_script_leave(). Takes over `argument`. */
-static JSValue invoke(vx_js_definition *definition, const vx_actor *actor, vx_js_callback callback,
-                      JSValue argument) {
+static inline JSValue invoke(vx_js_definition *definition, JSValueConst target,
+                             vx_js_callback callback, JSValue argument) {
     JSContext *js = definition->script->js;
-    JSValue object = JS_DupValue(js, vx_js_instance_at(definition, actor)->object);
+    JSValue object = JS_DupValue(js, target);
     JSValue method = JS_IsException(argument)
                          ? JS_EXCEPTION
                          : JS_GetProperty(js, object, definition->callbacks[callback]);
@@ -87,12 +87,13 @@ static bool enter(vx_js_definition *definition, vx_actor *actor) {
 
 static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_callback callback,
                    JSValue argument) {
-    vx_script_leave(definition->script, invoke(definition, actor, callback, argument),
+    const JSValueConst object = vx_js_instance_at(definition, actor)->object;
+    vx_script_leave(definition->script, invoke(definition, object, callback, argument),
                     definition->labels[callback]);
 }
 
 /* The player who caused its callbacks, or 0. */
-static uint32_t causing_player(vx_js_definition *definition, const vx_actor *actor) {
+static inline uint32_t causing_player(vx_js_definition *definition, const vx_actor *actor) {
     const uint32_t player =
         vx_blame_player(vx_game_level(definition->script->scripts->game), actor);
     return player || !actor->possessed ? player : vx_js_instance_at(definition, actor)->player;
@@ -139,13 +140,13 @@ static void end_of_pass(const vx_component_type *type) {
 }
 
 /* Like vx_js_instance_call(), but it stays in the script for the next actor if it can. */
-static void call_in_series(vx_js_definition *definition, vx_actor *actor, vx_js_callback callback,
-                           JSValue argument) {
+static inline void call_in_series(vx_js_definition *definition, vx_actor *actor,
+                                  JSValueConst object, vx_js_callback callback, JSValue argument) {
     if (!definition->series && !enter(definition, actor))
         return;
     definition->series++;
     definition->series_callback = callback;
-    const JSValue outcome = invoke(definition, actor, callback, argument);
+    const JSValue outcome = invoke(definition, object, callback, argument);
     if (JS_IsException(outcome)) {
         end_series(definition, outcome);
         return;
@@ -165,7 +166,7 @@ static void pass_time(const vx_component *component, vx_js_callback callback) {
     const uint32_t player = causing_player(definition, actor);
     const vx_js_instance *instance = vx_js_instance_at(definition, actor);
     if (!player && !instance->broken && !JS_IsUndefined(instance->object)) {
-        call_in_series(definition, actor, callback, seconds);
+        call_in_series(definition, actor, instance->object, callback, seconds);
         return;
     }
     end_series(definition, JS_UNDEFINED);

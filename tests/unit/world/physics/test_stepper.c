@@ -59,6 +59,9 @@ static void disturb_body(const arena *a, vx_actor *actor, vx_random *random) {
         if (vx_world_block(a->scene.world, vx_i3_add(a->scene.origin, beside), &there))
             scene_set(&a->scene, beside, there == VX_AIR ? a->scene.stone : VX_AIR);
         break;
+    case 5:
+        actor->motion.velocity = random_vector(random, 1);
+        break;
     default:
         body->intent = (vx_intent){0};
     }
@@ -165,6 +168,30 @@ TEST(probes_and_shoves_are_the_same_with_any_surroundings) {
     arena_close(a);
 }
 
+TEST(shoves_between_steps_are_the_same_with_surroundings) {
+    arena *a = arena_flat(vx_i3(0, 0, 0), 32);
+    vx_world *world = a->scene.world;
+    vx_random random = {13};
+    raise_hills(a, &random);
+    vx_physique physique = vx_player_physique();
+    vx_motion plain = vx_spawn_def_at(scene_pos(&a->scene, vx_v3(0, 5, 0))).motion, quick = plain;
+    vx_surroundings near = {0};
+    vx_intent intent = {0};
+    for (int i = 0; i < 5000; i++) {
+        if (i % 50 == 0)
+            intent.move = random_vector(&random, 0.3f);
+        physique.floats = i % 1000 > 700;
+        assert_true(vx_physics_step(world, &physique, intent, &plain));
+        assert_int_not_equal(vx_physics_step_among(world, &near, &physique, &intent, &quick),
+                             VX_STEP_WAITS);
+        const vx_vec3 way = random_vector(&random, i % 4 ? 0 : 0.06f);
+        vx_physics_shove(world, NULL, &physique, way, &plain);
+        vx_physics_shove(world, &near, &physique, way, &quick);
+        assert_same_bits(&plain, &quick);
+    }
+    arena_close(a);
+}
+
 static arena *crowded_arena(vx_team *team) {
     arena *a = arena_flat(vx_i3(0, 0, 0), 32);
     vx_random random = {11};
@@ -210,6 +237,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kept_surroundings_change_no_step_whatever_happens_to_world_and_bodies),
         cmocka_unit_test(probes_and_shoves_are_the_same_with_any_surroundings),
+        cmocka_unit_test(shoves_between_steps_are_the_same_with_surroundings),
         cmocka_unit_test(threads_change_no_result),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

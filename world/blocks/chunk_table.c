@@ -38,3 +38,9 @@ void vx_chunk_table_free(vx_chunk_table *table) {
     vx_map_free(&table->groups);
     table->count = 0;
 }
+
+void vx_chunk_sweep_advance(vx_chunk_sweep *sweep, const vx_chunk_table *table) {
+    const size_t places = VX_MAX(vx_chunk_table_places(table), VX_SWEEP_STEPS);
+    sweep->place = sweep->end < places ? sweep->end : 0;
+    sweep->end = sweep->place + places / VX_SWEEP_STEPS;
+}

@@ -82,3 +82,17 @@ static inline vx_chunk *vx_chunk_table_next(const vx_chunk_table *table, size_t 
 #define VX_EACH_CHUNK(chunk, table)                              \
     for (size_t vx_place = 0, vx_once = 1; vx_once; vx_once = 0) \
         for (vx_chunk * chunk; (chunk = vx_chunk_table_next(table, &vx_place, SIZE_MAX));)
+
+enum { VX_SWEEP_STEPS = 2048 };
+
+/* Goes round a table in VX_SWEEP_STEPS shares. All zeroes at the start. */
+typedef struct vx_chunk_sweep {
+    size_t place, end;
+} vx_chunk_sweep;
+
+/* Moves on to the next share, whose chunks vx_chunk_sweep_next() then yields. */
+void vx_chunk_sweep_advance(vx_chunk_sweep *sweep, const vx_chunk_table *table);
+
+static inline vx_chunk *vx_chunk_sweep_next(vx_chunk_sweep *sweep, const vx_chunk_table *table) {
+    return vx_chunk_table_next(table, &sweep->place, sweep->end);
+}

@@ -98,11 +98,7 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
 }
 
 void vx_world_shrink_some(vx_world *world) {
-    const size_t places = vx_chunk_table_places(&world->chunks);
-    const size_t first = world->next_to_shrink < places ? world->next_to_shrink : 0;
-    world->next_to_shrink = first + (places + VX_SHRINK_STEPS - 1) / VX_SHRINK_STEPS;
-    size_t place = first;
-    for (vx_chunk *chunk;
-         (chunk = vx_chunk_table_next(&world->chunks, &place, world->next_to_shrink));)
+    vx_chunk_sweep_advance(&world->shrinking, &world->chunks);
+    for (vx_chunk *chunk; (chunk = vx_chunk_sweep_next(&world->shrinking, &world->chunks));)
         vx_voxels_shrink(&chunk->voxels);
 }

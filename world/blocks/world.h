@@ -29,7 +29,7 @@ typedef struct vx_world_watcher {
 typedef struct vx_world {
     vx_block_types *types; /* not owned */
     vx_chunk_table chunks;
-    size_t next_to_shrink; /* a place in it */
+    vx_chunk_sweep shrinking;
     /* Grows whenever a chunk is added or removed: a kept vx_chunk pointer is good while it stays.
      */
     uint64_t chunk_epoch;
@@ -80,7 +80,5 @@ static inline vx_bytes vx_chunk_encoded(vx_chunk *chunk) {
     return vx_voxels_encoded(&chunk->voxels);
 }
 
-enum { VX_SHRINK_STEPS = 2048 };
-
-/* Calls vx_voxels_shrink() for a share of the chunks: for all in VX_SHRINK_STEPS calls. */
+/* Calls vx_voxels_shrink() for a share of the chunks: for all in VX_SWEEP_STEPS calls. */
 void vx_world_shrink_some(vx_world *world);

@@ -17,6 +17,7 @@ struct vx_fields {
     vx_world *world;
     vx_map regions; /* of source_list */
     uint64_t last_revision;
+    vx_chunk_sweep expiry;
     vx_field_sum sum;
 };
 
@@ -128,6 +129,17 @@ void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region) {
     free_sources(vx_map_remove(&fields->regions, vx_key_ivec3(region)));
 }
 
+void vx_fields_expire_some(vx_fields *fields) {
+    const vx_chunk_table *chunks = &fields->world->chunks;
+    vx_chunk_sweep_advance(&fields->expiry, chunks);
+    for (vx_chunk *chunk; (chunk = vx_chunk_sweep_next(&fields->expiry, chunks));) {
+        if (chunk->field && chunk->field->asked_for)
+            chunk->field->asked_for = false;
+        else
+            discard_cell(fields->world, chunk);
+    }
+}
+
 /* From a block to the nearest of the extent. */
 static vx_vec3 way_into(vx_ivec3 from, vx_field_extent extent) {
     vx_vec3 way;
@@ -220,6 +232,7 @@ static void publish_sum(vx_fields *fields, vx_chunk *chunk) {
     discard_cell(fields->world, chunk);
     chunk->field = vx_field_sum_finish(&fields->sum);
     chunk->field->revision = ++fields->last_revision;
+    chunk->field->asked_for = true;
 }
 
 /* Changes the cells that exist by this one term, so an edit's cost ignores the other emitters. */
@@ -292,5 +305,7 @@ const vx_field_cell *vx_field_cell_of(vx_world *world, vx_ivec3 chunk) {
         return NULL;
     if (!loaded->field && world->fields)
         build_cell(world->fields, loaded);
+    if (loaded->field)
+        loaded->field->asked_for = true;
     return loaded->field;
 }

@@ -49,6 +49,10 @@ void vx_fields_follow_types(vx_fields *fields);
 size_t vx_fields_count(const vx_fields *fields, vx_ivec3 region);
 void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region);
 
+/* Once a step. Discards cells that have not been asked for in one to two times VX_SWEEP_STEPS, or
+ * else every chunk that a body ever crossed would keep one. */
+void vx_fields_expire_some(vx_fields *fields);
+
 /* The way from a block to the nearest field, and the metres to its edge. False if the block's
  * region and those around it have no emitter. */
 bool vx_fields_nearest(const vx_fields *fields, vx_ivec3 from, vx_vec3 *way, float *gap);

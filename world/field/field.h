@@ -17,6 +17,7 @@ typedef struct vx_field_cell {
     /* Differs from that of every other cell, past or present, of the same vx_fields. Never zero,
      * except in a decoded cell. */
     uint64_t revision;
+    bool asked_for;    /* by vx_field_cell_of(), since it was last looked at for expiry */
     vx_ivec3 uniform;  /* the value in every block, when `blocks` is NULL */
     vx_ivec3 *blocks;  /* by vx_block_index(), or NULL */
     vx_ivec3 *lattice; /* added on top: points 4 m apart, x fastest, then y, then z; or NULL */
@@ -35,8 +36,8 @@ void vx_field_cell_encode(const vx_field_cell *cell, vx_writer *writer);
 vx_err vx_field_cell_decode(vx_bytes bytes, vx_field_cell **cell);
 
 /* Builds the cell on first use, if the world has `fields`. NULL while the chunk is not loaded, a
- * region within reach is not known, or a client has not been sent it. Good until the chunk goes or
- * the emitters change. */
+ * region within reach is not known, or a client has not been sent it. Good until the chunk goes,
+ * the emitters change, or vx_fields_expire_some() is called. */
 const vx_field_cell *vx_field_cell_of(vx_world *world, vx_ivec3 chunk);
 
 /* m/s². False when vx_field_cell_of() gives NULL. */

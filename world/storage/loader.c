@@ -203,6 +203,8 @@ void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms) {
         vx_purge_step(&loader->purge, loader->journal, loader->def.pool);
     unload_idle(loader);
     vx_world_shrink_some(loader->def.world);
+    if (loader->def.world->fields)
+        vx_fields_expire_some(loader->def.world->fields);
     vx_loader_dispatch(loader);
 }
 

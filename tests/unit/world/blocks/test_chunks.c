@@ -106,7 +106,7 @@ TEST(encoded_chunks_shrink_in_turn_and_come_back_when_read) {
             vx_chunk_encoded(chunk);
     }
     for (int round = 0; round < 2; round++) {
-        for (int step = 0; step < VX_SHRINK_STEPS; step++)
+        for (int step = 0; step < VX_SWEEP_STEPS; step++)
             vx_world_shrink_some(world);
         VX_EACH_CHUNK (chunk, &world->chunks) {
             assert_int_equal(chunk->voxels.expanded != NULL, chunk == unsent);

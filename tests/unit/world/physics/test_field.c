@@ -187,6 +187,23 @@ TEST(a_field_waits_for_its_regions_but_not_for_their_chunks) {
     scene_destroy(&s);
 }
 
+TEST(a_cell_that_nobody_asks_for_expires_and_returns_up_to_date) {
+    scene s = scene_create(origin, 2);
+    const vx_ivec3 idle = vx_i3(1, 0, 0);
+    const vx_vec3 point = vx_v3(20, 1, 1);
+    scene_set(&s, origin, scene_emitter(&s, core));
+    const vx_vec3 pull = scene_field(&s, point);
+    const uint64_t busy_revision = vx_field_cell_of(s.world, origin)->revision;
+    for (int step = 0; step < 2 * VX_SWEEP_STEPS; step++) {
+        assert_true(step > VX_SWEEP_STEPS || vx_world_chunk(s.world, idle)->field);
+        vx_fields_expire_some(s.fields);
+        assert_int_equal(vx_field_cell_of(s.world, origin)->revision, busy_revision);
+    }
+    assert_null(vx_world_chunk(s.world, idle)->field);
+    assert_vector_near(scene_field(&s, point), pull, 0);
+    scene_destroy(&s);
+}
+
 TEST(edits_cannot_overfill_a_region) {
     scene s = scene_create(origin, 2);
     vx_block block = scene_emitter(&s, core);
@@ -253,6 +270,7 @@ int main(void) {
         cmocka_unit_test(edits_in_any_order_give_the_field_of_a_fresh_load),
         cmocka_unit_test(only_cells_in_reach_change_and_nothing_is_left_behind),
         cmocka_unit_test(a_field_waits_for_its_regions_but_not_for_their_chunks),
+        cmocka_unit_test(a_cell_that_nobody_asks_for_expires_and_returns_up_to_date),
         cmocka_unit_test(edits_cannot_overfill_a_region),
         cmocka_unit_test(the_largest_cell_fits_its_limit_and_survives_the_wire),
         cmocka_unit_test(a_client_samples_what_the_server_does),

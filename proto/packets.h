@@ -43,7 +43,8 @@ enum {
     X(ANIMATION, 2, "Animation", "Gets `model`, and the animation part of snapshot entries") \
     X(CONTENT, 3, "Content", "Gets `content` and `type_table`, and may `fetch`") \
     X(CACHE, 4, "Cache", "Gets `cache_offer` and `cache_keep`, and must answer with `cache_miss`") \
-    X(BATCHES, 5, "Batches", "Sends one `inputs` for each snapshot, in place of `input`")
+    X(BATCHES, 5, "Batches", "Sends one `inputs` for each snapshot, in place of `input`") \
+    X(COARSE, 6, "Coarse entries", "Gets coarse snapshot entries for most of a crowd")
 /* clang-format on */
 
 #define VX_FEATURE_BIT(NAME, bit, ...) VX_FEATURE_##NAME = 1 << (bit),

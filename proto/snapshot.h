@@ -27,6 +27,7 @@ typedef struct vx_pose {
 typedef struct vx_snapshot_entry {
     uint32_t handle;
     uint8_t age;    /* set to 0 before a snapshot's first entry: each inherits the one before's */
+    bool coarse;    /* likewise false; all entries after a coarse one are coarse */
     uint32_t parts; /* which members of `change` were sent */
     vx_pose change;
 } vx_snapshot_entry;
@@ -42,7 +43,7 @@ void vx_write_snapshot_entry(vx_writer *writer, uint32_t handle, const vx_pose *
 enum {
     VX_MAX_CHANGE_BYTES = 24,
     VX_MAX_ANIMATION_BYTES = 1 + VX_MAX_PLAYBACK_BYTES,
-    VX_MAX_ENTRY_BYTES = 2 + VX_MAX_CHANGE_BYTES + 1 + VX_MAX_ANIMATION_BYTES,
+    VX_MAX_ENTRY_BYTES = 2 + 2 + VX_MAX_CHANGE_BYTES + 1 + VX_MAX_ANIMATION_BYTES,
     /* A change has no more than this if each coordinate has moved by less than that. */
     VX_SMALL_CHANGE_BYTES = 11,
     VX_SMALL_MOVE = 1 << 13,
@@ -57,6 +58,7 @@ enum {
     /* Every bit from here up stands for one blob, so that older clients can skip it. */
     VX_FIRST_BLOB_PART = 6,
     VX_PART_ANIMATION = 1 << 6,
+    VX_PART_HANDLE = 1 << 7, /* only in a coarse entry, whose mask is one byte */
 };
 
 /* The members of a pose that are sent whole, in that order, where they differ. */
@@ -93,6 +95,21 @@ static inline uint8_t *vx_put_change(uint8_t *mask, const int64_t moved[3], vx_a
     *mask = (uint8_t)(parts | turned * VX_PART_LOOK | shifted * VX_PART_STANCE);
     return out + shifted;
 }
+
+/* With VX_FEATURE_COARSE, a snapshot may end with coarse entries: fewer bytes, for
+ * positions to 1/16 m and looks within 18 degrees. The handle VX_MAX_HANDLES comes before them.
+ */
+enum { VX_COARSE_UNITS = 8 }; /* of the fine ones */
+
+static inline int64_t vx_coarse_coordinate(int64_t fine) {
+    return (fine + VX_COARSE_UNITS / 2) >> __builtin_ctz(VX_COARSE_UNITS);
+}
+
+/* The mask, the handle unless it follows `*last_handle`, and how the pose differs from its
+ * baseline. `moved` is a difference of coarse coordinates. `*last_handle` starts at VX_MAX_HANDLES.
+ */
+uint8_t *vx_put_coarse_change(uint8_t *mask, uint32_t handle, uint32_t *last_handle,
+                              const int64_t moved[3], vx_attitude now, vx_attitude baseline);
 
 /* Follows the change that begins at `mask`. */
 static inline uint8_t *vx_put_age(uint8_t *out, uint8_t *mask, uint8_t age, uint8_t *last_age) {

@@ -36,8 +36,9 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
     }
     vx_text_copy(session->identity.name, sizeof session->identity.name, login->name);
     session->features =
-        login->features & (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION |
-                           VX_FEATURE_PREDICTION | VX_FEATURE_CACHE | VX_FEATURE_BATCHES);
+        login->features &
+        (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION |
+         VX_FEATURE_CACHE | VX_FEATURE_BATCHES | VX_FEATURE_COARSE);
     session->view_distance = login->view_distance;
     session->state = VX_SESSION_LOOKUP;
     return VX_OK;

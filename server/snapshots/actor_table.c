@@ -3,6 +3,7 @@
 enum {
     LONGEST_MOVE = INT16_MAX / VX_POSE_FRAMES, /* in one step: 4 m */
     MIN_PIECE_SLOTS = 2048,
+    MAX_PIECES = 32,
 };
 
 _Static_assert(sizeof(vx_actor_row) == 64, "one cache line");
@@ -27,6 +28,9 @@ static void make_room(vx_actor_table *table, size_t slots) {
     table->actors = regrow(table->actors, old, slots, sizeof *table->actors);
     table->animations = regrow(table->animations, old, slots, sizeof *table->animations);
     table->descriptions = regrow(table->descriptions, old, slots, sizeof *table->descriptions);
+    table->places = regrow(table->places, old, slots, sizeof *table->places);
+    for (size_t slot = old; slot < slots; slot++)
+        table->places[slot].slot = UINT32_MAX;
     for (size_t i = 0; i < VX_POSE_FRAMES; i++)
         table->past[i] = regrow(table->past[i], old, slots, sizeof(vx_past_pose));
 }
@@ -36,7 +40,7 @@ static void take_gone_and_described(vx_actor_table *table, const vx_world_frame 
         table->actors[*slot].life = 0;
         table->descriptions[*slot].enter.id = 0;
         table->present--;
-        vx_cells_remove(&table->cells, *slot);
+        table->places[*slot].slot = UINT32_MAX;
     }
     size_t property = 0, byte = 0;
     VX_EACH (described, &frame->actors) {
@@ -46,10 +50,10 @@ static void take_gone_and_described(vx_actor_table *table, const vx_world_frame 
                                       frame->property_packets.data + byte);
         property += described->property_count;
         if (!actor->life) {
-            table->lives += 1 + (table->lives == UINT32_MAX);
+            const uint16_t life = actor->lives % UINT16_MAX + 1;
             table->present++;
-            /* Its first pose is then far away, which breaks its history and files it. */
-            *actor = (vx_actor_row){.life = table->lives, .position = {INT64_MAX / 2}};
+            /* Its first pose is then far away, which breaks its history. */
+            *actor = (vx_actor_row){.life = life, .lives = life, .position = {INT64_MAX / 2}};
         }
         actor->revision = description->revision;
     }
@@ -68,8 +72,7 @@ static void choose_shared_ages(vx_actor_table *table, vx_age_counts wanted) {
     }
 }
 
-static void take_pose(vx_actor_table *table, const vx_framed_pose *pose, vx_past_pose *now,
-                      vx_slot_list *refiled) {
+static void take_pose(vx_actor_table *table, const vx_framed_pose *pose, vx_past_pose *now) {
     vx_actor_row *actor = &table->actors[pose->slot];
     int64_t position[3];
     vx_pose_place(pose->position, position);
@@ -82,8 +85,7 @@ static void take_pose(vx_actor_table *table, const vx_framed_pose *pose, vx_past
         actor->position[axis] = position[axis];
         now->position[axis] = (uint16_t)position[axis];
     }
-    if (changed_bits >> VX_CELL_BITS)
-        vx_array_push(refiled, pose->slot);
+    table->places[pose->slot] = (vx_filed_actor){vx_pose_metres(position), pose->slot};
     const vx_attitude attitude = {vx_direction_of(pose->look), pose->stance};
     const bool turned = memcmp(&attitude, &now->attitude, sizeof attitude) != 0;
     now->attitude = attitude;
@@ -141,7 +143,7 @@ static void update_piece(void *user, size_t piece) {
         actor->animated += actor->animated < VX_LONG_AGO;
         actor->unbroken += actor->unbroken < VX_LONG_AGO;
         if (pose < poses_end && pose->slot == slot)
-            take_pose(table, pose++, &now[slot], &table->refiled[piece]);
+            take_pose(table, pose++, &now[slot]);
         share_changes(table, slot, &now[slot]);
     }
 }
@@ -154,14 +156,10 @@ void vx_actor_table_update(vx_actor_table *table, const vx_world_frame *frame,
     table->tick = frame->tick;
     take_gone_and_described(table, frame);
     choose_shared_ages(table, *wanted);
-    table->piece_slots = VX_MAX(frame->slots / VX_TABLE_PIECES + 1, MIN_PIECE_SLOTS);
+    table->piece_slots = VX_MAX(frame->slots / MAX_PIECES + 1, MIN_PIECE_SLOTS);
     const size_t pieces = (frame->slots + table->piece_slots - 1) / table->piece_slots;
     vx_team_run(team, pieces, update_piece, table);
-    for (size_t piece = 0; piece < pieces; piece++) {
-        VX_EACH (slot, &table->refiled[piece])
-            vx_cells_file(&table->cells, *slot, vx_cell_of(table->actors[*slot].position));
-        table->refiled[piece].count = 0;
-    }
+    vx_cells_sort(&table->cells, table->places, frame->slots);
 }
 
 void vx_actor_table_free(vx_actor_table *table) {
@@ -172,7 +170,6 @@ void vx_actor_table_free(vx_actor_table *table) {
     free(table->animations);
     for (size_t i = 0; i < VX_POSE_FRAMES; i++)
         free(table->past[i]);
-    for (size_t i = 0; i < VX_TABLE_PIECES; i++)
-        vx_array_free(&table->refiled[i]);
+    free(table->places);
     vx_cells_free(&table->cells);
 }

@@ -11,13 +11,13 @@ enum {
     VX_LONG_AGO = UINT16_MAX,
     VX_SHARED_AGES = 2, /* usually one of the nearest actors, and one of the others */
     VX_MAX_SHARED_AGE = 8,
-    VX_TABLE_PIECES = 32,
 };
 
 /* All that most snapshots need of an actor, in one cache line. */
 typedef struct vx_actor_row {
     _Alignas(64) int64_t position[3];
-    uint32_t life;     /* 0 while the slot is empty */
+    uint16_t life;     /* tells the slot's actors apart; 0 while it is empty */
+    uint16_t lives;    /* so far */
     uint32_t revision; /* of its description */
     /* Steps since the pose changed, since its animation did, and since the last break in its
      * history. They stop at VX_LONG_AGO. */
@@ -51,14 +51,13 @@ typedef struct vx_actor_table {
     vx_actor_animation *animations;
     vx_description *descriptions;
     vx_past_pose *past[VX_POSE_FRAMES]; /* by tick, which wraps */
+    vx_filed_actor *places;
     vx_cells cells;
     uint8_t shared_ages[VX_SHARED_AGES]; /* 0 for one that is not in use */
 
-    uint32_t lives;
     size_t present;
     const vx_past_pose *previous; /* of the frame before, which need not be the tick before */
     size_t piece_slots;
-    vx_slot_list refiled[VX_TABLE_PIECES];
 } vx_actor_table;
 
 /* `wanted` is from the frame before. The frame must last for as long as snapshots are made. */
@@ -86,4 +85,10 @@ static inline void vx_pose_place(vx_pos pos, int64_t place[3]) {
     enum { DROPPED = VX_UNITS_PER_BLOCK / VX_POSE_UNITS_PER_METRE };
     for (int axis = 0; axis < 3; axis++)
         place[axis] = (vx_pos_units(pos, axis) + DROPPED / 2) >> __builtin_ctz(DROPPED);
+}
+
+static inline vx_ivec3 vx_pose_metres(const int64_t place[3]) {
+    const int bits = __builtin_ctz(VX_POSE_UNITS_PER_METRE);
+    return vx_i3((int32_t)(place[0] >> bits), (int32_t)(place[1] >> bits),
+                 (int32_t)(place[2] >> bits));
 }

@@ -1,44 +1,28 @@
 #include "server/snapshots/cells.h"
 
-void vx_cells_file(vx_cells *cells, uint32_t slot, vx_ivec3 cell) {
-    while (cells->by_slot.count <= slot)
-        vx_array_push(&cells->by_slot, (vx_filing){0});
-    vx_cells_remove(cells, slot);
-    vx_slot_list *list = vx_map_get(&cells->lists, vx_key_ivec3(cell));
-    if (!list) {
-        list = cells->spare.count ? cells->spare.items[--cells->spare.count] : VX_NEW(vx_slot_list);
-        vx_map_put(&cells->lists, vx_key_ivec3(cell), list);
-    }
-    vx_array_push(list, slot);
-    cells->by_slot.items[slot] = (vx_filing){cell, (uint32_t)list->count};
+static uint32_t *range_of(const vx_cells *cells, const vx_filed_actor *actor) {
+    return vx_cells_range(cells, vx_i3_shift_down(actor->metres, VX_CELL_BITS));
 }
 
-void vx_cells_remove(vx_cells *cells, uint32_t slot) {
-    vx_filing *filing = &cells->by_slot.items[slot];
-    if (!filing->place)
-        return;
-    vx_slot_list *list = vx_map_get(&cells->lists, vx_key_ivec3(filing->cell));
-    VX_ASSERT(list);
-    cells->by_slot.items[list->items[list->count - 1]].place = filing->place;
-    vx_array_swap_remove(list, filing->place - 1);
-    filing->place = 0;
-    if (list->count == 0) {
-        vx_map_remove(&cells->lists, vx_key_ivec3(filing->cell));
-        vx_array_push(&cells->spare, list);
-    }
-}
-
-static void free_list(vx_slot_list *list) {
-    vx_array_free(list);
-    free(list);
+void vx_cells_sort(vx_cells *cells, const vx_filed_actor *actors, size_t count) {
+    const size_t ranges = count / 2 + 1;
+    vx_array_reserve(&cells->sorted, count);
+    vx_array_reserve(&cells->starts, ranges + 1);
+    cells->starts.count = ranges + 1;
+    uint32_t *starts = cells->starts.items;
+    memset(starts, 0, cells->starts.count * sizeof *starts);
+    for (const vx_filed_actor *actor = actors; actor < actors + count; actor++)
+        *range_of(cells, actor) += actor->slot != UINT32_MAX;
+    for (size_t i = 1; i <= ranges; i++)
+        starts[i] += starts[i - 1];
+    /* Each range is filled from its end, which so becomes its start. */
+    for (const vx_filed_actor *actor = actors; actor < actors + count; actor++)
+        if (actor->slot != UINT32_MAX)
+            cells->sorted.items[--*range_of(cells, actor)] = *actor;
+    cells->sorted.count = starts[ranges];
 }
 
 void vx_cells_free(vx_cells *cells) {
-    VX_MAP_EACH (entry, &cells->lists)
-        free_list(entry->value);
-    VX_EACH (list, &cells->spare)
-        free_list(*list);
-    vx_map_free(&cells->lists);
-    vx_array_free(&cells->spare);
-    vx_array_free(&cells->by_slot);
+    vx_array_free(&cells->sorted);
+    vx_array_free(&cells->starts);
 }

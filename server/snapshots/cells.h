@@ -1,36 +1,31 @@
-/* Files actors' slots by cubes of space. */
+/* The actors sorted by cubes of space. Sorting them anew for each frame is cheaper than searching
+ * lists that are scattered in memory. */
 #pragma once
 
 #include "core/array.h"
-#include "core/map.h"
+#include "core/vec.h"
 
-enum { VX_CELL_BITS = 14 }; /* of a pose's units: 128 m */
+enum { VX_CELL_BITS = 7 }; /* of metres */
 
-typedef VX_ARRAY(uint32_t) vx_slot_list;
+typedef struct vx_filed_actor {
+    vx_ivec3 metres; /* rounded down */
+    uint32_t slot;
+} vx_filed_actor;
 
-typedef struct vx_filing {
-    vx_ivec3 cell;
-    uint32_t place; /* in that cell's list, from 1; 0 while it is not filed */
-} vx_filing;
-
-/* All zeroes is empty. */
+/* All zeroes at the start. Cells that hash alike share a range. */
 typedef struct vx_cells {
-    vx_map lists;
-    VX_ARRAY(vx_slot_list *) spare;
-    VX_ARRAY(vx_filing) by_slot;
+    VX_ARRAY(vx_filed_actor) sorted;
+    VX_ARRAY(uint32_t) starts; /* of each range, and then the end */
 } vx_cells;
 
-static inline vx_ivec3 vx_cell_of(const int64_t position[3]) {
-    return vx_i3((int32_t)(position[0] >> VX_CELL_BITS), (int32_t)(position[1] >> VX_CELL_BITS),
-                 (int32_t)(position[2] >> VX_CELL_BITS));
-}
-
-/* NULL if it is empty. */
-static inline const vx_slot_list *vx_cells_at(const vx_cells *cells, vx_ivec3 cell) {
-    return vx_map_get(&cells->lists, vx_key_ivec3(cell));
-}
-
-/* Takes it out of the cell that it was in. */
-void vx_cells_file(vx_cells *cells, uint32_t slot, vx_ivec3 cell);
-void vx_cells_remove(vx_cells *cells, uint32_t slot);
+/* It leaves out those whose slot is UINT32_MAX. */
+void vx_cells_sort(vx_cells *cells, const vx_filed_actor *actors, size_t count);
 void vx_cells_free(vx_cells *cells);
+
+/* The cell's actors are from `range[0]` to before `range[1]`. */
+static inline uint32_t *vx_cells_range(const vx_cells *cells, vx_ivec3 cell) {
+    uint32_t hash = (uint32_t)cell.x * 0x9e3779b1u + (uint32_t)cell.y * 0x85ebca77u +
+                    (uint32_t)cell.z * 0xc2b2ae3du;
+    hash = (hash ^ hash >> 15) * 0x27d4eb2fu;
+    return &cells->starts.items[(uint64_t)hash * (cells->starts.count - 1) >> 32];
+}

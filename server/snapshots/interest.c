@@ -2,6 +2,8 @@
 
 enum {
     LEAVE_MARGIN_METRES = 8,
+    ROUNDING_METRES = 2,       /* the most by which a distance in whole metres is off */
+    CROWD_PROPERTY_STEPS = 32, /* a crowd's properties are sent about as often as its poses */
     MAX_ENTRIES_PER_SCAN = 96,
     /* Snapshots for which a freed handle stays unused, so that a snapshot in flight is not applied
      * to its next actor. */
@@ -47,7 +49,7 @@ static void leave(const interest_scan *scan, uint32_t handle) {
                          &(vx_actor_leave_packet){handle});
 }
 
-static void review_known(interest_scan *scan, float radius) {
+static void review_known(interest_scan *scan, float radius, bool with_properties) {
     const vx_actor_table *table = scan->job.table;
     const vx_replicas *replicas = scan->job.replicas;
     for (uint32_t handle = 0; handle < replicas->by_handle.count; handle++) {
@@ -60,7 +62,7 @@ static void review_known(interest_scan *scan, float radius) {
             leave(scan, handle);
             continue;
         }
-        if (replica->revision != actor->revision)
+        if (with_properties && replica->revision != actor->revision)
             vx_description_send(&table->descriptions[replica->slot], scan->job.link,
                                 &replica->revision);
         rank(scan, handle, squared);
@@ -97,6 +99,8 @@ static void enter(const interest_scan *scan, uint32_t handle, uint32_t slot) {
     vx_pose pose = {.look = attitude.look,
                     .stance = attitude.stance,
                     .animation = table->animations[slot].playback};
+    replica->state = pose.animation.now.state;
+    replica->starts = pose.animation.now.entries;
     memcpy(pose.position, table->actors[slot].position, sizeof pose.position);
     const bool animated = job->outlook->features & VX_FEATURE_ANIMATION && pose.animation.model;
     vx_writer *state = &job->scratch->state;
@@ -111,56 +115,74 @@ static void enter(const interest_scan *scan, uint32_t handle, uint32_t slot) {
     vx_description_send(&table->descriptions[slot], job->link, &replica->revision);
 }
 
-/* Sets or clears the marks of the player and of those that it knows. */
-static void mark_known(const vx_snapshot_job *job, bool set) {
+static void mark(uint64_t *marks, uint32_t slot, bool set) {
+    marks[slot / 64] |= (uint64_t)set << slot % 64;
+}
+
+/* The player, and those that it knows. */
+static void mark_known(const vx_snapshot_job *job) {
     __auto_type marks = &job->scratch->marks;
-    const uint32_t own = job->outlook->own_slot;
     while (marks->count * 64 < job->table->slots)
         vx_array_push(marks, 0);
-    marks->items[own / 64] = (uint64_t)set << own % 64;
-    VX_EACH (replica, &job->replicas->by_handle) {
-        uint64_t *word = &marks->items[replica->slot / 64];
-        *word = set ? *word | (uint64_t)(replica->life != 0) << replica->slot % 64 : 0;
-    }
+    mark(marks->items, job->outlook->own_slot, true);
+    VX_EACH (replica, &job->replicas->by_handle)
+        mark(marks->items, replica->slot, replica->life != 0);
+}
+
+static void clear_marks(const vx_snapshot_job *job) {
+    uint64_t *marks = job->scratch->marks.items;
+    marks[job->outlook->own_slot / 64] = 0;
+    VX_EACH (replica, &job->replicas->by_handle)
+        marks[replica->slot / 64] = 0;
+    VX_EACH (newcomer, &job->scratch->newcomers)
+        marks[newcomer->slot / 64] = 0;
 }
 
 static void search_cell(const interest_scan *scan, vx_ivec3 cell, float radius) {
     const vx_actor_table *table = scan->job.table;
     vx_snapshot_scratch *scratch = scan->job.scratch;
-    const vx_slot_list *slots = vx_cells_at(&table->cells, cell);
-    for (size_t i = 0; slots && i < slots->count; i++) {
-        const uint32_t slot = slots->items[i];
-        const float squared = distance_squared(scan, &table->actors[slot]);
+    const vx_ivec3 centre = vx_pose_metres(scan->centre);
+    const float reach = radius / VX_POSE_UNITS_PER_METRE + ROUNDING_METRES;
+    const uint32_t *range = vx_cells_range(&table->cells, cell);
+    for (uint32_t i = range[0]; i < range[1]; i++) {
+        const vx_filed_actor *filed = &table->cells.sorted.items[i];
+        const vx_vec3 way = vx_i3_to_v3(vx_i3_sub(filed->metres, centre));
+        const uint32_t slot = filed->slot;
         const bool known = scratch->marks.items[slot / 64] >> slot % 64 & 1;
-        if (!known & (squared <= radius * radius))
-            vx_array_push(&scratch->newcomers,
-                          (vx_ranked_actor){squared, slot, table->descriptions[slot].enter.id});
+        if (known | (vx_v3_dot(way, way) > reach * reach))
+            continue;
+        const float squared = distance_squared(scan, &table->actors[slot]);
+        if (squared > radius * radius)
+            continue;
+        mark(scratch->marks.items, slot, true); /* another cell may have the same range */
+        vx_array_push(&scratch->newcomers,
+                      (vx_ranked_actor){squared, slot, table->descriptions[slot].enter.id});
     }
 }
 
-/* From the centre to the nearest point of the cells that have this coordinate. */
-static float gap_squared(const interest_scan *scan, int axis, int32_t cell) {
-    const int64_t low = cell * ((int64_t)1 << VX_CELL_BITS) - scan->centre[axis];
-    const float gap = (float)VX_MAX(VX_MAX(low, -low - (1 << VX_CELL_BITS)), 0);
+/* In metres, from `centre` to the nearest point of the cells that have this coordinate. */
+static int32_t gap_squared(int32_t centre, int32_t cell) {
+    const int32_t low = cell * (1 << VX_CELL_BITS) - centre;
+    const int32_t gap = VX_MAX(VX_MAX(low, -low - (1 << VX_CELL_BITS)), 0);
     return gap * gap;
 }
 
 static void find_newcomers(const interest_scan *scan, float radius) {
-    const int64_t *centre = scan->centre, reach = (int64_t)radius;
-    const vx_ivec3 low =
-        vx_cell_of((int64_t[]){centre[0] - reach, centre[1] - reach, centre[2] - reach});
-    const vx_ivec3 high =
-        vx_cell_of((int64_t[]){centre[0] + reach, centre[1] + reach, centre[2] + reach});
+    const int32_t reach = (int32_t)(radius / VX_POSE_UNITS_PER_METRE) + 1 + ROUNDING_METRES;
+    const vx_ivec3 centre = vx_pose_metres(scan->centre), corner = vx_i3(reach, reach, reach);
+    const vx_ivec3 low = vx_i3_shift_down(vx_i3_sub(centre, corner), VX_CELL_BITS);
+    const vx_ivec3 high = vx_i3_shift_down(vx_i3_add(centre, corner), VX_CELL_BITS);
     scan->job.scratch->newcomers.count = 0;
-    mark_known(&scan->job, true);
+    mark_known(&scan->job);
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++) {
-            const float left = radius * radius - gap_squared(scan, 2, z) - gap_squared(scan, 1, y);
+            const int32_t left =
+                reach * reach - gap_squared(centre.z, z) - gap_squared(centre.y, y);
             for (int32_t x = low.x; x <= high.x; x++)
-                if (gap_squared(scan, 0, x) <= left)
+                if (gap_squared(centre.x, x) <= left)
                     search_cell(scan, vx_i3(x, y, z), radius);
         }
-    mark_known(&scan->job, false);
+    clear_marks(&scan->job);
 }
 
 static int by_distance(const void *left, const void *right) {
@@ -210,9 +232,14 @@ void vx_interest_find_nearest(const vx_snapshot_job *job) {
 }
 
 void vx_interest_update(const vx_snapshot_job *job) {
+    vx_replicas *replicas = job->replicas;
+    const uint32_t tick = (uint32_t)job->table->tick;
+    const bool with_properties =
+        replicas->known <= VX_CROWD_SIZE || tick - replicas->properties_at >= CROWD_PROPERTY_STEPS;
+    replicas->properties_at = with_properties ? tick : replicas->properties_at;
     interest_scan scan = begin_scan(job);
     const float radius = (float)(job->outlook->distance * VX_CHUNK_SIDE * VX_POSE_UNITS_PER_METRE);
-    review_known(&scan, radius + LEAVE_MARGIN_METRES * VX_POSE_UNITS_PER_METRE);
+    review_known(&scan, radius + LEAVE_MARGIN_METRES * VX_POSE_UNITS_PER_METRE, with_properties);
     if (vx_link_queued(job->link) < VX_SEND_WINDOW)
         admit_newcomers(&scan, radius);
 }

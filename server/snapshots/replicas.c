@@ -1,5 +1,6 @@
 #include "server/snapshots/replicas.h"
 
+#include "core/prefetch.h"
 #include "server/snapshots/interest.h"
 
 _Static_assert(VX_MAX_BASELINE_AGE == 31 && VX_MAX_HANDLES <= UINT16_MAX, "sizes of the members");
@@ -11,8 +12,12 @@ enum {
     /* Rounds grow to this, 480 ms, before a snapshot grows past its usual size. */
     MAX_SNAPSHOTS_PER_ROUND = 15,
     USUAL_BYTES = 450,
-    /* In a crowd, for an animation that keeps changing: it is half of an entry's bytes. */
-    ROUNDS_PER_ANIMATION = 4,
+    USUAL_CROWD_BYTES = 350, /* where it is always reached */
+    STEPS_PER_ROUND = MAX_SNAPSHOTS_PER_ROUND * VX_STEPS_PER_SNAPSHOT,
+    /* In a crowd, animations would be half of the bytes, so one that keeps changing waits: */
+    ROUNDS_PER_STATE = 6,          /* a distant actor's, */
+    ROUNDS_PER_SPEED = 18,         /* longer while it stays in one state, */
+    SNAPSHOTS_PER_NEAR_SPEED = 16, /* and only then that of one of the nearest */
     MAX_BYTES = 1400,
     ROOM_FOR_OTHER_PACKETS = 96, /* the snapshot's own fields, and `self` */
     /* A client that acknowledges nothing hears a resting pose this often, then once a second. */
@@ -40,8 +45,11 @@ typedef struct draft {
     int64_t low[3]; /* of the view's box, in the units of a pose */
     uint64_t width;
     bool deltas, animation; /* the client's features */
-    bool sparing;           /* the entries are of a crowd, beyond its nearest */
+    bool crowded;
+    bool distant; /* the entries are those beyond the nearest */
+    bool coarse;  /* and are written so */
     uint8_t last_age;
+    uint32_t last_handle; /* of a coarse entry */
 } draft;
 
 static bool has_news(const draft *snapshot, const vx_replica *replica, const vx_actor_row *actor) {
@@ -61,10 +69,17 @@ static bool has_left_view(const draft *snapshot, const vx_actor_row *actor) {
            ((uint64_t)(actor->position[2] - snapshot->low[2]) > snapshot->width);
 }
 
-static bool animation_may_wait(const draft *snapshot, uint32_t handle, const vx_actor_row *actor) {
-    const uint32_t round = snapshot->number / MAX_SNAPSHOTS_PER_ROUND;
-    return snapshot->sparing && (round + handle) % ROUNDS_PER_ANIMATION != 0 &&
-           actor->animated < MAX_SNAPSHOTS_PER_ROUND * VX_STEPS_PER_SNAPSHOT;
+static bool animation_may_wait(const draft *snapshot, uint32_t handle, const vx_actor_row *actor,
+                               const vx_frame *now) {
+    const vx_replica *replica = &snapshot->replicas[handle];
+    if (!snapshot->crowded)
+        return false;
+    if (!snapshot->distant)
+        return now->state == replica->state && now->entries == replica->starts &&
+               (snapshot->number + handle) % SNAPSHOTS_PER_NEAR_SPEED != 0;
+    const uint32_t rounds = now->state == replica->state ? ROUNDS_PER_SPEED : ROUNDS_PER_STATE;
+    return (snapshot->number / MAX_SNAPSHOTS_PER_ROUND + handle) % rounds != 0 &&
+           actor->animated < rounds / ROUNDS_PER_STATE * STEPS_PER_ROUND;
 }
 
 static uint8_t *put_change(const vx_actor_table *table, uint8_t *out, uint32_t slot, unsigned age) {
@@ -81,6 +96,34 @@ static uint8_t *put_change(const vx_actor_table *table, uint8_t *out, uint32_t s
                : vx_put_change(out, actor->position, now->attitude, (vx_attitude){0});
 }
 
+/* For an entry that is coarse, or whose baseline was. Returns where its mask is. */
+static uint8_t *put_rounded_change(draft *snapshot, uint8_t **out, uint32_t handle, unsigned age) {
+    const uint32_t slot = snapshot->replicas[handle].slot;
+    const int64_t *position = snapshot->table->actors[slot].position;
+    const vx_past_pose *now = vx_actor_table_recall(snapshot->table, slot, 0);
+    const vx_past_pose *then =
+        vx_actor_table_recall(snapshot->table, slot, age * VX_STEPS_PER_SNAPSHOT);
+    vx_attitude baseline = age ? then->attitude : (vx_attitude){0};
+    int64_t moved[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const int16_t way = (int16_t)(uint16_t)(now->position[axis] - then->position[axis]);
+        const int64_t from = age ? vx_coarse_coordinate(position[axis] - way) : 0;
+        moved[axis] = snapshot->coarse ? vx_coarse_coordinate(position[axis]) - from
+                                       : position[axis] - from * VX_COARSE_UNITS;
+    }
+    if (snapshot->coarse) {
+        const bool first = snapshot->last_handle == VX_MAX_HANDLES;
+        uint8_t *mask = first ? vx_put_varint(*out, VX_MAX_HANDLES) : *out;
+        *out = vx_put_coarse_change(mask, handle, &snapshot->last_handle, moved, now->attitude,
+                                    baseline);
+        return mask;
+    }
+    baseline.look.v[0] = INT8_MIN; /* no look is, so it is sent */
+    uint8_t *mask = vx_put_varint(*out, handle);
+    *out = vx_put_change(mask, moved, now->attitude, baseline);
+    return mask;
+}
+
 /* Writes an entry if there is news, and returns the end. */
 static inline uint8_t *put_entry(draft *snapshot, uint8_t *out, uint32_t handle) {
     const vx_actor_table *table = snapshot->table;
@@ -94,15 +137,24 @@ static inline uint8_t *put_entry(draft *snapshot, uint8_t *out, uint32_t handle)
     const uint32_t stale = sent ? replica->stale_mask << unsent : 0;
     unsigned age = baselines ? (unsigned)__builtin_ctz(baselines) : 0;
     const unsigned steps = age * VX_STEPS_PER_SNAPSHOT;
-    if (age && !(stale & ((2u << age) - 1))) /* none from the baseline on */
+    const uint32_t coarse = sent ? replica->coarse_mask << unsent : 0;
+    const uint32_t since_baseline = (2u << age) - 1;
+    if (age && !(stale & since_baseline))
         replica->known_at = snapshot->tick - steps;
-    if (!has_news(snapshot, replica, actor) || has_left_view(snapshot, actor))
+    const bool rough =
+        !snapshot->coarse && ((replica->coarse_mask & 1) | (coarse & since_baseline));
+    if (!(rough || has_news(snapshot, replica, actor)) || has_left_view(snapshot, actor))
         return out;
 
     age = steps > actor->unbroken ? 0 : age;
-    snapshot->ages->of[age]++;
-    uint8_t *mask = vx_put_varint(out, handle);
-    out = put_change(table, mask, replica->slot, age);
+    uint8_t *mask;
+    if (snapshot->coarse || coarse >> age & 1) {
+        mask = put_rounded_change(snapshot, &out, handle, age);
+    } else {
+        snapshot->ages->of[age]++;
+        mask = vx_put_varint(out, handle);
+        out = put_change(table, mask, replica->slot, age);
+    }
     out = vx_put_age(out, mask, (uint8_t)age, &snapshot->last_age);
 
     const vx_actor_animation *animation = &table->animations[replica->slot];
@@ -111,16 +163,20 @@ static inline uint8_t *put_entry(draft *snapshot, uint8_t *out, uint32_t handle)
         (age ? stale >> age & 1 || actor->animated < steps : animation->playback.model != 0)) {
         /* An entry without one would take the client back from a newer one to the baseline's. */
         const bool overtaken = sent & ~stale & ((1u << age) - 1);
-        outdated = age && !overtaken && animation_may_wait(snapshot, handle, actor);
+        outdated = age && !overtaken &&
+                   animation_may_wait(snapshot, handle, actor, &animation->playback.now);
         if (outdated) {
             replica->known_at = snapshot->tick - VX_LONG_AGO;
         } else {
+            replica->state = animation->playback.now.state;
+            replica->starts = animation->playback.now.entries;
             *mask |= VX_PART_ANIMATION;
             memcpy(out, animation->bytes, sizeof animation->bytes);
             out += 1 + animation->bytes[0];
         }
     }
     replica->stale_mask = stale | outdated;
+    replica->coarse_mask = coarse | snapshot->coarse;
     replica->sent_in = snapshot->number;
     replica->sent_mask = snapshot->deltas ? sent | 1 : 0;
     return out;
@@ -131,7 +187,8 @@ static uint32_t handles_per_snapshot(uint32_t handles, uint32_t snapshots_per_ro
 }
 
 /* Returns their size, which is at most `limit`. */
-static size_t put_entries(draft *snapshot, vx_replicas *replicas, uint8_t *entries, size_t limit) {
+static size_t put_entries(draft *snapshot, vx_replicas *replicas, bool takes_coarse,
+                          uint8_t *entries, size_t limit) {
     const uint32_t slowdown = snapshot->table->frame->slowdown;
     const uint32_t count = (uint32_t)replicas->by_handle.count;
     const uint32_t turns = handles_per_snapshot(count, SNAPSHOTS_PER_ROUND * slowdown);
@@ -142,10 +199,12 @@ static size_t put_entries(draft *snapshot, vx_replicas *replicas, uint8_t *entri
     for (size_t i = 0; i < replicas->nearest_count && out <= last; i++)
         out = put_entry(snapshot, out, replicas->nearest[i]);
 
-    snapshot->sparing = replicas->known > VX_CROWD_SIZE;
+    snapshot->distant = true;
+    snapshot->coarse = snapshot->crowded && takes_coarse;
+    const size_t usual = VX_MIN(limit, snapshot->crowded ? USUAL_CROWD_BYTES : USUAL_BYTES);
     uint32_t next = replicas->round_robin_next;
     for (uint32_t i = 0; i < turns; i++) {
-        last = entries + (i < owed ? limit : VX_MIN(limit, USUAL_BYTES)) - VX_MAX_ENTRY_BYTES;
+        last = entries + (i < owed ? limit : usual) - VX_MAX_ENTRY_BYTES;
         if (out > last)
             break;
         out = put_entry(snapshot, out, next);
@@ -174,6 +233,8 @@ void vx_replicas_send(const vx_snapshot_job *job) {
     if (own->life && own->revision != replicas->own_revision)
         vx_description_send(&table->descriptions[outlook->own_slot], job->link,
                             &replicas->own_revision);
+    for (size_t i = 0; i < VX_MIN(replicas->by_handle.count, VX_CROWD_SIZE); i++)
+        vx_prefetch(&table->actors[replicas->by_handle.items[i].slot]);
     review_interest(job);
 
     const int64_t range =
@@ -184,6 +245,8 @@ void vx_replicas_send(const vx_snapshot_job *job) {
                       .tick = (uint32_t)table->tick,
                       .number = outlook->number,
                       .acknowledged = outlook->acknowledged,
+                      .last_handle = VX_MAX_HANDLES,
+                      .crowded = replicas->known > VX_CROWD_SIZE,
                       .width = 2 * (uint64_t)range,
                       .deltas = outlook->features & VX_FEATURE_DELTAS,
                       .animation = outlook->features & VX_FEATURE_ANIMATION};
@@ -192,8 +255,9 @@ void vx_replicas_send(const vx_snapshot_job *job) {
         snapshot.low[axis] -= range;
     const size_t room = vx_link_max_plaintext(job->link, VX_CHANNEL_STATE) - ROOM_FOR_OTHER_PACKETS;
     uint8_t entries[MAX_BYTES];
-    const size_t size = put_entries(&snapshot, replicas, entries,
-                                    VX_MIN(VX_MIN(room, MAX_BYTES), table->frame->snapshot_bytes));
+    const size_t size =
+        put_entries(&snapshot, replicas, snapshot.deltas && outlook->features & VX_FEATURE_COARSE,
+                    entries, VX_MIN(VX_MIN(room, MAX_BYTES), table->frame->snapshot_bytes));
     vx_write_snapshot(vx_link_outbox(job->link, VX_CHANNEL_STATE),
                       &(vx_snapshot_packet){outlook->number, table->tick, {entries, size}});
 }

@@ -12,19 +12,22 @@ enum {
 /* Numbers are those of snapshots, which a player gets every VX_STEPS_PER_SNAPSHOT without fail. */
 typedef struct vx_replica {
     uint32_t slot;
-    uint32_t life;       /* the actor's; 0 while the handle is free */
-    uint32_t revision;   /* of its properties, as sent */
-    uint32_t known_at;   /* the latest tick whose pose the client surely has */
-    uint32_t sent_in;    /* or the last snapshot before it entered or left */
-    uint32_t sent_mask;  /* bit n: it was in the snapshot `sent_in` - n */
-    uint32_t stale_mask; /* likewise, and that entry left the client with an outdated animation */
+    uint16_t life;         /* the actor's; 0 while the handle is free */
+    uint8_t state, starts; /* of the animation that was sent last */
+    uint32_t revision;     /* of its properties, as sent */
+    uint32_t known_at;     /* the latest tick whose pose the client surely has */
+    uint32_t sent_in;      /* or the last snapshot before it entered or left */
+    uint32_t sent_mask;    /* bit n: it was in the snapshot `sent_in` - n */
+    uint32_t stale_mask;   /* likewise, and that entry left the client with an outdated animation */
+    uint32_t coarse_mask;  /* likewise, and that entry was coarse */
 } vx_replica;
 
 /* All zeroes at the start. */
 typedef struct vx_replicas {
     VX_ARRAY(vx_replica) by_handle;
-    uint32_t own_revision; /* of the player's own properties, as sent */
-    uint16_t known;        /* handles in use */
+    uint32_t own_revision;  /* of the player's own properties, as sent */
+    uint32_t properties_at; /* the tick at which those of the others were last sent */
+    uint16_t known;         /* handles in use */
     uint16_t round_robin_next, nearest_count;
     uint16_t nearest[VX_NEAREST_ACTORS];
 } vx_replicas;

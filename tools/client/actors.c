@@ -125,14 +125,13 @@ vx_err vx_actors_apply(vx_actors *actors, const vx_snapshot_packet *snapshot, ui
     actors->replaced[snapshot->number % VX_COUNT(actors->replaced)].count = 0;
     vx_reader reader = vx_reader_of(snapshot->entries);
     vx_snapshot_entry batch[ENTRIES_AT_ONCE];
-    uint8_t age = 0;
+    vx_snapshot_entry latest = {0};
     bool whole = true;
     while (vx_reader_left(&reader)) {
         uint32_t count = 0;
         for (; count < VX_COUNT(batch) && vx_reader_left(&reader) && !reader.failure; count++) {
-            batch[count] = (vx_snapshot_entry){.age = age};
-            vx_read_snapshot_entry(&reader, &batch[count]);
-            age = batch[count].age;
+            vx_read_snapshot_entry(&reader, &latest);
+            batch[count] = latest;
         }
         VX_TRY(vx_reader_check(&reader));
         const uint32_t replaced_at = keep_replaced(actors, batch, count);

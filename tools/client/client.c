@@ -195,8 +195,8 @@ static void log_in(vx_client *client) {
         vx_client_close(client, VX_CLOSE_HANDSHAKE, "server_key", vx_error_message());
         return;
     }
-    vx_login_packet login = {.features =
-                                 VX_FEATURE_DELTAS | VX_FEATURE_ANIMATION | VX_FEATURE_BATCHES,
+    vx_login_packet login = {.features = VX_FEATURE_DELTAS | VX_FEATURE_ANIMATION |
+                                         VX_FEATURE_BATCHES | VX_FEATURE_COARSE,
                              .view_distance = client->def.view_distance};
     if (client->def.predict)
         login.features |= VX_FEATURE_PREDICTION;

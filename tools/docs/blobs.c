@@ -59,6 +59,20 @@ void vx_doc_entry_fields(vx_writer *out) {
                  "| animation | blob | 64 | Replaces the baseline's. Its fields are below. |\n"
                  "| later parts | blob each | each higher bit, lowest first | Skip them. |\n\n",
                  VX_POSE_UNITS_PER_METRE, VX_STANCE_UP, VX_STANCE_GROUNDED, VX_MAX_BASELINE_AGE);
+    vx_doc_print(
+        out,
+        "The handle %d stands alone, and all entries after it are coarse. Those differ so:\n\n"
+        "| In a coarse entry | Type | Meaning |\n| --- | --- | --- |\n"
+        "| mask | u8 | Comes first |\n"
+        "| handle | varint | Only if `mask` has 128. Otherwise it is one more than the last. |\n"
+        "| x, y, z | svarint each | Each coordinate becomes `(((baseline + %d) >> 3) + this) * "
+        "%d`, "
+        "even where this is absent and so 0 |\n"
+        "| look | u8 | `x` is its low four bits and `y` its high ones, each less 7, and `z = 7 - "
+        "abs(x) - abs(y)`. "
+        "If `z < 0`, `x` and `y` keep their signs, with 0 as positive, and take the sizes `7 - "
+        "abs(y)` and `7 - abs(x)`. The look is 18 times that. |\n\n",
+        VX_MAX_HANDLES, VX_COARSE_UNITS / 2, VX_COARSE_UNITS);
     vx_doc_print(out, "| In the animation | Type | Meaning |\n| --- | --- | --- |\n"
                       "| model | varint | 0 for none |\n"
                       "| since | u16 | The low 16 bits of the tick at which the frame held |\n"

@@ -58,6 +58,18 @@ static void sample_deltas(vx_writer *blob) {
     vx_write_snapshot_entry(blob, 6, &standing, NULL, false, 0, &age);
 }
 
+static void sample_coarse(vx_writer *blob) {
+    const vx_attitude was = {standing.look, standing.stance};
+    const vx_attitude turned = {{{-127, 0, 0}}, standing.stance};
+    uint8_t bytes[2 * VX_MAX_ENTRY_BYTES], age = 0;
+    uint32_t last = VX_MAX_HANDLES;
+    uint8_t *mask = vx_put_varint(bytes, VX_MAX_HANDLES);
+    uint8_t *end = vx_put_coarse_change(mask, 4, &last, (int64_t[]){16, 0, 0}, was, was);
+    end = vx_put_age(end, mask, 15, &age);
+    end = vx_put_coarse_change(end, 5, &last, (int64_t[]){0, 0, 0}, turned, was);
+    vx_write_raw(blob, bytes, (size_t)(end - bytes));
+}
+
 static void sample_animated(vx_writer *blob) {
     vx_pose animated = standing;
     animated.animation = (vx_playback){
@@ -115,6 +127,9 @@ static const struct {
     {"Delta entries: 4 and 5 were at P three snapshots ago; 4 has gone 20/128 m along x, and 5 "
      "looks along -x; 6 is at P and has no baseline",
      sample_deltas},
+    {"Coarse entries: 4 and 5 were at P 15 snapshots ago; 4 has gone 1 m along x, and 5 looks "
+     "along -x",
+     sample_coarse},
     {"Animated entry: 4, at P one snapshot ago, plays state 2 of model 1 (9th start), at phase "
      "16384 in tick 1000 and gaining 1024 a step",
      sample_animated},

@@ -9,6 +9,7 @@
 #include "server/replication/viewer.h"
 #include "server/snapshots/replicas.h"
 #include "world/animation/animator.h"
+#include "world/components/body.h"
 #include "world/field/field.h"
 
 static void expect_same_chunks(const test_stage *stage, const vx_client *client, const char *name) {
@@ -166,8 +167,10 @@ TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
     stage_run(stage, 10);
     memset(entries_of, 0, sizeof entries_of);
     for (int step = 0; step < 125; step++) {
-        for (int i = 0; i < CROWD; i++)
+        for (int i = 0; i < CROWD; i++) {
             crowd[i].actor->look = vx_v3(1 - (float)step / 125, 0, 0);
+            vx_level_note_change(vx_game_level(stage->server->game), crowd[i].actor);
+        }
         stage_run(stage, 1);
     }
     for (int handle = 0; handle < CROWD; handle++) {
@@ -216,6 +219,62 @@ TEST(a_crowds_animations_may_wait_but_end_up_right_through_a_lossy_network) {
         assert_true(outdated_animations(stage, watcher) > CROWD / 2);
         stage_until(stage, outdated_animations(stage, watcher) == 0);
     }
+    stage_close(stage);
+}
+
+static unsigned count_off_by(const vx_client *client, const vx_actor_ref *crowd, int units,
+                             float least_alignment) {
+    unsigned off = 0;
+    VX_EACH (seen, &client->actors.by_handle) {
+        if (!*seen)
+            continue;
+        const vx_actor *actor = crowd[(*seen)->id - crowd[0].id].actor;
+        const vx_pose *pose = vx_actors_newest_pose(&client->actors, *seen);
+        int64_t place[3];
+        vx_pose_place(actor->motion.position, place);
+        bool wrong =
+            vx_v3_dot(vx_v3_unit(vx_direction_vector(pose->look)), actor->look) < least_alignment;
+        for (int axis = 0; axis < 3; axis++)
+            wrong |= llabs(pose->position[axis] - place[axis]) > units;
+        off += wrong;
+    }
+    return off;
+}
+
+TEST(a_crowd_is_coarse_but_close_through_a_lossy_network_and_exact_once_it_has_gone) {
+    const float exact = 0.9999f, within_18_degrees = 0.95f;
+    test_stage *stage = stage_open(NULL);
+    vx_level *level = vx_game_level(stage->server->game);
+    const vx_client *watcher = stage_player(
+        stage, "Ann", (vx_network_conditions){.delay_ms = 60, .jitter_ms = 40, .loss = 0.2f});
+    vx_actor_ref crowd[CROWD];
+    spawn_crowd(stage, crowd);
+    for (int i = 0; i < CROWD; i++) {
+        vx_body_of(level, crowd[i].actor)->physique.floats = true;
+        vx_body_of(level, crowd[i].actor)->weight = 0;
+    }
+    stage_until(stage, watcher->actors.count == CROWD);
+    vx_random random = {1};
+    for (int step = 0; step < 200; step++) {
+        for (int i = step % 4; i < CROWD; i += 4) {
+            vx_actor *actor = crowd[i].actor;
+            vx_motion motion = actor->motion;
+            for (int axis = 0; axis < 3; axis++)
+                actor->look.v[axis] = vx_random_between(&random, -1, 1);
+            actor->look = vx_v3_unit(actor->look);
+            motion.position =
+                vx_pos_move(motion.position, vx_v3(actor->look.x, 0.01f, actor->look.z));
+            vx_level_warp(level, actor, &motion);
+        }
+        stage_run(stage, 1);
+    }
+    stage_until(stage, count_off_by(watcher, crowd, VX_COARSE_UNITS / 2, within_18_degrees) == 0);
+    stage_until(stage, count_off_by(watcher, crowd, 0, exact) <= CROWD - VX_NEAREST_ACTORS);
+    assert_true(count_off_by(watcher, crowd, 0, exact) > CROWD / 2);
+    for (int i = VX_CROWD_SIZE; i < CROWD; i++)
+        vx_level_destroy_actor(level, crowd[i].actor);
+    stage_until(stage, watcher->actors.count == VX_CROWD_SIZE);
+    stage_until(stage, count_off_by(watcher, crowd, 0, exact) == 0);
     stage_close(stage);
 }
 
@@ -292,6 +351,8 @@ int main(void) {
         cmocka_unit_test(actors_enter_move_rest_and_leave_through_a_lossy_network),
         cmocka_unit_test(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns),
         cmocka_unit_test(a_crowds_animations_may_wait_but_end_up_right_through_a_lossy_network),
+        cmocka_unit_test(
+            a_crowd_is_coarse_but_close_through_a_lossy_network_and_exact_once_it_has_gone),
         cmocka_unit_test(others_see_a_player_leave_and_enter_however_quickly_they_return),
         cmocka_unit_test(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right),
         cmocka_unit_test(ten_clients_at_a_kilobyte_a_second_have_short_queues_and_delay_nobody),

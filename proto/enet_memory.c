@@ -4,7 +4,7 @@
 #include <malloc.h>
 #include <pthread.h>
 
-#include "core/memory.h"
+#include "core/array.h"
 
 enum { GRAIN = 64, SIZES = 24, MAX_KEPT_BYTES = 8 << 20 };
 
@@ -17,22 +17,17 @@ enum { GRAIN = 64, SIZES = 24, MAX_KEPT_BYTES = 8 << 20 };
 #define CHECKS_ADDRESSES false
 #endif
 
-typedef struct spare {
-    struct spare *next;
-} spare;
-
 /* List n holds blocks of at least n grains. All are malloc's, so any thread may free any. */
-static _Thread_local spare *spares[SIZES + 1];
+static _Thread_local VX_ARRAY(void *) spares[SIZES + 1];
 static _Thread_local size_t kept_bytes;
 
 static void *take(size_t size) {
     const size_t grains = (size + GRAIN - 1) / GRAIN;
-    spare *block = grains <= SIZES ? spares[grains] : NULL;
-    if (!block) /* in whole grains, or it could be kept in a list that its size never takes from */
+    /* In whole grains, or it could be kept in a list that its size never takes from. */
+    if (grains > SIZES || spares[grains].count == 0)
         return malloc(grains * GRAIN);
-    spares[grains] = block->next;
     kept_bytes -= grains * GRAIN;
-    return block;
+    return spares[grains].items[--spares[grains].count];
 }
 
 static void keep(void *memory) {
@@ -42,8 +37,7 @@ static void keep(void *memory) {
         free(memory);
         return;
     }
-    ((spare *)memory)->next = spares[grains];
-    spares[grains] = memory;
+    vx_array_push(&spares[grains], memory);
     kept_bytes += grains * GRAIN;
 }
 
@@ -58,7 +52,10 @@ void vx_enet_memory_start(void) {
 }
 
 void vx_enet_memory_trim(void) {
-    for (size_t grains = 0; grains <= SIZES; grains++)
-        while (spares[grains])
-            free(take(grains * GRAIN));
+    for (size_t grains = 0; grains <= SIZES; grains++) {
+        VX_EACH (block, &spares[grains])
+            free(*block);
+        vx_array_free(&spares[grains]);
+    }
+    kept_bytes = 0;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/array.h"
+#include "core/prefetch.h"
 #include "proto/enet_guard.h"
 #include "proto/enet_memory.h"
 #include "proto/enet_platform.h"
@@ -307,16 +308,12 @@ static int intercept(ENetHost *host, ENetEvent *event) {
             return 0;
         expel(self, verdict.peer, VX_CLOSE_FLOOD);
     }
-    const vx_route *route = &self->platform.latest;
     if (verdict.kind == VX_DATAGRAM_CONNECT &&
-        vx_enet_door_allow_connect(self->door, route->remote, self->now_ms))
+        vx_enet_door_allow_connect(self->door, self->platform.latest.remote, self->now_ms))
         return !admit(self, verdict.connect_id);
     if (verdict.kind == VX_DATAGRAM_OFFENCE)
         expel(self, verdict.peer, verdict.reason);
-    const vx_bytes datagram = {host->receivedData, host->receivedDataLength};
-    if (verdict.kind != VX_DATAGRAM_JUNK || !is_server(self) ||
-        !vx_enet_door_keep_foreign(self->door, route, datagram))
-        self->owner->counts.discarded++;
+    self->owner->counts.discarded++;
     return 1;
 }
 
@@ -413,6 +410,12 @@ static bool translate(vx_enet_share *self, const ENetEvent *from, vx_transport_e
 }
 
 void vx_enet_share_deliver(vx_enet_share *self, const vx_datagram *datagram) {
+    const size_t peer = vx_enet_claimed_slot((vx_bytes){datagram->bytes, datagram->size});
+    if (peer < self->prepared) {
+        vx_prefetch(&self->slots[peer]);
+        vx_prefetch(&self->platform.routes[peer]);
+        vx_prefetch_range(self->host->peers[peer].channels, VX_CHANNEL_COUNT * sizeof(ENetChannel));
+    }
     vx_enet_platform_deliver(&self->platform, datagram);
 }
 

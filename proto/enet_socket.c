@@ -45,7 +45,7 @@ static int option_of(int fd, int option) {
  * bots on one socket. The kernel caps the sizes silently, except for a service manager. */
 void vx_enet_socket_enlarge(const vx_enet_socket *udp, uint32_t peers) {
     const int fd = udp->fd;
-    int needed = (int)peers * SOCKET_BYTES_PER_PEER;
+    int needed = VX_MIN((int)peers * SOCKET_BYTES_PER_PEER, MAX_SOCKET_BYTES);
     int wanted = VX_CLAMP((int)peers * VX_SEND_WINDOW, MIN_SOCKET_BYTES, MAX_SOCKET_BYTES);
     if (option_of(fd, SO_RCVBUF) < wanted)
         enet_socket_set_option(fd, ENET_SOCKOPT_RCVBUF, wanted);

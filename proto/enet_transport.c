@@ -46,6 +46,14 @@ static vx_enet_share *share_for(const enet_transport *self, const vx_address *se
     return self->shares[(hash >> 32) * self->base.shares >> 32];
 }
 
+static void sort_datagram(enet_transport *self, const vx_datagram *datagram) {
+    const vx_bytes bytes = {datagram->bytes, datagram->size};
+    if (bytes.size == 0)
+        self->base.counts.discarded++;
+    else if (!self->door || !vx_enet_door_keep_foreign(self->door, &datagram->route, bytes))
+        vx_enet_share_deliver(share_for(self, &datagram->route.remote), datagram);
+}
+
 static void count_drops(enet_transport *self) {
     const uint32_t drops = vx_enet_socket_drops(&self->udp);
     self->base.counts.socket_errors += drops - self->socket_drops;
@@ -67,10 +75,7 @@ static bool gather(vx_transport *base) {
         if (count < 0)
             base->counts.socket_errors++;
         for (int i = 0; i < count; i++, read++) {
-            if (datagrams[i].size)
-                vx_enet_share_deliver(share_for(self, &datagrams[i].route.remote), &datagrams[i]);
-            else
-                base->counts.discarded++;
+            sort_datagram(self, &datagrams[i]);
             bytes += datagrams[i].size;
         }
         if (count < VX_DATAGRAMS_AT_ONCE)

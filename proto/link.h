@@ -9,11 +9,38 @@
  * Any failure is final: disconnect the peer with vx_link_close_reason, and destroy the link. */
 #pragma once
 
+#include "core/array.h"
 #include "core/buffer.h"
 #include "proto/keys.h"
+#include "proto/noise.h"
 #include "proto/transport.h"
 
-typedef struct vx_link vx_link;
+/* Plaintext on its way in and out. All zeroes is empty. */
+typedef struct vx_link_buffers {
+    struct vx_outbox {
+        vx_writer packets;
+        VX_ARRAY(size_t) cuts; /* where each message but the first begins */
+        size_t packet_start;   /* of the latest packet */
+    } outboxes[VX_CHANNEL_COUNT];
+    vx_writer inbox; /* opened messages, each as channel and blob */
+    size_t inbox_read;
+} vx_link_buffers;
+
+/* Its members are link.c's own. */
+typedef struct vx_link {
+    vx_transport *transport;
+    vx_link_buffers *buffers;
+    struct vx_handshake *handshake; /* until it is ready, and its last message has been sent */
+    vx_peer peer;
+    uint16_t max_unreliable; /* of plaintext */
+    uint8_t close_reason;
+    bool is_client : 1, ready : 1;
+    vx_cipher_key send_key, receive_key;
+    uint64_t sent[VX_CHANNEL_COUNT];     /* the next counter to send */
+    uint64_t received[VX_CHANNEL_COUNT]; /* one more than the highest counter received */
+    uint64_t seen; /* bit n: on the state channel, the counter `received` - 1 - n has arrived */
+    vx_public_key remote_key;
+} vx_link;
 
 typedef enum vx_link_role { VX_LINK_CLIENT, VX_LINK_SERVER } vx_link_role;
 
@@ -22,6 +49,13 @@ vx_link *vx_link_create(vx_transport *transport, vx_peer peer, vx_link_role role
                         const vx_keypair *keys);
 /* Leaves the peer alone and sends nothing, so flush first. Accepts NULL. */
 void vx_link_destroy(vx_link *link);
+
+/* The same two for a server's many links, which share their buffers so that those stay in the
+ * cache. Read a link's messages, and flush it, before using the next. */
+void vx_link_init(vx_link *link, vx_transport *transport, vx_peer peer, vx_link_role role,
+                  const vx_keypair *keys, vx_link_buffers *buffers);
+void vx_link_free(vx_link *link);
+void vx_link_buffers_free(vx_link_buffers *buffers);
 
 /* Takes a message from the transport, and is always cheap: a handshake message, and the few that
  * may follow the last one, only wait for vx_link_handshake. Repeats and stragglers on the state

@@ -6,6 +6,7 @@
 
 #include "core/dates.h"
 #include "core/log.h"
+#include "proto/transport.h"
 #include "server/tape/files.h"
 #include "world/storage/backup.h"
 
@@ -107,7 +108,7 @@ void vx_recording_destroy(vx_recording *recording, bool started) {
 vx_err vx_start_entry_read(vx_reader *fields, vx_start_entry *start) {
     vx_read_string(fields, start->release, sizeof start->release);
     start->unix_ms = vx_entry_read_date(fields, 0);
-    start->peer_slots = (uint32_t)vx_read_varint(fields, UINT16_MAX);
+    start->peer_slots = (uint32_t)vx_read_varint(fields, VX_MAX_SHARES << 12);
     start->players_are_admins = vx_read_bool(fields);
     start->reloads_settings = vx_read_bool(fields);
     return vx_reader_check(fields);

@@ -26,7 +26,7 @@ enum {
     GOODBYE_MS = 500, /* how long a stop waits for players to acknowledge it */
     GOODBYE_POLL_MS = 5,
     /* ENet walks all its peers at each read, so datagrams are left to gather for this long. */
-    NETWORK_PAUSE_MS = 4,
+    NETWORK_PAUSE_MS = 8,
     /* Waking costs far more than an empty step, so an idle server takes this many at a time. */
     IDLE_BATCH_STEPS = 8,
     DEFAULT_MAX_CORES = 16,

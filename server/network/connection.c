@@ -36,9 +36,18 @@ void vx_connection_close(vx_connection *connection, vx_close_reason reason) {
     add_order(connection, VX_ORDER_CLOSE, (vx_bytes){0})->reason = reason;
 }
 
-void vx_connection_serve(vx_connection *connection, const vx_outlook *outlook,
-                         vx_bytes state_packets) {
-    add_order(connection, VX_ORDER_SERVE, state_packets)->outlook = *outlook;
+void vx_connection_serve(vx_connection *connection, vx_outlook outlook, vx_bytes state_packets) {
+    outlook.number = ++connection->snapshot;
+    outlook.acknowledged = connection->acknowledged <<= 1;
+    add_order(connection, VX_ORDER_SERVE, state_packets)->outlook = outlook;
+}
+
+vx_err vx_connection_acknowledge(vx_connection *connection, uint32_t snapshot) {
+    if (snapshot > connection->snapshot)
+        return vx_fail(VX_ERR_INVALID, "snapshot %u has not been sent", snapshot);
+    if (connection->snapshot - snapshot <= VX_MAX_BASELINE_AGE)
+        connection->acknowledged |= 1u << (connection->snapshot - snapshot);
+    return VX_OK;
 }
 
 vx_peer_status vx_connection_status(const vx_connection *connection) {

@@ -8,8 +8,10 @@ typedef struct vx_connection {
     const vx_gauge *gauge;
     vx_peer peer;
     uint32_t visit;
-    uint32_t ordered;     /* reliable bytes so far; it wraps */
-    vx_writer main, bulk; /* whole packets, for those channels */
+    uint32_t ordered;      /* reliable bytes so far; it wraps */
+    uint32_t snapshot;     /* the number of the latest */
+    uint32_t acknowledged; /* bit n: the snapshot `snapshot` - n */
+    vx_writer main, bulk;  /* whole packets, for those channels */
 } vx_connection;
 
 /* For each CONNECTED arrival, in order. */
@@ -18,9 +20,10 @@ void vx_connection_open(vx_connection *connection, vx_network *network, vx_peer 
 void vx_connection_close(vx_connection *connection, vx_close_reason reason);
 void vx_connection_free(vx_connection *connection);
 
-/* Sends what has gathered, and a snapshot of this step's frame, followed by `state_packets`. */
-void vx_connection_serve(vx_connection *connection, const vx_outlook *outlook,
-                         vx_bytes state_packets);
+/* Sends what has gathered, and a snapshot of this step's frame, followed by `state_packets`. It
+ * fills in the outlook's `number` and `acknowledged`. */
+void vx_connection_serve(vx_connection *connection, vx_outlook outlook, vx_bytes state_packets);
+vx_err vx_connection_acknowledge(vx_connection *connection, uint32_t snapshot);
 
 /* Reliable bytes that the client has not acknowledged, wherever they are. Hold bulk data back above
  * VX_SEND_WINDOW. */

@@ -11,7 +11,7 @@ vx_arrival vx_read_arrival(vx_reader *reader) {
     vx_arrival arrival = {.kind = (vx_arrival_kind)vx_read_varint(reader, VX_ARRIVAL_KINDS - 1)};
     arrival.peer = (vx_peer)vx_read_varint(reader, UINT32_MAX);
     arrival.number = vx_read_varint(reader, UINT64_MAX);
-    arrival.bytes = vx_read_blob(reader, VX_MAX_CLIENT_MESSAGE);
+    arrival.bytes = vx_read_blob(reader, VX_MAX_SERVER_MESSAGE);
     return arrival;
 }
 

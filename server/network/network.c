@@ -12,7 +12,7 @@
 enum {
     NS_PER_MS = 1000000,
     /* ENet walks all its peers at each read, so datagrams are left to gather for this long. */
-    READ_INTERVAL_NS = 4 * NS_PER_MS,
+    READ_INTERVAL_NS = 8 * NS_PER_MS,
     READ_BEFORE_STEP_NS = NS_PER_MS / 2,
     /* While nothing comes, for ENet's timers. */
     QUIET_READ_NS = VX_STEP_MS * NS_PER_MS,
@@ -195,10 +195,8 @@ vx_network *vx_network_create(const vx_network_def *def) {
     pthread_mutex_init(&self->lock, NULL);
     self->shares = aligned_alloc(_Alignof(vx_share), self->share_count * sizeof(vx_share));
     VX_ASSERT(self->shares);
-    const size_t places = def->transport->peer_slots / self->share_count + 1;
     for (uint32_t i = 0; i < self->share_count; i++)
-        self->shares[i] =
-            (vx_share){def->transport, def->keys, i, .gauges = vx_alloc(places, sizeof(vx_gauge))};
+        vx_share_init(&self->shares[i], def->transport, def->keys, i);
     return self;
 }
 
@@ -227,10 +225,8 @@ void vx_network_destroy(vx_network *self) {
         vx_team_on_job(self->def.team, NULL, NULL);
         close(self->wake_fd);
     }
-    for (uint32_t i = 0; i < self->share_count; i++) {
-        free(self->shares[i].gauges);
+    for (uint32_t i = 0; i < self->share_count; i++)
         vx_share_free(&self->shares[i]);
-    }
     for (parcel *each = self->parcels; each < self->parcels + VX_COUNT(self->parcels); each++) {
         vx_world_frame_free(&each->frame);
         for (uint32_t i = 0; i < self->share_count; i++) {
@@ -251,21 +247,16 @@ vx_transport *vx_network_transport(const vx_network *self) {
     return self->def.transport;
 }
 
-void vx_network_receive(vx_network *self, uint64_t now_ms,
-                        void (*take)(void *user, const vx_arrival *arrival), void *user) {
+vx_bytes vx_network_receive(vx_network *self, uint64_t now_ms) {
     if (!leader_reads(self))
         read_socket(self, now_ms);
+    self->taken.size = 0;
     pthread_mutex_lock(&self->lock);
     const vx_writer arrived = self->arrivals;
     self->arrivals = self->taken;
     pthread_mutex_unlock(&self->lock);
-    for (vx_reader reader = vx_reader_of(vx_writer_bytes(&arrived)); vx_reader_left(&reader);) {
-        const vx_arrival arrival = vx_read_arrival(&reader);
-        VX_ASSERT(!reader.failure);
-        take(user, &arrival);
-    }
     self->taken = arrived;
-    self->taken.size = 0;
+    return vx_writer_bytes(&arrived);
 }
 
 void vx_network_expect_step(vx_network *self, uint64_t due_ns) {

@@ -29,9 +29,8 @@ void vx_network_destroy(vx_network *network);
 /* Only its constant members and its counts may be read. */
 vx_transport *vx_network_transport(const vx_network *network);
 
-/* Calls `take` for all that has arrived. */
-void vx_network_receive(vx_network *network, uint64_t now_ms,
-                        void (*take)(void *user, const vx_arrival *arrival), void *user);
+/* All that has arrived, for vx_read_arrival(). It is good until the next call. */
+vx_bytes vx_network_receive(vx_network *network, uint64_t now_ms);
 /* When the loop will next receive, by uv_hrtime(), so that the socket is read just before. */
 void vx_network_expect_step(vx_network *network, uint64_t due_ns);
 

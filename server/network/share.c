@@ -2,17 +2,17 @@
 
 #include <stdio.h>
 
+#include "core/prefetch.h"
+
 enum {
     HANDSHAKES_PER_STEP = 16, /* of all shares together: under 2 ms */
     MIN_HANDSHAKES_PER_STEP = 4,
+    MESSAGES_AT_ONCE = 16,
     SNAPSHOTS_PER_READING = 16, /* of the gauge, while nothing is queued */
 };
 
 static vx_remote *remote_of(vx_share *share, vx_peer peer) {
-    const size_t index = peer / share->transport->shares;
-    while (share->remotes.count <= index)
-        vx_array_push(&share->remotes, (vx_remote){0});
-    return &share->remotes.items[index];
+    return &share->remotes[peer / share->transport->shares];
 }
 
 static void report(vx_share *share, vx_arrival arrival) {
@@ -25,7 +25,7 @@ static void break_off(vx_share *share, vx_peer peer, vx_close_reason reason, con
 }
 
 static void report_failure(vx_share *share, vx_peer peer) {
-    break_off(share, peer, vx_link_close_reason(remote_of(share, peer)->link), vx_error_message());
+    break_off(share, peer, vx_link_close_reason(&remote_of(share, peer)->link), vx_error_message());
 }
 
 /* ---- Gauges ---- */
@@ -60,37 +60,52 @@ static void read_gauges(vx_share *share) {
 
 /* ---- Coming and going ---- */
 
-static void forget(vx_share *share, vx_peer peer) {
-    vx_remote *remote = remote_of(share, peer);
-    if (!remote->link)
-        return;
-    if (!vx_link_ready(remote->link))
-        vx_array_remove_value(&share->greeting, peer);
-    vx_link_destroy(remote->link);
+static void free_remote(vx_remote *remote) {
+    vx_link_free(&remote->link);
     vx_replicas_free(&remote->replicas);
     *remote = (vx_remote){.visit = remote->visit, .draining = remote->draining};
+}
+
+static void forget(vx_share *share, vx_peer peer) {
+    vx_remote *remote = remote_of(share, peer);
+    if (!remote->connected)
+        return;
+    if (!vx_link_ready(&remote->link))
+        vx_array_remove_value(&share->greeting, peer);
+    free_remote(remote);
     share->connected--;
 }
 
 static vx_link *accept_peer(vx_share *share, vx_peer peer) {
     forget(share, peer);
     vx_remote *remote = remote_of(share, peer);
-    remote->link = vx_link_create(share->transport, peer, VX_LINK_SERVER, share->keys);
+    vx_link_init(&remote->link, share->transport, peer, VX_LINK_SERVER, share->keys,
+                 &share->buffers);
+    remote->connected = true;
     remote->visit++;
     share->connected++;
+    share->remotes_used = VX_MAX(share->remotes_used, (size_t)(remote - share->remotes) + 1);
     read_gauge(share, peer);
-    return remote->link;
+    return &remote->link;
+}
+
+void vx_share_init(vx_share *share, vx_transport *transport, const vx_keypair *keys,
+                   uint32_t number) {
+    const size_t places = transport->peer_slots / transport->shares + 1;
+    *share = (vx_share){transport, keys, number, .gauges = vx_alloc(places, sizeof(vx_gauge)),
+                        .remotes = vx_alloc(places, sizeof(vx_remote))};
 }
 
 void vx_share_free(vx_share *share) {
-    VX_EACH (remote, &share->remotes) {
-        vx_link_destroy(remote->link);
-        vx_replicas_free(&remote->replicas);
-    }
-    vx_array_free(&share->remotes);
+    for (size_t i = 0; i < share->remotes_used; i++)
+        free_remote(&share->remotes[i]);
+    free(share->remotes);
+    free(share->gauges);
+    vx_link_buffers_free(&share->buffers);
     vx_array_free(&share->greeting);
     vx_array_free(&share->draining);
     vx_snapshot_scratch_free(&share->scratch);
+    vx_writer_free(&share->sealed);
     vx_writer_free(&share->arrivals);
 }
 
@@ -103,37 +118,47 @@ static void report_opened(vx_share *share, vx_peer peer, vx_link *link) {
         report(share, (vx_arrival){VX_ARRIVAL_HEARD, peer, channel, plain});
 }
 
-static void take_message(vx_share *share, const vx_transport_event *event, uint64_t now_ms) {
-    vx_remote *remote = remote_of(share, event->peer);
-    if (!remote->link || remote->broken)
+static void open_message(vx_share *share, const vx_arrival *sealed, uint64_t now_ms) {
+    vx_remote *remote = remote_of(share, sealed->peer);
+    if (!remote->connected || remote->broken)
         return;
     if (!vx_allowance_take(&remote->messages, now_ms, 1000000 / VX_MESSAGES_PER_SECOND,
                            VX_MESSAGES_PER_SECOND)) {
         char text[64];
         snprintf(text, sizeof text, "more than %d messages a second", VX_MESSAGES_PER_SECOND);
-        break_off(share, event->peer, VX_CLOSE_FLOOD, text);
-    } else if (vx_link_receive(remote->link, event->channel, event->message)) {
-        report_failure(share, event->peer);
+        break_off(share, sealed->peer, VX_CLOSE_FLOOD, text);
+    } else if (vx_link_receive(&remote->link, (vx_channel)sealed->number, sealed->bytes)) {
+        report_failure(share, sealed->peer);
     } else {
-        report_opened(share, event->peer, remote->link);
+        report_opened(share, sealed->peer, &remote->link);
     }
 }
 
+static void open_messages(vx_share *share, uint64_t now_ms) {
+    for (vx_reader all = vx_reader_of(vx_writer_bytes(&share->sealed)); vx_reader_left(&all);) {
+        const vx_arrival sealed = vx_read_arrival(&all);
+        VX_ASSERT(!all.failure);
+        open_message(share, &sealed, now_ms);
+    }
+    share->sealed.size = 0;
+}
+
 static void shake_hands(vx_share *share, vx_peer peer, bool ending) {
-    const vx_remote *remote = remote_of(share, peer);
-    if (share->handshakes_left <= 0 || remote->broken || !vx_link_handshake_due(remote->link) ||
-        vx_link_handshake_is_ending(remote->link) != ending)
+    vx_remote *remote = remote_of(share, peer);
+    vx_link *link = &remote->link;
+    if (share->handshakes_left <= 0 || remote->broken || !vx_link_handshake_due(link) ||
+        vx_link_handshake_is_ending(link) != ending)
         return;
     share->handshakes_left--;
-    if (vx_link_handshake(remote->link)) {
-        report_failure(share, peer);
-        return;
-    }
-    const vx_public_key *key = vx_link_remote_key(remote->link);
+    const vx_err err = vx_link_handshake(link);
+    const vx_public_key *key = vx_link_remote_key(link);
     if (key)
         report(share, (vx_arrival){VX_ARRIVAL_SECURED, peer,
                                    .bytes = {(const uint8_t *)key, sizeof *key}});
-    report_opened(share, peer, remote->link);
+    /* Even after a failure, or they would pass for the next link's. */
+    report_opened(share, peer, link);
+    if (err)
+        report_failure(share, peer);
 }
 
 static void run_handshakes(vx_share *share, uint64_t now_ms) {
@@ -144,7 +169,7 @@ static void run_handshakes(vx_share *share, uint64_t now_ms) {
     size_t kept = 0;
     VX_EACH (peer, &share->greeting) {
         shake_hands(share, *peer, true);
-        if (!vx_link_ready(remote_of(share, *peer)->link))
+        if (!vx_link_ready(&remote_of(share, *peer)->link))
             share->greeting.items[kept++] = *peer;
     }
     share->greeting.count = kept;
@@ -155,9 +180,15 @@ static void run_handshakes(vx_share *share, uint64_t now_ms) {
 
 void vx_share_receive(vx_share *share, uint64_t now_ms) {
     vx_transport_event event;
-    while (vx_transport_poll_share(share->transport, share->number, now_ms, &event)) {
+    /* A few are put aside while their links are fetched. */
+    for (size_t seen = 1; vx_transport_poll_share(share->transport, share->number, now_ms, &event);
+         seen++) {
+        if (event.kind != VX_TRANSPORT_MESSAGE || seen % MESSAGES_AT_ONCE == 0)
+            open_messages(share, now_ms);
         if (event.kind == VX_TRANSPORT_MESSAGE) {
-            take_message(share, &event, now_ms);
+            vx_prefetch_range(remote_of(share, event.peer), sizeof(vx_remote));
+            vx_write_arrival(&share->sealed, &(vx_arrival){VX_ARRIVAL_HEARD, event.peer,
+                                                           event.channel, event.message});
         } else if (event.kind == VX_TRANSPORT_CONNECT) {
             accept_peer(share, event.peer);
             vx_array_push(&share->greeting, event.peer);
@@ -169,6 +200,7 @@ void vx_share_receive(vx_share *share, uint64_t now_ms) {
                    (vx_arrival){VX_ARRIVAL_DISCONNECTED, event.peer, .number = event.reason});
         }
     }
+    open_messages(share, now_ms);
     run_handshakes(share, now_ms);
     read_gauges(share);
 }
@@ -179,7 +211,7 @@ static const uint8_t *append(vx_remote *remote, const vx_send_order *order, vx_c
                              const uint8_t *packets) {
     const uint32_t size = order->sizes[channel];
     if (size)
-        vx_link_append(remote->link, channel, (vx_bytes){packets, size});
+        vx_link_append(&remote->link, channel, (vx_bytes){packets, size});
     remote->taken += vx_channel_is_reliable(channel) ? size : 0;
     return packets + size;
 }
@@ -190,21 +222,22 @@ static void serve(vx_share *share, vx_remote *remote, const vx_send_order *order
     if (order->outlook.number == 1 && order->outlook.features & VX_FEATURE_BATCHES)
         vx_transport_piggyback(share->transport, order->peer);
     packets = append(remote, order, VX_CHANNEL_MAIN, packets);
-    vx_replicas_send(&(vx_snapshot_job){table, &order->outlook, &remote->replicas, remote->link,
+    vx_replicas_send(&(vx_snapshot_job){table, &order->outlook, &remote->replicas, &remote->link,
                                         &share->scratch});
     append(remote, order, VX_CHANNEL_BULK, append(remote, order, VX_CHANNEL_STATE, packets));
-    if (order->sizes[VX_CHANNEL_BULK] || vx_link_outbox(remote->link, VX_CHANNEL_MAIN)->size ||
+    if (order->sizes[VX_CHANNEL_BULK] || vx_link_outbox(&remote->link, VX_CHANNEL_MAIN)->size ||
         order->outlook.number % SNAPSHOTS_PER_READING == 0)
         watch_gauge(share, order->peer);
-    if (vx_link_flush(remote->link))
+    if (vx_link_flush(&remote->link))
         report_failure(share, order->peer);
 }
 
 static void say_goodbye(vx_share *share, vx_remote *remote, const vx_send_order *order,
                         const uint8_t *packets) {
-    for (vx_channel channel = 0; channel < VX_CHANNEL_COUNT; channel++)
+    for (vx_channel channel = 0; channel < VX_CHANNEL_COUNT && vx_link_ready(&remote->link);
+         channel++)
         packets = append(remote, order, channel, packets);
-    (void)vx_link_flush(remote->link); /* the disconnect value still tells why */
+    (void)vx_link_flush(&remote->link); /* the disconnect value still tells why */
     vx_transport_disconnect(share->transport, order->peer, order->reason);
     forget(share, order->peer);
 }
@@ -213,8 +246,14 @@ void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor
                    uint64_t now_ms) {
     const uint8_t *packets = orders->packets.data;
     VX_EACH (order, &orders->list) {
+        if (order + 2 < orders->list.items + orders->list.count) {
+            const vx_replicas *next = &remote_of(share, order[1].peer)->replicas;
+            vx_prefetch_range(next->by_handle.items,
+                              VX_MIN(next->by_handle.count, VX_CROWD_SIZE) * sizeof(vx_replica));
+            vx_prefetch_range(remote_of(share, order[2].peer), sizeof(vx_remote));
+        }
         vx_remote *remote = remote_of(share, order->peer);
-        const bool current = remote->link && remote->visit == order->visit;
+        const bool current = remote->connected && remote->visit == order->visit;
         if (order->kind == VX_ORDER_SIMULATE)
             vx_link_skip_handshake(accept_peer(share, order->peer));
         else if (current && order->kind == VX_ORDER_CLOSE)

@@ -7,34 +7,40 @@
 #include "server/snapshots/replicas.h"
 
 typedef struct vx_remote {
-    vx_link *link; /* NULL while the peer is not connected */
     uint32_t visit;
     uint32_t taken; /* reliable bytes from orders; it wraps */
-    bool broken;    /* the loop has been told, and will close it */
-    bool draining;  /* it is on that list */
+    bool connected;
+    bool broken;   /* the loop has been told, and will close it */
+    bool draining; /* it is on that list */
     vx_allowance messages;
     vx_replicas replicas;
+    vx_link link;
 } vx_remote;
 
-/* All zeroes but for the first four at the start. The arrays are by peer / shares. */
+/* The first two arrays are by peer / shares. */
 typedef struct vx_share {
     _Alignas(64) vx_transport *transport;
     const vx_keypair *keys;
     uint32_t number;
     vx_gauge *gauges;
+    vx_remote *remotes;
 
-    VX_ARRAY(vx_remote) remotes;
+    size_t remotes_used;
+    vx_link_buffers buffers;
     size_t connected;
     VX_ARRAY(vx_peer) greeting; /* in their handshakes, oldest first */
     VX_ARRAY(vx_peer) draining; /* with reliable bytes that are not acknowledged */
     uint64_t handshake_step;
     int handshakes_left;
     vx_snapshot_scratch scratch;
+    vx_writer sealed; /* messages that have not been opened yet */
     /* The owner takes and clears these. */
     vx_writer arrivals;
     bool has_newcomer;
 } vx_share;
 
+void vx_share_init(vx_share *share, vx_transport *transport, const vx_keypair *keys,
+                   uint32_t number);
 void vx_share_free(vx_share *share);
 
 /* After vx_transport_gather(). */

@@ -52,7 +52,7 @@ static void describe(vx_capture *capture, const vx_level *level, const vx_actor 
     vx_text_copy(described.enter.name, sizeof described.enter.name, actor->name);
     vx_array_push(&frame->actors, described);
     capture->by_slot.items[actor->slot] =
-        (vx_captured){actor->life, actor->revision, (uint32_t)level->tick};
+        (vx_captured){actor->life, actor->revision, (uint32_t)level->tick, false};
 }
 
 static void take_pose(const vx_level *level, const vx_actor *actor, vx_framed_pose *pose) {
@@ -64,44 +64,65 @@ static void take_pose(const vx_level *level, const vx_actor *actor, vx_framed_po
     pose->stance = actor->motion.up | (actor->motion.grounded ? VX_STANCE_GROUNDED : 0);
 }
 
-static bool is_due(const vx_captured *captured, const vx_actor *actor, uint64_t tick) {
-    return !captured->life ||
-           (captured->revision != actor->revision &&
-            (actor->possessed || (uint32_t)tick - captured->described_at >= STEPS_PER_DESCRIPTION));
+static void list_changed(vx_capture *capture, const vx_level *level, size_t slots) {
+    while (capture->by_slot.count < slots)
+        vx_array_push(&capture->by_slot, (vx_captured){0});
+    vx_array_reserve(&capture->changed, slots);
+    size_t count = 0;
+    for (uint32_t slot = 0; slot < slots; slot++) {
+        capture->changed.items[count] = slot;
+        count +=
+            vx_level_changed_since(level, slot, capture->tick) | capture->by_slot.items[slot].waits;
+    }
+    capture->changed.count = count;
+    capture->tick = level->tick;
+}
+
+/* Keeps in the list those that the frames have described. */
+static void describe_changed(vx_capture *capture, const vx_level *level,
+                             const vx_viewer_map *viewer_map, size_t left, vx_world_frame *frame) {
+    const size_t first_slot = capture->first_slot;
+    size_t kept = 0;
+    capture->first_slot = 0;
+    VX_EACH (slot, &capture->changed) {
+        const vx_actor *actor = vx_level_actor_in(level, *slot);
+        vx_captured *captured = &capture->by_slot.items[*slot];
+        const bool present = actor->id && actor->listed;
+        if (captured->life && (!present || captured->life != actor->life)) {
+            vx_array_push(&frame->gone, *slot);
+            captured->life = 0;
+        }
+        captured->waits = present && (!captured->life || captured->revision != actor->revision);
+        if (captured->waits && actor->possessed) {
+            describe(capture, level, actor, frame);
+        } else if (captured->waits && left && *slot >= first_slot &&
+                   (!captured->life ||
+                    (uint32_t)level->tick - captured->described_at >= STEPS_PER_DESCRIPTION) &&
+                   vx_viewer_map_at(viewer_map, actor->motion.position.chunk)) {
+            describe(capture, level, actor, frame);
+            capture->first_slot = --left ? 0 : *slot + 1;
+        }
+        capture->changed.items[kept] = *slot;
+        kept += captured->life != 0;
+    }
+    capture->changed.count = kept;
 }
 
 void vx_capture_take(vx_capture *capture, const vx_level *level, const vx_viewer_map *viewer_map,
                      size_t viewers, vx_world_frame *frame) {
     frame->tick = level->tick;
     frame->slots = vx_level_slots(level);
-    while (capture->by_slot.count < frame->slots)
-        vx_array_push(&capture->by_slot, (vx_captured){0});
-    vx_array_reserve(&frame->poses, frame->slots);
-    const size_t first_slot = capture->first_slot;
-    size_t left = DESCRIPTIONS_PER_STEP + viewers;
-    capture->first_slot = 0;
-    for (uint32_t slot = 0; slot < frame->slots; slot++) {
-        const vx_actor *actor = &level->pages.items[slot / VX_ACTOR_PAGE][slot % VX_ACTOR_PAGE];
-        vx_captured *captured = &capture->by_slot.items[slot];
-        const bool present = actor->id && actor->listed;
-        if (captured->life && (!present || captured->life != actor->life)) {
-            vx_array_push(&frame->gone, slot);
-            captured->life = 0;
-        }
-        if (present && is_due(captured, actor, level->tick)) {
-            const bool has_turn = left && slot >= first_slot &&
-                                  vx_viewer_map_at(viewer_map, actor->motion.position.chunk);
-            if (has_turn || actor->possessed)
-                describe(capture, level, actor, frame);
-            if (has_turn && --left == 0)
-                capture->first_slot = slot + 1;
-        }
-        if (captured->life)
-            take_pose(level, actor, &frame->poses.items[frame->poses.count++]);
-    }
+    list_changed(capture, level, frame->slots);
+    describe_changed(capture, level, viewer_map, DESCRIPTIONS_PER_STEP + viewers, frame);
+    vx_array_reserve(&frame->poses, capture->changed.count);
+    frame->poses.count = capture->changed.count;
+    for (size_t i = 0; i < frame->poses.count; i++)
+        take_pose(level, vx_level_actor_in(level, capture->changed.items[i]),
+                  &frame->poses.items[i]);
 }
 
 void vx_capture_free(vx_capture *capture) {
     vx_array_free(&capture->by_slot);
+    vx_array_free(&capture->changed);
     vx_writer_free(&capture->value);
 }

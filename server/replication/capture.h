@@ -10,12 +10,15 @@ typedef struct vx_captured {
     uint32_t life; /* the actor's; 0 if they have described none */
     uint32_t revision;
     uint32_t described_at; /* a tick */
+    bool waits;            /* for a description */
 } vx_captured;
 
 /* All zeroes at the start. */
 typedef struct vx_capture {
     VX_ARRAY(vx_captured) by_slot;
-    size_t first_slot; /* where descriptions go on, if the last step had too many */
+    VX_ARRAY(uint32_t) changed; /* slots, in this step */
+    uint64_t tick;              /* of the latest frame */
+    size_t first_slot;          /* where descriptions go on, if the last step had too many */
     vx_writer value;
 } vx_capture;
 

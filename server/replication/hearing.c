@@ -8,20 +8,27 @@
 enum { MAX_BACKLOG = 4 * VX_SEND_WINDOW };
 
 void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level) {
-    soundscape->once.voices.count = soundscape->minor.voices.count = 0;
+    const size_t now = level->tick % VX_STEPS_PER_SNAPSHOT;
+    /* What is kept from before a time without players is too old. */
+    for (size_t i = 0; i < VX_STEPS_PER_SNAPSHOT; i++)
+        if (i == now || soundscape->tick + 1 != level->tick)
+            soundscape->once[i].voices.count = soundscape->minor[i].voices.count = 0;
+    soundscape->tick = level->tick;
     VX_EACH (voice, &level->sounds->started) {
-        vx_voice_grid *voice_grid = voice->may_be_lost ? &soundscape->minor : &soundscape->once;
-        vx_array_push(&voice_grid->voices, *voice);
+        vx_voice_grid *grids = voice->may_be_lost ? soundscape->minor : soundscape->once;
+        vx_array_push(&grids[now].voices, *voice);
     }
     vx_audio_sources_list(level, &soundscape->sources.voices);
-    vx_voice_grid_build(&soundscape->once);
-    vx_voice_grid_build(&soundscape->minor);
+    vx_voice_grid_build(&soundscape->once[now]);
+    vx_voice_grid_build(&soundscape->minor[now]);
     vx_voice_grid_build(&soundscape->sources);
 }
 
 void vx_soundscape_free(vx_soundscape *soundscape) {
-    vx_voice_grid_free(&soundscape->once);
-    vx_voice_grid_free(&soundscape->minor);
+    for (size_t i = 0; i < VX_STEPS_PER_SNAPSHOT; i++) {
+        vx_voice_grid_free(&soundscape->once[i]);
+        vx_voice_grid_free(&soundscape->minor[i]);
+    }
     vx_voice_grid_free(&soundscape->sources);
 }
 
@@ -53,20 +60,22 @@ static bool backed_up(const vx_viewer *viewer) {
 }
 
 static void send_once(const vx_voice_grid *voice_grid, vx_viewer *viewer, vx_pos ear) {
-    vx_audible near = {.limit = VX_SOUNDS_PER_STEP};
+    vx_audible near;
+    near.limit = VX_SOUNDS_PER_STEP;
     vx_voice_grid_search(voice_grid, ear, &near);
     for (unsigned i = 0; i < near.count && !backed_up(viewer); i++)
         write_voice(vx_viewer_outbox(viewer), near.items[i].voice, 0);
 }
 
-static void gather_minor(const vx_voice_grid *voice_grid, vx_hearing *hearing, vx_pos ear,
-                         uint64_t now_ms) {
-    vx_audible near = {.limit = VX_MINOR_SOUNDS_PER_STEP};
+static void send_minor(vx_replication *replication, const vx_voice_grid *voice_grid,
+                       vx_hearing *hearing, vx_pos ear) {
+    vx_audible near;
+    near.limit = VX_MINOR_SOUNDS_PER_STEP;
     vx_voice_grid_search(voice_grid, ear, &near);
-    for (unsigned i = 0; i < near.count && hearing->minor_count < VX_COUNT(hearing->minor); i++)
-        if (vx_allowance_take(&hearing->minor_allowance, now_ms,
+    for (unsigned i = 0; i < near.count; i++)
+        if (vx_allowance_take(&hearing->minor_allowance, vx_game_ms(replication->game),
                               1000000 / VX_MINOR_SOUNDS_PER_SECOND, VX_MINOR_SOUND_BURST))
-            hearing->minor[hearing->minor_count++] = *near.items[i].voice;
+            write_voice(&replication->state_packets, near.items[i].voice, 0);
 }
 
 static void stop_sources(vx_viewer *viewer, const vx_audible *near) {
@@ -100,19 +109,16 @@ static void start_sources(vx_viewer *viewer, const vx_audible *near, uint64_t ti
     }
 }
 
-void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear,
-                     bool in_send_slot) {
+void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear) {
     const vx_soundscape *soundscape = &replication->soundscape;
     vx_hearing *hearing = &viewer->hearing;
-    if (soundscape->once.voices.count)
-        send_once(&soundscape->once, viewer, ear);
-    if (soundscape->minor.voices.count)
-        gather_minor(&soundscape->minor, hearing, ear, vx_game_ms(replication->game));
-    if (!in_send_slot)
-        return;
-    for (unsigned i = 0; i < hearing->minor_count; i++)
-        write_voice(&replication->state_packets, &hearing->minor[i], 0);
-    hearing->minor_count = 0;
+    for (size_t i = 1; i <= VX_STEPS_PER_SNAPSHOT; i++) {
+        const size_t step = (soundscape->tick + i) % VX_STEPS_PER_SNAPSHOT; /* oldest first */
+        if (soundscape->once[step].voices.count)
+            send_once(&soundscape->once[step], viewer, ear);
+        if (soundscape->minor[step].voices.count)
+            send_minor(replication, &soundscape->minor[step], hearing, ear);
+    }
     if (soundscape->sources.voices.count || hearing->source_count) {
         vx_audible near = {.limit = VX_SOURCES_HEARD};
         vx_voice_grid_search(&soundscape->sources, ear, &near);

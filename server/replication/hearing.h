@@ -6,5 +6,5 @@
 void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level);
 void vx_soundscape_free(vx_soundscape *soundscape);
 
-/* Call it in every step. In the player's send slot it adds to the `state_packets`. */
-void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear, bool in_send_slot);
+/* Call it in the player's send slot. It adds to the `state_packets` too. */
+void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear);

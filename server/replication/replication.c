@@ -1,5 +1,6 @@
 #include "server/replication/replication.h"
 
+#include "core/prefetch.h"
 #include "server/replication/changes.h"
 #include "server/replication/download.h"
 #include "server/replication/hearing.h"
@@ -12,6 +13,7 @@ enum { ENCODINGS_PER_STEP = 192 };
 void vx_replication_free(vx_replication *replication) {
     vx_array_free(&replication->lost);
     vx_array_free(&replication->viewers);
+    vx_array_free(&replication->due);
     vx_array_free(&replication->offers.ring);
     vx_writer_free(&replication->offers.hashes);
     vx_writer_free(&replication->offers.answer);
@@ -47,8 +49,9 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
     if (def->features & VX_FEATURE_CACHE)
         viewer->view.offers = VX_NEW(vx_view_offers);
     while (replication->viewers.count <= avatar->id.slot)
-        vx_array_push(&replication->viewers, NULL);
-    replication->viewers.items[avatar->id.slot] = viewer;
+        vx_array_push(&replication->viewers, (vx_viewer_entry){0});
+    replication->viewers.items[avatar->id.slot] =
+        (vx_viewer_entry){viewer, avatar, avatar->actor.actor->revision, avatar->inputs.flying};
 
     const vx_body *body = vx_body_of(vx_game_level(replication->game), avatar->actor.actor);
     vx_download_send_types(replication, viewer, &def->held_types);
@@ -59,21 +62,13 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
 void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer) {
     if (!viewer)
         return;
-    replication->viewers.items[viewer->avatar.slot] = NULL;
+    replication->viewers.items[viewer->avatar.slot] = (vx_viewer_entry){0};
     vx_download_stop(replication, &viewer->download);
     vx_writer_free(&viewer->replies);
     vx_viewer_map_move(&replication->viewer_map, viewer, area_of(viewer), (vx_load_area){0});
     vx_array_free(&viewer->hud.texts);
     free(viewer->view.offers);
     free(viewer);
-}
-
-vx_err vx_viewer_acknowledge(vx_viewer *viewer, uint32_t snapshot) {
-    if (snapshot > viewer->snapshot)
-        return vx_fail(VX_ERR_INVALID, "snapshot %u has not been sent", snapshot);
-    if (viewer->snapshot - snapshot <= VX_MAX_BASELINE_AGE)
-        viewer->acknowledged |= 1u << (viewer->snapshot - snapshot);
-    return VX_OK;
 }
 
 void vx_viewer_send_replies(vx_viewer *viewer) {
@@ -84,67 +79,99 @@ void vx_viewer_send_replies(vx_viewer *viewer) {
 
 void vx_replication_send_block_type(vx_replication *replication, uint32_t number,
                                     vx_bytes description) {
-    VX_EACH (viewer, &replication->viewers)
-        if (*viewer)
-            vx_write_block_type(vx_viewer_outbox(*viewer),
+    VX_EACH (entry, &replication->viewers)
+        if (entry->viewer)
+            vx_write_block_type(vx_viewer_outbox(entry->viewer),
                                 &(vx_block_type_packet){number, description});
 }
 
 void vx_replication_resend_models(vx_replication *replication) {
-    VX_EACH (viewer, &replication->viewers)
-        if (*viewer)
-            (*viewer)->models_sent = 0;
+    VX_EACH (entry, &replication->viewers)
+        if (entry->viewer)
+            entry->viewer->models_sent = 0;
 }
 
 /* ---- The step ---- */
 
-/* The number of datagrams sets the cost, so each client is sent to on every other step. */
-static bool is_send_slot(const vx_game *game, const vx_viewer *viewer) {
-    return (vx_game_tick(game) + viewer->avatar.slot) % VX_STEPS_PER_SNAPSHOT == 0;
+/* What a predicting client must hear of with the very step in which it happened. */
+static void note_step(vx_replication *replication, vx_viewer_entry *entry) {
+    vx_avatar *avatar = entry->avatar;
+    const vx_actor *actor = avatar->actor.actor;
+    if (actor->revision != entry->revision || avatar->inputs.flying != entry->flying ||
+        avatar->inputs.plan_count) {
+        const vx_body *body = vx_body_of(vx_game_level(replication->game), actor);
+        if (body)
+            vx_self_send_gait(entry->viewer, &avatar->inputs, &body->physique);
+        entry->revision = actor->revision;
+        entry->flying = avatar->inputs.flying;
+    }
+    if (replication->changes.affect_fields && entry->viewer->features & VX_FEATURE_PREDICTION)
+        vx_terrain_send_fields(replication, entry->viewer, avatar);
 }
 
-static void order_snapshot(const vx_replication *replication, vx_viewer *viewer,
-                           const vx_actor *own) {
-    viewer->snapshot++;
-    viewer->acknowledged <<= 1;
-    vx_connection_serve(viewer->connection,
-                        &(vx_outlook){.position = own->motion.position,
-                                      .own_slot = own->slot,
-                                      .phase = viewer->avatar.slot,
-                                      .features = viewer->features,
-                                      .number = viewer->snapshot,
-                                      .acknowledged = viewer->acknowledged,
-                                      .distance = (uint32_t)viewer->view.distance},
-                        vx_writer_bytes(&replication->state_packets));
+/* The number of datagrams sets the cost, so each client is sent to on every other step. */
+static void list_due(vx_replication *replication) {
+    const size_t count = replication->viewers.count;
+    const uint64_t tick = vx_game_tick(replication->game);
+    vx_array_reserve(&replication->due, count);
+    replication->due.count = 0;
+    for (size_t i = 0, slot = replication->first_served; i < count; i++, slot++) {
+        slot = slot < count ? slot : 0;
+        vx_viewer_entry *entry = &replication->viewers.items[slot];
+        if (!entry->viewer || entry->avatar->state != VX_AVATAR_PLAYING)
+            continue;
+        if (!vx_actor_deref(entry->avatar->actor)) {
+            vx_array_push(&replication->lost, entry->avatar->id);
+            continue;
+        }
+        note_step(replication, entry);
+        if ((tick + slot) % VX_STEPS_PER_SNAPSHOT == 0)
+            replication->due.items[replication->due.count++] = entry;
+    }
 }
 
 static void serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *avatar) {
     const vx_game *game = replication->game;
     const vx_actor *actor = avatar->actor.actor;
     const vx_body *body = vx_body_of(vx_game_level(game), actor);
-    const bool in_send_slot = is_send_slot(game, viewer);
     follow(replication, viewer, avatar->area);
     vx_viewer_send_replies(viewer);
     if (body)
         vx_self_send_gait(viewer, &avatar->inputs, &body->physique);
     vx_self_send_look(viewer, avatar);
-    if (in_send_slot)
-        vx_terrain_send_chunks(replication, viewer);
-    if (viewer->features & VX_FEATURE_PREDICTION &&
-        (in_send_slot || replication->changes.affect_fields))
+    vx_terrain_send_chunks(replication, viewer);
+    if (viewer->features & VX_FEATURE_PREDICTION)
         vx_terrain_send_fields(replication, viewer, avatar);
-    if (in_send_slot) {
-        vx_hud_send(&viewer->hud, viewer->connection);
-        if (viewer->features & VX_FEATURE_ANIMATION)
-            vx_models_send(replication, viewer);
-        replication->state_packets.size = 0;
-        vx_self_write_state(&replication->state_packets, avatar, body,
-                            game->engine->state == VX_GAME_PLAYING);
-        vx_download_send(replication, viewer);
+    vx_hud_send(&viewer->hud, viewer->connection);
+    if (viewer->features & VX_FEATURE_ANIMATION)
+        vx_models_send(replication, viewer);
+    vx_download_send(replication, viewer);
+    replication->state_packets.size = 0;
+    vx_self_write_state(&replication->state_packets, avatar, body,
+                        game->engine->state == VX_GAME_PLAYING);
+    vx_hearing_send(replication, viewer, actor->motion.position);
+    vx_connection_serve(viewer->connection,
+                        (vx_outlook){.position = actor->motion.position,
+                                     .own_slot = actor->slot,
+                                     .phase = avatar->id.slot,
+                                     .features = viewer->features,
+                                     .distance = (uint32_t)viewer->view.distance},
+                        vx_writer_bytes(&replication->state_packets));
+}
+
+static void serve_due(vx_replication *replication) {
+    vx_viewer_entry *const *due = replication->due.items;
+    const size_t count = replication->due.count;
+    replication->encodings_left = ENCODINGS_PER_STEP;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 2 < count) {
+            vx_prefetch_range(due[i + 2]->viewer, offsetof(vx_viewer, view.sent));
+            vx_prefetch_range(due[i + 1]->viewer->connection, sizeof(vx_connection));
+        }
+        if (replication->encodings_left > 0)
+            replication->first_served = due[i]->avatar->id.slot;
+        serve(replication, due[i]->viewer, due[i]->avatar);
     }
-    vx_hearing_send(replication, viewer, actor->motion.position, in_send_slot);
-    if (in_send_slot)
-        order_snapshot(replication, viewer, actor);
 }
 
 static void write_frame(vx_replication *replication) {
@@ -158,26 +185,13 @@ static void write_frame(vx_replication *replication) {
 
 void vx_replication_send(vx_replication *replication) {
     const vx_game *game = replication->game;
-    const size_t count = replication->viewers.count;
     replication->lost.count = 0;
-    if (!game->avatars.present || count == 0)
+    if (!game->avatars.present || !replication->viewers.count)
         return;
     vx_change_groups_build(&replication->changes, game->engine);
     vx_changes_send(replication);
     vx_soundscape_build(&replication->soundscape, vx_game_level(game));
-    replication->encodings_left = ENCODINGS_PER_STEP;
-    for (size_t i = 0, slot = replication->first_served; i < count; i++, slot++) {
-        slot = slot < count ? slot : 0;
-        vx_viewer *viewer = replication->viewers.items[slot];
-        vx_avatar *avatar = viewer ? vx_avatar_get(&game->avatars, viewer->avatar) : NULL;
-        if (!avatar || avatar->state != VX_AVATAR_PLAYING)
-            continue;
-        if (replication->encodings_left > 0)
-            replication->first_served = slot;
-        if (vx_actor_deref(avatar->actor))
-            serve(replication, viewer, avatar);
-        else
-            vx_array_push(&replication->lost, avatar->id);
-    }
+    list_due(replication);
+    serve_due(replication);
     write_frame(replication);
 }

@@ -17,8 +17,6 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
 /* Before the avatar is destroyed. Accepts NULL. */
 void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer);
 
-vx_err vx_viewer_acknowledge(vx_viewer *viewer, uint32_t snapshot);
-
 /* Once a step, after the commit: writes the frame and the orders that the network then sends. */
 void vx_replication_send(vx_replication *replication);
 /* Sends the replies at once, without waiting for the block changes that they speak of. */

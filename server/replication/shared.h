@@ -25,9 +25,11 @@ typedef struct vx_change_groups {
     bool affect_fields_late; /* and did so after this step's physics */
 } vx_change_groups;
 
-/* One step's sounds, the same for all players. All zeroes at the start. */
+/* The sounds since a viewer's last send slot, the same for all. All zeroes at the start. */
 typedef struct vx_soundscape {
-    vx_voice_grid once, minor, sources;
+    vx_voice_grid once[VX_STEPS_PER_SNAPSHOT], minor[VX_STEPS_PER_SNAPSHOT]; /* by tick */
+    vx_voice_grid sources;
+    uint64_t tick;
 } vx_soundscape;
 
 /* A field cell is compressed once for all who need it. Revisions are unique in a world. */
@@ -43,12 +45,21 @@ typedef struct vx_offer_scratch {
     vx_writer hashes, answer;
 } vx_offer_scratch;
 
+/* What every step reads of a viewer. The rest is looked at only in its send slot. */
+typedef struct vx_viewer_entry {
+    vx_viewer *viewer; /* NULL in a gap */
+    vx_avatar *avatar;
+    uint32_t revision; /* of its actor, when its gait was last looked at */
+    bool flying;       /* likewise */
+} vx_viewer_entry;
+
 /* All zeroes but for the first two at the start. */
 typedef struct vx_replication {
     vx_game *game;
     vx_network *network;
-    VX_ARRAY(vx_viewer *) viewers; /* by their avatars' slots, with gaps */
-    VX_ARRAY(vx_avatar_id) lost;   /* those whose actors were gone in the latest step */
+    VX_ARRAY(vx_viewer_entry) viewers; /* by their avatars' slots, with gaps */
+    VX_ARRAY(vx_viewer_entry *) due;   /* those whose send slot this step is */
+    VX_ARRAY(vx_avatar_id) lost;       /* those whose actors were gone in the latest step */
 
     /* State that all viewers share. */
     vx_change_groups changes;
@@ -68,8 +79,9 @@ typedef struct vx_replication {
 
 /* NULL if the avatar has none. */
 static inline vx_viewer *vx_viewer_get(const vx_replication *replication, vx_avatar_id avatar) {
-    vx_viewer *viewer =
-        avatar.slot < replication->viewers.count ? replication->viewers.items[avatar.slot] : NULL;
+    vx_viewer *viewer = avatar.slot < replication->viewers.count
+                            ? replication->viewers.items[avatar.slot].viewer
+                            : NULL;
     return viewer && viewer->avatar.generation == avatar.generation ? viewer : NULL;
 }
 

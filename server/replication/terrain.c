@@ -70,7 +70,7 @@ void vx_terrain_send_chunks(vx_replication *replication, vx_viewer *viewer) {
     view->byte_credit = VX_MIN(view->byte_credit + per_send, per_send);
     vx_offers_send(replication, viewer);
     if (replication->game->stats->overload.level >= VX_DEGRADED_TERRAIN &&
-        viewer->snapshot % VX_DEGRADED_INTERVAL)
+        viewer->connection->snapshot % VX_DEGRADED_INTERVAL)
         end = VX_MIN(end, sphere->within[UNRATIONED_DISTANCE]);
     if (view->first_unsent >= end)
         return;

@@ -31,7 +31,9 @@ typedef struct vx_view_offers {
 typedef struct vx_view {
     vx_ivec3 centre;
     int distance;
-    size_t first_unsent; /* in the sphere's order */
+    vx_view_offers *offers; /* the viewer owns it; NULL unless the client has a cache */
+    int offered_radius;     /* no ring up to this one needs an offer */
+    size_t first_unsent;    /* in the sphere's order */
     int64_t byte_credit;
     /* For changed fields: what its connection can take, and its share among those near it. */
     vx_allowance field_rate, field_share;
@@ -45,8 +47,6 @@ typedef struct vx_view {
      * further than `distance`, so that pacing along a border sends nothing twice. */
     uint32_t sent[VX_VIEW_WRAP][VX_VIEW_WRAP];
     vx_sent_field fields[VX_FIELD_WRAP][VX_FIELD_WRAP][VX_FIELD_WRAP];
-    vx_view_offers *offers; /* the viewer owns it; NULL unless the client has a cache */
-    int offered_radius;     /* no ring up to this one needs an offer */
 } vx_view;
 
 static inline bool vx_view_within(const vx_view *view, vx_ivec3 chunk, int distance) {

@@ -29,20 +29,17 @@ enum {
 
 /* One player's. All zeroes at the start. */
 typedef struct vx_hearing {
-    unsigned minor_count, source_count;
+    unsigned source_count;
     vx_allowance minor_allowance;
-    vx_voice minor[VX_MINOR_SOUNDS_PER_STEP * 2]; /* held until the player's next send slot */
-    uint64_t sources[VX_SOURCES_HEARD];           /* the handles that the client is playing */
+    uint64_t sources[VX_SOURCES_HEARD]; /* the handles that the client is playing */
 } vx_hearing;
 
-/* The members that every step reads come first. Which actors the client knows is kept at the
- * connection's other end. */
+/* The members that every send slot reads come first, up to the view's bits. Which actors the client
+ * knows is kept at the connection's other end. */
 typedef struct vx_viewer {
     vx_avatar_id avatar;
     vx_connection *connection; /* the session's */
     uint32_t features;
-    uint32_t snapshot;     /* the number of the latest */
-    uint32_t acknowledged; /* bit n: the snapshot `snapshot` - n */
     uint32_t models_sent, looks_sent;
     bool sent_flying;
     vx_physique sent_physique; /* the body's own, without the gait */

@@ -1,6 +1,9 @@
 #include "server/sessions/intake.h"
 
+#include "core/prefetch.h"
 #include "server/sessions/dispatch.h"
+
+enum { ARRIVALS_AT_ONCE = 32 };
 
 static void apply(vx_sessions *sessions, const vx_arrival *news) {
     vx_session *session = sessions->by_peer[news->peer];
@@ -28,8 +31,7 @@ static void apply(vx_sessions *sessions, const vx_arrival *news) {
     }
 }
 
-static void take_from_network(void *user, const vx_arrival *news) {
-    vx_sessions *sessions = user;
+static void take_from_network(vx_sessions *sessions, const vx_arrival *news) {
     /* The network hears of a session's end only with the next orders. */
     if (news->kind != VX_ARRIVAL_CONNECTED && !sessions->by_peer[news->peer])
         return;
@@ -49,24 +51,70 @@ static bool is_possible(const vx_session *session, const vx_arrival *news) {
     return news->kind != VX_ARRIVAL_HEARD || (news->number < VX_CHANNEL_COUNT && secure);
 }
 
-static vx_err take_from_tape(vx_sessions *sessions, vx_reader *fields) {
-    const vx_arrival news = vx_read_arrival(fields);
-    VX_TRY(vx_reader_check(fields));
-    if (news.peer >= vx_network_transport(sessions->network)->peer_slots ||
-        !is_possible(sessions->by_peer[news.peer], &news))
+static vx_err take_from_tape(vx_sessions *sessions, const vx_arrival *news) {
+    if (!is_possible(sessions->by_peer[news->peer], news))
         return vx_fail(VX_ERR_INVALID, "connection %u is not as it was in the recorded run",
-                       news.peer);
-    apply(sessions, &news);
+                       news->peer);
+    apply(sessions, news);
     return VX_OK;
+}
+
+static vx_err read_taped(const vx_sessions *sessions, vx_reader *fields, vx_arrival *news) {
+    *news = vx_read_arrival(fields);
+    VX_TRY(vx_reader_check(fields));
+    if (news->peer >= vx_network_transport(sessions->network)->peer_slots)
+        return vx_fail(VX_ERR_INVALID, "there is no connection %u", news->peer);
+    return VX_OK;
+}
+
+/* From the tape, or else from `arrived`. False after the last. */
+static bool read_next(const vx_sessions *sessions, vx_reader *arrived, vx_arrival *news) {
+    vx_tape *tape = sessions->game->tape;
+    if (vx_reader_left(arrived)) {
+        *news = vx_read_arrival(arrived);
+        VX_ASSERT(!arrived->failure);
+        return true;
+    }
+    vx_reader fields;
+    if (!vx_tape_replays(tape) || !vx_tape_take(tape, VX_FACT_ARRIVAL, &fields))
+        return false;
+    const vx_err err = read_taped(sessions, &fields, news);
+    vx_tape_require(tape, err);
+    return !err;
+}
+
+/* Messages come in no order, so their senders are fetched together. */
+static void prefetch_senders(const vx_sessions *sessions, const vx_arrival *batch, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        vx_prefetch_range(sessions->by_peer[batch[i].peer], offsetof(vx_session, request_log));
+    for (size_t i = 0; i < count; i++) {
+        const vx_session *session = sessions->by_peer[batch[i].peer];
+        if (!session || session->state != VX_SESSION_PLAYING)
+            continue;
+        const vx_avatar *avatar = sessions->game->avatars.by_slot.items[session->avatar.slot];
+        vx_prefetch_range(avatar, offsetof(vx_avatar, inputs.queue));
+        vx_prefetch_range(
+            &avatar->inputs.queue[(vx_game_tick(sessions->game) + 1) % VX_INPUT_QUEUE],
+            2 * sizeof *avatar->inputs.queue);
+    }
 }
 
 void vx_intake_receive(vx_sessions *sessions) {
     vx_tape *tape = sessions->game->tape;
-    if (!vx_tape_replays(tape)) {
-        vx_network_receive(sessions->network, vx_game_ms(sessions->game), take_from_network,
-                           sessions);
-        return;
+    const bool replays = vx_tape_replays(tape);
+    vx_reader arrived =
+        vx_reader_of(replays ? (vx_bytes){0}
+                             : vx_network_receive(sessions->network, vx_game_ms(sessions->game)));
+    vx_arrival batch[ARRIVALS_AT_ONCE];
+    for (size_t count = ARRIVALS_AT_ONCE; count == ARRIVALS_AT_ONCE;) {
+        for (count = 0; count < ARRIVALS_AT_ONCE && read_next(sessions, &arrived, &batch[count]);)
+            count++;
+        prefetch_senders(sessions, batch, count);
+        for (size_t i = 0; i < count; i++) {
+            if (!replays)
+                take_from_network(sessions, &batch[i]);
+            else if (!tape->failure)
+                vx_tape_require(tape, take_from_tape(sessions, &batch[i]));
+        }
     }
-    for (vx_reader fields; vx_tape_take(tape, VX_FACT_ARRIVAL, &fields);)
-        vx_tape_require(tape, take_from_tape(sessions, &fields));
 }

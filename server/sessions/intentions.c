@@ -107,7 +107,8 @@ vx_err vx_on_say(vx_sessions *sessions, vx_session *session, const vx_packet *pa
 }
 
 vx_err vx_on_ack(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
-    return vx_viewer_acknowledge(vx_session_viewer(sessions, session), packet->ack.snapshot);
+    (void)sessions;
+    return vx_connection_acknowledge(&session->connection, packet->ack.snapshot);
 }
 
 vx_err vx_on_fetch(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {

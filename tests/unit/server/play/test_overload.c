@@ -92,8 +92,10 @@ static unsigned entries_while_turning(test_stage *stage, vx_actor *const *crowd)
     for (int step = -4; step < SNAPSHOTS * VX_STEPS_PER_SNAPSHOT; step++) {
         if (step == 0)
             entries = 0;
-        for (int i = 0; i < CROWD; i++)
+        for (int i = 0; i < CROWD; i++) {
             crowd[i]->look = vx_v3((float)step / 40, 0, 0);
+            vx_level_note_change(vx_game_level(stage->server->game), crowd[i]);
+        }
         stage_run(stage, 1);
     }
     return entries;

@@ -2,7 +2,7 @@
 #include "world/field/sum.h"
 
 enum { CELL_FORMAT = 1, HAS_LATTICE = 1 << 0, HAS_BLOCKS = 1 << 1 };
-enum { BLOCKS_PLAIN_SIZE = VX_CHUNK_VOLUME * 3 * 4 };
+enum { BLOCKS_PLAIN_SIZE = VX_CHUNK_VOLUME * 3 * 4, MAX_VALUE_SIZE = 5 /* as a varint */ };
 
 static vx_field_cell *allocate(bool with_blocks, bool with_lattice) {
     size_t blocks = with_blocks ? VX_CHUNK_VOLUME : 0;
@@ -63,10 +63,14 @@ vx_vec3 vx_field_cell_sample(const vx_field_cell *cell, vx_ivec3 offset) {
 /* Differences and sums wrap around, so every value survives the trip. */
 static void write_lattice(vx_writer *writer, const vx_ivec3 *lattice) {
     vx_ivec3 previous = vx_i3(0, 0, 0);
+    uint8_t *out = vx_write_space(writer, (size_t)VX_FIELD_LATTICE_POINTS * 3 * MAX_VALUE_SIZE);
     for (int i = 0; i < VX_FIELD_LATTICE_POINTS; i++) {
-        vx_write_ivec3(writer, vx_field_add(lattice[i], previous, -1));
+        const vx_ivec3 change = vx_field_add(lattice[i], previous, -1);
+        for (int axis = 0; axis < 3; axis++)
+            out = vx_put_varint(out, vx_zigzag(change.v[axis]));
         previous = lattice[i];
     }
+    writer->size = (size_t)(out - writer->data);
 }
 
 static void read_lattice(vx_reader *reader, vx_ivec3 *lattice) {

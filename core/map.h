@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/memory.h"
-#include "core/prefetch.h"
 #include "core/vec.h"
 
 typedef struct vx_key {

@@ -63,8 +63,3 @@ static inline vx_actor *vx_actor_deref(vx_actor_ref ref) {
 }
 
 typedef VX_ARRAY(vx_actor *) vx_actor_list;
-
-/* All that the loops of a step read. */
-static inline void vx_actor_prefetch(const vx_actor *actor) {
-    vx_prefetch_range(actor, offsetof(vx_actor, type));
-}

@@ -73,7 +73,7 @@ class Victim:
             print(f"---- {process.log_path}\n{process.log[-2000:]}")
 
     def start(self):
-        return self.lab.start(Daemon, self.lab.user_dir, *self.arguments)
+        return self.lab.start(Daemon, self.lab.user_dir, "--set", "server.cores=3", *self.arguments)
 
     def end_life(self):
         while self.lab.processes:

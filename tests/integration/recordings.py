@@ -27,7 +27,7 @@ registerCommand("hoard", { run() {
 """
 
 SETTINGS = ["--set", "spawner.enabled=true", "--set", "server.degrade=true",
-            "--set", "server.view_distance=3",
+            "--set", "server.view_distance=3", "--set", "server.cores=3",
             "--set", "scripts.memory_mib=2", "--set", "scripts.max_failures=1000"]
 
 

@@ -30,7 +30,7 @@ def test_a_busy_run_replays_to_the_same_world_on_any_number_of_threads(lab):
     first = replay(recording, "--threads", 0, "--keep", kept)
     assert first["complete"] and first["tick"] == tool_json(lab.user_dir, "info")["tick"]
     assert first["hashes"] == first["steps"] // 16 + 1
-    second = replay(recording, "--threads", 5, "--vector-path", "portable")
+    second = replay(recording, "--threads", 5, "--cores", 4, "--vector-path", "portable")
     assert second["hash"] == first["hash"]
     again = lab.daemon(user_dir=kept, terrain=None, seed=None)
     assert again.ctl("hash", *box) == blocks

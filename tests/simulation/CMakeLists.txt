@@ -7,3 +7,7 @@ target_compile_definitions(simulation PRIVATE VX_SOURCE_DIR="${PROJECT_SOURCE_DI
 set_target_properties(simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME simulation COMMAND simulation --first 1 --seeds 24)
 set_tests_properties(simulation PROPERTIES LABELS simulation TIMEOUT 900)
+if(VX_SANITIZE STREQUAL thread) # which is too slow for all of those
+    add_test(NAME simulation_threads COMMAND simulation --first 1 --seeds 4)
+    set_tests_properties(simulation_threads PROPERTIES LABELS threads TIMEOUT 900)
+endif()

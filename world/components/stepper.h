@@ -3,7 +3,7 @@
 
 #include "core/team.h"
 #include "world/components/push.h"
-#include "world/physics/touched_index.h"
+#include "world/components/touched_index.h"
 
 /* With fewer, waking threads and moving the bodies between cores costs more than it saves. */
 enum { VX_BODIES_WORTH_THREADS = 8192 };

@@ -1,4 +1,4 @@
-#include "world/physics/touched_index.h"
+#include "world/components/touched_index.h"
 
 enum { MAX_CHUNKS_PER_SPAN = 8, FILTER_WORDS_PER_SPAN = 4 };
 

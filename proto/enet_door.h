@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/buffer.h"
+#include "proto/enet_def.h"
 #include "proto/enet_socket.h"
-#include "proto/enet_transport.h"
 
 typedef struct vx_enet_door vx_enet_door;
 

@@ -426,6 +426,8 @@ bool vx_enet_share_is_behind(const vx_enet_share *self) {
 bool vx_enet_share_poll(vx_enet_share *self, uint64_t now_ms, vx_transport_event *event) {
     self->now_ms = now_ms;
     release_delivered(self);
+    if (self->host->peerCount == 0 && !vx_enet_share_is_behind(self))
+        return false;
     ENetEvent raw;
     while (next_enet_event(self, &raw))
         if (translate(self, &raw, event))
@@ -489,6 +491,8 @@ vx_err vx_enet_share_send(vx_enet_share *self, vx_peer peer, vx_channel channel,
 
 void vx_enet_share_flush(vx_enet_share *self, uint64_t now_ms) {
     self->now_ms = now_ms;
+    if (self->host->peerCount == 0)
+        return;
     vx_enet_platform_enter(&self->platform, now_ms);
     enet_host_flush(self->host);
     vx_enet_platform_leave();

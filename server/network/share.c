@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "core/prefetch.h"
+#include "server/snapshots/entries.h"
 
 enum {
     HANDSHAKES_PER_STEP = 16, /* of all shares together: under 2 ms */
@@ -222,7 +223,7 @@ static void serve(vx_share *share, vx_remote *remote, const vx_send_order *order
     if (order->outlook.number == 1 && order->outlook.features & VX_FEATURE_BATCHES)
         vx_transport_piggyback(share->transport, order->peer);
     packets = append(remote, order, VX_CHANNEL_MAIN, packets);
-    vx_replicas_send(&(vx_snapshot_job){table, &order->outlook, &remote->replicas, &remote->link,
+    vx_entries_send(&(vx_snapshot_job){table, &order->outlook, &remote->replicas, &remote->link,
                                         &share->scratch});
     append(remote, order, VX_CHANNEL_BULK, append(remote, order, VX_CHANNEL_STATE, packets));
     if (order->sizes[VX_CHANNEL_BULK] || vx_link_outbox(&remote->link, VX_CHANNEL_MAIN)->size ||

@@ -1,4 +1,4 @@
-/* The actors that one player knows of, and the snapshots that keep them current. */
+/* The actors that one player knows of, and what it has been sent of each. */
 #pragma once
 
 #include "server/snapshots/actor_table.h"
@@ -55,7 +55,5 @@ typedef struct vx_snapshot_job {
     vx_snapshot_scratch *scratch;
 } vx_snapshot_job;
 
-/* Writes the snapshot, who has entered or left, and the properties that have changed. */
-void vx_replicas_send(const vx_snapshot_job *job);
 void vx_replicas_free(vx_replicas *replicas);
 void vx_snapshot_scratch_free(vx_snapshot_scratch *scratch);

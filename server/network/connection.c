@@ -1,5 +1,7 @@
 #include "server/network/connection.h"
 
+enum { KEPT_BYTES = 2048 };
+
 void vx_connection_open(vx_connection *connection, vx_network *network, vx_peer peer) {
     *connection = (vx_connection){.network = network,
                                   .gauge = vx_network_gauge(network, peer),
@@ -10,6 +12,13 @@ void vx_connection_open(vx_connection *connection, vx_network *network, vx_peer 
 void vx_connection_free(vx_connection *connection) {
     vx_writer_free(&connection->main);
     vx_writer_free(&connection->bulk);
+}
+
+/* Terrain comes in bursts, and the room for one is given back once it is over. */
+static void empty(vx_writer *packets) {
+    if (packets->capacity > KEPT_BYTES && packets->size <= KEPT_BYTES / 2)
+        vx_writer_free(packets);
+    packets->size = 0;
 }
 
 static vx_send_order *add_order(vx_connection *connection, vx_send_order_kind kind,
@@ -28,7 +37,8 @@ static vx_send_order *add_order(vx_connection *connection, vx_send_order_kind ki
         vx_write_raw(&orders->packets, packets[channel].data, packets[channel].size);
     }
     connection->ordered += (uint32_t)(connection->main.size + connection->bulk.size);
-    connection->main.size = connection->bulk.size = 0;
+    empty(&connection->main);
+    empty(&connection->bulk);
     return order;
 }
 

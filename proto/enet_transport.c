@@ -113,7 +113,9 @@ void vx_enet_take_foreign(vx_transport *transport,
     enet_transport *self = of(transport);
     vx_enet_door_take_foreign(self->door, &self->foreign);
     for (vx_reader all = vx_reader_of(vx_writer_bytes(&self->foreign)); vx_reader_left(&all);) {
-        memcpy(&self->foreign_route, vx_read_raw(&all, sizeof(vx_route)).data, sizeof(vx_route));
+        const vx_bytes route = vx_read_raw(&all, sizeof self->foreign_route);
+        VX_ASSERT(route.size == sizeof self->foreign_route);
+        memcpy(&self->foreign_route, route.data, route.size);
         if (!take(user, self->foreign_route.remote, vx_read_blob(&all, SIZE_MAX)))
             transport->counts.discarded++;
     }

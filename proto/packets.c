@@ -1,16 +1,17 @@
 #include "proto/packets.h"
 
+#include "core/lanes.h"
 #include "core/text.h"
 
 #include "proto/transport.h"
 
 vx_direction vx_direction_of(vx_vec3 vector) {
-    if (vx_v3_dot(vector, vector) > 1)
+    /* Half of all unit vectors come out a little too long, and round to the same anyway. */
+    if (vx_v3_dot(vector, vector) > 1.0001f)
         vector = vx_v3_unit(vector);
-    vx_direction direction;
-    for (int axis = 0; axis < 3; axis++)
-        direction.v[axis] = (int8_t)(vector.v[axis] * 127 + (vector.v[axis] < 0 ? -0.5f : 0.5f));
-    return direction;
+    const vx_f4 scaled = vx_f4_of(vector) * 127;
+    const vx_i4 rounded = vx_f4_to_i4(scaled + (vx_i4_to_f4(scaled < 0) + 0.5f));
+    return (vx_direction){{(int8_t)rounded[0], (int8_t)rounded[1], (int8_t)rounded[2]}};
 }
 
 vx_vec3 vx_direction_vector(vx_direction direction) {

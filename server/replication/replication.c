@@ -193,5 +193,6 @@ void vx_replication_send(vx_replication *replication) {
     vx_soundscape_build(&replication->soundscape, vx_game_level(game));
     list_due(replication);
     serve_due(replication);
-    write_frame(replication);
+    if (replication->due.count)
+        write_frame(replication);
 }

@@ -1,7 +1,7 @@
 #include "server/snapshots/actor_table.h"
 
 enum {
-    LONGEST_MOVE = INT16_MAX / VX_POSE_FRAMES, /* in one step: 4 m */
+    LONGEST_MOVE = INT16_MAX / VX_POSE_FRAMES, /* from one frame to the next: 4 m */
     MIN_PIECE_SLOTS = 2048,
     MAX_PIECES = 32,
 };
@@ -86,10 +86,14 @@ static void take_pose(vx_actor_table *table, const vx_framed_pose *pose, vx_past
         now->position[axis] = (uint16_t)position[axis];
     }
     table->places[pose->slot] = (vx_filed_actor){vx_pose_metres(position), pose->slot};
-    const vx_attitude attitude = {vx_direction_of(pose->look), pose->stance};
-    const bool turned = memcmp(&attitude, &now->attitude, sizeof attitude) != 0;
-    now->attitude = attitude;
-    actor->moved = changed_bits || turned ? 0 : actor->moved;
+    const vx_direction look = vx_direction_of(pose->look);
+    for (int axis = 0; axis < 3; axis++) {
+        changed_bits |= look.v[axis] != now->attitude.look.v[axis];
+        now->attitude.look.v[axis] = look.v[axis];
+    }
+    changed_bits |= pose->stance != now->attitude.stance;
+    now->attitude.stance = pose->stance;
+    actor->moved = changed_bits ? 0 : actor->moved;
     actor->unbroken = broken ? 0 : actor->unbroken;
 
     vx_actor_animation *animation = &table->animations[pose->slot];
@@ -126,6 +130,10 @@ static const vx_framed_pose *first_pose_from(const vx_world_frame *frame, size_t
     return frame->poses.items + low;
 }
 
+static uint16_t aged(unsigned steps, unsigned elapsed) {
+    return (uint16_t)VX_MIN(steps + elapsed, VX_LONG_AGO);
+}
+
 static void update_piece(void *user, size_t piece) {
     vx_actor_table *table = user;
     const vx_world_frame *frame = table->frame;
@@ -134,14 +142,15 @@ static void update_piece(void *user, size_t piece) {
     const vx_framed_pose *pose = first_pose_from(frame, first);
     const vx_framed_pose *const poses_end = first_pose_from(frame, end);
     vx_past_pose *now = table->past[table->tick % VX_POSE_FRAMES];
+    const unsigned elapsed = table->elapsed;
     memmove(now + first, table->previous + first, (end - first) * sizeof *now);
     for (uint32_t slot = (uint32_t)first; slot < end; slot++) {
         vx_actor_row *actor = &table->actors[slot];
         if (!actor->life)
             continue;
-        actor->moved += actor->moved < VX_LONG_AGO;
-        actor->animated += actor->animated < VX_LONG_AGO;
-        actor->unbroken += actor->unbroken < VX_LONG_AGO;
+        actor->moved = aged(actor->moved, elapsed);
+        actor->animated = aged(actor->animated, elapsed);
+        actor->unbroken = aged(actor->unbroken, elapsed);
         if (pose < poses_end && pose->slot == slot)
             take_pose(table, pose++, &now[slot]);
         share_changes(table, slot, &now[slot]);
@@ -153,6 +162,7 @@ void vx_actor_table_update(vx_actor_table *table, const vx_world_frame *frame,
     make_room(table, frame->slots);
     table->frame = frame;
     table->previous = table->past[table->tick % VX_POSE_FRAMES];
+    table->elapsed = (uint16_t)VX_MIN(frame->tick - table->tick, VX_LONG_AGO);
     table->tick = frame->tick;
     take_gone_and_described(table, frame);
     choose_shared_ages(table, *wanted);

@@ -57,6 +57,7 @@ typedef struct vx_actor_table {
 
     size_t present;
     const vx_past_pose *previous; /* of the frame before, which need not be the tick before */
+    uint16_t elapsed;             /* steps since then */
     size_t piece_slots;
 } vx_actor_table;
 

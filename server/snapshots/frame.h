@@ -1,5 +1,5 @@
-/* What one step did to the actors. The loop writes it, and from then on it is only read. It points
- * to nothing in the game. */
+/* What has become of the actors since the frame before. The loop writes it, and from then on it is
+ * only read. It points to nothing in the game. */
 #pragma once
 
 #include "core/array.h"
@@ -31,7 +31,7 @@ typedef struct vx_framed_property {
 /* All zeroes is an empty one. Actors are named by their slots. */
 typedef struct vx_world_frame {
     uint64_t tick;
-    size_t slots;      /* 0 if nobody plays, and so nothing was taken */
+    size_t slots;      /* 0 if no snapshot is due, and so nothing was taken */
     uint32_t slowdown; /* of distant actors, under overload; else 1 */
     size_t snapshot_bytes;
     VX_ARRAY(uint32_t) gone;

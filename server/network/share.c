@@ -224,7 +224,7 @@ static void serve(vx_share *share, vx_remote *remote, const vx_send_order *order
         vx_transport_piggyback(share->transport, order->peer);
     packets = append(remote, order, VX_CHANNEL_MAIN, packets);
     vx_entries_send(&(vx_snapshot_job){table, &order->outlook, &remote->replicas, &remote->link,
-                                        &share->scratch});
+                                       &share->scratch});
     append(remote, order, VX_CHANNEL_BULK, append(remote, order, VX_CHANNEL_STATE, packets));
     if (order->sizes[VX_CHANNEL_BULK] || vx_link_outbox(&remote->link, VX_CHANNEL_MAIN)->size ||
         order->outlook.number % SNAPSHOTS_PER_READING == 0)

@@ -55,12 +55,10 @@ static void describe(vx_capture *capture, const vx_level *level, const vx_actor 
         (vx_captured){actor->life, actor->revision, (uint32_t)level->tick, false};
 }
 
-static void take_pose(const vx_level *level, const vx_actor *actor, vx_framed_pose *pose) {
-    const vx_animator *animator = vx_animator_of(level, actor);
+static void take_pose(const vx_actor *actor, vx_framed_pose *pose) {
     pose->slot = actor->slot;
     pose->position = actor->motion.position;
     pose->look = actor->look;
-    pose->animation = animator ? animator->runner.playback : (vx_playback){0};
     pose->stance = actor->motion.up | (actor->motion.grounded ? VX_STANCE_GROUNDED : 0);
 }
 
@@ -75,7 +73,26 @@ static void list_changed(vx_capture *capture, const vx_level *level, size_t slot
             vx_level_changed_since(level, slot, capture->tick) | capture->by_slot.items[slot].waits;
     }
     capture->changed.count = count;
-    capture->tick = level->tick;
+}
+
+static void take_animation(const vx_level *level, uint32_t slot, vx_world_frame *frame) {
+    const vx_animator *animator = vx_animator_of(level, vx_level_actor_in(level, slot));
+    vx_array_push(
+        &frame->animations,
+        (vx_framed_animation){slot, animator ? animator->runner.playback : (vx_playback){0}});
+}
+
+static void take_animations(vx_capture *capture, const vx_level *level, vx_world_frame *frame) {
+    size_t count = 0;
+    for (uint32_t slot = 0; slot < frame->slots; slot++) {
+        capture->changed.items[count] = slot;
+        count += vx_level_animated_since(level, slot, capture->tick) &
+                 (capture->by_slot.items[slot].life != 0);
+    }
+    for (size_t i = 0; i < count; i++)
+        take_animation(level, capture->changed.items[i], frame);
+    VX_EACH (described, &frame->actors)
+        take_animation(level, described->slot, frame);
 }
 
 /* Keeps in the list those that the frames have described. */
@@ -117,8 +134,9 @@ void vx_capture_take(vx_capture *capture, const vx_level *level, const vx_viewer
     vx_array_reserve(&frame->poses, capture->changed.count);
     frame->poses.count = capture->changed.count;
     for (size_t i = 0; i < frame->poses.count; i++)
-        take_pose(level, vx_level_actor_in(level, capture->changed.items[i]),
-                  &frame->poses.items[i]);
+        take_pose(vx_level_actor_in(level, capture->changed.items[i]), &frame->poses.items[i]);
+    take_animations(capture, level, frame);
+    capture->tick = level->tick;
 }
 
 void vx_capture_free(vx_capture *capture) {

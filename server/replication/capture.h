@@ -16,7 +16,7 @@ typedef struct vx_captured {
 /* All zeroes at the start. */
 typedef struct vx_capture {
     VX_ARRAY(vx_captured) by_slot;
-    VX_ARRAY(uint32_t) changed; /* slots, in this step */
+    VX_ARRAY(uint32_t) changed; /* scratch: slots */
     uint64_t tick;              /* of the latest frame */
     size_t first_slot;          /* where descriptions go on, if the last step had too many */
     vx_writer value;

@@ -11,11 +11,9 @@ _Static_assert(VX_SMALL_MOVE > LONGEST_MOVE * VX_MAX_SHARED_AGE * VX_STEPS_PER_S
                "a shared change is a small one");
 
 static void *regrow(void *old, size_t old_count, size_t count, size_t size) {
-    char *grown = aligned_alloc(_Alignof(vx_actor_row), count * size);
-    VX_ASSERT(grown);
+    void *grown = vx_alloc_aligned(count, size, _Alignof(vx_actor_row));
     if (old_count)
         memcpy(grown, old, old_count * size);
-    memset(grown + old_count * size, 0, (count - old_count) * size);
     free(old);
     return grown;
 }
@@ -23,8 +21,8 @@ static void *regrow(void *old, size_t old_count, size_t count, size_t size) {
 static void make_room(vx_actor_table *table, size_t slots) {
     if (slots <= table->slots)
         return;
-    const size_t old = table->slots, line = _Alignof(vx_actor_row);
-    table->slots = slots = (slots + slots / 4 + line) / line * line;
+    const size_t old = table->slots;
+    table->slots = slots = slots + slots / 4;
     table->actors = regrow(table->actors, old, slots, sizeof *table->actors);
     table->animations = regrow(table->animations, old, slots, sizeof *table->animations);
     table->descriptions = regrow(table->descriptions, old, slots, sizeof *table->descriptions);
@@ -63,10 +61,10 @@ static void take_gone_and_described(vx_actor_table *table, const vx_world_frame 
 static void choose_shared_ages(vx_actor_table *table, vx_age_counts wanted) {
     wanted.of[0] = (uint32_t)(table->present / 2);
     for (size_t i = 0; i < VX_SHARED_AGES; i++) {
-        uint8_t best = 0;
-        for (uint8_t age = 1; age <= VX_MAX_SHARED_AGE; age++)
+        unsigned best = 0;
+        for (unsigned age = 1; age <= VX_MAX_SHARED_AGE; age++)
             best = wanted.of[age] > wanted.of[best] ? age : best;
-        table->shared_ages[i] = best;
+        table->shared_ages[i] = (uint8_t)best;
         if (best)
             wanted.of[best] = 0;
     }
@@ -95,13 +93,15 @@ static void take_pose(vx_actor_table *table, const vx_framed_pose *pose, vx_past
     now->attitude.stance = pose->stance;
     actor->moved = changed_bits ? 0 : actor->moved;
     actor->unbroken = broken ? 0 : actor->unbroken;
+}
 
-    vx_actor_animation *animation = &table->animations[pose->slot];
-    if (memcmp(&pose->animation, &animation->playback, sizeof pose->animation) != 0) {
-        animation->playback = pose->animation;
-        vx_put_animation(animation->bytes, &pose->animation);
-        actor->animated = 0;
-    }
+static void take_animation(vx_actor_table *table, const vx_framed_animation *framed) {
+    vx_actor_animation *animation = &table->animations[framed->slot];
+    if (memcmp(&framed->playback, &animation->playback, sizeof framed->playback) == 0)
+        return;
+    animation->playback = framed->playback;
+    vx_put_animation(animation->bytes, &framed->playback);
+    table->actors[framed->slot].animated = 0;
 }
 
 static void share_changes(const vx_actor_table *table, uint32_t slot, const vx_past_pose *now) {
@@ -169,6 +169,8 @@ void vx_actor_table_update(vx_actor_table *table, const vx_world_frame *frame,
     table->piece_slots = VX_MAX(frame->slots / MAX_PIECES + 1, MIN_PIECE_SLOTS);
     const size_t pieces = (frame->slots + table->piece_slots - 1) / table->piece_slots;
     vx_team_run(team, pieces, update_piece, table);
+    VX_EACH (animation, &frame->animations)
+        take_animation(table, animation);
     vx_cells_sort(&table->cells, table->places, frame->slots);
 }
 

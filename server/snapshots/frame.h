@@ -12,9 +12,13 @@ typedef struct vx_framed_pose {
     uint32_t slot;
     vx_pos position;
     vx_vec3 look;
-    vx_playback animation;
     uint8_t stance;
 } vx_framed_pose;
+
+typedef struct vx_framed_animation {
+    uint32_t slot;
+    vx_playback playback;
+} vx_framed_animation;
 
 /* What is said of an actor when it comes into view, and again when it changes. */
 typedef struct vx_framed_actor {
@@ -35,11 +39,12 @@ typedef struct vx_world_frame {
     uint32_t slowdown; /* of distant actors, under overload; else 1 */
     size_t snapshot_bytes;
     VX_ARRAY(uint32_t) gone;
-    /* An actor is there from its first description, which comes with a pose. */
+    /* An actor is there from its first description, which comes with a pose and an animation. */
     VX_ARRAY(vx_framed_actor) actors;
     VX_ARRAY(vx_framed_property) properties; /* of those, in their order */
     vx_writer property_packets;
     VX_ARRAY(vx_framed_pose) poses; /* by rising slot. One that is left out has not changed */
+    VX_ARRAY(vx_framed_animation) animations; /* in any order */
 } vx_world_frame;
 
 /* One player's point of view, for one snapshot. */
@@ -55,7 +60,7 @@ typedef struct vx_outlook {
 
 static inline void vx_world_frame_clear(vx_world_frame *frame) {
     frame->slots = frame->gone.count = frame->actors.count = frame->properties.count = 0;
-    frame->property_packets.size = frame->poses.count = 0;
+    frame->property_packets.size = frame->poses.count = frame->animations.count = 0;
 }
 
 static inline void vx_world_frame_free(vx_world_frame *frame) {
@@ -64,4 +69,5 @@ static inline void vx_world_frame_free(vx_world_frame *frame) {
     vx_array_free(&frame->properties);
     vx_writer_free(&frame->property_packets);
     vx_array_free(&frame->poses);
+    vx_array_free(&frame->animations);
 }

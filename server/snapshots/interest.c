@@ -1,9 +1,14 @@
 #include "server/snapshots/interest.h"
 
+#include "core/lanes.h"
+
 enum {
     LEAVE_MARGIN_METRES = 8,
     ROUNDING_METRES = 2,       /* the most by which a distance in whole metres is off */
     CROWD_PROPERTY_STEPS = 32, /* a crowd's properties are sent about as often as its poses */
+    MAX_REACH_METRES = VX_MAX_VIEW_DISTANCE * VX_CHUNK_SIDE + 1 + ROUNDING_METRES,
+    MAX_CELLS_ACROSS = (2 * MAX_REACH_METRES >> VX_CELL_BITS) + 2,
+    MAX_CELLS = MAX_CELLS_ACROSS * MAX_CELLS_ACROSS * MAX_CELLS_ACROSS,
     MAX_ENTRIES_PER_SCAN = 96,
     /* Snapshots for which a freed handle stays unused, so that a snapshot in flight is not applied
      * to its next actor. */
@@ -138,25 +143,30 @@ static void clear_marks(const vx_snapshot_job *job) {
         marks[newcomer->slot / 64] = 0;
 }
 
-static void search_cell(const interest_scan *scan, vx_ivec3 cell, float radius) {
+static void consider(const interest_scan *scan, uint32_t slot, float radius) {
     const vx_actor_table *table = scan->job.table;
     vx_snapshot_scratch *scratch = scan->job.scratch;
-    const vx_ivec3 centre = vx_pose_metres(scan->centre);
+    const float squared = distance_squared(scan, &table->actors[slot]);
+    if (squared > radius * radius)
+        return;
+    mark(scratch->marks.items, slot, true); /* another cell may have the same range */
+    vx_array_push(&scratch->newcomers,
+                  (vx_ranked_actor){squared, slot, table->descriptions[slot].enter.id});
+}
+
+static void search_range(const interest_scan *scan, const uint32_t range[2], float radius) {
+    const vx_i4 centre = vx_i4_of(vx_pose_metres(scan->centre));
     const float reach = radius / VX_POSE_UNITS_PER_METRE + ROUNDING_METRES;
-    const uint32_t *range = vx_cells_range(&table->cells, cell);
-    for (uint32_t i = range[0]; i < range[1]; i++) {
-        const vx_filed_actor *filed = &table->cells.sorted.items[i];
-        const vx_vec3 way = vx_i3_to_v3(vx_i3_sub(filed->metres, centre));
-        const uint32_t slot = filed->slot;
-        const bool known = scratch->marks.items[slot / 64] >> slot % 64 & 1;
-        if (known | (vx_v3_dot(way, way) > reach * reach))
-            continue;
-        const float squared = distance_squared(scan, &table->actors[slot]);
-        if (squared > radius * radius)
-            continue;
-        mark(scratch->marks.items, slot, true); /* another cell may have the same range */
-        vx_array_push(&scratch->newcomers,
-                      (vx_ranked_actor){squared, slot, table->descriptions[slot].enter.id});
+    const vx_filed_actor *sorted = scan->job.table->cells.sorted.items;
+    const uint64_t *marks = scan->job.scratch->marks.items;
+    for (const vx_filed_actor *filed = sorted + range[0], *end = sorted + range[1]; filed < end;
+         filed++) {
+        vx_i4 place; /* the slot is in the spare lane */
+        memcpy(&place, filed, sizeof place);
+        const vx_f4 way = vx_i4_to_f4(place - centre);
+        const bool known = marks[filed->slot / 64] >> filed->slot % 64 & 1;
+        if (!known & (vx_f4_dot(way, way) <= reach * reach))
+            consider(scan, filed->slot, radius);
     }
 }
 
@@ -172,16 +182,23 @@ static void find_newcomers(const interest_scan *scan, float radius) {
     const vx_ivec3 centre = vx_pose_metres(scan->centre), corner = vx_i3(reach, reach, reach);
     const vx_ivec3 low = vx_i3_shift_down(vx_i3_sub(centre, corner), VX_CELL_BITS);
     const vx_ivec3 high = vx_i3_shift_down(vx_i3_add(centre, corner), VX_CELL_BITS);
-    scan->job.scratch->newcomers.count = 0;
-    mark_known(&scan->job);
+    /* All the ranges are read first, so that their cache misses overlap. */
+    uint32_t ranges[MAX_CELLS][2];
+    size_t count = 0;
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++) {
             const int32_t left =
                 reach * reach - gap_squared(centre.z, z) - gap_squared(centre.y, y);
-            for (int32_t x = low.x; x <= high.x; x++)
-                if (gap_squared(centre.x, x) <= left)
-                    search_cell(scan, vx_i3(x, y, z), radius);
+            for (int32_t x = low.x; x <= high.x; x++) {
+                memcpy(ranges[count], vx_cells_range(&scan->job.table->cells, vx_i3(x, y, z)),
+                       sizeof *ranges);
+                count += gap_squared(centre.x, x) <= left;
+            }
         }
+    scan->job.scratch->newcomers.count = 0;
+    mark_known(&scan->job);
+    for (size_t i = 0; i < count; i++)
+        search_range(scan, ranges[i], radius);
     clear_marks(&scan->job);
 }
 

@@ -146,7 +146,7 @@ vx_err vx_animator_play(vx_level *level, vx_actor *actor, const char *state, flo
     VX_TRY(vx_animator_require(level, actor, &animator));
     VX_TRY(vx_names_find(&animator->runner.model->machine->state_names, "state", state, &index));
     vx_runner_play(&animator->runner, index, vx_fade_steps(fade_seconds));
-    vx_level_note_change(level, actor);
+    vx_level_note_animation(level, actor);
     note_state(animator);
     return VX_OK;
 }
@@ -246,7 +246,7 @@ static void fire_events(vx_level *level, vx_actor *actor, vx_animator *animator,
 
 static void note_playback(vx_level *level, const vx_actor *actor, const vx_runner *runner) {
     if (runner->playback.since == (uint16_t)level->tick)
-        vx_level_note_change(level, actor);
+        vx_level_note_animation(level, actor);
 }
 
 void vx_animators_step(vx_level *level, bool playing) {

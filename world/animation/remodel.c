@@ -30,7 +30,7 @@ void vx_animators_follow_models(vx_level *level) {
     const vx_component_store *store = &level->stores[VX_ANIMATOR];
     for (size_t i = 0; i < store->entries.count; i++) {
         follow(level, vx_component_data(store, i));
-        vx_level_note_change(level, store->entries.items[i].owner);
+        vx_level_note_animation(level, store->entries.items[i].owner);
     }
     VX_MAP_EACH (entry, &level->factory->classes)
         VX_EACH (prototype, &((vx_class *)entry->value)->components)

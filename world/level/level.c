@@ -44,6 +44,7 @@ void vx_level_destroy(vx_level *level) {
     vx_array_free(&level->surroundings);
     vx_array_free(&level->possessed);
     vx_array_free(&level->changed_at);
+    vx_array_free(&level->animated_at);
     vx_array_free(&level->misfiled);
     vx_array_free(&level->models);
     vx_array_free(&level->pages);
@@ -63,6 +64,7 @@ static vx_actor *take_slot(vx_level *level) {
             page[i].slot = (uint32_t)level->pages.count * VX_ACTOR_PAGE + i;
             vx_array_push(&level->free_slots, &page[i]);
             vx_array_push(&level->changed_at, 0);
+            vx_array_push(&level->animated_at, 0);
         }
         vx_array_push(&level->pages, page);
     }

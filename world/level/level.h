@@ -103,7 +103,7 @@ struct vx_level {
     VX_ARRAY(vx_actor *) pages;
     vx_actor_list free_slots, spawning, doomed;
     VX_ARRAY(vx_detachment) detaching;
-    VX_ARRAY(uint64_t) changed_at; /* a tick for each slot */
+    VX_ARRAY(uint64_t) changed_at, animated_at; /* a tick for each slot */
     VX_ARRAY(vx_actor_ref) misfiled;
 };
 
@@ -170,7 +170,7 @@ void vx_actor_changed(vx_level *level, vx_actor *actor);
 void vx_actor_revise(vx_level *level, vx_actor *actor);
 
 /* False only if all of this is as it was when frame `tick` began: which actor is in the slot, and
- * its state, motion, look, revision and animation's playback. It reads a dense array, and no actor.
+ * its state, motion, look and revision. It reads a dense array, and no actor.
  * A change between two frames counts toward the earlier. */
 static inline bool vx_level_changed_since(const vx_level *level, size_t slot, uint64_t tick) {
     return level->changed_at.items[slot] >= tick;
@@ -179,6 +179,15 @@ static inline bool vx_level_changed_since(const vx_level *level, size_t slot, ui
 /* Call it after changing one of those directly. Threads may call it for different actors. */
 static inline void vx_level_note_change(vx_level *level, const vx_actor *actor) {
     level->changed_at.items[actor->slot] = level->tick;
+}
+
+/* The same two for its animation's playback, which otherwise changes only with the revision. */
+static inline bool vx_level_animated_since(const vx_level *level, size_t slot, uint64_t tick) {
+    return level->animated_at.items[slot] >= tick;
+}
+
+static inline void vx_level_note_animation(vx_level *level, const vx_actor *actor) {
+    level->animated_at.items[actor->slot] = level->tick;
 }
 
 static inline bool vx_actor_is_misfiled(const vx_actor *actor) {

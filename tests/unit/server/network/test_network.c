@@ -14,8 +14,14 @@ enum { SHARES = 8, ACTORS = 4500, SIDE_METRES = 700 };
 
 /* Actors that drift about, each in its own direction, and now and then give way to another. */
 static void write_frame(vx_world_frame *frame, uint64_t tick) {
-    *frame = (vx_world_frame){
-        tick, ACTORS, 1, 900, .gone = frame->gone, .actors = frame->actors, .poses = frame->poses};
+    *frame = (vx_world_frame){tick,
+                              ACTORS,
+                              1,
+                              900,
+                              .gone = frame->gone,
+                              .actors = frame->actors,
+                              .poses = frame->poses,
+                              .animations = frame->animations};
     for (uint32_t slot = 0; slot < ACTORS; slot++) {
         const uint64_t id = 1 + slot + (tick + slot) / 200 * ACTORS;
         const bool is_new = (tick + slot) % 200 == 0;
@@ -24,7 +30,10 @@ static void write_frame(vx_world_frame *frame, uint64_t tick) {
         if (is_new || tick == 1)
             vx_array_push(&frame->actors, (vx_framed_actor){slot, .enter = {.id = id}});
         vx_random random = {id};
-        vx_framed_pose pose = {slot, .animation = {.model = 1, .since = (uint16_t)(tick / 9)}};
+        if (is_new || tick == 1 || (tick + slot) % 9 == 0)
+            vx_array_push(&frame->animations,
+                          (vx_framed_animation){slot, {.model = 1, .since = (uint16_t)tick}});
+        vx_framed_pose pose = {.slot = slot};
         vx_vec3 place;
         for (int axis = 0; axis < 3; axis++) {
             pose.look.v[axis] = vx_random_between(&random, -0.5f, 0.5f);

@@ -126,7 +126,16 @@ void vx_engine_simulate(vx_engine *engine) {
     end_stage(engine, VX_STAGE_UPKEEP);
 }
 
+/* Bodies and clients go on using a cell through their copies, without asking for it. */
+static void keep_fields(const vx_level *level) {
+    enum { STEPS = VX_SWEEP_STEPS / 2 };
+    for (size_t i = level->tick % STEPS; level->world->fields && i < level->actors.count;
+         i += STEPS)
+        vx_fields_keep_around(level->world->fields, level->actors.items[i]->chunk);
+}
+
 void vx_engine_end_frame(vx_engine *engine) {
+    keep_fields(engine->level);
     engine->def.world->changes.count = 0;
     vx_light_step(engine->def.world);
     engine->level->sounds->started.count = 0;

@@ -121,8 +121,8 @@ typedef struct vx_block_type {
 } vx_block_type;
 
 /* Types by number. A number belongs to its identifier for the life of a world, so stored chunks,
- * loaded chunks and the wire all use the same ones. Main thread only: give workers a copy of what
- * they need. */
+ * loaded chunks and the wire all use the same ones. For the main thread and the stepper's: give
+ * workers a copy of what they need. */
 typedef struct vx_block_types {
     VX_ARRAY(vx_block_type *) all;
     /* The same flags again, dense for hot loops, with an entry for every possible number. */

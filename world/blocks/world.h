@@ -1,4 +1,5 @@
-/* The loaded chunks. The server and each client have one. Main thread only. */
+/* The loaded chunks. The server and each client have one. Main thread only, but that the
+ * stepper's threads read it while that waits. */
 #pragma once
 
 #include "world/blocks/chunk_table.h"
@@ -38,7 +39,7 @@ typedef struct vx_world {
     VX_ARRAY(vx_block_change) changes;
     /* Where field cells come from. NULL on a client, which is sent its cells. Not owned. */
     struct vx_fields *fields;
-    uint64_t field_epoch;    /* grows whenever a cell that exists is changed or discarded */
+    uint64_t field_epoch;    /* grows whenever a field's values may have changed */
     vx_world_watcher *light; /* owned; NULL until light is first asked for */
     /* For an engine, whose bodies keep copies of what is around them: where blocks were set,
      * chunks put or removed, or field cells outdated, since it last emptied the list. A list of

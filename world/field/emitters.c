@@ -140,6 +140,15 @@ void vx_fields_expire_some(vx_fields *fields) {
     }
 }
 
+void vx_fields_keep_around(vx_fields *fields, vx_ivec3 centre) {
+    for (int i = 0; i < 27; i++) {
+        const vx_ivec3 way = vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1);
+        const vx_chunk *chunk = vx_world_chunk(fields->world, vx_i3_add(centre, way));
+        if (chunk && chunk->field)
+            chunk->field->asked_for = true;
+    }
+}
+
 /* From a block to the nearest of the extent. */
 static vx_vec3 way_into(vx_ivec3 from, vx_field_extent extent) {
     vx_vec3 way;

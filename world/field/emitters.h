@@ -52,6 +52,8 @@ void vx_fields_drop_region(vx_fields *fields, vx_ivec3 region);
 /* Once a step. Discards cells that have not been asked for in one to two times VX_SWEEP_STEPS, or
  * else every chunk that a body ever crossed would keep one. */
 void vx_fields_expire_some(vx_fields *fields);
+/* Counts as asking for the cells that exist in and around the chunk. */
+void vx_fields_keep_around(vx_fields *fields, vx_ivec3 centre);
 
 /* The way from a block to the nearest field, and the metres to its edge. False if the block's
  * region and those around it have no emitter. */

@@ -17,7 +17,7 @@ typedef struct vx_field_cell {
     /* Differs from that of every other cell, past or present, of the same vx_fields. Never zero,
      * except in a decoded cell. */
     uint64_t revision;
-    bool asked_for;    /* by vx_field_cell_of(), since it was last looked at for expiry */
+    bool asked_for;    /* since it was last looked at for expiry */
     vx_ivec3 uniform;  /* the value in every block, when `blocks` is NULL */
     vx_ivec3 *blocks;  /* by vx_block_index(), or NULL */
     vx_ivec3 *lattice; /* added on top: points 4 m apart, x fastest, then y, then z; or NULL */

@@ -28,7 +28,7 @@ typedef struct vx_actor {
     _Alignas(64) vx_motion motion; /* with `look`, the transform */
     uint32_t slot;                 /* small and unique among present actors, for side tables */
     uint32_t life;                 /* counts the uses of this memory */
-    uint32_t revision;             /* grows with each vx_actor_changed() */
+    uint32_t revision;             /* grows whenever a property changes */
     uint8_t state;                 /* a vx_actor_state */
     uint8_t warps;                 /* counts teleports, and wraps */
     bool listed;                   /* in the level's list and grids */

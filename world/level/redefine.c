@@ -76,7 +76,7 @@ static void convert_store(const migration *move) {
         vx_actor *owner = store->entries.items[i].owner;
         if (comparable &&
             same_values(move->to, vx_component_data(&old, i), vx_component_data(store, i)))
-            owner->revision++; /* its record stays as it is, so nothing need be saved */
+            vx_actor_revise(move->level, owner); /* its record stays as it is */
         else
             vx_actor_changed(move->level, owner);
     }

@@ -233,12 +233,26 @@ TEST(threads_change_no_result) {
     vx_team_destroy(team);
 }
 
+TEST(the_field_under_a_body_that_stands_still_does_not_expire) {
+    arena *a = arena_flat(vx_i3(0, 0, 0), 8);
+    const vx_actor *player = arena_player(a, vx_v3(1, 0, 1));
+    test_run_frames(a->engine, 40);
+    const uint64_t revision = vx_field_cell_of(a->scene.world, player->chunk)->revision;
+    for (int step = 0; step < 3 * VX_SWEEP_STEPS; step++) {
+        test_run_frames(a->engine, 1);
+        vx_fields_expire_some(a->scene.fields);
+    }
+    assert_int_equal(vx_field_cell_of(a->scene.world, player->chunk)->revision, revision);
+    arena_close(a);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kept_surroundings_change_no_step_whatever_happens_to_world_and_bodies),
         cmocka_unit_test(probes_and_shoves_are_the_same_with_any_surroundings),
         cmocka_unit_test(shoves_between_steps_are_the_same_with_surroundings),
         cmocka_unit_test(threads_change_no_result),
+        cmocka_unit_test(the_field_under_a_body_that_stands_still_does_not_expire),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,6 +22,7 @@ enum {
     /* For less, waking the team costs more than it gains. */
     CONNECTIONS_TO_SEND_TOGETHER = 128,
     CONNECTIONS_TO_READ_TOGETHER = 1024,
+    HANDSHAKES_TO_RUN_TOGETHER = 16,
 };
 
 /* All that the loop hands over for one step. */
@@ -66,8 +67,17 @@ static size_t count_connected(const vx_network *network) {
     return count;
 }
 
-static vx_team *team_for(const vx_network *network, size_t connections) {
-    return count_connected(network) >= connections ? network->def.team : NULL;
+static vx_team *team_to_read(const vx_network *network) {
+    size_t greeting = 0;
+    for (uint32_t i = 0; i < network->share_count; i++)
+        greeting += network->shares[i].greeting.count;
+    const bool worthwhile = greeting > HANDSHAKES_TO_RUN_TOGETHER ||
+                            count_connected(network) >= CONNECTIONS_TO_READ_TOGETHER;
+    return worthwhile ? network->def.team : NULL;
+}
+
+static vx_team *team_to_send(const vx_network *network) {
+    return count_connected(network) >= CONNECTIONS_TO_SEND_TOGETHER ? network->def.team : NULL;
 }
 
 static void pass_on_arrivals(vx_network *network) {
@@ -103,8 +113,7 @@ static void read_socket(vx_network *network, uint64_t now_ms) {
     bool more = true;
     for (int i = 0; more && i < VX_MAX_GATHERINGS && !loop_is_behind(network); i++) {
         more = vx_transport_gather(network->def.transport);
-        vx_team_run(team_for(network, CONNECTIONS_TO_READ_TOGETHER), network->share_count,
-                    receive_share, network);
+        vx_team_run(team_to_read(network), network->share_count, receive_share, network);
         pass_on_arrivals(network);
     }
 }
@@ -127,8 +136,7 @@ static void send_published(vx_network *network, uint64_t now_ms) {
     if (network->published->frame.slots)
         vx_actor_table_update(&network->table, &network->published->frame, &wanted,
                               network->def.team);
-    vx_team_run(team_for(network, CONNECTIONS_TO_SEND_TOGETHER), network->share_count, send_share,
-                network);
+    vx_team_run(team_to_send(network), network->share_count, send_share, network);
     pass_on_arrivals(network);
 }
 

@@ -6,7 +6,7 @@
 #include "server/snapshots/entries.h"
 
 enum {
-    HANDSHAKES_PER_STEP = 16, /* of all shares together: under 2 ms */
+    HANDSHAKES_PER_STEP = 16, /* of a core's shares together: under 2 ms */
     MIN_HANDSHAKES_PER_STEP = 4,
     MESSAGES_AT_ONCE = 16,
     SNAPSHOTS_PER_READING = 16, /* of the gauge, while nothing is queued */

@@ -76,7 +76,9 @@ uint8_t *vx_put_coarse_change(uint8_t *mask, uint32_t handle, uint32_t *last_han
             out = vx_put_varint(out, vx_zigzag(moved[axis]));
         }
     const uint8_t look = coarse_look(now.look);
-    if (look != coarse_look(baseline.look)) {
+    /* No coarse look stands for zero, as in the baseline of age 0. */
+    const int8_t *was = baseline.look.v;
+    if (look != coarse_look(baseline.look) || !(was[0] | was[1] | was[2])) {
         *mask |= VX_PART_LOOK;
         *out++ = look;
     }

@@ -12,12 +12,15 @@ enum {
     /* Rounds grow to this, 480 ms, before a snapshot grows past its usual size. */
     MAX_SNAPSHOTS_PER_ROUND = 15,
     USUAL_BYTES = 450,
-    USUAL_CROWD_BYTES = 350, /* where it is always reached */
+    USUAL_CROWD_BYTES = 350, /* with coarse entries */
     STEPS_PER_ROUND = MAX_SNAPSHOTS_PER_ROUND * VX_STEPS_PER_SNAPSHOT,
-    /* In a crowd, animations would be half of the bytes, so one that keeps changing waits: */
-    ROUNDS_PER_STATE = 6,          /* a distant actor's, */
-    ROUNDS_PER_SPEED = 18,         /* longer while it stays in one state, */
-    SNAPSHOTS_PER_NEAR_SPEED = 16, /* and only then that of one of the nearest */
+    /* In a crowd, animations would be half of the bytes, so a distant one that keeps changing
+     * waits. */
+    ROUNDS_PER_ANIMATION = 4,
+    /* For a client that takes coarse entries it waits longer, */
+    ROUNDS_PER_STATE = 6,
+    ROUNDS_PER_SPEED = 18,         /* longer still while it stays in one state, */
+    SNAPSHOTS_PER_NEAR_SPEED = 16, /* and then even that of one of the nearest does. */
     MAX_BYTES = 1400,
     ROOM_FOR_OTHER_PACKETS = 96, /* the snapshot's own fields, and `self` */
     /* A client that acknowledges nothing hears a resting pose this often, then once a second. */
@@ -34,7 +37,7 @@ typedef struct draft {
     uint32_t tick, number, acknowledged;
     int64_t low[3]; /* of the view's box, in the units of a pose */
     uint64_t width;
-    bool deltas, animation; /* the client's features */
+    bool deltas, animation, takes_coarse; /* the client's features */
     bool crowded;
     bool distant; /* the entries are those beyond the nearest */
     bool coarse;  /* and are written so */
@@ -64,12 +67,15 @@ static bool animation_may_wait(const draft *snapshot, uint32_t handle, const vx_
     const vx_replica *replica = &snapshot->replicas[handle];
     if (!snapshot->crowded)
         return false;
+    const bool same_state = now->state == replica->state;
     if (!snapshot->distant)
-        return now->state == replica->state && now->entries == replica->starts &&
+        return snapshot->takes_coarse && same_state && now->entries == replica->starts &&
                (snapshot->number + handle) % SNAPSHOTS_PER_NEAR_SPEED != 0;
-    const uint32_t rounds = now->state == replica->state ? ROUNDS_PER_SPEED : ROUNDS_PER_STATE;
+    const uint32_t rounds = !snapshot->takes_coarse ? ROUNDS_PER_ANIMATION
+                            : same_state            ? ROUNDS_PER_SPEED
+                                                    : ROUNDS_PER_STATE;
     return (snapshot->number / MAX_SNAPSHOTS_PER_ROUND + handle) % rounds != 0 &&
-           actor->animated < rounds / ROUNDS_PER_STATE * STEPS_PER_ROUND;
+           actor->animated < VX_MAX(rounds / ROUNDS_PER_STATE, 1) * STEPS_PER_ROUND;
 }
 
 static uint8_t *put_change(const vx_actor_table *table, uint8_t *out, uint32_t slot, unsigned age) {
@@ -131,8 +137,9 @@ static inline uint8_t *put_entry(draft *snapshot, uint8_t *out, uint32_t handle)
     const uint32_t since_baseline = (2u << age) - 1;
     if (age && !(stale & since_baseline))
         replica->known_at = snapshot->tick - steps;
-    const bool rough =
-        !snapshot->coarse && ((replica->coarse_mask & 1) | (coarse & since_baseline));
+    if (replica->rough && age && !(coarse & since_baseline))
+        replica->rough = false;
+    const bool rough = replica->rough && !snapshot->coarse;
     if (!(rough || has_news(snapshot, replica, actor)) || has_left_view(snapshot, actor))
         return out;
 
@@ -166,6 +173,7 @@ static inline uint8_t *put_entry(draft *snapshot, uint8_t *out, uint32_t handle)
         }
     }
     replica->stale_mask = stale | outdated;
+    replica->rough |= snapshot->coarse;
     replica->coarse_mask = coarse | snapshot->coarse;
     replica->sent_in = snapshot->number;
     replica->sent_mask = snapshot->deltas ? sent | 1 : 0;
@@ -177,8 +185,7 @@ static uint32_t handles_per_snapshot(uint32_t handles, uint32_t snapshots_per_ro
 }
 
 /* Returns their size, which is at most `limit`. */
-static size_t put_entries(draft *snapshot, vx_replicas *replicas, bool takes_coarse,
-                          uint8_t *entries, size_t limit) {
+static size_t put_entries(draft *snapshot, vx_replicas *replicas, uint8_t *entries, size_t limit) {
     const uint32_t slowdown = snapshot->table->frame->slowdown;
     const uint32_t count = (uint32_t)replicas->by_handle.count;
     const uint32_t turns = handles_per_snapshot(count, SNAPSHOTS_PER_ROUND * slowdown);
@@ -190,8 +197,8 @@ static size_t put_entries(draft *snapshot, vx_replicas *replicas, bool takes_coa
         out = put_entry(snapshot, out, replicas->nearest[i]);
 
     snapshot->distant = true;
-    snapshot->coarse = snapshot->crowded && takes_coarse;
-    const size_t usual = VX_MIN(limit, snapshot->crowded ? USUAL_CROWD_BYTES : USUAL_BYTES);
+    snapshot->coarse = snapshot->crowded && snapshot->takes_coarse;
+    const size_t usual = VX_MIN(limit, snapshot->coarse ? USUAL_CROWD_BYTES : USUAL_BYTES);
     uint32_t next = replicas->round_robin_next;
     for (uint32_t i = 0; i < turns; i++) {
         last = entries + (i < owed ? limit : usual) - VX_MAX_ENTRY_BYTES;
@@ -238,6 +245,7 @@ void vx_entries_send(const vx_snapshot_job *job) {
                       .last_handle = VX_MAX_HANDLES,
                       .crowded = replicas->known > VX_CROWD_SIZE,
                       .width = 2 * (uint64_t)range,
+                      .takes_coarse = vx_takes_coarse(outlook),
                       .deltas = outlook->features & VX_FEATURE_DELTAS,
                       .animation = outlook->features & VX_FEATURE_ANIMATION};
     vx_pose_place(outlook->position, snapshot.low);
@@ -245,9 +253,8 @@ void vx_entries_send(const vx_snapshot_job *job) {
         snapshot.low[axis] -= range;
     const size_t room = vx_link_max_plaintext(job->link, VX_CHANNEL_STATE) - ROOM_FOR_OTHER_PACKETS;
     uint8_t entries[MAX_BYTES];
-    const size_t size =
-        put_entries(&snapshot, replicas, snapshot.deltas && outlook->features & VX_FEATURE_COARSE,
-                    entries, VX_MIN(VX_MIN(room, MAX_BYTES), table->frame->snapshot_bytes));
+    const size_t size = put_entries(&snapshot, replicas, entries,
+                                    VX_MIN(VX_MIN(room, MAX_BYTES), table->frame->snapshot_bytes));
     vx_write_snapshot(vx_link_outbox(job->link, VX_CHANNEL_STATE),
                       &(vx_snapshot_packet){outlook->number, table->tick, {entries, size}});
 }

@@ -58,6 +58,10 @@ typedef struct vx_outlook {
     uint32_t distance;     /* in chunks */
 } vx_outlook;
 
+static inline bool vx_takes_coarse(const vx_outlook *outlook) {
+    return outlook->features & VX_FEATURE_DELTAS && outlook->features & VX_FEATURE_COARSE;
+}
+
 static inline void vx_world_frame_clear(vx_world_frame *frame) {
     frame->slots = frame->gone.count = frame->actors.count = frame->properties.count = 0;
     frame->property_packets.size = frame->poses.count = frame->animations.count = 0;

@@ -5,7 +5,7 @@
 enum {
     LEAVE_MARGIN_METRES = 8,
     ROUNDING_METRES = 2,       /* the most by which a distance in whole metres is off */
-    CROWD_PROPERTY_STEPS = 32, /* a crowd's properties are sent about as often as its poses */
+    CROWD_PROPERTY_STEPS = 32, /* a coarse crowd's properties are sent as often as its poses */
     MAX_REACH_METRES = VX_MAX_VIEW_DISTANCE * VX_CHUNK_SIDE + 1 + ROUNDING_METRES,
     MAX_CELLS_ACROSS = (2 * MAX_REACH_METRES >> VX_CELL_BITS) + 2,
     MAX_CELLS = MAX_CELLS_ACROSS * MAX_CELLS_ACROSS * MAX_CELLS_ACROSS,
@@ -251,8 +251,9 @@ void vx_interest_find_nearest(const vx_snapshot_job *job) {
 void vx_interest_update(const vx_snapshot_job *job) {
     vx_replicas *replicas = job->replicas;
     const uint32_t tick = (uint32_t)job->table->tick;
-    const bool with_properties =
-        replicas->known <= VX_CROWD_SIZE || tick - replicas->properties_at >= CROWD_PROPERTY_STEPS;
+    const bool with_properties = replicas->known <= VX_CROWD_SIZE ||
+                                 !vx_takes_coarse(job->outlook) ||
+                                 tick - replicas->properties_at >= CROWD_PROPERTY_STEPS;
     replicas->properties_at = with_properties ? tick : replicas->properties_at;
     interest_scan scan = begin_scan(job);
     const float radius = (float)(job->outlook->distance * VX_CHUNK_SIDE * VX_POSE_UNITS_PER_METRE);

@@ -12,14 +12,15 @@ enum {
 /* Numbers are those of snapshots, which a player gets every VX_STEPS_PER_SNAPSHOT without fail. */
 typedef struct vx_replica {
     uint32_t slot;
-    uint16_t life;         /* the actor's; 0 while the handle is free */
-    uint8_t state, starts; /* of the animation that was sent last */
-    uint32_t revision;     /* of its properties, as sent */
-    uint32_t known_at;     /* the latest tick whose pose the client surely has */
-    uint32_t sent_in;      /* or the last snapshot before it entered or left */
-    uint32_t sent_mask;    /* bit n: it was in the snapshot `sent_in` - n */
-    uint32_t stale_mask;   /* likewise, and that entry left the client with an outdated animation */
-    uint32_t coarse_mask;  /* likewise, and that entry was coarse */
+    uint16_t life;             /* the actor's; 0 while the handle is free */
+    uint8_t starts, state : 7; /* of the animation that was sent last */
+    bool rough : 1;            /* the client may have a coarse pose */
+    uint32_t revision;         /* of its properties, as sent */
+    uint32_t known_at;         /* the latest tick whose pose the client surely has */
+    uint32_t sent_in;          /* or the last snapshot before it entered or left */
+    uint32_t sent_mask;        /* bit n: it was in the snapshot `sent_in` - n */
+    uint32_t stale_mask;  /* likewise, and that entry left the client with an outdated animation */
+    uint32_t coarse_mask; /* likewise, and that entry was coarse */
 } vx_replica;
 
 /* All zeroes at the start. */

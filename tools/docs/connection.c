@@ -34,9 +34,10 @@ void vx_doc_features(vx_writer *out) {
     vx_doc_print(out, "| Bit | Value | Feature | The client then |\n| --- | --- | --- | --- |\n");
     for (size_t i = 0; i < VX_COUNT(features); i++) {
         const char *section = features[i].section;
-        vx_doc_print(out, "| %d | %u | [%s](#%c%s) | %s |\n", features[i].bit,
-                     1u << features[i].bit, section, tolower(section[0]), section + 1,
-                     features[i].effect);
+        vx_doc_print(out, "| %d | %u | [%s](#", features[i].bit, 1u << features[i].bit, section);
+        for (const char *letter = section; *letter; letter++)
+            vx_doc_print(out, "%c", *letter == ' ' ? '-' : tolower(*letter));
+        vx_doc_print(out, ") | %s |\n", features[i].effect);
     }
 }
 

@@ -264,6 +264,8 @@ TEST(a_crowd_is_coarse_but_close_through_a_lossy_network_and_exact_once_it_has_g
             actor->look = vx_v3_unit(actor->look);
             motion.position =
                 vx_pos_move(motion.position, vx_v3(actor->look.x, 0.01f, actor->look.z));
+            if (i % 3 == 0) /* which is also what a coarse look makes of zero */
+                actor->look = vx_v3(0, 0, 1);
             vx_level_warp(level, actor, &motion);
         }
         stage_run(stage, 1);
@@ -271,6 +273,7 @@ TEST(a_crowd_is_coarse_but_close_through_a_lossy_network_and_exact_once_it_has_g
     stage_until(stage, count_off_by(watcher, crowd, VX_COARSE_UNITS / 2, within_18_degrees) == 0);
     stage_until(stage, count_off_by(watcher, crowd, 0, exact) <= CROWD - VX_NEAREST_ACTORS);
     assert_true(count_off_by(watcher, crowd, 0, exact) > CROWD / 2);
+    stage_run(stage, 200); /* until no baseline is left */
     for (int i = VX_CROWD_SIZE; i < CROWD; i++)
         vx_level_destroy_actor(level, crowd[i].actor);
     stage_until(stage, watcher->actors.count == VX_CROWD_SIZE);

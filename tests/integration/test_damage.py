@@ -48,7 +48,9 @@ def damage_record(user_dir, key, holding=b""):
     assert entry in data
     while (at := data.find(entry, at + 1)) > 0:
         value, size = at + len(entry), struct.unpack_from("=I", data, at - 4)[0]
-        if holding in data[value:value + size]:
+        # A leftover in a page's unused part may run into a record that is in use.
+        in_use = at % PAGE >= struct.unpack_from("=H", data, at - at % PAGE + 14)[0]
+        if in_use and holding in data[value:value + size]:
             data[value + 3] ^= 0x40
     database(user_dir).write_bytes(data)
 

@@ -14,6 +14,7 @@ enum {
     /* Beyond the open ones, for connections that are half open, being refused or closing. A flood
      * has to take this many within a client's round trip to push that out. */
     SPARE_SLOTS = 512,
+    MIN_SPARE_SLOTS = 64, /* of one share */
     HALF_OPEN_MS = 3000,
     CLOSING_MS = 3000,
     CONNECT_MS = 10000,
@@ -258,8 +259,10 @@ static bool prepare_slot(vx_enet_share *self, vx_peer *chosen) {
             least_claim = claim;
         }
     }
-    const uint32_t room = vx_enet_door_room(self->door) / self->owner->shares;
-    if (self->host->peerCount < VX_MIN(self->admitted + room + SPARE_SLOTS, VX_ENET_SHARE_SLOTS))
+    const uint32_t shares = self->owner->shares;
+    const uint32_t room =
+        vx_enet_door_room(self->door) / shares + VX_MAX(SPARE_SLOTS / shares, MIN_SPARE_SLOTS);
+    if (self->host->peerCount < VX_MIN(self->admitted + room, VX_ENET_SHARE_SLOTS))
         *chosen = add_peer(self);
     else if (least_claim < UINT64_MAX)
         reset_slot(self, *chosen);

@@ -188,7 +188,8 @@ def test_limits_on_one_address_count_a_64(lab):
 @in_own_network
 def test_more_senders_than_slots_displace_no_player(lab):
     ip("route add local 2001:db8::/32 dev lo")
-    daemon = lab.daemon("--set", "query.enabled=true", *METRICS, bind="::", host="[::]")
+    daemon = lab.daemon("--set", "query.enabled=true", "--set", "server.cores=2", *METRICS,
+                        bind="::", host="[::]")
     ada, _ = join(lab, daemon, "[::1]", "ada")
     for number in range(6000):
         with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as sender:

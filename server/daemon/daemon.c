@@ -1,5 +1,6 @@
 #include "server/daemon/daemon.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <time.h>
 #include <unistd.h>
@@ -321,6 +322,7 @@ static vx_err serve(host *self) {
     uv_prepare_init(&self->loop, &self->alarm);
     self->network.data = self->step_timer.data = self->alarm.data = self;
     uv_timer_start(&self->step_timer, on_step, 0, 0);
+    malloc_trim(0); /* what loading needed */
     announce(self);
     vx_service_ready(&self->service, self->server);
     vx_console_start(self->setup->dirs.user, self->setup->json_console);

@@ -288,8 +288,9 @@ static bool is_empty(const vx_network *network, const parcel *which) {
 }
 
 void vx_network_publish(vx_network *network, uint64_t now_ms) {
-    /* The leader's own reads send what else is queued. */
-    if (leader_reads(network) && is_empty(network, network->draft))
+    /* Reads send what else is queued, such as a handshake's answer, which should not wait long. */
+    if (is_empty(network, network->draft) &&
+        (leader_reads(network) || (!network->has_leader && !count_connected(network))))
         return;
     if (network->has_leader)
         vx_team_help_until(network->def.team, &network->sent);

@@ -34,13 +34,22 @@ def test_generate_takes_a_terrain_and_a_vector_path():
     ("gather", ["steps_per_s", "nearest_16_in_snapshot_pct", "bytes_per_player_s"]),
     ("join", ["rush_joined", "rush_steps_per_s", "rush_snapshot_gap_p99_ms",
               "flight_metres_per_s"]),
-    ("creatures", ["native_cpu_us_per_actor_step", "script_cpu_us_per_actor_step"]),
     ("storage", ["chunks", "explored_disk_bytes_per_chunk", "load_chunks_per_cpu_s", "start_ms"]),
     ("idle", ["idle_rss_mib", "start_existing_world_ms"]),
 ])
 def test_each_benchmark_works_at_a_tiny_size(name, measured):
     result = figures(name)
     assert [figure for figure in measured if not float(result[figure]) > 0] == []
+
+
+def test_creatures_takes_the_empty_arena_off_the_full_one():
+    result = {name: float(value) for name, value in figures("creatures").items()}
+    for kind in ("native", "script"):
+        # At this size either may take longer, so the difference's sign says nothing.
+        empty, full = (result[f"{kind}_{arena}_cpu_us_per_step"] for arena in ("empty", "full"))
+        assert empty > 0 and full > 0
+        assert result[f"{kind}_cpu_us_per_actor_step"] == pytest.approx(
+            (full - empty) / result["creatures"], abs=0.001)
 
 
 def test_the_scene_of_scale_follows_from_its_seed():

@@ -102,6 +102,8 @@ static vx_err play(vx_bench_session *session, vx_bench_size size, uint32_t arena
         return vx_fail(VX_ERR_INVALID, "%.0f updates ran in %.0f steps",
                        after.updates - before.updates, after.tick - before.tick);
     vx_bench_print_steps(session->profile, prefix);
+    printf("%sempty_cpu_us_per_step %.4f\n", prefix, empty_us);
+    printf("%sfull_cpu_us_per_step %.4f\n", prefix, full_us);
     printf("%scpu_us_per_actor_step %.4f\n", prefix, (full_us - empty_us) / size.count);
     return check_census(session, prefix, type, size.count);
 }

@@ -75,19 +75,18 @@ void vx_terrain_send_chunks(vx_replication *replication, vx_viewer *viewer) {
     if (view->first_unsent >= end)
         return;
 
+    const vx_writer *outbox = vx_viewer_outbox(viewer);
     size_t queued = vx_viewer_queued(viewer), skipped = 0;
     for (size_t i = view->first_unsent; i < end && skipped < MAX_SKIPPED; i++) {
         vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
         if (!vx_view_bit(view, at) && vx_chunk_in_world(at)) {
             if (view->byte_credit <= 0 || queued >= MAX_QUEUED_FOR_TERRAIN)
                 return;
-            if (try_send(replication, viewer, at)) {
-                size_t now_queued = vx_viewer_queued(viewer);
-                view->byte_credit -= (int64_t)(now_queued - queued);
-                queued = now_queued;
-            } else {
-                skipped++;
-            }
+            /* By the outbox, since a network thread may shorten the queue meanwhile. */
+            const size_t before = outbox->size;
+            skipped += !try_send(replication, viewer, at);
+            view->byte_credit -= (int64_t)(outbox->size - before);
+            queued += outbox->size - before;
         }
         if (skipped == 0)
             view->first_unsent = i + 1;

@@ -2,9 +2,11 @@
 
 #include "client/state.h"
 #include "core/random.h"
+#include "core/thread.h"
 #include "proto/memory_transport.h"
 #include "server/game/game.h"
 #include "server/parts.h"
+#include "server/replication/terrain.h"
 #include "server/replication/view.h"
 #include "server/replication/viewer.h"
 #include "server/snapshots/replicas.h"
@@ -345,6 +347,50 @@ TEST(ten_clients_at_a_kilobyte_a_second_have_short_queues_and_delay_nobody) {
     stage_close(stage);
 }
 
+typedef struct wavering_gauge {
+    vx_gauge gauge;
+    uint32_t ordered;
+    _Atomic bool stop;
+} wavering_gauge;
+
+static void *waver(void *user) {
+    wavering_gauge *wavering = user;
+    for (uint32_t turn = 0; !wavering->stop; turn++)
+        wavering->gauge.drained = wavering->ordered - turn % 8192;
+    return NULL;
+}
+
+TEST(terrain_is_charged_by_its_bytes_while_another_thread_drains_the_queue) {
+    test_stage *stage = stage_open("world.terrain=base:planetoids");
+    guest_login(stage, NULL, "Ann");
+    stage_run(stage, 30);
+    vx_viewer *ann = stage_viewer(stage, "Ann");
+    vx_writer *outbox = vx_viewer_outbox(ann);
+    const size_t waiting = outbox->size;
+    const int64_t budget = *stage->server->game->settings->terrain_bytes_per_s * VX_STEP_MS *
+                           VX_STEPS_PER_SNAPSHOT / 1000;
+    const vx_gauge *real = ann->connection->gauge;
+    wavering_gauge wavering = {
+        {.drained = ann->connection->ordered}, ann->connection->ordered, false};
+    ann->connection->gauge = &wavering.gauge;
+    pthread_t thread;
+    assert_int_equal(vx_thread_start(&thread, "waver", waver, &wavering), VX_OK);
+    int miscounted = 0;
+    for (int round = 0; round < 2000; round++) {
+        vx_view_mark_unsent(&ann->view, ann->view.centre);
+        ann->view.byte_credit = 0;
+        vx_terrain_send_chunks(stage->server->replication, ann);
+        const int64_t written = (int64_t)(outbox->size - waiting);
+        miscounted += written == 0 || ann->view.byte_credit != budget - written;
+        outbox->size = waiting;
+    }
+    wavering.stop = true;
+    pthread_join(thread, NULL);
+    ann->connection->gauge = real;
+    assert_int_equal(miscounted, 0);
+    stage_close(stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile),
@@ -359,6 +405,7 @@ int main(void) {
         cmocka_unit_test(others_see_a_player_leave_and_enter_however_quickly_they_return),
         cmocka_unit_test(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right),
         cmocka_unit_test(ten_clients_at_a_kilobyte_a_second_have_short_queues_and_delay_nobody),
+        cmocka_unit_test(terrain_is_charged_by_its_bytes_while_another_thread_drains_the_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

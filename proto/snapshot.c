@@ -119,8 +119,8 @@ void vx_read_snapshot_entry(vx_reader *reader, vx_snapshot_entry *entry) {
         change->position[axis] = parts & VX_PART_X << axis ? vx_read_svarint(reader) : 0;
     if (parts & VX_PART_LOOK && entry->coarse)
         read_coarse_look(reader, &change->look);
-    for (int axis = 0; axis < 3 && parts & VX_PART_LOOK && !entry->coarse; axis++)
-        change->look.v[axis] = (int8_t)vx_read_u8(reader);
+    else if (parts & VX_PART_LOOK)
+        change->look = vx_read_direction(reader);
     if (parts & VX_PART_STANCE)
         change->stance = vx_read_u8(reader);
     if (parts & VX_PART_AGE)

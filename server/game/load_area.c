@@ -39,7 +39,14 @@ typedef struct region_counts {
     unsigned held; /* chunks */
 } region_counts;
 
-static inline void add_count(vx_load_areas *areas, vx_ivec3 chunk, vx_ivec3 centre) {
+typedef struct arrival {
+    vx_load_areas *areas;
+    vx_ivec3 centre;
+} arrival;
+
+static inline void add_count(void *user, vx_ivec3 chunk) {
+    vx_load_areas *areas = ((const arrival *)user)->areas;
+    const vx_ivec3 centre = ((const arrival *)user)->centre;
     const vx_key key = vx_key_ivec3(vx_region_of_chunk(chunk));
     region_counts *counts = vx_map_get(&areas->counts, key);
     if (!counts) {
@@ -54,7 +61,8 @@ static inline void add_count(vx_load_areas *areas, vx_ivec3 chunk, vx_ivec3 cent
     vx_loader_hold(areas->loader, chunk, (uint32_t)vx_i3_length_squared(vx_i3_sub(chunk, centre)));
 }
 
-static inline void drop_count(vx_load_areas *areas, vx_ivec3 chunk) {
+static inline void drop_count(void *user, vx_ivec3 chunk) {
+    vx_load_areas *areas = user;
     const vx_key key = vx_key_ivec3(vx_region_of_chunk(chunk));
     region_counts *counts = vx_map_get(&areas->counts, key);
     if (--counts->at[vx_chunk_index(chunk)])
@@ -62,27 +70,6 @@ static inline void drop_count(vx_load_areas *areas, vx_ivec3 chunk) {
     vx_loader_release(areas->loader, chunk);
     if (--counts->held == 0)
         free(vx_map_remove(&areas->counts, key));
-}
-
-/* Counts the chunks of `area` that are not in `other` up or down, without visiting the rest. */
-static void change_counts(vx_load_areas *areas, const vx_load_area *area, const vx_load_area *other,
-                          bool up) {
-    const vx_ivec3 centre = area->centre;
-    for (int32_t z = centre.z - area->distance; z <= centre.z + area->distance; z++) {
-        const int32_t rows = vx_load_area_reach(area, centre.y, z);
-        for (int32_t y = centre.y - rows; y <= centre.y + rows; y++) {
-            const int32_t own = vx_load_area_reach(area, y, z),
-                          shared = vx_load_area_reach(other, y, z);
-            for (int32_t x = centre.x - own; x <= centre.x + own; x++) {
-                if (abs(x - other->centre.x) <= shared)
-                    x = other->centre.x + shared;
-                else if (up)
-                    add_count(areas, vx_i3(x, y, z), centre);
-                else
-                    drop_count(areas, vx_i3(x, y, z));
-            }
-        }
-    }
 }
 
 /* Chunks that another area asked for first may be waiting with that one's priority. A small move
@@ -106,9 +93,9 @@ void vx_load_area_move(vx_load_areas *areas, vx_load_area *area, vx_load_area to
         return;
     if (areas->sphere->offsets.count == 0)
         build_sphere(areas->sphere);
-    change_counts(areas, &to, area, true);
+    vx_load_area_each_outside(&to, area, add_count, &(arrival){areas, to.centre});
     promote(areas, *area, to);
-    change_counts(areas, area, &to, false);
+    vx_load_area_each_outside(area, &to, drop_count, areas);
     *area = to;
 }
 

@@ -34,6 +34,26 @@ static inline int32_t vx_load_area_reach(const vx_load_area *area, int32_t y, in
     return area->distance && rest >= 0 ? (int32_t)sqrtf((float)rest) : -1;
 }
 
+/* Visits the chunks of `area` that are not in `other`, and spends no time on the rest. */
+static inline void vx_load_area_each_outside(const vx_load_area *area, const vx_load_area *other,
+                                             void (*visit)(void *user, vx_ivec3 chunk),
+                                             void *user) {
+    const vx_ivec3 centre = area->centre;
+    for (int32_t z = centre.z - area->distance; z <= centre.z + area->distance; z++) {
+        const int32_t rows = vx_load_area_reach(area, centre.y, z);
+        for (int32_t y = centre.y - rows; y <= centre.y + rows; y++) {
+            const int32_t own = vx_load_area_reach(area, y, z),
+                          shared = vx_load_area_reach(other, y, z);
+            for (int32_t x = centre.x - own; x <= centre.x + own; x++) {
+                if (abs(x - other->centre.x) <= shared)
+                    x = other->centre.x + shared;
+                else
+                    visit(user, vx_i3(x, y, z));
+            }
+        }
+    }
+}
+
 static inline bool vx_load_area_equal(vx_load_area a, vx_load_area b) {
     return a.distance == b.distance && vx_i3_equal(a.centre, b.centre);
 }

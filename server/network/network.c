@@ -85,8 +85,7 @@ static void pass_on_arrivals(vx_network *network) {
     pthread_mutex_lock(&network->lock);
     for (vx_share *share = network->shares; share < network->shares + network->share_count;
          share++) {
-        if (share->arrivals.size)
-            vx_write_raw(&network->arrivals, share->arrivals.data, share->arrivals.size);
+        vx_write_raw(&network->arrivals, share->arrivals.data, share->arrivals.size);
         has_newcomer |= share->has_newcomer;
         share->arrivals.size = 0;
         share->has_newcomer = false;

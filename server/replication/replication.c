@@ -72,8 +72,7 @@ void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer) {
 }
 
 void vx_viewer_send_replies(vx_viewer *viewer) {
-    if (viewer->replies.size)
-        vx_write_raw(vx_viewer_outbox(viewer), viewer->replies.data, viewer->replies.size);
+    vx_write_raw(vx_viewer_outbox(viewer), viewer->replies.data, viewer->replies.size);
     viewer->replies.size = 0;
 }
 

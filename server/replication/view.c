@@ -22,25 +22,11 @@ void vx_view_mark_unsent(vx_view *view, vx_ivec3 chunk) {
     view->first_unsent = 0;
 }
 
-static void forget_outside(vx_view *view, const vx_load_area *kept) {
-    const vx_load_area had = {view->centre, view->distance ? view->distance + 1 : 0};
-    for (int32_t z = had.centre.z - had.distance; z <= had.centre.z + had.distance; z++) {
-        const int32_t rows = vx_load_area_reach(&had, had.centre.y, z);
-        for (int32_t y = had.centre.y - rows; y <= had.centre.y + rows; y++) {
-            const int32_t own = vx_load_area_reach(&had, y, z);
-            const int32_t shared = vx_load_area_reach(kept, y, z);
-            for (int32_t x = had.centre.x - own; x <= had.centre.x + own; x++) {
-                if (abs(x - kept->centre.x) <= shared) {
-                    x = kept->centre.x + shared;
-                    continue;
-                }
-                const vx_ivec3 chunk = vx_i3(x, y, z);
-                vx_view_mark_unsent(view, chunk);
-                if (view->offers)
-                    *vx_view_offer(view, chunk) = VX_OFFER_DUE;
-            }
-        }
-    }
+static void forget(void *user, vx_ivec3 chunk) {
+    vx_view *view = user;
+    vx_view_mark_unsent(view, chunk);
+    if (view->offers)
+        *vx_view_offer(view, chunk) = VX_OFFER_DUE;
 }
 
 /* How many of the chunks nearest to the new centre lie in the ball that has been sent whole. */
@@ -59,7 +45,8 @@ bool vx_view_move(vx_view *view, const vx_sphere *sphere, vx_load_area to) {
     if (vx_load_area_equal((vx_load_area){view->centre, view->distance}, to))
         return false;
     const size_t sent = known_to_be_sent(view, sphere, to);
-    forget_outside(view, &(vx_load_area){to.centre, to.distance + 1});
+    const vx_load_area had = {view->centre, view->distance ? view->distance + 1 : 0};
+    vx_load_area_each_outside(&had, &(vx_load_area){to.centre, to.distance + 1}, forget, view);
     view->centre = to.centre;
     view->distance = to.distance;
     view->offered_radius = 0;

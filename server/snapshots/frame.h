@@ -6,8 +6,6 @@
 #include "proto/snapshot.h"
 #include "world/blocks/position.h"
 
-enum { VX_STEPS_PER_SNAPSHOT = 2 };
-
 typedef struct vx_framed_pose {
     uint32_t slot;
     vx_pos position;

@@ -30,7 +30,7 @@ FAULTS: list[tuple[str, str, str, str]] = [
      "slot->state == VX_SLOT_LOADING || slot->state == VX_SLOT_FRESH",
      "slot->state == VX_SLOT_FRESH"),
     ("a chunk that left the view still counts as sent", "server/replication/view.c",
-     "                vx_view_mark_unsent(view, chunk);\n", ""),
+     "    vx_view_mark_unsent(view, chunk);\n", ""),
     ("the chunks kept beyond the view get no changes", "server/replication/view.h",
      "vx_view_within(view, chunk, view->distance + 1) && vx_view_bit",
      "vx_view_within(view, chunk, view->distance) && vx_view_bit"),

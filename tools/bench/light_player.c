@@ -9,7 +9,6 @@
 #include "world/physics/physics.h"
 
 enum {
-    STEPS_PER_BATCH = 2, /* as between two snapshots */
     STEPS_PER_EDIT = 125,
     STEPS_PER_IDLE_MESSAGE = 64,
     FEATURES =
@@ -195,7 +194,7 @@ static void take_step(vx_light_player *player, uint64_t step) {
     const vx_vec3 move = vx_v3(controls.move[0], controls.move[1], controls.move[2]);
     player->inputs[step % VX_LIGHT_INPUTS] =
         (vx_input_packet){.step = step,
-                          .move = vx_direction_of(vx_v3_length(move) > 1 ? vx_v3_unit(move) : move),
+                          .move = vx_direction_of(move),
                           .look = vx_direction_of(vx_v3_unit(move)),
                           .buttons = controls.jump ? VX_BUTTON_JUMP : 0};
     player->last_input = step;
@@ -219,7 +218,7 @@ static vx_err play(vx_light_player *player, uint64_t tick, uint64_t now_ms) {
     if (player->placed && player->crowd->roaming) {
         take_step(player, tick + 1);
         /* Just in time for the step that its next snapshot shows. */
-        if ((tick + 1 - player->snapshot_tick) % STEPS_PER_BATCH == 0)
+        if ((tick + 1 - player->snapshot_tick) % VX_STEPS_PER_SNAPSHOT == 0)
             send_inputs(player);
     } else if (player->placed && (tick + player->number) % STEPS_PER_IDLE_MESSAGE == 0) {
         send_inputs(player);

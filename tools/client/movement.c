@@ -5,7 +5,6 @@
 #include "world/light/light.h"
 
 enum {
-    STEPS_PER_BATCH = 2, /* as between two snapshots */
     /* The server drops inputs that are 250 ms late and takes empty ones instead. Steps missed in a
      * stall are therefore taken empty here too, and only the last few follow the controls. */
     FRESH_STEPS = 6,
@@ -41,9 +40,10 @@ static void take_step(vx_client *client, vx_input_packet input) {
  * later message than it must. While no steps are taken, the last is repeated at the same rate. */
 static bool is_batch_due(const vx_client *client, bool waiting) {
     const uint64_t step = client->prediction.step;
-    const uint64_t past_snapshot = (step - client->actors.latest_tick) % STEPS_PER_BATCH;
+    const uint64_t past_snapshot = (step - client->actors.latest_tick) % VX_STEPS_PER_SNAPSHOT;
     return step > client->sent_step + past_snapshot ||
-           (waiting && client->now_ms - client->sent_ms >= (uint64_t)STEPS_PER_BATCH * VX_STEP_MS);
+           (waiting &&
+            client->now_ms - client->sent_ms >= (uint64_t)VX_STEPS_PER_SNAPSHOT * VX_STEP_MS);
 }
 
 static void send_inputs(vx_client *client) {

@@ -4,28 +4,38 @@
 #include "server/assets/mods.h"
 #include "server/game/avatar.h"
 
-/* X(NAME, name, the rest of its vx_event_form). A mod's host raises the first two for that mod. */
+/* X(NAME, name, {members}, the rest of its vx_event_form). A mod's host raises the first two for
+ * that mod. */
 /* clang-format off */
-#define VX_BLOCK_EVENT .actor = "player", .at = "at", .text = "id"
+#define VX_MEMBER(TYPE, field, ...) \
+    {.type = VX_MEMBER_##TYPE, .offset = offsetof(vx_event, field), .name = __VA_ARGS__}
+#define VX_BY_PLAYER VX_MEMBER(ACTOR, actor, "player")
+#define VX_OF_BLOCK VX_MEMBER(BLOCK, at, "at"), VX_MEMBER(TEXT, text, "id")
 #define VX_GUARDED(NAME) .vetoable = true, .guard = 1U << VX_GUARD_##NAME
 #define VX_EVENTS(X) \
-    X(START, "start", .flag = "reloaded") \
-    X(STOP, "stop", .flag = "reloading") \
-    X(STEP, "step", .number = "seconds") \
-    X(LOGIN, "login", .text = "name", .key = "key", VX_GUARDED(LOGIN)) \
-    X(JOIN, "join", .actor = "player", .report = true) \
-    X(LEAVE, "leave", .actor = "player", .report = true) \
-    X(CHAT, "chat", .actor = "player", .text = "text", VX_GUARDED(CHAT)) \
-    X(PLACE, "place", VX_BLOCK_EVENT, .number = "orientation", VX_GUARDED(PLACE)) \
-    X(REMOVE, "remove", VX_BLOCK_EVENT, VX_GUARDED(REMOVE)) \
-    X(PLACED, "placed", VX_BLOCK_EVENT, .number = "orientation", .report = true) \
-    X(REMOVED, "removed", VX_BLOCK_EVENT, .report = true) \
-    X(HIT, "hit", .actor = "player", .other = "target", .number = "damage", VX_GUARDED(HIT)) \
-    X(USE, "use", .actor = "player", .other = "target", VX_GUARDED(USE)) \
-    X(OVERLAP, "overlap", .actor = "trigger", .other = "actor", .flag = "entered", .report = true) \
-    X(DEATH, "death", .actor = "actor", .other = "attacker", .vetoable = true, .report = true) \
-    X(RESPAWN, "respawn", .actor = "player", .report = true) \
-    X(ANIMATION, "animation", .actor = "actor", .text = "name")
+    X(START, "start", {VX_MEMBER(FLAG, flag, "reloaded")}) \
+    X(STOP, "stop", {VX_MEMBER(FLAG, flag, "reloading")}) \
+    X(STEP, "step", {VX_MEMBER(NUMBER, number, "seconds")}) \
+    X(LOGIN, "login", {VX_MEMBER(TEXT, text, "name"), VX_MEMBER(TEXT, key, "key")}, VX_GUARDED(LOGIN)) \
+    X(JOIN, "join", {VX_BY_PLAYER}, .report = true) \
+    X(LEAVE, "leave", {VX_BY_PLAYER}, .report = true) \
+    X(CHAT, "chat", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "text")}, VX_GUARDED(CHAT)) \
+    X(PLACE, "place", {VX_BY_PLAYER, VX_OF_BLOCK, VX_MEMBER(NUMBER, number, "orientation")}, \
+      VX_GUARDED(PLACE), .then = VX_ON_PLACED) \
+    X(REMOVE, "remove", {VX_BY_PLAYER, VX_OF_BLOCK}, VX_GUARDED(REMOVE), .then = VX_ON_REMOVED) \
+    X(PLACED, "placed", {VX_BY_PLAYER, VX_OF_BLOCK, VX_MEMBER(NUMBER, number, "orientation")}, \
+      .report = true) \
+    X(REMOVED, "removed", {VX_BY_PLAYER, VX_OF_BLOCK}, .report = true) \
+    X(HIT, "hit", {VX_BY_PLAYER, VX_MEMBER(ACTOR, other, "target"), VX_MEMBER(NUMBER, number, "damage")}, \
+      VX_GUARDED(HIT), .max_number = VX_MAX_DAMAGE) \
+    X(USE, "use", {VX_BY_PLAYER, VX_MEMBER(ACTOR, other, "target")}, VX_GUARDED(USE)) \
+    X(OVERLAP, "overlap", {VX_MEMBER(ACTOR, actor, "trigger"), VX_MEMBER(ACTOR, other, "actor"), \
+      VX_MEMBER(FLAG, flag, "entered")}, .report = true, .unbounded = true) \
+    X(DEATH, "death", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(ACTOR, other, "attacker")}, \
+      .vetoable = true, .report = true) \
+    X(RESPAWN, "respawn", {VX_BY_PLAYER}, .report = true) \
+    X(ANIMATION, "animation", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(TEXT, text, "name")}, \
+      .unbounded = true)
 /* clang-format on */
 
 typedef enum vx_event_kind {
@@ -36,24 +46,51 @@ typedef enum vx_event_kind {
 } vx_event_kind;
 
 enum { VX_MAX_DAMAGE = 1000000 }; /* that a subscriber may give a hit */
+enum { VX_MAX_EVENT_MEMBERS = 8 };
 
+/* The kind's row says which fields it has, and what mods call them. */
 typedef struct vx_event {
     vx_event_kind kind;
     vx_actor *actor, *other;
     const char *text, *key;
-    vx_ivec3 at;
+    vx_ivec3 at, normal;
+    vx_pos point;
     double number;
+    int side, slot, other_slot;
     bool flag;
+    bool has_optional;      /* the members that are marked `optional` */
     uint32_t player_number; /* of a login; 0 for a new key */
 } vx_event;
 
+/* With the type of its field. Mods see a NULL pointer as undefined. */
+typedef enum vx_member_type {
+    VX_MEMBER_ACTOR,   /* vx_actor * */
+    VX_MEMBER_TEXT,    /* const char * */
+    VX_MEMBER_BLOCK,   /* vx_ivec3 */
+    VX_MEMBER_POINT,   /* vx_pos */
+    VX_MEMBER_NUMBER,  /* double */
+    VX_MEMBER_INTEGER, /* int */
+    VX_MEMBER_FLAG,    /* bool */
+    VX_MEMBER_TYPES
+} vx_member_type;
+
+typedef struct vx_event_member {
+    const char *name;
+    vx_member_type type;
+    size_t offset; /* in vx_event */
+    bool optional;
+} vx_event_member;
+
 typedef struct vx_event_form {
     const char *name;
-    /* What mods call each member of vx_event; NULL if this kind lacks it. */
-    const char *actor, *other, *text, *key, *at, *number, *flag;
+    vx_event_member members[VX_MAX_EVENT_MEMBERS + 1]; /* ended by one without a name */
     bool vetoable;
     bool report;    /* it reports what has happened, so it is delivered even if late */
+    bool unbounded; /* a player can cause it without limit, and it cannot be refused */
     unsigned guard; /* its bit of vx_mod.guards, if it has one */
+    /* The report of a guarded action, or 0. The action goes ahead only if that can be heard. */
+    vx_event_kind then;
+    double max_number; /* unless it is 0, subscribers may set `number` to anything from 0 to this */
 } vx_event_form;
 
 /* Embed it in the subscribing object. A failure refuses the action, and its message is for the

@@ -6,8 +6,15 @@
 #include "core/log.h"
 #include <inttypes.h>
 
-#define FORM(NAME, ...) [VX_ON_##NAME] = {__VA_ARGS__},
+#define FORM(NAME, word, ...) [VX_ON_##NAME] = {.name = word, .members = __VA_ARGS__},
 const vx_event_form vx_event_forms[VX_EVENT_KINDS] = {VX_EVENTS(FORM)};
+
+const char *vx_event_number_name(vx_event_kind kind) {
+    const vx_event_member *member = vx_event_forms[kind].members;
+    while (member->name && member->offset != offsetof(vx_event, number))
+        member++;
+    return member->name;
+}
 
 void vx_events_subscribe(vx_game *game, vx_subscriber *subscriber) {
     vx_array_push(&game->subscribers, subscriber);

@@ -6,11 +6,14 @@
 
 extern const vx_event_form vx_event_forms[VX_EVENT_KINDS];
 
+/* What mods call the event's `number`. */
+const char *vx_event_number_name(vx_event_kind kind);
+
 /* The subscriber must outlive the game. */
 void vx_events_subscribe(vx_game *game, vx_subscriber *subscriber);
 
-/* Before an action: fails if a subscriber refuses it. A hit's `number` is the damage, which they
- * may change. Lock the level to go on using the actors afterwards. */
+/* Before an action: fails if a subscriber refuses it. They may change `number` if the
+ * kind has a `max_number`. Lock the level to go on using the actors afterwards. */
 vx_err vx_events_ask(vx_game *game, vx_event *event);
 /* Raises an event that cannot be refused. */
 void vx_events_tell(vx_game *game, vx_event event);

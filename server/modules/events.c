@@ -24,6 +24,15 @@ static uint32_t causing_player(const vx_game *game, const vx_event *event) {
     return blamed;
 }
 
+static vx_module_vector place_of(const vx_event *event) {
+    for (const vx_event_member *each = vx_event_forms[event->kind].members; each->name; each++)
+        if (each->type == VX_MEMBER_POINT)
+            return (vx_module_vector){vx_pos_metres(event->point, 0),
+                                      vx_pos_metres(event->point, 1),
+                                      vx_pos_metres(event->point, 2)};
+    return (vx_module_vector){event->at.x, event->at.y, event->at.z};
+}
+
 static vx_module_event translate(const vx_event *event) {
     return (vx_module_event){.name = vx_event_forms[event->kind].name,
                              .vetoable = vx_event_forms[event->kind].vetoable,
@@ -31,7 +40,7 @@ static vx_module_event translate(const vx_event *event) {
                              .other = event->other ? event->other->id : 0,
                              .text = event->text ? event->text : "",
                              .key = event->key ? event->key : "",
-                             .at = {event->at.x, event->at.y, event->at.z},
+                             .at = place_of(event),
                              .number = event->number,
                              .flag = event->flag};
 }
@@ -44,14 +53,16 @@ static vx_err refuse(const vx_module *module, const char *reason) {
     return vx_fail(VX_ERR_REFUSED, "%s", escaped);
 }
 
-static vx_err take_damage(vx_module *module, double damage, vx_event *event) {
-    if (damage >= 0 && damage <= VX_MAX_DAMAGE) {
-        event->number = damage;
+static vx_err take_number(vx_module *module, double number, vx_event *event) {
+    const vx_event_form *form = &vx_event_forms[event->kind];
+    if (number >= 0 && number <= form->max_number) {
+        event->number = number;
         return VX_OK;
     }
     if (!module->reported_damage)
-        vx_log_warning("module %s: the damage is %s; use 0 to %d; such hits are refused",
-                       module->name, VX_NUMBER(damage), VX_MAX_DAMAGE);
+        vx_log_warning("module %s: the %s is %s; use 0 to %s; such %ss are refused", module->name,
+                       vx_event_number_name(event->kind), VX_NUMBER(number),
+                       VX_NUMBER(form->max_number), event->kind == VX_ON_HIT ? "hit" : "event");
     module->reported_damage = true;
     return vx_fail(VX_ERR_REFUSED, "the module %s failed to check it", module->name);
 }
@@ -71,5 +82,6 @@ vx_err vx_module_offer_event(vx_module *module, vx_event *event) {
     const char *reason = info->on_event(&context.self, &told);
     if (reason && vx_event_forms[event->kind].vetoable)
         return refuse(module, reason);
-    return event->kind == VX_ON_HIT ? take_damage(module, told.number, event) : VX_OK;
+    return vx_event_forms[event->kind].max_number > 0 ? take_number(module, told.number, event)
+                                                      : VX_OK;
 }

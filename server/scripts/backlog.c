@@ -1,7 +1,6 @@
 #include "server/scripts/backlog.h"
 
-#include "core/text.h"
-#include "server/game/presence.h"
+#include "server/scripts/event_members.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/roster.h"
 
@@ -12,39 +11,20 @@ bool vx_backlog_has(const vx_backlog *backlog, uint32_t player) {
     return false;
 }
 
-static vx_waiting_actor save_actor(const vx_game *game, vx_actor *actor) {
-    vx_waiting_actor saved = {0};
-    if (!actor)
-        return saved;
-    saved.ref = vx_actor_ref_of(actor);
-    vx_text_copy(saved.name, sizeof saved.name, actor->name);
-    const vx_avatar *avatar = vx_avatar_of_actor(game, actor);
-    saved.is_player = avatar != NULL;
-    if (avatar)
-        saved.key = avatar->identity.key;
-    return saved;
-}
-
 bool vx_backlog_add(vx_backlog *backlog, const vx_game *game, const vx_delivery *delivery) {
     if (backlog->events.count == VX_MAX_WAITING_EVENTS)
         return false;
-    const vx_event *event = delivery->event;
     vx_waiting_event waiting = {
-        .event = {event->kind, .at = event->at, .number = event->number, .flag = event->flag},
-        .actor = save_actor(game, event->actor),
-        .other = save_actor(game, event->other),
-        .player = delivery->player,
-        .progress = delivery->progress};
-    vx_text_copy(waiting.text, sizeof waiting.text, event->text ? event->text : "");
+        .event = *delivery->event, .player = delivery->player, .progress = delivery->progress};
+    vx_event_members_save(&waiting, game);
     vx_array_push(&backlog->events, waiting);
     return true;
 }
 
 /* False if some handlers have still not heard. */
 static bool deliver(vx_script *script, vx_waiting_event *waiting) {
-    vx_event event = waiting->event;
-    event.text = waiting->text;
-    vx_delivery delivery = {&event, waiting->player, waiting, .progress = waiting->progress};
+    vx_delivery delivery = {&waiting->event, waiting->player, waiting,
+                            .progress = waiting->progress};
     vx_handlers_call(script, &delivery);
     waiting->progress = delivery.progress;
     return !delivery.unfinished;
@@ -61,8 +41,10 @@ void vx_backlog_deliver(vx_backlog *backlog, vx_script *script, bool urgent) {
         const vx_key player = vx_key_number(waiting.player);
         if (!vx_map_get(&held_up, player) &&
             (urgent || vx_cause_check(script->scripts, waiting.player, VX_CAUSE_DIRECT) == VX_OK) &&
-            deliver(script, &waiting))
+            deliver(script, &waiting)) {
+            vx_event_members_free(&waiting);
             continue;
+        }
         vx_map_put(&held_up, player, backlog);
         backlog->events.items[kept++] = waiting;
     }
@@ -77,5 +59,7 @@ void vx_backlog_hand_over(vx_backlog *backlog) {
 }
 
 void vx_backlog_free(vx_backlog *backlog) {
+    VX_EACH (waiting, &backlog->events)
+        vx_event_members_free(waiting);
     vx_array_free(&backlog->events);
 }

@@ -17,11 +17,6 @@ static vx_backlog *backlog_of(vx_scripted_mod *mod, uint32_t player) {
     return player ? &mod->players_backlog : &mod->backlog;
 }
 
-/* A player can cause these without limit, and they cannot be refused. */
-static bool is_unbounded(vx_event_kind kind) {
-    return kind == VX_ON_OVERLAP || kind == VX_ON_ANIMATION;
-}
-
 static void postpone(vx_game *game, vx_scripted_mod *mod, const vx_delivery *delivery) {
     if (vx_backlog_add(backlog_of(mod, delivery->player), game, delivery))
         return;
@@ -51,8 +46,9 @@ static void tell_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *del
     if (kind == VX_ON_LEAVE && vx_backlog_has(backlog, delivery->player))
         vx_backlog_deliver(backlog, mod->script, true);
     const bool waits =
-        (kind != VX_ON_DEATH && vx_backlog_has(backlog, delivery->player)) ||
-        (is_unbounded(kind) && vx_cause_check(scripts, delivery->player, VX_CAUSE_DIRECT));
+        (!vx_event_forms[kind].vetoable && vx_backlog_has(backlog, delivery->player)) ||
+        (vx_event_forms[kind].unbounded &&
+         vx_cause_check(scripts, delivery->player, VX_CAUSE_DIRECT));
     if (!waits)
         vx_handlers_call(mod->script, delivery);
     if ((waits || delivery->unfinished) && vx_event_is_report(kind))
@@ -75,8 +71,8 @@ void vx_events_catch_up(vx_scripts *scripts) {
 static vx_err check_can_hear(vx_scripts *scripts, vx_scripted_mod *mod,
                              const vx_delivery *delivery) {
     const vx_event_kind kind = delivery->event->kind;
-    const bool counts = (kind == VX_ON_PLACE && vx_handlers_exist(mod->script, VX_ON_PLACED)) ||
-                        (kind == VX_ON_REMOVE && vx_handlers_exist(mod->script, VX_ON_REMOVED));
+    const vx_event_kind then = vx_event_forms[kind].then;
+    const bool counts = then && vx_handlers_exist(mod->script, then);
     if (!counts && !vx_handlers_exist(mod->script, kind))
         return VX_OK;
     VX_TRY(vx_cause_check(scripts, delivery->player, VX_CAUSE_DIRECT));

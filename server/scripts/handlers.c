@@ -2,7 +2,8 @@
 
 #include "core/text.h"
 #include "server/game/events.h"
-#include "server/scripts/actors/objects.h"
+#include "server/scripts/event_members.h"
+#include "server/scripts/runtime/bind.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/share.h"
@@ -18,6 +19,8 @@ typedef struct handler {
     int64_t serial;
     JSValue function;
     uint32_t player; /* the player who caused it to be added, or 0 */
+    vx_handler_filter *accepts;
+    int key;
 } handler;
 
 typedef struct events {
@@ -99,6 +102,19 @@ static vx_err find_kind(const char *name, int *kind) {
                    nearest.best);
 }
 
+static void add(vx_js_call *call, vx_event_kind kind, JSValueConst function,
+                vx_handler_filter *accepts, int key) {
+    events *all = events_of(call->script);
+    handler added = {++all->last_serial, JS_DupValue(call->js, function),
+                     call->scripts ? call->game->causing_player : 0, accepts, key};
+    vx_array_push(&all->handlers[kind], added);
+}
+
+void vx_handlers_add(vx_js_call *call, vx_event_kind kind, JSValueConst function,
+                     vx_handler_filter *accepts, int key) {
+    add(call, kind, function, accepts, key);
+}
+
 VX_JS_FUNCTION(on) {
     char name[VX_ID_SIZE];
     int kind;
@@ -106,12 +122,10 @@ VX_JS_FUNCTION(on) {
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the event's name", name, sizeof name));
     VX_TRY(find_kind(name, &kind));
     VX_TRY(vx_js_function(call, vx_js_arg(call, 1), "the handler"));
-    if (all->handlers[kind].count == MAX_HANDLERS)
+    if (all->handlers[kind].count >= MAX_HANDLERS)
         return vx_fail(VX_ERR_LIMIT, "a mod may have %d handlers of one event", MAX_HANDLERS);
-    VX_TRY(vx_js_return(call, new_closure(call->js, remove_handler, kind, ++all->last_serial)));
-    handler added = {all->last_serial, JS_DupValue(call->js, vx_js_arg(call, 1)),
-                     call->scripts ? call->game->causing_player : 0};
-    vx_array_push(&all->handlers[kind], added);
+    VX_TRY(vx_js_return(call, new_closure(call->js, remove_handler, kind, all->last_serial + 1)));
+    add(call, (vx_event_kind)kind, vx_js_arg(call, 1), NULL, 0);
     return VX_OK;
 }
 
@@ -143,45 +157,23 @@ static bool put(JSContext *js, JSValueConst object, const char *name, JSValue va
            JS_DefinePropertyValueStr(js, object, name, value, JS_PROP_C_W_E) >= 0;
 }
 
-/* A player who has left meanwhile is still known by name and key. */
-static JSValue saved_actor(vx_script *script, const vx_waiting_actor *saved) {
-    JSContext *js = script->js;
-    if (!saved->ref.id)
-        return JS_UNDEFINED;
-    JSValue object = vx_js_actor_or_dead(script, saved->ref);
-    if (JS_IsException(object) || vx_actor_deref(saved->ref))
-        return object;
-    vx_js_put(js, object, "name", JS_NewString(js, saved->name));
-    char key[VX_KEY_TEXT_SIZE];
-    if (saved->is_player)
-        vx_js_put(js, object, "key", JS_NewString(js, vx_public_key_text(&saved->key, key)));
-    return object;
-}
-
 static JSValue new_event_object(vx_script *script, const vx_delivery *under_way) {
-    const vx_event *event = under_way->event;
-    const vx_event_form *form = &vx_event_forms[event->kind];
     JSContext *js = script->js;
-    JSValue object = JS_NewObject(js);
-#define ACTOR(member)                                                  \
-    (under_way->saved ? saved_actor(script, &under_way->saved->member) \
-                      : vx_js_actor(script, event->member))
-#define PUT(member, value) (!form->member || put(js, object, form->member, value))
-    if (!JS_IsException(object) && PUT(actor, ACTOR(actor)) && PUT(other, ACTOR(other)) &&
-        PUT(at, vx_js_new_block_pos(js, event->at)) && PUT(text, JS_NewString(js, event->text)) &&
-        PUT(key, JS_NewString(js, event->key)) && PUT(number, JS_NewFloat64(js, event->number)) &&
-        PUT(flag, JS_NewBool(js, event->flag)) &&
-        (!form->vetoable || put(js, object, "veto", new_closure(js, veto, 0, under_way->serial))))
+    JSValue object = vx_js_new_event(script, under_way->event, under_way->saved);
+    if (JS_IsException(object) || !vx_event_forms[under_way->event->kind].vetoable ||
+        put(js, object, "veto", new_closure(js, veto, 0, under_way->serial)))
         return object;
     JS_FreeValue(js, object);
     return JS_EXCEPTION;
 }
 
-VX_JS_FUNCTION(take_damage) {
-    JSValueConst damage;
-    VX_TRY(vx_js_option(call, call->self, "damage", &damage));
-    return vx_js_number(call, damage, "damage", 0, VX_MAX_DAMAGE,
-                        &events_of(call->script)->current->event->number);
+VX_JS_FUNCTION(take_number) {
+    vx_event *event = events_of(call->script)->current->event;
+    const char *name = vx_event_number_name(event->kind);
+    JSValueConst number;
+    VX_TRY(vx_js_option(call, call->self, name, &number));
+    return vx_js_number(call, number, name, 0, vx_event_forms[event->kind].max_number,
+                        &event->number);
 }
 
 static JSValue call_handler(vx_script *script, const vx_delivery *under_way,
@@ -191,9 +183,9 @@ static JSValue call_handler(vx_script *script, const vx_delivery *under_way,
     if (JS_IsException(object))
         return object;
     JSValue outcome = JS_Call(js, function, JS_UNDEFINED, 1, &object);
-    if (under_way->event->kind == VX_ON_HIT && !JS_IsException(outcome)) {
+    if (vx_event_forms[under_way->event->kind].max_number > 0 && !JS_IsException(outcome)) {
         JS_FreeValue(js, outcome);
-        outcome = take_damage(js, object, 0, NULL, 0);
+        outcome = take_number(js, object, 0, NULL, 0);
     }
     if (under_way->event->kind == VX_ON_START && JS_PromiseState(js, outcome) == JS_PROMISE_PENDING)
         vx_array_push(&events_of(script)->start_promises, JS_DupValue(js, outcome));
@@ -265,8 +257,9 @@ void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
     const handler *entry;
     while (!under_way->vetoed && !under_way->unfinished && (entry = next_handler(all, under_way))) {
         const uint32_t behind = causing_player(script, under_way, entry);
-        if (under_way->event->kind == VX_ON_STEP &&
-            vx_cause_check(script->scripts, behind, VX_CAUSE_FOLLOW_UP)) {
+        if ((entry->accepts && !entry->accepts(script, under_way, entry->key)) ||
+            (under_way->event->kind == VX_ON_STEP &&
+             vx_cause_check(script->scripts, behind, VX_CAUSE_FOLLOW_UP))) {
             under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
             continue;
         }

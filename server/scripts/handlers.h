@@ -2,8 +2,7 @@
 #pragma once
 
 #include "proto/packets.h"
-#include "server/scripts/runtime/roster.h"
-#include "server/scripts/runtime/runtime.h"
+#include "server/scripts/runtime/bind.h"
 
 /* The delivery of one event to one mod's handlers. */
 typedef struct vx_delivery {
@@ -29,6 +28,14 @@ bool vx_handlers_exist(const vx_script *script, vx_event_kind kind);
 /* A bit for each vx_guard that has a handler. */
 unsigned vx_handlers_guards(const vx_script *script);
 vx_start_state vx_handlers_start_state(const vx_script *script);
+
+/* Must not run the mod's code. Of the pointers of an event that has waited, only the texts
+ * are valid. */
+typedef bool vx_handler_filter(const vx_script *script, const vx_delivery *delivery, int key);
+/* For the handlers of a type of block or item: as on(), but `function` hears only the events that
+ * `accepts` lets through. The caller limits their number. */
+void vx_handlers_add(vx_js_call *call, vx_event_kind kind, JSValueConst function,
+                     vx_handler_filter *accepts, int key);
 
 /* With the level locked. */
 void vx_handlers_call(vx_script *script, vx_delivery *under_way);

@@ -68,12 +68,10 @@ void vx_doc_events(vx_writer *out) {
                       "| --- | --- | --- | --- | --- |\n");
     for (size_t kind = 0; kind < VX_EVENT_KINDS; kind++) {
         const vx_event_form *form = &vx_event_forms[kind];
-        const char *const members[] = {form->actor, form->other,  form->at,  form->text,
-                                       form->key,   form->number, form->flag};
         vx_doc_print(out, "| `%s` | ", form->name);
-        for (size_t i = 0, written = 0; i < VX_COUNT(members); i++)
-            if (members[i])
-                vx_doc_print(out, "%s`%s`", written++ ? ", " : "", members[i]);
+        for (const vx_event_member *each = form->members; each->name; each++)
+            vx_doc_print(out, "%s`%s%s`", each == form->members ? "" : ", ", each->name,
+                         each->optional ? "?" : "");
         vx_doc_print(out, " | %s | %s | %s |\n", form->vetoable ? "yes" : "",
                      form->guard ? "yes" : "", form->report ? "yes" : "");
     }

@@ -45,17 +45,9 @@ typedef struct vx_event_progress {
     int64_t last_serial; /* 0 if it was another version of the mod that heard */
 } vx_event_progress;
 
-typedef struct vx_waiting_actor {
-    vx_actor_ref ref; /* all zeroes for none */
-    char name[VX_ACTOR_NAME_SIZE];
-    bool is_player;
-    vx_public_key key;
-} vx_waiting_actor;
-
 typedef struct vx_waiting_event {
-    vx_event event; /* without its pointers */
-    vx_waiting_actor actor, other;
-    char text[VX_ID_SIZE];
+    vx_event event;                    /* of its pointers, only the texts are valid */
+    void *saved[VX_MAX_EVENT_MEMBERS]; /* what each member pointed to: see event_members.h */
     uint32_t player;
     vx_event_progress progress;
 } vx_waiting_event;

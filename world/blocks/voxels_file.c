@@ -163,10 +163,12 @@ static vx_err read_occurrences(const vx_json *node, vx_block_type *type) {
     return VX_OK;
 }
 
+/* dig_rules.c reads the keys about digging. */
 static vx_err read_type(const draft *file, const vx_json *node, vx_block_type *type) {
     VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("shape", "texture", "sounds", "solid", "opaque",
                                                  "replaceable", "placeable", "removable", "tags",
-                                                 "light", "blocks_light", "field", "generate")));
+                                                 "light", "blocks_light", "field", "generate",
+                                                 "hardness", "level", "drops")));
     VX_TRY(read_flags(node, type));
     VX_TRY(read_shape(file, vx_json_get(node, "shape"), &type->shapes[0]));
     VX_TRY(read_light(node, type));
@@ -198,7 +200,7 @@ static vx_err claim_id(draft *file, vx_json *node, vx_id *id) {
 static vx_err read_file(draft *file, const vx_json *root) {
     const vx_json *blocks = NULL;
     VX_TRY(vx_json_check_format(root, FORMAT));
-    VX_TRY(vx_json_check_keys(root, VX_JSON_KEYS("format", "blocks")));
+    VX_TRY(vx_json_check_keys(root, VX_JSON_KEYS("format", "blocks", "changes")));
     VX_TRY(vx_json_object(root, "blocks", &blocks));
     if (blocks->count > VX_MAX_TYPES_PER_MOD)
         return vx_json_fail(blocks, "a mod has at most %d block types", VX_MAX_TYPES_PER_MOD);

@@ -53,7 +53,8 @@ static vx_err find_target(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint
     vx_pos eye;
     VX_TRY(vx_avatar_eye(game, avatar, &eye));
     *target = vx_level_find(level, id);
-    if (!*target || (*target)->state != VX_ACTOR_ALIVE || id == avatar->actor.id)
+    if (!*target || (*target)->state != VX_ACTOR_ALIVE || (*target)->hidden ||
+        id == avatar->actor.id)
         return out_of_reach();
 
     vx_motion seen = vx_rewind_motion(&game->rewind, level, *target, tick);

@@ -68,6 +68,8 @@ vx_err vx_avatar_eye(const vx_game *game, const vx_avatar *avatar, vx_pos *eye) 
     const vx_body *body = actor ? vx_body_of(vx_game_level(game), actor) : NULL;
     if (!body || avatar->respawning)
         return vx_fail(VX_ERR_REFUSED, "you cannot act at present");
+    if (actor->hidden)
+        return vx_fail(VX_ERR_REFUSED, "a spectator cannot touch anything");
     *eye = vx_motion_eye(&body->physique, &actor->motion);
     return VX_OK;
 }

@@ -35,7 +35,7 @@ void vx_spawning_step(vx_game *game) {
     game->nearby.count = 0;
     VX_EACH (avatar, &game->avatars.all) {
         vx_actor *player = vx_actor_deref((*avatar)->actor);
-        if (player)
+        if (player && !player->hidden)
             vx_array_push(&game->nearby, player);
     }
     const vx_spawner_input input = {

@@ -50,6 +50,7 @@ static void describe(vx_capture *capture, const vx_level *level, const vx_actor 
                                            .height = body ? body->physique.height : 0}};
     vx_text_copy(described.enter.class_id, sizeof described.enter.class_id, actor->type->id.text);
     vx_text_copy(described.enter.name, sizeof described.enter.name, actor->name);
+    described.hidden = actor->hidden;
     vx_array_push(&frame->actors, described);
     capture->by_slot.items[actor->slot] =
         (vx_captured){actor->life, actor->revision, (uint32_t)level->tick, false};

@@ -44,12 +44,14 @@ static void take_gone_and_described(vx_actor_table *table, const vx_world_frame 
     VX_EACH (described, &frame->actors) {
         vx_actor_row *actor = &table->actors[described->slot];
         vx_description *description = &table->descriptions[described->slot];
+        /* A new life takes it out of every view. */
+        const bool vanishes = described->hidden && !description->hidden;
         byte += vx_description_update(description, described, frame->properties.items + property,
                                       frame->property_packets.data + byte);
         property += described->property_count;
-        if (!actor->life) {
+        if (!actor->life || vanishes) {
             const uint16_t life = actor->lives % UINT16_MAX + 1;
-            table->present++;
+            table->present += !actor->life;
             /* Its first pose is then far away, which breaks its history. */
             *actor = (vx_actor_row){.life = life, .lives = life, .position = {INT64_MAX / 2}};
         }

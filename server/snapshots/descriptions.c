@@ -30,6 +30,7 @@ size_t vx_description_update(vx_description *description, const vx_framed_actor 
     description->packets.size = 0;
     vx_write_raw(&description->packets, packets, at);
     description->enter = actor->enter;
+    description->hidden = actor->hidden;
     return at;
 }
 

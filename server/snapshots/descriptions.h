@@ -16,6 +16,7 @@ typedef struct vx_description {
     VX_ARRAY(vx_described_property) properties;
     vx_writer packets;
     vx_actor_enter_packet enter;
+    bool hidden;
 } vx_description;
 
 /* `properties` and `packets` are at this actor's part of the frame. Returns how many bytes that

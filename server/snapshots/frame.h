@@ -23,6 +23,7 @@ typedef struct vx_framed_actor {
     uint32_t slot;
     uint32_t property_count;
     vx_actor_enter_packet enter; /* without the handle, the tick and the state */
+    bool hidden;                 /* only its own player is told of it */
 } vx_framed_actor;
 
 typedef struct vx_framed_property {

@@ -147,7 +147,7 @@ static void consider(const interest_scan *scan, uint32_t slot, float radius) {
     const vx_actor_table *table = scan->job.table;
     vx_snapshot_scratch *scratch = scan->job.scratch;
     const float squared = distance_squared(scan, &table->actors[slot]);
-    if (squared > radius * radius)
+    if (squared > radius * radius || table->descriptions[slot].hidden)
         return;
     mark(scratch->marks.items, slot, true); /* another cell may have the same range */
     vx_array_push(&scratch->newcomers,

@@ -229,7 +229,8 @@ static void think(const creature *c, const vx_player_grid *player_grid) {
         mind->next_call = after(c, 2, 20);
         settle_here(c);
     }
-    if (mind->warps != c->actor->warps || (mind->target.id && !vx_actor_deref(mind->target)))
+    const vx_actor *former = vx_actor_deref(mind->target);
+    if (mind->warps != c->actor->warps || (mind->target.id && (!former || former->hidden)))
         settle_here(c);
     bool looks = ++mind->thoughts % LOOK_THOUGHTS == 0;
     if (looks)

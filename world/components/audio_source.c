@@ -106,7 +106,7 @@ void vx_audio_sources_list(const vx_level *level, vx_voices *voices) {
     for (size_t i = 0; i < store->entries.count; i++) {
         const vx_component_entry *entry = &store->entries.items[i];
         vx_voice voice = ((const vx_audio_source *)vx_component_data(store, i))->voice;
-        if (!voice.handle || !vx_component_active(entry))
+        if (!voice.handle || !vx_component_active(entry) || entry->owner->hidden)
             continue;
         voice.actor = entry->owner->id;
         voice.position = entry->owner->motion.position;

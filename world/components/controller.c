@@ -145,7 +145,7 @@ void vx_controllers_drive(vx_level *level, vx_stepper *stepper, bool moving,
         vx_level_work_for(level, actor);
         drive(level, stepper, actor, inputs,
               moving && vx_component_active(&store->entries.items[place - 1]));
-        if (!inputs->held && !inputs->flying)
+        if (!inputs->held && !inputs->flying && !actor->hidden)
             vx_array_push(players, actor);
     }
     level->possessed.count = kept;

@@ -63,7 +63,7 @@ static void play_at(vx_level *level, const vx_actor *actor, const vx_id *sound) 
 
 void vx_health_hurt(vx_level *level, vx_actor *actor, float damage, const vx_actor *attacker) {
     vx_health *health = active_health(level, actor);
-    if (!health || !(damage > 0) || health->health == 0)
+    if (!health || !(damage > 0) || health->health == 0 || actor->hidden)
         return;
     health->health = VX_MAX(health->health - damage, 0);
     health->last_attacker = attacker ? attacker->id : 0;

@@ -47,7 +47,7 @@ static bool overlaps(const search *s, const vx_actor *actor) {
     for (int axis = 0; axis < 3; axis++)
         if (fabsf(apart.v[axis]) >= s->half.v[axis] + half.v[axis])
             return false;
-    return actor->state == VX_ACTOR_ALIVE;
+    return actor->state == VX_ACTOR_ALIVE && !actor->hidden;
 }
 
 static bool may_meet(const search *s, const vx_overlap_bounds *box) {

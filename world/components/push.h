@@ -23,8 +23,8 @@ void vx_crowd_begin(vx_crowd *crowd, size_t bodies);
 
 static inline void vx_crowd_place(vx_crowd *crowd, size_t index, const vx_component_entry *entry,
                                   const vx_body *body) {
-    const bool present =
-        body->weight != 0 && !body->waiting && !body->resting && vx_component_active(entry);
+    const bool present = body->weight != 0 && !body->waiting && !body->resting &&
+                         vx_component_active(entry) && !entry->owner->hidden;
     crowd->present.items[index] = present;
     if (!present)
         return;

@@ -34,6 +34,7 @@ typedef struct vx_actor {
     bool listed;                   /* in the level's list and grids */
     bool persistent;               /* it unloads and returns with its chunk */
     bool possessed;                /* a player steers it */
+    bool hidden; /* a spectator: no search finds it, and it is not seen, heard, pushed or hurt */
 
     _Alignas(64) vx_actor_id id;
     vx_vec3 look;   /* length 1 */

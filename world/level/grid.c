@@ -36,7 +36,8 @@ static void add_within(const vx_actor_list *cell, vx_pos centre, float radius,
     for (size_t i = 0; i < cell->count; i++) {
         const vx_actor *actor = *end = cell->items[i];
         const vx_vec3 delta = vx_pos_delta(centre, actor->motion.position);
-        end += (vx_v3_dot(delta, delta) <= radius * radius) & (actor->state == VX_ACTOR_ALIVE);
+        end += (vx_v3_dot(delta, delta) <= radius * radius) & (actor->state == VX_ACTOR_ALIVE) &
+               !actor->hidden;
     }
     found->count = (size_t)(end - found->items);
 }

@@ -155,7 +155,8 @@ static inline vx_actor *vx_level_find(const vx_level *level, vx_actor_id id) {
     return vx_map_get(&level->by_id, vx_key_number(id));
 }
 
-/* Replaces the contents of `found` with the living actors whose feet are within `radius` metres. */
+/* Replaces the contents of `found` with the living actors whose feet are within `radius` metres.
+ * It leaves out those that are hidden. */
 void vx_level_search(const vx_level *level, vx_pos centre, float radius, vx_actor_list *found);
 
 /* The grid that suits a search so far around a point. */

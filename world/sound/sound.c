@@ -52,6 +52,7 @@ vx_sound_def vx_sound_at(const vx_id *id, vx_pos position) {
 vx_sound_def vx_sound_from(const vx_id *id, const vx_actor *actor) {
     vx_sound_def def = vx_sound_at(id, actor->motion.position);
     def.actor = actor->id;
+    def.silent = actor->hidden;
     return def;
 }
 
@@ -63,7 +64,7 @@ static float within(float value, float low, float high) {
 bool vx_sound_play(vx_level *level, const vx_sound_def *def) {
     vx_sounds *sounds = level->sounds;
     const vx_sound *sound = vx_sound_find(level, def->id);
-    if (!sound || !vx_pos_valid(def->position))
+    if (!sound || def->silent || !vx_pos_valid(def->position))
         return false;
     size_t room = def->may_be_lost ? VX_MAX_SOUNDS_PER_FRAME / 2 : VX_MAX_SOUNDS_PER_FRAME;
     if (sounds->started.count >= room)

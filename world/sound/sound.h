@@ -31,6 +31,7 @@ typedef struct vx_sound_def {
     float range;      /* m: nobody further away hears it */
     bool spatial;     /* otherwise it has no direction, and does not fade with distance */
     bool may_be_lost; /* for frequent ones, which give way to the rest */
+    bool silent;      /* it comes from a hidden actor */
 } vx_sound_def;
 
 /* Spatial, as recorded, with the default range, and not to be lost. */

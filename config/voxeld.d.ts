@@ -166,6 +166,8 @@ declare module "voxeld" {
     fill(from: VectorLike, to: VectorLike, id: string, orientation?: number): Promise<number>;
     getBlocks(from: VectorLike, to: VectorLike): BlockBox | undefined;
     setBlocks(lowestCorner: VectorLike, box: BlockBox): void;
+    /** The places of these types or "#tags" in a box: nearest first if asked, else by z, y and x. Without a `limit`, over 4,096 throw. */
+    findBlocks(from: VectorLike, to: VectorLike, ids: string | string[], options?: { limit?: number; nearest?: VectorLike }): Vector[] | undefined;
     blockType(id: string): BlockType | undefined;
     ray(from: VectorLike, direction: VectorLike, length: number, options?: { actors?: boolean; ignore?: Actor }): RayHit | undefined;
     light(at: VectorLike): number | undefined;

@@ -54,6 +54,14 @@ static inline bool vx_voxels_are_air(const vx_voxels *voxels) {
     return voxels->bits == 0 && voxels->uniform == VX_AIR;
 }
 
+/* By the palette alone, so it can be true in vain. `types` is indexed by type number. */
+static inline bool vx_voxels_may_hold(const vx_voxels *voxels, const bool *types) {
+    bool found = voxels->bits == 0 && types[vx_block_type_number(voxels->uniform)];
+    for (size_t i = 0; voxels->bits && !found && i < voxels->palette_count; i++)
+        found = types[vx_block_type_number(voxels->palette[i])];
+    return found;
+}
+
 void vx_voxels_set(vx_voxels *voxels, unsigned index, vx_block block);
 /* This and vx_voxels_copy() leave shrunk voxels shrunk. */
 void vx_voxels_unpack(const vx_voxels *voxels, vx_block blocks[VX_CHUNK_VOLUME]);

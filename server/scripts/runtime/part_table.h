@@ -9,6 +9,7 @@
     X(COMMANDS, commands) \
     X(BLOCKS, blocks) \
     X(BOXES, boxes) \
+    X(SEARCH, search) \
     X(SURROUNDINGS, surroundings) \
     X(SOUNDS, sounds) \
     X(HOLDS, holds) \

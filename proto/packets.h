@@ -6,7 +6,7 @@
 #include "proto/packet_table.h"
 
 enum {
-    VX_PROTOCOL_REVISION = 3,
+    VX_PROTOCOL_REVISION = 4,
     VX_MAX_INVITE = 64,
     VX_MAX_NAME = 32, /* lengths of text are in bytes */
     VX_MAX_CHAT = 400,
@@ -45,7 +45,8 @@ enum {
     X(CONTENT, 3, "Content", "Gets `content` and `type_table`, and may `fetch`") \
     X(CACHE, 4, "Cache", "Gets `cache_offer` and `cache_keep`, and must answer with `cache_miss`") \
     X(BATCHES, 5, "Batches", "Sends one `inputs` for each snapshot, in place of `input`") \
-    X(COARSE, 6, "Coarse entries", "Gets coarse snapshot entries for most of a crowd")
+    X(COARSE, 6, "Coarse entries", "Gets coarse snapshot entries for most of a crowd") \
+    X(ITEMS, 7, "Items", "Gets item types, recipes, inventories and its mode, and may move, craft and dig")
 /* clang-format on */
 
 #define VX_FEATURE_BIT(NAME, bit, ...) VX_FEATURE_##NAME = 1 << (bit),

@@ -8,13 +8,15 @@
 #include "world/components/health.h"
 #include "world/components/trigger.h"
 #include "world/field/emitters.h"
+#include "world/items/actor_inventory.h"
 #include "world/light/light.h"
 #include "world/sound/sound.h"
 
 const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS] = {
-    [VX_BODY] = &vx_body_type,       [VX_CONTROLLER] = &vx_controller_type,
-    [VX_HEALTH] = &vx_health_type,   [VX_AUDIO_SOURCE] = &vx_audio_source_type,
-    [VX_TRIGGER] = &vx_trigger_type, [VX_ANIMATOR] = &vx_animator_type,
+    [VX_BODY] = &vx_body_type,           [VX_CONTROLLER] = &vx_controller_type,
+    [VX_HEALTH] = &vx_health_type,       [VX_AUDIO_SOURCE] = &vx_audio_source_type,
+    [VX_TRIGGER] = &vx_trigger_type,     [VX_ANIMATOR] = &vx_animator_type,
+    [VX_INVENTORY] = &vx_inventory_type,
 };
 
 static vx_err register_builtins(vx_factory *factory) {
@@ -31,6 +33,7 @@ vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created) {
     engine->def = *def;
     engine->level = vx_level_create(def->world, &engine->factory, def->max_actors);
     engine->level->sounds = vx_sounds_create();
+    engine->level->items = &engine->items;
     engine->level->resources = def->resources;
     engine->level->random.state = def->seed;
     def->world->lists_touched = true;
@@ -49,6 +52,7 @@ void vx_engine_destroy(vx_engine *engine) {
     vx_sounds *sounds = engine->level->sounds; /* components use them until the end */
     vx_level_destroy(engine->level);
     vx_sounds_destroy(sounds);
+    vx_items_free(&engine->items);
     vx_factory_free(&engine->factory);
     engine->def.world->lists_touched = false;
     vx_stepper_free(&engine->stepper);

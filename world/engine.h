@@ -4,6 +4,7 @@
 #include "core/team.h"
 #include "world/ai/sight.h"
 #include "world/components/stepper.h"
+#include "world/items/items.h"
 #include "world/level/builtin.h"
 #include "world/level/level.h"
 
@@ -39,6 +40,7 @@ typedef struct vx_engine {
     vx_engine_def def;
     vx_factory factory;
     vx_level *level;
+    vx_items items;
     vx_game_state state;
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
     vx_stepper stepper;

@@ -45,6 +45,10 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
         player->steps_played = vx_reader_left(&reader)
                                    ? vx_read_varint(&reader, VX_MAX_STORED_COUNT)
                                    : VX_NEWCOMER_SECONDS * 1000 / VX_STEP_MS;
+        if (vx_reader_left(&reader)) {
+            const vx_bytes belongings = vx_read_blob(&reader, SIZE_MAX);
+            vx_write_raw(&player->belongings, belongings.data, belongings.size);
+        }
         err = vx_reader_check(&reader);
     }
     vx_writer_free(&record);
@@ -53,6 +57,7 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
 
 void vx_player_free(vx_player *player) {
     vx_writer_free(&player->components);
+    vx_writer_free(&player->belongings);
 }
 
 vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
@@ -92,6 +97,7 @@ void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *p
     for (size_t i = 0; i < player->name_count; i++)
         vx_write_string(record, player->names[i]);
     vx_write_varint(record, player->steps_played);
+    vx_write_blob(record, vx_writer_bytes(&player->belongings));
     vx_store_put(store, VX_TABLE_PLAYERS, key_bytes(key), vx_writer_bytes(record));
 }
 

@@ -21,6 +21,7 @@ typedef struct vx_player {
     char names[VX_MAX_NAMES_OF_A_KEY][VX_MAX_NAME + 1]; /* all that the key owns */
     size_t name_count;
     uint64_t steps_played; /* over all visits, up to the last save */
+    vx_writer belongings;  /* owned; see vx_belongings_write() */
 } vx_player;
 
 vx_err vx_player_check_name(const char *name);

@@ -5,6 +5,7 @@
 #include "server/assets/manifest.h"
 #include "server/assets/order.h"
 #include "world/blocks/voxels_file.h"
+#include "world/items/items_file.h"
 
 /* Takes over `mod`. */
 static vx_err admit(vx_mods *mods, vx_mod *mod) {
@@ -193,6 +194,10 @@ vx_err vx_mods_load_blocks(const vx_mods *mods, vx_block_types *types, vx_resour
     VX_EACH (mod, &mods->all)
         VX_TRY(vx_context(vx_block_types_load(types, resources, mod->name), "mod %s", mod->name));
     return VX_OK;
+}
+
+vx_err vx_mods_load_items(const vx_mods *mods, const vx_block_types *types, vx_items *items) {
+    return vx_items_load(items, &(vx_item_sources){mods->vfs, types, mods->names, mods->all.count});
 }
 
 bool vx_mod_has_script(const vx_vfs *vfs, const char *mod) {

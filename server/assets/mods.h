@@ -4,7 +4,7 @@
 #include "core/resource.h"
 #include "core/vfs.h"
 #include "server/assets/manifest.h"
-#include "world/blocks/block.h"
+#include "world/items/items.h"
 
 enum { VX_MAX_MODS = 256 };
 
@@ -39,6 +39,9 @@ static inline const vx_mod *vx_mods_find(const vx_mods *mods, const char *name) 
 
 /* Reads each mod's voxels.json. A saved world's block table must be reserved first. */
 vx_err vx_mods_load_blocks(const vx_mods *mods, vx_block_types *types, vx_resources *resources);
+
+/* Reads the items.json and recipes.json of all into `items`, which has none yet. */
+vx_err vx_mods_load_items(const vx_mods *mods, const vx_block_types *types, vx_items *items);
 
 bool vx_mod_has_script(const vx_vfs *vfs, const char *mod);
 /* Logs a warning if it has JavaScript but no entry, as with an index.js. Any thread. */

@@ -79,20 +79,21 @@ static vx_err walk_mods(scan *all, const vx_mods *mods, vx_file_kind kind, vx_vf
     return VX_OK;
 }
 
-static vx_err check_all(scan *all, const vx_mods *mods, const vx_block_types *types) {
+static vx_err check_all(scan *all, const vx_mods *mods, const vx_level *level) {
     VX_TRY(walk_mods(all, mods, VX_FILE_TEXTURE, note_texture));
-    VX_EACH (type, &types->all)
+    VX_EACH (type, &level->world->types->all)
         for (int side = 0; side < VX_SIDE_COUNT; side++)
             if (concerns(all, &(*type)->id) || concerns(all, &(*type)->textures[side]))
                 VX_TRY(vx_context(check_texture(all, &(*type)->textures[side]), "block %s",
                                   (*type)->id.text));
+    VX_EACH (type, &level->items->types.all)
+        VX_TRY(vx_context(check_texture(all, &(*type)->icon), "item %s", (*type)->id.text));
     return walk_mods(all, mods, VX_FILE_MODEL, check_model);
 }
 
-vx_err vx_textures_check(const vx_mods *mods, const char *only, const vx_block_types *types,
-                         vx_resources *resources) {
-    scan all = {.resources = resources, .only = only};
-    vx_err err = check_all(&all, mods, types);
+vx_err vx_textures_check(const vx_mods *mods, const char *only, const vx_level *level) {
+    scan all = {.resources = level->resources, .only = only};
+    vx_err err = check_all(&all, mods, level);
     VX_MAP_EACH (entry, &all.textures) {
         free(((texture_file *)entry->value)->path);
         free(entry->value);

@@ -92,6 +92,7 @@ static vx_err spawn_actor(vx_game *game, vx_avatar *avatar, const vx_motion *mot
                             vx_writer_bytes(&avatar->record.components), &avatar->unknown_fields,
                             &avatar->actor));
     vx_actor *actor = avatar->actor.actor;
+    avatar->belongings.main->owner.actor = avatar->belongings.grid->owner.actor = avatar->actor;
     vx_text_copy(actor->name, sizeof actor->name, avatar->identity.name);
     avatar->alive_revision = actor->revision - 1; /* it may have been saved dead */
     avatar->inputs.step = avatar->inputs.step_before = level->tick;

@@ -3,6 +3,7 @@
 
 #include "server/accounts/identity.h"
 #include "server/accounts/players.h"
+#include "server/game/belongings.h"
 #include "server/game/load_area.h"
 #include "server/game/mod_data.h"
 #include "server/game/spawn_search.h"
@@ -47,6 +48,7 @@ typedef struct vx_avatar {
     bool landing;    /* teleported, and held until there is known to be room */
     bool respawning; /* dead, and held until there is ground to stand on */
     bool announced;  /* subscribers have heard of the join, and not yet of the leave */
+    vx_belongings belongings;
     vx_inputs inputs;
 
     vx_identity identity;

@@ -69,6 +69,10 @@ static inline vx_level *vx_game_level(const vx_game *game) {
     return game->engine->level;
 }
 
+static inline vx_items *vx_game_items(const vx_game *game) {
+    return &game->engine->items;
+}
+
 static inline uint64_t vx_game_tick(const vx_game *game) {
     return game->engine->level->tick;
 }

@@ -3,6 +3,7 @@
 #include "server/assets/textures.h"
 #include "server/game/arrival.h"
 #include "server/game/spawning.h"
+#include "server/game/windows.h"
 #include "world/level/class_file.h"
 #include "world/storage/folder.h"
 
@@ -109,9 +110,10 @@ vx_err vx_game_load_world(vx_game *game) {
     const vx_assets *assets = game->assets;
     VX_TRY(vx_areas_load(&game->areas, vx_game_store(game)));
     VX_TRY(vx_mods_load_blocks(&assets->mods, game->types, assets->resources));
-    VX_TRY(vx_textures_check(&assets->mods, NULL, game->types, assets->resources));
     VX_TRY(start_terrain(game));
     VX_TRY(start_engine(game));
+    VX_TRY(vx_mods_load_items(&assets->mods, game->types, vx_game_items(game)));
+    VX_TRY(vx_textures_check(&assets->mods, NULL, vx_game_level(game)));
     VX_EACH (mod, &assets->mods.all)
         VX_TRY(vx_sounds_load(vx_game_level(game), mod->name));
     return vx_sounds_check_blocks(vx_game_level(game), NULL);
@@ -136,6 +138,10 @@ void vx_game_start(vx_game *game) {
 
 vx_err vx_game_close(vx_game *game, bool save) {
     vx_actor_store_destroy(game->actor_store);
+    VX_EACH (avatar, &game->avatars.all) {
+        vx_windows_close_all(&(*avatar)->belongings);
+        vx_belongings_free(&(*avatar)->belongings);
+    }
     vx_engine_destroy(game->engine);
     vx_avatars_free(&game->avatars);
     vx_mod_data_free(&game->mod_data);

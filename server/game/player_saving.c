@@ -17,6 +17,11 @@ void vx_avatar_save(vx_game *game, vx_avatar *avatar) {
         vx_write_components(&record->components, vx_game_level(game), actor,
                             &avatar->unknown_fields);
     }
+    if (avatar->belongings.unsaved) {
+        avatar->belongings.unsaved = false;
+        record->belongings.size = 0;
+        vx_belongings_write(&record->belongings, &avatar->belongings);
+    }
     vx_player_put(game->accounts->store, &avatar->identity.key, record, vx_game_scratch(game));
 }
 
@@ -37,8 +42,10 @@ void vx_avatars_save_due(vx_game *game) {
         vx_avatar *avatar = *each;
         const vx_actor *actor = vx_actor_deref(avatar->actor);
         const bool with_movement = avatar->id.slot / SAVED_TOGETHER % SAVE_INTERVAL_STEPS == turn;
-        if (actor && (components_changed(game, avatar, actor) ||
-                      (with_movement && !vx_motion_equal(&actor->motion, &avatar->record.motion))))
+        if (avatar->belongings.unsaved ||
+            (actor &&
+             (components_changed(game, avatar, actor) ||
+              (with_movement && !vx_motion_equal(&actor->motion, &avatar->record.motion)))))
             vx_avatar_save(game, avatar);
     }
 }

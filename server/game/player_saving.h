@@ -5,6 +5,7 @@
 
 /* Writes the record, with the state of the actor if there is one. */
 void vx_avatar_save(vx_game *game, vx_avatar *avatar);
-/* Writes those whose properties have changed, and every few seconds those who have moved. */
+/* Writes those whose properties or belongings have changed, and every few seconds those who have
+ * moved. */
 void vx_avatars_save_due(vx_game *game);
 void vx_avatars_save_all(vx_game *game);

@@ -2,6 +2,7 @@
 #include "server/game/events.h"
 #include "server/game/game.h"
 #include "server/game/player_saving.h"
+#include "server/game/windows.h"
 #include "world/components/body.h"
 
 enum {
@@ -10,6 +11,16 @@ enum {
     LAGGING_VIEW_DISTANCE = 6,
     LAG_METRES = 6,
 };
+
+static vx_mode usual_mode(const vx_game *game) {
+    return (vx_mode)*vx_config_choice(game->settings->config, "players.mode");
+}
+
+vx_err vx_player_read_belongings(const vx_game *game, const vx_player *record,
+                                 vx_belongings *belongings) {
+    return vx_belongings_read(belongings, vx_game_items(game), false,
+                              vx_writer_bytes(&record->belongings), usual_mode(game));
+}
 
 vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_player *record,
                             vx_mod_data *mod_data, uint8_t view_distance) {
@@ -24,6 +35,10 @@ vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_playe
     const size_t leaver = identity->number % VX_REMEMBERED_LEAVERS;
     if (avatars->leavers[leaver].number == identity->number)
         avatar->limits = avatars->leavers[leaver].limits;
+    VX_ASSERT(vx_belongings_read(&avatar->belongings, vx_game_items(game), true,
+                                 vx_writer_bytes(&avatar->record.belongings),
+                                 usual_mode(game)) == VX_OK);
+    vx_windows_open_own(&avatar->belongings);
     vx_avatars_add(avatars, avatar);
     vx_avatar_save(game, avatar);
     return avatar;
@@ -49,9 +64,14 @@ void vx_avatar_leave(vx_game *game, vx_avatar *avatar) {
     vx_actor *actor = vx_actor_deref(avatar->actor);
     if (actor) {
         vx_avatar_save(game, avatar);
+        actor->stays_stored = true;
         vx_level_destroy_actor(vx_game_level(game), actor);
     }
     avatar->actor = (vx_actor_ref){0};
+    if (avatar->belongings.unsaved) /* by the actor's last callbacks, or without an actor */
+        vx_avatar_save(game, avatar);
+    vx_windows_close_all(&avatar->belongings);
+    vx_belongings_free(&avatar->belongings);
     vx_avatars_mark_left(avatars, avatar);
 }
 

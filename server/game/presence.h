@@ -6,8 +6,12 @@
 
 enum { VX_ARRIVAL_VIEW_DISTANCE = 4 }; /* holds all that the search for ground can reach */
 
-/* Takes over `record` and `mod_data`, and leaves all zeroes there. A view distance of 0 is the
- * server's. */
+/* A copy of what a stored player has, outside the world. Free it after a failure too. */
+vx_err vx_player_read_belongings(const vx_game *game, const vx_player *record,
+                                 vx_belongings *belongings);
+
+/* The record's belongings must be readable. Takes over `record` and `mod_data`, and leaves all
+ * zeroes there. A view distance of 0 is the server's. */
 vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_player *record,
                             vx_mod_data *mod_data, uint8_t view_distance) VX_ALLOCATES;
 /* Tells the subscribers, once, that the player is leaving. */

@@ -122,8 +122,8 @@ static void follow_clock(vx_game *game) {
 void vx_saving_step(vx_game *game) {
     const vx_saving *saving = &game->saving;
     follow_clock(game);
-    vx_avatars_save_due(game);
     const bool whole = save_some(game);
+    vx_avatars_save_due(game); /* last, since actors that are unloaded run mods' code */
     if (whole || vx_game_ms(game) - saving->committed_at_ms >= (uint64_t)*game->settings->commit_ms)
         commit(game, whole);
     watch_disk(game);
@@ -134,6 +134,7 @@ vx_err vx_saving_finish(vx_game *game) {
     vx_saving_ask(game);
     while (!save_some(game))
         continue;
+    vx_avatars_save_due(game);
     commit(game, true);
     VX_TRY(vx_store_sync(vx_game_store(game)));
     watch_disk(game);

@@ -38,7 +38,7 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
     session->features =
         login->features &
         (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION |
-         VX_FEATURE_CACHE | VX_FEATURE_BATCHES | VX_FEATURE_COARSE);
+         VX_FEATURE_CACHE | VX_FEATURE_BATCHES | VX_FEATURE_COARSE | VX_FEATURE_ITEMS);
     session->view_distance = login->view_distance;
     session->state = VX_SESSION_LOOKUP;
     return VX_OK;
@@ -157,9 +157,20 @@ static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup
     }
 }
 
+static void check_belongings(vx_lookup *lookup) {
+    vx_belongings belongings;
+    if (vx_player_read_belongings(lookup->sessions->game, &lookup->player, &belongings) &&
+        !lookup->failure) {
+        lookup->failure = VX_ERR_CORRUPT;
+        vx_text_copy(lookup->message, sizeof lookup->message, vx_error_message());
+    }
+    vx_belongings_free(&belongings);
+}
+
 static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     lookup->session->lookup = NULL;
+    check_belongings(lookup);
     if (!refuse_unless_admitted(lookup->sessions, lookup->session, lookup->player.number))
         decide(lookup->sessions, lookup->session, lookup);
     if (lookup->name_is_owned)

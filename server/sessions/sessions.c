@@ -151,8 +151,11 @@ void vx_sessions_write_digest(const vx_sessions *sessions, vx_writer *out) {
     VX_EACH (session, &sessions->all) {
         const vx_avatar *avatar = vx_session_avatar(sessions, *session);
         vx_write_varint(out, (*session)->state);
-        if (avatar)
-            vx_mod_data_write_digest(&avatar->mod_data, out);
+        if (!avatar)
+            continue;
+        vx_mod_data_write_digest(&avatar->mod_data, out);
+        if (avatar->belongings.main)
+            vx_belongings_write(out, &avatar->belongings);
     }
 }
 

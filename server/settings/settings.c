@@ -8,6 +8,7 @@
 #include "core/log.h"
 #include "core/team.h"
 #include "core/text.h"
+#include "proto/item_packets.h"
 #include "proto/packets.h"
 #include "proto/transport.h"
 #include "server/settings/module_names.h"
@@ -76,6 +77,8 @@ const vx_setting vx_server_settings[] = {
     {"spawner.max_in_world", INT(0, 20000), .initial = "2000", .live = true,
      .help = "Most spawned creatures in the world at once"},
 
+    {"players.mode", .type = VX_SETTING_CHOICE, .initial = "creative", .choices = vx_mode_names,
+     .live = true, .help = "Mode in which players join, unless they have been given their own"},
     {"players.reach", .type = VX_SETTING_FLOAT, .initial = "8", .min = 1, .max = 24,
      .help = "Metres from the eye within which a player may edit"},
     {"players.touch_reach", .type = VX_SETTING_FLOAT, .initial = "6", .min = 1, .max = 24,

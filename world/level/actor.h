@@ -42,6 +42,7 @@ typedef struct vx_actor {
     vx_class *type;
     vx_blame blame;
     uint64_t instigator_until; /* a tick */
+    bool stays_stored;         /* it is leaving the level, and its record is final */
     uint32_t list_index;
     uint32_t grid_index[VX_ACTOR_GRIDS];
     char name[VX_ACTOR_NAME_SIZE];

@@ -175,6 +175,7 @@ static void on_removing(void *user, vx_actor *actor) {
         return;
     }
     write_actor(actor_store, item, true);
+    actor->stays_stored = true;
     if (item->record.size > 0 && is_loaded(actor_store, item->stored.position)) {
         item->actor = NULL;
         item->leaving = item->queued = false;

@@ -62,6 +62,10 @@ struct vx_component_type {
     vx_component_callback *destroy;
     void (*use)(const vx_component *component, vx_actor *user); /* a player uses the actor */
     void (*end_of_pass)(const vx_component_type *type); /* after a frame's updates, and its ticks */
+    /* For saved state that is no property. The first may write nothing. The second works like
+     * `configure`, and may borrow the bytes until `on_attach`. */
+    void (*write_contents)(const void *data, vx_writer *writer);
+    vx_err (*take_contents)(vx_level *level, void *data, vx_bytes contents);
     void *user;
     const void *defaults; /* optional: `size` bytes, in place of `set_defaults` */
     bool of_class;        /* it is a class's `own_kind`, and no other actor can have it */

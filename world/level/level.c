@@ -211,6 +211,7 @@ vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_de
     vx_level_lock(level);
     vx_err err =
         vx_context(construct(level, actor, def->components), "cannot spawn %s", type->id.text);
+    actor->stays_stored = err && def->id;
     if (err)
         vx_level_destroy_actor(level, actor);
     else if (spawned)

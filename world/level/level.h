@@ -73,6 +73,7 @@ struct vx_level {
     vx_factory *factory;
     vx_resources *resources;  /* for models and sounds; NULL in a host that has none */
     struct vx_sounds *sounds; /* the engine's; see world/sound/sound.h */
+    struct vx_items *items;   /* likewise; see world/items/items.h */
     vx_random random;
     uint64_t tick;       /* frames since the world was made */
     vx_actor_id next_id; /* saved with the world */

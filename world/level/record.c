@@ -83,6 +83,19 @@ static void write_properties(vx_writer *writer, const vx_component_type *type, c
     }
 }
 
+/* In the form of a property without a name or a type. */
+static void write_contents(vx_writer *writer, const vx_component_type *type, const void *data) {
+    const size_t start = writer->size;
+    vx_write_string(writer, "");
+    vx_write_u8(writer, 0);
+    const size_t begun = vx_write_begin_blob(writer), empty = writer->size;
+    type->write_contents(data, writer);
+    if (writer->size == empty)
+        writer->size = start;
+    else
+        vx_write_end_blob(writer, begun);
+}
+
 static void write_unknown_properties(vx_writer *writer, const vx_component_type *type,
                                      const vx_unknown_fields *unknown_fields) {
     vx_reader reader = vx_reader_of(vx_writer_bytes(&unknown_fields->properties));
@@ -109,6 +122,8 @@ static void write_component(vx_writer *writer, const vx_level *level, const vx_a
     /* These go first, so that a value set since then wins. */
     write_unknown_properties(writer, type, unknown_fields);
     write_properties(writer, type, vx_component_get(level, actor, type->kind), inherited);
+    if (type->write_contents)
+        write_contents(writer, type, vx_component_get(level, actor, type->kind));
     if (inherited && !disabled && writer->size == empty)
         writer->size = start;
     else
@@ -138,13 +153,20 @@ static bool put_property(const vx_component_type *type, void *data, const char *
 }
 
 /* Puts what it can into `data`, and appends the rest to `unused`. */
-static vx_err put_properties(const vx_component_type *type, void *data, vx_bytes properties,
-                             vx_writer *unused) {
+static vx_err put_properties(vx_level *level, const vx_component_type *type, void *data,
+                             vx_bytes properties, vx_writer *unused) {
     for (vx_reader reader = vx_reader_of(properties); vx_reader_left(&reader) > 0;) {
         size_t start = reader.at;
         char name[VX_PROPERTY_NAME_SIZE];
         vx_value value;
         vx_read_string(&reader, name, sizeof name);
+        if (!reader.failure && !name[0] && type->take_contents) {
+            vx_read_u8(&reader);
+            const vx_bytes contents = vx_read_blob(&reader, SIZE_MAX);
+            VX_TRY(vx_reader_check(&reader));
+            VX_TRY(type->take_contents(level, data, contents));
+            continue;
+        }
         vx_read_value(&reader, &value);
         VX_TRY(vx_reader_check(&reader));
         if (!put_property(type, data, name, &value))
@@ -165,7 +187,7 @@ static void prepare_component(vx_level *level, const vx_class *base, stored_comp
         return;
     void *data = vx_prototypes_open(own, level->factory, base, type->kind);
     vx_writer unused = {0};
-    if (put_properties(type, data, stored.properties, &unused) ||
+    if (put_properties(level, type, data, stored.properties, &unused) ||
         (type->configure && type->configure(level, data))) {
         vx_log_warning("the saved %s of a %s is kept, but not used: %s", type->id.text,
                        base->id.text, vx_error_message());

@@ -167,6 +167,13 @@ static void commit_classes(attempt *work) {
     vx_array_free(&dropped);
 }
 
+static void commit_items(vx_items *items, vx_items *next) {
+    const vx_item_recipes old = items->recipes;
+    items->recipes = next->recipes;
+    next->recipes = old;
+    vx_item_types_take(&items->types, &next->types);
+}
+
 static void commit_terrain(vx_game *game, vx_dry_run *next) {
     VX_ASSERT(vx_loader_set_recipe(game->loader, vx_writer_bytes(&next->recipe)) == VX_OK);
     vx_generator *old = game->generator;
@@ -201,6 +208,7 @@ static void commit_data(attempt *work) {
     vx_resources_set_vfs(work->hosts->game->assets->resources, work->hosts->game->assets->mods.vfs);
     vx_new_blocks_take(work->hosts->replication, next->types, name);
     commit_terrain(work->hosts->game, next);
+    commit_items(vx_game_items(work->hosts->game), &next->engine->items);
     commit_classes(work);
     vx_spawn_rules_replace(&work->hosts->game->spawner.rules, name, &next->spawn_rules);
     if (!work->script && !work->change->unloads)

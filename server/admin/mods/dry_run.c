@@ -30,7 +30,7 @@ static vx_err load_blocks_and_terrain(vx_dry_run *run, const char *only) {
 static vx_err load_the_rest(vx_dry_run *run, const char *only) {
     const vx_mods *mods = &run->mods;
     vx_level *level = run->engine->level;
-    VX_TRY(vx_textures_check(mods, only, run->types, run->resources));
+    VX_TRY(vx_textures_check(mods, only, level));
     VX_EACH (mod, &mods->all)
         if (chosen(only, mod->name))
             VX_TRY(vx_sounds_load(level, mod->name));
@@ -54,6 +54,7 @@ vx_err vx_dry_run_load(vx_dry_run *run, const char *only) {
     VX_TRY(vx_engine_create(
         &(vx_engine_def){.world = run->world, .resources = run->resources, .max_actors = 1},
         &run->engine));
+    VX_TRY(vx_mods_load_items(&run->mods, run->types, &run->engine->items));
     return only && !vx_mods_find(&run->mods, only) ? VX_OK : load_the_rest(run, only);
 }
 

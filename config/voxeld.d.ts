@@ -47,7 +47,10 @@ declare module "voxeld" {
     /** Has its body walk or fly this way until told otherwise. Length 1 is full speed. */
     steer(direction: VectorLike, jump?: boolean): void;
     distanceTo(other: Actor | VectorLike): number;
-    hurt(damage: number, attacker?: Actor): void;
+    /** Raises "damage", whose `cause` is "script" unless another is given. */
+    hurt(damage: number, attacker?: Actor, cause?: string): void;
+    /** Adds to the velocity. A player's comes after a round trip, so that their client predicts it. */
+    knockBack(velocity: VectorLike): void;
     destroy(): void;
 
     /** A built-in component (such as "health"), or a script or component of any mod. */
@@ -206,6 +209,15 @@ declare module "voxeld" {
     /** m/s. Clients predict with the new values. They last for this visit. */
     speed: number;
     jump: number;
+    /** The next four are predicted too, and last for this visit. A flying player ignores fields. */
+    setFlying(flying: boolean): void;
+    flying(): boolean;
+    /** What the field is multiplied by for this player, from 0 to 10. */
+    setFieldStrength(factor: number): void;
+    fieldStrength(): number;
+    /** Where the player returns after a death, if there is room near it. It is saved. */
+    setRespawn(at: VectorLike | undefined): void;
+    respawnPlace(): Vector | undefined;
     readonly storage: Storage;
     tell(text: string): void;
     /** The player leaves at the next step. */
@@ -278,6 +290,10 @@ declare module "voxeld" {
     hit: Vetoable & { player: Player; target: Actor; damage: number };
     use: Vetoable & { player: Player; target: Actor };
     overlap: { trigger: Actor; actor: Actor; entered: boolean };
+    /** A handler may change `damage`. The server's causes are hit, attack, projectile, fall, trigger, script, command and module. */
+    damage: Vetoable & { actor: Actor; attacker: Actor | undefined; cause: string; damage: number };
+    /** After its damage. `at` is the exact point; `block` and `normal` are there if it met a block. */
+    impact: { projectile: Actor; target: Actor | undefined; at: Vector; block?: Vector; normal?: Vector };
     /** A veto leaves the actor with the least health. */
     death: Vetoable & { actor: Actor; attacker: Actor | undefined };
     respawn: { player: Player };

@@ -4,6 +4,8 @@
  * P(NAME, name, number, sender, channel, help)    F(type, name, largest value or length, help) */
 #pragma once
 
+#include "proto/packets_movement.h"
+
 /* clang-format off */
 #define VX_PACKETS(P) \
     P(LOGIN, login, 1, CLIENT, MAIN, "The first packet after the handshake. The answer is `join` or `goodbye`.") \
@@ -47,6 +49,7 @@
     P(HUD, hud, 64, SERVER, MAIN, "Shows, replaces or removes a text on the screen.") \
     P(SERVER_MESSAGE, server_message, 65, SERVER, MAIN, "A custom message from a mod. Skip channels that you do not know.") \
     P(LOOK, look, 62, SERVER, MAIN, "Turns the player's view. Later inputs go on from there.") \
+    VX_MOVEMENT_PACKETS(P) \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no update.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \

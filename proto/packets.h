@@ -46,7 +46,8 @@ enum {
     X(CACHE, 4, "Cache", "Gets `cache_offer` and `cache_keep`, and must answer with `cache_miss`") \
     X(BATCHES, 5, "Batches", "Sends one `inputs` for each snapshot, in place of `input`") \
     X(COARSE, 6, "Coarse entries", "Gets coarse snapshot entries for most of a crowd") \
-    X(ITEMS, 7, "Items", "Gets item types, recipes, inventories and its mode, and may move, craft and dig")
+    X(ITEMS, 7, "Items", "Gets item types, recipes, inventories and its mode, and may move, craft and dig") \
+    X(INFLUENCES, 10, "Prediction", "Gets `influence`")
 /* clang-format on */
 
 #define VX_FEATURE_BIT(NAME, bit, ...) VX_FEATURE_##NAME = 1 << (bit),

@@ -56,6 +56,7 @@ void vx_engine_destroy(vx_engine *engine) {
     vx_factory_free(&engine->factory);
     engine->def.world->lists_touched = false;
     vx_stepper_free(&engine->stepper);
+    vx_array_free(&engine->blows);
     vx_player_grid_free(&engine->player_grid);
     free(engine);
 }
@@ -111,6 +112,8 @@ void vx_engine_simulate(vx_engine *engine) {
         vx_creatures_think(level, &engine->player_grid);
         end_stage(engine, VX_STAGE_CREATURES);
         vx_components_begin_play(level);
+        vx_damage_list_falls(level, &engine->stepper, &engine->blows);
+        vx_damage_deal_all(level, &engine->blows);
         end_stage(engine, VX_STAGE_COMPONENTS);
     }
     vx_animators_step(level, playing);

@@ -3,6 +3,7 @@
 
 #include "core/team.h"
 #include "world/ai/sight.h"
+#include "world/components/damage.h"
 #include "world/components/stepper.h"
 #include "world/items/items.h"
 #include "world/level/builtin.h"
@@ -44,6 +45,7 @@ typedef struct vx_engine {
     vx_game_state state;
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
     vx_stepper stepper;
+    vx_blows blows;
     vx_player_grid player_grid;
 } vx_engine;
 

@@ -27,6 +27,25 @@ static vx_bytes fold_name(const char *name, uint8_t folded[VX_MAX_NAME]) {
     return (vx_bytes){folded, length};
 }
 
+static void read_respawn(vx_reader *reader, vx_player *player) {
+    player->has_respawn = vx_reader_left(reader) && vx_read_bool(reader);
+    player->respawn = (vx_pos){0};
+    if (!player->has_respawn)
+        return;
+    player->respawn.chunk = vx_read_ivec3(reader);
+    player->respawn.offset = vx_read_ivec3(reader);
+    if (!vx_pos_valid(player->respawn))
+        vx_reader_reject(reader, "the place of a respawn is outside the world");
+}
+
+static void write_respawn(vx_writer *record, const vx_player *player) {
+    vx_write_bool(record, player->has_respawn);
+    if (!player->has_respawn)
+        return;
+    vx_write_ivec3(record, player->respawn.chunk);
+    vx_write_ivec3(record, player->respawn.offset);
+}
+
 vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *player) {
     vx_writer record = {0};
     vx_err err = vx_store_get(store, VX_TABLE_PLAYERS, key_bytes(key), &record);
@@ -49,6 +68,7 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
             const vx_bytes belongings = vx_read_blob(&reader, SIZE_MAX);
             vx_write_raw(&player->belongings, belongings.data, belongings.size);
         }
+        read_respawn(&reader, player);
         err = vx_reader_check(&reader);
     }
     vx_writer_free(&record);
@@ -98,6 +118,7 @@ void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *p
         vx_write_string(record, player->names[i]);
     vx_write_varint(record, player->steps_played);
     vx_write_blob(record, vx_writer_bytes(&player->belongings));
+    write_respawn(record, player);
     vx_store_put(store, VX_TABLE_PLAYERS, key_bytes(key), vx_writer_bytes(record));
 }
 

@@ -22,6 +22,8 @@ typedef struct vx_player {
     size_t name_count;
     uint64_t steps_played; /* over all visits, up to the last save */
     vx_writer belongings;  /* owned; see vx_belongings_write() */
+    bool has_respawn;
+    vx_pos respawn; /* where a mod has them return after a death; otherwise all zeroes */
 } vx_player;
 
 vx_err vx_player_check_name(const char *name);

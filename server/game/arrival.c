@@ -126,12 +126,25 @@ static void follow_search(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
     avatar->search_warps = actor->warps;
 }
 
-static void wait_at_spawn(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
-    const vx_spawn_context context = spawn_context(game, avatar);
+static void wait_for_ground(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
     avatar->respawning = avatar->inputs.held = true;
     avatar->landing = false;
-    vx_spawn_search_begin(&avatar->spawn_search, &context);
     follow_search(game, avatar, actor);
+}
+
+static void wait_at_spawn(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
+    const vx_spawn_context context = spawn_context(game, avatar);
+    vx_spawn_search_begin(&avatar->spawn_search, &context);
+    wait_for_ground(game, avatar, actor);
+}
+
+static void begin_respawn(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
+    if (!avatar->record.has_respawn) {
+        wait_at_spawn(game, avatar, actor);
+        return;
+    }
+    vx_spawn_search_begin_at(&avatar->spawn_search, avatar->record.respawn);
+    wait_for_ground(game, avatar, actor);
 }
 
 /* If there is no room, as deep inside the ground, the player goes to the spawn. */
@@ -155,7 +168,7 @@ static void respawn(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
     avatar->alive_revision = actor->revision;
     if (vx_health_revive(level, actor)) {
         vx_avatar_log(game, avatar, VX_LOG_VISITS, "%s died", actor->name);
-        wait_at_spawn(game, avatar, actor);
+        begin_respawn(game, avatar, actor);
     }
     if (avatar->landing)
         land(game, avatar, actor, body);

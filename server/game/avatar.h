@@ -51,6 +51,7 @@ typedef struct vx_avatar {
     vx_belongings belongings;
     vx_inputs inputs;
 
+    const _Atomic uint32_t *round_trip_ms; /* its connection's; NULL without one */
     vx_identity identity;
     vx_player_limits limits;
     vx_allowance hit_rate, message_rate;

@@ -3,6 +3,7 @@
 
 #include "server/assets/mods.h"
 #include "server/game/avatar.h"
+#include "world/components/damage.h"
 
 /* X(NAME, name, {members}, the rest of its vx_event_form). A mod's host raises the first two for
  * that mod. */
@@ -31,6 +32,12 @@
     X(USE, "use", {VX_BY_PLAYER, VX_MEMBER(ACTOR, other, "target")}, VX_GUARDED(USE)) \
     X(OVERLAP, "overlap", {VX_MEMBER(ACTOR, actor, "trigger"), VX_MEMBER(ACTOR, other, "actor"), \
       VX_MEMBER(FLAG, flag, "entered")}, .report = true, .unbounded = true) \
+    X(DAMAGE, "damage", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(ACTOR, other, "attacker"), \
+      VX_MEMBER(TEXT, text, "cause"), VX_MEMBER(NUMBER, number, "damage")}, \
+      .vetoable = true, .max_number = VX_MAX_DAMAGE) \
+    X(IMPACT, "impact", {VX_MEMBER(ACTOR, actor, "projectile"), VX_MEMBER(ACTOR, other, "target"), \
+      VX_MEMBER(POINT, point, "at"), VX_MEMBER(BLOCK, at, "block", .optional = true), \
+      VX_MEMBER(BLOCK, normal, "normal", .optional = true)}, .report = true) \
     X(DEATH, "death", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(ACTOR, other, "attacker")}, \
       .vetoable = true, .report = true) \
     X(RESPAWN, "respawn", {VX_BY_PLAYER}, .report = true) \
@@ -45,7 +52,6 @@ typedef enum vx_event_kind {
         VX_EVENT_KINDS
 } vx_event_kind;
 
-enum { VX_MAX_DAMAGE = 1000000 }; /* that a subscriber may give a hit */
 enum { VX_MAX_EVENT_MEMBERS = 8 };
 
 /* The kind's row says which fields it has, and what mods call them. */

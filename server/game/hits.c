@@ -1,12 +1,12 @@
 #include "server/game/hits.h"
 
+#include "server/game/combat.h"
 #include "server/game/events.h"
 #include "server/game/game.h"
 #include "server/game/presence.h"
-#include "server/game/protection.h"
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
-#include "world/components/health.h"
+#include "world/components/damage.h"
 #include "world/level/blame.h"
 
 enum { TOUCH_BURST = 3 };
@@ -67,27 +67,17 @@ static vx_err find_target(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint
                : out_of_reach();
 }
 
-/* Players in the spawn's protection can neither be hit nor hit others. */
-static vx_err check_pvp(const vx_game *game, const vx_actor *attacker, const vx_actor *target) {
-    if (!*game->settings->pvp)
-        return vx_fail(VX_ERR_REFUSED, "players cannot hit each other here");
-    if (target->possessed && (vx_spawn_protects(game, vx_pos_block(target->motion.position)) ||
-                              vx_spawn_protects(game, vx_pos_block(attacker->motion.position))))
-        return vx_fail(VX_ERR_REFUSED, "players cannot hit each other near the spawn");
-    return VX_OK;
-}
-
 static vx_err hit(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick) {
     vx_actor *target;
     VX_TRY(find_target(game, avatar, id, tick, &target));
     if (target->type == avatar->actor.actor->type)
-        VX_TRY(check_pvp(game, avatar->actor.actor, target));
+        VX_TRY(vx_combat_check_pvp(game, avatar->actor.actor, target));
     vx_blame_interaction(vx_game_level(game), target, avatar->identity.number);
     vx_event event = {VX_ON_HIT, avatar->actor.actor, target,
                       .number = (double)*game->settings->hit_damage};
     VX_TRY(vx_events_ask(game, &event));
-    vx_health_hurt(vx_game_level(game), target, (float)event.number, avatar->actor.actor);
-    return VX_OK;
+    return vx_damage_deal(vx_game_level(game), (vx_blow){target, avatar->actor.actor, "hit",
+                                                         .damage = (float)event.number});
 }
 
 static vx_err use(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick) {

@@ -2,6 +2,7 @@
 
 #include "server/assets/textures.h"
 #include "server/game/arrival.h"
+#include "server/game/combat.h"
 #include "server/game/spawning.h"
 #include "server/game/windows.h"
 #include "world/level/class_file.h"
@@ -134,6 +135,7 @@ void vx_game_start(vx_game *game) {
     vx_spawning_review(game);
     vx_engine_start(game->engine);
     vx_events_watch_level(game);
+    vx_combat_watch_level(game);
 }
 
 vx_err vx_game_close(vx_game *game, bool save) {

@@ -14,6 +14,7 @@ enum {
     SHORT_STRIDE = 4,
     MAX_STRIDES = 40,
     MAX_SPOTS_TRIED = 64,
+    BESIDE = 2, /* m from a player's own place that count as the same room */
 };
 
 static void enter(vx_spawn_search *search, const vx_spawn_context *context, vx_spawn_stage stage) {
@@ -32,6 +33,10 @@ void vx_spawn_search_begin(vx_spawn_search *search, const vx_spawn_context *cont
           search->spot ? VX_SPAWN_OTHER_SPOT
           : chosen     ? VX_SPAWN_UNDER
                        : VX_SPAWN_LEVEL_GROUND);
+}
+
+void vx_spawn_search_begin_at(vx_spawn_search *search, vx_pos own_place) {
+    *search = (vx_spawn_search){own_place, own_place, .stage = VX_SPAWN_OWN};
 }
 
 void vx_spawn_search_redirect(vx_spawn_search *search, vx_pos from) {
@@ -126,8 +131,29 @@ static vx_err avoid_pit(vx_spawn_search *search, const vx_world *world, const vx
     return vx_fail(VX_ERR_NOT_LOADED, "the rim of the pit is not loaded");
 }
 
+/* Beside the place comes before above it, or a bed in a low room would lead to the roof. */
+static vx_err find_own_place(vx_world *world, const vx_physique *physique, vx_pos place,
+                             vx_motion *motion) {
+    enum { SIDE = 2 * BESIDE + 1 };
+    vx_err err = vx_physics_find_footing(world, physique, place, BESIDE, motion);
+    for (int squared = 0; squared <= BESIDE * BESIDE && err == VX_ERR_NOT_FOUND; squared++)
+        for (int i = 0; i < SIDE * SIDE * SIDE && err == VX_ERR_NOT_FOUND; i++) {
+            const vx_ivec3 offset =
+                vx_i3(i % SIDE - BESIDE, i / SIDE % SIDE - BESIDE, i / (SIDE * SIDE) - BESIDE);
+            const vx_ivec3 block = vx_i3_add(vx_pos_block(place), offset);
+            if (vx_i3_length_squared(offset) == squared && vx_block_in_world(block))
+                err = vx_physics_find_footing(world, physique, vx_pos_of_block_centre(block), 1,
+                                              motion);
+        }
+    return err == VX_ERR_NOT_FOUND
+               ? vx_physics_find_footing(world, physique, place, VX_SPAWN_RANGE, motion)
+               : err;
+}
+
 vx_err vx_spawn_search_step(vx_spawn_search *search, const vx_spawn_context *context,
                             const vx_physique *physique, vx_motion *motion) {
+    if (search->stage == VX_SPAWN_OWN)
+        return find_own_place(context->world, physique, search->from, motion);
     vx_physique body = *physique;
     body.floats |= search->stage == VX_SPAWN_FLOATING;
     const vx_err err =

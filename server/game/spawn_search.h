@@ -21,6 +21,7 @@ typedef enum vx_spawn_stage {
     VX_SPAWN_FLOATING,     /* at the spawn itself, since there is no ground */
     VX_SPAWN_OTHER_SPOT,
     VX_SPAWN_SENT, /* where a mod or a command has put the player */
+    VX_SPAWN_OWN,  /* at or near the player's own place of a respawn */
 } vx_spawn_stage;
 
 typedef struct vx_spawn_search {
@@ -32,6 +33,8 @@ typedef struct vx_spawn_search {
 } vx_spawn_search;
 
 void vx_spawn_search_begin(vx_spawn_search *search, const vx_spawn_context *context);
+/* This search fails if there is no room near that place. */
+void vx_spawn_search_begin_at(vx_spawn_search *search, vx_pos own_place);
 /* Looks for the ground near `from` instead. */
 void vx_spawn_search_redirect(vx_spawn_search *search, vx_pos from);
 /* VX_ERR_NOT_LOADED asks for another call in a later step, and may have moved `from`. */

@@ -11,6 +11,7 @@
 #include "server/game/game.h"
 #include "server/game/saving.h"
 #include "world/components/body.h"
+#include "world/components/damage.h"
 #include "world/components/health.h"
 #include "world/field/field.h"
 #include "world/level/blame.h"
@@ -204,8 +205,8 @@ static bool hurt(const vx_module_self *self, vx_module_actor id, double damage) 
         return REFUSE("actor %" PRIu64 " cannot be hurt in the step of its spawn", id);
     if (!vx_health_of(level_of(self), actor))
         return REFUSE("actor %" PRIu64 " has no health", id);
-    vx_health_hurt(level_of(self), actor, (float)damage, context_of(self)->actor);
-    return true;
+    return !vx_damage_deal(level_of(self), (vx_blow){actor, context_of(self)->actor, "module",
+                                                     .damage = (float)damage});
 }
 
 static bool attach(const vx_module_self *self, vx_module_actor id, const char *component) {

@@ -1,6 +1,7 @@
 #include "server/replication/self.h"
 
-static void send_physique(vx_viewer *viewer, uint64_t after_step, vx_physique physique) {
+static void send_physique(vx_viewer *viewer, uint64_t after_step, vx_physique physique,
+                          vx_vec3 knock_back) {
     if (viewer->sent_flying) /* which overrides the gait */
         physique = vx_physique_flying(&physique);
     vx_write_physique(vx_viewer_outbox(viewer),
@@ -8,6 +9,10 @@ static void send_physique(vx_viewer *viewer, uint64_t after_step, vx_physique ph
                                             physique.walk_speed, physique.jump_speed,
                                             physique.step_height, physique.steering,
                                             physique.floats});
+    if (viewer->features & VX_FEATURE_INFLUENCES &&
+        (physique.field_strength != 1 || vx_v3_dot(knock_back, knock_back) > 0))
+        vx_write_influence(vx_viewer_outbox(viewer),
+                           &(vx_influence_packet){after_step, physique.field_strength, knock_back});
 }
 
 static bool same_physique(const vx_physique *a, const vx_physique *b) {
@@ -23,11 +28,12 @@ void vx_self_send_gait(vx_viewer *viewer, vx_inputs *inputs, const vx_physique *
     viewer->sent_physique = *body;
     viewer->sent_flying = inputs->flying;
     if (anew)
-        send_physique(viewer, inputs->step, vx_gait_apply(inputs->gait, *body));
+        send_physique(viewer, inputs->step, vx_gait_apply(inputs->gait, *body), vx_v3(0, 0, 0));
     for (unsigned i = 0; i < inputs->plan_count; i++) {
         vx_gait_plan *plan = &inputs->plans[i];
         if (anew || !plan->announced)
-            send_physique(viewer, plan->after_step, vx_gait_apply(plan->gait, *body));
+            send_physique(viewer, plan->after_step, vx_gait_apply(plan->gait, *body),
+                          plan->knock_back);
         plan->announced = true;
     }
 }

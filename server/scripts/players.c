@@ -22,10 +22,6 @@ vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar) {
     return *avatar ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
 }
 
-static uint32_t round_trip_ms(const vx_js_call *call, const vx_avatar *avatar) {
-    return vx_sessions_status(call->scripts->sessions, avatar).round_trip_ms;
-}
-
 vx_err vx_js_lines(vx_js_call *call, JSValueConst value, char lines[VX_MAX_NOTICE + 1]) {
     char text[VX_MAX_NOTICE + 1];
     VX_TRY(vx_js_string(call, value, "the text", text, sizeof text));
@@ -84,11 +80,11 @@ VX_JS_FUNCTION(set_gait) {
                         VX_MAX_SPEED, &speed));
     VX_TRY(vx_js_this_player(call, &avatar));
     vx_gait gait = vx_inputs_latest_gait(&avatar->inputs);
-    vx_speed_override *target = call->magic == SPEED ? &gait.walk : &gait.jump;
-    if (target->set && target->speed == (float)speed)
+    vx_override *target = call->magic == SPEED ? &gait.walk : &gait.jump;
+    if (target->set && target->value == (float)speed)
         return VX_OK;
-    *target = (vx_speed_override){true, (float)speed};
-    vx_avatar_set_gait(call->game, avatar, gait, round_trip_ms(call, avatar));
+    *target = (vx_override){true, (float)speed};
+    vx_avatar_set_gait(call->game, avatar, gait);
     return VX_OK;
 }
 

@@ -36,9 +36,9 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
     }
     vx_text_copy(session->identity.name, sizeof session->identity.name, login->name);
     session->features =
-        login->features &
-        (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION | VX_FEATURE_PREDICTION |
-         VX_FEATURE_CACHE | VX_FEATURE_BATCHES | VX_FEATURE_COARSE | VX_FEATURE_ITEMS);
+        login->features & (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION |
+                           VX_FEATURE_PREDICTION | VX_FEATURE_CACHE | VX_FEATURE_BATCHES |
+                           VX_FEATURE_COARSE | VX_FEATURE_INFLUENCES | VX_FEATURE_ITEMS);
     session->view_distance = login->view_distance;
     session->state = VX_SESSION_LOOKUP;
     return VX_OK;
@@ -224,6 +224,7 @@ static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) 
     vx_viewer_create(
         sessions->replication, avatar,
         &(vx_viewer_def){&session->connection, session->features, session->held_types});
+    avatar->round_trip_ms = &session->connection.gauge->round_trip_ms;
     session->state = VX_SESSION_PLAYING;
     session->heard_at_ms = vx_game_ms(game);
     char address[VX_ADDRESS_TEXT_SIZE];

@@ -1,5 +1,6 @@
 #include "server/sessions/sessions.h"
 
+#include "server/game/movement.h"
 #include "server/sessions/intake.h"
 #include "server/sessions/login.h"
 
@@ -154,6 +155,7 @@ void vx_sessions_write_digest(const vx_sessions *sessions, vx_writer *out) {
         if (!avatar)
             continue;
         vx_mod_data_write_digest(&avatar->mod_data, out);
+        vx_avatar_write_movement_digest(avatar, out);
         if (avatar->belongings.main)
             vx_belongings_write(out, &avatar->belongings);
     }

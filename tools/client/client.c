@@ -199,7 +199,7 @@ static void log_in(vx_client *client) {
                                          VX_FEATURE_BATCHES | VX_FEATURE_COARSE,
                              .view_distance = client->def.view_distance};
     if (client->def.predict)
-        login.features |= VX_FEATURE_PREDICTION;
+        login.features |= VX_FEATURE_PREDICTION | VX_FEATURE_INFLUENCES;
     if (client->def.content) {
         login.features |= VX_FEATURE_CONTENT;
         vx_type_table_offer(client);

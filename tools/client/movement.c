@@ -185,9 +185,24 @@ vx_err vx_client_on_physique(vx_client *client, const vx_packet *packet) {
                             .jump_speed = sent->jump_speed,
                             .step_height = sent->step_height,
                             .steering = sent->steering,
+                            .field_strength = 1,
                             .floats = sent->floats};
     VX_TRY(vx_physique_check(&physique));
-    vx_prediction_plan_physique(&client->prediction, sent->after_step, physique);
+    vx_prediction_plan_physique(&client->prediction,
+                                (vx_timed_physique){sent->after_step, .physique = physique});
+    return VX_OK;
+}
+
+vx_err vx_client_on_influence(vx_client *client, const vx_packet *packet) {
+    const vx_influence_packet *sent = &packet->influence;
+    vx_timed_physique plan = {sent->after_step,
+                              *vx_prediction_physique(&client->prediction, sent->after_step + 1),
+                              sent->knock_back};
+    plan.physique.field_strength = sent->field_strength;
+    VX_TRY(vx_physique_check(&plan.physique));
+    if (vx_v3_length(plan.knock_back) > VX_MAX_SPEED + 1) /* with room for rounding */
+        return vx_fail(VX_ERR_INVALID, "the knock-back is over %d m/s", VX_MAX_SPEED);
+    vx_prediction_plan_physique(&client->prediction, plan);
     return VX_OK;
 }
 

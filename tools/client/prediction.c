@@ -87,7 +87,7 @@ bool vx_prediction_sighted(const vx_prediction *prediction) {
     return prediction->placed && !vx_prediction_record(prediction, prediction->step)->blind;
 }
 
-static const vx_physique *physique_in(const vx_prediction *prediction, uint64_t step) {
+const vx_physique *vx_prediction_physique(const vx_prediction *prediction, uint64_t step) {
     const vx_physique *physique = &prediction->physique;
     VX_EACH (planned, &prediction->physiques)
         if (planned->after_step < step)
@@ -95,25 +95,35 @@ static const vx_physique *physique_in(const vx_prediction *prediction, uint64_t 
     return physique;
 }
 
+/* The step for which it is last needed as a plan. */
+static uint64_t last_use(const vx_timed_physique *plan) {
+    return plan->after_step + (vx_v3_dot(plan->knock_back, plan->knock_back) > 0);
+}
+
 /* Adopts the physiques that hold for every unconfirmed step, and the oldest of too many. */
 static void settle_physiques(vx_prediction *prediction) {
     vx_timed_physique *first = prediction->physiques.items;
     size_t *count = &prediction->physiques.count;
     while (*count &&
-           (first->after_step <= prediction->confirmed_step || *count > VX_MAX_TIMED_CHANGES)) {
+           (last_use(first) <= prediction->confirmed_step || *count > VX_MAX_TIMED_CHANGES)) {
         prediction->physique = first->physique;
         memmove(first, first + 1, --*count * sizeof *first);
     }
 }
 
-void vx_prediction_plan_physique(vx_prediction *prediction, uint64_t after_step,
-                                 vx_physique physique) {
+void vx_prediction_plan_physique(vx_prediction *prediction, vx_timed_physique plan) {
     size_t *count = &prediction->physiques.count;
-    while (*count && prediction->physiques.items[*count - 1].after_step >= after_step)
+    while (*count && prediction->physiques.items[*count - 1].after_step >= plan.after_step)
         --*count;
-    vx_array_push(&prediction->physiques, (vx_timed_physique){after_step, physique});
+    vx_array_push(&prediction->physiques, plan);
     settle_physiques(prediction);
-    prediction->outdated |= prediction->placed && after_step < prediction->step;
+    prediction->outdated |= prediction->placed && plan.after_step < prediction->step;
+}
+
+static void knock_back(const vx_prediction *prediction, uint64_t step, vx_motion *motion) {
+    VX_EACH (plan, &prediction->physiques)
+        if (plan->after_step + 1 == step && last_use(plan) == step)
+            motion->velocity = vx_v3_add(motion->velocity, plan->knock_back);
 }
 
 static void simulate(vx_prediction *prediction, uint64_t step) {
@@ -124,9 +134,13 @@ static void simulate(vx_prediction *prediction, uint64_t step) {
     forget_touched(prediction);
     record->after = previous->after;
     record->blind =
-        previous->blind || !prediction->enabled || !prediction->placed || prediction->held ||
-        vx_physics_step_among(prediction->world, &prediction->near, physique_in(prediction, step),
-                              &intent, &record->after) == VX_STEP_WAITS;
+        previous->blind || !prediction->enabled || !prediction->placed || prediction->held;
+    if (record->blind)
+        return;
+    knock_back(prediction, step, &record->after);
+    record->blind = vx_physics_step_among(prediction->world, &prediction->near,
+                                          vx_prediction_physique(prediction, step), &intent,
+                                          &record->after) == VX_STEP_WAITS;
 }
 
 void vx_prediction_step(vx_prediction *prediction, vx_input_packet input) {

@@ -37,6 +37,7 @@ typedef struct vx_timed_change {
 typedef struct vx_timed_physique {
     uint64_t after_step;
     vx_physique physique;
+    vx_vec3 knock_back; /* added once, before the next step */
 } vx_timed_physique;
 
 typedef struct vx_prediction {
@@ -59,6 +60,8 @@ typedef struct vx_prediction {
 void vx_prediction_start(vx_prediction *prediction, vx_world *world);
 /* Like vx_field_at(), and cheaper near the player. */
 bool vx_prediction_field_at(const vx_prediction *prediction, vx_pos pos, vx_vec3 *acceleration);
+/* The one that holds for that step. */
+const vx_physique *vx_prediction_physique(const vx_prediction *prediction, uint64_t step);
 /* The state after `step`. */
 const vx_motion *vx_prediction_motion(const vx_prediction *prediction);
 /* Whether that state is a real prediction. */
@@ -72,8 +75,7 @@ void vx_prediction_step(vx_prediction *prediction, vx_input_packet input);
 /* Makes the change, and owns what it points to. */
 void vx_prediction_change(vx_prediction *prediction, vx_timed_change change);
 /* It cancels those planned for that step or a later one. */
-void vx_prediction_plan_physique(vx_prediction *prediction, uint64_t after_step,
-                                 vx_physique physique);
+void vx_prediction_plan_physique(vx_prediction *prediction, vx_timed_physique plan);
 /* Call it when a chunk is dropped, so that its past is not applied to a later copy. */
 void vx_prediction_forget_chunk(vx_prediction *prediction, vx_ivec3 chunk);
 /* Takes the server's state after a step from `confirmed_step` up to `step`. */

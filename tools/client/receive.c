@@ -105,6 +105,7 @@ static const struct {
     [VX_PACKET_CONTENT_LISTED] = {vx_client_on_content_listed, true},
     [VX_PACKET_PIECE] = {vx_client_on_piece, false},
     [VX_PACKET_PHYSIQUE] = {vx_client_on_physique, false},
+    [VX_PACKET_INFLUENCE] = {vx_client_on_influence, false},
     [VX_PACKET_VIEW] = {vx_client_on_view, false},
     [VX_PACKET_CHUNK] = {vx_client_on_chunk, false},
     [VX_PACKET_UNIFORM_CHUNKS] = {vx_client_on_uniform_chunks, false},

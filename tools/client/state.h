@@ -89,6 +89,7 @@ vx_err vx_client_receive(vx_client *client, vx_channel channel, vx_bytes message
 /* movement.c */
 void vx_client_take_steps(vx_client *client);
 vx_err vx_client_on_physique(vx_client *client, const vx_packet *packet);
+vx_err vx_client_on_influence(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_self(vx_client *client, const vx_packet *packet);
 
 /* terrain.c */

@@ -113,7 +113,11 @@ static void drive(vx_level *level, vx_stepper *stepper, vx_actor *actor, vx_inpu
     vx_body *body = vx_body_of(level, actor);
     inputs->step_before = inputs->step;
     vx_input input;
+    if (inputs->plan_count)
+        vx_inputs_drop_knock_backs(inputs, actor->warps);
     while (vx_inputs_take(inputs, level->tick, &input)) {
+        const vx_vec3 knock_back =
+            inputs->plan_count ? vx_inputs_follow_plans(inputs) : vx_v3(0, 0, 0);
         if (vx_v3_dot(input.look, input.look) > 0) {
             actor->look = vx_v3_unit(input.look);
             vx_level_note_change(level, actor);
@@ -123,7 +127,7 @@ static void drive(vx_level *level, vx_stepper *stepper, vx_actor *actor, vx_inpu
             const vx_physique physique = inputs->flying
                                              ? vx_physique_flying(&body->physique)
                                              : vx_gait_apply(inputs->gait, body->physique);
-            vx_stepper_order(stepper, body, (vx_order){physique, input.intent});
+            vx_stepper_order(stepper, body, (vx_order){physique, input.intent, knock_back});
         }
     }
 }

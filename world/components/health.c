@@ -7,7 +7,7 @@ enum { MAX_HEALTH = 1000000 };
 
 static void set_defaults(void *data) {
     /* Cut down to the maximum, so that a class need only state that. */
-    *(vx_health *)data = (vx_health){.health = MAX_HEALTH, .max_health = 20};
+    *(vx_health *)data = (vx_health){.health = MAX_HEALTH, .max_health = 20, .safe_speed = 13};
 }
 
 static void limit_health(vx_level *level, vx_health *health) {
@@ -31,6 +31,10 @@ static const vx_property properties[] = {
                 .max = MAX_HEALTH, .help = "Its full health"),
     VX_PROPERTY(vx_health, health, "health", FLOAT, VX_SAVED | VX_REPLICATED, .max = MAX_HEALTH,
                 .help = "At 0 the actor dies. It starts at `max_health`, and more counts as that"),
+    VX_PROPERTY(vx_health, fall_damage, "fall_damage", FLOAT, VX_SAVED, .max = MAX_HEALTH,
+                .help = "Damage of a landing, for each m/s over `safe_speed`"),
+    VX_PROPERTY(vx_health, safe_speed, "safe_speed", FLOAT, VX_SAVED, .max = VX_MAX_SPEED,
+                .help = "The fastest landing that does no harm, in m/s"),
     VX_PROPERTY(vx_health, hurt_sound, "hurt_sound", ID, VX_SAVED,
                 .help = "Played when it is hurt"),
     VX_PROPERTY(vx_health, death_sound, "death_sound", ID, VX_SAVED, .help = "Played when it dies"),
@@ -61,10 +65,15 @@ static void play_at(vx_level *level, const vx_actor *actor, const vx_id *sound) 
     vx_sound_play(level, &def);
 }
 
+bool vx_health_can_hurt(const vx_level *level, const vx_actor *actor) {
+    const vx_health *health = active_health(level, actor);
+    return health && health->health > 0 && !actor->hidden;
+}
+
 void vx_health_hurt(vx_level *level, vx_actor *actor, float damage, const vx_actor *attacker) {
-    vx_health *health = active_health(level, actor);
-    if (!health || !(damage > 0) || health->health == 0 || actor->hidden)
+    if (!(damage > 0) || !vx_health_can_hurt(level, actor))
         return;
+    vx_health *health = vx_health_of(level, actor);
     health->health = VX_MAX(health->health - damage, 0);
     health->last_attacker = attacker ? attacker->id : 0;
     vx_actor_changed(level, actor);

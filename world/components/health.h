@@ -7,6 +7,7 @@
 
 typedef struct vx_health {
     float health, max_health;
+    float fall_damage, safe_speed;
     vx_id hurt_sound, death_sound;
     vx_actor_id last_attacker;
 } vx_health;
@@ -17,7 +18,9 @@ static inline vx_health *vx_health_of(const vx_level *level, const vx_actor *act
     return vx_component_get(level, actor, VX_HEALTH);
 }
 
-/* Does nothing to an actor whose health is missing or disabled. `attacker` may be NULL. */
+/* False if its health is missing, disabled or used up, and for a hidden actor. */
+bool vx_health_can_hurt(const vx_level *level, const vx_actor *actor);
+/* The last part of vx_damage_deal(), after the host has had its say. `attacker` may be NULL. */
 void vx_health_hurt(vx_level *level, vx_actor *actor, float damage, const vx_actor *attacker);
 /* Removes the dead, but for players. */
 void vx_health_reap(vx_level *level);

@@ -15,20 +15,23 @@ typedef struct vx_input {
     vx_vec3 look; /* zero for no change */
 } vx_input;
 
-typedef struct vx_speed_override {
+typedef struct vx_override {
     bool set;
-    float speed;
-} vx_speed_override;
+    float value;
+} vx_override;
 
-/* Speeds that stand in for the body's own while these inputs drive it. They are not saved. */
+/* What stands in for the body's own values while these inputs drive it. It is not saved. */
 typedef struct vx_gait {
-    vx_speed_override walk, jump;
+    vx_override walk, jump, field;
+    bool flying;
 } vx_gait;
 
 typedef struct vx_gait_plan {
     uint64_t after_step;
     vx_gait gait;
-    bool announced; /* the host's to set */
+    vx_vec3 knock_back; /* m/s, added once before the next step */
+    uint8_t warps;      /* the actor's, when it was knocked */
+    bool announced;     /* the host's to set */
 } vx_gait_plan;
 
 typedef struct vx_inputs {
@@ -53,9 +56,15 @@ void vx_inputs_offer(vx_inputs *inputs, const vx_input *input);
 /* Takes the next step's input, which is empty if it was lost or is overdue. False if no step is
  * due at `tick`. */
 bool vx_inputs_take(vx_inputs *inputs, uint64_t tick, vx_input *input);
+/* Puts the plans for the step just taken into force, and returns its knock-back. */
+vx_vec3 vx_inputs_follow_plans(vx_inputs *inputs);
 
-/* Plans keep their order: one that is not after the last, or does not fit, takes its place. */
+/* Plans keep their order: one that is not after the last, or does not fit, is merged into it. */
 void vx_inputs_plan_gait(vx_inputs *inputs, uint64_t after_step, vx_gait gait);
+void vx_inputs_plan_knock_back(vx_inputs *inputs, uint64_t after_step, vx_vec3 velocity,
+                               uint8_t warps);
+/* Drops the planned knock-backs from before a teleport. `warps` is the actor's. */
+void vx_inputs_drop_knock_backs(vx_inputs *inputs, uint8_t warps);
 /* The one in force once every plan has come due. */
 vx_gait vx_inputs_latest_gait(const vx_inputs *inputs);
 vx_physique vx_gait_apply(vx_gait gait, vx_physique physique);

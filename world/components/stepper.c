@@ -4,7 +4,7 @@ enum { BODIES_PER_PIECE = 4 * VX_COMPONENT_PAGE };
 
 typedef enum leftover {
     NOTHING,
-    REFILE,   /* it has moved to another chunk */
+    FINISH,   /* it has landed, or moved to another chunk */
     TRY_AGAIN /* with leave to build a field cell */
 } leftover;
 
@@ -13,6 +13,15 @@ typedef struct pass {
     vx_level *level;
     bool playing;
 } pass;
+
+/* Once, even if the step has to be tried again. */
+static inline bool take_knock_back(vx_order *order, vx_motion *motion) {
+    if (vx_v3_dot(order->knock_back, order->knock_back) == 0)
+        return false;
+    motion->velocity = vx_v3_add(motion->velocity, order->knock_back);
+    order->knock_back = vx_v3(0, 0, 0);
+    return true;
+}
 
 static leftover step_body(const pass *p, const vx_component_entry *entry, vx_body *body,
                           vx_surroundings *near) {
@@ -27,7 +36,8 @@ static leftover step_body(const pass *p, const vx_component_entry *entry, vx_bod
     bool moved = false;
     do {
         if (body->driven) {
-            const vx_order *order = &p->stepper->orders.items[body->first_order];
+            vx_order *order = &p->stepper->orders.items[body->first_order];
+            moved |= take_knock_back(order, &actor->motion);
             physique = &order->physique;
             intent = &order->intent;
         }
@@ -41,7 +51,9 @@ static leftover step_body(const pass *p, const vx_component_entry *entry, vx_bod
     if (!moved)
         return NOTHING;
     vx_level_note_change(p->level, actor);
-    return vx_i4_any(chunk ^ vx_i4_of(actor->motion.position.chunk), -1) ? REFILE : NOTHING;
+    return vx_i4_any(chunk ^ vx_i4_of(actor->motion.position.chunk), -1) || near->landing_speed > 0
+               ? FINISH
+               : NOTHING;
 }
 
 /* Changes nothing but what belongs to its own bodies. */
@@ -60,28 +72,45 @@ static void step_piece(void *user, size_t piece) {
     }
 }
 
-static void try_again(const pass *p, vx_actor *actor, vx_body *body) {
+/* False if it must still wait. */
+static bool step_in_world(vx_world *world, vx_surroundings *near, vx_order *order,
+                          vx_motion *motion) {
+    take_knock_back(order, motion);
+    const vx_motion before = *motion;
+    const bool stepped = vx_physics_step(world, &order->physique, order->intent, motion);
+    if (motion->grounded && !before.grounded)
+        near->landing_speed =
+            VX_MAX(near->landing_speed, vx_falling_speed(before.velocity, motion->up));
+    return stepped;
+}
+
+static void try_again(const pass *p, vx_actor *actor, vx_body *body, vx_surroundings *near) {
     vx_world *world = p->level->world;
     vx_level_work_for(p->level, actor);
     if (!body->driven)
-        body->waiting = !vx_physics_step(world, &body->physique, body->intent, &actor->motion);
-    for (; body->order_count; body->order_count--) {
-        const vx_order *order = &p->stepper->orders.items[body->first_order++];
-        body->waiting = !vx_physics_step(world, &order->physique, order->intent, &actor->motion);
-    }
+        body->waiting = !step_in_world(
+            world, near, &(vx_order){body->physique, .intent = body->intent}, &actor->motion);
+    for (; body->order_count; body->order_count--)
+        body->waiting = !step_in_world(world, near, &p->stepper->orders.items[body->first_order++],
+                                       &actor->motion);
 }
 
 static void finish_leftovers(const pass *p) {
     const vx_component_store *store = &p->level->stores[VX_BODY];
+    p->stepper->landings.count = 0;
     for (size_t i = 0; i < store->entries.count; i++) {
         if (p->stepper->leftovers.items[i] == NOTHING)
             continue;
         vx_actor *actor = store->entries.items[i].owner;
+        vx_surroundings *near = &p->level->surroundings.items[i];
         if (p->stepper->leftovers.items[i] == TRY_AGAIN) {
             vx_body *body = vx_component_data(store, i);
-            try_again(p, actor, body);
+            try_again(p, actor, body, near);
             vx_crowd_place(&p->stepper->crowd, i, &store->entries.items[i], body);
         }
+        if (near->landing_speed > 0)
+            vx_array_push(&p->stepper->landings, (vx_landing){actor, near->landing_speed});
+        near->landing_speed = 0;
         vx_level_note_move(p->level, actor);
     }
 }
@@ -111,5 +140,6 @@ void vx_stepper_free(vx_stepper *stepper) {
     vx_crowd_free(&stepper->crowd);
     vx_array_free(&stepper->orders);
     vx_array_free(&stepper->leftovers);
+    vx_array_free(&stepper->landings);
     vx_touched_index_free(&stepper->touched);
 }

@@ -12,14 +12,21 @@ enum { VX_BODIES_WORTH_THREADS = 8192 };
 typedef struct vx_order {
     vx_physique physique;
     vx_intent intent;
+    vx_vec3 knock_back; /* m/s, added first */
 } vx_order;
+
+typedef struct vx_landing {
+    vx_actor *actor;
+    float speed; /* m/s toward its feet */
+} vx_landing;
 
 /* All zeroes at the start. */
 typedef struct vx_stepper {
     VX_ARRAY(vx_order) orders;
     vx_touched_index touched;
     vx_crowd crowd;
-    VX_ARRAY(uint8_t) leftovers; /* by body: what the main thread has still to do for it */
+    VX_ARRAY(vx_landing) landings; /* those of the latest pass */
+    VX_ARRAY(uint8_t) leftovers;   /* by body: what the main thread has still to do for it */
 } vx_stepper;
 
 /* One body's orders are given one after the other. */

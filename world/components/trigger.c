@@ -1,7 +1,7 @@
 #include "world/components/trigger.h"
 
 #include "core/text.h"
-#include "world/components/health.h"
+#include "world/components/damage.h"
 #include "world/components/overlaps.h"
 #include "world/sound/sound.h"
 
@@ -109,8 +109,9 @@ static void strike(const vx_component *component, occupant *victim) {
     float damage = ((const vx_trigger *)component->data)->damage;
     vx_actor *actor = vx_level_find(component->level, victim->id);
     if (actor && damage > 0 && victim->steps)
-        vx_health_hurt(component->level, actor, damage * (float)victim->steps * VX_STEP_SECONDS,
-                       component->actor);
+        (void)vx_damage_deal(component->level,
+                             (vx_blow){actor, component->actor, "trigger",
+                                       .damage = damage * (float)victim->steps * VX_STEP_SECONDS});
     victim->steps = 0;
 }
 

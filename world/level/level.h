@@ -68,6 +68,14 @@ typedef struct vx_class_meter {
     void (*charge)(void *user, vx_class *next);
 } vx_class_meter;
 
+struct vx_blow;
+
+/* Of damage that is dealt in answer to damage. See components/damage.h. */
+typedef struct vx_blow_nesting {
+    unsigned depth, count;
+    bool reported;
+} vx_blow_nesting;
+
 struct vx_level {
     vx_world *world;
     vx_factory *factory;
@@ -89,12 +97,17 @@ struct vx_level {
     void (*on_animation_event)(vx_level *level, vx_actor *actor, const char *name);
     /* Optional: asked, with the level locked, before an actor without health dies. */
     bool (*may_die)(vx_level *level, vx_actor *actor, vx_actor *attacker);
-    void *host; /* for those two */
+    /* Optional, likewise: it may change the blow's damage, or refuse the blow. */
+    vx_err (*may_hurt)(vx_level *level, struct vx_blow *blow);
+    /* Optional: plans it for a step of which the player's client can still be told. */
+    void (*knock_back_player)(vx_level *level, vx_actor *actor, vx_vec3 velocity);
+    void *host; /* for those four */
 
     /* The built-in components' own. */
     VX_ARRAY(vx_surroundings) surroundings; /* by index in the store of bodies */
     VX_ARRAY(vx_possession) possessed;      /* some may be gone */
     bool some_may_die;                      /* if not, every health is above 0 */
+    vx_blow_nesting blow_nesting;
 
     /* The rest is the level's own. */
     unsigned locks;

@@ -14,7 +14,8 @@ vx_physique vx_player_physique(void) {
                          .walk_speed = 5,
                          .jump_speed = 7.25f,
                          .step_height = 1,
-                         .steering = 12};
+                         .steering = 12,
+                         .field_strength = 1};
 }
 
 vx_physique vx_physique_flying(const vx_physique *physique) {
@@ -35,6 +36,7 @@ vx_err vx_physique_check(const vx_physique *physique) {
         {"jump_speed", physique->jump_speed, 0, VX_MAX_SPEED},
         {"step_height", physique->step_height, 0, 4},
         {"steering", physique->steering, 0, 1000},
+        {"field_strength", physique->field_strength, 0, VX_MAX_FIELD_FACTOR},
     };
     for (size_t i = 0; i < VX_COUNT(limits); i++)
         if (!(limits[i].value >= limits[i].min && limits[i].value <= limits[i].max))

@@ -6,16 +6,18 @@
 enum {
     VX_MAX_SPEED = 60,          /* m/s */
     VX_MAX_FOOTING_RANGE = 512, /* m */
+    VX_MAX_FIELD_FACTOR = 10,
 };
 
 /* What a kind of body is like. */
 typedef struct vx_physique {
-    float width, height; /* m: a box that stands along the body's up side */
-    float walk_speed;    /* m/s */
-    float jump_speed;    /* m/s */
-    float step_height;   /* m that it climbs without jumping */
-    float steering;      /* m/s² in free fall */
-    bool floats;         /* ignores fields, and moves in all directions at walk_speed */
+    float width, height;  /* m: a box that stands along the body's up side */
+    float walk_speed;     /* m/s */
+    float jump_speed;     /* m/s */
+    float step_height;    /* m that it climbs without jumping */
+    float steering;       /* m/s² in free fall */
+    float field_strength; /* what the field is multiplied by */
+    bool floats;          /* ignores fields, and moves in all directions at walk_speed */
 } vx_physique;
 
 /* All the state that a step carries to the next. */
@@ -31,8 +33,19 @@ typedef struct vx_intent {
     bool jump;
 } vx_intent;
 
+/* Shortened to VX_MAX_SPEED. */
+static inline vx_vec3 vx_speed_limited(vx_vec3 velocity) {
+    const float speed = vx_v3_length(velocity);
+    return speed > VX_MAX_SPEED ? vx_v3_scale(velocity, VX_MAX_SPEED / speed) : velocity;
+}
+
+/* m/s toward the feet. */
+static inline float vx_falling_speed(vx_vec3 velocity, unsigned up) {
+    return up % 2 ? velocity.v[up / 2] : -velocity.v[up / 2];
+}
+
 vx_physique vx_player_physique(void);
-/* The same body as an editor flies it. */
+/* The same body as an editor or a flying player has it. */
 vx_physique vx_physique_flying(const vx_physique *physique);
 /* Refuses sizes and speeds outside the limits that a step relies on. */
 vx_err vx_physique_check(const vx_physique *physique);

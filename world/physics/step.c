@@ -220,7 +220,7 @@ bool vx_physics_step(vx_world *world, const vx_physique *physique, vx_intent int
         vx_vec3 field;
         if (!vx_field_at(world, vx_hull_point(&s.hull, 0), &field))
             return false;
-        s.field = vx_f4_of(field);
+        s.field = vx_f4_of(field) * physique->field_strength;
     }
     return finish(&s, intent.jump, motion);
 }
@@ -234,7 +234,8 @@ static inline bool find_field(step *s, vx_surroundings *near, vx_i4 block) {
         if (!near->has_field)
             return false;
     }
-    s->field = vx_field_patch_sample(&near->field, vx_hull_centre(&s->hull));
+    s->field =
+        vx_field_patch_sample(&near->field, vx_hull_centre(&s->hull)) * s->physique->field_strength;
     return true;
 }
 
@@ -253,6 +254,9 @@ take_whole_step(const vx_world *world, vx_surroundings *near, const vx_physique 
     const bool grounded = motion->grounded;
     if ((!physique->floats && !find_field(&s, near, block)) || !finish(&s, intent->jump, motion))
         return VX_STEP_WAITS;
+    if (s.grounded && !grounded)
+        near->landing_speed =
+            VX_MAX(near->landing_speed, vx_falling_speed(vx_f4_to_v3((vx_f4)velocity), motion->up));
     if (s.unhindered && !s.hull.space.read_chunks && (s.grounded || physique->floats))
         vx_leeway_find(near, &s.hull, physique, motion);
     const bool moved = vx_i4_any((s.hull.box.min ^ low) | ((vx_i4)s.velocity ^ velocity), -1) ||
@@ -261,10 +265,12 @@ take_whole_step(const vx_world *world, vx_surroundings *near, const vx_physique 
 }
 
 /* Whether a grounded body in its leeway neither turns nor leaves the ground. */
-static inline bool stays_on_its_feet(const vx_surroundings *near, vx_i4 offset, vx_f4 velocity) {
+static inline bool stays_on_its_feet(const vx_surroundings *near, float field_strength,
+                                     vx_i4 offset, vx_f4 velocity) {
     const int axis = near->leeway.up / 2, sign = near->leeway.up % 2 ? -1 : 1;
     const int32_t rise = sign * vx_even_units(near->leeway.height) / 2;
-    const vx_f4 field = vx_field_patch_sample(&near->field, offset + (vx_i4_axis(axis) & rise));
+    const vx_f4 field =
+        vx_field_patch_sample(&near->field, offset + (vx_i4_axis(axis) & rise)) * field_strength;
     const float toward_feet = field[axis] * (float)-sign;
     return toward_feet >= VX_MIN_PULL && !favours_another_side(field, toward_feet) &&
            velocity[axis] * (float)sign <= 0;
@@ -281,7 +287,7 @@ vx_step_outcome vx_physics_step_among(vx_world *world, vx_surroundings *near,
     const vx_f4 before = vx_f4_of(motion->velocity);
     vx_f4 move = limit(vx_f4_of(intent->move), 1), velocity = limit(before, VX_MAX_SPEED);
     if (!physique->floats) {
-        if (!stays_on_its_feet(near, offset, velocity))
+        if (!stays_on_its_feet(near, physique->field_strength, offset, velocity))
             return take_whole_step(world, near, physique, intent, motion);
         move = without_axis(move, motion->up / 2);
         velocity = without_axis(velocity, motion->up / 2);

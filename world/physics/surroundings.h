@@ -25,6 +25,7 @@ typedef struct vx_surroundings {
     bool known;
     bool only_cubes; /* every block with a bit is loaded, solid and a full cube */
     bool has_field;
+    float landing_speed; /* m/s: the hardest landing by way of it since its owner cleared this */
     vx_field_patch field;
     vx_ivec3 field_block; /* one of those for which `field` holds */
     /* By z, with bit x + 8 * y. A block without its bit is loaded and stops nothing. */

@@ -1,13 +1,17 @@
 /* Commands that make, change, move and remove actors. */
 #include <inttypes.h>
 
+#include "core/number.h"
 #include "core/text.h"
 #include "server/admin/commands/actor_arguments.h"
 #include "server/admin/commands/editing.h"
+#include "server/game/events.h"
 #include "server/game/player_saving.h"
 #include "server/game/presence.h"
 #include "server/game/saving.h"
 #include "world/components/body.h"
+#include "world/components/damage.h"
+#include "world/components/health.h"
 #include "world/level/describe.h"
 #include "world/level/prototype.h"
 
@@ -215,6 +219,27 @@ vx_err vx_command_move(vx_call *call) {
     if (!vx_pos_of_metres(metres, &to))
         return vx_fail(VX_ERR_USAGE, "that would be outside the world");
     return put_at(call, actor, to);
+}
+
+static vx_err hurt(vx_call *call, vx_actor *actor, float damage) {
+    vx_level *level = vx_game_level(call->game);
+    if (!vx_health_can_hurt(level, actor))
+        return vx_fail(VX_ERR_REFUSED, "actor %" PRIu64 " has no health to lose", actor->id);
+    const vx_avatar *caller = vx_call_avatar(call);
+    VX_TRY(vx_damage_deal(level, (vx_blow){actor, caller ? vx_actor_deref(caller->actor) : NULL,
+                                           "command", .damage = damage}));
+    const float left = vx_health_of(level, actor)->health;
+    vx_call_say(call, "%" PRIu64 " has %s health", actor->id, VX_NUMBER(left));
+    return answer_changed(call, actor, json_pack("{sf}", "health", (double)left));
+}
+
+vx_err vx_command_hurt(vx_call *call) {
+    vx_actor *actor;
+    double damage;
+    VX_TRY(take_actor(call, &actor));
+    VX_TRY(vx_arg_float(call, 0, VX_MAX_DAMAGE, &damage));
+    vx_level_lock(vx_game_level(call->game)); /* a mod may destroy the actor */
+    return vx_events_unlock(call->game, hurt(call, actor, (float)damage));
 }
 
 vx_err vx_command_set(vx_call *call) {

@@ -175,6 +175,8 @@
       "It arrives at rest, once the chunks around have loaded. A body inside blocks is lifted up to 32 m against the field, and the command fails if there is no room.", "`id`, `position`") \
     X(move, GAME, "move", "edit", "ACTOR DX DY DZ", "Move an actor by an offset in metres", \
       "Otherwise it is like `teleport`.", "As `teleport`") \
+    X(hurt, GAME, "hurt", "edit", "ACTOR DAMAGE", "Take health from an actor", \
+      "Mods may change or refuse it in the event `damage`. It cannot be undone.", "`id`, `health`") \
     X(set, GAME, "set", "edit", "ACTOR COMPONENT.PROPERTY VALUE", "Change a property", \
       "", "`id`, `component`, `property`, `value`") \
     X(attach, GAME, "attach", "edit", "ACTOR COMPONENT [PROPERTY=VALUE...]", "Give an actor a component", \

@@ -9,7 +9,7 @@
 #include "server/scripts/actors/objects.h"
 #include "world/animation/animator.h"
 #include "world/components/body.h"
-#include "world/components/health.h"
+#include "world/components/damage.h"
 #include "world/level/blame.h"
 
 enum { ID, ALIVE, CLASS_ID, NAME, POSITION, VELOCITY, LOOK, UP, GROUNDED, ANIMATION };
@@ -103,8 +103,7 @@ VX_JS_FUNCTION(set_velocity) {
 static void turn_view(vx_js_call *call, const vx_actor *actor) {
     vx_avatar *avatar = vx_avatar_of_actor(call->game, actor);
     if (avatar)
-        vx_avatar_force_look(call->game, avatar,
-                             vx_sessions_status(call->scripts->sessions, avatar).round_trip_ms);
+        vx_avatar_force_look(call->game, avatar);
 }
 
 VX_JS_FUNCTION(set_look) {
@@ -178,13 +177,18 @@ VX_JS_FUNCTION(distance_to) {
 VX_JS_FUNCTION(hurt) {
     double damage;
     vx_actor *actor, *attacker = NULL;
+    char cause[VX_MAX_CAUSE + 1] = "script";
     VX_TRY(vx_js_number(call, vx_js_arg(call, 0), "the damage", 0, 1e9, &damage));
     if (!vx_js_absent(vx_js_arg(call, 1)))
         VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 1), "the attacker", &attacker));
+    if (!vx_js_absent(vx_js_arg(call, 2)))
+        VX_TRY(vx_js_string(call, vx_js_arg(call, 2), "the cause", cause, sizeof cause));
     VX_TRY(vx_js_this_actor(call, &actor));
     vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
-    vx_health_hurt(vx_js_level(call), actor, (float)damage, attacker);
-    return VX_OK;
+    /* A veto is no mistake of the caller's. */
+    (void)vx_damage_deal(vx_js_level(call),
+                         (vx_blow){actor, attacker, cause, .damage = (float)damage});
+    return vx_script_overdue(call->script) ? vx_js_thrown() : VX_OK;
 }
 
 VX_JS_FUNCTION(destroy) {

@@ -21,6 +21,7 @@
     X(LEVEL, level) \
     X(TIMERS, timers) \
     X(PLAYERS, players) \
+    X(MOTION, motion) \
     X(HUD, hud) \
     X(MESSAGES, messages) \
     X(EVENTS, events)

@@ -72,7 +72,7 @@ static void reverse_field(vx_prediction *prediction, uint64_t after_step) {
 static void slow_down(vx_prediction *prediction, uint64_t after_step) {
     vx_physique physique = vx_player_physique();
     physique.walk_speed = 1;
-    vx_prediction_plan_physique(prediction, after_step, physique);
+    vx_prediction_plan_physique(prediction, (vx_timed_physique){after_step, .physique = physique});
 }
 
 /* Walks at a wall, and hears of a change that holds after `step` only once `heard` are taken. */

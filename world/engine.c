@@ -9,6 +9,7 @@
 #include "world/components/trigger.h"
 #include "world/field/emitters.h"
 #include "world/items/actor_inventory.h"
+#include "world/items/dropped.h"
 #include "world/light/light.h"
 #include "world/sound/sound.h"
 
@@ -16,7 +17,7 @@ const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS] = {
     [VX_BODY] = &vx_body_type,           [VX_CONTROLLER] = &vx_controller_type,
     [VX_HEALTH] = &vx_health_type,       [VX_AUDIO_SOURCE] = &vx_audio_source_type,
     [VX_TRIGGER] = &vx_trigger_type,     [VX_ANIMATOR] = &vx_animator_type,
-    [VX_INVENTORY] = &vx_inventory_type,
+    [VX_INVENTORY] = &vx_inventory_type, [VX_DROPPED] = &vx_dropped_type,
 };
 
 static vx_err register_builtins(vx_factory *factory) {

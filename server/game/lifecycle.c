@@ -3,8 +3,10 @@
 #include "server/assets/textures.h"
 #include "server/game/arrival.h"
 #include "server/game/combat.h"
+#include "server/game/drops.h"
 #include "server/game/spawning.h"
 #include "server/game/windows.h"
+#include "world/items/dropped.h"
 #include "world/level/class_file.h"
 #include "world/storage/folder.h"
 
@@ -122,12 +124,15 @@ vx_err vx_game_load_world(vx_game *game) {
 
 vx_err vx_game_load_classes(vx_game *game) {
     const vx_mods *mods = &game->assets->mods;
+    VX_TRY(vx_dropped_add_class(&game->engine->factory));
     VX_EACH (mod, &mods->all)
         VX_TRY(vx_classes_load(vx_game_level(game), mod->name));
     VX_TRY(vx_spawning_read(mods, NULL, &game->engine->factory, game->generator,
                             &game->spawner.rules));
     VX_TRY(vx_arrival_check_player_class(&game->engine->factory));
     game->actor_store = vx_actor_store_create(vx_game_level(game), game->loader);
+    vx_game_level(game)->host = game;
+    vx_game_items(game)->spill = vx_spill_actor;
     return vx_mod_data_read(vx_game_store(game), 0, &game->mod_data);
 }
 
@@ -140,6 +145,7 @@ void vx_game_start(vx_game *game) {
 
 vx_err vx_game_close(vx_game *game, bool save) {
     vx_actor_store_destroy(game->actor_store);
+    game->actor_store = NULL;
     VX_EACH (avatar, &game->avatars.all) {
         vx_windows_close_all(&(*avatar)->belongings);
         vx_belongings_free(&(*avatar)->belongings);

@@ -1,8 +1,10 @@
 #include "server/game/step.h"
 
+#include "server/game/pickup.h"
 #include "server/game/presence.h"
 #include "server/game/saving.h"
 #include "server/game/spawning.h"
+#include "world/items/dropped.h"
 
 enum { DISTANT_CHUNKS_PER_STEP = 256 }; /* under overload */
 
@@ -15,9 +17,11 @@ void vx_game_begin_step(vx_game *game) {
 
 void vx_game_simulate(vx_game *game) {
     vx_spawning_step(game);
+    vx_pickup_step(game);
     vx_timing_lap(&game->stats->timing, VX_PHASE_INPUT);
     vx_engine_simulate(game->engine);
     game->blocks_closed = true;
+    vx_dropped_wake(vx_game_level(game), &game->nearby);
 }
 
 void vx_game_store_step(vx_game *game) {

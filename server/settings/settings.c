@@ -67,6 +67,9 @@ const vx_setting vx_server_settings[] = {
      .help = "Number of places over which new players are spread. 1 starts all at the spawn"},
     {"world.max_actors", INT(1, 1000000), .initial = "65536", .live = true,
      .help = "Most actors loaded at once, not counting players. Further spawns are refused"},
+    {"world.dropped_item_minutes", INT(0, 525600), .initial = "60", .live = true,
+     .help = "Minutes after which a dropped item vanishes. They count anew whenever its chunk is "
+             "loaded. 0 keeps items for ever"},
     {"world.vector_path", .type = VX_SETTING_CHOICE, .initial = "auto", .choices = vector_paths,
      .help = "CPU instruction set used to generate terrain. All give the same blocks"},
 
@@ -193,6 +196,7 @@ vx_settings vx_settings_bind(vx_config *config, vx_config_source source) {
         .terrain_bytes_per_s = vx_config_int(config, "network.terrain_bytes_per_second"),
         .content_bytes_per_s = vx_config_int(config, "network.content_bytes_per_second"),
         .snapshot_bytes = vx_config_int(config, "network.snapshot_bytes"),
+        .dropped_item_minutes = vx_config_int(config, "world.dropped_item_minutes"),
         .reach = vx_config_float(config, "players.reach"),
         .touch_reach = vx_config_float(config, "players.touch_reach"),
         .hit_damage = vx_config_float(config, "players.hit_damage"),

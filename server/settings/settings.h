@@ -30,6 +30,7 @@ typedef struct vx_settings {
     const int64_t *terrain_bytes_per_s, *content_bytes_per_s, *snapshot_bytes;
     const double *reach, *touch_reach, *hit_damage;
     const bool *pvp;
+    const int64_t *dropped_item_minutes;
     const int64_t *edits_per_s, *chat_per_minute, *commands_per_s;
     const bool *spawner_enabled;
     const int64_t *creatures_per_player, *creatures_in_world;

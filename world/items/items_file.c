@@ -326,5 +326,6 @@ static vx_err read_files(vx_items *items, const vx_item_sources *sources, const 
 vx_err vx_items_load(vx_items *items, const vx_item_sources *sources) {
     define_block_items(&items->types, sources->blocks);
     VX_TRY(read_files(items, sources, "items", read_item));
+    VX_TRY(vx_dig_rules_load(&items->dig_rules, &items->types, sources));
     return read_files(items, sources, "recipes", read_recipe);
 }

@@ -509,6 +509,10 @@ vx_err vx_actor_store_check_dormant(const vx_actor_store *actor_store, vx_actor_
     return vx_fail(VX_ERR_BUSY, "actor %" PRIu64 " is dormant, and wakes within a second", id);
 }
 
+void vx_actor_store_put_away(vx_actor_store *actor_store, vx_actor *actor) {
+    unload(actor_store, actor);
+}
+
 void vx_actor_store_erase(vx_actor_store *actor_store, vx_actor_id id) {
     kept *item = find(actor_store, id);
     if (item && !item->actor)

@@ -48,6 +48,9 @@ vx_unknown_fields *vx_actor_store_unknown_fields(const vx_actor_store *actor_sto
  * For such an actor this fails with the reason, and for any other id it is VX_OK. */
 vx_err vx_actor_store_check_dormant(const vx_actor_store *actor_store, vx_actor_id id);
 bool vx_actor_store_is_dormant(const vx_actor_store *actor_store, vx_actor_id id);
+/* Stores a persistent actor and takes it out of the level, which may be locked. It is dormant until
+ * there is room. */
+void vx_actor_store_put_away(vx_actor_store *actor_store, vx_actor *actor);
 /* Destroys an actor that is not in the level, if there is one of the id, without its callbacks. */
 void vx_actor_store_erase(vx_actor_store *actor_store, vx_actor_id id);
 /* Destroys a dormant actor. VX_ERR_NOT_FOUND for any other id. */

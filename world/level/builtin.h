@@ -12,6 +12,7 @@ enum {
     VX_TRIGGER,
     VX_ANIMATOR,
     VX_INVENTORY,
+    VX_DROPPED,
     VX_BUILTIN_COMPONENTS
 };
 

@@ -169,7 +169,8 @@ static vx_err check_spawn(const vx_level *level, const vx_class *type, const vx_
     if (!vx_v3_finite(def->motion.velocity) || !vx_v3_finite(def->look) ||
         def->motion.up >= VX_SIDE_COUNT)
         return vx_fail(VX_ERR_INVALID, "the velocity, look or up side is not valid");
-    if (vx_level_room(level) == 0 && (type != player_class(level) || level->max_actors == 0))
+    if (vx_level_room(level) == 0 && !def->beyond_cap &&
+        (type != player_class(level) || level->max_actors == 0))
         return vx_fail(VX_ERR_LIMIT, "there are %zu actors already, which is the limit",
                        level->max_actors);
     if (def->id && vx_level_find(level, def->id))

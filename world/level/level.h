@@ -141,6 +141,7 @@ typedef struct vx_spawn_def {
     vx_actor_id id;                  /* for an actor that returns from storage; 0 takes a new one */
     const vx_prototypes *components; /* instead of the class's of the same kinds, or as well */
     bool transient;                  /* not persistent, whatever its class says */
+    bool beyond_cap;                 /* for what must not be lost; the caller makes room again */
 } vx_spawn_def;
 
 vx_spawn_def vx_spawn_def_at(vx_pos position);

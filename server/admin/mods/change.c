@@ -171,6 +171,9 @@ static void commit_items(vx_items *items, vx_items *next) {
     const vx_item_recipes old = items->recipes;
     items->recipes = next->recipes;
     next->recipes = old;
+    const vx_dig_rules old_rules = items->dig_rules;
+    items->dig_rules = next->dig_rules;
+    next->dig_rules = old_rules;
     vx_item_types_take(&items->types, &next->types);
 }
 

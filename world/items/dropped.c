@@ -16,7 +16,8 @@ enum {
     WAKING_CHANGES_PER_STEP = 64,
 };
 
-static const vx_physique PHYSIQUE = {.width = 0.25f, .height = 0.25f, .walk_speed = 3};
+static const vx_physique PHYSIQUE = {
+    .width = 0.25f, .height = 0.25f, .walk_speed = 3, .field_strength = 1};
 static const char NO_DATA[] = "null";
 
 /* ---- The component ---- */

@@ -14,6 +14,18 @@ declare module "voxeld" {
 
   export const mod: { readonly name: string; readonly version: string };
 
+  // ---- Texts ----
+
+  /** A text that each player gets in their own language. Joining it to a string loses that. */
+  export interface Translated {
+    /** Without a language, in the one that its mod is written in. */
+    toString(language?: string): string;
+    toJSON(): string;
+  }
+  export type Text = string | Translated;
+  /** Looks `source` up in the mod's locale/LANGUAGE.json, and fills in placeholders such as {name}. */
+  export function t(source: string, values?: { [name: string]: Text | number }): Translated;
+
   // ---- Actors ----
 
   /** The value gives the type and the default. Lists and objects are replaced whole, by assignment. */
@@ -65,6 +77,8 @@ declare module "voxeld" {
     triggerAnimation(name: string): void;
     readonly animation: string | undefined;
     playSound(id: string, options?: SoundOptions): void;
+    /** Shown above it, and not saved. "" hides a player's name, and undefined brings it back. */
+    setNameTag(text: Text | undefined, options?: { colour?: string; range?: number }): void;
 
     beginPlay?(): void;
     update?(seconds: number): void;
@@ -144,6 +158,20 @@ declare module "voxeld" {
 
   export interface SoundOptions { volume?: number; pitch?: number; range?: number; spatial?: boolean }
 
+  export interface ParticleOptions {
+    count?: number;
+    colour?: string;
+    texture?: string;
+    size?: number;
+    /** Each starts within `spread` of the place, with `velocity` plus up to `speed` in any direction. */
+    spread?: number;
+    velocity?: VectorLike;
+    speed?: number;
+    seconds?: number;
+    /** The field pulls them. */
+    falls?: boolean;
+  }
+
   /** A box of blocks: x runs fastest, then y, then z. Each entry is an index into `palette`. */
   export interface BlockBox { size: Vector; palette: string[]; blocks: Uint16Array; orientations?: Uint8Array }
 
@@ -179,6 +207,8 @@ declare module "voxeld" {
     /** By an area or the spawn's cube: at all, or against one player. Scripts' own edits never check. */
     isProtected(at: VectorLike, against?: Player): boolean;
     playSound(id: string, at: VectorLike, options?: SoundOptions): void;
+    /** For players within 64 m. They may be lost. */
+    particles(at: VectorLike, options?: ParticleOptions): void;
   };
 
   /** Newly generated terrain. Coordinates are 0 to 15, and it is good during the call only. */
@@ -200,6 +230,21 @@ declare module "voxeld" {
 
   export type HudAnchor = "top-left" | "top" | "top-right" | "centre" | "bottom-left" | "bottom" | "bottom-right";
 
+  export type FormElement =
+    | { type: "text"; text: Text; name?: string }
+    | { type: "button"; name: string; label: Text; item?: StackLike; disabled?: boolean }
+    | { type: "field"; name: string; label?: Text; value?: string; max?: number; lines?: number }
+    | { type: "choice"; name: string; label?: Text; options: Text[]; value?: number }
+    | { type: "toggle"; name: string; label: Text; value?: boolean }
+    | { type: "slots"; name: string; inventory: Inventory; label?: Text; columns?: number; access?: "both" | "take" | "put" | "none" }
+    | { type: "bar"; name: string; label?: Text; value: number; colour?: string }
+    | { type: "item"; stack: StackLike }
+    | { type: "row"; elements: FormElement[] };
+  /** With `at`, a block or an actor, it closes once that is out of reach or gone. */
+  export interface Form { title: Text; elements: FormElement[]; at?: VectorLike | Actor }
+  /** `values` has each field's text, each choice's index and each toggle's state. */
+  export interface FormAnswer { button: string; values: { [name: string]: string | number | boolean } }
+
   export class Player extends Actor {
     /** The same on every visit, whatever the name. */
     readonly key: string;
@@ -219,11 +264,22 @@ declare module "voxeld" {
     setRespawn(at: VectorLike | undefined): void;
     respawnPlace(): Vector | undefined;
     readonly storage: Storage;
-    tell(text: string): void;
+    tell(text: Text): void;
     /** The player leaves at the next step. */
-    kick(reason: string): void;
+    kick(reason: Text): void;
     /** Shows text under a name of the mod's choosing; an empty text removes it. The defaults are "top" and "#ffffff". */
-    hud(name: string, text: string, options?: { anchor?: HudAnchor; colour?: string }): void;
+    hud(name: string, text: Text, options?: { anchor?: HudAnchor; colour?: string }): void;
+    /** Images and bars share their names; undefined removes one. A bar's value is from 0 to 1. */
+    hudImage(name: string, texture: string | undefined, options?: { anchor?: HudAnchor; scale?: number }): void;
+    hudBar(name: string, value: number | undefined, options?: { anchor?: HudAnchor; colour?: string; label?: Text; icon?: string }): void;
+    /** Opens it in place of any other. It gives undefined if it ends without a button being pressed. */
+    form(form: Form): Promise<FormAnswer | undefined>;
+    /** Sets a bar or a named text. False unless this mod has a form open with one of that name. */
+    updateForm(name: string, value: number | Text): boolean;
+    /** Closes it if it is this mod's. */
+    closeForm(): void;
+    /** Such as "pt-BR", or "" if the client has named none. */
+    language(): string;
     /** A custom message to the player's client. False, with nothing sent, if that is far behind. */
     send(channel: string, data: string | Uint8Array): boolean;
     may(permission: string): boolean;
@@ -233,11 +289,11 @@ declare module "voxeld" {
     /** Oldest connection first. A player is listed during "join", and not during "leave". */
     all(): Player[];
     find(name: string): Player | undefined;
-    tell(text: string): void;
+    tell(text: Text): void;
   };
 
   /** A text or a number is shown, false shows the usage, and `{error}` refuses with that reason. */
-  export type CommandResult = string | number | boolean | void | { error: string };
+  export type CommandResult = Text | number | boolean | void | { error: Text };
 
   export interface CommandOptions {
     usage?: string;
@@ -252,6 +308,8 @@ declare module "voxeld" {
   export function registerCommand(name: string, options: CommandOptions): void;
   /** For commands and `Player.may`. `role` is the least that has it at first; the default is admin. */
   export function registerPermission(name: string, options?: { help?: string; role?: "player" | "builder" | "moderator" | "admin" }): void;
+  /** Something to do with a key. `key` suggests one: "a" to "z", "0" to "9", "f1" to "f12" or "tab". */
+  export function registerAction(name: string, options: { label: Text; key?: string; run(player: Player): void }): void;
   /** One handler for each channel. `text` is the data, if that is UTF-8 without a NUL. */
   export function onMessage(channel: string, handler: (player: Player, data: Uint8Array, text: string | undefined) => void): void;
 
@@ -270,7 +328,7 @@ declare module "voxeld" {
   // ---- Events ----
 
   /** Comes before the action. Once it is vetoed, later handlers are not called. */
-  export interface Vetoable { veto(reason?: string): void }
+  export interface Vetoable { veto(reason?: Text): void }
 
   export interface Events {
     /** The mod has loaded, and the world is there. After a reload, players are online already. */

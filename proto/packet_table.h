@@ -5,6 +5,7 @@
 #pragma once
 
 #include "proto/packets_movement.h"
+#include "proto/ui_packet_table.h"
 
 /* clang-format off */
 #define VX_PACKETS(P) \
@@ -50,6 +51,7 @@
     P(SERVER_MESSAGE, server_message, 65, SERVER, MAIN, "A custom message from a mod. Skip channels that you do not know.") \
     P(LOOK, look, 62, SERVER, MAIN, "Turns the player's view. Later inputs go on from there.") \
     VX_MOVEMENT_PACKETS(P) \
+    VX_UI_PACKETS(P) \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no update.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \
@@ -59,7 +61,8 @@
 #define VX_FIELDS_LOGIN(F) \
     F(U32, features, UINT32_MAX, "Feature bits. The server ignores those that it does not know.") \
     F(TEXT, name, 255, "1 to 32 of A-Z, a-z, 0-9, `_` and `-`. Letter case does not tell names apart.") \
-    F(U8, view_distance, 255, "Chunks wanted around the player. 0, or more than it allows, means the server's.")
+    F(U8, view_distance, 255, "Chunks wanted around the player. 0, or more than it allows, means the server's.") \
+    F(LAST_TEXT, language, VX_MAX_LANGUAGE, "Such as `de` or `pt-BR`. The packet may end before it. Anything else counts as none.")
 #define VX_FIELDS_INPUT(F) \
     F(U64, step, INT64_MAX, "The tick that it is meant for.") \
     F(DIRECTION, move, 0, "Where to go, in the world's frame. Length 127 is full speed.") \

@@ -36,6 +36,7 @@ static int64_t within(vx_reader *reader, int64_t value, int64_t min, int64_t max
 #define WRITE_IVEC3 vx_write_ivec3
 #define WRITE_DIRECTION(writer, value) vx_write_raw(writer, (value).v, 3)
 #define WRITE_TEXT vx_write_string
+#define WRITE_LAST_TEXT(writer, text) ((text)[0] ? vx_write_string(writer, text) : (void)0)
 #define WRITE_BLOB vx_write_blob
 
 #define WRITE_FIELD(type, name, max, help) WRITE_##type(writer, packet->name);
@@ -59,6 +60,7 @@ VX_PACKETS(WRITER)
 #define READ_IVEC3(to, max) ((to) = vx_read_ivec3(reader))
 #define READ_DIRECTION(to, max) ((to) = vx_read_direction(reader))
 #define READ_TEXT(to, max) vx_read_string(reader, to, sizeof(to))
+#define READ_LAST_TEXT(to, max) (vx_reader_left(reader) ? READ_TEXT(to, max) : (void)((to)[0] = 0))
 #define READ_BLOB(to, max) ((to) = vx_read_blob(reader, max))
 
 /* Each reader returns the name of the field that failed, or NULL. */

@@ -47,6 +47,7 @@ enum {
     X(BATCHES, 5, "Batches", "Sends one `inputs` for each snapshot, in place of `input`") \
     X(COARSE, 6, "Coarse entries", "Gets coarse snapshot entries for most of a crowd") \
     X(ITEMS, 7, "Items", "Gets item types, recipes, inventories and its mode, and may move, craft and dig") \
+    X(UI, 9, "Interface", "Gets forms, HUD images and bars, particles, name tags and actions") \
     X(INFLUENCES, 10, "Prediction", "Gets `influence`")
 /* clang-format on */
 
@@ -89,6 +90,7 @@ static inline vx_direction vx_read_direction(vx_reader *reader) {
 #define VX_WIRE_IVEC3(name, max) vx_ivec3 name
 #define VX_WIRE_DIRECTION(name, max) vx_direction name
 #define VX_WIRE_TEXT(name, max) char name[(max) + 1]
+#define VX_WIRE_LAST_TEXT VX_WIRE_TEXT        /* left out if it is empty, as by an older sender */
 #define VX_WIRE_BLOB(name, max) vx_bytes name /* once read, it points into the message */
 
 #define VX_PACKET_KIND(NAME, name, number, ...) VX_PACKET_##NAME = (number),

@@ -54,7 +54,9 @@ vx_floor(assets USES settings tape)
 vx_floor(game USES accounts assets stats)
 vx_floor(backup USES accounts)
 
-vx_floor(replication USES game network)
+vx_floor(ui USES game)
+
+vx_floor(replication USES ui network)
 vx_floor(editor USES game)
 vx_floor(command USES game)
 

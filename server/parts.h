@@ -23,6 +23,7 @@ typedef struct vx_server {
     struct vx_accounts *accounts;
     struct vx_network *network;
     struct vx_game *game;
+    struct vx_ui *ui;
     struct vx_replication *replication;
     struct vx_editor *editor;
     struct vx_commands *commands;

@@ -20,6 +20,7 @@ static void take_input(vx_server *server) {
 static void simulate(vx_server *server) {
     vx_game_simulate(server->game);
     vx_scripts_review(server->scripts);
+    vx_ui_step(server->ui);
 }
 
 static void store(vx_server *server) {

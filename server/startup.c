@@ -30,12 +30,14 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->network = vx_network_create(
         &(vx_network_def){def->transport, &server->keys, server->team,
                           vx_tape_replays(server->tape), def->wake, def->source.host});
-    server->replication = NEW_PART(vx_replication, .game = game, .network = server->network);
+    server->ui = vx_ui_create(game);
+    server->replication =
+        NEW_PART(vx_replication, .game = game, .ui = server->ui, .network = server->network);
     server->editor = NEW_PART(vx_editor, .game = game);
     server->commands = NEW_PART(vx_commands, .game = game);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
         server->network, &server->keys, game, server->replication, server->commands});
-    server->scripts = NEW_PART(vx_scripts, .game = game, .editor = server->editor,
+    server->scripts = NEW_PART(vx_scripts, .game = game, .ui = server->ui, .editor = server->editor,
                                .commands = server->commands, .sessions = server->sessions);
     server->modules = NEW_PART(vx_modules, .game = game);
     server->digest = NEW_PART(vx_digest, .game = game, .sessions = server->sessions);
@@ -97,6 +99,7 @@ static vx_err take_down(vx_server *server, bool save) {
     vx_modules_free(server->modules);
     vx_replication_free(server->replication);
     const vx_err err = vx_game_close(server->game, save);
+    vx_ui_destroy(server->ui);
     vx_commands_free(server->commands);
     vx_accounts_free(server->accounts);
     vx_assets_free(server->assets);

@@ -3,7 +3,8 @@
 vx_err vx_assets_load(vx_assets *assets) {
     assets->catalogue = (vx_catalogue){.vfs = assets->vfs, .pool = assets->pool};
     assets->resources = vx_resources_create(assets->vfs);
-    return vx_mods_mount(assets->vfs, assets->dirs->mods, &assets->mods);
+    VX_TRY(vx_mods_mount(assets->vfs, assets->dirs->mods, &assets->mods));
+    return vx_locales_load(&assets->locales, &assets->mods, NULL);
 }
 
 vx_err vx_assets_scan(vx_assets *assets) {
@@ -14,6 +15,7 @@ vx_err vx_assets_scan(vx_assets *assets) {
 
 void vx_assets_free(vx_assets *assets) {
     vx_catalogue_free(&assets->catalogue);
+    vx_locales_free(&assets->locales);
     vx_mods_free(&assets->mods);
     if (assets->resources)
         vx_resources_destroy(assets->resources);

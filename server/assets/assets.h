@@ -5,6 +5,7 @@
 #include "core/pool.h"
 #include "core/resource.h"
 #include "server/assets/catalogue.h"
+#include "server/assets/locales.h"
 #include "server/assets/mods.h"
 
 typedef struct vx_assets {
@@ -16,6 +17,7 @@ typedef struct vx_assets {
     vx_resources *resources;
     vx_mods mods;
     vx_catalogue catalogue;
+    vx_locales locales;
 } vx_assets;
 
 /* Finds and mounts the mods. Free them after a failure too. */

@@ -251,6 +251,11 @@ void vx_catalogue_free(vx_catalogue *catalogue) {
     vx_map_free(&catalogue->by_hash);
 }
 
+bool vx_catalogue_lacks(const vx_catalogue *catalogue, vx_file_kind kind, const vx_id *id) {
+    const vx_content_file *file = vx_map_get(&catalogue->by_name, vx_content_key(kind, id->text));
+    return catalogue->files.count && !catalogue->scans.count && !(file && file->path);
+}
+
 const vx_content_file *vx_catalogue_find(const vx_catalogue *catalogue, const vx_hash *hash) {
     return vx_map_get(&catalogue->by_hash, hash_key(hash));
 }

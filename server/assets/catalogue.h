@@ -37,6 +37,8 @@ void vx_catalogue_free(vx_catalogue *catalogue);
 
 /* NULL if no file has that hash now. */
 const vx_content_file *vx_catalogue_find(const vx_catalogue *catalogue, const vx_hash *hash);
+/* Whether there is known to be no such file. That depends on timing, so only log it. */
+bool vx_catalogue_lacks(const vx_catalogue *catalogue, vx_file_kind kind, const vx_id *id);
 
 /* Decodes a texture or a sound. Any thread. */
 vx_err vx_content_check_format(vx_file_kind kind, const vx_file *file);

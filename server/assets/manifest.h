@@ -3,6 +3,7 @@
 
 #include "core/config.h"
 #include "core/id.h"
+#include "proto/ui.h"
 
 #define VX_BASE_MOD "base"
 
@@ -33,6 +34,7 @@ typedef struct vx_mod {
     char *version, *description;
     char *path; /* of its folder or zip; NULL for the base game, which is part of the game data */
     bool is_zip;
+    vx_language language;       /* that its texts are written in */
     unsigned guards, unguarded; /* a bit for each vx_guard */
     vx_mod_names depends, optional_depends, conflicts;
 } vx_mod;

@@ -1,6 +1,7 @@
 /* A player in one world. Their session and their viewer find it by its id. */
 #pragma once
 
+#include "proto/ui.h"
 #include "server/accounts/identity.h"
 #include "server/accounts/players.h"
 #include "server/game/belongings.h"
@@ -53,6 +54,8 @@ typedef struct vx_avatar {
 
     const _Atomic uint32_t *round_trip_ms; /* its connection's; NULL without one */
     vx_identity identity;
+    char language[VX_MAX_LANGUAGE + 1]; /* the client's; empty if it has named none */
+    bool shows_forms;
     vx_player_limits limits;
     vx_allowance hit_rate, message_rate;
     uint64_t counted_tick; /* up to which the record's steps_played goes */

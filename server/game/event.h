@@ -66,6 +66,7 @@ typedef struct vx_event {
     bool flag;
     bool has_optional;      /* the members that are marked `optional` */
     uint32_t player_number; /* of a login; 0 for a new key */
+    const char *language;   /* of a login */
 } vx_event;
 
 /* With the type of its field. Mods see a NULL pointer as undefined. */

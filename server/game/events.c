@@ -53,11 +53,16 @@ static vx_err pass_message(vx_game *game, const vx_avatar *sender, const vx_id *
     return heard ? VX_OK : vx_fail(VX_ERR_REFUSED, "no mod listens on %s", channel->text);
 }
 
+vx_err vx_events_count_message(const vx_game *game, vx_avatar *sender) {
+    return vx_allowance_take(&sender->message_rate, vx_game_ms(game),
+                             1000000 / VX_CUSTOM_MESSAGES_PER_SECOND, VX_CUSTOM_MESSAGE_BURST)
+               ? VX_OK
+               : vx_fail(VX_ERR_REFUSED, "you are sending messages too fast");
+}
+
 vx_err vx_events_send_message(vx_game *game, vx_avatar *sender, const char *channel,
                               vx_bytes data) {
-    if (!vx_allowance_take(&sender->message_rate, vx_game_ms(game),
-                           1000000 / VX_CUSTOM_MESSAGES_PER_SECOND, VX_CUSTOM_MESSAGE_BURST))
-        return vx_fail(VX_ERR_REFUSED, "you are sending messages too fast");
+    VX_TRY(vx_events_count_message(game, sender));
     vx_id id;
     VX_TRY(vx_id_parse(channel, NULL, &id));
     vx_level_lock(vx_game_level(game));

@@ -17,6 +17,8 @@ void vx_events_subscribe(vx_game *game, vx_subscriber *subscriber);
 vx_err vx_events_ask(vx_game *game, vx_event *event);
 /* Raises an event that cannot be refused. */
 void vx_events_tell(vx_game *game, vx_event event);
+/* Fails if the player has sent too many custom messages, answers to forms and actions. */
+vx_err vx_events_count_message(const vx_game *game, vx_avatar *sender);
 /* A custom message from a player. It fails unless somebody has handled it. */
 vx_err vx_events_send_message(vx_game *game, vx_avatar *sender, const char *channel, vx_bytes data);
 

@@ -7,6 +7,7 @@
 #include "server/replication/models.h"
 #include "server/replication/self.h"
 #include "server/replication/terrain.h"
+#include "server/replication/ui.h"
 
 enum { ENCODINGS_PER_STEP = 192 };
 
@@ -24,6 +25,7 @@ void vx_replication_free(vx_replication *replication) {
     for (size_t i = 0; i < VX_ENCODED_FIELDS; i++)
         vx_writer_free(&replication->fields[i].bytes);
     vx_audience_free(&replication->audience);
+    vx_array_free(&replication->tag_scratch);
     vx_writer_free(&replication->state_packets);
     vx_writer_free(&replication->scratch);
 }
@@ -45,6 +47,7 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
     viewer->avatar = avatar->id;
     viewer->connection = def->connection;
     viewer->features = def->features;
+    viewer->hud.sends_graphics = def->features & VX_FEATURE_UI;
     viewer->key = avatar->identity.key;
     if (def->features & VX_FEATURE_CACHE)
         viewer->view.offers = VX_NEW(vx_view_offers);
@@ -66,7 +69,9 @@ void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer) {
     vx_download_stop(replication, &viewer->download);
     vx_writer_free(&viewer->replies);
     vx_viewer_map_move(&replication->viewer_map, viewer, area_of(viewer), (vx_load_area){0});
-    vx_array_free(&viewer->hud.texts);
+    vx_hud_free(&viewer->hud);
+    vx_writer_free(&viewer->ui.particles);
+    vx_array_free(&viewer->ui.tags);
     free(viewer->view.offers);
     free(viewer);
 }
@@ -134,6 +139,8 @@ static void serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *ava
     const vx_actor *actor = avatar->actor.actor;
     const vx_body *body = vx_body_of(vx_game_level(game), actor);
     follow(replication, viewer, avatar->area);
+    if (vx_ui_is_used(replication->ui) && viewer->features & VX_FEATURE_UI)
+        vx_ui_send(replication, viewer, avatar);
     vx_viewer_send_replies(viewer);
     if (body)
         vx_self_send_gait(viewer, &avatar->inputs, &body->physique);
@@ -149,6 +156,11 @@ static void serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *ava
     vx_self_write_state(&replication->state_packets, avatar, body,
                         game->engine->state == VX_GAME_PLAYING);
     vx_hearing_send(replication, viewer, actor->motion.position);
+    if (viewer->ui.particles.size) {
+        vx_write_raw(&replication->state_packets, viewer->ui.particles.data,
+                     viewer->ui.particles.size);
+        viewer->ui.particles.size = 0;
+    }
     vx_connection_serve(viewer->connection,
                         (vx_outlook){.position = actor->motion.position,
                                      .own_slot = actor->slot,

@@ -7,6 +7,7 @@
 #include "server/replication/capture.h"
 #include "server/replication/viewer.h"
 #include "server/replication/viewer_map.h"
+#include "server/ui/ui.h"
 #include "world/components/inputs.h"
 #include "world/engine.h"
 #include "world/level/factory.h"
@@ -53,10 +54,11 @@ typedef struct vx_viewer_entry {
     bool flying;       /* likewise */
 } vx_viewer_entry;
 
-/* All zeroes but for the first two at the start. */
+/* All zeroes but for the first three at the start. */
 typedef struct vx_replication {
     vx_game *game;
     vx_network *network;
+    vx_ui *ui;
     VX_ARRAY(vx_viewer_entry) viewers; /* by their avatars' slots, with gaps */
     VX_ARRAY(vx_viewer_entry *) due;   /* those whose send slot this step is */
     VX_ARRAY(vx_avatar_id) lost;       /* those whose actors were gone in the latest step */
@@ -74,6 +76,7 @@ typedef struct vx_replication {
     int encodings_left;      /* chunks that may still be compressed in this step */
     uint32_t downloaders;    /* viewers that wait for a file */
     vx_writer state_packets; /* that follow the snapshot of the viewer being served */
+    vx_sent_tags tag_scratch;
     vx_writer scratch;
 } vx_replication;
 

@@ -6,6 +6,7 @@
 #include "proto/packets.h"
 #include "server/game/avatar.h"
 #include "server/replication/hud.h"
+#include "server/replication/ui_state.h"
 #include "server/replication/view.h"
 #include "world/sound/voice_grid.h"
 
@@ -45,6 +46,7 @@ typedef struct vx_viewer {
     vx_physique sent_physique; /* the body's own, without the gait */
     vx_writer replies;         /* packets that must follow this step's block changes */
     vx_hud hud;
+    vx_sent_ui ui;
     vx_download download;
     vx_hearing hearing;
     vx_view view;

@@ -2,11 +2,13 @@
 #include <stdio.h>
 
 #include "core/text.h"
+#include "server/assets/phrase.h"
 #include "server/command/command.h"
 #include "server/scripts/actors/actors.h"
 #include "server/scripts/players.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/text.h"
 
 enum {
     MAX_COMMANDS = 128, /* of one mod */
@@ -54,8 +56,23 @@ static JSValue invoke(const mod_command *command, vx_call *call) {
     return outcome;
 }
 
+/* Takes over `value`, and gives a Translated as a string in the caller's language. */
+static JSValue in_words(JSContext *js, const vx_call *call, JSValue value) {
+    const vx_bytes phrase = vx_js_phrase_of(value);
+    if (!phrase.size)
+        return value;
+    char text[VX_MAX_PHRASE_BYTES];
+    vx_phrase_render(&vx_script_game(vx_script_of(js))->assets->locales, phrase,
+                     vx_call_by_player(call) ? vx_call_avatar(call)->language : "", text,
+                     sizeof text);
+    JS_FreeValue(js, value);
+    return JS_NewString(js, text);
+}
+
 /* Says the lines of a result. Returns an exception, or undefined. */
 static JSValue show(JSContext *js, vx_call *call, JSValueConst result) {
+    if (JS_IsException(result))
+        return JS_EXCEPTION;
     if (!JS_IsString(result) && !JS_IsNumber(result))
         return JS_UNDEFINED;
     size_t size;
@@ -78,8 +95,9 @@ typedef struct mod_verdict {
 } mod_verdict;
 
 /* Reads a result of the form {error}. Returns an exception, or undefined. */
-static JSValue read_refusal(JSContext *js, JSValueConst result, mod_verdict *verdict) {
-    JSValue error = JS_GetPropertyStr(js, result, "error");
+static JSValue read_refusal(JSContext *js, const vx_call *call, JSValueConst result,
+                            mod_verdict *verdict) {
+    JSValue error = in_words(js, call, JS_GetPropertyStr(js, result, "error"));
     if (JS_IsException(error) || JS_IsUndefined(error))
         return error;
     const char *reason = JS_ToCString(js, error);
@@ -109,8 +127,9 @@ static bool perform(const mod_command *command, vx_call *call, mod_verdict *verd
     verdict->wants_usage = JS_IsBool(result) && !JS_ToBool(js, result);
     succeeded = succeeded && vx_script_enter(script);
     if (succeeded) {
+        result = in_words(js, call, result);
         JSValue shown =
-            JS_IsObject(result) ? read_refusal(js, result, verdict) : show(js, call, result);
+            JS_IsObject(result) ? read_refusal(js, call, result, verdict) : show(js, call, result);
         succeeded = vx_script_leave(script, shown, what);
     }
     JS_FreeValue(js, result);

@@ -7,6 +7,7 @@
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/share.h"
+#include "server/scripts/runtime/text.h"
 #include "world/level/blame.h"
 
 enum {
@@ -129,6 +130,12 @@ VX_JS_FUNCTION(on) {
     return VX_OK;
 }
 
+/* Of the player who is told of a veto. */
+static const char *language_of(const vx_game *game, const vx_delivery *delivery) {
+    const vx_avatar *player = vx_avatar_numbered(&game->avatars, delivery->player);
+    return delivery->event->language ? delivery->event->language : player ? player->language : "";
+}
+
 VX_JS_FUNCTION(record_veto) {
     vx_delivery *under_way = events_of(call->script)->current;
     while (under_way && under_way->serial != serial_in(call->js, &call->self))
@@ -138,8 +145,8 @@ VX_JS_FUNCTION(record_veto) {
     under_way->vetoed = true; /* even if the reason is of no use */
     if (vx_js_absent(vx_js_arg(call, 0)))
         return VX_OK;
-    return vx_js_string(call, vx_js_arg(call, 0), "the reason", under_way->reason,
-                        sizeof under_way->reason);
+    return vx_js_text_in(call, vx_js_arg(call, 0), "the reason", language_of(call->game, under_way),
+                         under_way->reason, sizeof under_way->reason);
 }
 
 /* A closure, so that it also works when taken out of the event. */

@@ -9,6 +9,7 @@
 #include "server/game/protection.h"
 #include "server/scripts/actors/actors.h"
 #include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/text.h"
 #include "server/scripts/storage.h"
 #include "world/components/body.h"
 
@@ -20,19 +21,6 @@ vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar) {
     VX_TRY(vx_js_to_actor(call, call->self, "the player", &actor));
     *avatar = vx_avatar_of_actor(call->game, actor);
     return *avatar ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
-}
-
-vx_err vx_js_lines(vx_js_call *call, JSValueConst value, char lines[VX_MAX_NOTICE + 1]) {
-    char text[VX_MAX_NOTICE + 1];
-    VX_TRY(vx_js_string(call, value, "the text", text, sizeof text));
-    size_t size = 0;
-    for (char *rest = text; rest && size < VX_MAX_NOTICE;) {
-        size += strlen(vx_text_escape(lines + size, sizeof text - size, strsep(&rest, "\n")));
-        if (rest && size < VX_MAX_NOTICE)
-            lines[size++] = '\n';
-    }
-    lines[size] = '\0';
-    return VX_OK;
 }
 
 static vx_err this_body(vx_js_call *call, vx_avatar **avatar, const vx_body **body) {
@@ -94,11 +82,18 @@ VX_JS_FUNCTION(get_storage) {
     return vx_js_return(call, vx_js_player_storage(call->script, avatar->identity.number));
 }
 
+VX_JS_FUNCTION(get_language) {
+    vx_avatar *avatar;
+    VX_TRY(vx_js_this_player(call, &avatar));
+    return vx_js_return(call, JS_NewString(call->js, avatar->language));
+}
+
 VX_JS_FUNCTION(tell) {
     vx_avatar *avatar;
     char lines[VX_MAX_NOTICE + 1];
-    VX_TRY(vx_js_lines(call, vx_js_arg(call, 0), lines));
     VX_TRY(vx_js_this_player(call, &avatar));
+    VX_TRY(
+        vx_js_shown_text(call, vx_js_arg(call, 0), "the text", avatar, true, lines, sizeof lines));
     vx_sessions_offer_lines(call->scripts->sessions, avatar, lines);
     return VX_OK;
 }
@@ -106,8 +101,8 @@ VX_JS_FUNCTION(tell) {
 VX_JS_FUNCTION(kick) {
     vx_avatar *avatar;
     char reason[VX_MAX_NOTICE + 1];
-    VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the reason", reason, sizeof reason));
     VX_TRY(vx_js_this_player(call, &avatar));
+    VX_TRY(vx_js_text(call, vx_js_arg(call, 0), "the reason", avatar, reason, sizeof reason));
     if (!avatar->kick_reason)
         avatar->kick_reason = reason[0] ? vx_copy_string(reason)
                                         : vx_format("kicked by the mod %s", call->script->mod);
@@ -164,12 +159,21 @@ VX_JS_FUNCTION(find) {
 VX_JS_FUNCTION(tell_all) {
     char lines[VX_MAX_NOTICE + 1];
     VX_TRY(vx_js_running(call));
-    VX_TRY(vx_js_lines(call, vx_js_arg(call, 0), lines));
+    JSValueConst text = vx_js_arg(call, 0);
+    VX_TRY(vx_js_shown_text(call, text, "the text", NULL, true, lines, sizeof lines));
     if (vx_script_overdue(call->script))
         return vx_js_thrown();
-    VX_EACH (avatar, &call->game->avatars.all)
-        if (online_actor(*avatar))
-            vx_sessions_offer_lines(call->scripts->sessions, *avatar, lines);
+    const char *language = ""; /* of `lines` */
+    VX_EACH (each, &call->game->avatars.all) {
+        const vx_avatar *avatar = *each;
+        if (!online_actor(avatar))
+            continue;
+        if (!JS_IsString(text) && strcmp(avatar->language, language) != 0) {
+            VX_TRY(vx_js_shown_text(call, text, "the text", avatar, true, lines, sizeof lines));
+            language = avatar->language;
+        }
+        vx_sessions_offer_lines(call->scripts->sessions, avatar, lines);
+    }
     return VX_OK;
 }
 
@@ -182,6 +186,7 @@ static void install(vx_script *script) {
         {"jump", .get = get_gait, .set = set_gait, .magic = JUMP},
         {"storage", .get = get_storage},
         {"tell", .function = tell},
+        {"language", .function = get_language},
         {"kick", .function = kick}};
     static const vx_js_member players[] = {
         {"all", .function = all}, {"find", .function = find}, {"tell", .function = tell_all}};

@@ -36,10 +36,12 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
     }
     vx_text_copy(session->identity.name, sizeof session->identity.name, login->name);
     session->features =
-        login->features & (VX_FEATURE_DELTAS | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION |
-                           VX_FEATURE_PREDICTION | VX_FEATURE_CACHE | VX_FEATURE_BATCHES |
-                           VX_FEATURE_COARSE | VX_FEATURE_INFLUENCES | VX_FEATURE_ITEMS);
+        login->features &
+        (VX_FEATURE_DELTAS | VX_FEATURE_UI | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION |
+         VX_FEATURE_PREDICTION | VX_FEATURE_CACHE | VX_FEATURE_BATCHES | VX_FEATURE_COARSE |
+         VX_FEATURE_INFLUENCES | VX_FEATURE_ITEMS);
     session->view_distance = login->view_distance;
+    (void)vx_language_parse(login->language, &session->language);
     session->state = VX_SESSION_LOOKUP;
     return VX_OK;
 }
@@ -76,9 +78,11 @@ static void admit(vx_sessions *sessions, vx_session *session, vx_lookup *lookup)
     identity->number = lookup->player.number;
     vx_text_copy(identity->name, sizeof identity->name, lookup->name);
     vx_admission_use_invite(accounts, identity, session->invite);
-    session->avatar = vx_avatar_create(sessions->game, identity, &lookup->player, &lookup->mod_data,
-                                       session->view_distance)
-                          ->id;
+    vx_avatar *avatar = vx_avatar_create(sessions->game, identity, &lookup->player,
+                                         &lookup->mod_data, session->view_distance);
+    vx_text_copy(avatar->language, sizeof avatar->language, session->language.tag);
+    avatar->shows_forms = session->features & VX_FEATURE_UI;
+    session->avatar = avatar->id;
     while (sessions->by_avatar.count <= session->avatar.slot)
         vx_array_push(&sessions->by_avatar, NULL);
     sessions->by_avatar.items[session->avatar.slot] = session;
@@ -89,7 +93,8 @@ static vx_err ask_mods(vx_game *game, const vx_lookup *lookup) {
     char key[VX_KEY_TEXT_SIZE];
     return vx_events_ask(game, &(vx_event){VX_ON_LOGIN, .text = lookup->name,
                                            .key = vx_public_key_text(&lookup->key, key),
-                                           .player_number = lookup->player.number});
+                                           .player_number = lookup->player.number,
+                                           .language = lookup->session->language.tag});
 }
 
 /* `number` is 0 for a new key. */

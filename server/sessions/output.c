@@ -1,5 +1,6 @@
-/* Chat, custom messages and the HUD, on their way to players. */
+/* Chat, custom messages, the HUD and particles, on their way to players. */
 #include "core/text.h"
+#include "server/replication/ui.h"
 #include "server/sessions/session.h"
 #include "server/sessions/sessions.h"
 
@@ -52,4 +53,8 @@ bool vx_sessions_send_message(vx_sessions *sessions, const vx_avatar *avatar, co
 vx_hud *vx_sessions_hud(const vx_sessions *sessions, const vx_avatar *avatar) {
     vx_viewer *viewer = vx_viewer_get(sessions->replication, avatar->id);
     return viewer ? &viewer->hud : NULL;
+}
+
+void vx_sessions_show_particles(vx_sessions *sessions, const vx_particles_packet *particles) {
+    vx_particles_send(sessions->replication, particles);
 }

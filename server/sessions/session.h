@@ -50,6 +50,7 @@ typedef struct vx_session {
     /* From the login. */
     uint32_t features;
     uint8_t view_distance;
+    vx_language language;
     vx_hash held_types;
     char invite[VX_MAX_INVITE + 1];
     struct vx_lookup *lookup; /* the task under way, if any */

@@ -149,6 +149,7 @@ void vx_sessions_kick(vx_sessions *sessions, size_t index, const char *cause, co
 }
 
 void vx_sessions_write_digest(const vx_sessions *sessions, vx_writer *out) {
+    vx_ui_write_digest(sessions->replication->ui, out);
     VX_EACH (session, &sessions->all) {
         const vx_avatar *avatar = vx_session_avatar(sessions, *session);
         vx_write_varint(out, (*session)->state);

@@ -47,6 +47,8 @@ bool vx_sessions_send_message(vx_sessions *sessions, const vx_avatar *avatar, co
                               vx_bytes data);
 /* NULL unless they have joined. */
 vx_hud *vx_sessions_hud(const vx_sessions *sessions, const vx_avatar *avatar);
+/* To those nearby who can take them. */
+void vx_sessions_show_particles(vx_sessions *sessions, const vx_particles_packet *particles);
 
 /* ---- For admins ---- */
 

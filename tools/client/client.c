@@ -80,6 +80,7 @@ int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **clie
     made->join_deadline_ms = now_ms + def->join_timeout_ms;
     made->name = vx_copy_string(def->name);
     vx_text_copy(made->invite.code, sizeof made->invite.code, def->invite ? def->invite : "");
+    (void)vx_language_parse(def->language ? def->language : "", &made->ui.language);
     made->server = vx_copy_string(def->server ? def->server : "the server");
     if (def->cache && def->user_dir)
         made->cache.folder = vx_format("%s/cache/worlds", def->user_dir);
@@ -122,6 +123,7 @@ void vx_client_destroy(vx_client *client) {
     vx_actors_free(&client->actors);
     vx_array_free(&client->models);
     vx_array_free(&client->hud);
+    vx_client_ui_free(&client->ui);
     vx_properties_free(&client->properties);
     vx_prediction_free(&client->prediction);
     vx_block_types *types = client->world->types;
@@ -195,7 +197,7 @@ static void log_in(vx_client *client) {
         vx_client_close(client, VX_CLOSE_HANDSHAKE, "server_key", vx_error_message());
         return;
     }
-    vx_login_packet login = {.features = VX_FEATURE_DELTAS | VX_FEATURE_ANIMATION |
+    vx_login_packet login = {.features = VX_FEATURE_DELTAS | VX_FEATURE_UI | VX_FEATURE_ANIMATION |
                                          VX_FEATURE_BATCHES | VX_FEATURE_COARSE,
                              .view_distance = client->def.view_distance};
     if (client->def.predict)
@@ -212,6 +214,7 @@ static void log_in(vx_client *client) {
     if (client->invite.code[0])
         vx_write_invite(vx_client_outbox(client), &client->invite);
     vx_text_copy(login.name, sizeof login.name, client->name);
+    vx_text_copy(login.language, sizeof login.language, client->ui.language.tag);
     vx_write_login(vx_client_outbox(client), &login);
     client->phase = VX_CLIENT_LOGGING_IN;
 }

@@ -59,6 +59,14 @@ typedef enum vx_client_event_kind {
     VX_EVENT_HUD,     /* name (its identifier), text (empty if it has been removed) */
     VX_EVENT_MESSAGE, /* name (the channel), data, size, text (the data if it is text) */
     VX_EVENT_LOOK,    /* look: the server has turned the view, so turn the camera there */
+    /* These are explained in ui.h. */
+    VX_EVENT_FORM,          /* text (its title): a form has opened, or an element has changed */
+    VX_EVENT_FORM_CLOSED,   /* text (its title): by the server */
+    VX_EVENT_GRAPHIC,       /* name (its identifier): shown, changed or removed */
+    VX_EVENT_PARTICLES,     /* particles */
+    VX_EVENT_NAME_TAG,      /* actor, text (empty to show nothing) */
+    VX_EVENT_NAME_TAG_GONE, /* actor */
+    VX_EVENT_ACTIONS,       /* the list has changed */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {
@@ -93,6 +101,7 @@ typedef struct vx_client_event {
     const uint8_t *data;
     size_t size;
     float look[3];
+    const struct vx_client_particles *particles;
 } vx_client_event;
 
 /* Directions are in the world's frame. */
@@ -125,6 +134,8 @@ typedef struct vx_client_def {
     void (*on_event)(void *user, vx_client *client, const vx_client_event *event);
     void (*on_step)(void *user, vx_client *client);
     void *user;
+    /* For mods' texts: such as "de" or "pt-BR", or the value of LANG. Anything else means none. */
+    const char *language;
 } vx_client_def;
 
 /* The cause of this thread's latest failure. */

@@ -6,7 +6,7 @@ static uint8_t *fate_of(vx_requests *requests, uint32_t request) {
     return &requests->fates[request % VX_CLIENT_REQUEST_MEMORY];
 }
 
-static vx_err begin_request(vx_client *client, uint32_t *request) {
+vx_err vx_client_begin_request(vx_client *client, uint32_t *request) {
     vx_requests *requests = &client->requests;
     if (requests->unanswered == VX_CLIENT_MAX_UNANSWERED)
         return vx_fail(VX_ERR_BUSY, "%d requests are unanswered", VX_CLIENT_MAX_UNANSWERED);
@@ -20,7 +20,7 @@ static vx_err begin_request(vx_client *client, uint32_t *request) {
 static vx_err begin_edit(vx_client *client, vx_ivec3 at, uint32_t *request) {
     if (!vx_block_in_world(at))
         return vx_fail(VX_ERR_INVALID, "block %d %d %d is outside the world", at.x, at.y, at.z);
-    return begin_request(client, request);
+    return vx_client_begin_request(client, request);
 }
 
 int vx_client_place(vx_client *client, const int32_t at[3], const char *id, unsigned orientation,
@@ -52,7 +52,7 @@ static vx_err begin_touch(vx_client *client, uint64_t actor, uint32_t *request) 
     VX_TRY(vx_client_check_joined(client));
     if (actor > INT64_MAX)
         return vx_fail(VX_ERR_INVALID, "that is no actor's id");
-    return begin_request(client, request);
+    return vx_client_begin_request(client, request);
 }
 
 int vx_client_hit(vx_client *client, uint64_t actor, uint32_t *request) {
@@ -79,7 +79,7 @@ int vx_client_send(vx_client *client, const char *channel, const void *data, siz
     if (size > VX_MAX_CUSTOM_TO_SERVER)
         return vx_fail(VX_ERR_LIMIT, "the message has %zu bytes; the limit is %d", size,
                        VX_MAX_CUSTOM_TO_SERVER);
-    VX_TRY(begin_request(client, request));
+    VX_TRY(vx_client_begin_request(client, request));
     vx_client_message_packet message = {.request = client->requests.last, .data = {data, size}};
     vx_text_copy(message.channel, sizeof message.channel, id.text);
     vx_write_client_message(vx_client_outbox(client), &message);

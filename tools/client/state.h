@@ -10,6 +10,7 @@
 #include "client/pace.h"
 #include "client/prediction.h"
 #include "client/properties.h"
+#include "client/ui_state.h"
 #include "proto/link.h"
 
 struct vx_client_hub {
@@ -66,6 +67,7 @@ struct vx_client {
     uint32_t last_command, commands_unanswered;
     vx_content content;
     VX_ARRAY(vx_hud_packet) hud; /* by identifier */
+    vx_client_ui ui;
 };
 
 /* client.c */
@@ -116,5 +118,7 @@ vx_err vx_client_on_sound(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_sound_stop(vx_client *client, const vx_packet *packet);
 
 /* requests.c */
+/* Takes the next number, which is then `requests.last`. `request` may be NULL. */
+vx_err vx_client_begin_request(vx_client *client, uint32_t *request);
 vx_err vx_client_on_verdict(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_saved(vx_client *client, const vx_packet *packet);

@@ -18,7 +18,7 @@
 #define HASH BYTES("\xba\x78\x16\xbf\x8f\x01\xcf\xea\x41\x41\x40\xde\x5d\xae\x22\x23" \
                    "\xb0\x03\x61\xa3\x96\x17\x7a\x9c\xb4\x10\xff\x61\xf2\x00\x15\xad")
 static const vx_packet *const examples[VX_PACKET_KINDS] = {
-    EXAMPLE(LOGIN, login, .name = "ada", .view_distance = 2),
+    EXAMPLE(LOGIN, login, .name = "ada", .view_distance = 2, .language = "de"),
     EXAMPLE(INPUT, input, .step = 1001, .move = {{90, 0, -90}}, .look = {{0, 0, -127}}, .buttons = 1),
     EXAMPLE(INPUTS, inputs, .step = 1004, .runs = BYTES("\x62\x5a\x00\xa6\x00\x00\x81\x80\x01")),
     EXAMPLE(PLACE, place, .request = 1, .at = {{3, -1, 70}}, .block = 65541),
@@ -38,6 +38,15 @@ static const vx_packet *const examples[VX_PACKET_KINDS] = {
     EXAMPLE(COMMAND_REPLY, command_reply, .number = 1, .text = BYTES("2\n"), .json = BYTES("{\"count\":2}")),
     EXAMPLE(CHAT, chat, .sender = "ada", .text = "hi"),
     EXAMPLE(HUD, hud, .id = "m:score", .text = "3 : 1", .anchor = 1, .colour = 0xffd068),
+    EXAMPLE(FORM, form, .form = 7, .title = "Sign", .count = 2),
+    EXAMPLE(FORM_ELEMENT, form_element, .form = 7, .kind = 2, .name = "words", .text = BYTES("hi"),
+            .max = 100, .size = 4),
+    EXAMPLE(FORM_ANSWER, form_answer, .request = 1, .form = 7, .button = 1, .values = BYTES("\0\2ho")),
+    EXAMPLE(HUD_GRAPHIC, hud_graphic, .id = "m:food", .kind = 2, .anchor = 5, .amount = 0.5f,
+            .colour = 0xffd068),
+    EXAMPLE(PARTICLES, particles, .chunk = {{0, -1, 2}}, .offset = {{32768, 0, 65536}}, .count = 8,
+            .colour = 0xffd068, .size = 0.125f, .speed = 1, .seconds = 1),
+    EXAMPLE(ACTION, action, .id = "m:map", .label = "Map", .key = "m"),
     EXAMPLE(CLIENT_MESSAGE, client_message, .request = 1, .channel = "m:shop", .data = BYTES("buy")),
     EXAMPLE(SERVER_MESSAGE, server_message, .channel = "m:shop", .data = BYTES("sold")),
     EXAMPLE(ACTOR_ENTER, actor_enter, .handle = 4, .id = 9, .class_id = "base:player", .name = "bo",
@@ -84,6 +93,7 @@ static void (*const example_blobs[VX_PACKET_KINDS])(vx_writer *blob) = {
 #define ANY_IVEC3(to, max) ((to) = vx_i3(3, -1, 70))
 #define ANY_DIRECTION(to, max) ((to) = (vx_direction){{0, -127, 0}})
 #define ANY_TEXT(to, max) vx_text_copy(to, sizeof(to), "m:a")
+#define ANY_LAST_TEXT ANY_TEXT
 #define ANY_BLOB(to, max) ((to) = (vx_bytes){0})
 
 #define ANY_FIELD(type, name, max, help) ANY_##type(fields->name, max);
@@ -144,6 +154,7 @@ static void print_blob(const row *field, vx_bytes *value) {
 #define SHOW_IVEC3(field, value) print_row(field, "ivec3", NULL, TRIPLE("%d", value))
 #define SHOW_DIRECTION(field, value) print_row(field, "direction", NULL, TRIPLE("%d", value))
 #define SHOW_TEXT(field, value) print_row(field, "string", " bytes", vx_format("\"%s\"", value))
+#define SHOW_LAST_TEXT SHOW_TEXT
 #define SHOW_BLOB(field, value) print_blob(field, &(value))
 
 #define SHOW_FIELD(type, name, max, help) \

@@ -210,6 +210,7 @@ static void commit_data(attempt *work) {
     /* The dry run's filesystem loses its mounts when the dry run is freed. */
     vx_resources_set_vfs(work->hosts->game->assets->resources, work->hosts->game->assets->mods.vfs);
     vx_new_blocks_take(work->hosts->replication, next->types, name);
+    vx_locales_replace(&work->hosts->game->assets->locales, name, &next->locales);
     commit_terrain(work->hosts->game, next);
     commit_items(vx_game_items(work->hosts->game), &next->engine->items);
     commit_classes(work);

@@ -34,6 +34,7 @@ static vx_err load_the_rest(vx_dry_run *run, const char *only) {
     VX_EACH (mod, &mods->all)
         if (chosen(only, mod->name))
             VX_TRY(vx_sounds_load(level, mod->name));
+    VX_TRY(vx_locales_load(&run->locales, mods, only));
     VX_TRY(vx_sounds_check_blocks(level, only));
     VX_TRY(vx_outline_apply(&run->modules, mods, level));
     VX_EACH (mod, &mods->all)
@@ -59,6 +60,7 @@ vx_err vx_dry_run_load(vx_dry_run *run, const char *only) {
 }
 
 void vx_dry_run_free(vx_dry_run *run) {
+    vx_locales_free(&run->locales);
     vx_spawn_rules_free(&run->spawn_rules);
     vx_engine_destroy(run->engine);
     vx_outline_free(&run->modules);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/config.h"
+#include "server/assets/locales.h"
 #include "server/assets/mods.h"
 #include "server/modules/outline.h"
 #include "world/ai/spawn_rules.h"
@@ -22,6 +23,7 @@ typedef struct vx_dry_run {
     vx_world *world;
     vx_engine *engine;
     vx_spawn_rules spawn_rules;
+    vx_locales locales;
 } vx_dry_run;
 
 /* Loads the data of all mods, or replaces in `types` and loads that of `only`, which may be a mod

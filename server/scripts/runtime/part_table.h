@@ -5,6 +5,7 @@
 /* clang-format off */
 #define VX_SCRIPT_PART_TABLE(X) X(CONSOLE, console) \
     X(RANDOM, random) \
+    X(TEXT, text) \
     X(ACTORS, actors) \
     X(COMMANDS, commands) \
     X(BLOCKS, blocks) \
@@ -23,6 +24,11 @@
     X(PLAYERS, players) \
     X(MOTION, motion) \
     X(HUD, hud) \
+    X(UI_OPTIONS, ui_options) \
+    X(PARTICLES, particles) \
+    X(NAME_TAGS, name_tags) \
+    X(ACTIONS, actions) \
+    X(FORMS, forms) \
     X(MESSAGES, messages) \
     X(EVENTS, events)
 /* clang-format on */

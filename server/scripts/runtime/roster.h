@@ -77,6 +77,7 @@ typedef struct vx_scripts {
     vx_editor *editor;
     vx_commands *commands;
     vx_sessions *sessions;
+    vx_ui *ui;
 
     vx_subscriber subscriber;
     VX_ARRAY(vx_scripted_mod) mods;

@@ -1,0 +1,10 @@
+/* Forms, name tags, actions and particles, on their way to clients with VX_FEATURE_UI. Only the
+ * latest state is sent, and only while the connection keeps up. */
+#pragma once
+
+#include "server/replication/shared.h"
+
+/* In the viewer's send slot, before its replies. */
+void vx_ui_send(vx_replication *replication, vx_viewer *viewer, const vx_avatar *avatar);
+/* Queues them for those nearby who have not had too many. */
+void vx_particles_send(vx_replication *replication, const vx_particles_packet *particles);

@@ -37,6 +37,7 @@ vx_err vx_bot_connect(const vx_bot_options *options, const char *name, vx_client
     def.cache = options->cache;
     def.secret = secret;
     def.invite = options->invite;
+    def.language = options->language;
     def.view_distance = options->view_distance;
     def.content = options->content;
     def.join_timeout_ms = options->timeout_ms;

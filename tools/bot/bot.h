@@ -11,6 +11,7 @@ typedef struct vx_bot_options {
     const char *name; /* of a lone bot, or what a swarm's names start with */
     vx_keypair keys;  /* the user directory's, from which each name's key is derived */
     const char *invite;
+    const char *language; /* may be NULL */
     uint8_t view_distance;
     bool content;
     bool cache;

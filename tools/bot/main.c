@@ -6,7 +6,7 @@
 #include "core/args.h"
 #include "core/buffer.h"
 #include "core/dirs.h"
-#include "proto/packets.h"
+#include "proto/ui.h"
 
 static vx_program program = {
     .name = "voxel-bot",
@@ -23,6 +23,9 @@ static vx_err read_bot_options(const vx_args *args, vx_bot_options *bot) {
     VX_TRY(vx_args_float(args, "timeout", 0.01, 86400, &timeout));
     bot->view_distance = (uint8_t)view_distance;
     bot->invite = vx_args_string(args, "invite", NULL);
+    bot->language = vx_args_string(args, "language", NULL);
+    if (bot->language && vx_language_parse(bot->language, &(vx_language){0}))
+        return vx_fail(VX_ERR_USAGE, "--language: %s", vx_error_message());
     bot->cache = vx_args_has(args, "cache");
     bot->content = vx_args_has(args, "content");
     bot->seed = (uint64_t)seed;

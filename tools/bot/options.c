@@ -7,6 +7,7 @@ const vx_option vx_bot_option_table[] = {
      "The player's name; a swarm's are NAME-1, NAME-2 and so on (default: bot- and six digits of "
      "the key)"},
     {"invite", "CODE", "An invite, for a server with an allow list"},
+    {"language", "CODE", "The language for mods' texts, such as de or pt-BR (default: none)"},
     {"user-dir", "DIR", "Holds bot.key and known_servers (default: voxel-bot in your data folder)"},
     {"script", "FILE", "Steps to perform, one a line (default -, standard input)"},
     {"events", NULL, "Print what a scripted bot sees and does as lines of JSON"},

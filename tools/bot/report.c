@@ -2,6 +2,7 @@
 
 #include <sodium.h>
 
+#include "bot/ui_report.h"
 #include "proto/content.h"
 #include "proto/packets.h"
 
@@ -39,6 +40,7 @@ const vx_report_form vx_report_forms[] = {
     [VX_EVENT_HUD] =
         {"hud", "id", "text", 0,
          "`text` is empty if it has been removed. Otherwise there are `anchor` and `colour` too."},
+    VX_UI_REPORT_FORMS,
     [VX_EVENT_MESSAGE] = {"message", "channel", NULL, 0,
                           "Also `text`, or `hex` if the data is not text."},
     [VX_EVENT_LOOK] = {"look", NULL, NULL, 0, "A mod has turned the view to `direction`."},
@@ -110,6 +112,7 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_update_new(line, message_fields(event));
     if (event->kind == VX_EVENT_LOOK)
         json_object_set_new(line, "direction", TRIPLE("f", event->look));
+    vx_report_ui(line, client, event);
     if (event->sound)
         json_object_update_new(line, sound_fields(event));
     vx_client_player player;

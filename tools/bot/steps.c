@@ -7,6 +7,7 @@
 #include "bot/command_step.h"
 #include "bot/mod_steps.h"
 #include "bot/report.h"
+#include "bot/ui_steps.h"
 #include "core/number.h"
 #include "core/text.h"
 
@@ -320,6 +321,7 @@ const vx_step_rule vx_step_rules[] = {
      "Waits until the HUD text, such as `mymod:score`, contains the text."},
     {"expect-no-hud", "i", "expect-no-hud ID", vx_poll_no_hud, NULL,
      "Waits until the HUD text is gone."},
+    VX_UI_STEPS,
     {"expect-refusal", "T", "expect-refusal [TEXT]", vx_poll_refusal, NULL,
      "Follows a step with `try`, which the server must have refused with a reason that contains "
      "the text."},

@@ -91,8 +91,10 @@ vx_config *vx_config_create(const vx_setting *settings, size_t count) {
 }
 
 void vx_config_destroy(vx_config *config) {
-    if (config)
-        free(config->values);
+    if (!config)
+        return;
+    vx_config_clear_extras(config);
+    free(config->values);
     free(config);
 }
 
@@ -136,6 +138,8 @@ bool vx_config_is_set(const vx_config *config, const char *key) {
 }
 
 vx_err vx_config_set(vx_config *config, const char *key, const char *value) {
+    if (vx_config_is_extra(config, key))
+        return vx_config_set_extra(config, key, value, NULL);
     size_t index;
     VX_TRY(vx_config_find(config, key, &index));
     VX_TRY(parse_value(&config->settings[index], value, &config->values[index]));
@@ -178,4 +182,5 @@ void vx_config_overlay(vx_config *config, const vx_config *from) {
     for (size_t i = 0; i < from->count; i++)
         if (from->values[i].is_set)
             vx_config_take(config, from, from->settings[i].key);
+    vx_config_add_extras(config, from);
 }

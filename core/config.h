@@ -2,6 +2,7 @@
  * match in any letter case. One thread at a time. Bad keys, values and syntax are VX_ERR_USAGE. */
 #pragma once
 
+#include "core/array.h"
 #include "core/buffer.h"
 #include "core/setting.h"
 #include "core/vfs.h"
@@ -37,6 +38,24 @@ bool vx_config_agree(const vx_config *a, const vx_config *b, const char *key);
 void vx_config_take(vx_config *config, const vx_config *from, const char *key);
 /* Takes all that is set in `from`. */
 void vx_config_overlay(vx_config *config, const vx_config *from);
+
+/* A setting that is not in the table. */
+typedef struct vx_config_extra {
+    char *key, *text;
+    char *place; /* where it was set, such as "server.conf:12"; may be NULL */
+} vx_config_extra;
+
+typedef VX_ARRAY(vx_config_extra) vx_config_extras;
+
+/* From now on any PREFIX.NAME.KEY can be set, and is kept as text. Such extras are overlaid and
+ * written with the rest. `prefix` must outlive the map. */
+void vx_config_open_sections(vx_config *config, const char *prefix);
+const vx_config_extras *vx_config_extras_of(const vx_config *config);
+/* NULL if it is not set. */
+const vx_config_extra *vx_config_find_extra(const vx_config *config, const char *key);
+bool vx_config_extras_agree(const vx_config *a, const vx_config *b);
+/* Replaces all of them. */
+void vx_config_take_extras(vx_config *config, const vx_config *from);
 
 /* From now on a file's unknown keys are only warned of, unless they look like a slip for a known
  * one. Those among `expected`, which NULL ends, get no warning. */

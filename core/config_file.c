@@ -111,7 +111,23 @@ static vx_err pass_unknown(const parser *parse, const char *key) {
     return VX_OK;
 }
 
+static const vx_setting any_text = {.type = VX_SETTING_STRING};
+
+static vx_err stage_extra(parser *parse, const char *key, char *value) {
+    const vx_config_extra *earlier = vx_config_find_extra(&parse->staged, key);
+    if (earlier)
+        return vx_fail(VX_ERR_USAGE, "%s is already set on line %s", earlier->key,
+                       strrchr(earlier->place, ':') + 1);
+    char *place = vx_format("%s:%d", parse->name, parse->line);
+    const vx_err err =
+        vx_config_set_extra(&parse->staged, key, bare_value(value, &any_text), place);
+    free(place);
+    return err;
+}
+
 static vx_err stage(parser *parse, const char *key, char *value) {
+    if (vx_config_is_extra(&parse->staged, key))
+        return stage_extra(parse, key, value);
     size_t index;
     if (vx_config_find(&parse->staged, key, &index))
         return pass_unknown(parse, key);
@@ -169,6 +185,7 @@ vx_err vx_config_parse(vx_config *config, const char *name, vx_bytes bytes) {
                     .set_on_line = vx_alloc(config->count, sizeof(int)),
                     .rest = text};
     parse.staged.values = vx_copy(config->values, size);
+    parse.staged.extras = (vx_config_extras){0}; /* those of this file alone */
     const bool blank = !text[strspn(text, " \t\n")] && strcmp(name, "/dev/null") != 0;
     vx_err err =
         blank && config->refuses_empty
@@ -176,8 +193,11 @@ vx_err vx_config_parse(vx_config *config, const char *name, vx_bytes bytes) {
                       "%s is empty; restore it, or write a comment in it to have the defaults",
                       name)
             : parse_lines(&parse, name);
-    if (!err)
+    if (!err) {
         memcpy(config->values, parse.staged.values, size);
+        vx_config_add_extras(config, &parse.staged);
+    }
+    vx_config_clear_extras(&parse.staged);
     free(parse.set_on_line);
     free(parse.staged.values);
     free(text);
@@ -300,4 +320,12 @@ void vx_config_write_defaults(const vx_config *config, vx_writer *out) {
 
 void vx_config_write_values(const vx_config *config, vx_writer *out) {
     write_file(config, false, out);
+    const char *previous = "";
+    VX_EACH (extra, &config->extras) {
+        const char *name = strrchr(extra->key, '.') + 1, *quote = quote_for(&any_text, extra->text);
+        if (strncmp(previous, extra->key, (size_t)(name - extra->key)) != 0)
+            append(out, vx_format("\n[%.*s]\n\n", (int)(name - 1 - extra->key), extra->key));
+        previous = extra->key;
+        append(out, vx_format("%s = %s%s%s\n", name, quote, extra->text, quote));
+    }
 }

@@ -1,10 +1,10 @@
-/* What config.c shares with config_file.c. */
+/* What the files behind config.h share. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/setting.h"
+#include "core/config.h"
 
 typedef struct vx_config_value {
     union {
@@ -23,6 +23,8 @@ struct vx_config {
     size_t count;
     const char *const *expected_keys; /* NULL if unknown keys are refused */
     bool refuses_empty;
+    const char *open_prefix; /* NULL if it takes no extras */
+    vx_config_extras extras;
 };
 
 static inline const char *default_text(const vx_setting *setting) {
@@ -31,3 +33,8 @@ static inline const char *default_text(const vx_setting *setting) {
 
 /* Fails with the nearest valid key. */
 vx_err vx_config_find(const struct vx_config *config, const char *key, size_t *index);
+
+bool vx_config_is_extra(const vx_config *config, const char *key);
+vx_err vx_config_set_extra(vx_config *config, const char *key, const char *text, const char *place);
+void vx_config_add_extras(vx_config *config, const vx_config *from);
+void vx_config_clear_extras(vx_config *config);

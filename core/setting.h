@@ -6,6 +6,13 @@
 
 enum { VX_CONFIG_MAX_FILE_SIZE = 1 << 20, VX_CONFIG_MAX_LINE = 4000, VX_CONFIG_MAX_STRING = 1023 };
 
+/* Of the settings in open sections: see vx_config_open_sections(). */
+enum {
+    VX_CONFIG_MAX_EXTRAS = 4096,
+    VX_CONFIG_MAX_OPEN_SECTION = 40,
+    VX_CONFIG_MAX_EXTRA_KEY = 128
+};
+
 typedef enum vx_setting_type {
     VX_SETTING_BOOL,
     VX_SETTING_INT,

@@ -69,6 +69,7 @@ static void add_actors(vx_digest *digest, size_t stride) {
 static void add_data(vx_digest *digest) {
     vx_writer *out = vx_game_scratch(digest->game);
     vx_mod_data_write_digest(&digest->game->mod_data, out);
+    vx_offline_write_digest(&digest->game->offline, out);
     vx_sessions_write_digest(digest->sessions, out);
     add(digest, VX_DIGEST_DATA, out);
 }

@@ -21,15 +21,23 @@ static char *choose_path(const char *named, int64_t unix_ms) {
                      (int)getpid());
 }
 
+static void note_setting(vx_tape *tape, const char *key, const char *value, bool overridden) {
+    vx_writer *fields = vx_tape_draft(tape);
+    vx_write_string(fields, key);
+    vx_write_string(fields, value);
+    vx_write_bool(fields, overridden);
+    vx_tape_note(tape, VX_FACT_SETTING);
+}
+
 static void note_settings(vx_tape *tape, const vx_config *config, const vx_config *overrides) {
     for (size_t i = 0; i < vx_server_setting_count; i++) {
         const char *key = vx_server_settings[i].key;
-        vx_writer *fields = vx_tape_draft(tape);
-        vx_write_string(fields, key);
-        vx_write_string(fields, vx_config_string(config, key));
-        vx_write_bool(fields, overrides && vx_config_is_set(overrides, key));
-        vx_tape_note(tape, VX_FACT_SETTING);
+        note_setting(tape, key, vx_config_string(config, key),
+                     overrides && vx_config_is_set(overrides, key));
     }
+    VX_EACH (extra, vx_config_extras_of(config))
+        note_setting(tape, extra->key, extra->text,
+                     overrides && vx_config_find_extra(overrides, extra->key));
 }
 
 vx_recording *vx_recording_create(const char *path, const vx_settings *settings,

@@ -1,5 +1,7 @@
 #include "server/assets/manifest.h"
 
+#include <jansson.h>
+
 #include "core/config.h"
 #include "core/text.h"
 
@@ -183,6 +185,7 @@ vx_mod vx_mod_copy(const vx_mod *mod) {
     copy.version = vx_copy_string(mod->version);
     copy.description = vx_copy_string(mod->description);
     copy.path = mod->path ? vx_copy_string(mod->path) : NULL;
+    copy.settings = json_deep_copy(mod->settings);
     return copy;
 }
 
@@ -191,6 +194,7 @@ void vx_mod_free(vx_mod *mod) {
     free(mod->version);
     free(mod->description);
     free(mod->path);
+    json_decref(mod->settings);
 }
 
 const vx_mod *vx_mod_list_find(const vx_mod_list *list, const char *name) {

@@ -37,6 +37,7 @@ typedef struct vx_mod {
     vx_language language;       /* that its texts are written in */
     unsigned guards, unguarded; /* a bit for each vx_guard */
     vx_mod_names depends, optional_depends, conflicts;
+    struct json_t *settings; /* once it is mounted: see mod_settings.h */
 } vx_mod;
 
 #define VX_MANIFEST "mod.conf"

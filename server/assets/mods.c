@@ -3,6 +3,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "server/assets/manifest.h"
+#include "server/assets/mod_settings.h"
 #include "server/assets/order.h"
 #include "world/blocks/voxels_file.h"
 #include "world/items/items_file.h"
@@ -67,12 +68,13 @@ static vx_err search_directory(search *look, const char *mods_dir) {
     return err;
 }
 
-static vx_err mount(vx_vfs *vfs, const vx_mod *mod) {
+static vx_err mount(vx_vfs *vfs, vx_mod *mod) {
     char *point = vx_format("game/%s", mod->name);
     vx_err err = mod->is_zip ? vx_vfs_mount_zip(vfs, mod->path, point, VX_MANIFEST)
                              : vx_vfs_mount(vfs, mod->path, point);
     free(point);
-    return vx_context(err, "mod %s", mod->name);
+    VX_TRY(vx_context(err, "mod %s", mod->name));
+    return vx_mod_settings_load(vfs, mod);
 }
 
 static void unmount(vx_vfs *vfs, const vx_mod *mod) {
@@ -92,10 +94,11 @@ static vx_err find_and_mount(vx_mods *mods, const char *mods_dir) {
     vx_mod base;
     VX_TRY(vx_manifest_read_base(mods->vfs, &base));
     vx_array_push(&mods->all, base);
+    VX_TRY(vx_mod_settings_load(mods->vfs, &mods->all.items[0]));
     VX_TRY(search_directory(&(search){.mods = mods}, mods_dir));
     VX_TRY(put_in_order(mods));
     for (size_t i = 1; i < mods->all.count; i++) {
-        const vx_mod *mod = &mods->all.items[i];
+        vx_mod *mod = &mods->all.items[i];
         VX_TRY(mount(mods->vfs, mod));
         vx_log_info("mod %s %s from %s", mod->name, mod->version, mod->path);
     }
@@ -157,6 +160,7 @@ static vx_err renew_base(vx_mods *mods) {
     VX_TRY(vx_manifest_read_base(mods->vfs, &base));
     vx_mod_free(&mods->all.items[0]);
     mods->all.items[0] = base;
+    VX_TRY(vx_mod_settings_load(mods->vfs, &mods->all.items[0]));
     return put_in_order(mods);
 }
 
@@ -173,7 +177,7 @@ vx_err vx_mods_renew(vx_mods *mods, const char *mods_dir, const char *name) {
         return vx_fail(VX_ERR_NOT_FOUND,
                        "there is no mod %s in %s; a mod is a folder or zip with a mod.conf", name,
                        mods_dir);
-    VX_TRY(mount(mods->vfs, mod));
+    VX_TRY(mount(mods->vfs, &mods->all.items[mod - mods->all.items]));
     return put_in_order(mods);
 }
 

@@ -29,7 +29,8 @@ void vx_backup_source_free(vx_backup_source *source) {
 /* Whether the text sets every setting to that value, so that no later default can change one. */
 static bool says_all(vx_bytes text, const vx_config *config) {
     vx_config *parsed = vx_server_config_create();
-    bool all = vx_config_parse(parsed, VX_SETTINGS_FILE, text) == VX_OK;
+    bool all = vx_config_parse(parsed, VX_SETTINGS_FILE, text) == VX_OK &&
+               vx_config_extras_agree(parsed, config);
     for (size_t i = 0; all && i < vx_server_setting_count; i++) {
         const char *key = vx_server_settings[i].key;
         all = vx_config_is_set(parsed, key) && vx_config_agree(parsed, config, key);

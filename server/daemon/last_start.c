@@ -69,6 +69,10 @@ vx_err vx_last_start_write(const char *user_dir, const vx_last_start *start) {
             write_text(&out, vx_config_string(start->overrides, key));
         }
     }
+    VX_EACH (extra, vx_config_extras_of(start->overrides)) {
+        write_text(&out, extra->key);
+        write_text(&out, extra->text);
+    }
     char *path = vx_format("%s/" VX_LAST_START_FILE, user_dir);
     vx_file old;
     const bool same = vx_file_read(path, MAX_FILE_SIZE, &old) == VX_OK &&

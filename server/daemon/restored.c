@@ -33,6 +33,12 @@ static vx_err compare(const vx_setup *setup, const vx_config *restored, const ch
             !vx_config_is_set(setup->overrides, key))
             vx_log_warning("%s is not as in the restored settings, %s", key, path);
     }
+    VX_EACH (extra, vx_config_extras_of(restored)) {
+        const vx_config_extra *present = vx_config_find_extra(setup->config, extra->key);
+        if ((!present || strcmp(present->text, extra->text) != 0) &&
+            !vx_config_find_extra(setup->overrides, extra->key))
+            vx_log_warning("%s is not as in the restored settings, %s", extra->key, path);
+    }
     return VX_OK;
 }
 

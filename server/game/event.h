@@ -5,8 +5,8 @@
 #include "server/game/avatar.h"
 #include "world/components/damage.h"
 
-/* X(NAME, name, {members}, the rest of its vx_event_form). A mod's host raises the first two for
- * that mod. */
+/* X(NAME, name, {members}, the rest of its vx_event_form). A mod's host raises START, STOP and
+ * SETTING for that mod. */
 /* clang-format off */
 #define VX_MEMBER(TYPE, field, ...) \
     {.type = VX_MEMBER_##TYPE, .offset = offsetof(vx_event, field), .name = __VA_ARGS__}
@@ -17,6 +17,7 @@
     X(START, "start", {VX_MEMBER(FLAG, flag, "reloaded")}) \
     X(STOP, "stop", {VX_MEMBER(FLAG, flag, "reloading")}) \
     X(STEP, "step", {VX_MEMBER(NUMBER, number, "seconds")}) \
+    X(SETTING, "setting", {VX_MEMBER(TEXT, text, "key")}, .report = true) \
     X(LOGIN, "login", {VX_MEMBER(TEXT, text, "name"), VX_MEMBER(TEXT, key, "key")}, VX_GUARDED(LOGIN)) \
     X(JOIN, "join", {VX_BY_PLAYER}, .report = true) \
     X(LEAVE, "leave", {VX_BY_PLAYER}, .report = true) \

@@ -8,6 +8,7 @@
 #include "server/game/audience.h"
 #include "server/game/avatar.h"
 #include "server/game/event.h"
+#include "server/game/offline.h"
 #include "server/game/rewind.h"
 #include "server/stats/stats.h"
 #include "world/ai/spawner.h"
@@ -55,6 +56,7 @@ typedef struct vx_game {
     vx_mod_data mod_data;
     vx_areas areas;
     vx_avatars avatars;
+    vx_offline offline;
     vx_sphere sphere;
     vx_load_areas load_areas;
     vx_rewind rewind;

@@ -152,6 +152,7 @@ vx_err vx_game_close(vx_game *game, bool save) {
     }
     vx_engine_destroy(game->engine);
     vx_avatars_free(&game->avatars);
+    vx_offline_free(&game->offline);
     vx_mod_data_free(&game->mod_data);
     vx_areas_free(&game->areas);
     vx_rewind_free(&game->rewind);

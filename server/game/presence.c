@@ -39,6 +39,7 @@ vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_playe
                                  vx_writer_bytes(&avatar->record.belongings),
                                  usual_mode(game)) == VX_OK);
     vx_windows_open_own(&avatar->belongings);
+    vx_offline_join(&game->offline, avatar);
     vx_avatars_add(avatars, avatar);
     vx_avatar_save(game, avatar);
     return avatar;
@@ -72,6 +73,7 @@ void vx_avatar_leave(vx_game *game, vx_avatar *avatar) {
         vx_avatar_save(game, avatar);
     vx_windows_close_all(&avatar->belongings);
     vx_belongings_free(&avatar->belongings);
+    vx_offline_leave(&game->offline, avatar);
     vx_avatars_mark_left(avatars, avatar);
 }
 

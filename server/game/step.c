@@ -29,6 +29,7 @@ void vx_game_store_step(vx_game *game) {
     vx_loader_step(game->loader, vx_game_tick(game), game->now->unix_ms);
     vx_timing_lap(&game->stats->timing, VX_PHASE_CHUNKS);
     vx_actor_store_step(game->actor_store);
+    vx_offline_step(game);
     vx_saving_step(game);
     vx_timing_lap(&game->stats->timing, VX_PHASE_SAVING);
     if (game->avatars.present)

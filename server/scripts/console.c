@@ -1,4 +1,4 @@
-/* `console`, and `mod`. */
+/* `console`. */
 #include "core/allowance.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -47,14 +47,10 @@ static void install(vx_script *script) {
         {"debug", .function = write_line, .magic = VX_LOG_DEBUG},
     };
     JSContext *js = script->js;
-    JSValue global = JS_GetGlobalObject(js), object = JS_NewObject(js), mod = JS_NewObject(js);
+    JSValue global = JS_GetGlobalObject(js), object = JS_NewObject(js);
     vx_js_define(js, object, members, VX_COUNT(members));
     vx_js_put(js, global, "console", object);
     JS_FreeValue(js, global);
-    JS_DefinePropertyValueStr(js, mod, "name", JS_NewString(js, script->mod), JS_PROP_ENUMERABLE);
-    JS_DefinePropertyValueStr(js, mod, "version", JS_NewString(js, script->version),
-                              JS_PROP_ENUMERABLE);
-    vx_js_put(js, script->exports, "mod", mod);
 }
 
 static void step(vx_script *script) {

@@ -39,7 +39,7 @@ static bool is_starting_again(const vx_scripted_mod *mod) {
            (mod->backlog.events.count || mod->players_backlog.events.count);
 }
 
-static void tell_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *delivery) {
+static void tell_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *delivery, int least) {
     const vx_event_kind kind = delivery->event->kind;
     vx_backlog *backlog = backlog_of(mod, delivery->player);
     /* It is the last chance to hear of a player who is still there. */
@@ -49,10 +49,20 @@ static void tell_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *del
         (!vx_event_forms[kind].vetoable && vx_backlog_has(backlog, delivery->player)) ||
         (vx_event_forms[kind].unbounded &&
          vx_cause_check(scripts, delivery->player, VX_CAUSE_DIRECT));
-    if (!waits)
-        vx_handlers_call(mod->script, delivery);
-    if ((waits || delivery->unfinished) && vx_event_is_report(kind))
+    if (waits)
+        delivery->unfinished = true;
+    else
+        vx_handlers_call_down_to(mod->script, delivery, least);
+    if (delivery->unfinished && vx_event_is_report(kind))
         postpone(scripts->game, mod, delivery);
+}
+
+void vx_scripts_tell_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_event event) {
+    if (!vx_handlers_exist(mod->script, event.kind))
+        return;
+    vx_level_lock(vx_game_level(scripts->game));
+    tell_mod(scripts, mod, &(vx_delivery){.event = &event}, VX_NO_PRIORITY);
+    vx_level_unlock(vx_game_level(scripts->game));
 }
 
 void vx_events_catch_up(vx_scripts *scripts) {
@@ -87,7 +97,7 @@ static vx_err refuse(const vx_scripted_mod *mod, const char *why) {
 }
 
 /* Fails if the action must be refused for want of an answer. A veto is left in `delivery`. */
-static vx_err ask_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *delivery) {
+static vx_err ask_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *delivery, int least) {
     const vx_event *event = delivery->event;
     const unsigned action = vx_event_guard(event->kind);
     const bool guards = vx_guards_of(&mod->guards, mod->script) & action;
@@ -102,7 +112,7 @@ static vx_err ask_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *de
                            (start == VX_START_DONE || !(mod->guards.handled & action));
         return guards && !ready ? refuse(mod, "is not ready; try again") : VX_OK;
     }
-    vx_handlers_call(mod->script, delivery);
+    vx_handlers_call_down_to(mod->script, delivery, least);
     if (delivery->failed || !delivery->unfinished)
         vx_guards_note(&mod->guards, action,
                        event->key ? vx_key_string(event->key).low | 1 : delivery->player,
@@ -125,27 +135,86 @@ static bool is_exempt(const vx_accounts *accounts, const vx_event *event) {
     return event->kind == VX_ON_LOGIN && vx_number_may(accounts, event->player_number, "server");
 }
 
-static vx_err offer(vx_scripts *scripts, vx_scripted_mod *mod, vx_event *event) {
+/* One mod's way through an event. Its handlers of each priority have a turn. */
+typedef struct turn {
+    int priority; /* of the next, or VX_NO_PRIORITY */
+    bool failed;
+    vx_event_progress progress;
+    int64_t serial;
+} turn;
+
+static int priority_below(const vx_scripted_mod *mod, vx_event_kind kind, int above) {
+    return mod->script ? vx_handlers_priority_below(mod->script, kind, above) : VX_NO_PRIORITY;
+}
+
+static vx_err fail_vetoed(const vx_scripted_mod *mod, const vx_delivery *delivery) {
+    char reason[sizeof delivery->reason];
+    if (delivery->silently && delivery->event->kind != VX_ON_LOGIN) /* a goodbye needs a reason */
+        return vx_fail(VX_ERR_REFUSED, "%s", "");
+    if (delivery->reason[0])
+        return vx_fail(VX_ERR_REFUSED, "%s",
+                       vx_text_escape(reason, sizeof reason, delivery->reason));
+    return vx_fail(VX_ERR_REFUSED, "the mod %s does not allow that", mod->name);
+}
+
+static vx_err offer(vx_scripts *scripts, vx_scripted_mod *mod, vx_event *event, turn *own) {
     const bool is_action = vx_event_guard(event->kind);
+    const int priority = own->priority;
+    own->priority = VX_NO_PRIORITY;
     if (!is_action && !(mod->script && vx_handlers_exist(mod->script, event->kind)))
         return VX_OK;
-    vx_delivery delivery = {.event = event, .player = cause_of(scripts->game, event)};
+    vx_delivery delivery = {.event = event,
+                            .player = cause_of(scripts->game, event),
+                            .progress = own->progress,
+                            .failed = own->failed,
+                            .serial = own->serial};
     vx_err err = VX_OK;
     if (is_action)
-        err = ask_mod(scripts, mod, &delivery);
+        err = ask_mod(scripts, mod, &delivery, priority);
     else
-        tell_mod(scripts, mod, &delivery);
-    char reason[sizeof delivery.reason];
-    if (delivery.vetoed && delivery.reason[0])
-        return vx_fail(VX_ERR_REFUSED, "%s",
-                       vx_text_escape(reason, sizeof reason, delivery.reason));
+        tell_mod(scripts, mod, &delivery, priority);
     if (delivery.vetoed)
-        return vx_fail(VX_ERR_REFUSED, "the mod %s does not allow that", mod->name);
+        return fail_vetoed(mod, &delivery);
+    if (!err && !delivery.unfinished)
+        *own = (turn){priority_below(mod, event->kind, priority), delivery.failed,
+                      delivery.progress, delivery.serial};
     return err && !is_exempt(scripts->game->accounts, event) ? err : VX_OK;
 }
 
 vx_err vx_scripts_offer_event(vx_scripts *scripts, vx_event *event) {
-    VX_EACH (mod, &scripts->mods)
-        VX_TRY(offer(scripts, mod, event));
+    turn turns[VX_MAX_MODS];
+    const size_t count = scripts->mods.count;
+    int next = VX_NO_PRIORITY;
+    for (size_t i = 0; i < count; i++) {
+        const int first = priority_below(&scripts->mods.items[i], event->kind, INT_MAX);
+        /* One without handlers may still guard the action. */
+        turns[i] = (turn){.priority = first == VX_NO_PRIORITY ? 0 : first};
+        next = VX_MAX(next, turns[i].priority);
+    }
+    while (next != VX_NO_PRIORITY) {
+        const int priority = next;
+        next = VX_NO_PRIORITY;
+        for (size_t i = 0; i < count; i++) {
+            if (turns[i].priority == priority)
+                VX_TRY(offer(scripts, &scripts->mods.items[i], event, &turns[i]));
+            next = VX_MAX(next, turns[i].priority);
+        }
+    }
     return VX_OK;
+}
+
+void vx_scripts_tell_step(vx_scripts *scripts, int above, int below) {
+    for (;;) {
+        int priority = below;
+        VX_EACH (mod, &scripts->mods) {
+            const int own = priority_below(mod, VX_ON_STEP, above);
+            priority = VX_MAX(priority, own);
+        }
+        if (priority == below)
+            return;
+        VX_EACH (mod, &scripts->mods)
+            if (mod->script && mod->script->state == VX_SCRIPT_RUNNING)
+                vx_handlers_step(mod->script, priority);
+        above = priority;
+    }
 }

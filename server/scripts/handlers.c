@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "server/game/events.h"
 #include "server/scripts/event_members.h"
+#include "server/scripts/listeners.h"
 #include "server/scripts/runtime/bind.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
@@ -21,11 +22,11 @@ typedef struct handler {
     JSValue function;
     uint32_t player; /* the player who caused it to be added, or 0 */
     vx_handler_filter *accepts;
-    int key;
+    int key, priority;
 } handler;
 
 typedef struct events {
-    VX_ARRAY(handler) handlers[VX_EVENT_KINDS]; /* by rising serial */
+    VX_ARRAY(handler) handlers[VX_EVENT_KINDS]; /* by falling priority, then rising serial */
     int64_t last_serial;
     vx_delivery *current;
     bool listening; /* from "start" to "stop" */
@@ -48,6 +49,13 @@ bool vx_event_is_report(vx_event_kind kind) {
 
 bool vx_handlers_exist(const vx_script *script, vx_event_kind kind) {
     return events_of(script)->handlers[kind].count > 0;
+}
+
+int vx_handlers_priority_below(const vx_script *script, vx_event_kind kind, int above) {
+    VX_EACH (entry, &events_of(script)->handlers[kind])
+        if (entry->priority < above)
+            return entry->priority;
+    return VX_NO_PRIORITY;
 }
 
 unsigned vx_handlers_guards(const vx_script *script) {
@@ -103,30 +111,54 @@ static vx_err find_kind(const char *name, int *kind) {
                    nearest.best);
 }
 
-static void add(vx_js_call *call, vx_event_kind kind, JSValueConst function,
-                vx_handler_filter *accepts, int key) {
+static void add(vx_js_call *call, vx_event_kind kind, handler added) {
     events *all = events_of(call->script);
-    handler added = {++all->last_serial, JS_DupValue(call->js, function),
-                     call->scripts ? call->game->causing_player : 0, accepts, key};
+    added.serial = ++all->last_serial;
+    added.function = JS_DupValue(call->js, added.function);
+    added.player = call->scripts ? call->game->causing_player : 0;
     vx_array_push(&all->handlers[kind], added);
+    handler *first = all->handlers[kind].items, *place = first + all->handlers[kind].count - 1;
+    for (; place > first && place[-1].priority < added.priority; place--)
+        *place = place[-1];
+    *place = added;
 }
 
 void vx_handlers_add(vx_js_call *call, vx_event_kind kind, JSValueConst function,
                      vx_handler_filter *accepts, int key) {
-    add(call, kind, function, accepts, key);
+    add(call, kind,
+        (handler){.function = function,
+                  .accepts = accepts,
+                  .key = key,
+                  .priority = -VX_MAX_PRIORITY - 1});
+}
+
+static vx_err read_priority(vx_js_call *call, JSValueConst options, int64_t *priority) {
+    JSValueConst given;
+    VX_TRY(vx_js_check_options(call, options, "priority"));
+    VX_TRY(vx_js_option(call, options, "priority", &given));
+    return vx_js_absent(given) ? VX_OK
+                               : vx_js_integer(call, given, "priority", -VX_MAX_PRIORITY,
+                                               VX_MAX_PRIORITY, priority);
 }
 
 VX_JS_FUNCTION(on) {
     char name[VX_ID_SIZE];
-    int kind;
+    int kind = 0;
+    int64_t priority = 0;
     events *all = events_of(call->script);
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the event's name", name, sizeof name));
-    VX_TRY(find_kind(name, &kind));
+    const bool is_emitted = strchr(name, ':');
+    if (!is_emitted)
+        VX_TRY(find_kind(name, &kind));
     VX_TRY(vx_js_function(call, vx_js_arg(call, 1), "the handler"));
+    VX_TRY(read_priority(call, vx_js_arg(call, 2), &priority));
+    if (is_emitted)
+        return vx_listener_add(call, name, vx_js_arg(call, 1), (int)priority);
     if (all->handlers[kind].count >= MAX_HANDLERS)
         return vx_fail(VX_ERR_LIMIT, "a mod may have %d handlers of one event", MAX_HANDLERS);
     VX_TRY(vx_js_return(call, new_closure(call->js, remove_handler, kind, all->last_serial + 1)));
-    add(call, (vx_event_kind)kind, vx_js_arg(call, 1), NULL, 0);
+    add(call, (vx_event_kind)kind,
+        (handler){.function = vx_js_arg(call, 1), .priority = (int)priority});
     return VX_OK;
 }
 
@@ -136,6 +168,7 @@ static const char *language_of(const vx_game *game, const vx_delivery *delivery)
     return delivery->event->language ? delivery->event->language : player ? player->language : "";
 }
 
+/* `magic` says whether it is silent. */
 VX_JS_FUNCTION(record_veto) {
     vx_delivery *under_way = events_of(call->script)->current;
     while (under_way && under_way->serial != serial_in(call->js, &call->self))
@@ -143,7 +176,8 @@ VX_JS_FUNCTION(record_veto) {
     if (!under_way)
         return vx_fail(VX_ERR_REFUSED, "it is too late to veto: the event is over");
     under_way->vetoed = true; /* even if the reason is of no use */
-    if (vx_js_absent(vx_js_arg(call, 0)))
+    under_way->silently = call->magic;
+    if (under_way->silently || vx_js_absent(vx_js_arg(call, 0)))
         return VX_OK;
     return vx_js_text_in(call, vx_js_arg(call, 0), "the reason", language_of(call->game, under_way),
                          under_way->reason, sizeof under_way->reason);
@@ -168,7 +202,8 @@ static JSValue new_event_object(vx_script *script, const vx_delivery *under_way)
     JSContext *js = script->js;
     JSValue object = vx_js_new_event(script, under_way->event, under_way->saved);
     if (JS_IsException(object) || !vx_event_forms[under_way->event->kind].vetoable ||
-        put(js, object, "veto", new_closure(js, veto, 0, under_way->serial)))
+        (put(js, object, "veto", new_closure(js, veto, false, under_way->serial)) &&
+         put(js, object, "vetoSilently", new_closure(js, veto, true, under_way->serial))))
         return object;
     JS_FreeValue(js, object);
     return JS_EXCEPTION;
@@ -200,15 +235,25 @@ static JSValue call_handler(vx_script *script, const vx_delivery *under_way,
     return outcome;
 }
 
+static bool comes_after(const handler *entry, const vx_event_progress *progress) {
+    return entry->priority == progress->last_priority ? entry->serial > progress->last_serial
+                                                      : entry->priority < progress->last_priority;
+}
+
 /* Handlers come and go meanwhile. One added since the event began does not hear of it. */
 static const handler *next_handler(const events *all, const vx_delivery *under_way) {
     const vx_event_progress *progress = &under_way->progress;
     size_t skipped = 0;
     VX_EACH (entry, &all->handlers[under_way->event->kind])
-        if (progress->last_serial ? entry->serial > progress->last_serial
-                                  : skipped++ == progress->count)
-            return entry->serial < under_way->serial ? entry : NULL;
+        if ((progress->last_serial ? comes_after(entry, progress) : skipped++ >= progress->count) &&
+            entry->serial < under_way->serial)
+            return entry;
     return NULL;
+}
+
+static void pass(vx_delivery *under_way, const handler *entry) {
+    under_way->progress =
+        (vx_event_progress){under_way->progress.count + 1, entry->serial, entry->priority};
 }
 
 /* False if it cannot be called now. */
@@ -216,7 +261,7 @@ static bool call_next(vx_script *script, vx_delivery *under_way, const handler *
     const vx_event_form *form = &vx_event_forms[under_way->event->kind];
     if (!vx_script_enter(script))
         return false;
-    under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
+    pass(under_way, entry);
     char what[32] = "the event ";
     vx_text_copy(what + strlen(what), sizeof what - strlen(what), form->name);
     JSValue function = JS_DupValue(script->js, entry->function);
@@ -257,17 +302,23 @@ static bool find_time(vx_script *script, const vx_delivery *under_way, uint32_t 
 }
 
 void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
+    vx_handlers_call_down_to(script, under_way, VX_NO_PRIORITY);
+}
+
+void vx_handlers_call_down_to(vx_script *script, vx_delivery *under_way, int least) {
     events *all = events_of(script);
-    under_way->serial = ++all->last_serial;
+    if (!under_way->serial)
+        under_way->serial = ++all->last_serial;
     under_way->outer = all->current;
     all->current = under_way;
     const handler *entry;
-    while (!under_way->vetoed && !under_way->unfinished && (entry = next_handler(all, under_way))) {
+    while (!under_way->vetoed && !under_way->unfinished && (entry = next_handler(all, under_way)) &&
+           entry->priority >= least) {
         const uint32_t behind = causing_player(script, under_way, entry);
         if ((entry->accepts && !entry->accepts(script, under_way, entry->key)) ||
             (under_way->event->kind == VX_ON_STEP &&
              vx_cause_check(script->scripts, behind, VX_CAUSE_FOLLOW_UP))) {
-            under_way->progress = (vx_event_progress){under_way->progress.count + 1, entry->serial};
+            pass(under_way, entry);
             continue;
         }
         vx_cause_scope cause = {0};
@@ -321,10 +372,22 @@ static void start(vx_script *script, vx_script *previous) {
     follow_start(script);
 }
 
+void vx_handlers_step(vx_script *script, int priority) {
+    vx_game *game = script->scripts->game;
+    if (game->engine->state != VX_GAME_PLAYING || script->share.rest ||
+        vx_handlers_priority_below(script, VX_ON_STEP, priority + 1) != priority)
+        return;
+    vx_delivery delivery = {.event =
+                                &(vx_event){VX_ON_STEP, .number = vx_share_seconds(&script->share)},
+                            .progress = {.last_serial = INT64_MAX, .last_priority = priority + 1}};
+    vx_level_lock(vx_game_level(game));
+    vx_handlers_call_down_to(script, &delivery, priority);
+    vx_level_unlock(vx_game_level(game));
+}
+
 static void step(vx_script *script) {
     follow_start(script);
-    if (script->scripts->game->engine->state == VX_GAME_PLAYING && !script->share.rest)
-        tell_one(script, (vx_event){VX_ON_STEP, .number = vx_share_seconds(&script->share)});
+    vx_handlers_step(script, 0);
 }
 
 static void stop(vx_script *script, vx_script *next) {

@@ -1,8 +1,15 @@
 /* One mod's handlers of events. */
 #pragma once
 
+#include <limits.h>
+
 #include "proto/packets.h"
 #include "server/scripts/runtime/bind.h"
+
+enum {
+    VX_MAX_PRIORITY = 1000, /* and as far below 0 */
+    VX_NO_PRIORITY = INT_MIN,
+};
 
 /* The delivery of one event to one mod's handlers. */
 typedef struct vx_delivery {
@@ -13,10 +20,10 @@ typedef struct vx_delivery {
 
     bool failed;     /* a handler threw or was stopped */
     bool unfinished; /* there are handlers that could not be called */
-    bool vetoed;
+    bool vetoed, silently;
     char reason[VX_MAX_NOTICE + 1];
 
-    int64_t serial;
+    int64_t serial;            /* 0 until it has begun */
     struct vx_delivery *outer; /* the one whose handler caused it */
 } vx_delivery;
 
@@ -33,12 +40,19 @@ vx_start_state vx_handlers_start_state(const vx_script *script);
  * are valid. */
 typedef bool vx_handler_filter(const vx_script *script, const vx_delivery *delivery, int key);
 /* For the handlers of a type of block or item: as on(), but `function` hears only the events that
- * `accepts` lets through. The caller limits their number. */
+ * `accepts` lets through, after the handlers of every priority. The caller limits their number. */
 void vx_handlers_add(vx_js_call *call, vx_event_kind kind, JSValueConst function,
                      vx_handler_filter *accepts, int key);
 
-/* With the level locked. */
+/* The highest priority under `above` that has a handler, or VX_NO_PRIORITY. It touches nothing in
+ * the heap. */
+int vx_handlers_priority_below(const vx_script *script, vx_event_kind kind, int above);
+
+/* With the level locked. The second stops before the handlers whose priority is under `least`. */
 void vx_handlers_call(vx_script *script, vx_delivery *under_way);
+void vx_handlers_call_down_to(vx_script *script, vx_delivery *under_way, int least);
+/* Raises "step" for the handlers of one priority. The mod's own step does so for 0. */
+void vx_handlers_step(vx_script *script, int priority);
 
 /* Its bit of vx_mod.guards, or 0. */
 unsigned vx_event_guard(vx_event_kind kind);

@@ -48,7 +48,7 @@ static void release(vx_task *task) {
 
 static vx_script_def def_of(const vx_script *script) {
     return (vx_script_def){script->mod, version_to_run(script), NULL, script->limits,
-                           script->scripts};
+                           .scripts = script->scripts};
 }
 
 static void begin(vx_script *script) {

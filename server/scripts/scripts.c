@@ -40,7 +40,8 @@ static vx_scripted_mod *find_or_add(vx_scripts *scripts, const char *mod) {
 
 static vx_script_def def_of(vx_scripts *scripts, const char *mod, const char *version) {
     return (vx_script_def){mod, version, scripts->game->assets->resources,
-                           vx_script_limits_bind(scripts->game->settings->config), scripts};
+                           vx_script_limits_bind(scripts->game->settings->config),
+                           .scripts = scripts};
 }
 
 /* Destroys it if it cannot take effect. */
@@ -229,7 +230,9 @@ static void step(vx_scripts *scripts) {
 static vx_err on_event(vx_subscriber *self, vx_event *event) {
     vx_scripts *scripts = VX_CONTAINER_OF(self, vx_scripts, subscriber);
     if (event->kind == VX_ON_STEP) {
+        vx_scripts_tell_step(scripts, INT_MAX, 0);
         step(scripts);
+        vx_scripts_tell_step(scripts, 0, VX_NO_PRIORITY);
         return VX_OK;
     }
     return vx_scripts_offer_event(scripts, event);

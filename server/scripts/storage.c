@@ -21,10 +21,10 @@ static vx_err find_place(const vx_js_call *call, vx_data_place *place) {
     *place = (vx_data_place){.store = vx_game_store(call->game),
                              .owner = (uint32_t)(opaque - 1),
                              .mod = call->script->mod};
-    vx_avatar *owner = place->owner ? vx_avatar_numbered(&call->game->avatars, place->owner) : NULL;
-    vx_mod_data *data = owner ? &owner->mod_data : place->owner ? NULL : &call->game->mod_data;
+    vx_mod_data *data =
+        place->owner ? vx_player_mod_data(call->game, place->owner) : &call->game->mod_data;
     if (!data)
-        return vx_fail(VX_ERR_NOT_FOUND, "that player has left");
+        return vx_fail(VX_ERR_NOT_FOUND, "that player has left; use players.lookup()");
     place->bucket = vx_mod_data_bucket(data, place->mod);
     place->max_bytes =
         place->owner ? VX_MAX_PLAYER_DATA : (size_t)*call->script->limits.memory_mib << 20;

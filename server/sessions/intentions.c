@@ -97,7 +97,8 @@ vx_err vx_on_say(vx_sessions *sessions, vx_session *session, const vx_packet *pa
     const vx_err err = vx_avatar_say(sessions->game, avatar, text);
     if (err) {
         char *notice = vx_format("Not sent: %s", vx_error_message());
-        vx_sessions_tell(sessions, avatar, notice);
+        if (vx_error_message()[0]) /* a silent veto has none */
+            vx_sessions_tell(sessions, avatar, notice);
         free(notice);
         vx_refusals_add(&sessions->game->stats->refusals, "chat", vx_error_name(err));
     } else {

@@ -174,7 +174,11 @@ static void check_belongings(vx_lookup *lookup) {
 
 static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
+    const vx_offline *offline = &lookup->sessions->game->offline;
     lookup->session->lookup = NULL;
+    if (vx_offline_left_since(offline, lookup->mark, NULL, &lookup->key) ||
+        vx_offline_dropped_since(offline, lookup->mark, lookup->player.number))
+        return; /* the next step reads again */
     check_belongings(lookup);
     if (!refuse_unless_admitted(lookup->sessions, lookup->session, lookup->player.number))
         decide(lookup->sessions, lookup->session, lookup);
@@ -207,6 +211,7 @@ static void start_lookup(vx_sessions *sessions, vx_session *session) {
     vx_text_copy(lookup->name, sizeof lookup->name, session->identity.name);
     lookup->sessions = sessions;
     lookup->session = session;
+    lookup->mark = sessions->game->offline.mark;
     if (vx_pool_submit(sessions->game->pool, &lookup->task))
         release_lookup(&lookup->task); /* the next step tries again */
     else

@@ -93,6 +93,7 @@ typedef struct vx_lookup {
     /* For the main thread. */
     vx_sessions *sessions;
     vx_session *session;
+    uint64_t mark; /* see offline.h */
 } vx_lookup;
 
 static inline vx_writer *vx_session_outbox(vx_session *session) {

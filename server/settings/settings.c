@@ -163,7 +163,9 @@ const vx_setting vx_server_settings[] = {
 const size_t vx_server_setting_count = VX_COUNT(vx_server_settings);
 
 vx_config *vx_server_config_create(void) {
-    return vx_config_create(vx_server_settings, vx_server_setting_count);
+    vx_config *config = vx_config_create(vx_server_settings, vx_server_setting_count);
+    vx_config_open_sections(config, VX_MOD_SECTIONS);
+    return config;
 }
 
 uint32_t vx_server_max_connections(const vx_config *config) {

@@ -7,6 +7,8 @@
 extern const vx_setting vx_server_settings[];
 extern const size_t vx_server_setting_count;
 
+#define VX_MOD_SECTIONS "mod" /* [mod.NAME] holds the settings that the mod declares */
+
 /* A map with every setting at its default. */
 vx_config *vx_server_config_create(void) VX_ALLOCATES;
 

@@ -44,6 +44,7 @@ typedef enum vx_fact {
     VX_VALUE_SCRIPT_HALTED,
     VX_VALUE_SCRIPT_THROTTLED,
     VX_VALUE_LOAD_STOPPED,
+    VX_VALUE_BUDGET_LEFT,
 
     VX_FACT_KINDS
 } vx_fact;

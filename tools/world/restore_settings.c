@@ -31,7 +31,8 @@ static void choose_path(restorer *self) {
 
 static bool is_in_place(const restorer *self) {
     vx_config *present = vx_server_config_create();
-    bool same = vx_config_load_host(present, self->path) == VX_OK;
+    bool same = vx_config_load_host(present, self->path) == VX_OK &&
+                vx_config_extras_agree(present, self->wanted);
     for (size_t i = 0; same && i < vx_server_setting_count; i++)
         same = vx_config_agree(present, self->wanted, vx_server_settings[i].key);
     vx_config_destroy(present);

@@ -1,7 +1,9 @@
 /* `reload`: reads server.conf again, and applies all that may change live, or nothing. */
 #include "core/log.h"
 #include "server/admin/commands/table.h"
+#include "server/assets/mod_settings.h"
 #include "server/command/job.h"
+#include "server/scripts/own_mod.h"
 
 typedef struct reading {
     char *path;
@@ -38,14 +40,40 @@ static void note(vx_call *call, json_t *report, const char *list, const char *ke
     free(line);
 }
 
+static void note_overridden(vx_call *call, json_t *report, const char *key) {
+    note(call, report, "overridden", key,
+         vx_format("%s is set on the command line, which wins over the file", key));
+}
+
+static void report_mod(vx_call *call, const vx_mod *mod, const vx_config *in_file,
+                       const vx_config *wanted, json_t *report) {
+    json_t *before = vx_mod_settings_values(mod, call->game->settings->config);
+    json_t *written = vx_mod_settings_values(mod, in_file);
+    json_t *after = vx_mod_settings_values(mod, wanted), *value;
+    const char *name;
+    json_object_foreach (after, name, value) {
+        char *key = vx_format(VX_MOD_SECTIONS ".%s.%s", mod->name, name);
+        char *text = vx_mod_setting_text(value);
+        if (vx_config_find_extra(in_file, key) &&
+            !json_equal(value, json_object_get(written, name)))
+            note_overridden(call, report, key);
+        if (!json_equal(value, json_object_get(before, name)))
+            note(call, report, "changed", key, vx_format("%s is now \"%s\"", key, text));
+        free(text);
+        free(key);
+    }
+    json_decref(before);
+    json_decref(written);
+    json_decref(after);
+}
+
 static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *wanted) {
     vx_config *config = call->game->settings->config, *defaults = vx_server_config_create();
     json_t *report = json_pack("{s[] s[] s[]}", "changed", "needs_restart", "overridden");
     for (size_t i = 0; i < vx_server_setting_count; i++) {
         const char *key = vx_server_settings[i].key;
         if (!vx_config_agree(in_file, wanted, key) && !vx_config_agree(in_file, defaults, key))
-            note(call, report, "overridden", key,
-                 vx_format("%s is set on the command line, which wins over the file", key));
+            note_overridden(call, report, key);
         if (vx_config_agree(config, wanted, key))
             continue;
         if (vx_server_settings[i].live) {
@@ -56,6 +84,9 @@ static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *w
             note(call, report, "needs_restart", key, vx_format("%s needs a restart", key));
         }
     }
+    VX_EACH (mod, &call->game->assets->mods.all)
+        report_mod(call, mod, in_file, wanted, report);
+    vx_config_take_extras(config, wanted);
     vx_config_destroy(defaults);
     update_copies(call->game);
     return report;
@@ -69,6 +100,9 @@ static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **repor
     if (!err) {
         vx_config_overlay(wanted, in_file);
         vx_config_overlay(wanted, source->overrides);
+        err = vx_mods_check_settings(&call->game->assets->mods, wanted);
+    }
+    if (!err) {
         err = source->adopt ? source->adopt(source->host, wanted) : VX_OK;
         if (vx_tape_observe(call->game->tape, VX_VALUE_SETTINGS_REFUSED, err != VX_OK) && !err)
             err = vx_fail(VX_ERR_REFUSED, "the recorded server could not apply them");
@@ -85,7 +119,7 @@ static void note_reloading(const vx_config_source *source, bool under_way) {
         source->note_reloading(source->host, under_way);
 }
 
-vx_err vx_command_reload(vx_call *call) {
+vx_err vx_command_reload(vx_call *call, vx_scripts *scripts) {
     const vx_config_source *source = &call->game->settings->source;
     if (!source->path)
         return vx_fail(VX_ERR_REFUSED, "only voxeld reads its settings again");
@@ -107,6 +141,7 @@ vx_err vx_command_reload(vx_call *call) {
         return vx_fail(err == VX_ERR_USAGE ? VX_ERR_INVALID : err, "%s; nothing was changed",
                        vx_error_message());
     }
+    vx_scripts_follow_settings(scripts);
     vx_log_info("reloaded %s", source->path);
     vx_call_say(call, "reloaded %s", source->path);
     return vx_call_answer(call, report);

@@ -29,7 +29,7 @@
       "`seconds`, `steps`, `steps_per_s`, `steps_skipped`, `steps_degraded`, `process_cpu_s`, `step_cpu_ms`, `step_ms`, `phases`, `mods`, `classes`") \
     X(save, GAME, "save", "server", "", "Save everything; returns when it is durable", \
       "That is every edited chunk, actor and player. It fails while the disk does.", "`saved`") \
-    X(reload, GAME, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
+    X(reload, SCRIPTS, "reload", "server", "", "Apply server.conf again, and say what needs a restart", \
       "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
     X(backup, GAME, "backup", "operator", "FILE", "Write the world, the key, the settings, the mods and the levels to one verified file", \
       "Players play on meanwhile. It also works while the server is stopped. See [backup.md](../operating/backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
@@ -218,6 +218,9 @@
     X(mods, SCRIPTS, "mods", "server", "", "List the mods in load order, and why any is off", \
       "See [mods.md](../modding/mods.md#commands).", \
       "A list with `name`, `version`, `state`, `error` and more") \
+    X(mod_settings, GAME, "mod-settings", "server", "[NAME]", "List the settings that mods declare, with their values", \
+      "Change them in server.conf, and `reload`. See [together.md](../modding/together.md#settings).", \
+      "A list with `mod`, `key`, `value`, `type`, `help`, `default`, and any of `min`, `max`, `choices`") \
     X(reload_mod, MODS, "reload-mod", "server", "NAME", "Reload a mod's code and data, or load a new mod", \
       "If it fails, the old version goes on.", "`name`, `version`") \
     X(unload_mod, MODS, "unload-mod", "server", "NAME", "Unload a mod until it is reloaded or the server restarts", \

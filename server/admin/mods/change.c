@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "server/admin/mods/new_blocks.h"
 #include "server/assets/manifest.h"
+#include "server/assets/mod_settings.h"
 #include "server/game/game.h"
 #include "server/game/spawning.h"
 #include "server/scripts/guards.h"
@@ -21,6 +22,8 @@ vx_err vx_mod_change_begin(const vx_mod_hosts *hosts, const char *name, bool unl
     VX_TRY(vx_mod_name_parse(name, change->name));
     change->unloads = unloads;
     change->mods_dir = vx_copy_string(hosts->game->assets->dirs->mods);
+    change->config = vx_server_config_create();
+    vx_config_take_extras(change->config, hosts->game->settings->config);
     VX_EACH (model, &vx_game_level(hosts->game)->models)
         if (*model)
             vx_array_push(&change->models_in_use, (*model)->id);
@@ -43,8 +46,10 @@ vx_err vx_mod_change_read(vx_mod_change *change) {
     VX_EACH (id, &change->models_in_use)
         VX_TRY(vx_model_load_again(next->engine->level, id, &model));
     const vx_mod *mod = vx_mods_find(&next->mods, change->name);
-    if (mod && vx_mod_has_script(next->mods.vfs, mod->name))
+    if (mod && vx_mod_has_script(next->mods.vfs, mod->name)) {
+        vx_script_set_mods(change->script, &next->mods, change->config);
         vx_script_run_main(change->script, mod->version, next->resources);
+    }
     return VX_OK;
 }
 
@@ -58,6 +63,7 @@ void vx_mod_change_free(vx_mod_change *change) {
     vx_script_destroy(change->script);
     vx_dry_run_free(&change->next);
     vx_array_free(&change->models_in_use);
+    vx_config_destroy(change->config);
     free(change->mods_dir);
 }
 
@@ -112,6 +118,7 @@ static vx_err try_change(attempt *work) {
     VX_TRY(try_models(work));
     if (!mod)
         return VX_OK;
+    VX_TRY(vx_mod_settings_check(mod, work->hosts->game->settings->config));
     if (vx_modules_find(work->hosts->modules, mod->name)) /* loaded since the dry run */
         return vx_fail(VX_ERR_EXISTS, "a mod and a native module are both called %s", mod->name);
     size_t rules = work->change->next.spawn_rules.count;

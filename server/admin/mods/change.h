@@ -18,6 +18,7 @@ typedef struct vx_mod_change {
     char name[VX_ID_SIZE];
     bool unloads, committed;
     char *mods_dir;
+    vx_config *config; /* a copy of the server's, at the beginning */
     VX_ARRAY(vx_id) models_in_use;
     size_t type_count; /* the server's, at the beginning */
     vx_dry_run next;

@@ -1,6 +1,7 @@
 #include "server/admin/mods/dry_run.h"
 
 #include "server/assets/catalogue.h"
+#include "server/assets/mod_settings.h"
 #include "server/assets/textures.h"
 #include "server/game/arrival.h"
 #include "server/game/spawning.h"
@@ -75,6 +76,7 @@ void vx_dry_run_free(vx_dry_run *run) {
 
 static vx_err check(vx_dry_run *run, const vx_dirs *dirs, const vx_config *config) {
     VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), VX_BASE_MOD, &run->terrain));
+    VX_TRY(vx_mods_check_settings(&run->mods, config));
     VX_TRY(vx_outline_read(&run->modules, config, dirs));
     VX_TRY(vx_dry_run_load(run, NULL));
     VX_EACH (mod, &run->mods.all) {
@@ -85,7 +87,9 @@ static vx_err check(vx_dry_run *run, const vx_dirs *dirs, const vx_config *confi
         VX_TRY(vx_script_load(&(vx_script_def){.mod = mod->name,
                                                .version = mod->version,
                                                .resources = run->resources,
-                                               .limits = vx_script_limits_bind(config)},
+                                               .limits = vx_script_limits_bind(config),
+                                               .mods = &run->mods,
+                                               .config = config},
                               &script));
         vx_script_destroy(script);
     }

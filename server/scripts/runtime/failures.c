@@ -58,7 +58,7 @@ static uint64_t allowed_strikes(const vx_script *script) {
 
 /* A full disk makes every write throw. That is not the mod's fault, and it passes. */
 static bool is_excused(const vx_script *script, const vx_call_report *report) {
-    return script->by_player ||
+    return script->by_player || script->serving ||
            (!report->stopped && script->scripts && script->scripts->game->saving.status.full);
 }
 
@@ -86,7 +86,8 @@ static void note(vx_script *script, vx_call_report *report, const char *cause, c
 
 void vx_report_stop(vx_script *script, vx_call_report *report) {
     const vx_halt why = script->sandbox.halted ? script->sandbox.halted : script->stop;
-    if (report->stopped)
+    /* The mod that called a provided function is told, and is over its own budget too. */
+    if (report->stopped || (script->serving && why == VX_HALT_TIME && !script->sandbox.halted))
         return;
     report->stopped = true;
     char cause[CAUSE_SIZE] = "it made the JavaScript engine fail";

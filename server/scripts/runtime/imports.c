@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "core/json.h"
+#include "core/number.h"
 #include "core/text.h"
 #include "core/vfs.h"
 
@@ -88,17 +90,35 @@ static const char *real_module(const char *mod, const char *module, const char *
     return usable ? real_path + strlen(MODS_FOLDER) : module;
 }
 
+/* As a literal, the data would compile slowly, and "__proto__" would be no key. */
+static vx_err module_of_json(const vx_file *source, char **text) {
+    vx_json *root;
+    VX_TRY(vx_json_parse(source->name, vx_file_bytes(source), &root));
+    char *strict = vx_json_format(root->value, VX_JSON_COMPACT);
+    json_t *string = json_string(strict);
+    char *quoted = vx_json_format(string, VX_JSON_ASCII);
+    *text = vx_format("export default JSON.parse(%s);", quoted);
+    free(quoted);
+    json_decref(string);
+    free(strict);
+    vx_json_free(root);
+    return VX_OK;
+}
+
 static vx_err read_file(vx_imports *imports, const char *mod, const char *module,
                         vx_script_file **file) {
     const char *extension = strrchr(module, '.');
-    if (!extension || (strcasecmp(extension, ".js") != 0 && strcasecmp(extension, ".mjs") != 0))
-        return vx_fail(VX_ERR_INVALID, "its name must end in .js");
+    const bool is_json = extension && strcasecmp(extension, ".json") == 0;
+    if (!is_json &&
+        (!extension || (strcasecmp(extension, ".js") != 0 && strcasecmp(extension, ".mjs") != 0)))
+        return vx_fail(VX_ERR_INVALID, "its name must end in .js or .json");
     const vx_vfs *vfs = vx_resources_vfs(imports->resources);
     char *path = vx_format(MODS_FOLDER "%s", module), *real = NULL, *text = NULL;
     vx_file source;
     vx_err err = vx_vfs_read(vfs, path, MAX_SOURCE_BYTES, &source);
     if (!err)
-        err = vx_text_decode(source.name, vx_file_bytes(&source), &text);
+        err = is_json ? module_of_json(&source, &text)
+                      : vx_text_decode(source.name, vx_file_bytes(&source), &text);
     if (!err)
         err = vx_vfs_resolve(vfs, path, &real);
     if (!err)

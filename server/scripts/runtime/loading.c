@@ -1,6 +1,7 @@
 #include "server/scripts/runtime/loading.h"
 
 #include "core/text.h"
+#include "server/assets/mod_settings.h"
 #include "server/scripts/runtime/failures.h"
 #include "server/scripts/runtime/imports.h"
 #include "server/scripts/runtime/part.h"
@@ -9,15 +10,28 @@
 #define PART_ADDRESS(NAME, name) &vx_##name##_part,
 const vx_script_part *const vx_script_parts[VX_SCRIPT_PARTS] = {VX_SCRIPT_PART_TABLE(PART_ADDRESS)};
 
+void vx_script_set_mods(vx_script *script, const vx_mods *mods, const vx_config *config) {
+    vx_script_origin *origin = script->origin;
+    json_decref(origin->mods);
+    json_decref(origin->settings);
+    origin->mods = json_object();
+    VX_EACH (mod, &mods->all)
+        json_object_set_new(origin->mods, mod->name, json_true());
+    origin->settings = vx_mod_settings_values(vx_mods_find(mods, script->mod), config);
+}
+
 vx_script *vx_script_create(const vx_script_def *def) {
     vx_script *script = VX_NEW(vx_script);
     vx_text_copy(script->mod, sizeof script->mod, def->mod);
     vx_script_origin *origin = script->origin = VX_NEW(vx_script_origin);
     origin->budget_ms = *def->limits.load_budget_ms;
     origin->memory_mib = *def->limits.memory_mib;
+    if (def->mods)
+        vx_script_set_mods(script, def->mods, def->config);
     if (!def->scripts)
         return script;
     const vx_game *game = def->scripts->game;
+    vx_script_set_mods(script, &game->assets->mods, game->settings->config);
     origin->seed = vx_mix64(vx_game_level(game)->random.state + vx_game_tick(game));
     origin->unix_ms = game->now->unix_ms;
     origin->directories[0] = vx_copy_string(game->assets->dirs->mods);
@@ -129,6 +143,8 @@ void vx_script_destroy(vx_script *script) {
     vx_array_free(&script->outer);
     for (size_t i = 0; i < VX_COUNT(script->origin->directories); i++)
         free(script->origin->directories[i]);
+    json_decref(script->origin->mods);
+    json_decref(script->origin->settings);
     free(script->origin);
     free(script->version);
     free(script);

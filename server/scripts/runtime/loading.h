@@ -7,6 +7,9 @@
 /* Main thread. It takes the mod, the limits and the server from `def`, and runs nothing. The result
  * may be destroyed on any thread until it is adopted. */
 vx_script *vx_script_create(const vx_script_def *def) VX_ALLOCATES;
+/* Any thread, before main.js runs: replaces what it knows of the mods, and its settings. */
+void vx_script_set_mods(vx_script *script, const struct vx_mods *mods,
+                        const struct vx_config *config);
 /* Any thread. With no resources it has only the files in script->imports. In a replay this is left
  * to vx_script_adopt(), which knows whether the recorded load was stopped. */
 void vx_script_run_main(vx_script *script, const char *version, vx_resources *resources);

@@ -4,6 +4,7 @@
 
 /* clang-format off */
 #define VX_SCRIPT_PART_TABLE(X) X(CONSOLE, console) \
+    X(OWN_MOD, own_mod) \
     X(RANDOM, random) \
     X(TEXT, text) \
     X(ACTORS, actors) \
@@ -30,7 +31,15 @@
     X(ACTIONS, actions) \
     X(FORMS, forms) \
     X(MESSAGES, messages) \
-    X(EVENTS, events)
+    X(PLAYER_LOOKUP, player_lookup) \
+    X(ANSWERS, answers) \
+    X(PROVIDED, provided) \
+    X(MODS, mods) \
+    X(LISTENERS, listeners) \
+    X(EMIT, emit) \
+    X(REGISTRATIONS, registrations) \
+    X(EVENTS, events) \
+    X(REGISTRANTS, registrants)
 /* clang-format on */
 
 #define VX_SCRIPT_PART_NUMBER(NAME, name) VX_PART_##NAME,

@@ -43,6 +43,7 @@ typedef struct vx_guard_state {
 typedef struct vx_event_progress {
     size_t count;
     int64_t last_serial; /* 0 if it was another version of the mod that heard */
+    int last_priority;
 } vx_event_progress;
 
 typedef struct vx_waiting_event {
@@ -82,4 +83,5 @@ typedef struct vx_scripts {
     vx_subscriber subscriber;
     VX_ARRAY(vx_scripted_mod) mods;
     vx_causes causes;
+    unsigned call_depth; /* of calls and events between mods */
 } vx_scripts;

@@ -2,6 +2,8 @@
  * does not end, the watchdog abandons it, and the mod's heap is dropped. */
 #include "server/scripts/runtime/runtime.h"
 
+#include <stdatomic.h>
+
 #include "server/scripts/runtime/date.h"
 #include "server/scripts/runtime/failures.h"
 #include "server/scripts/runtime/roster.h"
@@ -16,6 +18,7 @@ enum {
     REPLAY_TIMEOUT_MS = 20000,
     /* About as many as a collection visits in that time. Time itself would not replay. */
     EXCUSED_BLOCKS_PER_MS = 20000,
+    LONG_HANDLER_MS = 4, /* of another mod's event */
     STACK_BYTES = 512 * 1024,
     NESTED_STACK_BYTES = 256 * 1024, /* when another mod's call leads into this one */
     STEPS_OVER_CAP = 4000 / VX_STEP_MS,
@@ -44,6 +47,7 @@ void vx_script_renew(vx_script *script, int64_t budget_ms, int64_t memory_mib) {
 void vx_script_begin_step(vx_script *script) {
     vx_script_renew(script, *script->limits.budget_ms, *script->limits.memory_mib);
     script->out_of_time = script->share.rest == VX_THROTTLE_ALL;
+    script->heard_ns = 0;
     vx_failures_step(script);
 }
 
@@ -65,6 +69,11 @@ void vx_script_allow(vx_script *script, uint64_t more_ns) {
     script->meter.soft_ns += more_ns;
     script->meter.hard_ns += more_ns;
     script->meter.late = false;
+}
+
+uint64_t vx_script_time_left(const vx_script *script) {
+    const uint64_t used_ns = vx_watchdog_read(&script->meter);
+    return script->meter.soft_ns - VX_MIN(used_ns, script->meter.soft_ns);
 }
 
 void vx_script_allow_start(vx_script *script) {
@@ -106,6 +115,62 @@ bool vx_script_overdue(vx_script *script) {
     return true;
 }
 
+/* ---- Calls between mods ---- */
+
+vx_script_loan vx_script_borrow(vx_script *script, vx_script *lender, bool serves) {
+    if (script == lender)
+        return (vx_script_loan){0};
+    const vx_script_loan loan = {script,
+                                 lender,
+                                 vx_script_set_budget_aside(script),
+                                 script->stop,
+                                 script->serving,
+                                 script->total_ns,
+                                 script->share.step_ns};
+    script->stop = VX_HALT_NONE;
+    script->serving = serves;
+    script->loans++;
+    return loan;
+}
+
+/* The meter is running. If this makes it late, its owner still has the whole grace to end in. */
+static void charge(vx_meter *meter, uint64_t ns) {
+    const uint64_t used_ns = vx_watchdog_read(meter) + ns;
+    if (used_ns > meter->soft_ns)
+        meter->hard_ns = VX_MAX(meter->hard_ns, used_ns + (uint64_t)GRACE_MS * MS);
+    atomic_signal_fence(memory_order_seq_cst);
+    meter->used_ns += ns;
+    if (used_ns > meter->soft_ns)
+        meter->late = true;
+}
+
+void vx_script_repay(const vx_script_loan *loan) {
+    vx_script *script = loan->script;
+    if (!script)
+        return;
+    const uint64_t spent_ns = script->meter.used_ns;
+    const bool is_own = !script->serving && spent_ns >= (uint64_t)LONG_HANDLER_MS * MS;
+    script->total_ns = loan->total_ns + script->sandbox.collections.used_ns;
+    script->share.step_ns = loan->share_ns + script->sandbox.collections.used_ns;
+    if (is_own) {
+        script->heard_ns += spent_ns;
+        script->share.step_ns += script->by_player ? 0 : spent_ns;
+    }
+    if (is_own || !loan->lender)
+        script->total_ns += spent_ns;
+    else
+        charge(&loan->lender->meter, spent_ns);
+    vx_script_restore_budget(script, &loan->saved);
+    script->stop = loan->stop;
+    script->serving = loan->was_serving;
+    script->loans--;
+}
+
+bool vx_script_may_hear(const vx_script *script) {
+    return !vx_tape_observe(script->sandbox.tape, VX_VALUE_BUDGET_LEFT,
+                            script->heard_ns >= (uint64_t)script->budget_ms * MS);
+}
+
 /* ---- All mods in one step ---- */
 
 /* One call that is abandoned does not fill it. */
@@ -133,7 +198,8 @@ static void count_time(vx_script *script, vx_call_report *report) {
         script->share.step_ns += spent_ns;
 
     unsigned live = script->meter.used_ns > script->meter.soft_ns ? SCRIPT_IS_LATE : 0;
-    if (script->scripts && script->counted_ns / MS != before_ns / MS && is_step_full(script))
+    if (script->scripts && !script->loans && script->counted_ns / MS != before_ns / MS &&
+        is_step_full(script))
         live |= STEP_IS_FULL;
     const unsigned seen = observe(script, live);
     if (seen & SCRIPT_IS_LATE) {

@@ -69,6 +69,8 @@ typedef struct vx_script_origin {
     int64_t unix_ms;
     int64_t budget_ms, memory_mib;
     char *directories[3]; /* mods, data and user; NULL without a server */
+    /* JSON objects: one with a member for each mod that is there, and this one's settings. */
+    struct json_t *mods, *settings;
     bool replays;
     bool timed_out;
 } vx_script_origin;
@@ -95,6 +97,9 @@ typedef struct vx_script_def {
     vx_resources *resources;
     vx_script_limits limits;
     vx_scripts *scripts; /* NULL when mods are only being checked */
+    /* Only then, and optional. */
+    const struct vx_mods *mods;
+    const struct vx_config *config;
 } vx_script_def;
 
 typedef struct vx_script {
@@ -133,6 +138,9 @@ typedef struct vx_script {
     int64_t budget_ms;          /* as it was when the meter was last reset */
     uint64_t counted_ns;        /* what `total_ns` has of the meters */
     VX_ARRAY(vx_meter *) outer; /* for each call under way, the meter that it interrupted */
+    unsigned loans;             /* calls of other mods under way in it */
+    bool serving;               /* the innermost is of a provided function */
+    uint64_t heard_ns;          /* in this step, in long handlers of other mods' events */
     vx_halt stop;               /* why the calls under way are being interrupted */
     unsigned steps_over_cap;    /* in which it has held more than its cap, counting garbage */
     vx_failures faults;

@@ -7,6 +7,7 @@
     X(int, -1, JS_AddModuleExport, (JSContext *js, JSModuleDef *a, const char *b), (js, a, b)) \
     X(const char *, NULL, JS_AtomToCString, (JSContext *js, JSAtom a), (js, a)) \
     X(JSValue, JS_EXCEPTION, JS_AtomToString, (JSContext *js, JSAtom a), (js, a)) \
+    X(JSValue, JS_EXCEPTION, JS_AtomToValue, (JSContext *js, JSAtom a), (js, a)) \
     X(JSValue, JS_EXCEPTION, JS_Call, (JSContext *js, JSValue a, JSValue b, int c, JSValue *d), (js, a, b, c, d)) \
     X(JSValue, JS_EXCEPTION, JS_CallConstructor, (JSContext *js, JSValue a, int b, JSValue *c), (js, a, b, c)) \
     X(int, -1, JS_DefinePropertyGetSet, (JSContext *js, JSValue a, JSAtom b, JSValue c, JSValue d, int e), (js, a, b, c, d, e)) \

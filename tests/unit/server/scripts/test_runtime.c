@@ -35,7 +35,8 @@ static vx_err load(const char *main_js) {
     vx_log_set_sink(keep_line, NULL);
     script = NULL;
     return vx_script_load(
-        &(vx_script_def){"demo", "1.0", resources, vx_script_limits_bind(config), NULL}, &script);
+        &(vx_script_def){"demo", "1.0", resources, .limits = vx_script_limits_bind(config)},
+        &script);
 }
 
 static void unload(void) {

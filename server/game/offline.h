@@ -1,0 +1,52 @@
+/* Mods' data of the players that scripts have looked up. It is in one place at a time: with the
+ * avatar while there is one, and otherwise here, until it has not been used for a while. */
+#pragma once
+
+#include "server/accounts/identity.h"
+#include "server/game/mod_data.h"
+
+typedef struct vx_game vx_game;
+typedef struct vx_avatar vx_avatar;
+
+enum { VX_MAX_KEPT_PLAYERS = 4096, VX_KEPT_PLAYER_SECONDS = 60, VX_READ_MARKS = 1024 };
+
+typedef struct vx_kept_player {
+    uint32_t number;
+    vx_mod_data data;   /* empty while there is an avatar */
+    unsigned holders;   /* it stays while there are any */
+    uint64_t used_tick; /* when it was last used */
+} vx_kept_player;
+
+/* All zeroes at the start. */
+typedef struct vx_offline {
+    VX_ARRAY(vx_kept_player *) kept;
+    vx_map by_number;
+    /* For each hash of a name, a key or a number: what `mark` rose to when that player's latest
+     * data last left memory. */
+    uint64_t marks[VX_READ_MARKS];
+    uint64_t mark, mark_of_all;
+} vx_offline;
+
+/* A worker's read of a player can miss what happens meanwhile. So note `offline.mark` before it,
+ * and read again if either of these is true. The first needs a name or a key, or both. Ask it
+ * first: a replay's worker may have found another number. */
+bool vx_offline_left_since(const vx_offline *offline, uint64_t mark, const char *name,
+                           const vx_public_key *key);
+bool vx_offline_dropped_since(const vx_offline *offline, uint64_t mark, uint32_t number);
+/* For when names or records move between keys. */
+void vx_offline_outdate_reads(vx_offline *offline);
+
+/* Keeps the player, and adds a holder. It takes over `read` unless the data is in memory already.
+ * NULL if there is no room now. */
+vx_kept_player *vx_offline_hold(vx_game *game, uint32_t number, vx_mod_data *read);
+void vx_offline_release(vx_game *game, vx_kept_player *player);
+/* The player's data, online or kept, or NULL. */
+vx_mod_data *vx_player_mod_data(vx_game *game, uint32_t number);
+
+/* For a new avatar, and for one that leaves. */
+void vx_offline_join(vx_offline *offline, vx_avatar *avatar);
+void vx_offline_leave(vx_offline *offline, vx_avatar *avatar);
+
+void vx_offline_step(vx_game *game);
+void vx_offline_write_digest(const vx_offline *offline, vx_writer *out);
+void vx_offline_free(vx_offline *offline);

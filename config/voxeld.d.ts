@@ -77,6 +77,8 @@ declare module "voxeld" {
     triggerAnimation(name: string): void;
     readonly animation: string | undefined;
     playSound(id: string, options?: SoundOptions): void;
+    /** That of its component "inventory", which is named "main". */
+    inventory(name?: string): Inventory | undefined;
     /** Shown above it, and not saved. "" hides a player's name, and undefined brings it back. */
     setNameTag(text: Text | undefined, options?: { colour?: string; range?: number }): void;
 
@@ -283,6 +285,13 @@ declare module "voxeld" {
     /** A custom message to the player's client. False, with nothing sent, if that is far behind. */
     send(channel: string, data: string | Uint8Array): boolean;
     may(permission: string): boolean;
+    /** "main" has 36 slots, of which 0 to 8 are the hotbar. "craft" is the grid of 3 by 3. */
+    inventory(name?: "main" | "craft"): Inventory;
+    heldSlot(): number;
+    held(): Stack | undefined;
+    mode(): Mode;
+    /** It is saved, and players.mode no longer applies to this player. */
+    setMode(mode: Mode): void;
   }
 
   export const players: {
@@ -312,6 +321,65 @@ declare module "voxeld" {
   export function registerAction(name: string, options: { label: Text; key?: string; run(player: Player): void }): void;
   /** One handler for each channel. `text` is the data, if that is UTF-8 without a NUL. */
   export function onMessage(channel: string, handler: (player: Player, data: Uint8Array, text: string | undefined) => void): void;
+
+  // ---- Items ----
+
+  export type Mode = "creative" | "survival" | "spectator";
+
+  /** Always a copy. `wear` counts the uses so far. Clients never see `data`. */
+  export interface Stack { item: string; count: number; wear?: number; data?: Json }
+  /** An identifier stands for one of that item. */
+  export type StackLike = string | { item: string; count?: number; wear?: number; data?: Json };
+
+  export interface ItemType {
+    id: string;
+    name: string;
+    description: string;
+    stack: number;
+    places?: string;
+    tags: string[];
+    /** 0 if it does not wear. */
+    uses: number;
+    tool?: { speeds: { [tag: string]: number }; level: number; damage: number };
+    properties: { [key: string]: any };
+  }
+
+  /** `kind` is undefined for those that players craft. A need is an item or a "#tag". */
+  export interface Recipe { id: string; kind: string | undefined; needs: string[]; makes: Stack; seconds: number }
+
+  /** Always the same object within a mod. Changes are saved with their step, and raise no events. */
+  export class Inventory {
+    readonly name: string;
+    readonly size: number;
+    /** False once its owner has gone, left or been unloaded. Everything else then throws. */
+    readonly alive: boolean;
+    readonly owner: Actor | Vector;
+    get(slot: number): Stack | undefined;
+    /** Undefined, or a count of 0, empties the slot. */
+    set(slot: number, stack: StackLike | undefined): void;
+    list(): (Stack | undefined)[];
+    /** Of an item, a "#tag", or everything. */
+    count(id?: string): number;
+    fits(stack: StackLike): boolean;
+    /** This and the next two do all or nothing, and say which. */
+    add(stack: StackLike): boolean;
+    /** `id` may be a "#tag". Items without wear or data go first. */
+    take(id: string, count?: number): boolean;
+    /** An item to take may be a "#tag". One with `wear` or `data` must match exactly. */
+    exchange(take: StackLike[], add: StackLike[]): boolean;
+    /** Moves as many as fit, and returns how many. */
+    move(slot: number, to: Inventory, options?: { slot?: number; count?: number }): number;
+    clear(): void;
+  }
+
+  export const items: {
+    type(id: string): ItemType | undefined;
+    withTag(tag: string): string[];
+    /** Without a kind, all of them. */
+    recipes(kind?: string): Recipe[];
+    /** The recipe that needs just these, at least one of each. For a shape they are the rows of a grid of 3 by 3. */
+    match(kind: string | undefined, input: (StackLike | undefined)[]): Recipe | undefined;
+  };
 
   // ---- Storage ----
 
@@ -355,6 +423,13 @@ declare module "voxeld" {
     /** A veto leaves the actor with the least health. */
     death: Vetoable & { actor: Actor; attacker: Actor | undefined };
     respawn: { player: Player };
+    /** A player moves items between two slots. A swap raises two. */
+    transfer: Vetoable & { player: Player; from: Inventory; fromSlot: number; to: Inventory; toSlot: number; stack: Stack };
+    transferred: { player: Player; from: Inventory; fromSlot: number; to: Inventory; toSlot: number; stack: Stack };
+    /** `stack` is all that is made, which may be the recipe several times over. */
+    craft: Vetoable & { player: Player; recipe: string; stack: Stack };
+    crafted: { player: Player; recipe: string; stack: Stack };
+    mode: { player: Player; mode: Mode };
     animation: { actor: Actor; name: string };
   }
 

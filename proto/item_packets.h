@@ -20,4 +20,7 @@ enum {
     VX_HOTBAR_SLOTS = 9, /* the first of those */
     VX_HANDLE_MAIN = 1,
     VX_HANDLE_GRID = 2,
+    VX_MAX_CRAFT_TIMES = 99,          /* in one request */
+    VX_ITEM_REQUESTS_PER_SECOND = 40, /* moves and crafts together */
+    VX_ITEM_REQUEST_BURST = 160,
 };

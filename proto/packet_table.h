@@ -4,6 +4,7 @@
  * P(NAME, name, number, sender, channel, help)    F(type, name, largest value or length, help) */
 #pragma once
 
+#include "proto/item_packet_table.h"
 #include "proto/packets_movement.h"
 #include "proto/ui_packet_table.h"
 
@@ -50,6 +51,7 @@
     P(HUD, hud, 64, SERVER, MAIN, "Shows, replaces or removes a text on the screen.") \
     P(SERVER_MESSAGE, server_message, 65, SERVER, MAIN, "A custom message from a mod. Skip channels that you do not know.") \
     P(LOOK, look, 62, SERVER, MAIN, "Turns the player's view. Later inputs go on from there.") \
+    VX_ITEM_PACKETS(P) \
     VX_MOVEMENT_PACKETS(P) \
     VX_UI_PACKETS(P) \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \

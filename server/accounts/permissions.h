@@ -19,6 +19,7 @@
     X("rollback", "moderator", "Roll back a player's changes to blocks") \
     X("areas", "moderator", "Make, change and delete any protected area") \
     X("reserved", "moderator", "Join when the server is full, or has an allow list") \
+    X("server.items", "moderator", "Give and take items, and set players' modes") \
     X("roles", "admin", "Change roles and who has them, and move a player to a new key") \
     X("audit", "admin", "Read the audit log") \
     X("server", "admin", "Save the world, reload the settings, and load and unload classes, mods and modules")

@@ -1,6 +1,7 @@
 #include "server/editor/actor_change.h"
 
 #include "core/text.h"
+#include "world/items/actor_inventory.h"
 #include "world/level/blame.h"
 #include "world/level/component.h"
 #include "world/level/record.h"
@@ -62,6 +63,13 @@ bool vx_actor_change_destination(const vx_actor_change *change, vx_pos *position
     return true;
 }
 
+/* They were dropped when the actor or its component went, so undoing that must not double them. */
+static void discard_items(const vx_level *level, const vx_actor *actor) {
+    vx_inventory *inventory = vx_actor_inventory(level, actor);
+    if (inventory)
+        vx_inventory_clear(inventory);
+}
+
 static vx_err bring_back(vx_level *level, const vx_actor_store *actor_store,
                          vx_actor_change *change) {
     vx_saved_actor saved;
@@ -80,6 +88,7 @@ static vx_err bring_back(vx_level *level, const vx_actor_store *actor_store,
         vx_text_copy(actor->name, sizeof actor->name, saved.name);
         actor->persistent = !def.transient; /* whatever its class says */
         vx_blame_restore(level, actor, saved.blame);
+        discard_items(level, actor);
         vx_actor_changed(level, actor);
         kept = vx_actor_store_unknown_fields(actor_store, actor);
     }
@@ -100,6 +109,8 @@ static vx_err attach_again(vx_level *level, vx_actor *actor, const vx_component_
     free(data);
     if (!err)
         vx_component_enable(level, actor, type->kind, state.data[0]);
+    if (!err && type->kind == VX_INVENTORY)
+        discard_items(level, actor);
     return err;
 }
 

@@ -57,7 +57,7 @@ typedef struct vx_avatar {
     char language[VX_MAX_LANGUAGE + 1]; /* the client's; empty if it has named none */
     bool shows_forms;
     vx_player_limits limits;
-    vx_allowance hit_rate, message_rate;
+    vx_allowance hit_rate, message_rate, item_rate;
     uint64_t counted_tick; /* up to which the record's steps_played goes */
     uint8_t search_warps;  /* the actor's, when the search below last moved it */
     vx_spawn_search spawn_search;

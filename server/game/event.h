@@ -12,6 +12,8 @@
     {.type = VX_MEMBER_##TYPE, .offset = offsetof(vx_event, field), .name = __VA_ARGS__}
 #define VX_BY_PLAYER VX_MEMBER(ACTOR, actor, "player")
 #define VX_OF_BLOCK VX_MEMBER(BLOCK, at, "at"), VX_MEMBER(TEXT, text, "id")
+#define VX_OF_STACK VX_MEMBER(STACK, stack, "stack")
+#define VX_OF_TRANSFER VX_MEMBER(INVENTORY, from, "from"), VX_MEMBER(INTEGER, slot, "fromSlot"), VX_MEMBER(INVENTORY, to, "to"), VX_MEMBER(INTEGER, other_slot, "toSlot")
 #define VX_GUARDED(NAME) .vetoable = true, .guard = 1U << VX_GUARD_##NAME
 #define VX_EVENTS(X) \
     X(START, "start", {VX_MEMBER(FLAG, flag, "reloaded")}) \
@@ -42,6 +44,13 @@
     X(DEATH, "death", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(ACTOR, other, "attacker")}, \
       .vetoable = true, .report = true) \
     X(RESPAWN, "respawn", {VX_BY_PLAYER}, .report = true) \
+    X(TRANSFER, "transfer", {VX_BY_PLAYER, VX_OF_TRANSFER, VX_OF_STACK}, VX_GUARDED(TRANSFER), \
+      .then = VX_ON_TRANSFERRED) \
+    X(TRANSFERRED, "transferred", {VX_BY_PLAYER, VX_OF_TRANSFER, VX_OF_STACK}, .report = true) \
+    X(CRAFT, "craft", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "recipe"), VX_OF_STACK}, \
+      VX_GUARDED(CRAFT), .then = VX_ON_CRAFTED) \
+    X(CRAFTED, "crafted", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "recipe"), VX_OF_STACK}, .report = true) \
+    X(MODE, "mode", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "mode")}, .report = true) \
     X(ANIMATION, "animation", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(TEXT, text, "name")}, \
       .unbounded = true)
 /* clang-format on */
@@ -68,17 +77,21 @@ typedef struct vx_event {
     bool has_optional;      /* the members that are marked `optional` */
     uint32_t player_number; /* of a login; 0 for a new key */
     const char *language;   /* of a login */
+    const vx_stack *stack;
+    uint64_t from, to; /* ids of inventories */
 } vx_event;
 
 /* With the type of its field. Mods see a NULL pointer as undefined. */
 typedef enum vx_member_type {
-    VX_MEMBER_ACTOR,   /* vx_actor * */
-    VX_MEMBER_TEXT,    /* const char * */
-    VX_MEMBER_BLOCK,   /* vx_ivec3 */
-    VX_MEMBER_POINT,   /* vx_pos */
-    VX_MEMBER_NUMBER,  /* double */
-    VX_MEMBER_INTEGER, /* int */
-    VX_MEMBER_FLAG,    /* bool */
+    VX_MEMBER_ACTOR,     /* vx_actor * */
+    VX_MEMBER_TEXT,      /* const char * */
+    VX_MEMBER_BLOCK,     /* vx_ivec3 */
+    VX_MEMBER_POINT,     /* vx_pos */
+    VX_MEMBER_NUMBER,    /* double */
+    VX_MEMBER_INTEGER,   /* int */
+    VX_MEMBER_FLAG,      /* bool */
+    VX_MEMBER_STACK,     /* const vx_stack * */
+    VX_MEMBER_INVENTORY, /* uint64_t, its id */
     VX_MEMBER_TYPES
 } vx_member_type;
 

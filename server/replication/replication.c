@@ -4,6 +4,7 @@
 #include "server/replication/changes.h"
 #include "server/replication/download.h"
 #include "server/replication/hearing.h"
+#include "server/replication/inventories.h"
 #include "server/replication/models.h"
 #include "server/replication/self.h"
 #include "server/replication/terrain.h"
@@ -139,6 +140,7 @@ static void serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *ava
     const vx_actor *actor = avatar->actor.actor;
     const vx_body *body = vx_body_of(vx_game_level(game), actor);
     follow(replication, viewer, avatar->area);
+    vx_inventories_send(replication, viewer, avatar);
     if (vx_ui_is_used(replication->ui) && viewer->features & VX_FEATURE_UI)
         vx_ui_send(replication, viewer, avatar);
     vx_viewer_send_replies(viewer);

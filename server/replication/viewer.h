@@ -35,6 +35,14 @@ typedef struct vx_hearing {
     uint64_t sources[VX_SOURCES_HEARD]; /* the handles that the client is playing */
 } vx_hearing;
 
+/* All zeroes at the start. */
+typedef struct vx_sent_items {
+    uint32_t listed, listing; /* revisions of the types, plus one; they differ during a listing */
+    uint32_t next_type, next_recipe;
+    vx_mode mode;
+    uint32_t open_count, open[VX_MAX_WINDOWS]; /* handles */
+} vx_sent_items;
+
 /* The members that every send slot reads come first, up to the view's bits. Which actors the client
  * knows is kept at the connection's other end. */
 typedef struct vx_viewer {
@@ -49,6 +57,7 @@ typedef struct vx_viewer {
     vx_sent_ui ui;
     vx_download download;
     vx_hearing hearing;
+    vx_sent_items items;
     vx_view view;
     vx_public_key key; /* the client's, which salts the hashes of its cache */
 } vx_viewer;

@@ -4,6 +4,7 @@
 #include "server/game/events.h"
 #include "server/game/presence.h"
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/items/values.h"
 
 /* `value` is the address of the field, or the field itself if the type has `save`. */
 typedef JSValue converter(vx_script *script, const void *value);
@@ -81,6 +82,25 @@ static JSValue flag_to_js(vx_script *script, const void *value) {
     return JS_NewBool(script->js, *(const bool *)value);
 }
 
+static JSValue stack_to_js(vx_script *script, const void *value) {
+    return vx_js_new_stack(script->js, value);
+}
+
+static void *save_stack(const vx_game *game, const void *value) {
+    const vx_stack *stack = value, copy = vx_stack_copy(stack, stack->count);
+    (void)game;
+    return vx_copy(&copy, sizeof copy);
+}
+
+static void release_stack(void *saved) {
+    vx_stack_free(saved);
+    free(saved);
+}
+
+static JSValue inventory_to_js(vx_script *script, const void *value) {
+    return vx_js_new_inventory(script, *(const uint64_t *)value);
+}
+
 static const member_type TYPES[VX_MEMBER_TYPES] = {
     [VX_MEMBER_ACTOR] = {.to_js = actor_to_js,
                          .save = save_actor,
@@ -91,6 +111,8 @@ static const member_type TYPES[VX_MEMBER_TYPES] = {
     [VX_MEMBER_NUMBER] = {.to_js = number_to_js},
     [VX_MEMBER_INTEGER] = {.to_js = integer_to_js},
     [VX_MEMBER_FLAG] = {.to_js = flag_to_js},
+    [VX_MEMBER_STACK] = {.to_js = stack_to_js, .save = save_stack, .release = release_stack},
+    [VX_MEMBER_INVENTORY] = {.to_js = inventory_to_js},
 };
 
 /* NULL if the event lacks it. */

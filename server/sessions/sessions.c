@@ -176,3 +176,10 @@ bool vx_sessions_hold_logins(vx_sessions *sessions, const vx_call *holder,
 void vx_sessions_release_logins(vx_sessions *sessions) {
     sessions->held_logins.until_tick = 0;
 }
+
+bool vx_sessions_is_looking_up(const vx_sessions *sessions, const vx_public_key *key) {
+    VX_EACH (session, &sessions->joining)
+        if ((*session)->lookup && vx_public_key_equal(&(*session)->identity.key, key))
+            return true;
+    return false;
+}

@@ -72,3 +72,5 @@ void vx_sessions_write_digest(const vx_sessions *sessions, vx_writer *out);
 bool vx_sessions_hold_logins(vx_sessions *sessions, const vx_call *holder,
                              const vx_public_key keys[2]);
 void vx_sessions_release_logins(vx_sessions *sessions);
+/* Whether a login is reading the record of that key, as one that began before a hold may be. */
+bool vx_sessions_is_looking_up(const vx_sessions *sessions, const vx_public_key *key);

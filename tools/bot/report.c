@@ -2,6 +2,7 @@
 
 #include <sodium.h>
 
+#include "bot/item_steps.h"
 #include "bot/ui_report.h"
 #include "proto/content.h"
 #include "proto/packets.h"
@@ -44,6 +45,11 @@ const vx_report_form vx_report_forms[] = {
     [VX_EVENT_MESSAGE] = {"message", "channel", NULL, 0,
                           "Also `text`, or `hex` if the data is not text."},
     [VX_EVENT_LOOK] = {"look", NULL, NULL, 0, "A mod has turned the view to `direction`."},
+    [VX_EVENT_INVENTORY] = {"inventory", "name", NULL, 0,
+                            "It has opened or changed. Also `size`, and `slots`: a list of `slot`, "
+                            "`item`, `name`, `count` and `wear`."},
+    [VX_EVENT_INVENTORY_CLOSED] = {"inventory_closed", "name", NULL, 0, ""},
+    [VX_EVENT_MODE] = {"mode", "mode", NULL, 0, "It comes on joining, and on each change."},
     [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, VX_HAS_DISTANCE,
                             "The server has corrected the predicted position."},
     [VX_EVENT_WARPED] = {"warped", NULL, NULL, VX_HAS_POSITION, "The bot has been teleported."},
@@ -110,6 +116,8 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_update_new(line, hud_fields(&hud));
     if (event->kind == VX_EVENT_MESSAGE)
         json_object_update_new(line, message_fields(event));
+    if (event->kind == VX_EVENT_INVENTORY)
+        json_object_update_new(line, vx_report_inventory(client, event->request));
     if (event->kind == VX_EVENT_LOOK)
         json_object_set_new(line, "direction", TRIPLE("f", event->look));
     vx_report_ui(line, client, event);

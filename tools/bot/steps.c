@@ -5,6 +5,7 @@
 #include "bot/actor_steps.h"
 #include "bot/bot.h"
 #include "bot/command_step.h"
+#include "bot/item_steps.h"
 #include "bot/mod_steps.h"
 #include "bot/report.h"
 #include "bot/ui_steps.h"
@@ -340,6 +341,7 @@ const vx_step_rule vx_step_rules[] = {
      "Waits until the actor is in view, hits it, and waits for the verdict."},
     {"use", "t", "use ACTOR", vx_poll_use, NULL,
      "Waits until the actor is in view, uses it, and waits for the verdict."},
+    VX_ITEM_STEP_RULES,
     {"status", "", "status", poll_status, NULL,
      "Prints a `status` event, with or without `--events`."},
     {0},

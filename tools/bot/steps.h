@@ -27,7 +27,7 @@ typedef struct vx_heard_message {
 typedef struct vx_scripted_bot {
     vx_client *client;
     const char *name;
-    uint64_t now_ms, started_ms, next_touch_ms, seed;
+    uint64_t now_ms, started_ms, next_touch_ms, next_item_request_ms, seed;
     uint32_t timeout_ms;
     VX_ARRAY(char *) chat;  /* lines that no step has matched yet; the oldest make way */
     VX_ARRAY(vx_id) sounds; /* likewise, but each identifier once */

@@ -124,6 +124,7 @@ void vx_client_destroy(vx_client *client) {
     vx_array_free(&client->models);
     vx_array_free(&client->hud);
     vx_client_ui_free(&client->ui);
+    vx_client_items_free(&client->items);
     vx_properties_free(&client->properties);
     vx_prediction_free(&client->prediction);
     vx_block_types *types = client->world->types;
@@ -197,8 +198,9 @@ static void log_in(vx_client *client) {
         vx_client_close(client, VX_CLOSE_HANDSHAKE, "server_key", vx_error_message());
         return;
     }
-    vx_login_packet login = {.features = VX_FEATURE_DELTAS | VX_FEATURE_UI | VX_FEATURE_ANIMATION |
-                                         VX_FEATURE_BATCHES | VX_FEATURE_COARSE,
+    vx_login_packet login = {.features = VX_FEATURE_DELTAS | VX_FEATURE_ITEMS | VX_FEATURE_UI |
+                                         VX_FEATURE_ANIMATION | VX_FEATURE_BATCHES |
+                                         VX_FEATURE_COARSE,
                              .view_distance = client->def.view_distance};
     if (client->def.predict)
         login.features |= VX_FEATURE_PREDICTION | VX_FEATURE_INFLUENCES;

@@ -67,6 +67,11 @@ typedef enum vx_client_event_kind {
     VX_EVENT_NAME_TAG,      /* actor, text (empty to show nothing) */
     VX_EVENT_NAME_TAG_GONE, /* actor */
     VX_EVENT_ACTIONS,       /* the list has changed */
+    /* See items.h. */
+    VX_EVENT_ITEMS,            /* all types and recipes have arrived, or arrived anew */
+    VX_EVENT_INVENTORY,        /* request (its handle), name: it has opened or changed */
+    VX_EVENT_INVENTORY_CLOSED, /* the same */
+    VX_EVENT_MODE,             /* name */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {

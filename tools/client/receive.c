@@ -126,6 +126,7 @@ static const struct {
     [VX_PACKET_LOOK] = {on_look, false},
     [VX_PACKET_HUD] = {vx_client_on_hud, false},
     [VX_PACKET_SERVER_MESSAGE] = {vx_client_on_message, false},
+    VX_CLIENT_ITEM_RULES,
     VX_CLIENT_UI_RULES,
     [VX_PACKET_MODEL] = {vx_client_on_model, false},
     [VX_PACKET_SELF] = {vx_client_on_self, false},

@@ -7,6 +7,7 @@
 #include "client/chunk_memo.h"
 #include "client/client.h"
 #include "client/content.h"
+#include "client/items_state.h"
 #include "client/pace.h"
 #include "client/prediction.h"
 #include "client/properties.h"
@@ -67,6 +68,7 @@ struct vx_client {
     uint32_t last_command, commands_unanswered;
     vx_content content;
     VX_ARRAY(vx_hud_packet) hud; /* by identifier */
+    vx_client_items items;
     vx_client_ui ui;
 };
 

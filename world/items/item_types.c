@@ -38,6 +38,7 @@ void vx_item_type_reset(vx_item_type *type) {
                            .name = name_from_id(&id),
                            .description = vx_copy_string(""),
                            .stack_size = VX_DEFAULT_STACK};
+    vx_id_namespace(&id, type->text_mod);
 }
 
 static void make_missing(vx_item_type *type) {
@@ -129,6 +130,12 @@ vx_err vx_item_filter_parse(const char *text, const char *default_namespace,
     text += strspn(text, " ");
     filter->is_tag = text[0] == '#';
     return vx_id_parse(text + filter->is_tag, default_namespace, &filter->id);
+}
+
+char *vx_item_filter_text(const vx_item_filter *filter, char text[VX_ITEM_FILTER_SIZE]) {
+    text[0] = '#';
+    vx_text_copy(text + filter->is_tag, VX_ID_SIZE, filter->id.text);
+    return text;
 }
 
 bool vx_item_filter_matches(const vx_item_filter *filter, const vx_item_type *type) {

@@ -26,7 +26,8 @@ typedef struct vx_item_type {
     vx_id id;
     bool missing;             /* no loaded mod defines it; it then has only a name and a size */
     char *name, *description; /* never NULL */
-    vx_id icon;               /* a texture; if empty, it is drawn as the block that it places */
+    char text_mod[VX_NAMESPACE_SIZE]; /* whose translations apply to those two */
+    vx_id icon; /* a texture; if empty, it is drawn as the block that it places */
     uint32_t stack_size;
     uint16_t places; /* a block type's number, or VX_AIR for none */
     VX_ARRAY(vx_id) tags;
@@ -75,4 +76,7 @@ typedef struct vx_item_filter {
 /* "ID" or "#TAG". */
 vx_err vx_item_filter_parse(const char *text, const char *default_namespace,
                             vx_item_filter *filter);
+enum { VX_ITEM_FILTER_SIZE = VX_ID_SIZE + 1 };
+/* The reverse. Returns `text`. */
+char *vx_item_filter_text(const vx_item_filter *filter, char text[VX_ITEM_FILTER_SIZE]);
 bool vx_item_filter_matches(const vx_item_filter *filter, const vx_item_type *type);

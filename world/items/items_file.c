@@ -163,6 +163,8 @@ static vx_err read_item(reading *file, vx_json *node) {
         vx_item_type_reset(type);
     VX_TRY(read_text(node, "name", VX_MAX_ITEM_NAME, &type->name));
     VX_TRY(read_text(node, "description", VX_MAX_ITEM_DESCRIPTION, &type->description));
+    if (vx_json_get(node, "name") || vx_json_get(node, "description"))
+        vx_text_copy(type->text_mod, sizeof type->text_mod, file->mod);
     if (!type->name[0])
         return vx_json_fail(node, "its name is empty");
     VX_TRY(vx_json_id(node, "icon", file->mod, &type->icon));

@@ -127,6 +127,36 @@ bool vx_item_recipe_take(const vx_item_recipe *recipe, vx_inventory *inventory) 
     return true;
 }
 
+/* ---- Crafting ---- */
+
+/* The ingredients may be gone after a failure. */
+static bool craft_once(const vx_crafting *work) {
+    vx_inventory *grid = work->grid;
+    if (grid ? !vx_item_recipe_matches(work->recipe, grid->slots, grid->size)
+             : !vx_item_recipe_take(work->recipe, work->main))
+        return false;
+    for (uint32_t slot = 0; grid && slot < grid->size; slot++)
+        vx_inventory_remove(grid, slot, grid->slots[slot].count > 0);
+    return vx_inventory_add(work->main,
+                            &(vx_stack){.type = work->makes, .count = work->recipe->count});
+}
+
+uint32_t vx_crafting_possible(const vx_crafting *work, uint32_t most) {
+    const vx_crafting trial = {work->recipe, work->makes, vx_inventory_draft(work->main),
+                               work->grid ? vx_inventory_draft(work->grid) : NULL};
+    uint32_t times = 0;
+    while (times < most && craft_once(&trial))
+        times++;
+    vx_inventory_destroy(trial.main);
+    vx_inventory_destroy(trial.grid);
+    return times;
+}
+
+void vx_crafting_do(const vx_crafting *work, uint32_t times) {
+    while (times--)
+        VX_ASSERT(craft_once(work));
+}
+
 /* ---- As bytes ---- */
 
 void vx_write_item_recipe(vx_writer *writer, const vx_item_recipe *recipe) {

@@ -36,6 +36,18 @@ const vx_item_recipe *vx_item_recipes_match(const vx_item_recipes *recipes, cons
  * alone. */
 bool vx_item_recipe_take(const vx_item_recipe *recipe, vx_inventory *inventory);
 
+typedef struct vx_crafting {
+    const vx_item_recipe *recipe;
+    const vx_item_type *makes;
+    vx_inventory *main; /* gets what is made */
+    vx_inventory *grid; /* holds the ingredients; NULL takes them from `main` */
+} vx_crafting;
+
+/* How often the ingredients and the room allow it, up to `most`. */
+uint32_t vx_crafting_possible(const vx_crafting *work, uint32_t most);
+/* It must be possible that often. */
+void vx_crafting_do(const vx_crafting *work, uint32_t times);
+
 /* As clients are sent it. */
 void vx_write_item_recipe(vx_writer *writer, const vx_item_recipe *recipe);
 vx_err vx_read_item_recipe(vx_bytes bytes, vx_item_recipe *recipe);

@@ -91,6 +91,17 @@
       "", "As one of `role list`") \
     X(role_reset, GAME, "role reset", "roles", "ROLE PERMISSION", "Make a role inherit a permission's setting from its base again", \
       "", "As one of `role list`") \
+    GROUP("Items and modes") \
+    X(inventory, GAME, "inventory", "watch", "PLAYER", "List what a player has, online or not", \
+      "See [items.md](../modding/items.md).", "A list of `inventory` (`main` or `craft`), `slot`, `item`, `count`, `wear`, `data`") \
+    X(give, SESSIONS, "give", "server.items", "PLAYER ITEM [COUNT]", "Give a player items, if they all fit", \
+      "This and the next three also work on a player who is offline, and return when the change is durable. A bare `ITEM` is the base game's, or else that of the only mod that has it.", "`player`, `item`, `count`") \
+    X(take, SESSIONS, "take", "server.items", "PLAYER ITEM [COUNT]", "Take an item or a #tag from a player, by default all of it", \
+      "It takes nothing if they have fewer.", "As `give`") \
+    X(take_all, SESSIONS, "take-all", "server.items", "PLAYER", "Empty a player's inventory", \
+      "", "As `give`, with a null `item`") \
+    X(mode, SESSIONS, "mode", "server.items", "PLAYER [MODE]", "Show a player's mode, or set it to creative, survival or spectator", \
+      "From then on `players.mode` does not apply to them.", "`player`, `mode`") \
     GROUP("Protection and rollback") \
     X(area_create, GAME, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
       "See [grief.md](../operating/grief.md).", "As one of `area list`") \

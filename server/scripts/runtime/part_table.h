@@ -8,6 +8,9 @@
     X(RANDOM, random) \
     X(TEXT, text) \
     X(ACTORS, actors) \
+    X(ITEMS, items) \
+    X(INVENTORIES, inventories) \
+    X(ITEM_TYPES, item_types) \
     X(COMMANDS, commands) \
     X(BLOCKS, blocks) \
     X(BOXES, boxes) \

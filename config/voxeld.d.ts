@@ -12,7 +12,34 @@ declare module "voxeld" {
   export type Stored = Json | bigint | Date | ArrayBuffer | (ArrayBufferView & { length: number })
     | (Stored | undefined)[] | { [key: string]: Stored | undefined };
 
-  export const mod: { readonly name: string; readonly version: string };
+  export const mod: {
+    readonly name: string;
+    readonly version: string;
+    /** Those of its settings.json, with the values that are in force now. */
+    readonly settings: { readonly [key: string]: any };
+    /** Milliseconds of CPU time until the running callback would be stopped. */
+    budgetLeft(): number;
+  };
+
+  // ---- Other mods ----
+
+  /** Arguments and results are copied; actors, inventories and translated texts pass as themselves. */
+  export type Provided = { [name: string]: (...values: any[]) => any };
+  /** Offers these to other mods, beside any offered before. What one throws is thrown in its caller. */
+  export function provide(functions: Provided): void;
+  export const mods: {
+    /** False too if it is switched off, unless the asking mod is loading. */
+    has(name: string): boolean;
+    /**
+     * It goes on working when either mod is reloaded. A call made while loading gives a promise: it
+     * is made when this mod starts, and again for each new version of the other.
+     */
+    use(name: string): Provided;
+    /** The mod whose call is being served, until the first `await`. */
+    caller(): string | undefined;
+  };
+  /** Heard at once, as on("MOD:name"). False if a handler vetoed it, failed or could not be called. */
+  export function emit(name: string, data?: { [key: string]: any }): boolean;
 
   // ---- Texts ----
 
@@ -294,10 +321,21 @@ declare module "voxeld" {
     setMode(mode: Mode): void;
   }
 
+  export interface KnownPlayer {
+    name: string;
+    key: string;
+    /** As of the look-up. */
+    online: Player | undefined;
+    /** The same data as `Player.storage`. It works until the player is offline and it has gone unused for a minute. */
+    storage: Storage;
+  }
+
   export const players: {
     /** Oldest connection first. A player is listed during "join", and not during "leave". */
     all(): Player[];
     find(name: string): Player | undefined;
+    /** Anyone who has ever joined. */
+    lookup(nameOrKey: string): Promise<KnownPlayer | undefined>;
     tell(text: Text): void;
   };
 
@@ -396,13 +434,19 @@ declare module "voxeld" {
   // ---- Events ----
 
   /** Comes before the action. Once it is vetoed, later handlers are not called. */
-  export interface Vetoable { veto(reason?: Text): void }
+  export interface Vetoable {
+    veto(reason?: Text): void;
+    /** The player is told nothing. */
+    vetoSilently(): void;
+  }
 
   export interface Events {
     /** The mod has loaded, and the world is there. After a reload, players are online already. */
     start: { reloaded: boolean };
     stop: { reloading: boolean };
     step: { seconds: number };
+    /** An admin has changed one of `mod.settings`. */
+    setting: { key: string };
     login: Vetoable & { name: string; key: string };
     join: { player: Player };
     leave: { player: Player };
@@ -433,8 +477,12 @@ declare module "voxeld" {
     animation: { actor: Actor; name: string };
   }
 
+  /** Higher priorities are called first, across all mods. They go from -1000 to 1000; the default is 0. */
+  export interface HandlerOptions { priority?: number }
+
   /** Returns a function that removes the handler. */
-  export function on<Name extends keyof Events>(name: Name, handler: (event: Events[Name]) => void): () => void;
+  export function on<Name extends keyof Events>(name: Name, handler: (event: Events[Name]) => void, options?: HandlerOptions): () => void;
+  export function on(name: `${string}:${string}`, handler: (event: Vetoable & { [key: string]: any }) => void, options?: HandlerOptions): () => void;
 }
 
 // Timers count game time in whole steps, and stand still while the game does.

@@ -43,11 +43,13 @@ def test_a_running_mod_finds_just_what_is_declared(lab, declared):
 # A script cannot list what the server would call, so these two read the server's tables.
 
 def test_the_events_and_their_members_are_the_declared_ones(declared):
-    source = (ROOT / "server/game/event.h").read_text()
-    edit = re.findall(r"#define VX_BLOCK_EVENT (.*)", source)[0]
-    source = source.replace("VX_BLOCK_EVENT", edit).replace("VX_GUARDED", "vetoable")
-    real = {f"Events.{name}": sorted(re.findall(r'"(\w+)"', row) + ["veto"] * ("vetoable" in row))
-            for name, row in re.findall(r'    X\([A-Z_]+, "(\w+)"(.*)', source)}
+    source = '#include "server/game/event.h"\n#define X(NAME, ...) @ __VA_ARGS__\nVX_EVENTS(X)\n'
+    expanded = subprocess.check_output(["cc", "-E", "-P", "-I", ROOT, "-"], input=source, text=True,
+                                       timeout=PATIENCE)
+    real = {}
+    for row in expanded.splitlines()[-1].split("@")[1:]:
+        name, *members = re.findall(r'"(\w+)"', row)
+        real[f"Events.{name}"] = sorted(members + ["veto", "vetoSilently"] * ("vetoable" in row))
     assert real == {name: members for name, members in declared["shapes"].items()
                     if name.startswith("Events.")}
 

@@ -85,6 +85,21 @@ declare module "voxeld" {
     teleport(to: VectorLike): void;
     /** Has its body walk or fly this way until told otherwise. Length 1 is full speed. */
     steer(direction: VectorLike, jump?: boolean): void;
+    /**
+     * Has its body find a path and follow it, in place of its own mind. True once it is `within` reach: 1 m of a place, or
+     * 2 m of an actor. False if there is no way, or another call replaces this one. Without a target it just stops.
+     */
+    goTo(target: VectorLike | Actor | undefined, options?: { within?: number; speed?: number }): Promise<boolean>;
+    /** What its player, mind or script wants its body to do, also while it rides. */
+    intent(): { move: Vector; jump: boolean };
+    /**
+     * `offset` is from the carrier's feet: to its right, up and forward. The default is on top of its body.
+     * False if the seat is over 16 m away or behind blocks.
+     */
+    ride(carrier: Actor, offset?: VectorLike): boolean;
+    dismount(): void;
+    carrier(): Actor | undefined;
+    riders(): Actor[];
     distanceTo(other: Actor | VectorLike): number;
     /** Raises "damage", whose `cause` is "script" unless another is given. */
     hurt(damage: number, attacker?: Actor, cause?: string): void;
@@ -158,6 +173,8 @@ declare module "voxeld" {
   export const level: {
     /** It is listed once this step's callbacks are over at the latest, and then begins play. */
     spawn(classId: string, at: VectorLike, options?: SpawnOptions): Actor;
+    /** Spawns a projectile, which is never saved. A class without that component gets one. */
+    shoot(classId: string, from: VectorLike, velocity: VectorLike, owner?: Actor): Actor;
     find(id: number): Actor | undefined;
     /** These three cover loaded actors. */
     actors(classId?: string): Actor[];

@@ -6,6 +6,8 @@
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
+#include "world/components/projectile.h"
+#include "world/components/riding.h"
 #include "world/components/trigger.h"
 #include "world/field/emitters.h"
 #include "world/items/actor_inventory.h"
@@ -18,6 +20,7 @@ const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS] = {
     [VX_HEALTH] = &vx_health_type,       [VX_AUDIO_SOURCE] = &vx_audio_source_type,
     [VX_TRIGGER] = &vx_trigger_type,     [VX_ANIMATOR] = &vx_animator_type,
     [VX_INVENTORY] = &vx_inventory_type, [VX_DROPPED] = &vx_dropped_type,
+    [VX_RIDER] = &vx_rider_type,         [VX_PROJECTILE] = &vx_projectile_type,
 };
 
 static vx_err register_builtins(vx_factory *factory) {
@@ -58,6 +61,7 @@ void vx_engine_destroy(vx_engine *engine) {
     engine->def.world->lists_touched = false;
     vx_stepper_free(&engine->stepper);
     vx_array_free(&engine->blows);
+    vx_routes_free(&engine->routes);
     vx_player_grid_free(&engine->player_grid);
     free(engine);
 }
@@ -107,10 +111,12 @@ void vx_engine_simulate(vx_engine *engine) {
     vx_level_lock(level);
     engine->changes_before_physics = update_fields(level->world, 0);
     vx_controllers_drive(level, &engine->stepper, playing, &engine->player_grid.players);
+    vx_projectiles_claim_bodies(level);
     vx_stepper_run(&engine->stepper, level, engine->def.team, playing);
+    vx_riders_follow(level);
     end_stage(engine, VX_STAGE_PHYSICS);
     if (playing) {
-        vx_creatures_think(level, &engine->player_grid);
+        vx_creatures_think(level, &(vx_ai){&engine->player_grid, &engine->routes, &engine->blows});
         end_stage(engine, VX_STAGE_CREATURES);
         vx_components_begin_play(level);
         vx_damage_list_falls(level, &engine->stepper, &engine->blows);
@@ -129,6 +135,7 @@ void vx_engine_simulate(vx_engine *engine) {
     vx_level_rebase(level);
     if (playing)
         vx_health_reap(level);
+    vx_riders_finish(level);
     vx_level_unlock(level);
     update_fields(level->world, engine->changes_before_physics);
     end_stage(engine, VX_STAGE_UPKEEP);

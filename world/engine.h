@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/team.h"
+#include "world/ai/path/routes.h"
 #include "world/ai/sight.h"
 #include "world/components/damage.h"
 #include "world/components/stepper.h"
@@ -46,6 +47,7 @@ typedef struct vx_engine {
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
     vx_stepper stepper;
     vx_blows blows;
+    vx_routes routes;
     vx_player_grid player_grid;
 } vx_engine;
 

@@ -10,6 +10,7 @@
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
+#include "world/components/riding.h"
 #include "world/field/field.h"
 #include "world/level/prototype.h"
 #include "world/level/record.h"
@@ -168,6 +169,7 @@ static void respawn(vx_game *game, vx_avatar *avatar, vx_actor *actor) {
     avatar->alive_revision = actor->revision;
     if (vx_health_revive(level, actor)) {
         vx_avatar_log(game, avatar, VX_LOG_VISITS, "%s died", actor->name);
+        vx_drop_riders(level, actor);
         begin_respawn(game, avatar, actor);
     }
     if (avatar->landing)

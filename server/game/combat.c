@@ -5,6 +5,7 @@
 #include "server/game/movement.h"
 #include "server/game/presence.h"
 #include "server/game/protection.h"
+#include "world/blocks/ray.h"
 #include "world/components/damage.h"
 
 /* Players in the spawn's protection can neither be hit nor hit others. */
@@ -35,7 +36,19 @@ static void knock_back_player(vx_level *level, vx_actor *actor, vx_vec3 velocity
         vx_avatar_knock_back(level->host, avatar, velocity);
 }
 
+static void on_impact(vx_level *level, vx_actor *projectile, vx_actor *target,
+                      const vx_ray_hit *block) {
+    vx_event event = {VX_ON_IMPACT, projectile, target, .point = projectile->motion.position,
+                      .has_optional = block != NULL};
+    if (block) {
+        event.at = block->at;
+        event.normal = vx_side_normal(block->side);
+    }
+    vx_events_tell(level->host, event);
+}
+
 void vx_combat_watch_level(vx_game *game) {
+    vx_game_level(game)->on_impact = on_impact;
     vx_game_level(game)->may_hurt = may_hurt;
     vx_game_level(game)->knock_back_player = knock_back_player;
 }

@@ -49,7 +49,7 @@ void vx_self_write_state(vx_writer *out, const vx_avatar *avatar, const vx_body 
     const vx_actor *actor = avatar->actor.actor;
     const vx_motion *motion = &actor->motion;
     const bool frozen = !game_is_playing && !avatar->inputs.flying;
-    const bool held = !body || body->waiting || avatar->inputs.held || frozen;
+    const bool held = !body || body->waiting || body->carried || avatar->inputs.held || frozen;
     const vx_self_packet self = {
         .step = avatar->inputs.step,
         .lead = avatar->input_lead,

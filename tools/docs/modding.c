@@ -16,6 +16,9 @@ static void write_default(vx_writer *out, const vx_value *value) {
     case VX_VALUE_FLOAT:
         vx_doc_print(out, "%s", VX_NUMBER(value->number));
         break;
+    case VX_VALUE_ACTOR:
+        vx_doc_print(out, "none");
+        break;
     case VX_VALUE_VEC3:
         vx_doc_print(out, "[%s, %s, %s]", VX_NUMBER(value->vector.x), VX_NUMBER(value->vector.y),
                      VX_NUMBER(value->vector.z));
@@ -50,8 +53,8 @@ void vx_doc_components(vx_writer *out) {
     for (size_t kind = 0; kind < VX_BUILTIN_COMPONENTS; kind++) {
         const vx_component_type *type = vx_builtin_types[kind];
         void *defaults = vx_alloc(1, type->size);
-        type->set_defaults(defaults);
-        const vx_err err = type->configure(&(vx_level){0}, defaults);
+        vx_component_defaults(type, defaults);
+        const vx_err err = type->configure ? type->configure(&(vx_level){0}, defaults) : VX_OK;
         VX_ASSERT(!err);
         vx_doc_print(out,
                      "%s## `%s`\n\n| Property | Default | Values | Replicated | Meaning |\n"

@@ -1,17 +1,18 @@
 #include "world/ai/creature.h"
 
+#include "world/ai/attack.h"
 #include "world/ai/steering.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/sound/sound.h"
 
 #define THOUGHT_SECONDS (VX_THINK_STEPS * VX_STEP_SECONDS)
-#define HALT_SLACK 0.5f /* m that a player may retreat before the chase resumes */
-#define FLEE_SLACK 1.0f /* m that it runs beyond its flee distance */
-#define ARRIVED 0.75f   /* m from where the target was last seen */
-#define HOME_RANGE 8.0f /* m; from further out, strolls lead back */
-#define TURN_RATE 0.3f  /* radians in a step, at most */
-#define DISTANT 24.0f   /* m from every player, beyond which it may be spared */
+#define HALT_SLACK 0.5f   /* m that a player may retreat before the chase resumes */
+#define FLEE_SLACK 1.0f   /* m that it runs beyond its flee distance */
+#define ARRIVED 0.75f     /* m from where the target was last seen */
+#define LAST_STRETCH 1.0f /* m from its target within which it needs no path */
+#define HOME_RANGE 8.0f   /* m; from further out, strolls lead back */
+#define DISTANT 24.0f     /* m from every player, beyond which it may be spared */
 
 enum {
     LOOK_THOUGHTS = 4, /* rays are dear, so it looks only once in this many thoughts */
@@ -19,6 +20,7 @@ enum {
 
 typedef struct creature {
     vx_level *level;
+    const vx_ai *ai;
     vx_actor *actor;
     vx_controller *controller;
     vx_mind *mind;
@@ -33,7 +35,7 @@ static uint32_t after(const creature *c, float least, float most) {
 }
 
 static void enter(const creature *c, vx_ai_state state) {
-    static const char *const names[] = {"idle", "wander", "chase", "halt", "flee"};
+    static const char *const names[] = {"idle", "wander", "chase", "halt", "flee", "travel"};
     if (c->mind->state == state)
         return;
     c->mind->state = (uint8_t)state;
@@ -149,7 +151,7 @@ static void pass_time(const creature *c, bool looked) {
 }
 
 /* It keeps track of its target in any direction, or it could not run from one. */
-static void look(const creature *c, const vx_player_grid *player_grid) {
+static void look(const creature *c) {
     vx_mind *mind = c->mind;
     vx_actor *known = vx_actor_deref(mind->target);
     float range = c->traits->sight;
@@ -159,7 +161,7 @@ static void look(const creature *c, const vx_player_grid *player_grid) {
         vx_vec3 offset = vx_pos_delta(c->actor->motion.position, known->motion.position);
         range = vx_v3_length(offset) * 0.8f;
     }
-    vx_actor *seen = vx_player_grid_search(c->level, player_grid, c->actor, c->traits, range,
+    vx_actor *seen = vx_player_grid_search(c->level, c->ai->player_grid, c->actor, c->traits, range,
                                            &mind->player_near);
     if (seen) {
         if (!known)
@@ -183,6 +185,43 @@ static vx_ai_state stance(const creature *c, float distance) {
     return distance <= traits->halt + (keeping_off ? HALT_SLACK : 0) ? VX_AI_HALT : VX_AI_CHASE;
 }
 
+/* Metres from its target at which it stops. An attacker stays in range despite the slack. */
+static float halting_distance(const vx_creature_traits *traits) {
+    const float range = traits->attack_range;
+    return traits->attack_damage > 0 ? VX_MIN(traits->halt, VX_MAX(range - HALT_SLACK, range / 2))
+                                     : traits->halt;
+}
+
+/* Strikes if it can, and returns its stance. */
+static vx_ai_state assail(const creature *c, vx_actor *target, float distance) {
+    vx_mind *mind = c->mind;
+    if (!vx_attack_reaches(c->level, c->actor, c->traits, target))
+        return VX_AI_CHASE;
+    if (mind->thoughts >= mind->next_attack) {
+        mind->next_attack =
+            mind->thoughts + (uint32_t)(c->traits->attack_seconds / THOUGHT_SECONDS + 0.5f);
+        vx_attack(c->level, c->actor, c->traits, target, c->ai->blows);
+    }
+    const float slack = mind->state == VX_AI_HALT ? HALT_SLACK : 0;
+    return distance <= halting_distance(c->traits) + slack ? VX_AI_HALT : VX_AI_CHASE;
+}
+
+/* Whether a path steers it until its next thought. */
+static bool follows_path(const creature *c, const vx_actor *target) {
+    vx_mind *mind = c->mind;
+    if (!c->traits->pathfinding || !c->body)
+        return false;
+    const vx_vec3 rise = vx_pos_delta(target->motion.position, vx_actor_centre(c->level, target));
+    const vx_goal goal = {mind->last_seen,
+                          VX_MAX(mind->in_sight ? halting_distance(c->traits) : 0, LAST_STRETCH),
+                          c->traits->attack_damage > 0, vx_pos_move(mind->last_seen, rise)};
+    if (vx_goal_is_met(c->level->world, &goal, &c->body->physique, &c->actor->motion) ||
+        !vx_routes_chase(c->ai->routes, c->level, c->actor, &goal, c->traits->chase_speed))
+        return false;
+    mind->turning = false;
+    return true;
+}
+
 static void run(const creature *c, vx_vec3 offset, float speed) {
     if (!can_move(c, speed))
         return;
@@ -197,7 +236,7 @@ static void run(const creature *c, vx_vec3 offset, float speed) {
     face(c, bearing);
 }
 
-static void react(const creature *c, const vx_actor *target) {
+static void react(const creature *c, vx_actor *target) {
     vx_mind *mind = c->mind;
     if (mind->in_sight)
         mind->last_seen = target->motion.position;
@@ -208,12 +247,13 @@ static void react(const creature *c, const vx_actor *target) {
         settle_here(c);
         return;
     }
-    vx_ai_state state = stance(c, distance);
+    vx_ai_state state =
+        c->traits->attack_damage > 0 ? assail(c, target, distance) : stance(c, distance);
     enter(c, state);
     face(c, vx_v3_unit(offset));
     if (state == VX_AI_FLEE) {
         run(c, vx_v3_scale(offset, -1), c->traits->flee_speed);
-    } else if (state == VX_AI_CHASE) {
+    } else if (state == VX_AI_CHASE && !follows_path(c, target)) {
         /* A floater makes for the chest, which keeps it off the ground. */
         vx_vec3 chest = vx_i3_to_v3(vx_side_normal((vx_side)target->motion.up));
         bool floats = c->body && c->body->physique.floats && distance > 2;
@@ -221,7 +261,7 @@ static void react(const creature *c, const vx_actor *target) {
     }
 }
 
-static void think(const creature *c, const vx_player_grid *player_grid) {
+static void think(const creature *c) {
     vx_mind *mind = c->mind;
     if (!mind->awake) {
         mind->awake = true;
@@ -229,32 +269,40 @@ static void think(const creature *c, const vx_player_grid *player_grid) {
         mind->next_call = after(c, 2, 20);
         settle_here(c);
     }
+    if (c->body && c->body->route && vx_errand_is_running(c->ai->routes, c->body)) {
+        set_target(c, NULL);
+        enter(c, VX_AI_TRAVEL);
+        mind->turning = false;
+        return;
+    }
     const vx_actor *former = vx_actor_deref(mind->target);
-    if (mind->warps != c->actor->warps || (mind->target.id && (!former || former->hidden)))
+    if (mind->warps != c->actor->warps || mind->state == VX_AI_TRAVEL ||
+        (mind->target.id && (!former || former->hidden)))
         settle_here(c);
     bool looks = ++mind->thoughts % LOOK_THOUGHTS == 0;
     if (looks)
-        look(c, player_grid);
-    const vx_actor *target = vx_actor_deref(mind->target);
+        look(c);
+    vx_actor *target = vx_actor_deref(mind->target);
     if (target)
         react(c, target);
     else
         pass_time(c, looks);
 }
 
-static void take_turn(vx_level *level, const vx_player_grid *player_grid,
-                      const vx_component_entry *entry, vx_controller *controller) {
+static void take_turn(vx_level *level, const vx_ai *ai, const vx_component_entry *entry,
+                      vx_controller *controller) {
     bool on = controller->ai && !controller->inputs && vx_component_active(entry);
     if (!on && !controller->mind.awake)
         return;
     creature c = {level,
+                  ai,
                   entry->owner,
                   controller,
                   &controller->mind,
                   &controller->traits,
                   vx_body_of(level, entry->owner)};
-    const bool spared = on && player_grid->spares_distant &&
-                        !vx_player_grid_anyone_within(player_grid, c.actor, DISTANT);
+    const bool spared = on && ai->player_grid->spares_distant &&
+                        !vx_player_grid_anyone_within(ai->player_grid, c.actor, DISTANT);
     if (c.body) {
         c.body->intent = (vx_intent){0};
         /* It first comes to a stand, so that none hangs in the air or runs on the spot. */
@@ -265,27 +313,14 @@ static void take_turn(vx_level *level, const vx_player_grid *player_grid,
     if (spared)
         return;
     if (on) {
-        think(&c, player_grid);
+        think(&c);
     } else {
         settle_here(&c);
         c.mind->awake = c.mind->turning = false;
     }
 }
 
-static void swivel(vx_actor *actor, vx_mind *mind) {
-    float alignment = vx_v3_dot(actor->look, mind->facing);
-    if (alignment > 1 - TURN_RATE * TURN_RATE / 2) {
-        actor->look = mind->facing;
-        mind->turning = false;
-        return;
-    }
-    vx_vec3 across = vx_v3_sub(mind->facing, vx_v3_scale(actor->look, alignment));
-    if (alignment < -0.99f)
-        across = vx_v3_cross(vx_i3_to_v3(vx_side_normal((vx_side)actor->motion.up)), actor->look);
-    actor->look = vx_v3_unit(vx_v3_add(actor->look, vx_v3_scale(vx_v3_unit(across), TURN_RATE)));
-}
-
-static void visit(vx_level *level, const vx_player_grid *player_grid, size_t index) {
+static void visit(vx_level *level, const vx_ai *ai, size_t index) {
     const vx_component_store *store = &level->stores[VX_CONTROLLER];
     vx_component_entry *entry = &store->entries.items[index];
     vx_controller *controller = vx_component_data(store, index);
@@ -293,19 +328,19 @@ static void visit(vx_level *level, const vx_player_grid *player_grid, size_t ind
     vx_level_work_for(level, entry->owner);
     const unsigned to_turn = (mind->turn - level->tick) % VX_THINK_STEPS;
     if (to_turn == 0)
-        take_turn(level, player_grid, entry, controller);
+        take_turn(level, ai, entry, controller);
     if (mind->turning) {
-        swivel(entry->owner, mind);
+        mind->turning = !vx_swivel(entry->owner, mind->facing);
         vx_level_note_change(level, entry->owner);
     }
     const unsigned wait = mind->turning ? 1 : to_turn ? to_turn : VX_THINK_STEPS;
     entry->next_visit = (uint32_t)level->tick + wait;
 }
 
-void vx_creatures_think(vx_level *level, vx_player_grid *player_grid) {
+void vx_creatures_think(vx_level *level, const vx_ai *ai) {
     enum { BATCH = 256 };
     const vx_component_store *store = &level->stores[VX_CONTROLLER];
-    vx_player_grid_build(player_grid);
+    vx_player_grid_build(ai->player_grid);
     for (size_t first = 0; first < store->entries.count; first += BATCH) {
         /* Listed without a branch, since which are due cannot be predicted. */
         uint32_t due[BATCH];
@@ -315,6 +350,7 @@ void vx_creatures_think(vx_level *level, vx_player_grid *player_grid) {
             count += vx_component_is_due(&store->entries.items[i], level->tick);
         }
         for (size_t i = 0; i < count; i++)
-            visit(level, player_grid, due[i]);
+            visit(level, ai, due[i]);
     }
+    vx_routes_step(ai->routes, level);
 }

@@ -10,7 +10,15 @@ typedef struct vx_body {
     vx_intent intent; /* set by its controller */
     bool driven;      /* it takes a step for each of a player's inputs, not one a tick */
     bool waiting;     /* its surroundings were not loaded at its last step */
-    bool resting;     /* its controller spares it the steps */
+    union {           /* the reasons for which it takes no steps, and is not pushed */
+        struct {
+            bool resting : 1; /* its controller spares it */
+            bool carried : 1; /* see riding.h */
+            bool flung : 1;   /* see projectile.h */
+        };
+        uint8_t unstepped;
+    };
+    uint16_t route;                    /* its place among the engine's routes + 1, or 0 */
     uint32_t first_order, order_count; /* see stepper.h */
 } vx_body;
 
@@ -18,6 +26,12 @@ extern const vx_component_type vx_body_type;
 
 static inline vx_body *vx_body_of(const vx_level *level, const vx_actor *actor) {
     return vx_component_get(level, actor, VX_BODY);
+}
+
+/* The middle of its box, or its position if it has none. */
+static inline vx_pos vx_actor_centre(const vx_level *level, const vx_actor *actor) {
+    const vx_body *body = vx_body_of(level, actor);
+    return body ? vx_motion_centre(&body->physique, &actor->motion) : actor->motion.position;
 }
 
 /* Of the body at an index of the store, or NULL. Good from the bodies' steps until the world next

@@ -16,7 +16,10 @@ static void set_defaults(void *data) {
                                                         .rest = 4,
                                                         .wander_speed = 1.5f,
                                                         .chase_speed = 3.5f,
-                                                        .flee_speed = 4.5f}};
+                                                        .flee_speed = 4.5f,
+                                                        .attack_range = 2,
+                                                        .attack_seconds = 1,
+                                                        .attack_knock_back = 4}};
 }
 
 /* From 0 to 180 degrees. A series, as libm's bits differ between machines. */
@@ -80,10 +83,19 @@ static const vx_property properties[] = {
           .help = "Speed of a stroll in m/s, up to the body's `walk_speed`. With 0 it stays put"),
     TRAIT(chase_speed, FLOAT, .max = VX_MAX_SPEED, .help = "The same for a chase"),
     TRAIT(flee_speed, FLOAT, .max = VX_MAX_SPEED, .help = "The same for running away"),
+    TRAIT(pathfinding, BOOL, .help = "It chases along a path that it searches for, and may jump"),
+    TRAIT(attack_damage, FLOAT, .max = 1000000,
+          .help =
+              "Damage of each blow at its target. Unless it is 0, it closes in and never flees"),
+    TRAIT(attack_range, FLOAT, .max = VX_MAX_SIGHT,
+          .help = "Metres within which it strikes, if no solid block is between"),
+    TRAIT(attack_seconds, FLOAT, .max = 600, .help = "Seconds from one blow to the next"),
+    TRAIT(attack_knock_back, FLOAT, .max = VX_MAX_SPEED,
+          .help = "The speed in m/s at which a blow throws the target back"),
     TRAIT(idle_sound, ID, .help = "Played every 6 to 20 s while it has no target"),
     TRAIT(alert_sound, ID, .help = "Played when it notices a player"),
     VX_PROPERTY(vx_controller, state, "state", TEXT, VX_REPLICATED | VX_READ_ONLY,
-                .help = "`idle`, `wander`, `chase`, `halt` or `flee`"),
+                .help = "`idle`, `wander`, `chase`, `halt`, `flee`, or `travel` during a `goTo`"),
     VX_PROPERTY(vx_controller, target, "target", ACTOR, VX_REPLICATED | VX_READ_ONLY,
                 .help = "The player that it has noticed, or 0"),
 };
@@ -122,8 +134,9 @@ static void drive(vx_level *level, vx_stepper *stepper, vx_actor *actor, vx_inpu
             actor->look = vx_v3_unit(input.look);
             vx_level_note_change(level, actor);
         }
-        if (body && (moving || inputs->flying) && !inputs->held) {
-            body->intent = input.intent;
+        if (body)
+            body->intent = input.intent; /* also a rider's, by which a mod may steer the mount */
+        if (body && (moving || inputs->flying) && !inputs->held && !body->carried) {
             const vx_physique physique = inputs->flying
                                              ? vx_physique_flying(&body->physique)
                                              : vx_gait_apply(inputs->gait, body->physique);

@@ -23,7 +23,7 @@ void vx_crowd_begin(vx_crowd *crowd, size_t bodies);
 
 static inline void vx_crowd_place(vx_crowd *crowd, size_t index, const vx_component_entry *entry,
                                   const vx_body *body) {
-    const bool present = body->weight != 0 && !body->waiting && !body->resting &&
+    const bool present = body->weight != 0 && !body->waiting && !body->unstepped &&
                          vx_component_active(entry) && !entry->owner->hidden;
     crowd->present.items[index] = present;
     if (!present)

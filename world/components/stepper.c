@@ -28,7 +28,7 @@ static leftover step_body(const pass *p, const vx_component_entry *entry, vx_bod
     const vx_physique *physique = &body->physique;
     const vx_intent *intent = &body->intent;
     if (body->driven ? !body->order_count
-                     : !p->playing || body->resting || !vx_component_active(entry))
+                     : !p->playing || body->unstepped || !vx_component_active(entry))
         return NOTHING;
     vx_actor *actor = entry->owner;
     vx_level_work_for(p->level, actor);

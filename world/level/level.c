@@ -43,6 +43,7 @@ void vx_level_destroy(vx_level *level) {
     vx_overlaps_free(&level->overlaps);
     vx_array_free(&level->surroundings);
     vx_array_free(&level->possessed);
+    vx_array_free(&level->near_projectile);
     vx_array_free(&level->changed_at);
     vx_array_free(&level->animated_at);
     vx_array_free(&level->misfiled);

@@ -69,6 +69,7 @@ typedef struct vx_class_meter {
 } vx_class_meter;
 
 struct vx_blow;
+struct vx_ray_hit;
 
 /* Of damage that is dealt in answer to damage. See components/damage.h. */
 typedef struct vx_blow_nesting {
@@ -101,13 +102,17 @@ struct vx_level {
     vx_err (*may_hurt)(vx_level *level, struct vx_blow *blow);
     /* Optional: plans it for a step of which the player's client can still be told. */
     void (*knock_back_player)(vx_level *level, vx_actor *actor, vx_vec3 velocity);
-    void *host; /* for those four */
+    /* Optional: the host hears that a projectile has met an actor, or else a block. */
+    void (*on_impact)(vx_level *level, vx_actor *projectile, vx_actor *target,
+                      const struct vx_ray_hit *block);
+    void *host; /* for those five */
 
     /* The built-in components' own. */
     VX_ARRAY(vx_surroundings) surroundings; /* by index in the store of bodies */
     VX_ARRAY(vx_possession) possessed;      /* some may be gone */
     bool some_may_die;                      /* if not, every health is above 0 */
     vx_blow_nesting blow_nesting;
+    vx_actor_list near_projectile; /* scratch */
 
     /* The rest is the level's own. */
     unsigned locks;

@@ -5,6 +5,8 @@
 
 /* m/s². Anything less gives no up and holds no body on the ground. */
 #define VX_MIN_PULL 0.5f
+/* Another side becomes up once the field favours it by this factor. */
+#define VX_TURN_MARGIN 1.25f
 /* The least share of its pull on the floor that the field puts on a wall that can be climbed. */
 #define VX_CLIMB_SLANT 0.3f
 
@@ -65,6 +67,11 @@ static inline vx_side vx_side_against(vx_vec3 field) {
     if (fabsf(field.z) > fabsf(field.v[axis]))
         axis = 2;
     return (vx_side)(axis * 2 + (field.v[axis] > 0));
+}
+
+static inline bool vx_field_favours_another_side(vx_f4 field, float toward_feet) {
+    const vx_f4 size = (vx_f4)((vx_i4)field & INT32_MAX);
+    return vx_i4_any((size >= VX_MIN_PULL) & (size > toward_feet * VX_TURN_MARGIN), -1);
 }
 
 /* Whether its feet touch something. */

@@ -3,8 +3,6 @@
 #include "world/field/field.h"
 #include "world/physics/leeway.h"
 
-/* Another side becomes up once the field favours it by this factor. */
-#define TURN_MARGIN 1.25f
 /* m/s². Below this a body steers in all directions, and so can fly. */
 #define WEAK_FIELD 3.0f
 /* Of the walking speed: how much the velocity can change in one step on the ground, */
@@ -40,13 +38,9 @@ static inline float pull(const step *s) {
     return s->field[s->hull.axis] * (float)-s->hull.sign;
 }
 
-static inline bool favours_another_side(vx_f4 field, float toward_feet) {
-    const vx_f4 size = (vx_f4)((vx_i4)field & INT32_MAX);
-    return vx_i4_any((size >= VX_MIN_PULL) & (size > toward_feet * TURN_MARGIN), -1);
-}
-
 static inline void follow_field(step *s) {
-    if (favours_another_side(s->field, pull(s)) && vx_space_clear(&s->hull.space, s->hull.box) &&
+    if (vx_field_favours_another_side(s->field, pull(s)) &&
+        vx_space_clear(&s->hull.space, s->hull.box) &&
         vx_hull_turn(&s->hull, vx_side_against(vx_f4_to_v3(s->field))))
         s->grounded = false;
 }
@@ -272,7 +266,7 @@ static inline bool stays_on_its_feet(const vx_surroundings *near, float field_st
     const vx_f4 field =
         vx_field_patch_sample(&near->field, offset + (vx_i4_axis(axis) & rise)) * field_strength;
     const float toward_feet = field[axis] * (float)-sign;
-    return toward_feet >= VX_MIN_PULL && !favours_another_side(field, toward_feet) &&
+    return toward_feet >= VX_MIN_PULL && !vx_field_favours_another_side(field, toward_feet) &&
            velocity[axis] * (float)sign <= 0;
 }
 

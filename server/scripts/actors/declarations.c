@@ -154,6 +154,40 @@ static vx_err read_declaration(vx_js_call *call, JSValueConst value, vx_property
     return VX_OK;
 }
 
+/* Whether it is a member that Actor has gained since the first release. A mod may have had a
+ * property of that name before, which then hides it. */
+static bool is_later_member(vx_js_call *call, const char *name, JSAtom atom) {
+    static const char *const first_members[] = {"constructor",
+                                                "id",
+                                                "alive",
+                                                "classId",
+                                                "name",
+                                                "position",
+                                                "velocity",
+                                                "look",
+                                                "up",
+                                                "grounded",
+                                                "animation",
+                                                "teleport",
+                                                "steer",
+                                                "distanceTo",
+                                                "hurt",
+                                                "destroy",
+                                                "playAnimation",
+                                                "triggerAnimation",
+                                                "setAnimationParameter",
+                                                "component",
+                                                "attach",
+                                                "detach",
+                                                "enable",
+                                                "playSound"};
+    for (size_t i = 0; i < VX_COUNT(first_members); i++)
+        if (strcmp(name, first_members[i]) == 0)
+            return false;
+    return JS_GetOwnProperty(call->js, NULL, vx_js_base_prototype(call->script, VX_JS_ACTOR),
+                             atom) > 0;
+}
+
 static vx_err check_name(vx_js_call *call, const vx_js_definition *definition, const char *name) {
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
     if (length == 0 || name[length] || length >= VX_PROPERTY_NAME_SIZE)
@@ -161,7 +195,8 @@ static vx_err check_name(vx_js_call *call, const vx_js_definition *definition, c
                        VX_PROPERTY_NAME_SIZE - 1);
     JSAtom atom = JS_NewAtom(call->js, name);
     bool taken =
-        JS_HasProperty(call->js, vx_js_base_prototype(call->script, definition->base), atom);
+        JS_HasProperty(call->js, vx_js_base_prototype(call->script, definition->base), atom) &&
+        !(definition->base == VX_JS_ACTOR && is_later_member(call, name, atom));
     JS_FreeAtom(call->js, atom);
     for (int i = 0; i < VX_JS_CALLBACKS; i++)
         taken |= strcmp(name, vx_js_callback_names[i]) == 0;

@@ -3,6 +3,7 @@
 #include "server/game/saving.h"
 #include "server/scripts/actors/values.h"
 #include "server/scripts/runtime/part.h"
+#include "world/components/projectile.h"
 #include "world/level/builtin.h"
 #include "world/level/prototype.h"
 
@@ -18,6 +19,13 @@ static vx_err read_class(vx_js_call *call, JSValueConst value, vx_class **type) 
     vx_id id;
     VX_TRY(vx_js_id(call, value, "the class", &id));
     return vx_factory_find_class(vx_js_level(call)->factory, id.text, type);
+}
+
+static vx_err read_class_to_spawn(vx_js_call *call, vx_class **type) {
+    VX_TRY(read_class(call, vx_js_arg(call, 0), type));
+    return strcmp((*type)->id.text, VX_PLAYER_CLASS) == 0
+               ? vx_fail(VX_ERR_REFUSED, "a %s appears only when somebody joins", VX_PLAYER_CLASS)
+               : VX_OK;
 }
 
 static vx_err read_own_properties(vx_js_call *call, JSValueConst value, spawning *work) {
@@ -53,9 +61,7 @@ static vx_err read_option(vx_js_call *call, const char *key, JSValueConst value,
 static vx_err spawn_with(vx_js_call *call, spawning *work) {
     vx_level *level = vx_js_level(call);
     vx_pos at;
-    VX_TRY(read_class(call, vx_js_arg(call, 0), &work->type));
-    if (strcmp(work->type->id.text, VX_PLAYER_CLASS) == 0)
-        return vx_fail(VX_ERR_REFUSED, "a %s appears only when somebody joins", VX_PLAYER_CLASS);
+    VX_TRY(read_class_to_spawn(call, &work->type));
     VX_TRY(vx_js_pos(call, vx_js_arg(call, 1), "the position", &at));
     work->persistent = !work->type->transient;
     VX_TRY(vx_js_each_member(call, vx_js_arg(call, 2), "the options", read_option, work));
@@ -83,13 +89,40 @@ static vx_err spawn_with(vx_js_call *call, spawning *work) {
     return vx_js_return(call, vx_js_actor(call->script, made.actor));
 }
 
+static vx_err shoot_with(vx_js_call *call, spawning *work) {
+    vx_level *level = vx_js_level(call);
+    vx_pos from;
+    vx_actor *owner = NULL;
+    VX_TRY(read_class_to_spawn(call, &work->type));
+    VX_TRY(vx_js_pos(call, vx_js_arg(call, 1), "the position", &from));
+    vx_spawn_def def = vx_spawn_def_at(from);
+    VX_TRY(vx_js_velocity(call, vx_js_arg(call, 2), &def.motion.velocity));
+    if (!vx_js_absent(vx_js_arg(call, 3)))
+        VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 3), "the owner", &owner));
+    vx_projectile *projectile =
+        vx_prototypes_open(&work->components, level->factory, work->type, VX_PROJECTILE);
+    projectile->owner = owner ? owner->id : 0;
+    def.components = &work->components;
+    def.transient = true;
+    if (owner)
+        def.motion.up = owner->motion.up;
+    if (vx_v3_length(def.motion.velocity) > 1e-3f)
+        def.look = vx_v3_unit(def.motion.velocity);
+    vx_actor_ref made;
+    VX_TRY(vx_level_spawn(level, work->type->id.text, &def, &made));
+    made.actor->blame.spawner = call->game->causing_player;
+    return vx_js_return(call, vx_js_actor(call->script, made.actor));
+}
+
+enum { SPAWN, SHOOT };
+
 VX_JS_FUNCTION(spawn) {
     VX_TRY(vx_js_running(call));
     if (vx_script_overdue(call->script))
         return vx_js_thrown();
     spawning work = {0};
     vx_level_lock(vx_js_level(call));
-    vx_err err = spawn_with(call, &work);
+    vx_err err = call->magic == SHOOT ? shoot_with(call, &work) : spawn_with(call, &work);
     vx_level_unlock(vx_js_level(call));
     vx_prototypes_free(&work.components);
     return err;
@@ -174,7 +207,8 @@ VX_JS_FUNCTION(get_state) {
 }
 
 static void install(vx_script *script) {
-    static const vx_js_member level[] = {{"spawn", .function = spawn},
+    static const vx_js_member level[] = {{"spawn", .function = spawn, .magic = SPAWN},
+                                         {"shoot", .function = spawn, .magic = SHOOT},
                                          {"find", .function = find},
                                          {"actors", .function = list_actors},
                                          {"count", .function = count_actors},

@@ -27,6 +27,8 @@
     X(TIMERS, timers) \
     X(PLAYERS, players) \
     X(MOTION, motion) \
+    X(RIDING, riding) \
+    X(ERRANDS, errands) \
     X(HUD, hud) \
     X(UI_OPTIONS, ui_options) \
     X(PARTICLES, particles) \

@@ -13,6 +13,14 @@
 
 enum { BURST_SECONDS = 4, SOUNDS_PER_SECOND = 10 };
 
+/* A sound must not give away a concealed block. */
+static void play_change(vx_game *game, vx_block_change change) {
+    change.before = vx_shown_block(game->concealment, change.at, change.before);
+    change.after = vx_shown_block(game->concealment, change.at, change.after);
+    if (change.before != change.after)
+        vx_sound_block_change(vx_game_level(game), &change);
+}
+
 static vx_err edit(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author, bool audible) {
     VX_TRY(vx_saving_check_room(game));
     VX_TRY(vx_loader_check(game->loader, vx_chunk_of_block(at)));
@@ -20,7 +28,7 @@ static vx_err edit(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author, 
     size_t earlier = game->world->changes.count;
     VX_TRY(vx_world_set_block(game->world, at, block, author));
     if (audible && game->world->changes.count > earlier)
-        vx_sound_block_change(vx_game_level(game), &game->world->changes.items[earlier]);
+        play_change(game, game->world->changes.items[earlier]);
     return VX_OK;
 }
 
@@ -48,13 +56,18 @@ static const char *name_of(const vx_block_types *types, vx_block block) {
     return vx_block_type_of(types, block)->id.text;
 }
 
+/* For refusals. A player whose head is in the ground can reach a concealed block. */
+static const char *shown_name(vx_game *game, vx_ivec3 at, vx_block block) {
+    return name_of(game->types, vx_shown_block(game->concealment, at, block));
+}
+
 static vx_err check_placing(vx_game *game, vx_ivec3 at, vx_block present, vx_block block) {
     if (!vx_block_valid(game->types, block))
         return vx_fail(VX_ERR_REFUSED, "there is no such block type or orientation");
     if (!(vx_block_flags(game->types, block) & VX_BLOCK_PLACEABLE))
         return vx_fail(VX_ERR_REFUSED, "%s cannot be placed", name_of(game->types, block));
     if (!(vx_block_flags(game->types, present) & VX_BLOCK_REPLACEABLE))
-        return vx_fail(VX_ERR_REFUSED, "%s is there already", name_of(game->types, present));
+        return vx_fail(VX_ERR_REFUSED, "%s is there already", shown_name(game, at, present));
     const vx_actor *blocker = vx_body_in_the_way(vx_game_level(game), at, block, &game->nearby);
     if (blocker)
         return vx_fail(VX_ERR_REFUSED, "%s is in the way",
@@ -132,7 +145,7 @@ vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at) {
     if (vx_block_type_number(present) == VX_AIR)
         return vx_fail(VX_ERR_REFUSED, "there is nothing to remove");
     if (!(vx_block_flags(game->types, present) & VX_BLOCK_REMOVABLE))
-        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", name_of(game->types, present));
+        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", shown_name(game, at, present));
     VX_TRY(check_field_rate(game, avatar, present, VX_AIR));
     vx_event event = {VX_ON_REMOVE, avatar->actor.actor, .text = name_of(game->types, present),
                       .at = at};

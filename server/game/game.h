@@ -45,6 +45,7 @@ typedef struct vx_game {
 
     vx_block_types *types;
     vx_world *world;
+    vx_concealment *concealment; /* the world owns it */
     bool blocks_closed; /* late in a step, when the journal or the fields would miss a change */
     vx_save *save;
     vx_saving saving;

@@ -65,10 +65,12 @@ static vx_err start_terrain(vx_game *game) {
     }
     game->world = vx_world_create(game->types);
     vx_fields_create(game->world);
+    game->concealment = vx_concealment_create(game->world, game->settings->conceal);
     vx_loader_def def = vx_loader_def_default();
     def.save = game->save;
     def.world = game->world;
     def.pool = game->pool;
+    def.concealment = game->concealment;
     def.is_store_full = vx_saving_is_full;
     def.user = game;
     def.purges_journal = !game->tape;

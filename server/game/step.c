@@ -27,6 +27,7 @@ void vx_game_simulate(vx_game *game) {
 void vx_game_store_step(vx_game *game) {
     vx_avatars_hold_chunks(game);
     vx_loader_step(game->loader, vx_game_tick(game), game->now->unix_ms);
+    vx_concealment_step(game->concealment);
     vx_timing_lap(&game->stats->timing, VX_PHASE_CHUNKS);
     vx_actor_store_step(game->actor_store);
     vx_offline_step(game);
@@ -38,6 +39,7 @@ void vx_game_store_step(vx_game *game) {
 
 void vx_game_end_step(vx_game *game) {
     game->blocks_closed = false;
+    vx_concealment_end_step(game->concealment);
     vx_engine_end_frame(game->engine);
 }
 

@@ -10,17 +10,28 @@ enum {
     MAX_QUEUED_FOR_CHANGES = 2 * VX_SEND_WINDOW,
 };
 
-void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine) {
+static void note_emitters(vx_change_groups *groups, const vx_engine *engine) {
     const vx_world *world = engine->def.world;
+    groups->affect_fields = groups->affect_fields_late = false;
+    for (size_t i = 0; i < world->changes.count; i++) {
+        const vx_block_change *change = &world->changes.items[i];
+        if (vx_block_emits(world->types, change->before) ||
+            vx_block_emits(world->types, change->after)) {
+            groups->affect_fields = true;
+            groups->affect_fields_late = i >= engine->changes_before_physics;
+        }
+    }
+}
+
+void vx_change_groups_build(vx_change_groups *groups, const vx_game *game) {
+    const size_t count = game->concealment->changes.count;
     vx_map_clear(&groups->by_chunk);
     groups->groups.count = 0;
-    groups->affect_fields = groups->affect_fields_late = false;
     /* Reserved in full, so that the map may point into it. */
-    vx_array_reserve(&groups->groups, world->changes.count);
-    vx_array_reserve(&groups->next, world->changes.count);
-    for (uint32_t i = 0; i < world->changes.count; i++) {
-        const vx_block_change *change = &world->changes.items[i];
-        vx_ivec3 chunk = vx_chunk_of_block(change->at);
+    vx_array_reserve(&groups->groups, count);
+    vx_array_reserve(&groups->next, count);
+    for (uint32_t i = 0; i < count; i++) {
+        vx_ivec3 chunk = vx_chunk_of_block(game->concealment->changes.items[i].at);
         vx_change_group *group = vx_map_get(&groups->by_chunk, vx_key_ivec3(chunk));
         if (!group) {
             group = &groups->groups.items[groups->groups.count++];
@@ -30,12 +41,8 @@ void vx_change_groups_build(vx_change_groups *groups, const vx_engine *engine) {
         groups->next.items[group->last] = i;
         group->last = i;
         group->count++;
-        if (vx_block_emits(world->types, change->before) ||
-            vx_block_emits(world->types, change->after)) {
-            groups->affect_fields = true;
-            groups->affect_fields_late = i >= engine->changes_before_physics;
-        }
     }
+    note_emitters(groups, game->engine);
 }
 
 void vx_change_groups_free(vx_change_groups *groups) {
@@ -46,38 +53,66 @@ void vx_change_groups_free(vx_change_groups *groups) {
 
 static uint64_t step_of(const vx_replication *replication, const vx_inputs *inputs,
                         uint32_t change) {
-    return change < replication->game->engine->changes_before_physics ? inputs->step_before
-                                                                      : inputs->step;
+    const vx_game *game = replication->game;
+    return game->concealment->changes.items[change].cause < game->engine->changes_before_physics
+               ? inputs->step_before
+               : inputs->step;
 }
 
 /* A chunk that is sent whole is followed by its field again. */
-static bool is_smaller_whole(vx_view *view, vx_chunk *chunk, size_t changes) {
+static bool is_smaller_whole(vx_concealment *concealment, vx_view *view, vx_chunk *chunk,
+                             size_t changes) {
     if (changes <= MAX_SINGLE_CHANGES)
         return false;
     const vx_sent_field *field = vx_view_field(view, chunk->pos);
     const size_t field_bytes = vx_i3_equal(field->chunk, chunk->pos) ? field->size : 0;
-    return vx_chunk_encoded(chunk).size + field_bytes < changes * CHANGE_BYTES;
+    return vx_shown_encoded(concealment, chunk).size + field_bytes < changes * CHANGE_BYTES;
 }
 
 static void send_group(vx_replication *replication, vx_viewer *viewer, const vx_inputs *inputs,
                        const vx_change_group *group) {
+    vx_concealment *concealment = replication->game->concealment;
     vx_chunk *chunk = vx_world_chunk(replication->game->world, group->chunk);
     if (!chunk || vx_viewer_queued(viewer) > MAX_QUEUED_FOR_CHANGES) {
         vx_view_mark_unsent(&viewer->view, group->chunk);
-    } else if (is_smaller_whole(&viewer->view, chunk, group->count)) {
-        vx_terrain_send_chunk(viewer, chunk, step_of(replication, inputs, group->first));
+    } else if (is_smaller_whole(concealment, &viewer->view, chunk, group->count)) {
+        vx_terrain_send_chunk(replication, viewer, chunk,
+                              step_of(replication, inputs, group->first));
     } else {
         for (uint32_t i = group->first, sent = 0; sent < group->count; sent++) {
-            const vx_block_change *change = &replication->game->world->changes.items[i];
+            const vx_shown_change *change = &concealment->changes.items[i];
             vx_write_block_change(vx_viewer_outbox(viewer),
-                                  &(vx_block_change_packet){change->at, change->after,
+                                  &(vx_block_change_packet){change->at, change->block,
                                                             step_of(replication, inputs, i)});
             i = replication->changes.next.items[i];
         }
     }
 }
 
+/* A client keeps chunks just beyond its view, which the server need not have loaded. */
+static void forget_unloaded(const vx_game *game, vx_view *view) {
+    for (size_t i = 0; i < game->sphere.within[view->distance + 1]; i++) {
+        const vx_ivec3 at = vx_sphere_at(view->centre, game->sphere.offsets.items[i]);
+        if (!vx_world_chunk(game->world, at))
+            vx_view_mark_unsent(view, at);
+    }
+}
+
+static void forget_outdated(vx_replication *replication) {
+    const vx_concealment *concealment = replication->game->concealment;
+    VX_EACH (chunk, &concealment->outdated) {
+        const vx_viewer_list *viewers = vx_viewer_map_at(&replication->viewer_map, *chunk);
+        for (size_t i = 0; viewers && i < viewers->count; i++)
+            if (vx_view_was_sent(&viewers->items[i]->view, *chunk))
+                vx_view_mark_unsent(&viewers->items[i]->view, *chunk);
+    }
+    for (size_t i = 0; concealment->unloaded_outdated && i < replication->viewers.count; i++)
+        if (replication->viewers.items[i].viewer)
+            forget_unloaded(replication->game, &replication->viewers.items[i].viewer->view);
+}
+
 void vx_changes_send(vx_replication *replication) {
+    forget_outdated(replication);
     VX_EACH (group, &replication->changes.groups) {
         const vx_viewer_list *viewers = vx_viewer_map_at(&replication->viewer_map, group->chunk);
         for (size_t i = 0; viewers && i < viewers->count; i++) {

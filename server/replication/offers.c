@@ -23,11 +23,12 @@ bool vx_offers_will_cover(vx_view *view, vx_ivec3 chunk) {
 /* False if it is not loaded, or cannot be compressed in this step. */
 static bool can_hash(vx_replication *replication, vx_ivec3 at, bool urgent) {
     vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
-    if (!chunk || chunk->voxels.bits == 0 || vx_voxels_are_encoded(&chunk->voxels))
+    vx_concealment *concealment = replication->game->concealment;
+    if (!chunk || vx_shown_is_ready(concealment, chunk))
         return chunk;
     if (replication->encodings_left-- <= 0 && !urgent)
         return false;
-    return vx_chunk_encoded(chunk).size > 0;
+    return vx_shown_encoded(concealment, chunk).size > 0;
 }
 
 /* 0 if there is no such chunk. */
@@ -35,11 +36,12 @@ static uint64_t hash_chunk(vx_replication *replication, const vx_viewer *viewer,
     vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
     if (!chunk)
         return 0;
-    if (chunk->voxels.bits)
-        return vx_ring_hash(&viewer->key, vx_chunk_encoded(chunk));
+    const vx_voxels *shown = vx_shown_voxels(replication->game->concealment, chunk);
+    if (shown->bits)
+        return vx_ring_hash(&viewer->key, vx_shown_encoded(replication->game->concealment, chunk));
     /* Most chunks are uniform, and keeping their encodings would cost an allocation each. */
     vx_writer *encoded = vx_replication_scratch(replication);
-    vx_voxels_encode(&chunk->voxels, encoded);
+    vx_voxels_encode(shown, encoded);
     return vx_ring_hash(&viewer->key, vx_writer_bytes(encoded));
 }
 
@@ -54,6 +56,21 @@ static void mark_offered(vx_view *view, vx_ivec3 at) {
     *vx_view_offer(view, at) = VX_OFFER_MADE;
 }
 
+/* The next ring can expose concealed blocks in this one, which a client's copies will have. The
+ * ground does not wait for that. */
+static bool awaits_next_ring(const vx_replication *replication, const vx_view *view, int radius) {
+    const vx_game *game = replication->game;
+    if (radius == VX_RING_GROUND || radius >= view->distance ||
+        !vx_concealment_rules(game->concealment))
+        return false;
+    for (size_t i = game->sphere.within[radius + 1]; i-- > game->sphere.within[radius];) {
+        const vx_ivec3 at = vx_sphere_at(view->centre, game->sphere.offsets.items[i]);
+        if (vx_chunk_in_world(at) && !vx_world_chunk(game->world, at))
+            return true;
+    }
+    return false;
+}
+
 /* Into how many parts to cut the ring's offer: 0 if it needs none, -1 if it is not ready. */
 static int plan_offer(vx_replication *replication, vx_view *view, int radius) {
     const vx_sphere *sphere = &replication->game->sphere;
@@ -64,6 +81,8 @@ static int plan_offer(vx_replication *replication, vx_view *view, int radius) {
         if (needs_offer(view, at))
             parts = VX_MAX(parts, vx_view_bit(view, at) ? VX_RING_PARTS : 1);
     }
+    if (parts && awaits_next_ring(replication, view, radius))
+        return -1;
     for (size_t i = first; parts && i < sphere->within[radius]; i++) {
         vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
         if (vx_chunk_in_world(at) && !can_hash(replication, at, radius == VX_RING_GROUND))

@@ -201,7 +201,7 @@ void vx_replication_send(vx_replication *replication) {
     replication->lost.count = 0;
     if (!game->avatars.present || !replication->viewers.count)
         return;
-    vx_change_groups_build(&replication->changes, game->engine);
+    vx_change_groups_build(&replication->changes, game);
     vx_changes_send(replication);
     vx_soundscape_build(&replication->soundscape, vx_game_level(game));
     list_due(replication);

@@ -20,25 +20,27 @@ enum {
 
 _Static_assert(VX_GROUP_SIDE == 4, "a `uniform_chunks` packet covers one group of the world's");
 
-void vx_terrain_send_chunk(vx_viewer *viewer, vx_chunk *chunk, uint64_t after_step) {
-    vx_write_chunk(vx_viewer_outbox(viewer),
-                   &(vx_chunk_packet){chunk->pos, after_step, vx_chunk_encoded(chunk)});
+void vx_terrain_send_chunk(vx_replication *replication, vx_viewer *viewer, vx_chunk *chunk,
+                           uint64_t after_step) {
+    const vx_bytes encoded = vx_shown_encoded(replication->game->concealment, chunk);
+    vx_write_chunk(vx_viewer_outbox(viewer), &(vx_chunk_packet){chunk->pos, after_step, encoded});
     vx_view_mark_sent(&viewer->view, chunk->pos);
 }
 
 /* Most of a view is empty, so a uniform chunk is sent together with its identical neighbours. */
-static void send_uniform_group(const vx_world *world, vx_viewer *viewer, const vx_chunk *chunk) {
+static void send_uniform_group(const vx_game *game, vx_viewer *viewer, vx_chunk *chunk) {
     vx_view *view = &viewer->view;
-    const vx_chunk_group *group = vx_chunk_table_group(&world->chunks, chunk->pos);
+    vx_chunk_group *group = vx_chunk_table_group(&game->world->chunks, chunk->pos);
     vx_uniform_chunks_packet packet = {
         .first = vx_i3_scale(vx_i3_shift_down(chunk->pos, VX_GROUP_BITS), VX_GROUP_SIDE),
-        .block = chunk->voxels.uniform};
+        .block = vx_shown_voxels(game->concealment, chunk)->uniform};
     for (uint64_t rest = group->present; rest; rest &= rest - 1) {
         const int bit = __builtin_ctzll(rest);
         const vx_ivec3 at = vx_i3_add(packet.first, vx_i3(bit & 3, bit >> 2 & 3, bit >> 4));
-        if (vx_view_bit(view, at) || !vx_view_within(view, at, view->distance))
+        if (vx_view_bit(view, at) || !vx_view_within(view, at, view->distance) ||
+            !vx_shown_is_ready(game->concealment, &group->chunks[bit]))
             continue;
-        const vx_voxels *voxels = &group->chunks[bit].voxels;
+        const vx_voxels *voxels = vx_shown_voxels(game->concealment, &group->chunks[bit]);
         if (voxels->bits == 0 && voxels->uniform == packet.block) {
             packet.which |= (uint64_t)1 << bit;
             vx_view_mark_sent(view, at);
@@ -52,12 +54,13 @@ static bool try_send(vx_replication *replication, vx_viewer *viewer, vx_ivec3 at
     vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
     if (!chunk || vx_offers_will_cover(&viewer->view, at))
         return false;
-    if (chunk->voxels.bits == 0)
-        send_uniform_group(replication->game->world, viewer, chunk);
-    else if (vx_voxels_are_encoded(&chunk->voxels) || replication->encodings_left-- > 0)
-        vx_terrain_send_chunk(viewer, chunk, 0);
-    else
+    vx_concealment *concealment = replication->game->concealment;
+    if (!vx_shown_is_ready(concealment, chunk) && replication->encodings_left-- <= 0)
         return false;
+    if (vx_shown_voxels(concealment, chunk)->bits == 0)
+        send_uniform_group(replication->game, viewer, chunk);
+    else
+        vx_terrain_send_chunk(replication, viewer, chunk, 0);
     return true;
 }
 

@@ -70,6 +70,9 @@ const vx_setting vx_server_settings[] = {
     {"world.dropped_item_minutes", INT(0, 525600), .initial = "60", .live = true,
      .help = "Minutes after which a dropped item vanishes. They count anew whenever its chunk is "
              "loaded. 0 keeps items for ever"},
+    {"world.conceal", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help =
+         "Whether players are sent a stand-in for buried blocks of concealed types, such as ores"},
     {"world.vector_path", .type = VX_SETTING_CHOICE, .initial = "auto", .choices = vector_paths,
      .help = "CPU instruction set used to generate terrain. All give the same blocks"},
 
@@ -195,6 +198,7 @@ vx_settings vx_settings_bind(vx_config *config, vx_config_source source) {
         .view_distance = vx_config_int(config, "server.view_distance"),
         .idle_timeout_s = vx_config_int(config, "players.idle_timeout_seconds"),
         .spawn_spots = vx_config_int(config, "world.spawn_spots"),
+        .conceal = vx_config_bool(config, "world.conceal"),
         .terrain_bytes_per_s = vx_config_int(config, "network.terrain_bytes_per_second"),
         .content_bytes_per_s = vx_config_int(config, "network.content_bytes_per_second"),
         .snapshot_bytes = vx_config_int(config, "network.snapshot_bytes"),

@@ -31,6 +31,7 @@ typedef struct vx_settings {
     const int64_t *max_players, *view_distance, *idle_timeout_s, *spawn_spots;
     const int64_t *terrain_bytes_per_s, *content_bytes_per_s, *snapshot_bytes;
     const double *reach, *touch_reach, *hit_damage;
+    const bool *conceal;
     const bool *pvp;
     const int64_t *dropped_item_minutes;
     const int64_t *edits_per_s, *chat_per_minute, *commands_per_s;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "../support/shown.h"
 #include "proto/memory_transport.h"
 #include "server/parts.h"
 #include "server/replication/replication.h"
@@ -221,15 +222,6 @@ void sim_players_disconnect(simulation *sim) {
 
 /* ---- Comparing ---- */
 
-static bool same_blocks(const vx_voxels *a, const vx_voxels *b) {
-    vx_block blocks[2][VX_CHUNK_VOLUME];
-    if (!a->bits && !b->bits)
-        return a->uniform == b->uniform;
-    vx_voxels_unpack(a, blocks[0]);
-    vx_voxels_unpack(b, blocks[1]);
-    return memcmp(blocks[0], blocks[1], sizeof blocks[0]) == 0;
-}
-
 static vx_err compare_chunks(simulation *sim, const sim_player *player, const vx_view *view) {
     const vx_world *held = vx_client_world(player->client), *real = sim->server->game->world;
     const vx_sphere *sphere = &sim->server->game->sphere;
@@ -240,7 +232,7 @@ static vx_err compare_chunks(simulation *sim, const sim_player *player, const vx
     }
     VX_EACH_CHUNK (copy, &held->chunks) {
         const vx_chunk *chunk = vx_world_chunk(real, copy->pos);
-        if (chunk && !same_blocks(&copy->voxels, &chunk->voxels))
+        if (chunk && !test_is_shown(real, chunk, copy))
             return vx_fail(VX_ERR_INVALID, "its chunk %d %d %d is not the server's", copy->pos.x,
                            copy->pos.y, copy->pos.z);
         sim->counts->chunks_compared += chunk != NULL;

@@ -19,6 +19,14 @@ vx_block_type vx_block_type_default(const vx_id *id) {
     };
 }
 
+bool vx_emission_equal(const vx_emission *a, const vx_emission *b) {
+    for (int axis = 0; axis < 3; axis++)
+        if (a->acceleration.v[axis] != b->acceleration.v[axis])
+            return false;
+    return a->kind == b->kind && a->strength == b->strength && a->full_reach == b->full_reach &&
+           a->reach == b->reach && vx_i3_equal(a->min, b->min) && vx_i3_equal(a->max, b->max);
+}
+
 static bool strength_allowed(float strength) {
     return fabsf(strength) <= VX_MAX_FIELD_STRENGTH; /* false for NaN */
 }

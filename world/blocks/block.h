@@ -68,6 +68,8 @@ typedef struct vx_emission {
     vx_ivec3 min, max;
 } vx_emission;
 
+bool vx_emission_equal(const vx_emission *a, const vx_emission *b);
+
 typedef enum vx_noise_field {
     VX_SOLIDITY,
     VX_HUMIDITY,
@@ -116,6 +118,7 @@ typedef struct vx_block_type {
     vx_id textures[VX_SIDE_COUNT]; /* by side of the unturned block; an empty text means none */
     vx_id sounds[VX_BLOCK_SOUNDS];
     VX_ARRAY(vx_id) tags; /* free gameplay flags */
+    vx_id concealed_as;   /* an empty text if it is not; clients are not told */
     uint8_t occurrence_count;
     vx_occurrence occurrences[VX_MAX_OCCURRENCES];
 } vx_block_type;

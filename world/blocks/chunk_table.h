@@ -13,6 +13,7 @@ typedef struct vx_chunk {
     vx_voxels voxels;
     /* Derived data that belongs to other modules. One allocation, freed with the chunk. */
     struct vx_field_cell *field;
+    struct vx_chunk_form *form; /* belongs to world/conceal, which also frees it */
 } vx_chunk;
 
 enum {

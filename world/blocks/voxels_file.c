@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "world/blocks/shape_file.h"
+#include "world/blocks/stand_in.h"
 
 enum { FORMAT = 1, DEFAULT_WEIGHT = 100 };
 
@@ -168,7 +169,7 @@ static vx_err read_type(const draft *file, const vx_json *node, vx_block_type *t
     VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("shape", "texture", "sounds", "solid", "opaque",
                                                  "replaceable", "placeable", "removable", "tags",
                                                  "light", "blocks_light", "field", "generate",
-                                                 "hardness", "level", "drops")));
+                                                 "concealed_as", "hardness", "level", "drops")));
     VX_TRY(read_flags(node, type));
     VX_TRY(read_shape(file, vx_json_get(node, "shape"), &type->shapes[0]));
     VX_TRY(read_light(node, type));
@@ -177,6 +178,7 @@ static vx_err read_type(const draft *file, const vx_json *node, vx_block_type *t
     VX_TRY(read_tags(file->mod, node, type));
     VX_TRY(read_field(node, &type->emission));
     VX_TRY(read_occurrences(node, type));
+    VX_TRY(vx_json_id(node, "concealed_as", file->mod, &type->concealed_as));
     return vx_json_context(node, vx_block_type_check(type));
 }
 
@@ -197,6 +199,37 @@ static vx_err claim_id(draft *file, vx_json *node, vx_id *id) {
     return VX_OK;
 }
 
+/* As it will be once the file has loaded. NULL if no mod defines it. */
+static const vx_block_type *type_named(const draft *file, const vx_json *blocks, const vx_id *id) {
+    const vx_json *node = vx_map_get(&file->nodes_by_id, vx_key_string(id->text));
+    if (node)
+        return &file->types.items[node - blocks->items];
+    const vx_block_type *known = vx_map_get(&file->known->by_id, vx_key_string(id->text));
+    return known && !(known->flags & VX_BLOCK_MISSING) ? known : NULL;
+}
+
+static vx_err check_stand_in(const draft *file, const vx_json *blocks, const vx_block_type *type) {
+    const vx_block_type *stand_in = type_named(file, blocks, &type->concealed_as);
+    if (!stand_in)
+        return vx_fail(VX_ERR_NOT_FOUND,
+                       "%s is concealed as %s, which neither this mod nor one before it defines",
+                       type->id.text, type->concealed_as.text);
+    return vx_stand_in_check(type, stand_in);
+}
+
+/* In a reload, other mods' types may already be concealed as this one's. */
+static vx_err check_stand_ins(const draft *file, const vx_json *blocks) {
+    for (size_t i = 0; i < file->types.count; i++)
+        if (file->types.items[i].concealed_as.text[0])
+            VX_TRY(vx_json_context(vx_json_get(&blocks->items[i], "concealed_as"),
+                                   check_stand_in(file, blocks, &file->types.items[i])));
+    VX_EACH (other, &file->known->all)
+        if (!vx_id_belongs_to(&(*other)->id, file->mod) &&
+            vx_id_belongs_to(&(*other)->concealed_as, file->mod))
+            VX_TRY(vx_json_context(blocks, check_stand_in(file, blocks, *other)));
+    return VX_OK;
+}
+
 static vx_err read_file(draft *file, const vx_json *root) {
     const vx_json *blocks = NULL;
     VX_TRY(vx_json_check_format(root, FORMAT));
@@ -214,7 +247,7 @@ static vx_err read_file(draft *file, const vx_json *root) {
         vx_array_push(&file->types, initial);
         VX_TRY(read_type(file, node, &file->types.items[file->types.count - 1]));
     }
-    return VX_OK;
+    return check_stand_ins(file, blocks);
 }
 
 vx_err vx_block_types_load(vx_block_types *types, vx_resources *resources, const char *mod) {

@@ -11,6 +11,8 @@ void vx_world_destroy(vx_world *world) {
         return;
     if (world->light)
         world->light->destroy(world->light);
+    if (world->concealment)
+        world->concealment->destroy(world->concealment);
     vx_chunk_table_free(&world->chunks);
     vx_array_free(&world->changes);
     vx_array_free(&world->touched);
@@ -94,6 +96,8 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
     touch(world, (vx_block_span){at, at});
     if (world->light)
         world->light->block_changed(world->light, &change);
+    if (world->concealment)
+        world->concealment->block_changed(world->concealment, &change);
     return VX_OK;
 }
 

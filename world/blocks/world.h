@@ -41,6 +41,8 @@ typedef struct vx_world {
     struct vx_fields *fields;
     uint64_t field_epoch;    /* grows whenever a field's values may have changed */
     vx_world_watcher *light; /* owned; NULL until light is first asked for */
+    /* Owned; NULL on a client. It hears only of blocks here, and of chunks from the loader. */
+    vx_world_watcher *concealment;
     /* For an engine, whose bodies keep copies of what is around them: where blocks were set,
      * chunks put or removed, or field cells outdated, since it last emptied the list. A list of
      * VX_MAX_TOUCHED stands for everywhere. */
@@ -76,7 +78,7 @@ vx_err vx_chunk_check(const vx_chunk *chunk);
  * _CORRUPT. */
 vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author);
 
-/* Made once, and shared by the disk and all clients. Good until the chunk changes. */
+/* Made once. Good until the chunk changes. Clients get vx_shown_encoded() instead. */
 static inline vx_bytes vx_chunk_encoded(vx_chunk *chunk) {
     return vx_voxels_encoded(&chunk->voxels);
 }

@@ -6,6 +6,8 @@
 
 typedef struct fresh_chunk {
     vx_voxels voxels;
+    vx_chunk_form *form;     /* of those, or NULL */
+    vx_conceal_rules *rules; /* that made it */
     vx_writer actors;
     bool is_new; /* or else it waits for a pass that it has missed */
 } fresh_chunk;
@@ -57,7 +59,8 @@ static void mark_decorated(vx_slot *slot) {
     plan->recorded = false;
 }
 
-void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors) {
+void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chunk_form *form,
+                    vx_bytes actors) {
     vx_region *region = vx_slot_region(slot);
     vx_region_plan *plan = &region->plan;
     if (!plan->recorded) {
@@ -76,6 +79,9 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
     if (is_new ? is_wanted(loader, &voxels) : !slot->damaged && vx_slot_make_due(loader, slot)) {
         fresh_chunk *fresh = VX_NEW(fresh_chunk);
         fresh->voxels = voxels;
+        fresh->form = form;
+        if (form)
+            fresh->rules = vx_conceal_rules_retain(vx_concealment_rules(loader->def.concealment));
         fresh->is_new = is_new;
         vx_write_raw(&fresh->actors, actors.data, actors.size);
         vx_map_put(&loader->fresh, vx_key_ivec3(vx_slot_pos(slot)), fresh);
@@ -90,7 +96,7 @@ void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes
         mark_decorated(slot);
         vx_source_record(loader->source, plan, region->pos);
     }
-    vx_slot_install(loader, slot, voxels, actors);
+    vx_slot_install(loader, slot, voxels, form, actors);
 }
 
 static fresh_chunk *take(vx_loader *loader, vx_slot *slot) {
@@ -100,6 +106,8 @@ static fresh_chunk *take(vx_loader *loader, vx_slot *slot) {
 
 static void free_fresh(fresh_chunk *fresh) {
     vx_voxels_free(&fresh->voxels);
+    vx_chunk_form_destroy(fresh->form);
+    vx_conceal_rules_release(fresh->rules);
     vx_writer_free(&fresh->actors);
     free(fresh);
 }
@@ -128,7 +136,8 @@ static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *gene
         vx_source_write(loader->source, &vx_slot_region(slot)->plan, pos, decorated, encoded, 0);
 }
 
-static void take_first_passes(vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
+/* Returns whether a decorator wrote to the chunk. */
+static bool take_first_passes(vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
     vx_region *region = vx_slot_region(slot);
     mark_decorated(slot);
     vx_voxels generated = vx_voxels_copy(voxels);
@@ -147,12 +156,17 @@ static void take_first_passes(vx_loader *loader, vx_slot *slot, vx_voxels *voxel
     vx_voxels_free(&generated);
     vx_voxels_shrink(voxels);
     vx_source_record(loader->source, &region->plan, region->pos);
+    return changed;
 }
 
 static void admit(vx_loader *loader, vx_slot *slot, fresh_chunk *fresh) {
-    if (fresh->is_new)
-        take_first_passes(loader, slot, &fresh->voxels);
-    vx_slot_install(loader, slot, fresh->voxels, vx_writer_bytes(&fresh->actors));
+    const bool changed = fresh->is_new && take_first_passes(loader, slot, &fresh->voxels);
+    vx_chunk_form *form = NULL;
+    if (fresh->form && !changed && fresh->rules == vx_concealment_rules(loader->def.concealment)) {
+        form = fresh->form;
+        fresh->form = NULL;
+    }
+    vx_slot_install(loader, slot, fresh->voxels, form, vx_writer_bytes(&fresh->actors));
     fresh->voxels = (vx_voxels){0};
     free_fresh(fresh);
 }

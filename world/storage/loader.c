@@ -170,6 +170,9 @@ static size_t unload(vx_loader *loader, vx_slot *slot) {
     vx_slot_write(loader, slot);
     vx_region *region = vx_slot_region(slot);
     region->scan_outdated |= vx_chunk_set_has(&region->plan.stored, slot->index);
+    if (loader->def.concealment)
+        vx_concealment_remove_chunk(loader->def.concealment,
+                                    vx_world_chunk(loader->def.world, pos));
     vx_world_remove_chunk(loader->def.world, pos);
     loader->stats.damaged -= slot->damaged;
     slot->damaged = false;

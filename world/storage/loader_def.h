@@ -3,6 +3,7 @@
 
 #include "core/pool.h"
 #include "world/blocks/world.h"
+#include "world/conceal/concealment.h"
 #include "world/storage/save.h"
 #include "world/storage/undecorated.h"
 
@@ -21,7 +22,8 @@ typedef struct vx_loader_def {
     vx_save *save;
     vx_world *world;
     vx_pool *pool;
-    vx_bytes recipe; /* from vx_recipe_build(), for regions not explored yet; copied */
+    vx_concealment *concealment; /* the world's, if it has one */
+    vx_bytes recipe;             /* from vx_recipe_build(), for regions not explored yet; copied */
 
     uint32_t grace_steps;      /* how long a chunk stays after its last release */
     uint32_t checkpoint_steps; /* how long an edited chunk waits to be written whole */

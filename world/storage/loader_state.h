@@ -189,13 +189,15 @@ void vx_slot_enqueue(vx_loader *loader, vx_slot *slot);
 /* Takes a slot that is not loaded out of its list or job. */
 void vx_slot_withdraw(vx_loader *loader, vx_slot *slot);
 void vx_loader_dispatch(vx_loader *loader);
-/* Puts the chunk in the world. Takes over `voxels`. */
-void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors);
+/* Puts the chunk in the world. Takes over `voxels` and their `form`, which may be NULL. */
+void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chunk_form *form,
+                     vx_bytes actors);
 
 /* fresh.c */
 
 /* Installs a chunk that has been read or generated, or has it wait for the decorator. */
-void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors);
+void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chunk_form *form,
+                    vx_bytes actors);
 void vx_slot_drop_fresh(vx_loader *loader, vx_slot *slot);
 
 /* late_passes.c */

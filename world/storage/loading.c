@@ -17,12 +17,14 @@ typedef struct load {
     vx_err err;
     char cause[VX_READ_CAUSE_SIZE];
     vx_voxels voxels;
+    vx_chunk_form *form;
     vx_writer actors; /* an id and a blob for each */
 } load;
 
 typedef struct vx_load_job {
     vx_task task;
     vx_source *source;
+    vx_conceal_rules *rules; /* NULL if nothing is concealed */
     size_t type_count, count;
     load loads[CHUNKS_PER_JOB];
     /* Main thread. A load is wanted while its slot points at this job. */
@@ -65,6 +67,8 @@ static vx_err copy_actor(void *user, const vx_record *record) {
 
 static vx_err read_chunk(const vx_load_job *job, load *item) {
     VX_TRY(vx_source_read(job->source, &item->plan, item->pos, job->type_count, &item->voxels));
+    if (job->rules)
+        item->form = vx_chunk_form_create(job->rules, &item->voxels);
     if (item->voxels.bits) { /* nearly all will be sent, and few will be read */
         vx_voxels_encoded(&item->voxels);
         vx_voxels_shrink(&item->voxels);
@@ -102,13 +106,16 @@ static void announce(const vx_loader *loader, vx_chunk *chunk, vx_bytes actors) 
     vx_array_free(&records);
 }
 
-void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_bytes actors) {
+void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chunk_form *form,
+                     vx_bytes actors) {
     slot->state = VX_SLOT_HELD;
     loader->stats.waiting--;
     loader->stats.damaged += slot->damaged;
     vx_chunk *chunk = vx_world_put_chunk(loader->def.world, vx_slot_pos(slot), voxels);
     chunk->damaged = slot->damaged;
     chunk->read_only = vx_chunk_set_has(&vx_slot_region(slot)->plan.unwritable, slot->index);
+    if (loader->def.concealment)
+        vx_concealment_add_chunk(loader->def.concealment, chunk, form);
     if (loader->watcher.loaded)
         announce(loader, chunk, actors);
 }
@@ -118,17 +125,28 @@ static vx_slot *slot_of(const vx_load_job *job, const load *item) {
     return slot && slot->state == VX_SLOT_LOADING && slot->job == job ? slot : NULL;
 }
 
+/* NULL if the rules have changed meanwhile. */
+static vx_chunk_form *take_form(const vx_load_job *job, load *item) {
+    vx_chunk_form *form = item->form;
+    if (!form || job->rules != vx_concealment_rules(job->loader->def.concealment))
+        return NULL;
+    item->form = NULL;
+    return form;
+}
+
 static void deliver(vx_load_job *job, load *item) {
     vx_loader *loader = job->loader;
     vx_slot *slot = slot_of(job, item);
     if (!slot)
         return;
     if (!item->err) {
-        vx_slot_arrive(loader, slot, item->voxels, vx_writer_bytes(&item->actors));
+        vx_slot_arrive(loader, slot, item->voxels, take_form(job, item),
+                       vx_writer_bytes(&item->actors));
         item->voxels = (vx_voxels){0};
     } else if (vx_is_damage(item->err)) {
         slot->damaged = true;
-        vx_slot_arrive(loader, slot, (vx_voxels){.uniform = loader->damaged_block}, (vx_bytes){0});
+        vx_slot_arrive(loader, slot, (vx_voxels){.uniform = loader->damaged_block}, NULL,
+                       (vx_bytes){0});
     } else {
         vx_loader_read_failed(loader, item->err, "chunk", item->pos, item->cause);
         vx_slot_enqueue(loader, slot);
@@ -147,8 +165,10 @@ static void release_job(vx_task *task) {
     vx_load_job *job = VX_CONTAINER_OF(task, vx_load_job, task);
     for (size_t i = 0; i < job->count; i++) {
         vx_voxels_free(&job->loads[i].voxels);
+        vx_chunk_form_destroy(job->loads[i].form);
         vx_writer_free(&job->loads[i].actors);
     }
+    vx_conceal_rules_release(job->rules);
     vx_source_release(job->source);
     free(job);
 }
@@ -160,6 +180,8 @@ static vx_load_job *create_job(vx_loader *loader, uint32_t priority) {
     job->task.release = release_job;
     job->task.priority = priority;
     job->source = vx_source_retain(loader->source);
+    if (loader->def.concealment)
+        job->rules = vx_conceal_rules_retain(vx_concealment_rules(loader->def.concealment));
     job->type_count = loader->def.world->types->all.count;
     job->loader = loader;
     return job;
@@ -234,7 +256,7 @@ static vx_slot *next_to_read(vx_loader *loader, int *budget) {
             slot->state = VX_SLOT_PARKED;
             vx_linked_list_append(&region->parked, &slot->node);
         } else if (is_plain_air(region, slot->index)) {
-            vx_slot_arrive(loader, slot, (vx_voxels){0}, (vx_bytes){0});
+            vx_slot_arrive(loader, slot, (vx_voxels){0}, NULL, (vx_bytes){0});
         } else {
             return slot;
         }

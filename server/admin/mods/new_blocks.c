@@ -2,14 +2,6 @@
 
 #include "server/replication/replication.h"
 
-static bool same_field(const vx_emission *a, const vx_emission *b) {
-    for (int axis = 0; axis < 3; axis++)
-        if (a->acceleration.v[axis] != b->acceleration.v[axis])
-            return false;
-    return a->kind == b->kind && a->strength == b->strength && a->full_reach == b->full_reach &&
-           a->reach == b->reach && vx_i3_equal(a->min, b->min) && vx_i3_equal(a->max, b->max);
-}
-
 /* `before` is NULL for a new type. Players who are still arriving get the whole table later. */
 static void announce(vx_replication *replication, uint32_t number, const vx_block_type *before,
                      const vx_block_type *after) {
@@ -33,7 +25,7 @@ void vx_new_blocks_take(vx_replication *replication, const vx_block_types *types
         const vx_block_type *before =
             number < game->types->all.count ? game->types->all.items[number] : NULL;
         fields_changed |=
-            !same_field(before ? &before->emission : &(vx_emission){0}, &after->emission);
+            !vx_emission_equal(before ? &before->emission : &(vx_emission){0}, &after->emission);
         announce(replication, number, before, after);
         VX_ASSERT(vx_block_types_define(game->types, after, NULL) == VX_OK);
     }

@@ -141,6 +141,7 @@ static void run_block_types(vx_bytes input) {
 }
 
 static void sow_block_types(void) {
+    fuzz_seed_text("{\"blocks\": {\"a\": {\"concealed_as\": \"b\"}, \"b\": {}}}");
     fuzz_seed_text(
         "{\"format\": 1, \"blocks\": {\"a\": {\"shape\": \"base:stair\", \"light\": 9,"
         "\"texture\": {\"all\": \"a\", \"+x\": \"b\"}, \"sounds\": {\"step\": \"c\"}, \"tags\": "

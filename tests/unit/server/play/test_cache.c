@@ -9,6 +9,7 @@
 #include "server/parts.h"
 #include "server/replication/view.h"
 #include "stage.h"
+#include "support/shown.h"
 
 static const vx_network_conditions perfect = {0}, slow = {.delay_ms = 100};
 
@@ -20,7 +21,7 @@ static bool in_step(test_stage *stage, const vx_client *client) {
         vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
         vx_chunk *ours = vx_world_chunk(stage->server->game->world, at);
         vx_chunk *theirs = vx_world_chunk(vx_client_world(client), at);
-        if (!ours || !theirs || !vx_bytes_equal(vx_chunk_encoded(ours), vx_chunk_encoded(theirs)))
+        if (!ours || !theirs || !test_is_shown(stage->server->game->world, ours, theirs))
             return false;
     }
     return true;

@@ -10,6 +10,7 @@
 #include "server/replication/view.h"
 #include "server/replication/viewer.h"
 #include "server/snapshots/replicas.h"
+#include "support/shown.h"
 #include "world/animation/animator.h"
 #include "world/components/body.h"
 #include "world/field/field.h"
@@ -23,9 +24,8 @@ static void expect_same_chunks(const test_stage *stage, const vx_client *client,
         if (!vx_view_within(view, chunk->pos, view->distance))
             continue;
         in_view++;
-        vx_bytes ours = vx_chunk_encoded(vx_world_chunk(stage->server->game->world, chunk->pos));
-        assert_int_equal(vx_chunk_encoded(chunk).size, ours.size);
-        assert_memory_equal(vx_chunk_encoded(chunk).data, ours.data, ours.size);
+        const vx_world *real = stage->server->game->world;
+        assert_true(test_is_shown(real, vx_world_chunk(real, chunk->pos), chunk));
     }
     assert_int_equal(in_view, stage->server->game->sphere.within[view->distance]);
 }

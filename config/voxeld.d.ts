@@ -429,6 +429,8 @@ declare module "voxeld" {
 
   export const items: {
     type(id: string): ItemType | undefined;
+    /** For showing to players. That of an unknown item is its identifier. */
+    name(id: string): Translated;
     withTag(tag: string): string[];
     /** Without a kind, all of them. */
     recipes(kind?: string): Recipe[];

@@ -88,7 +88,7 @@ const vx_setting vx_manifest_keys[] = {
     {"version", VX_SETTING_STRING, "0", .max = 64,
      .help = "The mod's own version: any text of up to 64 bytes"},
     {"description", VX_SETTING_STRING, "", .prose = true, .help = "What the mod adds, in one line"},
-    {"language", VX_SETTING_STRING, "en", .check = check_language,
+    {"source_language", VX_SETTING_STRING, "en", .check = check_language,
      .help = "The language that its texts are written in, for players whose own it lacks"},
     {"depends", VX_SETTING_STRING, "", .check = check_names,
      .help = "Mods that it needs. They load before it"},
@@ -121,7 +121,7 @@ static vx_err interpret(const vx_config *config, const char *name, vx_mod *mod) 
         return vx_fail(VX_ERR_USAGE,
                        "mod %s: " VX_MANIFEST " has %s under both guards and unguarded", name,
                        vx_guard_words[__builtin_ctz(mod->guards & mod->unguarded)]);
-    VX_TRY(vx_language_parse(vx_config_string(config, "language"), &mod->language));
+    VX_TRY(vx_language_parse(vx_config_string(config, "source_language"), &mod->language));
     VX_TRY(add_names(vx_config_string(config, "depends"), &mod->depends));
     VX_TRY(add_names(vx_config_string(config, "optional_depends"), &mod->optional_depends));
     VX_TRY(add_names(vx_config_string(config, "conflicts"), &mod->conflicts));

@@ -1,5 +1,6 @@
 #include "fuzz/visit.h"
 
+#include "client/ui.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/host.h"
 #include "fuzz/scratch.h"
@@ -21,6 +22,7 @@ void fuzz_visitor_connect(fuzz_visitor *visitor) {
     const vx_keypair keys = fuzz_keys(0);
     vx_client_def def = vx_client_def_default();
     def.name = "Ann";
+    def.language = "de-AT";
     def.secret = keys.secret;
     def.transport = visitor->transport;
     def.on_event = visitor->on_event;
@@ -45,6 +47,11 @@ void fuzz_visitor_act(fuzz_visitor *visitor) {
     vx_client_say(client, "hello");
     vx_client_command(client, "echo one two", NULL);
     vx_client_send(client, "demo:echo", "hello", 5, NULL);
+    vx_client_fill_text(client, 1, "a\nb");
+    vx_client_fill_value(client, 2, 1);
+    vx_client_press(client, 0, NULL);
+    vx_client_close_form(client);
+    vx_client_act(client, "demo:ask", NULL);
     size_t cursor = 0;
     for (vx_client_actor actor; cursor < 4 && vx_client_next_actor(client, &cursor, &actor);)
         (cursor % 2 ? vx_client_hit : vx_client_use)(client, actor.id, NULL);

@@ -33,7 +33,7 @@ def prefix(tmp_path):
 def test_the_library_exports_just_what_its_header_declares(prefix):
     library = prefix / "lib/libvoxeld-client.so"
     symbols = output_of("nm", "--dynamic", "--defined-only", "--format=just-symbols", library)
-    header = (prefix / "include/voxeld/client.h").read_text()
+    header = "".join(path.read_text() for path in (prefix / "include/voxeld").glob("*.h"))
     exported = {name for name in symbols.split() if not name.startswith("_")}
     for_enet = {"enet_socket_send", "enet_socket_receive", "enet_time_get"}
     assert exported == set(re.findall(r"\b(vx_client_\w+)\(", header)) | for_enet

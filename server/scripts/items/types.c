@@ -1,6 +1,7 @@
 /* What `items` tells of item types and recipes. */
 #include "server/scripts/items/values.h"
 #include "server/scripts/runtime/part.h"
+#include "server/scripts/runtime/text.h"
 
 static JSValue new_tool(JSContext *js, const vx_item_type *type) {
     JSValue tool = JS_NewObject(js), speeds = JS_NewObject(js);
@@ -119,8 +120,18 @@ VX_JS_FUNCTION(match) {
     return recipe ? vx_js_return(call, new_recipe(call, recipe)) : VX_OK;
 }
 
+VX_JS_FUNCTION(get_name) {
+    vx_id id;
+    VX_TRY(vx_js_running(call));
+    VX_TRY(vx_js_id(call, vx_js_arg(call, 0), "the item", &id));
+    const vx_item_type *type = vx_item_type_named(&vx_game_items(call->game)->types, id.text);
+    return vx_js_return(call, type ? vx_js_new_translated(call->script, type->text_mod, type->name)
+                                   : vx_js_new_translated(call->script, "", id.text));
+}
+
 static void install(vx_script *script) {
     static const vx_js_member members[] = {{"type", .function = get_type},
+                                           {"name", .function = get_name},
                                            {"withTag", .function = with_tag},
                                            {"recipes", .function = recipes},
                                            {"match", .function = match}};

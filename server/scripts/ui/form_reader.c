@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/items/values.h"
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/ui/options.h"
 
@@ -56,7 +57,8 @@ static vx_err read_stack(const reading *work, const char *key, bool required) {
     VX_TRY(vx_js_option(work->call, work->object, key, &value));
     if (!required && vx_js_absent(value))
         return VX_OK;
-    vx_stack stack = {0};
+    vx_stack stack;
+    VX_TRY(vx_js_stack(work->call, value, key, &stack));
     if (!stack.count)
         return VX_OK;
     vx_text_copy(work->packet->item, sizeof work->packet->item, stack.type->id.text);
@@ -147,7 +149,7 @@ static vx_err read_toggle(const reading *work) {
 
 static vx_err read_slots(const reading *work) {
     JSValueConst value;
-    vx_inventory *inventory = work->reader->belongings.main;
+    vx_inventory *inventory;
     uint32_t columns = 0;
     int access = VX_ACCESS_BOTH;
     VX_TRY(CHECK_KEYS("name", "inventory", "label", "columns", "access"));
@@ -157,7 +159,7 @@ static vx_err read_slots(const reading *work) {
         vx_js_count_option(work->call, work->object, "columns", 1, VX_MAX_SLOT_COLUMNS, &columns));
     VX_TRY(vx_js_word_option(work->call, work->object, "access", vx_access_names, &access));
     VX_TRY(vx_js_option(work->call, work->object, "inventory", &value));
-    return vx_fail(VX_ERR_INVALID, "inventory must be an inventory");
+    VX_TRY(vx_js_inventory(work->call, value, "inventory", &inventory));
     work->element->inventory = inventory->id;
     work->element->access = (vx_access)access;
     work->packet->size =

@@ -1,6 +1,7 @@
 /* What a server sends, in every phase, to the client library; and the files that the library keeps.
  */
 #include "client/chunk_store.h"
+#include "client/ui.h"
 #include "core/text.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/scratch.h"
@@ -23,8 +24,27 @@ static void check_event(void *user, vx_client *client, const vx_client_event *ev
     VX_ASSERT(is_text(event->name) && is_text(event->text) && isfinite(event->distance));
     if (event->kind == VX_EVENT_COMMAND)
         VX_ASSERT(is_text(event->json));
+    if (event->kind == VX_EVENT_PARTICLES)
+        VX_ASSERT(is_finite(event->particles->position) && event->particles->seconds >= 0);
     if (event->kind == VX_EVENT_SOUND)
         VX_ASSERT(is_finite(event->sound->position) && event->sound->pitch > 0);
+}
+
+static void look_at_ui(const vx_client *client) {
+    vx_client_form form = {0};
+    vx_client_get_form(client, &form);
+    for (size_t i = 0; i < form.count; i++) {
+        const vx_client_element *element = &form.elements[i];
+        VX_ASSERT(is_text(element->label) && is_text(element->text) && element->fraction <= 1);
+        VX_ASSERT(element->kind != VX_ELEMENT_CHOICE || is_text(element->options[element->value]));
+        VX_ASSERT(element->kind != VX_ELEMENT_SLOTS || element->columns > 0);
+    }
+    size_t cursor = 0;
+    for (vx_client_graphic graphic; vx_client_next_graphic(client, &cursor, &graphic);)
+        VX_ASSERT(graphic.anchor <= VX_HUD_BOTTOM_RIGHT && graphic.scale > 0);
+    cursor = 0;
+    for (vx_client_action action; vx_client_next_action(client, &cursor, &action);)
+        VX_ASSERT(is_text(action.label) && strlen(action.key) <= strlen("f12"));
 }
 
 /* Asks all that a host would for one frame. */
@@ -39,12 +59,15 @@ static void look_around(const fuzz_visitor *visitor) {
     for (vx_client_actor actor; vx_client_next_actor(client, &cursor, &actor);) {
         VX_ASSERT(is_finite(actor.feet) && isfinite(actor.tick));
         VX_ASSERT(is_text(actor.model) && is_text(actor.animation));
+        vx_client_name_tag tag;
+        VX_ASSERT(!vx_client_get_name_tag(client, &actor, &tag) || is_text(tag.text));
         const char *health = vx_client_property(client, actor.id, "base:health.health");
         VX_ASSERT(!health || is_text(health));
     }
     cursor = 0;
     for (vx_client_hud hud; vx_client_next_hud(client, &cursor, &hud);)
         VX_ASSERT(hud.anchor <= VX_HUD_BOTTOM_RIGHT && is_text(hud.text));
+    look_at_ui(client);
     VX_ASSERT(vx_client_idle_ms(client, visitor->now_ms) <= VX_STEP_MS);
 }
 

@@ -1,8 +1,10 @@
 /* A mod's data files. What is accepted is also used, as the server or a client would. */
 #include "proto/content.h"
+#include "core/text.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/game.h"
 #include "fuzz/scratch.h"
+#include "server/assets/phrase.h"
 #include "world/ai/spawn_rules.h"
 #include "world/animation/pose.h"
 #include "world/animation/runner.h"
@@ -256,6 +258,33 @@ static void sow_terrain(void) {
     sow_pair("game/base/terrains/balls.json", "game/base/biomes.json");
 }
 
+static void run_locale(vx_bytes input) {
+    fuzz_write_file(IN_MOD("locale/ru.json"), input);
+    vx_mods mods = {.vfs = fuzz_game_get()->vfs};
+    vx_array_push(&mods.all, (vx_mod){.name = (char *)"fuzz"});
+    vx_locales locales = {0};
+    if (FUZZ_ACCEPTS(vx_locales_load(&locales, &mods, NULL))) {
+        vx_writer values = {0}, phrase = {0};
+        vx_write_string(&values, "n");
+        const size_t begun = vx_write_begin_blob(&values);
+        vx_write_number_phrase(&values, (double)input.size);
+        vx_write_end_blob(&values, begun);
+        FUZZ_OK(vx_write_translated_phrase(&phrase, "fuzz", "{n} a", vx_writer_bytes(&values)));
+        char text[12];
+        vx_phrase_show(&locales, vx_writer_bytes(&phrase), "ru-RU", false, text, sizeof text);
+        VX_ASSERT(vx_text_is_printable(text));
+        vx_writer_free(&values);
+        vx_writer_free(&phrase);
+    }
+    vx_locales_free(&locales);
+    vx_array_free(&mods.all);
+}
+
+static void sow_locale(void) {
+    fuzz_seed_text("{\"format\": 1, \"b\": \"\", \"{n} a\": \"\\u044f{n}\\n{ {n} \\u044f\"}");
+    fuzz_seed_text("{\"{n} a\": {\"one\": \"b\", \"few\": \"{n}{count}\", \"other\": \"{n} c\"}}");
+}
+
 const fuzz_target fuzz_content_target = {
     "content",
     .max_size = 3000,
@@ -266,5 +295,6 @@ const fuzz_target fuzz_content_target = {
                  {run_class, sow_class},
                  {run_spawn_rules, sow_spawn_rules},
                  {run_recipe, sow_recipe},
-                 {run_terrain, sow_terrain}},
+                 {run_terrain, sow_terrain},
+                 {run_locale, sow_locale}},
 };

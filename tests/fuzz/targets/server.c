@@ -116,6 +116,15 @@ static void sow_player(void) {
     sow_packet(&seed, &packet);
     fuzz_seed_written(&seed);
 
+    vx_write_form_answer(&packet,
+                         &(vx_form_answer_packet){1, 1, 0, vx_text_bytes("\1\2ho\2\1\3\1")});
+    sow_packet(&seed, &packet);
+    vx_write_act(&packet, &(vx_act_packet){2, "demo:ask"});
+    sow_packet(&seed, &packet);
+    vx_write_close_form(&packet, &(vx_close_form_packet){3});
+    sow_packet(&seed, &packet);
+    fuzz_seed_written(&seed);
+
     vx_write_say(&packet, &(vx_say_packet){"h\xc3\xa9llo"});
     sow_packet(&seed, &packet);
     vx_write_say(&packet, &(vx_say_packet){"/kick Bob"});

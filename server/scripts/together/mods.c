@@ -77,6 +77,12 @@ static JSValue call_member(JSContext *js, JSValueConst self, int count, JSValueC
     return call_function(js, data[0], count, arguments, magic);
 }
 
+static JSValue to_string(JSContext *js, JSValueConst self, int count, JSValueConst *arguments,
+                         int magic, JSValue *data) {
+    (void)self, (void)count, (void)arguments, (void)magic;
+    return JS_DupValue(js, data[0]);
+}
+
 /* Every name is a function, apart from symbols and those that JavaScript itself would call. It can
  * be abandoned at any point, so it uses only the heap. */
 static JSValue get_member(JSContext *js, JSValueConst link, JSAtom atom, JSValueConst receiver) {
@@ -84,7 +90,11 @@ static JSValue get_member(JSContext *js, JSValueConst link, JSAtom atom, JSValue
     JSValue key = JS_AtomToValue(js, atom), member = JS_UNDEFINED;
     const char *name = JS_IsString(key) ? JS_ToCString(js, key) : NULL;
     const char *mod = JS_GetOpaque(link, link_class);
-    if (name && strcmp(name, "then") != 0 && strcmp(name, "toJSON") != 0) {
+    if (name && strcmp(name, "toString") == 0) {
+        JSValue text = JS_NewString(js, mod);
+        member = JS_NewCFunctionData(js, to_string, 0, 0, 1, &text);
+        JS_FreeValue(js, text);
+    } else if (name && !vx_is_reserved_function(name)) {
         char *joined = js_malloc(js, strlen(mod) + strlen(name) + 2);
         stpcpy(stpcpy(stpcpy(joined, mod), "."), name);
         JSValue path = JS_NewString(js, joined);

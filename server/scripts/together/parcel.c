@@ -1,6 +1,7 @@
 #include "server/scripts/together/parcel.h"
 
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/items/values.h"
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/stored_value.h"
 
@@ -15,31 +16,10 @@ typedef enum tag {
     ARRAY,
     OBJECT,
     STORED, /* a Date, a BigInt or binary data, as storage has it */
-    FIRST_HANDLE
+    ACTOR,
+    INVENTORY,
+    TRANSLATED,
 } tag;
-
-/* ---- Objects that pass as themselves ---- */
-
-typedef struct handle_type {
-    /* What stands for the value, or nothing if it is of another type. */
-    vx_bytes (*bytes_of)(JSValueConst value);
-    JSValue (*make)(vx_script *script, vx_bytes bytes);
-} handle_type;
-
-static vx_bytes actor_bytes(JSValueConst value) {
-    if (!vx_js_is_actor(value))
-        return (vx_bytes){0};
-    return (vx_bytes){(const uint8_t *)&vx_js_handle_of(value)->owner, sizeof(vx_actor_ref)};
-}
-
-static JSValue make_actor(vx_script *script, vx_bytes bytes) {
-    vx_actor_ref ref;
-    memcpy(&ref, bytes.data, sizeof ref);
-    return vx_js_actor_or_dead(script, ref);
-}
-
-static const handle_type HANDLES[] = {{actor_bytes, make_actor},
-                                      {vx_js_phrase_of, vx_js_new_phrase}};
 
 /* ---- Packing ---- */
 
@@ -59,7 +39,7 @@ static vx_err pack_and_free(packer *self, JSValue value) { // NOLINT(misc-no-rec
     return err;
 }
 
-static vx_err put_blob(const packer *self, int kind, vx_bytes bytes) {
+static vx_err put_blob(const packer *self, tag kind, vx_bytes bytes) {
     if (self->out->size + bytes.size > MAX_BYTES)
         return vx_fail(VX_ERR_LIMIT, "over %d bytes cannot pass between mods at once", MAX_BYTES);
     vx_write_u8(self->out, (uint8_t)kind);
@@ -128,11 +108,15 @@ static bool is_plain(packer *self, JSValueConst object) {
 
 static vx_err pack_object(packer *self, JSValueConst object) { // NOLINT(misc-no-recursion)
     JSContext *js = self->call->js;
-    for (size_t i = 0; i < VX_COUNT(HANDLES); i++) {
-        const vx_bytes bytes = HANDLES[i].bytes_of(object);
-        if (bytes.size)
-            return put_blob(self, FIRST_HANDLE + (int)i, bytes);
-    }
+    const uint64_t inventory = vx_js_inventory_id(object);
+    if (inventory)
+        return put_blob(self, INVENTORY, (vx_bytes){(const void *)&inventory, sizeof inventory});
+    if (vx_js_is_actor(object))
+        return put_blob(
+            self, ACTOR,
+            (vx_bytes){(const void *)&vx_js_handle_of(object)->owner, sizeof(vx_actor_ref)});
+    if (vx_js_phrase_of(object).size)
+        return put_blob(self, TRANSLATED, vx_js_phrase_of(object));
     if (JS_IsFunction(js, object))
         return vx_fail(VX_ERR_INVALID,
                        "a function cannot pass between mods; provide() it, and pass its name");
@@ -184,6 +168,25 @@ vx_err vx_parcel_pack(vx_js_call *call, JSValueConst *values, int count, vx_writ
 
 /* ---- Unpacking ---- */
 
+static JSValue unpack_blob(vx_script *script, tag kind, vx_bytes bytes) {
+    vx_actor_ref actor;
+    uint64_t inventory;
+    switch (kind) {
+    case STORED:
+        return vx_js_decode_stored(script->js, (const char *)bytes.data, "a value");
+    case ACTOR:
+        memcpy(&actor, bytes.data, sizeof actor);
+        return vx_js_actor_or_dead(script, actor);
+    case INVENTORY:
+        memcpy(&inventory, bytes.data, sizeof inventory);
+        return vx_js_new_inventory(script, inventory);
+    case TRANSLATED:
+        return vx_js_new_phrase(script, bytes);
+    default:
+        return JS_NewStringLen(script->js, bytes.size ? (const char *)bytes.data : "", bytes.size);
+    }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than it was packed
 static JSAtom unpack_key(vx_script *script, vx_reader *parcel) {
     JSValue name = vx_parcel_unpack(script, parcel);
@@ -219,7 +222,7 @@ static JSValue unpack_container(vx_script *script, vx_reader *parcel, bool is_ar
 
 JSValue vx_parcel_unpack(vx_script *script, vx_reader *parcel) { // NOLINT(misc-no-recursion)
     JSContext *js = script->js;
-    const int kind = vx_read_u8(parcel);
+    const tag kind = (tag)vx_read_u8(parcel);
     if (kind == UNDEFINED || kind == NULL_VALUE)
         return kind == UNDEFINED ? JS_UNDEFINED : JS_NULL;
     if (kind == BOOLEAN)
@@ -231,12 +234,7 @@ JSValue vx_parcel_unpack(vx_script *script, vx_reader *parcel) { // NOLINT(misc-
     }
     if (kind == ARRAY || kind == OBJECT)
         return unpack_container(script, parcel, kind == ARRAY);
-    const vx_bytes bytes = vx_read_blob(parcel, MAX_BYTES);
-    if (kind == STRING)
-        return JS_NewStringLen(js, bytes.size ? (const char *)bytes.data : "", bytes.size);
-    if (kind == STORED)
-        return vx_js_decode_stored(js, (const char *)bytes.data, "a value");
-    return HANDLES[kind - FIRST_HANDLE].make(script, bytes);
+    return unpack_blob(script, kind, vx_read_blob(parcel, MAX_BYTES));
 }
 
 bool vx_parcel_is_object(vx_bytes parcel) {

@@ -38,13 +38,21 @@ static function *find(const functions *all, const char *name) {
 
 /* ---- provide() ---- */
 
+bool vx_is_reserved_function(const char *name) {
+    static const char *const names[] = {"then", "toJSON", "toString", "valueOf"};
+    for (size_t i = 0; i < VX_COUNT(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 static vx_err gather(vx_js_call *call, const char *key, JSValueConst value, void *user) {
     functions *given = user;
     function entry = {.value = value};
     VX_TRY(vx_js_function(call, value, key));
     if (strlen(key) >= sizeof entry.name)
         return vx_fail(VX_ERR_LIMIT, "a function's name is over %zu bytes", sizeof entry.name - 1);
-    if (strcmp(key, "then") == 0 || strcmp(key, "toJSON") == 0)
+    if (vx_is_reserved_function(key))
         return vx_fail(VX_ERR_INVALID, "JavaScript itself calls \"%s\"; choose another name", key);
     if (given->count == MAX_FUNCTIONS)
         return vx_fail(VX_ERR_LIMIT, "a mod may provide %d functions", MAX_FUNCTIONS);

@@ -13,6 +13,9 @@ typedef struct vx_mod_call {
     vx_bytes arguments; /* a parcel */
 } vx_mod_call;
 
+/* Whether JavaScript itself looks for a function of that name on any object. */
+bool vx_is_reserved_function(const char *name);
+
 /* Within a loan: see vx_script_borrow(). A failure is only put in the answer, which is the
  * caller's to free. */
 vx_answer *vx_provided_call(vx_script *provider, const vx_mod_call *request) VX_ALLOCATES;

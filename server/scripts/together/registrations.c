@@ -12,7 +12,7 @@ enum { MAX_REGISTRATIONS = 4096, MAX_BYTES = 4 << 20, MAX_LOGGED = 16, MS = 1000
 typedef struct registration {
     char provider[VX_NAMESPACE_SIZE], function[VX_FUNCTION_NAME_SIZE];
     vx_writer arguments;
-    bool settled;
+    bool settled, withdrawn;
     JSValue settlers[2], error; /* the error is made at the call, for its stack */
     vx_answer *answer;          /* until the mod has heard it */
 } registration;
@@ -57,14 +57,19 @@ static void allow_loading(vx_script *script) {
     vx_script_allow(script, (uint64_t)*script->limits.load_budget_ms * MS);
 }
 
+/* A call that makes the provider restart would do so for ever, so it is not repeated, and neither
+ * are those after it. */
 static void call_provider(const vx_script *script, vx_script *provider) {
     const vx_script_loan loan = vx_script_borrow(provider, NULL, true);
     allow_loading(provider);
-    VX_EACH (each, &registrations_of(script)->all)
-        if (strcmp(each->provider, provider->mod) == 0)
-            each->answer =
-                vx_provided_call(provider, &(vx_mod_call){script->mod, each->function,
-                                                          vx_writer_bytes(&each->arguments)});
+    VX_EACH (each, &registrations_of(script)->all) {
+        if (each->withdrawn || strcmp(each->provider, provider->mod) != 0)
+            continue;
+        each->answer =
+            vx_provided_call(provider, &(vx_mod_call){script->mod, each->function,
+                                                      vx_writer_bytes(&each->arguments)});
+        each->withdrawn = provider->sandbox.halted;
+    }
     vx_script_repay(&loan);
 }
 

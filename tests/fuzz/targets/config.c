@@ -1,9 +1,11 @@
-/* Files that people write: server.conf, mod.conf, keys, known servers, bot scripts, preferences. */
+/* Files that people write: server.conf, mod.conf, settings.json, keys, known servers, bot scripts,
+ * preferences. */
 #include "bot/script.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/scratch.h"
 #include "proto/keys.h"
 #include "server/assets/manifest.h"
+#include "server/assets/mod_settings.h"
 #include "server/settings/settings.h"
 
 #ifdef FUZZ_VIEW
@@ -21,6 +23,61 @@ static void check_setting(const vx_config *config, const vx_setting *setting) {
     VX_ASSERT(value >= setting->min && value <= setting->max);
 }
 
+static const char SETTINGS_JSON[] =
+    "{\"format\": 1, \"settings\": {\"b\": {\"type\": \"boolean\", \"default\": true, \"help\": "
+    "\"h\"},"
+    "\"i\": {\"type\": \"integer\", \"default\": 1, \"min\": -5, \"max\": 5},"
+    "\"n\": {\"type\": \"number\", \"default\": 0.5, \"min\": 0},"
+    "\"t\": {\"type\": \"text\", \"default\": \"x\", \"max\": 9},"
+    "\"c\": {\"type\": \"choice\", \"default\": \"a\", \"choices\": [\"a\", \"b\"]}}}";
+static const char MOD_SECTION[] = "[mod.m]\nb = off\ni = 5 #x\nn = 2e3\nt = 'a ; b'\nc = B\n";
+
+/* Free `mod->settings` after a failure too. */
+static vx_err declare(vx_bytes settings_json, vx_mod *mod) {
+    fuzz_write_file("declared/game/m/settings.json", settings_json);
+    vx_vfs *vfs;
+    FUZZ_OK(vx_vfs_create(&(vx_dirs){.data = (char *)fuzz_path("declared")}, &vfs));
+    *mod = (vx_mod){.name = (char *)"m"};
+    const vx_err err = vx_mod_settings_load(vfs, mod);
+    vx_vfs_release(vfs);
+    return err;
+}
+
+/* Whatever the admin has written, each setting has a value of its type and in its range. */
+static void check_mod_values(const vx_mod *mod, const vx_config *config) {
+    FUZZ_ACCEPTS(vx_mod_settings_check(mod, config));
+    json_t *values = vx_mod_settings_values(mod, config), *declared;
+    const char *key;
+    json_object_foreach (mod->settings, key, declared) {
+        const json_t *value = json_object_get(values, key);
+        const json_t *min = json_object_get(declared, "min"),
+                     *max = json_object_get(declared, "max");
+        const json_t *initial = json_object_get(declared, "default");
+        const double size =
+            json_is_string(value) ? (double)json_string_length(value) : json_number_value(value);
+        VX_ASSERT(json_is_boolean(initial) ? json_is_boolean(value)
+                                           : json_typeof(value) == json_typeof(initial));
+        VX_ASSERT((!min || size >= json_number_value(min)) &&
+                  (!max || size <= json_number_value(max)));
+        free(vx_mod_setting_terms(declared));
+    }
+    json_decref(values);
+}
+
+static void run_settings_json(vx_bytes input) {
+    vx_mod mod;
+    vx_config *config = vx_server_config_create();
+    FUZZ_OK(vx_config_parse(config, "server.conf", vx_text_bytes(MOD_SECTION)));
+    if (FUZZ_ACCEPTS(declare(input, &mod)))
+        check_mod_values(&mod, config);
+    json_decref(mod.settings);
+    vx_config_destroy(config);
+}
+
+static void sow_settings_json(void) {
+    fuzz_seed_text(SETTINGS_JSON);
+}
+
 static void run_server_conf(vx_bytes input) {
     vx_config *config = vx_server_config_create();
     const bool accepted = FUZZ_ACCEPTS(vx_config_parse(config, "server.conf", input));
@@ -34,11 +91,16 @@ static void run_server_conf(vx_bytes input) {
     char *assignment = fuzz_text_of(input);
     FUZZ_ACCEPTS(vx_config_assign(config, assignment));
     free(assignment);
+    static vx_mod mod;
+    if (!mod.settings)
+        FUZZ_OK(declare(vx_text_bytes(SETTINGS_JSON), &mod));
+    check_mod_values(&mod, config);
     vx_config_destroy(config);
 }
 
 static void sow_server_conf(void) {
     fuzz_seed_text("server.motd=Hello");
+    fuzz_seed_text(MOD_SECTION);
     fuzz_seed_text(
         "\xef\xbb\xbf; why\r\n[Server]\nmotd = \"a ; b\" # c\n  name: x\n[world]\nseed=1\n");
     for (size_t i = 0; i < vx_server_setting_count; i++) {
@@ -147,6 +209,7 @@ const fuzz_target fuzz_config_target = {
                  {run_key_file, sow_key_file},
                  {run_known_servers, sow_known_servers},
                  {run_bot_script, sow_bot_script},
+                 {run_settings_json, sow_settings_json},
 #ifdef FUZZ_VIEW
                  {run_preferences, sow_preferences}
 #endif

@@ -215,6 +215,19 @@ const vx_motion *vx_client_motion(const vx_client *client) {
     return client->prediction.placed ? vx_prediction_motion(&client->prediction) : NULL;
 }
 
+/* Other actors are shown a little in the past, so a rider is too, or it would run ahead of its
+ * seat. */
+static void keep_in_seat(const vx_client *client, vx_client_player *player) {
+    const char *text = vx_client_property(client, client->actor, "base:rider.carrier");
+    const uint64_t id = text ? strtoull(text, NULL, 10) : 0;
+    size_t cursor = 0;
+    for (vx_client_actor other; id && vx_client_next_actor(client, &cursor, &other);)
+        for (int axis = 0; other.id == id && axis < 3; axis++) {
+            player->feet[axis] += other.feet[axis] - other.newest[axis];
+            player->eye[axis] += other.feet[axis] - other.newest[axis];
+        }
+}
+
 bool vx_client_get_player(const vx_client *client, vx_client_player *player) {
     const vx_motion *motion = vx_client_motion(client);
     if (!motion)
@@ -239,5 +252,7 @@ bool vx_client_get_player(const vx_client *client, vx_client_player *player) {
         player->field[axis] = field.v[axis];
         player->up[axis] = vx_side_normal(motion->up).v[axis];
     }
+    if (prediction->held)
+        keep_in_seat(client, player);
     return true;
 }

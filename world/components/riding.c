@@ -253,9 +253,9 @@ static bool awaits_carrier(vx_level *level, vx_actor *actor, const vx_rider *rid
     if (actor->possessed || !holds_on(level, actor, rider))
         return false;
     vx_actor *carrier = vx_level_find(level, rider->carrier_id);
-    if (!carrier || carrier->state == VX_ACTOR_DOOMED)
+    if (!carrier)
         return borders_unloaded_space(level, actor);
-    if (carrier->hidden || check_pile(level, actor, carrier))
+    if (!takes_part(carrier) || carrier->possessed || check_pile(level, actor, carrier))
         return false;
     vx_motion motion = actor->motion;
     const approach result =
@@ -298,7 +298,6 @@ void vx_riders_follow(vx_level *level) {
             vx_rider *rider = vx_component_data(store, i);
             const int depth = depth_of(level, actor);
             last = VX_MAX(last, depth);
-            /* One that is being unloaded is stored as it is. */
             if (depth != round || !rider->carrier_id || actor->state == VX_ACTOR_DOOMED)
                 continue;
             if (depth == 0 ? !awaits_carrier(level, actor, rider)

@@ -245,6 +245,21 @@ declare module "voxeld" {
     setBlocks(lowestCorner: VectorLike, box: BlockBox): void;
     /** The places of these types or "#tags" in a box: nearest first if asked, else by z, y and x. Without a `limit`, over 4,096 throw. */
     findBlocks(from: VectorLike, to: VectorLike, ids: string | string[], options?: { limit?: number; nearest?: VectorLike }): Vector[] | undefined;
+    /** Like setBlock, but it keeps the data, texts, timers and inventories, and the orientation unless one is given. */
+    swapBlock(at: VectorLike, id: string, orientation?: number): void;
+    /** Each mod has its own. Values are copied, and undefined removes it. */
+    getData(at: VectorLike): any;
+    setData(at: VectorLike, value: Stored | undefined): void;
+    /** One that the block's type declares; by default its first. */
+    inventory(at: VectorLike, name?: string): Inventory | undefined;
+    /** Sides are the world's: 0 to 5 for +x -x +y -y +z -z. An empty text removes it. */
+    getText(at: VectorLike, side: number): string | undefined;
+    setText(at: VectorLike, side: number, text: string, options?: { colour?: string }): void;
+    /** Each mod has one timer on a block, which calls its `timer` handler once. Starting it again replaces it. */
+    startTimer(at: VectorLike, seconds: number): void;
+    stopTimer(at: VectorLike): void;
+    /** The seconds that are left. */
+    timer(at: VectorLike): number | undefined;
     blockType(id: string): BlockType | undefined;
     ray(from: VectorLike, direction: VectorLike, length: number, options?: { actors?: boolean; ignore?: Actor }): RayHit | undefined;
     light(at: VectorLike): number | undefined;
@@ -256,6 +271,23 @@ declare module "voxeld" {
     /** For players within 64 m. They may be lost. */
     particles(at: VectorLike, options?: ParticleOptions): void;
   };
+
+  export interface BlockHandlers {
+    /** After every mod's "useBlock". Clients send it for types that are "usable". */
+    use?(event: Events["useBlock"]): void;
+    /** `late` is the seconds since it was due, as when its chunk was not loaded. */
+    timer?(event: { at: Vector; id: string; late: number }): void;
+    /** On average every `randomSeconds` (by default 60) for each loaded block. */
+    random?(event: { at: Vector; id: string }): void;
+    randomSeconds?: number;
+    /** In the step after one of the six blocks beside it has changed. */
+    neighbour?(event: { at: Vector; id: string; changed: Vector }): void;
+    /** These two are for players' edits. */
+    placed?(event: Events["placed"]): void;
+    removed?(event: Events["removed"]): void;
+  }
+  /** While the mod loads. `id` is a type of any mod, a tag such as "#crop", or a list of these. */
+  export function registerBlock(id: string | string[], handlers: BlockHandlers): void;
 
   /** Newly generated terrain. Coordinates are 0 to 15, and it is good during the call only. */
   export interface NewChunk {
@@ -474,7 +506,9 @@ declare module "voxeld" {
     remove: Vetoable & { player: Player; at: Vector; id: string };
     /** These two come after every mod has allowed the edit, in the same step. */
     placed: { player: Player; at: Vector; id: string; orientation: number };
-    removed: { player: Player; at: Vector; id: string };
+    /** `data` is what this mod had on the block. */
+    removed: { player: Player; at: Vector; id: string; data: any };
+    useBlock: Vetoable & { player: Player; at: Vector; id: string; normal: Vector; side: number };
     /** A handler may change `damage`. */
     hit: Vetoable & { player: Player; target: Actor; damage: number };
     use: Vetoable & { player: Player; target: Actor };

@@ -4,6 +4,7 @@
  * P(NAME, name, number, sender, channel, help)    F(type, name, largest value or length, help) */
 #pragma once
 
+#include "proto/block_packets.h"
 #include "proto/item_packet_table.h"
 #include "proto/packets_movement.h"
 #include "proto/ui_packet_table.h"
@@ -53,6 +54,7 @@
     P(LOOK, look, 62, SERVER, MAIN, "Turns the player's view. Later inputs go on from there.") \
     VX_ITEM_PACKETS(P) \
     VX_MOVEMENT_PACKETS(P) \
+    VX_BLOCK_PACKETS(P) \
     VX_UI_PACKETS(P) \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no update.") \

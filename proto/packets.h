@@ -47,6 +47,7 @@ enum {
     X(BATCHES, 5, "Batches", "Sends one `inputs` for each snapshot, in place of `input`") \
     X(COARSE, 6, "Coarse entries", "Gets coarse snapshot entries for most of a crowd") \
     X(ITEMS, 7, "Items", "Gets item types, recipes, inventories and its mode, and may move, craft and dig") \
+    X(BLOCKS, 8, "Using blocks, and their texts", "Gets `block_text`, and may `use_block`") \
     X(UI, 9, "Interface", "Gets forms, HUD images and bars, particles, name tags and actions") \
     X(INFLUENCES, 10, "Prediction", "Gets `influence`")
 /* clang-format on */

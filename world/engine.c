@@ -151,7 +151,7 @@ static void keep_fields(const vx_level *level) {
 
 void vx_engine_end_frame(vx_engine *engine) {
     keep_fields(engine->level);
-    engine->def.world->changes.count = 0;
+    engine->def.world->changes.count = engine->def.world->change_notes.size = 0;
     vx_light_step(engine->def.world);
     engine->level->sounds->started.count = 0;
 }

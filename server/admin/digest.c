@@ -70,6 +70,8 @@ static void add_data(vx_digest *digest) {
     vx_writer *out = vx_game_scratch(digest->game);
     vx_mod_data_write_digest(&digest->game->mod_data, out);
     vx_offline_write_digest(&digest->game->offline, out);
+    if (digest->game->active_blocks.data.history)
+        vx_write_u64(out, digest->game->active_blocks.data.history);
     vx_sessions_write_digest(digest->sessions, out);
     add(digest, VX_DIGEST_DATA, out);
 }

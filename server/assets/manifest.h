@@ -8,11 +8,13 @@
 #define VX_BASE_MOD "base"
 
 /* The actions that a mod may guard: they are refused while its script cannot run. */
-#define VX_GUARDS(X)                                                                      \
-    X(PLACE, "place")                                                                     \
-    X(REMOVE, "remove")                                                                   \
-    X(HIT, "hit") X(USE, "use") X(CHAT, "chat") X(LOGIN, "login") X(TRANSFER, "transfer") \
-        X(CRAFT, "craft")
+#define VX_GUARDS(X)    \
+    X(PLACE, "place")   \
+    X(REMOVE, "remove") \
+    X(HIT, "hit")       \
+    X(USE, "use")       \
+    X(CHAT, "chat")     \
+    X(LOGIN, "login") X(USE_BLOCK, "useBlock") X(TRANSFER, "transfer") X(CRAFT, "craft")
 
 typedef enum vx_guard {
 #define VX_GUARD_NUMBER(NAME, word) VX_GUARD_##NAME,

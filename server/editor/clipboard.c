@@ -3,7 +3,7 @@
 vx_clipboard *vx_clipboard_create(vx_ivec3 size) {
     vx_clipboard *clipboard = VX_NEW(vx_clipboard);
     const size_t volume = (size_t)size.x * (size_t)size.y * (size_t)size.z;
-    *clipboard = (vx_clipboard){1, size, vx_alloc(volume, sizeof(vx_block))};
+    *clipboard = (vx_clipboard){1, size, .blocks = vx_alloc(volume, sizeof(vx_block))};
     return clipboard;
 }
 
@@ -15,6 +15,11 @@ vx_clipboard *vx_clipboard_share(vx_clipboard *clipboard) {
 void vx_clipboard_release(vx_clipboard *clipboard) {
     if (!clipboard || --clipboard->owners)
         return;
+    VX_MAP_EACH (entry, &clipboard->contents) {
+        vx_writer_free(entry->value);
+        free(entry->value);
+    }
+    vx_map_free(&clipboard->contents);
     free(clipboard->blocks);
     free(clipboard);
 }
@@ -55,7 +60,7 @@ unsigned vx_orientation_about(int axis, unsigned quarters) {
 }
 
 vx_stamp vx_stamp_of(const vx_clipboard *clipboard, vx_ivec3 low, unsigned orientation) {
-    vx_stamp stamp = {.clipboard = clipboard, .low = low};
+    vx_stamp stamp = {.clipboard = clipboard, .low = low, .orientation = orientation};
     const vx_ivec3 size = vx_orientation_apply(orientation, clipboard->size);
     for (int axis = 0; axis < 3; axis++) {
         stamp.high.v[axis] = low.v[axis] + abs(size.v[axis]) - 1;
@@ -66,7 +71,7 @@ vx_stamp vx_stamp_of(const vx_clipboard *clipboard, vx_ivec3 low, unsigned orien
     return stamp;
 }
 
-vx_block vx_stamp_block(const vx_stamp *stamp, vx_ivec3 at) {
+static vx_ivec3 place_within(const vx_stamp *stamp, vx_ivec3 at) {
     const vx_ivec3 offset = vx_i3_sub(at, stamp->low);
     vx_ivec3 within;
     for (int axis = 0; axis < 3; axis++) {
@@ -75,7 +80,18 @@ vx_block vx_stamp_block(const vx_stamp *stamp, vx_ivec3 at) {
         const bool backward = way.x + way.y + way.z < 0;
         within.v[axis] = backward ? stamp->clipboard->size.v[axis] - 1 + along : along;
     }
-    const vx_block block = *vx_clipboard_at(stamp->clipboard, within);
+    return within;
+}
+
+vx_bytes vx_stamp_contents(const vx_stamp *stamp, vx_ivec3 at) {
+    const vx_map *contents = &stamp->clipboard->contents;
+    const vx_writer *copy =
+        contents->count ? vx_map_get(contents, vx_key_ivec3(place_within(stamp, at))) : NULL;
+    return copy ? vx_writer_bytes(copy) : (vx_bytes){0};
+}
+
+vx_block vx_stamp_block(const vx_stamp *stamp, vx_ivec3 at) {
+    const vx_block block = *vx_clipboard_at(stamp->clipboard, place_within(stamp, at));
     if (vx_block_type_number(block) == VX_AIR)
         return VX_AIR;
     return vx_block_make(vx_block_type_number(block), stamp->turned[vx_block_orientation(block)]);

@@ -3,13 +3,15 @@
 
 #include "world/blocks/block.h"
 
-enum { VX_CLIPBOARD_MAX_BLOCKS = 128 * 128 * 128 };
+enum { VX_CLIPBOARD_MAX_BLOCKS = 128 * 128 * 128, VX_CLIPBOARD_MAX_CONTENTS = 32 << 20 };
 
 /* Reference-counted, so that a new copy does not disturb a paste under way. */
 typedef struct vx_clipboard {
     unsigned owners;
     vx_ivec3 size;
     vx_block *blocks;
+    vx_map contents; /* a vx_writer with a copy of what each block held, by its place within */
+    size_t content_bytes;
 } vx_clipboard;
 
 /* The reference count starts at 1. */
@@ -30,9 +32,12 @@ typedef struct vx_stamp {
     const vx_clipboard *clipboard;
     vx_ivec3 low, high;
     vx_ivec3 axes[3]; /* where the clipboard's x, y and z point */
+    unsigned orientation;
     uint8_t turned[VX_ORIENTATIONS];
 } vx_stamp;
 
 vx_stamp vx_stamp_of(const vx_clipboard *clipboard, vx_ivec3 low, unsigned orientation);
 /* For a place from `low` to `high`. Blocks turn too, but air has no orientation. */
 vx_block vx_stamp_block(const vx_stamp *stamp, vx_ivec3 at);
+/* What that block holds, not yet turned. It may be empty. */
+vx_bytes vx_stamp_contents(const vx_stamp *stamp, vx_ivec3 at);

@@ -14,6 +14,8 @@ enum {
     EFFORT_OF_A_CHUNK = 64,
     EFFORT_OF_A_CHANGE = 8,
     EFFORT_OF_AN_EMITTER = 1024,
+    EFFORT_OF_A_DATUM = 64,
+    BYTES_PER_EFFORT = 16, /* of what blocks hold */
 };
 
 struct vx_fill {
@@ -83,15 +85,24 @@ void vx_fill_progress(const vx_fill *fill, uint64_t *done, uint64_t *total) {
     *total = vx_level_box_volume(fill->chunks);
 }
 
+int vx_effort_of_contents(const vx_game *game, vx_ivec3 at) {
+    int effort = 0;
+    for (const vx_datum *datum = vx_block_data_first(&game->active_blocks.data, at); datum;
+         datum = datum->next)
+        effort += EFFORT_OF_A_DATUM + (int)(datum->value.size / BYTES_PER_EFFORT);
+    return effort;
+}
+
 static vx_err change_block(vx_game *game, vx_fill *fill, vx_block_change change, int *effort) {
     VX_TRY(vx_fields_check_edit(game->world->fields, change.at, change.after));
-    VX_TRY(vx_world_set_block(game->world, change.at, change.after, change.author));
+    VX_TRY(vx_world_renew_block(game->world, change.at, change.after, change.author));
     bool moves_fields =
         vx_block_emits(game->types, change.before) || vx_block_emits(game->types, change.after);
     *effort -= moves_fields ? EFFORT_OF_AN_EMITTER : EFFORT_OF_A_CHANGE;
     fill->changed++;
     if (fill->def.changed)
         fill->def.changed(fill->def.user, &change);
+    *effort -= vx_effort_of_contents(game, change.at);
     return VX_OK;
 }
 
@@ -101,14 +112,18 @@ static vx_err fill_chunk(vx_game *game, vx_fill *fill, vx_ivec3 pos, int *effort
     const vx_voxels *voxels = &vx_world_chunk(game->world, pos)->voxels;
     const vx_ivec3 side = vx_i3(VX_CHUNK_SIDE, VX_CHUNK_SIDE, VX_CHUNK_SIDE);
     const vx_level_box part = overlap(fill->box, (vx_level_box){vx_block_at_index(pos, 0), side});
+    const bool may_hold = vx_chunk_data_of(&game->active_blocks.data, pos);
     for (size_t volume = vx_level_box_volume(part); fill->next_block < volume; fill->next_block++) {
         if (--*effort < 0)
             return VX_ERR_BUSY;
         vx_ivec3 at = vx_level_box_block(part, fill->next_block);
         vx_block before = vx_voxels_get(voxels, vx_block_index(at));
         vx_block after = def->choose ? def->choose(def->user, at, before) : def->block;
+        if (may_hold)
+            *effort -= vx_effort_of_contents(game, at);
         if (after != before)
-            VX_TRY(change_block(game, fill, (vx_block_change){at, before, after, def->author},
+            VX_TRY(change_block(game, fill,
+                                (vx_block_change){at, before, after & ~VX_FILL_RENEW, def->author},
                                 effort));
     }
     fill->next_block = 0;

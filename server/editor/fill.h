@@ -15,6 +15,9 @@ enum {
 
 typedef struct vx_fill vx_fill;
 
+/* Added to a chosen block: one that is the same is replaced too, and loses what it held. */
+#define VX_FILL_RENEW (UINT32_C(1) << 31)
+
 typedef struct vx_fill_def {
     vx_ivec3 from, to; /* opposite corners, in any order; both belong to the box */
     vx_block block;
@@ -45,6 +48,9 @@ vx_err vx_fill_start(vx_fills *fills, const vx_fill_def *def, vx_fill **started)
 void vx_fill_cancel(vx_fills *fills, vx_fill *fill);
 /* In chunks. */
 void vx_fill_progress(const vx_fill *fill, uint64_t *done, uint64_t *total);
+
+/* Of copying, adding or removing what the block holds, where looking at a block costs 1. */
+int vx_effort_of_contents(const vx_game *game, vx_ivec3 at);
 
 void vx_fills_step(vx_fills *fills);
 /* Cancels those that are left. */

@@ -5,7 +5,20 @@ typedef struct chunk_pair {
     vx_voxels before, after;
 } chunk_pair;
 
-void vx_patch_note(vx_patch *patch, const vx_block_change *change) {
+vx_patched_contents *vx_patch_contents(vx_patch *patch, vx_ivec3 at, bool add) {
+    vx_patched_contents *contents = vx_map_get(&patch->contents, vx_key_ivec3(at));
+    if (!contents && add)
+        vx_map_put(&patch->contents, vx_key_ivec3(at), contents = VX_NEW(vx_patched_contents));
+    return contents;
+}
+
+void vx_patch_note(vx_patch *patch, const vx_block_change *change, vx_bytes removed) {
+    const bool renewed = change->before == change->after;
+    if ((removed.size || renewed) && !vx_patch_contents(patch, change->at, false)) {
+        vx_patched_contents *contents = vx_patch_contents(patch, change->at, true);
+        *contents = (vx_patched_contents){.block = change->after, .renewed = renewed};
+        vx_write_raw(&contents->before, removed.data, removed.size);
+    }
     if (!patch->chunks.count)
         patch->low = patch->high = change->at;
     for (int axis = 0; axis < 3; axis++) {
@@ -40,6 +53,10 @@ size_t vx_patch_bytes(const vx_patch *patch) {
         bytes +=
             sizeof *pair + (size_t)(pair->before.bits + pair->after.bits) * VX_CHUNK_VOLUME / 8;
     }
+    VX_MAP_EACH (entry, &patch->contents) {
+        const vx_patched_contents *contents = entry->value;
+        bytes += sizeof *contents + contents->before.capacity + contents->after.capacity;
+    }
     return bytes;
 }
 
@@ -50,5 +67,12 @@ void vx_patch_free(vx_patch *patch) {
         vx_voxels_free(&pair->after);
         free(pair);
     }
+    VX_MAP_EACH (entry, &patch->contents) {
+        vx_patched_contents *contents = entry->value;
+        vx_writer_free(&contents->before);
+        vx_writer_free(&contents->after);
+        free(contents);
+    }
+    vx_map_free(&patch->contents);
     vx_map_free(&patch->chunks);
 }

@@ -48,7 +48,14 @@ void vx_reversal_end_scan(vx_reversal *reversal) {
         reversal->batch = vx_alloc(chunks * VX_CHUNK_VOLUME, sizeof *reversal->batch);
 }
 
+static void drop_copies(vx_reversal *reversal) {
+    VX_EACH (copy, &reversal->copies)
+        vx_writer_free(copy);
+    vx_array_free(&reversal->copies);
+}
+
 bool vx_reversal_next_batch(vx_reversal *reversal) {
+    drop_copies(reversal);
     reversal->batch_start = reversal->batch_end;
     reversal->batch_end =
         VX_MIN(reversal->chunks.count, reversal->batch_start + VX_REVERSAL_BATCH_CHUNKS);
@@ -78,14 +85,37 @@ static vx_reversed_block *block_at(vx_reversal *self, vx_ivec3 at) {
     return &chunk->blocks[vx_block_index(at)];
 }
 
-static void stand(vx_reversed_block *block, vx_block made) {
+static void want(vx_reversed_block *block, vx_block made) {
     block->wanted = made;
+    block->replaced = block->held = false;
+}
+
+static void note_replacement(vx_reversal *reversal, vx_reversed_block *block, vx_bytes removed) {
+    block->replaced = true;
+    block->held = removed.size > 0;
+    if (!block->held)
+        return;
+    if (!block->copy) {
+        vx_array_push(&reversal->copies, (vx_writer){0});
+        block->copy = (unsigned)reversal->copies.count;
+    }
+    vx_writer *copy = &reversal->copies.items[block->copy - 1];
+    copy->size = 0;
+    vx_write_raw(copy, removed.data, removed.size);
+}
+
+vx_bytes vx_reversal_contents(const vx_reversal *reversal, const vx_reversed_block *block) {
+    return block->held ? vx_writer_bytes(&reversal->copies.items[block->copy - 1]) : (vx_bytes){0};
+}
+
+static void stand(vx_reversed_block *block, vx_block made) {
+    want(block, made);
     block->since = VX_NOT_TAKEN_BACK;
     block->overlaid = block->aimed_at;
 }
 
 void vx_reversal_follow(vx_reversal *reversal, const vx_journal_entry *entry, vx_block before,
-                        vx_block after) {
+                        vx_block after, vx_change_note note) {
     vx_reversed_block *block = block_at(reversal, entry->at);
     if (!block)
         return;
@@ -103,13 +133,17 @@ void vx_reversal_follow(vx_reversal *reversal, const vx_journal_entry *entry, vx
         stand(block, before);
     }
     block->last = after;
+    /* A swap, such as a crop's growth, is no work of its own on a block that is taken back. */
+    const bool follows_along = note.swapped && block->replaced;
+    if (!note.swapped && !block->replaced && (maker || !stands))
+        note_replacement(reversal, block, note.removed);
     /* A rollback's change is no edit. But where it took back all that is on record, it tells what
      * lay under edits that have expired since. */
-    if (maker && stands && block->since <= maker->number)
-        block->wanted = after;
-    else if (!maker && stands)
+    if (maker && stands && (block->since <= maker->number || after == block->wanted))
+        want(block, after);
+    else if (!maker && stands && !follows_along)
         stand(block, after);
-    else if (!maker)
+    else if (!maker && !stands)
         block->since = VX_MAX(block->since, since);
     block->concerned |= concerns(reversal, entry);
     if (vx_rollback_covers(&reversal->order, entry)) {
@@ -134,5 +168,6 @@ void vx_reversal_free(vx_reversal *reversal) {
     vx_rollbacks_free(&reversal->rollbacks);
     vx_array_free(&reversal->chunks);
     vx_map_free(&reversal->places);
+    drop_copies(reversal);
     free(reversal->batch);
 }

@@ -11,17 +11,20 @@
 enum { VX_REVERSAL_BATCH_CHUNKS = 1024 };
 
 typedef struct vx_reversed_block {
-    vx_block last;   /* as the journal leaves it */
-    vx_block wanted; /* without the edits that are taken back */
-    uint32_t since;  /* the highest vx_rollbacks_taken_back_since() of its edits so far */
-    bool followed;   /* the three members above are set */
-    bool concerned;  /* the rollback affects one of the block's edits */
-    bool aimed_at;   /* the rollback covers one of them */
-    bool overlaid;   /* a later edit is still in force */
+    vx_block last;      /* as the journal leaves it */
+    vx_block wanted;    /* without the edits that are taken back */
+    uint32_t since;     /* the highest vx_rollbacks_taken_back_since() of its edits so far */
+    bool followed : 1;  /* the three members above are set */
+    bool concerned : 1; /* the rollback affects one of the block's edits */
+    bool aimed_at : 1;  /* the rollback covers one of them */
+    bool overlaid : 1;  /* a later edit is still in force */
+    bool replaced : 1;  /* `wanted` has gone, and was not only swapped */
+    bool held : 1;      /* and it held something, of which `copy` has a copy */
+    unsigned copy : 26; /* 1 + an index in the reversal's `copies`, or 0 */
 } vx_reversed_block;
 
 static inline bool vx_reversed_block_changes(const vx_reversed_block *block) {
-    return block->concerned && block->wanted != block->last;
+    return block->concerned && (block->wanted != block->last || block->held);
 }
 
 typedef struct vx_reversed_chunk {
@@ -45,6 +48,7 @@ typedef struct vx_reversal {
 
     vx_map places; /* by chunk: 1 + its index */
     vx_reversed_block *batch;
+    VX_ARRAY(vx_writer) copies; /* of the batch */
 } vx_reversal;
 
 /* Reads the earlier rollbacks. */
@@ -59,7 +63,10 @@ void vx_reversal_end_scan(vx_reversal *reversal);
 bool vx_reversal_next_batch(vx_reversal *reversal);
 int64_t vx_reversal_batch_from_ms(const vx_reversal *reversal);
 void vx_reversal_follow(vx_reversal *reversal, const vx_journal_entry *entry, vx_block before,
-                        vx_block after);
+                        vx_block after, vx_change_note note);
 void vx_reversal_end_batch(vx_reversal *reversal);
+
+/* What the wanted block held when it went. It may be empty. */
+vx_bytes vx_reversal_contents(const vx_reversal *reversal, const vx_reversed_block *block);
 
 void vx_reversal_free(vx_reversal *reversal);

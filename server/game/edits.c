@@ -21,10 +21,19 @@ static void play_change(vx_game *game, vx_block_change change) {
         vx_sound_block_change(vx_game_level(game), &change);
 }
 
-static vx_err edit(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author, bool audible) {
+static vx_err check_edit(const vx_game *game, vx_ivec3 at, vx_block block) {
     VX_TRY(vx_saving_check_room(game));
     VX_TRY(vx_loader_check(game->loader, vx_chunk_of_block(at)));
-    VX_TRY(vx_fields_check_edit(game->world->fields, at, block));
+    return vx_fields_check_edit(game->world->fields, at, block);
+}
+
+vx_err vx_swap_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author) {
+    VX_TRY(check_edit(game, at, block));
+    return vx_world_swap_block(game->world, at, block, author);
+}
+
+static vx_err edit(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author, bool audible) {
+    VX_TRY(check_edit(game, at, block));
     size_t earlier = game->world->changes.count;
     VX_TRY(vx_world_set_block(game->world, at, block, author));
     if (audible && game->world->changes.count > earlier)
@@ -36,19 +45,23 @@ vx_err vx_edit_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author
     return edit(game, at, block, author, true);
 }
 
-/* Yields the block that is there now. Nothing about it is revealed unless it is in reach. */
-static vx_err check_player(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block *present) {
+vx_err vx_avatar_reach_block(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_pos *eye,
+                             vx_block *present) {
     uint64_t rate = (uint64_t)*game->settings->edits_per_s;
     if (!vx_allowance_take(&avatar->limits.edit_rate, vx_game_ms(game), 1000000 / rate,
                            rate * BURST_SECONDS))
         return vx_fail(VX_ERR_LIMIT, "too many edits; the limit is %u a second", (unsigned)rate);
     if (!vx_block_in_world(at))
         return vx_fail(VX_ERR_REFUSED, "that is outside the world");
-    vx_pos eye;
-    VX_TRY(vx_avatar_eye(game, avatar, &eye));
-    VX_TRY(vx_check_reach(game->world, eye, at, (float)*game->settings->reach));
+    VX_TRY(vx_avatar_eye(game, avatar, eye));
+    VX_TRY(vx_check_reach(game->world, *eye, at, (float)*game->settings->reach));
     if (!vx_world_block(game->world, at, present))
         return vx_fail(VX_ERR_NOT_LOADED, "that place is not loaded yet");
+    return VX_OK;
+}
+
+static vx_err check_player(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block *present) {
+    VX_TRY(vx_avatar_reach_block(game, avatar, at, &(vx_pos){0}, present));
     return vx_areas_check_edit(game, avatar, at, *present);
 }
 
@@ -121,8 +134,12 @@ static vx_err edit_and_tell(vx_game *game, vx_avatar *avatar, vx_block present, 
     charge_for_field(game, avatar, (vx_emitter){event.at, block}, true);
     event.kind = event.kind == VX_ON_PLACE ? VX_ON_PLACED : VX_ON_REMOVED;
     event.actor = vx_actor_deref(avatar->actor);
+    vx_bytes held = vx_world_last_removed(game->world);
+    held.data = held.size ? vx_copy(held.data, held.size) : NULL; /* handlers may edit too */
+    event.held = held.size ? &held : NULL;
     if (event.actor)
         vx_events_tell(game, event);
+    free((void *)held.data);
     return VX_OK;
 }
 

@@ -12,6 +12,13 @@ enum {
 
 /* Applies the checks that hold for every author, and then changes the block. */
 vx_err vx_edit_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author);
+/* Likewise, but the block keeps what it holds, and makes no sound. */
+vx_err vx_swap_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author);
+
+/* Counts toward the player's rate of edits, and yields their eye and the block that is there now.
+ * Nothing about it is revealed unless it is in reach. */
+vx_err vx_avatar_reach_block(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_pos *eye,
+                             vx_block *present);
 
 vx_err vx_avatar_place(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block block);
 vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at);

@@ -29,10 +29,12 @@
     X(REMOVE, "remove", {VX_BY_PLAYER, VX_OF_BLOCK}, VX_GUARDED(REMOVE), .then = VX_ON_REMOVED) \
     X(PLACED, "placed", {VX_BY_PLAYER, VX_OF_BLOCK, VX_MEMBER(NUMBER, number, "orientation")}, \
       .report = true) \
-    X(REMOVED, "removed", {VX_BY_PLAYER, VX_OF_BLOCK}, .report = true) \
+    X(REMOVED, "removed", {VX_BY_PLAYER, VX_OF_BLOCK, VX_MEMBER(HELD, held, "data")}, .report = true) \
     X(HIT, "hit", {VX_BY_PLAYER, VX_MEMBER(ACTOR, other, "target"), VX_MEMBER(NUMBER, number, "damage")}, \
       VX_GUARDED(HIT), .max_number = VX_MAX_DAMAGE) \
     X(USE, "use", {VX_BY_PLAYER, VX_MEMBER(ACTOR, other, "target")}, VX_GUARDED(USE)) \
+    X(USE_BLOCK, "useBlock", {VX_BY_PLAYER, VX_OF_BLOCK, VX_MEMBER(BLOCK, normal, "normal"), \
+      VX_MEMBER(INTEGER, side, "side")}, VX_GUARDED(USE_BLOCK)) \
     X(OVERLAP, "overlap", {VX_MEMBER(ACTOR, actor, "trigger"), VX_MEMBER(ACTOR, other, "actor"), \
       VX_MEMBER(FLAG, flag, "entered")}, .report = true, .unbounded = true) \
     X(DAMAGE, "damage", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(ACTOR, other, "attacker"), \
@@ -78,7 +80,8 @@ typedef struct vx_event {
     uint32_t player_number; /* of a login; 0 for a new key */
     const char *language;   /* of a login */
     const vx_stack *stack;
-    uint64_t from, to; /* ids of inventories */
+    uint64_t from, to;    /* ids of inventories */
+    const vx_bytes *held; /* a copy of what a removed block held */
 } vx_event;
 
 /* With the type of its field. Mods see a NULL pointer as undefined. */
@@ -92,6 +95,7 @@ typedef enum vx_member_type {
     VX_MEMBER_FLAG,      /* bool */
     VX_MEMBER_STACK,     /* const vx_stack * */
     VX_MEMBER_INVENTORY, /* uint64_t, its id */
+    VX_MEMBER_HELD,      /* const vx_bytes *; each mod sees its own data */
     VX_MEMBER_TYPES
 } vx_member_type;
 

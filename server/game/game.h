@@ -4,6 +4,7 @@
 
 #include "server/accounts/accounts.h"
 #include "server/assets/assets.h"
+#include "server/game/active_blocks.h"
 #include "server/game/areas.h"
 #include "server/game/audience.h"
 #include "server/game/avatar.h"
@@ -55,6 +56,7 @@ typedef struct vx_game {
     vx_spawner spawner;
     vx_actor_store *actor_store;
     vx_mod_data mod_data;
+    vx_active_blocks active_blocks;
     vx_areas areas;
     vx_avatars avatars;
     vx_offline offline;

@@ -29,7 +29,7 @@ static vx_err check_within_reach(vx_game *game, const vx_avatar *avatar,
     VX_TRY(vx_avatar_eye(game, avatar, &eye));
     if (owner->kind == VX_OWNED_BY_BLOCK) {
         VX_TRY(vx_check_reach(game->world, eye, owner->at, reach));
-        return vx_areas_check_edit(game, avatar, owner->at, VX_AIR);
+        return vx_areas_check_use(game, avatar, owner->at);
     }
     const vx_actor *actor = vx_actor_deref(owner->actor);
     if (actor == avatar->actor.actor ||

@@ -2,6 +2,7 @@
 
 #include "server/assets/textures.h"
 #include "server/game/arrival.h"
+#include "server/game/block_upkeep.h"
 #include "server/game/combat.h"
 #include "server/game/drops.h"
 #include "server/game/spawning.h"
@@ -117,6 +118,7 @@ vx_err vx_game_load_world(vx_game *game) {
     VX_TRY(vx_mods_load_blocks(&assets->mods, game->types, assets->resources));
     VX_TRY(start_terrain(game));
     VX_TRY(start_engine(game));
+    vx_block_upkeep_start(game);
     VX_TRY(vx_mods_load_items(&assets->mods, game->types, vx_game_items(game)));
     VX_TRY(vx_textures_check(&assets->mods, NULL, vx_game_level(game)));
     VX_EACH (mod, &assets->mods.all)
@@ -152,6 +154,7 @@ vx_err vx_game_close(vx_game *game, bool save) {
         vx_windows_close_all(&(*avatar)->belongings);
         vx_belongings_free(&(*avatar)->belongings);
     }
+    vx_block_upkeep_stop(game);
     vx_engine_destroy(game->engine);
     vx_avatars_free(&game->avatars);
     vx_offline_free(&game->offline);

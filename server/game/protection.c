@@ -103,3 +103,11 @@ vx_err vx_areas_check_edit(const vx_game *game, const vx_avatar *avatar, vx_ivec
         return VX_OK;
     return vx_may(game->accounts, &avatar->identity, "edit") ? VX_OK : VX_ERR_REFUSED;
 }
+
+vx_err vx_areas_check_use(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at) {
+    vx_block block = VX_AIR;
+    vx_world_block(game->world, at, &block);
+    return vx_block_type_of(game->types, block)->public_use
+               ? VX_OK
+               : vx_areas_check_edit(game, avatar, at, VX_AIR);
+}

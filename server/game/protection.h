@@ -16,3 +16,5 @@ bool vx_areas_cover(const vx_game *game, vx_ivec3 at);
 /* Whether the player may place or remove `block` there. Its field counts too. */
 vx_err vx_areas_check_edit(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at,
                            vx_block block);
+/* Whether the player may use the block, and its inventories. */
+vx_err vx_areas_check_use(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at);

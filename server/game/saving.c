@@ -29,6 +29,7 @@ static void commit(vx_game *game, bool whole) {
     vx_save_settings *settings = vx_save_settings_of(game->save);
     settings->tick = vx_game_tick(game);
     settings->next_actor_id = vx_game_level(game)->next_id;
+    vx_block_inventories_save(&game->active_blocks.inventories);
     uint64_t batch = vx_save_commit(game->save);
     if (batch != saving->status.committed) {
         saving->committed_at_ms = vx_game_ms(game);

@@ -1,5 +1,6 @@
 #include "server/game/step.h"
 
+#include "server/game/block_upkeep.h"
 #include "server/game/pickup.h"
 #include "server/game/presence.h"
 #include "server/game/saving.h"
@@ -25,6 +26,7 @@ void vx_game_simulate(vx_game *game) {
 }
 
 void vx_game_store_step(vx_game *game) {
+    vx_block_upkeep_step(game);
     vx_avatars_hold_chunks(game);
     vx_loader_step(game->loader, vx_game_tick(game), game->now->unix_ms);
     vx_concealment_step(game->concealment);

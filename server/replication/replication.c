@@ -8,6 +8,7 @@
 #include "server/replication/models.h"
 #include "server/replication/self.h"
 #include "server/replication/terrain.h"
+#include "server/replication/texts.h"
 #include "server/replication/ui.h"
 
 enum { ENCODINGS_PER_STEP = 192 };
@@ -50,6 +51,8 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
     viewer->features = def->features;
     viewer->hud.sends_graphics = def->features & VX_FEATURE_UI;
     viewer->key = avatar->identity.key;
+    if (def->features & VX_FEATURE_BLOCKS)
+        viewer->view.texts = &replication->game->active_blocks.data;
     if (def->features & VX_FEATURE_CACHE)
         viewer->view.offers = VX_NEW(vx_view_offers);
     while (replication->viewers.count <= avatar->id.slot)
@@ -74,6 +77,7 @@ void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer) {
     vx_writer_free(&viewer->ui.particles);
     vx_array_free(&viewer->ui.tags);
     free(viewer->view.offers);
+    vx_array_free(&viewer->view.texts_due);
     free(viewer);
 }
 
@@ -148,6 +152,8 @@ static void serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *ava
         vx_self_send_gait(viewer, &avatar->inputs, &body->physique);
     vx_self_send_look(viewer, avatar);
     vx_terrain_send_chunks(replication, viewer);
+    if (viewer->view.texts_due.count)
+        vx_texts_send_due(replication, viewer);
     if (viewer->features & VX_FEATURE_PREDICTION)
         vx_terrain_send_fields(replication, viewer, avatar);
     vx_hud_send(&viewer->hud, viewer->connection);
@@ -199,10 +205,13 @@ static void write_frame(vx_replication *replication) {
 void vx_replication_send(vx_replication *replication) {
     const vx_game *game = replication->game;
     replication->lost.count = 0;
-    if (!game->avatars.present || !replication->viewers.count)
+    if (!game->avatars.present || !replication->viewers.count) {
+        vx_texts_send_changes(replication);
         return;
+    }
     vx_change_groups_build(&replication->changes, game);
     vx_changes_send(replication);
+    vx_texts_send_changes(replication);
     vx_soundscape_build(&replication->soundscape, vx_game_level(game));
     list_due(replication);
     serve_due(replication);

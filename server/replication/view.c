@@ -6,7 +6,17 @@ static uint32_t *row_of(vx_view *view, vx_ivec3 chunk) {
     return &view->sent[chunk.z & (VX_VIEW_WRAP - 1)][chunk.y & (VX_VIEW_WRAP - 1)];
 }
 
+bool vx_view_texts_are_due(const vx_view *view, vx_ivec3 chunk) {
+    VX_EACH (due, &view->texts_due)
+        if (vx_i3_equal(*due, chunk))
+            return true;
+    return false;
+}
+
 void vx_view_mark_sent(vx_view *view, vx_ivec3 chunk) {
+    const vx_chunk_data *data = view->texts ? vx_chunk_data_of(view->texts, chunk) : NULL;
+    if (data && data->texts && !vx_view_texts_are_due(view, chunk))
+        vx_array_push(&view->texts_due, chunk);
     *row_of(view, chunk) |= 1u << (chunk.x & (VX_VIEW_WRAP - 1));
     if (view->offers)
         *vx_view_offer(view, chunk) = VX_OFFER_OVER;

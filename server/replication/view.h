@@ -5,6 +5,7 @@
 #include "core/array.h"
 #include "proto/packets.h"
 #include "server/game/load_area.h"
+#include "world/block_data/block_data.h"
 
 enum { VX_VIEW_WRAP = 32, VX_FIELD_WRAP = 4 };
 
@@ -35,6 +36,8 @@ typedef struct vx_view {
     int offered_radius;     /* no ring up to this one needs an offer */
     size_t first_unsent;    /* in the sphere's order */
     int64_t byte_credit;
+    const vx_block_data *texts;   /* NULL unless the client is sent those on blocks */
+    VX_ARRAY(vx_ivec3) texts_due; /* the chunks that have been sent, but not their texts */
     /* For changed fields: what its connection can take, and its share among those near it. */
     vx_allowance field_rate, field_share;
     /* A box of chunks whose fields the client had, all of them, at that epoch of the world. */
@@ -73,6 +76,7 @@ static inline uint8_t *vx_view_offer(vx_view *view, vx_ivec3 chunk) {
     return &view->offers->states[chunk.z & mask][chunk.y & mask][chunk.x & mask];
 }
 
+bool vx_view_texts_are_due(const vx_view *view, vx_ivec3 chunk);
 void vx_view_mark_sent(vx_view *view, vx_ivec3 chunk);
 /* The chunk will be sent again, whole, if it is in range. */
 void vx_view_mark_unsent(vx_view *view, vx_ivec3 chunk);

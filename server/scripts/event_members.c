@@ -5,6 +5,7 @@
 #include "server/game/presence.h"
 #include "server/scripts/actors/objects.h"
 #include "server/scripts/items/values.h"
+#include "server/scripts/stored_value.h"
 
 /* `value` is the address of the field, or the field itself if the type has `save`. */
 typedef JSValue converter(vx_script *script, const void *value);
@@ -101,6 +102,19 @@ static JSValue inventory_to_js(vx_script *script, const void *value) {
     return vx_js_new_inventory(script, *(const uint64_t *)value);
 }
 
+static JSValue held_to_js(vx_script *script, const void *value) {
+    return vx_js_new_block_value(
+        script->js, vx_copy_find(*(const vx_bytes *)value, VX_DATUM_VALUE, script->mod));
+}
+
+static void *save_held(const vx_game *game, const void *value) {
+    (void)game;
+    const vx_bytes *held = value;
+    vx_bytes *saved = vx_alloc(1, sizeof *saved + held->size);
+    *saved = (vx_bytes){memcpy(saved + 1, held->data, held->size), held->size};
+    return saved;
+}
+
 static const member_type TYPES[VX_MEMBER_TYPES] = {
     [VX_MEMBER_ACTOR] = {.to_js = actor_to_js,
                          .save = save_actor,
@@ -110,6 +124,7 @@ static const member_type TYPES[VX_MEMBER_TYPES] = {
     [VX_MEMBER_POINT] = {.to_js = point_to_js},
     [VX_MEMBER_NUMBER] = {.to_js = number_to_js},
     [VX_MEMBER_INTEGER] = {.to_js = integer_to_js},
+    [VX_MEMBER_HELD] = {.to_js = held_to_js, .save = save_held},
     [VX_MEMBER_FLAG] = {.to_js = flag_to_js},
     [VX_MEMBER_STACK] = {.to_js = stack_to_js, .save = save_stack, .release = release_stack},
     [VX_MEMBER_INVENTORY] = {.to_js = inventory_to_js},

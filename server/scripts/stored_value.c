@@ -194,3 +194,13 @@ JSValue vx_js_decode_stored(JSContext *js, const char *text, const char *what) {
     JSValue value = JS_ParseJSON(js, text + tagged, strlen(text + tagged), what);
     return tagged ? revive(js, value) : value;
 }
+
+JSValue vx_js_new_block_value(JSContext *js, vx_bytes value) {
+    if (!value.size)
+        return JS_UNDEFINED;
+    const vx_bytes stored = vx_datum_stored_text(value);
+    char text[VX_MAX_BLOCK_VALUE + 1];
+    memcpy(text, stored.data, stored.size);
+    text[stored.size] = '\0';
+    return vx_js_decode_stored(js, text, "the block's data");
+}

@@ -10,3 +10,5 @@
 vx_err vx_js_encode_stored(vx_js_call *call, JSValueConst value, const char *what, char **text);
 /* A new value, or an exception. */
 JSValue vx_js_decode_stored(JSContext *js, const char *text, const char *what);
+/* The same for the value of a mod's datum on a block. It is undefined if that is empty. */
+JSValue vx_js_new_block_value(JSContext *js, vx_bytes value);

@@ -4,6 +4,7 @@
 
 #include "bot/item_steps.h"
 #include "bot/ui_report.h"
+#include "client/faces.h"
 #include "proto/content.h"
 #include "proto/packets.h"
 
@@ -24,6 +25,8 @@ const vx_report_form vx_report_forms[] = {
                           "Also `result` (as from `voxelctl --json`) and `cut`. Commands count "
                           "from 1, and `error` is empty on success."},
     [VX_EVENT_BLOCK] = {"block", "id", NULL, VX_HAS_AT, ""},
+    [VX_EVENT_BLOCK_TEXT] = {"block_text", NULL, "text", VX_HAS_AT,
+                             "Also `side`, and `colour` unless `text` is empty, which removes it."},
     [VX_EVENT_SOUND] = {"sound", "id", NULL, VX_HAS_ACTOR,
                         "Also `position`, `volume`, `pitch`, `range`, `spatial`, `loop`, "
                         "`offset_ms` and `handle`."},
@@ -78,6 +81,12 @@ static json_t *hud_fields(const vx_client_hud *hud) {
                      json_sprintf("#%06x", hud->colour));
 }
 
+static json_t *face_fields(const vx_client *client, const vx_client_event *event) {
+    const vx_client_block_text *face = vx_client_find_block_text(client, event->at, event->side);
+    return json_pack("{si so*}", "side", (int)event->side, "colour",
+                     face ? json_sprintf("#%06x", face->colour) : NULL);
+}
+
 static json_t *message_fields(const vx_client_event *event) {
     if (strlen(event->text) == event->size)
         return json_pack("{ss}", "text", event->text);
@@ -114,6 +123,8 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
     vx_client_hud hud;
     if (event->kind == VX_EVENT_HUD && vx_client_find_hud(client, event->name, &hud))
         json_object_update_new(line, hud_fields(&hud));
+    if (event->kind == VX_EVENT_BLOCK_TEXT)
+        json_object_update_new(line, face_fields(client, event));
     if (event->kind == VX_EVENT_MESSAGE)
         json_object_update_new(line, message_fields(event));
     if (event->kind == VX_EVENT_INVENTORY)

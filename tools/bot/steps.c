@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "bot/actor_steps.h"
+#include "bot/block_steps.h"
 #include "bot/bot.h"
 #include "bot/command_step.h"
 #include "bot/item_steps.h"
@@ -322,6 +323,7 @@ const vx_step_rule vx_step_rules[] = {
      "Waits until the HUD text, such as `mymod:score`, contains the text."},
     {"expect-no-hud", "i", "expect-no-hud ID", vx_poll_no_hud, NULL,
      "Waits until the HUD text is gone."},
+    VX_BLOCK_STEPS,
     VX_UI_STEPS,
     {"expect-refusal", "T", "expect-refusal [TEXT]", vx_poll_refusal, NULL,
      "Follows a step with `try`, which the server must have refused with a reason that contains "

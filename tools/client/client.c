@@ -123,6 +123,7 @@ void vx_client_destroy(vx_client *client) {
     vx_actors_free(&client->actors);
     vx_array_free(&client->models);
     vx_array_free(&client->hud);
+    vx_block_texts_free(&client->block_texts);
     vx_client_ui_free(&client->ui);
     vx_client_items_free(&client->items);
     vx_properties_free(&client->properties);
@@ -200,7 +201,7 @@ static void log_in(vx_client *client) {
     }
     vx_login_packet login = {.features = VX_FEATURE_DELTAS | VX_FEATURE_ITEMS | VX_FEATURE_UI |
                                          VX_FEATURE_ANIMATION | VX_FEATURE_BATCHES |
-                                         VX_FEATURE_COARSE,
+                                         VX_FEATURE_COARSE | VX_FEATURE_BLOCKS,
                              .view_distance = client->def.view_distance};
     if (client->def.predict)
         login.features |= VX_FEATURE_PREDICTION | VX_FEATURE_INFLUENCES;

@@ -72,6 +72,7 @@ typedef enum vx_client_event_kind {
     VX_EVENT_INVENTORY,        /* request (its handle), name: it has opened or changed */
     VX_EVENT_INVENTORY_CLOSED, /* the same */
     VX_EVENT_MODE,             /* name */
+    VX_EVENT_BLOCK_TEXT,       /* at, side, text (empty if it has been removed); see faces.h */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {
@@ -107,6 +108,7 @@ typedef struct vx_client_event {
     size_t size;
     float look[3];
     const struct vx_client_particles *particles;
+    unsigned side;
 } vx_client_event;
 
 /* Directions are in the world's frame. */

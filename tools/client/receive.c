@@ -16,6 +16,7 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
     client->cache.in_force = client->cache.folder && (join->features & VX_FEATURE_CACHE);
     client->content.listed |= !(join->features & VX_FEATURE_CONTENT); /* then no list comes */
     client->reach = join->reach;
+    client->uses_blocks = join->features & VX_FEATURE_BLOCKS;
     client->revision = join->revision;
     client->first_look = vx_v3_unit(vx_direction_vector(join->look));
     client->prediction.enabled = client->def.predict && (join->features & VX_FEATURE_PREDICTION);
@@ -110,6 +111,7 @@ static const struct {
     [VX_PACKET_CHUNK] = {vx_client_on_chunk, false},
     [VX_PACKET_UNIFORM_CHUNKS] = {vx_client_on_uniform_chunks, false},
     [VX_PACKET_BLOCK_CHANGE] = {vx_client_on_block_change, false},
+    [VX_PACKET_BLOCK_TEXT] = {vx_client_on_block_text, false},
     [VX_PACKET_CACHE_OFFER] = {vx_client_on_cache_offer, false},
     [VX_PACKET_CACHE_KEEP] = {vx_client_on_cache_keep, false},
     [VX_PACKET_FIELD] = {vx_client_on_field, false},

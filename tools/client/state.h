@@ -3,6 +3,7 @@
 
 #include "client/actors.h"
 #include "client/animation.h"
+#include "client/block_texts.h"
 #include "client/cache.h"
 #include "client/chunk_memo.h"
 #include "client/client.h"
@@ -70,6 +71,8 @@ struct vx_client {
     VX_ARRAY(vx_hud_packet) hud; /* by identifier */
     vx_client_items items;
     vx_client_ui ui;
+    bool uses_blocks; /* the feature is in force */
+    vx_block_texts block_texts;
 };
 
 /* client.c */

@@ -39,6 +39,7 @@ static vx_err check_block(const vx_client *client, vx_block block) {
 }
 
 static void install(vx_client *client, vx_ivec3 at, vx_voxels voxels, uint64_t after_step) {
+    vx_block_texts_forget(&client->block_texts, at);
     if (vx_world_chunk(client->world, at)) {
         vx_timed_change change = {
             .kind = VX_CHANGE_VOXELS, .after_step = after_step, .at = at, .voxels = voxels};
@@ -62,6 +63,7 @@ vx_err vx_client_on_view(vx_client *client, const vx_packet *packet) {
         return vx_fail(VX_ERR_INVALID, "the centre is outside the world");
     vx_cache_settle(client);
     client->view = packet->view;
+    vx_client_forget_distant_texts(client);
     VX_ARRAY(vx_ivec3) gone = {0};
     VX_EACH_CHUNK (chunk, &client->world->chunks)
         if (!vx_client_in_view(client, chunk->pos))

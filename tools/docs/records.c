@@ -57,6 +57,15 @@ static const struct {
      "ivec3 low and high, the owner, varint count, and the trusted; each a varint player number "
      "and a string name. Bools holds near the spawn, and lost."},
     {VX_TABLE_AUDIT, "u64 Unix ms, u64 tick, u64 count", "strings who, action and outcome"},
+    {VX_TABLE_BLOCK_DATA, "chunk, u16 x + 16y + 256z within it, 1, a mod's name",
+     "string: the mod's data, as in `mod_data`"},
+    {VX_TABLE_BLOCK_DATA, "The same, 2, a side such as `+x`", "varint colour, string text"},
+    {VX_TABLE_BLOCK_DATA, "The same, 3, a mod's name", "varint tick at which its timer is due"},
+    {VX_TABLE_BLOCK_DATA, "The same, 4, an inventory's name",
+     "varint count of stacks, and for each varints slot and count, string item, varint wear and "
+     "string data. An empty inventory has no record."},
+    {VX_TABLE_BLOCK_DATA, "The same, 5, a number in digits",
+     "Likewise: the stacks of a block that is gone, which are not on the ground yet"},
 };
 
 void vx_doc_records(vx_writer *out) {

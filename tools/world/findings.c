@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "server/accounts/lists.h"
 #include "server/accounts/role_records.h"
+#include "world/block_data/datum.h"
 #include "world/storage/keys.h"
 #include "world/storage/record.h"
 
@@ -36,6 +37,9 @@ static char *name_record(vx_table table, vx_bytes key) {
     if (table == VX_TABLE_ACTORS && vx_key_chunk(key, &at) &&
         vx_key_part(key, VX_CHUNK_KEY_SIZE, VX_ACTOR_KEY_SIZE, &number))
         return vx_format("actor %" PRIu64 " in chunk %d %d %d", number, at.x, at.y, at.z);
+    vx_datum datum;
+    if (table == VX_TABLE_BLOCK_DATA && vx_datum_read_key(key, &datum))
+        return vx_datum_describe(&datum);
     bool numbered = vx_key_part(key, 0, sizeof number, &number);
     if (table == VX_TABLE_JOURNAL && numbered)
         return vx_format("journal record %" PRIu64, number);

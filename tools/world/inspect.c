@@ -12,6 +12,7 @@
 #include "server/accounts/role_records.h"
 #include "server/game/areas.h"
 #include "server/game/mod_data.h"
+#include "world/block_data/inventories.h"
 #include "world/level/record.h"
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
@@ -174,6 +175,7 @@ static const struct {
     [VX_TABLE_AUTHORS] = {.alone = vx_author_record_check},
     [VX_TABLE_AREAS] = {.alone = vx_area_record_check},
     [VX_TABLE_AUDIT] = {.alone = vx_audit_record_check},
+    [VX_TABLE_BLOCK_DATA] = {.alone = vx_block_record_check},
 };
 
 /* Whether it is the world that is at fault, and not the disk or this release. */

@@ -61,7 +61,7 @@ static vx_err check_box_field(const vx_emission *field) {
 /* Generation, loading and light all skip air without looking at its type. */
 static bool behaves_as_air(const vx_block_type *type) {
     return type->flags == VX_BLOCK_REPLACEABLE && type->shapes[0].count == 0 &&
-           type->light_emitted == 0 && type->light_blocked == 0 &&
+           type->light_emitted == 0 && type->light_blocked == 0 && type->inventory_count == 0 &&
            type->emission.kind == VX_EMITS_NOTHING;
 }
 

@@ -17,6 +17,8 @@ enum {
     VX_MAX_SHAPE_BOXES = 8,
     VX_SHAPE_GRID = 16, /* shapes are drawn in sixteenths of a block */
     VX_MAX_BLOCK_TAGS = 32,
+    VX_MAX_BLOCK_INVENTORIES = 8,
+    VX_MAX_BLOCK_SLOTS = 256, /* in each */
     VX_MAX_LIGHT = 15,
     VX_MAX_FIELD_REACH = 128,
     VX_MAX_FIELD_STRENGTH = 100,
@@ -99,6 +101,7 @@ typedef enum vx_block_flag {
     VX_BLOCK_REMOVABLE = 1 << 4,   /* players may remove it */
     VX_BLOCK_FULL_CUBE = 1 << 5,   /* its shape fills the block */
     VX_BLOCK_MISSING = 1 << 6, /* its mod is not loaded: a solid cube that players cannot edit */
+    VX_BLOCK_USABLE = 1 << 7,  /* a click uses it, and does not build on it */
 } vx_block_flag;
 
 typedef enum vx_block_sound {
@@ -107,6 +110,12 @@ typedef enum vx_block_sound {
     VX_SOUND_STEP,
     VX_BLOCK_SOUNDS
 } vx_block_sound;
+
+/* An inventory that each block of a type has. */
+typedef struct vx_block_slots {
+    char name[VX_NAMESPACE_SIZE];
+    uint16_t size;
+} vx_block_slots;
 
 typedef struct vx_block_type {
     vx_id id;
@@ -121,6 +130,9 @@ typedef struct vx_block_type {
     vx_id concealed_as;   /* an empty text if it is not; clients are not told */
     uint8_t occurrence_count;
     vx_occurrence occurrences[VX_MAX_OCCURRENCES];
+    bool public_use; /* protection does not keep anyone from using it, or its inventories */
+    uint8_t inventory_count;
+    vx_block_slots inventories[VX_MAX_BLOCK_INVENTORIES];
 } vx_block_type;
 
 /* Types by number. A number belongs to its identifier for the life of a world, so stored chunks,

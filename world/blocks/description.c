@@ -3,7 +3,7 @@
 
 enum {
     KNOWN_FLAGS = VX_BLOCK_SOLID | VX_BLOCK_OPAQUE | VX_BLOCK_REPLACEABLE | VX_BLOCK_PLACEABLE |
-                  VX_BLOCK_REMOVABLE | VX_BLOCK_FULL_CUBE | VX_BLOCK_MISSING
+                  VX_BLOCK_REMOVABLE | VX_BLOCK_FULL_CUBE | VX_BLOCK_MISSING | VX_BLOCK_USABLE
 };
 
 static void write_ids(vx_writer *writer, const vx_id *ids, size_t count) {

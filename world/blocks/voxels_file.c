@@ -28,6 +28,7 @@ static vx_err read_flags(const vx_json *node, vx_block_type *type) {
         {"replaceable", VX_BLOCK_REPLACEABLE},
         {"placeable", VX_BLOCK_PLACEABLE},
         {"removable", VX_BLOCK_REMOVABLE},
+        {"usable", VX_BLOCK_USABLE},
     };
     for (size_t i = 0; i < VX_COUNT(rows); i++) {
         bool set = type->flags & rows[i].flag;
@@ -94,6 +95,25 @@ static vx_err read_tags(const char *mod, const vx_json *node, vx_block_type *typ
         if (!tag.text[0])
             return vx_json_fail(item, "a tag must be an identifier, not null");
         vx_array_push(&type->tags, tag);
+    }
+    return VX_OK;
+}
+
+static vx_err read_inventories(const vx_json *node, vx_block_type *type) {
+    const vx_json *members = NULL;
+    VX_TRY(vx_json_object(node, "inventories", &members));
+    if (members->count > VX_MAX_BLOCK_INVENTORIES)
+        return vx_json_fail(members, "a block has at most %d inventories",
+                            VX_MAX_BLOCK_INVENTORIES);
+    VX_EACH (member, members) {
+        int size = 0;
+        VX_TRY(vx_json_int(member, NULL, 1, VX_MAX_BLOCK_SLOTS, &size));
+        if (!size || vx_id_check_namespace(member->key))
+            return vx_json_fail(member, "give it a name of 1 to %d of a-z, 0-9 and _, and a size",
+                                VX_NAMESPACE_SIZE - 1);
+        vx_block_slots *slots = &type->inventories[type->inventory_count++];
+        memcpy(slots->name, member->key, strlen(member->key) + 1);
+        slots->size = (uint16_t)size;
     }
     return VX_OK;
 }
@@ -169,7 +189,8 @@ static vx_err read_type(const draft *file, const vx_json *node, vx_block_type *t
     VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("shape", "texture", "sounds", "solid", "opaque",
                                                  "replaceable", "placeable", "removable", "tags",
                                                  "light", "blocks_light", "field", "generate",
-                                                 "concealed_as", "hardness", "level", "drops")));
+                                                 "concealed_as", "usable", "public_use",
+                                                 "inventories", "hardness", "level", "drops")));
     VX_TRY(read_flags(node, type));
     VX_TRY(read_shape(file, vx_json_get(node, "shape"), &type->shapes[0]));
     VX_TRY(read_light(node, type));
@@ -179,6 +200,8 @@ static vx_err read_type(const draft *file, const vx_json *node, vx_block_type *t
     VX_TRY(read_field(node, &type->emission));
     VX_TRY(read_occurrences(node, type));
     VX_TRY(vx_json_id(node, "concealed_as", file->mod, &type->concealed_as));
+    VX_TRY(vx_json_bool(node, "public_use", &type->public_use));
+    VX_TRY(read_inventories(node, type));
     return vx_json_context(node, vx_block_type_check(type));
 }
 

@@ -15,6 +15,7 @@ void vx_world_destroy(vx_world *world) {
         world->concealment->destroy(world->concealment);
     vx_chunk_table_free(&world->chunks);
     vx_array_free(&world->changes);
+    vx_writer_free(&world->change_notes);
     vx_array_free(&world->touched);
     free(world);
 }
@@ -72,7 +73,40 @@ vx_err vx_chunk_check(const vx_chunk *chunk) {
     return VX_OK;
 }
 
-vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author) {
+/* For the latest change. */
+static void add_note(vx_world *world, vx_ivec3 at, bool swapped) {
+    vx_writer *notes = &world->change_notes, removed = {0};
+    if (!swapped && world->keeper)
+        world->keeper->replaced(world->keeper, at, &removed);
+    if (swapped || (removed.size && notes->size < VX_MAX_CHANGE_NOTES)) {
+        world->last_note = notes->size;
+        vx_write_varint(notes, world->changes.count - 1);
+        vx_write_bool(notes, swapped);
+        vx_write_blob(notes, vx_writer_bytes(&removed));
+    }
+    if (removed.data)
+        vx_writer_free(&removed);
+}
+
+vx_change_note vx_change_note_take(vx_reader *notes, size_t index) {
+    vx_reader next = *notes;
+    if (!vx_reader_left(&next) || vx_read_varint(&next, SIZE_MAX) != index)
+        return (vx_change_note){0};
+    vx_change_note note = {.swapped = vx_read_bool(&next)};
+    note.removed = vx_read_blob(&next, next.size);
+    *notes = next;
+    return note;
+}
+
+vx_bytes vx_world_last_removed(const vx_world *world) {
+    vx_reader notes = vx_reader_of(vx_writer_bytes(&world->change_notes));
+    notes.at = VX_MIN(world->last_note, notes.size);
+    return vx_change_note_take(&notes, world->changes.count - 1).removed;
+}
+
+typedef enum edit_kind { SET, RENEW, SWAP } edit_kind;
+
+static vx_err edit(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author, edit_kind kind) {
     if (!vx_block_in_world(at))
         return vx_fail(VX_ERR_INVALID, "block %d %d %d is outside the world", at.x, at.y, at.z);
     if (!vx_block_valid(world->types, block))
@@ -88,17 +122,32 @@ vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t
                        chunk->pos.x, chunk->pos.y, chunk->pos.z);
     const unsigned index = vx_block_index(at);
     const vx_block before = vx_voxels_get(&chunk->voxels, index);
-    if (before == block)
+    if (before == block && kind != RENEW)
         return VX_OK;
     vx_voxels_set(&chunk->voxels, index, block);
     const vx_block_change change = {at, before, block, author};
     vx_array_push(&world->changes, change);
+    add_note(world, at,
+             kind == SWAP && vx_block_type_number(before) != VX_AIR &&
+                 vx_block_type_number(block) != VX_AIR);
     touch(world, (vx_block_span){at, at});
     if (world->light)
         world->light->block_changed(world->light, &change);
     if (world->concealment)
         world->concealment->block_changed(world->concealment, &change);
     return VX_OK;
+}
+
+vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author) {
+    return edit(world, at, block, author, SET);
+}
+
+vx_err vx_world_renew_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author) {
+    return edit(world, at, block, author, RENEW);
+}
+
+vx_err vx_world_swap_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author) {
+    return edit(world, at, block, author, SWAP);
 }
 
 void vx_world_shrink_some(vx_world *world) {

@@ -27,6 +27,20 @@ typedef struct vx_world_watcher {
     void (*destroy)(struct vx_world_watcher *watcher);
 } vx_world_watcher;
 
+/* The owner of what blocks hold. */
+typedef struct vx_world_keeper {
+    /* The block at `at` is gone. Appends a copy of what undo and rollback may bring back. */
+    void (*replaced)(struct vx_world_keeper *keeper, vx_ivec3 at, vx_writer *removed);
+} vx_world_keeper;
+
+enum { VX_MAX_CHANGE_NOTES = 32 << 20 }; /* bytes in one step; then no more copies are made */
+
+/* What became of all that a changed block held. */
+typedef struct vx_change_note {
+    bool swapped;     /* it stayed */
+    vx_bytes removed; /* the keeper's copy, if it went */
+} vx_change_note;
+
 typedef struct vx_world {
     vx_block_types *types; /* not owned */
     vx_chunk_table chunks;
@@ -37,6 +51,11 @@ typedef struct vx_world {
     /* Every change since the host last emptied the list, in order. Storage, fields and
      * replication each read it once a step. */
     VX_ARRAY(vx_block_change) changes;
+    /* For those that have one, in order: the index as a varint, `swapped`, and `removed` as a blob.
+     * It is emptied with the list. */
+    vx_writer change_notes;
+    size_t last_note;        /* where the latest begins */
+    vx_world_keeper *keeper; /* may be NULL; not owned */
     /* Where field cells come from. NULL on a client, which is sent its cells. Not owned. */
     struct vx_fields *fields;
     uint64_t field_epoch;    /* grows whenever a field's values may have changed */
@@ -77,6 +96,15 @@ vx_err vx_chunk_check(const vx_chunk *chunk);
 /* Records the change, unless the block is the same already. VX_ERR_NOT_LOADED, _INVALID or
  * _CORRUPT. */
 vx_err vx_world_set_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author);
+/* Likewise, but a block that is the same is replaced too, and so loses what it held. */
+vx_err vx_world_renew_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author);
+/* Likewise, but the new block keeps what the old one held, unless either is air. */
+vx_err vx_world_swap_block(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author);
+
+/* The note of change `index`, if that is the next in `notes`, which then moves past it. */
+vx_change_note vx_change_note_take(vx_reader *notes, size_t index);
+/* The copy of what the latest change removed. It is good until the next. */
+vx_bytes vx_world_last_removed(const vx_world *world);
 
 /* Made once. Good until the chunk changes. Clients get vx_shown_encoded() instead. */
 static inline vx_bytes vx_chunk_encoded(vx_chunk *chunk) {

@@ -160,6 +160,7 @@ void vx_level_capture_free(vx_level_capture *capture) {
         vx_voxels_free(voxels);
     VX_EACH (actor, &capture->actors)
         json_decref(actor->differences);
+    vx_writer_free(&capture->contents);
     vx_array_free(&capture->chunks);
     vx_array_free(&capture->type_ids);
     vx_array_free(&capture->actors);
@@ -270,7 +271,9 @@ static void print_blocks(vx_writer *text, const vx_level_capture *capture) {
             print(text, ", \"orientation\": %u", vx_block_orientation(*block));
         print(text, "}");
     }
-    print(text, "\n    ]\n  }");
+    print(text, "\n    ]");
+    vx_write_raw(text, capture->contents.data, capture->contents.size);
+    print(text, "\n  }");
     vx_array_free(&known.blocks);
     free(known.places);
 }

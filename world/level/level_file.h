@@ -51,6 +51,7 @@ typedef struct vx_level_capture {
     vx_level_box box;
     VX_ARRAY(vx_voxels) chunks; /* in the order of vx_level_box_chunks() */
     VX_ARRAY(vx_id) type_ids;   /* by number */
+    vx_writer contents;         /* for the caller to fill: see block_data/level_contents.h */
     VX_ARRAY(vx_captured_actor) actors;
     VX_ARRAY(struct vx_captured_part) parts; /* the components that differ from their class's */
     VX_ARRAY(max_align_t) copies;            /* of their data */

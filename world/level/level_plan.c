@@ -58,9 +58,8 @@ static vx_err require_all(const vx_json *node, const char *const *keys) {
 }
 
 static vx_err parse_blocks(vx_level_plan *plan, const vx_json *node) {
-    const char *const *keys = VX_JSON_KEYS("size", "layers", "palette");
-    VX_TRY(vx_json_check_keys(node, keys));
-    VX_TRY(require_all(node, keys));
+    VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("size", "layers", "palette", "contents")));
+    VX_TRY(require_all(node, VX_JSON_KEYS("size", "layers", "palette")));
     VX_TRY(vx_json_ivec3(node, "size", 1, VX_LEVEL_MAX_BLOCKS, &plan->box.size));
     VX_TRY(vx_json_context(vx_json_get(node, "size"), vx_level_box_check(plan->box)));
     const size_t width = (size_t)plan->box.size.x, height = (size_t)plan->box.size.y,

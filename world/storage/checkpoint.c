@@ -27,8 +27,8 @@ void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {
         return;
     const vx_world_clock *clock = &vx_save_settings_of(loader->def.save)->clock;
     vx_journal_follow_clock(loader->journal, clock, moment.unix_ms);
-    uint64_t stamp =
-        vx_journal_append(loader->journal, moment, world->changes.items, world->changes.count);
+    uint64_t stamp = vx_journal_append(loader->journal, moment, world->changes.items,
+                                       world->changes.count, vx_writer_bytes(&world->change_notes));
     loader->journaled_tick = moment.tick;
     VX_EACH (change, &world->changes)
         mark_unsaved(loader, vx_chunk_of_block(change->at), stamp);

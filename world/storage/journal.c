@@ -9,7 +9,11 @@
 enum { STAMP_BITS_PER_MS = 10, SLICE_BYTES = 4 << 20 };
 
 /* A record is its moment, then entries: a kind and a blob. Readers skip kinds they do not know. */
-enum { ENTRY_BLOCK_CHANGES = 1, ENTRY_ACTOR_CHANGES = 2 /* no longer written */ };
+enum {
+    ENTRY_BLOCK_CHANGES = 1,
+    ENTRY_ACTOR_CHANGES = 2, /* no longer written */
+    ENTRY_CHANGE_NOTES = 3,  /* before the changes that they are about */
+};
 
 #define CHECKPOINT_KEY vx_text_bytes("checkpoint")
 #define UNAPPLIED_KEY vx_text_bytes("unapplied")
@@ -59,10 +63,14 @@ void vx_journal_close(vx_journal *journal) {
 }
 
 static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_change *changes,
-                       size_t count) {
+                       size_t count, vx_bytes notes) {
     record->size = 0;
     vx_write_varint(record, moment.tick);
     vx_write_svarint(record, moment.unix_ms);
+    if (notes.size) {
+        vx_write_varint(record, ENTRY_CHANGE_NOTES);
+        vx_write_blob(record, notes);
+    }
     vx_write_varint(record, ENTRY_BLOCK_CHANGES);
     size_t begun = vx_write_begin_blob(record);
     for (size_t i = 0; i < count; i++) {
@@ -76,12 +84,12 @@ static vx_bytes encode(vx_writer *record, vx_moment moment, const vx_block_chang
 }
 
 uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
-                           size_t count) {
+                           size_t count, vx_bytes notes) {
     uint64_t stamp = VX_MAX(journal->next_stamp, stamp_of_time(moment.unix_ms));
     journal->next_stamp = stamp + 1;
     vx_store_key key = vx_number_key(stamp);
     vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key),
-                 encode(&journal->record, moment, changes, count));
+                 encode(&journal->record, moment, changes, count, notes));
     return stamp;
 }
 
@@ -144,11 +152,12 @@ void vx_journal_expire(vx_journal *journal, int64_t unix_ms) {
 typedef struct reading {
     vx_change_visitor *visit;
     void *user;
+    vx_change_note *note; /* where to leave each one for the visitor; may be NULL */
 } reading;
 
-static vx_err read_changes(const reading *read, vx_moment moment, vx_bytes entry) {
+static vx_err read_changes(const reading *read, vx_moment moment, vx_bytes entry, vx_reader notes) {
     vx_reader reader = vx_reader_of(entry);
-    while (vx_reader_left(&reader) > 0) {
+    for (size_t index = 0; vx_reader_left(&reader) > 0; index++) {
         vx_block_change change = {.at = vx_read_ivec3(&reader)};
         change.before = (vx_block)vx_read_varint(&reader, UINT32_MAX);
         change.after = (vx_block)vx_read_varint(&reader, UINT32_MAX);
@@ -156,6 +165,8 @@ static vx_err read_changes(const reading *read, vx_moment moment, vx_bytes entry
         if (!vx_block_in_world(change.at))
             vx_reader_reject(&reader, "a block is outside the world");
         VX_TRY(vx_reader_check(&reader));
+        if (read->note)
+            *read->note = vx_change_note_take(&notes, index);
         VX_TRY(read->visit(read->user, moment, change));
     }
     return VX_OK;
@@ -165,11 +176,14 @@ static vx_err read_entries(const reading *read, vx_bytes value) {
     vx_reader reader = vx_reader_of(value);
     vx_moment moment = {.tick = vx_read_varint(&reader, UINT64_MAX)};
     moment.unix_ms = vx_read_svarint(&reader);
+    vx_reader notes = {0};
     while (!reader.failure && vx_reader_left(&reader) > 0) {
         uint64_t kind = vx_read_varint(&reader, UINT32_MAX);
         vx_bytes entry = vx_read_blob(&reader, value.size);
+        if (kind == ENTRY_CHANGE_NOTES)
+            notes = vx_reader_of(entry);
         if (kind == ENTRY_BLOCK_CHANGES)
-            VX_TRY(read_changes(read, moment, entry));
+            VX_TRY(read_changes(read, moment, entry, notes));
     }
     return vx_reader_check(&reader);
 }
@@ -189,7 +203,7 @@ static vx_err read_record(void *user, const vx_record *record) {
 vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor *visit,
                        void *user) {
     vx_store_key first = vx_number_key(first_stamp);
-    reading read = {visit, user};
+    reading read = {visit, user, NULL};
     return vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0, read_record,
                          &read);
 }
@@ -223,7 +237,7 @@ static vx_err read_into_slice(void *user, const vx_record *record) {
 vx_err vx_journal_read_slice(vx_store *store, vx_journal_cursor *cursor, vx_change_visitor *visit,
                              void *user) {
     vx_store_key first = vx_number_key(cursor->next_stamp);
-    slice part = {.read = {visit, user}, .cursor = cursor};
+    slice part = {.read = {visit, user, &cursor->note}, .cursor = cursor};
     vx_err err = vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0,
                                read_into_slice, &part);
     cursor->ended = !part.full;
@@ -236,7 +250,7 @@ vx_err vx_journal_read_unapplied(vx_journal *journal, vx_change_visitor *visit, 
         vx_log_error("skipping the edits kept for damaged chunks: %s", vx_error_message());
     if (err)
         return err == VX_ERR_NOT_FOUND || err == VX_ERR_CORRUPT ? VX_OK : err;
-    return read_entries(&(reading){visit, user}, vx_writer_bytes(&journal->record));
+    return read_entries(&(reading){visit, user, NULL}, vx_writer_bytes(&journal->record));
 }
 
 void vx_journal_set_unapplied(vx_journal *journal, const vx_block_change *changes, size_t count) {
@@ -244,5 +258,5 @@ void vx_journal_set_unapplied(vx_journal *journal, const vx_block_change *change
         vx_store_delete(journal->store, VX_TABLE_META, UNAPPLIED_KEY);
     else
         vx_store_put(journal->store, VX_TABLE_META, UNAPPLIED_KEY,
-                     encode(&journal->record, (vx_moment){0}, changes, count));
+                     encode(&journal->record, (vx_moment){0}, changes, count, (vx_bytes){0}));
 }

@@ -36,6 +36,7 @@ typedef struct vx_journal_cursor {
     uint64_t first_stamp, next_stamp;
     uint64_t end_stamp; /* the caller may lower it: records from there on are left out */
     bool ended;
+    vx_change_note note; /* of the change that is being visited */
 } vx_journal_cursor;
 
 vx_journal_cursor vx_journal_cursor_at(int64_t unix_ms);
@@ -55,9 +56,9 @@ int64_t vx_journal_latest_date(const vx_journal *journal);
 /* Before a record is added. Keeps the stamps in step with the days that pass, whatever the wall
  * clock has done, so that records expire on time. */
 void vx_journal_follow_clock(vx_journal *journal, const vx_world_clock *clock, int64_t wall_ms);
-/* Returns the new record's stamp. */
+/* Returns the new record's stamp. `notes` are as in vx_world. */
 uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block_change *changes,
-                           size_t count);
+                           size_t count, vx_bytes notes);
 void vx_journal_set_checkpoint(vx_journal *journal, uint64_t stamp);
 void vx_journal_set_purged(vx_journal *journal, uint64_t stamp);
 /* Lets go of what is both older than `unix_ms` and before the checkpoint. */

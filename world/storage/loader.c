@@ -74,6 +74,10 @@ void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher) {
     loader->watcher = watcher;
 }
 
+void vx_loader_watch_blocks(vx_loader *loader, vx_block_watcher watcher) {
+    loader->block_watcher = watcher;
+}
+
 void vx_loader_read_failed(vx_loader *loader, vx_err err, const char *what, vx_ivec3 pos,
                            const char *cause) {
     loader->read_failure = err;
@@ -167,6 +171,8 @@ static size_t unload(vx_loader *loader, vx_slot *slot) {
     if (loader->watcher.unloading)
         actors =
             loader->watcher.unloading(loader->watcher.user, vx_world_chunk(loader->def.world, pos));
+    if (loader->block_watcher.unloading)
+        loader->block_watcher.unloading(loader->block_watcher.user, pos);
     vx_slot_write(loader, slot);
     vx_region *region = vx_slot_region(slot);
     region->scan_outdated |= vx_chunk_set_has(&region->plan.stored, slot->index);
@@ -233,6 +239,16 @@ void vx_loader_delete_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id) {
     vx_store_key key = vx_actor_key(chunk, id);
     vx_store_delete(vx_source_store(loader->source), VX_TABLE_ACTORS, vx_store_key_bytes(&key));
     note_actor_write(loader, chunk);
+}
+
+void vx_loader_write_block_record(vx_loader *loader, vx_ivec3 chunk, vx_bytes key, vx_bytes value) {
+    vx_store *store = vx_source_store(loader->source);
+    if (value.size)
+        vx_store_put(store, VX_TABLE_BLOCK_DATA, key, value);
+    else
+        vx_store_delete(store, VX_TABLE_BLOCK_DATA, key);
+    vx_chunk_set_add(&vx_region_at(loader, vx_region_of_chunk(chunk))->with_block_data,
+                     vx_chunk_index(chunk));
 }
 
 vx_loader_stats vx_loader_stats_of(const vx_loader *loader) {

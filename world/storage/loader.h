@@ -24,6 +24,7 @@ void vx_loader_follow_fields(vx_loader *loader);
 
 /* Replaces the watcher, which is at first all zeroes. */
 void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher);
+void vx_loader_watch_blocks(vx_loader *loader, vx_block_watcher watcher);
 
 /* Before vx_loader_decorate_next() in each step: clear, add each mod that has code, in load order,
  * and finish. A mod that has decorated before, and is now left out, counts as off. */
@@ -65,5 +66,8 @@ bool vx_loader_flush_some(vx_loader *loader, size_t *left);
 /* An actor is stored under one chunk, loaded or not: to move it, delete and put in one step. */
 void vx_loader_put_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id, vx_bytes bytes);
 void vx_loader_delete_actor(vx_loader *loader, vx_ivec3 chunk, uint64_t id);
+
+/* For a loaded chunk, with whose key `key` starts. An empty value deletes the record. */
+void vx_loader_write_block_record(vx_loader *loader, vx_ivec3 chunk, vx_bytes key, vx_bytes value);
 
 vx_loader_stats vx_loader_stats_of(const vx_loader *loader);

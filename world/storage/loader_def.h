@@ -44,6 +44,14 @@ typedef struct vx_loader_watcher {
     void *user;
 } vx_loader_watcher;
 
+/* For what blocks hold. It hears of a chunk before its actors come, and after they have left. */
+typedef struct vx_block_watcher {
+    /* Both or neither are set. `records` are the chunk's in VX_TABLE_BLOCK_DATA. */
+    void (*loaded)(void *user, const vx_chunk *chunk, const vx_record *records, size_t count);
+    void (*unloading)(void *user, vx_ivec3 chunk);
+    void *user;
+} vx_block_watcher;
+
 /* One mod's pass with one chunk. */
 typedef struct vx_decoration {
     vx_ivec3 chunk;

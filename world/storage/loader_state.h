@@ -90,7 +90,7 @@ typedef struct vx_region {
     bool scanned;
     bool scan_outdated; /* an edited chunk has left since the latest began */
     vx_region_plan plan;
-    vx_chunk_set empty, with_actors;
+    vx_chunk_set empty, with_actors, with_block_data;
     vx_undecorated undecorated;
 } vx_region;
 
@@ -111,6 +111,7 @@ typedef struct vx_unsaved_chunk {
 struct vx_loader {
     vx_loader_def def;
     vx_loader_watcher watcher;
+    vx_block_watcher block_watcher;
     VX_ARRAY(vx_decorating_mod) decorators; /* those that work or are off */
     vx_decorator_names decorating_mods;     /* as stored */
     VX_ARRAY(vx_retry) retries;

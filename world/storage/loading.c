@@ -12,13 +12,15 @@ enum { CHUNKS_PER_JOB = 16, LAST_URGENT_PRIORITY = 16 /* four chunks from a play
 typedef struct load {
     vx_ivec3 pos;
     vx_region_plan plan;
-    bool has_actors;
+    bool has_actors, has_block_data;
     /* The worker's results. */
     vx_err err;
     char cause[VX_READ_CAUSE_SIZE];
     vx_voxels voxels;
     vx_chunk_form *form;
-    vx_writer actors; /* an id and a blob for each */
+    /* An id and a blob for each actor. A record of a block has the id 0, its key, whether it is
+     * damaged, and its value. */
+    vx_writer records;
 } load;
 
 typedef struct vx_load_job {
@@ -59,10 +61,26 @@ static vx_err copy_actor(void *user, const vx_record *record) {
         vx_log_error("actor %" PRIu64 " in chunk %d %d %d is damaged, and is left out: %s", id,
                      item->pos.x, item->pos.y, item->pos.z, vx_error_message());
     } else {
-        vx_write_u64(&item->actors, id);
-        vx_write_blob(&item->actors, record->value);
+        vx_write_u64(&item->records, id);
+        vx_write_blob(&item->records, record->value);
     }
     return VX_OK;
+}
+
+static vx_err copy_block_record(void *user, const vx_record *record) {
+    load *item = user;
+    vx_write_u64(&item->records, 0);
+    vx_write_blob(&item->records, record->key);
+    vx_write_bool(&item->records, record->damage);
+    vx_write_blob(&item->records, record->value);
+    return VX_OK;
+}
+
+static vx_err copy_records(const vx_load_job *job, load *item, vx_table table,
+                           vx_record_visitor *copy) {
+    const vx_store_key key = vx_chunk_key(item->pos);
+    return vx_store_scan(vx_source_store(job->source), table, vx_store_key_bytes(&key), key.size,
+                         copy, item);
 }
 
 static vx_err read_chunk(const vx_load_job *job, load *item) {
@@ -73,11 +91,9 @@ static vx_err read_chunk(const vx_load_job *job, load *item) {
         vx_voxels_encoded(&item->voxels);
         vx_voxels_shrink(&item->voxels);
     }
-    if (!item->has_actors)
-        return VX_OK;
-    vx_store_key key = vx_chunk_key(item->pos);
-    return vx_store_scan(vx_source_store(job->source), VX_TABLE_ACTORS, vx_store_key_bytes(&key),
-                         key.size, copy_actor, item);
+    if (item->has_block_data)
+        VX_TRY(copy_records(job, item, VX_TABLE_BLOCK_DATA, copy_block_record));
+    return item->has_actors ? copy_records(job, item, VX_TABLE_ACTORS, copy_actor) : VX_OK;
 }
 
 static void run_job(vx_task *task) {
@@ -96,14 +112,25 @@ static void run_job(vx_task *task) {
     }
 }
 
-static void announce(const vx_loader *loader, vx_chunk *chunk, vx_bytes actors) {
-    VX_ARRAY(vx_actor_record) records = {0};
-    for (vx_reader reader = vx_reader_of(actors); vx_reader_left(&reader) > 0;) {
-        uint64_t id = vx_read_u64(&reader);
-        vx_array_push(&records, (vx_actor_record){id, vx_read_blob(&reader, actors.size)});
+static void announce(const vx_loader *loader, vx_chunk *chunk, vx_bytes records) {
+    VX_ARRAY(vx_actor_record) actors = {0};
+    VX_ARRAY(vx_record) blocks = {0};
+    for (vx_reader reader = vx_reader_of(records); vx_reader_left(&reader) > 0;) {
+        const uint64_t id = vx_read_u64(&reader);
+        const vx_bytes first = vx_read_blob(&reader, records.size);
+        if (id) {
+            vx_array_push(&actors, (vx_actor_record){id, first});
+        } else {
+            const vx_err damage = vx_read_bool(&reader) ? VX_ERR_CORRUPT : VX_OK;
+            vx_array_push(&blocks, (vx_record){first, vx_read_blob(&reader, records.size), damage});
+        }
     }
-    loader->watcher.loaded(loader->watcher.user, chunk, records.items, records.count);
-    vx_array_free(&records);
+    if (loader->block_watcher.loaded)
+        loader->block_watcher.loaded(loader->block_watcher.user, chunk, blocks.items, blocks.count);
+    if (loader->watcher.loaded)
+        loader->watcher.loaded(loader->watcher.user, chunk, actors.items, actors.count);
+    vx_array_free(&actors);
+    vx_array_free(&blocks);
 }
 
 void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chunk_form *form,
@@ -116,8 +143,7 @@ void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chun
     chunk->read_only = vx_chunk_set_has(&vx_slot_region(slot)->plan.unwritable, slot->index);
     if (loader->def.concealment)
         vx_concealment_add_chunk(loader->def.concealment, chunk, form);
-    if (loader->watcher.loaded)
-        announce(loader, chunk, actors);
+    announce(loader, chunk, actors);
 }
 
 static vx_slot *slot_of(const vx_load_job *job, const load *item) {
@@ -141,7 +167,7 @@ static void deliver(vx_load_job *job, load *item) {
         return;
     if (!item->err) {
         vx_slot_arrive(loader, slot, item->voxels, take_form(job, item),
-                       vx_writer_bytes(&item->actors));
+                       vx_writer_bytes(&item->records));
         item->voxels = (vx_voxels){0};
     } else if (vx_is_damage(item->err)) {
         slot->damaged = true;
@@ -166,7 +192,7 @@ static void release_job(vx_task *task) {
     for (size_t i = 0; i < job->count; i++) {
         vx_voxels_free(&job->loads[i].voxels);
         vx_chunk_form_destroy(job->loads[i].form);
-        vx_writer_free(&job->loads[i].actors);
+        vx_writer_free(&job->loads[i].records);
     }
     vx_conceal_rules_release(job->rules);
     vx_source_release(job->source);
@@ -191,7 +217,8 @@ static void add_to_job(vx_load_job *job, vx_slot *slot) {
     const vx_region *region = vx_slot_region(slot);
     load item = {.pos = vx_slot_pos(slot),
                  .plan = region->plan,
-                 .has_actors = vx_chunk_set_has(&region->with_actors, slot->index)};
+                 .has_actors = vx_chunk_set_has(&region->with_actors, slot->index),
+                 .has_block_data = vx_chunk_set_has(&region->with_block_data, slot->index)};
     job->loads[job->count++] = item;
     job->wanted++;
     slot->state = VX_SLOT_LOADING;

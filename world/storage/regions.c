@@ -17,7 +17,7 @@ typedef struct vx_region_scan {
     vx_err err;
     char cause[VX_READ_CAUSE_SIZE];
     vx_region_plan plan;
-    vx_chunk_set empty, with_actors;
+    vx_chunk_set empty, with_actors, with_block_data;
     vx_emitter_list emitters;
     vx_undecorated undecorated;
     /* Main thread. */
@@ -179,16 +179,21 @@ static vx_err collect_emitters(vx_region_scan *scan) {
     return VX_OK;
 }
 
+static vx_err list_chunks(const vx_region_scan *scan, vx_table table, vx_chunk_set *chunks) {
+    const vx_err err = vx_source_list(scan->source, table, scan->pos, chunks);
+    if (!vx_is_damage(err))
+        return err;
+    memset(chunks, 0xff, sizeof *chunks); /* each chunk then finds out for itself */
+    return VX_OK;
+}
+
 static vx_err explore(vx_region_scan *scan) {
     if (!scan->repeated)
         VX_TRY(vx_source_plan_by(scan->source, scan->recipe, scan->pos, &scan->plan));
     if (!scan->repeated && scan->plan.decorates)
         VX_TRY(vx_undecorated_read(vx_source_store(scan->source), scan->pos, &scan->undecorated));
-    vx_err err = vx_source_list(scan->source, VX_TABLE_ACTORS, scan->pos, &scan->with_actors);
-    if (vx_is_damage(err)) /* each chunk then finds out for itself */
-        memset(&scan->with_actors, 0xff, sizeof scan->with_actors);
-    else
-        VX_TRY(err);
+    VX_TRY(list_chunks(scan, VX_TABLE_ACTORS, &scan->with_actors));
+    VX_TRY(list_chunks(scan, VX_TABLE_BLOCK_DATA, &scan->with_block_data));
     if (scan->plan.generator)
         scan->empty = vx_generator_empty_chunks(scan->plan.generator, scan->pos);
     return collect_emitters(scan);
@@ -255,6 +260,7 @@ static void finish_scan(vx_task *task) {
     region->scanned = true;
     region->plan = scan->plan;
     region->empty = scan->empty;
+    region->with_block_data = scan->with_block_data;
     region->undecorated = scan->undecorated;
     scan->undecorated = (vx_undecorated){0};
     for (size_t i = 0; i < VX_COUNT(region->with_actors.words); i++)

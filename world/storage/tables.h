@@ -28,7 +28,8 @@ typedef struct vx_snapshot vx_snapshot;
     X(ACCESS, "access", 1)     \
     X(AUTHORS, "authors", 1)   \
     X(AREAS, "areas", 1)       \
-    X(AUDIT, "audit", 1)
+    X(AUDIT, "audit", 1)       \
+    X(BLOCK_DATA, "block_data", 1)
 
 typedef enum vx_table {
 #define VX_TABLE_CODE(code, name, version) VX_TABLE_##code,

@@ -34,6 +34,7 @@ static vx_err change_box(vx_call *call, vx_block_chooser *choose) {
     VX_TRY(vx_call_fill(call, job->low, job->high, choose));
     const uint64_t changed = vx_call_editing(call)->changed;
     vx_call_say(call, "changed %" PRIu64 " blocks", changed);
+    vx_call_say_overfull(call, vx_call_editing(call)->overfull);
     return vx_call_answer_when_durable(call, json_pack("{sI}", "changed", (json_int_t)changed));
 }
 
@@ -74,7 +75,15 @@ vx_err vx_command_replace(vx_call *call) {
 }
 
 static vx_block copy_block(vx_call *call, vx_ivec3 at, vx_block present) {
-    *vx_clipboard_at(vx_call_editing(call)->clipboard, vx_i3_sub(at, job_of(call)->low)) = present;
+    vx_clipboard *clipboard = vx_call_editing(call)->clipboard;
+    const vx_ivec3 within = vx_i3_sub(at, job_of(call)->low);
+    vx_writer copy = {0};
+    *vx_clipboard_at(clipboard, within) = present;
+    if (clipboard->content_bytes <= VX_CLIPBOARD_MAX_CONTENTS)
+        vx_block_data_copy(&call->game->active_blocks.data, at, true, &copy);
+    if (copy.size)
+        vx_map_put(&clipboard->contents, vx_key_ivec3(within), vx_copy(&copy, sizeof copy));
+    clipboard->content_bytes += copy.capacity;
     return present;
 }
 
@@ -91,6 +100,9 @@ vx_err vx_command_copy(vx_call *call) {
         editing->clipboard = vx_clipboard_create(size);
     }
     VX_TRY(vx_call_fill(call, job->low, job->high, copy_block));
+    if (editing->clipboard->content_bytes > VX_CLIPBOARD_MAX_CONTENTS)
+        return vx_fail(VX_ERR_LIMIT, "the blocks hold over %d bytes; copy a smaller box",
+                       VX_CLIPBOARD_MAX_CONTENTS);
     vx_clipboard_release(editing->selection->clipboard);
     editing->selection->clipboard = vx_clipboard_share(editing->clipboard);
     const vx_ivec3 size = editing->clipboard->size;
@@ -99,8 +111,17 @@ vx_err vx_command_copy(vx_call *call) {
 }
 
 static vx_block paste_block(vx_call *call, vx_ivec3 at, vx_block present) {
-    (void)present;
-    return vx_stamp_block(&job_of(call)->stamp, at);
+    const vx_stamp *stamp = &job_of(call)->stamp;
+    const vx_block block = vx_stamp_block(stamp, at);
+    const bool renews =
+        block == present && (vx_stamp_contents(stamp, at).size ||
+                             vx_block_data_holds(&call->game->active_blocks.data, at));
+    return renews ? block | VX_FILL_RENEW : block;
+}
+
+static void paste_contents(vx_call *call, vx_ivec3 at) {
+    const vx_stamp *stamp = &job_of(call)->stamp;
+    vx_call_paste_contents(call, at, vx_stamp_contents(stamp, at), stamp->orientation);
 }
 
 vx_err vx_command_paste(vx_call *call) {
@@ -120,6 +141,7 @@ vx_err vx_command_paste(vx_call *call) {
         job->stamp =
             vx_stamp_of(editing->clipboard, job->low, vx_orientation_about(axis, (unsigned)turns));
         job->high = job->stamp.high;
+        editing->changed_block = paste_contents;
     }
     return change_box(call, paste_block);
 }

@@ -44,7 +44,7 @@ static vx_edit *edit_of(vx_call *call) {
 }
 
 void vx_call_note_block(vx_call *call, const vx_block_change *change) {
-    vx_patch_note(&edit_of(call)->blocks, change);
+    vx_patch_note(&edit_of(call)->blocks, change, vx_world_last_removed(call->game->world));
 }
 
 void vx_call_note_actor(vx_call *call, vx_actor_change change) {
@@ -68,7 +68,11 @@ static vx_block choose_for_call(void *user, vx_ivec3 at, vx_block present) {
 }
 
 static void note_for_call(void *user, const vx_block_change *change) {
-    vx_call_note_block(user, change);
+    const vx_editing *editing = vx_call_editing(user);
+    if (!editing->replayed)
+        vx_call_note_block(user, change);
+    if (editing->changed_block)
+        editing->changed_block(user, change->at);
 }
 
 static void end_fill(void *user, vx_err err, uint64_t changed) {
@@ -80,6 +84,17 @@ static void end_fill(void *user, vx_err err, uint64_t changed) {
         vx_text_copy(editing->fill_message, sizeof editing->fill_message, vx_error_message());
 }
 
+void vx_call_paste_contents(vx_call *call, vx_ivec3 at, vx_bytes copy, unsigned orientation) {
+    if (vx_block_data_paste(&call->game->active_blocks.data, at, copy, orientation))
+        vx_call_editing(call)->overfull++;
+}
+
+void vx_call_say_overfull(vx_call *call, size_t blocks) {
+    if (blocks)
+        vx_call_say(call, "%zu blocks lack some of their data or texts, as their chunks are full",
+                    blocks);
+}
+
 vx_err vx_call_fill(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_block_chooser *choose) {
     vx_editing *editing = vx_call_editing(call);
     if (!editing->choose) {
@@ -89,7 +104,7 @@ vx_err vx_call_fill(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_block_chooser
                                  .author = editing->selection->author,
                                  .user = call,
                                  .choose = choose_for_call,
-                                 .changed = editing->replayed ? NULL : note_for_call,
+                                 .changed = note_for_call,
                                  .done = end_fill};
         VX_TRY(vx_fill_start(&vx_call_editor(call)->fills, &def, &editing->fill));
     }

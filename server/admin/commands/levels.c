@@ -42,17 +42,20 @@ typedef struct saving {
     vx_level_box box;
     size_t actors, dormant;
     vx_level_capture capture;
+    vx_level_contents contents;
 } saving;
 
 static void clean_up_saving(void *memory) {
     vx_level_capture_free(&((saving *)memory)->capture);
+    vx_level_contents_free(&((saving *)memory)->contents);
 }
 
 static vx_err write_level(void *memory, const vx_job_file *file) {
     vx_writer text = {0};
     vx_level_capture *capture = &((saving *)memory)->capture;
+    vx_level_contents_format(&((saving *)memory)->contents, &capture->contents);
     vx_err err = vx_level_capture_format(capture, &text);
-    vx_level_capture_free(capture); /* here, and not on the loop */
+    clean_up_saving(memory); /* here, and not on the loop */
     if (!err)
         err = file->path ? vx_level_folder_write(file->path, vx_writer_bytes(&text))
                          : vx_file_write_open(file->descriptor, file->name, vx_writer_bytes(&text));
@@ -123,6 +126,8 @@ vx_err vx_command_level_save(vx_call *call) {
         job->captured = true;
         job->dormant = count_left_out(call->game->actor_store, box);
         VX_TRY(vx_level_capture_take(vx_game_level(call->game), box, &job->capture));
+        VX_TRY(vx_level_contents_take(&job->contents, &call->game->active_blocks.data, box.low,
+                                      box.size));
         job->actors = job->capture.actors.count;
     }
     while (!vx_call_has_offloaded(call) && job->capture.described < job->actors) {
@@ -161,8 +166,8 @@ static vx_err read_level(void *memory, const vx_job_file *file) {
     loading *job = memory;
     vx_file text;
     VX_TRY(vx_job_read(file, read_from_disk, &text));
-    vx_err err = vx_level_plan_parse(file->name, vx_file_bytes(&text),
-                                     job->moved ? &job->origin : NULL, &job->placement.plan);
+    vx_err err = vx_placement_parse(&job->placement, file->name, vx_file_bytes(&text),
+                                    job->moved ? &job->origin : NULL);
     vx_file_free(&text);
     return err;
 }
@@ -183,6 +188,7 @@ static vx_err answer_loaded(vx_call *call, const loading *job) {
     for (size_t i = 0; i < actors; i++)
         json_array_append_new(ids, json_integer((json_int_t)job->first_id + (json_int_t)i));
     vx_call_say(call, "loaded %zu actors and %zu blocks", actors, blocks);
+    vx_call_say_overfull(call, job->placement.overfull);
     return vx_call_answer_when_durable(call, json_pack("{sI sI so}", "actors", (json_int_t)actors,
                                                        "blocks", (json_int_t)blocks, "ids", ids));
 }

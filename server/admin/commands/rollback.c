@@ -4,7 +4,7 @@
 
 #include "core/dates.h"
 #include "core/text.h"
-#include "server/admin/commands/table.h"
+#include "server/admin/commands/editing.h"
 #include "server/command/journal.h"
 #include "server/command/people.h"
 #include "server/editor/editor.h"
@@ -17,6 +17,7 @@ enum {
     EFFORT_PER_STEP = 4096,
     EFFORT_OF_A_CHUNK = 16,
     EFFORT_OF_AN_EMITTER = 128,
+    FILL_EFFORT_PER_CHANGE = 16,
     LOCK_STEPS = 64, /* after which a cancelled call's lock expires */
 };
 
@@ -27,7 +28,7 @@ typedef struct rollback {
     bool dry;
     size_t next_chunk, next_to_hold;
     unsigned next_block;
-    size_t restored, kept, failed;
+    size_t restored, kept, failed, overfull;
 } rollback;
 
 static void clean_up(void *memory) {
@@ -51,7 +52,8 @@ static vx_err note(void *memory, vx_moment moment, vx_block_change change) {
     if (job->stage == SCANNING)
         vx_reversal_scan(&job->reversal, &entry);
     else
-        vx_reversal_follow(&job->reversal, &entry, change.before, change.after);
+        vx_reversal_follow(&job->reversal, &entry, change.before, change.after,
+                           job->search.cursor.note);
     return VX_OK;
 }
 
@@ -84,15 +86,17 @@ static int restore(vx_game *game, rollback *job, vx_ivec3 at, const vx_reversed_
     }
     if (!vx_block_valid(game->types, block->wanted) ||
         vx_fields_check_edit(game->world->fields, at, block->wanted) ||
-        vx_world_set_block(game->world, at, block->wanted,
-                           VX_AUTHOR_ROLLBACK + job->reversal.order.number)) {
+        (block->replaced ? vx_world_renew_block : vx_world_swap_block)(
+            game->world, at, block->wanted, VX_AUTHOR_ROLLBACK + job->reversal.order.number)) {
         job->failed++;
         return 1;
     }
     job->restored++;
+    job->overfull += vx_block_data_paste(&game->active_blocks.data, at,
+                                         vx_reversal_contents(&job->reversal, block), 0) != VX_OK;
     return vx_block_emits(game->types, present) || vx_block_emits(game->types, block->wanted)
                ? EFFORT_OF_AN_EMITTER
-               : 1;
+               : 1 + vx_effort_of_contents(game, at) / FILL_EFFORT_PER_CHANGE;
 }
 
 static vx_err restore_chunk(vx_call *call, rollback *job, const vx_reversed_chunk *chunk,
@@ -197,6 +201,7 @@ static vx_err answer(vx_call *call, const rollback *job) {
     if (job->failed)
         vx_call_say(call, "%zu cannot be changed: their chunk is damaged, or has too many fields",
                     job->failed);
+    vx_call_say_overfull(call, job->overfull);
     if (numbered)
         vx_call_say(call, "to take this back: undo-rollback %u", reversal->order.number);
     return vx_call_answer_when_durable(

@@ -126,6 +126,8 @@
     GROUP("Inspecting the world") \
     X(getblock, GAME, "getblock", "inspect", "X Y Z", "Print the identifier of a block", \
       "", "`position`, `id`, `orientation`") \
+    X(block_data, GAME, "block-data", "inspect", "X Y Z", "Show a block's data, texts, timers and inventories", \
+      "See [block-scripts.md](../modding/block-scripts.md).", "`position`, `id`, `damaged`, and the members that the block would have in a [level](../modding/levels.md#what-blocks-hold)") \
     X(light, GAME, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
       "See [blocks.md](../modding/blocks.md#light).", "`position`, `light`") \
     X(biome, GAME, "biome", "inspect", "X Y Z", "Print the biome at a block", \

@@ -19,14 +19,36 @@ static replay *replay_of(vx_call *call) {
 
 /* A block that has been changed again since stays as it is. */
 static vx_block swap_block(vx_call *call, vx_ivec3 at, vx_block present) {
-    const vx_edit *edit = vx_call_editing(call)->replayed;
+    vx_edit *edit = vx_call_editing(call)->replayed;
+    const vx_patched_contents *contents = vx_patch_contents(&edit->blocks, at, false);
     vx_block before, after;
+    if (contents && contents->renewed && contents->undone == edit->undone) {
+        replay_of(call)->skipped += present != contents->block;
+        return present == contents->block ? present | VX_FILL_RENEW : present;
+    }
     if (!vx_patch_find(&edit->blocks, at, &before, &after))
         return present;
     if (present == before || present == after)
         return edit->undone ? after : before;
     replay_of(call)->skipped++;
     return present;
+}
+
+/* What the block held takes the place of what the one that returns had. */
+static void swap_contents(vx_call *call, vx_ivec3 at) {
+    vx_edit *edit = vx_call_editing(call)->replayed;
+    const vx_bytes removed = vx_world_last_removed(call->game->world);
+    vx_patched_contents *contents = vx_patch_contents(&edit->blocks, at, removed.size > 0);
+    if (!contents)
+        return;
+    vx_writer *gone = edit->undone ? &contents->before : &contents->after;
+    edit->bytes -= VX_MIN(edit->bytes, gone->size);
+    gone->size = 0;
+    vx_write_raw(gone, removed.data, removed.size);
+    edit->bytes += gone->size;
+    contents->undone = !edit->undone;
+    vx_call_paste_contents(call, at,
+                           vx_writer_bytes(edit->undone ? &contents->after : &contents->before), 0);
 }
 
 /* Both where the actor is and where it will be. */
@@ -74,6 +96,7 @@ static vx_err begin(vx_call *call, bool undoing) {
         return vx_fail(VX_ERR_NOT_FOUND, "you have nothing to %s", call->command->name);
     edit->in_use = true;
     vx_call_editing(call)->replayed = edit;
+    vx_call_editing(call)->changed_block = swap_contents;
     return VX_OK;
 }
 
@@ -90,6 +113,7 @@ static vx_err run_replay(vx_call *call, bool undoing) {
     const uint64_t blocks = vx_call_editing(call)->changed;
     vx_call_say(call, "%s %s: %" PRIu64 " blocks and %zu actors", undoing ? "undid" : "redid",
                 edit->command, blocks, job->actors);
+    vx_call_say_overfull(call, vx_call_editing(call)->overfull);
     if (job->skipped)
         vx_call_say(call, "skipped %zu that have changed or gone since", job->skipped);
     return vx_call_answer_when_durable(

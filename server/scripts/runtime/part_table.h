@@ -25,6 +25,8 @@
     X(CLASSES, classes) \
     X(LEVEL, level) \
     X(TIMERS, timers) \
+    X(BLOCK_DATA, block_data) \
+    X(BLOCK_HANDLERS, block_handlers) \
     X(PLAYERS, players) \
     X(MOTION, motion) \
     X(RIDING, riding) \

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "core/colour.h"
 #include "core/log.h"
 #include "core/text.h"
 #include "server/scripts/runtime/part.h"
@@ -54,13 +55,7 @@ vx_err vx_js_colour_option(vx_js_call *call, JSValueConst options, uint32_t *col
     if (vx_js_absent(value))
         return VX_OK;
     VX_TRY(vx_js_string(call, value, "colour", text, sizeof text));
-    const size_t digits = text[0] == '#' ? strspn(text + 1, "0123456789abcdefABCDEF") : 0;
-    if ((digits != 3 && digits != 6) || text[1 + digits])
-        return vx_fail(VX_ERR_INVALID, "colour is \"%s\"; use #rrggbb or #rgb", text);
-    const uint32_t number = (uint32_t)strtoul(text + 1, NULL, 16);
-    *colour = digits == 6 ? number
-                          : ((number & 0xf00) << 8 | (number & 0xf0) << 4 | (number & 0xf)) * 0x11;
-    return VX_OK;
+    return vx_parse_colour(text, colour);
 }
 
 vx_err vx_js_fraction(vx_js_call *call, JSValueConst value, float *fraction) {

@@ -68,6 +68,7 @@ vx_err vx_js_box(vx_js_call *call, size_t max_blocks, vx_level_box *box) {
 }
 
 enum { ID, ORIENTATION };
+enum { SET, SWAP };
 
 VX_JS_FUNCTION(get_block) {
     vx_ivec3 at;
@@ -81,16 +82,20 @@ VX_JS_FUNCTION(get_block) {
                                   : JS_NewUint32(call->js, vx_block_orientation(block)));
 }
 
-vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at) {
-    if (call->game->blocks_closed)
-        return vx_fail(VX_ERR_REFUSED, "this step's blocks are saved already, as when chunks load "
-                                       "or unload; change blocks from a timer or world.fill");
+vx_err vx_js_check_loaded(const vx_js_call *call, vx_ivec3 at) {
     VX_TRY(vx_saving_check_room(call->game));
     vx_err err = vx_loader_check(call->game->loader, vx_chunk_of_block(at));
     if (err == VX_ERR_NOT_LOADED)
         return vx_fail(err, "block %d %d %d is not loaded; await world.hold first", at.x, at.y,
                        at.z);
     return err;
+}
+
+vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at) {
+    if (call->game->blocks_closed)
+        return vx_fail(VX_ERR_REFUSED, "this step's blocks are saved already, as when chunks load "
+                                       "or unload; change blocks from a timer or world.fill");
+    return vx_js_check_loaded(call, at);
 }
 
 vx_err vx_script_author(vx_script *script, uint32_t *author) {
@@ -135,13 +140,16 @@ VX_JS_FUNCTION(set_block) {
     VX_TRY(vx_js_block(call, vx_js_arg(call, 1), vx_js_arg(call, 2), &after));
     VX_TRY(vx_js_check_writable(call, at));
     vx_world_block(call->game->world, at, &before);
+    if (call->magic == SWAP && after != VX_AIR && vx_js_absent(vx_js_arg(call, 2)))
+        after = vx_block_make(vx_block_type_number(after), vx_block_orientation(before));
     if (before == after)
         return VX_OK;
     vx_change_count count = *vx_js_changes_made(call);
     VX_TRY(vx_count_change(call->game->types, before, after, &count));
     uint32_t author;
     VX_TRY(vx_js_author(call, &author));
-    VX_TRY(vx_edit_block(call->game, at, after, author));
+    VX_TRY(call->magic == SWAP ? vx_swap_block(call->game, at, after, author)
+                               : vx_edit_block(call->game, at, after, author));
     *vx_js_changes_made(call) = count;
     return VX_OK;
 }
@@ -175,7 +183,8 @@ static void install(vx_script *script) {
     static const vx_js_member members[] = {
         {"getBlock", .function = get_block, .magic = ID},
         {"getOrientation", .function = get_block, .magic = ORIENTATION},
-        {"setBlock", .function = set_block},
+        {"setBlock", .function = set_block, .magic = SET},
+        {"swapBlock", .function = set_block, .magic = SWAP},
         {"blockType", .function = block_type}};
     vx_js_define_exported(script, "world", members, VX_COUNT(members));
 }

@@ -14,6 +14,8 @@ JSValue vx_js_new_block_id(const vx_js_call *call, vx_block block);
 vx_err vx_js_box(vx_js_call *call, size_t max_blocks, vx_level_box *box);
 vx_err vx_box_check_volume(vx_ivec3 size, size_t max_blocks);
 
+/* Whether what the blocks in the chunk of `at` hold can be changed now. */
+vx_err vx_js_check_loaded(const vx_js_call *call, vx_ivec3 at);
 /* Whether blocks in the chunk of `at` can be changed now. */
 vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at);
 

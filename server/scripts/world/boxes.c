@@ -195,17 +195,24 @@ static vx_err list_changes(const vx_js_call *call, pasting *paste, vx_change_cou
     return VX_OK;
 }
 
-/* A region's limit on emitters shows only on the way, and then the rest is taken back. */
-static vx_err apply_changes(vx_world *world, const pasting *paste) {
-    VX_EACH (change, &paste->changes) {
-        vx_err err = vx_fields_check_edit(world->fields, change->at, change->after);
-        if (err) {
-            for (const vx_block_change *made = paste->changes.items; made < change; made++)
-                VX_TRY(vx_world_set_block(world, made->at, made->before, made->author));
-            return err;
-        }
-        VX_TRY(vx_world_set_block(world, change->at, change->after, change->author));
+/* A region's limit on emitters counts the step's changes, so these stand in their list for a while.
+ * Making them and taking them back would lose what the blocks hold. */
+static vx_err check_emitters(vx_world *world, const pasting *paste) {
+    const size_t made = world->changes.count;
+    vx_err err = VX_OK;
+    for (size_t i = 0; i < paste->changes.count && !err; i++) {
+        const vx_block_change change = paste->changes.items[i];
+        err = vx_fields_check_edit(world->fields, change.at, change.after);
+        vx_array_push(&world->changes, change);
     }
+    world->changes.count = made;
+    return err;
+}
+
+static vx_err apply_changes(vx_world *world, const pasting *paste) {
+    VX_TRY(check_emitters(world, paste));
+    VX_EACH (change, &paste->changes)
+        VX_TRY(vx_world_set_block(world, change->at, change->after, change->author));
     return VX_OK;
 }
 

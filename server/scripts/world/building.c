@@ -77,8 +77,8 @@ static void read_level(vx_task *task) {
     vx_file text = {0};
     job->err = vx_vfs_read(job->vfs, job->path, VX_JSON_MAX_SIZE, &text);
     if (!job->err)
-        job->err = vx_level_plan_parse(text.name, vx_file_bytes(&text),
-                                       job->moved ? &job->origin : NULL, &job->placement.plan);
+        job->err = vx_placement_parse(&job->placement, text.name, vx_file_bytes(&text),
+                                      job->moved ? &job->origin : NULL);
     if (job->err)
         vx_text_copy(job->cause, sizeof job->cause, vx_error_message());
     vx_file_free(&text);

@@ -39,7 +39,7 @@ static void run_hours(server *self, int hours) {
         vx_clock_follow(&self->clock, wall_ms, HOUR);
         vx_journal_follow_clock(&self->journal, &self->clock, wall_ms);
         vx_journal_append(&self->journal, (vx_moment){(uint64_t)(self->now_ms / HOUR), wall_ms},
-                          &(vx_block_change){0}, 1);
+                          &(vx_block_change){0}, 1, (vx_bytes){0});
         vx_journal_set_checkpoint(&self->journal, self->journal.next_stamp);
         vx_journal_expire(&self->journal,
                           vx_clock_earliest(&self->clock, wall_ms) - KEPT_DAYS * DAY);

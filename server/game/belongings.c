@@ -58,7 +58,7 @@ vx_inventory *vx_belongings_inventory(const vx_belongings *belongings, const cha
 
 void vx_belongings_hold(vx_belongings *belongings, uint8_t slot) {
     VX_ASSERT(slot < VX_HOTBAR_SLOTS);
-    belongings->unsaved |= slot != belongings->held_slot;
+    belongings->held_unsaved |= slot != belongings->held_slot;
     belongings->held_slot = slot;
 }
 

@@ -10,8 +10,9 @@ enum { VX_MAX_WINDOWS = 16 }; /* open to one player, with their own two */
 /* The avatar holds it. The pointers are NULL once the player has left. */
 typedef struct vx_belongings {
     bool unsaved;
-    bool unsent;      /* the held slot, the mode, or something in `windows` */
-    bool mode_chosen; /* otherwise it follows players.mode at each login */
+    bool held_unsaved; /* which can wait for the next save */
+    bool unsent;       /* the held slot, the mode, or something in `windows` */
+    bool mode_chosen;  /* otherwise it follows players.mode at each login */
     uint8_t held_slot;
     vx_mode mode;
     vx_inventory *main, *grid;

@@ -17,8 +17,8 @@ void vx_avatar_save(vx_game *game, vx_avatar *avatar) {
         vx_write_components(&record->components, vx_game_level(game), actor,
                             &avatar->unknown_fields);
     }
-    if (avatar->belongings.unsaved) {
-        avatar->belongings.unsaved = false;
+    if (avatar->belongings.unsaved || avatar->belongings.held_unsaved) {
+        avatar->belongings.unsaved = avatar->belongings.held_unsaved = false;
         record->belongings.size = 0;
         vx_belongings_write(&record->belongings, &avatar->belongings);
     }

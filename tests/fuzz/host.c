@@ -152,6 +152,7 @@ void fuzz_host_furnish(fuzz_host *host) {
         "spawn demo:hen 2 0 1 demo:hen.nest=1,2,3 demo:hen.notes=[1] demo:hen.mother=2",
         "spawn speaker 4 1 4",
         "setblock 2 0 2 stair 5",
+        "give Ann stone 120",
         "role create guard builder",
         "role grant guard moderate",
         "role assign Ann guard",

@@ -123,6 +123,7 @@ void fuzz_overhear_visit(vx_sender sender, bool keeps_files, vx_writer *seed) {
         if (sender == VX_FROM_SERVER)
             fuzz_write_move(seed, FUZZ_OTHER, (vx_bytes){0});
         run(&self, 4);
+        command(&self, "give Ann stone 120");
         command(&self, "destroy @");
         command(&self, "setblock 3 3 3 core");
     }

@@ -9,7 +9,6 @@ typedef struct holding {
     vx_inventory_watcher watcher;
     vx_level *level;
     vx_inventory *inventory;
-    int32_t size; /* the property's, when it was last applied */
 } holding;
 
 typedef struct component_data {
@@ -20,6 +19,14 @@ typedef struct component_data {
 
 static void set_defaults(void *data) {
     ((component_data *)data)->size = VX_GRID_SLOTS;
+}
+
+static vx_err configure(vx_level *level, void *data) {
+    const component_data *self = data;
+    (void)level;
+    if (self->holding)
+        vx_inventory_resize(self->holding->inventory, (uint32_t)self->size);
+    return VX_OK;
 }
 
 static void on_changed(vx_inventory_watcher *watcher, vx_inventory *inventory, int slot) {
@@ -39,7 +46,7 @@ static void on_attach(const vx_component *component) {
         vx_read_inventory(&reader, &items->types, inventory);
     data->stored = (vx_bytes){0};
     data->holding = VX_NEW(holding);
-    *data->holding = (holding){{.changed = on_changed}, component->level, inventory, data->size};
+    *data->holding = (holding){{.changed = on_changed}, component->level, inventory};
     vx_inventory_watch(inventory, &data->holding->watcher);
 }
 
@@ -86,6 +93,7 @@ const vx_component_type vx_inventory_type = {
     .properties = properties,
     .property_count = VX_COUNT(properties),
     .set_defaults = set_defaults,
+    .configure = configure,
     .on_attach = on_attach,
     .destroy = destroy,
     .write_contents = write_contents,
@@ -94,10 +102,5 @@ const vx_component_type vx_inventory_type = {
 
 vx_inventory *vx_actor_inventory(const vx_level *level, const vx_actor *actor) {
     const component_data *data = vx_component_get(level, actor, VX_INVENTORY);
-    if (!data || !data->holding || actor->stays_stored)
-        return NULL;
-    if (data->holding->size != data->size)
-        vx_inventory_resize(data->holding->inventory, (uint32_t)data->size);
-    data->holding->size = data->size;
-    return data->holding->inventory;
+    return data && data->holding && !actor->stays_stored ? data->holding->inventory : NULL;
 }

@@ -1,6 +1,7 @@
 /* What a server sends, in every phase, to the client library; and the files that the library keeps.
  */
 #include "client/chunk_store.h"
+#include "client/items.h"
 #include "client/ui.h"
 #include "core/text.h"
 #include "fuzz/fuzz.h"
@@ -47,6 +48,22 @@ static void look_at_ui(const vx_client *client) {
         VX_ASSERT(is_text(action.label) && strlen(action.key) <= strlen("f12"));
 }
 
+static void look_at_items(const vx_client *client) {
+    size_t cursor = 0;
+    vx_client_stack stack;
+    for (vx_client_inventory open; vx_client_next_inventory(client, &cursor, &open);)
+        for (uint32_t slot = 0; slot < open.size; slot++)
+            if (vx_client_slot(client, open.handle, slot, &stack))
+                VX_ASSERT(is_text(stack.item.name) && is_text(stack.item.block) &&
+                          stack.item.stack);
+    cursor = 0;
+    vx_client_recipe recipe;
+    while (vx_client_next_recipe(client, &cursor, &recipe))
+        VX_ASSERT(vx_client_can_craft(client, recipe.id, false, 2) <= 2);
+    if (vx_client_grid_recipe(client, &recipe))
+        VX_ASSERT(!*recipe.kind);
+}
+
 /* Asks all that a host would for one frame. */
 static void look_around(const fuzz_visitor *visitor) {
     const vx_client *client = visitor->client;
@@ -68,6 +85,7 @@ static void look_around(const fuzz_visitor *visitor) {
     for (vx_client_hud hud; vx_client_next_hud(client, &cursor, &hud);)
         VX_ASSERT(hud.anchor <= VX_HUD_BOTTOM_RIGHT && is_text(hud.text));
     look_at_ui(client);
+    look_at_items(client);
     VX_ASSERT(vx_client_idle_ms(client, visitor->now_ms) <= VX_STEP_MS);
 }
 

@@ -92,6 +92,8 @@ static void sow_lines(void) {
         "role create guard builder\nrole grant guard moderate\nrole revoke guard edit\n"
         "role assign Ann guard\nrole show guard\nrole of Ann\nrole reset guard edit\nrole list\n"
         "role delete guard",
+        "give Ann stone 120\ninventory Ann\ntake Ann stone 3\nmode Ann survival\nkick Ann\n"
+        "give Ann stair\nmode Ann\ntake Ann #rock\ntake-all Ann",
         "say hello\nmute Ann 1h noise\nmutes\nunmute Ann\nban 10.0.0.0/8 7d why\nbans\n"
         "unban 10.0.0.0/8\naudit 1d\nkick Ann bye",
         "allow Bob 2d friend\nallowed\ndisallow Bob\ninvite 1d note\ninvites\nuninvite 1\nrekey "

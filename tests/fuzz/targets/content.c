@@ -11,6 +11,7 @@
 #include "world/blocks/shape_file.h"
 #include "world/blocks/voxels_file.h"
 #include "world/field/emitters.h"
+#include "world/items/items_file.h"
 #include "world/level/class_file.h"
 #include "world/terrain/recipe.h"
 
@@ -285,6 +286,57 @@ static void sow_locale(void) {
     fuzz_seed_text("{\"{n} a\": {\"one\": \"b\", \"few\": \"{n}{count}\", \"other\": \"{n} c\"}}");
 }
 
+/* A client must take each recipe, and what is needed must match it. */
+static void check_item_recipe(const vx_items *items, const vx_item_recipe *recipe) {
+    vx_writer sent = {0};
+    vx_item_recipe received;
+    vx_write_item_recipe(&sent, recipe);
+    FUZZ_OK(vx_read_item_recipe(vx_writer_bytes(&sent), &received));
+    vx_writer_free(&sent);
+    vx_stack grid[VX_GRID_SLOTS] = {0};
+    for (int i = 0; i < recipe->need_count; i++) {
+        const int slot = recipe->width ? i / recipe->width * VX_GRID_SIDE + i % recipe->width : i;
+        VX_EACH (type, &items->types.all)
+            if (vx_item_filter_matches(&recipe->needs[i], *type))
+                grid[slot] = (vx_stack){.type = *type, .count = 1};
+        if (recipe->needs[i].is_tag && !grid[slot].count)
+            return;
+    }
+    VX_ASSERT(vx_item_recipe_matches(&received, grid, VX_GRID_SLOTS));
+}
+
+/* The items, and then the recipes. */
+static void run_items(vx_bytes input) {
+    const fuzz_game *game = fuzz_game_get();
+    vx_bytes first = {0};
+    fuzz_take_piece(&input, &first);
+    fuzz_write_file(IN_MOD("items.json"), first);
+    fuzz_write_file(IN_MOD("recipes.json"), input);
+    vx_items items = {0};
+    const vx_item_sources sources = {game->vfs, game->types, (const char *[]){"base", "fuzz"}, 2};
+    if (FUZZ_ACCEPTS(vx_items_load(&items, &sources)))
+        VX_EACH (recipe, &items.recipes)
+            check_item_recipe(&items, recipe);
+    vx_items_free(&items);
+}
+
+static void sow_items(void) {
+    static const char types[] =
+        "{\"items\": {\"a\": {\"name\": \"A\", \"icon\": \"a\", \"uses\": 9, \"tags\": [\"t\"],"
+        "\"tool\": {\"speeds\": {\"t\": 2}, \"level\": 1}}, \"b\": {\"places\": \"base:stair\"},"
+        "\"base:stone\": {\"stack\": 5, \"properties\": {\"p\": [1]}}}}";
+    static const char recipes[] =
+        "{\"recipes\": {\"r\": {\"shape\": [\" AB\", \" A\"], \"key\": {\"A\": \"#t\", \"B\": "
+        "\"b\"},"
+        "\"makes\": \"a\"}, \"s\": {\"kind\": \"k\", \"needs\": [\"a\", \"#t\"], \"makes\": \"b\","
+        "\"count\": 2, \"seconds\": 3}}}";
+    vx_writer seed = {0};
+    vx_write_raw(&seed, types, strlen(types));
+    fuzz_end_piece(&seed);
+    vx_write_raw(&seed, recipes, strlen(recipes));
+    fuzz_seed_written(&seed);
+}
+
 const fuzz_target fuzz_content_target = {
     "content",
     .max_size = 3000,
@@ -296,5 +348,6 @@ const fuzz_target fuzz_content_target = {
                  {run_spawn_rules, sow_spawn_rules},
                  {run_recipe, sow_recipe},
                  {run_terrain, sow_terrain},
-                 {run_locale, sow_locale}},
+                 {run_locale, sow_locale},
+                 {run_items, sow_items}},
 };

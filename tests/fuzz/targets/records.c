@@ -105,6 +105,7 @@ static bool serve_world(void) {
         "inspect 2",
         "inspect 3",
         "inspect Ann",
+        "inventory Ann",
         "players",
         "role show guard",
         "role of Ann",

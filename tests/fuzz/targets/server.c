@@ -139,6 +139,41 @@ static void sow_player(void) {
     fuzz_seed_written(&seed);
 }
 
+/* Nothing that a player sends makes items. Each recipe makes as many as it needs. */
+static void run_items(vx_bytes input) {
+    fuzz_host host = {0};
+    start_with_both(&host);
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("give Ann stone 120")));
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("give Ann stair 5")));
+    const vx_avatar_id id = vx_avatar_named(&host.server->game->avatars, "Ann")->id;
+    play(&host, input, false);
+    const vx_avatar *ann = vx_avatar_get(&host.server->game->avatars, id);
+    if (ann && ann->belongings.main)
+        VX_ASSERT(vx_inventory_count(ann->belongings.main, NULL) +
+                      vx_inventory_count(ann->belongings.grid, NULL) <=
+                  125);
+    fuzz_host_stop(&host);
+}
+
+static void sow_items(void) {
+    static const vx_move_item_packet moves[] = {{1, 1, 0, "base:stone", 3, 2, 1, ""},
+                                                {2, 1, 0, "base:stone", 2, 2, 4, ""},
+                                                {3, 1, 1, "base:stone", 21, 1, 2, "base:stair"},
+                                                {4, 1, 0, "base:stone", 9, 1, -1, ""}};
+    vx_writer seed = {0}, packet = {0};
+    for (size_t i = 0; i < VX_COUNT(moves); i++) {
+        vx_write_move_item(&packet, &moves[i]);
+        sow_packet(&seed, &packet);
+    }
+    vx_write_craft(&packet, &(vx_craft_packet){5, "demo:pair", true, 9});
+    sow_packet(&seed, &packet);
+    vx_write_craft(&packet, &(vx_craft_packet){6, "demo:back", false, 2});
+    sow_packet(&seed, &packet);
+    vx_write_hold(&packet, &(vx_hold_packet){3});
+    sow_packet(&seed, &packet);
+    fuzz_seed_written(&seed);
+}
+
 static void run_admins(vx_bytes input) {
     fuzz_host host = {.players_are_admins = true};
     start_with_both(&host);
@@ -201,5 +236,6 @@ const fuzz_target fuzz_server_target = {
                  {run_stranger, sow_stranger},
                  {run_player, sow_player},
                  {run_admins, sow_admins},
-                 {run_codec, sow_codec}},
+                 {run_codec, sow_codec},
+                 {run_items, sow_items}},
 };

@@ -363,6 +363,8 @@ declare module "voxeld" {
     may(permission: string): boolean;
     /** "main" has 36 slots, of which 0 to 8 are the hotbar. "craft" is the grid of 3 by 3. */
     inventory(name?: "main" | "craft"): Inventory;
+    /** Into "main". What does not fit is dropped where the player is. */
+    give(stack: StackLike): void;
     heldSlot(): number;
     held(): Stack | undefined;
     mode(): Mode;
@@ -457,6 +459,8 @@ declare module "voxeld" {
     /** Moves as many as fit, and returns how many. */
     move(slot: number, to: Inventory, options?: { slot?: number; count?: number }): number;
     clear(): void;
+    /** Drops all that it holds. */
+    spill(at: VectorLike): void;
   }
 
   export const items: {
@@ -468,7 +472,11 @@ declare module "voxeld" {
     recipes(kind?: string): Recipe[];
     /** The recipe that needs just these, at least one of each. For a shape they are the rows of a grid of 3 by 3. */
     match(kind: string | undefined, input: (StackLike | undefined)[]): Recipe | undefined;
+    /** Without a velocity it gets a small one in a random direction. */
+    drop(at: VectorLike, stack: StackLike, options?: { velocity?: VectorLike }): void;
   };
+  /** While the mod loads. `id` may be a "#tag". `use` runs after the handlers of the event useItem. */
+  export function registerItem(id: string, handlers: { use?(event: Events["useItem"]): void }): void;
 
   // ---- Storage ----
 
@@ -526,6 +534,13 @@ declare module "voxeld" {
     /** `stack` is all that is made, which may be the recipe several times over. */
     craft: Vetoable & { player: Player; recipe: string; stack: Stack };
     crafted: { player: Player; recipe: string; stack: Stack };
+    /** A player in survival begins to dig. A handler may change `seconds`. `remove` and `removed` come at the end. */
+    dig: Vetoable & { player: Player; at: Vector; id: string; seconds: number };
+    drop: Vetoable & { player: Player; stack: Stack };
+    /** `stack` is as much of what `actor` holds as fits. */
+    pickup: Vetoable & { player: Player; stack: Stack; actor: Actor };
+    /** `at` is the block aimed at, and `normal` its face. Both are absent if the player may not edit there. */
+    useItem: Vetoable & { player: Player; stack: Stack; slot: number; at?: Vector; normal?: Vector };
     mode: { player: Player; mode: Mode };
     animation: { actor: Actor; name: string };
   }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "proto/block_packets.h"
+#include "proto/dig_packet_table.h"
 #include "proto/item_packet_table.h"
 #include "proto/packets_movement.h"
 #include "proto/ui_packet_table.h"
@@ -53,6 +54,7 @@
     P(SERVER_MESSAGE, server_message, 65, SERVER, MAIN, "A custom message from a mod. Skip channels that you do not know.") \
     P(LOOK, look, 62, SERVER, MAIN, "Turns the player's view. Later inputs go on from there.") \
     VX_ITEM_PACKETS(P) \
+    VX_DIG_PACKETS(P) \
     VX_MOVEMENT_PACKETS(P) \
     VX_BLOCK_PACKETS(P) \
     VX_UI_PACKETS(P) \

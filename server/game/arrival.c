@@ -7,6 +7,7 @@
 #include "server/game/game.h"
 #include "server/game/player_saving.h"
 #include "server/game/presence.h"
+#include "server/game/spectating.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
@@ -98,6 +99,7 @@ static vx_err spawn_actor(vx_game *game, vx_avatar *avatar, const vx_motion *mot
     avatar->alive_revision = actor->revision - 1; /* it may have been saved dead */
     avatar->inputs.step = avatar->inputs.step_before = level->tick;
     vx_controller_possess(level, actor, &avatar->inputs);
+    vx_avatar_follow_mode(game, avatar);
     return VX_OK;
 }
 

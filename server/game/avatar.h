@@ -31,6 +31,15 @@ typedef struct vx_player_limits {
     vx_log_share log_share;
 } vx_player_limits;
 
+/* See digging.h. */
+typedef struct vx_dig {
+    bool active;
+    vx_ivec3 at;
+    vx_block block;
+    const vx_item_type *tool; /* NULL for a bare hand */
+    uint64_t ends;            /* a tick */
+} vx_dig;
+
 /* The members that every step reads come first, up to the start of `inputs`. */
 typedef struct vx_avatar {
     vx_avatar_id id;
@@ -60,6 +69,7 @@ typedef struct vx_avatar {
     vx_allowance hit_rate, message_rate, item_rate;
     uint64_t counted_tick; /* up to which the record's steps_played goes */
     uint8_t search_warps;  /* the actor's, when the search below last moved it */
+    vx_dig dig;
     vx_spawn_search spawn_search;
     vx_player record; /* as it was last saved */
     vx_unknown_fields unknown_fields;

@@ -35,6 +35,12 @@ static inline const vx_stack *vx_held_stack(const vx_belongings *belongings) {
     return &belongings->main->slots[belongings->held_slot];
 }
 
+/* NULL unless the player is in survival and holds a tool. */
+static inline const vx_item_type *vx_held_tool(const vx_belongings *belongings) {
+    const vx_item_type *type = vx_held_stack(belongings)->type;
+    return belongings->mode == VX_SURVIVAL && type && type->is_tool ? type : NULL;
+}
+
 /* "main" or "craft"; otherwise NULL. */
 vx_inventory *vx_belongings_inventory(const vx_belongings *belongings, const char *name);
 /* One of the hotbar's. */

@@ -2,6 +2,7 @@
 
 #include "server/game/events.h"
 #include "server/game/game.h"
+#include "server/game/hand.h"
 #include "server/game/presence.h"
 #include "server/game/protection.h"
 #include "server/game/saving.h"
@@ -45,12 +46,16 @@ vx_err vx_edit_block(vx_game *game, vx_ivec3 at, vx_block block, uint32_t author
     return edit(game, at, block, author, true);
 }
 
-vx_err vx_avatar_reach_block(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_pos *eye,
-                             vx_block *present) {
+vx_err vx_avatar_charge_edit(vx_game *game, vx_avatar *avatar) {
     uint64_t rate = (uint64_t)*game->settings->edits_per_s;
     if (!vx_allowance_take(&avatar->limits.edit_rate, vx_game_ms(game), 1000000 / rate,
                            rate * BURST_SECONDS))
         return vx_fail(VX_ERR_LIMIT, "too many edits; the limit is %u a second", (unsigned)rate);
+    return VX_OK;
+}
+
+static vx_err reach_block(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at, vx_pos *eye,
+                          vx_block *present) {
     if (!vx_block_in_world(at))
         return vx_fail(VX_ERR_REFUSED, "that is outside the world");
     VX_TRY(vx_avatar_eye(game, avatar, eye));
@@ -60,8 +65,15 @@ vx_err vx_avatar_reach_block(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_p
     return VX_OK;
 }
 
-static vx_err check_player(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block *present) {
-    VX_TRY(vx_avatar_reach_block(game, avatar, at, &(vx_pos){0}, present));
+vx_err vx_avatar_reach_block(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_pos *eye,
+                             vx_block *present) {
+    VX_TRY(vx_avatar_charge_edit(game, avatar));
+    return reach_block(game, avatar, at, eye, present);
+}
+
+static vx_err check_player(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at,
+                           vx_block *present) {
+    VX_TRY(reach_block(game, avatar, at, &(vx_pos){0}, present));
     return vx_areas_check_edit(game, avatar, at, *present);
 }
 
@@ -115,21 +127,40 @@ static void charge_for_field(vx_game *game, vx_avatar *avatar, vx_emitter emitte
 }
 
 /* Mods may veto the edit, or change the world so that it is no longer valid. */
-static vx_err ask_mods(vx_game *game, vx_event *event, vx_block present) {
+static vx_err ask_mods(vx_game *game, const vx_avatar *avatar, vx_event *event, vx_block present) {
+    const vx_mode mode = avatar->belongings.mode;
     VX_TRY(vx_events_ask(game, event));
+    if (avatar->belongings.mode != mode)
+        return vx_fail(VX_ERR_REFUSED, "your mode has changed");
     vx_block now;
     if (!vx_world_block(game->world, event->at, &now) || now != present)
         return vx_fail(VX_ERR_REFUSED, "that block has just changed");
     return VX_OK;
 }
 
+/* In survival: yields the slot that pays for a placed block. */
+static vx_err check_payment(const vx_game *game, const vx_avatar *avatar, vx_block present,
+                            vx_block block, uint32_t *slot) {
+    if (avatar->belongings.mode != VX_SURVIVAL || block == VX_AIR)
+        return VX_OK;
+    if (vx_block_type_number(present) == vx_block_type_number(block))
+        return vx_fail(VX_ERR_REFUSED, "%s is there already", name_of(game->types, present));
+    return vx_hand_find_block(game, avatar, block, slot);
+}
+
 static vx_err edit_and_tell(vx_game *game, vx_avatar *avatar, vx_block present, vx_block block,
                             vx_event event) {
+    uint32_t slot = 0;
+    VX_TRY(check_payment(game, avatar, present, block, &slot));
     /* A sound takes several times the bytes of the change itself. */
     const bool audible =
         vx_allowance_take(&avatar->limits.edit_sound_rate, vx_game_ms(game),
                           1000000 / SOUNDS_PER_SECOND, (uint64_t)SOUNDS_PER_SECOND * BURST_SECONDS);
     VX_TRY(edit(game, event.at, block, avatar->identity.number, audible));
+    if (avatar->belongings.mode == VX_SURVIVAL && block == VX_AIR)
+        vx_hand_harvest(game, avatar, event.at, present);
+    else if (avatar->belongings.mode == VX_SURVIVAL)
+        vx_inventory_remove(avatar->belongings.main, slot, 1);
     charge_for_field(game, avatar, (vx_emitter){event.at, present}, false);
     charge_for_field(game, avatar, (vx_emitter){event.at, block}, true);
     event.kind = event.kind == VX_ON_PLACE ? VX_ON_PLACED : VX_ON_REMOVED;
@@ -145,27 +176,39 @@ static vx_err edit_and_tell(vx_game *game, vx_avatar *avatar, vx_block present, 
 
 vx_err vx_avatar_place(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block block) {
     vx_block present;
+    VX_TRY(vx_avatar_charge_edit(game, avatar));
     VX_TRY(check_player(game, avatar, at, &present));
     VX_TRY(check_placing(game, at, present, block));
+    VX_TRY(check_payment(game, avatar, present, block, &(uint32_t){0}));
     VX_TRY(vx_areas_check_edit(game, avatar, at, block));
     VX_TRY(check_field_rate(game, avatar, present, block));
     vx_event event = {VX_ON_PLACE, avatar->actor.actor, .text = name_of(game->types, block),
                       .at = at, .number = vx_block_orientation(block)};
-    VX_TRY(ask_mods(game, &event, present));
+    VX_TRY(ask_mods(game, avatar, &event, present));
     VX_TRY(check_placing(game, at, present, block));
     return edit_and_tell(game, avatar, present, block, event);
 }
 
-vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at) {
-    vx_block present;
-    VX_TRY(check_player(game, avatar, at, &present));
-    if (vx_block_type_number(present) == VX_AIR)
+vx_err vx_avatar_check_removal(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at,
+                               vx_block *present) {
+    VX_TRY(check_player(game, avatar, at, present));
+    if (vx_block_type_number(*present) == VX_AIR)
         return vx_fail(VX_ERR_REFUSED, "there is nothing to remove");
-    if (!(vx_block_flags(game->types, present) & VX_BLOCK_REMOVABLE))
-        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", shown_name(game, at, present));
-    VX_TRY(check_field_rate(game, avatar, present, VX_AIR));
+    if (!(vx_block_flags(game->types, *present) & VX_BLOCK_REMOVABLE))
+        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", name_of(game->types, *present));
+    return check_field_rate(game, avatar, *present, VX_AIR);
+}
+
+vx_err vx_avatar_finish_removal(vx_game *game, vx_avatar *avatar, vx_ivec3 at) {
+    vx_block present;
+    VX_TRY(vx_avatar_check_removal(game, avatar, at, &present));
     vx_event event = {VX_ON_REMOVE, avatar->actor.actor, .text = name_of(game->types, present),
                       .at = at};
-    VX_TRY(ask_mods(game, &event, present));
+    VX_TRY(ask_mods(game, avatar, &event, present));
     return edit_and_tell(game, avatar, present, VX_AIR, event);
+}
+
+vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at) {
+    VX_TRY(vx_avatar_charge_edit(game, avatar));
+    return vx_avatar_finish_removal(game, avatar, at);
 }

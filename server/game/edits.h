@@ -21,4 +21,12 @@ vx_err vx_avatar_reach_block(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_p
                              vx_block *present);
 
 vx_err vx_avatar_place(vx_game *game, vx_avatar *avatar, vx_ivec3 at, vx_block block);
+/* At once. In survival a removal goes through digging.h, which uses its three parts below. */
 vx_err vx_avatar_remove(vx_game *game, vx_avatar *avatar, vx_ivec3 at);
+
+/* Counts toward players.edits_per_second, and fails past it. */
+vx_err vx_avatar_charge_edit(vx_game *game, vx_avatar *avatar);
+vx_err vx_avatar_check_removal(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at,
+                               vx_block *present);
+/* Checks that again, asks the subscribers, and removes the block. */
+vx_err vx_avatar_finish_removal(vx_game *game, vx_avatar *avatar, vx_ivec3 at);

@@ -52,6 +52,13 @@
     X(CRAFT, "craft", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "recipe"), VX_OF_STACK}, \
       VX_GUARDED(CRAFT), .then = VX_ON_CRAFTED) \
     X(CRAFTED, "crafted", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "recipe"), VX_OF_STACK}, .report = true) \
+    X(DIG, "dig", {VX_BY_PLAYER, VX_OF_BLOCK, VX_MEMBER(NUMBER, number, "seconds")}, \
+      VX_GUARDED(REMOVE), .max_number = VX_MAX_DIG_SECONDS) \
+    X(DROP, "drop", {VX_BY_PLAYER, VX_OF_STACK}, VX_GUARDED(TRANSFER)) \
+    X(PICKUP, "pickup", {VX_BY_PLAYER, VX_OF_STACK, VX_MEMBER(ACTOR, other, "actor")}, VX_GUARDED(TRANSFER)) \
+    X(USE_ITEM, "useItem", {VX_BY_PLAYER, VX_OF_STACK, VX_MEMBER(INTEGER, slot, "slot"), \
+      VX_MEMBER(BLOCK, at, "at", .optional = true), VX_MEMBER(BLOCK, normal, "normal", .optional = true)}, \
+      VX_GUARDED(USE)) \
     X(MODE, "mode", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "mode")}, .report = true) \
     X(ANIMATION, "animation", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(TEXT, text, "name")}, \
       .unbounded = true)

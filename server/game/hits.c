@@ -7,6 +7,7 @@
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
 #include "world/components/damage.h"
+#include "world/components/health.h"
 #include "world/level/blame.h"
 
 enum { TOUCH_BURST = 3 };
@@ -42,16 +43,20 @@ static bool can_reach(const vx_world *world, vx_pos eye, vx_vec3 centre, vx_vec3
     return seen;
 }
 
-static vx_err find_target(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick,
-                          vx_actor **target) {
-    const vx_level *level = vx_game_level(game);
+vx_err vx_avatar_begin_touch(vx_game *game, vx_avatar *avatar, vx_pos *eye) {
     if (!vx_allowance_take(&avatar->hit_rate, vx_game_ms(game), 1000000 / VX_TOUCHES_PER_SECOND,
                            TOUCH_BURST))
         return vx_fail(VX_ERR_LIMIT, "too fast; the limit is %d a second", VX_TOUCHES_PER_SECOND);
     if (game->engine->state != VX_GAME_PLAYING)
         return vx_fail(VX_ERR_REFUSED, "the game is not running");
+    return vx_avatar_eye(game, avatar, eye);
+}
+
+static vx_err find_target(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick,
+                          vx_actor **target) {
+    const vx_level *level = vx_game_level(game);
     vx_pos eye;
-    VX_TRY(vx_avatar_eye(game, avatar, &eye));
+    VX_TRY(vx_avatar_begin_touch(game, avatar, &eye));
     *target = vx_level_find(level, id);
     if (!*target || (*target)->state != VX_ACTOR_ALIVE || (*target)->hidden ||
         id == avatar->actor.id)
@@ -73,11 +78,17 @@ static vx_err hit(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tic
     if (target->type == avatar->actor.actor->type)
         VX_TRY(vx_combat_check_pvp(game, avatar->actor.actor, target));
     vx_blame_interaction(vx_game_level(game), target, avatar->identity.number);
+    const vx_item_type *tool = vx_held_tool(&avatar->belongings);
+    const bool armed = tool && tool->damage > 0;
     vx_event event = {VX_ON_HIT, avatar->actor.actor, target,
-                      .number = (double)*game->settings->hit_damage};
+                      .number = armed ? (double)tool->damage : *game->settings->hit_damage};
     VX_TRY(vx_events_ask(game, &event));
-    return vx_damage_deal(vx_game_level(game), (vx_blow){target, avatar->actor.actor, "hit",
-                                                         .damage = (float)event.number});
+    const bool wears = armed && vx_health_can_hurt(vx_game_level(game), target);
+    VX_TRY(vx_damage_deal(vx_game_level(game), (vx_blow){target, avatar->actor.actor, "hit",
+                                                         .damage = (float)event.number}));
+    if (wears && vx_held_tool(&avatar->belongings) == tool)
+        vx_inventory_wear(avatar->belongings.main, avatar->belongings.held_slot);
+    return VX_OK;
 }
 
 static vx_err use(vx_game *game, vx_avatar *avatar, vx_actor_id id, uint64_t tick) {

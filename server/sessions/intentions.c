@@ -8,6 +8,7 @@
 #include "server/replication/download.h"
 #include "server/replication/offers.h"
 #include "server/sessions/commands.h"
+#include "server/sessions/digs.h"
 #include "server/sessions/handlers.h"
 #include "server/sessions/requests.h"
 #include "server/sessions/sessions.h"
@@ -54,8 +55,11 @@ vx_err vx_on_place(vx_sessions *sessions, vx_session *session, const vx_packet *
 vx_err vx_on_remove(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, packet->remove.request));
-    vx_request_answer(sessions, session, "edit",
-                      vx_avatar_remove(sessions->game, avatar, packet->remove.at));
+    if (avatar->belongings.mode == VX_SURVIVAL)
+        vx_session_dig(sessions, session, packet->remove.at);
+    else
+        vx_request_answer(sessions, session, "edit",
+                          vx_avatar_remove(sessions->game, avatar, packet->remove.at));
     return VX_OK;
 }
 

@@ -11,17 +11,44 @@ vx_err vx_request_begin(vx_session *session, uint32_t request) {
     return VX_OK;
 }
 
-void vx_request_answer(vx_sessions *sessions, vx_session *session, const char *what,
-                       vx_err outcome) {
-    vx_verdict_packet verdict = {.request = session->request_log.last_request,
-                                 .accepted = !outcome};
+/* `saved` speaks for all requests up to its number, so it must stay below a deferred one. */
+static void note_unsaved(vx_request_log *log) {
+    log->uncommitted =
+        log->deferred ? VX_MIN(log->last_accepted, log->deferred - 1) : log->last_accepted;
+}
+
+static void answer(vx_sessions *sessions, vx_session *session, uint32_t request, const char *what,
+                   vx_err outcome) {
+    vx_request_log *log = &session->request_log;
+    vx_verdict_packet verdict = {.request = request, .accepted = !outcome};
     if (outcome) {
         vx_text_copy(verdict.reason, sizeof verdict.reason, vx_error_message());
         vx_refusals_add(&sessions->game->stats->refusals, what, vx_error_name(outcome));
     } else {
-        session->request_log.uncommitted = verdict.request;
+        log->last_accepted = VX_MAX(log->last_accepted, request);
+        note_unsaved(log);
     }
     vx_write_verdict(&vx_session_viewer(sessions, session)->replies, &verdict);
+}
+
+void vx_request_answer(vx_sessions *sessions, vx_session *session, const char *what,
+                       vx_err outcome) {
+    answer(sessions, session, session->request_log.last_request, what, outcome);
+}
+
+void vx_request_defer(vx_session *session) {
+    VX_ASSERT(!session->request_log.deferred);
+    session->request_log.deferred = session->request_log.last_request;
+}
+
+void vx_request_answer_deferred(vx_sessions *sessions, vx_session *session, const char *what,
+                                vx_err outcome) {
+    vx_request_log *log = &session->request_log;
+    const uint32_t request = log->deferred;
+    log->deferred = 0;
+    answer(sessions, session, request, what, outcome);
+    if (log->last_accepted > request)
+        note_unsaved(log);
 }
 
 /* Every request accepted so far is in `batch` or an earlier one. */

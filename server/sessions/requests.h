@@ -8,3 +8,8 @@ vx_err vx_request_begin(vx_session *session, uint32_t request);
 /* A refusal's reason is the current error message. `what` is its label in the metrics. */
 void vx_request_answer(vx_sessions *sessions, vx_session *session, const char *what,
                        vx_err outcome);
+
+/* For one request at a time: the latest is answered later, and others may come in between. */
+void vx_request_defer(vx_session *session);
+void vx_request_answer_deferred(vx_sessions *sessions, vx_session *session, const char *what,
+                                vx_err outcome);

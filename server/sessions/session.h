@@ -19,6 +19,8 @@ enum { VX_MAX_RECEIPTS = 8 };
 typedef struct vx_request_log {
     uint32_t last_request;
     uint32_t uncommitted; /* the latest accepted request that is in no batch yet, or 0 */
+    uint32_t last_accepted;
+    uint32_t deferred; /* one that is answered later than those after it, or 0 */
     unsigned receipt_count;
     struct {
         uint64_t batch;
@@ -56,6 +58,13 @@ typedef struct vx_session {
     struct vx_lookup *lookup; /* the task under way, if any */
 } vx_session;
 
+/* It outlasts its avatar by a step, so that those nearby hear of the end. */
+typedef struct vx_digger {
+    vx_avatar_id avatar;
+    vx_actor_id actor;
+    vx_ivec3 at;
+} vx_digger;
+
 typedef struct vx_sessions {
     vx_network *network;
     const vx_keypair *keys;
@@ -68,6 +77,7 @@ typedef struct vx_sessions {
     size_t ended;                   /* of `all` */
     vx_session **by_peer;
     VX_ARRAY(vx_session *) by_avatar; /* by its slot */
+    VX_ARRAY(vx_digger) diggers;
     size_t waiting_commands;
     uint64_t commits_seen, durable_seen;
     vx_allowance stranger_log;

@@ -1,6 +1,7 @@
 #include "server/sessions/sessions.h"
 
 #include "server/game/movement.h"
+#include "server/sessions/digs.h"
 #include "server/sessions/intake.h"
 #include "server/sessions/login.h"
 
@@ -29,6 +30,7 @@ void vx_sessions_destroy(vx_sessions *sessions) {
     vx_array_free(&sessions->all);
     vx_array_free(&sessions->joining);
     vx_array_free(&sessions->by_avatar);
+    vx_array_free(&sessions->diggers);
     free(sessions->by_peer);
     free(sessions);
 }
@@ -72,6 +74,7 @@ void vx_sessions_receive(vx_sessions *sessions) {
 void vx_sessions_step(vx_sessions *sessions) {
     vx_log_budget_report(&sessions->game->stats->log_budget, vx_game_ms(sessions->game));
     end_dismissed(sessions);
+    vx_sessions_step_digs(sessions);
     VX_EACH (session, &sessions->joining) {
         vx_login_step(sessions, *session);
         check_deadline(sessions, *session);
@@ -157,6 +160,8 @@ void vx_sessions_write_digest(const vx_sessions *sessions, vx_writer *out) {
             continue;
         vx_mod_data_write_digest(&avatar->mod_data, out);
         vx_avatar_write_movement_digest(avatar, out);
+        if (avatar->dig.active)
+            vx_write_varint(out, avatar->dig.ends);
         if (avatar->belongings.main)
             vx_belongings_write(out, &avatar->belongings);
     }

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "client/digging.h"
 #include "client/items.h"
 #include "core/text.h"
 #include "proto/packets.h"
@@ -180,6 +181,60 @@ vx_err vx_poll_move_item(vx_scripted_bot *bot, const vx_step *step, bool *done) 
     return may_ask(bot) ? vx_client_move_item(bot->client, from, (uint32_t)from_slot, to,
                                               (int)to_slot, (uint32_t)count, &bot->task.request)
                         : VX_OK;
+}
+
+vx_err vx_poll_drop_item(vx_scripted_bot *bot, const vx_step *step, bool *done) {
+    arguments given;
+    const char *need;
+    int64_t count = 1;
+    bool ready;
+    VX_TRY(split(step, 1, 2, &given));
+    if (given.count == 2)
+        VX_TRY(vx_parse_int(given.words[1], 1, INT32_MAX, &count));
+    VX_TRY(finish_request(bot, &ready));
+    if (!ready || !has_arrived(bot))
+        return await_arrival(bot, done);
+    *done = bot->task.steps == count;
+    if (*done || !may_ask(bot))
+        return VX_OK;
+    VX_TRY(resolve(bot, given.words[0], &need));
+    vx_client_stack stack;
+    const int slot = slot_with(bot, VX_CLIENT_MAIN, need);
+    if (slot < 0 || !vx_client_slot(bot->client, VX_CLIENT_MAIN, (uint32_t)slot, &stack))
+        return vx_step_await(bot, false, "the bot did not get enough of that item", done);
+    const uint32_t part = VX_MIN(stack.count, (uint32_t)(count - bot->task.steps));
+    bot->task.steps += part;
+    return vx_client_drop_item(bot->client, (unsigned)slot, part, &bot->task.request);
+}
+
+static vx_err read_aim(const vx_step *step, int32_t at[3], int *side) {
+    static const char *const sides[] = {"+x", "-x", "+y", "-y", "+z", "-z", NULL};
+    arguments given;
+    int64_t number;
+    VX_TRY(split(step, 4, 4, &given));
+    for (int axis = 0; axis < 3; axis++) {
+        VX_TRY(vx_parse_int(given.words[axis], -VX_WORLD_LIMIT, VX_WORLD_LIMIT - 1, &number));
+        at[axis] = (int32_t)number;
+    }
+    if (!is_number(given.words[3]))
+        return vx_parse_word(given.words[3], sides, side);
+    VX_TRY(vx_parse_int(given.words[3], 0, VX_SIDE_COUNT - 1, &number));
+    *side = (int)number;
+    return VX_OK;
+}
+
+vx_err vx_poll_use_item(vx_scripted_bot *bot, const vx_step *step, bool *done) {
+    int32_t at[3];
+    int side = 0;
+    const bool aimed = step->text && *step->text != '#';
+    if (bot->task.request)
+        return vx_step_await_verdict(bot, done);
+    if (aimed)
+        VX_TRY(read_aim(step, at, &side));
+    if (bot->now_ms < bot->next_touch_ms)
+        return VX_OK;
+    bot->next_touch_ms = bot->now_ms + 1000 / VX_TOUCHES_PER_SECOND;
+    return vx_client_use_item(bot->client, aimed ? at : NULL, (unsigned)side, &bot->task.request);
 }
 
 vx_err vx_poll_item(vx_scripted_bot *bot, const vx_step *step, bool *done) {

@@ -53,6 +53,9 @@ const vx_report_form vx_report_forms[] = {
                             "`item`, `name`, `count` and `wear`."},
     [VX_EVENT_INVENTORY_CLOSED] = {"inventory_closed", "name", NULL, 0, ""},
     [VX_EVENT_MODE] = {"mode", "mode", NULL, 0, "It comes on joining, and on each change."},
+    [VX_EVENT_DIG] = {"dig", "stage", NULL, VX_HAS_ACTOR | VX_HAS_AT,
+                      "`stage` is `start`, or `stop` if it is given up. One that succeeds ends "
+                      "with a `block` event."},
     [VX_EVENT_CORRECTED] = {"corrected", NULL, NULL, VX_HAS_DISTANCE,
                             "The server has corrected the predicted position."},
     [VX_EVENT_WARPED] = {"warped", NULL, NULL, VX_HAS_POSITION, "The bot has been teleported."},

@@ -10,6 +10,7 @@
 #include "bot/mod_steps.h"
 #include "bot/report.h"
 #include "bot/ui_steps.h"
+#include "client/digging.h"
 #include "core/number.h"
 #include "core/text.h"
 
@@ -142,6 +143,15 @@ static bool chunk_is_coming(const vx_scripted_bot *bot, const vx_step *step) {
            vx_v3_length(vx_way_between(player.feet, corner)) < NEAR_BLOCKS;
 }
 
+static bool is_digging(const vx_scripted_bot *bot) {
+    vx_client_player player;
+    vx_client_dig dig;
+    for (size_t cursor = 0; vx_client_next_dig(bot->client, &cursor, &dig);)
+        if (vx_client_get_player(bot->client, &player) && dig.actor == player.actor)
+            return true;
+    return false;
+}
+
 static vx_err poll_edit(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     uint32_t *request = &bot->task.request;
     if (!*request && chunk_is_coming(bot, step))
@@ -150,6 +160,8 @@ static vx_err poll_edit(vx_scripted_bot *bot, const vx_step *step, bool *done) {
         VX_TRY(*step->id.text ? vx_client_place(bot->client, step->at, step->id.text,
                                                 (unsigned)step->number, request)
                               : vx_client_remove(bot->client, step->at, request));
+    if (is_digging(bot))
+        bot->started_ms = bot->now_ms;
     return vx_step_await_verdict(bot, done);
 }
 
@@ -297,6 +309,8 @@ const vx_step_rule vx_step_rules[] = {
     {"place", "biO", "place X Y Z ID [ORIENTATION]", poll_edit, NULL,
      "Places a block and waits for the verdict. Orientations are 0 to 23."},
     {"remove", "b", "remove X Y Z", poll_edit, NULL, "Removes a block and waits for the verdict."},
+    {"dig", "b", "dig X Y Z", poll_edit, NULL,
+     "The same. In survival both take the block's time, which does not count toward the timeout."},
     {"command", "t", "command LINE", vx_poll_command, NULL,
      "Runs a server command and waits for its answer, which `expect-chat` can then match. It fails "
      "if the command does."},

@@ -123,6 +123,7 @@ void vx_client_destroy(vx_client *client) {
     vx_actors_free(&client->actors);
     vx_array_free(&client->models);
     vx_array_free(&client->hud);
+    vx_array_free(&client->digs.seen);
     vx_block_texts_free(&client->block_texts);
     vx_client_ui_free(&client->ui);
     vx_client_items_free(&client->items);

@@ -45,6 +45,7 @@ int vx_client_remove(vx_client *client, const int32_t at[3], uint32_t *request) 
     VX_TRY(begin_edit(client, removal.at, request));
     removal.request = client->requests.last;
     vx_write_remove(vx_client_outbox(client), &removal);
+    vx_client_note_removal(client, removal.at);
     return VX_OK;
 }
 

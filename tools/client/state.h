@@ -8,6 +8,7 @@
 #include "client/chunk_memo.h"
 #include "client/client.h"
 #include "client/content.h"
+#include "client/digs.h"
 #include "client/items_state.h"
 #include "client/pace.h"
 #include "client/prediction.h"
@@ -70,6 +71,7 @@ struct vx_client {
     vx_content content;
     VX_ARRAY(vx_hud_packet) hud; /* by identifier */
     vx_client_items items;
+    vx_client_digs digs;
     vx_client_ui ui;
     bool uses_blocks; /* the feature is in force */
     vx_block_texts block_texts;

@@ -118,6 +118,7 @@ vx_err vx_client_on_block_change(vx_client *client, const vx_packet *packet) {
     vx_prediction_change(&client->prediction, change);
     vx_cache_remember(client, vx_chunk_of_block(sent->at), (vx_bytes){0});
     client->stats.block_changes++;
+    vx_client_end_digs(client, sent->at);
     emit_at(client, VX_EVENT_BLOCK, sent->at,
             vx_block_type_of(client->world->types, sent->block)->id.text);
     return VX_OK;

@@ -29,6 +29,8 @@
     X(BLOCK_HANDLERS, block_handlers) \
     X(PLAYERS, players) \
     X(MOTION, motion) \
+    X(DROPPING, dropping) \
+    X(ITEM_HANDLERS, item_handlers) \
     X(RIDING, riding) \
     X(ERRANDS, errands) \
     X(HUD, hud) \

@@ -1,0 +1,18 @@
+#include "server/replication/digs.h"
+
+void vx_digs_send(vx_replication *replication, const vx_digging_packet *packet) {
+    const vx_pos centre = vx_pos_of_block_centre(packet->at);
+    const vx_viewer_list *viewers = vx_viewer_map_at(&replication->viewer_map, centre.chunk);
+    for (size_t i = 0; viewers && i < viewers->count; i++) {
+        vx_viewer *viewer = viewers->items[i];
+        const vx_avatar *avatar = replication->viewers.items[viewer->avatar.slot].avatar;
+        const vx_actor *actor = vx_actor_deref(avatar->actor);
+        if (!actor || !(viewer->features & VX_FEATURE_ITEMS))
+            continue;
+        const vx_vec3 way = vx_pos_delta(actor->motion.position, centre);
+        if (actor->id == packet->actor ||
+            (vx_v3_dot(way, way) <= VX_DIG_SEEN_METRES * VX_DIG_SEEN_METRES &&
+             vx_viewer_queued(viewer) < VX_BACKLOG))
+            vx_write_digging(vx_viewer_outbox(viewer), packet);
+    }
+}

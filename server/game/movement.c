@@ -4,6 +4,7 @@
 
 enum {
     SPARE_STEPS = 6,       /* for the wait until the next message, and for jitter */
+    KNOCK_SPARE_STEPS = 3, /* less for jitter, since a knock-back should follow its blow closely */
     MAX_NOTICE_STEPS = 40, /* so a client that feigns delay gains little */
 };
 
@@ -19,18 +20,18 @@ void vx_avatar_input(const vx_game *game, vx_avatar *avatar, vx_input input) {
 }
 
 /* The player's last step whose input may be sent before the client hears what it is told now. */
-static uint64_t step_heard_by(const vx_game *game, const vx_avatar *avatar) {
+static uint64_t step_heard_by(const vx_game *game, const vx_avatar *avatar, uint64_t spare) {
     const uint32_t round_trip_ms = avatar->round_trip_ms ? *avatar->round_trip_ms : 0;
     const uint64_t tick = vx_game_tick(game);
     const uint64_t round_trip =
         vx_tape_observe(game->tape, VX_VALUE_ROUND_TRIP, round_trip_ms / VX_STEP_MS);
     /* Until its inputs come, a client is taken to aim them where the protocol advises. */
-    const uint64_t heard_by = VX_MAX(avatar->newest_input, tick + 2) + round_trip + SPARE_STEPS;
+    const uint64_t heard_by = VX_MAX(avatar->newest_input, tick + 2) + round_trip + spare;
     return VX_MIN(heard_by, tick + MAX_NOTICE_STEPS);
 }
 
 void vx_avatar_set_gait(const vx_game *game, vx_avatar *avatar, vx_gait gait) {
-    vx_inputs_plan_gait(&avatar->inputs, step_heard_by(game, avatar), gait);
+    vx_inputs_plan_gait(&avatar->inputs, step_heard_by(game, avatar, SPARE_STEPS), gait);
 }
 
 /* A player who joins in mid-air must not fall first. Their client hears of it with the join. */
@@ -58,14 +59,14 @@ void vx_avatar_set_field_strength(const vx_game *game, vx_avatar *avatar, float 
 }
 
 void vx_avatar_knock_back(const vx_game *game, vx_avatar *avatar, vx_vec3 velocity) {
-    vx_inputs_plan_knock_back(&avatar->inputs, step_heard_by(game, avatar), velocity,
-                              avatar->actor.actor->warps);
+    vx_inputs_plan_knock_back(&avatar->inputs, step_heard_by(game, avatar, KNOCK_SPARE_STEPS),
+                              velocity, avatar->actor.actor->warps);
 }
 
 void vx_avatar_force_look(const vx_game *game, vx_avatar *avatar) {
     avatar->looks_imposed++;
     /* Inputs from before the client hears of it would turn the player back. */
-    avatar->look_held_until = step_heard_by(game, avatar);
+    avatar->look_held_until = step_heard_by(game, avatar, SPARE_STEPS);
     for (size_t i = 0; i < VX_COUNT(avatar->inputs.queue); i++)
         avatar->inputs.queue[i].look = vx_v3(0, 0, 0);
 }

@@ -66,6 +66,7 @@ struct vx_module_host {
     /* Has a body go this way until told otherwise. Length 1 is full speed. Refuses players. */
     bool (*steer)(const vx_module_self *self, vx_module_actor actor, vx_module_vector direction,
                   bool jump);
+    /* Raises the event "damage", also in this module, and fails if that is refused. */
     bool (*hurt)(const vx_module_self *self, vx_module_actor actor, double damage);
 
     bool (*attach)(const vx_module_self *self, vx_module_actor actor, const char *component);
@@ -149,11 +150,11 @@ typedef struct vx_module_event {
     bool vetoable;
     vx_module_actor actor; /* the player; or the trigger, or the actor that dies or is animated */
     vx_module_actor other; /* the target, the attacker, or the actor in the trigger */
-    const char *text;    /* the block's identifier, the chat, or the login's or animation's name */
-    const char *key;     /* of a login */
-    vx_module_vector at; /* the block's lowest corner */
-    double number;       /* the orientation, the seconds, or the damage; that may be changed */
-    bool flag;           /* whether the actor has entered the trigger */
+    const char *text;      /* the block's identifier, the chat, the cause of damage, or a name */
+    const char *key;       /* of a login */
+    vx_module_vector at;   /* the block's lowest corner */
+    double number;         /* the orientation, the seconds, or the damage; that may be changed */
+    bool flag;             /* whether the actor has entered the trigger */
 } vx_module_event;
 
 typedef struct vx_module_info {

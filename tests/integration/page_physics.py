@@ -218,9 +218,12 @@ class Body:
         if self.grounded:
             self.sweep(self.axis, down)
 
+    def knock_back(self, velocity):
+        self.velocity = add(self.velocity, velocity)
+
     def step(self, field, move, jump):
         move, self.velocity = limit(move, 1), limit(self.velocity, 60)
-        g = [0, 0, 0] if self.physique["floats"] else field
+        g = [0, 0, 0] if self.physique["floats"] else scale(field, self.physique["field_strength"])
         self.turn(g)
         self.accelerate(g, move, jump)
         if not self.clear(self.box):

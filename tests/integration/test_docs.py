@@ -245,10 +245,15 @@ def test_the_rules_of_the_physics_page_give_the_server_s_bits(before, after):
               for low, high in re.findall(r"- \((.*)\) to \((.*)\)", text)]
     physique = {name: f32(float(value))
                 for name, value in re.findall(r"`(\w+)` (\d+(?:\.\d+)?)", text)}
-    _, field, move, flag, *_ = before
-    body = Body(solids, physique | {"floats": flag == "floats"}, *state(before))
+    _, field, move, flags, *_ = before
+    flags = dict(flag.partition(" ")[::2] for flag in flags.split("; "))
+    physique |= {"floats": "floats" in flags,
+                 "field_strength": float(flags.get("field_strength", 1))}
+    body = Body(solids, physique, *state(before))
+    if "knock_back" in flags:
+        body.knock_back(numbers(flags["knock_back"]))
     for _ in range(int(after[4])):
-        body.step(numbers(field), [f32(n / 127) for n in numbers(move)], flag == "jump")
+        body.step(numbers(field), [f32(n / 127) for n in numbers(move)], "jump" in flags)
     assert body.state() == state(after)
 
 

@@ -72,6 +72,8 @@ typedef struct physics_case {
     vx_ivec3 move;  /* as in an `input` */
     vx_vec3 feet, velocity;
     bool grounded, jump, floats;
+    float field_strength; /* 0 stands for 1 */
+    vx_ivec3 knock_back;  /* m/s, before the first step */
 } physics_case;
 
 /* clang-format off */
@@ -92,6 +94,13 @@ static const physics_case cases[] = {
     {"Rise when buried", 3, DOWN, .feet = {{0.5f, -5, 0.5f}}},
     {"Fly in a weak field", 20, {{0, -1, 0}}, {{30, 120, 0}}, {{0.5f, 3, 0.5f}}, .grounded = false},
     {"Float", 10, DOWN, {{-50, 100, 20}}, {{0.5f, 3, 0.5f}}, .floats = true},
+    {"Jump in a weakened field", 30, DOWN, {{0, 0, 127}}, {{0.5f, 0, 0.5f}}, .grounded = true, .jump = true,
+     .field_strength = 0.3f},
+    {"Fly in a field made weak", 20, DOWN, {{30, 120, 0}}, {{0.5f, 3, 0.5f}}, .field_strength = 0.1f},
+    {"Be knocked off the ground", 20, DOWN, {{0, 0, 127}}, {{0.5f, 0, 0.5f}}, {{0.3f, 0, 1.7f}}, .grounded = true,
+     .knock_back = {{-4, 6, 1}}},
+    {"Be knocked along the ground", 3, DOWN, .feet = {{0.5f, 0, 0.5f}}, .grounded = true,
+     .knock_back = {{-6, 0, 2}}},
 };
 /* clang-format on */
 
@@ -118,6 +127,17 @@ static void print_motion(vx_writer *out, const vx_motion *motion) {
     vx_doc_print(out, " %d | %d |\n", motion->up, motion->grounded);
 }
 
+static void print_flags(vx_writer *out, const physics_case *test) {
+    const vx_ivec3 knock = test->knock_back;
+    vx_doc_print(out, " %s", test->jump ? "jump" : test->floats ? "floats" : "");
+    if (test->field_strength > 0)
+        vx_doc_print(out, "%sfield_strength %s", test->jump ? "; " : "",
+                     VX_NUMBER(test->field_strength));
+    if (vx_i3_length_squared(knock))
+        vx_doc_print(out, "knock_back %d, %d, %d", knock.x, knock.y, knock.z);
+    vx_doc_print(out, " | 0 |");
+}
+
 static void print_case(vx_writer *out, vx_world *world, const physics_case *test) {
     for (int n = 0; n < 8; n++) {
         vx_chunk *chunk = vx_world_chunk(world, vx_i3(-(n & 1), -(n >> 1 & 1), -(n >> 2)));
@@ -126,6 +146,7 @@ static void print_case(vx_writer *out, vx_world *world, const physics_case *test
     }
     vx_physique physique = vx_player_physique();
     physique.floats = test->floats;
+    physique.field_strength = test->field_strength > 0 ? test->field_strength : 1;
     const vx_intent intent = {
         vx_v3((float)test->move.x / 127, (float)test->move.y / 127, (float)test->move.z / 127),
         test->jump};
@@ -136,8 +157,10 @@ static void print_case(vx_writer *out, vx_world *world, const physics_case *test
     vx_doc_print(out, "| %s |", test->label);
     print_integers(out, test->field);
     print_integers(out, test->move);
-    vx_doc_print(out, " %s | 0 |", test->jump ? "jump" : test->floats ? "floats" : "");
+    print_flags(out, test);
     print_motion(out, &motion);
+    if (vx_i3_length_squared(test->knock_back))
+        motion.velocity = vx_v3_add(motion.velocity, vx_i3_to_v3(test->knock_back));
     for (int step = 0; step < test->steps; step++) {
         const bool moved = vx_physics_step(world, &physique, intent, &motion);
         VX_ASSERT(moved);

@@ -9,7 +9,8 @@ static double metres(const test_stage *stage, int axis) {
 
 static vx_client *start(test_stage *stage, uint32_t delay_ms) {
     evaluator_start(stage);
-    vx_client *ann = stage_player(stage, "Ann", (vx_network_conditions){.delay_ms = delay_ms});
+    vx_client *ann =
+        stage_player(stage, "Ann", (vx_network_conditions){delay_ms, .jitter_ms = delay_ms / 20});
     stage_run(stage, 120);
     RUN("var ann = who('Ann')");
     return ann;
@@ -39,7 +40,7 @@ TEST(a_knock_back_comes_once_after_a_round_trip_and_is_predicted) {
             uint32_t waited_ms = 0;
             for (; metres(stage, 1) == 0 && waited_ms < 1000; waited_ms += VX_STEP_MS)
                 stage_run(stage, 1);
-            assert_in_range(waited_ms, 2 * DELAYS_MS[i], 2 * DELAYS_MS[i] + 180);
+            assert_in_range(waited_ms, 2 * DELAYS_MS[i], 2 * DELAYS_MS[i] + 112);
             assert_float_equal(highest_in(stage, 70 + round), 1.54, 0.02);
             assert_float_equal(metres(stage, 0) - from, 3.25, 0.1);
         }

@@ -20,6 +20,9 @@ vx.registerClass("hen", Hen);
 vx.registerCommand("echo", { usage: "[WORDS...]", run: (player, words) => words.join(" ") });
 
 vx.on("join", ({ player }) => {
+  player.setFieldStrength(1.5);
+  player.knockBack([0, 1, 0]);
+  player.setRespawn([1, 0, 1]);
   player.hud("greeting", `Hello, ${player.name}: ${player.storage.get("said")}`);
 });
 

@@ -20,6 +20,8 @@ static void leave_game(vx_sessions *sessions, vx_session *session) {
     if (!avatar)
         return;
     vx_avatar_leave(sessions->game, avatar);
+    /* A player whose actor is gone has raised no event that would close it. */
+    vx_form_close_any(&sessions->replication->ui->forms, avatar, false);
     /* A look-up under way may have read the record from before. */
     VX_EACH (other, &sessions->joining)
         if ((*other)->lookup &&

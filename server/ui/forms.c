@@ -54,11 +54,26 @@ static bool is_near(vx_pos eye, vx_pos centre, vx_vec3 half_size, double reach) 
     return vx_v3_length(gap) <= (float)reach + VX_FORM_REACH_MARGIN;
 }
 
-/* Not air, nor anything else that a block can be placed into. */
-static bool is_block_there(const vx_game *game, vx_ivec3 at) {
-    vx_block block;
-    return vx_world_block(game->world, at, &block) &&
-           !(vx_block_flags(game->types, block) & VX_BLOCK_REPLACEABLE);
+/* Whether this step's latest change of the block was a swap. */
+static bool was_swapped(const vx_world *world, vx_ivec3 at) {
+    vx_reader notes = vx_reader_of(vx_writer_bytes(&world->change_notes));
+    bool swapped = false;
+    for (size_t i = 0; i < world->changes.count; i++) {
+        const vx_change_note note = vx_change_note_take(&notes, i);
+        if (vx_i3_equal(world->changes.items[i].at, at))
+            swapped = note.swapped;
+    }
+    return swapped;
+}
+
+/* False once it has been replaced or unloaded. */
+static bool follow_block(const vx_world *world, vx_form *form) {
+    vx_block present;
+    if (!vx_world_block(world, form->at, &present) ||
+        (present != form->block && !was_swapped(world, form->at)))
+        return false;
+    form->block = present;
+    return true;
 }
 
 static bool is_actor_near(const vx_game *game, vx_pos eye, const vx_actor *actor) {
@@ -71,7 +86,7 @@ static bool is_actor_near(const vx_game *game, vx_pos eye, const vx_actor *actor
                    (double)*game->settings->touch_reach);
 }
 
-static bool may_be_open(const vx_game *game, const vx_form *form) {
+static bool may_be_open(const vx_game *game, vx_form *form) {
     const vx_actor *player = vx_actor_deref(form->avatar->actor);
     const vx_body *body = player ? vx_body_of(vx_game_level(game), player) : NULL;
     if (!body || !form->avatar->announced || form->avatar->respawning)
@@ -84,8 +99,8 @@ static bool may_be_open(const vx_game *game, const vx_form *form) {
     if (form->place == VX_FORM_AT_ACTOR)
         return is_actor_near(game, eye, vx_actor_deref(form->actor));
     return form->place == VX_FORM_ANYWHERE ||
-           ((!form->block_was_there || is_block_there(game, form->block)) &&
-            is_near(eye, vx_pos_of_block_centre(form->block), vx_v3(0.5f, 0.5f, 0.5f),
+           (follow_block(game->world, form) &&
+            is_near(eye, vx_pos_of_block_centre(form->at), vx_v3(0.5f, 0.5f, 0.5f),
                     (double)*game->settings->reach));
 }
 
@@ -123,15 +138,19 @@ void vx_form_close(vx_forms *forms, vx_form *form, bool leaving) {
     vx_form_destroy(form);
 }
 
+void vx_form_close_any(vx_forms *forms, const vx_avatar *avatar, bool leaving) {
+    vx_form *form = vx_form_of(forms, avatar);
+    if (form)
+        vx_form_close(forms, form, leaving);
+}
+
 bool vx_form_open(vx_forms *forms, vx_avatar *avatar, vx_form *form) {
     form->avatar = avatar;
-    form->block_was_there =
-        form->place == VX_FORM_AT_BLOCK && is_block_there(forms->game, form->block);
+    if (form->place == VX_FORM_AT_BLOCK)
+        vx_world_block(forms->game->world, form->at, &form->block);
     if (!may_be_open(forms->game, form))
         return false;
-    vx_form *earlier = vx_form_of(forms, avatar);
-    if (earlier)
-        vx_form_close(forms, earlier, false);
+    vx_form_close_any(forms, avatar, false);
     if (!open_windows(forms->game, form))
         return false;
     form->number = (uint32_t)(forms->opened++ % UINT32_MAX) + 1;

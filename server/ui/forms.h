@@ -41,7 +41,7 @@ struct vx_form {
     char title[VX_MAX_LABEL + 1];
     VX_ARRAY(vx_form_element) elements;
     vx_form_place place;
-    vx_ivec3 block;
+    vx_ivec3 at;
     vx_actor_ref actor;
     const vx_form_host *host;
     void *user;
@@ -49,7 +49,7 @@ struct vx_form {
     /* Set when it opens. */
     vx_avatar *avatar;
     uint32_t number, revision;
-    bool block_was_there;
+    vx_block block; /* what is at `at` */
 };
 
 /* All zeroes but for `game` at the start. */
@@ -68,6 +68,8 @@ vx_err vx_form_check(const vx_form *form);
  * have to close at once; the earlier one then stays if it can. */
 bool vx_form_open(vx_forms *forms, vx_avatar *avatar, vx_form *form);
 void vx_form_close(vx_forms *forms, vx_form *form, bool leaving);
+/* The player's, if they have one. Call it before their avatar is destroyed. */
+void vx_form_close_any(vx_forms *forms, const vx_avatar *avatar, bool leaving);
 
 /* NULL if the player has none. */
 static inline vx_form *vx_form_of(const vx_forms *forms, const vx_avatar *avatar) {

@@ -11,9 +11,8 @@ static vx_err on_event(vx_subscriber *self, vx_event *event) {
     if (event->kind != VX_ON_LEAVE && event->kind != VX_ON_RESPAWN)
         return VX_OK;
     const vx_avatar *avatar = vx_avatar_of_actor(forms->game, event->actor);
-    vx_form *form = avatar ? vx_form_of(forms, avatar) : NULL;
-    if (form)
-        vx_form_close(forms, form, event->kind == VX_ON_LEAVE);
+    if (avatar)
+        vx_form_close_any(forms, avatar, event->kind == VX_ON_LEAVE);
     return VX_OK;
 }
 

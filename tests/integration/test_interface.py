@@ -53,6 +53,43 @@ def test_the_pages_mod_plays_in_two_languages_and_replays(lab, mod):
     replay(recording)
 
 
+CHEST = """
+import { items, on, registerBlock, world } from "voxeld";
+on("join", ({ player }) => {
+  world.setBlock([3, 0, 0], "chest");
+  player.inventory().add({ item: "base:stone", count: 5 });
+});
+registerBlock("chest", { use({ player, at, side }) {
+  player.form({ title: items.name("chest"), at: side == 2 ? at : undefined,
+                elements: [{ type: "slots", name: "chest", inventory: world.inventory(at) }] });
+} });
+"""
+
+
+def test_a_chest_cannot_be_used_from_afar(lab, mod):
+    (mod / "main.js").write_text(CHEST)
+    (mod / "voxels.json").write_text(
+        '{"blocks": {"chest": {"texture": "base:planks", "usable": true, "inventories": {"main": 3}}}}')
+    (mod / "locale/de.json").write_text('{"Chest": "Truhe"}')
+    daemon = lab.daemon("--set", "players.mode=survival", "--set", "scripts.budget_ms=5000")
+    ada = lab.bot(daemon, "ada", "--language", "de")
+    ada.send("expect-block 3 0 0 cheer:chest", "use-block 3 0 0 -x", "expect-form Truhe",
+             "move-item main base:stone chest", "expect-item base:stone 0", "say stored")
+    ada.wait_event("chat", text="stored")
+    daemon.ctl("teleport", "ada", 20, 0, 0)
+    ada.send("try move-item chest base:stone main", "expect-refusal reach", "say refused")
+    ada.wait_event("chat", text="refused")
+
+    daemon.ctl("teleport", "ada", 0.5, 0, 0.5)
+    ada.send("use-block 3 0 0 +y", "move-item chest base:stone main any 2", "say taken")
+    ada.wait_event("chat", text="taken")
+    closed = len(ada.events("form_closed"))
+    daemon.ctl("teleport", "ada", 20, 0, 0)
+    ada.send("expect-no-form", "expect-item base:stone 2")
+    ada.finish()
+    assert len(ada.events("form_closed")) == closed + 1
+
+
 def test_check_config_names_a_mistake_in_a_translation(lab, mod):
     run("voxeld", "--user-dir", lab.user_dir, "--check-config")
     (mod / "locale/de.json").write_text(FILES["locale/de.json"].replace("{count}-", "{cuont}-"))

@@ -33,9 +33,9 @@ static json_t *elements_json(const vx_client_form *form) {
                                         "toggle", "slots",  "bar",   "item"};
     json_t *all = json_array();
     int row = 0;
-    for (const vx_client_element *each = form->elements; each < form->elements + form->count;
-         each++) {
-        row += each > form->elements && !each->beside;
+    for (size_t i = 0; i < form->count; i++) {
+        const vx_client_element *each = &form->elements[i];
+        row += i > 0 && !each->beside;
         if ((size_t)each->kind >= VX_COUNT(types))
             continue;
         json_t *entry = json_pack("{ss ss ss si}", "type", types[each->kind], "name", each->name,

@@ -237,7 +237,7 @@ static vx_err read_place(vx_js_call *call, JSValueConst at, vx_form *form) {
         form->actor = vx_js_handle_of(at)->owner;
     } else if (!vx_js_absent(at)) {
         form->place = VX_FORM_AT_BLOCK;
-        return vx_js_block_pos(call, at, "at", &form->block);
+        return vx_js_block_pos(call, at, "at", &form->at);
     }
     return VX_OK;
 }

@@ -31,7 +31,7 @@ static test_stage *open_shop(void) {
 
 static uint32_t show(test_stage *stage, test_guest *guest, const char *code) {
     const unsigned before = guest->counts[VX_PACKET_FORM];
-    ui_run(stage, guest, code, "Promise");
+    ui_run(stage, guest, code, "");
     assert_int_equal(guest->counts[VX_PACKET_FORM], before + 1);
     return LATEST(guest, FORM, form)->form;
 }
@@ -144,6 +144,8 @@ TEST(the_promise_settles_however_the_form_ends) {
         {"ask(p, shop([3, -1, 0]))", "p.teleport([14, 0, 0.5])"},
         {"p.teleport([0.5, 0, 0.5]); ask(p, shop([3, -1, 0]))",
          "vx.world.setBlock([3, -1, 0], 'base:air')"},
+        {"ask(p, shop([2, -1, 0])); vx.world.swapBlock([2, -1, 0], 'base:glass')",
+         "vx.world.setBlock([2, -1, 0], 'base:brick')"},
         {"ask(p, shop(globalThis.a = vx.level.spawn('base:trigger', [2, 0, 2])))", "a.destroy()"},
         {"ask(p, shop(globalThis.a = vx.level.spawn('base:trigger', [2, 0, 2])))",
          "a.teleport([12, 0, 2])"},
@@ -167,6 +169,17 @@ TEST(the_promise_settles_however_the_form_ends) {
     OPERATOR("kick Ann", "", "");
     stage_expect_log(stage, "next undefined true");
     stage_expect_log(stage, "gone");
+    stage_close(stage);
+}
+
+TEST(a_form_does_not_outlast_a_player_who_has_lost_their_actor) {
+    test_stage *stage = open_shop();
+    test_guest *ann = ui_guest(stage, "Ann", "");
+    show(stage, ann, "ask(p)");
+    vx_level_destroy_actor(vx_game_level(stage->server->game), stage_actor(stage, "Ann"));
+    vx_sessions_kick(stage->server->sessions, 0, "kicked", "bye");
+    assert_int_equal(stage->server->ui->forms.by_avatar.count, 0);
+    stage_expect_log(stage, "got undefined false");
     stage_close(stage);
 }
 
@@ -312,6 +325,7 @@ int main(void) {
         cmocka_unit_test(the_library_shows_a_form_and_the_script_gets_typed_values),
         cmocka_unit_test(a_stale_or_forged_answer_is_refused_and_changes_nothing),
         cmocka_unit_test(the_promise_settles_however_the_form_ends),
+        cmocka_unit_test(a_form_does_not_outlast_a_player_who_has_lost_their_actor),
         cmocka_unit_test(an_answer_from_afar_is_refused_before_the_next_step),
         cmocka_unit_test(slots_are_open_just_as_long_as_their_form),
         cmocka_unit_test(a_reload_a_restart_or_an_unload_closes_only_that_mods_forms),

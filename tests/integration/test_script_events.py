@@ -70,8 +70,9 @@ def test_the_viewer_draws_texts_at_their_anchors(lab, shop):
     picture = read_png(lab.folder / "shot.png")
 
     def box(colour):
-        columns, rows = zip(*((x, y) for y, row in enumerate(picture)
-                              for x, pixel in enumerate(row) if pixel == colour))
+        """Around the pixels that are mostly of that colour, as the edges of letters are soft."""
+        columns, rows = zip(*((x, y) for y, row in enumerate(picture) for x, pixel in enumerate(row)
+                              if all(abs(a - b) < 90 for a, b in zip(pixel, colour))))
         return min(columns), min(rows), max(columns), max(rows)
 
     left, _, right, bottom = box((255, 0, 255))

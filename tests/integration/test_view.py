@@ -36,6 +36,7 @@ def test_prefs_are_created_then_read_and_the_command_line_wins(tmp_path):
         assert word in prefs.read_text()
 
     written = b"\xef\xbb\xbf[Player]\r\nName = zed\r\n[video]\r\nsize = 96 X 64\r\nview_distance=2"
+    written += b"\r\n[keys]\r\nforward = E\r\nleft = Q"  # which the keys for items give up
     prefs.write_bytes(written)
     assert "playing as zed" in shoot(tmp_path, *ALONE).stderr
     assert shot_size(tmp_path) == (96, 64)
@@ -66,6 +67,7 @@ def test_bad_prefs_are_named_and_kept(tmp_path, text, message):
     (["--standalone", "--look", "1,2"], "--look"),
     (["--standalone", "--look", "0,0,0"], "--look"),
     (["--standalone", "--name", "a b"], "--name"),
+    (["--standalone", "--language", "German"], "such as de or pt-BR"),
     (["--standalone", "--set", "world.terain=x"], "world.terrain"),
 ])
 def test_wrong_usage_exits_with_2(tmp_path, arguments, message):

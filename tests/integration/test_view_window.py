@@ -106,6 +106,24 @@ def test_a_player_chats_builds_turns_walks_and_quits(screen, lab, daemon):
     wait_until(lambda: "ann" not in daemon.players(), "the player to leave")
 
 
+def test_a_player_types_greek_and_drags_a_stack(screen, lab, daemon):
+    view = screen.open(lab, "--server", daemon.address, "--size", "400x250")
+    screen.environment["LC_ALL"] = "C.UTF-8"
+    screen.do("key", "t", "type", "--delay", 200, "é Ω")
+    screen.do("key", "Return")
+    daemon.wait_log("ann.*é Ω")
+    daemon.ctl("give", "ann", "base:brick", 5)
+
+    def drag():
+        """From the hotbar's first slot to its second."""
+        screen.do("key", "e", "sleep", 0.3, "mousemove", "--window", screen.window, 40, 208,
+                  "mousedown", 1, "mousemove", "--window", screen.window, 62, 208, "mouseup", 1,
+                  "key", "e")
+        return [row["slot"] for row in daemon.json("inventory", "ann")] == [1]
+
+    view.wait_for(drag, "the stack to move")
+
+
 def test_sigterm_saves_what_was_built_alone(screen, lab):
     view = screen.open(lab, "--standalone", "--set", "world.terrain=base:flat", "--look", "0,-1,1",
                        "--set", "spawner.enabled=false", "--set", "storage.commit_ms=10000")

@@ -1,7 +1,9 @@
-/* What the edit mode adds to the picture. */
+/* What the edit mode adds to the picture: the selection, the place of a paste and the picked actor.
+ */
 #pragma once
 
 #include "view/game.h"
 
-/* Outlines the selection, the place of a paste and the picked actor, and says what they are. */
-void vx_hud_draw_editing(vx_play *game, int scale);
+void vx_editing_draw_outlines(vx_play *game);
+/* Says what they are. */
+void vx_editing_draw_legend(vx_play *game);

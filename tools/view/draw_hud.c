@@ -1,42 +1,20 @@
 #include "view/draw_hud.h"
 
-#include <SDL_keyboard.h>
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "client/digging.h"
 #include "view/draw_editing.h"
+#include "view/hud/anchored.h"
 #include "view/hud/icon.h"
-#include "view/hud/paint.h"
-#include "view/hud/texts.h"
+#include "view/hud/stack.h"
 
-#define WHITE 0xffffffffu
-#define GREY 0xffb4b8c0u
-#define GOLD 0xffffd068u
-#define RED 0xffe0443cu
-#define SHADE 0x90101218u
-#define NIGHT 0xff0c0e14u
-#define NAME_RANGE 48.0f /* m */
+/* Lengths are in the painter's units. */
+enum { MARGIN = 4, BAR_WIDTH = 160, DIG_BAR_WIDTH = 26, TAG_WIDTH = 160, HURT_MS = 400 };
 
-/* Lengths are in pixels at scale 1. */
-enum { SLOT = 22, MARGIN = 4, BAR_WIDTH = 160, HURT_MS = 400 };
-
-static int scale_of(const vx_canvas *canvas) {
-    return VX_MAX(VX_MIN(canvas->width / 400, canvas->height / 250), 1);
-}
-
-static void centred(vx_canvas *canvas, int x, int y, int scale, uint32_t colour, const char *text) {
-    vx_paint_text(canvas, x - vx_paint_length(text) * VX_LETTER_WIDTH * scale / 2, y, scale, colour,
-                  text);
-}
-
-static void draw_bar(vx_canvas *canvas, int x, int y, int width, float share, uint32_t colour) {
-    int scale = scale_of(canvas);
-    vx_paint_box(canvas, x, y, width, 5 * scale, 0xc0303440);
-    vx_paint_box(canvas, x + scale, y + scale,
-                 (int)((float)(width - 2 * scale) * fminf(fmaxf(share, 0), 1)), 3 * scale, colour);
-}
-
-static void draw_outline(vx_play *game) {
+void vx_hud_draw_outlines(vx_play *game) {
+    if (game->edit.on)
+        vx_editing_draw_outlines(game);
     if (!game->hand.on_block)
         return;
     const vx_ray_hit *hit = &game->hand.hit;
@@ -51,74 +29,124 @@ static void draw_outline(vx_play *game) {
     }
 }
 
-static void draw_names(vx_play *game, int scale) {
+static void draw_name_tags(vx_play *game) {
+    vx_painter *paint = &game->ui.paint;
     vx_client_actor actor;
     for (size_t cursor = 0; vx_client_next_actor(game->client, &cursor, &actor);) {
         double above[3];
         for (int axis = 0; axis < 3; axis++)
             above[axis] = actor.feet[axis] + actor.up[axis] * (actor.height + 0.2);
+        vx_client_name_tag tag;
         vx_pos point;
         int x, y;
-        if (*actor.name && vx_pos_of_metres(above, &point) &&
-            vx_v3_length(vx_pos_delta(game->head.eye, point)) < NAME_RANGE &&
+        if (vx_client_get_name_tag(game->client, &actor, &tag) && vx_pos_of_metres(above, &point) &&
+            vx_v3_length(vx_pos_delta(game->head.eye, point)) < tag.range &&
             vx_scene_project(game->scene, point, &x, &y))
-            centred(&game->canvas, x, y - VX_LINE_HEIGHT * scale, scale, WHITE, actor.name);
+            vx_paint_text(paint, x * game->shrink, y * game->shrink - paint->line,
+                          (vx_label){tag.text, 0xff000000 | tag.colour, 0x60000000,
+                                     .width = TAG_WIDTH * paint->scale, .lines = 1,
+                                     .align = VX_ALIGN_CENTRE});
     }
 }
 
-static void draw_crosshair(vx_canvas *canvas, int scale, uint32_t colour) {
-    int x = (canvas->width - scale) / 2, y = (canvas->height - scale) / 2, arm = 4 * scale;
+static void draw_crosshair(vx_play *game) {
+    vx_painter *paint = &game->ui.paint;
+    const int scale = paint->scale, arm = 4 * scale;
+    const int x = (game->canvas.width - scale) / 2, y = (game->canvas.height - scale) / 2;
     for (int rim = 1; rim >= 0; rim--) {
-        int along = 2 * (arm + rim) + scale, across = 2 * rim + scale;
-        vx_paint_box(canvas, x - arm - rim, y - rim, along, across, rim ? SHADE : colour);
-        vx_paint_box(canvas, x - rim, y - arm - rim, across, along, rim ? SHADE : colour);
+        const int along = 2 * (arm + rim) + scale, across = 2 * rim + scale;
+        const uint32_t colour = rim ? VX_SHADE : game->hand.actor ? VX_RED : VX_WHITE;
+        vx_paint_box(paint, (vx_rect){x - arm - rim, y - rim, along, across}, colour);
+        vx_paint_box(paint, (vx_rect){x - rim, y - arm - rim, across, along}, colour);
     }
+    /* Cracks do not show in the dark. */
+    vx_client_player player;
+    vx_client_dig dig;
+    for (size_t cursor = 0; vx_client_next_dig(game->client, &cursor, &dig);)
+        if (vx_client_get_player(game->client, &player) && dig.actor == player.actor)
+            vx_paint_bar(paint,
+                         (vx_rect){(game->canvas.width - DIG_BAR_WIDTH * scale) / 2, y + 2 * arm,
+                                   DIG_BAR_WIDTH * scale, 4 * scale},
+                         dig.progress, VX_WHITE);
 }
 
-static void draw_picker(vx_play *game, int left, int top, int scale) {
+/* Draws one of the hotbar's squares, and returns it. `name` is given for the one that is held. */
+static vx_rect draw_square(vx_painter *paint, vx_rect bar, int slot, const char *name) {
+    const int scale = paint->scale;
+    const vx_rect square = {bar.x + slot * bar.height, bar.y, bar.height - scale,
+                            bar.height - scale};
+    vx_paint_box(paint, square, name ? 0xff3a3c48 : VX_SHADE);
+    if (name) {
+        vx_paint_frame(paint, vx_rect_inset(square, -scale), scale, VX_GOLD);
+        vx_paint_text(
+            paint, bar.x + bar.width, bar.y - paint->line - 2 * scale,
+            (vx_label){name, .width = 5 * bar.height - scale, .lines = 1, .align = VX_ALIGN_RIGHT});
+    }
+    return square;
+}
+
+static void draw_key(vx_painter *paint, vx_rect square, int slot) {
+    vx_paint_text(paint, square.x + paint->scale, square.y,
+                  (vx_label){(char[]){(char)('1' + slot), '\0'}, VX_GREY,
+                             .size = VX_MAX(paint->size * 2 / 3, 8)});
+}
+
+static void draw_picker(vx_play *game, vx_rect bar) {
     const vx_hand *hand = &game->hand;
     const vx_block_types *types = vx_client_world(game->client)->types;
-    vx_canvas *canvas = &game->canvas;
-    const int side = SLOT * scale;
+    vx_painter *paint = &game->ui.paint;
     const size_t page = hand->chosen / VX_HAND_PAGE;
     for (int slot = 0; slot < VX_HAND_PAGE; slot++) {
-        size_t choice = page * VX_HAND_PAGE + (size_t)slot;
-        int x = left + slot * side;
-        vx_paint_box(canvas, x, top, side - scale, side - scale, SHADE);
-        if (choice >= hand->choices.count)
+        const size_t choice = page * VX_HAND_PAGE + (size_t)slot;
+        const vx_block_type *type = choice < hand->choices.count
+                                        ? vx_block_type_of(types, hand->choices.items[choice])
+                                        : NULL;
+        const vx_rect square = draw_square(
+            paint, bar, slot, type && choice == hand->chosen ? vx_id_path(&type->id) : NULL);
+        if (!type)
             continue;
-        const vx_block_type *type = vx_block_type_of(types, hand->choices.items[choice]);
-        if (choice == hand->chosen) {
-            vx_paint_box(canvas, x - scale, top - scale, side + scale, side + scale, GOLD);
-            vx_paint_box(canvas, x, top, side - scale, side - scale, 0xff3a3c48);
-            const char *name = vx_id_path(&type->id);
-            int width = vx_paint_length(name) * VX_LETTER_WIDTH * scale;
-            vx_paint_text(canvas, left + VX_HAND_PAGE * side - width,
-                          top - (VX_LINE_HEIGHT + 1) * scale, scale, WHITE, name);
-        }
-        vx_icon_draw(canvas, game->scene, type, x + 2 * scale, top + 2 * scale, side - 5 * scale);
-        vx_paint_text(canvas, x + scale, top + scale, (scale + 1) / 2, GREY,
-                      (char[]){(char)('1' + slot), '\0'});
+        vx_icon_draw(vx_scene_artwork(game->scene), paint, vx_rect_inset(square, 2 * paint->scale),
+                     type);
+        draw_key(paint, square, slot);
     }
     char text[64];
     snprintf(text, sizeof text, "%zu/%zu", page + 1,
              (hand->choices.count + VX_HAND_PAGE - 1) / VX_HAND_PAGE);
-    vx_paint_text(canvas, left + VX_HAND_PAGE * side + MARGIN * scale, top + side / 3, scale, GREY,
-                  text);
+    vx_paint_text(paint, bar.x + bar.width + MARGIN * paint->scale,
+                  bar.y + (bar.height - paint->line) / 2, (vx_label){text, .colour = VX_GREY});
 }
 
-static void draw_health(vx_play *game, int left, int top, int scale) {
-    vx_canvas *canvas = &game->canvas;
+static void draw_hotbar(vx_play *game, vx_rect bar) {
+    vx_painter *paint = &game->ui.paint;
+    for (uint32_t slot = 0; slot < VX_CLIENT_HOTBAR; slot++) {
+        vx_client_stack stack;
+        const bool filled = vx_client_slot(game->client, VX_CLIENT_MAIN, slot, &stack);
+        const bool held = slot == vx_client_held_slot(game->client);
+        const vx_rect square = draw_square(paint, bar, (int)slot,
+                                           !held    ? NULL
+                                           : filled ? stack.item.name
+                                                    : "");
+        if (filled)
+            vx_stack_draw(vx_scene_artwork(game->scene), paint, square,
+                          (vx_shown_stack){stack.item.id, stack.count, stack.wear});
+        draw_key(paint, square, (int)slot);
+    }
+}
+
+static void draw_health(vx_play *game, vx_rect bar) {
+    vx_painter *paint = &game->ui.paint;
+    const int scale = paint->scale;
     if (game->max_health > 0)
-        draw_bar(canvas, left, top - 8 * scale, (4 * SLOT - 1) * scale,
-                 game->health / game->max_health, RED);
+        vx_paint_bar(paint, (vx_rect){bar.x, bar.y - 9 * scale, 4 * bar.height - scale, 6 * scale},
+                     game->health / game->max_health, VX_RED);
     uint64_t since = game->now_ms - game->hurt_ms;
     if (since < HURT_MS)
-        vx_paint_box(canvas, 0, 0, canvas->width, canvas->height,
-                     (uint32_t)(HURT_MS - since) / 5 << 24 | (RED & 0xffffff));
+        vx_paint_box(paint, paint->clip,
+                     (uint32_t)(HURT_MS - since) / 5 << 24 | (VX_RED & 0xffffff));
 }
 
-static void draw_overlay(vx_play *game, int scale) {
+static void draw_overlay(vx_play *game) {
+    vx_painter *paint = &game->ui.paint;
     vx_client_stats stats = vx_client_get_stats(game->client);
     vx_ivec3 at = vx_pos_block(game->head.eye);
     char lines[2][160];
@@ -126,67 +154,47 @@ static void draw_overlay(vx_play *game, int scale) {
              game->frame_seconds > 0 ? 1 / game->frame_seconds : 0, stats.round_trip_ms,
              stats.corrections);
     snprintf(lines[1], sizeof lines[1], "%d %d %d  chunks %u  actors %u%s", at.x, at.y, at.z,
-             stats.chunks_held, stats.actors_in_view, game->head.adrift ? "  adrift" : "");
+             stats.chunks_held, stats.actors_in_view,
+             game->head.flying   ? "  flying"
+             : game->head.adrift ? "  adrift"
+                                 : "");
     for (int i = 0; i < 2; i++)
-        vx_paint_text(&game->canvas, MARGIN * scale, (MARGIN + i * VX_LINE_HEIGHT) * scale, scale,
-                      GREY, lines[i]);
+        vx_paint_text(paint, MARGIN * paint->scale, MARGIN * paint->scale + i * paint->line,
+                      (vx_label){lines[i], .colour = VX_GREY});
 }
 
 void vx_hud_draw(vx_play *game) {
-    vx_canvas *canvas = &game->canvas;
-    const int scale = scale_of(canvas);
-    const int left = (canvas->width - VX_HAND_PAGE * SLOT * scale) / 2;
-    const int top = canvas->height - (SLOT + MARGIN) * scale;
-    draw_outline(game);
+    vx_painter *paint = &game->ui.paint;
+    const int scale = paint->scale, side = VX_SLOT_UNITS * scale;
+    const vx_rect bar = {(game->canvas.width - VX_HAND_PAGE * side) / 2,
+                         game->canvas.height - side - MARGIN * scale, VX_HAND_PAGE * side, side};
     if (game->edit.on)
-        vx_hud_draw_editing(game, scale);
-    draw_names(game, scale);
-    draw_crosshair(canvas, scale, game->hand.actor ? RED : WHITE);
-    draw_picker(game, left, top, scale);
-    draw_health(game, left, top, scale);
-    int bottom = top - (VX_LINE_HEIGHT + 2) * scale;
-    int overlay_height = game->show_overlay ? 2 * VX_LINE_HEIGHT : 0;
-    bottom = vx_texts_draw(game->client, canvas, (MARGIN + overlay_height) * scale, bottom, scale);
-    vx_chat_log_draw(&game->chat, canvas, bottom, scale, game->now_ms);
-    if (game->show_overlay)
-        draw_overlay(game, scale);
-}
-
-void vx_hud_draw_help(vx_play *game) {
-#define HELP_TEXT(code, key, initial, help) help,
-    static const char *const actions[] = {VX_ACTIONS(HELP_TEXT)};
-    static const char *const fixed[][3] = {
-        {"Left click", "Remove a block, or hit", "Begin a selection, or pick an actor"},
-        {"Right click", "Place a block, or use", "Stretch the selection to here"},
-        {"Wheel, 1-9", "Choose a block", "Choose a block"}};
-    const bool editing = game->edit.on;
-    const int first = editing ? VX_ACTION_EDIT : 0;
-    const int keys = (editing ? VX_ACTION_COUNT : VX_FIRST_EDITING_ACTION) - first;
-    vx_canvas *canvas = &game->canvas;
-    const int scale = scale_of(canvas), line = VX_LINE_HEIGHT * scale;
-    const int rows = keys + (int)VX_COUNT(fixed);
-    const int x = canvas->width / 2 - 160 * scale;
-    int y = (canvas->height - (rows + 2) * line) / 2;
-    vx_paint_box(canvas, 0, 0, canvas->width, canvas->height, 0xc0000000 | (NIGHT & 0xffffff));
-    centred(canvas, canvas->width / 2, y, scale, WHITE, "Click to play, or press Q to quit");
-    y += 2 * line;
-    for (int row = 0; row < rows; row++, y += line) {
-        bool bound = row < keys;
-        const char *key =
-            bound ? SDL_GetKeyName(SDL_GetKeyFromScancode(game->options->prefs.keys[first + row]))
-                  : fixed[row - keys][0];
-        vx_paint_text(canvas, x, y, scale, GOLD, key);
-        vx_paint_text(canvas, x + 13 * VX_LETTER_WIDTH * scale, y, scale, GREY,
-                      bound ? actions[first + row] : fixed[row - keys][1 + editing]);
+        vx_editing_draw_legend(game);
+    draw_name_tags(game);
+    if (!game->edit.on && vx_client_mode_of(game->client) == VX_CLIENT_SPECTATOR) {
+        vx_paint_text_in(paint, bar, (vx_label){"Spectating", VX_GREY, .align = VX_ALIGN_CENTRE});
+    } else {
+        draw_crosshair(game);
+        (vx_hand_has_all_blocks(&game->hand, game->client) ? draw_picker : draw_hotbar)(game, bar);
+        draw_health(game, bar);
     }
+    const int top = MARGIN * scale + (game->show_overlay ? 2 * paint->line : 0);
+    const int bottom = vx_anchored_draw(vx_scene_artwork(game->scene), paint, top,
+                                        bar.y - paint->line - 3 * scale);
+    game->ui.caret = vx_chat_log_draw(&game->chat, paint, bottom, game->ui.composing, game->now_ms);
+    if (game->show_overlay)
+        draw_overlay(game);
 }
 
 void vx_hud_draw_loading(vx_play *game) {
-    vx_canvas *canvas = &game->canvas;
-    const int scale = scale_of(canvas), x = canvas->width / 2, y = canvas->height / 2;
-    vx_loading loading = vx_play_loading(game);
-    vx_paint_box(canvas, 0, 0, canvas->width, canvas->height, NIGHT);
-    centred(canvas, x, y - 40 * scale, 3 * scale, GOLD, "voxeld");
-    draw_bar(canvas, x - BAR_WIDTH * scale / 2, y, BAR_WIDTH * scale, loading.share, GOLD);
-    centred(canvas, x, y + 12 * scale, scale, GREY, loading.task);
+    vx_painter *paint = &game->ui.paint;
+    const int scale = paint->scale, x = game->canvas.width / 2, y = game->canvas.height / 2;
+    const vx_loading loading = vx_play_loading(game);
+    vx_paint_box(paint, paint->clip, VX_NIGHT);
+    vx_paint_text(paint, x, y - 45 * scale,
+                  (vx_label){"voxeld", VX_GOLD, .size = 28 * scale, .align = VX_ALIGN_CENTRE});
+    vx_paint_bar(paint, (vx_rect){x - BAR_WIDTH * scale / 2, y, BAR_WIDTH * scale, 5 * scale},
+                 loading.share, VX_GOLD);
+    vx_paint_text(paint, x, y + 12 * scale,
+                  (vx_label){loading.task ? loading.task : "", VX_GREY, .align = VX_ALIGN_CENTRE});
 }

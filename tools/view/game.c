@@ -4,6 +4,7 @@
 
 #include "core/log.h"
 #include "view/draw_hud.h"
+#include "view/screens.h"
 
 enum {
     MAX_MESHING_THREADS = 4,
@@ -26,6 +27,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     vx_audio_event(game->audio, event);
     if (event->kind == VX_EVENT_COMMAND)
         vx_edit_mode_hear(game, event);
+    if (event->kind == VX_EVENT_ITEMS)
+        game->inventory.book.basis = (vx_key){0};
     if (event->kind == VX_EVENT_LOOK && game->head.placed)
         vx_head_look(&game->head, vx_v3(event->look[0], event->look[1], event->look[2]));
     if (event->kind == VX_EVENT_CHAT)
@@ -40,6 +43,7 @@ static vx_err connect_client(vx_play *game) {
     def.server = options->server;
     def.transport = game->standalone.client_end;
     def.name = options->prefs.name;
+    def.language = options->prefs.language;
     def.invite = vx_args_string(options->args, "invite", NULL);
     def.user_dir = options->user_dir;
     def.view_distance = (uint8_t)options->prefs.view_distance;
@@ -58,12 +62,19 @@ vx_err vx_play_start(vx_play *game, const vx_view_options *options, bool windowe
     game->show_hud = options->hud;
     game->show_overlay = true;
     vx_canvas_resize(&game->canvas, options->prefs.width, options->prefs.height);
+    game->shrink = 1;
+    VX_TRY(vx_bindings_load(&game->bindings, &options->prefs, options->user_dir));
+    VX_TRY(vx_font_open(options->prefs.font, &game->ui.paint.font));
     if (!options->server)
         VX_TRY(vx_standalone_start(&game->standalone, options->args, options->user_dir));
     unsigned spare_cores = uv_available_parallelism() - 1;
     VX_TRY(vx_pool_create(VX_CLAMP(spare_cores, 1U, MAX_MESHING_THREADS), &game->pool));
     VX_TRY(connect_client(game));
-    game->scene = vx_scene_create(game->client, game->pool);
+    game->scene = vx_scene_create(game->client, game->pool, game->ui.paint.font);
+    game->slots = (vx_slots){.client = game->client,
+                             .ui = &game->ui,
+                             .artwork = vx_scene_artwork(game->scene),
+                             .drop_key = options->prefs.keys[VX_ACTION_DROP]};
     vx_audio_def audio = {.client = game->client,
                           .play = windowed && options->prefs.sound,
                           .record_path = options->record_audio};
@@ -109,6 +120,11 @@ vx_err vx_play_stop(vx_play *game, vx_err err) {
         vx_pool_destroy(game->pool);
     keep_first(&first, &message, vx_standalone_stop(&game->standalone));
     vx_hand_free(&game->hand);
+    vx_bindings_free(&game->bindings);
+    vx_book_free(&game->inventory.book);
+    vx_font_close(game->ui.paint.font);
+    vx_ui_free(&game->ui);
+    vx_canvas_free(&game->small);
     vx_canvas_free(&game->canvas);
     if (message)
         vx_error_set("%s", message);
@@ -191,6 +207,7 @@ vx_err vx_play_update(vx_play *game) {
     follow_player(game, (float)(game->now_ms - before_ms) / 1000);
     vx_scene_update(game->scene, game->now_ms);
     vx_edit_mode_update(game);
+    vx_screens_update(game);
     if (!game->loaded_ms)
         VX_TRY(watch_loading(game));
     if (game->loaded_ms)
@@ -203,6 +220,9 @@ bool vx_play_has_played(const vx_play *game, double seconds) {
 }
 
 void vx_play_draw(vx_play *game) {
+    vx_canvas *canvas = &game->canvas;
+    vx_paint_begin(&game->ui.paint, canvas, false);
+    game->ui.caret = (vx_rect){0};
     if (!game->loaded_ms) {
         vx_hud_draw_loading(game);
         return;
@@ -212,9 +232,19 @@ void vx_play_draw(vx_play *game) {
                         .forward = vx_head_forward(&game->head),
                         .up = vx_head_crown(&game->head),
                         .fov = game->options->prefs.fov};
-    vx_scene_draw(game->scene, &game->canvas, &camera);
+    const int shrink = game->shrink;
+    if (shrink > 1)
+        vx_canvas_resize(&game->small, (canvas->width + shrink - 1) / shrink,
+                         (canvas->height + shrink - 1) / shrink);
+    vx_scene_draw(game->scene, shrink > 1 ? &game->small : canvas, &camera);
+    if (game->show_hud)
+        vx_hud_draw_outlines(game);
+    if (shrink > 1)
+        vx_canvas_enlarge(&game->small, shrink, canvas);
     if (game->show_hud)
         vx_hud_draw(game);
+    if (game->screen)
+        vx_screens_draw(game);
 }
 
 void vx_play_count_frame(vx_play *game, float seconds) {

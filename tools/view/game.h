@@ -2,12 +2,23 @@
 #pragma once
 
 #include "view/audio/audio.h"
+#include "view/bindings.h"
 #include "view/edit_mode.h"
 #include "view/hand.h"
 #include "view/hud/chat.h"
+#include "view/keys_screen.h"
 #include "view/options.h"
 #include "view/render/scene.h"
+#include "view/screens/form.h"
+#include "view/screens/inventory.h"
 #include "view/standalone.h"
+
+typedef enum vx_screen {
+    VX_SCREEN_NONE,
+    VX_SCREEN_KEYS,
+    VX_SCREEN_INVENTORY,
+    VX_SCREEN_FORM
+} vx_screen;
 
 typedef struct vx_play {
     const vx_view_options *options;
@@ -17,6 +28,17 @@ typedef struct vx_play {
     vx_scene *scene;
     vx_audio *audio;
     vx_canvas canvas;
+    int shrink;      /* the world is drawn this many times smaller, */
+    vx_canvas small; /* and on this if that is over 1 */
+
+    vx_ui ui;
+    vx_screen screen;
+    uint64_t screen_ms; /* when it was opened */
+    vx_keys_screen keys;
+    vx_slots slots;
+    vx_inventory_screen inventory;
+    vx_form_screen form;
+    vx_bindings bindings;
 
     vx_head head;
     vx_hand hand;
@@ -26,7 +48,7 @@ typedef struct vx_play {
     bool show_hud, show_overlay;
     float frame_seconds; /* a running mean, or 0 before the first frame */
 
-    bool windowed;
+    bool windowed, quit;
     uint64_t now_ms, hurt_ms;
     uint64_t loaded_ms; /* when play began; 0 while loading */
     uint64_t progress_ms, progress_mark;

@@ -2,6 +2,10 @@
 
 #include <float.h>
 
+#include "client/digging.h"
+#include "client/faces.h"
+#include "client/items.h"
+
 #define BODILESS_SIZE 0.5f /* m */
 
 enum { TURNS = 4 };
@@ -51,10 +55,11 @@ void vx_hand_update(vx_hand *hand, const vx_client *client, const vx_head *head)
     hand->actor = 0;
     hand->on_block = false;
     vx_client_player player;
-    if (!head->placed || !vx_client_get_player(client, &player))
+    const bool editing = hand->reach > 0;
+    if (!head->placed || !vx_client_get_player(client, &player) ||
+        (!editing && vx_client_mode_of(client) == VX_CLIENT_SPECTATOR))
         return;
     vx_vec3 forward = vx_head_forward(head);
-    const bool editing = hand->reach > 0;
     if (editing)
         player.reach = hand->reach;
     hand->on_block = vx_world_ray(world, head->eye, vx_v3_scale(forward, player.reach),
@@ -71,10 +76,19 @@ void vx_hand_update(vx_hand *hand, const vx_client *client, const vx_head *head)
     }
 }
 
-void vx_hand_scroll(vx_hand *hand, int by) {
-    int count = (int)hand->choices.count;
-    if (count)
-        hand->chosen = (size_t)(((int)hand->chosen + by % count + count) % count);
+bool vx_hand_has_all_blocks(const vx_hand *hand, const vx_client *client) {
+    return hand->reach > 0 || vx_client_mode_of(client) == VX_CLIENT_CREATIVE;
+}
+
+static size_t wrap(size_t from, int by, int count) {
+    return (size_t)(((int)from + by % count + count) % count);
+}
+
+void vx_hand_scroll(vx_hand *hand, vx_client *client, int by) {
+    if (!vx_hand_has_all_blocks(hand, client))
+        vx_hand_choose_slot(hand, client, wrap(vx_client_held_slot(client), by, VX_CLIENT_HOTBAR));
+    else if (hand->choices.count)
+        hand->chosen = wrap(hand->chosen, by, (int)hand->choices.count);
 }
 
 void vx_hand_next_page(vx_hand *hand) {
@@ -82,22 +96,62 @@ void vx_hand_next_page(vx_hand *hand) {
     hand->chosen = next < hand->choices.count ? next : 0;
 }
 
-void vx_hand_choose_slot(vx_hand *hand, size_t slot) {
+void vx_hand_choose_slot(vx_hand *hand, vx_client *client, size_t slot) {
     size_t wanted = hand->chosen / VX_HAND_PAGE * VX_HAND_PAGE + slot;
-    if (wanted < hand->choices.count)
+    if (!vx_hand_has_all_blocks(hand, client))
+        vx_client_hold(client, (uint32_t)slot);
+    else if (wanted < hand->choices.count)
         hand->chosen = wanted;
 }
 
-void vx_hand_choose_aimed(vx_hand *hand) {
-    for (size_t i = 0; hand->on_block && i < hand->choices.count; i++)
-        if (hand->choices.items[i] == vx_block_type_number(hand->hit.block))
-            hand->chosen = i;
+void vx_hand_choose_aimed(vx_hand *hand, vx_client *client) {
+    if (!hand->on_block)
+        return;
+    if (vx_hand_has_all_blocks(hand, client)) {
+        for (size_t i = 0; i < hand->choices.count; i++)
+            if (hand->choices.items[i] == vx_block_type_number(hand->hit.block))
+                hand->chosen = i;
+        return;
+    }
+    const vx_block_type *aimed = vx_block_type_of(vx_client_world(client)->types, hand->hit.block);
+    vx_client_stack stack;
+    for (uint32_t slot = 0; slot < VX_CLIENT_HOTBAR; slot++)
+        if (vx_client_slot(client, VX_CLIENT_MAIN, slot, &stack) &&
+            strcmp(stack.item.block, aimed->id.text) == 0)
+            vx_client_hold(client, slot);
 }
 
 vx_err vx_hand_strike(const vx_hand *hand, vx_client *client) {
     if (hand->actor)
         return (vx_err)vx_client_hit(client, hand->actor, NULL);
-    return hand->on_block ? (vx_err)vx_client_remove(client, hand->hit.at.v, NULL) : VX_OK;
+    if (!hand->on_block || vx_client_mode_of(client) != VX_CLIENT_CREATIVE)
+        return VX_OK;
+    return (vx_err)vx_client_remove(client, hand->hit.at.v, NULL);
+}
+
+vx_err vx_hand_dig(vx_hand *hand, vx_client *client, bool digging) {
+    if (!digging || !hand->on_block || vx_client_mode_of(client) != VX_CLIENT_SURVIVAL) {
+        const bool had_begun = hand->dig;
+        hand->dig = 0;
+        return had_begun ? (vx_err)vx_client_stop_digging(client) : VX_OK;
+    }
+    const vx_request_fate fate = vx_client_request_fate(client, hand->dig);
+    if (hand->dig && vx_i3_equal(hand->dug, hand->hit.at) &&
+        (fate == VX_REQUEST_PENDING ||
+         (fate == VX_REQUEST_REFUSED && hand->dug_with == vx_client_held_slot(client))))
+        return VX_OK;
+    hand->dug = hand->hit.at;
+    hand->dug_with = vx_client_held_slot(client);
+    return (vx_err)vx_client_remove(client, hand->dug.v, &hand->dig);
+}
+
+vx_err vx_hand_drop(vx_client *client, bool whole_stack) {
+    const uint32_t slot = vx_client_held_slot(client);
+    vx_client_stack stack;
+    if (vx_client_mode_of(client) != VX_CLIENT_SURVIVAL ||
+        !vx_client_slot(client, VX_CLIENT_MAIN, slot, &stack))
+        return VX_OK;
+    return (vx_err)vx_client_drop_item(client, slot, whole_stack ? stack.count : 1, NULL);
 }
 
 static float alignment(unsigned orientation, vx_ivec3 axis, vx_vec3 direction) {
@@ -122,11 +176,7 @@ unsigned vx_hand_orientation(const vx_hand *hand, vx_vec3 top, vx_vec3 away) {
     return natural / TURNS * TURNS + (natural + hand->turns) % TURNS;
 }
 
-vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head) {
-    if (hand->actor)
-        return (vx_err)vx_client_use(client, hand->actor, NULL);
-    if (!hand->on_block || hand->choices.count == 0)
-        return VX_OK;
+static vx_err place(const vx_hand *hand, vx_client *client, const vx_head *head, const char *id) {
     const vx_block_types *types = vx_client_world(client)->types;
     vx_ivec3 normal = vx_side_normal(hand->hit.side), at = hand->hit.at;
     if (!(vx_block_flags(types, hand->hit.block) & VX_BLOCK_REPLACEABLE))
@@ -134,6 +184,30 @@ vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head
     bool on_ceiling = vx_v3_dot(vx_i3_to_v3(normal), head->up) < -0.7f;
     unsigned orientation =
         vx_hand_orientation(hand, vx_v3_scale(head->up, on_ceiling ? -1 : 1), head->heading);
-    const vx_block_type *type = vx_block_type_of(types, hand->choices.items[hand->chosen]);
-    return (vx_err)vx_client_place(client, at.v, type->id.text, orientation, NULL);
+    return (vx_err)vx_client_place(client, at.v, id, orientation, NULL);
+}
+
+vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head, bool past_block,
+                     bool *repeats) {
+    const vx_client_mode mode = vx_client_mode_of(client);
+    const int32_t *at = hand->on_block ? hand->hit.at.v : NULL;
+    *repeats = mode == VX_CLIENT_CREATIVE;
+    if (hand->actor)
+        return (vx_err)vx_client_use(client, hand->actor, NULL);
+    if (at && !past_block && vx_client_block_is_usable(client, at)) {
+        *repeats = false;
+        return (vx_err)vx_client_use_block(client, at, hand->hit.side, NULL);
+    }
+    if (mode == VX_CLIENT_CREATIVE && at && hand->choices.count) {
+        const vx_block_types *types = vx_client_world(client)->types;
+        return place(hand, client, head,
+                     vx_block_type_of(types, hand->choices.items[hand->chosen])->id.text);
+    }
+    vx_client_stack held;
+    if (mode != VX_CLIENT_SURVIVAL ||
+        !vx_client_slot(client, VX_CLIENT_MAIN, vx_client_held_slot(client), &held))
+        return VX_OK;
+    *repeats = at && *held.item.block;
+    return *repeats ? place(hand, client, head, held.item.block)
+                    : (vx_err)vx_client_use_item(client, at, at ? hand->hit.side : 0, NULL);
 }

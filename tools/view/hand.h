@@ -17,22 +17,35 @@ typedef struct vx_hand {
     uint64_t actor;
     bool on_block;
     vx_ray_hit hit;
+
+    uint32_t dig;      /* in survival, the latest request to dig, or 0 */
+    vx_ivec3 dug;      /* its block, */
+    uint32_t dug_with; /* and the slot that was held */
 } vx_hand;
 
 void vx_hand_free(vx_hand *hand);
 /* Once a frame. */
 void vx_hand_update(vx_hand *hand, const vx_client *client, const vx_head *head);
 
-/* Moves through the choices, and round their ends. */
-void vx_hand_scroll(vx_hand *hand, int by);
+/* Whether it holds one of `choices`, as in creative and in the edit mode, and not an item. */
+bool vx_hand_has_all_blocks(const vx_hand *hand, const vx_client *client);
+/* These three choose among those blocks, and otherwise in the hotbar. The first goes round
+ * the ends. */
+void vx_hand_scroll(vx_hand *hand, vx_client *client, int by);
+void vx_hand_choose_slot(vx_hand *hand, vx_client *client, size_t slot);
+void vx_hand_choose_aimed(vx_hand *hand, vx_client *client);
 void vx_hand_next_page(vx_hand *hand);
-void vx_hand_choose_slot(vx_hand *hand, size_t slot);
-void vx_hand_choose_aimed(vx_hand *hand);
 
-/* Removes the block or hits the actor. */
+/* Hits the actor, or in creative removes the block. */
 vx_err vx_hand_strike(const vx_hand *hand, vx_client *client);
-/* Places a block or uses the actor. */
-vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head);
+/* Once a frame, in survival: digs whatever block is aimed at, or stops. One that has been refused
+ * is not asked for again until the aim, the tool or the button changes. */
+vx_err vx_hand_dig(vx_hand *hand, vx_client *client, bool digging);
+/* Uses the actor or the block, or else places or uses what is held. `past_block` skips using the
+ * block. `*repeats` says whether holding the button should do it again. */
+vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head, bool past_block,
+                     bool *repeats);
+vx_err vx_hand_drop(vx_client *client, bool whole_stack);
 
 /* An actor's box along the world's axes. One without a body is given a small one. */
 vx_vec3 vx_hand_actor_size(const vx_client_actor *actor);

@@ -68,12 +68,23 @@ static vx_err time_frames(vx_play *game, float *times, size_t count) {
     return VX_OK;
 }
 
-vx_err vx_headless_run(vx_play *game) {
+static vx_err follow(vx_play *game, vx_view_script *script) {
+    vx_window_input input = {.game = game};
+    while (script->next < script->steps.count && !game->quit) {
+        VX_TRY(idle(game));
+        VX_TRY(vx_view_script_advance(script, &input));
+        vx_window_input_apply(&input);
+    }
+    return VX_OK;
+}
+
+vx_err vx_headless_run(vx_play *game, vx_view_script *script) {
     const vx_view_options *options = game->options;
     double seconds = options->record_audio ? RECORDING_SECONDS : SETTLE_SECONDS;
     if (options->seconds > 0)
         seconds = options->seconds;
     VX_TRY(load(game));
+    VX_TRY(follow(game, script));
     while (!vx_play_has_played(game, seconds) && !vx_signals_stop_cause())
         VX_TRY(idle(game));
     if (options->frames) {

@@ -1,6 +1,7 @@
-/* A visit with no window, for a screenshot, a recording or frame times. */
+/* A visit with no window, for a script, a screenshot, a recording or frame times. */
 #pragma once
 
-#include "view/game.h"
+#include "view/script.h"
 
-vx_err vx_headless_run(vx_play *game);
+/* The script may have no steps. */
+vx_err vx_headless_run(vx_play *game, vx_view_script *script);

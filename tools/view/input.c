@@ -1,38 +1,53 @@
 #include "view/input.h"
 
 #include "core/text.h"
+#include "view/screens.h"
 
 #define SLOW_WALK 0.35f
 
 enum { REPEAT_MS = 280, PAGE_LINES = 8 };
+
+static void report(vx_play *game, vx_err err) {
+    if (err)
+        vx_play_notice(game, vx_error_message());
+}
 
 static void let_go(vx_window_input *input) {
     memset(input->held, 0, sizeof input->held);
     input->button = 0;
 }
 
-void vx_window_input_capture(vx_window_input *input, bool captured) {
+/* The mouse is free while a screen is open. */
+static void follow_screen(vx_window_input *input) {
+    const bool captured = input->game->loaded_ms && !input->game->screen;
+    if (captured == input->captured)
+        return;
     input->captured = captured;
-    SDL_SetRelativeMouseMode(captured ? SDL_TRUE : SDL_FALSE);
     let_go(input);
+    if (!input->window)
+        return;
+    SDL_SetRelativeMouseMode(captured ? SDL_TRUE : SDL_FALSE);
+    if (captured)
+        return;
+    vx_ui *ui = &input->game->ui;
+    SDL_StartTextInput();
+    SDL_WarpMouseInWindow(input->window, ui->x, ui->y);
 }
 
 static void set_typing(vx_window_input *input, bool typing) {
     vx_play *game = input->game;
-    game->chat.typing = typing;
-    game->chat.entry[0] = '\0';
-    game->chat.scrolled = 0;
+    vx_chat_log_set_typing(&game->chat, typing);
     game->show_hud |= typing;
     let_go(input);
     input->mute_key = typing;
-    if (typing)
+    if (typing && input->window)
         SDL_StartTextInput();
 }
 
 static void on_chat_key(vx_window_input *input, SDL_Keysym key) {
     vx_play *game = input->game;
     if (key.sym == SDLK_RETURN || key.sym == SDLK_KP_ENTER) {
-        const char *line = vx_text_trim(game->chat.entry);
+        const char *line = vx_text_trim(game->chat.entry.text);
         if (*line == '/' && line[1])
             vx_edit_mode_send_typed(game, line + 1);
         else if (*line && vx_client_say(game->client, line))
@@ -42,12 +57,8 @@ static void on_chat_key(vx_window_input *input, SDL_Keysym key) {
         set_typing(input, false);
     } else if (key.sym == SDLK_PAGEUP || key.sym == SDLK_PAGEDOWN) {
         vx_chat_log_scroll(&game->chat, key.sym == SDLK_PAGEUP ? PAGE_LINES : -PAGE_LINES);
-    } else if (key.sym == SDLK_BACKSPACE) {
-        vx_chat_log_erase(&game->chat);
-    } else if (key.sym == SDLK_v && key.mod & KMOD_CTRL) {
-        char *pasted = SDL_GetClipboardText();
-        vx_chat_log_type(&game->chat, pasted);
-        SDL_free(pasted);
+    } else {
+        vx_entry_key(&game->chat.entry, key.sym, game->ui.ctrl);
     }
 }
 
@@ -55,7 +66,7 @@ static void start_editing_action(vx_window_input *input, vx_action action) {
     const char *prompt = vx_edit_mode_act(input->game, action);
     if (prompt) {
         set_typing(input, true);
-        vx_chat_log_type(&input->game->chat, prompt);
+        vx_entry_type(&input->game->chat.entry, prompt);
     }
 }
 
@@ -73,6 +84,14 @@ static void start_action(vx_window_input *input, vx_action action) {
     case VX_ACTION_NEXT_BLOCKS:
         vx_hand_next_page(&game->hand);
         break;
+    case VX_ACTION_INVENTORY:
+        if (vx_client_items_listed(game->client) &&
+            vx_client_mode_of(game->client) != VX_CLIENT_SPECTATOR)
+            vx_screens_show(game, VX_SCREEN_INVENTORY);
+        break;
+    case VX_ACTION_DROP:
+        report(game, vx_hand_drop(game->client, game->ui.ctrl));
+        break;
     case VX_ACTION_CHAT:
         set_typing(input, true);
         break;
@@ -86,8 +105,9 @@ static void start_action(vx_window_input *input, vx_action action) {
         input->wants_screenshot = true;
         break;
     case VX_ACTION_FULLSCREEN:
-        SDL_SetWindowFullscreen(input->window,
-                                ~SDL_GetWindowFlags(input->window) & SDL_WINDOW_FULLSCREEN_DESKTOP);
+        if (input->window)
+            SDL_SetWindowFullscreen(input->window, ~SDL_GetWindowFlags(input->window) &
+                                                       SDL_WINDOW_FULLSCREEN_DESKTOP);
         break;
     case VX_ACTION_EDIT:
         vx_edit_mode_toggle(game);
@@ -99,53 +119,90 @@ static void start_action(vx_window_input *input, vx_action action) {
     }
 }
 
-static vx_action action_of(const vx_window_input *input, SDL_Scancode key) {
-    for (int action = 0; action < VX_ACTION_COUNT; action++)
-        if (key != SDL_SCANCODE_UNKNOWN && input->game->options->prefs.keys[action] == key)
-            return (vx_action)action;
-    return VX_ACTION_COUNT;
+/* False if no action of the server's has the key. */
+static bool start_mods_action(vx_play *game, SDL_Scancode key) {
+    vx_bindings_resolve(&game->bindings, game->client);
+    VX_EACH (binding, &game->bindings.bound)
+        if (binding->key == key && key != SDL_SCANCODE_UNKNOWN) {
+            report(game, (vx_err)vx_client_act(game->client, binding->action.id, NULL));
+            return true;
+        }
+    return false;
+}
+
+static void on_screen_key(vx_window_input *input, const SDL_KeyboardEvent *event,
+                          vx_action action) {
+    vx_play *game = input->game;
+    const SDL_Keysym key = event->keysym;
+    /* One that was down when the screen opened must not quit, close it or press a button. */
+    if (event->repeat && key.scancode != input->screen_key)
+        return;
+    const bool moves = !(key.sym == SDLK_ESCAPE || key.sym == SDLK_RETURN);
+    input->screen_key = moves ? key.scancode : SDL_SCANCODE_UNKNOWN;
+    if (vx_screens_handle(game, (vx_ui_event){VX_UI_KEY, key.sym, .place = key.scancode}) ||
+        event->repeat)
+        return;
+    if (action == VX_ACTION_INVENTORY && game->screen != VX_SCREEN_KEYS && !game->ui.caret.height)
+        vx_screens_show(game, VX_SCREEN_NONE);
+    else if (action == VX_ACTION_SCREENSHOT || action == VX_ACTION_FULLSCREEN)
+        start_action(input, action);
 }
 
 static void on_key(vx_window_input *input, const SDL_KeyboardEvent *event) {
-    SDL_Scancode key = event->keysym.scancode;
-    vx_action action = action_of(input, key);
+    vx_play *game = input->game;
+    const SDL_Scancode key = event->keysym.scancode;
+    const vx_action action = vx_prefs_action_of(&game->options->prefs, key);
+    const bool editing_key = game->edit.on && action != VX_ACTION_COUNT;
+    game->ui.shift = event->keysym.mod & KMOD_SHIFT;
+    game->ui.ctrl = event->keysym.mod & KMOD_CTRL;
     input->mute_key = false;
     if (event->type == SDL_KEYUP) {
+        input->screen_key = SDL_SCANCODE_UNKNOWN;
         if (action != VX_ACTION_COUNT)
             input->held[action] = false;
-    } else if (input->game->chat.typing) {
+    } else if (!game->loaded_ms) {
+        game->quit |= key == SDL_SCANCODE_ESCAPE || event->keysym.sym == SDLK_q;
+    } else if (game->chat.typing) {
         on_chat_key(input, event->keysym);
+    } else if (game->screen) {
+        on_screen_key(input, event, action);
+        input->mute_key = event->repeat && key != input->screen_key;
     } else if (event->repeat) {
         return;
     } else if (key == SDL_SCANCODE_ESCAPE) {
-        input->quit |= !input->game->loaded_ms;
-        vx_window_input_capture(input, !input->captured);
-    } else if (!input->captured) {
-        input->quit |= event->keysym.sym == SDLK_q;
+        vx_screens_show(game, VX_SCREEN_KEYS);
     } else if (key >= SDL_SCANCODE_1 && key <= SDL_SCANCODE_9) {
-        vx_hand_choose_slot(&input->game->hand, key - SDL_SCANCODE_1);
-    } else if (action != VX_ACTION_COUNT) {
+        vx_hand_choose_slot(&game->hand, game->client, key - SDL_SCANCODE_1);
+    } else if ((editing_key || !start_mods_action(game, key)) && action != VX_ACTION_COUNT) {
         start_action(input, action);
     }
 }
 
 static void click(vx_window_input *input) {
     vx_play *game = input->game;
-    vx_err err = VX_OK;
+    bool repeats = true;
     vx_hand_update(&game->hand, game->client, &game->head);
     if (game->edit.on && (input->button == SDL_BUTTON_LEFT || input->button == SDL_BUTTON_RIGHT)) {
         vx_edit_mode_click(game, input->button == SDL_BUTTON_LEFT);
-        input->button = 0; /* it does not repeat */
+        repeats = false;
     } else if (input->button == SDL_BUTTON_LEFT) {
-        err = vx_hand_strike(&game->hand, game->client);
+        report(game, vx_hand_strike(&game->hand, game->client));
     } else if (input->button == SDL_BUTTON_RIGHT) {
-        err = vx_hand_apply(&game->hand, game->client, &game->head);
+        report(game, vx_hand_apply(&game->hand, game->client, &game->head,
+                                   input->held[VX_ACTION_SINK], &repeats));
     } else if (input->button == SDL_BUTTON_MIDDLE) {
-        vx_hand_choose_aimed(&game->hand);
+        vx_hand_choose_aimed(&game->hand, game->client);
     }
-    if (err)
-        vx_play_notice(game, vx_error_message());
+    if (!repeats)
+        input->button = 0;
     input->repeat_ms = game->now_ms + REPEAT_MS;
+}
+
+static void dig(vx_window_input *input) {
+    vx_play *game = input->game;
+    if (input->button)
+        vx_hand_update(&game->hand, game->client, &game->head);
+    report(game, vx_hand_dig(&game->hand, game->client, input->button == SDL_BUTTON_LEFT));
 }
 
 static void on_mouse(vx_window_input *input, const SDL_Event *event) {
@@ -156,33 +213,69 @@ static void on_mouse(vx_window_input *input, const SDL_Event *event) {
         vx_head_turn(&game->head, (float)event->motion.xrel * prefs->turn_per_count,
                      upward * prefs->turn_per_count);
     } else if (event->type == SDL_MOUSEWHEEL) {
-        vx_hand_scroll(&game->hand, -event->wheel.y);
+        vx_hand_scroll(&game->hand, game->client, -event->wheel.y);
     } else if (event->type == SDL_MOUSEBUTTONDOWN) {
         input->button = event->button.button;
         click(input);
+        dig(input); /* a tap within one frame is enough for what takes no time */
     } else if (event->type == SDL_MOUSEBUTTONUP && event->button.button == input->button) {
         input->button = 0;
     }
 }
 
-static void on_event(vx_window_input *input, const SDL_Event *event) {
-    vx_chat_log *chat = &input->game->chat;
-    if (event->type == SDL_QUIT)
-        input->quit = true;
-    else if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP)
+static void on_screen_mouse(vx_play *game, const SDL_Event *event) {
+    vx_ui *ui = &game->ui;
+    if (event->type == SDL_MOUSEMOTION) {
+        ui->x = event->motion.x;
+        ui->y = event->motion.y;
+        ui->by_keys = false;
+    } else if (event->type == SDL_MOUSEWHEEL) {
+        vx_screens_handle(game, (vx_ui_event){VX_UI_WHEEL, .value = -event->wheel.y});
+    } else if (event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_MOUSEBUTTONUP) {
+        ui->x = event->button.x;
+        ui->y = event->button.y;
+        vx_screens_handle(
+            game, (vx_ui_event){event->type == SDL_MOUSEBUTTONDOWN ? VX_UI_CLICK : VX_UI_RELEASE,
+                                .value = event->button.button});
+    }
+}
+
+static void on_text(vx_window_input *input, const char *text) {
+    vx_play *game = input->game;
+    *game->ui.composing = '\0';
+    if (input->mute_key)
+        return;
+    if (game->chat.typing)
+        vx_entry_type(&game->chat.entry, text);
+    else if (game->screen)
+        vx_screens_handle(game, (vx_ui_event){VX_UI_TEXT, .text = text});
+}
+
+void vx_window_input_take(vx_window_input *input, const SDL_Event *event) {
+    vx_play *game = input->game;
+    follow_screen(input);
+    if (event->type == SDL_QUIT) {
+        game->quit = true;
+    } else if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP) {
         on_key(input, &event->key);
-    else if (event->type == SDL_TEXTINPUT && chat->typing && !input->mute_key)
-        vx_chat_log_type(chat, event->text.text);
-    /* Text stays on, or letters typed in the frame that opens the chat would be lost. But an input
-     * method must not take the keys that walk. */
-    else if (event->type == SDL_TEXTEDITING && !chat->typing && event->edit.text[0])
-        SDL_StopTextInput();
-    else if (event->type == SDL_WINDOWEVENT && event->window.event == SDL_WINDOWEVENT_FOCUS_LOST)
-        vx_window_input_capture(input, false);
-    else if (input->captured && !chat->typing)
+    } else if (event->type == SDL_TEXTINPUT) {
+        on_text(input, event->text.text);
+    } else if (event->type == SDL_TEXTEDITING) {
+        /* Text stays on, or letters typed in the frame that opens the chat would be lost. But an
+         * input method must not take the keys that walk. */
+        const bool wanted = game->chat.typing || game->screen;
+        vx_text_copy(game->ui.composing, sizeof game->ui.composing, wanted ? event->edit.text : "");
+        if (!wanted && event->edit.text[0])
+            SDL_StopTextInput();
+    } else if (event->type == SDL_WINDOWEVENT) {
+        if (event->window.event == SDL_WINDOWEVENT_FOCUS_LOST && input->captured &&
+            !game->chat.typing)
+            vx_screens_show(game, VX_SCREEN_KEYS);
+    } else if (game->screen) {
+        on_screen_mouse(game, event);
+    } else if (input->captured && !game->chat.typing) {
         on_mouse(input, event);
-    else if (event->type == SDL_MOUSEBUTTONDOWN && input->game->loaded_ms)
-        vx_window_input_capture(input, true);
+    }
 }
 
 static void steer(vx_window_input *input) {
@@ -201,12 +294,12 @@ static void steer(vx_window_input *input) {
     input->jumped = false;
 }
 
-void vx_window_input_poll(vx_window_input *input) {
-    for (SDL_Event event; SDL_PollEvent(&event);)
-        on_event(input, &event);
+void vx_window_input_apply(vx_window_input *input) {
+    follow_screen(input);
     if (!input->game->loaded_ms)
         return;
     if (input->button && input->game->now_ms >= input->repeat_ms)
         click(input);
+    dig(input);
     steer(input);
 }

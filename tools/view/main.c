@@ -4,7 +4,7 @@
 #include "view/window.h"
 
 static vx_err visit(const vx_view_options *options) {
-    bool windowed = !options->screenshot && !options->frames;
+    bool windowed = !options->screenshot && !options->frames && !options->script;
     if (windowed) {
         vx_err err = vx_display_open();
         if (err && !options->record_audio)
@@ -12,10 +12,14 @@ static vx_err visit(const vx_view_options *options) {
         windowed = !err;
     }
     vx_play *game = VX_NEW(vx_play);
-    vx_err err = vx_play_start(game, options, windowed);
+    vx_view_script script = {0};
+    vx_err err = options->script ? vx_view_script_read(options->script, &script) : VX_OK;
     if (!err)
-        err = windowed ? vx_window_run(game) : vx_headless_run(game);
+        err = vx_play_start(game, options, windowed);
+    if (!err)
+        err = windowed ? vx_window_run(game) : vx_headless_run(game, &script);
     err = vx_play_stop(game, err);
+    vx_view_script_free(&script);
     free(game);
     return err;
 }

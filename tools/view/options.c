@@ -42,6 +42,7 @@ static vx_err parse_look(const char *text, vx_vec3 *look) {
 
 static vx_err override(vx_config *config, const vx_given_option *given) {
     static const char *const shorthands[][2] = {{"name", "player.name"},
+                                                {"language", "player.language"},
                                                 {"size", "video.size"},
                                                 {"fov", "video.fov"},
                                                 {"view-distance", "video.view_distance"}};
@@ -65,6 +66,7 @@ vx_err vx_view_options_read(const vx_args *args, vx_view_options *options) {
         .user_dir = user_dir ? vx_copy_string(user_dir) : vx_dirs_default_user("voxel-view"),
         .server = vx_args_string(args, "server", NULL),
         .screenshot = vx_args_string(args, "screenshot", NULL),
+        .script = vx_args_string(args, "script", NULL),
         .record_audio = vx_args_string(args, "record-audio", NULL),
         .timeout = DEFAULT_TIMEOUT_S,
         .hud = !vx_args_has(args, "no-hud"),

@@ -13,7 +13,7 @@ typedef struct vx_view_options {
     char *user_dir;
     vx_prefs prefs;
     const char *server; /* NULL for standalone play */
-    const char *screenshot, *record_audio;
+    const char *screenshot, *script, *record_audio;
     double seconds; /* 0 for no limit */
     double timeout; /* seconds */
     int64_t frames;

@@ -1,6 +1,7 @@
 #include "view/prefs.h"
 
 #include <SDL_keyboard.h>
+#include <ctype.h>
 #include <stdio.h>
 
 #include "core/text.h"
@@ -37,14 +38,35 @@ static vx_err check_name(const char *text) {
     return *text ? vx_player_check_name(text) : VX_OK;
 }
 
-static vx_err check_key(const char *text) {
-    SDL_Scancode key = SDL_GetScancodeFromName(text);
-    if (key == SDL_SCANCODE_ESCAPE || (key >= SDL_SCANCODE_1 && key <= SDL_SCANCODE_9))
+static vx_err check_language(const char *text) {
+    size_t letters = 0;
+    while (isalpha((unsigned char)text[letters]))
+        letters++;
+    if (!*text || (letters >= 2 && letters <= 3 && strchr("-_.@", text[letters])))
+        return VX_OK;
+    return vx_fail(VX_ERR_USAGE, "\"%s\" is not a language such as de or pt-BR", text);
+}
+
+vx_err vx_prefs_parse_key(const char *name, SDL_Scancode *key) {
+    *key = SDL_GetScancodeFromName(name);
+    if (*key == SDL_SCANCODE_ESCAPE || (*key >= SDL_SCANCODE_1 && *key <= SDL_SCANCODE_9))
         return vx_fail(VX_ERR_USAGE, "Escape and 1 to 9 have fixed uses");
-    if (key != SDL_SCANCODE_UNKNOWN || !*text)
+    if (*key != SDL_SCANCODE_UNKNOWN || !*name)
         return VX_OK;
     return vx_fail(VX_ERR_USAGE, "\"%s\" is not a key such as W, Space, Left Shift, Up or F5",
-                   text);
+                   name);
+}
+
+static vx_err check_key(const char *text) {
+    SDL_Scancode key;
+    return vx_prefs_parse_key(text, &key);
+}
+
+vx_action vx_prefs_action_of(const vx_prefs *prefs, SDL_Scancode key) {
+    for (int action = 0; action < VX_ACTION_COUNT; action++)
+        if (key != SDL_SCANCODE_UNKNOWN && prefs->keys[action] == key)
+            return (vx_action)action;
+    return VX_ACTION_COUNT;
 }
 
 #define KEY_ROW(code, key, key_name, text) \
@@ -83,15 +105,32 @@ static const char *choose_name(const char *preferred) {
     return login && vx_player_check_name(login) == VX_OK ? login : "player";
 }
 
+/* In the order in which gettext asks them. */
+static void choose_language(const char *preferred, char *language, size_t capacity) {
+    const char *const sources[] = {preferred, getenv("LANGUAGE"), getenv("LC_ALL"),
+                                   getenv("LC_MESSAGES"), getenv("LANG")};
+    for (size_t i = 0; i < VX_COUNT(sources) && !*language; i++)
+        vx_text_copy(language, capacity, sources[i] ? sources[i] : "");
+    language[strcspn(language, ":")] = '\0';
+    if (check_language(language)) /* such as C or POSIX */
+        *language = '\0';
+}
+
 static vx_err resolve_keys(const vx_config *config, SDL_Scancode *keys) {
     const vx_setting *rows = &table[VX_COUNT(table) - VX_ACTION_COUNT];
-    for (int action = 0; action < VX_ACTION_COUNT; action++) {
+    for (int action = 0; action < VX_ACTION_COUNT; action++)
         keys[action] = SDL_GetScancodeFromName(vx_config_string(config, rows[action].key));
+    /* A file that says nothing of these two may well walk with E or Q. */
+    for (int action = VX_ACTION_INVENTORY; action <= VX_ACTION_DROP; action++)
+        for (int other = 0; other < VX_ACTION_COUNT; other++)
+            if (other != action && keys[other] == keys[action] &&
+                !vx_config_is_set(config, rows[action].key))
+                keys[action] = SDL_SCANCODE_UNKNOWN;
+    for (int action = 0; action < VX_ACTION_COUNT; action++)
         for (int other = 0; other < action; other++)
             if (keys[action] != SDL_SCANCODE_UNKNOWN && keys[other] == keys[action])
                 return vx_fail(VX_ERR_USAGE, "prefs.conf: %s and %s are both %s", rows[other].key,
                                rows[action].key, SDL_GetScancodeName(keys[action]));
-    }
     return VX_OK;
 }
 
@@ -106,6 +145,9 @@ vx_err vx_prefs_resolve(const vx_config *config, vx_prefs *prefs) {
     };
     vx_text_copy(prefs->name, sizeof prefs->name,
                  choose_name(vx_config_string(config, "player.name")));
+    choose_language(vx_config_string(config, "player.language"), prefs->language,
+                    sizeof prefs->language);
+    vx_text_copy(prefs->font, sizeof prefs->font, vx_config_string(config, "video.font"));
     VX_TRY(parse_size(vx_config_string(config, "video.size"), &prefs->width, &prefs->height));
     return resolve_keys(config, prefs->keys);
 }

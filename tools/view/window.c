@@ -5,10 +5,9 @@
 
 #include "core/file.h"
 #include "server/daemon/signals.h"
-#include "view/draw_hud.h"
 #include "view/input.h"
 
-/* A larger window is drawn at a half or a third of its size, and enlarged. */
+/* In a larger window the world is drawn at a half or a third of its size, and enlarged. */
 enum { MAX_DRAWN_PIXELS = 1600 * 900, LOADING_FRAME_NS = 50000000 };
 
 static vx_err sdl_failure(const char *verb) {
@@ -56,17 +55,18 @@ static vx_err show_frame(vx_window_input *input) {
     SDL_Surface *screen = SDL_GetWindowSurface(input->window);
     if (!screen)
         return sdl_failure("draw in");
-    int shrink = 1;
-    while ((int64_t)screen->w * screen->h > (int64_t)MAX_DRAWN_PIXELS * shrink * shrink)
-        shrink++;
-    vx_canvas_resize(canvas, VX_CLAMP(screen->w / shrink, 1, VX_CANVAS_MAX_SIDE),
-                     VX_CLAMP(screen->h / shrink, 1, VX_CANVAS_MAX_SIDE));
+    game->shrink = 1;
+    while ((int64_t)screen->w * screen->h > (int64_t)MAX_DRAWN_PIXELS * game->shrink * game->shrink)
+        game->shrink++;
+    vx_canvas_resize(canvas, VX_CLAMP(screen->w, 1, VX_CANVAS_MAX_SIDE),
+                     VX_CLAMP(screen->h, 1, VX_CANVAS_MAX_SIDE));
     vx_play_draw(game);
     if (input->wants_screenshot)
         save_screenshot(game);
     input->wants_screenshot = false;
-    if (game->loaded_ms && !input->captured)
-        vx_hud_draw_help(game);
+    const vx_rect caret = game->ui.caret;
+    if (caret.height) /* where an input method shows its choices */
+        SDL_SetTextInputRect(&(SDL_Rect){caret.x, caret.y, caret.width, caret.height});
 
     SDL_Surface *picture =
         SDL_CreateRGBSurfaceWithFormatFrom(canvas->pixels, canvas->width, canvas->height, 32,
@@ -78,9 +78,15 @@ static vx_err show_frame(vx_window_input *input) {
     return failed ? sdl_failure("draw in") : VX_OK;
 }
 
+static void take_events(vx_window_input *input) {
+    for (SDL_Event event; SDL_PollEvent(&event);)
+        vx_window_input_take(input, &event);
+    vx_window_input_apply(input);
+}
+
 static bool is_over(const vx_window_input *input) {
     double seconds = input->game->options->seconds;
-    return input->quit || vx_signals_stop_cause() ||
+    return input->game->quit || vx_signals_stop_cause() ||
            (seconds > 0 && vx_play_has_played(input->game, seconds));
 }
 
@@ -89,7 +95,7 @@ static vx_err load(vx_window_input *input) {
     for (uint64_t frame_ns = 0; !game->loaded_ms && !is_over(input); uv_sleep(2)) {
         if (uv_hrtime() >= frame_ns) {
             frame_ns = uv_hrtime() + LOADING_FRAME_NS;
-            vx_window_input_poll(input);
+            take_events(input);
             VX_TRY(show_frame(input));
         }
         VX_TRY(vx_play_update(game));
@@ -100,10 +106,9 @@ static vx_err load(vx_window_input *input) {
 static vx_err play(vx_window_input *input) {
     vx_play *game = input->game;
     const uint64_t period_ns = 1000000000 / (uint64_t)game->options->prefs.max_fps;
-    vx_window_input_capture(input, true);
     vx_play_notice(game, "Esc frees the mouse and shows the keys");
     for (uint64_t start_ns = uv_hrtime(), due_ns = start_ns; !is_over(input);) {
-        vx_window_input_poll(input);
+        take_events(input);
         VX_TRY(vx_play_update(game));
         VX_TRY(show_frame(input));
         uint64_t now_ns = uv_hrtime();

@@ -1,18 +1,14 @@
 #include "view/hud/chat.h"
 
-#include <stdio.h>
-
 #include "core/text.h"
-#include "view/hud/paint.h"
 
-#define SPEECH 0xffffffffu
 #define NOTICE 0xffffdf8cu
 #define SHADE 0x70000000u
 
-enum { SHOWN_MS = 10000, MAX_COLUMNS = 60, MAX_ROWS = 10, MARGIN = 4 };
+enum { SHOWN_MS = 10000, LATEST_MS = 4000, WIDTH = 250, MAX_ROWS = 10, MARGIN = 4 };
 
 void vx_chat_log_add(vx_chat_log *log, const char *name, const char *text, uint64_t now_ms) {
-    vx_chat_line line = {.colour = *name ? SPEECH : NOTICE, .at_ms = now_ms};
+    vx_chat_line line = {.colour = *name ? VX_WHITE : NOTICE, .at_ms = now_ms};
     char *whole = vx_format("%s%s%s", name, *name ? ": " : "", text);
     vx_text_copy(line.text, sizeof line.text, whole);
     free(whole);
@@ -22,16 +18,10 @@ void vx_chat_log_add(vx_chat_log *log, const char *name, const char *text, uint6
     log->lines[log->total++ % VX_CHAT_LINES] = line;
 }
 
-void vx_chat_log_type(vx_chat_log *log, const char *text) {
-    size_t size = strlen(log->entry);
-    vx_text_copy(log->entry + size, sizeof log->entry - size, text);
-    for (char *at = log->entry + size; *at; at++)
-        if ((uint8_t)*at < ' ')
-            *at = ' ';
-}
-
-void vx_chat_log_erase(vx_chat_log *log) {
-    log->entry[vx_paint_skip(log->entry, vx_paint_length(log->entry) - 1) - log->entry] = '\0';
+void vx_chat_log_set_typing(vx_chat_log *log, bool typing) {
+    log->typing = typing;
+    log->scrolled = 0;
+    log->entry = (vx_entry){.max_bytes = VX_MAX_CHAT, .max_characters = VX_MAX_CHAT};
 }
 
 void vx_chat_log_scroll(vx_chat_log *log, int lines) {
@@ -39,42 +29,38 @@ void vx_chat_log_scroll(vx_chat_log *log, int lines) {
     log->scrolled = (size_t)VX_CLAMP((int)log->scrolled + lines, 0, oldest);
 }
 
-/* The start of the next row: after the last space that fits, if there is one. */
-static const char *wrap(const char *text, int columns) {
-    const char *end = vx_paint_skip(text, columns);
-    const char *space = *end ? memrchr(text, ' ', (size_t)(end - text)) : NULL;
-    return space ? space + 1 : end;
+void vx_chat_log_draw_latest(const vx_chat_log *log, vx_painter *paint, uint64_t since_ms,
+                             uint64_t now_ms) {
+    const vx_chat_line *line = &log->lines[(log->total - 1) % VX_CHAT_LINES];
+    if (line->at_ms < since_ms || now_ms - line->at_ms > LATEST_MS)
+        return;
+    const vx_canvas *canvas = paint->canvas;
+    const int margin = MARGIN * paint->scale;
+    const vx_label label = {line->text, line->colour,
+                            VX_NIGHT,   .width = canvas->width - 2 * margin,
+                            .lines = 3, .align = VX_ALIGN_CENTRE};
+    const int height = vx_paint_measure(paint, 0, 0, label).height;
+    vx_paint_text(paint, canvas->width / 2, canvas->height - margin - height, label);
 }
 
-static void draw_row(vx_canvas *canvas, int y, int scale, uint32_t colour, const char *text) {
-    vx_paint_box(canvas, (MARGIN - 2) * scale, y - scale,
-                 (vx_paint_length(text) * VX_LETTER_WIDTH + 3) * scale, VX_LINE_HEIGHT * scale,
-                 SHADE);
-    vx_paint_text(canvas, MARGIN * scale, y, scale, colour, text);
-}
-
-void vx_chat_log_draw(const vx_chat_log *log, vx_canvas *canvas, int bottom, int scale,
-                      uint64_t now_ms) {
-    const int columns = VX_CLAMP(canvas->width / scale / VX_LETTER_WIDTH - 2, 8, MAX_COLUMNS);
-    const int height = VX_LINE_HEIGHT * scale;
-    char row[sizeof log->lines[0].text];
-    if (log->typing) {
-        snprintf(row, sizeof row, "> %s_",
-                 vx_paint_skip(log->entry, vx_paint_length(log->entry) + 3 - columns));
-        draw_row(canvas, bottom - height, scale, SPEECH, row);
-    }
-    int rows = 1;
+vx_rect vx_chat_log_draw(const vx_chat_log *log, vx_painter *paint, int bottom,
+                         const char *composing, uint64_t now_ms) {
+    const int left = MARGIN * paint->scale;
+    const int width = VX_MIN(paint->canvas->width - 2 * left, WIDTH * paint->scale);
+    const vx_rect input = {left, bottom - paint->line, width, paint->line};
+    int y = input.y - 3 * paint->scale;
     for (size_t age = log->scrolled;
-         age < VX_MIN(log->total, (size_t)VX_CHAT_LINES) && rows <= MAX_ROWS; age++) {
+         age < VX_MIN(log->total, (size_t)VX_CHAT_LINES) && y > input.y - MAX_ROWS * paint->line;
+         age++) {
         const vx_chat_line *line = &log->lines[(log->total - 1 - age) % VX_CHAT_LINES];
         if (!log->typing && now_ms - line->at_ms > SHOWN_MS)
             break;
-        for (const char *at = line->text; *at; at = wrap(at, columns))
-            rows++;
-        int y = bottom - rows * height;
-        for (const char *at = line->text; *at; at = wrap(at, columns), y += height) {
-            snprintf(row, sizeof row, "%.*s", (int)(wrap(at, columns) - at), at);
-            draw_row(canvas, y, scale, line->colour, row);
-        }
+        const vx_label label = {line->text, line->colour, SHADE, .width = width};
+        y -= vx_paint_measure(paint, left, 0, label).height;
+        vx_paint_text(paint, left, y, label);
     }
+    if (!log->typing)
+        return (vx_rect){0};
+    vx_paint_box(paint, vx_rect_inset(input, -2 * paint->scale), 0xc0000000);
+    return vx_entry_draw(&log->entry, paint, input, composing);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/packets.h"
-#include "view/render/canvas.h"
+#include "view/ui/entry.h"
 
 enum { VX_CHAT_LINES = 128 }; /* a further line pushes out the oldest */
 
@@ -17,16 +17,19 @@ typedef struct vx_chat_log {
     size_t total;
     bool typing;
     size_t scrolled; /* lines back, while typing */
-    char entry[VX_MAX_CHAT + 1];
+    vx_entry entry;
 } vx_chat_log;
 
 /* `name` is empty for a notice. A notice that repeats the last line only renews it. */
 void vx_chat_log_add(vx_chat_log *log, const char *name, const char *text, uint64_t now_ms);
-/* Takes as many whole characters as fit, and turns control characters into spaces. */
-void vx_chat_log_type(vx_chat_log *log, const char *text);
-void vx_chat_log_erase(vx_chat_log *log);
+/* Either way the entry is emptied. */
+void vx_chat_log_set_typing(vx_chat_log *log, bool typing);
 /* Toward older lines if `lines` is positive. It stops at both ends. */
 void vx_chat_log_scroll(vx_chat_log *log, int lines);
-/* Upward from `bottom`. Old lines show only while typing. */
-void vx_chat_log_draw(const vx_chat_log *log, vx_canvas *canvas, int bottom, int scale,
-                      uint64_t now_ms);
+/* For a screen that covers the log: the latest line alone, if it came after `since_ms` and lately.
+ */
+void vx_chat_log_draw_latest(const vx_chat_log *log, vx_painter *paint, uint64_t since_ms,
+                             uint64_t now_ms);
+/* Upward from `bottom`. Old lines show only while typing, and then it returns the caret's place. */
+vx_rect vx_chat_log_draw(const vx_chat_log *log, vx_painter *paint, int bottom,
+                         const char *composing, uint64_t now_ms);

@@ -1,7 +1,5 @@
 #include "view/hud/icon.h"
 
-#include "view/hud/paint.h"
-
 /* The three faces in sight. `across` and `down` are the axes along which their picture lies. */
 static const struct face {
     vx_side side;
@@ -18,7 +16,7 @@ static uint32_t sample(const vx_canvas *picture, const struct face *face, vx_vec
            ((texel & 0xff00) * face->brightness >> 8 & 0xff00);
 }
 
-static void draw_face(vx_canvas *canvas, const vx_canvas *picture, const struct face *face,
+static void draw_face(vx_painter *paint, const vx_canvas *picture, const struct face *face,
                       const vx_shape_box *box, vx_ivec3 place) {
     const int axis = (int)face->side / 2, size = place.z;
     vx_vec3 point;
@@ -32,16 +30,19 @@ static void draw_face(vx_canvas *canvas, const vx_canvas *picture, const struct 
             point.v[face->down] = ((float)v + 0.5f) / (float)size;
             float x = 0.05f + (point.x + point.z) * 0.45f;
             float y = 0.77f + (point.x - point.z) * 0.23f - point.y * 0.54f;
-            vx_paint_box(canvas, place.x + (int)(x * (float)size), place.y + (int)(y * (float)size),
-                         1, 1, sample(picture, face, point));
+            const vx_rect pixel = {place.x + (int)(x * (float)size),
+                                   place.y + (int)(y * (float)size), 1, 1};
+            vx_paint_box(paint, pixel, sample(picture, face, point));
         }
 }
 
-void vx_icon_draw(vx_canvas *canvas, vx_scene *scene, const vx_block_type *type, int x, int y,
-                  int size) {
+void vx_icon_draw(vx_artwork *artwork, vx_painter *paint, vx_rect square,
+                  const vx_block_type *type) {
     const vx_shape *shape = &type->shapes[0];
+    if (paint->dry || vx_rect_overlap(square, paint->clip).height <= 0)
+        return;
     for (unsigned box = 0; box < shape->count; box++)
         for (size_t i = 0; i < VX_COUNT(faces); i++)
-            draw_face(canvas, vx_scene_block_picture(scene, type, faces[i].side), &faces[i],
-                      &shape->boxes[box], vx_i3(x, y, size));
+            draw_face(paint, &vx_artwork_side(artwork, type, faces[i].side)->picture, &faces[i],
+                      &shape->boxes[box], vx_i3(square.x, square.y, square.width));
 }

@@ -1,7 +1,8 @@
 /* A block type as a small picture of its shape, seen from above one corner. */
 #pragma once
 
-#include "view/render/scene.h"
+#include "view/render/artwork.h"
+#include "view/ui/paint.h"
 
-void vx_icon_draw(vx_canvas *canvas, vx_scene *scene, const vx_block_type *type, int x, int y,
-                  int size);
+void vx_icon_draw(vx_artwork *artwork, vx_painter *paint, vx_rect square,
+                  const vx_block_type *type);

@@ -1,6 +1,8 @@
 #include "view/render/artwork.h"
 
+#include "client/items.h"
 #include "core/log.h"
+#include "world/blocks/world.h"
 
 enum { PLAIN_SIDE = 16 };
 
@@ -97,6 +99,24 @@ static void *find(vx_artwork *artwork, vx_content_kind kind, const char *id) {
 const vx_texture *vx_artwork_texture(vx_artwork *artwork, const char *id) {
     const vx_texture *texture = id[0] ? find(artwork, VX_CONTENT_TEXTURE, id) : artwork->white;
     return texture ? texture : artwork->plain;
+}
+
+const vx_texture *vx_artwork_side(vx_artwork *artwork, const vx_block_type *type, vx_side side) {
+    const char *id = type->textures[side].text;
+    return id[0] ? vx_artwork_texture(artwork, id) : artwork->plain;
+}
+
+vx_item_look vx_artwork_item(vx_artwork *artwork, const char *item) {
+    const vx_block_types *types = vx_client_world(artwork->client)->types;
+    vx_client_item type;
+    uint16_t number;
+    if (vx_client_find_item(artwork->client, item, &type))
+        return (vx_item_look){.picture = artwork->plain};
+    if (*type.icon)
+        return (vx_item_look){.picture = vx_artwork_texture(artwork, type.icon)};
+    if (!*type.block || vx_block_types_find(types, type.block, &number))
+        return (vx_item_look){.picture = artwork->plain};
+    return (vx_item_look){.block = vx_block_type_of(types, number)};
 }
 
 const vx_model *vx_artwork_model(vx_artwork *artwork, const char *id) {

@@ -18,6 +18,18 @@ void vx_canvas_free(vx_canvas *canvas) {
     *canvas = (vx_canvas){0};
 }
 
+void vx_canvas_enlarge(const vx_canvas *from, int factor, vx_canvas *to) {
+    for (int y = 0; y < to->height; y++) {
+        uint32_t *row = &to->pixels[(size_t)y * to->width];
+        const uint32_t *source = &from->pixels[(size_t)(y / factor) * from->width];
+        if (y % factor)
+            memcpy(row, row - to->width, to->width * sizeof *row);
+        for (int first = 0; y % factor == 0 && first < factor; first++)
+            for (int x = first, column = 0; x < to->width; x += factor)
+                row[x] = source[column++];
+    }
+}
+
 static vx_err check(int status) {
     return status ? vx_fail(VX_ERR_INVALID, "bad PNG: %s", spng_strerror(status)) : VX_OK;
 }

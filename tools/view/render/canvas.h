@@ -15,6 +15,10 @@ typedef struct vx_canvas {
 void vx_canvas_resize(vx_canvas *canvas, int width, int height);
 void vx_canvas_free(vx_canvas *canvas);
 
+/* Fills `to` with the pixels of `from`, each `factor` times as wide and high. They must cover it.
+ */
+void vx_canvas_enlarge(const vx_canvas *from, int factor, vx_canvas *to);
+
 /* Trusts nothing, and refuses a side over `max_side` before it allocates. */
 vx_err vx_canvas_decode_png(vx_bytes png, int max_side, vx_canvas *canvas);
 /* Without alpha. */

@@ -133,10 +133,10 @@ static void draw_actor(const sitting *seat, const vx_client_actor *actor) {
         draw_box(seat, box, &parts[box->part]);
 }
 
-void vx_figures_draw(const vx_figures *figures, vx_artwork *artwork, vx_raster *raster,
-                     const vx_vantage *vantage) {
+void vx_figures_draw(const vx_figures *figures, const vx_drawing *drawing) {
+    const vx_vantage *vantage = &drawing->vantage;
     vx_client_actor actor;
-    for (size_t cursor = 0; vx_client_next_actor(artwork->client, &cursor, &actor);) {
+    for (size_t cursor = 0; vx_client_next_actor(drawing->client, &cursor, &actor);) {
         const figure *shown = vx_map_get(&figures->by_actor, vx_key_number(actor.id));
         vx_pos feet;
         if (!shown || !actor.model[0] || !vx_pos_of_metres(actor.feet, &feet))
@@ -147,8 +147,8 @@ void vx_figures_draw(const vx_figures *figures, vx_artwork *artwork, vx_raster *
             actor.width * 0.75f)
             continue;
         const sitting seat = {
-            .artwork = artwork,
-            .raster = raster,
+            .artwork = drawing->artwork,
+            .raster = drawing->raster,
             .placed = {{vx_v3_cross(shown->up, shown->ahead), shown->up, shown->ahead}, offset},
             .viewer_up = vantage->up,
             .light = shown->light,

@@ -1,8 +1,7 @@
 /* Draws the actors in view as their models. */
 #pragma once
 
-#include "view/render/artwork.h"
-#include "view/render/raster.h"
+#include "view/render/drawing.h"
 
 /* All zeroes is none. */
 typedef struct vx_figures {
@@ -10,16 +9,8 @@ typedef struct vx_figures {
     uint64_t now_ms;
 } vx_figures;
 
-/* One picture's viewpoint. */
-typedef struct vx_vantage {
-    vx_pos eye;
-    vx_vec3 up;
-    float range; /* metres at which things have faded away */
-} vx_vantage;
-
 /* Eases each actor's up, heading and light toward what they are now. */
 void vx_figures_update(vx_figures *figures, const vx_client *client, uint64_t now_ms);
 void vx_figures_forget(vx_figures *figures, uint64_t actor);
-void vx_figures_draw(const vx_figures *figures, vx_artwork *artwork, vx_raster *raster,
-                     const vx_vantage *vantage);
+void vx_figures_draw(const vx_figures *figures, const vx_drawing *drawing);
 void vx_figures_free(vx_figures *figures);

@@ -1,8 +1,12 @@
 #include "view/render/scene.h"
 
+#include "view/render/cracks.h"
+#include "view/render/dropped.h"
 #include "view/render/figures.h"
 #include "view/render/meshes.h"
+#include "view/render/particles.h"
 #include "view/render/shading.h"
+#include "view/render/signs.h"
 
 enum { UNITS_PER_CELL = VX_UNITS_PER_BLOCK / VX_SHAPE_GRID };
 
@@ -10,7 +14,11 @@ struct vx_scene {
     vx_client *client;
     vx_meshes meshes;
     vx_figures figures;
+    vx_cracks cracks;
+    vx_signs signs;
+    vx_particles particles;
     vx_artwork artwork;
+    uint64_t now_ms;
     VX_ARRAY(const vx_texture *) block_textures; /* by type and side; NULL until looked up */
     /* Of the latest draw. */
     vx_raster raster;
@@ -18,11 +26,13 @@ struct vx_scene {
     vx_canvas *canvas;
 };
 
-vx_scene *vx_scene_create(vx_client *client, vx_pool *pool) {
+vx_scene *vx_scene_create(vx_client *client, vx_pool *pool, vx_font *font) {
     vx_scene *scene = VX_NEW(vx_scene);
     scene->client = client;
     scene->meshes = (vx_meshes){.world = vx_client_world(client), .pool = pool};
     scene->artwork = vx_artwork_of(client);
+    scene->cracks = vx_cracks_create();
+    scene->signs.font = font;
     return scene;
 }
 
@@ -31,6 +41,9 @@ void vx_scene_destroy(vx_scene *scene) {
         return;
     vx_meshes_free(&scene->meshes);
     vx_figures_free(&scene->figures);
+    vx_cracks_free(&scene->cracks);
+    vx_signs_free(&scene->signs);
+    vx_particles_free(&scene->particles);
     vx_artwork_free(&scene->artwork);
     vx_array_free(&scene->block_textures);
     vx_raster_free(&scene->raster);
@@ -55,6 +68,9 @@ void vx_scene_on_event(vx_scene *scene, const vx_client_event *event) {
     case VX_EVENT_CONTENT:
         vx_artwork_forget(&scene->artwork, event->content, event->name);
         break;
+    case VX_EVENT_PARTICLES:
+        vx_particles_add(&scene->particles, vx_client_world(scene->client), event->particles);
+        break;
     default:
         break;
     }
@@ -66,27 +82,25 @@ void vx_scene_update(vx_scene *scene, uint64_t now_ms) {
     if (distance > 0)
         vx_meshes_update(&scene->meshes, centre, distance, now_ms);
     vx_figures_update(&scene->figures, scene->client, now_ms);
+    vx_particles_update(&scene->particles, scene->meshes.world, now_ms);
+    scene->now_ms = now_ms;
 }
 
 vx_scene_progress vx_scene_progress_of(const vx_scene *scene) {
     return (vx_scene_progress){scene->meshes.current, scene->meshes.wanted};
 }
 
-static const vx_texture *side_texture(vx_scene *scene, const vx_block_type *type, vx_side side) {
-    const char *id = type->textures[side].text;
-    return id[0] ? vx_artwork_texture(&scene->artwork, id) : scene->artwork.plain;
-}
-
-const vx_canvas *vx_scene_block_picture(vx_scene *scene, const vx_block_type *type, vx_side side) {
-    return &side_texture(scene, type, side)->picture;
+vx_artwork *vx_scene_artwork(vx_scene *scene) {
+    return &scene->artwork;
 }
 
 static const vx_texture *face_texture(vx_scene *scene, const vx_face *face) {
     const vx_texture **known =
         &scene->block_textures.items[face->type * VX_SIDE_COUNT + face->own_side];
     if (!*known)
-        *known = side_texture(scene, vx_block_type_of(scene->meshes.world->types, face->type),
-                              face->own_side);
+        *known = vx_artwork_side(&scene->artwork,
+                                 vx_block_type_of(scene->meshes.world->types, face->type),
+                                 face->own_side);
     return *known;
 }
 
@@ -139,7 +153,7 @@ static void draw_chunk(vx_scene *scene, const vx_meshed_chunk *chunk) {
 void vx_scene_draw(vx_scene *scene, vx_canvas *canvas, const vx_camera *camera) {
     scene->canvas = canvas;
     scene->vantage = (vx_vantage){
-        camera->eye, vx_v3_unit(camera->up),
+        camera->eye, vx_v3_unit(camera->forward), vx_v3_unit(camera->up),
         (float)VX_MAX(scene->meshes.distance * VX_CHUNK_SIDE - VX_CHUNK_SIDE / 2, VX_CHUNK_SIDE)};
     const size_t slots = scene->meshes.world->types->all.count * VX_SIDE_COUNT;
     vx_array_reserve(&scene->block_textures, slots);
@@ -148,7 +162,13 @@ void vx_scene_draw(vx_scene *scene, vx_canvas *canvas, const vx_camera *camera) 
     vx_raster_begin(&scene->raster, canvas, camera->forward, camera->up, camera->fov);
     VX_EACH (chunk, &scene->meshes.drawable)
         draw_chunk(scene, *chunk);
-    vx_figures_draw(&scene->figures, &scene->artwork, &scene->raster, &scene->vantage);
+    const vx_drawing drawing = {scene->client, &scene->artwork, &scene->raster, scene->vantage,
+                                scene->now_ms};
+    vx_figures_draw(&scene->figures, &drawing);
+    vx_dropped_draw(&drawing);
+    vx_signs_draw(&scene->signs, &drawing);
+    vx_cracks_draw(&scene->cracks, &drawing);
+    vx_particles_draw(&scene->particles, &drawing);
     vx_raster_end(&scene->raster, canvas);
 }
 

@@ -1,10 +1,10 @@
-/* Draws what a client holds: blocks, lit by the blocks that emit, and actors. Main thread only. */
+/* Draws what a client holds: blocks, lit by the blocks that emit, and what is on and among them.
+ * Main thread only. */
 #pragma once
 
-#include "client/client.h"
 #include "core/pool.h"
-#include "view/render/canvas.h"
-#include "world/blocks/block.h"
+#include "view/render/artwork.h"
+#include "view/render/font.h"
 
 typedef struct vx_scene vx_scene;
 
@@ -19,8 +19,8 @@ typedef struct vx_scene_progress {
     size_t meshed, wanted; /* `wanted` counts those yet to arrive, and is 0 before the join */
 } vx_scene_progress;
 
-/* The client and the pool must outlive it. */
-vx_scene *vx_scene_create(vx_client *client, vx_pool *pool);
+/* All three must outlive it. */
+vx_scene *vx_scene_create(vx_client *client, vx_pool *pool, vx_font *font);
 /* Accepts NULL. */
 void vx_scene_destroy(vx_scene *scene);
 
@@ -42,5 +42,4 @@ void vx_scene_cage(vx_scene *scene, vx_pos origin, vx_vec3 min, vx_vec3 max, uin
 /* The point's pixel. False if it is out of the picture or hidden. */
 bool vx_scene_project(const vx_scene *scene, vx_pos point, int *x, int *y);
 
-/* The picture on one side of a block type, or a plain one. It lasts until the next update. */
-const vx_canvas *vx_scene_block_picture(vx_scene *scene, const vx_block_type *type, vx_side side);
+vx_artwork *vx_scene_artwork(vx_scene *scene);

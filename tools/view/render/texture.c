@@ -17,6 +17,8 @@ static uint32_t average(const uint32_t *corner, size_t side) {
 
 vx_texture *vx_texture_create(const vx_canvas *picture) {
     vx_texture *texture = VX_NEW(vx_texture);
+    texture->width = picture->width;
+    texture->height = picture->height;
     while (texture->bits < VX_TEXTURE_MAX_BITS &&
            1 << texture->bits < VX_MAX(picture->width, picture->height))
         texture->bits++;

@@ -7,6 +7,7 @@ enum { VX_TEXTURE_MAX_BITS = 8 }; /* a larger picture is scaled down to 256 x 25
 
 typedef struct vx_texture {
     int bits;          /* the finest level has a side of 2^bits */
+    int width, height; /* of the picture that it was made from */
     uint32_t *texels;  /* the level with a side of 2^n starts at index 4^n */
     vx_canvas picture; /* the finest level, in `texels` */
 } vx_texture;

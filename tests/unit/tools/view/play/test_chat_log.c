@@ -1,28 +1,27 @@
-#include "core/text.h"
 #include "support/test.h"
 #include "view/hud/chat.h"
 
 static size_t bright_pixels(const vx_chat_log *log, int side, uint64_t now_ms) {
     vx_canvas canvas = {0};
     vx_canvas_resize(&canvas, side, side);
-    vx_chat_log_draw(log, &canvas, side, 1, now_ms);
+    vx_painter paint = {0};
+    assert_int_equal(vx_font_open("DejaVu Sans", &paint.font), VX_OK);
+    vx_paint_begin(&paint, &canvas, false);
+    vx_chat_log_draw(log, &paint, side, "", now_ms);
+    vx_font_close(paint.font);
     size_t count = 0;
     for (int i = 0; i < side * side; i++)
-        count += canvas.pixels[i] == 0xffffffff;
+        count += (canvas.pixels[i] & 0x808080) == 0x808080;
     vx_canvas_free(&canvas);
     return count;
 }
 
-TEST(typing_and_erasing_keep_whole_characters) {
+TEST(a_line_holds_no_more_than_may_be_said) {
     static vx_chat_log log;
-    vx_chat_log_erase(&log);
-    vx_chat_log_type(&log, "a\n\xe2\x82\xac");
-    vx_chat_log_erase(&log);
-    assert_string_equal(log.entry, "a ");
+    vx_chat_log_set_typing(&log, true);
     for (int i = 0; i < VX_MAX_CHAT; i++)
-        vx_chat_log_type(&log, "\xe2\x82\xac");
-    assert_in_range(strlen(log.entry), VX_MAX_CHAT - 2, VX_MAX_CHAT);
-    assert_true(vx_text_is_printable(log.entry));
+        vx_entry_type(&log.entry, "€");
+    assert_in_range(strlen(log.entry.text), VX_MAX_CHAT - 2, VX_MAX_CHAT);
 }
 
 TEST(old_lines_show_only_while_typing) {
@@ -60,7 +59,7 @@ TEST(scrolling_stops_at_the_oldest_and_the_newest_line) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(typing_and_erasing_keep_whole_characters),
+        cmocka_unit_test(a_line_holds_no_more_than_may_be_said),
         cmocka_unit_test(old_lines_show_only_while_typing),
         cmocka_unit_test(any_bytes_wrap_within_a_small_picture),
         cmocka_unit_test(scrolling_stops_at_the_oldest_and_the_newest_line),

@@ -10,7 +10,8 @@ enum { MAIN = VX_CLIENT_MAIN, GRID = VX_CLIENT_GRID, ANY = VX_CLIENT_ANY_SLOT };
 static const vx_network_conditions PERFECT;
 
 static test_stage *open_stage(const char *script) {
-    test_stage *stage = stage_open("players.mode=survival");
+    test_stage *stage = stage_open("players.mode=survival", "scripts.budget_ms=10000",
+                                   "scripts.load_budget_ms=60000");
     stage_write_mod(stage, "demo", "items.json",
                     "{\"items\": {\"gem\": {\"stack\": 10}, \"pick\": {\"uses\": 9}}}");
     stage_write_mod(

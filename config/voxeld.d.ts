@@ -59,7 +59,7 @@ declare module "voxeld" {
   export type PropertyValue = boolean | number | string | Vector | Json[] | { [key: string]: Json };
   export type PropertyDeclaration =
     | PropertyValue
-    | { type: "boolean" | "number" | "string" | "vector" | "actor" | "json"; default?: PropertyValue; min?: number; max?: number; replicated?: boolean; saved?: boolean };
+    | { type: "boolean" | "number" | "string" | "vector" | "actor" | "json"; default?: PropertyValue; min?: number; max?: number; replicated?: boolean | "owner"; saved?: boolean };
   /** Properties by component, as in a class file. */
   export type ComponentSettings = { [component: string]: { [property: string]: Json | VectorLike | Actor } };
 

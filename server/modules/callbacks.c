@@ -22,7 +22,7 @@ static bool review(const vx_component *component, const uint8_t *before) {
         if (memcmp(now, before + property->offset, property->size) == 0)
             continue;
         if (vx_native_check_value(property, component->data) == VX_OK) {
-            changed |= (property->flags & (VX_SAVED | VX_REPLICATED)) != 0;
+            changed |= (property->flags & (VX_SAVED | VX_REPLICATED | VX_OWNER_ONLY)) != 0;
             continue;
         }
         memcpy(now, before + property->offset, property->size);

@@ -12,7 +12,8 @@ enum { MAX_VERSION_SIZE = 64 };
 
 _Static_assert(sizeof(vx_module_id) == sizeof(vx_id), "modules hold identifiers as the level does");
 _Static_assert((int)VX_MODULE_SAVED == VX_SAVED && (int)VX_MODULE_REPLICATED == VX_REPLICATED &&
-                   (int)VX_MODULE_READ_ONLY == VX_READ_ONLY,
+                   (int)VX_MODULE_READ_ONLY == VX_READ_ONLY &&
+                   (int)VX_MODULE_OWNER_ONLY == VX_OWNER_ONLY,
                "flags are passed on as they are");
 
 static const struct {
@@ -61,7 +62,7 @@ static vx_err add_property(vx_native_type *native, const vx_module_property *dec
                        declared->size);
     if (declared->offset > type->size || declared->size > type->size - declared->offset)
         return vx_fail(VX_ERR_INVALID, "it lies outside the component's size of %zu", type->size);
-    if (declared->flags & ~(uint32_t)(VX_SAVED | VX_REPLICATED | VX_READ_ONLY))
+    if (declared->flags & ~(uint32_t)(VX_SAVED | VX_REPLICATED | VX_READ_ONLY | VX_OWNER_ONLY))
         return vx_fail(VX_ERR_INVALID, "it has an unknown flag");
     if (!(declared->min <= declared->max))
         return vx_fail(VX_ERR_INVALID, "min is %s and max is %s", VX_NUMBER(declared->min),

@@ -102,6 +102,7 @@ enum {
     VX_MODULE_SAVED = 1 << 0,
     VX_MODULE_REPLICATED = 1 << 1, /* every client that sees the actor is told */
     VX_MODULE_READ_ONLY = 1 << 2,  /* files and commands cannot set it */
+    VX_MODULE_OWNER_ONLY = 1 << 3, /* replicated, but only to the player whose actor it is */
 };
 
 typedef struct vx_module_property {

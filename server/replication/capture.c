@@ -10,14 +10,18 @@ enum {
     STEPS_PER_DESCRIPTION = 8,
 };
 
-static void describe_component(vx_capture *capture, const vx_actor *actor,
-                               const vx_component_type *type, const void *data,
+/* Those that are `owner_only`, or else those for everybody. Returns whether it has the former. */
+static bool describe_component(vx_capture *capture, const vx_actor *actor,
+                               const vx_component_type *type, const void *data, bool owner_only,
                                vx_world_frame *frame) {
     vx_property_packet packet;
     packet.actor = 0;
+    bool has_owner_only = false;
     for (size_t i = 0; i < type->property_count; i++) {
         const vx_property *property = &type->properties[i];
-        if (!(property->flags & VX_REPLICATED))
+        const bool for_owner = property->flags & VX_OWNER_ONLY;
+        has_owner_only |= for_owner;
+        if (for_owner != owner_only || !(property->flags & (VX_REPLICATED | VX_OWNER_ONLY)))
             continue;
         if (!packet.actor)
             vx_text_copy(packet.component, sizeof packet.component, type->id.text);
@@ -31,18 +35,28 @@ static void describe_component(vx_capture *capture, const vx_actor *actor,
         vx_write_property(&frame->property_packets, &packet);
         vx_array_push(&frame->properties,
                       (vx_framed_property){(uintptr_t)property,
-                                           (uint32_t)(frame->property_packets.size - start)});
+                                           (uint32_t)(frame->property_packets.size - start),
+                                           owner_only});
     }
+    return has_owner_only;
+}
+
+static bool describe_components(vx_capture *capture, const vx_level *level, const vx_actor *actor,
+                                bool owner_only, vx_world_frame *frame) {
+    bool has_owner_only = false;
+    VX_EACH (type, &level->factory->component_types) {
+        const void *data = vx_component_get(level, actor, (*type)->kind);
+        if (data)
+            has_owner_only |= describe_component(capture, actor, *type, data, owner_only, frame);
+    }
+    return has_owner_only;
 }
 
 static void describe(vx_capture *capture, const vx_level *level, const vx_actor *actor,
                      vx_world_frame *frame) {
     const size_t first = frame->properties.count;
-    VX_EACH (type, &level->factory->component_types) {
-        const void *data = vx_component_get(level, actor, (*type)->kind);
-        if (data)
-            describe_component(capture, actor, *type, data, frame);
-    }
+    if (describe_components(capture, level, actor, false, frame) && actor->possessed)
+        describe_components(capture, level, actor, true, frame);
     const vx_body *body = vx_body_of(level, actor);
     vx_framed_actor described = {actor->slot, (uint32_t)(frame->properties.count - first),
                                  .enter = {.id = actor->id,

@@ -11,8 +11,9 @@ typedef struct vx_described_property {
 
 /* All zeroes at the start. It is used again by each actor of its slot. */
 typedef struct vx_description {
-    uint32_t revision;    /* grows whenever a client would notice */
-    uint32_t reshaped_in; /* the revision at which components last came or went */
+    uint32_t revision; /* grows whenever a client would notice */
+    /* The revisions at which properties last came or went. Others must not notice the owner's. */
+    uint32_t reshaped_in, reshaped_for_owner_in;
     VX_ARRAY(vx_described_property) properties;
     vx_writer packets;
     vx_actor_enter_packet enter;
@@ -26,4 +27,5 @@ size_t vx_description_update(vx_description *description, const vx_framed_actor 
 void vx_description_free(vx_description *description);
 
 /* The properties that have changed. `*known` is the revision that the client has, 0 at first. */
-void vx_description_send(const vx_description *description, vx_link *link, uint32_t *known);
+void vx_description_send(const vx_description *description, bool to_owner, vx_link *link,
+                         uint32_t *known);

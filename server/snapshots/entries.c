@@ -228,7 +228,7 @@ void vx_entries_send(const vx_snapshot_job *job) {
     vx_replicas *replicas = job->replicas;
     const vx_actor_row *own = &table->actors[outlook->own_slot];
     if (own->life && own->revision != replicas->own_revision)
-        vx_description_send(&table->descriptions[outlook->own_slot], job->link,
+        vx_description_send(&table->descriptions[outlook->own_slot], true, job->link,
                             &replicas->own_revision);
     for (size_t i = 0; i < VX_MIN(replicas->by_handle.count, VX_CROWD_SIZE); i++)
         vx_prefetch(&table->actors[replicas->by_handle.items[i].slot]);

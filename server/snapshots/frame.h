@@ -27,8 +27,9 @@ typedef struct vx_framed_actor {
 } vx_framed_actor;
 
 typedef struct vx_framed_property {
-    uintptr_t key; /* the same for the same property */
-    uint32_t size; /* of its packet */
+    uintptr_t key;   /* the same for the same property */
+    uint32_t size;   /* of its packet */
+    bool owner_only; /* such come after an actor's others */
 } vx_framed_property;
 
 /* All zeroes is an empty one. Actors are named by their slots. */

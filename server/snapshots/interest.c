@@ -68,7 +68,7 @@ static void review_known(interest_scan *scan, float radius, bool with_properties
             continue;
         }
         if (with_properties && replica->revision != actor->revision)
-            vx_description_send(&table->descriptions[replica->slot], scan->job.link,
+            vx_description_send(&table->descriptions[replica->slot], false, scan->job.link,
                                 &replica->revision);
         rank(scan, handle, squared);
         if (squared >= scan->furthest_squared) {
@@ -117,7 +117,7 @@ static void enter(const interest_scan *scan, uint32_t handle, uint32_t slot) {
     packet.tick = table->tick;
     packet.state = vx_writer_bytes(state);
     vx_write_actor_enter(vx_link_outbox(job->link, VX_CHANNEL_MAIN), &packet);
-    vx_description_send(&table->descriptions[slot], job->link, &replica->revision);
+    vx_description_send(&table->descriptions[slot], false, job->link, &replica->revision);
 }
 
 static void mark(uint64_t *marks, uint32_t slot, bool set) {

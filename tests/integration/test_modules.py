@@ -149,6 +149,20 @@ def test_a_new_build_takes_over_and_a_bad_one_changes_nothing(lab, build, home):
     assert "no class probe:spark" in daemon.ctl("spawn", "probe:spark", 1, 4, 1, status=1)
 
 
+def test_a_property_can_be_for_its_owner_alone(lab, build):
+    build(EXTRA_PROPERTY='{"secret", VX_MODULE_FLOAT, offsetof(gauge, level), sizeof(float), '
+                         'VX_MODULE_REPLICATED | VX_MODULE_OWNER_ONLY}')
+    daemon, ada = with_probe(lab)
+    daemon.ctl("attach", "ada", "probe:gauge", "secret=7", "label=open")
+    ada.send("expect-property self probe:gauge.secret 7")
+    bob = lab.bot(daemon, "bob")
+    bob.send("expect-property ada probe:gauge.label open")
+    bob.finish()
+    ada.finish()
+    assert ada.events("property", name="probe:gauge.secret")
+    assert not bob.events("property", name="probe:gauge.secret")
+
+
 def test_only_named_modules_load(lab, build):
     build()
     daemon = lab.daemon()

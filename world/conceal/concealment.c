@@ -24,8 +24,7 @@ static vx_face_mask open_squares(const vx_conceal_rules *rules, const vx_chunk *
                                  vx_side side) {
     if (chunk->form)
         return chunk->form->open[side];
-    return chunk->voxels.bits == 0 && vx_covers(rules, chunk->voxels.uniform) ? 0
-                                                                              : ~(vx_face_mask)0;
+    return chunk->voxels.bits == 0 && vx_covers(rules, chunk->voxels.uniform) ? 0 : UINT16_MAX;
 }
 
 /* ---- New rules ---- */
@@ -138,11 +137,11 @@ static void review_block(vx_concealment *concealment, vx_chunk *chunk, vx_ivec3 
 static void review_square(vx_concealment *concealment, vx_chunk *chunk, vx_side side, int square,
                           bool tell) {
     const int axis = (int)side / 2, u = axis == 0 ? 1 : 0, v = axis == 2 ? 1 : 2;
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 16; i++) {
         vx_ivec3 at = vx_block_at_index(chunk->pos, 0);
         at.v[axis] += side % 2 ? 0 : VX_CHUNK_SIDE - 1;
-        at.v[u] += square % 8 * 2 + i % 2;
-        at.v[v] += square / 8 * 2 + i / 2;
+        at.v[u] += square % 4 * 4 + i % 4;
+        at.v[v] += square / 4 * 4 + i / 4;
         review_block(concealment, chunk, at, tell);
     }
 }
@@ -153,8 +152,8 @@ static void review_face(vx_concealment *concealment, vx_chunk *chunk, vx_side si
     vx_chunk *other = chunk_beside(concealment, chunk->pos, side);
     vx_voxels *shrunk[] = {chunk->voxels.expanded ? NULL : &chunk->voxels,
                            !other || other->voxels.expanded ? NULL : &other->voxels};
-    for (; squares; squares &= squares - 1)
-        review_square(concealment, chunk, side, __builtin_ctzll(squares), tell);
+    for (unsigned rest = squares; rest; rest &= rest - 1)
+        review_square(concealment, chunk, side, __builtin_ctz(rest), tell);
     for (size_t i = 0; i < VX_COUNT(shrunk); i++)
         if (shrunk[i])
             vx_voxels_shrink(shrunk[i]);

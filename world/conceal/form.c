@@ -47,12 +47,10 @@ static void select_blocks(const workpiece *work, const bool *types, bool wanted,
         set->rows[row / SIDE][row % SIDE] = (uint16_t)(bits[2 * row] | bits[2 * row + 1] << 8);
 }
 
-/* Of a row of 16 blocks, a bit for each pair. */
-static vx_face_mask pairs_of(unsigned row) {
-    row = (row | row >> 1) & 0x5555;
-    row = (row | row >> 1) & 0x3333;
-    row = (row | row >> 2) & 0x0f0f;
-    return (row | row >> 4) & 0xff;
+/* Of a row of 16 blocks, a bit for each four. */
+static unsigned quarters_of(unsigned row) {
+    return (row & 0xf ? 1u : 0) | (row & 0xf0 ? 2u : 0) | (row & 0xf00 ? 4u : 0) |
+           (row & 0xf000 ? 8u : 0);
 }
 
 static void summarise(const block_set *set, vx_face_mask faces[VX_SIDE_COUNT]) {
@@ -69,7 +67,7 @@ static void summarise(const block_set *set, vx_face_mask faces[VX_SIDE_COUNT]) {
                                                set->rows[SIDE - 1][v],
                                                set->rows[0][v]};
         for (int side = 0; side < VX_SIDE_COUNT; side++)
-            faces[side] |= pairs_of(lines[side]) << v / 2 * 8;
+            faces[side] |= (vx_face_mask)(quarters_of(lines[side]) << v / 4 * 4);
     }
 }
 

@@ -5,13 +5,13 @@
 #include "world/blocks/voxels.h"
 #include "world/conceal/rules.h"
 
-/* A bit for each square of 2 × 2 blocks in a chunk's face. Opposite faces use the same bits. */
-typedef uint64_t vx_face_mask;
+/* A bit for each square of 4 × 4 blocks in a chunk's face. Opposite faces use the same bits. */
+typedef uint16_t vx_face_mask;
 
 /* Only the coordinates within the chunk count. */
 static inline vx_face_mask vx_face_bit(vx_side side, vx_ivec3 at) {
     const int u = side / 2 == 0 ? at.y : at.x, v = side / 2 == 2 ? at.y : at.z;
-    return (vx_face_mask)1 << ((u & 15) / 2 + (v & 15) / 2 * 8);
+    return (vx_face_mask)(1u << ((u & 15) / 4 + (v & 15) / 4 * 4));
 }
 
 typedef struct vx_chunk_form {

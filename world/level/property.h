@@ -53,6 +53,7 @@ typedef enum vx_property_flag {
     VX_SAVED = 1 << 0,
     VX_REPLICATED = 1 << 1, /* every client that sees the actor is told */
     VX_READ_ONLY = 1 << 2,  /* files and commands cannot set it */
+    VX_OWNER_ONLY = 1 << 3, /* only the player whose actor it is, even with VX_REPLICATED */
 } vx_property_flag;
 
 typedef struct vx_property {

@@ -64,7 +64,7 @@ VX_JS_FUNCTION(set_declared) {
         return VX_OK;
     VX_TRY(vx_property_put(property, data, &value));
     vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
-    if (property->flags & (VX_SAVED | VX_REPLICATED))
+    if (property->flags & (VX_SAVED | VX_REPLICATED | VX_OWNER_ONLY))
         vx_actor_changed(vx_js_level(call), actor);
     return VX_OK;
 }
@@ -86,6 +86,16 @@ static vx_err read_flag(vx_js_call *call, const char *key, JSValueConst value, u
     bool on;
     VX_TRY(vx_js_bool(call, value, key, &on));
     *flags = on ? *flags | flag : *flags & ~flag;
+    return VX_OK;
+}
+
+static vx_err read_replicated(vx_js_call *call, JSValueConst value, vx_property *property) {
+    char word[sizeof "owner"];
+    if (JS_IsBool(value))
+        return read_flag(call, "replicated", value, VX_REPLICATED, &property->flags);
+    if (vx_js_string(call, value, "replicated", word, sizeof word) || strcmp(word, "owner") != 0)
+        return vx_fail(VX_ERR_INVALID, "replicated must be true, false or \"owner\"");
+    property->flags |= VX_OWNER_ONLY;
     return VX_OK;
 }
 
@@ -113,7 +123,7 @@ static vx_err read_long_form(vx_js_call *call, const char *key, JSValueConst val
     if (strcmp(key, "saved") == 0)
         return read_flag(call, key, value, VX_SAVED, &property->flags);
     if (strcmp(key, "replicated") == 0)
-        return read_flag(call, key, value, VX_REPLICATED, &property->flags);
+        return read_replicated(call, value, property);
     if (strcmp(key, "default") != 0)
         return vx_fail(VX_ERR_INVALID, "\"%s\" is not type, default, min, max, saved or replicated",
                        key);

@@ -46,7 +46,7 @@ def test_the_examples_work_on_a_planetoid_and_replay_exactly(lab):
     daemon = lab.daemon("--record", recording, "--set", "server.view_distance=3",
                         terrain="base:planetoids")
     ann = lab.bot(daemon, "ann")
-    ann.send("command bed", "command throw", "say thrown")
+    ann.send("walk 0 0 1 6", "command bed", "command throw", "say thrown")
     daemon.wait_log("thrown")
     home = daemon.players()["ann"]["position"]
 
@@ -63,7 +63,7 @@ def test_the_examples_work_on_a_planetoid_and_replay_exactly(lab):
 
     horse = daemon.json("spawn", "farm:horse", home[0] + 2, home[1] + 2, home[2])["id"]
     daemon.wait_for(lambda: daemon.json("inspect", horse)["grounded"], "the horse to land")
-    ann.send(f"use {horse}", f"expect-property ann base:rider.carrier {horse}",
+    ann.send(f"use {horse}", f"expect-property self base:rider.carrier {horse}",
              "wander 30", "say rode")
     daemon.wait_log("rode")
     daemon.stop()

@@ -217,6 +217,7 @@ def test_a_module_hears_events_and_refuses_actions(lab, build):
     (mod / "main.js").write_text("""
         import { on } from "voxeld";
         on("chat", ({ text }) => console.log(`the mod hears ${text}`));
+        on("damage", ({ cause, damage }) => console.log(`the mod hears ${damage} by ${cause}`));
         on("placed", ({ id }) => console.log(`the mod hears ${id}`));""")
     build(HIT_DAMAGE=7)
     daemon, ada = with_probe(lab)
@@ -240,7 +241,8 @@ def test_a_module_hears_events_and_refuses_actions(lab, build):
             "expect-refusal the module probe does not allow that", "try say rude",
             f"hit {target}")
     for line in ["login by nobody: ada", "join by ada", f"placed by ada: base:stone at {at}",
-                 "chat by ada: rude", "the mod hears base:stone"]:
+                 "chat by ada: rude", "the mod hears base:stone", "damage by : hit",
+                 "the mod hears 7 by hit"]:
         assert line in daemon.log
     assert "the mod hears rude" not in daemon.log and list(daemon.players()) == ["ada"]
     assert daemon.ctl("getblock", *at.split()) == "base:stone" and health() == 43
@@ -256,6 +258,9 @@ def test_a_module_hears_events_and_refuses_actions(lab, build):
     daemon.ctl("module", "load", "probe")
     perform(f"remove {at}")
     assert daemon.ctl("getblock", *at.split()) == "base:air"
+
+    daemon.ctl("spawn", "probe:thing", 1, 4, 1, "probe:gauge.exercise=true")
+    daemon.wait_log("the mod hears 5 by module")
 
 
 def test_mods_use_a_modules_components_and_are_checked_with_them(lab, build):

@@ -13,6 +13,9 @@ static void write_default(vx_writer *out, const vx_value *value) {
     case VX_VALUE_BOOL:
         vx_doc_print(out, "%s", value->flag ? "true" : "false");
         break;
+    case VX_VALUE_INT:
+        vx_doc_print(out, "%d", value->integer);
+        break;
     case VX_VALUE_FLOAT:
         vx_doc_print(out, "%s", VX_NUMBER(value->number));
         break;

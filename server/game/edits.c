@@ -82,7 +82,7 @@ static const char *name_of(const vx_block_types *types, vx_block block) {
 }
 
 /* For refusals. A player whose head is in the ground can reach a concealed block. */
-static const char *shown_name(vx_game *game, vx_ivec3 at, vx_block block) {
+static const char *shown_name(const vx_game *game, vx_ivec3 at, vx_block block) {
     return name_of(game->types, vx_shown_block(game->concealment, at, block));
 }
 
@@ -195,7 +195,7 @@ vx_err vx_avatar_check_removal(const vx_game *game, const vx_avatar *avatar, vx_
     if (vx_block_type_number(*present) == VX_AIR)
         return vx_fail(VX_ERR_REFUSED, "there is nothing to remove");
     if (!(vx_block_flags(game->types, *present) & VX_BLOCK_REMOVABLE))
-        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", name_of(game->types, *present));
+        return vx_fail(VX_ERR_REFUSED, "%s cannot be removed", shown_name(game, at, *present));
     return check_field_rate(game, avatar, *present, VX_AIR);
 }
 

@@ -31,10 +31,11 @@ def like(answer, expected):
     return answer
 
 
-def serve(lab, **options):
+def serve(lab, *arguments, **options):
     """The samples' history is older than a server keeps by default."""
     return lab.daemon("--mods-dir", SAMPLES / "mods", "--set", "server.view_distance=2",
-                      "--set", "storage.history_days=0", "--set", "storage.audit_days=0", **options)
+                      "--set", "storage.history_days=0", "--set", "storage.audit_days=0",
+                      *arguments, **options)
 
 
 def give_keys(lab, sample=SAMPLES / "keys" / "1"):
@@ -136,7 +137,9 @@ def test_a_clients_cache_and_known_servers(lab, sample):
     script = lab.folder / "script"
     script.write_text(f"wait-content\nexpect-block {expected['amber']} relic:amber\nstatus\n")
     assert "known_servers" in visit(serve(lab, user_dir=lab.folder / "another"), 1).stderr
-    stats = json.loads(visit(serve(lab, terrain=None), 0).stdout)["stats"]
+    # The sample has its chunks' buried ores, and a server that conceals them confirms no such copy.
+    daemon = serve(lab, "--set", "world.conceal=false", terrain=None)
+    stats = json.loads(visit(daemon, 0).stdout)["stats"]
     assert stats["chunks_from_cache"] > 0 and stats["chunks_received"] == 0
     texture = SAMPLES / "mods" / "relic" / "textures" / "amber.png"
     assert stats["content_bytes"] - stats["content_downloaded"] >= texture.stat().st_size

@@ -1,6 +1,9 @@
 #include "server/replication/digs.h"
 
 void vx_digs_send(vx_replication *replication, const vx_digging_packet *packet) {
+    /* It follows this step's block changes, and must not follow the one that ends the dig. */
+    if (packet->duration_ms && packet->duration_ms <= VX_STEPS_PER_SNAPSHOT * VX_STEP_MS)
+        return;
     const vx_pos centre = vx_pos_of_block_centre(packet->at);
     const vx_viewer_list *viewers = vx_viewer_map_at(&replication->viewer_map, centre.chunk);
     for (size_t i = 0; viewers && i < viewers->count; i++) {
@@ -13,6 +16,6 @@ void vx_digs_send(vx_replication *replication, const vx_digging_packet *packet) 
         if (actor->id == packet->actor ||
             (vx_v3_dot(way, way) <= VX_DIG_SEEN_METRES * VX_DIG_SEEN_METRES &&
              vx_viewer_queued(viewer) < VX_BACKLOG))
-            vx_write_digging(vx_viewer_outbox(viewer), packet);
+            vx_write_digging(&viewer->replies, packet);
     }
 }

@@ -126,6 +126,12 @@ void fuzz_overhear_visit(vx_sender sender, bool keeps_files, vx_writer *seed) {
         command(&self, "give Ann stone 120");
         command(&self, "destroy @");
         command(&self, "setblock 3 3 3 core");
+        if (sender == VX_FROM_SERVER) {
+            vx_writer packet = {0};
+            vx_write_digging(&packet, &(vx_digging_packet){1, vx_i3(2, -1, 2), 100});
+            fuzz_write_packet(seed, vx_writer_bytes(&packet));
+            vx_writer_free(&packet);
+        }
     }
     run(&self, 6);
     fuzz_host_stop(&self.host);

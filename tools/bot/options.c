@@ -12,7 +12,7 @@ const vx_option vx_bot_option_table[] = {
     {"script", "FILE", "Steps to perform, one a line (default -, standard input)"},
     {"events", NULL, "Print what a scripted bot sees and does as lines of JSON"},
     {"count", "N", "Run a swarm of this many bots, up to 4000 (default 1)"},
-    {"scenario", "NAME", "What the swarm does: roam (default), build, explore or gather"},
+    {"scenario", "NAME", "What the swarm does: roam (default), build, explore, gather or items"},
     {"seconds", "S", "How long the swarm plays once all have joined (default 10)"},
     {"join-rate", "N", "Connections that the swarm opens each second (default 200)"},
     {"json", NULL, "Print the swarm's report as JSON; for a script, the same as --events"},

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "bot/item_scenario.h"
 #include "core/memory.h"
 
 enum { STEPS_PER_EDIT = 125, ROAM_METRES = 48, GATHER_METRES = 12, CLIMB_STEPS = 200 };
@@ -116,7 +117,8 @@ const vx_scenario vx_explore_scenario = {"explore", explore, false};
 const vx_scenario vx_gather_scenario = {"gather", gather, false};
 
 static const vx_scenario *const scenarios[] = {&vx_roam_scenario, &vx_build_scenario,
-                                               &vx_explore_scenario, &vx_gather_scenario};
+                                               &vx_explore_scenario, &vx_gather_scenario,
+                                               &vx_items_scenario};
 
 vx_err vx_scenario_find(const char *name, const vx_scenario **scenario) {
     for (size_t i = 0; i < VX_COUNT(scenarios); i++) {
@@ -125,8 +127,8 @@ vx_err vx_scenario_find(const char *name, const vx_scenario **scenario) {
             return VX_OK;
         }
     }
-    return vx_fail(VX_ERR_USAGE, "unknown scenario \"%s\"; use roam, build, explore or gather",
-                   name);
+    return vx_fail(VX_ERR_USAGE,
+                   "unknown scenario \"%s\"; use roam, build, explore, gather or items", name);
 }
 
 static void set_out(vx_swarm_member *member, const vx_client_player *player) {

@@ -1,7 +1,7 @@
 #include "world/items/dig_rules.h"
 
 #include "world/blocks/voxels_file.h"
-#include "world/items/items_file.h"
+#include "world/items/item_sources.h"
 
 enum { DEFAULT_HARDNESS = 1 };
 

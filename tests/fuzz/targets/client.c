@@ -1,6 +1,7 @@
 /* What a server sends, in every phase, to the client library; and the files that the library keeps.
  */
 #include "client/chunk_store.h"
+#include "client/digging.h"
 #include "client/items.h"
 #include "client/ui.h"
 #include "core/text.h"
@@ -57,6 +58,9 @@ static void look_at_items(const vx_client *client) {
                 VX_ASSERT(is_text(stack.item.name) && is_text(stack.item.block) &&
                           stack.item.stack);
     cursor = 0;
+    for (vx_client_dig dig; vx_client_next_dig(client, &cursor, &dig);)
+        VX_ASSERT(dig.progress >= 0 && dig.progress <= 1);
+    cursor = 0;
     vx_client_recipe recipe;
     while (vx_client_next_recipe(client, &cursor, &recipe))
         VX_ASSERT(vx_client_can_craft(client, recipe.id, false, 2) <= 2);
@@ -76,6 +80,8 @@ static void look_around(const fuzz_visitor *visitor) {
     for (vx_client_actor actor; vx_client_next_actor(client, &cursor, &actor);) {
         VX_ASSERT(is_finite(actor.feet) && isfinite(actor.tick));
         VX_ASSERT(is_text(actor.model) && is_text(actor.animation));
+        vx_client_dropped dropped;
+        VX_ASSERT(!vx_client_get_dropped(client, actor.id, &dropped) || is_text(dropped.item));
         vx_client_name_tag tag;
         VX_ASSERT(!vx_client_get_name_tag(client, &actor, &tag) || is_text(tag.text));
         const char *health = vx_client_property(client, actor.id, "base:health.health");

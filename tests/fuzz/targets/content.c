@@ -127,12 +127,27 @@ static void check_field(vx_block_types *types, vx_block block) {
     vx_world_destroy(world);
 }
 
+static void check_dig_rules(const fuzz_game *game, const vx_block_types *types) {
+    vx_items items = {0};
+    fuzz_write_file(IN_MOD("items.json"), vx_text_bytes("{}"));
+    fuzz_write_file(IN_MOD("recipes.json"), vx_text_bytes("{}"));
+    const vx_item_sources sources = {game->vfs, types, (const char *[]){"fuzz"}, 1};
+    if (!vx_items_load(&items, &sources))
+        VX_EACH (rule, &items.dig_rules) {
+            VX_ASSERT(rule->hardness >= 0 && rule->hardness <= VX_MAX_DIG_SECONDS);
+            VX_EACH (drop, &rule->drops)
+                VX_ASSERT(drop->item.text[0] && drop->min >= 0 && drop->min <= drop->max);
+        }
+    vx_items_free(&items);
+}
+
 static void run_block_types(vx_bytes input) {
     const fuzz_game *game = fuzz_game_get();
     fuzz_write_file(IN_MOD("voxels.json"), input);
     vx_block_types *types = vx_block_types_create();
     if (FUZZ_ACCEPTS(vx_block_types_load(types, game->resources, "fuzz"))) {
         check_descriptions(types);
+        check_dig_rules(game, types);
         const vx_block last = vx_block_make((uint16_t)(types->all.count - 1), 7);
         if (vx_block_type_of(types, last)->emission.kind)
             check_field(types, last);
@@ -140,10 +155,15 @@ static void run_block_types(vx_bytes input) {
         VX_ASSERT(types->all.count == 1);
     }
     vx_block_types_destroy(types);
+    fuzz_write_file(IN_MOD("voxels.json"), vx_text_bytes("{}")); /* items are read with it */
     vx_resources_soft_purge(game->resources);
 }
 
 static void sow_block_types(void) {
+    fuzz_seed_text(
+        "{\"blocks\": {\"a\": {\"hardness\": 2, \"level\": 1, \"drops\": [\"a\", {\"item\":"
+        "\"x:b\", \"count\": [0, 2], \"chance\": 0.5}]}}, \"changes\": {\"a\": {\"level\": 3},"
+        "\"x:c\": {\"drops\": [{\"item\": \"a\", \"count\": 2}]}}}");
     fuzz_seed_text("{\"blocks\": {\"a\": {\"concealed_as\": \"b\"}, \"b\": {}}}");
     fuzz_seed_text(
         "{\"format\": 1, \"blocks\": {\"a\": {\"shape\": \"base:stair\", \"light\": 9,"
@@ -168,6 +188,9 @@ static void run_class(vx_bytes input) {
 }
 
 static void sow_class(void) {
+    fuzz_seed_text(
+        "{\"components\": {\"item\": {\"item\": \"base:stone\", \"count\": 3, \"wear\": 1,"
+        "\"data\": {\"b\": 1, \"a\": [2]}}}}");
     fuzz_seed_text("{\"format\": 1, \"persistent\": false, \"components\": {"
                    "\"body\": {\"width\": 0.7, \"height\": 0.9, \"weight\": 25, \"step_height\": 1,"
                    "\"walk_speed\": 6}, \"controller\": {\"sight\": 16, \"halt\": 2, \"flee\": 1,"

@@ -6,6 +6,7 @@
 #include "proto/input_runs.h"
 #include "server/game/game.h"
 #include "server/parts.h"
+#include "world/items/dropped.h"
 
 enum { MAX_STEPS = 80 };
 
@@ -174,6 +175,45 @@ static void sow_items(void) {
     fuzz_seed_written(&seed);
 }
 
+/* No terrain has cores, so no digging, placing or dropping makes more of them. */
+static void run_survival(vx_bytes input) {
+    fuzz_host host = {.setting = "players.mode=survival"};
+    start_with_both(&host);
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("give Ann core 5")));
+    play(&host, input, true);
+    const vx_game *game = host.server->game;
+    const vx_level *level = vx_game_level(game);
+    const vx_item_filter core = {.id = {"base:core"}};
+    uint32_t count = 0;
+    VX_EACH (avatar, &game->avatars.all)
+        if ((*avatar)->belongings.main)
+            count += vx_inventory_count((*avatar)->belongings.main, &core);
+    VX_EACH (actor, &level->actors) {
+        const vx_dropped *dropped = vx_dropped_of(level, *actor);
+        if (dropped && strcmp(dropped->item.text, core.id.text) == 0)
+            count += (uint32_t)dropped->count;
+    }
+    VX_ASSERT(count <= 5);
+    fuzz_host_stop(&host);
+}
+
+static void sow_survival(void) {
+    vx_writer seed = {0}, packet = {0};
+    vx_write_remove(&packet, &(vx_remove_packet){1, vx_i3(2, -1, 1)});
+    sow_packet(&seed, &packet);
+    vx_write_use_item(&packet, &(vx_use_item_packet){2, true, vx_i3(1, -1, 1), VX_SIDE_POS_Y});
+    sow_packet(&seed, &packet);
+    vx_write_drop_item(&packet, &(vx_drop_item_packet){3, 0, 2});
+    sow_packet(&seed, &packet);
+    vx_write_stop_digging(&packet, &(vx_stop_digging_packet){1});
+    sow_packet(&seed, &packet);
+    vx_write_remove(&packet, &(vx_remove_packet){4, vx_i3(2, -1, 0)});
+    sow_packet(&seed, &packet);
+    for (int i = 0; i < 9; i++)
+        fuzz_write_move(&seed, FUZZ_WAIT, vx_text_bytes("\7"));
+    fuzz_seed_written(&seed);
+}
+
 static void run_admins(vx_bytes input) {
     fuzz_host host = {.players_are_admins = true};
     start_with_both(&host);
@@ -237,5 +277,6 @@ const fuzz_target fuzz_server_target = {
                  {run_player, sow_player},
                  {run_admins, sow_admins},
                  {run_codec, sow_codec},
-                 {run_items, sow_items}},
+                 {run_items, sow_items},
+                 {run_survival, sow_survival}},
 };

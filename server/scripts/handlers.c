@@ -1,5 +1,7 @@
 #include "server/scripts/handlers.h"
 
+#include <stdio.h>
+
 #include "core/text.h"
 #include "server/game/events.h"
 #include "server/scripts/event_members.h"
@@ -61,7 +63,8 @@ int vx_handlers_priority_below(const vx_script *script, vx_event_kind kind, int 
 unsigned vx_handlers_guards(const vx_script *script) {
     unsigned guards = 0;
     for (vx_event_kind kind = 0; kind < VX_EVENT_KINDS; kind++)
-        guards |= vx_handlers_exist(script, kind) ? vx_event_forms[kind].guard : 0;
+        VX_EACH (entry, &events_of(script)->handlers[kind])
+            guards |= entry->accepts ? 0 : vx_event_forms[kind].guard;
     return guards;
 }
 
@@ -261,13 +264,20 @@ static bool call_next(vx_script *script, vx_delivery *under_way, const handler *
     const vx_event_form *form = &vx_event_forms[under_way->event->kind];
     if (!vx_script_enter(script))
         return false;
+    const bool of_a_type = entry->accepts;
     pass(under_way, entry);
     char what[32] = "the event ";
     vx_text_copy(what + strlen(what), sizeof what - strlen(what), form->name);
     JSValue function = JS_DupValue(script->js, entry->function);
     JSValue outcome = call_handler(script, under_way, function);
     JS_FreeValue(script->js, function);
-    under_way->failed |= !vx_script_leave(script, outcome, what);
+    const bool failed = !vx_script_leave(script, outcome, what);
+    under_way->failed |= failed;
+    if (failed && of_a_type && form->vetoable && !under_way->vetoed) {
+        under_way->vetoed = true;
+        snprintf(under_way->reason, sizeof under_way->reason, "the mod %s failed to check it",
+                 script->mod);
+    }
     return true;
 }
 

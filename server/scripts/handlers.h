@@ -40,7 +40,8 @@ vx_start_state vx_handlers_start_state(const vx_script *script);
  * are valid. */
 typedef bool vx_handler_filter(const vx_script *script, const vx_delivery *delivery, int key);
 /* For the handlers of a type of block or item: as on(), but `function` hears only the events that
- * `accepts` lets through, after the handlers of every priority. The caller limits their number. */
+ * `accepts` lets through, after the handlers of every priority. Its failure refuses the action,
+ * but it does not make the mod a guard. The caller limits their number. */
 void vx_handlers_add(vx_js_call *call, vx_event_kind kind, JSValueConst function,
                      vx_handler_filter *accepts, int key);
 

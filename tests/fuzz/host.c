@@ -99,7 +99,7 @@ static bool is_playing(const fuzz_host *host, const fuzz_wire *guest) {
 bool fuzz_host_join(fuzz_host *host, size_t guest) {
     fuzz_wire *wire = &host->guests[guest];
     fuzz_host_dial(host, guest);
-    vx_login_packet login = {.features = VX_FEATURE_UI | VX_FEATURE_PREDICTION |
+    vx_login_packet login = {.features = VX_FEATURE_UI | VX_FEATURE_BLOCKS | VX_FEATURE_PREDICTION |
                                          VX_FEATURE_ANIMATION | VX_FEATURE_BATCHES};
     vx_text_copy(login.name, sizeof login.name, guest ? "Bob" : "Ann");
     if (wire->link)

@@ -1,5 +1,6 @@
 #include "fuzz/visit.h"
 
+#include "client/faces.h"
 #include "client/ui.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/host.h"
@@ -44,6 +45,7 @@ void fuzz_visitor_act(fuzz_visitor *visitor) {
     vx_client_steer(client, &(vx_controls){.move = {0, 0, 1}, .look = {1, 0, 1}, .jump = true});
     vx_client_place(client, (int32_t[]){2, 0, 0}, "base:stair", 3, NULL);
     vx_client_remove(client, (int32_t[]){2, -1, 1}, NULL);
+    vx_client_use_block(client, (int32_t[]){1, 3, 0}, 3, NULL);
     vx_client_say(client, "hello");
     vx_client_command(client, "echo one two", NULL);
     vx_client_send(client, "demo:echo", "hello", 5, NULL);

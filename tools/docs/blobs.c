@@ -11,10 +11,10 @@ void vx_doc_block_type_fields(vx_writer *out) {
     vx_doc_print(out, FIELDS "| id | string | `MOD:NAME` |\n");
     vx_doc_print(out,
                  "| flags | varint | %d solid, %d opaque, %d replaceable (a block may be placed "
-                 "into it), %d placeable, %d removable, %d full cube, %d its mod is missing. "
-                 "Ignore others. |\n",
+                 "into it), %d placeable, %d removable, %d full cube, %d its mod is missing, "
+                 "%d usable. Ignore others. |\n",
                  VX_BLOCK_SOLID, VX_BLOCK_OPAQUE, VX_BLOCK_REPLACEABLE, VX_BLOCK_PLACEABLE,
-                 VX_BLOCK_REMOVABLE, VX_BLOCK_FULL_CUBE, VX_BLOCK_MISSING);
+                 VX_BLOCK_REMOVABLE, VX_BLOCK_FULL_CUBE, VX_BLOCK_MISSING, VX_BLOCK_USABLE);
     vx_doc_print(out,
                  "| light emitted | u8 | 0 to %d |\n"
                  "| light blocked | u8 | Levels lost inside it; %d stops all light |\n"

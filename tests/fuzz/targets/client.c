@@ -2,6 +2,7 @@
  */
 #include "client/chunk_store.h"
 #include "client/digging.h"
+#include "client/faces.h"
 #include "client/items.h"
 #include "client/ui.h"
 #include "core/text.h"
@@ -90,6 +91,10 @@ static void look_around(const fuzz_visitor *visitor) {
     cursor = 0;
     for (vx_client_hud hud; vx_client_next_hud(client, &cursor, &hud);)
         VX_ASSERT(hud.anchor <= VX_HUD_BOTTOM_RIGHT && is_text(hud.text));
+    cursor = 0;
+    for (const vx_client_block_text *face; (face = vx_client_next_block_text(client, &cursor));)
+        VX_ASSERT(is_text(face->text) &&
+                  vx_client_find_block_text(client, face->at, face->side) == face);
     look_at_ui(client);
     look_at_items(client);
     VX_ASSERT(vx_client_idle_ms(client, visitor->now_ms) <= VX_STEP_MS);

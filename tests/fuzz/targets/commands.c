@@ -73,7 +73,8 @@ static void run_lines(vx_bytes input) {
 static void sow_lines(void) {
     static const char *const seeds[] = {
         "help area\nhelp\nstatus\nplayers\nwhoami\npermissions\nmods\nmodule list\nprofile 0.1",
-        "setblock 1 0 1 stair 4\ngetblock 1 0 1\nlight 1 1 1\nbiome 0 0 0\nfield 0 1 0\n"
+        "setblock 1 0 1 stair 4\ngetblock 1 0 1\nblock-data 1 3 0\nlight 1 1 1\nbiome 0 0 0\nfield "
+        "0 1 0\n"
         "hash 0 0 0 3 3 3\nhistory 1 0 1 5\nsound tick 1 2 3 1 1 32",
         "spawn walker 2 0 2 body.width=0.5\ninspect @\nset @ health.health 3\nteleport @ 3 1 3\n"
         "move @ 1 0 0\nactors walker\nactors near 0 0 0 9\ncount\ndestroy 2\nundo",

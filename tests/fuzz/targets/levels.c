@@ -1,6 +1,7 @@
 /* Level files: loaded, saved and loaded again, and played. */
 #include "fuzz/fuzz.h"
 #include "fuzz/game.h"
+#include "world/block_data/level_contents.h"
 #include "world/level/level_file.h"
 
 static vx_err load(vx_level *level, vx_bytes text, const vx_ivec3 *origin, vx_level_plan *plan) {
@@ -37,9 +38,31 @@ static void check_round_trip(const vx_level *level) {
     vx_level_capture_free(&capture);
 }
 
+/* What is accepted can be written, and read again. */
+static void check_contents(const vx_level_plan *plan) {
+    vx_level_contents contents = {0}, again = {0};
+    if (FUZZ_ACCEPTS(vx_level_contents_parse(&contents, vx_json_get(plan->root, "blocks"),
+                                             plan->box.size))) {
+        vx_writer text = {0};
+        vx_json *root;
+        vx_write_raw(&text, "{\"a\": 0", strlen("{\"a\": 0"));
+        vx_level_contents_format(&contents, &text);
+        vx_write_u8(&text, '}');
+        FUZZ_OK(vx_json_parse_deep("b.json", vx_writer_bytes(&text), 2 * VX_JSON_MAX_DEPTH, &root));
+        FUZZ_OK(vx_level_contents_parse(&again, root, plan->box.size));
+        VX_ASSERT(again.blocks.count == contents.blocks.count);
+        vx_json_free(root);
+        vx_writer_free(&text);
+    }
+    vx_level_contents_free(&contents);
+    vx_level_contents_free(&again);
+}
+
 static void try_at(vx_bytes text, const vx_ivec3 *origin) {
     vx_level_plan plan;
     const bool well_formed = FUZZ_ACCEPTS(vx_level_plan_parse("a.json", text, origin, &plan));
+    if (well_formed)
+        check_contents(&plan);
     vx_level_plan_free(&plan);
     if (!well_formed) /* most are not, and need no engine */
         return;

@@ -115,6 +115,8 @@ static bool serve_world(void) {
         "audit",
         "history 2 -1 0",
         "rollback Ann 1h",
+        "block-data 1 3 0",
+        "setblock 1 3 0 stone",
         "setblock 1 1 1 stone",
         "spawn walker 4 0 1",
     };

@@ -115,6 +115,8 @@ static void sow_player(void) {
     sow_packet(&seed, &packet);
     vx_write_use(&packet, &(vx_use_packet){4, 3, 15});
     sow_packet(&seed, &packet);
+    vx_write_use_block(&packet, &(vx_use_block_packet){5, vx_i3(1, 3, 0), 3});
+    sow_packet(&seed, &packet);
     fuzz_seed_written(&seed);
 
     vx_write_form_answer(&packet,

@@ -1,5 +1,6 @@
 // Gives the fuzz targets a mod's share of packets, commands and records.
 import * as vx from "voxeld";
+import "./blocks.js";
 import "./ui.js";
 
 class Hen extends vx.Actor {

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(not (BIN / "voxel-view").exists(), reason="voxel
 
 FILES = {
     "voxels.json": {"blocks": {
-        "box": {"texture": "base:planks", "usable": True, "inventories": {"main": 4}},
+        "box": {"texture": "base:planks", "usable": True, "inventories": {"main": 4, "tools": 1}},
         "soft": {"texture": "base:snow", "hardness": 0.2},
         "hard": {"texture": "base:snow", "hardness": 8}}},
     "items.json": {"items": {
@@ -33,7 +33,9 @@ on("join", ({ player }) => {
   player.inventory().set(1, { item: "kit:pick", wear: 3 });
 });
 registerBlock("box", { use: ({ player, at }) => void player.form({ title: "Box", at, elements: [
-  { type: "slots", name: "box", inventory: world.inventory(at), columns: 2 }] }) });
+  { type: "slots", name: "tools", inventory: world.inventory(at, "tools") },
+  { type: "slots", name: "box", inventory: world.inventory(at, "main"), columns: 2 }] }) });
+on("transfer", (event) => event.to.name === "tools" && event.veto("tools only"));
 registerItem("pick", { use: ({ player }) => player.tell("swung") });
 registerAction("wave", { label: t("Wave"), key: "g", run: (player) => player.tell("waved") });
 registerAction("nod", { label: "Nod", key: "w", run: (player) => player.tell("nodded") });
@@ -132,8 +134,10 @@ def test_a_player_digs_builds_uses_and_drops(lab, kit):
     play(lab, kit, """
         aim 2 1.5 0.5; hold Left button; key 3; expect Soft; release Left button
         aim -1 1.5 0.5; right-click; point box 0
+        # The first inventory refuses the planks, so they go on to the second.
         hold Left Shift; click main base:planks; release Left Shift
-        right-click box 0 base:planks 20; click main 4; point box 0 base:planks 10; key E
+        right-click box 0 base:planks 20; click main 4; point box 0 base:planks 10
+        click main 4; click tools 0; expect tools only; key E
         hold Left Shift; right-click; release Left Shift; expect-no Soft
         look 0 0 1; wheel -1; expect Pick; right-click; expect swung
         key 5; key Q; key E; point main 4 base:planks 9""")

@@ -78,9 +78,9 @@ static vx_rect draw_square(vx_painter *paint, vx_rect bar, int slot, const char 
     vx_paint_box(paint, square, name ? 0xff3a3c48 : VX_SHADE);
     if (name) {
         vx_paint_frame(paint, vx_rect_inset(square, -scale), scale, VX_GOLD);
-        vx_paint_text(
-            paint, bar.x + bar.width, bar.y - paint->line - 2 * scale,
-            (vx_label){name, .width = 5 * bar.height - scale, .lines = 1, .align = VX_ALIGN_RIGHT});
+        vx_paint_text(paint, bar.x + bar.width, bar.y - paint->line - 2 * scale,
+                      (vx_label){name, .outlined = true, .width = 5 * bar.height - scale,
+                                 .lines = 1, .align = VX_ALIGN_RIGHT});
     }
     return square;
 }
@@ -193,8 +193,9 @@ void vx_hud_draw_loading(vx_play *game) {
     vx_paint_box(paint, paint->clip, VX_NIGHT);
     vx_paint_text(paint, x, y - 45 * scale,
                   (vx_label){"voxeld", VX_GOLD, .size = 28 * scale, .align = VX_ALIGN_CENTRE});
-    vx_paint_bar(paint, (vx_rect){x - BAR_WIDTH * scale / 2, y, BAR_WIDTH * scale, 5 * scale},
-                 loading.share, VX_GOLD);
+    const vx_rect bar = {x - BAR_WIDTH * scale / 2, y, BAR_WIDTH * scale, 5 * scale};
+    vx_paint_bar(paint, bar, loading.share, VX_GOLD);
+    vx_paint_frame(paint, bar, (scale + 1) / 2, VX_DIM);
     vx_paint_text(paint, x, y + 12 * scale,
                   (vx_label){loading.task ? loading.task : "", VX_GREY, .align = VX_ALIGN_CENTRE});
 }

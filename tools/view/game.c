@@ -27,6 +27,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     vx_audio_event(game->audio, event);
     if (event->kind == VX_EVENT_COMMAND)
         vx_edit_mode_hear(game, event);
+    if (event->kind == VX_EVENT_REFUSED && vx_slots_hear_refusal(&game->slots, event->request))
+        return;
     if (event->kind == VX_EVENT_ITEMS)
         game->inventory.book.basis = (vx_key){0};
     if (event->kind == VX_EVENT_LOOK && game->head.placed)

@@ -8,7 +8,7 @@
 
 #define BODILESS_SIZE 0.5f /* m */
 
-enum { TURNS = 4 };
+enum { TURNS = 4, DIG_RETRY_MS = 400 };
 
 void vx_hand_free(vx_hand *hand) {
     vx_array_free(&hand->choices);
@@ -129,19 +129,21 @@ vx_err vx_hand_strike(const vx_hand *hand, vx_client *client) {
     return (vx_err)vx_client_remove(client, hand->hit.at.v, NULL);
 }
 
-vx_err vx_hand_dig(vx_hand *hand, vx_client *client, bool digging) {
+vx_err vx_hand_dig(vx_hand *hand, vx_client *client, bool digging, uint64_t now_ms) {
     if (!digging || !hand->on_block || vx_client_mode_of(client) != VX_CLIENT_SURVIVAL) {
         const bool had_begun = hand->dig;
         hand->dig = 0;
         return had_begun ? (vx_err)vx_client_stop_digging(client) : VX_OK;
     }
     const vx_request_fate fate = vx_client_request_fate(client, hand->dig);
-    if (hand->dig && vx_i3_equal(hand->dug, hand->hit.at) &&
-        (fate == VX_REQUEST_PENDING ||
-         (fate == VX_REQUEST_REFUSED && hand->dug_with == vx_client_held_slot(client))))
+    if (fate == VX_REQUEST_PENDING)
+        hand->asked_ms = now_ms;
+    const bool waits = fate == VX_REQUEST_PENDING || fate == VX_REQUEST_REFUSED;
+    if (hand->dig && waits && vx_i3_equal(hand->dug, hand->hit.at) &&
+        now_ms < hand->asked_ms + DIG_RETRY_MS)
         return VX_OK;
     hand->dug = hand->hit.at;
-    hand->dug_with = vx_client_held_slot(client);
+    hand->asked_ms = now_ms;
     return (vx_err)vx_client_remove(client, hand->dug.v, &hand->dig);
 }
 

@@ -19,8 +19,8 @@ typedef struct vx_hand {
     vx_ray_hit hit;
 
     uint32_t dig;      /* in survival, the latest request to dig, or 0 */
-    vx_ivec3 dug;      /* its block, */
-    uint32_t dug_with; /* and the slot that was held */
+    vx_ivec3 dug;      /* its block */
+    uint64_t asked_ms; /* when it was last seen to be under way */
 } vx_hand;
 
 void vx_hand_free(vx_hand *hand);
@@ -38,9 +38,8 @@ void vx_hand_next_page(vx_hand *hand);
 
 /* Hits the actor, or in creative removes the block. */
 vx_err vx_hand_strike(const vx_hand *hand, vx_client *client);
-/* Once a frame, in survival: digs whatever block is aimed at, or stops. One that has been refused
- * is not asked for again until the aim, the tool or the button changes. */
-vx_err vx_hand_dig(vx_hand *hand, vx_client *client, bool digging);
+/* Once a frame, in survival: digs whatever block is aimed at, or stops. */
+vx_err vx_hand_dig(vx_hand *hand, vx_client *client, bool digging, uint64_t now_ms);
 /* Uses the actor or the block, or else places or uses what is held. `past_block` skips using the
  * block. `*repeats` says whether holding the button should do it again. */
 vx_err vx_hand_apply(const vx_hand *hand, vx_client *client, const vx_head *head, bool past_block,

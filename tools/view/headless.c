@@ -70,6 +70,8 @@ static vx_err time_frames(vx_play *game, float *times, size_t count) {
 
 static vx_err follow(vx_play *game, vx_view_script *script) {
     vx_window_input input = {.game = game};
+    if (script->steps.count)
+        draw_timed(game, uv_hrtime()); /* gives the overlay a frame rate */
     while (script->next < script->steps.count && !game->quit) {
         VX_TRY(idle(game));
         VX_TRY(vx_view_script_advance(script, &input));

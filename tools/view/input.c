@@ -202,7 +202,8 @@ static void dig(vx_window_input *input) {
     vx_play *game = input->game;
     if (input->button)
         vx_hand_update(&game->hand, game->client, &game->head);
-    report(game, vx_hand_dig(&game->hand, game->client, input->button == SDL_BUTTON_LEFT));
+    report(game,
+           vx_hand_dig(&game->hand, game->client, input->button == SDL_BUTTON_LEFT, game->now_ms));
 }
 
 static void on_mouse(vx_window_input *input, const SDL_Event *event) {

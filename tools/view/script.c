@@ -1,6 +1,7 @@
 #include "view/script.h"
 
 #include <strings.h>
+#include <uv.h>
 
 #include "core/file.h"
 #include "core/text.h"
@@ -276,9 +277,9 @@ vx_err vx_view_script_advance(vx_view_script *script, vx_window_input *input) {
         return VX_OK;
     if (!script->since_ms)
         script->since_ms = game->now_ms;
-    script->tried_ms = game->now_ms;
     attempt self = {script, input, step, false};
     vx_err err = step->rule->run(&self);
+    script->tried_ms = uv_hrtime() / 1000000; /* drawing may have taken a while */
     if (!err && self.waits && !only_waits &&
         (double)(game->now_ms - script->since_ms) > game->options->timeout * 1000)
         err = vx_fail(VX_ERR_TIMEOUT, "not so after %g s", game->options->timeout);

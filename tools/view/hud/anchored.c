@@ -28,7 +28,8 @@ static vx_rect take_room(column *self, int width, int height) {
 static void add_text(column *self, const char *text, uint32_t colour) {
     const int width = self->paint.canvas->width - 2 * MARGIN * self->paint.scale;
     const vx_label label = {text, 0xff000000 | colour, .align = alignments[self->anchor],
-                            .width = self->anchor == VX_HUD_CENTRE ? width : width / 2};
+                            .width = self->anchor == VX_HUD_CENTRE ? width : width / 2,
+                            .outlined = true};
     self->y += vx_paint_text(&self->paint, self->x, self->y, label).height;
 }
 

@@ -53,8 +53,10 @@ vx_err vx_font_open(const char *family, vx_font **font) {
 }
 
 static void forget_letterings(vx_font *font) {
-    VX_MAP_EACH (entry, &font->letterings)
+    VX_MAP_EACH (entry, &font->letterings) {
+        free(((vx_lettering *)entry->value)->coverage);
         free(entry->value);
+    }
     vx_map_free(&font->letterings);
     font->bytes = 0;
 }
@@ -88,31 +90,44 @@ static PangoRectangle lay_out(vx_font *font, const char *text, vx_text_style sty
     return covered;
 }
 
-const vx_lettering *vx_font_render(vx_font *font, const char *text, vx_text_style style) {
+static vx_lettering *find(vx_font *font, const char *text, vx_text_style style) {
     vx_key key = vx_key_string(text);
     key.high ^= vx_key_bytes(&style, sizeof style).high;
+    if (font->bytes > VX_MAX_LETTERING_BYTES)
+        forget_letterings(font);
     vx_lettering *made = vx_map_get(&font->letterings, key);
     if (made)
         return made;
-    if (font->bytes > VX_MAX_LETTERING_BYTES)
-        forget_letterings(font);
     const PangoRectangle covered = lay_out(font, text, style);
-    const vx_lettering shape = {VX_CLAMP(covered.width, 0, VX_MAX_LETTERING_SIDE),
-                                VX_CLAMP(covered.height, 0, VX_MAX_LETTERING_SIDE),
-                                style.size / 8 + 1};
-    const int columns = shape.width + 2 * shape.margin, rows = shape.height + 2 * shape.margin;
-    made = vx_alloc(1, sizeof *made + (size_t)columns * rows);
-    *made = shape;
+    made = VX_NEW(vx_lettering);
+    made->width = VX_CLAMP(covered.width, 0, VX_MAX_LETTERING_SIDE);
+    made->height = VX_CLAMP(covered.height, 0, VX_MAX_LETTERING_SIDE);
+    made->margin = style.size / 8 + 1;
+    vx_map_put(&font->letterings, key, made);
+    font->bytes += ENTRY_BYTES;
+    return made;
+}
+
+const vx_lettering *vx_font_measure(vx_font *font, const char *text, vx_text_style style) {
+    return find(font, text, style);
+}
+
+const vx_lettering *vx_font_render(vx_font *font, const char *text, vx_text_style style) {
+    vx_lettering *made = find(font, text, style);
+    if (made->coverage)
+        return made;
+    const PangoRectangle covered = lay_out(font, text, style);
+    const int columns = made->width + 2 * made->margin, rows = made->height + 2 * made->margin;
+    made->coverage = vx_alloc((size_t)columns, (size_t)rows);
     FT_Bitmap bitmap = {.rows = (unsigned)rows,
                         .width = (unsigned)columns,
                         .pitch = columns,
                         .buffer = made->coverage,
                         .num_grays = 256,
                         .pixel_mode = FT_PIXEL_MODE_GRAY};
-    pango_ft2_render_layout(&bitmap, font->layout, shape.margin - covered.x,
-                            shape.margin - covered.y);
-    vx_map_put(&font->letterings, key, made);
-    font->bytes += ENTRY_BYTES + (size_t)columns * rows;
+    pango_ft2_render_layout(&bitmap, font->layout, made->margin - covered.x,
+                            made->margin - covered.y);
+    font->bytes += (size_t)columns * rows;
     return made;
 }
 

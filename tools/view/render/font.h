@@ -4,8 +4,8 @@
 #include "core/memory.h"
 
 enum {
-    VX_MAX_LETTERING_SIDE = 4096,    /* pixels; the rest is cut off */
-    VX_MAX_LETTERING_BYTES = 8 << 20 /* kept for the next frame; past that, all are made anew */
+    VX_MAX_LETTERING_SIDE = 4096,     /* pixels; the rest is cut off */
+    VX_MAX_LETTERING_BYTES = 16 << 20 /* kept for the next frame; past that, all are made anew */
 };
 
 typedef struct vx_font vx_font;
@@ -22,8 +22,8 @@ typedef struct vx_text_style {
 
 typedef struct vx_lettering {
     int width, height;
-    int margin;         /* all round, for strokes that overhang */
-    uint8_t coverage[]; /* rows from the top, with their margins */
+    int margin;        /* all round, for strokes that overhang */
+    uint8_t *coverage; /* rows from the top, with their margins */
 } vx_lettering;
 
 /* A character that `family` lacks comes from another font. Fails if none is installed. */
@@ -31,7 +31,9 @@ vx_err vx_font_open(const char *family, vx_font **font);
 /* Accepts NULL. */
 void vx_font_close(vx_font *font);
 
-/* The text need not be valid UTF-8. The result lasts until the next call. */
+/* The text need not be valid UTF-8. The result lasts until the next call of either. That of the
+ * first may have no coverage. */
+const vx_lettering *vx_font_measure(vx_font *font, const char *text, vx_text_style style);
 const vx_lettering *vx_font_render(vx_font *font, const char *text, vx_text_style style);
 /* These two lead from a byte of valid text to the top of the caret before it, and back. */
 void vx_font_caret(vx_font *font, const char *text, vx_text_style style, size_t index, int *x,

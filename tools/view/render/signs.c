@@ -7,7 +7,7 @@
 #define LEAST_LIGHT 0.3f
 
 /* In pixels: a whole face, and the sizes of text on it. */
-enum { SIDE = 1 << VX_TEXTURE_MAX_BITS, LARGEST = 44, SMALLEST = 11, BOLD_ALPHA = 40 };
+enum { SIDE = 1 << VX_TEXTURE_MAX_BITS, LARGEST = 44, SMALLEST = 12, BOLD_ALPHA = 40 };
 
 typedef struct sign {
     vx_texture *texture;
@@ -27,10 +27,10 @@ void vx_signs_free(vx_signs *signs) {
 
 /* The text is as large as fits in the middle `width` x `height` of the texture. */
 static vx_texture *letter(vx_font *font, const char *text, int width, int height) {
-    const vx_lettering *made = NULL;
-    for (int size = LARGEST; size >= SMALLEST && (!made || made->height > height);
-         size = size * 5 / 6)
-        made = vx_font_render(font, text, (vx_text_style){size, width, 0, VX_ALIGN_CENTRE});
+    vx_text_style style = {LARGEST, VX_MAX(width, 1), 0, VX_ALIGN_CENTRE};
+    while (style.size > SMALLEST && vx_font_measure(font, text, style)->height > height)
+        style.size = style.size * 5 / 6;
+    const vx_lettering *made = vx_font_render(font, text, style);
     const int columns = made->width + 2 * made->margin, rows = made->height + 2 * made->margin;
     const int left = (columns - SIDE) / 2,
               top = (VX_MIN(rows, height + 2 * made->margin) - SIDE) / 2;

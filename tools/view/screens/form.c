@@ -222,7 +222,6 @@ static int run_element(pass *self, size_t index, vx_rect rect) {
                      rect.y);
         break;
     case VX_ELEMENT_BAR:
-        vx_paint_box(&ui->paint, rect, VX_NIGHT);
         vx_paint_bar(&ui->paint, rect, element->fraction, 0xff000000 | element->colour);
         break;
     case VX_ELEMENT_ITEM:

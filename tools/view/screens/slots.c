@@ -1,6 +1,7 @@
 #include "view/screens/slots.h"
 
 #include "client/digging.h"
+#include "client/ui.h"
 #include "core/text.h"
 #include "view/hud/stack.h"
 #include "view/ui/widgets.h"
@@ -18,7 +19,7 @@ vx_rect vx_slots_square(const vx_slots *slots, int x, int y) {
 }
 
 void vx_slots_let_go(vx_slots *slots) {
-    slots->carried = 0;
+    slots->carried = slots->offer = 0;
     slots->held_button = 0;
 }
 
@@ -58,20 +59,44 @@ static int welcome_of(const vx_slots *slots, const vx_client_inventory *inventor
     return welcome;
 }
 
-/* Between the player's inventory and a form's, or else to and from the hotbar. */
-static void quick_move(vx_slots *slots, vx_slot_place from, const char *item) {
-    uint32_t to = VX_CLIENT_MAIN;
-    int best = -1;
+/* Sends the stack to the likeliest of the form's inventories that it has not been sent to yet. */
+static bool offer(vx_slots *slots) {
+    vx_client_stack stack;
     vx_client_inventory other;
-    for (size_t cursor = 0; from.handle == VX_CLIENT_MAIN &&
-                            vx_client_next_inventory(slots->client, &cursor, &other);) {
-        const int welcome = welcome_of(slots, &other, item);
-        if (other.handle > VX_CLIENT_GRID && other.may_put && welcome > best) {
+    if (!vx_client_slot(slots->client, VX_CLIENT_MAIN, slots->offered_slot, &stack))
+        return false;
+    uint32_t to = 0;
+    uint64_t bit = 1, chosen = 0;
+    int best = 0;
+    for (size_t cursor = 0; bit && vx_client_next_inventory(slots->client, &cursor, &other);
+         bit <<= 1) {
+        const int welcome = welcome_of(slots, &other, stack.item.id);
+        if (other.handle > VX_CLIENT_GRID && !(slots->offered_to & bit) && welcome > best) {
             best = welcome;
             to = other.handle;
+            chosen = bit;
         }
     }
-    move(slots, from, to, VX_CLIENT_ANY_SLOT, 0);
+    slots->offered_to |= chosen;
+    return to && vx_client_move_item(slots->client, VX_CLIENT_MAIN, slots->offered_slot, to,
+                                     VX_CLIENT_ANY_SLOT, 0, &slots->offer) == 0;
+}
+
+bool vx_slots_hear_refusal(vx_slots *slots, uint32_t request) {
+    return request == slots->offer && offer(slots);
+}
+
+/* Between the player's inventory and a form's, or else to and from the hotbar. */
+static void quick_move(vx_slots *slots, vx_slot_place from) {
+    vx_client_form form;
+    if (from.handle != VX_CLIENT_MAIN || !vx_client_get_form(slots->client, &form)) {
+        move(slots, from, VX_CLIENT_MAIN, VX_CLIENT_ANY_SLOT, 0);
+        return;
+    }
+    slots->offered_slot = from.slot;
+    slots->offered_to = 0;
+    if (!offer(slots))
+        vx_text_copy(slots->failure, sizeof slots->failure, "There is no room for it");
 }
 
 /* `there` has a count of 0 in an empty slot. */
@@ -100,7 +125,7 @@ static void on_click(vx_slots *slots, const vx_client_inventory *inventory, vx_s
             put(slots, place, there, right ? 1 : slots->carried);
         slots->held_button = right && by_mouse ? button : 0;
     } else if (there->count && inventory->may_take && slots->ui->shift) {
-        quick_move(slots, place, there->item.id);
+        quick_move(slots, place);
     } else if (there->count && inventory->may_take) {
         slots->carried = right ? (there->count + 1) / 2 : there->count;
         slots->source = place;
@@ -206,7 +231,7 @@ void vx_slots_end(vx_slots *slots, bool on_panel) {
     if (!slots->carried ||
         !vx_client_slot(slots->client, slots->source.handle, slots->source.slot, &source) ||
         strcmp(source.item.id, slots->item.text) != 0) {
-        vx_slots_let_go(slots);
+        slots->carried = 0;
         return;
     }
     slots->carried = VX_MIN(slots->carried, source.count);

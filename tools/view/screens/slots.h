@@ -22,6 +22,11 @@ typedef struct vx_slots {
     vx_id item;
     vx_slot_place source, last; /* the latter is where the held button last did something */
     int held_button;            /* or 0 */
+
+    /* The latest quick move into a form: its request, its slot, and a bit for each inventory tried.
+     */
+    uint32_t offer, offered_slot;
+    uint64_t offered_to;
 } vx_slots;
 
 /* Pixels from one slot to the next. */
@@ -35,5 +40,7 @@ int vx_slots_run_own(vx_slots *slots, vx_rect room);
 /* Ends a pass. A click off the panel drops what is carried. */
 void vx_slots_end(vx_slots *slots, bool on_panel);
 void vx_slots_let_go(vx_slots *slots);
+/* True if it was a quick move, which now tries another inventory, as fuel does in a furnace. */
+bool vx_slots_hear_refusal(vx_slots *slots, uint32_t request);
 /* Takes the result of a call of the client library, and returns whether that failed. */
 bool vx_slots_report(vx_slots *slots, int status);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define TRACK 0xc0303440u
+#define TRACK 0xd014161cu
 
 enum { LEAST_TEXT_SIZE = 10 };
 
@@ -85,22 +85,16 @@ void vx_paint_picture(vx_painter *paint, vx_rect rect, const vx_canvas *picture)
     }
 }
 
-static const vx_lettering *letter(const vx_painter *paint, int x, int y, vx_label label,
-                                  vx_rect *covered) {
+static vx_text_style style_of(const vx_painter *paint, vx_label label) {
     const int size = label.size ? label.size : paint->size;
     /* Half a line more, as other scripts have taller lines. */
-    const int height =
-        label.lines ? (2 * label.lines + 1) * paint->line * size / paint->size / 2 : 0;
-    const vx_lettering *made = vx_font_render(
-        paint->font, label.text, (vx_text_style){size, label.width, height, label.align});
-    *covered = (vx_rect){x - made->width * (int)label.align / 2, y, made->width, made->height};
-    return made;
+    const int height = (2 * label.lines + 1) * paint->line * size / paint->size / 2;
+    return (vx_text_style){size, label.width, label.lines ? height : 0, label.align};
 }
 
 vx_rect vx_paint_measure(const vx_painter *paint, int x, int y, vx_label label) {
-    vx_rect covered;
-    letter(paint, x, y, label, &covered);
-    return covered;
+    const vx_lettering *made = vx_font_measure(paint->font, label.text, style_of(paint, label));
+    return (vx_rect){x - made->width * (int)label.align / 2, y, made->width, made->height};
 }
 
 static void stamp(vx_painter *paint, vx_rect rect, const uint8_t *coverage, uint32_t colour) {
@@ -115,8 +109,10 @@ static void stamp(vx_painter *paint, vx_rect rect, const uint8_t *coverage, uint
 }
 
 vx_rect vx_paint_text(vx_painter *paint, int x, int y, vx_label label) {
-    vx_rect covered;
-    const vx_lettering *made = letter(paint, x, y, label, &covered);
+    const vx_rect covered = vx_paint_measure(paint, x, y, label);
+    if (!shown_of(paint, covered).width)
+        return covered;
+    const vx_lettering *made = vx_font_render(paint->font, label.text, style_of(paint, label));
     const uint32_t colour = label.colour ? label.colour : VX_WHITE;
     const int pad = 2 * paint->scale, drop = (paint->scale + 1) / 2;
     if (label.backing)
@@ -130,7 +126,7 @@ vx_rect vx_paint_text(vx_painter *paint, int x, int y, vx_label label) {
                         ink.height},
               made->coverage, colour & 0xff000000);
     stamp(paint, ink, made->coverage, colour);
-    if (paint->sought && shown_of(paint, covered).width)
+    if (paint->sought)
         paint->seen |= strstr(label.text, paint->sought) != NULL;
     return covered;
 }

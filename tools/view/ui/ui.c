@@ -86,7 +86,7 @@ static void draw_tip(vx_ui *ui) {
     if (box.x + box.width > paint->canvas->width)
         box.x = VX_MAX(ui->x - away - box.width, 0);
     box.y = VX_MAX(VX_MIN(box.y, paint->canvas->height - box.height), 0);
-    vx_paint_box(paint, box, 0xf80c0e14);
+    vx_paint_box(paint, box, VX_NIGHT);
     vx_paint_frame(paint, box, (paint->scale + 1) / 2, VX_DIM);
     vx_paint_text(paint, box.x + pad, box.y + pad, heading);
     vx_paint_text(paint, box.x + pad, box.y + pad + top.height, body);

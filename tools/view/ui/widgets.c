@@ -1,6 +1,6 @@
 #include "view/ui/widgets.h"
 
-#define PANEL 0xf8242834u
+#define PANEL 0xff242834u
 #define EDGE 0xff4c5366u
 #define PLATE 0xff3c4356u
 #define HOT_PLATE 0xff525c78u
@@ -141,7 +141,7 @@ vx_rect vx_ui_panel_begin(vx_ui *ui, vx_scroll *scroll, const char *title, int w
     view.x = (whole.width - view.width) / 2;
     view.y = (whole.height - view.height + heading) / 2;
     const vx_rect box = panel_around(ui, view);
-    vx_paint_box(paint, whole, 0x80000000 | (VX_NIGHT & 0xffffff));
+    vx_paint_box(paint, whole, 0x68000000 | (VX_NIGHT & 0xffffff));
     vx_paint_box(paint, box, PANEL);
     vx_paint_box(paint, (vx_rect){box.x, box.y, box.width, heading}, VX_SHADE);
     vx_paint_frame(paint, box, hairline(ui), EDGE);

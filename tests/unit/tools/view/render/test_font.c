@@ -10,7 +10,7 @@ static vx_font *open_font(void) {
 }
 
 static vx_lettering shape_of(vx_font *font, const char *text, int width, int height) {
-    return *vx_font_render(font, text, (vx_text_style){SIZE, width, .height = height});
+    return *vx_font_measure(font, text, (vx_text_style){SIZE, width, .height = height});
 }
 
 static bool look_alike(vx_font *font, const char *first, const char *second) {

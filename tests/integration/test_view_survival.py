@@ -31,6 +31,8 @@ on("join", ({ player }) => {
   player.inventory().clear();
   player.inventory().set(0, { item: "base:planks", count: 20 });
   player.inventory().set(1, { item: "kit:pick", wear: 3 });
+  const { y } = player.position;
+  setInterval(() => player.alive && player.position.y > y + 3 && player.hud("high", "risen"), 50);
 });
 registerBlock("box", { use: ({ player, at }) => void player.form({ title: "Box", at, elements: [
   { type: "slots", name: "tools", inventory: world.inventory(at, "tools") },
@@ -55,6 +57,7 @@ command("ask", async (player) => {
   console.log(`answer ${JSON.stringify(answer)}`);
   player.tell(answer ? "thanks" : "pity");
 });
+command("float", (player) => player.setFieldStrength(0));
 command("show", (player) => {
   world.setBlock([0, 1, 2], "base:basalt");
   world.setText([0, 1, 2], 5, "Ωж", { colour: "#ff00ff" });
@@ -120,7 +123,8 @@ def test_a_long_form_is_filled_in_and_scrolled(lab, kit):
         say /ask; expect Questions; expect-no Line 29
         type Zoë Жук; key Left; key Backspace; key Tab
         type 一; key Return; type δύο; key Return; type x
-        key Tab; key Return; click Blue; click Brave
+        key Tab; key Return; key Down; key Return; expect-no Blue; expect Green
+        click team; click Blue; click Brave
         wheel 50; expect Line 29; click Never; click Send; expect thanks
         say /ask; expect Questions; key Escape; expect pity""")
     answer = json.loads(kit.wait_log(r"answer (\{.*\})")[1])
@@ -145,10 +149,11 @@ def test_a_player_digs_builds_uses_and_drops(lab, kit):
     assert len(kit.json("actors", "base:item")) == 1
 
 
-def test_a_spectator_has_no_hotbar(lab, kit):
-    play(lab, kit, "expect Planks")
+def test_a_weightless_player_and_a_spectator_rise(lab, kit):
+    rise = "hold Space; expect risen; release Space"
+    play(lab, kit, f"say /float; key Space; expect adrift; {rise}")
     kit.ctl("mode", "ann", "spectator")
-    play(lab, kit, "expect Spectating; expect-no Planks; key E; expect-no Crafting")
+    play(lab, kit, f"expect Spectating; expect-no Planks; key E; expect-no Crafting; {rise}")
 
 
 def test_actions_have_keys_that_are_kept_and_labels_in_the_players_language(lab, kit):

@@ -4,8 +4,8 @@
 #include "core/memory.h"
 
 enum {
-    VX_MAX_LETTERING_SIDE = 4096,     /* pixels; the rest is cut off */
-    VX_MAX_LETTERING_BYTES = 16 << 20 /* kept for the next frame; past that, all are made anew */
+    VX_MAX_LETTERING_SIDE = 4096,    /* pixels; the rest is cut off */
+    VX_MAX_LETTERING_BYTES = 8 << 20 /* kept for the next frame; past that, all are made anew */
 };
 
 typedef struct vx_font vx_font;

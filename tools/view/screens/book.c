@@ -167,7 +167,7 @@ static int draw_needs(const vx_book *book, const vx_slots *slots, vx_rect room) 
     line.y += paint->line;
     if (*recipe.kind) {
         char words[LINE_SIZE];
-        char *how = vx_format("Made by %s", in_words(recipe.kind, words));
+        char *how = vx_format("Method: %s", in_words(recipe.kind, words));
         vx_paint_text_in(paint, line, (vx_label){how, .colour = VX_GOLD});
         free(how);
         line.y += paint->line;

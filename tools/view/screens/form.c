@@ -6,6 +6,7 @@
 #include "view/ui/widgets.h"
 
 enum { LEAST_WIDTH = 200, MOST_WIDTH = 330, TEXT_WIDTH = 260, INPUT_WIDTH = 60, BAR_HEIGHT = 8 };
+enum { OPTIONS_IN_SIGHT = 5 };
 
 /* One pass over a form. */
 typedef struct pass {
@@ -174,18 +175,26 @@ static int run_choice(pass *self, size_t index, vx_rect rect) {
                     &open);
     vx_ui_name(ui, "%s", element->name);
     const size_t button = ui->widgets.count;
-    for (uint32_t option = 0; was_open && option < element->option_count; option++) {
+    if (open && !was_open) { /* scrolls the list into sight */
+        ui->focus =
+            button + (ui->by_keys ? element->value + 1
+                                  : VX_MIN(element->option_count, (uint32_t)OPTIONS_IN_SIGHT));
+        ui->revealing = true;
+    }
+    const bool listed = open;
+    for (uint32_t option = 0; listed && option < element->option_count; option++) {
         rect.y += rect.height;
         rect.height = ui->paint.line + self->gap;
         if (!vx_ui_option(ui, rect, element->options[option], option == element->value))
             continue;
         vx_slots_report(self->slots, vx_client_fill_value(self->slots->client, index, option));
-        ui->focus = button;
         open = false;
     }
     open &= !(was_open && vx_ui_take(ui, VX_UI_KEY, SDLK_ESCAPE));
     if (open != was_open)
         self->screen->open_choice = open ? index + 1 : 0;
+    if (was_open && !open)
+        ui->focus = button;
     return rect.y + rect.height;
 }
 

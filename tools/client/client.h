@@ -184,7 +184,7 @@ typedef struct vx_client_player {
     uint64_t confirmed_step; /* the latest that the server is known to have taken */
     double feet[3], eye[3];
     float velocity[3];
-    float field[3]; /* m/s²; zero where it is not known */
+    float field[3]; /* m/s², times the factor that a mod has set; zero where it is not known */
     int32_t up[3];
     bool grounded;
     float reach;

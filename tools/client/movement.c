@@ -249,7 +249,7 @@ bool vx_client_get_player(const vx_client *client, vx_client_player *player) {
         player->eye[axis] = vx_pos_metres(eye, axis);
         player->velocity[axis] = motion->velocity.v[axis];
         player->first_look[axis] = client->first_look.v[axis];
-        player->field[axis] = field.v[axis];
+        player->field[axis] = field.v[axis] * prediction->physique.field_strength;
         player->up[axis] = vx_side_normal(motion->up).v[axis];
     }
     if (prediction->held)

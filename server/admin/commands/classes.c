@@ -3,6 +3,7 @@
 #include "server/admin/commands/table.h"
 #include "server/command/job.h"
 #include "server/command/rows.h"
+#include "world/items/dropped.h"
 #include "world/level/class_file.h"
 
 enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 4000 };
@@ -102,6 +103,8 @@ static bool has_name(const void *name, const vx_class *type) {
 vx_err vx_command_class_remove(vx_call *call) {
     vx_id id;
     VX_TRY(vx_id_parse(vx_arg_word(call), "base", &id));
+    if (strcmp(id.text, VX_ITEM_CLASS) == 0)
+        return vx_fail(VX_ERR_REFUSED, "dropped items need the class %s", VX_ITEM_CLASS);
     if (!vx_actor_store_drain(call->game->actor_store, has_name, id.text,
                               vx_call_memory(call, sizeof(vx_drain_progress))))
         return vx_call_wait_a_step(call);

@@ -142,6 +142,7 @@ TEST(a_stack_falls_along_the_field) {
 TEST(nothing_is_lost_at_the_cap_or_far_from_players) {
     test_stage *stage = digger_stage("", "world.max_actors=2");
     vx_client *ann = digger_join(stage, "Ann", 0.5, 0.5);
+    OPERATOR("class remove base:item", "refused", "dropped items need");
     lay(stage, "glass", 7, 300.5, 0, 0.5);
     stage_run(stage, 2);
     static const char *const kinds[] = {"sand", "dirt", "ice", "snow", "moss"};

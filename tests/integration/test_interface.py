@@ -69,7 +69,8 @@ registerBlock("chest", { use({ player, at, side }) {
 def test_a_chest_cannot_be_used_from_afar(lab, mod):
     (mod / "main.js").write_text(CHEST)
     (mod / "voxels.json").write_text(
-        '{"blocks": {"chest": {"texture": "base:planks", "usable": true, "inventories": {"main": 3}}}}')
+        '{"blocks": {"chest": {"texture": "base:planks", "usable": true,'
+        '"inventories": {"main": 3}}}}')
     (mod / "locale/de.json").write_text('{"Chest": "Truhe"}')
     daemon = lab.daemon("--set", "players.mode=survival", "--set", "scripts.budget_ms=5000")
     ada = lab.bot(daemon, "ada", "--language", "de")

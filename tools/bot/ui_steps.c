@@ -46,7 +46,7 @@ static vx_err await_element(const vx_scripted_bot *bot, const char *name,
         return await_form(bot, &done);
     for (*index = 0; *index < form.count; ++*index)
         if (strcmp(form.elements[*index].name, name) == 0) {
-            *element = &form.elements[*index];
+            *element = form.elements + *index;
             return VX_OK;
         }
     return vx_context(vx_step_await(bot, false, "no other opened", &done),

@@ -93,8 +93,10 @@ static vx_client_element copy_element(const vx_form_element_packet *sent) {
                                  .wear = sent->wear};
     if (sent->kind == VX_FORM_CHOICE) {
         const char **options = vx_alloc(vx_count_lines(sent->text), sizeof *options);
-        for (char *rest = text; rest;)
+        char *rest = text;
+        do
             options[element.option_count++] = vx_copy_string(strsep(&rest, "\n"));
+        while (rest);
         element.options = options;
         text[0] = '\0';
     }

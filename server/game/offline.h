@@ -28,7 +28,7 @@ typedef struct vx_offline {
 } vx_offline;
 
 /* A worker's read of a player can miss what happens meanwhile. So note `offline.mark` before it,
- * and read again if either of these is true. The first needs a name or a key, or both. Ask it
+ * and read again if either of these is true. The first takes a name or a key. Ask it
  * first: a replay's worker may have found another number. */
 bool vx_offline_left_since(const vx_offline *offline, uint64_t mark, const char *name,
                            const vx_public_key *key);

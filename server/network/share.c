@@ -245,7 +245,8 @@ static void say_goodbye(vx_share *share, vx_remote *remote, const vx_send_order 
 
 void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor_table *table,
                    uint64_t now_ms) {
-    const uint8_t *packets = orders->packets.data;
+    /* Not even 0 may be added to NULL. */
+    const uint8_t *packets = orders->packets.data ? orders->packets.data : (const uint8_t *)"";
     VX_EACH (order, &orders->list) {
         if (order + 2 < orders->list.items + orders->list.count) {
             const vx_replicas *next = &remote_of(share, order[1].peer)->replicas;

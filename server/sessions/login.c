@@ -176,8 +176,7 @@ static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     const vx_offline *offline = &lookup->sessions->game->offline;
     lookup->session->lookup = NULL;
-    if (vx_offline_left_since(offline, lookup->mark, NULL, &lookup->key) ||
-        vx_offline_dropped_since(offline, lookup->mark, lookup->player.number))
+    if (vx_offline_dropped_since(offline, lookup->mark, lookup->player.number))
         return; /* the next step reads again */
     check_belongings(lookup);
     if (!refuse_unless_admitted(lookup->sessions, lookup->session, lookup->player.number))

@@ -50,7 +50,13 @@ on("useItem", () => add("did:use", 1));
 on("drop", () => add("did:drop", 1));
 on("pickup", () => add("did:pickup", 1));
 on("placed", () => add("did:place", 1));
-on("removed", () => add("did:dig", 1));
+
+// What a dug chest held reaches the ground only at the end of the step.
+let spilling = false;
+on("removed", () => {
+  add("did:dig", 1);
+  spilling = true;
+});
 
 /** Undefined while some of the ground is not loaded. */
 function tally() {
@@ -77,7 +83,8 @@ function tally() {
 }
 
 const stop = on("step", () => {
-  const found = players.all().length == mod.settings.players ? tally() : undefined;
+  const found = !spilling && players.all().length == mod.settings.players ? tally() : undefined;
+  spilling = false;
   if (!found) return;
   stop();
   const done = Object.fromEntries(storage.keys("did:").map((key) => [key.slice(4), storage.get(key)]));

@@ -27,7 +27,8 @@ static void write_default(vx_writer *out, const vx_value *value) {
                      VX_NUMBER(value->vector.z));
         break;
     default:
-        VX_ASSERT(value->type == VX_VALUE_ID || value->type == VX_VALUE_TEXT);
+        VX_ASSERT(value->type == VX_VALUE_ID || value->type == VX_VALUE_TEXT ||
+                  value->type == VX_VALUE_JSON);
         vx_doc_cell(out, value->text[0] ? value->text : "empty");
     }
 }
@@ -36,6 +37,7 @@ static void write_property(vx_writer *out, const vx_property *property, const vo
     static const char *const kinds[VX_VALUE_TYPES] = {[VX_VALUE_BOOL] = "true or false",
                                                       [VX_VALUE_ID] = "an identifier",
                                                       [VX_VALUE_TEXT] = "text",
+                                                      [VX_VALUE_JSON] = "JSON",
                                                       [VX_VALUE_ACTOR] = "an actor's id"};
     vx_doc_print(out, "| `%s` | ", property->name);
     const vx_value initial = vx_property_get(property, defaults);

@@ -16,7 +16,9 @@ on("respawn", ({ player }) => console.log(`${player.name} is back`));
 on("impact", () => console.log("an impact"));
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-// To the ground some way off, in each of four directions at once.
+registerCommand("aim", { run(player) { player.look = world.field(player.eye); } });
+
+// From the ground some way off, in each of four directions at once.
 registerCommand("tour", { async run() {
   const [player] = players.all(), from = player.position;
   const arrivals = [[14, 0], [-14, 0], [0, 14], [0, -14]].map(async ([x, z]) => {
@@ -46,7 +48,7 @@ def test_the_examples_work_on_a_planetoid_and_replay_exactly(lab):
     daemon = lab.daemon("--record", recording, "--set", "server.view_distance=3",
                         terrain="base:planetoids")
     ann = lab.bot(daemon, "ann")
-    ann.send("walk 0 0 1 6", "command bed", "command throw", "say thrown")
+    ann.send("walk 0 0 1 6", "command bed", "command aim", "command throw", "say thrown")
     daemon.wait_log("thrown")
     home = daemon.players()["ann"]["position"]
 

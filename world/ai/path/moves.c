@@ -71,6 +71,11 @@ void vx_move_onto_lattice(vx_mover *mover, vx_motion *motion) {
     go_straight(mover, lattice_point(&mover->physique, motion), 0, motion);
 }
 
+bool vx_move_by(vx_mover *mover, const vx_motion *from, vx_vec3 metres, vx_move *move) {
+    *move = (vx_move){*from, .kind = VX_MOVE_STRAIGHT};
+    return go_straight(mover, vx_pos_move(from->position, metres), 0, &move->end) == VX_STRIDE_MADE;
+}
+
 static bool take_step(vx_mover *mover, vx_intent intent, vx_motion *motion) {
     mover->work--;
     return vx_physics_step_among(mover->world, &mover->near, &mover->physique, &intent, motion) !=

@@ -31,6 +31,8 @@ typedef struct vx_move {
 vx_ivec3 vx_place_of(const vx_physique *physique, const vx_motion *motion);
 /* Moves it to that point, if nothing is in the way. */
 void vx_move_onto_lattice(vx_mover *mover, vx_motion *motion);
+/* A straight move by `metres`, which may end off the lattice. False if it cannot be made. */
+bool vx_move_by(vx_mover *mover, const vx_motion *from, vx_vec3 metres, vx_move *move);
 /* Returns how many there are. */
 size_t vx_moves_from(vx_mover *mover, const vx_motion *from, vx_move moves[VX_MOVES_FROM_A_PLACE]);
 

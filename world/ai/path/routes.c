@@ -260,8 +260,9 @@ static bool begin_next(vx_routes *routes, vx_level *level, vx_search_lane *lane)
         body->intent = (vx_intent){0};
     }
     lane->work -= WORK_TO_BEGIN;
-    vx_search_begin(lane->search, level->world, &body->physique, speed_of(route, body), motion,
-                    &route->goal);
+    const vx_mover mover = {level->world, body->physique, .speed = speed_of(route, body)};
+    vx_search_begin(lane->search, &mover, motion, &route->goal,
+                    route->kind == CHASE ? VX_MAX_CHASE_PLACES : VX_MAX_PATH_PLACES);
     return true;
 }
 

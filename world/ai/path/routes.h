@@ -8,8 +8,9 @@
 enum {
     VX_MAX_ROUTES = 1024,
     VX_MAX_CHASE_ROUTES = 512,
-    VX_MAX_PATH_WORK = 4096, /* strides and tried steps, in a step */
+    VX_MAX_PATH_WORK = 2048, /* strides and tried steps, in a step */
     VX_MAX_PATH_PLACES = 8192,
+    VX_MAX_CHASE_PLACES = 2048, /* fewer, since players often stand where no creature can get */
 };
 
 typedef struct vx_route vx_route;

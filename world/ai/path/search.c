@@ -4,7 +4,8 @@
 
 /* Above 1 a path may be longer than the shortest, but far fewer places are looked at. */
 #define GREED 2.0f
-#define MARGIN 0.05f /* m; a follower does not stop exactly on its last waypoint */
+#define LAST_MOVE 0.5f /* m */
+#define MARGIN 0.05f   /* m; a follower does not stop exactly on its last waypoint */
 
 /* Metres that each kind of move counts beyond its length. */
 static const float penalties[] = {[VX_MOVE_TRIED] = 0.5f, [VX_MOVE_JUMP] = 2};
@@ -25,7 +26,7 @@ typedef struct candidate {
 struct vx_search {
     vx_mover mover;
     vx_goal goal;
-    size_t capacity, count, waiting;
+    size_t capacity, limit, count, waiting;
     place *places;
     uint16_t *table; /* twice the capacity: a place's number + 1, or 0 */
     candidate *heap; /* likewise, since a place that gets cheaper is added again */
@@ -109,9 +110,10 @@ static void offer(vx_search *search, const vx_move *move, uint16_t parent, float
          (candidate){cost + GREED * metres_to(&search->goal, &move->end), (uint16_t)(*entry - 1)});
 }
 
-void vx_search_begin(vx_search *search, vx_world *world, const vx_physique *physique, float speed,
-                     const vx_motion *from, const vx_goal *goal) {
-    search->mover = (vx_mover){world, *physique, .speed = speed};
+void vx_search_begin(vx_search *search, const vx_mover *mover, const vx_motion *from,
+                     const vx_goal *goal, size_t places) {
+    search->mover = *mover;
+    search->limit = VX_MIN(places, search->capacity);
     search->goal = *goal;
     search->goal.within -= MARGIN;
     search->count = search->waiting = search->nearest = 0;
@@ -120,6 +122,21 @@ void vx_search_begin(vx_search *search, vx_world *world, const vx_physique *phys
     vx_move start = {.end = *from};
     vx_move_onto_lattice(&search->mover, &start.end);
     offer(search, &start, 0, 0);
+}
+
+/* A goal on a ledge may be out of reach of every point of the lattice. */
+static bool takes_last_move(vx_search *search, uint16_t from) {
+    const vx_motion *start = &search->places[from].move.end;
+    const vx_vec3 way = vx_pos_delta(start->position, search->goal.feet);
+    vx_move move;
+    if (vx_v3_length(way) > search->goal.within + LAST_MOVE ||
+        !vx_move_by(&search->mover, start, vx_v3_scale(vx_v3_unit(way), LAST_MOVE), &move) ||
+        !vx_goal_is_met(search->mover.world, &search->goal, &search->mover.physique, &move.end))
+        return false;
+    search->nearest = (uint16_t)search->count++;
+    search->nearest_metres = metres_to(&search->goal, &move.end);
+    search->places[search->nearest] = (place){move, .parent = from};
+    return true;
 }
 
 static vx_search_state expand_next(vx_search *search) {
@@ -140,9 +157,11 @@ static vx_search_state expand_next(vx_search *search) {
     }
     if (met)
         return VX_SEARCH_FOUND;
-    if (search->count + VX_MOVES_FROM_A_PLACE > search->capacity ||
+    if (search->count + VX_MOVES_FROM_A_PLACE > search->limit ||
         search->waiting + VX_MOVES_FROM_A_PLACE > 2 * search->capacity)
         return VX_SEARCH_FULL;
+    if (takes_last_move(search, number))
+        return VX_SEARCH_FOUND;
     vx_move moves[VX_MOVES_FROM_A_PLACE];
     const size_t count = vx_moves_from(&search->mover, from, moves);
     for (const vx_move *move = moves; move < moves + count; move++)

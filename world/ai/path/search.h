@@ -31,7 +31,7 @@ typedef struct vx_path {
 typedef enum vx_search_state {
     VX_SEARCH_GOES_ON,
     VX_SEARCH_FOUND,
-    VX_SEARCH_FULL,   /* it has seen as many places as it can hold */
+    VX_SEARCH_FULL,   /* it has seen as many places as it may */
     VX_SEARCH_NO_WAY, /* it has seen all that the body can reach */
 } vx_search_state;
 
@@ -41,9 +41,9 @@ typedef struct vx_search vx_search;
 vx_search *vx_search_create(size_t places) VX_ALLOCATES;
 void vx_search_destroy(vx_search *search);
 
-/* A walker must be standing. */
-void vx_search_begin(vx_search *search, vx_world *world, const vx_physique *physique, float speed,
-                     const vx_motion *from, const vx_goal *goal);
+/* A walker must be standing. It sees no more than `places`, nor more than it can hold. */
+void vx_search_begin(vx_search *search, const vx_mover *mover, const vx_motion *from,
+                     const vx_goal *goal, size_t places);
 /* Goes on while `*work` is above 0, and takes from it what it does. That may leave it below 0. */
 vx_search_state vx_search_continue(vx_search *search, int32_t *work);
 /* Once it has ended: the way to the goal, or else to the nearest place. Returns the metres from

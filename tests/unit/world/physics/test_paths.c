@@ -129,6 +129,12 @@ TEST(a_walker_jumps_a_gap_and_never_off_a_cliff) {
     }
 }
 
+TEST(a_goal_on_the_very_corner_of_a_ledge_is_reached) {
+    arena *a = arena_flat(origin, 3);
+    expect_arrival(a, arena_walker(a, vx_v3(0, 0, 0)), vx_v3(3.28f, 0, 3.28f), 3);
+    arena_close(a);
+}
+
 TEST(it_finds_another_way_when_the_world_changes_or_it_is_moved) {
     arena *a = arena_flat(origin, 20);
     vx_actor *actor = arena_walker(a, vx_v3(-10, 0, 0));
@@ -204,6 +210,7 @@ int main(void) {
         cmocka_unit_test(only_a_creature_that_finds_paths_chases_through_a_maze),
         cmocka_unit_test(a_walker_jumps_out_of_a_pit_if_it_can),
         cmocka_unit_test(a_walker_jumps_a_gap_and_never_off_a_cliff),
+        cmocka_unit_test(a_goal_on_the_very_corner_of_a_ledge_is_reached),
         cmocka_unit_test(it_finds_another_way_when_the_world_changes_or_it_is_moved),
         cmocka_unit_test(a_walker_gets_round_a_ball_and_over_the_edges_of_a_cube),
         cmocka_unit_test(searches_share_a_budget_and_hopeless_ones_hold_up_no_easy_one),

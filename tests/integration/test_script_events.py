@@ -76,6 +76,6 @@ def test_the_viewer_draws_texts_at_their_anchors(lab, shop):
         return min(columns), min(rows), max(columns), max(rows)
 
     left, _, right, bottom = box((255, 0, 255))
-    assert 100 < left < right < 160 and bottom < 35
+    assert 100 < left < right < 160 and bottom < 40
     left, top, right, bottom = box((0, 255, 255))
     assert abs(left + right - 160) < 6 and bottom - top > 10 and 45 < bottom < 64

@@ -14,7 +14,7 @@ FILES = {
     "voxels.json": {"blocks": {
         "box": {"texture": "base:planks", "usable": True, "inventories": {"main": 4, "tools": 1}},
         "soft": {"texture": "base:snow", "hardness": 0.2},
-        "hard": {"texture": "base:snow", "hardness": 8}}},
+        "hard": {"texture": "base:snow", "hardness": 1000}}},
     "items.json": {"items": {
         "rod": {"name": "Rod", "description": "Good for tools", "icon": "base:planks"},
         "pick": {"name": "Pick", "icon": "base:iron_ore", "stack": 1, "uses": 10}}},
@@ -24,8 +24,8 @@ FILES = {
     "locale/el.json": {"Wave": "Χαιρετισμός"},
 }
 MAIN = """
-import { on, items, level, world, t, registerAction, registerBlock, registerCommand, registerItem }
-  from "voxeld";
+import { Actor, on, items, level, world, t, registerAction, registerBlock, registerClass,
+  registerCommand, registerItem } from "voxeld";
 const command = (name, run) => registerCommand(name, { run: (player) => void run(player) });
 on("join", ({ player }) => {
   player.inventory().clear();
@@ -57,14 +57,19 @@ command("ask", async (player) => {
   console.log(`answer ${JSON.stringify(answer)}`);
   player.tell(answer ? "thanks" : "pity");
 });
+on("dig", ({ player }) => player.hud("dig", "dig", { anchor: "top-left" }));
+registerClass("post", class extends Actor { static components = { body: { weight: 0 } }; });
 command("float", (player) => player.setFieldStrength(0));
 command("show", (player) => {
   world.setBlock([0, 1, 2], "base:basalt");
   world.setText([0, 1, 2], 5, "Ωж", { colour: "#ff00ff" });
-  world.particles([2.5, 2.2, 3.5], { colour: "#00ffff", size: 0.4, speed: 0, seconds: 10 });
+  const puff = () => world.particles([2.5, 2.2, 3.5], { colour: "#0ff", size: 0.4, speed: 0,
+    seconds: 10 });
+  puff();
+  setInterval(puff, 200);
   player.hudBar("mana", 0.5, { anchor: "top-right", colour: "#0000ff" });
   items.drop([-1.5, 0.2, 3.5], { item: "base:brick", count: 20 });
-  level.spawn("base:walker", [2.5, 0, 5.5]).setNameTag("Rex");
+  level.spawn("kit:post", [2.5, 0, 5.5]).setNameTag("Rex");
 });
 """
 
@@ -90,7 +95,7 @@ def view(lab, steps, *arguments, status=0, **options):
 
 
 def play(lab, daemon, steps, *arguments, **options):
-    view(lab, steps, "--server", daemon.address, *arguments, **options)
+    view(lab, f"timeout 60; {steps}", "--server", daemon.address, *arguments, **options)
     wait_until(lambda: "ann" not in daemon.players(), "the viewer to leave")
 
 
@@ -157,8 +162,7 @@ def test_a_weightless_player_and_a_spectator_rise(lab, kit):
 
 
 def test_actions_have_keys_that_are_kept_and_labels_in_the_players_language(lab, kit):
-    greek = {name: value for name, value in os.environ.items() if not name.startswith(("LC_", "LANG"))}
-    greek["LANG"] = "el_GR.UTF-8"
+    greek = {**os.environ, "LANGUAGE": "", "LC_ALL": "", "LC_MESSAGES": "", "LANG": "el_GR.UTF-8"}
     play(lab, kit, """
         key Escape; expect Χαιρετισμός; point None
         click kit:nod; key T; expect T is in use
@@ -172,8 +176,8 @@ def test_what_mods_show_is_drawn(lab, kit):
     kit.ctl("setblock", 0, 3, 1, "lamp")
     kit.ctl("setblock", 0, 1, -2, "kit:hard")
     play(lab, kit, """
-        key F3; look 0 0 -1; key F1; screenshot whole.png
-        hold Left button; wait 3; screenshot cracked.png; release Left button
+        key F3; look 0 0 -1; key F1; screenshot whole.png; key F1
+        hold Left button; expect dig; wait 0.1; key F1; screenshot cracked.png; release Left button
         look 0 0 1; screenshot before.png; key F1
         say /show; expect Rex; wait 0.5; screenshot after.png""", "--size", "160x90")
 
@@ -185,7 +189,7 @@ def test_what_mods_show_is_drawn(lab, kit):
         return [1 for x, y in places(name, lambda *rgb: sum(rgb) < 120)
                 if abs(x - 80) < 15 and abs(y - 47) < 15]
 
-    assert not cracks("whole") and len(cracks("cracked")) > 20
+    assert not cracks("whole") and len(cracks("cracked")) > 8
     for what, test, (left, right) in [
             ("a face's text", lambda r, g, b: min(r, b) > 3 * g + 60, (60, 100)),
             ("particles", lambda r, g, b: min(g, b) > 3 * r + 200, (10, 60)),
@@ -212,10 +216,10 @@ def test_a_bad_script_is_refused_before_joining(lab, steps, message):
     assert not (lab.folder / "view" / "player.key").exists()
 
 
-def test_a_step_that_waits_in_vain_fails(lab):
-    result = view(lab, "key F3; expect round trip", "--standalone", "--set",
-                  "world.terrain=base:flat", "--view-distance", 2, "--timeout", 3, status=1)
-    assert "steps:2: expect round trip: not so after 3 s" in result.stderr
+def test_a_step_that_waits_in_vain_fails(lab, daemon):
+    result = view(lab, "timeout 0.1; key F3; expect round trip", "--server", daemon.address,
+                  "--view-distance", 2, status=1)
+    assert "steps:3: expect round trip: not so after 0.1 s" in result.stderr
 
 
 def test_bad_action_keys_are_named(lab):

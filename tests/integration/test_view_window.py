@@ -107,18 +107,20 @@ def test_a_player_chats_builds_turns_walks_and_quits(screen, lab, daemon):
 
 
 def test_a_player_types_greek_and_drags_a_stack(screen, lab, daemon):
-    view = screen.open(lab, "--server", daemon.address, "--size", "400x250")
     screen.environment["LC_ALL"] = "C.UTF-8"
-    screen.do("key", "t", "type", "--delay", 200, "é Ω")
-    screen.do("key", "Return")
-    daemon.wait_log("ann.*é Ω")
+    screen.do("key", "shift")  # X gives the layout to the keyboard that was used last
+    subprocess.run(["setxkbmap", "gr"], env=screen.environment, check=True)
+    view = screen.open(lab, "--server", daemon.address, "--size", "400x250")
+    e, t, v, accent = 26, 28, 55, 47  # places on the keyboard
+    screen.do("key", t, v, accent, e, "Return")
+    daemon.wait_log("ann.*ωέ")
     daemon.ctl("give", "ann", "base:brick", 5)
 
     def drag():
         """From the hotbar's first slot to its second."""
-        screen.do("key", "e", "sleep", 0.3, "mousemove", "--window", screen.window, 40, 208,
+        screen.do("key", e, "sleep", 0.3, "mousemove", "--window", screen.window, 40, 208,
                   "mousedown", 1, "mousemove", "--window", screen.window, 62, 208, "mouseup", 1,
-                  "key", "e")
+                  "key", e)
         return [row["slot"] for row in daemon.json("inventory", "ann")] == [1]
 
     view.wait_for(drag, "the stack to move")

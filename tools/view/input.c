@@ -85,7 +85,7 @@ static void start_action(vx_window_input *input, vx_action action) {
         vx_hand_next_page(&game->hand);
         break;
     case VX_ACTION_INVENTORY:
-        if (vx_client_items_listed(game->client) &&
+        if (vx_client_get_inventory(game->client, VX_CLIENT_MAIN, &(vx_client_inventory){0}) &&
             vx_client_mode_of(game->client) != VX_CLIENT_SPECTATOR)
             vx_screens_show(game, VX_SCREEN_INVENTORY);
         break;

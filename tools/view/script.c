@@ -7,7 +7,7 @@
 #include "core/text.h"
 #include "view/screens.h"
 
-enum { RETRY_MS = 60, MAX_WAIT_SECONDS = 86400, MAX_WHEEL = 1000 };
+enum { RETRY_MS = 60, FIRST_TIMEOUT_SECONDS = 15, MAX_WAIT_SECONDS = 86400, MAX_WHEEL = 1000 };
 
 /* One try at a step. */
 typedef struct attempt {
@@ -151,6 +151,11 @@ static vx_err run_wait(attempt *self) {
     return VX_OK;
 }
 
+static vx_err run_timeout(attempt *self) {
+    self->script->timeout = self->step->numbers[0];
+    return VX_OK;
+}
+
 static vx_err run_expect(attempt *self) {
     vx_painter *paint = &self->input->game->ui.paint;
     paint->sought = self->step->text;
@@ -190,6 +195,7 @@ static const vx_view_rule rules[] = {
     {"look", "X Y Z", VECTOR, run_look},
     {"aim", "X Y Z", VECTOR, run_aim},
     {"wait", "SECONDS", SECONDS, run_wait},
+    {"timeout", "SECONDS", SECONDS, run_timeout},
     {"expect", "TEXT", TEXT, run_expect},
     {"expect-no", "TEXT", TEXT, run_expect_no},
     {"screenshot", "FILE", PATH, run_screenshot},
@@ -251,7 +257,7 @@ static vx_err parse_line(vx_view_script *script, unsigned number, char *line) {
 }
 
 vx_err vx_view_script_read(const char *path, vx_view_script *script) {
-    *script = (vx_view_script){.path = path};
+    *script = (vx_view_script){.path = path, .timeout = FIRST_TIMEOUT_SECONDS};
     vx_file file;
     if (vx_file_read(path, VX_MAX_VIEW_SCRIPT, &file))
         return VX_ERR_USAGE;
@@ -281,8 +287,8 @@ vx_err vx_view_script_advance(vx_view_script *script, vx_window_input *input) {
     vx_err err = step->rule->run(&self);
     script->tried_ms = uv_hrtime() / 1000000; /* drawing may have taken a while */
     if (!err && self.waits && !only_waits &&
-        (double)(game->now_ms - script->since_ms) > game->options->timeout * 1000)
-        err = vx_fail(VX_ERR_TIMEOUT, "not so after %g s", game->options->timeout);
+        (double)(game->now_ms - script->since_ms) > script->timeout * 1000)
+        err = vx_fail(VX_ERR_TIMEOUT, "not so after %g s", script->timeout);
     if (!self.waits) {
         script->next++;
         script->since_ms = script->tried_ms = 0;

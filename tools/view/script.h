@@ -19,6 +19,7 @@ typedef struct vx_view_script {
     VX_ARRAY(vx_view_step) steps;
     size_t next;
     uint64_t since_ms, tried_ms; /* of the next step; 0 before its first try */
+    double timeout;              /* seconds */
     uint16_t modifiers;
 } vx_view_script;
 

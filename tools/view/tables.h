@@ -22,7 +22,7 @@
     X("record-audio", "FILE", "Write what is heard to a WAV; with no display, 5 s unless told") \
     X("seconds", "S", "Leave this long after the world has loaded") \
     X("frames", "N", "Open no window: draw N frames while turning round, and print their times") \
-    X("timeout", "S", "Give up on a server that lets nobody in, or on a script's step, after this long (15)") \
+    X("timeout", "S", "Give up on a server that lets nobody in for this long (15)") \
     X("seed", "N", "Standalone: seed of a new world") \
     X("set", "SECTION.KEY=VALUE", "Standalone: override a line of server.conf; may be repeated") \
     X("mods-dir", "DIR", "Standalone: where mods are (mods in the user directory)") \

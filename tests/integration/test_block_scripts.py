@@ -42,7 +42,7 @@ def contents(daemon, *at):
 
 def test_the_example_of_the_manual_works_for_a_bot(lab):
     page = (ROOT / "docs/modding/block-scripts.md").read_text()
-    voxels, script = (re.search(rf"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("json", "js"))
+    voxels, script = re.findall(r"```js(?:on)?\n(.*?)```", page, re.S)
     write_mod(lab, "farm", files={"voxels.json": voxels, "main.js": script})
     daemon = start(lab, "--record", lab.folder / "run")
     bot = lab.bot(daemon, "ann", "--timeout", 60)
@@ -62,7 +62,10 @@ def test_the_example_of_the_manual_works_for_a_bot(lab):
 
 def test_ticks_and_chains_are_replayed_exactly(lab):
     daemon = furnished(lab, """
-        registerBlock("seed", { randomSeconds: 0.5, random: ({ at }) => world.swapBlock(at, "corn") });
+        registerBlock("seed", {
+          randomSeconds: 0.5,
+          random: ({ at }) => world.swapBlock(at, "corn"),
+        });
         registerBlock("corn", {
           neighbour: ({ at }) => world.startTimer(at, Math.random() / 10),
           timer({ at }) { world.setData(at, heard.push(at)); world.swapBlock(at, "seed"); },
@@ -86,18 +89,20 @@ def test_a_level_carries_what_blocks_hold_and_names_its_mistakes(lab):
     for _ in range(2):
         daemon.ctl("level", "load", level, 8, 4, 8)
         assert contents(daemon, 9, 5, 8) == before
-    assert evaluate(daemon, "demo", """[world.getData([9, 5, 8]).when.getTime(),
-        world.getData([9, 5, 8]).owner, world.getData([10, 4, 8])]""") == [5, "~ann", [1e20, "\ud800"]]
+    read = evaluate(daemon, "demo", """[world.getData([9, 5, 8]).when.getTime(),
+        world.getData([9, 5, 8]).owner, world.getData([10, 4, 8])]""")
+    assert read == [5, "~ann", [1e20, "\ud800"]]
 
     saved = json.loads(level.read_text())
-    stone = {"item": "stone"}
-    for entry, words in [({"at": [3, 0, 0]}, "outside the box"), ({"at": [2, 0, 0]}, "the same block"),
-                         ({"text": {}}, "texts"), ({"texts": {"up": "a"}}, "+x"),
-                         ({"texts": {"+x": "\a"}}, "control character"),
-                         ({"timers": {"demo": -1}}, "timers.demo"),
-                         ({"data": {"demo": "x" * 16384}}, "the limit is 16384"),
-                         ({"inventories": {"main": [{"item": "stoen"}]}}, "base:stone"),
-                         ({"inventories": {"main": [stone, {**stone, "slot": 0}]}}, "slot 0 is taken")]:
+    twice = [{"item": "stone"}, {"item": "stone", "slot": 0}]
+    mistakes: list[tuple[dict, str]] = [
+        ({"at": [3, 0, 0]}, "outside the box"), ({"at": [2, 0, 0]}, "the same block"),
+        ({"text": {}}, "texts"), ({"texts": {"up": "a"}}, "+x"),
+        ({"texts": {"+x": "\a"}}, "control character"), ({"timers": {"demo": -1}}, "timers.demo"),
+        ({"data": {"demo": "x" * 16384}}, "the limit is 16384"),
+        ({"inventories": {"main": [{"item": "stoen"}]}}, "base:stone"),
+        ({"inventories": {"main": twice}}, "slot 0 is taken")]
+    for entry, words in mistakes:
         blocks = {**saved["blocks"],
                   "contents": [*saved["blocks"]["contents"], {"at": [0, 0, 0], **entry}]}
         level.write_text(json.dumps({**saved, "blocks": blocks}))
@@ -115,7 +120,8 @@ def test_a_crash_leaves_chests_the_ground_and_storage_in_step(lab):
         function shuffle() {
           const stored = storage.get("n") ?? 0, luck = Math.random();
           if (luck < 0.1) { world.setBlock(A, "base:air"); world.setBlock(A, "chest"); }
-          else if (luck < 0.5 && world.inventory(A).take("base:stone")) storage.set("n", stored + 1);
+          else if (luck < 0.5 && world.inventory(A).take("base:stone"))
+            storage.set("n", stored + 1);
           else if (stored && world.inventory(A).add("base:stone")) storage.set("n", stored - 1);
           else if (lying().length) {
             storage.set("n", stored + lying()[0].component("base:item").count);
@@ -144,7 +150,8 @@ def test_backup_check_and_repair_know_the_table(lab):
     name = 'the inventory "main" of block 3 0 0'
     assert name in tool(lab.user_dir, "check", status=1)
     daemon = start(lab)
-    assert awaited(daemon, "demo", "await hold(); world.inventory(A);") == f"threw {name} is damaged"
+    outcome = awaited(daemon, "demo", "await hold(); world.inventory(A);")
+    assert outcome == f"threw {name} is damaged"
     assert contents(daemon, 3, 0, 0)["damaged"] == [f"{name} is damaged"]
     daemon.stop()
     assert name in tool(lab.user_dir, "repair")

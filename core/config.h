@@ -2,7 +2,6 @@
  * match in any letter case. One thread at a time. Bad keys, values and syntax are VX_ERR_USAGE. */
 #pragma once
 
-#include "core/array.h"
 #include "core/buffer.h"
 #include "core/setting.h"
 #include "core/vfs.h"
@@ -38,14 +37,6 @@ bool vx_config_agree(const vx_config *a, const vx_config *b, const char *key);
 void vx_config_take(vx_config *config, const vx_config *from, const char *key);
 /* Takes all that is set in `from`. */
 void vx_config_overlay(vx_config *config, const vx_config *from);
-
-/* A setting that is not in the table. */
-typedef struct vx_config_extra {
-    char *key, *text;
-    char *place; /* where it was set, such as "server.conf:12"; may be NULL */
-} vx_config_extra;
-
-typedef VX_ARRAY(vx_config_extra) vx_config_extras;
 
 /* From now on any PREFIX.NAME.KEY can be set, and is kept as text. Such extras are overlaid and
  * written with the rest. `prefix` must outlive the map. */

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/config.h"
+#include "core/setting.h"
 
 typedef struct vx_config_value {
     union {
@@ -34,7 +34,8 @@ static inline const char *default_text(const vx_setting *setting) {
 /* Fails with the nearest valid key. */
 vx_err vx_config_find(const struct vx_config *config, const char *key, size_t *index);
 
-bool vx_config_is_extra(const vx_config *config, const char *key);
-vx_err vx_config_set_extra(vx_config *config, const char *key, const char *text, const char *place);
-void vx_config_add_extras(vx_config *config, const vx_config *from);
-void vx_config_clear_extras(vx_config *config);
+bool vx_config_is_extra(const struct vx_config *config, const char *key);
+vx_err vx_config_set_extra(struct vx_config *config, const char *key, const char *text,
+                           const char *place);
+void vx_config_add_extras(struct vx_config *config, const struct vx_config *from);
+void vx_config_clear_extras(struct vx_config *config);

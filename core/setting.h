@@ -1,6 +1,7 @@
 /* One row of a table of settings. */
 #pragma once
 
+#include "core/array.h"
 #include "core/error.h"
 #include <stdbool.h>
 
@@ -33,3 +34,11 @@ typedef struct vx_setting {
     bool live;  /* may change while the program runs */
     bool prose; /* a string that runs to the end of its line, with any ; and # */
 } vx_setting;
+
+/* A setting that is not in the table. */
+typedef struct vx_config_extra {
+    char *key, *text;
+    char *place; /* where it was set, such as "server.conf:12"; may be NULL */
+} vx_config_extra;
+
+typedef VX_ARRAY(vx_config_extra) vx_config_extras;

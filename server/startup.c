@@ -65,7 +65,7 @@ static vx_err load_key(vx_server *server, const char *user_dir) {
 static vx_err load_parts(vx_server *server, const vx_server_def *def) {
     vx_game *game = server->game;
     VX_TRY(vx_assets_load(server->assets));
-    VX_TRY(vx_mods_check_settings(&server->assets->mods, def->config));
+    VX_TRY(vx_mods_check_settings(&server->assets->mods.all, def->config));
     VX_TRY(open_world(server, def));
     VX_TRY(vx_recording_begin(server->recording, vx_game_store(game)));
     VX_TRY(load_key(server, def->dirs->user));

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "server/game/game.h"
+#include "server/game/offline.h"
 
 /* Uniform chunks cost next to nothing. */
 enum { CHUNKS_PER_STEP = 96, PACKED_CHUNKS_PER_STEP = 8 };

@@ -254,13 +254,13 @@ vx_err vx_mod_settings_check(const vx_mod *mod, const vx_config *config) {
     return err;
 }
 
-vx_err vx_mods_check_settings(const vx_mods *mods, const vx_config *config) {
-    VX_EACH (mod, &mods->all)
+vx_err vx_mods_check_settings(const vx_mod_list *mods, const vx_config *config) {
+    VX_EACH (mod, mods)
         VX_TRY(vx_mod_settings_check(mod, config));
     char owner[VX_ID_SIZE], warned[VX_ID_SIZE] = "";
     VX_EACH (given, vx_config_extras_of(config)) {
         split_key(given->key, owner);
-        if (vx_mods_find(mods, owner) || strcmp(owner, warned) == 0)
+        if (vx_mod_list_find(mods, owner) || strcmp(owner, warned) == 0)
             continue;
         vx_log_warning("%s%sthere is no mod %s, so its settings are not used",
                        given->place ? given->place : "", given->place ? ": " : "", owner);

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "server/assets/mods.h"
+#include "server/assets/manifest.h"
 
 enum { VX_MAX_MOD_SETTINGS = 128, VX_MAX_SETTING_KEY = 48, VX_MAX_SETTING_CHOICES = 64 };
 
@@ -15,7 +15,7 @@ vx_err vx_mod_settings_load(const vx_vfs *vfs, vx_mod *mod);
 /* Fails, naming the place, for a key that the mod lacks or a value that it does not take. */
 vx_err vx_mod_settings_check(const vx_mod *mod, const vx_config *config);
 /* The same for all mods. The section of a mod that is not there is only warned of. */
-vx_err vx_mods_check_settings(const vx_mods *mods, const vx_config *config);
+vx_err vx_mods_check_settings(const vx_mod_list *mods, const vx_config *config);
 
 /* A new object with the value of each setting. `mod` may be NULL. */
 json_t *vx_mod_settings_values(const vx_mod *mod, const vx_config *config);

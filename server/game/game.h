@@ -9,7 +9,7 @@
 #include "server/game/audience.h"
 #include "server/game/avatar.h"
 #include "server/game/event.h"
-#include "server/game/offline.h"
+#include "server/game/kept_players.h"
 #include "server/game/rewind.h"
 #include "server/stats/stats.h"
 #include "world/ai/spawner.h"

@@ -13,6 +13,7 @@
 
 #include "core/log.h"
 #include "server/game/events.h"
+#include "server/game/offline.h"
 #include "server/game/saving.h"
 #include "world/field/emitters.h"
 #include "world/sound/sound.h"

@@ -3,29 +3,10 @@
 #pragma once
 
 #include "server/accounts/identity.h"
-#include "server/game/mod_data.h"
+#include "server/game/kept_players.h"
 
 typedef struct vx_game vx_game;
 typedef struct vx_avatar vx_avatar;
-
-enum { VX_MAX_KEPT_PLAYERS = 4096, VX_KEPT_PLAYER_SECONDS = 60, VX_READ_MARKS = 1024 };
-
-typedef struct vx_kept_player {
-    uint32_t number;
-    vx_mod_data data;   /* empty while there is an avatar */
-    unsigned holders;   /* it stays while there are any */
-    uint64_t used_tick; /* when it was last used */
-} vx_kept_player;
-
-/* All zeroes at the start. */
-typedef struct vx_offline {
-    VX_ARRAY(vx_kept_player *) kept;
-    vx_map by_number;
-    /* For each hash of a name, a key or a number: what `mark` rose to when that player's latest
-     * data last left memory. */
-    uint64_t marks[VX_READ_MARKS];
-    uint64_t mark, mark_of_all;
-} vx_offline;
 
 /* A worker's read of a player can miss what happens meanwhile. So note `offline.mark` before it,
  * and read again if either of these is true. The first takes a name or a key. Ask it

@@ -1,6 +1,7 @@
 #include "server/game/presence.h"
 #include "server/game/events.h"
 #include "server/game/game.h"
+#include "server/game/offline.h"
 #include "server/game/player_saving.h"
 #include "server/game/windows.h"
 #include "world/components/body.h"

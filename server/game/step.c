@@ -1,6 +1,7 @@
 #include "server/game/step.h"
 
 #include "server/game/block_upkeep.h"
+#include "server/game/offline.h"
 #include "server/game/pickup.h"
 #include "server/game/presence.h"
 #include "server/game/saving.h"

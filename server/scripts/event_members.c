@@ -136,7 +136,7 @@ static const void *value_of(const vx_event *event, const vx_event_member *member
     if (member->optional && !event->has_optional)
         return NULL;
     if (TYPES[member->type].save)
-        memcpy((void *)&value, value, sizeof value);
+        memcpy((void *)&value, value, sizeof(void *));
     return value;
 }
 

@@ -68,6 +68,8 @@ void vx_scripts_follow_settings(vx_scripts *scripts) {
             before[i] = renew_settings(scripts->mods.items[i].script);
     for (size_t i = 0; i < scripts->mods.count; i++) {
         vx_scripted_mod *mod = &scripts->mods.items[i];
+        if (!mod->script)
+            continue;
         const char *key;
         json_t *value;
         json_object_foreach (before[i], key, value) {

@@ -1,5 +1,6 @@
 #include "server/scripts/storage.h"
 
+#include "server/game/offline.h"
 #include "server/game/saving.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/stored_value.h"

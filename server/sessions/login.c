@@ -7,6 +7,7 @@
 
 #include "core/log.h"
 #include "server/game/events.h"
+#include "server/game/offline.h"
 #include "server/game/presence.h"
 #include "server/game/saving.h"
 #include "world/storage/source.h"

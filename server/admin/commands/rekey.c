@@ -6,6 +6,7 @@
 #include "server/admin/commands/table.h"
 #include "server/command/job.h"
 #include "server/command/people.h"
+#include "server/game/offline.h"
 #include "server/sessions/sessions.h"
 
 typedef struct trade {

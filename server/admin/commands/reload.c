@@ -100,7 +100,7 @@ static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **repor
     if (!err) {
         vx_config_overlay(wanted, in_file);
         vx_config_overlay(wanted, source->overrides);
-        err = vx_mods_check_settings(&call->game->assets->mods, wanted);
+        err = vx_mods_check_settings(&call->game->assets->mods.all, wanted);
     }
     if (!err) {
         err = source->adopt ? source->adopt(source->host, wanted) : VX_OK;

@@ -76,7 +76,7 @@ void vx_dry_run_free(vx_dry_run *run) {
 
 static vx_err check(vx_dry_run *run, const vx_dirs *dirs, const vx_config *config) {
     VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), VX_BASE_MOD, &run->terrain));
-    VX_TRY(vx_mods_check_settings(&run->mods, config));
+    VX_TRY(vx_mods_check_settings(&run->mods.all, config));
     VX_TRY(vx_outline_read(&run->modules, config, dirs));
     VX_TRY(vx_dry_run_load(run, NULL));
     VX_EACH (mod, &run->mods.all) {

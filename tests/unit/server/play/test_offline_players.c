@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "server/game/game.h"
+#include "server/game/offline.h"
 #include "server/game/presence.h"
 #include "server/sessions/sessions.h"
 

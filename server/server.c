@@ -13,6 +13,7 @@ static void take_input(vx_server *server) {
     vx_scripts_begin_step(server->scripts);
     vx_sessions_step(server->sessions);
     vx_arrival_step(server->game);
+    vx_sessions_step_digs(server->sessions);
     vx_sessions_run_commands(server->sessions);
     vx_editor_step(server->editor);
 }

@@ -6,6 +6,7 @@
 #include "server/replication/digs.h"
 #include "server/sessions/handlers.h"
 #include "server/sessions/requests.h"
+#include "server/sessions/sessions.h"
 
 static void tell_of_stop(vx_sessions *sessions, const vx_digger *digger) {
     vx_digs_send(sessions->replication, &(vx_digging_packet){digger->actor, digger->at, 0});

@@ -5,5 +5,3 @@
 
 /* For the request that has just begun. */
 void vx_session_dig(vx_sessions *sessions, vx_session *session, vx_ivec3 at);
-/* Once a step, while blocks may change. */
-void vx_sessions_step_digs(vx_sessions *sessions);

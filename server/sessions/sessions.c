@@ -1,7 +1,6 @@
 #include "server/sessions/sessions.h"
 
 #include "server/game/movement.h"
-#include "server/sessions/digs.h"
 #include "server/sessions/intake.h"
 #include "server/sessions/login.h"
 
@@ -74,7 +73,6 @@ void vx_sessions_receive(vx_sessions *sessions) {
 void vx_sessions_step(vx_sessions *sessions) {
     vx_log_budget_report(&sessions->game->stats->log_budget, vx_game_ms(sessions->game));
     end_dismissed(sessions);
-    vx_sessions_step_digs(sessions);
     VX_EACH (session, &sessions->joining) {
         vx_login_step(sessions, *session);
         check_deadline(sessions, *session);

@@ -26,6 +26,8 @@ void vx_sessions_receive(vx_sessions *sessions);
 /* Logins and deadlines. */
 void vx_sessions_step(vx_sessions *sessions);
 void vx_sessions_run_commands(vx_sessions *sessions);
+/* Checks the digs under way, and answers those that end. */
+void vx_sessions_step_digs(vx_sessions *sessions);
 /* After the game has had its chance to commit: tells players which of their edits are durable. */
 void vx_sessions_report_saved(vx_sessions *sessions);
 /* After replication: hands the step's output to the network, and frees the sessions that have

@@ -53,8 +53,8 @@ class Market:
         (self.lab.folder / "bots" / "known_servers").unlink(missing_ok=True)  # each port adds one
         self.lab.start(Process, "voxel-bot", "--server", daemon.address, "--user-dir",
                        self.lab.folder / "bots", "--name", "bot", "--count", self.bots,
-                       "--scenario", "items", "--join-rate", 1000, "--seconds", 600, "--timeout", 90,
-                       "--seed", self.chance.randrange(1 << 30))
+                       "--scenario", "items", "--join-rate", 1000, "--seconds", 600,
+                       "--timeout", 90, "--seed", self.chance.randrange(1 << 30))
         found = json.loads(daemon.wait_log(r"tally (\{.*\})\n")[1])
         self.done = found.pop("done")
         wanted = {"coins": COINS_EACH * self.bots, "chests": self.bots, "relics": [self.bots] * 2}

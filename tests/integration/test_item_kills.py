@@ -40,7 +40,8 @@ def test_a_survival_game_is_played_by_bot_steps_and_replays_exactly(lab):
     (mod / "voxels.json").write_text("""{"blocks": {"pot": {"hardness": 0.3,
         "drops": [{"item": "base:brick", "count": [120, 140]}]}}}""")
     (mod / "main.js").write_text("""import { registerItem } from "voxeld";
-        registerItem("base:brick", { use: (e) => e.player.tell(`used at ${e.at?.x} ${e.normal?.y}`) });""")
+        registerItem("base:brick", {
+            use: (e) => e.player.tell(`used at ${e.at?.x} ${e.normal?.y}`) });""")
     daemon = lab.daemon("--set", "players.mode=survival", "--record", recording)
     bot = lab.bot(daemon, "ann", "--timeout", 60)
     bot.wait_event("ready")

@@ -1,5 +1,5 @@
-#include "bot/item_scenario.h"
-
+/* The swarm's scenario `items`, which keeps whatever the members have on the move. */
+#include "bot/scenarios.h"
 #include "client/digging.h"
 #include "client/faces.h"
 #include "client/items.h"

@@ -2,7 +2,6 @@
 
 #include <strings.h>
 
-#include "bot/item_scenario.h"
 #include "core/memory.h"
 
 enum { STEPS_PER_EDIT = 125, ROAM_METRES = 48, GATHER_METRES = 12, CLIMB_STEPS = 200 };

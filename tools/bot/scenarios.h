@@ -37,7 +37,7 @@ typedef struct vx_scenario {
 } vx_scenario;
 
 extern const vx_scenario vx_roam_scenario, vx_build_scenario, vx_explore_scenario,
-    vx_gather_scenario;
+    vx_gather_scenario, vx_items_scenario;
 
 vx_err vx_scenario_find(const char *name, const vx_scenario **scenario);
 /* The `on_step` of a member's client; `user` is the member. */

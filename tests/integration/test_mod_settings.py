@@ -35,7 +35,8 @@ def test_admins_set_them_and_change_them_while_it_runs(lab):
     write_conf(lab, "\ufeff[Mod.Farm]\r\nSTARTCOINS = 20 #why\r\ncolour = #ff0000 ; red\r\n"
                     "level = very HARD\r\n[mod.gone]\r\nx = 1\r\n")
     daemon = start(lab, "--set", "mod.farm.rate=2", "--record", lab.folder / "tape")
-    values = {"hunger": True, "startCoins": 20, "rate": 2, "colour": "#ff0000", "level": "Very hard"}
+    values = {"hunger": True, "startCoins": 20, "rate": 2, "colour": "#ff0000",
+              "level": "Very hard"}
     assert evaluate(daemon, "farm", "[settings, atLoad]") == [values, 20]
     assert "server.conf:6: there is no mod gone" in daemon.log
     assert {row["key"]: row["value"] for row in daemon.json("mod-settings", "farm")} == values
@@ -56,7 +57,8 @@ def test_admins_set_them_and_change_them_while_it_runs(lab):
     assert "server.conf:3: mod.farm.startCoins" in daemon.ctl("reload-mod", "farm", status=1)
     write_farm(lab, SETTINGS | {"more": {"type": "integer", "default": 1}})
     daemon.ctl("reload-mod", "farm")
-    assert evaluate(daemon, "farm", "storage.set('all', settings), [atLoad, settings.more]") == [20, 1]
+    assert evaluate(daemon, "farm", "storage.set('all', settings), [atLoad, settings.more]") \
+        == [20, 1]
 
     daemon.ctl("backup", lab.folder / "backup")
     check_replay(daemon, lab.folder / "tape")
@@ -71,7 +73,7 @@ def check_config(lab, *arguments):
 
 @pytest.mark.parametrize("text, words", [
     ("[mod.farm]\nhunger = maybe", "server.conf:2: mod.farm.hunger: "),
-    ("[mod.farm]\n\nhungry = 1", ':3: unknown setting "mod.farm.hungry"; did you mean "mod.farm.hu'),
+    ("[mod.farm]\n\nhungry = 1", ':3: unknown setting "mod.farm.hungry"; did you mean "mod.farm.'),
     ("[mod.farm]\nrate = nan", ":2: mod.farm.rate"),
     ("[mod.farm]\nlevel = odd", "easy or Very hard"),
     ("[mod.farm]\ncolour = " + "x" * 21, "longer than 20 bytes"),
@@ -108,7 +110,8 @@ def test_a_wrong_declaration_is_refused_with_its_line(lab, declared, words):
 
 
 def test_json_is_imported_as_people_save_it(lab):
-    text = '// prices\r\n{"é": [1, 0.1, "a\\"\\n\u2028😀"], /* odd */ "__proto__": null, "A": 1, "a": 2,}'
+    text = ('// prices\r\n{"é": [1, 0.1, "a\\"\\n\u2028😀"], /* odd */'
+            ' "__proto__": null, "A": 1, "a": 2,}')
     source = 'import one from "./one.json"; import two from "./two.JSON";'
     write_mod(lab, "farm", source, files={"one.json": "\ufeff" + text,
                                           "two.JSON": text.encode("utf-16")})

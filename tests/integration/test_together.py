@@ -164,7 +164,8 @@ def test_the_caller_pays_for_time_and_the_provider_survives(lab):
         return daemon.wait_for(
             lambda: "axe" in daemon.ctl("shop", "bank.goods()", status=None), "the bank")
 
-    before, after = evaluate(daemon, "shop", "[mod.budgetLeft(), (bank.work(20), mod.budgetLeft())]")
+    before, after = evaluate(daemon, "shop",
+                             "[mod.budgetLeft(), (bank.work(20), mod.budgetLeft())]")
     assert after <= before - 19
     evaluate(daemon, "shop", "storage.set('left', mod.budgetLeft())")
     assert "time budget" in daemon.ctl("shop", "for (;;) bank.work(30)", status=1)

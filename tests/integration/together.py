@@ -42,8 +42,9 @@ def evaluate(daemon, mod, code):
 def begin(daemon, mod, code):
     """Starts the body of an async function, and returns a function that waits for its result."""
     mark = f"result {next(NUMBERS)}: "
-    evaluate(daemon, mod, f"(async () => {{ {code} }})().catch((error) => `threw ${{error.message}}`)"
-                          f".then((value) => console.log('{mark}' + JSON.stringify(value ?? null)))")
+    evaluate(daemon, mod,
+             f"(async () => {{ {code} }})().catch((error) => `threw ${{error.message}}`)"
+             f".then((value) => console.log('{mark}' + JSON.stringify(value ?? null)))")
     return lambda: json.loads(daemon.wait_log(re.escape(mark) + r"(.*)\n")[1])
 
 

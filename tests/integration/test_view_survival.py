@@ -119,8 +119,11 @@ def test_stacks_are_moved_split_and_crafted(lab, kit):
         click Craft; point main 1 kit:rod 8
         # With the keyboard, into the grid, which is emptied on leaving.
         click main 0; key Up; key Up; key Up; key Up; key Return; point craft 6 base:planks 16
-        key E; expect-no Crafting; key E; point main base:planks""")
-    assert owned(kit) == {0: ("base:planks", 16), 1: ("kit:rod", 8), 8: ("kit:pick", 1)}
+        key E; expect-no Crafting; key E; point main base:planks
+        # A recipe that can no longer be made stays under the pointer.
+        hold Left Shift; click recipe kit:rod; release Left Shift; expect 0 / 2
+        click; expect 0 / 2; expect-no 0 / 1""")
+    assert owned(kit) == {1: ("kit:rod", 40), 8: ("kit:pick", 1)}
 
 
 def test_a_long_form_is_filled_in_and_scrolled(lab, kit):

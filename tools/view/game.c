@@ -30,7 +30,7 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     if (event->kind == VX_EVENT_REFUSED && vx_slots_hear_refusal(&game->slots, event->request))
         return;
     if (event->kind == VX_EVENT_ITEMS)
-        game->inventory.book.basis = (vx_key){0};
+        vx_book_renew(&game->inventory.book);
     if (event->kind == VX_EVENT_LOOK && game->head.placed)
         vx_head_look(&game->head, vx_v3(event->look[0], event->look[1], event->look[2]));
     if (event->kind == VX_EVENT_CHAT)

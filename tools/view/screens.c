@@ -14,6 +14,7 @@ void vx_screens_show(vx_play *game, vx_screen screen) {
     if (game->screen != screen) {
         vx_slots_let_go(&game->slots);
         game->screen_ms = game->now_ms;
+        vx_book_renew(&game->inventory.book);
         game->keys = (vx_keys_screen){0};
         game->ui.focus = 0;
         game->ui.by_keys = false;

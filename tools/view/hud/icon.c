@@ -21,18 +21,18 @@ static void draw_face(vx_painter *paint, const vx_canvas *picture, const struct 
     const int axis = (int)face->side / 2, size = place.z;
     vx_vec3 point;
     point.v[axis] = (float)(face->side % 2 ? box->min : box->max)[axis] / VX_SHAPE_GRID;
-    /* A block is half as wide as the icon, so this many points along it leave no gaps. */
-    for (int u = box->min[face->across] * size / VX_SHAPE_GRID;
-         u < box->max[face->across] * size / VX_SHAPE_GRID; u++)
-        for (int v = box->min[face->down] * size / VX_SHAPE_GRID;
-             v < box->max[face->down] * size / VX_SHAPE_GRID; v++) {
-            point.v[face->across] = ((float)u + 0.5f) / (float)size;
-            point.v[face->down] = ((float)v + 0.5f) / (float)size;
+    /* A block is about half as wide as the icon, so this many points along it leave no gaps. */
+    const int points = size * 3 / 4 + 1;
+    for (int u = box->min[face->across] * points / VX_SHAPE_GRID;
+         u < box->max[face->across] * points / VX_SHAPE_GRID; u++)
+        for (int v = box->min[face->down] * points / VX_SHAPE_GRID;
+             v < box->max[face->down] * points / VX_SHAPE_GRID; v++) {
+            point.v[face->across] = ((float)u + 0.5f) / (float)points;
+            point.v[face->down] = ((float)v + 0.5f) / (float)points;
             float x = 0.05f + (point.x + point.z) * 0.45f;
             float y = 0.77f + (point.x - point.z) * 0.23f - point.y * 0.54f;
-            const vx_rect pixel = {place.x + (int)(x * (float)size),
-                                   place.y + (int)(y * (float)size), 1, 1};
-            vx_paint_box(paint, pixel, sample(picture, face, point));
+            vx_paint_pixel(paint, place.x + (int)(x * (float)size),
+                           place.y + (int)(y * (float)size), sample(picture, face, point));
         }
 }
 

@@ -17,6 +17,11 @@ void vx_book_free(vx_book *book) {
     vx_array_free(&book->entries);
 }
 
+void vx_book_renew(vx_book *book) {
+    book->search = (vx_entry){0};
+    book->listed_for = 0;
+}
+
 /* How many of the needs before `end` are the same as that at `index`. */
 static uint32_t equals_before(const vx_client_recipe *recipe, unsigned index, unsigned end) {
     uint32_t count = 0;
@@ -72,29 +77,51 @@ static int compare_entries(const void *first, const void *second) {
 }
 
 static void list_entries(vx_book *book, const vx_client *client) {
-    vx_key basis = vx_key_string(book->search.text);
-    vx_client_inventory own = {0};
-    vx_client_get_inventory(client, VX_CLIENT_MAIN, &own);
-    vx_client_stack stack;
-    for (uint32_t slot = 0; slot < own.size; slot++)
-        if (vx_client_slot(client, VX_CLIENT_MAIN, slot, &stack))
-            basis.low = (basis.low ^ vx_key_string(stack.item.id).low) * 31 + stack.count;
-    if (memcmp(&basis, &book->basis, sizeof basis) == 0)
-        return;
-    book->basis = basis;
-    book->entries.count = 0;
     char *sought = g_utf8_casefold(book->search.text, -1);
     vx_client_recipe recipe;
+    book->entries.count = 0;
     for (size_t cursor = 0, before = 0; vx_client_next_recipe(client, &cursor, &recipe);
          before = cursor) {
         char *name = g_utf8_casefold(vx_stack_name(client, recipe.makes), -1);
         if (strstr(name, sought))
-            vx_array_push(&book->entries, (vx_book_entry){before, rank_of(client, &recipe)});
+            vx_array_push(&book->entries, (vx_book_entry){.cursor = before});
         g_free(name);
     }
     g_free(sought);
-    if (book->entries.count)
+}
+
+static uint64_t digest_of_inventory(const vx_client *client) {
+    vx_client_inventory own = {0};
+    vx_client_get_inventory(client, VX_CLIENT_MAIN, &own);
+    vx_client_stack stack;
+    uint64_t digest = 0;
+    for (uint32_t slot = 0; slot < own.size; slot++)
+        if (vx_client_slot(client, VX_CLIENT_MAIN, slot, &stack))
+            digest = (digest ^ vx_key_string(stack.item.id).low) * 31 + stack.count;
+    return digest;
+}
+
+/* They keep their places under the pointer, or a second click might make something else. */
+static void update_entries(vx_book *book, const vx_client *client, bool under_pointer) {
+    const uint64_t search = vx_key_string(book->search.text).low;
+    const uint64_t inventory = digest_of_inventory(client);
+    const bool is_new = search != book->listed_for;
+    if (is_new)
+        list_entries(book, client);
+    if (is_new || inventory != book->ranked_for) {
+        VX_EACH (entry, &book->entries) {
+            vx_client_recipe recipe;
+            if (vx_client_next_recipe(client, &(size_t){entry->cursor}, &recipe))
+                entry->rank = rank_of(client, &recipe);
+        }
+        book->sorted = false;
+    }
+    if (!book->sorted && book->entries.count && (is_new || !under_pointer)) {
         qsort(book->entries.items, book->entries.count, sizeof(vx_book_entry), compare_entries);
+        book->sorted = true;
+    }
+    book->listed_for = search;
+    book->ranked_for = inventory;
 }
 
 bool vx_book_chosen(const vx_book *book, const vx_client *client, vx_client_recipe *recipe) {
@@ -188,9 +215,9 @@ int vx_book_run(vx_book *book, vx_slots *slots, vx_rect room, int rows) {
     vx_ui_field(ui, (vx_rect){room.x, room.y, room.width, vx_ui_row_height(ui)}, &book->search,
                 "Search recipes");
     vx_ui_name(ui, "search");
-    list_entries(book, slots->client);
     const vx_rect view = {room.x, room.y + vx_ui_row_height(ui) + gap, room.width - gap,
                           rows * side};
+    update_entries(book, slots->client, vx_rect_holds(view, ui->x, ui->y));
     const int top = vx_ui_scroll_begin(ui, &book->scroll, view), count = (int)book->entries.count;
     for (int i = 0; i < count; i++)
         run_entry(book, slots, book->entries.items[i], view.x + i % columns * side,

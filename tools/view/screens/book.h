@@ -20,10 +20,13 @@ typedef struct vx_book {
     vx_scroll scroll;
     vx_id chosen;
     VX_ARRAY(vx_book_entry) entries;
-    vx_key basis; /* the search and the inventory from which they follow; zero it to renew them */
+    uint64_t listed_for, ranked_for; /* digests of the search, and of the inventory */
+    bool sorted;
 } vx_book;
 
 void vx_book_free(vx_book *book);
+/* Empties the search, and lists the recipes anew. */
+void vx_book_renew(vx_book *book);
 /* Shows as many rows of recipes, and returns the row of pixels under it all. */
 int vx_book_run(vx_book *book, vx_slots *slots, vx_rect room, int rows);
 /* False if none is chosen. */

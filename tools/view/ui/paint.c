@@ -50,9 +50,18 @@ void vx_paint_box(vx_painter *paint, vx_rect rect, uint32_t colour) {
     const vx_rect shown = shown_of(paint, rect);
     for (int y = shown.y; y < shown.y + shown.height; y++) {
         uint32_t *row = row_of(paint, y);
-        for (int x = shown.x; x < shown.x + shown.width; x++)
-            row[x] = blend(row[x], colour);
+        if (colour >= 0xff000000)
+            for (int x = shown.x; x < shown.x + shown.width; x++)
+                row[x] = colour;
+        else
+            for (int x = shown.x; x < shown.x + shown.width; x++)
+                row[x] = blend(row[x], colour);
     }
+}
+
+void vx_paint_pixel(vx_painter *paint, int x, int y, uint32_t colour) {
+    if (!paint->dry && vx_rect_holds(paint->clip, x, y))
+        row_of(paint, y)[x] = blend(row_of(paint, y)[x], colour);
 }
 
 void vx_paint_frame(vx_painter *paint, vx_rect rect, int thickness, uint32_t colour) {

@@ -47,6 +47,7 @@ typedef struct vx_label {
 /* Takes its scale from the canvas. Returns the whole of it. */
 vx_rect vx_paint_begin(vx_painter *paint, vx_canvas *canvas, bool dry);
 void vx_paint_box(vx_painter *paint, vx_rect rect, uint32_t colour);
+void vx_paint_pixel(vx_painter *paint, int x, int y, uint32_t colour);
 /* Inside the rectangle's edges. */
 void vx_paint_frame(vx_painter *paint, vx_rect rect, int thickness, uint32_t colour);
 /* Filled from the left by a share from 0 to 1. */

@@ -1,7 +1,5 @@
 #include "view/screens.h"
 
-#include "view/keys_screen.h"
-
 void vx_screens_show(vx_play *game, vx_screen screen) {
     if (game->screen == VX_SCREEN_FORM && screen != VX_SCREEN_FORM)
         vx_client_close_form(game->client);
@@ -15,7 +13,8 @@ void vx_screens_show(vx_play *game, vx_screen screen) {
         vx_slots_let_go(&game->slots);
         game->screen_ms = game->now_ms;
         vx_book_renew(&game->inventory.book);
-        game->keys = (vx_keys_screen){0};
+        game->keys =
+            (vx_keys_screen){&game->ui, &game->bindings, game->client, .editing = game->edit.on};
         game->ui.focus = 0;
         game->ui.by_keys = false;
         game->ui.caret = (vx_rect){0};
@@ -36,23 +35,29 @@ void vx_screens_update(vx_play *game) {
         vx_screens_show(game, VX_SCREEN_NONE);
 }
 
+static void show_failure(vx_play *game, char *failure) {
+    if (*failure)
+        vx_play_notice(game, failure);
+    *failure = '\0';
+}
+
 /* Returns whether the event was taken. */
 static bool run(vx_play *game, vx_ui_event event, bool dry) {
     vx_ui *ui = &game->ui;
     bool closed = false;
     vx_ui_begin(ui, &game->canvas, event, dry);
     if (game->screen == VX_SCREEN_KEYS)
-        closed = vx_keys_screen_run(&game->keys, game);
+        closed = vx_keys_screen_run(&game->keys);
     else if (game->screen == VX_SCREEN_INVENTORY)
         closed = vx_inventory_screen_run(&game->inventory, &game->slots);
     else if (game->screen == VX_SCREEN_FORM)
         closed = vx_form_screen_run(&game->form, &game->slots);
     vx_ui_end(ui);
+    show_failure(game, game->keys.failure);
+    show_failure(game, game->slots.failure);
+    game->quit |= game->keys.quit;
     if (closed)
         vx_screens_show(game, VX_SCREEN_NONE);
-    if (*game->slots.failure)
-        vx_play_notice(game, game->slots.failure);
-    *game->slots.failure = '\0';
     return ui->event.kind == VX_UI_NOTHING;
 }
 

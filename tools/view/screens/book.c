@@ -111,7 +111,8 @@ static void update_entries(vx_book *book, const vx_client *client, bool under_po
     if (is_new || inventory != book->ranked_for) {
         VX_EACH (entry, &book->entries) {
             vx_client_recipe recipe;
-            if (vx_client_next_recipe(client, &(size_t){entry->cursor}, &recipe))
+            size_t cursor = entry->cursor;
+            if (vx_client_next_recipe(client, &cursor, &recipe))
                 entry->rank = rank_of(client, &recipe);
         }
         book->sorted = false;

@@ -26,7 +26,8 @@ void vx_entry_type(vx_entry *entry, const char *text) {
             break;
         char *caret = entry->text + entry->caret;
         memmove(caret + length, caret, size - entry->caret + 1);
-        memcpy(caret, one, length);
+        for (size_t i = 0; i < length; i++)
+            caret[i] = one[i];
         size += length;
         entry->caret += length;
     }

@@ -56,8 +56,9 @@ static leftover step_body(const pass *p, const vx_component_entry *entry, vx_bod
                : NOTHING;
 }
 
-/* Changes nothing but what belongs to its own bodies. */
-static void step_piece(void *user, size_t piece) {
+/* Changes nothing but what belongs to its own bodies. Flattened, since a call for each body's step
+ * would add a tenth to it. */
+__attribute__((flatten)) static void step_piece(void *user, size_t piece) {
     const pass *p = user;
     const vx_component_store *store = &p->level->stores[VX_BODY];
     const size_t end = VX_MIN((piece + 1) * BODIES_PER_PIECE, store->entries.count);

@@ -132,6 +132,19 @@ TEST(teleports_and_deaths_end_a_ride_or_take_it_along) {
     stage_close(stage);
 }
 
+TEST(a_spectator_neither_rides_nor_carries_nor_is_hurt) {
+    test_stage *stage = stage_open(NULL);
+    start(stage, 0);
+    RUN("var pet = spawn([0.5, 0, 2.5]); ann.ride(h); pet.ride(ann); vx.on('damage', e => "
+        "heard.push(e))");
+    EXPECT("h.riders().length + ann.riders().length", "2");
+    OPERATOR("mode Ann spectator", "", "");
+    stage_run(stage, 2);
+    EXPECT("ann.hurt(1); [ann.carrier(), pet.carrier(), ann.ride(h), pet.ride(ann), heard.length]",
+           ",,false,false,0");
+    stage_close(stage);
+}
+
 TEST(a_ride_outlasts_unloading_and_a_restart_but_not_a_players_visit) {
     test_stage *stage = stage_open(NULL);
     evaluator_start(stage);
@@ -170,6 +183,7 @@ int main(void) {
         cmocka_unit_test(rings_and_high_piles_are_refused),
         cmocka_unit_test(riding_leads_through_no_wall),
         cmocka_unit_test(teleports_and_deaths_end_a_ride_or_take_it_along),
+        cmocka_unit_test(a_spectator_neither_rides_nor_carries_nor_is_hurt),
         cmocka_unit_test(a_ride_outlasts_unloading_and_a_restart_but_not_a_players_visit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 # Its pool.c takes the place of core's, so that the seed also decides when tasks run.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(simulation ${sources})
-target_link_libraries(simulation PRIVATE vx_server vx_client)
+target_link_libraries(simulation PRIVATE vx_server vx_client vx_support)
 target_link_options(simulation PRIVATE -Wl,--wrap=vx_game_end_step)
 target_compile_definitions(simulation PRIVATE VX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_target_properties(simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "../support/shown.h"
 #include "proto/memory_transport.h"
 #include "server/parts.h"
 #include "server/replication/replication.h"
 #include "server/replication/view.h"
 #include "simulation.h"
+#include "support/shown.h"
 
 enum { SURELY_SEEN_METRES = 12 };
 

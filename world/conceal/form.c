@@ -23,13 +23,10 @@ static void unpack(workpiece *work) {
     if (voxels->bits == 0) {
         work->count = 1;
         work->palette[0] = voxels->uniform;
-        memset(work->choices, 0, sizeof work->choices);
     } else if (voxels->bits <= 8 && voxels->palette_count <= VX_MAX_CHOICES / 2) {
         work->count = voxels->palette_count;
         memcpy(work->palette, voxels->palette, work->count * sizeof(vx_block));
         vx_choices_unpack(vx_voxels_indices(voxels), voxels->bits, work->choices);
-    } else {
-        work->count = 0;
     }
 }
 
@@ -132,9 +129,7 @@ vx_chunk_form *vx_chunk_form_create(const vx_conceal_rules *rules, const vx_voxe
     if (voxels->bits == 0 && !conceals)
         return NULL;
     vx_chunk_form *form = VX_NEW(vx_chunk_form);
-    workpiece work;
-    work.rules = rules;
-    work.voxels = voxels;
+    workpiece work = {.rules = rules, .voxels = voxels};
     unpack(&work);
     block_set open;
     select_blocks(&work, rules->covers, false, &open);

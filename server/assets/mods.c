@@ -31,6 +31,20 @@ typedef struct search {
     char unreadable[VX_ERROR_MESSAGE_SIZE];
 } search;
 
+static bool holds_mods(const char *folder) {
+    vx_vfs_listing listing = {0};
+    bool found = false;
+    if (vx_vfs_list_host(folder, &listing))
+        return false;
+    VX_EACH (entry, &listing) {
+        char *manifest = vx_format("%s/%s/" VX_MANIFEST, folder, entry->name);
+        found |= vx_file_exists(manifest);
+        free(manifest);
+    }
+    vx_vfs_listing_free(&listing);
+    return found;
+}
+
 static vx_err consider(search *look, const char *path, bool is_zip) {
     vx_mod mod;
     vx_err err = vx_manifest_read(path, is_zip, &mod);
@@ -38,6 +52,10 @@ static vx_err consider(search *look, const char *path, bool is_zip) {
         return admit(look->mods, &mod);
     if (!err) {
         vx_mod_free(&mod);
+    } else if (err == VX_ERR_NOT_FOUND && !is_zip && holds_mods(path)) {
+        vx_log_warning("%s is not loaded as a mod, because it has no " VX_MANIFEST
+                       "; to run the mods in it, move them up or make it the mods directory",
+                       path);
     } else if (err == VX_ERR_NOT_FOUND) {
         vx_log_warning("%s is not loaded as a mod, because it has no " VX_MANIFEST, path);
     } else if (!look->only) {

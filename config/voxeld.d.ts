@@ -5,7 +5,7 @@
 // While a mod is loading it may only register things; the world is there from the "start" event on.
 
 declare module "voxeld" {
-  export interface Vector { x: number; y: number; z: number }
+  export type Vector = { x: number; y: number; z: number };
   /** A point or a direction. Where a block is meant, it is the block that holds the point. */
   export type VectorLike = Vector | readonly [number, number, number];
   export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };

@@ -59,14 +59,14 @@ class Process:
     def running(self):
         return self.process.poll() is None
 
-    def wait_for(self, condition, what):
+    def wait_for(self, condition, what, timeout=PATIENCE):
         """Like wait_until, but fails at once if the program has ended."""
         def check():
             was_running = self.running
             value = condition()
             assert value or was_running, f"ended before {what}:\n{self.log}"
             return value
-        return wait_until(check, what)
+        return wait_until(check, what, timeout)
 
     def wait_log(self, pattern):
         return self.wait_for(lambda: re.search(pattern, self.log), f"'{pattern}' in the log")

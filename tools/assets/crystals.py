@@ -7,6 +7,7 @@ from random import Random
 
 import sounds
 import textures
+from icons import icon
 from sounds import FLUTE, GLASS, THROAT, Signal, echoed, glide, mix, rustle, strike, voice
 from textures import PLACES, SIZE, Picture, framed, mottled, palette, stamped
 
@@ -52,6 +53,7 @@ TEXTURES: dict[str, Callable[[Random], Picture]] = {
     "blue_floor": lambda dice: tile(dice, "1a356e", "3a78c8", "94c6ff"),
     "ore": ore,
     "crate": crate,
+    "crystal": lambda _: icon("gem", "0f4b40", "45e8ac", "eafff6"),
 }
 
 # By name: the peak, and the recipe.
@@ -67,13 +69,13 @@ SOUNDS: dict[str, tuple[float, Callable[[Random], Signal]]] = {
 }
 
 
-def suit(colours: dict[str, str]) -> str:
+def suit(colours: dict[str, str], script: str = "crystals") -> str:
     model = (CONFIG / "game/base/models/player.json").read_text()
     for old, new in {**colours, '"legged"': '"base:legged"'}.items():
         if old not in model:
             raise SystemExit(f"the base player's model no longer has {old}")
         model = model.replace(old, new)
-    return "// Made from the base game's player by tools/assets/crystals.py.\n" + model
+    return f"// Made from the base game's player by tools/assets/{script}.py.\n" + model
 
 
 def main() -> None:

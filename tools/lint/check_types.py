@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TSC = ["tsc", "--noEmit", "--allowJs", "--checkJs", "--strict", "--target", "es2022", "--lib",
        "es2022", "--module", "es2022", "--moduleDetection", "force", "--skipDefaultLibCheck",
+       "--moduleResolution", "node", "--resolveJsonModule", "--allowSyntheticDefaultImports",
        "--typeRoots", "/nonexistent", "--pretty", "false"]
 EXAMPLE = re.compile(r"(?:^`([\w/-]+\.js)`:\n\n)?^```(?:js|javascript)\n(.*?)^```", re.M | re.S)
 

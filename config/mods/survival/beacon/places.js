@@ -1,0 +1,119 @@
+// Builds the camp and the beacon, once for each world.
+import { level, mods, storage, world } from "voxeld";
+
+/** @typedef {import("voxeld").Vector} Vector
+ * @typedef {{ beacon: Vector, home?: Vector, crossing?: Vector, neighbour?: Vector }} Places
+ * `home` and `neighbour` are cores, and `crossing` is where the ground of the first is nearest to the second. */
+
+const { offset, upAt } = mods.use("survival");
+const trees = mods.use("trees"), farming = mods.use("farming");
+
+// In base:planetoids the first large body lies within 8 blocks of this point, next to the one with the spawn.
+const NEIGHBOUR = { x: 112, y: 0, z: 0 };
+const ONE = { x: 1, y: 1, z: 1 };
+const CAMP = 12;
+const GROVE = [[6, 2], [-5, 5], [-2, -7], [8, -6], [-9, -3]];
+
+/** @param {Vector} from
+ * @param {Vector} to
+ * @returns {Vector} */
+export const between = (from, to) => offset(to, from, -1);
+
+/** @param {Vector} vector */
+export const lengthOf = ({ x, y, z }) => Math.hypot(x, y, z);
+
+/** Runs `work` while a box is loaded.
+ * @template Result
+ * @param {Vector} from
+ * @param {Vector} to
+ * @param {() => Result} work */
+async function withBox(from, to, work) {
+  const hold = await world.hold(from, to);
+  try {
+    return work();
+  } finally {
+    hold.release();
+  }
+}
+
+/** @param {Vector} from
+ * @param {Vector} to */
+const findCore = (from, to) => withBox(from, to, () => {
+  const blocks = world.findBlocks(from, to, "#base:core") ?? [];
+  const radius = Number(/core_(\d+)/.exec((blocks[0] && world.getBlock(blocks[0])) ?? "")?.[1]);
+  return radius ? { radius, centre: blocks.reduce((sum, at) => offset(sum, at, 1 / blocks.length), { x: 0.5, y: 0.5, z: 0.5 }) } : undefined;
+});
+
+/** The block of air that lies on the ground near a point.
+ * @param {Vector} point
+ * @returns {Vector | undefined} */
+function groundNear(point) {
+  const { up } = upAt(point);
+  for (let height = CAMP - 2; height > 2 - CAMP; height--) {
+    const at = offset(point, up, height), under = world.getBlock(offset(at, up, -1));
+    if (world.getBlock(at) === "base:air" && under?.startsWith("base:") && under !== "base:air")
+      return { x: Math.floor(at.x), y: Math.floor(at.y), z: Math.floor(at.z) };
+  }
+  return undefined;
+}
+
+/** @param {Vector} spawn */
+function pitchCamp(spawn) {
+  const { up, orientation } = upAt(spawn);
+  /** @type {(right: number, ahead: number) => Vector | undefined} */
+  const spot = (right, ahead) =>
+    groundNear(offset(offset(spawn, { x: up.y, y: up.z, z: up.x }, right), { x: up.z, y: up.x, z: up.y }, ahead));
+  const stall = spot(0, 4) ?? spawn, torch = spot(2, 4);
+  level.spawn("trading:trader", offset(offset(stall, ONE, 0.5), up, -0.5));
+  if (torch) world.setBlock(torch, "building:torch", orientation);
+  for (const ahead of [3, 4, 5]) {
+    const at = spot(-2, ahead);
+    if (at) farming.sow(at);
+  }
+  for (const [right, ahead] of GROVE) {
+    const at = spot(right, ahead);
+    if (at) trees.grow(at);
+  }
+}
+
+/** @param {Vector} near
+ * @returns {Vector} */
+function raiseBeacon(near) {
+  const at = groundNear(near) ?? near, { up, orientation } = upAt(at);
+  world.setBlock(at, "beacon", orientation);
+  for (let height = 1; height <= 5; height++) world.setBlock(offset(at, up, height), "mast", orientation);
+  return at;
+}
+
+/** Where the beacon goes: a short walk from where one lands on the neighbour, or in other terrain, from the spawn.
+ * @param {Vector} spawn
+ * @returns {Promise<Places>} */
+async function survey(spawn) {
+  const home = await findCore(offset(spawn, ONE, 2), offset(spawn, { x: -2, y: -80, z: -2 }));
+  const neighbour = home && await findCore(offset(NEIGHBOUR, ONE, -10), offset(NEIGHBOUR, ONE, 10));
+  if (!home || !neighbour) return { beacon: offset(spawn, { x: 60, y: 0, z: 0 }) };
+  /** @type {(body: { centre: Vector, radius: number }, way: Vector) => Vector} */
+  const surface = (body, way) => offset(body.centre, way, body.radius / lengthOf(way));
+  const across = between(home.centre, neighbour.centre);
+  return {
+    home: home.centre,
+    neighbour: neighbour.centre,
+    crossing: surface(home, across),
+    beacon: surface(neighbour, offset({ x: 0, y: 0.45 * lengthOf(across), z: 0 }, across, -1)),
+  };
+}
+
+/** @returns {Places | undefined} */
+export const places = () => storage.get("places");
+
+/** All is built and noted in one step, so a crash cannot leave half of it. */
+export async function settle() {
+  if (places()) return;
+  const spawn = world.spawn, found = await survey(spawn);
+  const camp = await world.hold(offset(spawn, ONE, -2 * CAMP), offset(spawn, ONE, 2 * CAMP));
+  await withBox(offset(found.beacon, ONE, -2 * CAMP), offset(found.beacon, ONE, 2 * CAMP), () => {
+    pitchCamp(spawn);
+    storage.set("places", { ...found, beacon: raiseBeacon(found.beacon) });
+  });
+  camp.release();
+}

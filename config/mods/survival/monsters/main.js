@@ -1,0 +1,28 @@
+// What creatures leave behind, and a sling to hunt them with. Their behaviour is data: see classes/.
+import { game, items, level, mods, on, registerItem, t, world } from "voxeld";
+import loot from "./loot.json";
+
+const { offset } = mods.use("survival");
+const PEBBLE_SPEED = 30;
+const SLING_STEPS = 40; // between two throws
+
+/** @type {WeakMap<import("voxeld").Player, number>} */
+const lastThrow = new WeakMap();
+
+on("death", ({ actor }) => {
+  const item = actor.alive && /** @type {Record<string, string>} */ (loot)[actor.classId];
+  if (!item) return;
+  const middle = offset(actor.position, actor.up, 0.5);
+  items.drop(middle, item);
+  world.particles(middle, { count: 16, colour: "#b080d0", speed: 3, seconds: 0.6, falls: true });
+}, { priority: -1000 });
+
+registerItem("sling", {
+  use(event) {
+    const { player } = event;
+    if (game.tick < (lastThrow.get(player) ?? -SLING_STEPS) + SLING_STEPS) return event.vetoSilently();
+    if (!player.inventory().take("pebble", 1)) return event.veto(t("You have no pebbles."));
+    lastThrow.set(player, game.tick);
+    level.shoot("pebble", player.eye, offset(player.velocity, player.look, PEBBLE_SPEED), player);
+  },
+});

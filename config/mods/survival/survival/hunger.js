@@ -1,0 +1,68 @@
+// Food runs down, heals while there is plenty, and hurts when there is none.
+import { items, mod, on, players, registerItem, t } from "voxeld";
+
+/** @typedef {import("voxeld").Player} Player */
+
+const FULL = 20;
+const HEALS_FROM = 12;
+const STARVES_TO = 4; // hunger alone never kills
+const ROUND_SECONDS = 4;
+const TURNS = 16; // each serves a share of the players, so that no step serves them all
+
+/** @param {Player} player
+ * @returns {number} */
+const foodOf = (player) => player.storage.get("food") ?? FULL;
+
+/** @param {Player} player */
+function draw(player) {
+  const shown = player.mode() === "survival" && mod.settings.seconds_per_food > 0;
+  player.hudBar("food", shown ? foodOf(player) / FULL : undefined,
+    { anchor: "bottom", colour: "#e0a040", icon: "food" });
+}
+
+/** @param {Player} player
+ * @param {number} food */
+function setFood(player, food) {
+  player.storage.set("food", Math.min(FULL, food));
+  draw(player);
+}
+
+/** Seconds since the last point of food was used up.
+ * @type {Map<Player, number>} */
+const fasted = new Map();
+
+/** @param {Player} player */
+function digest(player) {
+  if (player.mode() !== "survival") return;
+  const food = foodOf(player), health = player.component("health");
+  const seconds = (fasted.get(player) ?? 0) + ROUND_SECONDS, lasts = mod.settings.seconds_per_food;
+  const hungrier = lasts > 0 && seconds >= lasts && food > 0;
+  fasted.set(player, hungrier ? seconds - lasts : Math.min(seconds, lasts));
+  if (hungrier) setFood(player, food - 1);
+  if (health.health <= 0) return;
+  if ((food >= HEALS_FROM || lasts === 0) && health.health < health.max_health) health.health += 1;
+  else if (food === 0 && health.health > STARVES_TO) player.hurt(1, undefined, "hunger");
+}
+
+registerItem("#food", {
+  use(event) {
+    const { player, stack } = event;
+    if (foodOf(player) >= FULL) return event.veto(t("You are not hungry."));
+    player.inventory().take(stack.item, 1);
+    setFood(player, foodOf(player) + (items.type(stack.item)?.properties.food ?? 1));
+    player.playSound("eat");
+  },
+});
+
+on("join", ({ player }) => draw(player));
+on("mode", ({ player }) => draw(player));
+on("leave", ({ player }) => fasted.delete(player));
+on("respawn", ({ player }) => setFood(player, Math.max(foodOf(player), HEALS_FROM)));
+on("start", () => {
+  let turn = 0;
+  setInterval(() => {
+    turn = (turn + 1) % TURNS;
+    const all = players.all();
+    for (let index = turn; index < all.length; index += TURNS) digest(all[index]);
+  }, (1000 * ROUND_SECONDS) / TURNS);
+});

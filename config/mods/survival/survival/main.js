@@ -1,0 +1,26 @@
+// The rules that the other mods of the game share.
+import { game, on, provide } from "voxeld";
+import { facing, offset, upAt, upOf } from "./directions.js";
+import { graveOf } from "./graves.js";
+import "./hunger.js";
+
+const FALL_DAMAGE = 1.5; // for each m/s over the safe speed
+const GRACE_STEPS = 250; // after a respawn, to get away from whatever waits there
+
+provide({ facing, graveOf, offset, upAt, upOf });
+
+on("join", ({ player }) => {
+  player.component("health").fall_damage = FALL_DAMAGE;
+  // Only once, so that a mode which an admin gives lasts.
+  if (player.storage.get("arrived")) return;
+  player.storage.set("arrived", true);
+  player.setMode("survival");
+});
+
+/** @type {WeakMap<import("voxeld").Actor, number>} */
+const safeUntil = new WeakMap();
+
+on("respawn", ({ player }) => safeUntil.set(player, game.tick + GRACE_STEPS));
+on("damage", (event) => {
+  if (event.attacker && game.tick < (safeUntil.get(event.actor) ?? 0)) event.vetoSilently();
+});

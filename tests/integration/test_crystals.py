@@ -118,7 +118,8 @@ def test_a_crash_ends_the_round_and_a_practice_round_ends_on_time(lab):
     ada = join(lab, daemon, "ada", "red")
     start_round(ada)
     play(ada, "expect-actor crystals:beetle",
-         *refused(f"place {CRATE} base:stone", "crystals:crate"),
+         *refused(f"place {CRATE} base:stone", "base:stone"), "expect-item crystals:crate 3",
+         *refused("drop-item crystals:crate", "Keep it"),
          f"place {CRATE} crystals:crate", "wait-saved")
     daemon.kill()
 
@@ -127,7 +128,8 @@ def test_a_crash_ends_the_round_and_a_practice_round_ends_on_time(lab):
     set_rules(daemon, seconds=1)
     ada = join(lab, daemon, "ada", "red")
     play(ada, "expect-hud crystals:bag crates 2")
-    start_round(ada)
+    play(ada, "action crystals:menu", "fill team Blue", "press ready", "expect-chat Go!",
+         "expect-hud crystals:blue (you)")
     play(ada, "expect-chat A draw, 0 to 0 (practice)")
     assert daemon.ctl("top") == "No round has been played yet."
 
@@ -151,13 +153,15 @@ def test_a_plain_server_does_not_run_the_game(daemon):
     assert "crystals" not in daemon.ctl("class", "list")
 
 
-def test_the_assets_are_what_their_script_makes(tmp_path):
-    subprocess.run([sys.executable, "-B", ROOT / "tools/assets/crystals.py", tmp_path], check=True)
-    made = {path.relative_to(tmp_path) for path in tmp_path.glob("*/*")}
-    assert made == {path.relative_to(GAME) for pattern in ("*/*.png", "*/*.wav", "*/*_player.json")
-                    for path in GAME.glob(pattern)}
+@pytest.mark.parametrize("game", ["crystals", "survival"])
+def test_the_assets_are_what_their_script_makes(tmp_path, game):
+    subprocess.run([sys.executable, "-B", ROOT / f"tools/assets/{game}.py", tmp_path], check=True)
+    made = {path.relative_to(tmp_path) for path in tmp_path.rglob("*.*")}
+    assert made == {path.relative_to(MODS / game)
+                    for pattern in ("*.png", "*.wav", "*_player.json", "trader.json")
+                    for path in (MODS / game).rglob(pattern)}
     for name in made:
-        new, kept = tmp_path / name, GAME / name
+        new, kept = tmp_path / name, MODS / game / name
         if name.suffix == ".png":
             assert header_and_pixels(new) == header_and_pixels(kept), name
         elif name.suffix == ".wav":

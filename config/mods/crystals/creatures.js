@@ -29,7 +29,7 @@ class Wisp extends Actor {
       return;
     }
     for (const victim of level.within(this.position, SNATCH_METRES, "base:player")) {
-      if (victim instanceof Player && take(victim, "crystals", 1)) return this.makeOff(victim);
+      if (victim instanceof Player && take(victim, "crystal", 1)) return this.makeOff(victim);
     }
   }
 
@@ -47,8 +47,8 @@ registerClass("wisp", Wisp);
 
 on("death", ({ actor, attacker }) => {
   if (!(attacker instanceof Player)) return;
-  if (actor instanceof Wisp) give(attacker, "crystals", actor.loot ?? 0);
-  else if (actor.classId === "crystals:beetle") give(attacker, "crystals", BEETLE_CRYSTALS);
+  if (actor instanceof Wisp) give(attacker, "crystal", actor.loot ?? 0);
+  else if (actor.classId === "crystals:beetle") give(attacker, "crystal", BEETLE_CRYSTALS);
 });
 
 /** Adds one creature of each kind that is short. */

@@ -1,20 +1,8 @@
-// What each player's screen says. Only texts that have changed are sent.
+// What each player's screen says. The server sends only what has changed.
 import { players } from "voxeld";
-import { describeBag } from "./bag.js";
+import { CAPACITY, count, describeBag } from "./bag.js";
 import { isPlaying, memberOf, readyCount, readyNeeded, round } from "./round.js";
 import { LOOKS, TEAMS } from "./teams.js";
-
-/** @typedef {import("voxeld").Player} Player */
-
-/** @type {WeakMap<Player, Map<string, string>>} */
-const shown = new WeakMap();
-
-/** @type {(player: Player, ...text: Parameters<Player["hud"]>) => void} */
-function show(player, name, text, options) {
-  const texts = shown.get(player) ?? new Map();
-  if (texts.get(name) !== text) player.hud(name, text, options);
-  shown.set(player, texts.set(name, text));
-}
 
 function headline() {
   const left = round.secondsLeft;
@@ -26,13 +14,14 @@ function headline() {
 export function draw() {
   const clock = headline();
   for (const player of players.all()) {
-    show(player, "clock", clock, { anchor: "top" });
+    player.hud("clock", clock, { anchor: "top" });
     for (const team of TEAMS) {
       const { title, colour } = LOOKS[team];
       const you = memberOf(player)?.team === team ? " (you)" : "";
-      show(player, team, `${title} ${round.score[team]}${you}`, { anchor: "top", colour });
+      player.hud(team, `${title} ${round.score[team]}${you}`, { anchor: "top", colour });
     }
-    show(player, "result", round.phase === "lobby" ? round.result : "", { anchor: "top", colour: "#ffe28a" });
-    show(player, "bag", describeBag(player), { anchor: "bottom-right", colour: "#7dffc8" });
+    player.hud("result", round.phase === "lobby" ? round.result : "", { anchor: "top", colour: "#ffe28a" });
+    player.hud("bag", describeBag(player), { anchor: "bottom-right", colour: "#7dffc8" });
+    player.hudBar("load", count(player, "crystal") / CAPACITY.crystal, { anchor: "bottom-right", colour: "#7dffc8", icon: "crystal" });
   }
 }

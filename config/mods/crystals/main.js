@@ -5,6 +5,7 @@ import { draw } from "./hud.js";
 import { admit, advance, dismiss, resume, sendHome } from "./round.js";
 import "./commands.js";
 import "./creatures.js";
+import "./menu.js";
 import "./play.js";
 import "./vault.js";
 

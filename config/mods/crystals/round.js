@@ -1,7 +1,7 @@
 // The lobby, the countdown and the round. Its state is stored, so a round outlives a reload.
 import { on, players, storage } from "voxeld";
 import { placeOf, restoreBlocks } from "./arena.js";
-import { count, give, take } from "./bag.js";
+import { count, give, migrateCrates, take } from "./bag.js";
 import { clearCreatures, replenishCreatures } from "./creatures.js";
 import { record } from "./leaderboard.js";
 import { rule } from "./rules.js";
@@ -49,14 +49,17 @@ export function resume(reloaded) {
 export function admit(player) {
   const team = playersOf("blue").length < playersOf("red").length ? "blue" : "red";
   round.members[player.key] ??= { name: player.name, team, ready: false, banked: 0 };
+  player.setMode("survival");
+  migrateCrates(player);
   sendHome(player);
   player.tell(`You are on team ${round.members[player.key].team}. Mine ore, catch beetles and rob ` +
-    "the other team, then carry the crystals to your vault. Try /ready, /team, /bag and /top.");
+    "the other team, then carry the crystals to your vault. Press G for the menu, or try /ready, /team, /bag and /top.");
 }
 
 /** @param {Player} player */
 export function dismiss(player) {
   dress(player);
+  player.setMode("creative"); // in case the mod is gone when they return
   if (!isPlaying()) delete round.members[player.key];
 }
 
@@ -65,7 +68,7 @@ export function dismiss(player) {
 export function sendHome(player) {
   const team = memberOf(player)?.team;
   if (!team) return;
-  take(player, "crystals");
+  take(player, "crystal");
   dress(player, team);
   const { x, y, z } = placeOf(isPlaying() ? `${team}_vault` : "lobby");
   const inward = team === "red" ? 1 : -1;
@@ -102,7 +105,7 @@ function begin() {
   round.score = { red: 0, blue: 0 };
   for (const player of players.all()) {
     sendHome(player);
-    give(player, "crates", Math.max(0, LEAST_CRATES - count(player, "crates")));
+    give(player, "crate", Math.max(0, LEAST_CRATES - count(player, "crate")));
   }
   announce(`Go! The first team with ${rule("goal")} crystals wins.`, "horn");
 }
@@ -111,10 +114,10 @@ function begin() {
  * @param {Player} player */
 export function bank(player) {
   const member = round.members[player.key];
-  const crystals = take(player, "crystals");
+  const crystals = take(player, "crystal");
   member.banked += crystals;
   round.score[member.team] += crystals;
-  give(player, "crates", Math.floor(crystals / 2));
+  give(player, "crate", Math.floor(crystals / 2));
   player.playSound("bank");
   players.tell(`${player.name} banks ${crystals} for ${LOOKS[member.team].title}.`);
   if (round.score[member.team] >= rule("goal")) finish();

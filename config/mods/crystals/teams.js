@@ -13,4 +13,5 @@ export const LOOKS = /** @type {const} */ ({
  * @param {Team} [team] */
 export function dress(player, team) {
   player.component("base:animator").model = team ? `crystals:${team}_player` : "base:player";
+  player.setNameTag(team && player.name, team && { colour: LOOKS[team].colour });
 }

@@ -19,14 +19,14 @@ for (const team of TEAMS) {
     update(seconds) {
       if (this.locked) this.locked = Math.max(0, this.locked - seconds);
       for (const player of isPlaying() ? playersOf(team) : []) {
-        if (this.distanceTo(player) < BANK_METRES && count(player, "crystals")) bank(player);
+        if (this.distanceTo(player) < BANK_METRES && count(player, "crystal")) bank(player);
       }
     }
 
     /** @param {import("voxeld").Player} user */
     onUse(user) {
       if (!isPlaying() || memberOf(user)?.team === team || this.locked) return;
-      if (!round.score[team] || !give(user, "crystals", 1)) return;
+      if (!round.score[team] || !give(user, "crystal", 1)) return;
       round.score[team]--;
       this.locked = LOCK_SECONDS;
       this.playSound("snatch", { range: 64 });

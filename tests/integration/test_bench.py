@@ -29,6 +29,7 @@ def test_generate_takes_a_terrain_and_a_vector_path():
     ("players", ["steps_per_s", "step_cpu_p99_ms", "cpu_ratio_to_enet", "snapshots_per_player_s",
                  "bytes_per_player_s", "edits_per_player_s", "creatures",
                  "cpu_us_per_player_step", "phase_physics_us_per_player_step"]),
+    ("survival", ["cpu_us_per_player_step", "edits_per_player_s", "chests", "growing_crops"]),
     ("scale", ["creatures", "actors_in_view", "edits_per_player_s", "speed_ratio_to_one_core",
                "cores_1_cpu_us_per_player_step", "cores_2_steps_per_s"]),
     ("gather", ["steps_per_s", "nearest_16_in_snapshot_pct", "bytes_per_player_s"]),

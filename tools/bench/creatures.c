@@ -121,7 +121,7 @@ vx_err vx_bench_creatures(const vx_args *args) {
             vx_bench_session_open(args,
                                   VX_WORDS("world.terrain=base:flat", "spawner.enabled=false",
                                            "server.degrade=false", "scripts.budget_ms=10000"),
-                                  arenas, &session);
+                                  VX_BENCH_MOD, arenas, &session);
         session->bots.view_distance = 2;
         if (!err)
             err = play(session, size, arenas, scripted);

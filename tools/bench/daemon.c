@@ -14,6 +14,7 @@
 #include "core/dirs.h"
 #include "core/file.h"
 #include "core/number.h"
+#include "core/vfs.h"
 
 enum {
     START_SECONDS = 120,
@@ -126,32 +127,54 @@ static void add_words(word_list *list, const char *const *words) {
         vx_array_push(list, *words);
 }
 
+/* Links each mod of a folder of the game data into the user directory's mods. */
+static vx_err link_mods(const vx_dirs *dirs, const char *folder) {
+    char *source = vx_format("%s/%s", dirs->data, folder);
+    vx_vfs_listing listing = {0};
+    vx_err err = vx_vfs_list_host(source, &listing);
+    if (!err)
+        err = vx_file_make_dirs(dirs->mods);
+    VX_EACH (entry, &listing) {
+        char *from = vx_format("%s/%s", source, entry->name);
+        char *to = vx_format("%s/%s", dirs->mods, entry->name);
+        if (!err && symlink(from, to) != 0)
+            err = vx_file_fail("link", to);
+        free(from);
+        free(to);
+    }
+    vx_vfs_listing_free(&listing);
+    free(source);
+    return err;
+}
+
 vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def,
                              vx_bench_daemon *daemon) {
     *daemon = (vx_bench_daemon){.folder = def->folder,
                                 .programs = vx_args_string(args, "programs", NULL)};
     vx_dirs dirs;
     VX_TRY(vx_dirs_resolve(def->folder, vx_args_string(args, "data-dir", NULL), NULL, &dirs));
-    char *mods = vx_format("%s/bench", dirs.data), *log = vx_format("%s/log", def->folder);
+    char *log = vx_format("%s/log", def->folder);
     word_list words = {0};
     add_words(&words, VX_WORDS("voxeld", "--bind", "127.0.0.1", "--port", "0", "--user-dir",
                                def->folder, "--data-dir", dirs.data));
     add_words(&words, VX_WORDS("--seed", vx_args_string(args, "seed", "1")));
-    if (def->with_mod)
-        add_words(&words, VX_WORDS("--mods-dir", mods));
     for (const char *const *setting = def->settings; setting && *setting; setting++)
         add_words(&words, VX_WORDS("--set", *setting));
     for (size_t i = 0; vx_args_nth(args, "set", i); i++)
         add_words(&words, VX_WORDS("--set", vx_args_nth(args, "set", i)));
 
+    vx_err err = def->mods == VX_BENCH_NO_MOD ? VX_OK : link_mods(&dirs, "bench");
+    if (!err && def->mods == VX_BENCH_SURVIVAL)
+        err = link_mods(&dirs, "mods/survival");
+
     vx_bench_take_core(VX_CLIENT_CORE);
     uint64_t launched_ns = uv_hrtime();
-    vx_err err = launch(daemon, &words, log, VX_SERVER_CORE, &daemon->process);
+    if (!err)
+        err = launch(daemon, &words, log, VX_SERVER_CORE, &daemon->process);
     if (!err)
         err = await_listening(daemon, log, launched_ns);
     vx_array_free(&words);
     vx_dirs_free(&dirs);
-    free(mods);
     free(log);
     return err ? vx_bench_daemon_stop(daemon, err) : VX_OK;
 }

@@ -14,10 +14,16 @@
 vx_err vx_bench_make_folder(char **folder);
 void vx_bench_remove_folder(char *folder);
 
+typedef enum vx_bench_mods {
+    VX_BENCH_NO_MOD,
+    VX_BENCH_MOD,      /* the one in the game data's bench folder */
+    VX_BENCH_SURVIVAL, /* that, and the survival game */
+} vx_bench_mods;
+
 typedef struct vx_bench_daemon_def {
     const char *folder;          /* its user directory */
     const char *const *settings; /* each SECTION.KEY=VALUE; may be NULL. --set comes after them. */
-    bool with_mod;               /* the one in the game data's bench folder */
+    vx_bench_mods mods;
 } vx_bench_daemon_def;
 
 /* All zeroes is one that is not running. */

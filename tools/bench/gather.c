@@ -83,8 +83,8 @@ vx_err vx_bench_gather(const vx_args *args) {
                               &size));
     freshness *news = VX_NEW(freshness);
     /* The mod that notes positions must not be stopped when it waits for the core. */
-    vx_err err = vx_bench_session_open(args, VX_WORDS("scripts.budget_ms=10000"), size.count,
-                                       &news->session);
+    vx_err err = vx_bench_session_open(args, VX_WORDS("scripts.budget_ms=10000"), VX_BENCH_MOD,
+                                       size.count, &news->session);
     if (!err)
         err = play(news->session, size, news);
     err = vx_bench_session_close(news->session, err);

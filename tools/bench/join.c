@@ -90,7 +90,7 @@ vx_err vx_bench_join(const vx_args *args) {
     snprintf(spots, sizeof spots, "world.spawn_spots=%u", all);
     snprintf(places, sizeof places, "server.max_players=%u", all);
     vx_bench_session *session;
-    vx_err err = vx_bench_session_open(args, VX_WORDS(spots, places), all, &session);
+    vx_err err = vx_bench_session_open(args, VX_WORDS(spots, places), VX_BENCH_MOD, all, &session);
     if (!err)
         err = play(session, size);
     return vx_bench_session_close(session, err);

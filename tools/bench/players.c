@@ -1,10 +1,10 @@
 /* Players who roam planetoids and build, with five creatures for each. */
+#include "players.h"
+
 #include <stdio.h>
 
 #include "bare_enet.h"
-#include "bench.h"
 #include "core/number.h"
-#include "session.h"
 
 enum {
     PLAYERS_PER_SPOT = 1,
@@ -50,10 +50,23 @@ static void print_costs(const vx_bench_session *session, double cpu_us_per_playe
     }
 }
 
-static vx_err play(vx_bench_session *session, vx_bench_size size, double *cpu_share) {
-    VX_TRY(vx_bench_session_join(session, size.count, &vx_build_scenario, JOINS_PER_SECOND));
+vx_err vx_bench_players_open(const vx_args *args, uint32_t count, vx_bench_mods mods,
+                             vx_bench_session **session) {
+    char spots[64], places[64];
+    snprintf(spots, sizeof spots, "world.spawn_spots=%u", count / PLAYERS_PER_SPOT);
+    snprintf(places, sizeof places, "server.max_players=%u", count);
+    return vx_bench_session_open(args, VX_WORDS(spots, places, "spawner.enabled=false"), mods,
+                                 count, session);
+}
+
+vx_err vx_bench_players_arrive(vx_bench_session *session, vx_bench_size size,
+                               const vx_scenario *scenario) {
+    VX_TRY(vx_bench_session_join(session, size.count, scenario, JOINS_PER_SECOND));
     VX_TRY(release_creatures(session, VX_MIN(size.seconds / 20, 1)));
-    VX_TRY(vx_bench_session_settle(session));
+    return vx_bench_session_settle(session);
+}
+
+vx_err vx_bench_players_measure(vx_bench_session *session, vx_bench_size size, double *cpu_share) {
     VX_TRY(vx_bench_session_begin(session, size.seconds));
     VX_TRY(vx_bench_session_end(session));
     vx_bench_session_print(session, "");
@@ -77,15 +90,13 @@ vx_err vx_bench_players(const vx_args *args) {
     vx_bench_size size;
     VX_TRY(vx_bench_read_size(args, (vx_bench_size){1000, 30}, (vx_bench_size){4, 3}, MAX_PLAYERS,
                               &size));
-    char spots[64], places[64];
-    snprintf(spots, sizeof spots, "world.spawn_spots=%u", size.count / PLAYERS_PER_SPOT);
-    snprintf(places, sizeof places, "server.max_players=%u", size.count);
     vx_bench_session *session;
     double daemon_share = 0;
-    vx_err err = vx_bench_session_open(args, VX_WORDS(spots, places, "spawner.enabled=false"),
-                                       size.count, &session);
+    vx_err err = vx_bench_players_open(args, size.count, VX_BENCH_MOD, &session);
     if (!err)
-        err = play(session, size, &daemon_share);
+        err = vx_bench_players_arrive(session, size, &vx_build_scenario);
+    if (!err)
+        err = vx_bench_players_measure(session, size, &daemon_share);
     /* The figures of a run that the bots could not keep up with still say how far off it is. */
     char *shortfall =
         !err && vx_bench_session_check(session) ? vx_copy_string(vx_error_message()) : NULL;

@@ -138,6 +138,18 @@ def players_1000(programs: Programs) -> Iterator[Target]:
     yield figure(ours, "input_to_snapshot_p99_ms", most=100)
 
 
+def survival(programs: Programs) -> Iterator[Target]:
+    words = ("--count", 500, "--seconds", 10, *UNDEGRADED)
+    runs = [(programs.run("survival", *words), programs.run("players", *words)) for _ in range(2)]
+    ours, plain = (medians(list(side)) for side in zip(*runs))
+    yield ran(ours, plain)
+    yield from full_service(ours)
+    yield figure(ours, "chests", least=10000)
+    yield figure(ours, "growing_crops", least=10000)
+    cost = "cpu_us_per_player_step"
+    yield Target("CPU over that of `players`", ours[cost] / plain[cost], most=1.3)
+
+
 def gather(programs: Programs) -> Iterator[Target]:
     ours = programs.run("gather")
     yield ran(ours)
@@ -276,8 +288,8 @@ def growth(programs: Programs) -> Iterator[Target]:
 Benchmark = Callable[[Programs], Iterator[Target]]
 BENCHMARKS: dict[str, Benchmark] = {
     judge.__name__.replace("_", "-"): judge
-    for judge in (players_250, players_500, players_1000, gather, join, creatures, scale_2000,
-                  scale_10000, generate, storage, idle, luanti, growth)}
+    for judge in (players_250, players_500, players_1000, survival, gather, join, creatures,
+                  scale_2000, scale_10000, generate, storage, idle, luanti, growth)}
 ONLY_BY_NAME = {"growth"}
 
 

@@ -51,8 +51,8 @@ static void watch(void *user, const vx_swarm_member *member, const vx_client_pla
         session->on_snapshot(session->user, index);
 }
 
-vx_err vx_bench_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
-                             vx_bench_session **opened) {
+vx_err vx_bench_session_open(const vx_args *args, const char *const *settings, vx_bench_mods mods,
+                             uint32_t max_bots, vx_bench_session **opened) {
     vx_bench_session *session = *opened = VX_NEW(vx_bench_session);
     session->quick = vx_args_has(args, "quick");
     session->witnesses = vx_alloc(max_bots, sizeof *session->witnesses);
@@ -62,9 +62,8 @@ vx_err vx_bench_session_open(const vx_args *args, const char *const *settings, u
     vx_swarm_open(&session->swarm, &session->bots, max_bots);
     session->swarm.crowd.user = session;
     VX_TRY(vx_bench_make_folder(&session->folder));
-    return vx_bench_daemon_start(
-        args, &(vx_bench_daemon_def){session->folder, settings, .with_mod = true},
-        &session->daemon);
+    return vx_bench_daemon_start(args, &(vx_bench_daemon_def){session->folder, settings, mods},
+                                 &session->daemon);
 }
 
 vx_err vx_bench_session_close(vx_bench_session *session, vx_err err) {

@@ -36,9 +36,9 @@ typedef struct vx_bench_session {
     char shortfall[VX_ERROR_MESSAGE_SIZE]; /* of the bots; empty if there was none */
 } vx_bench_session;
 
-/* The settings are as for the daemon, which has the bench mod. Close it after a failure too. */
-vx_err vx_bench_session_open(const vx_args *args, const char *const *settings, uint32_t max_bots,
-                             vx_bench_session **opened);
+/* The settings and mods are as for the daemon. Close it after a failure too. */
+vx_err vx_bench_session_open(const vx_args *args, const char *const *settings, vx_bench_mods mods,
+                             uint32_t max_bots, vx_bench_session **opened);
 /* Returns `err` if that is a failure, and otherwise how the daemon ended. */
 vx_err vx_bench_session_close(vx_bench_session *session, vx_err err);
 

@@ -9,9 +9,9 @@ const PLAYERS_PER_STEP = 100;
  * @param {import("voxeld").Player[]} all
  * @param {(player: import("voxeld").Player) => void} act
  */
-function forEach(all, act) {
-  all.splice(0, PLAYERS_PER_STEP).filter((player) => player.alive).forEach(act);
-  if (all.length) setTimeout(() => forEach(all, act));
+export function forEach(all, act, perStep = PLAYERS_PER_STEP) {
+  all.splice(0, perStep).filter((player) => player.alive).forEach(act);
+  if (all.length) setTimeout(() => forEach(all, act, perStep));
 }
 
 registerCommand("herd", {

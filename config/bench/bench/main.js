@@ -1,3 +1,4 @@
 import "./arena.js";
 import "./crowds.js";
+import "./homesteads.js";
 import "./positions.js";

@@ -55,7 +55,7 @@ def write_shuffler(lab):
 
 
 def carried(daemon, name):
-    totals = Counter()
+    totals: Counter[str] = Counter()
     for row in daemon.json("inventory", name):
         totals[row["item"]] += row["count"]
     return totals
@@ -83,7 +83,8 @@ def test_the_manuals_mod_plays_and_replays(lab):
                "craft iron_pick", "expect-item stick 1 craft", "move-item main iron_pick main 30",
                "hold iron_pick", "command sell", "expect-item coin 1", "try craft iron_pick",
                "expect-refusal lacks the ingredients", options=("--language", "de"))
-    assert "Eisenhacke" in [slot["name"] for slot in ann.events("inventory", name="main")[-1]["slots"]]
+    slots = ann.events("inventory", name="main")[-1]["slots"]
+    assert "Eisenhacke" in [slot["name"] for slot in slots]
     assert carried(daemon, "ann") == {"smith:iron_pick": 1, "smith:stick": 6, "smith:coin": 1}
     assert daemon.json("take", "ann", "stick")["count"] == 6
     daemon.ctl("mode", "ann", "spectator")
@@ -95,9 +96,11 @@ def test_the_manuals_mod_plays_and_replays(lab):
 def test_a_missing_mods_stacks_are_kept_and_can_be_moved(lab):
     mod = write_example(lab)
     write_mod(lab, "gift", {"main.js": """import { on } from "voxeld";
-        on("chat", e => e.player.inventory().add({item: "smith:iron_pick", wear: 7, data: [1]}));"""})
+        const pick = {item: "smith:iron_pick", wear: 7, data: [1]};
+        on("join", e => console.log("holding", e.player.heldSlot()));
+        on("chat", e => e.player.inventory().add(pick));"""})
     daemon = lab.daemon()
-    play(lab, daemon, "ann", "say hello", "expect-item iron_pick 1")
+    play(lab, daemon, "ann", "say hello", "expect-item iron_pick 1", "hold 5")
     daemon.stop()
     mod.rename(lab.folder / "away")
     daemon = lab.daemon()
@@ -106,6 +109,7 @@ def test_a_missing_mods_stacks_are_kept_and_can_be_moved(lab):
     ann = lab.bot(daemon, "ann")
     ann.send("move-item main 0 craft 3")
     ann.wait_event("accepted")
+    assert "holding 5" in daemon.log
     (lab.folder / "away").rename(mod)
     daemon.ctl("reload-mod", "smith")
     daemon.ctl("give", "ann", "planks")
@@ -121,8 +125,8 @@ def test_a_mistake_stops_the_check_and_a_reload_changes_nothing(lab):
     daemon = lab.daemon()
     play(lab, daemon, "ann")
     (mod / "recipes.json").write_text(RECIPES.replace('"S": "stick"', '"S": "stik"'))
-    for complaint in (daemon.ctl("reload-mod", "smith", status=1),
-                      run("voxeld", "--user-dir", lab.user_dir, "--check-config", status=None).stderr):
+    checked = run("voxeld", "--user-dir", lab.user_dir, "--check-config", status=2)
+    for complaint in (daemon.ctl("reload-mod", "smith", status=1), checked.stderr):
         assert re.search(r"recipes.json:\d+: recipes.iron_pick.key.S: .*nearest is smith:stick",
                          complaint)
     (mod / "recipes.json").write_text(RECIPES)

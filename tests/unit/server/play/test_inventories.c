@@ -293,8 +293,8 @@ TEST(scripts_change_inventories_whole_or_not_at_all) {
         "[true]",
         "[false,1,6]",
         "[{\"item\":\"demo:pick\",\"count\":1,\"wear\":3},0,\"survival\"]",
-        "\"needs\":[\"demo:gem\"],\"makes\":{\"item\":\"base:glass\",\"count\":1},\"seconds\":2},"
-        "9]",
+        "\"needs\":[\"demo:gem\"]",
+        "\"makes\":{\"item\":\"base:glass\",\"count\":1},\"seconds\":2},9]",
         "[2]",
         "the nearest is demo:gem",
         "the slot is 2; use 0 to 1",

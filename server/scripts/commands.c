@@ -5,7 +5,6 @@
 #include "server/assets/phrase.h"
 #include "server/command/command.h"
 #include "server/scripts/actors/actors.h"
-#include "server/scripts/players.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/text.h"

@@ -1,7 +1,6 @@
 #include "server/scripts/messages.h"
 
 #include "server/scripts/actors/actors.h"
-#include "server/scripts/players.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/roster.h"

@@ -1,5 +1,4 @@
-#include "server/scripts/players.h"
-
+/* What scripts can do to players. */
 #include <strings.h>
 
 #include "core/text.h"
@@ -14,14 +13,6 @@
 #include "world/components/body.h"
 
 enum { SPEED, JUMP };
-
-vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar) {
-    vx_actor *actor;
-    VX_TRY(vx_js_running(call));
-    VX_TRY(vx_js_to_actor(call, call->self, "the player", &actor));
-    *avatar = vx_avatar_of_actor(call->game, actor);
-    return *avatar ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
-}
 
 static vx_err this_body(vx_js_call *call, vx_avatar **avatar, const vx_body **body) {
     VX_TRY(vx_js_this_player(call, avatar));

@@ -102,10 +102,15 @@ def test_two_bots_play_from_nothing_to_the_beacon(lab):
     ada.approach(chest)
     ada.do(f"use-block {words(chest)}", "move-item chest beacon:lens main", "close-form",
            "craft beacon:cell", "expect-hud beacon:hint hangs overhead", "action beacon:way",
-           f"try walk-to {crossing}", "expect-hud beacon:hint Jump", "jump",
-           "expect-hud beacon:hint Use the beacon")
+           f"try walk-to {crossing}", "expect-hud beacon:hint Jump")
+    # In so weak a field the walk may end in the air, where a jump only lands.
+    middle = int(crossing.split()[0]) + 5
+    for _ in range(4):
+        if ada.position[0] < middle:
+            ada.do("jump")
+    ada.do("expect-hud beacon:hint Use the beacon")
     x, y, z = map(int, beacon.split())
-    ada.do(f"walk-to {x - 1} {y - 1} {z + 0.5}", f"use-block {beacon}", "expect-form beacon is lit",
+    ada.do(f"walk-to {x + 1} {y - 2} {z + 0.5}", f"use-block {beacon}", "expect-form beacon is lit",
            "expect-item beacon:cell 0", f"expect-block {beacon} beacon:lit_beacon")
     bob.do("expect-chat ada has lit the beacon!")
     assert not re.search("error|warning", daemon.log, re.I)

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "server/game/presence.h"
 #include "server/scripts/actors/classes.h"
 #include "server/scripts/runtime/part.h"
 #include "world/level/builtin.h"
@@ -240,3 +241,11 @@ static void release(vx_script *script) {
 
 const vx_script_part vx_actors_part = {
     .state_size = sizeof(objects), .install = install, .step = step, .release = release};
+
+vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar) {
+    vx_actor *actor;
+    VX_TRY(vx_js_running(call));
+    VX_TRY(vx_js_to_actor(call, call->self, "the player", &actor));
+    *avatar = vx_avatar_of_actor(call->game, actor);
+    return *avatar ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
+}

@@ -2,7 +2,6 @@
 #include "server/game/drops.h"
 #include "server/scripts/actors/actors.h"
 #include "server/scripts/items/values.h"
-#include "server/scripts/players.h"
 #include "server/scripts/runtime/part.h"
 
 /* Stacks are stored even when the level is full, so nothing else would bound them. */

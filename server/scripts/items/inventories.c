@@ -3,9 +3,9 @@
 #include "server/game/modes.h"
 #include "server/game/presence.h"
 #include "server/game/saving.h"
+#include "server/scripts/actors/actors.h"
 #include "server/scripts/actors/objects.h"
 #include "server/scripts/items/values.h"
-#include "server/scripts/players.h"
 #include "server/scripts/runtime/part.h"
 #include "world/items/actor_inventory.h"
 

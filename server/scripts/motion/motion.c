@@ -1,8 +1,8 @@
 /* What scripts can do to the way that actors and players move, and to where players return. */
 #include "server/game/movement.h"
 #include "server/game/player_saving.h"
+#include "server/scripts/actors/actors.h"
 #include "server/scripts/actors/objects.h"
-#include "server/scripts/players.h"
 #include "server/scripts/runtime/part.h"
 #include "world/components/damage.h"
 #include "world/level/blame.h"

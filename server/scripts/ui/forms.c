@@ -1,6 +1,5 @@
 /* Player.form, updateForm and closeForm: the promise that a script has for each form. */
 #include "server/scripts/actors/actors.h"
-#include "server/scripts/players.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/text.h"

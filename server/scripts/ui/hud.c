@@ -1,6 +1,5 @@
 /* Player.hud, hudImage and hudBar. */
 #include "server/scripts/actors/actors.h"
-#include "server/scripts/players.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/ui/options.h"

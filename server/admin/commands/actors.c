@@ -1,5 +1,6 @@
 /* Commands that make, change, move and remove actors. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "core/number.h"
 #include "core/text.h"
@@ -223,13 +224,16 @@ vx_err vx_command_move(vx_call *call) {
 
 static vx_err hurt(vx_call *call, vx_actor *actor, float damage) {
     vx_level *level = vx_game_level(call->game);
+    char number[sizeof "actor 18446744073709551615"];
+    snprintf(number, sizeof number, "actor %" PRIu64, actor->id);
+    const char *name = actor->possessed ? actor->name : number;
     if (!vx_health_can_hurt(level, actor))
-        return vx_fail(VX_ERR_REFUSED, "actor %" PRIu64 " has no health to lose", actor->id);
+        return vx_fail(VX_ERR_REFUSED, "%s has no health to lose", name);
     const vx_avatar *caller = vx_call_avatar(call);
     VX_TRY(vx_damage_deal(level, (vx_blow){actor, caller ? vx_actor_deref(caller->actor) : NULL,
                                            "command", .damage = damage}));
     const float left = vx_health_of(level, actor)->health;
-    vx_call_say(call, "%" PRIu64 " has %s health", actor->id, VX_NUMBER(left));
+    vx_call_say(call, "%s has %s health", name, VX_NUMBER(left));
     return answer_changed(call, actor, json_pack("{sf}", "health", (double)left));
 }
 

@@ -34,7 +34,7 @@ TEST(every_source_raises_damage_which_may_be_changed_or_vetoed) {
     EXPECT("news() + ' ' + health(d)", "old hit; hit 3 Ann 18.5");
     EXPECT("d.hurt(2); d.hurt(2, ann, 'fire'); d.hurt(0); news() + ' ' + health(d)",
            "script 2 undefined; fire 2 Ann 16.5");
-    OPERATOR("hurt Ann 4", "", "has 18 health");
+    OPERATOR("hurt Ann 4", "", "Ann has 18 health");
     EXPECT("news()", "command 4 undefined");
     RUN("var t = spawn([3, 1, 0], {trigger: {damage: 10}}); t.name = 't'");
     UNTIL("heard.length > 0");

@@ -2,6 +2,7 @@
 
 #include "server/game/game.h"
 #include "world/components/body.h"
+#include "world/items/actor_inventory.h"
 #include "world/items/dropped.h"
 
 #define SCATTER_SPEED 1.5f /* m/s along each axis, at most */
@@ -70,4 +71,16 @@ void vx_avatar_give(vx_game *game, vx_avatar *avatar, const vx_stack *stack) {
 
 void vx_spill_actor(vx_level *level, vx_actor *actor, vx_inventory *inventory) {
     vx_spill_inventory(level->host, middle_of(level, actor), inventory);
+}
+
+void vx_spill_transient_actors(vx_game *game) {
+    vx_level *level = vx_game_level(game);
+    vx_level_lock(level);
+    VX_EACH (entry, &level->stores[VX_INVENTORY].entries) {
+        vx_actor *actor = entry->owner;
+        vx_inventory *inventory = vx_actor_inventory(level, actor);
+        if (inventory && !actor->persistent && !actor->possessed)
+            vx_spill_actor(level, actor, inventory);
+    }
+    vx_level_unlock(level);
 }

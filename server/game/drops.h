@@ -20,3 +20,5 @@ void vx_avatar_give(vx_game *game, vx_avatar *avatar, const vx_stack *stack);
 
 /* As vx_items.spill. */
 void vx_spill_actor(vx_level *level, vx_actor *actor, vx_inventory *inventory);
+/* Before the last save: what those that are not persistent hold would go with them. */
+void vx_spill_transient_actors(vx_game *game);

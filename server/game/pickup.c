@@ -10,7 +10,7 @@
 #include "world/components/health.h"
 #include "world/items/dropped.h"
 
-#define PICKUP_RADIUS 1.8f /* m from the middle of the body */
+#define PICKUP_RADIUS 1.8f /* m from the knees, so that it reaches down a step of one block */
 #define THROW_SPEED 7.0f   /* m/s */
 #define THROW_LIFT 2.5f
 
@@ -116,9 +116,11 @@ static void pick_up(vx_game *game, vx_avatar *avatar, vx_actor *actor, const vx_
 static void look_around(vx_game *game, vx_avatar *avatar) {
     vx_level *level = vx_game_level(game);
     const vx_pos middle = middle_of(level, avatar->actor.actor);
+    const vx_pos feet = avatar->actor.actor->motion.position;
+    const vx_pos knees = vx_pos_move(feet, vx_v3_scale(vx_pos_delta(feet, middle), 0.5f));
     vx_actor *chosen[PICKUPS_PER_LOOK]; /* handlers may search too */
     size_t count = 0;
-    vx_level_search(level, middle, PICKUP_RADIUS, &game->nearby);
+    vx_level_search(level, knees, PICKUP_RADIUS, &game->nearby);
     for (size_t i = 0; i < game->nearby.count && count < PICKUPS_PER_LOOK; i++) {
         vx_actor *actor = game->nearby.items[i];
         if (offer(level, avatar, actor).count && vx_dropped_in_sight(level, actor, middle))
@@ -135,9 +137,10 @@ void vx_pickup_step(vx_game *game) {
     vx_level *level = vx_game_level(game);
     if (!level->stores[VX_DROPPED].entries.count || game->engine->state != VX_GAME_PLAYING)
         return;
-    vx_dropped_step(level, (uint32_t)(*game->settings->dropped_item_minutes * 60000 / VX_STEP_MS),
+    const bool full = game->saving.status.full; /* then none is picked up, so none may vanish */
+    vx_dropped_step(level, full ? 0 : (int32_t)*game->settings->dropped_item_minutes,
                     &game->nearby);
-    if (game->saving.status.full)
+    if (full)
         return;
     vx_level_lock(level);
     for (size_t i = level->tick % STEPS_PER_LOOK; i < game->avatars.all.count; i += STEPS_PER_LOOK)

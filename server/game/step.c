@@ -1,6 +1,7 @@
 #include "server/game/step.h"
 
 #include "server/game/block_upkeep.h"
+#include "server/game/drops.h"
 #include "server/game/offline.h"
 #include "server/game/pickup.h"
 #include "server/game/presence.h"
@@ -51,6 +52,7 @@ bool vx_game_is_idle(const vx_game *game) {
 }
 
 vx_err vx_game_save_now(vx_game *game) {
+    vx_spill_transient_actors(game);
     vx_loader_step(game->loader, vx_game_tick(game), game->now->unix_ms);
     return vx_saving_finish(game);
 }

@@ -14,5 +14,5 @@ void vx_game_end_step(vx_game *game);
 
 /* Whether nothing waits for the next step. */
 bool vx_game_is_idle(const vx_game *game);
-/* Saves everything, and waits for the disk. Stop the engine first. */
+/* The last save: of everything, and it waits for the disk. Stop the engine first. */
 vx_err vx_game_save_now(vx_game *game);

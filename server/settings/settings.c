@@ -68,7 +68,7 @@ const vx_setting vx_server_settings[] = {
     {"world.max_actors", INT(1, 1000000), .initial = "65536", .live = true,
      .help = "Most actors loaded at once, not counting players. Further spawns are refused"},
     {"world.dropped_item_minutes", INT(0, 525600), .initial = "60", .live = true,
-     .help = "Minutes after which a dropped item vanishes. They count anew whenever its chunk is "
+     .help = "Minutes after which a dropped item vanishes. They count only while its chunk is "
              "loaded. 0 keeps items for ever"},
     {"world.conceal", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
      .help =

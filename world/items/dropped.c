@@ -12,6 +12,7 @@
 enum {
     STILL_STEPS = 4,  /* after which it is at rest */
     REST_STEPS = 256, /* between two tries of a step, which notice a changed field */
+    STEPS_PER_MINUTE = 60000 / VX_STEP_MS,
     MERGES_PER_STEP = 32,
     WAKING_CHANGES_PER_STEP = 64,
 };
@@ -48,6 +49,8 @@ static const vx_property properties[] = {
     VX_PROPERTY(vx_dropped, wear, "wear", INT, VX_SAVED | VX_REPLICATED, .max = VX_MAX_ITEM_USES,
                 .help = "The stack's uses so far"),
     VX_PROPERTY(vx_dropped, data, "data", JSON, VX_SAVED, .help = "The stack's data"),
+    VX_PROPERTY(vx_dropped, minutes, "minutes", INT, VX_SAVED, .max = VX_MAX_DROPPED_MINUTES,
+                .help = "How long it has lain in a loaded chunk"),
 };
 
 const vx_component_type vx_dropped_type = {
@@ -148,6 +151,7 @@ static void merge(vx_level *level, vx_actor *actor, vx_dropped *dropped, vx_acto
             !vx_dropped_in_sight(level, other, vx_motion_centre(&PHYSIQUE, &actor->motion)))
             continue;
         pile->count += dropped->count;
+        pile->minutes = VX_MIN(pile->minutes, dropped->minutes);
         pile->lain_steps = VX_MIN(pile->lain_steps, dropped->lain_steps);
         if (dropped->barred_until > pile->barred_until) {
             pile->barred = dropped->barred;
@@ -159,19 +163,29 @@ static void merge(vx_level *level, vx_actor *actor, vx_dropped *dropped, vx_acto
     }
 }
 
-/* What a missing mod has left is kept. */
-static bool has_expired(const vx_level *level, vx_dropped *dropped, uint32_t lifetime) {
+static bool lacks_its_mod(const vx_level *level, vx_dropped *dropped) {
+    return dropped->item.text[0] && !vx_dropped_stack(level, dropped).count;
+}
+
+/* What a missing mod has left does not age, or it would vanish as soon as the mod is back. The
+ * actor store finds the new age as it finds movement. */
+static bool has_expired(const vx_level *level, vx_dropped *dropped, int32_t lifetime) {
     const uint64_t elapsed = dropped->visited_at ? level->tick - dropped->visited_at : 0;
-    dropped->lain_steps += (uint32_t)VX_MIN(elapsed, REST_STEPS); /* a pause does not count */
     dropped->visited_at = level->tick;
-    return lifetime && dropped->lain_steps >= lifetime &&
-           (!dropped->item.text[0] || vx_dropped_stack(level, dropped).count);
+    if (!lifetime)
+        return false;
+    dropped->lain_steps += (uint32_t)VX_MIN(elapsed, REST_STEPS); /* a pause does not count */
+    if (dropped->lain_steps >= STEPS_PER_MINUTE) {
+        dropped->lain_steps -= STEPS_PER_MINUTE;
+        dropped->minutes += !lacks_its_mod(level, dropped);
+    }
+    return dropped->minutes >= lifetime && !lacks_its_mod(level, dropped);
 }
 
 typedef struct pass {
     vx_level *level;
     const vx_class *type;
-    uint32_t lifetime;
+    int32_t lifetime;
     int merges_left;
     vx_actor_list *scratch;
 } pass;
@@ -203,7 +217,7 @@ static uint32_t visit(pass *p, vx_actor *actor, vx_dropped *dropped) {
     return REST_STEPS - (uint32_t)(p->level->tick + actor->slot) % REST_STEPS;
 }
 
-void vx_dropped_step(vx_level *level, uint32_t lifetime, vx_actor_list *scratch) {
+void vx_dropped_step(vx_level *level, int32_t lifetime, vx_actor_list *scratch) {
     const vx_component_store *store = &level->stores[VX_DROPPED];
     pass p = {level, vx_map_get(&level->factory->classes, vx_key_string(VX_ITEM_CLASS)), lifetime,
               MERGES_PER_STEP, scratch};

@@ -6,6 +6,7 @@
 #include "world/level/actor_scan.h"
 #include "world/level/blame.h"
 #include "world/level/builtin.h"
+#include "world/level/component.h"
 #include "world/level/record.h"
 #include "world/level/save_schedule.h"
 
@@ -218,6 +219,9 @@ static vx_err restore(vx_actor_store *actor_store, kept *item) {
     vx_blame_restore(actor_store->level, item->actor, saved.blame);
     item->actor->persistent = true; /* even if its class has since become transient */
     memcpy(item->actor->name, saved.name, strlen(saved.name) + 1);
+    /* Its first callbacks may have moved items, whose other owner is saved in this step. */
+    if (vx_component_get(actor_store->level, item->actor, VX_INVENTORY))
+        on_changed(actor_store, item->actor);
     return VX_OK;
 }
 

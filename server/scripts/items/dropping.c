@@ -1,5 +1,6 @@
 /* items.drop, Inventory.spill and Player.give */
 #include "server/game/drops.h"
+#include "server/game/saving.h"
 #include "server/scripts/actors/actors.h"
 #include "server/scripts/items/values.h"
 #include "server/scripts/runtime/part.h"
@@ -38,6 +39,7 @@ VX_JS_FUNCTION(drop) {
     VX_TRY(vx_js_option(call, vx_js_arg(call, 2), "velocity", &option));
     if (!vx_js_absent(option))
         VX_TRY(vx_js_vec3(call, option, "velocity", &velocity));
+    VX_TRY(vx_saving_check_room(call->game)); /* or only the taking that follows would fail */
     VX_TRY(count_drops(call, stacks_for(stack.count)));
     if (vx_js_absent(option))
         vx_scatter_stack(call->game, at, &stack);
@@ -68,6 +70,7 @@ VX_JS_FUNCTION(give) {
     VX_TRY(vx_js_this_player(call, &avatar));
     if (!avatar->belongings.main)
         return vx_fail(VX_ERR_NOT_FOUND, "the player has left");
+    VX_TRY(vx_saving_check_room(call->game));
     const uint32_t room = vx_inventory_room(avatar->belongings.main, &stack);
     VX_TRY(count_drops(call, stacks_for(stack.count - VX_MIN(stack.count, room))));
     vx_avatar_give(call->game, avatar, &stack);

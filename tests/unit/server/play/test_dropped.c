@@ -1,7 +1,13 @@
 #include "digger.h"
 
+#include <errno.h>
+
+#include "core/text.h"
 #include "server/game/drops.h"
+#include "world/field/emitters.h"
+#include "world/items/actor_inventory.h"
 #include "world/items/dropped.h"
+#include "world/storage/keys.h"
 
 static void lay(test_stage *stage, const char *item, uint32_t count, double x, double y, double z) {
     const vx_stack stack = digger_stack(stage, item, count);
@@ -165,19 +171,162 @@ TEST(nothing_is_lost_at_the_cap_or_far_from_players) {
     stage_close(stage);
 }
 
-TEST(a_stack_vanishes_in_time_unless_its_mod_is_missing) {
-    test_stage *stage = digger_stage("", "world.dropped_item_minutes=1", "server.view_distance=2");
+TEST(a_stack_vanishes_in_time_across_restarts_unless_its_mod_is_missing) {
+    test_stage *stage = digger_stage("", "world.dropped_item_minutes=2", "server.view_distance=2");
     digger_join(stage, "Ann", 0.5, 0.5);
     lay(stage, "sand", 1, 6.5, 0, 0.5);
     lay(stage, "demo:gem", 5, 0.5, 0, 6.5);
     OPERATOR("unload-mod demo", "", "");
-    stage_teleport(stage, "Ann", 0.5, 0, 6.5);
-    stage_run(stage, 3600);
+    stage_run(stage, 4100);
+    stage_restart(stage);
+    OPERATOR("unload-mod demo", "", "");
+    digger_join(stage, "Bob", 0.5, 6.5);
+    stage_run(stage, 3500);
     assert_int_equal(digger_items_lying(stage), 6);
-    stage_run(stage, 500);
+    stage_run(stage, 600);
     assert_int_equal(digger_items_lying(stage), 5);
+
+    stage_teleport(stage, "Bob", 0.5, 0, 0.5);
     OPERATOR("reload-mod demo", "", "");
-    stage_until(stage, digger_carried(stage, "Ann", "demo:gem") == 5);
+    stage_run(stage, 300);
+    stage_teleport(stage, "Bob", 0.5, 0, 6.5);
+    stage_until(stage, digger_carried(stage, "Bob", "demo:gem") == 5);
+    stage_close(stage);
+}
+
+static void teleport_to(test_stage *stage, vx_pos at) {
+    stage_teleport(stage, "Ann", vx_pos_metres(at, 0), vx_pos_metres(at, 1), vx_pos_metres(at, 2));
+}
+
+static void expect_all_at_rest(test_stage *stage, vx_vec3 outwards) {
+    const vx_level *level = vx_game_level(stage->server->game);
+    const uint64_t tick = level->tick;
+    stage_run(stage, 260);
+    VX_EACH (entry, &level->stores[VX_DROPPED].entries) {
+        const vx_motion *motion = &entry->owner->motion;
+        assert_true(motion->grounded);
+        assert_true(vx_v3_dot(vx_i3_to_v3(vx_side_normal(motion->up)), outwards) > 0);
+        assert_false(vx_level_changed_since(level, entry->owner->slot, tick));
+    }
+}
+
+/* That of the planetoid on whose top the player stands. */
+static vx_pos find_core(const vx_game *game, vx_ivec3 top) {
+    for (int i = 0; i < 17 * 17 * 64; i++) {
+        const vx_ivec3 at = vx_i3_add(top, vx_i3(i % 17 - 8, -i / 17 / 17, i / 17 % 17 - 8));
+        vx_block block;
+        if (vx_world_block(game->world, at, &block) && vx_block_emits(game->types, block))
+            return vx_pos_of_block_centre(at);
+    }
+    fail_msg("there is no core");
+    return (vx_pos){0};
+}
+
+TEST(stacks_come_to_rest_all_around_a_planetoid_and_are_picked_up) {
+    test_stage *stage = stage_open("world.terrain=base:planetoids", "server.view_distance=3");
+    vx_game *game = stage->server->game;
+    guest_login(stage, NULL, "Ann");
+    stage_until(stage, !vx_loader_stats_of(game->loader).waiting);
+    const vx_pos top = stage_actor(stage, "Ann")->motion.position;
+    const vx_pos core = find_core(game, vx_pos_block(top));
+    const float height = vx_v3_length(vx_pos_delta(core, top));
+    static const float sides[][3] = {{0, -1, 0}, {0.707f, 0, -0.707f}, {-0.577f, 0.577f, 0.577f}};
+    for (uint32_t side = 0; side < VX_COUNT(sides); side++) {
+        const vx_vec3 outwards = vx_v3(sides[side][0], sides[side][1], sides[side][2]);
+        const vx_pos at = vx_pos_move(core, vx_v3_scale(outwards, height + 6));
+        OPERATOR("mode Ann spectator", "", "");
+        teleport_to(stage, at);
+        stage_run(stage, 2);
+        stage_until(stage, !vx_loader_stats_of(game->loader).waiting);
+        for (uint32_t wear = 0; wear < 8; wear++) { /* so that they do not join */
+            vx_stack stack = digger_stack(stage, "sand", 1);
+            stack.wear = wear;
+            vx_scatter_stack(game, at, &stack);
+        }
+        stage_run(stage, 300);
+        assert_int_equal(digger_stacks_lying(stage), 8);
+        expect_all_at_rest(stage, outwards);
+        OPERATOR("mode Ann survival", "", "");
+        for (size_t left; (left = digger_stacks_lying(stage));) {
+            const vx_pos lying = first_lying(stage)->motion.position;
+            char *line = vx_format("teleport Ann %f %f %f", vx_pos_metres(lying, 0),
+                                   vx_pos_metres(lying, 1), vx_pos_metres(lying, 2));
+            OPERATOR(line, "", "moved");
+            free(line);
+            stage_until(stage, digger_stacks_lying(stage) < left);
+        }
+        assert_int_equal(digger_carried(stage, "Ann", "sand"), 8 * (side + 1));
+    }
+    stage_close(stage);
+}
+
+static void write_mule(test_stage *stage, const char *text) {
+    stage_write_mod(stage, "demo", "classes/mule.json", text);
+    stage_restart(stage);
+}
+
+TEST(an_actor_that_is_not_persistent_drops_its_items_when_the_server_stops) {
+    test_stage *stage =
+        digger_stage("vx.on('chat', () => { vx.level.spawn('mule', [-8, 1, 0]).inventory()"
+                     "  .add({item: 'seed', count: 100}); console.log('packed'); });",
+                     "scripts.budget_ms=1000");
+    write_mule(stage, "{\"persistent\": false, \"components\": {\"inventory\": {}}}");
+    assert_int_equal(vx_client_say(digger_join(stage, "Ann", 0.5, 0.5), "now"), 0);
+    stage_expect_log(stage, "packed");
+    stage_restart(stage);
+    digger_join(stage, "Bob", 0.5, 0.5);
+    stage_until(stage, digger_items_lying(stage) == 100);
+    stage_close(stage);
+}
+
+TEST(what_an_actor_drops_as_it_is_loaded_leaves_its_record_in_that_step) {
+    test_stage *stage = digger_stage("class Leak extends vx.Component { onAttach() { "
+                                     "this.actor.inventory().spill([8, 1, 0]); } }"
+                                     "vx.registerComponent('leak', Leak);"
+                                     "vx.on('chat', () => { const mule = vx.level.spawn('mule', "
+                                     "[-8, 1, 0]); mule.attach('leak');"
+                                     "  mule.inventory().add('seed'); console.log('packed'); });",
+                                     "scripts.budget_ms=1000");
+    write_mule(stage, "{\"components\": {\"inventory\": {}}}");
+    assert_int_equal(vx_client_say(digger_join(stage, "Ann", 0.5, 0.5), "now"), 0);
+    stage_expect_log(stage, "packed");
+    stage_restart(stage);
+    vx_game *game = stage->server->game;
+    const vx_ivec3 chunk = vx_i3(-1, 0, 0);
+    vx_loader_hold(game->loader, chunk, 0);
+    stage_until(stage, vx_game_level(game)->stores[VX_INVENTORY].entries.count);
+    const vx_actor *mule = vx_game_level(game)->stores[VX_INVENTORY].entries.items[0].owner;
+    assert_true(vx_inventory_is_empty(vx_actor_inventory(vx_game_level(game), mule)));
+    const vx_store_key key = vx_actor_key(chunk, mule->id);
+    vx_writer record = {0};
+    assert_ok(
+        vx_store_get(vx_game_store(game), VX_TABLE_ACTORS, vx_store_key_bytes(&key), &record));
+    assert_null(memmem(record.data, record.size, "demo:seed", strlen("demo:seed")));
+    vx_writer_free(&record);
+    vx_loader_release(game->loader, chunk);
+    stage_close(stage);
+}
+
+TEST(a_full_disk_refuses_a_gift_as_it_does_the_price) {
+    test_stage *stage = digger_stage(
+        "vx.on('chat', ({player, text}) => { try {"
+        "  if (text == 'give') player.give('gem'); else vx.items.drop([8, 1, 0], 'gem');"
+        "  player.inventory().take('seed'); } catch (error) { console.log(error.message); } });",
+        "storage.max_queued_mib=1", "scripts.budget_ms=1000");
+    vx_client *ann = digger_join(stage, "Ann", 0.5, 0.5);
+    digger_put(stage, "Ann", 0, "demo:seed", 1);
+    vx_game *game = stage->server->game;
+    stage->disk_error = ENOSPC;
+    static const uint8_t filler[2 << 20];
+    vx_store_put(vx_game_store(game), VX_TABLE_MOD_DATA, (vx_bytes){filler, 9},
+                 (vx_bytes){filler, sizeof filler});
+    stage_until(stage, game->saving.status.full);
+    for (int turn = 0; turn < 2; turn++) {
+        assert_int_equal(vx_client_say(ann, turn ? "drop" : "give"), 0);
+        stage_expect_log(stage, "disk is full");
+    }
+    assert_int_equal(digger_carried(stage, "Ann", "demo:gem") + digger_items_lying(stage), 0);
+    stage->disk_error = 0;
     stage_close(stage);
 }
 
@@ -238,7 +387,11 @@ int main(void) {
         cmocka_unit_test(stacks_of_one_kind_merge_rest_and_follow_the_blocks_around_them),
         cmocka_unit_test(a_stack_falls_along_the_field),
         cmocka_unit_test(nothing_is_lost_at_the_cap_or_far_from_players),
-        cmocka_unit_test(a_stack_vanishes_in_time_unless_its_mod_is_missing),
+        cmocka_unit_test(a_stack_vanishes_in_time_across_restarts_unless_its_mod_is_missing),
+        cmocka_unit_test(stacks_come_to_rest_all_around_a_planetoid_and_are_picked_up),
+        cmocka_unit_test(an_actor_that_is_not_persistent_drops_its_items_when_the_server_stops),
+        cmocka_unit_test(what_an_actor_drops_as_it_is_loaded_leaves_its_record_in_that_step),
+        cmocka_unit_test(a_full_disk_refuses_a_gift_as_it_does_the_price),
         cmocka_unit_test(handlers_veto_and_meddle_without_doubling_anything),
         cmocka_unit_test(scripts_drop_spill_and_give_and_a_destroyed_actor_spills),
     };

@@ -2,7 +2,14 @@
 
 #include "core/text.h"
 
-enum { SLOTS_PER_TAG_SCAN = 8 };
+enum {
+    SLOTS_PER_TAG_SCAN = 8,
+    TAG_DISTANCE = VX_MAX_NAME_TAG_RANGE + VX_NAME_TAG_MARGIN,
+    TAG_SLACK = 2, /* m by which a tag must be nearer to take the place of another */
+    LONGEST_WAIT = VX_MAX_NAME_TAGS / VX_NAME_TAGS_PER_SCAN,
+    RANKS = TAG_DISTANCE + LONGEST_WAIT + 2,
+};
+_Static_assert(VX_MAX_TAGGED_ACTORS <= UINT16_MAX + 1, "a tag's place must fit");
 
 static bool keeps_up(const vx_viewer *viewer) {
     return vx_viewer_queued(viewer) < VX_BACKLOG;
@@ -48,13 +55,17 @@ static void send_actions(const vx_replication *replication, vx_viewer *viewer,
 
 /* ---- Name tags ---- */
 
-static bool is_within(vx_ivec3 a, vx_ivec3 b, int64_t metres) {
+static uint64_t distance_squared(vx_ivec3 a, vx_ivec3 b) {
     uint64_t squared = 0;
     for (int axis = 0; axis < 3; axis++) {
         const int64_t gap = (int64_t)a.v[axis] - b.v[axis];
         squared += (uint64_t)(gap * gap);
     }
-    return squared <= (uint64_t)(metres * metres);
+    return squared;
+}
+
+static bool is_within(vx_ivec3 a, vx_ivec3 b, uint64_t metres) {
+    return distance_squared(a, b) <= metres * metres;
 }
 
 static void write_tag(const vx_replication *replication, vx_viewer *viewer, const vx_avatar *avatar,
@@ -71,33 +82,95 @@ static void write_gone(vx_viewer *viewer, uint64_t actor) {
 }
 
 /* Walks the game's tags and the client's together; both are sorted by actor. */
-static void send_tags(vx_replication *replication, vx_viewer *viewer, const vx_avatar *avatar) {
-    vx_sent_tags *held = &viewer->ui.tags, *next = &replication->tag_scratch;
+static void list_near(const vx_name_tags *tags, vx_viewer *viewer, const vx_avatar *avatar,
+                      vx_sent_tags *near) {
+    const vx_sent_tags *held = &viewer->ui.tags;
     const vx_ivec3 centre = vx_pos_block(avatar->actor.actor->motion.position);
-    size_t at = 0, writes_left = VX_NAME_TAGS_PER_SCAN;
-    next->count = 0;
-    VX_EACH (tag, &replication->ui->tags.all) {
-        if (!is_within(centre, tag->block, VX_MAX_NAME_TAG_RANGE + VX_NAME_TAG_MARGIN) ||
-            !tag->shown || tag->actor.id == avatar->actor.id)
+    size_t at = 0;
+    near->count = 0;
+    VX_EACH (tag, &tags->all) {
+        if (!is_within(centre, tag->block, TAG_DISTANCE) || !tag->shown ||
+            tag->actor.id == avatar->actor.id)
             continue;
         for (; at < held->count && held->items[at].actor < tag->actor.id; at++)
             write_gone(viewer, held->items[at].actor);
         const bool known = at < held->count && held->items[at].actor == tag->actor.id;
-        if (!known && (!writes_left || next->count + held->count - at == VX_MAX_NAME_TAGS))
-            continue;
-        vx_sent_tag sent = known ? held->items[at++] : (vx_sent_tag){.actor = tag->actor.id};
-        if (sent.revision != tag->revision && writes_left) {
-            write_tag(replication, viewer, avatar, tag);
-            sent.revision = tag->revision;
-            writes_left--;
-        }
-        vx_array_push(next, sent);
+        vx_sent_tag entry = known ? held->items[at++] : (vx_sent_tag){.actor = tag->actor.id};
+        entry.metres = (uint8_t)sqrtf((float)distance_squared(centre, tag->block));
+        entry.place = (uint16_t)(tag - tags->all.items);
+        vx_array_push(near, entry);
     }
     for (; at < held->count; at++)
         write_gone(viewer, held->items[at].actor);
-    const vx_sent_tags before = *held;
-    *held = *next;
-    *next = before;
+}
+
+/* Chooses the lowest ranks without sorting: count each, share out the room, and take each. */
+typedef struct quota {
+    uint16_t of_rank[RANKS];
+} quota;
+
+static void share_out(quota *counts, size_t room) {
+    for (size_t rank = 0; rank < RANKS; rank++) {
+        counts->of_rank[rank] = (uint16_t)VX_MIN(counts->of_rank[rank], room);
+        room -= counts->of_rank[rank];
+    }
+}
+
+static bool take(quota *left, unsigned rank) {
+    const bool chosen = left->of_rank[rank] > 0;
+    left->of_rank[rank] -= chosen;
+    return chosen;
+}
+
+static unsigned rank_to_hold(const vx_sent_tag *entry) {
+    return entry->metres + (entry->held ? 0U : TAG_SLACK);
+}
+
+static void keep_nearest(vx_viewer *viewer, vx_sent_tags *near) {
+    quota room = {0};
+    size_t kept = 0;
+    VX_EACH (entry, near)
+        room.of_rank[rank_to_hold(entry)]++;
+    share_out(&room, VX_MAX_NAME_TAGS);
+    VX_EACH (entry, near)
+        if (take(&room, rank_to_hold(entry)))
+            near->items[kept++] = *entry;
+        else if (entry->held)
+            write_gone(viewer, entry->actor);
+    near->count = kept;
+}
+
+/* New ones by distance, and then changes by age, so that tags which keep changing hold up none. */
+static unsigned rank_to_send(const vx_sent_tag *entry) {
+    return entry->held ? RANKS - 1U - entry->waited : entry->metres;
+}
+
+static void send_tags(vx_replication *replication, vx_viewer *viewer, const vx_avatar *avatar) {
+    const vx_name_tags *tags = &replication->ui->tags;
+    vx_sent_tags *held = &viewer->ui.tags, *near = &replication->tag_scratch;
+    list_near(tags, viewer, avatar, near);
+    if (near->count > VX_MAX_NAME_TAGS)
+        keep_nearest(viewer, near);
+    held->count = 0;
+    if (!near->count)
+        return;
+    quota writes = {0};
+    VX_EACH (entry, near)
+        if (entry->revision != tags->all.items[entry->place].revision)
+            writes.of_rank[rank_to_send(entry)]++;
+    share_out(&writes, VX_NAME_TAGS_PER_SCAN);
+    VX_EACH (entry, near) {
+        const vx_name_tag *tag = &tags->all.items[entry->place];
+        const bool due = entry->revision != tag->revision;
+        if (due && take(&writes, rank_to_send(entry))) {
+            write_tag(replication, viewer, avatar, tag);
+            *entry = (vx_sent_tag){entry->actor, tag->revision, .held = true};
+        } else if (due && entry->waited < LONGEST_WAIT) {
+            entry->waited++;
+        }
+        if (entry->held)
+            vx_array_push(held, *entry);
+    }
 }
 
 void vx_ui_send(vx_replication *replication, vx_viewer *viewer, const vx_avatar *avatar) {

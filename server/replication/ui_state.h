@@ -14,7 +14,13 @@ enum {
 };
 
 typedef struct vx_sent_tag {
-    uint64_t actor, revision;
+    uint64_t actor;
+    uint64_t revision; /* 0 if it must be sent again */
+    bool held;         /* by the client. Only a scan lists those that are not */
+    uint8_t waited;    /* scans since it changed */
+    /* Within a scan. */
+    uint8_t metres;
+    uint16_t place; /* among the game's tags */
 } vx_sent_tag;
 
 typedef VX_ARRAY(vx_sent_tag) vx_sent_tags;

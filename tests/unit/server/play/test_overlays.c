@@ -129,6 +129,34 @@ TEST(a_client_gets_a_limited_number_of_tags_and_none_of_a_spectator) {
     stage_close(stage);
 }
 
+TEST(the_nearest_tags_come_first_and_changing_ones_hold_up_no_other) {
+    test_stage *stage = open_with("");
+    vx_client *bob = stage_player(stage, "Bob", (vx_network_conditions){0});
+    test_guest *ann = ui_guest(stage, "Ann", "");
+    ui_run(stage, ann,
+           "globalThis.all = Array.from({length: 1100}, (_, i) => vx.level.spawn('base:speaker',"
+           "[10 + i % 20, 5, i / 60])); all.forEach(a => a.setNameTag('far')); globalThis.pet ="
+           "name => { const a = vx.level.spawn('base:trigger', [2, 0, 2], {name});"
+           "a.setNameTag(name); return a; }; globalThis.rex = pet('rex')",
+           "");
+    stage_until(stage, ann->counts[VX_PACKET_NAME_TAG] > VX_NAME_TAGS_PER_SCAN * 3);
+    assert_true(shows(bob, "rex", "rex"));
+    stage_until(stage, ann->counts[VX_PACKET_NAME_TAG] == VX_MAX_NAME_TAGS);
+
+    /* The client library ends a connection on which it is given one too many. */
+    ui_run(stage, ann, "pet('tom')", "");
+    stage_until(stage, shows(bob, "tom", "tom"));
+    stage_run(stage, 40);
+    assert_int_equal(ann->counts[VX_PACKET_NAME_TAG_GONE], 1);
+
+    ui_run(stage, ann,
+           "vx.on('step', () => all.slice(0, 200).forEach(a => a.setNameTag(`${vx.game.tick}`)));"
+           "rex.setNameTag('king')",
+           "");
+    stage_until(stage, shows(bob, "rex", "king"));
+    stage_close(stage);
+}
+
 static const char *act(test_stage *stage, test_guest *guest, vx_act_packet packet) {
     packet.request = ++guest->requests;
     vx_write_act(guest_outbox(guest, VX_CHANNEL_MAIN), &packet);
@@ -183,6 +211,7 @@ int main(void) {
         cmocka_unit_test(particles_go_to_those_nearby_at_a_limited_rate),
         cmocka_unit_test(a_name_tag_replaces_or_hides_a_name),
         cmocka_unit_test(a_client_gets_a_limited_number_of_tags_and_none_of_a_spectator),
+        cmocka_unit_test(the_nearest_tags_come_first_and_changing_ones_hold_up_no_other),
         cmocka_unit_test(actions_are_listed_performed_and_replaced_with_their_mod),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

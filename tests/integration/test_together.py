@@ -154,6 +154,26 @@ def test_a_call_made_while_loading_cannot_keep_the_provider_restarting(lab):
     assert mod_row(daemon, "bank")["restarts"] == 1
 
 
+def test_a_caller_that_catches_the_error_cannot_keep_the_provider_restarting(lab):
+    daemon = bank_and_shop(lab, "--set", "scripts.memory_mib=8", "--set", "scripts.max_failures=7")
+    evaluate(daemon, "shop", "setInterval(() => thrown(bank.hoard), 16)")
+    daemon.wait_log("mod shop is switched off")
+    assert "mod shop: its call of bank.hoard() has made a mod restart" in daemon.log
+    daemon.wait_for(lambda: mod_row(daemon, "bank")["restarts"] == 2, "the last restart")
+    assert mod_row(daemon, "bank")["state"] == "running"
+
+
+def test_a_player_pays_for_the_restart_of_a_provider(lab):
+    daemon = bank_and_shop(lab, "--set", "scripts.memory_mib=8", budget_ms=50, shop="""
+        voxeld.registerAction("grab", {label: "Grab", run: () => thrown(() => bank.grab())});
+        voxeld.registerAction("look", {label: "Look", run() {}});""")
+    evaluate(daemon, "bank", "provide({ grab: () => new ArrayBuffer(1e8) })")
+    ada = lab.bot(daemon, "ada")
+    ada.send("action shop:grab", "try action shop:look", "expect-refusal spent too long")
+    ada.finish()
+    assert mod_row(daemon, "shop")["failures"] == 0
+
+
 def test_the_caller_pays_for_time_and_the_provider_survives(lab):
     daemon = bank_and_shop(lab, "--record", lab.folder / "tape", "--set", "scripts.memory_mib=8",
                            shop="bank.list('axe', 3);", budget_ms=200)

@@ -44,16 +44,22 @@ static void charge(vx_causes *causes, vx_cause_kind kind, uint64_t ns) {
     causes->owed_ns += ns;
 }
 
-/* One mod's call can reach the actors of another. Returns the time that all have taken so far. */
-static uint64_t mark_scripts(const vx_scripts *scripts, bool by_player) {
-    uint64_t total_ns = 0;
+typedef struct tally {
+    uint64_t total_ns;
+    unsigned restarting;
+} tally;
+
+/* One mod's call can reach the actors and the functions of another, so it adds up all of them. */
+static tally mark_scripts(const vx_scripts *scripts, bool by_player) {
+    tally all = {0};
     VX_EACH (mod, &scripts->mods) {
         if (!mod->script)
             continue;
         mod->script->by_player = by_player;
-        total_ns += mod->script->total_ns;
+        all.total_ns += mod->script->total_ns;
+        all.restarting += mod->script->wants_restart;
     }
-    return total_ns;
+    return all;
 }
 
 static bool is_over(const vx_causes *causes, uint64_t ns, uint64_t quarters) {
@@ -99,12 +105,13 @@ static vx_cause_scope begin(vx_script *script, uint32_t player, vx_cause_kind ki
     scripts->causes.player = player;
     scripts->game->causing_player = player == VX_NEWCOMER ? 0 : player;
     scripts->causes.budget_ns = (uint64_t)VX_MAX(*script->limits.budget_ms, MIN_BUDGET_MS) * MS;
+    const tally before = mark_scripts(scripts, player != 0);
     vx_cause_scope scope = {script,
                             player,
                             kind,
-                            .began_ns = mark_scripts(scripts, player != 0),
+                            .began_ns = before.total_ns,
                             .share_ns = script->share.step_ns,
-                            .wanted_restart = script->wants_restart,
+                            .restarting = before.restarting,
                             .has_own_budget = own_budget && !script->outer.count};
     if (scope.has_own_budget)
         scope.saved = vx_script_set_budget_aside(script);
@@ -139,7 +146,8 @@ void vx_cause_end(const vx_cause_scope *scope) {
     if (scope->has_own_budget)
         vx_script_restore_budget(script, &scope->saved);
     vx_causes *causes = &script->scripts->causes;
-    const uint64_t ns = mark_scripts(script->scripts, false) - scope->began_ns;
+    const tally after = mark_scripts(script->scripts, false);
+    const uint64_t ns = after.total_ns - scope->began_ns;
     const bool is_long = ns >= (uint64_t)LONG_CALL_MS * MS;
     if (!scope->player) {
         causes->reports_ns += ns;
@@ -153,7 +161,7 @@ void vx_cause_end(const vx_cause_scope *scope) {
     } else {
         causes->short_follow_ups_ns += ns;
     }
-    if (script->wants_restart && !scope->wanted_restart)
+    if (after.restarting > scope->restarting)
         charge(causes, scope->kind, (uint64_t)RESTART_PENALTY_MS * MS);
     causes->player = script->scripts->game->causing_player = 0;
 }

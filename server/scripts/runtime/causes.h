@@ -15,7 +15,8 @@ typedef struct vx_cause_scope {
     uint32_t player;
     vx_cause_kind kind;
     uint64_t began_ns, share_ns;
-    bool wanted_restart, has_own_budget;
+    unsigned restarting; /* mods */
+    bool has_own_budget;
     vx_script_budget saved;
 } vx_cause_scope;
 

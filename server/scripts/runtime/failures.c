@@ -123,6 +123,20 @@ void vx_report_finish(vx_script *script, const vx_call_report *report) {
         script->state = VX_SCRIPT_FAILED;
 }
 
+void vx_failures_blame_caller(vx_script *script, const char *provider, const char *function) {
+    if (script->by_player || script->serving)
+        return;
+    snprintf(script->last_failure, sizeof script->last_failure,
+             "mod %s: its call of %s.%s() has made a mod restart", script->mod, provider, function);
+    vx_log_error("%s", script->last_failure);
+    script->failures++;
+    script->faults.strikes += (uint64_t)STRIKE_STEPS * STRIKES_FOR_A_LIMIT;
+    if (script->faults.strikes > allowed_strikes(script)) {
+        script->state = VX_SCRIPT_FAILED;
+        script->wants_restart = false;
+    }
+}
+
 void vx_failures_step(vx_script *script) {
     vx_failures *failures = &script->faults;
     failures->strikes -= failures->strikes > 0;

@@ -1,4 +1,4 @@
-/* Describes, logs and counts the failures of a script's calls. Private to runtime.c. */
+/* Describes, logs and counts the failures of a script's calls. */
 #pragma once
 
 #include "server/scripts/runtime/script.h"
@@ -22,3 +22,5 @@ void vx_report_rejections(vx_script *script, vx_call_report *report);
 void vx_report_stop(vx_script *script, vx_call_report *report);
 /* Counts the call against the mod, which may fail for it. */
 void vx_report_finish(vx_script *script, const vx_call_report *report);
+/* Counts it against a running mod, which may fail for it, that its call has led to a restart. */
+void vx_failures_blame_caller(vx_script *script, const char *provider, const char *function);

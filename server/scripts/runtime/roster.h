@@ -83,5 +83,6 @@ typedef struct vx_scripts {
     vx_subscriber subscriber;
     VX_ARRAY(vx_scripted_mod) mods;
     vx_causes causes;
-    unsigned call_depth; /* of calls and events between mods */
+    unsigned call_depth;     /* of calls and events between mods */
+    unsigned dropping_calls; /* calls of provided functions that have cost their mod its heap */
 } vx_scripts;

@@ -1,4 +1,5 @@
 /* `mods`: finding other mods, and calling what they provide. */
+#include "server/scripts/runtime/failures.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/scripts.h"
 #include "server/scripts/together/parcel.h"
@@ -41,9 +42,13 @@ static vx_err call_now(vx_js_call *call, const char *mod, const vx_mod_call *req
         return vx_fail(VX_ERR_NOT_FOUND, "the mod %s %s", mod,
                        entry ? "is switched off" : "has no script, or has not started yet");
     VX_TRY(vx_check_call_depth(call->scripts));
+    const unsigned dropping_calls = call->scripts->dropping_calls;
     const vx_script_loan loan = vx_script_borrow(entry->script, call->script, true);
     vx_answer *answer = vx_provided_call(entry->script, request);
     vx_script_repay(&loan);
+    /* The provider is excused, so a caller that catches the error could go on for ever. */
+    if (call->scripts->dropping_calls != dropping_calls && entry->script != call->script)
+        vx_failures_blame_caller(call->script, mod, request->function);
     return vx_js_return_answer(call, answer, JS_UNDEFINED);
 }
 

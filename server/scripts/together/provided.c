@@ -163,6 +163,7 @@ vx_answer *vx_provided_call(vx_script *provider, const vx_mod_call *request) {
     snprintf(what, sizeof what, "%s(), called by %s", request->function, request->caller);
     vx_script_leave(provider, JS_UNDEFINED, what);
     provider->scripts->call_depth--;
+    provider->scripts->dropping_calls += provider->sandbox.halted != VX_HALT_NONE;
     return answer;
 }
 

@@ -96,7 +96,9 @@ static bool is_flying(const vx_level *level, const vx_actor *actor) {
 /* `block` is NULL if it met an actor. The host may keep it, by ending its flight in another way. */
 static void strike(const flight *f, const vx_ray_hit *block) {
     vx_level *level = f->level;
-    if (f->target)
+    /* Or a player could get round the rules for hitting others by leaving. */
+    const bool spares_players = f->projectile->of_player && !f->owner;
+    if (f->target && !(spares_players && f->target->possessed))
         (void)vx_damage_deal(
             level, (vx_blow){f->target, f->owner, VX_CAUSE_PROJECTILE, f->projectile->damage,
                              vx_knock_back_along(f->target, f->path, f->projectile->knock_back)});
@@ -108,7 +110,14 @@ static void strike(const flight *f, const vx_ray_hit *block) {
         vx_level_destroy_actor(level, f->actor);
 }
 
-static void fly(vx_level *level, vx_actor *actor, const vx_projectile *projectile) {
+static vx_actor *find_owner(const vx_level *level, vx_projectile *projectile) {
+    vx_actor *owner = vx_level_find(level, projectile->owner);
+    if (owner || !projectile->owner)
+        projectile->of_player = owner && owner->possessed;
+    return owner;
+}
+
+static void fly(vx_level *level, vx_actor *actor, vx_projectile *projectile) {
     vx_motion *motion = &actor->motion;
     vx_vec3 field = vx_v3(0, 0, 0);
     vx_field_at(level->world, motion->position, &field);
@@ -116,7 +125,7 @@ static void fly(vx_level *level, vx_actor *actor, const vx_projectile *projectil
         motion->velocity, vx_v3_scale(field, projectile->field_strength * VX_STEP_SECONDS)));
     flight f = {level,
                 actor,
-                vx_level_find(level, projectile->owner),
+                find_owner(level, projectile),
                 projectile,
                 vx_v3_scale(motion->velocity, VX_STEP_SECONDS),
                 .share = 1};
@@ -163,6 +172,7 @@ void vx_projectiles_claim_bodies(vx_level *level) {
 }
 
 static void on_attach(const vx_component *component) {
+    find_owner(component->level, component->data);
     /* It would end by removing the player, who could then never stay. */
     if (strcmp(component->actor->type->id.text, VX_PLAYER_CLASS) == 0)
         vx_component_detach(component->level, component->actor, VX_PROJECTILE);

@@ -6,6 +6,7 @@
 typedef struct vx_projectile {
     float damage, knock_back, seconds, radius, field_strength;
     vx_actor_id owner;
+    bool of_player; /* its owner is a player, or was until they left */
 } vx_projectile;
 
 extern const vx_component_type vx_projectile_type;

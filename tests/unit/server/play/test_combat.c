@@ -174,6 +174,18 @@ TEST(a_projectile_spares_its_owner_obeys_pvp_and_can_be_kept) {
     }
 }
 
+TEST(leaving_does_not_get_a_projectile_round_pvp) {
+    test_stage *stage = stage_open("players.pvp=false");
+    start(stage, 0);
+    stage_player(stage, "Bob", (vx_network_conditions){0});
+    RUN("var bob = who('Bob'); bob.teleport([6.5, 0, 0.5]);"
+        "vx.on('impact', e => heard.push(`${e.target.name} ${bob.alive}`));"
+        "shoot([6.5, 1, 0.5], [-6, 0, 0], {damage: 5, field_strength: 0}, bob); bob.kick('bye')");
+    UNTIL("heard.length > 0");
+    EXPECT("[news(), health(ann)]", "Ann false,20");
+    stage_close(stage);
+}
+
 TEST(an_attacker_closes_in_and_its_knock_back_is_predicted) {
     for (uint32_t delay_ms = 0; delay_ms <= 200; delay_ms += 200) {
         test_stage *stage = stage_open(NULL);
@@ -254,6 +266,7 @@ int main(void) {
         cmocka_unit_test(projectiles_follow_the_field_and_end),
         cmocka_unit_test(nothing_is_too_thin_or_too_fast_to_be_hit),
         cmocka_unit_test(a_projectile_spares_its_owner_obeys_pvp_and_can_be_kept),
+        cmocka_unit_test(leaving_does_not_get_a_projectile_round_pvp),
         cmocka_unit_test(an_attacker_closes_in_and_its_knock_back_is_predicted),
         cmocka_unit_test(no_attack_passes_through_glass),
         cmocka_unit_test(go_to_always_ends_and_says_how),

@@ -6,7 +6,10 @@
 #include "server/scripts/ui/form_reader.h"
 #include "server/scripts/ui/options.h"
 
-enum { MAX_CLOSED_FORMS = 8192 }; /* of one mod, whose promises have yet to settle */
+enum {
+    MAX_CLOSED_FORMS = 8192, /* of one mod, whose promises have yet to settle */
+    QUIET_STEPS = 10000 / VX_STEP_MS,
+};
 
 typedef struct promise {
     vx_script *script;
@@ -14,8 +17,15 @@ typedef struct promise {
     uint32_t player;
 } promise;
 
+/* That a player's client cannot show a form. */
+typedef struct notice {
+    uint32_t player;
+    uint64_t tick;
+} notice;
+
 typedef struct forms {
     VX_ARRAY(promise) closed; /* oldest first */
+    VX_ARRAY(notice) notices; /* the recent ones */
     bool stopped;
 } forms;
 
@@ -132,7 +142,21 @@ static void settle_closed(vx_script *script, bool last_chance) {
 
 /* ---- What scripts call ---- */
 
+/* A mod that asks until it gets an answer would otherwise fill the chat. */
+static bool may_give_notice(forms *all, notice given) {
+    for (size_t i = all->notices.count; i-- > 0;)
+        if (given.tick >= all->notices.items[i].tick + QUIET_STEPS)
+            vx_array_swap_remove(&all->notices, i);
+        else if (all->notices.items[i].player == given.player)
+            return false;
+    vx_array_push(&all->notices, given);
+    return true;
+}
+
 static void tell_of_form(const vx_js_call *call, const vx_avatar *avatar, const vx_form *form) {
+    if (!may_give_notice(forms_of(call->script),
+                         (notice){avatar->identity.number, vx_game_tick(call->game)}))
+        return;
     char *line =
         vx_format("\"%s\" is a form, which your client cannot show. Use a newer one.", form->title);
     vx_sessions_offer_lines(call->scripts->sessions, avatar, line);
@@ -241,6 +265,7 @@ static void stop(vx_script *script, vx_script *next) {
 
 static void release(vx_script *script) {
     vx_array_free(&forms_of(script)->closed);
+    vx_array_free(&forms_of(script)->notices);
 }
 
 const vx_script_part vx_forms_part = {.state_size = sizeof(forms),

@@ -252,11 +252,16 @@ TEST(a_client_without_forms_is_told_so_and_gets_none_of_the_new_packets) {
              "vx.registerAction('a', {label: 'A', run() {}});"
              "vx.on('join', async ({player: p}) => { p.hudBar('b', 1); vx.world.particles(p.eye);"
              "vx.level.spawn('base:critter', [2, 0, 2]).setNameTag('x');"
-             "console.log('got', await p.form({title: 'Shop', elements: []})); });");
+             "console.log('got', await p.form({title: 'Shop', elements: []}));"
+             "while (!await p.form({title: 'Team', elements: []})); });");
     test_guest *old = guest_login(stage, NULL, "Old");
     caller_expect_chat(stage, old, "\"Shop\" is a form, which your client cannot show");
     stage_expect_log(stage, "got undefined");
+    const size_t lines = old->counts[VX_PACKET_CHAT];
     stage_run(stage, 40);
+    assert_int_equal(old->counts[VX_PACKET_CHAT], lines);
+    stage_run(stage, 10000 / VX_STEP_MS);
+    assert_int_equal(old->counts[VX_PACKET_CHAT], lines + 1);
     for (int kind = VX_PACKET_FORM; kind <= VX_PACKET_ACT; kind++)
         assert_int_equal(old->counts[kind], 0);
     vx_write_act(guest_outbox(old, VX_CHANNEL_MAIN), &(vx_act_packet){1, "demo:a"});

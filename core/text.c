@@ -79,6 +79,9 @@ bool vx_text_is_printable(const char *text) {
 
 char *vx_text_escape(char *out, size_t capacity, const char *text) {
     VX_ASSERT(capacity > 0);
+    /* Embeddings and isolates are printable only as part of a whole text that closes them. */
+    if (strnlen(text, capacity) < capacity && vx_text_is_printable(text))
+        return memmove(out, text, strlen(text) + 1);
     size_t at = 0;
     while (*text) {
         size_t size = printable_size(text);

@@ -132,12 +132,7 @@ void vx_phrase_show(const vx_locales *locales, vx_bytes phrase, const char *lang
     vx_phrase_render(locales, phrase, language, text, capacity);
     size_t size = 0;
     for (char *rest = text; rest && size + 1 < capacity;) {
-        const char *line = strsep(&rest, lines ? "\n" : "");
-        /* Escaping would also spell out the direction marks that a whole line closes again. */
-        if (vx_text_is_printable(line) && strlen(line) < capacity - size)
-            vx_text_copy(out + size, capacity - size, line);
-        else
-            vx_text_escape(out + size, capacity - size, line);
+        vx_text_escape(out + size, capacity - size, strsep(&rest, lines ? "\n" : ""));
         size += strlen(out + size);
         if (rest && size + 1 < capacity)
             out[size++] = '\n';

@@ -27,6 +27,10 @@ TEST(escaping_spells_controls_and_cuts_at_whole_characters) {
                         "é\\x0a\\x1b[\\xc2\\x9b\\xe2\\x80\\xa8");
     assert_string_equal(vx_text_escape(out, 5, "a\n"), "a");
     assert_string_equal(vx_text_escape(out, 4, "éé"), "é");
+    assert_string_equal(vx_text_escape(out, 8, "\xe2\x81\xa7!\xe2\x81\xa9"),
+                        "\xe2\x81\xa7!\xe2\x81\xa9");
+    assert_string_equal(vx_text_escape(out, 7, "\xe2\x81\xa7!\xe2\x81\xa9"), "\\xe2");
+    assert_string_equal(vx_text_escape(out, sizeof out, "\xe2\x81\xa7!"), "\\xe2\\x81\\xa7!");
     vx_text_copy(out, 4, "a€");
     assert_string_equal(out, "a");
     vx_text_copy(out, 5, "a€");

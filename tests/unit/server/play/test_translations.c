@@ -125,19 +125,36 @@ TEST(a_bad_file_is_named_and_changes_nothing) {
 }
 
 /* The first letters of the forms, with T for "other" and 2 for "two". */
+TEST(reasons_and_results_keep_the_isolates_that_they_close) {
+    static const char text[] = "\xe2\x81\xa7שלום\xe2\x81\xa9!";
+    test_stage *stage = stage_open("scripts.budget_ms=5000");
+    ui_start(stage, "const why = '\\u2067שלום\\u2069!'; vx.on('remove', e => e.veto(why));"
+                    "vx.registerCommand('hi', {run: () => why});");
+    test_guest *ann = ui_guest(stage, "Ann", ""), *bob = ui_guest(stage, "Bob", "");
+    assert_string_equal(guest_remove(stage, ann, vx_i3(1, -1, 1))->reason, text);
+    AS(bob, "hi", "", text);
+    ui_run(stage, ann, "vx.players.find('Bob').kick(why)", "undefined");
+    guest_expect_goodbye(stage, bob, "kicked", text);
+    stage_close(stage);
+}
+
 TEST(languages_have_their_plural_forms) {
     static const double numbers[] = {0, 1, 2, 3, 5, 11, 12, 21, 22, 101, 111, 1.5};
     static const char *const cases[][2] = {
         {"en-GB", "TOTTTTTTTTTT"}, {"xx", "TOTTTTTTTTTT"},      {"pt-BR", "OOTTTTTTTTTO"},
         {"pt-PT", "TOTTTTTTTTTT"}, {"zh-Hant", "TTTTTTTTTTTT"}, {"ru", "MOFFMMMOFOMT"},
         {"pl", "MOFFMMMMFMMT"},    {"cs", "TOFFTTTTTTTM"},      {"hr", "TOFFTTTOFOTT"},
-        {"lt", "TOFFFTTOFOTM"},    {"ro", "FOFFFFFTTFFF"},      {"ar", "ZO2FFMMMMTMT"}};
+        {"lt", "TOFFFTTOFOTM"},    {"ro", "FOFFFFFTTFFF"},      {"ar", "ZO2FFMMMMTMT"},
+        {"da", "TOTTTTTTTTTO"},    {"fil", "OOOOOOOOOOOO"},     {"mt", "FO2FFMMTTTMT"},
+        {"gd", "TO2FFO2TTTTT"},    {"br", "TO2FTTTO2OTT"},      {"pa", "OOTTTTTTTTTT"}};
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
         char found[VX_COUNT(numbers) + 1] = "";
         for (size_t n = 0; n < VX_COUNT(numbers); n++)
             found[n] = "ZO2FMT"[vx_plural_of(vx_plural_rule_of(cases[i][0]), numbers[n])];
         assert_string_equal(found, cases[i][1]);
     }
+    assert_int_equal(vx_plural_of(vx_plural_rule_of("es"), 2e6), VX_PLURAL_MANY);
+    assert_int_equal(vx_plural_of(vx_plural_rule_of("fr"), 1e6), VX_PLURAL_MANY);
 }
 
 int main(void) {
@@ -145,6 +162,7 @@ int main(void) {
         cmocka_unit_test(each_recipient_gets_every_kind_of_text_in_their_own_language),
         cmocka_unit_test(texts_fall_back_and_values_stay_text),
         cmocka_unit_test(a_bad_file_is_named_and_changes_nothing),
+        cmocka_unit_test(reasons_and_results_keep_the_isolates_that_they_close),
         cmocka_unit_test(languages_have_their_plural_forms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -174,6 +174,38 @@ def test_a_player_pays_for_the_restart_of_a_provider(lab):
     assert mod_row(daemon, "shop")["failures"] == 0
 
 
+def test_a_mod_can_lose_its_heap_or_be_replaced_with_everything_pending(lab):
+    daemon = bank_and_shop(lab, "--record", lab.folder / "tape", "--set", "scripts.memory_mib=8",
+                           "--set", "scripts.max_failures=100", shop="""
+        const burst = () => new ArrayBuffer(1e8), ada = () => players.find("ada");
+        const form = { title: "Shop", elements: [{ type: "button", name: "ok", label: "OK" }] };
+        provide({ burst, never: () => new Promise(() => {}) });
+        function pend() {
+          level.spawn("base:critter", [4, 0, 4]).goTo([20, 0, 20]).then(burst);
+          players.lookup("nobody"), bank.never(), bank.later(1), bank.wait().catch(() => {});
+          ada().form(form), ada().form(form).then(() => ada().form(form));
+        }""")
+    evaluate(daemon, "bank", "provide({ wait: () => mods.use('shop').never(),"
+                             "back: () => mods.use('shop').burst() })")
+    ada = lab.bot(daemon, "ada")
+    ada.wait_event("ready")
+    for restarts, code in enumerate([
+            "burst()", "bank.back()", "echo({get a() { burst(); }})",
+            "ada().form({title: 'x', get elements() { burst(); }})",
+            "on('damage', burst), ada().hurt(1)", "on('shop:x', burst), emit('x')"], 1):
+        daemon.ctl("shop", f"pend(), {code}", status=1)
+        daemon.wait_for(lambda: mod_row(daemon, "shop")["restarts"] == restarts, code)
+    evaluate(daemon, "shop", "pend(), ada().form(form).then(burst)")
+    daemon.ctl("reload-mod", "shop")
+    evaluate(daemon, "shop", "pend(), ada().form(form).then(burst)")
+    daemon.ctl("unload-mod", "shop")
+    ada.send("expect-no-form", "say still here", "expect-chat still here")
+    ada.finish()
+    bank = mod_row(daemon, "bank")
+    assert (bank["state"], bank["failures"], bank["restarts"]) == ("running", 0, 0)
+    check_replay(daemon, lab.folder / "tape")
+
+
 def test_the_caller_pays_for_time_and_the_provider_survives(lab):
     daemon = bank_and_shop(lab, "--record", lab.folder / "tape", "--set", "scripts.memory_mib=8",
                            shop="bank.list('axe', 3);", budget_ms=200)

@@ -12,7 +12,8 @@ pytestmark = pytest.mark.skipif(not (BIN / "voxel-view").exists(), reason="voxel
 
 FILES = {
     "voxels.json": {"blocks": {
-        "box": {"texture": "base:planks", "usable": True, "inventories": {"main": 4, "tools": 1}},
+        "box": {"texture": "base:planks", "usable": True, "solid": False, "removable": False,
+                "inventories": {"main": 4, "tools": 1}},
         "soft": {"texture": "base:snow", "hardness": 0.2},
         "hard": {"texture": "base:snow", "hardness": 1000}}},
     "items.json": {"items": {

@@ -62,8 +62,9 @@ void vx_hand_update(vx_hand *hand, const vx_client *client, const vx_head *head)
     vx_vec3 forward = vx_head_forward(head);
     if (editing)
         player.reach = hand->reach;
-    hand->on_block = vx_world_ray(world, head->eye, vx_v3_scale(forward, player.reach),
-                                  VX_BLOCK_SOLID | VX_BLOCK_REMOVABLE, &hand->hit) == VX_RAY_HIT;
+    const unsigned aimable = VX_BLOCK_SOLID | VX_BLOCK_REMOVABLE | VX_BLOCK_USABLE;
+    hand->on_block = vx_world_ray(world, head->eye, vx_v3_scale(forward, player.reach), aimable,
+                                  &hand->hit) == VX_RAY_HIT;
     float nearest = hand->on_block ? hand->hit.distance : player.reach;
     vx_client_actor actor;
     for (size_t cursor = 0; vx_client_next_actor(client, &cursor, &actor);) {

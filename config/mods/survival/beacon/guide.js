@@ -10,6 +10,7 @@ const { graveOf, offset } = mods.use("survival");
 const TURNS = 8; // in a second; each serves a share of the players
 const WITH_CELL = 0.7; // of the field
 const AT_CROSSING = 4;
+const IN_SIGHT = 16; // metres within which the way is a straight line
 
 /** @param {Player} player
  * @returns {number} */
@@ -18,12 +19,12 @@ const stageOf = (player) => player.storage.get("stage") ?? 0;
 /** @param {Player} player
  * @returns {{ to: Vector, text: import("voxeld").Text } | undefined} */
 function nextLeg(player) {
-  const { beacon, crossing, neighbour } = places() ?? {};
+  const { beacon, home, crossing, neighbour, landing } = places() ?? {};
   if (!beacon) return undefined;
-  const pull = world.field(player.eye) ?? player.up, way = neighbour ? between(player.position, neighbour) : pull;
-  const arrived = pull.x * way.x + pull.y * way.y + pull.z * way.z > 0.9 * lengthOf(pull) * lengthOf(way) &&
-    (!neighbour || lengthOf(way) < lengthOf(between(beacon, neighbour)) + 8);
-  const to = arrived || !crossing ? beacon : crossing, metres = Math.round(player.distanceTo(to));
+  /** @type {(core: Vector, ground: Vector) => number} */
+  const heightOver = (core, ground) => player.distanceTo(core) - lengthOf(between(core, ground));
+  const atHome = home && crossing && neighbour && landing && heightOver(home, crossing) < heightOver(neighbour, landing);
+  const to = atHome ? crossing : beacon, metres = Math.round(player.distanceTo(to));
   if (to === beacon) return { to, text: t("Use the beacon, {metres} m away. G shows the way.", { metres }) };
   if (metres <= AT_CROSSING) return { to, text: t("Jump! The other planetoid will catch you.") };
   return { to, text: t("Go to where the next planetoid hangs overhead, {metres} m away. G shows the way.", { metres }) };
@@ -48,18 +49,26 @@ on("crafted", ({ player, stack }) => {
   guide(player);
 });
 
+/** @param {Player} player
+ * @param {Vector | undefined} to
+ * @param {string} colour That of the line on the HUD. */
+function showWay(player, to, colour) {
+  if (!to) return;
+  const { up } = player, from = offset(player.eye, up, -0.6), line = between(from, offset(to, { x: 0.5, y: 0.5, z: 0.5 }));
+  // From afar it runs along the ground, since the straight line leads through the planetoid.
+  const level = offset(line, up, -(line.x * up.x + line.y * up.y + line.z * up.z));
+  const way = lengthOf(line) < IN_SIGHT || lengthOf(level) < 1 ? line : level;
+  for (let metres = 1.5; metres <= Math.min(7.5, lengthOf(line)); metres++)
+    world.particles(offset(from, way, metres / lengthOf(way)), { count: 4, colour, speed: 0.1, seconds: 3 });
+}
+
 registerAction("way", {
   label: t("Show the way to your grave, or the beacon"),
   key: "G",
   run(player) {
-    const to = graveOf(player) ?? nextLeg(player)?.to;
-    if (!to) return;
-    // Along the ground, since the straight line leads through the planetoid.
-    const way = between(player.position, to), { up } = player;
-    const level = offset(way, up, -(way.x * up.x + way.y * up.y + way.z * up.z));
-    for (let metres = 1.5; metres <= 7.5; metres++)
-      world.particles(offset(offset(player.eye, up, -0.6), level, metres / (lengthOf(level) || 1)),
-        { count: 4, colour: "#7ff0ff", speed: 0.1, seconds: 3 });
+    const grave = graveOf(player);
+    showWay(player, grave, "#e0b0ff");
+    if (!grave || player.inventory().count("cell") > 0) showWay(player, nextLeg(player)?.to, "#7ff0ff");
   },
 });
 

@@ -2,8 +2,9 @@
 import { level, mods, storage, world } from "voxeld";
 
 /** @typedef {import("voxeld").Vector} Vector
- * @typedef {{ beacon: Vector, home?: Vector, crossing?: Vector, neighbour?: Vector }} Places
- * `home` and `neighbour` are cores, and `crossing` is where the ground of the first is nearest to the second. */
+ * @typedef {{ beacon: Vector, home?: Vector, crossing?: Vector, neighbour?: Vector, landing?: Vector }} Places
+ * `home` and `neighbour` are cores, and `crossing` and `landing` are where their grounds are nearest to each other.
+ * @typedef {() => boolean | void} Job A piece of the building. It is repeated while it returns true. */
 
 const { offset, upAt } = mods.use("survival");
 const trees = mods.use("trees"), farming = mods.use("farming");
@@ -12,6 +13,7 @@ const trees = mods.use("trees"), farming = mods.use("farming");
 const NEIGHBOUR = { x: 112, y: 0, z: 0 };
 const ONE = { x: 1, y: 1, z: 1 };
 const CAMP = 12;
+const CLEARING = 12; // no tree stands this near the crossing, on either side of the gap
 const GROVE = [[6, 2], [-5, 5], [-2, -7], [8, -6], [-9, -3]];
 
 /** @param {Vector} from
@@ -22,27 +24,15 @@ export const between = (from, to) => offset(to, from, -1);
 /** @param {Vector} vector */
 export const lengthOf = ({ x, y, z }) => Math.hypot(x, y, z);
 
-/** Runs `work` while a box is loaded.
- * @template Result
- * @param {Vector} from
- * @param {Vector} to
- * @param {() => Result} work */
-async function withBox(from, to, work) {
-  const hold = await world.hold(from, to);
-  try {
-    return work();
-  } finally {
-    hold.release();
-  }
-}
-
 /** @param {Vector} from
  * @param {Vector} to */
-const findCore = (from, to) => withBox(from, to, () => {
+async function findCore(from, to) {
+  const hold = await world.hold(from, to);
   const blocks = world.findBlocks(from, to, "#base:core") ?? [];
   const radius = Number(/core_(\d+)/.exec((blocks[0] && world.getBlock(blocks[0])) ?? "")?.[1]);
+  hold.release();
   return radius ? { radius, centre: blocks.reduce((sum, at) => offset(sum, at, 1 / blocks.length), { x: 0.5, y: 0.5, z: 0.5 }) } : undefined;
-});
+}
 
 /** The block of air that lies on the ground near a point.
  * @param {Vector} point
@@ -57,24 +47,30 @@ function groundNear(point) {
   return undefined;
 }
 
-/** @param {Vector} spawn */
+/** @param {Vector} spawn
+ * @returns {Job[]} */
 function pitchCamp(spawn) {
   const { up, orientation } = upAt(spawn);
   /** @type {(right: number, ahead: number) => Vector | undefined} */
   const spot = (right, ahead) =>
     groundNear(offset(offset(spawn, { x: up.y, y: up.z, z: up.x }, right), { x: up.z, y: up.x, z: up.y }, ahead));
-  const stall = spot(0, 4) ?? spawn, torch = spot(2, 4);
-  level.spawn("trading:trader", offset(offset(stall, ONE, 0.5), up, -0.5));
-  if (torch) world.setBlock(torch, "building:torch", orientation);
-  for (const ahead of [3, 4, 5]) {
-    const at = spot(-2, ahead);
-    if (at) farming.sow(at);
-  }
-  for (const [right, ahead] of GROVE) {
+  /** @type {(right: number, ahead: number, build: (at: Vector) => void) => Job} */
+  const job = (right, ahead, build) => () => {
     const at = spot(right, ahead);
-    if (at) trees.grow(at);
-  }
+    if (at) build(at);
+  };
+  return [
+    () => void level.spawn("trading:trader", offset(offset(spot(0, 4) ?? spawn, ONE, 0.5), up, -0.5)),
+    job(2, 4, (at) => world.setBlock(at, "building:torch", orientation)),
+    ...[3, 4, 5].map((ahead) => job(-2, ahead, farming.sow)),
+    ...GROVE.map(([right, ahead]) => job(right, ahead, trees.grow)),
+  ];
 }
+
+/** @param {Vector | undefined} centre
+ * @param {number} reach
+ * @returns {Job} */
+const clearTrees = (centre, reach) => () => centre && trees.fell(offset(centre, ONE, -reach), offset(centre, ONE, reach));
 
 /** @param {Vector} near
  * @returns {Vector} */
@@ -99,6 +95,7 @@ async function survey(spawn) {
     home: home.centre,
     neighbour: neighbour.centre,
     crossing: surface(home, across),
+    landing: surface(neighbour, between(neighbour.centre, home.centre)),
     beacon: surface(neighbour, offset({ x: 0, y: 0.45 * lengthOf(across), z: 0 }, across, -1)),
   };
 }
@@ -106,14 +103,22 @@ async function survey(spawn) {
 /** @returns {Places | undefined} */
 export const places = () => storage.get("places");
 
-/** All is built and noted in one step, so a crash cannot leave half of it. */
+/** One job in a step keeps within the time budget. Each is counted in its own commit, so a restart goes on from there. */
 export async function settle() {
   if (places()) return;
-  const spawn = world.spawn, found = await survey(spawn);
-  const camp = await world.hold(offset(spawn, ONE, -2 * CAMP), offset(spawn, ONE, 2 * CAMP));
-  await withBox(offset(found.beacon, ONE, -2 * CAMP), offset(found.beacon, ONE, 2 * CAMP), () => {
-    pitchCamp(spawn);
-    storage.set("places", { ...found, beacon: raiseBeacon(found.beacon) });
-  });
-  camp.release();
+  const spawn = world.spawn, found = await survey(spawn), { beacon, crossing } = found;
+  const sites = crossing ? [spawn, beacon, crossing] : [spawn, beacon];
+  const holds = await Promise.all(sites.map((at) => world.hold(offset(at, ONE, -2 * CAMP), offset(at, ONE, 2 * CAMP))));
+  const jobs = [
+    ...pitchCamp(spawn),
+    clearTrees(crossing, CLEARING),
+    clearTrees(beacon, CLEARING / 2),
+    () => storage.set("places", { ...found, beacon: raiseBeacon(beacon) }),
+  ];
+  while (!places()) {
+    await new Promise((resolve) => setTimeout(() => resolve(undefined)));
+    const done = storage.get("built") ?? 0;
+    if (!jobs[done]()) storage.set("built", done + 1);
+  }
+  holds.forEach((hold) => hold.release());
 }

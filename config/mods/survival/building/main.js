@@ -17,14 +17,19 @@ registerBlock("bed", {
     player.setRespawn(offset(offset(at, { x: 0.5, y: 0.5, z: 0.5 }), upOf(world.getOrientation(at) ?? 0)));
     player.tell(t("If you die, you will wake here."));
   },
+  removed: ({ player }) => player.alive && checkBed(player),
 });
 
-// A bed that is not loaded is taken to be there still.
+/** Forgets a bed that is gone, or that somebody has claimed. One that is not loaded is taken to be there still.
+ * @param {Player} player */
+function checkBed(player) {
+  const bed = player.storage.get("bed");
+  if (!bed || ((world.getBlock(bed) ?? "building:bed") === "building:bed" && !world.isProtected(bed, player))) return;
+  player.storage.delete("bed");
+  player.setRespawn(undefined);
+  player.tell(t("Your bed is gone."));
+}
+
 on("death", ({ actor }) => {
-  if (!(actor instanceof Player) || !actor.alive) return;
-  const bed = actor.storage.get("bed");
-  if (!bed || (world.getBlock(bed) ?? "building:bed") === "building:bed") return;
-  actor.storage.delete("bed");
-  actor.setRespawn(undefined);
-  actor.tell(t("Your bed is gone."));
+  if (actor instanceof Player && actor.alive) checkBed(actor);
 });

@@ -35,10 +35,10 @@ provide({ sow });
 
 registerItem("hoe", {
   use(event) {
-    const { player, at, slot } = event, ground = at && world.blockType(world.getBlock(at) ?? "base:air");
-    if (!at || !ground?.tags.includes("base:soil") || ground.id === "farming:field")
-      return event.veto(t("Use the hoe on soil."));
-    if (world.isProtected(at, player)) return event.veto(t("This ground is protected."));
+    const { player, at, slot } = event;
+    if (!at) return event.veto(t("Use the hoe on soil that is in reach, and not protected."));
+    const ground = world.blockType(world.getBlock(at) ?? "base:air");
+    if (!ground?.tags.includes("base:soil") || ground.id === "farming:field") return event.veto(t("Use the hoe on soil."));
     world.setBlock(at, "field");
     wearOut(player, slot);
     // A field gives back dirt, so each block of wild soil has its seeds once.
@@ -66,7 +66,8 @@ registerBlock("field", {
     const corner = { x: 1, y: 1, z: 1 };
     for (const crop of world.findBlocks(offset(at, corner, -1), offset(at, corner), "#crop") ?? []) {
       if (hasField(crop, world.getOrientation(crop) ?? 0)) continue;
-      items.drop(offset(crop, corner, 0.5), world.getBlock(crop) === `farming:wheat_${RIPE}` ? "wheat" : "seeds");
+      items.drop(offset(crop, corner, 0.5), "seeds");
+      if (world.getBlock(crop) === `farming:wheat_${RIPE}`) items.drop(offset(crop, corner, 0.5), "wheat");
       world.setBlock(crop, "base:air");
     }
   },

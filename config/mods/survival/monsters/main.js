@@ -5,6 +5,8 @@ import loot from "./loot.json";
 const { offset } = mods.use("survival");
 const PEBBLE_SPEED = 30;
 const SLING_STEPS = 40; // between two throws
+const CAMP = 24; // metres from the spawn. One that appears further off does not stroll into sight of it.
+const UNSEEN = 15; // metres; the spawner keeps 16 from every player
 
 /** @type {WeakMap<import("voxeld").Player, number>} */
 const lastThrow = new WeakMap();
@@ -23,6 +25,12 @@ registerItem("sling", {
     if (game.tick < (lastThrow.get(player) ?? -SLING_STEPS) + SLING_STEPS) return event.vetoSilently();
     if (!player.inventory().take("pebble", 1)) return event.veto(t("You have no pebbles."));
     lastThrow.set(player, game.tick);
-    level.shoot("pebble", player.eye, offset(player.velocity, player.look, PEBBLE_SPEED), player);
+    level.shoot("pebble", player.eye, offset({ x: 0, y: 0, z: 0 }, player.look, PEBBLE_SPEED), player);
   },
 });
+
+// A newcomer at the camp is left in peace, unless somebody leads a crawler there.
+on("start", () => setInterval(() => {
+  for (const crawler of level.within(world.spawn, CAMP, "crawler"))
+    if (level.within(crawler.position, UNSEEN, "base:player").length === 0) crawler.destroy();
+}, 250));

@@ -57,6 +57,12 @@ function work(at, seconds) {
   }
 }
 
+/** Only players' moves are announced, so this is also tried when a furnace is opened.
+ * @param {Vector} at */
+function wake(at) {
+  if (world.timer(at) === undefined) work(at, 0);
+}
+
 /** @param {import("voxeld").Inventory} inventory
  * @returns {Vector | undefined} */
 function furnaceOf({ owner }) {
@@ -66,6 +72,7 @@ function furnaceOf({ owner }) {
 registerBlock(FURNACES, {
   timer: ({ at, late }) => work(at, BEAT + late),
   async use({ player, at }) {
+    wake(at);
     const { input, fuel, output } = partsOf(at), heat = heatOf(at);
     const closed = player.form({
       title: t("Furnace"),
@@ -94,5 +101,5 @@ on("transfer", (event) => {
 
 on("transferred", ({ from, to }) => {
   const at = from.alive && to.alive ? furnaceOf(to) ?? furnaceOf(from) : undefined;
-  if (at && world.timer(at) === undefined) work(at, 0);
+  if (at) wake(at);
 });

@@ -1,13 +1,27 @@
 // What a player carried stays in a grave where they died, and using it gives it back.
-import { Player, mod, on, registerBlock, t, world } from "voxeld";
+import { Player, mod, on, players, registerBlock, t, world } from "voxeld";
 import { facing, offset, upAt } from "./directions.js";
 
-const SEARCH = 2; // blocks around the body
+/** @typedef {import("voxeld").Vector} Vector */
 
-/** @param {import("voxeld").Inventory} from
- * @param {import("voxeld").Inventory} to */
-function moveAll(from, to) {
-  from.list().forEach((stack, slot) => stack && from.move(slot, to));
+const SEARCH = 2; // blocks around the body
+const REMEMBERED = 16; // graves of one player
+
+/** Those not yet emptied, oldest first.
+ * @param {Player} player
+ * @returns {Vector[]} */
+const gravesOf = (player) => player.storage.get("graves") ?? [];
+
+/** Forgets the graves that are seen to be gone, and shows and returns the latest of the rest.
+ * @param {Player} player
+ * @returns {Vector | undefined} */
+export function graveOf(player) {
+  const known = gravesOf(player);
+  const left = known.filter((at) => (world.getBlock(at) ?? "survival:grave") === "survival:grave");
+  if (left.length < known.length) player.storage.set("graves", left);
+  const at = left[left.length - 1];
+  player.hud("grave", at ? t("Your grave: {x} {y} {z}. G shows the way.", at) : "", { anchor: "top", colour: "#e0b0ff" });
+  return at;
 }
 
 /** @param {Player} player */
@@ -19,34 +33,31 @@ function findPlot(player) {
 
 /** @param {Player} player */
 function bury(player) {
-  const carried = [player.inventory(), player.inventory("craft")];
-  if (carried.every((inventory) => inventory.count() === 0)) return;
+  const main = player.inventory(), grid = player.inventory("craft");
+  if (main.count() + grid.count() === 0) return;
   const at = findPlot(player);
-  if (!at) {
-    carried.forEach((inventory) => inventory.spill(player.eye));
-    return player.tell(t("You died, and your things lie where you fell."));
-  }
+  if (!at) return player.tell(t("You died where no grave can stand, so you keep your things."));
   const { orientation } = upAt(at);
   world.setBlock(at, "grave", orientation);
   world.setData(at, player.key);
-  world.setText(at, facing(orientation), player.name);
   world.startTimer(at, 60 * mod.settings.grave_minutes);
   const grave = world.inventory(at);
-  if (grave) carried.forEach((inventory) => moveAll(inventory, grave));
-  player.storage.set("grave", at);
-  draw(player);
+  if (!grave) return;
+  main.list().forEach((stack, slot) => stack && main.move(slot, grave, { slot }));
+  grid.list().forEach((stack, slot) => stack && grid.move(slot, grave, { slot: main.size + slot }));
+  player.storage.set("graves", [...gravesOf(player), at].slice(-REMEMBERED));
+  graveOf(player);
   player.tell(t("You died. Your things are in a grave at {x} {y} {z}: use it to get them back.", { ...at }));
+  // Last, since it throws in a chunk that is full of signs.
+  world.setText(at, facing(orientation), player.name);
 }
 
-/** The latest, until it is emptied.
- * @param {Player} player
- * @returns {import("voxeld").Vector | undefined} */
-export const graveOf = (player) => player.storage.get("grave");
-
-/** @param {Player} player */
-function draw(player) {
-  const at = graveOf(player);
-  player.hud("grave", at ? t("Your grave: {x} {y} {z}. G shows the way.", at) : "", { anchor: "top", colour: "#c8c8d8" });
+/** Each stack goes back to its slot if that is free, so that the hotbar is as it was.
+ * @param {import("voxeld").Inventory} grave
+ * @param {import("voxeld").Inventory} main */
+function recover(grave, main) {
+  main.list().forEach((stack, slot) => !stack && grave.get(slot) && grave.move(slot, main, { slot }));
+  grave.list().forEach((stack, slot) => stack && grave.move(slot, main));
 }
 
 // Last of all, when no other mod has kept the player alive.
@@ -54,22 +65,18 @@ on("death", ({ actor }) => {
   if (actor instanceof Player && actor.alive && actor.mode() === "survival" && !mod.settings.keep_inventory) bury(actor);
 }, { priority: -1000 });
 
-// Somebody else may have emptied it meanwhile.
-on("join", ({ player }) => {
-  const at = graveOf(player);
-  if (at && (world.getBlock(at) ?? "survival:grave") !== "survival:grave") player.storage.delete("grave");
-  draw(player);
-});
+on("join", ({ player }) => graveOf(player));
 
+// Its type has public_use, so that a claim made later does not keep the owner from it.
 registerBlock("grave", {
   use(event) {
     const { player, at } = event, owner = world.getData(at), grave = world.inventory(at);
     if (owner !== undefined && owner !== player.key) return event.veto(t("This is somebody else's grave."));
-    if (grave) moveAll(grave, player.inventory());
+    if (grave) recover(grave, player.inventory());
     if (grave?.count()) return player.tell(t("You cannot carry the rest."));
     world.setBlock(at, "base:air");
-    if (JSON.stringify(graveOf(player)) === JSON.stringify(at)) player.storage.delete("grave");
-    draw(player);
+    // Once it is open to all, it no longer says whose it is.
+    for (const someone of owner === undefined ? players.all() : [player]) graveOf(someone);
   },
   timer: ({ at }) => world.setData(at, undefined),
 });

@@ -23,7 +23,7 @@ function draw(player) {
 /** @param {Player} player
  * @param {number} food */
 function setFood(player, food) {
-  player.storage.set("food", Math.min(FULL, food));
+  player.storage.set("food", Math.max(0, Math.min(FULL, food)));
   draw(player);
 }
 
@@ -34,21 +34,25 @@ const fasted = new Map();
 /** @param {Player} player */
 function digest(player) {
   if (player.mode() !== "survival") return;
-  const food = foodOf(player), health = player.component("health");
-  const seconds = (fasted.get(player) ?? 0) + ROUND_SECONDS, lasts = mod.settings.seconds_per_food;
-  const hungrier = lasts > 0 && seconds >= lasts && food > 0;
-  fasted.set(player, hungrier ? seconds - lasts : Math.min(seconds, lasts));
-  if (hungrier) setFood(player, food - 1);
+  const food = foodOf(player), health = player.component("health"), lasts = mod.settings.seconds_per_food;
+  if (lasts > 0) {
+    const seconds = (fasted.get(player) ?? 0) + ROUND_SECONDS;
+    fasted.set(player, seconds % lasts);
+    if (seconds >= lasts && food > 0) setFood(player, food - Math.floor(seconds / lasts));
+  }
   if (health.health <= 0) return;
-  if ((food >= HEALS_FROM || lasts === 0) && health.health < health.max_health) health.health += 1;
-  else if (food === 0 && health.health > STARVES_TO) player.hurt(1, undefined, "hunger");
+  if (food >= HEALS_FROM || lasts === 0) {
+    if (health.health < health.max_health) health.health = Math.min(health.max_health, health.health + 1);
+  } else if (food === 0 && health.health > STARVES_TO) {
+    player.hurt(Math.min(1, health.health - STARVES_TO), undefined, "hunger");
+  }
 }
 
 registerItem("#food", {
   use(event) {
-    const { player, stack } = event;
-    if (foodOf(player) >= FULL) return event.veto(t("You are not hungry."));
-    player.inventory().take(stack.item, 1);
+    const { player, slot } = event, stack = player.inventory().get(slot);
+    if (!stack || foodOf(player) >= FULL) return event.veto(t("You are not hungry."));
+    player.inventory().set(slot, { ...stack, count: stack.count - 1 });
     setFood(player, foodOf(player) + (items.type(stack.item)?.properties.food ?? 1));
     player.playSound("eat");
   },
@@ -56,6 +60,7 @@ registerItem("#food", {
 
 on("join", ({ player }) => draw(player));
 on("mode", ({ player }) => draw(player));
+on("setting", () => players.all().forEach(draw));
 on("leave", ({ player }) => fasted.delete(player));
 on("respawn", ({ player }) => setFood(player, Math.max(foodOf(player), HEALS_FROM)));
 on("start", () => {

@@ -1,5 +1,5 @@
 // The rules that the other mods of the game share.
-import { game, on, provide } from "voxeld";
+import { game, on, provide, registerCommand, t } from "voxeld";
 import { facing, offset, upAt, upOf } from "./directions.js";
 import { graveOf } from "./graves.js";
 import "./hunger.js";
@@ -23,4 +23,13 @@ const safeUntil = new WeakMap();
 on("respawn", ({ player }) => safeUntil.set(player, game.tick + GRACE_STEPS));
 on("damage", (event) => {
   if (event.attacker && game.tick < (safeUntil.get(event.actor) ?? 0)) event.vetoSilently();
+});
+
+// Hunger never kills, so a pit in somebody else's area would hold a player for good.
+registerCommand("respawn", {
+  help: "Die, if you are stuck",
+  run(player) {
+    if (!player) return { error: t("Only a player can do that.") };
+    player.hurt(player.component("health").max_health, undefined, "respawn");
+  },
 });

@@ -1,13 +1,14 @@
 // Trees that grow from saplings, and leaves that fall once their trunk is gone.
-import { mods, on, provide, registerBlock, t, world } from "voxeld";
+import { items, level, mods, on, provide, registerBlock, t, world } from "voxeld";
 import { treeShape } from "./shape.js";
 import "./wild.js";
 
 /** @typedef {import("voxeld").Vector} Vector */
 
-const { offset, upAt } = mods.use("survival");
+const { offset, upAt, upOf } = mods.use("survival");
 const SAPLING_SECONDS = 120;
 const CROWN = { x: 3, y: 3, z: 3 }; // how far leaves live from a log
+const FALLING = Object.entries({ berry: 0.08, sapling: 0.05 }); // from each block of leaves that goes by itself
 
 /** Grows a tree whose trunk starts at `at`, if the trunk has room.
  * @param {Vector} at
@@ -15,13 +16,32 @@ const CROWN = { x: 3, y: 3, z: 3 }; // how far leaves live from a log
 function grow(at) {
   const { up, orientation } = upAt(at);
   const parts = treeShape(up, Math.random() < 0.5 ? 4 : 5).map((part) => ({ id: part.id, at: offset(at, part) }));
-  const free = parts.filter((part, index) => index === 0 || world.getBlock(part.at) === "base:air");
+  const claimed = world.isProtected(at);
+  const free = parts.filter((part, index) =>
+    index === 0 || (world.getBlock(part.at) === "base:air" && (claimed || !world.isProtected(part.at))));
   if (parts.some((part) => part.id === "log" && !free.includes(part))) return false;
   for (const part of free) world.setBlock(part.at, part.id, part.id === "log" ? orientation : 0);
   return true;
 }
 
-provide({ grow });
+/** @param {Vector} at
+ * @param {string} id */
+const near = (at, id) => world.findBlocks(offset(at, CROWN, -1), offset(at, CROWN), id);
+
+/** Removes one tree that has a log in the box, and says whether there was any.
+ * @param {Vector} from
+ * @param {Vector} to */
+function fell(from, to) {
+  let [at] = world.findBlocks(from, to, "log", { limit: 1 }) ?? [];
+  if (!at) return false;
+  const up = upOf(world.getOrientation(at) ?? 0);
+  while (world.getBlock(offset(at, up, -1)) === "trees:log") at = offset(at, up, -1);
+  for (; world.getBlock(at) === "trees:log"; at = offset(at, up)) world.setBlock(at, "base:air");
+  for (const leaf of near(at, "leaves") ?? []) if (near(leaf, "log")?.length === 0) world.setBlock(leaf, "base:air");
+  return true;
+}
+
+provide({ fell, grow });
 
 on("place", (event) => {
   if (event.id !== "trees:sapling") return;
@@ -29,11 +49,14 @@ on("place", (event) => {
   if (!ground?.tags.includes("base:soil")) event.veto(t("A sapling needs soil under it."));
 });
 
-registerBlock("sapling", { random: ({ at }) => void grow(at), randomSeconds: SAPLING_SECONDS });
+/** Whether a tree would grow round somebody.
+ * @param {Vector} at */
+function isOccupied(at) {
+  const { up } = upAt(at), foot = offset(at, { x: 0.5, y: 0.5, z: 0.5 });
+  return level.within(foot, 1.5, "base:player").length + level.within(offset(foot, up, 3.5), 3.5, "base:player").length > 0;
+}
 
-/** @param {Vector} at
- * @param {string} id */
-const near = (at, id) => world.findBlocks(offset(at, CROWN, -1), offset(at, CROWN), id);
+registerBlock("sapling", { random: ({ at }) => isOccupied(at) || grow(at), randomSeconds: SAPLING_SECONDS });
 
 // Timers and not random ticks, so that a forest which nobody touches costs nothing.
 registerBlock("log", {
@@ -47,6 +70,8 @@ registerBlock("log", {
 
 registerBlock("leaves", {
   timer({ at }) {
-    if (near(at, "log")?.length === 0) world.setBlock(at, "base:air");
+    if (near(at, "log")?.length !== 0) return;
+    world.setBlock(at, "base:air");
+    for (const [item, chance] of FALLING) if (Math.random() < chance) items.drop(offset(at, { x: 0.5, y: 0.5, z: 0.5 }), item);
   },
 });

@@ -77,7 +77,7 @@ static vx_err read_biomes(const reading *file, const vx_json *node, vx_spawn_rul
 
 static vx_err read_rule(const reading *file, const vx_json *node, vx_spawn_rule *rule) {
     VX_TRY(vx_json_check_keys(
-        node, VX_JSON_KEYS("class", "biomes", "light", "place", "weight", "group")));
+        node, VX_JSON_KEYS("class", "biomes", "light", "place", "weight", "group", "most")));
     vx_text_copy(rule->mod, sizeof rule->mod, file->mod);
     VX_TRY(vx_json_require(node, "class"));
     VX_TRY(read_class(file, vx_json_get(node, "class"), rule));
@@ -87,6 +87,7 @@ static vx_err read_rule(const reading *file, const vx_json *node, vx_spawn_rule 
     int place = VX_SPAWN_ON_GROUND;
     VX_TRY(vx_json_word(node, "place", VX_JSON_KEYS("ground", "air"), &place));
     rule->place = (vx_spawn_place)place;
+    VX_TRY(vx_json_int(node, "most", 1, VX_MAX_SPAWN_MOST, &rule->most));
     return vx_json_int(node, "weight", 1, VX_MAX_SPAWN_WEIGHT, &rule->weight);
 }
 

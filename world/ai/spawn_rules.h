@@ -9,6 +9,7 @@ enum {
     VX_MAX_SPAWN_BIOMES = 64, /* in one rule */
     VX_MAX_SPAWN_WEIGHT = 10000,
     VX_MAX_SPAWN_GROUP = 8,
+    VX_MAX_SPAWN_MOST = 1000,
 };
 
 typedef enum vx_spawn_place { VX_SPAWN_ON_GROUND, VX_SPAWN_IN_AIR } vx_spawn_place;
@@ -25,6 +26,7 @@ typedef struct vx_spawn_rule {
     vx_spawn_range light, group;
     vx_spawn_place place;
     int weight;
+    int most; /* of its class near a player, whatever else is there; 0 shares the common cap */
 } vx_spawn_rule;
 
 typedef VX_ARRAY(vx_spawn_rule) vx_spawn_rules;

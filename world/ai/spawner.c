@@ -48,16 +48,17 @@ static void remove_those_left_behind(vx_spawner *spawner, vx_level *level,
     }
 }
 
-/* How many more creatures both caps allow. */
-static size_t vacancies(const turn *job) {
+/* How many more creatures both caps allow: of the class of `own`, or if that is NULL, of any. */
+static size_t vacancies(const turn *job, const vx_spawn_rule *own) {
     const vx_spawner_input *input = job->input;
     const size_t all = job->spawner->creatures.count;
     if (all >= input->max_in_world)
         return 0;
-    size_t left = input->max_per_player;
+    size_t left = own ? VX_MIN((size_t)own->most, input->max_per_player) : input->max_per_player;
     for (size_t i = 0; i < all && left > 0; i++) {
         const vx_actor *creature = vx_actor_deref(job->spawner->creatures.items[i]);
-        left -= creature && within(creature->motion.position, job->player, VX_SPAWN_KEPT);
+        left -= creature && within(creature->motion.position, job->player, VX_SPAWN_KEPT) &&
+                (!own || strcmp(creature->type->id.text, own->class_id.text) == 0);
     }
     return VX_MIN(left, input->max_in_world - all);
 }
@@ -131,13 +132,22 @@ static bool try_spawn(const turn *job, vx_pos *near) {
     return true;
 }
 
+static bool any_has_own_cap(const vx_spawn_rules *rules) {
+    VX_EACH (rule, rules)
+        if (rule->most)
+            return true;
+    return false;
+}
+
 static void take_turn(turn *job) {
     vx_random *random = &job->level->random;
-    const size_t room = vacancies(job);
-    if (room == 0)
+    size_t room = vacancies(job, NULL);
+    if (room == 0 && !any_has_own_cap(&job->spawner->rules))
         return;
     job->rule = choose_rule(&job->spawner->rules, random);
-    if (vx_spawn_rule_physique(job->rule, job->level->factory, &job->physique))
+    if (job->rule->most)
+        room = vacancies(job, job->rule);
+    if (room == 0 || vx_spawn_rule_physique(job->rule, job->level->factory, &job->physique))
         return;
     const float distance = vx_random_between(random, VX_SPAWN_CLEARANCE, VX_SPAWN_REACH);
     vx_pos first =

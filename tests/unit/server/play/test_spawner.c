@@ -108,6 +108,21 @@ TEST(weights_share_out_the_tries_and_groups_come_together) {
     stage_close(stage);
 }
 
+TEST(a_rule_with_its_own_cap_is_not_crowded_out) {
+    test_stage *stage = open_with_player("spawner.max_per_player=5");
+    use_rules(stage, "{\"class\": \"base:walker\"}");
+    run_spawner(stage, 800);
+    assert_int_equal(population(stage), 5);
+    use_rules(stage, "{\"class\": \"base:walker\"},"
+                     "{\"class\": \"base:critter\", \"most\": 3, \"group\": 2}");
+    run_spawner(stage, 800);
+    assert_int_equal(population(stage), 8);
+    for (size_t i = 5; i < 8; i++)
+        assert_string_equal(stage->server->game->spawner.creatures.items[i].actor->type->id.text,
+                            "base:critter");
+    stage_close(stage);
+}
+
 TEST(the_caps_of_the_world_and_of_the_level_hold) {
     const char *caps[] = {"spawner.max_in_world=5", "world.max_actors=5"};
     for (size_t i = 0; i < VX_COUNT(caps); i++) {
@@ -179,6 +194,7 @@ int main(void) {
         cmocka_unit_test(the_base_rules_fill_both_terrains_with_both_kinds_up_to_the_cap),
         cmocka_unit_test(creatures_appear_only_in_their_biome_and_light),
         cmocka_unit_test(weights_share_out_the_tries_and_groups_come_together),
+        cmocka_unit_test(a_rule_with_its_own_cap_is_not_crowded_out),
         cmocka_unit_test(the_caps_of_the_world_and_of_the_level_hold),
         cmocka_unit_test(creatures_left_behind_are_removed_and_others_stay),
         cmocka_unit_test(nothing_appears_while_the_spawner_is_off_or_the_game_is_paused),

@@ -15,3 +15,5 @@ foreach(script ${scripts})
     set_tests_properties(integration_${name} PROPERTIES LABELS "${labels}" TIMEOUT 900
                          ENVIRONMENT VX_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
+# It plays for three minutes and takes little CPU, so it starts first.
+set_tests_properties(integration_survival PROPERTIES COST 1000)

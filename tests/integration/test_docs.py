@@ -263,7 +263,8 @@ class Reader(Stranger):
     def __init__(self, daemon, features):
         super().__init__(daemon)
         self.shake_hands()
-        self.send(MAIN, encode("login", features=features, name=b"ada", view_distance=2))
+        self.send(MAIN, encode("login", features=features, name=b"ada", view_distance=2,
+                               language=b""))
         assert self.expect("join")[0]["features"] == features
 
     def received_as(self, name):

@@ -85,7 +85,8 @@ TEST(a_damaged_role_allows_nothing) {
     stage_restart(stage);
     stage_expect_log(stage, "the role builder");
     OPERATOR("role list", "",
-             "builder: none\nmoderator: watch, game, moderate, rollback, areas, reserved\nadmin: "
+             "builder: none\nmoderator: watch, game, moderate, rollback, areas, reserved, "
+             "server.items\nadmin: "
              "inspect, edit");
     OPERATOR("role reset builder edit", "", "builder: inspect, edit, levels, claim\n");
     stage_close(stage);

@@ -5,11 +5,11 @@
 // While a mod is loading it may only register things; the world is there from the "start" event on.
 
 declare module "voxeld" {
-  export type Vector = { x: number; y: number; z: number };
+  export interface Vector { x: number; y: number; z: number }
   /** A point or a direction. Where a block is meant, it is the block that holds the point. */
   export type VectorLike = Vector | readonly [number, number, number];
   export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
-  export type Stored = Json | bigint | Date | ArrayBuffer | (ArrayBufferView & { length: number })
+  export type Stored = Json | Vector | bigint | Date | ArrayBuffer | (ArrayBufferView & { length: number })
     | (Stored | undefined)[] | { [key: string]: Stored | undefined };
 
   export const mod: {

@@ -97,7 +97,7 @@ def test_mistakes_are_named_and_protection_can_be_asked_for(lab):
             ("vx.decorate(() => {}, {emty: true});", '"emty" is not'),
             ("registerScript('s', class extends Script { static properties = {hp: 1, HP: 2}; });",
              "hp and HP differ only in letter case"),
-            ("import './util';", "must end in .js$")]:
+            ("import './util';", "must end in .js or .json$")]:
         write_farm(lab, source)
         assert re.search(words, daemon.ctl("reload-mod", "farm", status=1))
     write_farm(lab)

@@ -20,7 +20,7 @@ export function graveOf(player) {
   const left = known.filter((at) => (world.getBlock(at) ?? "survival:grave") === "survival:grave");
   if (left.length < known.length) player.storage.set("graves", left);
   const at = left[left.length - 1];
-  player.hud("grave", at ? t("Your grave: {x} {y} {z}. G shows the way.", at) : "", { anchor: "top", colour: "#e0b0ff" });
+  player.hud("grave", at ? t("Your grave: {x} {y} {z}. G shows the way.", { ...at }) : "", { anchor: "top", colour: "#e0b0ff" });
   return at;
 }
 

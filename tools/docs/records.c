@@ -13,6 +13,8 @@ static const struct {
      "blocks from it to where players start, signed varints of milliseconds: the world's date, the "
      "clock's lead over it, and how long that was doubted"},
     {VX_TABLE_META, "`blocks`", "varint count, then each type's identifier in order of number"},
+    {VX_TABLE_META, "`stand-ins`",
+     "For each concealed type, its identifier and then its stand-in's"},
     {VX_TABLE_META, "`checkpoint`",
      "u64 stamp at which replay starts, u64 stamp before which no record of kind 2 is left. Then a "
      "varint of milliseconds by which stamps are ahead after a wrong clock, and the signed varint "

@@ -156,7 +156,8 @@ void vx_block_types_forget(vx_block_types *types, const char *mod) {
     for (size_t i = 1; i < types->all.count; i++) {
         if (!vx_id_belongs_to(&types->all.items[i]->id, mod))
             continue;
-        const vx_block_type missing = missing_type(&types->all.items[i]->id);
+        vx_block_type missing = missing_type(&types->all.items[i]->id);
+        missing.concealed_as = types->all.items[i]->concealed_as;
         fill_slot(types, (uint16_t)i, &missing);
     }
 }

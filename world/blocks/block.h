@@ -161,7 +161,7 @@ vx_err vx_block_type_check(const vx_block_type *type);
  * shapes[0], and VX_BLOCK_FULL_CUBE. */
 vx_err vx_block_types_define(vx_block_types *types, const vx_block_type *type, uint16_t *number);
 vx_block_types *vx_block_types_copy(const vx_block_types *types);
-/* Makes every type of the mod a missing one, except air. They keep their numbers. */
+/* Makes every type of the mod a missing one, except air. They keep their numbers and stand-ins. */
 void vx_block_types_forget(vx_block_types *types, const char *mod);
 /* For identifiers as people type them: the message names the nearest type. */
 vx_err vx_block_types_find(const vx_block_types *types, const char *id, uint16_t *number);

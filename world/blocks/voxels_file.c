@@ -247,7 +247,7 @@ static vx_err check_stand_ins(const draft *file, const vx_json *blocks) {
             VX_TRY(vx_json_context(vx_json_get(&blocks->items[i], "concealed_as"),
                                    check_stand_in(file, blocks, &file->types.items[i])));
     VX_EACH (other, &file->known->all)
-        if (!vx_id_belongs_to(&(*other)->id, file->mod) &&
+        if (!vx_id_belongs_to(&(*other)->id, file->mod) && !((*other)->flags & VX_BLOCK_MISSING) &&
             vx_id_belongs_to(&(*other)->concealed_as, file->mod))
             VX_TRY(vx_json_context(blocks, check_stand_in(file, blocks, *other)));
     return VX_OK;

@@ -2,12 +2,16 @@
 
 #include "world/blocks/stand_in.h"
 
-/* Loading a mod has checked this, but the stand-in's own mod may have gone since. */
+/* Loading a mod has checked this, but the stand-in's own mod may have gone or changed since. A
+ * missing type has lost its light and its field, so those are not compared. */
 static bool find_stand_in(const vx_block_types *types, const vx_block_type *type,
                           uint16_t *number) {
-    return type->concealed_as.text[0] &&
-           vx_block_types_find(types, type->concealed_as.text, number) == VX_OK &&
-           vx_stand_in_check(type, types->all.items[*number]) == VX_OK;
+    if (!type->concealed_as.text[0] || vx_block_types_find(types, type->concealed_as.text, number))
+        return false;
+    const vx_block_type *stand_in = types->all.items[*number];
+    return type->flags & VX_BLOCK_MISSING
+               ? vx_block_type_covers(stand_in) && !stand_in->concealed_as.text[0]
+               : vx_stand_in_check(type, stand_in) == VX_OK;
 }
 
 vx_conceal_rules *vx_conceal_rules_create(const vx_block_types *types, bool enabled) {

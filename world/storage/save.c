@@ -3,6 +3,7 @@
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
 #include "world/storage/record.h"
+#include "world/storage/stand_ins.h"
 
 #define SETTINGS_KEY vx_text_bytes(VX_SETTINGS_RECORD)
 #define BLOCK_TABLE_KEY vx_text_bytes(VX_BLOCK_TABLE_RECORD)
@@ -15,6 +16,7 @@ struct vx_save {
     vx_save_settings settings;
     /* What the store has. */
     size_t saved_type_count;
+    vx_saved_stand_ins saved_stand_ins;
     vx_writer saved_settings;
     uint64_t saved_tick;
     vx_world_clock saved_clock;
@@ -116,13 +118,15 @@ static vx_err read_world(vx_save *save) {
     VX_TRY(vx_context(err, "its settings"));
     save->saved_tick = save->settings.tick;
     save->saved_clock = save->settings.clock;
-    return vx_context(read_block_table(save), "its block table");
+    VX_TRY(vx_context(read_block_table(save), "its block table"));
+    return vx_stand_ins_read(&save->saved_stand_ins, save->store, save->types);
 }
 
 static vx_err close_and_free(vx_save *save) {
     vx_err err = vx_store_close(save->store);
     vx_journal_close(&save->journal);
     vx_writer_free(&save->saved_settings);
+    vx_writer_free(&save->saved_stand_ins.value);
     vx_writer_free(&save->scratch);
     free(save);
     return err;
@@ -165,6 +169,7 @@ static bool settings_changed(vx_save *save) {
 uint64_t vx_save_commit(vx_save *save) {
     if (save->types->all.count != save->saved_type_count)
         write_block_table(save);
+    vx_stand_ins_write(&save->saved_stand_ins, save->store, save->types);
     if (vx_store_changed(save->store) || settings_changed(save))
         write_settings(save);
     return vx_store_commit(save->store);

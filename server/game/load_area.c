@@ -58,7 +58,8 @@ static inline void add_count(void *user, vx_ivec3 chunk) {
     if ((*count)++)
         return;
     counts->held++;
-    vx_loader_hold(areas->loader, chunk, (uint32_t)vx_i3_length_squared(vx_i3_sub(chunk, centre)));
+    vx_loader_hold_in_view(areas->loader, chunk,
+                           (uint32_t)vx_i3_length_squared(vx_i3_sub(chunk, centre)));
 }
 
 static inline void drop_count(void *user, vx_ivec3 chunk) {

@@ -36,12 +36,12 @@ static uint64_t hash_chunk(vx_replication *replication, const vx_viewer *viewer,
     vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
     if (!chunk)
         return 0;
-    const vx_voxels *shown = vx_shown_voxels(replication->game->concealment, chunk);
-    if (shown->bits)
+    vx_voxels shown = {0};
+    if (!vx_shown_is_uniform(replication->game->concealment, chunk, &shown.uniform))
         return vx_ring_hash(&viewer->key, vx_shown_encoded(replication->game->concealment, chunk));
     /* Most chunks are uniform, and keeping their encodings would cost an allocation each. */
     vx_writer *encoded = vx_replication_scratch(replication);
-    vx_voxels_encode(shown, encoded);
+    vx_voxels_encode(&shown, encoded);
     return vx_ring_hash(&viewer->key, vx_writer_bytes(encoded));
 }
 

@@ -27,21 +27,32 @@ void vx_terrain_send_chunk(vx_replication *replication, vx_viewer *viewer, vx_ch
     vx_view_mark_sent(&viewer->view, chunk->pos);
 }
 
-/* Most of a view is empty, so a uniform chunk is sent together with its identical neighbours. */
-static void send_uniform_group(const vx_game *game, vx_viewer *viewer, vx_chunk *chunk) {
+/* False if it cannot be compressed in this step. */
+static bool may_show(vx_replication *replication, const vx_chunk *chunk) {
+    return vx_shown_is_ready(replication->game->concealment, chunk) ||
+           replication->encodings_left-- > 0;
+}
+
+/* Most of a view is empty, so a uniform chunk is sent together with its identical neighbours. One
+ * that still has to be concealed is among them, or its absence would show that it has ore. */
+static void send_uniform_group(vx_replication *replication, vx_viewer *viewer, vx_ivec3 member,
+                               vx_block block) {
+    const vx_game *game = replication->game;
     vx_view *view = &viewer->view;
-    vx_chunk_group *group = vx_chunk_table_group(&game->world->chunks, chunk->pos);
+    vx_chunk_group *group = vx_chunk_table_group(&game->world->chunks, member);
     vx_uniform_chunks_packet packet = {
-        .first = vx_i3_scale(vx_i3_shift_down(chunk->pos, VX_GROUP_BITS), VX_GROUP_SIDE),
-        .block = vx_shown_voxels(game->concealment, chunk)->uniform};
+        .first = vx_i3_scale(vx_i3_shift_down(member, VX_GROUP_BITS), VX_GROUP_SIDE),
+        .block = block};
     for (uint64_t rest = group->present; rest; rest &= rest - 1) {
         const int bit = __builtin_ctzll(rest);
         const vx_ivec3 at = vx_i3_add(packet.first, vx_i3(bit & 3, bit >> 2 & 3, bit >> 4));
+        vx_chunk *chunk = &group->chunks[bit];
         if (vx_view_bit(view, at) || !vx_view_within(view, at, view->distance) ||
-            !vx_shown_is_ready(game->concealment, &group->chunks[bit]))
+            !vx_shown_may_be_uniform(game->concealment, chunk, block) ||
+            !may_show(replication, chunk))
             continue;
-        const vx_voxels *voxels = vx_shown_voxels(game->concealment, &group->chunks[bit]);
-        if (voxels->bits == 0 && voxels->uniform == packet.block) {
+        vx_block shown;
+        if (vx_shown_is_uniform(game->concealment, chunk, &shown) && shown == block) {
             packet.which |= (uint64_t)1 << bit;
             vx_view_mark_sent(view, at);
         }
@@ -52,13 +63,11 @@ static void send_uniform_group(const vx_game *game, vx_viewer *viewer, vx_chunk 
 /* False if it is not loaded, waits for an offer, or cannot be compressed in this step. */
 static bool try_send(vx_replication *replication, vx_viewer *viewer, vx_ivec3 at) {
     vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
-    if (!chunk || vx_offers_will_cover(&viewer->view, at))
+    if (!chunk || vx_offers_will_cover(&viewer->view, at) || !may_show(replication, chunk))
         return false;
-    vx_concealment *concealment = replication->game->concealment;
-    if (!vx_shown_is_ready(concealment, chunk) && replication->encodings_left-- <= 0)
-        return false;
-    if (vx_shown_voxels(concealment, chunk)->bits == 0)
-        send_uniform_group(replication->game, viewer, chunk);
+    vx_block block;
+    if (vx_shown_is_uniform(replication->game->concealment, chunk, &block))
+        send_uniform_group(replication, viewer, at, block);
     else
         vx_terrain_send_chunk(replication, viewer, chunk, 0);
     return true;

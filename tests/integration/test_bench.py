@@ -35,7 +35,8 @@ def test_generate_takes_a_terrain_and_a_vector_path():
     ("gather", ["steps_per_s", "nearest_16_in_snapshot_pct", "bytes_per_player_s"]),
     ("join", ["rush_joined", "rush_steps_per_s", "rush_snapshot_gap_p99_ms",
               "flight_metres_per_s"]),
-    ("storage", ["chunks", "explored_disk_bytes_per_chunk", "load_chunks_per_cpu_s", "start_ms"]),
+    ("storage", ["chunks", "explored_disk_bytes_per_chunk", "load_chunks_per_cpu_s",
+                 "in_view_load_chunks_per_cpu_s", "start_ms"]),
     ("idle", ["idle_rss_mib", "start_existing_world_ms"]),
 ])
 def test_each_benchmark_works_at_a_tiny_size(name, measured):

@@ -41,9 +41,10 @@ static void find_mixed(const vx_bench_host *self, chunk_list *chunks, size_t cou
             }
 }
 
-static vx_err load(vx_bench_host *self, const vx_ivec3 *chunks, size_t count) {
+static vx_err load(vx_bench_host *self, const vx_ivec3 *chunks, size_t count, bool in_view) {
     for (size_t i = 0; i < count; i++)
-        vx_loader_hold(self->server->game->loader, chunks[i], 0);
+        (in_view ? vx_loader_hold_in_view : vx_loader_hold)(self->server->game->loader, chunks[i],
+                                                            0);
     return vx_loader_wait(self->server->game->loader);
 }
 
@@ -71,7 +72,7 @@ static vx_err visit_all(vx_bench_host *self, const chunk_list *chunks, batch_wor
     VX_TRY(vx_engine_pause(self->server->game->engine, true));
     for (size_t first = 0; first < chunks->count; first += BATCH) {
         const size_t count = VX_MIN(chunks->count - first, (size_t)BATCH);
-        VX_TRY(load(self, chunks->items + first, count));
+        VX_TRY(load(self, chunks->items + first, count, false));
         if (work)
             VX_TRY(work(self, chunks->items + first, count));
         for (size_t i = 0; i < count; i++)
@@ -90,12 +91,15 @@ static vx_err run_pass(const vx_args *args, const char *folder, const chunk_list
     return vx_bench_host_close(&self, err ? err : visit_all(&self, chunks, work));
 }
 
-static vx_err time_loading(vx_bench_host *self, const chunk_list *chunks) {
+/* A chunk in a player's view is concealed as well. */
+static vx_err time_loading(vx_bench_host *self, const chunk_list *chunks, bool in_view) {
+    const char *prefix = in_view ? "in_view_" : "";
     const size_t count = VX_MIN(chunks->count, (size_t)BATCH);
     const double resident = vx_bench_resident_bytes(getpid()), start = vx_bench_cpu_seconds();
-    VX_TRY(load(self, chunks->items, count));
-    printf("load_chunks_per_cpu_s %.0f\n", (double)count / (vx_bench_cpu_seconds() - start));
-    printf("rss_bytes_per_loaded_chunk %.0f\n",
+    VX_TRY(load(self, chunks->items, count, in_view));
+    printf("%sload_chunks_per_cpu_s %.0f\n", prefix,
+           (double)count / (vx_bench_cpu_seconds() - start));
+    printf("%srss_bytes_per_loaded_chunk %.0f\n", prefix,
            (vx_bench_resident_bytes(getpid()) - resident) / (double)count);
     const uint64_t read = vx_loader_stats_of(self->server->game->loader).read;
     return read == count ? VX_OK
@@ -103,7 +107,7 @@ static vx_err time_loading(vx_bench_host *self, const chunk_list *chunks) {
                                    (size_t)read, count);
 }
 
-typedef enum pass { EXPLORE, EDIT, LOAD, SETTLE } pass;
+typedef enum pass { EXPLORE, EDIT, LOAD, LOAD_IN_VIEW, SETTLE } pass;
 
 typedef struct pass_def {
     const vx_args *args;
@@ -114,14 +118,15 @@ typedef struct pass_def {
 
 static vx_err do_pass(void *state) {
     const pass_def *def = state;
-    if (def->which != LOAD)
+    if (def->which != LOAD && def->which != LOAD_IN_VIEW)
         return run_pass(def->args, def->folder, def->chunks,
                         def->which == EXPLORE ? NULL
                         : def->which == EDIT  ? edit
                                               : settle_creatures);
     vx_bench_host self;
     vx_err err = open_host(&self, def->args, def->folder);
-    return vx_bench_host_close(&self, err ? err : time_loading(&self, def->chunks));
+    return vx_bench_host_close(
+        &self, err ? err : time_loading(&self, def->chunks, def->which == LOAD_IN_VIEW));
 }
 
 static vx_err run_apart(const vx_args *args, const char *folder, const chunk_list *chunks,
@@ -144,6 +149,7 @@ static vx_err run(const vx_args *args, const char *folder, const chunk_list *chu
     VX_TRY(run_apart(args, folder, chunks, EDIT));
     print_disk("edited_disk_bytes_per_chunk", folder, chunks->count);
     VX_TRY(run_apart(args, folder, chunks, LOAD));
+    VX_TRY(run_apart(args, folder, chunks, LOAD_IN_VIEW));
     VX_TRY(run_apart(args, folder, chunks, SETTLE));
     double start_ms;
     VX_TRY(vx_bench_time_start(args, folder, vx_args_has(args, "quick") ? 1 : STARTS, &start_ms));

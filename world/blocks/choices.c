@@ -49,19 +49,8 @@ AVX2 static void mark_vectors(const uint8_t *choices, unsigned count, bool *used
     }
 }
 
-AVX2 static void pack_vectors(const uint8_t *choices, unsigned count, const uint8_t *table,
-                              unsigned bits, uint8_t *packed) {
-    __m256i values[VX_CHUNK_VOLUME / LANES];
-    size_t vectors = VX_CHUNK_VOLUME / LANES;
-    __m256i group = load_table(table);
-    for (size_t i = 0; i < vectors; i++)
-        values[i] = _mm256_shuffle_epi8(group, within_group(choices + i * LANES, 0));
-    for (unsigned first = GROUP; first < count; first += GROUP) {
-        group = load_table(table + first);
-        for (size_t i = 0; i < vectors; i++)
-            values[i] |= _mm256_shuffle_epi8(group, within_group(choices + i * LANES, first));
-    }
-    /* Each round joins neighbouring values into one of twice the width. */
+/* From a byte for each value of `bits`. Each round joins neighbours into one of twice the width. */
+AVX2 static void join_values(__m256i *values, size_t vectors, unsigned bits, uint8_t *packed) {
     for (unsigned width = bits; width < 8; width *= 2) {
         const __m256i weights = _mm256_set1_epi16((short)(1 | 0x100 << width));
         vectors /= 2;
@@ -72,6 +61,35 @@ AVX2 static void pack_vectors(const uint8_t *choices, unsigned count, const uint
         }
     }
     memcpy(packed, values, vectors * LANES);
+}
+
+AVX2 static void pack_vectors(const uint8_t *choices, unsigned count, const uint8_t *table,
+                              unsigned bits, uint8_t *packed) {
+    __m256i values[VX_CHUNK_VOLUME / LANES];
+    const size_t vectors = VX_CHUNK_VOLUME / LANES;
+    __m256i group = load_table(table);
+    for (size_t i = 0; i < vectors; i++)
+        values[i] = _mm256_shuffle_epi8(group, within_group(choices + i * LANES, 0));
+    for (unsigned first = GROUP; first < count; first += GROUP) {
+        group = load_table(table + first);
+        for (size_t i = 0; i < vectors; i++)
+            values[i] |= _mm256_shuffle_epi8(group, within_group(choices + i * LANES, first));
+    }
+    join_values(values, vectors, bits, packed);
+}
+
+/* A half of a byte selects `width` bits. */
+AVX2 static void select_vectors(const uint8_t *packed, size_t size, const uint8_t by_half[GROUP],
+                                unsigned width, uint8_t *selected) {
+    __m256i values[VX_CHUNK_VOLUME / 2 / LANES];
+    const __m256i low = load_table(by_half), high = _mm256_slli_epi16(low, (int)width),
+                  half = _mm256_set1_epi8(GROUP - 1);
+    for (size_t i = 0; i < size / LANES; i++) {
+        const __m256i bytes = load(packed + i * LANES);
+        values[i] = _mm256_shuffle_epi8(low, bytes & half) |
+                    _mm256_shuffle_epi8(high, _mm256_srli_epi16(bytes, 4) & half);
+    }
+    join_values(values, size / LANES, 2 * width, selected);
 }
 #endif
 
@@ -105,6 +123,31 @@ void vx_choices_pack(const uint8_t choices[VX_CHUNK_VOLUME], unsigned count,
     }
 }
 
+#ifdef __x86_64__
+/* One shuffle looks up both halves of each byte as they are packed. */
+static void select_by_halves(const uint8_t *packed, unsigned bits, const uint8_t *table,
+                             uint8_t *selected) {
+    uint8_t by_half[GROUP] = {0};
+    for (unsigned half = 0; half < GROUP; half++)
+        for (unsigned i = 0; i < 4 / bits; i++)
+            by_half[half] |= (uint8_t)(table[half >> i * bits & ((1u << bits) - 1)] << i);
+    select_vectors(packed, (size_t)VX_CHUNK_VOLUME / 8 * bits, by_half, 4 / bits, selected);
+}
+#endif
+
+void vx_choices_select(const uint8_t *packed, unsigned bits, unsigned count,
+                       const uint8_t table[VX_MAX_CHOICES], uint8_t selected[VX_CHUNK_VOLUME / 8]) {
+#ifdef __x86_64__
+    if (bits < 8 && vectors_pay(count)) {
+        select_by_halves(packed, bits, table, selected);
+        return;
+    }
+#endif
+    uint8_t choices[VX_CHUNK_VOLUME];
+    vx_choices_unpack(packed, bits, choices);
+    vx_choices_pack(choices, count, table, 1, selected);
+}
+
 /* The fixed length lets compilers use vectors. */
 enum { SPLIT_RUN = VX_CHUNK_VOLUME / 8 };
 
@@ -117,12 +160,14 @@ static void split_bytes(const uint8_t *restrict bytes, unsigned width, uint8_t *
 }
 
 void vx_choices_unpack(const uint8_t *packed, unsigned bits, uint8_t choices[VX_CHUNK_VOLUME]) {
+    uint8_t between[2][VX_CHUNK_VOLUME / 2];
     size_t size = (size_t)VX_CHUNK_VOLUME / 8 * bits;
-    memcpy(choices, packed, size);
+    if (bits == 8)
+        memcpy(choices, packed, size);
     for (unsigned width = 4; size < VX_CHUNK_VOLUME; width /= 2, size *= 2) {
-        uint8_t joined[VX_CHUNK_VOLUME / 2];
-        memcpy(joined, choices, size);
+        uint8_t *halves = width == bits ? choices : between[width / 4];
         for (size_t i = 0; i < size; i += SPLIT_RUN)
-            split_bytes(joined + i, width, choices + 2 * i);
+            split_bytes(packed + i, width, halves + 2 * i);
+        packed = halves;
     }
 }

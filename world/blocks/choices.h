@@ -14,3 +14,6 @@ void vx_choices_pack(const uint8_t choices[VX_CHUNK_VOLUME], unsigned count,
                      const uint8_t table[VX_MAX_CHOICES], unsigned bits, uint8_t *packed);
 /* Spreads values of 1, 2, 4 or 8 bits to a byte each. */
 void vx_choices_unpack(const uint8_t *packed, unsigned bits, uint8_t choices[VX_CHUNK_VOLUME]);
+/* Writes `table[value]`, which is 0 or 1, in one bit for each of such values. */
+void vx_choices_select(const uint8_t *packed, unsigned bits, unsigned count,
+                       const uint8_t table[VX_MAX_CHOICES], uint8_t selected[VX_CHUNK_VOLUME / 8]);

@@ -141,34 +141,118 @@ static vx_bytes kept_encoding(const vx_voxels *voxels) {
     return (vx_bytes){(const uint8_t *)(size + 1), *size};
 }
 
-vx_voxels vx_voxels_copy_shrunk(const vx_voxels *voxels) {
-    VX_ASSERT(voxels->bits && !voxels->expanded);
-    vx_voxels copy = *voxels;
-    copy.palette = vx_copy(voxels->palette, (voxels->palette_count + (size_t)1) * sizeof(vx_block) +
-                                                kept_encoding(voxels).size);
-    return copy;
+static bool keeps_encoding(const vx_voxels *voxels) {
+    return vx_voxels_are_encoded(voxels) || vx_voxels_are_patch(voxels);
 }
 
-void vx_voxels_keep_encoding(vx_voxels *voxels, vx_bytes encoding) {
+/* Returns the room of `extra` bytes that follows it. */
+static uint8_t *keep(vx_voxels *voxels, vx_bytes encoding, size_t extra) {
     const size_t count = voxels->palette_count;
-    vx_block *palette = vx_realloc(NULL, (count + 1) * sizeof *palette + encoding.size, 1);
+    vx_block *palette = vx_realloc(NULL, (count + 1) * sizeof *palette + encoding.size + extra, 1);
     if (count)
         memcpy(palette, voxels->palette, count * sizeof *palette);
     palette[count] = (vx_block)encoding.size;
     memcpy(palette + count + 1, encoding.data, encoding.size);
     free(voxels->palette);
     voxels->palette = palette;
+    return (uint8_t *)(palette + count + 1) + encoding.size;
+}
+
+void vx_voxels_keep_encoding(vx_voxels *voxels, vx_bytes encoding) {
+    keep(voxels, encoding, 0);
     voxels->packing = VX_PACKED_AND_ENCODED;
 }
 
 void vx_voxels_shrink(vx_voxels *voxels) {
     /* Those that edits have made uniform are encoded as such, without indices. */
-    if (voxels->expanded && vx_voxels_are_encoded(voxels) &&
+    if (voxels->expanded && keeps_encoding(voxels) &&
         kept_encoding(voxels).data[0] == FORM_PALETTE) {
         free(voxels->expanded);
         voxels->expanded = NULL;
     }
 }
+
+/* ---- Patches ---- */
+
+/* A patch follows the encoding: a byte for the number of runs, and the runs. */
+typedef struct __attribute__((packed)) patch_run {
+    unsigned first : 12, extra : 4; /* it covers `first` and so many blocks after it */
+    uint8_t slot;
+} patch_run;
+
+enum { MAX_RUNS = UINT8_MAX, MAX_RUN_EXTRA = 15 };
+
+static const patch_run *kept_runs(const vx_voxels *voxels, size_t *count) {
+    const vx_bytes encoding = kept_encoding(voxels);
+    *count = encoding.data[encoding.size];
+    return (const void *)(encoding.data + encoding.size + 1);
+}
+
+bool vx_voxels_keep_as_patch(vx_voxels *voxels, vx_voxels *similar, const uint16_t *differing,
+                             size_t count) {
+    if (voxels->bits % 16 == 0 || similar->bits % 16 == 0)
+        return false;
+    const uint8_t *indices = vx_voxels_indices(voxels);
+    patch_run runs[MAX_RUNS];
+    size_t run_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t slot = (uint8_t)vx_index_at(indices, voxels->bits, differing[i]);
+        patch_run *last = run_count ? &runs[run_count - 1] : NULL;
+        if (last && last->slot == slot && last->extra < MAX_RUN_EXTRA &&
+            last->first + last->extra + 1 == differing[i])
+            last->extra++;
+        else if (run_count < MAX_RUNS)
+            runs[run_count++] = (patch_run){.first = differing[i], .slot = slot};
+        else
+            return false;
+    }
+    const vx_bytes encoding = vx_voxels_encoded(similar);
+    if (encoding.data[0] != FORM_PALETTE)
+        return false;
+    uint8_t *patch = keep(voxels, encoding, 1 + run_count * sizeof *runs);
+    patch[0] = (uint8_t)run_count;
+    memcpy(patch + 1, runs, run_count * sizeof *runs);
+    voxels->packing = VX_PACKED_AS_PATCH;
+    return true;
+}
+
+vx_bytes vx_voxels_similar_encoded(const vx_voxels *voxels) {
+    VX_ASSERT(vx_voxels_are_patch(voxels));
+    return kept_encoding(voxels);
+}
+
+size_t vx_voxels_differing(const vx_voxels *voxels, uint16_t differing[VX_CHUNK_VOLUME]) {
+    VX_ASSERT(vx_voxels_are_patch(voxels));
+    size_t run_count, count = 0;
+    const patch_run *runs = kept_runs(voxels, &run_count);
+    for (size_t i = 0; i < run_count; i++)
+        for (int k = 0; k <= runs[i].extra; k++)
+            differing[count++] = (uint16_t)(runs[i].first + k);
+    return count;
+}
+
+/* `plain` is the similar voxels, decompressed. Blocks of theirs that the palette lacks are all in
+ * the runs. */
+static void apply_patch(const vx_voxels *voxels, vx_bytes plain, uint8_t *indices) {
+    vx_reader reader = vx_reader_of(plain);
+    const unsigned count = vx_read_u16(&reader);
+    uint8_t slots[VX_MAX_CHOICES] = {0}, choices[VX_CHUNK_VOLUME];
+    for (unsigned i = 0; i < count; i++) {
+        const vx_block block = vx_read_u32(&reader);
+        for (unsigned slot = 0; slot < voxels->palette_count; slot++)
+            if (voxels->palette[slot] == block)
+                slots[i] = (uint8_t)slot;
+    }
+    vx_choices_unpack(plain.data + reader.at, bits_for(count), choices);
+    vx_choices_pack(choices, count, slots, voxels->bits, indices);
+    size_t run_count;
+    const patch_run *runs = kept_runs(voxels, &run_count);
+    for (size_t i = 0; i < run_count; i++)
+        for (int k = 0; k <= runs[i].extra; k++)
+            put_slot(indices, voxels->bits, (unsigned)(runs[i].first + k), runs[i].slot);
+}
+
+/* ---- Expanding ---- */
 
 static void copy_indices(const vx_voxels *voxels, uint8_t *copy) {
     const size_t size = indices_size(voxels->bits);
@@ -181,7 +265,10 @@ static void copy_indices(const vx_voxels *voxels, uint8_t *copy) {
     vx_writer plain = {0};
     VX_ASSERT(
         !vx_decompress(&plain, (vx_bytes){encoding.data + 1, encoding.size - 1}, MAX_PLAIN_SIZE));
-    memcpy(copy, plain.data + plain.size - size, size);
+    if (vx_voxels_are_patch(voxels))
+        apply_patch(voxels, vx_writer_bytes(&plain), copy);
+    else
+        memcpy(copy, plain.data + plain.size - size, size);
     vx_writer_free(&plain);
 }
 
@@ -205,7 +292,7 @@ void vx_voxels_set(vx_voxels *voxels, unsigned index, vx_block block) {
         free(voxels->palette);
         *voxels = with_palette(&voxels->uniform, 1, 1);
         memset(voxels->expanded, 0, indices_size(1));
-    } else if (vx_voxels_are_encoded(voxels)) {
+    } else if (keeps_encoding(voxels)) {
         voxels->palette = vx_realloc(voxels->palette, palette_room(voxels->bits), sizeof(vx_block));
     }
     unsigned slot = find_or_add_slot(voxels, block);
@@ -216,11 +303,17 @@ void vx_voxels_set(vx_voxels *voxels, unsigned index, vx_block block) {
 void vx_voxels_unpack(const vx_voxels *voxels, vx_block blocks[VX_CHUNK_VOLUME]) {
     const unsigned bits = voxels->bits;
     const vx_block *palette = voxels->palette, uniform = voxels->uniform;
-    uint8_t indices[2 * VX_CHUNK_VOLUME];
+    uint8_t indices[2 * VX_CHUNK_VOLUME], choices[VX_CHUNK_VOLUME];
     if (bits)
         copy_indices(voxels, indices);
+    if (bits % 16 == 0) {
+        for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
+            blocks[i] = bits ? palette[vx_index_at(indices, 16, i)] : uniform;
+        return;
+    }
+    vx_choices_unpack(indices, bits, choices);
     for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
-        blocks[i] = bits ? palette[vx_index_at(indices, bits, i)] : uniform;
+        blocks[i] = palette[choices[i]];
 }
 
 vx_voxels vx_voxels_copy(const vx_voxels *voxels) {
@@ -230,6 +323,20 @@ vx_voxels vx_voxels_copy(const vx_voxels *voxels) {
     copy_indices(voxels, copy.expanded);
     if (voxels->packing == VX_PACKED_CANONICALLY)
         copy.packing = VX_PACKED_CANONICALLY;
+    return copy;
+}
+
+vx_voxels vx_voxels_copy_shrunk(const vx_voxels *voxels) {
+    VX_ASSERT(voxels->bits && !voxels->expanded);
+    size_t size =
+        (voxels->palette_count + (size_t)1) * sizeof(vx_block) + kept_encoding(voxels).size;
+    if (vx_voxels_are_patch(voxels)) {
+        size_t run_count;
+        kept_runs(voxels, &run_count);
+        size += 1 + run_count * sizeof(patch_run);
+    }
+    vx_voxels copy = *voxels;
+    copy.palette = vx_copy(voxels->palette, size);
     return copy;
 }
 
@@ -264,12 +371,12 @@ static vx_voxels canonical_copy(const vx_voxels *voxels) {
     if (voxels->bits == 16)
         return repack(voxels, 0);
     uint8_t choices[VX_CHUNK_VOLUME];
-    vx_choices_unpack(voxels->expanded, voxels->bits, choices);
+    vx_choices_unpack(vx_voxels_indices(voxels), voxels->bits, choices);
     return vx_voxels_pack(voxels->palette, voxels->palette_count, choices);
 }
 
 static bool is_loose(const vx_voxels *voxels) {
-    return voxels->bits && voxels->packing == VX_PACKED_LOOSELY;
+    return voxels->bits && (voxels->packing == VX_PACKED_LOOSELY || vx_voxels_are_patch(voxels));
 }
 
 void vx_voxels_encode(const vx_voxels *voxels, vx_writer *writer) {

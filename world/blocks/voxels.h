@@ -11,6 +11,7 @@ typedef enum vx_packing {
     VX_PACKED_LOOSELY,
     VX_PACKED_CANONICALLY, /* just as they would be encoded */
     VX_PACKED_AND_ENCODED, /* the encoding follows the palette, in its allocation */
+    VX_PACKED_AS_PATCH, /* that of similar voxels does, and then the runs in which these differ */
 } vx_packing;
 
 /* All zeroes is all air. Assigning it moves it. */
@@ -87,7 +88,21 @@ static inline bool vx_voxels_are_encoded(const vx_voxels *voxels) {
 vx_bytes vx_voxels_encoded(vx_voxels *voxels);
 /* The same without the work, for voxels that have just been decoded from `encoding`. */
 void vx_voxels_keep_encoding(vx_voxels *voxels, vx_bytes encoding);
-/* Frees the indices, if the voxels are encoded. */
+/* Frees the indices, if the voxels are encoded or a patch. */
 void vx_voxels_shrink(vx_voxels *voxels);
 /* Of voxels that are shrunk. So is the copy. */
 vx_voxels vx_voxels_copy_shrunk(const vx_voxels *voxels);
+
+/* In place of an encoding of their own, keeps that of `similar` and the blocks at `differing`,
+ * which are ascending and include all that differ. That lasts until they are changed or encoded.
+ * False, with nothing done, if either is uniform or 16 bits wide, or the patch would be large. */
+bool vx_voxels_keep_as_patch(vx_voxels *voxels, vx_voxels *similar, const uint16_t *differing,
+                             size_t count);
+
+static inline bool vx_voxels_are_patch(const vx_voxels *voxels) {
+    return voxels->packing == VX_PACKED_AS_PATCH;
+}
+
+/* Both are for a patch, and return what it was made of. They leave it shrunk. */
+vx_bytes vx_voxels_similar_encoded(const vx_voxels *voxels);
+size_t vx_voxels_differing(const vx_voxels *voxels, uint16_t differing[VX_CHUNK_VOLUME]);

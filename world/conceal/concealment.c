@@ -1,6 +1,6 @@
 /* A chunk whose palette has a concealed type has a form that differs, with one exception: after a
- * change of the rules it has none until it is next asked for, and meanwhile counts as sent to
- * nobody. */
+ * change of the rules, or if it was loaded outside every view, it has none until it is next asked
+ * for, and meanwhile counts as sent to nobody. */
 #include "world/conceal/concealment.h"
 
 static vx_side opposite(vx_side side) {
@@ -13,6 +13,18 @@ static vx_chunk *chunk_beside(const vx_concealment *concealment, vx_ivec3 chunk,
 
 static bool differs(const vx_chunk *chunk) {
     return chunk && chunk->form && chunk->form->differs;
+}
+
+/* Whether what clients get is the encoding that the chunk's own voxels are a patch over. */
+static bool is_patched(const vx_chunk *chunk) {
+    return vx_voxels_are_patch(&chunk->voxels) && differs(chunk) && !chunk->form->voxels;
+}
+
+/* For a form that differs. */
+static vx_voxels *form_voxels(const vx_concealment *concealment, vx_chunk *chunk) {
+    if (!chunk->form->voxels)
+        vx_chunk_form_fill(chunk->form, concealment->rules, &chunk->voxels);
+    return chunk->form->voxels;
 }
 
 static bool is_in_face(vx_ivec3 at, vx_side side) {
@@ -110,14 +122,15 @@ vx_block vx_shown_block(vx_concealment *concealment, vx_ivec3 at, vx_block block
 }
 
 /* For a form that differs. False if it had that block already. */
-static bool put_in_form(const vx_concealment *concealment, vx_chunk_form *form, vx_ivec3 at,
+static bool put_in_form(const vx_concealment *concealment, vx_chunk *chunk, vx_ivec3 at,
                         vx_block shown) {
+    vx_voxels *voxels = form_voxels(concealment, chunk);
     const unsigned index = vx_block_index(at);
-    if (vx_voxels_get(&form->voxels, index) == shown)
+    if (vx_voxels_get(voxels, index) == shown)
         return false;
-    vx_voxels_set(&form->voxels, index, shown);
+    vx_voxels_set(voxels, index, shown);
     for (vx_side side = 0; side < VX_SIDE_COUNT; side++)
-        form->revealed |= is_in_face(at, side) && vx_is_concealed(concealment->rules, shown);
+        chunk->form->revealed |= is_in_face(at, side) && vx_is_concealed(concealment->rules, shown);
     return true;
 }
 
@@ -127,7 +140,7 @@ static void review_block(vx_concealment *concealment, vx_chunk *chunk, vx_ivec3 
     if (!vx_is_concealed(concealment->rules, block))
         return;
     const vx_block shown = vx_shown_block(concealment, at, block);
-    if (put_in_form(concealment, chunk->form, at, shown) && tell)
+    if (put_in_form(concealment, chunk, at, shown) && tell)
         vx_array_push(&concealment->changes,
                       (vx_shown_change){at, shown, (uint32_t)concealment->world->changes.count});
 }
@@ -146,18 +159,33 @@ static void review_square(vx_concealment *concealment, vx_chunk *chunk, vx_side 
     }
 }
 
+/* A patch lists the hidden blocks, so its chunk is decoded only if one of them is exposed. */
+static void review_patch(vx_concealment *concealment, vx_chunk *chunk, vx_side side, bool tell) {
+    uint16_t hidden[VX_CHUNK_VOLUME];
+    const size_t count = vx_voxels_differing(&chunk->voxels, hidden);
+    for (size_t i = 0; i < count; i++) {
+        const vx_ivec3 at = vx_block_at_index(chunk->pos, hidden[i]);
+        if (is_in_face(at, side) && is_open(concealment, at, side))
+            review_block(concealment, chunk, at, tell);
+    }
+}
+
 /* Chunks that had to be decoded for this are not likely to be read again. */
 static void review_face(vx_concealment *concealment, vx_chunk *chunk, vx_side side,
                         vx_face_mask squares, bool tell) {
     vx_chunk *other = chunk_beside(concealment, chunk->pos, side);
     vx_voxels *shrunk[] = {chunk->voxels.expanded ? NULL : &chunk->voxels,
                            !other || other->voxels.expanded ? NULL : &other->voxels};
-    for (unsigned rest = squares; rest; rest &= rest - 1)
-        review_square(concealment, chunk, side, __builtin_ctz(rest), tell);
+    if (is_patched(chunk))
+        review_patch(concealment, chunk, side, tell);
+    else
+        for (unsigned rest = squares; rest; rest &= rest - 1)
+            review_square(concealment, chunk, side, __builtin_ctz(rest), tell);
     for (size_t i = 0; i < VX_COUNT(shrunk); i++)
         if (shrunk[i])
             vx_voxels_shrink(shrunk[i]);
-    vx_voxels_shrink(&chunk->form->voxels);
+    if (chunk->form->voxels)
+        vx_voxels_shrink(chunk->form->voxels);
 }
 
 /* Where blocks of `chunk` may be exposed by those of `other`, which lies on that side of it. */
@@ -200,13 +228,15 @@ static void make_whole_form(vx_concealment *concealment, vx_chunk *chunk) {
     }
 }
 
-/* Clients may still have the chunk from before it was unloaded, so they are told of its faces. */
-void vx_concealment_add_chunk(vx_concealment *concealment, vx_chunk *chunk, vx_chunk_form *form) {
+/* Clients may still have the chunk from before it was unloaded. They are told of its faces, or, if
+ * it may go without a form, get it again. What it holds must have no part in that choice. */
+void vx_concealment_add_chunk(vx_concealment *concealment, vx_chunk *chunk, vx_chunk_form *form,
+                              bool in_view) {
     const bool any = follow_rules(concealment)->any;
     chunk->form = form;
-    if (concealment->unloaded_outdated)
+    if (concealment->unloaded_outdated || (any && !in_view))
         vx_array_push(&concealment->outdated, chunk->pos);
-    if (any && !form)
+    if (any && in_view && !form)
         make_form(concealment, chunk);
     for (vx_side side = 0; any && side < VX_SIDE_COUNT; side++) {
         const vx_chunk *other = chunk_beside(concealment, chunk->pos, side);
@@ -229,21 +259,49 @@ void vx_concealment_remove_chunk(vx_concealment *concealment, vx_chunk *chunk) {
     chunk->form = NULL;
 }
 
+bool vx_shown_may_be_uniform(vx_concealment *concealment, const vx_chunk *chunk, vx_block block) {
+    const vx_conceal_rules *rules = follow_rules(concealment);
+    const vx_voxels *own = &chunk->voxels;
+    if (!vx_covers(rules, block)) /* it is no stand-in */
+        return own->bits == 0 && own->uniform == block;
+    if (!lacks_form(rules, chunk)) {
+        const vx_voxels *shown = differs(chunk) ? chunk->form->voxels : own;
+        return shown && shown->bits == 0;
+    }
+    for (size_t i = 0; own->bits && i < own->palette_count; i++)
+        if (own->palette[i] != block && !vx_is_concealed(rules, own->palette[i]))
+            return false;
+    return true;
+}
+
 bool vx_shown_is_ready(vx_concealment *concealment, const vx_chunk *chunk) {
     if (lacks_form(follow_rules(concealment), chunk))
         return false;
-    const vx_voxels *shown = differs(chunk) ? &chunk->form->voxels : &chunk->voxels;
-    return shown->bits == 0 || vx_voxels_are_encoded(shown);
+    const vx_voxels *shown = differs(chunk) ? chunk->form->voxels : &chunk->voxels;
+    return shown ? shown->bits == 0 || vx_voxels_are_encoded(shown) : is_patched(chunk);
 }
 
-vx_voxels *vx_shown_voxels(vx_concealment *concealment, vx_chunk *chunk) {
+/* NULL for a chunk that is patched. */
+static vx_voxels *shown_voxels(vx_concealment *concealment, vx_chunk *chunk) {
     if (lacks_form(follow_rules(concealment), chunk))
         make_whole_form(concealment, chunk);
-    return differs(chunk) ? &chunk->form->voxels : &chunk->voxels;
+    if (!differs(chunk))
+        return &chunk->voxels;
+    return is_patched(chunk) ? NULL : form_voxels(concealment, chunk);
+}
+
+bool vx_shown_is_uniform(vx_concealment *concealment, vx_chunk *chunk, vx_block *block) {
+    const vx_voxels *shown = shown_voxels(concealment, chunk);
+    if (!shown || shown->bits)
+        return false;
+    *block = shown->uniform;
+    return true;
 }
 
 vx_bytes vx_shown_encoded(vx_concealment *concealment, vx_chunk *chunk) {
-    vx_voxels *shown = vx_shown_voxels(concealment, chunk);
+    vx_voxels *shown = shown_voxels(concealment, chunk);
+    if (!shown)
+        return vx_voxels_similar_encoded(&chunk->voxels);
     const vx_bytes encoded = vx_voxels_encoded(shown);
     if (differs(chunk))
         vx_voxels_shrink(shown);
@@ -252,20 +310,31 @@ vx_bytes vx_shown_encoded(vx_concealment *concealment, vx_chunk *chunk) {
 
 /* ---- Edits ---- */
 
+/* For a form without voxels, which the chunk's own no longer stand for. */
+static void fill_as_before(const vx_concealment *concealment, vx_chunk *chunk,
+                           const vx_block_change *change) {
+    vx_voxels before = vx_voxels_copy(&chunk->voxels);
+    vx_voxels_set(&before, vx_block_index(change->at), change->before);
+    vx_chunk_form_fill(chunk->form, concealment->rules, &before);
+    vx_voxels_free(&before);
+}
+
 /* The form keeps the old block until the step ends, so that nothing is shown too early. */
 static void block_changed(vx_world_watcher *watcher, const vx_block_change *change) {
     vx_concealment *concealment = VX_CONTAINER_OF(watcher, vx_concealment, watcher);
     const vx_conceal_rules *rules = follow_rules(concealment);
     const bool concealed = vx_is_concealed(rules, change->after),
                open = !vx_covers(rules, change->after);
-    if (!concealed && !open)
+    if (!rules->any && !open)
         return;
     vx_chunk *chunk = vx_world_chunk(concealment->world, vx_chunk_of_block(change->at));
     if (concealed && !differs(chunk)) {
         make_whole_form(concealment, chunk);
-        vx_voxels_set(&chunk->form->voxels, vx_block_index(change->at), change->before);
+        vx_voxels_set(form_voxels(concealment, chunk), vx_block_index(change->at), change->before);
+    } else if (differs(chunk) && !chunk->form->voxels) {
+        fill_as_before(concealment, chunk, change);
     }
-    for (vx_side side = 0; chunk->form && side < VX_SIDE_COUNT; side++)
+    for (vx_side side = 0; (open || concealed) && chunk->form && side < VX_SIDE_COUNT; side++)
         if (is_in_face(change->at, side))
             (open ? chunk->form->open : chunk->form->concealed)[side] |=
                 vx_face_bit(side, change->at);
@@ -278,7 +347,7 @@ static void show_change(vx_concealment *concealment, uint32_t index) {
     const vx_block shown = vx_shown_block(concealment, change->at, change->after);
     const bool secret = vx_is_concealed(concealment->rules, change->before) ||
                         vx_is_concealed(concealment->rules, change->after);
-    if (!differs(chunk) || put_in_form(concealment, chunk->form, change->at, shown) || !secret)
+    if (!differs(chunk) || put_in_form(concealment, chunk, change->at, shown) || !secret)
         vx_array_push(&concealment->changes, (vx_shown_change){change->at, shown, index});
 }
 
@@ -297,7 +366,7 @@ static void shrink_some(vx_concealment *concealment) {
     const vx_chunk_table *chunks = &concealment->world->chunks;
     vx_chunk_sweep_advance(&concealment->shrinking, chunks);
     for (vx_chunk *chunk; (chunk = vx_chunk_sweep_next(&concealment->shrinking, chunks));)
-        if (differs(chunk) && chunk->form->voxels.expanded)
+        if (differs(chunk) && chunk->form->voxels && chunk->form->voxels->expanded)
             vx_shown_encoded(concealment, chunk);
 }
 

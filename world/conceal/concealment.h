@@ -43,8 +43,10 @@ vx_concealment *vx_concealment_create(vx_world *world, const bool *enabled);
  */
 vx_conceal_rules *vx_concealment_rules(vx_concealment *concealment);
 /* Call it just after a chunk is put in the world. Takes over `form`, which was made by the present
- * rules or is NULL. */
-void vx_concealment_add_chunk(vx_concealment *concealment, vx_chunk *chunk, vx_chunk_form *form);
+ * rules or is NULL. Unless the chunk is in a player's view, no form is made until it is asked for.
+ */
+void vx_concealment_add_chunk(vx_concealment *concealment, vx_chunk *chunk, vx_chunk_form *form,
+                              bool in_view);
 /* And this just before it is removed. */
 void vx_concealment_remove_chunk(vx_concealment *concealment, vx_chunk *chunk);
 
@@ -56,8 +58,11 @@ void vx_concealment_end_step(vx_concealment *concealment);
 
 /* What a client may know of `block`, were it at `at`. */
 vx_block vx_shown_block(vx_concealment *concealment, vx_ivec3 at, vx_block block);
+/* A quick test, which can be true in vain, of whether a client gets the chunk as all `block`. */
+bool vx_shown_may_be_uniform(vx_concealment *concealment, const vx_chunk *chunk, vx_block block);
 /* Whether the next two would take no compression. */
 bool vx_shown_is_ready(vx_concealment *concealment, const vx_chunk *chunk);
-/* What a client gets of the chunk. Both are good until blocks or chunks change. */
-vx_voxels *vx_shown_voxels(vx_concealment *concealment, vx_chunk *chunk);
+/* Whether a client gets the chunk as all one block, and which. */
+bool vx_shown_is_uniform(vx_concealment *concealment, vx_chunk *chunk, vx_block *block);
+/* What a client gets of the chunk. Good until blocks or chunks change. */
 vx_bytes vx_shown_encoded(vx_concealment *concealment, vx_chunk *chunk);

@@ -20,11 +20,15 @@ typedef struct vx_chunk_form {
     vx_face_mask concealed[VX_SIDE_COUNT]; /* a block of a concealed type */
     bool differs;                          /* if not, clients get the chunk's own voxels */
     bool revealed; /* a concealed type has been shown in a face since the form was made */
-    vx_voxels voxels;
+    /* What clients get. NULL while that is still what the chunk's own voxels would give, which are
+     * then a patch over its encoding unless they have been encoded since. */
+    vx_voxels *voxels;
 } vx_chunk_form;
 
-/* As if all six neighbours covered the chunk. Its voxels are encoded and shrunk. NULL if `voxels`
- * are uniform and of no concealed type. */
-vx_chunk_form *vx_chunk_form_create(const vx_conceal_rules *rules, const vx_voxels *voxels);
+/* As if all six neighbours covered the chunk. It encodes what clients get if that differs, and may
+ * make `voxels` a patch. NULL if they are uniform and of no concealed type. */
+vx_chunk_form *vx_chunk_form_create(const vx_conceal_rules *rules, vx_voxels *voxels);
+/* For a form that differs and has no voxels: works them out from those that it was made of. */
+void vx_chunk_form_fill(vx_chunk_form *form, const vx_conceal_rules *rules, const vx_voxels *real);
 /* Accepts NULL. */
 void vx_chunk_form_destroy(vx_chunk_form *form);

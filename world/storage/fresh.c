@@ -121,16 +121,16 @@ static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *gene
                          vx_voxels *decorated) {
     const vx_ivec3 pos = vx_slot_pos(slot);
     vx_fields *fields = loader->def.world->fields;
-    bool changed = false;
-    for (unsigned index = 0; index < VX_CHUNK_VOLUME; index++) {
-        vx_block before = vx_voxels_get(generated, index), after = vx_voxels_get(decorated, index);
-        changed |= before != after;
-        if (before != after && fields)
-            vx_fields_apply(
-                fields,
-                &(vx_block_change){vx_block_at_index(pos, index), before, after, VX_AUTHOR_SERVER},
-                1);
-    }
+    vx_block before[VX_CHUNK_VOLUME], after[VX_CHUNK_VOLUME];
+    vx_voxels_unpack(generated, before);
+    vx_voxels_unpack(decorated, after);
+    const bool changed = memcmp(before, after, sizeof before) != 0;
+    for (unsigned i = 0; fields && i < VX_CHUNK_VOLUME; i++)
+        if (before[i] != after[i])
+            vx_fields_apply(fields,
+                            &(vx_block_change){vx_block_at_index(pos, i), before[i], after[i],
+                                               VX_AUTHOR_SERVER},
+                            1);
     const vx_bytes encoded = vx_voxels_encoded(decorated);
     if (changed)
         vx_source_write(loader->source, &vx_slot_region(slot)->plan, pos, decorated, encoded, 0);
@@ -140,7 +140,8 @@ static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *gene
 static bool take_first_passes(vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
     vx_region *region = vx_slot_region(slot);
     mark_decorated(slot);
-    vx_voxels generated = vx_voxels_copy(voxels);
+    vx_voxels generated =
+        voxels->bits && !voxels->expanded ? vx_voxels_copy_shrunk(voxels) : vx_voxels_copy(voxels);
     vx_decoration pass = {vx_slot_pos(slot), voxels, .empty = vx_voxels_are_air(voxels)};
     bool changed = false;
     VX_EACH (mod, &loader->decorators) {

@@ -104,7 +104,7 @@ void vx_loader_promote(vx_loader *loader, vx_ivec3 chunk, uint32_t priority) {
         promote(loader, slot, priority);
 }
 
-void vx_loader_hold(vx_loader *loader, vx_ivec3 chunk, uint32_t priority) {
+static void hold(vx_loader *loader, vx_ivec3 chunk, uint32_t priority, bool in_view) {
     if (!vx_chunk_in_world(chunk))
         return;
     vx_slot *slot = vx_slot_find(loader, chunk);
@@ -119,6 +119,15 @@ void vx_loader_hold(vx_loader *loader, vx_ivec3 chunk, uint32_t priority) {
     }
     promote(loader, slot, priority);
     slot->holds++;
+    slot->in_view |= in_view;
+}
+
+void vx_loader_hold(vx_loader *loader, vx_ivec3 chunk, uint32_t priority) {
+    hold(loader, chunk, priority, false);
+}
+
+void vx_loader_hold_in_view(vx_loader *loader, vx_ivec3 chunk, uint32_t priority) {
+    hold(loader, chunk, priority, true);
 }
 
 void vx_loader_release(vx_loader *loader, vx_ivec3 chunk) {

@@ -38,8 +38,10 @@ void vx_loader_retry_decorator(vx_loader *loader, const char *mod);
 bool vx_loader_decorate_next(vx_loader *loader);
 
 /* Counted: each hold needs a release. Lower priorities load first; use the squared distance in
- * chunks. All three ignore a chunk outside the world. */
+ * chunks. All four ignore a chunk outside the world. */
 void vx_loader_hold(vx_loader *loader, vx_ivec3 chunk, uint32_t priority);
+/* The same for a chunk that will be sent, so that the worker also conceals its blocks. */
+void vx_loader_hold_in_view(vx_loader *loader, vx_ivec3 chunk, uint32_t priority);
 void vx_loader_release(vx_loader *loader, vx_ivec3 chunk);
 /* Moves a chunk that is held and still waiting forward, without another hold. */
 void vx_loader_promote(vx_loader *loader, vx_ivec3 chunk, uint32_t priority);

@@ -66,6 +66,7 @@ typedef struct vx_slot {
     uint16_t index, priority;
     uint8_t state;
     bool unsaved, damaged;
+    bool in_view; /* it has been held for a player */
 } vx_slot;
 
 typedef struct vx_slots {

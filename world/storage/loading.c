@@ -12,7 +12,7 @@ enum { CHUNKS_PER_JOB = 16, LAST_URGENT_PRIORITY = 16 /* four chunks from a play
 typedef struct load {
     vx_ivec3 pos;
     vx_region_plan plan;
-    bool has_actors, has_block_data;
+    bool in_view, has_actors, has_block_data;
     /* The worker's results. */
     vx_err err;
     char cause[VX_READ_CAUSE_SIZE];
@@ -85,12 +85,11 @@ static vx_err copy_records(const vx_load_job *job, load *item, vx_table table,
 
 static vx_err read_chunk(const vx_load_job *job, load *item) {
     VX_TRY(vx_source_read(job->source, &item->plan, item->pos, job->type_count, &item->voxels));
-    if (job->rules)
+    if (job->rules && item->in_view)
         item->form = vx_chunk_form_create(job->rules, &item->voxels);
-    if (item->voxels.bits) { /* nearly all will be sent, and few will be read */
+    if (item->voxels.bits && !vx_voxels_are_patch(&item->voxels))
         vx_voxels_encoded(&item->voxels);
-        vx_voxels_shrink(&item->voxels);
-    }
+    vx_voxels_shrink(&item->voxels); /* nearly all will be sent, and few will be read */
     if (item->has_block_data)
         VX_TRY(copy_records(job, item, VX_TABLE_BLOCK_DATA, copy_block_record));
     return item->has_actors ? copy_records(job, item, VX_TABLE_ACTORS, copy_actor) : VX_OK;
@@ -142,7 +141,7 @@ void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chun
     chunk->damaged = slot->damaged;
     chunk->read_only = vx_chunk_set_has(&vx_slot_region(slot)->plan.unwritable, slot->index);
     if (loader->def.concealment)
-        vx_concealment_add_chunk(loader->def.concealment, chunk, form);
+        vx_concealment_add_chunk(loader->def.concealment, chunk, form, slot->in_view);
     announce(loader, chunk, actors);
 }
 
@@ -217,6 +216,7 @@ static void add_to_job(vx_load_job *job, vx_slot *slot) {
     const vx_region *region = vx_slot_region(slot);
     load item = {.pos = vx_slot_pos(slot),
                  .plan = region->plan,
+                 .in_view = slot->in_view,
                  .has_actors = vx_chunk_set_has(&region->with_actors, slot->index),
                  .has_block_data = vx_chunk_set_has(&region->with_block_data, slot->index)};
     job->loads[job->count++] = item;

@@ -117,6 +117,19 @@ static void travel(story *tale) {
     stage_run(tale->stage, below(tale, 2) * 140); /* which unloads what they have left */
 }
 
+/* In chunks that Ann still has, and that are loaded again for nobody's view. Then she returns. */
+static void edit_behind(story *tale) {
+    const int32_t reach = 16 * (int32_t)stage_viewer(tale->stage, "Ann")->view.distance,
+                  x = tale->ann_x - reach;
+    stage_teleport(tale->stage, "Bob", tale->ann_x + 2 * reach, 0, 0);
+    stage_teleport(tale->stage, "Ann", tale->ann_x + 0.5, 0, 0.5);
+    expect_concealed_form(tale->stage, tale->ann, "Ann");
+    stage_teleport(tale->stage, "Ann", tale->ann_x + 16.5, 0, 0.5);
+    stage_run(tale->stage, 140);
+    run(tale, vx_format("fill %d -9 -20 %d -9 20 base:air", x, x + 40));
+    stage_teleport(tale->stage, "Ann", tale->ann_x + 0.5, 0, 0.5);
+}
+
 static void return_with_cache(story *tale) {
     vx_client_destroy(tale->stage->clients.items[--tale->stage->clients.count]);
     stage_until(tale->stage, !stage_avatar(tale->stage, "Bob"));
@@ -137,8 +150,9 @@ static void take_back(story *tale) {
 }
 
 static void tell_story(uint64_t seed) {
-    static void (*const turns[])(story *) = {edit_by_script,    fill,   load_level, dig,   travel,
-                                             return_with_cache, reload, take_back,  travel};
+    static void (*const turns[])(story *) = {
+        edit_by_script,    fill,   load_level, dig,    travel,
+        return_with_cache, reload, take_back,  travel, edit_behind};
     story tale = {stage_open("scripts.budget_ms=10000"), {seed}, .home = test_scratch_dir()};
     write_veins(tale.stage, "\"base:stone\"", false);
     stage_write_mod(
@@ -191,6 +205,12 @@ TEST(the_base_games_ores_are_shown_only_in_walls_unless_that_is_switched_off) {
                 hidden = at;
         }
     assert_in_range(shown, 1, real / 4);
+    size_t with_ore = 0, encoded_once = 0;
+    VX_EACH_CHUNK (chunk, &stage->server->game->world->chunks) {
+        with_ore += chunk->form && chunk->form->differs;
+        encoded_once += vx_voxels_are_patch(&chunk->voxels) && !chunk->form->voxels;
+    }
+    assert_true(encoded_once > with_ore / 2);
 
     char *line = vx_format("getblock %d %d %d", hidden.x, hidden.y, hidden.z);
     OPERATOR(line, "", "base:coal_ore");
@@ -252,6 +272,64 @@ TEST(burying_ore_in_stone_changes_nothing_that_a_client_gets) {
     assert_int_equal(news_of_terrain(ann), news + 3); /* the glass, its sound and the gold */
     assert_int_equal(ann->latest[VX_PACKET_BLOCK_CHANGE].block_change.block,
                      vx_block_make((uint16_t)stage_block_named(stage, "base:gold_ore"), 5));
+    stage_close(stage);
+}
+
+/* Returns the bytes of terrain that a player gets who follows the fill at once. */
+static size_t visit_after_fill(const char *block) {
+    test_stage *stage = stage_open("world.seed=1");
+    const test_guest *ann = guest_login(stage, NULL, "Ann");
+    stage_run(stage, 40);
+    char *line = vx_format("fill 990 -20 -10 1010 -20 10 %s", block);
+    OPERATOR(line, "", "");
+    stage_until(stage, !vx_world_chunk(stage->server->game->world, vx_i3(62, -2, 0)));
+    OPERATOR(line, "", "");
+    free(line);
+    assert_null(vx_world_chunk(stage->server->game->world, vx_i3(62, -2, 0))->form);
+    for (size_t i = 0; i < stage->server->game->sphere.within[6]; i++)
+        vx_loader_hold(stage->server->game->loader,
+                       vx_sphere_at(vx_i3(62, 0, 0), stage->server->game->sphere.offsets.items[i]),
+                       0);
+    stage_until(stage, !vx_loader_stats_of(stage->server->game->loader).waiting);
+    const size_t before = ann->bytes[VX_PACKET_CHUNK] + ann->bytes[VX_PACKET_UNIFORM_CHUNKS];
+    stage_teleport(stage, "Ann", 1000.5, 0, 0.5);
+    stage_run(stage, 60);
+    const size_t bytes =
+        ann->bytes[VX_PACKET_CHUNK] + ann->bytes[VX_PACKET_UNIFORM_CHUNKS] - before;
+    stage_close(stage);
+    return bytes;
+}
+
+TEST(ore_that_is_concealed_only_when_it_is_sent_changes_no_packet) {
+    const size_t plain = visit_after_fill("base:stone");
+    assert_true(plain > 0);
+    assert_int_equal(visit_after_fill("base:gold_ore"), plain);
+}
+
+TEST(a_missing_mods_ore_stays_concealed_also_after_a_restart) {
+    test_stage *stage = stage_open(NULL);
+    stage_write_mod(stage, "a", "voxels.json", "{\"blocks\": {\"rock\": {\"light\": 3}}}");
+    stage_write_mod(stage, "b", "voxels.json",
+                    "{\"blocks\": {\"ore\": {\"concealed_as\": \"a:rock\", \"light\": 3}}}");
+    stage_restart(stage);
+    OPERATOR("setblock 2 -7 2 b:ore", "", "");
+    OPERATOR("setblock 2 -1 2 b:ore", "", "");
+    OPERATOR("unload-mod b", "", "");
+    stage_write_mod(stage, "b", "voxels.json", "{}");
+    for (int start = 0; start < 2; start++) {
+        const vx_client *ann = stage_player(stage, start ? "Bob" : "Ann", perfect);
+        expect_concealed_form(stage, ann, start ? "Bob" : "Ann");
+        assert_string_equal(seen(ann, 2, -7, 2), "a:rock");
+        assert_string_equal(seen(ann, 2, -1, 2), "b:ore");
+        stage_restart(stage);
+    }
+    stage_write_mod(stage, "b", "voxels.json", "{\"blocks\": {\"ore\": {}}}");
+    stage_restart(stage);
+    stage_write_mod(stage, "b", "voxels.json", "{}");
+    stage_restart(stage);
+    const vx_client *cy = stage_player(stage, "Cy", perfect);
+    expect_concealed_form(stage, cy, "Cy");
+    assert_string_equal(seen(cy, 2, -7, 2), "b:ore");
     stage_close(stage);
 }
 
@@ -332,6 +410,8 @@ int main(void) {
         cmocka_unit_test(a_clients_terrain_is_the_concealed_form_of_the_servers_whatever_happened),
         cmocka_unit_test(the_base_games_ores_are_shown_only_in_walls_unless_that_is_switched_off),
         cmocka_unit_test(burying_ore_in_stone_changes_nothing_that_a_client_gets),
+        cmocka_unit_test(ore_that_is_concealed_only_when_it_is_sent_changes_no_packet),
+        cmocka_unit_test(a_missing_mods_ore_stays_concealed_also_after_a_restart),
         cmocka_unit_test(ore_that_is_covered_within_the_step_and_ore_around_a_head_stay_unknown),
         cmocka_unit_test(a_varied_chunk_and_a_turned_field_are_concealed_too),
         cmocka_unit_test(a_reload_that_would_spoil_another_mods_stand_in_is_refused),

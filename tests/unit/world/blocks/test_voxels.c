@@ -4,6 +4,7 @@
 
 #include "core/compress.h"
 #include "core/random.h"
+#include "world/blocks/choices.h"
 #include "world/blocks/voxels.h"
 
 static void assert_holds(const vx_voxels *voxels, const vx_block expected[VX_CHUNK_VOLUME]) {
@@ -249,6 +250,66 @@ TEST(voxels_that_edits_made_uniform_stay_as_they_are_when_encoded) {
     vx_voxels_free(&voxels);
 }
 
+/* Puts block 0 in `runs` places, of 1 to 40 blocks each, and lists them. */
+static size_t blank(vx_voxels *voxels, unsigned runs, uint16_t differing[VX_CHUNK_VOLUME]) {
+    size_t count = 0;
+    for (unsigned run = 0; run < runs; run++)
+        for (unsigned i = run == 0 ? 40 : 1; i-- > 0;) {
+            differing[count] = (uint16_t)(VX_CHUNK_VOLUME - 1 - (runs - 1 - run) * 9 - i);
+            vx_voxels_set(voxels, differing[count++], 0);
+        }
+    return count;
+}
+
+TEST(a_patch_can_be_read_copied_encoded_and_edited_at_every_width) {
+    vx_random random = {4};
+    for (uint32_t types = 2; types < 250; types += types / 2) {
+        vx_block expected[VX_CHUNK_VOLUME] = {0};
+        vx_voxels voxels = {0};
+        scatter(&voxels, expected, &random, types, 3000);
+        for (unsigned i = 3840; i < 3870; i++) /* a run of a block that the similar ones lack */
+            vx_voxels_set(&voxels, i + 10, expected[i + 10] = 1000);
+        vx_voxels plain = vx_voxels_copy(&voxels), similar = vx_voxels_copy(&voxels);
+        uint16_t differing[VX_CHUNK_VOLUME], listed[VX_CHUNK_VOLUME];
+        assert_false(
+            vx_voxels_keep_as_patch(&voxels, &similar, differing, blank(&similar, 300, differing)));
+        vx_voxels_free(&similar);
+        similar = vx_voxels_copy(&voxels);
+        const size_t count = blank(&similar, 25, differing);
+        assert_true(vx_voxels_keep_as_patch(&voxels, &similar, differing, count));
+        vx_voxels_shrink(&voxels);
+        assert_true(
+            vx_bytes_equal(vx_voxels_similar_encoded(&voxels), vx_voxels_encoded(&similar)));
+        assert_int_equal(vx_voxels_differing(&voxels, listed), count);
+        assert_memory_equal(listed, differing, count * sizeof *listed);
+        assert_holds(&voxels, expected);
+        assert_null(voxels.expanded);
+
+        vx_voxels copy = vx_voxels_copy_shrunk(&voxels);
+        assert_true(vx_bytes_equal(vx_voxels_encoded(&copy), vx_voxels_encoded(&plain)));
+        scatter(&voxels, expected, &random, 2 * types, 500);
+        assert_round_trip(&voxels, expected);
+        vx_voxels *all[] = {&voxels, &plain, &similar, &copy};
+        for (size_t i = 0; i < VX_COUNT(all); i++)
+            vx_voxels_free(all[i]);
+    }
+}
+
+TEST(selecting_from_packed_indices_agrees_with_reading_each) {
+    vx_random random = {5};
+    for (unsigned bits = 1; bits <= 8; bits *= 2)
+        for (int round = 0; round < 8; round++) {
+            uint8_t packed[VX_CHUNK_VOLUME], table[VX_MAX_CHOICES], selected[VX_CHUNK_VOLUME / 8];
+            for (size_t i = 0; i < sizeof packed; i++)
+                packed[i] = (uint8_t)vx_random_next(&random);
+            for (size_t i = 0; i < sizeof table; i++)
+                table[i] = (uint8_t)vx_random_below(&random, 2);
+            vx_choices_select(packed, bits, 1u << bits, table, selected);
+            for (unsigned i = 0; i < VX_CHUNK_VOLUME; i++)
+                assert_int_equal(vx_index_at(selected, 1, i), table[vx_index_at(packed, bits, i)]);
+        }
+}
+
 enum { SHARED_CHUNKS = 200 };
 
 static void *sum_first_blocks(void *chunks) {
@@ -287,6 +348,8 @@ int main(void) {
         cmocka_unit_test(the_encoding_is_as_documented),
         cmocka_unit_test(shrunk_voxels_can_be_read_copied_and_edited_at_every_width),
         cmocka_unit_test(voxels_that_edits_made_uniform_stay_as_they_are_when_encoded),
+        cmocka_unit_test(a_patch_can_be_read_copied_encoded_and_edited_at_every_width),
+        cmocka_unit_test(selecting_from_packed_indices_agrees_with_reading_each),
         cmocka_unit_test(several_threads_may_read_shrunk_voxels),
         cmocka_unit_test(malformed_chunks_are_refused),
         cmocka_unit_test(damaged_bytes_never_yield_an_invalid_block),

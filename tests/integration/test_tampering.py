@@ -122,7 +122,7 @@ def test_not_even_an_admin_is_sent_the_seed(lab):
     daemon = lab.daemon("--set", "players.commands_per_second=60", "--set", "spawner.enabled=true",
                         terrain="base:planetoids", seed=seed)
     admin = Stranger(daemon).shake_hands()
-    admin.send(MAIN, encode("login", features=15, name=b"ada", view_distance=3))
+    admin.send(MAIN, encode("login", features=15, name=b"ada", view_distance=3, language=b""))
     admin.wait_packet(JOIN)
     daemon.ctl("role", "assign", "ada", "admin")
     lines = [each["name"] + " 0 0 0" * each["usage"].startswith("X Y Z")

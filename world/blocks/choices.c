@@ -159,15 +159,25 @@ static void split_bytes(const uint8_t *restrict bytes, unsigned width, uint8_t *
     }
 }
 
+/* Into values of `width`, from bytes that hold two each. */
+static void split_all(const uint8_t *bytes, size_t size, unsigned width, uint8_t *halves) {
+    for (size_t i = 0; i < size; i += SPLIT_RUN)
+        split_bytes(bytes + i, width, halves + 2 * i);
+}
+
 void vx_choices_unpack(const uint8_t *packed, unsigned bits, uint8_t choices[VX_CHUNK_VOLUME]) {
-    uint8_t between[2][VX_CHUNK_VOLUME / 2];
-    size_t size = (size_t)VX_CHUNK_VOLUME / 8 * bits;
-    if (bits == 8)
+    const size_t size = (size_t)VX_CHUNK_VOLUME / 8 * bits;
+    uint8_t between[VX_CHUNK_VOLUME / 2];
+    if (bits == 8) {
         memcpy(choices, packed, size);
-    for (unsigned width = 4; size < VX_CHUNK_VOLUME; width /= 2, size *= 2) {
-        uint8_t *halves = width == bits ? choices : between[width / 4];
-        for (size_t i = 0; i < size; i += SPLIT_RUN)
-            split_bytes(packed + i, width, halves + 2 * i);
-        packed = halves;
+    } else if (bits == 4) {
+        split_all(packed, size, 4, choices);
+    } else if (bits == 2) {
+        split_all(packed, size, 4, between);
+        split_all(between, 2 * size, 2, choices);
+    } else {
+        split_all(packed, size, 4, choices);
+        split_all(choices, 2 * size, 2, between);
+        split_all(between, 4 * size, 1, choices);
     }
 }

@@ -262,8 +262,6 @@ void vx_concealment_remove_chunk(vx_concealment *concealment, vx_chunk *chunk) {
 bool vx_shown_may_be_uniform(vx_concealment *concealment, const vx_chunk *chunk, vx_block block) {
     const vx_conceal_rules *rules = follow_rules(concealment);
     const vx_voxels *own = &chunk->voxels;
-    if (!vx_covers(rules, block)) /* it is no stand-in */
-        return own->bits == 0 && own->uniform == block;
     if (!lacks_form(rules, chunk)) {
         const vx_voxels *shown = differs(chunk) ? chunk->form->voxels : own;
         return shown && shown->bits == 0;

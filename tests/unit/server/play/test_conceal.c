@@ -306,6 +306,16 @@ TEST(ore_that_is_concealed_only_when_it_is_sent_changes_no_packet) {
     assert_int_equal(visit_after_fill("base:gold_ore"), plain);
 }
 
+TEST(a_chunk_of_air_that_once_had_ore_is_sent) {
+    test_stage *stage = stage_open("world.conceal=false");
+    guest_login(stage, NULL, "Ann");
+    OPERATOR("setblock 2 20 2 base:gold_ore", "", "");
+    OPERATOR("setblock 2 20 2 base:air", "", "");
+    assert_ok(vx_config_set(stage->config, "world.conceal", "true"));
+    expect_concealed_form(stage, stage_player(stage, "Bob", perfect), "Bob");
+    stage_close(stage);
+}
+
 TEST(a_missing_mods_ore_stays_concealed_also_after_a_restart) {
     test_stage *stage = stage_open(NULL);
     stage_write_mod(stage, "a", "voxels.json", "{\"blocks\": {\"rock\": {\"light\": 3}}}");
@@ -411,6 +421,7 @@ int main(void) {
         cmocka_unit_test(the_base_games_ores_are_shown_only_in_walls_unless_that_is_switched_off),
         cmocka_unit_test(burying_ore_in_stone_changes_nothing_that_a_client_gets),
         cmocka_unit_test(ore_that_is_concealed_only_when_it_is_sent_changes_no_packet),
+        cmocka_unit_test(a_chunk_of_air_that_once_had_ore_is_sent),
         cmocka_unit_test(a_missing_mods_ore_stays_concealed_also_after_a_restart),
         cmocka_unit_test(ore_that_is_covered_within_the_step_and_ore_around_a_head_stay_unknown),
         cmocka_unit_test(a_varied_chunk_and_a_turned_field_are_concealed_too),

@@ -39,7 +39,8 @@ def above(at, blocks=1):
 class Castaway:
     def __init__(self, lab, daemon, name, *arguments):
         self.daemon, self.name = daemon, name
-        self.bot = lab.bot(daemon, name, "--timeout", STEP_SECONDS, "--view-distance", 3, *arguments)
+        self.bot = lab.bot(daemon, name, "--timeout", STEP_SECONDS, "--view-distance", 3,
+                           *arguments)
         self.sent = 0
         self.do("expect-mode survival")
 

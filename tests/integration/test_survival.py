@@ -38,8 +38,8 @@ def mine_and_smelt(ada, tree, camp):
 
 def build_a_home(bob):
     chest, door, sign, *fields = bob.free_spots()
-    bob.do("craft building:chest", "craft building:door", "craft building:sign", "craft farming:hoe",
-           "craft tools:wooden_sword", f"place {words(chest)} building:chest")
+    bob.do("craft building:chest", "craft building:door", "craft building:sign",
+           "craft farming:hoe", "craft tools:wooden_sword", f"place {words(chest)} building:chest")
     bob.do(f"place {words(door)} building:door",
            f"expect-block {words(above(door))} building:door_top", f"use-block {words(door)}",
            f"expect-block {words(above(door))} building:open_door_top")

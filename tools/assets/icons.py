@@ -284,7 +284,7 @@ def icon(shape: str, *stops: str) -> Picture:
     def shade(mark: str) -> tuple[Palette, int]:
         return (colours, int(mark)) if mark.isdigit() else (WOOD, ord(mark) - ord("a"))
 
-    picture = {place: CLEAR for place in PLACES}
+    picture: Picture = {place: CLEAR for place in PLACES}
     for x, y in PLACES:
         if 0 <= y // 2 - top < len(rows) and (mark := rows[y // 2 - top][x // 2]) != ".":
             shades, level = shade(mark)

@@ -64,7 +64,7 @@ def furnace_front(dice: Random, lit: bool) -> Picture:
 
 
 def wheat(dice: Random, stage: int) -> Picture:
-    picture = {place: CLEAR for place in PLACES}
+    picture: Picture = {place: CLEAR for place in PLACES}
     stalk = palette(*STRAW) if stage == 3 else palette("24581e", "62a838", "c4e070")
     for x in range(2, SIZE, 5):
         height = round(6 + 7 * stage + spread(dice, 3))

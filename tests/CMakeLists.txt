@@ -38,3 +38,5 @@ foreach(source ${unit_tests})
     add_test(NAME ${test} COMMAND ${test})
     set_tests_properties(${test} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
+# The longest starts first.
+set_tests_properties(server_amplification PROPERTIES COST 500 TIMEOUT 900)

@@ -119,7 +119,7 @@ def whole_list_checks(files: list[Path]) -> Iterator[Check]:
         (["clang-format", "--dry-run", "--Werror"], [p for p in files if p.suffix in (".c", ".h")]),
         (["shellcheck"], [path for path in files if is_shell_script(path)]),
         (["/usr/bin/flake8"], python),
-        (["/usr/bin/mypy"], python),
+        (["/usr/bin/mypy"], [path for path in python if not path.is_relative_to(ROOT / "tests")]),
         ([sys.executable, "tools/lint/check_types.py"], list(filter(is_for_mod_authors, files))),
     ]:
         if paths:

@@ -157,21 +157,40 @@ static vx_err run(const vx_args *args, const char *folder, const chunk_list *chu
     return VX_OK;
 }
 
+typedef struct search {
+    const vx_args *args;
+    const char *folder;
+    size_t count;
+    vx_ivec3 chunks[];
+} search;
+
+/* Apart too: a worker can outlive its server, and a lock that it held would stay held in a fork. */
+static vx_err do_search(void *state) {
+    search *job = state;
+    chunk_list chunks = {0};
+    vx_bench_host self;
+    const vx_err err = open_host(&self, job->args, job->folder);
+    if (!err) {
+        find_mixed(&self, &chunks, job->count);
+        memcpy(job->chunks, chunks.items, job->count * sizeof *job->chunks);
+    }
+    vx_array_free(&chunks);
+    return vx_bench_host_close(&self, err);
+}
+
 vx_err vx_bench_storage(const vx_args *args) {
     vx_bench_size size;
     VX_TRY(vx_bench_read_size(args, (vx_bench_size){BATCH, 1}, (vx_bench_size){100, 1}, MAX_CHUNKS,
                               &size));
     char *folder;
     VX_TRY(vx_bench_make_folder(&folder));
-    chunk_list chunks = {0};
-    vx_bench_host self;
-    vx_err err = open_host(&self, args, folder);
+    const size_t bytes = sizeof(search) + size.count * sizeof(vx_ivec3);
+    search *found = vx_alloc(1, bytes);
+    *found = (search){args, folder, size.count};
+    vx_err err = vx_bench_run_apart(do_search, found, bytes);
     if (!err)
-        find_mixed(&self, &chunks, size.count);
-    err = vx_bench_host_close(&self, err);
-    if (!err)
-        err = run(args, folder, &chunks);
-    vx_array_free(&chunks);
+        err = run(args, folder, &(chunk_list){.items = found->chunks, .count = found->count});
+    free(found);
     vx_bench_remove_folder(folder);
     return err;
 }

@@ -72,7 +72,9 @@ vx_err vx_js_check_storable(vx_js_call *call, JSValueConst value) {
         return vx_fail(VX_ERR_INVALID,
                        "a function, a symbol or an Error cannot be written as JSON");
     if (is_opaque(call->js, value))
-        return vx_fail(VX_ERR_INVALID, "JSON cannot hold a Map, a Set or the like; keep [...it]");
+        return vx_fail(
+            VX_ERR_INVALID,
+            "JSON cannot hold a Map, a Set or the like, nor a promise; keep [...it], or await it");
     return VX_OK;
 }
 

@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(voxel-bench ${sources})
 target_link_libraries(voxel-bench PRIVATE vx_bot vx_server)
-add_dependencies(voxel-bench voxeld voxelctl)
 
 # With valgrind's header, `scale` can tell callgrind which steps to count.
 find_path(CALLGRIND_INCLUDE_DIR valgrind/callgrind.h)

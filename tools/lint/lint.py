@@ -93,7 +93,18 @@ def cached(command: list[str], flags: list[str], inputs: list[Path]) -> Check:
     return Check(command, CACHE / digest.hexdigest())
 
 
-def c_checks(files: list[Path], build: Path) -> Iterator[Check]:
+def changed_since(commit: str) -> set[Path] | None:
+    """None if all must count as changed, as in a checkout without that commit."""
+    names: list[str] = []
+    for words in (["diff", "--name-only", commit], ["ls-files", "--others", "--exclude-standard"]):
+        result = subprocess.run(["git", *words], cwd=ROOT, capture_output=True, text=True)
+        if result.returncode:
+            return None
+        names += result.stdout.splitlines()
+    return {ROOT / name for name in names}
+
+
+def c_checks(files: list[Path], build: Path, changed: set[Path] | None) -> Iterator[Check]:
     """A header is checked through the sources that include it."""
     for source, flags in compiler_flags(build).items():
         if source not in files:
@@ -101,6 +112,8 @@ def c_checks(files: list[Path], build: Path) -> Iterator[Check]:
         inputs = reached_files(source, flags)
         settings = [folder / ".clang-tidy" for folder in source.parents
                     if folder.is_relative_to(ROOT) and (folder / ".clang-tidy").exists()]
+        if changed is not None and changed.isdisjoint([*inputs, *settings, ROOT / SUPPRESSIONS]):
+            continue
         yield cached(["clang-tidy", "--quiet", "-p", str(build), str(source)], flags,
                      inputs + settings)
         preprocessor = [flag for flag in flags if flag.startswith(("-I", "-D"))]
@@ -139,6 +152,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/dev lint", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="has compile_commands.json")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--since", metavar="COMMIT",
+                        help="analyse only the C files that differ from it, or whose headers do")
     parser.add_argument("paths", nargs="*", type=Path, help="files or folders; default: all")
     options = parser.parse_args()
 
@@ -147,7 +162,8 @@ def main() -> int:
         if not path.exists() or not path.is_relative_to(ROOT):
             parser.error(f"{path} is not a file or folder of this checkout")
     files = [path for path in project_files() if any(map(path.is_relative_to, wanted))]
-    checks = [*whole_list_checks(files), *c_checks(files, options.build)]
+    changed = changed_since(options.since) if options.since else None
+    checks = [*whole_list_checks(files), *c_checks(files, options.build, changed)]
     prepare_cache()
     with ThreadPoolExecutor(options.jobs) as pool:
         failed = list(pool.map(Check.run, checks)).count(False)

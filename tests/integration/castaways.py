@@ -9,7 +9,7 @@ import math
 import shutil
 from pathlib import Path
 
-from harness import ROOT
+from harness import BIN, ROOT
 
 GAME = ROOT / "config/mods/survival"
 STEP_SECONDS = 150  # longer than wheat takes to ripen
@@ -23,7 +23,10 @@ def serve(lab, *arguments, **options):
         (mods / "observer").mkdir()
         (mods / "observer/mod.conf").write_text("name = observer\n")
         shutil.copy(Path(__file__).with_name("observer.js"), mods / "observer/main.js")
-    daemon = lab.daemon("--mods-dir", mods, *arguments, **options)
+    # Sanitizers make scripts several times as slow.
+    slow = b"__asan_init" in (BIN / "voxeld").read_bytes()
+    budget = ["--set", "scripts.budget_ms=250"] if slow else []
+    daemon = lab.daemon("--mods-dir", mods, *budget, *arguments, **options)
     daemon.wait_log("the camp is ready")
     return daemon
 

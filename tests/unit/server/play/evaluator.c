@@ -3,6 +3,8 @@
 #include "core/text.h"
 
 void evaluator_start(test_stage *stage) {
+    /* So that no test depends on how fast the build or the machine is. */
+    assert_ok(vx_config_set(stage->config, "scripts.budget_ms", "10000"));
     stage_run_script(
         stage,
         "class Thing extends vx.Actor {} vx.registerClass('thing', Thing);"

@@ -53,7 +53,7 @@ TEST(every_source_raises_damage_which_may_be_changed_or_vetoed) {
 }
 
 TEST(handlers_that_deal_more_damage_or_remove_things_do_no_harm) {
-    test_stage *stage = stage_open("scripts.budget_ms=1000");
+    test_stage *stage = stage_open(NULL);
     start(stage, 0);
     RUN("quiet(); var n = 0, times = 1, d = spawn([3, 0, 0], {health: {max_health: 1e6}});"
         "var off = vx.on('damage', e => { n++; for (let i = 0; i < times; i++) d.hurt(1); })");

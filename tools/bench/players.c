@@ -55,8 +55,10 @@ vx_err vx_bench_players_open(const vx_args *args, uint32_t count, vx_bench_mods 
     char spots[64], places[64];
     snprintf(spots, sizeof spots, "world.spawn_spots=%u", count / PLAYERS_PER_SPOT);
     snprintf(places, sizeof places, "server.max_players=%u", count);
-    return vx_bench_session_open(args, VX_WORDS(spots, places, "spawner.enabled=false"), mods,
-                                 count, session);
+    /* The census of `survival` takes long, and no mod may get cheaper by being throttled. */
+    const char *budget = mods == VX_BENCH_SURVIVAL ? "scripts.budget_ms=10000" : NULL;
+    return vx_bench_session_open(args, VX_WORDS(spots, places, "spawner.enabled=false", budget),
+                                 mods, count, session);
 }
 
 vx_err vx_bench_players_arrive(vx_bench_session *session, vx_bench_size size,

@@ -11,7 +11,8 @@ static const struct {
      "u64 seed, string terrain, varints tick, next actor id and next player number, bool has "
      "spawn, ivec3 spawn chunk and offset, bools spawn set by a mod and left unprotected, ivec3 "
      "blocks from it to where players start, signed varints of milliseconds: the world's date, the "
-     "clock's lead over it, and how long that was doubted"},
+     "clock's lead over it, and how long that was doubted. Then a varint, the last world number "
+     "given out. Only world 0 keeps the tick, the counters and the dates."},
     {VX_TABLE_META, "`blocks`", "varint count, then each type's identifier in order of number"},
     {VX_TABLE_META, "`stand-ins`",
      "For each concealed type, its identifier and then its stand-in's"},
@@ -68,6 +69,20 @@ static const struct {
      "string data. An empty inventory has no record."},
     {VX_TABLE_BLOCK_DATA, "The same, 5, a number in digits",
      "Likewise: the stacks of a block that is gone, which are not on the ground yet"},
+    {VX_TABLE_WORLDS, "u32 world number",
+     "strings name and inventory group, varint stage (0 ready, 1 being made, 2 set aside, 3 being "
+     "purged), bools temporary and loaded, varints mode (0 follows the setting) and game state, "
+     "i32 "
+     "spawn radius (-1 follows the setting), bool locked, u64 seed, string terrain, signed varint "
+     "Unix ms when it was made or set aside. For number 0, no record means a world `main`, and an "
+     "empty one means that it is gone."},
+    {VX_TABLE_PARKED, "u32 player number, `p`, u32 world number",
+     "Where the player last stood in that world"},
+    {VX_TABLE_PARKED, "u32 player number, `g`, a group's name",
+     "The player's belongings in that inventory group"},
+    {VX_TABLE_WORLD_DATA, "u32 world number, u8 table number, the key",
+     "A record of `meta`, `recipes`, `regions`, `chunks`, `journal`, `actors`, `areas` or "
+     "`block_data`, for every world but number 0"},
 };
 
 void vx_doc_records(vx_writer *out) {

@@ -1,6 +1,7 @@
 #include "world/storage/batch.h"
 
 #include "world/storage/keys.h"
+#include "world/storage/place.h"
 
 /* What a write costs in the allocator and the map, beyond its own bytes. */
 enum { WRITE_OVERHEAD = 96 };
@@ -38,10 +39,14 @@ static size_t cost(const vx_pending *pending) {
     return pending ? WRITE_OVERHEAD + pending->key_size + pending->value_size : 0;
 }
 
+static size_t region_size(vx_table table) {
+    return vx_table_prefix_size(table) + VX_REGION_KEY_SIZE;
+}
+
 void vx_batch_add(vx_batch *batch, vx_table table, vx_pending *pending) {
     static char present;
-    if (pending->key_size >= VX_REGION_KEY_SIZE)
-        vx_map_put(&batch->regions[table], vx_key_bytes(pending->bytes, VX_REGION_KEY_SIZE),
+    if (pending->key_size >= region_size(table))
+        vx_map_put(&batch->regions[table], vx_key_bytes(pending->bytes, region_size(table)),
                    &present);
     batch->bytes += cost(pending);
     vx_pending *replaced =
@@ -51,8 +56,8 @@ void vx_batch_add(vx_batch *batch, vx_table table, vx_pending *pending) {
 }
 
 void vx_batch_expire(vx_batch *batch, vx_table table, vx_pending *pending) {
-    free(batch->expire_before[table]);
-    batch->expire_before[table] = pending;
+    const vx_key prefix = vx_key_bytes(pending->bytes, vx_table_prefix_size(table));
+    free(vx_map_put(&batch->expire_before[table], prefix, pending));
 }
 
 const vx_pending *vx_batch_find(const vx_batch *batch, vx_table table, vx_bytes key) {
@@ -61,8 +66,8 @@ const vx_pending *vx_batch_find(const vx_batch *batch, vx_table table, vx_bytes 
 
 void vx_batch_copy_range(const vx_batch *batch, vx_table table, vx_key_range range,
                          vx_batch *copies) {
-    if (range.prefix_size >= VX_REGION_KEY_SIZE &&
-        !vx_map_get(&batch->regions[table], vx_key_bytes(range.first.data, VX_REGION_KEY_SIZE)))
+    if (range.prefix_size >= region_size(table) &&
+        !vx_map_get(&batch->regions[table], vx_key_bytes(range.first.data, region_size(table))))
         return;
     VX_MAP_EACH (entry, &batch->writes[table]) {
         const vx_pending *pending = entry->value;
@@ -90,8 +95,9 @@ void vx_batch_merge(vx_batch *older, vx_batch *newer) {
                 vx_batch_add(older, table, entry->value);
             vx_map_free(&newer->writes[table]);
             vx_map_free(&newer->regions[table]);
-            if (newer->expire_before[table])
-                vx_batch_expire(older, table, newer->expire_before[table]);
+            VX_MAP_EACH (entry, &newer->expire_before[table])
+                vx_batch_expire(older, table, entry->value);
+            vx_map_free(&newer->expire_before[table]);
         }
     }
     *newer = (vx_batch){0};
@@ -103,7 +109,9 @@ void vx_batch_free(vx_batch *batch) {
             free(entry->value);
         vx_map_free(&batch->writes[table]);
         vx_map_free(&batch->regions[table]);
-        free(batch->expire_before[table]);
+        VX_MAP_EACH (entry, &batch->expire_before[table])
+            free(entry->value);
+        vx_map_free(&batch->expire_before[table]);
     }
     *batch = (vx_batch){0};
 }

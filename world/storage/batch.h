@@ -19,8 +19,8 @@ typedef struct vx_batch {
     /* The set of region keys that the written keys start with. It spares the scan of an untouched
      * region from walking a long backlog, with the lock that the main thread needs. */
     vx_map regions[VX_TABLE_COUNT];
-    vx_pending *expire_before[VX_TABLE_COUNT];
-    size_t bytes; /* zero only when there are no writes */
+    vx_map expire_before[VX_TABLE_COUNT]; /* a key for each world's prefix */
+    size_t bytes;                         /* zero only when there are no writes */
 } vx_batch;
 
 vx_pending *vx_pending_create(vx_bytes key, vx_bytes value, bool deletes);

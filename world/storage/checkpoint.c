@@ -25,7 +25,7 @@ void vx_loader_journal_changes(vx_loader *loader, vx_moment moment) {
     const vx_world *world = loader->def.world;
     if (world->changes.count == 0)
         return;
-    const vx_world_clock *clock = &vx_save_settings_of(loader->def.save)->clock;
+    const vx_world_clock *clock = &vx_save_settings_of(vx_save_root(loader->def.save))->clock;
     vx_journal_follow_clock(loader->journal, clock, moment.unix_ms);
     uint64_t stamp = vx_journal_append(loader->journal, moment, world->changes.items,
                                        world->changes.count, vx_writer_bytes(&world->change_notes));

@@ -11,6 +11,7 @@
 #include "core/file.h"
 #include "core/log.h"
 #include "world/storage/keys.h"
+#include "world/storage/place.h"
 #include "world/storage/record.h"
 #include "world/storage/spare.h"
 #include "world/storage/trap.h"
@@ -268,7 +269,7 @@ static int apply_write(vx_database *database, MDB_txn *txn, vx_table table,
 /* What one transaction does to a table. */
 typedef struct table_plan {
     vx_pending_list writes;  /* in the order of their keys, which touches the fewest pages */
-    vx_pending_list expired; /* likewise; these are the plan's own */
+    vx_pending_list expired; /* these are the plan's own */
 } table_plan;
 
 static int apply_writes(vx_database *database, MDB_txn *txn, vx_table table,
@@ -325,19 +326,28 @@ static vx_err note_expired(void *user, vx_bytes key, vx_bytes sealed) {
     return VX_OK;
 }
 
-static void forget_expired(table_plan *plan) {
-    VX_EACH (pending, &plan->expired)
+static void forget_expired(vx_pending_list *expired) {
+    VX_EACH (pending, expired)
         free(*pending);
-    vx_array_free(&plan->expired);
+    vx_array_free(expired);
 }
 
 /* Old records that lie at a bad page stay, since no commit should fail for their sake. */
-static void plan_expiry(const vx_pages *pages, vx_tree tree, vx_bytes before, table_plan *plan) {
-    const vx_page_walk walk = {
-        .keys_only = true, .user = &(expiry){before, &plan->expired}, .record = note_expired};
+static void plan_expiry(const vx_pages *pages, vx_table table, vx_bytes before, table_plan *plan) {
+    const vx_tree tree = pages->tables[table];
+    const size_t prefix_size = vx_table_prefix_size(table);
+    vx_pending_list expired = {0};
+    const vx_page_walk walk = {.range = {{before.data, prefix_size}, prefix_size},
+                               .keys_only = true,
+                               .user = &(expiry){before, &expired},
+                               .record = note_expired};
     const vx_err err = vx_pages_walk(pages, tree, &walk);
-    if ((err && err != VX_ERR_BUSY) || vx_pages_check_writes(pages, tree, &plan->expired))
-        forget_expired(plan);
+    if ((!err || err == VX_ERR_BUSY) && !vx_pages_check_writes(pages, tree, &expired)) {
+        VX_EACH (pending, &expired)
+            vx_array_push(&plan->expired, *pending);
+        expired.count = 0;
+    }
+    forget_expired(&expired);
 }
 
 static void drop_deletions(vx_pending_list *writes) {
@@ -390,8 +400,8 @@ static vx_err plan_writes(const vx_database *database, const vx_batch *batch,
             err = vx_pages_check_writes(&pages, tree, &plans[table].writes);
         }
         VX_TRY(err);
-        if (batch->expire_before[table])
-            plan_expiry(&pages, tree, vx_pending_key(batch->expire_before[table]), &plans[table]);
+        VX_MAP_EACH (entry, &batch->expire_before[table])
+            plan_expiry(&pages, table, vx_pending_key(entry->value), &plans[table]);
     }
     return VX_OK;
 }
@@ -427,7 +437,7 @@ static vx_err write_batch(vx_database *database, const vx_batch *batch) {
         err = write_planned(database, plans);
     for (vx_table table = 0; table < VX_TABLE_COUNT; table++) {
         vx_array_free(&plans[table].writes);
-        forget_expired(&plans[table]);
+        forget_expired(&plans[table].expired);
     }
     return err;
 }

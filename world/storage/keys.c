@@ -12,6 +12,10 @@ vx_store_key vx_number_key(uint64_t number) {
     return extend((vx_store_key){0}, number, sizeof number);
 }
 
+vx_store_key vx_world_number_key(uint32_t number) {
+    return extend((vx_store_key){0}, number, sizeof number);
+}
+
 vx_store_key vx_region_key(vx_ivec3 region) {
     vx_store_key key = {0};
     for (int axis = 0; axis < 3; axis++)

@@ -21,6 +21,7 @@ static inline vx_bytes vx_store_key_bytes(const vx_store_key *key) {
 }
 
 vx_store_key vx_number_key(uint64_t number);
+vx_store_key vx_world_number_key(uint32_t number);
 vx_store_key vx_region_key(vx_ivec3 region);
 vx_store_key vx_chunk_key(vx_ivec3 chunk);
 vx_store_key vx_actor_key(vx_ivec3 chunk, uint64_t id);

@@ -8,7 +8,9 @@
 #include "core/array.h"
 #include "core/log.h"
 #include "core/text.h"
+#include "world/storage/place.h"
 #include "world/storage/record.h"
+#include "world/storage/store.h"
 
 typedef struct problem {
     char *subject, *message;
@@ -22,6 +24,7 @@ struct vx_problems {
     _Atomic uint64_t checks;
     uv_mutex_t mutex;                       /* guards the rest */
     problem_list of_kind[VX_PROBLEM_KINDS]; /* oldest first */
+    vx_map world_names;
 };
 
 vx_problems *vx_problems_create(void) {
@@ -42,6 +45,9 @@ void vx_problems_destroy(vx_problems *problems) {
             free_problem(item);
         vx_array_free(&problems->of_kind[kind]);
     }
+    VX_MAP_EACH (entry, &problems->world_names)
+        free(entry->value);
+    vx_map_free(&problems->world_names);
     uv_mutex_destroy(&problems->mutex);
     free(problems);
 }
@@ -110,6 +116,26 @@ uint64_t vx_problems_checks(const vx_problems *problems) {
     return problems->checks;
 }
 
+void vx_problems_name_world(vx_problems *problems, uint32_t world, const char *name) {
+    const vx_key key = vx_key_number(world);
+    uv_mutex_lock(&problems->mutex);
+    free(name ? vx_map_put(&problems->world_names, key, vx_copy_string(name))
+              : vx_map_remove(&problems->world_names, key));
+    uv_mutex_unlock(&problems->mutex);
+}
+
+/* World 0 is not named: its view also reports for the server as a whole. */
+static char *name_world(vx_problems *problems, uint32_t world, const char *message) {
+    if (world == 0)
+        return vx_copy_string(message);
+    uv_mutex_lock(&problems->mutex);
+    const char *name = vx_map_get(&problems->world_names, vx_key_number(world));
+    char *named = name ? vx_format("world %s: %s", name, message)
+                       : vx_format("world number %u: %s", world, message);
+    uv_mutex_unlock(&problems->mutex);
+    return named;
+}
+
 static char *record_subject(vx_table table, vx_bytes key) {
     char digits[2 * VX_STORE_MAX_KEY + 1] = "";
     for (size_t i = 0; i < VX_MIN(key.size, VX_STORE_MAX_KEY); i++)
@@ -118,26 +144,33 @@ static char *record_subject(vx_table table, vx_bytes key) {
 }
 
 /* Without a message it makes one, unless the record has one. */
-static void note_record(vx_problems *problems, vx_table table, vx_bytes key, const char *message) {
+static void note_record(vx_store *store, vx_table table, vx_bytes key, const char *message) {
+    vx_problems *problems = vx_store_problems(store);
+    vx_stored_key stored;
+    vx_stored_key_make(&stored, vx_store_world(store), table, key);
+    table = stored.table;
+    key = vx_stored_key_bytes(&stored);
     char *subject = record_subject(table, key);
     char *plain = vx_format("%s (%s); " VX_REPAIR_ADVICE, vx_error_message(), subject);
+    char *text = name_world(problems, vx_world_key_of(table, key).world, message ? message : plain);
     problem_list *list = &problems->of_kind[VX_PROBLEM_DAMAGE];
     uv_mutex_lock(&problems->mutex);
     const bool known = find(list, subject);
-    const bool is_news = (message || !known) && note(list, subject, message ? message : plain);
+    const bool is_news = (message || !known) && note(list, subject, text);
     if (is_news && !known) {
         list->items[list->count - 1].table = table;
         vx_write_raw(&list->items[list->count - 1].key, key.data, key.size);
     }
     uv_mutex_unlock(&problems->mutex);
     if (is_news)
-        vx_log_error("%s", message ? message : plain);
+        vx_log_error("%s", text);
+    free(text);
     free(plain);
     free(subject);
 }
 
 void vx_store_report_record(vx_store *store, vx_table table, vx_bytes key) {
-    note_record(vx_store_problems(store), table, key, NULL);
+    note_record(store, table, key, NULL);
 }
 
 void vx_store_explain_record(vx_store *store, vx_table table, vx_bytes key, const char *format,
@@ -147,7 +180,7 @@ void vx_store_explain_record(vx_store *store, vx_table table, vx_bytes key, cons
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    note_record(vx_store_problems(store), table, key, message);
+    note_record(store, table, key, message);
 }
 
 void vx_problems_forget_replaced(vx_problems *problems, const vx_batch *batch) {
@@ -167,5 +200,8 @@ void vx_store_report_damage(vx_store *store, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    vx_problems_set(vx_store_problems(store), VX_PROBLEM_DAMAGE, message, message);
+    vx_problems *problems = vx_store_problems(store);
+    char *text = name_world(problems, vx_store_world(store), message);
+    vx_problems_set(problems, VX_PROBLEM_DAMAGE, text, text);
+    free(text);
 }

@@ -31,6 +31,9 @@ void vx_store_explain_record(vx_store *store, vx_table table, vx_bytes key, cons
 /* For a batch that has become durable. */
 void vx_problems_forget_replaced(vx_problems *problems, const vx_batch *batch);
 
+/* What reports call a world. NULL forgets the name. */
+void vx_problems_name_world(vx_problems *problems, uint32_t world, const char *name);
+
 /* Counts the checks of the whole world that have come to their end. */
 void vx_problems_note_check(vx_problems *problems);
 uint64_t vx_problems_checks(const vx_problems *problems);

@@ -9,6 +9,8 @@
 
 #define VX_BLOCK_TABLE_RECORD "blocks"
 
+#define VX_STAND_INS_RECORD "stand-ins"
+
 #define VX_DATA_FILE "data.mdb"
 #define VX_FORMAT_KEY ((vx_bytes){(const uint8_t *)"format", 6})
 

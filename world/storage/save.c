@@ -1,5 +1,6 @@
 #include "world/storage/save.h"
 
+#include "core/array.h"
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
 #include "world/storage/record.h"
@@ -9,6 +10,8 @@
 #define BLOCK_TABLE_KEY vx_text_bytes(VX_BLOCK_TABLE_RECORD)
 
 struct vx_save {
+    vx_save *root;
+    VX_ARRAY(vx_save *) worlds; /* the others that are open, in the root */
     vx_store *store;
     vx_journal journal;
     vx_block_types *types;
@@ -44,6 +47,12 @@ static void encode_settings(vx_writer *writer, const vx_save_settings *settings,
     vx_write_svarint(writer, clock.trusted_ms);
     vx_write_svarint(writer, clock.offset_ms);
     vx_write_svarint(writer, clock.doubted_ms);
+    if (settings->last_world_number)
+        vx_write_varint(writer, settings->last_world_number);
+}
+
+void vx_save_settings_encode(vx_writer *writer, const vx_save_settings *settings) {
+    encode_settings(writer, settings, settings->tick, settings->clock);
 }
 
 /* Within a range that sums cannot overflow. */
@@ -75,6 +84,8 @@ vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings) {
     settings->clock.trusted_ms = read_ms(&reader);
     settings->clock.offset_ms = read_ms(&reader);
     settings->clock.doubted_ms = read_ms(&reader);
+    settings->last_world_number =
+        vx_reader_left(&reader) > 0 ? (uint32_t)vx_read_varint(&reader, UINT32_MAX - 1) : 0;
     if (!vx_pos_valid(settings->spawn) ||
         !vx_coordinates_within(settings->landing, INT16_MIN, INT16_MAX))
         vx_reader_reject(&reader, "the spawn is outside the world");
@@ -122,13 +133,19 @@ static vx_err read_world(vx_save *save) {
     return vx_stand_ins_read(&save->saved_stand_ins, save->store, save->types);
 }
 
-static vx_err close_and_free(vx_save *save) {
-    vx_err err = vx_store_close(save->store);
+static void free_save(vx_save *save) {
+    vx_array_free(&save->worlds);
     vx_journal_close(&save->journal);
     vx_writer_free(&save->saved_settings);
     vx_writer_free(&save->saved_stand_ins.value);
     vx_writer_free(&save->scratch);
     free(save);
+}
+
+static vx_err close_and_free(vx_save *save) {
+    VX_ASSERT(save == save->root && save->worlds.count == 0);
+    vx_err err = vx_store_close(save->store);
+    free_save(save);
     return err;
 }
 
@@ -136,6 +153,7 @@ vx_err vx_save_open(const vx_save_def *def, vx_save **save) {
     vx_store *store;
     VX_TRY(vx_store_open(&def->store, &store));
     vx_save *opened = VX_NEW(vx_save);
+    opened->root = opened;
     opened->store = store;
     opened->types = def->types;
     opened->settings = (vx_save_settings){
@@ -166,7 +184,58 @@ static bool settings_changed(vx_save *save) {
     return !vx_bytes_equal(vx_writer_bytes(&save->scratch), vx_writer_bytes(&save->saved_settings));
 }
 
+static vx_err read_other_world(vx_save *save) {
+    vx_err err = vx_store_get(save->store, VX_TABLE_META, SETTINGS_KEY, &save->saved_settings);
+    save->is_new = err == VX_ERR_NOT_FOUND;
+    if (!err)
+        err = vx_save_settings_decode(vx_writer_bytes(&save->saved_settings), &save->settings);
+    if (err && !save->is_new)
+        return vx_fail(err, "its settings: %s; " VX_REPAIR_ADVICE, vx_error_message());
+    save->saved_tick = save->settings.tick;
+    save->saved_clock = save->settings.clock;
+    return vx_journal_open(save->store, &save->journal);
+}
+
+vx_err vx_save_open_world(vx_save *root, uint32_t number, uint64_t seed, const vx_id *terrain,
+                          vx_save **save) {
+    if (number == 0) {
+        *save = root;
+        return VX_OK;
+    }
+    vx_save *opened = VX_NEW(vx_save);
+    opened->root = root;
+    opened->store = vx_store_of_world(root->store, number);
+    opened->settings = (vx_save_settings){.seed = seed, .terrain = *terrain};
+    vx_err err = read_other_world(opened);
+    if (err) {
+        vx_store_release(opened->store);
+        free_save(opened);
+        return err;
+    }
+    vx_array_push(&root->worlds, opened);
+    *save = opened;
+    return VX_OK;
+}
+
+void vx_save_close_world(vx_save *save) {
+    if (save == save->root)
+        return;
+    if (settings_changed(save))
+        write_settings(save);
+    vx_array_remove_value(&save->root->worlds, save);
+    vx_store_release(save->store);
+    free_save(save);
+}
+
+vx_save *vx_save_root(vx_save *save) {
+    return save->root;
+}
+
 uint64_t vx_save_commit(vx_save *save) {
+    save = save->root;
+    VX_EACH (world, &save->worlds)
+        if (settings_changed(*world))
+            write_settings(*world);
     if (save->types->all.count != save->saved_type_count)
         write_block_table(save);
     vx_stand_ins_write(&save->saved_stand_ins, save->store, save->types);

@@ -1,4 +1,5 @@
-/* A saved world: its store, settings, block table and journal. Main thread only.
+/* A saved world: its store, settings and journal. The root is world 0, and also holds what is the
+ * server's: the database, the block table and the counters. Main thread only.
  *
  * Start:     vx_save_open, load the mods, build the recipe, vx_loader_create.
  * Each step: vx_pool_poll, vx_loader_step, any puts of the host's own, vx_save_commit; then tell
@@ -12,13 +13,15 @@
 
 typedef struct vx_save vx_save;
 
-/* The host changes these in place, and the next commit saves them. */
+/* The host changes these in place, and the next commit saves them. The tick, the three counters and
+ * the clock are the server's, and mean something only in the root's. */
 typedef struct vx_save_settings {
     uint64_t seed;
     vx_id terrain;
     uint64_t tick;               /* saved along with other changes, and at the close */
     uint64_t next_actor_id;      /* starts at 1 */
     uint32_t next_player_number; /* starts at 1; the author of a player's edits */
+    uint32_t last_world_number;
     bool has_spawn;
     vx_pos spawn;
     bool spawn_chosen;      /* by a mod, and not by the generator */
@@ -28,6 +31,8 @@ typedef struct vx_save_settings {
 } vx_save_settings;
 
 vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings);
+/* Replaces the content of `writer`. */
+void vx_save_settings_encode(vx_writer *writer, const vx_save_settings *settings);
 
 typedef struct vx_save_def {
     vx_store_def store;
@@ -45,13 +50,21 @@ vx_err vx_save_close(vx_save *save);
 /* Closes without committing, for a start that failed. */
 void vx_save_abandon(vx_save *save);
 
+/* `seed` and `terrain` are for a world that has no settings yet. Number 0 gives the root itself. A
+ * world is open at most once, and is closed before the root. */
+vx_err vx_save_open_world(vx_save *root, uint32_t number, uint64_t seed, const vx_id *terrain,
+                          vx_save **save);
+/* Puts its settings in the open batch. Does nothing for the root. */
+void vx_save_close_world(vx_save *save);
+vx_save *vx_save_root(vx_save *save);
+
 bool vx_save_is_new(const vx_save *save);
 vx_save_settings *vx_save_settings_of(vx_save *save);
 /* For the host's own tables, and for vx_store_poll(). */
 vx_store *vx_save_store(vx_save *save);
 
-/* vx_store_commit(), with the settings and the block table if they changed. Call it only between
- * steps, after vx_loader_step(): what it closes is the cut that a crash returns to. */
+/* vx_store_commit(), with the block table and each open world's settings if they changed. Call it
+ * only between steps, after vx_loader_step(): what it closes is the cut that a crash returns to. */
 uint64_t vx_save_commit(vx_save *save);
 
 struct vx_journal *vx_save_journal(vx_save *save);

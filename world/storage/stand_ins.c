@@ -1,9 +1,10 @@
 #include "world/storage/stand_ins.h"
 
 #include "core/log.h"
+#include "world/storage/record.h"
 #include "world/storage/source.h"
 
-#define STAND_INS_KEY vx_text_bytes("stand-ins")
+#define STAND_INS_KEY vx_text_bytes(VX_STAND_INS_RECORD)
 
 /* After a repair the block table may be older than this record, and lack some of its types. */
 static vx_err decode(vx_bytes value, vx_block_types *types) {

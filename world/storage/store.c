@@ -8,6 +8,7 @@
 #include "core/file.h"
 #include "core/text.h"
 #include "world/storage/folder.h"
+#include "world/storage/place.h"
 #include "world/storage/problems.h"
 #include "world/storage/scrub.h"
 #include "world/storage/snapshot.h"
@@ -17,8 +18,15 @@ enum { CLOSING_ATTEMPTS = 3, NS_PER_MS = 1000000 };
 /* Newest first, which is the order in which readers look. */
 enum { OPEN, QUEUED, WRITING, STAGES };
 
+/* One world's view of what all share. */
 struct vx_store {
+    struct shared_store *shared;
+    uint32_t world;
     atomic_int references;
+};
+
+typedef struct shared_store {
+    vx_store root; /* world 0. Each other view holds a reference to it. */
     vx_store_def def;
     char *directory;
     int lock_file;
@@ -40,7 +48,7 @@ struct vx_store {
     bool left_behind; /* the close gave up on the writer, which is to finish it */
     vx_err failure;
     char message[VX_ERROR_MESSAGE_SIZE];
-};
+} shared_store;
 
 vx_store_def vx_store_def_default(void) {
     return (vx_store_def){
@@ -49,7 +57,7 @@ vx_store_def vx_store_def_default(void) {
 
 /* Tries to write all that is committed, as one transaction. Called with the lock, and drops it
  * meanwhile. A batch that fails stays where it is, and the next attempt adds to it. */
-static void attempt(vx_store *store) {
+static void attempt(shared_store *store) {
     vx_batch_merge(&store->batches[WRITING], &store->batches[QUEUED]);
     uint64_t number = store->committed;
     store->attempts_begun++;
@@ -57,7 +65,7 @@ static void attempt(vx_store *store) {
     uv_mutex_unlock(&store->mutex);
     vx_err err = vx_database_write(store->database, &store->batches[WRITING], store->def.disk);
     if (err == VX_ERR_CORRUPT)
-        vx_store_report_damage(store, "%s", vx_error_message());
+        vx_store_report_damage(&store->root, "%s", vx_error_message());
     if (!err)
         vx_problems_forget_replaced(store->problems, &store->batches[WRITING]);
 
@@ -76,17 +84,17 @@ static void attempt(vx_store *store) {
     uv_mutex_lock(&store->mutex);
 }
 
-static void let_go(vx_store *store) {
+static void let_go(shared_store *store) {
     vx_scrub_stop(store->scrub);
     if (store->database) {
         vx_database_close(store->database);
         close(store->lock_file);
     }
-    vx_store_release(store);
+    vx_store_release(&store->root);
 }
 
 static void write_until_stopped(void *user) {
-    vx_store *store = user;
+    shared_store *store = user;
     vx_file_survive_size_limit();
 
     uv_mutex_lock(&store->mutex);
@@ -111,8 +119,9 @@ vx_err vx_store_open(const vx_store_def *def, vx_store **store) {
     vx_database *database = NULL;
     if (!def->snapshot)
         VX_TRY(vx_folder_open(def, &lock_file, &database));
-    vx_store *opened = VX_NEW(vx_store);
-    atomic_init(&opened->references, 1);
+    shared_store *opened = VX_NEW(shared_store);
+    opened->root.shared = opened;
+    atomic_init(&opened->root.references, 1);
     opened->def = *def;
     opened->def.directory = opened->directory = vx_copy_string(def->directory);
     opened->def.threadless |= def->snapshot != NULL;
@@ -126,23 +135,24 @@ vx_err vx_store_open(const vx_store_def *def, vx_store **store) {
         opened->def.threadless ? 0 : uv_thread_create(&opened->thread, write_until_stopped, opened);
     if (result) {
         opened->def.threadless = true;
-        vx_store_close(opened);
+        vx_store_close(&opened->root);
         return vx_fail(VX_ERR_IO, "cannot start the storage thread: %s", uv_strerror(result));
     }
     vx_err err = def->scrubs && !opened->def.threadless
-                     ? vx_scrub_start(opened, database, &opened->scrub)
+                     ? vx_scrub_start(&opened->root, database, &opened->scrub)
                      : VX_OK;
     if (err)
-        vx_store_close(opened);
+        vx_store_close(&opened->root);
     else
-        *store = opened;
+        *store = &opened->root;
     return err;
 }
 
-vx_err vx_store_close(vx_store *store) {
-    vx_err err = vx_store_sync(store);
+vx_err vx_store_close(vx_store *view) {
+    shared_store *store = view->shared;
+    vx_err err = vx_store_sync(view);
     for (int i = 1; err && i < CLOSING_ATTEMPTS; i++)
-        err = vx_store_sync(store);
+        err = vx_store_sync(view);
     uv_mutex_lock(&store->mutex);
     store->stopping = true;
     bool stuck = err == VX_ERR_TIMEOUT && store->attempts_ended < store->attempts_begun;
@@ -163,9 +173,30 @@ vx_store *vx_store_retain(vx_store *store) {
     return store;
 }
 
-void vx_store_release(vx_store *store) {
-    if (atomic_fetch_sub(&store->references, 1) > 1)
+vx_store *vx_store_of_world(vx_store *any, uint32_t number) {
+    vx_store *root = vx_store_retain(&any->shared->root);
+    if (number == 0)
+        return root;
+    vx_store *view = VX_NEW(vx_store);
+    view->shared = any->shared;
+    view->world = number;
+    atomic_init(&view->references, 1);
+    return view;
+}
+
+uint32_t vx_store_world(const vx_store *store) {
+    return store->world;
+}
+
+void vx_store_release(vx_store *view) {
+    shared_store *store = view->shared;
+    if (atomic_fetch_sub(&view->references, 1) > 1)
         return;
+    if (view != &store->root) {
+        free(view);
+        if (atomic_fetch_sub(&store->root.references, 1) > 1)
+            return;
+    }
     for (int stage = 0; stage < STAGES; stage++)
         vx_batch_free(&store->batches[stage]);
     if (store->database)
@@ -179,35 +210,43 @@ void vx_store_release(vx_store *store) {
 }
 
 vx_problems *vx_store_problems(vx_store *store) {
-    return store->problems;
+    return store->shared->problems;
 }
 
-static void add_write(vx_store *store, vx_table table, vx_pending *pending) {
+static void add_write(vx_store *view, vx_table table, vx_bytes key, vx_bytes value, bool deletes) {
+    shared_store *store = view->shared;
+    vx_stored_key stored;
+    vx_stored_key_make(&stored, view->world, table, key);
+    vx_pending *pending = vx_pending_create(vx_stored_key_bytes(&stored), value, deletes);
     uv_mutex_lock(&store->mutex);
-    vx_batch_add(&store->batches[OPEN], table, pending);
+    vx_batch_add(&store->batches[OPEN], stored.table, pending);
     uv_mutex_unlock(&store->mutex);
 }
 
 void vx_store_put(vx_store *store, vx_table table, vx_bytes key, vx_bytes value) {
-    add_write(store, table, vx_pending_create(key, value, false));
+    add_write(store, table, key, value, false);
 }
 
 void vx_store_delete(vx_store *store, vx_table table, vx_bytes key) {
-    add_write(store, table, vx_pending_create(key, (vx_bytes){0}, true));
+    add_write(store, table, key, (vx_bytes){0}, true);
 }
 
 /* These two need no lock: only the main thread changes the open batch, and readers ignore expiry.
  */
 void vx_store_expire(vx_store *store, vx_table table, vx_bytes key) {
-    vx_batch_expire(&store->batches[OPEN], table, vx_pending_create(key, (vx_bytes){0}, true));
+    vx_stored_key stored;
+    vx_stored_key_make(&stored, store->world, table, key);
+    vx_batch_expire(&store->shared->batches[OPEN], stored.table,
+                    vx_pending_create(vx_stored_key_bytes(&stored), (vx_bytes){0}, true));
 }
 
 bool vx_store_changed(const vx_store *store) {
-    return store->batches[OPEN].bytes > 0;
+    return store->shared->batches[OPEN].bytes > 0;
 }
 
-uint64_t vx_store_commit(vx_store *store) {
-    if (vx_store_changed(store)) {
+uint64_t vx_store_commit(vx_store *view) {
+    shared_store *store = view->shared;
+    if (vx_store_changed(view)) {
         VX_ASSERT(store->database);
         uv_mutex_lock(&store->mutex);
         vx_batch_merge(&store->batches[QUEUED], &store->batches[OPEN]);
@@ -219,17 +258,18 @@ uint64_t vx_store_commit(vx_store *store) {
     return store->committed;
 }
 
-static size_t queued_bytes(const vx_store *store) {
+static size_t queued_bytes(const shared_store *store) {
     return store->batches[OPEN].bytes + store->batches[QUEUED].bytes +
            store->batches[WRITING].bytes;
 }
 
 /* A disk may recover, but a bad page does not: more edits would only wait behind it. */
-static bool is_full(const vx_store *store) {
+static bool is_full(const shared_store *store) {
     return store->failure == VX_ERR_CORRUPT || queued_bytes(store) > store->def.max_queued_bytes;
 }
 
-vx_store_status vx_store_poll(vx_store *store) {
+vx_store_status vx_store_poll(vx_store *view) {
+    shared_store *store = view->shared;
     uv_mutex_lock(&store->mutex);
     if (store->def.threadless && store->durable < store->committed)
         attempt(store);
@@ -245,7 +285,8 @@ vx_store_status vx_store_poll(vx_store *store) {
     return status;
 }
 
-bool vx_store_full(vx_store *store) {
+bool vx_store_full(vx_store *view) {
+    shared_store *store = view->shared;
     uv_mutex_lock(&store->mutex);
     bool full = is_full(store);
     uv_mutex_unlock(&store->mutex);
@@ -253,7 +294,7 @@ bool vx_store_full(vx_store *store) {
 }
 
 /* With the lock. The patience counts from the attempt's start, so waiting again adds nothing. */
-static vx_err await_attempt(vx_store *store) {
+static vx_err await_attempt(shared_store *store) {
     uint64_t patience_ns = (uint64_t)store->def.patience_ms * NS_PER_MS;
     bool under_way = store->attempts_ended < store->attempts_begun;
     uint64_t spent_ns = under_way ? uv_hrtime() - store->attempt_begun_ns : 0;
@@ -265,7 +306,8 @@ static vx_err await_attempt(vx_store *store) {
     return VX_OK;
 }
 
-vx_err vx_store_sync(vx_store *store) {
+vx_err vx_store_sync(vx_store *view) {
+    shared_store *store = view->shared;
     uv_mutex_lock(&store->mutex);
     /* An attempt already under way may lack the latest batch. */
     uint64_t deciding = store->attempts_begun + 1;
@@ -283,7 +325,7 @@ vx_err vx_store_sync(vx_store *store) {
 }
 
 typedef struct store_pin {
-    vx_store *store;
+    shared_store *store;
     vx_database_pin *pin;
 } store_pin;
 
@@ -295,20 +337,22 @@ static bool pin_held(void *user) {
 static void release_pin(void *user) {
     store_pin *self = user;
     vx_database_pin_release(self->store->database, self->pin);
-    vx_store_release(self->store);
+    vx_store_release(&self->store->root);
     free(self);
 }
 
-vx_err vx_store_snapshot(vx_store *store, vx_snapshot **snapshot) {
+vx_err vx_store_snapshot(vx_store *view, vx_snapshot **snapshot) {
+    shared_store *store = view->shared;
     vx_database_pin *pin = NULL;
     VX_TRY(vx_database_pin_take(store->database, &pin));
-    store_pin *user = vx_copy(&(store_pin){vx_store_retain(store), pin}, sizeof *user);
+    vx_store_retain(&store->root);
+    store_pin *user = vx_copy(&(store_pin){store, pin}, sizeof *user);
     return vx_snapshot_open(store->directory, (vx_pin){pin_held, release_pin, user}, snapshot);
 }
 
 /* Reports the damage on its way to a reader, who may have no use for it. */
 typedef struct watched_scan {
-    vx_store *store;
+    shared_store *store;
     vx_table table;
     vx_record_visitor *visit;
     void *user;
@@ -318,19 +362,19 @@ typedef struct watched_scan {
 static vx_err watch_record(void *user, const vx_record *record) {
     watched_scan *scan = user;
     if (record->damage == VX_ERR_CORRUPT)
-        vx_store_report_record(scan->store, scan->table, record->key);
+        vx_store_report_record(&scan->store->root, scan->table, record->key);
     scan->visitor_failure = scan->visit(scan->user, record);
     return scan->visitor_failure;
 }
 
-static vx_err scan_stored(vx_store *store, vx_table table, vx_key_range range,
+static vx_err scan_stored(shared_store *store, vx_table table, vx_key_range range,
                           vx_record_visitor *visit, void *user) {
     if (!store->database)
         return vx_pages_scan(&store->def.snapshot->pages, table, range, visit, user);
     watched_scan scan = {store, table, visit, user, VX_OK};
     vx_err err = vx_database_scan(store->database, table, range, watch_record, &scan);
     if (err == VX_ERR_CORRUPT && !scan.visitor_failure)
-        vx_store_report_damage(store, "%s", vx_error_message());
+        vx_store_report_damage(&store->root, "%s", vx_error_message());
     return err;
 }
 
@@ -339,7 +383,7 @@ static vx_err stop_at_damage(void *user, const vx_record *record) {
     return record->damage;
 }
 
-static vx_err get_stored(vx_store *store, vx_table table, vx_bytes key, vx_writer *value) {
+static vx_err get_stored(shared_store *store, vx_table table, vx_bytes key, vx_writer *value) {
     if (!store->database)
         return vx_pages_get(&store->def.snapshot->pages, table, key, value);
     vx_err err = vx_database_get(store->database, table, key, value);
@@ -350,7 +394,12 @@ static vx_err get_stored(vx_store *store, vx_table table, vx_bytes key, vx_write
 
 /* A write leaves the batches only after it reaches the database, so a reader that looks at them
  * first cannot miss it. */
-vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *value) {
+vx_err vx_store_get(vx_store *view, vx_table table, vx_bytes key, vx_writer *value) {
+    shared_store *store = view->shared;
+    vx_stored_key stored;
+    vx_stored_key_make(&stored, view->world, table, key);
+    table = stored.table;
+    key = vx_stored_key_bytes(&stored);
     value->size = 0;
     uv_mutex_lock(&store->mutex);
     const vx_pending *pending = NULL;
@@ -371,14 +420,21 @@ vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *va
 typedef struct overlay {
     vx_pending_list pending;
     size_t next;
+    size_t prefix_size; /* the visitor sees keys without the world's prefix */
     vx_record_visitor *visit;
     void *user;
 } overlay;
 
+static vx_err pass_on(const overlay *scan, vx_record record) {
+    record.key.data += scan->prefix_size;
+    record.key.size -= scan->prefix_size;
+    return scan->visit(scan->user, &record);
+}
+
 static vx_err visit_next_pending(overlay *scan) {
     const vx_pending *pending = scan->pending.items[scan->next++];
     vx_record record = {.key = vx_pending_key(pending), .value = vx_pending_value(pending)};
-    return pending->deletes ? VX_OK : scan->visit(scan->user, &record);
+    return pending->deletes ? VX_OK : pass_on(scan, record);
 }
 
 static vx_err visit_stored(void *user, const vx_record *record) {
@@ -391,14 +447,18 @@ static vx_err visit_stored(void *user, const vx_record *record) {
         if (order == 0)
             return VX_OK;
     }
-    return scan->visit(scan->user, record);
+    return pass_on(scan, *record);
 }
 
-vx_err vx_store_scan(vx_store *store, vx_table table, vx_bytes first, size_t prefix_size,
+vx_err vx_store_scan(vx_store *view, vx_table table, vx_bytes first, size_t prefix_size,
                      vx_record_visitor *visit, void *user) {
     VX_ASSERT(prefix_size <= first.size);
-    vx_key_range range = {first, prefix_size};
-    overlay scan = {.visit = visit, .user = user};
+    shared_store *store = view->shared;
+    vx_stored_key stored;
+    vx_stored_key_make(&stored, view->world, table, first);
+    table = stored.table;
+    vx_key_range range = {vx_stored_key_bytes(&stored), stored.prefix_size + prefix_size};
+    overlay scan = {.prefix_size = stored.prefix_size, .visit = visit, .user = user};
     vx_batch copies = {0};
     uv_mutex_lock(&store->mutex);
     for (int stage = STAGES - 1; stage >= 0; stage--)

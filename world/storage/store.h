@@ -16,10 +16,15 @@ vx_err vx_store_close(vx_store *store);
 /* Any thread. A reference keeps reads safe: after the close they fail with VX_ERR_CANCELLED. */
 vx_store *vx_store_retain(vx_store *store);
 void vx_store_release(vx_store *store);
+/* Any thread. A retained view in which the tables that each world has for itself (place.h) are
+ * those of world `number`. The other tables, and all but the reading and writing of records, are
+ * the whole database's. The store as it is opened is the view of world 0. */
+vx_store *vx_store_of_world(vx_store *any, uint32_t number);
+uint32_t vx_store_world(const vx_store *store);
 
 /* Writing is for the main thread. It copies, never fails and never waits for the disk. */
 
-/* A key has 1 to VX_STORE_MAX_KEY bytes. */
+/* A key has 1 to VX_STORE_MAX_KEY bytes, with the prefix of its world. */
 void vx_store_put(vx_store *store, vx_table table, vx_bytes key, vx_bytes value);
 void vx_store_delete(vx_store *store, vx_table table, vx_bytes key);
 /* Lets the records before `key` go, a few with each transaction from the open batch's on. */

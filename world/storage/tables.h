@@ -14,22 +14,25 @@ typedef struct vx_snapshot vx_snapshot;
 
 /* The name, and the version of the records that this release writes. A record can gain fields at
  * its end without a new version. Rows are only ever added, at the end. */
-#define VX_TABLES(X)           \
-    X(META, "meta", 1)         \
-    X(RECIPES, "recipes", 1)   \
-    X(REGIONS, "regions", 1)   \
-    X(CHUNKS, "chunks", 1)     \
-    X(JOURNAL, "journal", 1)   \
-    X(PLAYERS, "players", 1)   \
-    X(NAMES, "names", 1)       \
-    X(ACTORS, "actors", 1)     \
-    X(MOD_DATA, "mod_data", 1) \
-    X(ROLES, "roles", 1)       \
-    X(ACCESS, "access", 1)     \
-    X(AUTHORS, "authors", 1)   \
-    X(AREAS, "areas", 1)       \
-    X(AUDIT, "audit", 1)       \
-    X(BLOCK_DATA, "block_data", 1)
+#define VX_TABLES(X)               \
+    X(META, "meta", 1)             \
+    X(RECIPES, "recipes", 1)       \
+    X(REGIONS, "regions", 1)       \
+    X(CHUNKS, "chunks", 1)         \
+    X(JOURNAL, "journal", 1)       \
+    X(PLAYERS, "players", 1)       \
+    X(NAMES, "names", 1)           \
+    X(ACTORS, "actors", 1)         \
+    X(MOD_DATA, "mod_data", 1)     \
+    X(ROLES, "roles", 1)           \
+    X(ACCESS, "access", 1)         \
+    X(AUTHORS, "authors", 1)       \
+    X(AREAS, "areas", 1)           \
+    X(AUDIT, "audit", 1)           \
+    X(BLOCK_DATA, "block_data", 1) \
+    X(WORLDS, "worlds", 1)         \
+    X(PARKED, "parked", 1)         \
+    X(WORLD_DATA, "world_data", 1)
 
 typedef enum vx_table {
 #define VX_TABLE_CODE(code, name, version) VX_TABLE_##code,

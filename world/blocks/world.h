@@ -59,6 +59,7 @@ typedef struct vx_world {
     /* Where field cells come from. NULL on a client, which is sent its cells. Not owned. */
     struct vx_fields *fields;
     uint64_t field_epoch;    /* grows whenever a field's values may have changed */
+    uint8_t ambient;         /* the level of light that is everywhere */
     vx_world_watcher *light; /* owned; NULL until light is first asked for */
     /* Owned; NULL on a client. It hears only of blocks here, and of chunks from the loader. */
     vx_world_watcher *concealment;

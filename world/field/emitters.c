@@ -16,6 +16,7 @@ typedef VX_ARRAY(source) source_list;
 struct vx_fields {
     vx_world *world;
     vx_map regions; /* of source_list */
+    vx_ivec3 uniform;
     uint64_t last_revision;
     vx_chunk_sweep expiry;
     vx_field_sum sum;
@@ -106,8 +107,20 @@ void vx_fields_set_region(vx_fields *fields, vx_ivec3 region, const vx_emitter *
     free_sources(replaced);
 }
 
-void vx_fields_follow_types(vx_fields *fields) {
+static void discard_all_cells(vx_fields *fields) {
     fields->world->field_epoch++;
+    VX_EACH_CHUNK (chunk, &fields->world->chunks)
+        discard_cell(fields->world, chunk);
+}
+
+void vx_fields_set_uniform(vx_fields *fields, vx_vec3 acceleration) {
+    const vx_ivec3 uniform = vx_field_units(acceleration);
+    if (!vx_i3_equal(uniform, fields->uniform))
+        discard_all_cells(fields);
+    fields->uniform = uniform;
+}
+
+void vx_fields_follow_types(vx_fields *fields) {
     VX_MAP_EACH (entry, &fields->regions) {
         source_list *sources = entry->value;
         size_t kept = 0;
@@ -116,8 +129,7 @@ void vx_fields_follow_types(vx_fields *fields) {
                 sources->items[kept++] = source_of(fields, each->emitter);
         sources->count = kept;
     }
-    VX_EACH_CHUNK (chunk, &fields->world->chunks)
-        discard_cell(fields->world, chunk);
+    discard_all_cells(fields);
 }
 
 size_t vx_fields_count(const vx_fields *fields, vx_ivec3 region) {
@@ -298,6 +310,7 @@ static void build_cell(vx_fields *fields, vx_chunk *chunk) {
             return;
     }
     vx_field_sum_begin(&fields->sum, chunk->pos, NULL);
+    fields->sum.uniform = fields->uniform;
     for (int i = 0; i < NEIGHBOURHOOD; i++) {
         if (!near[i])
             continue;

@@ -37,6 +37,9 @@ typedef struct vx_fields vx_fields;
 vx_fields *vx_fields_create(vx_world *world);
 void vx_fields_destroy(vx_fields *fields);
 
+/* Adds this many m/s² everywhere, in place of what an earlier call added. */
+void vx_fields_set_uniform(vx_fields *fields, vx_vec3 acceleration);
+
 /* Makes a region known, with a copy of all its emitters in any order. A chunk has a field once its
  * own region and the 26 around it are known; those outside the world always are. Setting a known
  * region again discards the cells around it. */

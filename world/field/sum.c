@@ -5,7 +5,7 @@
 #endif
 
 /* Halves round away from zero, so that mirrored emitters cancel exactly. */
-static vx_ivec3 to_field_units(vx_vec3 acceleration) {
+vx_ivec3 vx_field_units(vx_vec3 acceleration) {
     vx_ivec3 units;
     for (int axis = 0; axis < 3; axis++) {
         float exact = acceleration.v[axis] * VX_FIELD_UNITS;
@@ -21,7 +21,7 @@ static vx_ivec3 radial_pull(const vx_emission *emission, vx_vec3 toward) {
     if (distance == 0 || distance >= reach)
         return vx_i3(0, 0, 0);
     float share = distance <= full_reach ? 1 : (reach - distance) / (reach - full_reach);
-    return to_field_units(vx_v3_scale(toward, emission->strength * share / distance));
+    return vx_field_units(vx_v3_scale(toward, emission->strength * share / distance));
 }
 
 typedef float floats __attribute__((vector_size(16)));
@@ -127,7 +127,7 @@ static void add_to_blocks(vx_field_sum *sum, const vx_emission *emission, vx_emi
     bool radial = emission->kind == VX_EMITS_RADIAL;
     vx_ivec3 at = vx_i3_sub(emitter.at, sum->origin);
     vx_ivec3 pull = vx_orientation_apply(vx_block_orientation(emitter.block),
-                                         to_field_units(emission->acceleration));
+                                         vx_field_units(emission->acceleration));
     if (!radial &&
         vx_coordinates_within(vx_i3_sub(part.max, part.min), VX_CHUNK_SIDE - 1, VX_CHUNK_SIDE)) {
         sum->uniform = vx_field_add(sum->uniform, pull, sign);

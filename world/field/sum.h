@@ -44,6 +44,9 @@ static inline bool vx_field_extent_meets_chunk(const vx_field_extent *extent, vx
     return true;
 }
 
+/* From m/s². */
+vx_ivec3 vx_field_units(vx_vec3 acceleration);
+
 /* Starts from `cell`, or from nothing if that is NULL. */
 void vx_field_sum_begin(vx_field_sum *sum, vx_ivec3 chunk, const vx_field_cell *cell);
 /* A `sign` of -1 takes away exactly what 1 adds. */

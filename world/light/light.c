@@ -154,7 +154,12 @@ int vx_light_at(vx_world *world, vx_ivec3 block) {
         cell = compute_cell(light, chunk);
     }
     cell->used = true;
-    return cell->levels ? cell->levels[vx_block_index(block)] : 0;
+    const unsigned index = vx_block_index(block);
+    const int level = cell->levels ? cell->levels[index] : 0;
+    if (level >= world->ambient)
+        return level;
+    const vx_block inside = vx_voxels_get(&cell->chunk->voxels, index);
+    return VX_MAX(level, world->ambient - vx_block_type_of(world->types, inside)->light_blocked);
 }
 
 bool vx_light_is_known(const vx_world *world, vx_ivec3 block) {

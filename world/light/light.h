@@ -17,7 +17,8 @@ enum {
     VX_LIGHT_REPAIRS_PER_STEP = 8,
 };
 
-/* 0 to VX_MAX_LIGHT. Chunks that are not loaded are dark and let nothing through. */
+/* 0 to VX_MAX_LIGHT: what blocks give or, if that is more, the world's ambient level less what the
+ * block takes away. Chunks that are not loaded are dark and let nothing through. */
 int vx_light_at(vx_world *world, vx_ivec3 block);
 /* Whether every chunk is loaded that has a say in the block's level. */
 bool vx_light_is_known(const vx_world *world, vx_ivec3 block);

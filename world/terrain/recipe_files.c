@@ -2,10 +2,11 @@
 #include <stdio.h>
 
 #include "world/blocks/voxels_file.h"
+#include "world/terrain/environment.h"
 #include "world/terrain/generator.h"
 #include "world/terrain/recipe.h"
 
-enum { FORMAT = 1, MAX_KEYS = 24, PATH_SIZE = VX_ID_SIZE + 32 };
+enum { FORMAT = 1, MAX_KEYS = 32, PATH_SIZE = VX_ID_SIZE + 32 };
 
 #define NOISE_KEYS VX_NOISE_FIELD_KEYS, "caves"
 
@@ -121,15 +122,17 @@ static vx_err read_fixtures(draft *file, const vx_json *root) {
 
 static vx_err read_terrain(draft *file, const vx_json *root) {
     int layout = 0;
-    VX_TRY(read_numbers(root, vx_terrain_numbers,
-                        VX_JSON_KEYS("format", "layout", "sizes", "fixtures", NOISE_KEYS),
-                        &file->recipe));
+    VX_TRY(read_numbers(
+        root, vx_terrain_numbers,
+        VX_JSON_KEYS("format", "layout", "sizes", "fixtures", VX_ENVIRONMENT_KEYS, NOISE_KEYS),
+        &file->recipe));
     VX_TRY(vx_json_require(root, "layout"));
     VX_TRY(vx_json_word(root, "layout", VX_JSON_KEYS("plane", "bodies"), &layout));
     file->recipe.layout = (vx_layout)layout;
     VX_TRY(read_noises(root, &file->recipe));
     VX_TRY(read_sizes(file, root));
     VX_TRY(read_fixtures(file, root));
+    VX_TRY(vx_environment_read(root, &(vx_environment){0})); /* only to check it */
     return vx_json_context(root, vx_recipe_check(&file->recipe));
 }
 

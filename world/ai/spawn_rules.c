@@ -9,6 +9,7 @@ enum { FORMAT = 1, DEFAULT_WEIGHT = 10 };
 
 typedef struct reading {
     vx_spawn_rules *rules;
+    const vx_vfs *vfs;
     const char *mod;
     const vx_factory *factory;
     const vx_generator *generator;
@@ -76,8 +77,8 @@ static vx_err read_biomes(const reading *file, const vx_json *node, vx_spawn_rul
 }
 
 static vx_err read_rule(const reading *file, const vx_json *node, vx_spawn_rule *rule) {
-    VX_TRY(vx_json_check_keys(
-        node, VX_JSON_KEYS("class", "biomes", "light", "place", "weight", "group", "most")));
+    VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("class", "biomes", "light", "place", "weight",
+                                                 "group", "most", "terrains")));
     vx_text_copy(rule->mod, sizeof rule->mod, file->mod);
     VX_TRY(vx_json_require(node, "class"));
     VX_TRY(read_class(file, vx_json_get(node, "class"), rule));
@@ -89,6 +90,11 @@ static vx_err read_rule(const reading *file, const vx_json *node, vx_spawn_rule 
     rule->place = (vx_spawn_place)place;
     VX_TRY(vx_json_int(node, "most", 1, VX_MAX_SPAWN_MOST, &rule->most));
     return vx_json_int(node, "weight", 1, VX_MAX_SPAWN_WEIGHT, &rule->weight);
+}
+
+static void cut_back(vx_spawn_rules *rules, size_t count) {
+    for (; rules->count > count; rules->count--)
+        vx_array_free(&rules->items[rules->count - 1].biomes);
 }
 
 static vx_err read_file(const reading *file, const vx_json *root) {
@@ -103,13 +109,12 @@ static vx_err read_file(const reading *file, const vx_json *root) {
             file->rules,
             (vx_spawn_rule){.light = {0, VX_MAX_LIGHT}, .group = {1, 1}, .weight = DEFAULT_WEIGHT});
         VX_TRY(read_rule(file, node, &file->rules->items[file->rules->count - 1]));
+        vx_terrain_list terrains = {0};
+        VX_TRY(vx_terrain_list_read(&terrains, file->vfs, file->mod, node));
+        if (!vx_generator_admits(file->generator, file->mod, &terrains))
+            cut_back(file->rules, file->rules->count - 1);
     }
     return VX_OK;
-}
-
-static void cut_back(vx_spawn_rules *rules, size_t count) {
-    for (; rules->count > count; rules->count--)
-        vx_array_free(&rules->items[rules->count - 1].biomes);
 }
 
 vx_err vx_spawn_rules_load(vx_spawn_rules *rules, const vx_vfs *vfs, const char *mod,
@@ -122,7 +127,7 @@ vx_err vx_spawn_rules_load(vx_spawn_rules *rules, const vx_vfs *vfs, const char 
     if (err)
         return err == VX_ERR_NOT_FOUND ? VX_OK : err;
     const size_t before = rules->count;
-    err = read_file(&(reading){rules, mod, factory, generator, trusted}, root);
+    err = read_file(&(reading){rules, vfs, mod, factory, generator, trusted}, root);
     if (err)
         cut_back(rules, before);
     vx_json_free(root);

@@ -6,6 +6,7 @@
 #include "core/id.h"
 #include "core/map.h"
 #include "world/blocks/position.h"
+#include "world/blocks/terrain_list.h"
 
 /* The type's number in the low 16 bits and the orientation above them. Zero is air. */
 typedef uint32_t vx_block;
@@ -89,6 +90,7 @@ typedef struct vx_range {
 typedef struct vx_occurrence {
     vx_range ranges[VX_NOISE_FIELDS];
     uint16_t weight;
+    vx_terrain_list terrains;
 } vx_occurrence;
 
 enum { VX_MAX_OCCURRENCES = 4 };

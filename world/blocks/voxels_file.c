@@ -168,7 +168,7 @@ vx_err vx_ranges_read(const vx_json *node, vx_range ranges[VX_NOISE_FIELDS]) {
     return VX_OK;
 }
 
-static vx_err read_occurrences(const vx_json *node, vx_block_type *type) {
+static vx_err read_occurrences(const draft *file, const vx_json *node, vx_block_type *type) {
     const vx_json *list = NULL;
     VX_TRY(vx_json_array(node, "generate", 0, VX_MAX_OCCURRENCES, &list));
     VX_EACH (item, list) {
@@ -176,7 +176,9 @@ static vx_err read_occurrences(const vx_json *node, vx_block_type *type) {
             return vx_json_fail(item, "each entry must be an object of ranges");
         vx_occurrence *occurrence = &type->occurrences[type->occurrence_count++];
         int weight = DEFAULT_WEIGHT;
-        VX_TRY(vx_json_check_keys(item, VX_JSON_KEYS(VX_NOISE_FIELD_KEYS, "weight")));
+        VX_TRY(vx_json_check_keys(item, VX_JSON_KEYS(VX_NOISE_FIELD_KEYS, "weight", "terrains")));
+        VX_TRY(vx_terrain_list_read(&occurrence->terrains, vx_resources_vfs(file->resources),
+                                    file->mod, item));
         VX_TRY(vx_ranges_read(item, occurrence->ranges));
         VX_TRY(vx_json_int(item, "weight", 1, UINT16_MAX, &weight));
         occurrence->weight = (uint16_t)weight;
@@ -198,7 +200,7 @@ static vx_err read_type(const draft *file, const vx_json *node, vx_block_type *t
     VX_TRY(read_sounds(file->mod, vx_json_get(node, "sounds"), type->sounds));
     VX_TRY(read_tags(file->mod, node, type));
     VX_TRY(read_field(node, &type->emission));
-    VX_TRY(read_occurrences(node, type));
+    VX_TRY(read_occurrences(file, node, type));
     VX_TRY(vx_json_id(node, "concealed_as", file->mod, &type->concealed_as));
     VX_TRY(vx_json_bool(node, "public_use", &type->public_use));
     VX_TRY(read_inventories(node, type));

@@ -121,6 +121,11 @@ vx_err vx_generator_check_biome(const vx_generator *generator, const vx_id *id) 
                    nearest.best ? nearest.best : "none");
 }
 
+bool vx_generator_admits(const vx_generator *generator, const char *mod,
+                         const vx_terrain_list *terrains) {
+    return vx_recipe_admits(&generator->recipe, mod, terrains);
+}
+
 float vx_generator_spawn_height(const vx_generator *generator) {
     return generator->recipe.layout == VX_LAYOUT_PLANE ? 0 : VX_SPAWN_HEADROOM + 0.5f;
 }

@@ -64,6 +64,10 @@ const vx_id *vx_generator_biome(const vx_generator *generator, vx_ivec3 block);
 /* VX_ERR_NOT_FOUND, naming the nearest, unless it has such a biome. */
 vx_err vx_generator_check_biome(const vx_generator *generator, const vx_id *id);
 
+/* Whether an entry of `mod`, limited to `terrains`, takes part in this terrain. */
+bool vx_generator_admits(const vx_generator *generator, const char *mod,
+                         const vx_terrain_list *terrains);
+
 /* A point in the open, just above safe ground. Number 0 is the world's spawn; higher numbers
  * spread out from it, for crowds. */
 vx_pos vx_generator_spawn(const vx_generator *generator, uint32_t number);

@@ -78,6 +78,15 @@ vx_err vx_recipe_check(const vx_recipe *recipe) {
     return recipe->layout == VX_LAYOUT_BODIES ? check_planetoids(recipe) : VX_OK;
 }
 
+bool vx_recipe_admits(const vx_recipe *recipe, const char *mod, const vx_terrain_list *terrains) {
+    if (terrains->count)
+        return vx_terrain_list_has(terrains, &recipe->terrain);
+    VX_EACH (accepted, &recipe->accepted)
+        if (strcmp(accepted->name, mod) == 0)
+            return true;
+    return !recipe->exclusive;
+}
+
 static void write_numbers(vx_writer *writer, const vx_terrain_number *number, const void *owner) {
     for (; number->key; number++)
         vx_write_f32(writer, *vx_terrain_number_in(number, owner));
@@ -129,6 +138,11 @@ void vx_recipe_write(const vx_recipe *recipe, vx_writer *writer) {
         vx_write_string(writer, biome->id.text);
         write_levels(writer, &biome->levels);
     }
+    vx_write_string(writer, recipe->terrain.text);
+    vx_write_bool(writer, recipe->exclusive);
+    vx_write_varint(writer, recipe->accepted.count);
+    VX_EACH (mod, &recipe->accepted)
+        vx_write_string(writer, mod->name);
 }
 
 static void require(vx_reader *reader, bool in_range) {
@@ -210,10 +224,20 @@ static vx_biome read_biome(vx_reader *reader) {
     return biome;
 }
 
+static void read_version_2(vx_reader *reader, vx_recipe *recipe) {
+    vx_read_string(reader, recipe->terrain.text, sizeof recipe->terrain.text);
+    recipe->exclusive = vx_read_bool(reader);
+    for (size_t left = read_count(reader, VX_MAX_ACCEPTED_MODS); left; left--) {
+        vx_accepted_mod mod = {""};
+        vx_read_string(reader, mod.name, sizeof mod.name);
+        vx_array_push(&recipe->accepted, mod);
+    }
+}
+
 vx_err vx_recipe_read(vx_bytes bytes, vx_recipe *recipe) {
     vx_reader reader = vx_reader_of(bytes);
     uint64_t version = vx_read_varint(&reader, UINT32_MAX);
-    if (!reader.failure && version != VX_RECIPE_VERSION)
+    if (!reader.failure && (version == 0 || version > VX_RECIPE_VERSION))
         return vx_fail(VX_ERR_VERSION, "it is for generator version %u, and this release has %d",
                        (unsigned)version, VX_RECIPE_VERSION);
     recipe->seed = vx_read_u64(&reader);
@@ -229,6 +253,8 @@ vx_err vx_recipe_read(vx_bytes bytes, vx_recipe *recipe) {
         vx_array_push(&recipe->rules, read_rule(&reader));
     for (size_t left = read_count(&reader, VX_MAX_BIOMES); left; left--)
         vx_array_push(&recipe->biomes, read_biome(&reader));
+    if (version >= 2)
+        read_version_2(&reader, recipe);
     if (vx_reader_left(&reader))
         vx_reader_reject(&reader, "bytes follow the end");
     VX_TRY(vx_reader_check(&reader));
@@ -240,4 +266,5 @@ void vx_recipe_free(vx_recipe *recipe) {
     vx_array_free(&recipe->fixtures);
     vx_array_free(&recipe->rules);
     vx_array_free(&recipe->biomes);
+    vx_array_free(&recipe->accepted);
 }

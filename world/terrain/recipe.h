@@ -6,8 +6,8 @@
 enum {
     /* Names both the bytes and the arithmetic. Worlds keep recipes in place of blocks, so whatever
      * changes a single block needs a new version beside this one. Hashes in test_generator.c pin
-     * version 1. */
-    VX_RECIPE_VERSION = 1,
+     * version 1. Version 2 has the same ground, and adds all from `terrain` on. */
+    VX_RECIPE_VERSION = 2,
     VX_MAX_WAVES = 4,
     VX_MAX_WAVE_BITS = 12,
     VX_MAX_AMPLITUDE = 64,
@@ -19,6 +19,7 @@ enum {
     VX_MAX_RULES = 512,
     VX_MAX_RULE_TYPES = 224, /* with air and the stamped blocks, a choice still fits a byte */
     VX_MAX_BIOMES = 1024,
+    VX_MAX_ACCEPTED_MODS = 64,
 };
 
 /* Fields are whole numbers within VX_LEVEL_LIMIT of zero. Solidity is depth under the surface. */
@@ -72,6 +73,10 @@ typedef struct vx_biome {
 
 typedef enum vx_layout { VX_LAYOUT_PLANE, VX_LAYOUT_BODIES, VX_LAYOUTS } vx_layout;
 
+typedef struct vx_accepted_mod {
+    char name[VX_NAMESPACE_SIZE];
+} vx_accepted_mod;
+
 typedef struct vx_recipe {
     uint64_t seed;
     vx_layout layout;
@@ -81,7 +86,10 @@ typedef struct vx_recipe {
     VX_ARRAY(vx_planetoid_size) sizes; /* smallest first */
     VX_ARRAY(vx_fixture) fixtures;
     VX_ARRAY(vx_rule) rules;
-    VX_ARRAY(vx_biome) biomes;
+    VX_ARRAY(vx_biome) biomes; /* those of other terrains too, with levels that nothing has */
+    vx_id terrain;
+    bool exclusive; /* of the entries that name no terrain, it takes only those of `accepted` */
+    VX_ARRAY(vx_accepted_mod) accepted;
 } vx_recipe;
 
 /* One number of a terrain file, and the float at `offset` that holds it. */
@@ -99,6 +107,8 @@ static inline float *vx_terrain_number_in(const vx_terrain_number *number, const
     return (float *)(void *)((char *)owner + number->offset);
 }
 
+/* See vx_generator_admits(). */
+bool vx_recipe_admits(const vx_recipe *recipe, const char *mod, const vx_terrain_list *terrains);
 /* The rules that span several values. */
 vx_err vx_recipe_check(const vx_recipe *recipe);
 void vx_recipe_write(const vx_recipe *recipe, vx_writer *writer);

@@ -1,4 +1,5 @@
 /* A recipe from the game's data. docs/modding/terrain.md describes the files. */
+#include <ctype.h>
 #include <stdio.h>
 
 #include "world/blocks/voxels_file.h"
@@ -120,18 +121,35 @@ static vx_err read_fixtures(draft *file, const vx_json *root) {
     return VX_OK;
 }
 
+static vx_err read_accepted(const vx_json *root, vx_recipe *recipe) {
+    const vx_json *list = NULL;
+    recipe->exclusive = vx_json_get(root, "accepts") != NULL;
+    VX_TRY(vx_json_array(root, "accepts", 0, VX_MAX_ACCEPTED_MODS, &list));
+    VX_EACH (node, list) {
+        const char *name = "";
+        vx_accepted_mod mod = {""};
+        VX_TRY(vx_json_string(node, NULL, sizeof mod.name - 1, &name));
+        for (size_t i = 0; name[i]; i++)
+            mod.name[i] = (char)tolower((unsigned char)name[i]);
+        VX_TRY(vx_json_context(node, vx_id_check_namespace(mod.name)));
+        vx_array_push(&recipe->accepted, mod);
+    }
+    return VX_OK;
+}
+
 static vx_err read_terrain(draft *file, const vx_json *root) {
     int layout = 0;
-    VX_TRY(read_numbers(
-        root, vx_terrain_numbers,
-        VX_JSON_KEYS("format", "layout", "sizes", "fixtures", VX_ENVIRONMENT_KEYS, NOISE_KEYS),
-        &file->recipe));
+    VX_TRY(read_numbers(root, vx_terrain_numbers,
+                        VX_JSON_KEYS("format", "layout", "sizes", "fixtures", "accepts",
+                                     "structures", VX_ENVIRONMENT_KEYS, NOISE_KEYS),
+                        &file->recipe));
     VX_TRY(vx_json_require(root, "layout"));
     VX_TRY(vx_json_word(root, "layout", VX_JSON_KEYS("plane", "bodies"), &layout));
     file->recipe.layout = (vx_layout)layout;
     VX_TRY(read_noises(root, &file->recipe));
     VX_TRY(read_sizes(file, root));
     VX_TRY(read_fixtures(file, root));
+    VX_TRY(read_accepted(root, &file->recipe));
     VX_TRY(vx_environment_read(root, &(vx_environment){0})); /* only to check it */
     return vx_json_context(root, vx_recipe_check(&file->recipe));
 }
@@ -151,9 +169,13 @@ static vx_err read_biomes(draft *file, const vx_json *root) {
                                 file->mod);
         if (file->recipe.biomes.count == VX_MAX_BIOMES)
             return vx_json_fail(node, "a game has at most %d biomes", VX_MAX_BIOMES);
-        VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS(VX_NOISE_FIELD_KEYS)));
+        VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS(VX_NOISE_FIELD_KEYS, "terrains")));
         VX_TRY(vx_ranges_read(node, ranges));
         biome.levels = levels_of(ranges);
+        vx_terrain_list terrains = {0};
+        VX_TRY(vx_terrain_list_read(&terrains, file->vfs, file->mod, node));
+        if (!vx_recipe_admits(&file->recipe, file->mod, &terrains))
+            biome.levels.min[VX_SOLIDITY] = VX_LEVEL_LIMIT + 1;
         vx_array_push(&file->recipe.biomes, biome);
     }
     return VX_OK;
@@ -209,9 +231,12 @@ static void add_rules(const vx_block_types *types, vx_recipe *recipe) {
     qsort_r(order, types->all.count, sizeof *order, compare_types, (void *)types);
     for (size_t i = 0; i < types->all.count; i++) {
         const vx_block_type *type = vx_block_type_of(types, order[i]);
+        char mod[VX_NAMESPACE_SIZE];
+        vx_id_namespace(&type->id, mod);
         for (int n = 0; n < type->occurrence_count; n++)
-            vx_array_push(&recipe->rules, (vx_rule){order[i], type->occurrences[n].weight,
-                                                    levels_of(type->occurrences[n].ranges)});
+            if (vx_recipe_admits(recipe, mod, &type->occurrences[n].terrains))
+                vx_array_push(&recipe->rules, (vx_rule){order[i], type->occurrences[n].weight,
+                                                        levels_of(type->occurrences[n].ranges)});
     }
     free(order);
 }
@@ -238,7 +263,7 @@ static vx_err gather(draft *file, const vx_id *terrain, const char *const *mods,
 vx_err vx_recipe_build(const vx_vfs *vfs, const vx_block_types *types, const vx_id *terrain,
                        const char *const *mods, size_t mod_count, uint64_t seed,
                        vx_writer *recipe) {
-    draft file = {.vfs = vfs, .types = types, .recipe.seed = seed};
+    draft file = {.vfs = vfs, .types = types, .recipe = {.seed = seed, .terrain = *terrain}};
     vx_err err = gather(&file, terrain, mods, mod_count);
     if (!err)
         vx_recipe_write(&file.recipe, recipe);

@@ -61,8 +61,10 @@ static vx_ivec3 descend(const vx_recipe *recipe, vx_ivec3 at, vx_ivec3 up, int r
 
 static vx_pos spot_on_plane(const vx_recipe *recipe, uint32_t number) {
     vx_ivec3 at = vx_i3_scale(spiral(number, 2), PLANE_SPACING);
-    at.y = (int32_t)recipe->relief + VX_SKY_HEIGHT;
-    at = descend(recipe, at, vx_i3(0, 1, 0), 4 * at.y);
+    if (recipe->rules.count) {
+        at.y = (int32_t)recipe->relief + VX_SKY_HEIGHT;
+        at = descend(recipe, at, vx_i3(0, 1, 0), 4 * at.y);
+    }
     return vx_pos_move(vx_pos_of_block(at), vx_v3(0.5f, 0, 0.5f));
 }
 

@@ -55,6 +55,15 @@ TEST(flat_pulls_straight_down_from_any_depth_to_well_above_the_ground) {
     game_close(&game);
 }
 
+TEST(void_is_empty_whatever_the_mods_and_starts_at_the_origin) {
+    test_game game =
+        game_open("void", 9, (test_mod){.voxels = "{'blocks': {'b': {'generate': [{}]}}}"});
+    for (int y = -3; y < 3; y++)
+        assert_int_equal(game_count(&game, vx_i3(0, y, 0), VX_AIR), VX_CHUNK_VOLUME);
+    assert_true(vx_i3_equal(vx_pos_block(vx_generator_spawn(game.generator, 0)), vx_i3(0, 0, 0)));
+    game_close(&game);
+}
+
 static int lights_near(const vx_world *world, vx_ivec3 middle) {
     int lights = 0;
     for (int i = 0; i < 25 * 25 * 25; i++) {
@@ -176,6 +185,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flat_is_solid_below_zero_and_air_above),
         cmocka_unit_test(flat_pulls_straight_down_from_any_depth_to_well_above_the_ground),
+        cmocka_unit_test(void_is_empty_whatever_the_mods_and_starts_at_the_origin),
         cmocka_unit_test(new_players_stand_still_on_lit_ground_under_a_firm_pull),
         cmocka_unit_test(crowds_are_spread_evenly),
         cmocka_unit_test(planetoids_never_touch_and_each_is_a_jump_from_another),

@@ -9,8 +9,9 @@ static void check_refused(const char *terrain, test_mod mod, vx_err code, const 
 }
 
 TEST(an_unknown_terrain_lists_those_that_exist) {
-    check_refused("hills", (test_mod){.terrain = "{}"}, VX_ERR_NOT_FOUND,
-                  "no terrain base:hills; use one of base:flat, base:planetoids, extra:land");
+    check_refused(
+        "hills", (test_mod){.terrain = "{}"}, VX_ERR_NOT_FOUND,
+        "no terrain base:hills; use one of base:flat, base:planetoids, base:void, extra:land");
 }
 
 TEST(a_bad_terrain_file_is_refused_with_its_place_and_cause) {
@@ -67,7 +68,7 @@ TEST(a_recipe_that_is_cut_short_or_newer_is_refused) {
                              VX_OK);
     game.recipe.data[0]++;
     assert_fails(vx_generator_create(vx_writer_bytes(&game.recipe), &generator), VX_ERR_VERSION,
-                 "generator version 2");
+                 "generator version 3");
     assert_null(generator);
     game_close(&game);
 }

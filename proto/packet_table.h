@@ -8,6 +8,7 @@
 #include "proto/dig_packet_table.h"
 #include "proto/item_packet_table.h"
 #include "proto/packets_movement.h"
+#include "proto/sky_packet_table.h"
 #include "proto/ui_packet_table.h"
 
 /* clang-format off */
@@ -58,6 +59,7 @@
     VX_MOVEMENT_PACKETS(P) \
     VX_BLOCK_PACKETS(P) \
     VX_UI_PACKETS(P) \
+    VX_SKY_PACKETS(P) \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no update.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \

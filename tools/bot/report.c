@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "bot/item_steps.h"
+#include "bot/sky_steps.h"
 #include "bot/ui_report.h"
 #include "client/faces.h"
 #include "proto/content.h"
@@ -48,6 +49,8 @@ const vx_report_form vx_report_forms[] = {
     [VX_EVENT_MESSAGE] = {"message", "channel", NULL, 0,
                           "Also `text`, or `hex` if the data is not text."},
     [VX_EVENT_LOOK] = {"look", NULL, NULL, 0, "A mod has turned the view to `direction`."},
+    [VX_EVENT_SKY] = {"sky", NULL, NULL, 0,
+                      "It will be `light`, `zenith`, `horizon`, `stars` and `sun` in `fade_ms`."},
     [VX_EVENT_INVENTORY] = {"inventory", "name", NULL, 0,
                             "It has opened or changed. Also `size`, and `slots`: a list of `slot`, "
                             "`item`, `name`, `count` and `wear`."},
@@ -132,6 +135,8 @@ json_t *vx_report_event(const vx_client *client, const vx_client_event *event) {
         json_object_update_new(line, message_fields(event));
     if (event->kind == VX_EVENT_INVENTORY)
         json_object_update_new(line, vx_report_inventory(client, event->request));
+    if (event->kind == VX_EVENT_SKY)
+        json_object_update_new(line, vx_report_sky(client));
     if (event->kind == VX_EVENT_LOOK)
         json_object_set_new(line, "direction", TRIPLE("f", event->look));
     vx_report_ui(line, client, event);

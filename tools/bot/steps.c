@@ -9,6 +9,7 @@
 #include "bot/item_steps.h"
 #include "bot/mod_steps.h"
 #include "bot/report.h"
+#include "bot/sky_steps.h"
 #include "bot/ui_steps.h"
 #include "client/digging.h"
 #include "core/number.h"
@@ -338,6 +339,7 @@ const vx_step_rule vx_step_rules[] = {
     {"expect-no-hud", "i", "expect-no-hud ID", vx_poll_no_hud, NULL,
      "Waits until the HUD text is gone."},
     VX_BLOCK_STEPS,
+    VX_SKY_STEPS,
     VX_UI_STEPS,
     {"expect-refusal", "T", "expect-refusal [TEXT]", vx_poll_refusal, NULL,
      "Follows a step with `try`, which the server must have refused with a reason that contains "

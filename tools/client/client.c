@@ -262,6 +262,8 @@ void vx_client_advance(vx_client *client) {
     }
     if (client->phase == VX_CLIENT_ARRIVING || client->phase == VX_CLIENT_PLAYING)
         vx_client_take_steps(client);
+    if (client->sky_fades)
+        vx_client_follow_sky(client);
     if (client->def.content)
         vx_content_advance(client);
     if (client->packets_unflushed || client->inputs_unflushed)

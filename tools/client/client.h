@@ -75,6 +75,7 @@ typedef enum vx_client_event_kind {
     VX_EVENT_BLOCK_TEXT,       /* at, side, text (empty if it has been removed); see faces.h */
     /* See digging.h. */
     VX_EVENT_DIG, /* actor, at, name ("start", or "stop" if it is given up) */
+    VX_EVENT_SKY, /* see sky.h */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {

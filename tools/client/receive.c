@@ -126,6 +126,7 @@ static const struct {
     [VX_PACKET_ACTOR_LEAVE] = {on_actor_leave, false},
     [VX_PACKET_PROPERTY] = {vx_client_on_property, false},
     [VX_PACKET_LOOK] = {on_look, false},
+    [VX_PACKET_SKY] = {vx_client_on_sky, false},
     [VX_PACKET_DIGGING] = {vx_client_on_digging, false},
     [VX_PACKET_HUD] = {vx_client_on_hud, false},
     [VX_PACKET_SERVER_MESSAGE] = {vx_client_on_message, false},

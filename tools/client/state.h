@@ -15,6 +15,7 @@
 #include "client/properties.h"
 #include "client/ui_state.h"
 #include "proto/link.h"
+#include "world/light/sky.h"
 
 struct vx_client_hub {
     vx_transport *transport;
@@ -44,6 +45,7 @@ struct vx_client {
     bool batches;        /* the feature is in force */
     bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
     bool jump_waiting;
+    bool sky_fades;
     uint64_t sent_step, sent_ms; /* of the latest message of inputs */
     uint64_t actor;
     vx_vec3 first_look;
@@ -75,6 +77,7 @@ struct vx_client {
     vx_client_ui ui;
     bool uses_blocks; /* the feature is in force */
     vx_block_texts block_texts;
+    vx_sky_fade sky; /* in ms */
 };
 
 /* client.c */
@@ -119,6 +122,11 @@ vx_err vx_client_on_property(vx_client *client, const vx_packet *packet);
 /* custom.c */
 vx_err vx_client_on_hud(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_message(vx_client *client, const vx_packet *packet);
+
+/* sky.c */
+vx_err vx_client_on_sky(vx_client *client, const vx_packet *packet);
+/* Brings the world's ambient level up to date. */
+void vx_client_follow_sky(vx_client *client);
 
 /* sounds.c */
 vx_err vx_client_on_sound(vx_client *client, const vx_packet *packet);

@@ -28,7 +28,7 @@ static const vx_option options[] = {VX_WORLD_OPTIONS(OPTION)};
 
 static const vx_program program = {
     .name = "voxel-world",
-    .usage = "[OPTIONS] COMMAND [FILE]",
+    .usage = "[OPTIONS] COMMAND [FILE...]",
     .summary = "Looks after a saved world. info, check, backup and map work while the server runs.",
     .options = options,
     .option_count = VX_COUNT(options),
@@ -56,6 +56,8 @@ static vx_err find_command(const vx_args *args, const command **found) {
         if (strcmp(row->name, nearest.word) != 0)
             continue;
         size_t given = args->positionals.count - 1, most = row->argument[0] != '\0';
+        for (const char *at = row->argument; *at; at++)
+            most += *at == ' ';
         *found = row;
         if (given > most || (given < most && row->argument[0] != '['))
             return vx_fail(VX_ERR_USAGE, "usage: %s %s%s%s", program.name, row->name,

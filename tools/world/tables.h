@@ -25,6 +25,8 @@
       "`bytes_before`, `bytes_after`") \
     X(map, "map", "FILE.png", "centre axis size depth scale explored data-dir mods-dir", "Draw the world as seen along an axis", \
       "`file`, `pixels`, `scale`, `low`, `high`, `right`, `down`, `explored_regions`, `damaged_chunks`") \
+    X(import, "import", "FILE LEVEL.json", "table seed split data-dir mods-dir", "Make a level from a MagicaVoxel .vox, Sponge .schem or Luanti .mts file; it needs no world", \
+      "`format`, `version`, `size`, `blocks` (other than air), `by_chance`, `guessed` (a list with `source`, `block`, `count`), `left_out` (counts by kind), `levels` (a list with `file`, `origin`, `size`)") \
     X(replay, "replay", "FILE", "log until keep threads cores vector-path modules-dir", "Run a recording from voxeld --record again, and check its hashes", \
       "`release` (that recorded it), `tick` (the last step), `steps` (how many were run), `hashes` (how many were compared), `hash` (the last), `complete` (it reached an orderly stop), `seconds`")
 
@@ -37,15 +39,17 @@
     X("discard-moderation", NULL, "restore: go back to the backup's bans, roles, names and audit log too") \
     X("config", "FILE", "backup, new-map: the server's settings; restore: where to write them") \
     X("terrain", "ID", "new-map: its terrain (world.terrain)") \
-    X("seed", "N", "new-map: its seed (world.seed)") \
+    X("seed", "N", "new-map: its seed (world.seed); import: draw what an .mts leaves to chance") \
+    X("table", "FILE", "import: a table of names and colours that comes before the mods'; may be repeated") \
+    X("split", NULL, "import: write several levels if one cannot hold the build") \
     X("centre", "X,Y,Z", "map: the block in the middle (the spawn)") \
     X("axis", "AXIS", "map: the side to look from: x, y, z, -x, -y or -z (y)") \
     X("size", "BLOCKS", "map: the width and height, up to 4096 (512)") \
     X("depth", "BLOCKS", "map: the thickness, up to 1024; 1 is a cross-section (128)") \
     X("scale", "PIXELS", "map: the side of a block, up to 32 (enough for 1024 pixels)") \
     X("explored", NULL, "map: leave out the regions that were never loaded") \
-    X("data-dir", "DIR", "backup, map, new-map, repair: where the base game's data is") \
-    X("mods-dir", "DIR", "backup, map, new-map, repair: where mods are") \
+    X("data-dir", "DIR", "backup, import, map, new-map, repair: where the base game's data is") \
+    X("mods-dir", "DIR", "backup, import, map, new-map, repair: where mods are") \
     X("log", NULL, "replay: print the server's log, with the recorded times and steps") \
     X("until", "STEP", "replay: stop once this step has been run") \
     X("keep", "DIR", "replay: leave the world that comes of it in a new user directory") \

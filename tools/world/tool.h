@@ -8,7 +8,7 @@
 typedef struct vx_tool {
     const vx_args *args;
     char *user_dir, *world_dir;
-    const char *file; /* the command's argument, or NULL */
+    const char *file; /* the command's first argument, or NULL */
     json_t *answer;   /* an object to fill. --json prints it, also after a failure. */
 } vx_tool;
 
@@ -22,6 +22,7 @@ vx_err vx_tool_new_key(vx_tool *tool);
 vx_err vx_tool_new_map(vx_tool *tool);
 vx_err vx_tool_compact(vx_tool *tool);
 vx_err vx_tool_map(vx_tool *tool);
+vx_err vx_tool_import(vx_tool *tool);
 vx_err vx_tool_replay(vx_tool *tool);
 
 /* Prints a line for people, unless --json is given. What could drive a terminal is escaped. */

@@ -1,0 +1,1 @@
+vx_library(import USES vx_world PACKAGES zlib)

@@ -21,7 +21,8 @@ enum {
     CHECKED_FREE_RECORDS = 16,
     WRITES_PER_READER_CHECK = 64,
     MIN_MAP_BYTES = 1 << 16,
-    MAX_PINS = 4,
+    MAX_BACKUP_PINS = 4,
+    MAX_PINS = MAX_BACKUP_PINS + VX_MAX_FROZEN_WORLDS,
     PINNED_GROWTH = 1 << 30,
     /* A larger file is not read whole at the start, so that the start stays quick. */
     MAX_VERIFIED_BYTES = 16 << 20,
@@ -488,7 +489,7 @@ static vx_err begin_reading(vx_database *database, MDB_txn **txn) {
     return explain(database, result);
 }
 
-vx_err vx_database_pin_take(vx_database *database, vx_database_pin **pin) {
+vx_err vx_database_pin_take(vx_database *database, vx_pin_use use, vx_database_pin **pin) {
     off_t size = file_size(database);
     MDB_txn *txn = NULL;
     VX_TRY(begin_reading(database, &txn));
@@ -497,18 +498,23 @@ vx_err vx_database_pin_take(vx_database *database, vx_database_pin **pin) {
         return explain(database, EIO);
     }
     uv_mutex_lock(&database->pinning);
-    size_t slot = 0;
-    while (slot < MAX_PINS && database->pins[slot].taken)
+    size_t slot = use == VX_PIN_BACKUP ? 0 : MAX_BACKUP_PINS;
+    const size_t end = use == VX_PIN_BACKUP ? MAX_BACKUP_PINS : MAX_PINS;
+    while (slot < end && database->pins[slot].taken)
         slot++;
-    if (slot < MAX_PINS) {
+    if (slot < end) {
         *pin = &database->pins[slot];
         **pin = (vx_database_pin){true, txn, 2 * size + PINNED_GROWTH};
         txn = NULL;
     }
     uv_mutex_unlock(&database->pinning);
     end_reading(database, txn);
-    return slot < MAX_PINS ? VX_OK
-                           : vx_fail(VX_ERR_BUSY, "%d backups are under way already", MAX_PINS);
+    if (slot < end)
+        return VX_OK;
+    return use == VX_PIN_BACKUP
+               ? vx_fail(VX_ERR_BUSY, "%d backups are under way already", MAX_BACKUP_PINS)
+               : vx_fail(VX_ERR_BUSY, "%d worlds are being copied or exported already",
+                         VX_MAX_FROZEN_WORLDS);
 }
 
 bool vx_database_pin_held(vx_database *database, const vx_database_pin *pin) {

@@ -24,7 +24,8 @@ vx_err vx_database_write(vx_database *database, const vx_batch *batch, vx_disk d
 /* Keeps the pages of this and later commits as they are, for a snapshot. The pin is taken away when
  * the file has grown by its own size and 1 GiB, or is closed. The database must outlive it. */
 typedef struct vx_database_pin vx_database_pin;
-vx_err vx_database_pin_take(vx_database *database, vx_database_pin **pin);
+typedef enum vx_pin_use { VX_PIN_BACKUP, VX_PIN_WORLD } vx_pin_use;
+vx_err vx_database_pin_take(vx_database *database, vx_pin_use use, vx_database_pin **pin);
 bool vx_database_pin_held(vx_database *database, const vx_database_pin *pin);
 void vx_database_pin_release(vx_database *database, vx_database_pin *pin);
 

@@ -22,6 +22,10 @@ static uint64_t stamp_of_time(int64_t unix_ms) {
     return (uint64_t)VX_CLAMP(unix_ms, 0, INT64_MAX >> STAMP_BITS_PER_MS) << STAMP_BITS_PER_MS;
 }
 
+bool vx_is_journal_meta_key(vx_bytes key) {
+    return vx_bytes_equal(key, CHECKPOINT_KEY) || vx_bytes_equal(key, UNAPPLIED_KEY);
+}
+
 static vx_err read_checkpoint(vx_journal *journal) {
     vx_err err = vx_store_get(journal->store, VX_TABLE_META, CHECKPOINT_KEY, &journal->record);
     if (err == VX_ERR_CORRUPT)

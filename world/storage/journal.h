@@ -47,6 +47,9 @@ vx_err vx_journal_read_slice(vx_store *store, vx_journal_cursor *cursor, vx_chan
 /* Whether a record holds nothing but changes of actors. */
 bool vx_journal_record_is_obsolete(vx_bytes value);
 
+/* Whether a key of the meta table is one of the journal's own. */
+bool vx_is_journal_meta_key(vx_bytes key);
+
 /* The rest is for the main thread. */
 vx_err vx_journal_open(vx_store *store, vx_journal *journal);
 void vx_journal_close(vx_journal *journal);

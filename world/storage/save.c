@@ -92,19 +92,25 @@ vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings) {
     return vx_reader_check(&reader);
 }
 
-static vx_err read_block_table(vx_save *save) {
-    VX_TRY(vx_store_get(save->store, VX_TABLE_META, BLOCK_TABLE_KEY, &save->scratch));
-    vx_reader reader = vx_reader_of(vx_writer_bytes(&save->scratch));
-    save->saved_type_count = vx_read_varint(&reader, VX_MAX_BLOCK_TYPES);
-    for (size_t expected = 0; expected < save->saved_type_count; expected++) {
+vx_err vx_block_table_decode(vx_bytes bytes, vx_block_types *types) {
+    vx_reader reader = vx_reader_of(bytes);
+    const size_t count = vx_read_varint(&reader, VX_MAX_BLOCK_TYPES);
+    for (size_t expected = 0; expected < count; expected++) {
         vx_id id;
         uint16_t number;
         VX_TRY(read_id(&reader, &id));
-        VX_TRY(vx_block_types_reserve(save->types, &id, &number));
+        VX_TRY(vx_block_types_reserve(types, &id, &number));
         if (number != expected)
             return vx_fail(VX_ERR_CORRUPT, "%s has two numbers", id.text);
     }
     return vx_reader_check(&reader);
+}
+
+static vx_err read_block_table(vx_save *save) {
+    VX_TRY(vx_store_get(save->store, VX_TABLE_META, BLOCK_TABLE_KEY, &save->scratch));
+    VX_TRY(vx_block_table_decode(vx_writer_bytes(&save->scratch), save->types));
+    save->saved_type_count = save->types->all.count;
+    return VX_OK;
 }
 
 static void write_block_table(vx_save *save) {

@@ -34,6 +34,9 @@ vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings);
 /* Replaces the content of `writer`. */
 void vx_save_settings_encode(vx_writer *writer, const vx_save_settings *settings);
 
+/* Reserves the types of a block table's record in fresh `types`. */
+vx_err vx_block_table_decode(vx_bytes bytes, vx_block_types *types);
+
 typedef struct vx_save_def {
     vx_store_def store;
     vx_block_types *types; /* fresh; it gets the world's numbers, and must outlive the save */

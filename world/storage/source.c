@@ -305,6 +305,13 @@ static void write_types(vx_writer *value, const vx_voxels *voxels) {
     vx_write_end_blob(value, begun);
 }
 
+void vx_chunk_record_encode(vx_writer *value, const vx_voxels *voxels, vx_bytes encoded,
+                            uint64_t tick) {
+    vx_write_blob(value, encoded);
+    vx_write_varint(value, tick);
+    write_types(value, voxels);
+}
+
 void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk,
                      const vx_voxels *voxels, vx_bytes encoded, uint64_t tick) {
     if (!vx_chunk_set_has(&plan->stored, vx_chunk_index(chunk))) {
@@ -313,9 +320,7 @@ void vx_source_write(vx_source *source, vx_region_plan *plan, vx_ivec3 chunk,
     }
     vx_source_record(source, plan, vx_region_of_chunk(chunk));
     vx_writer value = {0};
-    vx_write_blob(&value, encoded);
-    vx_write_varint(&value, tick);
-    write_types(&value, voxels);
+    vx_chunk_record_encode(&value, voxels, encoded, tick);
     vx_store_key key = vx_chunk_key(chunk);
     vx_store_put(source->store, VX_TABLE_CHUNKS, vx_store_key_bytes(&key), vx_writer_bytes(&value));
     vx_writer_free(&value);

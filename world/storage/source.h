@@ -26,6 +26,10 @@ static inline bool vx_is_damage(vx_err err) {
 vx_err vx_region_record_decode(vx_bytes value, vx_region_plan *plan);
 vx_err vx_chunk_record_decode(vx_bytes value, size_t type_count, vx_voxels *voxels, uint64_t *tick);
 
+/* `encoded` is vx_voxels_encode() of `voxels`. */
+void vx_chunk_record_encode(vx_writer *value, const vx_voxels *voxels, vx_bytes encoded,
+                            uint64_t tick);
+
 /* Main thread. `recipe` is for the regions that have none yet, and is put in the store. */
 vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_source **source);
 /* Main thread. Replaces it. It fails only for a recipe that gives no generator for these types. */

@@ -8,6 +8,7 @@
 #include "core/file.h"
 #include "core/text.h"
 #include "world/storage/folder.h"
+#include "world/storage/keys.h"
 #include "world/storage/place.h"
 #include "world/storage/problems.h"
 #include "world/storage/scrub.h"
@@ -30,7 +31,8 @@ typedef struct shared_store {
     vx_store_def def;
     char *directory;
     int lock_file;
-    vx_database *database; /* NULL over a snapshot */
+    vx_database *database;     /* NULL over a snapshot */
+    vx_snapshot *own_snapshot; /* of a frozen or empty one */
     vx_problems *problems;
     vx_scrub *scrub; /* NULL if there is none */
     uv_thread_t thread;
@@ -201,6 +203,7 @@ void vx_store_release(vx_store *view) {
         vx_batch_free(&store->batches[stage]);
     if (store->database)
         vx_database_destroy(store->database);
+    vx_snapshot_close(store->own_snapshot);
     vx_problems_destroy(store->problems);
     free(store->directory);
     uv_cond_destroy(&store->attempt_ended);
@@ -258,6 +261,10 @@ uint64_t vx_store_commit(vx_store *view) {
     return store->committed;
 }
 
+uint64_t vx_store_committed(const vx_store *store) {
+    return store->shared->committed;
+}
+
 static size_t queued_bytes(const shared_store *store) {
     return store->batches[OPEN].bytes + store->batches[QUEUED].bytes +
            store->batches[WRITING].bytes;
@@ -291,6 +298,14 @@ bool vx_store_full(vx_store *view) {
     bool full = is_full(store);
     uv_mutex_unlock(&store->mutex);
     return full;
+}
+
+size_t vx_store_queued_bytes(vx_store *view) {
+    shared_store *store = view->shared;
+    uv_mutex_lock(&store->mutex);
+    const size_t bytes = queued_bytes(store);
+    uv_mutex_unlock(&store->mutex);
+    return bytes;
 }
 
 /* With the lock. The patience counts from the attempt's start, so waiting again adds nothing. */
@@ -341,13 +356,69 @@ static void release_pin(void *user) {
     free(self);
 }
 
-vx_err vx_store_snapshot(vx_store *view, vx_snapshot **snapshot) {
-    shared_store *store = view->shared;
+static vx_err take_snapshot(shared_store *store, vx_pin_use use, vx_snapshot **snapshot) {
     vx_database_pin *pin = NULL;
-    VX_TRY(vx_database_pin_take(store->database, &pin));
+    VX_TRY(vx_database_pin_take(store->database, use, &pin));
     vx_store_retain(&store->root);
     store_pin *user = vx_copy(&(store_pin){store, pin}, sizeof *user);
     return vx_snapshot_open(store->directory, (vx_pin){pin_held, release_pin, user}, snapshot);
+}
+
+vx_err vx_store_snapshot(vx_store *store, vx_snapshot **snapshot) {
+    return take_snapshot(store->shared, VX_PIN_BACKUP, snapshot);
+}
+
+/* Takes over the snapshot. */
+static vx_store *open_over(const char *directory, vx_snapshot *snapshot) {
+    vx_store_def def = vx_store_def_default();
+    def.directory = directory;
+    def.snapshot = snapshot;
+    vx_store *store = NULL;
+    VX_ASSERT(vx_store_open(&def, &store) == VX_OK);
+    store->shared->own_snapshot = snapshot;
+    return store;
+}
+
+vx_store *vx_store_create_empty(void) {
+    vx_snapshot *nothing = VX_NEW(vx_snapshot);
+    nothing->pages.descriptor = -1;
+    return open_over("memory", nothing);
+}
+
+static void copy_world_writes(const vx_batch *batch, uint32_t world, vx_batch *copies) {
+    const vx_store_key prefix = vx_world_number_key(world);
+    if (world)
+        vx_batch_copy_range(batch, VX_TABLE_WORLD_DATA,
+                            (vx_key_range){vx_store_key_bytes(&prefix), prefix.size}, copies);
+    for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
+        if (table == VX_TABLE_META || table == VX_TABLE_PLAYERS ||
+            (world == 0 && vx_table_is_per_world(table)))
+            vx_batch_copy_range(batch, table, (vx_key_range){0}, copies);
+}
+
+/* The snapshot is taken second, so it has every write that has left the batches by then. */
+vx_err vx_store_freeze(vx_store *view, vx_store **frozen) {
+    shared_store *store = view->shared;
+    vx_batch copies = {0};
+    uv_mutex_lock(&store->mutex);
+    for (int stage = WRITING; stage > OPEN; stage--)
+        copy_world_writes(&store->batches[stage], view->world, &copies);
+    uv_mutex_unlock(&store->mutex);
+    vx_snapshot *snapshot = NULL;
+    const vx_err err = take_snapshot(store, VX_PIN_WORLD, &snapshot);
+    if (err) {
+        vx_batch_free(&copies);
+        return err;
+    }
+    vx_store *root = open_over(store->directory, snapshot);
+    root->shared->batches[OPEN] = copies;
+    *frozen = vx_store_of_world(root, view->world);
+    vx_store_release(root);
+    return VX_OK;
+}
+
+vx_err vx_store_check_snapshot(const vx_store *store, vx_err outcome) {
+    return vx_snapshot_check(store->shared->def.snapshot, outcome);
 }
 
 /* Reports the damage on its way to a reader, who may have no use for it. */

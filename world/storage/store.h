@@ -34,11 +34,14 @@ bool vx_store_changed(const vx_store *store);
 /* Closes the open batch. Everything written so far is safe once `durable` reaches the number
  * returned. With nothing written it costs nothing, and returns the same number as before. */
 uint64_t vx_store_commit(vx_store *store);
+/* The number that the latest vx_store_commit() returned. */
+uint64_t vx_store_committed(const vx_store *store);
 
 /* Cheap. A threadless store first tries to write what is committed. */
 vx_store_status vx_store_poll(vx_store *store);
 /* The same `full`, without the writing. */
 bool vx_store_full(vx_store *store);
+size_t vx_store_queued_bytes(vx_store *store);
 /* Blocks until all that is committed is durable, or an attempt fails or outlasts the patience. For
  * start-up, shutdown and tools. */
 vx_err vx_store_sync(vx_store *store);
@@ -52,6 +55,15 @@ vx_err vx_store_get(vx_store *store, vx_table table, vx_bytes key, vx_writer *va
 
 /* Any thread. All that is durable now. It holds up neither writes nor the close. */
 vx_err vx_store_snapshot(vx_store *store, vx_snapshot **snapshot);
+
+/* Main thread. The view's world, and the server's meta and players tables, as of the latest commit,
+ * durable or not. Whoever holds it may also write to it, which changes nothing else. It is never
+ * committed or closed, only released. */
+vx_err vx_store_freeze(vx_store *store, vx_store **frozen);
+/* vx_snapshot_check() for a store over a snapshot. */
+vx_err vx_store_check_snapshot(const vx_store *store, vx_err outcome);
+/* Like a frozen one, with nothing in it. */
+vx_store *vx_store_create_empty(void);
 
 /* Visits, in order, the keys from `first` on that share its first `prefix_size` bytes. */
 vx_err vx_store_scan(vx_store *store, vx_table table, vx_bytes first, size_t prefix_size,

@@ -43,6 +43,8 @@ typedef enum vx_table {
 
 enum { VX_STORE_FORMAT = 1, VX_STORE_MAX_KEY = 255, VX_STORE_MAX_RECORD = 256 << 20 };
 
+enum { VX_MAX_FROZEN_WORLDS = 128 };
+
 /* Every transaction has a write and then a sync. One whose sync fails may be on the disk or not. */
 typedef enum vx_disk_call { VX_DISK_WRITE, VX_DISK_SYNC } vx_disk_call;
 

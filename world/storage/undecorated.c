@@ -117,6 +117,11 @@ void vx_edited_blocks_delete(vx_store *store, vx_ivec3 chunk) {
     vx_store_delete(store, VX_TABLE_META, CHUNK_KEY(chunk));
 }
 
+bool vx_is_edited_blocks_key(vx_bytes key) {
+    const size_t prefix = sizeof PLACE_PREFIX - 1;
+    return key.size == prefix + VX_CHUNK_KEY_SIZE && memcmp(key.data, PLACE_PREFIX, prefix) == 0;
+}
+
 static vx_err decode_names(vx_bytes value, vx_decorator_names *mods) {
     vx_reader reader = vx_reader_of(value);
     for (uint64_t left = vx_read_varint(&reader, value.size); left > 0 && !reader.failure; left--) {

@@ -46,6 +46,11 @@ vx_err vx_edited_blocks_read(vx_store *store, vx_ivec3 chunk, size_t type_count,
 void vx_edited_blocks_write(vx_store *store, vx_ivec3 chunk, const vx_edited_blocks *edited);
 void vx_edited_blocks_delete(vx_store *store, vx_ivec3 chunk);
 
+/* Whether a key of the meta table is that of a chunk's vx_edited_blocks. Its value is this many
+ * varints, and then a blob of encoded blocks. */
+bool vx_is_edited_blocks_key(vx_bytes key);
+enum { VX_EDITED_BLOCKS_WORDS = VX_CHUNK_VOLUME / 64 };
+
 /* The mods that had a decorator when they last ran. Damage is logged, and reads as none. */
 vx_err vx_decorating_mods_read(vx_store *store, vx_decorator_names *mods);
 void vx_decorating_mods_write(vx_store *store, const vx_decorator_names *mods);

@@ -42,9 +42,10 @@ vx_err vx_tool_check(vx_tool *tool) {
     vx_inspection found;
     vx_err err = vx_inspect(snapshot, &found);
     vx_snapshot_close(snapshot);
+    vx_findings_name_worlds(&found.findings, &found.worlds);
     if (!err)
         err = report(tool, &found);
-    vx_findings_free(&found.findings);
+    vx_inspection_free(&found);
     VX_TRY(err);
     if (tool->file)
         VX_TRY(check_recording(tool, backup.bytes));

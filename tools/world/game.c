@@ -13,12 +13,19 @@ vx_err vx_tool_game_open_in(const char *user, const char *data, const char *mods
     game->resources = vx_resources_create(game->vfs);
     VX_TRY(vx_mods_mount(game->vfs, game->dirs.mods, &game->mods));
     VX_TRY(vx_mods_load_blocks(&game->mods, world->types, game->resources));
-    const vx_save_settings *settings = vx_save_settings_of(world->save);
+    return vx_tool_game_follow(game, world);
+}
+
+vx_err vx_tool_game_follow(vx_tool_game *game, const vx_opened *world) {
+    if (game->source)
+        vx_source_release(game->source);
+    game->source = NULL;
+    const vx_save_settings *settings = vx_save_settings_of(world->chosen);
     vx_writer recipe = {0};
     vx_err err = vx_recipe_build(game->vfs, world->types, &settings->terrain, game->mods.names,
                                  game->mods.all.count, settings->seed, &recipe);
     if (!err)
-        err = vx_source_create(vx_save_store(world->save), vx_writer_bytes(&recipe),
+        err = vx_source_create(vx_save_store(world->chosen), vx_writer_bytes(&recipe),
                                world->types->all.count, &game->source);
     vx_writer_free(&recipe);
     return err;

@@ -18,4 +18,6 @@ vx_err vx_tool_game_open(const vx_tool *tool, const vx_opened *world, vx_tool_ga
 /* Likewise, with the arguments of vx_dirs_resolve() in place of the options. */
 vx_err vx_tool_game_open_in(const char *user, const char *data, const char *mods,
                             const vx_opened *world, vx_tool_game *game);
+/* Makes the source that of the world that is chosen now. */
+vx_err vx_tool_game_follow(vx_tool_game *game, const vx_opened *world);
 void vx_tool_game_close(vx_tool_game *game);

@@ -16,6 +16,7 @@
 #include "world/level/record.h"
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
+#include "world/storage/place.h"
 #include "world/storage/record.h"
 #include "world/storage/source.h"
 
@@ -35,9 +36,13 @@ typedef struct inspector {
     size_t type_count;
     vx_table table;
     bool unreachable[VX_TABLE_COUNT]; /* in part */
-    vx_map regions;                   /* of region_note */
-    vx_map recipes, actors;           /* sets */
-    vx_map unwritten;                 /* the set of chunks that the journal is ahead of */
+    vx_map stages;                    /* each world's record, by number */
+    /* The rest is about one world. */
+    uint32_t number;
+    bool partial;           /* it is being made or purged, so its records need not agree */
+    vx_map regions;         /* of region_note */
+    vx_map recipes, actors; /* sets */
+    vx_map unwritten;       /* the set of chunks that the journal is ahead of */
 } inspector;
 
 static char present;
@@ -157,12 +162,35 @@ static vx_err check_mod_value(inspector *self, const vx_record *record) {
     return vx_reader_check(&reader);
 }
 
-/* The tables without a row, meta and journal, are read when the world is opened. */
+/* The root's are read when it is opened. */
+static vx_err check_meta(inspector *self, const vx_record *record) {
+    const bool is_settings = vx_bytes_equal(record->key, vx_text_bytes(VX_SETTINGS_RECORD));
+    return self->number && is_settings
+               ? vx_save_settings_decode(record->value, &(vx_save_settings){0})
+               : VX_OK;
+}
+
+static vx_err check_world(inspector *self, const vx_record *record) {
+    vx_world_record world;
+    const vx_err err = vx_world_record_decode(record->key, record->value, &world);
+    if (err)
+        return err == VX_ERR_NOT_FOUND ? VX_OK : err;
+    self->result->world_number = VX_MAX(self->result->world_number, world.number);
+    return VX_OK;
+}
+
+static vx_err check_stray(const vx_record *record) {
+    (void)record;
+    return bad_key();
+}
+
+/* The journal is read once its world's chunks are known. */
 static const struct {
     vx_err (*alone)(const vx_record *record);
     vx_err (*with_others)(inspector *self, const vx_record *record);
     bool also_damaged; /* it keeps track of the records that are there but cannot be read */
 } checks[VX_TABLE_COUNT] = {
+    [VX_TABLE_META] = {.with_others = check_meta},
     [VX_TABLE_RECIPES] = {.with_others = check_recipe},
     [VX_TABLE_REGIONS] = {.with_others = check_region, .also_damaged = true},
     [VX_TABLE_CHUNKS] = {.with_others = check_chunk, .also_damaged = true},
@@ -176,6 +204,8 @@ static const struct {
     [VX_TABLE_AREAS] = {.alone = vx_area_record_check},
     [VX_TABLE_AUDIT] = {.alone = vx_audit_record_check},
     [VX_TABLE_BLOCK_DATA] = {.alone = vx_block_record_check},
+    [VX_TABLE_WORLDS] = {.with_others = check_world},
+    [VX_TABLE_WORLD_DATA] = {.alone = check_stray},
 };
 
 /* Whether it is the world that is at fault, and not the disk or this release. */
@@ -183,15 +213,23 @@ static bool is_finding(vx_err err) {
     return vx_is_damage(err) && err != VX_ERR_VERSION && err != VX_ERR_BUSY;
 }
 
+static vx_err turn_to_world(inspector *self, uint32_t number);
+
 static vx_err check_record(void *user, vx_bytes key, vx_bytes sealed) {
     inspector *self = user;
     vx_progress_update(&self->progress, ++self->result->records);
+    const vx_world_key own = vx_world_key_of(self->table, key);
+    if (own.world > self->number)
+        VX_TRY(turn_to_world(self, own.world));
+    self->result->in_table[own.table]++;
     vx_record record = vx_record_open(self->table, key, sealed);
+    record.key = own.key;
     vx_err err = record.damage;
-    if (checks[self->table].alone && !err)
-        err = checks[self->table].alone(&record);
-    if (checks[self->table].with_others && (!err || checks[self->table].also_damaged))
-        err = checks[self->table].with_others(self, &record);
+    const bool decodes = !self->partial || !vx_table_is_per_world(own.table);
+    if (decodes && checks[own.table].alone && !err)
+        err = checks[own.table].alone(&record);
+    if (decodes && checks[own.table].with_others && (!err || checks[own.table].also_damaged))
+        err = checks[own.table].with_others(self, &record);
     if (!is_finding(err))
         return err ? err : vx_tool_interrupted();
     vx_findings_add(&self->result->findings, self->table, key, "%s", vx_damage_cause());
@@ -236,10 +274,24 @@ static vx_err check_change(void *user, vx_moment moment, vx_block_change change)
 }
 
 static vx_err check_journal(inspector *self) {
-    vx_journal *journal = vx_save_journal(self->world.save);
-    VX_TRY(vx_journal_read_unapplied(journal, note_unwritten, self));
-    VX_TRY(vx_journal_read(self->store, journal->checkpoint, note_unwritten, self));
-    return vx_journal_read(self->store, 0, check_change, self);
+    vx_store *store = vx_store_of_world(self->store, self->number);
+    vx_journal journal;
+    vx_err err = vx_journal_open(store, &journal);
+    if (!err)
+        err = vx_journal_read_unapplied(&journal, note_unwritten, self);
+    if (!err)
+        err = vx_journal_read(store, journal.checkpoint, note_unwritten, self);
+    if (!err)
+        err = vx_journal_read(store, 0, check_change, self);
+    vx_journal_close(&journal);
+    vx_store_release(store);
+    if (!is_finding(err))
+        return err;
+    if (!self->unreachable[self->number ? VX_TABLE_WORLD_DATA : VX_TABLE_JOURNAL])
+        vx_findings_add_in(&self->result->findings, self->number,
+                           self->number ? VX_TABLE_JOURNAL : VX_TABLE_COUNT, (vx_bytes){0}, "%s",
+                           vx_damage_cause());
+    return VX_OK;
 }
 
 static void compare_region(inspector *self, const region_note *note) {
@@ -250,21 +302,80 @@ static void compare_region(inspector *self, const region_note *note) {
         unlisted |= found && !listed;
         if (listed && !found) {
             vx_store_key key = vx_chunk_key(vx_chunk_at_index(note->at, i));
-            vx_findings_add(findings, VX_TABLE_CHUNKS, vx_store_key_bytes(&key),
-                            "it was changed, and its record is lost");
+            vx_findings_add_in(findings, self->number, VX_TABLE_CHUNKS, vx_store_key_bytes(&key),
+                               "it was changed, and its record is lost");
         }
     }
     vx_store_key key = vx_region_key(note->at);
     if (unlisted && !note->named)
-        vx_findings_add(findings, VX_TABLE_REGIONS, vx_store_key_bytes(&key),
-                        "its record is lost, or lacks chunks that are stored");
+        vx_findings_add_in(findings, self->number, VX_TABLE_REGIONS, vx_store_key_bytes(&key),
+                           "its record is lost, or lacks chunks that are stored");
+}
+
+static void forget_world(inspector *self) {
+    VX_MAP_EACH (entry, &self->regions)
+        free(entry->value);
+    vx_map_free(&self->regions);
+    vx_map_free(&self->recipes);
+    vx_map_free(&self->actors);
+    vx_map_free(&self->unwritten);
+}
+
+static vx_err finish_world(inspector *self) {
+    if (self->world.save && !self->partial)
+        VX_TRY(check_journal(self));
+    VX_MAP_EACH (entry, &self->regions)
+        compare_region(self, entry->value);
+    forget_world(self);
+    return VX_OK;
+}
+
+static void note_world(inspector *self, uint32_t number, const char *text) {
+    const vx_store_key key = vx_world_number_key(number);
+    vx_findings_add(&self->result->findings, VX_TABLE_WORLDS, vx_store_key_bytes(&key), "%s", text);
+}
+
+static void begin_world(inspector *self, uint32_t number) {
+    const vx_world_record *record = vx_map_get(&self->stages, vx_key_number(number));
+    self->number = number;
+    self->partial =
+        record && (record->stage == VX_WORLD_MAKING || record->stage == VX_WORLD_PURGING);
+    self->result->world_number = VX_MAX(self->result->world_number, number);
+    if (!record && number)
+        note_world(self, number, "it has records, but is not in the list of worlds");
+}
+
+/* The worlds come one after the other, since `world_data` is the last table. */
+static vx_err turn_to_world(inspector *self, uint32_t number) {
+    _Static_assert(VX_TABLE_WORLD_DATA == VX_TABLE_COUNT - 1, "a later table may be a world's");
+    VX_TRY(finish_world(self));
+    begin_world(self, number);
+    return VX_OK;
+}
+
+/* Of two that have one name, the older is at fault: a reset gives the name to a new number. */
+static vx_err read_worlds(inspector *self) {
+    vx_world_records *worlds = &self->result->worlds;
+    const vx_err err = vx_world_records_read(self->store, worlds);
+    vx_map names = {0};
+    VX_EACH (record, worlds) {
+        vx_map_put(&self->stages, vx_key_number(record->number), record);
+        const vx_world_record *twin = record->stage == VX_WORLD_READY
+                                          ? vx_map_put(&names, vx_key_string(record->name), record)
+                                          : NULL;
+        if (twin)
+            note_world(self, twin->number, "a later world has the same name");
+    }
+    vx_map_free(&names);
+    return is_finding(err) ? VX_OK : err; /* the walk names the damage */
 }
 
 static void compare_counters(inspector *self) {
     const vx_save_settings *settings = vx_save_settings_of(self->world.save);
     vx_inspection *result = self->result;
     if (result->tick > settings->tick || result->actor_id >= settings->next_actor_id ||
-        result->player_number >= settings->next_player_number)
+        result->player_number >= settings->next_player_number ||
+        result->world_number > settings->last_world_number)
         vx_findings_add(&result->findings, VX_TABLE_META, (vx_bytes){0},
                         "the world's clock or counters are behind its records");
     if (vx_save_is_new(self->world.save) && result->records > 1)
@@ -276,6 +387,8 @@ static vx_err inspect_all(inspector *self) {
     const vx_pages *pages = &self->snapshot->pages;
     VX_TRY(note_general(self, vx_opened_open(pages->path, self->snapshot, &self->world)));
     self->type_count = self->world.save ? self->world.types->all.count : VX_MAX_BLOCK_TYPES;
+    VX_TRY(read_worlds(self));
+    begin_world(self, 0);
     const vx_page_walk walk = {.user = self, .record = check_record, .lost = note_unreachable};
     bool all_reached = true;
     for (self->table = 0; self->table < VX_TABLE_COUNT; self->table++) {
@@ -284,10 +397,7 @@ static vx_err inspect_all(inspector *self) {
     }
     if (all_reached)
         VX_TRY(note_general(self, vx_pages_verify(pages, true)));
-    if (self->world.save && !self->unreachable[VX_TABLE_JOURNAL])
-        VX_TRY(note_general(self, check_journal(self)));
-    VX_MAP_EACH (entry, &self->regions)
-        compare_region(self, entry->value);
+    VX_TRY(finish_world(self));
     if (self->world.save)
         compare_counters(self);
     return VX_OK;
@@ -295,8 +405,6 @@ static vx_err inspect_all(inspector *self) {
 
 vx_err vx_inspect(const vx_snapshot *snapshot, vx_inspection *result) {
     *result = (vx_inspection){0};
-    for (vx_table table = 0; table < VX_TABLE_COUNT; table++)
-        result->in_table[table] = snapshot->pages.tables[table].records;
     inspector self = {.snapshot = snapshot, .result = result};
     vx_store_def def = vx_store_def_default();
     def.directory = snapshot->file;
@@ -305,12 +413,8 @@ vx_err vx_inspect(const vx_snapshot *snapshot, vx_inspection *result) {
     self.progress = vx_progress_begin("checking", vx_snapshot_record_count(snapshot));
     vx_err err = inspect_all(&self);
     vx_progress_end(&self.progress);
-    VX_MAP_EACH (entry, &self.regions)
-        free(entry->value);
-    vx_map_free(&self.regions);
-    vx_map_free(&self.recipes);
-    vx_map_free(&self.actors);
-    vx_map_free(&self.unwritten);
+    forget_world(&self);
+    vx_map_free(&self.stages);
     vx_opened_close(&self.world);
     vx_store_close(self.store);
     return vx_snapshot_check(snapshot, err);
@@ -327,4 +431,9 @@ vx_err vx_inspect_folder(const char *directory, vx_inspection *result) {
         return err;
     vx_findings_add(&result->findings, VX_TABLE_COUNT, (vx_bytes){0}, "%s", vx_damage_cause());
     return VX_OK;
+}
+
+void vx_inspection_free(vx_inspection *result) {
+    vx_findings_free(&result->findings);
+    vx_array_free(&result->worlds);
 }

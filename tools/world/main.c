@@ -29,7 +29,8 @@ static const vx_option options[] = {VX_WORLD_OPTIONS(OPTION)};
 static const vx_program program = {
     .name = "voxel-world",
     .usage = "[OPTIONS] COMMAND [FILE...]",
-    .summary = "Looks after a saved world. info, check, backup and map work while the server runs.",
+    .summary = "Looks after a saved world. info, check, backup, export and map work while the "
+               "server runs.",
     .options = options,
     .option_count = VX_COUNT(options),
     .takes_positionals = true,

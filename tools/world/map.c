@@ -183,7 +183,8 @@ static vx_err read_box(const vx_tool *tool, map *self, const vx_snapshot *snapsh
     VX_TRY(vx_opened_open(tool->world_dir, snapshot, &self->world));
     if (vx_save_is_new(self->world.save))
         return vx_fail(VX_ERR_NOT_FOUND, "the world in %s is not saved yet", tool->user_dir);
-    place(self, centre ? *centre : vx_pos_block(vx_save_settings_of(self->world.save)->spawn));
+    VX_TRY(vx_opened_choose_by_option(&self->world, tool, &(vx_world_record){0}));
+    place(self, centre ? *centre : vx_pos_block(vx_save_settings_of(self->world.chosen)->spawn));
     VX_TRY(vx_tool_game_open(tool, &self->world, &self->game));
     return vx_slab_read(&self->world, &self->game, self->low, self->high,
                         vx_args_has(tool->args, "explored"), &self->slab);

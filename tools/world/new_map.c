@@ -23,7 +23,9 @@ static vx_err open_new_world(const vx_config *config, const char *directory, vx_
     VX_ASSERT(sodium_init() >= 0);
     def.seed = vx_seed_of(vx_config_string(config, "world.seed"));
     VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), "base", &def.terrain));
-    return vx_save_open(&def, &world->save);
+    VX_TRY(vx_save_open(&def, &world->save));
+    world->chosen = world->save;
+    return VX_OK;
 }
 
 static vx_err fill(vx_tool *tool, const vx_dirs *dirs, const vx_stored_accounts *old,
@@ -47,12 +49,39 @@ static vx_err fill(vx_tool *tool, const vx_dirs *dirs, const vx_stored_accounts 
     return vx_opened_commit(world);
 }
 
+/* Somebody who wants one new map should not lose the others by it. */
+static vx_err check_only_world(const vx_tool *tool, const vx_snapshot *snapshot) {
+    vx_store_def def = vx_store_def_default();
+    def.directory = tool->world_dir;
+    def.snapshot = snapshot;
+    vx_store *store;
+    VX_TRY(vx_store_open(&def, &store));
+    vx_world_records records = {0};
+    const vx_err err = vx_world_records_read(store, &records);
+    size_t count = 0;
+    VX_EACH (record, &records)
+        count += !record->temporary &&
+                 (record->stage == VX_WORLD_READY || record->stage == VX_WORLD_DAMAGED);
+    vx_array_free(&records);
+    vx_store_close(store);
+    if (err)
+        return vx_fail(err, "%s; --force replaces whatever worlds there are", vx_damage_cause());
+    if (count > 1)
+        return vx_fail(VX_ERR_REFUSED,
+                       "this server has %zu worlds, and new-map replaces them all; use "
+                       "`voxelctl world reset NAME` for one, or give --force",
+                       count);
+    return VX_OK;
+}
+
 static vx_err replace_map(vx_tool *tool, const vx_backup_source *setup, vx_rewrite *rewrite,
                           vx_stored_accounts *old) {
     VX_TRY(vx_stored_accounts_open(tool->world_dir, false, old));
     if (old->damage.count > 0)
         return vx_fail(VX_ERR_CORRUPT, "the accounts are damaged: %s; " VX_REPAIR_ADVICE,
                        old->damage.items[0].text);
+    if (!vx_args_has(tool->args, "force"))
+        VX_TRY(check_only_world(tool, old->snapshot));
     vx_opened world;
     vx_err err = open_new_world(setup->config, rewrite->scratch_world_dir, &world);
     if (!err)

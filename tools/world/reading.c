@@ -5,6 +5,7 @@
 
 #include "core/file.h"
 #include "core/progress.h"
+#include "core/text.h"
 #include "lease.h"
 #include "world/storage/folder.h"
 #include "world/storage/record.h"
@@ -73,16 +74,58 @@ vx_err vx_opened_open(const char *directory, const vx_snapshot *snapshot, vx_ope
     def.store.snapshot = snapshot;
     def.store.threadless = true;
     def.types = world->types;
-    return vx_save_open(&def, &world->save);
+    VX_TRY(vx_save_open(&def, &world->save));
+    world->chosen = world->save;
+    return VX_OK;
+}
+
+static void close_chosen(vx_opened *world) {
+    if (world->chosen)
+        vx_save_close_world(world->chosen);
+    world->chosen = NULL;
+}
+
+vx_err vx_opened_choose(vx_opened *world, const vx_world_record *record) {
+    close_chosen(world);
+    return vx_context(vx_save_open_world(world->save, record->number, record->seed,
+                                         &record->terrain, &world->chosen),
+                      "world %s", record->name);
+}
+
+static vx_err find_world(const vx_world_records *records, const char *name,
+                         vx_world_record *record) {
+    const vx_world_record *found = vx_world_records_find(records, name ? name : VX_MAIN_WORLD);
+    vx_nearest nearest = {.word = name ? name : VX_MAIN_WORLD};
+    VX_EACH (each, records)
+        if (!found && each->stage == VX_WORLD_READY) {
+            found = name ? NULL : each;
+            vx_nearest_offer(&nearest, each->name);
+        }
+    if (!found)
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no world %s%s%s", nearest.word,
+                       nearest.best ? "; the nearest is " : "", nearest.best ? nearest.best : "");
+    *record = *found;
+    return VX_OK;
+}
+
+vx_err vx_opened_choose_by_option(vx_opened *world, const vx_tool *tool, vx_world_record *record) {
+    vx_world_records records = {0};
+    vx_err err = vx_world_records_read(vx_save_store(world->save), &records);
+    if (!err)
+        err = find_world(&records, vx_args_string(tool->args, "world", NULL), record);
+    vx_array_free(&records);
+    return err ? err : vx_opened_choose(world, record);
 }
 
 vx_err vx_opened_commit(vx_opened *world) {
+    close_chosen(world);
     vx_save *save = world->save;
     world->save = NULL;
     return vx_save_close(save);
 }
 
 void vx_opened_close(vx_opened *world) {
+    close_chosen(world);
     if (world->save)
         vx_save_abandon(world->save);
     if (world->types)

@@ -3,7 +3,7 @@
 
 #include "tool.h"
 #include "world/storage/backup.h"
-#include "world/storage/save.h"
+#include "world/storage/world_list.h"
 
 /* VX_ERR_NOT_FOUND if the folder never held a world, VX_ERR_VERSION if that is from a newer
  * release.
@@ -22,15 +22,20 @@ vx_err vx_unpack_backup(const vx_tool *tool, vx_unpacker *unpack, const char *us
 /* The world in `tool->file`. It takes temporary space until the snapshot is closed. */
 vx_err vx_read_backup(const vx_tool *tool, vx_snapshot **snapshot, vx_backup_summary *summary);
 
-/* A world with its settings and block table. */
+/* A server's database, with its settings and block table. */
 typedef struct vx_opened {
     vx_block_types *types;
-    vx_save *save;
+    vx_save *save;   /* the root */
+    vx_save *chosen; /* one world's; at first the root */
 } vx_opened;
 
 /* Reads `snapshot`, or if that is NULL locks the folder for writing. Close it after a failure too.
  */
 vx_err vx_opened_open(const char *directory, const vx_snapshot *snapshot, vx_opened *world);
+/* Makes that world the chosen one. */
+vx_err vx_opened_choose(vx_opened *world, const vx_world_record *record);
+/* Likewise for the one that --world names. Without that it is main, or else the oldest. */
+vx_err vx_opened_choose_by_option(vx_opened *world, const vx_tool *tool, vx_world_record *record);
 /* Makes the changes durable, and closes its save. */
 vx_err vx_opened_commit(vx_opened *world);
 /* Drops what is not committed. */

@@ -15,7 +15,7 @@ typedef struct repair {
 } repair;
 
 static vx_err inspect(repair *self, const char *directory) {
-    vx_findings_free(&self->found.findings);
+    vx_inspection_free(&self->found);
     return vx_inspect_folder(directory, &self->found);
 }
 
@@ -24,10 +24,13 @@ static vx_err make_sound_copy(repair *self) {
     VX_TRY(vx_salvage(self->tool->world_dir, scratch, &self->notes, &self->older));
     if (self->notes.count == 0) /* only the inspection saw what was wrong */
         VX_EACH (finding, &self->found.findings)
-            vx_findings_add(&self->notes, finding->table, (vx_bytes){0}, "%s", finding->text);
+            vx_findings_add_in(&self->notes, finding->world, finding->table, (vx_bytes){0}, "%s",
+                               finding->text);
     VX_TRY(inspect(self, scratch));
     VX_TRY(vx_reconcile(self->tool, scratch, &self->found, &self->older, &self->notes));
     VX_TRY(inspect(self, scratch));
+    vx_findings_name_worlds(&self->notes, &self->found.worlds);
+    vx_findings_name_worlds(&self->found.findings, &self->found.worlds);
     if (self->found.findings.count > 0)
         return vx_fail(VX_ERR_CORRUPT, "%s", self->found.findings.items[0].text);
     return VX_OK;
@@ -82,7 +85,7 @@ vx_err vx_tool_repair(vx_tool *tool) {
     if (!err)
         err = run(&self);
     vx_rewrite_end(&self.rewrite);
-    vx_findings_free(&self.found.findings);
+    vx_inspection_free(&self.found);
     vx_findings_free(&self.notes);
     vx_findings_free(&self.older);
     free(self.review);

@@ -139,6 +139,7 @@ static vx_err prepare_world(restore *self) {
     VX_TRY(vx_unpack_backup(self->tool, vx_backup_unpack_all, rewrite->scratch_user_dir,
                             &self->summary));
     VX_TRY(check_unpacked(self->tool, rewrite->scratch_world_dir, &self->found));
+    vx_findings_name_worlds(&self->found.findings, &self->found.worlds);
     VX_TRY(compare_worlds(self));
     vx_opened world;
     vx_err err = vx_opened_open(rewrite->scratch_world_dir, NULL, &world);
@@ -201,7 +202,7 @@ vx_err vx_tool_restore(vx_tool *tool) {
         err = run(&self);
     vx_stored_accounts_close(&self.backup);
     vx_stored_accounts_close(&self.current);
-    vx_findings_free(&self.found.findings);
+    vx_inspection_free(&self.found);
     vx_findings_free(&self.doubts);
     free(self.review);
     vx_rewrite_end(&self.rewrite);

@@ -11,6 +11,7 @@
 #include "core/progress.h"
 #include "world/storage/builder.h"
 #include "world/storage/keys.h"
+#include "world/storage/place.h"
 #include "world/storage/record.h"
 #include "world/storage/save.h"
 #include "world/storage/spare.h"
@@ -226,12 +227,15 @@ static vx_err note_gap(void *user, vx_bytes low, vx_bytes high) {
 
 /* An earlier copy of any other kind of record may be of something that was deleted on purpose. */
 static bool older_is_better_than_none(const salvager *self, vx_table table, vx_bytes key) {
-    if (table == VX_TABLE_AREAS)
+    const vx_world_key own = vx_world_key_of(table, key);
+    if (own.table == VX_TABLE_AREAS)
         return is_damaged_key(self, table, key);
-    if (table == VX_TABLE_META)
-        return vx_bytes_equal(key, VX_FORMAT_KEY);
-    return table == VX_TABLE_RECIPES || table == VX_TABLE_REGIONS || table == VX_TABLE_CHUNKS ||
-           table == VX_TABLE_JOURNAL || table == VX_TABLE_PLAYERS;
+    if (own.table == VX_TABLE_META)
+        return vx_bytes_equal(own.key,
+                              own.world ? vx_text_bytes(VX_SETTINGS_RECORD) : VX_FORMAT_KEY);
+    table = own.table;
+    return table == VX_TABLE_WORLDS || table == VX_TABLE_RECIPES || table == VX_TABLE_REGIONS ||
+           table == VX_TABLE_CHUNKS || table == VX_TABLE_JOURNAL || table == VX_TABLE_PLAYERS;
 }
 
 /* These two say themselves which copy is the latest. */
@@ -259,9 +263,10 @@ static bool keep_if_vital(salvager *self, vx_bytes key, vx_bytes sealed) {
 static vx_err add_found(salvager *self, vx_table table, vx_bytes key, vx_bytes sealed) {
     if (table == VX_TABLE_META && keep_if_vital(self, key, sealed))
         return VX_OK;
+    const vx_table kind = vx_world_key_of(table, key).table;
     bool known_free = self->states[self->page] != UNCLAIMED;
     bool latest = self->free_list_whole && !known_free;
-    if (!latest && (known_free || table == VX_TABLE_META) &&
+    if (!latest && (known_free || kind == VX_TABLE_META) &&
         !older_is_better_than_none(self, table, key))
         return VX_OK;
     vx_err err = vx_builder_add(self->builder, table, key, sealed);
@@ -269,7 +274,7 @@ static vx_err add_found(salvager *self, vx_table table, vx_bytes key, vx_bytes s
         return err == VX_ERR_EXISTS ? VX_OK : err;
     self->found_again++;
     bool never_changes =
-        table == VX_TABLE_META || table == VX_TABLE_RECIPES || table == VX_TABLE_JOURNAL;
+        kind == VX_TABLE_META || kind == VX_TABLE_RECIPES || kind == VX_TABLE_JOURNAL;
     if (!latest && !never_changes)
         vx_findings_add(self->older, table, key, "taken from a copy that may be out of date");
     return VX_OK;

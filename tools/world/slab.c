@@ -42,7 +42,7 @@ vx_err vx_slab_read(const vx_opened *world, const vx_tool_game *game, vx_ivec3 l
                     bool only_explored, vx_slab *slab) {
     *slab = (vx_slab){0};
     /* The latest edits are only in the journal. */
-    VX_TRY(vx_recover(vx_save_journal(world->save), game->source, world->types));
+    VX_TRY(vx_recover(vx_save_journal(world->chosen), game->source, world->types));
     low = vx_chunk_of_block(low);
     high = vx_chunk_of_block(high);
     vx_ivec3 first = vx_region_of_chunk(low), last = vx_region_of_chunk(high);

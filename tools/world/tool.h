@@ -21,6 +21,7 @@ vx_err vx_tool_restore_key(vx_tool *tool);
 vx_err vx_tool_new_key(vx_tool *tool);
 vx_err vx_tool_new_map(vx_tool *tool);
 vx_err vx_tool_compact(vx_tool *tool);
+vx_err vx_tool_export(vx_tool *tool);
 vx_err vx_tool_map(vx_tool *tool);
 vx_err vx_tool_import(vx_tool *tool);
 vx_err vx_tool_replay(vx_tool *tool);

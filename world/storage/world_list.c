@@ -63,7 +63,8 @@ vx_err vx_world_record_decode(vx_bytes key, vx_bytes value, vx_world_record *rec
         vx_reader_reject(&reader, "the spawn's radius is negative");
     VX_TRY(vx_reader_check(&reader));
     VX_TRY(vx_world_name_check(record->name));
-    VX_TRY(vx_world_name_check(record->group));
+    if (record->group[0])
+        VX_TRY(vx_world_name_check(record->group));
     return terrain[0] ? vx_id_parse(terrain, NULL, &record->terrain) : VX_OK;
 }
 

@@ -20,7 +20,7 @@ typedef enum vx_world_stage {
 typedef struct vx_world_record {
     uint32_t number;
     char name[VX_WORLD_NAME_SIZE];
-    char group[VX_WORLD_NAME_SIZE]; /* worlds of one group share inventories */
+    char group[VX_WORLD_NAME_SIZE]; /* its worlds share inventories; "" shares with none */
     vx_world_stage stage;
     bool temporary;
     bool open;            /* it was loaded, so its journal may need replaying */

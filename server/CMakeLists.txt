@@ -54,18 +54,19 @@ vx_floor(assets USES settings tape)
 vx_floor(game USES accounts assets stats)
 vx_floor(backup USES accounts)
 
+vx_floor(worlds USES game)
 vx_floor(ui USES game)
 
-vx_floor(replication USES ui network)
-vx_floor(editor USES game)
-vx_floor(command USES game)
+vx_floor(replication USES ui worlds network)
+vx_floor(editor USES worlds)
+vx_floor(command USES worlds)
 
 vx_floor(sessions USES replication command)
 
 vx_floor(scripts USES sessions editor LIBRARIES ${quickjs} m PACKAGES sleef)
 add_dependencies(vx_server_scripts repeatable_quickjs)
 target_include_directories(vx_server_scripts SYSTEM PUBLIC ${QUICKJS_INCLUDE_DIR})
-vx_floor(modules USES game LIBRARIES ${CMAKE_DL_LIBS})
+vx_floor(modules USES worlds LIBRARIES ${CMAKE_DL_LIBS})
 
 vx_floor(admin USES scripts modules backup)
 

@@ -7,6 +7,7 @@
 #include "server/settings/settings.h"
 #include "server/tape/tape.h"
 #include "server/tape/time.h"
+#include "server/worlds/worlds.h"
 
 typedef struct vx_server {
     vx_time now;
@@ -22,7 +23,7 @@ typedef struct vx_server {
     struct vx_assets *assets;
     struct vx_accounts *accounts;
     struct vx_network *network;
-    struct vx_game *game;
+    vx_worlds *worlds;
     struct vx_ui *ui;
     struct vx_replication *replication;
     struct vx_editor *editor;

@@ -8,25 +8,29 @@
 #include "server/scripts/scripts.h"
 #include "server/sessions/sessions.h"
 #include "server/tape/entries.h"
+#include "server/worlds/loading.h"
+#include "server/worlds/travel.h"
 
 static void take_input(vx_server *server) {
     vx_scripts_begin_step(server->scripts);
     vx_sessions_step(server->sessions);
-    vx_arrival_step(server->game);
+    vx_travel_step(server->worlds);
+    VX_EACH (game, &server->worlds->common.games)
+        vx_arrival_step(*game);
     vx_sessions_step_digs(server->sessions);
     vx_sessions_run_commands(server->sessions);
     vx_editor_step(server->editor);
 }
 
 static void simulate(vx_server *server) {
-    vx_game_simulate(server->game);
+    vx_games_simulate(&server->worlds->common);
     vx_scripts_review(server->scripts);
     vx_ui_step(server->ui);
 }
 
 static void store(vx_server *server) {
     vx_tape_finish_tasks(server->tape, server->pool);
-    vx_game_store_step(server->game);
+    vx_games_store_step(&server->worlds->common);
     vx_sessions_report_saved(server->sessions);
     vx_digest_step(server->digest);
 }
@@ -41,14 +45,15 @@ static void send_output(vx_server *server) {
 static void step(vx_server *server) {
     vx_pacer_take(&server->stats->pacer);
     vx_tape_step(server->tape);
-    vx_game_begin_step(server->game);
+    vx_worlds_load_and_unload(server->worlds);
+    vx_games_begin_step(&server->worlds->common);
     take_input(server);
     simulate(server);
     store(server);
     send_output(server);
     vx_resources_soft_purge(server->assets->resources);
-    vx_timing_end_step(&server->stats->timing, vx_game_level(server->game));
-    vx_game_end_step(server->game);
+    vx_timing_end_step(&server->stats->timing);
+    vx_games_end_step(&server->worlds->common);
 }
 
 static void receive(vx_server *server, vx_fact entry, vx_time now) {
@@ -75,7 +80,7 @@ uint64_t vx_server_advance(vx_server *server, vx_time now) {
         step(server);
     /* Without players, a host may be late on purpose. */
     vx_overload_note(&stats->overload, *server->settings.degrade, steps,
-                     steps > 1 && server->game->avatars.present);
+                     steps > 1 && server->worlds->main->common->avatars.present);
     const uint64_t due_ns = now.ns + VX_STEP_NS - stats->pacer.owed_ns;
     vx_network_expect_step(server->network, due_ns);
     return due_ns;
@@ -83,5 +88,5 @@ uint64_t vx_server_advance(vx_server *server, vx_time now) {
 
 bool vx_server_is_idle(const vx_server *server) {
     return !vx_sessions_count(server->sessions) && vx_editor_is_idle(server->editor) &&
-           !vx_pool_unfinished(server->pool) && vx_game_is_idle(server->game);
+           !vx_pool_unfinished(server->pool) && vx_worlds_are_idle(server->worlds);
 }

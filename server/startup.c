@@ -7,7 +7,6 @@
 #include "server/assets/mod_settings.h"
 #include "server/editor/editor.h"
 #include "server/game/lifecycle.h"
-#include "server/game/step.h"
 #include "server/modules/modules.h"
 #include "server/parts.h"
 #include "server/scripts/scripts.h"
@@ -24,23 +23,30 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->assets = NEW_PART(vx_assets, .dirs = def->dirs, .vfs = def->vfs, .pool = def->pool);
     server->accounts = NEW_PART(vx_accounts, .settings = &server->settings, .tape = server->tape,
                                 .now = &server->now, .players_are_admins = def->players_are_admins);
-    vx_game *game = server->game =
-        NEW_PART(vx_game, .settings = &server->settings, .tape = server->tape, .now = &server->now,
-                 .pool = def->pool, .team = server->team, .stats = server->stats,
-                 .assets = server->assets, .accounts = server->accounts);
+    vx_worlds *worlds = server->worlds =
+        vx_worlds_create(&(vx_common){.settings = &server->settings,
+                                      .tape = server->tape,
+                                      .now = &server->now,
+                                      .pool = def->pool,
+                                      .team = server->team,
+                                      .stats = server->stats,
+                                      .assets = server->assets,
+                                      .accounts = server->accounts});
+    vx_game *game = worlds->main;
     server->network = vx_network_create(
         &(vx_network_def){def->transport, &server->keys, server->team,
                           vx_tape_replays(server->tape), def->wake, def->source.host});
     server->ui = vx_ui_create(game);
-    server->replication =
-        NEW_PART(vx_replication, .game = game, .ui = server->ui, .network = server->network);
-    server->editor = NEW_PART(vx_editor, .game = game);
-    server->commands = NEW_PART(vx_commands, .game = game);
+    server->replication = NEW_PART(vx_replication, .worlds = worlds, .game = game, .ui = server->ui,
+                                   .network = server->network);
+    server->editor = NEW_PART(vx_editor, .worlds = worlds, .game = game);
+    server->commands = NEW_PART(vx_commands, .worlds = worlds, .game = game);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
-        server->network, &server->keys, game, server->replication, server->commands});
-    server->scripts = NEW_PART(vx_scripts, .game = game, .ui = server->ui, .editor = server->editor,
-                               .commands = server->commands, .sessions = server->sessions);
-    server->modules = NEW_PART(vx_modules, .game = game);
+        server->network, &server->keys, worlds, game, server->replication, server->commands});
+    server->scripts = NEW_PART(vx_scripts, .worlds = worlds, .game = game, .ui = server->ui,
+                               .editor = server->editor, .commands = server->commands,
+                               .sessions = server->sessions);
+    server->modules = NEW_PART(vx_modules, .worlds = worlds, .game = game);
     server->digest = NEW_PART(vx_digest, .game = game, .sessions = server->sessions);
     server->built_ins = vx_built_ins_add(
         server->commands, &(vx_command_parts){server->editor, server->replication, server->sessions,
@@ -49,33 +55,33 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
 
 static vx_err open_world(vx_server *server, const vx_server_def *def) {
     char *directory = vx_format("%s/world", def->dirs->user);
-    const vx_err err = vx_game_open(
-        server->game, &(vx_game_storage){directory, def->disk, def->threadless_storage});
+    const vx_err err = vx_common_open(
+        &server->worlds->common, &(vx_storage_def){directory, def->disk, def->threadless_storage});
     free(directory);
     return err;
 }
 
 /* A recording holds no key, so a replay makes one. */
 static vx_err load_key(vx_server *server, const char *user_dir) {
-    return vx_save_is_new(server->game->save) || vx_tape_replays(server->tape)
+    return vx_save_is_new(server->worlds->common.save) || vx_tape_replays(server->tape)
                ? vx_server_key_load_or_create(user_dir, &server->keys)
                : vx_server_key_load(user_dir, &server->keys);
 }
 
 static vx_err load_parts(vx_server *server, const vx_server_def *def) {
-    vx_game *game = server->game;
+    vx_worlds *worlds = server->worlds;
     VX_TRY(vx_assets_load(server->assets));
     VX_TRY(vx_mods_check_settings(&server->assets->mods.all, def->config));
     VX_TRY(open_world(server, def));
-    VX_TRY(vx_recording_begin(server->recording, vx_game_store(game)));
+    VX_TRY(vx_recording_begin(server->recording, vx_common_store(&worlds->common)));
     VX_TRY(load_key(server, def->dirs->user));
-    VX_TRY(vx_accounts_load(server->accounts, game->save));
+    VX_TRY(vx_accounts_load(server->accounts, worlds->common.save));
+    VX_TRY(vx_worlds_load(worlds));
     VX_TRY(vx_editor_load(server->editor));
-    VX_TRY(vx_game_load_world(game));
     VX_TRY(vx_modules_start(server->modules));
-    VX_TRY(vx_game_load_classes(game));
+    VX_TRY(vx_game_load_classes(worlds->main));
     VX_TRY(vx_scripts_start(server->scripts));
-    vx_game_start(game);
+    vx_worlds_start(worlds);
     VX_TRY(vx_assets_scan(server->assets));
     return vx_network_start(server->network);
 }
@@ -100,7 +106,7 @@ static vx_err take_down(vx_server *server, bool save) {
     vx_editor_free(server->editor);
     vx_modules_free(server->modules);
     vx_replication_free(server->replication);
-    const vx_err err = vx_game_close(server->game, save);
+    const vx_err err = vx_worlds_destroy(server->worlds, save);
     vx_ui_destroy(server->ui);
     vx_commands_free(server->commands);
     vx_accounts_free(server->accounts);
@@ -110,8 +116,8 @@ static vx_err take_down(vx_server *server, bool save) {
     vx_array_free(&server->stats->refusals);
     sodium_memzero(&server->keys, sizeof server->keys);
     void *const parts[] = {server->built_ins, server->digest, server->modules,     server->scripts,
-                           server->commands,  server->editor, server->replication, server->game,
-                           server->accounts,  server->assets, server->stats};
+                           server->commands,  server->editor, server->replication, server->accounts,
+                           server->assets,    server->stats};
     for (size_t i = 0; i < VX_COUNT(parts); i++)
         free(parts[i]);
     free(server);
@@ -152,9 +158,9 @@ vx_err vx_server_stop(vx_server *server, const char *reason) {
     if (vx_tape_records(server->tape)) /* a replay has checked this already */
         vx_digest_all(server->digest);
     vx_scripts_announce_leaves(server->scripts);
-    vx_engine_stop(server->game->engine);
+    vx_worlds_end_play(server->worlds);
     vx_scripts_stop(server->scripts);
-    (void)vx_game_save_now(server->game); /* closing tries once more, and reports a failure */
+    (void)vx_worlds_save_now(server->worlds); /* closing tries once more, and reports a failure */
     vx_sessions_report_saved(server->sessions);
     vx_sessions_stop(server->sessions, reason);
     return take_down(server, true);

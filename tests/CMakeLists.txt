@@ -18,8 +18,8 @@ foreach(source ${unit_tests})
     if(folder STREQUAL server)
         list(APPEND libraries vx_client)
     endif()
-    if(source MATCHES "^unit/server/game/") # these show that a game needs no floor above it
-        set(libraries vx_server_game vx_support)
+    if(source MATCHES "^unit/server/(game|worlds)/") # these show that they need no floor above
+        set(libraries vx_server_${CMAKE_MATCH_1} vx_support)
     endif()
     get_filename_component(directory ${source} DIRECTORY)
     string(MAKE_C_IDENTIFIER "fixtures_${directory}" fixtures)

@@ -23,41 +23,48 @@ const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS] = {
     [VX_RIDER] = &vx_rider_type,         [VX_PROJECTILE] = &vx_projectile_type,
 };
 
-static vx_err register_builtins(vx_factory *factory) {
+void vx_definitions_init(vx_definitions *definitions) {
+    definitions->sounds = vx_sounds_create();
     for (vx_component_kind expected = 0; expected < VX_BUILTIN_COMPONENTS; expected++) {
         vx_component_kind kind;
-        VX_TRY(vx_factory_add_component(factory, vx_builtin_types[expected], &kind));
-        VX_ASSERT(kind == expected);
+        const vx_err err =
+            vx_factory_add_component(&definitions->factory, vx_builtin_types[expected], &kind);
+        VX_ASSERT(!err && kind == expected);
     }
-    return VX_OK;
 }
 
-vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created) {
+void vx_definitions_free(vx_definitions *definitions) {
+    if (definitions->sounds)
+        vx_sounds_destroy(definitions->sounds);
+    vx_items_free(&definitions->items);
+    vx_factory_free(&definitions->factory);
+}
+
+vx_engine *vx_engine_create(const vx_engine_def *def) {
     vx_engine *engine = VX_NEW(vx_engine);
     engine->def = *def;
-    engine->level = vx_level_create(def->world, &engine->factory, def->max_actors);
-    engine->level->sounds = vx_sounds_create();
-    engine->level->items = &engine->items;
+    vx_definitions *definitions = def->definitions;
+    if (!definitions) {
+        definitions = &engine->own_definitions;
+        vx_definitions_init(definitions);
+    }
+    engine->factory = &definitions->factory;
+    engine->items = &definitions->items;
+    engine->level = vx_level_create(def->world, engine->factory, def->max_actors);
+    engine->level->sounds = definitions->sounds;
+    engine->level->items = engine->items;
     engine->level->resources = def->resources;
     engine->level->random.state = def->seed;
     def->world->lists_touched = true;
-    vx_err err = register_builtins(&engine->factory);
-    if (err)
-        vx_engine_destroy(engine);
-    else
-        *created = engine;
-    return err;
+    return engine;
 }
 
 void vx_engine_destroy(vx_engine *engine) {
     if (!engine)
         return;
     vx_engine_stop(engine);
-    vx_sounds *sounds = engine->level->sounds; /* components use them until the end */
     vx_level_destroy(engine->level);
-    vx_sounds_destroy(sounds);
-    vx_items_free(&engine->items);
-    vx_factory_free(&engine->factory);
+    vx_definitions_free(&engine->own_definitions);
     engine->def.world->lists_touched = false;
     vx_stepper_free(&engine->stepper);
     vx_array_free(&engine->blows);
@@ -87,12 +94,12 @@ vx_err vx_engine_pause(vx_engine *engine, bool paused) {
     return VX_OK;
 }
 
-/* Returns how many changes there are now. */
-static size_t update_fields(const vx_world *world, size_t first_change) {
-    if (world->fields && world->changes.count > first_change)
-        vx_fields_apply(world->fields, world->changes.items + first_change,
-                        world->changes.count - first_change);
-    return world->changes.count;
+void vx_engine_follow_changes(vx_engine *engine) {
+    const vx_world *world = engine->def.world;
+    const size_t first = engine->changes_followed;
+    if (world->fields && world->changes.count > first)
+        vx_fields_apply(world->fields, world->changes.items + first, world->changes.count - first);
+    engine->changes_followed = world->changes.count;
 }
 
 static void end_stage(const vx_engine *engine, vx_stage stage) {
@@ -109,7 +116,9 @@ void vx_engine_simulate(vx_engine *engine) {
     vx_level *level = engine->level;
     bool playing = engine->state == VX_GAME_PLAYING;
     vx_level_lock(level);
-    engine->changes_before_physics = update_fields(level->world, 0);
+    engine->changes_followed = 0;
+    vx_engine_follow_changes(engine);
+    engine->changes_before_physics = engine->changes_followed;
     vx_controllers_drive(level, &engine->stepper, playing, &engine->player_grid.players);
     vx_projectiles_claim_bodies(level);
     vx_stepper_run(&engine->stepper, level, engine->def.team, playing);
@@ -137,7 +146,7 @@ void vx_engine_simulate(vx_engine *engine) {
         vx_health_reap(level);
     vx_riders_finish(level);
     vx_level_unlock(level);
-    update_fields(level->world, engine->changes_before_physics);
+    vx_engine_follow_changes(engine);
     end_stage(engine, VX_STAGE_UPKEEP);
 }
 
@@ -153,5 +162,5 @@ void vx_engine_end_frame(vx_engine *engine) {
     keep_fields(engine->level);
     engine->def.world->changes.count = engine->def.world->change_notes.size = 0;
     vx_light_step(engine->def.world);
-    engine->level->sounds->started.count = 0;
+    engine->level->started_sounds.count = 0;
 }

@@ -1,4 +1,4 @@
-/* The engine owns the level, the factory and the state of the game. Its host owns the clock. */
+/* The engine owns the level and the state of the game. Its host owns the clock. */
 #pragma once
 
 #include "core/team.h"
@@ -26,7 +26,20 @@ typedef enum vx_stage {
     VX_STAGE_UPKEEP,
 } vx_stage;
 
+/* What mods define, which the engines of several worlds share. */
+typedef struct vx_definitions {
+    vx_factory factory;
+    vx_items items;
+    struct vx_sounds *sounds;
+} vx_definitions;
+
+/* Adds the built-in components to one that is all zeroes. */
+void vx_definitions_init(vx_definitions *definitions);
+/* After its engines. */
+void vx_definitions_free(vx_definitions *definitions);
+
 typedef struct vx_engine_def {
+    vx_definitions *definitions; /* with NULL the engine makes its own */
     vx_world *world;
     vx_resources *resources; /* may be NULL */
     vx_team *team;           /* may be NULL; the results are the same */
@@ -40,18 +53,20 @@ typedef struct vx_engine_def {
 
 typedef struct vx_engine {
     vx_engine_def def;
-    vx_factory factory;
+    vx_definitions own_definitions;
+    vx_factory *factory;
     vx_level *level;
-    vx_items items;
+    vx_items *items;
     vx_game_state state;
     size_t changes_before_physics; /* how many of world->changes this frame's physics saw */
+    size_t changes_followed;       /* and how many the fields have */
     vx_stepper stepper;
     vx_blows blows;
     vx_routes routes;
     vx_player_grid player_grid;
 } vx_engine;
 
-vx_err vx_engine_create(const vx_engine_def *def, vx_engine **created);
+vx_engine *vx_engine_create(const vx_engine_def *def) VX_ALLOCATES;
 /* Ends the game first. */
 void vx_engine_destroy(vx_engine *engine);
 
@@ -66,5 +81,7 @@ vx_err vx_engine_pause(vx_engine *engine, bool paused);
 void vx_engine_begin_frame(vx_engine *engine);
 void vx_engine_simulate(vx_engine *engine);
 void vx_engine_end_frame(vx_engine *engine);
+/* Brings the fields up to date with blocks that were changed after the simulation. */
+void vx_engine_follow_changes(vx_engine *engine);
 
 extern const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS];

@@ -46,6 +46,16 @@ static void write_respawn(vx_writer *record, const vx_player *player) {
     vx_write_ivec3(record, player->respawn.offset);
 }
 
+static void read_whereabouts(vx_reader *reader, vx_player *player) {
+    player->group = (vx_group){VX_MAIN_WORLD};
+    if (!vx_reader_left(reader))
+        return;
+    player->world = (uint32_t)vx_read_varint(reader, UINT32_MAX);
+    vx_read_string(reader, player->group.name, sizeof player->group.name);
+    player->home = (uint32_t)vx_read_varint(reader, UINT32_MAX);
+    player->unplaced = vx_read_bool(reader);
+}
+
 vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *player) {
     vx_writer record = {0};
     vx_err err = vx_store_get(store, VX_TABLE_PLAYERS, key_bytes(key), &record);
@@ -69,6 +79,7 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
             vx_write_raw(&player->belongings, belongings.data, belongings.size);
         }
         read_respawn(&reader, player);
+        read_whereabouts(&reader, player);
         err = vx_reader_check(&reader);
     }
     vx_writer_free(&record);
@@ -78,6 +89,7 @@ vx_err vx_player_read(vx_store *store, const vx_public_key *key, vx_player *play
 void vx_player_free(vx_player *player) {
     vx_writer_free(&player->components);
     vx_writer_free(&player->belongings);
+    vx_parked_free(&player->parked);
 }
 
 vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
@@ -95,6 +107,40 @@ vx_err vx_name_read(vx_store *store, const char *name, vx_public_key *owner,
     }
     vx_writer_free(&record);
     return err;
+}
+
+void vx_player_change_world(vx_store *store, vx_player *player, const vx_world_record *world) {
+    if (!world->temporary)
+        player->home = world->number;
+    if (player->world == world->number)
+        return;
+    if (player->actor && !player->unplaced)
+        vx_parked_put_place(store, player->number, &player->parked,
+                            &(vx_parked_place){player->world, player->motion, player->look,
+                                               player->has_respawn, player->respawn});
+    const vx_parked_place *parked = vx_parked_place_in(&player->parked, world->number);
+    const vx_parked_place place = parked ? *parked : (vx_parked_place){0};
+    player->world = world->number;
+    player->unplaced = !parked;
+    player->motion = place.motion;
+    player->look = place.look;
+    player->has_respawn = place.has_respawn;
+    player->respawn = place.respawn;
+    vx_parked_delete_place(store, player->number, &player->parked, world->number);
+}
+
+void vx_player_change_group(vx_store *store, vx_player *player, const vx_group *group) {
+    if (vx_group_equal(&player->group, group))
+        return;
+    const vx_parked_belongings left = {player->group, false, player->components,
+                                       player->belongings};
+    const vx_parked_belongings taken =
+        vx_parked_take_belongings(store, player->number, &player->parked, group);
+    VX_ASSERT(!taken.damaged);
+    vx_parked_put_belongings(store, player->number, &player->parked, left);
+    player->group = *group;
+    player->components = taken.components;
+    player->belongings = taken.belongings;
 }
 
 void vx_name_write(vx_accounts *accounts, const char *name, const vx_public_key *owner) {
@@ -119,6 +165,10 @@ void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *p
     vx_write_varint(record, player->steps_played);
     vx_write_blob(record, vx_writer_bytes(&player->belongings));
     write_respawn(record, player);
+    vx_write_varint(record, player->world);
+    vx_write_string(record, player->group.name);
+    vx_write_varint(record, player->home);
+    vx_write_bool(record, player->unplaced);
     vx_store_put(store, VX_TABLE_PLAYERS, key_bytes(key), vx_writer_bytes(record));
 }
 

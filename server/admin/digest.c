@@ -58,7 +58,7 @@ static void add_actors(vx_digest *digest, size_t stride) {
     const vx_level *level = vx_game_level(digest->game);
     vx_writer *out = vx_game_scratch(digest->game);
     vx_write_varint(out, level->actors.count);
-    vx_write_varint(out, level->next_id);
+    vx_write_varint(out, level->factory->next_id);
     vx_write_u64(out, level->random.state);
     for (size_t i = level->tick % stride; i < level->actors.count; i += stride) {
         vx_write_varint(out, level->actors.items[i]->id);
@@ -69,8 +69,8 @@ static void add_actors(vx_digest *digest, size_t stride) {
 
 static void add_data(vx_digest *digest) {
     vx_writer *out = vx_game_scratch(digest->game);
-    vx_mod_data_write_digest(&digest->game->mod_data, out);
-    vx_offline_write_digest(&digest->game->offline, out);
+    vx_mod_data_write_digest(&digest->game->common->mod_data, out);
+    vx_offline_write_digest(&digest->game->common->offline, out);
     if (digest->game->active_blocks.data.history)
         vx_write_u64(out, digest->game->active_blocks.data.history);
     vx_sessions_write_digest(digest->sessions, out);

@@ -91,14 +91,14 @@ static void write_mods(vx_scripts *scripts, vx_writer *out) {
 
 static void write_players(const vx_game *game, vx_sessions *sessions, vx_writer *out) {
     double loss = 0, worst_loss = 0, round_trip_ms = 0, queued = 0;
-    VX_EACH (avatar, &game->avatars.all) {
+    VX_EACH (avatar, &game->common->avatars.all) {
         const vx_peer_status peer = vx_sessions_status(sessions, *avatar);
         loss += peer.loss;
         worst_loss = VX_MAX(worst_loss, peer.loss);
         round_trip_ms += peer.round_trip_ms;
         queued += (double)peer.queued;
     }
-    const double players = (double)game->avatars.present, share = 1 / VX_MAX(players, 1);
+    const double players = (double)game->common->avatars.present, share = 1 / VX_MAX(players, 1);
     single(out, PLAYERS, players);
     single(out, MAX_PLAYERS, (double)*game->settings->max_players);
     single(out, CONNECTIONS, (double)vx_sessions_count(sessions));
@@ -135,8 +135,8 @@ static void write_world(const vx_game *game, vx_writer *out) {
     single(out, CHUNKS_READ, (double)chunks.read);
     single(out, POOL_TASKS, (double)vx_pool_unfinished(game->pool));
 
-    const vx_store_status *disk = &game->saving.status;
-    histogram(out, COMMIT_DELAY_SECONDS, &game->saving.commit_delays);
+    const vx_store_status *disk = &game->common->saving.status;
+    histogram(out, COMMIT_DELAY_SECONDS, &game->common->saving.commit_delays);
     single(out, STORAGE_QUEUE_BYTES, (double)disk->queued_bytes);
     single(out, STORAGE_FAILING, disk->failing);
     single(out, STORAGE_BEHIND, disk->full);

@@ -67,7 +67,7 @@ static void write_info(const vx_game *game, vx_sessions *sessions, vx_writer *ou
     write_terminated(out, "voxeld"); /* the game's folder */
     write_terminated(out, "voxeld"); /* and its name */
     vx_write_u16(out, NO_APPLICATION);
-    vx_write_u8(out, in_a_byte(game->avatars.present));
+    vx_write_u8(out, in_a_byte(game->common->avatars.present));
     vx_write_u8(out, in_a_byte((uint64_t)*game->settings->max_players));
     vx_write_u8(out, 0);   /* bots */
     vx_write_u8(out, 'd'); /* dedicated */
@@ -85,7 +85,7 @@ static void write_players(const vx_game *game, vx_sessions *sessions, vx_writer 
     vx_write_u8(out, 0);
     if (!*game->settings->query_lists_players || *game->settings->allow_list)
         return;
-    VX_EACH (avatar, &game->avatars.all) {
+    VX_EACH (avatar, &game->common->avatars.all) {
         if (out->data[count_at] == UINT8_MAX)
             break;
         if ((*avatar)->state == VX_AVATAR_LEFT)

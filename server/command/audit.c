@@ -63,7 +63,8 @@ void vx_call_record(const vx_call *call, const char *outcome) {
     const bool logged = log_use(call, audited, (const char *)line.data, outcome);
     /* While the store's queue is full, only commands that write to it anyway are audited. */
     if (audited && logged &&
-        (!call->game->saving.status.full || !vx_call_by_player(call) || call->wants_durable))
+        (!call->game->common->saving.status.full || !vx_call_by_player(call) ||
+         call->wants_durable))
         vx_audit_write(call->accounts, call->caller.name, (const char *)line.data, outcome);
     vx_writer_free(&line);
 }

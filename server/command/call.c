@@ -100,7 +100,7 @@ static vx_err run(vx_call *call) {
 static vx_err await_disk(vx_call *call) {
     if (vx_game_tick(call->game) == call->answered_tick)
         return vx_call_wait(call, "the next step"); /* which hands the changes to the store */
-    const vx_store_status *disk = &call->game->saving.status;
+    const vx_store_status *disk = &call->game->common->saving.status;
     if (!call->batch)
         call->batch = disk->committed + vx_store_changed(vx_game_store(call->game));
     if (disk->durable < call->batch)

@@ -64,7 +64,7 @@ vx_err vx_call_wait(vx_call *call, const char *what) {
 }
 
 vx_err vx_call_wait_for_disk(vx_call *call) {
-    const vx_store_status *disk = &call->game->saving.status;
+    const vx_store_status *disk = &call->game->common->saving.status;
     if (disk->failing)
         return vx_fail(VX_ERR_IO, "not on the disk yet, and the server keeps trying: %s",
                        disk->message);

@@ -67,7 +67,7 @@ static inline bool vx_call_by_player(const vx_call *call) {
 
 /* NULL for the operator. */
 static inline vx_avatar *vx_call_avatar(const vx_call *call) {
-    return vx_avatar_get(&call->game->avatars, call->avatar);
+    return vx_avatar_get(&call->game->common->avatars, call->avatar);
 }
 
 static inline bool vx_call_may(const vx_call *call, const char *permission) {

@@ -44,8 +44,8 @@ static vx_err look_up(void *memory, const vx_job_file *file) {
 }
 
 static vx_avatar *find_online(const vx_game *game, const vx_person *person) {
-    return person->has_key ? vx_avatar_with_key(&game->avatars, &person->key)
-                           : vx_avatar_named(&game->avatars, person->name);
+    return person->has_key ? vx_avatar_with_key(&game->common->avatars, &person->key)
+                           : vx_avatar_named(&game->common->avatars, person->name);
 }
 
 static vx_err resolve(vx_call *call, const char *word, vx_person *person) {

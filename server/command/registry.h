@@ -1,7 +1,7 @@
 /* The commands that exist, the server's own and the mods', and how words find one. */
 #pragma once
 
-#include "server/game/game.h"
+#include "server/worlds/worlds.h"
 
 typedef struct vx_call vx_call;
 
@@ -23,6 +23,7 @@ typedef struct vx_call_budget {
 
 /* All zeroes but for `game` at the start. */
 typedef struct vx_commands {
+    vx_worlds *worlds;
     vx_game *game;
     VX_ARRAY(const vx_command *) all; /* in the order of the help */
     vx_call_budget operator_budget, players_budget;

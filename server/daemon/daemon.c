@@ -152,7 +152,7 @@ static vx_enet_limits limits_of(const vx_config *config) {
 
 static bool take_query(void *user, vx_address from, vx_bytes datagram) {
     host *self = user;
-    return vx_query_take(&self->queries, self->server->game, self->server->sessions, from,
+    return vx_query_take(&self->queries, self->server->worlds->main, self->server->sessions, from,
                          datagram);
 }
 

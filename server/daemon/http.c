@@ -73,8 +73,8 @@ static void write_text(vx_writer *out, const char *text) {
 }
 
 static unsigned write_health(const vx_server *server, vx_writer *out) {
-    const vx_store_status *disk = &server->game->saving.status;
-    vx_problems *problems = vx_store_problems(vx_game_store(server->game));
+    const vx_store_status *disk = &server->worlds->main->common->saving.status;
+    vx_problems *problems = vx_store_problems(vx_game_store(server->worlds->main));
     const size_t before = out->size;
     if (disk->failing || disk->full)
         write_text(out, disk->failing ? "the world cannot be saved\n"
@@ -95,7 +95,7 @@ void vx_http_step(vx_http *http, const vx_server *server) {
     uv_mutex_lock(&http->mutex);
     if (http->wanted == PAGE_METRICS) {
         http->status = MHD_HTTP_OK;
-        vx_metrics_write(server->game, server->sessions, server->scripts, &http->body);
+        vx_metrics_write(server->worlds->main, server->sessions, server->scripts, &http->body);
     } else if (http->wanted == PAGE_HEALTH) {
         http->status = write_health(server, &http->body);
     }

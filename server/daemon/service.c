@@ -48,12 +48,13 @@ vx_err vx_service_passed_socket(int *fd) {
 
 /* Returns whether it has changed. */
 static bool update_status(vx_service *service, const vx_server *server) {
-    const vx_store_status *disk = &server->game->saving.status;
+    const vx_store_status *disk = &server->worlds->main->common->saving.status;
     char status[sizeof service->status], address[VX_ADDRESS_TEXT_SIZE];
     snprintf(status, sizeof status, "%zu of %" PRId64 " players on %s, %s%s",
-             server->game->avatars.present, *server->game->settings->max_players,
+             server->worlds->main->common->avatars.present,
+             *server->worlds->main->settings->max_players,
              vx_address_text(vx_sessions_transport(server->sessions)->address, address),
-             vx_game_state_name(server->game->engine->state),
+             vx_game_state_name(server->worlds->main->engine->state),
              disk->failing ? "; CANNOT SAVE"
              : disk->full  ? "; the disk is behind"
                            : "");
@@ -71,7 +72,7 @@ void vx_service_ready(vx_service *service, const vx_server *server) {
 }
 
 void vx_service_step(vx_service *service, const vx_server *server) {
-    const uint64_t now_ms = vx_game_ms(server->game);
+    const uint64_t now_ms = vx_game_ms(server->worlds->main);
     if (service->watchdog_every_ms && now_ms >= service->watchdog_due_ms) {
         service->watchdog_due_ms = now_ms + service->watchdog_every_ms;
         sd_notify(0, "WATCHDOG=1");

@@ -23,7 +23,7 @@ static void drop_unused_selection(vx_editor *editor) {
     const size_t turn = vx_game_tick(editor->game) % editor->selections.count; /* one a step */
     vx_selection *selection = editor->selections.items[turn];
     if (!selection->busy && selection->author != VX_AUTHOR_SERVER &&
-        !vx_avatar_numbered(&editor->game->avatars, selection->author)) {
+        !vx_avatar_numbered(&editor->game->common->avatars, selection->author)) {
         destroy_selection(selection);
         vx_array_swap_remove(&editor->selections, turn);
     }
@@ -32,7 +32,7 @@ static void drop_unused_selection(vx_editor *editor) {
 void vx_editor_step(vx_editor *editor) {
     const vx_game *game = editor->game;
     vx_fills_step(&editor->fills);
-    VX_EACH (avatar, &game->avatars.all)
+    VX_EACH (avatar, &game->common->avatars.all)
         if ((*avatar)->inputs.flying && !vx_may(game->accounts, &(*avatar)->identity, "edit"))
             (*avatar)->inputs.flying = false;
     drop_unused_selection(editor);

@@ -5,7 +5,7 @@
 #include "server/editor/clipboard.h"
 #include "server/editor/fill.h"
 #include "server/editor/history.h"
-#include "server/game/game.h"
+#include "server/worlds/worlds.h"
 
 /* One author's selection and clipboard. A player's is freed when they leave; their history
  * stays. */
@@ -20,6 +20,7 @@ typedef struct vx_selection {
 
 /* All zeroes but for `game` at the start. */
 typedef struct vx_editor {
+    vx_worlds *worlds;
     vx_game *game;
     vx_fills fills;
     uint32_t rollbacks;             /* the number of the latest */

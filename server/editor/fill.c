@@ -155,7 +155,7 @@ static bool waits_for_an_earlier(const vx_fills *fills, size_t index) {
 }
 
 void vx_fills_step(vx_fills *fills) {
-    if (fills->game->saving.status.full)
+    if (fills->game->common->saving.status.full)
         return;
     const size_t turns = VX_MIN(fills->queue.count, (size_t)FILLS_AT_ONCE);
     size_t ready = 0;

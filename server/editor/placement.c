@@ -167,7 +167,7 @@ vx_err vx_placement_step(vx_game *game, vx_placement *job) {
         VX_TRY(prepare(game, job));
     if (job->waiting_for)
         return VX_OK;
-    if (game->saving.status.full)
+    if (game->common->saving.status.full)
         return wait_for(job, "the disk");
 
     job->failure = place_some_blocks(game, job);

@@ -41,54 +41,56 @@ static vx_spawn_context spawn_context(vx_game *game, const vx_avatar *avatar) {
                               .player_number = avatar->identity.number};
 }
 
-static void hold_chunks(vx_game *game, vx_avatar *avatar, vx_pos around) {
-    vx_load_area_move(&game->load_areas, &avatar->area,
+static void hold_chunks(vx_game *game, const vx_entrance *entrance, vx_pos around) {
+    vx_load_area_move(&game->load_areas, entrance->area,
                       (vx_load_area){around.chunk, VX_ARRIVAL_VIEW_DISTANCE});
 }
 
-static vx_err find_old_place(vx_game *game, vx_avatar *avatar, const vx_physique *physique,
-                             vx_motion *motion) {
-    const vx_pos from = avatar->record.motion.position;
-    hold_chunks(game, avatar, from);
+static vx_err find_wanted_place(vx_game *game, const vx_entrance *entrance,
+                                const vx_physique *physique, vx_motion *motion) {
+    const vx_pos from = entrance->wanted->position;
+    hold_chunks(game, entrance, from);
     if (!vx_load_area_is_loaded((vx_load_area){from.chunk, 2}, &game->sphere, game->world) ||
         !vx_field_cell_of(game->world, from.chunk))
         return VX_ERR_NOT_LOADED;
-    *motion = avatar->record.motion;
+    *motion = *entrance->wanted;
     return vx_motion_fits(game->world, physique, motion)
                ? VX_OK
                : vx_physics_find_footing(game->world, physique, from, VX_SPAWN_RANGE, motion);
 }
 
-/* VX_ERR_NOT_LOADED asks for another try. */
-static vx_err find_place(vx_game *game, vx_avatar *avatar, vx_motion *motion) {
-    const vx_player *player = &avatar->record;
+vx_err vx_entrance_find(vx_game *game, const vx_entrance *entrance, vx_motion *motion) {
     vx_class *type;
-    VX_TRY(find_player_class(&game->engine->factory, &type));
+    VX_TRY(find_player_class(game->engine->factory, &type));
     vx_body body; /* the player's own, which may differ in size from the class's */
-    vx_peek_component(vx_game_level(game), type, vx_writer_bytes(&player->components), VX_BODY,
-                      &body);
-    const vx_spawn_context context = spawn_context(game, avatar);
-    vx_spawn_search *search = &avatar->spawn_search;
+    vx_peek_component(vx_game_level(game), type, entrance->components, VX_BODY, &body);
+    const vx_spawn_context context = spawn_context(game, entrance->avatar);
+    vx_spawn_search *search = entrance->search;
     if (search->stage == VX_SPAWN_NOT_BEGUN) {
-        const vx_err err =
-            player->actor ? find_old_place(game, avatar, &body.physique, motion) : VX_ERR_NOT_FOUND;
+        const vx_err err = entrance->wanted
+                               ? find_wanted_place(game, entrance, &body.physique, motion)
+                               : VX_ERR_NOT_FOUND;
         if (err == VX_ERR_NOT_LOADED)
             return err;
         if (err)
             vx_spawn_search_begin(search, &context);
     }
     if (search->stage != VX_SPAWN_NOT_BEGUN) {
-        hold_chunks(game, avatar, search->from);
+        hold_chunks(game, entrance, search->from);
         VX_TRY(vx_spawn_search_step(search, &context, &body.physique, motion));
     }
-    vx_find_free_spot(vx_game_level(game), &body, player->actor, motion);
+    vx_find_free_spot(vx_game_level(game), &body, entrance->avatar->record.actor, motion);
     return VX_OK;
 }
 
-static vx_err spawn_actor(vx_game *game, vx_avatar *avatar, const vx_motion *motion) {
+static bool has_place(const vx_player *record) {
+    return record->actor && !record->unplaced;
+}
+
+vx_err vx_avatar_spawn(vx_game *game, vx_avatar *avatar, const vx_motion *motion) {
     vx_level *level = vx_game_level(game);
     vx_spawn_def def = {.motion = *motion, .look = avatar->record.look, .id = avatar->record.actor};
-    if (!avatar->record.actor)
+    if (!has_place(&avatar->record))
         def.look = vx_i3_to_v3(vx_side_normal((motion->up / 2 + 1) % 3 * 2));
     VX_TRY(vx_actor_restore(level, VX_PLAYER_CLASS, def,
                             vx_writer_bytes(&avatar->record.components), &avatar->unknown_fields,
@@ -97,7 +99,6 @@ static vx_err spawn_actor(vx_game *game, vx_avatar *avatar, const vx_motion *mot
     avatar->belongings.main->owner.actor = avatar->belongings.grid->owner.actor = avatar->actor;
     vx_text_copy(actor->name, sizeof actor->name, avatar->identity.name);
     avatar->alive_revision = actor->revision - 1; /* it may have been saved dead */
-    avatar->inputs.step = avatar->inputs.step_before = level->tick;
     vx_controller_possess(level, actor, &avatar->inputs);
     vx_avatar_follow_mode(game, avatar);
     return VX_OK;
@@ -105,10 +106,16 @@ static vx_err spawn_actor(vx_game *game, vx_avatar *avatar, const vx_motion *mot
 
 vx_err vx_avatar_arrive(vx_game *game, vx_avatar *avatar) {
     vx_motion motion;
-    const vx_err err = find_place(game, avatar, &motion);
+    const vx_player *record = &avatar->record;
+    const vx_err err = vx_entrance_find(
+        game,
+        &(vx_entrance){avatar, has_place(record) ? &record->motion : NULL,
+                       vx_writer_bytes(&record->components), &avatar->area, &avatar->spawn_search},
+        &motion);
     if (err)
         return err == VX_ERR_NOT_LOADED ? err : VX_ERR_NOT_FOUND;
-    if (spawn_actor(game, avatar, &motion))
+    avatar->inputs.step = avatar->inputs.step_before = vx_game_tick(game);
+    if (vx_avatar_spawn(game, avatar, &motion))
         return VX_ERR_LIMIT;
     vx_avatar_hold_chunks(game, avatar);
     return VX_OK;
@@ -204,7 +211,7 @@ void vx_arrival_after_teleport(vx_game *game, const vx_actor *actor, bool free_t
 }
 
 void vx_arrival_step(vx_game *game) {
-    VX_EACH (each, &game->avatars.all) {
+    VX_EACH (each, &game->players) {
         vx_avatar *avatar = *each;
         vx_actor *actor = vx_actor_deref(avatar->actor);
         if (!actor ||

@@ -4,6 +4,21 @@
 #include "server/game/avatar.h"
 #include "world/level/factory.h"
 
+/* The search for the place at which a player enters a world. */
+typedef struct vx_entrance {
+    const vx_avatar *avatar;
+    const vx_motion *wanted; /* with NULL, or no room near it, they start at the spawn */
+    vx_bytes components;     /* that they will have */
+    /* These two last from call to call, and start as zeroes. */
+    vx_load_area *area;
+    vx_spawn_search *search;
+} vx_entrance;
+
+/* VX_ERR_NOT_LOADED asks for another call in a later step. */
+vx_err vx_entrance_find(vx_game *game, const vx_entrance *entrance, vx_motion *motion);
+/* Makes the player's actor from their record. */
+vx_err vx_avatar_spawn(vx_game *game, vx_avatar *avatar, const vx_motion *motion);
+
 /* Gives an arriving avatar its actor. VX_ERR_NOT_LOADED asks for another call in a later step,
  * VX_ERR_NOT_FOUND means that there is no room, and VX_ERR_LIMIT that the actor cannot be made. */
 vx_err vx_avatar_arrive(vx_game *game, vx_avatar *avatar);

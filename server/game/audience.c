@@ -9,10 +9,10 @@ static void add_one(vx_audience *audience, vx_ivec3 chunk) {
     vx_map_put(&audience->by_chunk, vx_key_ivec3(chunk), (void *)count);
 }
 
-void vx_audience_count(vx_audience *audience, const vx_avatars *avatars) {
+void vx_audience_count(vx_audience *audience, const vx_avatar_list *players) {
     const vx_vec3 margin = vx_v3(VX_FIELD_MARGIN, VX_FIELD_MARGIN, VX_FIELD_MARGIN);
     vx_map_clear(&audience->by_chunk);
-    VX_EACH (avatar, &avatars->all) {
+    VX_EACH (avatar, players) {
         const vx_actor *actor = vx_actor_deref((*avatar)->actor);
         if (!actor)
             continue;

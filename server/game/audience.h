@@ -12,6 +12,6 @@ typedef struct vx_audience {
 } vx_audience;
 
 /* Starts afresh, from where the players are now. */
-void vx_audience_count(vx_audience *audience, const vx_avatars *avatars);
+void vx_audience_count(vx_audience *audience, const vx_avatar_list *players);
 size_t vx_audience_of(const vx_audience *audience, vx_ivec3 chunk);
 void vx_audience_free(vx_audience *audience);

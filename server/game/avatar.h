@@ -1,4 +1,5 @@
-/* A player in one world. Their session and their viewer find it by its id. */
+/* A player in the game, who is in one world at a time. Their session and their viewer find it by
+ * its id, which a move to another world does not change. */
 #pragma once
 
 #include "proto/ui.h"
@@ -44,6 +45,7 @@ typedef struct vx_dig {
 typedef struct vx_avatar {
     vx_avatar_id id;
     vx_avatar_state state;
+    vx_game *game;
     vx_actor_ref actor;
     /* Owned; the player is disconnected at the next step, and their packets are ignored. */
     char *kick_reason;
@@ -68,6 +70,7 @@ typedef struct vx_avatar {
     vx_player_limits limits;
     vx_allowance hit_rate, message_rate, item_rate;
     uint64_t counted_tick; /* up to which the record's steps_played goes */
+    uint64_t moved_tick;   /* of the latest move between worlds, or 0 */
     uint8_t search_warps;  /* the actor's, when the search below last moved it */
     vx_dig dig;
     vx_spawn_search spawn_search;
@@ -76,11 +79,13 @@ typedef struct vx_avatar {
     vx_mod_data mod_data;
 } vx_avatar;
 
+typedef VX_ARRAY(vx_avatar *) vx_avatar_list;
+
 enum { VX_REMEMBERED_LEAVERS = 1024 };
 
-/* All zeroes at the start. */
+/* Those of all worlds. All zeroes at the start. */
 typedef struct vx_avatars {
-    VX_ARRAY(vx_avatar *) all; /* oldest first; it shrinks only in vx_avatar_destroy() */
+    vx_avatar_list all; /* oldest first; it shrinks only in vx_avatar_destroy() */
     VX_ARRAY(vx_avatar *) by_slot;
     VX_ARRAY(uint32_t) free_slots;
     vx_map by_name, by_number, by_key; /* those that have not left */

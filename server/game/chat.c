@@ -30,10 +30,10 @@ static vx_err take_shared_line(vx_game *game, const vx_avatar *avatar, uint64_t 
     const uint64_t seconds = steps * VX_STEP_MS / 1000;
     const bool taken =
         seconds < VX_NEWCOMER_SECONDS
-            ? vx_allowance_take(&game->avatars.newcomer_chat_rate, now_ms,
+            ? vx_allowance_take(&game->common->avatars.newcomer_chat_rate, now_ms,
                                 VX_MIN(own_interval_us, 1000000) / NEWCOMER_LINES_PER_SECOND,
                                 NEWCOMER_BURST + seconds)
-            : vx_allowance_take(&game->avatars.chat_rate, now_ms,
+            : vx_allowance_take(&game->common->avatars.chat_rate, now_ms,
                                 VX_MIN(own_interval_us, 1000000 / SHARED_LINES_PER_SECOND),
                                 SHARED_BURST + VX_MIN(seconds / 60, SHARED_BURST));
     return taken ? VX_OK : vx_fail(VX_ERR_LIMIT, "too many are chatting at once.");

@@ -64,7 +64,7 @@ void vx_avatar_give(vx_game *game, vx_avatar *avatar, const vx_stack *stack) {
     vx_pos at = vx_save_settings_of(game->save)->spawn;
     if (actor)
         at = middle_of(vx_game_level(game), actor);
-    else if (avatar->record.actor)
+    else if (avatar->record.actor && !avatar->record.unplaced)
         at = avatar->record.motion.position;
     vx_avatar_give_at(game, avatar, stack, at);
 }

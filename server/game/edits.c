@@ -116,7 +116,7 @@ static void charge_for_field(vx_game *game, vx_avatar *avatar, vx_emitter emitte
     if (!vx_block_emits(game->types, emitter.block))
         return;
     uint64_t bytes = vx_emitter_work(game->types, emitter);
-    vx_audience_count(&game->audience, &game->avatars);
+    vx_audience_count(&game->audience, &game->players);
     VX_MAP_EACH (entry, &game->audience.by_chunk) {
         const vx_ivec3 chunk = vx_ivec3_of_key(entry->key);
         bytes += vx_audience_of(&game->audience, chunk) *

@@ -59,6 +59,10 @@
     X(USE_ITEM, "useItem", {VX_BY_PLAYER, VX_OF_STACK, VX_MEMBER(INTEGER, slot, "slot"), \
       VX_MEMBER(BLOCK, at, "at", .optional = true), VX_MEMBER(BLOCK, normal, "normal", .optional = true)}, \
       VX_GUARDED(USE)) \
+    X(TRAVEL, "travel", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "from"), VX_MEMBER(TEXT, key, "to")}, \
+      .vetoable = true) \
+    X(TRAVELLED, "travelled", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "from"), VX_MEMBER(TEXT, key, "to")}, \
+      .report = true) \
     X(MODE, "mode", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "mode")}, .report = true) \
     X(ANIMATION, "animation", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(TEXT, text, "name")}, \
       .unbounded = true)
@@ -86,6 +90,7 @@ typedef struct vx_event {
     bool has_optional;      /* the members that are marked `optional` */
     uint32_t player_number; /* of a login; 0 for a new key */
     const char *language;   /* of a login */
+    vx_game *game;          /* where it happens; raising it sets that */
     const vx_stack *stack;
     uint64_t from, to;    /* ids of inventories */
     const vx_bytes *held; /* a copy of what a removed block held */
@@ -132,6 +137,21 @@ typedef struct vx_subscriber {
     /* Optional. VX_ERR_NOT_FOUND if nothing of this subscriber's listens on the channel. */
     vx_err (*on_message)(struct vx_subscriber *self, const vx_avatar *sender, const vx_id *channel,
                          vx_bytes data);
+
+    /* The rest is optional too, and is for the subscriber's own state in each world. */
+    /* Play has begun there, or had when it subscribed. */
+    void (*on_game_open)(struct vx_subscriber *self, vx_game *game);
+    /* Once a step, with the level locked. VX_ON_STEP follows it in the main world alone. */
+    void (*on_game_step)(struct vx_subscriber *self, vx_game *game);
+    /* `game->closing` has been set. */
+    void (*on_game_closing)(struct vx_subscriber *self, vx_game *game);
+    /* It is about to be unloaded, and has no player, actor or chunk. Not called at a stop. */
+    void (*on_game_close)(struct vx_subscriber *self, vx_game *game);
+    /* A move between worlds is these two, one right after the other. The first comes while the old
+     * actor is still there. The second has the new one, with the same id, before VX_ON_TRAVELLED.
+     * A move may end in the world where it began. */
+    void (*on_departure)(struct vx_subscriber *self, vx_avatar *avatar);
+    void (*on_arrival)(struct vx_subscriber *self, vx_avatar *avatar, vx_game *from);
 } vx_subscriber;
 
 typedef VX_ARRAY(vx_subscriber *) vx_subscribers;

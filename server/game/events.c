@@ -16,8 +16,11 @@ const char *vx_event_number_name(vx_event_kind kind) {
     return member->name;
 }
 
-void vx_events_subscribe(vx_game *game, vx_subscriber *subscriber) {
-    vx_array_push(&game->subscribers, subscriber);
+void vx_events_subscribe(vx_common *common, vx_subscriber *subscriber) {
+    vx_array_push(&common->subscribers, subscriber);
+    VX_EACH (game, &common->games)
+        if (subscriber->on_game_open && (*game)->has_started)
+            subscriber->on_game_open(subscriber, *game);
 }
 
 vx_err vx_events_unlock(vx_game *game, vx_err err) {
@@ -29,9 +32,11 @@ vx_err vx_events_unlock(vx_game *game, vx_err err) {
 
 vx_err vx_events_ask(vx_game *game, vx_event *event) {
     vx_err err = VX_OK;
+    event->game = game;
     vx_level_lock(vx_game_level(game));
-    for (size_t i = 0; !err && i < game->subscribers.count; i++)
-        err = game->subscribers.items[i]->on_event(game->subscribers.items[i], event);
+    for (size_t i = 0; !err && i < game->common->subscribers.count; i++)
+        err =
+            game->common->subscribers.items[i]->on_event(game->common->subscribers.items[i], event);
     return vx_events_unlock(game, err);
 }
 
@@ -42,7 +47,7 @@ void vx_events_tell(vx_game *game, vx_event event) {
 static vx_err pass_message(vx_game *game, const vx_avatar *sender, const vx_id *channel,
                            vx_bytes data) {
     bool heard = false;
-    VX_EACH (each, &game->subscribers) {
+    VX_EACH (each, &game->common->subscribers) {
         if (!(*each)->on_message)
             continue;
         const vx_err err = (*each)->on_message(*each, sender, channel, data);
@@ -90,7 +95,6 @@ static bool may_die(vx_level *level, vx_actor *actor, vx_actor *attacker) {
 
 void vx_events_watch_level(vx_game *game) {
     vx_level *level = vx_game_level(game);
-    level->host = game;
     level->trigger_listener = (vx_trigger_listener){game, on_crossing};
     level->on_animation_event = on_animation;
     level->may_die = may_die;

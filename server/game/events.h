@@ -2,15 +2,20 @@
  * change anything but the list of avatars, so check again afterwards what was checked before. */
 #pragma once
 
-#include "server/game/event.h"
+#include "server/game/common.h"
 
 extern const vx_event_form vx_event_forms[VX_EVENT_KINDS];
 
 /* What mods call the event's `number`. */
 const char *vx_event_number_name(vx_event_kind kind);
 
-/* The subscriber must outlive the game. */
-void vx_events_subscribe(vx_game *game, vx_subscriber *subscriber);
+/* To the events of all worlds. The subscriber must outlive them. */
+void vx_events_subscribe(vx_common *common, vx_subscriber *subscriber);
+/* Calls one of the optional functions of each subscriber. */
+#define VX_NOTIFY(common, function, ...)          \
+    VX_EACH (vx_notified, &(common)->subscribers) \
+        if ((*vx_notified)->function)             \
+    (*vx_notified)->function(*vx_notified, __VA_ARGS__)
 
 /* Before an action: fails if a subscriber refuses it. They may change `number` if the
  * kind has a `max_number`. Lock the level to go on using the actors afterwards. */

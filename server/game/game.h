@@ -2,39 +2,20 @@
  * knows no socket, packet or script; those who want to hear of it subscribe to its events. */
 #pragma once
 
-#include "server/accounts/accounts.h"
-#include "server/assets/assets.h"
 #include "server/game/active_blocks.h"
 #include "server/game/areas.h"
 #include "server/game/audience.h"
-#include "server/game/avatar.h"
-#include "server/game/event.h"
-#include "server/game/kept_players.h"
+#include "server/game/common.h"
 #include "server/game/rewind.h"
-#include "server/stats/stats.h"
 #include "world/ai/spawner.h"
-#include "world/engine.h"
 #include "world/level/actor_store.h"
 #include "world/storage/loader.h"
+#include "world/storage/world_list.h"
 #include "world/terrain/generator.h"
 
-enum { VX_TIMED_COMMITS = 256 };
-
-/* The state of saving.c. All zeroes at the start. */
-typedef struct vx_saving {
-    vx_store_status status;         /* as of this step */
-    uint64_t commits, latest_batch; /* the second holds all that came before the latest commit */
-    uint64_t committed_at_ms;
-    uint64_t clock_followed_ms; /* 0 before the first step */
-    uint64_t saves_asked, saves_begun, saves_committed;
-    size_t actors_left, chunks_left;            /* of the save that has begun */
-    uint64_t save_batch;                        /* the batch that holds the latest full save */
-    uint64_t commit_times_ms[VX_TIMED_COMMITS]; /* by batch number, which wraps */
-    vx_histogram commit_delays;
-} vx_saving;
-
 typedef struct vx_game {
-    /* Set by the owner. They must outlive the game. Several games may share them. */
+    vx_common *common;
+    /* The common one's, at hand. */
     const vx_settings *settings;
     vx_tape *tape;
     const vx_time *now;
@@ -43,30 +24,35 @@ typedef struct vx_game {
     vx_stats *stats;
     vx_assets *assets;
     vx_accounts *accounts;
-
     vx_block_types *types;
+
+    const vx_world_record *record; /* the owner's: the name, the mode and the protection */
+    uint32_t slot;                 /* small and unique among the games in play, for side tables */
+    bool has_started;
+    bool is_main; /* the world of whatever names none */
+    /* It is being deleted or reset. Take no new hold on it or its chunks, and let go of the old. */
+    bool closing;
+    /* Count one here to keep the pointer beyond a step. A held chunk also keeps it loaded. */
+    unsigned holds;
+
     vx_world *world;
     vx_concealment *concealment; /* the world owns it */
     bool blocks_closed; /* late in a step, when the journal or the fields would miss a change */
     vx_save *save;
-    vx_saving saving;
-    vx_generator *generator; /* for terrain not explored yet */
+    size_t actors_left, chunks_left; /* of the full save that has begun */
+    vx_generator *generator;         /* for terrain not explored yet */
     vx_loader *loader;
     vx_engine *engine;
     vx_spawner spawner;
     vx_actor_store *actor_store;
-    vx_mod_data mod_data;
     vx_active_blocks active_blocks;
     vx_areas areas;
-    vx_avatars avatars;
-    vx_offline offline;
+    vx_avatar_list players; /* arriving or playing here, in the order in which they came */
     vx_sphere sphere;
     vx_load_areas load_areas;
     vx_rewind rewind;
-    vx_subscribers subscribers;
-    uint32_t causing_player; /* the player who caused the running mod code, or 0 */
-    vx_actor_list nearby;    /* scratch for searches */
-    vx_audience audience;    /* scratch for edits */
+    vx_actor_list nearby; /* scratch for searches */
+    vx_audience audience; /* scratch for edits */
     vx_writer scratch;
 } vx_game;
 
@@ -74,8 +60,12 @@ static inline vx_level *vx_game_level(const vx_game *game) {
     return game->engine->level;
 }
 
+static inline vx_game *vx_game_of(const vx_actor *actor) {
+    return actor->level->host;
+}
+
 static inline vx_items *vx_game_items(const vx_game *game) {
-    return &game->engine->items;
+    return game->engine->items;
 }
 
 static inline uint64_t vx_game_tick(const vx_game *game) {

@@ -9,49 +9,25 @@
 #include "server/game/windows.h"
 #include "world/items/dropped.h"
 #include "world/level/class_file.h"
-#include "world/storage/folder.h"
 
-#include "core/log.h"
 #include "server/game/events.h"
-#include "server/game/offline.h"
 #include "server/game/saving.h"
 #include "world/field/emitters.h"
 #include "world/sound/sound.h"
 #include <sodium.h>
 
-static void warn_of_ignored_settings(const vx_config *config, const vx_save_def *wanted,
-                                     const vx_save_settings *world) {
-    if (vx_config_string(config, "world.seed")[0] && wanted->seed != world->seed)
-        vx_log_warning("world.seed is ignored: this world exists, and keeps its own seed");
-    if (strcmp(wanted->terrain.text, world->terrain.text) != 0)
-        vx_log_info("this world keeps its terrain, %s; world.terrain is for new worlds",
-                    world->terrain.text);
-}
-
-static void warn_of_pending_review(const char *directory) {
-    char *path = vx_format("%s/" VX_REVIEW_FILE, directory);
-    if (vx_file_exists(path))
-        vx_log_warning(VX_REVIEW_ADVICE, path);
-    free(path);
-}
-
-vx_err vx_game_open(vx_game *game, const vx_game_storage *storage) {
-    const vx_config *config = game->settings->config;
-    vx_save_def def = vx_save_def_default();
-    VX_TRY(vx_id_parse(vx_config_string(config, "world.terrain"), "base", &def.terrain));
-    def.seed = vx_tape_observe(game->tape, VX_VALUE_SEED,
-                               vx_seed_of(vx_config_string(config, "world.seed")));
-    def.types = game->types = vx_block_types_create();
-    def.store.max_queued_bytes = (size_t)*vx_config_int(config, "storage.max_queued_mib") << 20;
-    def.store.threadless = storage->threadless;
-    def.store.scrubs = true;
-    def.store.disk = storage->disk;
-    def.store.directory = storage->directory;
-    VX_TRY(vx_save_open(&def, &game->save));
-    warn_of_ignored_settings(config, &def, vx_save_settings_of(game->save));
-    warn_of_pending_review(storage->directory);
-    vx_saving_start_clock(game->save);
-    return VX_OK;
+vx_game *vx_game_create(vx_common *common) {
+    vx_game *game = VX_NEW(vx_game);
+    *game = (vx_game){.common = common,
+                      .settings = common->settings,
+                      .tape = common->tape,
+                      .now = common->now,
+                      .pool = common->pool,
+                      .team = common->team,
+                      .stats = common->stats,
+                      .assets = common->assets,
+                      .accounts = common->accounts};
+    return game;
 }
 
 static vx_err start_terrain(vx_game *game) {
@@ -74,7 +50,7 @@ static vx_err start_terrain(vx_game *game) {
     def.pool = game->pool;
     def.concealment = game->concealment;
     def.is_store_full = vx_saving_is_full;
-    def.user = game;
+    def.user = game->common;
     def.purges_journal = !game->tape;
     def.recipe = vx_writer_bytes(recipe);
     def.history_days = (uint32_t)*vx_config_int(game->settings->config, "storage.history_days");
@@ -83,8 +59,11 @@ static vx_err start_terrain(vx_game *game) {
     return VX_OK;
 }
 
-static void raise_step(void *game) {
-    vx_events_tell(game, (vx_event){VX_ON_STEP, .number = VX_STEP_MS / 1000.0});
+static void raise_step(void *host) {
+    vx_game *game = host;
+    VX_NOTIFY(game->common, on_game_step, game);
+    if (game->is_main)
+        vx_events_tell(game, (vx_event){VX_ON_STEP, .number = VX_STEP_MS / 1000.0});
 }
 
 static void time_stage(void *host, vx_stage finished) {
@@ -92,9 +71,10 @@ static void time_stage(void *host, vx_stage finished) {
     vx_timing_lap_stage(&game->stats->timing, finished);
 }
 
-static vx_err start_engine(vx_game *game) {
+static void start_engine(vx_game *game) {
     const vx_save_settings *settings = vx_save_settings_of(game->save);
-    vx_engine_def def = {.world = game->world,
+    vx_engine_def def = {.definitions = &game->common->definitions,
+                         .world = game->world,
                          .resources = game->assets->resources,
                          .team = game->team,
                          .max_actors =
@@ -103,23 +83,41 @@ static vx_err start_engine(vx_game *game) {
                          .run_scripts = raise_step,
                          .after_stage = time_stage};
     /* Hashed, because clients see what comes of it and must not learn the world's seed. */
-    const uint64_t secret[] = {settings->seed, settings->tick};
+    const uint64_t secret[] = {settings->seed, game->common->tick};
     uint8_t digest[crypto_hash_sha256_BYTES];
     crypto_hash_sha256(digest, (const uint8_t *)secret, sizeof secret);
     memcpy(&def.seed, digest, sizeof def.seed);
-    VX_TRY(vx_engine_create(&def, &game->engine));
-    vx_game_level(game)->tick = settings->tick;
-    vx_game_level(game)->next_id = settings->next_actor_id;
+    game->engine = vx_engine_create(&def);
+    vx_game_level(game)->tick = game->common->tick;
+    vx_game_level(game)->host = game;
+}
+
+static bool is_taken(const vx_common *common, uint32_t slot) {
+    VX_EACH (game, &common->games)
+        if ((*game)->slot == slot)
+            return true;
+    return false;
+}
+
+vx_err vx_game_load(vx_game *game, const vx_world_record *record) {
+    vx_common *common = game->common;
+    game->record = record;
+    game->types = common->types;
+    VX_TRY(vx_save_open_world(common->save, record->number, record->seed, &record->terrain,
+                              &game->save));
+    VX_TRY(vx_areas_load(&game->areas, vx_game_store(game)));
+    VX_TRY(start_terrain(game));
+    start_engine(game);
+    vx_block_upkeep_start(game);
+    game->actor_store = vx_actor_store_create(vx_game_level(game), game->loader);
+    while (is_taken(common, game->slot))
+        game->slot++;
+    vx_array_push(&common->games, game);
     return VX_OK;
 }
 
-vx_err vx_game_load_world(vx_game *game) {
+vx_err vx_game_load_assets(vx_game *game) {
     const vx_assets *assets = game->assets;
-    VX_TRY(vx_areas_load(&game->areas, vx_game_store(game)));
-    VX_TRY(vx_mods_load_blocks(&assets->mods, game->types, assets->resources));
-    VX_TRY(start_terrain(game));
-    VX_TRY(start_engine(game));
-    vx_block_upkeep_start(game);
     VX_TRY(vx_mods_load_items(&assets->mods, game->types, vx_game_items(game)));
     VX_TRY(vx_textures_check(&assets->mods, NULL, vx_game_level(game)));
     VX_EACH (mod, &assets->mods.all)
@@ -129,37 +127,37 @@ vx_err vx_game_load_world(vx_game *game) {
 
 vx_err vx_game_load_classes(vx_game *game) {
     const vx_mods *mods = &game->assets->mods;
-    VX_TRY(vx_dropped_add_class(&game->engine->factory));
+    VX_TRY(vx_dropped_add_class(game->engine->factory));
     VX_EACH (mod, &mods->all)
         VX_TRY(vx_classes_load(vx_game_level(game), mod->name));
-    VX_TRY(vx_spawning_read(mods, NULL, &game->engine->factory, game->generator,
-                            &game->spawner.rules));
-    VX_TRY(vx_arrival_check_player_class(&game->engine->factory));
-    game->actor_store = vx_actor_store_create(vx_game_level(game), game->loader);
-    vx_game_level(game)->host = game;
+    VX_TRY(vx_spawning_read(mods, NULL, game->engine->factory, game->generator,
+                            &game->common->spawn_rules));
+    VX_TRY(vx_arrival_check_player_class(game->engine->factory));
     vx_game_items(game)->spill = vx_spill_actor;
-    return vx_mod_data_read(vx_game_store(game), 0, &game->mod_data);
+    return vx_mod_data_read(vx_game_store(game), 0, &game->common->mod_data);
 }
 
 void vx_game_start(vx_game *game) {
-    vx_spawning_review(game);
     vx_engine_start(game->engine);
     vx_events_watch_level(game);
     vx_combat_watch_level(game);
+    game->has_started = true;
+    VX_NOTIFY(game->common, on_game_open, game);
 }
 
-vx_err vx_game_close(vx_game *game, bool save) {
+void vx_game_destroy(vx_game *game) {
+    if (!game)
+        return;
+    vx_array_remove_value(&game->common->games, game);
     vx_actor_store_destroy(game->actor_store);
     game->actor_store = NULL;
-    VX_EACH (avatar, &game->avatars.all) {
+    VX_EACH (avatar, &game->players) {
         vx_windows_close_all(&(*avatar)->belongings);
         vx_belongings_free(&(*avatar)->belongings);
     }
     vx_block_upkeep_stop(game);
     vx_engine_destroy(game->engine);
-    vx_avatars_free(&game->avatars);
-    vx_offline_free(&game->offline);
-    vx_mod_data_free(&game->mod_data);
+    vx_array_free(&game->players);
     vx_areas_free(&game->areas);
     vx_rewind_free(&game->rewind);
     vx_load_areas_free(&game->load_areas);
@@ -172,16 +170,10 @@ vx_err vx_game_close(vx_game *game, bool save) {
     }
     vx_spawner_free(&game->spawner);
     vx_generator_destroy(game->generator);
-    vx_err err = VX_OK;
-    if (save)
-        err = vx_save_close(game->save);
-    else if (game->save)
-        vx_save_abandon(game->save);
-    if (game->types)
-        vx_block_types_destroy(game->types);
-    vx_array_free(&game->subscribers);
+    if (game->save)
+        vx_save_close_world(game->save);
     vx_array_free(&game->nearby);
     vx_audience_free(&game->audience);
     vx_writer_free(&game->scratch);
-    return err;
+    free(game);
 }

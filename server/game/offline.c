@@ -1,7 +1,7 @@
 #include "server/game/offline.h"
 
 #include "core/text.h"
-#include "server/game/game.h"
+#include "server/game/common.h"
 
 enum { KEPT_STEPS = VX_KEPT_PLAYER_SECONDS * 1000 / VX_STEP_MS, SWEEP_STEPS = 64 };
 
@@ -68,16 +68,15 @@ static bool drop_least_recent(vx_offline *offline, uint64_t tick) {
     return oldest != SIZE_MAX;
 }
 
-vx_kept_player *vx_offline_hold(vx_game *game, uint32_t number, vx_mod_data *read) {
-    vx_offline *offline = &game->offline;
+vx_kept_player *vx_offline_hold(vx_common *common, uint32_t number, vx_mod_data *read) {
+    vx_offline *offline = &common->offline;
     vx_kept_player *player = find(offline, number);
     if (!player) {
-        if (offline->kept.count == VX_MAX_KEPT_PLAYERS &&
-            !drop_least_recent(offline, vx_game_tick(game)))
+        if (offline->kept.count == VX_MAX_KEPT_PLAYERS && !drop_least_recent(offline, common->tick))
             return NULL;
         player = VX_NEW(vx_kept_player);
         player->number = number;
-        if (!vx_avatar_numbered(&game->avatars, number))
+        if (!vx_avatar_numbered(&common->avatars, number))
             move_data(&player->data, read);
         vx_array_push(&offline->kept, player);
         vx_map_put(&offline->by_number, vx_key_number(number), player);
@@ -86,16 +85,16 @@ vx_kept_player *vx_offline_hold(vx_game *game, uint32_t number, vx_mod_data *rea
     return player;
 }
 
-void vx_offline_release(vx_game *game, vx_kept_player *player) {
+void vx_offline_release(vx_common *common, vx_kept_player *player) {
     player->holders--;
-    player->used_tick = vx_game_tick(game);
+    player->used_tick = common->tick;
 }
 
-vx_mod_data *vx_player_mod_data(vx_game *game, uint32_t number) {
-    vx_avatar *avatar = vx_avatar_numbered(&game->avatars, number);
-    vx_kept_player *player = find(&game->offline, number);
+vx_mod_data *vx_player_mod_data(vx_common *common, uint32_t number) {
+    vx_avatar *avatar = vx_avatar_numbered(&common->avatars, number);
+    vx_kept_player *player = find(&common->offline, number);
     if (player)
-        player->used_tick = vx_game_tick(game);
+        player->used_tick = common->tick;
     return avatar ? &avatar->mod_data : player ? &player->data : NULL;
 }
 
@@ -114,13 +113,13 @@ void vx_offline_leave(vx_offline *offline, vx_avatar *avatar) {
         move_data(&player->data, &avatar->mod_data);
 }
 
-void vx_offline_step(vx_game *game) {
-    vx_offline *offline = &game->offline;
-    if (!offline->kept.count || vx_game_tick(game) % SWEEP_STEPS)
+void vx_offline_step(vx_common *common) {
+    vx_offline *offline = &common->offline;
+    if (!offline->kept.count || common->tick % SWEEP_STEPS)
         return;
     for (size_t i = offline->kept.count; i-- > 0;) {
         const vx_kept_player *player = offline->kept.items[i];
-        if (!player->holders && vx_game_tick(game) - player->used_tick > KEPT_STEPS)
+        if (!player->holders && common->tick - player->used_tick > KEPT_STEPS)
             drop(offline, i);
     }
 }

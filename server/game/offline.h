@@ -5,7 +5,7 @@
 #include "server/accounts/identity.h"
 #include "server/game/kept_players.h"
 
-typedef struct vx_game vx_game;
+typedef struct vx_common vx_common;
 typedef struct vx_avatar vx_avatar;
 
 /* A worker's read of a player can miss what happens meanwhile. So note `offline.mark` before it,
@@ -19,15 +19,15 @@ void vx_offline_outdate_reads(vx_offline *offline);
 
 /* Keeps the player, and adds a holder. It takes over `read` unless the data is in memory already.
  * NULL if there is no room now. */
-vx_kept_player *vx_offline_hold(vx_game *game, uint32_t number, vx_mod_data *read);
-void vx_offline_release(vx_game *game, vx_kept_player *player);
+vx_kept_player *vx_offline_hold(vx_common *common, uint32_t number, vx_mod_data *read);
+void vx_offline_release(vx_common *common, vx_kept_player *player);
 /* The player's data, online or kept, or NULL. */
-vx_mod_data *vx_player_mod_data(vx_game *game, uint32_t number);
+vx_mod_data *vx_player_mod_data(vx_common *common, uint32_t number);
 
 /* For a new avatar, and for one that leaves. */
 void vx_offline_join(vx_offline *offline, vx_avatar *avatar);
 void vx_offline_leave(vx_offline *offline, vx_avatar *avatar);
 
-void vx_offline_step(vx_game *game);
+void vx_offline_step(vx_common *common);
 void vx_offline_write_digest(const vx_offline *offline, vx_writer *out);
 void vx_offline_free(vx_offline *offline);

@@ -137,14 +137,15 @@ void vx_pickup_step(vx_game *game) {
     vx_level *level = vx_game_level(game);
     if (!level->stores[VX_DROPPED].entries.count || game->engine->state != VX_GAME_PLAYING)
         return;
-    const bool full = game->saving.status.full; /* then none is picked up, so none may vanish */
+    const bool full =
+        game->common->saving.status.full; /* then none is picked up, so none may vanish */
     vx_dropped_step(level, full ? 0 : (int32_t)*game->settings->dropped_item_minutes,
                     &game->nearby);
     if (full)
         return;
     vx_level_lock(level);
-    for (size_t i = level->tick % STEPS_PER_LOOK; i < game->avatars.all.count; i += STEPS_PER_LOOK)
-        if (can_pick_up(level, game->avatars.all.items[i]))
-            look_around(game, game->avatars.all.items[i]);
+    for (size_t i = level->tick % STEPS_PER_LOOK; i < game->players.count; i += STEPS_PER_LOOK)
+        if (can_pick_up(level, game->players.items[i]))
+            look_around(game, game->players.items[i]);
     vx_level_unlock(level);
 }

@@ -11,6 +11,7 @@ void vx_avatar_save(vx_game *game, vx_avatar *avatar) {
         record->steps_played += vx_game_tick(game) - avatar->counted_tick;
         avatar->counted_tick = vx_game_tick(game);
         record->actor = actor->id;
+        record->unplaced = false;
         record->motion = actor->motion;
         record->look = actor->look;
         record->components.size = 0;
@@ -37,8 +38,8 @@ static bool components_changed(vx_game *game, vx_avatar *avatar, const vx_actor 
 void vx_avatars_save_due(vx_game *game) {
     /* Many in one step: their records share pages, so one commit costs far less than many. */
     const uint32_t turn =
-        game->saving.status.full ? UINT32_MAX : vx_game_tick(game) % SAVE_INTERVAL_STEPS;
-    VX_EACH (each, &game->avatars.all) {
+        game->common->saving.status.full ? UINT32_MAX : vx_game_tick(game) % SAVE_INTERVAL_STEPS;
+    VX_EACH (each, &game->players) {
         vx_avatar *avatar = *each;
         const vx_actor *actor = vx_actor_deref(avatar->actor);
         const bool with_movement = avatar->id.slot / SAVED_TOGETHER % SAVE_INTERVAL_STEPS == turn;
@@ -51,7 +52,7 @@ void vx_avatars_save_due(vx_game *game) {
 }
 
 void vx_avatars_save_all(vx_game *game) {
-    VX_EACH (avatar, &game->avatars.all)
+    VX_EACH (avatar, &game->players)
         if ((*avatar)->state == VX_AVATAR_PLAYING)
             vx_avatar_save(game, *avatar);
 }

@@ -1,7 +1,7 @@
 #include "server/game/player_search.h"
 
 #include "core/text.h"
-#include "server/game/game.h"
+#include "server/game/common.h"
 
 typedef struct reading {
     vx_task task;
@@ -17,7 +17,7 @@ typedef struct reading {
 } reading;
 
 struct vx_player_search {
-    vx_game *game;
+    vx_common *common;
     bool by_key, done;
     vx_identity wanted, found;
     reading *under_way;
@@ -28,13 +28,13 @@ struct vx_player_search {
 
 /* Without room it is tried again in the next step. */
 static void keep(vx_player_search *search, const vx_identity *who, vx_mod_data *data) {
-    search->held = vx_offline_hold(search->game, who->number, data);
+    search->held = vx_offline_hold(search->common, who->number, data);
     search->found = *who;
     search->done = search->held != NULL;
 }
 
 static bool find_online(vx_player_search *search) {
-    const vx_avatars *avatars = &search->game->avatars;
+    const vx_avatars *avatars = &search->common->avatars;
     const vx_avatar *avatar = search->by_key ? vx_avatar_with_key(avatars, &search->wanted.key)
                                              : vx_avatar_named(avatars, search->wanted.name);
     if (avatar)
@@ -64,7 +64,7 @@ static void run(vx_task *task) {
 static void finish(vx_task *task) {
     reading *self = VX_CONTAINER_OF(task, reading, task);
     vx_player_search *search = self->search;
-    const vx_offline *offline = &search->game->offline;
+    const vx_offline *offline = &search->common->offline;
     search->under_way = NULL;
     if (find_online(search) ||
         vx_offline_left_since(offline, self->mark, self->by_key ? NULL : search->wanted.name,
@@ -90,20 +90,20 @@ static void release(vx_task *task) {
 static void begin_reading(vx_player_search *search) {
     reading *self = VX_NEW(reading);
     *self = (reading){.task = {.run = run, .finish = finish, .release = release},
-                      .store = vx_store_retain(vx_game_store(search->game)),
+                      .store = vx_store_retain(vx_common_store(search->common)),
                       .by_key = search->by_key,
                       .who = search->wanted,
                       .search = search,
-                      .mark = search->game->offline.mark};
-    if (vx_pool_submit(search->game->pool, &self->task))
+                      .mark = search->common->offline.mark};
+    if (vx_pool_submit(search->common->pool, &self->task))
         release(&self->task); /* the next step tries again */
     else
         search->under_way = self;
 }
 
-vx_player_search *vx_player_search_create(vx_game *game, const char *word) {
+vx_player_search *vx_player_search_create(vx_common *common, const char *word) {
     vx_player_search *search = VX_NEW(vx_player_search);
-    search->game = game;
+    search->common = common;
     search->by_key = strlen(word) == VX_KEY_TEXT_SIZE - 1;
     if (search->by_key ? vx_public_key_parse(word, &search->wanted.key)
                        : vx_player_check_name(word))
@@ -128,9 +128,9 @@ const vx_identity *vx_player_search_result(const vx_player_search *search) {
 
 void vx_player_search_destroy(vx_player_search *search) {
     if (search->under_way)
-        vx_pool_cancel(search->game->pool, &search->under_way->task);
+        vx_pool_cancel(search->common->pool, &search->under_way->task);
     if (search->held)
-        vx_offline_release(search->game, search->held);
+        vx_offline_release(search->common, search->held);
     free(search->message);
     free(search);
 }

@@ -7,7 +7,7 @@
 typedef struct vx_player_search vx_player_search;
 
 /* `word` may be any text. */
-vx_player_search *vx_player_search_create(vx_game *game, const char *word) VX_ALLOCATES;
+vx_player_search *vx_player_search_create(vx_common *common, const char *word) VX_ALLOCATES;
 /* Once a step, until it fails or sets `done`. */
 vx_err vx_player_search_poll(vx_player_search *search, bool *done);
 /* Once it is done: the name, key and number, or NULL if there is no such player. */

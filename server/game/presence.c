@@ -13,19 +13,49 @@ enum {
     LAG_METRES = 6,
 };
 
-static vx_mode usual_mode(const vx_game *game) {
-    return (vx_mode)*vx_config_choice(game->settings->config, "players.mode");
+static vx_mode server_mode(const vx_settings *settings) {
+    return (vx_mode)*vx_config_choice(settings->config, "players.mode");
 }
 
-vx_err vx_player_read_belongings(const vx_game *game, const vx_player *record,
+vx_mode vx_usual_mode(const vx_game *game) {
+    return game->record->mode ? (vx_mode)(game->record->mode - 1) : server_mode(game->settings);
+}
+
+vx_err vx_player_read_belongings(vx_common *common, const vx_player *record,
                                  vx_belongings *belongings) {
-    return vx_belongings_read(belongings, vx_game_items(game), false,
-                              vx_writer_bytes(&record->belongings), usual_mode(game));
+    return vx_belongings_read(belongings, &common->definitions.items, false,
+                              vx_writer_bytes(&record->belongings), server_mode(common->settings));
+}
+
+vx_err vx_player_check_belongings(vx_game *game, const vx_player *record) {
+    const vx_group group = vx_group_of(game->record);
+    const vx_parked_belongings *parked = vx_parked_belongings_in(&record->parked, &group);
+    if (parked && parked->damaged)
+        return vx_fail(VX_ERR_CORRUPT, "the stored inventory of the group %s is damaged",
+                       group.name);
+    if (!parked && !vx_group_equal(&group, &record->group))
+        return VX_OK;
+    vx_belongings copy;
+    const vx_err err =
+        vx_belongings_read(&copy, vx_game_items(game), false,
+                           vx_writer_bytes(parked ? &parked->belongings : &record->belongings), 0);
+    vx_belongings_free(&copy);
+    return err ? VX_ERR_CORRUPT : VX_OK;
+}
+
+void vx_avatar_unpack_belongings(vx_game *game, vx_avatar *avatar) {
+    const uint32_t last_handle = avatar->belongings.last_handle;
+    const vx_err err =
+        vx_belongings_read(&avatar->belongings, vx_game_items(game), true,
+                           vx_writer_bytes(&avatar->record.belongings), vx_usual_mode(game));
+    VX_ASSERT(!err);
+    vx_windows_open_own(&avatar->belongings);
+    avatar->belongings.last_handle = VX_MAX(avatar->belongings.last_handle, last_handle);
 }
 
 vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_player *record,
                             vx_mod_data *mod_data, uint8_t view_distance) {
-    vx_avatars *avatars = &game->avatars;
+    vx_avatars *avatars = &game->common->avatars;
     vx_avatar *avatar = VX_NEW(vx_avatar);
     avatar->identity = *identity;
     avatar->wanted_view_distance = view_distance;
@@ -36,11 +66,13 @@ vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_playe
     const size_t leaver = identity->number % VX_REMEMBERED_LEAVERS;
     if (avatars->leavers[leaver].number == identity->number)
         avatar->limits = avatars->leavers[leaver].limits;
-    VX_ASSERT(vx_belongings_read(&avatar->belongings, vx_game_items(game), true,
-                                 vx_writer_bytes(&avatar->record.belongings),
-                                 usual_mode(game)) == VX_OK);
-    vx_windows_open_own(&avatar->belongings);
-    vx_offline_join(&game->offline, avatar);
+    const vx_group group = vx_group_of(game->record);
+    vx_player_change_world(vx_game_store(game), &avatar->record, game->record);
+    vx_player_change_group(vx_game_store(game), &avatar->record, &group);
+    vx_avatar_unpack_belongings(game, avatar);
+    avatar->game = game;
+    vx_array_push(&game->players, avatar);
+    vx_offline_join(&game->common->offline, avatar);
     vx_avatars_add(avatars, avatar);
     vx_avatar_save(game, avatar);
     return avatar;
@@ -55,13 +87,7 @@ void vx_avatar_announce_leave(vx_game *game, vx_avatar *avatar) {
         vx_events_tell(game, (vx_event){VX_ON_LEAVE, .actor = actor});
 }
 
-void vx_avatar_leave(vx_game *game, vx_avatar *avatar) {
-    vx_avatars *avatars = &game->avatars;
-    vx_avatar_announce_leave(game, avatar);
-    avatars->present--;
-    const size_t leaver = avatar->identity.number % VX_REMEMBERED_LEAVERS;
-    avatars->leavers[leaver].number = avatar->identity.number;
-    avatars->leavers[leaver].limits = avatar->limits;
+void vx_avatar_remove_actor(vx_game *game, vx_avatar *avatar) {
     vx_load_area_move(&game->load_areas, &avatar->area, (vx_load_area){0});
     vx_actor *actor = vx_actor_deref(avatar->actor);
     if (actor) {
@@ -72,9 +98,20 @@ void vx_avatar_leave(vx_game *game, vx_avatar *avatar) {
     avatar->actor = (vx_actor_ref){0};
     if (avatar->belongings.unsaved) /* by the actor's last callbacks, or without an actor */
         vx_avatar_save(game, avatar);
+}
+
+void vx_avatar_leave(vx_game *game, vx_avatar *avatar) {
+    vx_avatars *avatars = &game->common->avatars;
+    vx_avatar_announce_leave(game, avatar);
+    avatars->present--;
+    const size_t leaver = avatar->identity.number % VX_REMEMBERED_LEAVERS;
+    avatars->leavers[leaver].number = avatar->identity.number;
+    avatars->leavers[leaver].limits = avatar->limits;
+    vx_avatar_remove_actor(game, avatar);
     vx_windows_close_all(&avatar->belongings);
     vx_belongings_free(&avatar->belongings);
-    vx_offline_leave(&game->offline, avatar);
+    vx_offline_leave(&game->common->offline, avatar);
+    vx_array_remove_value(&game->players, avatar);
     vx_avatars_mark_left(avatars, avatar);
 }
 
@@ -129,6 +166,6 @@ void vx_avatar_hold_chunks(vx_game *game, vx_avatar *avatar) {
 
 void vx_avatars_hold_chunks(vx_game *game) {
     const int distance = (int)*game->settings->view_distance;
-    VX_EACH (avatar, &game->avatars.all)
+    VX_EACH (avatar, &game->players)
         hold_chunks(game, *avatar, distance);
 }

@@ -7,16 +7,25 @@
 enum { VX_ARRIVAL_VIEW_DISTANCE = 4 }; /* holds all that the search for ground can reach */
 
 /* A copy of what a stored player has, outside the world. Free it after a failure too. */
-vx_err vx_player_read_belongings(const vx_game *game, const vx_player *record,
+vx_err vx_player_read_belongings(vx_common *common, const vx_player *record,
                                  vx_belongings *belongings);
+/* Fails unless what the player has in the world's group can be read. */
+vx_err vx_player_check_belongings(vx_game *game, const vx_player *record);
 
-/* The record's belongings must be readable. Takes over `record` and `mod_data`, and leaves all
- * zeroes there. A view distance of 0 is the server's. */
+/* The mode of those who have none of their own. */
+vx_mode vx_usual_mode(const vx_game *game);
+/* Makes the avatar's inventories from its record, which has been checked. */
+void vx_avatar_unpack_belongings(vx_game *game, vx_avatar *avatar);
+
+/* The record must pass that check, and is moved to this world if it is another's. Takes over
+ * `record` and `mod_data`, and leaves all zeroes there. A view distance of 0 is the server's. */
 vx_avatar *vx_avatar_create(vx_game *game, const vx_identity *identity, vx_player *record,
                             vx_mod_data *mod_data, uint8_t view_distance) VX_ALLOCATES;
 /* Tells the subscribers, once, that the player is leaving. */
 void vx_avatar_announce_leave(vx_game *game, vx_avatar *avatar);
-/* Announces the leave, saves the player, and takes their actor out of the world. */
+/* Saves the player, takes their actor out of the world, and releases their chunks. */
+void vx_avatar_remove_actor(vx_game *game, vx_avatar *avatar);
+/* Announces the leave, and does that. */
 void vx_avatar_leave(vx_game *game, vx_avatar *avatar);
 /* NULL for any other actor, and for NULL. */
 vx_avatar *vx_avatar_of_actor(const vx_game *game, const vx_actor *actor);

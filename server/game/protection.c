@@ -15,6 +15,8 @@ static vx_block_box spawn_box(const vx_game *game, int32_t radius) {
 }
 
 static int32_t protected_radius(const vx_game *game) {
+    if (game->record->spawn_radius >= 0)
+        return game->record->spawn_radius;
     return vx_save_settings_of(game->save)->spawn_unprotected
                ? 0
                : (int32_t)*game->settings->spawn_radius;
@@ -35,11 +37,13 @@ const vx_area *vx_area_in_force(const vx_game *game, vx_ivec3 at) {
 }
 
 bool vx_areas_cover(const vx_game *game, vx_ivec3 at) {
-    return vx_area_in_force(game, at) || vx_spawn_protects(game, at);
+    return game->record->locked || vx_area_in_force(game, at) || vx_spawn_protects(game, at);
 }
 
 static vx_err check_place(const vx_game *game, uint32_t player_number, vx_ivec3 at) {
     const vx_area *area = vx_area_in_force(game, at);
+    if (!area && game->record->locked)
+        return vx_fail(VX_ERR_REFUSED, "the world %s is protected", game->record->name);
     if (area ? vx_area_admits(area, player_number) : !vx_spawn_protects(game, at))
         return VX_OK;
     if (!area)

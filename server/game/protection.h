@@ -11,7 +11,7 @@ const vx_area *vx_area_in_force(const vx_game *game, vx_ivec3 at);
 bool vx_is_near_spawn(const vx_game *game, vx_block_box box);
 /* Whether protection.spawn_radius holds the block. */
 bool vx_spawn_protects(const vx_game *game, vx_ivec3 at);
-/* Whether an area or the spawn's protection holds the block. */
+/* Whether an area, or the protection of the spawn or the world, holds the block. */
 bool vx_areas_cover(const vx_game *game, vx_ivec3 at);
 /* Whether the player may place or remove `block` there. Its field counts too. */
 vx_err vx_areas_check_edit(const vx_game *game, const vx_avatar *avatar, vx_ivec3 at,

@@ -8,31 +8,60 @@
 #include "world/storage/journal.h"
 
 /* Does a step's share of the full save that was asked for. True if that completes it. */
-static bool save_some(vx_game *game) {
-    vx_saving *saving = &game->saving;
+static bool save_some(vx_common *common) {
+    vx_saving *saving = &common->saving;
     if (saving->saves_committed == saving->saves_asked)
         return false;
     if (saving->saves_begun == saving->saves_committed) {
         saving->saves_begun = saving->saves_asked;
-        saving->actors_left = saving->chunks_left = SIZE_MAX;
+        VX_EACH (game, &common->games)
+            (*game)->actors_left = (*game)->chunks_left = SIZE_MAX;
     }
-    if (!vx_actor_store_flush_some(game->actor_store, &saving->actors_left) ||
-        !vx_loader_flush_some(game->loader, &saving->chunks_left))
-        return false;
-    vx_avatars_save_all(game);
+    /* Many small worlds together do about the share of one. */
+    size_t work = 0;
+    VX_EACH (each, &common->games) {
+        vx_game *game = *each;
+        if (!game->actors_left && !game->chunks_left)
+            continue;
+        if (work >= VX_ACTORS_PER_STEP)
+            return false;
+        work += vx_game_level(game)->actors.count +
+                vx_loader_stats_of(game->loader).unsaved *
+                    (VX_ACTORS_PER_STEP / VX_CHUNKS_FLUSHED_PER_STEP);
+        if (!vx_actor_store_flush_some(game->actor_store, &game->actors_left) ||
+            !vx_loader_flush_some(game->loader, &game->chunks_left))
+            return false;
+    }
+    VX_EACH (game, &common->games)
+        vx_avatars_save_all(*game);
     return true;
 }
 
+/* Last before a commit. Actors that are unloaded run mods' code, which may move items to or from a
+ * player, or an actor of another world. */
+static void save_changes(vx_common *common) {
+    enum { MAX_ROUNDS = 16 };
+    bool wrote = common->games.count > 1;
+    for (int round = 0; wrote && round < MAX_ROUNDS; round++) {
+        wrote = false;
+        VX_EACH (game, &common->games)
+            wrote |= vx_actor_store_write_changes((*game)->actor_store);
+    }
+    VX_EACH (game, &common->games)
+        vx_avatars_save_due(*game);
+}
+
 /* `whole` if it ends a full save. */
-static void commit(vx_game *game, bool whole) {
-    vx_saving *saving = &game->saving;
-    vx_save_settings *settings = vx_save_settings_of(game->save);
-    settings->tick = vx_game_tick(game);
-    settings->next_actor_id = vx_game_level(game)->next_id;
-    vx_block_inventories_save(&game->active_blocks.inventories);
-    uint64_t batch = vx_save_commit(game->save);
+static void commit(vx_common *common, bool whole) {
+    vx_saving *saving = &common->saving;
+    vx_save_settings *settings = vx_save_settings_of(common->save);
+    settings->tick = common->tick;
+    settings->next_actor_id = common->definitions.factory.next_id;
+    VX_EACH (game, &common->games)
+        vx_block_inventories_save(&(*game)->active_blocks.inventories);
+    uint64_t batch = vx_save_commit(common->save);
     if (batch != saving->status.committed) {
-        saving->committed_at_ms = vx_game_ms(game);
+        saving->committed_at_ms = vx_common_ms(common);
         /* In a long stall the later batches take the times of earlier ones. */
         if (batch - saving->status.durable <= VX_TIMED_COMMITS)
             saving->commit_times_ms[batch % VX_TIMED_COMMITS] = saving->committed_at_ms;
@@ -45,27 +74,28 @@ static void commit(vx_game *game, bool whole) {
     saving->latest_batch = batch;
 }
 
-static void time_commits(vx_game *game, uint64_t durable_before) {
-    vx_saving *saving = &game->saving;
+static void time_commits(vx_common *common, uint64_t durable_before) {
+    vx_saving *saving = &common->saving;
     for (uint64_t batch = durable_before + 1; batch <= saving->status.durable; batch++) {
         uint64_t committed_ms = saving->commit_times_ms[batch % VX_TIMED_COMMITS];
         if (committed_ms) /* those of the start-up are not timed */
-            vx_histogram_add(&saving->commit_delays, (vx_game_ms(game) - committed_ms) * 1000);
+            vx_histogram_add(&saving->commit_delays, (vx_common_ms(common) - committed_ms) * 1000);
     }
 }
 
 bool vx_saving_is_full(void *host) {
-    const vx_game *game = host;
-    return vx_tape_observe(game->tape, VX_VALUE_DISK_FULL, vx_store_full(vx_game_store(game)));
+    const vx_common *common = host;
+    return vx_tape_observe(common->tape, VX_VALUE_DISK_FULL,
+                           vx_store_full(vx_common_store(common)));
 }
 
 /* A replay goes by the recorded run's disk, and not by its own. */
-static vx_store_status poll_disk(vx_game *game) {
-    vx_tape *tape = game->tape;
-    vx_store_status disk = vx_store_poll(vx_game_store(game));
+static vx_store_status poll_disk(vx_common *common) {
+    vx_tape *tape = common->tape;
+    vx_store_status disk = vx_store_poll(vx_common_store(common));
     const uint64_t waiting =
         vx_tape_observe(tape, VX_VALUE_BATCHES_WAITING, disk.committed - disk.durable);
-    disk.durable = disk.committed - VX_MIN(waiting, disk.committed - game->saving.status.durable);
+    disk.durable = disk.committed - VX_MIN(waiting, disk.committed - common->saving.status.durable);
     disk.full = vx_tape_observe(tape, VX_VALUE_DISK_FULL, disk.full);
     const uint64_t failure =
         vx_tape_observe(tape, VX_VALUE_DISK_FAILING, (unsigned)disk.failing + disk.damaged);
@@ -74,9 +104,9 @@ static vx_store_status poll_disk(vx_game *game) {
     return disk;
 }
 
-static void watch_disk(vx_game *game) {
-    vx_store_status before = game->saving.status;
-    vx_store_status now = game->saving.status = poll_disk(game);
+static void watch_disk(vx_common *common) {
+    vx_store_status before = common->saving.status;
+    vx_store_status now = common->saving.status = poll_disk(common);
     if (now.failing && !before.failing)
         vx_log_error("cannot save, and will keep trying: %s", now.message);
     if (before.failing && !now.failing)
@@ -87,7 +117,7 @@ static void watch_disk(vx_game *game) {
         vx_log_warning("%zu bytes are waiting for the disk; edits are refused", now.queued_bytes);
     if (before.full && !now.full)
         vx_log_info("the disk has caught up; edits are accepted");
-    time_commits(game, before.durable);
+    time_commits(common, before.durable);
 }
 
 static void note_date(void *user, const vx_audit_entry *entry) {
@@ -103,60 +133,61 @@ void vx_saving_start_clock(vx_save *save) {
     (void)vx_audit_read(vx_save_store(save), *trusted_ms, note_date, trusted_ms);
 }
 
-static void follow_clock(vx_game *game) {
-    vx_world_clock *clock = &vx_save_settings_of(game->save)->clock;
-    const uint64_t last_ms = game->saving.clock_followed_ms, now_ms = vx_game_ms(game);
+static void follow_clock(vx_common *common) {
+    vx_world_clock *clock = &vx_save_settings_of(common->save)->clock;
+    const uint64_t last_ms = common->saving.clock_followed_ms, now_ms = vx_common_ms(common);
     const bool was_doubted = last_ms && clock->offset_ms;
-    vx_clock_follow(clock, game->now->unix_ms, last_ms ? (int64_t)(now_ms - last_ms) : 0);
-    game->saving.clock_followed_ms = now_ms;
+    vx_clock_follow(clock, common->now->unix_ms, last_ms ? (int64_t)(now_ms - last_ms) : 0);
+    common->saving.clock_followed_ms = now_ms;
     char wall[VX_DATE_TEXT_SIZE], trusted[VX_DATE_TEXT_SIZE];
     if (clock->offset_ms && !was_doubted)
         vx_log_warning(
             "the clock says %s, and this world was last at %s. If that is wrong, set the "
             "clock: nothing is deleted by it until the server has run with it for %d days",
-            vx_date_text(game->now->unix_ms, wall), vx_date_text(clock->trusted_ms, trusted),
+            vx_date_text(common->now->unix_ms, wall), vx_date_text(clock->trusted_ms, trusted),
             VX_CLOCK_DOUBTED_DAYS);
     if (was_doubted && !clock->offset_ms)
         vx_log_info("the clock is believed again");
 }
 
-void vx_saving_step(vx_game *game) {
-    const vx_saving *saving = &game->saving;
-    follow_clock(game);
-    const bool whole = save_some(game);
-    vx_avatars_save_due(game); /* last, since actors that are unloaded run mods' code */
-    if (whole || vx_game_ms(game) - saving->committed_at_ms >= (uint64_t)*game->settings->commit_ms)
-        commit(game, whole);
-    watch_disk(game);
+void vx_saving_step(vx_common *common) {
+    const vx_saving *saving = &common->saving;
+    follow_clock(common);
+    const bool whole = save_some(common);
+    save_changes(common);
+    if (whole ||
+        vx_common_ms(common) - saving->committed_at_ms >= (uint64_t)*common->settings->commit_ms)
+        commit(common, whole);
+    watch_disk(common);
 }
 
-vx_err vx_saving_finish(vx_game *game) {
-    game->saving.saves_begun = game->saving.saves_committed; /* one under way starts anew */
-    vx_saving_ask(game);
-    while (!save_some(game))
+vx_err vx_saving_finish(vx_common *common) {
+    common->saving.saves_begun = common->saving.saves_committed; /* one under way starts anew */
+    vx_saving_ask(common);
+    while (!save_some(common))
         continue;
-    vx_avatars_save_due(game);
-    commit(game, true);
-    VX_TRY(vx_store_sync(vx_game_store(game)));
-    watch_disk(game);
+    save_changes(common);
+    commit(common, true);
+    VX_TRY(vx_store_sync(vx_common_store(common)));
+    watch_disk(common);
     return VX_OK;
 }
 
 vx_err vx_saving_check_room(const vx_game *game) {
-    if (!game->saving.status.full)
+    if (!game->common->saving.status.full)
         return VX_OK;
-    if (game->saving.status.damaged)
+    if (game->common->saving.status.damaged)
         return vx_fail(VX_ERR_BUSY,
                        "the world is damaged and cannot be saved; tell the server's admin");
     return vx_fail(VX_ERR_BUSY, "the server's disk is full or too slow; try again later");
 }
 
-uint64_t vx_saving_ask(vx_game *game) {
-    return ++game->saving.saves_asked;
+uint64_t vx_saving_ask(vx_common *common) {
+    return ++common->saving.saves_asked;
 }
 
-vx_err vx_saving_check(const vx_game *game, uint64_t ticket) {
-    const vx_saving *saving = &game->saving;
+vx_err vx_saving_check(const vx_common *common, uint64_t ticket) {
+    const vx_saving *saving = &common->saving;
     bool committed = saving->saves_committed >= ticket;
     if (committed && saving->status.durable >= saving->save_batch)
         return VX_OK;

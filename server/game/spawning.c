@@ -15,10 +15,10 @@ vx_err vx_spawning_read(const vx_mods *mods, const char *only, const vx_factory 
     return VX_OK;
 }
 
-void vx_spawning_review(vx_game *game) {
+void vx_spawning_review(const vx_common *common) {
     vx_physique physique;
-    VX_EACH (rule, &game->spawner.rules)
-        if (vx_spawn_rule_physique(rule, &game->engine->factory, &physique))
+    VX_EACH (rule, &common->spawn_rules)
+        if (vx_spawn_rule_physique(rule, &common->definitions.factory, &physique))
             vx_log_warning("a rule in spawns.json of %s spawns nothing: %s", rule->mod,
                            vx_error_message());
 }
@@ -33,12 +33,13 @@ void vx_spawning_step(vx_game *game) {
     if (game->engine->state != VX_GAME_PLAYING || (!enabled && !game->spawner.creatures.count))
         return;
     game->nearby.count = 0;
-    VX_EACH (avatar, &game->avatars.all) {
+    VX_EACH (avatar, &game->players) {
         vx_actor *player = vx_actor_deref((*avatar)->actor);
         if (player && !player->hidden)
             vx_array_push(&game->nearby, player);
     }
     const vx_spawner_input input = {
+        .rules = &game->common->spawn_rules,
         .players = &game->nearby,
         .max_per_player = (size_t)*settings->creatures_per_player,
         .max_in_world = enabled ? (size_t)*settings->creatures_in_world : 0,

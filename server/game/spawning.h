@@ -4,6 +4,7 @@
 #include "server/assets/mods.h"
 #include "world/ai/spawner.h"
 
+typedef struct vx_common vx_common;
 typedef struct vx_game vx_game;
 
 /* Reads the rules of every mod, or of `only`. Their class files must be loaded; classes that may
@@ -11,5 +12,5 @@ typedef struct vx_game vx_game;
 vx_err vx_spawning_read(const vx_mods *mods, const char *only, const vx_factory *factory,
                         const vx_generator *generator, vx_spawn_rules *rules);
 /* Once the scripts run: logs each rule that cannot spawn anything. */
-void vx_spawning_review(vx_game *game);
+void vx_spawning_review(const vx_common *common);
 void vx_spawning_step(vx_game *game);

@@ -38,7 +38,7 @@ static bool review(const vx_component *component, const uint8_t *before) {
 /* Runs `callback`, or else `use` with `user`. */
 static void run(const vx_component *component, vx_module_callback *callback, vx_actor_id user) {
     const vx_native_type *native = component->type->user;
-    const uint32_t cause = native->module->game->causing_player;
+    const uint32_t cause = native->module->game->common->causing_player;
     const vx_module_context context = {
         .self = {.host = &vx_module_functions,
                  .actor = component->actor->id,

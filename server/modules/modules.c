@@ -15,14 +15,13 @@ vx_module *vx_modules_find(const vx_modules *modules, const char *name) {
 }
 
 /* All but those that `successor`, which may be NULL, has too. */
-static void remove_classes(vx_actor_store *actor_store, vx_module *module,
-                           const vx_module *successor) {
+static void remove_classes(vx_common *common, vx_module *module, const vx_module *successor) {
     module->leaving = true;
     VX_EACH (type, &module->classes) {
         if (successor && vx_module_has_class(successor, &type->id))
             continue;
         /* A class holds none of the module's code, so one that stays does no harm. */
-        vx_err err = vx_actor_store_remove_class(actor_store, type->id.text);
+        vx_err err = vx_common_remove_class(common, type->id.text);
         if (err && err != VX_ERR_NOT_FOUND)
             vx_log_warning("module %s: %s", module->name, vx_error_message());
     }
@@ -66,7 +65,7 @@ static vx_err load(vx_modules *modules, const char *name, vx_library *library) {
         return err;
     }
     if (old) {
-        remove_classes(modules->game->actor_store, old, module);
+        remove_classes(modules->game->common, old, module);
         retire(modules, old);
     }
     install(modules, module);
@@ -87,7 +86,7 @@ static vx_err on_event(vx_subscriber *self, vx_event *event) {
 
 vx_err vx_modules_start(vx_modules *modules) {
     modules->subscriber.on_event = on_event;
-    vx_events_subscribe(modules->game, &modules->subscriber);
+    vx_events_subscribe(modules->game->common, &modules->subscriber);
     vx_module_names names;
     vx_module_names_read(modules->game->settings->config, &names);
     for (size_t i = 0; i < names.at_start; i++) {
@@ -103,7 +102,7 @@ vx_err vx_modules_start(vx_modules *modules) {
 }
 
 void vx_modules_unload(vx_modules *modules, vx_module *module) {
-    remove_classes(modules->game->actor_store, module, NULL);
+    remove_classes(modules->game->common, module, NULL);
     vx_log_info("unloading module %s", module->name);
     retire(modules, module);
 }

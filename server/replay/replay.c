@@ -107,7 +107,7 @@ static vx_err start_server(player *self) {
         .tape = self->tape,
     };
     VX_TRY(vx_server_create(&def, &self->server));
-    self->summary->tick = self->first_tick = vx_game_tick(self->server->game);
+    self->summary->tick = self->first_tick = vx_game_tick(self->server->worlds->main);
     return VX_OK;
 }
 
@@ -145,7 +145,7 @@ static vx_err play_entry(player *self, vx_fact entry, vx_reader *fields) {
 
 static void take_stock(const player *self) {
     vx_replay_summary *summary = self->summary;
-    summary->tick = vx_game_tick(self->server->game);
+    summary->tick = vx_game_tick(self->server->worlds->main);
     summary->steps = summary->tick - self->first_tick;
     summary->checks = self->server->digest->checks;
     summary->hash = vx_digest_value(self->server->digest);

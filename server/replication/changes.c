@@ -119,7 +119,8 @@ void vx_changes_send(vx_replication *replication) {
             vx_viewer *viewer = viewers->items[i];
             if (!vx_view_was_sent(&viewer->view, group->chunk))
                 continue;
-            const vx_avatar *avatar = vx_avatar_get(&replication->game->avatars, viewer->avatar);
+            const vx_avatar *avatar =
+                vx_avatar_get(&replication->game->common->avatars, viewer->avatar);
             if (avatar && avatar->state == VX_AVATAR_PLAYING)
                 send_group(replication, viewer, &avatar->inputs, group);
         }

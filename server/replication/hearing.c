@@ -14,7 +14,7 @@ void vx_soundscape_build(vx_soundscape *soundscape, const vx_level *level) {
         if (i == now || soundscape->tick + 1 != level->tick)
             soundscape->once[i].voices.count = soundscape->minor[i].voices.count = 0;
     soundscape->tick = level->tick;
-    VX_EACH (voice, &level->sounds->started) {
+    VX_EACH (voice, &level->started_sounds) {
         vx_voice_grid *grids = voice->may_be_lost ? soundscape->minor : soundscape->once;
         vx_array_push(&grids[now].voices, *voice);
     }

@@ -199,13 +199,13 @@ static void write_frame(vx_replication *replication) {
     frame->slowdown = game->stats->overload.level >= VX_DEGRADED_UPDATES ? VX_DEGRADED_INTERVAL : 1;
     frame->snapshot_bytes = (size_t)*game->settings->snapshot_bytes;
     vx_capture_take(&replication->capture, vx_game_level(game), &replication->viewer_map,
-                    game->avatars.present, frame);
+                    game->common->avatars.present, frame);
 }
 
 void vx_replication_send(vx_replication *replication) {
     const vx_game *game = replication->game;
     replication->lost.count = 0;
-    if (!game->avatars.present || !replication->viewers.count) {
+    if (!game->common->avatars.present || !replication->viewers.count) {
         vx_texts_send_changes(replication);
         return;
     }

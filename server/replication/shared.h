@@ -3,11 +3,11 @@
 
 #include "core/buffer.h"
 #include "proto/ring.h"
-#include "server/game/game.h"
 #include "server/replication/capture.h"
 #include "server/replication/viewer.h"
 #include "server/replication/viewer_map.h"
 #include "server/ui/ui.h"
+#include "server/worlds/worlds.h"
 #include "world/components/inputs.h"
 #include "world/engine.h"
 #include "world/level/factory.h"
@@ -56,6 +56,7 @@ typedef struct vx_viewer_entry {
 
 /* All zeroes but for the first three at the start. */
 typedef struct vx_replication {
+    vx_worlds *worlds;
     vx_game *game;
     vx_network *network;
     vx_ui *ui;

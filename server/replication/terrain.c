@@ -118,7 +118,7 @@ static vx_bytes encode_field(vx_replication *replication, const vx_field_cell *c
 static size_t audience_of(vx_replication *replication, vx_ivec3 chunk) {
     const uint64_t tick = vx_game_tick(replication->game);
     if (tick >= replication->audience_until_tick) {
-        vx_audience_count(&replication->audience, &replication->game->avatars);
+        vx_audience_count(&replication->audience, &replication->game->players);
         replication->audience_until_tick = tick + AUDIENCE_KEPT_STEPS;
     }
     return VX_MAX(vx_audience_of(&replication->audience, chunk), 1);

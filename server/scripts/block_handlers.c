@@ -346,8 +346,8 @@ static void step(vx_script *script) {
         return;
     follow_types(script);
     /* With a full disk a handler could only fail, and its timer would be lost. */
-    if (game->engine->state != VX_GAME_PLAYING || script->share.rest || game->saving.status.full ||
-        vx_handlers_start_state(script) == VX_START_PENDING)
+    if (game->engine->state != VX_GAME_PLAYING || script->share.rest ||
+        game->common->saving.status.full || vx_handlers_start_state(script) == VX_START_PENDING)
         return;
     if (run_timers(script, handlers->timers) &&
         (!handlers->neighbours || run_notices(script, handlers)) && handlers->random_count)

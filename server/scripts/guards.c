@@ -32,7 +32,7 @@ static const char *words_of(unsigned actions, char words[WORDS_SIZE]) {
 /* ---- In the world ---- */
 
 static vx_data_bucket *bucket_of(vx_game *game) {
-    return vx_mod_data_bucket(&game->mod_data, BUCKET);
+    return vx_mod_data_bucket(&game->common->mod_data, BUCKET);
 }
 
 static void put(vx_game *game, const char *mod, const char *value) {

@@ -118,7 +118,7 @@ static void add(vx_js_call *call, vx_event_kind kind, handler added) {
     events *all = events_of(call->script);
     added.serial = ++all->last_serial;
     added.function = JS_DupValue(call->js, added.function);
-    added.player = call->scripts ? call->game->causing_player : 0;
+    added.player = call->scripts ? call->game->common->causing_player : 0;
     vx_array_push(&all->handlers[kind], added);
     handler *first = all->handlers[kind].items, *place = first + all->handlers[kind].count - 1;
     for (; place > first && place[-1].priority < added.priority; place--)
@@ -167,7 +167,7 @@ VX_JS_FUNCTION(on) {
 
 /* Of the player who is told of a veto. */
 static const char *language_of(const vx_game *game, const vx_delivery *delivery) {
-    const vx_avatar *player = vx_avatar_numbered(&game->avatars, delivery->player);
+    const vx_avatar *player = vx_avatar_numbered(&game->common->avatars, delivery->player);
     return delivery->event->language ? delivery->event->language : player ? player->language : "";
 }
 

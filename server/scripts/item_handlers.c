@@ -13,7 +13,8 @@ static registered_items *registered_by(const vx_script *script) {
 
 /* An earlier handler may have used the item up, and this one would then take another. */
 static bool is_still_held(const vx_script *script, const vx_delivery *delivery) {
-    const vx_avatar *avatar = vx_avatar_numbered(&script->scripts->game->avatars, delivery->player);
+    const vx_avatar *avatar =
+        vx_avatar_numbered(&script->scripts->game->common->avatars, delivery->player);
     return avatar && vx_stack_same_kind(&avatar->belongings.main->slots[delivery->event->slot],
                                         delivery->event->stack);
 }

@@ -18,7 +18,8 @@ static JSValue result(vx_script *script, void *search) {
     const vx_identity *found = vx_player_search_result(search);
     if (!found)
         return JS_UNDEFINED;
-    const vx_avatar *avatar = vx_avatar_numbered(&script->scripts->game->avatars, found->number);
+    const vx_avatar *avatar =
+        vx_avatar_numbered(&script->scripts->game->common->avatars, found->number);
     JSValue online =
         vx_js_actor(script, avatar && avatar->announced ? vx_actor_deref(avatar->actor) : NULL);
     if (JS_IsException(online))
@@ -44,7 +45,7 @@ VX_JS_FUNCTION(lookup) {
     char word[VX_MAX_NOTICE + 1]; /* whatever a player can type, so that a typo does not throw */
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the name or key", word, sizeof word));
-    return vx_async_job_start(call, &LOOKUP, vx_player_search_create(call->game, word));
+    return vx_async_job_start(call, &LOOKUP, vx_player_search_create(call->game->common, word));
 }
 
 static void install(vx_script *script) {

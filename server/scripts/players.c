@@ -130,7 +130,7 @@ VX_JS_FUNCTION(all) {
         return vx_js_thrown();
     VX_TRY(vx_js_return(call, JS_NewArray(call->js)));
     uint32_t count = 0;
-    VX_EACH (avatar, &call->game->avatars.all) {
+    VX_EACH (avatar, &call->game->common->avatars.all) {
         vx_actor *actor = online_actor(*avatar);
         if (actor)
             VX_TRY(vx_js_append(call->js, call->result, count++, vx_js_actor(call->script, actor)));
@@ -142,7 +142,7 @@ VX_JS_FUNCTION(find) {
     char name[VX_MAX_NOTICE + 1]; /* whatever a player can type, so that a typo does not throw */
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the name", name, sizeof name));
-    const vx_avatar *avatar = vx_avatar_named(&call->game->avatars, name);
+    const vx_avatar *avatar = vx_avatar_named(&call->game->common->avatars, name);
     vx_actor *actor = avatar ? online_actor(avatar) : NULL;
     return actor ? vx_js_return(call, vx_js_actor(call->script, actor)) : VX_OK;
 }
@@ -155,7 +155,7 @@ VX_JS_FUNCTION(tell_all) {
     if (vx_script_overdue(call->script))
         return vx_js_thrown();
     const char *language = ""; /* of `lines` */
-    VX_EACH (each, &call->game->avatars.all) {
+    VX_EACH (each, &call->game->common->avatars.all) {
         const vx_avatar *avatar = *each;
         if (!online_actor(avatar))
             continue;

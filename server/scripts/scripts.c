@@ -239,8 +239,9 @@ static vx_err on_event(vx_subscriber *self, vx_event *event) {
 }
 
 vx_err vx_scripts_start(vx_scripts *scripts) {
-    scripts->subscriber = (vx_subscriber){on_event, vx_scripts_on_message};
-    vx_events_subscribe(scripts->game, &scripts->subscriber);
+    scripts->subscriber =
+        (vx_subscriber){.on_event = on_event, .on_message = vx_scripts_on_message};
+    vx_events_subscribe(scripts->game->common, &scripts->subscriber);
     VX_TRY(vx_guards_check_missing(scripts->game));
     VX_EACH (mod, &scripts->game->assets->mods.all)
         start_mod(scripts, mod);
@@ -275,7 +276,7 @@ void vx_scripts_begin_step(vx_scripts *scripts) {
 }
 
 void vx_scripts_announce_leaves(vx_scripts *scripts) {
-    VX_EACH (avatar, &scripts->game->avatars.all) {
+    VX_EACH (avatar, &scripts->game->common->avatars.all) {
         vx_causes_step(&scripts->causes);
         vx_avatar_announce_leave(scripts->game, *avatar);
     }

@@ -22,8 +22,8 @@ static vx_err find_place(const vx_js_call *call, vx_data_place *place) {
     *place = (vx_data_place){.store = vx_game_store(call->game),
                              .owner = (uint32_t)(opaque - 1),
                              .mod = call->script->mod};
-    vx_mod_data *data =
-        place->owner ? vx_player_mod_data(call->game, place->owner) : &call->game->mod_data;
+    vx_mod_data *data = place->owner ? vx_player_mod_data(call->game->common, place->owner)
+                                     : &call->game->common->mod_data;
     if (!data)
         return vx_fail(VX_ERR_NOT_FOUND, "that player has left; use players.lookup()");
     place->bucket = vx_mod_data_bucket(data, place->mod);

@@ -47,7 +47,7 @@ void vx_session_dig(vx_sessions *sessions, vx_session *session, vx_ivec3 at) {
 
 /* False once it is over. */
 static bool step_dig(vx_sessions *sessions, const vx_digger *digger) {
-    vx_avatar *avatar = vx_avatar_get(&sessions->game->avatars, digger->avatar);
+    vx_avatar *avatar = vx_avatar_get(&sessions->game->common->avatars, digger->avatar);
     if (!avatar || avatar->state != VX_AVATAR_PLAYING) {
         tell_of_stop(sessions, digger);
         return false;

@@ -91,7 +91,8 @@ static void prefetch_senders(const vx_sessions *sessions, const vx_arrival *batc
         const vx_session *session = sessions->by_peer[batch[i].peer];
         if (!session || session->state != VX_SESSION_PLAYING)
             continue;
-        const vx_avatar *avatar = sessions->game->avatars.by_slot.items[session->avatar.slot];
+        const vx_avatar *avatar =
+            sessions->game->common->avatars.by_slot.items[session->avatar.slot];
         vx_prefetch_range(avatar, offsetof(vx_avatar, inputs.queue));
         vx_prefetch_range(
             &avatar->inputs.queue[(vx_game_tick(sessions->game) + 1) % VX_INPUT_QUEUE],

@@ -132,7 +132,7 @@ static void refuse_impostors(vx_sessions *sessions, const vx_lookup *lookup) {
 
 static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
     vx_game *game = sessions->game;
-    const vx_avatar *earlier = vx_avatar_with_key(&game->avatars, &lookup->key);
+    const vx_avatar *earlier = vx_avatar_with_key(&game->common->avatars, &lookup->key);
     if (lookup->failure) {
         if (vx_sessions_may_log_anonymous(sessions))
             vx_log_error("cannot read the player %s: %s", session->identity.name, lookup->message);
@@ -150,10 +150,10 @@ static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup
         /* That saves the player, so the next step looks them up again. */
         vx_session_end(sessions, vx_session_of(sessions, earlier->id), VX_CLOSE_REPLACED,
                        "replaced", "you logged in from somewhere else");
-    } else if (game->avatars.present >=
+    } else if (game->common->avatars.present >=
                vx_admission_places(game->accounts, lookup->player.number)) {
         vx_session_end(sessions, session, VX_CLOSE_FULL, "full", "the server is full (%zu players)",
-                       game->avatars.present);
+                       game->common->avatars.present);
     } else if (!lookup->name_is_owned && vx_saving_check_room(game)) {
         refuse(sessions, session, "busy", "%s", vx_error_message());
     } else if (ask_mods(game, lookup)) {
@@ -165,7 +165,7 @@ static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup
 
 static void check_belongings(vx_lookup *lookup) {
     vx_belongings belongings;
-    if (vx_player_read_belongings(lookup->sessions->game, &lookup->player, &belongings) &&
+    if (vx_player_read_belongings(lookup->sessions->game->common, &lookup->player, &belongings) &&
         !lookup->failure) {
         lookup->failure = VX_ERR_CORRUPT;
         vx_text_copy(lookup->message, sizeof lookup->message, vx_error_message());
@@ -175,7 +175,7 @@ static void check_belongings(vx_lookup *lookup) {
 
 static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
-    const vx_offline *offline = &lookup->sessions->game->offline;
+    const vx_offline *offline = &lookup->sessions->game->common->offline;
     lookup->session->lookup = NULL;
     if (vx_offline_dropped_since(offline, lookup->mark, lookup->player.number))
         return; /* the next step reads again */
@@ -211,7 +211,7 @@ static void start_lookup(vx_sessions *sessions, vx_session *session) {
     vx_text_copy(lookup->name, sizeof lookup->name, session->identity.name);
     lookup->sessions = sessions;
     lookup->session = session;
-    lookup->mark = sessions->game->offline.mark;
+    lookup->mark = sessions->game->common->offline.mark;
     if (vx_pool_submit(sessions->game->pool, &lookup->task))
         release_lookup(&lookup->task); /* the next step tries again */
     else

@@ -74,7 +74,7 @@ static void report_durable(vx_sessions *sessions, vx_session *session, uint64_t 
 }
 
 void vx_sessions_report_saved(vx_sessions *sessions) {
-    const vx_saving *saving = &sessions->game->saving;
+    const vx_saving *saving = &sessions->game->common->saving;
     const bool committed = saving->commits != sessions->commits_seen;
     if (!committed && saving->status.durable == sessions->durable_seen)
         return;

@@ -116,7 +116,7 @@ void vx_session_destroy(vx_sessions *sessions, vx_session *session) {
     drop_commands(sessions, session);
     vx_viewer_destroy(sessions->replication, vx_session_viewer(sessions, session));
     if (avatar)
-        vx_avatar_destroy(&sessions->game->avatars, avatar);
+        vx_avatar_destroy(&sessions->game->common->avatars, avatar);
     vx_connection_free(&session->connection);
     free(session);
 }

@@ -68,6 +68,7 @@ typedef struct vx_digger {
 typedef struct vx_sessions {
     vx_network *network;
     const vx_keypair *keys;
+    vx_worlds *worlds;
     vx_game *game;
     vx_replication *replication;
     vx_commands *commands;
@@ -112,7 +113,7 @@ static inline vx_writer *vx_session_outbox(vx_session *session) {
 
 /* These two are NULL until it has one. */
 static inline vx_avatar *vx_session_avatar(const vx_sessions *sessions, const vx_session *session) {
-    return vx_avatar_get(&sessions->game->avatars, session->avatar);
+    return vx_avatar_get(&sessions->game->common->avatars, session->avatar);
 }
 
 static inline vx_viewer *vx_session_viewer(const vx_sessions *sessions, const vx_session *session) {

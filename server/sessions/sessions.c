@@ -13,6 +13,7 @@ vx_sessions *vx_sessions_create(const vx_sessions_def *def) {
     *sessions = (vx_sessions){
         .network = def->network,
         .keys = def->keys,
+        .worlds = def->worlds,
         .game = def->game,
         .replication = def->replication,
         .commands = def->commands,
@@ -54,7 +55,7 @@ static void check_deadline(vx_sessions *sessions, vx_session *session) {
 }
 
 static void end_dismissed(vx_sessions *sessions) {
-    const vx_avatars *avatars = &sessions->game->avatars;
+    const vx_avatars *avatars = &sessions->game->common->avatars;
     VX_EACH (entry, &avatars->all) {
         const vx_avatar *avatar = *entry;
         vx_session *session = vx_session_of(sessions, avatar->id);

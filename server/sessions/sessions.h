@@ -10,6 +10,7 @@ typedef struct vx_sessions vx_sessions;
 typedef struct vx_sessions_def {
     vx_network *network;
     const vx_keypair *keys;
+    vx_worlds *worlds;
     vx_game *game;
     vx_replication *replication;
     vx_commands *commands;

@@ -12,6 +12,7 @@
 #include "proto/packets.h"
 #include "proto/transport.h"
 #include "server/settings/module_names.h"
+#include "world/storage/world_list.h"
 
 static vx_err check_bind(const char *text) {
     return vx_address_parse_bind(text, 0, &(vx_address){0});
@@ -85,6 +86,9 @@ const vx_setting vx_server_settings[] = {
 
     {"players.mode", .type = VX_SETTING_CHOICE, .initial = "creative", .choices = vx_mode_names,
      .live = true, .help = "Mode in which players join, unless they have been given their own"},
+    {"players.first_world", .type = VX_SETTING_STRING, .initial = "main",
+     .check = vx_world_name_check, .live = true,
+     .help = "World in which new players start. While there is none of that name, it is main"},
     {"players.reach", .type = VX_SETTING_FLOAT, .initial = "8", .min = 1, .max = 24,
      .help = "Metres from the eye within which a player may edit"},
     {"players.touch_reach", .type = VX_SETTING_FLOAT, .initial = "6", .min = 1, .max = 24,

@@ -40,7 +40,7 @@ static uint32_t microseconds(uint64_t ns) {
     return (uint32_t)VX_MIN(ns / 1000, UINT32_MAX);
 }
 
-void vx_timing_end_step(vx_timing *timing, vx_level *level) {
+void vx_timing_end_step(vx_timing *timing) {
     struct timespec cpu;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
     uint64_t cpu_ns = (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec;
@@ -51,6 +51,8 @@ void vx_timing_end_step(vx_timing *timing, vx_level *level) {
     vx_histogram_add(&timing->step_times, timing->step_wall_ns / 1000);
     timing->thread_cpu_ns = cpu_ns;
     timing->step_wall_ns = 0;
-    level->meter =
-        (vx_class_meter){timing, timing->steps < timing->classes_until ? charge_class : NULL};
+}
+
+vx_class_meter vx_timing_class_meter(vx_timing *timing) {
+    return (vx_class_meter){timing, timing->steps < timing->classes_until ? charge_class : NULL};
 }

@@ -56,4 +56,6 @@ void vx_timing_resume(vx_timing *timing);
 void vx_timing_lap(vx_timing *timing, vx_phase finished);
 /* The same for a stage of the engine's simulation. */
 void vx_timing_lap_stage(vx_timing *timing, vx_stage finished);
-void vx_timing_end_step(vx_timing *timing, vx_level *level);
+void vx_timing_end_step(vx_timing *timing);
+/* What each level needs for the next step. */
+vx_class_meter vx_timing_class_meter(vx_timing *timing);

@@ -20,7 +20,7 @@ vx_ui *vx_ui_create(vx_game *game) {
     vx_ui *ui = VX_NEW(vx_ui);
     ui->subscriber.on_event = on_event;
     ui->forms.game = game;
-    vx_events_subscribe(game, &ui->subscriber);
+    vx_events_subscribe(game->common, &ui->subscriber);
     return ui;
 }
 

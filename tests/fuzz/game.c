@@ -40,9 +40,8 @@ const fuzz_game *fuzz_game_get(void) {
 vx_engine *fuzz_game_start(void) {
     const fuzz_game *game = fuzz_game_get();
     vx_engine *engine;
-    FUZZ_OK(vx_engine_create(
-        &(vx_engine_def){.world = game->world, .resources = game->resources, .max_actors = 32},
-        &engine));
+    engine = vx_engine_create(
+        &(vx_engine_def){.world = game->world, .resources = game->resources, .max_actors = 32});
     FUZZ_OK(vx_classes_load(engine->level, "base"));
     vx_engine_start(engine);
     return engine;

@@ -92,7 +92,7 @@ void fuzz_host_dial(fuzz_host *host, size_t guest) {
 
 static bool is_playing(const fuzz_host *host, const fuzz_wire *guest) {
     const vx_avatar *avatar =
-        vx_avatar_with_key(&host->server->game->avatars, &guest->keys.public_key);
+        vx_avatar_with_key(&host->server->worlds->main->common->avatars, &guest->keys.public_key);
     return avatar && avatar->state == VX_AVATAR_PLAYING;
 }
 

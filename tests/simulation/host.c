@@ -133,16 +133,16 @@ static void cut_power(simulation *sim) {
 }
 
 /* NOLINTBEGIN(*reserved-identifier,cert-dcl*): the linker gives these names. */
-void __real_vx_game_end_step(vx_game *game);
-void __wrap_vx_game_end_step(vx_game *game);
+void __real_vx_games_end_step(vx_common *common);
+void __wrap_vx_games_end_step(vx_common *common);
 
-void __wrap_vx_game_end_step(vx_game *game) {
-    if (current->server && game == current->server->game) { /* not in a replay */
+void __wrap_vx_games_end_step(vx_common *common) {
+    if (current->server && common == &current->server->worlds->common) { /* not in a replay */
         current->counts->steps++;
-        current->counts->steps_with_full_queue += current->server->game->saving.status.full;
+        current->counts->steps_with_full_queue += common->saving.status.full;
         sim_ledger_step(current);
     }
-    __real_vx_game_end_step(game);
+    __real_vx_games_end_step(common);
 }
 /* NOLINTEND(*reserved-identifier,cert-dcl*) */
 
@@ -221,7 +221,7 @@ static void let_messages_arrive(simulation *sim) {
 }
 
 static void end(simulation *sim, bool crashes) {
-    const uint64_t last_tick = vx_game_tick(sim->server->game);
+    const uint64_t last_tick = vx_game_tick(sim->server->worlds->main);
     if (crashes) {
         let_messages_arrive(sim);
         sim->writes_fail_until_ms = UINT64_MAX;

@@ -30,13 +30,13 @@ static void note_edit(simulation *sim, vx_block_change change) {
     const bool by_player = change.author != VX_AUTHOR_SERVER && change.author < VX_AUTHOR_ROLLBACK;
     vx_array_push(
         &ledger->entries,
-        (sim_entry){SIM_EDIT, vx_game_tick(sim->server->game), change,
+        (sim_entry){SIM_EDIT, vx_game_tick(sim->server->worlds->main), change,
                     .counted = by_player && vx_scripts_find(sim->server->scripts, "sim")});
     sim->counts->edits++;
 }
 
 static void check_loaded_blocks(simulation *sim) {
-    const vx_world *world = sim->server->game->world;
+    const vx_world *world = sim->server->worlds->main->world;
     if (sim->ledger.checked_epoch == world->chunk_epoch)
         return;
     sim->ledger.checked_epoch = world->chunk_epoch;
@@ -56,7 +56,7 @@ static bool exists(const sim_ledger *ledger, vx_actor_id id) {
 }
 
 static void check_level(const simulation *sim) {
-    const vx_level *level = vx_game_level(sim->server->game);
+    const vx_level *level = vx_game_level(sim->server->worlds->main);
     VX_EACH (actor, &level->actors) {
         if (vx_level_find(level, (*actor)->id) != *actor)
             sim_fail("actor %" PRIu64 " is in the level twice", (*actor)->id);
@@ -64,16 +64,17 @@ static void check_level(const simulation *sim) {
             sim_fail("actor %" PRIu64 " is in the level, and should not exist", (*actor)->id);
     }
     VX_EACH (id, &sim->ledger.actors) {
-        const vx_stored_actor *stored = vx_actor_store_find(sim->server->game->actor_store, *id);
+        const vx_stored_actor *stored =
+            vx_actor_store_find(sim->server->worlds->main->actor_store, *id);
         if (stored && !vx_level_find(level, *id) &&
             vx_world_chunk(level->world, stored->position.chunk) &&
-            vx_actor_store_check_dormant(sim->server->game->actor_store, *id) == VX_OK)
+            vx_actor_store_check_dormant(sim->server->worlds->main->actor_store, *id) == VX_OK)
             sim_fail("actor %" PRIu64 " has not come back with its chunk", *id);
     }
 }
 
 void sim_ledger_step(simulation *sim) {
-    VX_EACH (change, &sim->server->game->world->changes)
+    VX_EACH (change, &sim->server->worlds->main->world->changes)
         note_edit(sim, *change);
     check_loaded_blocks(sim);
     check_level(sim);
@@ -90,7 +91,7 @@ static void set_existence(sim_ledger *ledger, vx_actor_id id, bool born) {
 }
 
 void sim_ledger_note_actor(simulation *sim, int kind, const json_t *answer) {
-    sim_entry entry = {kind, vx_game_tick(sim->server->game) + 1,
+    sim_entry entry = {kind, vx_game_tick(sim->server->worlds->main) + 1,
                        .actor = (vx_actor_id)json_integer_value(json_object_get(answer, "id"))};
     const json_t *position = json_object_get(answer, "position");
     for (size_t axis = 0; axis < json_array_size(position); axis++)
@@ -168,7 +169,7 @@ static vx_err count_stored(void *user, const vx_record *record) {
 static void check_stored_actors(const simulation *sim) {
     stock found = {.ledger = &sim->ledger};
     const vx_store_key first = vx_number_key(0);
-    SIM_OK(vx_store_scan(vx_game_store(sim->server->game), VX_TABLE_ACTORS,
+    SIM_OK(vx_store_scan(vx_game_store(sim->server->worlds->main), VX_TABLE_ACTORS,
                          vx_store_key_bytes(&first), 0, count_stored, &found));
     VX_EACH (id, &sim->ledger.actors)
         if (!vx_map_remove(&found.seen, vx_key_number(*id)))
@@ -194,7 +195,7 @@ static void check_mod_data(const simulation *sim) {
         long expected = 0;
         VX_EACH (entry, &sim->ledger.entries)
             expected += entry->counted && (!owner || entry->change.author == owner);
-        const long stored = stored_count(vx_game_store(sim->server->game), owner);
+        const long stored = stored_count(vx_game_store(sim->server->worlds->main), owner);
         if (stored != expected)
             sim_fail("the mod has %ld edits for owner %u, and the world %ld", stored, owner,
                      expected);
@@ -207,7 +208,7 @@ void sim_ledger_check_store(simulation *sim) {
 }
 
 void sim_ledger_resume(simulation *sim) {
-    take_back_after(sim, vx_game_tick(sim->server->game));
+    take_back_after(sim, vx_game_tick(sim->server->worlds->main));
     sim->ledger.checked_epoch = 0;
     sim_ledger_check_store(sim);
 }

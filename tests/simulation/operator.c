@@ -23,7 +23,7 @@ bool sim_operator_call(simulation *sim, const char *format, ...) {
     for (sim_call *slot = sim->calls; slot < sim->calls + SIM_MAX_CALLS; slot++)
         if (!slot->call) {
             *slot = (sim_call){vx_call_create(sim->server->commands, words, count),
-                               .begun_tick = vx_game_tick(sim->server->game)};
+                               .begun_tick = vx_game_tick(sim->server->worlds->main)};
             if (strcmp(words[0], "backup") == 0)
                 vx_call_attach_file(slot->call, memfd_create("backup", MFD_CLOEXEC));
             return true;
@@ -37,7 +37,7 @@ static bool is(const vx_call *call, const char *command) {
 
 static void note_effect(simulation *sim, sim_call *slot) {
     const vx_call *call = slot->call;
-    slot->effect_tick = vx_game_tick(sim->server->game) + 1;
+    slot->effect_tick = vx_game_tick(sim->server->worlds->main) + 1;
     if (is(call, "spawn") || is(call, "teleport") || is(call, "destroy"))
         sim_ledger_note_actor(sim,
                               is(call, "spawn")      ? SIM_BIRTH

@@ -16,7 +16,7 @@ enum { SURELY_SEEN_METRES = 12 };
 static uint32_t number_of(const sim_player *player) {
     if (!player->sim->server)
         return 0;
-    VX_EACH (client, &player->sim->server->game->avatars.all)
+    VX_EACH (client, &player->sim->server->worlds->main->common->avatars.all)
         if ((*client)->identity.number && strcmp((*client)->identity.name, player->name) == 0)
             return (*client)->identity.number;
     return 0;
@@ -223,8 +223,9 @@ void sim_players_disconnect(simulation *sim) {
 /* ---- Comparing ---- */
 
 static vx_err compare_chunks(simulation *sim, const sim_player *player, const vx_view *view) {
-    const vx_world *held = vx_client_world(player->client), *real = sim->server->game->world;
-    const vx_sphere *sphere = &sim->server->game->sphere;
+    const vx_world *held = vx_client_world(player->client),
+                   *real = sim->server->worlds->main->world;
+    const vx_sphere *sphere = &sim->server->worlds->main->sphere;
     for (size_t i = 0; i < sphere->within[view->distance]; i++) {
         const vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
         if (!vx_world_chunk(held, at) || !vx_world_chunk(real, at))
@@ -249,7 +250,7 @@ static unsigned times_seen(const sim_player *player, vx_actor_id id) {
 }
 
 static vx_err compare_actors(const simulation *sim, const sim_player *player, const vx_actor *own) {
-    const vx_level *level = vx_game_level(sim->server->game);
+    const vx_level *level = vx_game_level(sim->server->worlds->main);
     vx_client_actor seen;
     for (size_t cursor = 0; vx_client_next_actor(player->client, &cursor, &seen);)
         if (!vx_level_find(level, seen.id) || times_seen(player, seen.id) > 1)
@@ -265,7 +266,7 @@ static vx_err compare_actors(const simulation *sim, const sim_player *player, co
 
 static vx_err find_avatar(const sim_player *player, const vx_avatar **found) {
     *found = NULL;
-    VX_EACH (client, &player->sim->server->game->avatars.all) {
+    VX_EACH (client, &player->sim->server->worlds->main->common->avatars.all) {
         if ((*client)->state == VX_AVATAR_LEFT ||
             strcmp((*client)->identity.name, player->name) != 0)
             continue;

@@ -30,11 +30,12 @@ typedef struct stage {
 } stage;
 
 static uint64_t tick_of(const stage *self) {
-    return vx_game_tick(self->host.server->game);
+    return vx_game_tick(self->host.server->worlds->main);
 }
 
 static double creatures_in(const stage *self) {
-    return (double)vx_game_level(self->host.server->game)->actors.count - self->scene->players;
+    return (double)vx_game_level(self->host.server->worlds->main)->actors.count -
+           self->scene->players;
 }
 
 static vx_err play(stage *self, uint32_t steps) {
@@ -129,7 +130,7 @@ static vx_err play_steadily(stage *self) {
 }
 
 static vx_err perform(stage *self, vx_bench_scene *scene) {
-    vx_game *game = self->host.server->game;
+    vx_game *game = self->host.server->worlds->main;
     uint16_t stone;
     VX_TRY(vx_block_types_find(game->types, "base:stone", &stone));
     self->crowd = (vx_light_crowd){.server = self->host.def.transport,

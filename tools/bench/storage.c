@@ -33,7 +33,7 @@ static void find_mixed(const vx_bench_host *self, chunk_list *chunks, size_t cou
                 for (int x = -radius; x <= radius && chunks->count < count;
                      x += on_a_face ? 1 : 2 * radius) {
                     vx_voxels voxels =
-                        vx_generate_chunk(self->server->game->generator, vx_i3(x, y, z));
+                        vx_generate_chunk(self->server->worlds->main->generator, vx_i3(x, y, z));
                     if (voxels.bits)
                         vx_array_push(chunks, vx_i3(x, y, z));
                     vx_voxels_free(&voxels);
@@ -43,24 +43,25 @@ static void find_mixed(const vx_bench_host *self, chunk_list *chunks, size_t cou
 
 static vx_err load(vx_bench_host *self, const vx_ivec3 *chunks, size_t count, bool in_view) {
     for (size_t i = 0; i < count; i++)
-        (in_view ? vx_loader_hold_in_view : vx_loader_hold)(self->server->game->loader, chunks[i],
-                                                            0);
-    return vx_loader_wait(self->server->game->loader);
+        (in_view ? vx_loader_hold_in_view : vx_loader_hold)(self->server->worlds->main->loader,
+                                                            chunks[i], 0);
+    return vx_loader_wait(self->server->worlds->main->loader);
 }
 
 static vx_err edit(vx_bench_host *self, const vx_ivec3 *chunks, size_t count) {
     uint16_t brick;
-    VX_TRY(vx_block_types_find(self->server->game->types, "base:brick", &brick));
+    VX_TRY(vx_block_types_find(self->server->worlds->main->types, "base:brick", &brick));
     for (size_t i = 0; i < count; i++)
-        VX_TRY(vx_world_set_block(self->server->game->world, vx_block_at_index(chunks[i], 0), brick,
-                                  VX_AUTHOR_SERVER));
+        VX_TRY(vx_world_set_block(self->server->worlds->main->world,
+                                  vx_block_at_index(chunks[i], 0), brick, VX_AUTHOR_SERVER));
     return VX_OK;
 }
 
 static vx_err settle_creatures(vx_bench_host *self, const vx_ivec3 *chunks, size_t count) {
     for (size_t i = 0; i < count; i += CHUNKS_PER_ACTOR) {
         const vx_spawn_def def = vx_spawn_def_at((vx_pos){.chunk = chunks[i]});
-        VX_TRY(vx_level_spawn(vx_game_level(self->server->game), "base:walker", &def, NULL));
+        VX_TRY(
+            vx_level_spawn(vx_game_level(self->server->worlds->main), "base:walker", &def, NULL));
     }
     return VX_OK;
 }
@@ -69,17 +70,17 @@ typedef vx_err batch_work(vx_bench_host *self, const vx_ivec3 *chunks, size_t co
 
 /* A batch at a time, so that a large world needs no more memory than a small one. */
 static vx_err visit_all(vx_bench_host *self, const chunk_list *chunks, batch_work *work) {
-    VX_TRY(vx_engine_pause(self->server->game->engine, true));
+    VX_TRY(vx_engine_pause(self->server->worlds->main->engine, true));
     for (size_t first = 0; first < chunks->count; first += BATCH) {
         const size_t count = VX_MIN(chunks->count - first, (size_t)BATCH);
         VX_TRY(load(self, chunks->items + first, count, false));
         if (work)
             VX_TRY(work(self, chunks->items + first, count));
         for (size_t i = 0; i < count; i++)
-            vx_loader_release(self->server->game->loader, chunks->items[first + i]);
-        while (self->server->game->world->chunks.count)
+            vx_loader_release(self->server->worlds->main->loader, chunks->items[first + i]);
+        while (self->server->worlds->main->world->chunks.count)
             vx_bench_host_step(self);
-        VX_TRY(vx_store_sync(vx_game_store(self->server->game)));
+        VX_TRY(vx_store_sync(vx_game_store(self->server->worlds->main)));
     }
     return VX_OK;
 }
@@ -101,7 +102,7 @@ static vx_err time_loading(vx_bench_host *self, const chunk_list *chunks, bool i
            (double)count / (vx_bench_cpu_seconds() - start));
     printf("%srss_bytes_per_loaded_chunk %.0f\n", prefix,
            (vx_bench_resident_bytes(getpid()) - resident) / (double)count);
-    const uint64_t read = vx_loader_stats_of(self->server->game->loader).read;
+    const uint64_t read = vx_loader_stats_of(self->server->worlds->main->loader).read;
     return read == count ? VX_OK
                          : vx_fail(VX_ERR_INVALID, "%zu of %zu chunks came from the disk",
                                    (size_t)read, count);

@@ -142,9 +142,9 @@ static bool any_has_own_cap(const vx_spawn_rules *rules) {
 static void take_turn(turn *job) {
     vx_random *random = &job->level->random;
     size_t room = vacancies(job, NULL);
-    if (room == 0 && !any_has_own_cap(&job->spawner->rules))
+    if (room == 0 && !any_has_own_cap(job->input->rules))
         return;
-    job->rule = choose_rule(&job->spawner->rules, random);
+    job->rule = choose_rule(job->input->rules, random);
     if (job->rule->most)
         room = vacancies(job, job->rule);
     if (room == 0 || vx_spawn_rule_physique(job->rule, job->level->factory, &job->physique))
@@ -168,12 +168,11 @@ void vx_spawner_step(vx_spawner *spawner, vx_level *level, const vx_spawner_inpu
     const vx_actor_list *players = input->players;
     remove_those_left_behind(spawner, level, players);
     const size_t whose = level->tick % VX_MAX(players->count, VX_SPAWN_ROUND_STEPS);
-    if (whose < players->count && spawner->rules.count)
+    if (whose < players->count && input->rules->count)
         take_turn(&(turn){spawner, level, input, .player = players->items[whose]->motion.position});
 }
 
 void vx_spawner_free(vx_spawner *spawner) {
-    vx_spawn_rules_free(&spawner->rules);
     vx_array_free(&spawner->creatures);
     vx_array_free(&spawner->nearby);
 }

@@ -13,9 +13,8 @@ enum {
     VX_SPAWN_CHECKS_PER_STEP = 4,
 };
 
-/* All zeroes has no rules. */
+/* All zeroes at the start. */
 typedef struct vx_spawner {
-    vx_spawn_rules rules;
     VX_ARRAY(vx_actor_ref) creatures; /* its own; some may be gone already */
     size_t next_checked;
     vx_actor_list nearby; /* scratch */
@@ -23,6 +22,7 @@ typedef struct vx_spawner {
 
 /* What the host knows at this step. */
 typedef struct vx_spawner_input {
+    const vx_spawn_rules *rules;
     const vx_actor_list *players;
     size_t max_per_player, max_in_world;
     const vx_id *(*biome_at)(void *host, vx_ivec3 block); /* may give NULL */

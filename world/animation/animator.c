@@ -34,13 +34,13 @@ vx_err vx_model_require_sounds(vx_level *level, const vx_model *model) {
 /* A model is checked and numbered when it is first used. */
 static vx_err number_model(vx_level *level, const vx_model *model, uint16_t *number) {
     size_t index = 0;
-    while (index < level->models.count && level->models.items[index] != model)
+    while (index < level->factory->models.count && level->factory->models.items[index] != model)
         index++;
     if (index == VX_MAX_MODELS)
         return vx_fail(VX_ERR_LIMIT, "more than %d models would be in use", VX_MAX_MODELS);
-    if (index == level->models.count) {
+    if (index == level->factory->models.count) {
         VX_TRY(vx_model_require_sounds(level, model));
-        vx_array_push(&level->models, model);
+        vx_array_push(&level->factory->models, model);
     }
     *number = (uint16_t)(index + 1);
     return VX_OK;

@@ -26,12 +26,17 @@ static void follow(vx_level *level, vx_animator *animator) {
     animator->state = state;
 }
 
-void vx_animators_follow_models(vx_level *level) {
+static void follow_in(vx_level *level) {
     const vx_component_store *store = &level->stores[VX_ANIMATOR];
     for (size_t i = 0; i < store->entries.count; i++) {
         follow(level, vx_component_data(store, i));
         vx_level_note_animation(level, store->entries.items[i].owner);
     }
+}
+
+void vx_animators_follow_models(vx_level *level) {
+    VX_EACH (each, &level->factory->levels)
+        follow_in(*each);
     VX_MAP_EACH (entry, &level->factory->classes)
         VX_EACH (prototype, &((vx_class *)entry->value)->components)
             if (prototype->kind == VX_ANIMATOR)

@@ -1,4 +1,4 @@
-/* What one world has of items. The engine owns it, and the level points to it. */
+/* What there is of items. All worlds of a server share it, and each level points to it. */
 #pragma once
 
 #include "world/items/dig_rules.h"

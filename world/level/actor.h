@@ -3,7 +3,8 @@
 
 #include "world/physics/physics.h"
 
-/* No two actors of a world ever share one, so a stale id finds nothing. Zero is none. */
+/* No two actors of a world ever share one, so a stale id finds nothing. A player has the same one
+ * in every world, and a copy of a world repeats those of the original. Zero is none. */
 typedef uint64_t vx_actor_id;
 
 typedef struct vx_level vx_level;
@@ -22,11 +23,11 @@ typedef struct vx_blame {
     uint32_t spawner, instigator;
 } vx_blame;
 
-/* Its memory lasts as long as the level, and is reused. Keep an id or a vx_actor_ref. */
+/* Its memory lasts as long as the factory, and is reused. Keep an id or a vx_actor_ref. */
 typedef struct vx_actor {
     /* One cache line has all that physics reads, and the next has the rest of a step's needs. */
     _Alignas(64) vx_motion motion; /* with `look`, the transform */
-    uint32_t slot;                 /* small and unique among present actors, for side tables */
+    uint32_t slot;                 /* small and unique in its level, for side tables */
     uint32_t life;                 /* counts the uses of this memory */
     uint32_t revision;             /* grows whenever a property changes */
     uint8_t state;                 /* a vx_actor_state */
@@ -40,6 +41,8 @@ typedef struct vx_actor {
     vx_vec3 look;   /* length 1 */
     vx_ivec3 chunk; /* where the level has it filed; follows the position once a frame */
     vx_class *type;
+    vx_level *level;
+    uint32_t pool_slot; /* like `slot`, but unique among all levels of the factory */
     vx_blame blame;
     uint64_t instigator_until; /* a tick */
     bool stays_stored;         /* it is leaving the level, and its record is final */

@@ -446,6 +446,12 @@ static void write_changed(vx_actor_store *actor_store) {
     }
 }
 
+bool vx_actor_store_write_changes(vx_actor_store *actor_store) {
+    const bool any = actor_store->changed.count > 0;
+    write_changed(actor_store);
+    return any;
+}
+
 void vx_actor_store_step(vx_actor_store *actor_store) {
     vx_level *level = actor_store->level;
     if (actor_store->scanned.actors.count)
@@ -581,18 +587,17 @@ bool vx_actor_store_drain(vx_actor_store *actor_store, vx_class_filter *leaves, 
     return false;
 }
 
-vx_err vx_actor_store_remove_class(vx_actor_store *actor_store, const char *name) {
+void vx_actor_store_unload_class(vx_actor_store *actor_store, const vx_class *type) {
     vx_level *level = actor_store->level;
-    vx_class *type;
-    VX_TRY(vx_factory_find_class(level->factory, name, &type));
-    if (strcmp(type->id.text, VX_PLAYER_CLASS) == 0)
-        return vx_fail(VX_ERR_REFUSED, "players need the class %s", VX_PLAYER_CLASS);
-    for (int round = 0; round < MAX_ROUNDS && type->instances > 0; round++) {
+    bool found = true;
+    for (int round = 0; round < MAX_ROUNDS && found && type->instances; round++) {
+        found = false;
         vx_level_lock(level);
         VX_EACH (actor, &level->actors)
-            if ((*actor)->type == type)
+            if ((*actor)->type == type) {
                 unload(actor_store, *actor);
+                found = true;
+            }
         vx_level_unlock(level);
     }
-    return vx_factory_remove_class(level->factory, type);
 }

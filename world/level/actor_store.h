@@ -23,6 +23,8 @@ void vx_actor_store_destroy(vx_actor_store *actor_store);
 /* After vx_loader_step() and before the commit. Writes this step's spawns, destructions, teleports
  * and changed properties, and a share of the actors that only moved. */
 void vx_actor_store_step(vx_actor_store *actor_store);
+/* Writes what has changed since, as callbacks in another world can cause. False if nothing had. */
+bool vx_actor_store_write_changes(vx_actor_store *actor_store);
 /* Writes all that moved, a share at each call. `*left` starts as SIZE_MAX. True when it is done. */
 bool vx_actor_store_flush_some(vx_actor_store *actor_store, size_t *left);
 
@@ -73,5 +75,5 @@ typedef bool vx_class_filter(const void *user, const vx_class *type);
  * each call. True once few are left. If the calls stop, they return. */
 bool vx_actor_store_drain(vx_actor_store *actor_store, vx_class_filter *leaves, const void *user,
                           vx_drain_progress *progress);
-/* Its persistent actors go dormant, and the others are destroyed. The players' class is refused. */
-vx_err vx_actor_store_remove_class(vx_actor_store *actor_store, const char *name);
+/* The class's persistent actors go dormant, and the others are destroyed. */
+void vx_actor_store_unload_class(vx_actor_store *actor_store, const vx_class *type);

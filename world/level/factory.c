@@ -22,6 +22,11 @@ void vx_factory_free(vx_factory *factory) {
         free(*type);
     }
     vx_array_free(&factory->component_types);
+    VX_EACH (page, &factory->spare_pages)
+        free(*page);
+    vx_array_free(&factory->spare_pages);
+    vx_array_free(&factory->models);
+    vx_array_free(&factory->levels);
 }
 
 vx_err vx_factory_add_class(vx_factory *factory, const vx_class *type) {

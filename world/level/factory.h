@@ -1,4 +1,5 @@
-/* What can be made: classes of actor and types of component, by name. */
+/* What can be made: classes of actor and types of component, by name. Several levels may share it.
+ */
 #pragma once
 
 #include "world/level/actor.h"
@@ -27,7 +28,7 @@ struct vx_class {
     bool from_file;             /* see class_file.h */
     bool transient;             /* its actors are never saved with their chunk */
     uint64_t spent_ns;          /* for a host that times classes */
-    size_t instances;           /* the factory's own: actors of this class, in any state */
+    size_t instances;           /* the factory's own: its actors, in any state and level */
 };
 
 typedef struct vx_component_type vx_component_type;
@@ -86,8 +87,16 @@ typedef struct vx_factory {
     vx_map classes;
     VX_ARRAY(vx_component_type *) component_types; /* by kind */
     uint32_t redefinitions; /* prototypes made before it last grew are of no use */
+    /* Those that animators use, by number - 1; NULL once dropped. */
+    VX_ARRAY(const struct vx_model *) models;
+    vx_actor_id next_id; /* the host saves it; a level makes it at least 1 */
+    VX_ARRAY(vx_level *) levels;
+    /* Actors' memory outlasts their level, since a vx_actor_ref may. */
+    VX_ARRAY(vx_actor *) spare_pages;
+    uint32_t pages_made;
 } vx_factory;
 
+/* After its levels. */
 void vx_factory_free(vx_factory *factory);
 
 /* Both copy the definition. A class that is added owns its `components` from then on. */

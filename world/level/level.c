@@ -19,7 +19,8 @@ vx_level *vx_level_create(vx_world *world, vx_factory *factory, size_t max_actor
     level->world = world;
     level->factory = factory;
     level->max_actors = max_actors;
-    level->next_id = 1;
+    factory->next_id = VX_MAX(factory->next_id, 1);
+    vx_array_push(&factory->levels, level);
     level->grids[FINE_GRID] = (vx_actor_grid){.bits = 0, .which = FINE_GRID};
     level->grids[COARSE_GRID] = (vx_actor_grid){.bits = VX_REGION_BITS, .which = COARSE_GRID};
     return level;
@@ -39,7 +40,8 @@ void vx_level_destroy(vx_level *level) {
     for (int grid = 0; grid < VX_ACTOR_GRIDS; grid++)
         vx_actor_grid_free(&level->grids[grid]);
     VX_EACH (page, &level->pages)
-        free(*page);
+        vx_array_push(&level->factory->spare_pages, *page);
+    vx_array_remove_value(&level->factory->levels, level);
     vx_overlaps_free(&level->overlaps);
     vx_array_free(&level->surroundings);
     vx_array_free(&level->possessed);
@@ -47,7 +49,7 @@ void vx_level_destroy(vx_level *level) {
     vx_array_free(&level->changed_at);
     vx_array_free(&level->animated_at);
     vx_array_free(&level->misfiled);
-    vx_array_free(&level->models);
+    vx_array_free(&level->started_sounds);
     vx_array_free(&level->pages);
     vx_array_free(&level->actors);
     vx_array_free(&level->free_slots);
@@ -58,9 +60,23 @@ void vx_level_destroy(vx_level *level) {
     free(level);
 }
 
+static vx_actor *take_page(vx_factory *factory) {
+    if (factory->spare_pages.count)
+        return factory->spare_pages.items[--factory->spare_pages.count];
+    vx_actor *page = vx_alloc_aligned(VX_ACTOR_PAGE, sizeof *page, _Alignof(vx_actor));
+    for (uint32_t i = 0; i < VX_ACTOR_PAGE; i++)
+        page[i].pool_slot = factory->pages_made * VX_ACTOR_PAGE + i;
+    factory->pages_made++;
+    return page;
+}
+
+static const vx_class *player_class(const vx_level *level) {
+    return vx_map_get(&level->factory->classes, vx_key_string(VX_PLAYER_CLASS));
+}
+
 static vx_actor *take_slot(vx_level *level) {
     if (level->free_slots.count == 0) {
-        vx_actor *page = vx_alloc_aligned(VX_ACTOR_PAGE, sizeof *page, _Alignof(vx_actor));
+        vx_actor *page = take_page(level->factory);
         for (uint32_t i = VX_ACTOR_PAGE; i-- > 0;) {
             page[i].slot = (uint32_t)level->pages.count * VX_ACTOR_PAGE + i;
             vx_array_push(&level->free_slots, &page[i]);
@@ -117,6 +133,7 @@ static void finish_destruction(vx_level *level, vx_actor *actor) {
     }
     vx_map_remove(&level->by_id, vx_key_number(actor->id));
     actor->type->instances--;
+    level->player_count -= actor->type == player_class(level);
     actor->id = 0;
     vx_level_note_change(level, actor);
     vx_array_push(&level->free_slots, actor);
@@ -154,13 +171,8 @@ vx_spawn_def vx_spawn_def_at(vx_pos position) {
                           .look = vx_v3(0, 0, 1)};
 }
 
-static const vx_class *player_class(const vx_level *level) {
-    return vx_map_get(&level->factory->classes, vx_key_string(VX_PLAYER_CLASS));
-}
-
 size_t vx_level_room(const vx_level *level) {
-    const vx_class *players = player_class(level);
-    size_t counted = level->by_id.count - (players ? players->instances : 0);
+    size_t counted = level->by_id.count - level->player_count;
     return level->max_actors - VX_MIN(counted, level->max_actors);
 }
 
@@ -197,15 +209,18 @@ vx_err vx_level_spawn(vx_level *level, const char *class_name, const vx_spawn_de
     VX_TRY(vx_context(check_spawn(level, type, def), "cannot spawn %s", type->id.text));
 
     vx_actor *actor = take_slot(level);
-    *actor = (vx_actor){.id = def->id ? def->id : level->next_id,
+    *actor = (vx_actor){.id = def->id ? def->id : level->factory->next_id,
                         .motion = def->motion,
                         .look = def->look,
                         .slot = actor->slot,
                         .life = actor->life + 1,
                         .persistent = !def->transient && !type->transient,
-                        .type = type};
-    level->next_id = VX_MAX(level->next_id, actor->id + 1);
+                        .type = type,
+                        .level = level,
+                        .pool_slot = actor->pool_slot};
+    level->factory->next_id = VX_MAX(level->factory->next_id, actor->id + 1);
     type->instances++;
+    level->player_count += type == player_class(level);
     vx_map_put(&level->by_id, vx_key_number(actor->id), actor);
     vx_array_push(&level->spawning, actor);
     tell_watcher(level, actor);

@@ -83,17 +83,16 @@ struct vx_level {
     vx_resources *resources;  /* for models and sounds; NULL in a host that has none */
     struct vx_sounds *sounds; /* the engine's; see world/sound/sound.h */
     struct vx_items *items;   /* likewise; see world/items/items.h */
+    /* In this frame and just before it; the engine empties it after each. */
+    VX_ARRAY(struct vx_voice) started_sounds;
     vx_random random;
-    uint64_t tick;       /* frames since the world was made */
-    vx_actor_id next_id; /* saved with the world */
+    uint64_t tick; /* frames since the world was made */
     size_t max_actors;
     vx_actor_list actors; /* to iterate, lock the level and skip those not VX_ACTOR_ALIVE */
     vx_component_store stores[VX_MAX_COMPONENT_TYPES];
     vx_level_watcher watcher;
     vx_class_meter meter;
     vx_trigger_listener trigger_listener;
-    VX_ARRAY(const struct vx_model *)
-    models; /* those that animators use, by number - 1; NULL once dropped */
     /* Optional: the host hears of each frame event, with the level locked. */
     void (*on_animation_event)(vx_level *level, vx_actor *actor, const char *name);
     /* Optional: asked, with the level locked, before an actor without health dies. */
@@ -116,6 +115,7 @@ struct vx_level {
 
     /* The rest is the level's own. */
     unsigned locks;
+    size_t player_count;
     vx_map by_id;
     vx_actor_grid grids[VX_ACTOR_GRIDS];
     vx_overlaps overlaps; /* for the triggers' ticks */

@@ -270,8 +270,8 @@ vx_err vx_level_plan_spawn(vx_level_plan *plan, vx_level *level, size_t count) {
                        plan->root->file);
     VX_TRY(vx_level_plan_check_room(plan, level));
     if (plan->spawned == 0) {
-        plan->first_id = level->next_id;
-        level->next_id += plan->actors.count;
+        plan->first_id = level->factory->next_id;
+        level->factory->next_id += plan->actors.count;
     }
     size_t end = plan->spawned + VX_MIN(count, plan->actors.count - plan->spawned);
     vx_level_lock(level);

@@ -63,9 +63,9 @@ static bool same_values(const vx_component_type *type, const uint8_t *a, const u
     return true;
 }
 
-static void convert_store(const migration *move) {
+static void convert_store(const migration *move, vx_level *level) {
     const bool comparable = keeps_meaning(move);
-    vx_component_store *store = &move->level->stores[move->from->kind];
+    vx_component_store *store = &level->stores[move->from->kind];
     vx_component_store old = *store;
     memset(&store->pages, 0, sizeof store->pages);
     store->size = move->to->size;
@@ -76,9 +76,9 @@ static void convert_store(const migration *move) {
         vx_actor *owner = store->entries.items[i].owner;
         if (comparable &&
             same_values(move->to, vx_component_data(&old, i), vx_component_data(store, i)))
-            vx_actor_revise(move->level, owner); /* its record stays as it is */
+            vx_actor_revise(level, owner); /* its record stays as it is */
         else
-            vx_actor_changed(move->level, owner);
+            vx_actor_changed(level, owner);
     }
     VX_EACH (page, &old.pages)
         free(*page);
@@ -101,6 +101,17 @@ static void convert_classes(const migration *move) {
     free(unset);
 }
 
+/* Callbacks in one level may reach into the others. */
+static void lock_all(const vx_factory *factory) {
+    VX_EACH (level, &factory->levels)
+        vx_level_lock(*level);
+}
+
+static void unlock_all(const vx_factory *factory) {
+    VX_EACH (level, &factory->levels)
+        vx_level_unlock(*level);
+}
+
 vx_err vx_level_put_component(vx_level *level, const vx_component_type *type,
                               vx_component_kind *kind) {
     vx_component_type *present = vx_factory_component(level->factory, type->id.text);
@@ -111,7 +122,8 @@ vx_err vx_level_put_component(vx_level *level, const vx_component_type *type,
     migration move = {.level = level, .from = &old, .to = type};
     for (size_t i = 0; i < old.property_count; i++)
         move.targets[i] = counterpart(type, &old.properties[i]);
-    convert_store(&move);
+    VX_EACH (each, &level->factory->levels)
+        convert_store(&move, *each);
     convert_classes(&move);
     free(old.kept);
     *present = *type;
@@ -119,9 +131,10 @@ vx_err vx_level_put_component(vx_level *level, const vx_component_type *type,
     *kind = present->kind = old.kind;
     level->factory->redefinitions++;
     if (old.dormant) {
-        vx_level_lock(level);
-        vx_components_take_up(level, old.kind);
-        vx_level_unlock(level);
+        lock_all(level->factory);
+        VX_EACH (each, &level->factory->levels)
+            vx_components_take_up(*each, old.kind);
+        unlock_all(level->factory);
     }
     return VX_OK;
 }
@@ -136,9 +149,10 @@ void vx_level_retire_component(vx_level *level, vx_component_kind kind) {
     vx_component_type *type = level->factory->component_types.items[kind];
     if (type->dormant)
         return;
-    vx_level_lock(level);
+    lock_all(level->factory);
     type->dormant = true; /* so that the last callbacks cannot attach more */
-    vx_components_let_go(level, kind);
+    VX_EACH (each, &level->factory->levels)
+        vx_components_let_go(*each, kind);
     kept_definition *kept = vx_alloc(1, sizeof *kept + type->size);
     vx_component_defaults(type, kept->defaults);
     for (size_t i = 0; i < type->property_count; i++) {
@@ -156,7 +170,7 @@ void vx_level_retire_component(vx_level *level, vx_component_kind kind) {
                                 .kept = kept,
                                 .hash = type->hash,
                                 .kind = kind};
-    vx_level_unlock(level);
+    unlock_all(level->factory);
 }
 
 static bool same_prototypes(const vx_factory *factory, const vx_prototypes *a,
@@ -168,6 +182,17 @@ static bool same_prototypes(const vx_factory *factory, const vx_prototypes *a,
             return false;
     }
     return a->count == b->count;
+}
+
+static void extend_actors(vx_level *level, const vx_class *present, const vx_prototypes *old) {
+    VX_EACH (actor, &level->actors) {
+        if ((*actor)->type != present)
+            continue;
+        VX_EACH (prototype, &present->components)
+            if (!vx_prototypes_find(old, prototype->kind)) /* unless it has one */
+                (void)vx_component_attach(level, *actor, prototype->kind, prototype->data);
+        vx_actor_changed(level, *actor); /* its record holds what differs from the class */
+    }
 }
 
 vx_err vx_level_put_class(vx_level *level, const vx_class *type) {
@@ -182,16 +207,10 @@ vx_err vx_level_put_class(vx_level *level, const vx_class *type) {
         vx_prototypes_free(&old.components);
         return VX_OK;
     }
-    vx_level_lock(level);
-    VX_EACH (actor, &level->actors) {
-        if ((*actor)->type != present)
-            continue;
-        VX_EACH (prototype, &present->components)
-            if (!vx_prototypes_find(&old.components, prototype->kind)) /* unless it has one */
-                (void)vx_component_attach(level, *actor, prototype->kind, prototype->data);
-        vx_actor_changed(level, *actor); /* its record holds what differs from the class */
-    }
-    vx_level_unlock(level);
+    lock_all(level->factory);
+    VX_EACH (each, &level->factory->levels)
+        extend_actors(*each, present, &old.components);
+    unlock_all(level->factory);
     vx_prototypes_free(&old.components);
     return VX_OK;
 }

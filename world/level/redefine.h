@@ -1,4 +1,5 @@
-/* Changing component types and classes under living actors. Never while the level is locked.
+/* Changing component types and classes under living actors, in all levels that share the
+ * factory. Never while one of them is locked.
  *
  * A type whose code goes away becomes dormant: it keeps its kind, and its components stay on their
  * actors and are saved as before, but nothing is called and it cannot be found by name. */

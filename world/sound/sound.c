@@ -8,7 +8,6 @@ void vx_sounds_destroy(vx_sounds *sounds) {
     VX_MAP_EACH (entry, &sounds->known)
         free(entry->value);
     vx_map_free(&sounds->known);
-    vx_array_free(&sounds->started);
     free(sounds);
 }
 
@@ -62,14 +61,13 @@ static float within(float value, float low, float high) {
 }
 
 bool vx_sound_play(vx_level *level, const vx_sound_def *def) {
-    vx_sounds *sounds = level->sounds;
     const vx_sound *sound = vx_sound_find(level, def->id);
     if (!sound || def->silent || !vx_pos_valid(def->position))
         return false;
     size_t room = def->may_be_lost ? VX_MAX_SOUNDS_PER_FRAME / 2 : VX_MAX_SOUNDS_PER_FRAME;
-    if (sounds->started.count >= room)
+    if (level->started_sounds.count >= room)
         return false;
-    vx_array_push(&sounds->started,
+    vx_array_push(&level->started_sounds,
                   (vx_voice){.sound = sound,
                              .started = level->tick,
                              .actor = def->actor,

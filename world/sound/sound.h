@@ -74,8 +74,7 @@ uint64_t vx_voice_frame(const vx_voice *voice, uint64_t tick);
 typedef VX_ARRAY(vx_voice) vx_voices;
 
 typedef struct vx_sounds {
-    vx_map known;      /* vx_sound by identifier */
-    vx_voices started; /* in this frame and just before it; the engine empties it after each */
+    vx_map known; /* vx_sound by identifier */
     uint64_t last_handle;
 } vx_sounds;
 

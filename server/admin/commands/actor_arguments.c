@@ -18,7 +18,7 @@ vx_err vx_arg_actor(vx_call *call, vx_actor **actor) {
             return vx_fail(VX_ERR_NOT_FOUND, "@ is the picked actor, and none is picked");
     }
     *actor = is_id ? vx_level_find(vx_game_level(call->game), (vx_actor_id)id) : NULL;
-    const vx_avatar *player = *actor ? NULL : vx_avatar_named(&call->game->avatars, word);
+    const vx_avatar *player = *actor ? NULL : vx_avatar_named(&call->game->common->avatars, word);
     if (player)
         *actor = vx_actor_deref(player->actor);
     if (*actor)

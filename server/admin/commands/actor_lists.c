@@ -101,7 +101,7 @@ static vx_err take_by_class(vx_call *call) {
     VX_TRY(take(call, taken));
     vx_class *type;
     if (name && taken->count == 0)
-        VX_TRY(vx_factory_find_class(&call->game->engine->factory, name, &type));
+        VX_TRY(vx_factory_find_class(call->game->engine->factory, name, &type));
     return VX_OK;
 }
 

@@ -80,10 +80,10 @@ vx_err vx_command_backup(vx_call *call) {
     const char *name = vx_arg_peek(call);
     VX_TRY(vx_arg_file(call));
     if (!self->ticket)
-        self->ticket = vx_saving_ask(call->game);
+        self->ticket = vx_saving_ask(call->game->common);
     if (!self->store) {
-        self->unsaved = vx_saving_check(call->game, self->ticket) != VX_OK;
-        if (self->unsaved && !call->game->saving.status.failing)
+        self->unsaved = vx_saving_check(call->game->common, self->ticket) != VX_OK;
+        if (self->unsaved && !call->game->common->saving.status.failing)
             return vx_call_wait_for_disk(call);
         self->store = vx_store_retain(vx_game_store(call->game));
         self->source = vx_backup_source_copy(call->game->assets->dirs, call->game->settings->config,

@@ -47,7 +47,7 @@ static vx_err gather_classes(vx_call *call) {
         if (stored && !loaded)
             row_of(&counted->rows, stored->class_name)->unloaded++;
     }
-    VX_MAP_EACH (entry, &call->game->engine->factory.classes) {
+    VX_MAP_EACH (entry, &call->game->engine->factory->classes) {
         const vx_class *type = entry->value;
         class_row *row = row_of(&counted->rows, type->id.text);
         row->present = true;
@@ -86,7 +86,7 @@ vx_err vx_command_class_add(vx_call *call) {
     if (!*added) {
         VX_TRY(vx_call_record_mods(call));
         VX_TRY(vx_class_load(vx_game_level(call->game), &id));
-        vx_actor_store_wake(call->game->actor_store);
+        vx_common_wake_actors(call->game->common);
         *added = true;
     }
     size_t woken;
@@ -108,7 +108,7 @@ vx_err vx_command_class_remove(vx_call *call) {
     if (!vx_actor_store_drain(call->game->actor_store, has_name, id.text,
                               vx_call_memory(call, sizeof(vx_drain_progress))))
         return vx_call_wait_a_step(call);
-    VX_TRY(vx_actor_store_remove_class(call->game->actor_store, id.text));
+    VX_TRY(vx_common_remove_class(call->game->common, id.text));
     vx_call_say(call, "removed %s; its saved actors are dormant until it is added again", id.text);
     return vx_call_answer(call, json_pack("{ss}", "class", id.text));
 }

@@ -47,7 +47,7 @@ static vx_err act_on_record(const request *asked, vx_player *record, action *act
     vx_belongings belongings;
     if (record->number != asked->person.number)
         return vx_fail(VX_ERR_BUSY, "%s has just been moved to another key", asked->person.name);
-    vx_err err = vx_player_read_belongings(call->game, record, &belongings);
+    vx_err err = vx_player_read_belongings(call->game->common, record, &belongings);
     if (!err)
         err = act(asked, &belongings);
     if (!err && belongings.unsaved) {

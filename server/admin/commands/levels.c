@@ -132,7 +132,7 @@ vx_err vx_command_level_save(vx_call *call) {
     }
     while (!vx_call_has_offloaded(call) && job->capture.described < job->actors) {
         VX_TRY(vx_call_spend(call, (size_t)DESCRIBED_AT_ONCE * EFFORT_OF_AN_ACTOR));
-        VX_TRY(vx_level_capture_describe(&job->capture, &call->game->engine->factory,
+        VX_TRY(vx_level_capture_describe(&job->capture, call->game->engine->factory,
                                          DESCRIBED_AT_ONCE));
     }
     VX_TRY(vx_call_offload(call, write_level));

@@ -147,7 +147,7 @@ static json_t *describe(vx_list list, const vx_listing *listing) {
 static void tell_muted(vx_game *game, vx_sessions *sessions, const vx_listing *listing) {
     char terms[VX_TERMS_SIZE];
     char *notice = vx_format("You are muted%s", vx_listing_terms(listing, terms));
-    VX_EACH (avatar, &game->avatars.all)
+    VX_EACH (avatar, &game->common->avatars.all)
         if (concerns(game->accounts, listing, &(*avatar)->identity))
             vx_sessions_tell(sessions, *avatar, notice);
     free(notice);

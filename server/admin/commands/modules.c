@@ -71,7 +71,7 @@ vx_err vx_command_module_load(vx_call *call, vx_modules *modules) {
     if (!job->version) {
         VX_TRY(vx_modules_load(modules, name, &job->library));
         job->version = vx_copy_string(vx_modules_find(modules, name)->version);
-        vx_actor_store_wake(call->game->actor_store);
+        vx_common_wake_actors(call->game->common);
     }
     size_t woken;
     if (!vx_actor_store_has_woken(call->game->actor_store, &woken))

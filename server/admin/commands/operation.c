@@ -27,7 +27,7 @@ static void put_game(json_t *status, const vx_game *game) {
     put_count(status, "uptime_ms", (game->stats->advanced_ns - game->stats->started_ns) / 1000000);
     put_count(status, "steps_skipped", game->stats->pacer.frames_skipped);
     put_count(status, "degradation", game->stats->overload.level);
-    put_count(status, "players", game->avatars.present);
+    put_count(status, "players", game->common->avatars.present);
     put_count(status, "max_players", (uint64_t)*game->settings->max_players);
     put_count(status, "actors", vx_game_level(game)->actors.count);
 }
@@ -45,7 +45,7 @@ static void put_world(json_t *status, const vx_game *game) {
 }
 
 static void put_health(json_t *status, const vx_game *game) {
-    const vx_store_status *disk = &game->saving.status;
+    const vx_store_status *disk = &game->common->saving.status;
     vx_problems *problems = vx_store_problems(vx_game_store(game));
     const vx_problem_summary damage = vx_problems_summary(problems, VX_PROBLEM_DAMAGE);
     const vx_problem_summary guards = vx_problems_summary(problems, VX_PROBLEM_GUARD);
@@ -122,7 +122,7 @@ typedef struct player_row {
 } player_row;
 
 static void gather_players(vx_call *call, vx_sessions *sessions) {
-    VX_EACH (each, &call->game->avatars.all) {
+    VX_EACH (each, &call->game->common->avatars.all) {
         const vx_avatar *avatar = *each;
         if (avatar->state != VX_AVATAR_PLAYING)
             continue;
@@ -163,8 +163,8 @@ vx_err vx_command_players(vx_call *call, vx_sessions *sessions) {
 vx_err vx_command_save(vx_call *call) {
     uint64_t *ticket = vx_call_memory(call, sizeof *ticket);
     if (!*ticket)
-        *ticket = vx_saving_ask(call->game);
-    if (vx_saving_check(call->game, *ticket))
+        *ticket = vx_saving_ask(call->game->common);
+    if (vx_saving_check(call->game->common, *ticket))
         return vx_call_wait_for_disk(call);
     vx_call_say(call, "saved");
     return vx_call_answer(call, json_pack("{sb}", "saved", true));

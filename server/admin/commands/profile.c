@@ -46,7 +46,7 @@ static size_t list_mods(vx_scripts *scripts, account *list) {
 
 static size_t list_classes(const vx_game *game, account *list) {
     size_t count = 0;
-    VX_MAP_EACH (entry, &game->engine->factory.classes) {
+    VX_MAP_EACH (entry, &game->engine->factory->classes) {
         const vx_class *type = entry->value;
         if (type->spent_ns)
             list[count++] = account_of(type->id.text, type->spent_ns);

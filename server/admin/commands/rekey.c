@@ -87,7 +87,7 @@ vx_err vx_command_rekey(vx_call *call, vx_sessions *sessions) {
     char old_key[VX_KEY_TEXT_SIZE], new_key[VX_KEY_TEXT_SIZE];
     hand_over(call->accounts, &job->players[0], &heir.key);
     hand_over(call->accounts, &job->players[1], &owner.key);
-    vx_offline_outdate_reads(&call->game->offline);
+    vx_offline_outdate_reads(&call->game->common->offline);
     vx_lists_swap(&call->accounts->lists, vx_public_key_text(&owner.key, old_key),
                   vx_public_key_text(&heir.key, new_key));
     vx_call_say(call, "%s now has the key %s", owner.name, new_key);

@@ -109,7 +109,7 @@ static vx_err restore_chunk(vx_call *call, rollback *job, const vx_reversed_chun
         const vx_reversed_block *block = &chunk->blocks[job->next_block];
         if (!vx_reversed_block_changes(block))
             continue;
-        if (*effort <= 0 || call->game->saving.status.full)
+        if (*effort <= 0 || call->game->common->saving.status.full)
             return vx_call_wait(call, "the disk");
         *effort -= restore(call->game, job, vx_block_at_index(chunk->pos, job->next_block), block);
     }

@@ -121,7 +121,7 @@ static vx_err take_flyer(vx_call *call, vx_avatar **flyer) {
     *flyer = vx_call_avatar(call);
     if (!name)
         return *flyer ? VX_OK : vx_fail(VX_ERR_USAGE, "name a player: fly on|off PLAYER");
-    *flyer = vx_avatar_named(&call->game->avatars, name);
+    *flyer = vx_avatar_named(&call->game->common->avatars, name);
     if (!*flyer || (*flyer)->state != VX_AVATAR_PLAYING)
         return vx_fail(VX_ERR_NOT_FOUND, "no player called \"%.64s\" is online", name);
     if (vx_call_by_player(call) && vx_call_avatar(call) != *flyer)

@@ -24,7 +24,7 @@ vx_err vx_mod_change_begin(const vx_mod_hosts *hosts, const char *name, bool unl
     change->mods_dir = vx_copy_string(hosts->game->assets->dirs->mods);
     change->config = vx_server_config_create();
     vx_config_take_extras(change->config, hosts->game->settings->config);
-    VX_EACH (model, &vx_game_level(hosts->game)->models)
+    VX_EACH (model, &vx_game_level(hosts->game)->factory->models)
         if (*model)
             vx_array_push(&change->models_in_use, (*model)->id);
     change->type_count = hosts->game->types->all.count;
@@ -91,9 +91,9 @@ static void exchange_files(const attempt *work) {
 
 /* Each model keeps its number. */
 static vx_err try_models(attempt *work) {
-    VX_EACH (model, &work->level->models)
+    VX_EACH (model, &work->level->factory->models)
         vx_array_push(&work->old_models, *model);
-    VX_EACH (model, &work->level->models)
+    VX_EACH (model, &work->level->factory->models)
         if (*model)
             VX_TRY(vx_model_load_again(work->level, &(*model)->id, model));
     return VX_OK;
@@ -122,7 +122,7 @@ static vx_err try_change(attempt *work) {
     if (vx_modules_find(work->hosts->modules, mod->name)) /* loaded since the dry run */
         return vx_fail(VX_ERR_EXISTS, "a mod and a native module are both called %s", mod->name);
     size_t rules = work->change->next.spawn_rules.count;
-    VX_EACH (rule, &work->hosts->game->spawner.rules)
+    VX_EACH (rule, &work->hosts->game->common->spawn_rules)
         rules += strcmp(rule->mod, mod->name) != 0;
     if (rules > VX_MAX_SPAWN_RULES)
         return vx_fail(VX_ERR_LIMIT, "a game has at most %d spawn rules", VX_MAX_SPAWN_RULES);
@@ -142,9 +142,9 @@ static void undo(const attempt *work) {
     vx_script_destroy(work->script);
     VX_EACH (id, &work->added)
         VX_ASSERT(vx_factory_remove_class(work->level->factory, class_named(work, id)) == VX_OK);
-    work->level->models.count = 0;
+    work->level->factory->models.count = 0;
     VX_EACH (model, &work->old_models)
-        vx_array_push(&work->level->models, *model);
+        vx_array_push(&work->level->factory->models, *model);
     exchange_files(work);
 }
 
@@ -169,7 +169,7 @@ static void commit_classes(attempt *work) {
         VX_ASSERT(vx_level_put_class(work->level, type) == VX_OK);
     work->classes.count = 0;
     VX_EACH (id, &dropped)
-        if (vx_actor_store_remove_class(work->hosts->game->actor_store, id->text))
+        if (vx_common_remove_class(work->hosts->game->common, id->text))
             vx_log_warning("%s", vx_error_message());
     vx_array_free(&dropped);
 }
@@ -219,9 +219,9 @@ static void commit_data(attempt *work) {
     vx_new_blocks_take(work->hosts->replication, next->types, name);
     vx_locales_replace(&work->hosts->game->assets->locales, name, &next->locales);
     commit_terrain(work->hosts->game, next);
-    commit_items(vx_game_items(work->hosts->game), &next->engine->items);
+    commit_items(vx_game_items(work->hosts->game), next->engine->items);
     commit_classes(work);
-    vx_spawn_rules_replace(&work->hosts->game->spawner.rules, name, &next->spawn_rules);
+    vx_spawn_rules_replace(&work->hosts->game->common->spawn_rules, name, &next->spawn_rules);
     if (!work->script && !work->change->unloads)
         vx_guards_forget(work->hosts->game, vx_mods_find(&work->hosts->game->assets->mods, name));
 }
@@ -232,8 +232,8 @@ static void finish(attempt *work) {
         vx_scripts_reload(work->hosts->scripts, work->script);
     work->change->committed = true;
     order_scripts(work->hosts);
-    vx_actor_store_wake(work->hosts->game->actor_store);
-    vx_spawning_review(work->hosts->game);
+    vx_common_wake_actors(work->hosts->game->common);
+    vx_spawning_review(work->hosts->game->common);
     if (vx_content_rescan(&work->hosts->game->assets->catalogue, work->change->name))
         vx_log_error("%s; reload it again", vx_error_message());
 }
@@ -256,7 +256,9 @@ vx_err vx_mod_change_apply(const vx_mod_hosts *hosts, vx_mod_change *change) {
 
 static vx_err apply_in_copy(void *user) {
     attempt *work = user;
-    work->hosts->game->tape = NULL;
+    work->hosts->game->common->tape = NULL;
+    VX_EACH (game, &work->hosts->game->common->games)
+        (*game)->tape = NULL;
     VX_EACH (mod, &work->hosts->scripts->mods)
         if (mod->script)
             mod->script->sandbox.tape = NULL;

@@ -53,10 +53,9 @@ vx_err vx_dry_run_load(vx_dry_run *run, const char *only) {
     run->resources = vx_resources_create(run->mods.vfs);
     VX_TRY(load_blocks_and_terrain(run, only));
     run->world = vx_world_create(run->types);
-    VX_TRY(vx_engine_create(
-        &(vx_engine_def){.world = run->world, .resources = run->resources, .max_actors = 1},
-        &run->engine));
-    VX_TRY(vx_mods_load_items(&run->mods, run->types, &run->engine->items));
+    run->engine = vx_engine_create(
+        &(vx_engine_def){.world = run->world, .resources = run->resources, .max_actors = 1});
+    VX_TRY(vx_mods_load_items(&run->mods, run->types, run->engine->items));
     return only && !vx_mods_find(&run->mods, only) ? VX_OK : load_the_rest(run, only);
 }
 

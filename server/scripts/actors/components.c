@@ -19,7 +19,7 @@ static vx_err fail_missing(const vx_actor *actor, const vx_component_type *type)
 
 static const vx_component_type *viewed_type(JSContext *js, JSValueConst view) {
     const vx_js_handle *handle = JS_GetOpaque(view, view_class);
-    return vx_script_of(js)->scripts->game->engine->factory.component_types.items[handle->kind];
+    return vx_script_of(js)->scripts->game->engine->factory->component_types.items[handle->kind];
 }
 
 /* The index of the property, or -1. */
@@ -56,7 +56,7 @@ VX_JS_FUNCTION(write_viewed) {
     VX_TRY(vx_component_find_property(type, name, &property));
     VX_TRY(vx_js_to_value(call, vx_js_arg(call, 1), property, &value));
     VX_TRY(vx_js_owner(JS_GetOpaque(call->self, view_class), &actor));
-    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     return vx_component_set(vx_js_level(call), actor, type->kind, property, &value);
 }
 
@@ -132,7 +132,7 @@ static vx_err attach_with(vx_js_call *call, vx_actor *actor, const vx_component_
     vx_level *level = vx_js_level(call);
     void *data = vx_prototypes_open(own, level->factory, actor->type, type->kind);
     VX_TRY(vx_js_read_properties(call, vx_js_arg(call, 1), type, data));
-    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     VX_TRY(vx_component_attach(level, actor, type->kind, data));
     return return_component(call, actor, type);
 }
@@ -174,7 +174,7 @@ VX_JS_FUNCTION(enable) {
     bool enabled;
     VX_TRY(vx_js_bool(call, vx_js_arg(call, 1), "enabled", &enabled));
     VX_TRY(read_optional(call, &type, &actor));
-    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     vx_component_enable(vx_js_level(call), actor, type->kind, enabled);
     return VX_OK;
 }

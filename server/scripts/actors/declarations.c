@@ -63,7 +63,7 @@ VX_JS_FUNCTION(set_declared) {
     if (memcmp(data + property->offset, value.text, property->size) == 0)
         return VX_OK;
     VX_TRY(vx_property_put(property, data, &value));
-    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     if (property->flags & (VX_SAVED | VX_REPLICATED | VX_OWNER_ONLY))
         vx_actor_changed(vx_js_level(call), actor);
     return VX_OK;

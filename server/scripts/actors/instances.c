@@ -17,9 +17,9 @@ __attribute__((noinline)) static void add_instances(vx_js_definition *definition
 }
 
 vx_js_instance *vx_js_instance_at(vx_js_definition *definition, const vx_actor *actor) {
-    if (definition->by_slot.count <= actor->slot)
-        add_instances(definition, (size_t)actor->slot + 1);
-    return &definition->by_slot.items[actor->slot];
+    if (definition->by_slot.count <= actor->pool_slot)
+        add_instances(definition, (size_t)actor->pool_slot + 1);
+    return &definition->by_slot.items[actor->pool_slot];
 }
 
 /* A class field of a declared property's name would hide it. */

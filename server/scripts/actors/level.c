@@ -83,7 +83,7 @@ static vx_err spawn_with(vx_js_call *call, spawning *work) {
     VX_TRY(vx_level_spawn(level, work->type->id.text, &def, &made));
     if (work->name[0])
         vx_text_copy(made.actor->name, sizeof made.actor->name, work->name);
-    made.actor->blame.spawner = call->game->causing_player;
+    made.actor->blame.spawner = call->game->common->causing_player;
     made.actor->persistent = work->persistent;
     vx_actor_changed(level, made.actor);
     return vx_js_return(call, vx_js_actor(call->script, made.actor));
@@ -110,7 +110,7 @@ static vx_err shoot_with(vx_js_call *call, spawning *work) {
         def.look = vx_v3_unit(def.motion.velocity);
     vx_actor_ref made;
     VX_TRY(vx_level_spawn(level, work->type->id.text, &def, &made));
-    made.actor->blame.spawner = call->game->causing_player;
+    made.actor->blame.spawner = call->game->common->causing_player;
     return vx_js_return(call, vx_js_actor(call->script, made.actor));
 }
 

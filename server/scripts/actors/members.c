@@ -184,7 +184,7 @@ VX_JS_FUNCTION(hurt) {
     if (!vx_js_absent(vx_js_arg(call, 2)))
         VX_TRY(vx_js_string(call, vx_js_arg(call, 2), "the cause", cause, sizeof cause));
     VX_TRY(vx_js_this_actor(call, &actor));
-    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     /* A veto is no mistake of the caller's. */
     (void)vx_damage_deal(vx_js_level(call),
                          (vx_blow){actor, attacker, cause, .damage = (float)damage});
@@ -196,7 +196,7 @@ VX_JS_FUNCTION(destroy) {
     VX_TRY(vx_js_this_actor(call, &actor));
     if (vx_js_is_player(actor))
         return vx_fail(VX_ERR_REFUSED, "a player's actor stays until they leave; use kick()");
-    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     vx_level_destroy_actor(vx_js_level(call), actor);
     return VX_OK;
 }

@@ -92,7 +92,7 @@ static void forget(vx_script *script, known_actor *known) {
 
 static void remember(vx_script *script, vx_actor_ref ref, JSValueConst object) {
     objects *all = objects_of(script);
-    uint32_t slot = ref.actor->slot;
+    uint32_t slot = ref.actor->pool_slot;
     while (all->by_slot.count <= slot)
         vx_array_push(&all->by_slot, (known_actor){.object = JS_UNDEFINED});
     forget(script, &all->by_slot.items[slot]);
@@ -101,9 +101,10 @@ static void remember(vx_script *script, vx_actor_ref ref, JSValueConst object) {
 
 JSValueConst vx_js_known_actor(const vx_script *script, const vx_actor *actor) {
     const objects *all = objects_of(script);
-    if (actor->slot >= all->by_slot.count || !vx_actor_deref(all->by_slot.items[actor->slot].ref))
+    if (actor->pool_slot >= all->by_slot.count ||
+        !vx_actor_deref(all->by_slot.items[actor->pool_slot].ref))
         return JS_UNDEFINED;
-    return all->by_slot.items[actor->slot].object;
+    return all->by_slot.items[actor->pool_slot].object;
 }
 
 /* Undefined unless the actor is of one of the mod's classes. */

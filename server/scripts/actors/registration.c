@@ -101,7 +101,7 @@ static vx_class *class_named(const vx_factory *factory, const vx_id *id) {
 }
 
 static vx_err check_definition(const vx_js_definition *definition, const vx_script *previous) {
-    const vx_factory *factory = &definition->script->scripts->game->engine->factory;
+    const vx_factory *factory = definition->script->scripts->game->engine->factory;
     const vx_id *id = &definition->component.id;
     const vx_component_type *present = vx_factory_component(factory, id->text);
     const vx_class *same_name = class_named(factory, id);
@@ -121,7 +121,7 @@ static vx_err check_definition(const vx_js_definition *definition, const vx_scri
 static vx_err check(vx_script *script, const vx_script *previous) {
     if (!script->scripts)
         return VX_OK;
-    const vx_factory *factory = &script->scripts->game->engine->factory;
+    const vx_factory *factory = script->scripts->game->engine->factory;
     size_t types = factory->component_types.count, classes = factory->classes.count;
     VX_EACH (definition, vx_js_definitions_of(script)) {
         const vx_id *id = &(*definition)->component.id;
@@ -180,7 +180,7 @@ static void withdraw(const vx_script *owner, const vx_script *next) {
             if (!classes)
                 vx_level_retire_component(level, type->kind);
             else if (own && own->own_kind == type->kind &&
-                     vx_actor_store_remove_class(owner->scripts->game->actor_store, id->text))
+                     vx_common_remove_class(owner->scripts->game->common, id->text))
                 vx_log_error("mod %s: %s", owner->mod, vx_error_message());
         }
 }
@@ -198,9 +198,9 @@ static void start(vx_script *script, vx_script *previous) {
     set_live(script, true);
     if (previous)
         vx_js_carry_over(script, previous);
-    vx_actor_store_wake(script->scripts->game->actor_store);
+    vx_common_wake_actors(script->scripts->game->common);
     vx_level_lock(level);
-    VX_EACH (avatar, &script->scripts->game->avatars.all)
+    VX_EACH (avatar, &script->scripts->game->common->avatars.all)
         if (vx_actor_deref((*avatar)->actor))
             vx_actor_apply_unknown_fields(level, (*avatar)->actor.actor,
                                           &(*avatar)->unknown_fields);

@@ -74,7 +74,7 @@ VX_JS_FUNCTION(go_to) {
         return vx_fail(VX_ERR_NOT_FOUND, "actor %" PRIu64 " has no body to steer", actor->id);
     if (body->driven)
         return vx_fail(VX_ERR_REFUSED, "players steer themselves");
-    vx_blame_change(level, actor, call->game->causing_player);
+    vx_blame_change(level, actor, call->game->common->causing_player);
     vx_route *errand = NULL;
     def.speed = def.speed > 0 ? def.speed : usual_speed(level, actor);
     if (cancels)

@@ -12,7 +12,7 @@ VX_JS_FUNCTION(knock_back) {
     vx_actor *actor;
     VX_TRY(vx_js_velocity(call, vx_js_arg(call, 0), &velocity));
     VX_TRY(vx_js_this_actor(call, &actor));
-    vx_blame_change(vx_js_level(call), actor, call->game->causing_player);
+    vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     vx_knock_back(vx_js_level(call), actor, velocity);
     return VX_OK;
 }

@@ -103,7 +103,7 @@ static vx_cause_scope begin(vx_script *script, uint32_t player, vx_cause_kind ki
                             bool own_budget) {
     vx_scripts *scripts = script->scripts;
     scripts->causes.player = player;
-    scripts->game->causing_player = player == VX_NEWCOMER ? 0 : player;
+    scripts->game->common->causing_player = player == VX_NEWCOMER ? 0 : player;
     scripts->causes.budget_ns = (uint64_t)VX_MAX(*script->limits.budget_ms, MIN_BUDGET_MS) * MS;
     const tally before = mark_scripts(scripts, player != 0);
     vx_cause_scope scope = {script,
@@ -163,7 +163,7 @@ void vx_cause_end(const vx_cause_scope *scope) {
     }
     if (after.restarting > scope->restarting)
         charge(causes, scope->kind, (uint64_t)RESTART_PENALTY_MS * MS);
-    causes->player = script->scripts->game->causing_player = 0;
+    causes->player = script->scripts->game->common->causing_player = 0;
 }
 
 void vx_causes_step(vx_causes *causes) {

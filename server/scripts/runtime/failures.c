@@ -59,7 +59,8 @@ static uint64_t allowed_strikes(const vx_script *script) {
 /* A full disk makes every write throw. That is not the mod's fault, and it passes. */
 static bool is_excused(const vx_script *script, const vx_call_report *report) {
     return script->by_player || script->serving ||
-           (!report->stopped && script->scripts && script->scripts->game->saving.status.full);
+           (!report->stopped && script->scripts &&
+            script->scripts->game->common->saving.status.full);
 }
 
 static bool has_room_in_log(const vx_failures *failures) {

@@ -74,6 +74,7 @@ typedef struct vx_scripted_mod {
 
 typedef struct vx_scripts {
     /* Set by the owner. They must outlive the scripts. */
+    vx_worlds *worlds;
     vx_game *game;
     vx_editor *editor;
     vx_commands *commands;

@@ -253,7 +253,7 @@ static void stop(vx_script *script, vx_script *next) {
     (void)next;
     vx_game *game = script->scripts->game;
     forms_of(script)->stopped = true;
-    VX_EACH (avatar, &game->avatars.all) {
+    VX_EACH (avatar, &game->common->avatars.all) {
         vx_form *form = own_form(script, *avatar);
         if (form)
             vx_form_close(&script->scripts->ui->forms, form, false);

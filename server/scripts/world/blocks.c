@@ -106,7 +106,7 @@ vx_err vx_script_author(vx_script *script, uint32_t *author) {
 }
 
 vx_err vx_js_author(const vx_js_call *call, uint32_t *author) {
-    *author = call->game->causing_player;
+    *author = call->game->common->causing_player;
     return *author ? VX_OK : vx_script_author(call->script, author);
 }
 

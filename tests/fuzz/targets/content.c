@@ -209,13 +209,13 @@ static void run_spawn_rules(vx_bytes input) {
         engine = fuzz_game_start();
     fuzz_write_file(IN_MOD("spawns.json"), input);
     vx_spawn_rules rules = {0};
-    if (!FUZZ_ACCEPTS(vx_spawn_rules_load(&rules, game->vfs, "fuzz", &engine->factory,
-                                          game->generator, NULL)))
+    if (!FUZZ_ACCEPTS(
+            vx_spawn_rules_load(&rules, game->vfs, "fuzz", engine->factory, game->generator, NULL)))
         VX_ASSERT(rules.count == 0);
     VX_EACH (rule, &rules) {
         VX_ASSERT(rule->group.min >= 1 && rule->group.min <= rule->group.max);
         VX_ASSERT(rule->group.max <= VX_MAX_SPAWN_GROUP && rule->weight <= VX_MAX_SPAWN_WEIGHT);
-        FUZZ_OK(vx_spawn_rule_physique(rule, &engine->factory, &(vx_physique){0}));
+        FUZZ_OK(vx_spawn_rule_physique(rule, engine->factory, &(vx_physique){0}));
     }
     vx_spawn_rules_free(&rules);
 }

@@ -41,14 +41,14 @@ static void run_query(vx_bytes input) {
     vx_query_responder responder;
     vx_query_responder_init(&responder, keep_answer);
     answer.size = 0;
-    const bool taken =
-        vx_query_take(&responder, queried.server->game, queried.server->sessions, from, input);
+    const bool taken = vx_query_take(&responder, queried.server->worlds->main,
+                                     queried.server->sessions, from, input);
     /* An address that has proved nothing gets a challenge, and no more bytes than it sent. */
     VX_ASSERT(answer.size == (taken ? HEAD_SIZE + TOKEN_SIZE : 0) && answer.size <= input.size);
     if (taken) {
         uint8_t *proven = vx_copy(input.data, input.size);
         memcpy(proven + input.size - TOKEN_SIZE, answer.data + HEAD_SIZE, TOKEN_SIZE);
-        vx_query_take(&responder, queried.server->game, queried.server->sessions, from,
+        vx_query_take(&responder, queried.server->worlds->main, queried.server->sessions, from,
                       (vx_bytes){proven, input.size});
         free(proven);
     }

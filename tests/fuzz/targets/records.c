@@ -64,7 +64,7 @@ static void make_sample(void) {
     FUZZ_OK(fuzz_host_start(&host));
     VX_ASSERT(fuzz_host_join(&host, 0));
     fuzz_host_furnish(&host);
-    copy_world(vx_save_store(host.server->game->save));
+    copy_world(vx_save_store(host.server->worlds->main->save));
     fuzz_host_stop(&host);
     FUZZ_OK(vx_file_read(fuzz_path(WORLD "/" VX_SPARE_FILE), VX_SPARE_MAX_SIZE, &sample.spare));
 }

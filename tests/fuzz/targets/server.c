@@ -55,7 +55,7 @@ static void run_stranger(vx_bytes input) {
     start(&host);
     fuzz_host_dial(&host, 0);
     play(&host, input, false);
-    VX_ASSERT(vx_save_settings_of(host.server->game->save)->next_player_number == 1);
+    VX_ASSERT(vx_save_settings_of(host.server->worlds->main->save)->next_player_number == 1);
     fuzz_host_stop(&host);
 }
 
@@ -148,9 +148,9 @@ static void run_items(vx_bytes input) {
     start_with_both(&host);
     FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("give Ann stone 120")));
     FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("give Ann stair 5")));
-    const vx_avatar_id id = vx_avatar_named(&host.server->game->avatars, "Ann")->id;
+    const vx_avatar_id id = vx_avatar_named(&host.server->worlds->main->common->avatars, "Ann")->id;
     play(&host, input, false);
-    const vx_avatar *ann = vx_avatar_get(&host.server->game->avatars, id);
+    const vx_avatar *ann = vx_avatar_get(&host.server->worlds->main->common->avatars, id);
     if (ann && ann->belongings.main)
         VX_ASSERT(vx_inventory_count(ann->belongings.main, NULL) +
                       vx_inventory_count(ann->belongings.grid, NULL) <=
@@ -183,11 +183,11 @@ static void run_survival(vx_bytes input) {
     start_with_both(&host);
     FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("give Ann core 5")));
     play(&host, input, true);
-    const vx_game *game = host.server->game;
+    const vx_game *game = host.server->worlds->main;
     const vx_level *level = vx_game_level(game);
     const vx_item_filter core = {.id = {"base:core"}};
     uint32_t count = 0;
-    VX_EACH (avatar, &game->avatars.all)
+    VX_EACH (avatar, &game->common->avatars.all)
         if ((*avatar)->belongings.main)
             count += vx_inventory_count((*avatar)->belongings.main, &core);
     VX_EACH (actor, &level->actors) {

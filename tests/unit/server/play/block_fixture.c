@@ -36,7 +36,7 @@ void blocks_hold(test_stage *stage) {
 
 void blocks_unload(test_stage *stage) {
     RUN("globalThis.held.release()");
-    stage_until(stage, !stage->server->game->world->chunks.count);
+    stage_until(stage, !stage->server->worlds->main->world->chunks.count);
 }
 
 const char *blocks_verdict(test_stage *stage, vx_client *client, uint32_t request) {

@@ -29,7 +29,8 @@ vx_client *digger_join(test_stage *stage, const char *name, double x, double z) 
 
 vx_stack digger_stack(const test_stage *stage, const char *item, uint32_t count) {
     vx_stack stack = {.count = count};
-    assert_ok(vx_item_types_find(&vx_game_items(stage->server->game)->types, item, &stack.type));
+    assert_ok(
+        vx_item_types_find(&vx_game_items(stage->server->worlds->main)->types, item, &stack.type));
     return stack;
 }
 
@@ -46,11 +47,12 @@ uint32_t digger_carried(const test_stage *stage, const char *name, const char *i
 }
 
 size_t digger_stacks_lying(const test_stage *stage) {
-    return vx_game_level(stage->server->game)->stores[VX_DROPPED].entries.count;
+    return vx_game_level(stage->server->worlds->main)->stores[VX_DROPPED].entries.count;
 }
 
 uint32_t digger_items_lying(const test_stage *stage) {
-    const vx_component_store *store = &vx_game_level(stage->server->game)->stores[VX_DROPPED];
+    const vx_component_store *store =
+        &vx_game_level(stage->server->worlds->main)->stores[VX_DROPPED];
     uint32_t count = 0;
     for (size_t i = 0; i < store->entries.count; i++)
         count += (uint32_t)((const vx_dropped *)vx_component_data(store, i))->count;
@@ -71,10 +73,10 @@ uint32_t digger_begin(vx_client *client, vx_ivec3 at) {
 
 uint64_t digger_dig(test_stage *stage, vx_client *client, vx_ivec3 at, const char *block) {
     stage_fill(stage, at, at, block);
-    const uint64_t began = vx_game_tick(stage->server->game);
+    const uint64_t began = vx_game_tick(stage->server->worlds->main);
     const uint32_t request = digger_begin(client, at);
     stage_until(stage, stage_block(stage, at) == VX_AIR);
-    const uint64_t steps = vx_game_tick(stage->server->game) - began;
+    const uint64_t steps = vx_game_tick(stage->server->worlds->main) - began;
     assert_string_equal(digger_verdict(stage, client, request), "accepted");
     return steps;
 }

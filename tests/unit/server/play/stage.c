@@ -172,13 +172,13 @@ void stage_close(test_stage *stage) {
 
 vx_block stage_block_named(const test_stage *stage, const char *id) {
     uint16_t number = 0;
-    assert_ok(vx_block_types_find(stage->server->game->types, id, &number));
+    assert_ok(vx_block_types_find(stage->server->worlds->main->types, id, &number));
     return number;
 }
 
 vx_block stage_block(const test_stage *stage, vx_ivec3 at) {
     vx_block block = VX_AIR;
-    assert_true(vx_world_block(stage->server->game->world, at, &block));
+    assert_true(vx_world_block(stage->server->worlds->main->world, at, &block));
     return block;
 }
 
@@ -187,12 +187,12 @@ void stage_fill(test_stage *stage, vx_ivec3 low, vx_ivec3 high, const char *id) 
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++)
             for (int32_t x = low.x; x <= high.x; x++)
-                assert_ok(vx_world_set_block(stage->server->game->world, vx_i3(x, y, z), block,
-                                             VX_AUTHOR_SERVER));
+                assert_ok(vx_world_set_block(stage->server->worlds->main->world, vx_i3(x, y, z),
+                                             block, VX_AUTHOR_SERVER));
 }
 
 vx_avatar *stage_avatar(const test_stage *stage, const char *name) {
-    vx_avatar *avatar = vx_avatar_named(&stage->server->game->avatars, name);
+    vx_avatar *avatar = vx_avatar_named(&stage->server->worlds->main->common->avatars, name);
     return avatar && avatar->state == VX_AVATAR_PLAYING && strcmp(avatar->identity.name, name) == 0
                ? avatar
                : NULL;
@@ -215,7 +215,7 @@ vx_actor *stage_actor(const test_stage *stage, const char *name) {
 void stage_teleport(test_stage *stage, const char *name, double x, double y, double z) {
     vx_motion motion = {.up = VX_SIDE_POS_Y};
     assert_true(vx_pos_of_metres((double[]){x, y, z}, &motion.position));
-    vx_level_warp(vx_game_level(stage->server->game), stage_actor(stage, name), &motion);
+    vx_level_warp(vx_game_level(stage->server->worlds->main), stage_actor(stage, name), &motion);
 }
 
 static vx_transport *add_transport(test_stage *stage, vx_network_conditions conditions) {

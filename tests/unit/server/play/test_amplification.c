@@ -48,7 +48,7 @@ static counts count_now(const test_stage *stage) {
             now.all += (*guest)->bytes[kind];
         }
     /* Each cell that is computed takes the next revision. */
-    VX_EACH_CHUNK (chunk, &stage->server->game->world->chunks)
+    VX_EACH_CHUNK (chunk, &stage->server->worlds->main->world->chunks)
         now.cells = VX_MAX(now.cells, chunk->field ? chunk->field->revision : 0);
     return now;
 }
@@ -117,12 +117,12 @@ static void hit(test_stage *stage, int step) {
         vx_write_hit(guest_outbox(guest, VX_CHANNEL_MAIN),
                      &(vx_hit_packet){.request = ++guest->requests,
                                       .actor = stage_avatar(stage, "p1")->actor.id,
-                                      .tick = vx_game_tick(stage->server->game)});
+                                      .tick = vx_game_tick(stage->server->worlds->main)});
 }
 
 static void spin_and_jump(test_stage *stage, int step) {
     vx_write_input(guest_outbox(stage->guests.items[0], VX_CHANNEL_STATE),
-                   &(vx_input_packet){.step = vx_game_tick(stage->server->game) + 1,
+                   &(vx_input_packet){.step = vx_game_tick(stage->server->worlds->main) + 1,
                                       .move = {{step & 4 ? 127 : -127, 0, 0}},
                                       .look = {{(int8_t)(step % 100), 0, 60}},
                                       .buttons = VX_BUTTON_JUMP});
@@ -142,7 +142,7 @@ static void rejoin(test_stage *stage, int step) {
 static bool has_its_field(const test_stage *stage, const char *name) {
     const vx_ivec3 home = stage_actor(stage, name)->motion.position.chunk;
     return vx_view_field(&stage_viewer(stage, name)->view, home)->revision ==
-           vx_field_cell_of(stage->server->game->world, home)->revision;
+           vx_field_cell_of(stage->server->worlds->main->world, home)->revision;
 }
 
 /* What is accepted from one player reaches the others at once. */
@@ -266,7 +266,7 @@ TEST(repeated_cache_misses_have_few_chunks_hashed_again) {
         vx_writer marks = {0}, hashes = {0};
         assert_ok(vx_ring_list(&ring, centre, radius));
         for (size_t i = 0; i < 250; i++) {
-            vx_chunk *chunk = vx_world_chunk(stage->server->game->world, ring.items[i]);
+            vx_chunk *chunk = vx_world_chunk(stage->server->worlds->main->world, ring.items[i]);
             vx_ring_set_mark(&marks, i, VX_MARK_CACHED);
             if (with_hashes)
                 vx_write_u64(&hashes,

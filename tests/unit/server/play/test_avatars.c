@@ -19,7 +19,7 @@ static double east_of(const test_stage *stage, const char *name) {
 
 static void halt_a_runner(bool by_stopping, vx_network_conditions conditions) {
     test_stage *stage = stage_open(NULL);
-    vx_engine *engine = stage->server->game->engine;
+    vx_engine *engine = stage->server->worlds->main->engine;
     vx_client *client = stage_player(stage, "Ann", conditions);
     vx_client_steer(client, &(vx_controls){.move = {1, 0, 0}, .jump = true});
     stage_run(stage, 70);
@@ -48,7 +48,7 @@ static void halt_a_runner(bool by_stopping, vx_network_conditions conditions) {
 
 TEST(a_player_can_enter_a_paused_game) {
     test_stage *stage = stage_open(NULL);
-    assert_ok(vx_engine_pause(stage->server->game->engine, true));
+    assert_ok(vx_engine_pause(stage->server->worlds->main->engine, true));
     vx_client *client = stage_player(stage, "Ann", (vx_network_conditions){0});
     assert_int_equal(vx_client_phase_of(client), VX_CLIENT_PLAYING);
     stage_close(stage);
@@ -65,7 +65,7 @@ TEST(a_client_does_not_predict_while_the_game_is_stopped) {
 
 TEST(a_player_keeps_body_and_controller_whoever_asks) {
     test_stage *stage = stage_open(NULL);
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     test_guest *guest = guest_login(stage, NULL, "Ann");
     const vx_component_kind kinds[] = {VX_BODY, VX_CONTROLLER};
     for (size_t i = 0; i < VX_COUNT(kinds); i++) {
@@ -86,7 +86,7 @@ TEST(a_player_whose_actor_is_destroyed_is_told_and_can_return) {
     test_guest *guest = guest_login(stage, NULL, "Ann");
     guest_login(stage, NULL, "Bob");
     vx_actor_id id = stage_actor(stage, "Ann")->id;
-    vx_level_destroy_actor(vx_game_level(stage->server->game), stage_actor(stage, "Ann"));
+    vx_level_destroy_actor(vx_game_level(stage->server->worlds->main), stage_actor(stage, "Ann"));
     guest_expect_goodbye(stage, guest, "removed", "destroyed");
     guest_login(stage, &guest->keys, "Ann");
     assert_int_equal(stage_actor(stage, "Ann")->id, id);

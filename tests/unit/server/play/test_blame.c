@@ -57,7 +57,8 @@ static const char *order(test_stage *stage, test_guest *guest, const char *deed,
 static void expect_author(test_stage *stage, int x, const char *author) {
     char line[64], words[64];
     vx_block block;
-    stage_until(stage, vx_world_block(stage->server->game->world, vx_i3(x, 8, 0), &block) && block);
+    stage_until(stage, vx_world_block(stage->server->worlds->main->world, vx_i3(x, 8, 0), &block) &&
+                           block);
     snprintf(line, sizeof line, "history %d 8 0", x);
     snprintf(words, sizeof words, "Z %s: base:air to base:brick", author);
     OPERATOR(line, "", words);
@@ -133,7 +134,7 @@ TEST(a_fuse_keeps_its_player_over_a_restart) {
 TEST(a_touch_wears_off) {
     test_stage *stage = open_with_mod();
     guest_login(stage, NULL, "bo");
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     vx_actor *bomb = vx_level_find(level, lay_bomb(stage, NULL, 1));
     vx_blame_interaction(level, bomb, stage_avatar(stage, "bo")->identity.number);
     stage_run(stage, VX_BLAME_INSTIGATOR_STEPS);

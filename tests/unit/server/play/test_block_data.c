@@ -25,8 +25,8 @@ static vx_err count_record(void *count, const vx_record *record) {
 static size_t count_records(test_stage *stage) {
     size_t count = 0;
     stage_run(stage, 20);
-    assert_ok(vx_store_scan(vx_game_store(stage->server->game), VX_TABLE_BLOCK_DATA, (vx_bytes){0},
-                            0, count_record, &count));
+    assert_ok(vx_store_scan(vx_game_store(stage->server->worlds->main), VX_TABLE_BLOCK_DATA,
+                            (vx_bytes){0}, 0, count_record, &count));
     return count;
 }
 
@@ -120,10 +120,10 @@ TEST(a_large_spill_takes_several_steps_and_outlasts_a_restart) {
         "  world.setBlock(at, 'chest'); world.inventory(at).set(26, 'base:stone'); }"
         "for (let i = 0; i < 200; i++) world.setBlock([i & 15, 0, i >> 4], 'base:air')");
     stage_run(stage, 1);
-    assert_in_range(stage->server->game->active_blocks.data.spills.count, 100, 199);
+    assert_in_range(stage->server->worlds->main->active_blocks.data.spills.count, 100, 199);
     stage_restart(stage);
     blocks_hold(stage);
-    stage_until(stage, !stage->server->game->active_blocks.data.spills.count);
+    stage_until(stage, !stage->server->worlds->main->active_blocks.data.spills.count);
     EXPECT("items()", "200");
     assert_int_equal(count_records(stage), 0);
     stage_close(stage);
@@ -134,7 +134,7 @@ TEST(moving_a_stack_among_500_chests_writes_two_records) {
     RUN("for (let i = 0; i < 500; i++) { world.setBlock(at(i), 'chest');"
         "  world.inventory(at(i)).add({item: 'base:stone', count: 99 * 20}); }");
     OPERATOR("save", "", "");
-    vx_store *store = vx_game_store(stage->server->game);
+    vx_store *store = vx_game_store(stage->server->worlds->main);
     stage->disk_error = EIO; /* so that what is written stays in the queue */
     RUN("for (let i = 0; i < 500; i++) world.inventory(at(i)).count();"
         "world.inventory(at(1)).move(0, world.inventory(at(2)))");
@@ -188,7 +188,7 @@ TEST(a_refused_setblocks_or_level_leaves_data_and_makes_no_items) {
     for (int i = 0; i < VX_MAX_REGION_EMITTERS; i++)
         vx_array_push(&cores, (vx_emitter){vx_i3(i % 128, 127, i / 128),
                                            stage_block_named(stage, "core_20")});
-    vx_fields_set_region(stage->server->game->world->fields, vx_i3(0, 0, 0), cores.items,
+    vx_fields_set_region(stage->server->worlds->main->world->fields, vx_i3(0, 0, 0), cores.items,
                          cores.count);
     vx_array_free(&cores);
     RUN("furnish(A)");

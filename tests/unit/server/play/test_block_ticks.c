@@ -97,7 +97,7 @@ TEST(finding_the_blocks_for_random_ticks_leaves_chunks_compressed) {
     blocks_unload(stage);
     blocks_hold(stage);
     stage_run(stage, 10);
-    const vx_game *game = stage->server->game;
+    const vx_game *game = stage->server->worlds->main;
     assert_int_equal(game->active_blocks.tickers.items[0]->total, 48);
     VX_EACH_CHUNK (chunk, &game->world->chunks)
         assert_null(chunk->voxels.expanded);
@@ -132,8 +132,8 @@ TEST(blocks_that_keep_changing_each_other_stay_within_the_budget) {
     stage_expect_log(stage, "changes of neighbours, as 65536 were waiting");
     stage_run(stage, 5);
     EXPECT_TRUE("Object.values(steps).every(calls => calls <= 1024)");
-    assert_in_range(stage->server->game->active_blocks.neighbours.items[0]->waiting.count, 60000,
-                    VX_MAX_WAITING_NOTICES);
+    assert_in_range(stage->server->worlds->main->active_blocks.neighbours.items[0]->waiting.count,
+                    60000, VX_MAX_WAITING_NOTICES);
     stage_close(stage);
 }
 

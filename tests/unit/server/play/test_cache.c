@@ -16,12 +16,12 @@ static const vx_network_conditions perfect = {0}, slow = {.delay_ms = 100};
 /* Whether the client holds its whole view, and nothing that differs from the server's. */
 static bool in_step(test_stage *stage, const vx_client *client) {
     const vx_view *view = &stage_viewer(stage, "ada")->view;
-    const vx_sphere *sphere = &stage->server->game->sphere;
+    const vx_sphere *sphere = &stage->server->worlds->main->sphere;
     for (size_t i = sphere->within[view->distance]; i-- > 0;) {
         vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
-        vx_chunk *ours = vx_world_chunk(stage->server->game->world, at);
+        vx_chunk *ours = vx_world_chunk(stage->server->worlds->main->world, at);
         vx_chunk *theirs = vx_world_chunk(vx_client_world(client), at);
-        if (!ours || !theirs || !test_is_shown(stage->server->game->world, ours, theirs))
+        if (!ours || !theirs || !test_is_shown(stage->server->worlds->main->world, ours, theirs))
             return false;
     }
     return true;
@@ -41,7 +41,7 @@ static vx_client_stats visit(test_stage *stage, const char *home) {
 }
 
 static void put(test_stage *stage, vx_ivec3 at, const char *id) {
-    stage_until(stage, vx_world_chunk(stage->server->game->world, vx_chunk_of_block(at)));
+    stage_until(stage, vx_world_chunk(stage->server->worlds->main->world, vx_chunk_of_block(at)));
     stage_fill(stage, at, at, id);
 }
 
@@ -129,7 +129,7 @@ TEST(edits_and_moves_during_offers_leave_no_stale_chunk) {
             vx_ivec3 at;
             for (int axis = 0; axis < 3; axis++)
                 at.v[axis] = (int32_t)vx_random_below(&random, 128) - 64;
-            if (vx_world_chunk(stage->server->game->world, vx_chunk_of_block(at)))
+            if (vx_world_chunk(stage->server->worlds->main->world, vx_chunk_of_block(at)))
                 put(stage, at, at.y < 0 ? "base:air" : "base:stone");
             if (step % 9 == 0)
                 stage_teleport(stage, "ada", at.x, 0, at.z / 4.0);

@@ -19,7 +19,7 @@ static vx_client *start(test_stage *stage, uint32_t delay_ms) {
 }
 
 static vx_err hit(test_stage *stage, const char *variable) {
-    vx_game *game = stage->server->game;
+    vx_game *game = stage->server->worlds->main;
     return vx_avatar_hit(game, stage_avatar(stage, "Ann"),
                          strtoull(evaluate(stage, variable), NULL, 10), vx_game_tick(game));
 }
@@ -251,7 +251,7 @@ TEST(go_to_always_ends_and_says_how) {
 
     RUN("go(box, [30, 0, 0])");
     stage_run(stage, 10);
-    const vx_routes *routes = &stage->server->game->engine->routes;
+    const vx_routes *routes = &stage->server->worlds->main->engine->routes;
     assert_int_equal(routes->end, 1);
     OPERATOR("reload-mod demo", "", "");
     assert_int_equal(routes->end, 0);

@@ -17,7 +17,7 @@ static void write_veins(test_stage *stage, const char *stand_in, bool opaque_bub
 }
 
 static bool has_view(const test_stage *stage, const vx_client *client, const char *name) {
-    const vx_game *game = stage->server->game;
+    const vx_game *game = stage->server->worlds->main;
     const vx_view *view = &stage_viewer(stage, name)->view;
     if (!vx_i3_equal(view->centre, stage_avatar(stage, name)->area.centre) ||
         view->first_unsent < game->sphere.within[view->distance])
@@ -34,7 +34,7 @@ static bool has_view(const test_stage *stage, const vx_client *client, const cha
 static void expect_concealed_form(test_stage *stage, const vx_client *client, const char *name) {
     stage_run(stage, 6);
     stage_until(stage, has_view(stage, client, name));
-    const vx_world *real = stage->server->game->world;
+    const vx_world *real = stage->server->worlds->main->world;
     for (uint64_t epoch = 0; epoch != real->chunk_epoch;) { /* until no news is on its way */
         epoch = real->chunk_epoch;
         stage_run(stage, 6);
@@ -206,7 +206,7 @@ TEST(the_base_games_ores_are_shown_only_in_walls_unless_that_is_switched_off) {
         }
     assert_in_range(shown, 1, real / 4);
     size_t with_ore = 0, encoded_once = 0;
-    VX_EACH_CHUNK (chunk, &stage->server->game->world->chunks) {
+    VX_EACH_CHUNK (chunk, &stage->server->worlds->main->world->chunks) {
         with_ore += chunk->form && chunk->form->differs;
         encoded_once += vx_voxels_are_patch(&chunk->voxels) && !chunk->form->voxels;
     }
@@ -256,7 +256,8 @@ TEST(burying_ore_in_stone_changes_nothing_that_a_client_gets) {
     sum_terrain(stage, &keys, before);
 
     const size_t news = news_of_terrain(ann);
-    assert_int_equal(vx_world_chunk(stage->server->game->world, vx_i3(0, -2, 0))->voxels.bits, 0);
+    assert_int_equal(
+        vx_world_chunk(stage->server->worlds->main->world, vx_i3(0, -2, 0))->voxels.bits, 0);
     OPERATOR("setblock 2 -7 2 base:gold_ore 5", "", "");
     OPERATOR("fill -1 -33 -1 15 -16 15 base:iron_ore", "", "");
     OPERATOR("setblock 5 -16 5 base:stone", "", "");
@@ -282,15 +283,15 @@ static size_t visit_after_fill(const char *block) {
     stage_run(stage, 40);
     char *line = vx_format("fill 990 -20 -10 1010 -20 10 %s", block);
     OPERATOR(line, "", "");
-    stage_until(stage, !vx_world_chunk(stage->server->game->world, vx_i3(62, -2, 0)));
+    stage_until(stage, !vx_world_chunk(stage->server->worlds->main->world, vx_i3(62, -2, 0)));
     OPERATOR(line, "", "");
     free(line);
-    assert_null(vx_world_chunk(stage->server->game->world, vx_i3(62, -2, 0))->form);
-    for (size_t i = 0; i < stage->server->game->sphere.within[6]; i++)
-        vx_loader_hold(stage->server->game->loader,
-                       vx_sphere_at(vx_i3(62, 0, 0), stage->server->game->sphere.offsets.items[i]),
-                       0);
-    stage_until(stage, !vx_loader_stats_of(stage->server->game->loader).waiting);
+    assert_null(vx_world_chunk(stage->server->worlds->main->world, vx_i3(62, -2, 0))->form);
+    for (size_t i = 0; i < stage->server->worlds->main->sphere.within[6]; i++)
+        vx_loader_hold(
+            stage->server->worlds->main->loader,
+            vx_sphere_at(vx_i3(62, 0, 0), stage->server->worlds->main->sphere.offsets.items[i]), 0);
+    stage_until(stage, !vx_loader_stats_of(stage->server->worlds->main->loader).waiting);
     const size_t before = ann->bytes[VX_PACKET_CHUNK] + ann->bytes[VX_PACKET_UNIFORM_CHUNKS];
     stage_teleport(stage, "Ann", 1000.5, 0, 0.5);
     stage_run(stage, 60);
@@ -382,7 +383,7 @@ TEST(a_varied_chunk_and_a_turned_field_are_concealed_too) {
     stage_restart(stage);
     OPERATOR("setblock 20 -9 20 gems:gem 17", "", "");
     guest_login(stage, NULL, "Ann");
-    vx_world *world = stage->server->game->world;
+    vx_world *world = stage->server->worlds->main->world;
     stage_until(stage, vx_world_chunk(world, vx_i3(0, -1, 0)));
     for (unsigned i = 0; i < 2048; i++) {
         const vx_block block = vx_block_make((uint16_t)(1 + i % 23), i / 23 % VX_ORIENTATIONS);
@@ -394,7 +395,7 @@ TEST(a_varied_chunk_and_a_turned_field_are_concealed_too) {
     const vx_client *bob = stage_player(stage, "Bob", perfect);
     stage_until(stage, has_view(stage, bob, "Bob"));
     stage_run(stage, 6);
-    world = stage->server->game->world;
+    world = stage->server->worlds->main->world;
     const vx_chunk *varied = vx_world_chunk(world, vx_i3(0, -1, 0));
     assert_int_equal(varied->voxels.bits, 16);
     assert_true(test_is_shown(world, varied, vx_world_chunk(vx_client_world(bob), varied->pos)));

@@ -62,7 +62,7 @@ TEST(a_client_gets_every_file_and_keeps_it_for_the_next_visit) {
     assert_int_equal(finish(stage, second).bytes_downloaded, 0);
     assert_has_everything(stage, second);
     assert_int_equal(vx_client_world(second)->types->all.count,
-                     stage->server->game->types->all.count);
+                     stage->server->worlds->main->types->all.count);
     assert_int_equal(stage->server->replication->downloaders, 0);
     stage_close(stage);
 }
@@ -210,7 +210,7 @@ TEST(block_types_are_sent_only_to_a_client_without_them) {
     assert_int_equal(join_for_content(stage, "bob", &held)->counts[VX_PACKET_BLOCK_TYPE], 0);
     held.bytes[0] ^= 1;
     assert_int_equal(join_for_content(stage, "cat", &held)->counts[VX_PACKET_BLOCK_TYPE],
-                     stage->server->game->types->all.count);
+                     stage->server->worlds->main->types->all.count);
     stage_close(stage);
 }
 

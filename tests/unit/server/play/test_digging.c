@@ -88,9 +88,9 @@ TEST(a_dig_ends_when_anything_that_it_needs_changes) {
     assert_int_equal(vx_client_request_fate(ann, request), VX_REQUEST_REFUSED);
 
     request = begin_stone(stage, ann);
-    vx_avatar_set_mode(stage->server->game, stage_avatar(stage, "Ann"), VX_CREATIVE);
+    vx_avatar_set_mode(stage->server->worlds->main, stage_avatar(stage, "Ann"), VX_CREATIVE);
     assert_contains(digger_verdict(stage, ann, request), "mode");
-    vx_avatar_set_mode(stage->server->game, stage_avatar(stage, "Ann"), VX_SURVIVAL);
+    vx_avatar_set_mode(stage->server->worlds->main, stage_avatar(stage, "Ann"), VX_SURVIVAL);
 
     request = begin_stone(stage, ann);
     stage_teleport(stage, "Ann", -12, 0, 0.5);
@@ -202,7 +202,7 @@ TEST(mods_time_and_veto_digs_and_cannot_make_a_block_free) {
 
 static float hit(test_stage *stage, vx_client *client, const char *name) {
     const vx_health *health =
-        vx_health_of(vx_game_level(stage->server->game), stage_actor(stage, name));
+        vx_health_of(vx_game_level(stage->server->worlds->main), stage_actor(stage, name));
     const float before = health->health;
     uint32_t request;
     assert_int_equal(vx_client_hit(client, stage_actor(stage, name)->id, &request), 0);
@@ -217,7 +217,7 @@ TEST(a_tool_counts_in_survival_and_items_play_no_part_in_creative) {
     const vx_stack *held = vx_held_stack(&stage_avatar(stage, "Ann")->belongings);
     digger_put(stage, "Ann", 0, "demo:pick", 1);
     assert_true(hit(stage, ann, "Bob") == 7 && held->wear == 1);
-    vx_avatar_set_mode(stage->server->game, stage_avatar(stage, "Ann"), VX_CREATIVE);
+    vx_avatar_set_mode(stage->server->worlds->main, stage_avatar(stage, "Ann"), VX_CREATIVE);
     assert_true(hit(stage, ann, "Bob") == 4);
     assert_in_range(digger_dig(stage, ann, NEAR, "stone"), 0, 2);
     uint32_t request;

@@ -13,12 +13,12 @@ static void lay(test_stage *stage, const char *item, uint32_t count, double x, d
     const vx_stack stack = digger_stack(stage, item, count);
     vx_pos at;
     assert_true(vx_pos_of_metres((double[]){x, y, z}, &at));
-    vx_drop_stack(stage->server->game, at, vx_v3(0, 0, 0), &stack);
+    vx_drop_stack(stage->server->worlds->main, at, vx_v3(0, 0, 0), &stack);
 }
 
 static const vx_actor *first_lying(const test_stage *stage) {
     assert_true(digger_stacks_lying(stage) > 0);
-    return vx_game_level(stage->server->game)->stores[VX_DROPPED].entries.items[0].owner;
+    return vx_game_level(stage->server->worlds->main)->stores[VX_DROPPED].entries.items[0].owner;
 }
 
 static int32_t height_of_first(const test_stage *stage) {
@@ -114,7 +114,7 @@ TEST(stacks_of_one_kind_merge_rest_and_follow_the_blocks_around_them) {
     assert_in_range(digger_stacks_lying(stage), 3, 4);
     assert_int_equal(height_of_first(stage), 0);
 
-    const vx_level *level = vx_game_level(stage->server->game);
+    const vx_level *level = vx_game_level(stage->server->worlds->main);
     const uint64_t tick = level->tick;
     stage_run(stage, 300);
     assert_false(vx_level_changed_since(level, first_lying(stage)->slot, tick));
@@ -199,7 +199,7 @@ static void teleport_to(test_stage *stage, vx_pos at) {
 }
 
 static void expect_all_at_rest(test_stage *stage, vx_vec3 outwards) {
-    const vx_level *level = vx_game_level(stage->server->game);
+    const vx_level *level = vx_game_level(stage->server->worlds->main);
     const uint64_t tick = level->tick;
     stage_run(stage, 260);
     VX_EACH (entry, &level->stores[VX_DROPPED].entries) {
@@ -224,7 +224,7 @@ static vx_pos find_core(const vx_game *game, vx_ivec3 top) {
 
 TEST(stacks_come_to_rest_all_around_a_planetoid_and_are_picked_up) {
     test_stage *stage = stage_open("world.terrain=base:planetoids", "server.view_distance=3");
-    vx_game *game = stage->server->game;
+    vx_game *game = stage->server->worlds->main;
     guest_login(stage, NULL, "Ann");
     stage_until(stage, !vx_loader_stats_of(game->loader).waiting);
     const vx_pos top = stage_actor(stage, "Ann")->motion.position;
@@ -291,7 +291,7 @@ TEST(what_an_actor_drops_as_it_is_loaded_leaves_its_record_in_that_step) {
     assert_int_equal(vx_client_say(digger_join(stage, "Ann", 0.5, 0.5), "now"), 0);
     stage_expect_log(stage, "packed");
     stage_restart(stage);
-    vx_game *game = stage->server->game;
+    vx_game *game = stage->server->worlds->main;
     const vx_ivec3 chunk = vx_i3(-1, 0, 0);
     vx_loader_hold(game->loader, chunk, 0);
     stage_until(stage, vx_game_level(game)->stores[VX_INVENTORY].entries.count);
@@ -315,12 +315,12 @@ TEST(a_full_disk_refuses_a_gift_as_it_does_the_price) {
         "storage.max_queued_mib=1", "scripts.budget_ms=1000");
     vx_client *ann = digger_join(stage, "Ann", 0.5, 0.5);
     digger_put(stage, "Ann", 0, "demo:seed", 1);
-    vx_game *game = stage->server->game;
+    vx_game *game = stage->server->worlds->main;
     stage->disk_error = ENOSPC;
     static const uint8_t filler[2 << 20];
     vx_store_put(vx_game_store(game), VX_TABLE_MOD_DATA, (vx_bytes){filler, 9},
                  (vx_bytes){filler, sizeof filler});
-    stage_until(stage, game->saving.status.full);
+    stage_until(stage, game->common->saving.status.full);
     for (int turn = 0; turn < 2; turn++) {
         assert_int_equal(vx_client_say(ann, turn ? "drop" : "give"), 0);
         stage_expect_log(stage, "disk is full");

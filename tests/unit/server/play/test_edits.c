@@ -72,7 +72,7 @@ TEST(nothing_is_reported_saved_while_the_disk_fails) {
             assert_true(guest_place(stage, guest, vx_i3(3, y, z), stage_block_named(stage, "post"))
                             ->accepted);
     stage_run(stage, 100);
-    assert_true(stage->server->game->saving.status.failing);
+    assert_true(stage->server->worlds->main->common->saving.status.failing);
     assert_int_equal(guest->counts[VX_PACKET_SAVED], 0);
     stage->disk_error = 0;
     stage_until(stage, guest->latest[VX_PACKET_SAVED].saved.request == guest->requests);

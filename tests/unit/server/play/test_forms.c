@@ -176,7 +176,7 @@ TEST(a_form_does_not_outlast_a_player_who_has_lost_their_actor) {
     test_stage *stage = open_shop();
     test_guest *ann = ui_guest(stage, "Ann", "");
     show(stage, ann, "ask(p)");
-    vx_level_destroy_actor(vx_game_level(stage->server->game), stage_actor(stage, "Ann"));
+    vx_level_destroy_actor(vx_game_level(stage->server->worlds->main), stage_actor(stage, "Ann"));
     vx_sessions_kick(stage->server->sessions, 0, "kicked", "bye");
     assert_int_equal(stage->server->ui->forms.by_avatar.count, 0);
     stage_expect_log(stage, "got undefined false");

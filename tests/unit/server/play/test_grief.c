@@ -11,7 +11,7 @@ enum { HOUR_MS = 3600 * 1000 };
 
 /* As a player's edit, wherever they are. */
 static void edit(test_stage *stage, const char *name, int32_t x, const char *id) {
-    assert_ok(vx_world_set_block(stage->server->game->world, vx_i3(x, 8, 0),
+    assert_ok(vx_world_set_block(stage->server->worlds->main->world, vx_i3(x, 8, 0),
                                  stage_block_named(stage, id),
                                  stage_avatar(stage, name)->identity.number));
     stage_run(stage, 1);
@@ -317,7 +317,7 @@ static void play_against_the_model(uint64_t seed) {
             deed.low = BELOW(MODEL_BLOCKS);
             deed.block = stage_block_named(stage, ids[BELOW(3)]);
             counts = deed.block != model_block(&world, deed.low);
-            assert_ok(vx_world_set_block(stage->server->game->world, vx_i3(deed.low, 8, 0),
+            assert_ok(vx_world_set_block(stage->server->worlds->main->world, vx_i3(deed.low, 8, 0),
                                          deed.block, numbers[deed.author]));
             stage_run(stage, 1);
         } else {

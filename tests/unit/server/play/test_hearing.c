@@ -20,12 +20,13 @@ static vx_pos beside(const test_stage *stage, float metres) {
 static vx_actor *speaker(test_stage *stage, float metres) {
     vx_spawn_def def = vx_spawn_def_at(beside(stage, metres));
     vx_actor_ref made;
-    assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "base:speaker", &def, &made));
+    assert_ok(
+        vx_level_spawn(vx_game_level(stage->server->worlds->main), "base:speaker", &def, &made));
     return made.actor;
 }
 
 static vx_audio_source *source_of(const test_stage *stage, const vx_actor *actor) {
-    return vx_component_get(vx_game_level(stage->server->game), actor, VX_AUDIO_SOURCE);
+    return vx_component_get(vx_game_level(stage->server->worlds->main), actor, VX_AUDIO_SOURCE);
 }
 
 static void expect(test_stage *stage, const test_guest *guest, unsigned starts, unsigned stops) {
@@ -37,7 +38,7 @@ static void expect(test_stage *stage, const test_guest *guest, unsigned starts, 
 TEST(of_too_many_sounds_the_nearest_are_sent) {
     test_stage *stage = stage_open(NULL);
     const test_guest *guest = listener(stage);
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     for (int i = 0; i < 2 * VX_MAX_SOUNDS_PER_FRAME; i++) {
         vx_sound_def def = vx_sound_at(&HURT, beside(stage, i % 200 ? 20 : 2));
         def.volume = i % 200 ? 1 : 2;
@@ -57,7 +58,7 @@ TEST(minor_sounds_have_a_rate) {
     for (int step = 0; step < 2000 / VX_STEP_MS; step++) {
         vx_sound_def def = vx_sound_at(&HURT, beside(stage, 2));
         def.may_be_lost = true;
-        assert_true(vx_sound_play(vx_game_level(stage->server->game), &def));
+        assert_true(vx_sound_play(vx_game_level(stage->server->worlds->main), &def));
         stage_run(stage, 1);
     }
     assert_in_range(guest->counts[VX_PACKET_MINOR_SOUND], 2 * VX_MINOR_SOUNDS_PER_SECOND,
@@ -76,13 +77,13 @@ TEST(a_footstep_sounds_like_the_block_underfoot_even_at_a_ledge) {
     const test_guest *guest = listener(stage);
     vx_actor walker = *stage_actor(stage, "ann");
     vx_ivec3 at = vx_pos_block(vx_pos_move(beside(stage, 0), vx_v3(0, 4, 0)));
-    stage_until(stage, vx_world_chunk(stage->server->game->world, vx_chunk_of_block(at)));
+    stage_until(stage, vx_world_chunk(stage->server->worlds->main->world, vx_chunk_of_block(at)));
     stage_fill(stage, at, at, "base:planks");
     walker.motion.position = vx_pos_move(vx_pos_of_block(at), vx_v3(1.1f, 1, 0.5f));
-    sound_footstep(vx_game_level(stage->server->game), &walker);
+    sound_footstep(vx_game_level(stage->server->worlds->main), &walker);
     walker.motion.grounded = false;
     stage_run(stage, 1);
-    sound_footstep(vx_game_level(stage->server->game), &walker);
+    sound_footstep(vx_game_level(stage->server->worlds->main), &walker);
     stage_run(stage, 12);
     assert_int_equal(guest->counts[VX_PACKET_MINOR_SOUND], 1);
     assert_string_equal(guest->latest[VX_PACKET_MINOR_SOUND].minor_sound.id, "base:wood_step");
@@ -108,7 +109,7 @@ TEST(a_loop_is_joined_where_it_has_got_to) {
 TEST(a_source_follows_use_and_the_state_of_the_game) {
     test_stage *stage = stage_open(NULL);
     const test_guest *guest = listener(stage);
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     vx_actor *actor = speaker(stage, 3);
     expect(stage, guest, 1, 0);
     vx_components_use(level, actor, stage_actor(stage, "ann"));
@@ -116,11 +117,11 @@ TEST(a_source_follows_use_and_the_state_of_the_game) {
     vx_components_use(level, actor, stage_actor(stage, "ann"));
     expect(stage, guest, 2, 1);
     assert_int_equal(guest->latest[VX_PACKET_SOUND].sound.skip_ms, 0);
-    assert_ok(vx_engine_pause(stage->server->game->engine, true));
+    assert_ok(vx_engine_pause(stage->server->worlds->main->engine, true));
     expect(stage, guest, 2, 1);
-    vx_engine_stop(stage->server->game->engine);
+    vx_engine_stop(stage->server->worlds->main->engine);
     expect(stage, guest, 2, 2);
-    vx_engine_start(stage->server->game->engine);
+    vx_engine_start(stage->server->worlds->main->engine);
     expect(stage, guest, 3, 2);
     vx_component_enable(level, actor, VX_AUDIO_SOURCE, false);
     expect(stage, guest, 3, 3);

@@ -37,7 +37,7 @@ static void give(test_stage *stage, const char *line) {
 }
 
 static vx_inventory *new_crate(test_stage *stage, uint32_t gems) {
-    vx_game *game = stage->server->game;
+    vx_game *game = stage->server->worlds->main;
     const vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(vx_i3(2, 0, 2)));
     vx_actor_ref made;
     assert_ok(vx_level_spawn(vx_game_level(game), "demo:crate", &def, &made));
@@ -132,7 +132,7 @@ TEST(of_two_at_one_crate_one_gets_the_stack) {
 
 TEST(access_reach_and_the_owner_are_checked_at_each_move) {
     test_stage *stage = open_stage("");
-    vx_game *game = stage->server->game;
+    vx_game *game = stage->server->worlds->main;
     vx_client *ann = join(stage, "Ann");
     give(stage, "give Ann stone 5");
     vx_inventory *crate = new_crate(stage, 7);

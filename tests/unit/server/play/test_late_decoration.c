@@ -89,8 +89,8 @@ TEST(a_failure_that_passes_is_made_up_for_and_one_that_stays_switches_nothing_of
         IMPORT "let ready = false, tries = 0;"
                "vx.registerCommand('ready', {run: () => `${ready = true} ${tries}`});" ON_GROUND(
                    "if (c.origin.x == 16 || !ready) throw new Error(`${++tries}`);" FLOWERS));
-    vx_loader_hold(stage->server->game->loader, vx_i3(0, -1, 0), 0);
-    vx_loader_hold(stage->server->game->loader, vx_i3(1, -1, 0), 0);
+    vx_loader_hold(stage->server->worlds->main->loader, vx_i3(0, -1, 0), 0);
+    vx_loader_hold(stage->server->worlds->main->loader, vx_i3(1, -1, 0), 0);
     explore_and_build(stage, 0);
     stage_run(stage, 4000); /* five rounds of two tries */
     OPERATOR("ready", "", "true 12");

@@ -35,7 +35,7 @@ TEST(full_lists_roles_and_areas_refuse_one_more) {
     for (int i = 0; i < VX_MAX_AREAS; i++) {
         vx_area area = {.trusted_count = i ? 0 : VX_MAX_TRUSTED};
         snprintf(area.name, sizeof area.name, "a%d", i);
-        vx_area_add(&server->game->areas, &area);
+        vx_area_add(&server->worlds->main->areas, &area);
     }
     OPERATOR("area create more 5 5 5 6 6 6", "limit", "10000 areas");
     OPERATOR("area trust a0 Ann", "limit", "32 players");
@@ -81,7 +81,8 @@ TEST(a_login_and_an_arrival_have_deadlines) {
     assert_ok(vx_pool_create(0, &idle));
     const test_guest *ann = guest_login(stage, NULL, "Ann");
     stage_teleport(stage, "Ann", 5000, 0, 0);
-    stage->server->pool = stage->server->game->pool = idle; /* so that no chunk is generated */
+    stage->server->pool = stage->server->worlds->main->pool =
+        idle; /* so that no chunk is generated */
     const test_guest *silent = guest_connect(stage, NULL);
     test_guest *again = guest_connect(stage, &ann->keys);
     stage_until(stage, again->link);
@@ -92,7 +93,7 @@ TEST(a_login_and_an_arrival_have_deadlines) {
     stage_run(stage, (VX_ARRIVAL_DEADLINE_MS - VX_LOGIN_DEADLINE_MS) / VX_STEP_MS - 10);
     assert_false(again->closed);
     guest_expect_goodbye(stage, again, "timeout", "could not load your surroundings");
-    stage->server->pool = stage->server->game->pool = stage->pool;
+    stage->server->pool = stage->server->worlds->main->pool = stage->pool;
     vx_pool_destroy(idle);
     stage_close(stage);
 }
@@ -124,7 +125,7 @@ TEST(a_client_is_told_of_only_so_many_actors) {
     for (int i = 0; i < VX_MAX_REPLICAS + 100; i++) {
         const vx_spawn_def def =
             vx_spawn_def_at(vx_pos_of_block(vx_i3(i % 34 - 17, 20, i / 34 - 17)));
-        assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "base:trigger", &def,
+        assert_ok(vx_level_spawn(vx_game_level(stage->server->worlds->main), "base:trigger", &def,
                                  &(vx_actor_ref){0}));
     }
     stage_run(stage, 150);

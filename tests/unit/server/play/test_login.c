@@ -59,14 +59,14 @@ TEST(a_second_login_takes_over_the_one_avatar) {
     stage_teleport(stage, "Ann", 7.25, 0, -3);
     const test_guest *second = guest_login(stage, &first->keys, "Ann");
     guest_expect_goodbye(stage, first, "replaced", "somewhere else");
-    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 1);
+    assert_int_equal(vx_game_level(stage->server->worlds->main)->actors.count, 1);
     assert_int_equal(second->latest[VX_PACKET_JOIN].join.actor,
                      first->latest[VX_PACKET_JOIN].join.actor);
     assert_true(metres(stage_actor(stage, "Ann"), 0) == 7.25);
     guest_expect_goodbye(stage, guest_login(stage, NULL, "Bob"), "full", "full (1 players)");
     guest_expect_goodbye(stage, guest_login(stage, NULL, "Ann"), "name_taken", "Ann belongs");
     assert_false(second->closed);
-    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 1);
+    assert_int_equal(vx_game_level(stage->server->worlds->main)->actors.count, 1);
     assert_true(metres(stage_actor(stage, "Ann"), 0) == 7.25);
     stage_close(stage);
 }
@@ -88,7 +88,7 @@ TEST(a_ghost_at_any_stage_does_not_hold_up_its_owner) {
         assert_in_range(stage->now_ms - began, 0, 500);
     }
     stage_until(stage, stage->server->sessions->all.count == 0);
-    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 0);
+    assert_int_equal(vx_game_level(stage->server->worlds->main)->actors.count, 0);
     stage_close(stage);
 }
 
@@ -203,9 +203,9 @@ TEST(those_who_never_log_in_make_way_oldest_first) {
 }
 
 static uint64_t steps_to_join(test_stage *stage, const vx_keypair *keys, const char *name) {
-    const uint64_t began = vx_game_tick(stage->server->game);
+    const uint64_t began = vx_game_tick(stage->server->worlds->main);
     assert_int_equal(guest_login(stage, keys, name)->counts[VX_PACKET_JOIN], 1);
-    return vx_game_tick(stage->server->game) - began;
+    return vx_game_tick(stage->server->worlds->main) - began;
 }
 
 TEST(a_newcomer_does_not_wait_behind_abandoned_handshakes) {
@@ -245,7 +245,7 @@ TEST(chat_has_a_limit_for_all_players_together) {
     test_guest *guest = NULL;
     for (char name[] = "a"; name[0] <= 'z'; name[0]++)
         guest = guest_login(stage, NULL, name);
-    VX_EACH (client, &stage->server->game->avatars.all)
+    VX_EACH (client, &stage->server->worlds->main->common->avatars.all)
         (*client)->record.steps_played = VX_NEWCOMER_SECONDS * 1000 / VX_STEP_MS;
     for (size_t i = 10; i < 10 * stage->guests.count; i++)
         vx_write_say(guest_outbox(stage->guests.items[i / 10], VX_CHANNEL_MAIN),

@@ -93,12 +93,13 @@ TEST(areas_and_members_are_all_listed) {
     for (int i = 0; i < VX_MAX_AREAS; i++) {
         vx_area area = {0};
         snprintf(area.name, sizeof area.name, "a%d", i);
-        vx_area_add(&server->game->areas, &area);
+        vx_area_add(&server->worlds->main->areas, &area);
     }
     vx_call *call = begin(stage, "area list");
     assert_false(vx_call_advance(call));
-    vx_area_delete(&server->game->areas,
-                   vx_area_named(&server->game->areas, "a5000")); /* the last takes its place */
+    vx_area_delete(
+        &server->worlds->main->areas,
+        vx_area_named(&server->worlds->main->areas, "a5000")); /* the last takes its place */
     json_t *list = finish(stage, call);
     assert_int_equal(json_array_size(list), VX_MAX_AREAS - 1);
     assert_string_equal(text_at(list, 5000, "area"), "a5001");
@@ -126,7 +127,8 @@ static void spawn_many(test_stage *stage, int count, vx_ivec3 block, bool transi
     vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(block));
     def.transient = transient;
     for (int i = 0; i < count; i++)
-        assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "base:trigger", &def, NULL));
+        assert_ok(
+            vx_level_spawn(vx_game_level(stage->server->worlds->main), "base:trigger", &def, NULL));
     stage_run(stage, 1);
 }
 
@@ -141,9 +143,9 @@ TEST(stored_actors_are_indexed_counted_and_listed_a_share_at_a_time) {
     vx_call *call = begin(stage, "count base:trigger");
     for (size_t known = 0; !vx_call_advance(call);) {
         stage_run(stage, 1);
-        assert_in_range(vx_actor_store_count(stage->server->game->actor_store) - known, 0,
+        assert_in_range(vx_actor_store_count(stage->server->worlds->main->actor_store) - known, 0,
                         STORED * 2 / 3);
-        known = vx_actor_store_count(stage->server->game->actor_store);
+        known = vx_actor_store_count(stage->server->worlds->main->actor_store);
     }
     assert_int_equal(json_integer_value(json_object_get(vx_call_result_of(call)->json, "count")),
                      STORED + TRANSIENT);
@@ -161,7 +163,7 @@ TEST(stored_actors_are_indexed_counted_and_listed_a_share_at_a_time) {
 
 /* Returns the most actors that came or went in one step. */
 static size_t watch_actors(test_stage *stage, const char *line) {
-    const vx_actor_list *actors = &vx_game_level(stage->server->game)->actors;
+    const vx_actor_list *actors = &vx_game_level(stage->server->worlds->main)->actors;
     vx_call *call = begin(stage, line);
     size_t most = 0;
     for (bool done = false; !done;) {
@@ -178,9 +180,10 @@ static size_t watch_actors(test_stage *stage, const char *line) {
 TEST(the_actors_of_a_class_leave_and_return_a_share_at_a_time) {
     enum { ACTORS = 5000 };
     test_stage *stage = stage_open(NULL);
-    const vx_actor_list *actors = &vx_game_level(stage->server->game)->actors;
-    vx_loader_hold(stage->server->game->loader, vx_i3(0, 2, 0), 0);
-    stage_until(stage, vx_loader_check(stage->server->game->loader, vx_i3(0, 2, 0)) == VX_OK);
+    const vx_actor_list *actors = &vx_game_level(stage->server->worlds->main)->actors;
+    vx_loader_hold(stage->server->worlds->main->loader, vx_i3(0, 2, 0), 0);
+    stage_until(stage,
+                vx_loader_check(stage->server->worlds->main->loader, vx_i3(0, 2, 0)) == VX_OK);
     spawn_many(stage, ACTORS, vx_i3(1, 33, 1), false);
     assert_in_range(watch_actors(stage, "class remove base:trigger"), 1, VX_ACTORS_PER_STEP);
     assert_int_equal(actors->count, 0);
@@ -202,15 +205,16 @@ TEST(the_actors_of_an_unloaded_mod_leave_a_share_at_a_time) {
     stage_write_mod(stage, "demo", "classes/crate.json", "{}");
     stage_restart(stage);
     const vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(vx_i3(1, 33, 1)));
-    vx_loader_hold(stage->server->game->loader, def.motion.position.chunk, 0);
-    stage_until(stage,
-                vx_loader_check(stage->server->game->loader, def.motion.position.chunk) == VX_OK);
+    vx_loader_hold(stage->server->worlds->main->loader, def.motion.position.chunk, 0);
+    stage_until(stage, vx_loader_check(stage->server->worlds->main->loader,
+                                       def.motion.position.chunk) == VX_OK);
     for (int i = 0; i < 3000; i++)
-        assert_ok(vx_level_spawn(vx_game_level(stage->server->game), "demo:crate", &def, NULL));
+        assert_ok(
+            vx_level_spawn(vx_game_level(stage->server->worlds->main), "demo:crate", &def, NULL));
     assert_in_range(watch_actors(stage, "unload-mod demo"), 1, VX_ACTORS_PER_STEP);
-    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 0);
+    assert_int_equal(vx_game_level(stage->server->worlds->main)->actors.count, 0);
     OPERATOR("reload-mod demo", "", "");
-    stage_until(stage, vx_game_level(stage->server->game)->actors.count == 3000);
+    stage_until(stage, vx_game_level(stage->server->worlds->main)->actors.count == 3000);
     stage_close(stage);
 }
 
@@ -233,7 +237,7 @@ static void plan_crates(int count, int friend, vx_placement *job) {
 
 static void place_until_more_spawn(test_stage *stage, vx_placement *job) {
     for (const size_t before = job->plan.spawned; job->plan.spawned == before; stage_run(stage, 2))
-        assert_ok(vx_placement_step(stage->server->game, job));
+        assert_ok(vx_placement_step(stage->server->worlds->main, job));
 }
 
 TEST(a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_refusal) {
@@ -246,11 +250,12 @@ TEST(a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_r
     assert_int_equal(job.plan.spawned, 700);
     place_until_more_spawn(stage, &job);
     assert_in_range(job.plan.spawned, 701, 1999);
-    assert_int_equal(vx_actor_store_count(stage->server->game->actor_store), job.plan.spawned);
+    assert_int_equal(vx_actor_store_count(stage->server->worlds->main->actor_store),
+                     job.plan.spawned);
 
-    vx_game_level(stage->server->game)->max_actors = 1;
+    vx_game_level(stage->server->worlds->main)->max_actors = 1;
     vx_err err;
-    while (!(err = vx_placement_step(stage->server->game, &job)))
+    while (!(err = vx_placement_step(stage->server->worlds->main, &job)))
         assert_non_null(job.waiting_for);
     assert_int_equal(err, VX_ERR_LIMIT);
     assert_contains(vx_error_message(), "nothing was loaded");
@@ -263,13 +268,13 @@ TEST(a_large_level_comes_in_shares_that_keep_references_and_goes_again_after_a_r
 TEST(a_save_writes_a_share_of_the_edited_chunks_in_each_step) {
     enum { CHUNKS = 10 * VX_CHUNKS_FLUSHED_PER_STEP };
     test_stage *stage = stage_open(NULL);
-    vx_loader *loader = stage->server->game->loader;
+    vx_loader *loader = stage->server->worlds->main->loader;
     for (int i = 0; i < CHUNKS; i++)
         vx_loader_hold(loader, vx_i3(i % 16, 3, i / 16), 0);
     assert_ok(vx_loader_wait(loader));
     for (int i = 0; i < CHUNKS; i++) {
         const vx_ivec3 at = vx_i3_scale(vx_i3(i % 16, 3, i / 16), VX_CHUNK_SIDE);
-        assert_ok(vx_world_set_block(stage->server->game->world, at,
+        assert_ok(vx_world_set_block(stage->server->worlds->main->world, at,
                                      stage_block_named(stage, "base:stone"), VX_AUTHOR_SERVER));
     }
     stage_until(stage, vx_loader_stats_of(loader).unsaved > 0);

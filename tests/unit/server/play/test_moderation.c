@@ -93,7 +93,7 @@ TEST(a_kick_works_at_every_stage_of_a_login) {
         stage_until(stage, sessions->all.count && sessions->all.items[0]->state == goal);
         OPERATOR("kick 127.0.0.1 go away", "", "disconnected");
         stage_until(stage, guest->closed && !sessions->all.count);
-        assert_int_equal(stage->server->game->avatars.present, 0);
+        assert_int_equal(stage->server->worlds->main->common->avatars.present, 0);
     }
     OPERATOR("kick bo", "not_found", "bo is not connected");
     stage_close(stage);
@@ -217,7 +217,7 @@ TEST(a_player_moves_to_a_new_key_with_all_that_is_theirs) {
     OPERATOR("rekey ada nobody", "usage", "64 hexadecimal");
     OPERATOR("rekey ada alias", "exists", "already");
     OPERATOR("rekey ada meanwhile", "", "meanwhile, who had it, now has the old one");
-    assert_int_equal(stage->server->game->avatars.present, 0);
+    assert_int_equal(stage->server->worlds->main->common->avatars.present, 0);
     stage_restart(stage);
     guest_expect_goodbye(stage, guest_login(stage, &lost->keys, "alias"), "name_taken", "");
     AS(join(stage, &lost->keys, "meanwhile"), "whoami", "", "role player");
@@ -278,7 +278,7 @@ TEST(a_ban_made_while_the_disk_is_full_holds_and_is_saved_later) {
     OPERATOR("ban bo", "io", "keeps trying");
     guest_expect_goodbye(stage, guest_login(stage, &bo->keys, "bo"), "banned", "");
     stage->disk_error = 0;
-    stage_until(stage, !stage->server->game->saving.status.failing);
+    stage_until(stage, !stage->server->worlds->main->common->saving.status.failing);
     stage_restart(stage);
     OPERATOR("bans", "", "early, by");
     OPERATOR("bans", "", "bo, by");
@@ -288,7 +288,7 @@ TEST(a_ban_made_while_the_disk_is_full_holds_and_is_saved_later) {
 TEST(a_damaged_ban_holds_and_a_damaged_pass_does_not) {
     test_stage *stage = stage_open("server.allow_list=true");
     const vx_bytes junk = {(const uint8_t *)"\x7f", 1};
-    vx_store *store = vx_game_store(stage->server->game);
+    vx_store *store = vx_game_store(stage->server->worlds->main);
     vx_store_put(store, VX_TABLE_ACCESS, (vx_bytes){(const uint8_t *)"bbo", 3}, junk);
     vx_store_put(store, VX_TABLE_ACCESS, (vx_bytes){(const uint8_t *)"acy", 3}, junk);
     stage_restart(stage);

@@ -25,13 +25,14 @@ TEST(inputs_ten_times_too_fast_give_no_speed) {
     stage_teleport(stage, "honest", 0.5, 0, 4.5);
     stage_teleport(stage, "cheat", 0.5, 0, -4.5);
     stage_run(stage, 30);
-    uint64_t cheat_step = vx_game_tick(stage->server->game);
+    uint64_t cheat_step = vx_game_tick(stage->server->worlds->main);
     for (int i = 0; i < 200; i++) {
-        send_input(honest, vx_game_tick(stage->server->game) + 1, east);
+        send_input(honest, vx_game_tick(stage->server->worlds->main) + 1, east);
         for (int extra = 0; extra < 10; extra++)
             send_input(cheat, ++cheat_step, (vx_direction){{127, 127, 127}});
         stage_run(stage, 1);
-        assert_true(stage_avatar(stage, "cheat")->inputs.step <= vx_game_tick(stage->server->game));
+        assert_true(stage_avatar(stage, "cheat")->inputs.step <=
+                    vx_game_tick(stage->server->worlds->main));
     }
     vx_vec3 gained =
         vx_v3((float)metres(stage, "cheat", 0) - 0.5f, (float)metres(stage, "cheat", 1),
@@ -45,10 +46,10 @@ TEST(withheld_inputs_neither_hover_nor_pay_out_later) {
     test_stage *stage = stage_open(NULL);
     test_guest *guest = guest_login(stage, NULL, "cheat");
     stage_teleport(stage, "cheat", 0.5, 20, 0.5);
-    uint64_t silent_from = vx_game_tick(stage->server->game);
+    uint64_t silent_from = vx_game_tick(stage->server->worlds->main);
     stage_run(stage, 5000 / VX_STEP_MS);
     assert_true(metres(stage, "cheat", 1) == 0);
-    uint64_t tick = vx_game_tick(stage->server->game);
+    uint64_t tick = vx_game_tick(stage->server->worlds->main);
     assert_int_equal(tick - stage_avatar(stage, "cheat")->inputs.step, 250 / VX_STEP_MS);
 
     for (uint64_t step = silent_from; step < tick; step++) {
@@ -78,7 +79,7 @@ TEST(batches_move_a_player_exactly_as_single_inputs_do_however_they_are_timed) {
     for (int i = 0; i < 3; i++)
         stage_teleport(stage, names[i], 0.5, 0, 4.5 * i);
     stage_run(stage, 30);
-    const uint64_t first = vx_game_tick(stage->server->game) + 1;
+    const uint64_t first = vx_game_tick(stage->server->worlds->main) + 1;
     for (uint64_t taken = 1; taken <= 120; taken++) {
         const uint64_t step = first + taken - 1;
         send_input(guests[0], step, east);
@@ -99,7 +100,7 @@ TEST(a_batch_that_is_too_late_still_tells_its_lead) {
     test_guest *guest = guest_login(stage, NULL, "Ann");
     stage_run(stage, 60);
     const double before = metres(stage, "Ann", 0);
-    send_batch(guest, vx_game_tick(stage->server->game) - 29, 8);
+    send_batch(guest, vx_game_tick(stage->server->worlds->main) - 29, 8);
     stage_run(stage, 30);
     assert_int_equal(guest->latest[VX_PACKET_SELF].self.lead, -30);
     assert_true(metres(stage, "Ann", 0) == before);
@@ -110,7 +111,7 @@ TEST(a_malformed_batch_ends_the_connection) {
     test_stage *stage = stage_open(NULL);
     test_guest *guest = guest_login(stage, NULL, "Ann");
     vx_write_inputs(guest_outbox(guest, VX_CHANNEL_STATE),
-                    &(vx_inputs_packet){vx_game_tick(stage->server->game) + 1,
+                    &(vx_inputs_packet){vx_game_tick(stage->server->worlds->main) + 1,
                                         {(const uint8_t[]){VX_RUN_MOVE, 127}, 2}});
     guest_expect_goodbye(stage, guest, "protocol", "packet inputs");
     stage_close(stage);
@@ -209,7 +210,7 @@ TEST(no_timing_of_inputs_passes_a_wall) {
     const int silences[] = {0, 10, 5000 / VX_STEP_MS};
     for (size_t i = 0; i < VX_COUNT(silences); i++) {
         stage_teleport(stage, "cheat", 1.5, 6, 0.5);
-        uint64_t step = vx_game_tick(stage->server->game);
+        uint64_t step = vx_game_tick(stage->server->worlds->main);
         stage_run(stage, silences[i]);
         for (int turn = 0; turn < 120; turn++) {
             for (int extra = 0; extra < 10; extra++)
@@ -233,16 +234,16 @@ TEST(a_player_who_leaves_during_a_teleport_returns_to_solid_ground) {
     for (int trip = 1; trip <= 9; trip++) {
         const int height = (int[]){3, -3, -200}[trip % 3];
         /* While the server polls another pool, no chunk is generated. */
-        stage->server->pool = stage->server->game->pool = idle;
+        stage->server->pool = stage->server->worlds->main->pool = idle;
         char *line = vx_format("go %d000000.5 %d 0.5", trip, height);
         AS(guest, line, "", "");
         free(line);
         for (int step = 0; step < 40; step++) {
-            send_input(guest, vx_game_tick(stage->server->game) + 1, east);
+            send_input(guest, vx_game_tick(stage->server->worlds->main) + 1, east);
             stage_run(stage, 1);
             assert_true(metres(stage, "Ann", 1) == height);
         }
-        stage->server->pool = stage->server->game->pool = stage->pool;
+        stage->server->pool = stage->server->worlds->main->pool = stage->pool;
         stage_run(stage, (int[]){0, 2, 100}[(trip - 1) / 3]);
         vx_transport_drop(guest->transport, guest->peer, VX_CLOSE_LOST);
         guest->mute = true;

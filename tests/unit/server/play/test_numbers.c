@@ -128,7 +128,7 @@ TEST(every_property_argument_and_setting_refuses_them) {
     OPERATOR("spawn demo:thing 3 0 3", "", "");
     OPERATOR("attach @ controller", "", "");
     OPERATOR("attach @ audio_source", "", "");
-    VX_EACH (type, &stage->server->game->engine->factory.component_types)
+    VX_EACH (type, &stage->server->worlds->main->engine->factory->component_types)
         for (size_t i = 0; i < (*type)->property_count; i++) {
             const vx_property *property = &(*type)->properties[i];
             const bool three = property->type == VX_VALUE_VEC3 || property->type == VX_VALUE_DVEC3;

@@ -8,16 +8,16 @@
 #include "server/sessions/sessions.h"
 
 static void set_coins(test_stage *stage, uint32_t number, const char *value) {
-    vx_game *game = stage->server->game;
-    const vx_data_place place = {vx_game_store(game),
-                                 vx_mod_data_bucket(vx_player_mod_data(game, number), "demo"),
-                                 number, "demo", VX_MAX_PLAYER_DATA};
+    vx_game *game = stage->server->worlds->main;
+    const vx_data_place place = {
+        vx_game_store(game), vx_mod_data_bucket(vx_player_mod_data(game->common, number), "demo"),
+        number, "demo", VX_MAX_PLAYER_DATA};
     assert_ok(vx_mod_data_put(&place, "coins", value));
 }
 
 /* Players p1, p2 and so on, who have never been online. */
 static void add_players(test_stage *stage, unsigned count) {
-    vx_accounts *accounts = stage->server->game->accounts;
+    vx_accounts *accounts = stage->server->worlds->main->accounts;
     for (unsigned i = 1; i <= count; i++) {
         vx_public_key key = {{1, (uint8_t)i, (uint8_t)(i >> 8)}};
         vx_player player = {0};
@@ -55,7 +55,7 @@ TEST(more_players_than_are_kept_can_be_gone_through) {
                      "await each(p => right += p.storage.get('name') === p.name);"
                      "console.log(right, 'are right'); });");
     stage_expect_log(stage, "5000 are right");
-    assert_int_equal(stage->server->game->offline.kept.count, VX_MAX_KEPT_PLAYERS);
+    assert_int_equal(stage->server->worlds->main->common->offline.kept.count, VX_MAX_KEPT_PLAYERS);
     stage_close(stage);
 }
 
@@ -111,7 +111,7 @@ static void earn_offline(test_stage *stage) {
 
 static void earn_offline_and_be_dropped(test_stage *stage) {
     set_coins(stage, 1, "7");
-    vx_offline_free(&stage->server->game->offline);
+    vx_offline_free(&stage->server->worlds->main->common->offline);
 }
 
 TEST(a_login_never_brings_back_older_data) {

@@ -15,16 +15,17 @@ static void run_late(test_stage *stage, int steps) {
 }
 
 static void overload_to(test_stage *stage, vx_degradation level) {
-    for (int i = 0; i < 5 * STEPS_PER_SECOND && stage->server->game->stats->overload.level < level;
+    for (int i = 0;
+         i < 5 * STEPS_PER_SECOND && stage->server->worlds->main->stats->overload.level < level;
          i++)
         run_late(stage, 2);
-    assert_int_equal(stage->server->game->stats->overload.level, level);
+    assert_int_equal(stage->server->worlds->main->stats->overload.level, level);
 }
 
 static vx_actor *spawn_at(test_stage *stage, const char *class_id, int x) {
     const vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(vx_i3(x, 0, 0)));
     vx_actor_ref spawned;
-    assert_ok(vx_level_spawn(vx_game_level(stage->server->game), class_id, &def, &spawned));
+    assert_ok(vx_level_spawn(vx_game_level(stage->server->worlds->main), class_id, &def, &spawned));
     return spawned.actor;
 }
 
@@ -38,10 +39,10 @@ TEST(it_degrades_in_order_keeps_its_players_and_recovers) {
     stage_expect_log(stage, "recovered to degradation 2");
     stage_expect_log(stage, "recovered to degradation 1");
     stage_expect_log(stage, "recovered to degradation 0");
-    const uint64_t degraded = stage->server->game->stats->overload.steps_degraded;
+    const uint64_t degraded = stage->server->worlds->main->stats->overload.steps_degraded;
     assert_in_range(degraded, 15 * STEPS_PER_SECOND, 18 * STEPS_PER_SECOND);
     stage_run(stage, STEPS_PER_SECOND);
-    assert_int_equal(stage->server->game->stats->overload.steps_degraded, degraded);
+    assert_int_equal(stage->server->worlds->main->stats->overload.steps_degraded, degraded);
     assert_false(guest->closed);
     stage_close(stage);
 }
@@ -51,18 +52,18 @@ TEST(one_stall_degrades_nothing_and_the_setting_turns_it_off) {
     guest_login(stage, NULL, "Ann");
     stage->now_ms += 2000;
     stage_run(stage, 3 * STEPS_PER_SECOND);
-    assert_int_equal(stage->server->game->stats->overload.steps_degraded, 0);
+    assert_int_equal(stage->server->worlds->main->stats->overload.steps_degraded, 0);
     overload_to(stage, VX_DEGRADED_TERRAIN);
     assert_ok(vx_config_set(stage->config, "server.degrade", "false"));
     run_late(stage, 2 * STEPS_PER_SECOND);
-    assert_int_equal(stage->server->game->stats->overload.level, VX_DEGRADED_NOTHING);
+    assert_int_equal(stage->server->worlds->main->stats->overload.level, VX_DEGRADED_NOTHING);
     stage_close(stage);
 }
 
 static int steps_to_recover(test_stage *stage) {
-    const uint64_t first = vx_game_tick(stage->server->game);
-    stage_until(stage, stage->server->game->stats->overload.level == VX_DEGRADED_NOTHING);
-    return (int)(vx_game_tick(stage->server->game) - first);
+    const uint64_t first = vx_game_tick(stage->server->worlds->main);
+    stage_until(stage, stage->server->worlds->main->stats->overload.level == VX_DEGRADED_NOTHING);
+    return (int)(vx_game_tick(stage->server->worlds->main) - first);
 }
 
 TEST(a_relapse_doubles_the_calm_that_recovery_needs) {
@@ -94,7 +95,7 @@ static unsigned entries_while_turning(test_stage *stage, vx_actor *const *crowd)
             entries = 0;
         for (int i = 0; i < CROWD; i++) {
             crowd[i]->look = vx_v3((float)step / 40, 0, 0);
-            vx_level_note_change(vx_game_level(stage->server->game), crowd[i]);
+            vx_level_note_change(vx_game_level(stage->server->worlds->main), crowd[i]);
         }
         stage_run(stage, 1);
     }
@@ -126,9 +127,9 @@ TEST(distant_terrain_comes_later_but_all_of_it_comes) {
         stage_teleport(stage, "Ann", 1000, 0, 0);
         stage_run(stage, 2);
         const vx_view *view = &stage_viewer(stage, "Ann")->view;
-        const uint64_t first = vx_game_tick(stage->server->game);
-        stage_until(stage, view->first_unsent == stage->server->game->sphere.within[6]);
-        steps[overloaded] = (int)(vx_game_tick(stage->server->game) - first);
+        const uint64_t first = vx_game_tick(stage->server->worlds->main);
+        stage_until(stage, view->first_unsent == stage->server->worlds->main->sphere.within[6]);
+        steps[overloaded] = (int)(vx_game_tick(stage->server->worlds->main) - first);
         stage_close(stage);
     }
     assert_true(steps[1] > steps[0] * 3 / 2);

@@ -95,7 +95,7 @@ TEST(nothing_is_heard_of_a_distant_player_and_their_id_is_like_any_other) {
     hidden_actor = actor->id;
     const vx_block stone = stage_block_named(stage, "stone");
     assert_true(guest_place(stage, hermit, vx_i3(FAR + 2, 0, 0), stone)->accepted);
-    vx_health_hurt(vx_game_level(stage->server->game), actor, 1, NULL);
+    vx_health_hurt(vx_game_level(stage->server->worlds->main), actor, 1, NULL);
 
     const vx_actor_id ids[] = {hidden_actor, 0, INT64_MAX};
     for (size_t i = 0; i < 2 * VX_COUNT(ids); i++) {
@@ -124,7 +124,7 @@ static void guess_ring(test_stage *stage, test_guest *spy, vx_ivec3 centre, vx_r
     vx_writer marks = {0}, hashes = {0};
     assert_ok(vx_ring_list(&ring, centre, VX_RING_GROUND));
     for (size_t i = 0; i < ring.count; i++) {
-        vx_chunk *chunk = vx_world_chunk(stage->server->game->world, ring.items[i]);
+        vx_chunk *chunk = vx_world_chunk(stage->server->worlds->main->world, ring.items[i]);
         assert_non_null(chunk);
         vx_ring_set_mark(&marks, i, mark);
         vx_write_u64(&hashes, vx_ring_hash(&spy->keys.public_key, vx_chunk_encoded(chunk)));

@@ -46,7 +46,8 @@ static double coordinate(const test_stage *stage, const char *name, int axis) {
 }
 
 static void die(test_stage *stage, const char *name) {
-    vx_health_hurt(vx_game_level(stage->server->game), stage_actor(stage, name), 1000, NULL);
+    vx_health_hurt(vx_game_level(stage->server->worlds->main), stage_actor(stage, name), 1000,
+                   NULL);
     stage_run(stage, 3);
     stage_until(stage, !stage_avatar(stage, name)->respawning);
 }
@@ -194,12 +195,12 @@ TEST(a_stranger_neither_adds_nor_takes_a_field_that_reaches_into_an_area) {
 }
 
 static void spoil(test_stage *stage, vx_table table, const char *key, size_t size) {
-    vx_store_put(vx_game_store(stage->server->game), table, (vx_bytes){(const uint8_t *)key, size},
-                 (vx_bytes){(const uint8_t *)"\x7f", 1});
+    vx_store_put(vx_game_store(stage->server->worlds->main), table,
+                 (vx_bytes){(const uint8_t *)key, size}, (vx_bytes){(const uint8_t *)"\x7f", 1});
 }
 
 static size_t problems(const test_stage *stage) {
-    vx_problems *all = vx_store_problems(vx_game_store(stage->server->game));
+    vx_problems *all = vx_store_problems(vx_game_store(stage->server->worlds->main));
     return vx_problems_summary(all, VX_PROBLEM_DAMAGE).count;
 }
 

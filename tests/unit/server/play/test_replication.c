@@ -24,10 +24,10 @@ static void expect_same_chunks(const test_stage *stage, const vx_client *client,
         if (!vx_view_within(view, chunk->pos, view->distance))
             continue;
         in_view++;
-        const vx_world *real = stage->server->game->world;
+        const vx_world *real = stage->server->worlds->main->world;
         assert_true(test_is_shown(real, vx_world_chunk(real, chunk->pos), chunk));
     }
-    assert_int_equal(in_view, stage->server->game->sphere.within[view->distance]);
+    assert_int_equal(in_view, stage->server->worlds->main->sphere.within[view->distance]);
 }
 
 TEST(a_client_ends_with_the_servers_blocks_whatever_happened_meanwhile) {
@@ -93,7 +93,7 @@ TEST(chunks_that_nobody_needs_are_unloaded) {
         stage_run(stage, 5);
     }
     vx_transport_disconnect(guest->transport, guest->peer, VX_CLOSE_LEFT);
-    stage_until(stage, stage->server->game->world->chunks.count == 0);
+    stage_until(stage, stage->server->worlds->main->world->chunks.count == 0);
     stage_close(stage);
 }
 
@@ -154,8 +154,8 @@ static void spawn_crowd(test_stage *stage, vx_actor_ref *crowd) {
         int distance = i < VX_NEAREST_ACTORS ? 3 : 20;
         vx_spawn_def def =
             vx_spawn_def_at(vx_pos_of_block(vx_i3(distance + i / 16, 0, i % 16 - 8)));
-        assert_ok(
-            vx_level_spawn(vx_game_level(stage->server->game), "base:player", &def, &crowd[i]));
+        assert_ok(vx_level_spawn(vx_game_level(stage->server->worlds->main), "base:player", &def,
+                                 &crowd[i]));
     }
 }
 
@@ -171,7 +171,7 @@ TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
     for (int step = 0; step < 125; step++) {
         for (int i = 0; i < CROWD; i++) {
             crowd[i].actor->look = vx_v3(1 - (float)step / 125, 0, 0);
-            vx_level_note_change(vx_game_level(stage->server->game), crowd[i].actor);
+            vx_level_note_change(vx_game_level(stage->server->worlds->main), crowd[i].actor);
         }
         stage_run(stage, 1);
     }
@@ -183,7 +183,7 @@ TEST(in_a_crowd_the_nearest_are_in_every_snapshot_and_the_rest_take_turns) {
 }
 
 static unsigned outdated_animations(const test_stage *stage, const vx_client *client) {
-    const vx_level *level = vx_game_level(stage->server->game);
+    const vx_level *level = vx_game_level(stage->server->worlds->main);
     unsigned outdated = 0;
     VX_EACH (seen, &client->actors.by_handle) {
         const vx_animator *animator = vx_animator_of(level, vx_level_find(level, (*seen)->id));
@@ -213,8 +213,8 @@ TEST(a_crowds_animations_may_wait_but_end_up_right_through_a_lossy_network) {
     for (int burst = 0; burst < 4; burst++) {
         for (int step = 0; step < 50 + 20 * burst; step++) {
             for (int i = step % 8; i < CROWD; i += 8)
-                assert_ok(vx_animator_play(vx_game_level(stage->server->game), crowd[i].actor,
-                                           "walk", 0));
+                assert_ok(vx_animator_play(vx_game_level(stage->server->worlds->main),
+                                           crowd[i].actor, "walk", 0));
             stage_run(stage, 1);
             expect_no_setback(watcher, starts);
         }
@@ -246,7 +246,7 @@ static unsigned count_off_by(const vx_client *client, const vx_actor_ref *crowd,
 TEST(a_crowd_is_coarse_but_close_through_a_lossy_network_and_exact_once_it_has_gone) {
     const float exact = 0.9999f, within_18_degrees = 0.95f;
     test_stage *stage = stage_open(NULL);
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     const vx_client *watcher = stage_player(
         stage, "Ann", (vx_network_conditions){.delay_ms = 60, .jitter_ms = 40, .loss = 0.2f});
     vx_actor_ref crowd[CROWD];
@@ -311,10 +311,10 @@ TEST(a_field_that_keeps_changing_stays_within_the_budget_and_ends_up_right) {
         stage_run(stage, 1);
     }
     assert_in_range(guest->bytes[VX_PACKET_FIELD] - before, 1,
-                    *stage->server->game->settings->terrain_bytes_per_s * 3);
+                    *stage->server->worlds->main->settings->terrain_bytes_per_s * 3);
     vx_ivec3 home = ann->view.centre;
     stage_until(stage, vx_view_field(&ann->view, home)->revision ==
-                           vx_field_cell_of(stage->server->game->world, home)->revision);
+                           vx_field_cell_of(stage->server->worlds->main->world, home)->revision);
     stage_close(stage);
 }
 
@@ -341,7 +341,7 @@ TEST(ten_clients_at_a_kilobyte_a_second_have_short_queues_and_delay_nobody) {
         stage_run(stage, 40);
     }
     assert_in_range(longest, VX_SEND_WINDOW / 2, 2 * VX_SEND_WINDOW);
-    assert_int_equal(stage->server->game->avatars.present, SLOW + 1);
+    assert_int_equal(stage->server->worlds->main->common->avatars.present, SLOW + 1);
     const vx_client_stats after = vx_client_get_stats(quick);
     assert_in_range(after.snapshots - before.snapshots, LEGS * 20 - 1, LEGS * 20 + 1);
     stage_close(stage);
@@ -367,8 +367,8 @@ TEST(terrain_is_charged_by_its_bytes_while_another_thread_drains_the_queue) {
     vx_viewer *ann = stage_viewer(stage, "Ann");
     vx_writer *outbox = vx_viewer_outbox(ann);
     const size_t waiting = outbox->size;
-    const int64_t budget = *stage->server->game->settings->terrain_bytes_per_s * VX_STEP_MS *
-                           VX_STEPS_PER_SNAPSHOT / 1000;
+    const int64_t budget = *stage->server->worlds->main->settings->terrain_bytes_per_s *
+                           VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
     const vx_gauge *real = ann->connection->gauge;
     wavering_gauge wavering = {
         {.drained = ann->connection->ordered}, ann->connection->ordered, false};

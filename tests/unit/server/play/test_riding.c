@@ -19,7 +19,7 @@ static vx_client *start(test_stage *stage, uint32_t delay_ms) {
 }
 
 static void run_outside_blocks(test_stage *stage, int steps) {
-    const vx_level *level = vx_game_level(stage->server->game);
+    const vx_level *level = vx_game_level(stage->server->worlds->main);
     for (int step = 0; step < steps; step++) {
         stage_run(stage, 1);
         VX_EACH (actor, &level->actors)

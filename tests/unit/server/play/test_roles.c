@@ -79,7 +79,7 @@ TEST(a_damaged_role_allows_nothing) {
     vx_writer key = {0};
     vx_write_u8(&key, 'r');
     vx_write_string(&key, "builder");
-    vx_store_put(vx_game_store(stage->server->game), VX_TABLE_ROLES, vx_writer_bytes(&key),
+    vx_store_put(vx_game_store(stage->server->worlds->main), VX_TABLE_ROLES, vx_writer_bytes(&key),
                  (vx_bytes){(const uint8_t *)"\x7f", 1});
     vx_writer_free(&key);
     stage_restart(stage);

@@ -47,7 +47,7 @@ TEST(state_outlives_a_reload_a_failure_and_a_restart_without_the_code) {
                                                      "here(), { name: 'Bo', properties: { gold: 5, "
                                                      "home: [1e9 + 0.5, 2, 3] }, components: { "
                                                      "tag: { label: 'red' } } }));"));
-    vx_actor_id id = vx_game_level(stage->server->game)->next_id - 1;
+    vx_actor_id id = vx_game_level(stage->server->worlds->main)->factory->next_id - 1;
     stage_expect_log(stage, "begun 5 7\n");
     stage_until(stage, vx_client_property(ada, id, "demo:guard.gold"));
 
@@ -61,11 +61,11 @@ TEST(state_outlives_a_reload_a_failure_and_a_restart_without_the_code) {
     stage_expect_log(stage, "kept 6 true ada\n");
     stage_expect_log(stage, "update of demo:guard: Error: broken");
     stage_expect_log(stage, "switched off");
-    assert_null(vx_level_find(vx_game_level(stage->server->game), id));
+    assert_null(vx_level_find(vx_game_level(stage->server->worlds->main), id));
 
     stage_run_script(stage, "");
     stage_player(stage, "bob", (vx_network_conditions){0});
-    stage_until(stage, vx_actor_store_check_dormant(stage->server->game->actor_store, id));
+    stage_until(stage, vx_actor_store_check_dormant(stage->server->worlds->main->actor_store, id));
     assert_ok(reload(stage, GUARD("beginPlay() { console.log('back', this.name, this.gold, "
                                   "this.bag[0], this.home.x, this.component('tag').label); }")));
     stage_expect_log(stage, "back Bo 6 key 1000000000.5 red\n");
@@ -121,7 +121,7 @@ static void live_with(test_stage *stage, const char *kind, const char *callback,
         "static components = { %s }; });",
         kind, callback, mistakes[mistake][0], is_actor ? "Class" : kind, is_actor ? "" : "bad: {}");
     assert_ok(reload(stage, source));
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     vx_actor *avatar = stage_actor(stage, "ada");
     vx_spawn_def def = vx_spawn_def_at(avatar->motion.position);
     vx_actor_ref box;
@@ -233,7 +233,7 @@ TEST(spawns_past_the_cap_are_refused_and_touch_nobody) {
                      "  'refused', refused), 500); });"));
     stage_expect_log(stage, "alive 20 refused 80\n");
     assert_int_equal(guest_login(stage, NULL, "bob")->counts[VX_PACKET_JOIN], 1);
-    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 22);
+    assert_int_equal(vx_game_level(stage->server->worlds->main)->actors.count, 22);
     assert_non_null(vx_actor_deref(avatar));
     assert_int_equal(vx_client_phase_of(ada), VX_CLIENT_PLAYING);
     stage_close(stage);

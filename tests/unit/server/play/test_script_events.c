@@ -23,7 +23,8 @@ static const char *touch(test_stage *stage, vx_client *client, const char *name,
 }
 
 static float health_of(const test_stage *stage, const char *name) {
-    return vx_health_of(vx_game_level(stage->server->game), stage_actor(stage, name))->health;
+    return vx_health_of(vx_game_level(stage->server->worlds->main), stage_actor(stage, name))
+        ->health;
 }
 
 static void reload(test_stage *stage, const char *mod) {
@@ -116,7 +117,7 @@ TEST(hits_uses_and_deaths_can_be_changed_or_vetoed) {
 static vx_actor_ref spawn_at_player(test_stage *stage, const char *class_id) {
     vx_spawn_def def = vx_spawn_def_at(stage_actor(stage, "Ann")->motion.position);
     vx_actor_ref actor = {0};
-    assert_ok(vx_level_spawn(vx_game_level(stage->server->game), class_id, &def, &actor));
+    assert_ok(vx_level_spawn(vx_game_level(stage->server->worlds->main), class_id, &def, &actor));
     return actor;
 }
 
@@ -133,7 +134,7 @@ TEST(handlers_may_destroy_the_actors_of_their_event) {
     stage_expect_log(stage, "Ann in true");
     vx_actor_ref walker = spawn_at_player(stage, "base:walker");
     stage_run(stage, 2);
-    vx_health_hurt(vx_game_level(stage->server->game), walker.actor, 1000, NULL);
+    vx_health_hurt(vx_game_level(stage->server->worlds->main), walker.actor, 1000, NULL);
     stage_expect_log(stage, "base:walker dies");
     assert_null(vx_actor_deref(trigger));
     assert_null(vx_actor_deref(walker));
@@ -190,8 +191,8 @@ static void survive(const char *mistake, const char *cause) {
         else if (strcmp(name, "hit") == 0)
             assert_string_equal(touch(stage, ann, "Bob", vx_client_hit), "accepted");
         else if (strcmp(name, "death") == 0 || strcmp(name, "respawn") == 0)
-            vx_health_hurt(vx_game_level(stage->server->game), stage_actor(stage, "Bob"), 100,
-                           NULL);
+            vx_health_hurt(vx_game_level(stage->server->worlds->main), stage_actor(stage, "Bob"),
+                           100, NULL);
         else if (strcmp(name, "leave") == 0)
             vx_client_leave(bob);
         else if (strcmp(name, "animation") == 0)

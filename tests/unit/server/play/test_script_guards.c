@@ -26,7 +26,7 @@ static const char *try_digging(test_stage *stage) {
 
 static size_t failed_guards(test_stage *stage) {
     stage_run(stage, 2);
-    return vx_problems_summary(vx_store_problems(vx_game_store(stage->server->game)),
+    return vx_problems_summary(vx_store_problems(vx_game_store(stage->server->worlds->main)),
                                VX_PROBLEM_GUARD)
         .count;
 }
@@ -162,14 +162,14 @@ TEST(what_a_player_triggers_fails_for_that_player_alone) {
         free(names[0]);
         free(names[1]);
         stage->log.size = 0;
-        const uint64_t began = vx_game_tick(stage->server->game);
+        const uint64_t began = vx_game_tick(stage->server->worlds->main);
         for (int call = 0; call < 15; call++)
             caller_ask(stage, eve, "bad");
         stage_fill(stage, GROUND, GROUND, "stone");
         assert_string_equal(dig(stage, bo, GROUND), "accepted");
         const long calls = strtol(caller_ask(stage, bo, "calls")->text, NULL, 10);
         /* Past the burst, a player's share pays for one overrun in 31 steps. */
-        const uint64_t overruns = 5 + (vx_game_tick(stage->server->game) - began) / 31;
+        const uint64_t overruns = 5 + (vx_game_tick(stage->server->worlds->main) - began) / 31;
         assert_in_range(calls, i % 2 ? 1 : 12, i % 2 ? overruns : UINT32_MAX);
         assert_in_range(count_in_log(stage, "mod demo: in "), 1, 30);
     }

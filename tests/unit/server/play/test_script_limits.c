@@ -102,7 +102,7 @@ TEST(a_restart_runs_the_same_code_and_keeps_stored_data_and_actors) {
     stage_expect_log(stage, "cat 9 ball undefined");
     stage_expect_log(stage, "demo is restarted");
     stage_expect_log(stage, "cat 8 ball 1");
-    assert_int_equal(vx_game_level(stage->server->game)->actors.count, 2);
+    assert_int_equal(vx_game_level(stage->server->worlds->main)->actors.count, 2);
     assert_int_equal(script_of(stage, "demo")->restarts, 1);
     stage_close(stage);
 }

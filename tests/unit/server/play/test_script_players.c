@@ -45,7 +45,7 @@ TEST(changes_of_speed_and_jump_need_no_correction) {
         assert_int_equal(vx_client_send(ann, "demo:go", NULL, 0, NULL), 0);
         stage_run(stage, 70);
         /* A change to the body itself must not lose the plans that are on their way. */
-        vx_body_of(vx_game_level(stage->server->game), stage_actor(stage, "Ann"))
+        vx_body_of(vx_game_level(stage->server->worlds->main), stage_actor(stage, "Ann"))
             ->physique.step_height = 0.5f;
         stage_expect_log(stage, "at 2\n");
         vx_client_steer(ann, &(vx_controls){.move = {1, 0, 0}});

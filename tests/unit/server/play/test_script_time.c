@@ -12,9 +12,9 @@ TEST(timers_fire_in_order_on_game_time) {
                "setTimeout(() => console.log(seen, count), 1010);"
                "setTimeout(() => console.log('finally', count), 4000);");
     stage_run(stage, 3);
-    assert_ok(vx_engine_pause(stage->server->game->engine, true));
+    assert_ok(vx_engine_pause(stage->server->worlds->main->engine, true));
     stage_run(stage, 200);
-    assert_ok(vx_engine_pause(stage->server->game->engine, false));
+    assert_ok(vx_engine_pause(stage->server->worlds->main->engine, false));
     uint64_t resumed = stage->now_ms;
     stage_expect_log(stage, "abc 40\n");
     assert_in_range(stage->now_ms - resumed, 960, 1010);

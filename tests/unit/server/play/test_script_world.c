@@ -67,9 +67,9 @@ TEST(levels_rays_light_fields_and_the_spawn) {
 }
 
 static void visit(test_stage *stage, vx_ivec3 chunk) {
-    vx_loader_hold(stage->server->game->loader, chunk, 0);
-    stage_until(stage, vx_world_chunk(stage->server->game->world, chunk));
-    vx_loader_release(stage->server->game->loader, chunk);
+    vx_loader_hold(stage->server->worlds->main->loader, chunk, 0);
+    stage_until(stage, vx_world_chunk(stage->server->worlds->main->world, chunk));
+    vx_loader_release(stage->server->worlds->main->loader, chunk);
 }
 
 TEST(a_chunk_is_decorated_once_and_stored_only_if_it_changed) {
@@ -82,19 +82,20 @@ TEST(a_chunk_is_decorated_once_and_stored_only_if_it_changed) {
                             "vx.storage.set('n', (vx.storage.get('n') ?? 0) + 1);"
                             "console.log('turn', vx.storage.get('n'), c.origin.x); });");
     for (int round = 0; round < 3; round++) {
-        const uint64_t read = vx_loader_stats_of(stage->server->game->loader).read;
+        const uint64_t read = vx_loader_stats_of(stage->server->worlds->main->loader).read;
         visit(stage, old);
         visit(stage, vx_i3(0, 2, 0));
         visit(stage, same);
         visit(stage, changed);
-        assert_int_equal(vx_loader_stats_of(stage->server->game->loader).read - read, round > 0);
+        assert_int_equal(vx_loader_stats_of(stage->server->worlds->main->loader).read - read,
+                         round > 0);
         assert_int_equal(stage_block(stage, vx_i3(1, -1, 1)),
                          stage_block_named(stage, "base:lodestone"));
         vx_vec3 pull;
-        assert_true(
-            vx_field_at(stage->server->game->world, vx_pos_of_block(vx_i3(4, -1, 1)), &pull));
+        assert_true(vx_field_at(stage->server->worlds->main->world,
+                                vx_pos_of_block(vx_i3(4, -1, 1)), &pull));
         assert_true(pull.x < -5);
-        stage_until(stage, stage->server->game->world->chunks.count == 0);
+        stage_until(stage, stage->server->worlds->main->world->chunks.count == 0);
         if (round == 1)
             stage_restart(stage);
     }

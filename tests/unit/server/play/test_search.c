@@ -67,7 +67,8 @@ TEST(a_search_has_limits_and_reads_only_chunks_that_may_hold_the_type) {
                                  "\"near\" is not an option"};
     for (size_t i = 0; i < VX_COUNT(lines); i++)
         stage_expect_log(stage, lines[i]);
-    const vx_voxels *ground = &vx_world_chunk(stage->server->game->world, vx_i3(2, -1, 2))->voxels;
+    const vx_voxels *ground =
+        &vx_world_chunk(stage->server->worlds->main->world, vx_i3(2, -1, 2))->voxels;
     assert_true(ground->bits && !ground->expanded);
     stage_close(stage);
 }

@@ -10,15 +10,16 @@ static vx_err load_rules(test_stage *stage, const char *text) {
     const char *folder = test_scratch_dir();
     test_write_file(folder, "spawns.json", text);
     assert_ok(vx_vfs_mount(stage->vfs, folder, "game/wild"));
-    vx_err err = vx_spawn_rules_load(&server->game->spawner.rules, stage->vfs, "wild",
-                                     &server->game->engine->factory, server->game->generator, NULL);
+    vx_err err = vx_spawn_rules_load(&server->worlds->main->common->spawn_rules, stage->vfs, "wild",
+                                     server->worlds->main->engine->factory,
+                                     server->worlds->main->generator, NULL);
     vx_vfs_unmount(stage->vfs, "game/wild");
     return err;
 }
 
 static void use_rules(test_stage *stage, const char *list) {
     char *text = vx_format("{\"spawns\": [%s]}", list);
-    vx_spawn_rules_free(&stage->server->game->spawner.rules);
+    vx_spawn_rules_free(&stage->server->worlds->main->common->spawn_rules);
     assert_ok(load_rules(stage, text));
     free(text);
 }
@@ -29,15 +30,15 @@ static void join(test_stage *stage, const char *name) {
 }
 
 static size_t population(const test_stage *stage) {
-    return stage->server->game->spawner.creatures.count;
+    return stage->server->worlds->main->spawner.creatures.count;
 }
 
 /* Runs the spawner alone, so that the creatures stay where they appeared. */
 static void run_spawner(test_stage *stage, int steps) {
     assert_ok(vx_config_set(stage->config, "spawner.enabled", "true"));
     for (int i = 0; i < steps; i++) {
-        vx_game_level(stage->server->game)->tick++;
-        vx_spawning_step(stage->server->game);
+        vx_game_level(stage->server->worlds->main)->tick++;
+        vx_spawning_step(stage->server->worlds->main);
     }
     assert_ok(vx_config_set(stage->config, "spawner.enabled", "false"));
 }
@@ -46,12 +47,12 @@ static test_stage *open_with_player(const char *setting) {
     test_stage *stage = stage_open("server.view_distance=4", setting);
     join(stage, "ada");
     stage_run(stage, 2);
-    stage_until(stage, vx_loader_stats_of(stage->server->game->loader).waiting == 0);
+    stage_until(stage, vx_loader_stats_of(stage->server->worlds->main->loader).waiting == 0);
     return stage;
 }
 
 static void assert_well_placed(const test_stage *stage, const vx_actor *creature) {
-    const vx_level *level = vx_game_level(stage->server->game);
+    const vx_level *level = vx_game_level(stage->server->worlds->main);
     float distance = vx_v3_length(
         vx_pos_delta(stage_actor(stage, "ada")->motion.position, creature->motion.position));
     assert_true(distance >= VX_SPAWN_CLEARANCE && distance <= VX_SPAWN_REACH);
@@ -67,7 +68,7 @@ TEST(the_base_rules_fill_both_terrains_with_both_kinds_up_to_the_cap) {
         run_spawner(stage, 4000);
         assert_int_equal(population(stage), 12);
         size_t walkers = 0;
-        VX_EACH (creature, &stage->server->game->spawner.creatures) {
+        VX_EACH (creature, &stage->server->worlds->main->spawner.creatures) {
             bool walks = strcmp(creature->actor->type->id.text, "base:walker") == 0;
             assert_well_placed(stage, creature->actor);
             assert_int_equal(creature->actor->motion.grounded, walks);
@@ -88,10 +89,10 @@ TEST(creatures_appear_only_in_their_biome_and_light) {
                      " \"light\": [9, 11], \"group\": [2, 4]}");
     run_spawner(stage, 4000);
     assert_int_equal(population(stage), 30);
-    VX_EACH (creature, &stage->server->game->spawner.creatures)
-        assert_in_range(
-            vx_light_at(stage->server->game->world, vx_pos_block(creature->actor->motion.position)),
-            9, 11);
+    VX_EACH (creature, &stage->server->worlds->main->spawner.creatures)
+        assert_in_range(vx_light_at(stage->server->worlds->main->world,
+                                    vx_pos_block(creature->actor->motion.position)),
+                        9, 11);
     stage_close(stage);
 }
 
@@ -103,7 +104,7 @@ TEST(weights_share_out_the_tries_and_groups_come_together) {
         run_spawner(stage, 1);
     assert_in_range(population(stage), 2, 4);
     run_spawner(stage, 200);
-    VX_EACH (creature, &stage->server->game->spawner.creatures)
+    VX_EACH (creature, &stage->server->worlds->main->spawner.creatures)
         assert_string_equal(creature->actor->type->id.text, "base:floater");
     stage_close(stage);
 }
@@ -118,8 +119,9 @@ TEST(a_rule_with_its_own_cap_is_not_crowded_out) {
     run_spawner(stage, 800);
     assert_int_equal(population(stage), 8);
     for (size_t i = 5; i < 8; i++)
-        assert_string_equal(stage->server->game->spawner.creatures.items[i].actor->type->id.text,
-                            "base:critter");
+        assert_string_equal(
+            stage->server->worlds->main->spawner.creatures.items[i].actor->type->id.text,
+            "base:critter");
     stage_close(stage);
 }
 
@@ -137,7 +139,7 @@ TEST(the_caps_of_the_world_and_of_the_level_hold) {
 
 TEST(creatures_left_behind_are_removed_and_others_stay) {
     test_stage *stage = open_with_player("spawner.max_per_player=3");
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     vx_actor_ref pet;
     vx_spawn_def def = vx_spawn_def_at(vx_pos_of_block(vx_i3(5, 0, 5)));
     assert_ok(vx_level_spawn(level, "base:walker", &def, &pet));
@@ -153,11 +155,11 @@ TEST(creatures_left_behind_are_removed_and_others_stay) {
 TEST(nothing_appears_while_the_spawner_is_off_or_the_game_is_paused) {
     test_stage *stage = open_with_player("spawner.enabled=false");
     stage_run(stage, 200);
-    assert_ok(vx_engine_pause(stage->server->game->engine, true));
+    assert_ok(vx_engine_pause(stage->server->worlds->main->engine, true));
     assert_ok(vx_config_set(stage->config, "spawner.enabled", "true"));
     stage_run(stage, 200);
     assert_int_equal(population(stage), 0);
-    assert_ok(vx_engine_pause(stage->server->game->engine, false));
+    assert_ok(vx_engine_pause(stage->server->worlds->main->engine, false));
     stage_until(stage, population(stage) > 0);
     stage_close(stage);
 }
@@ -177,13 +179,13 @@ TEST(a_bad_file_is_refused_whole_with_its_line_and_cause) {
         {"{\"class\": \"base:walker\", \"wieght\": 1}", "wieght"},
     };
     test_stage *stage = stage_open("spawner.enabled=false");
-    const size_t before = stage->server->game->spawner.rules.count;
+    const size_t before = stage->server->worlds->main->common->spawn_rules.count;
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
         char *text = vx_format("{\"spawns\": [{\"class\": \"base:walker\"},\n%s]}", cases[i][0]);
         assert_int_not_equal(load_rules(stage, text), VX_OK);
         assert_contains(vx_error_message(), "/spawns.json:2:");
         assert_contains(vx_error_message(), cases[i][1]);
-        assert_int_equal(stage->server->game->spawner.rules.count, before);
+        assert_int_equal(stage->server->worlds->main->common->spawn_rules.count, before);
         free(text);
     }
     stage_close(stage);

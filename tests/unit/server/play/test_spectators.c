@@ -7,7 +7,7 @@
 #include "world/components/health.h"
 
 static void set_mode(test_stage *stage, const char *name, vx_mode mode) {
-    vx_avatar_set_mode(stage->server->game, stage_avatar(stage, name), mode);
+    vx_avatar_set_mode(stage->server->worlds->main, stage_avatar(stage, name), mode);
 }
 
 static bool sees(const vx_client *client, const char *name) {
@@ -65,7 +65,7 @@ TEST(a_spectator_touches_nothing_and_nothing_touches_them) {
                      NULL);
     vx_client *ann = digger_join(stage, "Ann", 0.5, 0.5),
               *bob = digger_join(stage, "Bob", 3.5, 0.5);
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     vx_actor *ghost = stage_actor(stage, "Ann");
     digger_put(stage, "Ann", 0, "sand", 5);
     digger_put(stage, "Bob", 0, "sand", 5);
@@ -86,7 +86,7 @@ TEST(a_spectator_touches_nothing_and_nothing_touches_them) {
     assert_true(vx_health_of(level, ghost)->health == 20);
 
     const vx_stack gem = digger_stack(stage, "demo:gem", 1);
-    vx_drop_stack(stage->server->game, ghost->motion.position, vx_v3(0, 0, 0), &gem);
+    vx_drop_stack(stage->server->worlds->main, ghost->motion.position, vx_v3(0, 0, 0), &gem);
     OPERATOR("spawn trigger 0.5 1 0.5", "", "");
     stage_run(stage, 30);
     assert_int_equal(digger_items_lying(stage), 1);
@@ -107,7 +107,7 @@ TEST(creatures_forget_a_spectator_and_none_are_spawned_for_one) {
     test_stage *stage = digger_stage("", NULL);
     digger_join(stage, "Ann", 0.5, 0.5);
     OPERATOR("spawn walker 8.5 0 0.5", "", "");
-    const vx_level *level = vx_game_level(stage->server->game);
+    const vx_level *level = vx_game_level(stage->server->worlds->main);
     const vx_controller *walker = vx_component_data(&level->stores[VX_CONTROLLER], 1);
     stage_until(stage, walker->target);
     set_mode(stage, "Ann", VX_SPECTATOR);

@@ -11,7 +11,7 @@ static vx_actor_ref spawn_dummy(test_stage *stage, double x, double y, double z)
     vx_spawn_def def = vx_spawn_def_at((vx_pos){0});
     assert_true(vx_pos_of_metres((double[]){x, y, z}, &def.motion.position));
     vx_actor_ref dummy = {0};
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     assert_ok(vx_level_spawn(level, "base:player", &def, &dummy));
     vx_body_of(level, dummy.actor)->physique.floats = true;
     vx_body_of(level, dummy.actor)->weight = 0;
@@ -20,7 +20,7 @@ static vx_actor_ref spawn_dummy(test_stage *stage, double x, double y, double z)
 }
 
 static float health_of(const test_stage *stage, const vx_actor *actor) {
-    return vx_health_of(vx_game_level(stage->server->game), actor)->health;
+    return vx_health_of(vx_game_level(stage->server->worlds->main), actor)->health;
 }
 
 static const vx_verdict_packet *hit_at_tick(test_stage *stage, test_guest *guest, uint64_t actor,
@@ -39,7 +39,7 @@ static bool hits(test_stage *stage, test_guest *guest, uint64_t actor) {
 TEST(a_hit_needs_reach_on_every_side_and_no_wall_between) {
     test_stage *stage = stage_open("players.touch_reach=4");
     test_guest *guest = guest_login(stage, NULL, "Ann");
-    vx_level *level = vx_game_level(stage->server->game);
+    vx_level *level = vx_game_level(stage->server->worlds->main);
     vx_actor *ann = stage_actor(stage, "Ann");
     vx_body_of(level, ann)->physique.floats = true;
     stage_teleport(stage, "Ann", 0.5, 10, 0.5);
@@ -69,9 +69,9 @@ TEST(a_hit_is_judged_where_the_player_saw_the_actor_up_to_250_ms_back) {
     test_guest *guest = guest_login(stage, NULL, "Ann");
     for (int steps_ago = 1; steps_ago < 20; steps_ago++) {
         vx_actor_ref dummy = spawn_dummy(stage, 3.5, 0, 0.5);
-        uint64_t seen_at = vx_game_tick(stage->server->game);
+        uint64_t seen_at = vx_game_tick(stage->server->worlds->main);
         dummy.actor->motion.position = vx_pos_of_block(vx_i3(20, 0, 0));
-        vx_level_note_move(vx_game_level(stage->server->game), dummy.actor);
+        vx_level_note_move(vx_game_level(stage->server->worlds->main), dummy.actor);
         stage_run(stage, steps_ago);
         assert_int_equal(hit_at_tick(stage, guest, dummy.id, seen_at)->accepted,
                          steps_ago * VX_STEP_MS <= 250);
@@ -126,7 +126,7 @@ static void reach_out(test_stage *stage, vx_client *client, vx_side side, double
     stage_run(stage, 14);
     assert_int_equal(
         is_accepted(stage, client, vx_client_hit(client, dummy.id, &request), &request), allowed);
-    vx_level_destroy_actor(vx_game_level(stage->server->game), dummy.actor);
+    vx_level_destroy_actor(vx_game_level(stage->server->worlds->main), dummy.actor);
 }
 
 TEST(every_request_ends_at_reach_and_at_a_wall_on_six_sides_with_and_without_delay) {
@@ -135,8 +135,8 @@ TEST(every_request_ends_at_reach_and_at_a_wall_on_six_sides_with_and_without_del
             stage_open("players.touch_reach=3.5", "players.reach=3.5", "server.view_distance=2");
         vx_client *client =
             stage_player(stage, "Ann", (vx_network_conditions){.delay_ms = delay_ms});
-        vx_body_of(vx_game_level(stage->server->game), stage_actor(stage, "Ann"))->physique.floats =
-            true;
+        vx_body_of(vx_game_level(stage->server->worlds->main), stage_actor(stage, "Ann"))
+            ->physique.floats = true;
         for (vx_side side = 0; side < VX_SIDE_COUNT; side++) {
             reach_out(stage, client, side, 3.45, true);
             reach_out(stage, client, side, 3.55, false);
@@ -174,7 +174,7 @@ TEST(watchers_follow_an_actors_health_until_it_is_removed_at_zero) {
 
     dummy = spawn_dummy(stage, 3.5, 0, 0.5);
     stage_until(stage, shows(watcher, dummy.id, "base:health.health", "20.0"));
-    vx_component_detach(vx_game_level(stage->server->game), dummy.actor, VX_HEALTH);
+    vx_component_detach(vx_game_level(stage->server->worlds->main), dummy.actor, VX_HEALTH);
     stage_until(stage, !vx_client_property(watcher, dummy.id, "base:health.health"));
     assert_non_null(vx_client_property(watcher, dummy.id, "base:body.height"));
     stage_close(stage);
@@ -186,10 +186,10 @@ TEST(a_dead_player_respawns_whole_at_the_spawn) {
     vx_actor *ann = stage_actor(stage, "Ann");
     vx_pos spawn = ann->motion.position;
     stage_teleport(stage, "Ann", 5000, 0, 5000);
-    stage_until(stage, !vx_world_chunk(stage->server->game->world, spawn.chunk));
-    vx_health_hurt(vx_game_level(stage->server->game), ann, 5, NULL);
+    stage_until(stage, !vx_world_chunk(stage->server->worlds->main->world, spawn.chunk));
+    vx_health_hurt(vx_game_level(stage->server->worlds->main), ann, 5, NULL);
     stage_until(stage, shows(client, ann->id, "base:health.health", "15.0"));
-    vx_health_hurt(vx_game_level(stage->server->game), ann, 100, NULL);
+    vx_health_hurt(vx_game_level(stage->server->worlds->main), ann, 100, NULL);
     stage_until(stage,
                 vx_pos_equal(vx_client_motion(client)->position, spawn) && ann->motion.grounded);
     assert_true(shows(client, ann->id, "base:health.health", "20.0"));
@@ -204,9 +204,9 @@ TEST(hits_obey_the_settings_the_rate_and_a_pause) {
     uint64_t bob = stage_actor(stage, "Bob")->id;
     assert_contains(hit_at_tick(stage, guest, bob, 0)->reason, "cannot hit each other");
     assert_ok(vx_config_set(stage->config, "players.pvp", "true"));
-    assert_ok(vx_engine_pause(stage->server->game->engine, true));
+    assert_ok(vx_engine_pause(stage->server->worlds->main->engine, true));
     assert_contains(hit_at_tick(stage, guest, bob, 0)->reason, "not running");
-    assert_ok(vx_engine_pause(stage->server->game->engine, false));
+    assert_ok(vx_engine_pause(stage->server->worlds->main->engine, false));
     for (int i = 0; i < 9; i++)
         vx_write_hit(guest_outbox(guest, VX_CHANNEL_MAIN),
                      &(vx_hit_packet){++guest->requests, bob, 0});
@@ -225,9 +225,9 @@ TEST(a_hit_does_not_follow_a_player_through_a_teleport_or_a_death) {
         stage_teleport(stage, "Bob", 102.5, 0, 0.5);
         stage_run(stage, 60);
         assert_true(hits(stage, ann, bob->id));
-        const uint64_t seen_at = vx_game_tick(stage->server->game);
+        const uint64_t seen_at = vx_game_tick(stage->server->worlds->main);
         if (dies)
-            vx_health_hurt(vx_game_level(stage->server->game), bob, 100, NULL);
+            vx_health_hurt(vx_game_level(stage->server->worlds->main), bob, 100, NULL);
         else
             stage_teleport(stage, "Bob", 200.5, 0, 0.5);
         stage_run(stage, 3);

@@ -123,7 +123,7 @@ static test_stage *open_sample_world(void) {
     free(mods);
     test_stage *stage = stage_open_in(
         user_dir, (const char *[]){"server.view_distance=2", "server.degrade=false", NULL});
-    const vx_ivec3 at = vx_pos_block(vx_save_settings_of(stage->server->game->save)->spawn);
+    const vx_ivec3 at = vx_pos_block(vx_save_settings_of(stage->server->worlds->main->save)->spawn);
     char *line =
         vx_format("spawn relic:urn %d %d %d health.health=7", at.x - 6, at.y + 6, at.z - 6);
     OPERATOR(line, "", "");

@@ -21,8 +21,8 @@ static vx_err load_mod(const char *text) {
     vx_vfs_release(vfs);
     types = vx_block_types_create();
     world = vx_world_create(types);
-    assert_ok(vx_engine_create(
-        &(vx_engine_def){.world = world, .resources = resources, .max_actors = 4}, &engine));
+    engine =
+        vx_engine_create(&(vx_engine_def){.world = world, .resources = resources, .max_actors = 4});
     return vx_classes_load(engine->level, "mod");
 }
 
@@ -72,7 +72,7 @@ TEST(a_bad_class_file_refuses_all_of_its_mods_classes) {
         vx_err err = load_mod(cases[i][0]);
         assert_int_not_equal(err, VX_OK);
         assert_fails(err, err, cases[i][1]);
-        assert_int_equal(engine->factory.classes.count, 0);
+        assert_int_equal(engine->factory->classes.count, 0);
         unload();
     }
 }

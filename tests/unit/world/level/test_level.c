@@ -54,8 +54,7 @@ static vx_err construct_badly(vx_level *in, vx_actor *actor) {
 static void open_engine(size_t max_actors) {
     types = vx_block_types_create();
     world = vx_world_create(types);
-    assert_ok(
-        vx_engine_create(&(vx_engine_def){.world = world, .max_actors = max_actors}, &engine));
+    engine = vx_engine_create(&(vx_engine_def){.world = world, .max_actors = max_actors});
     level = engine->level;
     trace[0] = meddle_in = 0;
     vx_component_type type = {.id = {"test:probe"},
@@ -66,8 +65,8 @@ static void open_engine(size_t max_actors) {
                               .tick = ticked,
                               .end_play = ended,
                               .destroy = destroyed};
-    assert_ok(vx_factory_add_component(&engine->factory, &type, &probe));
-    assert_ok(vx_factory_add_class(&engine->factory,
+    assert_ok(vx_factory_add_component(engine->factory, &type, &probe));
+    assert_ok(vx_factory_add_class(engine->factory,
                                    &(vx_class){.id = {"test:thing"}, .construct = construct}));
 }
 
@@ -160,7 +159,7 @@ TEST(every_callback_may_spawn_and_destroy) {
 
 TEST(a_failed_or_refused_spawn_leaves_nothing) {
     open_engine(2);
-    assert_ok(vx_factory_add_class(&engine->factory,
+    assert_ok(vx_factory_add_class(engine->factory,
                                    &(vx_class){.id = {"test:bad"}, .construct = construct_badly}));
     vx_spawn_def def = vx_spawn_def_at((vx_pos){0});
     assert_fails(vx_level_spawn(level, "test:bad", &def, NULL), VX_ERR_EXISTS,
@@ -193,8 +192,8 @@ TEST(component_names_with_one_hash_are_refused) {
     }
     vx_map_free(&seen);
     vx_component_kind kind;
-    assert_ok(vx_factory_add_component(&engine->factory, &pair[0], &kind));
-    assert_fails(vx_factory_add_component(&engine->factory, &pair[1], &kind), VX_ERR_EXISTS,
+    assert_ok(vx_factory_add_component(engine->factory, &pair[0], &kind));
+    assert_fails(vx_factory_add_component(engine->factory, &pair[1], &kind), VX_ERR_EXISTS,
                  "same hash");
     close_engine();
 }

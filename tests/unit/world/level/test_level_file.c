@@ -26,14 +26,13 @@ static void open_engine(size_t max_actors) {
         VX_PROPERTY(leash, holder, "holder", ACTOR, VX_SAVED, .help = "Who holds it");
     types = vx_block_types_create();
     world = vx_world_create(types);
-    assert_ok(
-        vx_engine_create(&(vx_engine_def){.world = world, .max_actors = max_actors}, &engine));
+    engine = vx_engine_create(&(vx_engine_def){.world = world, .max_actors = max_actors});
     level = engine->level;
     vx_component_type type = {
         .id = {"test:leash"}, .size = sizeof(leash), .properties = &holder, .property_count = 1};
-    assert_ok(vx_factory_add_component(&engine->factory, &type, &leash_kind));
-    assert_ok(vx_factory_add_class(&engine->factory, &(vx_class){.id = {"test:thing"}}));
-    assert_ok(vx_factory_add_class(&engine->factory,
+    assert_ok(vx_factory_add_component(engine->factory, &type, &leash_kind));
+    assert_ok(vx_factory_add_class(engine->factory, &(vx_class){.id = {"test:thing"}}));
+    assert_ok(vx_factory_add_class(engine->factory,
                                    &(vx_class){.id = {"test:broken"}, .construct = refuse}));
 }
 

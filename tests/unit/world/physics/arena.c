@@ -12,14 +12,13 @@
 arena *arena_void(vx_ivec3 chunk) {
     arena *a = VX_NEW(arena);
     a->scene = scene_create(chunk, 2);
-    assert_ok(vx_engine_create(&(vx_engine_def){.world = a->scene.world, .max_actors = 1000},
-                               &a->engine));
+    a->engine = vx_engine_create(&(vx_engine_def){.world = a->scene.world, .max_actors = 1000});
     a->level = a->engine->level;
     vx_class type = {.id = {CLASS}};
-    vx_prototypes_open(&type.components, &a->engine->factory, NULL, VX_BODY);
-    vx_prototypes_open(&type.components, &a->engine->factory, NULL, VX_CONTROLLER);
+    vx_prototypes_open(&type.components, a->engine->factory, NULL, VX_BODY);
+    vx_prototypes_open(&type.components, a->engine->factory, NULL, VX_CONTROLLER);
     assert_ok(vx_prototypes_configure(&type.components, a->level));
-    assert_ok(vx_factory_add_class(&a->engine->factory, &type));
+    assert_ok(vx_factory_add_class(a->engine->factory, &type));
     vx_engine_start(a->engine);
     return a;
 }
@@ -72,7 +71,7 @@ vx_err arena_set(const arena *a, vx_actor *actor, vx_component_kind kind, const 
                  const char *text) {
     const vx_property *property;
     vx_value value;
-    VX_TRY(vx_component_find_property(a->engine->factory.component_types.items[kind], name,
+    VX_TRY(vx_component_find_property(a->engine->factory->component_types.items[kind], name,
                                       &property));
     VX_TRY(vx_property_parse(property, text, &value));
     return vx_component_set(a->level, actor, kind, property, &value);

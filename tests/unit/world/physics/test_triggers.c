@@ -23,8 +23,8 @@ static vx_actor *add_trigger(const arena *a, vx_vec3 at, vx_vec3 size, const cha
 static arena *open_arena(void) {
     arena *a = arena_void(origin);
     a->level->max_actors = 10000;
-    assert_ok(vx_factory_add_class(&a->engine->factory, &(vx_class){.id = {"mod:zone"}}));
-    assert_ok(vx_factory_add_class(&a->engine->factory, &(vx_class){.id = {"mod:other"}}));
+    assert_ok(vx_factory_add_class(a->engine->factory, &(vx_class){.id = {"mod:zone"}}));
+    assert_ok(vx_factory_add_class(a->engine->factory, &(vx_class){.id = {"mod:other"}}));
     return a;
 }
 

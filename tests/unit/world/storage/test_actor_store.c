@@ -71,7 +71,7 @@ static void start(host *self) {
     if (!self->lacks_class)
         add_class(self);
     self->level = vx_level_create(self->game.world, &self->factory, self->max_actors);
-    self->level->next_id = vx_save_settings_of(self->game.save)->next_actor_id;
+    self->level->factory->next_id = vx_save_settings_of(self->game.save)->next_actor_id;
     self->actor_store = vx_actor_store_create(self->level, self->game.loader);
 }
 
@@ -97,7 +97,7 @@ static void steps(host *self, int count) {
         vx_pool_poll(game->pool);
         vx_loader_step(game->loader, ++self->level->tick, game->unix_ms += VX_STEP_MS);
         vx_actor_store_step(self->actor_store);
-        vx_save_settings_of(game->save)->next_actor_id = self->level->next_id;
+        vx_save_settings_of(game->save)->next_actor_id = self->level->factory->next_id;
         vx_save_commit(game->save);
         vx_store_poll(vx_save_store(game->save));
     }
@@ -499,7 +499,10 @@ TEST(a_removed_class_leaves_its_actors_dormant) {
     hold(&self, 0);
     fill_purse(&self, spawn(&self, place(0, 0))->id, (purse){7, 0});
     spawn(&self, place(0, 0));
-    assert_ok(vx_actor_store_remove_class(self.actor_store, "mod:box"));
+    vx_class *box;
+    assert_ok(vx_factory_find_class(&self.factory, "mod:box", &box));
+    vx_actor_store_unload_class(self.actor_store, box);
+    assert_ok(vx_factory_remove_class(&self.factory, box));
     assert_int_equal(self.level->actors.count, 0);
     assert_int_equal(wake_all(&self), 0);
     assert_ok(vx_actor_store_discard(self.actor_store, 2));

@@ -39,7 +39,6 @@ void vx_editor_step(vx_editor *editor) {
 }
 
 vx_err vx_editor_load(vx_editor *editor) {
-    editor->fills.game = editor->game;
     return vx_authors_count_rollbacks(vx_game_store(editor->game), &editor->rollbacks);
 }
 

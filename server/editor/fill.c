@@ -54,13 +54,14 @@ vx_err vx_fill_check_box(vx_ivec3 from, vx_ivec3 to) {
 
 vx_err vx_fill_start(vx_fills *fills, const vx_fill_def *def, vx_fill **started) {
     VX_TRY(vx_fill_check_box(def->from, def->to));
-    VX_TRY(vx_saving_check_room(fills->game));
+    VX_TRY(vx_saving_check_room(def->game));
     if (fills->queue.count == VX_MAX_FILLS)
         return vx_fail(VX_ERR_LIMIT, "%d fills are waiting already", VX_MAX_FILLS);
     vx_fill *fill = VX_NEW(vx_fill);
     fill->def = *def;
     fill->box = vx_level_box_between(def->from, def->to);
     fill->chunks = vx_level_box_chunks(fill->box);
+    def->game->holds++;
     vx_array_push(&fills->queue, fill);
     if (started)
         *started = fill;
@@ -76,7 +77,8 @@ void vx_fill_cancel(vx_fills *fills, vx_fill *fill) {
             fills->queue.items[kept++] = *other;
     fills->queue.count = kept;
     for (size_t i = fill->finished; i < fill->held; i++)
-        vx_loader_release(fills->game->loader, vx_level_box_block(fill->chunks, i));
+        vx_loader_release(fill->def.game->loader, vx_level_box_block(fill->chunks, i));
+    fill->def.game->holds--;
     free(fill);
 }
 
@@ -134,6 +136,8 @@ static vx_err fill_chunk(vx_game *game, vx_fill *fill, vx_ivec3 pos, int *effort
 /* VX_ERR_BUSY or VX_ERR_NOT_LOADED if there is more to do. */
 static vx_err advance(vx_game *game, vx_fill *fill, int *effort) {
     const size_t count = vx_level_box_volume(fill->chunks);
+    if (game->closing)
+        return vx_fail(VX_ERR_CANCELLED, "the world %s is gone", game->record->name);
     for (; fill->finished < count; fill->finished++) {
         while (fill->held < VX_MIN(count, fill->finished + CHUNKS_LOADING_AHEAD))
             vx_loader_hold(game->loader, vx_level_box_block(fill->chunks, fill->held++),
@@ -148,14 +152,15 @@ static vx_err advance(vx_game *game, vx_fill *fill, int *effort) {
 
 static bool waits_for_an_earlier(const vx_fills *fills, size_t index) {
     for (size_t i = 0; i < index; i++)
-        if (vx_level_box_volume(
+        if (fills->queue.items[i]->def.game == fills->queue.items[index]->def.game &&
+            vx_level_box_volume(
                 overlap(fills->queue.items[i]->box, fills->queue.items[index]->box)))
             return true;
     return false;
 }
 
 void vx_fills_step(vx_fills *fills) {
-    if (fills->game->common->saving.status.full)
+    if (!fills->queue.count || fills->queue.items[0]->def.game->common->saving.status.full)
         return;
     const size_t turns = VX_MIN(fills->queue.count, (size_t)FILLS_AT_ONCE);
     size_t ready = 0;
@@ -168,7 +173,7 @@ void vx_fills_step(vx_fills *fills) {
         if (effort_left > 0 && !waits_for_an_earlier(fills, i)) {
             const int share = EFFORT_PER_STEP / (int)VX_MAX(ready, 1);
             int effort = share;
-            err = advance(fills->game, fill, &effort);
+            err = advance(fill->def.game, fill, &effort);
             effort_left -= share - effort;
         }
         if (err == VX_ERR_BUSY || err == VX_ERR_NOT_LOADED) {

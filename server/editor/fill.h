@@ -19,6 +19,7 @@ typedef struct vx_fill vx_fill;
 #define VX_FILL_RENEW (UINT32_C(1) << 31)
 
 typedef struct vx_fill_def {
+    vx_game *game;     /* it is held meanwhile, and the fill fails if it closes */
     vx_ivec3 from, to; /* opposite corners, in any order; both belong to the box */
     vx_block block;
     uint32_t author;
@@ -33,9 +34,8 @@ typedef struct vx_fill_def {
     void (*done)(void *user, vx_err err, uint64_t changed);
 } vx_fill_def;
 
-/* All zeroes but for `game` at the start. */
+/* Those of all worlds. All zeroes at the start. */
 typedef struct vx_fills {
-    vx_game *game;
     VX_ARRAY(vx_fill *) queue;
 } vx_fills;
 

@@ -99,7 +99,8 @@ vx_err vx_call_fill(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_block_chooser
     vx_editing *editing = vx_call_editing(call);
     if (!editing->choose) {
         editing->choose = choose;
-        const vx_fill_def def = {.from = low,
+        const vx_fill_def def = {.game = call->game,
+                                 .from = low,
                                  .to = high,
                                  .author = editing->selection->author,
                                  .user = call,

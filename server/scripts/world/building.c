@@ -45,7 +45,7 @@ VX_JS_FUNCTION(fill) {
     static const vx_async_job_kind kind = {"world.fill",          .limit = MAX_WAITING,
                                            .advance = watch_fill, .result = blocks_filled,
                                            .free = free_filling,  .outlives_reload = true};
-    vx_fill_def def = {.done = fill_ended};
+    vx_fill_def def = {.game = call->game, .done = fill_ended};
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "from", &def.from));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 1), "to", &def.to));

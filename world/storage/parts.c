@@ -89,7 +89,8 @@ vx_err vx_parts_read_preamble(vx_parts *parts, uint32_t newest) {
     if (err == VX_ERR_IO)
         return err;
     if (err || memcmp(parts->frame.data, magic, length) != 0)
-        return vx_fail(VX_ERR_INVALID, "it is not a %s of a voxeld world", parts->what);
+        return vx_fail(VX_ERR_INVALID, "it is not a%s %s of a voxeld world",
+                       strchr("aeiou", parts->what[0]) ? "n" : "", parts->what);
     vx_reader reader = {.data = parts->frame.data, .size = parts->frame.size, .at = length};
     uint32_t format = vx_read_u32(&reader);
     if (format == 0)

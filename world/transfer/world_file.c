@@ -10,7 +10,7 @@
 #include "world/transfer/file_parts.h"
 #include "world/transfer/members.h"
 
-#define WHAT "world"
+#define WHAT "export"
 
 typedef struct exporter {
     const vx_world_file *file;

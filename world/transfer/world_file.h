@@ -3,7 +3,7 @@
 
 #include "world/storage/world_list.h"
 
-#define VX_WORLD_FILE ((vx_output_kind){"an exported world", "voxeld world\r\n", NULL})
+#define VX_WORLD_FILE ((vx_output_kind){"an exported world", "voxeld export\r\n", NULL})
 
 enum {
     VX_WORLD_FILE_FORMAT = 1,

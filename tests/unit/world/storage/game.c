@@ -41,22 +41,23 @@ static void load_mods(test_game *game, vx_writer *recipe) {
 void game_start(test_game *game) {
     game->types = game->save_def.types = vx_block_types_create();
     game->save_def.store.threadless = game->threads == 0;
-    assert_ok(vx_save_open(&game->save_def, &game->save));
+    assert_ok(vx_save_open(&game->save_def, &game->root));
+    assert_ok(vx_save_open_world(game->root, game->world_number, game->save_def.seed,
+                                 &game->save_def.terrain, &game->save));
     assert_ok(vx_pool_create(game->threads, &game->pool));
-    vx_writer recipe = {0};
-    load_mods(game, &recipe);
+    load_mods(game, &game->recipe);
     game->world = vx_world_create(game->types);
     vx_fields_create(game->world);
     game->loader_def.save = game->save;
     game->loader_def.world = game->world;
     game->loader_def.pool = game->pool;
-    game->loader_def.recipe = vx_writer_bytes(&recipe);
+    game->loader_def.recipe = vx_writer_bytes(&game->recipe);
     assert_ok(vx_loader_create(&game->loader_def, &game->loader));
     vx_loader_watch(game->loader, game->watcher);
-    vx_writer_free(&recipe);
 }
 
 static void free_world(test_game *game) {
+    vx_writer_free(&game->recipe);
     vx_pool_destroy(game->pool);
     vx_fields_destroy(game->world->fields);
     vx_world_destroy(game->world);
@@ -68,13 +69,21 @@ void game_stop(test_game *game) {
     for (size_t left = SIZE_MAX; !vx_loader_flush_some(game->loader, &left);) {
     }
     vx_loader_destroy(game->loader);
-    assert_ok(vx_save_close(game->save));
+    vx_save_close_world(game->save);
+    assert_ok(vx_save_close(game->root));
     free_world(game);
+}
+
+void game_switch(test_game *game, uint32_t world_number) {
+    game_stop(game);
+    game->world_number = world_number;
+    game_start(game);
 }
 
 void game_crash(test_game *game) {
     vx_loader_destroy(game->loader);
-    vx_save_abandon(game->save);
+    vx_save_close_world(game->save);
+    vx_save_abandon(game->root);
     free_world(game);
 }
 
@@ -83,7 +92,7 @@ vx_store_status game_step(test_game *game) {
     game->unix_ms += VX_STEP_MS;
     vx_fields_apply(world->fields, world->changes.items, world->changes.count);
     vx_pool_poll(game->pool);
-    vx_loader_step(game->loader, ++vx_save_settings_of(game->save)->tick, game->unix_ms);
+    vx_loader_step(game->loader, ++vx_save_settings_of(game->root)->tick, game->unix_ms);
     world->changes.count = 0;
     vx_save_commit(game->save);
     return vx_store_poll(vx_save_store(game->save));

@@ -13,11 +13,13 @@ typedef struct test_game {
     unsigned threads;
     const char *extra_types[2]; /* what mods would add, in load order */
     uint64_t recipe_salt;       /* stands for a change in the mods' terrain */
+    uint32_t world_number;      /* the world that is played */
     int64_t unix_ms;
     test_disk disk;
 
     vx_block_types *types;
-    vx_save *save;
+    vx_save *root, *save;
+    vx_writer recipe;
     vx_world *world;
     vx_pool *pool;
     vx_loader *loader;
@@ -27,6 +29,8 @@ typedef struct test_game {
 void game_init(test_game *game);
 void game_start(test_game *game);
 void game_stop(test_game *game);
+/* Stops, and starts again in another world. */
+void game_switch(test_game *game, uint32_t world_number);
 /* Keeps only what was committed. */
 void game_crash(test_game *game);
 

@@ -160,7 +160,7 @@ def test_a_player_digs_builds_uses_and_drops(lab, kit):
 
 def test_a_weightless_player_and_a_spectator_rise(lab, kit):
     rise = "hold Space; expect risen; release Space"
-    play(lab, kit, f"say /float; key Space; expect adrift; {rise}")
+    play(lab, kit, f"key F3; say /float; key Space; expect adrift; {rise}")
     kit.ctl("mode", "ann", "spectator")
     play(lab, kit, f"expect Spectating; expect-no Planks; key E; expect-no Crafting; {rise}")
 
@@ -180,7 +180,7 @@ def test_what_mods_show_is_drawn(lab, kit):
     kit.ctl("setblock", 0, 3, 1, "lamp")
     kit.ctl("setblock", 0, 1, -2, "kit:hard")
     play(lab, kit, """
-        key F3; look 0 0 -1; key F1; screenshot whole.png; key F1
+        look 0 0 -1; key F1; screenshot whole.png; key F1
         hold Left button; expect dig; wait 0.1; key F1; screenshot cracked.png; release Left button
         look 0 0 1; screenshot before.png; key F1
         say /show; expect Rex; wait 0.5; screenshot after.png""", "--size", "160x90")
@@ -221,7 +221,7 @@ def test_a_bad_script_is_refused_before_joining(lab, steps, message):
 
 
 def test_a_step_that_waits_in_vain_fails(lab, daemon):
-    result = view(lab, "timeout 0.1; key F3; expect round trip", "--server", daemon.address,
+    result = view(lab, "timeout 0.1; expect-no fps; expect round trip", "--server", daemon.address,
                   "--view-distance", 2, status=1)
     assert "steps:3: expect round trip: not so after 0.1 s" in result.stderr
 

@@ -11,6 +11,7 @@
 
 /* Lengths are in the painter's units. */
 enum { MARGIN = 4, BAR_WIDTH = 160, DIG_BAR_WIDTH = 26, TAG_WIDTH = 160, HURT_MS = 400 };
+enum { HINT_MS = 25000, HINT_WIDTH = 380 };
 
 void vx_hud_draw_outlines(vx_play *game) {
     if (game->edit.on)
@@ -163,6 +164,32 @@ static void draw_overlay(vx_play *game) {
                       (vx_label){lines[i], .colour = VX_GREY});
 }
 
+static const char *key_name(const vx_play *game, vx_action action) {
+    return SDL_GetScancodeName(game->options->prefs.keys[action]);
+}
+
+/* It ends at the row `bottom`. Returns the row where it begins. */
+static int draw_hint(vx_play *game, int bottom) {
+    vx_painter *paint = &game->ui.paint;
+    char keys[256];
+    snprintf(keys, sizeof keys,
+             "%s %s %s %s walk  ·  %s jumps  ·  Clicks dig and build  ·  Esc shows all keys",
+             key_name(game, VX_ACTION_FORWARD), key_name(game, VX_ACTION_LEFT),
+             key_name(game, VX_ACTION_BACK), key_name(game, VX_ACTION_RIGHT),
+             key_name(game, VX_ACTION_JUMP));
+    vx_label lines[] = {
+        {keys, .colour = VX_WHITE},
+        {"Walk until a planetoid hangs overhead, then jump across", .colour = VX_GOLD}};
+    for (size_t i = 0; i < VX_COUNT(lines); i++) {
+        lines[i].width = VX_MIN(HINT_WIDTH * paint->scale, game->canvas.width);
+        lines[i].align = VX_ALIGN_CENTRE;
+        lines[i].outlined = true;
+        bottom -= vx_paint_measure(paint, 0, 0, lines[i]).height;
+        vx_paint_text(paint, game->canvas.width / 2, bottom, lines[i]);
+    }
+    return bottom;
+}
+
 void vx_hud_draw(vx_play *game) {
     vx_painter *paint = &game->ui.paint;
     const int scale = paint->scale, side = VX_SLOT_UNITS * scale;
@@ -179,8 +206,10 @@ void vx_hud_draw(vx_play *game) {
         draw_health(game, bar);
     }
     const int top = MARGIN * scale + (game->show_overlay ? 2 * paint->line : 0);
-    const int bottom = vx_anchored_draw(vx_scene_artwork(game->scene), paint, top,
-                                        bar.y - paint->line - 3 * scale);
+    int bottom = vx_anchored_draw(vx_scene_artwork(game->scene), paint, top,
+                                  bar.y - paint->line - 3 * scale);
+    if (game->show_hint && !game->screen && game->now_ms - game->loaded_ms < HINT_MS)
+        bottom = draw_hint(game, bottom);
     game->ui.caret = vx_chat_log_draw(&game->chat, paint, bottom, game->ui.composing, game->now_ms);
     if (game->show_overlay)
         draw_overlay(game);

@@ -4,11 +4,13 @@
 
 #include "core/log.h"
 #include "view/draw_hud.h"
+#include "view/first_look.h"
 #include "view/screens.h"
 
 enum {
     MAX_MESHING_THREADS = 4,
-    STALL_MS = 60000, /* of loading with no progress at all */
+    STALL_MS = 60000,     /* of loading with no progress at all */
+    FAR_CHUNKS_MS = 4000, /* for which a window waits for a server's far chunks */
     GOODBYE_MS = 500,
 };
 
@@ -25,6 +27,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     vx_play *game = user;
     vx_scene_on_event(game->scene, event);
     vx_audio_event(game->audio, event);
+    if (event->kind == VX_EVENT_READY)
+        game->ready_ms = game->now_ms;
     if (event->kind == VX_EVENT_COMMAND)
         vx_edit_mode_hear(game, event);
     if (event->kind == VX_EVENT_REFUSED && vx_slots_hear_refusal(&game->slots, event->request))
@@ -62,7 +66,6 @@ vx_err vx_play_start(vx_play *game, const vx_view_options *options, bool windowe
     game->options = options;
     game->windowed = windowed;
     game->show_hud = options->hud;
-    game->show_overlay = true;
     vx_canvas_resize(&game->canvas, options->prefs.width, options->prefs.height);
     game->shrink = 1;
     VX_TRY(vx_bindings_load(&game->bindings, &options->prefs, options->user_dir));
@@ -145,20 +148,37 @@ vx_loading vx_play_loading(const vx_play *game) {
     vx_content_progress content = vx_client_content_progress(game->client);
     if (!content.complete)
         return partway("Fetching textures and sounds", content.bytes_had, content.bytes_wanted);
-    /* In a window, a server's far chunks may arrive during play. */
-    bool needs_all = !game->windowed || !game->options->server;
+    bool needs_all =
+        !game->windowed || !game->options->server || game->now_ms - game->ready_ms < FAR_CHUNKS_MS;
     vx_scene_progress chunks = vx_scene_progress_of(game->scene);
     if (phase != VX_CLIENT_PLAYING || (needs_all && chunks.meshed < chunks.wanted))
         return partway("Loading the world", chunks.meshed, chunks.wanted);
     return partway(NULL, 1, 1);
 }
 
+/* The server gives a new player a look along an axis, which no mouse leaves exactly so. */
+static bool is_newcomer(const vx_play *game) {
+    vx_client_player player;
+    if (!vx_client_get_player(game->client, &player))
+        return false;
+    const int up_axis = abs(player.up[1]) + 2 * abs(player.up[2]);
+    return player.first_look[(up_axis + 1) % 3] == 1;
+}
+
+static void choose_first_look(vx_play *game) {
+    const bool among_planetoids =
+        is_newcomer(game) && vx_first_look_choose(&game->head, vx_client_world(game->client),
+                                                  vx_scene_range(game->scene));
+    game->show_hint = among_planetoids;
+    if (vx_v3_length(game->options->look) > 0)
+        vx_head_look(&game->head, game->options->look);
+}
+
 static vx_err watch_loading(vx_play *game) {
     vx_loading loading = vx_play_loading(game);
     if (!loading.task) {
         game->loaded_ms = game->now_ms;
-        if (vx_v3_length(game->options->look) > 0)
-            vx_head_look(&game->head, game->options->look);
+        choose_first_look(game);
         vx_log_info("playing as %s", game->options->prefs.name);
         for (size_t i = 0; i < VX_CHAT_LINES; i++)
             game->chat.lines[i].at_ms = game->now_ms;
@@ -233,6 +253,7 @@ void vx_play_draw(vx_play *game) {
     vx_camera camera = {.eye = game->head.eye,
                         .forward = vx_head_forward(&game->head),
                         .up = vx_head_crown(&game->head),
+                        .zenith = game->head.up,
                         .fov = game->options->prefs.fov};
     const int shrink = game->shrink;
     if (shrink > 1)

@@ -45,11 +45,11 @@ typedef struct vx_play {
     vx_edit_mode edit;
     vx_chat_log chat;
     float health, max_health;
-    bool show_hud, show_overlay;
+    bool show_hud, show_overlay, show_hint;
     float frame_seconds; /* a running mean, or 0 before the first frame */
 
     bool windowed, quit;
-    uint64_t now_ms, hurt_ms;
+    uint64_t now_ms, hurt_ms, ready_ms;
     uint64_t loaded_ms; /* when play began; 0 while loading */
     uint64_t progress_ms, progress_mark;
 } vx_play;

@@ -8,6 +8,16 @@
 
 /* No wire lies between the two ends. */
 #define TERRAIN_BYTES_PER_SECOND "16000000"
+/* One player can be sent more than a crowd. At this distance the next planetoids up are in view. */
+#define LONE_VIEW_DISTANCE "12"
+
+/* Unless the player has chosen a distance. A new server.conf names the default. */
+static vx_err widen_view(const vx_setup *setup) {
+    static const char key[] = "server.view_distance";
+    const bool chosen = vx_config_is_set(setup->overrides, key) ||
+                        !vx_config_agree(setup->config, setup->overrides, key);
+    return chosen ? VX_OK : vx_config_set(setup->config, key, LONE_VIEW_DISTANCE);
+}
 
 /* The daemon's own code reads the settings, so a world behaves alike under both programs. */
 static vx_err load_setup(vx_setup *setup, const vx_args *args, const char *user_dir) {
@@ -24,6 +34,7 @@ static vx_err load_setup(vx_setup *setup, const vx_args *args, const char *user_
     vx_err err = vx_setup_load(&forwarded, setup);
     vx_args_free(&forwarded);
     VX_TRY(err);
+    VX_TRY(widen_view(setup));
     VX_TRY(vx_config_set(setup->config, "players.idle_timeout_seconds", "0"));
     return vx_config_set(setup->config, "network.terrain_bytes_per_second",
                          TERRAIN_BYTES_PER_SECOND);

@@ -106,7 +106,8 @@ static vx_err load(vx_window_input *input) {
 static vx_err play(vx_window_input *input) {
     vx_play *game = input->game;
     const uint64_t period_ns = 1000000000 / (uint64_t)game->options->prefs.max_fps;
-    vx_play_notice(game, "Esc frees the mouse and shows the keys");
+    if (!game->show_hint)
+        vx_play_notice(game, "Esc frees the mouse and shows the keys");
     for (uint64_t start_ns = uv_hrtime(), due_ns = start_ns; !is_over(input);) {
         take_events(input);
         VX_TRY(vx_play_update(game));

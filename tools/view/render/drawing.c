@@ -19,7 +19,7 @@ void vx_drawing_plate(const vx_drawing *drawing, const vx_plate *plate) {
     for (int i = 0; i < 4; i++) {
         quad.corners[i] = vx_v3_add(vx_v3_add(middle, vx_v3_scale(up, i < 2 ? 1 : -1)),
                                     vx_v3_scale(right, i % 3 ? 1 : -1));
-        quad.light[i] = plate->light * vx_fade(plate->centre, drawing->vantage.range);
+        quad.light[i] = plate->light;
     }
     for (int channel = 0; channel < 3; channel++)
         quad.tint[channel] = (float)(plate->tint >> (16 - 8 * channel) & 255) / 255;

@@ -1,13 +1,13 @@
 /* One picture as it is being drawn, for all that is not a chunk. */
 #pragma once
 
+#include "client/sky.h"
 #include "view/render/artwork.h"
 #include "view/render/raster.h"
 
 typedef struct vx_vantage {
     vx_pos eye;
     vx_vec3 forward, up;
-    float range; /* metres at which things have faded away */
 } vx_vantage;
 
 typedef struct vx_drawing {
@@ -16,6 +16,7 @@ typedef struct vx_drawing {
     vx_raster *raster;
     vx_vantage vantage;
     uint64_t now_ms;
+    vx_client_sky sky;
 } vx_drawing;
 
 /* A picture with holes, seen from the side on which `right` and `up` point as they say. */

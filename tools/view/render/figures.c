@@ -2,8 +2,10 @@
 
 #include "view/render/shading.h"
 #include "world/animation/pose.h"
+#include "world/blocks/ray.h"
 #include "world/light/light.h"
 
+#define ROOF_METRES 10.0f
 #define EASING_MS 90.0f
 #define MODEL_SLACK_METRES 2.0f /* past the body, within which a model is never culled */
 
@@ -34,7 +36,19 @@ static vx_vec3 turn_toward(vx_vec3 from, vx_vec3 to, vx_vec3 aside, float share)
     return vx_v3_add(from, vx_v3_scale(vx_v3_sub(to, from), share));
 }
 
-static void ease(figure *shown, const vx_client_actor *actor, vx_world *world, float share) {
+/* Starlight falls on those who have no roof. */
+static float light_on(const vx_client *client, vx_pos middle, vx_vec3 up) {
+    vx_world *world = vx_client_world(client);
+    const float light = vx_brightness((float)vx_light_at(world, vx_pos_block(middle)));
+    const float starlight = VX_STARLIGHT * vx_client_get_sky(client).stars;
+    return starlight > light && vx_world_ray(world, middle, vx_v3_scale(up, ROOF_METRES),
+                                             VX_BLOCK_OPAQUE, NULL) != VX_RAY_HIT
+               ? starlight
+               : light;
+}
+
+static void ease(figure *shown, const vx_client_actor *actor, const vx_client *client,
+                 float share) {
     figure goal = *shown;
     set_frame(&goal, vx_i3_to_v3(vx_i3(actor->up[0], actor->up[1], actor->up[2])),
               vx_v3(actor->look[0], actor->look[1], actor->look[2]));
@@ -45,8 +59,7 @@ static void ease(figure *shown, const vx_client_actor *actor, vx_world *world, f
     if (!vx_pos_of_metres(actor->feet, &feet))
         return;
     const vx_pos middle = vx_pos_move(feet, vx_v3_scale(goal.up, actor->height / 2));
-    shown->light +=
-        (vx_brightness((float)vx_light_at(world, vx_pos_block(middle))) - shown->light) * share;
+    shown->light += (light_on(client, middle, goal.up) - shown->light) * share;
 }
 
 void vx_figures_update(vx_figures *figures, const vx_client *client, uint64_t now_ms) {
@@ -61,7 +74,7 @@ void vx_figures_update(vx_figures *figures, const vx_client *client, uint64_t no
             shown->up.y = shown->ahead.z = 1;
             vx_map_put(&figures->by_actor, vx_key_number(actor.id), shown);
         }
-        ease(shown, &actor, vx_client_world(client), is_new ? 1 : share);
+        ease(shown, &actor, client, is_new ? 1 : share);
     }
 }
 
@@ -81,7 +94,7 @@ typedef struct sitting {
     vx_raster *raster;
     vx_transform placed; /* from the model's frame to metres off the eye */
     vx_vec3 viewer_up;
-    float light, fade;
+    float light;
 } sitting;
 
 static void draw_box(const sitting *actor, const vx_model_box *box, const vx_transform *part) {
@@ -107,7 +120,7 @@ static void draw_box(const sitting *actor, const vx_model_box *box, const vx_tra
         const float light = box->glows ? 1 : actor->light * vx_relief(normal, actor->viewer_up);
         for (int i = 0; i < 4; i++) {
             quad.corners[i] = in_eye[vx_side_corner(side, i)];
-            quad.light[i] = light * actor->fade;
+            quad.light[i] = light;
         }
         vx_raster_quad(actor->raster, &quad);
     }
@@ -151,8 +164,7 @@ void vx_figures_draw(const vx_figures *figures, const vx_drawing *drawing) {
             .raster = drawing->raster,
             .placed = {{vx_v3_cross(shown->up, shown->ahead), shown->up, shown->ahead}, offset},
             .viewer_up = vantage->up,
-            .light = shown->light,
-            .fade = vx_fade(offset, vantage->range)};
+            .light = shown->light};
         draw_actor(&seat, &actor);
     }
 }

@@ -1,18 +1,8 @@
-/* Written in the compilers' generic vectors, and built a second time for AVX2. Tests use sign bits,
- * as comparisons of vectors wider than the processor's are taken apart lane by lane. */
+/* It is built a second time for AVX2. */
 #include "view/render/fill.h"
 
-typedef float floats __attribute__((vector_size(4 * VX_FILL_LANES), aligned(4), may_alias));
-typedef int32_t ints __attribute__((vector_size(4 * VX_FILL_LANES), aligned(4), may_alias));
-typedef uint32_t words __attribute__((vector_size(4 * VX_FILL_LANES)));
-typedef uint64_t longs __attribute__((vector_size(4 * VX_FILL_LANES)));
-
-#define INLINE static inline __attribute__((always_inline))
-#define TO_INTS(x) __builtin_convertvector(x, ints)
-#define TO_FLOATS(x) __builtin_convertvector(x, floats)
-#define NEGATIVE(x) (-(ints)((words)(x) >> 31)) /* all ones in the lanes whose sign is set */
-#define AT_LEAST_0(x) ((ints)(x) & ~NEGATIVE(x))
-#define PLANE_AT(plane, px, py) ((plane).x * (px) + ((plane).y * (py) + (plane).z))
+#include "view/render/shading.h"
+#include "view/render/vectors.h"
 
 enum { OPAQUE = -0x1000000, FLOAT_BIAS = 127, FLOAT_FRACTION_BITS = 23 };
 
@@ -21,11 +11,6 @@ typedef struct run {
     ints mask;
     floats z, across, down;
 } run;
-
-INLINE bool any(const ints *mask) {
-    const longs halves = (longs)*mask;
-    return halves[0] | halves[1] | halves[2] | halves[3];
-}
 
 INLINE void keep_within_quad(floats *share) {
     const floats rest = 0.9999f - (floats)AT_LEAST_0(*share);
@@ -46,16 +31,15 @@ INLINE void sample(const vx_quad *quad, const vx_quad_fill *fill, const run *at,
                      all[i[4]], all[i[5]], all[i[6]], all[i[7]]};
 }
 
-/* Bright light is warm, and dim light cool. */
 INLINE void shade(const vx_quad *quad, const run *at, ints *colours) {
     const floats top = quad->light[0] + (quad->light[1] - quad->light[0]) * at->across;
     const floats bottom = quad->light[3] + (quad->light[2] - quad->light[3]) * at->across;
     const floats light = top + (bottom - top) * at->down;
     floats red = light, green = light, blue = light;
     if (!quad->glows) {
-        red *= 0.80f + 0.55f * light;
-        green *= 0.95f + 0.20f * light;
-        blue *= 1.40f - 0.52f * light;
+        red *= vx_dim_tint[0] + vx_tint_gain[0] * light;
+        green *= vx_dim_tint[1] + vx_tint_gain[1] * light;
+        blue *= vx_dim_tint[2] + vx_tint_gain[2] * light;
     }
     const ints r = 255 - TO_INTS(TO_FLOATS(*colours >> 16 & 255) * red * quad->tint[0]);
     const ints g = 255 - TO_INTS(TO_FLOATS(*colours >> 8 & 255) * green * quad->tint[1]);

@@ -1,12 +1,9 @@
 #include "view/render/mesh.h"
 
 #include "view/render/shading.h"
+#include "view/render/starlight.h"
 
-enum {
-    GRID = VX_SHAPE_GRID,
-    MIDDLE = VX_LIGHT_CHUNKS / 2,
-    WALL = VX_BLOCK_OPAQUE | VX_BLOCK_FULL_CUBE
-};
+enum { GRID = VX_SHAPE_GRID, MIDDLE = VX_LIGHT_CHUNKS / 2 };
 
 static const int chunk_steps[VX_SIDE_COUNT] = {1, -1, 3, -3, 9, -9};
 static const int block_steps[3] = {1, VX_LIGHT_SIDE, VX_LIGHT_SIDE *VX_LIGHT_SIDE};
@@ -17,7 +14,7 @@ typedef struct mesher {
     const vx_voxels *const *around;
     vx_block blocks[VX_LIGHT_VOLUME];
     bool walls[VX_LIGHT_VOLUME];
-    uint8_t levels[VX_LIGHT_VOLUME];
+    uint8_t levels[VX_LIGHT_VOLUME], exposure[VX_LIGHT_VOLUME];
     bool levels_known;
     vx_mesh mesh;
 } mesher;
@@ -47,17 +44,13 @@ static const vx_block_look *look_of(const vx_block_looks *looks, vx_block block)
     return &looks->types[vx_block_type_number(block)];
 }
 
-static bool is_wall(const vx_block_looks *looks, vx_block block) {
-    return (look_of(looks, block)->flags & WALL) == WALL;
-}
-
 static bool is_all_wall(const vx_block_looks *looks, const vx_voxels *voxels) {
     if (!voxels)
         return true;
     if (voxels->bits == 0)
-        return is_wall(looks, voxels->uniform);
+        return vx_block_is_wall(looks, voxels->uniform);
     for (size_t i = 0; i < voxels->palette_count; i++)
-        if (!is_wall(looks, voxels->palette[i]))
+        if (!vx_block_is_wall(looks, voxels->palette[i]))
             return false;
     return true;
 }
@@ -83,7 +76,7 @@ static void unpack(mesher *work) {
                 const unsigned cell = vx_light_index(x, y, z);
                 if (voxels)
                     work->blocks[cell] = vx_voxels_get(voxels, vx_block_index(vx_i3(x, y, z)));
-                work->walls[cell] = !voxels || is_wall(work->looks, work->blocks[cell]);
+                work->walls[cell] = !voxels || vx_block_is_wall(work->looks, work->blocks[cell]);
             }
         }
     }
@@ -96,27 +89,30 @@ static void need_levels(mesher *work) {
     vx_light_scratch *scratch = vx_light_scratch_create();
     vx_light_compute(work->looks->light, work->around, scratch, work->levels);
     vx_light_scratch_destroy(scratch);
+    vx_starlight_compute(work->looks, work->around, work->exposure);
     work->levels_known = true;
 }
 
 /* The mean of the open blocks that meet at a corner of `cell`, darker for each closed one. An
- * emitter shades nothing. */
-static float corner_light(const mesher *work, int cell, int step_a, int step_b) {
+ * emitter shades nothing. The lanes are a face's light, openness and exposure, from 0 to 1. */
+static vx_f4 corner_light(const mesher *work, int cell, int step_a, int step_b) {
     static const float openness[] = {0, 0.55f, 0.68f, 0.82f, 1};
     const int cells[] = {cell, cell + step_a, cell + step_b, cell + step_a + step_b};
     const bool sealed = work->walls[cells[1]] && work->walls[cells[2]];
-    int open = 0, sum = 0;
+    int open = 0, sum = 0, exposure = 0;
     for (int i = 0; i < (sealed ? 3 : 4); i++) {
         open += !work->walls[cells[i]] || work->levels[cells[i]];
         sum += work->levels[cells[i]];
+        exposure = VX_MAX(exposure, work->exposure[cells[i]]);
     }
-    return open ? vx_brightness((float)sum / (float)open) * openness[open] : 0;
+    const float light = sum ? vx_brightness((float)sum / (float)open) : 0;
+    return (vx_f4){light, 1, (float)exposure / 255, 0} * openness[open];
 }
 
 /* Blends the four corners of the block `cell`, so that partial faces match their neighbours. */
-static uint8_t light_at(const mesher *work, int cell, int axis, vx_ivec3 point) {
+static vx_i4 light_at(const mesher *work, int cell, int axis, vx_ivec3 point) {
     const int a = (axis + 1) % 3, b = (axis + 2) % 3;
-    float light = 0;
+    vx_f4 light = {0};
     for (int i = 0; i < 4; i++) {
         const int weight =
             (i & 1 ? point.v[a] : GRID - point.v[a]) * (i & 2 ? point.v[b] : GRID - point.v[b]);
@@ -125,7 +121,7 @@ static uint8_t light_at(const mesher *work, int cell, int axis, vx_ivec3 point) 
                 (float)weight * corner_light(work, cell, i & 1 ? block_steps[a] : -block_steps[a],
                                              i & 2 ? block_steps[b] : -block_steps[b]);
     }
-    return (uint8_t)(light * 255 / (GRID * GRID));
+    return vx_f4_to_i4(light * (255.0f / (GRID * GRID)));
 }
 
 static vx_ivec3 box_corner(const vx_shape_box *box, vx_side side, int corner) {
@@ -173,19 +169,24 @@ static void add_face(mesher *work, vx_ivec3 at, const vx_shape_box *box, vx_side
     map_texture(box, own_side, 1, face.u);
     map_texture(box, own_side, 3, face.v);
     /* An inner face is lit from within, unless its own block lets no light in. */
-    const int lit_from = outer || work->levels[cell] == 0 ? neighbour : cell;
+    const bool dark_within =
+        work->levels[cell] == 0 && vx_light_loss(work->looks->light[face.type]) > 1;
+    const int lit_from = outer || dark_within ? neighbour : cell;
     const vx_ivec3 centre = vx_i3(GRID / 2, GRID / 2, GRID / 2);
     vx_mesh *mesh = &work->mesh;
     for (int i = 0; i < 4; i++) {
         const vx_ivec3 unturned = vx_i3_sub(box_corner(box, own_side, i), centre);
         const vx_ivec3 point =
             vx_i3_add(vx_orientation_apply(vx_block_orientation(block), unturned), centre);
-        face.light[i] = face.glows ? (uint8_t)(255 * sqrtf((float)emitted / VX_MAX_LIGHT))
-                                   : light_at(work, lit_from, axis, point);
+        const vx_i4 light = light_at(work, lit_from, axis, point);
+        face.light[i] =
+            face.glows ? (uint8_t)(255 * sqrtf((float)emitted / VX_MAX_LIGHT)) : (uint8_t)light[0];
+        face.openness[i] = (uint8_t)light[1];
+        face.exposure[i] = (uint8_t)light[2];
         for (int k = 0; k < 3; k++) {
-            face.corners[i][k] = (int16_t)(at.v[k] * GRID + point.v[k]);
-            mesh->min.v[k] = VX_MIN(mesh->min.v[k], face.corners[i][k]);
-            mesh->max.v[k] = VX_MAX(mesh->max.v[k], face.corners[i][k]);
+            face.corners[k][i] = (int16_t)(at.v[k] * GRID + point.v[k]);
+            mesh->min.v[k] = VX_MIN(mesh->min.v[k], face.corners[k][i]);
+            mesh->max.v[k] = VX_MAX(mesh->max.v[k], face.corners[k][i]);
         }
     }
     vx_array_push(&mesh->sides[side], face);

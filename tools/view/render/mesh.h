@@ -22,12 +22,19 @@ vx_block_looks *vx_block_looks_retain(vx_block_looks *looks);
 /* Accepts NULL. */
 void vx_block_looks_release(vx_block_looks *looks);
 
+static inline bool vx_block_is_wall(const vx_block_looks *looks, vx_block block) {
+    const unsigned wall = VX_BLOCK_OPAQUE | VX_BLOCK_FULL_CUBE;
+    return (looks->types[vx_block_type_number(block)].flags & wall) == wall;
+}
+
 /* Lengths are in sixteenths of a block, and corners go as in vx_side_corner(). */
 typedef struct vx_face {
-    int16_t corners[4][3]; /* from the chunk's lowest corner */
+    int16_t corners[3][4]; /* by axis, from the chunk's lowest corner */
     uint16_t type;
     uint8_t u[2], v[2];
-    uint8_t light[4];
+    /* 0 to 255 at each corner: the light from blocks, and how much ambient light and starlight
+     * gets there. */
+    uint8_t light[4], openness[4], exposure[4];
     uint8_t own_side; /* of the unturned block, which picks the texture */
     bool glows, cut_out;
 } vx_face;

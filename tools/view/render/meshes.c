@@ -21,6 +21,7 @@ static void finish_job(vx_task *task) {
     job->chunk->mesh = job->mesh;
     job->mesh = old;
     job->chunk->job = NULL;
+    job->chunk->meshed = true;
     job->meshes->jobs--;
 }
 
@@ -74,6 +75,7 @@ static void refresh(vx_meshes *meshes, vx_meshed_chunk *chunk, uint64_t now_ms) 
     if (vx_mesh_is_surely_empty(meshes->looks, around)) {
         vx_mesh_free(&chunk->mesh);
         chunk->stale = false;
+        chunk->meshed = true;
     } else {
         submit(meshes, chunk, around);
     }
@@ -126,10 +128,15 @@ void vx_meshes_update(vx_meshes *meshes, vx_ivec3 centre, int distance, uint64_t
     if (distance != meshes->distance)
         set_distance(meshes, distance);
     meshes->drawable.count = meshes->current = meshes->wanted = 0;
+    meshes->whole = INFINITY;
     VX_EACH (offset, &meshes->ball) {
         const vx_ivec3 pos = vx_i3_add(centre, *offset);
-        meshes->wanted += vx_chunk_in_world(pos);
+        if (!vx_chunk_in_world(pos))
+            continue;
+        meshes->wanted++;
         vx_meshed_chunk *chunk = find_or_add(meshes, pos, now_ms);
+        if ((!chunk || !chunk->meshed) && isinf(meshes->whole))
+            meshes->whole = vx_v3_length(vx_i3_to_v3(*offset));
         if (!chunk)
             continue;
         if (chunk->stale && !chunk->job && meshes->jobs < VX_MAX_MESH_JOBS)

@@ -13,7 +13,7 @@ enum {
 typedef struct vx_meshed_chunk {
     vx_ivec3 pos;
     vx_mesh mesh;
-    bool stale;
+    bool stale, meshed; /* the second stays true once it has been */
     uint64_t wait_until_ms;
     vx_task *job; /* or NULL */
 } vx_meshed_chunk;
@@ -29,7 +29,8 @@ typedef struct vx_meshes {
     int distance;
     VX_ARRAY(vx_ivec3) ball;              /* offsets within `distance`, nearest first */
     VX_ARRAY(vx_meshed_chunk *) drawable; /* nearest first */
-    size_t jobs, current, wanted;         /* the last two are counts of chunks in the ball */
+    float whole; /* chunks from the centre to the nearest that has never been meshed */
+    size_t jobs, current, wanted; /* the last two are counts of chunks in the ball */
 } vx_meshes;
 
 /* The view is the ball of `distance` chunks around `centre`. */

@@ -5,8 +5,7 @@
 #include "view/render/fill.h"
 
 #define NEAR_METRES 0.01f
-#define BOX_MARGIN_PIXELS 0.05f /* more than rounding can part a corner from its edges */
-#define DEPTH_SLACK 1.02f       /* lets a line or a point show on the surface that it lies in */
+#define DEPTH_SLACK 1.02f /* lets a line or a point show on the surface that it lies in */
 
 /* What some points cover, in pixels from the centre. */
 typedef struct extent {
@@ -24,7 +23,6 @@ static void clear(vx_raster *raster, int width, int height) {
         raster->colours = vx_realloc(raster->colours, count, sizeof(uint32_t));
         raster->nearness = vx_realloc(raster->nearness, count, sizeof(float));
     }
-    memset(raster->colours, 0, count * sizeof(uint32_t));
     memset(raster->nearness, 0, count * sizeof(float));
     /* The padding hides everything. */
     for (size_t row = 0; row < count; row += stride)
@@ -41,16 +39,6 @@ void vx_raster_begin(vx_raster *raster, const vx_canvas *canvas, vx_vec3 forward
     raster->axes[0] = vx_v3_scale(right, raster->focal);
     raster->axes[1] = vx_v3_scale(vx_v3_cross(forward, right), raster->focal);
     raster->axes[2] = forward;
-}
-
-void vx_raster_end(const vx_raster *raster, vx_canvas *canvas) {
-    const size_t width = (size_t)raster->width;
-    for (size_t y = 0; y < (size_t)raster->height; y++) {
-        const uint32_t *restrict from = &raster->colours[y * raster->stride];
-        uint32_t *restrict to = &canvas->pixels[y * width];
-        for (size_t x = 0; x < width; x++)
-            to[x] = from[x] | 0xff000000;
-    }
 }
 
 void vx_raster_free(vx_raster *raster) {
@@ -91,10 +79,10 @@ static inline int pixel_after(float coordinate, int size) {
 
 /* False if it holds no pixel. */
 static inline bool to_pixels(const vx_raster *raster, extent covered, vx_pixel_box *box) {
-    *box = (vx_pixel_box){pixel_after(covered.left - BOX_MARGIN_PIXELS, raster->width),
-                          pixel_after(covered.top - BOX_MARGIN_PIXELS, raster->height),
-                          pixel_after(covered.right + BOX_MARGIN_PIXELS, raster->width),
-                          pixel_after(covered.bottom + BOX_MARGIN_PIXELS, raster->height)};
+    *box = (vx_pixel_box){pixel_after(covered.left - VX_BOX_MARGIN_PIXELS, raster->width),
+                          pixel_after(covered.top - VX_BOX_MARGIN_PIXELS, raster->height),
+                          pixel_after(covered.right + VX_BOX_MARGIN_PIXELS, raster->width),
+                          pixel_after(covered.bottom + VX_BOX_MARGIN_PIXELS, raster->height)};
     return box->left < box->right && box->top < box->bottom;
 }
 

@@ -7,14 +7,16 @@
 #include "core/vec.h"
 #include "view/render/texture.h"
 
+#define VX_BOX_MARGIN_PIXELS 0.05f /* more than rounding can part a corner from its edges */
+
 /* All zeroes is ready for vx_raster_begin(). */
 typedef struct vx_raster {
     int width, height;
-    size_t stride; /* rows are padded, so that a whole vector fits at any pixel */
-    uint32_t *colours;
-    float *nearness; /* 1 / z, or 0 where nothing is drawn */
-    vx_vec3 axes[3]; /* the rows of the matrix that leads to eye space */
-    float focal;     /* pixels that a metre covers, a metre away */
+    size_t stride;     /* rows are padded, so that a whole vector fits at any pixel */
+    uint32_t *colours; /* they mean nothing where nothing is drawn */
+    float *nearness;   /* 1 / z, or 0 where nothing is drawn */
+    vx_vec3 axes[3];   /* the rows of the matrix that leads to eye space */
+    float focal;       /* pixels that a metre covers, a metre away */
 } vx_raster;
 
 /* Corners go clockwise from the texture's top left. From behind it is not drawn. Two that share
@@ -30,10 +32,9 @@ typedef struct vx_quad {
     bool glows;   /* its light is white */
 } vx_quad;
 
-/* Clears to black. `fov` is in degrees from top to bottom. */
+/* `fov` is in degrees from top to bottom. vx_backdrop_finish() ends the picture. */
 void vx_raster_begin(vx_raster *raster, const vx_canvas *canvas, vx_vec3 forward, vx_vec3 up,
                      float fov);
-void vx_raster_end(const vx_raster *raster, vx_canvas *canvas);
 void vx_raster_free(vx_raster *raster);
 
 /* From metres off the eye, along the world's axes. */

@@ -1,4 +1,4 @@
-/* Draws what a client holds: blocks, lit by the blocks that emit, and what is on and among them.
+/* Draws what a client holds: blocks, what is on and among them, and the sky.
  * Main thread only. */
 #pragma once
 
@@ -11,6 +11,7 @@ typedef struct vx_scene vx_scene;
 typedef struct vx_camera {
     vx_pos eye;
     vx_vec3 forward, up; /* not parallel; `up` need not be square to `forward` */
+    vx_vec3 zenith;      /* length 1 */
     float fov;           /* degrees from the picture's top to its bottom */
 } vx_camera;
 
@@ -29,6 +30,8 @@ void vx_scene_on_event(vx_scene *scene, const vx_client_event *event);
 /* Once a frame, after the client's update. It polls the pool and starts more meshing. */
 void vx_scene_update(vx_scene *scene, uint64_t now_ms);
 vx_scene_progress vx_scene_progress_of(const vx_scene *scene);
+/* Metres at which things have faded into the sky. */
+float vx_scene_range(const vx_scene *scene);
 
 /* Fills the whole canvas. */
 void vx_scene_draw(vx_scene *scene, vx_canvas *canvas, const vx_camera *camera);

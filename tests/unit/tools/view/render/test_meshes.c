@@ -91,6 +91,26 @@ TEST(a_lamp_in_the_next_chunk_lights_a_face_until_it_is_removed) {
     close_world();
 }
 
+TEST(starlight_reaches_the_open_ground_and_not_a_cave) {
+    open_world();
+    for (int i = 0; i < 50; i++)
+        vx_world_put_chunk(world, vx_i3(i % 5 - 2, i / 25 - 2, i / 5 % 5 - 2),
+                           (vx_voxels){.uniform = STONE});
+    for (int x = -30; x < 30; x++)
+        for (int i = 0; i < 25; i++)
+            set(x, i % 5 - 12, i / 5 + 4, VX_AIR);
+    const vx_mesh *mesh = settle(); /* that of the chunk under the origin */
+    size_t counts[2] = {0};
+    VX_EACH (face, &mesh->sides[VX_SIDE_POS_Y]) {
+        const bool outside = face->corners[1][0] == VX_CHUNK_SIDE * VX_SHAPE_GRID;
+        counts[outside]++;
+        assert_int_equal(face->exposure[0], outside ? 255 : 0);
+        assert_true(face->light[0] == 0 && face->openness[0] > 128);
+    }
+    assert_true(counts[0] == 16 * 5 && counts[1] == 16 * 16);
+    close_world();
+}
+
 TEST(a_chunk_waits_for_its_neighbours_but_not_for_ever) {
     open_world();
     set(5, 5, 5, STONE);
@@ -101,6 +121,7 @@ TEST(a_chunk_waits_for_its_neighbours_but_not_for_ever) {
         assert_int_equal(meshes.drawable.count, late);
     }
     assert_int_equal(meshes.current, BALL_OF_2 - 1);
+    assert_true(meshes.whole == 1);
     close_world();
 }
 
@@ -124,6 +145,7 @@ int main(void) {
         cmocka_unit_test(only_faces_that_can_be_seen_are_made),
         cmocka_unit_test(a_turned_block_takes_its_shape_and_textures_along),
         cmocka_unit_test(a_lamp_in_the_next_chunk_lights_a_face_until_it_is_removed),
+        cmocka_unit_test(starlight_reaches_the_open_ground_and_not_a_cave),
         cmocka_unit_test(a_chunk_waits_for_its_neighbours_but_not_for_ever),
         cmocka_unit_test(a_chunk_may_change_or_leave_while_it_is_being_meshed),
     };

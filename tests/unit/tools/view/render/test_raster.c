@@ -1,8 +1,9 @@
 #include "core/file.h"
 #include "core/random.h"
 #include "support/test.h"
-#include "view/render/raster.h"
+#include "view/render/backdrop.h"
 #include "view/render/shading.h"
+#include "view/render/speck.h"
 
 enum {
     WIDTH = 61,
@@ -52,8 +53,12 @@ static void draw_wall(float half_side, float distance, const uint32_t texels[4])
          VX_SIDE_POS_Z, texels);
 }
 
+static void finish(void) {
+    vx_backdrop_finish(&(vx_backdrop){.up.y = 1, .range = 1000}, &raster, &canvas);
+}
+
 static uint32_t pixel(int x, int y) {
-    vx_raster_end(&raster, &canvas);
+    finish();
     return canvas.pixels[y * WIDTH + x] & WHITE;
 }
 
@@ -105,10 +110,60 @@ TEST(a_tiled_floor_has_no_crack_from_any_angle) {
             for (int x = -12; x < 12; x++)
                 draw(vx_v3((float)x, height, (float)z), vx_v3((float)x + 1, height, (float)z + 1),
                      VX_SIDE_POS_Y, white);
-        vx_raster_end(&raster, &canvas);
+        finish();
         for (int i = 0; i < WIDTH * HEIGHT; i++)
             assert_int_equal(canvas.pixels[i], SOLID | WHITE);
     }
+}
+
+TEST(plain_tiles_leave_no_crack_and_keep_to_their_outline) {
+    vx_random random = {7};
+    for (int round = 0; round < 30; round++) {
+        const float turn = vx_random_between(&random, 0, 7);
+        begin(vx_v3(0, -1, 0), vx_v3(cosf(turn), 0, sinf(turn)));
+        for (int tile = 0; tile < 64; tile++) {
+            const vx_ivec3 at = vx_i3(tile % 8 - 4, -8, tile / 8 - 4);
+            vx_corners corners;
+            for (int i = 0; i < 4; i++) {
+                const int far = (int)vx_side_corner(VX_SIDE_POS_Y, i);
+                const vx_vec3 point = vx_raster_to_eye(
+                    &raster, vx_i3_to_v3(vx_i3_add(at, vx_i3(far & 1, 0, far >> 2))));
+                corners.x[i] = point.x;
+                corners.y[i] = point.y;
+                corners.z[i] = point.z;
+            }
+            vx_speck speck = {0};
+            if (vx_speck_find(&raster, &corners, &speck))
+                vx_speck_fill(&raster, &speck, WHITE);
+        }
+        finish();
+        int covered = 0;
+        for (int i = 0; i < WIDTH * HEIGHT; i++) {
+            const int x = i % WIDTH - WIDTH / 2, y = i / WIDTH - HEIGHT / 2;
+            covered += canvas.pixels[i] != SOLID;
+            assert_true(x * x + y * y > 9 * 9 || canvas.pixels[i] != SOLID);
+        }
+        assert_in_range(covered, 380, 420); /* a square of 20 pixels */
+    }
+}
+
+TEST(things_fade_into_the_sky_and_hide_its_stars) {
+    static vx_star stars[VX_STARS];
+    for (int i = 0; i < VX_STARS; i++)
+        stars[i] = (vx_star){.way = vx_v3(i % 2 ? -0.5f : 0, 0.01f, -1), .colour = WHITE};
+    vx_backdrop backdrop = {
+        {.zenith = BLUE, .horizon = GREEN, .stars = 1}, .up.y = 1, .stars = stars};
+    const uint32_t *middle = NULL;
+    for (int range = 20; range >= 10; range -= 10) {
+        begin_along_minus_z();
+        draw_wall(2, 10, (uint32_t[]){SOLID | RED, SOLID | RED, SOLID | RED, SOLID | RED});
+        backdrop.range = (float)range;
+        vx_backdrop_finish(&backdrop, &raster, &canvas);
+        middle = &canvas.pixels[(HEIGHT / 2 - 1) * WIDTH + WIDTH / 2];
+        assert_int_equal(*middle & 0xf0f0f0, range == 20 ? 0xf00000 : 0x00f000);
+    }
+    assert_int_equal(middle[-10] & 0xf0f0f0, 0xf0f0f0);
+    assert_true((canvas.pixels[WIDTH / 2] & BLUE) > 200);
 }
 
 TEST(a_wall_hides_boxes_points_and_lines) {
@@ -122,7 +177,7 @@ TEST(a_wall_hides_boxes_points_and_lines) {
     assert_false(vx_raster_project(&raster, vx_v3(0, 0, 5), &x, &y));
     assert_true(vx_raster_project(&raster, vx_v3(0, 0, 3), &x, &y));
     assert_true(x == WIDTH / 2 && y == HEIGHT / 2);
-    vx_raster_end(&raster, &canvas);
+    finish();
     vx_raster_line(&raster, &canvas, vx_v3(-500, 0, 5), vx_v3(500, 0, 5), RED);
     for (x = 0; x < WIDTH; x++)
         if (abs(x - WIDTH / 2) != 10)
@@ -133,7 +188,7 @@ TEST(a_wall_hides_boxes_points_and_lines) {
 TEST(a_png_reads_back_and_a_bad_one_is_refused) {
     begin_along_minus_z();
     draw_wall(1, 2, quarters);
-    vx_raster_end(&raster, &canvas);
+    finish();
     char *path = vx_format("%s/picture.png", test_scratch_dir());
     vx_file file;
     vx_canvas read = {0};
@@ -158,6 +213,8 @@ int main(void) {
         cmocka_unit_test(a_floor_that_passes_behind_the_eye_keeps_its_perspective),
         cmocka_unit_test(a_distant_texture_blends_to_its_mean),
         cmocka_unit_test(a_tiled_floor_has_no_crack_from_any_angle),
+        cmocka_unit_test(plain_tiles_leave_no_crack_and_keep_to_their_outline),
+        cmocka_unit_test(things_fade_into_the_sky_and_hide_its_stars),
         cmocka_unit_test(a_wall_hides_boxes_points_and_lines),
         cmocka_unit_test(a_png_reads_back_and_a_bad_one_is_refused),
     };

@@ -230,10 +230,27 @@ declare module "voxeld" {
   }
 
   /** Readers give undefined, and writers throw, where the world is not loaded. */
+  export interface Sky {
+    /** The ambient level: a whole number from 0 to 15. */
+    light: number;
+    /** "#rrggbb" */
+    zenith: string;
+    horizon: string;
+    /** 0 to 1. */
+    stars: number;
+    /** The direction in which it is drawn; zero for none. */
+    sun: Vector;
+  }
+  export type SkyChanges = Partial<Omit<Sky, "stars" | "sun"> & { stars: number | boolean; sun: VectorLike }>;
+
   export const world: {
     readonly spawn: Vector;
     /** With `protect: false`, protection.spawn_radius does not apply to it. */
     setSpawn(at: VectorLike, options?: { protect?: boolean }): void;
+    /** As it is at this moment, also during a fade. */
+    readonly sky: Readonly<Sky>;
+    /** Changes the named members over `fade` seconds. `null` brings back the terrain's sky. */
+    setSky(changes: SkyChanges | null, options?: { fade?: number }): void;
     /** Loads the box, and keeps it loaded until the result is released or the mod stops. */
     hold(from: VectorLike, to: VectorLike): Promise<{ release(): void }>;
     getBlock(at: VectorLike): string | undefined;

@@ -73,6 +73,7 @@ static void add_data(vx_digest *digest) {
     vx_offline_write_digest(&digest->game->common->offline, out);
     if (digest->game->active_blocks.data.history)
         vx_write_u64(out, digest->game->active_blocks.data.history);
+    vx_game_write_sky_digest(digest->game, out);
     vx_sessions_write_digest(digest->sessions, out);
     add(digest, VX_DIGEST_DATA, out);
 }

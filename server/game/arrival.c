@@ -211,13 +211,19 @@ void vx_arrival_after_teleport(vx_game *game, const vx_actor *actor, bool free_t
 }
 
 void vx_arrival_step(vx_game *game) {
+    const bool falls_are_limited = vx_game_limits_falls(game);
     VX_EACH (each, &game->players) {
         vx_avatar *avatar = *each;
         vx_actor *actor = vx_actor_deref(avatar->actor);
-        if (!actor ||
-            (actor->revision == avatar->alive_revision && !avatar->landing && !avatar->respawning))
+        if (!actor)
+            continue;
+        const bool lost = falls_are_limited && vx_avatar_falls_too_far(game, avatar);
+        if (!lost && actor->revision == avatar->alive_revision && !avatar->landing &&
+            !avatar->respawning)
             continue;
         vx_level_lock(vx_game_level(game)); /* mods hear of the death, and may remove things */
+        if (lost)
+            begin_respawn(game, avatar, actor);
         respawn(game, avatar, actor);
         vx_level_unlock(vx_game_level(game));
     }

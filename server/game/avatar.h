@@ -72,6 +72,7 @@ typedef struct vx_avatar {
     uint64_t counted_tick; /* up to which the record's steps_played goes */
     uint64_t moved_tick;   /* of the latest move between worlds, or 0 */
     uint8_t search_warps;  /* the actor's, when the search below last moved it */
+    float fallen;          /* metres of the present fall along the uniform field */
     vx_dig dig;
     vx_spawn_search spawn_search;
     vx_player record; /* as it was last saved */

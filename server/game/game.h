@@ -6,6 +6,7 @@
 #include "server/game/areas.h"
 #include "server/game/audience.h"
 #include "server/game/common.h"
+#include "server/game/environment.h"
 #include "server/game/rewind.h"
 #include "world/ai/spawner.h"
 #include "world/level/actor_store.h"
@@ -47,6 +48,7 @@ typedef struct vx_game {
     vx_actor_store *actor_store;
     vx_active_blocks active_blocks;
     vx_areas areas;
+    vx_game_environment environment;
     vx_avatar_list players; /* arriving or playing here, in the order in which they came */
     vx_sphere sphere;
     vx_load_areas load_areas;

@@ -108,6 +108,7 @@ vx_err vx_game_load(vx_game *game, const vx_world_record *record) {
     VX_TRY(vx_areas_load(&game->areas, vx_game_store(game)));
     VX_TRY(start_terrain(game));
     start_engine(game);
+    VX_TRY(vx_game_load_environment(game));
     vx_block_upkeep_start(game);
     game->actor_store = vx_actor_store_create(vx_game_level(game), game->loader);
     while (is_taken(common, game->slot))

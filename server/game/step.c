@@ -20,6 +20,7 @@ void vx_games_begin_step(vx_common *common) {
                            level >= VX_DEGRADED_TERRAIN ? DISTANT_CHUNKS_PER_STEP : 0);
         game->engine->player_grid.spares_distant = level >= VX_DEGRADED_AI;
         vx_engine_begin_frame(game->engine);
+        vx_game_follow_environment(game);
     }
 }
 

@@ -11,6 +11,7 @@
 
 /* Lengths are in the painter's units. */
 enum { MARGIN = 4, BAR_WIDTH = 160, DIG_BAR_WIDTH = 26, TAG_WIDTH = 160, HURT_MS = 400 };
+#define HINT_BACKING 0xb0101218u
 enum { HINT_MS = 25000, HINT_WIDTH = 380 };
 
 void vx_hud_draw_outlines(vx_play *game) {
@@ -183,7 +184,7 @@ static int draw_hint(vx_play *game, int bottom) {
     for (size_t i = 0; i < VX_COUNT(lines); i++) {
         lines[i].width = VX_MIN(HINT_WIDTH * paint->scale, game->canvas.width);
         lines[i].align = VX_ALIGN_CENTRE;
-        lines[i].outlined = true;
+        lines[i].backing = HINT_BACKING;
         bottom -= vx_paint_measure(paint, 0, 0, lines[i]).height;
         vx_paint_text(paint, game->canvas.width / 2, bottom, lines[i]);
     }

@@ -130,6 +130,12 @@
       "See [block-scripts.md](../modding/block-scripts.md).", "`position`, `id`, `damaged`, and the members that the block would have in a [level](../modding/levels.md#what-blocks-hold)") \
     X(light, GAME, "light", "inspect", "X Y Z", "Print the light at a block, from 0 to 15", \
       "See [blocks.md](../modding/blocks.md#light).", "`position`, `light`") \
+    X(sky, GAME, "sky", "inspect", "", "Print the ambient light and the colours of the sky", \
+      "See [sky.md](../modding/sky.md#commands).", "`light`, `zenith`, `horizon`, `stars`, `sun`, and `fade`: the seconds until it stops changing") \
+    X(sky_set, GAME, "sky set", "game", "KEY VALUE...", "Change the sky's light, zenith, horizon, stars or sun; fade SECONDS takes its time", \
+      "`sun` takes three numbers.", "As for `sky`, once the fade has ended") \
+    X(sky_reset, GAME, "sky reset", "game", "[SECONDS]", "Bring back the terrain's own sky", \
+      "", "As for `sky set`") \
     X(biome, GAME, "biome", "inspect", "X Y Z", "Print the biome at a block", \
       "It may be `none`.", "`position`, `biome`") \
     X(field, GAME, "field", "inspect", "X Y Z", "Print the force field at a block's centre", \

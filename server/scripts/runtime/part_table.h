@@ -16,6 +16,7 @@
     X(BOXES, boxes) \
     X(SEARCH, search) \
     X(SURROUNDINGS, surroundings) \
+    X(SKY, sky) \
     X(SOUNDS, sounds) \
     X(HOLDS, holds) \
     X(BUILDING, building) \

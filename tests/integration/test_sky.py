@@ -1,0 +1,134 @@
+"""A terrain's sky and uniform field, and what scripts and commands make of the sky."""
+
+import pytest
+
+from harness import run
+from recordings import replay
+from test_modding import follow_page
+from test_mods import write_mod
+
+DAY = {"light": 12, "zenith": "#0000ff", "horizon": "#00ff00", "sun": [0, 2, 0]}
+SCRIPT = """
+import { commands, on, world } from "voxeld";
+on("respawn", () => console.log("respawned"));
+on("chat", ({ text }) => {
+  try { console.log(`${text} gives ${JSON.stringify(new Function("world", `return ${text}`)(world))}`); }
+  catch (error) { console.log(`${text} throws ${error.message}`); }
+});
+""".replace("commands, ", "")
+
+
+def write_terrain(lab, **keys):
+    terrain = {"layout": "plane", "richness": {"base": -1}, "sky": DAY, "field": [0, -20, 0], **keys}
+    write_mod(lab, "land", {"mod.conf": "name = land\n", "main.js": SCRIPT,
+                            "terrains/plain.json": terrain})
+
+
+def start(lab, *arguments, **keys):
+    write_terrain(lab, **keys)
+    return lab.daemon(*arguments, terrain="land:plain")
+
+
+def test_the_page_leads_to_day_and_night(lab):
+    follow_page(lab, "sky.md")
+
+
+def test_a_terrain_gives_light_and_gravity_without_blocks(lab):
+    daemon = start(lab)
+    assert daemon.json("field", 900_000_000, 5000, 3)["field"] == [0, -20, 0]
+    daemon.ctl("setblock", 0, 5, 0, "lamp")
+    assert [daemon.ctl("light", 0, y, 0) for y in (-3, 6, 12)] == ["0", "14", "12"]
+    bot = lab.bot(daemon, "ann", "--view-distance", 2)
+    bot.send("expect-sky 12 #0000ff #0f0", "expect-light 4 0 4 12", "jump", "walk 1 0 0 3", "jump")
+    bot.finish()
+    assert bot.events("sky")[0]["sun"] == [0, 1, 0] and not bot.events("corrected")
+
+
+@pytest.mark.parametrize("terrain", ["base:flat", "base:planetoids"])
+def test_only_blocks_give_light_and_force_in_the_base_game(lab, terrain):
+    daemon = lab.daemon(terrain=terrain)
+    assert daemon.ctl("light", 0, 120, 104) == "0"
+    assert daemon.json("field", 0, 120, 104)["field"] == [0, 0, 0]
+
+
+def test_a_fade_is_one_packet_and_goes_on_after_a_crash(lab):
+    daemon = start(lab)
+    ann = lab.bot(daemon, "ann", "--view-distance", 2)
+    ann.wait_event("ready")
+    daemon.ctl("sky", "set", "light", 2, "zenith", "f00", "fade", 1)
+    ann.send("expect-sky 7", "expect-sky 2 #ff0000 #00ff00")
+    ann.finish()
+    assert [event["light"] for event in ann.events("sky")] == [12, 2]
+    daemon.ctl("sky", "set", "light", 15, "fade", 3600)
+    daemon.kill()
+
+    daemon = start(lab)
+    sky = daemon.json("sky")
+    assert (sky["light"], sky["zenith"]) == (2, "#ff0000") and 3500 < sky["fade"] <= 3600
+    bob = lab.bot(daemon, "bob", "--view-distance", 2)
+    bob.send("expect-sky 2 #ff0000")
+    bob.finish()
+    assert bob.events("sky")[-1]["light"] == 15 and bob.events("sky")[-1]["fade_ms"] > 3_500_000
+
+
+def test_an_edit_of_the_file_changes_only_what_was_edited(lab):
+    daemon = start(lab)
+    bot = lab.bot(daemon, "ann", "--view-distance", 2)
+    bot.wait_event("ready")
+    daemon.ctl("sky", "set", "light", 3, "zenith", "123")
+    write_terrain(lab, sky={**DAY, "zenith": "#fff"}, field=[0, -9, 0])
+    daemon.ctl("reload-mod", "land")
+    bot.send("expect-sky 3 #ffffff #00ff00", "jump")
+    bot.finish()
+    assert daemon.json("field", 0, 1, 0)["field"] == [0, -9, 0]
+    assert daemon.json("sky", "reset")["light"] == 12
+
+
+def test_scripts_change_the_sky_and_that_replays(lab):
+    recording = lab.folder / "run.vxrec"
+    daemon = start(lab, "--record", recording, "--set", "chat.burst=20")
+    bot = lab.bot(daemon, "ann", "--view-distance", 2)
+    for code, outcome in [
+            ("world.setSky({light: 16})", "throws light"),
+            ("world.setSky({light: 1, zenit: '#fff'})", "throws .*zenit"),
+            ("world.setSky({light: 1, horizon: 'red'})", "throws horizon: .*#rrggbb"),
+            ("world.setSky({light: 1}, {fade: NaN})", "throws fade"),
+            ("world.sky", 'gives {"light":12,"zenith":"#0000ff","horizon":"#00ff00","stars":0,'),
+            ("world.setSky({light: 5, stars: true}) ?? world.light([0, 1, 0])", "gives 5"),
+            ("world.setSky(null, {fade: 0.3}) ?? world.sky.light + 100", "gives 105")]:
+        bot.send(f"say {code}")
+        daemon.wait_log(outcome)
+    bot.send("expect-sky 12")
+    bot.finish()
+    daemon.stop()
+    assert replay(recording)["complete"]
+
+
+@pytest.mark.parametrize("words, message", [
+    ("light 16", "light: "), ("zenith blue", "#rrggbb"), ("light 3 sun 1 2", "sun: a value is missing"),
+    ("light 3 stars nan", "stars: "), ("clouds 1", "clouds: use light")])
+def test_a_bad_command_changes_nothing(daemon, words, message):
+    assert message in daemon.ctl("sky", "set", *words.split(), status=2)
+    assert daemon.json("sky")["light"] == 0
+
+
+@pytest.mark.parametrize("keys, place", [
+    ({"sky": {"light": 16}}, "sky.light"), ({"sky": {"horizon": "red"}}, "sky.horizon"),
+    ({"sky": {"star": 1}}, "star"), ({"field": [0, -101, 0]}, "field")])
+def test_a_bad_file_is_named(lab, keys, place):
+    write_terrain(lab, **keys)
+    error = run("voxeld", "--user-dir", lab.user_dir, "--set", "world.terrain=land:plain",
+                "--check-config", status=None).stderr
+    assert "plain.json:1" in error and place in error
+
+
+def test_a_player_who_falls_too_far_comes_back(lab):
+    daemon = start(lab, max_fall=20)
+    bot = lab.bot(daemon, "ann", "--view-distance", 2)
+    bot.wait_event("ready")
+    daemon.ctl("give", "ann", "base:brick", 7)
+    daemon.ctl("teleport", "ann", 500, 100_000, 0)
+    daemon.wait_log("respawned")
+    daemon.wait_for(lambda: daemon.players()["ann"]["grounded"], "the landing")
+    assert abs(daemon.players()["ann"]["position"][1]) < 1
+    assert daemon.json("inventory", "ann")[0]["count"] == 7

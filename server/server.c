@@ -9,6 +9,7 @@
 #include "server/sessions/sessions.h"
 #include "server/tape/entries.h"
 #include "server/worlds/loading.h"
+#include "server/worlds/operations.h"
 #include "server/worlds/travel.h"
 
 static void take_input(vx_server *server) {
@@ -45,6 +46,7 @@ static void send_output(vx_server *server) {
 static void step(vx_server *server) {
     vx_pacer_take(&server->stats->pacer);
     vx_tape_step(server->tape);
+    vx_world_operations_step(server->worlds);
     vx_worlds_load_and_unload(server->worlds);
     vx_games_begin_step(&server->worlds->common);
     take_input(server);

@@ -28,6 +28,7 @@ typedef enum vx_fact {
     VX_FACT_JOB,
     VX_FACT_INVITE,
     VX_FACT_HASH,
+    VX_FACT_WORLD_FILE,
 
     /* For vx_tape_observe(). */
     VX_VALUE_SEED = 32,
@@ -45,6 +46,7 @@ typedef enum vx_fact {
     VX_VALUE_SCRIPT_THROTTLED,
     VX_VALUE_LOAD_STOPPED,
     VX_VALUE_BUDGET_LEFT,
+    VX_VALUE_WORLD_JOB,
 
     VX_FACT_KINDS
 } vx_fact;

@@ -74,10 +74,14 @@ void vx_world_cancel_loading(vx_worlds *worlds, vx_world_entry *entry) {
 /* ---- Loading ---- */
 
 vx_err vx_world_need(vx_worlds *worlds, vx_world_entry *entry) {
-    const char *name = entry->record.name;
     if (entry->record.stage == VX_WORLD_MAKING)
-        return vx_fail(VX_ERR_BUSY, "the world %s is still being made", name);
-    if (entry->record.stage != VX_WORLD_READY)
+        return vx_fail(VX_ERR_BUSY, "the world %s is still being made", entry->record.name);
+    return vx_world_need_unfinished(worlds, entry);
+}
+
+vx_err vx_world_need_unfinished(vx_worlds *worlds, vx_world_entry *entry) {
+    const char *name = entry->record.name;
+    if (!vx_world_has_its_name(entry))
         return vx_fail(VX_ERR_NOT_FOUND, "the world %s is gone", name);
     entry->wanted_tick = worlds->common.tick;
     if (entry->game)
@@ -87,7 +91,9 @@ vx_err vx_world_need(vx_worlds *worlds, vx_world_entry *entry) {
     if (!entry->queued) {
         entry->queued = true;
         vx_array_push(&worlds->wanted, entry);
-        begin_reading(worlds, entry);
+        entry->read_ahead = entry->record.stage == VX_WORLD_MAKING; /* it has just been written */
+        if (!entry->read_ahead)
+            begin_reading(worlds, entry);
     }
     return vx_fail(VX_ERR_NOT_LOADED, "the world %s is not loaded", name);
 }
@@ -142,7 +148,7 @@ void vx_world_recover(vx_worlds *worlds, vx_world_entry *entry) {
 static void load_wanted(vx_worlds *worlds) {
     for (size_t i = 0, loads = 0; i < worlds->wanted.count && loads < LOADS_PER_STEP;) {
         vx_world_entry *entry = worlds->wanted.items[i];
-        const bool ready = entry->record.stage == VX_WORLD_READY;
+        const bool ready = vx_world_has_its_name(entry);
         if (ready && !entry->read_ahead) {
             if (!entry->reading)
                 begin_reading(worlds, entry);
@@ -200,12 +206,12 @@ void vx_worlds_load_and_unload(vx_worlds *worlds) {
             continue;
         save_state(worlds, entry);
         const bool was_closing = game->closing;
-        game->closing = entry->record.stage != VX_WORLD_READY;
+        game->closing = !vx_world_has_its_name(entry);
         if (game->closing && !was_closing)
             VX_NOTIFY(common, on_game_closing, game);
         if (!is_empty(game))
             entry->wanted_tick = common->tick;
-        else if (common->tick - entry->wanted_tick > VX_WORLD_GRACE_STEPS &&
+        else if ((was_closing || common->tick - entry->wanted_tick > VX_WORLD_GRACE_STEPS) &&
                  unloads++ < UNLOADS_PER_STEP)
             unload(worlds, entry);
     }

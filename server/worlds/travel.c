@@ -108,8 +108,8 @@ static bool can_enter(vx_worlds *worlds, vx_world_entry *entry) {
 }
 
 static vx_world_entry *named(const vx_worlds *worlds, const char *name) {
-    vx_world_entry *entry;
-    return vx_worlds_find(worlds, name, &entry) ? NULL : entry;
+    char folded[VX_WORLD_NAME_SIZE];
+    return vx_world_name_fold(name, folded) ? NULL : vx_worlds_named(worlds, folded);
 }
 
 /* A world that has been reset has a successor of the same name. */

@@ -7,13 +7,12 @@
 #include "server/game/spawning.h"
 #include "server/game/step.h"
 #include "server/worlds/loading.h"
+#include "server/worlds/operations.h"
 #include "server/worlds/travel.h"
 
-/* ---- The list ---- */
+enum { MAX_NAMES_COMPARED = 512 }; /* with a mistyped one */
 
-static bool has_its_name(const vx_world_entry *entry) {
-    return entry->record.stage == VX_WORLD_READY || entry->record.stage == VX_WORLD_MAKING;
-}
+/* ---- The list ---- */
 
 static vx_world_entry *named(const vx_worlds *worlds, const char *name) {
     return vx_map_get(&worlds->by_name, vx_key_string(name));
@@ -24,8 +23,10 @@ static vx_world_entry *insert(vx_worlds *worlds, const vx_world_record *record) 
     entry->record = *record;
     vx_array_push(&worlds->all, entry);
     vx_map_put(&worlds->by_number, vx_key_number(record->number), entry);
-    if (has_its_name(entry))
+    if (vx_world_has_its_name(entry))
         vx_map_put(&worlds->by_name, vx_key_string(record->name), entry);
+    if (record->stage == VX_WORLD_PURGING)
+        vx_array_push(&worlds->purging.waiting, entry);
     return entry;
 }
 
@@ -33,21 +34,46 @@ vx_world_entry *vx_worlds_numbered(const vx_worlds *worlds, uint32_t number) {
     return vx_map_get(&worlds->by_number, vx_key_number(number));
 }
 
+vx_world_entry *vx_worlds_named(const vx_worlds *worlds, const char *name) {
+    vx_world_entry *entry = named(worlds, name);
+    return entry && entry->record.stage == VX_WORLD_READY ? entry : NULL;
+}
+
+vx_err vx_world_name_fold(const char *name, char folded[VX_WORLD_NAME_SIZE]) {
+    char whole[2 * VX_WORLD_NAME_SIZE]; /* so that one that is cut is still too long */
+    vx_text_copy(whole, sizeof whole, name);
+    vx_text_fold(whole);
+    VX_TRY(vx_world_name_check(whole));
+    vx_text_copy(folded, VX_WORLD_NAME_SIZE, whole);
+    return VX_OK;
+}
+
 vx_err vx_worlds_find(const vx_worlds *worlds, const char *name, vx_world_entry **entry) {
-    char folded[VX_WORLD_NAME_SIZE + 1];
-    vx_text_copy(folded, sizeof folded, name);
-    vx_text_fold(folded);
-    VX_TRY(vx_world_name_check(folded));
+    char folded[VX_WORLD_NAME_SIZE];
+    VX_TRY(vx_world_name_fold(name, folded));
     *entry = named(worlds, folded);
     if (*entry && (*entry)->record.stage == VX_WORLD_MAKING)
         return vx_fail(VX_ERR_BUSY, "the world %s is still being made", folded);
     if (*entry)
         return VX_OK;
     vx_nearest nearest = {.word = folded};
-    VX_MAP_EACH (other, &worlds->by_name)
-        vx_nearest_offer(&nearest, ((const vx_world_entry *)other->value)->record.name);
-    return vx_fail(VX_ERR_NOT_FOUND, "there is no world %s; the nearest is %s", folded,
-                   nearest.best ? nearest.best : "none");
+    for (size_t i = 0; worlds->by_name.count <= MAX_NAMES_COMPARED && i < worlds->all.count; i++)
+        if (vx_world_has_its_name(worlds->all.items[i]))
+            vx_nearest_offer(&nearest, worlds->all.items[i]->record.name);
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no world %s%s%s", folded,
+                   nearest.best ? "; the nearest is " : "", nearest.best ? nearest.best : "");
+}
+
+vx_err vx_worlds_check_free(const vx_worlds *worlds, const char *name) {
+    return named(worlds, name) ? vx_fail(VX_ERR_EXISTS, "there is a world %s already", name)
+                               : VX_OK;
+}
+
+vx_err vx_worlds_check_room(const vx_worlds *worlds) {
+    if (worlds->all.count < VX_MAX_WORLDS)
+        return VX_OK;
+    return vx_fail(VX_ERR_LIMIT, "there are %d worlds already, with those that are set aside",
+                   VX_MAX_WORLDS);
 }
 
 vx_world_record vx_world_record_default(const vx_worlds *worlds) {
@@ -63,11 +89,8 @@ void vx_worlds_save_record(vx_worlds *worlds, const vx_world_entry *entry) {
 
 vx_err vx_worlds_add(vx_worlds *worlds, vx_world_record record, vx_world_entry **added) {
     VX_TRY(vx_world_name_check(record.name));
-    if (named(worlds, record.name))
-        return vx_fail(VX_ERR_EXISTS, "there is a world %s already", record.name);
-    if (worlds->all.count >= VX_MAX_WORLDS)
-        return vx_fail(VX_ERR_LIMIT, "there are %d worlds already, with those that are set aside",
-                       VX_MAX_WORLDS);
+    VX_TRY(vx_worlds_check_free(worlds, record.name));
+    VX_TRY(vx_worlds_check_room(worlds));
     record.number = vx_world_number_take(worlds->common.save);
     record.open = false;
     *added = insert(worlds, &record);
@@ -77,12 +100,23 @@ vx_err vx_worlds_add(vx_worlds *worlds, vx_world_record record, vx_world_entry *
 
 void vx_worlds_set_stage(vx_worlds *worlds, vx_world_entry *entry, vx_world_stage stage) {
     const vx_key name = vx_key_string(entry->record.name);
-    if (has_its_name(entry))
+    if (vx_world_has_its_name(entry))
         vx_map_remove(&worlds->by_name, name);
     entry->record.stage = stage;
     entry->record.unix_ms = worlds->common.now->unix_ms;
-    if (has_its_name(entry))
+    if (vx_world_has_its_name(entry))
         VX_ASSERT(!vx_map_put(&worlds->by_name, name, entry));
+    if (stage == VX_WORLD_PURGING)
+        vx_array_push(&worlds->purging.waiting, entry);
+    vx_worlds_save_record(worlds, entry);
+}
+
+void vx_worlds_set_name(vx_worlds *worlds, vx_world_entry *entry, const char *name) {
+    if (vx_world_has_its_name(entry)) {
+        vx_map_remove(&worlds->by_name, vx_key_string(entry->record.name));
+        VX_ASSERT(!vx_map_put(&worlds->by_name, vx_key_string(name), entry));
+    }
+    vx_text_copy(entry->record.name, sizeof entry->record.name, name);
     vx_worlds_save_record(worlds, entry);
 }
 
@@ -93,7 +127,7 @@ static void free_entry(vx_worlds *worlds, vx_world_entry *entry) {
 }
 
 void vx_worlds_forget(vx_worlds *worlds, vx_world_entry *entry) {
-    VX_ASSERT(!entry->game && !has_its_name(entry));
+    VX_ASSERT(!entry->game && !vx_world_has_its_name(entry));
     vx_world_record_delete(vx_common_store(&worlds->common), entry->record.number);
     vx_map_remove(&worlds->by_number, vx_key_number(entry->record.number));
     vx_array_remove_value(&worlds->all, entry);
@@ -154,6 +188,7 @@ void vx_worlds_start(vx_worlds *worlds) {
 }
 
 void vx_worlds_end_play(vx_worlds *worlds) {
+    vx_world_operations_stop(worlds);
     vx_travel_stop(worlds);
     VX_EACH (game, &worlds->common.games)
         vx_engine_stop((*game)->engine);
@@ -171,6 +206,7 @@ vx_err vx_worlds_save_now(vx_worlds *worlds) {
 }
 
 vx_err vx_worlds_destroy(vx_worlds *worlds, bool save) {
+    vx_world_operations_stop(worlds);
     vx_travel_stop(worlds);
     VX_EACH (entry, &worlds->all)
         if ((*entry)->game != worlds->main)
@@ -182,6 +218,8 @@ vx_err vx_worlds_destroy(vx_worlds *worlds, bool save) {
     const vx_err err = vx_common_close(&worlds->common, save);
     vx_array_free(&worlds->all);
     vx_array_free(&worlds->wanted);
+    vx_array_free(&worlds->operations);
+    vx_array_free(&worlds->purging.waiting);
     vx_array_free(&worlds->journeys);
     vx_map_free(&worlds->journeys_by_avatar);
     vx_map_free(&worlds->by_number);
@@ -191,5 +229,6 @@ vx_err vx_worlds_destroy(vx_worlds *worlds, bool save) {
 }
 
 bool vx_worlds_are_idle(const vx_worlds *worlds) {
-    return !worlds->wanted.count && vx_games_are_idle(&worlds->common);
+    return !worlds->wanted.count && !worlds->operations.count && !worlds->purging.job &&
+           !worlds->purging.waiting.count && vx_games_are_idle(&worlds->common);
 }

@@ -7,6 +7,7 @@ const vx_file_rule vx_file_rules[VX_FILE_KINDS] = {
     [VX_FILE_MODEL] = {"model", "models", ".json", VX_MAX_ART_SIZE},
     [VX_FILE_ANIMATION] = {"animation", "animations", ".json", VX_MAX_ART_SIZE},
     [VX_FILE_SOUND] = {"sound", "sounds", ".wav", 16 << 20},
+    [VX_FILE_OGG_SOUND] = {"sound", "sounds", ".ogg", 16 << 20},
 };
 
 vx_hash vx_hash_of(vx_bytes data) {

@@ -18,6 +18,7 @@ typedef enum vx_file_kind {
     VX_FILE_MODEL,
     VX_FILE_ANIMATION,
     VX_FILE_SOUND,
+    VX_FILE_OGG_SOUND, /* a kind of its own, which clients that read only WAV skip */
     VX_FILE_KINDS
 } vx_file_kind;
 

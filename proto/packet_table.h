@@ -116,7 +116,7 @@
 #define VX_FIELDS_INVITE(F) \
     F(TEXT, code, VX_MAX_INVITE, "As the admin gave it. It is used up only if it was needed.")
 #define VX_FIELDS_CONTENT(F) \
-    F(U8, kind, 255, "0 texture (PNG), 1 model (JSON), 2 animation (JSON), 3 sound (WAV). Skip other kinds.") \
+    F(U8, kind, 255, "0 texture (PNG), 1 model (JSON), 2 animation (JSON), 3 sound (WAV), 4 sound (Ogg Vorbis). Skip other kinds.") \
     F(TEXT, id, 95, "Such as `base:stone`. It replaces an earlier file of this kind and identifier.") \
     F(U32, size, UINT32_MAX, "Bytes.") \
     F(BLOB, hash, 32, "The file's SHA-256. Empty if the file has been removed.")
@@ -236,7 +236,7 @@
     F(U64, tick, INT64_MAX, "The tick that it shows.") \
     F(BLOB, entries, 4096, "One entry for each updated actor.")
 #define VX_FIELDS_SOUND(F) \
-    F(TEXT, id, 95, "`MOD:NAME` stands for the file `sounds/NAME.wav` of the mod MOD.") \
+    F(TEXT, id, 95, "`MOD:NAME` stands for the file `sounds/NAME.wav` or `.ogg` of the mod MOD.") \
     F(U64, actor, INT64_MAX, "The id of the actor that it follows while that is in view, or 0.") \
     F(IVEC3, chunk, 0, "The chunk in which it starts.") \
     F(IVEC3, offset, 0, "Its place within that chunk, in 1/65536 m.") \

@@ -1,1 +1,1 @@
-vx_library(world USES vx_core PACKAGES lmdb sndfile)
+vx_library(world USES vx_core PACKAGES lmdb sndfile ogg)

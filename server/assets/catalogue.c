@@ -3,7 +3,7 @@
 #include "core/image.h"
 #include "core/log.h"
 #include "core/text.h"
-#include "world/sound/wav.h"
+#include "world/sound/decoder.h"
 
 enum { SCAN_PRIORITY = 4 }; /* after logins and the ground under a player */
 
@@ -46,8 +46,10 @@ vx_err vx_content_walk(const vx_vfs *vfs, const char *mod, vx_file_kind kind, vx
 }
 
 vx_err vx_content_check_format(vx_file_kind kind, const vx_file *file) {
-    if (kind == VX_FILE_SOUND)
-        return vx_context(vx_wav_read(vx_file_bytes(file), &(vx_wav){0}, NULL), "%s", file->name);
+    if (kind == VX_FILE_SOUND || kind == VX_FILE_OGG_SOUND)
+        return vx_context(vx_sound_verify(kind == VX_FILE_SOUND ? VX_SOUND_WAV : VX_SOUND_OGG,
+                                          vx_file_bytes(file)),
+                          "%s", file->name);
     vx_image image;
     VX_TRY(vx_image_decode(file->name, vx_file_bytes(file), VX_MAX_TEXTURE_SIDE, &image));
     free(image.pixels);
@@ -57,11 +59,18 @@ vx_err vx_content_check_format(vx_file_kind kind, const vx_file *file) {
 typedef struct checking {
     const vx_vfs *vfs;
     vx_file_kind kind;
+    vx_map wav_names; /* an Ogg file of such a name is not used */
 } checking;
 
 static vx_err check_file(void *user, const char *path, const char *name) {
-    (void)name;
-    const checking *check = user;
+    checking *check = user;
+    char folded[VX_ID_SIZE];
+    vx_text_copy(folded, sizeof folded, name);
+    vx_text_fold(folded);
+    if (check->kind == VX_FILE_SOUND)
+        vx_map_put(&check->wav_names, vx_key_string(folded), check);
+    if (check->kind == VX_FILE_OGG_SOUND && vx_map_get(&check->wav_names, vx_key_string(folded)))
+        return VX_OK;
     vx_file file;
     VX_TRY(vx_vfs_read(check->vfs, path, vx_file_rules[check->kind].max_size, &file));
     vx_err err = vx_content_check_format(check->kind, &file);
@@ -70,9 +79,15 @@ static vx_err check_file(void *user, const char *path, const char *name) {
 }
 
 vx_err vx_content_check(const vx_vfs *vfs, const char *mod) {
-    VX_TRY(
-        vx_content_walk(vfs, mod, VX_FILE_TEXTURE, check_file, &(checking){vfs, VX_FILE_TEXTURE}));
-    return vx_content_walk(vfs, mod, VX_FILE_SOUND, check_file, &(checking){vfs, VX_FILE_SOUND});
+    static const vx_file_kind kinds[] = {VX_FILE_TEXTURE, VX_FILE_SOUND, VX_FILE_OGG_SOUND};
+    checking check = {.vfs = vfs};
+    vx_err err = VX_OK;
+    for (size_t i = 0; !err && i < VX_COUNT(kinds); i++) {
+        check.kind = kinds[i];
+        err = vx_content_walk(vfs, mod, check.kind, check_file, &check);
+    }
+    vx_map_free(&check.wav_names);
+    return err;
 }
 
 /* ---- On a worker ---- */
@@ -89,6 +104,8 @@ static vx_err describe(const vx_scan *scan, const char *path, const char *name,
                        vx_content_file *file) {
     VX_TRY(vx_context(vx_content_id(scan->mod, name, &file->id), "%s", path));
     const vx_content_file *twin = vx_map_get(&scan->by_name, name_key(file));
+    if (!twin && file->kind == VX_FILE_OGG_SOUND)
+        twin = vx_map_get(&scan->by_name, vx_content_key(VX_FILE_SOUND, file->id.text));
     if (twin)
         return vx_fail(VX_ERR_EXISTS, "%s: %s is %s already", path, twin->path, file->id.text);
     vx_file read;
@@ -96,6 +113,9 @@ static vx_err describe(const vx_scan *scan, const char *path, const char *name,
     vx_err err = read.size ? VX_OK : vx_fail(VX_ERR_INVALID, "%s is empty", read.name);
     if (!err && file->kind == VX_FILE_TEXTURE)
         err = vx_content_check_format(file->kind, &read);
+    if (!err && file->kind == VX_FILE_OGG_SOUND)
+        err = vx_context(vx_sound_describe(VX_SOUND_OGG, vx_file_bytes(&read), &(vx_sound_info){0}),
+                         "%s", read.name);
     file->size = (uint32_t)read.size;
     file->hash = vx_hash_of(vx_file_bytes(&read));
     file->checksums = err ? NULL : checksum_pieces(&read);

@@ -5,8 +5,8 @@
 #include "server/assets/manifest.h"
 #include "server/assets/mod_settings.h"
 #include "server/assets/order.h"
-#include "world/blocks/voxels_file.h"
 #include "world/items/items_file.h"
+#include "world/items/renames_file.h"
 
 /* Takes over `mod`. */
 static vx_err admit(vx_mods *mods, vx_mod *mod) {
@@ -213,9 +213,7 @@ vx_err vx_mods_remove(vx_mods *mods, const char *name) {
 }
 
 vx_err vx_mods_load_blocks(const vx_mods *mods, vx_block_types *types, vx_resources *resources) {
-    VX_EACH (mod, &mods->all)
-        VX_TRY(vx_context(vx_block_types_load(types, resources, mod->name), "mod %s", mod->name));
-    return VX_OK;
+    return vx_block_types_load_mods(types, resources, mods->names, mods->all.count, NULL);
 }
 
 vx_err vx_mods_load_items(const vx_mods *mods, const vx_block_types *types, vx_items *items) {

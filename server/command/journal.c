@@ -1,9 +1,16 @@
 #include "server/command/journal.h"
 
+static vx_err visit_renamed(void *memory, vx_moment moment, vx_block_change change) {
+    const vx_journal_search *search = memory;
+    change.before = vx_block_successor(&search->successors, change.before);
+    change.after = vx_block_successor(&search->successors, change.after);
+    return search->visit(memory, moment, change);
+}
+
 static vx_err read_slice(void *memory, const vx_job_file *file) {
     (void)file;
     vx_journal_search *search = memory;
-    VX_TRY(vx_journal_read_slice(search->store, &search->cursor, search->visit, memory));
+    VX_TRY(vx_journal_read_slice(search->store, &search->cursor, visit_renamed, memory));
     if (search->cursor.ended)
         search->conclude(memory);
     return VX_OK;
@@ -19,8 +26,10 @@ static vx_err offload_slice(vx_call *call, vx_journal_search *search) {
 void vx_call_restart_search(vx_call *call, vx_journal_search *search, int64_t since_ms) {
     if (vx_call_has_offloaded(call))
         vx_call_renew_job(call);
-    if (!search->store)
+    if (!search->store) {
         search->store = vx_store_retain(vx_game_store(call->game));
+        search->successors = vx_successors_copy(&call->game->types->successors);
+    }
     search->cursor = vx_journal_cursor_at(since_ms);
     search->asked_at_tick = vx_game_tick(call->game);
 }
@@ -44,4 +53,5 @@ vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search) {
 void vx_journal_search_free(vx_journal_search *search) {
     if (search->store)
         vx_store_release(search->store);
+    vx_array_free(&search->successors);
 }

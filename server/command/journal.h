@@ -10,6 +10,7 @@ typedef struct vx_journal_search {
     void (*conclude)(void *memory); /* once, at the end */
 
     vx_store *store;
+    vx_successors successors; /* by which renamed blocks are visited as what they are today */
     vx_journal_cursor cursor;
     uint64_t asked_at_tick;
 } vx_journal_search;

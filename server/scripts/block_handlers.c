@@ -53,11 +53,6 @@ static bool has(const registration *entry, hook which) {
 
 /* ---- Which types have which handlers ---- */
 
-/* Without the search for the nearest name that a miss would cost. */
-static bool find_type(const vx_block_types *types, const char *id, uint16_t *number) {
-    return vx_map_get(&types->by_id, vx_key_string(id)) && !vx_block_types_find(types, id, number);
-}
-
 static bool has_tag(const vx_block_type *type, const vx_id *tag) {
     VX_EACH (own, &type->tags)
         if (strcmp(own->text, tag->text) == 0)
@@ -69,8 +64,8 @@ static bool has_tag(const vx_block_type *type, const vx_id *tag) {
 static void assign(block_handlers *handlers, const vx_block_types *types,
                    const vx_item_filter *filter, uint16_t entry) {
     uint16_t *by_type = handlers->by_type.items, number;
-    if (!filter->is_tag && find_type(types, filter->id.text, &number) && number != VX_AIR &&
-        !(vx_block_flags(types, number) & VX_BLOCK_MISSING))
+    if (!filter->is_tag && vx_block_types_look_up(types, &filter->id, &number) &&
+        number != VX_AIR && !(vx_block_flags(types, number) & VX_BLOCK_MISSING))
         by_type[number] = entry;
     for (size_t type = 1; filter->is_tag && type < types->all.count; type++)
         if (!by_type[type] && has_tag(types->all.items[type], &filter->id))
@@ -141,7 +136,9 @@ static bool accepts(const vx_script *script, const vx_delivery *delivery, int in
     uint16_t type;
     vx_block present = VX_AIR;
     follow_types(script);
-    if (!find_type(game->types, event->text, &type) ||
+    vx_id id;
+    vx_text_copy(id.text, sizeof id.text, event->text);
+    if (!vx_block_types_look_up(game->types, &id, &type) ||
         registration_of(script, type) != &handlers_of(script)->all.items[index])
         return false;
     /* An earlier handler may have taken the block away. */

@@ -83,6 +83,7 @@ typedef enum vx_content_kind {
     VX_CONTENT_MODEL,     /* JSON */
     VX_CONTENT_ANIMATION, /* JSON */
     VX_CONTENT_SOUND,     /* WAV */
+    VX_CONTENT_OGG_SOUND, /* Ogg Vorbis; a sound is of one of these two kinds */
 } vx_content_kind;
 
 typedef struct vx_client_sound {

@@ -12,7 +12,8 @@ enum {
 _Static_assert((int)VX_CONTENT_TEXTURE == VX_FILE_TEXTURE &&
                    (int)VX_CONTENT_MODEL == VX_FILE_MODEL &&
                    (int)VX_CONTENT_ANIMATION == VX_FILE_ANIMATION &&
-                   (int)VX_CONTENT_SOUND == VX_FILE_SOUND,
+                   (int)VX_CONTENT_SOUND == VX_FILE_SOUND &&
+                   (int)VX_CONTENT_OGG_SOUND == VX_FILE_OGG_SOUND,
                "the public kinds are those of the wire");
 
 typedef enum offer_state { GONE, WANTED, COMING, HAD, FAILED } offer_state;

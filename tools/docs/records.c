@@ -13,7 +13,10 @@ static const struct {
      "blocks from it to where players start, signed varints of milliseconds: the world's date, the "
      "clock's lead over it, and how long that was doubted. Then a varint, the last world number "
      "given out. Only world 0 keeps the tick, the counters and the dates."},
-    {VX_TABLE_META, "`blocks`", "varint count, then each type's identifier in order of number"},
+    {VX_TABLE_META, "`blocks`",
+     "varint count, then each type's identifier in order of number. If anything was "
+     "[renamed](../modding/blocks.md#renaming), a list for blocks and one for items: a varint "
+     "count, then for each the old and the new identifier and a bool takes data"},
     {VX_TABLE_META, "`stand-ins`",
      "For each concealed type, its identifier and then its stand-in's"},
     {VX_TABLE_META, "`checkpoint`",

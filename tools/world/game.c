@@ -27,6 +27,8 @@ vx_err vx_tool_game_follow(vx_tool_game *game, const vx_opened *world) {
     if (!err)
         err = vx_source_create(vx_save_store(world->chosen), vx_writer_bytes(&recipe),
                                world->types->all.count, &game->source);
+    if (!err)
+        vx_source_follow_renames(game->source, world->types);
     vx_writer_free(&recipe);
     return err;
 }

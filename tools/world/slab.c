@@ -40,7 +40,7 @@ static vx_err read_region(const vx_opened *world, vx_source *source, vx_ivec3 at
 
 vx_err vx_slab_read(const vx_opened *world, const vx_tool_game *game, vx_ivec3 low, vx_ivec3 high,
                     bool only_explored, vx_slab *slab) {
-    *slab = (vx_slab){0};
+    *slab = (vx_slab){.successors = vx_successors_copy(&world->types->successors)};
     /* The latest edits are only in the journal. */
     VX_TRY(vx_recover(vx_save_journal(world->chosen), game->source, world->types));
     low = vx_chunk_of_block(low);
@@ -64,6 +64,7 @@ void vx_slab_free(vx_slab *slab) {
     }
     vx_map_free(&slab->plans);
     vx_map_free(&slab->stored);
+    vx_array_free(&slab->successors);
 }
 
 bool vx_slab_chunk(const vx_slab *slab, vx_ivec3 chunk, vx_voxels *voxels) {
@@ -82,5 +83,6 @@ bool vx_slab_chunk(const vx_slab *slab, vx_ivec3 chunk, vx_voxels *voxels) {
     found->scanned = true;
     if (!vx_chunk_set_has(&found->empty, vx_chunk_index(chunk)))
         *voxels = vx_generate_chunk(found->plan.generator, chunk);
+    vx_voxels_follow_renames(voxels, &slab->successors);
     return true;
 }

@@ -7,6 +7,7 @@ typedef struct vx_slab {
     vx_map plans;  /* by region */
     vx_map stored; /* the voxels of the chunks that have a record */
     size_t explored_regions;
+    vx_successors successors;
 } vx_slab;
 
 /* Both corners are blocks, and included. Free it before the game, after a failure too. */

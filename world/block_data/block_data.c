@@ -121,6 +121,38 @@ static void forget(vx_block_data *data, vx_datum *datum) {
     release(data, datum);
 }
 
+/* The mod whose data or timer it is: another than `name` if the block was renamed out of that. */
+static const char *present_owner(const vx_block_data *data, vx_ivec3 at, unsigned kind,
+                                 const char *name, char taker[VX_NAMESPACE_SIZE]) {
+    const vx_block_types *types = data->world->types;
+    vx_block block;
+    if (!types->renames.data_takers.count || (kind != VX_DATUM_VALUE && kind != VX_DATUM_TIMER) ||
+        !vx_world_block(data->world, at, &block))
+        return name;
+    const vx_id *id = &vx_block_type_of(types, block)->id;
+    if (!vx_renames_take_data(&types->renames, id, name))
+        return name;
+    vx_id_namespace(id, taker);
+    return vx_block_data_find(data, at, kind, taker) ? name : taker;
+}
+
+static void write_record(vx_block_data *data, const vx_datum *datum, vx_bytes value);
+
+/* Both records change in one step, and so in one commit. */
+static void hand_over(vx_block_data *data, vx_bytes key) {
+    vx_datum named;
+    char taker[VX_NAMESPACE_SIZE];
+    if (!vx_datum_read_key(key, &named) ||
+        present_owner(data, named.at, named.kind, named.name, taker) != taker)
+        return;
+    vx_datum *old = vx_block_data_find(data, named.at, named.kind, named.name);
+    if (!old || old->damaged)
+        return;
+    vx_text_copy(named.name, sizeof named.name, taker);
+    write_record(data, add(data, &named, old->value), old->value);
+    vx_block_data_remove(data, old);
+}
+
 void vx_block_data_load(vx_block_data *data, const vx_record *records, size_t count) {
     for (const vx_record *record = records; record && record < records + count; record++) {
         vx_datum named;
@@ -131,6 +163,8 @@ void vx_block_data_load(vx_block_data *data, const vx_record *records, size_t co
             vx_log_error("%s, and is kept as it is", vx_error_message());
         add(data, &named, named.damaged ? (vx_bytes){0} : record->value);
     }
+    for (size_t i = 0; data->world->types->renames.data_takers.count && i < count; i++)
+        hand_over(data, records[i].key);
 }
 
 static void free_chunk(vx_block_data *data, vx_chunk_data *chunk) {
@@ -260,7 +294,8 @@ vx_err vx_block_data_paste(vx_block_data *data, vx_ivec3 at, vx_bytes copy, unsi
     vx_err failure = VX_OK;
     vx_copied_datum datum;
     for (vx_reader reader = vx_reader_of(copy); vx_copy_next(&reader, &datum);) {
-        const char *name = datum.name;
+        char taker[VX_NAMESPACE_SIZE];
+        const char *name = present_owner(data, at, datum.kind, datum.name, taker);
         uint8_t due[VX_MAX_VARINT_SIZE];
         if (datum.kind == VX_DATUM_TEXT)
             name = vx_face_names[turn_side(vx_face_named(name), orientation)];

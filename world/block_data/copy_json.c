@@ -51,8 +51,8 @@ static json_t *stack_json(uint32_t slot, const vx_stack *stack) {
     return entry;
 }
 
-static json_t *inventory_json(vx_bytes value) {
-    vx_item_types types = {0};
+static json_t *inventory_json(vx_bytes value, const vx_rename_table *renames) {
+    vx_item_types types = {.renames = renames};
     vx_inventory *inventory = NULL;
     json_t *list = json_array();
     if (vx_inventory_decode(value, &types, &inventory) == VX_OK)
@@ -64,7 +64,7 @@ static json_t *inventory_json(vx_bytes value) {
     return list;
 }
 
-void vx_copy_to_json(vx_bytes copy, json_t *object) {
+void vx_copy_to_json(vx_bytes copy, const vx_rename_table *item_renames, json_t *object) {
     vx_copied_datum datum;
     for (vx_reader reader = vx_reader_of(copy); vx_copy_next(&reader, &datum);) {
         if (datum.kind == VX_DATUM_VALUE)
@@ -75,7 +75,8 @@ void vx_copy_to_json(vx_bytes copy, json_t *object) {
             add_member(object, "timers", datum.name,
                        json_real((double)vx_datum_due(datum.value) * VX_STEP_MS / 1000));
         else
-            add_member(object, "inventories", datum.name, inventory_json(datum.value));
+            add_member(object, "inventories", datum.name,
+                       inventory_json(datum.value, item_renames));
     }
 }
 

@@ -32,6 +32,7 @@ vx_err vx_level_contents_take(vx_level_contents *contents, vx_block_data *data, 
         }
     if (contents->blocks.count)
         qsort(contents->blocks.items, contents->blocks.count, sizeof(vx_block_contents), by_place);
+    vx_renames_copy(&contents->renames, &data->world->types->renames);
     return VX_OK;
 }
 
@@ -43,7 +44,7 @@ void vx_level_contents_format(const vx_level_contents *contents, vx_writer *text
     VX_EACH (block, &contents->blocks) {
         const vx_ivec3 at = block->within;
         json_t *entry = json_pack("{s[iii]}", "at", at.x, at.y, at.z);
-        vx_copy_to_json(vx_writer_bytes(&block->copy), entry);
+        vx_copy_to_json(vx_writer_bytes(&block->copy), &contents->renames.items, entry);
         char *line = vx_json_format(entry, 0);
         print(text,
               block == contents->blocks.items ? ",\n    \"contents\": [\n      " : ",\n      ");
@@ -81,7 +82,7 @@ vx_err vx_level_contents_check_items(const vx_level_contents *contents,
         vx_id id;
         const vx_item_type *type;
         VX_TRY(vx_json_id(*node, NULL, "base", &id));
-        if (!vx_map_get(&types->by_id, vx_key_string(id.text)))
+        if (!vx_item_types_look_up(types, id.text))
             VX_TRY(vx_json_context(*node, vx_item_types_find(types, id.text, &type)));
     }
     return VX_OK;
@@ -93,4 +94,5 @@ void vx_level_contents_free(vx_level_contents *contents) {
     vx_array_free(&contents->blocks);
     vx_map_free(&contents->listed);
     vx_array_free(&contents->items);
+    vx_renames_free(&contents->renames);
 }

@@ -15,6 +15,7 @@ typedef struct vx_level_contents {
     VX_ARRAY(vx_block_contents) blocks;
     vx_map listed;       /* once it is parsed: the set of their places */
     vx_item_nodes items; /* likewise */
+    vx_renames renames;  /* a copy, for a worker that formats what was taken */
 } vx_level_contents;
 
 /* The box's chunks must be loaded. It fails for more than a file can hold. */

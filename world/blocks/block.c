@@ -118,6 +118,29 @@ static bool look_up(const vx_block_types *types, const vx_id *id, uint16_t *numb
     return entry;
 }
 
+/* While mods load, renames still form chains, and a remembered one may be about to end. */
+const vx_id *vx_block_types_present_id(const vx_block_types *types, const vx_id *id) {
+    for (int step = 0; step < VX_MAX_RENAME_CHAIN; step++) {
+        const vx_rename *rename = vx_rename_of(&types->renames.blocks, id->text);
+        uint16_t number;
+        if (!rename || (look_up(types, id, &number) && !(types->flags[number] & VX_BLOCK_MISSING)))
+            break;
+        id = &rename->to;
+    }
+    return id;
+}
+
+bool vx_block_types_look_up(const vx_block_types *types, const vx_id *id, uint16_t *number) {
+    return look_up(types, vx_block_types_present_id(types, id), number);
+}
+
+vx_successors vx_successors_copy(const vx_successors *successors) {
+    vx_successors copy = {0};
+    VX_EACH (number, successors)
+        vx_array_push(&copy, *number);
+    return copy;
+}
+
 vx_block_types *vx_block_types_create(void) {
     vx_block_types *types = VX_NEW(vx_block_types);
     types->flags = vx_alloc(VX_MAX_BLOCK_TYPES, 1);
@@ -134,6 +157,8 @@ void vx_block_types_destroy(vx_block_types *types) {
     }
     vx_array_free(&types->all);
     vx_map_free(&types->by_id);
+    vx_renames_free(&types->renames);
+    vx_array_free(&types->successors);
     free(types->flags);
     free(types);
 }
@@ -143,6 +168,8 @@ vx_block_types *vx_block_types_copy(const vx_block_types *types) {
     fill_slot(copy, VX_AIR, types->all.items[VX_AIR]);
     for (size_t i = 1; i < types->all.count; i++)
         append(copy, types->all.items[i]);
+    vx_renames_copy(&copy->renames, &types->renames);
+    copy->successors = vx_successors_copy(&types->successors);
     return copy;
 }
 
@@ -162,7 +189,7 @@ void vx_block_types_forget(vx_block_types *types, const char *mod) {
     }
 }
 
-vx_err vx_block_types_reserve(vx_block_types *types, const vx_id *id, uint16_t *number) {
+static vx_err reserve(vx_block_types *types, const vx_id *id, uint16_t *number) {
     if (look_up(types, id, number))
         return VX_OK;
     if (types->all.count == VX_MAX_BLOCK_TYPES)
@@ -175,10 +202,37 @@ vx_err vx_block_types_reserve(vx_block_types *types, const vx_id *id, uint16_t *
     return VX_OK;
 }
 
+vx_err vx_block_types_reserve(vx_block_types *types, const vx_id *id, uint16_t *number) {
+    return reserve(types, vx_block_types_present_id(types, id), number);
+}
+
+vx_err vx_block_types_link_renamed(vx_block_types *types) {
+    vx_successors *successors = &types->successors;
+    successors->count = 0;
+    types->renames_revision++;
+    VX_EACH (rename, &types->renames.blocks.all) {
+        uint16_t from, to = VX_AIR;
+        if (!look_up(types, &(*rename)->from, &from))
+            continue;
+        VX_TRY(reserve(types, &(*rename)->to, &to));
+        for (size_t number = successors->count; number <= from; number++)
+            vx_array_push(successors, (uint16_t)number);
+        successors->items[from] = to;
+        types->all.items[from]->concealed_as = (vx_id){0}; /* the new type has its own */
+    }
+    return VX_OK;
+}
+
+void vx_block_types_set_renames(vx_block_types *types, const vx_renames *renames) {
+    vx_renames_copy(&types->renames, renames);
+    types->renames_revision++;
+    types->revision++; /* scripts' handlers may name an old type */
+}
+
 vx_err vx_block_types_define(vx_block_types *types, const vx_block_type *type, uint16_t *number) {
     VX_TRY(vx_context(vx_block_type_check(type), "%s", type->id.text));
     uint16_t reserved = 0;
-    VX_TRY(vx_block_types_reserve(types, &type->id, &reserved));
+    VX_TRY(reserve(types, &type->id, &reserved));
     fill_slot(types, reserved, type);
     if (number)
         *number = reserved;
@@ -188,11 +242,12 @@ vx_err vx_block_types_define(vx_block_types *types, const vx_block_type *type, u
 vx_err vx_block_types_find(const vx_block_types *types, const char *id, uint16_t *number) {
     vx_id parsed;
     VX_TRY(vx_id_parse(id, "base", &parsed));
-    if (look_up(types, &parsed, number))
+    if (vx_block_types_look_up(types, &parsed, number))
         return VX_OK;
     vx_nearest nearest = {.word = parsed.text};
     VX_EACH (type, &types->all)
-        vx_nearest_offer(&nearest, (*type)->id.text);
+        if (!vx_rename_of(&types->renames.blocks, (*type)->id.text))
+            vx_nearest_offer(&nearest, (*type)->id.text);
     return vx_fail(VX_ERR_NOT_FOUND, "there is no block type %s; the nearest is %s", parsed.text,
                    nearest.best ? nearest.best : air_id.text);
 }

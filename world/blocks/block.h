@@ -6,6 +6,7 @@
 #include "core/id.h"
 #include "core/map.h"
 #include "world/blocks/position.h"
+#include "world/blocks/renames.h"
 #include "world/blocks/terrain_list.h"
 
 /* The type's number in the low 16 bits and the orientation above them. Zero is air. */
@@ -137,6 +138,24 @@ typedef struct vx_block_type {
     vx_block_slots inventories[VX_MAX_BLOCK_INVENTORIES];
 } vx_block_type;
 
+/* Fills a chunk whose record cannot be read. No mod defines it, so it is a missing type. */
+#define VX_DAMAGED_BLOCK_ID "base:damaged"
+
+/* By type number: the type that it was renamed to, or itself. Higher numbers stand for themselves,
+ * so it is empty where nothing is renamed. */
+typedef VX_ARRAY(uint16_t) vx_successors;
+
+/* What a stored block is today. */
+static inline vx_block vx_block_successor(const vx_successors *successors, vx_block block) {
+    const uint16_t type = vx_block_type_number(block);
+    return type < successors->count
+               ? vx_block_make(successors->items[type], vx_block_orientation(block))
+               : block;
+}
+
+/* The caller frees it. */
+vx_successors vx_successors_copy(const vx_successors *successors);
+
 /* Types by number. A number belongs to its identifier for the life of a world, so stored chunks,
  * loaded chunks and the wire all use the same ones. For the main thread and the stepper's: give
  * workers a copy of what they need. */
@@ -146,6 +165,11 @@ typedef struct vx_block_types {
     uint8_t *flags;
     vx_map by_id;
     uint32_t revision; /* grows whenever a type is added or defined */
+    /* A renamed type keeps its number as a missing one, which no loaded chunk holds. The renames of
+     * items are here too, since they are saved with this table. */
+    vx_renames renames;
+    uint32_t renames_revision; /* grows whenever those may have changed */
+    vx_successors successors;  /* fixed once the mods are loaded */
 } vx_block_types;
 
 /* Starts with base:air as number 0. */
@@ -153,7 +177,8 @@ vx_block_types *vx_block_types_create(void);
 void vx_block_types_destroy(vx_block_types *types);
 
 /* The identifier's number, which is the next free one if it is new. It is a missing type until
- * it is defined. A world's saved table is reserved, in order, before any mod is read. */
+ * it is defined. A world's saved table is reserved, in order, before any mod is read. An old
+ * name gives the new one's number. */
 vx_err vx_block_types_reserve(vx_block_types *types, const vx_id *id, uint16_t *number);
 /* A plain solid, opaque cube that players may place and remove. */
 vx_block_type vx_block_type_default(const vx_id *id);
@@ -165,6 +190,14 @@ vx_err vx_block_types_define(vx_block_types *types, const vx_block_type *type, u
 vx_block_types *vx_block_types_copy(const vx_block_types *types);
 /* Makes every type of the mod a missing one, except air. They keep their numbers and stand-ins. */
 void vx_block_types_forget(vx_block_types *types, const char *mod);
+/* Derives the successors from the renames. */
+vx_err vx_block_types_link_renamed(vx_block_types *types);
+/* Replaces the renames with some that have the same successors. */
+void vx_block_types_set_renames(vx_block_types *types, const vx_renames *renames);
+/* What an identifier, which may be an old one, is called today. */
+const vx_id *vx_block_types_present_id(const vx_block_types *types, const vx_id *id);
+/* By its full identifier, or an old one. `number` may be NULL. */
+bool vx_block_types_look_up(const vx_block_types *types, const vx_id *id, uint16_t *number);
 /* For identifiers as people type them: the message names the nearest type. */
 vx_err vx_block_types_find(const vx_block_types *types, const char *id, uint16_t *number);
 

@@ -375,6 +375,21 @@ static vx_voxels canonical_copy(const vx_voxels *voxels) {
     return vx_voxels_pack(voxels->palette, voxels->palette_count, choices);
 }
 
+void vx_voxels_follow_renames(vx_voxels *voxels, const vx_successors *successors) {
+    voxels->uniform = vx_block_successor(successors, voxels->uniform);
+    bool any = false;
+    for (size_t i = 0; successors->count && voxels->bits && i < voxels->palette_count; i++)
+        any |= vx_block_successor(successors, voxels->palette[i]) != voxels->palette[i];
+    if (!any)
+        return;
+    vx_voxels_indices(voxels); /* a patch is expanded by its old palette */
+    for (size_t i = 0; i < voxels->palette_count; i++)
+        voxels->palette[i] = vx_block_successor(successors, voxels->palette[i]);
+    const vx_voxels renamed = canonical_copy(voxels);
+    vx_voxels_free(voxels);
+    *voxels = renamed;
+}
+
 static bool is_loose(const vx_voxels *voxels) {
     return voxels->bits && (voxels->packing == VX_PACKED_LOOSELY || vx_voxels_are_patch(voxels));
 }

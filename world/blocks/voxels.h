@@ -72,6 +72,8 @@ vx_voxels vx_voxels_pack(const vx_block *palette, size_t palette_count,
                          const uint8_t choices[VX_CHUNK_VOLUME]);
 vx_voxels vx_voxels_copy(const vx_voxels *voxels);
 void vx_voxels_free(vx_voxels *voxels);
+/* Replaces the blocks of renamed types. Voxels that have none stay as they are. */
+void vx_voxels_follow_renames(vx_voxels *voxels, const vx_successors *successors);
 
 /* The form on disk and on the wire. Equal blocks give equal bytes, however they came to be. */
 void vx_voxels_encode(const vx_voxels *voxels, vx_writer *writer);

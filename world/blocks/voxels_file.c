@@ -226,6 +226,8 @@ static vx_err claim_id(draft *file, vx_json *node, vx_id *id) {
 
 /* As it will be once the file has loaded. NULL if no mod defines it. */
 static const vx_block_type *type_named(const draft *file, const vx_json *blocks, const vx_id *id) {
+    if (!vx_map_get(&file->nodes_by_id, vx_key_string(id->text)))
+        id = vx_block_types_present_id(file->known, id);
     const vx_json *node = vx_map_get(&file->nodes_by_id, vx_key_string(id->text));
     if (node)
         return &file->types.items[node - blocks->items];
@@ -250,7 +252,8 @@ static vx_err check_stand_ins(const draft *file, const vx_json *blocks) {
                                    check_stand_in(file, blocks, &file->types.items[i])));
     VX_EACH (other, &file->known->all)
         if (!vx_id_belongs_to(&(*other)->id, file->mod) && !((*other)->flags & VX_BLOCK_MISSING) &&
-            vx_id_belongs_to(&(*other)->concealed_as, file->mod))
+            vx_id_belongs_to(vx_block_types_present_id(file->known, &(*other)->concealed_as),
+                             file->mod))
             VX_TRY(vx_json_context(blocks, check_stand_in(file, blocks, *other)));
     return VX_OK;
 }

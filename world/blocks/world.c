@@ -120,6 +120,7 @@ static vx_err edit(vx_world *world, vx_ivec3 at, vx_block block, uint32_t author
         return vx_fail(VX_ERR_CORRUPT,
                        "chunk %d %d %d cannot be saved until the damaged world is repaired",
                        chunk->pos.x, chunk->pos.y, chunk->pos.z);
+    block = vx_block_successor(&world->types->successors, block);
     const unsigned index = vx_block_index(at);
     const vx_block before = vx_voxels_get(&chunk->voxels, index);
     if (before == block && kind != RENEW)

@@ -47,6 +47,7 @@ static vx_err read_drop(const loading *load, const vx_json *node, vx_block_drop 
         VX_TRY(vx_json_float(node, "chance", 0, 1, &drop->chance));
     }
     VX_TRY(vx_json_id(node, bare ? NULL : "item", load->mod, &drop->item));
+    drop->item = *vx_renamed(load->items->renames, &drop->item);
     const vx_item_type *type;
     return is_of_loaded_mod(load, &drop->item)
                ? vx_json_context(node, vx_item_types_find(load->items, drop->item.text, &type))
@@ -73,11 +74,11 @@ static vx_err read_block(const loading *load, const vx_json *node, bool is_chang
     vx_id id;
     uint16_t number;
     VX_TRY(vx_json_context(node, vx_id_parse(node->key, load->mod, &id)));
+    id = *vx_block_types_present_id(blocks, &id);
     if (is_change)
         VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("hardness", "level", "drops")));
     /* A block that is new in the file of a mod that has not been reloaded is not known either. */
-    if (!(is_change && is_of_loaded_mod(load, &id)) &&
-        !vx_map_get(&blocks->by_id, vx_key_string(id.text))) {
+    if (!(is_change && is_of_loaded_mod(load, &id)) && !vx_block_types_look_up(blocks, &id, NULL)) {
         vx_dig_rule unused = {0};
         const vx_err err = is_change ? read_keys(load, node, &unused) : VX_OK;
         vx_array_free(&unused.drops);

@@ -29,10 +29,11 @@ static void set_defaults(void *data) {
     memcpy(dropped->data, NO_DATA, sizeof NO_DATA);
 }
 
-/* Equal data must be equal text. */
+/* Equal items and data must be equal text. */
 static vx_err configure(vx_level *level, void *data) {
-    (void)level;
     vx_dropped *dropped = data;
+    if (level->items)
+        dropped->item = *vx_renamed(level->items->types.renames, &dropped->item);
     vx_stack checked = {0};
     VX_TRY(vx_stack_set_data(&checked, dropped->data));
     memset(dropped->data, 0, sizeof dropped->data);

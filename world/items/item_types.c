@@ -33,11 +33,13 @@ static char *name_from_id(const vx_id *id) {
 
 void vx_item_type_reset(vx_item_type *type) {
     const vx_id id = type->id;
+    const vx_rename_table *renames = type->renames;
     free_members(type);
     *type = (vx_item_type){.id = id,
                            .name = name_from_id(&id),
                            .description = vx_copy_string(""),
-                           .stack_size = VX_DEFAULT_STACK};
+                           .stack_size = VX_DEFAULT_STACK,
+                           .renames = renames};
     vx_id_namespace(&id, type->text_mod);
 }
 
@@ -48,12 +50,14 @@ static void make_missing(vx_item_type *type) {
 }
 
 vx_item_type *vx_item_types_reserve(vx_item_types *types, const vx_id *id) {
+    id = vx_renamed(types->renames, id);
     const vx_key key = vx_key_string(id->text);
     vx_item_type *type = vx_map_get(&types->by_id, key);
     if (type || types->all.count == VX_MAX_ITEM_TYPES)
         return type;
     type = VX_NEW(vx_item_type);
     type->id = *id;
+    type->renames = types->renames;
     make_missing(type);
     vx_array_push(&types->all, type);
     vx_map_put(&types->by_id, key, type);
@@ -74,13 +78,34 @@ void vx_item_types_take(vx_item_types *types, vx_item_types *next) {
             continue;
         const vx_item_type old = *type;
         *type = **source;
+        type->renames = types->renames;
         **source = old;
     }
 }
 
+const vx_item_type *vx_item_types_look_up(const vx_item_types *types, const char *id) {
+    const vx_rename *rename = vx_rename_of(types->renames, id);
+    return vx_map_get(&types->by_id, vx_key_string(rename ? rename->to.text : id));
+}
+
 const vx_item_type *vx_item_type_named(const vx_item_types *types, const char *id) {
-    const vx_item_type *type = vx_map_get(&types->by_id, vx_key_string(id));
+    const vx_item_type *type = vx_item_types_look_up(types, id);
     return type && !type->missing ? type : NULL;
+}
+
+/* A bare name that only old identifiers have. NULL unless they all lead to one type. */
+static const vx_item_type *by_old_path(const vx_item_types *types, const char *path) {
+    const vx_item_type *found = NULL;
+    for (size_t i = 0; types->renames && i < types->renames->all.count; i++) {
+        const vx_id *from = &types->renames->all.items[i]->from;
+        if (strcmp(vx_id_path(from), path) != 0)
+            continue;
+        const vx_item_type *type = vx_item_type_named(types, from->text);
+        if (type && found && type != found)
+            return NULL;
+        found = type ? type : found;
+    }
+    return found;
 }
 
 vx_err vx_item_types_find(const vx_item_types *types, const char *id, const vx_item_type **type) {
@@ -101,6 +126,8 @@ vx_err vx_item_types_find(const vx_item_types *types, const char *id, const vx_i
                            (*type)->id.text, (*each)->id.text);
         *type = *each;
     }
+    if (!*type && !strchr(id, ':'))
+        *type = by_old_path(types, vx_id_path(&parsed));
     if (*type)
         return VX_OK;
     return vx_fail(VX_ERR_NOT_FOUND, "there is no item %s%s%s", parsed.text,
@@ -139,6 +166,7 @@ char *vx_item_filter_text(const vx_item_filter *filter, char text[VX_ITEM_FILTER
 }
 
 bool vx_item_filter_matches(const vx_item_filter *filter, const vx_item_type *type) {
-    return filter->is_tag ? vx_item_has_tag(type, &filter->id)
-                          : strcmp(filter->id.text, type->id.text) == 0;
+    return filter->is_tag
+               ? vx_item_has_tag(type, &filter->id)
+               : strcmp(vx_renamed(type->renames, &filter->id)->text, type->id.text) == 0;
 }

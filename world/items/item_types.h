@@ -35,8 +35,9 @@ typedef struct vx_item_type {
     bool is_tool;
     VX_ARRAY(vx_tool_speed) speeds;
     int32_t level;
-    float damage;     /* of a hit with it; 0 for that of a bare hand */
-    char *properties; /* a JSON object for scripts, or NULL */
+    float damage;                   /* of a hit with it; 0 for that of a bare hand */
+    char *properties;               /* a JSON object for scripts, or NULL */
+    const vx_rename_table *renames; /* the table's, by which a filter may name it */
 } vx_item_type;
 
 /* All zeroes is an empty one. */
@@ -44,6 +45,9 @@ typedef struct vx_item_types {
     VX_ARRAY(vx_item_type *) all; /* it only grows */
     vx_map by_id;
     uint32_t revision; /* grows when the definitions are replaced */
+    /* Not owned, and may be NULL. Set it before the first type is added. Every function here takes
+     * an old name for the new one. */
+    const vx_rename_table *renames;
 } vx_item_types;
 
 void vx_item_types_free(vx_item_types *types);
@@ -57,7 +61,9 @@ void vx_item_types_take(vx_item_types *types, vx_item_types *next);
 /* Makes it a defined type that has nothing but the defaults. */
 void vx_item_type_reset(vx_item_type *type);
 
-/* By its full identifier. NULL unless it is defined. */
+/* By its full identifier. It may be a missing one. NULL if the table lacks it. */
+const vx_item_type *vx_item_types_look_up(const vx_item_types *types, const char *id);
+/* Likewise, but NULL unless it is defined. */
 const vx_item_type *vx_item_type_named(const vx_item_types *types, const char *id);
 /* For identifiers as people type them: the message names the nearest. A bare one is the base
  * game's, or else that of the only mod that has it. */

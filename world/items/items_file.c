@@ -147,15 +147,16 @@ static vx_err read_item(reading *file, vx_json *node) {
     vx_item_types *types = &file->items->types;
     vx_id id;
     VX_TRY(claim_id(file, node, &id));
+    const vx_id *present = vx_renamed(types->renames, &id);
     VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("name", "description", "icon", "stack", "places",
                                                  "tags", "uses", "tool", "properties")));
-    if (is_of_absent_mod(file, &id))
+    if (is_of_absent_mod(file, present))
         return VX_OK;
-    if (!vx_id_belongs_to(&id, file->mod) && !vx_item_type_named(types, id.text))
+    if (!vx_id_belongs_to(present, file->mod) && !vx_item_type_named(types, id.text))
         return vx_json_fail(node,
                             "%s is no block, nor an item of a mod that loads before %s; a mod "
                             "may add only %s: items",
-                            id.text, file->mod, file->mod);
+                            present->text, file->mod, file->mod);
     vx_item_type *type = vx_item_types_reserve(types, &id);
     if (!type)
         return vx_json_fail(node, "a game has at most %d types of item", VX_MAX_ITEM_TYPES);
@@ -182,9 +183,10 @@ typedef struct recipe_draft {
     bool left_out;
 } recipe_draft;
 
-static vx_err check_item(const reading *file, const vx_json *node, const vx_id *id,
-                         recipe_draft *draft) {
+/* It replaces an old name, which clients would not know. */
+static vx_err check_item(const reading *file, const vx_json *node, vx_id *id, recipe_draft *draft) {
     const vx_item_type *type;
+    *id = *vx_renamed(file->items->types.renames, id);
     if (!is_of_absent_mod(file, id))
         return vx_json_context(node, vx_item_types_find(&file->items->types, id->text, &type));
     draft->left_out = true;
@@ -326,6 +328,7 @@ static vx_err read_files(vx_items *items, const vx_item_sources *sources, const 
 }
 
 vx_err vx_items_load(vx_items *items, const vx_item_sources *sources) {
+    items->types.renames = &sources->blocks->renames.items;
     define_block_items(&items->types, sources->blocks);
     VX_TRY(read_files(items, sources, "items", read_item));
     VX_TRY(vx_dig_rules_load(&items->dig_rules, &items->types, sources));

@@ -15,7 +15,7 @@ enum {
 
 #define VX_MIN_SOUND_PITCH 0.25f
 
-/* What is kept of game/MOD/sounds/NAME.wav. It lasts as long as the level. */
+/* What is kept of game/MOD/sounds/NAME.wav or .ogg. It lasts as long as the level. */
 typedef struct vx_sound {
     vx_id id;
     uint32_t frames, rate;

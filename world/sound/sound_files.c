@@ -1,16 +1,19 @@
 /* Reads the sounds of mods, and keeps what a server needs of each. */
 #include "core/log.h"
 #include "core/text.h"
+#include "world/sound/decoder.h"
 #include "world/sound/sound.h"
-#include "world/sound/wav.h"
 
-#define EXTENSION ".wav"
+/* Where a name has both, the first is the sound. */
+static const char *const EXTENSIONS[] = {[VX_SOUND_WAV] = ".wav", [VX_SOUND_OGG] = ".ogg"};
 
-static vx_err read_sound(vx_level *level, const vx_id *id, const char *path) {
+static vx_err read_sound(vx_level *level, const vx_id *id, vx_sound_format format,
+                         const char *path) {
     vx_file file;
-    VX_TRY(vx_vfs_read(vx_resources_vfs(level->resources), path, VX_WAV_MAX_SIZE, &file));
-    vx_wav wav;
-    vx_err err = vx_context(vx_wav_read(vx_file_bytes(&file), &wav, NULL), "%s", file.name);
+    VX_TRY(vx_vfs_read(vx_resources_vfs(level->resources), path, VX_SOUND_MAX_SIZE, &file));
+    vx_sound_info info;
+    vx_err err =
+        vx_context(vx_sound_describe(format, vx_file_bytes(&file), &info), "%s", file.name);
     vx_file_free(&file);
     VX_TRY(err);
     /* One that is read again keeps its address, which voices hold. */
@@ -19,7 +22,7 @@ static vx_err read_sound(vx_level *level, const vx_id *id, const char *path) {
         sound = VX_NEW(vx_sound);
         vx_map_put(&level->sounds->known, vx_key_string(id->text), sound);
     }
-    *sound = (vx_sound){.id = *id, .frames = wav.frames, .rate = wav.rate};
+    *sound = (vx_sound){.id = *id, .frames = info.frames, .rate = info.rate};
     return VX_OK;
 }
 
@@ -28,30 +31,49 @@ vx_err vx_sound_require(vx_level *level, const vx_id *id) {
         return VX_OK;
     char mod[VX_NAMESPACE_SIZE];
     vx_id_namespace(id, mod);
-    char *path = vx_format("game/%s/sounds/%s" EXTENSION, mod, vx_id_path(id));
-    vx_err err = vx_context(read_sound(level, id, path), "sound %s", id->text);
-    free(path);
-    return err;
+    vx_err err = VX_ERR_NOT_FOUND;
+    for (size_t format = 0; err == VX_ERR_NOT_FOUND && format < VX_COUNT(EXTENSIONS); format++) {
+        char *path = vx_format("game/%s/sounds/%s%s", mod, vx_id_path(id), EXTENSIONS[format]);
+        err = read_sound(level, id, (vx_sound_format)format, path);
+        free(path);
+    }
+    if (err == VX_ERR_NOT_FOUND)
+        vx_error_set("there is no game/%s/sounds/%s.wav or .ogg", mod, vx_id_path(id));
+    return vx_context(err, "sound %s", id->text);
 }
 
 typedef struct loading {
     vx_level *level;
     const char *mod;
+    vx_sound_format format;
+    vx_map wav_names;
 } loading;
 
-static vx_err load_file(void *user, const char *path, const char *name) {
-    const loading *load = user;
+static vx_err read_found(loading *load, const char *path, const char *name) {
     vx_id id;
-    if (vx_context(vx_id_parse(name, load->mod, &id), "%s", path) ||
-        read_sound(load->level, &id, path))
+    VX_TRY(vx_context(vx_id_parse(name, load->mod, &id), "%s", path));
+    if (load->format == VX_SOUND_WAV)
+        vx_map_put(&load->wav_names, vx_key_string(id.text), load);
+    else if (vx_map_get(&load->wav_names, vx_key_string(id.text)))
+        return vx_fail(VX_ERR_EXISTS, "%s: %s is the .wav file of that name; remove one of the two",
+                       path, id.text);
+    return read_sound(load->level, &id, load->format, path);
+}
+
+static vx_err load_file(void *user, const char *path, const char *name) {
+    if (read_found(user, path, name))
         vx_log_warning("a sound is left out: %s", vx_error_message());
     return VX_OK;
 }
 
 vx_err vx_sounds_load(vx_level *level, const char *mod) {
     char *folder = vx_format("game/%s/sounds", mod);
-    vx_err err = vx_vfs_walk(vx_resources_vfs(level->resources), folder, EXTENSION, load_file,
-                             &(loading){level, mod});
+    loading load = {level, mod, .format = VX_SOUND_WAV};
+    vx_err err = VX_OK;
+    for (; !err && load.format < VX_COUNT(EXTENSIONS); load.format++)
+        err = vx_vfs_walk(vx_resources_vfs(level->resources), folder, EXTENSIONS[load.format],
+                          load_file, &load);
+    vx_map_free(&load.wav_names);
     free(folder);
     return err;
 }

@@ -135,10 +135,13 @@ static void settle(vx_loader *loader, vx_region *region, unsigned index, const c
 static bool read_edited(vx_loader *loader, vx_ivec3 chunk, vx_edited_blocks *edited) {
     vx_region *region = vx_region_at(loader, vx_region_of_chunk(chunk));
     *edited = (vx_edited_blocks){0};
-    if (!vx_chunk_set_has(&region->undecorated.edited, vx_chunk_index(chunk)) ||
-        !vx_edited_blocks_read(store_of(loader), chunk, loader->def.world->types->all.count,
-                               edited))
+    if (!vx_chunk_set_has(&region->undecorated.edited, vx_chunk_index(chunk)))
         return true;
+    const vx_block_types *types = loader->def.world->types;
+    if (!vx_edited_blocks_read(store_of(loader), chunk, types->all.count, edited)) {
+        vx_voxels_follow_renames(&edited->originals, &types->successors);
+        return true;
+    }
     vx_log_error("chunk %d %d %d stays undecorated, as its list of edits cannot be read: %s",
                  chunk.x, chunk.y, chunk.z, vx_error_message());
     settle(loader, region, vx_chunk_index(chunk), NULL);

@@ -24,6 +24,7 @@ vx_err vx_loader_create(const vx_loader_def *def, vx_loader **loader) {
     VX_TRY(vx_block_types_reserve(types, &(vx_id){VX_DAMAGED_BLOCK_ID}, &damaged_type));
     vx_source *source;
     VX_TRY(vx_source_create(vx_save_store(def->save), def->recipe, types->all.count, &source));
+    vx_source_follow_renames(source, types);
     vx_err err = vx_recover(vx_save_journal(def->save), source, types);
     vx_decorator_names decorating_mods = {0};
     if (!err)

@@ -9,9 +9,6 @@
 
 typedef struct vx_loader vx_loader;
 
-/* Fills a chunk whose record cannot be read. No mod defines it, so it is a missing type. */
-#define VX_DAMAGED_BLOCK_ID "base:damaged"
-
 typedef struct vx_actor_record {
     uint64_t id;
     vx_bytes bytes;

@@ -19,6 +19,8 @@ struct vx_save {
     vx_save_settings settings;
     /* What the store has. */
     size_t saved_type_count;
+    uint32_t compared_renames; /* their revision */
+    vx_writer saved_block_table;
     vx_saved_stand_ins saved_stand_ins;
     vx_writer saved_settings;
     uint64_t saved_tick;
@@ -103,23 +105,38 @@ vx_err vx_block_table_decode(vx_bytes bytes, vx_block_types *types) {
         if (number != expected)
             return vx_fail(VX_ERR_CORRUPT, "%s has two numbers", id.text);
     }
+    if (vx_reader_left(&reader) > 0)
+        vx_read_renames(&reader, &types->renames);
     return vx_reader_check(&reader);
 }
 
 static vx_err read_block_table(vx_save *save) {
-    VX_TRY(vx_store_get(save->store, VX_TABLE_META, BLOCK_TABLE_KEY, &save->scratch));
-    VX_TRY(vx_block_table_decode(vx_writer_bytes(&save->scratch), save->types));
+    VX_TRY(vx_store_get(save->store, VX_TABLE_META, BLOCK_TABLE_KEY, &save->saved_block_table));
+    VX_TRY(vx_block_table_decode(vx_writer_bytes(&save->saved_block_table), save->types));
     save->saved_type_count = save->types->all.count;
     return VX_OK;
 }
 
+/* If it has changed. */
 static void write_block_table(vx_save *save) {
+    const vx_renames *renames = &save->types->renames;
+    if (save->types->all.count == save->saved_type_count &&
+        save->types->renames_revision == save->compared_renames)
+        return;
+    save->compared_renames = save->types->renames_revision;
     save->scratch.size = 0;
     save->saved_type_count = save->types->all.count;
     vx_write_varint(&save->scratch, save->saved_type_count);
     VX_EACH (type, &save->types->all)
         vx_write_string(&save->scratch, (*type)->id.text);
-    vx_store_put(save->store, VX_TABLE_META, BLOCK_TABLE_KEY, vx_writer_bytes(&save->scratch));
+    if (renames->blocks.all.count || renames->items.all.count)
+        vx_write_renames(&save->scratch, renames);
+    const vx_bytes table = vx_writer_bytes(&save->scratch);
+    if (vx_bytes_equal(table, vx_writer_bytes(&save->saved_block_table)))
+        return;
+    vx_store_put(save->store, VX_TABLE_META, BLOCK_TABLE_KEY, table);
+    save->saved_block_table.size = 0;
+    vx_write_raw(&save->saved_block_table, table.data, table.size);
 }
 
 /* The first commit writes both the settings and the block table: one without the other is damage.
@@ -143,6 +160,7 @@ static void free_save(vx_save *save) {
     vx_array_free(&save->worlds);
     vx_journal_close(&save->journal);
     vx_writer_free(&save->saved_settings);
+    vx_writer_free(&save->saved_block_table);
     vx_writer_free(&save->saved_stand_ins.value);
     vx_writer_free(&save->scratch);
     free(save);
@@ -242,8 +260,7 @@ uint64_t vx_save_commit(vx_save *save) {
     VX_EACH (world, &save->worlds)
         if (settings_changed(*world))
             write_settings(*world);
-    if (save->types->all.count != save->saved_type_count)
-        write_block_table(save);
+    write_block_table(save);
     vx_stand_ins_write(&save->saved_stand_ins, save->store, save->types);
     if (vx_store_changed(save->store) || settings_changed(save))
         write_settings(save);

@@ -34,7 +34,7 @@ vx_err vx_save_settings_decode(vx_bytes bytes, vx_save_settings *settings);
 /* Replaces the content of `writer`. */
 void vx_save_settings_encode(vx_writer *writer, const vx_save_settings *settings);
 
-/* Reserves the types of a block table's record in fresh `types`. */
+/* Reserves the types of a block table's record in fresh `types`, and adds its renames. */
 vx_err vx_block_table_decode(vx_bytes bytes, vx_block_types *types);
 
 typedef struct vx_save_def {

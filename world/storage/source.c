@@ -13,6 +13,7 @@ enum { MAX_LISTED_BITS = 4 }; /* a record lists the types of a palette of up to 
 struct vx_source {
     atomic_int references;
     vx_store *store;
+    vx_successors successors;
     _Atomic uint64_t current_recipe;
     uv_mutex_t mutex;  /* guards the rest */
     size_t type_count; /* when the recipe was set, which covers every one stored by then */
@@ -72,6 +73,10 @@ vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_
     return VX_OK;
 }
 
+void vx_source_follow_renames(vx_source *source, const vx_block_types *types) {
+    source->successors = vx_successors_copy(&types->successors);
+}
+
 vx_err vx_source_set_recipe(vx_source *source, vx_bytes recipe, size_t type_count) {
     const uint64_t hash = XXH3_64bits(recipe.data, recipe.size);
     if (hash == source->current_recipe)
@@ -100,6 +105,7 @@ void vx_source_release(vx_source *source) {
     VX_MAP_EACH (entry, &source->generators)
         vx_generator_destroy(entry->value);
     vx_map_free(&source->generators);
+    vx_array_free(&source->successors);
     uv_mutex_destroy(&source->mutex);
     vx_store_release(source->store);
     free(source);
@@ -237,6 +243,15 @@ static vx_err rule_out_chunk(void *user, const vx_record *record) {
 
 vx_err vx_source_chunks_with(vx_source *source, const vx_region_plan *plan, vx_ivec3 region,
                              const uint64_t *types, vx_chunk_set *chunks) {
+    uint64_t with_renamed[VX_MAX_BLOCK_TYPES / 64];
+    if (source->successors.count) {
+        memcpy(with_renamed, types, sizeof with_renamed);
+        for (size_t old = 0; old < source->successors.count; old++) {
+            const uint16_t type = source->successors.items[old];
+            with_renamed[old / 64] |= (types[type / 64] >> type % 64 & 1) << old % 64;
+        }
+        types = with_renamed;
+    }
     *chunks = plan->generator ? vx_generator_chunks_with(plan->generator, region, types)
                               : (vx_chunk_set){0};
     uint64_t any_stored = 0;
@@ -259,6 +274,7 @@ vx_err vx_source_read_dated(vx_source *source, const vx_region_plan *plan, vx_iv
         if (!plan->generator)
             return vx_fail(VX_ERR_CORRUPT, "its region's recipe cannot be read");
         *voxels = vx_generate_chunk(plan->generator, chunk);
+        vx_voxels_follow_renames(voxels, &source->successors);
         return VX_OK;
     }
     vx_store_key key = vx_chunk_key(chunk);
@@ -267,6 +283,8 @@ vx_err vx_source_read_dated(vx_source *source, const vx_region_plan *plan, vx_iv
     const bool reported = err == VX_ERR_CORRUPT;
     if (!err)
         err = vx_chunk_record_decode(vx_writer_bytes(&value), type_count, voxels, tick);
+    if (!err)
+        vx_voxels_follow_renames(voxels, &source->successors);
     if (vx_is_damage(err) && !reported)
         vx_store_report_damage(source->store, "chunk %d %d %d is damaged: %s", chunk.x, chunk.y,
                                chunk.z, vx_error_message());

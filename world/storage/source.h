@@ -32,6 +32,8 @@ void vx_chunk_record_encode(vx_writer *value, const vx_voxels *voxels, vx_bytes 
 
 /* Main thread. `recipe` is for the regions that have none yet, and is put in the store. */
 vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_source **source);
+/* Before any read. Renamed blocks then get their new types, and not those that are stored. */
+void vx_source_follow_renames(vx_source *source, const vx_block_types *types);
 /* Main thread. Replaces it. It fails only for a recipe that gives no generator for these types. */
 vx_err vx_source_set_recipe(vx_source *source, vx_bytes recipe, size_t type_count);
 

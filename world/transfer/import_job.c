@@ -115,21 +115,24 @@ static vx_err read_slice(vx_world_job *job) {
     return vx_context(read_some(self), "%s", self->name);
 }
 
+/* The server that wrote the file may have renamed it. */
+static const vx_id *id_in_file(const import *self, size_t number) {
+    return vx_block_types_present_id(self->types, &self->types->all.items[number]->id);
+}
+
 static vx_err number_types(import *self) {
     vx_translation *translation = &self->translation;
     vx_block_types *here = self->job.host.types;
     size_t missing = 0;
     for (size_t i = 0; i < translation->type_count; i++)
-        missing += translation->used[i] &&
-                   !vx_map_get(&here->by_id, vx_key_string(self->types->all.items[i]->id.text));
+        missing += translation->used[i] && !vx_block_types_look_up(here, id_in_file(self, i), NULL);
     if (missing > VX_MIN(VX_WORLD_FILE_MAX_NEW_TYPES, VX_MAX_BLOCK_TYPES - here->all.count))
         return vx_fail(VX_ERR_LIMIT,
                        "it has %zu block types that this server lacks; the limit is %zu", missing,
                        VX_MIN(VX_WORLD_FILE_MAX_NEW_TYPES, VX_MAX_BLOCK_TYPES - here->all.count));
     for (size_t i = 0; i < translation->type_count; i++)
         if (translation->used[i])
-            VX_TRY(vx_block_types_reserve(here, &self->types->all.items[i]->id,
-                                          &translation->numbers[i]));
+            VX_TRY(vx_block_types_reserve(here, id_in_file(self, i), &translation->numbers[i]));
     return VX_OK;
 }
 

@@ -47,7 +47,7 @@ vx_err vx_command_block_data(vx_call *call) {
     vx_writer copy = {0};
     vx_block_data_copy(&call->game->active_blocks.data, at, true, &copy);
     json_t *answer = json_object(), *members;
-    vx_copy_to_json(vx_writer_bytes(&copy), answer);
+    vx_copy_to_json(vx_writer_bytes(&copy), &call->game->types->renames.items, answer);
     vx_call_say(call, "%s%s", id, copy.size ? "" : " holds nothing");
     vx_writer_free(&copy);
     json_object_foreach (answer, group, members)

@@ -13,6 +13,7 @@
 #include "server/scripts/guards.h"
 #include "server/scripts/runtime/loading.h"
 #include "world/animation/remodel.h"
+#include "world/items/renames_file.h"
 #include "world/level/class_file.h"
 #include "world/level/redefine.h"
 #include "world/sound/sound.h"
@@ -115,6 +116,9 @@ static vx_err try_classes(attempt *work) {
 static vx_err try_change(attempt *work) {
     const vx_mods *mods = &work->change->next.mods;
     const vx_mod *mod = vx_mods_find(mods, work->change->name);
+    const vx_game *game = work->hosts->game;
+    VX_TRY(vx_renames_check_reload(game->types, &vx_game_items(game)->types,
+                                   &work->change->next.types->renames));
     VX_TRY(try_models(work));
     if (!mod)
         return VX_OK;
@@ -216,6 +220,7 @@ static void commit_data(attempt *work) {
     vx_mods_follow(&work->hosts->game->assets->mods, &next->mods);
     /* The dry run's filesystem loses its mounts when the dry run is freed. */
     vx_resources_set_vfs(work->hosts->game->assets->resources, work->hosts->game->assets->mods.vfs);
+    vx_block_types_set_renames(work->hosts->game->types, &next->types->renames);
     vx_new_blocks_take(work->hosts->replication, next->types, name);
     vx_locales_replace(&work->hosts->game->assets->locales, name, &next->locales);
     commit_terrain(work->hosts->game, next);

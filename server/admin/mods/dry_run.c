@@ -7,7 +7,7 @@
 #include "server/game/spawning.h"
 #include "server/scripts/runtime/loading.h"
 #include "server/scripts/scripts.h"
-#include "world/blocks/voxels_file.h"
+#include "world/items/renames_file.h"
 #include "world/level/class_file.h"
 #include "world/sound/sound.h"
 
@@ -19,10 +19,8 @@ static vx_err load_blocks_and_terrain(vx_dry_run *run, const char *only) {
     const vx_mods *mods = &run->mods;
     if (only)
         vx_block_types_forget(run->types, only);
-    VX_EACH (mod, &mods->all)
-        if (chosen(only, mod->name))
-            VX_TRY(vx_context(vx_block_types_load(run->types, run->resources, mod->name), "mod %s",
-                              mod->name));
+    VX_TRY(
+        vx_block_types_load_mods(run->types, run->resources, mods->names, mods->all.count, only));
     VX_TRY(vx_recipe_build(mods->vfs, run->types, &run->terrain, mods->names, mods->all.count,
                            run->seed, &run->recipe));
     return vx_generator_create(vx_writer_bytes(&run->recipe), &run->generator);

@@ -11,7 +11,7 @@ static vx_err read_type(vx_js_call *call, JSValueConst value, const char *what,
     const vx_item_types *types = &vx_game_items(call->game)->types;
     vx_id id;
     VX_TRY(vx_js_id(call, value, what, &id));
-    *type = vx_map_get(&types->by_id, vx_key_string(id.text));
+    *type = vx_item_types_look_up(types, id.text);
     return *type ? VX_OK : vx_item_types_find(types, id.text, type);
 }
 

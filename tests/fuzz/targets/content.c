@@ -12,6 +12,7 @@
 #include "world/blocks/voxels_file.h"
 #include "world/field/emitters.h"
 #include "world/items/items_file.h"
+#include "world/items/renames_file.h"
 #include "world/level/class_file.h"
 #include "world/terrain/recipe.h"
 
@@ -360,6 +361,52 @@ static void sow_items(void) {
     fuzz_seed_written(&seed);
 }
 
+/* The renames that the save remembers, and then the file. */
+static void run_renames(vx_bytes input) {
+    const fuzz_game *game = fuzz_game_get();
+    vx_bytes first = {0};
+    fuzz_take_piece(&input, &first);
+    fuzz_write_file(IN_MOD("items.json"), vx_text_bytes("{\"items\": {\"i\": {}}}"));
+    fuzz_write_file(IN_MOD("renames.json"), input);
+    vx_block_types *types = vx_block_types_copy(game->types);
+    FUZZ_OK(vx_block_types_reserve(types, &(vx_id){"x:a"}, NULL));
+    vx_reader saved = vx_reader_of(first);
+    vx_read_renames(&saved, &types->renames);
+    if (saved.failure)
+        vx_renames_free(&types->renames);
+    if (FUZZ_ACCEPTS(vx_block_types_load_mods(types, game->resources,
+                                              (const char *[]){"base", "fuzz"}, 2, "none"))) {
+        vx_writer record = {0};
+        vx_write_renames(&record, &types->renames);
+        vx_reader reader = vx_reader_of(vx_writer_bytes(&record));
+        vx_renames read = {0};
+        vx_read_renames(&reader, &read);
+        FUZZ_OK(vx_reader_check(&reader));
+        FUZZ_OK(vx_renames_check_reload(types, &(vx_item_types){0}, &read));
+        VX_EACH (number, &types->successors)
+            VX_ASSERT(vx_block_successor(&types->successors, *number) == *number);
+        vx_renames_free(&read);
+        vx_writer_free(&record);
+    }
+    vx_block_types_destroy(types);
+    fuzz_write_file(IN_MOD("renames.json"), vx_text_bytes("{}"));
+}
+
+static void sow_renames(void) {
+    static const char file[] =
+        "{\"format\": 1, \"blocks\": {\"x:b\": \"c\", \"c\": {\"to\": \"base:stone\","
+        "\"take_data\": true}}, \"items\": {\"d\": \"e\", \"e\": \"i\", \"f\": \"c\"}}";
+    vx_renames remembered = {0};
+    vx_rename_table_put(&remembered.blocks, &(vx_rename){{"x:a"}, {"x:b"}, true});
+    vx_rename_table_put(&remembered.items, &(vx_rename){{"x:a"}, {"x:b"}, false});
+    vx_writer seed = {0};
+    vx_write_renames(&seed, &remembered);
+    fuzz_end_piece(&seed);
+    vx_write_raw(&seed, file, strlen(file));
+    fuzz_seed_written(&seed);
+    vx_renames_free(&remembered);
+}
+
 const fuzz_target fuzz_content_target = {
     "content",
     .max_size = 3000,
@@ -372,5 +419,6 @@ const fuzz_target fuzz_content_target = {
                  {run_recipe, sow_recipe},
                  {run_terrain, sow_terrain},
                  {run_locale, sow_locale},
-                 {run_items, sow_items}},
+                 {run_items, sow_items},
+                 {run_renames, sow_renames}},
 };

@@ -20,6 +20,8 @@ static vx_bytes find_sound(void *user, const char *id) {
     const vx_audio *audio = user;
     vx_bytes file = {0};
     file.data = vx_client_content(audio->client, VX_CONTENT_SOUND, id, &file.size);
+    if (!file.data)
+        file.data = vx_client_content(audio->client, VX_CONTENT_OGG_SOUND, id, &file.size);
     return file;
 }
 

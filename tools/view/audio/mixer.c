@@ -188,7 +188,8 @@ void vx_mixer_event(vx_mixer *mixer, const vx_client_event *event) {
         play(mixer, event);
     else if (event->kind == VX_EVENT_SOUND_STOP)
         stop_source(mixer, event->sound->handle);
-    else if (event->kind == VX_EVENT_CONTENT && event->content == VX_CONTENT_SOUND)
+    else if (event->kind == VX_EVENT_CONTENT &&
+             (event->content == VX_CONTENT_SOUND || event->content == VX_CONTENT_OGG_SOUND))
         renew_clip(mixer, event->name);
     else if (event->kind == VX_EVENT_CLOSED)
         for (size_t i = 0; i < mixer->count; i++)

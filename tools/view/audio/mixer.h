@@ -24,7 +24,7 @@ typedef struct vx_stereo {
 
 /* What the mixer asks its host. vx_mixer_pull calls neither. */
 typedef struct vx_mixer_host {
-    /* A WAV file, which is copied. Empty while it has not arrived. */
+    /* A WAV or Ogg Vorbis file, which is copied. Empty while it has not arrived. */
     vx_bytes (*find_sound)(void *user, const char *id);
     /* False if the actor is not in view. */
     bool (*find_actor)(void *user, uint64_t actor, double position[3]);

@@ -1,6 +1,6 @@
 #include "core/buffer.h"
 #include "support/test.h"
-#include "world/sound/wav.h"
+#include "world/sound/decoder.h"
 
 typedef struct format {
     uint16_t encoding, channels;
@@ -36,15 +36,17 @@ static void assert_decodes(format form, const char *bytes, uint32_t stated_size)
     vx_writer file = wav_file(form, bytes, size);
     if (stated_size)
         memcpy(file.data + file.size - size - 4, &stated_size, 4);
-    vx_wav wav;
-    int16_t *samples;
-    assert_ok(vx_wav_read(vx_writer_bytes(&file), &wav, &samples));
+    vx_sound_info wav;
+    vx_decoder *decoder;
+    int16_t samples[2] = {0};
+    assert_ok(vx_decoder_open(VX_SOUND_WAV, vx_writer_bytes(&file), &wav, &decoder));
+    assert_ok(vx_decoder_read(decoder, VX_COUNT(samples), samples));
     assert_int_equal(wav.rate, 44100);
     assert_int_equal(wav.frames, 1);
     assert_int_equal(wav.channels, 2);
     assert_int_equal(samples[0], 16384);
     assert_int_equal(samples[1], -32768);
-    free(samples);
+    vx_decoder_close(decoder);
     vx_writer_free(&file);
 }
 
@@ -73,8 +75,8 @@ TEST(a_bad_format_is_refused_with_its_cause) {
     };
     for (size_t i = 0; i < VX_COUNT(cases); i++) {
         vx_writer file = wav_file(cases[i].form, "abcd", 4);
-        vx_wav wav;
-        assert_fails(vx_wav_read(vx_writer_bytes(&file), &wav, NULL), VX_ERR_INVALID,
+        vx_sound_info wav;
+        assert_fails(vx_sound_describe(VX_SOUND_WAV, vx_writer_bytes(&file), &wav), VX_ERR_INVALID,
                      cases[i].cause);
         vx_writer_free(&file);
     }
@@ -82,9 +84,10 @@ TEST(a_bad_format_is_refused_with_its_cause) {
 
 TEST(a_file_cut_anywhere_is_refused) {
     vx_writer file = wav_file((format){1, 1, 22050, 16, true}, "abcdefgh", 8);
-    vx_wav wav;
+    vx_sound_info wav;
     for (size_t size = 0; size < file.size; size++)
-        assert_int_not_equal(vx_wav_read((vx_bytes){file.data, size}, &wav, NULL), VX_OK);
+        assert_int_not_equal(vx_sound_describe(VX_SOUND_WAV, (vx_bytes){file.data, size}, &wav),
+                             VX_OK);
     vx_writer_free(&file);
 }
 

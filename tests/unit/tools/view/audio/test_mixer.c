@@ -2,7 +2,7 @@
 #include "core/file.h"
 #include "support/test.h"
 #include "view/audio/recorder.h"
-#include "world/sound/wav.h"
+#include "world/sound/decoder.h"
 
 enum { TONE_RATE = 8000, TONE_HERTZ = 200, TENTH = VX_MIXER_RATE / 10 };
 
@@ -245,9 +245,9 @@ TEST(a_recording_keeps_pace_with_the_clock_and_plays_before_it_is_closed) {
     for (uint64_t now_ms = 5000; now_ms <= 5700; now_ms += 35)
         vx_recorder_advance(recorder, mixer, now_ms);
     vx_file file;
-    vx_wav wav;
-    assert_ok(vx_file_read(path, VX_WAV_MAX_SIZE, &file));
-    assert_ok(vx_wav_read(vx_file_bytes(&file), &wav, NULL));
+    vx_sound_info wav;
+    assert_ok(vx_file_read(path, VX_SOUND_MAX_SIZE, &file));
+    assert_ok(vx_sound_describe(VX_SOUND_WAV, vx_file_bytes(&file), &wav));
     assert_int_equal(wav.frames, 7 * TENTH);
     assert_int_equal(wav.channels, 2);
     assert_int_equal(wav.rate, VX_MIXER_RATE);

@@ -163,7 +163,7 @@ void vx_block_data_load(vx_block_data *data, const vx_record *records, size_t co
             vx_log_error("%s, and is kept as it is", vx_error_message());
         add(data, &named, named.damaged ? (vx_bytes){0} : record->value);
     }
-    for (size_t i = 0; data->world->types->renames.data_takers.count && i < count; i++)
+    for (size_t i = 0; records && data->world->types->renames.data_takers.count && i < count; i++)
         hand_over(data, records[i].key);
 }
 

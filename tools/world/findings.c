@@ -31,6 +31,10 @@ static char *name_record(vx_table table, vx_bytes key) {
     if (table == VX_TABLE_WORLDS && key.size == VX_WORLD_NUMBER_SIZE &&
         vx_key_part(key, 0, key.size, &number))
         return vx_format("world number %" PRIu64, number);
+    if (table == VX_TABLE_PARKED && key.size > sizeof(uint32_t) &&
+        vx_key_part(key, 0, sizeof(uint32_t), &number))
+        return vx_format("the %s that player number %" PRIu64 " has in another world",
+                         key.data[sizeof(uint32_t)] == 'p' ? "place" : "belongings", number);
     if (table == VX_TABLE_REGIONS && vx_key_region(key, &at))
         return vx_format("region %d %d %d", at.x, at.y, at.z);
     if (table == VX_TABLE_CHUNKS && vx_key_chunk(key, &at)) {

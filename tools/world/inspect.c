@@ -8,6 +8,7 @@
 #include "server/accounts/audit.h"
 #include "server/accounts/authors.h"
 #include "server/accounts/lists.h"
+#include "server/accounts/parked.h"
 #include "server/accounts/players.h"
 #include "server/accounts/role_records.h"
 #include "server/game/areas.h"
@@ -179,6 +180,18 @@ static vx_err check_world(inspector *self, const vx_record *record) {
     return VX_OK;
 }
 
+static vx_err check_parked(inspector *self, const vx_record *record) {
+    uint64_t player;
+    if (!vx_key_part(record->key, 0, sizeof(uint32_t), &player) || player >= VX_AUTHOR_MOD)
+        return bad_key();
+    vx_parked parked = {0};
+    const vx_err err = vx_parked_add_record(&parked, record);
+    vx_parked_free(&parked);
+    if (!err)
+        self->result->player_number = VX_MAX(self->result->player_number, (uint32_t)player);
+    return err;
+}
+
 static vx_err check_stray(const vx_record *record) {
     (void)record;
     return bad_key();
@@ -205,6 +218,7 @@ static const struct {
     [VX_TABLE_AUDIT] = {.alone = vx_audit_record_check},
     [VX_TABLE_BLOCK_DATA] = {.alone = vx_block_record_check},
     [VX_TABLE_WORLDS] = {.with_others = check_world},
+    [VX_TABLE_PARKED] = {.with_others = check_parked},
     [VX_TABLE_WORLD_DATA] = {.alone = check_stray},
 };
 

@@ -292,6 +292,7 @@ vx_err vx_read_actor(vx_bytes record, vx_saved_actor *saved) {
     saved->look = vx_read_vec3(&reader);
     vx_read_string(&reader, saved->name, sizeof saved->name);
     saved->components = vx_read_blob(&reader, SIZE_MAX);
+    saved->size_without_blame = reader.at;
     saved->blame = (vx_blame){0};
     if (vx_reader_left(&reader) > 0) {
         saved->blame.spawner = (uint32_t)vx_read_varint(&reader, MAX_PLAYER_NUMBER);

@@ -34,6 +34,7 @@ typedef struct vx_saved_actor {
     char name[VX_ACTOR_NAME_SIZE];
     vx_bytes components; /* points into the record */
     vx_blame blame;
+    size_t size_without_blame; /* of the record, where that comes last */
 } vx_saved_actor;
 
 void vx_write_actor(vx_writer *writer, const vx_level *level, const vx_actor *actor,

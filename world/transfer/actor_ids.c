@@ -54,8 +54,8 @@ static vx_err rewrite(const vx_actor_ids *ids, vx_ivec3 chunk, vx_writer *value)
         return vx_fail(VX_ERR_CORRUPT, "it stands in another chunk");
     if (strcmp(saved.class_id.text, VX_PLAYER_CLASS) == 0)
         return vx_fail(VX_ERR_CORRUPT, "it is a player");
-    if (ids->foreign) /* who answers for it comes last */
-        value->size = (size_t)(saved.components.data - value->data) + saved.components.size;
+    if (ids->foreign)
+        value->size = saved.size_without_blame;
     return replace_references(ids, saved.components, value->data);
 }
 

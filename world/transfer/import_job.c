@@ -67,6 +67,7 @@ static vx_err begin_pass(import *self) {
 static vx_err end_pass(import *self, vx_reader *reader) {
     if (vx_read_varint(reader, UINT64_MAX) != self->records || reader->failure)
         return vx_fail(VX_ERR_CORRUPT, "it lacks some of its records");
+    VX_TRY(vx_translation_finish(&self->translation));
     if (self->stage == CHECKING) {
         self->checksum = self->parts.checksum;
         self->stage = CHECKED;
@@ -93,7 +94,9 @@ static vx_err read_part(import *self) {
     for (vx_record record; vx_slice_next(&reader, &table, &record); self->records++) {
         if (self->job.slice.count == VX_SLICE_RECORDS)
             return vx_fail(VX_ERR_LIMIT, "a part has over %d records", VX_SLICE_RECORDS);
-        VX_TRY(vx_translate(&self->translation, table, &record, &self->job.slice));
+        if (record.value.size > VX_WORLD_FILE_MAX_RECORD)
+            return vx_fail(VX_ERR_LIMIT, "a record is over %d bytes", VX_WORLD_FILE_MAX_RECORD);
+        VX_TRY(vx_translation_add(&self->translation, table, &record, &self->job.slice));
     }
     return vx_reader_check(&reader);
 }

@@ -1,24 +1,33 @@
+#include <stdio.h>
+
 #include "world/storage/keys.h"
 #include "world/storage/place.h"
 #include "world/transfer/job.h"
 
-enum { PLAYER_NUMBER_SIZE = 4, PLACE_KEY_SIZE = PLAYER_NUMBER_SIZE + 1 + VX_WORLD_NUMBER_SIZE };
+enum { PLAYER_NUMBER_SIZE = 4 };
 
 typedef struct purge {
     vx_world_job job;
     vx_world_cursor cursor;
 } purge;
 
-static bool is_place_in(vx_bytes key, uint32_t world) {
-    uint64_t number;
-    return key.size == PLACE_KEY_SIZE && key.data[PLAYER_NUMBER_SIZE] == 'p' &&
-           vx_key_part(key, PLAYER_NUMBER_SIZE + 1, PLACE_KEY_SIZE, &number) && number == world;
+/* A player's place in it, or their belongings in the group that was its alone. */
+static bool is_parked_in(vx_bytes key, uint32_t world) {
+    if (key.size <= PLAYER_NUMBER_SIZE)
+        return false;
+    const vx_bytes subject = {key.data + PLAYER_NUMBER_SIZE, key.size - PLAYER_NUMBER_SIZE};
+    uint8_t place[1 + VX_WORLD_NUMBER_SIZE] = {'p'};
+    memcpy(place + 1, vx_world_number_key(world).data, VX_WORLD_NUMBER_SIZE);
+    char group[sizeof "g#4294967295"];
+    (void)snprintf(group, sizeof group, "g#%u", world);
+    return vx_bytes_equal(subject, (vx_bytes){place, sizeof place}) ||
+           vx_bytes_equal(subject, vx_text_bytes(group));
 }
 
 static vx_err note_record(void *user, vx_table table, const vx_record *record) {
     vx_world_job *job = user;
     const uint32_t world = vx_store_world(job->target);
-    const bool stays = table == VX_TABLE_PARKED ? !is_place_in(record->key, world)
+    const bool stays = table == VX_TABLE_PARKED ? !is_parked_in(record->key, world)
                                                 : world == 0 && table == VX_TABLE_META &&
                                                       vx_meta_is_servers(record->key);
     if (!stays)

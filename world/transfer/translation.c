@@ -84,9 +84,25 @@ static vx_err translate_region(vx_translation *self, const vx_record *record) {
     const uint64_t *hash = vx_map_get(&self->recipes, vx_key_number(plan.recipe));
     if (!hash)
         return vx_fail(VX_ERR_CORRUPT, "its recipe is missing");
+    if (memcmp(&plan.stored, &(vx_chunk_set){0}, sizeof plan.stored) != 0)
+        vx_map_put(&self->awaited, vx_key_ivec3(region), vx_copy(&plan.stored, sizeof plan.stored));
+    if (self->awaited.count > VX_WORLD_FILE_MAX_REGIONS)
+        return vx_fail(VX_ERR_LIMIT, "over %d have stored chunks", VX_WORLD_FILE_MAX_REGIONS);
     vx_write_u64(&self->value, *hash);
     vx_write_raw(&self->value, record->value.data + sizeof *hash,
                  record->value.size - sizeof *hash);
+    return VX_OK;
+}
+
+static vx_err cross_off(vx_translation *self, vx_ivec3 chunk) {
+    const vx_key region = vx_key_ivec3(vx_region_of_chunk(chunk));
+    const unsigned index = vx_chunk_index(chunk);
+    vx_chunk_set *awaited = vx_map_get(&self->awaited, region);
+    if (!awaited || !vx_chunk_set_has(awaited, index))
+        return vx_fail(VX_ERR_CORRUPT, "its region does not list it");
+    awaited->words[index / 64] &= ~(UINT64_C(1) << index % 64);
+    if (memcmp(awaited, &(vx_chunk_set){0}, sizeof *awaited) == 0)
+        free(vx_map_remove(&self->awaited, region));
     return VX_OK;
 }
 
@@ -95,6 +111,7 @@ static vx_err translate_chunk(vx_translation *self, const vx_record *record) {
     vx_ivec3 chunk;
     if (record->key.size != VX_CHUNK_KEY_SIZE || !vx_key_chunk(record->key, &chunk))
         return bad_key();
+    VX_TRY(cross_off(self, chunk));
     vx_reader reader = vx_reader_of(record->value);
     const vx_bytes stored = vx_read_blob(&reader, VX_VOXELS_MAX_ENCODED);
     VX_TRY(vx_reader_check(&reader));
@@ -176,8 +193,8 @@ static vx_err translate_record(vx_translation *self, vx_table table, const vx_re
     return VX_OK;
 }
 
-vx_err vx_translate(vx_translation *self, vx_table table, const vx_record *record,
-                    vx_slice *slice) {
+vx_err vx_translation_add(vx_translation *self, vx_table table, const vx_record *record,
+                          vx_slice *slice) {
     if (table >= VX_TABLE_COUNT)
         return vx_fail(VX_ERR_VERSION, "it has an unknown table; use a newer release");
     if (!vx_record_travels(table, record->key) || record->key.size == 0 ||
@@ -195,7 +212,19 @@ vx_err vx_translate(vx_translation *self, vx_table table, const vx_record *recor
                       vx_table_name(table));
 }
 
+vx_err vx_translation_finish(const vx_translation *self) {
+    const vx_map_entry *first = vx_map_next(&self->awaited, 0);
+    if (!first)
+        return VX_OK;
+    const vx_ivec3 region = vx_ivec3_of_key(first->key);
+    return vx_fail(VX_ERR_CORRUPT, "it lacks a chunk of region %d %d %d", region.x, region.y,
+                   region.z);
+}
+
 void vx_translation_rewind(vx_translation *self) {
+    VX_MAP_EACH (entry, &self->awaited)
+        free(entry->value);
+    vx_map_free(&self->awaited);
     VX_MAP_EACH (entry, &self->recipes)
         free(entry->value);
     vx_map_free(&self->recipes);

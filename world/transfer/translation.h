@@ -17,6 +17,8 @@ typedef struct vx_translation {
 
     /* Its own. */
     vx_map recipes; /* the new hashes by the old */
+    vx_map
+        awaited; /* for each region, the vx_chunk_set of its stored chunks that are yet to come */
     vx_table last_table;
     vx_writer last_key, value, player;
     size_t areas;
@@ -24,8 +26,10 @@ typedef struct vx_translation {
 } vx_translation;
 
 /* The records come in the order of their tables and keys. */
-vx_err vx_translate(vx_translation *translation, vx_table table, const vx_record *record,
-                    vx_slice *slice);
+vx_err vx_translation_add(vx_translation *translation, vx_table table, const vx_record *record,
+                          vx_slice *slice);
+/* After the last record. */
+vx_err vx_translation_finish(const vx_translation *translation);
 /* Between the passes. */
 void vx_translation_rewind(vx_translation *translation);
 void vx_translation_free(vx_translation *translation);

@@ -26,7 +26,7 @@ typedef struct vx_world_job_host {
     void *user;
 } vx_world_job_host;
 
-/* Deletes all of a world's records, and where players last stood in it. */
+/* Deletes all of a world's records, and what players have parked for it alone. */
 vx_world_job *vx_world_purge_start(const vx_world_job_host *host, uint32_t number);
 
 /* Copies `from` as it is at the commit that holds what has been written so far, while it may go on

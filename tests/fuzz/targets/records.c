@@ -9,6 +9,7 @@
 #include "fuzz/game.h"
 #include "fuzz/host.h"
 #include "fuzz/scratch.h"
+#include "server/accounts/parked.h"
 #include "server/game/game.h"
 #include "server/parts.h"
 #include "world/storage/backup.h"
@@ -16,6 +17,9 @@
 #include "world/storage/parts.h"
 #include "world/storage/record.h"
 #include "world/storage/spare.h"
+#include "world/transfer/file_parts.h"
+#include "world/transfer/world_jobs.h"
+#include "world_tool/reading.h"
 #include "world_tool/tool.h"
 
 #define WORLD FUZZ_USER_DIR "/world"
@@ -23,7 +27,7 @@
 /* A small world with something in every table, as a crash would leave it. */
 static struct {
     vx_writer records; /* pieces: a table, a key as a blob, a value */
-    vx_file database, spare, backup;
+    vx_file database, spare, backup, export;
 } sample;
 
 static vx_err note_record(void *table, const vx_record *record) {
@@ -56,6 +60,49 @@ static void copy_world(vx_store *store) {
     FUZZ_OK(vx_file_read(fuzz_path(WORLD "/" VX_DATA_FILE), SIZE_MAX / 2, &sample.database));
 }
 
+static vx_err run_job(vx_world_job *job, vx_pool *pool, vx_save *root) {
+    vx_err err = VX_OK;
+    for (bool done = false; !done && !err; vx_pool_poll(pool)) {
+        err = vx_world_job_step(job, &done);
+        vx_save_commit(root);
+        FUZZ_OK(vx_store_sync(vx_save_store(root)));
+    }
+    vx_world_job_destroy(job);
+    return err;
+}
+
+static void export_world(vx_save *root, const vx_world_record *record) {
+    const vx_world_file file = {
+        .descriptor = open(fuzz_write_file("export", (vx_bytes){0}), O_WRONLY | O_CLOEXEC),
+        .name = "export"};
+    vx_store *frozen;
+    FUZZ_OK(vx_store_freeze(vx_save_store(root), &frozen));
+    FUZZ_OK(vx_world_export(&file, frozen, record, &(vx_world_file_summary){0}));
+    vx_store_release(frozen);
+    close(file.descriptor);
+    FUZZ_OK(vx_file_read(fuzz_path("export"), SIZE_MAX / 2, &sample.export));
+}
+
+/* A copy of main, which the next start loads, and in which Ann has been. */
+static void add_second_world(const fuzz_host *host) {
+    vx_game *main = host->server->worlds->main;
+    vx_store *store = vx_save_store(main->save);
+    vx_world_record record = *main->record;
+    export_world(main->save, &record);
+    record.number = vx_world_number_take(main->save);
+    record.open = true;
+    strcpy(record.name, "copy");
+    vx_world_record_put(store, &record);
+    vx_parked parked = {0};
+    vx_parked_put_place(store, 1, &parked, &(vx_parked_place){.world = record.number});
+    vx_parked_free(&parked);
+    vx_pool *pool;
+    FUZZ_OK(vx_pool_create(0, &pool));
+    const vx_world_job_host job_host = {.root = main->save, .pool = pool};
+    FUZZ_OK(run_job(vx_world_copy_start(&job_host, 0, record.number), pool, main->save));
+    vx_pool_destroy(pool);
+}
+
 static void make_sample(void) {
     if (sample.records.size)
         return;
@@ -64,6 +111,7 @@ static void make_sample(void) {
     FUZZ_OK(fuzz_host_start(&host));
     VX_ASSERT(fuzz_host_join(&host, 0));
     fuzz_host_furnish(&host);
+    add_second_world(&host);
     copy_world(vx_save_store(host.server->worlds->main->save));
     fuzz_host_stop(&host);
     FUZZ_OK(vx_file_read(fuzz_path(WORLD "/" VX_SPARE_FILE), VX_SPARE_MAX_SIZE, &sample.spare));
@@ -366,6 +414,119 @@ static void sow_backup_parts(void) {
     vx_parts_free(&parts);
 }
 
+/* ---- Exported worlds ---- */
+
+static vx_err import_into(vx_opened *server, int descriptor) {
+    vx_world_record record;
+    VX_TRY(vx_world_file_peek(descriptor, "export", &record));
+    record.number = vx_world_number_take(server->save);
+    record.open = true;
+    strcpy(record.name, "imported");
+    vx_world_record_put(vx_save_store(server->save), &record);
+    vx_world_job_host host = {.root = server->save, .types = server->types};
+    FUZZ_OK(vx_pool_create(0, &host.pool));
+    const vx_err err = run_job(vx_world_import_start(&host, record.number, descriptor, "export"),
+                               host.pool, server->save);
+    vx_pool_destroy(host.pool);
+    return err;
+}
+
+/* What an import accepts passes the check, and can be loaded. */
+static bool check_import(int descriptor) {
+    build_world((vx_bytes){0});
+    vx_opened server;
+    FUZZ_OK(vx_opened_open(fuzz_path(WORLD), NULL, &server));
+    const bool accepted = FUZZ_ACCEPTS(import_into(&server, descriptor));
+    vx_opened_close(&server);
+    close(descriptor);
+    if (accepted) {
+        VX_ASSERT(run_tool(vx_tool_check));
+        serve_world();
+    }
+    return accepted;
+}
+
+/* The sample's three parts before its end. */
+static void read_export(vx_writer parts[VX_PART_END]) {
+    make_sample();
+    vx_parts file = {
+        .descriptor = fuzz_open(vx_file_bytes(&sample.export)), .name = "a", .what = "export"};
+    FUZZ_OK(vx_parts_read_preamble(&file, VX_WORLD_FILE_FORMAT));
+    for (int i = VX_PART_WORLD; i < VX_PART_END; i++)
+        FUZZ_OK(vx_parts_read(&file, VX_MAX_WORLD_PART, &(uint8_t){0}, &parts[i]));
+    close(file.descriptor);
+    vx_parts_free(&file);
+}
+
+static void free_export(vx_writer parts[VX_PART_END]) {
+    for (int i = 0; i < VX_PART_END; i++)
+        vx_writer_free(&parts[i]);
+}
+
+/* Puts `value` in the place of the record with that index, and returns how many there are. */
+static size_t replace_record(vx_writer *records, size_t index, bool as_key, vx_bytes value) {
+    vx_slice slice = {0};
+    vx_reader reader = vx_reader_of(vx_writer_bytes(records));
+    vx_table table;
+    for (vx_record record; vx_slice_next(&reader, &table, &record);) {
+        if (slice.count == index)
+            *(as_key ? &record.key : &record.value) = value;
+        vx_slice_add(&slice, table, record.key, record.value);
+    }
+    vx_writer_free(records);
+    *records = slice.bytes;
+    return slice.count;
+}
+
+/* Two bytes say what the rest replaces in the sample: a part, or a record's value or key. */
+static void run_export(vx_bytes input) {
+    vx_writer parts[VX_PART_END] = {0};
+    read_export(parts);
+    const bool unchanged = input.size == 0;
+    const uint8_t what = fuzz_take_byte(&input), index = fuzz_take_byte(&input);
+    const size_t count = replace_record(
+        &parts[VX_PART_RECORDS], what >= VX_PART_END ? index : SIZE_MAX, what > VX_PART_END, input);
+    vx_parts file = {.descriptor = fuzz_open((vx_bytes){0}), .name = "a", .what = "export"};
+    FUZZ_OK(vx_parts_write_preamble(&file, VX_WORLD_FILE_FORMAT));
+    for (int kind = VX_PART_WORLD; kind < VX_PART_END; kind++)
+        FUZZ_OK(vx_parts_write(&file, (uint8_t)kind,
+                               kind == what ? input : vx_writer_bytes(&parts[kind])));
+    vx_write_varint(&parts[0], count);
+    FUZZ_OK(vx_parts_write(&file, VX_PART_END, vx_writer_bytes(&parts[0])));
+    const bool accepted = check_import(file.descriptor);
+    VX_ASSERT(accepted || !unchanged);
+    vx_parts_free(&file);
+    free_export(parts);
+}
+
+static void seed_export(int what, size_t index, vx_bytes content) {
+    vx_writer seed = {0};
+    vx_write_u8(&seed, (uint8_t)what);
+    vx_write_u8(&seed, (uint8_t)index);
+    vx_write_raw(&seed, content.data, content.size);
+    fuzz_seed_written(&seed);
+}
+
+static void sow_export(void) {
+    enum { MOST_OF_A_TABLE = 2 };
+    vx_writer parts[VX_PART_END] = {0};
+    read_export(parts);
+    fuzz_seed((vx_bytes){0});
+    seed_export(VX_PART_WORLD, 0, vx_writer_bytes(&parts[VX_PART_WORLD]));
+    seed_export(VX_PART_MEMBERS, 0, vx_writer_bytes(&parts[VX_PART_MEMBERS]));
+    int counts[VX_TABLE_COUNT] = {0};
+    vx_reader reader = vx_reader_of(vx_writer_bytes(&parts[VX_PART_RECORDS]));
+    vx_table table;
+    vx_record record;
+    for (size_t index = 0; vx_slice_next(&reader, &table, &record); index++) {
+        if (counts[table]++ < MOST_OF_A_TABLE)
+            seed_export(VX_PART_END, index, record.value);
+        if (counts[table] == 1)
+            seed_export(VX_PART_END + 1, index, record.key);
+    }
+    free_export(parts);
+}
+
 const fuzz_target fuzz_records_target = {
     "records",
     .max_size = 6000,
@@ -376,5 +537,6 @@ const fuzz_target fuzz_records_target = {
                  {run_backup, sow_backup},
                  {run_backup_parts, sow_backup_parts},
                  {run_repair_of_records, sow_records},
-                 {run_repair_of_pages, sow_pages}},
+                 {run_repair_of_pages, sow_pages},
+                 {run_export, sow_export}},
 };

@@ -25,6 +25,9 @@ static inline size_t vx_built_in_prefix_words(const char *const *words, size_t c
     return count && strcasecmp(words[0], VX_BUILT_IN_PREFIX) == 0;
 }
 
+/* As a request's first word, it is followed by the name of the world in which the command runs. */
+#define VX_WORLD_OPTION "--world"
+
 typedef enum vx_control_kind {
     VX_CONTROL_REQUEST,
     VX_CONTROL_PROGRESS,

@@ -40,7 +40,7 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->replication = NEW_PART(vx_replication, .worlds = worlds, .game = game, .ui = server->ui,
                                    .network = server->network);
     server->editor = NEW_PART(vx_editor, .worlds = worlds, .game = game);
-    server->commands = NEW_PART(vx_commands, .worlds = worlds, .game = game);
+    server->commands = NEW_PART(vx_commands, .worlds = worlds);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
         server->network, &server->keys, worlds, game, server->replication, server->commands});
     server->scripts = NEW_PART(vx_scripts, .worlds = worlds, .game = game, .ui = server->ui,

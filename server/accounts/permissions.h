@@ -13,14 +13,16 @@
     X("edit", "builder", "Use the editor: fly, and change any block or actor") \
     X("levels", "builder", "Save and load level files") \
     X("claim", "builder", "Make protected areas of one's own, within limits") \
+    X("server.travel", "builder", "List the worlds, and go to any") \
     X("watch", "moderator", "See the server's health, its modules and roles, and players' addresses") \
     X("game", "moderator", "Start, stop, pause and resume the game") \
-    X("moderate", "moderator", "Kick, mute, ban, allow, invite, and speak as the server") \
+    X("moderate", "moderator", "Kick, mute, ban, allow, invite, send to a world, and speak as the server") \
     X("rollback", "moderator", "Roll back a player's changes to blocks") \
     X("areas", "moderator", "Make, change and delete any protected area") \
     X("reserved", "moderator", "Join when the server is full, or has an allow list") \
     X("server.items", "moderator", "Give and take items, and set players' modes") \
     X("roles", "admin", "Change roles and who has them, and move a player to a new key") \
+    X("server.worlds", "admin", "Make, copy, change, reset and delete worlds") \
     X("audit", "admin", "Read the audit log") \
     X("server", "admin", "Save the world, reload the settings, and load and unload classes, mods and modules")
 /* clang-format on */

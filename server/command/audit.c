@@ -1,5 +1,6 @@
 #include "server/command/audit.h"
 #include "core/log.h"
+#include "proto/control.h"
 #include "server/accounts/audit.h"
 #include "server/game/presence.h"
 
@@ -8,7 +9,8 @@
 static bool is_admin_action(const vx_call *call) {
     const char *permission = call->command->permission;
     if (!call->permitted || strcmp(permission, "inspect") == 0 ||
-        strcmp(permission, "watch") == 0 || strcmp(permission, "audit") == 0)
+        strcmp(permission, "watch") == 0 || strcmp(permission, "audit") == 0 ||
+        strcmp(permission, "server.travel") == 0)
         return false;
     const vx_roles *roles = &call->accounts->roles;
     return call->acts_as_admin ||
@@ -17,6 +19,11 @@ static bool is_admin_action(const vx_call *call) {
 }
 
 static void spell_out(const vx_call *call, vx_writer *line) {
+    if (strcmp(call->world, VX_MAIN_WORLD) != 0) {
+        vx_write_raw(line, VX_WORLD_OPTION " ", strlen(VX_WORLD_OPTION " "));
+        vx_write_raw(line, call->world, strlen(call->world));
+        vx_write_u8(line, ' ');
+    }
     for (size_t i = 0; i < call->word_count; i++) {
         const char *word = call->words[i];
         const size_t quotes = !*word || strchr(word, ' ');

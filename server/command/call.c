@@ -9,12 +9,14 @@
 #include "server/command/job.h"
 #include "server/command/rows.h"
 #include "server/command/tape_entries.h"
+#include "server/command/world_choice.h"
 
 vx_call *vx_call_create(vx_commands *commands, char *const *words, size_t count) {
     vx_call *call = VX_NEW(vx_call);
     call->commands = commands;
-    call->game = commands->game;
-    call->accounts = commands->game->accounts;
+    call->game = commands->worlds->main;
+    call->game->holds++;
+    call->accounts = call->game->accounts;
     call->caller.kind = VX_IDENTITY_OPERATOR;
     call->file = -1;
     vx_call_name_operator(call, "operator");
@@ -29,6 +31,7 @@ void vx_call_set_caller(vx_call *call, const vx_avatar *avatar) {
     call->caller = avatar->identity;
     call->avatar = avatar->id;
     call->origin = (actor ? actor->motion : avatar->record.motion).position;
+    call->origin_world = avatar->game->record->number;
 }
 
 void vx_call_name_operator(vx_call *call, const char *name) {
@@ -60,6 +63,7 @@ void vx_call_destroy(vx_call *call) {
         close(call->file);
     VX_EACH (chunk, &call->held)
         vx_loader_release(call->game->loader, *chunk);
+    call->game->holds--;
     vx_array_free(&call->held);
     vx_map_free(&call->held_places);
     for (size_t i = 0; i < call->word_count; i++)
@@ -81,6 +85,8 @@ vx_call_result vx_call_take_result(vx_call *call) {
 }
 
 static vx_err run(vx_call *call) {
+    /* First, since a mod's command may not be kept while the call waits. */
+    VX_TRY(vx_call_enter_world(call));
     if (!call->command) {
         VX_TRY(vx_command_find(call->commands, &call->caller, call->words, call->word_count,
                                &call->command, &call->first_argument));
@@ -98,6 +104,7 @@ static vx_err run(vx_call *call) {
 }
 
 static vx_err await_disk(vx_call *call) {
+    vx_call_follow_main(call);
     if (vx_game_tick(call->game) == call->answered_tick)
         return vx_call_wait(call, "the next step"); /* which hands the changes to the store */
     const vx_store_status *disk = &call->game->common->saving.status;

@@ -14,6 +14,12 @@ bool vx_call_has_file(const vx_call *call) {
     return call->file >= 0 && fstat(call->file, &info) == 0 && S_ISREG(info.st_mode);
 }
 
+vx_err vx_call_check_file(const vx_call *call) {
+    return vx_call_has_file(call)
+               ? VX_OK
+               : vx_fail(VX_ERR_USAGE, "no open regular file came with the request; use voxelctl");
+}
+
 vx_err vx_call_check_permission(const vx_call *call, const char *permission) {
     if (vx_call_may(call, permission))
         return VX_OK;
@@ -98,6 +104,10 @@ void *vx_call_memory(vx_call *call, size_t size) {
     if (!call->memory)
         call->memory = vx_alloc(1, size);
     return call->memory;
+}
+
+void vx_call_leave_world(vx_call *call) {
+    call->needs_no_world = true;
 }
 
 void vx_call_hold_chunk(vx_call *call, vx_ivec3 chunk) {

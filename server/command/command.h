@@ -31,7 +31,7 @@ typedef struct vx_call_attachment {
 
 struct vx_call {
     vx_commands *commands;
-    vx_game *game;
+    vx_game *game; /* the world that it runs in, which stays loaded for it */
     vx_accounts *accounts;
     vx_identity caller;  /* a player may leave while the call waits */
     vx_avatar_id avatar; /* a player's */
@@ -43,6 +43,9 @@ struct vx_call {
     /* The rest belongs to call.c and arguments.c. */
     const vx_command *command;
     vx_pos origin; /* the caller's position at the start, which ~ means */
+    uint32_t origin_world;
+    char world[VX_WORLD_NAME_SIZE]; /* the name of the one that it began in; empty before that */
+    bool needs_no_world;
     char **words;
     size_t word_count, first_argument, next_word;
     /* Optional arguments skipped so far, so that errors name the right one. */
@@ -81,6 +84,7 @@ static inline uint32_t vx_call_author(const vx_call *call) {
 
 /* Whether an open regular file came with it, and has not been taken yet. */
 bool vx_call_has_file(const vx_call *call);
+vx_err vx_call_check_file(const vx_call *call);
 
 /* The table's permission has been checked before the function runs. */
 vx_err vx_call_check_permission(const vx_call *call, const char *permission);
@@ -131,6 +135,10 @@ vx_err vx_call_spend(vx_call *call, size_t effort) __attribute__((warn_unused_re
 void vx_call_progress(vx_call *call, uint64_t done, uint64_t total);
 /* State that lasts between runs of the function. It starts as zeroes. */
 void *vx_call_memory(vx_call *call, size_t size);
+
+/* For a command that is the whole server's, and goes on even if its world closes. From its next run
+ * on, `game` is the main world. */
+void vx_call_leave_world(vx_call *call);
 
 /* Has the chunk loaded, and keeps it so until it is released or the call ends. */
 void vx_call_hold_chunk(vx_call *call, vx_ivec3 chunk);

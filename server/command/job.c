@@ -121,8 +121,7 @@ vx_err vx_arg_file(vx_call *call) {
         job->file.name = vx_copy_string(strrchr(job->file.path, '/') + 1);
         return VX_OK;
     }
-    if (!vx_call_has_file(call))
-        return vx_fail(VX_ERR_USAGE, "no open regular file came with the request; use voxelctl");
+    VX_TRY(vx_call_check_file(call));
     job->file = (vx_job_file){.descriptor = call->file, .name = vx_copy_string(name)};
     call->file = -1;
     return VX_OK;

@@ -100,7 +100,7 @@ static vx_err fail_unknown(const vx_commands *commands, const vx_identity *calle
     VX_EACH (entry, &commands->all) {
         const vx_command *each = *entry;
         if ((built_in_only && !each->built_in) ||
-            !vx_may(commands->game->accounts, caller, each->permission))
+            !vx_may(commands->worlds->common.accounts, caller, each->permission))
             continue;
         if (vx_command_begins_with(each, word))
             return vx_fail(

@@ -16,14 +16,28 @@ enum { LINE_SIZE = 4097, BACKGROUND_RETRY_MS = 500, FINISH_S = 2 }; /* a termina
 
 static pthread_mutex_t running_command = PTHREAD_MUTEX_INITIALIZER;
 
+/* Takes the options that the words begin with. */
+static void take_options(vx_remote_command *command) {
+    for (size_t used = 1; command->count && used; command->words += used, command->count -= used) {
+        const char *word = command->words[0];
+        used = 1;
+        if (strcmp(word, "--json") == 0)
+            command->as_json = true;
+        else if (strncmp(word, VX_WORLD_OPTION "=", strlen(VX_WORLD_OPTION "=")) == 0)
+            command->world = strchr(word, '=') + 1;
+        else if (strcmp(word, VX_WORLD_OPTION) == 0 && command->count > 2)
+            command->world = command->words[used++];
+        else
+            used = 0;
+    }
+}
+
 static vx_err run_line(vx_remote_command command, char *line) {
     char *words[VX_CONTROL_MAX_WORDS];
     line = vx_text_trim(line);
     VX_TRY(vx_text_split(line + (*line == '/'), words, VX_COUNT(words), &command.count));
-    size_t flags = command.count && strcmp(words[0], "--json") == 0;
-    command.as_json |= flags;
-    command.words = (const char *const *)words + flags;
-    command.count -= flags;
+    command.words = (const char *const *)words;
+    take_options(&command);
     if (command.count && strcmp(command.words[command.count - 1], "--json") == 0) {
         command.as_json = true;
         command.count--;

@@ -9,22 +9,30 @@
 #include "core/file.h"
 #include "proto/control.h"
 #include "world/storage/backup.h"
+#include "world/transfer/world_file.h"
 
-/* One whose first argument is a file that the caller opens. */
+/* One that has as an argument a file that the caller opens. */
 typedef struct file_command {
     const char *words[3];                          /* of its name; NULL ends them */
     vx_err (*check_replaceable)(const char *path); /* NULL if the file is only read */
     bool secret;
+    size_t place; /* among the arguments */
 } file_command;
 
 static vx_err check_level_replaceable(const char *path) {
     return vx_file_check_replaceable(path, (vx_output_kind){"a level", "{", ".json"});
 }
 
+static vx_err check_world_replaceable(const char *path) {
+    return vx_file_check_replaceable(path, VX_WORLD_FILE);
+}
+
 static const file_command file_commands[] = {
-    {{"backup"}, vx_backup_check_replaceable, true},
-    {{"level", "save"}, check_level_replaceable, false},
-    {{"level", "load"}, NULL, false},
+    {{"backup"}, vx_backup_check_replaceable, true, 0},
+    {{"level", "save"}, check_level_replaceable, false, 0},
+    {{"level", "load"}, NULL, false, 0},
+    {{"world", "export"}, check_world_replaceable, true, 1}, /* it has the seed */
+    {{"world", "import"}, NULL, false, 0},
 };
 
 static const char *_Atomic unfinished; /* for the signal handler */
@@ -44,7 +52,7 @@ void vx_attachment_remove_on_signals(void) {
             signal(signals[i], SIG_IGN);
 }
 
-/* The word after the command's name, or NULL if `words` are another command. */
+/* The file's word, or NULL if `words` are another command. */
 static const char *file_argument(const file_command *command, const char *const *words,
                                  size_t count) {
     const size_t prefix = vx_built_in_prefix_words(words, count);
@@ -54,6 +62,7 @@ static const char *file_argument(const file_command *command, const char *const 
     for (; command->words[used]; used++)
         if (used == count || strcasecmp(command->words[used], words[used]) != 0)
             return NULL;
+    used += command->place;
     return used < count ? words[used] : NULL;
 }
 

@@ -18,8 +18,13 @@ static vx_err fail_socket(void) {
 }
 
 static vx_err encode_request(const vx_remote_command *command, vx_writer *request) {
-    vx_control_write_request(request, command->words, command->count);
-    if (command->count > VX_CONTROL_MAX_WORDS || request->size > VX_CONTROL_MAX_REQUEST)
+    const char *words[VX_CONTROL_MAX_WORDS] = {VX_WORLD_OPTION, command->world};
+    const size_t first = command->world ? 2 : 0, count = first + command->count;
+    if (count <= VX_CONTROL_MAX_WORDS) {
+        memcpy(words + first, command->words, command->count * sizeof *words);
+        vx_control_write_request(request, words, count);
+    }
+    if (count > VX_CONTROL_MAX_WORDS || request->size > VX_CONTROL_MAX_REQUEST)
         return vx_fail(VX_ERR_USAGE, "a command may have at most %d words and %d bytes",
                        VX_CONTROL_MAX_WORDS, VX_CONTROL_MAX_REQUEST);
     return VX_OK;

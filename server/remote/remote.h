@@ -7,6 +7,7 @@ enum { VX_REMOTE_TIMEOUT_S = 60 };
 
 typedef struct vx_remote_command {
     const char *user_dir;
+    const char *world; /* or NULL */
     const char *const *words;
     size_t count; /* at least 1 */
     bool as_json;

@@ -16,6 +16,7 @@ enum { MAX_TIMEOUT_S = 86400 };
 static const vx_option options[] = {
     {"user-dir", "DIR", "The daemon's user directory; by default yours, or the service's"},
     {"instance", "NAME", "Control voxeld@NAME.service"},
+    {"world", "NAME", "Run the command in that world, and not in main"},
     {"json", NULL, "Print the reply as one line of JSON"},
     {"timeout", "SECONDS", "Give up when the daemon is silent this long (default 60; 0 is never)"},
 };
@@ -86,6 +87,7 @@ static vx_err run(const vx_args *args) {
     }
     vx_attachment_remove_on_signals();
     vx_err err = vx_remote_run(&(vx_remote_command){.user_dir = user_dir,
+                                                    .world = vx_args_string(args, "world", NULL),
                                                     .words = args->positionals.items,
                                                     .count = args->positionals.count,
                                                     .as_json = vx_args_has(args, "json"),

@@ -102,6 +102,39 @@
       "", "As `give`, with a null `item`") \
     X(mode, SESSIONS, "mode", "server.items", "PLAYER [MODE]", "Show a player's mode, or set it to creative, survival or spectator", \
       "From then on `players.mode` does not apply to them.", "`player`, `mode`") \
+    GROUP("Worlds") \
+    X(world_list, GAME, "world list", "server.travel", "", "List the worlds", \
+      "See [worlds.md](../operating/worlds.md).", "A list of `name`, `terrain`, `players`, `loaded`, `group`, `mode`, `locked`, `spawn_radius`, `temporary`, `ready`") \
+    X(world_info, GAME, "world info", "inspect", "[NAME]", "Show a world, by default the one that you are in", \
+      "It loads the world. Only the operator sees the seed.", "As one of `world list`, with `number`, `seed`, and `spawn` and `game` or else `error`") \
+    X(world_go, GAME, "world go", "server.travel", "NAME [X Y Z]", "Go to a world: where you last stood, its spawn, or X Y Z", \
+      "", "As `world send`") \
+    X(world_send, SESSIONS, "world send", "moderate", "PLAYER NAME [X Y Z]", "Move a player to a world, online or not", \
+      "It returns when they stand there and that is durable.", "`player`, `world`, `position`, `online`") \
+    X(world_create, GAME, "world create", "server.worlds", "NAME TERRAIN [SEED]", "Make a world, by default with a random seed", \
+      "This and the rest of the group return when the change is durable.", "As one of `world list`") \
+    X(world_copy, GAME, "world copy", "server.worlds", "NAME COPY", "Copy a world, also while it is played", \
+      "Items in chests are copied too.", "As one of `world list`") \
+    X(world_temporary, GAME, "world temporary", "server.worlds", "NAME TEMPLATE [X Y Z]", "Make a world that ends with this run, from a world or a MOD:LEVEL", \
+      "`X Y Z` is its spawn.", "As one of `world list`") \
+    X(world_set, GAME, "world set", "server.worlds", "NAME KEY VALUE...", "Change a world's group, mode, locked, spawn_radius or spawn", \
+      "See [worlds.md](../operating/worlds.md#options).", "As one of `world list`") \
+    X(world_rename, GAME, "world rename", "server.worlds", "NAME NEW", "Give a world another name", \
+      "", "As one of `world list`") \
+    X(world_reset, GAME, "world reset", "server.worlds", "NAME [TERRAIN] [SEED]", "Set a world aside and start it afresh, by default with its terrain and seed", \
+      "`SEED` may be `random`.", "`name`, `set_aside` (a number)") \
+    X(world_delete, GAME, "world delete", "server.worlds", "NAME", "Set a world aside, and send its players away", \
+      "A temporary one is purged.", "As `world reset`") \
+    X(world_deleted, GAME, "world deleted", "watch", "", "List the worlds that are set aside", \
+      "", "A list of `number`, `name`, `terrain`, `since`, `damaged`") \
+    X(world_restore, GAME, "world restore", "server.worlds", "NUMBER [NAME] [replace]", "Bring back a world that is set aside", \
+      "With `replace`, the world that has the name is set aside in turn.", "As `world reset`") \
+    X(world_purge, GAME, "world purge", "server.worlds", "NUMBER", "Delete for good a world that is set aside", \
+      "", "`name`, `number`") \
+    X(world_export, GAME, "world export", "operator", "NAME FILE", "Write a world to a file that any server can import", \
+      "", "`name`, `file`, `records`") \
+    X(world_import, GAME, "world import", "operator", "FILE NAME", "Make a world from an exported file", \
+      "", "As one of `world list`") \
     GROUP("Protection and rollback") \
     X(area_create, GAME, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
       "See [grief.md](../operating/grief.md).", "As one of `area list`") \

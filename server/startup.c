@@ -36,13 +36,13 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->network = vx_network_create(
         &(vx_network_def){def->transport, &server->keys, server->team,
                           vx_tape_replays(server->tape), def->wake, def->source.host});
-    server->ui = vx_ui_create(game);
-    server->replication = NEW_PART(vx_replication, .worlds = worlds, .game = game, .ui = server->ui,
-                                   .network = server->network);
+    server->ui = vx_ui_create(&worlds->common);
+    server->replication =
+        NEW_PART(vx_replication, .worlds = worlds, .ui = server->ui, .network = server->network);
     server->editor = NEW_PART(vx_editor, .worlds = worlds, .game = game);
     server->commands = NEW_PART(vx_commands, .worlds = worlds);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
-        server->network, &server->keys, worlds, game, server->replication, server->commands});
+        server->network, &server->keys, worlds, server->replication, server->commands});
     server->scripts = NEW_PART(vx_scripts, .worlds = worlds, .game = game, .ui = server->ui,
                                .editor = server->editor, .commands = server->commands,
                                .sessions = server->sessions);

@@ -23,17 +23,19 @@ static vx_err fail_changed(void) {
 /* ---- Moving ---- */
 
 static vx_err check_within_reach(vx_game *game, const vx_avatar *avatar,
-                                 const vx_inventory_owner *owner) {
+                                 const vx_inventory *inventory) {
+    const vx_inventory_owner *owner = &inventory->owner;
     const float reach = (float)*game->settings->reach;
     vx_pos eye;
     VX_TRY(vx_avatar_eye(game, avatar, &eye));
-    if (owner->kind == VX_OWNED_BY_BLOCK) {
+    if (owner->kind == VX_OWNED_BY_BLOCK &&
+        vx_block_inventories_hold(&game->active_blocks.inventories, inventory)) {
         VX_TRY(vx_check_reach(game->world, eye, owner->at, reach));
         return vx_areas_check_use(game, avatar, owner->at);
     }
     const vx_actor *actor = vx_actor_deref(owner->actor);
     if (actor == avatar->actor.actor ||
-        (actor && actor->state != VX_ACTOR_DOOMED &&
+        (actor && actor->state != VX_ACTOR_DOOMED && vx_game_of(actor) == game &&
          vx_v3_length(vx_pos_delta(eye, actor->motion.position)) <= reach))
         return VX_OK;
     return vx_fail(VX_ERR_REFUSED, "that inventory is out of reach");
@@ -49,7 +51,7 @@ static vx_err open_inventory(vx_game *game, const vx_avatar *avatar, uint32_t ha
                        needed & ~window->access & VX_ACCESS_TAKE ? "take anything from"
                                                                  : "put anything");
     *inventory = window->inventory;
-    return check_within_reach(game, avatar, &window->inventory->owner);
+    return check_within_reach(game, avatar, window->inventory);
 }
 
 /* One move between two slots, as it would be made now. The stacks are borrowed from the slots. */

@@ -44,6 +44,22 @@ void vx_windows_close_all(vx_belongings *player) {
         vx_window_close(player, player->windows.items[0]->handle);
 }
 
+static void close_others(const vx_belongings *owner, const vx_inventory *inventory) {
+    for (vx_inventory_watcher *watcher = inventory->watchers, *next; watcher; watcher = next) {
+        next = watcher->next;
+        if (watcher->changed != on_changed)
+            continue;
+        const vx_window *window = VX_CONTAINER_OF(watcher, vx_window, watcher);
+        if (window->player != owner)
+            vx_window_close(window->player, window->handle);
+    }
+}
+
+void vx_windows_close_onto(const vx_belongings *player) {
+    close_others(player, player->main);
+    close_others(player, player->grid);
+}
+
 vx_err vx_window_open(vx_belongings *player, const char *name, vx_inventory *inventory,
                       vx_access access, uint32_t *handle) {
     if (!player->main)

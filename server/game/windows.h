@@ -19,6 +19,8 @@ typedef struct vx_window {
 /* Opens the player's own inventories, as VX_HANDLE_MAIN and VX_HANDLE_GRID. */
 void vx_windows_open_own(vx_belongings *player);
 void vx_windows_close_all(vx_belongings *player);
+/* Closes those that show this player's inventories to others. */
+void vx_windows_close_onto(const vx_belongings *player);
 
 /* Yields a handle that this visit never uses again. VX_ERR_LIMIT beyond VX_MAX_WINDOWS. Reach and
  * protection are checked at each move, not here. */

@@ -23,10 +23,13 @@ static void empty(vx_writer *packets) {
 
 static vx_send_order *add_order(vx_connection *connection, vx_send_order_kind kind,
                                 vx_bytes state_packets) {
-    const vx_bytes packets[VX_CHANNEL_COUNT] = {
-        [VX_CHANNEL_MAIN] = vx_writer_bytes(&connection->main),
-        [VX_CHANNEL_STATE] = state_packets,
-        [VX_CHANNEL_BULK] = vx_writer_bytes(&connection->bulk)};
+    vx_bytes packets[VX_CHANNEL_COUNT] = {[VX_CHANNEL_MAIN] = vx_writer_bytes(&connection->main),
+                                          [VX_CHANNEL_STATE] = state_packets,
+                                          [VX_CHANNEL_BULK] = vx_writer_bytes(&connection->bulk)};
+    if (connection->fenced) {
+        packets[VX_CHANNEL_MAIN].size = connection->before_fence;
+        packets[VX_CHANNEL_BULK].size = 0;
+    }
     vx_send_orders *orders = vx_network_orders(connection->network, connection->peer);
     vx_array_push(
         &orders->list,
@@ -36,20 +39,41 @@ static vx_send_order *add_order(vx_connection *connection, vx_send_order_kind ki
         order->sizes[channel] = (uint32_t)packets[channel].size;
         vx_write_raw(&orders->packets, packets[channel].data, packets[channel].size);
     }
-    connection->ordered += (uint32_t)(connection->main.size + connection->bulk.size);
-    empty(&connection->main);
-    empty(&connection->bulk);
+    connection->ordered += order->sizes[VX_CHANNEL_MAIN] + order->sizes[VX_CHANNEL_BULK];
+    if (!connection->fenced) {
+        empty(&connection->main);
+        empty(&connection->bulk);
+    } else if (connection->before_fence) {
+        vx_writer *held = &connection->main;
+        held->size -= connection->before_fence;
+        memmove(held->data, held->data + connection->before_fence, held->size);
+        connection->before_fence = 0;
+    }
     return order;
 }
 
 void vx_connection_close(vx_connection *connection, vx_close_reason reason) {
+    connection->fenced = false;
     add_order(connection, VX_ORDER_CLOSE, (vx_bytes){0})->reason = reason;
 }
 
 void vx_connection_serve(vx_connection *connection, vx_outlook outlook, vx_bytes state_packets) {
     outlook.number = ++connection->snapshot;
     outlook.acknowledged = connection->acknowledged <<= 1;
+    outlook.fenced = connection->fenced;
     add_order(connection, VX_ORDER_SERVE, state_packets)->outlook = outlook;
+}
+
+void vx_connection_fence(vx_connection *connection) {
+    connection->fenced = true;
+    connection->before_fence = (uint32_t)connection->main.size;
+}
+
+bool vx_connection_pass_fence(vx_connection *connection) {
+    if (connection->fenced && !connection->before_fence &&
+        vx_connection_queued(connection) == connection->main.size + connection->bulk.size)
+        connection->fenced = false;
+    return !connection->fenced;
 }
 
 vx_err vx_connection_acknowledge(vx_connection *connection, uint32_t snapshot) {

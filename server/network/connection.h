@@ -11,6 +11,8 @@ typedef struct vx_connection {
     uint32_t ordered;      /* reliable bytes so far; it wraps */
     uint32_t snapshot;     /* the number of the latest */
     uint32_t acknowledged; /* bit n: the snapshot `snapshot` - n */
+    bool fenced;
+    uint32_t before_fence; /* the bytes of `main` that may still go */
     vx_writer main, bulk;  /* whole packets, for those channels */
 } vx_connection;
 
@@ -21,9 +23,14 @@ void vx_connection_close(vx_connection *connection, vx_close_reason reason);
 void vx_connection_free(vx_connection *connection);
 
 /* Sends what has gathered, and a snapshot of this step's frame, followed by `state_packets`. It
- * fills in the outlook's `number` and `acknowledged`. */
+ * fills in the outlook's `number`, `acknowledged` and `fenced`. */
 void vx_connection_serve(vx_connection *connection, vx_outlook outlook, vx_bytes state_packets);
 vx_err vx_connection_acknowledge(vx_connection *connection, uint32_t snapshot);
+
+/* What is written from now on waits until the client has everything before it. */
+void vx_connection_fence(vx_connection *connection);
+/* Lifts the fence if it has. Returns whether there is none. */
+bool vx_connection_pass_fence(vx_connection *connection);
 
 /* Reliable bytes that the client has not acknowledged, wherever they are. Hold bulk data back above
  * VX_SEND_WINDOW. */

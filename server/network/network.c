@@ -27,7 +27,9 @@ enum {
 
 /* All that the loop hands over for one step. */
 typedef struct parcel {
-    vx_world_frame frame;
+    VX_ARRAY(vx_world_frame) frames; /* those beyond `frame_count` are kept for their memory */
+    size_t frame_count;
+    VX_ARRAY(uint32_t) forgotten; /* worlds */
     vx_send_orders orders[VX_MAX_SHARES];
     uint64_t now_ms;
 } parcel;
@@ -46,7 +48,7 @@ struct vx_network {
 
     /* Of the thread that leads, or of the loop if there is none. */
     vx_share *shares;
-    vx_actor_table table;
+    VX_ARRAY(vx_actor_table) tables; /* by world */
     parcel *published;
     uint64_t now_ms;
 
@@ -119,12 +121,23 @@ static void read_socket(vx_network *network, uint64_t now_ms) {
 
 static void send_share(void *user, size_t number) {
     vx_network *network = user;
-    vx_share_send(&network->shares[number], &network->published->orders[number], &network->table,
-                  network->now_ms);
+    vx_share_send(&network->shares[number], &network->published->orders[number],
+                  network->tables.items, network->now_ms);
 }
 
-static void send_published(vx_network *network, uint64_t now_ms) {
-    network->now_ms = now_ms;
+static vx_actor_table *table_of(vx_network *network, uint32_t world) {
+    while (network->tables.count <= world)
+        vx_array_push(&network->tables, (vx_actor_table){0});
+    return &network->tables.items[world];
+}
+
+static void update_tables(vx_network *network) {
+    const parcel *published = network->published;
+    VX_EACH (world, &published->forgotten) {
+        vx_actor_table *table = table_of(network, *world);
+        vx_actor_table_free(table);
+        *table = (vx_actor_table){0};
+    }
     vx_age_counts wanted = {0};
     for (vx_share *share = network->shares; share < network->shares + network->share_count;
          share++) {
@@ -132,9 +145,19 @@ static void send_published(vx_network *network, uint64_t now_ms) {
             wanted.of[age] += share->scratch.ages.of[age];
         share->scratch.ages = (vx_age_counts){0};
     }
-    if (network->published->frame.slots)
-        vx_actor_table_update(&network->table, &network->published->frame, &wanted,
+    const vx_world_frame *frames = published->frames.items;
+    size_t actors = 0;
+    for (size_t i = 0; i < published->frame_count; i++)
+        actors += table_of(network, frames[i].world)->present;
+    const vx_shared_ages shared = vx_choose_shared_ages(wanted, actors);
+    for (size_t i = 0; i < published->frame_count; i++)
+        vx_actor_table_update(table_of(network, frames[i].world), &frames[i], shared,
                               network->def.team);
+}
+
+static void send_published(vx_network *network, uint64_t now_ms) {
+    network->now_ms = now_ms;
+    update_tables(network);
     vx_team_run(team_to_send(network), network->share_count, send_share, network);
     pass_on_arrivals(network);
 }
@@ -240,13 +263,18 @@ void vx_network_destroy(vx_network *network) {
         vx_share_free(&network->shares[i]);
     for (parcel *each = network->parcels; each < network->parcels + VX_COUNT(network->parcels);
          each++) {
-        vx_world_frame_free(&each->frame);
+        VX_EACH (frame, &each->frames)
+            vx_world_frame_free(frame);
+        vx_array_free(&each->frames);
+        vx_array_free(&each->forgotten);
         for (uint32_t i = 0; i < network->share_count; i++) {
             vx_array_free(&each->orders[i].list);
             vx_writer_free(&each->orders[i].packets);
         }
     }
-    vx_actor_table_free(&network->table);
+    VX_EACH (table, &network->tables)
+        vx_actor_table_free(table);
+    vx_array_free(&network->tables);
     vx_writer_free(&network->arrivals);
     vx_writer_free(&network->taken);
     pthread_mutex_destroy(&network->lock);
@@ -275,12 +303,22 @@ void vx_network_expect_step(vx_network *network, uint64_t due_ns) {
     network->step_due_ns = due_ns;
 }
 
-vx_world_frame *vx_network_frame(vx_network *network) {
-    return &network->draft->frame;
+vx_world_frame *vx_network_add_frame(vx_network *network, uint32_t world) {
+    parcel *draft = network->draft;
+    if (draft->frame_count == draft->frames.count)
+        vx_array_push(&draft->frames, (vx_world_frame){0});
+    vx_world_frame *frame = &draft->frames.items[draft->frame_count++];
+    vx_world_frame_clear(frame);
+    frame->world = world;
+    return frame;
+}
+
+void vx_network_forget_world(vx_network *network, uint32_t world) {
+    vx_array_push(&network->draft->forgotten, world);
 }
 
 static bool is_empty(const vx_network *network, const parcel *which) {
-    bool empty = !which->frame.slots;
+    bool empty = !which->frame_count && !which->forgotten.count;
     for (uint32_t i = 0; empty && i < network->share_count; i++)
         empty = !which->orders[i].list.count;
     return empty;
@@ -297,7 +335,7 @@ void vx_network_publish(vx_network *network, uint64_t now_ms) {
     network->published = network->draft;
     network->published->now_ms = now_ms;
     network->draft = done;
-    vx_world_frame_clear(&done->frame);
+    done->frame_count = done->forgotten.count = 0;
     for (uint32_t i = 0; i < network->share_count; i++)
         done->orders[i].list.count = done->orders[i].packets.size = 0;
     if (!network->has_leader) {

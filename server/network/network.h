@@ -1,5 +1,5 @@
 /* The connections' sockets, keys and snapshots, and the threads that work on them. The loop hands
- * over one frame and its orders for each step, and takes arrivals in return. It shares nothing else
+ * over frames and orders for each step, and takes arrivals in return. It shares nothing else
  * with those threads. With one core the same work is done within these calls. */
 #pragma once
 
@@ -34,10 +34,13 @@ vx_bytes vx_network_receive(vx_network *network, uint64_t now_ms);
 /* When the loop will next receive, by uv_hrtime(), so that the socket is read just before. */
 void vx_network_expect_step(vx_network *network, uint64_t due_ns);
 
-/* The frame that the loop is writing. */
-vx_world_frame *vx_network_frame(vx_network *network);
-/* Hands it over with the orders. If those of the step before are not sent yet, the loop first helps
- * with them, so that no work piles up. */
+/* An empty frame for a world whose players are served in this step, good until the next call.
+ * `world` is a small number. */
+vx_world_frame *vx_network_add_frame(vx_network *network, uint32_t world);
+/* Before any frame of the step. The number's next frame starts from nothing. */
+void vx_network_forget_world(vx_network *network, uint32_t world);
+/* Hands the frames over with the orders. If those of the step before are not sent yet, the loop
+ * first helps with them, so that no work piles up. */
 void vx_network_publish(vx_network *network, uint64_t now_ms);
 
 /* For connection.c. */

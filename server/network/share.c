@@ -4,6 +4,7 @@
 
 #include "core/prefetch.h"
 #include "server/snapshots/entries.h"
+#include "server/snapshots/interest.h"
 
 enum {
     HANDSHAKES_PER_STEP = 16, /* of a core's shares together: under 2 ms */
@@ -222,9 +223,12 @@ static void serve(vx_share *share, vx_remote *remote, const vx_send_order *order
     /* Such a client pings just before its snapshot, so the answer hardly waits. */
     if (order->outlook.number == 1 && order->outlook.features & VX_FEATURE_BATCHES)
         vx_transport_piggyback(share->transport, order->peer);
+    const vx_snapshot_job job = {table, &order->outlook, &remote->replicas, &remote->link,
+                                 &share->scratch};
+    if (remote->replicas.moves != order->outlook.moves)
+        vx_interest_forget(&job);
     packets = append(remote, order, VX_CHANNEL_MAIN, packets);
-    vx_entries_send(&(vx_snapshot_job){table, &order->outlook, &remote->replicas, &remote->link,
-                                       &share->scratch});
+    vx_entries_send(&job);
     append(remote, order, VX_CHANNEL_BULK, append(remote, order, VX_CHANNEL_STATE, packets));
     if (order->sizes[VX_CHANNEL_BULK] || vx_link_outbox(&remote->link, VX_CHANNEL_MAIN)->size ||
         order->outlook.number % SNAPSHOTS_PER_READING == 0)
@@ -243,7 +247,7 @@ static void say_goodbye(vx_share *share, vx_remote *remote, const vx_send_order 
     forget(share, order->peer);
 }
 
-void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor_table *table,
+void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor_table *tables,
                    uint64_t now_ms) {
     /* Not even 0 may be added to NULL. */
     const uint8_t *packets = orders->packets.data ? orders->packets.data : (const uint8_t *)"";
@@ -261,7 +265,7 @@ void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor
         else if (current && order->kind == VX_ORDER_CLOSE)
             say_goodbye(share, remote, order, packets);
         else if (current && !remote->broken)
-            serve(share, remote, order, packets, table);
+            serve(share, remote, order, packets, &tables[order->outlook.world]);
         for (vx_channel channel = 0; channel < VX_CHANNEL_COUNT; channel++)
             packets += order->sizes[channel];
     }

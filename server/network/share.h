@@ -45,5 +45,6 @@ void vx_share_free(vx_share *share);
 
 /* After vx_transport_gather(). */
 void vx_share_receive(vx_share *share, uint64_t now_ms);
-void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor_table *table,
+/* `tables` is by world. */
+void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor_table *tables,
                    uint64_t now_ms);

@@ -25,7 +25,8 @@ static void note_emitters(vx_change_groups *groups, const vx_engine *engine) {
 
 void vx_change_groups_build(vx_change_groups *groups, const vx_game *game) {
     const size_t count = game->concealment->changes.count;
-    vx_map_clear(&groups->by_chunk);
+    if (groups->groups.count)
+        vx_map_clear(&groups->by_chunk);
     groups->groups.count = 0;
     /* Reserved in full, so that the map may point into it. */
     vx_array_reserve(&groups->groups, count);
@@ -51,9 +52,7 @@ void vx_change_groups_free(vx_change_groups *groups) {
     vx_map_free(&groups->by_chunk);
 }
 
-static uint64_t step_of(const vx_replication *replication, const vx_inputs *inputs,
-                        uint32_t change) {
-    const vx_game *game = replication->game;
+static uint64_t step_of(const vx_game *game, const vx_inputs *inputs, uint32_t change) {
     return game->concealment->changes.items[change].cause < game->engine->changes_before_physics
                ? inputs->step_before
                : inputs->step;
@@ -69,22 +68,21 @@ static bool is_smaller_whole(vx_concealment *concealment, vx_view *view, vx_chun
     return vx_shown_encoded(concealment, chunk).size + field_bytes < changes * CHANGE_BYTES;
 }
 
-static void send_group(vx_replication *replication, vx_viewer *viewer, const vx_inputs *inputs,
-                       const vx_change_group *group) {
-    vx_concealment *concealment = replication->game->concealment;
-    vx_chunk *chunk = vx_world_chunk(replication->game->world, group->chunk);
+static void send_group(vx_viewer *viewer, const vx_inputs *inputs, const vx_change_group *group) {
+    const vx_game *game = viewer->scene->game;
+    vx_concealment *concealment = game->concealment;
+    vx_chunk *chunk = vx_world_chunk(game->world, group->chunk);
     if (!chunk || vx_viewer_queued(viewer) > MAX_QUEUED_FOR_CHANGES) {
         vx_view_mark_unsent(&viewer->view, group->chunk);
     } else if (is_smaller_whole(concealment, &viewer->view, chunk, group->count)) {
-        vx_terrain_send_chunk(replication, viewer, chunk,
-                              step_of(replication, inputs, group->first));
+        vx_terrain_send_chunk(viewer, chunk, step_of(game, inputs, group->first));
     } else {
         for (uint32_t i = group->first, sent = 0; sent < group->count; sent++) {
             const vx_shown_change *change = &concealment->changes.items[i];
-            vx_write_block_change(vx_viewer_outbox(viewer),
-                                  &(vx_block_change_packet){change->at, change->block,
-                                                            step_of(replication, inputs, i)});
-            i = replication->changes.next.items[i];
+            vx_write_block_change(
+                vx_viewer_outbox(viewer),
+                &(vx_block_change_packet){change->at, change->block, step_of(game, inputs, i)});
+            i = viewer->scene->changes.next.items[i];
         }
     }
 }
@@ -98,31 +96,32 @@ static void forget_unloaded(const vx_game *game, vx_view *view) {
     }
 }
 
-static void forget_outdated(vx_replication *replication) {
-    const vx_concealment *concealment = replication->game->concealment;
+static void forget_outdated(vx_replication *replication, const vx_scene *scene) {
+    const vx_concealment *concealment = scene->game->concealment;
     VX_EACH (chunk, &concealment->outdated) {
-        const vx_viewer_list *viewers = vx_viewer_map_at(&replication->viewer_map, *chunk);
+        const vx_viewer_list *viewers = vx_viewer_map_at(&scene->viewer_map, *chunk);
         for (size_t i = 0; viewers && i < viewers->count; i++)
             if (vx_view_was_sent(&viewers->items[i]->view, *chunk))
                 vx_view_mark_unsent(&viewers->items[i]->view, *chunk);
     }
-    for (size_t i = 0; concealment->unloaded_outdated && i < replication->viewers.count; i++)
-        if (replication->viewers.items[i].viewer)
-            forget_unloaded(replication->game, &replication->viewers.items[i].viewer->view);
+    for (size_t i = 0; concealment->unloaded_outdated && i < scene->game->players.count; i++) {
+        vx_viewer *viewer = vx_viewer_get(replication, scene->game->players.items[i]->id);
+        if (viewer)
+            forget_unloaded(scene->game, &viewer->view);
+    }
 }
 
-void vx_changes_send(vx_replication *replication) {
-    forget_outdated(replication);
-    VX_EACH (group, &replication->changes.groups) {
-        const vx_viewer_list *viewers = vx_viewer_map_at(&replication->viewer_map, group->chunk);
+void vx_changes_send(vx_replication *replication, vx_scene *scene) {
+    forget_outdated(replication, scene);
+    VX_EACH (group, &scene->changes.groups) {
+        const vx_viewer_list *viewers = vx_viewer_map_at(&scene->viewer_map, group->chunk);
         for (size_t i = 0; viewers && i < viewers->count; i++) {
             vx_viewer *viewer = viewers->items[i];
             if (!vx_view_was_sent(&viewer->view, group->chunk))
                 continue;
-            const vx_avatar *avatar =
-                vx_avatar_get(&replication->game->common->avatars, viewer->avatar);
+            const vx_avatar *avatar = vx_avatar_get(&scene->game->common->avatars, viewer->avatar);
             if (avatar && avatar->state == VX_AVATAR_PLAYING)
-                send_group(replication, viewer, &avatar->inputs, group);
+                send_group(viewer, &avatar->inputs, group);
         }
     }
 }

@@ -6,4 +6,4 @@
 void vx_change_groups_build(vx_change_groups *groups, const vx_game *game);
 void vx_change_groups_free(vx_change_groups *groups);
 
-void vx_changes_send(vx_replication *replication);
+void vx_changes_send(vx_replication *replication, vx_scene *scene);

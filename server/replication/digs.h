@@ -5,4 +5,7 @@
 
 enum { VX_DIG_SEEN_METRES = 24 };
 
-void vx_digs_send(vx_replication *replication, const vx_digging_packet *packet);
+/* `world` is the slot of the digger's game. */
+void vx_digs_send(vx_replication *replication, uint32_t world, const vx_digging_packet *packet);
+/* For a viewer that leaves the world: ends a dig that it may have been told of. */
+void vx_digs_hide(vx_viewer *viewer, vx_actor_id digger, vx_ivec3 at);

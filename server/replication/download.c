@@ -120,13 +120,13 @@ static void start_read(vx_replication *replication, vx_transfer *transfer) {
                           .release = release_read,
                           .priority = READ_PRIORITY,
                           .incidental = true};
-    job->vfs = vx_vfs_retain(replication->game->assets->vfs);
+    job->vfs = vx_vfs_retain(replication->worlds->common.assets->vfs);
     job->transfer = transfer;
     for (size_t bytes = 0; job->count < transfer->count && bytes < BATCH_SIZE; job->count++) {
         wanted_file *wanted = &job->files[job->count];
         wanted->hash = transfer->wanted[job->count];
         const vx_content_file *file =
-            vx_catalogue_find(&replication->game->assets->catalogue, &wanted->hash);
+            vx_catalogue_find(&replication->worlds->common.assets->catalogue, &wanted->hash);
         if (!file)
             continue;
         wanted->size = file->size;
@@ -136,7 +136,7 @@ static void start_read(vx_replication *replication, vx_transfer *transfer) {
         bytes += file->size;
     }
     job->files[0].offset = transfer->offset;
-    if (vx_pool_submit(replication->game->pool, &job->task))
+    if (vx_pool_submit(replication->worlds->common.pool, &job->task))
         release_read(&job->task); /* tried again in the next send slot */
     else
         transfer->job = job;
@@ -164,7 +164,7 @@ void vx_download_stop(vx_replication *replication, vx_download *download) {
     if (!transfer)
         return;
     if (transfer->job)
-        vx_pool_cancel(replication->game->pool, &transfer->job->task);
+        vx_pool_cancel(replication->worlds->common.pool, &transfer->job->task);
     vx_writer_free(&transfer->packets);
     free(transfer);
     download->transfer = NULL;
@@ -193,7 +193,7 @@ static void send_entry(vx_replication *replication, vx_viewer *viewer,
 
 /* Lists what has changed since the revision that the client knows, which at first is everything. */
 static void send_listing(vx_replication *replication, vx_viewer *viewer) {
-    const vx_catalogue *catalogue = &replication->game->assets->catalogue;
+    const vx_catalogue *catalogue = &replication->worlds->common.assets->catalogue;
     vx_download *download = &viewer->download;
     if (download->told == download->telling) {
         if (download->told == catalogue->revision || catalogue->scans.count)
@@ -233,7 +233,7 @@ void vx_download_send(vx_replication *replication, vx_viewer *viewer) {
         return;
     vx_download *download = &viewer->download;
     int64_t share = SHARED_BYTES_PER_SECOND / VX_MAX(replication->downloaders, 1);
-    int64_t per_send = VX_MIN(*replication->game->settings->content_bytes_per_s, share) *
+    int64_t per_send = VX_MIN(*replication->worlds->common.settings->content_bytes_per_s, share) *
                        VX_STEP_MS * VX_STEPS_PER_SNAPSHOT / 1000;
     download->byte_credit = VX_MIN(download->byte_credit + per_send, per_send);
     send_listing(replication, viewer);
@@ -246,7 +246,7 @@ void vx_download_send(vx_replication *replication, vx_viewer *viewer) {
 void vx_download_send_types(vx_replication *replication, vx_viewer *viewer,
                             const vx_hash *held_types) {
     vx_writer *table = vx_replication_scratch(replication);
-    VX_EACH (type, &replication->game->types->all) {
+    VX_EACH (type, &replication->worlds->common.types->all) {
         size_t begun = vx_write_begin_blob(table);
         vx_block_type_write(table, *type);
         vx_write_end_blob(table, begun);

@@ -73,7 +73,7 @@ static void send_minor(vx_replication *replication, const vx_voice_grid *voice_g
     near.limit = VX_MINOR_SOUNDS_PER_STEP;
     vx_voice_grid_search(voice_grid, ear, &near);
     for (unsigned i = 0; i < near.count; i++)
-        if (vx_allowance_take(&hearing->minor_allowance, vx_game_ms(replication->game),
+        if (vx_allowance_take(&hearing->minor_allowance, vx_common_ms(&replication->worlds->common),
                               1000000 / VX_MINOR_SOUNDS_PER_SECOND, VX_MINOR_SOUND_BURST))
             write_voice(&replication->state_packets, near.items[i].voice, 0);
 }
@@ -89,6 +89,10 @@ static void stop_sources(vx_viewer *viewer, const vx_audible *near) {
         vx_write_sound_stop(vx_viewer_outbox(viewer), &(vx_sound_stop_packet){hearing->sources[i]});
         hearing->sources[i] = hearing->sources[--hearing->source_count];
     }
+}
+
+void vx_hearing_stop(vx_viewer *viewer) {
+    stop_sources(viewer, &(vx_audible){0});
 }
 
 static void start_sources(vx_viewer *viewer, const vx_audible *near, uint64_t tick) {
@@ -110,7 +114,7 @@ static void start_sources(vx_viewer *viewer, const vx_audible *near, uint64_t ti
 }
 
 void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear) {
-    const vx_soundscape *soundscape = &replication->soundscape;
+    const vx_soundscape *soundscape = &viewer->scene->soundscape;
     vx_hearing *hearing = &viewer->hearing;
     for (size_t i = 1; i <= VX_STEPS_PER_SNAPSHOT; i++) {
         const size_t step = (soundscape->tick + i) % VX_STEPS_PER_SNAPSHOT; /* oldest first */
@@ -123,6 +127,6 @@ void vx_hearing_send(vx_replication *replication, vx_viewer *viewer, vx_pos ear)
         vx_audible near = {.limit = VX_SOURCES_HEARD};
         vx_voice_grid_search(&soundscape->sources, ear, &near);
         stop_sources(viewer, &near);
-        start_sources(viewer, &near, vx_game_tick(replication->game));
+        start_sources(viewer, &near, soundscape->tick);
     }
 }

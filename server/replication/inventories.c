@@ -9,7 +9,7 @@ enum { LIST_BYTES_PER_SEND = 8192 };
 
 static void send_type(vx_replication *replication, vx_viewer *viewer, const vx_avatar *avatar,
                       const vx_item_type *type) {
-    const vx_locales *locales = &replication->game->assets->locales;
+    const vx_locales *locales = &viewer->scene->game->assets->locales;
     vx_writer *tags = vx_replication_scratch(replication);
     VX_EACH (tag, &type->tags)
         vx_write_string(tags, tag->text);
@@ -36,7 +36,7 @@ static void begin_list(vx_viewer *viewer, const vx_items *items) {
 }
 
 static void send_list(vx_replication *replication, vx_viewer *viewer, const vx_avatar *avatar) {
-    const vx_items *items = vx_game_items(replication->game);
+    const vx_items *items = vx_game_items(viewer->scene->game);
     vx_sent_items *sent = &viewer->items;
     vx_writer *out = vx_viewer_outbox(viewer);
     if (sent->listing != items->types.revision + 1)
@@ -104,7 +104,7 @@ static void send_belongings(vx_replication *replication, vx_viewer *viewer, vx_b
 void vx_inventories_send_news(vx_replication *replication, vx_viewer *viewer, vx_avatar *avatar) {
     const size_t queued = vx_viewer_queued(viewer);
     if (queued < VX_SEND_WINDOW * 2 &&
-        viewer->items.listed != vx_game_items(replication->game)->types.revision + 1)
+        viewer->items.listed != vx_game_items(viewer->scene->game)->types.revision + 1)
         send_list(replication, viewer, avatar);
     if (avatar->belongings.unsent && queued < VX_BACKLOG)
         send_belongings(replication, viewer, &avatar->belongings);

@@ -12,6 +12,6 @@ static inline void vx_inventories_send(vx_replication *replication, vx_viewer *v
                                        vx_avatar *avatar) {
     if (viewer->features & VX_FEATURE_ITEMS &&
         (avatar->belongings.unsent ||
-         viewer->items.listed != vx_game_items(replication->game)->types.revision + 1))
+         viewer->items.listed != vx_game_items(viewer->scene->game)->types.revision + 1))
         vx_inventories_send_news(replication, viewer, avatar);
 }

@@ -6,7 +6,7 @@
 enum { MAX_MODELS_PER_SEND = 16 };
 
 void vx_models_send(vx_replication *replication, vx_viewer *viewer) {
-    const vx_level *level = vx_game_level(replication->game);
+    const vx_level *level = vx_game_level(viewer->scene->game);
     uint32_t *sent = &viewer->models_sent;
     size_t end = VX_MIN(level->factory->models.count, *sent + MAX_MODELS_PER_SEND);
     while (*sent < end && vx_viewer_queued(viewer) < VX_SEND_WINDOW) {

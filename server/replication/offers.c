@@ -9,8 +9,8 @@ enum {
 };
 
 /* A `cache_miss` is small, and can ask for the same chunks to be hashed again and again. */
-static bool may_recheck(const vx_replication *replication, vx_view *view, size_t chunks) {
-    return vx_allowance_take_many(&view->offers->recheck_rate, vx_game_ms(replication->game),
+static bool may_recheck(const vx_game *game, vx_view *view, size_t chunks) {
+    return vx_allowance_take_many(&view->offers->recheck_rate, vx_game_ms(game),
                                   1000000 / RECHECKS_PER_SECOND, RECHECK_BURST, chunks);
 }
 
@@ -21,9 +21,9 @@ bool vx_offers_will_cover(vx_view *view, vx_ivec3 chunk) {
 }
 
 /* False if it is not loaded, or cannot be compressed in this step. */
-static bool can_hash(vx_replication *replication, vx_ivec3 at, bool urgent) {
-    vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
-    vx_concealment *concealment = replication->game->concealment;
+static bool can_hash(vx_replication *replication, const vx_game *game, vx_ivec3 at, bool urgent) {
+    vx_chunk *chunk = vx_world_chunk(game->world, at);
+    vx_concealment *concealment = game->concealment;
     if (!chunk || vx_shown_is_ready(concealment, chunk))
         return chunk;
     if (replication->encodings_left-- <= 0 && !urgent)
@@ -33,12 +33,13 @@ static bool can_hash(vx_replication *replication, vx_ivec3 at, bool urgent) {
 
 /* 0 if there is no such chunk. */
 static uint64_t hash_chunk(vx_replication *replication, const vx_viewer *viewer, vx_ivec3 at) {
-    vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
+    vx_chunk *chunk = vx_world_chunk(viewer->scene->game->world, at);
     if (!chunk)
         return 0;
     vx_voxels shown = {0};
-    if (!vx_shown_is_uniform(replication->game->concealment, chunk, &shown.uniform))
-        return vx_ring_hash(&viewer->key, vx_shown_encoded(replication->game->concealment, chunk));
+    if (!vx_shown_is_uniform(viewer->scene->game->concealment, chunk, &shown.uniform))
+        return vx_ring_hash(&viewer->key,
+                            vx_shown_encoded(viewer->scene->game->concealment, chunk));
     /* Most chunks are uniform, and keeping their encodings would cost an allocation each. */
     vx_writer *encoded = vx_replication_scratch(replication);
     vx_voxels_encode(&shown, encoded);
@@ -58,8 +59,7 @@ static void mark_offered(vx_view *view, vx_ivec3 at) {
 
 /* The next ring can expose concealed blocks in this one, which a client's copies will have. The
  * ground does not wait for that. */
-static bool awaits_next_ring(const vx_replication *replication, const vx_view *view, int radius) {
-    const vx_game *game = replication->game;
+static bool awaits_next_ring(const vx_game *game, const vx_view *view, int radius) {
     if (radius == VX_RING_GROUND || radius >= view->distance ||
         !vx_concealment_rules(game->concealment))
         return false;
@@ -72,8 +72,8 @@ static bool awaits_next_ring(const vx_replication *replication, const vx_view *v
 }
 
 /* Into how many parts to cut the ring's offer: 0 if it needs none, -1 if it is not ready. */
-static int plan_offer(vx_replication *replication, vx_view *view, int radius) {
-    const vx_sphere *sphere = &replication->game->sphere;
+static int plan_offer(vx_replication *replication, const vx_game *game, vx_view *view, int radius) {
+    const vx_sphere *sphere = &game->sphere;
     const size_t first = radius == VX_RING_GROUND ? 0 : sphere->within[radius - 1];
     int parts = 0;
     for (size_t i = first; i < sphere->within[radius]; i++) {
@@ -81,15 +81,14 @@ static int plan_offer(vx_replication *replication, vx_view *view, int radius) {
         if (needs_offer(view, at))
             parts = VX_MAX(parts, vx_view_bit(view, at) ? VX_RING_PARTS : 1);
     }
-    if (parts && awaits_next_ring(replication, view, radius))
+    if (parts && awaits_next_ring(game, view, radius))
         return -1;
     for (size_t i = first; parts && i < sphere->within[radius]; i++) {
         vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
-        if (vx_chunk_in_world(at) && !can_hash(replication, at, radius == VX_RING_GROUND))
+        if (vx_chunk_in_world(at) && !can_hash(replication, game, at, radius == VX_RING_GROUND))
             return -1;
     }
-    return parts > 1 && !may_recheck(replication, view, sphere->within[radius] - first) ? -1
-                                                                                        : parts;
+    return parts > 1 && !may_recheck(game, view, sphere->within[radius] - first) ? -1 : parts;
 }
 
 static void offer(vx_replication *replication, vx_viewer *viewer, int radius, size_t parts) {
@@ -120,7 +119,7 @@ void vx_offers_send(vx_replication *replication, vx_viewer *viewer) {
         return;
     for (int made = 0; made < OFFERS_PER_SEND && view->offered_radius < view->distance;) {
         const int radius = VX_MAX(view->offered_radius + 1, VX_RING_GROUND);
-        const int parts = plan_offer(replication, view, radius);
+        const int parts = plan_offer(replication, viewer->scene->game, view, radius);
         if (parts < 0)
             return;
         if (parts > 0) {
@@ -146,6 +145,8 @@ vx_err vx_offers_take_miss(vx_replication *replication, vx_viewer *viewer,
     if (!view->offers)
         return vx_fail(VX_ERR_INVALID, "the login did not ask for the cache");
     VX_TRY(vx_ring_list(&scratch->ring, miss->centre, miss->radius));
+    if (viewer->moves.under_way)
+        return VX_OK; /* it speaks of the world before */
     vx_reader hashes = vx_reader_of(miss->hashes);
     scratch->answer.size = 0;
     for (size_t i = 0; i < scratch->ring.count; i++) {
@@ -158,7 +159,7 @@ vx_err vx_offers_take_miss(vx_replication *replication, vx_viewer *viewer,
         if (mark == VX_MARK_CACHED && !hashed) {
             *vx_view_offer(view, at) = VX_OFFER_DOUBTED;
             view->offered_radius = 0;
-        } else if (hashed && theirs && may_recheck(replication, view, 1) &&
+        } else if (hashed && theirs && may_recheck(viewer->scene->game, view, 1) &&
                    theirs == hash_chunk(replication, viewer, at)) {
             mark_offered(view, at);
             vx_ring_set_mark(&scratch->answer, i, VX_MARK_CACHED);

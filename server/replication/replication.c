@@ -6,6 +6,7 @@
 #include "server/replication/hearing.h"
 #include "server/replication/inventories.h"
 #include "server/replication/models.h"
+#include "server/replication/moves.h"
 #include "server/replication/self.h"
 #include "server/replication/terrain.h"
 #include "server/replication/texts.h"
@@ -20,27 +21,19 @@ void vx_replication_free(vx_replication *replication) {
     vx_array_free(&replication->offers.ring);
     vx_writer_free(&replication->offers.hashes);
     vx_writer_free(&replication->offers.answer);
-    vx_change_groups_free(&replication->changes);
-    vx_map_free(&replication->viewer_map.by_region);
-    vx_capture_free(&replication->capture);
-    vx_soundscape_free(&replication->soundscape);
+    vx_array_free(&replication->scenes);
     for (size_t i = 0; i < VX_ENCODED_FIELDS; i++)
         vx_writer_free(&replication->fields[i].bytes);
-    vx_audience_free(&replication->audience);
     vx_array_free(&replication->tag_scratch);
     vx_writer_free(&replication->state_packets);
     vx_writer_free(&replication->scratch);
 }
 
-static vx_load_area area_of(const vx_viewer *viewer) {
-    return (vx_load_area){viewer->view.centre, viewer->view.distance};
-}
-
-static void follow(vx_replication *replication, vx_viewer *viewer, vx_load_area area) {
-    const vx_load_area before = area_of(viewer);
-    if (!vx_view_move(&viewer->view, &replication->game->sphere, area))
+static void follow(vx_viewer *viewer, vx_load_area area) {
+    const vx_load_area before = {viewer->view.centre, viewer->view.distance};
+    if (!vx_view_move(&viewer->view, &viewer->scene->game->sphere, area))
         return;
-    vx_viewer_map_move(&replication->viewer_map, viewer, before, area);
+    vx_viewer_map_move(&viewer->scene->viewer_map, viewer, before, area);
     vx_write_view(vx_viewer_outbox(viewer), &(vx_view_packet){area.centre, (uint8_t)area.distance});
 }
 
@@ -51,8 +44,6 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
     viewer->features = def->features;
     viewer->hud.sends_graphics = def->features & VX_FEATURE_UI;
     viewer->key = avatar->identity.key;
-    if (def->features & VX_FEATURE_BLOCKS)
-        viewer->view.texts = &replication->game->active_blocks.data;
     if (def->features & VX_FEATURE_CACHE)
         viewer->view.offers = VX_NEW(vx_view_offers);
     while (replication->viewers.count <= avatar->id.slot)
@@ -60,10 +51,11 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
     replication->viewers.items[avatar->id.slot] =
         (vx_viewer_entry){viewer, avatar, avatar->actor.actor->revision, avatar->inputs.flying};
 
-    const vx_body *body = vx_body_of(vx_game_level(replication->game), avatar->actor.actor);
+    const vx_body *body = vx_body_of(vx_game_level(avatar->game), avatar->actor.actor);
+    vx_viewer_enter_world(replication, viewer, avatar);
     vx_download_send_types(replication, viewer, &def->held_types);
     vx_self_send_gait(viewer, &avatar->inputs, &body->physique);
-    follow(replication, viewer, avatar->area);
+    follow(viewer, avatar->area);
 }
 
 void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer) {
@@ -72,12 +64,11 @@ void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer) {
     replication->viewers.items[viewer->avatar.slot] = (vx_viewer_entry){0};
     vx_download_stop(replication, &viewer->download);
     vx_writer_free(&viewer->replies);
-    vx_viewer_map_move(&replication->viewer_map, viewer, area_of(viewer), (vx_load_area){0});
+    vx_viewer_leave_world(replication, viewer);
     vx_hud_free(&viewer->hud);
     vx_writer_free(&viewer->ui.particles);
     vx_array_free(&viewer->ui.tags);
     free(viewer->view.offers);
-    vx_array_free(&viewer->view.texts_due);
     free(viewer);
 }
 
@@ -108,20 +99,21 @@ static void note_step(vx_replication *replication, vx_viewer_entry *entry) {
     const vx_actor *actor = avatar->actor.actor;
     if (actor->revision != entry->revision || avatar->inputs.flying != entry->flying ||
         avatar->inputs.plan_count) {
-        const vx_body *body = vx_body_of(vx_game_level(replication->game), actor);
+        const vx_body *body = vx_body_of(vx_game_level(avatar->game), actor);
         if (body)
             vx_self_send_gait(entry->viewer, &avatar->inputs, &body->physique);
         entry->revision = actor->revision;
         entry->flying = avatar->inputs.flying;
     }
-    if (replication->changes.affect_fields && entry->viewer->features & VX_FEATURE_PREDICTION)
+    if (entry->viewer->scene->changes.affect_fields &&
+        entry->viewer->features & VX_FEATURE_PREDICTION)
         vx_terrain_send_fields(replication, entry->viewer, avatar);
 }
 
 /* The number of datagrams sets the cost, so each client is sent to on every other step. */
 static void list_due(vx_replication *replication) {
     const size_t count = replication->viewers.count;
-    const uint64_t tick = vx_game_tick(replication->game);
+    const uint64_t tick = replication->worlds->common.tick;
     vx_array_reserve(&replication->due, count);
     replication->due.count = 0;
     for (size_t i = 0, slot = replication->first_served; i < count; i++, slot++) {
@@ -139,11 +131,9 @@ static void list_due(vx_replication *replication) {
     }
 }
 
-static void serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *avatar) {
-    const vx_game *game = replication->game;
-    const vx_actor *actor = avatar->actor.actor;
-    const vx_body *body = vx_body_of(vx_game_level(game), actor);
-    follow(replication, viewer, avatar->area);
+static void send_world(vx_replication *replication, vx_viewer *viewer, vx_avatar *avatar,
+                       const vx_body *body) {
+    follow(viewer, avatar->area);
     vx_inventories_send(replication, viewer, avatar);
     if (vx_ui_is_used(replication->ui) && viewer->features & VX_FEATURE_UI)
         vx_ui_send(replication, viewer, avatar);
@@ -153,28 +143,41 @@ static void serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *ava
     vx_self_send_look(viewer, avatar);
     vx_terrain_send_chunks(replication, viewer);
     if (viewer->view.texts_due.count)
-        vx_texts_send_due(replication, viewer);
+        vx_texts_send_due(viewer);
     if (viewer->features & VX_FEATURE_PREDICTION)
         vx_terrain_send_fields(replication, viewer, avatar);
     vx_hud_send(&viewer->hud, viewer->connection);
     if (viewer->features & VX_FEATURE_ANIMATION)
         vx_models_send(replication, viewer);
     vx_download_send(replication, viewer);
-    replication->state_packets.size = 0;
-    vx_self_write_state(&replication->state_packets, avatar, body,
-                        game->engine->state == VX_GAME_PLAYING);
-    vx_hearing_send(replication, viewer, actor->motion.position);
-    if (viewer->ui.particles.size) {
+    vx_hearing_send(replication, viewer, avatar->actor.actor->motion.position);
+    if (viewer->ui.particles.size)
         vx_write_raw(&replication->state_packets, viewer->ui.particles.data,
                      viewer->ui.particles.size);
-        viewer->ui.particles.size = 0;
-    }
+}
+
+static void serve(vx_replication *replication, vx_viewer *viewer, vx_avatar *avatar) {
+    const vx_game *game = viewer->scene->game;
+    const vx_actor *actor = avatar->actor.actor;
+    const vx_body *body = vx_body_of(vx_game_level(game), actor);
+    const bool is_there = !viewer->moves.under_way || vx_viewer_follow_move(viewer);
+    replication->state_packets.size = 0;
+    vx_self_write_state(&replication->state_packets, viewer, avatar, body);
+    if (is_there)
+        send_world(replication, viewer, avatar, body);
+    /* These could overtake the `world` packet. */
+    if (viewer->moves.under_way && is_there)
+        replication->state_packets.size = 0;
+    viewer->ui.particles.size = 0;
+    viewer->scene->due = true;
     vx_connection_serve(viewer->connection,
                         (vx_outlook){.position = actor->motion.position,
                                      .own_slot = actor->slot,
                                      .phase = avatar->id.slot,
                                      .features = viewer->features,
-                                     .distance = (uint32_t)viewer->view.distance},
+                                     .distance = (uint32_t)viewer->view.distance,
+                                     .world = game->slot,
+                                     .moves = viewer->moves.count},
                         vx_writer_bytes(&replication->state_packets));
 }
 
@@ -193,28 +196,30 @@ static void serve_due(vx_replication *replication) {
     }
 }
 
-static void write_frame(vx_replication *replication) {
-    const vx_game *game = replication->game;
-    vx_world_frame *frame = vx_network_frame(replication->network);
+static void write_frame(vx_replication *replication, vx_scene *scene) {
+    const vx_game *game = scene->game;
+    vx_world_frame *frame = vx_network_add_frame(replication->network, game->slot);
     frame->slowdown = game->stats->overload.level >= VX_DEGRADED_UPDATES ? VX_DEGRADED_INTERVAL : 1;
     frame->snapshot_bytes = (size_t)*game->settings->snapshot_bytes;
-    vx_capture_take(&replication->capture, vx_game_level(game), &replication->viewer_map,
-                    game->common->avatars.present, frame);
+    vx_capture_take(&scene->capture, vx_game_level(game), &scene->viewer_map, scene->viewers,
+                    frame);
+    scene->due = false;
 }
 
 void vx_replication_send(vx_replication *replication) {
-    const vx_game *game = replication->game;
     replication->lost.count = 0;
-    if (!game->common->avatars.present || !replication->viewers.count) {
-        vx_texts_send_changes(replication);
-        return;
+    VX_EACH (game, &replication->worlds->common.games) {
+        vx_scene *scene = vx_scene_in(replication, (*game)->slot);
+        if (scene) {
+            vx_change_groups_build(&scene->changes, *game);
+            vx_changes_send(replication, scene);
+            vx_soundscape_build(&scene->soundscape, vx_game_level(*game));
+        }
+        vx_texts_send_changes(replication, *game);
     }
-    vx_change_groups_build(&replication->changes, game);
-    vx_changes_send(replication);
-    vx_texts_send_changes(replication);
-    vx_soundscape_build(&replication->soundscape, vx_game_level(game));
     list_due(replication);
     serve_due(replication);
-    if (replication->due.count)
-        write_frame(replication);
+    VX_EACH (scene, &replication->scenes)
+        if (*scene && (*scene)->due)
+            write_frame(replication, *scene);
 }

@@ -1,4 +1,4 @@
-/* The step's output: what each player is told of the world near them. It only reads the game. */
+/* The step's output: what each player is told of the world near them. It only reads the games. */
 #pragma once
 
 #include "server/replication/shared.h"
@@ -17,7 +17,7 @@ void vx_viewer_create(vx_replication *replication, vx_avatar *avatar, const vx_v
 /* Before the avatar is destroyed. Accepts NULL. */
 void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer);
 
-/* Once a step, after the commit: writes the frame and the orders that the network then sends. */
+/* Once a step, after the commit: writes the frames and the orders that the network then sends. */
 void vx_replication_send(vx_replication *replication);
 /* Sends the replies at once, without waiting for the block changes that they speak of. */
 void vx_viewer_send_replies(vx_viewer *viewer);

@@ -1,5 +1,7 @@
 #include "server/replication/self.h"
 
+#include "server/game/game.h"
+
 static void send_physique(vx_viewer *viewer, uint64_t after_step, vx_physique physique,
                           vx_vec3 knock_back) {
     if (viewer->sent_flying) /* which overrides the gait */
@@ -44,13 +46,13 @@ void vx_self_send_look(vx_viewer *viewer, const vx_avatar *avatar) {
     viewer->looks_sent = avatar->looks_imposed;
 }
 
-void vx_self_write_state(vx_writer *out, const vx_avatar *avatar, const vx_body *body,
-                         bool game_is_playing) {
+vx_self_packet vx_self_state(const vx_viewer *viewer, const vx_avatar *avatar, const vx_body *body,
+                             bool game_is_playing) {
     const vx_actor *actor = avatar->actor.actor;
     const vx_motion *motion = &actor->motion;
     const bool frozen = !game_is_playing && !avatar->inputs.flying;
     const bool held = !body || body->waiting || body->carried || avatar->inputs.held || frozen;
-    const vx_self_packet self = {
+    return (vx_self_packet){
         .step = avatar->inputs.step,
         .lead = avatar->input_lead,
         .chunk = motion->position.chunk,
@@ -58,7 +60,19 @@ void vx_self_write_state(vx_writer *out, const vx_avatar *avatar, const vx_body 
         .velocity = motion->velocity,
         .up = motion->up,
         .flags = (motion->grounded ? VX_SELF_GROUNDED : 0) | (held ? VX_SELF_HELD : 0),
-        .warps = actor->warps,
+        .warps = (uint8_t)(actor->warps + viewer->moves.warp_offset),
     };
+}
+
+void vx_self_write_state(vx_writer *out, const vx_viewer *viewer, const vx_avatar *avatar,
+                         const vx_body *body) {
+    if (viewer->moves.under_way && viewer->features & VX_FEATURE_WORLDS)
+        return;
+    vx_self_packet self =
+        viewer->moves.under_way
+            ? viewer->moves.self
+            : vx_self_state(viewer, avatar, body, avatar->game->engine->state == VX_GAME_PLAYING);
+    self.step = avatar->inputs.step;
+    self.lead = avatar->input_lead;
     vx_write_self(out, &self);
 }

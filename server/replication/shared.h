@@ -33,9 +33,23 @@ typedef struct vx_soundscape {
     uint64_t tick;
 } vx_soundscape;
 
-/* A field cell is compressed once for all who need it. Revisions are unique in a world. */
+/* What the viewers of one world share. It is there while the world has any. */
+typedef struct vx_scene {
+    vx_game *game;   /* it has a hold on it */
+    uint64_t serial; /* no other scene ever has it */
+    size_t viewers;
+    bool due; /* one of them is served in this step */
+    vx_change_groups changes;
+    vx_viewer_map viewer_map;
+    vx_capture capture;
+    vx_soundscape soundscape;
+    vx_audience audience; /* counted only while fields change */
+    uint64_t audience_until_tick;
+} vx_scene;
+
+/* A field cell is compressed once for all who need it. Revisions are unique only in a world. */
 typedef struct vx_encoded_field {
-    uint64_t revision;
+    uint64_t scene, revision;
     vx_writer bytes;
 } vx_encoded_field;
 
@@ -57,22 +71,17 @@ typedef struct vx_viewer_entry {
 /* All zeroes but for the first three at the start. */
 typedef struct vx_replication {
     vx_worlds *worlds;
-    vx_game *game;
     vx_network *network;
     vx_ui *ui;
     VX_ARRAY(vx_viewer_entry) viewers; /* by their avatars' slots, with gaps */
     VX_ARRAY(vx_viewer_entry *) due;   /* those whose send slot this step is */
     VX_ARRAY(vx_avatar_id) lost;       /* those whose actors were gone in the latest step */
+    VX_ARRAY(vx_scene *) scenes;       /* by their games' slots, with gaps */
+    uint64_t scenes_made;
 
-    /* State that all viewers share. */
-    vx_change_groups changes;
+    /* State that the viewers of all worlds share. */
     vx_offer_scratch offers;
-    vx_viewer_map viewer_map;
-    vx_capture capture;
-    vx_soundscape soundscape;
-    vx_encoded_field fields[VX_ENCODED_FIELDS]; /* by revision, which wraps */
-    vx_audience audience;                       /* counted only while fields change */
-    uint64_t audience_until_tick;
+    vx_encoded_field fields[VX_ENCODED_FIELDS]; /* by scene and revision, which wrap */
     size_t first_served;     /* rotates, so that nobody is always last in line for terrain */
     int encodings_left;      /* chunks that may still be compressed in this step */
     uint32_t downloaders;    /* viewers that wait for a file */
@@ -87,6 +96,11 @@ static inline vx_viewer *vx_viewer_get(const vx_replication *replication, vx_ava
                             ? replication->viewers.items[avatar.slot].viewer
                             : NULL;
     return viewer && viewer->avatar.generation == avatar.generation ? viewer : NULL;
+}
+
+/* By a game's slot. NULL if nobody is there. */
+static inline vx_scene *vx_scene_in(const vx_replication *replication, uint32_t slot) {
+    return slot < replication->scenes.count ? replication->scenes.items[slot] : NULL;
 }
 
 /* An empty writer for one packet. It is valid until the next call. */

@@ -16,20 +16,20 @@ enum {
     MAX_FIELD_WAIT_SECONDS = 10,
     AUDIENCE_KEPT_STEPS = 16,
     UNRATIONED_DISTANCE = 3,
+    SCENE_STRIDE = 97, /* keeps the first cells of worlds apart among the encoded ones */
 };
 
 _Static_assert(VX_GROUP_SIDE == 4, "a `uniform_chunks` packet covers one group of the world's");
 
-void vx_terrain_send_chunk(vx_replication *replication, vx_viewer *viewer, vx_chunk *chunk,
-                           uint64_t after_step) {
-    const vx_bytes encoded = vx_shown_encoded(replication->game->concealment, chunk);
+void vx_terrain_send_chunk(vx_viewer *viewer, vx_chunk *chunk, uint64_t after_step) {
+    const vx_bytes encoded = vx_shown_encoded(viewer->scene->game->concealment, chunk);
     vx_write_chunk(vx_viewer_outbox(viewer), &(vx_chunk_packet){chunk->pos, after_step, encoded});
     vx_view_mark_sent(&viewer->view, chunk->pos);
 }
 
 /* False if it cannot be compressed in this step. */
-static bool may_show(vx_replication *replication, const vx_chunk *chunk) {
-    return vx_shown_is_ready(replication->game->concealment, chunk) ||
+static bool may_show(vx_replication *replication, const vx_viewer *viewer, const vx_chunk *chunk) {
+    return vx_shown_is_ready(viewer->scene->game->concealment, chunk) ||
            replication->encodings_left-- > 0;
 }
 
@@ -37,7 +37,7 @@ static bool may_show(vx_replication *replication, const vx_chunk *chunk) {
  * that still has to be concealed is among them, or its absence would show that it has ore. */
 static void send_uniform_group(vx_replication *replication, vx_viewer *viewer, vx_ivec3 member,
                                vx_block block) {
-    const vx_game *game = replication->game;
+    const vx_game *game = viewer->scene->game;
     vx_view *view = &viewer->view;
     vx_chunk_group *group = vx_chunk_table_group(&game->world->chunks, member);
     vx_uniform_chunks_packet packet = {
@@ -49,7 +49,7 @@ static void send_uniform_group(vx_replication *replication, vx_viewer *viewer, v
         vx_chunk *chunk = &group->chunks[bit];
         if (vx_view_bit(view, at) || !vx_view_within(view, at, view->distance) ||
             !vx_shown_may_be_uniform(game->concealment, chunk, block) ||
-            !may_show(replication, chunk))
+            !may_show(replication, viewer, chunk))
             continue;
         vx_block shown;
         if (vx_shown_is_uniform(game->concealment, chunk, &shown) && shown == block) {
@@ -62,26 +62,26 @@ static void send_uniform_group(vx_replication *replication, vx_viewer *viewer, v
 
 /* False if it is not loaded, waits for an offer, or cannot be compressed in this step. */
 static bool try_send(vx_replication *replication, vx_viewer *viewer, vx_ivec3 at) {
-    vx_chunk *chunk = vx_world_chunk(replication->game->world, at);
-    if (!chunk || vx_offers_will_cover(&viewer->view, at) || !may_show(replication, chunk))
+    vx_chunk *chunk = vx_world_chunk(viewer->scene->game->world, at);
+    if (!chunk || vx_offers_will_cover(&viewer->view, at) || !may_show(replication, viewer, chunk))
         return false;
     vx_block block;
-    if (vx_shown_is_uniform(replication->game->concealment, chunk, &block))
+    if (vx_shown_is_uniform(viewer->scene->game->concealment, chunk, &block))
         send_uniform_group(replication, viewer, at, block);
     else
-        vx_terrain_send_chunk(replication, viewer, chunk, 0);
+        vx_terrain_send_chunk(viewer, chunk, 0);
     return true;
 }
 
 void vx_terrain_send_chunks(vx_replication *replication, vx_viewer *viewer) {
     vx_view *view = &viewer->view;
-    const vx_sphere *sphere = &replication->game->sphere;
+    const vx_sphere *sphere = &viewer->scene->game->sphere;
     size_t end = sphere->within[view->distance];
-    int64_t per_send = *replication->game->settings->terrain_bytes_per_s * VX_STEP_MS *
+    int64_t per_send = *viewer->scene->game->settings->terrain_bytes_per_s * VX_STEP_MS *
                        VX_STEPS_PER_SNAPSHOT / 1000;
     view->byte_credit = VX_MIN(view->byte_credit + per_send, per_send);
     vx_offers_send(replication, viewer);
-    if (replication->game->stats->overload.level >= VX_DEGRADED_TERRAIN &&
+    if (viewer->scene->game->stats->overload.level >= VX_DEGRADED_TERRAIN &&
         viewer->connection->snapshot % VX_DEGRADED_INTERVAL)
         end = VX_MIN(end, sphere->within[UNRATIONED_DISTANCE]);
     if (view->first_unsent >= end)
@@ -105,9 +105,12 @@ void vx_terrain_send_chunks(vx_replication *replication, vx_viewer *viewer) {
     }
 }
 
-static vx_bytes encode_field(vx_replication *replication, const vx_field_cell *cell) {
-    vx_encoded_field *known = &replication->fields[cell->revision % VX_ENCODED_FIELDS];
-    if (known->revision != cell->revision) {
+static vx_bytes encode_field(vx_replication *replication, const vx_scene *scene,
+                             const vx_field_cell *cell) {
+    const uint64_t place = cell->revision + scene->serial * SCENE_STRIDE;
+    vx_encoded_field *known = &replication->fields[place % VX_ENCODED_FIELDS];
+    if (known->revision != cell->revision || known->scene != scene->serial) {
+        known->scene = scene->serial;
         known->revision = cell->revision;
         known->bytes.size = 0;
         vx_field_cell_encode(cell, &known->bytes);
@@ -115,25 +118,24 @@ static vx_bytes encode_field(vx_replication *replication, const vx_field_cell *c
     return vx_writer_bytes(&known->bytes);
 }
 
-static size_t audience_of(vx_replication *replication, vx_ivec3 chunk) {
-    const uint64_t tick = vx_game_tick(replication->game);
-    if (tick >= replication->audience_until_tick) {
-        vx_audience_count(&replication->audience, &replication->game->players);
-        replication->audience_until_tick = tick + AUDIENCE_KEPT_STEPS;
+static size_t audience_of(vx_scene *scene, vx_ivec3 chunk) {
+    const uint64_t tick = vx_game_tick(scene->game);
+    if (tick >= scene->audience_until_tick) {
+        vx_audience_count(&scene->audience, &scene->game->players);
+        scene->audience_until_tick = tick + AUDIENCE_KEPT_STEPS;
     }
-    return VX_MAX(vx_audience_of(&replication->audience, chunk), 1);
+    return VX_MAX(vx_audience_of(&scene->audience, chunk), 1);
 }
 
 /* All who are near a cell share what one player may cause. So that player's edits are sent at once,
  * while those of several, or of a mod, are merged. */
-static void charge_for_change(vx_replication *replication, vx_view *view, vx_ivec3 at,
-                              uint64_t bytes) {
-    const vx_game *game = replication->game;
+static void charge_for_change(vx_scene *scene, vx_view *view, vx_ivec3 at, uint64_t bytes) {
+    const vx_game *game = scene->game;
     const uint64_t now_ms = vx_game_ms(game);
     vx_allowance_charge(&view->field_rate, now_ms,
                         bytes * 1000000 / (uint64_t)*game->settings->terrain_bytes_per_s);
     vx_allowance_charge(&view->field_share, now_ms,
-                        bytes * audience_of(replication, at) * 1000000 / VX_FIELD_BYTES_PER_SECOND);
+                        bytes * audience_of(scene, at) * 1000000 / VX_FIELD_BYTES_PER_SECOND);
     view->field_share.whole_at_us -= vx_allowance_wait_us(
         view->field_share, now_ms, (VX_FIELD_BURST_SECONDS + MAX_FIELD_WAIT_SECONDS) * 1000000ull);
 }
@@ -149,17 +151,17 @@ static bool send_field(vx_replication *replication, vx_viewer *viewer, vx_ivec3 
                        uint64_t after_step, bool in_budget) {
     if (!vx_view_was_sent(&viewer->view, at))
         return false;
-    const vx_field_cell *cell = vx_field_cell_of(replication->game->world, at);
+    const vx_field_cell *cell = vx_field_cell_of(viewer->scene->game->world, at);
     vx_sent_field *sent = vx_view_field(&viewer->view, at);
     bool has_copy = sent->revision && vx_i3_equal(sent->chunk, at);
     if (cell && has_copy && sent->revision == cell->revision)
         return true;
     if (!cell || (has_copy && !in_budget) || vx_viewer_queued(viewer) > VX_SEND_WINDOW)
         return false;
-    vx_bytes encoded = encode_field(replication, cell);
+    vx_bytes encoded = encode_field(replication, viewer->scene, cell);
     *sent = (vx_sent_field){at, (uint32_t)encoded.size, cell->revision};
     if (has_copy)
-        charge_for_change(replication, &viewer->view, at, encoded.size);
+        charge_for_change(viewer->scene, &viewer->view, at, encoded.size);
     vx_write_field(vx_viewer_outbox(viewer), &(vx_field_packet){at, after_step, encoded});
     return true;
 }
@@ -167,8 +169,9 @@ static bool send_field(vx_replication *replication, vx_viewer *viewer, vx_ivec3 
 void vx_terrain_send_fields(vx_replication *replication, vx_viewer *viewer,
                             const vx_avatar *avatar) {
     const vx_motion *motion = &avatar->actor.actor->motion;
-    const uint64_t after_step =
-        replication->changes.affect_fields_late ? avatar->inputs.step : avatar->inputs.step_before;
+    const uint64_t after_step = viewer->scene->changes.affect_fields_late
+                                    ? avatar->inputs.step
+                                    : avatar->inputs.step_before;
     const float margin = VX_FIELD_MARGIN, seconds_ahead = 0.6f;
     const float max_ahead = (VX_FIELD_WRAP - 1) * VX_CHUNK_SIDE - 2 * margin - 1;
     vx_vec3 behind, ahead;
@@ -180,13 +183,13 @@ void vx_terrain_send_fields(vx_replication *replication, vx_viewer *viewer,
     vx_ivec3 low = vx_pos_move(motion->position, behind).chunk;
     vx_ivec3 high = vx_pos_move(motion->position, ahead).chunk;
     __auto_type had = &viewer->view.fields_had;
-    if (had->holds && had->epoch == replication->game->world->field_epoch &&
+    if (had->holds && had->epoch == viewer->scene->game->world->field_epoch &&
         vx_coordinates_within(vx_i3_sub(low, had->low), 0, VX_FIELD_WRAP) &&
         vx_coordinates_within(vx_i3_sub(had->high, high), 0, VX_FIELD_WRAP))
         return;
-    *had = (__typeof__(*had)){true, low, high, replication->game->world->field_epoch};
+    *had = (__typeof__(*had)){true, low, high, viewer->scene->game->world->field_epoch};
     /* Decided once, so that the cells of one change arrive together. */
-    const bool in_budget = may_send_changes(&viewer->view, vx_game_ms(replication->game));
+    const bool in_budget = may_send_changes(&viewer->view, vx_game_ms(viewer->scene->game));
     for (int32_t z = low.z; z <= high.z; z++)
         for (int32_t y = low.y; y <= high.y; y++)
             for (int32_t x = low.x; x <= high.x; x++)

@@ -18,11 +18,11 @@ static void write_text(vx_writer *out, vx_ivec3 at, vx_side side, const vx_datum
     vx_write_block_text(out, &packet);
 }
 
-static void send_changes_of(vx_replication *replication, vx_ivec3 at, uintptr_t sides,
-                            bool removals) {
-    const vx_block_data *data = &replication->game->active_blocks.data;
+static void send_changes_of(vx_replication *replication, const vx_scene *scene, vx_ivec3 at,
+                            uintptr_t sides, bool removals) {
+    const vx_block_data *data = &scene->game->active_blocks.data;
     const vx_ivec3 chunk = vx_chunk_of_block(at);
-    const vx_viewer_list *viewers = vx_viewer_map_at(&replication->viewer_map, chunk);
+    const vx_viewer_list *viewers = vx_viewer_map_at(&scene->viewer_map, chunk);
     const bool loaded = vx_world_chunk(data->world, chunk);
     vx_writer *packets = vx_replication_scratch(replication);
     for (vx_side side = 0; viewers && side < VX_SIDE_COUNT; side++) {
@@ -42,15 +42,16 @@ static void send_changes_of(vx_replication *replication, vx_ivec3 at, uintptr_t 
     }
 }
 
-void vx_texts_send_changes(vx_replication *replication) {
-    vx_map *changed = &replication->game->active_blocks.data.changed_texts;
+void vx_texts_send_changes(vx_replication *replication, vx_game *game) {
+    vx_map *changed = &game->active_blocks.data.changed_texts;
     if (!changed->count)
         return;
+    const vx_scene *scene = vx_scene_in(replication, game->slot);
     /* Removals go first, so that a client never holds more than the limit. */
-    for (int removals = 1; removals >= 0; removals--)
+    for (int removals = 1; scene && removals >= 0; removals--)
         VX_MAP_EACH (entry, changed)
-            send_changes_of(replication, vx_ivec3_of_key(entry->key), (uintptr_t)entry->value,
-                            removals);
+            send_changes_of(replication, scene, vx_ivec3_of_key(entry->key),
+                            (uintptr_t)entry->value, removals);
     vx_map_free(changed);
 }
 
@@ -64,7 +65,7 @@ static void send_chunk(vx_viewer *viewer, const vx_chunk_data *chunk) {
             }
 }
 
-void vx_texts_send_due(vx_replication *replication, vx_viewer *viewer) {
+void vx_texts_send_due(vx_viewer *viewer) {
     vx_view *view = &viewer->view;
     size_t done = 0;
     /* They go before further chunks, and count toward the same rate. */
@@ -76,7 +77,7 @@ void vx_texts_send_due(vx_replication *replication, vx_viewer *viewer) {
         const size_t before = vx_viewer_outbox(viewer)->size;
         if (!vx_view_was_sent(view, at))
             continue;
-        if (!vx_world_chunk(replication->game->world, at))
+        if (!vx_world_chunk(viewer->scene->game->world, at))
             vx_view_mark_unsent(view, at);
         else if (chunk)
             send_chunk(viewer, chunk);

@@ -5,6 +5,6 @@
 #include "server/replication/shared.h"
 
 /* Once a step, after the changes of blocks, and also while nobody is there. */
-void vx_texts_send_changes(vx_replication *replication);
+void vx_texts_send_changes(vx_replication *replication, vx_game *game);
 /* In a viewer's send slot, after its chunks. */
-void vx_texts_send_due(vx_replication *replication, vx_viewer *viewer);
+void vx_texts_send_due(vx_viewer *viewer);

@@ -47,8 +47,9 @@ static void send_actions(const vx_replication *replication, vx_viewer *viewer,
         vx_action_packet packet;
         vx_text_copy(packet.id, sizeof packet.id, (*action)->id.text);
         vx_text_copy(packet.key, sizeof packet.key, (*action)->key);
-        vx_phrase_show(&replication->game->assets->locales, vx_writer_bytes(&(*action)->label),
-                       avatar->language, false, packet.label, sizeof packet.label);
+        vx_phrase_show(&replication->worlds->common.assets->locales,
+                       vx_writer_bytes(&(*action)->label), avatar->language, false, packet.label,
+                       sizeof packet.label);
         vx_write_action(vx_viewer_outbox(viewer), &packet);
     }
 }
@@ -72,8 +73,9 @@ static void write_tag(const vx_replication *replication, vx_viewer *viewer, cons
                       const vx_name_tag *tag) {
     vx_name_tag_packet packet = {tag->actor.id, .colour = tag->style->colour,
                                  .range = tag->style->range};
-    vx_phrase_show(&replication->game->assets->locales, vx_writer_bytes(&tag->style->phrase),
-                   avatar->language, false, packet.text, sizeof packet.text);
+    vx_phrase_show(&replication->worlds->common.assets->locales,
+                   vx_writer_bytes(&tag->style->phrase), avatar->language, false, packet.text,
+                   sizeof packet.text);
     vx_write_name_tag(vx_viewer_outbox(viewer), &packet);
 }
 
@@ -81,14 +83,17 @@ static void write_gone(vx_viewer *viewer, uint64_t actor) {
     vx_write_name_tag_gone(vx_viewer_outbox(viewer), &(vx_name_tag_gone_packet){actor});
 }
 
-/* Walks the game's tags and the client's together; both are sorted by actor. */
+/* Walks the world's tags and the client's together; both are sorted by actor. */
 static void list_near(const vx_name_tags *tags, vx_viewer *viewer, const vx_avatar *avatar,
                       vx_sent_tags *near) {
     const vx_sent_tags *held = &viewer->ui.tags;
     const vx_ivec3 centre = vx_pos_block(avatar->actor.actor->motion.position);
     size_t at = 0;
     near->count = 0;
-    VX_EACH (tag, &tags->all) {
+    const uint32_t world = avatar->game->record->number;
+    for (size_t place = vx_name_tags_first_in(tags, world);
+         place < tags->all.count && tags->all.items[place].world == world; place++) {
+        const vx_name_tag *tag = &tags->all.items[place];
         if (!is_within(centre, tag->block, TAG_DISTANCE) || !tag->shown ||
             tag->actor.id == avatar->actor.id)
             continue;
@@ -97,7 +102,7 @@ static void list_near(const vx_name_tags *tags, vx_viewer *viewer, const vx_avat
         const bool known = at < held->count && held->items[at].actor == tag->actor.id;
         vx_sent_tag entry = known ? held->items[at++] : (vx_sent_tag){.actor = tag->actor.id};
         entry.metres = (uint8_t)sqrtf((float)distance_squared(centre, tag->block));
-        entry.place = (uint16_t)(tag - tags->all.items);
+        entry.place = (uint16_t)place;
         vx_array_push(near, entry);
     }
     for (; at < held->count; at++)
@@ -174,7 +179,7 @@ static void send_tags(vx_replication *replication, vx_viewer *viewer, const vx_a
 }
 
 void vx_ui_send(vx_replication *replication, vx_viewer *viewer, const vx_avatar *avatar) {
-    const vx_game *game = replication->game;
+    const vx_game *game = avatar->game;
     vx_sent_ui *sent = &viewer->ui;
     if (sent->locales_revision != game->assets->locales.revision) {
         sent->locales_revision = game->assets->locales.revision;
@@ -189,10 +194,19 @@ void vx_ui_send(vx_replication *replication, vx_viewer *viewer, const vx_avatar 
         send_tags(replication, viewer, avatar);
 }
 
+void vx_ui_leave_world(vx_viewer *viewer) {
+    VX_EACH (tag, &viewer->ui.tags)
+        write_gone(viewer, tag->actor);
+    viewer->ui.tags.count = viewer->ui.particles.size = 0;
+}
+
 /* ---- Particles ---- */
 
-void vx_particles_send(vx_replication *replication, const vx_particles_packet *particles) {
-    const vx_viewer_list *nearby = vx_viewer_map_at(&replication->viewer_map, particles->chunk);
+void vx_particles_send(vx_replication *replication, const vx_game *game,
+                       const vx_particles_packet *particles) {
+    const vx_scene *scene = vx_scene_in(replication, game->slot);
+    const vx_viewer_list *nearby =
+        scene ? vx_viewer_map_at(&scene->viewer_map, particles->chunk) : NULL;
     if (!nearby)
         return;
     const vx_ivec3 centre = vx_pos_block((vx_pos){particles->chunk, particles->offset});
@@ -205,7 +219,7 @@ void vx_particles_send(vx_replication *replication, const vx_particles_packet *p
         if (viewer->features & VX_FEATURE_UI && actor &&
             viewer->ui.particles.size + packet->size <= VX_PARTICLE_BYTES_PER_SEND &&
             is_within(centre, vx_pos_block(actor->motion.position), VX_PARTICLE_RANGE) &&
-            vx_allowance_take_many(&viewer->ui.particle_rate, vx_game_ms(replication->game),
+            vx_allowance_take_many(&viewer->ui.particle_rate, vx_game_ms(game),
                                    1000000 / VX_PARTICLES_PER_SECOND, VX_PARTICLES_PER_SECOND,
                                    particles->count))
             vx_write_raw(&viewer->ui.particles, packet->data, packet->size);

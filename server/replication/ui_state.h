@@ -20,7 +20,7 @@ typedef struct vx_sent_tag {
     uint8_t waited;    /* scans since it changed */
     /* Within a scan. */
     uint8_t metres;
-    uint16_t place; /* among the game's tags */
+    uint16_t place; /* among all tags */
 } vx_sent_tag;
 
 typedef VX_ARRAY(vx_sent_tag) vx_sent_tags;

@@ -39,6 +39,16 @@ static void forget(void *user, vx_ivec3 chunk) {
         *vx_view_offer(view, chunk) = VX_OFFER_DUE;
 }
 
+void vx_view_close(vx_view *view) {
+    vx_array_free(&view->texts_due);
+    if (view->offers)
+        memset(view->offers->states, VX_OFFER_DUE, sizeof view->offers->states);
+    *view = (vx_view){.offers = view->offers,
+                      .byte_credit = view->byte_credit,
+                      .field_rate = view->field_rate,
+                      .field_share = view->field_share};
+}
+
 /* How many of the chunks nearest to the new centre lie in the ball that has been sent whole. */
 static size_t known_to_be_sent(const vx_view *view, const vx_sphere *sphere, vx_load_area to) {
     int whole = view->distance;

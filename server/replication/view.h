@@ -81,5 +81,7 @@ void vx_view_mark_sent(vx_view *view, vx_ivec3 chunk);
 /* The chunk will be sent again, whole, if it is in range. */
 void vx_view_mark_unsent(vx_view *view, vx_ivec3 chunk);
 
+/* Forgets every chunk and field. What the client has used of its rates stays. */
+void vx_view_close(vx_view *view);
 /* Forgets the chunks that fall out of range. False if nothing changed. */
 bool vx_view_move(vx_view *view, const vx_sphere *sphere, vx_load_area to);

@@ -43,16 +43,27 @@ typedef struct vx_sent_items {
     uint32_t open_count, open[VX_MAX_WINDOWS]; /* handles */
 } vx_sent_items;
 
+/* A viewer's moves between worlds. All zeroes at the start. */
+typedef struct vx_moves {
+    uint32_t count;
+    bool under_way;      /* the client is not known to have left the world before */
+    uint8_t warp_offset; /* from its actor's count of teleports to the one that is sent */
+    uint64_t settled_ms; /* by when its requests from that world will have come */
+    vx_self_packet self; /* the player as they left it */
+} vx_moves;
+
 /* The members that every send slot reads come first, up to the view's bits. Which actors the client
  * knows is kept at the connection's other end. */
 typedef struct vx_viewer {
     vx_avatar_id avatar;
     vx_connection *connection; /* the session's */
+    struct vx_scene *scene;    /* of its world */
     uint32_t features;
     uint32_t models_sent, looks_sent;
     bool sent_flying;
     vx_physique sent_physique; /* the body's own, without the gait */
     vx_writer replies;         /* packets that must follow this step's block changes */
+    vx_moves moves;
     vx_hud hud;
     vx_sent_ui ui;
     vx_download download;

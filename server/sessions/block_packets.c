@@ -9,6 +9,6 @@ vx_err vx_on_use_block(vx_sessions *sessions, vx_session *session, const vx_pack
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, use->request));
     vx_request_answer(sessions, session, "touch",
-                      vx_avatar_use_block(sessions->game, avatar, use->at, (vx_side)use->side));
+                      vx_avatar_use_block(avatar->game, avatar, use->at, (vx_side)use->side));
     return VX_OK;
 }

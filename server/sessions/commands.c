@@ -113,11 +113,11 @@ void vx_command_from_chat(vx_sessions *sessions, vx_session *session, const char
 
 static bool may_start(vx_sessions *sessions, vx_session *session) {
     vx_player_limits *limits = &vx_session_avatar(sessions, session)->limits;
-    uint64_t per_second = (uint64_t)*sessions->game->settings->commands_per_s;
+    uint64_t per_second = (uint64_t)*sessions->common->settings->commands_per_s;
     /* Answers must not push a slow client over the limit that disconnects it. */
     return !vx_session_is_backlogged(sessions, session) &&
-           !vx_log_share_is_overdrawn(&limits->log_share, vx_game_ms(sessions->game)) &&
-           vx_allowance_take(&limits->command_rate, vx_game_ms(sessions->game),
+           !vx_log_share_is_overdrawn(&limits->log_share, vx_common_ms(sessions->common)) &&
+           vx_allowance_take(&limits->command_rate, vx_common_ms(sessions->common),
                              1000000 / per_second, per_second * BURST_SECONDS);
 }
 
@@ -129,7 +129,7 @@ static void advance(vx_sessions *sessions, vx_session *session) {
         return;
     const vx_err err = vx_call_result_of(first.call)->err;
     if (err)
-        vx_refusals_add(&sessions->game->stats->refusals, "command", vx_error_name(err));
+        vx_refusals_add(&sessions->common->stats->refusals, "command", vx_error_name(err));
     answer(&vx_session_viewer(sessions, session)->replies, first.number,
            vx_call_result_of(first.call));
     vx_call_destroy(first.call);

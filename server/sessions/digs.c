@@ -9,7 +9,8 @@
 #include "server/sessions/sessions.h"
 
 static void tell_of_stop(vx_sessions *sessions, const vx_digger *digger) {
-    vx_digs_send(sessions->replication, &(vx_digging_packet){digger->actor, digger->at, 0});
+    vx_digs_send(sessions->replication, digger->world,
+                 &(vx_digging_packet){digger->actor, digger->at, 0});
 }
 
 /* The player asked for it, so the refusal has no reason. */
@@ -24,6 +25,15 @@ static void give_up(vx_sessions *sessions, vx_session *session, vx_avatar *avata
     vx_request_answer_deferred(sessions, session, "dig", vx_fail(VX_ERR_REFUSED, "%s", ""));
 }
 
+void vx_session_leave_digs(vx_sessions *sessions, vx_session *session) {
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
+    if (avatar->dig.active)
+        give_up(sessions, session, avatar);
+    VX_EACH (digger, &sessions->diggers)
+        if (digger->world == avatar->game->slot)
+            vx_digs_hide(vx_session_viewer(sessions, session), digger->actor, digger->at);
+}
+
 void vx_session_dig(vx_sessions *sessions, vx_session *session, vx_ivec3 at) {
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     const vx_dig *dig = &avatar->dig;
@@ -34,25 +44,27 @@ void vx_session_dig(vx_sessions *sessions, vx_session *session, vx_ivec3 at) {
     }
     if (dig->active)
         give_up(sessions, session, avatar);
-    const vx_err err = vx_dig_begin(sessions->game, avatar, at);
+    const vx_err err = vx_dig_begin(avatar->game, avatar, at);
     if (!dig->active) {
         vx_request_answer(sessions, session, "edit", err);
         return;
     }
     vx_request_defer(session);
-    vx_array_push(&sessions->diggers, (vx_digger){avatar->id, avatar->actor.id, at});
-    const uint32_t duration_ms = (uint32_t)(dig->ends - vx_game_tick(sessions->game)) * VX_STEP_MS;
-    vx_digs_send(sessions->replication, &(vx_digging_packet){avatar->actor.id, at, duration_ms});
+    vx_array_push(&sessions->diggers,
+                  (vx_digger){avatar->id, avatar->actor.id, at, avatar->game->slot});
+    const uint32_t duration_ms = (uint32_t)(dig->ends - sessions->common->tick) * VX_STEP_MS;
+    vx_digs_send(sessions->replication, avatar->game->slot,
+                 &(vx_digging_packet){avatar->actor.id, at, duration_ms});
 }
 
 /* False once it is over. */
 static bool step_dig(vx_sessions *sessions, const vx_digger *digger) {
-    vx_avatar *avatar = vx_avatar_get(&sessions->game->common->avatars, digger->avatar);
+    vx_avatar *avatar = vx_avatar_get(&sessions->common->avatars, digger->avatar);
     if (!avatar || avatar->state != VX_AVATAR_PLAYING) {
         tell_of_stop(sessions, digger);
         return false;
     }
-    const vx_err err = vx_dig_continue(sessions->game, avatar);
+    const vx_err err = vx_dig_continue(avatar->game, avatar);
     if (avatar->dig.active)
         return true;
     vx_request_answer_deferred(sessions, vx_session_of(sessions, avatar->id), "edit", err);
@@ -81,7 +93,7 @@ vx_err vx_on_drop_item(vx_sessions *sessions, vx_session *session, const vx_pack
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, drop->request));
     vx_request_answer(sessions, session, "drop",
-                      vx_avatar_throw(sessions->game, avatar, drop->slot, drop->count));
+                      vx_avatar_throw(avatar->game, avatar, drop->slot, drop->count));
     return VX_OK;
 }
 
@@ -89,8 +101,8 @@ vx_err vx_on_use_item(vx_sessions *sessions, vx_session *session, const vx_packe
     const vx_use_item_packet *use = &packet->use_item;
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, use->request));
-    vx_request_answer(sessions, session, "touch",
-                      vx_avatar_use_item(sessions->game, avatar, use->aimed ? &use->at : NULL,
-                                         (vx_side)use->side));
+    vx_request_answer(
+        sessions, session, "touch",
+        vx_avatar_use_item(avatar->game, avatar, use->aimed ? &use->at : NULL, (vx_side)use->side));
     return VX_OK;
 }

@@ -26,7 +26,7 @@ static void apply(vx_sessions *sessions, const vx_arrival *news) {
         vx_session_forget(sessions, session, vx_close_text((uint32_t)news->number, reason));
         break;
     default:
-        session->heard_at_ms = vx_game_ms(sessions->game);
+        session->heard_at_ms = vx_common_ms(sessions->common);
         vx_dispatch(sessions, session, (vx_channel)news->number, news->bytes);
     }
 }
@@ -35,9 +35,9 @@ static void take_from_network(vx_sessions *sessions, const vx_arrival *news) {
     /* The network hears of a session's end only with the next orders. */
     if (news->kind != VX_ARRIVAL_CONNECTED && !sessions->by_peer[news->peer])
         return;
-    if (vx_tape_records(sessions->game->tape)) {
-        vx_write_arrival(vx_tape_draft(sessions->game->tape), news);
-        vx_tape_note(sessions->game->tape, VX_FACT_ARRIVAL);
+    if (vx_tape_records(sessions->common->tape)) {
+        vx_write_arrival(vx_tape_draft(sessions->common->tape), news);
+        vx_tape_note(sessions->common->tape, VX_FACT_ARRIVAL);
     }
     apply(sessions, news);
 }
@@ -69,7 +69,7 @@ static vx_err read_taped(const vx_sessions *sessions, vx_reader *fields, vx_arri
 
 /* From the tape, or else from `arrived`. False after the last. */
 static bool read_next(const vx_sessions *sessions, vx_reader *arrived, vx_arrival *news) {
-    vx_tape *tape = sessions->game->tape;
+    vx_tape *tape = sessions->common->tape;
     if (vx_reader_left(arrived)) {
         *news = vx_read_arrival(arrived);
         VX_ASSERT(!arrived->failure);
@@ -91,21 +91,19 @@ static void prefetch_senders(const vx_sessions *sessions, const vx_arrival *batc
         const vx_session *session = sessions->by_peer[batch[i].peer];
         if (!session || session->state != VX_SESSION_PLAYING)
             continue;
-        const vx_avatar *avatar =
-            sessions->game->common->avatars.by_slot.items[session->avatar.slot];
+        const vx_avatar *avatar = sessions->common->avatars.by_slot.items[session->avatar.slot];
         vx_prefetch_range(avatar, offsetof(vx_avatar, inputs.queue));
-        vx_prefetch_range(
-            &avatar->inputs.queue[(vx_game_tick(sessions->game) + 1) % VX_INPUT_QUEUE],
-            2 * sizeof *avatar->inputs.queue);
+        vx_prefetch_range(&avatar->inputs.queue[(sessions->common->tick + 1) % VX_INPUT_QUEUE],
+                          2 * sizeof *avatar->inputs.queue);
     }
 }
 
 void vx_intake_receive(vx_sessions *sessions) {
-    vx_tape *tape = sessions->game->tape;
+    vx_tape *tape = sessions->common->tape;
     const bool replays = vx_tape_replays(tape);
-    vx_reader arrived =
-        vx_reader_of(replays ? (vx_bytes){0}
-                             : vx_network_receive(sessions->network, vx_game_ms(sessions->game)));
+    vx_reader arrived = vx_reader_of(
+        replays ? (vx_bytes){0}
+                : vx_network_receive(sessions->network, vx_common_ms(sessions->common)));
     vx_arrival batch[ARRIVALS_AT_ONCE];
     for (size_t count = ARRIVALS_AT_ONCE; count == ARRIVALS_AT_ONCE;) {
         for (count = 0; count < ARRIVALS_AT_ONCE && read_next(sessions, &arrived, &batch[count]);)

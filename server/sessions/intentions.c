@@ -24,7 +24,7 @@ vx_err vx_on_input(vx_sessions *sessions, vx_session *session, const vx_packet *
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     /* Most are repeats of inputs that have been used already. */
     if (packet->input.step > VX_MIN(avatar->inputs.step, avatar->newest_input))
-        vx_avatar_input(sessions->game, avatar, input_of(&packet->input));
+        vx_avatar_input(avatar->game, avatar, input_of(&packet->input));
     return VX_OK;
 }
 
@@ -39,7 +39,7 @@ vx_err vx_on_inputs(vx_sessions *sessions, vx_session *session, const vx_packet 
     size_t count;
     VX_TRY(vx_read_input_runs(&packet->inputs, after_step, inputs, &count));
     for (size_t i = 0; i < count; i++)
-        vx_avatar_input(sessions->game, avatar, input_of(&inputs[i]));
+        vx_avatar_input(avatar->game, avatar, input_of(&inputs[i]));
     return VX_OK;
 }
 
@@ -48,7 +48,7 @@ vx_err vx_on_place(vx_sessions *sessions, vx_session *session, const vx_packet *
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, place->request));
     vx_request_answer(sessions, session, "edit",
-                      vx_avatar_place(sessions->game, avatar, place->at, place->block));
+                      vx_avatar_place(avatar->game, avatar, place->at, place->block));
     return VX_OK;
 }
 
@@ -59,7 +59,7 @@ vx_err vx_on_remove(vx_sessions *sessions, vx_session *session, const vx_packet 
         vx_session_dig(sessions, session, packet->remove.at);
     else
         vx_request_answer(sessions, session, "edit",
-                          vx_avatar_remove(sessions->game, avatar, packet->remove.at));
+                          vx_avatar_remove(avatar->game, avatar, packet->remove.at));
     return VX_OK;
 }
 
@@ -68,7 +68,7 @@ vx_err vx_on_hit(vx_sessions *sessions, vx_session *session, const vx_packet *pa
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, hit->request));
     vx_request_answer(sessions, session, "touch",
-                      vx_avatar_hit(sessions->game, avatar, hit->actor, hit->tick));
+                      vx_avatar_hit(avatar->game, avatar, hit->actor, hit->tick));
     return VX_OK;
 }
 
@@ -77,7 +77,7 @@ vx_err vx_on_use(vx_sessions *sessions, vx_session *session, const vx_packet *pa
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, use->request));
     vx_request_answer(sessions, session, "touch",
-                      vx_avatar_use(sessions->game, avatar, use->actor, use->tick));
+                      vx_avatar_use(avatar->game, avatar, use->actor, use->tick));
     return VX_OK;
 }
 
@@ -87,7 +87,7 @@ vx_err vx_on_client_message(vx_sessions *sessions, vx_session *session, const vx
     VX_TRY(vx_request_begin(session, message->request));
     vx_request_answer(
         sessions, session, "message",
-        vx_events_send_message(sessions->game, avatar, message->channel, message->data));
+        vx_events_send_message(avatar->game, avatar, message->channel, message->data));
     return VX_OK;
 }
 
@@ -98,13 +98,13 @@ vx_err vx_on_say(vx_sessions *sessions, vx_session *session, const vx_packet *pa
     if (!*first || *first == '/')
         return VX_OK;
     vx_avatar *avatar = vx_session_avatar(sessions, session);
-    const vx_err err = vx_avatar_say(sessions->game, avatar, text);
+    const vx_err err = vx_avatar_say(avatar->game, avatar, text);
     if (err) {
         char *notice = vx_format("Not sent: %s", vx_error_message());
         if (vx_error_message()[0]) /* a silent veto has none */
             vx_sessions_tell(sessions, avatar, notice);
         free(notice);
-        vx_refusals_add(&sessions->game->stats->refusals, "chat", vx_error_name(err));
+        vx_refusals_add(&sessions->common->stats->refusals, "chat", vx_error_name(err));
     } else {
         vx_sessions_broadcast(sessions, avatar->identity.name, text);
     }

@@ -17,18 +17,18 @@ vx_err vx_on_move_item(vx_sessions *sessions, vx_session *session, const vx_pack
                                .item = asked->item,
                                .count = asked->count,
                                .swap_for = asked->swap_for};
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, asked->request));
-    vx_request_answer(
-        sessions, session, "item",
-        vx_avatar_move_items(sessions->game, vx_session_avatar(sessions, session), &move));
+    vx_request_answer(sessions, session, "item", vx_avatar_move_items(avatar->game, avatar, &move));
     return VX_OK;
 }
 
 vx_err vx_on_craft(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
     const vx_craft_packet *craft = &packet->craft;
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, craft->request));
-    vx_request_answer(sessions, session, "item",
-                      vx_avatar_craft(sessions->game, vx_session_avatar(sessions, session),
-                                      craft->recipe, craft->from_grid, craft->times));
+    vx_request_answer(
+        sessions, session, "item",
+        vx_avatar_craft(avatar->game, avatar, craft->recipe, craft->from_grid, craft->times));
     return VX_OK;
 }

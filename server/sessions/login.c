@@ -10,6 +10,7 @@
 #include "server/game/offline.h"
 #include "server/game/presence.h"
 #include "server/game/saving.h"
+#include "server/worlds/travel.h"
 #include "world/storage/source.h"
 #include <strings.h>
 
@@ -40,7 +41,7 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
         login->features &
         (VX_FEATURE_DELTAS | VX_FEATURE_UI | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION |
          VX_FEATURE_PREDICTION | VX_FEATURE_CACHE | VX_FEATURE_BATCHES | VX_FEATURE_COARSE |
-         VX_FEATURE_BLOCKS | VX_FEATURE_INFLUENCES | VX_FEATURE_ITEMS);
+         VX_FEATURE_BLOCKS | VX_FEATURE_INFLUENCES | VX_FEATURE_ITEMS | VX_FEATURE_WORLDS);
     session->view_distance = login->view_distance;
     (void)vx_language_parse(login->language, &session->language);
     session->state = VX_SESSION_LOOKUP;
@@ -51,7 +52,7 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
 
 static bool is_held(const vx_sessions *sessions, const vx_session *session) {
     const vx_public_key *keys = sessions->held_logins.keys, *key = &session->identity.key;
-    return vx_game_tick(sessions->game) < sessions->held_logins.until_tick &&
+    return sessions->common->tick < sessions->held_logins.until_tick &&
            (vx_public_key_equal(&keys[0], key) || vx_public_key_equal(&keys[1], key));
 }
 
@@ -62,6 +63,8 @@ static void run_lookup(vx_task *task) {
     vx_err err = vx_player_read(lookup->store, &lookup->key, &lookup->player);
     if (!err)
         err = vx_mod_data_read(lookup->store, lookup->player.number, &lookup->mod_data);
+    if (!err)
+        err = vx_parked_read(lookup->store, lookup->player.number, &lookup->player.parked);
     if (!err || err == VX_ERR_NOT_FOUND) {
         err = vx_name_read(lookup->store, lookup->name, &lookup->name_owner, lookup->name);
         lookup->name_is_owned = !err;
@@ -71,16 +74,16 @@ static void run_lookup(vx_task *task) {
         vx_text_copy(lookup->message, sizeof lookup->message, vx_error_message());
 }
 
-static void admit(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
-    vx_accounts *accounts = sessions->game->accounts;
+static void admit(vx_sessions *sessions, vx_session *session, vx_lookup *lookup, vx_game *game) {
+    vx_accounts *accounts = sessions->common->accounts;
     vx_identity *identity = &session->identity;
     vx_player_register(accounts, &identity->key, &lookup->player, lookup->name,
                        !lookup->name_is_owned);
     identity->number = lookup->player.number;
     vx_text_copy(identity->name, sizeof identity->name, lookup->name);
     vx_admission_use_invite(accounts, identity, session->invite);
-    vx_avatar *avatar = vx_avatar_create(sessions->game, identity, &lookup->player,
-                                         &lookup->mod_data, session->view_distance);
+    vx_avatar *avatar = vx_avatar_create(game, identity, &lookup->player, &lookup->mod_data,
+                                         session->view_distance);
     vx_text_copy(avatar->language, sizeof avatar->language, session->language.tag);
     avatar->shows_forms = session->features & VX_FEATURE_UI;
     session->avatar = avatar->id;
@@ -103,7 +106,7 @@ static bool refuse_unless_admitted(vx_sessions *sessions, vx_session *session, u
     vx_identity claimed = session->identity;
     claimed.number = number;
     const char *cause;
-    if (!vx_admission_check(sessions->game->accounts, &claimed, session->invite, &cause))
+    if (!vx_admission_check(sessions->common->accounts, &claimed, session->invite, &cause))
         return false;
     refuse(sessions, session, cause, "%s", vx_error_message());
     return true;
@@ -130,17 +133,36 @@ static void refuse_impostors(vx_sessions *sessions, const vx_lookup *lookup) {
     }
 }
 
+static void refuse_unreadable(vx_sessions *sessions, vx_session *session, vx_err failure,
+                              const char *message) {
+    if (vx_sessions_may_log_anonymous(sessions))
+        vx_log_error("cannot read the player %s: %s", session->identity.name, message);
+    if (vx_is_damage(failure))
+        refuse(sessions, session, "damaged", "your saved data is damaged; tell the server's admin");
+    else
+        refuse(sessions, session, "busy", "the server cannot read its disk; try again later");
+}
+
+/* While their world loads, each step looks the player up again. So no record is kept that a command
+ * or another login could outdate. */
+static void enter_world(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
+    vx_game *game = vx_travel_world_at_login(sessions->worlds, &lookup->player);
+    if (!game)
+        return;
+    if (vx_player_check_belongings(game, &lookup->player))
+        refuse_unreadable(sessions, session, VX_ERR_CORRUPT, vx_error_message());
+    else if (!lookup->name_is_owned && vx_saving_check_room(game))
+        refuse(sessions, session, "busy", "%s", vx_error_message());
+    else if (ask_mods(game, lookup))
+        refuse(sessions, session, "vetoed", "%s", vx_error_message());
+    else
+        admit(sessions, session, lookup, game);
+}
+
 static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
-    vx_game *game = sessions->game;
-    const vx_avatar *earlier = vx_avatar_with_key(&game->common->avatars, &lookup->key);
+    const vx_avatar *earlier = vx_avatar_with_key(&sessions->common->avatars, &lookup->key);
     if (lookup->failure) {
-        if (vx_sessions_may_log_anonymous(sessions))
-            vx_log_error("cannot read the player %s: %s", session->identity.name, lookup->message);
-        if (vx_is_damage(lookup->failure))
-            refuse(sessions, session, "damaged",
-                   "your saved data is damaged; tell the server's admin");
-        else
-            refuse(sessions, session, "busy", "the server cannot read its disk; try again later");
+        refuse_unreadable(sessions, session, lookup->failure, lookup->message);
     } else if (lookup->name_is_owned && !vx_public_key_equal(&lookup->name_owner, &lookup->key)) {
         refuse_name(sessions, session, lookup->name);
     } else if (!lookup->name_is_owned && lookup->player.name_count == VX_MAX_NAMES_OF_A_KEY) {
@@ -150,22 +172,18 @@ static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup
         /* That saves the player, so the next step looks them up again. */
         vx_session_end(sessions, vx_session_of(sessions, earlier->id), VX_CLOSE_REPLACED,
                        "replaced", "you logged in from somewhere else");
-    } else if (game->common->avatars.present >=
-               vx_admission_places(game->accounts, lookup->player.number)) {
+    } else if (sessions->common->avatars.present >=
+               vx_admission_places(sessions->common->accounts, lookup->player.number)) {
         vx_session_end(sessions, session, VX_CLOSE_FULL, "full", "the server is full (%zu players)",
-                       game->common->avatars.present);
-    } else if (!lookup->name_is_owned && vx_saving_check_room(game)) {
-        refuse(sessions, session, "busy", "%s", vx_error_message());
-    } else if (ask_mods(game, lookup)) {
-        refuse(sessions, session, "vetoed", "%s", vx_error_message());
+                       sessions->common->avatars.present);
     } else {
-        admit(sessions, session, lookup);
+        enter_world(sessions, session, lookup);
     }
 }
 
 static void check_belongings(vx_lookup *lookup) {
     vx_belongings belongings;
-    if (vx_player_read_belongings(lookup->sessions->game->common, &lookup->player, &belongings) &&
+    if (vx_player_read_belongings(lookup->sessions->common, &lookup->player, &belongings) &&
         !lookup->failure) {
         lookup->failure = VX_ERR_CORRUPT;
         vx_text_copy(lookup->message, sizeof lookup->message, vx_error_message());
@@ -175,7 +193,7 @@ static void check_belongings(vx_lookup *lookup) {
 
 static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
-    const vx_offline *offline = &lookup->sessions->game->common->offline;
+    const vx_offline *offline = &lookup->sessions->common->offline;
     lookup->session->lookup = NULL;
     if (vx_offline_dropped_since(offline, lookup->mark, lookup->player.number))
         return; /* the next step reads again */
@@ -206,13 +224,13 @@ static bool has_rival(const vx_sessions *sessions, const vx_identity *identity) 
 static void start_lookup(vx_sessions *sessions, vx_session *session) {
     vx_lookup *lookup = VX_NEW(vx_lookup);
     lookup->task = (vx_task){.run = run_lookup, .finish = finish_lookup, .release = release_lookup};
-    lookup->store = vx_store_retain(sessions->game->accounts->store);
+    lookup->store = vx_store_retain(sessions->common->accounts->store);
     lookup->key = session->identity.key;
     vx_text_copy(lookup->name, sizeof lookup->name, session->identity.name);
     lookup->sessions = sessions;
     lookup->session = session;
-    lookup->mark = sessions->game->common->offline.mark;
-    if (vx_pool_submit(sessions->game->pool, &lookup->task))
+    lookup->mark = sessions->common->offline.mark;
+    if (vx_pool_submit(sessions->common->pool, &lookup->task))
         release_lookup(&lookup->task); /* the next step tries again */
     else
         session->lookup = lookup;
@@ -221,7 +239,7 @@ static void start_lookup(vx_sessions *sessions, vx_session *session) {
 /* ---- Joining and leaving ---- */
 
 static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) {
-    vx_game *game = sessions->game;
+    vx_game *game = avatar->game;
     vx_join_packet packet = {.revision = VX_PROTOCOL_REVISION,
                              .features = session->features,
                              .actor = avatar->actor.id,
@@ -245,7 +263,7 @@ static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) 
 
 static void arrive(vx_sessions *sessions, vx_session *session) {
     vx_avatar *avatar = vx_session_avatar(sessions, session);
-    const vx_err err = vx_avatar_arrive(sessions->game, avatar);
+    const vx_err err = vx_avatar_arrive(avatar->game, avatar);
     if (!err)
         join(sessions, session, avatar);
     else if (err == VX_ERR_LIMIT)

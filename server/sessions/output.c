@@ -55,6 +55,7 @@ vx_hud *vx_sessions_hud(const vx_sessions *sessions, const vx_avatar *avatar) {
     return viewer ? &viewer->hud : NULL;
 }
 
-void vx_sessions_show_particles(vx_sessions *sessions, const vx_particles_packet *particles) {
-    vx_particles_send(sessions->replication, particles);
+void vx_sessions_show_particles(vx_sessions *sessions, const vx_game *game,
+                                const vx_particles_packet *particles) {
+    vx_particles_send(sessions->replication, game, particles);
 }

@@ -23,7 +23,7 @@ static void answer(vx_sessions *sessions, vx_session *session, uint32_t request,
     vx_verdict_packet verdict = {.request = request, .accepted = !outcome};
     if (outcome) {
         vx_text_copy(verdict.reason, sizeof verdict.reason, vx_error_message());
-        vx_refusals_add(&sessions->game->stats->refusals, what, vx_error_name(outcome));
+        vx_refusals_add(&sessions->common->stats->refusals, what, vx_error_name(outcome));
     } else {
         log->last_accepted = VX_MAX(log->last_accepted, request);
         note_unsaved(log);
@@ -74,7 +74,7 @@ static void report_durable(vx_sessions *sessions, vx_session *session, uint64_t 
 }
 
 void vx_sessions_report_saved(vx_sessions *sessions) {
-    const vx_saving *saving = &sessions->game->common->saving;
+    const vx_saving *saving = &sessions->common->saving;
     const bool committed = saving->commits != sessions->commits_seen;
     if (!committed && saving->status.durable == sessions->durable_seen)
         return;

@@ -10,7 +10,7 @@
 
 void vx_session_cancel_lookup(vx_sessions *sessions, vx_session *session) {
     if (session->lookup)
-        vx_pool_cancel(sessions->game->pool, &session->lookup->task);
+        vx_pool_cancel(sessions->common->pool, &session->lookup->task);
     session->lookup = NULL;
 }
 
@@ -19,7 +19,7 @@ static void leave_game(vx_sessions *sessions, vx_session *session) {
     vx_session_cancel_lookup(sessions, session);
     if (!avatar)
         return;
-    vx_avatar_leave(sessions->game, avatar);
+    vx_avatar_leave(avatar->game, avatar);
     /* A player whose actor is gone has raised no event that would close it. */
     vx_form_close_any(&sessions->replication->ui->forms, avatar, false);
     /* A look-up under way may have read the record from before. */
@@ -44,15 +44,16 @@ enum {
 };
 
 bool vx_sessions_may_log_anonymous(vx_sessions *sessions) {
-    return vx_allowance_take(&sessions->stranger_log, vx_game_ms(sessions->game),
+    return vx_allowance_take(&sessions->stranger_log, vx_common_ms(sessions->common),
                              ANONYMOUS_LOG_INTERVAL_US, STRANGER_LOG_BURST);
 }
 
 static void log_end(vx_sessions *sessions, const vx_session *session, const char *reason) {
     char address[VX_ADDRESS_TEXT_SIZE];
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
     if (session->state == VX_SESSION_PLAYING)
-        vx_avatar_log(sessions->game, vx_session_avatar(sessions, session), VX_LOG_VISITS,
-                      "%s left: %s", session->identity.name, reason);
+        vx_avatar_log(avatar->game, avatar, VX_LOG_VISITS, "%s left: %s", session->identity.name,
+                      reason);
     else if (vx_sessions_may_log_anonymous(sessions))
         vx_log_info("%s did not join: %s", vx_address_text(session->identity.address, address),
                     reason);
@@ -76,7 +77,7 @@ void vx_session_end(vx_sessions *sessions, vx_session *session, vx_close_reason 
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     const bool playing = session->state == VX_SESSION_PLAYING;
-    vx_refusals_add(&sessions->game->stats->refusals, playing ? "visit" : "login", cause);
+    vx_refusals_add(&sessions->common->stats->refusals, playing ? "visit" : "login", cause);
     vx_goodbye_packet goodbye;
     vx_text_copy(goodbye.cause, sizeof goodbye.cause, cause);
     vx_text_escape(goodbye.reason, sizeof goodbye.reason, text);
@@ -90,7 +91,7 @@ void vx_session_end(vx_sessions *sessions, vx_session *session, vx_close_reason 
 /* One connection is always left free, so that those who never log in cannot keep anyone out. */
 static void make_room(vx_sessions *sessions) {
     if (sessions->all.count - sessions->ended <
-        vx_server_max_connections(sessions->game->settings->config))
+        vx_server_max_connections(sessions->common->settings->config))
         return;
     VX_EACH (session, &sessions->joining)
         if ((*session)->state < VX_SESSION_ARRIVING) {
@@ -104,7 +105,7 @@ void vx_session_accept(vx_sessions *sessions, vx_peer peer, vx_address address) 
     vx_session *session = VX_NEW(vx_session);
     session->identity.address = address;
     vx_connection_open(&session->connection, sessions->network, peer);
-    session->connected_at_ms = session->heard_at_ms = vx_game_ms(sessions->game);
+    session->connected_at_ms = session->heard_at_ms = vx_common_ms(sessions->common);
     sessions->by_peer[peer] = session;
     vx_array_push(&sessions->all, session);
     vx_array_push(&sessions->joining, session);
@@ -116,12 +117,12 @@ void vx_session_destroy(vx_sessions *sessions, vx_session *session) {
     drop_commands(sessions, session);
     vx_viewer_destroy(sessions->replication, vx_session_viewer(sessions, session));
     if (avatar)
-        vx_avatar_destroy(&sessions->game->common->avatars, avatar);
+        vx_avatar_destroy(&sessions->common->avatars, avatar);
     vx_connection_free(&session->connection);
     free(session);
 }
 
 bool vx_session_is_backlogged(const vx_sessions *sessions, const vx_session *session) {
-    return vx_tape_observe(sessions->game->tape, VX_VALUE_CLIENT_BACKLOGGED,
+    return vx_tape_observe(sessions->common->tape, VX_VALUE_CLIENT_BACKLOGGED,
                            vx_connection_queued(&session->connection) >= VX_BACKLOG);
 }

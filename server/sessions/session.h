@@ -45,6 +45,8 @@ typedef struct vx_session {
     vx_allowance requests;
     vx_connection connection;
     vx_request_log request_log;
+    bool moving;       /* its requests may still be meant for the world before */
+    uint8_t held_slot; /* within a move */
     vx_command_queue commands;
 
     vx_identity identity;
@@ -63,13 +65,15 @@ typedef struct vx_digger {
     vx_avatar_id avatar;
     vx_actor_id actor;
     vx_ivec3 at;
+    uint32_t world; /* the slot of its game */
 } vx_digger;
 
 typedef struct vx_sessions {
+    vx_subscriber subscriber;
     vx_network *network;
     const vx_keypair *keys;
     vx_worlds *worlds;
-    vx_game *game;
+    vx_common *common; /* the worlds' */
     vx_replication *replication;
     vx_commands *commands;
 
@@ -113,7 +117,7 @@ static inline vx_writer *vx_session_outbox(vx_session *session) {
 
 /* These two are NULL until it has one. */
 static inline vx_avatar *vx_session_avatar(const vx_sessions *sessions, const vx_session *session) {
-    return vx_avatar_get(&sessions->game->common->avatars, session->avatar);
+    return vx_avatar_get(&sessions->common->avatars, session->avatar);
 }
 
 static inline vx_viewer *vx_session_viewer(const vx_sessions *sessions, const vx_session *session) {

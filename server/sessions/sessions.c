@@ -3,6 +3,7 @@
 #include "server/game/movement.h"
 #include "server/sessions/intake.h"
 #include "server/sessions/login.h"
+#include "server/sessions/moves.h"
 
 /* A hold ends by itself if its holder goes away. */
 enum { HOLD_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
@@ -14,11 +15,12 @@ vx_sessions *vx_sessions_create(const vx_sessions_def *def) {
         .network = def->network,
         .keys = def->keys,
         .worlds = def->worlds,
-        .game = def->game,
+        .common = &def->worlds->common,
         .replication = def->replication,
         .commands = def->commands,
         .by_peer = vx_alloc(vx_network_transport(def->network)->peer_slots, sizeof(vx_session *)),
     };
+    vx_sessions_follow_moves(sessions);
     return sessions;
 }
 
@@ -38,8 +40,8 @@ void vx_sessions_destroy(vx_sessions *sessions) {
 /* ---- The step ---- */
 
 static void check_deadline(vx_sessions *sessions, vx_session *session) {
-    const uint64_t now = vx_game_ms(sessions->game);
-    const uint64_t idle_s = (uint64_t)*sessions->game->settings->idle_timeout_s;
+    const uint64_t now = vx_common_ms(sessions->common);
+    const uint64_t idle_s = (uint64_t)*sessions->common->settings->idle_timeout_s;
     if (session->state == VX_SESSION_PLAYING) {
         if (idle_s && now - session->heard_at_ms > idle_s * 1000)
             vx_session_end(sessions, session, VX_CLOSE_TIMEOUT, "idle",
@@ -55,7 +57,7 @@ static void check_deadline(vx_sessions *sessions, vx_session *session) {
 }
 
 static void end_dismissed(vx_sessions *sessions) {
-    const vx_avatars *avatars = &sessions->game->common->avatars;
+    const vx_avatars *avatars = &sessions->common->avatars;
     VX_EACH (entry, &avatars->all) {
         const vx_avatar *avatar = *entry;
         vx_session *session = vx_session_of(sessions, avatar->id);
@@ -72,13 +74,13 @@ void vx_sessions_receive(vx_sessions *sessions) {
 }
 
 void vx_sessions_step(vx_sessions *sessions) {
-    vx_log_budget_report(&sessions->game->stats->log_budget, vx_game_ms(sessions->game));
+    vx_log_budget_report(&sessions->common->stats->log_budget, vx_common_ms(sessions->common));
     end_dismissed(sessions);
     VX_EACH (session, &sessions->joining) {
         vx_login_step(sessions, *session);
         check_deadline(sessions, *session);
     }
-    for (size_t i = vx_game_tick(sessions->game) % STEPS_PER_IDLE_CHECK; i < sessions->all.count;
+    for (size_t i = sessions->common->tick % STEPS_PER_IDLE_CHECK; i < sessions->all.count;
          i += STEPS_PER_IDLE_CHECK)
         check_deadline(sessions, sessions->all.items[i]);
 }
@@ -105,14 +107,14 @@ void vx_sessions_flush(vx_sessions *sessions) {
     VX_EACH (lost, &sessions->replication->lost)
         vx_session_end(sessions, vx_session_of(sessions, *lost), VX_CLOSE_KICKED, "removed",
                        "your actor was removed from the world");
-    vx_network_publish(sessions->network, vx_game_ms(sessions->game));
+    vx_network_publish(sessions->network, vx_common_ms(sessions->common));
     shorten_lists(sessions);
 }
 
 void vx_sessions_stop(vx_sessions *sessions, const char *reason) {
     VX_EACH (session, &sessions->all)
         vx_session_end(sessions, *session, VX_CLOSE_STOPPING, "stopping", "%s", reason);
-    vx_network_publish(sessions->network, vx_game_ms(sessions->game));
+    vx_network_publish(sessions->network, vx_common_ms(sessions->common));
 }
 
 /* ---- For admins ---- */
@@ -134,7 +136,8 @@ vx_peer_status vx_sessions_status(const vx_sessions *sessions, const vx_avatar *
 uint64_t vx_sessions_connected_ms(const vx_sessions *sessions, const vx_avatar *avatar) {
     return avatar->state == VX_AVATAR_LEFT
                ? 0
-               : vx_game_ms(sessions->game) - vx_session_of(sessions, avatar->id)->connected_at_ms;
+               : vx_common_ms(sessions->common) -
+                     vx_session_of(sessions, avatar->id)->connected_at_ms;
 }
 
 size_t vx_sessions_count(const vx_sessions *sessions) {
@@ -168,7 +171,7 @@ void vx_sessions_write_digest(const vx_sessions *sessions, vx_writer *out) {
 
 bool vx_sessions_hold_logins(vx_sessions *sessions, const vx_call *holder,
                              const vx_public_key keys[2]) {
-    const uint64_t tick = vx_game_tick(sessions->game);
+    const uint64_t tick = sessions->common->tick;
     if (sessions->held_logins.holder != holder && tick < sessions->held_logins.until_tick)
         return false;
     sessions->held_logins.holder = holder;

@@ -11,11 +11,11 @@ typedef struct vx_sessions_def {
     vx_network *network;
     const vx_keypair *keys;
     vx_worlds *worlds;
-    vx_game *game;
     vx_replication *replication;
     vx_commands *commands;
 } vx_sessions_def;
 
+/* Before any mod subscribes, so that what it sends on hearing of a move follows the move. */
 vx_sessions *vx_sessions_create(const vx_sessions_def *def) VX_ALLOCATES;
 /* End them first. Accepts NULL. */
 void vx_sessions_destroy(vx_sessions *sessions);
@@ -50,8 +50,9 @@ bool vx_sessions_send_message(vx_sessions *sessions, const vx_avatar *avatar, co
                               vx_bytes data);
 /* NULL unless they have joined. */
 vx_hud *vx_sessions_hud(const vx_sessions *sessions, const vx_avatar *avatar);
-/* To those nearby who can take them. */
-void vx_sessions_show_particles(vx_sessions *sessions, const vx_particles_packet *particles);
+/* To those nearby in that world who can take them. */
+void vx_sessions_show_particles(vx_sessions *sessions, const vx_game *game,
+                                const vx_particles_packet *particles);
 
 /* ---- For admins ---- */
 

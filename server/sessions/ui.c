@@ -28,9 +28,10 @@ vx_err vx_on_close_form(vx_sessions *sessions, vx_session *session, const vx_pac
 
 vx_err vx_on_act(vx_sessions *sessions, vx_session *session, const vx_packet *packet) {
     VX_TRY(check_feature(session));
+    vx_avatar *avatar = vx_session_avatar(sessions, session);
     VX_TRY(vx_request_begin(session, packet->act.request));
     vx_request_answer(sessions, session, "action",
-                      vx_action_perform(&sessions->replication->ui->actions, sessions->game,
-                                        vx_session_avatar(sessions, session), packet->act.id));
+                      vx_action_perform(&sessions->replication->ui->actions, avatar->game, avatar,
+                                        packet->act.id));
     return VX_OK;
 }

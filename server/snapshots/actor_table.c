@@ -60,16 +60,18 @@ static void take_gone_and_described(vx_actor_table *table, const vx_world_frame 
 }
 
 /* Writing an age for all actors pays if viewers would write it at least as often. */
-static void choose_shared_ages(vx_actor_table *table, vx_age_counts wanted) {
-    wanted.of[0] = (uint32_t)(table->present / 2);
+vx_shared_ages vx_choose_shared_ages(vx_age_counts wanted, size_t actors) {
+    vx_shared_ages chosen;
+    wanted.of[0] = (uint32_t)(actors / 2);
     for (size_t i = 0; i < VX_SHARED_AGES; i++) {
         unsigned best = 0;
         for (unsigned age = 1; age <= VX_MAX_SHARED_AGE; age++)
             best = wanted.of[age] > wanted.of[best] ? age : best;
-        table->shared_ages[i] = (uint8_t)best;
+        chosen.ages[i] = (uint8_t)best;
         if (best)
             wanted.of[best] = 0;
     }
+    return chosen;
 }
 
 static void take_pose(vx_actor_table *table, const vx_framed_pose *pose, vx_past_pose *now) {
@@ -160,14 +162,14 @@ static void update_piece(void *user, size_t piece) {
 }
 
 void vx_actor_table_update(vx_actor_table *table, const vx_world_frame *frame,
-                           const vx_age_counts *wanted, vx_team *team) {
+                           vx_shared_ages shared, vx_team *team) {
     make_room(table, frame->slots);
     table->frame = frame;
     table->previous = table->past[table->tick % VX_POSE_FRAMES];
     table->elapsed = (uint16_t)VX_MIN(frame->tick - table->tick, VX_LONG_AGO);
     table->tick = frame->tick;
     take_gone_and_described(table, frame);
-    choose_shared_ages(table, *wanted);
+    memcpy(table->shared_ages, shared.ages, sizeof shared.ages);
     table->piece_slots = VX_MAX(frame->slots / MAX_PIECES + 1, MIN_PIECE_SLOTS);
     const size_t pieces = (frame->slots + table->piece_slots - 1) / table->piece_slots;
     vx_team_run(team, pieces, update_piece, table);

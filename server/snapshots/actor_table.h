@@ -1,5 +1,5 @@
-/* The network threads' copy of the actors, which frames keep up to date. It has one history of
- * poses for all viewers, and each actor's latest changes ready to be copied into snapshots. */
+/* The network threads' copy of one world's actors, which frames keep up to date. It has one history
+ * of poses for all viewers, and each actor's latest changes ready to be copied into snapshots. */
 #pragma once
 
 #include "core/team.h"
@@ -61,9 +61,15 @@ typedef struct vx_actor_table {
     size_t piece_slots;
 } vx_actor_table;
 
-/* `wanted` is from the frame before. The frame must last for as long as snapshots are made. */
+typedef struct vx_shared_ages {
+    uint8_t ages[VX_SHARED_AGES];
+} vx_shared_ages;
+
+/* From what the step before wrote, of that many actors in all worlds. */
+vx_shared_ages vx_choose_shared_ages(vx_age_counts wanted, size_t actors);
+/* The frame must last for as long as snapshots are made. */
 void vx_actor_table_update(vx_actor_table *table, const vx_world_frame *frame,
-                           const vx_age_counts *wanted, vx_team *team);
+                           vx_shared_ages shared, vx_team *team);
 void vx_actor_table_free(vx_actor_table *table);
 
 /* For up to the actor's `unbroken`. */

@@ -216,7 +216,7 @@ static void review_interest(const vx_snapshot_job *job) {
     const uint32_t slowdown = job->table->frame->slowdown;
     /* Those who joined together must not all scan in one step. */
     const uint32_t phase = outlook->number + outlook->phase / VX_STEPS_PER_SNAPSHOT;
-    if (outlook->number == 1 || phase % (SNAPSHOTS_PER_SCAN * slowdown) == 0)
+    if (!job->replicas->scanned || phase % (SNAPSHOTS_PER_SCAN * slowdown) == 0)
         vx_interest_update(job);
     else if (job->replicas->known > VX_CROWD_SIZE && slowdown == 1)
         vx_interest_find_nearest(job);
@@ -226,6 +226,11 @@ void vx_entries_send(const vx_snapshot_job *job) {
     const vx_actor_table *table = job->table;
     const vx_outlook *outlook = job->outlook;
     vx_replicas *replicas = job->replicas;
+    if (outlook->fenced) {
+        vx_write_snapshot(vx_link_outbox(job->link, VX_CHANNEL_STATE),
+                          &(vx_snapshot_packet){.number = outlook->number, .tick = table->tick});
+        return;
+    }
     const vx_actor_row *own = &table->actors[outlook->own_slot];
     if (own->life && own->revision != replicas->own_revision)
         vx_description_send(&table->descriptions[outlook->own_slot], true, job->link,

@@ -1,5 +1,5 @@
-/* What has become of the actors since the frame before. The loop writes it, and from then on it is
- * only read. It points to nothing in the game. */
+/* What has become of one world's actors since its frame before. The loop writes it, and from then
+ * on it is only read. It points to nothing in the game. */
 #pragma once
 
 #include "core/array.h"
@@ -35,7 +35,8 @@ typedef struct vx_framed_property {
 /* All zeroes is an empty one. Actors are named by their slots. */
 typedef struct vx_world_frame {
     uint64_t tick;
-    size_t slots;      /* 0 if no snapshot is due, and so nothing was taken */
+    size_t slots;
+    uint32_t world;    /* a small number, which names its actor table */
     uint32_t slowdown; /* of distant actors, under overload; else 1 */
     size_t snapshot_bytes;
     VX_ARRAY(uint32_t) gone;
@@ -56,6 +57,9 @@ typedef struct vx_outlook {
     uint32_t number;       /* of the snapshot, from 1 */
     uint32_t acknowledged; /* bit n: the snapshot `number` - n */
     uint32_t distance;     /* in chunks */
+    uint32_t world;        /* as in its frame */
+    uint32_t moves;        /* between worlds. With each, the client is to forget every actor */
+    bool fenced;           /* nothing but that may be written on a reliable channel */
 } vx_outlook;
 
 static inline bool vx_takes_coarse(const vx_outlook *outlook) {

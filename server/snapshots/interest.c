@@ -254,10 +254,26 @@ void vx_interest_update(const vx_snapshot_job *job) {
     const bool with_properties = replicas->known <= VX_CROWD_SIZE ||
                                  !vx_takes_coarse(job->outlook) ||
                                  tick - replicas->properties_at >= CROWD_PROPERTY_STEPS;
+    replicas->scanned = true;
     replicas->properties_at = with_properties ? tick : replicas->properties_at;
     interest_scan scan = begin_scan(job);
     const float radius = (float)(job->outlook->distance * VX_CHUNK_SIDE * VX_POSE_UNITS_PER_METRE);
     review_known(&scan, radius + LEAVE_MARGIN_METRES * VX_POSE_UNITS_PER_METRE, with_properties);
     if (vx_link_queued(job->link) < VX_SEND_WINDOW)
         admit_newcomers(&scan, radius);
+}
+
+void vx_interest_forget(const vx_snapshot_job *job) {
+    vx_replicas *replicas = job->replicas;
+    const interest_scan scan = begin_scan(job);
+    for (uint32_t handle = 0; handle < replicas->by_handle.count; handle++)
+        if (replicas->by_handle.items[handle].life)
+            leave(&scan, handle);
+    const uint64_t own = job->table->descriptions[job->outlook->own_slot].enter.id;
+    if (replicas->own_revision && own)
+        vx_write_property(vx_link_outbox(job->link, VX_CHANNEL_MAIN),
+                          &(vx_property_packet){.actor = own});
+    replicas->own_revision = 0;
+    replicas->scanned = false;
+    replicas->moves = job->outlook->moves;
 }

@@ -28,7 +28,9 @@ typedef struct vx_replicas {
     VX_ARRAY(vx_replica) by_handle;
     uint32_t own_revision;  /* of the player's own properties, as sent */
     uint32_t properties_at; /* the tick at which those of the others were last sent */
+    uint32_t moves;         /* as in the latest outlook */
     uint16_t known;         /* handles in use */
+    bool scanned;           /* in this world */
     uint16_t round_robin_next, nearest_count;
     uint16_t nearest[VX_NEAREST_ACTORS];
 } vx_replicas;

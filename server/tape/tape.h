@@ -47,6 +47,7 @@ typedef enum vx_fact {
     VX_VALUE_LOAD_STOPPED,
     VX_VALUE_BUDGET_LEFT,
     VX_VALUE_WORLD_JOB,
+    VX_VALUE_CLIENT_MOVING,
 
     VX_FACT_KINDS
 } vx_fact;

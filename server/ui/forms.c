@@ -77,7 +77,7 @@ static bool follow_block(const vx_world *world, vx_form *form) {
 }
 
 static bool is_actor_near(const vx_game *game, vx_pos eye, const vx_actor *actor) {
-    if (!actor || actor->state == VX_ACTOR_DOOMED)
+    if (!actor || actor->state == VX_ACTOR_DOOMED || vx_game_of(actor) != game)
         return false;
     const vx_body *body = vx_body_of(vx_game_level(game), actor);
     const vx_physique *physique = body ? &body->physique : &(vx_physique){0};
@@ -86,7 +86,8 @@ static bool is_actor_near(const vx_game *game, vx_pos eye, const vx_actor *actor
                    (double)*game->settings->touch_reach);
 }
 
-static bool may_be_open(const vx_game *game, vx_form *form) {
+static bool may_be_open(vx_form *form) {
+    const vx_game *game = form->avatar->game;
     const vx_actor *player = vx_actor_deref(form->avatar->actor);
     const vx_body *body = player ? vx_body_of(vx_game_level(game), player) : NULL;
     if (!body || !form->avatar->announced || form->avatar->respawning)
@@ -147,11 +148,11 @@ void vx_form_close_any(vx_forms *forms, const vx_avatar *avatar, bool leaving) {
 bool vx_form_open(vx_forms *forms, vx_avatar *avatar, vx_form *form) {
     form->avatar = avatar;
     if (form->place == VX_FORM_AT_BLOCK)
-        vx_world_block(forms->game->world, form->at, &form->block);
-    if (!may_be_open(forms->game, form))
+        vx_world_block(avatar->game->world, form->at, &form->block);
+    if (!may_be_open(form))
         return false;
     vx_form_close_any(forms, avatar, false);
-    if (!open_windows(forms->game, form))
+    if (!open_windows(avatar->game, form))
         return false;
     form->number = (uint32_t)(forms->opened++ % UINT32_MAX) + 1;
     VX_EACH (element, &form->elements) {
@@ -167,7 +168,7 @@ void vx_forms_step(vx_forms *forms) {
         return;
     forms->scratch.count = 0;
     VX_MAP_EACH (entry, &forms->by_avatar)
-        if (!may_be_open(forms->game, entry->value))
+        if (!may_be_open(entry->value))
             vx_array_push(&forms->scratch, entry->value);
     VX_EACH (form, &forms->scratch)
         vx_form_close(forms, *form, false);
@@ -216,10 +217,10 @@ static vx_err read_values(const vx_form *form, vx_bytes sent, vx_form_value *val
 }
 
 vx_err vx_form_answer(vx_forms *forms, vx_avatar *avatar, const vx_form_answer_packet *answer) {
-    vx_game *game = forms->game;
+    vx_game *game = avatar->game;
     VX_TRY(vx_events_count_message(game, avatar));
     vx_form *form = vx_form_of(forms, avatar);
-    if (!form || form->number != answer->form || !may_be_open(game, form))
+    if (!form || form->number != answer->form || !may_be_open(form))
         return vx_fail(VX_ERR_REFUSED, "that form is not open");
     const vx_form_element_packet *button =
         answer->button < form->elements.count ? &form->elements.items[answer->button].packet : NULL;

@@ -41,7 +41,7 @@ struct vx_form {
     char title[VX_MAX_LABEL + 1];
     VX_ARRAY(vx_form_element) elements;
     vx_form_place place;
-    vx_ivec3 at;
+    vx_ivec3 at; /* in the player's world */
     vx_actor_ref actor;
     const vx_form_host *host;
     void *user;
@@ -52,9 +52,8 @@ struct vx_form {
     vx_block block; /* what is at `at` */
 };
 
-/* All zeroes but for `game` at the start. */
+/* Those of all worlds. All zeroes at the start. */
 typedef struct vx_forms {
-    vx_game *game;
     vx_map by_avatar; /* by its slot */
     uint64_t opened;
     VX_ARRAY(vx_form *) scratch;

@@ -6,11 +6,12 @@ static void free_style(vx_tag_style *style) {
 }
 
 /* Of the actor's tag, or where that belongs. */
-static size_t place_of(const vx_name_tags *tags, vx_actor_id id) {
+static size_t place_of(const vx_name_tags *tags, uint32_t world, vx_actor_id id) {
     size_t low = 0;
     for (size_t end = tags->all.count; low < end;) {
         const size_t middle = (low + end) / 2;
-        if (tags->all.items[middle].actor.id < id)
+        const vx_name_tag *tag = &tags->all.items[middle];
+        if (tag->world < world || (tag->world == world && tag->actor.id < id))
             low = middle + 1;
         else
             end = middle;
@@ -18,11 +19,18 @@ static size_t place_of(const vx_name_tags *tags, vx_actor_id id) {
     return low;
 }
 
-static vx_name_tag *find(const vx_name_tags *tags, vx_actor_id id) {
-    const size_t place = place_of(tags, id);
-    return place < tags->all.count && tags->all.items[place].actor.id == id
-               ? &tags->all.items[place]
-               : NULL;
+size_t vx_name_tags_first_in(const vx_name_tags *tags, uint32_t world) {
+    return place_of(tags, world, 0);
+}
+
+static vx_name_tag *find(const vx_name_tags *tags, const vx_game *game, vx_actor_id id) {
+    const size_t place = place_of(tags, game->record->number, id);
+    vx_name_tag *tag = place < tags->all.count ? &tags->all.items[place] : NULL;
+    return tag && tag->world == game->record->number && tag->actor.id == id ? tag : NULL;
+}
+
+static void drop(vx_name_tags *tags, vx_name_tag *tag) {
+    memmove(tag, tag + 1, (size_t)(tags->all.items + --tags->all.count - tag) * sizeof *tag);
 }
 
 static void follow(vx_name_tag *tag, const vx_actor *actor) {
@@ -59,15 +67,16 @@ static bool look_alike(const vx_tag_style *a, const vx_tag_style *b) {
 }
 
 vx_err vx_name_tag_set(vx_name_tags *tags, vx_actor *actor, const vx_tag_style *style) {
-    vx_name_tag *tag = find(tags, actor->id);
+    vx_name_tag *tag = find(tags, vx_game_of(actor), actor->id);
     if (!tag) {
         if (tags->all.count == VX_MAX_TAGGED_ACTORS)
             return vx_fail(VX_ERR_LIMIT, "%d actors have name tags already", VX_MAX_TAGGED_ACTORS);
-        const size_t place = place_of(tags, actor->id);
+        const uint32_t world = vx_game_of(actor)->record->number;
+        const size_t place = place_of(tags, world, actor->id);
         vx_array_reserve(&tags->all, tags->all.count + 1);
         tag = &tags->all.items[place];
         memmove(tag + 1, tag, (tags->all.count++ - place) * sizeof *tag);
-        *tag = (vx_name_tag){.style = VX_NEW(vx_tag_style)};
+        *tag = (vx_name_tag){.world = world, .style = VX_NEW(vx_tag_style)};
     }
     if (!look_alike(tag->style, style))
         tag->revision = ++tags->revision;
@@ -82,11 +91,21 @@ vx_err vx_name_tag_set(vx_name_tags *tags, vx_actor *actor, const vx_tag_style *
 }
 
 void vx_name_tag_remove(vx_name_tags *tags, const vx_actor *actor) {
-    vx_name_tag *tag = find(tags, actor->id);
+    vx_name_tag *tag = find(tags, vx_game_of(actor), actor->id);
     if (!tag)
         return;
     free_style(tag->style);
-    memmove(tag, tag + 1, (size_t)(tags->all.items + --tags->all.count - tag) * sizeof *tag);
+    drop(tags, tag);
+}
+
+void vx_name_tag_carry(vx_name_tags *tags, const vx_game *from, vx_actor *actor) {
+    vx_name_tag *tag = find(tags, from, actor->id);
+    if (!tag)
+        return;
+    vx_tag_style *style = tag->style;
+    drop(tags, tag);
+    VX_ASSERT(!vx_name_tag_set(tags, actor, style));
+    free_style(style);
 }
 
 void vx_name_tags_free(vx_name_tags *tags) {

@@ -2,6 +2,7 @@
 
 #include "server/game/events.h"
 #include "server/game/presence.h"
+#include "server/game/windows.h"
 
 enum { STEPS_PER_TAG_REFRESH = 8 };
 
@@ -10,17 +11,26 @@ static vx_err on_event(vx_subscriber *self, vx_event *event) {
     vx_forms *forms = &(VX_CONTAINER_OF(self, vx_ui, subscriber))->forms;
     if (event->kind != VX_ON_LEAVE && event->kind != VX_ON_RESPAWN)
         return VX_OK;
-    const vx_avatar *avatar = vx_avatar_of_actor(forms->game, event->actor);
+    const vx_avatar *avatar = vx_avatar_of_actor(event->game, event->actor);
     if (avatar)
         vx_form_close_any(forms, avatar, event->kind == VX_ON_LEAVE);
     return VX_OK;
 }
 
-vx_ui *vx_ui_create(vx_game *game) {
+static void on_arrival(vx_subscriber *self, vx_avatar *avatar, vx_game *from) {
+    vx_ui *ui = VX_CONTAINER_OF(self, vx_ui, subscriber);
+    vx_form_close_any(&ui->forms, avatar, false);
+    vx_windows_close_onto(&avatar->belongings);
+    vx_actor *actor = vx_actor_deref(avatar->actor);
+    if (actor)
+        vx_name_tag_carry(&ui->tags, from, actor);
+}
+
+vx_ui *vx_ui_create(vx_common *common) {
     vx_ui *ui = VX_NEW(vx_ui);
-    ui->subscriber.on_event = on_event;
-    ui->forms.game = game;
-    vx_events_subscribe(game->common, &ui->subscriber);
+    ui->subscriber = (vx_subscriber){.on_event = on_event, .on_arrival = on_arrival};
+    ui->common = common;
+    vx_events_subscribe(common, &ui->subscriber);
     return ui;
 }
 
@@ -33,7 +43,7 @@ void vx_ui_destroy(vx_ui *ui) {
 
 void vx_ui_step(vx_ui *ui) {
     vx_forms_step(&ui->forms);
-    if (ui->tags.all.count && vx_game_tick(ui->forms.game) % STEPS_PER_TAG_REFRESH == 0)
+    if (ui->tags.all.count && ui->common->tick % STEPS_PER_TAG_REFRESH == 0)
         vx_name_tags_refresh(&ui->tags);
 }
 

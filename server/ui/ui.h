@@ -1,4 +1,4 @@
-/* What mods have put before the players of one game. Replication reads it. */
+/* What mods have put before the players, in all worlds. Replication reads it. */
 #pragma once
 
 #include "server/ui/actions.h"
@@ -7,13 +7,14 @@
 
 typedef struct vx_ui {
     vx_subscriber subscriber;
+    const vx_common *common;
     vx_forms forms;
     vx_name_tags tags;
     vx_actions actions;
 } vx_ui;
 
-/* Before any mod subscribes to the game, so that a form has closed when they hear of a leave. */
-vx_ui *vx_ui_create(vx_game *game) VX_ALLOCATES;
+/* Before any mod subscribes, so that a form has closed when they hear of a leave or a move. */
+vx_ui *vx_ui_create(vx_common *common) VX_ALLOCATES;
 /* Stop the mods first. */
 void vx_ui_destroy(vx_ui *ui);
 /* After the simulation. */

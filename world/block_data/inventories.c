@@ -88,6 +88,13 @@ static vx_err open_datum(vx_block_inventories *all, vx_datum *datum, vx_inventor
     return VX_OK;
 }
 
+bool vx_block_inventories_hold(const vx_block_inventories *all, const vx_inventory *inventory) {
+    const vx_datum *datum =
+        vx_block_data_find(all->data, inventory->owner.at, VX_DATUM_INVENTORY, inventory->name);
+    const open_inventory *open = datum ? datum->open : NULL;
+    return open && open->inventory == inventory;
+}
+
 static const vx_block_slots *declared(const vx_world *world, vx_ivec3 at, const char *name) {
     vx_block block;
     if (!vx_world_block(world, at, &block))

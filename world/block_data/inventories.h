@@ -27,3 +27,6 @@ void vx_block_inventories_save(vx_block_inventories *all);
 vx_err vx_inventory_decode(vx_bytes value, vx_item_types *types, vx_inventory **inventory);
 /* Any thread. Whether a record of the table can be read. */
 vx_err vx_block_record_check(const vx_record *record);
+
+/* Whether a block's inventory is in this world, and not at the same place in another. */
+bool vx_block_inventories_hold(const vx_block_inventories *all, const vx_inventory *inventory);

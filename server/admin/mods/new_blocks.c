@@ -16,7 +16,7 @@ static void announce(vx_replication *replication, uint32_t number, const vx_bloc
 }
 
 void vx_new_blocks_take(vx_replication *replication, const vx_block_types *types, const char *mod) {
-    vx_game *game = replication->game;
+    vx_game *game = replication->worlds->main;
     bool fields_changed = false;
     for (uint32_t number = 0; number < types->all.count; number++) {
         const vx_block_type *after = types->all.items[number];

@@ -36,7 +36,7 @@ VX_JS_FUNCTION(particles) {
     packet.offset = at.offset;
     packet.count = (uint8_t)count;
     if (count)
-        vx_sessions_show_particles(call->scripts->sessions, &packet);
+        vx_sessions_show_particles(call->scripts->sessions, call->scripts->game, &packet);
     return VX_OK;
 }
 

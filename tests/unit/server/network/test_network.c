@@ -92,12 +92,13 @@ static void hash_output(hasher *out, vx_team *team, uint32_t shares) {
     for (vx_peer peer = 0; peer < VIEWERS; peer++)
         vx_connection_open(&connections[peer], network, peer);
     for (uint64_t tick = 1; tick <= STEPS; tick++) {
-        write_frame(vx_network_frame(network), tick);
+        vx_world_frame *frame = vx_network_add_frame(network, 0);
+        write_frame(frame, tick);
         for (vx_peer peer = 0; peer < VIEWERS; peer++) {
             vx_connection *connection = &connections[peer];
             if (connection->snapshot > peer % 5)
                 assert_ok(vx_connection_acknowledge(connection, connection->snapshot - peer % 5));
-            serve(connection, vx_network_frame(network), peer);
+            serve(connection, frame, peer);
         }
         vx_network_publish(network, tick * VX_STEP_MS);
     }
@@ -225,7 +226,7 @@ static void run_round(stage *self) {
         watched[i] = (struct pollfd){.fd = self->sockets[i]->fd, .events = POLLIN};
     }
     take_arrivals(self);
-    vx_world_frame *frame = vx_network_frame(self->network);
+    vx_world_frame *frame = vx_network_add_frame(self->network, 0);
     *frame = (vx_world_frame){++self->tick, .slots = 1, .slowdown = 1, .snapshot_bytes = 900};
     VX_EACH (peer, &self->talkers)
         vx_connection_serve(&self->connections[*peer], (vx_outlook){.distance = 2}, (vx_bytes){0});

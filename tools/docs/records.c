@@ -35,7 +35,8 @@ static const struct {
     {VX_TABLE_RECIPES, "u64 XXH3-64 of the recipe", "The [recipe](../modding/terrain.md)"},
     {VX_TABLE_REGIONS, "region",
      "u64 recipe hash, then 8 varints with a bit for each stored chunk, bool decorates, and if so "
-     "8 more for the chunks that have had their turn"},
+     "8 more for the chunks that have had their turn. Then, unless they are 0, varints rank and "
+     "count, and for each neighbour of lower rank its offset, varint rank and u64 recipe hash"},
     {VX_TABLE_CHUNKS, "chunk",
      "Blob of [encoded blocks](../modding/blocks.md), varint tick: it has every edit made before "
      "that. Then a blob of varints: all type numbers that it may hold, or none if that is unknown"},

@@ -81,7 +81,8 @@ static vx_err check_region(inspector *self, const vx_record *record) {
     vx_region_plan plan = {0};
     if (record->key.size != VX_REGION_KEY_SIZE || !vx_key_region(record->key, &at))
         return bad_key();
-    vx_err err = record->damage ? record->damage : vx_region_record_decode(record->value, &plan);
+    vx_err err = record->damage ? record->damage
+                                : vx_region_record_decode(record->value, &plan, &(vx_seam){0});
     if (!err && memcmp(&plan.stored, &(vx_chunk_set){0}, sizeof plan.stored) != 0)
         note_region(self, at)->listed = plan.stored;
     if (!err && !vx_map_get(&self->recipes, vx_key_number(plan.recipe)))

@@ -92,7 +92,7 @@ static vx_err reconcile_chunk(reconciler *self, const rebuild *item) {
                     !vx_source_read_dated(self->game.source, &plan, item->chunk,
                                           self->world.types->all.count, &voxels, &tick);
     if (!has_copy)
-        voxels = vx_generate_chunk(plan.generator, item->chunk);
+        voxels = vx_generate_chunk_at_seam(plan.generator, plan.seam, item->chunk);
     vx_store_key key = vx_chunk_key(item->chunk);
     add_note(self, VX_TABLE_CHUNKS, vx_store_key_bytes(&key),
              "rebuilt from %s and the edits in its history (%zu); any other change is lost",

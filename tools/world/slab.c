@@ -79,10 +79,10 @@ bool vx_slab_chunk(const vx_slab *slab, vx_ivec3 chunk, vx_voxels *voxels) {
     if (!found->plan.generator || vx_chunk_set_has(&found->plan.stored, vx_chunk_index(chunk)))
         return false;
     if (!found->scanned)
-        found->empty = vx_generator_empty_chunks(found->plan.generator, at);
+        found->empty = vx_generator_empty_chunks(found->plan.generator, found->plan.seam, at);
     found->scanned = true;
     if (!vx_chunk_set_has(&found->empty, vx_chunk_index(chunk)))
-        *voxels = vx_generate_chunk(found->plan.generator, chunk);
+        *voxels = vx_generate_chunk_at_seam(found->plan.generator, found->plan.seam, chunk);
     vx_voxels_follow_renames(voxels, &slab->successors);
     return true;
 }

@@ -65,6 +65,14 @@ static bool behaves_as_air(const vx_block_type *type) {
            type->emission.kind == VX_EMITS_NOTHING;
 }
 
+bool vx_block_type_has_sides(const vx_block_type *type) {
+    bool differ = !(type->flags & VX_BLOCK_FULL_CUBE) || type->flags & VX_BLOCK_USABLE ||
+                  type->emission.kind == VX_EMITS_BOX;
+    for (int side = 1; side < VX_SIDE_COUNT; side++)
+        differ |= strcmp(type->textures[side].text, type->textures[0].text) != 0;
+    return differ && strcmp(type->id.text, "base:air") != 0;
+}
+
 vx_err vx_block_type_check(const vx_block_type *type) {
     VX_TRY(vx_shape_check(&type->shapes[0]));
     if (type->light_emitted > VX_MAX_LIGHT || type->light_blocked > VX_MAX_LIGHT)

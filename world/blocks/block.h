@@ -41,6 +41,8 @@ static inline unsigned vx_block_orientation(vx_block block) {
 /* Turns a vector of the block's own frame into the world's. It makes `orientation` % 4 quarter
  * turns about y (z to x), then tilts y to +y, -y, +z, -z, +x or -x, by `orientation` / 4. */
 vx_ivec3 vx_orientation_apply(unsigned orientation, vx_ivec3 vector);
+/* The one turn that does the same as these two. */
+unsigned vx_orientation_compose(unsigned first, unsigned then);
 
 typedef struct vx_shape_box {
     uint8_t min[3], max[3];
@@ -182,6 +184,8 @@ void vx_block_types_destroy(vx_block_types *types);
 vx_err vx_block_types_reserve(vx_block_types *types, const vx_id *id, uint16_t *number);
 /* A plain solid, opaque cube that players may place and remove. */
 vx_block_type vx_block_type_default(const vx_id *id);
+/* Whether a block's orientation makes any difference. */
+bool vx_block_type_has_sides(const vx_block_type *type);
 /* Refuses a type that is outside the limits above, as vx_block_types_define() would. */
 vx_err vx_block_type_check(const vx_block_type *type);
 /* Copies `type` and its tags, replacing any earlier definition. It derives the turned shapes from

@@ -11,6 +11,19 @@ vx_ivec3 vx_orientation_apply(unsigned orientation, vx_ivec3 vector) {
     return tilted[orientation / 4];
 }
 
+unsigned vx_orientation_compose(unsigned first, unsigned then) {
+    if (first == 0)
+        return then;
+    const vx_ivec3 x = vx_orientation_apply(then, vx_orientation_apply(first, vx_i3(1, 0, 0))),
+                   y = vx_orientation_apply(then, vx_orientation_apply(first, vx_i3(0, 1, 0)));
+    unsigned found = 0;
+    while (!vx_i3_equal(vx_orientation_apply(found, vx_i3(0, 1, 0)), y))
+        found += 4;
+    while (!vx_i3_equal(vx_orientation_apply(found, vx_i3(1, 0, 0)), x))
+        found++;
+    return found;
+}
+
 vx_err vx_shape_check(const vx_shape *shape) {
     if (shape->count > VX_MAX_SHAPE_BOXES)
         return vx_fail(VX_ERR_LIMIT, "a shape has at most %d boxes", VX_MAX_SHAPE_BOXES);

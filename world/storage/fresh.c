@@ -136,13 +136,26 @@ static void keep_changes(vx_loader *loader, vx_slot *slot, const vx_voxels *gene
         vx_source_write(loader->source, &vx_slot_region(slot)->plan, pos, decorated, encoded, 0);
 }
 
+vx_decoration vx_slot_decoration(const vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
+    const vx_region *region = vx_slot_region(slot);
+    vx_decoration pass = {vx_slot_pos(slot), region->plan.generator, .voxels = voxels,
+                          .empty = vx_voxels_are_air(voxels)};
+    for (int i = 0; i < 27; i++) {
+        const vx_region *near = vx_region_at(
+            loader, vx_i3_add(region->pos, vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1)));
+        if (near && near->plan.recorded && !near->plan.decorates)
+            pass.bare_regions |= 1u << i;
+    }
+    return pass;
+}
+
 /* Returns whether a decorator wrote to the chunk. */
 static bool take_first_passes(vx_loader *loader, vx_slot *slot, vx_voxels *voxels) {
     vx_region *region = vx_slot_region(slot);
     mark_decorated(slot);
     vx_voxels generated =
         voxels->bits && !voxels->expanded ? vx_voxels_copy_shrunk(voxels) : vx_voxels_copy(voxels);
-    vx_decoration pass = {vx_slot_pos(slot), voxels, .empty = vx_voxels_are_air(voxels)};
+    vx_decoration pass = vx_slot_decoration(loader, slot, voxels);
     bool changed = false;
     VX_EACH (mod, &loader->decorators) {
         const vx_decoration_result result = mod->state == VX_DECORATOR_WORKS

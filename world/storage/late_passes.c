@@ -229,7 +229,8 @@ static void take_pass(vx_loader *loader, vx_slot *slot, const vx_decorating_mod 
         return;
     vx_voxels voxels = without_edits(&vx_world_chunk(loader->def.world, pos)->voxels, &edited);
     vx_voxels_free(&edited.originals);
-    vx_decoration pass = {pos, &voxels, .empty = vx_voxels_are_air(&voxels), .late = true};
+    vx_decoration pass = vx_slot_decoration(loader, slot, &voxels);
+    pass.late = true;
     const vx_decoration_result result = mod->decorate(mod->user, &pass);
     if (result == VX_DECORATION_CHANGED)
         apply(loader, &pass);

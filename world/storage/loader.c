@@ -68,7 +68,11 @@ void vx_loader_destroy(vx_loader *loader) {
 }
 
 vx_err vx_loader_set_recipe(vx_loader *loader, vx_bytes recipe) {
-    return vx_source_set_recipe(loader->source, recipe, loader->def.world->types->all.count);
+    const uint64_t before = vx_source_recipe(loader->source);
+    VX_TRY(vx_source_set_recipe(loader->source, recipe, loader->def.world->types->all.count));
+    if (vx_source_recipe(loader->source) != before)
+        vx_regions_follow_recipe(loader);
+    return VX_OK;
 }
 
 void vx_loader_watch(vx_loader *loader, vx_loader_watcher watcher) {

@@ -52,6 +52,9 @@ typedef struct vx_block_watcher {
 /* One mod's pass with one chunk. */
 typedef struct vx_decoration {
     vx_ivec3 chunk;
+    const vx_generator *generator; /* of its region; NULL after damage */
+    /* The regions round it that are never decorated, as vx_generator_spots() takes them. */
+    uint32_t bare_regions;
     vx_voxels *voxels; /* to be left as they are after a failure */
     bool empty;        /* the terrain is all air */
     bool late;         /* the chunk is in the world, and the changes are journaled */

@@ -89,6 +89,7 @@ typedef struct vx_region {
     uint16_t priority;
     struct vx_region_scan *scan;
     bool scanned;
+    bool has_emitters;  /* the fields know it, perhaps from a scan that is being done again */
     bool scan_outdated; /* an edited chunk has left since the latest began */
     vx_region_plan plan;
     vx_chunk_set empty, with_actors, with_block_data;
@@ -181,6 +182,8 @@ vx_slot *vx_slot_claim(vx_loader *loader, vx_ivec3 chunk);
 void vx_slot_vacate(vx_loader *loader, vx_slot *slot);
 /* Whether its chunks can load. If not, the scans that it lacks are queued. */
 bool vx_region_prepare(vx_loader *loader, vx_region *region, uint16_t priority);
+/* Has the unexplored ones scanned again, so that new regions can tell where the old recipe ends. */
+void vx_regions_follow_recipe(vx_loader *loader);
 void vx_regions_start_scans(vx_loader *loader);
 void vx_regions_free(vx_loader *loader);
 
@@ -200,6 +203,7 @@ void vx_slot_install(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chun
 /* Installs a chunk that has been read or generated, or has it wait for the decorator. */
 void vx_slot_arrive(vx_loader *loader, vx_slot *slot, vx_voxels voxels, vx_chunk_form *form,
                     vx_bytes actors);
+vx_decoration vx_slot_decoration(const vx_loader *loader, vx_slot *slot, vx_voxels *voxels);
 void vx_slot_drop_fresh(vx_loader *loader, vx_slot *slot);
 
 /* late_passes.c */

@@ -76,11 +76,35 @@ void vx_loader_follow_fields(vx_loader *loader) {
     }
 }
 
+static bool has_begun_loading(const vx_region *region) {
+    for (unsigned i = 0; region->slots && i < VX_REGION_CHUNKS; i++)
+        if (region->slots->at[i].state >= VX_SLOT_LOADING)
+            return true;
+    return false;
+}
+
+void vx_regions_follow_recipe(vx_loader *loader) {
+    VX_MAP_EACH (entry, &loader->regions) {
+        vx_region *region = entry->value;
+        if (region->scanned ? region->plan.recorded || has_begun_loading(region) : !region->scan)
+            continue;
+        for (int i = 0; region->scanned && i < NEIGHBOURHOOD; i++) {
+            vx_ivec3 pos;
+            vx_region *near = neighbour(region->pos, i, &pos) ? vx_region_at(loader, pos) : NULL;
+            if (near && near->pinning)
+                near->unscanned++;
+        }
+        region->scanned = false;
+        stop_scan(loader, region);
+        queue_scan(loader, region);
+    }
+}
+
 static void drop_if_unused(vx_loader *loader, vx_region *region) {
     if (region->pins > 0 || region->slots)
         return;
     stop_scan(loader, region);
-    if (region->scanned && loader->def.world->fields)
+    if (region->has_emitters && loader->def.world->fields)
         vx_fields_drop_region(loader->def.world->fields, region->pos);
     vx_map_remove(&loader->regions, vx_key_ivec3(region->pos));
     vx_array_free(&region->undecorated.mods);
@@ -195,7 +219,7 @@ static vx_err explore(vx_region_scan *scan) {
     VX_TRY(list_chunks(scan, VX_TABLE_ACTORS, &scan->with_actors));
     VX_TRY(list_chunks(scan, VX_TABLE_BLOCK_DATA, &scan->with_block_data));
     if (scan->plan.generator)
-        scan->empty = vx_generator_empty_chunks(scan->plan.generator, scan->pos);
+        scan->empty = vx_generator_empty_chunks(scan->plan.generator, scan->plan.seam, scan->pos);
     return collect_emitters(scan);
 }
 
@@ -257,7 +281,7 @@ static void finish_scan(vx_task *task) {
         finish_repeat(loader, region, scan);
         return;
     }
-    region->scanned = true;
+    region->scanned = region->has_emitters = true;
     region->plan = scan->plan;
     region->empty = scan->empty;
     region->with_block_data = scan->with_block_data;

@@ -7,6 +7,7 @@
 
 #include "world/storage/keys.h"
 #include "world/storage/problems.h"
+#include "world/storage/seam.h"
 
 enum { MAX_LISTED_BITS = 4 }; /* a record lists the types of a palette of up to 16 */
 
@@ -15,9 +16,11 @@ struct vx_source {
     vx_store *store;
     vx_successors successors;
     _Atomic uint64_t current_recipe;
-    uv_mutex_t mutex;  /* guards the rest */
-    size_t type_count; /* when the recipe was set, which covers every one stored by then */
-    vx_map generators; /* by recipe hash */
+    atomic_bool has_seams; /* there may be regions of more than one recipe */
+    uv_mutex_t mutex;      /* guards the rest */
+    size_t type_count;     /* when the recipe was set, which covers every one stored by then */
+    vx_map generators;     /* by recipe hash */
+    vx_map seams;          /* by their bytes' hash, since many are alike */
 };
 
 static vx_err add_generator(vx_source *source, uint64_t hash, vx_bytes recipe) {
@@ -51,6 +54,14 @@ static vx_err find_generator(vx_source *source, uint64_t hash, const vx_generato
     return vx_context(err, "recipe %016" PRIx64, hash);
 }
 
+static vx_err note_recipe(void *user, const vx_record *record) {
+    vx_source *source = user;
+    const vx_store_key key = vx_number_key(source->current_recipe);
+    if (!vx_bytes_equal(record->key, vx_store_key_bytes(&key)))
+        source->has_seams = true;
+    return VX_OK;
+}
+
 vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_source **source) {
     vx_source *made = VX_NEW(vx_source);
     atomic_init(&made->references, 1);
@@ -69,6 +80,8 @@ vx_err vx_source_create(vx_store *store, vx_bytes recipe, size_t type_count, vx_
     if (read_recipe(made, made->current_recipe, &stored))
         vx_store_put(store, VX_TABLE_RECIPES, vx_store_key_bytes(&key), recipe);
     vx_writer_free(&stored);
+    if (vx_store_scan(store, VX_TABLE_RECIPES, (vx_bytes){0}, 0, note_recipe, made))
+        made->has_seams = true;
     *source = made;
     return VX_OK;
 }
@@ -90,6 +103,7 @@ vx_err vx_source_set_recipe(vx_source *source, vx_bytes recipe, size_t type_coun
     VX_TRY(err);
     vx_store_key key = vx_number_key(hash);
     vx_store_put(source->store, VX_TABLE_RECIPES, vx_store_key_bytes(&key), recipe);
+    source->has_seams = true;
     source->current_recipe = hash;
     return VX_OK;
 }
@@ -106,6 +120,9 @@ void vx_source_release(vx_source *source) {
         vx_generator_destroy(entry->value);
     vx_map_free(&source->generators);
     vx_array_free(&source->successors);
+    VX_MAP_EACH (entry, &source->seams)
+        free(entry->value);
+    vx_map_free(&source->seams);
     uv_mutex_destroy(&source->mutex);
     vx_store_release(source->store);
     free(source);
@@ -139,25 +156,81 @@ static void write_set(vx_writer *writer, const vx_chunk_set *set) {
         vx_write_varint(writer, set->words[i]);
 }
 
-vx_err vx_region_record_decode(vx_bytes value, vx_region_plan *plan) {
+vx_err vx_region_record_decode(vx_bytes value, vx_region_plan *plan, vx_seam *seam) {
     vx_reader reader = vx_reader_of(value);
     plan->recipe = vx_read_u64(&reader);
     read_set(&reader, &plan->stored);
     plan->decorates = vx_reader_left(&reader) > 0 && vx_read_bool(&reader);
     if (plan->decorates)
         read_set(&reader, &plan->decorated);
+    seam->count = plan->rank = 0;
+    if (vx_reader_left(&reader) > 0) {
+        plan->rank = (uint32_t)vx_read_varint(&reader, UINT32_MAX);
+        vx_seam_read(&reader, seam);
+    }
     return vx_reader_check(&reader);
 }
 
-static vx_err read_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
+void vx_region_record_encode(vx_writer *value, const vx_region_plan *plan) {
+    vx_write_u64(value, plan->recipe);
+    write_set(value, &plan->stored);
+    vx_write_bool(value, plan->decorates);
+    if (plan->decorates)
+        write_set(value, &plan->decorated);
+    if (plan->rank) {
+        vx_write_varint(value, plan->rank);
+        vx_seam_write(value, plan->seam);
+    }
+}
+
+static vx_err read_plan(vx_source *source, vx_ivec3 region, vx_region_plan *plan, vx_seam *seam) {
     vx_store_key key = vx_region_key(region);
     vx_writer value = {0};
     vx_err err = vx_store_get(source->store, VX_TABLE_REGIONS, vx_store_key_bytes(&key), &value);
     plan->recorded = err != VX_ERR_NOT_FOUND;
     if (!err)
-        err = vx_region_record_decode(vx_writer_bytes(&value), plan);
+        err = vx_region_record_decode(vx_writer_bytes(&value), plan, seam);
     vx_writer_free(&value);
     return plan->recorded ? err : VX_OK;
+}
+
+/* For a region that has no record. A neighbour with a damaged one counts as unexplored. */
+static vx_err find_seam(vx_source *source, vx_ivec3 region, vx_region_plan *plan, vx_seam *seam) {
+    for (int i = 0; i < 27; i++) {
+        const vx_ivec3 offset = vx_i3(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1),
+                       at = vx_i3_add(region, offset);
+        if (vx_i3_equal(at, region) || !vx_chunk_in_world(vx_chunk_at_index(at, 0)))
+            continue;
+        vx_region_plan other = {0};
+        vx_seam its_seam;
+        const vx_err err = read_plan(source, at, &other, &its_seam);
+        if (vx_is_damage(err))
+            continue;
+        VX_TRY(err);
+        if (other.recorded)
+            seam->elders[seam->count++] = (vx_elder){offset, other.rank, other.recipe, NULL};
+    }
+    plan->rank = vx_seam_settle(seam, plan->recipe);
+    return VX_OK;
+}
+
+/* Gives the plan a copy that lasts. An elder's damaged recipe is reported for its own region. */
+static vx_err keep_seam(vx_source *source, vx_seam *seam, vx_region_plan *plan) {
+    for (vx_elder *elder = seam->elders; elder < seam->elders + seam->count; elder++) {
+        const vx_err err = find_generator(source, elder->recipe, &elder->generator);
+        if (!vx_is_damage(err))
+            VX_TRY(err);
+    }
+    vx_writer bytes = {0};
+    vx_seam_write(&bytes, seam);
+    const vx_key key = vx_key_bytes(bytes.data, bytes.size);
+    vx_writer_free(&bytes);
+    uv_mutex_lock(&source->mutex);
+    if (!vx_map_get(&source->seams, key))
+        vx_map_put(&source->seams, key, vx_copy(seam, sizeof *seam));
+    plan->seam = vx_map_get(&source->seams, key);
+    uv_mutex_unlock(&source->mutex);
+    return VX_OK;
 }
 
 static vx_err list_around_damage(vx_source *source, vx_ivec3 region, vx_region_plan *plan) {
@@ -178,7 +251,12 @@ static vx_err list_around_damage(vx_source *source, vx_ivec3 region, vx_region_p
 vx_err vx_source_plan_by(vx_source *source, uint64_t recipe, vx_ivec3 region,
                          vx_region_plan *plan) {
     *plan = (vx_region_plan){.recipe = recipe};
-    vx_err err = read_plan(source, region, plan);
+    vx_seam seam = {0};
+    vx_err err = read_plan(source, region, plan, &seam);
+    if (!err && !plan->recorded && source->has_seams)
+        err = find_seam(source, region, plan, &seam);
+    if (!err && seam.count)
+        err = keep_seam(source, &seam, plan);
     if (!err)
         err = find_generator(source, plan->recipe, &plan->generator);
     if (vx_is_damage(err))
@@ -252,7 +330,7 @@ vx_err vx_source_chunks_with(vx_source *source, const vx_region_plan *plan, vx_i
         }
         types = with_renamed;
     }
-    *chunks = plan->generator ? vx_generator_chunks_with(plan->generator, region, types)
+    *chunks = plan->generator ? vx_generator_chunks_with(plan->generator, plan->seam, region, types)
                               : (vx_chunk_set){0};
     uint64_t any_stored = 0;
     for (size_t i = 0; i < VX_COUNT(chunks->words); i++) {
@@ -273,7 +351,7 @@ vx_err vx_source_read_dated(vx_source *source, const vx_region_plan *plan, vx_iv
     if (!vx_chunk_set_has(&plan->stored, vx_chunk_index(chunk))) {
         if (!plan->generator)
             return vx_fail(VX_ERR_CORRUPT, "its region's recipe cannot be read");
-        *voxels = vx_generate_chunk(plan->generator, chunk);
+        *voxels = vx_generate_chunk_at_seam(plan->generator, plan->seam, chunk);
         vx_voxels_follow_renames(voxels, &source->successors);
         return VX_OK;
     }
@@ -301,11 +379,7 @@ void vx_source_record(vx_source *source, vx_region_plan *plan, vx_ivec3 region) 
     if (plan->recorded || !plan->generator) /* damaged bytes are kept */
         return;
     vx_writer value = {0};
-    vx_write_u64(&value, plan->recipe);
-    write_set(&value, &plan->stored);
-    vx_write_bool(&value, plan->decorates);
-    if (plan->decorates)
-        write_set(&value, &plan->decorated);
+    vx_region_record_encode(&value, plan);
     vx_store_key key = vx_region_key(region);
     vx_store_put(source->store, VX_TABLE_REGIONS, vx_store_key_bytes(&key),
                  vx_writer_bytes(&value));

@@ -10,6 +10,8 @@ typedef struct vx_source vx_source;
 typedef struct vx_region_plan {
     uint64_t recipe;               /* its hash */
     const vx_generator *generator; /* lasts as long as the source; NULL after damage */
+    const vx_seam *seam;           /* likewise; NULL if there is none */
+    uint32_t rank;                 /* see vx_elder */
     vx_chunk_set stored;           /* the chunks that have a record, or must have one */
     vx_chunk_set unwritable;       /* their records are, or would be, in a bad page */
     bool decorates;                /* there was a decorator when the region was first explored */
@@ -23,9 +25,10 @@ static inline bool vx_is_damage(vx_err err) {
 }
 
 /* The two records. A chunk's has every edit made before its `tick`. */
-vx_err vx_region_record_decode(vx_bytes value, vx_region_plan *plan);
+vx_err vx_region_record_decode(vx_bytes value, vx_region_plan *plan, vx_seam *seam);
 vx_err vx_chunk_record_decode(vx_bytes value, size_t type_count, vx_voxels *voxels, uint64_t *tick);
 
+void vx_region_record_encode(vx_writer *value, const vx_region_plan *plan);
 /* `encoded` is vx_voxels_encode() of `voxels`. */
 void vx_chunk_record_encode(vx_writer *value, const vx_voxels *voxels, vx_bytes encoded,
                             uint64_t tick);

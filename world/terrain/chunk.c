@@ -1,14 +1,8 @@
-/* One chunk from a recipe: scan, sample, choose, stamp, pack. */
+/* One chunk from a recipe: scan, sample, choose, add structures, stamp, pack. */
 #include "world/terrain/chunk.h"
 
-#include "world/terrain/kernel.h"
-
-enum { MAX_CHOICES = 256 };
-
-typedef struct palette {
-    size_t count;
-    vx_block blocks[MAX_CHOICES];
-} palette;
+#include "world/terrain/canvas.h"
+#include "world/terrain/scatter.h"
 
 static uint32_t twice(int value) {
     return (uint16_t)value * 0x10001u;
@@ -42,7 +36,7 @@ static void fit_weights(vx_candidates *candidates) {
 
 /* Finds the rules that may apply somewhere in the chunk. The palette gets their types, then air. */
 static void gather_candidates(const vx_recipe *recipe, const vx_levels *bounds,
-                              vx_candidates *candidates, palette *types) {
+                              vx_candidates *candidates, vx_canvas *types) {
     candidates->count = types->count = 0;
     candidates->lowest_solidity = INT16_MAX;
     VX_EACH (rule, &recipe->rules) {
@@ -62,31 +56,24 @@ static void gather_candidates(const vx_recipe *recipe, const vx_levels *bounds,
     fit_weights(candidates);
 }
 
-static void choose_blocks(const vx_recipe *recipe, const vx_site *site, palette *types,
-                          uint8_t choices[VX_CHUNK_VOLUME]) {
-    const vx_kernel *kernel = vx_kernel_in_use();
-    vx_lattice lattice;
+static void choose_blocks(vx_sampler *sampler, vx_canvas *canvas) {
+    const vx_lattice *lattice = vx_sampler_sample_chunk(sampler);
     vx_candidates candidates;
-    kernel->sample(recipe, site, &lattice);
-    gather_candidates(recipe, &lattice.bounds, &candidates, types);
-    candidates.random_key = vx_terrain_hash(recipe, VX_SALT_CHOICE, site->chunk);
-    if (candidates.count)
-        kernel->choose(&lattice, &candidates, (uint8_t)(types->count - 1), choices);
-    else
-        memset(choices, 0, VX_CHUNK_VOLUME);
+    gather_candidates(sampler->recipe, &lattice->bounds, &candidates, canvas);
+    if (!candidates.count) {
+        canvas->count = 0;
+        return;
+    }
+    candidates.random_key = vx_terrain_hash(sampler->recipe, VX_SALT_CHOICE, sampler->site.chunk);
+    vx_kernel_in_use()->choose(lattice, &candidates, (uint8_t)(canvas->count - 1), canvas->choices);
 }
 
-static void apply_stamp(const vx_block_pattern *stamp, palette *types,
-                        uint8_t choices[VX_CHUNK_VOLUME]) {
-    size_t choice = 0;
-    while (choice < types->count && types->blocks[choice] != stamp->type)
-        choice++;
-    if (choice == types->count)
-        types->blocks[types->count++] = stamp->type;
+static void apply_stamp(const vx_block_pattern *stamp, vx_canvas *canvas) {
+    const vx_paint paint = vx_canvas_paint(canvas, stamp->type);
     for (int z = stamp->first.z; z <= stamp->last.z; z += stamp->step.z)
         for (int y = stamp->first.y; y <= stamp->last.y; y += stamp->step.y)
             for (int x = stamp->first.x; x <= stamp->last.x; x += stamp->step.x)
-                choices[vx_block_index(vx_i3(x, y, z))] = (uint8_t)choice;
+                vx_canvas_set(canvas, vx_block_index(vx_i3(x, y, z)), paint);
 }
 
 static bool has_terrain(const vx_site *site, const vx_recipe *recipe) {
@@ -96,53 +83,68 @@ static bool has_terrain(const vx_site *site, const vx_recipe *recipe) {
     return false;
 }
 
-vx_voxels vx_recipe_generate(const vx_recipe *recipe, vx_ivec3 chunk) {
-    _Static_assert(VX_MAX_RULE_TYPES + 1 + VX_MAX_PLANETOID_SIZES + VX_MAX_FIXTURES <= MAX_CHOICES,
-                   "a choice must fit a byte");
-    vx_site site;
-    vx_site_focus(&site, recipe, chunk, chunk);
-    vx_site_scan(&site, recipe, chunk);
-    vx_block_pattern stamps[VX_MAX_STAMPS];
-    size_t stamp_count = vx_site_stamps(&site, recipe, stamps);
-    if (stamp_count == 0 && !has_terrain(&site, recipe))
-        return (vx_voxels){0};
-    palette types;
-    uint8_t choices[VX_CHUNK_VOLUME];
-    choose_blocks(recipe, &site, &types, choices);
-    for (size_t i = 0; i < stamp_count; i++)
-        apply_stamp(&stamps[i], &types, choices);
-    if (types.count == 1)
-        return (vx_voxels){0};
-    return vx_voxels_pack(types.blocks, types.count, choices);
-}
-
-/* The same sums in the same order as the kernel's, for one block. */
-static int16_t level_at(const int16_t *levels, vx_ivec3 inside) {
-    int planes[2];
-    for (int z = 0; z < 2; z++) {
-        int lines[2];
-        for (int y = 0; y < 2; y++) {
-            int line =
-                (inside.z / VX_LATTICE_STEP + z) * VX_LATTICE_SIDE + inside.y / VX_LATTICE_STEP + y;
-            int point = line * VX_LATTICE_SIDE + inside.x / VX_LATTICE_STEP;
-            lines[y] =
-                vx_level_between(levels[point], levels[point + 1], inside.x % VX_LATTICE_STEP);
-        }
-        planes[z] = vx_level_between(lines[0], lines[1], inside.y % VX_LATTICE_STEP);
+/* A structure that touches several regions is drawn only by the recipe of the one that was explored
+ * first. `own` is the recipe of the region that `seam` is for. */
+static const vx_generator *owner_of(const vx_placement *placement, const vx_generator *own,
+                                    const vx_seam *seam, vx_ivec3 region) {
+    const vx_elder *first = NULL;
+    for (size_t i = 0; seam && i < seam->count; i++) {
+        const vx_elder *elder = &seam->elders[i];
+        if (vx_placement_touches(placement, vx_i3_add(region, elder->offset)) &&
+            (!first || elder->rank < first->rank))
+            first = elder;
     }
-    return (int16_t)vx_level_between(planes[0], planes[1], inside.z % VX_LATTICE_STEP);
+    return first ? first->generator : own;
 }
 
-vx_levels vx_recipe_levels_at(const vx_recipe *recipe, vx_ivec3 block) {
-    const vx_ivec3 chunk = vx_chunk_of_block(block);
-    vx_site site;
-    vx_site_focus(&site, recipe, chunk, chunk);
-    vx_site_scan(&site, recipe, chunk);
-    vx_lattice lattice;
-    vx_kernel_in_use()->sample(recipe, &site, &lattice);
-    vx_ivec3 inside = vx_i3_sub(block, vx_i3_scale(site.chunk, VX_CHUNK_SIDE));
-    vx_levels levels;
-    for (int field = 0; field < VX_NOISE_FIELDS; field++)
-        levels.min[field] = levels.max[field] = level_at(lattice.levels[field], inside);
-    return levels;
+static void draw_structures(vx_sampler *sampler, const vx_generator *maker, const vx_generator *own,
+                            const vx_seam *seam, vx_canvas *canvas) {
+    const vx_structures *structures = &maker->recipe.structures;
+    const vx_ivec3 chunk = sampler->site.chunk;
+    vx_placements found;
+    vx_placements_init(&found);
+    vx_scatter_find(sampler, structures->scatters.items, structures->scatters.count, &found);
+    VX_EACH (placement, &found)
+        if (owner_of(placement, own, seam, vx_region_of_chunk(chunk)) == maker)
+            vx_canvas_draw(canvas, chunk, structures, placement);
+    vx_placements_free(&found);
+}
+
+static vx_voxels generate(const vx_recipe *recipe, const vx_generator *own, const vx_seam *seam,
+                          vx_ivec3 chunk) {
+    vx_sampler sampler;
+    vx_sampler_init(&sampler, recipe, chunk);
+    vx_canvas canvas;
+    vx_canvas_init(&canvas);
+    vx_block_pattern stamps[VX_MAX_STAMPS];
+    const size_t stamp_count = vx_site_stamps(&sampler.site, recipe, stamps);
+    if (has_terrain(&sampler.site, recipe))
+        choose_blocks(&sampler, &canvas);
+    if (own)
+        draw_structures(&sampler, own, own, seam, &canvas);
+    for (size_t i = 0; seam && i < seam->count; i++)
+        if (vx_seam_is_new_maker(seam, i, own)) {
+            vx_sampler_init(&sampler, &seam->elders[i].generator->recipe, chunk);
+            draw_structures(&sampler, seam->elders[i].generator, own, seam, &canvas);
+        }
+    for (size_t i = 0; i < stamp_count; i++)
+        apply_stamp(&stamps[i], &canvas);
+    return vx_canvas_finish(&canvas);
+}
+
+bool vx_seam_is_new_maker(const vx_seam *seam, size_t index, const vx_generator *own) {
+    const vx_generator *maker = seam->elders[index].generator;
+    for (size_t i = 0; i < index; i++)
+        if (seam->elders[i].generator == maker)
+            return false;
+    return maker && maker != own && maker->recipe.structures.scatters.count;
+}
+
+vx_voxels vx_recipe_generate_ground(const vx_recipe *recipe, vx_ivec3 chunk) {
+    return generate(recipe, NULL, NULL, chunk);
+}
+
+vx_voxels vx_generate_chunk_at_seam(const vx_generator *generator, const vx_seam *seam,
+                                    vx_ivec3 chunk) {
+    return generate(&generator->recipe, generator, seam, chunk);
 }

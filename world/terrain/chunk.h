@@ -1,11 +1,18 @@
 /* What a recipe yields. Private to the terrain; vx_generator is its public face. */
 #pragma once
 
-#include "world/blocks/voxels.h"
+#include "world/terrain/generator.h"
 #include "world/terrain/site.h"
 
-vx_voxels vx_recipe_generate(const vx_recipe *recipe, vx_ivec3 chunk);
-/* The four fields at one block, before caves are dug: each min equals its max. */
-vx_levels vx_recipe_levels_at(const vx_recipe *recipe, vx_ivec3 block);
+struct vx_generator {
+    vx_recipe recipe;
+};
+
+/* A chunk without its structures. */
+vx_voxels vx_recipe_generate_ground(const vx_recipe *recipe, vx_ivec3 chunk);
+/* Whether that elder has structures, by a recipe that is neither `own` nor an earlier elder's. */
+bool vx_seam_is_new_maker(const vx_seam *seam, size_t index, const vx_generator *own);
+/* Sets `home` and `home_up`, which structures keep clear of. */
+void vx_recipe_find_home(vx_recipe *recipe);
 /* See vx_generator_spawn(). */
-vx_pos vx_recipe_spawn(const vx_recipe *recipe, uint32_t number);
+vx_pos vx_find_spawn(const vx_generator *generator, uint32_t number);

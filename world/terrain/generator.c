@@ -1,20 +1,18 @@
 
 #include "world/terrain/generator.h"
-#include "core/text.h"
 #include "world/terrain/chunk.h"
-
-struct vx_generator {
-    vx_recipe recipe;
-};
+#include "world/terrain/scatter.h"
 
 vx_err vx_generator_create(vx_bytes recipe, vx_generator **generator) {
     vx_generator *made = VX_NEW(vx_generator);
     vx_err err = vx_context(vx_recipe_read(recipe, &made->recipe), "terrain recipe");
-    if (err)
+    if (err) {
         vx_generator_destroy(made);
-    else
-        *generator = made;
-    return err;
+        return err;
+    }
+    vx_recipe_find_home(&made->recipe);
+    *generator = made;
+    return VX_OK;
 }
 
 void vx_generator_destroy(vx_generator *generator) {
@@ -32,11 +30,14 @@ size_t vx_generator_type_count(const vx_generator *generator) {
         highest = VX_MAX(highest, size->core);
     VX_EACH (fixture, &generator->recipe.fixtures)
         highest = VX_MAX(highest, fixture->type);
+    VX_EACH (shape, &generator->recipe.structures.shapes)
+        VX_EACH (entry, &shape->palette)
+            highest = VX_MAX(highest, vx_block_type_number(entry->block));
     return highest + 1;
 }
 
 vx_voxels vx_generate_chunk(const vx_generator *generator, vx_ivec3 chunk) {
-    return vx_recipe_generate(&generator->recipe, chunk);
+    return vx_generate_chunk_at_seam(generator, NULL, chunk);
 }
 
 /* No set stands for every type. */
@@ -63,7 +64,7 @@ static vx_ivec3 next_in_box(vx_ivec3 at, vx_ivec3 first, vx_ivec3 last) {
     return at.y < last.y ? vx_i3(first.x, at.y + 1, at.z) : vx_i3(first.x, first.y, at.z + 1);
 }
 
-static vx_chunk_set chunks_with(const vx_recipe *recipe, vx_ivec3 region, const uint64_t *types) {
+static vx_chunk_set ground_with(const vx_recipe *recipe, vx_ivec3 region, const uint64_t *types) {
     int lowest_solidity = INT16_MAX;
     VX_EACH (rule, &recipe->rules)
         if (set_has(types, rule->type))
@@ -86,39 +87,69 @@ static vx_chunk_set chunks_with(const vx_recipe *recipe, vx_ivec3 region, const 
     return chunks;
 }
 
-vx_chunk_set vx_generator_empty_chunks(const vx_generator *generator, vx_ivec3 region) {
-    vx_chunk_set chunks = chunks_with(&generator->recipe, region, NULL);
+static bool scatter_has(const vx_structures *structures, const vx_scatter *scatter,
+                        const uint64_t *types) {
+    VX_EACH (variant, &scatter->variants)
+        VX_EACH (entry, &structures->shapes.items[variant->shape].palette)
+            if (set_has(types, vx_block_type_number(entry->block)))
+                return true;
+    return false;
+}
+
+static void add_structures(const vx_recipe *recipe, vx_ivec3 region, const uint64_t *types,
+                           vx_chunk_set *chunks) {
+    vx_scatter wanted[VX_MAX_SCATTERS];
+    size_t count = 0;
+    VX_EACH (scatter, &recipe->structures.scatters)
+        if (scatter_has(&recipe->structures, scatter, types))
+            wanted[count++] = *scatter;
+    if (!count)
+        return;
+    vx_sampler sampler;
+    vx_sampler_init(&sampler, recipe, vx_chunk_at_index(region, 0));
+    for (unsigned index = 0; index < VX_REGION_CHUNKS; index++)
+        if (!vx_chunk_set_has(chunks, index) &&
+            vx_scatter_may_reach(&sampler, wanted, count, vx_chunk_at_index(region, index)))
+            vx_chunk_set_add(chunks, index);
+}
+
+static vx_chunk_set chunks_with(const vx_generator *generator, const vx_seam *seam, vx_ivec3 region,
+                                const uint64_t *types) {
+    vx_chunk_set chunks = ground_with(&generator->recipe, region, types);
+    add_structures(&generator->recipe, region, types, &chunks);
+    for (size_t i = 0; seam && i < seam->count; i++)
+        if (vx_seam_is_new_maker(seam, i, generator))
+            add_structures(&seam->elders[i].generator->recipe, region, types, &chunks);
+    return chunks;
+}
+
+vx_chunk_set vx_generator_empty_chunks(const vx_generator *generator, const vx_seam *seam,
+                                       vx_ivec3 region) {
+    vx_chunk_set chunks = chunks_with(generator, seam, region, NULL);
     for (size_t i = 0; i < VX_COUNT(chunks.words); i++)
         chunks.words[i] = ~chunks.words[i];
     return chunks;
 }
 
-vx_chunk_set vx_generator_chunks_with(const vx_generator *generator, vx_ivec3 region,
-                                      const uint64_t *types) {
+vx_chunk_set vx_generator_chunks_with(const vx_generator *generator, const vx_seam *seam,
+                                      vx_ivec3 region, const uint64_t *types) {
     if (!set_has(types, VX_AIR))
-        return chunks_with(&generator->recipe, region, types);
+        return chunks_with(generator, seam, region, types);
     vx_chunk_set all;
     memset(&all, 0xff, sizeof all);
     return all;
 }
 
 const vx_id *vx_generator_biome(const vx_generator *generator, vx_ivec3 block) {
-    vx_levels levels = vx_recipe_levels_at(&generator->recipe, block);
-    VX_EACH (biome, &generator->recipe.biomes)
-        if (vx_levels_overlap(&biome->levels, &levels))
-            return &biome->id;
-    return NULL;
+    vx_sampler sampler;
+    vx_sampler_init(&sampler, &generator->recipe, vx_chunk_of_block(block));
+    const vx_sample sample = vx_sampler_at(&sampler, block, 1);
+    const vx_biome *biome = vx_recipe_biome(&generator->recipe, &sample.levels);
+    return biome ? &biome->id : NULL;
 }
 
 vx_err vx_generator_check_biome(const vx_generator *generator, const vx_id *id) {
-    vx_nearest nearest = {.word = id->text};
-    VX_EACH (biome, &generator->recipe.biomes) {
-        if (strcmp(biome->id.text, id->text) == 0)
-            return VX_OK;
-        vx_nearest_offer(&nearest, biome->id.text);
-    }
-    return vx_fail(VX_ERR_NOT_FOUND, "there is no biome \"%s\"; the nearest is %s", id->text,
-                   nearest.best ? nearest.best : "none");
+    return vx_recipe_find_biome(&generator->recipe, id, &(size_t){0});
 }
 
 bool vx_generator_admits(const vx_generator *generator, const char *mod,
@@ -131,5 +162,5 @@ float vx_generator_spawn_height(const vx_generator *generator) {
 }
 
 vx_pos vx_generator_spawn(const vx_generator *generator, uint32_t number) {
-    return vx_recipe_spawn(&generator->recipe, number);
+    return vx_find_spawn(generator, number);
 }

@@ -11,7 +11,7 @@ enum {
     VX_SPAWN_RANGE = 32,   /* metres for vx_physics_find_footing() to search from a spawn hint */
 };
 
-/* Appends the recipe for game/NAMESPACE/terrains/NAME.json, the biomes.json of each of `mods` and
+/* Appends the recipe for game/NAMESPACE/terrains/NAME.json, the biomes and structures of `mods` and
  * the generation ranges of `types`. Equal inputs give equal bytes. Main thread. */
 vx_err vx_recipe_build(const vx_vfs *vfs, const vx_block_types *types, const vx_id *terrain,
                        const char *const *mods, size_t mod_count, uint64_t seed, vx_writer *recipe);
@@ -27,6 +27,25 @@ void vx_generator_destroy(vx_generator *generator);
 size_t vx_generator_type_count(const vx_generator *generator);
 
 vx_voxels vx_generate_chunk(const vx_generator *generator, vx_ivec3 chunk);
+
+/* A neighbouring region that was explored before this one. Of two neighbours with different
+ * recipes, the later has the higher rank. */
+typedef struct vx_elder {
+    vx_ivec3 offset; /* in regions */
+    uint32_t rank;
+    uint64_t recipe;               /* its hash */
+    const vx_generator *generator; /* one for each recipe; NULL after damage */
+} vx_elder;
+
+/* A region's neighbours of lower rank. It finishes the structures that they have begun, and begins
+ * none that they would have to finish, so a change of recipe cuts none in two. NULL is none. */
+typedef struct vx_seam {
+    size_t count;
+    vx_elder elders[26];
+} vx_seam;
+
+vx_voxels vx_generate_chunk_at_seam(const vx_generator *generator, const vx_seam *seam,
+                                    vx_ivec3 chunk);
 
 /* One bit for each chunk of a region. */
 typedef struct vx_chunk_set {
@@ -52,11 +71,12 @@ static inline void vx_chunk_set_add(vx_chunk_set *set, unsigned index) {
 }
 
 /* The chunks that are certainly all air. This and the next sample no noise. */
-vx_chunk_set vx_generator_empty_chunks(const vx_generator *generator, vx_ivec3 region);
+vx_chunk_set vx_generator_empty_chunks(const vx_generator *generator, const vx_seam *seam,
+                                       vx_ivec3 region);
 /* The chunks that may hold one of `types`, a set of VX_MAX_BLOCK_TYPES bits in which type n is bit
  * n % 64 of word n / 64. */
-vx_chunk_set vx_generator_chunks_with(const vx_generator *generator, vx_ivec3 region,
-                                      const uint64_t *types);
+vx_chunk_set vx_generator_chunks_with(const vx_generator *generator, const vx_seam *seam,
+                                      vx_ivec3 region, const uint64_t *types);
 
 /* The first biome whose ranges hold at the block, or NULL. It lasts as long as the generator. */
 const vx_id *vx_generator_biome(const vx_generator *generator, vx_ivec3 block);

@@ -40,8 +40,19 @@ typedef struct vx_candidates {
     vx_candidate items[VX_MAX_RULES]; /* their weights add up to less than 2^16 */
 } vx_candidates;
 
+/* The points round one column of the lattice's cells, and repeats to fill whole vectors. */
+enum { VX_COLUMN_POINTS = 4 * VX_LATTICE_SIDE, VX_PROBE_POINTS = 32 };
+
+typedef struct vx_probe {
+    _Alignas(64) int32_t offsets[3][VX_PROBE_POINTS]; /* in blocks, within the chunk */
+    bool only_solidity;
+} vx_probe;
+
 typedef struct vx_kernel {
     void (*sample)(const vx_recipe *recipe, const vx_site *site, vx_lattice *lattice);
+    /* The same levels for a few points, in the order asked for. */
+    void (*probe)(const vx_recipe *recipe, const vx_site *site, const vx_probe *wanted,
+                  vx_lattice *lattice);
     /* Numbers the candidates' types from 0 and air after them, and picks one for each block. */
     void (*choose)(const vx_lattice *lattice, const vx_candidates *candidates, uint8_t air,
                    uint8_t choices[VX_CHUNK_VOLUME]);

@@ -12,5 +12,5 @@
 #include "world/terrain/kernel_choose.h"
 #include "world/terrain/kernel_sample.h"
 
-const vx_kernel vx_kernel_avx512 = {sample, choose};
+const vx_kernel vx_kernel_avx512 = {sample, probe, choose};
 #endif

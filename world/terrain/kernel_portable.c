@@ -2,4 +2,4 @@
 #include "world/terrain/kernel_choose.h"
 #include "world/terrain/kernel_sample.h"
 
-const vx_kernel vx_kernel_portable = {sample, choose};
+const vx_kernel vx_kernel_portable = {sample, probe, choose};

@@ -35,8 +35,11 @@ static const vx_planetoid_size *major_size(const vx_recipe *recipe, vx_random *r
 static vx_planetoid major_at(const vx_recipe *recipe, vx_ivec3 node) {
     vx_random random = {vx_terrain_hash(recipe, VX_SALT_MAJOR, node)};
     const vx_planetoid_size *size = major_size(recipe, &random);
-    vx_planetoid planetoid = {
-        .centre = node_block(recipe, node), .radius = size->radius, .core = size->core};
+    vx_planetoid planetoid = {.centre = node_block(recipe, node),
+                              .radius = size->radius,
+                              .core = size->core,
+                              .node = node,
+                              .edge = -1};
     int32_t jitter = (int32_t)recipe->jitter;
     for (int axis = 0; axis < 3; axis++)
         planetoid.centre.v[axis] +=
@@ -92,10 +95,22 @@ static bool link_between(const vx_recipe *recipe, vx_ivec3 node, int axis, const
     pivot.v[(axis + 2) % 3] = vx_random_below(&random, 2) ? 1 : -1;
     vx_vec3 offset = vx_v3_add(vx_v3_scale(forward, along),
                                vx_v3_scale(vx_v3_unit(vx_v3_cross(pivot, forward)), aside));
-    *link = (vx_planetoid){from->centre, size->radius, size->core, .home = home, .traits = random};
+    *link = (vx_planetoid){from->centre,     size->radius, size->core,  .home = home,
+                           .traits = random, .node = node, .edge = axis};
     for (int i = 0; i < 3; i++)
         link->centre.v[i] += (int32_t)floorf(offset.v[i] + 0.5f);
     return link_fits(recipe, node, axis, link);
+}
+
+bool vx_planetoid_is_seen(const vx_recipe *recipe, const vx_planetoid *planetoid, vx_ivec3 low,
+                          vx_ivec3 high) {
+    const vx_ivec3 node = node_block(recipe, planetoid->node);
+    const int32_t spacing = (int32_t)recipe->spacing;
+    for (int axis = 0; axis < 3; axis++)
+        if (low.v[axis] - node.v[axis] < (axis == planetoid->edge ? 0 : -spacing) ||
+            high.v[axis] - node.v[axis] >= spacing)
+            return false;
+    return true;
 }
 
 static vx_ivec3 corner_of(vx_ivec3 cell, int corner) {

@@ -29,6 +29,8 @@ typedef struct vx_planetoid {
     bool open;        /* its caves break the surface */
     bool home;        /* holds the world's spawn, and keeps the terrain's base climate */
     vx_random traits; /* for its roughness and climate */
+    vx_ivec3 node;    /* that it stands at, or that its edge leaves */
+    int edge;         /* the axis of that edge, or -1 for a major */
 } vx_planetoid;
 
 enum { VX_MAX_CELL_PLANETOIDS = 8 + 12 };
@@ -40,6 +42,9 @@ typedef struct vx_planetoids {
 
 /* The cell of the grid that holds a chunk. */
 vx_ivec3 vx_cell_of_chunk(const vx_recipe *recipe, vx_ivec3 chunk);
+/* Whether every block from `low` to `high` is in a cell that lists the planetoid. */
+bool vx_planetoid_is_seen(const vx_recipe *recipe, const vx_planetoid *planetoid, vx_ivec3 low,
+                          vx_ivec3 high);
 /* Those at the cell's corners and on its edges: all that can reach into it. */
 void vx_cell_planetoids(const vx_recipe *recipe, vx_ivec3 cell, vx_planetoids *planetoids);
 /* A node's major, then the links that leave it along +x, +y and +z, where they exist. */

@@ -2,6 +2,8 @@
 #include "world/terrain/recipe.h"
 
 #include "core/number.h"
+#include "core/text.h"
+#include "world/terrain/recipe_fields.h"
 
 const vx_terrain_number vx_terrain_numbers[] = {
     {"relief", offsetof(vx_recipe, relief), 0, 0, VX_MAX_AMPLITUDE,
@@ -78,6 +80,17 @@ vx_err vx_recipe_check(const vx_recipe *recipe) {
     return recipe->layout == VX_LAYOUT_BODIES ? check_planetoids(recipe) : VX_OK;
 }
 
+vx_err vx_recipe_find_biome(const vx_recipe *recipe, const vx_id *id, size_t *place) {
+    vx_nearest nearest = {.word = id->text};
+    for (*place = 0; *place < recipe->biomes.count; ++*place) {
+        if (strcmp(recipe->biomes.items[*place].id.text, id->text) == 0)
+            return VX_OK;
+        vx_nearest_offer(&nearest, recipe->biomes.items[*place].id.text);
+    }
+    return vx_fail(VX_ERR_NOT_FOUND, "there is no biome \"%s\"; the nearest is %s", id->text,
+                   nearest.best ? nearest.best : "none");
+}
+
 bool vx_recipe_admits(const vx_recipe *recipe, const char *mod, const vx_terrain_list *terrains) {
     if (terrains->count)
         return vx_terrain_list_has(terrains, &recipe->terrain);
@@ -90,13 +103,6 @@ bool vx_recipe_admits(const vx_recipe *recipe, const char *mod, const vx_terrain
 static void write_numbers(vx_writer *writer, const vx_terrain_number *number, const void *owner) {
     for (; number->key; number++)
         vx_write_f32(writer, *vx_terrain_number_in(number, owner));
-}
-
-static void write_levels(vx_writer *writer, const vx_levels *levels) {
-    for (int field = 0; field < VX_NOISE_FIELDS; field++) {
-        vx_write_svarint(writer, levels->min[field]);
-        vx_write_svarint(writer, levels->max[field]);
-    }
 }
 
 static void write_noise(vx_writer *writer, const vx_terrain_noise *noise) {
@@ -131,40 +137,25 @@ void vx_recipe_write(const vx_recipe *recipe, vx_writer *writer) {
     VX_EACH (rule, &recipe->rules) {
         vx_write_u16(writer, rule->type);
         vx_write_u16(writer, rule->weight);
-        write_levels(writer, &rule->levels);
+        vx_recipe_write_levels(writer, &rule->levels);
     }
     vx_write_varint(writer, recipe->biomes.count);
     VX_EACH (biome, &recipe->biomes) {
         vx_write_string(writer, biome->id.text);
-        write_levels(writer, &biome->levels);
+        vx_recipe_write_levels(writer, &biome->levels);
     }
     vx_write_string(writer, recipe->terrain.text);
     vx_write_bool(writer, recipe->exclusive);
     vx_write_varint(writer, recipe->accepted.count);
     VX_EACH (mod, &recipe->accepted)
         vx_write_string(writer, mod->name);
-}
-
-static void require(vx_reader *reader, bool in_range) {
-    if (!in_range)
-        vx_reader_reject(reader, "a number is out of range");
-}
-
-static int32_t read_int(vx_reader *reader, int32_t min, int32_t max) {
-    int64_t value = vx_read_svarint(reader);
-    require(reader, value >= min && value <= max);
-    return (int32_t)value;
+    vx_structures_write(&recipe->structures, writer);
 }
 
 static float read_float(vx_reader *reader, float min, float max) {
     float value = vx_read_f32(reader);
-    require(reader, value >= min && value <= max);
+    vx_recipe_require(reader, value >= min && value <= max);
     return value;
-}
-
-static size_t read_count(vx_reader *reader, size_t max) {
-    size_t count = vx_read_varint(reader, max);
-    return reader->failure ? 0 : count;
 }
 
 static void read_numbers(vx_reader *reader, const vx_terrain_number *number, void *owner) {
@@ -172,27 +163,19 @@ static void read_numbers(vx_reader *reader, const vx_terrain_number *number, voi
         *vx_terrain_number_in(number, owner) = read_float(reader, number->min, number->max);
 }
 
-static vx_levels read_levels(vx_reader *reader) {
-    vx_levels levels;
-    for (int field = 0; field < VX_NOISE_FIELDS; field++) {
-        levels.min[field] = (int16_t)read_int(reader, -VX_LEVEL_LIMIT, VX_LEVEL_LIMIT + 1);
-        levels.max[field] = (int16_t)read_int(reader, -VX_LEVEL_LIMIT - 1, VX_LEVEL_LIMIT);
-    }
-    return levels;
-}
-
 static void read_noise(vx_reader *reader, vx_terrain_noise *noise) {
     read_numbers(reader, vx_noise_numbers, noise);
-    noise->wave_count = (uint8_t)read_count(reader, VX_MAX_WAVES);
+    noise->wave_count = (uint8_t)vx_recipe_read_count(reader, VX_MAX_WAVES);
     for (int i = 0; i < noise->wave_count; i++) {
-        noise->waves[i].size_bits = (uint8_t)read_int(reader, VX_CHUNK_BITS, VX_MAX_WAVE_BITS);
+        noise->waves[i].size_bits =
+            (uint8_t)vx_recipe_read_int(reader, VX_CHUNK_BITS, VX_MAX_WAVE_BITS);
         noise->waves[i].amplitude = read_float(reader, 0, VX_MAX_AMPLITUDE);
     }
 }
 
 static vx_planetoid_size read_size(vx_reader *reader) {
     vx_planetoid_size size = {
-        .radius = read_int(reader, VX_MIN_PLANETOID_RADIUS, VX_MAX_PLANETOID_RADIUS)};
+        .radius = vx_recipe_read_int(reader, VX_MIN_PLANETOID_RADIUS, VX_MAX_PLANETOID_RADIUS)};
     size.core = vx_read_u16(reader);
     size.major = vx_read_bool(reader);
     return size;
@@ -202,15 +185,16 @@ static vx_fixture read_fixture(vx_reader *reader) {
     vx_fixture fixture = {.type = vx_read_u16(reader)};
     fixture.at = vx_read_ivec3(reader);
     fixture.spacing = vx_read_ivec3(reader);
-    require(reader, vx_block_in_world(fixture.at) &&
-                        vx_coordinates_within(fixture.spacing, 0, VX_MAX_FIXTURE_SPACING + 1));
+    vx_recipe_require(reader,
+                      vx_block_in_world(fixture.at) &&
+                          vx_coordinates_within(fixture.spacing, 0, VX_MAX_FIXTURE_SPACING + 1));
     return fixture;
 }
 
 static vx_rule read_rule(vx_reader *reader) {
     vx_rule rule = {.type = vx_read_u16(reader)};
     rule.weight = vx_read_u16(reader);
-    rule.levels = read_levels(reader);
+    rule.levels = vx_recipe_read_levels(reader);
     return rule;
 }
 
@@ -220,18 +204,19 @@ static vx_biome read_biome(vx_reader *reader) {
     vx_read_string(reader, written.text, sizeof written.text);
     if (!reader->failure && vx_id_parse(written.text, NULL, &biome.id))
         vx_reader_reject(reader, "a biome's name is not an identifier");
-    biome.levels = read_levels(reader);
+    biome.levels = vx_recipe_read_levels(reader);
     return biome;
 }
 
 static void read_version_2(vx_reader *reader, vx_recipe *recipe) {
     vx_read_string(reader, recipe->terrain.text, sizeof recipe->terrain.text);
     recipe->exclusive = vx_read_bool(reader);
-    for (size_t left = read_count(reader, VX_MAX_ACCEPTED_MODS); left; left--) {
+    for (size_t left = vx_recipe_read_count(reader, VX_MAX_ACCEPTED_MODS); left; left--) {
         vx_accepted_mod mod = {""};
         vx_read_string(reader, mod.name, sizeof mod.name);
         vx_array_push(&recipe->accepted, mod);
     }
+    vx_structures_read(reader, recipe->biomes.count, &recipe->structures);
 }
 
 vx_err vx_recipe_read(vx_bytes bytes, vx_recipe *recipe) {
@@ -241,17 +226,17 @@ vx_err vx_recipe_read(vx_bytes bytes, vx_recipe *recipe) {
         return vx_fail(VX_ERR_VERSION, "it is for generator version %u, and this release has %d",
                        (unsigned)version, VX_RECIPE_VERSION);
     recipe->seed = vx_read_u64(&reader);
-    recipe->layout = (vx_layout)read_count(&reader, VX_LAYOUTS - 1);
+    recipe->layout = (vx_layout)vx_recipe_read_count(&reader, VX_LAYOUTS - 1);
     read_numbers(&reader, vx_terrain_numbers, recipe);
     for (int i = 0; i < VX_NOISES; i++)
         read_noise(&reader, &recipe->noises[i]);
-    for (size_t left = read_count(&reader, VX_MAX_PLANETOID_SIZES); left; left--)
+    for (size_t left = vx_recipe_read_count(&reader, VX_MAX_PLANETOID_SIZES); left; left--)
         vx_array_push(&recipe->sizes, read_size(&reader));
-    for (size_t left = read_count(&reader, VX_MAX_FIXTURES); left; left--)
+    for (size_t left = vx_recipe_read_count(&reader, VX_MAX_FIXTURES); left; left--)
         vx_array_push(&recipe->fixtures, read_fixture(&reader));
-    for (size_t left = read_count(&reader, VX_MAX_RULES); left; left--)
+    for (size_t left = vx_recipe_read_count(&reader, VX_MAX_RULES); left; left--)
         vx_array_push(&recipe->rules, read_rule(&reader));
-    for (size_t left = read_count(&reader, VX_MAX_BIOMES); left; left--)
+    for (size_t left = vx_recipe_read_count(&reader, VX_MAX_BIOMES); left; left--)
         vx_array_push(&recipe->biomes, read_biome(&reader));
     if (version >= 2)
         read_version_2(&reader, recipe);
@@ -267,4 +252,5 @@ void vx_recipe_free(vx_recipe *recipe) {
     vx_array_free(&recipe->rules);
     vx_array_free(&recipe->biomes);
     vx_array_free(&recipe->accepted);
+    vx_structures_free(&recipe->structures);
 }

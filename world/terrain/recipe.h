@@ -1,7 +1,7 @@
 /* A recipe in memory. Private to the terrain. */
 #pragma once
 
-#include "world/blocks/block.h"
+#include "world/terrain/structure.h"
 
 enum {
     /* Names both the bytes and the arithmetic. Worlds keep recipes in place of blocks, so whatever
@@ -29,10 +29,6 @@ enum {
     VX_LEVELS_PER_UNIT = 4096, /* of the fields that run from -1 to 1 */
     VX_SKY_HEIGHT = 16,        /* blocks above the surface at which solidity stops falling */
 };
-
-typedef struct vx_levels {
-    int16_t min[VX_NOISE_FIELDS], max[VX_NOISE_FIELDS]; /* inclusive */
-} vx_levels;
 
 typedef struct vx_wave {
     uint8_t size_bits; /* its cells are 2^size_bits blocks wide, and never less than a chunk */
@@ -90,6 +86,10 @@ typedef struct vx_recipe {
     vx_id terrain;
     bool exclusive; /* of the entries that name no terrain, it takes only those of `accepted` */
     VX_ARRAY(vx_accepted_mod) accepted;
+    vx_structures structures;
+    /* Not stored: the block of air on the ground at spawn number 0, and which way is up there. */
+    vx_ivec3 home;
+    vx_side home_up;
 } vx_recipe;
 
 /* One number of a terrain file, and the float at `offset` that holds it. */
@@ -107,6 +107,8 @@ static inline float *vx_terrain_number_in(const vx_terrain_number *number, const
     return (float *)(void *)((char *)owner + number->offset);
 }
 
+/* The message names the nearest. */
+vx_err vx_recipe_find_biome(const vx_recipe *recipe, const vx_id *id, size_t *place);
 /* See vx_generator_admits(). */
 bool vx_recipe_admits(const vx_recipe *recipe, const char *mod, const vx_terrain_list *terrains);
 /* The rules that span several values. */
@@ -121,4 +123,12 @@ static inline bool vx_levels_overlap(const vx_levels *a, const vx_levels *b) {
     for (int field = 0; field < VX_NOISE_FIELDS; field++)
         overlap &= VX_MAX(a->min[field], b->min[field]) <= VX_MIN(a->max[field], b->max[field]);
     return overlap;
+}
+
+/* The first that fits, or NULL. */
+static inline const vx_biome *vx_recipe_biome(const vx_recipe *recipe, const vx_levels *levels) {
+    VX_EACH (biome, &recipe->biomes)
+        if (vx_levels_overlap(&biome->levels, levels))
+            return biome;
+    return NULL;
 }

@@ -5,18 +5,11 @@
 #include "world/blocks/voxels_file.h"
 #include "world/terrain/environment.h"
 #include "world/terrain/generator.h"
-#include "world/terrain/recipe.h"
+#include "world/terrain/recipe_files.h"
 
 enum { FORMAT = 1, MAX_KEYS = 32, PATH_SIZE = VX_ID_SIZE + 32 };
 
 #define NOISE_KEYS VX_NOISE_FIELD_KEYS, "caves"
-
-typedef struct draft {
-    const vx_vfs *vfs;
-    const vx_block_types *types;
-    char mod[VX_NAMESPACE_SIZE]; /* whose file is being read */
-    vx_recipe recipe;
-} draft;
 
 /* The first level at or above `value`. One past the limit stands for all that lies beyond. */
 static int level_from(float value, int field) {
@@ -24,7 +17,7 @@ static int level_from(float value, int field) {
     return (int)ceil(VX_CLAMP(value * scale, -VX_LEVEL_LIMIT, VX_LEVEL_LIMIT + 1));
 }
 
-static vx_levels levels_of(const vx_range ranges[VX_NOISE_FIELDS]) {
+vx_levels vx_levels_of_ranges(const vx_range ranges[VX_NOISE_FIELDS]) {
     vx_levels levels;
     for (int field = 0; field < VX_NOISE_FIELDS; field++) {
         levels.min[field] = (int16_t)level_from(ranges[field].min, field);
@@ -79,9 +72,11 @@ static vx_err read_noises(const vx_json *root, vx_recipe *recipe) {
     return VX_OK;
 }
 
-static vx_err read_type(const draft *file, const vx_json *node, const char *key, uint16_t *type) {
-    vx_id id;
-    VX_TRY(vx_json_require(node, key));
+vx_err vx_draft_read_type(const vx_recipe_draft *file, const vx_json *node, const char *key,
+                          uint16_t *type) {
+    vx_id id = {""};
+    if (key)
+        VX_TRY(vx_json_require(node, key));
     VX_TRY(vx_json_id(node, key, file->mod, &id));
     VX_TRY(
         vx_json_context(vx_json_get(node, key), vx_block_types_find(file->types, id.text, type)));
@@ -90,7 +85,7 @@ static vx_err read_type(const draft *file, const vx_json *node, const char *key,
     return VX_OK;
 }
 
-static vx_err read_sizes(draft *file, const vx_json *root) {
+static vx_err read_sizes(vx_recipe_draft *file, const vx_json *root) {
     const vx_json *list = NULL;
     VX_TRY(vx_json_array(root, "sizes", 0, VX_MAX_PLANETOID_SIZES, &list));
     VX_EACH (node, list) {
@@ -99,20 +94,20 @@ static vx_err read_sizes(draft *file, const vx_json *root) {
         VX_TRY(vx_json_require(node, "radius"));
         VX_TRY(vx_json_int(node, "radius", VX_MIN_PLANETOID_RADIUS, VX_MAX_PLANETOID_RADIUS,
                            &size.radius));
-        VX_TRY(read_type(file, node, "core", &size.core));
+        VX_TRY(vx_draft_read_type(file, node, "core", &size.core));
         VX_TRY(vx_json_bool(node, "major", &size.major));
         vx_array_push(&file->recipe.sizes, size);
     }
     return VX_OK;
 }
 
-static vx_err read_fixtures(draft *file, const vx_json *root) {
+static vx_err read_fixtures(vx_recipe_draft *file, const vx_json *root) {
     const vx_json *list = NULL;
     VX_TRY(vx_json_array(root, "fixtures", 0, VX_MAX_FIXTURES, &list));
     VX_EACH (node, list) {
         vx_fixture fixture = {0};
         VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS("block", "at", "spacing")));
-        VX_TRY(read_type(file, node, "block", &fixture.type));
+        VX_TRY(vx_draft_read_type(file, node, "block", &fixture.type));
         VX_TRY(vx_json_require(node, "at"));
         VX_TRY(vx_json_ivec3(node, "at", -VX_WORLD_LIMIT, VX_WORLD_LIMIT - 1, &fixture.at));
         VX_TRY(vx_json_ivec3(node, "spacing", 0, VX_MAX_FIXTURE_SPACING, &fixture.spacing));
@@ -137,7 +132,7 @@ static vx_err read_accepted(const vx_json *root, vx_recipe *recipe) {
     return VX_OK;
 }
 
-static vx_err read_terrain(draft *file, const vx_json *root) {
+static vx_err read_terrain(vx_recipe_draft *file, const vx_json *root) {
     int layout = 0;
     VX_TRY(read_numbers(root, vx_terrain_numbers,
                         VX_JSON_KEYS("format", "layout", "sizes", "fixtures", "accepts",
@@ -154,7 +149,7 @@ static vx_err read_terrain(draft *file, const vx_json *root) {
     return vx_json_context(root, vx_recipe_check(&file->recipe));
 }
 
-static vx_err read_biomes(draft *file, const vx_json *root) {
+static vx_err read_biomes(vx_recipe_draft *file, const vx_json *root) {
     const vx_json *biomes = NULL;
     VX_TRY(vx_json_check_keys(root, VX_JSON_KEYS("format", "biomes")));
     VX_TRY(vx_json_object(root, "biomes", &biomes));
@@ -171,7 +166,7 @@ static vx_err read_biomes(draft *file, const vx_json *root) {
             return vx_json_fail(node, "a game has at most %d biomes", VX_MAX_BIOMES);
         VX_TRY(vx_json_check_keys(node, VX_JSON_KEYS(VX_NOISE_FIELD_KEYS, "terrains")));
         VX_TRY(vx_ranges_read(node, ranges));
-        biome.levels = levels_of(ranges);
+        biome.levels = vx_levels_of_ranges(ranges);
         vx_terrain_list terrains = {0};
         VX_TRY(vx_terrain_list_read(&terrains, file->vfs, file->mod, node));
         if (!vx_recipe_admits(&file->recipe, file->mod, &terrains))
@@ -181,7 +176,19 @@ static vx_err read_biomes(draft *file, const vx_json *root) {
     return VX_OK;
 }
 
-static vx_err load(draft *file, const char *path, vx_err (*parse)(draft *, const vx_json *)) {
+static vx_err read_structures(vx_recipe_draft *file, const vx_json *root) {
+    VX_TRY(vx_json_check_keys(root, VX_JSON_KEYS("format", "structures")));
+    return vx_draft_read_structures(file, root, false);
+}
+
+/* A file that the mod need not have. */
+static vx_err load(vx_recipe_draft *file, const char *mod, const char *name,
+                   vx_err (*parse)(vx_recipe_draft *, const vx_json *)) {
+    char path[PATH_SIZE];
+    snprintf(file->mod, sizeof file->mod, "%s", mod);
+    snprintf(path, sizeof path, "game/%s/%s", mod, name);
+    if (!vx_vfs_exists(file->vfs, path))
+        return VX_OK;
     vx_json *root = NULL;
     VX_TRY(vx_json_load(file->vfs, path, &root));
     vx_err err = vx_json_check_format(root, FORMAT);
@@ -235,27 +242,36 @@ static void add_rules(const vx_block_types *types, vx_recipe *recipe) {
         vx_id_namespace(&type->id, mod);
         for (int n = 0; n < type->occurrence_count; n++)
             if (vx_recipe_admits(recipe, mod, &type->occurrences[n].terrains))
-                vx_array_push(&recipe->rules, (vx_rule){order[i], type->occurrences[n].weight,
-                                                        levels_of(type->occurrences[n].ranges)});
+                vx_array_push(&recipe->rules,
+                              (vx_rule){order[i], type->occurrences[n].weight,
+                                        vx_levels_of_ranges(type->occurrences[n].ranges)});
     }
     free(order);
 }
 
-static vx_err gather(draft *file, const vx_id *terrain, const char *const *mods, size_t mod_count) {
+static vx_err gather(vx_recipe_draft *file, const vx_id *terrain, const char *const *mods,
+                     size_t mod_count) {
     char path[PATH_SIZE];
     vx_id_namespace(terrain, file->mod);
     snprintf(path, sizeof path, "game/%s/terrains/%.*s.json", file->mod,
              VX_ID_SIZE - (int)strlen(file->mod), vx_id_path(terrain));
     if (!vx_vfs_exists(file->vfs, path))
         return no_such_terrain(file->vfs, terrain, mods, mod_count);
-    VX_TRY(load(file, path, read_terrain));
+    vx_json *root = NULL;
+    VX_TRY(vx_json_load(file->vfs, path, &root));
+    vx_err err = vx_json_check_format(root, FORMAT);
+    if (!err)
+        err = read_terrain(file, root);
     /* The first biome that fits wins, so a later mod's go before those that it builds on. */
-    while (mod_count--) {
-        snprintf(file->mod, sizeof file->mod, "%s", mods[mod_count]);
-        snprintf(path, sizeof path, "game/%s/biomes.json", file->mod);
-        if (vx_vfs_exists(file->vfs, path))
-            VX_TRY(load(file, path, read_biomes));
-    }
+    for (size_t i = mod_count; !err && i-- > 0;)
+        err = load(file, mods[i], "biomes.json", read_biomes);
+    vx_id_namespace(terrain, file->mod);
+    if (!err)
+        err = vx_draft_read_structures(file, root, true);
+    vx_json_free(root);
+    VX_TRY(err);
+    for (size_t i = 0; i < mod_count; i++)
+        VX_TRY(load(file, mods[i], "structures.json", read_structures));
     add_rules(file->types, &file->recipe);
     return vx_recipe_check(&file->recipe);
 }
@@ -263,7 +279,8 @@ static vx_err gather(draft *file, const vx_id *terrain, const char *const *mods,
 vx_err vx_recipe_build(const vx_vfs *vfs, const vx_block_types *types, const vx_id *terrain,
                        const char *const *mods, size_t mod_count, uint64_t seed,
                        vx_writer *recipe) {
-    draft file = {.vfs = vfs, .types = types, .recipe = {.seed = seed, .terrain = *terrain}};
+    vx_recipe_draft file = {
+        .vfs = vfs, .types = types, .recipe = {.seed = seed, .terrain = *terrain}};
     vx_err err = gather(&file, terrain, mods, mod_count);
     if (!err)
         vx_recipe_write(&file.recipe, recipe);

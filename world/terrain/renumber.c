@@ -13,6 +13,13 @@ vx_err vx_recipe_renumber(vx_bytes bytes, uint16_t (*renumber)(void *user, uint1
             fixture->type = renumber(user, fixture->type);
         VX_EACH (rule, &recipe.rules)
             rule->type = renumber(user, rule->type);
+        VX_EACH (shape, &recipe.structures.shapes)
+            VX_EACH (entry, &shape->palette)
+                entry->block = vx_block_make(renumber(user, vx_block_type_number(entry->block)),
+                                             vx_block_orientation(entry->block));
+        VX_EACH (scatter, &recipe.structures.scatters)
+            VX_EACH (type, &scatter->ground)
+                *type = renumber(user, *type);
         err = vx_recipe_check(&recipe);
     }
     if (!err)

@@ -32,6 +32,12 @@ vx_ivec3 vx_site_focus(vx_site *site, const vx_recipe *recipe, vx_ivec3 first, v
     return last;
 }
 
+void vx_site_focus_cell(vx_site *site, const vx_recipe *recipe, vx_ivec3 cell) {
+    site->around.count = 0;
+    if (recipe->layout == VX_LAYOUT_BODIES)
+        vx_cell_planetoids(recipe, cell, &site->around);
+}
+
 /* Returns the greatest depth that the chunk may have before relief is added. */
 static float gather_planetoids(vx_site *site, const vx_recipe *recipe) {
     const float reach = reach_of_planetoids(recipe);

@@ -18,6 +18,8 @@ typedef struct vx_site {
 /* Prepares scans of a box of chunks. Returns its last chunk, which is short of `last` where
  * other planetoids take over. */
 vx_ivec3 vx_site_focus(vx_site *site, const vx_recipe *recipe, vx_ivec3 first, vx_ivec3 last);
+/* Brings a whole cell of the grid into focus. */
+void vx_site_focus_cell(vx_site *site, const vx_recipe *recipe, vx_ivec3 cell);
 /* For a chunk in focus. */
 void vx_site_scan(vx_site *site, const vx_recipe *recipe, vx_ivec3 chunk);
 

@@ -75,22 +75,30 @@ static vx_err translate_recipe(vx_translation *self, const vx_record *record, vx
     return VX_OK;
 }
 
+static vx_err translate_hash(const vx_translation *self, uint64_t *recipe) {
+    const uint64_t *hash = vx_map_get(&self->recipes, vx_key_number(*recipe));
+    if (!hash)
+        return vx_fail(VX_ERR_CORRUPT, "its recipe is missing");
+    *recipe = *hash;
+    return VX_OK;
+}
+
 static vx_err translate_region(vx_translation *self, const vx_record *record) {
     vx_ivec3 region;
     if (record->key.size != VX_REGION_KEY_SIZE || !vx_key_region(record->key, &region))
         return bad_key();
     vx_region_plan plan;
-    VX_TRY(vx_region_record_decode(record->value, &plan));
-    const uint64_t *hash = vx_map_get(&self->recipes, vx_key_number(plan.recipe));
-    if (!hash)
-        return vx_fail(VX_ERR_CORRUPT, "its recipe is missing");
+    vx_seam seam;
+    VX_TRY(vx_region_record_decode(record->value, &plan, &seam));
+    VX_TRY(translate_hash(self, &plan.recipe));
+    for (size_t i = 0; i < seam.count; i++)
+        VX_TRY(translate_hash(self, &seam.elders[i].recipe));
     if (memcmp(&plan.stored, &(vx_chunk_set){0}, sizeof plan.stored) != 0)
         vx_map_put(&self->awaited, vx_key_ivec3(region), vx_copy(&plan.stored, sizeof plan.stored));
     if (self->awaited.count > VX_WORLD_FILE_MAX_REGIONS)
         return vx_fail(VX_ERR_LIMIT, "over %d have stored chunks", VX_WORLD_FILE_MAX_REGIONS);
-    vx_write_u64(&self->value, *hash);
-    vx_write_raw(&self->value, record->value.data + sizeof *hash,
-                 record->value.size - sizeof *hash);
+    plan.seam = &seam;
+    vx_region_record_encode(&self->value, &plan);
     return VX_OK;
 }
 

@@ -229,7 +229,8 @@ static void sow_spawn_rules(void) {
 
 static void check_chunk(const vx_generator *generator, vx_ivec3 chunk) {
     vx_voxels voxels = vx_generate_chunk(generator, chunk);
-    const vx_chunk_set empty = vx_generator_empty_chunks(generator, vx_region_of_chunk(chunk));
+    const vx_chunk_set empty =
+        vx_generator_empty_chunks(generator, NULL, vx_region_of_chunk(chunk));
     VX_ASSERT(!vx_chunk_set_has(&empty, vx_chunk_index(chunk)) || vx_voxels_are_air(&voxels));
     for (size_t i = 0; i < voxels.palette_count; i++)
         VX_ASSERT(vx_block_type_number(voxels.palette[i]) < vx_generator_type_count(generator));

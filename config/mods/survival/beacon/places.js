@@ -6,7 +6,7 @@ import { level, mods, storage, world } from "voxeld";
  * `home` and `neighbour` are cores, and `crossing` and `landing` are where their grounds are nearest to each other.
  * @typedef {() => boolean | void} Job A piece of the building. It is repeated while it returns true. */
 
-const { offset, upAt } = mods.use("survival");
+const { isOpen, offset, upAt } = mods.use("survival");
 const trees = mods.use("trees"), farming = mods.use("farming");
 
 // In base:planetoids the first large body lies within 8 blocks of this point, next to the one with the spawn.
@@ -14,6 +14,7 @@ const NEIGHBOUR = { x: 112, y: 0, z: 0 };
 const ONE = { x: 1, y: 1, z: 1 };
 const CAMP = 12;
 const CLEARING = 12; // no tree stands this near the crossing, on either side of the gap
+const GROWING = ["base:trunk", "base:foliage", "base:plant"];
 const GROVE = [[6, 2], [-5, 5], [-2, -7], [8, -6], [-9, -3]];
 
 /** @param {Vector} from
@@ -40,8 +41,8 @@ async function findCore(from, to) {
 function groundNear(point) {
   const { up } = upAt(point);
   for (let height = CAMP - 2; height > 2 - CAMP; height--) {
-    const at = offset(point, up, height), under = world.getBlock(offset(at, up, -1));
-    if (world.getBlock(at) === "base:air" && under?.startsWith("base:") && under !== "base:air")
+    const at = offset(point, up, height), under = world.blockType(world.getBlock(offset(at, up, -1)) ?? "base:air");
+    if (isOpen(at) && under?.solid && under.id.startsWith("base:") && !under.tags.some((tag) => GROWING.includes(tag)))
       return { x: Math.floor(at.x), y: Math.floor(at.y), z: Math.floor(at.z) };
   }
   return undefined;

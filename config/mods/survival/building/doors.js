@@ -3,7 +3,7 @@ import { mods, on, registerBlock, t, world } from "voxeld";
 
 /** @typedef {import("voxeld").Vector} Vector */
 
-const { offset, upOf } = mods.use("survival");
+const { isOpen, offset, upOf } = mods.use("survival");
 
 const STANDING = [0, 4, 8, 12, 16, 20]; // an orientation for each way up
 
@@ -20,14 +20,14 @@ function otherHalf(at, id) {
 on("place", (event) => {
   if (event.id !== "building:door") return;
   const top = offset(event.at, upOf(event.orientation));
-  if (world.getBlock(top) !== "base:air" || world.isProtected(top, event.player))
+  if (!isOpen(top) || world.isProtected(top, event.player))
     event.veto(t("A door needs two blocks of room."));
 });
 
 registerBlock("#door", {
   placed({ at, orientation }) {
     const top = offset(at, upOf(orientation));
-    if (world.getBlock(top) === "base:air") world.setBlock(top, "door_top", orientation);
+    if (isOpen(top)) world.setBlock(top, "door_top", orientation);
   },
   use({ at, id }) {
     const opening = !id.includes("open_");

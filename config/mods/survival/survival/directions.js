@@ -25,6 +25,13 @@ export function upAt(at) {
   return { up: upOf(orientation), orientation };
 }
 
+/** Whether something may be built there: in air, or over grass and flowers.
+ * @param {Vector} at */
+export function isOpen(at) {
+  const type = world.blockType(world.getBlock(at) ?? "base:stone");
+  return type?.id === "base:air" || (type?.solid === false && type.tags.includes("base:plant"));
+}
+
 /** Where the top of a block with this orientation points.
  * @param {number} orientation
  * @returns {Vector} */

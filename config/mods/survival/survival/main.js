@@ -1,13 +1,13 @@
 // The rules that the other mods of the game share.
 import { game, on, provide, registerCommand, t } from "voxeld";
-import { facing, offset, upAt, upOf } from "./directions.js";
+import { facing, isOpen, offset, upAt, upOf } from "./directions.js";
 import { graveOf } from "./graves.js";
 import "./hunger.js";
 
 const FALL_DAMAGE = 1.5; // for each m/s over the safe speed
 const GRACE_STEPS = 250; // after a respawn, to get away from whatever waits there
 
-provide({ facing, graveOf, offset, upAt, upOf });
+provide({ facing, graveOf, isOpen, offset, upAt, upOf });
 
 on("join", ({ player }) => {
   player.component("health").fall_damage = FALL_DAMAGE;

@@ -1,11 +1,10 @@
 // Trees that grow from saplings, and leaves that fall once their trunk is gone.
 import { items, level, mods, on, provide, registerBlock, t, world } from "voxeld";
 import { treeShape } from "./shape.js";
-import "./wild.js";
 
 /** @typedef {import("voxeld").Vector} Vector */
 
-const { offset, upAt, upOf } = mods.use("survival");
+const { isOpen, offset, upAt, upOf } = mods.use("survival");
 const SAPLING_SECONDS = 120;
 const CROWN = { x: 3, y: 3, z: 3 }; // how far leaves live from a log
 const FALLING = Object.entries({ berry: 0.08, sapling: 0.05 }); // from each block of leaves that goes by itself
@@ -18,7 +17,7 @@ function grow(at) {
   const parts = treeShape(up, Math.random() < 0.5 ? 4 : 5).map((part) => ({ id: part.id, at: offset(at, part) }));
   const claimed = world.isProtected(at);
   const free = parts.filter((part, index) =>
-    index === 0 || (world.getBlock(part.at) === "base:air" && (claimed || !world.isProtected(part.at))));
+    index === 0 || (isOpen(part.at) && (claimed || !world.isProtected(part.at))));
   if (parts.some((part) => part.id === "log" && !free.includes(part))) return false;
   for (const part of free) world.setBlock(part.at, part.id, part.id === "log" ? orientation : 0);
   return true;
@@ -28,17 +27,20 @@ function grow(at) {
  * @param {string} id */
 const near = (at, id) => world.findBlocks(offset(at, CROWN, -1), offset(at, CROWN), id);
 
-/** Removes one tree that has a log in the box, and says whether there was any.
+/** Removes one tree that has a log in the box, also one of the base game's, and says whether there was any.
  * @param {Vector} from
  * @param {Vector} to */
 function fell(from, to) {
-  let [at] = world.findBlocks(from, to, "log", { limit: 1 }) ?? [];
-  if (!at) return false;
-  const up = upOf(world.getOrientation(at) ?? 0);
-  while (world.getBlock(offset(at, up, -1)) === "trees:log") at = offset(at, up, -1);
-  for (; world.getBlock(at) === "trees:log"; at = offset(at, up)) world.setBlock(at, "base:air");
-  for (const leaf of near(at, "leaves") ?? []) if (near(leaf, "log")?.length === 0) world.setBlock(leaf, "base:air");
-  return true;
+  for (const [logs, leaves] of [["log", "leaves"], ["#base:trunk", "#base:foliage"]]) {
+    let [at] = world.findBlocks(from, to, logs, { limit: 1 }) ?? [];
+    if (!at) continue;
+    const up = upOf(world.getOrientation(at) ?? 0), log = world.getBlock(at);
+    while (world.getBlock(offset(at, up, -1)) === log) at = offset(at, up, -1);
+    for (; world.getBlock(at) === log; at = offset(at, up)) world.setBlock(at, "base:air");
+    for (const leaf of near(offset(at, up, -1), leaves) ?? []) if (near(leaf, logs)?.length === 0) world.setBlock(leaf, "base:air");
+    return true;
+  }
+  return false;
 }
 
 provide({ fell, grow });

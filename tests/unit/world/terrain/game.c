@@ -23,6 +23,8 @@ static vx_vfs *mount_game(test_mod mod) {
     write_json(folder, "voxels.json", mod.voxels);
     write_json(folder, "biomes.json", mod.biomes);
     write_json(folder, "terrains/land.json", mod.terrain);
+    write_json(folder, "structures.json", mod.structures);
+    write_json(folder, "levels/build.json", mod.level);
     assert_ok(vx_vfs_mount(vfs, folder, "game/extra"));
     return vfs;
 }
@@ -74,7 +76,7 @@ unsigned game_count(const test_game *game, vx_ivec3 chunk, uint16_t type) {
     vx_voxels voxels = vx_generate_chunk(game->generator, chunk);
     unsigned count = voxels.bits == 0 && voxels.uniform == type ? VX_CHUNK_VOLUME : 0;
     for (unsigned i = 0; voxels.bits && i < VX_CHUNK_VOLUME; i++)
-        count += vx_voxels_get(&voxels, i) == type;
+        count += vx_block_type_number(vx_voxels_get(&voxels, i)) == type;
     vx_voxels_free(&voxels);
     return count;
 }
@@ -85,8 +87,11 @@ uint64_t game_hash(const test_game *game, vx_ivec3 first, int side) {
         names[type] = vx_key_string(game->types->all.items[type]->id.text).low;
     for (int i = 0; i < side * side * side; i++) {
         vx_voxels voxels = vx_generate_chunk(game->generator, cube_point(first, side, i));
-        for (unsigned block = 0; block < (voxels.bits ? VX_CHUNK_VOLUME : 1); block++)
-            hash = vx_mix64(hash + names[vx_voxels_get(&voxels, block)]);
+        for (unsigned block = 0; block < (voxels.bits ? VX_CHUNK_VOLUME : 1); block++) {
+            const vx_block found = vx_voxels_get(&voxels, block);
+            hash =
+                vx_mix64(hash + names[vx_block_type_number(found)] + vx_block_orientation(found));
+        }
         vx_voxels_free(&voxels);
     }
     free(names);
@@ -96,7 +101,7 @@ uint64_t game_hash(const test_game *game, vx_ivec3 first, int side) {
 void game_load_emitters(const test_game *game, vx_fields *fields, vx_ivec3 region) {
     vx_emitting_types emitting;
     vx_emitting_types_of(game->types, &emitting);
-    vx_chunk_set chunks = vx_generator_chunks_with(game->generator, region, emitting.bits);
+    vx_chunk_set chunks = vx_generator_chunks_with(game->generator, NULL, region, emitting.bits);
     vx_emitter_list list = {0};
     for (unsigned i = 0; i < VX_REGION_CHUNKS; i++) {
         if (!vx_chunk_set_has(&chunks, i))

@@ -7,8 +7,9 @@
 
 /* The mod "extra". Each text is NULL, or JSON with ' for ". Its terrain is extra:land. */
 typedef struct test_mod {
-    const char *voxels, *biomes, *terrain;
-    bool alone; /* without the base game's blocks and biomes */
+    const char *voxels, *biomes, *terrain, *structures;
+    const char *level; /* extra:build */
+    bool alone;        /* without the base game's blocks and biomes */
 } test_mod;
 
 typedef struct test_game {

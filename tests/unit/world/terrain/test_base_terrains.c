@@ -101,6 +101,29 @@ TEST(new_players_stand_still_on_lit_ground_under_a_firm_pull) {
     }
 }
 
+TEST(trees_stand_near_the_spawn_of_any_seed_and_none_on_a_spot) {
+    for (uint32_t seed = 0; seed < 24; seed++) {
+        test_game game = game_open(seed % 4 ? "planetoids" : "forest", seed, no_mod);
+        const vx_pos spawn = vx_generator_spawn(game.generator, 0);
+        unsigned logs = 0;
+        for (int i = 0; i < 27; i++) {
+            const vx_ivec3 chunk = cube_point(vx_i3_sub(spawn.chunk, vx_i3(1, 1, 1)), 3, i);
+            logs += game_count(&game, chunk, game_type(&game, "base:oak_log")) +
+                    game_count(&game, chunk, game_type(&game, "base:birch_log"));
+        }
+        assert_true(logs >= 20);
+        for (uint32_t number = 0; seed % 4 == 0 && number < 20; number++) {
+            const vx_ivec3 at = vx_pos_block(vx_generator_spawn(game.generator, number));
+            const vx_block under = game_block(&game, vx_i3_sub(at, vx_i3(0, 1, 0)));
+            assert_string_equal(vx_block_type_of(game.types, under)->tags.items[0].text,
+                                "base:soil");
+            for (int up = 0; up < 4; up++)
+                assert_int_equal(game_block(&game, vx_i3_add(at, vx_i3(0, up, 0))), VX_AIR);
+        }
+        game_close(&game);
+    }
+}
+
 TEST(crowds_are_spread_evenly) {
     test_game game = game_open("flat", 1, no_mod);
     vx_map seen = {0};
@@ -187,6 +210,7 @@ int main(void) {
         cmocka_unit_test(flat_pulls_straight_down_from_any_depth_to_well_above_the_ground),
         cmocka_unit_test(void_is_empty_whatever_the_mods_and_starts_at_the_origin),
         cmocka_unit_test(new_players_stand_still_on_lit_ground_under_a_firm_pull),
+        cmocka_unit_test(trees_stand_near_the_spawn_of_any_seed_and_none_on_a_spot),
         cmocka_unit_test(crowds_are_spread_evenly),
         cmocka_unit_test(planetoids_never_touch_and_each_is_a_jump_from_another),
         cmocka_unit_test(planetoids_have_caves_ores_and_glow_as_far_out_as_near),

@@ -45,8 +45,40 @@ TEST(version_1_gives_its_pinned_blocks_on_every_vector_path) {
 }
 
 TEST(the_base_terrains_give_their_pinned_blocks) {
-    check_hash("planetoids", no_mod, vx_i3(-1, -3, -3), 0x4c3fb527b96d5eaau);
+    check_hash("planetoids", no_mod, vx_i3(-1, -3, -3), 0x4d21b2e41a91c490u);
+    check_hash("forest", no_mod, vx_i3(-3, -3, -3), 0x482d730887cf41d2u);
     check_hash("flat", no_mod, vx_i3(-3, -3, -3), 0xfda5632951236382u);
+}
+
+/* What a world explored before there were structures has: the same bytes, up to the terrain's name.
+ */
+TEST(a_version_1_recipe_gives_the_planetoids_bare) {
+    test_game game = game_open("planetoids", 7, no_mod);
+    const char name[] = "base:planetoids";
+    const uint8_t *end = memmem(game.recipe.data, game.recipe.size, name, strlen(name));
+    assert_non_null(end);
+    game.recipe.data[0] = 1;
+    vx_generator_destroy(game.generator);
+    assert_ok(vx_generator_create(
+        (vx_bytes){game.recipe.data, (size_t)(end - 1 - game.recipe.data)}, &game.generator));
+    assert_int_equal(game_hash(&game, vx_i3(-1, -3, -3), 7), 0x4c3fb527b96d5eaau);
+    game_close(&game);
+}
+
+TEST(entries_keep_to_their_terrains_and_a_terrain_to_the_mods_it_accepts) {
+    const test_mod mod = {
+        "{'blocks': {'own': {'generate': [{'solidity': [0, null], 'terrains': ['land']}]}}}",
+        "{'biomes': {'moor': {'terrains': ['land', 'absent:land']}}}",
+        .terrain = "{'layout': 'plane', 'accepts': []}"};
+    test_game land = game_open("extra:land", 1, mod), flat = game_open("flat", 1, mod);
+    assert_int_equal(game_count(&land, vx_i3(0, -1, 0), game_type(&land, "extra:own")),
+                     VX_CHUNK_VOLUME);
+    assert_int_equal(game_count(&flat, vx_i3(0, -1, 0), game_type(&flat, "extra:own")), 0);
+    assert_string_equal(vx_generator_biome(land.generator, vx_i3(0, 0, 0))->text, "extra:moor");
+    assert_string_equal(vx_generator_biome(flat.generator, vx_i3(0, 0, 0))->text, "base:meadow");
+    assert_ok(vx_generator_check_biome(flat.generator, &(vx_id){"extra:moor"}));
+    game_close(&land);
+    game_close(&flat);
 }
 
 TEST(an_unknown_vector_path_is_refused) {
@@ -144,8 +176,8 @@ static void check_region(const char *terrain, test_mod mod, vx_ivec3 region, con
     uint16_t type = game_type(&game, id);
     uint64_t types[VX_MAX_BLOCK_TYPES / 64] = {0};
     types[type / 64] = (uint64_t)1 << type % 64;
-    vx_chunk_set empty = vx_generator_empty_chunks(game.generator, region);
-    vx_chunk_set with = vx_generator_chunks_with(game.generator, region, types);
+    vx_chunk_set empty = vx_generator_empty_chunks(game.generator, NULL, region);
+    vx_chunk_set with = vx_generator_chunks_with(game.generator, NULL, region, types);
     int air = 0, called_air = 0, found = 0, suspected = 0;
     for (unsigned i = 0; i < VX_REGION_CHUNKS; i++) {
         bool is_air = game_count(&game, vx_chunk_at_index(region, i), VX_AIR) == VX_CHUNK_VOLUME;
@@ -174,6 +206,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_gives_its_pinned_blocks_on_every_vector_path),
         cmocka_unit_test(the_base_terrains_give_their_pinned_blocks),
+        cmocka_unit_test(a_version_1_recipe_gives_the_planetoids_bare),
+        cmocka_unit_test(entries_keep_to_their_terrains_and_a_terrain_to_the_mods_it_accepts),
         cmocka_unit_test(an_unknown_vector_path_is_refused),
         cmocka_unit_test(blocks_follow_the_seed_and_not_the_numbers_of_types),
         cmocka_unit_test(qualifying_types_share_by_weight),

@@ -13,6 +13,9 @@ typedef struct trip {
     vx_map known_regions;
     vx_physique physique;
     vx_motion motion;
+    int detour;   /* steps of it that are left */
+    int detoured; /* and of all so far */
+    bool leftward;
 } trip;
 
 static trip begin_trip(const char *terrain, uint64_t seed) {
@@ -71,6 +74,32 @@ static bool stands_on(const trip *t, const vx_planetoid *body) {
            vx_v3_dot(vx_i3_to_v3(vx_side_normal(t->motion.up)), seen_from(t, body)) > 0;
 }
 
+static bool is_tree_at(const trip *t, vx_vec3 offset) {
+    vx_block block = VX_AIR;
+    vx_world_block(t->world,
+                   vx_pos_block(vx_pos_move(vx_motion_centre(&t->physique, &t->motion), offset)),
+                   &block);
+    const vx_block_type *type = vx_block_type_of(t->game.types, block);
+    return type->flags & VX_BLOCK_SOLID &&
+           strstr("base:trunk base:foliage base:plant", type->tags.items[0].text);
+}
+
+/* Goes round a tree or a cactus, and round nothing else. */
+static vx_vec3 past_trees(trip *t, vx_vec3 heading) {
+    const vx_vec3 up = vx_i3_to_v3(vx_side_normal(t->motion.up)),
+                  side = vx_v3_unit(vx_v3_cross(up, heading));
+    const vx_vec3 ahead = vx_v3_scale(vx_v3_cross(side, up), 0.7f);
+    for (int across = -1; across <= 1; across++)
+        for (int height = 0; height <= 2; height++)
+            if (is_tree_at(t, vx_v3_add(ahead, vx_v3_add(vx_v3_scale(side, 0.35f * (float)across),
+                                                         vx_v3_scale(up, 0.8f * (float)height)))))
+                t->detour = STEPS_PER_SECOND / 4;
+    t->detour -= t->detour > 0;
+    if (t->detour && ++t->detoured % STEPS_PER_SECOND == 0 && vx_v3_length(t->motion.velocity) < 1)
+        t->leftward = !t->leftward;
+    return t->detour ? vx_v3_scale(side, t->leftward ? -1 : 1) : heading;
+}
+
 /* Follows a random great circle as a player would who holds "forward", and jumps only when stuck.
  */
 static void walk_round(trip *t, const vx_planetoid *body, vx_random *random) {
@@ -86,7 +115,7 @@ static void walk_round(trip *t, const vx_planetoid *body, vx_random *random) {
         vx_vec3 back_on_course = vx_v3_scale(axis, -2 * vx_v3_dot(out, axis));
         vx_vec3 heading = vx_v3_unit(vx_v3_add(vx_v3_cross(axis, out), back_on_course));
         uint8_t up = t->motion.up;
-        advance(t, (vx_intent){heading, stalled > STEPS_PER_SECOND / 2});
+        advance(t, (vx_intent){past_trees(t, heading), stalled > STEPS_PER_SECOND / 2});
         turns += t->motion.up != up;
         angle += vx_v3_dot(vx_v3_cross(out, vx_v3_unit(seen_from(t, body))), axis);
         stalled = angle > furthest + 1e-4f || !t->motion.grounded ? 0 : stalled + 1;
@@ -104,7 +133,7 @@ static void cross(trip *t, const vx_planetoid *from, const vx_planetoid *to) {
         vx_vec3 out = vx_v3_unit(seen_from(t, from));
         vx_vec3 level = vx_v3_sub(toward, vx_v3_scale(out, vx_v3_dot(toward, out)));
         bool beneath = vx_v3_dot(toward, out) > 0.98f;
-        advance(t, (vx_intent){beneath ? toward : vx_v3_unit(level), beneath});
+        advance(t, (vx_intent){beneath ? toward : past_trees(t, vx_v3_unit(level)), beneath});
     }
     assert_true(stands_on(t, to));
 }

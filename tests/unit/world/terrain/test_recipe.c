@@ -9,9 +9,9 @@ static void check_refused(const char *terrain, test_mod mod, vx_err code, const 
 }
 
 TEST(an_unknown_terrain_lists_those_that_exist) {
-    check_refused(
-        "hills", (test_mod){.terrain = "{}"}, VX_ERR_NOT_FOUND,
-        "no terrain base:hills; use one of base:flat, base:planetoids, base:void, extra:land");
+    check_refused("hills", (test_mod){.terrain = "{}"}, VX_ERR_NOT_FOUND,
+                  "no terrain base:hills; use one of base:flat, base:forest, base:planetoids, "
+                  "base:void, extra:land");
 }
 
 TEST(a_bad_terrain_file_is_refused_with_its_place_and_cause) {

@@ -9,6 +9,7 @@
 typedef struct vx_pending {
     size_t key_size, value_size;
     bool deletes;
+    bool tidies;     /* a deletion that is left out if it would meet a bad page */
     uint8_t bytes[]; /* the key, then the value */
 } vx_pending;
 

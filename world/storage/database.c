@@ -115,7 +115,8 @@ static off_t file_size(const vx_database *database) {
 
 /* The pages that commits change without a read before: without them nothing could be saved. */
 static vx_err verify_written_pages(const vx_pages *pages) {
-    static const vx_table small[] = {VX_TABLE_META, VX_TABLE_RECIPES, VX_TABLE_AUTHORS};
+    static const vx_table small[] = {VX_TABLE_META, VX_TABLE_RECIPES, VX_TABLE_AUTHORS,
+                                     VX_TABLE_WORLDS};
     static const vx_table appended[] = {VX_TABLE_JOURNAL, VX_TABLE_AUDIT};
     static const uint8_t last_key[] = {UINT8_MAX};
     for (size_t i = 0; i < VX_COUNT(small); i++)
@@ -351,10 +352,10 @@ static void plan_expiry(const vx_pages *pages, vx_table table, vx_bytes before, 
     forget_expired(&expired);
 }
 
-static void drop_deletions(vx_pending_list *writes) {
+static void drop_tidying(vx_pending_list *writes) {
     size_t kept = 0;
     VX_EACH (pending, writes)
-        if (!(*pending)->deletes)
+        if (!(*pending)->tidies)
             writes->items[kept++] = *pending;
     writes->count = kept;
 }
@@ -396,8 +397,8 @@ static vx_err plan_writes(const vx_database *database, const vx_batch *batch,
         const vx_tree tree = pages.tables[table];
         vx_batch_list(batch, table, &plans[table].writes);
         vx_err err = vx_pages_check_writes(&pages, tree, &plans[table].writes);
-        if (err == VX_ERR_CORRUPT && table == VX_TABLE_JOURNAL) { /* its deletions only tidy up */
-            drop_deletions(&plans[table].writes);
+        if (err == VX_ERR_CORRUPT) {
+            drop_tidying(&plans[table].writes);
             err = vx_pages_check_writes(&pages, tree, &plans[table].writes);
         }
         VX_TRY(err);

@@ -61,7 +61,7 @@ static void finish(vx_task *task) {
     }
     VX_EACH (stamp, &self->obsolete) {
         const vx_store_key key = vx_number_key(*stamp);
-        vx_store_delete(self->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key));
+        vx_store_discard(self->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key));
     }
     vx_journal_set_purged(self->journal, self->full ? self->next_stamp : VX_JOURNAL_ALL_PURGED);
 }

@@ -216,22 +216,30 @@ vx_problems *vx_store_problems(vx_store *store) {
     return store->shared->problems;
 }
 
-static void add_write(vx_store *view, vx_table table, vx_bytes key, vx_bytes value, bool deletes) {
+typedef enum write_kind { PUT, DELETE, DISCARD } write_kind;
+
+static void add_write(vx_store *view, vx_table table, vx_bytes key, vx_bytes value,
+                      write_kind kind) {
     shared_store *store = view->shared;
     vx_stored_key stored;
     vx_stored_key_make(&stored, view->world, table, key);
-    vx_pending *pending = vx_pending_create(vx_stored_key_bytes(&stored), value, deletes);
+    vx_pending *pending = vx_pending_create(vx_stored_key_bytes(&stored), value, kind != PUT);
+    pending->tidies = kind == DISCARD;
     uv_mutex_lock(&store->mutex);
     vx_batch_add(&store->batches[OPEN], stored.table, pending);
     uv_mutex_unlock(&store->mutex);
 }
 
 void vx_store_put(vx_store *store, vx_table table, vx_bytes key, vx_bytes value) {
-    add_write(store, table, key, value, false);
+    add_write(store, table, key, value, PUT);
 }
 
 void vx_store_delete(vx_store *store, vx_table table, vx_bytes key) {
-    add_write(store, table, key, (vx_bytes){0}, true);
+    add_write(store, table, key, (vx_bytes){0}, DELETE);
+}
+
+void vx_store_discard(vx_store *store, vx_table table, vx_bytes key) {
+    add_write(store, table, key, (vx_bytes){0}, DISCARD);
 }
 
 /* These two need no lock: only the main thread changes the open batch, and readers ignore expiry.

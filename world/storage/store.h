@@ -27,6 +27,9 @@ uint32_t vx_store_world(const vx_store *store);
 /* A key has 1 to VX_STORE_MAX_KEY bytes, with the prefix of its world. */
 void vx_store_put(vx_store *store, vx_table table, vx_bytes key, vx_bytes value);
 void vx_store_delete(vx_store *store, vx_table table, vx_bytes key);
+/* A deletion that only frees space, so that it is left out where a bad page would fail the commit.
+ */
+void vx_store_discard(vx_store *store, vx_table table, vx_bytes key);
 /* Lets the records before `key` go, a few with each transaction from the open batch's on. */
 void vx_store_expire(vx_store *store, vx_table table, vx_bytes key);
 /* Whether the open batch holds anything. */

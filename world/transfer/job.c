@@ -76,7 +76,7 @@ static void write_slice(vx_world_job *job) {
     vx_table table;
     for (vx_record record; vx_slice_next(&reader, &table, &record);)
         if (job->kind->deletes)
-            vx_store_delete(job->target, table, record.key);
+            vx_store_discard(job->target, table, record.key);
         else
             vx_store_put(job->target, table, record.key, record.value);
     job->records += job->slice.count;

@@ -132,7 +132,7 @@ static void append_and_tidy(vx_store *store, size_t page) {
     append(store, page);
     vx_store_expire(store, VX_TABLE_JOURNAL, key_of(RECORDS / 2));
     for (uint64_t i = RECORDS / 2; i < RECORDS * 2 / 3; i++)
-        vx_store_delete(store, VX_TABLE_JOURNAL, key_of(i));
+        vx_store_discard(store, VX_TABLE_JOURNAL, key_of(i));
 }
 
 TEST(no_commit_fails_for_the_sake_of_old_history) {

@@ -3,6 +3,7 @@
 // Lengths are in metres and times in seconds, unless a name says otherwise. An identifier without
 // a namespace belongs to the calling mod. A wrong argument or unknown option throws, and changes nothing.
 // While a mod is loading it may only register things; the world is there from the "start" event on.
+// `world`, `level`, `game` and `items.drop` mean the current world: see `worlds.current`.
 
 declare module "voxeld" {
   export interface Vector { x: number; y: number; z: number }
@@ -23,7 +24,7 @@ declare module "voxeld" {
 
   // ---- Other mods ----
 
-  /** Arguments and results are copied; actors, inventories and translated texts pass as themselves. */
+  /** Arguments and results are copied; actors, worlds, inventories and translated texts pass as themselves. */
   export type Provided = { [name: string]: (...values: any[]) => any };
   /** Offers these to other mods, beside any offered before. What one throws is thrown in its caller. */
   export function provide(functions: Provided): void;
@@ -81,6 +82,8 @@ declare module "voxeld" {
     look: Vector;
     readonly up: Vector;
     readonly grounded: boolean;
+    /** Its methods work there, and throw for an actor of another world. A field of this name hides it. */
+    readonly world: World;
 
     teleport(to: VectorLike): void;
     /** Has its body walk or fly this way until told otherwise. Length 1 is full speed. */
@@ -289,16 +292,88 @@ declare module "voxeld" {
     particles(at: VectorLike, options?: ParticleOptions): void;
   };
 
+  // ---- Worlds ----
+
+  /**
+   * Stands for the world of a name, also after a reset, and is always the same object within a mod.
+   * It has all that `world` has. While it is not loaded, readers give undefined and writers throw;
+   * `hold`, `fill` and `level.load` load it.
+   */
+  export class World {
+    readonly name: string;
+    /** False once it is deleted. The next four are then undefined. */
+    readonly alive: boolean;
+    readonly terrain: string;
+    /** Worlds of one group share inventories. "" is a group of its own. */
+    readonly group: string;
+    /** Undefined if players.mode applies. */
+    readonly mode: Mode | undefined;
+    readonly temporary: boolean;
+    readonly loaded: boolean;
+    readonly level: typeof level;
+    readonly game: typeof game;
+    players(): Player[];
+    /** Calls it with this as the current world, which the timers that it starts then keep. */
+    run<Result>(callback: () => Result): Result;
+    /** Changes only what is given. */
+    configure(settings: WorldSettings): void;
+    /** It unloads again after two seconds without a player or a hold. */
+    load(): Promise<World>;
+    /** Sets its data aside, and starts it afresh. */
+    reset(options?: { terrain?: string; seed?: string | number }): Promise<World>;
+    copy(name: string, settings?: WorldSettings): Promise<World>;
+    /** Sends its players away. Its data is set aside, unless it is temporary. */
+    delete(): Promise<void>;
+    /** `file` is a plain name in the server's folder of exported worlds. */
+    export(file: string): Promise<void>;
+  }
+  type WorldMembers = typeof world;
+  export interface World extends WorldMembers {}
+  export type WorldLike = World | string;
+
+  export interface WorldSettings {
+    /** The default is "main". */
+    group?: string;
+    /** Null follows players.mode. */
+    mode?: Mode | null;
+    /** `locked` lets only staff build. A `spawnRadius` of null follows protection.spawn_radius. */
+    protection?: { locked?: boolean; spawnRadius?: number | null };
+  }
+  export interface NewWorld extends WorldSettings { terrain?: string; seed?: string | number; spawn?: VectorLike }
+  export interface TemporaryWorld extends NewWorld {
+    /** A world to copy, or else a level to place in `terrain`, which is then "base:void" by default. */
+    from?: WorldLike;
+    level?: string;
+    /** It is deleted once it has had no player for this long. The default is 60. */
+    emptySeconds?: number;
+  }
+
+  export const worlds: {
+    readonly main: World;
+    /**
+     * That of the event, of the actor or block whose callback runs, of the chunk being decorated, or of the command's caller;
+     * otherwise main. Timers, calls between mods and the server's promises keep the one in which they began.
+     */
+    readonly current: World;
+    get(name: string): World | undefined;
+    list(): World[];
+    /** These three give it loaded. */
+    create(name: string, options?: NewWorld): Promise<World>;
+    /** It gets a name, and by default a group of its own. It ends with its mod or the server at the latest. */
+    createTemporary(options?: TemporaryWorld): Promise<World>;
+    import(file: string, name: string, settings?: WorldSettings): Promise<World>;
+  };
+
   export interface BlockHandlers {
     /** After every mod's "useBlock". Clients send it for types that are "usable". */
     use?(event: Events["useBlock"]): void;
     /** `late` is the seconds since it was due, as when its chunk was not loaded. */
-    timer?(event: { at: Vector; id: string; late: number }): void;
+    timer?(event: { world: World; at: Vector; id: string; late: number }): void;
     /** On average every `randomSeconds` (by default 60) for each loaded block. */
-    random?(event: { at: Vector; id: string }): void;
+    random?(event: { world: World; at: Vector; id: string }): void;
     randomSeconds?: number;
     /** In the step after one of the six blocks beside it has changed. */
-    neighbour?(event: { at: Vector; id: string; changed: Vector }): void;
+    neighbour?(event: { world: World; at: Vector; id: string; changed: Vector }): void;
     /** These two are for players' edits. */
     placed?(event: Events["placed"]): void;
     removed?(event: Events["removed"]): void;
@@ -387,6 +462,11 @@ declare module "voxeld" {
     mode(): Mode;
     /** It is saved, and players.mode no longer applies to this player. */
     setMode(mode: Mode): void;
+    /**
+     * By default to where the player last stood there, or else the spawn. True on arrival. False if a mod
+     * vetoes it, the player leaves, or another call replaces this one.
+     */
+    travel(to: WorldLike, options?: { at?: VectorLike | "spawn"; look?: VectorLike }): Promise<boolean>;
   }
 
   export interface KnownPlayer {
@@ -399,7 +479,7 @@ declare module "voxeld" {
   }
 
   export const players: {
-    /** Oldest connection first. A player is listed during "join", and not during "leave". */
+    /** In all worlds, oldest connection first. A player is listed during "join", and not during "leave". */
     all(): Player[];
     find(name: string): Player | undefined;
     /** Anyone who has ever joined. */
@@ -516,7 +596,8 @@ declare module "voxeld" {
     vetoSilently(): void;
   }
 
-  export interface Events {
+  /** Those that happen in no one world. */
+  export interface ServerEvents {
     /** The mod has loaded, and the world is there. After a reload, players are online already. */
     start: { reloaded: boolean };
     stop: { reloading: boolean };
@@ -524,6 +605,18 @@ declare module "voxeld" {
     /** An admin has changed one of `mod.settings`. */
     setting: { key: string };
     login: Vetoable & { name: string; key: string };
+  }
+
+  /** Each also has `world`. */
+  export interface WorldEvents {
+    /** Also right after "start", for each world that is loaded already. */
+    worldLoad: {};
+    /** It is unloaded, deleted or reset. Not at a stop. */
+    worldUnload: {};
+    /** Before a player sets out for another world. */
+    travel: Vetoable & { player: Player; from: World; to: World };
+    /** There is no "leave" or "join". */
+    travelled: { player: Player; from: World; to: World };
     join: { player: Player };
     leave: { player: Player };
     chat: Vetoable & { player: Player; text: string };
@@ -564,6 +657,8 @@ declare module "voxeld" {
     animation: { actor: Actor; name: string };
   }
 
+  export type Events = ServerEvents & { [Name in keyof WorldEvents]: WorldEvents[Name] & { world: World } };
+
   /** Higher priorities are called first, across all mods. They go from -1000 to 1000; the default is 0. */
   export interface HandlerOptions { priority?: number }
 
@@ -572,7 +667,7 @@ declare module "voxeld" {
   export function on(name: `${string}:${string}`, handler: (event: Vetoable & { [key: string]: any }) => void, options?: HandlerOptions): () => void;
 }
 
-// Timers count game time in whole steps, and stand still while the game does.
+// Timers count game time in whole steps, and stand still while the game of their world does.
 declare function setTimeout(callback: () => void, milliseconds?: number): number;
 declare function setInterval(callback: () => void, milliseconds?: number): number;
 declare function clearTimeout(timer: number): void;

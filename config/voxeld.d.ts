@@ -82,7 +82,7 @@ declare module "voxeld" {
     look: Vector;
     readonly up: Vector;
     readonly grounded: boolean;
-    /** Its methods work there, and throw for an actor of another world. A field of this name hides it. */
+    /** Its methods work there, whichever world is current. A field of this name hides it. */
     readonly world: World;
 
     teleport(to: VectorLike): void;
@@ -103,6 +103,7 @@ declare module "voxeld" {
     dismount(): void;
     carrier(): Actor | undefined;
     riders(): Actor[];
+    /** Infinity for an actor of another world. */
     distanceTo(other: Actor | VectorLike): number;
     /** Raises "damage", whose `cause` is "script" unless another is given. */
     hurt(damage: number, attacker?: Actor, cause?: string): void;

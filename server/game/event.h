@@ -6,7 +6,7 @@
 #include "world/components/damage.h"
 
 /* X(NAME, name, {members}, the rest of its vx_event_form). A mod's host raises START, STOP and
- * SETTING for that mod. */
+ * SETTING for that mod, and WORLD_LOAD and WORLD_UNLOAD. */
 /* clang-format off */
 #define VX_MEMBER(TYPE, field, ...) \
     {.type = VX_MEMBER_##TYPE, .offset = offsetof(vx_event, field), .name = __VA_ARGS__}
@@ -16,11 +16,12 @@
 #define VX_OF_TRANSFER VX_MEMBER(INVENTORY, from, "from"), VX_MEMBER(INTEGER, slot, "fromSlot"), VX_MEMBER(INVENTORY, to, "to"), VX_MEMBER(INTEGER, other_slot, "toSlot")
 #define VX_GUARDED(NAME) .vetoable = true, .guard = 1U << VX_GUARD_##NAME
 #define VX_EVENTS(X) \
-    X(START, "start", {VX_MEMBER(FLAG, flag, "reloaded")}) \
-    X(STOP, "stop", {VX_MEMBER(FLAG, flag, "reloading")}) \
-    X(STEP, "step", {VX_MEMBER(NUMBER, number, "seconds")}) \
-    X(SETTING, "setting", {VX_MEMBER(TEXT, text, "key")}, .report = true) \
-    X(LOGIN, "login", {VX_MEMBER(TEXT, text, "name"), VX_MEMBER(TEXT, key, "key")}, VX_GUARDED(LOGIN)) \
+    X(START, "start", {VX_MEMBER(FLAG, flag, "reloaded")}, .worldless = true) \
+    X(STOP, "stop", {VX_MEMBER(FLAG, flag, "reloading")}, .worldless = true) \
+    X(STEP, "step", {VX_MEMBER(NUMBER, number, "seconds")}, .worldless = true) \
+    X(SETTING, "setting", {VX_MEMBER(TEXT, text, "key")}, .report = true, .worldless = true) \
+    X(LOGIN, "login", {VX_MEMBER(TEXT, text, "name"), VX_MEMBER(TEXT, key, "key")}, VX_GUARDED(LOGIN), \
+      .worldless = true) \
     X(JOIN, "join", {VX_BY_PLAYER}, .report = true) \
     X(LEAVE, "leave", {VX_BY_PLAYER}, .report = true) \
     X(CHAT, "chat", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "text")}, VX_GUARDED(CHAT)) \
@@ -59,9 +60,11 @@
     X(USE_ITEM, "useItem", {VX_BY_PLAYER, VX_OF_STACK, VX_MEMBER(INTEGER, slot, "slot"), \
       VX_MEMBER(BLOCK, at, "at", .optional = true), VX_MEMBER(BLOCK, normal, "normal", .optional = true)}, \
       VX_GUARDED(USE)) \
-    X(TRAVEL, "travel", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "from"), VX_MEMBER(TEXT, key, "to")}, \
+    X(WORLD_LOAD, "worldLoad", {{0}}, .report = true) \
+    X(WORLD_UNLOAD, "worldUnload", {{0}}, .report = true) \
+    X(TRAVEL, "travel", {VX_BY_PLAYER, VX_MEMBER(WORLD, text, "from"), VX_MEMBER(WORLD, key, "to")}, \
       .vetoable = true) \
-    X(TRAVELLED, "travelled", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "from"), VX_MEMBER(TEXT, key, "to")}, \
+    X(TRAVELLED, "travelled", {VX_BY_PLAYER, VX_MEMBER(WORLD, text, "from"), VX_MEMBER(WORLD, key, "to")}, \
       .report = true) \
     X(MODE, "mode", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "mode")}, .report = true) \
     X(ANIMATION, "animation", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(TEXT, text, "name")}, \
@@ -100,6 +103,7 @@ typedef struct vx_event {
 typedef enum vx_member_type {
     VX_MEMBER_ACTOR,     /* vx_actor * */
     VX_MEMBER_TEXT,      /* const char * */
+    VX_MEMBER_WORLD,     /* const char *, its name */
     VX_MEMBER_BLOCK,     /* vx_ivec3 */
     VX_MEMBER_POINT,     /* vx_pos */
     VX_MEMBER_NUMBER,    /* double */
@@ -122,6 +126,7 @@ typedef struct vx_event_form {
     const char *name;
     vx_event_member members[VX_MAX_EVENT_MEMBERS + 1]; /* ended by one without a name */
     bool vetoable;
+    bool worldless; /* it belongs to the server, and mods hear it in the main world */
     bool report;    /* it reports what has happened, so it is delivered even if late */
     bool unbounded; /* a player can cause it without limit, and it cannot be refused */
     unsigned guard; /* its bit of vx_mod.guards, if it has one */

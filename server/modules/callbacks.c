@@ -38,7 +38,8 @@ static bool review(const vx_component *component, const uint8_t *before) {
 /* Runs `callback`, or else `use` with `user`. */
 static void run(const vx_component *component, vx_module_callback *callback, vx_actor_id user) {
     const vx_native_type *native = component->type->user;
-    const uint32_t cause = native->module->game->common->causing_player;
+    vx_game *game = component->level->host;
+    const uint32_t cause = game->common->causing_player;
     const vx_module_context context = {
         .self = {.host = &vx_module_functions,
                  .actor = component->actor->id,
@@ -46,6 +47,7 @@ static void run(const vx_component *component, vx_module_callback *callback, vx_
                  .seconds = VX_STEP_MS / 1000.0,
                  .tick = component->level->tick},
         .module = native->module,
+ .game = game,
         .actor = component->actor,
         .player = cause ? cause : vx_blame_player(component->level, component->actor)};
     uint8_t before[VX_MAX_COMPONENT_SIZE];

@@ -7,6 +7,7 @@
 #include "server/game/presence.h"
 #include "server/modules/host.h"
 #include "world/level/blame.h"
+#include "server/worlds/worlds.h"
 
 enum { FIRST_REVISION_WITH_EVENTS = 1, REASON_SIZE = 201 };
 
@@ -71,11 +72,13 @@ vx_err vx_module_offer_event(vx_module *module, vx_event *event) {
     const vx_module_info *info = module->library.info; /* an older one ends before `on_event` */
     if (info->api_revision < FIRST_REVISION_WITH_EVENTS || !info->on_event)
         return VX_OK;
+    vx_game *game = vx_event_forms[event->kind].worldless ? module->worlds->main : event->game;
     const vx_module_context context = {.self = {.host = &vx_module_functions,
                                                 .seconds = VX_STEP_MS / 1000.0,
-                                                .tick = vx_game_tick(module->game)},
+                                                .tick = vx_game_tick(game)},
                                        .module = module,
-                                       .player = causing_player(module->game, event)};
+ .game = game,
+                                       .player = causing_player(game, event)};
     vx_module_event told = translate(event);
     if (module->before_callback)
         module->before_callback();

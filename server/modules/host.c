@@ -16,6 +16,8 @@
 #include "world/field/field.h"
 #include "world/level/blame.h"
 #include "world/sound/sound.h"
+#include "server/game/presence.h"
+#include "server/worlds/travel.h"
 
 /* Makes a function of the module API fail, by returning false or 0. */
 #define REFUSE(...) (vx_error_set(__VA_ARGS__), 0)
@@ -25,7 +27,7 @@ static const vx_module_context *context_of(const vx_module_self *self) {
 }
 
 static vx_game *game_of(const vx_module_self *self) {
-    return context_of(self)->module->game;
+    return context_of(self)->game;
 }
 
 static vx_level *level_of(const vx_module_self *self) {
@@ -340,6 +342,30 @@ static bool play_sound(const vx_module_self *self, const char *name, vx_module_v
     return vx_sound_play(level_of(self), &def) || REFUSE("this step has too many sounds");
 }
 
+static const char *world_name(const vx_module_self *self) {
+    return game_of(self)->record->name;
+}
+
+static bool travel(const vx_module_self *self, vx_module_actor id, const char *world,
+                   const vx_module_vector *at) {
+    vx_module *module = context_of(self)->module;
+    vx_actor *actor;
+    vx_world_entry *to;
+    vx_destination destination = {.kind = at ? VX_TO_POSITION : VX_TO_LAST_PLACE};
+    if (find_living(self, id, &actor) || vx_worlds_find(module->worlds, world ? world : "", &to) ||
+        (at && read_pos(*at, &destination.position)))
+        return false;
+    vx_avatar *avatar = vx_avatar_of_actor(game_of(self), actor);
+    if (!avatar)
+        return REFUSE("actor %" PRIu64 " is not a player", id);
+    if (module->sending)
+        return REFUSE("a player cannot be sent from the event that sending one raised");
+    module->sending = true;
+    const vx_err err = vx_travel_begin(module->worlds, avatar, to, &destination, NULL);
+    module->sending = false;
+    return !err;
+}
+
 const vx_module_host vx_module_functions = {
     .error = vx_error_message,
     .log = write_log,
@@ -360,4 +386,6 @@ const vx_module_host vx_module_functions = {
     .set_block = set_block,
     .field = field,
     .play_sound = play_sound,
+    .world = world_name,
+    .travel = travel,
 };

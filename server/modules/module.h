@@ -12,9 +12,9 @@
 /* The server refuses a module of any other version. */
 #define VX_MODULE_API_VERSION 1
 /* Counts additions within a version. The server refuses a module of a later revision. */
-#define VX_MODULE_API_REVISION 1
+#define VX_MODULE_API_REVISION 2
 
-/* Never reused, so it is safe to keep. Zero is none. */
+/* Never reused within a world, so it is safe to keep. A player's is the same in all. Zero is none. */
 typedef uint64_t vx_module_actor;
 
 typedef struct vx_module_vector {
@@ -44,7 +44,8 @@ typedef struct vx_module_actor_info {
     bool grounded, player;
 } vx_module_actor_info;
 
-/* Only for use inside a callback, on its thread. A function that fails gives false, 0 or NULL,
+/* Only for use inside a callback, on its thread. They work in the world of its component or event,
+ * and find only the actors there. A function that fails gives false, 0 or NULL,
  * changes nothing, and leaves the cause in error(). */
 struct vx_module_host {
     const char *(*error)(void);
@@ -84,6 +85,13 @@ struct vx_module_host {
                       unsigned orientation);
     bool (*field)(const vx_module_self *self, vx_module_vector at, vx_module_vector *acceleration);
     bool (*play_sound)(const vx_module_self *self, const char *id, vx_module_vector at);
+
+    /* The rest is there since revision 2. The name lasts until the callback ends. */
+    const char *(*world)(const vx_module_self *self);
+    /* Raises "travel", and fails if that is refused. The player arrives in a later step: near `at`,
+     * or with NULL where they last stood there, or else at the spawn. */
+    bool (*travel)(const vx_module_self *self, vx_module_actor player, const char *world,
+                   const vx_module_vector *at);
 };
 
 /* The type of each in C. */
@@ -152,7 +160,7 @@ typedef struct vx_module_event {
     vx_module_actor actor; /* the player; or the trigger, or the actor that dies or is animated */
     vx_module_actor other; /* the target, the attacker, or the actor in the trigger */
     const char *text;      /* the block's identifier, the chat, the cause of damage, or a name */
-    const char *key;       /* of a login */
+    const char *key;       /* of a login; or the world that a player travels to, from `text` */
     vx_module_vector at;   /* the block's lowest corner */
     double number;         /* the orientation, the seconds, or the damage; that may be changed */
     bool flag;             /* whether the actor has entered the trigger */

@@ -28,7 +28,7 @@ static void remove_classes(vx_common *common, vx_module *module, const vx_module
 }
 
 static void retire(vx_modules *modules, vx_module *module) {
-    vx_level *level = vx_game_level(modules->game);
+    vx_level *level = vx_game_level(modules->worlds->main);
     module->leaving = true;
     for (size_t i = module->types.count; i-- > 0;)
         vx_level_retire_component(level, module->types.items[i]->type.kind);
@@ -38,8 +38,8 @@ static void retire(vx_modules *modules, vx_module *module) {
 
 /* vx_module_prepare() has ruled out every failure. */
 static void install(vx_modules *modules, vx_module *module) {
-    vx_level *level = vx_game_level(modules->game);
-    module->game = modules->game;
+    vx_level *level = vx_game_level(modules->worlds->main);
+    module->worlds = modules->worlds;
     vx_array_push(&modules->loaded, module);
     VX_EACH (native, &module->types) {
         vx_component_kind kind;
@@ -53,19 +53,19 @@ static void install(vx_modules *modules, vx_module *module) {
 }
 
 static vx_err load(vx_modules *modules, const char *name, vx_library *library) {
-    if (vx_mods_find(&modules->game->assets->mods, name)) {
+    if (vx_mods_find(&modules->worlds->common.assets->mods, name)) {
         vx_library_close(library);
         return vx_fail(VX_ERR_EXISTS, "a mod has that name, and two cannot share a namespace");
     }
     vx_module *module, *old = vx_modules_find(modules, name);
     VX_TRY(vx_module_open(name, library, &module));
-    vx_err err = vx_module_prepare(module, old, vx_game_level(modules->game));
+    vx_err err = vx_module_prepare(module, old, vx_game_level(modules->worlds->main));
     if (err) {
         vx_module_close(module);
         return err;
     }
     if (old) {
-        remove_classes(modules->game->common, old, module);
+        remove_classes(&modules->worlds->common, old, module);
         retire(modules, old);
     }
     install(modules, module);
@@ -86,12 +86,12 @@ static vx_err on_event(vx_subscriber *self, vx_event *event) {
 
 vx_err vx_modules_start(vx_modules *modules) {
     modules->subscriber.on_event = on_event;
-    vx_events_subscribe(modules->game->common, &modules->subscriber);
+    vx_events_subscribe(&modules->worlds->common, &modules->subscriber);
     vx_module_names names;
-    vx_module_names_read(modules->game->settings->config, &names);
+    vx_module_names_read(modules->worlds->common.settings->config, &names);
     for (size_t i = 0; i < names.at_start; i++) {
         vx_library library;
-        char *path = vx_module_path(modules->game->settings->config, modules->game->assets->dirs,
+        char *path = vx_module_path(modules->worlds->common.settings->config, modules->worlds->common.assets->dirs,
                                     names.items[i]);
         vx_err err = vx_context(vx_library_read(path, &library), "module %s", names.items[i]);
         free(path);
@@ -102,7 +102,7 @@ vx_err vx_modules_start(vx_modules *modules) {
 }
 
 void vx_modules_unload(vx_modules *modules, vx_module *module) {
-    remove_classes(modules->game->common, module, NULL);
+    remove_classes(&modules->worlds->common, module, NULL);
     vx_log_info("unloading module %s", module->name);
     retire(modules, module);
 }

@@ -1,13 +1,12 @@
-/* The native modules that are loaded. Never while the level is locked. */
+/* The native modules that are loaded. Never while a level is locked. */
 #pragma once
 
 #include "server/modules/definition.h"
 #include "server/worlds/worlds.h"
 
-/* All zeroes but for `game` at the start. */
+/* All zeroes but for `worlds` at the start. */
 typedef struct vx_modules {
     vx_worlds *worlds;
-    vx_game *game;
     VX_ARRAY(vx_module *) loaded;
     vx_subscriber subscriber;
 } vx_modules;

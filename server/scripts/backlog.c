@@ -11,12 +11,12 @@ bool vx_backlog_has(const vx_backlog *backlog, uint32_t player) {
     return false;
 }
 
-bool vx_backlog_add(vx_backlog *backlog, const vx_game *game, const vx_delivery *delivery) {
+bool vx_backlog_add(vx_backlog *backlog, const vx_delivery *delivery) {
     if (backlog->events.count == VX_MAX_WAITING_EVENTS)
         return false;
     vx_waiting_event waiting = {
         .event = *delivery->event, .player = delivery->player, .progress = delivery->progress};
-    vx_event_members_save(&waiting, game);
+    vx_event_members_save(&waiting);
     vx_array_push(&backlog->events, waiting);
     return true;
 }
@@ -25,7 +25,10 @@ bool vx_backlog_add(vx_backlog *backlog, const vx_game *game, const vx_delivery 
 static bool deliver(vx_script *script, vx_waiting_event *waiting) {
     vx_delivery delivery = {&waiting->event, waiting->player, waiting,
                             .progress = waiting->progress};
+    const vx_world_scope scope = vx_world_scope_resume(
+        script->scripts, vx_script_world_named(script->scripts, waiting->world.text));
     vx_handlers_call(script, &delivery);
+    vx_world_scope_end(&scope);
     waiting->progress = delivery.progress;
     return !delivery.unfinished;
 }
@@ -35,7 +38,7 @@ void vx_backlog_deliver(vx_backlog *backlog, vx_script *script, bool urgent) {
         return;
     vx_map held_up = {0}; /* the players of whom an event stays */
     size_t kept = 0;
-    vx_level_lock(vx_game_level(script->scripts->game));
+    vx_level_lock(vx_game_level(script->scripts->worlds->main));
     for (size_t i = 0; i < backlog->events.count; i++) {
         vx_waiting_event waiting = backlog->events.items[i];
         const vx_key player = vx_key_number(waiting.player);
@@ -49,7 +52,7 @@ void vx_backlog_deliver(vx_backlog *backlog, vx_script *script, bool urgent) {
         backlog->events.items[kept++] = waiting;
     }
     backlog->events.count = kept;
-    vx_level_unlock(vx_game_level(script->scripts->game));
+    vx_level_unlock(vx_game_level(script->scripts->worlds->main));
     vx_map_free(&held_up);
 }
 

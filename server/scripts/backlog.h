@@ -11,7 +11,7 @@ enum { VX_MAX_WAITING_EVENTS = 16384 }; /* in one backlog */
 /* Whether it holds an event that this player caused. For 0, one that no player did. */
 bool vx_backlog_has(const vx_backlog *backlog, uint32_t player);
 /* False if it is full. */
-bool vx_backlog_add(vx_backlog *backlog, const vx_game *game, const vx_delivery *delivery);
+bool vx_backlog_add(vx_backlog *backlog, const vx_delivery *delivery);
 /* Delivers as many as the budget allows, each player's in order. `urgent` ignores players' time
  * shares. */
 void vx_backlog_deliver(vx_backlog *backlog, vx_script *script, bool urgent);

@@ -5,6 +5,7 @@
 #include "server/scripts/stored_value.h"
 #include "server/scripts/ui/options.h"
 #include "server/scripts/world/blocks.h"
+#include "server/scripts/worlds/objects.h"
 
 static vx_block_data *data_of(const vx_js_call *call) {
     return &call->game->active_blocks.data;
@@ -130,15 +131,15 @@ VX_JS_FUNCTION(get_inventory) {
 }
 
 static void install(vx_script *script) {
-    static const vx_js_member members[] = {{"getData", .function = get_data},
+    static const vx_js_member members[] = {{"getData", .function = get_data, .unloaded = VX_JS_UNDEFINED},
                                            {"setData", .function = set_data},
-                                           {"getText", .function = get_text},
+                                           {"getText", .function = get_text, .unloaded = VX_JS_UNDEFINED},
                                            {"setText", .function = set_text},
                                            {"startTimer", .function = set_timer, .magic = true},
                                            {"stopTimer", .function = set_timer},
-                                           {"timer", .function = get_timer},
-                                           {"inventory", .function = get_inventory}};
-    vx_js_define_exported(script, "world", members, VX_COUNT(members));
+                                           {"timer", .function = get_timer, .unloaded = VX_JS_UNDEFINED},
+                                           {"inventory", .function = get_inventory, .unloaded = VX_JS_UNDEFINED}};
+    vx_js_define_in_world(script, "world", members, VX_COUNT(members));
 }
 
 const vx_script_part vx_block_data_part = {.install = install};

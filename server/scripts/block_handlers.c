@@ -7,12 +7,13 @@
 #include "server/scripts/handlers.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
+#include "server/scripts/worlds/objects.h"
 
 enum {
     MAX_REGISTRATIONS = 1024,
     MAX_RANDOM_REGISTRATIONS = 64,
     MAX_LISTED_TYPES = 4096,
-    /* In one step. The first is for timers and for notices, and the second for each `random`. */
+    /* In one step, in all worlds together. The first is for timers and for notices, and the second for each `random`. */
     MAX_CALLS = 1024,
     MAX_RANDOM_CALLS = 256,
     DEFAULT_RANDOM_SECONDS = 60,
@@ -29,8 +30,21 @@ typedef struct registration {
     VX_ARRAY(vx_item_filter) types;
     JSValue functions[HOOKS]; /* undefined where it has none */
     double random_seconds;
-    vx_ticker *ticker;
+    unsigned random_calls; /* in this step */
 } registration;
+
+typedef struct random_ticks {
+    registration *entry;
+    vx_ticker *ticker;
+} random_ticks;
+
+/* What the handlers have in one world. */
+typedef struct world_blocks {
+    vx_game *game; /* NULL in a slot that is not in use */
+    vx_timer_heap *timers;
+    vx_neighbours *neighbours; /* NULL without such a handler */
+    VX_ARRAY(random_ticks) random;
+} world_blocks;
 
 typedef struct block_handlers {
     VX_ARRAY(registration) all;
@@ -38,8 +52,8 @@ typedef struct block_handlers {
     /* By type: 1 + the index of its registration, or 0. They follow the table of that revision. */
     VX_ARRAY(uint16_t) by_type;
     uint32_t revision;
-    vx_timer_heap *timers;
-    vx_neighbours *neighbours; /* NULL without such a handler */
+    VX_ARRAY(world_blocks) worlds; /* by their slots */
+    unsigned timer_calls, notice_calls; /* in this step */
     uint64_t warned_at;        /* a tick, or 0 */
 } block_handlers;
 
@@ -72,33 +86,45 @@ static void assign(block_handlers *handlers, const vx_block_types *types,
             by_type[type] = entry;
 }
 
-static void drop_ticker(vx_game *game, registration *entry) {
-    vx_array_remove_value(&game->active_blocks.tickers, entry->ticker);
-    vx_ticker_destroy(entry->ticker);
-    entry->ticker = NULL;
+static void drop_ticker(vx_game *game, random_ticks *ticks) {
+    vx_array_remove_value(&game->active_blocks.tickers, ticks->ticker);
+    vx_ticker_destroy(ticks->ticker);
+    ticks->ticker = NULL;
 }
 
-static void renew_ticker(const vx_script *script, size_t index) {
-    block_handlers *handlers = handlers_of(script);
-    registration *entry = &handlers->all.items[index];
-    vx_game *game = script->scripts->game;
+static void renew_ticker(const vx_script *script, vx_game *game, random_ticks *ticks) {
+    const block_handlers *handlers = handlers_of(script);
+    const size_t index = (size_t)(ticks->entry - handlers->all.items);
     vx_type_set types = {0};
     for (size_t type = 0; type < handlers->by_type.count; type++)
         if (handlers->by_type.items[type] == index + 1)
             vx_type_set_add(&types, type);
-    if (entry->ticker && memcmp(&entry->ticker->types, &types, sizeof types) == 0)
+    if (ticks->ticker && memcmp(&ticks->ticker->types, &types, sizeof types) == 0)
         return;
-    drop_ticker(game, entry);
+    drop_ticker(game, ticks);
     const uint64_t seed = vx_mix64(vx_game_level(game)->random.state + vx_game_tick(game)) ^
                           vx_mix64(vx_key_string(script->mod).low + index);
-    entry->ticker = vx_ticker_create(game->world, &types, entry->random_seconds, seed);
-    vx_array_push(&game->active_blocks.tickers, entry->ticker);
+    ticks->ticker = vx_ticker_create(game->world, &types, ticks->entry->random_seconds, seed);
+    vx_array_push(&game->active_blocks.tickers, ticks->ticker);
+}
+
+static void apply_types(const vx_script *script, world_blocks *world) {
+    const block_handlers *handlers = handlers_of(script);
+    VX_EACH (ticks, &world->random)
+        renew_ticker(script, world->game, ticks);
+    if (!world->neighbours)
+        return;
+    world->neighbours->types = (vx_type_set){0};
+    for (size_t type = 0; type < handlers->by_type.count; type++)
+        if (handlers->by_type.items[type] &&
+            has(&handlers->all.items[handlers->by_type.items[type] - 1], NEIGHBOUR))
+            vx_type_set_add(&world->neighbours->types, type);
 }
 
 /* Any mod's reload can change the types. */
 static void follow_types(const vx_script *script) {
     block_handlers *handlers = handlers_of(script);
-    const vx_block_types *types = script->scripts->game->types;
+    const vx_block_types *types = script->scripts->worlds->common.types;
     if (handlers->by_type.count && handlers->revision == types->revision)
         return;
     handlers->revision = types->revision;
@@ -108,16 +134,8 @@ static void follow_types(const vx_script *script) {
     for (size_t i = 0; i < handlers->all.count; i++)
         VX_EACH (filter, &handlers->all.items[i].types)
             assign(handlers, types, filter, (uint16_t)(i + 1));
-    for (size_t i = 0; i < handlers->all.count; i++)
-        if (has(&handlers->all.items[i], RANDOM))
-            renew_ticker(script, i);
-    if (!handlers->neighbours)
-        return;
-    handlers->neighbours->types = (vx_type_set){0};
-    for (size_t type = 0; type < types->all.count; type++)
-        if (handlers->by_type.items[type] &&
-            has(&handlers->all.items[handlers->by_type.items[type] - 1], NEIGHBOUR))
-            vx_type_set_add(&handlers->neighbours->types, type);
+    VX_EACH (world, &handlers->worlds)
+        apply_types(script, world);
 }
 
 /* NULL if the mod has none for it. */
@@ -132,17 +150,17 @@ static const registration *registration_of(const vx_script *script, vx_block blo
 
 static bool accepts(const vx_script *script, const vx_delivery *delivery, int index) {
     const vx_event *event = delivery->event;
-    const vx_game *game = script->scripts->game;
+    const vx_game *game = vx_current_world(script->scripts).game;
     uint16_t type;
     vx_block present = VX_AIR;
     follow_types(script);
     vx_id id;
     vx_text_copy(id.text, sizeof id.text, event->text);
-    if (!vx_block_types_look_up(game->types, &id, &type) ||
+    if (!vx_block_types_look_up(script->scripts->worlds->common.types, &id, &type) ||
         registration_of(script, type) != &handlers_of(script)->all.items[index])
         return false;
     /* An earlier handler may have taken the block away. */
-    return event->kind != VX_ON_USE_BLOCK || (vx_world_block(game->world, event->at, &present) &&
+    return event->kind != VX_ON_USE_BLOCK || (game && vx_world_block(game->world, event->at, &present) &&
                                               vx_block_type_number(present) == type);
 }
 
@@ -248,7 +266,7 @@ typedef struct block_call {
 
 static JSValue new_event(vx_script *script, const block_call *call, vx_block block) {
     JSContext *js = script->js;
-    const vx_game *game = script->scripts->game;
+    const vx_game *game = vx_script_game(script);
     JSValue event = JS_NewObject(js);
     vx_js_put(js, event, "at", vx_js_new_block_pos(js, call->at));
     vx_js_put(js, event, "id", JS_NewString(js, vx_block_type_of(game->types, block)->id.text));
@@ -259,7 +277,10 @@ static JSValue new_event(vx_script *script, const block_call *call, vx_block blo
     if (call->which == NEIGHBOUR)
         vx_js_put(js, event, "changed",
                   vx_js_new_block_pos(js, vx_i3_add(call->at, vx_side_normal(call->side))));
-    return event;
+    if (vx_js_put_world(script, event, game->record->name))
+        return event;
+    JS_FreeValue(js, event);
+    return JS_EXCEPTION;
 }
 
 /* Each call has a whole budget, so that a busy step cuts none short. False if this step has no time
@@ -267,7 +288,7 @@ static JSValue new_event(vx_script *script, const block_call *call, vx_block blo
 static bool run(vx_script *script, block_call call) {
     static const char *const what[] = {"a block's timer", "a block's neighbour handler",
                                        "a block's random tick"};
-    vx_game *game = script->scripts->game;
+    vx_game *game = vx_script_game(script);
     vx_block block = VX_AIR;
     vx_world_block(game->world, call.at, &block);
     const registration *entry = registration_of(script, block);
@@ -291,10 +312,10 @@ static bool run(vx_script *script, block_call call) {
 }
 
 static bool run_timers(vx_script *script, vx_timer_heap *timers) {
-    const vx_game *game = script->scripts->game;
+    const vx_game *game = vx_script_game(script);
     const uint64_t now = vx_game_tick(game);
     vx_datum *timer;
-    for (int calls = 0; calls < MAX_CALLS && (timer = vx_timer_heap_due(timers, now)); calls++) {
+    for (unsigned *calls = &handlers_of(script)->timer_calls; *calls < MAX_CALLS && (timer = vx_timer_heap_due(timers, now)); ++*calls) {
         vx_block block = VX_AIR;
         vx_world_block(game->world, timer->at, &block);
         if (vx_block_flags(game->types, block) & VX_BLOCK_MISSING)
@@ -305,9 +326,9 @@ static bool run_timers(vx_script *script, vx_timer_heap *timers) {
     return true;
 }
 
-static bool run_notices(vx_script *script, block_handlers *handlers) {
-    vx_neighbours *neighbours = handlers->neighbours;
-    const uint64_t now = vx_game_tick(script->scripts->game);
+static bool run_notices(vx_script *script, vx_neighbours *neighbours) {
+    block_handlers *handlers = handlers_of(script);
+    const uint64_t now = script->scripts->worlds->common.tick;
     if (neighbours->dropped &&
         (!handlers->warned_at || now > handlers->warned_at + WARNING_STEPS)) {
         vx_log_warning("mod %s has missed %" PRIu64 " changes of neighbours, as %d were waiting",
@@ -316,7 +337,7 @@ static bool run_notices(vx_script *script, block_handlers *handlers) {
         handlers->warned_at = now;
     }
     const vx_notice *notice;
-    for (int calls = 0; calls < MAX_CALLS && (notice = vx_neighbours_peek(neighbours)); calls++) {
+    for (unsigned *calls = &handlers->notice_calls; *calls < MAX_CALLS && (notice = vx_neighbours_peek(neighbours)); ++*calls) {
         if (!run(script, (block_call){NEIGHBOUR, notice->at, .side = notice->side}))
             return false;
         vx_neighbours_pop(neighbours);
@@ -325,30 +346,50 @@ static bool run_notices(vx_script *script, block_handlers *handlers) {
 }
 
 /* Those that do not fit are skipped. A different handler is first in each step. */
-static void run_random(vx_script *script, const block_handlers *handlers) {
-    const size_t count = handlers->all.count, first = vx_game_tick(script->scripts->game) % count;
+static bool run_random(vx_script *script, const world_blocks *world) {
+    const size_t count = world->random.count;
     for (size_t i = 0; i < count; i++) {
-        const registration *entry = &handlers->all.items[(first + i) % count];
-        const uint64_t ticks = entry->ticker ? vx_ticker_roll(entry->ticker) : 0;
-        for (uint64_t tick = 0; tick < VX_MIN(ticks, MAX_RANDOM_CALLS); tick++)
-            if (!run(script, (block_call){RANDOM, .at = vx_ticker_pick(entry->ticker)}))
-                return;
+        const random_ticks *own = &world->random.items[(vx_game_tick(world->game) + i) % count];
+        unsigned *calls = &own->entry->random_calls;
+        for (uint64_t left = vx_ticker_roll(own->ticker); left && *calls < MAX_RANDOM_CALLS; left--, ++*calls)
+            if (!run(script, (block_call){RANDOM, .at = vx_ticker_pick(own->ticker)}))
+                return false;
     }
+    return true;
+}
+
+/* False if this step has no time left. */
+static bool step_world(vx_script *script, const world_blocks *world) {
+    if (!world->game || world->game->closing || world->game->engine->state != VX_GAME_PLAYING)
+        return true;
+    const vx_world_scope scope =
+        vx_world_scope_resume(script->scripts, vx_script_world_of(script->scripts, world->game));
+    const bool reached = run_timers(script, world->timers) &&
+                         (!world->neighbours || run_notices(script, world->neighbours)) &&
+                         run_random(script, world);
+    vx_world_scope_end(&scope);
+    return reached;
 }
 
 static void step(vx_script *script) {
     block_handlers *handlers = handlers_of(script);
-    const vx_game *game = script->scripts->game;
+    const vx_common *common = &script->scripts->worlds->common;
     if (!handlers->all.count)
         return;
     follow_types(script);
     /* With a full disk a handler could only fail, and its timer would be lost. */
-    if (game->engine->state != VX_GAME_PLAYING || script->share.rest ||
-        game->common->saving.status.full || vx_handlers_start_state(script) == VX_START_PENDING)
+    if (script->share.rest || common->saving.status.full ||
+        vx_handlers_start_state(script) == VX_START_PENDING)
         return;
-    if (run_timers(script, handlers->timers) &&
-        (!handlers->neighbours || run_notices(script, handlers)) && handlers->random_count)
-        run_random(script, handlers);
+    handlers->timer_calls = handlers->notice_calls = 0;
+    VX_EACH (ticks, &handlers->worlds.items[script->scripts->worlds->main->slot].random)
+        ticks->entry->random_calls = 0;
+    /* A different world is first in each step. */
+    for (size_t i = 0; i < common->games.count; i++) {
+        const vx_game *game = common->games.items[(common->tick + i) % common->games.count];
+        if (!step_world(script, &handlers->worlds.items[game->slot]))
+            return;
+    }
 }
 
 /* ---- The part ---- */
@@ -360,7 +401,7 @@ static void install(vx_script *script) {
 
 /* The blocks of a mod that is not there may be meant, but others are mistakes. */
 static void warn_of_mistakes(const vx_script *script, const registration *entry) {
-    const vx_game *game = script->scripts->game;
+    const vx_game *game = script->scripts->worlds->main;
     VX_EACH (filter, &entry->types) {
         char owner[VX_NAMESPACE_SIZE];
         uint16_t type;
@@ -376,36 +417,77 @@ static void warn_of_mistakes(const vx_script *script, const registration *entry)
     }
 }
 
-static void start(vx_script *script, vx_script *previous) {
+static world_blocks *blocks_in(const vx_script *script, const vx_game *game) {
     block_handlers *handlers = handlers_of(script);
-    vx_active_blocks *active = &script->scripts->game->active_blocks;
-    if (!handlers->all.count)
+    while (handlers->worlds.count <= game->slot)
+        vx_array_push(&handlers->worlds, (world_blocks){0});
+    return &handlers->worlds.items[game->slot];
+}
+
+static bool hears_neighbours(const block_handlers *handlers) {
+    VX_EACH (entry, &handlers->all)
+        if (has(entry, NEIGHBOUR))
+            return true;
+    return false;
+}
+
+static void world_open(vx_script *script, vx_game *game) {
+    block_handlers *handlers = handlers_of(script);
+    if (!handlers->all.count || blocks_in(script, game)->game)
         return;
-    handlers->timers = vx_block_data_timers(&active->data, script->mod);
-    bool has_neighbours = false;
-    VX_EACH (entry, &handlers->all) {
-        has_neighbours |= has(entry, NEIGHBOUR);
-        warn_of_mistakes(script, entry);
-    }
-    if (has_neighbours && previous) { /* the waiting notices go on */
-        handlers->neighbours = handlers_of(previous)->neighbours;
-        handlers_of(previous)->neighbours = NULL;
-    }
-    if (has_neighbours && !handlers->neighbours)
-        handlers->neighbours = VX_NEW(vx_neighbours);
-    if (has_neighbours)
-        vx_array_push(&active->neighbours, handlers->neighbours);
     follow_types(script);
+    world_blocks *world = blocks_in(script, game);
+    world->game = game;
+    world->timers = vx_block_data_timers(&game->active_blocks.data, script->mod);
+    VX_EACH (entry, &handlers->all)
+        if (has(entry, RANDOM))
+            vx_array_push(&world->random, (random_ticks){entry});
+    if (hears_neighbours(handlers) && !world->neighbours)
+        world->neighbours = VX_NEW(vx_neighbours);
+    if (world->neighbours)
+        vx_array_push(&game->active_blocks.neighbours, world->neighbours);
+    apply_types(script, world);
+}
+
+/* The waiting notices stay, for the mod's next version. */
+static void leave_world(world_blocks *world) {
+    if (!world->game)
+        return;
+    vx_array_remove_value(&world->game->active_blocks.neighbours, world->neighbours);
+    VX_EACH (ticks, &world->random)
+        drop_ticker(world->game, ticks);
+    vx_array_free(&world->random);
+    *world = (world_blocks){.neighbours = world->neighbours};
+}
+
+static void drop_notices(world_blocks *world) {
+    if (world->neighbours)
+        vx_neighbours_free(world->neighbours);
+    free(world->neighbours);
+    world->neighbours = NULL;
+}
+
+static void world_close(vx_script *script, vx_game *game) {
+    leave_world(blocks_in(script, game));
+    drop_notices(blocks_in(script, game));
+}
+
+static void start(vx_script *script, vx_script *previous) {
+    VX_EACH (entry, &handlers_of(script)->all)
+        warn_of_mistakes(script, entry);
+    VX_EACH (game, &script->scripts->worlds->common.games) {
+        if (previous && hears_neighbours(handlers_of(script))) {
+            blocks_in(script, *game)->neighbours = blocks_in(previous, *game)->neighbours;
+            blocks_in(previous, *game)->neighbours = NULL;
+        }
+        world_open(script, *game);
+    }
 }
 
 static void stop(vx_script *script, vx_script *next) {
     (void)next;
-    block_handlers *handlers = handlers_of(script);
-    vx_game *game = script->scripts->game;
-    vx_array_remove_value(&game->active_blocks.neighbours, handlers->neighbours);
-    VX_EACH (entry, &handlers->all)
-        if (entry->ticker)
-            drop_ticker(game, entry);
+    VX_EACH (world, &handlers_of(script)->worlds)
+        leave_world(world);
 }
 
 static void release(vx_script *script) {
@@ -415,9 +497,9 @@ static void release(vx_script *script) {
         for (hook which = 0; which < HOOKS; which++)
             JS_FreeValue(script->js, entry->functions[which]);
     }
-    if (handlers->neighbours)
-        vx_neighbours_free(handlers->neighbours);
-    free(handlers->neighbours);
+    VX_EACH (world, &handlers->worlds)
+        drop_notices(world);
+    vx_array_free(&handlers->worlds);
     vx_array_free(&handlers->all);
     vx_array_free(&handlers->by_type);
 }
@@ -427,4 +509,6 @@ const vx_script_part vx_block_handlers_part = {.state_size = sizeof(block_handle
                                                .start = start,
                                                .step = step,
                                                .stop = stop,
-                                               .release = release};
+                                               .release = release,
+ .world_open = world_open,
+ .world_close = world_close};

@@ -164,7 +164,9 @@ static vx_err run(vx_call *call) {
     const uint32_t player = vx_call_by_player(call) ? call->caller.number : 0;
     VX_TRY(vx_cause_check(command->script->scripts, player, VX_CAUSE_DIRECT));
     const vx_cause_scope cause = vx_cause_begin(command->script, player, VX_CAUSE_DIRECT);
+    const vx_world_scope world = vx_world_scope_begin(command->script->scripts, call->game);
     const vx_err err = answer(command, call);
+    vx_world_scope_end(&world);
     vx_cause_end(&cause);
     return err;
 }
@@ -319,7 +321,7 @@ static void start(vx_script *script, vx_script *previous) {
     VX_EACH (each, &registry_of(script)->commands)
         vx_command_add(script->scripts->commands, &(*each)->command);
     VX_EACH (each, &registry_of(script)->permissions)
-        vx_permission_declare(&script->scripts->game->accounts->roles, &(*each)->permission);
+        vx_permission_declare(&script->scripts->worlds->common.accounts->roles, &(*each)->permission);
 }
 
 static void stop(vx_script *script, vx_script *next) {
@@ -327,7 +329,7 @@ static void stop(vx_script *script, vx_script *next) {
     VX_EACH (each, &registry_of(script)->commands)
         vx_command_remove(script->scripts->commands, &(*each)->command);
     VX_EACH (each, &registry_of(script)->permissions)
-        vx_permission_withdraw(&script->scripts->game->accounts->roles, &(*each)->permission);
+        vx_permission_withdraw(&script->scripts->worlds->common.accounts->roles, &(*each)->permission);
 }
 
 static void release(vx_script *script) {

@@ -6,6 +6,7 @@
 #include "server/scripts/actors/objects.h"
 #include "server/scripts/items/values.h"
 #include "server/scripts/stored_value.h"
+#include "server/scripts/worlds/objects.h"
 
 /* `value` is the address of the field, or the field itself if the type has `save`. */
 typedef JSValue converter(vx_script *script, const void *value);
@@ -13,7 +14,7 @@ typedef JSValue converter(vx_script *script, const void *value);
 typedef struct member_type {
     converter *to_js;
     /* The rest is for fields that are pointers. They are never called for NULL. */
-    void *(*save)(const vx_game *game, const void *value);
+    void *(*save)(const void *value);
     converter *saved_to_js;       /* by default, to_js */
     void (*release)(void *saved); /* by default, free() */
 } member_type;
@@ -22,6 +23,7 @@ typedef struct saved_actor {
     vx_actor_ref ref;
     char name[VX_ACTOR_NAME_SIZE];
     bool is_player;
+    vx_avatar_id avatar;
     vx_public_key key;
 } saved_actor;
 
@@ -29,14 +31,16 @@ static JSValue actor_to_js(vx_script *script, const void *value) {
     return vx_js_actor(script, (vx_actor *)value);
 }
 
-static void *save_actor(const vx_game *game, const void *value) {
+static void *save_actor(const void *value) {
     vx_actor *actor = (vx_actor *)value;
-    const vx_avatar *avatar = vx_avatar_of_actor(game, actor);
+    const vx_avatar *avatar = vx_avatar_of_actor(vx_game_of(actor), actor);
     saved_actor *saved = vx_alloc(1, sizeof *saved);
     *saved = (saved_actor){.ref = vx_actor_ref_of(actor), .is_player = avatar != NULL};
     vx_text_copy(saved->name, sizeof saved->name, actor->name);
-    if (avatar)
-        saved->key = avatar->identity.key;
+    if (avatar) {
+ saved->avatar = avatar->id;
+ saved->key = avatar->identity.key;
+}
     return saved;
 }
 
@@ -44,8 +48,12 @@ static void *save_actor(const vx_game *game, const void *value) {
 static JSValue saved_actor_to_js(vx_script *script, const void *value) {
     const saved_actor *saved = value;
     JSContext *js = script->js;
-    JSValue object = vx_js_actor_or_dead(script, saved->ref);
-    if (JS_IsException(object) || vx_actor_deref(saved->ref))
+    const vx_avatar *avatar =
+        saved->is_player ? vx_avatar_get(&script->scripts->worlds->common.avatars, saved->avatar) : NULL;
+    /* They may have moved to another world. */
+    const vx_actor_ref ref = avatar && vx_actor_deref(avatar->actor) ? avatar->actor : saved->ref;
+    JSValue object = vx_js_actor_or_dead(script, ref);
+    if (JS_IsException(object) || vx_actor_deref(ref))
         return object;
     vx_js_put(js, object, "name", JS_NewString(js, saved->name));
     char key[VX_KEY_TEXT_SIZE];
@@ -58,8 +66,11 @@ static JSValue text_to_js(vx_script *script, const void *value) {
     return JS_NewString(script->js, value);
 }
 
-static void *save_text(const vx_game *game, const void *value) {
-    (void)game;
+static JSValue world_to_js(vx_script *script, const void *value) {
+    return vx_js_world(script, value);
+}
+
+static void *save_text(const void *value) {
     return vx_copy_string(value);
 }
 
@@ -87,9 +98,8 @@ static JSValue stack_to_js(vx_script *script, const void *value) {
     return vx_js_new_stack(script->js, value);
 }
 
-static void *save_stack(const vx_game *game, const void *value) {
+static void *save_stack(const void *value) {
     const vx_stack *stack = value, copy = vx_stack_copy(stack, stack->count);
-    (void)game;
     return vx_copy(&copy, sizeof copy);
 }
 
@@ -107,8 +117,7 @@ static JSValue held_to_js(vx_script *script, const void *value) {
         script->js, vx_copy_find(*(const vx_bytes *)value, VX_DATUM_VALUE, script->mod));
 }
 
-static void *save_held(const vx_game *game, const void *value) {
-    (void)game;
+static void *save_held(const void *value) {
     const vx_bytes *held = value;
     vx_bytes *saved = vx_alloc(1, sizeof *saved + held->size);
     *saved = (vx_bytes){memcpy(saved + 1, held->data, held->size), held->size};
@@ -120,6 +129,7 @@ static const member_type TYPES[VX_MEMBER_TYPES] = {
                          .save = save_actor,
                          .saved_to_js = saved_actor_to_js},
     [VX_MEMBER_TEXT] = {.to_js = text_to_js, .save = save_text},
+    [VX_MEMBER_WORLD] = {.to_js = world_to_js, .save = save_text},
     [VX_MEMBER_BLOCK] = {.to_js = block_to_js},
     [VX_MEMBER_POINT] = {.to_js = point_to_js},
     [VX_MEMBER_NUMBER] = {.to_js = number_to_js},
@@ -163,16 +173,22 @@ JSValue vx_js_new_event(vx_script *script, const vx_event *event, const vx_waiti
             return JS_EXCEPTION;
         }
     }
-    return object;
+    if (vx_event_forms[event->kind].worldless ||
+        vx_js_put_world(script, object, vx_current_world(script->scripts).name))
+        return object;
+    JS_FreeValue(js, object);
+    return JS_EXCEPTION;
 }
 
-void vx_event_members_save(vx_waiting_event *waiting, const vx_game *game) {
+void vx_event_members_save(vx_waiting_event *waiting) {
+    vx_text_copy(waiting->world.text, sizeof waiting->world.text,
+                 vx_event_forms[waiting->event.kind].worldless ? VX_MAIN_WORLD : waiting->event.game->record->name);
     const vx_event_member *members = vx_event_forms[waiting->event.kind].members;
     for (size_t i = 0; members[i].name; i++) {
         const member_type *type = &TYPES[members[i].type];
         const void *value = value_of(&waiting->event, &members[i]);
-        waiting->saved[i] = type->save && value ? type->save(game, value) : NULL;
-        if (members[i].type == VX_MEMBER_TEXT)
+        waiting->saved[i] = type->save && value ? type->save(value) : NULL;
+        if (type->save == save_text)
             *(const char **)(void *)((char *)&waiting->event + members[i].offset) =
                 waiting->saved[i];
     }

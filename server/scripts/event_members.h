@@ -7,5 +7,5 @@
 JSValue vx_js_new_event(vx_script *script, const vx_event *event, const vx_waiting_event *waiting);
 
 /* Copies what the members of `waiting->event` point to. */
-void vx_event_members_save(vx_waiting_event *waiting, const vx_game *game);
+void vx_event_members_save(vx_waiting_event *waiting);
 void vx_event_members_free(vx_waiting_event *waiting);

@@ -17,8 +17,8 @@ static vx_backlog *backlog_of(vx_scripted_mod *mod, uint32_t player) {
     return player ? &mod->players_backlog : &mod->backlog;
 }
 
-static void postpone(vx_game *game, vx_scripted_mod *mod, const vx_delivery *delivery) {
-    if (vx_backlog_add(backlog_of(mod, delivery->player), game, delivery))
+static void postpone(vx_scripted_mod *mod, const vx_delivery *delivery) {
+    if (vx_backlog_add(backlog_of(mod, delivery->player), delivery))
         return;
     if (!delivery->player) {
         snprintf(mod->script->last_failure, sizeof mod->script->last_failure,
@@ -54,15 +54,16 @@ static void tell_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *del
     else
         vx_handlers_call_down_to(mod->script, delivery, least);
     if (delivery->unfinished && vx_event_is_report(kind))
-        postpone(scripts->game, mod, delivery);
+        postpone(mod, delivery);
 }
 
 void vx_scripts_tell_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_event event) {
     if (!vx_handlers_exist(mod->script, event.kind))
         return;
-    vx_level_lock(vx_game_level(scripts->game));
+    vx_level *level = vx_game_level(event.game ? event.game : scripts->worlds->main);
+    vx_level_lock(level);
     tell_mod(scripts, mod, &(vx_delivery){.event = &event}, VX_NO_PRIORITY);
-    vx_level_unlock(vx_game_level(scripts->game));
+    vx_level_unlock(level);
 }
 
 void vx_events_catch_up(vx_scripts *scripts) {
@@ -123,11 +124,11 @@ static vx_err ask_mod(vx_scripts *scripts, vx_scripted_mod *mod, vx_delivery *de
 
 /* ---- To all mods ---- */
 
-static uint32_t cause_of(const vx_game *game, const vx_event *event) {
+static uint32_t cause_of(const vx_event *event) {
     if (event->kind == VX_ON_LOGIN)
         return event->player_number ? event->player_number : VX_NEWCOMER;
-    const uint32_t player = vx_cause_of_actor(game, event->actor);
-    return player ? player : vx_cause_of_actor(game, event->other);
+    const uint32_t player = vx_cause_of_actor(event->actor);
+    return player ? player : vx_cause_of_actor(event->other);
 }
 
 /* Those who can reload a mod get in whatever state it is in. Its veto holds for them too. */
@@ -164,7 +165,7 @@ static vx_err offer(vx_scripts *scripts, vx_scripted_mod *mod, vx_event *event, 
     if (!is_action && !(mod->script && vx_handlers_exist(mod->script, event->kind)))
         return VX_OK;
     vx_delivery delivery = {.event = event,
-                            .player = cause_of(scripts->game, event),
+                            .player = cause_of(event),
                             .progress = own->progress,
                             .failed = own->failed,
                             .serial = own->serial};
@@ -178,7 +179,7 @@ static vx_err offer(vx_scripts *scripts, vx_scripted_mod *mod, vx_event *event, 
     if (!err && !delivery.unfinished)
         *own = (turn){priority_below(mod, event->kind, priority), delivery.failed,
                       delivery.progress, delivery.serial};
-    return err && !is_exempt(scripts->game->accounts, event) ? err : VX_OK;
+    return err && !is_exempt(scripts->worlds->common.accounts, event) ? err : VX_OK;
 }
 
 vx_err vx_scripts_offer_event(vx_scripts *scripts, vx_event *event) {

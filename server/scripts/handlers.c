@@ -281,20 +281,20 @@ static bool call_next(vx_script *script, vx_delivery *under_way, const handler *
     return true;
 }
 
-static uint32_t blamed(const vx_script *script, const vx_actor *actor) {
-    return actor ? vx_blame_player(vx_game_level(script->scripts->game), actor) : 0;
+static uint32_t blamed(const vx_actor *actor) {
+    return actor ? vx_blame_player(actor->level, actor) : 0;
 }
 
 /* For an event that no player caused directly: the player whom it follows from, or 0. */
-static uint32_t causing_player(const vx_script *script, const vx_delivery *under_way,
+static uint32_t causing_player(const vx_delivery *under_way,
                                const handler *entry) {
     const vx_event *event = under_way->event;
     if (under_way->player || under_way->saved)
         return 0;
     if (event->kind == VX_ON_STEP)
         return entry->player;
-    return blamed(script, event->other) ? blamed(script, event->other)
-                                        : blamed(script, event->actor);
+    return blamed(event->other) ? blamed(event->other)
+                                        : blamed(event->actor);
 }
 
 /* False if this step has none left for it. */
@@ -315,7 +315,7 @@ void vx_handlers_call(vx_script *script, vx_delivery *under_way) {
     vx_handlers_call_down_to(script, under_way, VX_NO_PRIORITY);
 }
 
-void vx_handlers_call_down_to(vx_script *script, vx_delivery *under_way, int least) {
+static void call_down_to(vx_script *script, vx_delivery *under_way, int least) {
     events *all = events_of(script);
     if (!under_way->serial)
         under_way->serial = ++all->last_serial;
@@ -324,7 +324,7 @@ void vx_handlers_call_down_to(vx_script *script, vx_delivery *under_way, int lea
     const handler *entry;
     while (!under_way->vetoed && !under_way->unfinished && (entry = next_handler(all, under_way)) &&
            entry->priority >= least) {
-        const uint32_t behind = causing_player(script, under_way, entry);
+        const uint32_t behind = causing_player(under_way, entry);
         if ((entry->accepts && !entry->accepts(script, under_way, entry->key)) ||
             (under_way->event->kind == VX_ON_STEP &&
              vx_cause_check(script->scripts, behind, VX_CAUSE_FOLLOW_UP))) {
@@ -339,6 +339,18 @@ void vx_handlers_call_down_to(vx_script *script, vx_delivery *under_way, int lea
     all->current = under_way->outer;
 }
 
+void vx_handlers_call_down_to(vx_script *script, vx_delivery *under_way, int least) {
+    if (under_way->saved) { /* the backlog has set its world */
+        call_down_to(script, under_way, least);
+        return;
+    }
+    const vx_event *event = under_way->event;
+    const vx_world_scope scope = vx_world_scope_begin(
+        script->scripts, vx_event_forms[event->kind].worldless ? script->scripts->worlds->main : event->game);
+    call_down_to(script, under_way, least);
+    vx_world_scope_end(&scope);
+}
+
 /* ---- The part ---- */
 
 /* False if any handler failed or could not be called. */
@@ -346,9 +358,9 @@ static bool tell_one(vx_script *script, vx_event event) {
     if (!vx_handlers_exist(script, event.kind))
         return true;
     vx_delivery delivery = {.event = &event};
-    vx_level_lock(vx_game_level(script->scripts->game));
+    vx_level_lock(vx_game_level(script->scripts->worlds->main));
     vx_handlers_call(script, &delivery);
-    vx_level_unlock(vx_game_level(script->scripts->game));
+    vx_level_unlock(vx_game_level(script->scripts->worlds->main));
     return !delivery.failed && !delivery.unfinished;
 }
 
@@ -383,7 +395,7 @@ static void start(vx_script *script, vx_script *previous) {
 }
 
 void vx_handlers_step(vx_script *script, int priority) {
-    vx_game *game = script->scripts->game;
+    vx_game *game = script->scripts->worlds->main;
     if (game->engine->state != VX_GAME_PLAYING || script->share.rest ||
         vx_handlers_priority_below(script, VX_ON_STEP, priority + 1) != priority)
         return;

@@ -14,7 +14,7 @@ static registered_items *registered_by(const vx_script *script) {
 /* An earlier handler may have used the item up, and this one would then take another. */
 static bool is_still_held(const vx_script *script, const vx_delivery *delivery) {
     const vx_avatar *avatar =
-        vx_avatar_numbered(&script->scripts->game->common->avatars, delivery->player);
+        vx_avatar_numbered(&script->scripts->worlds->common.avatars, delivery->player);
     return avatar && vx_stack_same_kind(&avatar->belongings.main->slots[delivery->event->slot],
                                         delivery->event->stack);
 }
@@ -58,7 +58,7 @@ static void install(vx_script *script) {
 /* An item of a mod that is not loaded may be an optional dependency's. */
 static void start(vx_script *script, vx_script *previous) {
     (void)previous;
-    const vx_game *game = script->scripts->game;
+    const vx_game *game = script->scripts->worlds->main;
     VX_EACH (filter, registered_by(script)) {
         char mod[VX_NAMESPACE_SIZE];
         const vx_item_type *type;

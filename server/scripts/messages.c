@@ -74,10 +74,12 @@ static JSValue call_handler(vx_script *script, JSValueConst handler, vx_actor *p
 static bool handle(vx_script *script, JSValueConst handler, const vx_avatar *avatar,
                    vx_bytes data) {
     const vx_cause_scope cause = vx_cause_begin(script, avatar->identity.number, VX_CAUSE_DIRECT);
+    const vx_world_scope world = vx_world_scope_begin(script->scripts, avatar->game);
     const bool handled =
-        vx_script_enter(script) &&
+ vx_script_enter(script) &&
         vx_script_leave(script, call_handler(script, handler, avatar->actor.actor, data),
                         "a message's handler");
+    vx_world_scope_end(&world);
     vx_cause_end(&cause);
     return handled;
 }

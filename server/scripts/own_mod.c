@@ -54,10 +54,10 @@ static JSValue new_settings(const vx_script *script) {
 
 /* Returns the values that it had. */
 static json_t *renew_settings(vx_script *script) {
-    const vx_game *game = script->scripts->game;
+    const vx_common *common = &script->scripts->worlds->common;
     json_t *before = script->origin->settings;
     script->origin->settings = vx_mod_settings_values(
-        vx_mods_find(&game->assets->mods, script->mod), game->settings->config);
+        vx_mods_find(&common->assets->mods, script->mod), common->settings->config);
     return before;
 }
 

@@ -19,7 +19,7 @@ static JSValue result(vx_script *script, void *search) {
     if (!found)
         return JS_UNDEFINED;
     const vx_avatar *avatar =
-        vx_avatar_numbered(&script->scripts->game->common->avatars, found->number);
+        vx_avatar_numbered(&script->scripts->worlds->common.avatars, found->number);
     JSValue online =
         vx_js_actor(script, avatar && avatar->announced ? vx_actor_deref(avatar->actor) : NULL);
     if (JS_IsException(online))

@@ -11,6 +11,7 @@
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/storage.h"
 #include "world/components/body.h"
+#include "server/scripts/worlds/objects.h"
 
 enum { SPEED, JUMP };
 
@@ -109,7 +110,7 @@ VX_JS_FUNCTION(is_protected) {
     if (vx_js_absent(vx_js_arg(call, 1)))
         return vx_js_return(call, JS_NewBool(call->js, vx_areas_cover(call->game, at)));
     VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 1), "the player", &actor));
-    const vx_avatar *avatar = vx_avatar_of_actor(call->game, actor);
+    const vx_avatar *avatar = vx_avatar_of_actor(vx_game_of(actor), actor);
     if (!avatar)
         return vx_fail(VX_ERR_INVALID, "this actor is not a player");
     vx_block present = VX_AIR;
@@ -181,8 +182,8 @@ static void install(vx_script *script) {
         {"kick", .function = kick}};
     static const vx_js_member players[] = {
         {"all", .function = all}, {"find", .function = find}, {"tell", .function = tell_all}};
-    static const vx_js_member world[] = {{"isProtected", .function = is_protected}};
-    vx_js_define_exported(script, "world", world, VX_COUNT(world));
+    static const vx_js_member world[] = {{"isProtected", .function = is_protected, .unloaded = VX_JS_UNDEFINED}};
+    vx_js_define_in_world(script, "world", world, VX_COUNT(world));
     vx_js_define_player(script, player, VX_COUNT(player));
     vx_js_define_exported(script, "players", players, VX_COUNT(players));
 }

@@ -61,7 +61,7 @@ static void begin(vx_script *script) {
                               .restart = restart};
     vx_imports_copy(&loading->script->imports,
                     script->fallback ? &script->fallback->imports : &script->imports);
-    if (vx_pool_submit(script->scripts->game->pool,
+    if (vx_pool_submit(script->scripts->worlds->common.pool,
                        &loading->task)) { /* the next step tries again */
         release(&loading->task);
         free(restart);
@@ -106,7 +106,7 @@ void vx_restart_cancel(vx_script *script) {
     if (!restart)
         return;
     if (restart->loading)
-        vx_pool_cancel(script->scripts->game->pool, &restart->loading->task);
+        vx_pool_cancel(script->scripts->worlds->common.pool, &restart->loading->task);
     vx_script_destroy(restart->loaded);
     free(restart);
     script->restart = NULL;

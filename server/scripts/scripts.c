@@ -14,6 +14,7 @@
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/share.h"
 #include "server/scripts/world/decorate.h"
+#include "server/scripts/worlds/following.h"
 
 vx_script_limits vx_script_limits_bind(const vx_config *config) {
     return (vx_script_limits){.budget_ms = vx_config_int(config, "scripts.budget_ms"),
@@ -39,8 +40,8 @@ static vx_scripted_mod *find_or_add(vx_scripts *scripts, const char *mod) {
 }
 
 static vx_script_def def_of(vx_scripts *scripts, const char *mod, const char *version) {
-    return (vx_script_def){mod, version, scripts->game->assets->resources,
-                           vx_script_limits_bind(scripts->game->settings->config),
+    return (vx_script_def){mod, version, scripts->worlds->common.assets->resources,
+                           vx_script_limits_bind(scripts->worlds->common.settings->config),
                            .scripts = scripts};
 }
 
@@ -74,7 +75,7 @@ vx_err vx_scripts_adopt(vx_scripts *scripts, vx_script *script, const char *vers
 vx_err vx_scripts_prepare(vx_scripts *scripts, const char *mod, const char *version,
                           vx_script **prepared) {
     vx_script *script = vx_scripts_create(scripts, mod);
-    vx_script_run_main(script, version, scripts->game->assets->resources);
+    vx_script_run_main(script, version, scripts->worlds->common.assets->resources);
     VX_TRY(vx_scripts_adopt(scripts, script, version));
     *prepared = script;
     return VX_OK;
@@ -106,8 +107,8 @@ vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script) {
     free(entry->failure);
     entry->failure = NULL;
     entry->script = script;
-    vx_guards_begin(&entry->guards, scripts->game,
-                    vx_mods_find(&scripts->game->assets->mods, script->mod));
+    vx_guards_begin(&entry->guards, scripts->worlds->main,
+                    vx_mods_find(&scripts->worlds->common.assets->mods, script->mod));
     vx_backlog_hand_over(&entry->backlog);
     vx_backlog_hand_over(&entry->players_backlog);
     script->state = VX_SCRIPT_RUNNING;
@@ -115,7 +116,8 @@ vx_err vx_scripts_commit(vx_scripts *scripts, vx_script *script) {
         if (vx_script_parts[i]->start)
             vx_script_parts[i]->start(script, previous);
     destroy(previous);
-    vx_guards_review(&entry->guards, scripts->game, entry->name, script);
+    vx_scripts_tell_worlds(scripts, entry);
+    vx_guards_review(&entry->guards, scripts->worlds->main, entry->name, script);
     if (script->failures || script->state == VX_SCRIPT_FAILED)
         return vx_fail(VX_ERR_INVALID, "%s", script->last_failure);
     return VX_OK;
@@ -189,7 +191,7 @@ void vx_scripts_remove(vx_scripts *scripts, const char *mod) {
     if (!entry)
         return;
     take_out(entry);
-    vx_guards_end(&entry->guards, scripts->game, mod);
+    vx_guards_end(&entry->guards, scripts->worlds->main, mod);
     free(entry->reload_failure);
     free(entry->failure);
     scripts->mods.count--;
@@ -200,9 +202,9 @@ void vx_scripts_remove(vx_scripts *scripts, const char *mod) {
 static void start_mod(vx_scripts *scripts, const vx_mod *mod) {
     vx_script *script;
     vx_guard_state guards = {0};
-    vx_mod_warn_of_idle_scripts(scripts->game->assets->vfs, mod->name);
-    vx_guards_begin(&guards, scripts->game, mod);
-    if (!vx_mod_has_script(scripts->game->assets->vfs, mod->name)) {
+    vx_mod_warn_of_idle_scripts(scripts->worlds->common.assets->vfs, mod->name);
+    vx_guards_begin(&guards, scripts->worlds->main, mod);
+    if (!vx_mod_has_script(scripts->worlds->common.assets->vfs, mod->name)) {
         if (!vx_guards_of(&guards, NULL))
             return;
         vx_error_set("mod %s guards actions, but has no main.js", mod->name);
@@ -214,7 +216,7 @@ static void start_mod(vx_scripts *scripts, const vx_mod *mod) {
     vx_scripted_mod *entry = find_or_add(scripts, mod->name);
     entry->guards = guards;
     switch_off(entry, vx_error_message());
-    vx_guards_review(&entry->guards, scripts->game, entry->name, NULL);
+    vx_guards_review(&entry->guards, scripts->worlds->main, entry->name, NULL);
 }
 
 static void step(vx_scripts *scripts) {
@@ -241,9 +243,10 @@ static vx_err on_event(vx_subscriber *self, vx_event *event) {
 vx_err vx_scripts_start(vx_scripts *scripts) {
     scripts->subscriber =
         (vx_subscriber){.on_event = on_event, .on_message = vx_scripts_on_message};
-    vx_events_subscribe(scripts->game->common, &scripts->subscriber);
-    VX_TRY(vx_guards_check_missing(scripts->game));
-    VX_EACH (mod, &scripts->game->assets->mods.all)
+    vx_scripts_follow_worlds(scripts);
+    vx_events_subscribe(&scripts->worlds->common, &scripts->subscriber);
+    VX_TRY(vx_guards_check_missing(scripts->worlds->main));
+    VX_EACH (mod, &scripts->worlds->common.assets->mods.all)
         start_mod(scripts, mod);
     return VX_OK;
 }
@@ -276,9 +279,9 @@ void vx_scripts_begin_step(vx_scripts *scripts) {
 }
 
 void vx_scripts_announce_leaves(vx_scripts *scripts) {
-    VX_EACH (avatar, &scripts->game->common->avatars.all) {
+    VX_EACH (avatar, &scripts->worlds->common.avatars.all) {
         vx_causes_step(&scripts->causes);
-        vx_avatar_announce_leave(scripts->game, *avatar);
+        vx_avatar_announce_leave((*avatar)->game, *avatar);
     }
 }
 
@@ -288,7 +291,7 @@ void vx_scripts_review(vx_scripts *scripts) {
     VX_EACH (entry, &scripts->mods) {
         vx_script *script = entry->script;
         follow_reload(entry);
-        vx_guards_review(&entry->guards, scripts->game, entry->name, script);
+        vx_guards_review(&entry->guards, scripts->worlds->main, entry->name, script);
         if (script && script->state == VX_SCRIPT_FAILED && !script->wants_restart)
             switch_off(entry, script->last_failure);
         else if (script)
@@ -301,4 +304,6 @@ void vx_scripts_stop(vx_scripts *scripts) {
         vx_scripts_remove(scripts, scripts->mods.items[scripts->mods.count - 1].name);
     vx_array_free(&scripts->mods);
     vx_causes_free(&scripts->causes);
+    vx_array_free(&scripts->locked);
+    vx_array_free(&scripts->announced);
 }

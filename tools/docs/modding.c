@@ -80,6 +80,8 @@ void vx_doc_events(vx_writer *out) {
         for (const vx_event_member *each = form->members; each->name; each++)
             vx_doc_print(out, "%s`%s%s`", each == form->members ? "" : ", ", each->name,
                          each->optional ? "?" : "");
+        if (!form->worldless)
+            vx_doc_print(out, "%s`world`", form->members->name ? ", " : "");
         vx_doc_print(out, " | %s | %s | %s |\n", form->vetoable ? "yes" : "",
                      form->guard ? "yes" : "", form->report ? "yes" : "");
     }

@@ -76,7 +76,7 @@ static vx_err open_datum(vx_block_inventories *all, vx_datum *datum, vx_inventor
     if (!datum->open) {
         vx_inventory *made =
             vx_inventory_create(&all->items->inventories, datum->name, 1,
-                                (vx_inventory_owner){VX_OWNED_BY_BLOCK, .at = datum->at});
+                                (vx_inventory_owner){VX_OWNED_BY_BLOCK, .at = datum->at, .world = all->data->world});
         VX_TRY(vx_context(fill(made, datum->value, &all->items->types),
                           "the inventory \"%s\" of block %d %d %d is damaged", datum->name,
                           datum->at.x, datum->at.y, datum->at.z));

@@ -24,6 +24,7 @@ typedef struct vx_inventory_owner {
     vx_owner_kind kind;
     vx_actor_ref actor; /* a player's too, once they have arrived */
     vx_ivec3 at;        /* a block's */
+    const struct vx_world *world; /* likewise */
 } vx_inventory_owner;
 
 /* Embed it in whatever saves or shows an inventory. Its functions are called in the middle of

@@ -11,7 +11,7 @@ JSValue vx_js_actor(vx_script *script, vx_actor *actor);
 
 /* Runs none of the mod's code. Fails for anything but an actor that is still there. */
 vx_err vx_js_to_actor(vx_js_call *call, JSValueConst value, const char *what, vx_actor **actor);
-/* The player on whom a method was called. */
+/* The player on whom a method was called. The rest of the call works in their world. */
 vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar);
 /* Whether the value stands for an actor, which may be gone. */
 bool vx_js_is_actor(JSValueConst value);

@@ -2,9 +2,11 @@
  * the objects' other fields, as far as they are plain data. It runs none of the old code. */
 #include "server/scripts/actors/classes.h"
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/worlds/objects.h"
 
 enum {
     MAX_DEPTH = 16,
+    MAX_ANCESTORS = 256,
     MAX_VALUES = 65536,
     /* Each object extends the time limit, so that having many actors does not fail a reload. */
     SPARE_NS = 25000000,
@@ -31,9 +33,20 @@ static bool is_like(JSContext *js, JSValueConst value, JSValueConst sample) {
     return same;
 }
 
-static bool is_inherited(JSContext *js, JSValueConst object, JSAtom name) {
-    JSValue prototype = JS_GetPrototype(js, object);
-    bool inherited = JS_HasProperty(js, prototype, name) > 0;
+/* From one of the mod's own classes. A field may hide a member that the server gives to actors. */
+static bool is_inherited(const vx_script *script, JSValueConst object, JSAtom name) {
+    JSContext *js = script->js;
+    const vx_js_handle *handle = vx_js_handle_of(object);
+    JSValueConst base = vx_js_base_prototype(script, VX_JS_ACTOR);
+    bool inherited = false;
+    JSValue prototype = handle && handle->declared ? JS_GetPrototype(js, object) : JS_NULL;
+    for (int depth = 0; depth < MAX_ANCESTORS && !inherited && JS_IsObject(prototype) &&
+                        !JS_SameValue(js, prototype, base); depth++) {
+        inherited = JS_GetOwnProperty(js, NULL, prototype, name) > 0;
+        JSValue next = JS_GetPrototype(js, prototype);
+        JS_FreeValue(js, prototype);
+        prototype = next;
+    }
     JS_FreeValue(js, prototype);
     return inherited;
 }
@@ -49,7 +62,7 @@ static bool copy_member(copying *work, JSValueConst source, JSAtom key, JSValueC
     JSAtom name = text ? JS_NewAtom(js, text) : JS_ATOM_NULL;
     bool done = name != JS_ATOM_NULL;
     /* The new version may have made the field a declared property or a method. */
-    if (done && !(depth == 0 && is_inherited(js, target, name))) {
+    if (done && !(depth == 0 && is_inherited(work->to, target, name))) {
         JSValue copy = member.flags & JS_PROP_GETSET ? JS_UNINITIALIZED
                                                      : copy_value(work, member.value, depth + 1);
         if (JS_IsUninitialized(copy) || JS_IsException(copy))
@@ -85,6 +98,8 @@ static JSValue copy_object(copying *work, JSValueConst value, int depth) {
     JSContext *js = work->to->js;
     if (vx_js_is_actor(value))
         return vx_js_actor_or_dead(work->to, vx_js_handle_of(value)->owner);
+    if (vx_js_world_name(value))
+        return vx_js_world(work->to, vx_js_world_name(value));
     bool is_array = is_like(work->from, value, work->plain_array);
     if (depth > MAX_DEPTH || (!is_array && !is_like(work->from, value, work->plain_object)))
         return JS_UNINITIALIZED;
@@ -135,10 +150,8 @@ static void carry_fields(copying *work, JSValueConst source, vx_js_definition *d
 
 typedef enum pass { TAKE_FLAGS, TAKE_FIELDS, ANNOUNCE, PASSES } pass;
 
-static void carry_instances(copying *work, vx_js_definition *definition, vx_js_definition *old,
-                            pass which) {
-    const vx_component_store *store =
-        &vx_game_level(work->to->scripts->game)->stores[definition->component.kind];
+static void carry_instances(copying *work, vx_js_definition *definition, vx_js_definition *old, const vx_level *level, pass which) {
+    const vx_component_store *store = &level->stores[definition->component.kind];
     for (size_t i = 0, count = store->entries.count; i < count; i++) {
         vx_actor *actor = store->entries.items[i].owner;
         const vx_js_instance *before = vx_js_instance_at(old, actor);
@@ -157,35 +170,40 @@ static void carry_instances(copying *work, vx_js_definition *definition, vx_js_d
     }
 }
 
-static void carry_plain_actors(copying *work, const vx_script *previous) {
-    VX_EACH (actor, &vx_game_level(previous->scripts->game)->actors) {
+static void carry_plain_actors(copying *work, const vx_script *previous, const vx_level *level) {
+    VX_EACH (actor, &level->actors) {
         JSValueConst known = vx_js_known_actor(previous, *actor);
         if (!JS_IsUndefined(known) && !vx_js_handle_of(known)->declared)
             carry_fields(work, known, NULL, *actor);
     }
 }
 
+static void carry_level(copying *work, const vx_script *previous, const vx_level *level, pass which) {
+    VX_EACH (definition, vx_js_definitions_of(work->to)) {
+        vx_js_definition *old = vx_js_definition_named(previous, (*definition)->component.id.text);
+        if (old && old->base == (*definition)->base)
+            carry_instances(work, *definition, old, level, which);
+    }
+    if (which == TAKE_FIELDS)
+        carry_plain_actors(work, previous, level);
+}
+
 void vx_js_carry_over(vx_script *script, vx_script *previous) {
     if (previous->sandbox.halted) /* its objects are made anew, and begin play again */
         return;
-    vx_level *level = vx_game_level(script->scripts->game);
+    const vx_common *common = &script->scripts->worlds->common;
     vx_script_allow(script, SPARE_NS);
     copying work = {.to = script,
                     .from = previous->js,
                     .plain_object = JS_NewObject(previous->js),
                     .plain_array = JS_NewArray(previous->js)};
-    vx_level_lock(level);
-    for (pass which = 0; which < PASSES; which++) {
-        VX_EACH (definition, vx_js_definitions_of(script)) {
-            vx_js_definition *old =
-                vx_js_definition_named(previous, (*definition)->component.id.text);
-            if (old && old->base == (*definition)->base)
-                carry_instances(&work, *definition, old, which);
-        }
-        if (which == TAKE_FIELDS)
-            carry_plain_actors(&work, previous);
-    }
-    vx_level_unlock(level);
+    VX_EACH (game, &common->games)
+        vx_level_lock(vx_game_level(*game));
+    for (pass which = 0; which < PASSES; which++)
+        VX_EACH (game, &common->games)
+            carry_level(&work, previous, vx_game_level(*game), which);
+    VX_EACH (game, &common->games)
+        vx_level_unlock(vx_game_level(*game));
     vx_script_begin_step(script);
     JS_FreeValue(previous->js, work.plain_object);
     JS_FreeValue(previous->js, work.plain_array);

@@ -7,6 +7,7 @@
 #include "world/level/blame.h"
 #include "world/level/component.h"
 #include "world/level/prototype.h"
+#include "server/game/presence.h"
 
 static JSClassID view_class;
 
@@ -19,7 +20,7 @@ static vx_err fail_missing(const vx_actor *actor, const vx_component_type *type)
 
 static const vx_component_type *viewed_type(JSContext *js, JSValueConst view) {
     const vx_js_handle *handle = JS_GetOpaque(view, view_class);
-    return vx_script_of(js)->scripts->game->engine->factory->component_types.items[handle->kind];
+    return vx_script_of(js)->scripts->worlds->common.definitions.factory.component_types.items[handle->kind];
 }
 
 /* The index of the property, or -1. */
@@ -36,12 +37,12 @@ static int viewed_property(JSContext *js, JSValueConst view, JSAtom key) {
 VX_JS_FUNCTION(read_viewed) {
     const vx_component_type *type = viewed_type(call->js, call->self);
     vx_actor *actor;
-    VX_TRY(vx_js_owner(JS_GetOpaque(call->self, view_class), &actor));
+    VX_TRY(vx_js_owner(call, JS_GetOpaque(call->self, view_class), &actor));
     const void *data = vx_component_get(vx_js_level(call), actor, type->kind);
     if (!data)
         return fail_missing(actor, type);
     return vx_js_return(call,
-                        vx_js_get_property(call->script, &type->properties[call->magic], data));
+                        vx_js_get_property(call, &type->properties[call->magic], data));
 }
 
 /* Its arguments are the name and the value. */
@@ -54,8 +55,10 @@ VX_JS_FUNCTION(write_viewed) {
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "a property's name", name, sizeof name));
     VX_TRY(vx_component_find_property(type, name, &property));
+    const vx_js_handle *handle = JS_GetOpaque(call->self, view_class);
+    VX_TRY(vx_js_owner(call, handle, &actor));
     VX_TRY(vx_js_to_value(call, vx_js_arg(call, 1), property, &value));
-    VX_TRY(vx_js_owner(JS_GetOpaque(call->self, view_class), &actor));
+    VX_TRY(vx_js_owner(call, handle, &actor)); /* the mod's code may have run */
     vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     return vx_component_set(vx_js_level(call), actor, type->kind, property, &value);
 }
@@ -115,9 +118,11 @@ static vx_err return_component(vx_js_call *call, vx_actor *actor, const vx_compo
         return vx_js_return(call, JS_DupValue(call->js, vx_js_instance_object(own, actor)));
     JSValue prototype = JS_GetClassProto(call->js, view_class);
     VX_TRY(vx_js_keep(call, prototype));
-    return vx_js_return(call, vx_js_new_handle(call->js, prototype, view_class,
-                                               (vx_js_handle){.owner = vx_actor_ref_of(actor),
-                                                              .kind = type->kind}));
+    const vx_avatar *avatar = vx_avatar_of_actor(call->game, actor);
+    vx_js_handle handle = {vx_actor_ref_of(actor), type->kind, .follows_player = avatar != NULL};
+    if (avatar)
+        handle.player = avatar->id;
+    return vx_js_return(call, vx_js_new_handle(call->js, prototype, view_class, handle));
 }
 
 VX_JS_FUNCTION(get_component) {

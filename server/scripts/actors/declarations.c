@@ -27,7 +27,7 @@ static vx_err locate(vx_js_call *call, vx_actor **actor, const vx_property **pro
     const vx_js_handle *handle = vx_js_handle_of(call->self);
     if (!handle || !handle->declared)
         return vx_fail(VX_ERR_INVALID, "this must be an object of the class");
-    VX_TRY(vx_js_owner(handle, actor));
+    VX_TRY(vx_js_owner(call, handle, actor));
     const vx_level *level = vx_js_level(call);
     const vx_component_type *type = level->factory->component_types.items[handle->kind];
     *data = vx_component_get(level, *actor, handle->kind);
@@ -44,7 +44,7 @@ VX_JS_FUNCTION(get_declared) {
     const vx_property *property;
     char *data;
     VX_TRY(locate(call, &actor, &property, &data));
-    return vx_js_return(call, vx_js_get_property(call->script, property, data));
+    return vx_js_return(call, vx_js_get_property(call, property, data));
 }
 
 VX_JS_FUNCTION(set_declared) {

@@ -48,6 +48,8 @@ typedef struct vx_js_definition {
     /* The calls of one pass that have run since the script was entered, while it still is. */
     unsigned series;
     vx_js_callback series_callback;
+    struct vx_game *series_game;
+    bool on_mover; /* the player who is between two worlds had it */
     JSAtom callbacks[VX_JS_CALLBACKS];
     char *labels[VX_JS_CALLBACKS];             /* for the log */
     vx_property properties[VX_MAX_PROPERTIES]; /* an ancestor's come first, in its order */

@@ -36,7 +36,8 @@ static void make(vx_js_definition *definition, vx_actor *actor) {
     vx_script *script = definition->script;
     if (!definition->live || !vx_script_enter(script))
         return;
-    vx_level *level = vx_game_level(script->scripts->game);
+    const vx_world_scope world = vx_world_scope_begin(script->scripts, vx_game_of(actor));
+    vx_level *level = actor->level;
     vx_level_lock(level);
     vx_js_instance_at(definition, actor)->made = true;
     vx_js_instance_at(definition, actor)->player = script->scripts->causes.player;
@@ -52,6 +53,7 @@ static void make(vx_js_definition *definition, vx_actor *actor) {
         instance->broken ? vx_format("the constructor of %s", definition->component.id.text) : NULL;
     vx_script_leave(script, outcome, label ? label : "a constructor");
     free(label);
+    vx_world_scope_end(&world);
     vx_level_unlock(level);
 }
 
@@ -88,14 +90,16 @@ static bool enter(vx_js_definition *definition, vx_actor *actor) {
 static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_callback callback,
                    JSValue argument) {
     const JSValueConst object = vx_js_instance_at(definition, actor)->object;
+    const vx_world_scope world = vx_world_scope_begin(definition->script->scripts, vx_game_of(actor));
     vx_script_leave(definition->script, invoke(definition, object, callback, argument),
                     definition->labels[callback]);
+    vx_world_scope_end(&world);
 }
 
 /* The player who caused its callbacks, or 0. */
 static inline uint32_t causing_player(vx_js_definition *definition, const vx_actor *actor) {
     const uint32_t player =
-        vx_blame_player(vx_game_level(definition->script->scripts->game), actor);
+        vx_blame_player(actor->level, actor);
     return player || !actor->possessed ? player : vx_js_instance_at(definition, actor)->player;
 }
 
@@ -132,7 +136,9 @@ static void end_series(vx_js_definition *definition, JSValue outcome) {
     if (!definition->series)
         return;
     definition->series = 0;
+    const vx_world_scope world = vx_world_scope_begin(definition->script->scripts, definition->series_game);
     vx_script_leave(definition->script, outcome, definition->labels[definition->series_callback]);
+    vx_world_scope_end(&world);
 }
 
 static void end_of_pass(const vx_component_type *type) {
@@ -146,7 +152,10 @@ static inline void call_in_series(vx_js_definition *definition, vx_actor *actor,
         return;
     definition->series++;
     definition->series_callback = callback;
+    definition->series_game = vx_game_of(actor);
+    const vx_world_scope world = vx_world_scope_begin(definition->script->scripts, definition->series_game);
     const JSValue outcome = invoke(definition, object, callback, argument);
+    vx_world_scope_end(&world);
     if (JS_IsException(outcome)) {
         end_series(definition, outcome);
         return;
@@ -216,7 +225,7 @@ static void destroy(const vx_component *component) {
 static void use(const vx_component *component, vx_actor *user) {
     vx_js_definition *definition = component->type->user;
     vx_script *script = definition->script;
-    const uint32_t player = vx_cause_of_actor(script->scripts->game, user);
+    const uint32_t player = vx_cause_of_actor(user);
     if (vx_cause_check(script->scripts, player, VX_CAUSE_DIRECT))
         return;
     const vx_cause_scope cause = vx_cause_begin(script, player, VX_CAUSE_DIRECT);

@@ -6,6 +6,7 @@
 #include "world/components/projectile.h"
 #include "world/level/builtin.h"
 #include "world/level/prototype.h"
+#include "server/scripts/worlds/objects.h"
 
 typedef struct spawning {
     vx_class *type;
@@ -99,6 +100,7 @@ static vx_err shoot_with(vx_js_call *call, spawning *work) {
     VX_TRY(vx_js_velocity(call, vx_js_arg(call, 2), &def.motion.velocity));
     if (!vx_js_absent(vx_js_arg(call, 3)))
         VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 3), "the owner", &owner));
+    VX_TRY(vx_js_check_here(call, owner, "the owner"));
     vx_projectile *projectile =
         vx_prototypes_open(&work->components, level->factory, work->type, VX_PROJECTILE);
     projectile->owner = owner ? owner->id : 0;
@@ -209,13 +211,13 @@ VX_JS_FUNCTION(get_state) {
 static void install(vx_script *script) {
     static const vx_js_member level[] = {{"spawn", .function = spawn, .magic = SPAWN},
                                          {"shoot", .function = spawn, .magic = SHOOT},
-                                         {"find", .function = find},
-                                         {"actors", .function = list_actors},
-                                         {"count", .function = count_actors},
-                                         {"within", .function = within}};
-    static const vx_js_member game[] = {{"tick", .get = get_tick}, {"state", .get = get_state}};
-    vx_js_define_exported(script, "level", level, VX_COUNT(level));
-    vx_js_define_exported(script, "game", game, VX_COUNT(game));
+                                         {"find", .function = find, .unloaded = VX_JS_UNDEFINED},
+                                         {"actors", .function = list_actors, .unloaded = VX_JS_EMPTY},
+                                         {"count", .function = count_actors, .unloaded = VX_JS_ZERO},
+                                         {"within", .function = within, .unloaded = VX_JS_EMPTY}};
+    static const vx_js_member game[] = {{"tick", .get = get_tick, .unloaded = VX_JS_WORKS}, {"state", .get = get_state, .unloaded = VX_JS_UNDEFINED}};
+    vx_js_define_in_world(script, "level", level, VX_COUNT(level));
+    vx_js_define_in_world(script, "game", game, VX_COUNT(game));
 }
 
 const vx_script_part vx_level_part = {.install = install};

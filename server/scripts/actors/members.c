@@ -165,6 +165,8 @@ VX_JS_FUNCTION(distance_to) {
     else
         VX_TRY(vx_js_pos(call, vx_js_arg(call, 0), "the other", &to));
     VX_TRY(vx_js_this_actor(call, &actor));
+    if (other && other->level != actor->level)
+        return vx_js_return(call, JS_NewFloat64(call->js, INFINITY));
     double square = 0;
     for (int axis = 0; axis < 3; axis++) {
         double apart = vx_pos_metres(other ? other->motion.position : to, axis) -
@@ -184,6 +186,7 @@ VX_JS_FUNCTION(hurt) {
     if (!vx_js_absent(vx_js_arg(call, 2)))
         VX_TRY(vx_js_string(call, vx_js_arg(call, 2), "the cause", cause, sizeof cause));
     VX_TRY(vx_js_this_actor(call, &actor));
+    VX_TRY(vx_js_check_here(call, attacker, "the attacker"));
     vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     /* A veto is no mistake of the caller's. */
     (void)vx_damage_deal(vx_js_level(call),

@@ -24,6 +24,7 @@ typedef struct construction {
 typedef struct objects {
     JSValue prototypes[VX_JS_BASES], player_prototype;
     VX_ARRAY(known_actor) by_slot;
+    known_actor mover; /* the player who is between two worlds, with their old actor */
     construction *pending; /* until its super() is called */
 } objects;
 
@@ -52,11 +53,27 @@ bool vx_js_is_player(const vx_actor *actor) {
     return strcmp(actor->type->id.text, VX_PLAYER_CLASS) == 0;
 }
 
-vx_err vx_js_owner(const vx_js_handle *handle, vx_actor **actor) {
-    *actor = vx_actor_deref(handle->owner);
+static vx_err find_actor(vx_actor_ref ref, vx_actor **actor) {
+    *actor = vx_actor_deref(ref);
     return *actor ? VX_OK
                   : vx_fail(VX_ERR_NOT_FOUND, "actor %" PRIu64 " is gone; check `alive` first",
-                            handle->owner.id);
+                            ref.id);
+}
+
+vx_err vx_js_owner(vx_js_call *call, const vx_js_handle *handle, vx_actor **actor) {
+    const vx_avatar *avatar = handle->follows_player && !vx_actor_deref(handle->owner)
+                                  ? vx_avatar_get(&call->game->common->avatars, handle->player)
+                                  : NULL;
+    VX_TRY(find_actor(avatar && avatar->actor.id ? avatar->actor : handle->owner, actor));
+    vx_js_work_in(call, vx_game_of(*actor));
+    return VX_OK;
+}
+
+vx_err vx_js_check_here(const vx_js_call *call, const vx_actor *actor, const char *what) {
+    if (actor && vx_game_of(actor) != call->game)
+        return vx_fail(VX_ERR_REFUSED, "%s is in the world %s, and not in %s", what,
+                       vx_game_of(actor)->record->name, call->game->record->name);
+    return VX_OK;
 }
 
 vx_err vx_js_to_actor(vx_js_call *call, JSValueConst value, const char *what, vx_actor **actor) {
@@ -64,7 +81,7 @@ vx_err vx_js_to_actor(vx_js_call *call, JSValueConst value, const char *what, vx
     if (!handle)
         return vx_fail(VX_ERR_INVALID, "%s must be an actor", what);
     VX_TRY(vx_js_running(call));
-    return vx_js_owner(handle, actor);
+    return find_actor(handle->owner, actor);
 }
 
 JSValue vx_js_new_handle(JSContext *js, JSValueConst prototype, JSClassID class_id,
@@ -97,6 +114,20 @@ static void remember(vx_script *script, vx_actor_ref ref, JSValueConst object) {
         vx_array_push(&all->by_slot, (known_actor){.object = JS_UNDEFINED});
     forget(script, &all->by_slot.items[slot]);
     all->by_slot.items[slot] = (known_actor){ref, JS_DupValue(script->js, object)};
+    if (ref.actor == vx_actor_deref(all->mover.ref) && JS_IsUndefined(all->mover.object))
+        all->mover.object = JS_DupValue(script->js, object);
+}
+
+/* Hands the object of a moving player to their new actor, if this is that. */
+static void follow_mover(vx_script *script, vx_actor *actor) {
+    known_actor *mover = &objects_of(script)->mover;
+    if (actor->id != mover->ref.id || vx_actor_deref(mover->ref) || script->sandbox.halted)
+        return;
+    if (!JS_IsUndefined(mover->object)) {
+        vx_js_handle_of(mover->object)->owner = vx_actor_ref_of(actor);
+        remember(script, vx_actor_ref_of(actor), mover->object);
+    }
+    forget(script, mover);
 }
 
 JSValueConst vx_js_known_actor(const vx_script *script, const vx_actor *actor) {
@@ -109,7 +140,7 @@ JSValueConst vx_js_known_actor(const vx_script *script, const vx_actor *actor) {
 
 /* Undefined unless the actor is of one of the mod's classes. */
 static JSValueConst own_instance(const vx_script *script, vx_actor *actor) {
-    const vx_level *level = vx_game_level(script->scripts->game);
+    const vx_level *level = actor->level;
     vx_component_kind kind = actor->type->own_kind;
     vx_js_definition *definition =
         vx_js_definition_of(script, level->factory->component_types.items[kind]);
@@ -122,6 +153,7 @@ JSValue vx_js_actor(vx_script *script, vx_actor *actor) {
     const objects *all = objects_of(script);
     if (!actor)
         return JS_UNDEFINED;
+    follow_mover(script, actor);
     JSValueConst known = vx_js_known_actor(script, actor);
     if (JS_IsUndefined(known))
         known = own_instance(script, actor);
@@ -187,7 +219,7 @@ VX_JS_FUNCTION(get_owner) {
     vx_actor *actor;
     if (!handle)
         return vx_fail(VX_ERR_INVALID, "this must be a script or a component");
-    VX_TRY(vx_js_owner(handle, &actor));
+    VX_TRY(find_actor(handle->owner, &actor));
     return vx_js_return(call, vx_js_actor(call->script, actor));
 }
 
@@ -224,10 +256,23 @@ static void install(vx_script *script) {
 
 static void step(vx_script *script) {
     objects *all = objects_of(script);
-    for (size_t i = vx_game_tick(script->scripts->game) % SWEEP_STEPS; i < all->by_slot.count;
+    for (size_t i = script->scripts->worlds->common.tick % SWEEP_STEPS; i < all->by_slot.count;
          i += SWEEP_STEPS)
         if (!vx_actor_deref(all->by_slot.items[i].ref))
             forget(script, &all->by_slot.items[i]);
+}
+
+static void departure(vx_script *script, vx_avatar *avatar) {
+    const vx_actor *actor = vx_actor_deref(avatar->actor);
+    if (actor && !script->sandbox.halted)
+        objects_of(script)->mover =
+            (known_actor){avatar->actor, JS_DupValue(script->js, vx_js_known_actor(script, actor))};
+}
+
+static void arrival(vx_script *script, vx_avatar *avatar) {
+    if (vx_actor_deref(avatar->actor))
+        follow_mover(script, avatar->actor.actor);
+    forget(script, &objects_of(script)->mover);
 }
 
 static void release(vx_script *script) {
@@ -241,12 +286,13 @@ static void release(vx_script *script) {
 }
 
 const vx_script_part vx_actors_part = {
-    .state_size = sizeof(objects), .install = install, .step = step, .release = release};
+    .state_size = sizeof(objects), .install = install, .step = step, .release = release, .departure = departure, .arrival = arrival};
 
 vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar) {
     vx_actor *actor;
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_to_actor(call, call->self, "the player", &actor));
+    vx_js_work_in(call, vx_game_of(actor));
     *avatar = vx_avatar_of_actor(call->game, actor);
     return *avatar ? VX_OK : vx_fail(VX_ERR_INVALID, "this actor is not a player");
 }

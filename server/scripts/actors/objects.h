@@ -12,6 +12,8 @@ typedef struct vx_js_handle {
     vx_component_kind kind; /* where its properties are */
     bool declared;          /* the mod's own class made it */
     bool constructing;
+    bool follows_player; /* a view of a player's component, which goes on after a move */
+    vx_avatar_id player;
     bool detached; /* its component is gone, even if the actor has since got another */
 } vx_js_handle;
 
@@ -21,8 +23,10 @@ extern const char *const vx_js_base_names[VX_JS_BASES];
 JSValueConst vx_js_base_prototype(const vx_script *script, vx_js_base base);
 /* NULL unless the value is an Actor, a Script or a Component. */
 vx_js_handle *vx_js_handle_of(JSValueConst value);
-/* Fails if the actor is gone. */
-vx_err vx_js_owner(const vx_js_handle *handle, vx_actor **actor);
+/* Has the rest of the call work in the actor's world. Fails if the actor is gone. */
+vx_err vx_js_owner(vx_js_call *call, const vx_js_handle *handle, vx_actor **actor);
+/* Fails for an actor of another world than the call's. Accepts NULL. */
+vx_err vx_js_check_here(const vx_js_call *call, const vx_actor *actor, const char *what);
 
 /* Runs `new type()` for a component of the actor. From super() on, `*made` is a new reference to
  * the object, even if the result is an exception. */
@@ -44,8 +48,11 @@ static inline vx_level *vx_js_level(const vx_js_call *call) {
     return vx_game_level(call->game);
 }
 
+/* Has the rest of the call work in the actor's world. */
 static inline vx_err vx_js_this_actor(vx_js_call *call, vx_actor **actor) {
-    return vx_js_to_actor(call, call->self, "this", actor);
+    VX_TRY(vx_js_to_actor(call, call->self, "this", actor));
+    vx_js_work_in(call, vx_game_of(*actor));
+    return VX_OK;
 }
 
 bool vx_js_is_player(const vx_actor *actor);

@@ -83,6 +83,7 @@ static vx_err read_settings(const vx_js_definition *definition, vx_prototypes *l
                        .js = script->js,
                        .scripts = script->scripts,
                        .game = vx_script_game(script)};
+    call.world = vx_current_world(script->scripts);
     vx_err err = VX_OK;
     VX_EACH (settings, &definition->settings)
         if (!err)
@@ -101,7 +102,7 @@ static vx_class *class_named(const vx_factory *factory, const vx_id *id) {
 }
 
 static vx_err check_definition(const vx_js_definition *definition, const vx_script *previous) {
-    const vx_factory *factory = definition->script->scripts->game->engine->factory;
+    const vx_factory *factory = &definition->script->scripts->worlds->common.definitions.factory;
     const vx_id *id = &definition->component.id;
     const vx_component_type *present = vx_factory_component(factory, id->text);
     const vx_class *same_name = class_named(factory, id);
@@ -121,7 +122,7 @@ static vx_err check_definition(const vx_js_definition *definition, const vx_scri
 static vx_err check(vx_script *script, const vx_script *previous) {
     if (!script->scripts)
         return VX_OK;
-    const vx_factory *factory = script->scripts->game->engine->factory;
+    const vx_factory *factory = &script->scripts->worlds->common.definitions.factory;
     size_t types = factory->component_types.count, classes = factory->classes.count;
     VX_EACH (definition, vx_js_definitions_of(script)) {
         const vx_id *id = &(*definition)->component.id;
@@ -150,7 +151,7 @@ static vx_err put_class(vx_level *level, const vx_js_definition *definition) {
 }
 
 static vx_err enter_factory(vx_script *script) {
-    vx_level *level = vx_game_level(script->scripts->game);
+    vx_level *level = vx_game_level(script->scripts->worlds->main);
     VX_EACH (definition, vx_js_definitions_of(script))
         VX_TRY(vx_level_put_component(level, &(*definition)->component,
                                       &(*definition)->component.kind));
@@ -167,7 +168,7 @@ static void set_live(const vx_script *script, bool live) {
 
 /* Takes out what `owner` has in the factory, but for what `next` is about to replace. */
 static void withdraw(const vx_script *owner, const vx_script *next) {
-    vx_level *level = vx_game_level(owner->scripts->game);
+    vx_level *level = vx_game_level(owner->scripts->worlds->main);
     /* Classes first, so that their actors end play with all of their scripts. */
     for (int classes = 1; classes >= 0; classes--)
         VX_EACH (each, vx_js_definitions_of(owner)) {
@@ -180,13 +181,12 @@ static void withdraw(const vx_script *owner, const vx_script *next) {
             if (!classes)
                 vx_level_retire_component(level, type->kind);
             else if (own && own->own_kind == type->kind &&
-                     vx_common_remove_class(owner->scripts->game->common, id->text))
+                     vx_common_remove_class(&owner->scripts->worlds->common, id->text))
                 vx_log_error("mod %s: %s", owner->mod, vx_error_message());
         }
 }
 
 static void start(vx_script *script, vx_script *previous) {
-    vx_level *level = vx_game_level(script->scripts->game);
     if (enter_factory(script)) { /* only if something has changed since the check */
         vx_log_error("mod %s: %s", script->mod, vx_error_message());
         vx_text_copy(script->last_failure, sizeof script->last_failure, vx_error_message());
@@ -198,13 +198,35 @@ static void start(vx_script *script, vx_script *previous) {
     set_live(script, true);
     if (previous)
         vx_js_carry_over(script, previous);
-    vx_common_wake_actors(script->scripts->game->common);
-    vx_level_lock(level);
-    VX_EACH (avatar, &script->scripts->game->common->avatars.all)
-        if (vx_actor_deref((*avatar)->actor))
-            vx_actor_apply_unknown_fields(level, (*avatar)->actor.actor,
-                                          &(*avatar)->unknown_fields);
-    vx_level_unlock(level);
+    vx_common_wake_actors(&script->scripts->worlds->common);
+    VX_EACH (avatar, &script->scripts->worlds->common.avatars.all) {
+        vx_actor *actor = vx_actor_deref((*avatar)->actor);
+        if (!actor)
+            continue;
+        vx_level *level = actor->level;
+        vx_level_lock(level);
+        vx_actor_apply_unknown_fields(level, actor, &(*avatar)->unknown_fields);
+        vx_level_unlock(level);
+    }
+}
+
+static void departure(vx_script *script, vx_avatar *avatar) {
+    const vx_actor *actor = vx_actor_deref(avatar->actor);
+    VX_EACH (each, vx_js_definitions_of(script))
+        (*each)->on_mover =
+            actor && (*each)->live && vx_component_get(actor->level, actor, (*each)->component.kind);
+}
+
+/* A player's components are kept for each group, but a mod that attached a script at "join" counts
+ * on it in all of them. */
+static void arrival(vx_script *script, vx_avatar *avatar) {
+    vx_actor *actor = vx_actor_deref(avatar->actor);
+    VX_EACH (each, vx_js_definitions_of(script)) {
+        const vx_component_kind kind = (*each)->component.kind;
+        if (actor && (*each)->on_mover && !vx_component_get(actor->level, actor, kind) &&
+            vx_component_attach(actor->level, actor, kind, NULL))
+            vx_log_error("mod %s: %s", script->mod, vx_error_message());
+    }
 }
 
 static void stop(vx_script *script, vx_script *next) {
@@ -223,4 +245,6 @@ const vx_script_part vx_classes_part = {.state_size = sizeof(vx_js_definitions),
                                         .check = check,
                                         .start = start,
                                         .stop = stop,
-                                        .release = release};
+                                        .release = release,
+ .departure = departure,
+ .arrival = arrival};

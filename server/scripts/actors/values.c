@@ -7,8 +7,8 @@
 #include "server/scripts/actors/objects.h"
 #include "world/level/prototype.h"
 
-JSValue vx_js_get_property(vx_script *script, const vx_property *property, const void *data) {
-    JSContext *js = script->js;
+JSValue vx_js_get_property(const vx_js_call *call, const vx_property *property, const void *data) {
+    JSContext *js = call->js;
     const void *at = (const char *)data + property->offset;
     const double *reals = at;
     vx_actor *actor;
@@ -26,8 +26,8 @@ JSValue vx_js_get_property(vx_script *script, const vx_property *property, const
     case VX_VALUE_DVEC3:
         return vx_js_new_vector(js, reals[0], reals[1], reals[2]);
     case VX_VALUE_ACTOR:
-        actor = vx_level_find(vx_game_level(script->scripts->game), *(const vx_actor_id *)at);
-        return actor && actor->state != VX_ACTOR_DOOMED ? vx_js_actor(script, actor) : JS_UNDEFINED;
+        actor = vx_level_find(vx_js_level(call), *(const vx_actor_id *)at);
+        return actor && actor->state != VX_ACTOR_DOOMED ? vx_js_actor(call->script, actor) : JS_UNDEFINED;
     case VX_VALUE_JSON:
         return JS_ParseJSON(js, at, strlen(at), property->name);
     default:
@@ -35,11 +35,13 @@ JSValue vx_js_get_property(vx_script *script, const vx_property *property, const
     }
 }
 
-static vx_err to_actor_id(JSValueConst from, const char *name, uint64_t *id) {
+static vx_err to_actor_id(const vx_js_call *call, JSValueConst from, const char *name, uint64_t *id) {
     if (!vx_js_is_actor(from) && !vx_js_absent(from))
         return vx_fail(VX_ERR_INVALID, "%s must be an actor or undefined", name);
     *id = vx_js_absent(from) ? 0 : vx_js_handle_of(from)->owner.id;
-    return VX_OK;
+    const vx_actor *actor = *id ? vx_actor_deref(vx_js_handle_of(from)->owner) : NULL;
+    /* A player's id is theirs in every world. Any other may be another actor's there. */
+    return actor && vx_js_is_player(actor) ? VX_OK : vx_js_check_here(call, actor, name);
 }
 
 static vx_err to_json(vx_js_call *call, JSValueConst from, const vx_property *property,
@@ -88,7 +90,7 @@ vx_err vx_js_to_value(vx_js_call *call, JSValueConst from, const vx_property *pr
     case VX_VALUE_DVEC3:
         return vx_js_triple(call, from, name, DBL_MAX, value->reals);
     case VX_VALUE_ACTOR:
-        return to_actor_id(from, name, &value->actor);
+        return to_actor_id(call, from, name, &value->actor);
     case VX_VALUE_JSON:
         return to_json(call, from, property, value);
     case VX_VALUE_ID:

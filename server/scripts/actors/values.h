@@ -4,7 +4,7 @@
 #include "server/scripts/actors/objects.h"
 
 /* A new reference, or an exception. */
-JSValue vx_js_get_property(vx_script *script, const vx_property *property, const void *data);
+JSValue vx_js_get_property(const vx_js_call *call, const vx_property *property, const void *data);
 /* Checks the type only. It may run the mod's code. */
 vx_err vx_js_to_value(vx_js_call *call, JSValueConst from, const vx_property *property,
                       vx_value *value);

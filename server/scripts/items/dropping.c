@@ -4,6 +4,7 @@
 #include "server/scripts/actors/actors.h"
 #include "server/scripts/items/values.h"
 #include "server/scripts/runtime/part.h"
+#include "server/scripts/worlds/objects.h"
 
 /* Stacks are stored even when the level is full, so nothing else would bound them. */
 enum { MAX_DROPS_PER_STEP = 1024 };
@@ -58,6 +59,7 @@ VX_JS_FUNCTION(spill) {
     for (uint32_t slot = 0; slot < inventory->size; slot++)
         stacks += inventory->slots[slot].count > 0;
     VX_TRY(count_drops(call, stacks));
+    vx_js_work_in(call, vx_js_inventory_game(call, inventory));
     vx_spill_inventory(call->game, at, inventory);
     return VX_OK;
 }
@@ -81,7 +83,7 @@ static void install(vx_script *script) {
     static const vx_js_member items[] = {{"drop", .function = drop}};
     static const vx_js_member inventory[] = {{"spill", .function = spill}};
     static const vx_js_member player[] = {{"give", .function = give}};
-    vx_js_define_exported(script, "items", items, VX_COUNT(items));
+    vx_js_define_in_world(script, "items", items, VX_COUNT(items));
     vx_js_define_inventory(script, inventory, VX_COUNT(inventory));
     vx_js_define_player(script, player, VX_COUNT(player));
 }

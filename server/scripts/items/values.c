@@ -169,6 +169,16 @@ vx_err vx_js_inventory(vx_js_call *call, JSValueConst value, const char *what,
                       : vx_fail(VX_ERR_NOT_FOUND, "that inventory is gone; check `alive` first");
 }
 
+vx_game *vx_js_inventory_game(const vx_js_call *call, const vx_inventory *inventory) {
+    const vx_actor *actor = vx_actor_deref(inventory->owner.actor);
+    if (actor)
+        return vx_game_of(actor);
+    VX_EACH (game, &call->game->common->games)
+        if ((*game)->world == inventory->owner.world)
+            return *game;
+    return call->game;
+}
+
 void vx_js_define_inventory(vx_script *script, const vx_js_member *members, size_t count) {
     JSValue prototype = JS_GetClassProto(script->js, inventory_class);
     vx_js_define(script->js, prototype, members, count);

@@ -30,3 +30,5 @@ vx_err vx_js_inventory(vx_js_call *call, JSValueConst value, const char *what,
                        vx_inventory **inventory);
 /* Adds to Inventory.prototype. For the `install` of a part that comes after ITEMS. */
 void vx_js_define_inventory(vx_script *script, const vx_js_member *members, size_t count);
+/* Where its owner is. */
+vx_game *vx_js_inventory_game(const vx_js_call *call, const vx_inventory *inventory);

@@ -14,20 +14,29 @@ enum {
     ACTOR_WITHIN = 2,
 };
 
-/* The work is the route, or NULL for a call that only cancels. */
+typedef struct errand {
+    vx_game *game;
+    vx_route *route; /* NULL for a call that only cancels */
+} errand;
+
 static vx_err advance(vx_script *script, void *work, bool *done) {
     (void)script;
-    *done = !work || vx_errand_state_of(work) != VX_ERRAND_RUNS;
+    const errand *self = work;
+    *done = !self->route || vx_errand_state_of(self->route) != VX_ERRAND_RUNS;
     return VX_OK;
 }
 
 static JSValue has_arrived(vx_script *script, void *work) {
-    return JS_NewBool(script->js, work && vx_errand_state_of(work) == VX_ERRAND_ARRIVED);
+    const errand *self = work;
+    return JS_NewBool(script->js, self->route && vx_errand_state_of(self->route) == VX_ERRAND_ARRIVED);
 }
 
 static void release(vx_scripts *scripts, void *work) {
-    if (work)
-        vx_errand_release(&scripts->game->engine->routes, vx_game_level(scripts->game), work);
+    (void)scripts;
+    errand *self = work;
+    if (self->route)
+        vx_errand_release(&self->game->engine->routes, vx_game_level(self->game), self->route);
+    free(self);
 }
 
 static vx_err read_option(vx_js_call *call, const char *name, double min, double max,
@@ -59,7 +68,7 @@ static float usual_speed(const vx_level *level, const vx_actor *actor) {
 }
 
 VX_JS_FUNCTION(go_to) {
-    static const vx_async_job_kind kind = {"goTo", .limit = MAX_ERRANDS, .advance = advance,
+    static const vx_async_job_kind kind = {"goTo", .limit = MAX_ERRANDS, .in_world = true, .ends_by_itself = true, .advance = advance,
                                            .result = has_arrived, .free = release};
     const bool cancels = vx_js_absent(vx_js_arg(call, 0));
     vx_errand_def def = {0};
@@ -75,13 +84,13 @@ VX_JS_FUNCTION(go_to) {
     if (body->driven)
         return vx_fail(VX_ERR_REFUSED, "players steer themselves");
     vx_blame_change(level, actor, call->game->common->causing_player);
-    vx_route *errand = NULL;
+    errand made = {call->game};
     def.speed = def.speed > 0 ? def.speed : usual_speed(level, actor);
-    if (cancels)
-        vx_errand_cancel(routes, level, body);
+    if (cancels || (def.target && def.target->level != level))
+ vx_errand_cancel(routes, level, body);
     else
-        VX_TRY(vx_errand_start(routes, level, actor, &def, &errand));
-    return vx_async_job_start(call, &kind, errand);
+        VX_TRY(vx_errand_start(routes, level, actor, &def, &made.route));
+    return vx_async_job_start(call, &kind, vx_copy(&made, sizeof made));
 }
 
 static void install(vx_script *script) {

@@ -14,6 +14,8 @@ VX_JS_FUNCTION(ride) {
         VX_TRY(vx_js_vec3(call, vx_js_arg(call, 1), "the offset", &offset));
     VX_TRY(vx_js_to_actor(call, vx_js_arg(call, 0), "the carrier", &carrier));
     VX_TRY(vx_js_this_actor(call, &actor));
+    if (carrier->level != actor->level)
+        return vx_js_return(call, JS_FALSE);
     vx_blame_change(vx_js_level(call), actor, call->game->common->causing_player);
     VX_TRY(vx_ride(vx_js_level(call), actor, carrier, has_offset ? &offset : NULL, &seated));
     return vx_js_return(call, JS_NewBool(call->js, seated));

@@ -12,6 +12,14 @@ JSValue vx_js_run(vx_js_body *body, JSContext *js, JSValueConst self, int count,
     vx_script *script = vx_script_of(js);
     vx_js_call call = {script,    js,    script->scripts, vx_script_game(script), self,
                        arguments, count, magic,           .result = JS_UNDEFINED};
+    if (call.scripts)
+        call.world = vx_current_world(call.scripts);
+    const vx_script_world *bound = script->bound_world;
+    script->bound_world = NULL;
+    if (bound && bound->game)
+        vx_js_work_in(&call, bound->game);
+    else if (bound)
+        call.world = *bound;
     vx_err err = body(&call);
     VX_EACH (value, &call.kept)
         JS_FreeValue(js, *value);

@@ -11,7 +11,7 @@
  * mod's getters, so read every argument before taking pointers into the world. */
 #pragma once
 
-#include "server/scripts/runtime/roster.h"
+#include "server/scripts/runtime/current.h"
 #include "server/scripts/runtime/runtime.h"
 #include "world/blocks/position.h"
 
@@ -19,16 +19,28 @@ typedef struct vx_js_call {
     vx_script *script;
     JSContext *js;
     vx_scripts *scripts; /* NULL, like the next, while the mod is loading without a server */
-    vx_game *game;
+    vx_game *game;       /* that of `world`, or the main one if that is not loaded */
     JSValueConst self;
     JSValueConst *arguments;
     int count, magic;
     JSValue result; /* undefined unless it is set */
     VX_ARRAY(JSValue) kept;
+    vx_script_world world; /* the current one, or that of the actor or World in `self` */
 } vx_js_call;
 
+/* The current world, or the main one if that is not loaded. NULL without a server. */
 static inline vx_game *vx_script_game(const vx_script *script) {
-    return script->scripts ? script->scripts->game : NULL;
+    const vx_scripts *scripts = script->scripts;
+    return !scripts ? NULL : scripts->current.game ? scripts->current.game : scripts->worlds->main;
+}
+
+/* Has the rest of the call work in that world. The current one stays as it is. */
+static inline void vx_js_work_in(vx_js_call *call, vx_game *game) {
+    if (game == call->world.game)
+        return;
+    call->game = game;
+    call->world = vx_script_world_of(call->scripts, game);
+    vx_scripts_lock_world(call->scripts, game);
 }
 
 typedef vx_err vx_js_body(vx_js_call *call);
@@ -59,11 +71,21 @@ static inline JSValue vx_js_serve(vx_js_body *body, JSContext *js, JSValueConst 
     }                                                                                         \
     static vx_err name##_body(vx_js_call *call)
 
+/* What a member of a world does while that is not loaded. */
+typedef enum vx_js_unloaded {
+    VX_JS_THROWS,
+    VX_JS_UNDEFINED,
+    VX_JS_EMPTY, /* it gives an empty list */
+    VX_JS_ZERO,
+    VX_JS_WORKS, /* it is called all the same */
+} vx_js_unloaded;
+
 /* A method if `function` is set, and otherwise an accessor. */
 typedef struct vx_js_member {
     const char *name;
     JSCFunctionMagic *function, *get, *set;
     int magic;
+    vx_js_unloaded unloaded;
 } vx_js_member;
 
 void vx_js_define(JSContext *js, JSValueConst object, const vx_js_member *members, size_t count);

@@ -23,8 +23,8 @@ enum {
     RESTART_PENALTY_MS = 500,
 };
 
-uint32_t vx_cause_of_actor(const vx_game *game, const vx_actor *actor) {
-    const vx_avatar *avatar = vx_avatar_of_actor(game, actor);
+uint32_t vx_cause_of_actor(const vx_actor *actor) {
+    const vx_avatar *avatar = actor ? vx_avatar_of_actor(vx_game_of(actor), actor) : NULL;
     return avatar ? avatar->identity.number : 0;
 }
 
@@ -75,12 +75,12 @@ static bool is_in_debt(const vx_scripts *scripts, uint32_t player, vx_cause_kind
     /* One newcomer must not keep the rest out. The rate of logins has a limit of its own. */
     const vx_time_debt *debt = player == VX_NEWCOMER ? NULL : find_debt(causes, player, kind);
     const uint64_t burst = is_over(causes, causes->owed_ns, CROWDED) ? CROWDED_BURST : PLAYER_BURST;
-    return observe(scripts->game->tape, debt && is_over(causes, debt->ns, burst));
+    return observe(scripts->worlds->common.tape, debt && is_over(causes, debt->ns, burst));
 }
 
 static bool is_step_full(const vx_scripts *scripts, vx_cause_kind kind) {
     const vx_causes *causes = &scripts->causes;
-    return observe(scripts->game->tape,
+    return observe(scripts->worlds->common.tape,
                    is_over(causes, causes->step_ns, PLAYERS_STEP) ||
                        (kind == VX_CAUSE_FOLLOW_UP &&
                         is_over(causes, causes->short_follow_ups_ns, SHORT_FOLLOW_UPS_STEP)));
@@ -88,7 +88,7 @@ static bool is_step_full(const vx_scripts *scripts, vx_cause_kind kind) {
 
 bool vx_causes_reserve_is_spent(vx_scripts *scripts) {
     const vx_causes *causes = &scripts->causes;
-    return observe(scripts->game->tape, is_over(causes, causes->step_ns, RESERVE_STEP));
+    return observe(scripts->worlds->common.tape, is_over(causes, causes->step_ns, RESERVE_STEP));
 }
 
 vx_err vx_cause_check(vx_scripts *scripts, uint32_t player, vx_cause_kind kind) {
@@ -103,7 +103,7 @@ static vx_cause_scope begin(vx_script *script, uint32_t player, vx_cause_kind ki
                             bool own_budget) {
     vx_scripts *scripts = script->scripts;
     scripts->causes.player = player;
-    scripts->game->common->causing_player = player == VX_NEWCOMER ? 0 : player;
+    scripts->worlds->common.causing_player = player == VX_NEWCOMER ? 0 : player;
     scripts->causes.budget_ns = (uint64_t)VX_MAX(*script->limits.budget_ms, MIN_BUDGET_MS) * MS;
     const tally before = mark_scripts(scripts, player != 0);
     vx_cause_scope scope = {script,
@@ -131,7 +131,7 @@ bool vx_cause_begin_report(vx_script *script, bool urgent, vx_cause_scope *scope
     const vx_causes *causes = &script->scripts->causes;
     *scope = (vx_cause_scope){0};
     if ((!urgent && script->share.rest == VX_THROTTLE_ALL) ||
-        observe(script->scripts->game->tape,
+        observe(script->scripts->worlds->common.tape,
                 is_over(causes, causes->reports_ns, REPORTS_STEP << urgent)))
         return false;
     if (!causes->player)
@@ -163,7 +163,7 @@ void vx_cause_end(const vx_cause_scope *scope) {
     }
     if (after.restarting > scope->restarting)
         charge(causes, scope->kind, (uint64_t)RESTART_PENALTY_MS * MS);
-    causes->player = script->scripts->game->common->causing_player = 0;
+    causes->player = script->scripts->worlds->common.causing_player = 0;
 }
 
 void vx_causes_step(vx_causes *causes) {

@@ -21,7 +21,7 @@ typedef struct vx_cause_scope {
 } vx_cause_scope;
 
 /* The number of the player whose actor it is. 0 for any other, and for NULL. */
-uint32_t vx_cause_of_actor(const vx_game *game, const vx_actor *actor);
+uint32_t vx_cause_of_actor(const vx_actor *actor);
 
 /* These go around vx_script_enter() and vx_script_leave(). They do nothing for player 0, or inside
  * another such pair. The calls have a budget of their own, so that a busy mod still answers players

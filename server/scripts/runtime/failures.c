@@ -60,7 +60,7 @@ static uint64_t allowed_strikes(const vx_script *script) {
 static bool is_excused(const vx_script *script, const vx_call_report *report) {
     return script->by_player || script->serving ||
            (!report->stopped && script->scripts &&
-            script->scripts->game->common->saving.status.full);
+            script->scripts->worlds->common.saving.status.full);
 }
 
 static bool has_room_in_log(const vx_failures *failures) {

@@ -30,7 +30,7 @@ vx_script *vx_script_create(const vx_script_def *def) {
         vx_script_set_mods(script, def->mods, def->config);
     if (!def->scripts)
         return script;
-    const vx_game *game = def->scripts->game;
+    const vx_game *game = def->scripts->worlds->main;
     vx_script_set_mods(script, &game->assets->mods, game->settings->config);
     origin->seed = vx_mix64(vx_game_level(game)->random.state + vx_game_tick(game));
     origin->unix_ms = game->now->unix_ms;
@@ -91,7 +91,7 @@ void vx_script_run_main(vx_script *script, const char *version, vx_resources *re
 }
 
 vx_err vx_script_adopt(vx_script *script, const vx_script_def *def) {
-    vx_tape *tape = def->scripts ? def->scripts->game->tape : NULL;
+    vx_tape *tape = def->scripts ? def->scripts->worlds->common.tape : NULL;
     const bool timed_out = vx_tape_observe(tape, VX_VALUE_LOAD_STOPPED, script->origin->timed_out);
     if (script->origin->replays && timed_out) {
         vx_error_set("mod %s: in main.js: it is over its time budget of %d ms", script->mod,

@@ -3,6 +3,9 @@
 
 #include "server/scripts/runtime/script.h"
 
+typedef struct vx_game vx_game;
+typedef struct vx_avatar vx_avatar;
+
 typedef struct vx_script_part {
     size_t state_size; /* of script->parts[its number], which starts as zeroes */
     /* Before main.js runs: adds to script->exports or to the globals. There is no server yet,
@@ -20,6 +23,14 @@ typedef struct vx_script_part {
     void (*stop)(vx_script *script, vx_script *next);
     /* Frees the state's contents. The heap goes whole, so its values need not be freed. */
     void (*release)(vx_script *script);
+
+    /* The rest comes between `start` and `stop`, also for a script that has failed, as the
+     * functions of a vx_subscriber do. `start` itself sees to the worlds that are loaded already. */
+    void (*world_open)(vx_script *script, vx_game *game);
+    void (*world_closing)(vx_script *script, vx_game *game);
+    void (*world_close)(vx_script *script, vx_game *game);
+    void (*departure)(vx_script *script, vx_avatar *avatar);
+    void (*arrival)(vx_script *script, vx_avatar *avatar);
 } vx_script_part;
 
 #define VX_SCRIPT_PART_DECLARE(NAME, name) extern const vx_script_part vx_##name##_part;

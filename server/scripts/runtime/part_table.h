@@ -8,6 +8,8 @@
     X(RANDOM, random) \
     X(TEXT, text) \
     X(ACTORS, actors) \
+    X(WORLDS, worlds) \
+    X(TRAVEL, travel) \
     X(ITEMS, items) \
     X(INVENTORIES, inventories) \
     X(ITEM_TYPES, item_types) \

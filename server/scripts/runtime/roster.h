@@ -46,7 +46,13 @@ typedef struct vx_event_progress {
     int last_priority;
 } vx_event_progress;
 
+/* Mods know a world by its name, which stays when it is unloaded or reset. */
+typedef struct vx_world_name {
+    char text[VX_WORLD_NAME_SIZE];
+} vx_world_name;
+
 typedef struct vx_waiting_event {
+    vx_world_name world;
     vx_event event;                    /* of its pointers, only the texts are valid */
     void *saved[VX_MAX_EVENT_MEMBERS]; /* what each member pointed to: see event_members.h */
     uint32_t player;
@@ -75,7 +81,6 @@ typedef struct vx_scripted_mod {
 typedef struct vx_scripts {
     /* Set by the owner. They must outlive the scripts. */
     vx_worlds *worlds;
-    vx_game *game;
     vx_editor *editor;
     vx_commands *commands;
     vx_sessions *sessions;
@@ -84,6 +89,12 @@ typedef struct vx_scripts {
     vx_subscriber subscriber;
     VX_ARRAY(vx_scripted_mod) mods;
     vx_causes causes;
+    /* These four belong to current.c. */
+    vx_script_world current; /* all zeroes is the main one */
+    vx_game *unloading;
+    unsigned entered;           /* calls under way, in all mods */
+    VX_ARRAY(vx_game *) locked; /* until the outermost of them ends */
+    VX_ARRAY(vx_game *) announced; /* mods have heard "worldLoad", and not "worldUnload" */
     unsigned call_depth;     /* of calls and events between mods */
     unsigned dropping_calls; /* calls of provided functions that have cost their mod its heap */
 } vx_scripts;

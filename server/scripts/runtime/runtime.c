@@ -6,7 +6,7 @@
 
 #include "server/scripts/runtime/date.h"
 #include "server/scripts/runtime/failures.h"
-#include "server/scripts/runtime/roster.h"
+#include "server/scripts/runtime/current.h"
 
 enum {
     MS = 1000000,
@@ -221,7 +221,7 @@ bool vx_script_enter(vx_script *script) {
     }
     if (script->state == VX_SCRIPT_FAILED || script->out_of_time || script->sandbox.halted)
         return false;
-    vx_script_set_date(script->scripts ? script->scripts->game->now->unix_ms
+    vx_script_set_date(script->scripts ? script->scripts->worlds->common.now->unix_ms
                                        : script->origin->unix_ms);
     /* Each mod has its own time and stack, also when one's call leads into another. */
     vx_meter *outer = vx_watchdog_switch(&script->meter);
@@ -230,6 +230,8 @@ bool vx_script_enter(vx_script *script) {
         JS_SetMaxStackSize(script->runtime, outer ? NESTED_STACK_BYTES : STACK_BYTES);
     }
     vx_array_push(&script->outer, outer);
+    if (script->scripts)
+        script->scripts->entered++;
     return true;
 }
 
@@ -304,6 +306,8 @@ bool vx_script_leave(vx_script *script, JSValue outcome, const char *what) {
     const bool failed = threw || report.count || report.stopped;
     if (failed)
         vx_report_finish(script, &report);
+    if (script->scripts && !--script->scripts->entered)
+        vx_scripts_unlock_worlds(script->scripts);
     script->ending = report.stopped ? VX_CALL_STOPPED : failed ? VX_CALL_THREW : VX_CALL_RETURNED;
     return !failed;
 }

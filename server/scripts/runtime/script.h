@@ -8,6 +8,12 @@
 
 typedef struct vx_scripts vx_scripts;
 
+/* A world, for the length of a call. */
+typedef struct vx_script_world {
+    const char *name;
+    struct vx_game *game; /* NULL unless it is loaded */
+} vx_script_world;
+
 /* The numbers are stored in recordings. */
 typedef enum vx_throttle_level {
     VX_THROTTLE_NONE,
@@ -131,6 +137,8 @@ typedef struct vx_script {
     bool has_started_before;
 
     bool out_of_time; /* nothing is called until the next step */
+    /* Unless it is NULL, the next native call works there in place of the current world. */
+    const vx_script_world *bound_world;
 
     /* The rest is private to the runtime. */
     vx_sandbox sandbox;

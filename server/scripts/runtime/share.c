@@ -93,7 +93,7 @@ void vx_shares_step(vx_scripts *scripts) {
     choose_throttled(scripts);
     VX_EACH (mod, &scripts->mods)
         if (mod->script)
-            set_rest(mod->script, (vx_throttle_level)vx_tape_observe(scripts->game->tape,
+            set_rest(mod->script, (vx_throttle_level)vx_tape_observe(scripts->worlds->common.tape,
                                                                      VX_VALUE_SCRIPT_THROTTLED,
                                                                      wanted_rest(mod->script)));
 }

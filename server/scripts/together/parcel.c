@@ -4,6 +4,7 @@
 #include "server/scripts/items/values.h"
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/stored_value.h"
+#include "server/scripts/worlds/objects.h"
 
 enum { MAX_BYTES = 1 << 20, MAX_VALUES = 65536, MAX_DEPTH = 32, VALUES_PER_CHECK = 1024 };
 
@@ -19,6 +20,7 @@ typedef enum tag {
     ACTOR,
     INVENTORY,
     TRANSLATED,
+    WORLD,
 } tag;
 
 /* ---- Packing ---- */
@@ -115,6 +117,9 @@ static vx_err pack_object(packer *self, JSValueConst object) { // NOLINT(misc-no
         return put_blob(
             self, ACTOR,
             (vx_bytes){(const void *)&vx_js_handle_of(object)->owner, sizeof(vx_actor_ref)});
+    const char *world = vx_js_world_name(object);
+    if (world)
+        return put_blob(self, WORLD, (vx_bytes){(const void *)world, strlen(world) + 1});
     if (vx_js_phrase_of(object).size)
         return put_blob(self, TRANSLATED, vx_js_phrase_of(object));
     if (JS_IsFunction(js, object))
@@ -180,6 +185,8 @@ static JSValue unpack_blob(vx_script *script, tag kind, vx_bytes bytes) {
     case INVENTORY:
         memcpy(&inventory, bytes.data, sizeof inventory);
         return vx_js_new_inventory(script, inventory);
+    case WORLD:
+        return vx_js_world(script, (const char *)bytes.data);
     case TRANSLATED:
         return vx_js_new_phrase(script, bytes);
     default:

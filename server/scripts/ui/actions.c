@@ -35,8 +35,10 @@ static vx_err run(const vx_action *action, const vx_avatar *player) {
     vx_script *script = own->script;
     VX_TRY(vx_cause_check(script->scripts, player->identity.number, VX_CAUSE_DIRECT));
     const vx_cause_scope cause = vx_cause_begin(script, player->identity.number, VX_CAUSE_DIRECT);
+    const vx_world_scope world = vx_world_scope_begin(script->scripts, player->game);
     const bool handled = vx_script_enter(script) &&
                          vx_script_leave(script, invoke(own, player->actor.actor), "an action");
+    vx_world_scope_end(&world);
     vx_cause_end(&cause);
     return handled ? VX_OK
                    : vx_fail(VX_ERR_REFUSED, "the mod %s could not handle the action", script->mod);

@@ -160,6 +160,8 @@ static vx_err read_slots(const reading *work) {
     VX_TRY(vx_js_word_option(work->call, work->object, "access", vx_access_names, &access));
     VX_TRY(vx_js_option(work->call, work->object, "inventory", &value));
     VX_TRY(vx_js_inventory(work->call, value, "inventory", &inventory));
+    if (inventory->owner.kind != VX_OWNED_BY_PLAYER && vx_js_inventory_game(work->call, inventory) != work->reader->game)
+        return vx_fail(VX_ERR_REFUSED, "the inventory is in another world than the player");
     work->element->inventory = inventory->id;
     work->element->access = (vx_access)access;
     work->packet->size =
@@ -235,6 +237,8 @@ static vx_err read_place(vx_js_call *call, JSValueConst at, vx_form *form) {
     if (vx_js_is_actor(at)) {
         form->place = VX_FORM_AT_ACTOR;
         form->actor = vx_js_handle_of(at)->owner;
+        if (vx_actor_deref(form->actor))
+            return vx_js_check_here(call, form->actor.actor, "at");
     } else if (!vx_js_absent(at)) {
         form->place = VX_FORM_AT_BLOCK;
         return vx_js_block_pos(call, at, "at", &form->at);

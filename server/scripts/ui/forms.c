@@ -15,6 +15,7 @@ typedef struct promise {
     vx_script *script;
     JSValue resolve;
     uint32_t player;
+    vx_world_name world; /* that was current */
 } promise;
 
 /* That a player's client cannot show a form. */
@@ -77,12 +78,19 @@ static bool settle(promise waiting, JSValue value) {
     return vx_script_leave(waiting.script, outcome, "the end of a form");
 }
 
+static vx_world_scope resume(const promise *waiting) {
+    vx_scripts *scripts = waiting->script->scripts;
+    return vx_world_scope_resume(scripts, vx_script_world_named(scripts, waiting->world.text));
+}
+
 /* False if the mod cannot be called now. */
 static bool settle_unanswered(promise waiting, vx_cause_kind kind) {
     const vx_cause_scope cause = vx_cause_begin(waiting.script, waiting.player, kind);
+    const vx_world_scope world = resume(&waiting);
     const bool entered = vx_script_enter(waiting.script);
     if (entered)
         settle(waiting, JS_UNDEFINED);
+    vx_world_scope_end(&world);
     vx_cause_end(&cause);
     return entered;
 }
@@ -104,11 +112,13 @@ static vx_err on_answered(const vx_form *form, size_t button, const vx_form_valu
     const promise waiting = take_promise(form);
     vx_script *script = waiting.script;
     const vx_cause_scope cause = vx_cause_begin(script, waiting.player, VX_CAUSE_DIRECT);
+    const vx_world_scope world = resume(&waiting);
     bool handled = false;
     if (vx_script_enter(script))
         handled = settle(waiting, new_answer(script->js, form, button, values));
     else
         vx_array_push(&forms_of(script)->closed, waiting);
+    vx_world_scope_end(&world);
     vx_cause_end(&cause);
     return handled ? VX_OK
                    : vx_fail(VX_ERR_REFUSED, "the mod %s could not handle the answer", script->mod);
@@ -173,7 +183,7 @@ static vx_err prepare(vx_js_call *call, vx_form *form, vx_avatar **avatar, promi
                        MAX_CLOSED_FORMS);
     VX_TRY(vx_js_return(call, JS_NewPromiseCapability(call->js, settlers)));
     JS_FreeValue(call->js, settlers[1]);
-    *waiting = (promise){call->script, settlers[0], (*avatar)->identity.number};
+    *waiting = (promise){call->script, settlers[0], (*avatar)->identity.number, vx_world_name_of(vx_current_world(call->scripts))};
     return VX_OK;
 }
 
@@ -251,7 +261,7 @@ static void step(vx_script *script) {
 
 static void stop(vx_script *script, vx_script *next) {
     (void)next;
-    vx_game *game = script->scripts->game;
+    vx_game *game = script->scripts->worlds->main;
     forms_of(script)->stopped = true;
     VX_EACH (avatar, &game->common->avatars.all) {
         vx_form *form = own_form(script, *avatar);

@@ -74,7 +74,7 @@ static void install(vx_script *script) {
 static void stop(vx_script *script, vx_script *next) {
     if (next)
         return;
-    VX_EACH (avatar, &script->scripts->game->common->avatars.all) {
+    VX_EACH (avatar, &script->scripts->worlds->common.avatars.all) {
         vx_hud *hud = vx_sessions_hud(script->scripts->sessions, *avatar);
         if (hud)
             vx_hud_remove_mod(hud, script->mod);

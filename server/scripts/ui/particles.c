@@ -1,6 +1,7 @@
 /* world.particles */
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/ui/options.h"
+#include "server/scripts/worlds/objects.h"
 
 static vx_err read_motion(vx_js_call *call, JSValueConst options, vx_particles_packet *packet) {
     JSValueConst given;
@@ -36,12 +37,12 @@ VX_JS_FUNCTION(particles) {
     packet.offset = at.offset;
     packet.count = (uint8_t)count;
     if (count)
-        vx_sessions_show_particles(call->scripts->sessions, call->scripts->game, &packet);
+        vx_sessions_show_particles(call->scripts->sessions, call->game, &packet);
     return VX_OK;
 }
 
 static void install(vx_script *script) {
-    vx_js_define_exported(script, "world", &(vx_js_member){"particles", .function = particles}, 1);
+    vx_js_define_in_world(script, "world", &(vx_js_member){"particles", .function = particles, .unloaded = VX_JS_UNDEFINED}, 1);
 }
 
 const vx_script_part vx_particles_part = {.install = install};

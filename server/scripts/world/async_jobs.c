@@ -3,12 +3,17 @@
 #include "core/log.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
+#include "server/worlds/loading.h"
+#include "server/game/events.h"
 
 typedef struct async_job {
     const vx_async_job_kind *kind;
     void *work;
     uint32_t player; /* who caused it, or 0 */
-    bool ended;
+    vx_world_name caller; /* the world that was current, and is so again for what awaits it */
+    vx_world_name world;  /* where it works */
+    vx_game *game;        /* that world, which it holds, once it has begun there */
+    bool ended, freed;
     char *failure;
     /* All undefined after a reload. The error is made at the start, for the caller's stack. */
     JSValue resolve, reject, error;
@@ -20,23 +25,56 @@ static async_jobs *async_jobs_of(const vx_script *script) {
     return script->parts[VX_PART_ASYNC_JOBS];
 }
 
-static size_t count_kind(const async_jobs *all, size_t end, const vx_async_job_kind *kind) {
+vx_err vx_async_job_check_room(const vx_js_call *call, const vx_async_job_kind *kind) {
     size_t count = 0;
-    for (size_t i = 0; i < end; i++)
-        count += all->items[i].kind == kind;
-    return count;
+    VX_EACH (entry, async_jobs_of(call->script))
+        count += entry->kind == kind;
+    return count < kind->limit ? VX_OK
+                               : vx_fail(VX_ERR_LIMIT, "%zu calls of %s are waiting already",
+                                         kind->limit, kind->name);
+}
+
+static vx_err fail_closing(const char *world) {
+    return vx_fail(VX_ERR_CANCELLED, "the world %s was deleted or reset", world);
+}
+
+static void fail(const vx_script *script, async_job *entry) {
+    entry->ended = true;
+    if (!entry->failure)
+        entry->failure = vx_format("%s: %s", entry->kind->name, vx_script_error_message(script));
+}
+
+static vx_err begin(vx_script *script, async_job *entry, vx_game *game) {
+    const vx_world_scope world = vx_world_scope_begin(script->scripts, game);
+    const vx_err err = entry->kind->begin ? entry->kind->begin(script, entry->work) : VX_OK;
+    vx_world_scope_end(&world);
+    VX_TRY(err);
+    entry->game = game;
+    game->holds++;
+    return VX_OK;
 }
 
 static vx_err add(vx_js_call *call, const vx_async_job_kind *kind, void *work) {
-    async_jobs *all = async_jobs_of(call->script);
     JSValue settlers[2];
-    if (count_kind(all, all->count, kind) >= kind->limit)
-        return vx_fail(VX_ERR_LIMIT, "%zu calls of %s are waiting already", kind->limit,
-                       kind->name);
+    VX_TRY(vx_async_job_check_room(call, kind));
     VX_TRY(vx_js_return(call, JS_NewPromiseCapability(call->js, settlers)));
+    VX_TRY(vx_js_keep(call, settlers[0]));
+    VX_TRY(vx_js_keep(call, settlers[1]));
+    async_job entry = {kind, work, call->scripts->causes.player,
+                       vx_world_name_of(vx_current_world(call->scripts)),
+                       vx_world_name_of(call->world)};
+    vx_game *game = kind->in_world ? call->world.game : NULL;
+    if (game && game->closing && !kind->ends_by_itself) {
+        (void)fail_closing(call->world.name);
+        fail(call->script, &entry);
+    } else if (game) {
+        VX_TRY(begin(call->script, &entry, game));
+    }
     JS_ThrowTypeError(call->js, "%s", "");
-    vx_array_push(all, (async_job){kind, work, call->scripts->causes.player, .resolve = settlers[0],
-                                   .reject = settlers[1], .error = JS_GetException(call->js)});
+    entry.error = JS_GetException(call->js);
+    entry.resolve = JS_DupValue(call->js, settlers[0]);
+    entry.reject = JS_DupValue(call->js, settlers[1]);
+    vx_array_push(async_jobs_of(call->script), entry);
     return VX_OK;
 }
 
@@ -54,9 +92,18 @@ static void forget_promise(const vx_script *script, async_job *entry) {
     entry->resolve = entry->reject = entry->error = JS_UNDEFINED;
 }
 
+static void free_work(const vx_script *script, async_job *entry) {
+    if (!entry->freed)
+        entry->kind->free(script->scripts, entry->work);
+    if (entry->game)
+        entry->game->holds--;
+    entry->freed = true;
+    entry->game = NULL;
+}
+
 static void discard(const vx_script *script, async_job *entry) {
     forget_promise(script, entry);
-    entry->kind->free(script->scripts, entry->work);
+    free_work(script, entry);
     free(entry->failure);
 }
 
@@ -89,10 +136,13 @@ static bool settle_and_remove(vx_script *script, size_t i) {
     async_job entry = all->items[i];
     if (!vx_script_enter(script))
         return false;
+    const vx_world_scope world = vx_world_scope_resume(
+        script->scripts, vx_script_world_named(script->scripts, entry.caller.text));
     memmove(&all->items[i], &all->items[i + 1], (--all->count - i) * sizeof entry);
     JSValue outcome = settle(script, &entry);
     discard(script, &entry);
     vx_script_leave(script, outcome, entry.kind->name);
+    vx_world_scope_end(&world);
     return true;
 }
 
@@ -111,6 +161,43 @@ static void settle_ended(vx_script *script) {
     }
 }
 
+static bool is_waiting_its_turn(const async_jobs *all, size_t index) {
+    const async_job *entry = &all->items[index];
+    for (size_t i = 0; entry->kind->in_turn && i < index; i++)
+        if (all->items[i].kind == entry->kind &&
+            strcmp(all->items[i].world.text, entry->world.text) == 0)
+            return true;
+    return false;
+}
+
+/* Leaves `entry->game` NULL while the world loads. */
+static vx_err load_world(vx_script *script, async_job *entry) {
+    vx_worlds *worlds = script->scripts->worlds;
+    vx_world_entry *world = NULL;
+    vx_err err = vx_worlds_find(worlds, entry->world.text, &world);
+    if (!err)
+        err = vx_world_need(worlds, world);
+    if (err)
+        return err == VX_ERR_NOT_LOADED || err == VX_ERR_BUSY ? VX_OK : err;
+    return begin(script, entry, world->game);
+}
+
+static vx_err advance(vx_script *script, size_t index, bool *done) {
+    async_job *entry = &async_jobs_of(script)->items[index];
+    if (!entry->kind->in_world)
+        return entry->kind->advance(script, entry->work, done);
+    if (!entry->game)
+        VX_TRY(load_world(script, entry));
+    if (!entry->game)
+        return VX_OK;
+    vx_game *game = entry->game;
+    const vx_world_scope world = vx_world_scope_begin(script->scripts, game);
+    vx_level_lock(vx_game_level(game));
+    const vx_err err = entry->kind->advance(script, entry->work, done);
+    vx_world_scope_end(&world);
+    return vx_events_unlock(game, err);
+}
+
 static void step(vx_script *script) {
     async_jobs *all = async_jobs_of(script);
     if (script->share.rest)
@@ -118,17 +205,25 @@ static void step(vx_script *script) {
     settle_ended(script);
     /* By number, since the actors that one spawns may start more. */
     for (size_t i = 0; i < all->count; i++) {
-        const async_job entry = all->items[i];
-        if (entry.ended || (entry.kind->in_turn && count_kind(all, i, entry.kind)))
+        if (all->items[i].ended || is_waiting_its_turn(all, i))
             continue;
         bool done = false;
-        const vx_cause_scope cause = vx_cause_begin(script, entry.player, VX_CAUSE_FOLLOW_UP);
-        vx_err err = entry.kind->advance(script, entry.work, &done);
+        const vx_cause_scope cause = vx_cause_begin(script, all->items[i].player, VX_CAUSE_FOLLOW_UP);
+        const vx_err err = advance(script, i, &done);
         vx_cause_end(&cause);
-        all->items[i].ended = done || err;
+        all->items[i].ended = done;
         if (err)
-            all->items[i].failure =
-                vx_format("%s: %s", entry.kind->name, vx_script_error_message(script));
+            fail(script, &all->items[i]);
+    }
+}
+
+static void world_closing(vx_script *script, vx_game *game) {
+    VX_EACH (entry, async_jobs_of(script)) {
+        if (entry->game != game || entry->kind->ends_by_itself)
+            continue;
+        free_work(script, entry);
+        (void)fail_closing(entry->world.text);
+        fail(script, entry);
     }
 }
 
@@ -157,4 +252,4 @@ static void release(vx_script *script) {
 }
 
 const vx_script_part vx_async_jobs_part = {
-    .state_size = sizeof(async_jobs), .start = start, .step = step, .release = release};
+    .state_size = sizeof(async_jobs), .start = start, .step = step, .release = release, .world_closing = world_closing};

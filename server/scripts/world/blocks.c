@@ -7,6 +7,7 @@
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/roster.h"
 #include "world/field/emitters.h"
+#include "server/scripts/worlds/objects.h"
 
 enum {
     /* The journal, fields and clients deal with changes after the mod's clock has stopped. */
@@ -100,7 +101,7 @@ vx_err vx_js_check_writable(const vx_js_call *call, vx_ivec3 at) {
 
 vx_err vx_script_author(vx_script *script, uint32_t *author) {
     uint32_t *own = &state_of(script)->author;
-    VX_TRY(vx_author_of_mod(vx_game_store(script->scripts->game), script->mod, own));
+    VX_TRY(vx_author_of_mod(vx_common_store(&script->scripts->worlds->common), script->mod, own));
     *author = *own;
     return VX_OK;
 }
@@ -181,12 +182,12 @@ VX_JS_FUNCTION(block_type) {
 
 static void install(vx_script *script) {
     static const vx_js_member members[] = {
-        {"getBlock", .function = get_block, .magic = ID},
-        {"getOrientation", .function = get_block, .magic = ORIENTATION},
+        {"getBlock", .function = get_block, .magic = ID, .unloaded = VX_JS_UNDEFINED},
+        {"getOrientation", .function = get_block, .magic = ORIENTATION, .unloaded = VX_JS_UNDEFINED},
         {"setBlock", .function = set_block, .magic = SET},
         {"swapBlock", .function = set_block, .magic = SWAP},
-        {"blockType", .function = block_type}};
-    vx_js_define_exported(script, "world", members, VX_COUNT(members));
+        {"blockType", .function = block_type, .unloaded = VX_JS_WORKS}};
+    vx_js_define_in_world(script, "world", members, VX_COUNT(members));
 }
 
 const vx_script_part vx_blocks_part = {.state_size = sizeof(blocks_state), .install = install};

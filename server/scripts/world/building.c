@@ -5,6 +5,7 @@
 #include "server/scripts/runtime/roster.h"
 #include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
+#include "server/scripts/worlds/objects.h"
 
 enum {
     MAX_WAITING = 256, /* of each kind */
@@ -12,6 +13,7 @@ enum {
 };
 
 typedef struct filling {
+    vx_fill_def def;
     vx_fill *fill; /* NULL once it has ended */
     uint64_t changed;
     vx_err err;
@@ -23,6 +25,13 @@ static void fill_ended(void *user, vx_err err, uint64_t changed) {
     *job = (filling){.changed = changed, .err = err};
     if (err)
         vx_text_copy(job->cause, sizeof job->cause, vx_error_message());
+}
+
+static vx_err begin_fill(vx_script *script, void *work) {
+    filling *job = work;
+    job->def.user = job;
+    job->def.game = vx_script_game(script);
+    return vx_fill_start(&script->scripts->editor->fills, &job->def, &job->fill);
 }
 
 static vx_err watch_fill(vx_script *script, void *work, bool *done) {
@@ -43,25 +52,23 @@ static void free_filling(vx_scripts *scripts, void *work) {
 
 VX_JS_FUNCTION(fill) {
     static const vx_async_job_kind kind = {"world.fill",          .limit = MAX_WAITING,
-                                           .advance = watch_fill, .result = blocks_filled,
+                                           .in_world = true, .begin = begin_fill, .advance = watch_fill, .result = blocks_filled,
                                            .free = free_filling,  .outlives_reload = true};
-    vx_fill_def def = {.game = call->game, .done = fill_ended};
+    vx_fill_def def = {.done = fill_ended};
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 0), "from", &def.from));
     VX_TRY(vx_js_block_pos(call, vx_js_arg(call, 1), "to", &def.to));
     VX_TRY(vx_js_block(call, vx_js_arg(call, 2), vx_js_arg(call, 3), &def.block));
     VX_TRY(vx_js_author(call, &def.author));
-    filling *job = def.user = VX_NEW(filling);
-    vx_err err = vx_fill_start(&call->scripts->editor->fills, &def, &job->fill);
-    if (err)
-        free(job);
-    return err ? err : vx_async_job_start(call, &kind, job);
+    VX_TRY(vx_fill_check_box(def.from, def.to));
+    return vx_async_job_start(call, &kind, vx_copy(&(filling){def}, sizeof(filling)));
 }
 
 typedef struct loading {
     vx_task task;
     atomic_int owners; /* the async_job, and the pool while it has the task */
     enum { WAITING, READING, READ, PLACING } stage;
+    vx_game *game; /* once it is placing */
     vx_vfs *vfs;
     char *path;
     bool moved;
@@ -102,7 +109,7 @@ static vx_err advance_loading(vx_script *script, void *work, bool *done) {
     loading *job = work;
     if (job->stage == WAITING) {
         job->owners++;
-        if (vx_pool_submit(script->scripts->game->pool, &job->task) == VX_OK)
+        if (vx_pool_submit(script->scripts->worlds->common.pool, &job->task) == VX_OK)
             job->stage = READING;
         else
             job->owners--;
@@ -111,11 +118,12 @@ static vx_err advance_loading(vx_script *script, void *work, bool *done) {
         return VX_OK;
     if (job->err)
         return vx_fail(job->err, "%s", job->cause);
+    job->game = vx_script_game(script);
     const vx_level_box chunks = vx_level_box_chunks(job->placement.plan.box);
     for (size_t i = 0; job->stage == READ && i < vx_level_box_volume(chunks); i++)
-        vx_loader_hold(script->scripts->game->loader, vx_level_box_block(chunks, i), PRIORITY);
+        vx_loader_hold(job->game->loader, vx_level_box_block(chunks, i), PRIORITY);
     job->stage = PLACING;
-    VX_TRY(vx_placement_step(script->scripts->game, &job->placement));
+    VX_TRY(vx_placement_step(job->game, &job->placement));
     *done = !job->placement.waiting_for;
     return VX_OK;
 }
@@ -123,18 +131,18 @@ static vx_err advance_loading(vx_script *script, void *work, bool *done) {
 static void free_loading(vx_scripts *scripts, void *work) {
     loading *job = work;
     if (job->stage == READING)
-        vx_pool_cancel(scripts->game->pool, &job->task);
+        vx_pool_cancel(scripts->worlds->common.pool, &job->task);
     if (job->stage == PLACING) {
         const vx_level_box chunks = vx_level_box_chunks(job->placement.plan.box);
         for (size_t i = 0; i < vx_level_box_volume(chunks); i++)
-            vx_loader_release(scripts->game->loader, vx_level_box_block(chunks, i));
+            vx_loader_release(job->game->loader, vx_level_box_block(chunks, i));
     }
     release_loading(&job->task);
 }
 
 VX_JS_FUNCTION(load_level) {
     static const vx_async_job_kind kind = {"level.load",         .limit = MAX_WAITING,
-                                           .in_turn = true,      .advance = advance_loading,
+                                           .in_turn = true, .in_world = true,      .advance = advance_loading,
                                            .free = free_loading, .outlives_reload = true};
     vx_id id;
     vx_ivec3 origin = {0};
@@ -162,8 +170,8 @@ VX_JS_FUNCTION(load_level) {
 }
 
 static void install(vx_script *script) {
-    vx_js_define_exported(script, "world", &(vx_js_member){"fill", .function = fill}, 1);
-    vx_js_define_exported(script, "level", &(vx_js_member){"load", .function = load_level}, 1);
+    vx_js_define_in_world(script, "world", &(vx_js_member){"fill", .function = fill, .unloaded = VX_JS_WORKS}, 1);
+    vx_js_define_in_world(script, "level", &(vx_js_member){"load", .function = load_level, .unloaded = VX_JS_WORKS}, 1);
 }
 
 const vx_script_part vx_building_part = {.install = install};

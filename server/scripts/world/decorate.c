@@ -81,7 +81,7 @@ static const decorators *active_decorators(const vx_scripted_mod *mod) {
 /* All of the mod's decorators or none, so that a later pass does nothing twice. */
 static vx_decoration_result decorate_chunk(void *user, vx_decoration *pass) {
     vx_script *script = user;
-    vx_game *game = script->scripts->game;
+    vx_game *game = vx_script_game(script);
     vx_new_chunk chunk = {.game = game, .pass = pass};
     if (pass->late && vx_script_author(script, &pass->author))
         return VX_DECORATION_FAILED;
@@ -124,19 +124,37 @@ static vx_decorating_mod describe(const vx_game *game, const vx_scripted_mod *mo
     return described;
 }
 
+static void tell_loader(const vx_scripts *scripts, const vx_game *game) {
+    vx_loader_clear_decorators(game->loader);
+    VX_EACH (mod, &scripts->mods)
+        vx_loader_add_decorator(game->loader, describe(game, mod));
+    vx_loader_finish_decorators(game->loader);
+}
+
+/* False if the step's time for it is over, or a decorator cannot run. */
+static bool decorate_world(vx_scripts *scripts, vx_game *game, uint64_t end_ns) {
+    const vx_world_scope world = vx_world_scope_begin(scripts, game);
+    bool goes_on = true;
+    while (goes_on && vx_loader_decorate_next(game->loader))
+        goes_on = !vx_tape_observe(game->tape, VX_VALUE_DECORATION_OVER, uv_hrtime() >= end_ns) &&
+                  all_can_run(scripts);
+    vx_world_scope_end(&world);
+    return goes_on;
+}
+
 void vx_decoration_step(vx_scripts *scripts) {
-    vx_loader *loader = scripts->game->loader;
+    const vx_common *common = &scripts->worlds->common;
     uint64_t share_ns = SHARE_OF_A_STEP_NS;
-    vx_loader_clear_decorators(loader);
-    VX_EACH (mod, &scripts->mods) {
-        vx_loader_add_decorator(loader, describe(scripts->game, mod));
+    VX_EACH (mod, &scripts->mods)
         if (active_decorators(mod)->count)
             share_ns = VX_MIN(share_ns, (uint64_t)*mod->script->limits.budget_ms * 1000000 / 4);
-    }
-    vx_loader_finish_decorators(loader);
+    VX_EACH (game, &common->games)
+        tell_loader(scripts, *game);
     const uint64_t end_ns = uv_hrtime() + share_ns;
-    while (all_can_run(scripts) && vx_loader_decorate_next(loader))
-        if (vx_tape_observe(scripts->game->tape, VX_VALUE_DECORATION_OVER, uv_hrtime() >= end_ns))
+    /* A different world is first in each step. */
+    const size_t count = all_can_run(scripts) ? common->games.count : 0;
+    for (size_t i = 0; i < count; i++)
+        if (!decorate_world(scripts, common->games.items[(common->tick + i) % count], end_ns))
             break;
 }
 
@@ -211,7 +229,8 @@ static void install(vx_script *script) {
 /* A restart runs the same code, so missed passes are not retried at once. */
 static void start(vx_script *script, vx_script *previous) {
     if (!previous || !previous->wants_restart)
-        vx_loader_retry_decorator(script->scripts->game->loader, script->mod);
+        VX_EACH (game, &script->scripts->worlds->common.games)
+            vx_loader_retry_decorator((*game)->loader, script->mod);
 }
 
 static void release(vx_script *script) {

@@ -2,6 +2,7 @@
 #include "world/blocks/search.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/world/blocks.h"
+#include "server/scripts/worlds/objects.h"
 
 enum {
     MAX_SEARCHED_BLOCKS = 128 * 128 * 128,
@@ -99,8 +100,8 @@ VX_JS_FUNCTION(find_blocks) {
 }
 
 static void install(vx_script *script) {
-    static const vx_js_member members[] = {{"findBlocks", .function = find_blocks}};
-    vx_js_define_exported(script, "world", members, VX_COUNT(members));
+    static const vx_js_member members[] = {{"findBlocks", .function = find_blocks, .unloaded = VX_JS_UNDEFINED}};
+    vx_js_define_in_world(script, "world", members, VX_COUNT(members));
 }
 
 const vx_script_part vx_search_part = {.install = install};

@@ -6,6 +6,7 @@
 #include "world/components/body.h"
 #include "world/field/field.h"
 #include "world/light/light.h"
+#include "server/scripts/worlds/objects.h"
 
 enum { BODY_RADIUS = 10 }; /* m: no part of the largest body is further from its feet */
 
@@ -172,10 +173,10 @@ VX_JS_FUNCTION(set_spawn) {
 
 static void install(vx_script *script) {
     static const vx_js_member members[] = {
-        {"ray", .function = cast_ray},    {"light", .function = get_light},
-        {"field", .function = get_field}, {"biome", .function = get_biome},
-        {"spawn", .get = get_spawn},      {"setSpawn", .function = set_spawn}};
-    vx_js_define_exported(script, "world", members, VX_COUNT(members));
+        {"ray", .function = cast_ray, .unloaded = VX_JS_UNDEFINED},    {"light", .function = get_light, .unloaded = VX_JS_UNDEFINED},
+        {"field", .function = get_field, .unloaded = VX_JS_UNDEFINED}, {"biome", .function = get_biome, .unloaded = VX_JS_UNDEFINED},
+        {"spawn", .get = get_spawn, .unloaded = VX_JS_UNDEFINED},      {"setSpawn", .function = set_spawn}};
+    vx_js_define_in_world(script, "world", members, VX_COUNT(members));
 }
 
 const vx_script_part vx_surroundings_part = {.install = install};

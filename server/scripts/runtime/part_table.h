@@ -10,6 +10,8 @@
     X(ACTORS, actors) \
     X(WORLDS, worlds) \
     X(TRAVEL, travel) \
+    X(TEMPORARY, temporary) \
+    X(WORLD_CHANGES, world_changes) \
     X(ITEMS, items) \
     X(INVENTORIES, inventories) \
     X(ITEM_TYPES, item_types) \

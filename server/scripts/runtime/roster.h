@@ -95,6 +95,7 @@ typedef struct vx_scripts {
     unsigned entered;           /* calls under way, in all mods */
     VX_ARRAY(vx_game *) locked; /* until the outermost of them ends */
     VX_ARRAY(vx_game *) announced; /* mods have heard "worldLoad", and not "worldUnload" */
+    uint64_t last_temporary; /* the number in the name of the latest temporary world */
     unsigned call_depth;     /* of calls and events between mods */
     unsigned dropping_calls; /* calls of provided functions that have cost their mod its heap */
 } vx_scripts;

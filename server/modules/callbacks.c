@@ -47,7 +47,7 @@ static void run(const vx_component *component, vx_module_callback *callback, vx_
                  .seconds = VX_STEP_MS / 1000.0,
                  .tick = component->level->tick},
         .module = native->module,
- .game = game,
+        .game = game,
         .actor = component->actor,
         .player = cause ? cause : vx_blame_player(component->level, component->actor)};
     uint8_t before[VX_MAX_COMPONENT_SIZE];

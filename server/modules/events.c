@@ -6,8 +6,8 @@
 #include "server/game/game.h"
 #include "server/game/presence.h"
 #include "server/modules/host.h"
-#include "world/level/blame.h"
 #include "server/worlds/worlds.h"
+#include "world/level/blame.h"
 
 enum { FIRST_REVISION_WITH_EVENTS = 1, REASON_SIZE = 201 };
 
@@ -77,7 +77,7 @@ vx_err vx_module_offer_event(vx_module *module, vx_event *event) {
                                                 .seconds = VX_STEP_MS / 1000.0,
                                                 .tick = vx_game_tick(game)},
                                        .module = module,
- .game = game,
+                                       .game = game,
                                        .player = causing_player(game, event)};
     vx_module_event told = translate(event);
     if (module->before_callback)

@@ -9,15 +9,15 @@
 #include "server/accounts/authors.h"
 #include "server/game/edits.h"
 #include "server/game/game.h"
+#include "server/game/presence.h"
 #include "server/game/saving.h"
+#include "server/worlds/travel.h"
 #include "world/components/body.h"
 #include "world/components/damage.h"
 #include "world/components/health.h"
 #include "world/field/field.h"
 #include "world/level/blame.h"
 #include "world/sound/sound.h"
-#include "server/game/presence.h"
-#include "server/worlds/travel.h"
 
 /* Makes a function of the module API fail, by returning false or 0. */
 #define REFUSE(...) (vx_error_set(__VA_ARGS__), 0)

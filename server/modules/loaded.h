@@ -16,7 +16,7 @@ typedef struct vx_native_type {
 } vx_native_type;
 
 struct vx_module {
-    struct vx_worlds *worlds;          /* NULL until it is installed */
+    struct vx_worlds *worlds;      /* NULL until it is installed */
     void (*before_callback)(void); /* may be NULL */
     char name[VX_NAMESPACE_SIZE];
     const char *version;
@@ -26,6 +26,6 @@ struct vx_module {
     vx_actor_list nearby;       /* scratch for searches */
     uint32_t author;            /* its number in the history of blocks; 0 until it is needed */
     bool reported_damage;       /* a bad one that it gave a hit has been logged */
-    bool sending; /* it is in its call of travel() */
+    bool sending;               /* it is in its call of travel() */
     bool leaving;               /* its last callbacks are running */
 };

@@ -14,7 +14,8 @@
 /* Counts additions within a version. The server refuses a module of a later revision. */
 #define VX_MODULE_API_REVISION 2
 
-/* Never reused within a world, so it is safe to keep. A player's is the same in all. Zero is none. */
+/* Never reused within a world, so it is safe to keep. A player's is the same in all. Zero is none.
+ */
 typedef uint64_t vx_module_actor;
 
 typedef struct vx_module_vector {

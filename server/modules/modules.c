@@ -91,8 +91,8 @@ vx_err vx_modules_start(vx_modules *modules) {
     vx_module_names_read(modules->worlds->common.settings->config, &names);
     for (size_t i = 0; i < names.at_start; i++) {
         vx_library library;
-        char *path = vx_module_path(modules->worlds->common.settings->config, modules->worlds->common.assets->dirs,
-                                    names.items[i]);
+        char *path = vx_module_path(modules->worlds->common.settings->config,
+                                    modules->worlds->common.assets->dirs, names.items[i]);
         vx_err err = vx_context(vx_library_read(path, &library), "module %s", names.items[i]);
         free(path);
         if (err || vx_modules_load(modules, names.items[i], &library))

@@ -131,14 +131,15 @@ VX_JS_FUNCTION(get_inventory) {
 }
 
 static void install(vx_script *script) {
-    static const vx_js_member members[] = {{"getData", .function = get_data, .unloaded = VX_JS_UNDEFINED},
-                                           {"setData", .function = set_data},
-                                           {"getText", .function = get_text, .unloaded = VX_JS_UNDEFINED},
-                                           {"setText", .function = set_text},
-                                           {"startTimer", .function = set_timer, .magic = true},
-                                           {"stopTimer", .function = set_timer},
-                                           {"timer", .function = get_timer, .unloaded = VX_JS_UNDEFINED},
-                                           {"inventory", .function = get_inventory, .unloaded = VX_JS_UNDEFINED}};
+    static const vx_js_member members[] = {
+        {"getData", .function = get_data, .unloaded = VX_JS_UNDEFINED},
+        {"setData", .function = set_data},
+        {"getText", .function = get_text, .unloaded = VX_JS_UNDEFINED},
+        {"setText", .function = set_text},
+        {"startTimer", .function = set_timer, .magic = true},
+        {"stopTimer", .function = set_timer},
+        {"timer", .function = get_timer, .unloaded = VX_JS_UNDEFINED},
+        {"inventory", .function = get_inventory, .unloaded = VX_JS_UNDEFINED}};
     vx_js_define_in_world(script, "world", members, VX_COUNT(members));
 }
 

@@ -13,7 +13,8 @@ enum {
     MAX_REGISTRATIONS = 1024,
     MAX_RANDOM_REGISTRATIONS = 64,
     MAX_LISTED_TYPES = 4096,
-    /* In one step, in all worlds together. The first is for timers and for notices, and the second for each `random`. */
+    /* In one step, in all worlds together. The first is for timers and for notices, and the second
+       for each `random`. */
     MAX_CALLS = 1024,
     MAX_RANDOM_CALLS = 256,
     DEFAULT_RANDOM_SECONDS = 60,
@@ -52,9 +53,9 @@ typedef struct block_handlers {
     /* By type: 1 + the index of its registration, or 0. They follow the table of that revision. */
     VX_ARRAY(uint16_t) by_type;
     uint32_t revision;
-    VX_ARRAY(world_blocks) worlds; /* by their slots */
+    VX_ARRAY(world_blocks) worlds;      /* by their slots */
     unsigned timer_calls, notice_calls; /* in this step */
-    uint64_t warned_at;        /* a tick, or 0 */
+    uint64_t warned_at;                 /* a tick, or 0 */
 } block_handlers;
 
 static block_handlers *handlers_of(const vx_script *script) {
@@ -160,8 +161,9 @@ static bool accepts(const vx_script *script, const vx_delivery *delivery, int in
         registration_of(script, type) != &handlers_of(script)->all.items[index])
         return false;
     /* An earlier handler may have taken the block away. */
-    return event->kind != VX_ON_USE_BLOCK || (game && vx_world_block(game->world, event->at, &present) &&
-                                              vx_block_type_number(present) == type);
+    return event->kind != VX_ON_USE_BLOCK ||
+           (game && vx_world_block(game->world, event->at, &present) &&
+            vx_block_type_number(present) == type);
 }
 
 /* ---- Registering ---- */
@@ -315,7 +317,8 @@ static bool run_timers(vx_script *script, vx_timer_heap *timers) {
     const vx_game *game = vx_script_game(script);
     const uint64_t now = vx_game_tick(game);
     vx_datum *timer;
-    for (unsigned *calls = &handlers_of(script)->timer_calls; *calls < MAX_CALLS && (timer = vx_timer_heap_due(timers, now)); ++*calls) {
+    for (unsigned *calls = &handlers_of(script)->timer_calls;
+         *calls < MAX_CALLS && (timer = vx_timer_heap_due(timers, now)); ++*calls) {
         vx_block block = VX_AIR;
         vx_world_block(game->world, timer->at, &block);
         if (vx_block_flags(game->types, block) & VX_BLOCK_MISSING)
@@ -337,7 +340,8 @@ static bool run_notices(vx_script *script, vx_neighbours *neighbours) {
         handlers->warned_at = now;
     }
     const vx_notice *notice;
-    for (unsigned *calls = &handlers->notice_calls; *calls < MAX_CALLS && (notice = vx_neighbours_peek(neighbours)); ++*calls) {
+    for (unsigned *calls = &handlers->notice_calls;
+         *calls < MAX_CALLS && (notice = vx_neighbours_peek(neighbours)); ++*calls) {
         if (!run(script, (block_call){NEIGHBOUR, notice->at, .side = notice->side}))
             return false;
         vx_neighbours_pop(neighbours);
@@ -351,7 +355,8 @@ static bool run_random(vx_script *script, const world_blocks *world) {
     for (size_t i = 0; i < count; i++) {
         const random_ticks *own = &world->random.items[(vx_game_tick(world->game) + i) % count];
         unsigned *calls = &own->entry->random_calls;
-        for (uint64_t left = vx_ticker_roll(own->ticker); left && *calls < MAX_RANDOM_CALLS; left--, ++*calls)
+        for (uint64_t left = vx_ticker_roll(own->ticker); left && *calls < MAX_RANDOM_CALLS;
+             left--, ++*calls)
             if (!run(script, (block_call){RANDOM, .at = vx_ticker_pick(own->ticker)}))
                 return false;
     }
@@ -441,7 +446,7 @@ static void world_open(vx_script *script, vx_game *game) {
     world->timers = vx_block_data_timers(&game->active_blocks.data, script->mod);
     VX_EACH (entry, &handlers->all)
         if (has(entry, RANDOM))
-            vx_array_push(&world->random, (random_ticks){entry});
+            vx_array_push(&world->random, (random_ticks){.entry = entry});
     if (hears_neighbours(handlers) && !world->neighbours)
         world->neighbours = VX_NEW(vx_neighbours);
     if (world->neighbours)
@@ -510,5 +515,5 @@ const vx_script_part vx_block_handlers_part = {.state_size = sizeof(block_handle
                                                .step = step,
                                                .stop = stop,
                                                .release = release,
- .world_open = world_open,
- .world_close = world_close};
+                                               .world_open = world_open,
+                                               .world_close = world_close};

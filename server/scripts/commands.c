@@ -321,7 +321,8 @@ static void start(vx_script *script, vx_script *previous) {
     VX_EACH (each, &registry_of(script)->commands)
         vx_command_add(script->scripts->commands, &(*each)->command);
     VX_EACH (each, &registry_of(script)->permissions)
-        vx_permission_declare(&script->scripts->worlds->common.accounts->roles, &(*each)->permission);
+        vx_permission_declare(&script->scripts->worlds->common.accounts->roles,
+                              &(*each)->permission);
 }
 
 static void stop(vx_script *script, vx_script *next) {
@@ -329,7 +330,8 @@ static void stop(vx_script *script, vx_script *next) {
     VX_EACH (each, &registry_of(script)->commands)
         vx_command_remove(script->scripts->commands, &(*each)->command);
     VX_EACH (each, &registry_of(script)->permissions)
-        vx_permission_withdraw(&script->scripts->worlds->common.accounts->roles, &(*each)->permission);
+        vx_permission_withdraw(&script->scripts->worlds->common.accounts->roles,
+                               &(*each)->permission);
 }
 
 static void release(vx_script *script) {

@@ -38,9 +38,9 @@ static void *save_actor(const void *value) {
     *saved = (saved_actor){.ref = vx_actor_ref_of(actor), .is_player = avatar != NULL};
     vx_text_copy(saved->name, sizeof saved->name, actor->name);
     if (avatar) {
- saved->avatar = avatar->id;
- saved->key = avatar->identity.key;
-}
+        saved->avatar = avatar->id;
+        saved->key = avatar->identity.key;
+    }
     return saved;
 }
 
@@ -49,7 +49,8 @@ static JSValue saved_actor_to_js(vx_script *script, const void *value) {
     const saved_actor *saved = value;
     JSContext *js = script->js;
     const vx_avatar *avatar =
-        saved->is_player ? vx_avatar_get(&script->scripts->worlds->common.avatars, saved->avatar) : NULL;
+        saved->is_player ? vx_avatar_get(&script->scripts->worlds->common.avatars, saved->avatar)
+                         : NULL;
     /* They may have moved to another world. */
     const vx_actor_ref ref = avatar && vx_actor_deref(avatar->actor) ? avatar->actor : saved->ref;
     JSValue object = vx_js_actor_or_dead(script, ref);
@@ -182,7 +183,8 @@ JSValue vx_js_new_event(vx_script *script, const vx_event *event, const vx_waiti
 
 void vx_event_members_save(vx_waiting_event *waiting) {
     vx_text_copy(waiting->world.text, sizeof waiting->world.text,
-                 vx_event_forms[waiting->event.kind].worldless ? VX_MAIN_WORLD : waiting->event.game->record->name);
+                 vx_event_forms[waiting->event.kind].worldless ? VX_MAIN_WORLD
+                                                               : waiting->event.game->record->name);
     const vx_event_member *members = vx_event_forms[waiting->event.kind].members;
     for (size_t i = 0; members[i].name; i++) {
         const member_type *type = &TYPES[members[i].type];

@@ -286,15 +286,13 @@ static uint32_t blamed(const vx_actor *actor) {
 }
 
 /* For an event that no player caused directly: the player whom it follows from, or 0. */
-static uint32_t causing_player(const vx_delivery *under_way,
-                               const handler *entry) {
+static uint32_t causing_player(const vx_delivery *under_way, const handler *entry) {
     const vx_event *event = under_way->event;
     if (under_way->player || under_way->saved)
         return 0;
     if (event->kind == VX_ON_STEP)
         return entry->player;
-    return blamed(event->other) ? blamed(event->other)
-                                        : blamed(event->actor);
+    return blamed(event->other) ? blamed(event->other) : blamed(event->actor);
 }
 
 /* False if this step has none left for it. */
@@ -346,7 +344,8 @@ void vx_handlers_call_down_to(vx_script *script, vx_delivery *under_way, int lea
     }
     const vx_event *event = under_way->event;
     const vx_world_scope scope = vx_world_scope_begin(
-        script->scripts, vx_event_forms[event->kind].worldless ? script->scripts->worlds->main : event->game);
+        script->scripts,
+        vx_event_forms[event->kind].worldless ? script->scripts->worlds->main : event->game);
     call_down_to(script, under_way, least);
     vx_world_scope_end(&scope);
 }

@@ -76,7 +76,7 @@ static bool handle(vx_script *script, JSValueConst handler, const vx_avatar *ava
     const vx_cause_scope cause = vx_cause_begin(script, avatar->identity.number, VX_CAUSE_DIRECT);
     const vx_world_scope world = vx_world_scope_begin(script->scripts, avatar->game);
     const bool handled =
- vx_script_enter(script) &&
+        vx_script_enter(script) &&
         vx_script_leave(script, call_handler(script, handler, avatar->actor.actor, data),
                         "a message's handler");
     vx_world_scope_end(&world);

@@ -10,8 +10,8 @@
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/storage.h"
-#include "world/components/body.h"
 #include "server/scripts/worlds/objects.h"
+#include "world/components/body.h"
 
 enum { SPEED, JUMP };
 
@@ -182,7 +182,8 @@ static void install(vx_script *script) {
         {"kick", .function = kick}};
     static const vx_js_member players[] = {
         {"all", .function = all}, {"find", .function = find}, {"tell", .function = tell_all}};
-    static const vx_js_member world[] = {{"isProtected", .function = is_protected, .unloaded = VX_JS_UNDEFINED}};
+    static const vx_js_member world[] = {
+        {"isProtected", .function = is_protected, .unloaded = VX_JS_UNDEFINED}};
     vx_js_define_in_world(script, "world", world, VX_COUNT(world));
     vx_js_define_player(script, player, VX_COUNT(player));
     vx_js_define_exported(script, "players", players, VX_COUNT(players));

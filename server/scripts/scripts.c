@@ -275,6 +275,7 @@ static void restart_dropped(vx_scripts *scripts) {
 void vx_scripts_begin_step(vx_scripts *scripts) {
     restart_dropped(scripts);
     vx_events_catch_up(scripts);
+    vx_scripts_announce_made_worlds(scripts);
     vx_decoration_step(scripts);
 }
 
@@ -306,4 +307,5 @@ void vx_scripts_stop(vx_scripts *scripts) {
     vx_causes_free(&scripts->causes);
     vx_array_free(&scripts->locked);
     vx_array_free(&scripts->announced);
+    vx_array_free(&scripts->making);
 }

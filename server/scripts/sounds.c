@@ -1,8 +1,8 @@
 /* Actor.playSound and world.playSound. */
 #include "server/scripts/actors/objects.h"
 #include "server/scripts/runtime/part.h"
-#include "world/sound/sound.h"
 #include "server/scripts/worlds/objects.h"
+#include "world/sound/sound.h"
 
 static vx_err read_number(vx_js_call *call, JSValueConst options, const char *name, double min,
                           double max, float *setting) {
@@ -49,7 +49,8 @@ VX_JS_FUNCTION(play_at_place) {
 
 static void install(vx_script *script) {
     static const vx_js_member actor[] = {{"playSound", .function = play_from_actor}};
-    static const vx_js_member world[] = {{"playSound", .function = play_at_place, .unloaded = VX_JS_UNDEFINED}};
+    static const vx_js_member world[] = {
+        {"playSound", .function = play_at_place, .unloaded = VX_JS_UNDEFINED}};
     vx_js_define(script->js, vx_js_base_prototype(script, VX_JS_ACTOR), actor, VX_COUNT(actor));
     vx_js_define_in_world(script, "world", world, VX_COUNT(world));
 }

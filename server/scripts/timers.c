@@ -11,7 +11,7 @@ typedef struct timer {
     double due_ms, interval_ms; /* exact, so that an interval does not drift */
     JSValue callback;
     struct timer_queue *queue;
-    size_t place; /* in its heap */
+    size_t place;    /* in its heap */
     uint32_t player; /* who caused it, or 0 */
 } timer;
 
@@ -96,13 +96,14 @@ VX_JS_FUNCTION(set_timer) {
         VX_TRY(vx_js_number(call, vx_js_arg(call, 1), "the delay", -longest_ms, longest_ms, &ms));
     if (all->by_number.count == MAX_TIMERS)
         return vx_fail(VX_ERR_LIMIT, "a mod may have %d timers at one time", MAX_TIMERS);
-    timer_queue *queue = queue_for(all, call->scripts ? call->world : (vx_script_world){VX_MAIN_WORLD});
+    timer_queue *queue =
+        queue_for(all, call->scripts ? call->world : (vx_script_world){.name = VX_MAIN_WORLD});
     timer *entry = VX_NEW(timer);
     *entry = (timer){.number = ++all->last_number,
                      .interval_ms = call->magic ? VX_MAX(ms, VX_STEP_MS) : 0,
                      .callback = JS_DupValue(call->js, vx_js_arg(call, 0)),
                      .queue = queue,
- .place = queue->heap.count,
+                     .place = queue->heap.count,
                      .player = call->scripts ? call->scripts->causes.player : 0};
     vx_array_push(&queue->heap, entry);
     vx_map_put(&all->by_number, vx_key_number((uint64_t)entry->number), entry);
@@ -171,7 +172,7 @@ static bool is_playing(const vx_scripts *scripts, const char *name) {
     const vx_game *game = vx_script_world_named(scripts, name).game;
     if (game)
         return game->engine->state == VX_GAME_PLAYING;
-    const vx_world_entry *entry = vx_map_get(&scripts->worlds->by_name, vx_key_string(name));
+    const vx_world_entry *entry = vx_worlds_named(scripts->worlds, name);
     return !entry || !entry->record.game_state;
 }
 

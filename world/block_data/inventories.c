@@ -74,9 +74,9 @@ vx_err vx_inventory_decode(vx_bytes value, vx_item_types *types, vx_inventory **
 static vx_err open_datum(vx_block_inventories *all, vx_datum *datum, vx_inventory **inventory) {
     VX_TRY(vx_datum_check_sound(datum));
     if (!datum->open) {
-        vx_inventory *made =
-            vx_inventory_create(&all->items->inventories, datum->name, 1,
-                                (vx_inventory_owner){VX_OWNED_BY_BLOCK, .at = datum->at, .world = all->data->world});
+        vx_inventory *made = vx_inventory_create(
+            &all->items->inventories, datum->name, 1,
+            (vx_inventory_owner){VX_OWNED_BY_BLOCK, .at = datum->at, .world = all->data->world});
         VX_TRY(vx_context(fill(made, datum->value, &all->items->types),
                           "the inventory \"%s\" of block %d %d %d is damaged", datum->name,
                           datum->at.x, datum->at.y, datum->at.z));

@@ -22,8 +22,8 @@ typedef enum vx_owner_kind {
 
 typedef struct vx_inventory_owner {
     vx_owner_kind kind;
-    vx_actor_ref actor; /* a player's too, once they have arrived */
-    vx_ivec3 at;        /* a block's */
+    vx_actor_ref actor;           /* a player's too, once they have arrived */
+    vx_ivec3 at;                  /* a block's */
     const struct vx_world *world; /* likewise */
 } vx_inventory_owner;
 

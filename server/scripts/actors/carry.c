@@ -41,7 +41,8 @@ static bool is_inherited(const vx_script *script, JSValueConst object, JSAtom na
     bool inherited = false;
     JSValue prototype = handle && handle->declared ? JS_GetPrototype(js, object) : JS_NULL;
     for (int depth = 0; depth < MAX_ANCESTORS && !inherited && JS_IsObject(prototype) &&
-                        !JS_SameValue(js, prototype, base); depth++) {
+                        !JS_SameValue(js, prototype, base);
+         depth++) {
         inherited = JS_GetOwnProperty(js, NULL, prototype, name) > 0;
         JSValue next = JS_GetPrototype(js, prototype);
         JS_FreeValue(js, prototype);
@@ -150,7 +151,8 @@ static void carry_fields(copying *work, JSValueConst source, vx_js_definition *d
 
 typedef enum pass { TAKE_FLAGS, TAKE_FIELDS, ANNOUNCE, PASSES } pass;
 
-static void carry_instances(copying *work, vx_js_definition *definition, vx_js_definition *old, const vx_level *level, pass which) {
+static void carry_instances(copying *work, vx_js_definition *definition, vx_js_definition *old,
+                            const vx_level *level, pass which) {
     const vx_component_store *store = &level->stores[definition->component.kind];
     for (size_t i = 0, count = store->entries.count; i < count; i++) {
         vx_actor *actor = store->entries.items[i].owner;
@@ -178,7 +180,8 @@ static void carry_plain_actors(copying *work, const vx_script *previous, const v
     }
 }
 
-static void carry_level(copying *work, const vx_script *previous, const vx_level *level, pass which) {
+static void carry_level(copying *work, const vx_script *previous, const vx_level *level,
+                        pass which) {
     VX_EACH (definition, vx_js_definitions_of(work->to)) {
         vx_js_definition *old = vx_js_definition_named(previous, (*definition)->component.id.text);
         if (old && old->base == (*definition)->base)

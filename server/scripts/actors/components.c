@@ -2,12 +2,12 @@
  */
 #include <inttypes.h>
 
+#include "server/game/presence.h"
 #include "server/scripts/actors/classes.h"
 #include "server/scripts/actors/values.h"
 #include "world/level/blame.h"
 #include "world/level/component.h"
 #include "world/level/prototype.h"
-#include "server/game/presence.h"
 
 static JSClassID view_class;
 
@@ -20,7 +20,8 @@ static vx_err fail_missing(const vx_actor *actor, const vx_component_type *type)
 
 static const vx_component_type *viewed_type(JSContext *js, JSValueConst view) {
     const vx_js_handle *handle = JS_GetOpaque(view, view_class);
-    return vx_script_of(js)->scripts->worlds->common.definitions.factory.component_types.items[handle->kind];
+    return vx_script_of(js)
+        ->scripts->worlds->common.definitions.factory.component_types.items[handle->kind];
 }
 
 /* The index of the property, or -1. */
@@ -41,8 +42,7 @@ VX_JS_FUNCTION(read_viewed) {
     const void *data = vx_component_get(vx_js_level(call), actor, type->kind);
     if (!data)
         return fail_missing(actor, type);
-    return vx_js_return(call,
-                        vx_js_get_property(call, &type->properties[call->magic], data));
+    return vx_js_return(call, vx_js_get_property(call, &type->properties[call->magic], data));
 }
 
 /* Its arguments are the name and the value. */

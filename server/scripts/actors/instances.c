@@ -90,7 +90,8 @@ static bool enter(vx_js_definition *definition, vx_actor *actor) {
 static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_callback callback,
                    JSValue argument) {
     const JSValueConst object = vx_js_instance_at(definition, actor)->object;
-    const vx_world_scope world = vx_world_scope_begin(definition->script->scripts, vx_game_of(actor));
+    const vx_world_scope world =
+        vx_world_scope_begin(definition->script->scripts, vx_game_of(actor));
     vx_script_leave(definition->script, invoke(definition, object, callback, argument),
                     definition->labels[callback]);
     vx_world_scope_end(&world);
@@ -98,8 +99,7 @@ static void finish(vx_js_definition *definition, const vx_actor *actor, vx_js_ca
 
 /* The player who caused its callbacks, or 0. */
 static inline uint32_t causing_player(vx_js_definition *definition, const vx_actor *actor) {
-    const uint32_t player =
-        vx_blame_player(actor->level, actor);
+    const uint32_t player = vx_blame_player(actor->level, actor);
     return player || !actor->possessed ? player : vx_js_instance_at(definition, actor)->player;
 }
 
@@ -136,7 +136,8 @@ static void end_series(vx_js_definition *definition, JSValue outcome) {
     if (!definition->series)
         return;
     definition->series = 0;
-    const vx_world_scope world = vx_world_scope_begin(definition->script->scripts, definition->series_game);
+    const vx_world_scope world =
+        vx_world_scope_begin(definition->script->scripts, definition->series_game);
     vx_script_leave(definition->script, outcome, definition->labels[definition->series_callback]);
     vx_world_scope_end(&world);
 }
@@ -153,7 +154,8 @@ static inline void call_in_series(vx_js_definition *definition, vx_actor *actor,
     definition->series++;
     definition->series_callback = callback;
     definition->series_game = vx_game_of(actor);
-    const vx_world_scope world = vx_world_scope_begin(definition->script->scripts, definition->series_game);
+    const vx_world_scope world =
+        vx_world_scope_begin(definition->script->scripts, definition->series_game);
     const JSValue outcome = invoke(definition, object, callback, argument);
     vx_world_scope_end(&world);
     if (JS_IsException(outcome)) {

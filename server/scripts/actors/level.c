@@ -3,10 +3,10 @@
 #include "server/game/saving.h"
 #include "server/scripts/actors/values.h"
 #include "server/scripts/runtime/part.h"
+#include "server/scripts/worlds/objects.h"
 #include "world/components/projectile.h"
 #include "world/level/builtin.h"
 #include "world/level/prototype.h"
-#include "server/scripts/worlds/objects.h"
 
 typedef struct spawning {
     vx_class *type;
@@ -209,13 +209,15 @@ VX_JS_FUNCTION(get_state) {
 }
 
 static void install(vx_script *script) {
-    static const vx_js_member level[] = {{"spawn", .function = spawn, .magic = SPAWN},
-                                         {"shoot", .function = spawn, .magic = SHOOT},
-                                         {"find", .function = find, .unloaded = VX_JS_UNDEFINED},
-                                         {"actors", .function = list_actors, .unloaded = VX_JS_EMPTY},
-                                         {"count", .function = count_actors, .unloaded = VX_JS_ZERO},
-                                         {"within", .function = within, .unloaded = VX_JS_EMPTY}};
-    static const vx_js_member game[] = {{"tick", .get = get_tick, .unloaded = VX_JS_WORKS}, {"state", .get = get_state, .unloaded = VX_JS_UNDEFINED}};
+    static const vx_js_member level[] = {
+        {"spawn", .function = spawn, .magic = SPAWN},
+        {"shoot", .function = spawn, .magic = SHOOT},
+        {"find", .function = find, .unloaded = VX_JS_UNDEFINED},
+        {"actors", .function = list_actors, .unloaded = VX_JS_EMPTY},
+        {"count", .function = count_actors, .unloaded = VX_JS_ZERO},
+        {"within", .function = within, .unloaded = VX_JS_EMPTY}};
+    static const vx_js_member game[] = {{"tick", .get = get_tick, .unloaded = VX_JS_WORKS},
+                                        {"state", .get = get_state, .unloaded = VX_JS_UNDEFINED}};
     vx_js_define_in_world(script, "level", level, VX_COUNT(level));
     vx_js_define_in_world(script, "game", game, VX_COUNT(game));
 }

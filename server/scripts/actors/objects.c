@@ -24,7 +24,7 @@ typedef struct construction {
 typedef struct objects {
     JSValue prototypes[VX_JS_BASES], player_prototype;
     VX_ARRAY(known_actor) by_slot;
-    known_actor mover; /* the player who is between two worlds, with their old actor */
+    known_actor mover;     /* the player who is between two worlds, with their old actor */
     construction *pending; /* until its super() is called */
 } objects;
 
@@ -285,8 +285,12 @@ static void release(vx_script *script) {
     JS_FreeValue(script->js, all->player_prototype);
 }
 
-const vx_script_part vx_actors_part = {
-    .state_size = sizeof(objects), .install = install, .step = step, .release = release, .departure = departure, .arrival = arrival};
+const vx_script_part vx_actors_part = {.state_size = sizeof(objects),
+                                       .install = install,
+                                       .step = step,
+                                       .release = release,
+                                       .departure = departure,
+                                       .arrival = arrival};
 
 vx_err vx_js_this_player(vx_js_call *call, vx_avatar **avatar) {
     vx_actor *actor;

@@ -213,8 +213,8 @@ static void start(vx_script *script, vx_script *previous) {
 static void departure(vx_script *script, vx_avatar *avatar) {
     const vx_actor *actor = vx_actor_deref(avatar->actor);
     VX_EACH (each, vx_js_definitions_of(script))
-        (*each)->on_mover =
-            actor && (*each)->live && vx_component_get(actor->level, actor, (*each)->component.kind);
+        (*each)->on_mover = actor && (*each)->live &&
+                            vx_component_get(actor->level, actor, (*each)->component.kind);
 }
 
 /* A player's components are kept for each group, but a mod that attached a script at "join" counts
@@ -246,5 +246,5 @@ const vx_script_part vx_classes_part = {.state_size = sizeof(vx_js_definitions),
                                         .start = start,
                                         .stop = stop,
                                         .release = release,
- .departure = departure,
- .arrival = arrival};
+                                        .departure = departure,
+                                        .arrival = arrival};

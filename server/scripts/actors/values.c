@@ -27,7 +27,8 @@ JSValue vx_js_get_property(const vx_js_call *call, const vx_property *property, 
         return vx_js_new_vector(js, reals[0], reals[1], reals[2]);
     case VX_VALUE_ACTOR:
         actor = vx_level_find(vx_js_level(call), *(const vx_actor_id *)at);
-        return actor && actor->state != VX_ACTOR_DOOMED ? vx_js_actor(call->script, actor) : JS_UNDEFINED;
+        return actor && actor->state != VX_ACTOR_DOOMED ? vx_js_actor(call->script, actor)
+                                                        : JS_UNDEFINED;
     case VX_VALUE_JSON:
         return JS_ParseJSON(js, at, strlen(at), property->name);
     default:
@@ -35,7 +36,8 @@ JSValue vx_js_get_property(const vx_js_call *call, const vx_property *property, 
     }
 }
 
-static vx_err to_actor_id(const vx_js_call *call, JSValueConst from, const char *name, uint64_t *id) {
+static vx_err to_actor_id(const vx_js_call *call, JSValueConst from, const char *name,
+                          uint64_t *id) {
     if (!vx_js_is_actor(from) && !vx_js_absent(from))
         return vx_fail(VX_ERR_INVALID, "%s must be an actor or undefined", name);
     *id = vx_js_absent(from) ? 0 : vx_js_handle_of(from)->owner.id;

@@ -28,7 +28,8 @@ static vx_err advance(vx_script *script, void *work, bool *done) {
 
 static JSValue has_arrived(vx_script *script, void *work) {
     const errand *self = work;
-    return JS_NewBool(script->js, self->route && vx_errand_state_of(self->route) == VX_ERRAND_ARRIVED);
+    return JS_NewBool(script->js,
+                      self->route && vx_errand_state_of(self->route) == VX_ERRAND_ARRIVED);
 }
 
 static void release(vx_scripts *scripts, void *work) {
@@ -68,8 +69,13 @@ static float usual_speed(const vx_level *level, const vx_actor *actor) {
 }
 
 VX_JS_FUNCTION(go_to) {
-    static const vx_async_job_kind kind = {"goTo", .limit = MAX_ERRANDS, .in_world = true, .ends_by_itself = true, .advance = advance,
-                                           .result = has_arrived, .free = release};
+    static const vx_async_job_kind kind = {"goTo",
+                                           .limit = MAX_ERRANDS,
+                                           .in_world = true,
+                                           .ends_by_itself = true,
+                                           .advance = advance,
+                                           .result = has_arrived,
+                                           .free = release};
     const bool cancels = vx_js_absent(vx_js_arg(call, 0));
     vx_errand_def def = {0};
     vx_actor *actor;
@@ -84,10 +90,10 @@ VX_JS_FUNCTION(go_to) {
     if (body->driven)
         return vx_fail(VX_ERR_REFUSED, "players steer themselves");
     vx_blame_change(level, actor, call->game->common->causing_player);
-    errand made = {call->game};
+    errand made = {.game = call->game};
     def.speed = def.speed > 0 ? def.speed : usual_speed(level, actor);
     if (cancels || (def.target && def.target->level != level))
- vx_errand_cancel(routes, level, body);
+        vx_errand_cancel(routes, level, body);
     else
         VX_TRY(vx_errand_start(routes, level, actor, &def, &made.route));
     return vx_async_job_start(call, &kind, vx_copy(&made, sizeof made));

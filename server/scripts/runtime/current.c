@@ -13,6 +13,7 @@ vx_script_world vx_script_world_named(const vx_scripts *scripts, const char *nam
         return (vx_script_world){name, current.game};
     if (strcmp(name, VX_MAIN_WORLD) == 0)
         return (vx_script_world){name, scripts->worlds->main};
+    /* Also one that is being made, since its actors may be at work already. */
     const vx_world_entry *entry = vx_map_get(&scripts->worlds->by_name, vx_key_string(name));
     return (vx_script_world){name, entry && entry->game != scripts->unloading ? entry->game : NULL};
 }

@@ -21,7 +21,7 @@ typedef struct vx_world_scope {
 
 /* These go around vx_script_enter() and vx_script_leave(), and nest. */
 static inline vx_world_scope vx_world_scope_begin(vx_scripts *scripts, vx_game *game) {
-    const vx_world_scope scope = {scripts, scripts->current};
+    const vx_world_scope scope = {scripts, .outer = scripts->current};
     scripts->current =
         (vx_script_world){game->record->name, game == scripts->unloading ? NULL : game};
     return scope;

@@ -25,7 +25,8 @@ typedef struct vx_script_part {
     void (*release)(vx_script *script);
 
     /* The rest comes between `start` and `stop`, also for a script that has failed, as the
-     * functions of a vx_subscriber do. `start` itself sees to the worlds that are loaded already. */
+     * functions of a vx_subscriber do. `start` itself sees to the worlds that are loaded already.
+     */
     void (*world_open)(vx_script *script, vx_game *game);
     void (*world_closing)(vx_script *script, vx_game *game);
     void (*world_close)(vx_script *script, vx_game *game);

@@ -92,10 +92,11 @@ typedef struct vx_scripts {
     /* These four belong to current.c. */
     vx_script_world current; /* all zeroes is the main one */
     vx_game *unloading;
-    unsigned entered;           /* calls under way, in all mods */
-    VX_ARRAY(vx_game *) locked; /* until the outermost of them ends */
+    unsigned entered;              /* calls under way, in all mods */
+    VX_ARRAY(vx_game *) locked;    /* until the outermost of them ends */
     VX_ARRAY(vx_game *) announced; /* mods have heard "worldLoad", and not "worldUnload" */
-    uint64_t last_temporary; /* the number in the name of the latest temporary world */
-    unsigned call_depth;     /* of calls and events between mods */
+    VX_ARRAY(vx_game *) making;    /* loaded, but not ready to be announced */
+    uint64_t last_temporary;       /* the number in the name of the latest temporary world */
+    unsigned call_depth;           /* of calls and events between mods */
     unsigned dropping_calls; /* calls of provided functions that have cost their mod its heap */
 } vx_scripts;

@@ -4,9 +4,9 @@
 
 #include <stdatomic.h>
 
+#include "server/scripts/runtime/current.h"
 #include "server/scripts/runtime/date.h"
 #include "server/scripts/runtime/failures.h"
-#include "server/scripts/runtime/current.h"
 
 enum {
     MS = 1000000,

@@ -160,7 +160,8 @@ static vx_err read_slots(const reading *work) {
     VX_TRY(vx_js_word_option(work->call, work->object, "access", vx_access_names, &access));
     VX_TRY(vx_js_option(work->call, work->object, "inventory", &value));
     VX_TRY(vx_js_inventory(work->call, value, "inventory", &inventory));
-    if (inventory->owner.kind != VX_OWNED_BY_PLAYER && vx_js_inventory_game(work->call, inventory) != work->reader->game)
+    if (inventory->owner.kind != VX_OWNED_BY_PLAYER &&
+        vx_js_inventory_game(work->call, inventory) != work->reader->game)
         return vx_fail(VX_ERR_REFUSED, "the inventory is in another world than the player");
     work->element->inventory = inventory->id;
     work->element->access = (vx_access)access;

@@ -183,7 +183,8 @@ static vx_err prepare(vx_js_call *call, vx_form *form, vx_avatar **avatar, promi
                        MAX_CLOSED_FORMS);
     VX_TRY(vx_js_return(call, JS_NewPromiseCapability(call->js, settlers)));
     JS_FreeValue(call->js, settlers[1]);
-    *waiting = (promise){call->script, settlers[0], (*avatar)->identity.number, vx_world_name_of(vx_current_world(call->scripts))};
+    *waiting = (promise){call->script, settlers[0], (*avatar)->identity.number,
+                         vx_world_name_of(vx_current_world(call->scripts))};
     return VX_OK;
 }
 

@@ -42,7 +42,9 @@ VX_JS_FUNCTION(particles) {
 }
 
 static void install(vx_script *script) {
-    vx_js_define_in_world(script, "world", &(vx_js_member){"particles", .function = particles, .unloaded = VX_JS_UNDEFINED}, 1);
+    vx_js_define_in_world(
+        script, "world",
+        &(vx_js_member){"particles", .function = particles, .unloaded = VX_JS_UNDEFINED}, 1);
 }
 
 const vx_script_part vx_particles_part = {.install = install};

@@ -1,15 +1,15 @@
 #include "server/scripts/world/async_jobs.h"
 
 #include "core/log.h"
+#include "server/game/events.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
 #include "server/worlds/loading.h"
-#include "server/game/events.h"
 
 typedef struct async_job {
     const vx_async_job_kind *kind;
     void *work;
-    uint32_t player; /* who caused it, or 0 */
+    uint32_t player;      /* who caused it, or 0 */
     vx_world_name caller; /* the world that was current, and is so again for what awaits it */
     vx_world_name world;  /* where it works */
     vx_game *game;        /* that world, which it holds, once it has begun there */
@@ -62,7 +62,7 @@ static vx_err add(vx_js_call *call, const vx_async_job_kind *kind, void *work) {
     VX_TRY(vx_js_keep(call, settlers[1]));
     async_job entry = {kind, work, call->scripts->causes.player,
                        vx_world_name_of(vx_current_world(call->scripts)),
-                       vx_world_name_of(call->world)};
+                       .world = vx_world_name_of(call->world)};
     vx_game *game = kind->in_world ? call->world.game : NULL;
     if (game && game->closing && !kind->ends_by_itself) {
         (void)fail_closing(call->world.name);
@@ -208,7 +208,8 @@ static void step(vx_script *script) {
         if (all->items[i].ended || is_waiting_its_turn(all, i))
             continue;
         bool done = false;
-        const vx_cause_scope cause = vx_cause_begin(script, all->items[i].player, VX_CAUSE_FOLLOW_UP);
+        const vx_cause_scope cause =
+            vx_cause_begin(script, all->items[i].player, VX_CAUSE_FOLLOW_UP);
         const vx_err err = advance(script, i, &done);
         vx_cause_end(&cause);
         all->items[i].ended = done;
@@ -251,5 +252,8 @@ static void release(vx_script *script) {
     vx_array_free(async_jobs_of(script));
 }
 
-const vx_script_part vx_async_jobs_part = {
-    .state_size = sizeof(async_jobs), .start = start, .step = step, .release = release, .world_closing = world_closing};
+const vx_script_part vx_async_jobs_part = {.state_size = sizeof(async_jobs),
+                                           .start = start,
+                                           .step = step,
+                                           .release = release,
+                                           .world_closing = world_closing};

@@ -10,7 +10,8 @@ typedef struct vx_async_job_kind {
     /* It goes on without its promise, so that a reload leaves nothing half built. */
     bool outlives_reload;
     /* It works in the call's world, which is loaded for it and kept so. That is the current world
-     * of `begin` and `advance`. The job fails if the world closes, unless it `ends_by_itself` then. */
+     * of `begin` and `advance`. The job fails if the world closes, unless it `ends_by_itself` then.
+     */
     bool in_world, ends_by_itself;
     /* Optional, with `in_world`: as soon as the world is loaded, which may be within the call. */
     vx_err (*begin)(vx_script *script, void *work);

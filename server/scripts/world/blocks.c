@@ -6,8 +6,8 @@
 #include "server/game/saving.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/roster.h"
-#include "world/field/emitters.h"
 #include "server/scripts/worlds/objects.h"
+#include "world/field/emitters.h"
 
 enum {
     /* The journal, fields and clients deal with changes after the mod's clock has stopped. */
@@ -183,7 +183,8 @@ VX_JS_FUNCTION(block_type) {
 static void install(vx_script *script) {
     static const vx_js_member members[] = {
         {"getBlock", .function = get_block, .magic = ID, .unloaded = VX_JS_UNDEFINED},
-        {"getOrientation", .function = get_block, .magic = ORIENTATION, .unloaded = VX_JS_UNDEFINED},
+        {"getOrientation", .function = get_block, .magic = ORIENTATION,
+         .unloaded = VX_JS_UNDEFINED},
         {"setBlock", .function = set_block, .magic = SET},
         {"swapBlock", .function = set_block, .magic = SWAP},
         {"blockType", .function = block_type, .unloaded = VX_JS_WORKS}};

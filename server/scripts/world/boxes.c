@@ -1,8 +1,8 @@
 /* world.getBlocks and world.setBlocks. */
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/world/blocks.h"
-#include "world/field/emitters.h"
 #include "server/scripts/worlds/objects.h"
+#include "world/field/emitters.h"
 
 enum { MAX_BOX_BLOCKS = 64 * 64 * 64, MAX_PALETTE = 65536 };
 
@@ -242,8 +242,9 @@ static JSClassID class_of_typed_array(JSContext *js, JSTypedArrayEnum kind) {
 }
 
 static void install(vx_script *script) {
-    static const vx_js_member members[] = {{"getBlocks", .function = get_blocks, .unloaded = VX_JS_UNDEFINED},
-                                           {"setBlocks", .function = set_blocks}};
+    static const vx_js_member members[] = {
+        {"getBlocks", .function = get_blocks, .unloaded = VX_JS_UNDEFINED},
+        {"setBlocks", .function = set_blocks}};
     vx_js_define_in_world(script, "world", members, VX_COUNT(members));
     classes_of(script)->uint16_array = class_of_typed_array(script->js, JS_TYPED_ARRAY_UINT16);
     classes_of(script)->uint8_array = class_of_typed_array(script->js, JS_TYPED_ARRAY_UINT8);

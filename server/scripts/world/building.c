@@ -22,7 +22,9 @@ typedef struct filling {
 
 static void fill_ended(void *user, vx_err err, uint64_t changed) {
     filling *job = user;
-    *job = (filling){.changed = changed, .err = err};
+    job->fill = NULL;
+    job->changed = changed;
+    job->err = err;
     if (err)
         vx_text_copy(job->cause, sizeof job->cause, vx_error_message());
 }
@@ -52,7 +54,8 @@ static void free_filling(vx_scripts *scripts, void *work) {
 
 VX_JS_FUNCTION(fill) {
     static const vx_async_job_kind kind = {"world.fill",          .limit = MAX_WAITING,
-                                           .in_world = true, .begin = begin_fill, .advance = watch_fill, .result = blocks_filled,
+                                           .in_world = true,      .begin = begin_fill,
+                                           .advance = watch_fill, .result = blocks_filled,
                                            .free = free_filling,  .outlives_reload = true};
     vx_fill_def def = {.done = fill_ended};
     VX_TRY(vx_js_running(call));
@@ -61,7 +64,7 @@ VX_JS_FUNCTION(fill) {
     VX_TRY(vx_js_block(call, vx_js_arg(call, 2), vx_js_arg(call, 3), &def.block));
     VX_TRY(vx_js_author(call, &def.author));
     VX_TRY(vx_fill_check_box(def.from, def.to));
-    return vx_async_job_start(call, &kind, vx_copy(&(filling){def}, sizeof(filling)));
+    return vx_async_job_start(call, &kind, vx_copy(&(filling){.def = def}, sizeof(filling)));
 }
 
 typedef struct loading {
@@ -141,9 +144,10 @@ static void free_loading(vx_scripts *scripts, void *work) {
 }
 
 VX_JS_FUNCTION(load_level) {
-    static const vx_async_job_kind kind = {"level.load",         .limit = MAX_WAITING,
-                                           .in_turn = true, .in_world = true,      .advance = advance_loading,
-                                           .free = free_loading, .outlives_reload = true};
+    static const vx_async_job_kind kind = {
+        "level.load",           .limit = MAX_WAITING,       .in_turn = true,
+        .in_world = true,       .advance = advance_loading, .free = free_loading,
+        .outlives_reload = true};
     vx_id id;
     vx_ivec3 origin = {0};
     const bool moved = !vx_js_absent(vx_js_arg(call, 1));
@@ -170,8 +174,11 @@ VX_JS_FUNCTION(load_level) {
 }
 
 static void install(vx_script *script) {
-    vx_js_define_in_world(script, "world", &(vx_js_member){"fill", .function = fill, .unloaded = VX_JS_WORKS}, 1);
-    vx_js_define_in_world(script, "level", &(vx_js_member){"load", .function = load_level, .unloaded = VX_JS_WORKS}, 1);
+    vx_js_define_in_world(script, "world",
+                          &(vx_js_member){"fill", .function = fill, .unloaded = VX_JS_WORKS}, 1);
+    vx_js_define_in_world(script, "level",
+                          &(vx_js_member){"load", .function = load_level, .unloaded = VX_JS_WORKS},
+                          1);
 }
 
 const vx_script_part vx_building_part = {.install = install};

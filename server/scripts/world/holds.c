@@ -101,8 +101,9 @@ static void free_waiting(vx_scripts *scripts, void *work) {
 }
 
 VX_JS_FUNCTION(hold) {
-    static const vx_async_job_kind kind = {"world.hold", .limit = MAX_WAITING, .in_world = true, .begin = begin, .advance = advance,
-                                           .result = new_handle, .free = free_waiting};
+    static const vx_async_job_kind kind = {
+        "world.hold",       .limit = MAX_WAITING, .in_world = true,    .begin = begin,
+        .advance = advance, .result = new_handle, .free = free_waiting};
     vx_level_box box;
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_box(call, (size_t)MAX_HELD_CHUNKS * VX_CHUNK_VOLUME, &box));
@@ -116,7 +117,7 @@ VX_JS_FUNCTION(hold) {
                        "the box touches %zu chunks and the mod holds %zu; the limit is %d in all",
                        count, all->chunks, MAX_HELD_CHUNKS);
     vx_map_put(&all->by_number, vx_key_number((uint64_t)wait.number),
-               vx_copy(&(held_box){wait.chunks}, sizeof(held_box)));
+               vx_copy(&(held_box){.chunks = wait.chunks}, sizeof(held_box)));
     all->chunks += count;
     return vx_async_job_start(call, &kind, vx_copy(&wait, sizeof wait));
 }
@@ -134,7 +135,8 @@ static void world_closing(vx_script *script, vx_game *game) {
 }
 
 static void install(vx_script *script) {
-    vx_js_define_in_world(script, "world", &(vx_js_member){"hold", .function = hold, .unloaded = VX_JS_WORKS}, 1);
+    vx_js_define_in_world(script, "world",
+                          &(vx_js_member){"hold", .function = hold, .unloaded = VX_JS_WORKS}, 1);
 }
 
 static void release(vx_script *script) {
@@ -143,5 +145,7 @@ static void release(vx_script *script) {
     vx_map_free(&holds_of(script)->by_number);
 }
 
-const vx_script_part vx_holds_part = {
-    .state_size = sizeof(holds), .install = install, .release = release, .world_closing = world_closing};
+const vx_script_part vx_holds_part = {.state_size = sizeof(holds),
+                                      .install = install,
+                                      .release = release,
+                                      .world_closing = world_closing};

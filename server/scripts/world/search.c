@@ -100,7 +100,8 @@ VX_JS_FUNCTION(find_blocks) {
 }
 
 static void install(vx_script *script) {
-    static const vx_js_member members[] = {{"findBlocks", .function = find_blocks, .unloaded = VX_JS_UNDEFINED}};
+    static const vx_js_member members[] = {
+        {"findBlocks", .function = find_blocks, .unloaded = VX_JS_UNDEFINED}};
     vx_js_define_in_world(script, "world", members, VX_COUNT(members));
 }
 

@@ -4,6 +4,7 @@
 #include "core/colour.h"
 #include "server/scripts/runtime/bind.h"
 #include "server/scripts/runtime/part.h"
+#include "server/scripts/worlds/objects.h"
 
 static JSValue new_colour(JSContext *js, uint32_t colour) {
     char text[16];
@@ -71,9 +72,9 @@ VX_JS_FUNCTION(set_sky) {
 }
 
 static void install(vx_script *script) {
-    static const vx_js_member members[] = {{"sky", .get = get_sky},
+    static const vx_js_member members[] = {{"sky", .get = get_sky, .unloaded = VX_JS_UNDEFINED},
                                            {"setSky", .function = set_sky}};
-    vx_js_define_exported(script, "world", members, VX_COUNT(members));
+    vx_js_define_in_world(script, "world", members, VX_COUNT(members));
 }
 
 const vx_script_part vx_sky_part = {.install = install};

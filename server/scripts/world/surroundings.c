@@ -2,11 +2,11 @@
 #include "server/scripts/actors/actors.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/world/blocks.h"
+#include "server/scripts/worlds/objects.h"
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
 #include "world/field/field.h"
 #include "world/light/light.h"
-#include "server/scripts/worlds/objects.h"
 
 enum { BODY_RADIUS = 10 }; /* m: no part of the largest body is further from its feet */
 
@@ -173,9 +173,12 @@ VX_JS_FUNCTION(set_spawn) {
 
 static void install(vx_script *script) {
     static const vx_js_member members[] = {
-        {"ray", .function = cast_ray, .unloaded = VX_JS_UNDEFINED},    {"light", .function = get_light, .unloaded = VX_JS_UNDEFINED},
-        {"field", .function = get_field, .unloaded = VX_JS_UNDEFINED}, {"biome", .function = get_biome, .unloaded = VX_JS_UNDEFINED},
-        {"spawn", .get = get_spawn, .unloaded = VX_JS_UNDEFINED},      {"setSpawn", .function = set_spawn}};
+        {"ray", .function = cast_ray, .unloaded = VX_JS_UNDEFINED},
+        {"light", .function = get_light, .unloaded = VX_JS_UNDEFINED},
+        {"field", .function = get_field, .unloaded = VX_JS_UNDEFINED},
+        {"biome", .function = get_biome, .unloaded = VX_JS_UNDEFINED},
+        {"spawn", .get = get_spawn, .unloaded = VX_JS_UNDEFINED},
+        {"setSpawn", .function = set_spawn}};
     vx_js_define_in_world(script, "world", members, VX_COUNT(members));
 }
 

@@ -69,7 +69,7 @@ static vx_err await(vx_js_call *call, change work) {
 }
 
 static vx_world_name name_of(const vx_world_entry *entry) {
-    return vx_world_name_of((vx_script_world){entry->record.name});
+    return vx_world_name_of((vx_script_world){.name = entry->record.name});
 }
 
 /* ---- Reading options ---- */
@@ -239,7 +239,7 @@ VX_JS_FUNCTION(export_world) {
     change work = {0};
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the file", file, sizeof file));
     VX_TRY(this_entry(call, &entry));
-    VX_TRY(vx_world_export_begin(call->scripts->worlds, entry, (vx_world_path){file},
+    VX_TRY(vx_world_export_begin(call->scripts->worlds, entry, (vx_world_path){.name = file},
                                  &work.operation));
     return await(call, work);
 }
@@ -267,7 +267,8 @@ VX_JS_FUNCTION(reset_world) {
     VX_TRY(this_entry(call, &entry));
     vx_worlds *worlds = call->scripts->worlds;
     const uint64_t seed = *text ? vx_world_seed(worlds, text) : 0;
-    const change work = {.vacates = true, .vacated = entry->record.number, .loaded = name_of(entry)};
+    const change work = {
+        .vacates = true, .vacated = entry->record.number, .loaded = name_of(entry)};
     VX_TRY(vx_world_reset(worlds, entry, terrain.text[0] ? &terrain : NULL, *text ? &seed : NULL,
                           &successor));
     vx_log_info("mod %s has reset the world %s", call->script->mod, work.loaded.text);

@@ -3,10 +3,10 @@
 #include "server/scripts/events.h"
 #include "server/scripts/runtime/part.h"
 
-#define TELL_PARTS(scripts, function, argument)                       \
-    VX_EACH (mod, &(scripts)->mods)                                   \
-        for (size_t i = 0; mod->script && i < VX_SCRIPT_PARTS; i++)   \
-            if (vx_script_parts[i]->function)                         \
+#define TELL_PARTS(scripts, function, argument)                     \
+    VX_EACH (mod, &(scripts)->mods)                                 \
+        for (size_t i = 0; mod->script && i < VX_SCRIPT_PARTS; i++) \
+            if (vx_script_parts[i]->function)                       \
     vx_script_parts[i]->function(mod->script, argument)
 
 static vx_scripts *scripts_of(vx_subscriber *self) {
@@ -34,15 +34,30 @@ static void announce_unload(vx_scripts *scripts, vx_game *game) {
     raise_event(scripts, VX_ON_WORLD_UNLOAD, game);
 }
 
-static void on_game_open(vx_subscriber *self, vx_game *game) {
-    vx_scripts *scripts = scripts_of(self);
-    TELL_PARTS(scripts, world_open, game);
-    if (game->record->stage != VX_WORLD_READY) /* it is only being recovered */
-        return;
+static void announce_load(vx_scripts *scripts, vx_game *game) {
     /* After a reset the two overlap, but a mod knows them as one. */
     announce_unload(scripts, announced_as(scripts, game->record->name));
     vx_array_push(&scripts->announced, game);
     raise_event(scripts, VX_ON_WORLD_LOAD, game);
+}
+
+static void on_game_open(vx_subscriber *self, vx_game *game) {
+    vx_scripts *scripts = scripts_of(self);
+    TELL_PARTS(scripts, world_open, game);
+    if (game->record->stage == VX_WORLD_READY)
+        announce_load(scripts, game);
+    else if (game->record->stage == VX_WORLD_MAKING)
+        vx_array_push(&scripts->making, game);
+}
+
+void vx_scripts_announce_made_worlds(vx_scripts *scripts) {
+    for (size_t i = scripts->making.count; i-- > 0;) {
+        vx_game *game = scripts->making.items[i];
+        if (game->record->stage != VX_WORLD_READY)
+            continue;
+        vx_array_swap_remove(&scripts->making, i);
+        announce_load(scripts, game);
+    }
 }
 
 static void on_game_closing(vx_subscriber *self, vx_game *game) {
@@ -54,6 +69,7 @@ static void on_game_closing(vx_subscriber *self, vx_game *game) {
 static void on_game_close(vx_subscriber *self, vx_game *game) {
     vx_scripts *scripts = scripts_of(self);
     scripts->unloading = game;
+    vx_array_remove_value(&scripts->making, game);
     announce_unload(scripts, game);
     TELL_PARTS(scripts, world_close, game);
     scripts->unloading = NULL;

@@ -31,12 +31,6 @@ const char *vx_js_world_name(JSValueConst value) {
     return JS_GetOpaque(value, world_class);
 }
 
-/* NULL unless it is ready. */
-static vx_world_entry *entry_named(const vx_scripts *scripts, const char *name) {
-    vx_world_entry *entry = vx_map_get(&scripts->worlds->by_name, vx_key_string(name));
-    return entry && entry->record.stage == VX_WORLD_READY ? entry : NULL;
-}
-
 /* Lets go of those whose world is gone, unless the mod still has them. */
 static void sweep(vx_script *script, world_objects *all) {
     vx_map old = all->by_name;
@@ -134,8 +128,9 @@ static vx_err answer_unloaded(vx_js_call *call, vx_js_unloaded answer, const cha
         return vx_js_return(call, answer == VX_JS_EMPTY  ? JS_NewArray(call->js)
                                   : answer == VX_JS_ZERO ? JS_NewInt32(call->js, 0)
                                                          : JS_UNDEFINED);
-    return entry_named(call->scripts, name)
-               ? vx_fail(VX_ERR_NOT_LOADED, "the world %s is not loaded; await its hold first", name)
+    return vx_worlds_named(call->scripts->worlds, name)
+               ? vx_fail(VX_ERR_NOT_LOADED, "the world %s is not loaded; await its hold first",
+                         name)
                : vx_fail(VX_ERR_NOT_FOUND, "the world %s is gone; check `alive` first", name);
 }
 
@@ -209,7 +204,7 @@ static JSValue read_record(JSContext *js, const vx_world_record *record, int mem
 VX_JS_FUNCTION(get_setting) {
     vx_script_world world;
     VX_TRY(this_world(call, &world));
-    const vx_world_entry *entry = entry_named(call->scripts, world.name);
+    const vx_world_entry *entry = vx_worlds_named(call->scripts->worlds, world.name);
     if (call->magic == ALIVE)
         return vx_js_return(call, JS_NewBool(call->js, entry != NULL));
     return entry ? vx_js_return(call, read_record(call->js, &entry->record, call->magic)) : VX_OK;
@@ -255,8 +250,8 @@ VX_JS_FUNCTION(get_main) {
 }
 
 VX_JS_FUNCTION(get_current) {
-    return vx_js_return(call,
-                        vx_js_world(call->script, call->scripts ? call->world.name : VX_MAIN_WORLD));
+    return vx_js_return(
+        call, vx_js_world(call->script, call->scripts ? call->world.name : VX_MAIN_WORLD));
 }
 
 VX_JS_FUNCTION(find) {
@@ -264,8 +259,9 @@ VX_JS_FUNCTION(find) {
     VX_TRY(vx_js_running(call));
     VX_TRY(vx_js_string(call, vx_js_arg(call, 0), "the name", name, sizeof name));
     vx_text_fold(name);
-    return entry_named(call->scripts, name) ? vx_js_return(call, vx_js_world(call->script, name))
-                                            : VX_OK;
+    return vx_worlds_named(call->scripts->worlds, name)
+               ? vx_js_return(call, vx_js_world(call->script, name))
+               : VX_OK;
 }
 
 VX_JS_FUNCTION(list) {

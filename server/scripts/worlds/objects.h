@@ -12,7 +12,8 @@ void vx_js_define_world(vx_script *script, const vx_js_member *members, size_t c
 
 /* A new reference to the one object that stands for the world in this mod, or an exception. */
 JSValue vx_js_world(vx_script *script, const char *name);
-/* Gives an event its `world`. That is not enumerable, so that copies of the event stay plain data. */
+/* Gives an event its `world`. That is not enumerable, so that copies of the event stay plain data.
+ */
 bool vx_js_put_world(vx_script *script, JSValueConst event, const char *name);
 /* NULL unless the value is a World. It lasts as long as the value. */
 const char *vx_js_world_name(JSValueConst value);

@@ -36,8 +36,9 @@ vx_err vx_temporary_name(vx_script *script, vx_world_name *name) {
 }
 
 void vx_temporary_add(vx_script *script, uint32_t world, double empty_seconds) {
-    vx_array_push(temporaries_of(script),
-                  (temporary){world, .max_empty_steps = (uint64_t)(empty_seconds * 1000 / VX_STEP_MS)});
+    vx_array_push(
+        temporaries_of(script),
+        (temporary){world, .max_empty_steps = (uint64_t)(empty_seconds * 1000 / VX_STEP_MS)});
 }
 
 static void delete_world(const vx_script *script, vx_world_entry *entry) {

@@ -43,9 +43,9 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->commands = NEW_PART(vx_commands, .worlds = worlds);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
         server->network, &server->keys, worlds, server->replication, server->commands});
-    server->scripts = NEW_PART(vx_scripts, .worlds = worlds, .ui = server->ui,
-                               .editor = server->editor, .commands = server->commands,
-                               .sessions = server->sessions);
+    server->scripts =
+        NEW_PART(vx_scripts, .worlds = worlds, .ui = server->ui, .editor = server->editor,
+                 .commands = server->commands, .sessions = server->sessions);
     server->modules = NEW_PART(vx_modules, .worlds = worlds);
     server->digest = NEW_PART(vx_digest, .game = game, .sessions = server->sessions);
     server->built_ins = vx_built_ins_add(

@@ -132,6 +132,10 @@ static const char *on_event(const vx_module_self *self, vx_module_event *event) 
         event->number = HIT_DAMAGE;
     if (strcmp(event->name, "placed") == 0)
         SHOW(set_block(self, AT(1, 9, 1), event->text, 0));
+    if (strcmp(event->name, "travelled") == 0)
+        SAY("now in %s, from %s to %s", self->host->world(self), event->text, event->key);
+    if (strcmp(event->name, "chat") == 0 && strncmp(event->text, "go ", 3) == 0)
+        SHOW(travel(self, event->actor, event->text + 3, NULL));
     if (strcmp(event->text, "eve") == 0 || strcmp(event->text, "rude") == 0)
         return "not\x1b here";
     return !event->vetoable || strcmp(event->name, "remove") == 0 ? "" : NULL;

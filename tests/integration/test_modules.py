@@ -358,3 +358,20 @@ def test_a_mods_reload_runs_each_callback_of_a_module_once_and_can_still_fail(la
     (mod / "main.js").write_text(source % ("new", "for (;;);"))
     assert "time budget" in daemon.ctl("reload-mod", "user", status=1)
     assert daemon.ctl("ask") == "old"
+
+
+def test_a_module_sends_a_player_and_works_in_the_world_of_each_callback(lab, build):
+    build(HIT_DAMAGE=7)
+    daemon, bot = with_probe(lab)
+    daemon.ctl("world", "create", "other", "base:flat")
+    bot.send("say go nowhere", "say go other")
+    daemon.wait_log("now in other, from main to other")
+    assert "there is no world nowhere" in daemon.log
+
+    bot.send("expect-block 3 -1 0 base:grass", "place 3 0 0 stone", "expect-block 1 9 1 base:stone")
+    daemon.wait_log("placed by ada")
+    daemon.ctl("--world", "other", "spawn", "probe:thing", 1, 4, 1, "probe:gauge.exercise=true")
+    daemon.wait_log("exercised")
+    for at in [(1, 9, 1), (1, 5, 1)]:
+        assert daemon.ctl("--world", "other", "getblock", *at) == "base:stone"
+        assert daemon.ctl("getblock", *at) == "base:air"

@@ -81,7 +81,7 @@ def js(daemon, code):
 
 
 def join(lab, daemon, name="ann"):
-    bot = lab.bot(daemon, name, "--timeout", 60)
+    bot = lab.bot(daemon, name, "--timeout", 20)
     js(daemon, f"await until(() => globalThis.{name} = players.find('{name}'))")
     return bot
 
@@ -244,11 +244,13 @@ def test_temporary_worlds_end_when_forgotten_or_with_their_mod(lab):
 
 def test_the_example_of_the_manual_takes_a_bot_to_an_arena_and_back(lab):
     script, = re.findall(r"```js\n(.*?)```", (ROOT / "docs/modding/worlds.md").read_text(), re.S)
-    ring = next((ROOT / "config").rglob("crystals/levels/*.json")).read_text()
-    write_mod(lab, "duel", {"main.js": script, "levels/ring.json": re.sub(r"crystals:\w+", "base:stone", ring)})
+    ring = {"format": 1, "origin": [0, 0, 0], "actors": [], "blocks": {
+        "size": [3, 1, 3], "layers": [["3*0"] * 3], "palette": [{"id": "base:stone"}]}}
+    write_mod(lab, "duel", {"main.js": script, "levels/ring.json": json.dumps(ring)})
     daemon = start(lab)
     bot = join(lab, daemon)
     bot.send("command duel", "expect-chat Fight!", "expect-chat Welcome to lobby.")
     bot.finish()
+    assert "worldLoad duel-" in js(daemon, "return heard.join()")
     js(daemon, "await until(() => worlds.list().join() == 'main,lobby')")
     assert "error" not in daemon.log

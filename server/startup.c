@@ -32,14 +32,13 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
                                       .stats = server->stats,
                                       .assets = server->assets,
                                       .accounts = server->accounts});
-    vx_game *game = worlds->main;
     server->network = vx_network_create(
         &(vx_network_def){def->transport, &server->keys, server->team,
                           vx_tape_replays(server->tape), def->wake, def->source.host});
     server->ui = vx_ui_create(&worlds->common);
     server->replication =
         NEW_PART(vx_replication, .worlds = worlds, .ui = server->ui, .network = server->network);
-    server->editor = NEW_PART(vx_editor, .worlds = worlds, .game = game);
+    server->editor = NEW_PART(vx_editor, .worlds = worlds);
     server->commands = NEW_PART(vx_commands, .worlds = worlds);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
         server->network, &server->keys, worlds, server->replication, server->commands});
@@ -47,7 +46,7 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
         NEW_PART(vx_scripts, .worlds = worlds, .ui = server->ui, .editor = server->editor,
                  .commands = server->commands, .sessions = server->sessions);
     server->modules = NEW_PART(vx_modules, .worlds = worlds);
-    server->digest = NEW_PART(vx_digest, .game = game, .sessions = server->sessions);
+    server->digest = NEW_PART(vx_digest, .worlds = worlds, .sessions = server->sessions);
     server->built_ins = vx_built_ins_add(
         server->commands, &(vx_command_parts){server->editor, server->replication, server->sessions,
                                               server->scripts, server->modules});

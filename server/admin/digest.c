@@ -13,9 +13,9 @@ static void add(vx_digest *digest, vx_digest_part part, const vx_writer *bytes) 
     *hash = XXH3_64bits_withSeed(bytes->data, bytes->size, *hash);
 }
 
-static void add_edits(vx_digest *digest) {
-    vx_writer *out = vx_game_scratch(digest->game);
-    VX_EACH (change, &digest->game->world->changes) {
+static void add_edits(vx_digest *digest, vx_game *game) {
+    vx_writer *out = vx_game_scratch(game);
+    VX_EACH (change, &game->world->changes) {
         vx_write_ivec3(out, change->at);
         vx_write_varint(out, change->before);
         vx_write_varint(out, change->after);
@@ -24,9 +24,9 @@ static void add_edits(vx_digest *digest) {
     add(digest, VX_DIGEST_EDITS, out);
 }
 
-static void add_chunk(vx_digest *digest, const vx_chunk *chunk) {
+static void add_chunk(vx_digest *digest, vx_game *game, const vx_chunk *chunk) {
     vx_block blocks[VX_CHUNK_VOLUME];
-    vx_writer *out = vx_game_scratch(digest->game);
+    vx_writer *out = vx_game_scratch(game);
     vx_write_ivec3(out, chunk->pos);
     if (chunk->voxels.bits) {
         vx_voxels_unpack(&chunk->voxels, blocks);
@@ -37,26 +37,27 @@ static void add_chunk(vx_digest *digest, const vx_chunk *chunk) {
     add(digest, VX_DIGEST_CHUNKS, out);
 }
 
-static void add_chunks(vx_digest *digest, size_t most, size_t packed) {
-    const vx_chunk_table *chunks = &digest->game->world->chunks;
+static void add_chunks(vx_digest *digest, vx_game *game, size_t most, size_t packed) {
+    const vx_chunk_table *chunks = &game->world->chunks;
     for (most = VX_MIN(most, chunks->count); most && packed;) {
-        const vx_chunk *chunk = vx_chunk_table_next(chunks, &digest->next_chunk, SIZE_MAX);
+        const vx_chunk *chunk =
+            vx_chunk_table_next(chunks, &digest->next_chunk[game->slot], SIZE_MAX);
         if (!chunk) {
-            digest->next_chunk = 0;
+            digest->next_chunk[game->slot] = 0;
             continue;
         }
-        add_chunk(digest, chunk);
+        add_chunk(digest, game, chunk);
         most--;
         packed -= chunk->voxels.bits != 0;
     }
-    vx_writer *out = vx_game_scratch(digest->game);
+    vx_writer *out = vx_game_scratch(game);
     vx_write_varint(out, chunks->count);
     add(digest, VX_DIGEST_CHUNKS, out);
 }
 
-static void add_actors(vx_digest *digest, size_t stride) {
-    const vx_level *level = vx_game_level(digest->game);
-    vx_writer *out = vx_game_scratch(digest->game);
+static void add_actors(vx_digest *digest, vx_game *game, size_t stride) {
+    const vx_level *level = vx_game_level(game);
+    vx_writer *out = vx_game_scratch(game);
     vx_write_varint(out, level->actors.count);
     vx_write_varint(out, level->factory->next_id);
     vx_write_u64(out, level->random.state);
@@ -68,12 +69,19 @@ static void add_actors(vx_digest *digest, size_t stride) {
 }
 
 static void add_data(vx_digest *digest) {
-    vx_writer *out = vx_game_scratch(digest->game);
-    vx_mod_data_write_digest(&digest->game->common->mod_data, out);
-    vx_offline_write_digest(&digest->game->common->offline, out);
-    if (digest->game->active_blocks.data.history)
-        vx_write_u64(out, digest->game->active_blocks.data.history);
-    vx_game_write_sky_digest(digest->game, out);
+    const vx_worlds *worlds = digest->worlds;
+    vx_writer *out = vx_game_scratch(worlds->main);
+    vx_mod_data_write_digest(&worlds->common.mod_data, out);
+    vx_offline_write_digest(&worlds->common.offline, out);
+    if (worlds->all.count > 1)
+        vx_write_varint(out, worlds->all.count);
+    VX_EACH (game, &worlds->common.games) {
+        if ((*game)->record->number)
+            vx_write_varint(out, (*game)->record->number);
+        if ((*game)->active_blocks.data.history)
+            vx_write_u64(out, (*game)->active_blocks.data.history);
+        vx_game_write_sky_digest(*game, out);
+    }
     vx_sessions_write_digest(digest->sessions, out);
     add(digest, VX_DIGEST_DATA, out);
 }
@@ -91,7 +99,7 @@ static vx_err compare(const vx_digest *digest, vx_reader *recorded) {
 }
 
 static void note_or_check(vx_digest *digest) {
-    vx_tape *tape = digest->game->tape;
+    vx_tape *tape = digest->worlds->common.tape;
     add_data(digest);
     vx_reader recorded;
     if (vx_tape_records(tape)) {
@@ -107,21 +115,27 @@ static void note_or_check(vx_digest *digest) {
 }
 
 void vx_digest_step(vx_digest *digest) {
-    if (!vx_tape_runs(digest->game->tape) || digest->off)
+    if (!vx_tape_runs(digest->worlds->common.tape) || digest->off)
         return;
-    add_edits(digest);
-    add_chunks(digest, CHUNKS_PER_STEP, PACKED_CHUNKS_PER_STEP);
-    add_actors(digest, VX_DIGEST_STEPS);
-    if (vx_game_tick(digest->game) % VX_DIGEST_STEPS == 0)
+    const vx_common *common = &digest->worlds->common;
+    VX_EACH (game, &common->games) {
+        add_edits(digest, *game);
+        add_actors(digest, *game, VX_DIGEST_STEPS);
+    }
+    add_chunks(digest, common->games.items[common->tick % common->games.count], CHUNKS_PER_STEP,
+               PACKED_CHUNKS_PER_STEP);
+    if (common->tick % VX_DIGEST_STEPS == 0)
         note_or_check(digest);
 }
 
 void vx_digest_all(vx_digest *digest) {
-    if (!vx_tape_runs(digest->game->tape) || digest->off)
+    if (!vx_tape_runs(digest->worlds->common.tape) || digest->off)
         return;
-    add_edits(digest);
-    add_chunks(digest, SIZE_MAX, SIZE_MAX);
-    add_actors(digest, 1);
+    VX_EACH (game, &digest->worlds->common.games) {
+        add_edits(digest, *game);
+        add_chunks(digest, *game, SIZE_MAX, SIZE_MAX);
+        add_actors(digest, *game, 1);
+    }
     note_or_check(digest);
 }
 

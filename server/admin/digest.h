@@ -17,12 +17,12 @@ enum { VX_DIGEST_STEPS = 16 }; /* between two hashes on the tape */
 
 /* Set the first two members, and zero the rest. */
 typedef struct vx_digest {
-    vx_game *game;
+    vx_worlds *worlds;
     const vx_sessions *sessions;
     uint64_t parts[VX_DIGEST_PARTS];
-    size_t next_chunk;
-    uint64_t checks; /* hashes that a replay has found right */
-    bool off;        /* a replay sets this, for good */
+    size_t next_chunk[VX_MAX_LOADED_WORLDS]; /* by slot */
+    uint64_t checks;                         /* hashes that a replay has found right */
+    bool off;                                /* a replay sets this, for good */
 } vx_digest;
 
 /* Adds one step to the hash. Both functions record the hash, or fail a replay whose recorded hash

@@ -30,6 +30,11 @@
     X(RECEIVED_DATAGRAMS, "voxeld_received_datagrams_total", "counter", "", "Datagrams received") \
     X(SOCKET_ERRORS, "voxeld_socket_errors_total", "counter", "", "Failed sends, and datagrams that were too large or found the buffer full") \
     X(REFUSALS, "voxeld_refusals_total", "counter", "what, cause", "Refusals, by what was refused and why") \
+    X(WORLDS, "voxeld_worlds", "gauge", "", "Worlds, without those that are set aside") \
+    X(WORLDS_LOADED, "voxeld_worlds_loaded", "gauge", "", "Worlds in memory") \
+    X(WORLD_PLAYERS, "voxeld_world_players", "gauge", "world", "Players in each loaded world. Temporary worlds count together, as (temporary)") \
+    X(WORLD_ACTORS, "voxeld_world_actors", "gauge", "world", "Actors in each loaded world") \
+    X(WORLD_CHUNKS, "voxeld_world_chunks_loaded", "gauge", "world", "Chunks in each loaded world") \
     X(ACTORS, "voxeld_actors", "gauge", "", "Actors loaded") \
     X(CHUNKS_LOADED, "voxeld_chunks_loaded", "gauge", "", "Chunks in memory") \
     X(CHUNKS_WAITING, "voxeld_chunks_waiting", "gauge", "", "Chunks asked for and not loaded yet") \

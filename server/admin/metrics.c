@@ -1,4 +1,5 @@
-/* Every label's value is the server's own word or a mod's name, so none needs escaping. */
+/* Every label's value is the server's own word or the name of a mod or a world, so none needs
+ * escaping. */
 #include "server/admin/metrics.h"
 
 #include <inttypes.h>
@@ -10,6 +11,7 @@
 
 #include "core/number.h"
 #include "server/admin/metric_table.h"
+#include "server/admin/totals.h"
 #include "server/backup/last_backup.h"
 #include "server/game/game.h"
 #include "server/scripts/runtime/runtime.h"
@@ -124,10 +126,39 @@ static void write_traffic(const vx_stats *stats, vx_sessions *sessions, vx_write
         print(out, format, refusal->what, refusal->cause, refusal->count);
 }
 
-static void write_world(const vx_game *game, vx_writer *out) {
-    const vx_loader_stats chunks = vx_loader_stats_of(game->loader);
-    single(out, ACTORS, (double)vx_game_level(game)->actors.count);
-    single(out, CHUNKS_LOADED, (double)game->world->chunks.count);
+/* Temporary worlds count as one, or their names would make new series without end. */
+static void write_by_world(const vx_common *common, metric which, size_t member, vx_writer *out) {
+    static const char format[] = "%s{world=\"%s\"} %zu\n";
+    const char *name = describe(out, which);
+    size_t passing = 0;
+    VX_EACH (game, &common->games) {
+        const vx_world_record *record = (*game)->record;
+        vx_totals totals = {0};
+        vx_totals_add(&totals, *game);
+        size_t value;
+        memcpy(&value, (const char *)&totals + member, sizeof value);
+        if (record->temporary || record->stage != VX_WORLD_READY)
+            passing += value;
+        else
+            print(out, format, name, record->name, value);
+    }
+    print(out, format, name, "(temporary)", passing);
+}
+
+static void write_worlds(const vx_worlds *worlds, vx_writer *out) {
+    const vx_common *common = &worlds->common;
+    single(out, WORLDS, (double)worlds->by_name.count);
+    single(out, WORLDS_LOADED, (double)common->games.count);
+    write_by_world(common, WORLD_PLAYERS, offsetof(vx_totals, players), out);
+    write_by_world(common, WORLD_ACTORS, offsetof(vx_totals, actors), out);
+    write_by_world(common, WORLD_CHUNKS, offsetof(vx_totals, chunks), out);
+}
+
+static void write_storage(const vx_game *game, vx_writer *out) {
+    const vx_totals totals = vx_totals_of_server(game->common);
+    const vx_loader_stats chunks = totals.loader;
+    single(out, ACTORS, (double)totals.actors);
+    single(out, CHUNKS_LOADED, (double)totals.chunks);
     single(out, CHUNKS_WAITING, (double)chunks.waiting);
     single(out, CHUNKS_UNSAVED, (double)chunks.unsaved);
     single(out, CHUNKS_DAMAGED, (double)chunks.damaged);
@@ -166,13 +197,15 @@ static void write_process(const vx_stats *stats, vx_writer *out) {
         single(out, PROCESS_RESIDENT_MEMORY_BYTES, (double)resident);
 }
 
-void vx_metrics_write(const vx_game *game, vx_sessions *sessions, vx_scripts *scripts,
+void vx_metrics_write(const vx_worlds *worlds, vx_sessions *sessions, vx_scripts *scripts,
                       vx_writer *out) {
+    const vx_game *game = worlds->main;
     write_steps(game->stats, out);
     write_mods(scripts, out);
     write_players(game, sessions, out);
     write_traffic(game->stats, sessions, out);
-    write_world(game, out);
+    write_worlds(worlds, out);
+    write_storage(game, out);
     write_backup_age(game, out);
     write_process(game->stats, out);
 }

@@ -45,6 +45,7 @@ struct vx_call {
     vx_pos origin; /* the caller's position at the start, which ~ means */
     uint32_t origin_world;
     char world[VX_WORLD_NAME_SIZE]; /* the name of the one that it began in; empty before that */
+    bool names_world;               /* the operator gave one */
     bool needs_no_world;
     char **words;
     size_t word_count, first_argument, next_word;
@@ -139,6 +140,9 @@ void *vx_call_memory(vx_call *call, size_t size);
 /* For a command that is the whole server's, and goes on even if its world closes. From its next run
  * on, `game` is the main world. */
 void vx_call_leave_world(vx_call *call);
+
+/* Goes on in another world. It must hold no chunk. */
+void vx_call_move_to(vx_call *call, vx_game *game);
 
 /* Has the chunk loaded, and keeps it so until it is released or the call ends. */
 void vx_call_hold_chunk(vx_call *call, vx_ivec3 chunk);

@@ -6,7 +6,8 @@
 
 enum { OPTION_WORDS = 2 };
 
-static void move_to(vx_call *call, vx_game *game) {
+void vx_call_move_to(vx_call *call, vx_game *game) {
+    VX_ASSERT(!call->held.count);
     call->game->holds--;
     call->game = game;
     call->game->holds++;
@@ -14,7 +15,7 @@ static void move_to(vx_call *call, vx_game *game) {
 
 void vx_call_follow_main(vx_call *call) {
     if (!call->held.count)
-        move_to(call, call->commands->worlds->main);
+        vx_call_move_to(call, call->commands->worlds->main);
 }
 
 static vx_err choose_for_player(vx_call *call) {
@@ -24,7 +25,7 @@ static vx_err choose_for_player(vx_call *call) {
     const vx_actor *actor = vx_actor_deref(avatar->actor);
     if (actor && avatar->game->record->number != call->origin_world)
         call->origin = actor->motion.position;
-    move_to(call, avatar->game);
+    vx_call_move_to(call, avatar->game);
     return VX_OK;
 }
 
@@ -34,7 +35,7 @@ static vx_err load(vx_call *call, const char *name) {
     VX_TRY(vx_worlds_find(worlds, name, &entry));
     const vx_err err = vx_world_need(worlds, entry);
     if (!err)
-        move_to(call, entry->game);
+        vx_call_move_to(call, entry->game);
     return err == VX_ERR_NOT_LOADED ? vx_call_wait(call, "the world to load") : err;
 }
 
@@ -48,6 +49,7 @@ static vx_err choose_for_operator(vx_call *call) {
     if (call->word_count <= OPTION_WORDS)
         return vx_fail(VX_ERR_USAGE, "usage: " VX_WORLD_OPTION " NAME COMMAND");
     VX_TRY(load(call, call->words[1]));
+    call->names_world = true;
     free(call->words[0]);
     free(call->words[1]);
     call->word_count -= OPTION_WORDS;

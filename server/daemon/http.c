@@ -95,7 +95,7 @@ void vx_http_step(vx_http *http, const vx_server *server) {
     uv_mutex_lock(&http->mutex);
     if (http->wanted == PAGE_METRICS) {
         http->status = MHD_HTTP_OK;
-        vx_metrics_write(server->worlds->main, server->sessions, server->scripts, &http->body);
+        vx_metrics_write(server->worlds, server->sessions, server->scripts, &http->body);
     } else if (http->wanted == PAGE_HEALTH) {
         http->status = write_health(server, &http->body);
     }

@@ -25,7 +25,9 @@ void vx_history_add(vx_history *history, vx_edit *edit) {
         vx_edit **older = &history->edits.items[i];
         const bool same_author = (*older)->author == edit->author;
         full |= all >= VX_HISTORY_MAX_EDITS || bytes + (*older)->bytes > VX_HISTORY_MAX_BYTES;
-        const bool outdated = same_author && ((*older)->undone || own >= VX_HISTORY_DEPTH);
+        const bool outdated =
+            same_author &&
+            (((*older)->undone && (*older)->world == edit->world) || own >= VX_HISTORY_DEPTH);
         if ((full || outdated) && !(*older)->in_use) {
             vx_edit_destroy(*older);
             *older = NULL;
@@ -43,17 +45,17 @@ void vx_history_add(vx_history *history, vx_edit *edit) {
     vx_array_push(&history->edits, edit);
 }
 
-vx_edit *vx_history_to_undo(const vx_history *history, uint32_t author) {
+vx_edit *vx_history_to_undo(const vx_history *history, uint32_t author, uint32_t world) {
     vx_edit *latest = NULL;
     VX_EACH (edit, &history->edits)
-        if ((*edit)->author == author && !(*edit)->undone)
+        if ((*edit)->author == author && (*edit)->world == world && !(*edit)->undone)
             latest = *edit;
     return latest;
 }
 
-vx_edit *vx_history_to_redo(const vx_history *history, uint32_t author) {
+vx_edit *vx_history_to_redo(const vx_history *history, uint32_t author, uint32_t world) {
     VX_EACH (edit, &history->edits)
-        if ((*edit)->author == author && (*edit)->undone)
+        if ((*edit)->author == author && (*edit)->world == world && (*edit)->undone)
             return *edit;
     return NULL;
 }

@@ -13,7 +13,7 @@ enum {
 /* All that one command changed. */
 typedef struct vx_edit {
     const char *command; /* its name; static */
-    uint32_t author;
+    uint32_t author, world;
     bool undone;
     bool in_use; /* it is being undone or redone, and must stay */
     size_t bytes;
@@ -26,11 +26,11 @@ typedef struct vx_history {
     VX_ARRAY(vx_edit *) edits; /* oldest first */
 } vx_history;
 
-/* Takes over the edit. What its author had undone can no longer be redone. */
+/* Takes over the edit. What its author had undone in that world can no longer be redone. */
 void vx_history_add(vx_history *history, vx_edit *edit);
 /* NULL if there is none. */
-vx_edit *vx_history_to_undo(const vx_history *history, uint32_t author);
-vx_edit *vx_history_to_redo(const vx_history *history, uint32_t author);
+vx_edit *vx_history_to_undo(const vx_history *history, uint32_t author, uint32_t world);
+vx_edit *vx_history_to_redo(const vx_history *history, uint32_t author, uint32_t world);
 void vx_history_free(vx_history *history);
 /* Accepts NULL. */
 void vx_edit_destroy(vx_edit *edit);

@@ -4,6 +4,11 @@
 
 typedef struct vx_listed_rollback listed;
 
+typedef struct reading {
+    vx_rollbacks *rollbacks;
+    uint32_t world;
+} reading;
+
 void vx_rollback_write(vx_store *store, const vx_rollback *rollback, const char *who) {
     vx_writer fields = {0};
     vx_write_varint(&fields, rollback->author);
@@ -12,13 +17,15 @@ void vx_rollback_write(vx_store *store, const vx_rollback *rollback, const char 
     vx_write_u64(&fields, rollback->end_stamp);
     vx_write_ivec3(&fields, rollback->box.low);
     vx_write_ivec3(&fields, rollback->box.high);
+    vx_write_varint(&fields, vx_store_world(store));
     vx_author_write_with(store, VX_AUTHOR_ROLLBACK + rollback->number, who,
                          vx_writer_bytes(&fields));
     vx_writer_free(&fields);
 }
 
 /* The changes of a rollback whose record is damaged, or only a name, count as ordinary edits. */
-static vx_err read_rollback(void *rollbacks, const vx_record *record) {
+static vx_err read_rollback(void *user, const vx_record *record) {
+    const reading *self = user;
     uint32_t own;
     vx_reader fields;
     if (record->damage || vx_author_record_open(record, &own, &fields) || own < VX_AUTHOR_ROLLBACK)
@@ -30,15 +37,18 @@ static vx_err read_rollback(void *rollbacks, const vx_record *record) {
     rollback.end_stamp = vx_read_u64(&fields);
     rollback.box.low = vx_read_ivec3(&fields);
     rollback.box.high = vx_read_ivec3(&fields);
-    if (!fields.failure)
-        vx_rollbacks_add(rollbacks, rollback);
+    const uint64_t world = vx_reader_left(&fields) ? vx_read_varint(&fields, UINT32_MAX) : 0;
+    if (!fields.failure && world == self->world)
+        vx_rollbacks_add(self->rollbacks, rollback);
+    else if (!fields.failure)
+        vx_map_put(&self->rollbacks->elsewhere, vx_key_number(own), (void *)(uintptr_t)(world + 1));
     return VX_OK;
 }
 
 vx_err vx_rollbacks_load(vx_store *store, vx_rollbacks *rollbacks) {
     const vx_store_key first = vx_number_key(VX_AUTHOR_ROLLBACK);
     return vx_store_scan(store, VX_TABLE_AUTHORS, vx_store_key_bytes(&first), 0, read_rollback,
-                         rollbacks);
+                         &(reading){rollbacks, vx_store_world(store)});
 }
 
 void vx_rollbacks_add(vx_rollbacks *rollbacks, vx_rollback rollback) {
@@ -52,6 +62,7 @@ void vx_rollbacks_free(vx_rollbacks *rollbacks) {
     vx_array_free(&rollbacks->all);
     vx_map_free(&rollbacks->by_author);
     vx_map_free(&rollbacks->by_number);
+    vx_map_free(&rollbacks->elsewhere);
 }
 
 static const listed *at_place(const vx_rollbacks *rollbacks, size_t place) {
@@ -65,6 +76,12 @@ static const listed *look_up(const vx_rollbacks *rollbacks, const vx_map *map, u
 const vx_rollback *vx_rollbacks_find(const vx_rollbacks *rollbacks, uint32_t author) {
     const listed *found = look_up(rollbacks, &rollbacks->by_number, author);
     return found ? &found->rollback : NULL;
+}
+
+bool vx_rollback_is_elsewhere(const vx_rollbacks *rollbacks, uint32_t author, uint32_t *world) {
+    const uintptr_t found = (uintptr_t)vx_map_get(&rollbacks->elsewhere, vx_key_number(author));
+    *world = (uint32_t)(found - 1);
+    return found != 0;
 }
 
 const vx_rollback *vx_rollbacks_latest_of(const vx_rollbacks *rollbacks, uint32_t author) {

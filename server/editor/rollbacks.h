@@ -22,7 +22,7 @@ typedef struct vx_journal_entry {
     uint64_t stamp;
 } vx_journal_entry;
 
-/* All zeroes is none. */
+/* Those of one world. They are numbered across all. All zeroes is none. */
 typedef struct vx_rollbacks {
     VX_ARRAY(struct vx_listed_rollback {
         vx_rollback rollback;
@@ -30,9 +30,10 @@ typedef struct vx_rollbacks {
     })
     all;
     vx_map by_author, by_number; /* 1 + an index; by author, the latest */
+    vx_map elsewhere;            /* 1 + the world of each other one */
 } vx_rollbacks;
 
-/* `who` ordered it. Main thread. */
+/* `who` ordered it. Main thread. Both take the world's store. */
 void vx_rollback_write(vx_store *store, const vx_rollback *rollback, const char *who);
 vx_err vx_rollbacks_load(vx_store *store, vx_rollbacks *rollbacks);
 /* In rising order of number. */
@@ -42,6 +43,8 @@ void vx_rollbacks_free(vx_rollbacks *rollbacks);
 /* The rollback that makes changes as `author`. NULL if there is none, or its record does not say
  * what it covers. */
 const vx_rollback *vx_rollbacks_find(const vx_rollbacks *rollbacks, uint32_t author);
+/* Whether that rollback was in another world, and in which. */
+bool vx_rollback_is_elsewhere(const vx_rollbacks *rollbacks, uint32_t author, uint32_t *world);
 /* The latest that was aimed at `author`, or NULL. */
 const vx_rollback *vx_rollbacks_latest_of(const vx_rollbacks *rollbacks, uint32_t author);
 

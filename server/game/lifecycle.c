@@ -163,8 +163,11 @@ void vx_game_destroy(vx_game *game) {
     vx_rewind_free(&game->rewind);
     vx_load_areas_free(&game->load_areas);
     vx_sphere_free(&game->sphere);
-    if (game->loader)
+    if (game->loader) {
+        game->stats->unloaded_worlds.generated += vx_loader_stats_of(game->loader).generated;
+        game->stats->unloaded_worlds.read += vx_loader_stats_of(game->loader).read;
         vx_loader_destroy(game->loader);
+    }
     if (game->world) {
         vx_fields_destroy(game->world->fields);
         vx_world_destroy(game->world);

@@ -13,18 +13,9 @@ enum {
     LAG_METRES = 6,
 };
 
-static vx_mode server_mode(const vx_settings *settings) {
-    return (vx_mode)*vx_config_choice(settings->config, "players.mode");
-}
-
-vx_mode vx_usual_mode(const vx_game *game) {
-    return game->record->mode ? (vx_mode)(game->record->mode - 1) : server_mode(game->settings);
-}
-
-vx_err vx_player_read_belongings(vx_common *common, const vx_player *record,
-                                 vx_belongings *belongings) {
-    return vx_belongings_read(belongings, &common->definitions.items, false,
-                              vx_writer_bytes(&record->belongings), server_mode(common->settings));
+vx_mode vx_usual_mode(const vx_common *common, const vx_world_record *world) {
+    return (vx_mode)(world->mode ? world->mode - 1
+                                 : *vx_config_choice(common->settings->config, "players.mode"));
 }
 
 vx_err vx_player_check_belongings(vx_game *game, const vx_player *record) {
@@ -45,9 +36,9 @@ vx_err vx_player_check_belongings(vx_game *game, const vx_player *record) {
 
 void vx_avatar_unpack_belongings(vx_game *game, vx_avatar *avatar) {
     const uint32_t last_handle = avatar->belongings.last_handle;
-    const vx_err err =
-        vx_belongings_read(&avatar->belongings, vx_game_items(game), true,
-                           vx_writer_bytes(&avatar->record.belongings), vx_usual_mode(game));
+    const vx_err err = vx_belongings_read(&avatar->belongings, vx_game_items(game), true,
+                                          vx_writer_bytes(&avatar->record.belongings),
+                                          vx_usual_mode(game->common, game->record));
     VX_ASSERT(!err);
     vx_windows_open_own(&avatar->belongings);
     avatar->belongings.last_handle = VX_MAX(avatar->belongings.last_handle, last_handle);

@@ -6,14 +6,11 @@
 
 enum { VX_ARRIVAL_VIEW_DISTANCE = 4 }; /* holds all that the search for ground can reach */
 
-/* A copy of what a stored player has, outside the world. Free it after a failure too. */
-vx_err vx_player_read_belongings(vx_common *common, const vx_player *record,
-                                 vx_belongings *belongings);
 /* Fails unless what the player has in the world's group can be read. */
 vx_err vx_player_check_belongings(vx_game *game, const vx_player *record);
 
 /* The mode of those who have none of their own. */
-vx_mode vx_usual_mode(const vx_game *game);
+vx_mode vx_usual_mode(const vx_common *common, const vx_world_record *world);
 /* Makes the avatar's inventories from its record, which has been checked. */
 void vx_avatar_unpack_belongings(vx_game *game, vx_avatar *avatar);
 

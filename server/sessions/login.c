@@ -183,7 +183,8 @@ static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup
 
 static void check_belongings(vx_lookup *lookup) {
     vx_belongings belongings;
-    if (vx_player_read_belongings(lookup->sessions->common, &lookup->player, &belongings) &&
+    if (vx_belongings_read(&belongings, &lookup->sessions->common->definitions.items, false,
+                           vx_writer_bytes(&lookup->player.belongings), VX_CREATIVE) &&
         !lookup->failure) {
         lookup->failure = VX_ERR_CORRUPT;
         vx_text_copy(lookup->message, sizeof lookup->message, vx_error_message());

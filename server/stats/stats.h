@@ -11,6 +11,9 @@
 typedef struct vx_stats {
     uint64_t started_ns, advanced_ns; /* the host's time at its first and its latest advance */
     int64_t backup_unix_ms;           /* of the last one without damage, or 0 */
+    struct {
+        uint64_t generated, read; /* chunks */
+    } unloaded_worlds;
     vx_pacer pacer;
     vx_timing timing;
     vx_overload overload;

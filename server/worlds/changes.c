@@ -48,7 +48,8 @@ void vx_world_set_spawn(vx_game *game, vx_pos spawn) {
 static void follow_usual_mode(vx_game *game) {
     VX_EACH (each, &game->players) {
         vx_avatar *avatar = *each;
-        const vx_mode mode = vx_usual_mode(game); /* a mod that hears of it may change it again */
+        const vx_mode mode = vx_usual_mode(
+            game->common, game->record); /* a mod that hears of it may change it again */
         if (avatar->belongings.mode_chosen || avatar->belongings.mode == mode)
             continue;
         avatar->belongings.mode = mode;

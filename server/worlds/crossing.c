@@ -43,7 +43,7 @@ static void change_belongings(vx_avatar *avatar, vx_game *to) {
         while (belongings->windows.count > VX_HANDLE_GRID)
             vx_window_close(belongings, belongings->windows.items[VX_HANDLE_GRID]->handle);
         if (!belongings->mode_chosen)
-            belongings->mode = vx_usual_mode(to);
+            belongings->mode = vx_usual_mode(to->common, to->record);
         belongings->unsent = true;
         return;
     }

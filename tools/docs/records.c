@@ -42,7 +42,11 @@ static const struct {
      "that. Then a blob of varints: all type numbers that it may hold, or none if that is unknown"},
     {VX_TABLE_JOURNAL, "u64 stamp",
      "varint tick, signed varint Unix ms, then entries: varint kind and a blob"},
-    {VX_TABLE_PLAYERS, "Public key", "The server's record of the player"},
+    {VX_TABLE_PLAYERS, "Public key",
+     "varint number, string name, varint actor id, motion, vec3 look, blob of components, varint "
+     "count and that many names, varint steps played, blob of belongings, bool has a respawn and "
+     "if so two ivec3. Then varint world, string group, varint latest lasting world, bool has not "
+     "stood there yet"},
     {VX_TABLE_NAMES, "Name", "Who owns it"},
     {VX_TABLE_ACTORS, "chunk, u64 id",
      "varint version (1), string class, motion, vec3 look, string name, blob of components, and if "
@@ -59,7 +63,7 @@ static const struct {
      "strings name, by and reason, signed varints since and until in Unix ms (0 is never)"},
     {VX_TABLE_AUTHORS, "u64 author: a player's number, 2³⁰ plus a mod's, or 2³¹ plus a rollback's",
      "string name. A rollback adds what it covers: varint author, signed varints from and to in "
-     "Unix ms, u64 end stamp, ivec3 low and high"},
+     "Unix ms, u64 end stamp, ivec3 low and high, varint world"},
     {VX_TABLE_AREAS, "Name",
      "ivec3 low and high, the owner, varint count, and the trusted; each a varint player number "
      "and a string name. Bools holds near the spawn, and lost."},
@@ -81,9 +85,10 @@ static const struct {
      "Unix ms when it was made or set aside. For number 0, no record means a world `main`, and an "
      "empty one means that it is gone."},
     {VX_TABLE_PARKED, "u32 player number, `p`, u32 world number",
-     "Where the player last stood in that world"},
+     "Where the player last stood in that world: motion, vec3 look, bool has a respawn, two ivec3"},
     {VX_TABLE_PARKED, "u32 player number, `g`, a group's name",
-     "The player's belongings in that inventory group"},
+     "What the player has in that group while they are in another: blobs of components and "
+     "belongings"},
     {VX_TABLE_WORLD_DATA, "u32 world number, u8 table number, the key",
      "A record of `meta`, `recipes`, `regions`, `chunks`, `journal`, `actors`, `areas` or "
      "`block_data`, for every world but number 0"},

@@ -103,8 +103,7 @@ vx_err vx_command_copy(vx_call *call) {
     if (editing->clipboard->content_bytes > VX_CLIPBOARD_MAX_CONTENTS)
         return vx_fail(VX_ERR_LIMIT, "the blocks hold over %d bytes; copy a smaller box",
                        VX_CLIPBOARD_MAX_CONTENTS);
-    vx_clipboard_release(editing->selection->clipboard);
-    editing->selection->clipboard = vx_clipboard_share(editing->clipboard);
+    vx_editor_set_clipboard(editing->editor, editing->selection->author, editing->clipboard);
     const vx_ivec3 size = editing->clipboard->size;
     vx_call_say(call, "copied %d x %d x %d blocks", size.x, size.y, size.z);
     return vx_call_answer(call, json_pack("{s[iii]}", "size", size.x, size.y, size.z));

@@ -90,7 +90,7 @@ vx_err vx_command_class_add(vx_call *call) {
         *added = true;
     }
     size_t woken;
-    if (!vx_actor_store_has_woken(call->game->actor_store, &woken))
+    if (!vx_common_has_woken(call->game->common, &woken))
         return vx_call_wait_a_step(call);
     vx_call_say(call, "added %s; dormant actors woken: %zu", id.text, woken);
     return vx_call_answer(call, json_pack("{ss sI}", "class", id.text, "woken", (json_int_t)woken));
@@ -105,8 +105,8 @@ vx_err vx_command_class_remove(vx_call *call) {
     VX_TRY(vx_id_parse(vx_arg_word(call), "base", &id));
     if (strcmp(id.text, VX_ITEM_CLASS) == 0)
         return vx_fail(VX_ERR_REFUSED, "dropped items need the class %s", VX_ITEM_CLASS);
-    if (!vx_actor_store_drain(call->game->actor_store, has_name, id.text,
-                              vx_call_memory(call, sizeof(vx_drain_progress))))
+    if (!vx_common_drain(call->game->common, has_name, id.text,
+                         vx_call_memory(call, sizeof(vx_draining))))
         return vx_call_wait_a_step(call);
     VX_TRY(vx_common_remove_class(call->game->common, id.text));
     vx_call_say(call, "removed %s; its saved actors are dormant until it is added again", id.text);

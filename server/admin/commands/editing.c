@@ -7,7 +7,8 @@
 enum { BOX_ARGUMENTS = 6 };
 
 vx_selection *vx_call_selection(const vx_call *call) {
-    return vx_editor_selection(vx_call_editor(call), vx_call_author(call));
+    return vx_editor_selection(vx_call_editor(call), vx_call_author(call),
+                               call->game->record->number);
 }
 
 static void end_editing(vx_call_attachment *attachment) {
@@ -39,6 +40,7 @@ static vx_edit *edit_of(vx_call *call) {
         editing->edit = VX_NEW(vx_edit);
         editing->edit->command = call->command->name;
         editing->edit->author = editing->selection->author;
+        editing->edit->world = editing->selection->world;
     }
     return editing->edit;
 }

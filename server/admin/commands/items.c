@@ -39,33 +39,81 @@ static void clean_up(void *memory) {
 static vx_err read_record(void *memory, const vx_job_file *file) {
     (void)file;
     stored_player *job = memory;
-    return vx_player_read(job->store, &job->key, &job->record);
+    VX_TRY(vx_player_read(job->store, &job->key, &job->record));
+    return vx_parked_read(job->store, job->record.number, &job->record.parked);
+}
+
+/* On a copy, and replaces `stored` if that changes it. */
+static vx_err act_on_stored(const request *asked, const vx_world_record *world, vx_writer *stored,
+                            action *act, bool *changed) {
+    vx_common *common = asked->call->game->common;
+    vx_belongings belongings;
+    vx_err err = vx_belongings_read(&belongings, &common->definitions.items, false,
+                                    vx_writer_bytes(stored), vx_usual_mode(common, world));
+    if (!err)
+        err = act(asked, &belongings);
+    *changed = !err && belongings.unsaved;
+    if (*changed) {
+        stored->size = 0;
+        vx_belongings_write(stored, &belongings);
+    }
+    vx_belongings_free(&belongings);
+    return err;
+}
+
+static bool means_another_group(const vx_call *call, const vx_player *record) {
+    const vx_group group = vx_group_of(call->game->record);
+    return call->names_world && !vx_group_equal(&group, &record->group);
+}
+
+static vx_err act_on_parked(const request *asked, vx_player *record, action *act) {
+    const vx_call *call = asked->call;
+    const vx_group group = vx_group_of(call->game->record);
+    VX_TRY(vx_player_check_belongings(call->game, record));
+    const vx_parked_belongings *parked = vx_parked_belongings_in(&record->parked, &group);
+    vx_writer stored = {0};
+    if (parked)
+        vx_write_raw(&stored, parked->belongings.data, parked->belongings.size);
+    bool changed;
+    const vx_err err = act_on_stored(asked, call->game->record, &stored, act, &changed);
+    if (!changed) {
+        vx_writer_free(&stored);
+        return err;
+    }
+    vx_store *store = call->accounts->store;
+    vx_parked_belongings next =
+        vx_parked_take_belongings(store, record->number, &record->parked, &group);
+    vx_writer_free(&next.belongings);
+    next.belongings = stored;
+    vx_parked_put_belongings(store, record->number, &record->parked, next);
+    return VX_OK;
 }
 
 static vx_err act_on_record(const request *asked, vx_player *record, action *act) {
     vx_call *call = asked->call;
-    vx_belongings belongings;
     if (record->number != asked->person.number)
         return vx_fail(VX_ERR_BUSY, "%s has just been moved to another key", asked->person.name);
-    vx_err err = vx_player_read_belongings(call->game->common, record, &belongings);
-    if (!err)
-        err = act(asked, &belongings);
-    if (!err && belongings.unsaved) {
-        record->belongings.size = 0;
-        vx_belongings_write(&record->belongings, &belongings);
+    if (means_another_group(call, record))
+        return act_on_parked(asked, record, act);
+    const vx_world_entry *there = vx_worlds_numbered(call->commands->worlds, record->world);
+    bool changed;
+    VX_TRY(act_on_stored(asked, there && !call->names_world ? &there->record : call->game->record,
+                         &record->belongings, act, &changed));
+    if (changed)
         vx_player_put(call->accounts->store, &asked->person.key, record,
                       vx_accounts_scratch(call->accounts));
-    }
-    vx_belongings_free(&belongings);
-    return err;
+    return VX_OK;
 }
 
 /* With `sessions`, the player cannot log in between the reading of their record and its writing. */
 static vx_err act_on(const request *asked, vx_sessions *sessions, action *act) {
     vx_call *call = asked->call;
     const vx_public_key keys[2] = {asked->person.key, asked->person.key};
-    if (asked->person.online)
-        return act(asked, &asked->person.online->belongings);
+    vx_avatar *online = asked->person.online;
+    if (online)
+        return means_another_group(call, &online->record)
+                   ? act_on_parked(asked, &online->record, act)
+                   : act(asked, &online->belongings);
     if (sessions && (!vx_sessions_hold_logins(sessions, call, keys) ||
                      vx_sessions_is_looking_up(sessions, &keys[0])))
         return vx_call_wait(call, "another use of a stored player");
@@ -214,8 +262,9 @@ static vx_err set_mode(const request *asked, vx_belongings *belongings) {
     int mode;
     if (vx_parse_word(asked->word, vx_mode_names, &mode))
         return vx_context(VX_ERR_USAGE, "MODE");
-    if (asked->person.online)
-        vx_avatar_set_mode(asked->call->game, asked->person.online, (vx_mode)mode);
+    vx_avatar *online = asked->person.online;
+    if (online && belongings == &online->belongings)
+        vx_avatar_set_mode(online->game, online, (vx_mode)mode);
     else
         vx_belongings_choose_mode(belongings, (vx_mode)mode);
     return vx_call_answer_when_durable(asked->call, describe_mode(asked, belongings));

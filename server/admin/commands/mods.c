@@ -91,14 +91,14 @@ static bool is_of_mod(const void *mod, const vx_class *type) {
 static bool drain_actors(vx_call *call, vx_scripts *scripts, const char *mod) {
     const vx_scripted_mod *entry = vx_scripts_find(scripts, mod);
     return (entry && entry->script && vx_handlers_exist(entry->script, VX_ON_STOP)) ||
-           vx_actor_store_drain(call->game->actor_store, is_of_mod, mod,
-                                vx_call_memory(call, sizeof(vx_drain_progress)));
+           vx_common_drain(call->game->common, is_of_mod, mod,
+                           vx_call_memory(call, sizeof(vx_draining)));
 }
 
 /* Yields the mod's name, which lasts as long as the call. */
 static vx_err change_mod(vx_call *call, vx_replication *replication, vx_scripts *scripts,
                          vx_modules *modules, bool unloads, const char **name) {
-    const vx_mod_hosts hosts = {call->game, replication, scripts, modules};
+    const vx_mod_hosts hosts = {call->commands->worlds->main, replication, scripts, modules};
     vx_mod_change *change = vx_call_job_memory(call, sizeof *change, free_change);
     *name = change->name;
     if (change->committed)

@@ -74,7 +74,7 @@ vx_err vx_command_module_load(vx_call *call, vx_modules *modules) {
         vx_common_wake_actors(call->game->common);
     }
     size_t woken;
-    if (!vx_actor_store_has_woken(call->game->actor_store, &woken))
+    if (!vx_common_has_woken(call->game->common, &woken))
         return vx_call_wait_a_step(call);
     const char *version = job->version;
     vx_call_say(call, "loaded %s %s; dormant actors woken: %zu", name, version, woken);
@@ -91,8 +91,8 @@ vx_err vx_command_module_unload(vx_call *call, vx_modules *modules) {
     vx_module *module = vx_modules_find(modules, typed);
     if (!module)
         return vx_fail(VX_ERR_NOT_FOUND, "no module %s is loaded", typed);
-    if (!vx_actor_store_drain(call->game->actor_store, is_of_module, module,
-                              vx_call_memory(call, sizeof(vx_drain_progress))))
+    if (!vx_common_drain(call->game->common, is_of_module, module,
+                         vx_call_memory(call, sizeof(vx_draining))))
         return vx_call_wait_a_step(call);
     json_t *answer = json_pack("{ss}", "name", module->name);
     vx_call_say(call, "unloaded %s; its saved actors are dormant until it is loaded again",

@@ -3,11 +3,11 @@
 
 #include "core/text.h"
 #include "server/admin/commands/table.h"
+#include "server/admin/totals.h"
 #include "server/backup/last_backup.h"
 #include "server/command/rows.h"
 #include "server/game/saving.h"
 #include "server/scripts/scripts.h"
-#include "world/light/light.h"
 #include "world/storage/problems.h"
 
 static void put_count(json_t *object, const char *name, uint64_t count) {
@@ -29,18 +29,24 @@ static void put_game(json_t *status, const vx_game *game) {
     put_count(status, "degradation", game->stats->overload.level);
     put_count(status, "players", game->common->avatars.present);
     put_count(status, "max_players", (uint64_t)*game->settings->max_players);
-    put_count(status, "actors", vx_game_level(game)->actors.count);
 }
 
-static void put_world(json_t *status, const vx_game *game) {
-    vx_loader_stats chunks = vx_loader_stats_of(game->loader);
-    put_count(status, "chunks_loaded", game->world->chunks.count);
-    put_count(status, "chunks_waiting", chunks.waiting);
-    put_count(status, "chunks_generated", chunks.generated);
-    put_count(status, "chunks_damaged", chunks.damaged);
-    put_count(status, "creatures_spawned", game->spawner.creatures.count);
-    put_count(status, "light_chunks", vx_light_stats_of(game->world).kept);
-    put_count(status, "light_computed", vx_light_stats_of(game->world).computed);
+static void put_worlds(json_t *status, const vx_call *call) {
+    vx_totals totals = {0};
+    if (call->names_world)
+        vx_totals_add(&totals, call->game);
+    else
+        totals = vx_totals_of_server(call->game->common);
+    put_count(status, "worlds", call->commands->worlds->by_name.count);
+    put_count(status, "worlds_loaded", call->game->common->games.count);
+    put_count(status, "actors", totals.actors);
+    put_count(status, "chunks_loaded", totals.chunks);
+    put_count(status, "chunks_waiting", totals.loader.waiting);
+    put_count(status, "chunks_generated", totals.loader.generated);
+    put_count(status, "chunks_damaged", totals.loader.damaged);
+    put_count(status, "creatures_spawned", totals.creatures_spawned);
+    put_count(status, "light_chunks", totals.light_chunks);
+    put_count(status, "light_computed", totals.light_computed);
     put_text(status, "vector_path", vx_vector_path());
 }
 
@@ -101,7 +107,7 @@ static void put_network(json_t *status, vx_sessions *sessions) {
 vx_err vx_command_status(vx_call *call, vx_sessions *sessions, vx_scripts *scripts) {
     json_t *status = json_object();
     put_game(status, call->game);
-    put_world(status, call->game);
+    put_worlds(status, call);
     put_health(status, call->game);
     put_throttled(status, scripts);
     put_network(status, sessions);
@@ -113,7 +119,7 @@ vx_err vx_command_status(vx_call *call, vx_sessions *sessions, vx_scripts *scrip
 }
 
 typedef struct player_row {
-    char name[VX_MAX_NAME + 1];
+    char name[VX_MAX_NAME + 1], world[VX_WORLD_NAME_SIZE];
     vx_motion motion;
     vx_actor_id actor;
     vx_public_key key;
@@ -124,7 +130,7 @@ typedef struct player_row {
 static void gather_players(vx_call *call, vx_sessions *sessions) {
     VX_EACH (each, &call->game->common->avatars.all) {
         const vx_avatar *avatar = *each;
-        if (avatar->state != VX_AVATAR_PLAYING)
+        if (avatar->state != VX_AVATAR_PLAYING || (call->names_world && avatar->game != call->game))
             continue;
         const vx_actor *actor = vx_actor_deref(avatar->actor);
         player_row row = {.motion = actor ? actor->motion : avatar->record.motion,
@@ -133,6 +139,7 @@ static void gather_players(vx_call *call, vx_sessions *sessions) {
                           .address = avatar->identity.address,
                           .ping_ms = (int)vx_sessions_status(sessions, avatar).round_trip_ms};
         vx_text_copy(row.name, sizeof row.name, avatar->identity.name);
+        vx_text_copy(row.world, sizeof row.world, avatar->game->record->name);
         vx_call_add_row(call, &row);
     }
 }
@@ -144,12 +151,13 @@ static json_t *describe_player(vx_call *call, const void *each) {
         at[axis] = vx_pos_metres(row->motion.position, axis);
     char address[VX_ADDRESS_TEXT_SIZE], key[VX_KEY_TEXT_SIZE];
     vx_address_text(row->address, address);
-    vx_call_say(call, "%-16s at %.2f %.2f %.2f from %s, %d ms", row->name, at[0], at[1], at[2],
-                address, row->ping_ms);
-    return json_pack("{ss s[fff] sb sI ss ss si}", "name", row->name, "position", at[0], at[1],
-                     at[2], "grounded", row->motion.grounded, "actor", (json_int_t)row->actor,
-                     "key", vx_public_key_text(&row->key, key), "address", address, "ping_ms",
-                     row->ping_ms);
+    const bool elsewhere = strcmp(row->world, VX_MAIN_WORLD) != 0;
+    vx_call_say(call, "%-16s at %.2f %.2f %.2f%s%s from %s, %d ms", row->name, at[0], at[1], at[2],
+                elsewhere ? " in " : "", elsewhere ? row->world : "", address, row->ping_ms);
+    return json_pack("{ss ss s[fff] sb sI ss ss si}", "name", row->name, "world", row->world,
+                     "position", at[0], at[1], at[2], "grounded", row->motion.grounded, "actor",
+                     (json_int_t)row->actor, "key", vx_public_key_text(&row->key, key), "address",
+                     address, "ping_ms", row->ping_ms);
 }
 
 vx_err vx_command_players(vx_call *call, vx_sessions *sessions) {

@@ -88,7 +88,8 @@ static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *w
         report_mod(call, mod, in_file, wanted, report);
     vx_config_take_extras(config, wanted);
     vx_config_destroy(defaults);
-    update_copies(call->game);
+    VX_EACH (game, &call->game->common->games)
+        update_copies(*game);
     return report;
 }
 

@@ -10,6 +10,7 @@
 #include "server/editor/editor.h"
 #include "server/editor/reversal.h"
 #include "server/game/saving.h"
+#include "server/worlds/loading.h"
 #include "world/field/emitters.h"
 
 enum {
@@ -146,6 +147,17 @@ static vx_err take_lock(vx_call *call, rollback *job) {
     return VX_OK;
 }
 
+static vx_err check_world(const vx_call *call, const vx_reversal *reversal) {
+    uint32_t number;
+    if (!vx_rollback_is_elsewhere(&reversal->rollbacks, reversal->order.author, &number))
+        return VX_OK;
+    const vx_world_entry *world = vx_worlds_numbered(call->commands->worlds, number);
+    if (!world || world->record.stage != VX_WORLD_READY)
+        return vx_fail(VX_ERR_NOT_FOUND, "that rollback was in a world that is gone");
+    return vx_fail(VX_ERR_REFUSED, "that rollback was in the world %s; undo it there",
+                   world->record.name);
+}
+
 static vx_err load_rollbacks(vx_call *call, rollback *job) {
     vx_rollback *order = &job->reversal.order;
     if (vx_game_tick(call->game) == job->search.asked_at_tick)
@@ -153,6 +165,7 @@ static vx_err load_rollbacks(vx_call *call, rollback *job) {
     if (!vx_call_has_offloaded(call) && order->author < VX_AUTHOR_ROLLBACK)
         order->end_stamp = vx_save_journal(call->game->save)->next_stamp;
     VX_TRY(vx_call_offload(call, load));
+    VX_TRY(check_world(call, &job->reversal));
     vx_call_restart_search(call, &job->search, vx_reversal_scan_from_ms(&job->reversal));
     job->stage = SCANNING;
     return VX_OK;
@@ -190,7 +203,7 @@ static vx_err advance(vx_call *call, rollback *job) {
     return VX_OK;
 }
 
-static vx_err answer(vx_call *call, const rollback *job) {
+static json_t *report(vx_call *call, const rollback *job) {
     const vx_reversal *reversal = &job->reversal;
     const size_t blocks = job->dry ? reversal->changes : job->restored;
     const size_t kept = job->kept + reversal->kept;
@@ -204,11 +217,10 @@ static vx_err answer(vx_call *call, const rollback *job) {
     vx_call_say_overfull(call, job->overfull);
     if (numbered)
         vx_call_say(call, "to take this back: undo-rollback %u", reversal->order.number);
-    return vx_call_answer_when_durable(
-        call, json_pack("{so sI sI sI sb}", "rollback",
-                        numbered ? json_integer(reversal->order.number) : json_null(), "blocks",
-                        (json_int_t)blocks, "kept", (json_int_t)kept, "failed",
-                        (json_int_t)job->failed, "dry_run", job->dry));
+    return json_pack("{so sI sI sI sb}", "rollback",
+                     numbered ? json_integer(reversal->order.number) : json_null(), "blocks",
+                     (json_int_t)blocks, "kept", (json_int_t)kept, "failed",
+                     (json_int_t)job->failed, "dry_run", job->dry);
 }
 
 static vx_err carry_out(vx_call *call, rollback *job) {
@@ -217,7 +229,12 @@ static vx_err carry_out(vx_call *call, rollback *job) {
     const vx_err err = advance(call, job);
     vx_call_editor(call)->rollback_locked_until =
         err == VX_ERR_BUSY ? vx_game_tick(call->game) + LOCK_STEPS : 0;
-    return err ? err : answer(call, job);
+    return err;
+}
+
+static vx_err carry_out_and_answer(vx_call *call, rollback *job) {
+    VX_TRY(carry_out(call, job));
+    return vx_call_answer_when_durable(call, report(call, job));
 }
 
 /* ---- The commands ---- */
@@ -283,8 +300,90 @@ vx_err vx_command_rollback(vx_call *call) {
         VX_TRY(arg_span(call, &order));
         VX_TRY(begin(call, job, order));
     }
-    return carry_out(call, job);
+    return carry_out_and_answer(call, job);
 }
+
+/* ---- In every world ---- */
+
+typedef struct tour {
+    vx_call_attachment attachment;
+    vx_rollback order;
+    bool dry;
+    uint64_t next_world; /* the least number that is left */
+    json_t *reports;
+} tour;
+
+static void end_tour(vx_call_attachment *attachment) {
+    tour *self = VX_CONTAINER_OF(attachment, tour, attachment);
+    json_decref(self->reports);
+    free(self);
+}
+
+static vx_err begin_tour(vx_call *call) {
+    uint32_t *author = vx_call_memory(call, sizeof *author);
+    VX_TRY(arg_author(call, author));
+    rollback first = {0};
+    vx_rollback order = {.author = *author};
+    VX_TRY(arg_span(call, &order));
+    VX_TRY(begin(call, &first, order));
+    tour *self = VX_NEW(tour);
+    *self = (tour){{end_tour}, first.reversal.order, first.dry, .reports = json_array()};
+    call->attachment = &self->attachment;
+    vx_call_end_job(call);
+    return VX_OK;
+}
+
+static vx_world_entry *next_world(const vx_worlds *worlds, uint64_t least) {
+    VX_EACH (entry, &worlds->all)
+        if ((*entry)->record.number >= least && (*entry)->record.stage == VX_WORLD_READY)
+            return *entry;
+    return NULL;
+}
+
+static vx_err visit(vx_call *call, tour *self, vx_world_entry *world) {
+    const vx_err loading = vx_world_need(call->commands->worlds, world);
+    if (loading == VX_ERR_NOT_LOADED)
+        return vx_call_wait(call, "a world to load");
+    if (loading) {
+        vx_call_say(call, "%s is left out: %s", world->record.name, vx_error_message());
+        json_array_append_new(self->reports, json_pack("{ss ss?}", "world", world->record.name,
+                                                       "error", vx_error_name(loading)));
+        return VX_OK;
+    }
+    rollback *job = vx_call_job_memory(call, sizeof *job, clean_up);
+    if (job->stage == NEW) {
+        vx_call_move_to(call, world->game);
+        self->next_world = world->record.number;
+        job->reversal.order = self->order;
+        job->dry = self->dry;
+        job->stage = WAITING;
+    }
+    VX_TRY(carry_out(call, job));
+    if (job->reversal.changes || job->reversal.kept || job->reversal.takes_back_more) {
+        vx_call_say(call, "in %s:", world->record.name);
+        json_t *row = report(call, job);
+        json_object_set_new(row, "world", json_string(world->record.name));
+        json_array_append_new(self->reports, row);
+    }
+    vx_call_end_job(call);
+    return VX_OK;
+}
+
+vx_err vx_command_rollback_all(vx_call *call) {
+    if (!call->attachment)
+        VX_TRY(begin_tour(call));
+    tour *self = VX_CONTAINER_OF(call->attachment, tour, attachment);
+    for (vx_world_entry *world; (world = next_world(call->commands->worlds, self->next_world));) {
+        VX_TRY(visit(call, self, world));
+        self->next_world = (uint64_t)world->record.number + 1;
+        call->steps_waited = 0;
+    }
+    if (!json_array_size(self->reports))
+        vx_call_say(call, "there is nothing to restore in any world");
+    return vx_call_answer_when_durable(call, json_incref(self->reports));
+}
+
+/* ---- Undoing ---- */
 
 vx_err vx_command_undo_rollback(vx_call *call) {
     rollback *job = vx_call_job_memory(call, sizeof *job, clean_up);
@@ -299,5 +398,5 @@ vx_err vx_command_undo_rollback(vx_call *call) {
                                    .to_ms = INT64_MAX,
                                    .end_stamp = UINT64_MAX}));
     }
-    return carry_out(call, job);
+    return carry_out_and_answer(call, job);
 }

@@ -27,7 +27,8 @@ static json_t *selection_json(const vx_selection *selection) {
 static json_t *history_json(const vx_call *call, bool undone) {
     json_t *list = json_array();
     VX_EACH (edit, &vx_call_editor(call)->history.edits)
-        if ((*edit)->author == vx_call_author(call) && (*edit)->undone == undone)
+        if ((*edit)->author == vx_call_author(call) && (*edit)->undone == undone &&
+            (*edit)->world == call->game->record->number)
             json_array_insert_new(list, undone ? json_array_size(list) : 0,
                                   json_string((*edit)->command));
     return list;

@@ -23,7 +23,7 @@
     X(status, STATUS, "status", "watch", "", "Show the server's health", \
       "It prints `name value` lines; see [below](#the-status).", "An object of the same") \
     X(players, SESSIONS, "players", "watch", "", "List the players who are online", \
-      "", "A list of `name`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
+      "", "A list of `name`, `world`, `position` (the feet), `grounded`, `actor`, `key`, `address`, `ping_ms`") \
     X(profile, SCRIPTS, "profile", "watch", "SECONDS [totals]", "Measure where the time of each step goes", \
       "Up to 600 s. See [metrics.md](../operating/metrics.md#why-is-it-slow).", \
       "`seconds`, `steps`, `steps_per_s`, `steps_skipped`, `steps_degraded`, `process_cpu_s`, `step_cpu_ms`, `step_ms`, `phases`, `mods`, `classes`") \
@@ -93,7 +93,7 @@
       "", "As one of `role list`") \
     GROUP("Items and modes") \
     X(inventory, GAME, "inventory", "watch", "PLAYER", "List what a player has, online or not", \
-      "See [items.md](../modding/items.md).", "A list of `inventory` (`main` or `craft`), `slot`, `item`, `count`, `wear`, `data`") \
+      "See [items.md](../modding/items.md). This and the next four act on the inventory that the player has now, or with `--world` on the one that they have there.", "A list of `inventory` (`main` or `craft`), `slot`, `item`, `count`, `wear`, `data`") \
     X(give, SESSIONS, "give", "server.items", "PLAYER ITEM [COUNT]", "Give a player items, if they all fit", \
       "This and the next three also work on a player who is offline, and return when the change is durable. A bare `ITEM` is the base game's, or else that of the only mod that has it.", "`player`, `item`, `count`") \
     X(take, SESSIONS, "take", "server.items", "PLAYER ITEM [COUNT]", "Take an item or a #tag from a player, by default all of it", \
@@ -154,6 +154,8 @@
       "`COUNT` is 10 by default, and at most 1,000.", "A list of `time`, `who`, `before`, `after`") \
     X(rollback, GAME, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Roll back the block changes of a player or mod:NAME in the last SPAN, such as 2h", \
       "See [grief.md](../operating/grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
+    X(rollback_all, GAME, "rollback-all", "rollback", "PLAYER SPAN [dry-run]", "Roll back in every world, loaded or not", \
+      "Each world gets a rollback of its own, which is undone there.", "A list of what `rollback` gives, with `world`; or `world` and `error`") \
     X(undo_rollback, GAME, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Undo a rollback", \
       "", "As `rollback`") \
     GROUP("Inspecting the world") \

@@ -53,6 +53,8 @@ static void swap_contents(vx_call *call, vx_ivec3 at) {
 
 /* Both where the actor is and where it will be. */
 static vx_err await_actor(vx_call *call, const vx_actor_change *change) {
+    if (!call->game->is_main) /* it may have been unloaded since, and have forgotten its actors */
+        VX_TRY(vx_call_need_all_actors(call));
     const vx_stored_actor *stored = vx_actor_store_find(call->game->actor_store, change->actor);
     if (stored && !vx_level_find(vx_game_level(call->game), change->actor))
         VX_TRY(vx_call_need_chunk(call, stored->position.chunk));
@@ -89,9 +91,9 @@ static vx_err begin(vx_call *call, bool undoing) {
         return vx_call_wait(call, "your other edits to end");
     VX_TRY(vx_saving_check_room(call->game));
     const vx_history *history = &vx_call_editor(call)->history;
-    const uint32_t author = vx_call_author(call);
-    vx_edit *edit =
-        undoing ? vx_history_to_undo(history, author) : vx_history_to_redo(history, author);
+    const uint32_t author = vx_call_author(call), world = call->game->record->number;
+    vx_edit *edit = undoing ? vx_history_to_undo(history, author, world)
+                            : vx_history_to_redo(history, author, world);
     if (!edit)
         return vx_fail(VX_ERR_NOT_FOUND, "you have nothing to %s", call->command->name);
     edit->in_use = true;

@@ -34,6 +34,7 @@ vx_err vx_mod_change_begin(const vx_mod_hosts *hosts, const char *name, bool unl
     change->next.types = vx_block_types_copy(hosts->game->types);
     change->next.terrain = vx_save_settings_of(hosts->game->save)->terrain;
     change->next.seed = vx_save_settings_of(hosts->game->save)->seed;
+    vx_new_terrains_list(&change->terrains, hosts->game->common);
     change->script = vx_scripts_create(hosts->scripts, change->name);
     return VX_OK;
 }
@@ -43,6 +44,7 @@ vx_err vx_mod_change_read(vx_mod_change *change) {
     VX_TRY(change->unloads ? vx_mods_remove(&next->mods, change->name)
                            : vx_mods_renew(&next->mods, change->mods_dir, change->name));
     VX_TRY(vx_dry_run_load(next, change->name));
+    VX_TRY(vx_new_terrains_build(&change->terrains, &next->mods, next->types));
     const vx_model *model;
     VX_EACH (id, &change->models_in_use)
         VX_TRY(vx_model_load_again(next->engine->level, id, &model));
@@ -62,6 +64,7 @@ bool vx_mod_change_is_current(const vx_mod_hosts *hosts, const vx_mod_change *ch
 void vx_mod_change_free(vx_mod_change *change) {
     vx_trial_end(&change->trial);
     vx_script_destroy(change->script);
+    vx_new_terrains_free(&change->terrains);
     vx_dry_run_free(&change->next);
     vx_array_free(&change->models_in_use);
     vx_config_destroy(change->config);
@@ -188,13 +191,6 @@ static void commit_items(vx_items *items, vx_items *next) {
     vx_item_types_take(&items->types, &next->types);
 }
 
-static void commit_terrain(vx_game *game, vx_dry_run *next) {
-    VX_ASSERT(vx_loader_set_recipe(game->loader, vx_writer_bytes(&next->recipe)) == VX_OK);
-    vx_generator *old = game->generator;
-    game->generator = next->generator;
-    next->generator = old;
-}
-
 /* Events reach mods in the order of this list. */
 static void order_scripts(const vx_mod_hosts *hosts) {
     vx_scripted_mod *place = hosts->scripts->mods.items;
@@ -223,7 +219,7 @@ static void commit_data(attempt *work) {
     vx_block_types_set_renames(work->hosts->game->types, &next->types->renames);
     vx_new_blocks_take(work->hosts->replication, next->types, name);
     vx_locales_replace(&work->hosts->game->assets->locales, name, &next->locales);
-    commit_terrain(work->hosts->game, next);
+    vx_new_terrains_take(&work->change->terrains, work->hosts->game->common);
     commit_items(vx_game_items(work->hosts->game), next->engine->items);
     commit_classes(work);
     vx_spawn_rules_replace(&work->hosts->game->common->spawn_rules, name, &next->spawn_rules);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "server/admin/mods/dry_run.h"
+#include "server/admin/mods/new_terrains.h"
 #include "server/admin/mods/trial.h"
 #include "server/modules/modules.h"
 #include "server/scripts/scripts.h"
 
 /* The parts in which a mod is present. */
 typedef struct vx_mod_hosts {
-    vx_game *game;
+    vx_game *game; /* the main one */
     vx_replication *replication;
     vx_scripts *scripts;
     vx_modules *modules;
@@ -22,6 +23,7 @@ typedef struct vx_mod_change {
     VX_ARRAY(vx_id) models_in_use;
     size_t type_count; /* the server's, at the beginning */
     vx_dry_run next;
+    vx_new_terrains terrains;
     struct vx_script *script; /* until it is adopted */
     vx_trial trial;
     unsigned trials; /* how many were begun */

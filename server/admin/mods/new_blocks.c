@@ -30,5 +30,6 @@ void vx_new_blocks_take(vx_replication *replication, const vx_block_types *types
         VX_ASSERT(vx_block_types_define(game->types, after, NULL) == VX_OK);
     }
     if (fields_changed)
-        vx_loader_follow_fields(game->loader);
+        VX_EACH (each, &game->common->games)
+            vx_loader_follow_fields((*each)->loader);
 }

@@ -40,6 +40,7 @@ static void send_distant_view(vx_viewer *viewer) {
 
 static void open_view(vx_viewer *viewer, vx_scene *scene) {
     viewer->scene = scene;
+    viewer->sky_sent = 0;
     if (viewer->features & VX_FEATURE_BLOCKS)
         viewer->view.texts = &scene->game->active_blocks.data;
 }

@@ -8,6 +8,7 @@
 #include "server/replication/models.h"
 #include "server/replication/moves.h"
 #include "server/replication/self.h"
+#include "server/replication/sky.h"
 #include "server/replication/terrain.h"
 #include "server/replication/texts.h"
 #include "server/replication/ui.h"
@@ -134,6 +135,7 @@ static void list_due(vx_replication *replication) {
 static void send_world(vx_replication *replication, vx_viewer *viewer, vx_avatar *avatar,
                        const vx_body *body) {
     follow(viewer, avatar->area);
+    vx_sky_send(viewer, viewer->scene->game);
     vx_inventories_send(replication, viewer, avatar);
     if (vx_ui_is_used(replication->ui) && viewer->features & VX_FEATURE_UI)
         vx_ui_send(replication, viewer, avatar);

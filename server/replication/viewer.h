@@ -60,6 +60,7 @@ typedef struct vx_viewer {
     struct vx_scene *scene;    /* of its world */
     uint32_t features;
     uint32_t models_sent, looks_sent;
+    uint32_t sky_sent; /* its revision; 0 on entering a world */
     bool sent_flying;
     vx_physique sent_physique; /* the body's own, without the gait */
     vx_writer replies;         /* packets that must follow this step's block changes */

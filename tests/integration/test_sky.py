@@ -9,13 +9,13 @@ from test_mods import write_mod
 
 DAY = {"light": 12, "zenith": "#0000ff", "horizon": "#00ff00", "sun": [0, 2, 0]}
 SCRIPT = """
-import { commands, on, world } from "voxeld";
+import { on, world } from "voxeld";
 on("respawn", () => console.log("respawned"));
 on("chat", ({ text }) => {
   try { console.log(`${text} gives ${JSON.stringify(new Function("world", `return ${text}`)(world))}`); }
   catch (error) { console.log(`${text} throws ${error.message}`); }
 });
-""".replace("commands, ", "")
+"""
 
 
 def write_terrain(lab, **keys):
@@ -86,7 +86,7 @@ def test_an_edit_of_the_file_changes_only_what_was_edited(lab):
 
 def test_scripts_change_the_sky_and_that_replays(lab):
     recording = lab.folder / "run.vxrec"
-    daemon = start(lab, "--record", recording, "--set", "chat.burst=20")
+    daemon = start(lab, "--record", recording)
     bot = lab.bot(daemon, "ann", "--view-distance", 2)
     for code, outcome in [
             ("world.setSky({light: 16})", "throws light"),
@@ -132,3 +132,17 @@ def test_a_player_who_falls_too_far_comes_back(lab):
     daemon.wait_for(lambda: daemon.players()["ann"]["grounded"], "the landing")
     assert abs(daemon.players()["ann"]["position"][1]) < 1
     assert daemon.json("inventory", "ann")[0]["count"] == 7
+
+
+def test_each_world_has_its_own_sky(lab, daemon):
+    daemon.ctl("world", "create", "day", "base:void")
+    daemon.ctl("--world", "day", "setblock", 0, -1, 0, "stone")
+    daemon.ctl("--world", "day", "sky", "set", "light", 9)
+    bot = lab.bot(daemon, "ann", "--view-distance", 2)
+    bot.wait_event("ready")
+    for world, level in ("day", 9), ("main", 0):
+        daemon.ctl("world", "send", "ann", world)
+        bot.wait_event("sky", light=level)
+        assert daemon.json("--world", world, "sky")["light"] == level
+    bot.send("expect-sky 0 #000 #000")
+    bot.finish()

@@ -1,4 +1,4 @@
-"""What voxel-view draws, on a plain that has no light of its own."""
+"""What voxel-view draws, on a plain that has no light of its own and among the planetoids."""
 
 import json
 import os
@@ -136,3 +136,35 @@ def test_the_picture_is_the_same_a_billion_blocks_out(lab, plain, shoot):
     viewer.signal(signal.SIGTERM)
     viewer.wait()
     assert any(mean(at_home, MIDDLE)) and shoot() == at_home
+
+
+def test_daylight_needs_no_lamp_and_colours_the_sky(plain, shoot):
+    plain.ctl("sky", "set", "light", 15, "zenith", "00f", "horizon", "f00", "sun", 0, 1, 2)
+    picture = shoot()
+    red, green, blue = mean(picture, (0, 70, WIDTH, HEIGHT))
+    assert green > max(red, blue, 80), "the grass is lit"
+    assert mean(picture, (0, 43, WIDTH, 47))[0] > 220, "the ground fades into the horizon"
+    assert mean(picture, (60, 0, 64, 2))[2] > 200
+    assert min(picture[HEIGHT // 2 - 32][WIDTH // 2]) > 200, "the sun is 26.6 degrees up"
+
+
+def test_the_first_frame_shows_planetoids_stars_and_a_hint(lab):
+    script, shot = lab.folder / "steps", lab.folder / "shot.png"
+    script.write_text("expect Walk until a planetoid hangs overhead\nexpect-no fps\n"
+                      f"key F1\nscreenshot {shot}\nkey F1\nkey F3\nexpect fps\n")
+    run("voxel-view", "--standalone", "--user-dir", lab.folder / "view", "--name", "eye", "--seed",
+        3, "--view-distance", 9, "--size", f"{WIDTH}x{HEIGHT}", "--script", script)
+    picture = read_png(shot)
+
+    def is_sky(pixel):
+        return pixel[2] > pixel[1] and pixel[0] < 32 and pixel[1] < 32
+
+    def share(rows, test):
+        return sum(test(pixel) for row in rows for pixel in row) / (WIDTH * len(rows))
+
+    stars = [1 for y in range(1, HEIGHT - 1) for x in range(1, WIDTH - 1) if sum(picture[y][x]) > 160
+             and all(is_sky(picture[y + dy][x + dx]) for dx, dy in [(-1, 0), (1, 0), (0, -1), (0, 1)])]
+    assert len(stars) >= 5 and share(picture, is_sky) > 0.15
+    assert share(picture[:HEIGHT // 3], lambda pixel: not is_sky(pixel) and sum(pixel) > 80) > 0.1
+    assert share(picture, lambda pixel: pixel[1] > max(1.2 * pixel[0], pixel[2], 70)) > 0.05
+    assert share(picture, lambda pixel: sum(pixel) < 12) < 0.05

@@ -24,6 +24,10 @@ static const struct {
      "varint of milliseconds by which stamps are ahead after a wrong clock, and the signed varint "
      "date since when"},
     {VX_TABLE_META, "`unapplied`", "The edits that wait for damaged chunks, as one journal value"},
+    {VX_TABLE_META, "`environment`",
+     "vec3 uniform field, varint longest fall, three skies (the terrain's, and a fade's start and "
+     "goal), varints the fade's first tick and its length. A sky is f32 light, u32 zenith and "
+     "horizon, f32 stars and vec3 sun."},
     {VX_TABLE_META, "`decorators`",
      "varint count, then the name of each mod that had a decorator when it last ran"},
     {VX_TABLE_META, "`undecorated`, region",

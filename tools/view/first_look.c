@@ -1,20 +1,22 @@
 #include "view/first_look.h"
 
 #include "world/blocks/ray.h"
+#include "world/field/field.h"
 
 #define STEP ((float)M_PI / 36)
-#define LOWEST (-6 * STEP)
+#define LOWEST (-8 * STEP)
 
 enum {
     COLUMNS = 72, /* rays all round, and from LOWEST upward, a STEP apart */
-    ROWS = 19,
-    HALF_WIDTH = 9, /* the rays in a picture of the default size */
-    HEIGHT = 14,
-    IN_THE_WAY = 5, /* metres */
-    NEARBY = 36,
+    ROWS = 21,
+    HALF_WIDTH = 10, /* the rays in a picture of the default size */
+    HEIGHT = 15,
+    IN_THE_WAY = 6, /* these three are metres */
+    NEARBY = 30,
+    DISTANT = 80,
 };
 
-typedef enum sight { SKY, GROUND, PLANT, OBSTACLE, BODY, SIGHTS } sight;
+typedef enum sight { SKY, GROUND, PLANT, OBSTACLE, BODY, BODY_OVERHEAD, SIGHTS } sight;
 
 static vx_vec3 way_of(const vx_head *head, float column, float row) {
     vx_head turned = *head;
@@ -30,15 +32,16 @@ static sight look_along(const vx_head *head, const vx_world *world, vx_vec3 way,
     const float rise = vx_v3_dot(way, head->up);
     if (hit.distance < IN_THE_WAY && rise > -0.1f)
         return OBSTACLE;
-    if (hit.distance < NEARBY)
-        return vx_block_flags(world->types, hit.block) & VX_BLOCK_OPAQUE ? GROUND : PLANT;
-    return rise > 0 ? BODY : GROUND;
+    if (hit.distance < NEARBY) /* leaves let some light through */
+        return vx_block_type_of(world->types, hit.block)->light_blocked < VX_MAX_LIGHT ? PLANT
+                                                                                       : GROUND;
+    return rise > 0.2f && hit.distance > DISTANT ? BODY_OVERHEAD : BODY;
 }
 
 /* Each kind of sight counts up to its share of the picture, so the best view has some of each. */
 static float merit(const sight *seen, int column, int row) {
     static const float wanted[SIGHTS] = {
-        [SKY] = 0.4f, [GROUND] = 0.25f, [PLANT] = 0.1f, [BODY] = 0.3f};
+        [SKY] = 0.35f, [GROUND] = 0.2f, [PLANT] = 0.08f, [BODY] = 0.2f, [BODY_OVERHEAD] = 0.1f};
     float shares[SIGHTS] = {0}, sum = 0;
     for (int x = -HALF_WIDTH; x <= HALF_WIDTH; x++)
         for (int y = row; y < row + HEIGHT; y++)
@@ -47,16 +50,27 @@ static float merit(const sight *seen, int column, int row) {
     for (sight kind = 0; kind < SIGHTS; kind++)
         if (wanted[kind] > 0)
             sum += sqrtf(VX_MIN(shares[kind] / wanted[kind], 1));
-    return shares[BODY] > 0 ? 8 + sum - 6 * shares[OBSTACLE] : 0;
+    return sum - 6 * shares[OBSTACLE];
 }
 
-bool vx_first_look_choose(vx_head *head, const vx_world *world, float range) {
+/* There, the field points another way a few metres on. */
+static bool is_on_planetoid(const vx_head *head, vx_world *world) {
+    vx_vec3 here, there;
+    return vx_field_at(world, head->eye, &here) &&
+           vx_field_at(world, vx_pos_move(head->eye, vx_v3_scale(head->heading, 3)), &there) &&
+           vx_v3_dot(here, there) > 0 &&
+           vx_v3_length(vx_v3_sub(vx_v3_unit(here), vx_v3_unit(there))) > 0.01f;
+}
+
+bool vx_first_look_choose(vx_head *head, vx_world *world, float range) {
+    if (!is_on_planetoid(head, world))
+        return false;
     sight seen[COLUMNS * ROWS];
     for (int column = 0; column < COLUMNS; column++)
         for (int row = 0; row < ROWS; row++)
             seen[column * ROWS + row] =
                 look_along(head, world, way_of(head, (float)column, (float)row), range);
-    float best = 0;
+    float best = -INFINITY;
     vx_vec3 way = vx_v3(0, 0, 0);
     for (int column = 0; column < COLUMNS; column++)
         for (int row = 0; row + HEIGHT <= ROWS; row++) {
@@ -65,7 +79,6 @@ bool vx_first_look_choose(vx_head *head, const vx_world *world, float range) {
                 way = way_of(head, (float)column, (float)row + (HEIGHT - 1) / 2.0f);
             best = VX_MAX(best, its);
         }
-    if (best > 0)
-        vx_head_look(head, way);
-    return best > 0;
+    vx_head_look(head, way);
+    return true;
 }

@@ -5,5 +5,5 @@
 #include "world/blocks/world.h"
 
 /* Turns the head to the best view of ground, sky and bodies overhead within `range` metres. False,
- * and it is left alone, if none of those bodies is in sight. */
-bool vx_first_look_choose(vx_head *head, const vx_world *world, float range);
+ * and it is left alone, unless it is on a planetoid. */
+bool vx_first_look_choose(vx_head *head, vx_world *world, float range);

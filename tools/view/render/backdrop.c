@@ -18,12 +18,12 @@ void vx_stars_scatter(vx_star stars[VX_STARS]) {
         const float y = vx_random_between(&random, -1, 1), radius = sqrtf(1 - y * y);
         const float turn = vx_random_between(&random, 0, 2 * (float)M_PI);
         vx_vec3 way = vx_v3(radius * cosf(turn), y, radius * sinf(turn));
-        if (i % 2) /* half of them crowd into a band */
+        if (i % 3 == 0) /* some crowd into a band */
             way = vx_v3_sub(way, vx_v3_scale(pole, 0.85f * vx_v3_dot(way, pole)));
         const float rank = vx_random_between(&random, 0, 1);
-        const uint32_t weight = (uint32_t)(70 + 185 * rank * rank * rank);
+        const uint32_t weight = (uint32_t)(95 + 160 * rank * rank);
         const uint32_t tint = tints[vx_random_below(&random, VX_COUNT(tints))];
-        stars[i] = (vx_star){vx_v3_unit(way), VX_MIX(0U, tint, weight), rank > 0.96f};
+        stars[i] = (vx_star){vx_v3_unit(way), VX_MIX(0U, tint, weight), rank > 0.9f};
     }
 }
 

@@ -5,7 +5,7 @@
 #include "client/sky.h"
 #include "view/render/raster.h"
 
-enum { VX_STARS = 6000 };
+enum { VX_STARS = 8000 };
 
 typedef struct vx_star {
     vx_vec3 way;

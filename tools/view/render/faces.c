@@ -1,11 +1,15 @@
 #include "view/render/faces.h"
 
+#include "core/prefetch.h"
 #include "view/render/shading.h"
 #include "view/render/speck.h"
 
-#define PLAIN_PIXELS 6.5f /* a block that looks no wider is drawn without its texture's detail */
+#define PLAIN_PIXELS 8.0f /* a block that looks no wider is drawn without its texture's detail */
 
-enum { UNITS_PER_CELL = VX_UNITS_PER_BLOCK / VX_SHAPE_GRID };
+typedef uint16_t shorts __attribute__((vector_size(16)));
+typedef uint64_t halves __attribute__((vector_size(16)));
+
+enum { UNITS_PER_CELL = VX_UNITS_PER_BLOCK / VX_SHAPE_GRID, FETCHED_AHEAD = 24 /* faces */ };
 
 /* What the faces that look one way multiply their corners' three values by. */
 typedef struct lighting {
@@ -17,6 +21,7 @@ typedef struct pass {
     const vx_drawing *drawing;
     const vx_block_types *types;
     lighting sides[VX_SIDE_COUNT];
+    float slant[2]; /* pixels from the eye to the middle of the picture's side, and of its top */
 } pass;
 
 static lighting lighting_of(const vx_drawing *drawing, vx_side side) {
@@ -31,8 +36,18 @@ static lighting lighting_of(const vx_drawing *drawing, vx_side side) {
                       VX_STARLIGHT * sky->stars * (1 + 0.3f * to_stars) / 255};
 }
 
+/* Zeroes go between the numbers to widen them, which compilers do not think of. */
+static inline vx_i4 widen(uint64_t four) {
+    const shorts packed = (shorts)(halves){four, 0};
+    return (vx_i4)__builtin_shufflevector(packed, (shorts){0}, 0, 8, 1, 9, 2, 10, 3, 11);
+}
+
 static inline vx_f4 lanes_of(const uint8_t bytes[4]) {
-    return vx_i4_to_f4((vx_i4){bytes[0], bytes[1], bytes[2], bytes[3]});
+    uint32_t four;
+    memcpy(&four, bytes, sizeof four);
+    const vx_i4 in_place =
+        (vx_i4)((((vx_u4){0} + four) >> 1) & (vx_u4){0x7f, 0x7f80, 0x7f8000, 0x7f800000});
+    return vx_i4_to_f4(in_place) * (vx_f4){2, 0x1p-7f, 0x1p-15f, 0x1p-23f};
 }
 
 static inline vx_f4 light_of(const vx_face *face, const lighting *side) {
@@ -56,9 +71,10 @@ static inline const vx_texture *texture_of(const pass *work, const vx_face *face
 /* `origin` is a chunk's, in units off the eye. Whole numbers make a corner the same from every
  * chunk that shares it. */
 static inline vx_f4 coordinates(const vx_face *face, vx_ivec3 origin, int axis) {
-    const int16_t *cells = face->corners[axis];
-    const vx_i4 units = (vx_i4){cells[0], cells[1], cells[2], cells[3]} * UNITS_PER_CELL;
-    return vx_i4_to_f4(units + origin.v[axis]) * (1.0f / VX_UNITS_PER_BLOCK);
+    uint64_t cells;
+    memcpy(&cells, face->corners[axis], sizeof cells);
+    return vx_i4_to_f4(widen(cells) * UNITS_PER_CELL + origin.v[axis]) *
+           (1.0f / VX_UNITS_PER_BLOCK);
 }
 
 static inline vx_corners corners_of(const vx_raster *raster, const vx_face *face, vx_ivec3 origin) {
@@ -87,20 +103,21 @@ static inline void draw_textured(const pass *work, const vx_face *face, const vx
     vx_raster_quad(work->drawing->raster, &quad);
 }
 
-static inline void draw_plain(const pass *work, const vx_face *face, const vx_speck *speck,
-                              vx_f4 light) {
+static inline void draw_plain(const pass *work, const vx_raster *raster, const vx_face *face,
+                              const vx_speck *speck, vx_f4 light) {
     const uint32_t mean = texture_of(work, face)->texels[1];
     if (!face->cut_out || mean >> 31)
         vx_speck_fill(
-            work->drawing->raster, speck,
+            raster, speck,
             vx_lit_colour(mean, (light[0] + light[1] + light[2] + light[3]) / 4, face->glows));
 }
 
 static void draw_side(const pass *work, const vx_mesh *mesh, vx_ivec3 origin, vx_side side) {
-    const vx_raster *raster = work->drawing->raster;
+    const vx_raster copy = *work->drawing->raster, *raster = &copy; /* which no store can alias */
     const int axis = (int)side / 2;
     const float plain_nearness = PLAIN_PIXELS / raster->focal;
     VX_EACH (face, &mesh->sides[side]) {
+        vx_prefetch((const void *)((uintptr_t)face + FETCHED_AHEAD * sizeof *face));
         if ((origin.v[axis] + face->corners[axis][0] * UNITS_PER_CELL > 0) != (side % 2))
             continue;
         const vx_corners corners = corners_of(raster, face, origin);
@@ -109,7 +126,7 @@ static void draw_side(const pass *work, const vx_mesh *mesh, vx_ivec3 origin, vx
             continue;
         const vx_f4 light = light_of(face, &work->sides[side]);
         if (speck.nearness > 0 && speck.nearness < plain_nearness)
-            draw_plain(work, face, &speck, light);
+            draw_plain(work, raster, face, &speck, light);
         else
             draw_textured(work, face, &corners, light);
     }
@@ -120,6 +137,15 @@ static vx_vec3 off_eye(vx_ivec3 origin, vx_ivec3 cell) {
                        1.0f / VX_UNITS_PER_BLOCK);
 }
 
+/* A quick test of the ball around a box against the picture's four sides. */
+static bool is_out_of_sight(const pass *work, vx_vec3 min, vx_vec3 max) {
+    const vx_raster *raster = work->drawing->raster;
+    const vx_vec3 centre = vx_raster_to_eye(raster, vx_v3_scale(vx_v3_add(min, max), 0.5f));
+    const float radius = vx_v3_length(vx_v3_sub(max, min)) / 2;
+    return fabsf(centre.x) - centre.z * (float)raster->width / 2 > radius * work->slant[0] ||
+           fabsf(centre.y) - centre.z * (float)raster->height / 2 > radius * work->slant[1];
+}
+
 static void draw_chunk(const pass *work, const vx_meshed_chunk *chunk, int limit) {
     const vx_pos eye = work->drawing->vantage.eye;
     const vx_ivec3 apart = vx_i3_sub(chunk->pos, eye.chunk);
@@ -127,15 +153,26 @@ static void draw_chunk(const pass *work, const vx_meshed_chunk *chunk, int limit
         return;
     const vx_ivec3 origin = vx_i3_sub(vx_i3_scale(apart, VX_UNITS_PER_CHUNK), eye.offset);
     const vx_vec3 min = off_eye(origin, chunk->mesh.min), max = off_eye(origin, chunk->mesh.max);
-    if (!vx_raster_may_show(work->drawing->raster, min, max))
+    if (is_out_of_sight(work, min, max) || !vx_raster_may_show(work->drawing->raster, min, max))
         return;
+    unsigned facing = 0;
     for (vx_side side = 0; side < VX_SIDE_COUNT; side++)
-        if (side % 2 ? max.v[side / 2] > 0 : min.v[side / 2] <= 0)
+        if (side % 2 ? max.v[side / 2] > 0 : min.v[side / 2] <= 0) {
+            facing |= 1U << side;
+            vx_prefetch_range(chunk->mesh.sides[side].items,
+                              VX_MIN(chunk->mesh.sides[side].count, FETCHED_AHEAD) *
+                                  sizeof(vx_face));
+        }
+    for (vx_side side = 0; side < VX_SIDE_COUNT; side++)
+        if (facing >> side & 1)
             draw_side(work, &chunk->mesh, origin, side);
 }
 
 void vx_faces_draw(vx_faces *faces, const vx_meshes *meshes, const vx_drawing *drawing) {
-    pass work = {faces, drawing, .types = meshes->world->types};
+    const vx_raster *raster = drawing->raster;
+    pass work = {faces, drawing, .types = meshes->world->types,
+                 .slant = {hypotf(raster->focal, (float)raster->width / 2),
+                           hypotf(raster->focal, (float)raster->height / 2)}};
     for (vx_side side = 0; side < VX_SIDE_COUNT; side++)
         work.sides[side] = lighting_of(drawing, side);
     const size_t slots = work.types->all.count * VX_SIDE_COUNT;

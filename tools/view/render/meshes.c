@@ -105,6 +105,7 @@ static void follow_types(vx_meshes *meshes) {
     vx_block_looks_release(meshes->looks);
     meshes->looks = vx_block_looks_create(types);
     meshes->types_revision = types->revision;
+    meshes->settled = 0;
     VX_MAP_EACH (entry, &meshes->chunks)
         ((vx_meshed_chunk *)entry->value)->stale = true;
 }
@@ -124,6 +125,9 @@ static vx_meshed_chunk *find_or_add(vx_meshes *meshes, vx_ivec3 pos, uint64_t no
 void vx_meshes_update(vx_meshes *meshes, vx_ivec3 centre, int distance, uint64_t now_ms) {
     vx_pool_poll(meshes->pool);
     follow_types(meshes);
+    if (meshes->settled == meshes->world->chunk_epoch + 1 && distance == meshes->distance &&
+        vx_i3_equal(centre, meshes->centre))
+        return;
     meshes->centre = centre;
     if (distance != meshes->distance)
         set_distance(meshes, distance);
@@ -145,12 +149,14 @@ void vx_meshes_update(vx_meshes *meshes, vx_ivec3 centre, int distance, uint64_t
         if (chunk->mesh.count)
             vx_array_push(&meshes->drawable, chunk);
     }
+    meshes->settled = meshes->current == meshes->wanted ? meshes->world->chunk_epoch + 1 : 0;
 }
 
-static void mark_stale(const vx_meshes *meshes, vx_ivec3 pos) {
+static void mark_stale(vx_meshes *meshes, vx_ivec3 pos) {
     vx_meshed_chunk *chunk = vx_map_get(&meshes->chunks, vx_key_ivec3(pos));
     if (chunk)
         chunk->stale = true;
+    meshes->settled = 0;
 }
 
 void vx_meshes_chunk_changed(vx_meshes *meshes, vx_ivec3 chunk) {
@@ -184,6 +190,7 @@ void vx_meshes_chunk_gone(vx_meshes *meshes, vx_ivec3 chunk) {
     if (!gone)
         return;
     destroy_chunk(meshes, gone);
+    meshes->settled = 0;
     meshes->drawable.count = 0; /* until the next update lists what is left */
 }
 

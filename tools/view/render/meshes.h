@@ -29,6 +29,8 @@ typedef struct vx_meshes {
     int distance;
     VX_ARRAY(vx_ivec3) ball;              /* offsets within `distance`, nearest first */
     VX_ARRAY(vx_meshed_chunk *) drawable; /* nearest first */
+    /* The world's chunk_epoch plus one while every mesh in the ball is current, or else 0. */
+    uint64_t settled;
     float whole; /* chunks from the centre to the nearest that has never been meshed */
     size_t jobs, current, wanted; /* the last two are counts of chunks in the ball */
 } vx_meshes;

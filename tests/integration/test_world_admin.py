@@ -106,7 +106,7 @@ def test_a_reload_gives_each_world_its_own_terrain_anew(lab):
     def write(fixture):
         terrain = {"format": 1, "layout": "plane", "field": [0, -20, 0],
                    "fixtures": [{"block": fixture, "at": [0, -1, 0], "spacing": [4, 0, 4]}]}
-        write_mod(lab, "dots", {"mod.conf": "[mod]\nname = dots\nversion = 1\n",
+        write_mod(lab, "dots", {"mod.conf": "name = dots\nversion = 1\n",
                                 "terrains/dots.json": json.dumps(terrain)})
 
     write("base:brick")

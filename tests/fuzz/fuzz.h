@@ -21,7 +21,7 @@ typedef struct fuzz_target {
 /* clang-format off */
 #define FUZZ_TARGETS(X) \
     X(client) X(commands) X(config) X(content) X(core) \
-    X(datagrams) X(levels) X(recordings) X(records) X(server)
+    X(datagrams) X(imports) X(levels) X(recordings) X(records) X(server)
 /* clang-format on */
 
 #define FUZZ_DECLARE(name) extern const fuzz_target fuzz_##name##_target;

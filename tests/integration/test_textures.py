@@ -16,8 +16,9 @@ def header_and_pixels(path):
     return header[:-4], zlib.decompressobj().decompress(data)
 
 
-def test_the_base_textures_are_what_their_script_draws(tmp_path):
-    subprocess.run([sys.executable, ROOT / "tools/assets/textures.py", tmp_path], check=True)
+def test_the_base_textures_are_what_their_scripts_draw(tmp_path):
+    for script in ("textures.py", "plants.py", "building.py"):
+        subprocess.run([sys.executable, ROOT / "tools/assets" / script, tmp_path], check=True)
     made = {path.name: header_and_pixels(path) for path in tmp_path.iterdir()}
     assert made == {path.name: header_and_pixels(path) for path in (BASE / "textures").iterdir()}
 
@@ -26,8 +27,10 @@ def test_only_blocks_that_let_light_through_have_holes():
     blocks = json.loads((BASE / "voxels.json").read_text())["blocks"]
     del blocks["air"]
     for name, block in blocks.items():
-        _, rows = header_and_pixels(BASE / f"textures/{block['texture']}.png")
-        row_size = 1 + 32 * 4
-        alphas = {alpha for start in range(0, len(rows), row_size)
-                  for alpha in rows[start + 4:start + row_size:4]}
-        assert alphas == ({255} if block.get("opaque", True) else {0, 255}), name
+        textures = block["texture"]
+        for texture in textures.values() if isinstance(textures, dict) else [textures]:
+            _, rows = header_and_pixels(BASE / f"textures/{texture}.png")
+            row_size = 1 + 32 * 4
+            alphas = {alpha for start in range(0, len(rows), row_size)
+                      for alpha in rows[start + 4:start + row_size:4]}
+            assert alphas == ({255} if block.get("opaque", True) else {0, 255}), name

@@ -1,7 +1,8 @@
+#include "import/model.h"
+
 #include <stdio.h>
 
 #include "core/text.h"
-#include "import/readers.h"
 
 vx_err vx_import_check_size(vx_ivec3 size) {
     if (size.x < 1 || size.y < 1 || size.z < 1)

@@ -73,3 +73,14 @@ const char *vx_import_property(const vx_import_state *state, const char *key,
                                char value[VX_IMPORT_MAX_NAME + 1]);
 /* From "name" or "name[key=value,...]". The caller frees its name. */
 vx_import_state vx_import_state_parse(const char *text);
+
+/* ---- For the readers ---- */
+
+/* Refuses a box that is empty or over the limit. */
+vx_err vx_import_check_size(vx_ivec3 size);
+/* Makes the cells, of a size that has passed that. */
+void vx_import_allocate(vx_import_model *model, vx_ivec3 size);
+/* Adds what vx_import_state_parse() makes of the text, and gives its cell value. */
+vx_err vx_import_add_state(vx_import_model *model, const char *text, uint16_t *cell);
+/* Refuses a name that is empty, too long or not printable. */
+vx_err vx_import_check_name(vx_bytes name);

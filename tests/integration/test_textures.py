@@ -17,9 +17,10 @@ def header_and_pixels(path):
 
 
 def test_the_base_textures_are_what_their_scripts_draw(tmp_path):
+    folder = tmp_path / "textures"
     for script in ("textures.py", "plants.py", "building.py"):
-        subprocess.run([sys.executable, ROOT / "tools/assets" / script, tmp_path], check=True)
-    made = {path.name: header_and_pixels(path) for path in tmp_path.iterdir()}
+        subprocess.run([sys.executable, ROOT / "tools/assets" / script, folder], check=True)
+    made = {path.name: header_and_pixels(path) for path in folder.iterdir()}
     assert made == {path.name: header_and_pixels(path) for path in (BASE / "textures").iterdir()}
 
 

@@ -4,6 +4,7 @@
 The build does not run it, so run it after changing it.
 """
 import itertools
+import argparse
 import json
 import math
 from collections.abc import Callable
@@ -152,10 +153,15 @@ def level(blocks: Blocks) -> str:
 
 
 def main() -> None:
-    levels: Path = BASE_TEXTURES.parent / "levels"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=BASE_TEXTURES,
+                        help="where the PNG files go, with the levels in a folder beside it")
+    folder = parser.parse_args().folder
+    folder.mkdir(parents=True, exist_ok=True)
+    levels: Path = folder.parent / "levels"
     levels.mkdir(exist_ok=True)
     for name, draw in TEXTURES.items():
-        (BASE_TEXTURES / f"{name}.png").write_bytes(png(draw(Random(name))))
+        (folder / f"{name}.png").write_bytes(png(draw(Random(name))))
     for name, build in TREES.items():
         (levels / f"{name}.json").write_text(level(build(Random(name))))
 

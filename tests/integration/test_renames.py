@@ -65,7 +65,8 @@ def draw(lab, name):
 
 def test_all_that_is_stored_follows_a_renamed_mod_through_kills_and_without_the_declaration(lab):
     install(lab, "old", OLD, "gem")
-    write_mod(lab, "keep", {"mod.conf": "", "classes/holder.json": {"components": {"inventory": {}}}})
+    write_mod(lab, "keep", {"mod.conf": "",
+                            "classes/holder.json": {"components": {"inventory": {}}}})
     daemon = start(lab)
     awaited(daemon, "old", FURNISH)
     daemon.ctl("setblock", 1000, 5, 0, "old:fan")
@@ -117,6 +118,34 @@ def test_all_that_is_stored_follows_a_renamed_mod_through_kills_and_without_the_
     assert block(daemon, 0, 0, 3) == "base:air"
     check_replay(daemon, lab.folder / "run")
     tool(lab.user_dir, "check")
+
+
+def test_other_worlds_follow_and_so_do_those_that_are_exported_or_imported(lab):
+    def places(daemon, world):
+        return [daemon.json("--world", world, "getblock", *at)["id"] for at in ((3, 0, 0), ore)]
+
+    install(lab, "old", OLD, "gem")
+    daemon = start(lab)
+    daemon.ctl("world", "create", "mine", "base:flat", 1)
+    daemon.ctl("--world", "mine", "setblock", 3, 0, 0, "old:chest")
+    ore = next((x, -30, 0) for x in range(16)
+               if daemon.ctl("--world", "mine", "getblock", x, -30, 0).startswith("old:ore"))
+    daemon.ctl("world", "export", "mine", lab.folder / "before.world")
+    daemon.stop()
+
+    remove(lab, "old")
+    install(lab, "new", NEW, "jewel", renames=RENAMES)
+    daemon = start(lab)
+    daemon.ctl("world", "export", "mine", lab.folder / "after.world")
+    daemon.ctl("world", "import", lab.folder / "before.world", "earlier")
+    assert places(daemon, "mine") == places(daemon, "earlier") == ["new:box", "new:vein"]
+    daemon.stop()
+
+    remove(lab, "new/renames.json")
+    shutil.rmtree(lab.user_dir / "world")  # a server that has never heard of the renames
+    daemon = start(lab)
+    daemon.ctl("world", "import", lab.folder / "after.world", "guest")
+    assert places(daemon, "guest") == ["new:box", "new:vein"]
 
 
 def test_old_names_still_work_and_merge_with_a_name_that_is_in_use(lab):

@@ -69,6 +69,12 @@ def expect_whole_world(lab, sample):
     urn, = daemon.json("actors", "relic:urn")
     for actor, health in (("ann", 11), (urn["id"], 3)):
         assert daemon.json("inspect", actor)["components"]["base:health"]["health"] == health
+    worlds = [world["name"] for world in daemon.json("world", "list")]
+    assert worlds == (["main", "annex"] if info["tables"]["world_data"] else ["main"])
+    if "annex" in worlds:
+        daemon.ctl("world", "send", "ann", "annex")
+        assert [(each["item"], each["count"]) for each in daemon.json("inventory", "ann")] == [
+            ("base:planks", 9)]
     daemon.stop()
     assert "error:" not in daemon.log
     tool(lab.user_dir, "check")
@@ -99,6 +105,16 @@ def test_the_backup_that_a_recording_begins_with(lab, sample):
     daemon.ctl("setblock", 1, 5, 1, "base:brick")
     daemon.stop()
     assert "error:" not in daemon.log
+    tool(lab.user_dir, "check")
+
+
+@each_version("export")
+def test_an_exported_world(lab, sample):
+    daemon = serve(lab)
+    daemon.ctl("world", "import", sample / "annex.world", "annex")
+    expect_answers(daemon, sample)
+    assert len(daemon.json("--world", "annex", "actors", "relic:urn")) == 1
+    daemon.stop()
     tool(lab.user_dir, "check")
 
 

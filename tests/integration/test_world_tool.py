@@ -108,3 +108,12 @@ def test_new_map_replaces_several_worlds_only_by_force(server):
     assert database(server).read_bytes() == before
     tool(server, "new-map", "--force")
     assert [world["name"] for world in tool_json(server, "info")["worlds"]] == ["main"]
+
+
+def test_a_temporary_world_does_not_come_back_from_a_backup(lab, server):
+    daemon = lab.daemon()
+    daemon.ctl("world", "temporary", "match", "arena")
+    daemon.ctl("backup", lab.folder / "backup")
+    tool(lab.folder / "other", "restore", lab.folder / "backup")
+    other = lab.daemon(user_dir=lab.folder / "other")
+    assert {world["name"] for world in other.json("world", "list")} == {"main", "arena"}

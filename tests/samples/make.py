@@ -26,7 +26,8 @@ sys.path.append(str(SAMPLES.parent / "integration"))
 from harness import Lab, run  # noqa: E402
 from worlds import database  # noqa: E402
 
-VERSIONS = {"keys": 1, "world": 1, "backup": 2, "level": 1, "cache": 1, "visit": 1}
+VERSIONS = {"keys": 1, "world": 2, "backup": 3, "export": 1, "level": 1, "cache": 1,
+            "visit": 1}
 BOX = "998 1000 998 1003 1002 1003"
 MAKING = ["fill 998 1000 998 1003 1000 1003 base:brick", "setblock 1000 1001 1000 relic:amber 7",
           "spawn relic:urn 1001.5 1001 1002.25 health.health=3",
@@ -37,6 +38,12 @@ MAKING = ["fill 998 1000 998 1003 1000 1003 base:brick", "setblock 1000 1001 100
 QUESTIONS = [f"hash {BOX}", "getblock 1000 1001 1000", "history 1000 1001 1000", "actors relic:urn",
              "role show gardener", "bans", "mutes", "allowed", "area list", "audit 36500d",
              "recall"]
+SHELF = {"format": 1, "origin": [2, 3, 4], "blocks": {
+    "size": [1, 1, 1], "palette": [{"id": "relic:amber"}], "layers": [["0"]],
+    "contents": [{"at": [0, 0, 0], "data": {"relic": {"age": 7}},
+                  "texts": {"+x": {"text": "old"}},
+                  "inventories": {"main": [{"slot": 0, "item": "base:brick", "count": 5}]}}]}}
+ANNEX_QUESTIONS = ["--world annex hash -16 -16 -16 15 15 15", "--world annex block-data 2 3 4"]
 
 
 def ask(daemon, lines):
@@ -53,6 +60,18 @@ def write_expected(folder, content):
     (folder / "expected.json").write_text(json.dumps(content) + "\n")
 
 
+def furnish_annex(lab, daemon):
+    """A second world, in which ann has left her belongings. Both worlds get the shelf."""
+    shelf = lab.folder / "shelf.json"
+    shelf.write_text(json.dumps(SHELF))
+    for line in ("world create annex base:flat 7", "world set annex group annex",
+                 f"--world annex level load {shelf}", f"level load {shelf} 998 1002 998",
+                 "--world annex spawn relic:urn 5.5 0 5.5",
+                 "--world annex area create yard 50 0 50 60 9 60 ann", "world send ann annex",
+                 "give ann base:planks 9", "world send ann main"):
+        daemon.ctl(*line.split())
+
+
 def settle(lab, daemon):
     """Fills every table. Returns where ann built, and questions about what was done."""
     bot = lab.bot(daemon, "ann")
@@ -65,8 +84,9 @@ def settle(lab, daemon):
     bot.wait_event("hud")
     for line in MAKING:
         daemon.ctl(*line.split())
+    furnish_annex(lab, daemon)
     around = " ".join(str(n + reach) for reach in (-20, 20) for n in at)
-    return spot, QUESTIONS + [f"hash {around}", f"history {spot}"]
+    return spot, QUESTIONS + ANNEX_QUESTIONS + [f"hash {around}", f"history {spot}"]
 
 
 def keep_cache(lab, daemon, spot, folder):
@@ -104,6 +124,8 @@ def make_all(lab, made):
     answers = ask(daemon, questions)
     daemon.ctl("backup", made["backup"] / "world.backup")
     write_expected(made["backup"], answers)
+    daemon.ctl("world", "export", "annex", made["export"] / "annex.world")
+    write_expected(made["export"], ask(daemon, ANNEX_QUESTIONS))
     keep_cache(lab, daemon, spot, made["cache"])
 
     # The kill leaves this edit in the journal alone.

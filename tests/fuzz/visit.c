@@ -136,6 +136,9 @@ void fuzz_overhear_visit(vx_sender sender, bool keeps_files, vx_writer *seed) {
         }
     }
     run(&self, 6);
+    command(&self, "world create other base:flat");
+    command(&self, "world send Ann other");
+    run(&self, 8);
     fuzz_host_stop(&self.host);
     fuzz_visitor_close(&self.visitor);
 }

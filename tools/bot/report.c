@@ -6,6 +6,7 @@
 #include "bot/sky_steps.h"
 #include "bot/ui_report.h"
 #include "client/faces.h"
+#include "client/worlds.h"
 #include "proto/content.h"
 #include "proto/packets.h"
 
@@ -16,6 +17,8 @@ const vx_report_form vx_report_forms[] = {
     [VX_EVENT_JOINED] = {"joined", "name", "motd", VX_HAS_ACTOR, ""},
     [VX_EVENT_READY] = {"ready", NULL, NULL, VX_HAS_POSITION,
                         "The script starts here, when the ground has arrived."},
+    [VX_EVENT_WORLD] = {"world", "name", NULL, 0,
+                        "It comes on joining, and at each move between worlds."},
     [VX_EVENT_CLOSED] = {"closed", "cause", "reason", 0, ""},
     [VX_EVENT_CHAT] = {"chat", "sender", "text", 0, "`sender` is empty for the server."},
     [VX_EVENT_ACCEPTED] = {"accepted", NULL, NULL, VX_HAS_REQUEST, "Requests count from 1."},
@@ -159,10 +162,11 @@ json_t *vx_report_status(const vx_client *client) {
     vx_client_player player = {0};
     vx_client_get_player(client, &player);
     vx_client_stats stats = vx_client_get_stats(client);
-    return json_pack("{ss so so so so sb so so}", "event", "status", "position",
-                     TRIPLE("f", player.feet), "velocity", TRIPLE("f", player.velocity), "field",
-                     TRIPLE("f", player.field), "up", TRIPLE("i", player.up), "grounded",
-                     player.grounded, "actors", actors, "stats", vx_report_stats(&stats));
+    return json_pack("{ss ss so so so so sb so so}", "event", "status", "world",
+                     vx_client_world_name(client), "position", TRIPLE("f", player.feet), "velocity",
+                     TRIPLE("f", player.velocity), "field", TRIPLE("f", player.field), "up",
+                     TRIPLE("i", player.up), "grounded", player.grounded, "actors", actors, "stats",
+                     vx_report_stats(&stats));
 }
 
 json_t *vx_report_stats(const vx_client_stats *stats) {

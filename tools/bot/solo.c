@@ -6,6 +6,7 @@
 #include "bot/mod_steps.h"
 #include "bot/report.h"
 #include "bot/script.h"
+#include "client/worlds.h"
 #include "core/log.h"
 #include "core/text.h"
 
@@ -28,6 +29,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
         vx_performer_hear_sound(&run->bot, event->name);
     if (event->kind == VX_EVENT_COMMAND)
         vx_performer_hear_answer(&run->bot, event);
+    const bool moved = event->kind == VX_EVENT_WORLD && vx_client_is_moving(client);
+    run->bot.task.moved |= moved;
     if (run->events) {
         json_t *line = vx_report_event(client, event);
         if (line)
@@ -36,6 +39,8 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
         vx_bot_log_answer(event);
     } else if (event->kind == VX_EVENT_JOINED) {
         vx_log_info("joined as %s%s%s", event->name, *event->text ? ": " : "", event->text);
+    } else if (moved) {
+        vx_log_info("moved to the world %s", event->name);
     } else if (event->kind == VX_EVENT_CHAT) {
         vx_log_info("<%s> %s", *event->name ? event->name : "(server)", event->text);
     }
@@ -130,20 +135,26 @@ static vx_err meet_goodbye(solo *run) {
                : vx_fail(VX_ERR_REFUSED, "%s", vx_client_close_reason(run->bot.client));
 }
 
+static bool has_arrived(const vx_client *client) {
+    return vx_client_phase_of(client) == VX_CLIENT_PLAYING && !vx_client_is_moving(client);
+}
+
 static vx_err play(solo *run) {
     vx_client *client = run->bot.client;
     uint64_t arrive_by_ms = vx_bot_now_ms() + 2 * (uint64_t)run->bot.timeout_ms;
     while (!run->finished) {
-        update(run, !run->step && vx_client_phase_of(client) == VX_CLIENT_PLAYING);
+        update(run, !run->step && has_arrived(client));
         vx_client_phase phase = vx_client_phase_of(client);
         if (vx_bot_interrupted())
             return vx_fail(VX_ERR_CANCELLED, "interrupted before the script's end");
         if (phase == VX_CLIENT_CLOSED)
             return meet_goodbye(run);
-        if (phase == VX_CLIENT_PLAYING)
+        if (has_arrived(client)) {
+            arrive_by_ms = run->bot.now_ms + 2 * (uint64_t)run->bot.timeout_ms;
             VX_TRY(perform(run));
-        else if (run->bot.now_ms >= arrive_by_ms)
+        } else if (run->bot.now_ms >= arrive_by_ms) {
             return vx_fail(VX_ERR_TIMEOUT, "the ground under the player did not arrive");
+        }
     }
     return VX_OK;
 }

@@ -12,6 +12,7 @@
 #include "bot/sky_steps.h"
 #include "bot/ui_steps.h"
 #include "client/digging.h"
+#include "client/worlds.h"
 #include "core/number.h"
 #include "core/text.h"
 
@@ -101,7 +102,7 @@ void vx_performer_steer(vx_scripted_bot *bot, const vx_step *step) {
     vx_controls controls = {0};
     vx_client_player player;
     enum { BRAKING_STEPS = 8 };
-    const bool moving = step && step->rule->steer && !bot->task.given_up &&
+    const bool moving = step && step->rule->steer && !bot->task.given_up && !bot->task.moved &&
                         vx_client_get_player(bot->client, &player);
     if (moving && bot->task.last_step) {
         if (falling(&player)) /* it slid off an edge while braking */
@@ -124,7 +125,8 @@ void vx_performer_steer(vx_scripted_bot *bot, const vx_step *step) {
 static vx_err poll_move(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     (void)step;
     vx_client_player player;
-    if (!vx_client_get_player(bot->client, &player))
+    *done = bot->task.moved;
+    if (*done || !vx_client_get_player(bot->client, &player))
         return VX_OK;
     if (bot->task.given_up)
         return vx_fail(VX_ERR_TIMEOUT, "it gets nowhere; the bot is at %.2f %.2f %.2f",
@@ -278,6 +280,16 @@ static vx_err poll_player(vx_scripted_bot *bot, const vx_step *step, bool *done)
     return vx_step_await(bot, seen, "the player did not come into view", done);
 }
 
+static vx_err poll_world(vx_scripted_bot *bot, const vx_step *step, bool *done) {
+    const char *name = vx_client_world_name(bot->client);
+    const size_t length = strlen(step->text);
+    const bool named = step->text[length - 1] == '*'
+                           ? strncasecmp(name, step->text, length - 1) == 0
+                           : strcasecmp(name, step->text) == 0;
+    return vx_context(vx_step_await(bot, named, "it was not moved", done),
+                      "the bot is in the world %s", name);
+}
+
 static vx_err poll_content(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     (void)step;
     vx_content_progress progress = vx_client_content_progress(bot->client);
@@ -348,6 +360,8 @@ const vx_step_rule vx_step_rules[] = {
      "Ends a script: waits to be kicked or refused. The reason must contain the text."},
     {"expect-player", "t", "expect-player NAME", poll_player, NULL,
      "Waits until that player is in view."},
+    {"expect-world", "t", "expect-world NAME", poll_world, NULL,
+     "Waits until it has arrived in that world. A `*` at the end stands for any rest of the name."},
     {"expect-sound", "i", "expect-sound ID", poll_sound, NULL,
      "Waits until that sound has been heard since the last such step for it."},
     {"expect-actor", "t", "expect-actor ACTOR", vx_poll_actor, NULL,

@@ -43,6 +43,7 @@ typedef struct vx_scripted_bot {
         double previous[3];
         float covered;
         bool given_up;
+        bool moved; /* to another world, which ends a walk */
         uint32_t command;
         bool answered, command_failed;
         char answer[VX_ERROR_MESSAGE_SIZE / 2];

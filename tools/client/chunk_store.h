@@ -1,4 +1,4 @@
-/* One server's chunks as they were last seen: in memory during a visit, in one file between. */
+/* The chunks of one server's worlds as last seen: in memory during a visit, in one file between. */
 #pragma once
 
 #include "core/map.h"
@@ -13,7 +13,8 @@ enum {
 typedef struct vx_chunk_store {
     char *folder, *path;
     vx_map chunks;
-    size_t bytes; /* with each chunk's overhead */
+    size_t bytes;   /* with each chunk's overhead */
+    uint32_t world; /* a hash of its name; 0 for main */
     bool changed;
 } vx_chunk_store;
 
@@ -22,7 +23,11 @@ void vx_chunk_store_open(vx_chunk_store *store, const char *folder, const vx_pub
 /* Writes the file if anything changed. The store is freed whatever the result. */
 vx_err vx_chunk_store_close(vx_chunk_store *store);
 
+/* The world of the next two functions; at first it is main. All temporary ones count as one, since
+ * matches are often copies of one map, and that is not written to the file. */
+void vx_chunk_store_enter(vx_chunk_store *store, const char *world, bool temporary);
+
 /* The encoded chunk, good until the next put; empty if there is none. */
 vx_bytes vx_chunk_store_get(const vx_chunk_store *store, vx_ivec3 at);
-/* A full store forgets the chunks that are furthest from this one. */
+/* A full store forgets other worlds' chunks, and those that are furthest from this one. */
 void vx_chunk_store_put(vx_chunk_store *store, vx_ivec3 at, vx_bytes encoded);

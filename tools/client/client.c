@@ -202,7 +202,7 @@ static void log_in(vx_client *client) {
     }
     vx_login_packet login = {.features = VX_FEATURE_DELTAS | VX_FEATURE_ITEMS | VX_FEATURE_UI |
                                          VX_FEATURE_ANIMATION | VX_FEATURE_BATCHES |
-                                         VX_FEATURE_COARSE | VX_FEATURE_BLOCKS,
+                                         VX_FEATURE_COARSE | VX_FEATURE_BLOCKS | VX_FEATURE_WORLDS,
                              .view_distance = client->def.view_distance};
     if (client->def.predict)
         login.features |= VX_FEATURE_PREDICTION | VX_FEATURE_INFLUENCES;

@@ -74,8 +74,9 @@ typedef enum vx_client_event_kind {
     VX_EVENT_MODE,             /* name */
     VX_EVENT_BLOCK_TEXT,       /* at, side, text (empty if it has been removed); see faces.h */
     /* See digging.h. */
-    VX_EVENT_DIG, /* actor, at, name ("start", or "stop" if it is given up) */
-    VX_EVENT_SKY, /* see sky.h */
+    VX_EVENT_DIG,   /* actor, at, name ("start", or "stop" if it is given up) */
+    VX_EVENT_SKY,   /* see sky.h */
+    VX_EVENT_WORLD, /* name; see worlds.h */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {

@@ -88,12 +88,16 @@ static void reconcile(vx_client *client, bool expected) {
 /* Being held is no obstacle, or nobody could enter a paused game. */
 static void notice_arrival(vx_client *client) {
     const vx_prediction *prediction = &client->prediction;
-    if (client->phase != VX_CLIENT_ARRIVING || !prediction->placed)
+    if ((client->phase != VX_CLIENT_ARRIVING && client->move != VX_MOVE_LANDING) ||
+        client->move == VX_MOVE_UNPLACED || !prediction->placed)
         return;
     vx_motion trial = prediction->confirmed;
     if (prediction->enabled
-            ? vx_physics_step(client->world, &prediction->physique, (vx_intent){0}, &trial)
-            : vx_world_chunk(client->world, trial.position.chunk) != NULL) {
+            ? !vx_physics_step(client->world, &prediction->physique, (vx_intent){0}, &trial)
+            : !vx_world_chunk(client->world, trial.position.chunk))
+        return;
+    client->move = VX_MOVE_OVER;
+    if (client->phase == VX_CLIENT_ARRIVING) {
         client->phase = VX_CLIENT_PLAYING;
         vx_client_emit(client, (vx_client_event){.kind = VX_EVENT_READY});
     }
@@ -113,7 +117,8 @@ void vx_client_take_steps(vx_client *client) {
         due = (uint32_t)VX_MIN(overdue - prediction->step, VX_PREDICTED_STEPS);
     uint32_t taken = 0;
     for (; taken < due && prediction->step - prediction->confirmed_step < allowed; taken++) {
-        bool steered = client->phase == VX_CLIENT_PLAYING && due - taken <= FRESH_STEPS;
+        bool steered = client->phase == VX_CLIENT_PLAYING && client->move == VX_MOVE_OVER &&
+                       due - taken <= FRESH_STEPS;
         take_step(client, steered ? read_controls(client) : (vx_input_packet){0});
     }
     if (taken == due)
@@ -155,6 +160,8 @@ vx_err vx_client_on_self(vx_client *client, const vx_packet *packet) {
     if (!vx_pos_valid(motion.position))
         return vx_fail(VX_ERR_INVALID, "the position is outside the world");
 
+    if (client->move == VX_MOVE_UNPLACED)
+        client->move = VX_MOVE_LANDING;
     bool held = self->flags & VX_SELF_HELD;
     bool first = !prediction->placed;
     bool warped = !first && self->warps != prediction->warps;

@@ -127,6 +127,7 @@ static const struct {
     [VX_PACKET_PROPERTY] = {vx_client_on_property, false},
     [VX_PACKET_LOOK] = {on_look, false},
     [VX_PACKET_SKY] = {vx_client_on_sky, false},
+    [VX_PACKET_WORLD] = {vx_client_on_world, false},
     [VX_PACKET_DIGGING] = {vx_client_on_digging, false},
     [VX_PACKET_HUD] = {vx_client_on_hud, false},
     [VX_PACKET_SERVER_MESSAGE] = {vx_client_on_message, false},
@@ -154,6 +155,8 @@ vx_err vx_client_receive(vx_client *client, vx_channel channel, vx_bytes message
         if (err == VX_ERR_NOT_FOUND)
             continue;
         VX_TRY(err);
+        if (packet.kind == VX_PACKET_SNAPSHOT && packet.snapshot.number <= client->left_snapshot)
+            break; /* with the sounds and particles that follow it */
         VX_TRY(vx_context(dispatch(client, &packet), "packet `%s`", vx_packet_name(packet.kind)));
     }
     return VX_OK;

@@ -31,6 +31,12 @@ typedef struct vx_requests {
     char refusal[VX_MAX_NOTICE + 1];
 } vx_requests;
 
+typedef enum vx_move_stage {
+    VX_MOVE_OVER,
+    VX_MOVE_UNPLACED, /* no `self` has come from the new world */
+    VX_MOVE_LANDING,  /* its ground is on the way */
+} vx_move_stage;
+
 /* What every step or snapshot touches comes first, since a swarm has thousands of these. */
 struct vx_client {
     vx_client_def def; /* its pointers to text and keys are not kept */
@@ -46,6 +52,8 @@ struct vx_client {
     bool snapshot_stale; /* the latest to arrive was overtaken, and so was the `self` with it */
     bool jump_waiting;
     bool sky_fades;
+    vx_move_stage move;
+    uint32_t left_snapshot;      /* the last of the world before */
     uint64_t sent_step, sent_ms; /* of the latest message of inputs */
     uint64_t actor;
     vx_vec3 first_look;
@@ -64,6 +72,7 @@ struct vx_client {
     char *close_cause, *close_reason;
     uint32_t revision; /* the server's */
 
+    char world_name[VX_MAX_WORLD_TEXT + 1];
     vx_view_packet view;
     vx_chunk_cache cache;
     vx_client_models models;
@@ -106,6 +115,8 @@ vx_err vx_client_on_self(vx_client *client, const vx_packet *packet);
 
 /* terrain.c */
 bool vx_client_in_view(const vx_client *client, vx_ivec3 chunk);
+/* Forgets every chunk. */
+void vx_client_close_view(vx_client *client);
 vx_err vx_client_on_block_type(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_view(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_chunk(vx_client *client, const vx_packet *packet);
@@ -127,6 +138,9 @@ vx_err vx_client_on_message(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_sky(vx_client *client, const vx_packet *packet);
 /* Brings the world's ambient level up to date. */
 void vx_client_follow_sky(vx_client *client);
+
+/* worlds.c */
+vx_err vx_client_on_world(vx_client *client, const vx_packet *packet);
 
 /* sounds.c */
 vx_err vx_client_on_sound(vx_client *client, const vx_packet *packet);

@@ -58,15 +58,11 @@ vx_err vx_client_on_block_type(vx_client *client, const vx_packet *packet) {
                                packet->block_type.description);
 }
 
-vx_err vx_client_on_view(vx_client *client, const vx_packet *packet) {
-    if (!vx_chunk_in_world(packet->view.centre))
-        return vx_fail(VX_ERR_INVALID, "the centre is outside the world");
+static void drop_chunks(vx_client *client, bool all) {
     vx_cache_settle(client);
-    client->view = packet->view;
-    vx_client_forget_distant_texts(client);
     VX_ARRAY(vx_ivec3) gone = {0};
     VX_EACH_CHUNK (chunk, &client->world->chunks)
-        if (!vx_client_in_view(client, chunk->pos))
+        if (all || !vx_client_in_view(client, chunk->pos))
             vx_array_push(&gone, chunk->pos);
     VX_EACH (at, &gone) {
         vx_prediction_forget_chunk(&client->prediction, *at);
@@ -74,6 +70,20 @@ vx_err vx_client_on_view(vx_client *client, const vx_packet *packet) {
         emit_at(client, VX_EVENT_CHUNK_GONE, *at, NULL);
     }
     vx_array_free(&gone);
+}
+
+void vx_client_close_view(vx_client *client) {
+    client->view = (vx_view_packet){0};
+    vx_block_texts_free(&client->block_texts);
+    drop_chunks(client, true);
+}
+
+vx_err vx_client_on_view(vx_client *client, const vx_packet *packet) {
+    if (!vx_chunk_in_world(packet->view.centre))
+        return vx_fail(VX_ERR_INVALID, "the centre is outside the world");
+    client->view = packet->view;
+    vx_client_forget_distant_texts(client);
+    drop_chunks(client, false);
     return VX_OK;
 }
 

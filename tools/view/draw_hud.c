@@ -1,5 +1,6 @@
 #include "view/draw_hud.h"
 
+#include "client/worlds.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -191,6 +192,15 @@ static int draw_hint(vx_play *game, int bottom) {
     return bottom;
 }
 
+enum { WORLD_NAME_MS = 3000 };
+
+void vx_hud_draw_world_name(vx_play *game) {
+    vx_painter *paint = &game->ui.paint;
+    vx_paint_text(paint, game->canvas.width / 2, game->canvas.height / 4,
+                  (vx_label){vx_client_world_name(game->client), VX_GOLD, .size = 20 * paint->scale,
+                             .align = VX_ALIGN_CENTRE});
+}
+
 void vx_hud_draw(vx_play *game) {
     vx_painter *paint = &game->ui.paint;
     const int scale = paint->scale, side = VX_SLOT_UNITS * scale;
@@ -199,6 +209,8 @@ void vx_hud_draw(vx_play *game) {
     if (game->edit.on)
         vx_editing_draw_legend(game);
     draw_name_tags(game);
+    if (game->moved_ms && game->now_ms - game->moved_ms < WORLD_NAME_MS)
+        vx_hud_draw_world_name(game);
     if (!game->edit.on && vx_client_mode_of(game->client) == VX_CLIENT_SPECTATOR) {
         vx_paint_text_in(paint, bar, (vx_label){"Spectating", VX_GREY, .align = VX_ALIGN_CENTRE});
     } else {

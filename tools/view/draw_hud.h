@@ -9,3 +9,4 @@ void vx_hud_draw_outlines(vx_play *game);
 void vx_hud_draw(vx_play *game);
 /* Fills the canvas with a progress bar. */
 void vx_hud_draw_loading(vx_play *game);
+void vx_hud_draw_world_name(vx_play *game);

@@ -2,6 +2,7 @@
 
 #include <uv.h>
 
+#include "client/worlds.h"
 #include "core/log.h"
 #include "view/draw_hud.h"
 #include "view/first_look.h"
@@ -198,16 +199,20 @@ static float number_of(const vx_play *game, uint64_t actor, const char *property
     return json ? strtof(json, NULL) : 0;
 }
 
-static void follow_player(vx_play *game, float seconds) {
+static void follow_player(vx_play *game, float seconds, bool was_moving) {
     vx_client_player player;
     if (!vx_client_get_player(game->client, &player))
         return;
-    if (!game->loaded_ms)
+    if (!game->loaded_ms || was_moving)
         game->head = (vx_head){0}; /* the field may not have arrived before */
+    if (was_moving)
+        game->moved_ms = game->now_ms;
     float ahead = (float)vx_client_idle_ms(game->client, game->now_ms) / 1000;
     vx_head_follow(&game->head, &player, ahead, seconds);
+    /* Health may be another group's, which is no injury. */
+    const bool is_entering = was_moving || vx_client_is_moving(game->client);
     float health = number_of(game, player.actor, "base:health.health");
-    if (health < game->health && game->loaded_ms)
+    if (health < game->health && game->loaded_ms && !is_entering)
         game->hurt_ms = game->now_ms;
     game->health = health;
     game->max_health = number_of(game, player.actor, "base:health.max_health");
@@ -223,10 +228,11 @@ static void listen_from_head(vx_play *game) {
 
 vx_err vx_play_update(vx_play *game) {
     uint64_t before_ms = game->now_ms;
+    const bool was_moving = vx_client_is_moving(game->client);
     exchange(game);
     if (vx_client_phase_of(game->client) == VX_CLIENT_CLOSED)
         return vx_fail(VX_ERR_REFUSED, "%s", vx_client_close_reason(game->client));
-    follow_player(game, (float)(game->now_ms - before_ms) / 1000);
+    follow_player(game, (float)(game->now_ms - before_ms) / 1000, was_moving);
     vx_scene_update(game->scene, game->now_ms);
     vx_edit_mode_update(game);
     vx_screens_update(game);
@@ -247,6 +253,11 @@ void vx_play_draw(vx_play *game) {
     game->ui.caret = (vx_rect){0};
     if (!game->loaded_ms) {
         vx_hud_draw_loading(game);
+        return;
+    }
+    if (vx_client_is_moving(game->client)) {
+        vx_paint_box(&game->ui.paint, game->ui.paint.clip, VX_NIGHT);
+        vx_hud_draw_world_name(game);
         return;
     }
     vx_hand_update(&game->hand, game->client, &game->head);

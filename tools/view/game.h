@@ -51,6 +51,7 @@ typedef struct vx_play {
     bool windowed, quit;
     uint64_t now_ms, hurt_ms, ready_ms;
     uint64_t loaded_ms; /* when play began; 0 while loading */
+    uint64_t moved_ms;  /* when the latest move between worlds ended, or 0 */
     uint64_t progress_ms, progress_mark;
 } vx_play;
 

@@ -5,6 +5,7 @@
 #include "client/faces.h"
 #include "client/items.h"
 #include "client/ui.h"
+#include "client/worlds.h"
 #include "core/text.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/scratch.h"
@@ -95,6 +96,7 @@ static void look_around(const fuzz_visitor *visitor) {
     for (const vx_client_block_text *face; (face = vx_client_next_block_text(client, &cursor));)
         VX_ASSERT(is_text(face->text) &&
                   vx_client_find_block_text(client, face->at, face->side) == face);
+    VX_ASSERT(is_text(vx_client_world_name(client)));
     look_at_ui(client);
     look_at_items(client);
     VX_ASSERT(vx_client_idle_ms(client, visitor->now_ms) <= VX_STEP_MS);

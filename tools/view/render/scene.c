@@ -69,6 +69,10 @@ void vx_scene_on_event(vx_scene *scene, const vx_client_event *event) {
     case VX_EVENT_CONTENT:
         vx_artwork_forget(&scene->artwork, event->content, event->name);
         break;
+    case VX_EVENT_WORLD:
+        vx_particles_free(&scene->particles);
+        scene->particles = (vx_particles){0};
+        break;
     case VX_EVENT_PARTICLES:
         vx_particles_add(&scene->particles, vx_client_world(scene->client), event->particles);
         break;

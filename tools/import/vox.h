@@ -6,8 +6,7 @@
 #include "import/readers.h"
 
 enum {
-    VX_VOX_MAX_NODES =
-        1 << 18, /* in the file, and met in the graph, where shared ones count again */
+    VX_VOX_MAX_NODES = 1 << 18, /* a shared one counts at each use */
     VX_VOX_MAX_DEPTH = 128,
     VX_VOX_MAX_VOXELS = 1 << 25, /* placed, with those that overlap */
     VX_VOX_MAX_TRANSLATION = 1000000,

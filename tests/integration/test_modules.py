@@ -368,7 +368,7 @@ def test_a_module_sends_a_player_and_works_in_the_world_of_each_callback(lab, bu
     daemon.wait_log("now in other, from main to other")
     assert "there is no world nowhere" in daemon.log
 
-    bot.send("expect-block 3 -1 0 base:grass", "place 3 0 0 stone", "expect-block 1 9 1 base:stone")
+    bot.send("expect-world other", "place 3 0 0 stone", "expect-block 1 9 1 base:stone")
     daemon.wait_log("placed by ada")
     daemon.ctl("--world", "other", "spawn", "probe:thing", 1, 4, 1, "probe:gauge.exercise=true")
     daemon.wait_log("exercised")

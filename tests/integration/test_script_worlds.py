@@ -112,7 +112,7 @@ def test_an_old_mod_works_in_two_worlds_at_the_same_coordinates(lab):
 
     bot = join(lab, daemon)
     assert js(daemon, "return ann.travel(other)") is True
-    bot.send("expect-block 3 3 0 base:sand", "place 2 0 2 stone", "expect-block 2 1 2 base:glass")
+    bot.send("expect-block 3 3 0 base:sand", "expect-world other", "place 2 0 2 stone", "expect-block 2 1 2 base:glass")
     bot.finish()
     assert js(daemon, "return worlds.main.getBlock([2, 1, 2])") == "base:air"
     assert "error" not in daemon.log
@@ -254,3 +254,32 @@ def test_the_example_of_the_manual_takes_a_bot_to_an_arena_and_back(lab):
     assert "worldLoad duel-" in js(daemon, "return heard.join()")
     js(daemon, "await until(() => worlds.list().join() == 'main,lobby')")
     assert "error" not in daemon.log
+
+
+def test_a_player_is_sent_on_joining_and_a_form_keeps_its_world(lab):
+    daemon = start(lab)
+    create(daemon, "other")
+    js(daemon, "on('join', ({player}) => player.travel(other))")
+    join(lab, daemon)
+    assert js(daemon, """
+        await until(() => ann.world === other);
+        const closed = other.run(() => ann.form({title: 'x', elements: []}).then(() => worlds.current));
+        await ann.travel(worlds.main);
+        return closed""") == "other"
+
+
+def test_an_errand_ends_with_its_world_and_a_restart_finds_every_world(lab):
+    write_mod(lab, "frail", {"main.js": """import { on, registerCommand } from "voxeld";
+        on("worldLoad", ({ world }) => console.log("sees", world.name));
+        registerCommand("burst", { run: () => void new ArrayBuffer(1e9) });"""})
+    daemon = start(lab)
+    create(daemon, "other")
+    daemon.ctl("--world", "other", "burst", status=None)
+    daemon.wait_for(lambda: daemon.log.count("sees other") == daemon.log.count("sees main") == 2,
+                    "the restart")
+    assert js(daemon, """
+        const pet = other.level.spawn('pet', [1, 0, 1]);
+        await sleep(32);
+        const errand = pet.goTo([14, 0, 14], {speed: 0.5});
+        await other.delete();
+        return [await errand, pet.alive]""") == [False, False]

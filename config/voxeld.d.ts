@@ -82,8 +82,8 @@ declare module "voxeld" {
     look: Vector;
     readonly up: Vector;
     readonly grounded: boolean;
-    /** Its methods work there, whichever world is current. A field of this name hides it. */
-    readonly world: World;
+    /** Its methods work there, whichever world is current. Assigning to it only makes a field that hides it. */
+    world: World;
 
     teleport(to: VectorLike): void;
     /** Has its body walk or fly this way until told otherwise. Length 1 is full speed. */
@@ -327,6 +327,9 @@ declare module "voxeld" {
     delete(): Promise<void>;
     /** `file` is a plain name in the server's folder of exported worlds. */
     export(file: string): Promise<void>;
+    /** Both give its name. */
+    toString(): string;
+    toJSON(): string;
   }
   type WorldMembers = typeof world;
   export interface World extends WorldMembers {}

@@ -27,8 +27,9 @@ function addValue(name, symbol) {
     api[name] = "function";
   } else if (symbol.flags & ts.SymbolFlags.Class) {
     const type = checker.getDeclaredTypeOfSymbol(symbol);
-    api[name] = `class of ${type.getBaseTypes()[0]?.symbol.name ?? "Object"}`;
-    addMembers(name, membersOf(type).filter((member) => member.parent === symbol));
+    const base = type.getBaseTypes().find((each) => each.symbol.flags & ts.SymbolFlags.Class);
+    api[name] = `class of ${base?.symbol.name ?? "Object"}`;
+    addMembers(name, membersOf(type).filter((member) => !base || member.parent === symbol));
   } else if (typeOf(symbol).symbol.flags & ts.SymbolFlags.Class) {
     api[name] = `instance of ${typeOf(symbol).symbol.name}`;
   } else {

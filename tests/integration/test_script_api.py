@@ -49,6 +49,7 @@ def test_the_events_and_their_members_are_the_declared_ones(declared):
     real = {}
     for row in expanded.splitlines()[-1].split("@")[1:]:
         name, *members = re.findall(r'"(\w+)"', row)
+        members += ["world"] * ("worldless" not in row)
         real[f"Events.{name}"] = sorted(members + ["veto", "vetoSilently"] * ("vetoable" in row))
     assert real == {name: members for name, members in declared["shapes"].items()
                     if name.startswith("Events.")}

@@ -76,11 +76,6 @@ JSValue vx_js_world(vx_script *script, const char *name) {
     if (script->scripts && all->by_name.count >= all->sweep_at + FIRST_SWEEP)
         sweep(script, all);
     JSValue object = new_facet(script, WORLD, name);
-    for (int facet = LEVEL; facet < FACETS && !JS_IsException(object); facet++)
-        if (!put_hidden(script->js, object, FACET_NAMES[facet], new_facet(script, facet, name))) {
-            JS_FreeValue(script->js, object);
-            return JS_EXCEPTION;
-        }
     if (!JS_IsException(object))
         vx_map_put(&all->by_name, key, JS_VALUE_GET_PTR(JS_DupValue(script->js, object)));
     return object;
@@ -186,6 +181,17 @@ VX_JS_FUNCTION(get_name) {
     const char *name;
     VX_TRY(this_name(call, &name));
     return vx_js_return(call, JS_NewString(call->js, name));
+}
+
+/* Made when it is first asked for, and then the object's own. */
+VX_JS_FUNCTION(get_facet) {
+    const char *name;
+    VX_TRY(this_name(call, &name));
+    VX_TRY(vx_js_return(call, new_facet(call->script, call->magic, name)));
+    return put_hidden(call->js, call->self, FACET_NAMES[call->magic],
+                      JS_DupValue(call->js, call->result))
+               ? VX_OK
+               : vx_js_thrown();
 }
 
 static JSValue read_record(JSContext *js, const vx_world_record *record, int member) {
@@ -310,6 +316,8 @@ static void install(vx_script *script) {
                                          {"mode", .get = get_setting, .magic = MODE},
                                          {"temporary", .get = get_setting, .magic = TEMPORARY},
                                          {"loaded", .get = get_loaded},
+                                         {"level", .get = get_facet, .magic = LEVEL},
+                                         {"game", .get = get_facet, .magic = GAME},
                                          {"players", .function = list_players},
                                          {"run", .function = run},
                                          {"toString", .function = get_name},

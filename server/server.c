@@ -10,11 +10,13 @@
 #include "server/tape/entries.h"
 #include "server/worlds/loading.h"
 #include "server/worlds/operations.h"
+#include "server/worlds/portals.h"
 #include "server/worlds/travel.h"
 
 static void take_input(vx_server *server) {
     vx_scripts_begin_step(server->scripts);
     vx_sessions_step(server->sessions);
+    vx_portals_step(server->portals);
     vx_travel_step(server->worlds);
     VX_EACH (game, &server->worlds->common.games)
         vx_arrival_step(*game);

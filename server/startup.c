@@ -12,10 +12,15 @@
 #include "server/scripts/scripts.h"
 #include "server/server.h"
 #include "server/sessions/sessions.h"
+#include "server/worlds/portals.h"
 
 #include <sodium.h>
 
 #define NEW_PART(type, ...) vx_copy(&(type){__VA_ARGS__}, sizeof(type))
+
+static void tell(void *sessions, const vx_avatar *avatar, const char *text) {
+    vx_sessions_tell(sessions, avatar, text);
+}
 
 /* Joins the parts, none of which has done anything yet. */
 static void create_parts(vx_server *server, const vx_server_def *def) {
@@ -42,6 +47,7 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->commands = NEW_PART(vx_commands, .worlds = worlds);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
         server->network, &server->keys, worlds, server->replication, server->commands});
+    server->portals = vx_portals_create(worlds, tell, server->sessions);
     server->scripts =
         NEW_PART(vx_scripts, .worlds = worlds, .ui = server->ui, .editor = server->editor,
                  .commands = server->commands, .sessions = server->sessions);
@@ -106,6 +112,7 @@ static vx_err take_down(vx_server *server, bool save) {
     vx_modules_free(server->modules);
     vx_replication_free(server->replication);
     const vx_err err = vx_worlds_destroy(server->worlds, save);
+    vx_portals_destroy(server->portals);
     vx_ui_destroy(server->ui);
     vx_commands_free(server->commands);
     vx_accounts_free(server->accounts);

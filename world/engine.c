@@ -6,6 +6,7 @@
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
+#include "world/components/portal.h"
 #include "world/components/projectile.h"
 #include "world/components/riding.h"
 #include "world/components/trigger.h"
@@ -21,6 +22,7 @@ const vx_component_type *const vx_builtin_types[VX_BUILTIN_COMPONENTS] = {
     [VX_TRIGGER] = &vx_trigger_type,     [VX_ANIMATOR] = &vx_animator_type,
     [VX_INVENTORY] = &vx_inventory_type, [VX_DROPPED] = &vx_dropped_type,
     [VX_RIDER] = &vx_rider_type,         [VX_PROJECTILE] = &vx_projectile_type,
+    [VX_PORTAL] = &vx_portal_type,
 };
 
 void vx_definitions_init(vx_definitions *definitions) {

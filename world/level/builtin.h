@@ -15,6 +15,7 @@ enum {
     VX_DROPPED,
     VX_RIDER,
     VX_PROJECTILE,
+    VX_PORTAL,
     VX_BUILTIN_COMPONENTS
 };
 

@@ -135,6 +135,13 @@
       "", "`name`, `file`, `records`") \
     X(world_import, GAME, "world import", "operator", "FILE NAME", "Make a world from an exported file", \
       "", "As one of `world list`") \
+    GROUP("Portals") \
+    X(portal_create, GAME, "portal create", "edit", "X1 Y1 Z1 X2 Y2 Z2 WORLD [PLACE...]", "Make a box lead to a world: to where players last stood, to its spawn, or to X Y Z", \
+      "`PLACE` is `spawn` or `X Y Z`. The air in the box starts to glow. See [worlds.md](../operating/worlds.md#portals).", "As one of `portal list`") \
+    X(portal_list, GAME, "portal list", "inspect", "", "List this world's portals", \
+      "Those of a mod's own class are listed only while they are loaded.", "A list of `id`, `position`, `size`, `world`, `place`") \
+    X(portal_delete, GAME, "portal delete", "edit", "ACTOR", "Remove a portal and its glow", \
+      "", "`id`") \
     GROUP("Protection and rollback") \
     X(area_create, GAME, "area create", "claim", "NAME X1 Y1 Z1 X2 Y2 Z2 [OWNER]", "Protect a box of blocks", \
       "See [grief.md](../operating/grief.md).", "As one of `area list`") \

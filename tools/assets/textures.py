@@ -257,6 +257,14 @@ def glass(_: Random) -> Picture:
                   tint, 2, rivets=False)
 
 
+def portal_glow(dice: Random) -> Picture:
+    """Wavy strands, with gaps to look through."""
+    colours, sway = palette("5a1fb8", "a45cf5", "f6e4ff"), noise(dice, 3, 3)
+    waves = {(x, y): math.sin((x + y + 7 * sway(x, y)) * math.tau / 16) for x, y in PLACES}
+    return {place: colours(0.35 + 0.6 * wave) if wave > -0.6 else (*colours(0)[:3], 0)
+            for place, wave in waves.items()}
+
+
 def lamp(_: Random) -> Picture:
     def level(x: int, y: int) -> float:
         across, down = abs(x - MIDDLE), abs(y - MIDDLE)
@@ -278,7 +286,7 @@ def ringed(dice: Random, rock: Palette, inlay: Palette, reach: Field) -> Picture
 # Ground is the same on every face and from every side, since any way can be up.
 TEXTURES: dict[str, Callable[[Random], Picture]] = {
     **{draw.__name__: draw for draw in (stone, grass, moss, dirt, sandstone, ice, granite, crystal,
-                                        glowcap, magma, planks, brick, glass, lamp)},
+                                        glowcap, magma, planks, brick, glass, lamp, portal_glow)},
     "gravel": lambda dice: cobbled(dice, palette("48433f", "8b847b", "c9c2b6"), 7, 1.1, 0.2),
     "basalt": lambda dice: cobbled(dice, palette("1f1f28", "43434f", "706e7b"), 4, 1.3, 0.1),
     "glowstone": lambda dice: cobbled(dice, palette("94501c", "f5b53e", "fff8cc"), 5, 1.8, 0.22),

@@ -113,10 +113,10 @@ def test_players_are_sent_online_or_not_and_follow_a_reset_or_a_deletion(lab):
     daemon.ctl("world", "delete", "far")
     assert daemon.json("inventory", "ann")[0]["count"] == 5
     daemon.ctl("world", "reset", "main")
-    ann.send("try command world go main", "place 2 0 2 stone")
+    daemon.ctl("setblock", 2, 0, 2, "stone")
+    ann.send("try command world go main", "expect-block 2 0 2 stone")
     ann.finish()
     assert ann.events("command")[0]["error"] == "refused"
-    assert daemon.ctl("getblock", 2, 0, 2) == "base:stone"
 
     daemon.wait_for(lambda: not daemon.players(), "ann to leave")
     daemon.ctl("world", "create", "next", "flat")

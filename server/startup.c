@@ -7,6 +7,7 @@
 #include "server/assets/mod_settings.h"
 #include "server/editor/editor.h"
 #include "server/game/lifecycle.h"
+#include "server/game/opening.h"
 #include "server/modules/modules.h"
 #include "server/parts.h"
 #include "server/scripts/scripts.h"

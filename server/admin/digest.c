@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "server/game/environment.h"
 #include "server/game/game.h"
 #include "server/game/offline.h"
 

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "server/accounts/players.h"
+#include "server/game/environment.h"
 #include "server/game/events.h"
 #include "server/game/free_spot.h"
 #include "server/game/game.h"

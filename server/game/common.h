@@ -10,7 +10,6 @@
 #include "server/stats/stats.h"
 #include "world/ai/spawn_rules.h"
 #include "world/engine.h"
-#include "world/level/actor_store.h"
 
 enum { VX_TIMED_COMMITS = 256 };
 
@@ -51,35 +50,6 @@ typedef struct vx_common {
     /* Those in play, oldest first. It changes only at the start of a step. */
     VX_ARRAY(vx_game *) games;
 } vx_common;
-
-typedef struct vx_storage_def {
-    const char *directory;
-    vx_disk disk;
-    bool threadless; /* commits are written within the step, which makes a run repeatable */
-} vx_storage_def;
-
-/* Opens or creates the database, and changes nothing in one that exists. */
-vx_err vx_common_open(vx_common *common, const vx_storage_def *storage);
-/* After its games. Commits first if `save` is set, and fails if that does. */
-vx_err vx_common_close(vx_common *common, bool save);
-
-/* In every world, its persistent actors go dormant and the others are destroyed. The players' class
- * is refused. */
-vx_err vx_common_remove_class(vx_common *common, const char *name);
-/* vx_actor_store_wake() in every world. */
-void vx_common_wake_actors(vx_common *common);
-/* vx_actor_store_has_woken() for all worlds together. */
-bool vx_common_has_woken(const vx_common *common, size_t *woken);
-
-/* All zeroes at the start. */
-typedef struct vx_draining {
-    size_t games_done;
-    vx_drain_progress progress;
-} vx_draining;
-
-/* vx_actor_store_drain() in one world after another. */
-bool vx_common_drain(vx_common *common, vx_class_filter *leaves, const void *user,
-                     vx_draining *draining);
 
 static inline uint64_t vx_common_ms(const vx_common *common) {
     return vx_time_ms(common->now);

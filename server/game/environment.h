@@ -2,18 +2,7 @@
  * file, and are saved with the world, as is what scripts and commands have made of the sky. */
 #pragma once
 
-#include "world/terrain/environment.h"
-
-typedef struct vx_game vx_game;
-typedef struct vx_avatar vx_avatar;
-
-typedef struct vx_game_environment {
-    vx_environment terrain; /* as its file was last read */
-    vx_sky_fade sky;        /* in ticks */
-    uint32_t revision;      /* of `sky`; never 0 once the world has loaded */
-    uint32_t mods_revision; /* at which the file was read */
-    bool fading;
-} vx_game_environment;
+#include "server/game/game.h"
 
 /* Once the world and its engine exist. */
 vx_err vx_game_load_environment(vx_game *game);

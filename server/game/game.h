@@ -6,7 +6,7 @@
 #include "server/game/areas.h"
 #include "server/game/audience.h"
 #include "server/game/common.h"
-#include "server/game/environment.h"
+#include "server/game/environment_state.h"
 #include "server/game/rewind.h"
 #include "world/ai/spawner.h"
 #include "world/level/actor_store.h"

@@ -10,6 +10,7 @@
 #include "world/items/dropped.h"
 #include "world/level/class_file.h"
 
+#include "server/game/environment.h"
 #include "server/game/events.h"
 #include "server/game/saving.h"
 #include "world/field/emitters.h"

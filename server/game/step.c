@@ -2,6 +2,7 @@
 
 #include "server/game/block_upkeep.h"
 #include "server/game/drops.h"
+#include "server/game/environment.h"
 #include "server/game/offline.h"
 #include "server/game/pickup.h"
 #include "server/game/presence.h"

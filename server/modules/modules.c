@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "core/log.h"
+#include "server/game/classes.h"
 #include "server/modules/events.h"
 #include "server/settings/module_names.h"
 #include "world/level/redefine.h"

@@ -1,5 +1,6 @@
 #include "server/replication/sky.h"
 
+#include "server/game/environment.h"
 #include "server/game/game.h"
 
 static void send_sky(vx_viewer *viewer, vx_sky sky, uint64_t steps) {

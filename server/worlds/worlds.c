@@ -3,6 +3,7 @@
 #include "core/log.h"
 #include "core/text.h"
 #include "server/game/lifecycle.h"
+#include "server/game/opening.h"
 #include "server/game/saving.h"
 #include "server/game/spawning.h"
 #include "server/game/step.h"

@@ -1,4 +1,5 @@
 /* Adding and removing classes while the server runs. */
+#include "server/game/classes.h"
 #include "core/text.h"
 #include "server/admin/commands/table.h"
 #include "server/command/job.h"

@@ -3,6 +3,7 @@
 #include "server/admin/commands/table.h"
 #include "server/admin/mods/change.h"
 #include "server/command/job.h"
+#include "server/game/classes.h"
 #include "server/scripts/guards.h"
 #include "server/scripts/handlers.h"
 

@@ -2,6 +2,7 @@
 #include "server/modules/modules.h"
 #include "server/admin/commands/table.h"
 #include "server/command/job.h"
+#include "server/game/classes.h"
 #include "server/modules/definition.h"
 #include "server/modules/library.h"
 #include "server/settings/module_names.h"

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "server/admin/commands/table.h"
 #include "server/command/command.h"
+#include "server/game/environment.h"
 
 static json_t *describe(const vx_game *game, vx_sky sky) {
     const uint64_t left = vx_sky_fade_left(&game->environment.sky, vx_game_tick(game));

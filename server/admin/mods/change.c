@@ -8,6 +8,7 @@
 #include "server/admin/mods/new_blocks.h"
 #include "server/assets/manifest.h"
 #include "server/assets/mod_settings.h"
+#include "server/game/classes.h"
 #include "server/game/game.h"
 #include "server/game/spawning.h"
 #include "server/scripts/guards.h"

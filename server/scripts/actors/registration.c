@@ -3,6 +3,7 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/game/classes.h"
 #include "server/scripts/actors/values.h"
 #include "server/scripts/runtime/part.h"
 #include "world/level/prototype.h"

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "core/colour.h"
+#include "server/game/environment.h"
 #include "server/scripts/runtime/bind.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/worlds/objects.h"

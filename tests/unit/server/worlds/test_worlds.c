@@ -8,6 +8,7 @@
 #include "server/game/events.h"
 #include "server/game/hits.h"
 #include "server/game/lifecycle.h"
+#include "server/game/opening.h"
 #include "server/game/presence.h"
 #include "server/game/step.h"
 #include "server/worlds/loading.h"

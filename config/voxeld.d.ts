@@ -386,6 +386,43 @@ declare module "voxeld" {
   export function registerBlock(id: string | string[], handlers: BlockHandlers): void;
 
   /** Newly generated terrain. Coordinates are 0 to 15, and it is good during the call only. */
+  /** The block of air on the generated ground. */
+  export interface Spot {
+    at: Vector;
+    /** An axis. */
+    up: Vector;
+    /** Of a block that stands there. */
+    orientation: number;
+    ground: string;
+    biome?: string;
+  }
+
+  /** Counted from its spot, with y up. Blocks are turned with it. */
+  export interface NewStructure {
+    /** Its orientation includes a random quarter turn. */
+    readonly spot: Spot;
+    /** Throws outside the radius, height and depth. */
+    setBlock(x: number, y: number, z: number, id: string, orientation?: number): void;
+    /** The same, only where there is air. */
+    addBlock(x: number, y: number, z: number, id: string, orientation?: number): void;
+    /** The y of the air on the surface there, caves aside. Undefined if that is over 64 blocks away. */
+    heightAt(x: number, z: number): number | undefined;
+    /** From 0 up to 1; the same numbers each time that this structure is built. */
+    random(): number;
+  }
+
+  export interface ScatterOptions {
+    /** The side of a grid's squares, each of which has one try. At least `radius`. */
+    spacing: number;
+    /** The share of squares that are tried; 1 by default. */
+    chance?: number;
+    /** x and z run from -radius to radius, and y from -depth to height - 1. */
+    radius: number;
+    height: number;
+    depth?: number;
+    terrains?: string[];
+  }
+
   export interface NewChunk {
     /** Its lowest block. */
     readonly origin: Vector;
@@ -395,10 +432,16 @@ declare module "voxeld" {
     find(id: string): Vector[];
     /** From 0 up to 1; the same numbers for the same world, mod and chunk. */
     random(): number;
+    /** The surface straight above or below any block of the world, as generated. Undefined if there is no ground. */
+    surfaceAt(at: VectorLike): Spot | undefined;
+    /** The axis that points most nearly away from the nearest planetoid; on a plane, +y. */
+    upAt(at: VectorLike): Vector;
   }
 
   /** Runs once for each chunk, before any player sees it, or later if the mod was broken then. Empty chunks are left out unless asked for. */
-  export function decorate(decorator: (chunk: NewChunk) => void, options?: { empty?: boolean }): void;
+  export function decorate(decorator: (chunk: NewChunk) => void, options?: { empty?: boolean; terrains?: string[] }): void;
+  /** Builds on spots of the surface, across chunks. It runs once for each chunk that a structure may reach, and must build the same each time. */
+  export function scatter(builder: (structure: NewStructure) => void, options: ScatterOptions): void;
 
   // ---- Players ----
 

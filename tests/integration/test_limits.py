@@ -187,6 +187,9 @@ def test_a_mod_with_a_file_past_a_limit_is_refused_and_the_server_goes_on(lab, c
 
 @pytest.mark.parametrize("like, keys, words", [
     ("flat", {"fixtures": [{"block": "base:lamp", "at": [0, 0, 0]}] * 9}, "to 8"),
+    ("flat", {"accepts": ["base"] * 65}, "to 64"),
+    ("flat", {"structures": many(65, {"levels": ["base:oak"], "spacing": 9})}, "at most 64"),
+    ("flat", {"structures": {"s": {"levels": ["base:oak"] * 33, "spacing": 9}}}, "to 32"),
     ("flat", {"richness": {"waves": [[16, 1]] * 5}}, "to 4"),
     ("planetoids", {"sizes": [{"radius": 8, "core": "base:core_20"}] * 17}, "to 16"),
     ("planetoids", {"sizes": [{"radius": 121, "core": "base:core_20"}]}, "to 120")])

@@ -10,6 +10,7 @@ vx_err vx_generator_create(vx_bytes recipe, vx_generator **generator) {
         vx_generator_destroy(made);
         return err;
     }
+    made->recipe.hash = vx_key_bytes(recipe.data, recipe.size).low;
     vx_recipe_find_home(&made->recipe);
     *generator = made;
     return VX_OK;

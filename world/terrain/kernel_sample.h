@@ -2,6 +2,7 @@
 #pragma once
 
 #include "world/terrain/kernel_vectors.h"
+#include "world/terrain/wave.h"
 
 enum {
     POINT_VECTORS = VX_LATTICE_POINTS / FLOAT_LANES,
@@ -39,26 +40,7 @@ KERNEL floats point_floats(const points *at, int axis, int vector, int32_t corne
     return __builtin_convertvector((ints)point_blocks(at, axis, vector, corner), floats);
 }
 
-/* At each corner of a wave's cell, a random linear function of the place within the cell. */
-typedef struct wave_cell {
-    float value[8], slope[8][3];
-} wave_cell;
-
-KERNEL wave_cell wave_cell_at(const vx_recipe *recipe, unsigned salt, vx_ivec3 cell) {
-    wave_cell result;
-    for (int corner = 0; corner < 8; corner++) {
-        vx_ivec3 side = vx_i3(corner & 1, corner >> 1 & 1, corner >> 2);
-        uint64_t bits = vx_terrain_hash(recipe, salt, vx_i3_add(cell, side));
-        result.value[corner] = (float)(int16_t)(bits >> 48) * (0.7f / 32768);
-        for (int axis = 0; axis < 3; axis++) {
-            result.slope[corner][axis] = (float)(int16_t)(bits >> 16 * axis) * (1.25f / 32768);
-            result.value[corner] -= result.slope[corner][axis] * (float)side.v[axis];
-        }
-    }
-    return result;
-}
-
-KERNEL floats corner_at(const wave_cell *cell, int corner, floats x, floats y, floats z) {
+KERNEL floats corner_at(const vx_wave_cell *cell, int corner, floats x, floats y, floats z) {
     const float *slope = cell->slope[corner];
     return (cell->value[corner] + slope[0] * x) + (slope[1] * y + slope[2] * z);
 }
@@ -78,7 +60,8 @@ KERNEL void add_wave(const points *at, const vx_recipe *recipe, unsigned salt, v
     uint64_t moves = vx_mix64(recipe->seed + salt);
     vx_ivec3 move = vx_i3((uint8_t)moves, (uint8_t)(moves >> 8), (uint8_t)(moves >> 16));
     vx_ivec3 corner = vx_i3_scale(vx_i3_add(chunk, move), VX_CHUNK_SIDE);
-    wave_cell cell = wave_cell_at(recipe, salt, vx_i3_shift_down(corner, wave.size_bits));
+    const vx_wave_cell cell =
+        *vx_wave_cell_at(recipe, salt, vx_i3_shift_down(corner, wave.size_bits));
     int32_t mask = (1 << wave.size_bits) - 1;
     float scale = 1 / (float)(mask + 1);
     for (int i = 0; i < at->vectors; i++) {

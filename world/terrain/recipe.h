@@ -90,6 +90,7 @@ typedef struct vx_recipe {
     /* Not stored: the block of air on the ground at spawn number 0, and which way is up there. */
     vx_ivec3 home;
     vx_side home_up;
+    uint64_t hash; /* of its bytes */
 } vx_recipe;
 
 /* One number of a terrain file, and the float at `offset` that holds it. */

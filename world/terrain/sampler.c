@@ -23,10 +23,7 @@ const vx_lattice *vx_sampler_sample_chunk(vx_sampler *sampler) {
 static bool focus_other(vx_sampler *sampler, vx_ivec3 cell) {
     if (sampler->has_other && vx_i3_equal(cell, sampler->other_cell))
         return true;
-    if (vx_i3_equal(cell, sampler->cell))
-        sampler->other.around = sampler->site.around;
-    else
-        vx_site_focus_cell(&sampler->other, sampler->recipe, cell);
+    vx_site_focus_cell(&sampler->other, sampler->recipe, cell);
     sampler->other_cell = cell;
     sampler->other.chunk = sampler->site.chunk; /* which stands for none */
     sampler->has_other = true;
@@ -57,35 +54,44 @@ typedef struct cell_view {
 } cell_view;
 
 static void sample_column(vx_sampler *sampler, vx_column *column) {
-    const int axis = column->axis, u = (axis + 1) % 3, v = (axis + 2) % 3;
+    /* Offsets along the column, and along the two axes that follow its own. */
+    static const int32_t pattern[3][VX_PROBE_POINTS] = {
+        {0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12, 16, 16, 16, 16},
+        {0, 4, 0, 4, 0, 4, 0, 4, 0, 4, 0, 4, 0, 4, 0, 4, 0, 4, 0, 4},
+        {0, 0, 4, 4, 0, 0, 4, 4, 0, 0, 4, 4, 0, 0, 4, 4, 0, 0, 4, 4}};
     vx_probe probe;
     probe.only_solidity = !column->complete;
-    for (int i = 0; i < VX_PROBE_POINTS; i++) {
-        const int point = VX_MIN(i, VX_COLUMN_POINTS - 1);
-        probe.offsets[axis][i] = (point >> 2) * VX_LATTICE_STEP;
-        probe.offsets[u][i] = (column->key.v[u] & 15) + (point & 1) * VX_LATTICE_STEP;
-        probe.offsets[v][i] = (column->key.v[v] & 15) + (point >> 1 & 1) * VX_LATTICE_STEP;
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t *steps = pattern[(axis + 3 - column->axis) % 3],
+                      first = column->key.v[axis] & 15;
+        for (int i = 0; i < VX_PROBE_POINTS; i++)
+            probe.offsets[axis][i] = first + steps[i];
     }
     vx_kernel_in_use()->probe(sampler->recipe, site_of(sampler, vx_chunk_of_block(column->key)),
                               &probe, &column->lattice);
 }
 
-static cell_view view_in_column(vx_sampler *sampler, vx_ivec3 block, int axis, bool complete) {
-    vx_ivec3 key =
-        vx_i3(block.x & -VX_LATTICE_STEP, block.y & -VX_LATTICE_STEP, block.z & -VX_LATTICE_STEP);
-    key.v[axis] &= -VX_CHUNK_SIDE;
-    vx_column *column = &sampler->columns[block.v[axis] >> VX_CHUNK_BITS & 1];
+/* Indexing a vector by a variable would go through memory, and stall. */
+static inline int32_t along(vx_ivec3 vector, int axis) {
+    return axis == 0 ? vector.x : axis == 1 ? vector.y : vector.z;
+}
+
+static inline cell_view view_in_column(vx_sampler *sampler, vx_ivec3 block, int axis,
+                                       bool complete) {
+    const vx_ivec3 key = vx_i3(block.x & -(axis == 0 ? VX_CHUNK_SIDE : VX_LATTICE_STEP),
+                               block.y & -(axis == 1 ? VX_CHUNK_SIDE : VX_LATTICE_STEP),
+                               block.z & -(axis == 2 ? VX_CHUNK_SIDE : VX_LATTICE_STEP));
+    vx_column *column = &sampler->columns[along(block, axis) >> VX_CHUNK_BITS & 1];
     if (column->axis != axis || !vx_i3_equal(column->key, key) || complete > column->complete) {
         column->key = key;
         column->axis = axis;
         column->complete = complete;
         sample_column(sampler, column);
     }
-    cell_view view = {&column->lattice, .first = (block.v[axis] & 15) / VX_LATTICE_STEP * 4};
-    view.strides[axis] = 4;
-    view.strides[(axis + 1) % 3] = 1;
-    view.strides[(axis + 2) % 3] = 2;
-    return view;
+    static const int strides[] = {1, 2, 4, 1, 2};
+    return (cell_view){&column->lattice,
+                       along(block, axis) & 12,
+                       {strides[2 - axis], strides[3 - axis], strides[4 - axis]}};
 }
 
 static inline cell_view view_of(vx_sampler *sampler, vx_ivec3 block, int axis, bool complete) {
@@ -97,11 +103,14 @@ static inline cell_view view_of(vx_sampler *sampler, vx_ivec3 block, int axis, b
 }
 
 /* The same sums in the same order as the kernel's. */
-static inline int level_in(const cell_view *view, int channel, vx_ivec3 block) {
+static inline __attribute__((always_inline)) int level_in(const cell_view *view, int channel,
+                                                          vx_ivec3 block) {
     const int16_t *levels = &view->lattice->levels[channel][view->first];
     int planes[2];
+#pragma GCC unroll 2
     for (int z = 0; z < 2; z++) {
         int lines[2];
+#pragma GCC unroll 2
         for (int y = 0; y < 2; y++) {
             const int point = z * view->strides[2] + y * view->strides[1];
             lines[y] =
@@ -117,18 +126,35 @@ int vx_sampler_solidity(vx_sampler *sampler, vx_ivec3 block, int axis) {
     return level_in(&view, VX_SOLIDITY, block);
 }
 
-bool vx_sampler_cell_may_have(vx_sampler *sampler, vx_ivec3 block, int axis, int low, int high) {
-    const cell_view view = view_of(sampler, block, axis, false);
+vx_column_scan vx_sampler_scan(vx_sampler *sampler, vx_ivec3 block, int axis, int low, int high) {
+    const vx_ivec3 step = vx_i3(axis == 0, axis == 1, axis == 2);
+    block = vx_i3_sub(block, vx_i3_scale(step, along(block, axis) & 15));
+    cell_view view = view_of(sampler, block, axis, false);
+    const vx_ivec3 strides = vx_i3(view.strides[0], view.strides[1], view.strides[2]);
+    const int next = along(strides, axis), u = axis == 0 ? strides.y : strides.x,
+              v = axis == 2 ? strides.y : strides.z;
     const int16_t *levels = &view.lattice->levels[VX_SOLIDITY][view.first];
-    int least = INT16_MAX, most = INT16_MIN;
-#pragma GCC unroll 8
-    for (int corner = 0; corner < 8; corner++) {
-        const int point = (corner & 1) * view.strides[0] + (corner >> 1 & 1) * view.strides[1] +
-                          (corner >> 2) * view.strides[2];
-        least = VX_MIN(least, levels[point]);
-        most = VX_MAX(most, levels[point]);
+    int least[VX_LATTICE_SIDE], most[VX_LATTICE_SIDE];
+    for (int i = 0; i < VX_LATTICE_SIDE; i++) {
+        const int16_t *square = &levels[(ptrdiff_t)i * next];
+        least[i] = VX_MIN(VX_MIN(square[0], square[u]), VX_MIN(square[v], square[u + v]));
+        most[i] = VX_MAX(VX_MAX(square[0], square[u]), VX_MAX(square[v], square[u + v]));
     }
-    return least <= high && most >= low;
+    vx_column_scan scan = {0};
+    for (int cell = 0; cell < VX_LATTICE_SIDE - 1; cell++, view.first += next) {
+        if (VX_MIN(least[cell], least[cell + 1]) > high)
+            scan.over |= 0xfu << cell * VX_LATTICE_STEP;
+        else if (VX_MAX(most[cell], most[cell + 1]) >= low)
+#pragma GCC unroll 4
+            for (int i = 0; i < VX_LATTICE_STEP; i++) {
+                const int level =
+                    level_in(&view, VX_SOLIDITY, vx_i3_add(block, vx_i3_scale(step, i)));
+                scan.over |= (unsigned)(level > high) << (cell * VX_LATTICE_STEP + i);
+                scan.within |= (unsigned)(level >= low) << (cell * VX_LATTICE_STEP + i);
+            }
+    }
+    scan.within &= ~scan.over;
+    return scan;
 }
 
 static bool is_hollow(const cell_view *view, vx_ivec3 block) {

@@ -34,8 +34,14 @@ const vx_planetoids *vx_sampler_planetoids(vx_sampler *sampler, vx_ivec3 chunk);
 /* In these, `axis` is the one along which the next questions will probably lie. */
 
 int vx_sampler_solidity(vx_sampler *sampler, vx_ivec3 block, int axis);
-/* Whether any block of the block's lattice cell may have a solidity from `low` to `high`. */
-bool vx_sampler_cell_may_have(vx_sampler *sampler, vx_ivec3 block, int axis, int low, int high);
+
+/* A bit for each of the 16 blocks of a chunk along the axis, by their solidity. */
+typedef struct vx_column_scan {
+    unsigned within, over;
+} vx_column_scan;
+
+/* Of the column through `block`, for the range from `low` to `high`. */
+vx_column_scan vx_sampler_scan(vx_sampler *sampler, vx_ivec3 block, int axis, int low, int high);
 bool vx_sampler_in_cave(vx_sampler *sampler, vx_ivec3 block, int axis);
 
 typedef struct vx_sample {

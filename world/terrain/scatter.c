@@ -36,12 +36,11 @@ static void append(vx_placements *list, vx_placement placement) {
     list->items[list->count++] = placement;
 }
 
-static vx_ivec3 block_on(const face *side, int32_t u, int32_t v, int32_t height) {
-    vx_ivec3 block = side->origin;
-    block.v[side->u_axis] += u;
-    block.v[side->v_axis] += v;
-    block.v[side->axis] += side->sign * height;
-    return block;
+static inline vx_ivec3 block_on(const face *side, int32_t u, int32_t v, int32_t height) {
+    const int32_t h = side->sign * height;
+    return vx_i3_add(side->origin, side->axis == 0   ? vx_i3(h, u, v)
+                                   : side->axis == 1 ? vx_i3(v, h, u)
+                                                     : vx_i3(u, v, h));
 }
 
 bool vx_is_on_surface(vx_sampler *sampler, vx_ivec3 at, vx_side up) {
@@ -54,9 +53,7 @@ static bool is_on_cave_floor(const search *job, vx_ivec3 at, vx_side up) {
     const int axis = (int)up / 2;
     if (!vx_sampler_in_cave(job->sampler, at, axis))
         return false;
-    const int level = vx_sampler_solidity(job->sampler, at, axis);
-    return level >= job->lowest_level && level <= job->highest_level &&
-           !vx_sampler_in_cave(job->sampler, vx_i3_sub(at, vx_side_normal(up)), axis);
+    return !vx_sampler_in_cave(job->sampler, vx_i3_sub(at, vx_side_normal(up)), axis);
 }
 
 static bool list_has(const vx_number_list *list, size_t number) {
@@ -162,6 +159,16 @@ static void bound_heights(const search *job, const face *side, int32_t u, int32_
     *low = VX_MAX(*low, VX_MAX(abs(u), abs(v)) + 1);
 }
 
+/* A bit for each block of a chunk's column that is worth a closer look. */
+static unsigned likely_roots(const search *job, const face *side, vx_ivec3 block) {
+    const vx_column_scan scan =
+        vx_sampler_scan(job->sampler, block, side->axis, job->lowest_level, job->highest_level);
+    if (job->scatter->in_caves)
+        return scan.within;
+    return scan.within &
+           (side->sign > 0 ? scan.over << 1 | 1 : scan.over >> 1 | 1u << (VX_CHUNK_SIDE - 1));
+}
+
 static void try_column(search *job, const face *side, int32_t u, int32_t v, vx_random random,
                        bool near_spawn) {
     const vx_variant *variant = pick_variant(job->scatter, &random);
@@ -177,23 +184,21 @@ static void try_column(search *job, const face *side, int32_t u, int32_t v, vx_r
         return;
     const unsigned orientation =
         vx_upright(side->up) + (job->scatter->turns ? vx_random_below(&random, 4) : 0);
-    while (low <= high) {
-        const vx_ivec3 first = block_on(side, u, v, low);
-        const int inside = first.v[side->axis] & (VX_LATTICE_STEP - 1);
-        const int32_t end =
-            VX_MIN(high + 1, low + (side->sign > 0 ? VX_LATTICE_STEP - inside : inside + 1));
-        if (vx_sampler_cell_may_have(job->sampler, first, side->axis, job->lowest_level,
-                                     job->highest_level))
-            for (; low < end; low++) {
-                const vx_ivec3 at = block_on(side, u, v, low);
-                if (job->scatter->in_caves ? is_on_cave_floor(job, at, side->up)
-                                           : vx_is_on_surface(job->sampler, at, side->up))
-                    try_root(job, side,
-                             (vx_placement){job->scatter, variant, at, .orientation = orientation},
-                             near_spawn);
-            }
-        low = end;
-    }
+    /* A chunk at a time. `start` is the height of its lowest layer. */
+    for (int32_t start = side->height + ((low - side->height) & -VX_CHUNK_SIDE);
+         low <= high && start <= high; start += VX_CHUNK_SIDE)
+        for (unsigned likely = likely_roots(job, side, block_on(side, u, v, start)); likely;
+             likely &= likely - 1) {
+            const int bit = __builtin_ctz(likely);
+            const int32_t height = start + (side->sign > 0 ? bit : VX_CHUNK_SIDE - 1 - bit);
+            const vx_ivec3 at = block_on(side, u, v, height);
+            if (height >= low && height <= high &&
+                (job->scatter->in_caves ? is_on_cave_floor(job, at, side->up)
+                                        : vx_is_on_surface(job->sampler, at, side->up)))
+                try_root(job, side,
+                         (vx_placement){job->scatter, variant, at, .orientation = orientation},
+                         near_spawn);
+        }
 }
 
 static int32_t divide_down(int32_t value, int32_t divisor) {
@@ -283,6 +288,7 @@ static search begin(vx_sampler *sampler, const vx_scatter *scatter, vx_ivec3 chu
 typedef struct near_body {
     vx_planetoid body;
     int64_t nearest, farthest;
+    unsigned sides; /* a bit for each whose structures may reach the chunk */
 } near_body;
 
 static int32_t reach_of(vx_extent extent) {
@@ -290,21 +296,33 @@ static int32_t reach_of(vx_extent extent) {
     return (int32_t)sqrtf((float)(2 * extent.across * extent.across + height * height)) + 1;
 }
 
-static size_t gather_bodies(vx_sampler *sampler, vx_ivec3 chunk, int32_t reach,
+/* `reach` is from a planetoid's radius, and `spread` is past the edge of a side. */
+static size_t gather_bodies(vx_sampler *sampler, vx_ivec3 chunk, int32_t reach, int32_t spread,
                             near_body bodies[VX_MAX_CELL_PLANETOIDS]) {
     const vx_planetoids *all = vx_sampler_planetoids(sampler, chunk);
     size_t count = 0;
     for (size_t i = 0; i < all->count; i++) {
         const vx_ivec3 low = vx_i3_sub(vx_i3_scale(chunk, VX_CHUNK_SIDE), all->items[i].centre);
+        const int32_t outer = all->items[i].radius + reach;
+        if (!vx_coordinates_within(low, -outer - VX_CHUNK_SIDE, outer + 1))
+            continue;
         vx_ivec3 nearest, farthest;
         for (int axis = 0; axis < 3; axis++) {
             nearest.v[axis] = nearest_to_zero(low.v[axis], low.v[axis] + VX_CHUNK_SIDE - 1);
             farthest.v[axis] = VX_MAX(-low.v[axis], low.v[axis] + VX_CHUNK_SIDE - 1);
         }
-        const int64_t outer = all->items[i].radius + reach;
-        if (vx_i3_length_squared(nearest) <= outer * outer)
-            bodies[count++] = (near_body){all->items[i], vx_i3_length_squared(nearest),
-                                          vx_i3_length_squared(farthest)};
+        if (vx_i3_length_squared(nearest) > (int64_t)outer * outer)
+            continue;
+        unsigned sides = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const int32_t aside =
+                VX_MAX(nearest.v[(axis + 1) % 3], nearest.v[(axis + 2) % 3]) - spread;
+            sides |=
+                (unsigned)((low.v[axis] + VX_CHUNK_SIDE - 1 > aside) | (-low.v[axis] > aside) << 1)
+                << 2 * axis;
+        }
+        bodies[count++] = (near_body){all->items[i], vx_i3_length_squared(nearest),
+                                      vx_i3_length_squared(farthest), sides};
     }
     return count;
 }
@@ -314,26 +332,44 @@ static void try_body(search *job, const near_body *near) {
     const int64_t outer = near->body.radius + (int32_t)job->top + reach,
                   inner = VX_MAX(near->body.radius + (int32_t)job->bottom - reach, 0);
     if (near->nearest <= outer * outer && near->farthest >= inner * inner)
-        for (int up = 0; up < VX_SIDE_COUNT; up++)
-            try_face(job, &near->body, (vx_side)up);
+        for (unsigned sides = near->sides; sides; sides &= sides - 1)
+            try_face(job, &near->body, (vx_side)__builtin_ctz(sides));
+}
+
+/* A single block on the surface has its root in the chunk, so the chunk's own bounds tell. */
+static bool is_ruled_out(const vx_sampler *sampler, const vx_scatter *scatter) {
+    const vx_levels *bounds = sampler->sampled ? &sampler->lattice.bounds : &sampler->site.levels;
+    return !scatter->in_caves && !scatter->extent.across && !scatter->extent.above &&
+           !scatter->extent.below &&
+           (bounds->min[VX_SOLIDITY] >= 0 || bounds->max[VX_SOLIDITY] < LOWEST_ROOT_LEVEL);
 }
 
 static bool run(vx_sampler *sampler, const vx_scatter *scatters, size_t count, vx_ivec3 chunk,
                 vx_placements *found) {
     const vx_recipe *recipe = sampler->recipe;
-    int32_t reach = 0;
-    for (size_t i = 0; i < count; i++)
+    int32_t reach = 0, spread = 0;
+    for (size_t i = 0; i < count; i++) {
         reach = VX_MAX(reach, reach_of(scatters[i].extent));
+        spread = VX_MAX(spread, scatters[i].extent.across + scatters[i].extent.below);
+    }
     near_body bodies[VX_MAX_CELL_PLANETOIDS];
     const size_t body_count =
-        count ? gather_bodies(sampler, chunk, reach + (int32_t)recipe->relief + SLACK + 4, bodies)
+        count ? gather_bodies(sampler, chunk, reach + (int32_t)recipe->relief + SLACK + 4, spread,
+                              bodies)
               : 0;
-    for (size_t i = 0; i < count; i++) {
+    const bool is_plane = recipe->layout == VX_LAYOUT_PLANE;
+    bool near_home = is_plane;
+    for (size_t n = 0; n < body_count; n++)
+        near_home |= bodies[n].body.home;
+    for (size_t i = 0; i < count && (is_plane || body_count); i++) {
+        if ((!scatters[i].chance && !near_home) || (found && is_ruled_out(sampler, &scatters[i])))
+            continue;
         search job = begin(sampler, &scatters[i], chunk, found);
-        if (recipe->layout == VX_LAYOUT_PLANE)
+        if (is_plane)
             try_face(&job, NULL, VX_SIDE_POS_Y);
         for (size_t n = 0; n < body_count; n++)
-            try_body(&job, &bodies[n]);
+            if (scatters[i].chance || bodies[n].body.home)
+                try_body(&job, &bodies[n]);
         if (job.may_reach && !found)
             return true;
     }

@@ -32,10 +32,27 @@ vx_ivec3 vx_site_focus(vx_site *site, const vx_recipe *recipe, vx_ivec3 first, v
     return last;
 }
 
+/* Finding a cell's planetoids costs a fifth of a chunk, and a thread's next chunk is mostly near
+ * its last. So each thread remembers a cube of eight cells. */
 void vx_site_focus_cell(vx_site *site, const vx_recipe *recipe, vx_ivec3 cell) {
+    static _Thread_local struct known_cell {
+        uint64_t recipe;
+        vx_ivec3 cell;
+        vx_planetoids planetoids;
+    } cube[8];
     site->around.count = 0;
-    if (recipe->layout == VX_LAYOUT_BODIES)
-        vx_cell_planetoids(recipe, cell, &site->around);
+    if (recipe->layout != VX_LAYOUT_BODIES)
+        return;
+    struct known_cell *known = &cube[(cell.x & 1) | (cell.y & 1) << 1 | (cell.z & 1) << 2];
+    if (!known->planetoids.count || known->recipe != recipe->hash ||
+        !vx_i3_equal(known->cell, cell)) {
+        known->recipe = recipe->hash;
+        known->cell = cell;
+        vx_cell_planetoids(recipe, cell, &known->planetoids);
+    }
+    site->around.count = known->planetoids.count;
+    memcpy(site->around.items, known->planetoids.items,
+           known->planetoids.count * sizeof(vx_planetoid));
 }
 
 /* Returns the greatest depth that the chunk may have before relief is added. */

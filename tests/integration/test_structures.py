@@ -29,16 +29,18 @@ registerCommand("census", {usage: "X1 X2", run(_, words) {
 TOWERS = """import { decorate, scatter } from "voxeld";
 scatter((tower) => {
   const {ground, up, at} = tower.spot, height = 18 + Math.floor(tower.random() * 6);
-  if (tower.heightAt(0, 0) !== 0 || Math.abs(up.x + up.y + up.z) !== 1) throw new Error("off the ground");
+  if (tower.heightAt(0, 0) !== 0 || Math.abs(up.x + up.y + up.z) !== 1)
+    throw new Error("off the ground");
   if (ground === "base:moss") return;
   for (let y = 0; y < height; y++) tower.setBlock(0, y, 0, "base:brick");
   for (let x = -4; x <= 4; x++) tower.addBlock(x, height - 1, 0, "base:slab");
 }, {spacing: 24, radius: 4, height: 24, terrains: ["base:forest", "base:planetoids"]});
 decorate((chunk) => {
   const far = {...chunk.origin, x: chunk.origin.x + 100}, spot = chunk.surfaceAt(far);
-  if (spot && JSON.stringify(spot.up) !== JSON.stringify(chunk.upAt(far))) throw new Error("two ups");
+  if (spot && JSON.stringify(spot.up) !== JSON.stringify(chunk.upAt(far)))
+    throw new Error("two ups");
   const own = chunk.surfaceAt({...chunk.origin, x: chunk.origin.x + 8, z: chunk.origin.z + 8});
-  const under = own && ["x", "y", "z"].map((axis) => own.at[axis] - own.up[axis] - chunk.origin[axis]);
+  const under = own && [..."xyz"].map((axis) => own.at[axis] - own.up[axis] - chunk.origin[axis]);
   if (!under?.every((part) => part >= 0 && part < 16)) return;
   if (chunk.getBlock(...under) !== own.ground) throw new Error("another ground");
   chunk.setBlock(...under, "base:glass");

@@ -45,7 +45,8 @@ def foliage(dice: Random, colours: Palette, count: int, *leaves: str) -> Picture
 
 
 def oak_leaves(dice: Random) -> Picture:
-    return foliage(dice, palette("1c4420", "3c8032", "86bf4c"), 44, ".87 765 54.", "76. 654 .42", "98 64")
+    return foliage(dice, palette("1c4420", "3c8032", "86bf4c"), 44,
+                   ".87 765 54.", "76. 654 .42", "98 64")
 
 
 def glowfruit(dice: Random) -> Picture:
@@ -53,13 +54,15 @@ def glowfruit(dice: Random) -> Picture:
                    "..22.. .6776. 689975 679864 567653 .3443.")
 
 
-def stalks(dice: Random, colours: Palette, count: int, low: int, high: int) -> tuple[Picture, list[tuple[int, int]]]:
+def stalks(dice: Random, colours: Palette, count: int, low: int,
+           high: int) -> tuple[Picture, list[tuple[int, int]]]:
     """Curved stems on a clear ground, and their tips."""
     picture = dict.fromkeys(PLACES, CLEAR)
     tips = []
     for number in range(count):
         foot = 6 + 20 * (number + dice.random()) / count
-        height, lean = low + int(dice.random() * (high - low)), (foot - MIDDLE) / 3 + spread(dice, 2)
+        height = low + int(dice.random() * (high - low))
+        lean = (foot - MIDDLE) / 3 + spread(dice, 2)
         tone = spread(dice, 0.15)
         for up in range(height):
             place = int(min(SIZE - 1, max(0, foot + lean * (up / height) ** 2))), SIZE - 1 - up
@@ -91,23 +94,32 @@ TEXTURES: dict[str, Callable[[Random], Picture]] = {
     "birch_log": birch_bark,
     "birch_log_end": lambda dice: log_end(dice, birch_bark(dice)),
     "oak_leaves": oak_leaves,
-    "birch_leaves": lambda dice: foliage(dice, palette("3d6424", "74a838", "c6df6a"), 60, "87 64", ".8 75", "9 6"),
-    "pine_needles": lambda dice: foliage(dice, palette("12332a", "27604a", "5c9a72"), 50, "7.. .6. ..4", "..8 .6. 4..", "7 5"),
+    "birch_leaves": lambda dice: foliage(dice, palette("3d6424", "74a838", "c6df6a"), 60,
+                                         "87 64", ".8 75", "9 6"),
+    "pine_needles": lambda dice: foliage(dice, palette("1d4a36", "3a8058", "7cb884"), 50,
+                                         "7.. .6. ..4", "..8 .6. 4..", "7 5"),
     "glowfruit": glowfruit,
     "cactus": cactus,
+    "clear": lambda _: dict.fromkeys(PLACES, CLEAR),
     "tall_grass": lambda dice: stalks(dice, GREENS, 17, 8, 22)[0],
     "dry_bush": lambda dice: stalks(dice, palette("54391e", "96703c", "cfae70"), 12, 7, 19)[0],
-    "poppy": lambda dice: flower(dice, palette("2a1216", "c8262a", "ff7a5c"), ".787. 76167 65056 .454."),
-    "buttercup": lambda dice: flower(dice, palette("b06a12", "f6cc2c", "fff6a8"), ".8.8. 76167 .656. ..4.."),
-    "starbloom": lambda dice: flower(dice, palette("4a4ad0", "7cd0ff", "ffffff"), "...4... .3.6.3. ..787.. 4689864 ..787.. .3.6.3. ...4..."),
+    "poppy": lambda dice: flower(dice, palette("2a1216", "c8262a", "ff7a5c"),
+                                 ".787. 76167 65056 .454."),
+    "buttercup": lambda dice: flower(dice, palette("b06a12", "f6cc2c", "fff6a8"),
+                                     ".8.8. 76167 .656. ..4.."),
+    "starbloom": lambda dice: flower(dice, palette("4a4ad0", "7cd0ff", "ffffff"),
+                                     "...4... .3.6.3. ..787.. 4689864 ..787.. .3.6.3. ...4..."),
 }
 
 
-def broadleaf(dice: Random, wood: str, trunk: int, radius: float, depth: float, fruit: int = 0) -> Blocks:
+def broadleaf(dice: Random, wood: str, trunk: int, radius: float, depth: float,
+              fruit: int = 0) -> Blocks:
     """A ragged ball of leaves round the top of the trunk, with fruit on its outside."""
     span = range(-math.ceil(max(radius, depth)), math.ceil(max(radius, depth)) + 1)
-    crown = {(x, trunk - 1 + y, z): f"{wood}_leaves" for x, y, z in itertools.product(span, repeat=3)
-             if y >= -1 and math.hypot(x / radius, (y - 0.3) / depth, z / radius) < 1 + spread(dice, 0.07)}
+    crown = {(x, trunk - 1 + y, z): f"{wood}_leaves"
+             for x, y, z in itertools.product(span, repeat=3)
+             if y >= -1
+             and math.hypot(x / radius, (y - 0.3) / depth, z / radius) < 1 + spread(dice, 0.07)}
     outside = [(x, y, z) for x, y, z in crown if abs(x) + abs(z) > 1 and not all(
         near in crown for near in ((x + 1, y, z), (x - 1, y, z), (x, y, z + 1), (x, y, z - 1)))]
     for number in range(fruit):
@@ -123,7 +135,7 @@ def pine(*tiers: float) -> Blocks:
 
 
 def bush() -> Blocks:
-    return {place: "oak_leaves" for place in ((0, 0, 0), (1, 0, 0), (0, 0, 1), (-1, 0, 0), (0, 1, 0))}
+    return dict.fromkeys([(0, 0, 0), (1, 0, 0), (0, 0, 1), (-1, 0, 0), (0, 1, 0)], "oak_leaves")
 
 
 TREES: dict[str, Callable[[Random], Blocks]] = {
@@ -148,7 +160,8 @@ def level(blocks: Blocks) -> str:
         [" ".join(str(ids.index(blocks.get((x, y, z), "air"))) for x in across) for z in across])
         for y in range(height))
     entries = json.dumps([{"id": f"base:{name}"} for name in ids])
-    return (f'{{\n  "format": 1,\n  "blocks": {{\n    "size": {[len(across), height, len(across)]},\n'
+    return (f'{{\n  "format": 1,\n  "blocks": {{\n'
+            f'    "size": {[len(across), height, len(across)]},\n'
             f'    "layers": [\n{layers}\n    ],\n    "palette": {entries}\n  }}\n}}\n')
 
 

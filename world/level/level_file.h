@@ -6,6 +6,7 @@
  * that has passed. */
 #pragma once
 
+#include "world/blocks/layers.h"
 #include "world/level/level.h"
 
 enum {
@@ -81,7 +82,7 @@ typedef struct vx_level_plan {
     vx_json *root;
     vx_level_box box;
     uint16_t *cells; /* each block's place in the palette */
-    VX_ARRAY(vx_block) palette;
+    vx_palette palette;
     VX_ARRAY(vx_planned_actor) actors;
     vx_map by_id;
     uint32_t redefinitions;   /* the factory's, when the first actor was resolved */

@@ -1,8 +1,8 @@
 /* The loading half of level files. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "core/text.h"
+#include "world/blocks/layers.h"
 #include "world/level/builtin.h"
 #include "world/level/component.h"
 #include "world/level/describe.h"
@@ -11,45 +11,6 @@
 
 /* A property may be nothing but brackets. */
 enum { MAX_DEPTH = VX_JSON_MAX_DEPTH + VX_VALUE_JSON_SIZE / 2 };
-
-static bool take_number(const char **text, unsigned long *number) {
-    if (!isdigit((unsigned char)**text))
-        return false;
-    char *end;
-    *number = strtoul(*text, &end, 10);
-    *text = end;
-    return true;
-}
-
-/* A row is words such as "3" and "12*0": a place in the palette, after a count if that is not 1. */
-static vx_err parse_row(const vx_json *row, size_t palette_size, size_t width, uint16_t *cells) {
-    const char *text = "";
-    VX_TRY(vx_json_string(row, NULL, VX_JSON_MAX_SIZE, &text));
-    size_t filled = 0;
-    for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
-        const char *word = text;
-        unsigned long run = 1, entry = 0;
-        bool valid = take_number(&text, &entry);
-        if (valid && *text == '*') {
-            text++;
-            run = entry;
-            valid = take_number(&text, &entry);
-        }
-        if (!valid || (*text && *text != ' '))
-            return vx_json_fail(row, "\"%.*s\" is neither ENTRY nor COUNT*ENTRY",
-                                (int)VX_MIN(strcspn(word, " "), 32), word);
-        if (entry >= palette_size)
-            return vx_json_fail(row, "the palette has no entry %lu; it has %zu, counted from 0",
-                                entry, palette_size);
-        if (run > width - filled)
-            return vx_json_fail(row, "the row has more than the box's %zu blocks", width);
-        while (run--)
-            cells[filled++] = (uint16_t)entry;
-    }
-    return filled == width
-               ? VX_OK
-               : vx_json_fail(row, "the row has %zu of the box's %zu blocks", filled, width);
-}
 
 static vx_err require_all(const vx_json *node, const char *const *keys) {
     for (; *keys; keys++)
@@ -62,22 +23,7 @@ static vx_err parse_blocks(vx_level_plan *plan, const vx_json *node) {
     VX_TRY(require_all(node, VX_JSON_KEYS("size", "layers", "palette")));
     VX_TRY(vx_json_ivec3(node, "size", 1, VX_LEVEL_MAX_BLOCKS, &plan->box.size));
     VX_TRY(vx_json_context(vx_json_get(node, "size"), vx_level_box_check(plan->box)));
-    const size_t width = (size_t)plan->box.size.x, height = (size_t)plan->box.size.y,
-                 depth = (size_t)plan->box.size.z;
-    const vx_json *palette, *layers, *rows;
-    VX_TRY(vx_json_array(node, "palette", 1, VX_LEVEL_MAX_PALETTE, &palette));
-    VX_TRY(vx_json_array(node, "layers", height, height, &layers));
-    uint16_t *cells = plan->cells = vx_alloc(vx_level_box_volume(plan->box), sizeof *cells);
-    VX_EACH (layer, layers) {
-        if (!vx_json_get(layer, NULL))
-            return vx_json_fail(layer, "a layer is a list of rows");
-        VX_TRY(vx_json_array(layer, NULL, depth, depth, &rows));
-        VX_EACH (row, rows) {
-            VX_TRY(parse_row(row, palette->count, width, cells));
-            cells += width;
-        }
-    }
-    return VX_OK;
+    return vx_layers_read(node, plan->box.size, VX_LEVEL_MAX_PALETTE, &plan->cells);
 }
 
 static vx_err parse_position(const vx_json *node, vx_ivec3 shift, vx_pos *position) {
@@ -170,20 +116,7 @@ vx_err vx_level_plan_parse(const char *name, vx_bytes text, const vx_ivec3 *orig
 }
 
 vx_err vx_level_plan_resolve_blocks(vx_level_plan *plan, const vx_block_types *types) {
-    const vx_json *palette = vx_json_get(vx_json_get(plan->root, "blocks"), "palette");
-    for (size_t i = 0; palette && i < palette->count; i++) {
-        const vx_json *entry = &palette->items[i];
-        vx_id id;
-        uint16_t type;
-        int orientation = 0;
-        VX_TRY(vx_json_check_keys(entry, VX_JSON_KEYS("id", "orientation")));
-        VX_TRY(vx_json_require(entry, "id"));
-        VX_TRY(vx_json_id(entry, "id", "base", &id));
-        VX_TRY(vx_json_int(entry, "orientation", 0, VX_ORIENTATIONS - 1, &orientation));
-        VX_TRY(vx_json_context(entry, vx_block_types_find(types, id.text, &type)));
-        vx_array_push(&plan->palette, vx_block_make(type, (unsigned)orientation));
-    }
-    return VX_OK;
+    return vx_palette_read(vx_json_get(plan->root, "blocks"), types, &plan->palette);
 }
 
 static vx_err resolve_kinds(vx_planned_actor *planned, const vx_factory *factory, bool without) {

@@ -144,7 +144,6 @@ vx_voxels vx_recipe_generate_ground(const vx_recipe *recipe, vx_ivec3 chunk) {
     return generate(recipe, NULL, NULL, chunk);
 }
 
-vx_voxels vx_generate_chunk_at_seam(const vx_generator *generator, const vx_seam *seam,
-                                    vx_ivec3 chunk) {
+vx_voxels vx_recipe_generate(const vx_generator *generator, const vx_seam *seam, vx_ivec3 chunk) {
     return generate(&generator->recipe, generator, seam, chunk);
 }

@@ -1,13 +1,15 @@
 /* What a recipe yields. Private to the terrain; vx_generator is its public face. */
 #pragma once
 
-#include "world/terrain/generator.h"
+#include "world/blocks/voxels.h"
+#include "world/terrain/seam.h"
 #include "world/terrain/site.h"
 
-struct vx_generator {
+typedef struct vx_generator {
     vx_recipe recipe;
-};
+} vx_generator;
 
+vx_voxels vx_recipe_generate(const vx_generator *generator, const vx_seam *seam, vx_ivec3 chunk);
 /* A chunk without its structures. */
 vx_voxels vx_recipe_generate_ground(const vx_recipe *recipe, vx_ivec3 chunk);
 /* Whether that elder has structures, by a recipe that is neither `own` nor an earlier elder's. */

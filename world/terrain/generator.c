@@ -38,7 +38,12 @@ size_t vx_generator_type_count(const vx_generator *generator) {
 }
 
 vx_voxels vx_generate_chunk(const vx_generator *generator, vx_ivec3 chunk) {
-    return vx_generate_chunk_at_seam(generator, NULL, chunk);
+    return vx_recipe_generate(generator, NULL, chunk);
+}
+
+vx_voxels vx_generate_chunk_at_seam(const vx_generator *generator, const vx_seam *seam,
+                                    vx_ivec3 chunk) {
+    return vx_recipe_generate(generator, seam, chunk);
 }
 
 /* No set stands for every type. */

@@ -4,6 +4,7 @@
 
 #include "core/vfs.h"
 #include "world/blocks/voxels.h"
+#include "world/terrain/seam.h"
 
 enum {
     VX_REGION_CHUNKS = VX_REGION_SIDE * VX_REGION_SIDE * VX_REGION_SIDE,
@@ -27,22 +28,6 @@ void vx_generator_destroy(vx_generator *generator);
 size_t vx_generator_type_count(const vx_generator *generator);
 
 vx_voxels vx_generate_chunk(const vx_generator *generator, vx_ivec3 chunk);
-
-/* A neighbouring region that was explored before this one. Of two neighbours with different
- * recipes, the later has the higher rank. */
-typedef struct vx_elder {
-    vx_ivec3 offset; /* in regions */
-    uint32_t rank;
-    uint64_t recipe;               /* its hash */
-    const vx_generator *generator; /* one for each recipe; NULL after damage */
-} vx_elder;
-
-/* A region's neighbours of lower rank. It finishes the structures that they have begun, and begins
- * none that they would have to finish, so a change of recipe cuts none in two. NULL is none. */
-typedef struct vx_seam {
-    size_t count;
-    vx_elder elders[26];
-} vx_seam;
 
 vx_voxels vx_generate_chunk_at_seam(const vx_generator *generator, const vx_seam *seam,
                                     vx_ivec3 chunk);

@@ -22,14 +22,6 @@ enum {
     VX_MAX_ACCEPTED_MODS = 64,
 };
 
-/* Fields are whole numbers within VX_LEVEL_LIMIT of zero. Solidity is depth under the surface. */
-enum {
-    VX_LEVEL_LIMIT = 4096,
-    VX_LEVELS_PER_BLOCK = 32,
-    VX_LEVELS_PER_UNIT = 4096, /* of the fields that run from -1 to 1 */
-    VX_SKY_HEIGHT = 16,        /* blocks above the surface at which solidity stops falling */
-};
-
 typedef struct vx_wave {
     uint8_t size_bits; /* its cells are 2^size_bits blocks wide, and never less than a chunk */
     float amplitude;

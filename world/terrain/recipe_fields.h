@@ -1,7 +1,7 @@
 /* The fields that the parts of a stored recipe share. Private to the terrain. */
 #pragma once
 
-#include "world/terrain/recipe.h"
+#include "world/terrain/levels.h"
 
 static inline void vx_recipe_require(vx_reader *reader, bool in_range) {
     if (!in_range)

@@ -2,7 +2,7 @@
  * terrain. */
 #pragma once
 
-#include "world/blocks/block.h"
+#include "world/terrain/levels.h"
 
 enum {
     VX_MAX_SCATTERS = 64,
@@ -20,10 +20,6 @@ enum {
     VX_DEFAULT_CLEARING = 4,
     VX_ANY_SLOPE = -1,
 };
-
-typedef struct vx_levels {
-    int16_t min[VX_NOISE_FIELDS], max[VX_NOISE_FIELDS]; /* inclusive */
-} vx_levels;
 
 typedef enum vx_cell_effect {
     VX_CELL_KEEPS,

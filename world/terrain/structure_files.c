@@ -1,9 +1,9 @@
 /* A recipe's structures from a terrain file or a mod's structures.json. */
+#include "world/blocks/layers.h"
 #include "world/blocks/voxels_file.h"
-#include "world/level/level_file.h"
 #include "world/terrain/recipe_files.h"
 
-enum { DEFAULT_WEIGHT = 100 };
+enum { LEVEL_FORMAT = 1, DEFAULT_WEIGHT = 100 };
 
 /* What holds for all levels of one entry. */
 typedef struct entry_rules {
@@ -63,51 +63,51 @@ static vx_err check_room(const vx_recipe_draft *file, vx_ivec3 size) {
     return VX_OK;
 }
 
-static vx_err check_level(const vx_recipe_draft *file, const vx_level_plan *plan) {
-    const vx_ivec3 size = plan->box.size;
-    const char *path = plan->root->file;
-    if (!plan->cells)
-        return vx_fail(VX_ERR_INVALID, "%s has no blocks", path);
-    if (!vx_coordinates_within(size, 1, VX_MAX_STRUCTURE_SIDE + 1))
-        return vx_fail(VX_ERR_LIMIT,
-                       "%s is %d by %d by %d blocks; a structure has at most %d a side", path,
-                       size.x, size.y, size.z, VX_MAX_STRUCTURE_SIDE);
-    if (plan->palette.count > VX_MAX_STRUCTURE_PALETTE)
-        return vx_fail(VX_ERR_LIMIT, "the palette of %s has %zu entries; a structure's limit is %d",
-                       path, plan->palette.count, VX_MAX_STRUCTURE_PALETTE);
-    VX_TRY(check_room(file, size));
-    VX_EACH (block, &plan->palette)
+static vx_err take_palette(const vx_recipe_draft *file, const vx_json *blocks,
+                           const vx_palette *palette, const entry_rules *rules,
+                           vx_structure_shape *shape) {
+    VX_EACH (block, palette) {
         if (vx_block_flags(file->types, *block) & VX_BLOCK_MISSING)
-            return vx_fail(VX_ERR_NOT_FOUND, "%s uses %s, which no loaded mod defines", path,
-                           vx_block_type_of(file->types, *block)->id.text);
+            return vx_json_fail(vx_json_get(blocks, "palette"), "no loaded mod defines %s",
+                                vx_block_type_of(file->types, *block)->id.text);
+        vx_array_push(&shape->palette, entry_of(file, rules, *block));
+    }
     return VX_OK;
 }
 
-static vx_err take_shape(vx_recipe_draft *file, vx_level_plan *plan, const entry_rules *rules) {
-    VX_TRY(vx_level_plan_resolve_blocks(plan, file->types));
-    VX_TRY(check_level(file, plan));
-    vx_structure_shape shape = {.size = plan->box.size, .cells = plan->cells};
-    plan->cells = NULL;
-    VX_EACH (block, &plan->palette)
-        vx_array_push(&shape.palette, entry_of(file, rules, *block));
-    vx_array_push(&file->recipe.structures.shapes, shape);
-    return VX_OK;
+static vx_err read_shape(vx_recipe_draft *file, const vx_json *root, const entry_rules *rules) {
+    const vx_json *blocks = NULL;
+    vx_ivec3 size = {0};
+    VX_TRY(vx_json_check_format(root, LEVEL_FORMAT));
+    VX_TRY(vx_json_require(root, "blocks"));
+    VX_TRY(vx_json_object(root, "blocks", &blocks));
+    VX_TRY(vx_json_require(blocks, "size"));
+    VX_TRY(vx_json_require(blocks, "layers"));
+    VX_TRY(vx_json_require(blocks, "palette"));
+    VX_TRY(vx_json_ivec3(blocks, "size", 1, VX_MAX_STRUCTURE_SIDE, &size));
+    VX_TRY(check_room(file, size));
+    vx_structures *structures = &file->recipe.structures;
+    vx_array_push(&structures->shapes, (vx_structure_shape){.size = size});
+    vx_structure_shape *shape = &structures->shapes.items[structures->shapes.count - 1];
+    VX_TRY(vx_layers_read(blocks, size, VX_MAX_STRUCTURE_PALETTE, &shape->cells));
+    vx_palette palette = {0};
+    vx_err err = vx_palette_read(blocks, file->types, &palette);
+    if (!err)
+        err = take_palette(file, blocks, &palette, rules, shape);
+    vx_array_free(&palette);
+    return err;
 }
 
 static vx_err load_shape(vx_recipe_draft *file, const vx_id *level, const entry_rules *rules) {
     char mod[VX_NAMESPACE_SIZE];
     vx_id_namespace(level, mod);
     char *path = vx_format("game/%s/levels/%s.json", mod, vx_id_path(level));
-    vx_file text = {0};
-    vx_level_plan plan = {0};
-    vx_err err = vx_vfs_read(file->vfs, path, VX_JSON_MAX_SIZE, &text);
-    if (!err)
-        err = vx_level_plan_parse(path, vx_file_bytes(&text), NULL, &plan);
-    if (!err)
-        err = take_shape(file, &plan, rules);
-    vx_level_plan_free(&plan);
-    vx_file_free(&text);
+    vx_json *root = NULL;
+    vx_err err = vx_json_load(file->vfs, path, &root);
     free(path);
+    VX_TRY(err);
+    err = read_shape(file, root, rules);
+    vx_json_free(root);
     return err;
 }
 

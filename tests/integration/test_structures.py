@@ -22,7 +22,9 @@ registerCommand("census", {usage: "X1 X2", run(_, words) {
     for (let i = -10; i <= 10; i++)
       for (const [dx, dz] of [[i, -10], [i, 10], [-10, i], [10, i]])
         if (inside({x: x + dx, z: z + dz})) whole.add(`${x + dx} ${z + dz}`);
-  const bricks = world.findBlocks(...box, "base:brick").filter(inside);
+  const bricks = [];
+  for (let x = x1; x < x2; x += 128)
+    bricks.push(...world.findBlocks([x, 0, -40], [x + 127, 0, 40], "base:brick").filter(inside));
   const stray = bricks.filter(({x, z}) => !whole.delete(`${x} ${z}`));
   return JSON.stringify({wrong: stray.length + whole.size, xs: middles.map(({x}) => x)});
 }});"""

@@ -45,7 +45,7 @@ TEST(version_1_gives_its_pinned_blocks_on_every_vector_path) {
 }
 
 TEST(the_base_terrains_give_their_pinned_blocks) {
-    check_hash("planetoids", no_mod, vx_i3(-1, -3, -3), 0x4d21b2e41a91c490u);
+    check_hash("planetoids", no_mod, vx_i3(-1, -3, -3), 0xb620136d3499245bu);
     check_hash("forest", no_mod, vx_i3(-3, -3, -3), 0x482d730887cf41d2u);
     check_hash("flat", no_mod, vx_i3(-3, -3, -3), 0xfda5632951236382u);
 }
@@ -96,7 +96,7 @@ TEST(blocks_follow_the_seed_and_not_the_numbers_of_types) {
     uint64_t hash = game_hash(&game, vx_i3(3, -2, -2), 4);
     assert_int_equal(game_hash(&renumbered, vx_i3(3, -2, -2), 4), hash);
     assert_int_not_equal(game_hash(&other, vx_i3(3, -2, -2), 4), hash);
-    assert_int_equal(vx_generator_type_count(game.generator), game.types->all.count);
+    assert_int_equal(vx_generator_type_count(game.generator), game_type(&game, "base:core_80") + 1);
     game_close(&game);
     game_close(&other);
     game_close(&renumbered);

@@ -2,7 +2,7 @@
 #include "game.h"
 
 #include "world/physics/physics.h"
-#include "world/terrain/planetoids.h"
+#include "world/terrain/chunk.h"
 
 enum { STEPS_PER_SECOND = 1000 / VX_STEP_MS, SEEDS = 8 };
 
@@ -13,9 +13,11 @@ typedef struct trip {
     vx_map known_regions;
     vx_physique physique;
     vx_motion motion;
-    int detour;   /* steps of it that are left */
-    int detoured; /* and of all so far */
-    bool leftward;
+    bool bare; /* of trees and other structures */
+    vx_pos second_ago;
+    int steps;
+    vx_vec3 detour; /* the heading for this second, or zero */
+    vx_random whim;
 } trip;
 
 static trip begin_trip(const char *terrain, uint64_t seed) {
@@ -41,7 +43,10 @@ static void load_around(trip *t, vx_ivec3 middle) {
         if (!vx_map_put(&t->known_regions, vx_key_ivec3(region), t))
             game_load_emitters(&t->game, t->world->fields, region);
         if (!vx_world_chunk(t->world, chunk))
-            vx_world_put_chunk(t->world, chunk, vx_generate_chunk(t->game.generator, chunk));
+            vx_world_put_chunk(t->world, chunk,
+                               t->bare
+                                   ? vx_recipe_generate_ground(&t->game.generator->recipe, chunk)
+                                   : vx_generate_chunk(t->game.generator, chunk));
     }
 }
 
@@ -74,30 +79,19 @@ static bool stands_on(const trip *t, const vx_planetoid *body) {
            vx_v3_dot(vx_i3_to_v3(vx_side_normal(t->motion.up)), seen_from(t, body)) > 0;
 }
 
-static bool is_tree_at(const trip *t, vx_vec3 offset) {
-    vx_block block = VX_AIR;
-    vx_world_block(t->world,
-                   vx_pos_block(vx_pos_move(vx_motion_centre(&t->physique, &t->motion), offset)),
-                   &block);
-    const vx_block_type *type = vx_block_type_of(t->game.types, block);
-    return type->flags & VX_BLOCK_SOLID &&
-           strstr("base:trunk base:foliage base:plant", type->tags.items[0].text);
-}
-
-/* Goes round a tree or a cactus, and round nothing else. */
+/* Tries another way for a second when stuck. The bare ground must be passable without that. */
 static vx_vec3 past_trees(trip *t, vx_vec3 heading) {
-    const vx_vec3 up = vx_i3_to_v3(vx_side_normal(t->motion.up)),
-                  side = vx_v3_unit(vx_v3_cross(up, heading));
-    const vx_vec3 ahead = vx_v3_scale(vx_v3_cross(side, up), 0.7f);
-    for (int across = -1; across <= 1; across++)
-        for (int height = 0; height <= 2; height++)
-            if (is_tree_at(t, vx_v3_add(ahead, vx_v3_add(vx_v3_scale(side, 0.35f * (float)across),
-                                                         vx_v3_scale(up, 0.8f * (float)height)))))
-                t->detour = STEPS_PER_SECOND / 4;
-    t->detour -= t->detour > 0;
-    if (t->detour && ++t->detoured % STEPS_PER_SECOND == 0 && vx_v3_length(t->motion.velocity) < 1)
-        t->leftward = !t->leftward;
-    return t->detour ? vx_v3_scale(side, t->leftward ? -1 : 1) : heading;
+    if (++t->steps % STEPS_PER_SECOND == 0) {
+        const vx_vec3 side = vx_v3_cross(vx_i3_to_v3(vx_side_normal(t->motion.up)), heading);
+        const float progress = vx_v3_dot(vx_pos_delta(t->second_ago, t->motion.position), heading);
+        const bool stuck = vx_v3_length(t->detour) == 0 && progress < 1 && !t->bare;
+        const float way = vx_random_below(&t->whim, 2) ? 1 : -1;
+        t->detour = stuck
+                        ? vx_v3_unit(vx_v3_sub(vx_v3_scale(side, way), vx_v3_scale(heading, 0.2f)))
+                        : vx_v3(0, 0, 0);
+        t->second_ago = t->motion.position;
+    }
+    return vx_v3_length(t->detour) > 0 ? t->detour : heading;
 }
 
 /* Follows a random great circle as a player would who holds "forward", and jumps only when stuck.
@@ -139,8 +133,10 @@ static void cross(trip *t, const vx_planetoid *from, const vx_planetoid *to) {
 }
 
 TEST(a_new_player_walks_round_home_and_jumps_to_the_next_planetoid_and_back) {
-    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+    for (unsigned run = 0; run < 2 * SEEDS; run++) {
+        const uint64_t seed = 1 + run % SEEDS;
         trip t = begin_trip("planetoids", seed);
+        t.bare = run < SEEDS;
         vx_random random = {seed};
         vx_planetoids bodies;
         vx_node_planetoids(&t.recipe, vx_i3(0, 0, 0), &bodies);

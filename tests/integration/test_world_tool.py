@@ -73,8 +73,8 @@ def test_repair_names_the_world_and_mends_only_that(lab, server, original):
     damage_record(server, CHUNKS + ORIGIN_CHUNK)
     damage_record(server, AREAS + b"pitch")
     problems = tool_json(server, "check", status=1)["problems"]
-    assert [(each["world"], each["table"]) for each in problems] == [("arena", "chunks"),
-                                                                    ("arena", "areas")]
+    assert [(each["world"], each["table"]) for each in problems] == [
+        ("arena", "chunks"), ("arena", "areas")]
     assert "world arena: chunk 0 0 0 (from block 0 0 0): rebuilt" in repair(server)
     assert "world arena: the area pitch" in (server / "world" / "review.txt").read_text()
     daemon = lab.daemon()

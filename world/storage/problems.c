@@ -10,7 +10,6 @@
 #include "core/text.h"
 #include "world/storage/place.h"
 #include "world/storage/record.h"
-#include "world/storage/store.h"
 
 typedef struct problem {
     char *subject, *message;

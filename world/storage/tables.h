@@ -4,6 +4,8 @@
 #include "core/buffer.h"
 
 typedef struct vx_store vx_store;
+/* The number of the world that it is a view of. */
+uint32_t vx_store_world(const vx_store *store);
 
 typedef struct vx_snapshot vx_snapshot;
 

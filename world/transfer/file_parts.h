@@ -2,8 +2,9 @@
 #pragma once
 
 #include "world/storage/parts.h"
+#include "world/storage/world_list.h"
+#include "world/transfer/file_limits.h"
 #include "world/transfer/slice.h"
-#include "world/transfer/world_file.h"
 
 enum { VX_PART_WORLD = 1, VX_PART_MEMBERS, VX_PART_RECORDS, VX_PART_END };
 enum { VX_MAX_WORLD_PART = VX_WORLD_FILE_MAX_RECORD + 2 * VX_SLICE_BYTES };

@@ -26,10 +26,10 @@ typedef struct vx_translation {
 } vx_translation;
 
 /* The records come in the order of their tables and keys. */
-vx_err vx_translation_add(vx_translation *translation, vx_table table, const vx_record *record,
+vx_err vx_translation_add(vx_translation *self, vx_table table, const vx_record *record,
                           vx_slice *slice);
 /* After the last record. */
-vx_err vx_translation_finish(const vx_translation *translation);
+vx_err vx_translation_finish(const vx_translation *self);
 /* Between the passes. */
-void vx_translation_rewind(vx_translation *translation);
-void vx_translation_free(vx_translation *translation);
+void vx_translation_rewind(vx_translation *self);
+void vx_translation_free(vx_translation *self);

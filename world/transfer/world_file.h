@@ -2,17 +2,9 @@
 #pragma once
 
 #include "world/storage/world_list.h"
+#include "world/transfer/file_limits.h"
 
 #define VX_WORLD_FILE ((vx_output_kind){"an exported world", "voxeld export\r\n", NULL})
-
-enum {
-    VX_WORLD_FILE_FORMAT = 1,
-    VX_WORLD_FILE_MAX_RECORD = 16 << 20,
-    VX_WORLD_FILE_MAX_ACTORS = 4000000,
-    VX_WORLD_FILE_MAX_REGIONS = 1000000, /* with stored chunks */
-    VX_WORLD_FILE_MAX_RECIPES = 4096,
-    VX_WORLD_FILE_MAX_NEW_TYPES = 4096, /* block types that the importing server lacks */
-};
 
 typedef struct vx_world_file {
     int descriptor;

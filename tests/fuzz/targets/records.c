@@ -18,6 +18,7 @@
 #include "world/storage/record.h"
 #include "world/storage/spare.h"
 #include "world/transfer/file_parts.h"
+#include "world/transfer/world_file.h"
 #include "world/transfer/world_jobs.h"
 #include "world_tool/reading.h"
 #include "world_tool/tool.h"

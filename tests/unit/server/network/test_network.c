@@ -16,8 +16,8 @@ enum { SHARES = 8, ACTORS = 4500, SIDE_METRES = 700 };
 static void write_frame(vx_world_frame *frame, uint64_t tick) {
     *frame = (vx_world_frame){tick,
                               ACTORS,
-                              1,
-                              900,
+                              .slowdown = 1,
+                              .snapshot_bytes = 900,
                               .gone = frame->gone,
                               .actors = frame->actors,
                               .poses = frame->poses,

@@ -34,4 +34,5 @@ def test_only_blocks_that_let_light_through_have_holes():
             row_size = 1 + 32 * 4
             alphas = {alpha for start in range(0, len(rows), row_size)
                       for alpha in rows[start + 4:start + row_size:4]}
-            assert alphas == ({255} if block.get("opaque", True) else {0, 255}), name
+            see_through = {0} if texture == "clear" else {0, 255}
+            assert alphas == ({255} if block.get("opaque", True) else see_through), name

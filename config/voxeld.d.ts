@@ -698,8 +698,6 @@ declare module "voxeld" {
     pickup: Vetoable & { player: Player; stack: Stack; actor: Actor };
     /** `at` is the block aimed at, and `normal` its face. Both are absent if the player may not edit there. */
     useItem: Vetoable & { player: Player; stack: Stack; slot: number; at?: Vector; normal?: Vector };
-    travel: Vetoable & { player: Player; from: string; to: string };
-    travelled: { player: Player; from: string; to: string };
     mode: { player: Player; mode: Mode };
     animation: { actor: Actor; name: string };
   }

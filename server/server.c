@@ -8,6 +8,7 @@
 #include "server/scripts/scripts.h"
 #include "server/sessions/sessions.h"
 #include "server/tape/entries.h"
+#include "server/worlds/lifecycle.h"
 #include "server/worlds/loading.h"
 #include "server/worlds/operations.h"
 #include "server/worlds/portals.h"

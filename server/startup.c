@@ -13,6 +13,7 @@
 #include "server/scripts/scripts.h"
 #include "server/server.h"
 #include "server/sessions/sessions.h"
+#include "server/worlds/lifecycle.h"
 #include "server/worlds/portals.h"
 
 #include <sodium.h>

@@ -2,7 +2,6 @@
 
 #include "core/text.h"
 #include "server/replication/hearing.h"
-#include "server/replication/replication.h"
 #include "server/replication/scenes.h"
 #include "server/replication/self.h"
 #include "server/replication/ui.h"

@@ -73,11 +73,6 @@ void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer) {
     free(viewer);
 }
 
-void vx_viewer_send_replies(vx_viewer *viewer) {
-    vx_write_raw(vx_viewer_outbox(viewer), viewer->replies.data, viewer->replies.size);
-    viewer->replies.size = 0;
-}
-
 void vx_replication_send_block_type(vx_replication *replication, uint32_t number,
                                     vx_bytes description) {
     VX_EACH (entry, &replication->viewers)

@@ -19,8 +19,6 @@ void vx_viewer_destroy(vx_replication *replication, vx_viewer *viewer);
 
 /* Once a step, after the commit: writes the frames and the orders that the network then sends. */
 void vx_replication_send(vx_replication *replication);
-/* Sends the replies at once, without waiting for the block changes that they speak of. */
-void vx_viewer_send_replies(vx_viewer *viewer);
 
 /* For a reload: a block type has been described anew, or the models have. */
 void vx_replication_send_block_type(vx_replication *replication, uint32_t number,

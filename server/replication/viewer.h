@@ -81,3 +81,9 @@ static inline vx_writer *vx_viewer_outbox(vx_viewer *viewer) {
 static inline size_t vx_viewer_queued(const vx_viewer *viewer) {
     return vx_connection_queued(viewer->connection);
 }
+
+/* Sends the replies at once, without waiting for the block changes that they speak of. */
+static inline void vx_viewer_send_replies(vx_viewer *viewer) {
+    vx_write_raw(vx_viewer_outbox(viewer), viewer->replies.data, viewer->replies.size);
+    viewer->replies.size = 0;
+}

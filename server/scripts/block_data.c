@@ -1,11 +1,11 @@
 /* What scripts keep on a block: data, texts, timers and inventories. */
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/items/values.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/stored_value.h"
 #include "server/scripts/ui/options.h"
 #include "server/scripts/world/blocks.h"
-#include "server/scripts/worlds/objects.h"
 
 static vx_block_data *data_of(const vx_js_call *call) {
     return &call->game->active_blocks.data;

@@ -4,10 +4,10 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/handlers.h"
 #include "server/scripts/runtime/causes.h"
 #include "server/scripts/runtime/part.h"
-#include "server/scripts/worlds/objects.h"
 
 enum {
     MAX_REGISTRATIONS = 1024,

@@ -4,9 +4,9 @@
 #include "server/game/events.h"
 #include "server/game/presence.h"
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/items/values.h"
 #include "server/scripts/stored_value.h"
-#include "server/scripts/worlds/objects.h"
 
 /* `value` is the address of the field, or the field itself if the type has `save`. */
 typedef JSValue converter(vx_script *script, const void *value);

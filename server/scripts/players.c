@@ -7,10 +7,10 @@
 #include "server/game/presence.h"
 #include "server/game/protection.h"
 #include "server/scripts/actors/actors.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/storage.h"
-#include "server/scripts/worlds/objects.h"
 #include "world/components/body.h"
 
 enum { SPEED, JUMP };

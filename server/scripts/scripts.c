@@ -14,7 +14,7 @@
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/share.h"
 #include "server/scripts/world/decorate.h"
-#include "server/scripts/worlds/following.h"
+#include "server/scripts/world_events.h"
 
 vx_script_limits vx_script_limits_bind(const vx_config *config) {
     return (vx_script_limits){.budget_ms = vx_config_int(config, "scripts.budget_ms"),

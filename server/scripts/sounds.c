@@ -1,7 +1,7 @@
 /* Actor.playSound and world.playSound. */
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
-#include "server/scripts/worlds/objects.h"
 #include "world/sound/sound.h"
 
 static vx_err read_number(vx_js_call *call, JSValueConst options, const char *name, double min,

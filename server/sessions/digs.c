@@ -6,7 +6,6 @@
 #include "server/replication/digs.h"
 #include "server/sessions/handlers.h"
 #include "server/sessions/requests.h"
-#include "server/sessions/sessions.h"
 
 static void tell_of_stop(vx_sessions *sessions, const vx_digger *digger) {
     vx_digs_send(sessions->replication, digger->world,
@@ -73,7 +72,7 @@ static bool step_dig(vx_sessions *sessions, const vx_digger *digger) {
     return false;
 }
 
-void vx_sessions_step_digs(vx_sessions *sessions) {
+void vx_digs_step(vx_sessions *sessions) {
     size_t kept = 0;
     VX_EACH (digger, &sessions->diggers)
         if (step_dig(sessions, digger))

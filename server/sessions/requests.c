@@ -1,7 +1,6 @@
 #include "server/sessions/requests.h"
 
 #include "core/text.h"
-#include "server/sessions/sessions.h"
 
 vx_err vx_request_begin(vx_session *session, uint32_t request) {
     if (request <= session->request_log.last_request)
@@ -73,7 +72,7 @@ static void report_durable(vx_sessions *sessions, vx_session *session, uint64_t 
     memmove(log->receipts, log->receipts + done, log->receipt_count * sizeof log->receipts[0]);
 }
 
-void vx_sessions_report_saved(vx_sessions *sessions) {
+void vx_requests_report_saved(vx_sessions *sessions) {
     const vx_saving *saving = &sessions->common->saving;
     const bool committed = saving->commits != sessions->commits_seen;
     if (!committed && saving->status.durable == sessions->durable_seen)

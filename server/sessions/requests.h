@@ -13,3 +13,6 @@ void vx_request_answer(vx_sessions *sessions, vx_session *session, const char *w
 void vx_request_defer(vx_session *session);
 void vx_request_answer_deferred(vx_sessions *sessions, vx_session *session, const char *what,
                                 vx_err outcome);
+
+/* Tells each player which of their requests are durable now. */
+void vx_requests_report_saved(vx_sessions *sessions);

@@ -1,9 +1,11 @@
 #include "server/sessions/sessions.h"
 
 #include "server/game/movement.h"
+#include "server/sessions/digs.h"
 #include "server/sessions/intake.h"
 #include "server/sessions/login.h"
 #include "server/sessions/moves.h"
+#include "server/sessions/requests.h"
 
 /* A hold ends by itself if its holder goes away. */
 enum { HOLD_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
@@ -83,6 +85,14 @@ void vx_sessions_step(vx_sessions *sessions) {
     for (size_t i = sessions->common->tick % STEPS_PER_IDLE_CHECK; i < sessions->all.count;
          i += STEPS_PER_IDLE_CHECK)
         check_deadline(sessions, sessions->all.items[i]);
+}
+
+void vx_sessions_step_digs(vx_sessions *sessions) {
+    vx_digs_step(sessions);
+}
+
+void vx_sessions_report_saved(vx_sessions *sessions) {
+    vx_requests_report_saved(sessions);
 }
 
 static void shorten_lists(vx_sessions *sessions) {

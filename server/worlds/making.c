@@ -4,6 +4,7 @@
 #include "server/worlds/exports.h"
 #include "server/worlds/loading.h"
 #include "server/worlds/operation.h"
+#include "server/worlds/operations.h"
 
 enum { ACTORS_PER_STEP = 512, CHUNK_PRIORITY = 4 };
 

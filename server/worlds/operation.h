@@ -1,8 +1,12 @@
 /* What the kinds of operation share. Private to this folder. */
 #pragma once
 
-#include "server/worlds/operations.h"
+#include "server/worlds/worlds.h"
 #include "world/transfer/world_jobs.h"
+
+enum { VX_MAX_WORLD_OPERATIONS = 256 };
+
+typedef struct vx_world_operation vx_world_operation;
 
 typedef struct vx_world_operation_kind {
     /* VX_ERR_NOT_LOADED asks for another call in the next step. */

@@ -5,7 +5,7 @@
 
 #include "server/worlds/changes.h"
 
-enum { VX_MAX_WORLD_OPERATIONS = 256, VX_RUNNING_WORLD_OPERATIONS = 4 };
+enum { VX_RUNNING_WORLD_OPERATIONS = 4 };
 
 typedef struct vx_world_operation vx_world_operation;
 

@@ -44,24 +44,6 @@ typedef struct vx_worlds {
     bool stopping;
 } vx_worlds;
 
-/* ---- Starting and stopping ---- */
-
-/* `common` has only what its owner sets. `main` is there at once, but has done nothing yet. */
-vx_worlds *vx_worlds_create(const vx_common *common) VX_ALLOCATES;
-/* After vx_common_open(): the block types, the list of worlds, and the main one with the mods'
- * items and sounds. */
-vx_err vx_worlds_load(vx_worlds *worlds);
-/* Once the mods run: begins play, and recovers the worlds that were loaded at a crash. */
-void vx_worlds_start(vx_worlds *worlds);
-/* At a stop, in this order, with the mods stopping in between. */
-void vx_worlds_end_play(vx_worlds *worlds);
-vx_err vx_worlds_save_now(vx_worlds *worlds);
-/* Commits first if `save` is set, and fails if that does. */
-vx_err vx_worlds_destroy(vx_worlds *worlds, bool save);
-
-/* Whether nothing waits for the next step. */
-bool vx_worlds_are_idle(const vx_worlds *worlds);
-
 /* ---- Finding ---- */
 
 /* In any stage. NULL if there is none. */
@@ -97,5 +79,9 @@ void vx_worlds_save_record(vx_worlds *worlds, const vx_world_entry *entry);
 void vx_worlds_set_stage(vx_worlds *worlds, vx_world_entry *entry, vx_world_stage stage);
 /* If the world has its name, the new one must be free. */
 void vx_worlds_set_name(vx_worlds *worlds, vx_world_entry *entry, const char *name);
-/* For one that is not loaded, and whose data is gone. */
+/* For one that is neither loaded nor loading, and whose data is gone. */
 void vx_worlds_forget(vx_worlds *worlds, vx_world_entry *entry);
+
+/* For the start and the stop: these two leave the store alone. */
+vx_world_entry *vx_worlds_insert(vx_worlds *worlds, const vx_world_record *record);
+void vx_world_entry_destroy(vx_world_entry *entry);

@@ -2,7 +2,7 @@
  * the objects' other fields, as far as they are plain data. It runs none of the old code. */
 #include "server/scripts/actors/classes.h"
 #include "server/scripts/actors/objects.h"
-#include "server/scripts/worlds/objects.h"
+#include "server/scripts/actors/world_objects.h"
 
 enum {
     MAX_DEPTH = 16,

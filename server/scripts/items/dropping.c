@@ -2,9 +2,9 @@
 #include "server/game/drops.h"
 #include "server/game/saving.h"
 #include "server/scripts/actors/actors.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/items/values.h"
 #include "server/scripts/runtime/part.h"
-#include "server/scripts/worlds/objects.h"
 
 /* Stacks are stored even when the level is full, so nothing else would bound them. */
 enum { MAX_DROPS_PER_STEP = 1024 };

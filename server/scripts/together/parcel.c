@@ -1,10 +1,10 @@
 #include "server/scripts/together/parcel.h"
 
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/items/values.h"
 #include "server/scripts/runtime/text.h"
 #include "server/scripts/stored_value.h"
-#include "server/scripts/worlds/objects.h"
 
 enum { MAX_BYTES = 1 << 20, MAX_VALUES = 65536, MAX_DEPTH = 32, VALUES_PER_CHECK = 1024 };
 

@@ -1,7 +1,7 @@
 /* world.particles */
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/ui/options.h"
-#include "server/scripts/worlds/objects.h"
 
 static vx_err read_motion(vx_js_call *call, JSValueConst options, vx_particles_packet *packet) {
     JSValueConst given;

@@ -4,9 +4,9 @@
 #include "server/accounts/authors.h"
 #include "server/game/edits.h"
 #include "server/game/saving.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/roster.h"
-#include "server/scripts/worlds/objects.h"
 #include "world/field/emitters.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* world.getBlocks and world.setBlocks. */
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/world/blocks.h"
-#include "server/scripts/worlds/objects.h"
 #include "world/field/emitters.h"
 
 enum { MAX_BOX_BLOCKS = 64 * 64 * 64, MAX_PALETTE = 65536 };

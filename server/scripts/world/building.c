@@ -1,11 +1,11 @@
 /* world.fill and level.load, which build over several steps. */
 #include "core/text.h"
 #include "server/editor/placement.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/roster.h"
 #include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
-#include "server/scripts/worlds/objects.h"
 
 enum {
     MAX_WAITING = 256, /* of each kind */

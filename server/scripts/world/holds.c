@@ -1,9 +1,9 @@
 /* world.hold: the chunks that a mod keeps loaded. */
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/runtime/roster.h"
 #include "server/scripts/world/async_jobs.h"
 #include "server/scripts/world/blocks.h"
-#include "server/scripts/worlds/objects.h"
 
 enum {
     MAX_HELD_CHUNKS = 8192,

@@ -1,8 +1,8 @@
 /* world.findBlocks. */
 #include "world/blocks/search.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/world/blocks.h"
-#include "server/scripts/worlds/objects.h"
 
 enum {
     MAX_SEARCHED_BLOCKS = 128 * 128 * 128,

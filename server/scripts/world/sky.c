@@ -3,9 +3,9 @@
 
 #include "core/colour.h"
 #include "server/game/environment.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/bind.h"
 #include "server/scripts/runtime/part.h"
-#include "server/scripts/worlds/objects.h"
 
 static JSValue new_colour(JSContext *js, uint32_t colour) {
     char text[16];

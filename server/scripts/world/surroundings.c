@@ -1,8 +1,8 @@
 /* Queries about a place: rays, light, field and biome. Also the spawn. */
 #include "server/scripts/actors/actors.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/world/blocks.h"
-#include "server/scripts/worlds/objects.h"
 #include "world/blocks/ray.h"
 #include "world/components/body.h"
 #include "world/field/field.h"

@@ -2,10 +2,10 @@
 #include "server/worlds/travel.h"
 
 #include "server/scripts/actors/objects.h"
+#include "server/scripts/actors/world_objects.h"
 #include "server/scripts/runtime/part.h"
 #include "server/scripts/together/provided.h"
 #include "server/scripts/world/async_jobs.h"
-#include "server/scripts/worlds/objects.h"
 
 enum { MAX_JOURNEYS = 8192 }; /* of one mod */
 

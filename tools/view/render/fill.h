@@ -1,9 +1,8 @@
 /* The rasteriser's inner loop, eight pixels at a time. */
 #pragma once
 
+#include "view/render/lanes.h"
 #include "view/render/raster.h"
-
-enum { VX_FILL_LANES = 8 };
 
 /* Pixels from `left` and `top` up to, but without, `right` and `bottom`. */
 typedef struct vx_pixel_box {

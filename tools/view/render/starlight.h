@@ -2,7 +2,7 @@
  * No axis is up, so "out of doors" means near an open space, which caves and rooms lack. */
 #pragma once
 
-#include "view/render/mesh.h"
+#include "view/render/block_looks.h"
 
 /* Fills `exposure`, 0 to 255 by vx_light_index(), for the middle chunk. Any thread. */
 void vx_starlight_compute(const vx_block_looks *looks,

@@ -2,7 +2,10 @@
  * vectors wider than the processor's are taken apart lane by lane. */
 #pragma once
 
-#include "view/render/fill.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "view/render/lanes.h"
 
 typedef float floats __attribute__((vector_size(4 * VX_FILL_LANES), aligned(4), may_alias));
 typedef int32_t ints __attribute__((vector_size(4 * VX_FILL_LANES), aligned(4), may_alias));

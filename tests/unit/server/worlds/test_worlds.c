@@ -11,6 +11,7 @@
 #include "server/game/opening.h"
 #include "server/game/presence.h"
 #include "server/game/step.h"
+#include "server/worlds/lifecycle.h"
 #include "server/worlds/loading.h"
 #include "server/worlds/travel.h"
 #include "support/test.h"

@@ -1,5 +1,5 @@
 /* The class World, and what `worlds` tells of them. */
-#include "server/scripts/worlds/objects.h"
+#include "server/scripts/actors/world_objects.h"
 
 #include "core/text.h"
 #include "server/game/modes.h"

@@ -1,4 +1,4 @@
-#include "server/scripts/worlds/following.h"
+#include "server/scripts/world_events.h"
 
 #include "server/scripts/events.h"
 #include "server/scripts/runtime/part.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+enum { VX_FILL_LANES = 8 }; /* pixels that are drawn at a time */

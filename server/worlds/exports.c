@@ -1,5 +1,6 @@
 /* Worlds as files. A recording holds an import's file, and a replay writes no export. */
 #include "server/worlds/exports.h"
+#include "server/worlds/operations.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/worlds/operation.h"
+#include "server/worlds/world_path.h"
 
 enum {
     VX_MAX_EXPORTS = 256,               /* in the folder; past this, one can only be replaced */

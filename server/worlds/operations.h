@@ -4,19 +4,11 @@
 #pragma once
 
 #include "server/worlds/changes.h"
+#include "server/worlds/world_path.h"
 
 enum { VX_RUNNING_WORLD_OPERATIONS = 4 };
 
 typedef struct vx_world_operation vx_world_operation;
-
-/* An exported world. */
-typedef struct vx_world_path {
-    /* Of a file in the folder `exports` of the user directory, with or without ".world"; unless
-     * the file is open, when this is only for messages. */
-    const char *name;
-    bool is_open;
-    int descriptor; /* it is duplicated */
-} vx_world_path;
 
 /* It is copied. All zeroes but for the name is an empty world of the server's world.terrain. */
 typedef struct vx_world_def {

@@ -279,7 +279,7 @@ TEST(the_history_keeps_the_latest_edits_of_each) {
         vx_history_add(&history, edit);
     }
     assert_int_equal(history.edits.count, VX_HISTORY_DEPTH + 1);
-    assert_non_null(vx_history_to_undo(&history, 0));
+    assert_non_null(vx_history_to_undo(&history, 0, 0));
     vx_history_free(&history);
 }
 

@@ -453,7 +453,7 @@ TEST(two_hundred_players_are_moved_at_once) {
     test_stage *stage = stage_open("server.view_distance=2", "server.max_players=250");
     add_world(stage, "other", "main", false);
     vx_client *ada = stage_player(stage, "ada", perfect);
-    char names[CROWD][16];
+    char names[CROWD][VX_MAX_NAME + 1];
     for (int i = 0; i < CROWD; i++)
         guest_connect(stage, NULL);
     for (int i = 0; i < CROWD; i++) {

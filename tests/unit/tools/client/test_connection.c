@@ -112,7 +112,7 @@ TEST(a_changed_server_key_stops_the_login) {
 
 TEST(unknown_packets_are_skipped) {
     rig test = joined_rig();
-    vx_write_varint(outbox(&test), 120);
+    vx_write_varint(outbox(&test), 9999);
     vx_write_string(outbox(&test), "from a later version");
     vx_write_goodbye(outbox(&test), &(vx_goodbye_packet){"stopping", "back soon"});
     close_rig(&test, "stopping", "back soon");

@@ -15,6 +15,7 @@ static const char RECIPES[] =
     "\"optional\": {\"needs\": [\"gone:thing\"], \"makes\": \"coal\"}}}";
 
 static vx_items items;
+static vx_block_types *blocks;
 
 /* As the files of the mod "m", in a game whose only block is base:stone. */
 static vx_err load(const char *items_json, const char *recipes_json) {
@@ -27,15 +28,15 @@ static vx_err load(const char *items_json, const char *recipes_json) {
     free(dirs.data);
     dirs.data = vx_copy_string(folder);
     assert_ok(vx_vfs_create(&dirs, &vfs));
-    vx_block_types *blocks = vx_block_types_create();
+    vx_items_free(&items);
+    vx_block_types_destroy(blocks);
+    blocks = vx_block_types_create();
     vx_block_type stone = vx_block_type_default(&(vx_id){"base:stone"});
     vx_array_push(&stone.tags, (vx_id){"base:rock"});
     assert_ok(vx_block_types_define(blocks, &stone, NULL));
     vx_array_free(&stone.tags);
-    vx_items_free(&items);
     const vx_err err =
         vx_items_load(&items, &(vx_item_sources){vfs, blocks, (const char *[]){"base", "m"}, 2});
-    vx_block_types_destroy(blocks);
     vx_vfs_release(vfs);
     vx_dirs_free(&dirs);
     return err;
@@ -236,5 +237,6 @@ int main(void) {
     };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     vx_items_free(&items);
+    vx_block_types_destroy(blocks);
     return failed;
 }

@@ -73,8 +73,9 @@ static void purge(vx_worlds *worlds) {
                      vx_error_message());
     if (err || done)
         end_purge(purging);
-    if (!err && done)
-        vx_world_cancel_loading(worlds, purging->entry);
+    if (err || !done)
+        return;
+    vx_world_cancel_loading(worlds, purging->entry);
     vx_worlds_forget(worlds, purging->entry);
 }
 

@@ -32,6 +32,7 @@ struct vx_portals {
     VX_ARRAY(uint64_t) inside_at; /* by avatar slot: when last inside one, or put into a world */
     VX_ARRAY(entrant) entrants;   /* of this step */
     VX_ARRAY(passage) passages;
+    vx_actor_list spectators; /* scratch */
 };
 
 /* Whether they have been outside until now. */
@@ -71,6 +72,7 @@ void vx_portals_destroy(vx_portals *self) {
         vx_journey_release(each->journey);
     vx_array_free(&self->passages);
     vx_array_free(&self->entrants);
+    vx_array_free(&self->spectators);
     vx_array_free(&self->inside_at);
     free(self);
 }
@@ -88,9 +90,21 @@ static bool is_inside(const vx_level *level, const vx_actor *actor, const vx_por
     return false;
 }
 
+/* No search finds them, since they are hidden. */
+static void list_spectators(vx_portals *self, const vx_game *game) {
+    self->spectators.count = 0;
+    VX_EACH (avatar, &game->players) {
+        vx_actor *actor = vx_actor_deref((*avatar)->actor);
+        if (actor && actor->hidden)
+            vx_array_push(&self->spectators, actor);
+    }
+}
+
 static void find_entrants(vx_portals *self, vx_game *game) {
     const vx_level *level = vx_game_level(game);
     const vx_component_store *store = &level->stores[VX_PORTAL];
+    if (store->entries.count)
+        list_spectators(self, game);
     for (size_t i = 0; i < store->entries.count; i++) {
         const vx_portal *portal = vx_component_data(store, i);
         if (!vx_component_active(&store->entries.items[i]) || !portal->world[0])
@@ -98,6 +112,8 @@ static void find_entrants(vx_portals *self, vx_game *game) {
         const vx_pos centre = store->entries.items[i].owner->motion.position;
         vx_level_search(level, centre, vx_v3_length(portal->size) / 2 + TALLEST_PLAYER,
                         &game->nearby);
+        VX_EACH (actor, &self->spectators)
+            vx_array_push(&game->nearby, *actor);
         VX_EACH (actor, &game->nearby) {
             const vx_avatar *avatar = vx_avatar_of_actor(game, *actor);
             if (avatar && is_inside(level, *actor, portal, centre) && note_inside(self, avatar) &&

@@ -1,14 +1,16 @@
 """The commands of worlds and portals, as an operator and players use them."""
 
 import json
+import os
+import pty
 import re
 import shlex
 import subprocess
 
-from harness import ROOT, command_line
+from harness import PATIENCE, ROOT, command_line
 from recordings import replay
 from together import write_mod
-from worlds import tool
+from worlds import tool, tool_json
 
 NEAR = ("--set", "server.view_distance=2")
 BOX = (-20, -2, -20, 20, 6, 20)
@@ -169,6 +171,60 @@ def test_a_temporary_world_has_its_level_and_is_gone_after_a_crash(lab):
     assert names(daemon) == ["main"] and daemon.json("world", "deleted") == []
     joined(lab, daemon, "ann")
     assert daemon.players()["ann"]["world"] == "main"
+
+
+def test_a_purge_leaves_nothing_of_a_world(lab):
+    def stored():
+        return tool_json(lab.user_dir, "info")["tables"]["world_data"]
+
+    daemon = lab.daemon(*NEAR)
+    daemon.ctl("world", "create", "old", "flat")
+    daemon.ctl("--world", "old", "fill", 0, 2, 0, 16 * 48 - 1, 2, 16 * 24 - 1, "brick")
+    daemon.ctl("world", "temporary", "match", "old")
+    daemon.ctl("save")
+    assert stored() > 2 * 48 * 24  # more than a step deletes
+    daemon.ctl("world", "delete", "match")
+    daemon.ctl("world", "purge", daemon.json("world", "delete", "old")["set_aside"])
+    daemon.wait_for(lambda: stored() == 0, "the purge")
+    daemon.stop()
+    tool(lab.user_dir, "check")
+
+
+def test_a_spectator_can_leave_by_a_portal_and_that_replays(lab):
+    recording = lab.folder / "run.vxrec"
+    write_arena(lab)
+    daemon = lab.daemon(*NEAR, "--record", recording)
+    daemon.ctl("world", "temporary", "match", "duel:arena")
+    daemon.ctl("world", "set", "match", "mode", "spectator")
+    daemon.ctl("portal", "create", 4, 0, -2, 8, 2, 2, "match")
+    ann = lab.bot(daemon, "ann")
+    ann.send("walk 1 0 0 20", "expect-world match", "expect-mode spectator", "say watching")
+    ann.wait_event("chat", text="watching")
+    daemon.wait_steps(20)
+    daemon.ctl("teleport", "ann", 100.5, 1, 100.5)
+    ann.send("expect-world main", "expect-mode creative")
+    ann.finish()
+    daemon.ctl("world", "delete", "match")
+    daemon.wait_steps(20)
+    daemon.stop()
+    assert replay(recording)["complete"]
+
+
+def test_the_console_takes_a_world(lab):
+    ours, theirs = pty.openpty()
+    daemon = subprocess.Popen(
+        command_line("voxeld", "--user-dir", lab.user_dir, "--bind", "127.0.0.1", "--port", 0,
+                     "--set", "world.terrain=base:flat"),
+        stdin=theirs, stdout=subprocess.PIPE, text=True)
+    try:
+        os.write(ours, b"world create far flat\n--world far setblock 0 5 0 lamp\n"
+                       b"--world=far getblock 0 5 0\ngetblock 0 5 0\nstop\n")
+        assert "base:lamp\nbase:air\n" in daemon.communicate(timeout=PATIENCE)[0]
+        assert daemon.returncode == 0
+    finally:
+        daemon.kill()
+        os.close(ours)
+        os.close(theirs)
 
 
 def test_a_kill_leaves_each_copy_whole_or_absent(lab):

@@ -40,6 +40,7 @@ void vx_spawning_step(vx_game *game) {
     }
     const vx_spawner_input input = {
         .rules = &game->common->spawn_rules,
+        .generator = game->generator,
         .players = &game->nearby,
         .max_per_player = (size_t)*settings->creatures_per_player,
         .max_in_world = enabled ? (size_t)*settings->creatures_in_world : 0,

@@ -83,6 +83,7 @@ static vx_err read_rule(const reading *file, const vx_json *node, vx_spawn_rule 
     VX_TRY(vx_json_require(node, "class"));
     VX_TRY(read_class(file, vx_json_get(node, "class"), rule));
     VX_TRY(read_biomes(file, node, rule));
+    VX_TRY(vx_terrain_list_read(&rule->terrains, file->vfs, file->mod, node));
     VX_TRY(read_range(vx_json_get(node, "light"), 0, VX_MAX_LIGHT, &rule->light));
     VX_TRY(read_range(vx_json_get(node, "group"), 1, VX_MAX_SPAWN_GROUP, &rule->group));
     int place = VX_SPAWN_ON_GROUND;
@@ -109,10 +110,6 @@ static vx_err read_file(const reading *file, const vx_json *root) {
             file->rules,
             (vx_spawn_rule){.light = {0, VX_MAX_LIGHT}, .group = {1, 1}, .weight = DEFAULT_WEIGHT});
         VX_TRY(read_rule(file, node, &file->rules->items[file->rules->count - 1]));
-        vx_terrain_list terrains = {0};
-        VX_TRY(vx_terrain_list_read(&terrains, file->vfs, file->mod, node));
-        if (!vx_generator_admits(file->generator, file->mod, &terrains))
-            cut_back(file->rules, file->rules->count - 1);
     }
     return VX_OK;
 }

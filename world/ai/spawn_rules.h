@@ -23,6 +23,7 @@ typedef struct vx_spawn_rule {
     char mod[VX_NAMESPACE_SIZE]; /* whose file has it */
     vx_id class_id;
     VX_ARRAY(vx_id) biomes; /* none stands for all */
+    vx_terrain_list terrains;
     vx_spawn_range light, group;
     vx_spawn_place place;
     int weight;

@@ -63,13 +63,20 @@ static size_t vacancies(const turn *job, const vx_spawn_rule *own) {
     return VX_MIN(left, input->max_in_world - all);
 }
 
-static const vx_spawn_rule *choose_rule(const vx_spawn_rules *rules, vx_random *random) {
+static int weight_here(const vx_spawner_input *input, const vx_spawn_rule *rule) {
+    return vx_generator_admits(input->generator, rule->mod, &rule->terrains) ? rule->weight : 0;
+}
+
+/* NULL if none applies in this terrain. */
+static const vx_spawn_rule *choose_rule(const vx_spawner_input *input, vx_random *random) {
     uint32_t total = 0;
-    VX_EACH (rule, rules)
-        total += (uint32_t)rule->weight;
-    const vx_spawn_rule *chosen = rules->items;
-    for (int draw = (int)vx_random_below(random, total); draw >= chosen->weight; chosen++)
-        draw -= chosen->weight;
+    VX_EACH (rule, input->rules)
+        total += (uint32_t)weight_here(input, rule);
+    if (total == 0)
+        return NULL;
+    const vx_spawn_rule *chosen = input->rules->items;
+    for (int draw = (int)vx_random_below(random, total); (draw -= weight_here(input, chosen)) >= 0;)
+        chosen++;
     return chosen;
 }
 
@@ -144,7 +151,9 @@ static void take_turn(turn *job) {
     size_t room = vacancies(job, NULL);
     if (room == 0 && !any_has_own_cap(job->input->rules))
         return;
-    job->rule = choose_rule(job->input->rules, random);
+    job->rule = choose_rule(job->input, random);
+    if (!job->rule)
+        return;
     if (job->rule->most)
         room = vacancies(job, job->rule);
     if (room == 0 || vx_spawn_rule_physique(job->rule, job->level->factory, &job->physique))

@@ -23,6 +23,7 @@ typedef struct vx_spawner {
 /* What the host knows at this step. */
 typedef struct vx_spawner_input {
     const vx_spawn_rules *rules;
+    const vx_generator *generator; /* its terrain decides which of them apply */
     const vx_actor_list *players;
     size_t max_per_player, max_in_world;
     const vx_id *(*biome_at)(void *host, vx_ivec3 block); /* may give NULL */

@@ -119,7 +119,13 @@ static vx_world_entry *itself_or_successor(const vx_worlds *worlds, uint32_t num
                                                               : entry;
 }
 
-static vx_world_entry *choose_world(vx_worlds *worlds, const vx_player *record) {
+static bool exists(vx_worlds *worlds, vx_world_entry *entry) {
+    (void)worlds;
+    return entry && entry->record.stage == VX_WORLD_READY;
+}
+
+static vx_world_entry *choose_world(vx_worlds *worlds, const vx_player *record,
+                                    bool (*will_do)(vx_worlds *, vx_world_entry *)) {
     const bool known = record->number != 0;
     vx_world_entry *const choices[] = {
         known ? itself_or_successor(worlds, record->world) : NULL,
@@ -127,13 +133,17 @@ static vx_world_entry *choose_world(vx_worlds *worlds, const vx_player *record) 
         named(worlds, vx_config_string(worlds->common.settings->config, "players.first_world")),
         named(worlds, VX_MAIN_WORLD)};
     for (size_t i = 0; i < VX_COUNT(choices); i++)
-        if (can_enter(worlds, choices[i]))
+        if (will_do(worlds, choices[i]))
             return choices[i];
     return vx_world_entry_of(worlds->main);
 }
 
 vx_game *vx_travel_world_at_login(vx_worlds *worlds, const vx_player *record) {
-    return choose_world(worlds, record)->game;
+    return choose_world(worlds, record, can_enter)->game;
+}
+
+const vx_world_record *vx_travel_expected_world(vx_worlds *worlds, const vx_player *record) {
+    return &choose_world(worlds, record, exists)->record;
 }
 
 /* ---- The step ---- */
@@ -225,8 +235,8 @@ static void send_away(vx_worlds *worlds, vx_game *game) {
         if (avatar->state != VX_AVATAR_PLAYING || vx_is_travelling(worlds, avatar) ||
             (!game->closing && vx_group_equal(&group, &avatar->record.group)))
             continue;
-        const vx_world_entry *to =
-            game->closing ? choose_world(worlds, &avatar->record) : vx_world_entry_of(game);
+        const vx_world_entry *to = game->closing ? choose_world(worlds, &avatar->record, can_enter)
+                                                 : vx_world_entry_of(game);
         set_out(worlds, avatar, to, (vx_destination){0})->forced = true;
     }
 }

@@ -29,6 +29,8 @@ bool vx_is_travelling(const vx_worlds *worlds, const vx_avatar *avatar);
 /* Where a player who logs in belongs: the world where they left, or if that is gone or cannot be
  * loaded, the one that they would be sent to from there. NULL asks for another call later. */
 vx_game *vx_travel_world_at_login(vx_worlds *worlds, const vx_player *record);
+/* The same if every world can be loaded. It loads none. */
+const vx_world_record *vx_travel_expected_world(vx_worlds *worlds, const vx_player *record);
 
 /* Once a step, with the input. It also sends away those whose world is closing, and has those enter
  * again whose world has changed its group. */

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from harness import Process
 from recordings import replay
 from test_mods import write_mod
 
@@ -50,7 +51,7 @@ def test_a_griefer_is_rolled_back_in_every_world_and_the_run_replays(lab, daemon
     ann.wait_event("accepted")
     daemon.ctl("world", "send", "ann", "other")
     ann.wait_event("world", name="other")
-    ann.send("wait-block 2 1 2 air", "place 2 1 2 stone")
+    ann.send("expect-block 2 1 2 air", "place 2 1 2 stone")
     ann.finish()
     assert daemon.json("history", 2, 1, 2)[0]["after"] == "base:brick"
     assert [row["after"] for row in daemon.json("--world", "other", "history", 2, 1, 2)] == [
@@ -120,3 +121,49 @@ def test_a_reload_gives_each_world_its_own_terrain_anew(lab):
     assert block(daemon, "dotted", 4000, -1, 4) == "base:glass"
     assert block(daemon, "main", 4000, -1, 4) == "base:grass"
     assert "the world dotted" in daemon.ctl("unload-mod", "dots", status=1)
+
+
+def test_a_gift_to_one_who_left_in_a_match_that_has_ended_is_not_lost(lab, daemon):
+    ann = lab.bot(daemon, "ann")
+    ann.wait_event("ready")
+    daemon.ctl("give", "ann", "dirt", 3)
+    daemon.ctl("world", "temporary", "match", "other")
+    daemon.ctl("world", "send", "ann", "match")
+    daemon.ctl("give", "ann", "lamp")
+    ann.finish()
+    daemon.wait_for(lambda: not daemon.players(), "ann to leave")
+    assert items(daemon) == {"base:lamp": 1}
+    daemon.ctl("world", "delete", "match")
+    daemon.ctl("give", "ann", "stone", 2)
+    assert items(daemon) == {"base:dirt": 3, "base:stone": 2}
+    lab.bot(daemon, "ann").wait_event("ready")
+    assert items(daemon) == {"base:dirt": 3, "base:stone": 2}
+
+
+def test_gifts_during_a_login_to_an_unloaded_world_all_arrive(lab, daemon):
+    daemon.ctl("world", "set", "other", "group", "own")
+    lab.bot(daemon, "ann").finish()
+    daemon.ctl("world", "send", "ann", "other")
+    wait_unloaded(daemon)
+    ann, given = lab.bot(daemon, "ann"), 0
+    while given < 3 or given < 200 and not ann.events("ready"):
+        daemon.ctl("give", "ann", "dirt")
+        daemon.ctl("--world", "main", "give", "ann", "stone")
+        given += 1
+    ann.wait_event("ready")
+    totals = [sum(slot["count"] for slot in daemon.json("--world", world, "inventory", "ann"))
+              for world in ("main", "other")]
+    assert totals == [given, given]
+
+
+def test_a_command_ends_when_its_world_is_deleted(lab, daemon):
+    box = (0, 2, 0, 16 * 64 - 1, 2, 16 * 64 - 1)
+    fill = lab.start(Process, "voxelctl", "--user-dir", lab.user_dir, "--world", "other", "fill",
+                     *box, "brick")
+    daemon.wait_for(lambda: daemon.json("status")["worlds_loaded"] == 2, "the world to load")
+    daemon.ctl("world", "purge", daemon.json("world", "delete", "other")["set_aside"])
+    assert fill.wait(status=None) == 0 or "deleted or reset meanwhile" in fill.log
+    wait_unloaded(daemon)
+    assert block(daemon, "main", 0, 2, 0) == "base:air"
+    daemon.stop()
+    assert replay(lab.folder / "run.vxrec")["complete"]

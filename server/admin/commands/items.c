@@ -7,6 +7,7 @@
 #include "server/game/presence.h"
 #include "server/game/saving.h"
 #include "server/sessions/sessions.h"
+#include "server/worlds/travel.h"
 
 enum { MAX_COUNT = VX_MAIN_SLOTS * VX_MAX_STACK };
 
@@ -61,21 +62,30 @@ static vx_err act_on_stored(const request *asked, const vx_world_record *world, 
     return err;
 }
 
-static bool means_another_group(const vx_call *call, const vx_player *record) {
-    const vx_group group = vx_group_of(call->game->record);
-    return call->names_world && !vx_group_equal(&group, &record->group);
+/* Not the world where they left if that is gone, or what they are given would go with it. */
+static const vx_world_record *world_meant(const vx_call *call, const vx_player *record) {
+    return call->names_world ? call->game->record
+                             : vx_travel_expected_world(call->commands->worlds, record);
 }
 
-static vx_err act_on_parked(const request *asked, vx_player *record, action *act) {
+static bool is_parked(const vx_player *record, const vx_world_record *world) {
+    const vx_group group = vx_group_of(world);
+    return !vx_group_equal(&group, &record->group);
+}
+
+static vx_err act_on_parked(const request *asked, const vx_world_record *world, vx_player *record,
+                            action *act) {
     const vx_call *call = asked->call;
-    const vx_group group = vx_group_of(call->game->record);
-    VX_TRY(vx_player_check_belongings(call->game, record));
+    const vx_group group = vx_group_of(world);
     const vx_parked_belongings *parked = vx_parked_belongings_in(&record->parked, &group);
+    if (parked && parked->damaged)
+        return vx_fail(VX_ERR_CORRUPT, "the stored inventory of the group %s is damaged",
+                       group.name);
     vx_writer stored = {0};
     if (parked)
         vx_write_raw(&stored, parked->belongings.data, parked->belongings.size);
     bool changed;
-    const vx_err err = act_on_stored(asked, call->game->record, &stored, act, &changed);
+    const vx_err err = act_on_stored(asked, world, &stored, act, &changed);
     if (!changed) {
         vx_writer_free(&stored);
         return err;
@@ -93,12 +103,11 @@ static vx_err act_on_record(const request *asked, vx_player *record, action *act
     vx_call *call = asked->call;
     if (record->number != asked->person.number)
         return vx_fail(VX_ERR_BUSY, "%s has just been moved to another key", asked->person.name);
-    if (means_another_group(call, record))
-        return act_on_parked(asked, record, act);
-    const vx_world_entry *there = vx_worlds_numbered(call->commands->worlds, record->world);
+    const vx_world_record *world = world_meant(call, record);
+    if (is_parked(record, world))
+        return act_on_parked(asked, world, record, act);
     bool changed;
-    VX_TRY(act_on_stored(asked, there && !call->names_world ? &there->record : call->game->record,
-                         &record->belongings, act, &changed));
+    VX_TRY(act_on_stored(asked, world, &record->belongings, act, &changed));
     if (changed)
         vx_player_put(call->accounts->store, &asked->person.key, record,
                       vx_accounts_scratch(call->accounts));
@@ -110,10 +119,11 @@ static vx_err act_on(const request *asked, vx_sessions *sessions, action *act) {
     vx_call *call = asked->call;
     const vx_public_key keys[2] = {asked->person.key, asked->person.key};
     vx_avatar *online = asked->person.online;
-    if (online)
-        return means_another_group(call, &online->record)
-                   ? act_on_parked(asked, &online->record, act)
-                   : act(asked, &online->belongings);
+    if (online) {
+        const vx_world_record *world = world_meant(call, &online->record);
+        return is_parked(&online->record, world) ? act_on_parked(asked, world, &online->record, act)
+                                                 : act(asked, &online->belongings);
+    }
     if (sessions && (!vx_sessions_hold_logins(sessions, call, keys) ||
                      vx_sessions_is_looking_up(sessions, &keys[0])))
         return vx_call_wait(call, "another use of a stored player");

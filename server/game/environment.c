@@ -4,37 +4,16 @@
 #include "server/game/game.h"
 #include "world/components/body.h"
 #include "world/field/emitters.h"
+#include "world/storage/environment_record.h"
 #include "world/storage/keys.h"
 
-#define RECORD_KEY vx_text_bytes("environment")
 #define FALLING_SPEED 10.0f /* m/s; anything slower is not a fall that goes on for ever */
 
 static void save(vx_game *game) {
     const vx_game_environment *self = &game->environment;
     vx_writer *out = vx_game_scratch(game);
-    vx_write_vec3(out, self->terrain.field);
-    vx_write_varint(out, (uint64_t)self->terrain.max_fall);
-    vx_sky_write(out, &self->terrain.sky);
-    vx_sky_write(out, &self->sky.from);
-    vx_sky_write(out, &self->sky.to);
-    vx_write_varint(out, self->sky.start);
-    vx_write_varint(out, self->sky.length);
-    vx_store_put(vx_game_store(game), VX_TABLE_META, RECORD_KEY, vx_writer_bytes(out));
-}
-
-static vx_err read_record(vx_bytes bytes, vx_game_environment *self) {
-    vx_reader reader = vx_reader_of(bytes);
-    self->terrain.field = vx_read_vec3(&reader);
-    self->terrain.max_fall = (int)vx_read_varint(&reader, VX_LONGEST_MAX_FALL);
-    self->terrain.sky = vx_sky_read(&reader);
-    self->sky.from = vx_sky_read(&reader);
-    self->sky.to = vx_sky_read(&reader);
-    self->sky.start = vx_read_varint(&reader, VX_MAX_STORED_COUNT);
-    self->sky.length = vx_read_varint(&reader, VX_MAX_SKY_FADE_SECONDS * 1000 / VX_STEP_MS);
-    for (int axis = 0; axis < 3; axis++)
-        if (fabsf(self->terrain.field.v[axis]) > VX_MAX_UNIFORM_FIELD)
-            vx_reader_reject(&reader, "the field is out of range");
-    return vx_reader_check(&reader);
+    vx_environment_record_encode(out, &self->terrain, &self->sky);
+    vx_store_put(vx_game_store(game), VX_TABLE_META, VX_ENVIRONMENT_KEY, vx_writer_bytes(out));
 }
 
 vx_sky vx_game_sky(const vx_game *game) {
@@ -94,13 +73,15 @@ vx_err vx_game_load_environment(vx_game *game) {
     vx_game_environment *self = &game->environment;
     *self = (vx_game_environment){.terrain.max_fall = VX_DEFAULT_MAX_FALL, .revision = 1};
     vx_writer *record = vx_game_scratch(game);
-    vx_err err = vx_store_get(vx_game_store(game), VX_TABLE_META, RECORD_KEY, record);
+    vx_err err = vx_store_get(vx_game_store(game), VX_TABLE_META, VX_ENVIRONMENT_KEY, record);
     if (!err)
-        err = read_record(vx_writer_bytes(record), self);
+        err = vx_environment_record_decode(vx_writer_bytes(record), &self->terrain, &self->sky);
     if (err && err != VX_ERR_NOT_FOUND)
         return vx_fail(err, "the world's sky and field: %s", vx_error_message());
-    if (self->sky.start > vx_game_tick(game)) /* it was saved by another server */
-        self->sky.length = 0;
+    if (self->sky.start > vx_game_tick(game)) { /* it was saved by another server */
+        self->sky.start = self->sky.length = 0;
+        save(game);
+    }
     read_terrain(game);
     return VX_OK;
 }

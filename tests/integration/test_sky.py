@@ -1,11 +1,16 @@
 """A terrain's sky and uniform field, and what scripts and commands make of the sky."""
 
+import re
+import struct
+
 import pytest
 
 from harness import run
 from recordings import replay
+from test_damage import checksum, overwrite, repair
 from test_modding import follow_page
 from test_mods import write_mod
+from worlds import database, tool, tool_json
 
 DAY = {"light": 12, "zenith": "#0000ff", "horizon": "#00ff00", "sun": [0, 2, 0]}
 SCRIPT = """
@@ -146,3 +151,42 @@ def test_each_world_has_its_own_sky(lab, daemon):
         assert daemon.json("--world", world, "sky")["light"] == level
     bot.send("expect-sky 0 #000 #000")
     bot.finish()
+
+
+def test_creatures_and_items_fall_in_a_uniform_field_also_in_the_void(lab, daemon):
+    def rests(actor):
+        found = daemon.json("--world", "isle", "inspect", actor)
+        return abs(found["position"][1]) < 0.1 and found["grounded"]
+
+    daemon.ctl("world", "create", "isle", "base:void")
+    daemon.ctl("--world", "isle", "fill", -15, -1, -15, 15, -1, 15, "stone")
+    bot = lab.bot(daemon, "ann", "--view-distance", 2)
+    bot.wait_event("ready")
+    daemon.ctl("world", "send", "ann", "isle")
+    item = ("base:item", "item.item=base:dirt")
+    for (kind, *properties), x in (item, 6), (["walker"], -6):
+        actor = daemon.json("--world", "isle", "spawn", kind, x, 6, 0, *properties)["id"]
+        daemon.wait_for(lambda: rests(actor), f"{kind} to land")
+    lost = daemon.json("--world", "isle", "spawn", item[0], 20, 0, 0, item[1])["id"]
+    daemon.wait_for(lambda: daemon.json("--world", "isle", "inspect", lost)["position"][1] < -10,
+                    "the item to fall")
+    daemon.ctl("world", "send", "ann", "main")
+    daemon.wait_for(lambda: daemon.json("status")["worlds_loaded"] == 1, "the world to unload")
+    assert daemon.json("--world", "isle", "count", "base:item")["count"] == 2
+
+
+def test_check_and_repair_find_a_stored_sky_that_makes_no_sense(lab):
+    daemon = start(lab)
+    daemon.ctl("sky", "set", "light", 3)
+    daemon.stop()
+    tool(lab.user_dir, "compact")
+    data, key = database(lab.user_dir).read_bytes(), b"environment"
+    for found in re.finditer(re.escape(struct.pack("=HH", 0, len(key)) + key), data):
+        size, = struct.unpack_from("=I", data, found.start() - 4)
+        nonsense = b"\1" + b"\xff" * (size - 9)
+        overwrite(lab.user_dir, found.end(),
+                  nonsense + struct.pack("<Q", checksum(nonsense, checksum(key, 0))))
+    problem, = tool_json(lab.user_dir, "check", status=1)["problems"]
+    assert "environment" in problem["text"] and "checksum" not in problem["text"]
+    repair(lab.user_dir)
+    assert start(lab).json("sky")["light"] == 12

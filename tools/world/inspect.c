@@ -15,6 +15,7 @@
 #include "server/game/mod_data.h"
 #include "world/block_data/inventories.h"
 #include "world/level/record.h"
+#include "world/storage/environment_record.h"
 #include "world/storage/journal.h"
 #include "world/storage/keys.h"
 #include "world/storage/place.h"
@@ -164,8 +165,10 @@ static vx_err check_mod_value(inspector *self, const vx_record *record) {
     return vx_reader_check(&reader);
 }
 
-/* The root's are read when it is opened. */
+/* The root's settings are read when it is opened. */
 static vx_err check_meta(inspector *self, const vx_record *record) {
+    if (vx_bytes_equal(record->key, VX_ENVIRONMENT_KEY))
+        return vx_environment_record_check(record->value);
     const bool is_settings = vx_bytes_equal(record->key, vx_text_bytes(VX_SETTINGS_RECORD));
     return self->number && is_settings
                ? vx_save_settings_decode(record->value, &(vx_save_settings){0})

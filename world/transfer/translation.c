@@ -4,6 +4,7 @@
 
 #include "world/block_data/inventories.h"
 #include "world/storage/batch.h"
+#include "world/storage/environment_record.h"
 #include "world/storage/place.h"
 #include "world/storage/record.h"
 #include "world/storage/source.h"
@@ -40,6 +41,8 @@ static vx_err read_voxels(vx_translation *self, vx_bytes encoded, vx_voxels *vox
 }
 
 static vx_err translate_meta(vx_translation *self, const vx_record *record) {
+    if (vx_bytes_equal(record->key, VX_ENVIRONMENT_KEY))
+        VX_TRY(vx_environment_record_check(record->value));
     if (!vx_is_edited_blocks_key(record->key)) {
         vx_write_raw(&self->value, record->value.data, record->value.size);
         return VX_OK;

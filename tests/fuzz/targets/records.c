@@ -156,6 +156,7 @@ static bool serve_world(void) {
         "inspect Ann",
         "inventory Ann",
         "players",
+        "sky",
         "role show guard",
         "role of Ann",
         "area at 1 1 1",
@@ -193,7 +194,8 @@ static void sow_records(void) {
     int counts[VX_TABLE_COUNT] = {0};
     vx_bytes pieces = vx_writer_bytes(&sample.records);
     for (vx_bytes piece; fuzz_take_piece(&pieces, &piece);)
-        if (counts[piece.data[0]]++ < MOST_OF_A_TABLE || piece.data[0] == VX_TABLE_JOURNAL)
+        if (counts[piece.data[0]]++ < MOST_OF_A_TABLE || piece.data[0] == VX_TABLE_JOURNAL ||
+            piece.data[0] == VX_TABLE_META)
             fuzz_seed(piece);
 }
 
@@ -520,7 +522,7 @@ static void sow_export(void) {
     vx_table table;
     vx_record record;
     for (size_t index = 0; vx_slice_next(&reader, &table, &record); index++) {
-        if (counts[table]++ < MOST_OF_A_TABLE)
+        if (counts[table]++ < MOST_OF_A_TABLE || table == VX_TABLE_META)
             seed_export(VX_PART_END, index, record.value);
         if (counts[table] == 1)
             seed_export(VX_PART_END + 1, index, record.key);

@@ -204,8 +204,9 @@ def page_of_directory(user_dir):
 
 
 def page_of_table(user_dir, name):
-    data = database(user_dir).read_bytes()
-    entry = data.index(struct.pack("=HH", 2, len(name)) + name, page_of_directory(user_dir) * PAGE)
+    data = database(user_dir).read_bytes()  # once, since a running server may commit
+    directory = struct.unpack_from("=Q", data, latest_header(data) + 128)[0]
+    entry = data.index(struct.pack("=HH", 2, len(name)) + name, directory * PAGE)
     return struct.unpack_from("=Q", data, entry + 4 + len(name) + 40)[0]
 
 

@@ -19,6 +19,9 @@ static test_stage *open_stage(const char *script) {
         "{\"recipes\": {\"pick\": {\"shape\": [\"g\", \"g\"], \"key\": {\"g\": \"gem\"},"
         "\"makes\": \"pick\"}, \"melt\": {\"kind\": \"oven\", \"needs\": [\"gem\"],"
         "\"makes\": \"base:glass\", \"seconds\": 2}}}");
+    stage_write_mod(stage, "demo", "voxels.json",
+                    "{\"blocks\": {\"chest\": {\"texture\": \"base:planks\","
+                    "\"inventories\": {\"main\": 1}}}}");
     stage_write_mod(stage, "demo", "classes/crate.json",
                     "{\"components\": {\"inventory\": {\"size\": 3}}}");
     stage_run_script(stage, script);
@@ -144,9 +147,9 @@ TEST(access_reach_and_the_owner_are_checked_at_each_move) {
     expect(move(stage, ann, MAIN, 0, put, 0, 0), "cannot take");
     expect(move(stage, ann, MAIN, 0, put, ANY, 1), "accepted");
 
-    vx_inventory *chest =
-        vx_inventory_create(&vx_game_items(game)->inventories, "main", 1,
-                            (vx_inventory_owner){VX_OWNED_BY_BLOCK, .at = vx_i3(3, -1, 0)});
+    OPERATOR("setblock 3 -1 0 demo:chest", "", "");
+    vx_inventory *chest;
+    assert_ok(vx_block_inventory(&game->active_blocks.inventories, vx_i3(3, -1, 0), NULL, &chest));
     const uint32_t block = show(stage, "Ann", chest, VX_ACCESS_BOTH);
     expect(move(stage, ann, MAIN, 0, block, 0, 1), "accepted");
     OPERATOR("area create vault 3 -1 0 3 -1 0", "", "vault");
@@ -156,7 +159,7 @@ TEST(access_reach_and_the_owner_are_checked_at_each_move) {
     expect(move(stage, ann, block, 0, MAIN, 0, 1), "reach");
     expect(move(stage, ann, take, 0, MAIN, 1, 1), "out of reach");
 
-    vx_inventory_destroy(chest);
+    OPERATOR("setblock 3 -1 0 stone", "", "");
     expect(move(stage, ann, block, 0, MAIN, 0, 1), "not open");
     assert_false(vx_client_get_inventory(ann, block, &(vx_client_inventory){0}));
     stage_close(stage);

@@ -45,8 +45,9 @@ TEST(roles_inherit_and_outlive_a_restart) {
     test_stage *stage = stage_open(NULL);
     test_guest *ada = guest_login(stage, NULL, "Ada");
     vx_keypair keys = ada->keys;
-    OPERATOR("role create Referee builder", "", "referee: inspect, edit, levels, claim\n");
-    OPERATOR("role grant referee GAME", "", "levels, claim, game\n");
+    OPERATOR("role create Referee builder", "",
+             "referee: inspect, edit, levels, claim, server.travel\n");
+    OPERATOR("role grant referee GAME", "", "levels, claim, server.travel, game\n");
     OPERATOR("role revoke builder levels", "", "builder: inspect, edit, claim\n");
     OPERATOR("role revoke referee edit", "", "referee: inspect, claim, game\n");
     stage_restart(stage);
@@ -88,7 +89,8 @@ TEST(a_damaged_role_allows_nothing) {
              "builder: none\nmoderator: watch, game, moderate, rollback, areas, reserved, "
              "server.items\nadmin: "
              "inspect, edit");
-    OPERATOR("role reset builder edit", "", "builder: inspect, edit, levels, claim\n");
+    OPERATOR("role reset builder edit", "",
+             "builder: inspect, edit, levels, claim, server.travel\n");
     stage_close(stage);
 }
 

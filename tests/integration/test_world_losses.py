@@ -1,6 +1,5 @@
 """Nothing is lost or doubled between worlds, at a crash or while a mod is away."""
 
-import json
 import shutil
 
 import pytest
@@ -18,7 +17,7 @@ let trips = 0, busy = false;
 globalThis.shuttle = () => on("step", () => {
   const ann = players.find("ann"), chest = ann?.world.inventory([2, 0, 2]);
   if (!chest) return;
-  const [from, to] = ann.world.name === "main" ? [ann.inventory(), chest] : [chest, ann.inventory()];
+  const own = ann.inventory(), [from, to] = ann.world.name === "main" ? [own, chest] : [chest, own];
   if (from.take("store:gem", 1)) to.add({ item: "store:gem", count: 1 });
   if (busy) return;
   busy = true;
@@ -31,8 +30,9 @@ globalThis.shuttle = () => on("step", () => {
 
 
 def install(lab):
-    write_script(lab, "store", SHUTTLE, files={"voxels.json": json.dumps({"blocks": {"chest": CHEST}})})
-    write_mod(lab, "store", {"items.json": {"items": {"gem": {}}},
+    write_script(lab, "store", SHUTTLE)
+    write_mod(lab, "store", {"voxels.json": {"blocks": {"chest": CHEST}},
+                             "items.json": {"items": {"gem": {}}},
                              "classes/urn.json": {"components": {"body": {}, "health": {}}}})
 
 

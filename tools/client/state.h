@@ -73,6 +73,7 @@ struct vx_client {
     uint32_t revision; /* the server's */
 
     char world_name[VX_MAX_WORLD_TEXT + 1];
+    bool world_is_temporary;
     vx_view_packet view;
     vx_chunk_cache cache;
     vx_client_models models;

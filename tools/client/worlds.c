@@ -18,6 +18,7 @@ vx_err vx_client_on_world(vx_client *client, const vx_packet *packet) {
     vx_client_close_view(client);
     vx_chunk_store_enter(&client->cache.store, world->name, world->temporary);
     vx_text_copy(client->world_name, sizeof client->world_name, world->name);
+    client->world_is_temporary = world->temporary;
     if (world->move && client->phase != VX_CLIENT_CLOSED) {
         client->move = VX_MOVE_UNPLACED;
         client->left_snapshot = world->snapshot;
@@ -30,6 +31,10 @@ vx_err vx_client_on_world(vx_client *client, const vx_packet *packet) {
 
 const char *vx_client_world_name(const vx_client *client) {
     return client->world_name;
+}
+
+bool vx_client_world_is_temporary(const vx_client *client) {
+    return client->world_is_temporary;
 }
 
 bool vx_client_is_moving(const vx_client *client) {

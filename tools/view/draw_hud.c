@@ -195,6 +195,8 @@ static int draw_hint(vx_play *game, int bottom) {
 enum { WORLD_NAME_MS = 3000 };
 
 void vx_hud_draw_world_name(vx_play *game) {
+    if (vx_client_world_is_temporary(game->client))
+        return; /* its name is a serial number */
     vx_painter *paint = &game->ui.paint;
     vx_paint_text(paint, game->canvas.width / 2, game->canvas.height / 4,
                   (vx_label){vx_client_world_name(game->client), VX_GOLD, .size = 20 * paint->scale,

@@ -388,7 +388,9 @@ TEST(the_cache_keeps_each_world_but_not_a_temporary_one) {
     visit(stage, ada, "main");
     assert_int_not_equal(visit(stage, ada, "other"), 0);
     assert_int_not_equal(visit(stage, ada, "match"), 0);
+    assert_true(vx_client_world_is_temporary(ada));
     assert_int_equal(visit(stage, ada, "main"), 0);
+    assert_false(vx_client_world_is_temporary(ada));
     assert_int_equal(visit(stage, ada, "match"), 0);
     assert_int_equal(visit(stage, ada, "other"), 0);
     quit(stage, ada);

@@ -1,12 +1,12 @@
 // Tells each player what to do next, and at last the way to the beacon.
-import { mods, on, players, registerAction, t, world } from "voxeld";
+import { mods, on, registerAction, t, world, worlds } from "voxeld";
 import hints from "./hints.json";
 import { between, lengthOf, places } from "./places.js";
 
 /** @typedef {import("voxeld").Player} Player
  * @typedef {import("voxeld").Vector} Vector */
 
-const { graveOf, offset } = mods.use("survival");
+const { graveOf, isHome, offset, worldName } = mods.use("survival");
 const TURNS = 8; // in a second; each serves a share of the players
 const WITH_CELL = 0.7; // of the field
 const AT_CROSSING = 4;
@@ -43,7 +43,7 @@ export function guide(player) {
 
 // What is placed or used up at once would be missed by the look at the inventory.
 on("crafted", ({ player, stack }) => {
-  if (!player.alive) return;
+  if (!player.alive || !isHome(player.world)) return;
   const passed = Math.min(hints.length - 1, hints.findIndex(({ until }) => until === stack.item) + 1);
   if (passed > stageOf(player)) player.storage.set("stage", passed);
   guide(player);
@@ -66,18 +66,25 @@ registerAction("way", {
   label: t("Show the way to your grave, or the beacon"),
   key: "G",
   run(player) {
+    if (!isHome(player.world)) return;
     const grave = graveOf(player);
     showWay(player, grave, "#e0b0ff");
     if (!grave || player.inventory().count("cell") > 0) showWay(player, nextLeg(player)?.to, "#7ff0ff");
   },
 });
 
-on("join", ({ player }) => guide(player));
+on("travelled", ({ player, from, to }) => {
+  if (!player.alive || !isHome(from) || isHome(to)) return;
+  player.hud("hint", "");
+  player.setFieldStrength(1);
+});
+
 on("start", () => {
+  const home = worldName();
   let turn = 0;
   setInterval(() => {
     turn = (turn + 1) % TURNS;
-    const all = players.all();
+    const all = worlds.get(home)?.players() ?? [];
     for (let index = turn; index < all.length; index += TURNS) guide(all[index]);
   }, 1000 / TURNS);
 });

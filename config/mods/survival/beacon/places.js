@@ -1,4 +1,4 @@
-// Builds the camp and the beacon, once for each world.
+// Builds the camp and the beacon, once, and again if their world is reset.
 import { level, mods, storage, world } from "voxeld";
 
 /** @typedef {import("voxeld").Vector} Vector
@@ -65,6 +65,7 @@ function pitchCamp(spawn) {
     job(2, 4, (at) => world.setBlock(at, "building:torch", orientation)),
     ...[3, 4, 5].map((ahead) => job(-2, ahead, farming.sow)),
     ...GROVE.map(([right, ahead]) => job(right, ahead, trees.grow)),
+    ...(mods.has("lobby") ? [job(2, -4, mods.use("lobby").raisePortal)] : []),
   ];
 }
 
@@ -104,8 +105,18 @@ async function survey(spawn) {
 /** @returns {Places | undefined} */
 export const places = () => storage.get("places");
 
+/** Storage is the server's, so it outlasts a reset of the world, which takes the beacon and its mast. */
+async function forgetIfReset() {
+  const at = places()?.beacon;
+  if (!at) return;
+  const from = offset(at, ONE, -1), to = offset(at, ONE), hold = await world.hold(from, to);
+  if (world.findBlocks(from, to, ["beacon", "lit_beacon", "mast"])?.length === 0) ["places", "built"].forEach((key) => storage.delete(key));
+  hold.release();
+}
+
 /** One job in a step keeps within the time budget. Each is counted in its own commit, so a restart goes on from there. */
 export async function settle() {
+  await forgetIfReset();
   if (places()) return;
   const spawn = world.spawn, found = await survey(spawn), { beacon, crossing } = found;
   const sites = crossing ? [spawn, beacon, crossing] : [spawn, beacon];

@@ -2,7 +2,7 @@ import { Player, mods, on, registerBlock, t, world } from "voxeld";
 import "./doors.js";
 import "./signs.js";
 
-const { offset, upOf } = mods.use("survival");
+const { isHome, offset, upOf } = mods.use("survival");
 
 registerBlock("chest", {
   use({ player, at }) {
@@ -13,6 +13,7 @@ registerBlock("chest", {
 
 registerBlock("bed", {
   use({ player, at }) {
+    if (!isHome(player.world)) return;
     player.storage.set("bed", at);
     player.setRespawn(offset(offset(at, { x: 0.5, y: 0.5, z: 0.5 }), upOf(world.getOrientation(at) ?? 0)));
     player.tell(t("If you die, you will wake here."));
@@ -24,7 +25,8 @@ registerBlock("bed", {
  * @param {Player} player */
 function checkBed(player) {
   const bed = player.storage.get("bed");
-  if (!bed || ((world.getBlock(bed) ?? "building:bed") === "building:bed" && !world.isProtected(bed, player))) return;
+  if (!bed || !isHome(player.world)) return;
+  if ((world.getBlock(bed) ?? "building:bed") === "building:bed" && !world.isProtected(bed, player)) return;
   player.storage.delete("bed");
   player.setRespawn(undefined);
   player.tell(t("Your bed is gone."));

@@ -1,8 +1,8 @@
 // What creatures leave behind, and a sling to hunt them with. Their behaviour is data: see classes/.
-import { game, items, level, mods, on, registerItem, t, world } from "voxeld";
+import { game, items, level, mods, on, registerItem, t, world, worlds } from "voxeld";
 import loot from "./loot.json";
 
-const { offset } = mods.use("survival");
+const { isHome, offset, worldName } = mods.use("survival");
 const PEBBLE_SPEED = 30;
 const SLING_STEPS = 40; // between two throws
 const CAMP = 24; // metres from the spawn. One that appears further off does not stroll into sight of it.
@@ -13,7 +13,7 @@ const lastThrow = new WeakMap();
 
 on("death", ({ actor }) => {
   const item = actor.alive && /** @type {Record<string, string>} */ (loot)[actor.classId];
-  if (!item) return;
+  if (!item || !isHome(actor.world)) return;
   const middle = offset(actor.position, actor.up, 0.5);
   items.drop(middle, item);
   world.particles(middle, { count: 16, colour: "#b080d0", speed: 3, seconds: 0.6, falls: true });
@@ -31,6 +31,8 @@ registerItem("sling", {
 
 // A newcomer at the camp is left in peace, unless somebody leads a crawler there.
 on("start", () => setInterval(() => {
-  for (const crawler of level.within(world.spawn, CAMP, "crawler"))
-    if (level.within(crawler.position, UNSEEN, "base:player").length === 0) crawler.destroy();
+  const home = worlds.get(worldName());
+  if (!home?.loaded) return;
+  for (const crawler of home.level.within(home.spawn, CAMP, "crawler"))
+    if (home.level.within(crawler.position, UNSEEN, "base:player").length === 0) crawler.destroy();
 }, 250));

@@ -1,5 +1,5 @@
 // A furnace has a timer only while it works, and catches up on the time that it was unloaded.
-import { Actor, items, on, registerBlock, t, world } from "voxeld";
+import { Actor, items, on, registerBlock, t, world, worlds } from "voxeld";
 
 /** @typedef {import("voxeld").Vector} Vector
  * @typedef {import("voxeld").Stack | undefined} Slot
@@ -51,7 +51,7 @@ function work(at, seconds) {
   world.swapBlock(at, heat.fire > 0 ? "lit_furnace" : "furnace");
   if (heat.fire > 0) world.startTimer(at, BEAT);
   for (const [player, watched] of watchers) {
-    if (watched.x !== at.x || watched.y !== at.y || watched.z !== at.z) continue;
+    if (!player.alive || watched.x !== at.x || watched.y !== at.y || watched.z !== at.z || player.world !== worlds.current) continue;
     player.updateForm("fire", heat.fire / heat.fuelled);
     player.updateForm("done", recipe ? Math.min(1, heat.done / recipe.seconds) : 0);
   }

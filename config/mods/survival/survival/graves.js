@@ -1,6 +1,7 @@
 // What a player carried stays in a grave where they died, and using it gives it back.
-import { Player, mod, on, players, registerBlock, t, world } from "voxeld";
+import { Player, mod, on, registerBlock, t, world } from "voxeld";
 import { facing, offset, upAt } from "./directions.js";
+import { isHome, residents } from "./home.js";
 
 /** @typedef {import("voxeld").Vector} Vector */
 
@@ -16,8 +17,9 @@ const gravesOf = (player) => player.storage.get("graves") ?? [];
  * @param {Player} player
  * @returns {Vector | undefined} */
 export function graveOf(player) {
+  if (!isHome(player.world)) return void player.hud("grave", "");
   const known = gravesOf(player);
-  const left = known.filter((at) => (world.getBlock(at) ?? "survival:grave") === "survival:grave");
+  const left = known.filter((at) => (player.world.getBlock(at) ?? "survival:grave") === "survival:grave");
   if (left.length < known.length) player.storage.set("graves", left);
   const at = left[left.length - 1];
   player.hud("grave", at ? t("Your grave: {x} {y} {z}. G shows the way.", { ...at }) : "", { anchor: "top", colour: "#e0b0ff" });
@@ -62,10 +64,11 @@ function recover(grave, main) {
 
 // Last of all, when no other mod has kept the player alive.
 on("death", ({ actor }) => {
-  if (actor instanceof Player && actor.alive && actor.mode() === "survival" && !mod.settings.keep_inventory) bury(actor);
+  if (!(actor instanceof Player) || !actor.alive || !isHome(actor.world)) return;
+  if (actor.mode() === "survival" && !mod.settings.keep_inventory) bury(actor);
 }, { priority: -1000 });
 
-on("join", ({ player }) => graveOf(player));
+for (const event of /** @type {const} */ (["join", "travelled"])) on(event, ({ player }) => player.alive && graveOf(player));
 
 // Its type has public_use, so that a claim made later does not keep the owner from it.
 registerBlock("grave", {
@@ -76,7 +79,7 @@ registerBlock("grave", {
     if (grave?.count()) return player.tell(t("You cannot carry the rest."));
     world.setBlock(at, "base:air");
     // Once it is open to all, it no longer says whose it is.
-    for (const someone of owner === undefined ? players.all() : [player]) graveOf(someone);
+    for (const someone of owner === undefined ? residents() : [player]) graveOf(someone);
   },
   timer: ({ at }) => world.setData(at, undefined),
 });

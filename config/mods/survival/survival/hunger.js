@@ -1,5 +1,6 @@
 // Food runs down, heals while there is plenty, and hurts when there is none.
 import { items, mod, on, players, registerItem, t } from "voxeld";
+import { isHome, residents } from "./home.js";
 
 /** @typedef {import("voxeld").Player} Player */
 
@@ -15,7 +16,7 @@ const foodOf = (player) => player.storage.get("food") ?? FULL;
 
 /** @param {Player} player */
 function draw(player) {
-  const shown = player.mode() === "survival" && mod.settings.seconds_per_food > 0;
+  const shown = isHome(player.world) && player.mode() === "survival" && mod.settings.seconds_per_food > 0;
   player.hudBar("food", shown ? foodOf(player) / FULL : undefined,
     { anchor: "bottom", colour: "#e0a040", icon: "food" });
 }
@@ -51,6 +52,7 @@ function digest(player) {
 registerItem("#food", {
   use(event) {
     const { player, slot } = event, stack = player.inventory().get(slot);
+    if (!isHome(event.world)) return event.veto(t("That works only in the survival world."));
     if (!stack || foodOf(player) >= FULL) return event.veto(t("You are not hungry."));
     player.inventory().set(slot, { ...stack, count: stack.count - 1 });
     setFood(player, foodOf(player) + (items.type(stack.item)?.properties.food ?? 1));
@@ -59,15 +61,16 @@ registerItem("#food", {
 });
 
 on("join", ({ player }) => draw(player));
+on("travelled", ({ player }) => player.alive && draw(player));
 on("mode", ({ player }) => draw(player));
 on("setting", () => players.all().forEach(draw));
 on("leave", ({ player }) => fasted.delete(player));
-on("respawn", ({ player }) => setFood(player, Math.max(foodOf(player), HEALS_FROM)));
+on("respawn", ({ player, world }) => isHome(world) && setFood(player, Math.max(foodOf(player), HEALS_FROM)));
 on("start", () => {
   let turn = 0;
   setInterval(() => {
     turn = (turn + 1) % TURNS;
-    const all = players.all();
+    const all = residents();
     for (let index = turn; index < all.length; index += TURNS) digest(all[index]);
   }, (1000 * ROUND_SECONDS) / TURNS);
 });

@@ -50,14 +50,19 @@ def start_round(*bots):
     for bot in bots:
         play(bot, "say /ready")
     for bot in bots:
-        play(bot, "expect-chat Go!")
+        play(bot, "expect-world crystals-*", "expect-chat Go!")
+
+
+def arenas(daemon):
+    return [world["name"] for world in daemon.json("world", "list") if world["temporary"]]
 
 
 def spawn_beside(daemon, name, creature):
     """One that stays where it is, since bots do not chase."""
-    x, y, z = daemon.players()[name]["position"]
-    return daemon.json("spawn", f"crystals:{creature}", x, y, z + 1, "controller.ai=false",
-                       "health.health=1")["id"]
+    player = daemon.players()[name]
+    x, y, z = player["position"]
+    return daemon.json("--world", player["world"], "spawn", f"crystals:{creature}", x, y, z + 1,
+                       "controller.ai=false", "health.health=1")["id"]
 
 
 def test_bots_play_a_round_and_the_leaderboard_survives_a_restart(lab):
@@ -69,6 +74,7 @@ def test_bots_play_a_round_and_the_leaderboard_survives_a_restart(lab):
     play(bob, *refused("command rules goal 1", "crystals.rules"))
     assert "from 1 to 1000" in daemon.ctl("rules", "goal", "many", status=1)
     start_round(ada, bob)
+    [arena] = arenas(daemon)
 
     # Each mines, and Ada steals what Bob has.
     bob.send(f"walk-to {BLUE_MINE}")
@@ -87,17 +93,19 @@ def test_bots_play_a_round_and_the_leaderboard_survives_a_restart(lab):
 
     # The score outlives a reload, and then Bob robs the vault.
     daemon.ctl("reload-mod", "crystals")
-    daemon.ctl("teleport", "bob", 87.5, 310, 99.5)
+    daemon.ctl("--world", arena, "teleport", "bob", 87.5, 310, 99.5)
     daemon.wait_for(lambda: daemon.log.count("the arena is open") == 2, "the reload")
     bob.wait_for(lambda: bob.events("warped")[-1]["position"][0] == 87.5, "the teleport")
     play(bob, "expect-hud crystals:red Red 3", "use crystals:red_vault",
          "expect-hud crystals:red Red 2")
 
-    # A beetle's two crystals win the round, and the arena is as it was.
+    # A beetle's two crystals win, and they return to the hall, whose arena is untouched.
     play(ada, f"hit {spawn_beside(daemon, 'ada', 'beetle')}",
          "expect-hud crystals:result Red wins, 4 to 0")
-    play(bob, "expect-chat Red wins, 4 to 0", "expect-sound crystals:fanfare",
+    play(bob, "expect-chat Red wins, 4 to 0", "expect-sound crystals:fanfare", "expect-world main",
+         "expect-hud crystals:blue Blue team: 1 (you)", "expect-hud crystals:result Red wins",
          f"expect-block {SEAM[0]} crystals:ore", f"expect-block {CRATE} base:air")
+    daemon.wait_for(lambda: not arenas(daemon), "the end of the arena")
     board = "1. ada: wins 1, crystals 5, rounds 1\n2. bob: wins 0, crystals 0, rounds 1"
     assert daemon.ctl("top") == board
     ada.finish()
@@ -124,6 +132,7 @@ def test_a_crash_ends_the_round_and_a_practice_round_ends_on_time(lab):
     daemon.kill()
 
     daemon = serve(lab, terrain="base:planetoids")
+    assert not arenas(daemon)
     assert daemon.ctl("getblock", *CRATE.split()) == "base:air"
     set_rules(daemon, seconds=1)
     ada = join(lab, daemon, "ada", "red")

@@ -1,4 +1,4 @@
-// What a player carries. Crystals last for a round; crates are kept from one visit to the next.
+// What a player carries. Crystals last for a match; crates are kept from one visit to the next.
 import { on } from "voxeld";
 
 /** @typedef {import("voxeld").Player} Player */

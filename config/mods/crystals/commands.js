@@ -1,17 +1,17 @@
 import { registerCommand } from "voxeld";
 import { describeBag } from "./bag.js";
 import { leaderboard } from "./leaderboard.js";
-import { isPlaying, memberOf, sendHome } from "./round.js";
+import { isInHall, memberOf, sendHome } from "./rooms.js";
 import { RULES, RULE_NAMES, rule, setRule } from "./rules.js";
 import { TEAMS } from "./teams.js";
 
-const NOT_IN_LOBBY = { error: "That is for players in the lobby." };
+const NOT_IN_HALL = { error: "That is for players in the hall of Crystals." };
 
 registerCommand("ready", {
-  help: "Vote to start a round, or take your vote back.",
+  help: "Vote to start a match, or take your vote back.",
   run(player) {
     const member = player && memberOf(player);
-    if (!member || isPlaying()) return NOT_IN_LOBBY;
+    if (!member || !isInHall(player)) return NOT_IN_HALL;
     member.ready = !member.ready;
     return member.ready ? "You are ready." : "You are no longer ready.";
   },
@@ -19,12 +19,12 @@ registerCommand("ready", {
 
 registerCommand("team", {
   usage: "red|blue",
-  help: "Change sides between rounds.",
+  help: "Change sides between matches.",
   run(player, [word]) {
     const team = TEAMS.find((name) => name === word?.toLowerCase());
     const member = player && memberOf(player);
     if (!team) return false;
-    if (!member || isPlaying()) return NOT_IN_LOBBY;
+    if (!member || !isInHall(player)) return NOT_IN_HALL;
     member.team = team;
     sendHome(player);
     return `You are on team ${team}.`;
@@ -33,7 +33,7 @@ registerCommand("team", {
 
 registerCommand("bag", {
   help: "Show what you carry.",
-  run: (player) => (player ? describeBag(player) : { error: "Only players have a bag." }),
+  run: (player) => (player && memberOf(player) ? describeBag(player) : { error: "Only players of Crystals have a bag." }),
 });
 
 registerCommand("top", {

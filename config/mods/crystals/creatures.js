@@ -2,6 +2,7 @@
 import { Actor, Player, level, on, registerClass } from "voxeld";
 import { hasFallen, inArena } from "./arena.js";
 import { give, take } from "./bag.js";
+import { isPlaying } from "./rooms.js";
 import { rule } from "./rules.js";
 
 const BEETLE_CRYSTALS = 2;
@@ -45,22 +46,19 @@ class Wisp extends Actor {
 
 registerClass("wisp", Wisp);
 
-on("death", ({ actor, attacker }) => {
-  if (!(attacker instanceof Player)) return;
+on("death", ({ actor, attacker, world }) => {
+  if (!(attacker instanceof Player) || !isPlaying(world) || !attacker.alive || attacker.world !== world) return;
   if (actor instanceof Wisp) give(attacker, "crystal", actor.loot ?? 0);
   else if (actor.classId === "crystals:beetle") give(attacker, "crystal", BEETLE_CRYSTALS);
 });
 
-/** Adds one creature of each kind that is short. */
-export function replenishCreatures() {
-  const nests = inArena("nest");
+/** Adds one creature of each kind that is short.
+ * @param {import("voxeld").World} world */
+export function replenishCreatures(world) {
+  const nests = inArena(world, "nest"), { level } = world;
   for (const [classId, wanted] of KINDS) {
     level.actors(classId).filter(hasFallen).forEach((creature) => creature.destroy());
     const nest = nests[Math.floor(Math.random() * nests.length)];
     if (nest && level.count(classId) < rule(wanted)) level.spawn(classId, nest.position);
   }
-}
-
-export function clearCreatures() {
-  for (const [classId] of KINDS) level.actors(classId).forEach((creature) => creature.destroy());
 }

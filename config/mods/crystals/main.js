@@ -1,27 +1,51 @@
 // Crystals: two teams gather crystals and carry them home. This file only wires the parts up.
-import { on, players } from "voxeld";
+import { on, provide } from "voxeld";
 import { hasFallen, openArena } from "./arena.js";
-import { draw } from "./hud.js";
-import { admit, advance, dismiss, resume, sendHome } from "./round.js";
+import { advanceHall, openHall } from "./hall.js";
+import { draw, erase } from "./hud.js";
+import { advanceMatch, beginIfAllHaveCome } from "./match.js";
+import { HALL, admit, admitted, dismiss, playersIn, roomIn, rooms, sendHome, worldOf } from "./rooms.js";
 import "./commands.js";
-import "./creatures.js";
 import "./menu.js";
 import "./play.js";
 import "./vault.js";
 
 const HUD_MS = 200;
 
-on("start", async ({ reloaded }) => {
-  await openArena();
-  resume(reloaded);
+provide({ worldName: () => HALL });
 
-  on("join", ({ player }) => admit(player));
-  on("leave", ({ player }) => dismiss(player));
-  on("respawn", ({ player }) => sendHome(player));
-  setInterval(advance, 1000);
+on("worldLoad", async ({ world }) => {
+  if (world.name === HALL) await openHall(world);
+  else if (roomIn(world)) await openArena(world); // a reload has released its hold
+});
+
+on("worldUnload", ({ world }) => rooms.delete(world.name));
+
+on("join", ({ player }) => player.alive && admit(player));
+on("leave", ({ player, world }) => player.alive && admitted.has(player) && dismiss(player, world));
+on("respawn", ({ player }) => player.alive && sendHome(player));
+
+on("travelled", ({ player, from, to }) => {
+  if (!player.alive) return;
+  if (admitted.has(player)) {
+    dismiss(player, from);
+    erase(player);
+  }
+  admit(player);
+  const room = roomIn(to);
+  if (room) beginIfAllHaveCome(room);
+}, { priority: 1 }); // before the mods of the next world set their own speed and looks
+
+on("start", () => {
   setInterval(() => {
-    players.all().filter(hasFallen).forEach(sendHome);
-    draw();
+    for (const room of rooms.values()) {
+      if (worldOf(room)?.game.state === "playing") (room.world === HALL ? advanceHall : advanceMatch)(room);
+    }
+  }, 1000);
+  setInterval(() => {
+    for (const room of rooms.values()) {
+      playersIn(room).filter(hasFallen).forEach(sendHome);
+      draw(room);
+    }
   }, HUD_MS);
-  console.log("the arena is open");
 });

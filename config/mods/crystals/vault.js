@@ -1,7 +1,8 @@
 // A team's vault takes in what its players bring near. The other team can rob it by using it.
-import { Actor, players, registerClass } from "voxeld";
+import { Actor, registerClass } from "voxeld";
 import { count, give } from "./bag.js";
-import { bank, isPlaying, memberOf, playersOf, round } from "./round.js";
+import { bank } from "./match.js";
+import { memberOf, playersOf, roomIn, tell } from "./rooms.js";
 import { LOOKS, TEAMS } from "./teams.js";
 
 const BANK_METRES = 3.5;
@@ -18,19 +19,22 @@ for (const team of TEAMS) {
     /** @param {number} seconds */
     update(seconds) {
       if (this.locked) this.locked = Math.max(0, this.locked - seconds);
-      for (const player of isPlaying() ? playersOf(team) : []) {
-        if (this.distanceTo(player) < BANK_METRES && count(player, "crystal")) bank(player);
+      const match = roomIn(this.world);
+      if (match?.phase !== "playing") return;
+      for (const player of playersOf(match, team)) {
+        if (this.distanceTo(player) < BANK_METRES && count(player, "crystal")) bank(match, player);
       }
     }
 
     /** @param {import("voxeld").Player} user */
     onUse(user) {
-      if (!isPlaying() || memberOf(user)?.team === team || this.locked) return;
-      if (!round.score[team] || !give(user, "crystal", 1)) return;
-      round.score[team]--;
+      const match = roomIn(this.world);
+      if (match?.phase !== "playing" || memberOf(user)?.team === team || this.locked) return;
+      if (!match.score[team] || !give(user, "crystal", 1)) return;
+      match.score[team]--;
       this.locked = LOCK_SECONDS;
       this.playSound("snatch", { range: 64 });
-      players.tell(`${user.name} robs ${LOOKS[team].title}'s vault!`);
+      tell(match, `${user.name} robs ${LOOKS[team].title}'s vault!`);
     }
   });
 }

@@ -134,6 +134,15 @@ def test_an_install_uses_its_own_data_and_keeps_an_edited_config(lab, prefix):
     assert "rollback PLAYER SPAN" in (prefix / "share/man/man1/voxelctl.1").read_text()
 
 
+def test_the_installed_example_server_has_all_its_mods(lab, prefix):
+    examples = (prefix / "share/voxeld/examples").resolve()
+    assert all(mod.resolve().is_relative_to(examples) for mod in (examples / "example").iterdir())
+    daemon = lab.start(Process, prefix / "bin/voxeld", "--user-dir", lab.user_dir, "--mods-dir",
+                       examples / "example", "--port", 0, "--bind", "127.0.0.1", "--set",
+                       "scripts.budget_ms=250", cwd="/")
+    daemon.wait_log("the lobby is open")
+
+
 def test_the_backup_job_keeps_the_newest_and_deletes_nothing_when_it_fails(lab, daemon, prefix):
     folder = lab.folder / "backups"
     folder.mkdir()

@@ -28,7 +28,9 @@ install(PROGRAMS systemd/voxeld-backup DESTINATION libexec COMPONENT server)
 set(data ${CMAKE_INSTALL_DATADIR}/voxeld)
 install(DIRECTORY config/game DESTINATION ${data} COMPONENT server)
 install(FILES config/voxeld.d.ts DESTINATION ${data} COMPONENT server)
-install(DIRECTORY config/mods config/modules DESTINATION ${data}/examples COMPONENT server)
+# The links in example lead to ../mods, so the two stay side by side.
+install(DIRECTORY config/example config/mods config/modules DESTINATION ${data}/examples
+        COMPONENT server)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
 install(FILES systemd/sysusers.conf RENAME voxeld.conf DESTINATION lib/sysusers.d COMPONENT server)

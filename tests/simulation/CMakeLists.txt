@@ -2,7 +2,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(simulation ${sources})
 target_link_libraries(simulation PRIVATE vx_server vx_client vx_support)
-target_link_options(simulation PRIVATE -Wl,--wrap=vx_games_end_step)
+foreach(function vx_games_end_step vx_write_login vx_world_copy_start vx_world_job_step
+        vx_store_freeze)
+    target_link_options(simulation PRIVATE -Wl,--wrap=${function})
+endforeach()
 target_compile_definitions(simulation PRIVATE VX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_target_properties(simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME simulation COMMAND simulation --first 1 --seeds 24)

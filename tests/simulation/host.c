@@ -15,7 +15,7 @@ enum { IN_FLIGHT_STEPS = 30, RECORDS_ONCE_IN = 8 };
 static const int64_t first_date_ms = 1800000000000;
 
 static const char script[] =
-    "import { level, on, registerCommand, storage, world } from 'voxeld';\n"
+    "import { level, on, players, registerCommand, storage, world } from 'voxeld';\n"
     "const add = store => store.set('edits', (store.get('edits') ?? 0) + 1);\n"
     "function count({ player }) {\n"
     "  add(storage);\n"
@@ -27,10 +27,31 @@ static const char script[] =
     "// Throws actors at a place while its chunks load.\n"
     "registerCommand('fling', { run(_, [x, z, ms]) {\n"
     "  const to = [Number(x), 4, Number(z)];\n"
-    "  world.hold(to, to).then(hold => hold.release());\n"
+    "  world.hold(to, to).then(hold => hold.release(), () => {});\n"
     "  level.actors('sim:crate').forEach((crate, i) => setTimeout(() => {\n"
     "    try { crate.teleport(to); } catch {}\n"
     "  }, Number(ms) + 32 * i));\n"
+    "} });\n"
+    "// Coins go from the mint to a player, or between them and another or their world's chest.\n"
+    "registerCommand('trade', { run(_, [name, other, way]) {\n"
+    "  const player = players.find(name), chest = [0, 30, 0];\n"
+    "  if (!player) return { error: 'not here' };\n"
+    "  const own = player.inventory();\n"
+    "  let theirs = players.find(other)?.inventory();\n"
+    "  try {\n"
+    "    if (!own.count()) {\n"
+    "      storage.set('minted', (storage.get('minted') ?? 0) + 9);\n"
+    "      own.add({ item: 'base:dirt', count: 9 });\n"
+    "    }\n"
+    "    if (!theirs || name === other) {\n"
+    "      if (Math.hypot(player.position.x, player.position.z) > 12) return { error: 'far' };\n"
+    "      if (!player.world.inventory(chest)) player.world.setBlock(chest, 'land:chest');\n"
+    "      theirs = player.world.inventory(chest);\n"
+    "    }\n"
+    "    const [from, to] = way === '0' ? [theirs, own] : [own, theirs];\n"
+    "    const slot = from.list().findIndex(Boolean);\n"
+    "    if (slot >= 0) from.move(slot, to, { count: 1 + Number(way) });\n"
+    "  } catch (error) { return { error: String(error) }; }\n"
     "} });\n"
     "// Fills the queue of a disk that fails.\n"
     "registerCommand('bloat', { run() {\n"
@@ -45,6 +66,8 @@ static const struct {
     {"land/terrains/plain.json",
      "{\"format\": 1, \"layout\": \"plane\", \"richness\": {\"base\": -1}, \"fixtures\": "
      "[{\"block\": \"base:anchor\", \"at\": [16, -17, 16], \"spacing\": [32, 4096, 32]}]}"},
+    {"land/voxels.json", "{\"format\": 1, \"blocks\": {\"chest\": {\"texture\": \"base:planks\", "
+                         "\"inventories\": {\"main\": 9}}}}"},
     {"sim/mod.conf", "version = 1.0\n"},
     {"sim/voxels.json", "{\"format\": 1, \"blocks\": {\"tile\": {\"texture\": \"base:brick\"}}}"},
     {"sim/classes/crate.json", "{\"format\": 1, \"components\": {\"body\": {}}}"},
@@ -52,7 +75,11 @@ static const struct {
      "{\"format\": 1, \"components\": {\"body\": {}, \"controller\": {}}}"},
 };
 
-static simulation *current; /* for the end of a step, which is given only the game */
+static simulation *current;
+
+simulation *sim_running(void) {
+    return current->server ? current : NULL;
+}
 
 static void write_file(const char *folder, const char *name, const char *text) {
     char *path = vx_format("%s/%s", folder, name);
@@ -137,7 +164,7 @@ void __real_vx_games_end_step(vx_common *common);
 void __wrap_vx_games_end_step(vx_common *common);
 
 void __wrap_vx_games_end_step(vx_common *common) {
-    if (current->server && common == &current->server->worlds->common) { /* not in a replay */
+    if (sim_running()) {
         current->counts->steps++;
         current->counts->steps_with_full_queue += common->saving.status.full;
         sim_ledger_step(current);
@@ -221,7 +248,7 @@ static void let_messages_arrive(simulation *sim) {
 }
 
 static void end(simulation *sim, bool crashes) {
-    const uint64_t last_tick = vx_game_tick(sim->server->worlds->main);
+    const uint64_t last_tick = sim_tick(sim);
     if (crashes) {
         let_messages_arrive(sim);
         sim->writes_fail_until_ms = UINT64_MAX;

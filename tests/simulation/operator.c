@@ -10,7 +10,7 @@
 #include "server/parts.h"
 #include "simulation.h"
 
-enum { MAX_ACTORS = 24 };
+enum { MAX_ACTORS = 24, MAX_WORLDS = 10 }; /* the second with those that are gone */
 
 bool sim_operator_call(simulation *sim, const char *format, ...) {
     char line[200], *words[16];
@@ -23,7 +23,7 @@ bool sim_operator_call(simulation *sim, const char *format, ...) {
     for (sim_call *slot = sim->calls; slot < sim->calls + SIM_MAX_CALLS; slot++)
         if (!slot->call) {
             *slot = (sim_call){vx_call_create(sim->server->commands, words, count),
-                               .begun_tick = vx_game_tick(sim->server->worlds->main)};
+                               .begun_tick = sim_tick(sim)};
             if (strcmp(words[0], "backup") == 0)
                 vx_call_attach_file(slot->call, memfd_create("backup", MFD_CLOEXEC));
             return true;
@@ -37,9 +37,9 @@ static bool is(const vx_call *call, const char *command) {
 
 static void note_effect(simulation *sim, sim_call *slot) {
     const vx_call *call = slot->call;
-    slot->effect_tick = vx_game_tick(sim->server->worlds->main) + 1;
+    slot->effect_tick = sim_tick(sim) + 1;
     if (is(call, "spawn") || is(call, "teleport") || is(call, "destroy"))
-        sim_ledger_note_actor(sim,
+        sim_ledger_note_actor(sim, call->game->record->number,
                               is(call, "spawn")      ? SIM_BIRTH
                               : is(call, "teleport") ? SIM_MOVE
                                                      : SIM_DEATH,
@@ -48,7 +48,10 @@ static void note_effect(simulation *sim, sim_call *slot) {
 
 static void count_success(simulation *sim, const vx_call *call) {
     char name[32];
-    vx_text_copy(name, sizeof name, call->words[0]);
+    if (is(call, "world"))
+        snprintf(name, sizeof name, "world_%s", call->words[1]);
+    else
+        vx_text_copy(name, sizeof name, call->words[0]);
     for (char *dash; (dash = strchr(name, '-'));)
         *dash = '_';
 #define SIM_COUNT_COMMAND(command) sim->counts->command += strcmp(name, #command) == 0;
@@ -107,34 +110,93 @@ static vx_ivec3 choose_place(simulation *sim) {
     return vx_i3_add(site, sim_offset(sim, 3));
 }
 
-static void handle_actors(simulation *sim, vx_ivec3 at) {
-    static const char *const classes[] = {"sim:crate", "sim:rover", "base:trigger"};
-    const size_t count = sim->ledger.actors.count;
-    const vx_actor_id id = count ? sim->ledger.actors.items[sim_below(sim, (unsigned)count)] : 0;
-    const unsigned choice = sim_below(sim, 6);
-    if (!id || (choice < 2 && count < MAX_ACTORS))
-        sim_operator_call(sim, "spawn %s %d 4 %d", classes[sim_below(sim, VX_COUNT(classes))], at.x,
-                          at.z);
-    else if (choice == 2)
-        sim_operator_call(sim, "destroy %" PRIu64, id);
-    else if (choice == 3)
-        sim_operator_call(sim, "fling %d %d %u", at.x, at.z, sim_below(sim, 250));
-    else
-        sim_operator_call(sim, "teleport %" PRIu64 " %d 4 %d", id, at.x, at.z);
+/* One that the ledger has in this stage, or else main. */
+static const sim_world *choose_world(simulation *sim, vx_world_stage stage) {
+    const sim_world *chosen = sim_ledger_world(sim, sim_worlds(sim)->main->record->number);
+    unsigned found = 0;
+    VX_EACH (world, &sim->ledger.worlds)
+        if ((*world)->listing.exists && (*world)->listing.record.stage == stage &&
+            sim_once_in(sim, ++found))
+            chosen = *world;
+    return chosen;
 }
 
-static void handle_blocks(simulation *sim, vx_ivec3 at, const char *player) {
+static void handle_actors(simulation *sim, const sim_world *world, vx_ivec3 at) {
+    static const char *const classes[] = {"sim:crate", "sim:rover", "base:trigger"};
+    const char *name = world->listing.record.name;
+    const size_t count = world->actors.count;
+    const vx_actor_id id = count ? world->actors.items[sim_below(sim, (unsigned)count)] : 0;
+    const unsigned choice = sim_below(sim, 6);
+    if (!id || (choice < 2 && count < MAX_ACTORS))
+        sim_operator_call(sim, "--world %s spawn %s %d 4 %d", name,
+                          classes[sim_below(sim, VX_COUNT(classes))], at.x, at.z);
+    else if (choice == 2)
+        sim_operator_call(sim, "--world %s destroy %" PRIu64, name, id);
+    else if (choice == 3)
+        sim_operator_call(sim, "--world %s fling %d %d %u", name, at.x, at.z, sim_below(sim, 250));
+    else
+        sim_operator_call(sim, "--world %s teleport %" PRIu64 " %d 4 %d", name, id, at.x, at.z);
+}
+
+static void handle_blocks(simulation *sim, const char *world, vx_ivec3 at, const char *player) {
     const unsigned choice = sim_below(sim, 10);
     const char *block = sim_once_in(sim, 2) ? "base:planks" : "base:air";
     if (choice < 5)
-        sim_operator_call(sim, "setblock %d %d %d %s", at.x, at.y, at.z, block);
+        sim_operator_call(sim, "--world %s setblock %d %d %d %s", world, at.x, at.y, at.z, block);
     else if (choice < 8)
-        sim_operator_call(sim, "fill %d %d %d %d %d %d %s", at.x, at.y, at.z, at.x + 2, at.y + 1,
-                          at.z + 2, block);
+        sim_operator_call(sim, "--world %s fill %d %d %d %d %d %d %s", world, at.x, at.y, at.z,
+                          at.x + 2, at.y + 1, at.z + 2, block);
     else if (choice == 8)
-        sim_operator_call(sim, "rollback %s 2s", player);
+        sim_operator_call(sim, "--world %s rollback %s 2s", world, player);
     else
-        sim_operator_call(sim, "undo-rollback 1");
+        sim_operator_call(sim, "--world %s undo-rollback 1", world);
+}
+
+static void add_world(simulation *sim, const char *source) {
+    static const char *const names[] = {"east", "west", "north", "south"};
+    const char *name = names[sim_below(sim, VX_COUNT(names))];
+    const unsigned choice = sim_below(sim, 4);
+    if (choice == 0)
+        sim_operator_call(sim, "world create %s land:plain 1", name);
+    else if (choice == 1)
+        sim_operator_call(sim, "world copy %s %s", source, name);
+    else if (choice == 2)
+        sim_operator_call(sim, "world temporary %s %s", name, source);
+    else
+        sim_operator_call(sim, "world reset %s", source);
+}
+
+static void handle_worlds(simulation *sim) {
+    static const char *const groups[] = {"main", "other", "own"};
+    const char *name = choose_world(sim, VX_WORLD_READY)->listing.record.name;
+    const uint32_t set_aside = choose_world(sim, VX_WORLD_SET_ASIDE)->number;
+    const unsigned choice = sim_below(sim, 12);
+    if (choice < 6 && sim->ledger.worlds.count < MAX_WORLDS)
+        add_world(sim, name);
+    else if (choice < 9)
+        sim_operator_call(sim, "world set %s group %s", name,
+                          groups[sim_below(sim, VX_COUNT(groups))]);
+    else if (choice == 9)
+        sim_operator_call(sim, "world delete %s", name);
+    else if (choice == 10)
+        sim_operator_call(sim, "world restore %u replace", set_aside);
+    else
+        sim_operator_call(sim, "world purge %u", set_aside);
+}
+
+static void send_player(simulation *sim, const char *player, vx_ivec3 at) {
+    const char *name = choose_world(sim, VX_WORLD_READY)->listing.record.name;
+    if (sim_once_in(sim, 4))
+        sim_operator_call(sim, "world send %s %s %d 4 %d", player, name, at.x, at.z);
+    else
+        sim_operator_call(sim, "world send %s %s", player, name);
+}
+
+/* Mostly one that a player is in. */
+static const sim_world *choose_workplace(simulation *sim) {
+    const sim_traveller *traveller = &sim->ledger.travellers[sim_below(sim, sim->player_count)];
+    return sim_once_in(sim, 4) ? choose_world(sim, VX_WORLD_READY)
+                               : sim_ledger_world(sim, traveller->world);
 }
 
 static void handle_server(simulation *sim) {
@@ -147,20 +209,39 @@ static void handle_server(simulation *sim) {
     sim_operator_call(sim, "%s", line);
 }
 
+static void trade(simulation *sim, const char *player) {
+    const char *other = sim->players[sim_below(sim, sim->player_count)].name;
+    sim_operator_call(sim, "trade %s %s %u", player, other, sim_below(sim, 3));
+}
+
+void sim_operator_move_all(simulation *sim) {
+    for (unsigned i = 0; i < sim->player_count; i++) {
+        if (sim_once_in(sim, 2))
+            trade(sim, sim->players[i].name);
+        send_player(sim, sim->players[i].name, choose_place(sim));
+    }
+}
+
 void sim_operator_act(simulation *sim) {
     const unsigned choice = sim_below(sim, 120);
     const char *player = sim->players[sim_below(sim, sim->player_count)].name;
     const vx_ivec3 at = choose_place(sim);
     if (choice < 6)
-        handle_actors(sim, at);
+        handle_actors(sim, choose_workplace(sim), at);
     else if (choice < 10)
-        handle_blocks(sim, at, player);
+        handle_blocks(sim, choose_workplace(sim)->listing.record.name, at, player);
     else if (choice < 12)
         handle_server(sim);
     else if (choice == 12)
         sim_operator_call(sim, "teleport %s %d 4 %d", player, at.x, at.z);
-    else if (choice == 14 && sim->now_ms < sim->writes_fail_until_ms)
+    else if (choice >= 14 && choice < 17 && sim->now_ms < sim->writes_fail_until_ms)
         sim_operator_call(sim, "bloat");
     else if (choice == 13 && sim_once_in(sim, 4))
         hang_up(&sim->calls[sim_below(sim, SIM_MAX_CALLS)]);
+    else if (choice >= 116)
+        trade(sim, player);
+    else if (choice >= 113)
+        send_player(sim, player, at);
+    else if (choice >= 111)
+        handle_worlds(sim);
 }

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "client/worlds.h"
+#include "core/text.h"
 #include "proto/memory_transport.h"
 #include "server/parts.h"
 #include "server/replication/replication.h"
@@ -10,13 +12,31 @@
 #include "simulation.h"
 #include "support/shown.h"
 
-enum { SURELY_SEEN_METRES = 12 };
+enum {
+    SURELY_SEEN_METRES = 12,
+    RELEASED_FEATURES = VX_FEATURE_DELTAS | VX_FEATURE_PREDICTION | VX_FEATURE_ANIMATION |
+                        VX_FEATURE_CONTENT | VX_FEATURE_CACHE,
+};
+
+static const sim_player *updating; /* whose client runs now */
+
+/* NOLINTBEGIN(*reserved-identifier,cert-dcl*): the linker gives these names. */
+void __real_vx_write_login(vx_writer *writer, const vx_login_packet *login);
+void __wrap_vx_write_login(vx_writer *writer, const vx_login_packet *login);
+
+void __wrap_vx_write_login(vx_writer *writer, const vx_login_packet *login) {
+    vx_login_packet sent = *login;
+    if (updating->released)
+        sent.features &= RELEASED_FEATURES;
+    __real_vx_write_login(writer, &sent);
+}
+/* NOLINTEND(*reserved-identifier,cert-dcl*) */
 
 /* Numbers are given in the order of joining, which a crash can change. */
 static uint32_t number_of(const sim_player *player) {
     if (!player->sim->server)
         return 0;
-    VX_EACH (client, &player->sim->server->worlds->main->common->avatars.all)
+    VX_EACH (client, &sim_worlds(player->sim)->common.avatars.all)
         if ((*client)->identity.number && strcmp((*client)->identity.name, player->name) == 0)
             return (*client)->identity.number;
     return 0;
@@ -25,8 +45,7 @@ static uint32_t number_of(const sim_player *player) {
 static void on_accepted(sim_player *player, uint32_t number) {
     VX_EACH (request, &player->requests)
         if (request->number == number)
-            request->tick =
-                sim_ledger_claim(player->sim, request->entries_before, request->at, player->number);
+            request->tick = sim_ledger_claim(player->sim, request, player->number);
 }
 
 static void on_saved(sim_player *player, uint32_t through) {
@@ -101,6 +120,7 @@ static void join(simulation *sim, sim_player *player) {
     def.cache = sim_once_in(sim, 2);
     def.content = sim_once_in(sim, 24);
     def.predict = !sim_once_in(sim, 4);
+    player->released = sim_once_in(sim, 3);
     def.user_dir = user_dir;
     def.on_event = on_event;
     def.user = player;
@@ -123,9 +143,12 @@ void sim_players_create(simulation *sim) {
          player++)
 
 void sim_players_update(simulation *sim) {
-    EACH_PLAYER(player, sim)
-    if (player->client && sim->now_ms >= player->stalled_until_ms)
-        vx_client_update(player->client, sim->now_ms);
+    EACH_PLAYER(player, sim) {
+        updating = player;
+        if (player->client && sim->now_ms >= player->stalled_until_ms)
+            vx_client_update(player->client, sim->now_ms);
+    }
+    updating = NULL;
 }
 
 static void edit(simulation *sim, sim_player *player, const vx_client_player *self) {
@@ -133,6 +156,7 @@ static void edit(simulation *sim, sim_player *player, const vx_client_player *se
     sim_request request = {.at = sim_offset(sim, 3), .entries_before = sim->ledger.entries.count};
     for (int axis = 0; axis < 3; axis++)
         request.at.v[axis] += (int32_t)floor(self->eye[axis]);
+    vx_text_copy(request.world, sizeof request.world, vx_client_world_name(player->client));
     const char *there = vx_client_block(player->client, request.at.v, NULL);
     const char *block = blocks[sim_below(sim, VX_COUNT(blocks))];
     const int err = there && strcmp(there, "base:air") != 0
@@ -222,10 +246,10 @@ void sim_players_disconnect(simulation *sim) {
 
 /* ---- Comparing ---- */
 
-static vx_err compare_chunks(simulation *sim, const sim_player *player, const vx_view *view) {
-    const vx_world *held = vx_client_world(player->client),
-                   *real = sim->server->worlds->main->world;
-    const vx_sphere *sphere = &sim->server->worlds->main->sphere;
+static vx_err compare_chunks(simulation *sim, const sim_player *player, const vx_avatar *avatar) {
+    const vx_view *view = &vx_viewer_get(sim->server->replication, avatar->id)->view;
+    const vx_world *held = vx_client_world(player->client), *real = avatar->game->world;
+    const vx_sphere *sphere = &avatar->game->sphere;
     for (size_t i = 0; i < sphere->within[view->distance]; i++) {
         const vx_ivec3 at = vx_sphere_at(view->centre, sphere->offsets.items[i]);
         if (!vx_world_chunk(held, at) || !vx_world_chunk(real, at))
@@ -249,8 +273,8 @@ static unsigned times_seen(const sim_player *player, vx_actor_id id) {
     return times;
 }
 
-static vx_err compare_actors(const simulation *sim, const sim_player *player, const vx_actor *own) {
-    const vx_level *level = vx_game_level(sim->server->worlds->main);
+static vx_err compare_actors(const sim_player *player, const vx_actor *own) {
+    const vx_level *level = own->level;
     vx_client_actor seen;
     for (size_t cursor = 0; vx_client_next_actor(player->client, &cursor, &seen);)
         if (!vx_level_find(level, seen.id) || times_seen(player, seen.id) > 1)
@@ -266,7 +290,7 @@ static vx_err compare_actors(const simulation *sim, const sim_player *player, co
 
 static vx_err find_avatar(const sim_player *player, const vx_avatar **found) {
     *found = NULL;
-    VX_EACH (client, &player->sim->server->worlds->main->common->avatars.all) {
+    VX_EACH (client, &sim_worlds(player->sim)->common.avatars.all) {
         if ((*client)->state == VX_AVATAR_LEFT ||
             strcmp((*client)->identity.name, player->name) != 0)
             continue;
@@ -277,6 +301,10 @@ static vx_err find_avatar(const sim_player *player, const vx_avatar **found) {
     if (!*found || !vx_actor_deref((*found)->actor) ||
         vx_client_phase_of(player->client) != VX_CLIENT_PLAYING)
         return vx_fail(VX_ERR_BUSY, "it is not playing");
+    const char *world = player->released ? "" : (*found)->game->record->name;
+    if (strcmp(vx_client_world_name(player->client), world) != 0 ||
+        vx_client_is_moving(player->client))
+        return vx_fail(VX_ERR_BUSY, "it has not arrived in its world");
     return vx_client_all_saved(player->client) ? VX_OK
                                                : vx_fail(VX_ERR_BUSY, "its edits are not saved");
 }
@@ -287,10 +315,8 @@ vx_err sim_players_compare(simulation *sim) {
     VX_TRY(vx_context(find_avatar(player, &avatars[player - sim->players]), "%s", player->name));
     EACH_PLAYER(player, sim) {
         const vx_avatar *client = avatars[player - sim->players];
-        VX_TRY(vx_context(compare_actors(sim, player, client->actor.actor), "%s", player->name));
-        VX_TRY(vx_context(
-            compare_chunks(sim, player, &vx_viewer_get(sim->server->replication, client->id)->view),
-            "%s", player->name));
+        VX_TRY(vx_context(compare_actors(player, client->actor.actor), "%s", player->name));
+        VX_TRY(vx_context(compare_chunks(sim, player, client), "%s", player->name));
     }
     return VX_OK;
 }

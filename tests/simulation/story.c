@@ -6,7 +6,14 @@
 #include "core/log.h"
 #include "simulation.h"
 
-enum { SPELLS = 3, MAX_SPELL_STEPS = 450, LAST_STEPS = 50, PATIENCE_STEPS = 2000, LOG_TAIL = 3000 };
+enum {
+    MOVE_STEPS = 16,
+    SPELLS = 3,
+    MAX_SPELL_STEPS = 450,
+    LAST_STEPS = 50,
+    PATIENCE_STEPS = 2000,
+    LOG_TAIL = 3000
+};
 
 static vx_writer server_log;
 
@@ -44,6 +51,7 @@ static void make_trouble(simulation *sim, unsigned most_steps) {
 static vx_err check_settled(simulation *sim) {
     if (!sim_operator_is_idle(sim))
         return vx_fail(VX_ERR_BUSY, "a command has not finished");
+    VX_TRY(sim_list_check_settled(sim));
     return sim_players_compare(sim);
 }
 
@@ -70,28 +78,59 @@ static void finish_commands(simulation *sim) {
         sim_host_step(sim);
 }
 
+#define CALL_IN_TURN(sim, ...)                     \
+    while (!sim_operator_call((sim), __VA_ARGS__)) \
+    sim_host_step(sim)
+
 /* The ledger checks each block as its chunk loads, and each actor must be there to be inspected. */
-static void visit_everything(simulation *sim) {
+static void visit(simulation *sim, const sim_world *world) {
+    const char *name = world->listing.record.name;
     vx_map visited = {0};
-    sim->strict = true;
-    VX_MAP_EACH (entry, &sim->ledger.cells) {
+    VX_MAP_EACH (entry, &world->cells) {
         const vx_ivec3 at = ((const sim_cell *)entry->value)->at;
-        if (vx_map_put(&visited, vx_key_ivec3(vx_chunk_of_block(at)), sim))
-            continue;
-        while (!sim_operator_call(sim, "getblock %d %d %d", at.x, at.y, at.z))
-            sim_host_step(sim);
+        if (!vx_map_put(&visited, vx_key_ivec3(vx_chunk_of_block(at)), sim))
+            CALL_IN_TURN(sim, "--world %s getblock %d %d %d", name, at.x, at.y, at.z);
     }
-    VX_EACH (id, &sim->ledger.actors)
-        while (!sim_operator_call(sim, "inspect %llu", (unsigned long long)*id))
-            sim_host_step(sim);
+    VX_EACH (id, &world->actors)
+        CALL_IN_TURN(sim, "--world %s inspect %llu", name, (unsigned long long)*id);
     finish_commands(sim);
     vx_map_free(&visited);
 }
 
+static void visit_everything(simulation *sim) {
+    sim->strict = true;
+    VX_EACH (each, &sim->ledger.worlds) {
+        const sim_world *world = *each;
+        if (!sim_world_is_kept(world))
+            continue;
+        if (world->listing.record.stage == VX_WORLD_SET_ASIDE) {
+            CALL_IN_TURN(sim, "world restore %u former-%u", world->number, world->number);
+            finish_commands(sim);
+        }
+        visit(sim, world);
+    }
+}
+
+/* Most seeds begin with a world that shares main's inventories, and one that does not. */
+static void furnish(simulation *sim) {
+    static const char *const lines[] = {"world create east land:plain 1",
+                                        "world create west land:plain 1",
+                                        "world set west group other"};
+    for (size_t i = 0; i < VX_COUNT(lines) && !sim_once_in(sim, 8); i++) {
+        CALL_IN_TURN(sim, "%s", lines[i]);
+        finish_commands(sim);
+    }
+}
+
+/* By chance alone, few ends would come in the middle of a move. */
 static void restart(simulation *sim) {
     if (sim_once_in(sim, 3)) {
         sim->syncs_fail_until_ms = UINT64_MAX;
         make_trouble(sim, LAST_STEPS);
+    }
+    if (!sim_once_in(sim, 3)) {
+        sim_operator_move_all(sim);
+        make_trouble(sim, MOVE_STEPS);
     }
     if (sim_once_in(sim, 3))
         sim_host_stop(sim);
@@ -108,6 +147,7 @@ void sim_run(uint64_t seed, const char *folder, sim_counts *counts) {
     sim_players_create(&sim);
     sim_host_open(&sim);
     sim_host_start(&sim);
+    furnish(&sim);
     for (int spell = 1; spell < SPELLS; spell++) {
         make_trouble(&sim, MAX_SPELL_STEPS);
         if (sim_once_in(&sim, 2))

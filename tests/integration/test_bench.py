@@ -44,6 +44,27 @@ def test_each_benchmark_works_at_a_tiny_size(name, measured):
     assert [figure for figure in measured if not float(result[figure]) > 0] == []
 
 
+def test_players_are_spread_over_worlds_with_their_creatures():
+    one, many = (figures("players", "--count", 6, "--worlds", worlds) for worlds in (1, 3))
+    assert many["worlds_with_players"] == "3"
+    assert many["creatures"] == one["creatures"] == "30"
+
+
+def test_unloaded_compares_a_server_with_further_worlds_and_one_without():
+    result = figures("unloaded")
+    assert (result["one_unloaded_worlds"], result["many_unloaded_worlds"]) == ("0", "3")
+    for side in ("one", "many"):
+        assert float(result[f"{side}_idle_rss_mib"]) > 0
+        assert {f"{side}_start_ms", f"{side}_idle_cpu_pct"} <= set(result)
+
+
+def test_arena_plays_a_match_from_a_level_and_one_from_a_template():
+    result = figures("arena")
+    for source in ("level", "template"):
+        assert (result[f"{source}_played"], result[f"{source}_actors"]) == ("1", "64")
+        assert {f"{source}_ready_ms", f"{source}_late_steps"} <= set(result)
+
+
 def test_creatures_takes_the_empty_arena_off_the_full_one():
     result = {name: float(value) for name, value in figures("creatures").items()}
     for kind in ("native", "script"):
@@ -86,6 +107,7 @@ def test_a_count_of_instructions_may_differ_by_less_than_a_tenth(count, words):
     (["generate", "--terrain", "hills"], "base:planetoids"),
     (["generate", "--vector-path", "mmx"], "portable"),
     (["generate", "--seed", "many"], "--seed"),
+    (["players", "--count", "4", "--worlds", "5"], "--worlds"),
 ])
 def test_wrong_usage_is_explained(arguments, words):
     assert words in run("voxel-bench", *arguments, status=2).stderr

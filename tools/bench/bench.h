@@ -37,3 +37,5 @@ vx_err vx_bench_creatures(const vx_args *args);
 vx_err vx_bench_generate(const vx_args *args);
 vx_err vx_bench_storage(const vx_args *args);
 vx_err vx_bench_idle(const vx_args *args);
+vx_err vx_bench_unloaded(const vx_args *args);
+vx_err vx_bench_arena(const vx_args *args);

@@ -1,27 +1,35 @@
-/* A daemon that nobody visits, measured as the Luanti figures are. */
+/* A daemon that nobody visits, measured as the Luanti figures are, and with many worlds. */
 #include <stdio.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "bench.h"
+#include "core/file.h"
 #include "daemon.h"
 
-static vx_err watch(const vx_bench_daemon *daemon, double seconds) {
+enum { MAX_PLOTS = 1000, STARTS = 15 };
+
+static vx_err ask(const vx_bench_daemon *daemon, const char *const *words, json_t **answer) {
+    vx_bench_question question;
+    VX_TRY(vx_bench_pose(daemon, words, &question));
+    return vx_bench_answer(&question, answer);
+}
+
+static vx_err watch(const vx_bench_daemon *daemon, double seconds, const char *prefix) {
     uv_sleep((unsigned)(seconds * 200));
     const double cpu_before = vx_bench_process_cpu_seconds(daemon->process);
     const uint64_t began_ns = uv_hrtime();
     uv_sleep((unsigned)(seconds * 1000));
     const double cpu = vx_bench_process_cpu_seconds(daemon->process) - cpu_before;
     const double elapsed = (double)(uv_hrtime() - began_ns) * 1e-9;
-    printf("idle_cpu_pct %.4f\n", 100 * cpu / elapsed);
-    printf("idle_rss_mib %.2f\n", vx_bench_resident_bytes(daemon->process) / (1 << 20));
+    printf("%sidle_cpu_pct %.4f\n", prefix, 100 * cpu / elapsed);
+    printf("%sidle_rss_mib %.2f\n", prefix, vx_bench_resident_bytes(daemon->process) / (1 << 20));
 
-    vx_bench_question question;
     json_t *status;
-    VX_TRY(vx_bench_pose(daemon, VX_WORDS("status"), &question));
-    VX_TRY(vx_bench_answer(&question, &status));
+    VX_TRY(ask(daemon, VX_WORDS("status"), &status));
     const double skipped = vx_bench_figure(status, "steps_skipped");
     json_decref(status);
-    printf("steps_skipped %.0f\n", skipped);
+    printf("%ssteps_skipped %.0f\n", prefix, skipped);
     return VX_OK;
 }
 
@@ -33,7 +41,7 @@ static vx_err run(const vx_args *args, const char *folder, vx_bench_size size) {
     VX_TRY(vx_bench_time_start(args, folder, size.count, &start_ms));
     printf("start_existing_world_ms %.2f\n", start_ms);
     VX_TRY(vx_bench_daemon_start(args, &(vx_bench_daemon_def){.folder = folder}, &daemon));
-    return vx_bench_daemon_stop(&daemon, watch(&daemon, size.seconds));
+    return vx_bench_daemon_stop(&daemon, watch(&daemon, size.seconds, ""));
 }
 
 vx_err vx_bench_idle(const vx_args *args) {
@@ -44,5 +52,64 @@ vx_err vx_bench_idle(const vx_args *args) {
     VX_TRY(vx_bench_make_folder(&folder));
     vx_err err = run(args, folder, size);
     vx_bench_remove_folder(folder);
+    return err;
+}
+
+/* ---- With many worlds ---- */
+
+/* Each has been loaded and built in. The mod goes afterwards, since it works in every step. */
+static vx_err make_plots(const vx_args *args, const char *folder, uint32_t count) {
+    char number[16];
+    snprintf(number, sizeof number, "%u", count);
+    vx_bench_daemon daemon;
+    VX_TRY(
+        vx_bench_daemon_start(args, &(vx_bench_daemon_def){folder, NULL, VX_BENCH_MOD}, &daemon));
+    VX_TRY(vx_bench_daemon_stop(&daemon, ask(&daemon, VX_WORDS("plots", number), NULL)));
+    char *link = vx_format("%s/mods/bench", folder);
+    const vx_err err = unlink(link) ? vx_file_fail("remove", link) : VX_OK;
+    free(link);
+    return err;
+}
+
+static vx_err print_unloaded(const vx_bench_daemon *daemon, const char *prefix) {
+    json_t *list, *world;
+    size_t index, unloaded = 0;
+    VX_TRY(ask(daemon, VX_WORDS("world", "list"), &list));
+    json_array_foreach (list, index, world) {
+        unloaded += json_is_false(json_object_get(world, "loaded"));
+    }
+    printf("%sunloaded_worlds %zu\n", prefix, unloaded);
+    json_decref(list);
+    return VX_OK;
+}
+
+static vx_err measure_plots(const vx_args *args, const char *folder, vx_bench_size size,
+                            const char *prefix) {
+    vx_bench_daemon daemon;
+    double start_ms;
+    VX_TRY(vx_bench_time_start(args, folder, vx_args_has(args, "quick") ? 1 : STARTS, &start_ms));
+    printf("%sstart_ms %.2f\n", prefix, start_ms);
+    VX_TRY(vx_bench_daemon_start(args, &(vx_bench_daemon_def){.folder = folder}, &daemon));
+    const vx_err err = watch(&daemon, size.seconds, prefix);
+    return vx_bench_daemon_stop(&daemon, err ? err : print_unloaded(&daemon, prefix));
+}
+
+static vx_err compare_plots(const vx_args *args, vx_bench_size size, char **one, char **many) {
+    VX_TRY(vx_bench_make_folder(one));
+    VX_TRY(vx_bench_make_folder(many));
+    VX_TRY(make_plots(args, *one, 0));
+    VX_TRY(make_plots(args, *many, size.count));
+    VX_TRY(measure_plots(args, *one, size, "one_"));
+    return measure_plots(args, *many, size, "many_");
+}
+
+vx_err vx_bench_unloaded(const vx_args *args) {
+    vx_bench_size size;
+    char *one = NULL, *many = NULL;
+    VX_TRY(vx_bench_read_size(args, (vx_bench_size){1000, 5}, (vx_bench_size){3, 0.2}, MAX_PLOTS,
+                              &size));
+    const vx_err err = compare_plots(args, size, &one, &many);
+    vx_bench_remove_folder(one);
+    vx_bench_remove_folder(many);
     return err;
 }

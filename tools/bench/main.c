@@ -16,7 +16,9 @@
     X("creatures", vx_bench_creatures, "Native and scripted creatures in an arena") \
     X("generate", vx_bench_generate, "Terrain, in chunks per CPU-second") \
     X("storage", vx_bench_storage, "Memory, disk and loading time of chunks") \
-    X("idle", vx_bench_idle, "Memory, CPU and time to start, with no players")
+    X("idle", vx_bench_idle, "Memory, CPU and time to start, with no players") \
+    X("unloaded", vx_bench_unloaded, "The same with many worlds that nobody is in, and without") \
+    X("arena", vx_bench_arena, "Temporary worlds for matches, from a level and from a world")
 /* clang-format on */
 
 enum { MAX_SECONDS = 600 };
@@ -32,7 +34,8 @@ static const struct {
 
 static const vx_option options[] = {
     {"quick", NULL, "Run at a tiny size, only to see that it works"},
-    {"count", "N", "How many players, creatures or chunks, in place of the benchmark's own number"},
+    {"count", "N", "How many players, creatures, chunks or worlds, in place of the usual number"},
+    {"worlds", "N", "Over how many worlds `players` spreads them (default 1)"},
     {"seconds", "S", "How long to measure"},
     {"set", "SECTION.KEY=VALUE", "Change one of the daemon's settings; may be repeated"},
     {"cores", "N", "How many cores `scale` compares with one (default 2)"},

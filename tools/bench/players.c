@@ -10,6 +10,7 @@ enum {
     PLAYERS_PER_SPOT = 1,
     JOINS_PER_SECOND = 100,
     MAX_PLAYERS = 3900,
+    MAX_WORLDS = 250,
     REFERENCE_SECONDS = 5,
 };
 
@@ -50,10 +51,10 @@ static void print_costs(const vx_bench_session *session, double cpu_us_per_playe
     }
 }
 
-vx_err vx_bench_players_open(const vx_args *args, uint32_t count, vx_bench_mods mods,
-                             vx_bench_session **session) {
+vx_err vx_bench_players_open(const vx_args *args, uint32_t count, uint32_t worlds,
+                             vx_bench_mods mods, vx_bench_session **session) {
     char spots[64], places[64];
-    snprintf(spots, sizeof spots, "world.spawn_spots=%u", count / PLAYERS_PER_SPOT);
+    snprintf(spots, sizeof spots, "world.spawn_spots=%u", count / worlds / PLAYERS_PER_SPOT);
     snprintf(places, sizeof places, "server.max_players=%u", count);
     /* The census of `survival` takes long, and no mod may get cheaper by being throttled. */
     const char *budget = mods == VX_BENCH_SURVIVAL ? "scripts.budget_ms=10000" : NULL;
@@ -79,6 +80,27 @@ vx_err vx_bench_players_measure(vx_bench_session *session, vx_bench_size size, d
     return print_load(session);
 }
 
+/* Every world has the same terrain, and its players come to the first spawn spots. */
+static vx_err disperse(vx_bench_session *session, uint32_t players, uint32_t worlds,
+                       const char *seed) {
+    char count[16], each[16];
+    snprintf(count, sizeof count, "%u", worlds);
+    snprintf(each, sizeof each, "%u", players / worlds);
+    return vx_bench_session_ask(session, VX_WORDS("disperse", count, each, seed), NULL);
+}
+
+static vx_err print_worlds(vx_bench_session *session) {
+    json_t *list, *world;
+    size_t index, inhabited = 0;
+    VX_TRY(vx_bench_session_ask(session, VX_WORDS("world", "list"), &list));
+    json_array_foreach (list, index, world) {
+        inhabited += vx_bench_figure(world, "players") > 0;
+    }
+    printf("worlds_with_players %zu\n", inhabited);
+    json_decref(list);
+    return VX_OK;
+}
+
 static vx_err compare_with_enet(vx_bench_size size, double daemon_share) {
     double enet_share;
     VX_TRY(
@@ -94,11 +116,17 @@ vx_err vx_bench_players(const vx_args *args) {
                               &size));
     vx_bench_session *session;
     double daemon_share = 0;
-    vx_err err = vx_bench_players_open(args, size.count, VX_BENCH_MOD, &session);
+    int64_t worlds = 1;
+    VX_TRY(vx_args_int(args, "worlds", 1, VX_MIN(size.count, MAX_WORLDS), &worlds));
+    vx_err err = vx_bench_players_open(args, size.count, (uint32_t)worlds, VX_BENCH_MOD, &session);
+    if (!err && worlds > 1)
+        err = disperse(session, size.count, (uint32_t)worlds, vx_args_string(args, "seed", "1"));
     if (!err)
         err = vx_bench_players_arrive(session, size, &vx_build_scenario);
     if (!err)
         err = vx_bench_players_measure(session, size, &daemon_share);
+    if (!err && worlds > 1)
+        err = print_worlds(session);
     /* The figures of a run that the bots could not keep up with still say how far off it is. */
     char *shortfall =
         !err && vx_bench_session_check(session) ? vx_copy_string(vx_error_message()) : NULL;

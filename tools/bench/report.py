@@ -17,6 +17,7 @@ TIMELY_GAP_MS = 50  # 32, and a bot looks every 16 ms, by a clock of whole milli
 BYTES_PER_PLAYER_S = 16000
 # By how much a figure may seem worse than the release's, because two runs of one program differ.
 TIME_NOISE, SIZE_NOISE = 0.10, 0.02
+IDLE_NOISE_PCT = 0.05  # of a core
 PLANNED_STEP_US = 12000  # a projection leaves a quarter of each step spare
 MAX_PLAYERS = 10000
 UNDEGRADED = ("--set", "server.degrade=false")
@@ -78,6 +79,10 @@ class Programs:
         """Today's figures and the release's, each the median of so many runs."""
         runs = [(self.run(*words, *only_today), self.run_release(*words)) for _ in range(rounds)]
         return medians([ours for ours, _ in runs]), medians([theirs for _, theirs in runs])
+
+
+def run_luanti(name: str) -> Figures:
+    return figures_of(f"{name} (Luanti)", sys.executable, "-B", HERE / "luanti.py", name)
 
 
 def ran(*runs: Figures) -> Target:
@@ -169,6 +174,46 @@ def join(programs: Programs) -> Iterator[Target]:
         yield figure(ours, f"{part}snapshot_gap_p99_ms", most=TIMELY_GAP_MS)
 
 
+def worlds_players(programs: Programs) -> Iterator[Target]:
+    words = ("players", "--count", 500, "--seconds", 10, *UNDEGRADED)
+    runs = [(programs.run(*words, "--worlds", 50), programs.run(*words)) for _ in range(2)]
+    many, one = (medians(list(side)) for side in zip(*runs))
+    yield ran(many, one)
+    yield from full_service(many)
+    yield figure(many, "worlds_with_players", least=50)
+    yield Target("creatures over those in one world", many["creatures"] / one["creatures"],
+                 least=1 - SIZE_NOISE)
+    for name, most in (("actors_in_view", inf), ("chunks_loaded", inf),
+                       ("cpu_us_per_player_step", 1.15)):
+        yield Target(f"{name} over that in one world", many[name] / one[name], most=most)
+
+
+def worlds_unloaded(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("unloaded")
+    yield ran(ours)
+    yield figure(ours, "many_unloaded_worlds", least=1000)
+    for name, most in (("idle_rss_mib", 5), ("start_ms", 20), ("idle_cpu_pct", IDLE_NOISE_PCT)):
+        yield Target(f"{name} added", ours[f"many_{name}"] - ours[f"one_{name}"], most=most)
+
+
+def worlds_arena(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("arena")
+    yield ran(ours)
+    for source in ("level_", "template_"):
+        yield figure(ours, f"{source}ready_ms", most=250)
+        yield figure(ours, f"{source}late_steps", most=0)
+        yield figure(ours, f"{source}steps_skipped", most=0)
+        yield figure(ours, f"{source}step_cpu_worst_ms", most=nextafter(16, 0))
+
+
+def worlds_generate(programs: Programs) -> Iterator[Target]:
+    ours = medians([programs.run("generate") for _ in range(3)])
+    theirs = run_luanti("mapgen")
+    yield ran(ours, theirs)
+    yield Target("chunks for Luanti's CPU",
+                 ours["mixed_chunks_per_cpu_s"] / theirs["mapgen_blocks_per_cpu_s"], least=50)
+
+
 ROUNDS = {"creatures": 1, "generate": 3, "storage": 3, "idle": 2}
 
 
@@ -224,17 +269,14 @@ def idle(programs: Programs) -> Iterator[Target]:
 
 def luanti(programs: Programs) -> Iterator[Target]:
     def compare(name: str, theirs: str) -> tuple[Figures, Figures]:
-        return both(programs, name)[0], figures_of(f"{theirs} (Luanti)", sys.executable, "-B",
-                                                   HERE / "luanti.py", theirs)
+        return both(programs, name)[0], run_luanti(theirs)
 
     ours, theirs = compare("creatures", "crowd")
     for kind, least in (("native", 50), ("script", 10)):
         yield Target(f"{kind} creatures for Luanti's CPU",
                      theirs["crowd_5000_cpu_us_per_entity_step"]
                      / ours[f"{kind}_cpu_us_per_actor_step"], least=least)
-    ours, theirs = compare("generate", "mapgen")
-    yield Target("chunks for Luanti's CPU",
-                 ours["mixed_chunks_per_cpu_s"] / theirs["mapgen_blocks_per_cpu_s"], least=20)
+    yield from worlds_generate(programs)
     ours, theirs = compare("storage", "storage")
     yield Target("loaded chunks for Luanti's memory",
                  theirs["rss_bytes_per_loaded_block"] / ours["rss_bytes_per_loaded_chunk"], least=6)
@@ -289,7 +331,8 @@ Benchmark = Callable[[Programs], Iterator[Target]]
 BENCHMARKS: dict[str, Benchmark] = {
     judge.__name__.replace("_", "-"): judge
     for judge in (players_250, players_500, players_1000, survival, gather, join, creatures,
-                  scale_2000, scale_10000, generate, storage, idle, luanti, growth)}
+                  scale_2000, scale_10000, worlds_players, worlds_unloaded, worlds_arena,
+                  worlds_generate, generate, storage, idle, luanti, growth)}
 ONLY_BY_NAME = {"growth"}
 
 

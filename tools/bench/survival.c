@@ -99,7 +99,7 @@ vx_err vx_bench_survival(const vx_args *args) {
     VX_TRY(vx_bench_read_size(args, (vx_bench_size){500, 10}, (vx_bench_size){4, 3}, MAX_PLAYERS,
                               &size));
     vx_bench_session *session;
-    vx_err err = vx_bench_players_open(args, size.count, VX_BENCH_SURVIVAL, &session);
+    vx_err err = vx_bench_players_open(args, size.count, 1, VX_BENCH_SURVIVAL, &session);
     if (!err)
         err = play(session, size);
     return vx_bench_session_close(session, err);

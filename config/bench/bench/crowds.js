@@ -1,5 +1,5 @@
 // What the benchmarks with many players ask for.
-import { level, players, registerCommand } from "voxeld";
+import { players, registerCommand } from "voxeld";
 
 const FLYING_SPEED = 12;
 const PLAYERS_PER_STEP = 100;
@@ -18,7 +18,8 @@ registerCommand("herd", {
   usage: "CLASS",
   help: "Leave a creature where each player stands",
   permission: "edit",
-  run: (_, [classId]) => forEach(players.all(), (player) => level.spawn(classId, player.position)),
+  run: (_, [classId]) =>
+    forEach(players.all(), (player) => player.world.level.spawn(classId, player.position)),
 });
 
 registerCommand("wings", {

@@ -2,3 +2,4 @@ import "./arena.js";
 import "./crowds.js";
 import "./homesteads.js";
 import "./positions.js";
+import "./worlds.js";

@@ -34,7 +34,8 @@ UNLISTED = """
     VX_TEXTURE_MAX_BITS VX_VOXELS_MAX_ENCODED VX_MAX_MESH_JOBS
     VX_BENCH_MAX_STARTS VX_ENET_MAX_PEERS VX_MAX_ANIMATION_BYTES VX_MAX_CHANGE_BYTES
     VX_MAX_ENTRY_BYTES VX_MAX_GATHERINGS VX_MAX_HELD_ACKS VX_MAX_INPUT_RUN_BYTES VX_MAX_SHARED_AGE
-    VX_MAX_SHARES VX_MAX_TOUCHED VX_MAX_EVENT_MEMBERS VX_MAX_LETTERING_BYTES""".split()
+    VX_MAX_SHARES VX_MAX_TOUCHED VX_MAX_EVENT_MEMBERS VX_MAX_LETTERING_BYTES
+    VX_MAX_WORLD_PART VX_MAX_WORLD_TEXT""".split()
 
 
 def test_the_page_states_what_the_code_does():
@@ -195,6 +196,7 @@ def test_a_mod_with_a_file_past_a_limit_is_refused_and_the_server_goes_on(lab, c
     ("planetoids", {"sizes": [{"radius": 121, "core": "base:core_20"}]}, "to 120")])
 def test_a_terrain_past_a_limit_is_refused(lab, capped, like, keys, words):
     terrain = json.loads((BASE / f"terrains/{like}.json").read_text())
+    terrain.pop("fixtures", None)  # they name the base game's blocks without its prefix
     write_mod(lab, "bad", {"mod.conf": "version = 1", "terrains/t.json": {**terrain, **keys}})
     assert words in run("voxeld", "--check-config", "--user-dir", lab.user_dir, "--set",
                         "world.terrain=bad:t", status=2, **capped).stderr

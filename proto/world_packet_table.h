@@ -5,9 +5,12 @@ enum { VX_MAX_WORLD_TEXT = 64 };
 
 /* clang-format off */
 #define VX_WORLD_PACKETS(P) \
+    P(WAITING, waiting, 119, SERVER, MAIN, "Before `join`: why the login has been waiting for a second, as for the player's belongings.") \
     P(WORLD, world, 121, SERVER, MAIN, "Names the player's world, after `join` and at each move. Forget all chunks, with their fields and texts.") \
     P(WORLD_ACK, world_ack, 122, CLIENT, MAIN, "Answers each `world` but the first. Until then no `self` comes, and requests are refused.")
 
+#define VX_FIELDS_WAITING(F) \
+    F(TEXT, reason, VX_MAX_NOTICE, "A sentence for the player.")
 #define VX_FIELDS_WORLD(F) \
     F(U32, move, UINT32_MAX, "0 after `join`, then one more each time.") \
     F(TEXT, name, VX_MAX_WORLD_TEXT, "Such as `main`. It may be the same as before.") \

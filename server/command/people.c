@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "server/accounts/players.h"
 #include "server/command/job.h"
+#include "server/game/offline.h"
 #include "server/game/presence.h"
 
 /* Those that a call has looked up, since its function is run again and again. */
@@ -14,6 +15,7 @@ typedef struct vx_people {
         size_t word;
         vx_person person;
     } found[2];
+    uint64_t loan;
 } vx_people;
 
 typedef struct search {
@@ -95,6 +97,14 @@ vx_err vx_arg_person(vx_call *call, vx_person *person) {
         return vx_fail(VX_ERR_NOT_FOUND, "no player %s %s has ever joined",
                        person->name[0] ? "called" : "with the key", word);
     return VX_OK;
+}
+
+vx_err vx_call_borrow(vx_call *call, const vx_person *person) {
+    /* A late server takes many steps between two runs of a command. */
+    enum { STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
+    const vx_err err =
+        vx_offline_borrow(call->game->common, &person->key, STEPS, &call->people->loan);
+    return err == VX_ERR_NOT_LOADED ? vx_call_wait(call, "the player's belongings") : err;
 }
 
 vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const char *name) {

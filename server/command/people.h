@@ -17,6 +17,10 @@ vx_err vx_arg_anyone(vx_call *call, vx_person *person);
 /* Likewise, but they must have joined before. */
 vx_err vx_arg_person(vx_call *call, vx_person *person);
 
+/* In each run that reads or changes an offline player's record. In a cluster it waits for their
+ * belongings, or says where those are. */
+vx_err vx_call_borrow(vx_call *call, const vx_person *person);
+
 /* Staff act only on those with a lesser role. Admins and the operator act on anyone. */
 vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const char *name);
 /* The same for the player whose actor it is, unless that is the caller. Accepts NULL. */

@@ -88,6 +88,14 @@ static bool has_place(const vx_player *record) {
     return record->actor && !record->unplaced;
 }
 
+void vx_arrival_preload(vx_game *game, const vx_player *record, vx_load_area *area) {
+    const vx_pos around = has_place(record) && record->world == game->record->number
+                              ? record->motion.position
+                              : vx_save_settings_of(game->save)->spawn;
+    vx_load_area_move(&game->load_areas, area,
+                      (vx_load_area){around.chunk, VX_ARRIVAL_VIEW_DISTANCE});
+}
+
 vx_err vx_avatar_spawn(vx_game *game, vx_avatar *avatar, const vx_motion *motion) {
     vx_level *level = vx_game_level(game);
     vx_spawn_def def = {.motion = *motion, .look = avatar->record.look, .id = avatar->record.actor};

@@ -19,6 +19,9 @@ vx_err vx_entrance_find(vx_game *game, const vx_entrance *entrance, vx_motion *m
 /* Makes the player's actor from their record. */
 vx_err vx_avatar_spawn(vx_game *game, vx_avatar *avatar, const vx_motion *motion);
 
+/* Has the ground load where a player will probably arrive. */
+void vx_arrival_preload(vx_game *game, const vx_player *record, vx_load_area *area);
+
 /* Gives an arriving avatar its actor. VX_ERR_NOT_LOADED asks for another call in a later step,
  * VX_ERR_NOT_FOUND means that there is no room, and VX_ERR_LIMIT that the actor cannot be made. */
 vx_err vx_avatar_arrive(vx_game *game, vx_avatar *avatar);

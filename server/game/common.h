@@ -7,6 +7,7 @@
 #include "server/game/avatar.h"
 #include "server/game/event.h"
 #include "server/game/kept_players.h"
+#include "server/game/login_gate.h"
 #include "server/stats/stats.h"
 #include "world/ai/spawn_rules.h"
 #include "world/engine.h"
@@ -46,6 +47,7 @@ typedef struct vx_common {
     vx_avatars avatars;
     vx_offline offline;
     vx_subscribers subscribers;
+    vx_login_gate *login_gates[VX_GATE_PLACES]; /* NULL where there is none */
     uint32_t causing_player; /* the player who caused the running mod code, or 0 */
     /* Those in play, oldest first. It changes only at the start of a step. */
     VX_ARRAY(vx_game *) games;

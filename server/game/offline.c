@@ -1,9 +1,10 @@
 #include "server/game/offline.h"
 
+#include "core/log.h"
 #include "core/text.h"
 #include "server/game/common.h"
 
-enum { KEPT_STEPS = VX_KEPT_PLAYER_SECONDS * 1000 / VX_STEP_MS, SWEEP_STEPS = 64 };
+enum { SWEEP_STEPS = 64 };
 
 /* ---- Reads that are out of date ---- */
 
@@ -68,8 +69,9 @@ static bool drop_least_recent(vx_offline *offline, uint64_t tick) {
     return oldest != SIZE_MAX;
 }
 
-vx_kept_player *vx_offline_hold(vx_common *common, uint32_t number, vx_mod_data *read) {
+vx_kept_player *vx_offline_hold(vx_common *common, const vx_identity *who, vx_mod_data *read) {
     vx_offline *offline = &common->offline;
+    const uint32_t number = who->number;
     vx_kept_player *player = find(offline, number);
     if (!player) {
         if (offline->kept.count == VX_MAX_KEPT_PLAYERS && !drop_least_recent(offline, common->tick))
@@ -81,6 +83,7 @@ vx_kept_player *vx_offline_hold(vx_common *common, uint32_t number, vx_mod_data 
         vx_array_push(&offline->kept, player);
         vx_map_put(&offline->by_number, vx_key_number(number), player);
     }
+    player->key = who->key;
     player->holders++;
     return player;
 }
@@ -104,13 +107,44 @@ void vx_offline_join(vx_offline *offline, vx_avatar *avatar) {
         move_data(&avatar->mod_data, &player->data);
 }
 
-void vx_offline_leave(vx_offline *offline, vx_avatar *avatar) {
-    const vx_identity *who = &avatar->identity;
+static void outdate_reads_of(vx_offline *offline, const vx_identity *who) {
     offline->marks[place_of_name(who->name)] = offline->marks[place_of_key(&who->key)] =
         offline->marks[who->number % VX_READ_MARKS] = ++offline->mark;
-    vx_kept_player *player = find(offline, who->number);
+}
+
+void vx_offline_leave(vx_offline *offline, vx_avatar *avatar) {
+    outdate_reads_of(offline, &avatar->identity);
+    vx_kept_player *player = find(offline, avatar->identity.number);
     if (player)
         move_data(&player->data, &avatar->mod_data);
+}
+
+void vx_offline_reload(vx_common *common, const vx_identity *who) {
+    outdate_reads_of(&common->offline, who);
+    vx_kept_player *player = find(&common->offline, who->number);
+    if (!player)
+        return;
+    vx_mod_data read = {0};
+    if (vx_mod_data_read(vx_common_store(common), who->number, &read))
+        vx_log_error("cannot read what mods keep for %s: %s", who->name, vx_error_message());
+    move_data(&player->data, &read);
+}
+
+vx_err vx_offline_borrow(vx_common *common, const vx_public_key *key, unsigned steps,
+                         uint64_t *loan) {
+    vx_lender *lender = common->offline.lender;
+    return lender ? lender->borrow(lender, key, steps, loan) : VX_OK;
+}
+
+vx_err vx_offline_check_here(vx_common *common, uint32_t number) {
+    const vx_kept_player *player = find(&common->offline, number);
+    if (!player || vx_avatar_numbered(&common->avatars, number))
+        return VX_OK;
+    const vx_err err = vx_offline_borrow(common, &player->key, VX_KEPT_STEPS, NULL);
+    return err == VX_ERR_NOT_LOADED
+               ? vx_fail(VX_ERR_BUSY, "that player's storage is not on this server now; use "
+                                      "players.lookup()")
+               : err;
 }
 
 void vx_offline_step(vx_common *common) {
@@ -119,7 +153,7 @@ void vx_offline_step(vx_common *common) {
         return;
     for (size_t i = offline->kept.count; i-- > 0;) {
         const vx_kept_player *player = offline->kept.items[i];
-        if (!player->holders && common->tick - player->used_tick > KEPT_STEPS)
+        if (!player->holders && common->tick - player->used_tick > VX_KEPT_STEPS)
             drop(offline, i);
     }
 }

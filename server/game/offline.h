@@ -4,6 +4,9 @@
 
 #include "server/accounts/identity.h"
 #include "server/game/kept_players.h"
+#include "world/physics/physics.h"
+
+enum { VX_KEPT_STEPS = VX_KEPT_PLAYER_SECONDS * 1000 / VX_STEP_MS };
 
 typedef struct vx_common vx_common;
 typedef struct vx_avatar vx_avatar;
@@ -17,9 +20,21 @@ bool vx_offline_dropped_since(const vx_offline *offline, uint64_t mark, uint32_t
 /* For when names or records move between keys. */
 void vx_offline_outdate_reads(vx_offline *offline);
 
+/* After a player's stored records were changed while they have no avatar. */
+void vx_offline_reload(vx_common *common, const vx_identity *who);
+
+/* Ask in each step that reads or changes what an offline player has: in a cluster it may be on
+ * another server. VX_ERR_NOT_LOADED while it is being fetched. It then stays for `steps`, unless it
+ * is needed elsewhere. `loan` starts as 0, or is NULL; a later call fails if what was read since
+ * the first may be out of date. */
+vx_err vx_offline_borrow(vx_common *common, const vx_public_key *key, unsigned steps,
+                         uint64_t *loan);
+/* The same for a player who is kept, and does nothing for any other. It never waits. */
+vx_err vx_offline_check_here(vx_common *common, uint32_t number);
+
 /* Keeps the player, and adds a holder. It takes over `read` unless the data is in memory already.
  * NULL if there is no room now. */
-vx_kept_player *vx_offline_hold(vx_common *common, uint32_t number, vx_mod_data *read);
+vx_kept_player *vx_offline_hold(vx_common *common, const vx_identity *who, vx_mod_data *read);
 void vx_offline_release(vx_common *common, vx_kept_player *player);
 /* The player's data, online or kept, or NULL. */
 vx_mod_data *vx_player_mod_data(vx_common *common, uint32_t number);

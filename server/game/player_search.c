@@ -28,7 +28,7 @@ struct vx_player_search {
 
 /* Without room it is tried again in the next step. */
 static void keep(vx_player_search *search, const vx_identity *who, vx_mod_data *data) {
-    search->held = vx_offline_hold(search->common, who->number, data);
+    search->held = vx_offline_hold(search->common, who, data);
     search->found = *who;
     search->done = search->held != NULL;
 }
@@ -119,6 +119,10 @@ vx_err vx_player_search_poll(vx_player_search *search, bool *done) {
     if (!search->done && !search->under_way && !find_online(search))
         begin_reading(search);
     *done = search->done;
+    /* If their storage cannot be fetched, using it says why. */
+    if (search->held && !vx_avatar_numbered(&search->common->avatars, search->found.number))
+        *done = vx_offline_borrow(search->common, &search->found.key, VX_KEPT_STEPS, NULL) !=
+                VX_ERR_NOT_LOADED;
     return VX_OK;
 }
 

@@ -22,6 +22,7 @@ static vx_err find_place(const vx_js_call *call, vx_data_place *place) {
     *place = (vx_data_place){.store = vx_game_store(call->game),
                              .owner = (uint32_t)(opaque - 1),
                              .mod = call->script->mod};
+    VX_TRY(vx_offline_check_here(call->game->common, place->owner));
     vx_mod_data *data = place->owner ? vx_player_mod_data(call->game->common, place->owner)
                                      : &call->game->common->mod_data;
     if (!data)

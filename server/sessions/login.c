@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "server/accounts/admission.h"
 #include "server/game/arrival.h"
+#include "server/sessions/gates.h"
 #include "server/sessions/handlers.h"
 
 #include "core/log.h"
@@ -143,8 +144,30 @@ static void refuse_unreadable(vx_sessions *sessions, vx_session *session, vx_err
         refuse(sessions, session, "busy", "the server cannot read its disk; try again later");
 }
 
-/* While their world loads, each step looks the player up again. So no record is kept that a command
- * or another login could outdate. */
+/* The worker has just read the same records, so this does not wait for the disk. */
+static vx_err read_again(vx_lookup *lookup, vx_game *game) {
+    vx_player_free(&lookup->player);
+    vx_mod_data_free(&lookup->mod_data);
+    lookup->player = (vx_player){0};
+    run_lookup(&lookup->task);
+    return lookup->failure ? vx_fail(lookup->failure, "%s", lookup->message)
+                           : vx_player_check_belongings(game, &lookup->player);
+}
+
+static void pass_gates(vx_sessions *sessions, vx_session *session, vx_lookup *lookup,
+                       vx_game *game) {
+    bool rewritten;
+    if (vx_gates_ask(sessions, lookup, game, &rewritten))
+        return;
+    const vx_err err = rewritten ? read_again(lookup, game) : VX_OK;
+    if (err)
+        refuse_unreadable(sessions, session, err, vx_error_message());
+    else
+        admit(sessions, session, lookup, game);
+}
+
+/* While their world loads or a gate waits, each step looks the player up again. So no record is
+ * kept that a command or another login could outdate. */
 static void enter_world(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
     vx_game *game = vx_travel_world_at_login(sessions->worlds, &lookup->player);
     if (!game)
@@ -153,10 +176,16 @@ static void enter_world(vx_sessions *sessions, vx_session *session, vx_lookup *l
         refuse_unreadable(sessions, session, VX_ERR_CORRUPT, vx_error_message());
     else if (!lookup->name_is_owned && vx_saving_check_room(game))
         refuse(sessions, session, "busy", "%s", vx_error_message());
-    else if (ask_mods(game, lookup))
+    else if (!session->login_id && ask_mods(game, lookup))
         refuse(sessions, session, "vetoed", "%s", vx_error_message());
     else
-        admit(sessions, session, lookup, game);
+        pass_gates(sessions, session, lookup, game);
+}
+
+/* By others, who play, arrive or wait at a gate. */
+static size_t places_taken(const vx_sessions *sessions, const vx_session *session) {
+    return sessions->common->avatars.present + sessions->waiting_logins -
+           (session->wait.game != NULL);
 }
 
 static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup) {
@@ -172,10 +201,10 @@ static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup
         /* That saves the player, so the next step looks them up again. */
         vx_session_end(sessions, vx_session_of(sessions, earlier->id), VX_CLOSE_REPLACED,
                        "replaced", "you logged in from somewhere else");
-    } else if (sessions->common->avatars.present >=
+    } else if (places_taken(sessions, session) >=
                vx_admission_places(sessions->common->accounts, lookup->player.number)) {
         vx_session_end(sessions, session, VX_CLOSE_FULL, "full", "the server is full (%zu players)",
-                       sessions->common->avatars.present);
+                       places_taken(sessions, session));
     } else {
         enter_world(sessions, session, lookup);
     }
@@ -192,17 +221,24 @@ static void check_belongings(vx_lookup *lookup) {
     vx_belongings_free(&belongings);
 }
 
+static void look_up_if_free(vx_sessions *sessions, vx_session *session);
+
 static void finish_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     const vx_offline *offline = &lookup->sessions->common->offline;
     lookup->session->lookup = NULL;
-    if (vx_offline_dropped_since(offline, lookup->mark, lookup->player.number))
+    if (vx_offline_left_since(offline, lookup->mark, lookup->session->identity.name,
+                              &lookup->key) ||
+        vx_offline_dropped_since(offline, lookup->mark, lookup->player.number))
         return; /* the next step reads again */
     check_belongings(lookup);
     if (!refuse_unless_admitted(lookup->sessions, lookup->session, lookup->player.number))
         decide(lookup->sessions, lookup->session, lookup);
     if (lookup->name_is_owned)
         refuse_impostors(lookup->sessions, lookup);
+    /* So that a gate is asked in every step, and not in every second one. */
+    if (lookup->session->wait.game && lookup->session->wait.tell_tick != UINT64_MAX)
+        look_up_if_free(lookup->sessions, lookup->session);
 }
 
 static void release_lookup(vx_task *task) {
@@ -237,6 +273,12 @@ static void start_lookup(vx_sessions *sessions, vx_session *session) {
         session->lookup = lookup;
 }
 
+static void look_up_if_free(vx_sessions *sessions, vx_session *session) {
+    if (session->state == VX_SESSION_LOOKUP && !session->lookup &&
+        !has_rival(sessions, &session->identity) && !is_held(sessions, session))
+        start_lookup(sessions, session);
+}
+
 /* ---- Joining and leaving ---- */
 
 static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) {
@@ -265,6 +307,7 @@ static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) 
 static void arrive(vx_sessions *sessions, vx_session *session) {
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     const vx_err err = vx_avatar_arrive(avatar->game, avatar);
+    vx_gates_stop_waiting(sessions, session); /* the avatar holds the ground now */
     if (!err)
         join(sessions, session, avatar);
     else if (err == VX_ERR_LIMIT)
@@ -274,9 +317,8 @@ static void arrive(vx_sessions *sessions, vx_session *session) {
 }
 
 void vx_login_step(vx_sessions *sessions, vx_session *session) {
-    if (session->state == VX_SESSION_LOOKUP && !session->lookup &&
-        !has_rival(sessions, &session->identity) && !is_held(sessions, session))
-        start_lookup(sessions, session);
-    else if (session->state == VX_SESSION_ARRIVING)
+    if (session->state == VX_SESSION_ARRIVING)
         arrive(sessions, session);
+    else
+        look_up_if_free(sessions, session);
 }

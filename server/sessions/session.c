@@ -5,6 +5,7 @@
 #include "core/log.h"
 #include "server/command/call.h"
 #include "server/game/presence.h"
+#include "server/sessions/gates.h"
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -62,6 +63,7 @@ static void log_end(vx_sessions *sessions, const vx_session *session, const char
 void vx_session_forget(vx_sessions *sessions, vx_session *session, const char *reason) {
     log_end(sessions, session, reason);
     leave_game(sessions, session);
+    vx_gates_end(sessions, session);
     session->state = VX_SESSION_GONE;
     sessions->ended++;
     sessions->by_peer[session->connection.peer] = NULL;

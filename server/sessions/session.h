@@ -38,6 +38,14 @@ typedef struct vx_command_queue {
     } items[VX_MAX_WAITING_COMMANDS];
 } vx_command_queue;
 
+/* A login's wait at a gate. */
+typedef struct vx_gate_wait {
+    vx_game *game; /* held; NULL unless it waits */
+    vx_load_area area;
+    char *reason;
+    uint64_t tell_tick;
+} vx_gate_wait;
+
 typedef struct vx_session {
     vx_session_state state;
     vx_avatar_id avatar;
@@ -58,6 +66,8 @@ typedef struct vx_session {
     vx_hash held_types;
     char invite[VX_MAX_INVITE + 1];
     struct vx_lookup *lookup; /* the task under way, if any */
+    uint64_t login_id;        /* 0 until the mods have let it go on to the gates */
+    vx_gate_wait wait;
 } vx_session;
 
 /* It outlasts its avatar by a step, so that those nearby hear of the end. */
@@ -83,7 +93,8 @@ typedef struct vx_sessions {
     vx_session **by_peer;
     VX_ARRAY(vx_session *) by_avatar; /* by its slot */
     VX_ARRAY(vx_digger) diggers;
-    size_t waiting_commands;
+    size_t waiting_commands, waiting_logins;
+    uint64_t logins; /* that have come to the gates */
     uint64_t commits_seen, durable_seen;
     vx_allowance stranger_log;
     struct {

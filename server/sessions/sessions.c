@@ -53,8 +53,10 @@ static void check_deadline(vx_sessions *sessions, vx_session *session) {
             vx_session_end(sessions, session, VX_CLOSE_TIMEOUT, "timeout",
                            "no login came within %d s", VX_LOGIN_DEADLINE_MS / 1000);
     } else if (now - session->connected_at_ms > VX_ARRIVAL_DEADLINE_MS) {
-        vx_session_end(sessions, session, VX_CLOSE_TIMEOUT, "timeout",
-                       "the server could not load your surroundings in time; try again");
+        vx_session_end(sessions, session, VX_CLOSE_TIMEOUT, "timeout", "%s; try again",
+                       session->wait.reason
+                           ? session->wait.reason
+                           : "the server could not load your surroundings in time");
     }
 }
 

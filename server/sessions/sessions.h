@@ -37,6 +37,10 @@ void vx_sessions_flush(vx_sessions *sessions);
 /* Says goodbye to everyone. */
 void vx_sessions_stop(vx_sessions *sessions, const char *reason);
 
+/* Ends the session of a player who has logged in on `server`, or with NULL of one whose belongings
+ * this server has lost. */
+void vx_sessions_let_go(vx_sessions *sessions, const vx_avatar *avatar, const char *server);
+
 /* ---- To players ---- */
 
 /* Chat from the server itself. It does nothing unless they are playing. */

@@ -124,6 +124,7 @@ static vx_err act_on(const request *asked, vx_sessions *sessions, action *act) {
         return is_parked(&online->record, world) ? act_on_parked(asked, world, &online->record, act)
                                                  : act(asked, &online->belongings);
     }
+    VX_TRY(vx_call_borrow(call, &asked->person));
     if (sessions && (!vx_sessions_hold_logins(sessions, call, keys) ||
                      vx_sessions_is_looking_up(sessions, &keys[0])))
         return vx_call_wait(call, "another use of a stored player");

@@ -125,6 +125,7 @@ static vx_err send_offline(vx_call *call, vx_sessions *sessions, const vx_person
     vx_destination destination;
     VX_TRY(read_destination(call, &to, &destination));
     VX_TRY(vx_saving_check_room(call->game));
+    VX_TRY(vx_call_borrow(call, person));
     if (!vx_sessions_hold_logins(sessions, call, keys) ||
         vx_sessions_is_looking_up(sessions, &keys[0]))
         return vx_call_wait(call, "another use of a stored player");

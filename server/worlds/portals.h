@@ -10,6 +10,6 @@ typedef void vx_portal_teller(void *user, const vx_avatar *avatar, const char *t
 
 vx_portals *vx_portals_create(vx_worlds *worlds, vx_portal_teller *tell, void *user) VX_ALLOCATES;
 /* Once a step, before vx_travel_step(). */
-void vx_portals_step(vx_portals *portals);
+void vx_portals_step(vx_portals *self);
 /* After the worlds. */
-void vx_portals_destroy(vx_portals *portals);
+void vx_portals_destroy(vx_portals *self);

@@ -32,7 +32,8 @@ vx.registerClass("pet", class extends vx.Actor {
 
 # Written for one world. It has a field and a property called `world`.
 OLD_MOD = """
-import { Actor, decorate, level, on, registerBlock, registerClass, registerCommand, world } from "voxeld";
+import { Actor, decorate, level, on, registerBlock, registerClass, registerCommand,
+         world } from "voxeld";
 registerBlock("seed", { timer({ at }) { world.swapBlock(at, world.getData(at)); } });
 registerBlock("weed", { randomSeconds: 0.05, random({ at }) { world.setBlock(at, "base:dirt"); } });
 registerBlock("leaf", { neighbour({ at }) { world.setBlock(at, "base:air"); } });
@@ -87,7 +88,8 @@ def join(lab, daemon, name="ann"):
 
 
 def create(daemon, name, options=""):
-    js(daemon, f"""globalThis.{name} = await worlds.create('{name}', {{terrain: 'base:flat', {options}}});
+    js(daemon, f"""globalThis.{name} = await worlds.create('{name}',
+            {{terrain: 'base:flat', {options}}});
                    globalThis.held = await {name}.hold([0, 0, 0], [15, 15, 15]);""")
 
 
@@ -98,7 +100,8 @@ def test_an_old_mod_works_in_two_worlds_at_the_same_coordinates(lab):
     create(daemon, "other")
     daemon.ctl("plant", "base:stone")
     daemon.ctl("--world", "other", "plant", "base:sand")
-    look = """[worlds.main, other].map((w) => [[3, 3, 0], [6, 3, 0], [3, 4, 0], [8, 3, 0], [15, 15, 15]]
+    look = """[worlds.main, other].map((w) =>
+        [[3, 3, 0], [6, 3, 0], [3, 4, 0], [8, 3, 0], [15, 15, 15]]
               .map((at) => w.getBlock(at)?.slice(5)).join())"""
     grown = ["stone,stone,air,dirt,glass", "sand,sand,air,dirt,glass"]
     js(daemon, f"await until(() => {look}.join() == '{','.join(grown)}')")
@@ -108,11 +111,13 @@ def test_an_old_mod_works_in_two_worlds_at_the_same_coordinates(lab):
         assert daemon.json("--world", name, "moles")["text"] == "mine!"
     js(daemon, """other.setBlock([8, 3, 0], 'old:weed');
                   await until(() => other.getBlock([8, 3, 0]) == 'base:dirt')""")
-    assert js(daemon, "return other.level.spawn('old:globe', [1, 5, 1]).component('old:globe').world") == 7
+    assert js(daemon, """return other.level.spawn('old:globe', [1, 5, 1])
+        .component('old:globe').world""") == 7
 
     bot = join(lab, daemon)
     assert js(daemon, "return ann.travel(other)") is True
-    bot.send("expect-block 3 3 0 base:sand", "expect-world other", "place 2 0 2 stone", "expect-block 2 1 2 base:glass")
+    bot.send("expect-block 3 3 0 base:sand", "expect-world other", "place 2 0 2 stone",
+             "expect-block 2 1 2 base:glass")
     bot.finish()
     assert js(daemon, "return worlds.main.getBlock([2, 1, 2])") == "base:air"
     assert "error" not in daemon.log
@@ -131,7 +136,8 @@ def test_a_player_stays_one_object_and_their_scripts_follow(lab):
         const off = on('travel', (event) => event.veto('No.'));
         const vetoed = await ann.travel('other');
         off();
-        on('travelled', (e) => heard.push([e.player === ann, e.from, e.to, e.world, worlds.current].join()));
+        on('travelled', (e) =>
+            heard.push([e.player === ann, e.from, e.to, e.world, worlds.current].join()));
         const arrived = await ann.travel(other, {at: [4.5, 0, 4.5]});
         await until(() => heard.length == 3);
         return [vetoed, arrived, heard.sort(), ann === players.find('ann'), ann.world === other,
@@ -149,7 +155,8 @@ def test_actors_and_inventories_of_two_worlds_do_not_mix(lab):
         const here = level.spawn('pet', [2, 0, 2]);
         const there = globalThis.there = other.level.spawn('pet', [2, 0, 2]);
         await sleep(32);
-        return [String(here.distanceTo(there)), [level.find(there.id)?.id, other.level.find(there.id) === there],
+        return [String(here.distanceTo(there)),
+                [level.find(there.id)?.id, other.level.find(there.id) === there],
                 here.ride(there), await here.goTo(there), failure(() => here.hurt(1, there)),
                 failure(() => level.shoot('pet', [0, 1, 0], [1, 0, 0], there)),
                 failure(() => here.friend = there),
@@ -170,8 +177,10 @@ def test_a_world_unloads_and_loads_again_for_a_fill(lab):
     js(daemon, "globalThis.other = await worlds.create('other', {terrain: 'base:flat'})")
     unloaded, later, filled = js(daemon, """
         await until(() => heard.includes('worldUnload other'));
-        const read = () => [world.getBlock([0, -1, 0]), level.actors(), failure(() => world.setBlock([0, 0, 0], 'base:air'))];
-        return [[other.loaded, other.alive, other.spawn], await other.run(() => sleep(20).then(read)),
+        const read = () => [world.getBlock([0, -1, 0]), level.actors(),
+                            failure(() => world.setBlock([0, 0, 0], 'base:air'))];
+        return [[other.loaded, other.alive, other.spawn],
+                await other.run(() => sleep(20).then(read)),
                 await other.fill([0, 1, 0], [1, 1, 1], 'base:stone')]""")
     assert unloaded == [False, True, None] and filled == 4
     assert later[:2] == [None, []] and "the world other is not loaded" in later[2]
@@ -195,11 +204,13 @@ def test_worlds_are_copied_exported_reset_and_deleted(lab):
     create(daemon, "other")
     assert js(daemon, """
         other.setBlock([1, 1, 1], 'base:sand');
-        const at = async (w) => { await w.hold([1, 1, 1], [1, 1, 1]); return w.getBlock([1, 1, 1]); };
+        const at = async (w) =>
+            { await w.hold([1, 1, 1], [1, 1, 1]); return w.getBlock([1, 1, 1]); };
         const copy = await other.copy('twin', {group: 'twins'});
         await other.export('kept');
         const back = await worlds.import('kept', 'back');
-        const filling = other.fill([0, 0, 0], [250, 250, 250], 'base:stone').catch((e) => e.message);
+        const filling =
+            other.fill([0, 0, 0], [250, 250, 250], 'base:stone').catch((e) => e.message);
         const same = await other.reset() === other;
         back.configure({mode: 'spectator'});
         const seen = [await at(copy), await at(back), await at(other), same, copy.group, back.mode];
@@ -208,10 +219,12 @@ def test_worlds_are_copied_exported_reset_and_deleted(lab):
         "base:sand", "base:sand", "base:air", True, "twins", "spectator", "string", False,
         ["main", "back", "other"]]
     for code, words in [("other.export('../out')", "name"), ("worlds.create('other')", "already"),
-                        ("worlds.main.delete()", "main"), ("other.configure({mod: 1})", "not an option"),
+                        ("worlds.main.delete()", "main"),
+                        ("other.configure({mod: 1})", "not an option"),
                         ("worlds.createTemporary({from: 'othr'})", "the nearest is other"),
                         ("worlds.createTemporary({from: world})", "must be a World")]:
-        assert words in js(daemon, f"try {{ await {code}; }} catch (e) {{ return e.message; }}"), code
+        said = js(daemon, f"try {{ await {code}; }} catch (e) {{ return e.message; }}")
+        assert words in said, code
 
 
 def test_a_reset_of_main_leaves_mods_running(lab):
@@ -228,14 +241,16 @@ def test_a_reset_of_main_leaves_mods_running(lab):
 
 def test_temporary_worlds_end_when_forgotten_or_with_their_mod(lab):
     write_mod(lab, "host", {"main.js": """import { provide, worlds } from "voxeld";
-        provide({ make: (options) => worlds.createTemporary(options), where: () => worlds.current });"""})
+        provide({ make: (options) => worlds.createTemporary(options),
+                  where: () => worlds.current });"""})
     daemon = start(lab)
     assert js(daemon, """
         const host = mods.use('host');
         const brief = await host.make({from: worlds.main, emptySeconds: 1});
         globalThis.arena = await host.make({terrain: 'base:void'});
         await until(() => !brief.alive);
-        return [arena.temporary, arena.group, arena.run(host.where) === arena]""") == [True, "", True]
+        return [arena.temporary, arena.group,
+                arena.run(host.where) === arena]""") == [True, "", True]
     daemon.ctl("reload-mod", "host")
     assert js(daemon, "return arena.loaded") is True
     daemon.ctl("unload-mod", "host")
@@ -263,7 +278,8 @@ def test_a_player_is_sent_on_joining_and_a_form_keeps_its_world(lab):
     join(lab, daemon)
     assert js(daemon, """
         await until(() => ann.world === other);
-        const closed = other.run(() => ann.form({title: 'x', elements: []}).then(() => worlds.current));
+        const closed = other.run(() =>
+            ann.form({title: 'x', elements: []}).then(() => worlds.current));
         await ann.travel(worlds.main);
         return closed""") == "other"
 

@@ -17,14 +17,16 @@ SCRIPT = """
 import { on, world } from "voxeld";
 on("respawn", () => console.log("respawned"));
 on("chat", ({ text }) => {
-  try { console.log(`${text} gives ${JSON.stringify(new Function("world", `return ${text}`)(world))}`); }
+  const run = () => new Function("world", `return ${text}`)(world);
+  try { console.log(`${text} gives ${JSON.stringify(run())}`); }
   catch (error) { console.log(`${text} throws ${error.message}`); }
 });
 """
 
 
 def write_terrain(lab, **keys):
-    terrain = {"layout": "plane", "richness": {"base": -1}, "sky": DAY, "field": [0, -20, 0], **keys}
+    terrain = {"layout": "plane", "richness": {"base": -1}, "sky": DAY, "field": [0, -20, 0],
+               **keys}
     write_mod(lab, "land", {"mod.conf": "name = land\n", "main.js": SCRIPT,
                             "terrains/plain.json": terrain})
 
@@ -110,7 +112,8 @@ def test_scripts_change_the_sky_and_that_replays(lab):
 
 
 @pytest.mark.parametrize("words, message", [
-    ("light 16", "light: "), ("zenith blue", "#rrggbb"), ("light 3 sun 1 2", "sun: a value is missing"),
+    ("light 16", "light: "), ("zenith blue", "#rrggbb"),
+    ("light 3 sun 1 2", "sun: a value is missing"),
     ("light 3 stars nan", "stars: "), ("clouds 1", "clouds: use light")])
 def test_a_bad_command_changes_nothing(daemon, words, message):
     assert message in daemon.ctl("sky", "set", *words.split(), status=2)

@@ -162,8 +162,10 @@ def test_the_first_frame_shows_planetoids_stars_and_a_hint(lab):
     def share(rows, test):
         return sum(test(pixel) for row in rows for pixel in row) / (WIDTH * len(rows))
 
-    stars = [1 for y in range(1, HEIGHT - 1) for x in range(1, WIDTH - 1) if sum(picture[y][x]) > 160
-             and all(is_sky(picture[y + dy][x + dx]) for dx, dy in [(-1, 0), (1, 0), (0, -1), (0, 1)])]
+    stars = [1 for y in range(1, HEIGHT - 1) for x in range(1, WIDTH - 1)
+             if sum(picture[y][x]) > 160
+             and all(is_sky(picture[y + dy][x + dx])
+                     for dx, dy in [(-1, 0), (1, 0), (0, -1), (0, 1)])]
     assert len(stars) >= 5 and share(picture, is_sky) > 0.15
     assert share(picture[:HEIGHT // 3], lambda pixel: not is_sky(pixel) and sum(pixel) > 80) > 0.1
     assert share(picture, lambda pixel: pixel[1] > max(1.2 * pixel[0], pixel[2], 70)) > 0.05

@@ -57,7 +57,7 @@ def glowfruit(dice: Random) -> Picture:
 def stalks(dice: Random, colours: Palette, count: int, low: int,
            high: int) -> tuple[Picture, list[tuple[int, int]]]:
     """Curved stems on a clear ground, and their tips."""
-    picture = dict.fromkeys(PLACES, CLEAR)
+    picture: Picture = dict.fromkeys(PLACES, CLEAR)
     tips = []
     for number in range(count):
         foot = 6 + 20 * (number + dice.random()) / count

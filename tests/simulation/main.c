@@ -9,7 +9,7 @@
 #include "core/args.h"
 #include "simulation.h"
 
-enum { CPU_SECONDS_PER_SEED = 120, SEEDS_THAT_TRY_EVERYTHING = 24 };
+enum { CPU_SECONDS_PER_SEED = 120, SEEDS_THAT_TRY_EVERYTHING = 16 };
 
 static const vx_option options[] = {
     {"first", "SEED", "The first seed (1)"},

@@ -38,6 +38,8 @@ static bool is(const vx_call *call, const char *command) {
 static void note_effect(simulation *sim, sim_call *slot) {
     const vx_call *call = slot->call;
     slot->effect_tick = sim_tick(sim) + 1;
+    if (is(call, "rollback"))
+        vx_text_copy(sim->rolled_back, sizeof sim->rolled_back, call->game->record->name);
     if (is(call, "spawn") || is(call, "teleport") || is(call, "destroy"))
         sim_ledger_note_actor(sim, call->game->record->number,
                               is(call, "spawn")      ? SIM_BIRTH
@@ -146,10 +148,10 @@ static void handle_blocks(simulation *sim, const char *world, vx_ivec3 at, const
     else if (choice < 8)
         sim_operator_call(sim, "--world %s fill %d %d %d %d %d %d %s", world, at.x, at.y, at.z,
                           at.x + 2, at.y + 1, at.z + 2, block);
-    else if (choice == 8)
+    else if (choice == 8 || !sim->rolled_back[0])
         sim_operator_call(sim, "--world %s rollback %s 2s", world, player);
     else
-        sim_operator_call(sim, "--world %s undo-rollback 1", world);
+        sim_operator_call(sim, "--world %s undo-rollback 1", sim->rolled_back);
 }
 
 static void add_world(simulation *sim, const char *source) {

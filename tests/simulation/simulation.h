@@ -159,6 +159,7 @@ typedef struct simulation {
     sim_player players[SIM_MAX_PLAYERS];
     unsigned player_count;
     sim_call calls[SIM_MAX_CALLS];
+    char rolled_back[VX_WORLD_NAME_SIZE]; /* the world of the latest rollback */
 } simulation;
 
 static inline vx_worlds *sim_worlds(const simulation *sim) {

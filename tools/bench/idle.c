@@ -1,5 +1,6 @@
 /* A daemon that nobody visits, measured as the Luanti figures are, and with many worlds. */
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -7,7 +8,7 @@
 #include "core/file.h"
 #include "daemon.h"
 
-enum { MAX_PLOTS = 1000, STARTS = 15 };
+enum { MAX_PLOTS = 1000, STARTS = 15, PATIENCE_SECONDS = 120 };
 
 static vx_err ask(const vx_bench_daemon *daemon, const char *const *words, json_t **answer) {
     vx_bench_question question;
@@ -57,6 +58,21 @@ vx_err vx_bench_idle(const vx_args *args) {
 
 /* ---- With many worlds ---- */
 
+static vx_err build_plots(const vx_bench_daemon *daemon, const char *number) {
+    VX_TRY(ask(daemon, VX_WORDS("plots", number), NULL));
+    for (int tenths = 0; tenths < PATIENCE_SECONDS * 10; tenths++) {
+        json_t *answer;
+        VX_TRY(ask(daemon, VX_WORDS("plots-built"), &answer));
+        const char *built = json_string_value(json_object_get(answer, "text"));
+        const bool done = built && strcmp(built, number) == 0;
+        json_decref(answer);
+        if (done)
+            return VX_OK;
+        uv_sleep(100);
+    }
+    return vx_fail(VX_ERR_TIMEOUT, "the worlds were not built within %d s", PATIENCE_SECONDS);
+}
+
 /* Each has been loaded and built in. The mod goes afterwards, since it works in every step. */
 static vx_err make_plots(const vx_args *args, const char *folder, uint32_t count) {
     char number[16];
@@ -64,7 +80,7 @@ static vx_err make_plots(const vx_args *args, const char *folder, uint32_t count
     vx_bench_daemon daemon;
     VX_TRY(
         vx_bench_daemon_start(args, &(vx_bench_daemon_def){folder, NULL, VX_BENCH_MOD}, &daemon));
-    VX_TRY(vx_bench_daemon_stop(&daemon, ask(&daemon, VX_WORDS("plots", number), NULL)));
+    VX_TRY(vx_bench_daemon_stop(&daemon, build_plots(&daemon, number)));
     char *link = vx_format("%s/mods/bench", folder);
     const vx_err err = unlink(link) ? vx_file_fail("remove", link) : VX_OK;
     free(link);

@@ -3,28 +3,33 @@ import { on, players, registerCommand, worlds } from "voxeld";
 
 const MADE_TOGETHER = 50;
 const ARENA_CORNER = { x: 127, y: 31, z: 127 };
+const STEP_MS = 16;
 const PAUSE_MS = 300;
 
-/** @type {import("voxeld").World[]} */
+/** @type {Promise<import("voxeld").World>[]} */
 const homes = [];
 let playersPerWorld = 0;
 let joined = 0;
+let plotsBuilt = 0;
 
 /** @param {number} ms */
 const sleep = (ms) => new Promise((resolve) => setTimeout(() => resolve(undefined), ms));
 
-on("join", ({ player }) => {
-  const home = playersPerWorld && homes[Math.floor(joined++ / playersPerWorld) % homes.length];
-  if (home && home !== player.world) player.travel(home, { at: "spawn" });
+on("join", async ({ player }) => {
+  if (!playersPerWorld) return;
+  const home = await homes[Math.floor(joined++ / playersPerWorld) % homes.length];
+  if (player.alive && home !== player.world) player.travel(home, { at: "spawn" });
 });
 
 registerCommand("disperse", {
   usage: "WORLDS PLAYERS SEED",
   help: "Make up so many worlds with main, and send so many newcomers to each",
   permission: "edit",
-  async run(_, [count, each, seed]) {
-    const names = Array.from({ length: Number(count) - 1 }, (_, i) => `home-${i + 1}`);
-    homes.push(worlds.main, ...(await Promise.all(names.map((name) => worlds.create(name, { seed })))));
+  run(_, [count, each, seed]) {
+    homes.push(Promise.resolve(worlds.main));
+    for (let i = 1; i < Number(count); i++) {
+      homes.push(sleep(i * STEP_MS).then(() => worlds.create(`home-${i}`, { seed })));
+    }
     playersPerWorld = Number(each);
   },
 });
@@ -33,15 +38,23 @@ registerCommand("disperse", {
 async function found(number) {
   const world = await worlds.create(`plot-${number}`, { seed: number });
   await world.fill([0, 0, 0], [7, 3, 7], "base:brick");
+  plotsBuilt++;
 }
+
+registerCommand("plots-built", {
+  help: "Print how many of the plots are finished",
+  permission: "inspect",
+  run: () => String(plotsBuilt),
+});
 
 registerCommand("plots", {
   usage: "COUNT",
-  help: "Make so many worlds, and build in each",
+  help: "Begin to make so many worlds, and to build in each",
   permission: "edit",
   async run(_, [count]) {
     let next = 0;
-    await Promise.all(Array.from({ length: MADE_TOGETHER }, async () => {
+    await Promise.all(Array.from({ length: MADE_TOGETHER }, async (_, turn) => {
+      await sleep(turn * STEP_MS); // all at once would be over the mod's time budget
       while (next < Number(count)) await found(next++);
     }));
   },

@@ -11,6 +11,7 @@ enum {
     JOINS_PER_SECOND = 100,
     MAX_PLAYERS = 3900,
     MAX_WORLDS = 250,
+    TRAVEL_SECONDS = 60,
     REFERENCE_SECONDS = 5,
 };
 
@@ -62,9 +63,27 @@ vx_err vx_bench_players_open(const vx_args *args, uint32_t count, uint32_t world
                                  mods, count, session);
 }
 
+/* Or those on their way to another world would leave their creatures in main. */
+static vx_err await_travellers(vx_bench_session *session) {
+    double left = 0;
+    for (int tenths = 0; tenths < TRAVEL_SECONDS * 10; tenths++) {
+        json_t *figures;
+        VX_TRY(vx_bench_session_ask_mod(session, VX_WORDS("travellers"), &figures));
+        left = vx_bench_figure(figures, "on_their_way");
+        json_decref(figures);
+        if (left == 0)
+            return VX_OK;
+        VX_TRY(vx_bench_session_play(session, 0.1));
+    }
+    return vx_fail(VX_ERR_TIMEOUT, "%.0f players did not reach their worlds within %d s", left,
+                   TRAVEL_SECONDS);
+}
+
 vx_err vx_bench_players_arrive(vx_bench_session *session, vx_bench_size size,
                                const vx_scenario *scenario) {
     VX_TRY(vx_bench_session_join(session, size.count, scenario, JOINS_PER_SECOND));
+    if (session->dispersed)
+        VX_TRY(await_travellers(session));
     VX_TRY(release_creatures(session, VX_MIN(size.seconds / 20, 1)));
     return vx_bench_session_settle(session);
 }
@@ -86,6 +105,7 @@ static vx_err disperse(vx_bench_session *session, uint32_t players, uint32_t wor
     char count[16], each[16];
     snprintf(count, sizeof count, "%u", worlds);
     snprintf(each, sizeof each, "%u", players / worlds);
+    session->dispersed = true;
     return vx_bench_session_ask(session, VX_WORDS("disperse", count, each, seed), NULL);
 }
 

@@ -17,6 +17,7 @@ typedef struct vx_bot_observations {
 typedef struct vx_bench_session {
     char *folder;
     bool quick;
+    bool dispersed; /* those who join travel on to other worlds */
     vx_bench_daemon daemon;
     vx_bot_options bots;
     vx_swarm swarm;

@@ -10,6 +10,7 @@ const PAUSE_MS = 300;
 const homes = [];
 let playersPerWorld = 0;
 let joined = 0;
+let arrived = 0;
 let plotsBuilt = 0;
 
 /** @param {number} ms */
@@ -18,7 +19,13 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(() => resolve(undefine
 on("join", async ({ player }) => {
   if (!playersPerWorld) return;
   const home = await homes[Math.floor(joined++ / playersPerWorld) % homes.length];
-  if (player.alive && home !== player.world) player.travel(home, { at: "spawn" });
+  if (home === player.world || (await player.travel(home, { at: "spawn" }))) arrived++;
+});
+
+registerCommand("travellers", {
+  help: "Print, as JSON, how many newcomers have not reached their worlds",
+  permission: "inspect",
+  run: () => JSON.stringify({ on_their_way: joined - arrived }),
 });
 
 registerCommand("disperse", {

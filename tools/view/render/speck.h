@@ -87,9 +87,9 @@ static inline void vx_speck_fill(const vx_raster *raster, const vx_speck *speck,
         uint32_t *pixels = &raster->colours[box[1] * stride + column];
         for (int row = box[1]; row < box[3]; row++, depths += stride, pixels += stride) {
             const vx_f4 before = *(vx_loose_f4 *)depths;
-            const vx_i4 outside = ((vx_i4)a | (vx_i4)b | (vx_i4)c | (vx_i4)d) >> 31;
+            const vx_i4 outside = ((vx_i4)a | (vx_i4)b | (vx_i4)c | (vx_i4)d) < 0;
             const vx_i4 mask = (before < nearness) & ~outside;
-            *(vx_loose_i4 *)depths = vx_i4_select(mask, (vx_i4)nearness, (vx_i4)before);
+            *(vx_loose_f4 *)depths = (vx_f4)vx_i4_select(mask, (vx_i4)nearness, (vx_i4)before);
             *(vx_loose_i4 *)pixels =
                 vx_i4_select(mask, (vx_i4){0} + (int32_t)colour, *(vx_loose_i4 *)pixels);
             a += dx[0];

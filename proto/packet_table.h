@@ -9,6 +9,7 @@
 #include "proto/item_packet_table.h"
 #include "proto/packets_movement.h"
 #include "proto/sky_packet_table.h"
+#include "proto/transfer_packet_table.h"
 #include "proto/ui_packet_table.h"
 #include "proto/world_packet_table.h"
 
@@ -62,6 +63,7 @@
     VX_UI_PACKETS(P) \
     VX_SKY_PACKETS(P) \
     VX_WORLD_PACKETS(P) \
+    VX_TRANSFER_PACKETS(P) \
     P(SELF, self, 46, SERVER, STATE, "The player's own exact state. It follows each `snapshot` in the same message.") \
     P(SNAPSHOT, snapshot, 47, SERVER, STATE, "The actors that have changed. One that is left out has no update.") \
     P(SOUND, sound, 49, SERVER, MAIN, "Play a sound. A client without audio may ignore this and the next two.") \

@@ -14,6 +14,7 @@
     X("levels", "builder", "Save and load level files") \
     X("claim", "builder", "Make protected areas of one's own, within limits") \
     X("server.travel", "builder", "List the worlds, and go to any") \
+    X("server.transfer", "builder", "Go to any other server of the cluster") \
     X("watch", "moderator", "See the server's health, its modules and roles, and players' addresses") \
     X("game", "moderator", "Start, stop, pause and resume the game") \
     X("moderate", "moderator", "Kick, mute, ban, allow, invite, send to a world, and speak as the server") \

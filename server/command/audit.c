@@ -10,7 +10,7 @@ static bool is_admin_action(const vx_call *call) {
     const char *permission = call->command->permission;
     if (!call->permitted || strcmp(permission, "inspect") == 0 ||
         strcmp(permission, "watch") == 0 || strcmp(permission, "audit") == 0 ||
-        strcmp(permission, "server.travel") == 0)
+        strcmp(permission, "server.travel") == 0 || strcmp(permission, "server.transfer") == 0)
         return false;
     const vx_roles *roles = &call->accounts->roles;
     return call->acts_as_admin ||

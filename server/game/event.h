@@ -66,6 +66,7 @@
       .vetoable = true) \
     X(TRAVELLED, "travelled", {VX_BY_PLAYER, VX_MEMBER(WORLD, text, "from"), VX_MEMBER(WORLD, key, "to")}, \
       .report = true) \
+    X(CHANGE_SERVER, "changeServer", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "to")}, .vetoable = true) \
     X(MODE, "mode", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "mode")}, .report = true) \
     X(ANIMATION, "animation", {VX_MEMBER(ACTOR, actor, "actor"), VX_MEMBER(TEXT, text, "name")}, \
       .unbounded = true)

@@ -81,7 +81,12 @@ void vx_gates_end(vx_sessions *sessions, vx_session *session) {
 
 void vx_sessions_let_go(vx_sessions *sessions, const vx_avatar *avatar, const char *server) {
     vx_session *session = vx_session_of(sessions, avatar->id);
-    if (server)
+    session->transfer.has_let_go =
+        server && vx_common_ms(sessions->common) < session->transfer.until_ms;
+    if (session->transfer.has_let_go)
+        vx_session_end(sessions, session, VX_CLOSE_REPLACED, "transferred", "went to the server %s",
+                       server);
+    else if (server)
         vx_session_end(sessions, session, VX_CLOSE_REPLACED, "replaced",
                        "you logged in on the server %s", server);
     else

@@ -42,7 +42,8 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
         login->features &
         (VX_FEATURE_DELTAS | VX_FEATURE_UI | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION |
          VX_FEATURE_PREDICTION | VX_FEATURE_CACHE | VX_FEATURE_BATCHES | VX_FEATURE_COARSE |
-         VX_FEATURE_BLOCKS | VX_FEATURE_INFLUENCES | VX_FEATURE_ITEMS | VX_FEATURE_WORLDS);
+         VX_FEATURE_BLOCKS | VX_FEATURE_INFLUENCES | VX_FEATURE_ITEMS | VX_FEATURE_WORLDS |
+         VX_FEATURE_TRANSFERS);
     session->view_distance = login->view_distance;
     (void)vx_language_parse(login->language, &session->language);
     session->state = VX_SESSION_LOOKUP;

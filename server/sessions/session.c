@@ -121,6 +121,7 @@ void vx_session_destroy(vx_sessions *sessions, vx_session *session) {
     if (avatar)
         vx_avatar_destroy(&sessions->common->avatars, avatar);
     vx_connection_free(&session->connection);
+    free(session->transfer.stay_reason);
     free(session);
 }
 

@@ -57,6 +57,13 @@ typedef struct vx_session {
     uint8_t held_slot; /* within a move */
     vx_command_queue commands;
 
+    struct {
+        uint32_t number;
+        uint64_t until_ms; /* before this, a login elsewhere is taken for that transfer */
+        char *stay_reason;
+        bool has_let_go;
+    } transfer; /* the latest */
+
     vx_identity identity;
     uint64_t connected_at_ms;
     /* From the login. */

@@ -25,6 +25,7 @@ void fuzz_visitor_connect(fuzz_visitor *visitor) {
     def.name = "Ann";
     def.language = "de-AT";
     def.secret = keys.secret;
+    def.transfers = true;
     def.transport = visitor->transport;
     def.on_event = visitor->on_event;
     def.cache = def.content = visitor->keeps_files;

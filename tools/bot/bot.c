@@ -34,6 +34,7 @@ vx_err vx_bot_connect(const vx_bot_options *options, const char *name, vx_client
     def.server = options->server;
     def.name = name;
     def.user_dir = options->user_dir;
+    def.transfers = true;
     def.cache = options->cache;
     def.secret = secret;
     def.invite = options->invite;

@@ -6,6 +6,7 @@
 #include "bot/sky_steps.h"
 #include "bot/ui_report.h"
 #include "client/faces.h"
+#include "client/transfers.h"
 #include "client/worlds.h"
 #include "proto/content.h"
 #include "proto/packets.h"
@@ -19,6 +20,12 @@ const vx_report_form vx_report_forms[] = {
                         "The script starts here, when the ground has arrived."},
     [VX_EVENT_WORLD] = {"world", "name", NULL, 0,
                         "It comes on joining, and at each move between worlds."},
+    [VX_EVENT_TRANSFER] = {"transfer", "server", "address", 0,
+                           "The bot is sent to another server. Its script waits for the outcome."},
+    [VX_EVENT_TRANSFERRED] = {"transferred", "server", "address", 0,
+                              "`joined` and `ready` follow, and the script goes on."},
+    [VX_EVENT_STAYED] = {"stayed", "server", "reason", 0,
+                         "The transfer has failed. The bot plays on, or goes back."},
     [VX_EVENT_CLOSED] = {"closed", "cause", "reason", 0, ""},
     [VX_EVENT_CHAT] = {"chat", "sender", "text", 0, "`sender` is empty for the server."},
     [VX_EVENT_ACCEPTED] = {"accepted", NULL, NULL, VX_HAS_REQUEST, "Requests count from 1."},
@@ -162,11 +169,11 @@ json_t *vx_report_status(const vx_client *client) {
     vx_client_player player = {0};
     vx_client_get_player(client, &player);
     vx_client_stats stats = vx_client_get_stats(client);
-    return json_pack("{ss ss so so so so sb so so}", "event", "status", "world",
-                     vx_client_world_name(client), "position", TRIPLE("f", player.feet), "velocity",
-                     TRIPLE("f", player.velocity), "field", TRIPLE("f", player.field), "up",
-                     TRIPLE("i", player.up), "grounded", player.grounded, "actors", actors, "stats",
-                     vx_report_stats(&stats));
+    return json_pack("{ss ss ss so so so so sb so so}", "event", "status", "server",
+                     vx_client_server_name(client), "world", vx_client_world_name(client),
+                     "position", TRIPLE("f", player.feet), "velocity", TRIPLE("f", player.velocity),
+                     "field", TRIPLE("f", player.field), "up", TRIPLE("i", player.up), "grounded",
+                     player.grounded, "actors", actors, "stats", vx_report_stats(&stats));
 }
 
 json_t *vx_report_stats(const vx_client_stats *stats) {

@@ -25,6 +25,7 @@
     X(block_changes, "Single changes of blocks") \
     X(edits_accepted, "Edits that the server accepted") \
     X(edits_refused, "Edits that it refused") \
+    X(transfers, "Changes of server") \
     X(bytes_received, "Bytes in all messages") \
     X(actors_in_view, "Actors in view now")
 /* clang-format on */

@@ -132,6 +132,8 @@ vx_err vx_scenario_find(const char *name, const vx_scenario **scenario) {
 
 static void set_out(vx_swarm_member *member, const vx_client_player *player) {
     memcpy(member->home, player->feet, sizeof member->home);
+    member->request = 0;
+    member->placed = false;
     if (!member->crowd->has_meeting_point)
         memcpy(member->crowd->meeting_point, player->feet, sizeof member->home);
     member->crowd->has_meeting_point = true;
@@ -145,8 +147,10 @@ void vx_member_step(void *user, vx_client *client) {
     vx_client_player player;
     if (!vx_client_get_player(client, &player))
         return;
-    if (member->steps == 0)
+    const uint64_t transfers = vx_client_get_stats(client).transfers;
+    if (member->steps == 0 || member->transfers != transfers)
         set_out(member, &player);
+    member->transfers = transfers;
     if (member->crowd->watch)
         member->crowd->watch(member->crowd->user, member, &player);
     vx_controls controls = member->scenario->steer(member, &player);

@@ -21,6 +21,7 @@ typedef struct vx_swarm_member {
     const struct vx_scenario *scenario;
     vx_walker walker;
     uint64_t steps;
+    uint64_t transfers; /* when it last set out */
     double home[3];
     uint32_t request;  /* its latest edit */
     int32_t block[3];  /* where that was */

@@ -6,6 +6,7 @@
 #include "bot/mod_steps.h"
 #include "bot/report.h"
 #include "bot/script.h"
+#include "client/transfers.h"
 #include "client/worlds.h"
 #include "core/log.h"
 #include "core/text.h"
@@ -30,7 +31,9 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
     if (event->kind == VX_EVENT_COMMAND)
         vx_performer_hear_answer(&run->bot, event);
     const bool moved = event->kind == VX_EVENT_WORLD && vx_client_is_moving(client);
-    run->bot.task.moved |= moved;
+    run->bot.task.moved |= moved || event->kind == VX_EVENT_TRANSFERRED;
+    if (event->kind == VX_EVENT_STAYED)
+        vx_text_copy(run->bot.stay, sizeof run->bot.stay, event->text);
     if (run->events) {
         json_t *line = vx_report_event(client, event);
         if (line)
@@ -39,6 +42,10 @@ static void on_event(void *user, vx_client *client, const vx_client_event *event
         vx_bot_log_answer(event);
     } else if (event->kind == VX_EVENT_JOINED) {
         vx_log_info("joined as %s%s%s", event->name, *event->text ? ": " : "", event->text);
+    } else if (event->kind == VX_EVENT_TRANSFER) {
+        vx_log_info("going to %s at %s", event->name, event->text);
+    } else if (event->kind == VX_EVENT_STAYED) {
+        vx_log_info("could not go to %s: %s", event->name, event->text);
     } else if (moved) {
         vx_log_info("moved to the world %s", event->name);
     } else if (event->kind == VX_EVENT_CHAT) {
@@ -136,7 +143,8 @@ static vx_err meet_goodbye(solo *run) {
 }
 
 static bool has_arrived(const vx_client *client) {
-    return vx_client_phase_of(client) == VX_CLIENT_PLAYING && !vx_client_is_moving(client);
+    return vx_client_phase_of(client) == VX_CLIENT_PLAYING && !vx_client_is_moving(client) &&
+           !vx_client_transfer_target(client);
 }
 
 static vx_err play(solo *run) {
@@ -152,6 +160,9 @@ static vx_err play(solo *run) {
         if (has_arrived(client)) {
             arrive_by_ms = run->bot.now_ms + 2 * (uint64_t)run->bot.timeout_ms;
             VX_TRY(perform(run));
+        } else if (vx_client_transfer_target(client)) { /* which has its own time limits */
+            arrive_by_ms = run->bot.now_ms + 2 * (uint64_t)run->bot.timeout_ms;
+            run->bot.started_ms = run->bot.now_ms;
         } else if (run->bot.now_ms >= arrive_by_ms) {
             return vx_fail(VX_ERR_TIMEOUT, "the ground under the player did not arrive");
         }

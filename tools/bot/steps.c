@@ -12,6 +12,7 @@
 #include "bot/sky_steps.h"
 #include "bot/ui_steps.h"
 #include "client/digging.h"
+#include "client/transfers.h"
 #include "client/worlds.h"
 #include "core/number.h"
 #include "core/text.h"
@@ -280,14 +281,29 @@ static vx_err poll_player(vx_scripted_bot *bot, const vx_step *step, bool *done)
     return vx_step_await(bot, seen, "the player did not come into view", done);
 }
 
+static bool is_named(const char *name, const char *pattern) {
+    const size_t length = strlen(pattern);
+    return pattern[length - 1] == '*' ? strncasecmp(name, pattern, length - 1) == 0
+                                      : strcasecmp(name, pattern) == 0;
+}
+
 static vx_err poll_world(vx_scripted_bot *bot, const vx_step *step, bool *done) {
     const char *name = vx_client_world_name(bot->client);
-    const size_t length = strlen(step->text);
-    const bool named = step->text[length - 1] == '*'
-                           ? strncasecmp(name, step->text, length - 1) == 0
-                           : strcasecmp(name, step->text) == 0;
-    return vx_context(vx_step_await(bot, named, "it was not moved", done),
+    return vx_context(vx_step_await(bot, is_named(name, step->text), "it was not moved", done),
                       "the bot is in the world %s", name);
+}
+
+static vx_err poll_server(vx_scripted_bot *bot, const vx_step *step, bool *done) {
+    const char *name = vx_client_server_name(bot->client);
+    return vx_context(vx_step_await(bot, is_named(name, step->text), "it was not moved", done),
+                      "the bot is on %s", *name ? name : "a lone server");
+}
+
+static vx_err poll_stay(vx_scripted_bot *bot, const vx_step *step, bool *done) {
+    const bool stayed = *bot->stay && strstr(bot->stay, step->text ? step->text : "");
+    if (stayed)
+        *bot->stay = '\0';
+    return vx_step_await(bot, stayed, "no transfer failed in that way", done);
 }
 
 static vx_err poll_content(vx_scripted_bot *bot, const vx_step *step, bool *done) {
@@ -362,6 +378,10 @@ const vx_step_rule vx_step_rules[] = {
      "Waits until that player is in view."},
     {"expect-world", "t", "expect-world NAME", poll_world, NULL,
      "Waits until it has arrived in that world. A `*` at the end stands for any rest of the name."},
+    {"expect-server", "t", "expect-server NAME", poll_server, NULL,
+     "Waits until it has arrived on that server of a cluster. `*` is as for `expect-world`."},
+    {"expect-stay", "T", "expect-stay [TEXT]", poll_stay, NULL,
+     "Waits until a transfer has failed, for a reason that contains the text."},
     {"expect-sound", "i", "expect-sound ID", poll_sound, NULL,
      "Waits until that sound has been heard since the last such step for it."},
     {"expect-actor", "t", "expect-actor ACTOR", vx_poll_actor, NULL,

@@ -33,6 +33,7 @@ typedef struct vx_scripted_bot {
     VX_ARRAY(vx_id) sounds; /* likewise, but each identifier once */
     VX_ARRAY(vx_heard_message) messages; /* like `chat` */
     char refusal[VX_ERROR_MESSAGE_SIZE]; /* of the step before, if the server refused it */
+    char stay[VX_ERROR_MESSAGE_SIZE];    /* why a transfer failed, until a step has matched it */
     struct {
         uint32_t request;
         vx_walker walker;
@@ -43,7 +44,7 @@ typedef struct vx_scripted_bot {
         double previous[3];
         float covered;
         bool given_up;
-        bool moved; /* to another world, which ends a walk */
+        bool moved; /* to another world or server, which ends a walk */
         uint32_t command;
         bool answered, command_failed;
         char answer[VX_ERROR_MESSAGE_SIZE / 2];

@@ -83,7 +83,9 @@ vx_swarm_tally vx_swarm_count_up(const vx_swarm *swarm) {
         vx_client_stats stats = vx_client_get_stats(member->client);
         vx_stats_add(&sum.total, &stats);
         sum.joined += member->steps > 0 || vx_client_phase_of(member->client) == VX_CLIENT_PLAYING;
-        sum.connected += vx_client_phase_of(member->client) == VX_CLIENT_PLAYING;
+        /* One that has played may be between two servers. */
+        sum.connected += member->steps ? vx_client_phase_of(member->client) != VX_CLIENT_CLOSED
+                                       : vx_client_phase_of(member->client) == VX_CLIENT_PLAYING;
         sum.moved += stats.distance_moved >= 0.5;
         sum.served += stats.chunks_received > 0 && stats.snapshots > stats.snapshots_incomplete;
         sum.least_moved = i ? VX_MIN(sum.least_moved, stats.distance_moved) : stats.distance_moved;

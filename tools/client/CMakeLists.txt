@@ -13,6 +13,6 @@ file(RELATIVE_PATH pc_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
 configure_file(voxeld-client.pc.in voxeld-client.pc @ONLY)
 
 install(TARGETS voxeld-client LIBRARY COMPONENT client)
-install(FILES client.h digging.h faces.h items.h sky.h ui.h worlds.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/voxeld COMPONENT client)
+install(FILES client.h digging.h faces.h items.h sky.h transfers.h ui.h worlds.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/voxeld COMPONENT client)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/voxeld-client.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT client)

@@ -17,6 +17,11 @@ vx_client_def vx_client_def_default(void) {
 }
 
 void vx_client_emit(vx_client *client, vx_client_event event) {
+    /* The host hears it later, since its callback may end the candidate. */
+    if (client->transfer.origin && event.kind == VX_EVENT_CHAT) {
+        free(client->transfer.notice);
+        client->transfer.notice = vx_copy_string(event.text);
+    }
     if (!client->def.on_event)
         return;
     event.name = event.name ? event.name : "";
@@ -47,9 +52,16 @@ static vx_err load_keys(vx_client *client, const vx_client_def *def) {
 }
 
 static vx_err start_connecting(vx_client *client, const vx_client_def *def) {
+    const vx_client *origin = client->transfer.origin;
     vx_resolved found = {0};
     if (def->server)
         VX_TRY(vx_address_resolve(def->server, VX_DEFAULT_PORT, &found));
+    for (size_t i = 0; i < found.count; i++)
+        client->transfer.on_loopback |=
+            vx_address_is_loopback(found.items[i]) || vx_address_is_wildcard(found.items[i]);
+    if (origin && client->transfer.on_loopback && !origin->transfer.on_loopback)
+        return vx_fail(VX_ERR_REFUSED, "its address, %s, is on the player's own machine",
+                       def->server);
     client->owns_hub = !def->hub;
     if (def->hub)
         client->hub = def->hub;
@@ -62,11 +74,13 @@ static vx_err start_connecting(vx_client *client, const vx_client_def *def) {
     if (found.count > 1)
         vx_transport_also_try(client->hub->transport, client->peer, found.items[1]);
     client->hub->by_peer[client->peer] = client;
-    vx_array_push(&client->hub->clients, client);
+    if (!origin)
+        vx_array_push(&client->hub->clients, client);
     return VX_OK;
 }
 
-int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **client) {
+static vx_err create(const vx_client_def *def, vx_client *origin, uint64_t now_ms,
+                     vx_client **client) {
     if (!def->name || strlen(def->name) >= sizeof((vx_login_packet){0}).name ||
         !vx_text_is_utf8(def->name, strlen(def->name)))
         return vx_fail(VX_ERR_INVALID, "a player needs a name of 1 to %d letters", VX_MAX_NAME);
@@ -76,6 +90,8 @@ int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **clie
         return vx_fail(VX_ERR_INVALID, "no server is named");
     vx_client *made = VX_NEW(vx_client);
     made->def = *def;
+    made->transfer.origin = origin;
+    made->user_dir = def->user_dir ? vx_copy_string(def->user_dir) : NULL;
     made->now_ms = now_ms;
     made->join_deadline_ms = now_ms + def->join_timeout_ms;
     made->name = vx_copy_string(def->name);
@@ -99,6 +115,23 @@ int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **clie
     return VX_OK;
 }
 
+int vx_client_create(const vx_client_def *def, uint64_t now_ms, vx_client **client) {
+    return create(def, NULL, now_ms, client);
+}
+
+vx_err vx_client_create_candidate(vx_client *origin, const char *server, vx_client **candidate) {
+    vx_client_def def = origin->def;
+    def.server = server;
+    def.name = origin->name;
+    def.user_dir = origin->user_dir;
+    def.secret = origin->keys.secret;
+    def.language = origin->ui.language.tag;
+    def.invite = NULL;
+    def.hub = origin->hub;
+    def.on_event = NULL;
+    return create(&def, origin, origin->now_ms, candidate);
+}
+
 /* Whether the client still had its peer, which the caller must then close. */
 static bool give_up_peer(vx_client *client) {
     bool had = client->hub && client->hub->by_peer[client->peer] == client;
@@ -111,6 +144,7 @@ void vx_client_destroy(vx_client *client) {
     if (!client)
         return;
     vx_client_hub *hub = client->hub;
+    vx_transfer_end(client);
     if (give_up_peer(client))
         vx_transport_drop(hub->transport, client->peer, VX_CLOSE_LEFT);
     vx_link_destroy(client->link);
@@ -132,8 +166,8 @@ void vx_client_destroy(vx_client *client) {
     vx_block_types *types = client->world->types;
     vx_world_destroy(client->world);
     vx_block_types_destroy(types);
-    char *texts[] = {client->name, client->server, client->known_servers, client->close_cause,
-                     client->close_reason};
+    char *texts[] = {client->name,        client->server,       client->known_servers,
+                     client->close_cause, client->close_reason, client->user_dir};
     for (size_t i = 0; i < VX_COUNT(texts); i++)
         free(texts[i]);
     sodium_memzero(&client->keys, sizeof client->keys);
@@ -144,11 +178,13 @@ void vx_client_close(vx_client *client, vx_close_reason tell, const char *cause,
                      const char *reason) {
     if (client->phase == VX_CLIENT_CLOSED)
         return;
+    if (give_up_peer(client))
+        vx_transport_drop(client->hub->transport, client->peer, tell);
+    if (vx_transfer_defers_close(client, cause, reason))
+        return;
     client->phase = VX_CLIENT_CLOSED;
     client->close_cause = vx_copy_string(cause);
     client->close_reason = vx_copy_string(reason);
-    if (give_up_peer(client))
-        vx_transport_drop(client->hub->transport, client->peer, tell);
     vx_client_event event = {
         .kind = VX_EVENT_CLOSED, .name = client->close_cause, .text = client->close_reason};
     vx_client_emit(client, event);
@@ -163,12 +199,13 @@ static void abandon(vx_client *client, vx_close_reason tell, const char *cause) 
 static void flush(vx_client *client) {
     client->packets_unflushed = 0;
     client->inputs_unflushed = false;
-    if (client->phase != VX_CLIENT_CLOSED && client->link && vx_link_flush(client->link))
+    if (vx_client_is_listening(client) && client->link && vx_link_flush(client->link))
         abandon(client, vx_link_close_reason(client->link), "protocol");
 }
 
 void vx_client_leave(vx_client *client) {
     flush(client);
+    vx_transfer_end(client);
     if (client->link && give_up_peer(client))
         vx_transport_disconnect(client->hub->transport, client->peer, VX_CLOSE_LEFT);
     vx_client_close(client, VX_CLOSE_LEFT, "left", "the player left");
@@ -193,10 +230,21 @@ vx_err vx_client_check_joined(const vx_client *client) {
     return VX_OK;
 }
 
+/* A key that another server names never replaces one in known_servers. */
+static vx_err check_server_key(vx_client *client) {
+    const vx_public_key *key = vx_link_remote_key(client->link);
+    if (client->transfer.origin && !vx_public_key_equal(key, &client->transfer.server_key))
+        return vx_fail(VX_ERR_REFUSED, "the server at %s does not have the key of %s",
+                       client->server, client->transfer.server_name);
+    client->transfer.server_key = *key;
+    return client->known_servers
+               ? vx_known_servers_check(client->known_servers, client->server, key)
+               : VX_OK;
+}
+
 /* The server's key is checked before the flush that would reveal the player's. */
 static void log_in(vx_client *client) {
-    if (client->known_servers && vx_known_servers_check(client->known_servers, client->server,
-                                                        vx_link_remote_key(client->link))) {
+    if (check_server_key(client)) {
         vx_client_close(client, VX_CLOSE_HANDSHAKE, "server_key", vx_error_message());
         return;
     }
@@ -204,6 +252,8 @@ static void log_in(vx_client *client) {
                                          VX_FEATURE_ANIMATION | VX_FEATURE_BATCHES |
                                          VX_FEATURE_COARSE | VX_FEATURE_BLOCKS | VX_FEATURE_WORLDS,
                              .view_distance = client->def.view_distance};
+    if (client->def.transfers)
+        login.features |= VX_FEATURE_TRANSFERS;
     if (client->def.predict)
         login.features |= VX_FEATURE_PREDICTION | VX_FEATURE_INFLUENCES;
     if (client->def.content) {
@@ -235,9 +285,11 @@ static void on_message(vx_client *client, const vx_transport_event *event) {
         log_in(client);
     vx_channel channel;
     vx_bytes plaintext;
-    while (client->phase != VX_CLIENT_CLOSED && vx_link_next(link, &channel, &plaintext))
+    while (vx_client_is_listening(client) && vx_link_next(link, &channel, &plaintext)) {
+        client = vx_transfer_take_over(client, channel, plaintext);
         if (vx_client_receive(client, channel, plaintext))
             abandon(client, VX_CLOSE_MALFORMED, "protocol");
+    }
 }
 
 void vx_client_on_transport(vx_client *client, const vx_transport_event *event) {
@@ -255,6 +307,10 @@ void vx_client_on_transport(vx_client *client, const vx_transport_event *event) 
 }
 
 void vx_client_advance(vx_client *client) {
+    if (client->transfer.candidate)
+        vx_transfer_advance(client);
+    if (client->transfer.end_cause)
+        return;
     if (client->phase < VX_CLIENT_ARRIVING && client->now_ms >= client->join_deadline_ms) {
         vx_error_set("no answer %swithin %s s", client->link ? "to the login " : "",
                      VX_NUMBER(client->def.join_timeout_ms / 1000.0));
@@ -264,7 +320,7 @@ void vx_client_advance(vx_client *client) {
         vx_client_take_steps(client);
     if (client->sky_fades)
         vx_client_follow_sky(client);
-    if (client->def.content)
+    if (client->def.content && !client->transfer.origin)
         vx_content_advance(client);
     if (client->packets_unflushed || client->inputs_unflushed)
         flush(client);

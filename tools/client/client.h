@@ -77,6 +77,10 @@ typedef enum vx_client_event_kind {
     VX_EVENT_DIG,   /* actor, at, name ("start", or "stop" if it is given up) */
     VX_EVENT_SKY,   /* see sky.h */
     VX_EVENT_WORLD, /* name; see worlds.h */
+    /* See transfers.h. */
+    VX_EVENT_TRANSFER,    /* name (the other server), text (its address) */
+    VX_EVENT_TRANSFERRED, /* the same */
+    VX_EVENT_STAYED,      /* name (the other server), text (why the player is not there) */
 } vx_client_event_kind;
 
 typedef enum vx_content_kind {
@@ -148,6 +152,7 @@ typedef struct vx_client_def {
     void *user;
     /* For mods' texts: such as "de" or "pt-BR", or the value of LANG. Anything else means none. */
     const char *language;
+    bool transfers; /* follow to other servers; read transfers.h first */
 } vx_client_def;
 
 /* The cause of this thread's latest failure. */
@@ -325,6 +330,7 @@ typedef struct vx_client_stats {
     /* Not among `chunks_received`. `chunk_bytes` counts the cache's packets, in both directions. */
     uint64_t chunks_from_cache;
     uint64_t content_files, content_bytes, content_downloaded; /* as in vx_content_progress */
+    uint64_t transfers;
 } vx_client_stats;
 
 vx_client_stats vx_client_get_stats(const vx_client *client);

@@ -11,15 +11,20 @@ vx_client_hub *vx_client_hub_around(vx_transport *transport) {
 
 int vx_client_hub_create(uint32_t max_clients, vx_client_hub **hub) {
     vx_transport *transport;
-    VX_TRY(vx_enet_client_create(max_clients, &transport));
+    /* A client has two connections during a transfer. */
+    const uint32_t spare = VX_ENET_PEERS_PER_SOCKET - VX_MIN(max_clients, VX_ENET_PEERS_PER_SOCKET);
+    VX_TRY(vx_enet_client_create(max_clients + VX_MIN(max_clients, spare), &transport));
     *hub = vx_client_hub_around(transport);
     (*hub)->owns_transport = true;
     return VX_OK;
 }
 
 void vx_client_hub_update(vx_client_hub *hub, uint64_t now_ms) {
-    VX_EACH (client, &hub->clients)
+    VX_EACH (client, &hub->clients) {
         (*client)->now_ms = now_ms;
+        if ((*client)->transfer.candidate)
+            (*client)->transfer.candidate->now_ms = now_ms;
+    }
     vx_transport_event event;
     while (vx_transport_poll(hub->transport, now_ms, &event))
         if (hub->by_peer[event.peer])

@@ -12,6 +12,7 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
         return vx_fail(VX_ERR_INVALID, "the player has joined already");
     client->phase = VX_CLIENT_ARRIVING;
     client->actor = join->actor;
+    client->transfer.joined_ms = client->now_ms;
     vx_properties_watch(&client->properties, join->actor);
     client->cache.in_force = client->cache.folder && (join->features & VX_FEATURE_CACHE);
     client->content.listed |= !(join->features & VX_FEATURE_CONTENT); /* then no list comes */
@@ -36,6 +37,12 @@ static vx_err on_join(vx_client *client, const vx_packet *packet) {
 static vx_err on_chat(vx_client *client, const vx_packet *packet) {
     const vx_chat_packet *chat = &packet->chat;
     vx_client_event event = {.kind = VX_EVENT_CHAT, .name = chat->sender, .text = chat->text};
+    vx_client_emit(client, event);
+    return VX_OK;
+}
+
+static vx_err on_waiting(vx_client *client, const vx_packet *packet) {
+    vx_client_event event = {.kind = VX_EVENT_CHAT, .name = "", .text = packet->waiting.reason};
     vx_client_emit(client, event);
     return VX_OK;
 }
@@ -119,6 +126,7 @@ static const struct {
     [VX_PACKET_COMMAND_REPLY] = {vx_client_on_command_reply, false},
     [VX_PACKET_SAVED] = {vx_client_on_saved, false},
     [VX_PACKET_CHAT] = {on_chat, false},
+    [VX_PACKET_WAITING] = {on_waiting, true},
     [VX_PACKET_SOUND] = {vx_client_on_sound, false},
     [VX_PACKET_MINOR_SOUND] = {vx_client_on_sound, false},
     [VX_PACKET_SOUND_STOP] = {vx_client_on_sound_stop, false},
@@ -128,6 +136,8 @@ static const struct {
     [VX_PACKET_LOOK] = {on_look, false},
     [VX_PACKET_SKY] = {vx_client_on_sky, false},
     [VX_PACKET_WORLD] = {vx_client_on_world, false},
+    [VX_PACKET_MEMBER] = {vx_client_on_member, false},
+    [VX_PACKET_TRANSFER] = {vx_client_on_transfer, false},
     [VX_PACKET_DIGGING] = {vx_client_on_digging, false},
     [VX_PACKET_HUD] = {vx_client_on_hud, false},
     [VX_PACKET_SERVER_MESSAGE] = {vx_client_on_message, false},
@@ -149,7 +159,7 @@ vx_err vx_client_receive(vx_client *client, vx_channel channel, vx_bytes message
     if (channel == VX_CHANNEL_STATE && client->phase < VX_CLIENT_ARRIVING)
         return VX_OK;
     vx_reader reader = vx_reader_of(message);
-    while (vx_reader_left(&reader) && client->phase != VX_CLIENT_CLOSED) {
+    while (vx_reader_left(&reader) && vx_client_is_listening(client)) {
         vx_packet packet;
         vx_err err = vx_read_packet(&reader, VX_FROM_SERVER, channel, &packet);
         if (err == VX_ERR_NOT_FOUND)

@@ -13,6 +13,7 @@
 #include "client/pace.h"
 #include "client/prediction.h"
 #include "client/properties.h"
+#include "client/transfer_state.h"
 #include "client/ui_state.h"
 #include "proto/link.h"
 #include "world/light/sky.h"
@@ -61,6 +62,7 @@ struct vx_client {
     vx_controls controls;
     vx_pace pace;
     vx_client_stats stats;
+    vx_client_transfer transfer;
     vx_actors actors;
     vx_prediction prediction;
 
@@ -69,6 +71,7 @@ struct vx_client {
     vx_keypair keys;
     vx_invite_packet invite;
     char *name, *server, *known_servers; /* the last is NULL if servers are not remembered */
+    char *user_dir;
     char *close_cause, *close_reason;
     uint32_t revision; /* the server's */
 
@@ -90,7 +93,14 @@ struct vx_client {
     vx_sky_fade sky; /* in ms */
 };
 
+/* Whether what its own server sends still counts. */
+static inline bool vx_client_is_listening(const vx_client *client) {
+    return client->phase != VX_CLIENT_CLOSED && !client->transfer.end_cause;
+}
+
 /* client.c */
+/* The same player, connecting to another server. It is not among the hub's clients. */
+vx_err vx_client_create_candidate(vx_client *origin, const char *server, vx_client **candidate);
 void vx_client_emit(vx_client *client, vx_client_event event);
 /* Ends the connection, unless it has ended. `tell` is what the server hears. */
 void vx_client_close(vx_client *client, vx_close_reason tell, const char *cause,

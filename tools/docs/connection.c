@@ -77,6 +77,7 @@ static const struct {
      "Every connection was taken, and this was the oldest that had not logged in."},
     {"full", VX_CLOSE_FULL, "There is no room for another player."},
     {"replaced", VX_CLOSE_REPLACED, "The same key logged in again."},
+    {"transferred", VX_CLOSE_REPLACED, "It did so on another server, after a `transfer`."},
     {"timeout", VX_CLOSE_TIMEOUT, "The login or arrival took too long."},
     {"idle", VX_CLOSE_TIMEOUT, "The client fell silent."},
     {"flood", VX_CLOSE_FLOOD, "It sent too much."},

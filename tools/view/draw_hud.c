@@ -1,5 +1,6 @@
 #include "view/draw_hud.h"
 
+#include "client/transfers.h"
 #include "client/worlds.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -234,9 +235,12 @@ void vx_hud_draw_loading(vx_play *game) {
     vx_painter *paint = &game->ui.paint;
     const int scale = paint->scale, x = game->canvas.width / 2, y = game->canvas.height / 2;
     const vx_loading loading = vx_play_loading(game);
+    const char *target = vx_client_transfer_target(game->client);
+    const char *server = target ? target : vx_client_server_name(game->client);
     vx_paint_box(paint, paint->clip, VX_NIGHT);
     vx_paint_text(paint, x, y - 45 * scale,
-                  (vx_label){"voxeld", VX_GOLD, .size = 28 * scale, .align = VX_ALIGN_CENTRE});
+                  (vx_label){*server ? server : "voxeld", VX_GOLD, .size = 28 * scale,
+                             .align = VX_ALIGN_CENTRE});
     const vx_rect bar = {x - BAR_WIDTH * scale / 2, y, BAR_WIDTH * scale, 5 * scale};
     vx_paint_bar(paint, bar, loading.share, VX_GOLD);
     vx_paint_frame(paint, bar, (scale + 1) / 2, VX_DIM);

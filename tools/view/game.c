@@ -1,7 +1,9 @@
 #include "view/game.h"
 
+#include <stdio.h>
 #include <uv.h>
 
+#include "client/transfers.h"
 #include "client/worlds.h"
 #include "core/log.h"
 #include "view/draw_hud.h"
@@ -23,9 +25,48 @@ void vx_play_notice(vx_play *game, const char *text) {
     vx_chat_log_add(&game->chat, "", text, game->now_ms);
 }
 
+static void create_scene(vx_play *game) {
+    game->scene = vx_scene_create(game->client, game->pool, game->ui.paint.font);
+    game->slots = (vx_slots){.client = game->client,
+                             .ui = &game->ui,
+                             .artwork = vx_scene_artwork(game->scene),
+                             .drop_key = game->options->prefs.keys[VX_ACTION_DROP]};
+}
+
+/* Only the chat log and the player's preferences outlast a change of server. */
+static void begin_another_visit(vx_play *game) {
+    vx_screens_show(game, VX_SCREEN_NONE);
+    vx_scene_destroy(game->scene);
+    create_scene(game);
+    vx_hand_free(&game->hand);
+    vx_book_renew(&game->inventory.book);
+    game->hand = (vx_hand){0};
+    game->edit = (vx_edit_mode){0};
+    game->health = game->max_health = 0;
+    game->loaded_ms = game->hurt_ms = game->moved_ms = 0;
+    game->progress_ms = game->now_ms;
+}
+
+static void follow_transfer(vx_play *game, const vx_client_event *event) {
+    char notice[VX_ERROR_MESSAGE_SIZE];
+    if (event->kind == VX_EVENT_TRANSFER) {
+        snprintf(notice, sizeof notice, "Going to %s...", event->name);
+    } else if (event->kind == VX_EVENT_STAYED) {
+        snprintf(notice, sizeof notice, "Could not go to %s: %s", event->name, event->text);
+    } else if (event->kind == VX_EVENT_TRANSFERRED) {
+        snprintf(notice, sizeof notice, "You are on %s, at %s", event->name, event->text);
+        begin_another_visit(game);
+    } else {
+        return;
+    }
+    vx_log_info("%s", notice);
+    vx_play_notice(game, notice);
+}
+
 static void on_event(void *user, vx_client *client, const vx_client_event *event) {
     (void)client;
     vx_play *game = user;
+    follow_transfer(game, event);
     vx_scene_on_event(game->scene, event);
     vx_audio_event(game->audio, event);
     if (event->kind == VX_EVENT_READY)
@@ -56,6 +97,7 @@ static vx_err connect_client(vx_play *game) {
     def.view_distance = (uint8_t)options->prefs.view_distance;
     def.join_timeout_ms = (uint32_t)(options->timeout * 1000);
     def.content = true;
+    def.transfers = true;
     def.cache = !def.transport; /* a server in this process has no wire to spare */
     def.on_event = on_event;
     def.user = game;
@@ -76,11 +118,7 @@ vx_err vx_play_start(vx_play *game, const vx_view_options *options, bool windowe
     unsigned spare_cores = uv_available_parallelism() - 1;
     VX_TRY(vx_pool_create(VX_CLAMP(spare_cores, 1U, MAX_MESHING_THREADS), &game->pool));
     VX_TRY(connect_client(game));
-    game->scene = vx_scene_create(game->client, game->pool, game->ui.paint.font);
-    game->slots = (vx_slots){.client = game->client,
-                             .ui = &game->ui,
-                             .artwork = vx_scene_artwork(game->scene),
-                             .drop_key = options->prefs.keys[VX_ACTION_DROP]};
+    create_scene(game);
     vx_audio_def audio = {.client = game->client,
                           .play = windowed && options->prefs.sound,
                           .record_path = options->record_audio};
@@ -251,7 +289,7 @@ void vx_play_draw(vx_play *game) {
     vx_canvas *canvas = &game->canvas;
     vx_paint_begin(&game->ui.paint, canvas, false);
     game->ui.caret = (vx_rect){0};
-    if (!game->loaded_ms) {
+    if (!game->loaded_ms || vx_client_phase_of(game->client) == VX_CLIENT_LOGGING_IN) {
         vx_hud_draw_loading(game);
         return;
     }

@@ -42,10 +42,14 @@ bool vx_portal_holds(const vx_portal *portal, vx_pos centre, vx_pos point) {
 static const vx_property properties[] = {
     VX_PROPERTY(vx_portal, size, "size", VEC3, VX_SAVED | VX_REPLICATED, .max = VX_MAX_PORTAL_SIZE,
                 .help = "Metres along x, y and z, centred on the actor"),
-    VX_PROPERTY(vx_portal, world, "world", TEXT, VX_SAVED | VX_REPLICATED,
-                .help = "The name of the world that it leads to. Empty leads nowhere"),
+    VX_PROPERTY(
+        vx_portal, world, "world", TEXT, VX_SAVED | VX_REPLICATED,
+        .help =
+            "The name of the world that it leads to. Empty leads nowhere, unless `server` is set"),
     VX_PROPERTY(vx_portal, place, "place", TEXT, VX_SAVED,
                 .help = "Where players arrive: `spawn` or `X,Y,Z`. Empty is where they last stood"),
+    VX_PROPERTY(vx_portal, server, "server", TEXT, VX_SAVED | VX_REPLICATED,
+                .help = "Another server of the cluster, or a group. `world` is then one of its"),
 };
 
 const vx_component_type vx_portal_type = {

@@ -1,4 +1,5 @@
-/* A box around its actor that leads to another world. The host moves those who enter it. */
+/* A box around its actor that leads to another world or server. The host moves those who enter it.
+ */
 #pragma once
 
 #include "world/level/builtin.h"
@@ -13,6 +14,7 @@ typedef struct vx_portal {
     vx_vec3 size;
     char world[33];
     char place[96];
+    char server[33];
 
     /* What `place` says. */
     enum { VX_PORTAL_TO_LAST_PLACE, VX_PORTAL_TO_SPAWN, VX_PORTAL_TO_POSITION } leads;

@@ -4,6 +4,7 @@
 #include "client/digging.h"
 #include "client/faces.h"
 #include "client/items.h"
+#include "client/transfers.h"
 #include "client/ui.h"
 #include "client/worlds.h"
 #include "core/text.h"
@@ -96,7 +97,7 @@ static void look_around(const fuzz_visitor *visitor) {
     for (const vx_client_block_text *face; (face = vx_client_next_block_text(client, &cursor));)
         VX_ASSERT(is_text(face->text) &&
                   vx_client_find_block_text(client, face->at, face->side) == face);
-    VX_ASSERT(is_text(vx_client_world_name(client)));
+    VX_ASSERT(is_text(vx_client_world_name(client)) && is_text(vx_client_server_name(client)));
     look_at_ui(client);
     look_at_items(client);
     VX_ASSERT(vx_client_idle_ms(client, visitor->now_ms) <= VX_STEP_MS);
@@ -131,6 +132,14 @@ static void run_visit(vx_bytes input) {
 static void sow_visit(void) {
     vx_writer seed = {0};
     fuzz_overhear_visit(VX_FROM_SERVER, false, &seed);
+    vx_writer packet = {0};
+    vx_write_member(&packet, &(vx_member_packet){"lobby"});
+    fuzz_write_packet(&seed, vx_writer_bytes(&packet));
+    packet.size = 0;
+    vx_write_transfer(&packet,
+                      &(vx_transfer_packet){1, "red", "[::1]:1", {(uint8_t[32]){7}, VX_KEY_SIZE}});
+    fuzz_write_packet(&seed, vx_writer_bytes(&packet));
+    vx_writer_free(&packet);
     fuzz_write_move(&seed, VX_PACKET_GOODBYE, vx_text_bytes("\6kicked\3bye"));
     fuzz_seed_written(&seed);
 }

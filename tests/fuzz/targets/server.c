@@ -126,6 +126,8 @@ static void sow_player(void) {
     sow_packet(&seed, &packet);
     vx_write_close_form(&packet, &(vx_close_form_packet){3});
     sow_packet(&seed, &packet);
+    vx_write_stay(&packet, &(vx_stay_packet){1, "it is full"});
+    sow_packet(&seed, &packet);
     fuzz_seed_written(&seed);
 
     vx_write_say(&packet, &(vx_say_packet){"h\xc3\xa9llo"});

@@ -45,14 +45,19 @@ vx_mixer *vx_mixer_create(vx_mixer_host host) {
     return mixer;
 }
 
+static void forget_clips(vx_mixer *mixer) {
+    VX_MAP_EACH (entry, &mixer->clips)
+        vx_audio_clip_release(entry->value);
+    vx_map_free(&mixer->clips);
+    mixer->clips = (vx_map){0};
+}
+
 void vx_mixer_destroy(vx_mixer *mixer) {
     if (!mixer)
         return;
     for (size_t i = 0; i < mixer->count; i++)
         vx_audio_clip_release(mixer->voices[i].clip);
-    VX_MAP_EACH (entry, &mixer->clips)
-        vx_audio_clip_release(entry->value);
-    vx_map_free(&mixer->clips);
+    forget_clips(mixer);
     free(mixer);
 }
 
@@ -183,6 +188,13 @@ static void renew_clip(vx_mixer *mixer, const char *id) {
     }
 }
 
+/* Another server's sounds may have the same identifiers. */
+static void end_visit(vx_mixer *mixer) {
+    for (size_t i = 0; i < mixer->count; i++)
+        fade_out(&mixer->voices[i]);
+    forget_clips(mixer);
+}
+
 void vx_mixer_event(vx_mixer *mixer, const vx_client_event *event) {
     if (event->kind == VX_EVENT_SOUND)
         play(mixer, event);
@@ -191,9 +203,8 @@ void vx_mixer_event(vx_mixer *mixer, const vx_client_event *event) {
     else if (event->kind == VX_EVENT_CONTENT &&
              (event->content == VX_CONTENT_SOUND || event->content == VX_CONTENT_OGG_SOUND))
         renew_clip(mixer, event->name);
-    else if (event->kind == VX_EVENT_CLOSED)
-        for (size_t i = 0; i < mixer->count; i++)
-            fade_out(&mixer->voices[i]);
+    else if (event->kind == VX_EVENT_CLOSED || event->kind == VX_EVENT_TRANSFERRED)
+        end_visit(mixer);
 }
 
 /* ---- Mixing ---- */

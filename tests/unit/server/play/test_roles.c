@@ -46,22 +46,27 @@ TEST(roles_inherit_and_outlive_a_restart) {
     test_guest *ada = guest_login(stage, NULL, "Ada");
     vx_keypair keys = ada->keys;
     OPERATOR("role create Referee builder", "",
-             "referee: inspect, edit, levels, claim, server.travel\n");
-    OPERATOR("role grant referee GAME", "", "levels, claim, server.travel, game\n");
-    OPERATOR("role revoke builder levels", "", "builder: inspect, edit, claim, server.travel\n");
-    OPERATOR("role revoke referee edit", "", "referee: inspect, claim, server.travel, game\n");
+             "referee: inspect, edit, levels, claim, server.travel, server.transfer\n");
+    OPERATOR("role grant referee GAME", "",
+             "levels, claim, server.travel, server.transfer, game\n");
+    OPERATOR("role revoke builder levels", "",
+             "builder: inspect, edit, claim, server.travel, server.transfer\n");
+    OPERATOR("role revoke referee edit", "",
+             "referee: inspect, claim, server.travel, server.transfer, game\n");
     stage_restart(stage);
     OPERATOR("role assign aDA referee", "", "Ada now has the role referee");
     stage_restart(stage);
     OPERATOR("role of ada", "",
-             "Ada has the role referee\npermissions: inspect, claim, server.travel, game\n");
+             "Ada has the role referee\npermissions: inspect, claim, server.travel, "
+             "server.transfer, game\n");
     OPERATOR("role show referee", "", "granted: game\nrevoked: edit\nmembers: Ada\n");
     ada = guest_login(stage, &keys, "alias");
     AS(ada, "game pause", "", "");
     stage_expect_log(stage, "alias used /game pause (done)");
     AS(ada, "setblock 0 9 0 stone", "refused", "which the role referee lacks");
     stage_expect_log(stage, "alias used /setblock 0 9 0 stone (refused)");
-    OPERATOR("role reset referee edit", "", "referee: inspect, edit, claim, server.travel, game\n");
+    OPERATOR("role reset referee edit", "",
+             "referee: inspect, edit, claim, server.travel, server.transfer, game\n");
     AS(ada, "setblock 0 9 0 stone", "", "");
     assert_int_equal(stage_block(stage, vx_i3(0, 9, 0)), stage_block_named(stage, "base:stone"));
 
@@ -91,7 +96,7 @@ TEST(a_damaged_role_allows_nothing) {
              "server.items\nadmin: "
              "inspect, edit");
     OPERATOR("role reset builder edit", "",
-             "builder: inspect, edit, levels, claim, server.travel\n");
+             "builder: inspect, edit, levels, claim, server.travel, server.transfer\n");
     stage_close(stage);
 }
 

@@ -46,6 +46,10 @@ vx_floor(tape)
 vx_floor(stats)
 vx_floor(remote)
 vx_floor(snapshots)
+vx_floor(database LIBRARIES ${CMAKE_DL_LIBS})
+# Only its header: the library is loaded when a server has a database.
+find_path(LIBPQ_INCLUDE_DIR libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
+target_include_directories(vx_server_database SYSTEM PUBLIC ${LIBPQ_INCLUDE_DIR})
 
 vx_floor(network USES snapshots)
 vx_floor(accounts USES settings tape)
@@ -57,9 +61,18 @@ vx_floor(backup USES accounts)
 vx_floor(worlds USES game)
 vx_floor(ui USES game)
 
+vx_floor(cluster USES worlds database)
+set(cluster ${CMAKE_CURRENT_SOURCE_DIR}/cluster)
+file(GLOB schema_files CONFIGURE_DEPENDS ${cluster}/schema/*.sql)
+set(schema ${CMAKE_CURRENT_BINARY_DIR}/cluster_schema.c)
+add_custom_command(OUTPUT ${schema} DEPENDS ${schema_files} ${cluster}/embed_schema.cmake
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${cluster}/schema -DOUTPUT=${schema}
+                           -P ${cluster}/embed_schema.cmake)
+target_sources(vx_server_cluster PRIVATE ${schema})
+
 vx_floor(replication USES ui worlds network)
 vx_floor(editor USES worlds)
-vx_floor(command USES worlds)
+vx_floor(command USES cluster)
 
 vx_floor(sessions USES replication command)
 

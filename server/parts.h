@@ -24,6 +24,7 @@ typedef struct vx_server {
     struct vx_accounts *accounts;
     struct vx_network *network;
     vx_worlds *worlds;
+    struct vx_cluster *cluster; /* NULL on a lone server */
     struct vx_portals *portals;
     struct vx_ui *ui;
     struct vx_replication *replication;

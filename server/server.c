@@ -1,6 +1,7 @@
 /* The step. startup.c builds the parts. */
 #include "server/server.h"
 #include "server/admin/digest.h"
+#include "server/cluster/lifecycle.h"
 #include "server/editor/editor.h"
 #include "server/game/arrival.h"
 #include "server/game/step.h"
@@ -16,6 +17,7 @@
 
 static void take_input(vx_server *server) {
     vx_scripts_begin_step(server->scripts);
+    vx_cluster_step(server->cluster);
     vx_sessions_step(server->sessions);
     vx_portals_step(server->portals);
     vx_travel_step(server->worlds);
@@ -35,6 +37,7 @@ static void simulate(vx_server *server) {
 static void store(vx_server *server) {
     vx_tape_finish_tasks(server->tape, server->pool);
     vx_games_store_step(&server->worlds->common);
+    vx_cluster_send(server->cluster);
     vx_sessions_report_saved(server->sessions);
     vx_digest_step(server->digest);
 }
@@ -93,5 +96,6 @@ uint64_t vx_server_advance(vx_server *server, vx_time now) {
 
 bool vx_server_is_idle(const vx_server *server) {
     return !vx_sessions_count(server->sessions) && vx_editor_is_idle(server->editor) &&
-           !vx_pool_unfinished(server->pool) && vx_worlds_are_idle(server->worlds);
+           !vx_pool_unfinished(server->pool) && vx_worlds_are_idle(server->worlds) &&
+           vx_cluster_is_idle(server->cluster);
 }

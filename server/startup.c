@@ -5,6 +5,7 @@
 #include "server/admin/digest.h"
 #include "server/admin/recording.h"
 #include "server/assets/mod_settings.h"
+#include "server/cluster/lifecycle.h"
 #include "server/editor/editor.h"
 #include "server/game/lifecycle.h"
 #include "server/game/opening.h"
@@ -24,6 +25,18 @@ static void tell(void *sessions, const vx_avatar *avatar, const char *text) {
     vx_sessions_tell(sessions, avatar, text);
 }
 
+/* Each calls vx_cluster_add_part(). Their hooks run in this order. */
+static void create_cluster_parts(vx_server *server) {
+    (void)server;
+    /* Accounts. */
+
+    /* Presence and belongings. */
+
+    /* Transfers. */
+
+    /* Chat and mods. */
+}
+
 /* Joins the parts, none of which has done anything yet. */
 static void create_parts(vx_server *server, const vx_server_def *def) {
     server->stats = VX_NEW(vx_stats);
@@ -39,6 +52,7 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
                                       .stats = server->stats,
                                       .assets = server->assets,
                                       .accounts = server->accounts});
+    server->cluster = vx_cluster_create(worlds);
     server->network = vx_network_create(
         &(vx_network_def){def->transport, &server->keys, server->team,
                           vx_tape_replays(server->tape), def->wake, def->source.host});
@@ -46,18 +60,20 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->replication =
         NEW_PART(vx_replication, .worlds = worlds, .ui = server->ui, .network = server->network);
     server->editor = NEW_PART(vx_editor, .worlds = worlds);
-    server->commands = NEW_PART(vx_commands, .worlds = worlds);
+    server->commands = NEW_PART(vx_commands, .worlds = worlds, .cluster = server->cluster);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
         server->network, &server->keys, worlds, server->replication, server->commands});
     server->portals = vx_portals_create(worlds, tell, server->sessions);
-    server->scripts =
-        NEW_PART(vx_scripts, .worlds = worlds, .ui = server->ui, .editor = server->editor,
-                 .commands = server->commands, .sessions = server->sessions);
+    server->scripts = NEW_PART(vx_scripts, .worlds = worlds, .ui = server->ui,
+                               .editor = server->editor, .commands = server->commands,
+                               .sessions = server->sessions, .cluster = server->cluster);
     server->modules = NEW_PART(vx_modules, .worlds = worlds);
     server->digest = NEW_PART(vx_digest, .worlds = worlds, .sessions = server->sessions);
     server->built_ins = vx_built_ins_add(
         server->commands, &(vx_command_parts){server->editor, server->replication, server->sessions,
                                               server->scripts, server->modules});
+    if (server->cluster)
+        create_cluster_parts(server);
 }
 
 static vx_err open_world(vx_server *server, const vx_server_def *def) {
@@ -84,6 +100,9 @@ static vx_err load_parts(vx_server *server, const vx_server_def *def) {
     VX_TRY(load_key(server, def->dirs->user));
     VX_TRY(vx_accounts_load(server->accounts, worlds->common.save));
     VX_TRY(vx_worlds_load(worlds));
+    VX_TRY(vx_cluster_load(
+        server->cluster, &(vx_cluster_def){def->dirs->user, &server->keys.public_key,
+                                           def->transport->address, def->wake, def->source.host}));
     VX_TRY(vx_editor_load(server->editor));
     VX_TRY(vx_modules_start(server->modules));
     VX_TRY(vx_game_load_classes(worlds->main));
@@ -108,12 +127,14 @@ static vx_err start_tape(vx_server *server, const vx_server_def *def) {
 }
 
 static vx_err take_down(vx_server *server, bool save) {
+    vx_cluster_destroy_parts(server->cluster);
     vx_sessions_destroy(server->sessions);
     vx_network_destroy(server->network);
     vx_editor_free(server->editor);
     vx_modules_free(server->modules);
     vx_replication_free(server->replication);
     const vx_err err = vx_worlds_destroy(server->worlds, save);
+    vx_cluster_destroy(server->cluster);
     vx_portals_destroy(server->portals);
     vx_ui_destroy(server->ui);
     vx_commands_free(server->commands);
@@ -168,7 +189,9 @@ vx_err vx_server_stop(vx_server *server, const char *reason) {
     vx_scripts_announce_leaves(server->scripts);
     vx_worlds_end_play(server->worlds);
     vx_scripts_stop(server->scripts);
+    vx_cluster_stop(server->cluster);
     (void)vx_worlds_save_now(server->worlds); /* closing tries once more, and reports a failure */
+    vx_cluster_send(server->cluster);
     vx_sessions_report_saved(server->sessions);
     vx_sessions_stop(server->sessions, reason);
     return take_down(server, true);

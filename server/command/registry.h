@@ -21,9 +21,10 @@ typedef struct vx_call_budget {
     size_t spent;
 } vx_call_budget;
 
-/* All zeroes but for `worlds` at the start. */
+/* All zeroes but for the first two at the start. */
 typedef struct vx_commands {
     vx_worlds *worlds;
+    struct vx_cluster *cluster;       /* NULL on a lone server */
     VX_ARRAY(const vx_command *) all; /* in the order of the help */
     vx_call_budget operator_budget, players_budget;
     uint64_t calls_recorded;

@@ -161,6 +161,10 @@ void vx_saving_step(vx_common *common) {
     watch_disk(common);
 }
 
+void vx_saving_hurry(vx_common *common) {
+    common->saving.committed_at_ms = vx_common_ms(common) - (uint64_t)*common->settings->commit_ms;
+}
+
 vx_err vx_saving_finish(vx_common *common) {
     common->saving.saves_begun = common->saving.saves_committed; /* one under way starts anew */
     vx_saving_ask(common);

@@ -8,6 +8,8 @@ void vx_saving_start_clock(vx_save *save);
 
 /* At the step's end, after the loader has seen its changes. */
 void vx_saving_step(vx_common *common);
+/* Has this step end with a commit, however recent the latest is. */
+void vx_saving_hurry(vx_common *common);
 /* Blocks until everything is durable. For shutdown. */
 vx_err vx_saving_finish(vx_common *common);
 

@@ -11,6 +11,7 @@
 #include "proto/item_packets.h"
 #include "proto/packets.h"
 #include "proto/transport.h"
+#include "server/settings/cluster_settings.h"
 #include "server/settings/module_names.h"
 #include "world/storage/world_list.h"
 
@@ -153,6 +154,21 @@ const vx_setting vx_server_settings[] = {
      .help = "Days to keep the audit log of admins' actions. 0 keeps it for ever"},
     {"storage.max_recording_mib", INT(1, 1048576), .initial = "4096",
      .help = "Size at which a recording made with --record ends, not counting its backup"},
+
+    {"cluster.database", .type = VX_SETTING_STRING, .initial = "", .prose = true,
+     .help = "The PostgreSQL database that this server shares with others, as a libpq connection "
+             "string. Empty for a lone server"},
+    {"cluster.password_file", .type = VX_SETTING_STRING, .initial = "",
+     .help = "File with the database's password. A relative path starts at the user directory"},
+    {"cluster.name", .type = VX_SETTING_STRING, .initial = "", .check = vx_cluster_name_check,
+     .help = "This server's own name in the cluster"},
+    {"cluster.address", .type = VX_SETTING_STRING, .initial = "", .check = vx_cluster_address_check,
+     .help = "HOST or HOST:PORT at which players reach this server. Empty means where it listens"},
+    {"cluster.group", .type = VX_SETTING_STRING, .initial = "", .check = vx_cluster_name_check,
+     .help = "A group of like servers. A player who is sent to it goes to the least full"},
+    {"cluster.inventory_group", .type = VX_SETTING_STRING, .initial = "main",
+     .check = vx_cluster_name_check,
+     .help = "Servers with the same value share players' belongings. With own, they stay here"},
 
     {"metrics.enabled", .type = VX_SETTING_BOOL, .initial = "false", .live = true,
      .help = "Whether to serve /metrics and /healthz over HTTP"},

@@ -29,6 +29,7 @@ typedef enum vx_fact {
     VX_FACT_INVITE,
     VX_FACT_HASH,
     VX_FACT_WORLD_FILE,
+    VX_FACT_DATABASE,
 
     /* For vx_tape_observe(). */
     VX_VALUE_SEED = 32,
@@ -48,6 +49,7 @@ typedef enum vx_fact {
     VX_VALUE_BUDGET_LEFT,
     VX_VALUE_WORLD_JOB,
     VX_VALUE_CLIENT_MOVING,
+    VX_VALUE_CLUSTER_RUN,
 
     VX_FACT_KINDS
 } vx_fact;

@@ -1,5 +1,6 @@
 import pytest
 
+from cluster import Cluster, Postgres
 from faulty_disk import build_library
 from harness import Lab
 
@@ -23,6 +24,20 @@ def lab(tmp_path):
 def daemon(lab):
     """A daemon on a new flat world."""
     return lab.daemon()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    made = Postgres()
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def cluster(postgres, lab):
+    """An empty database, and a way to start its members."""
+    yield Cluster(postgres, lab)
+    postgres.start()
 
 
 @pytest.fixture(scope="session")

@@ -96,6 +96,13 @@ static const struct {
     {VX_TABLE_WORLD_DATA, "u32 world number, u8 table number, the key",
      "A record of `meta`, `recipes`, `regions`, `chunks`, `journal`, `actors`, `areas` or "
      "`block_data`, for every world but number 0"},
+    {VX_TABLE_CLUSTER, "`s`",
+     "varints: the latest operation posted, the latest applied and its run, the database's "
+     "generation and count of accepted restores, and the restores that are not accepted and not "
+     "yet told to the database (1 this server, 2 the database)"},
+    {VX_TABLE_CLUSTER, "`o`, u64 number",
+     "An operation in the [outbox](../internals/cluster.md#the-outbox): varint run, string kind, "
+     "blob of parameters"},
 };
 
 void vx_doc_records(vx_writer *out) {

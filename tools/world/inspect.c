@@ -11,6 +11,7 @@
 #include "server/accounts/parked.h"
 #include "server/accounts/players.h"
 #include "server/accounts/role_records.h"
+#include "server/cluster/records.h"
 #include "server/game/areas.h"
 #include "server/game/mod_data.h"
 #include "world/block_data/inventories.h"
@@ -224,6 +225,7 @@ static const struct {
     [VX_TABLE_WORLDS] = {.with_others = check_world},
     [VX_TABLE_PARKED] = {.with_others = check_parked},
     [VX_TABLE_WORLD_DATA] = {.alone = check_stray},
+    [VX_TABLE_CLUSTER] = {.alone = vx_cluster_record_check},
 };
 
 /* Whether it is the world that is at fault, and not the disk or this release. */
@@ -363,9 +365,9 @@ static void begin_world(inspector *self, uint32_t number) {
         note_world(self, number, "it has records, but is not in the list of worlds");
 }
 
-/* The worlds come one after the other, since `world_data` is the last table. */
+/* The worlds come one after the other, since no table after `world_data` is a world's. */
 static vx_err turn_to_world(inspector *self, uint32_t number) {
-    _Static_assert(VX_TABLE_WORLD_DATA == VX_TABLE_COUNT - 1, "a later table may be a world's");
+    _Static_assert(VX_TABLE_CLUSTER == VX_TABLE_COUNT - 1, "a later table may be a world's");
     VX_TRY(finish_world(self));
     begin_world(self, number);
     return VX_OK;

@@ -34,7 +34,8 @@ typedef struct vx_snapshot vx_snapshot;
     X(BLOCK_DATA, "block_data", 1) \
     X(WORLDS, "worlds", 1)         \
     X(PARKED, "parked", 1)         \
-    X(WORLD_DATA, "world_data", 1)
+    X(WORLD_DATA, "world_data", 1) \
+    X(CLUSTER, "cluster", 1)
 
 typedef enum vx_table {
 #define VX_TABLE_CODE(code, name, version) VX_TABLE_##code,

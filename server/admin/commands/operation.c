@@ -5,6 +5,7 @@
 #include "server/admin/commands/table.h"
 #include "server/admin/totals.h"
 #include "server/backup/last_backup.h"
+#include "server/cluster/lifecycle.h"
 #include "server/command/rows.h"
 #include "server/game/saving.h"
 #include "server/scripts/scripts.h"
@@ -104,6 +105,18 @@ static void put_network(json_t *status, vx_sessions *sessions) {
     put_count(status, "bytes_received", transport->counts.bytes_received);
 }
 
+static void put_cluster(json_t *status, const vx_cluster *cluster) {
+    const vx_cluster_figures figures = vx_cluster_figures_of(cluster);
+    put_text(status, "cluster", vx_cluster_state_name(cluster));
+    put_text(status, "cluster_name", cluster->self.name);
+    if (!vx_cluster_is_up(cluster))
+        put_text(status, "cluster_error", cluster->problem);
+    if (cluster->restores)
+        put_text(status, "cluster_restored", vx_cluster_restore_text(cluster->restores));
+    put_count(status, "cluster_members_up", figures.members_up);
+    put_count(status, "cluster_outbox", figures.outbox);
+}
+
 vx_err vx_command_status(vx_call *call, vx_sessions *sessions, vx_scripts *scripts) {
     json_t *status = json_object();
     put_game(status, call->game);
@@ -111,6 +124,8 @@ vx_err vx_command_status(vx_call *call, vx_sessions *sessions, vx_scripts *scrip
     put_health(status, call->game);
     put_throttled(status, scripts);
     put_network(status, sessions);
+    if (call->commands->cluster)
+        put_cluster(status, call->commands->cluster);
     size_t resident;
     if (uv_resident_set_memory(&resident) == 0)
         put_count(status, "memory_bytes", resident);

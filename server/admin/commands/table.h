@@ -135,6 +135,13 @@
       "", "`name`, `file`, `records`") \
     X(world_import, GAME, "world import", "operator", "FILE NAME", "Make a world from an exported file", \
       "", "As one of `world list`") \
+    GROUP("Cluster") \
+    X(cluster_list, GAME, "cluster list", "watch", "", "List the servers of the cluster", \
+      "See [cluster.md](../operating/cluster.md).", "A list of `name`, `up`, `players`, `places`, `draining`, `address`, `group`, `inventory_group`, `version`, `key`") \
+    X(cluster_accept, GAME, "cluster accept", "operator", "", "Hand over belongings again after this server or the database was restored", \
+      "See [cluster.md](../operating/cluster.md#restoring-a-backup).", "`server`, `database`: which was accepted") \
+    X(cluster_forget, GAME, "cluster forget", "operator", "SERVER", "Remove a stopped server from the cluster, and free its name", \
+      "", "`name`") \
     GROUP("Portals") \
     X(portal_create, GAME, "portal create", "edit", "X1 Y1 Z1 X2 Y2 Z2 WORLD [PLACE...]", "Make a box lead to a world: to where players last stood, to its spawn, or to X Y Z", \
       "`PLACE` is `spawn` or `X Y Z`. The air in the box starts to glow. See [worlds.md](../operating/worlds.md#portals).", "As one of `portal list`") \

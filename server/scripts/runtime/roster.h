@@ -85,6 +85,7 @@ typedef struct vx_scripts {
     vx_commands *commands;
     vx_sessions *sessions;
     vx_ui *ui;
+    struct vx_cluster *cluster; /* NULL on a lone server */
 
     vx_subscriber subscriber;
     VX_ARRAY(vx_scripted_mod) mods;

@@ -13,6 +13,7 @@
 #include "server/parts.h"
 #include "server/scripts/scripts.h"
 #include "server/server.h"
+#include "server/sessions/moderation.h"
 #include "server/sessions/sessions.h"
 #include "server/worlds/lifecycle.h"
 #include "server/worlds/portals.h"
@@ -27,8 +28,9 @@ static void tell(void *sessions, const vx_avatar *avatar, const char *text) {
 
 /* Each calls vx_cluster_add_part(). Their hooks run in this order. */
 static void create_cluster_parts(vx_server *server) {
-    (void)server;
     /* Accounts. */
+    const vx_account_effects effects = vx_sessions_account_effects(server->sessions);
+    vx_shared_accounts_add(server->cluster, &effects);
 
     /* Presence and belongings. */
 
@@ -99,6 +101,8 @@ static vx_err load_parts(vx_server *server, const vx_server_def *def) {
     VX_TRY(vx_recording_begin(server->recording, vx_common_store(&worlds->common)));
     VX_TRY(load_key(server, def->dirs->user));
     VX_TRY(vx_accounts_load(server->accounts, worlds->common.save));
+    if (!server->cluster)
+        vx_shared_accounts_note_alone(server->accounts->store);
     VX_TRY(vx_worlds_load(worlds));
     VX_TRY(vx_cluster_load(
         server->cluster, &(vx_cluster_def){def->dirs->user, &server->keys.public_key,

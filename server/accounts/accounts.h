@@ -16,6 +16,10 @@ typedef struct vx_accounts {
     const vx_time *now;
     bool players_are_admins;
 
+    /* May be NULL. Hears of each entry that this server adds to the audit log. */
+    void (*on_audit)(void *listener, const vx_record *entry);
+    void *listener;
+
     vx_store *store;
     vx_save_settings *header; /* of the store: the next player number, and the trusted date */
 

@@ -79,20 +79,35 @@ size_t vx_admission_places(const vx_accounts *accounts, uint32_t player_number) 
     return (size_t)(*settings->max_players + (staff ? *settings->reserved_places : 0));
 }
 
-void vx_admission_use_invite(vx_accounts *accounts, const vx_identity *who, const char *code) {
-    const vx_listing *invite = invite_of(accounts, code);
-    if (!invite || !needs_invite(accounts, who))
-        return;
+const vx_listing *vx_admission_needed_invite(const vx_accounts *accounts, const vx_identity *who,
+                                             const char *code) {
+    return needs_invite(accounts, who) ? invite_of(accounts, code) : NULL;
+}
+
+vx_listing vx_admission_pass(const vx_accounts *accounts, const vx_identity *who,
+                             const vx_listing *invite) {
     vx_listing pass = *invite;
-    char *action = vx_format("joined with the invite %s", invite->name);
-    vx_list_remove(&accounts->lists, VX_INVITES, pass.target);
     vx_public_key_text(&who->key, pass.target);
     vx_text_copy(pass.name, sizeof pass.name, who->name);
     pass.since_ms = vx_accounts_latest_date(accounts);
     pass.until_ms = 0;
-    (void)vx_list_put(&accounts->lists, VX_ALLOWED,
-                      &pass); /* the check has seen that there is room */
-    vx_log_info("%s %s", who->name, action);
-    vx_audit_write(accounts, who->name, action, "done");
+    return pass;
+}
+
+void vx_admission_note_invited(vx_accounts *accounts, const char *name, const char *invite_id) {
+    char *action = vx_format("joined with the invite %s", invite_id);
+    vx_log_info("%s %s", name, action);
+    vx_audit_write(accounts, name, action, "done");
     free(action);
+}
+
+void vx_admission_use_invite(vx_accounts *accounts, const vx_identity *who, const char *code) {
+    const vx_listing *invite = vx_admission_needed_invite(accounts, who, code);
+    if (!invite)
+        return;
+    const vx_listing pass = vx_admission_pass(accounts, who, invite);
+    vx_admission_note_invited(accounts, who->name, invite->name);
+    vx_list_remove(&accounts->lists, VX_INVITES, invite->target);
+    /* The check has seen that there is room. */
+    (void)vx_list_put(&accounts->lists, VX_ALLOWED, &pass);
 }

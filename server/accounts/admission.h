@@ -12,6 +12,13 @@ vx_err vx_admission_check(const vx_accounts *accounts, const vx_identity *who, c
                           const char **cause);
 /* How many players may be online, this one included. */
 size_t vx_admission_places(const vx_accounts *accounts, uint32_t player_number);
+/* The invite that the login would use up, or NULL. */
+const vx_listing *vx_admission_needed_invite(const vx_accounts *accounts, const vx_identity *who,
+                                             const char *code);
+/* The allow list's entry that the invite turns into. */
+vx_listing vx_admission_pass(const vx_accounts *accounts, const vx_identity *who,
+                             const vx_listing *invite);
+void vx_admission_note_invited(vx_accounts *accounts, const char *name, const char *invite_id);
 /* Call it once the login has passed every check. Uses up the invite, if it was needed. */
 void vx_admission_use_invite(vx_accounts *accounts, const vx_identity *who, const char *code);
 

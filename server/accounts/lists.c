@@ -20,27 +20,36 @@ static void remember(vx_lists *lists, vx_list list, const vx_listing *listing) {
     free(vx_map_put(&lists->by_target[list], key, vx_copy(listing, sizeof *listing)));
 }
 
-static void write_record(vx_store *store, vx_writer *record, vx_list list,
-                         const vx_listing *listing) {
-    char key[1 + VX_TARGET_SIZE];
+void vx_listing_encode(vx_writer *record, const vx_listing *listing) {
     vx_write_string(record, listing->name);
     vx_write_string(record, listing->by);
     vx_write_string(record, listing->reason);
     vx_write_svarint(record, listing->since_ms);
     vx_write_svarint(record, listing->until_ms);
+}
+
+static void write_record(vx_store *store, vx_writer *record, vx_list list,
+                         const vx_listing *listing) {
+    char key[1 + VX_TARGET_SIZE];
+    vx_listing_encode(record, listing);
     vx_store_put(store, VX_TABLE_ACCESS, record_key(list, listing->target, key),
                  vx_writer_bytes(record));
 }
 
-static void save(vx_lists *lists, vx_list list, const vx_listing *listing) {
+static void keep(vx_lists *lists, vx_list list, const vx_listing *listing) {
     lists->scratch.size = 0;
     write_record(lists->store, &lists->scratch, list, listing);
     remember(lists, list, listing);
 }
 
-static vx_err decode(const vx_record *record, vx_listing *listing) {
-    VX_TRY(record->damage);
-    vx_reader reader = vx_reader_of(record->value);
+static void save(vx_lists *lists, vx_list list, const vx_listing *listing) {
+    keep(lists, list, listing);
+    if (lists->on_change)
+        lists->on_change(lists->listener, list, listing->target, listing);
+}
+
+vx_err vx_listing_decode(vx_bytes value, vx_listing *listing) {
+    vx_reader reader = vx_reader_of(value);
     vx_listing read = *listing;
     vx_read_string(&reader, read.name, sizeof read.name);
     vx_read_string(&reader, read.by, sizeof read.by);
@@ -52,12 +61,21 @@ static vx_err decode(const vx_record *record, vx_listing *listing) {
     return VX_OK;
 }
 
+static vx_err decode(const vx_record *record, vx_listing *listing) {
+    VX_TRY(record->damage);
+    return vx_listing_decode(record->value, listing);
+}
+
+bool vx_listing_target_is_valid(const char *target) {
+    const size_t length = strspn(target, VX_NAME_LETTERS ".:/");
+    return length > 0 && length < VX_TARGET_SIZE && !target[length];
+}
+
 vx_err vx_listing_record_check(const vx_record *record) {
     return decode(record, &(vx_listing){0});
 }
 
-/* Gives the entry as it stands if its value is damaged. False if the key means nothing. */
-static bool read_key(vx_bytes key, vx_list *list, vx_listing *listing) {
+bool vx_listing_read_key(vx_bytes key, vx_list *list, vx_listing *listing) {
     const char *letter = memchr(letters, key.data[0], sizeof letters);
     *listing = (vx_listing){.reason = "its record is damaged"};
     if (letter)
@@ -65,7 +83,7 @@ static bool read_key(vx_bytes key, vx_list *list, vx_listing *listing) {
     if (!letter || key.size > sizeof listing->target)
         return false;
     memcpy(listing->target, key.data + 1, key.size - 1);
-    return key.size > 1 && strspn(listing->target, VX_NAME_LETTERS ".:/") == key.size - 1;
+    return strlen(listing->target) == key.size - 1 && vx_listing_target_is_valid(listing->target);
 }
 
 static bool is_restriction(vx_list list) {
@@ -77,15 +95,16 @@ char *vx_listing_record_name(vx_bytes key) {
                                                      "invite"};
     vx_list list;
     vx_listing listing;
-    return read_key(key, &list, &listing) ? vx_format("the %s %s", kinds[list], listing.target)
-                                          : NULL;
+    return vx_listing_read_key(key, &list, &listing)
+               ? vx_format("the %s %s", kinds[list], listing.target)
+               : NULL;
 }
 
 /* The entry that replaces an unreadable record; false if there is none. A damaged ban or mute stays
  * in force, and applies to everyone if its key is lost too. */
 static bool stand_in(vx_bytes key, vx_list *list, vx_listing *listing) {
     *list = VX_BANS;
-    if (!key.size || !read_key(key, list, listing))
+    if (!key.size || !vx_listing_read_key(key, list, listing))
         *listing = (vx_listing){.target = VX_EVERYONE,
                                 .reason = "a record is damaged, and nobody knows whom it named"};
     return is_restriction(*list);
@@ -107,7 +126,7 @@ static vx_err read_record(void *user, const vx_record *record) {
     vx_store *store = lists->store;
     vx_list list;
     vx_listing listing;
-    const bool named = read_key(record->key, &list, &listing);
+    const bool named = vx_listing_read_key(record->key, &list, &listing);
     if (!decode(record, &listing)) {
         if (named)
             remember(lists, list, &listing);
@@ -181,7 +200,7 @@ static void erase_odd_keys(vx_store *store, vx_writer *keys) {
     vx_writer_free(keys);
 }
 
-bool vx_list_remove(vx_lists *lists, vx_list list, const char *target) {
+static bool erase(vx_lists *lists, vx_list list, const char *target) {
     vx_listing *listing = vx_map_remove(&lists->by_target[list], vx_key_string(target));
     if (!listing)
         return false;
@@ -192,6 +211,22 @@ bool vx_list_remove(vx_lists *lists, vx_list list, const char *target) {
     const bool was_in_force = in_force(lists, listing);
     free(listing);
     return was_in_force;
+}
+
+bool vx_list_remove(vx_lists *lists, vx_list list, const char *target) {
+    char copy[VX_TARGET_SIZE]; /* `target` may be the entry's own */
+    vx_text_copy(copy, sizeof copy, target);
+    const bool was_in_force = erase(lists, list, copy);
+    if (was_in_force && lists->on_change)
+        lists->on_change(lists->listener, list, copy, NULL);
+    return was_in_force;
+}
+
+void vx_list_adopt(vx_lists *lists, vx_list list, const char *target, const vx_listing *listing) {
+    if (listing)
+        keep(lists, list, listing);
+    else
+        erase(lists, list, target);
 }
 
 void vx_list_prune_target(vx_lists *lists, vx_list list, const char *target) {

@@ -30,6 +30,10 @@ typedef struct vx_lists {
     const vx_world_clock *clock;
     const vx_time *now;
 
+    /* May be NULL. Hears of each change but an expiry. `listing` is NULL for a removal. */
+    void (*on_change)(void *listener, vx_list list, const char *target, const vx_listing *listing);
+    void *listener;
+
     vx_writer scratch;
     vx_map by_target[VX_LIST_COUNT];
     /* The key of each damaged record that names no target, as blobs. */
@@ -37,6 +41,12 @@ typedef struct vx_lists {
 } vx_lists;
 
 vx_err vx_lists_load(vx_lists *lists);
+/* All of an entry but its target. */
+void vx_listing_encode(vx_writer *out, const vx_listing *listing);
+vx_err vx_listing_decode(vx_bytes value, vx_listing *listing);
+bool vx_listing_target_is_valid(const char *target);
+/* Gives the entry as it stands if its value is damaged. False if the key means nothing. */
+bool vx_listing_read_key(vx_bytes key, vx_list *list, vx_listing *listing);
 /* Whether a stored entry can be read. */
 vx_err vx_listing_record_check(const vx_record *record);
 /* A description such as "the ban of ann", to be freed; NULL if the key is invalid. */
@@ -52,6 +62,9 @@ const vx_listing *vx_list_find(const vx_lists *lists, vx_list list, const char *
 vx_err vx_list_put(vx_lists *lists, vx_list list, const vx_listing *listing);
 /* Returns whether an unexpired entry was removed. */
 bool vx_list_remove(vx_lists *lists, vx_list list, const char *target);
+/* For another server's change: puts the entry whatever the list's size, or with NULL removes it,
+ * and tells no listener. */
+void vx_list_adopt(vx_lists *lists, vx_list list, const char *target, const vx_listing *listing);
 /* Removes the target's entry if it has expired, even if the wall clock is wrong. */
 void vx_list_prune_target(vx_lists *lists, vx_list list, const char *target);
 /* Exchanges the entries of two targets, in every list. */

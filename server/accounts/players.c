@@ -172,8 +172,17 @@ void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *p
     vx_store_put(store, VX_TABLE_PLAYERS, key_bytes(key), vx_writer_bytes(record));
 }
 
-void vx_player_erase(vx_accounts *accounts, const vx_public_key *key) {
-    vx_store_delete(accounts->store, VX_TABLE_PLAYERS, key_bytes(key));
+void vx_players_exchange(vx_accounts *accounts, const vx_public_key keys[2],
+                         const vx_player players[2]) {
+    for (int i = 0; i < 2; i++) {
+        const vx_player *player = &players[1 - i];
+        if (player->number)
+            vx_player_put(accounts->store, &keys[i], player, vx_accounts_scratch(accounts));
+        else
+            vx_store_delete(accounts->store, VX_TABLE_PLAYERS, key_bytes(&keys[i]));
+        for (size_t n = 0; n < player->name_count; n++)
+            vx_name_write(accounts, player->names[n], &keys[i]);
+    }
 }
 
 void vx_player_register(vx_accounts *accounts, const vx_public_key *key, vx_player *player,

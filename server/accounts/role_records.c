@@ -22,15 +22,19 @@ static void put_role(vx_store *store, const vx_role *role, vx_writer *value) {
     put(store, &key, value);
 }
 
+void vx_role_encode(vx_writer *value, const vx_role *role) {
+    vx_write_string(value, role->base);
+    vx_write_varint(value, role->overrides.count);
+    VX_EACH (override, &role->overrides) {
+        vx_write_string(value, override->permission);
+        vx_write_bool(value, override->granted);
+    }
+    vx_write_bool(value, role->damaged);
+}
+
 void vx_role_write(vx_store *store, const vx_role *role) {
     vx_writer value = {0};
-    vx_write_string(&value, role->base);
-    vx_write_varint(&value, role->overrides.count);
-    VX_EACH (override, &role->overrides) {
-        vx_write_string(&value, override->permission);
-        vx_write_bool(&value, override->granted);
-    }
-    vx_write_bool(&value, role->damaged);
+    vx_role_encode(&value, role);
     put_role(store, role, &value);
 }
 
@@ -49,9 +53,8 @@ void vx_member_write(vx_store *store, uint32_t player_number, const vx_member *m
     put(store, &key, &value);
 }
 
-static vx_err read_overrides(const vx_record *record, vx_role *role) {
-    VX_TRY(record->damage);
-    vx_reader reader = vx_reader_of(record->value);
+vx_err vx_role_decode(vx_bytes value, vx_role *role) {
+    vx_reader reader = vx_reader_of(value);
     char base[VX_ROLE_NAME_SIZE];
     vx_read_string(&reader, base, sizeof base);
     for (uint64_t left = vx_read_varint(&reader, VX_MAX_ROLE_OVERRIDES); left && !reader.failure;
@@ -84,7 +87,8 @@ static vx_err read_role(vx_roles *roles, vx_reader *key, const vx_record *record
         vx_text_copy(role->name, sizeof role->name, name);
         vx_array_push(&roles->all, role);
     }
-    vx_err err = vx_context(read_overrides(record, role), "the role %s", name);
+    vx_err err = vx_context(record->damage ? record->damage : vx_role_decode(record->value, role),
+                            "the role %s", name);
     if (err) {
         role->damaged = true;
         role->overrides.count = 0;
@@ -127,7 +131,7 @@ vx_err vx_role_record_check(const vx_record *record) {
     return err;
 }
 
-static bool read_role_key(vx_bytes key, char name[VX_ROLE_NAME_SIZE]) {
+bool vx_role_read_key(vx_bytes key, char name[VX_ROLE_NAME_SIZE]) {
     vx_reader reader = vx_reader_of(key);
     const bool is_role = vx_read_u8(&reader) == ROLE_RECORD;
     vx_read_string(&reader, name, VX_ROLE_NAME_SIZE);
@@ -144,7 +148,7 @@ static bool read_member_key(vx_bytes key, uint32_t *number) {
 char *vx_role_record_name(vx_bytes key) {
     char name[VX_ROLE_NAME_SIZE];
     uint32_t number;
-    if (read_role_key(key, name))
+    if (vx_role_read_key(key, name))
         return vx_format("the role %s", name);
     return read_member_key(key, &number) ? vx_format("the role of player %u", number) : NULL;
 }
@@ -168,7 +172,7 @@ static void replace_built_in(vx_store *store) {
 void vx_role_record_replace(vx_store *store, vx_bytes key) {
     vx_role role = {.damaged = true};
     uint32_t number;
-    if (read_role_key(key, role.name))
+    if (vx_role_read_key(key, role.name))
         vx_role_write(store, &role);
     else if (read_member_key(key, &number))
         vx_member_write(store, number, &(vx_member){0});
@@ -186,7 +190,7 @@ typedef struct loading {
 static vx_err read_record(void *user, const vx_record *record) {
     loading *load = user;
     char name[VX_ROLE_NAME_SIZE];
-    const bool is_role = read_role_key(record->key, name);
+    const bool is_role = vx_role_read_key(record->key, name);
     for (vx_rank rank = 0; is_role && rank < VX_RANK_ADMIN; rank++)
         load->stored[rank] |= strcmp(load->roles->all.items[rank]->name, name) == 0;
     if (!read_either(load->roles, record))

@@ -189,13 +189,15 @@ bool vx_role_covers(const vx_roles *roles, const vx_role *upper, const vx_role *
            !exceeds_in_overrides(roles, lower, upper, upper);
 }
 
+const vx_role *vx_role_or_lost(const vx_roles *roles, const char *name) {
+    static const vx_role lost = {.name = "(damaged)", .damaged = true};
+    const vx_role *role = role_named(roles, name);
+    return role ? role : &lost;
+}
+
 const vx_role *vx_role_of_member(const vx_roles *roles, uint32_t player_number) {
     const vx_member *member = vx_map_get(&roles->members, vx_key_number(player_number));
-    if (!member)
-        return roles->all.items[VX_RANK_PLAYER];
-    static const vx_role lost = {.name = "(damaged)", .damaged = true};
-    const vx_role *role = role_named(roles, member->role);
-    return role ? role : &lost;
+    return member ? vx_role_or_lost(roles, member->role) : roles->all.items[VX_RANK_PLAYER];
 }
 
 /* ---- Changes ---- */
@@ -208,13 +210,18 @@ static vx_role *add_role(vx_roles *roles, const char *name, const char *base) {
     return role;
 }
 
-vx_err vx_role_create(vx_roles *roles, const char *name, const vx_role *base) {
+static vx_err check_role_name(const char *name) {
     size_t length = strspn(name, VX_NAME_LETTERS);
-    if (role_named(roles, name))
-        return vx_fail(VX_ERR_EXISTS, "the role %s exists already", name);
     if (name[length] || length == 0 || length >= VX_ROLE_NAME_SIZE)
         return vx_fail(VX_ERR_USAGE, "a role's name is 1 to %d of a-z, 0-9, _ and -",
                        VX_ROLE_NAME_SIZE - 1);
+    return VX_OK;
+}
+
+vx_err vx_role_create(vx_roles *roles, const char *name, const vx_role *base) {
+    if (role_named(roles, name))
+        return vx_fail(VX_ERR_EXISTS, "the role %s exists already", name);
+    VX_TRY(check_role_name(name));
     if (roles->all.count >= VX_MAX_ROLES)
         return vx_fail(VX_ERR_LIMIT, "a world may have %d roles", VX_MAX_ROLES);
     vx_role_write(roles->store, add_role(roles, name, base->name));
@@ -235,14 +242,18 @@ static vx_err check_unused(const vx_roles *roles, const vx_role *role) {
     return VX_OK;
 }
 
-vx_err vx_role_delete(vx_roles *roles, vx_role *role) {
-    VX_TRY(check_unused(roles, role));
+static void erase(vx_roles *roles, vx_role *role) {
     vx_role_erase(roles->store, role);
     size_t place = 0;
     while (roles->all.items[place] != role)
         place++;
     vx_array_swap_remove(&roles->all, place);
     vx_role_free(role);
+}
+
+vx_err vx_role_delete(vx_roles *roles, vx_role *role) {
+    VX_TRY(check_unused(roles, role));
+    erase(roles, role);
     return VX_OK;
 }
 
@@ -270,21 +281,73 @@ vx_err vx_role_set_override(vx_roles *roles, vx_role *role, const char *permissi
     return VX_OK;
 }
 
-vx_err vx_role_assign(vx_roles *roles, const vx_role *role, uint32_t player_number,
-                      const char *player_name) {
-    vx_map *members = &roles->members;
-    free(vx_map_remove(members, vx_key_number(player_number)));
+void vx_role_assign_named(vx_roles *roles, const char *role, uint32_t player_number,
+                          const char *player_name) {
+    free(vx_map_remove(&roles->members, vx_key_number(player_number)));
     vx_member *member = NULL;
-    if (role != roles->all.items[VX_RANK_PLAYER]) {
-        if (members->count >= VX_MAX_MEMBERS)
-            return vx_fail(VX_ERR_LIMIT, "%d players have a role already", VX_MAX_MEMBERS);
+    if (strcmp(role, built_in_roles[VX_RANK_PLAYER]) != 0) {
         member = VX_NEW(vx_member);
         vx_text_copy(member->name, sizeof member->name, player_name);
-        vx_text_copy(member->role, sizeof member->role, role->name);
-        vx_map_put(members, vx_key_number(player_number), member);
+        vx_text_copy(member->role, sizeof member->role, role);
+        vx_map_put(&roles->members, vx_key_number(player_number), member);
     }
     vx_member_write(roles->store, player_number, member);
+}
+
+vx_err vx_role_assign(vx_roles *roles, const vx_role *role, uint32_t player_number,
+                      const char *player_name) {
+    if (role != roles->all.items[VX_RANK_PLAYER] && roles->members.count >= VX_MAX_MEMBERS &&
+        !vx_map_get(&roles->members, vx_key_number(player_number)))
+        return vx_fail(VX_ERR_LIMIT, "%d players have a role already", VX_MAX_MEMBERS);
+    vx_role_assign_named(roles, role->name, player_number, player_name);
     return VX_OK;
+}
+
+vx_err vx_role_move(vx_roles *roles, vx_role *role, const char *name) {
+    VX_TRY(vx_role_create(roles, name, role->built_in ? role : vx_role_or_lost(roles, role->base)));
+    vx_role *moved = roles->all.items[roles->all.count - 1];
+    VX_EACH (override, &role->overrides)
+        vx_array_push(&moved->overrides, *override);
+    role->overrides.count = 0;
+    VX_EACH (other, &roles->all) {
+        const bool follows =
+            *other != moved && !(*other)->built_in && strcmp((*other)->base, role->name) == 0;
+        if (follows)
+            vx_text_copy((*other)->base, sizeof moved->base, name);
+        if (follows || *other == moved || *other == role)
+            vx_role_write(roles->store, *other);
+    }
+    VX_MAP_EACH (entry, &roles->members) {
+        vx_member *member = entry->value;
+        if (strcmp(member->role, role->name) != 0)
+            continue;
+        vx_text_copy(member->role, sizeof member->role, name);
+        vx_member_write(roles->store, (uint32_t)entry->key.low, member);
+    }
+    if (!role->built_in)
+        erase(roles, role);
+    return VX_OK;
+}
+
+vx_err vx_role_adopt(vx_roles *roles, const char *name, vx_bytes definition) {
+    VX_TRY(check_role_name(name));
+    vx_role *role = role_named(roles, name);
+    if (role && (is_admin(roles, role) || (role->built_in && !definition.size)))
+        return vx_fail(VX_ERR_REFUSED, "%s is built in", name);
+    if (!definition.size) {
+        if (role)
+            erase(roles, role);
+        return VX_OK;
+    }
+    role = role ? role : add_role(roles, name, "");
+    role->overrides.count = 0;
+    const vx_err err = vx_role_decode(definition, role);
+    if (err) {
+        role->damaged = true;
+        role->overrides.count = 0;
+    }
+    vx_role_write(roles->store, role);
+    return err;
 }
 
 vx_err vx_roles_load(vx_roles *roles, vx_store *store) {

@@ -8,6 +8,8 @@ vx_err vx_roles_load(vx_roles *roles, vx_store *store);
 
 /* Ignores letter case. The error message suggests the most similar name. */
 vx_err vx_role_find(const vx_roles *roles, const char *name, vx_role **role);
+/* For a name that no role has, one that allows nothing. */
+const vx_role *vx_role_or_lost(const vx_roles *roles, const char *name);
 const vx_role *vx_role_of_member(const vx_roles *roles, uint32_t player_number);
 bool vx_role_allows(const vx_roles *roles, const vx_role *role, const char *permission);
 /* Whether an override of `base` on the permission would decide it for `role`. */
@@ -23,6 +25,16 @@ vx_err vx_role_set_override(vx_roles *roles, vx_role *role, const char *permissi
                             vx_override_kind kind);
 vx_err vx_role_assign(vx_roles *roles, const vx_role *role, uint32_t player_number,
                       const char *player_name);
+
+/* Gives the definition, its members and the roles based on it a new name. A built-in role stays,
+ * without its overrides, as the base of the new one. */
+vx_err vx_role_move(vx_roles *roles, vx_role *role, const char *name);
+
+/* These two take another server's change, whatever the limits and whether or not the roles that it
+ * names have arrived. An empty definition deletes the role. */
+vx_err vx_role_adopt(vx_roles *roles, const char *name, vx_bytes definition);
+void vx_role_assign_named(vx_roles *roles, const char *role, uint32_t player_number,
+                          const char *player_name);
 
 vx_err vx_permission_check_name(const char *name);
 /* One of the server's own, or a word that stands in the place of a permission. */

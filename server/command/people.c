@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "server/accounts/players.h"
+#include "server/cluster/accounts/sharing.h"
 #include "server/command/job.h"
 #include "server/game/offline.h"
 #include "server/game/presence.h"
@@ -107,15 +108,36 @@ vx_err vx_call_borrow(vx_call *call, const vx_person *person) {
     return err == VX_ERR_NOT_LOADED ? vx_call_wait(call, "the player's belongings") : err;
 }
 
+static bool is_above(const vx_roles *roles, const vx_role *own, const vx_role *theirs) {
+    return vx_role_covers(roles, own, theirs) && !vx_role_covers(roles, theirs, own);
+}
+
+/* A ban or a kick reaches every server, so the player's roles on the others count too. */
+static vx_err check_outranks_elsewhere(const vx_call *call, const vx_role *own, uint32_t number,
+                                       const char *name) {
+    const vx_cluster *cluster = call->commands->cluster;
+    const vx_roles *roles = &call->accounts->roles;
+    const vx_assignment *all;
+    const size_t count = vx_sharing_roles_of(cluster, number, &all);
+    if (!count || number == call->caller.number ||
+        vx_sharing_role_everywhere(cluster, call->caller.number) == roles->all.items[VX_RANK_ADMIN])
+        return VX_OK;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(all[i].server, cluster->self.name) != 0 &&
+            !is_above(roles, own, vx_role_or_lost(roles, all[i].role)))
+            return vx_fail(VX_ERR_REFUSED, "%s has the role %s on %s, which is not below yours",
+                           name, all[i].role, all[i].server[0] ? all[i].server : "other servers");
+    return VX_OK;
+}
+
 vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const char *name) {
     if (!vx_call_by_player(call))
         return VX_OK;
     const vx_roles *roles = &call->accounts->roles;
     const vx_role *own = vx_player_role(call->accounts, call->caller.number);
     const vx_role *theirs = vx_player_role(call->accounts, player_number);
-    if (own == roles->all.items[VX_RANK_ADMIN] ||
-        (vx_role_covers(roles, own, theirs) && !vx_role_covers(roles, theirs, own)))
-        return VX_OK;
+    if (own == roles->all.items[VX_RANK_ADMIN] || is_above(roles, own, theirs))
+        return check_outranks_elsewhere(call, own, player_number, name);
     return vx_fail(VX_ERR_REFUSED, "%s has the role %s, which is not below yours", name,
                    theirs->name);
 }

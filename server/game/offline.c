@@ -107,20 +107,20 @@ void vx_offline_join(vx_offline *offline, vx_avatar *avatar) {
         move_data(&avatar->mod_data, &player->data);
 }
 
-static void outdate_reads_of(vx_offline *offline, const vx_identity *who) {
+void vx_offline_outdate_player(vx_offline *offline, const vx_identity *who) {
     offline->marks[place_of_name(who->name)] = offline->marks[place_of_key(&who->key)] =
         offline->marks[who->number % VX_READ_MARKS] = ++offline->mark;
 }
 
 void vx_offline_leave(vx_offline *offline, vx_avatar *avatar) {
-    outdate_reads_of(offline, &avatar->identity);
+    vx_offline_outdate_player(offline, &avatar->identity);
     vx_kept_player *player = find(offline, avatar->identity.number);
     if (player)
         move_data(&player->data, &avatar->mod_data);
 }
 
 void vx_offline_reload(vx_common *common, const vx_identity *who) {
-    outdate_reads_of(&common->offline, who);
+    vx_offline_outdate_player(&common->offline, who);
     vx_kept_player *player = find(&common->offline, who->number);
     if (!player)
         return;

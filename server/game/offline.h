@@ -20,6 +20,9 @@ bool vx_offline_dropped_since(const vx_offline *offline, uint64_t mark, uint32_t
 /* For when names or records move between keys. */
 void vx_offline_outdate_reads(vx_offline *offline);
 
+/* The same for one player, who has a new record or name. */
+void vx_offline_outdate_player(vx_offline *offline, const vx_identity *who);
+
 /* After a player's stored records were changed while they have no avatar. */
 void vx_offline_reload(vx_common *common, const vx_identity *who);
 

@@ -71,7 +71,8 @@ static const struct {
     {VX_TABLE_AREAS, "Name",
      "ivec3 low and high, the owner, varint count, and the trusted; each a varint player number "
      "and a string name. Bools holds near the spawn, and lost."},
-    {VX_TABLE_AUDIT, "u64 Unix ms, u64 tick, u64 count", "strings who, action and outcome"},
+    {VX_TABLE_AUDIT, "u64 Unix ms, u64 tick, u64 count",
+     "strings who, action and outcome; then, if another server made it, string server"},
     {VX_TABLE_BLOCK_DATA, "chunk, u16 x + 16y + 256z within it, 1, a mod's name",
      "string: the mod's data, as in `mod_data`"},
     {VX_TABLE_BLOCK_DATA, "The same, 2, a side such as `+x`", "varint colour, string text"},
@@ -100,6 +101,11 @@ static const struct {
      "varints: the latest operation posted, the latest applied and its run, the database's "
      "generation and count of accepted restores, and the restores that are not accepted and not "
      "yet told to the database (1 this server, 2 the database)"},
+    {VX_TABLE_CLUSTER, "`as`",
+     "How far the [accounts are shared](../internals/cluster.md#accounts): varint phase, signed "
+     "varints cluster's id, latest change read, latest stamp and stamp of joining, and four bools"},
+    {VX_TABLE_CLUSTER, "`av`, little-endian u64 cluster's id, strings kind and id",
+     "The latest version of a shared record: signed varints stamp and until, blob value"},
     {VX_TABLE_CLUSTER, "`o`, u64 number",
      "An operation in the [outbox](../internals/cluster.md#the-outbox): varint run, string kind, "
      "blob of parameters"},

@@ -6,6 +6,7 @@
 #include "core/dates.h"
 #include "server/accounts/audit.h"
 #include "server/admin/commands/table.h"
+#include "server/cluster/cluster.h"
 #include "server/command/job.h"
 #include "server/command/rows.h"
 
@@ -61,9 +62,12 @@ static json_t *describe(vx_call *call, const void *row) {
     const vx_audit_entry *entry = row;
     char date[VX_DATE_TEXT_SIZE];
     vx_date_text(entry->unix_ms, date);
-    vx_call_say(call, "%s %s: %s (%s)", date, entry->who, entry->action, entry->outcome);
-    return json_pack("{ss ss ss ss}", "time", date, "who", entry->who, "action", entry->action,
-                     "outcome", entry->outcome);
+    const vx_cluster *cluster = call->commands->cluster;
+    const char *server = entry->server[0] ? entry->server : cluster ? cluster->self.name : NULL;
+    vx_call_say(call, "%s %s%s%s: %s (%s)", date, entry->who, server ? " on " : "",
+                server ? server : "", entry->action, entry->outcome);
+    return json_pack("{ss ss ss ss ss*}", "time", date, "who", entry->who, "action", entry->action,
+                     "outcome", entry->outcome, "server", server);
 }
 
 vx_err vx_command_audit(vx_call *call) {

@@ -6,10 +6,13 @@
 #include "core/text.h"
 #include "server/accounts/admission.h"
 #include "server/accounts/targets.h"
+#include "server/admin/commands/shared_accounts.h"
 #include "server/admin/commands/table.h"
+#include "server/cluster/accounts/sharing.h"
+#include "server/command/cluster_query.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
-#include "server/sessions/sessions.h"
+#include "server/sessions/moderation.h"
 
 enum { EFFORT_OF_A_LOOK = 100, EFFORT_OF_A_ROW = 12000 };
 enum { DEFAULT_INVITE_DAYS = 7 };
@@ -96,29 +99,30 @@ static vx_err arg_terms(vx_call *call, int64_t duration_ms, vx_listing *listing)
     return VX_OK;
 }
 
-/* The name counts too, for a connection that has given it and is not yet known to own it. */
-static bool concerns(const vx_accounts *accounts, const vx_listing *listing,
-                     const vx_identity *who) {
-    return vx_target_matches(accounts, listing->target, who) ||
-           (listing->name[0] && strcasecmp(listing->name, who->name) == 0);
-}
-
 static json_t *send_away(vx_call *call, vx_sessions *sessions, const vx_listing *listing,
                          const char *cause) {
-    json_t *names = json_array();
-    char terms[VX_TERMS_SIZE], address[VX_ADDRESS_TEXT_SIZE];
-    char *reason = vx_format("you are %s%s", cause, vx_listing_terms(listing, terms));
-    for (size_t i = 0; i < vx_sessions_count(sessions); i++) {
-        const vx_identity *who = vx_sessions_identity(sessions, i);
-        if (!who || !concerns(call->accounts, listing, who))
-            continue;
-        const char *name = who->name[0] ? who->name : vx_address_text(who->address, address);
-        vx_call_say(call, "disconnected %s", name);
-        json_array_append_new(names, json_string(name));
-        vx_sessions_kick(sessions, i, cause, reason);
-    }
-    free(reason);
+    json_t *names = vx_sessions_kick_listed(sessions, listing, cause);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        vx_call_say(call, "disconnected %s", json_string_value(json_array_get(names, i)));
     return names;
+}
+
+static vx_err kick_elsewhere(vx_call *call, const vx_listing *listing, const vx_public_key *key) {
+    char terms[VX_TERMS_SIZE], server[VX_CLUSTER_NAME_SIZE];
+    char *reason = vx_format("you are kicked%s", vx_listing_terms(listing, terms));
+    vx_writer params = {0};
+    vx_sql_put_bytes(&params, (vx_bytes){key->bytes, sizeof key->bytes});
+    vx_sql_put_text(&params, reason);
+    free(reason);
+    vx_sql_rows rows;
+    VX_TRY(vx_call_query(call, "SELECT voxeld.kick($1, $2)", &params, &rows));
+    if (!vx_sql_next_row(&rows) || vx_sql_get_null(&rows))
+        return vx_fail(VX_ERR_NOT_FOUND, "%s is not connected", label_of(listing));
+    vx_sql_get_text(&rows, server, sizeof server);
+    VX_TRY(vx_sql_check(&rows));
+    vx_call_say(call, "disconnected %s from %s", label_of(listing), server);
+    return vx_call_answer(
+        call, json_pack("{s[s] ss}", "disconnected", label_of(listing), "server", server));
 }
 
 vx_err vx_command_kick(vx_call *call, vx_sessions *sessions) {
@@ -129,6 +133,9 @@ vx_err vx_command_kick(vx_call *call, vx_sessions *sessions) {
     if (json_array_size(names))
         return vx_call_answer(call, json_pack("{so}", "disconnected", names));
     json_decref(names);
+    vx_public_key key;
+    if (vx_sharing_is_on(call->commands->cluster) && !vx_public_key_parse(listing.target, &key))
+        return kick_elsewhere(call, &listing, &key);
     return vx_fail(VX_ERR_NOT_FOUND, "%s is not connected", label_of(&listing));
 }
 
@@ -142,15 +149,6 @@ static json_t *describe(vx_list list, const vx_listing *listing) {
     json_object_set_new(json, list == VX_INVITES ? "id" : "name",
                         listing->name[0] ? json_string(listing->name) : json_null());
     return json;
-}
-
-static void tell_muted(vx_game *game, vx_sessions *sessions, const vx_listing *listing) {
-    char terms[VX_TERMS_SIZE];
-    char *notice = vx_format("You are muted%s", vx_listing_terms(listing, terms));
-    VX_EACH (avatar, &game->common->avatars.all)
-        if (concerns(game->accounts, listing, &(*avatar)->identity))
-            vx_sessions_tell(sessions, *avatar, notice);
-    free(notice);
 }
 
 static vx_err enter(vx_call *call, vx_sessions *sessions, vx_list list) {
@@ -175,8 +173,8 @@ static vx_err enter(vx_call *call, vx_sessions *sessions, vx_list list) {
     if (list == VX_BANS)
         json_object_set_new(answer, "disconnected", send_away(call, sessions, &listing, "banned"));
     else if (list == VX_MUTES)
-        tell_muted(call->game, sessions, &listing);
-    return vx_call_answer_when_durable(call, answer);
+        vx_sessions_tell_muted(sessions, &listing);
+    return vx_answer_account_change(call, answer);
 }
 
 static vx_err lift(vx_call *call, vx_list list) {
@@ -198,7 +196,7 @@ static vx_err lift(vx_call *call, vx_list list) {
                     participles[list], wider->target);
     else
         vx_call_say(call, "%s is no longer %s", label_of(&listing), participles[list]);
-    return vx_call_answer_when_durable(call, json_pack("{ss}", "target", listing.target));
+    return vx_answer_account_change(call, json_pack("{ss}", "target", listing.target));
 }
 
 typedef struct listing_row {
@@ -306,7 +304,7 @@ vx_err vx_command_invite(vx_call *call) {
                     listing.until_ms ? vx_date_text(listing.until_ms, date) : "");
     json_t *answer = describe(VX_INVITES, &listing);
     json_object_set_new(answer, "code", json_string(code));
-    return vx_call_answer_when_durable(call, answer);
+    return vx_answer_account_change(call, answer);
 }
 
 vx_err vx_command_uninvite(vx_call *call) {
@@ -317,7 +315,7 @@ vx_err vx_command_uninvite(vx_call *call) {
             continue;
         vx_list_remove(&call->accounts->lists, VX_INVITES, invite.target);
         vx_call_say(call, "the invite %s is void", invite.name);
-        return vx_call_answer_when_durable(call, json_pack("{ss}", "id", invite.name));
+        return vx_answer_account_change(call, json_pack("{ss}", "id", invite.name));
     }
     return vx_fail(VX_ERR_NOT_FOUND, "no invite has the id \"%.64s\"; \"invites\" lists them", id);
 }

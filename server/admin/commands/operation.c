@@ -5,6 +5,7 @@
 #include "server/admin/commands/table.h"
 #include "server/admin/totals.h"
 #include "server/backup/last_backup.h"
+#include "server/cluster/accounts/sharing.h"
 #include "server/cluster/lifecycle.h"
 #include "server/command/rows.h"
 #include "server/game/saving.h"
@@ -113,6 +114,7 @@ static void put_cluster(json_t *status, const vx_cluster *cluster) {
         put_text(status, "cluster_error", cluster->problem);
     if (cluster->restores)
         put_text(status, "cluster_restored", vx_cluster_restore_text(cluster->restores));
+    put_text(status, "cluster_accounts", vx_sharing_word(cluster->accounts));
     put_count(status, "cluster_members_up", figures.members_up);
     put_count(status, "cluster_outbox", figures.outbox);
 }

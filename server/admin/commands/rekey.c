@@ -3,11 +3,15 @@
 #include <stdio.h>
 
 #include "server/accounts/players.h"
+#include "server/admin/commands/shared_accounts.h"
 #include "server/admin/commands/table.h"
+#include "server/cluster/accounts/sharing.h"
 #include "server/command/job.h"
 #include "server/command/people.h"
 #include "server/game/offline.h"
 #include "server/sessions/sessions.h"
+
+#define KICK_REASON "an admin is moving a name to or from your key; join again"
 
 typedef struct trade {
     vx_store *store;
@@ -39,18 +43,8 @@ static void disconnect_both(vx_sessions *sessions, const vx_public_key keys[2]) 
         const vx_identity *who = vx_sessions_identity(sessions, i);
         if (who &&
             (vx_public_key_equal(&who->key, &keys[0]) || vx_public_key_equal(&who->key, &keys[1])))
-            vx_sessions_kick(sessions, i, "kicked",
-                             "an admin is moving a name to or from your key; join again");
+            vx_sessions_kick(sessions, i, "kicked", KICK_REASON);
     }
-}
-
-static void hand_over(vx_accounts *accounts, const vx_player *player, const vx_public_key *key) {
-    if (player->number)
-        vx_player_put(accounts->store, key, player, vx_accounts_scratch(accounts));
-    else
-        vx_player_erase(accounts, key);
-    for (size_t i = 0; i < player->name_count; i++)
-        vx_name_write(accounts, player->names[i], key);
 }
 
 static vx_err check_pair(const vx_call *call, const vx_person *owner, const vx_person *heir) {
@@ -65,12 +59,33 @@ static vx_err check_pair(const vx_call *call, const vx_person *owner, const vx_p
     return vx_call_check_outranks(call, heir->number, heir->name);
 }
 
+/* `other` is the name of who had the new key, or empty. */
+static vx_err answer(vx_call *call, const vx_person *owner, const vx_person *heir,
+                     const char *other) {
+    char old_key[VX_KEY_TEXT_SIZE], new_key[VX_KEY_TEXT_SIZE];
+    vx_call_say(call, "%s now has the key %s", owner->name,
+                vx_public_key_text(&heir->key, new_key));
+    vx_call_say(call, "the old key was %s", vx_public_key_text(&owner->key, old_key));
+    snprintf(call->audit_note, sizeof call->audit_note, ", from the key %s", old_key);
+    if (*other)
+        vx_call_say(call, "%s, who had it, now has the old one", other);
+    if (vx_list_find(&call->accounts->lists, VX_BANS, new_key))
+        vx_call_say(call, "%s is still banned", owner->name);
+    return vx_call_answer_when_durable(
+        call, json_pack("{ss ss ss}", "player", owner->name, "key", new_key, "previous", old_key));
+}
+
 vx_err vx_command_rekey(vx_call *call, vx_sessions *sessions) {
     vx_person owner = {0}, heir = {0};
+    VX_TRY(vx_await_shared_accounts(call));
     VX_TRY(vx_arg_person(call, &owner));
     VX_TRY(vx_arg_anyone(call, &heir));
     VX_TRY(check_pair(call, &owner, &heir));
     const vx_public_key keys[2] = {owner.key, heir.key};
+    if (vx_sharing_is_on(call->commands->cluster)) {
+        VX_TRY(vx_rekey_in_cluster(call, keys, owner.name, KICK_REASON));
+        return answer(call, &owner, &heir, heir.name);
+    }
     if (!vx_sessions_hold_logins(sessions, call, keys))
         return vx_call_wait(call, "another player's move to a new key");
     trade *job = vx_call_job_memory(call, sizeof *job, clean_up);
@@ -85,18 +100,9 @@ vx_err vx_command_rekey(vx_call *call, vx_sessions *sessions) {
         return vx_fail(VX_ERR_BUSY, "%s has just been moved by someone else", owner.name);
 
     char old_key[VX_KEY_TEXT_SIZE], new_key[VX_KEY_TEXT_SIZE];
-    hand_over(call->accounts, &job->players[0], &heir.key);
-    hand_over(call->accounts, &job->players[1], &owner.key);
+    vx_players_exchange(call->accounts, keys, job->players);
     vx_offline_outdate_reads(&call->game->common->offline);
     vx_lists_swap(&call->accounts->lists, vx_public_key_text(&owner.key, old_key),
                   vx_public_key_text(&heir.key, new_key));
-    vx_call_say(call, "%s now has the key %s", owner.name, new_key);
-    vx_call_say(call, "the old key was %s", old_key);
-    snprintf(call->audit_note, sizeof call->audit_note, ", from the key %s", old_key);
-    if (job->players[1].number)
-        vx_call_say(call, "%s, who had it, now has the old one", job->players[1].name);
-    if (vx_list_find(&call->accounts->lists, VX_BANS, new_key))
-        vx_call_say(call, "%s is still banned", owner.name);
-    return vx_call_answer_when_durable(
-        call, json_pack("{ss ss ss}", "player", owner.name, "key", new_key, "previous", old_key));
+    return answer(call, &owner, &heir, job->players[1].name);
 }

@@ -4,11 +4,13 @@
 #include <strings.h>
 
 #include "core/text.h"
+#include "server/admin/commands/shared_accounts.h"
 #include "server/admin/commands/table.h"
+#include "server/cluster/accounts/sharing.h"
 #include "server/command/job.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"
-#include "server/sessions/sessions.h"
+#include "server/sessions/moderation.h"
 
 enum {
     EFFORT_OF_A_LOOK = 100,
@@ -21,14 +23,19 @@ static vx_err arg_role(vx_call *call, vx_role **role) {
     return vx_role_find(&call->accounts->roles, vx_arg_word(call), role);
 }
 
-static vx_err check_within_reach(const vx_call *call, const vx_role *role) {
-    if (!vx_call_by_player(call))
-        return VX_OK;
-    const vx_role *own = vx_player_role(call->accounts, call->caller.number);
-    if (vx_role_covers(&call->accounts->roles, own, role))
+/* `own` is NULL for the operator. */
+static vx_err check_covers(const vx_call *call, const vx_role *own, const vx_role *role) {
+    if (!own || vx_role_covers(&call->accounts->roles, own, role))
         return VX_OK;
     return vx_fail(VX_ERR_REFUSED, "the role %s has more than yours, which is %s", role->name,
                    own->name);
+}
+
+/* For a change to what the role is, which counts on every server. */
+static vx_err check_within_reach(const vx_call *call, const vx_role *role) {
+    const vx_role *own;
+    VX_TRY(vx_caller_role_on(call, "", &own));
+    return check_covers(call, own, role);
 }
 
 /* ---- Looking ---- */
@@ -183,25 +190,43 @@ vx_err vx_command_role_show(vx_call *call) {
     return vx_call_answer_rows(call, &rows);
 }
 
-static vx_err answer_about(vx_call *call, const char *name, const vx_role *role) {
+/* NULL unless roles are shared. */
+static json_t *describe_assignments(vx_call *call, uint32_t number) {
+    const vx_cluster *cluster = call->commands->cluster;
+    if (!vx_sharing_is_on(cluster))
+        return NULL;
+    const vx_assignment *all;
+    const size_t count = vx_sharing_roles_of(cluster, number, &all);
+    json_t *limited = json_object();
+    for (size_t i = 1; i < count; i++) {
+        vx_call_say(call, "on %s: %s", all[i].server, all[i].role);
+        json_object_set_new(limited, all[i].server, json_string(all[i].role));
+    }
+    if (count > 1)
+        vx_call_say(call, "on other servers: %s", all[0].role);
+    return json_pack("{ss so}", "everywhere", count ? all[0].role : "player", "limited", limited);
+}
+
+static vx_err answer_about(vx_call *call, const char *name, uint32_t number) {
+    const vx_role *role = vx_player_role(call->accounts, number);
     json_t *permissions = permissions_of(&call->accounts->roles, role);
     vx_call_say(call, "%s has the role %s", name, role->name);
+    json_t *assignments = describe_assignments(call, number);
     say_names(call, "permissions", permissions);
-    return vx_call_answer(call, json_pack("{ss ss so}", "player", name, "role", role->name,
-                                          "permissions", permissions));
+    return vx_call_answer(call, json_pack("{ss ss so so*}", "player", name, "role", role->name,
+                                          "permissions", permissions, "cluster", assignments));
 }
 
 vx_err vx_command_role_of(vx_call *call) {
     vx_person person = {0};
     VX_TRY(vx_arg_person(call, &person));
-    return answer_about(call, person.name, vx_player_role(call->accounts, person.number));
+    return answer_about(call, person.name, person.number);
 }
 
 vx_err vx_command_whoami(vx_call *call) {
     const vx_roles *roles = &call->accounts->roles;
     if (vx_call_by_player(call))
-        return answer_about(call, call->caller.name,
-                            vx_player_role(call->accounts, call->caller.number));
+        return answer_about(call, call->caller.name, call->caller.number);
     vx_call_say(call, "you are the operator, and may do anything");
     return vx_call_answer(call, json_pack("{sn sn so}", "player", "role", "permissions",
                                           permissions_of(roles, roles->all.items[VX_RANK_ADMIN])));
@@ -238,7 +263,20 @@ vx_err vx_command_permissions(vx_call *call) {
 
 /* ---- Changing ---- */
 
+/* A definition is shared whole, so a change to an old copy would undo what others changed since. */
+static vx_err check_may_define(vx_call *call) {
+    VX_TRY(vx_await_shared_accounts(call));
+    const vx_cluster *cluster = call->commands->cluster;
+    return vx_sharing_is_on(cluster) ? vx_cluster_check_up(cluster) : VX_OK;
+}
+
+static void publish(vx_call *call, const char *name) {
+    if (vx_sharing_is_on(call->commands->cluster))
+        vx_sharing_publish_role(call->commands->cluster->accounts, name);
+}
+
 static vx_err answer_changed(vx_call *call, const vx_role *role) {
+    publish(call, role->name);
     json_t *answer = describe(&call->accounts->roles, role);
     say_names(call, role->name, json_object_get(answer, "permissions"));
     return vx_call_answer_when_durable(call, answer);
@@ -252,6 +290,7 @@ static const char *arg_folded(vx_call *call) {
 
 vx_err vx_command_role_create(vx_call *call) {
     const vx_roles *roles = &call->accounts->roles;
+    VX_TRY(check_may_define(call));
     const char *name = arg_folded(call);
     vx_role *base = roles->all.items[VX_RANK_PLAYER];
     if (vx_arg_peek(call))
@@ -262,23 +301,30 @@ vx_err vx_command_role_create(vx_call *call) {
 }
 
 vx_err vx_command_role_delete(vx_call *call) {
+    VX_TRY(check_may_define(call));
     vx_role *role;
     VX_TRY(arg_role(call, &role));
     VX_TRY(check_within_reach(call, role));
     char name[VX_ROLE_NAME_SIZE];
     vx_text_copy(name, sizeof name, role->name);
+    if (vx_sharing_is_on(call->commands->cluster) && !role->built_in)
+        VX_TRY(vx_sharing_check_unassigned(call->commands->cluster->accounts, role));
     VX_TRY(vx_role_delete(&call->accounts->roles, role));
+    publish(call, name);
     vx_call_say(call, "deleted the role %s", name);
     return vx_call_answer_when_durable(call, json_pack("{ss}", "role", name));
 }
 
 static vx_err rule(vx_call *call, vx_override_kind kind) {
+    VX_TRY(check_may_define(call));
     const vx_roles *roles = &call->accounts->roles;
     vx_role *role;
     VX_TRY(arg_role(call, &role));
     const char *permission = vx_permission_typed(roles, arg_folded(call));
     VX_TRY(check_within_reach(call, role));
-    if (!vx_call_may(call, permission)) {
+    const vx_role *own;
+    VX_TRY(vx_caller_role_on(call, "", &own));
+    if (own && !vx_role_allows(roles, own, permission)) {
         VX_TRY(vx_permission_check_known(roles, permission));
         return vx_fail(VX_ERR_REFUSED, "you do not have the permission \"%s\" yourself",
                        permission);
@@ -303,22 +349,58 @@ vx_err vx_command_role_reset(vx_call *call) {
     return rule(call, VX_OVERRIDE_NONE);
 }
 
+/* Empty for all. */
+static vx_err arg_server(vx_call *call, const char **server) {
+    const vx_cluster *cluster = call->commands->cluster;
+    *server = "";
+    if (!vx_args_left(call))
+        return VX_OK;
+    if (!vx_sharing_is_on(cluster))
+        return vx_fail(VX_ERR_USAGE, "SERVER: this server shares its roles with no other");
+    const char *word = vx_arg_word(call);
+    const vx_cluster_member *member = vx_cluster_find(cluster, word);
+    if (!member)
+        return vx_fail(VX_ERR_NOT_FOUND, "there is no server \"%.64s\"; see \"cluster list\"",
+                       word);
+    *server = member->name;
+    return VX_OK;
+}
+
+/* The role that the assignment replaces. One for all servers also ends the limited ones. */
+static vx_err check_replaced(vx_call *call, const vx_person *person, const char *server,
+                             const vx_role *own, const vx_role **before) {
+    const vx_assignment *all;
+    const size_t count = vx_sharing_roles_of(call->commands->cluster, person->number, &all);
+    *before = vx_role_on(call, person->number, server);
+    VX_TRY(check_covers(call, own, *before));
+    for (size_t i = 0; i < count && !*server; i++)
+        VX_TRY(check_covers(call, own, vx_role_or_lost(&call->accounts->roles, all[i].role)));
+    return VX_OK;
+}
+
 vx_err vx_command_role_assign(vx_call *call, vx_sessions *sessions) {
+    vx_cluster *cluster = call->commands->cluster;
     vx_person person = {0};
     vx_role *role;
+    const vx_role *own, *before;
+    const char *server;
+    VX_TRY(vx_await_shared_accounts(call));
     VX_TRY(vx_arg_person(call, &person));
     VX_TRY(arg_role(call, &role));
-    const vx_role *before = vx_player_role(call->accounts, person.number);
-    VX_TRY(check_within_reach(call, role));
-    VX_TRY(vx_context(check_within_reach(call, before), "%s", person.name));
-    VX_TRY(vx_role_assign(&call->accounts->roles, role, person.number, person.name));
-    if (person.online && person.online != vx_call_avatar(call) && role != before) {
-        char notice[VX_MAX_CHAT];
-        snprintf(notice, sizeof notice, "Your role is now %s; /help lists what you may do.",
-                 role->name);
-        vx_sessions_tell(sessions, person.online, notice);
-    }
-    vx_call_say(call, "%s now has the role %s", person.name, role->name);
-    return vx_call_answer_when_durable(call, json_pack("{ss ss ss}", "player", person.name, "role",
-                                                       role->name, "previous", before->name));
+    VX_TRY(arg_server(call, &server));
+    VX_TRY(vx_caller_role_on(call, server, &own));
+    VX_TRY(check_covers(call, own, role));
+    VX_TRY(vx_context(check_replaced(call, &person, server, own, &before), "%s", person.name));
+    const vx_role *was_here = vx_player_role(call->accounts, person.number);
+    VX_TRY(vx_sharing_is_on(cluster)
+               ? vx_sharing_assign(cluster->accounts, &person.key, server, role)
+               : vx_role_assign(&call->accounts->roles, role, person.number, person.name));
+    if (person.online && person.online != vx_call_avatar(call) && role != was_here &&
+        (!*server || strcmp(server, cluster->self.name) == 0))
+        vx_sessions_tell_role(sessions, person.online, role->name);
+    vx_call_say(call, "%s now has the role %s%s%s", person.name, role->name, *server ? " on " : "",
+                server);
+    return vx_answer_account_change(call, json_pack("{ss ss ss ss*}", "player", person.name, "role",
+                                                    role->name, "previous", before->name, "server",
+                                                    *server ? server : NULL));
 }

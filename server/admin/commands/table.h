@@ -65,7 +65,7 @@
     X(invites, GAME, "invites", "watch", "", "List the invites that have not been used", \
       "", "A list of `id`, `reason`, `by`, `since`, `until`") \
     X(audit, GAME, "audit", "audit", "[SPAN] [WHO]", "Show what admins did, by default in the last 7d", \
-      "See [moderation.md](../operating/moderation.md#the-audit-log).", "A list of `time`, `who`, `action`, `outcome`") \
+      "See [moderation.md](../operating/moderation.md#the-audit-log).", "A list of `time`, `who`, `action`, `outcome`, and in a cluster `server`") \
     X(rekey, SESSIONS, "rekey", "roles", "PLAYER KEY", "Move a player, with their names, role and belongings, to a new key", \
       "See [moderation.md](../operating/moderation.md#a-lost-key).", "`player`, `key`, `previous`") \
     GROUP("Roles") \
@@ -79,8 +79,8 @@
       "", "As one of `role list`, with `members`") \
     X(role_of, GAME, "role of", "watch", "PLAYER", "Show a player's role, online or not", \
       "", "`player`, `role`, `permissions`") \
-    X(role_assign, SESSIONS, "role assign", "roles", "PLAYER ROLE", "Set a player's role", \
-      "They must have joined once. This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
+    X(role_assign, SESSIONS, "role assign", "roles", "PLAYER ROLE [SERVER]", "Set a player's role; in a cluster on all servers, or on one", \
+      "They must have joined once. For `SERVER` see [cluster.md](../operating/cluster.md#roles). This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
     X(role_create, GAME, "role create", "roles", "ROLE [BASE]", "Create a role that inherits the permissions of BASE", \
       "The default base is `player`.", "As one of `role list`") \
     X(role_delete, GAME, "role delete", "roles", "ROLE", "Delete a role that nobody has", \
@@ -138,6 +138,10 @@
     GROUP("Cluster") \
     X(cluster_list, GAME, "cluster list", "watch", "", "List the servers of the cluster", \
       "See [cluster.md](../operating/cluster.md).", "A list of `name`, `up`, `players`, `places`, `draining`, `address`, `group`, `inventory_group`, `version`, `key`") \
+    X(cluster_join, GAME, "cluster join", "operator", "[dry-run|force]", "Share this server's accounts; dry-run lists the clashes, and force lets the cluster win them", \
+      "A server with no clash does this by itself. See [cluster.md](../operating/cluster.md#bringing-accounts-along).", "`joined`, `clash_count`, `clashes`: a list of `role`, or of `name`, `key`, `cluster_key`") \
+    X(cluster_leave, GAME, "cluster leave", "operator", "", "Complete this server's copy of the accounts, and stop sharing them", \
+      "See [cluster.md](../operating/cluster.md#leaving-with-a-copy).", "`server`") \
     X(cluster_accept, GAME, "cluster accept", "operator", "", "Hand over belongings again after this server or the database was restored", \
       "See [cluster.md](../operating/cluster.md#restoring-a-backup).", "`server`, `database`: which was accepted") \
     X(cluster_forget, GAME, "cluster forget", "operator", "SERVER", "Remove a stopped server from the cluster, and free its name", \

@@ -1,0 +1,14 @@
+/* What kicks, bans, mutes and roles do to those who are connected, wherever they were decided. */
+#pragma once
+
+#include "server/cluster/accounts/sharing.h"
+#include "server/sessions/sessions.h"
+
+/* Disconnects all whom the listing concerns, and returns their names. `cause` is as for a kick. */
+json_t *vx_sessions_kick_listed(vx_sessions *sessions, const vx_listing *listing,
+                                const char *cause);
+void vx_sessions_tell_muted(vx_sessions *sessions, const vx_listing *listing);
+void vx_sessions_tell_role(vx_sessions *sessions, const vx_avatar *avatar, const char *role);
+
+/* For the changes that other servers make. */
+vx_account_effects vx_sessions_account_effects(vx_sessions *sessions);

@@ -514,6 +514,11 @@ declare module "voxeld" {
      * vetoes it, the player leaves, or another call replaces this one.
      */
     travel(to: WorldLike, options?: { at?: VectorLike | "spawn"; look?: VectorLike }): Promise<boolean>;
+    /**
+     * To another server of the cluster, or to the least full of a group. True on arrival there. False if the
+     * player stays, and they are then told why.
+     */
+    transfer(to: string, options?: { world?: string }): Promise<boolean>;
   }
 
   export interface KnownPlayer {
@@ -664,6 +669,8 @@ declare module "voxeld" {
     travel: Vetoable & { player: Player; from: World; to: World };
     /** There is no "leave" or "join". */
     travelled: { player: Player; from: World; to: World };
+    /** Before a player is sent to another server, unless this one is draining. */
+    changeServer: Vetoable & { player: Player; to: string };
     join: { player: Player };
     leave: { player: Player };
     chat: Vetoable & { player: Player; text: string };

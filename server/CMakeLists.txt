@@ -76,7 +76,9 @@ vx_floor(command USES cluster)
 
 vx_floor(sessions USES replication command)
 
-vx_floor(scripts USES sessions editor LIBRARIES ${quickjs} m PACKAGES sleef)
+vx_floor(transfers USES sessions)
+
+vx_floor(scripts USES transfers editor LIBRARIES ${quickjs} m PACKAGES sleef)
 add_dependencies(vx_server_scripts repeatable_quickjs)
 target_include_directories(vx_server_scripts SYSTEM PUBLIC ${QUICKJS_INCLUDE_DIR})
 vx_floor(modules USES worlds LIBRARIES ${CMAKE_DL_LIBS})

@@ -9,6 +9,7 @@
 #include "server/scripts/scripts.h"
 #include "server/sessions/sessions.h"
 #include "server/tape/entries.h"
+#include "server/transfers/transfers.h"
 #include "server/worlds/lifecycle.h"
 #include "server/worlds/loading.h"
 #include "server/worlds/operations.h"
@@ -20,6 +21,7 @@ static void take_input(vx_server *server) {
     vx_cluster_step(server->cluster);
     vx_sessions_step(server->sessions);
     vx_portals_step(server->portals);
+    vx_transfers_step(server->cluster);
     vx_travel_step(server->worlds);
     VX_EACH (game, &server->worlds->common.games)
         vx_arrival_step(*game);

@@ -15,6 +15,7 @@
 #include "server/server.h"
 #include "server/sessions/moderation.h"
 #include "server/sessions/sessions.h"
+#include "server/transfers/transfers.h"
 #include "server/worlds/lifecycle.h"
 #include "server/worlds/portals.h"
 
@@ -22,8 +23,13 @@
 
 #define NEW_PART(type, ...) vx_copy(&(type){__VA_ARGS__}, sizeof(type))
 
-static void tell(void *sessions, const vx_avatar *avatar, const char *text) {
-    vx_sessions_tell(sessions, avatar, text);
+static void tell(void *server, const vx_avatar *avatar, const char *text) {
+    vx_sessions_tell(((vx_server *)server)->sessions, avatar, text);
+}
+
+static vx_err transfer(void *server, const vx_avatar *avatar, const char *to, const char *world) {
+    return vx_transfer_begin(((vx_server *)server)->cluster, &avatar->identity.key,
+                             &(vx_transfer_def){to, world, VX_TRANSFER_EXPLAINED}, NULL);
 }
 
 /* Each calls vx_cluster_add_part(). Their hooks run in this order. */
@@ -35,6 +41,7 @@ static void create_cluster_parts(vx_server *server) {
     /* Presence and belongings. */
 
     /* Transfers. */
+    vx_transfers_create(server->cluster, server->sessions);
 
     /* Chat and mods. */
 }
@@ -65,7 +72,7 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->commands = NEW_PART(vx_commands, .worlds = worlds, .cluster = server->cluster);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
         server->network, &server->keys, worlds, server->replication, server->commands});
-    server->portals = vx_portals_create(worlds, tell, server->sessions);
+    server->portals = vx_portals_create(worlds, (vx_portal_host){tell, transfer, server});
     server->scripts = NEW_PART(vx_scripts, .worlds = worlds, .ui = server->ui,
                                .editor = server->editor, .commands = server->commands,
                                .sessions = server->sessions, .cluster = server->cluster);

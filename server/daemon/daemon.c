@@ -20,6 +20,7 @@
 #include "server/server.h"
 #include "server/settings/settings.h"
 #include "server/stats/stats.h"
+#include "server/transfers/drain.h"
 #include "world/level/pacer.h"
 
 enum {
@@ -53,6 +54,7 @@ typedef struct host {
     vx_service service;
     vx_last_backup_watch last_backup;
     vx_call *signalled_reload;
+    vx_drain *signalled_drain;
 } host;
 
 static vx_time now(void) {
@@ -90,6 +92,25 @@ static void follow_sighup(host *self) {
     }
 }
 
+/* On SIGTERM, a member that has somewhere to send its players does that first. */
+static bool is_draining_first(host *self) {
+    vx_cluster *cluster = self->server->cluster;
+    if (!cluster || strcmp(vx_signals_stop_cause(), "SIGTERM") != 0)
+        return false;
+    if (!self->signalled_drain && cluster->self.draining)
+        return true; /* by a command, which soon stops the server or gives up */
+    const char *to = vx_drain_default_target(cluster);
+    if (!self->signalled_drain && (!*to || !cluster->common->avatars.present))
+        return false;
+    vx_err err =
+        self->signalled_drain ? VX_OK : vx_drain_begin(cluster, to, &self->signalled_drain);
+    if (!err)
+        err = vx_drain_advance(self->signalled_drain);
+    if (err && err != VX_ERR_NOT_LOADED)
+        vx_log_warning("cannot drain: %s", vx_error_message());
+    return err == VX_ERR_NOT_LOADED;
+}
+
 static bool may_doze(const host *self) {
     const uint64_t feeding_ms = self->service.watchdog_every_ms;
     return vx_server_is_idle(self->server) && vx_control_is_idle(self->control) &&
@@ -120,7 +141,8 @@ static void on_step(uv_timer_t *timer) {
     vx_last_backup_watch_step(&self->last_backup, woken.ns);
     vx_http_step(self->http, self->server);
     vx_service_step(&self->service, self->server);
-    if (vx_signals_stop_cause() || vx_control_stop_requested(self->control)) {
+    if (vx_control_stop_requested(self->control) ||
+        (vx_signals_stop_cause() && !is_draining_first(self))) {
         uv_stop(&self->loop);
         return;
     }
@@ -353,6 +375,7 @@ static vx_err shut_down(host *self, vx_err err) {
     char *message = vx_copy_string(vx_error_message());
     vx_control_close(self->control);
     vx_call_destroy(self->signalled_reload);
+    vx_drain_end(self->signalled_drain);
     vx_http_destroy(self->http);
     if (self->server) {
         vx_err saving = vx_server_stop(self->server, "the server is stopping");

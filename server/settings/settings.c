@@ -166,6 +166,10 @@ const vx_setting vx_server_settings[] = {
      .help = "HOST or HOST:PORT at which players reach this server. Empty means where it listens"},
     {"cluster.group", .type = VX_SETTING_STRING, .initial = "", .check = vx_cluster_name_check,
      .help = "A group of like servers. A player who is sent to it goes to the least full"},
+    {"cluster.drain_to", .type = VX_SETTING_STRING, .initial = "", .live = true,
+     .check = vx_cluster_name_check,
+     .help = "The server or group that gets the players when this server drains, as it does on "
+             "SIGTERM. Empty means its own group"},
     {"cluster.inventory_group", .type = VX_SETTING_STRING, .initial = "main",
      .check = vx_cluster_name_check,
      .help = "Servers with the same value share players' belongings. With own, they stay here"},

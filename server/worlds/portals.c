@@ -27,8 +27,7 @@ typedef struct passage {
 struct vx_portals {
     vx_subscriber subscriber;
     vx_worlds *worlds;
-    vx_portal_teller *tell;
-    void *user;
+    vx_portal_host host;
     VX_ARRAY(uint64_t) inside_at; /* by avatar slot: when last inside one, or put into a world */
     VX_ARRAY(entrant) entrants;   /* of this step */
     VX_ARRAY(passage) passages;
@@ -59,10 +58,9 @@ static void on_arrival(vx_subscriber *subscriber, vx_avatar *avatar, vx_game *fr
     note_inside((vx_portals *)subscriber, avatar);
 }
 
-vx_portals *vx_portals_create(vx_worlds *worlds, vx_portal_teller *tell, void *user) {
+vx_portals *vx_portals_create(vx_worlds *worlds, vx_portal_host host) {
     vx_portals *self = VX_NEW(vx_portals);
-    *self =
-        (vx_portals){{.on_event = on_event, .on_arrival = on_arrival}, worlds, tell, .user = user};
+    *self = (vx_portals){{.on_event = on_event, .on_arrival = on_arrival}, worlds, .host = host};
     vx_events_subscribe(&worlds->common, &self->subscriber);
     return self;
 }
@@ -107,7 +105,8 @@ static void find_entrants(vx_portals *self, vx_game *game) {
         list_spectators(self, game);
     for (size_t i = 0; i < store->entries.count; i++) {
         const vx_portal *portal = vx_component_data(store, i);
-        if (!vx_component_active(&store->entries.items[i]) || !portal->world[0])
+        if (!vx_component_active(&store->entries.items[i]) ||
+            !(portal->world[0] || portal->server[0]))
             continue;
         const vx_pos centre = store->entries.items[i].owner->motion.position;
         vx_level_search(level, centre, vx_v3_length(portal->size) / 2 + TALLEST_PLAYER,
@@ -126,10 +125,12 @@ static void find_entrants(vx_portals *self, vx_game *game) {
 static void tell_failure(const vx_portals *self, const vx_avatar *avatar) {
     char text[VX_ERROR_MESSAGE_SIZE + 32];
     snprintf(text, sizeof text, "You cannot pass: %s", vx_error_message());
-    self->tell(self->user, avatar, text);
+    self->host.tell(self->host.user, avatar, text);
 }
 
 static vx_err set_out(vx_portals *self, vx_avatar *avatar, const vx_portal *portal) {
+    if (portal->server[0])
+        return self->host.transfer(self->host.user, avatar, portal->server, portal->world);
     const vx_destination destination = {
         .kind = portal->leads == VX_PORTAL_TO_POSITION ? VX_TO_POSITION
                 : portal->leads == VX_PORTAL_TO_SPAWN  ? VX_TO_SPAWN

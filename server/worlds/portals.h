@@ -5,10 +5,15 @@
 
 typedef struct vx_portals vx_portals;
 
-/* For why a portal has not worked. */
-typedef void vx_portal_teller(void *user, const vx_avatar *avatar, const char *text);
+typedef struct vx_portal_host {
+    /* For why a portal has not worked. */
+    void (*tell)(void *user, const vx_avatar *avatar, const char *text);
+    /* To another server or a group. `world` may be empty. */
+    vx_err (*transfer)(void *user, const vx_avatar *avatar, const char *server, const char *world);
+    void *user;
+} vx_portal_host;
 
-vx_portals *vx_portals_create(vx_worlds *worlds, vx_portal_teller *tell, void *user) VX_ALLOCATES;
+vx_portals *vx_portals_create(vx_worlds *worlds, vx_portal_host host) VX_ALLOCATES;
 /* Once a step, before vx_travel_step(). */
 void vx_portals_step(vx_portals *self);
 /* After the worlds. */

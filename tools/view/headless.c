@@ -74,6 +74,8 @@ static vx_err follow(vx_play *game, vx_view_script *script) {
         draw_timed(game, uv_hrtime()); /* gives the overlay a frame rate */
     while (script->next < script->steps.count && !game->quit) {
         VX_TRY(idle(game));
+        if (!game->loaded_ms || vx_client_phase_of(game->client) != VX_CLIENT_PLAYING)
+            continue; /* on the way to another server */
         VX_TRY(vx_view_script_advance(script, &input));
         vx_window_input_apply(&input);
     }

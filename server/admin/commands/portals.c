@@ -7,6 +7,7 @@
 #include "server/admin/commands/world_arguments.h"
 #include "server/command/rows.h"
 #include "server/game/saving.h"
+#include "server/transfers/transfers.h"
 #include "world/components/portal.h"
 #include "world/level/describe.h"
 #include "world/level/level_file.h"
@@ -22,13 +23,17 @@ static const vx_portal *portal_of(const vx_call *call, const vx_actor *actor) {
 static json_t *describe(vx_call *call, const vx_actor *actor) {
     const vx_portal *portal = portal_of(call, actor);
     const vx_pos at = actor->motion.position;
-    vx_call_say(call, "portal %" PRIu64 " at %.1f %.1f %.1f leads to %s%s%s", actor->id,
-                vx_pos_metres(at, 0), vx_pos_metres(at, 1), vx_pos_metres(at, 2),
-                portal->world[0] ? portal->world : "nowhere", portal->place[0] ? " at " : "",
-                portal->place);
-    return json_pack("{sI so so ss ss}", "id", (json_int_t)actor->id, "position", vx_pos_json(at),
-                     "size", vx_vec3_json(portal->size), "world", portal->world, "place",
-                     portal->place);
+    char *end = portal->server[0]
+                    ? vx_format("the server %s%s%s", portal->server,
+                                portal->world[0] ? ", world " : "", portal->world)
+                    : vx_format("%s%s%s", portal->world[0] ? portal->world : "nowhere",
+                                portal->place[0] ? " at " : "", portal->place);
+    vx_call_say(call, "portal %" PRIu64 " at %.1f %.1f %.1f leads to %s", actor->id,
+                vx_pos_metres(at, 0), vx_pos_metres(at, 1), vx_pos_metres(at, 2), end);
+    free(end);
+    return json_pack("{sI so so ss ss ss}", "id", (json_int_t)actor->id, "position",
+                     vx_pos_json(at), "size", vx_vec3_json(portal->size), "world", portal->world,
+                     "place", portal->place, "server", portal->server);
 }
 
 /* ---- Making and removing ---- */
@@ -52,8 +57,7 @@ static vx_err paint(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_block_chooser
     return vx_call_fill(call, low, high, choose);
 }
 
-static vx_err read_portal(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_portal *portal) {
-    vx_world_entry *to;
+static vx_err set_size(vx_ivec3 low, vx_ivec3 high, vx_portal *portal) {
     for (int axis = 0; axis < 3; axis++) {
         const int64_t blocks = (int64_t)high.v[axis] - low.v[axis] + 1;
         if (blocks > VX_MAX_PORTAL_SIZE)
@@ -61,19 +65,36 @@ static vx_err read_portal(vx_call *call, vx_ivec3 low, vx_ivec3 high, vx_portal 
                            VX_MAX_PORTAL_SIZE);
         portal->size.v[axis] = (float)blocks;
     }
+    return VX_OK;
+}
+
+static vx_err read_world(vx_call *call, vx_portal *portal) {
+    vx_world_entry *to;
     VX_TRY(vx_arg_world(call, &to));
     vx_text_copy(portal->world, sizeof portal->world, to->record.name);
     VX_TRY(vx_arg_text(call, portal->place, sizeof portal->place));
     return vx_portal_type.configure(vx_game_level(call->game), portal) ? VX_ERR_USAGE : VX_OK;
 }
 
-vx_err vx_command_portal_create(vx_call *call) {
+/* The server need not have joined yet, so only the form of its name is checked. */
+static vx_err read_server(vx_call *call, vx_portal *portal) {
+    vx_transfer_def def = {.to = vx_arg_word(call)};
+    def.world = vx_arg_word(call);
+    if (!call->commands->cluster)
+        return vx_cluster_check_up(NULL);
+    VX_TRY(vx_transfer_check(&def));
+    vx_text_copy(portal->server, sizeof portal->server, def.to);
+    return def.world ? vx_world_name_fold(def.world, portal->world) : VX_OK;
+}
+
+static vx_err create(vx_call *call, vx_err (*read_end)(vx_call *, vx_portal *)) {
     vx_level *level = vx_game_level(call->game);
     vx_ivec3 low, high;
     vx_portal portal = {0};
     vx_class *type;
     VX_TRY(vx_arg_box(call, &low, &high));
-    VX_TRY(read_portal(call, low, high, &portal));
+    VX_TRY(set_size(low, high, &portal));
+    VX_TRY(read_end(call, &portal));
     VX_TRY(vx_factory_find_class(level->factory, VX_PORTAL_CLASS, &type));
     VX_TRY(vx_saving_check_room(call->game));
     if (!vx_level_room(level))
@@ -87,6 +108,14 @@ vx_err vx_command_portal_create(vx_call *call) {
     VX_TRY(vx_level_spawn(level, VX_PORTAL_CLASS, &def, &made));
     vx_call_note_spawn(call, made.id);
     return vx_call_answer_when_durable(call, describe(call, made.actor));
+}
+
+vx_err vx_command_portal_create(vx_call *call) {
+    return create(call, read_world);
+}
+
+vx_err vx_command_portal_server(vx_call *call) {
+    return create(call, read_server);
 }
 
 vx_err vx_command_portal_delete(vx_call *call) {

@@ -142,6 +142,12 @@
       "A server with no clash does this by itself. See [cluster.md](../operating/cluster.md#bringing-accounts-along).", "`joined`, `clash_count`, `clashes`: a list of `role`, or of `name`, `key`, `cluster_key`") \
     X(cluster_leave, GAME, "cluster leave", "operator", "", "Complete this server's copy of the accounts, and stop sharing them", \
       "See [cluster.md](../operating/cluster.md#leaving-with-a-copy).", "`server`") \
+    X(cluster_send, GAME, "cluster send", "moderate", "PLAYER SERVER [WORLD]", "Send a player to another server, or to the least full of a group", \
+      "It returns when they stand there, or fails with why they stayed. See [cluster.md](../operating/cluster.md#moving-players).", "`player`, `server`, `arrived`") \
+    X(cluster_go, GAME, "cluster go", "server.transfer", "SERVER [WORLD]", "Go to another server, or to the least full of a group", \
+      "It returns when you set out. `WORLD` needs `server.travel`.", "As `cluster send`") \
+    X(cluster_drain, GAME, "cluster drain", "operator", "[SERVER]", "Move every player to other servers, and then stop", \
+      "If some cannot be moved, it fails and the server runs on. See [cluster.md](../operating/cluster.md#draining).", "As `stop`") \
     X(cluster_accept, GAME, "cluster accept", "operator", "", "Hand over belongings again after this server or the database was restored", \
       "See [cluster.md](../operating/cluster.md#restoring-a-backup).", "`server`, `database`: which was accepted") \
     X(cluster_forget, GAME, "cluster forget", "operator", "SERVER", "Remove a stopped server from the cluster, and free its name", \
@@ -149,8 +155,10 @@
     GROUP("Portals") \
     X(portal_create, GAME, "portal create", "edit", "X1 Y1 Z1 X2 Y2 Z2 WORLD [PLACE...]", "Make a box lead to a world: to where players last stood, to its spawn, or to X Y Z", \
       "`PLACE` is `spawn` or `X Y Z`. The air in the box starts to glow. See [worlds.md](../operating/worlds.md#portals).", "As one of `portal list`") \
+    X(portal_server, GAME, "portal server", "edit", "X1 Y1 Z1 X2 Y2 Z2 SERVER [WORLD]", "Make a box lead to another server of the cluster, or to a group", \
+      "See [cluster.md](../operating/cluster.md#moving-players).", "As one of `portal list`") \
     X(portal_list, GAME, "portal list", "inspect", "", "List this world's portals", \
-      "Those of a mod's own class are listed only while they are loaded.", "A list of `id`, `position`, `size`, `world`, `place`") \
+      "Those of a mod's own class are listed only while they are loaded.", "A list of `id`, `position`, `size`, `world`, `place`, `server`") \
     X(portal_delete, GAME, "portal delete", "edit", "ACTOR", "Remove a portal and its glow", \
       "", "`id`") \
     GROUP("Protection and rollback") \

@@ -10,6 +10,7 @@
     X(ACTORS, actors) \
     X(WORLDS, worlds) \
     X(TRAVEL, travel) \
+    X(TRANSFER, transfer) \
     X(TEMPORARY, temporary) \
     X(WORLD_CHANGES, world_changes) \
     X(ITEMS, items) \

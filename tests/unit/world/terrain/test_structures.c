@@ -45,7 +45,7 @@ static vx_block block_at(const survey *land, vx_ivec3 at) {
 static survey survey_of(const char *terrain, vx_ivec3 first, int side) {
     survey land = {
         game_open("extra:land", 3, (test_mod){foot, .terrain = terrain, .level = gallows}), first,
-        side, .chunks = vx_alloc((size_t)(side * side * side), sizeof(vx_voxels))};
+        side, .chunks = vx_alloc((size_t)side * side * side, sizeof(vx_voxels))};
     const uint16_t type = game_type(&land.game, "extra:foot");
     uint64_t types[VX_MAX_BLOCK_TYPES / 64] = {0};
     types[type / 64] = (uint64_t)1 << type % 64;

@@ -639,6 +639,55 @@ declare module "voxeld" {
 
   export const storage: Storage;
 
+  // ---- Other servers ----
+
+  export interface ServerInfo {
+    name: string;
+    group?: string;
+    up: boolean;
+    draining: boolean;
+    players: number;
+    maxPlayers: number;
+  }
+
+  /** `hidden` is true for a spectator. */
+  export interface LocatedPlayer { name: string; key: string; server: string; hidden: boolean }
+
+  /** A lone server is a cluster of one, named "local". Promises reject while the database is away. */
+  export const cluster: {
+    readonly name: string;
+    readonly state: "alone" | "up" | "away";
+    /** As last known, with this one, in the order of names. */
+    servers(): ServerInfo[];
+    players(): Promise<LocatedPlayer[]>;
+    /** To this mod on all other servers, on the others of a group, or on one. It arrives at most once. */
+    send(channel: string, value: Stored, to?: { server?: string; group?: string }): Promise<void>;
+    /** `from` is a server's name. */
+    onMessage(channel: string, handler: (value: any, from: string) => void): void;
+  };
+
+  /** `ttl` is the seconds until it expires. Without it, it never does. */
+  export interface Expiry { ttl?: number }
+
+  /** What this mod shares with itself on all servers. Each call is atomic. */
+  export const shared: {
+    get(key: string): Promise<any>;
+    set(key: string, value: Stored, options?: Expiry): Promise<void>;
+    delete(key: string): Promise<void>;
+    /** Gives the sum. A missing value counts as 0. */
+    add(key: string, amount: number, options?: Expiry): Promise<number>;
+    /** Gives whether the key held `expected`, and so was set. Undefined is no value. */
+    compareAndSet(key: string, expected: Stored | undefined, value: Stored | undefined, options?: Expiry): Promise<boolean>;
+    /** Gives what the key then holds. `change` may run several times. If it returns undefined, nothing changes. */
+    update(key: string, change: (value: any) => Stored | undefined, options?: Expiry): Promise<any>;
+    /** The highest numbers among the keys "BOARD:NAME". */
+    top(board: string, count: number, options?: { lowest?: boolean }): Promise<{ name: string; value: number }[]>;
+    push(queue: string, value: Stored, options?: Expiry): Promise<void>;
+    /** The oldest entry, which nobody else gets; or undefined. */
+    take(queue: string): Promise<any>;
+    length(queue: string): Promise<number>;
+  };
+
   // ---- Events ----
 
   /** Comes before the action. Once it is vetoed, later handlers are not called. */
@@ -674,6 +723,8 @@ declare module "voxeld" {
     join: { player: Player };
     leave: { player: Player };
     chat: Vetoable & { player: Player; text: string };
+    /** A private message. `to` is the name of a player, who may be on another server. */
+    whisper: Vetoable & { player: Player; to: string; text: string };
     place: Vetoable & { player: Player; at: Vector; id: string; orientation: number };
     remove: Vetoable & { player: Player; at: Vector; id: string };
     /** These two come after every mod has allowed the edit, in the same step. */

@@ -6,6 +6,9 @@
 #include "server/admin/recording.h"
 #include "server/assets/mod_settings.h"
 #include "server/cluster/lifecycle.h"
+#include "server/cluster/messages.h"
+#include "server/cluster/shared.h"
+#include "server/cluster/whereabouts.h"
 #include "server/editor/editor.h"
 #include "server/game/lifecycle.h"
 #include "server/game/opening.h"
@@ -44,6 +47,9 @@ static void create_cluster_parts(vx_server *server) {
     vx_transfers_create(server->cluster, server->sessions);
 
     /* Chat and mods. */
+    vx_messages_add(server->cluster, vx_sessions_relay_chat, server->sessions);
+    vx_whereabouts_add(server->cluster);
+    vx_shared_add(server->cluster);
 }
 
 /* Joins the parts, none of which has done anything yet. */

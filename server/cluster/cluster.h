@@ -57,7 +57,9 @@ typedef struct vx_cluster {
 
     struct vx_shared_accounts *accounts;
 
-    struct vx_social *social;
+    struct vx_messages *messages;
+    struct vx_whereabouts *whereabouts;
+    struct vx_shared *shared;
 
     struct vx_cluster_core *core;
 } vx_cluster;

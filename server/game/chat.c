@@ -16,8 +16,8 @@ enum {
     NEWCOMER_BURST = 30,
 };
 
-static vx_err ask_mods(vx_game *game, const vx_avatar *avatar, const char *text) {
-    vx_event event = {VX_ON_CHAT, vx_actor_deref(avatar->actor), .text = text};
+static vx_err ask_mods(vx_game *game, const vx_avatar *avatar, vx_event event) {
+    event.actor = vx_actor_deref(avatar->actor);
     return event.actor ? vx_events_ask(game, &event)
                        : vx_fail(VX_ERR_REFUSED, "you cannot act at present");
 }
@@ -39,9 +39,7 @@ static vx_err take_shared_line(vx_game *game, const vx_avatar *avatar, uint64_t 
     return taken ? VX_OK : vx_fail(VX_ERR_LIMIT, "too many are chatting at once.");
 }
 
-vx_err vx_avatar_say(vx_game *game, vx_avatar *avatar, const char *text) {
-    if (!vx_text_is_printable(text))
-        return vx_fail(VX_ERR_INVALID, "chat may not hold control characters.");
+vx_err vx_avatar_take_turn_to_speak(vx_game *game, vx_avatar *avatar) {
     const uint64_t interval_us = 60000000 / (uint64_t)*game->settings->chat_per_minute;
     if (!vx_allowance_take(&avatar->limits.chat_rate, vx_game_ms(game), interval_us, CHAT_BURST))
         return vx_fail(VX_ERR_LIMIT, "you are chatting too fast.");
@@ -49,8 +47,19 @@ vx_err vx_avatar_say(vx_game *game, vx_avatar *avatar, const char *text) {
     char terms[VX_TERMS_SIZE];
     if (mute)
         return vx_fail(VX_ERR_REFUSED, "you are muted%s", vx_listing_terms(mute, terms));
-    VX_TRY(take_shared_line(game, avatar, interval_us));
-    VX_TRY(ask_mods(game, avatar, text));
+    return take_shared_line(game, avatar, interval_us);
+}
+
+vx_err vx_avatar_ask_to_whisper(vx_game *game, const vx_avatar *avatar, const char *to,
+                                const char *text) {
+    return ask_mods(game, avatar, (vx_event){VX_ON_WHISPER, .text = text, .key = to});
+}
+
+vx_err vx_avatar_say(vx_game *game, vx_avatar *avatar, const char *text) {
+    if (!vx_text_is_printable(text))
+        return vx_fail(VX_ERR_INVALID, "chat may not hold control characters.");
+    VX_TRY(vx_avatar_take_turn_to_speak(game, avatar));
+    VX_TRY(ask_mods(game, avatar, (vx_event){VX_ON_CHAT, .text = text}));
     vx_avatar_log(game, avatar, VX_LOG_CHAT, "<%s> %s", avatar->identity.name, text);
     return VX_OK;
 }

@@ -25,6 +25,8 @@
     X(JOIN, "join", {VX_BY_PLAYER}, .report = true) \
     X(LEAVE, "leave", {VX_BY_PLAYER}, .report = true) \
     X(CHAT, "chat", {VX_BY_PLAYER, VX_MEMBER(TEXT, text, "text")}, VX_GUARDED(CHAT)) \
+    X(WHISPER, "whisper", {VX_BY_PLAYER, VX_MEMBER(TEXT, key, "to"), VX_MEMBER(TEXT, text, "text")}, \
+      VX_GUARDED(CHAT)) \
     X(PLACE, "place", {VX_BY_PLAYER, VX_OF_BLOCK, VX_MEMBER(NUMBER, number, "orientation")}, \
       VX_GUARDED(PLACE), .then = VX_ON_PLACED) \
     X(REMOVE, "remove", {VX_BY_PLAYER, VX_OF_BLOCK}, VX_GUARDED(REMOVE), .then = VX_ON_REMOVED) \

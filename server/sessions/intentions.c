@@ -1,5 +1,6 @@
 /* The packets of a player who has joined: each becomes a call of the game or of replication. */
 #include "proto/input_runs.h"
+#include "server/cluster/messages.h"
 #include "server/game/chat.h"
 #include "server/game/edits.h"
 #include "server/game/events.h"
@@ -107,6 +108,7 @@ vx_err vx_on_say(vx_sessions *sessions, vx_session *session, const vx_packet *pa
         vx_refusals_add(&sessions->common->stats->refusals, "chat", vx_error_name(err));
     } else {
         vx_sessions_broadcast(sessions, avatar->identity.name, text);
+        vx_messages_share_chat(sessions->commands->cluster, avatar->identity.name, text);
     }
     return VX_OK;
 }

@@ -1,5 +1,6 @@
 /* Chat, custom messages, the HUD and particles, on their way to players. */
 #include "core/text.h"
+#include "server/cluster/messages.h"
 #include "server/replication/ui.h"
 #include "server/sessions/session.h"
 #include "server/sessions/sessions.h"
@@ -37,6 +38,26 @@ void vx_sessions_broadcast(vx_sessions *sessions, const char *sender, const char
     const vx_chat_packet chat = chat_packet(sender, text);
     VX_EACH (session, &sessions->all)
         offer(*session, &chat);
+}
+
+bool vx_sessions_whisper(vx_sessions *sessions, const char *sender, const char *to,
+                         const char *text) {
+    const vx_avatar *avatar = vx_avatar_named(&sessions->common->avatars, to);
+    if (!avatar || avatar->state != VX_AVATAR_PLAYING ||
+        vx_session_is_backlogged(sessions, vx_session_of(sessions, avatar->id)))
+        return false;
+    /* As the server's own line, so that nobody can imitate it in public. */
+    char *line = vx_format("%s whispers: %s", *sender ? sender : "The server", text);
+    vx_sessions_tell(sessions, avatar, line);
+    free(line);
+    return true;
+}
+
+void vx_sessions_relay_chat(void *sessions, const vx_cluster_message *line) {
+    if (line->kind == VX_MESSAGE_WHISPER)
+        vx_sessions_whisper(sessions, line->author, line->subject, line->body);
+    else
+        vx_sessions_broadcast(sessions, line->author, line->body);
 }
 
 bool vx_sessions_send_message(vx_sessions *sessions, const vx_avatar *avatar, const vx_id *channel,

@@ -5,6 +5,9 @@
 #include "server/replication/replication.h"
 
 typedef struct vx_sessions vx_sessions;
+struct vx_cluster_message;
+
+enum { VX_MAX_WHISPER = 350 }; /* bytes, which leaves room in a line of chat for the sender */
 
 /* All of it outlives the sessions. */
 typedef struct vx_sessions_def {
@@ -49,6 +52,12 @@ void vx_sessions_tell(vx_sessions *sessions, const vx_avatar *avatar, const char
 void vx_sessions_offer_lines(vx_sessions *sessions, const vx_avatar *avatar, const char *lines);
 /* `sender` is empty for the server itself. */
 void vx_sessions_broadcast(vx_sessions *sessions, const char *sender, const char *text);
+/* A private message, cut to fit. `sender` is empty for the server itself. False, and nothing is
+ * sent, unless the player is here and their client keeps up. */
+bool vx_sessions_whisper(vx_sessions *sessions, const char *sender, const char *to,
+                         const char *text);
+/* A vx_message_listener: shows a line from another server. */
+void vx_sessions_relay_chat(void *sessions, const struct vx_cluster_message *line);
 /* A custom message. False, and nothing is sent, while the client is far behind. */
 bool vx_sessions_send_message(vx_sessions *sessions, const vx_avatar *avatar, const vx_id *channel,
                               vx_bytes data);

@@ -173,6 +173,9 @@ const vx_setting vx_server_settings[] = {
     {"cluster.inventory_group", .type = VX_SETTING_STRING, .initial = "main",
      .check = vx_cluster_name_check,
      .help = "Servers with the same value share players' belongings. With own, they stay here"},
+    {"cluster.share_chat", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help =
+         "Whether chat and say cross to and from the other servers. Private messages always do"},
 
     {"metrics.enabled", .type = VX_SETTING_BOOL, .initial = "false", .live = true,
      .help = "Whether to serve /metrics and /healthz over HTTP"},

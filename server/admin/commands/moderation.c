@@ -319,10 +319,3 @@ vx_err vx_command_uninvite(vx_call *call) {
     }
     return vx_fail(VX_ERR_NOT_FOUND, "no invite has the id \"%.64s\"; \"invites\" lists them", id);
 }
-
-vx_err vx_command_say(vx_call *call, vx_sessions *sessions) {
-    char text[VX_MAX_CHAT + 1] = "";
-    VX_TRY(vx_arg_text(call, text, sizeof text));
-    vx_sessions_broadcast(sessions, "", text);
-    return vx_call_answer(call, json_pack("{ss}", "text", text));
-}

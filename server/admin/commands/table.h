@@ -35,6 +35,13 @@
       "Players play on meanwhile. It also works while the server is stopped. See [backup.md](../operating/backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
     X(stop, GAME, "stop", "operator", "", "Tell the players, save and exit", \
       "It returns once the world is saved and free for another daemon.", "`stopped`") \
+    GROUP("Talking") \
+    X(msg, SESSIONS, "msg", "anyone", "PLAYER TEXT...", "Say something to one player, on any server", \
+      "Mutes and the limits on chat apply. The text is not logged. A spectator is found only with the permission `watch`.", \
+      "`player`, `server`, `text`") \
+    X(who, GAME, "who", "anyone", "[SERVER]", "List who is online, and on which server", \
+      "Spectators are listed only with the permission `watch`. A lone server is called `local`.", \
+      "A list of `name`, `server`, `hidden`") \
     GROUP("Moderation") \
     X(say, SESSIONS, "say", "moderate", "TEXT...", "Say something to everyone, as the server", \
       "", "`text`") \

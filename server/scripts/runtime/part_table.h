@@ -25,6 +25,9 @@
     X(SOUNDS, sounds) \
     X(HOLDS, holds) \
     X(BUILDING, building) \
+    X(SERVER_LIST, server_list) \
+    X(SERVER_MESSAGES, server_messages) \
+    X(SHARED_VALUES, shared_values) \
     X(ASYNC_JOBS, async_jobs) \
     X(DECORATE, decorate) \
     X(STORAGE, storage) \

@@ -5,6 +5,7 @@
 #include "server/admin/digest.h"
 #include "server/admin/recording.h"
 #include "server/assets/mod_settings.h"
+#include "server/cluster/custody.h"
 #include "server/cluster/lifecycle.h"
 #include "server/cluster/messages.h"
 #include "server/cluster/shared.h"
@@ -35,6 +36,10 @@ static vx_err transfer(void *server, const vx_avatar *avatar, const char *to, co
                              &(vx_transfer_def){to, world, VX_TRANSFER_EXPLAINED}, NULL);
 }
 
+static void let_go(void *sessions, const vx_avatar *avatar, const char *server) {
+    vx_sessions_let_go(sessions, avatar, server);
+}
+
 /* Each calls vx_cluster_add_part(). Their hooks run in this order. */
 static void create_cluster_parts(vx_server *server) {
     /* Accounts. */
@@ -42,6 +47,7 @@ static void create_cluster_parts(vx_server *server) {
     vx_shared_accounts_add(server->cluster, &effects);
 
     /* Presence and belongings. */
+    vx_custody_create(server->cluster, let_go, server->sessions);
 
     /* Transfers. */
     vx_transfers_create(server->cluster, server->sessions);
@@ -208,8 +214,10 @@ vx_err vx_server_stop(vx_server *server, const char *reason) {
     vx_scripts_stop(server->scripts);
     vx_cluster_stop(server->cluster);
     (void)vx_worlds_save_now(server->worlds); /* closing tries once more, and reports a failure */
-    vx_cluster_send(server->cluster);
     vx_sessions_report_saved(server->sessions);
     vx_sessions_stop(server->sessions, reason);
+    if (vx_custody_stop(server->cluster))
+        (void)vx_worlds_save_now(server->worlds);
+    vx_cluster_send(server->cluster);
     return take_down(server, true);
 }

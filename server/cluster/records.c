@@ -1,5 +1,7 @@
 #include "server/cluster/records.h"
 
+#include "server/cluster/holding_record.h"
+
 #include "world/storage/keys.h"
 
 enum { ALL_RESTORES = VX_RESTORED_MEMBER | VX_RESTORED_DATABASE };
@@ -53,6 +55,8 @@ vx_err vx_cluster_record_check(const vx_record *record) {
     switch (record->key.size ? record->key.data[0] : 0) {
     case VX_CLUSTER_KEY_STATE:
         return vx_cluster_record_read(record->value, &(vx_cluster_record){0});
+    case VX_CLUSTER_KEY_CUSTODY:
+        return vx_holding_record_read(record, &(vx_holding_record){0});
     case VX_CLUSTER_KEY_OUTBOX:
         return vx_outbox_record_read(record, &(vx_outbox_record){0});
     default:

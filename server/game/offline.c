@@ -4,7 +4,7 @@
 #include "core/text.h"
 #include "server/game/common.h"
 
-enum { SWEEP_STEPS = 64 };
+enum { KEPT_STEPS = VX_KEPT_PLAYER_SECONDS * 1000 / VX_STEP_MS, SWEEP_STEPS = 64 };
 
 /* ---- Reads that are out of date ---- */
 
@@ -140,7 +140,7 @@ vx_err vx_offline_check_here(vx_common *common, uint32_t number) {
     const vx_kept_player *player = find(&common->offline, number);
     if (!player || vx_avatar_numbered(&common->avatars, number))
         return VX_OK;
-    const vx_err err = vx_offline_borrow(common, &player->key, VX_KEPT_STEPS, NULL);
+    const vx_err err = vx_offline_borrow(common, &player->key, VX_SCRIPT_LOAN_STEPS, NULL);
     return err == VX_ERR_NOT_LOADED
                ? vx_fail(VX_ERR_BUSY, "that player's storage is not on this server now; use "
                                       "players.lookup()")
@@ -153,7 +153,7 @@ void vx_offline_step(vx_common *common) {
         return;
     for (size_t i = offline->kept.count; i-- > 0;) {
         const vx_kept_player *player = offline->kept.items[i];
-        if (!player->holders && common->tick - player->used_tick > VX_KEPT_STEPS)
+        if (!player->holders && common->tick - player->used_tick > KEPT_STEPS)
             drop(offline, i);
     }
 }

@@ -6,7 +6,8 @@
 #include "server/game/kept_players.h"
 #include "world/physics/physics.h"
 
-enum { VX_KEPT_STEPS = VX_KEPT_PLAYER_SECONDS * 1000 / VX_STEP_MS };
+/* After a script's last use. It is short, since a crash meanwhile keeps the player out. */
+enum { VX_SCRIPT_LOAN_MS = 2000, VX_SCRIPT_LOAN_STEPS = VX_SCRIPT_LOAN_MS / VX_STEP_MS };
 
 typedef struct vx_common vx_common;
 typedef struct vx_avatar vx_avatar;

@@ -121,7 +121,7 @@ vx_err vx_player_search_poll(vx_player_search *search, bool *done) {
     *done = search->done;
     /* If their storage cannot be fetched, using it says why. */
     if (search->held && !vx_avatar_numbered(&search->common->avatars, search->found.number))
-        *done = vx_offline_borrow(search->common, &search->found.key, VX_KEPT_STEPS, NULL) !=
+        *done = vx_offline_borrow(search->common, &search->found.key, VX_SCRIPT_LOAN_STEPS, NULL) !=
                 VX_ERR_NOT_LOADED;
     return VX_OK;
 }

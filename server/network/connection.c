@@ -52,6 +52,10 @@ static vx_send_order *add_order(vx_connection *connection, vx_send_order_kind ki
     return order;
 }
 
+void vx_connection_send(vx_connection *connection) {
+    add_order(connection, VX_ORDER_SEND, (vx_bytes){0});
+}
+
 void vx_connection_close(vx_connection *connection, vx_close_reason reason) {
     connection->fenced = false;
     add_order(connection, VX_ORDER_CLOSE, (vx_bytes){0})->reason = reason;

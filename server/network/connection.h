@@ -18,6 +18,8 @@ typedef struct vx_connection {
 
 /* For each CONNECTED arrival, in order. */
 void vx_connection_open(vx_connection *connection, vx_network *network, vx_peer peer);
+/* Sends what has gathered, to a client that is not served yet. */
+void vx_connection_send(vx_connection *connection);
 /* Sends what has gathered, then the reason. Nothing is sent afterwards. */
 void vx_connection_close(vx_connection *connection, vx_close_reason reason);
 void vx_connection_free(vx_connection *connection);

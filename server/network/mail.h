@@ -30,6 +30,7 @@ vx_arrival vx_arrival_from(vx_peer peer, const vx_address *address);
 
 typedef enum vx_send_order_kind {
     VX_ORDER_SERVE,    /* send the packets and a snapshot */
+    VX_ORDER_SEND,     /* send the packets alone */
     VX_ORDER_CLOSE,    /* send the packets, and disconnect */
     VX_ORDER_SIMULATE, /* for a replay: the peer has connected, and needs no handshake */
 } vx_send_order_kind;

@@ -237,12 +237,17 @@ static void serve(vx_share *share, vx_remote *remote, const vx_send_order *order
         report_failure(share, order->peer);
 }
 
-static void say_goodbye(vx_share *share, vx_remote *remote, const vx_send_order *order,
-                        const uint8_t *packets) {
+/* A failure leaves it to the disconnect to tell why. */
+static void send_packets(vx_remote *remote, const vx_send_order *order, const uint8_t *packets) {
     for (vx_channel channel = 0; channel < VX_CHANNEL_COUNT && vx_link_ready(&remote->link);
          channel++)
         packets = append(remote, order, channel, packets);
-    (void)vx_link_flush(&remote->link); /* the disconnect value still tells why */
+    (void)vx_link_flush(&remote->link);
+}
+
+static void say_goodbye(vx_share *share, vx_remote *remote, const vx_send_order *order,
+                        const uint8_t *packets) {
+    send_packets(remote, order, packets);
     vx_transport_disconnect(share->transport, order->peer, order->reason);
     forget(share, order->peer);
 }
@@ -264,6 +269,8 @@ void vx_share_send(vx_share *share, const vx_send_orders *orders, const vx_actor
             vx_link_skip_handshake(accept_peer(share, order->peer));
         else if (current && order->kind == VX_ORDER_CLOSE)
             say_goodbye(share, remote, order, packets);
+        else if (current && order->kind == VX_ORDER_SEND)
+            send_packets(remote, order, packets);
         else if (current && !remote->broken)
             serve(share, remote, order, packets, &tables[order->outlook.world]);
         for (vx_channel channel = 0; channel < VX_CHANNEL_COUNT; channel++)

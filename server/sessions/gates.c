@@ -2,7 +2,6 @@
 
 #include "core/text.h"
 #include "server/game/arrival.h"
-#include "server/sessions/sessions.h"
 
 /* A reason is told once it has lasted so long, so that an ordinary hand-over says nothing. */
 enum { QUIET_STEPS = 1000 / VX_STEP_MS };
@@ -32,8 +31,10 @@ static void tell_reason(vx_sessions *sessions, vx_session *session) {
     wait->tell_tick = UINT64_MAX;
     vx_waiting_packet packet;
     vx_text_escape(packet.reason, sizeof packet.reason, wait->reason);
-    if (session->features & VX_FEATURE_WORLDS)
-        vx_write_waiting(vx_session_outbox(session), &packet);
+    if (!(session->features & VX_FEATURE_WORLDS))
+        return;
+    vx_write_waiting(vx_session_outbox(session), &packet);
+    vx_connection_send(&session->connection);
 }
 
 static void keep_waiting(vx_sessions *sessions, const vx_lookup *lookup, vx_game *game) {
@@ -77,20 +78,4 @@ void vx_gates_end(vx_sessions *sessions, vx_session *session) {
         if (gate && gate->on_end)
             gate->on_end(gate, session->login_id, &session->identity.key);
     }
-}
-
-void vx_sessions_let_go(vx_sessions *sessions, const vx_avatar *avatar, const char *server) {
-    vx_session *session = vx_session_of(sessions, avatar->id);
-    session->transfer.has_let_go =
-        server && vx_common_ms(sessions->common) < session->transfer.until_ms;
-    if (session->transfer.has_let_go)
-        vx_session_end(sessions, session, VX_CLOSE_REPLACED, "transferred", "went to the server %s",
-                       server);
-    else if (server)
-        vx_session_end(sessions, session, VX_CLOSE_REPLACED, "replaced",
-                       "you logged in on the server %s", server);
-    else
-        vx_session_end(
-            sessions, session, VX_CLOSE_KICKED, "released",
-            "your belongings were taken from this server while it was cut off; join again");
 }

@@ -129,6 +129,22 @@ void vx_sessions_stop(vx_sessions *sessions, const char *reason) {
     vx_network_publish(sessions->network, vx_common_ms(sessions->common));
 }
 
+void vx_sessions_let_go(vx_sessions *sessions, const vx_avatar *avatar, const char *server) {
+    vx_session *session = vx_session_of(sessions, avatar->id);
+    session->transfer.has_let_go =
+        server && vx_common_ms(sessions->common) < session->transfer.until_ms;
+    if (session->transfer.has_let_go)
+        vx_session_end(sessions, session, VX_CLOSE_REPLACED, "transferred", "went to the server %s",
+                       server);
+    else if (server)
+        vx_session_end(sessions, session, VX_CLOSE_REPLACED, "replaced",
+                       "you logged in on the server %s", server);
+    else
+        vx_session_end(
+            sessions, session, VX_CLOSE_KICKED, "released",
+            "your belongings were taken from this server while it was cut off; join again");
+}
+
 /* ---- For admins ---- */
 
 vx_transport *vx_sessions_transport(const vx_sessions *sessions) {

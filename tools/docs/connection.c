@@ -70,7 +70,9 @@ static const struct {
     {"banned", VX_CLOSE_KICKED, "It was banned during the visit."},
     {"not_allowed", VX_CLOSE_REFUSED, "The server has an allow list, and no good `invite` came."},
     {"damaged", VX_CLOSE_REFUSED, "The player's record is damaged."},
-    {"busy", VX_CLOSE_REFUSED, "The disk is behind or cannot be read."},
+    {"busy", VX_CLOSE_REFUSED,
+     "The disk is behind or cannot be read, or the cluster's database is away."},
+    {"held", VX_CLOSE_REFUSED, "A server that is down holds the player's belongings."},
     {"no_room", VX_CLOSE_REFUSED, "There is nowhere to stand."},
     {"vetoed", VX_CLOSE_REFUSED, "A mod refused the login."},
     {"busy", VX_CLOSE_FULL,
@@ -85,6 +87,7 @@ static const struct {
     {"protocol", VX_CLOSE_OVERSIZED, "It sent too large a message."},
     {"kicked", VX_CLOSE_KICKED, "An admin or a mod ended the visit."},
     {"removed", VX_CLOSE_KICKED, "The player's actor was removed."},
+    {"released", VX_CLOSE_KICKED, "The player's belongings were taken from this server."},
     {"stopping", VX_CLOSE_STOPPING, "The server is stopping."},
 };
 

@@ -106,6 +106,10 @@ static const struct {
      "varints cluster's id, latest change read, latest stamp and stamp of joining, and four bools"},
     {VX_TABLE_CLUSTER, "`av`, little-endian u64 cluster's id, strings kind and id",
      "The latest version of a shared record: signed varints stamp and until, blob value"},
+    {VX_TABLE_CLUSTER, "`c`, a player's key",
+     "This server holds their belongings: string name, string inventory group, varint epoch, bool "
+     "whether its own were added, blob of [what is not in "
+     "use](../internals/cluster.md#presence-and-belongings)"},
     {VX_TABLE_CLUSTER, "`o`, u64 number",
      "An operation in the [outbox](../internals/cluster.md#the-outbox): varint run, string kind, "
      "blob of parameters"},

@@ -159,6 +159,16 @@
       "See [cluster.md](../operating/cluster.md#restoring-a-backup).", "`server`, `database`: which was accepted") \
     X(cluster_forget, GAME, "cluster forget", "operator", "SERVER", "Remove a stopped server from the cluster, and free its name", \
       "", "`name`") \
+    X(cluster_held, GAME, "cluster held", "moderate", "[SERVER]", "List whose belongings each server holds", \
+      "Those on servers that are down come first.", "A list of `player`, `server`, `up`, `inventory_group`") \
+    X(cluster_release, GAME, "cluster release", "operator", "SERVER [PLAYER]", "Free the belongings that a dead server holds", \
+      "Players get what they had on joining it. See [cluster.md](../operating/cluster.md#belongings).", "`server`, `players`") \
+    X(cluster_aside, GAME, "cluster aside", "operator", "[PLAYER]", "List the belongings that are set aside, newest first", \
+      "", "A list of `id`, `time`, `player`, `server`, `inventory_group`, `reason`, `bytes`, `items`") \
+    X(cluster_settle, GAME, "cluster settle", "operator", "NUMBER HOW", "Use or delete belongings that are set aside", \
+      "`HOW` is `add`, `swap` or `drop`.", "`id`, `player`") \
+    X(cluster_collect, GAME, "cluster collect", "operator", "", "Take all belongings of this inventory group out of the cluster, before leaving it", \
+      "Other servers of the group then find them gone.", "`players`") \
     GROUP("Portals") \
     X(portal_create, GAME, "portal create", "edit", "X1 Y1 Z1 X2 Y2 Z2 WORLD [PLACE...]", "Make a box lead to a world: to where players last stood, to its spawn, or to X Y Z", \
       "`PLACE` is `spawn` or `X Y Z`. The air in the box starts to glow. See [worlds.md](../operating/worlds.md#portals).", "As one of `portal list`") \

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "server/accounts/players.h"
 #include "server/cluster/accounts/records.h"
+#include "server/cluster/custody.h"
 #include "server/game/offline.h"
 
 static vx_err decode(const vx_shared_record *record, vx_public_key *key,
@@ -56,7 +57,9 @@ static vx_err change_owner(vx_shared_accounts *self, const char *name, const vx_
     for (int i = 0; i < (moved ? 2 : 1) && !err; i++) {
         self->effects.disconnect(self->effects.user, &keys[i],
                                  "a name has moved to or from your key; join again");
-        err = read_player(self->accounts->store, &keys[i], &players[i]);
+        err = vx_custody_release(self->cluster, &keys[i]);
+        if (!err)
+            err = read_player(self->accounts->store, &keys[i], &players[i]);
     }
     if (!err && place_of(&players[0], name) < players[0].name_count) {
         if (moved)

@@ -46,14 +46,14 @@ vx_floor(tape)
 vx_floor(stats)
 vx_floor(remote)
 vx_floor(snapshots)
-vx_floor(database LIBRARIES ${CMAKE_DL_LIBS})
-# Only its header: the library is loaded when a server has a database.
-find_path(LIBPQ_INCLUDE_DIR libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
-target_include_directories(vx_server_database SYSTEM PUBLIC ${LIBPQ_INCLUDE_DIR})
 
 vx_floor(network USES snapshots)
 vx_floor(accounts USES settings tape)
 vx_floor(assets USES settings tape)
+vx_floor(database USES settings LIBRARIES ${CMAKE_DL_LIBS})
+# Only its header: the library is loaded when a server has a database.
+find_path(LIBPQ_INCLUDE_DIR libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
+target_include_directories(vx_server_database SYSTEM PUBLIC ${LIBPQ_INCLUDE_DIR})
 
 vx_floor(game USES accounts assets stats)
 vx_floor(backup USES accounts)

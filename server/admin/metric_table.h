@@ -50,6 +50,15 @@
     X(STORAGE_DAMAGED, "voxeld_storage_damaged", "gauge", "", "Damaged records and pages that are known") \
     X(GUARDS_FAILED, "voxeld_guards_failed", "gauge", "", "Failed mods whose guarded actions are being refused") \
     X(BACKUP_AGE_SECONDS, "voxeld_backup_age_seconds", "gauge", "", "Age of the last backup without damage, also one made while the server was stopped; +Inf if there is none") \
+    X(CLUSTER_UP, "voxeld_cluster_up", "gauge", "", "1 while the link to the cluster's database is up. A lone server has none of the cluster's metrics") \
+    X(CLUSTER_RESTORED, "voxeld_cluster_restored", "gauge", "", "1 while a restore of this server or the database waits for cluster accept") \
+    X(CLUSTER_MEMBERS_UP, "voxeld_cluster_members_up", "gauge", "", "Servers of the cluster that were up when last known") \
+    X(CLUSTER_OUTBOX, "voxeld_cluster_outbox", "gauge", "", "Changes that are saved here and not yet in the database") \
+    X(CLUSTER_SET_ASIDE, "voxeld_cluster_changes_failed_total", "counter", "", "Changes that the database refused") \
+    X(CLUSTER_WAIT_SECONDS, "voxeld_cluster_wait_seconds", "gauge", "", "Age of the oldest request that the database has not answered") \
+    X(CLUSTER_REQUEST_SECONDS, "voxeld_cluster_request_seconds", "histogram", "", "Time from a request to the step that took its answer") \
+    X(CLUSTER_FAILURES, "voxeld_cluster_requests_failed_total", "counter", "", "Requests that ended in an error, or were lost with the link") \
+    X(CLUSTER_LOSSES, "voxeld_cluster_links_lost_total", "counter", "", "Times that the link to the database was lost") \
     X(BUILD_INFO, "voxeld_build_info", "gauge", "version", "Always 1") \
     X(UPTIME_SECONDS, "voxeld_uptime_seconds", "gauge", "", "Time since the first step") \
     X(PROCESS_CPU_SECONDS, "process_cpu_seconds_total", "counter", "", "CPU time of all threads") \

@@ -13,6 +13,7 @@
 #include "server/admin/metric_table.h"
 #include "server/admin/totals.h"
 #include "server/backup/last_backup.h"
+#include "server/cluster/lifecycle.h"
 #include "server/game/game.h"
 #include "server/scripts/runtime/runtime.h"
 #include "server/scripts/scripts.h"
@@ -185,6 +186,19 @@ static void write_backup_age(const vx_game *game, vx_writer *out) {
         print(out, "voxeld_backup_age_seconds +Inf\n");
 }
 
+static void write_cluster(const vx_cluster *cluster, vx_writer *out) {
+    const vx_cluster_figures figures = vx_cluster_figures_of(cluster);
+    single(out, CLUSTER_UP, vx_cluster_is_up(cluster));
+    single(out, CLUSTER_RESTORED, cluster->restores != 0);
+    single(out, CLUSTER_MEMBERS_UP, (double)figures.members_up);
+    single(out, CLUSTER_OUTBOX, (double)figures.outbox);
+    single(out, CLUSTER_SET_ASIDE, (double)figures.set_aside);
+    single(out, CLUSTER_WAIT_SECONDS, (double)figures.oldest_request_ms / 1000);
+    histogram(out, CLUSTER_REQUEST_SECONDS, figures.delays);
+    single(out, CLUSTER_FAILURES, (double)figures.failures);
+    single(out, CLUSTER_LOSSES, (double)figures.losses);
+}
+
 static void write_process(const vx_stats *stats, vx_writer *out) {
     describe(out, BUILD_INFO);
     print(out, "voxeld_build_info{version=\"" VX_VERSION "\"} 1\n");
@@ -207,5 +221,7 @@ void vx_metrics_write(const vx_worlds *worlds, vx_sessions *sessions, vx_scripts
     write_worlds(worlds, out);
     write_storage(game, out);
     write_backup_age(game, out);
+    if (scripts->cluster)
+        write_cluster(scripts->cluster, out);
     write_process(game->stats, out);
 }

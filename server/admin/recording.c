@@ -7,6 +7,7 @@
 #include "core/dates.h"
 #include "core/log.h"
 #include "proto/transport.h"
+#include "server/settings/passwords.h"
 #include "server/tape/files.h"
 #include "world/storage/backup.h"
 
@@ -32,8 +33,9 @@ static void note_setting(vx_tape *tape, const char *key, const char *value, bool
 static void note_settings(vx_tape *tape, const vx_config *config, const vx_config *overrides) {
     for (size_t i = 0; i < vx_server_setting_count; i++) {
         const char *key = vx_server_settings[i].key;
-        note_setting(tape, key, vx_config_string(config, key),
-                     overrides && vx_config_is_set(overrides, key));
+        char *value = vx_passwords_shown_value(config, key);
+        note_setting(tape, key, value, overrides && vx_config_is_set(overrides, key));
+        free(value);
     }
     VX_EACH (extra, vx_config_extras_of(config))
         note_setting(tape, extra->key, extra->text,

@@ -9,6 +9,7 @@
 #include "server/accounts/server_key.h"
 #include "server/backup/files.h"
 #include "server/settings/module_names.h"
+#include "server/settings/passwords.h"
 #include "server/settings/settings.h"
 
 vx_backup_source vx_backup_source_copy(const vx_dirs *dirs, const vx_config *config,
@@ -39,7 +40,7 @@ static bool says_all(vx_bytes text, const vx_config *config) {
     return all;
 }
 
-/* The operator's own file, with its comments, if it says what is in force. */
+/* The operator's own file, with its comments, if it says what is in force. Never a password. */
 static void write_settings(const vx_backup_source *source, vx_writer *text) {
     vx_config *config = vx_server_config_create();
     vx_config_overlay(config, source->config);
@@ -47,13 +48,15 @@ static void write_settings(const vx_backup_source *source, vx_writer *text) {
     vx_module_names_read(config, &modules);
     if (modules.count > 0) /* where a restore puts them */
         VX_ASSERT(vx_config_set(config, "modules.dir", "modules") == VX_OK);
+    vx_passwords_hide_in_config(config);
     vx_file own = {0};
     if (source->config_path &&
-        vx_vfs_read_host(source->config_path, VX_CONFIG_MAX_FILE_SIZE, &own) == VX_OK &&
-        says_all(vx_file_bytes(&own), config))
-        vx_write_raw(text, own.data, own.size);
-    else
+        vx_vfs_read_host(source->config_path, VX_CONFIG_MAX_FILE_SIZE, &own) == VX_OK)
+        vx_passwords_hide_in_file(vx_file_bytes(&own), text);
+    if (!text->size || !says_all(vx_writer_bytes(text), config)) {
+        text->size = 0;
         vx_config_write_values(config, text);
+    }
     vx_file_free(&own);
     vx_config_destroy(config);
 }

@@ -57,11 +57,13 @@ typedef struct vx_membership {
         VX_MEMBERSHIP_SETTLED   /* the outbox may send */
     } stage;
     uint64_t note;            /* the operation that is in the same commit as that note */
+    uint64_t key_start;       /* of this server, as the database has it */
     uint64_t lost_generation; /* to be replaced; or 0 */
     char wanted_address[VX_CLUSTER_ADDRESS_SIZE];
     bool beating, beat_wanted, has_joined;
     vx_cluster_member told; /* as of the latest heartbeat */
     uint64_t beat_ms, marked_ms;
+    uint64_t refused_ms; /* when it was first refused since it last joined; or 0 */
     int64_t marked_changes;
     VX_ARRAY(vx_cluster_member) incoming;
 } vx_membership;
@@ -77,7 +79,7 @@ typedef struct vx_cluster_core {
     vx_cluster_record record; /* after a change, call vx_cluster_save_record() */
     uint64_t run;
     bool stopping;
-    uint64_t answers, failures, losses, set_aside;
+    uint64_t failures, losses, set_aside;
     vx_histogram delays;
 } vx_cluster_core;
 

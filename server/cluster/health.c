@@ -18,9 +18,7 @@ static bool is_slow(const vx_cluster *cluster) {
 vx_cluster_figures vx_cluster_figures_of(const vx_cluster *cluster) {
     const vx_cluster_core *core = cluster->core;
     vx_cluster_figures figures = {.outbox = core->record.posted - core->record.applied,
-                                  .open_requests = vx_requests_open(&core->requests),
                                   .oldest_request_ms = oldest_request_ms(cluster),
-                                  .answers = core->answers,
                                   .failures = core->failures,
                                   .losses = core->losses,
                                   .set_aside = core->set_aside,

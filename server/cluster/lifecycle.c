@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "server/cluster/core.h"
 #include "server/cluster/schema.h"
+#include "server/settings/cluster_settings.h"
 
 static void copy_setting(const vx_cluster *cluster, const char *key, char *text, size_t capacity) {
     vx_text_copy(text, capacity, vx_config_string(cluster->common->settings->config, key));
@@ -45,10 +46,7 @@ static vx_err open_link(const vx_config *config, const vx_cluster_def *def,
                         vx_database_link **link) {
     if (!vx_config_string(config, "cluster.name")[0])
         return vx_fail(VX_ERR_INVALID, "cluster.database is set, so cluster.name must be set too");
-    const char *file = vx_config_string(config, "cluster.password_file");
-    char *path = !file[0]         ? NULL
-                 : file[0] == '/' ? vx_copy_string(file)
-                                  : vx_format("%s/%s", def->user_dir, file);
+    char *path = vx_cluster_password_path(config, def->user_dir);
     const vx_database_link_def link_def = {.connection =
                                                vx_config_string(config, "cluster.database"),
                                            .password_path = path,
@@ -109,6 +107,8 @@ static void note_loss(vx_cluster *cluster, bool refused, const char *cause) {
     cluster->state = refused ? VX_CLUSTER_REFUSED : VX_CLUSTER_AWAY;
     cluster->self.up = false;
     core->membership.stage = VX_MEMBERSHIP_NONE;
+    if (refused && !core->membership.refused_ms)
+        core->membership.refused_ms = vx_common_ms(cluster->common);
     core->outbox.sent = 0;
     core->losses += was_up;
     vx_requests_fail_all(cluster, "the link to the cluster's database was lost");

@@ -40,9 +40,9 @@ const char *vx_cluster_restore_text(unsigned restores);
 void vx_cluster_accept(vx_cluster *cluster, unsigned restores);
 
 typedef struct vx_cluster_figures {
-    uint64_t members_up, outbox, open_requests;
+    uint64_t members_up, outbox;
     uint64_t oldest_request_ms; /* how long it has been open */
-    uint64_t answers, failures, losses, set_aside;
+    uint64_t failures, losses, set_aside;
     const vx_histogram *delays;
 } vx_cluster_figures;
 

@@ -32,7 +32,9 @@ static vx_err load(void *part) {
     vx_writer_free(&value);
     cluster->restores = cluster->core->record.restores;
     vx_array_push(&cluster->members, cluster->self);
-    return err == VX_ERR_NOT_FOUND ? VX_OK : vx_context(err, "the cluster's state");
+    if (err && err != VX_ERR_NOT_FOUND)
+        return vx_fail(err, "the cluster's state: %s; " VX_REPAIR_ADVICE, vx_error_message());
+    return VX_OK;
 }
 
 /* ---- Members ---- */
@@ -124,7 +126,9 @@ static unsigned find_restores(const vx_cluster *cluster, const welcome *found) {
     unsigned restores = cluster->core->outbox.has_gaps ? VX_RESTORED_MEMBER : 0;
     if (record->generation && found->generation != record->generation)
         restores |= VX_RESTORED_DATABASE;
-    if (found->applied < record->applied)
+    if (record->generation && record->key_start != cluster->core->membership.key_start)
+        restores |= VX_RESTORED_MEMBER; /* its key was replaced */
+    else if (found->applied < record->applied)
         restores |= VX_RESTORED_DATABASE;
     else if (!vx_outbox_knows(cluster, found->applied, found->applied_run))
         restores |= VX_RESTORED_MEMBER;
@@ -155,6 +159,7 @@ static void note_restores(vx_cluster *cluster, const welcome *found, unsigned re
 
 static void settle(vx_cluster *cluster, uint64_t generation) {
     cluster->core->record.generation = generation;
+    cluster->core->record.key_start = cluster->core->membership.key_start;
     cluster->core->record.unsettled = 0;
     cluster->core->membership.stage = VX_MEMBERSHIP_SETTLED;
     vx_cluster_save_record(cluster);
@@ -202,6 +207,8 @@ static void take_welcome(void *user, vx_err err, vx_sql_rows *rows) {
     found.generation = (uint64_t)vx_sql_get_int(rows, 1, INT64_MAX);
     found.accepts = (uint64_t)vx_sql_get_int(rows, 0, INT64_MAX);
     vx_sql_get_text(rows, found.address, sizeof found.address);
+    vx_reader key = vx_reader_of(vx_sql_get_bytes(rows, VX_KEY_SIZE));
+    self->key_start = vx_read_u64(&key); /* a replay has another key of its own */
     if (vx_sql_check(rows)) {
         hang_up(cluster);
         return;
@@ -213,6 +220,7 @@ static void take_welcome(void *user, vx_err err, vx_sql_rows *rows) {
     cluster->problem[0] = '\0';
     if (cluster->restores && !self->has_joined)
         warn_of_restores(cluster);
+    self->refused_ms = 0;
     self->has_joined = self->beat_wanted = true;
     const unsigned restores = find_restores(cluster, &found);
     if (restores) {
@@ -245,7 +253,8 @@ static void put_load(vx_cluster *cluster, vx_writer *params) {
 void vx_membership_join(vx_cluster *cluster) {
     const vx_cluster_member *self = &cluster->self;
     vx_database_job job = {
-        .sql = "SELECT * FROM voxeld.join_cluster($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+        .sql =
+            "SELECT * FROM voxeld.join_cluster($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
         .vital = true};
     vx_sql_put_text(&job.params, self->name);
     vx_sql_put_bytes(&job.params, (vx_bytes){self->key, sizeof self->key});
@@ -256,6 +265,11 @@ void vx_membership_join(vx_cluster *cluster) {
     vx_sql_put_text(&job.params, self->version);
     put_load(cluster, &job.params);
     vx_sql_put_int(&job.params, VX_CLUSTER_MAX_MEMBERS);
+    const uint64_t refused_ms = cluster->core->membership.refused_ms;
+    if (refused_ms)
+        vx_sql_put_int(&job.params, (int64_t)(vx_common_ms(cluster->common) - refused_ms));
+    else
+        vx_sql_put_null(&job.params);
     vx_requests_submit(cluster, &job, take_welcome, cluster);
 }
 

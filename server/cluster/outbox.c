@@ -1,5 +1,3 @@
-#include <inttypes.h>
-
 #include "core/log.h"
 #include "server/cluster/core.h"
 #include "server/game/saving.h"
@@ -159,25 +157,37 @@ void vx_outbox_send(vx_cluster *cluster) {
 }
 
 /* Marks take the places of records that a repair has dropped. */
-static vx_err load_operation(void *user, const vx_record *stored) {
-    vx_cluster *cluster = user;
+static vx_err fill_gap(vx_cluster *cluster, uint64_t last) {
     vx_outbox *outbox = &cluster->core->outbox;
-    vx_outbox_record record;
-    VX_TRY(stored->damage);
-    VX_TRY(vx_outbox_record_read(stored, &record));
     const uint64_t applied = cluster->core->record.applied;
-    if (record.number <= applied ||
-        record.number - applied > 2 * VX_OUTBOX_MAX_OPERATIONS + outbox->all.count)
-        return vx_fail(VX_ERR_CORRUPT, "operation %" PRIu64 " is out of order", record.number);
-    vx_queued_operation loaded = operation_named(cluster, record.kind);
-    if (!loaded.kind)
-        return vx_fail(VX_ERR_VERSION, "it has the unknown change \"%s\"; use a newer release",
-                       record.kind);
-    while (applied + outbox->all.count + 1 < record.number) {
+    if (last > applied + outbox->all.count + VX_OUTBOX_MAX_OPERATIONS)
+        return vx_fail(VX_ERR_CORRUPT, "most of it is lost; " VX_RESTORE_ADVICE);
+    while (applied + outbox->all.count < last) {
         vx_array_push(&outbox->all,
                       (vx_queued_operation){.kind = &mark, .run = cluster->core->run});
         outbox->has_gaps = true;
     }
+    return VX_OK;
+}
+
+static vx_err load_operation(void *user, const vx_record *stored) {
+    vx_cluster *cluster = user;
+    vx_cluster_record *state = &cluster->core->record;
+    vx_outbox *outbox = &cluster->core->outbox;
+    vx_outbox_record record;
+    if (stored->damage || vx_outbox_record_read(stored, &record))
+        return vx_fail(VX_ERR_CORRUPT, "%s; " VX_REPAIR_ADVICE, vx_error_message());
+    if (record.number <= state->applied)
+        return VX_OK;
+    if (!state->posted && !outbox->all.count) { /* a repair has dropped that record */
+        state->applied = record.number - 1;
+        outbox->has_gaps = true;
+    }
+    vx_queued_operation loaded = operation_named(cluster, record.kind);
+    if (!loaded.kind)
+        return vx_fail(VX_ERR_VERSION, "it has the unknown change \"%s\"; use a newer release",
+                       record.kind);
+    VX_TRY(fill_gap(cluster, record.number - 1));
     loaded.run = record.run;
     vx_write_raw(&loaded.params, record.params.data, record.params.size);
     vx_array_push(&outbox->all, loaded);
@@ -190,10 +200,9 @@ static vx_err load(void *part) {
     vx_cluster_record *record = &cluster->core->record;
     vx_outbox *outbox = &cluster->core->outbox;
     const uint8_t prefix = VX_CLUSTER_KEY_OUTBOX;
-    VX_TRY(vx_context(vx_store_scan(vx_common_store(cluster->common), VX_TABLE_CLUSTER,
-                                    (vx_bytes){&prefix, 1}, 1, load_operation, cluster),
-                      "the cluster's outbox"));
-    outbox->has_gaps |= record->posted != record->applied + outbox->all.count;
+    const vx_err err = vx_store_scan(vx_common_store(cluster->common), VX_TABLE_CLUSTER,
+                                     (vx_bytes){&prefix, 1}, 1, load_operation, cluster);
+    VX_TRY(vx_context(err ? err : fill_gap(cluster, record->posted), "the cluster's outbox"));
     outbox->committed = outbox->durable = record->posted = record->applied + outbox->all.count;
     return VX_OK;
 }

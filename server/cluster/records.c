@@ -7,9 +7,9 @@
 enum { ALL_RESTORES = VX_RESTORED_MEMBER | VX_RESTORED_DATABASE };
 
 void vx_cluster_record_write(vx_writer *out, const vx_cluster_record *record) {
-    const uint64_t fields[] = {record->posted,     record->applied, record->applied_run,
-                               record->generation, record->accepts, record->restores,
-                               record->unsettled};
+    const uint64_t fields[] = {record->posted,     record->applied,  record->applied_run,
+                               record->generation, record->accepts,  record->restores,
+                               record->unsettled,  record->key_start};
     for (size_t i = 0; i < VX_COUNT(fields); i++)
         vx_write_varint(out, fields[i]);
 }
@@ -23,6 +23,7 @@ vx_err vx_cluster_record_read(vx_bytes value, vx_cluster_record *record) {
     record->accepts = vx_read_varint(&reader, INT64_MAX);
     record->restores = (unsigned)vx_read_varint(&reader, ALL_RESTORES);
     record->unsettled = (unsigned)vx_read_varint(&reader, ALL_RESTORES);
+    record->key_start = vx_read_varint(&reader, UINT64_MAX);
     return vx_reader_check(&reader) ? VX_ERR_CORRUPT : VX_OK;
 }
 

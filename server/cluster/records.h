@@ -8,6 +8,7 @@ enum { VX_OPERATION_NAME_SIZE = 64, VX_OUTBOX_KEY_SIZE = 9 };
 /* All zeroes for a server that has never joined. */
 typedef struct vx_cluster_record {
     uint64_t posted, applied, applied_run;
+    uint64_t key_start;  /* eight bytes of the server's key, under which the database has those */
     uint64_t generation; /* of the database */
     uint64_t accepts;    /* the database's count when its restore was noticed */
     unsigned restores;   /* not yet accepted */

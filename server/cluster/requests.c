@@ -90,7 +90,6 @@ static void deliver(vx_open_request request, vx_err err, const char *message, vx
 void vx_requests_answer(vx_cluster *cluster, vx_err err, const char *message, vx_bytes rows) {
     vx_cluster_core *core = cluster->core;
     const vx_open_request request = take_oldest(&core->requests);
-    core->answers++;
     core->failures += err != VX_OK;
     vx_histogram_add(&core->delays, (vx_common_ms(cluster->common) - request.asked_ms) * 1000);
     deliver(request, err, message, rows);

@@ -182,7 +182,16 @@ vx_err vx_call_offload_alone(vx_call *call, vx_job_work *work) {
     return vx_call_offload(call, work);
 }
 
+static void keep_all(vx_bytes content, vx_writer *out) {
+    vx_write_raw(out, content.data, content.size);
+}
+
 vx_err vx_job_read(const vx_job_file *file, vx_job_reader *read, vx_file *content) {
+    return vx_job_read_filtered(file, read, keep_all, content);
+}
+
+vx_err vx_job_read_filtered(const vx_job_file *file, vx_job_reader *read,
+                            void (*filter)(vx_bytes content, vx_writer *out), vx_file *content) {
     vx_job *job = VX_CONTAINER_OF(file, vx_job, file);
     if (job->replays) {
         *content = (vx_file){vx_copy_string(file->name ? file->name : "the recorded file"),
@@ -192,7 +201,7 @@ vx_err vx_job_read(const vx_job_file *file, vx_job_reader *read, vx_file *conten
     }
     VX_TRY(read(job->memory, file, content));
     if (job->records)
-        vx_write_raw(&job->input_file, content->data, content->size);
+        filter(vx_file_bytes(content), &job->input_file);
     return VX_OK;
 }
 

@@ -39,6 +39,9 @@ bool vx_job_cancelled(const vx_job_file *file);
  */
 typedef vx_err vx_job_reader(const void *memory, const vx_job_file *file, vx_file *content);
 vx_err vx_job_read(const vx_job_file *file, vx_job_reader *read, vx_file *content);
+/* The same, but the recording holds what `filter` makes of the file. */
+vx_err vx_job_read_filtered(const vx_job_file *file, vx_job_reader *read,
+                            void (*filter)(vx_bytes content, vx_writer *out), vx_file *content);
 
 /* Once the work has ended: lets vx_call_offload() run once more, with the same memory. */
 void vx_call_renew_job(vx_call *call);

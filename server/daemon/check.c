@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "core/text.h"
+#include "server/cluster/lifecycle.h"
 #include "server/daemon/last_start.h"
 #include "server/daemon/restored.h"
 #include "server/settings/settings.h"
@@ -72,6 +73,8 @@ static vx_err check(const vx_args *args, const vx_setup *setup, vx_writer *other
             VX_TRY(check_other(setup, vx_service_config(VX_SERVICE_DIR), others));
     }
     VX_TRY(vx_setup_check_restored(setup));
+    if (vx_cluster_check_settings(setup->config, user_dir))
+        return VX_ERR_USAGE;
     VX_TRY(vx_setup_check_mods(setup));
     char file[VX_ERROR_MESSAGE_SIZE], mods[VX_ERROR_MESSAGE_SIZE];
     vx_text_escape(file, sizeof file, setup->config_path);

@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include "server/admin/metrics.h"
+#include "server/cluster/lifecycle.h"
 #include "server/game/game.h"
 #include "server/parts.h"
 #include "world/storage/problems.h"
@@ -83,6 +84,10 @@ static unsigned write_health(const vx_server *server, vx_writer *out) {
         write_text(out, "the world is damaged\n");
     if (vx_problems_summary(problems, VX_PROBLEM_GUARD).count)
         write_text(out, "a guard has failed, and what it guards is refused\n");
+    if (server->cluster && vx_cluster_check_health(server->cluster)) {
+        write_text(out, vx_error_message());
+        write_text(out, "\n");
+    }
     if (out->size > before)
         return MHD_HTTP_SERVICE_UNAVAILABLE;
     write_text(out, "ok\n");

@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <limits.h>
 
+#include "server/settings/passwords.h"
 #include "server/settings/settings.h"
 #include "world/storage/backup.h"
 
@@ -65,8 +66,10 @@ vx_err vx_last_start_write(const char *user_dir, const vx_last_start *start) {
     for (size_t i = 0; i < vx_server_setting_count; i++) {
         const char *key = vx_server_settings[i].key;
         if (vx_config_is_set(start->overrides, key)) {
+            char *value = vx_passwords_shown_value(start->overrides, key);
             write_text(&out, key);
-            write_text(&out, vx_config_string(start->overrides, key));
+            write_text(&out, value);
+            free(value);
         }
     }
     VX_EACH (extra, vx_config_extras_of(start->overrides)) {

@@ -6,6 +6,7 @@
 #include "server/daemon/restored.h"
 #include "server/daemon/service.h"
 #include "server/daemon/signals.h"
+#include "server/settings/passwords.h"
 #include "server/settings/settings.h"
 
 static vx_err print_default_config(void) {
@@ -37,8 +38,21 @@ static vx_err run(const vx_args *args) {
 int main(int argc, char **argv) {
     vx_signals_install();
     vx_service_adapt_log();
-    const vx_err err = vx_args_run(&vx_daemon_program, argc, argv, run);
-    if (err)
+    /* The process list shows the originals. */
+    char **words = vx_alloc((size_t)argc + 1, sizeof *words);
+    for (int i = 0; i < argc; i++) {
+        words[i] = vx_copy_string(argv[i]);
+        vx_passwords_overwrite(argv[i]);
+    }
+    const vx_err err = vx_args_run(&vx_daemon_program, argc, words, run);
+    for (int i = 0; i < argc; i++)
+        free(words[i]);
+    free(words);
+    if (err) {
+        char *message = vx_passwords_hide(vx_error_message()); /* it may quote an argument */
+        vx_error_set("%s", message);
+        free(message);
         vx_service_failed();
+    }
     return vx_exit_status(&vx_daemon_program, err);
 }

@@ -6,6 +6,7 @@
 #include "core/file.h"
 #include "core/text.h"
 #include "proto/address.h"
+#include "server/settings/passwords.h"
 
 enum { MAX_OPTIONS = 128, MAX_PASSWORD_FILE = 1024 };
 
@@ -61,7 +62,9 @@ vx_err vx_database_target_parse(vx_database_target *target, const char *connecti
                        "it is not a connection string such as host=HOST dbname=NAME user=USER or "
                        "postgresql://USER@HOST/NAME. Check its keywords, put a value with spaces "
                        "in single quotes, and in a URI percent-encode the password");
-    if (password_path && option(target, "password"))
+    const char *password = option(target, "password");
+    target->lost_password = password && strcmp(password, VX_HIDDEN_PASSWORD) == 0;
+    if (password_path && password && !target->lost_password)
         return vx_fail(VX_ERR_INVALID, "it has a password, and so has cluster.password_file");
     target->password_path = password_path ? vx_copy_string(password_path) : NULL;
     target->is_local = is_local(target);
@@ -124,7 +127,8 @@ vx_err vx_database_target_connect(const vx_database_target *target, PGconn **con
     add(&list, "gssencmode", "disable"); /* it would take the place of TLS */
     add(&list, "sslmode", verifies ? "verify-full" : NULL);
     for (const PQconninfoOption *each = target->options; each->keyword; each++)
-        add(&list, each->keyword, each->val);
+        if (each->val && strcmp(each->val, VX_HIDDEN_PASSWORD) != 0)
+            add(&list, each->keyword, each->val);
     add(&list, "password", (const char *)password.data);
     add(&list, "client_encoding", "UTF8");
     PGconn *made = pq->connectdbParams(list.keywords, list.values, false);
@@ -137,6 +141,9 @@ vx_err vx_database_target_connect(const vx_database_target *target, PGconn **con
     }
     vx_database_error_set(pq->errorMessage(made));
     pq->finish(made);
+    if (target->lost_password && !target->password_path)
+        vx_error_prefix("cluster.database came from a backup, and has " VX_HIDDEN_PASSWORD
+                        " in place of its password");
     if (verifies &&
         (strstr(vx_error_message(), "SSL") || strstr(vx_error_message(), "certificate")))
         vx_error_prefix("a remote database needs verified TLS, so set sslrootcert=FILE in "

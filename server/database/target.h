@@ -8,6 +8,7 @@ typedef struct vx_database_target {
     PQconninfoOption *options;
     char *password_path; /* may be NULL */
     bool is_local;
+    bool lost_password; /* the string came from a backup */
 } vx_database_target;
 
 /* Loads libpq. No message quotes `connection`. `password_path` may be NULL. Free the target

@@ -28,3 +28,10 @@ vx_err vx_cluster_address_check(const char *address) {
                ? vx_context(vx_parse_int(address + host + 1, 1, 65535, &(int64_t){0}), "its port")
                : VX_OK;
 }
+
+char *vx_cluster_password_path(const vx_config *config, const char *user_dir) {
+    const char *file = vx_config_string(config, "cluster.password_file");
+    if (!file[0])
+        return NULL;
+    return file[0] == '/' ? vx_copy_string(file) : vx_format("%s/%s", user_dir, file);
+}

@@ -1,7 +1,7 @@
 # test_NAME.py becomes the test integration_NAME, which runs this build's programs.
 set(VX_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest and Debian's modules")
 # These also run under ThreadSanitizer.
-set(threaded commands floods kills persistence replay)
+set(threaded cluster commands floods kills persistence replay)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(script ${scripts})

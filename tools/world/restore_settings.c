@@ -5,6 +5,8 @@
 #include "restore.h"
 #include "server/daemon/last_start.h"
 #include "server/daemon/restored.h"
+#include "server/settings/cluster_settings.h"
+#include "server/settings/passwords.h"
 #include "server/settings/settings.h"
 #include "server_setup.h"
 
@@ -117,12 +119,43 @@ static void keep_stricter(restorer *self) {
     vx_backup_source_free(&current);
 }
 
+/* A backup has no password, so the one in the file that it replaces stays. */
+static void keep_password(restorer *self) {
+    static const char key[] = "cluster.database";
+    if (!strstr(vx_config_string(self->wanted, key), VX_HIDDEN_PASSWORD))
+        return;
+    vx_config *present = vx_server_config_create();
+    (void)vx_config_load_host(present, self->path);
+    char *hidden = vx_passwords_shown_value(present, key);
+    if (strcmp(hidden, vx_config_string(self->wanted, key)) == 0 &&
+        !vx_config_agree(present, self->wanted, key)) {
+        vx_config_take(self->wanted, present, key);
+        self->text.size = 0;
+    } else {
+        vx_tool_say(self->tool,
+                    "a backup holds no password: in %s, put the database's in place "
+                    "of " VX_HIDDEN_PASSWORD ", or set cluster.password_file",
+                    key);
+    }
+    free(hidden);
+    vx_config_destroy(present);
+}
+
+static void check_password_file(const restorer *self) {
+    char *path = vx_cluster_password_path(self->wanted, self->tool->user_dir);
+    if (path && !vx_file_exists(path))
+        vx_tool_say(self->tool, "a backup holds no password: put the database's in %s", path);
+    free(path);
+}
+
 static vx_err restore_unpacked(restorer *self, const vx_file *unpacked, bool same_server) {
     if (vx_config_parse(self->wanted, "its settings", vx_file_bytes(unpacked)))
         return vx_context(VX_ERR_VERSION, "%s", self->tool->file);
     vx_write_raw(&self->text, unpacked->data, unpacked->size);
     if (same_server && !vx_args_has(self->tool->args, "discard-moderation"))
         keep_stricter(self);
+    keep_password(self);
+    check_password_file(self);
     VX_TRY(install(self));
     vx_tool_say(self->tool, "the settings are in %s", self->path);
     return VX_OK;

@@ -4,6 +4,7 @@
 #include "server/assets/mod_settings.h"
 #include "server/command/job.h"
 #include "server/scripts/own_mod.h"
+#include "server/settings/passwords.h"
 
 typedef struct reading {
     char *path;
@@ -22,7 +23,8 @@ static vx_err read_from_disk(const void *memory, const vx_job_file *file, vx_fil
 }
 
 static vx_err read_file(void *memory, const vx_job_file *file) {
-    return vx_job_read(file, read_from_disk, &((reading *)memory)->file);
+    return vx_job_read_filtered(file, read_from_disk, vx_passwords_hide_in_file,
+                                &((reading *)memory)->file);
 }
 
 /* Most parts read their settings through bound references. These keep a copy. */

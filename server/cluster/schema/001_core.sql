@@ -139,9 +139,10 @@ END $$;
 CREATE FUNCTION voxeld.join_cluster(
     new_name text, new_key bytea, new_run bigint, new_group text, new_inventory_group text,
     new_address text, new_version text, new_players integer, new_places integer,
-    new_draining boolean, max_members integer
-) RETURNS TABLE (applied bigint, applied_run bigint, generation bigint, accepts bigint, address text)
-LANGUAGE plpgsql AS $$
+    new_draining boolean, max_members integer, refused_for_ms bigint
+) RETURNS TABLE (
+    applied bigint, applied_run bigint, generation bigint, accepts bigint, address text, key bytea
+) LANGUAGE plpgsql AS $$
 DECLARE
     member voxeld.members;
     origin inet := coalesce(inet_client_addr(), '127.0.0.1');
@@ -165,6 +166,12 @@ BEGIN
             'the name %1$s belongs to another server, at %2$s. Change cluster.name; or if that '
             'server is gone for good, run `cluster forget %1$s` on a member',
             new_name, member.address));
+    ELSIF member.run <> new_run
+        AND member.heartbeat > clock_timestamp() - refused_for_ms * interval '1 ms' THEN
+        -- The other has lived on, so this is a copy. It must not step in during a restart.
+        PERFORM voxeld.refuse(format(
+            'a server named %s, with the same key, has been running beside this one, at %s. Stop '
+            'both, and start the right one', new_name, member.address));
     END IF;
     PERFORM voxeld.take_lock(member, new_run);
 
@@ -183,7 +190,7 @@ BEGIN
     LISTEN voxeld;
     EXECUTE format('LISTEN %I', 'voxeld_' || new_name);
     PERFORM voxeld.wake('members');
-    RETURN QUERY SELECT o.number, o.run, c.generation, c.accepts, new_address
+    RETURN QUERY SELECT o.number, o.run, c.generation, c.accepts, new_address, new_key
     FROM voxeld.outboxes o, voxeld.cluster c WHERE o.key = new_key;
 END $$;
 

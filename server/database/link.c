@@ -14,6 +14,7 @@ enum {
     MAX_RETRY_MS = 1000,
     REFUSED_RETRY_MS = 3000,
     CLOSE_MS = 2000,
+    DIALLING_CLOSE_MS = 500,
     IDLE_MS = 60000,
     DEADLOCK_TRIES = 3,
     MAX_TOPIC = 63,
@@ -261,16 +262,26 @@ vx_err vx_database_link_create(const vx_database_link_def *def, vx_database_link
     return err;
 }
 
+/* Connecting cannot be interrupted, and a silent host makes it take seconds. */
+static bool abandon_if_dialling(vx_database_link *self) {
+    for (int waited_ms = 0;; waited_ms++) {
+        pthread_mutex_lock(&self->lock);
+        const bool dialling = self->dialling;
+        const bool abandoned = self->abandoned = dialling && waited_ms == DIALLING_CLOSE_MS;
+        pthread_mutex_unlock(&self->lock);
+        if (!dialling || abandoned)
+            return abandoned;
+        usleep(1000);
+    }
+}
+
 void vx_database_link_destroy(vx_database_link *link) {
     if (!link)
         return;
     const pthread_t thread = link->thread;
-    pthread_mutex_lock(&link->lock);
     link->connection.deadline_ms = vx_pq_connection_now_ms() + CLOSE_MS;
     eventfd_write(link->connection.alarm, 1);
-    const bool abandoned = link->abandoned = link->dialling;
-    pthread_mutex_unlock(&link->lock);
-    if (abandoned) {
+    if (abandon_if_dialling(link)) {
         pthread_detach(thread);
     } else {
         pthread_join(thread, NULL);

@@ -139,3 +139,14 @@ def test_a_remote_database_needs_verified_tls_unless_the_operator_says_otherwise
         assert not problem or problem in wait_state(daemon, "away")["cluster_error"]
     assert cluster.sql("SELECT application_name, ssl FROM pg_stat_ssl JOIN pg_stat_activity USING "
                        "(pid) WHERE usename = 'voxeld' ORDER BY 1") == "voxeld c|t\nvoxeld d|f"
+
+
+def test_a_server_stops_cleanly_in_the_middle_of_connecting(cluster):
+    cluster.connection += f" password='a {SECRET}'"
+    for _ in range(5):
+        cluster.member("game", wait=False).stop()
+    cluster.postgres.pause()
+    try:
+        cluster.member("game", wait=False).stop()
+    finally:
+        cluster.postgres.resume()

@@ -20,7 +20,7 @@ typedef struct fuzz_target {
 /* Each is targets/NAME.c. */
 /* clang-format off */
 #define FUZZ_TARGETS(X) \
-    X(client) X(cluster) X(commands) X(config) X(content) X(core) \
+    X(bundles) X(client) X(cluster) X(commands) X(config) X(content) X(core) \
     X(datagrams) X(imports) X(levels) X(recordings) X(records) X(server)
 /* clang-format on */
 

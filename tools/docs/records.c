@@ -100,7 +100,8 @@ static const struct {
     {VX_TABLE_CLUSTER, "`s`",
      "varints: the latest operation posted, the latest applied and its run, the database's "
      "generation and count of accepted restores, and the restores that are not accepted and not "
-     "yet told to the database (1 this server, 2 the database)"},
+     "yet told to the database (1 this server, 2 the database), and the first 8 bytes of the "
+     "server's key"},
     {VX_TABLE_CLUSTER, "`as`",
      "How far the [accounts are shared](../internals/cluster.md#accounts): varint phase, signed "
      "varints cluster's id, latest change read, latest stamp and stamp of joining, and four bools"},

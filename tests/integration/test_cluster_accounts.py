@@ -208,9 +208,15 @@ def test_a_ban_reaches_a_server_that_was_cut_off_and_leaves_one(cluster, lab):
     bob, cy, dee = play(lab, b, "bob"), play(lab, a, "cy"), play(lab, b, "dee")
     a.ctl("ban", "eve")
     a.ctl("role", "assign", "cy", "builder")
+    b.ctl("role", "assign", "dee", "admin")
     sync(a, b)
     cable.cut(b, a)
     a.ctl("ban", "bob")
+    for name in ("gus", "hal"):
+        a.ctl("ban", name)
+        b.ctl("ban", name, "1h")
+    b.ctl("unban", "hal")
+    command(dee, "role assign dee admin", "database")
     assert "once this one reaches the database" in b.ctl("ban", "cy")
     b.ctl("ban", "dee")
     dee.wait(1)
@@ -223,7 +229,8 @@ def test_a_ban_reaches_a_server_that_was_cut_off_and_leaves_one(cluster, lab):
         bot.wait(1)
         assert "you are banned" in bot.log
     sync(a, b)
-    assert listed(a, "bans") == listed(b, "bans") == {"bob", "cy", "dee", "eve"}
+    assert listed(a, "bans") == listed(b, "bans") == {"bob", "cy", "dee", "eve", "gus", "hal"}
+    assert {entry["until"] for entry in b.json("bans")} == {None}
 
 
 def test_no_restore_lifts_a_ban_or_brings_back_a_role(cluster, lab):

@@ -385,6 +385,9 @@ vx_err vx_command_role_assign(vx_call *call, vx_sessions *sessions) {
     const vx_role *own, *before;
     const char *server;
     VX_TRY(vx_await_shared_accounts(call));
+    /* The caller may have been demoted elsewhere, and could undo that. */
+    if (vx_sharing_is_on(cluster) && vx_call_by_player(call))
+        VX_TRY(vx_cluster_check_up(cluster));
     VX_TRY(vx_arg_person(call, &person));
     VX_TRY(arg_role(call, &role));
     VX_TRY(arg_server(call, &server));

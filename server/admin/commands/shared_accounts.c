@@ -1,5 +1,6 @@
 #include "server/admin/commands/shared_accounts.h"
 
+#include "core/text.h"
 #include "server/cluster/accounts/sharing.h"
 #include "server/cluster/outbox.h"
 
@@ -47,7 +48,7 @@ typedef struct rekeying {
     vx_cluster *cluster;
     uint64_t request, next_tick;
     unsigned tries;
-    char verdict[16];
+    char verdict[16], problem[VX_ERROR_MESSAGE_SIZE];
     int64_t change;
 } rekeying;
 
@@ -61,6 +62,7 @@ static void on_verdict(void *user, vx_err err, vx_sql_rows *rows) {
     rekeying *job = user;
     job->request = 0;
     job->next_tick = job->cluster->common->tick + RETRY_STEPS;
+    vx_text_copy(job->problem, sizeof job->problem, err ? vx_error_message() : "a bad answer");
     vx_sql_next_row(rows);
     vx_sql_get_text(rows, job->verdict, sizeof job->verdict);
     job->change = vx_sql_get_int(rows, 0, INT64_MAX);
@@ -84,9 +86,7 @@ vx_err vx_rekey_in_cluster(vx_call *call, const vx_public_key keys[2], const cha
                    : vx_call_wait(call, "this server to follow; the key has been changed");
     if (strcmp(job->verdict, "failed") == 0)
         return vx_fail(VX_ERR_IO,
-                       "the database did not answer; see whether %s can join with the "
-                       "new key before you repeat this",
-                       name);
+                       "see whether %s can join with the new key before you repeat this: %s", name, job->problem);
     if (strcmp(job->verdict, "not_owner") == 0)
         return vx_fail(VX_ERR_BUSY, "the name %s is not that key's in the cluster", name);
     if (!job->request && cluster->common->tick >= job->next_tick) {

@@ -60,6 +60,10 @@ static void ask(vx_shared_accounts *self, const char *sql, vx_writer *params,
     failed(self, vx_cluster_ask(self->cluster, sql, params, answer, self, &self->joining->request));
 }
 
+static void put_server(const vx_shared_accounts *self, vx_writer *params) {
+    vx_sql_put_bytes(params, (vx_bytes){self->cluster->self.key, VX_KEY_SIZE});
+}
+
 /* ---- The end of a pass ---- */
 
 static void on_joined(void *user, vx_err err, vx_sql_rows *rows) {
@@ -81,7 +85,7 @@ static void on_joined(void *user, vx_err err, vx_sql_rows *rows) {
 
 static void end_turn(vx_shared_accounts *self, bool joined) {
     vx_writer params = {0};
-    vx_shared_put_server(self, &params);
+    put_server(self, &params);
     vx_sql_put_bool(&params, joined);
     const char *sql = "SELECT voxeld.end_join($1, $2)";
     if (joined)
@@ -265,11 +269,12 @@ static void send_page(vx_task *task) {
         return;
     if (joining->pass != COMPARE)
         vx_sql_put_int(&params, self->state.cluster_id);
-    vx_shared_put_lines(self, &params, &lines);
+    put_server(self, &params);
+    vx_shared_put_lines(&params, &lines);
     if (joining->pass == COMPARE)
         ask(self, "SELECT * FROM voxeld.find_clashes($1, $2)", &params, on_clashes);
     else
-        ask(self, vx_shared_offer.sql, &params, on_offered);
+        ask(self, "SELECT voxeld.offer_records($1, $2, $3)", &params, on_offered);
 }
 
 static void release_page(vx_task *task) {
@@ -390,7 +395,7 @@ void vx_joining_step(vx_shared_accounts *self) {
         return;
     }
     vx_writer params = {0};
-    vx_shared_put_server(self, &params);
+    put_server(self, &params);
     vx_sql_put_bool(&params, has_accounts(self->accounts));
     ask(self, "SELECT * FROM voxeld.begin_join($1, $2)", &params, on_turn);
 }

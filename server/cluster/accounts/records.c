@@ -87,8 +87,8 @@ static void keep_version(vx_shared_accounts *self, const vx_shared_record *recor
 
 /* ---- To the database ---- */
 
-const vx_cluster_operation vx_shared_offer = {.name = "accounts.offer",
-                                              .sql = "SELECT voxeld.offer_records($1, $2, $3)"};
+const vx_cluster_operation vx_shared_change = {.name = "accounts.change",
+                                              .sql = "SELECT voxeld.change_record($1, $2, $3)"};
 
 void vx_shared_write_line(vx_writer *lines, const vx_shared_record *record) {
     char head[3 * VX_SHARED_ID_SIZE];
@@ -102,18 +102,18 @@ void vx_shared_write_line(vx_writer *lines, const vx_shared_record *record) {
     hex[digits] = '\n';
 }
 
-void vx_shared_put_server(const vx_shared_accounts *self, vx_writer *params) {
-    vx_sql_put_bytes(params, (vx_bytes){self->cluster->self.key, VX_KEY_SIZE});
-}
-
-void vx_shared_put_lines(const vx_shared_accounts *self, vx_writer *params, vx_writer *lines) {
-    vx_shared_put_server(self, params);
+void vx_shared_put_lines(vx_writer *params, vx_writer *lines) {
     vx_write_u8(lines, 0);
     vx_sql_put_text(params, (const char *)lines->data);
     vx_writer_free(lines);
 }
 
 void vx_shared_publish(vx_shared_accounts *self, vx_shared_record *record) {
+    vx_writer buffer = {0};
+    vx_shared_record seen;
+    if (!vx_version_read(self->accounts->store, self->state.cluster_id, record, &seen, &buffer))
+        seen.stamp = 0;
+    vx_writer_free(&buffer);
     if (!record->kind->unversioned) {
         /* Later than all that it has seen, however wrong its clock is. */
         record->stamp = VX_MAX(self->accounts->now->unix_ms, self->state.last_stamp + 1);
@@ -124,8 +124,9 @@ void vx_shared_publish(vx_shared_accounts *self, vx_shared_record *record) {
     vx_writer params = {0}, lines = {0};
     vx_shared_write_line(&lines, record);
     vx_sql_put_int(&params, self->state.cluster_id);
-    vx_shared_put_lines(self, &params, &lines);
-    vx_outbox_post(self->cluster, &vx_shared_offer, &params);
+    vx_sql_put_int(&params, seen.stamp);
+    vx_shared_put_lines(&params, &lines);
+    vx_outbox_post(self->cluster, &vx_shared_change, &params);
 }
 
 /* ---- From the database ---- */

@@ -55,7 +55,7 @@ const vx_shared_kind *vx_shared_kind_named(const char *name);
 /* For an id that is KEY or KEY@SERVER. */
 vx_err vx_shared_parse_id(const char *id, vx_public_key *key, char server[VX_CLUSTER_NAME_SIZE]);
 
-extern const vx_cluster_operation vx_shared_offer;
+extern const vx_cluster_operation vx_shared_change;
 /* Stamps the record, and sends it through the outbox. */
 void vx_shared_publish(vx_shared_accounts *self, vx_shared_record *record);
 /* Applies a record from the database, unless this server has a later version. False if it
@@ -64,9 +64,8 @@ bool vx_shared_take(vx_shared_accounts *self, const vx_shared_record *record);
 
 /* Appends what voxeld.parse_records() reads. */
 void vx_shared_write_line(vx_writer *lines, const vx_shared_record *record);
-/* Appends this server's key and the lines as two parameters, and frees the lines. */
-void vx_shared_put_lines(const vx_shared_accounts *self, vx_writer *params, vx_writer *lines);
-void vx_shared_put_server(const vx_shared_accounts *self, vx_writer *params);
+/* Appends the lines as a parameter, and frees them. */
+void vx_shared_put_lines(vx_writer *params, vx_writer *lines);
 
 /* The latest version of each record is kept in VX_TABLE_CLUSTER, also of a removed one. */
 

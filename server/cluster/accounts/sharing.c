@@ -130,7 +130,7 @@ static void destroy(void *part) {
 }
 
 void vx_shared_accounts_add(vx_cluster *cluster, const vx_account_effects *effects) {
-    static const vx_cluster_part def = {.operations = &vx_shared_offer,
+    static const vx_cluster_part def = {.operations = &vx_shared_change,
                                         .operation_count = 1,
                                         .readers = &vx_sharing_reader,
                                         .reader_count = 1,

@@ -107,6 +107,29 @@ BEGIN
     RETURN true;
 END $$;
 
+-- One change, made by a server whose version had the stamp `seen`. It cannot shorten or lift a ban
+-- or mute that the server had not heard of: that one is written again, as the newest.
+CREATE FUNCTION voxeld.change_record(of_cluster bigint, seen bigint, line text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    changed voxeld.account_record := (voxeld.parse_records(line))[1];
+    unseen voxeld.account_records;
+BEGIN
+    PERFORM FROM voxeld.account_state WHERE cluster_id = of_cluster FOR UPDATE;
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    SELECT * INTO unseen FROM voxeld.account_records
+    WHERE id = changed.id AND kind = changed.kind AND kind IN ('ban', 'mute') AND value <> ''
+      AND stamp > seen
+      AND (changed.value = '' OR changed.until_ms > 0 AND (until_ms = 0 OR until_ms > changed.until_ms));
+    IF FOUND THEN
+        changed := (changed.kind, changed.id, greatest(changed.stamp, unseen.stamp) + 1,
+                    unseen.until_ms, unseen.value);
+    END IF;
+    PERFORM voxeld.put_records(ARRAY[changed]);
+END $$;
+
 -- The first row has the cluster's id as `stamp` and the latest change, and its `kind` is "lost" if
 -- the change `after` was never made here. The records follow.
 CREATE FUNCTION voxeld.read_records(after bigint, most integer)

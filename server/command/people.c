@@ -70,6 +70,8 @@ static vx_err resolve(vx_call *call, const char *word, vx_person *person) {
         *person = job->person;
     }
     vx_call_end_job(call);
+    if (!person->number && vx_sharing_is_settling(call->commands->cluster))
+        return vx_call_wait(call, "the cluster's accounts");
     return VX_OK;
 }
 

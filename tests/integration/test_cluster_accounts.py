@@ -1,6 +1,7 @@
 """Names, roles, bans, invites and the audit log, as the members of a cluster share them."""
 
 import contextlib
+import re
 import shutil
 import subprocess
 
@@ -161,7 +162,7 @@ def test_commands_reach_a_player_who_has_only_been_on_another_server(cluster, la
     a.ctl("ban", "bob", "cheating")
     bob.wait(1)
     assert "you are banned: cheating" in bob.log
-    assert "banned" in refusal(lab, b, "other", identity="bob")
+    assert "banned" in refusal(lab, b, "bob")
     b.ctl("unban", "bob")
     sync(a, b)
     assert listed(a, "bans") == set() and listed(a, "mutes") == {"bob"}
@@ -263,16 +264,18 @@ def test_no_restore_lifts_a_ban_or_brings_back_a_role(cluster, lab):
 
 def test_a_rekey_moves_the_player_on_every_server(cluster, lab):
     a, b, c = (member(cluster, name) for name in "abc")
-    new_key = visit(lab, a, "spare", identity="new")
+    spare_key = visit(lab, a, "spare")
     ann = play(lab, b, "ann")
+    new_key, = re.findall(r"this one, (\w{64})", refusal(lab, b, "ann", identity="new"))
     b.ctl("give", "ann", "base:brick", 7)
     b.ctl("role", "assign", "ann", "builder")
     b.ctl("role", "assign", "ann", "moderator", "c")
     b.ctl("mute", "ann")
     sync(a, b, c)
     c.stop()
-    a.ctl("rekey", "ann", new_key)
+    assert "spare, who had it, now has the old one" in a.ctl("rekey", "ann", spare_key)
     ann.wait(1)
+    a.ctl("rekey", "ann", new_key)
     c = member(cluster, "c")
     sync(a, b, c)
     assert [role(each, "ann") for each in (a, b, c)] == ["builder", "builder", "moderator"]
@@ -323,9 +326,8 @@ def test_servers_bring_their_accounts_and_clashes_wait_for_the_operator(cluster,
     for each in (a, b, c):
         assert [entry["until"] for entry in each.json("bans")] == [None]
     assert ("c", "role grant guide game") in {(e["server"], e["action"]) for e in a.json("audit")}
-    play(lab, c, "sammy", identity="sam-c")
-    assert role(c, "sammy") == "guide-c"
-    assert [stack["count"] for stack in c.json("inventory", "sammy")] == [2]
+    assert "another player's key" in refusal(lab, c, "sam", identity="sam-c")
+    assert [stack["count"] for stack in c.json("inventory", keys["c"])] == [2]
 
 
 def test_a_server_leaves_with_its_copy_and_returns_with_only_what_it_changed(cluster, lab):

@@ -55,7 +55,7 @@ void vx_shared_accounts_note_alone(vx_store *store) {
 
 const char *vx_sharing_word(const vx_shared_accounts *self) {
     if (self->state.phase == VX_SHARING_JOINED)
-        return "shared";
+        return vx_sharing_is_settling(self->cluster) ? "reading" : "shared";
     if (vx_joining_has_work(self))
         return "joining";
     return self->state.phase == VX_SHARING_LEFT   ? "left"

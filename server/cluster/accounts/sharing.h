@@ -45,7 +45,7 @@ typedef struct vx_join_report {
     bool roles_everywhere;
 } vx_join_report;
 
-/* "shared", "joining", "clash", "apart" or "left". */
+/* "shared", "reading", "joining", "clash", "apart" or "left". */
 const char *vx_sharing_word(const vx_shared_accounts *self);
 /* Whether changes are shared. Accepts NULL. */
 bool vx_sharing_is_on(const vx_cluster *cluster);

@@ -86,7 +86,8 @@ vx_err vx_rekey_in_cluster(vx_call *call, const vx_public_key keys[2], const cha
                    : vx_call_wait(call, "this server to follow; the key has been changed");
     if (strcmp(job->verdict, "failed") == 0)
         return vx_fail(VX_ERR_IO,
-                       "see whether %s can join with the new key before you repeat this: %s", name, job->problem);
+                       "see whether %s can join with the new key before you repeat this: %s", name,
+                       job->problem);
     if (strcmp(job->verdict, "not_owner") == 0)
         return vx_fail(VX_ERR_BUSY, "the name %s is not that key's in the cluster", name);
     if (!job->request && cluster->common->tick >= job->next_tick) {

@@ -155,7 +155,7 @@ def test_commands_reach_a_player_who_has_only_been_on_another_server(cluster, la
     assert a.json("kick", "bob", "too", "loud")["server"] == "b"
     bob.wait(1)
     assert "you are kicked: too loud" in bob.log
-    wait_sent(b)
+    b.wait_for(lambda: not cluster.sql("SELECT name FROM voxeld.online"), "bob to be gone")
     assert "not connected" in a.ctl("kick", "bob", status=1)
 
     bob = play(lab, b, "bob")

@@ -44,6 +44,17 @@ def test_a_lone_server_is_a_cluster_of_one(lab):
         == ["entry", 2.25]
 
 
+def test_messages_outlast_a_reload_and_an_update_outlasts_an_overrun(lab):
+    write_mod(lab, "one", talking.LISTENER)
+    daemon = start(lab, budget_ms=300)
+    evaluate(daemon, "one", "on('stop', () => cluster.send('note', 1, { server: 'local' })), 0")
+    daemon.ctl("reload-mod", "one")
+    daemon.wait_for(lambda: evaluate(daemon, "one", "heard") == [[1, "local"]], "the message")
+    assert awaited(daemon, "one", """
+        shared.update('n', () => { for (;;); });
+        return shared.update('n', (n = 0) => n + 1)""") == 1
+
+
 def test_the_examples(lab):
     talking.write_examples(lab.user_dir)
     daemon = start(lab)

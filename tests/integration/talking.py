@@ -6,7 +6,10 @@ from harness import ROOT
 from together import awaited, evaluate
 
 FILTER = """
-on("chat", (event) => { heard.push(event.text); if (/rude/.test(event.text)) event.veto("be kind"); });
+on("chat", (event) => {
+  heard.push(event.text);
+  if (/rude/.test(event.text)) event.veto("be kind");
+});
 on("whisper", (event) => { if (/rude/.test(event.text)) event.veto(`be kind to ${event.to}`); });
 """
 LISTENER = """

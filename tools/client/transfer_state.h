@@ -26,8 +26,8 @@ vx_err vx_client_on_member(vx_client *client, const vx_packet *packet);
 vx_err vx_client_on_transfer(vx_client *client, const vx_packet *packet);
 /* Whether the end of the present connection is put off until the candidate's outcome. */
 bool vx_transfer_defers_close(vx_client *client, const char *cause, const char *reason);
-/* Call it with each message before it is handled. Returns the client that is to handle it. */
-vx_client *vx_transfer_take_over(vx_client *client, unsigned channel, vx_bytes message);
+/* Call it with each message, for any client. Returns the one that is to handle it. */
+vx_client *vx_transfer_take_over(vx_client *candidate, unsigned channel, vx_bytes message);
 void vx_transfer_advance(vx_client *client);
 /* Drops the candidate, if any. */
 void vx_transfer_end(vx_client *client);

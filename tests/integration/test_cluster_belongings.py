@@ -326,7 +326,6 @@ def test_belongings_follow_a_rekey(lab, cluster):
     key = a.json("rekey", "ann", "heir")["key"]
     b.wait_for(lambda: awaited(b, "chest", "return (await players.lookup('ann')).key") == key,
                "the rekey")
-    lab.bot(b, "ann", identity="heir").wait_event("ready")
     assert (carried(b), carried(a, "heir")) == ({"base:stone": 10}, {"base:dirt": 1})
 
 

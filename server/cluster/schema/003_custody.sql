@@ -9,6 +9,7 @@ CREATE TABLE voxeld.presence (
     since timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON voxeld.presence (member) WHERE member IS NOT NULL;
+CREATE INDEX ON voxeld.presence (lower(name)) WHERE member IS NOT NULL;
 
 CREATE VIEW voxeld.online AS
 WITH up AS MATERIALIZED (SELECT m.name FROM voxeld.members m WHERE voxeld.is_up(m))

@@ -1,4 +1,5 @@
 /* Custody's step, which brings each holding to what its users want. */
+#include "server/cluster/custody.h"
 #include "server/cluster/holding.h"
 
 enum {

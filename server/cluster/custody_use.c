@@ -1,5 +1,6 @@
 /* Those who need a player's belongings: logins, and commands and scripts while they are offline. */
 #include "core/text.h"
+#include "server/cluster/custody.h"
 #include "server/cluster/holding.h"
 
 /* NONE once it is out of date. */

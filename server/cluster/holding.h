@@ -1,7 +1,6 @@
 /* What the files of custody share: this server's state for each player that it has or wants. */
 #pragma once
 
-#include "server/cluster/custody.h"
 #include "server/cluster/outbox.h"
 
 typedef enum vx_holding_stage {
@@ -53,7 +52,7 @@ typedef struct vx_holding {
 typedef struct vx_custody {
     vx_cluster *cluster;
     vx_common *common;
-    vx_custody_let_go *let_go;
+    void (*let_go)(void *user, const vx_avatar *avatar, const char *server);
     void *user;
     vx_login_gate gate;
     vx_lender lender;

@@ -42,7 +42,7 @@ typedef struct vx_lists {
 
 vx_err vx_lists_load(vx_lists *lists);
 /* All of an entry but its target. */
-void vx_listing_encode(vx_writer *out, const vx_listing *listing);
+void vx_listing_encode(vx_writer *record, const vx_listing *listing);
 vx_err vx_listing_decode(vx_bytes value, vx_listing *listing);
 bool vx_listing_target_is_valid(const char *target);
 /* Gives the entry as it stands if its value is damaged. False if the key means nothing. */

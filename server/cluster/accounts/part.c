@@ -1,3 +1,4 @@
+/* The part itself: its stored state, and its hooks in the cluster. */
 #include "server/cluster/accounts/records.h"
 #include "server/cluster/outbox.h"
 

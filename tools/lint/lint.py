@@ -24,6 +24,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "voxe
 CACHE_SECONDS = 30 * 24 * 3600
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 SUPPRESSIONS = "tools/lint/cppcheck-suppressions.txt"
+PAGES = "config/web"
 CPPCHECK = ["cppcheck", "--quiet", "--error-exitcode=1", "--std=c11", "--inline-suppr",
             "--enable=warning,performance,portability", "--template=gcc", "-D__GNUC__",
             f"--suppressions-list={SUPPRESSIONS}"]
@@ -123,7 +124,8 @@ def c_checks(files: list[Path], build: Path, changed: set[Path] | None) -> Itera
 def is_for_mod_authors(path: Path) -> bool:
     if path.suffix == ".md":
         return "```js\n" in path.read_text() or "```javascript\n" in path.read_text()
-    return path.suffix in (".js", ".ts") and path.is_relative_to(ROOT / "config")
+    return (path.suffix in (".js", ".ts") and path.is_relative_to(ROOT / "config")
+            and not path.is_relative_to(ROOT / PAGES))
 
 
 def whole_list_checks(files: list[Path]) -> Iterator[Check]:
@@ -137,6 +139,9 @@ def whole_list_checks(files: list[Path]) -> Iterator[Check]:
     ]:
         if paths:
             yield Check(command + [os.path.relpath(path, ROOT) for path in paths])
+    if any(path.is_relative_to(ROOT / PAGES) for path in files):
+        yield Check(["/usr/bin/eslint", "--format", "unix", "--max-warnings", "0", PAGES])
+        yield Check(["tsc", "--pretty", "false", "--project", PAGES])
     if any(path.suffix in (".c", ".h") for path in files):
         yield Check([sys.executable, "tools/lint/check_includes.py", str(ROOT)])
 

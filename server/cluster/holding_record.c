@@ -1,6 +1,6 @@
 #include "server/cluster/holding_record.h"
 
-#include "server/cluster/outbox.h"
+#include "server/cluster/record_keys.h"
 
 enum { KEY_SIZE = 1 + VX_KEY_SIZE };
 

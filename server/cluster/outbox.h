@@ -3,18 +3,9 @@
 #pragma once
 
 #include "server/cluster/cluster.h"
+#include "server/cluster/record_keys.h"
 
 enum { VX_OUTBOX_MAX_OPERATIONS = 100000, VX_OUTBOX_MAX_BYTES = 256 << 20 };
-
-/* The first byte of each key in VX_TABLE_CLUSTER, where parts keep records of their own too. */
-typedef enum vx_cluster_key {
-    VX_CLUSTER_KEY_STATE = 's',
-    VX_CLUSTER_KEY_OUTBOX = 'o',
-    VX_CLUSTER_KEY_CUSTODY = 'c',
-    VX_CLUSTER_KEY_ACCOUNTS = 'a',
-    VX_CLUSTER_KEY_TRANSFER = 't',
-    VX_CLUSTER_KEY_SOCIAL = 'm'
-} vx_cluster_key;
 
 /* VX_ERR_BUSY, with the reason, once the outbox is full. Ask before a change that can be refused.
  */

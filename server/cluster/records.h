@@ -1,7 +1,8 @@
 /* The core's own records in VX_TABLE_CLUSTER. */
 #pragma once
 
-#include "server/cluster/outbox.h"
+#include "server/cluster/cluster.h"
+#include "server/cluster/record_keys.h"
 
 enum { VX_OPERATION_NAME_SIZE = 64, VX_OUTBOX_KEY_SIZE = 9 };
 

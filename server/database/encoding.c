@@ -40,7 +40,7 @@ static void append_text(vx_reader *reader, uint8_t tag, vx_writer *texts) {
 
 vx_err vx_pq_params_decode(vx_bytes params, vx_pq_params *decoded) {
     vx_reader reader = vx_reader_of(params);
-    size_t offsets[VX_SQL_MAX_PARAMS];
+    size_t offsets[VX_SQL_MAX_PARAMS] = {0};
     *decoded = (vx_pq_params){.texts = decoded->texts};
     decoded->texts.size = 0;
     while (vx_reader_left(&reader) && !reader.failure) {

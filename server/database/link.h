@@ -6,14 +6,10 @@
 
 typedef struct vx_database_link vx_database_link;
 
-typedef struct vx_migration {
-    const char *name, *sql;
-} vx_migration;
-
 typedef struct vx_database_link_def {
     const char *connection;    /* libpq's connection string */
     const char *password_path; /* may be NULL */
-    const vx_migration *migrations;
+    const struct vx_migration *migrations;
     size_t migration_count;
     void (*wake)(void *host); /* on the thread, when there are events; may be NULL */
     void *host;

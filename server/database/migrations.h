@@ -2,7 +2,10 @@
 #pragma once
 
 #include "server/database/connection.h"
-#include "server/database/link.h"
+
+typedef struct vx_migration {
+    const char *name, *sql;
+} vx_migration;
 
 /* Applies those that the database lacks, in one transaction. VX_ERR_REFUSED if it has one that is
  * not among them and is marked `required`. */

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "server/cluster/core.h"
 #include "server/cluster/lifecycle.h"
+#include "server/cluster/outbox.h"
 #include "server/game/saving.h"
 
 enum {

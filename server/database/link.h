@@ -2,6 +2,7 @@
  * and events come out, both in order. The functions are for the main thread. */
 #pragma once
 
+#include "server/database/migrations.h"
 #include "server/database/values.h"
 
 typedef struct vx_database_link vx_database_link;

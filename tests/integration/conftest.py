@@ -26,6 +26,11 @@ def daemon(lab):
     return lab.daemon()
 
 
+@pytest.fixture
+def web(lab, daemon):
+    return lab.web(daemon)
+
+
 @pytest.fixture(scope="session")
 def postgres():
     made = Postgres()

@@ -1,5 +1,7 @@
 """Drives the real programs. VX_BIN names their folder; the default is build/bin."""
 
+import http.client
+import itertools
 import json
 import os
 import re
@@ -8,10 +10,13 @@ import subprocess
 import time
 from pathlib import Path
 
+from website import Reply, Stream
+
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("VX_BIN", ROOT / "build" / "bin")).resolve()
 PATIENCE = 90  # seconds; only a failing test waits this long
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|runtime error:")
+TOKEN_NUMBERS = itertools.count()
 
 
 def wait_until(condition, what, timeout=PATIENCE):
@@ -157,6 +162,69 @@ class Bot(Process):
         self.wait(status)
 
 
+class Web(Process):
+    """voxel-web on 127.0.0.1 and a free port. After a restart, set `daemon` to the new one."""
+
+    def __init__(self, stem, daemon, *arguments, **options):
+        self.daemon = daemon
+        self.port = 0
+        super().__init__(stem, "voxel-web", "--user-dir", daemon.user_dir, "--port", 0, *arguments,
+                         **options)
+
+    def ready(self):
+        self.port = int(self.wait_log(r"listening on 127\.0\.0\.1:(\d+)\n")[1])
+        return self
+
+    def stop(self):
+        self.process.terminate()
+        self.wait()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def token(self, role):
+        return self.daemon.ctl("token", "create", f"test-{next(TOKEN_NUMBERS)}", role)
+
+    def link(self, *player):
+        """A login link for a player, or else for the operator."""
+        return self.daemon.ctl("login", *player)
+
+    def log_in(self, *player):
+        """The headers that a browser would send after it opened a link."""
+        code = re.split("[#=]", self.link(*player))[-1]
+        reply = self.request("POST", "/api/v1/login", body={"code": code})
+        assert reply.status == 200, reply.body
+        return {"Cookie": reply.headers["Set-Cookie"].split(";")[0], "Origin": self.url}
+
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+
+    def send(self, method, path, token=None, body=None, headers=None):
+        sent = {"Authorization": f"Bearer {token}"} if token else {}
+        if body is not None:
+            sent["Content-Type"] = "application/json"
+        connection = self.connect()
+        connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body,
+                           {**sent, **(headers or {})})
+        return connection
+
+    def request(self, method, path, token=None, body=None, headers=None):
+        connection = self.send(method, path, token, body, headers)
+        try:
+            return Reply(connection.getresponse())
+        finally:
+            connection.close()
+
+    def command(self, token, *words, status=200):
+        reply = self.request("POST", "/api/v1/command", token, {"words": words})
+        assert reply.status == status, reply.body
+        return reply.json
+
+    def events(self, token=None, query="", headers=None):
+        return Stream(self.send("GET", f"/api/v1/events{query}", token, headers=headers))
+
+
 class Lab:
     """Starts programs in a test's own folder, and ends them all afterwards."""
 
@@ -182,11 +250,14 @@ class Lab:
         """A bot on its way in. Bots of one identity, by default their name, have the same key."""
         return self.start(Bot, daemon, name, self.folder / f"bot-{identity or name}", *arguments)
 
+    def web(self, daemon, *arguments, **options):
+        return self.start(Web, daemon, *arguments, **options).ready()
+
     def close(self):
-        """Daemons that still run must stop cleanly, and no program may have upset a sanitizer."""
+        """Servers that still run must stop cleanly, and no program may have upset a sanitizer."""
         try:
             for process in self.processes:
-                if isinstance(process, Daemon) and process.running:
+                if isinstance(process, (Daemon, Web)) and process.running:
                     process.stop()
         finally:
             for process in self.processes:

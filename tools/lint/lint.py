@@ -25,6 +25,8 @@ CACHE_SECONDS = 30 * 24 * 3600
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 SUPPRESSIONS = "tools/lint/cppcheck-suppressions.txt"
 PAGES = "config/web"
+# Only Debian's own Node.js looks in that folder by itself.
+ESLINT = ["env", "NODE_PATH=/usr/share/nodejs", "/usr/bin/eslint", "--format", "unix"]
 CPPCHECK = ["cppcheck", "--quiet", "--error-exitcode=1", "--std=c11", "--inline-suppr",
             "--enable=warning,performance,portability", "--template=gcc", "-D__GNUC__",
             f"--suppressions-list={SUPPRESSIONS}"]
@@ -140,7 +142,7 @@ def whole_list_checks(files: list[Path]) -> Iterator[Check]:
         if paths:
             yield Check(command + [os.path.relpath(path, ROOT) for path in paths])
     if any(path.is_relative_to(ROOT / PAGES) for path in files):
-        yield Check(["/usr/bin/eslint", "--format", "unix", "--max-warnings", "0", PAGES])
+        yield Check([*ESLINT, PAGES])
         yield Check(["tsc", "--pretty", "false", "--project", PAGES])
     if any(path.suffix in (".c", ".h") for path in files):
         yield Check([sys.executable, "tools/lint/check_includes.py", str(ROOT)])

@@ -11,7 +11,10 @@ export class ApiError extends Error {
 /** Has the event `doubt` when an answer suggests that the server is away or the role is another. */
 export const answers = new EventTarget();
 
-/** The first words of built-in commands whose names a mod has. @type {Set<string>} */
+/**
+ * The first words of built-in commands whose names a mod has.
+ * @type {Set<string>}
+ */
 export const shadowed = new Set();
 
 /** @param {"ended" | "demoted" | "out"} reason */
@@ -49,7 +52,7 @@ export function post(path, body) {
 /**
  * Runs a built-in command, and gives its JSON. Empty words, as of optional fields, are left out.
  * @param {(string | number)[]} words
- * @param {{world?: string}} [options]
+ * @param {{world?: string}} options
  */
 export function command(words, { world } = {}) {
   const prefix = shadowed.has(String(words[0])) ? ["server"] : [];
@@ -57,7 +60,10 @@ export function command(words, { world } = {}) {
   return post("/api/v1/command", { words: [...prefix, ...given], world });
 }
 
-/** A failure as a sentence. @param {unknown} error */
+/**
+ * A failure as a sentence.
+ * @param {unknown} error
+ */
 export function explain(error) {
   const text = error instanceof Error ? error.message : String(error);
   return text.charAt(0).toUpperCase() + text.slice(1);

@@ -34,7 +34,10 @@ function close(content, answer) {
   /** @type {HTMLDialogElement} */ (content.parentElement).close(answer);
 }
 
-/** Whether it was done. Cancel has the focus unless there are fields. @param {Question} question */
+/**
+ * Whether it was done. Cancel has the focus unless there are fields.
+ * @param {Question} question
+ */
 export function ask({ title, text, verb, danger, fields = {}, run, done }) {
   const problem = h("p", { class: "notice bad", role: "alert", hidden: true });
   const submit = h("button", { class: danger ? "primary danger" : "primary" }, verb);
@@ -59,7 +62,12 @@ export function ask({ title, text, verb, danger, fields = {}, run, done }) {
   return open(title, form);
 }
 
-/** For what is destructive. @param {string} title @param {string} text @param {string} verb */
+/**
+ * For what is destructive.
+ * @param {string} title
+ * @param {string} text
+ * @param {string} verb
+ */
 export function confirmed(title, text, verb) {
   return ask({ title, text, verb, danger: true });
 }

@@ -111,7 +111,10 @@ export function mono(text) {
   return h("span", { class: "mono" }, text);
 }
 
-/** Those without a value are left out. @param {[string, Child][]} pairs */
+/**
+ * Those without a value are left out.
+ * @param {[string, Child][]} pairs
+ */
 export function facts(pairs) {
   return h("dl", { class: "facts" }, ...pairs.filter(([, value]) => value || value === 0)
     .flatMap(([label, value]) => [h("dt", label), h("dd", value)]));

@@ -68,7 +68,7 @@ function openSoon(resumes, delay) {
 /**
  * @param {string[]} kinds `missed` stands for events that were lost
  * @param {Listener["handle"]} handle
- * @param {{signal?: AbortSignal, after?: string}} [options] the end, and the id to begin after
+ * @param {{signal?: AbortSignal, after?: string}} options the end, and the id to begin after
  */
 export function listen(kinds, handle, { signal, after = "" } = {}) {
   if (signal && signal.aborted) return;

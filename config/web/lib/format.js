@@ -20,7 +20,10 @@ export function bytes(value) {
     ["B", "KiB", "MiB", "GiB", "TiB"][power];
 }
 
-/** In its two largest units. @param {number} seconds */
+/**
+ * In its two largest units.
+ * @param {number} seconds
+ */
 export function duration(seconds) {
   const whole = Math.max(0, Math.round(seconds));
   const parts = [whole / 86400, whole / 3600 % 24, whole / 60 % 60, whole % 60].map(Math.floor);
@@ -45,7 +48,11 @@ export function ago(when) {
   return minutes < 1 ? "just now" : `${duration(minutes * 60)} ago`;
 }
 
-/** An element whose tooltip has the exact time. @param {Time} when @param {string} [text] */
+/**
+ * An element whose tooltip has the exact time.
+ * @param {Time} when
+ * @param {string} [text]
+ */
 export function stamp(when, text = time(when)) {
   const exact = new Date(when).toISOString();
   return h("time", { datetime: exact, title: exact }, text);

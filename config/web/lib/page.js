@@ -16,7 +16,10 @@ export class Page {
     this.actions = h("div", { class: "row" });
     this.problems = h("div", { class: "stack", role: "alert", hidden: true });
     this.root = h("div", { class: "stack" });
-    /** The first run of each poll. @type {Promise<void>[]} */
+    /**
+     * The first run of each poll.
+     * @type {Promise<void>[]}
+     */
     this.loads = [];
     /** @type {Map<unknown, string>} */
     this.failures = new Map();

@@ -13,7 +13,7 @@
 /** @type {Entry[]} */
 export const PAGES = [
   { group: "Live", name: "health", title: "Health", command: "status" },
-  { group: "Live", name: "map", title: "Map", command: "map tile", permission: "inspect" },
+  { group: "Live", name: "map", title: "Map", permission: "watch" },
   { group: "Live", name: "chat", title: "Chat" },
   { group: "Live", name: "log", title: "Log", permission: "server.log" },
   { group: "Live", name: "console", title: "Console" },

@@ -11,7 +11,10 @@ export const session = {
   role: "",
   /** @type {string[]} */
   permissions: [],
-  /** Those that the caller may run. @type {Command[]} */
+  /**
+   * Those that the caller may run.
+   * @type {Command[]}
+   */
   commands: [],
   away: false,
 };

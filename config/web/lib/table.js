@@ -19,6 +19,11 @@ import { count } from "./format.js";
  * @property {(row: Row) => string} [key] what stays the same while a row's cells change
  */
 
+/**
+ * @template Row
+ * @typedef {{element: HTMLElement, set: (rows: Row[]) => void}} Table
+ */
+
 const PAGE_ROWS = 50;
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -48,7 +53,11 @@ function updateRows(body, rows) {
   });
 }
 
-/** @template Row @param {Options<Row>} options */
+/**
+ * @template Row
+ * @param {Options<Row>} options
+ * @returns {Table<Row>}
+ */
 export function table({ columns: given, empty, search, key = each => JSON.stringify(each) }) {
   const columns = given.flatMap(column => column ? [column] : []);
   /** @type {Row[]} */
@@ -105,7 +114,6 @@ export function table({ columns: given, empty, search, key = each => JSON.string
 
   return {
     element: h("div", { class: "table" }, bar, grid, nothing),
-    /** @param {Row[]} latest */
     set(latest) {
       rows = latest;
       showFrom(first);

@@ -4,7 +4,7 @@ if(VX_SANITIZE STREQUAL thread)
     return()
 endif()
 
-vx_library(fuzz USES vx_server vx_client vx_bot vx_world_tool)
+vx_library(fuzz USES vx_server vx_client vx_bot vx_world_tool vx_web)
 target_link_options(vx_fuzz PUBLIC -Wl,--wrap=vx_digest_step) # see targets/recordings.c
 target_compile_definitions(vx_fuzz PUBLIC VX_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(TARGET vx_view)

@@ -119,6 +119,30 @@ def test_the_units_are_valid_and_their_sandboxes_tight(prefix):
               units / "voxeld.service")
 
 
+def test_the_web_console_has_a_user_and_a_sandbox_of_its_own(prefix):
+    units = prefix / "lib/systemd/system"
+    sandboxes = set()
+    for name, folder in (("voxel-web.service", ""), ("voxel-web@.service", "/instances/%i")):
+        text = (units / name).read_text()
+        assert f"ExecStart={prefix}/bin/voxel-web --user-dir /var/lib/voxeld{folder} " in text
+        assert f"\nBindReadOnlyPaths=/var/lib/voxeld{folder}/web\n" in text
+        assert "\nUser=voxel-web\n" in text and "\nTemporaryFileSystem=/var:ro\n" in text
+        sandboxes.add(text.split("# The sandbox.")[1])
+    assert len(sandboxes) == 1
+    assert "\nu voxel-web " in (prefix / "lib/sysusers.d/voxeld.conf").read_text()
+    output_of("systemd-analyze", "security", "--offline=true", "--threshold=20",
+              units / "voxel-web.service")
+
+
+def test_the_installed_console_serves_its_own_pages(lab, daemon, prefix):
+    (prefix / "share/voxeld/web/login/own.css").write_text("p {}")
+    web = lab.web(daemon, executable=prefix / "bin/voxel-web")
+    assert web.request("GET", "/login/own.css").body == b"p {}"
+    assert web.request("GET", "/", web.token("moderator")).status == 200
+    assert "proxy" in (prefix / "share/man/man8/voxel-web.8").read_text()
+    output_of("promtool", "check", "rules", prefix / "share/voxeld/prometheus/alerts.yml")
+
+
 def test_an_install_uses_its_own_data_and_keeps_an_edited_config(lab, prefix):
     config = prefix / "etc/voxeld/server.conf"
     blocks = prefix / "share/voxeld/game/base/voxels.json"
@@ -209,6 +233,7 @@ def test_the_install_allows_the_socket_buffers_that_the_most_players_need(prefix
     ("voxel-world re", "repair replay restore restore-key"),
     ("voxeld --check", "--check-config"),
     ("voxeld --config ", ""),
+    ("voxel-web --p", "--port --proxy"),
 ])
 def test_completion(prefix, line, offered):
     script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '

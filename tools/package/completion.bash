@@ -26,4 +26,4 @@ _voxeld() {
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
 }
 
-complete -o default -F _voxeld voxeld voxelctl voxel-world voxel-bot voxel-view
+complete -o default -F _voxeld voxeld voxelctl voxel-world voxel-bot voxel-view voxel-web

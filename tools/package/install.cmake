@@ -22,11 +22,15 @@ endfunction()
 vx_install_program(voxeld 8 server "a voxel game server")
 vx_install_program(voxelctl 1 server "control a running voxeld")
 vx_install_program(voxel-world 1 server "inspect, mend and restore a voxeld world")
+vx_install_program(voxel-web 8 server "the web console and HTTP API of a voxeld")
 vx_install_program(voxel-bot 1 server "play on a voxeld server from a script")
 install(PROGRAMS systemd/voxeld-backup DESTINATION libexec COMPONENT server)
 
 set(data ${CMAKE_INSTALL_DATADIR}/voxeld)
 install(DIRECTORY config/game DESTINATION ${data} COMPONENT server)
+install(DIRECTORY config/web DESTINATION ${data} COMPONENT server PATTERN "*.json" EXCLUDE
+        PATTERN types EXCLUDE)
+install(FILES config/prometheus/alerts.yml DESTINATION ${data}/prometheus COMPONENT server)
 install(FILES config/voxeld.d.ts DESTINATION ${data} COMPONENT server)
 # The links in example lead to ../mods, so the two stay side by side.
 install(DIRECTORY config/example config/mods config/modules DESTINATION ${data}/examples

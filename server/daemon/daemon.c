@@ -54,7 +54,7 @@ typedef struct host {
     vx_service service;
     vx_last_backup_watch last_backup;
     vx_call *signalled_reload;
-    vx_drain *signalled_drain;
+    vx_call *signalled_drain;
 } host;
 
 static vx_time now(void) {
@@ -102,13 +102,18 @@ static bool is_draining_first(host *self) {
     const char *to = vx_drain_default_target(cluster);
     if (!self->signalled_drain && (!*to || !cluster->common->avatars.present))
         return false;
-    vx_err err =
-        self->signalled_drain ? VX_OK : vx_drain_begin(cluster, to, &self->signalled_drain);
-    if (!err)
-        err = vx_drain_advance(self->signalled_drain);
-    if (err && err != VX_ERR_NOT_LOADED)
-        vx_log_warning("cannot drain: %s", vx_error_message());
-    return err == VX_ERR_NOT_LOADED;
+    if (!self->signalled_drain) { /* as a command, so that a recording has it */
+        self->signalled_drain =
+            vx_call_create(self->server->commands, (char *[]){"cluster", "drain"}, 2);
+        vx_call_name_operator(self->signalled_drain, "SIGTERM");
+    }
+    if (!vx_call_advance(self->signalled_drain))
+        return true;
+    const vx_call_result *result = vx_call_result_of(self->signalled_drain);
+    if (result->err)
+        vx_log_warning("cannot drain: %.*s", (int)result->text.size,
+                       (const char *)result->text.data);
+    return false;
 }
 
 static bool may_doze(const host *self) {
@@ -375,7 +380,7 @@ static vx_err shut_down(host *self, vx_err err) {
     char *message = vx_copy_string(vx_error_message());
     vx_control_close(self->control);
     vx_call_destroy(self->signalled_reload);
-    vx_drain_end(self->signalled_drain);
+    vx_call_destroy(self->signalled_drain);
     vx_http_destroy(self->http);
     if (self->server) {
         vx_err saving = vx_server_stop(self->server, "the server is stopping");

@@ -1,4 +1,7 @@
-"""Mistakes that the simulation test must catch: a name, a file, its text, and the faulty text."""
+"""Mistakes that the simulation or the cluster's soak must catch.
+
+Each is a name, a file, its text, and the faulty text.
+"""
 
 FAULTS: list[tuple[str, str, str, str]] = [
     ("saved is reported before the disk has answered", "server/sessions/requests.c",
@@ -59,4 +62,21 @@ FAULTS: list[tuple[str, str, str, str]] = [
      "if (table == VX_TABLE_ACTORS)", "if (table == VX_TABLE_COUNT)"),
     ("a released client keeps the old world's chunks", "server/replication/moves.c",
      "centre.x += centre.x < 0 ? FAR_CHUNKS : -FAR_CHUNKS;", ""),
+]
+
+CUSTODY_SQL = "server/cluster/schema/003_custody.sql"
+
+CLUSTER_FAULTS: list[tuple[str, str, str, str]] = [
+    ("the outbox sends what is not yet saved", "server/cluster/outbox.c",
+     "outbox->sent < outbox->durable;", "outbox->sent < vx_outbox_posted(cluster);"),
+    ("belongings that are handed over also stay", "server/cluster/handover.c",
+     "        if (in_use)\n", "        if (!in_use)\n"),
+    ("a crash forgets which belongings were held", "server/cluster/handover.c",
+     "        vx_holding_record_put(store, &record);\n", ""),
+    ("a login takes old belongings if their holder is down", CUSTODY_SQL,
+     "ELSIF c.holder <> me THEN", "ELSIF c.holder <> me AND voxeld.is_up(c.holder) THEN"),
+    ("a login does not wait for the other server to let go", CUSTODY_SQL,
+     "IF outcome = 'wait' THEN", "IF outcome = 'wait' AND random() < 0.95 THEN"),
+    ("a member that reconnects frees what it still holds", CUSTODY_SQL,
+     "OR epoch > its.held", "OR epoch >= its.held"),
 ]

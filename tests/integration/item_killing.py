@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness import SANITIZER_REPORT, Daemon, Lab, Process
 
-COINS_EACH = 150  # as in market.js
+COINS_EACH = 150  # as in goods.js
 DEEDS = {"chest", "grid", "use", "drop", "pickup", "place", "dig"}
 SETTINGS = ("world.terrain=base:flat", "spawner.enabled=false", "server.degrade=false",
             "server.view_distance=2", "server.cores=1", "players.mode=survival",
@@ -22,6 +22,16 @@ FILES = {
 }
 
 
+def write_mod(user_dir, script):
+    mod = user_dir / "mods" / "market"
+    mod.mkdir(parents=True)
+    (mod / "mod.conf").write_text("version = 1\n")
+    shutil.copy(Path(__file__).with_name(script), mod / "main.js")
+    shutil.copy(Path(__file__).with_name("goods.js"), mod)
+    for name, content in FILES.items():
+        (mod / name).write_text(json.dumps(content))
+
+
 class Market:
     """One world, through many lives of its daemon."""
 
@@ -30,12 +40,7 @@ class Market:
         self.lab = Lab(folder)
         self.bots = bots
         self.done = {}  # how often each of the deeds has happened and been saved
-        mod = self.lab.user_dir / "mods" / "market"
-        mod.mkdir(parents=True)
-        (mod / "mod.conf").write_text("version = 1\n")
-        shutil.copy(Path(__file__).with_name("market.js"), mod / "main.js")
-        for name, content in FILES.items():
-            (mod / name).write_text(json.dumps(content))
+        write_mod(self.lab.user_dir, "market.js")
 
     def __enter__(self):
         return self

@@ -188,6 +188,14 @@ def test_a_swarm_fails_when_some_are_left_out(lab):
     assert "1 of 3 bots" in errors and "full" in errors
 
 
+def test_a_swarm_can_rejoin(lab, daemon):
+    swarm = lab.start(Process, "voxel-bot", *bot_arguments(lab, daemon), "--name", "bot",
+                      "--seconds", 1000, "--rejoin", 60)
+    swarm.wait_for(daemon.players, "the bot")
+    daemon.ctl("kick", "bot-1")
+    swarm.wait_for(lambda: daemon.log.count("bot-1 joined") == 2, "its return")
+
+
 def test_an_interrupted_swarm_reports_and_leaves(lab, daemon):
     swarm = lab.start(Process, "voxel-bot", *bot_arguments(lab, daemon), "--count", 2,
                       "--seconds", 1000)

@@ -7,7 +7,7 @@ import stat
 
 import pytest
 
-from faults_to_plant import FAULTS
+from faults_to_plant import CLUSTER_FAULTS, FAULTS
 from harness import ROOT, Daemon, run
 from recordings import record_a_busy_run, replay
 from test_mods import write_mod
@@ -202,6 +202,7 @@ def test_damage_and_other_files_are_named(lab, daemon):
         assert "it is not a recording" in run("voxel-world", "replay", other, status=1).stderr
 
 
-@pytest.mark.parametrize("name, file, right, wrong", FAULTS, ids=[fault[0] for fault in FAULTS])
+@pytest.mark.parametrize("name, file, right, wrong", FAULTS + CLUSTER_FAULTS,
+                         ids=[fault[0] for fault in FAULTS + CLUSTER_FAULTS])
 def test_each_fault_can_still_be_planted(name, file, right, wrong):
     assert (ROOT / file).read_text().count(right) == 1

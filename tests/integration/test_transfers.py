@@ -183,7 +183,9 @@ def test_a_released_client_is_told_in_words(lab, cluster):
 
 @pytest.mark.parametrize("how", ["command", "signal"])
 def test_a_drain_sends_nobody_home(lab, cluster, how):
-    red, *others = [member(cluster, name, "cluster.group=games") for name in ("red", "b", "c")]
+    recording = lab.folder / "recording"
+    red = member(cluster, "red", "cluster.group=games", arguments=["--record", recording])
+    others = [member(cluster, name, "cluster.group=games") for name in "bc"]
     lobby = member(cluster, "lobby")
     swarm = lab.start(Process, "voxel-bot", "--server", red.address, "--count", 10, "--seconds",
                       600, "--view-distance", 2, "--json", "--user-dir", lab.folder / "swarm")
@@ -203,6 +205,7 @@ def test_a_drain_sends_nobody_home(lab, cluster, how):
     swarm.wait(None)
     report = json.loads(swarm.output)
     assert (report["connected"], report["transfers"]) == (10, 10)
+    assert replay(recording)["complete"]
 
 
 def test_the_viewer_follows_and_says_so(lab, cluster):

@@ -37,16 +37,19 @@ static vx_err read_bot_options(const vx_args *args, vx_bot_options *bot) {
 /* Leaves the count at 0 if no swarm is asked for. */
 static vx_err read_swarm_options(const vx_args *args, vx_swarm_options *swarm) {
     if (!vx_args_has(args, "count") && !vx_args_has(args, "scenario") &&
-        !vx_args_has(args, "seconds") && !vx_args_has(args, "join-rate"))
+        !vx_args_has(args, "seconds") && !vx_args_has(args, "join-rate") &&
+        !vx_args_has(args, "rejoin"))
         return VX_OK;
     if (vx_args_has(args, "script") || vx_args_has(args, "events"))
         return vx_fail(VX_ERR_USAGE, "--script and --events are for one bot, and do not go with "
-                                     "--count, --scenario, --seconds or --join-rate");
+                                     "--count, --scenario, --seconds, --join-rate or --rejoin");
     int64_t count = 1, join_rate = 200;
-    double seconds = 10;
+    double seconds = 10, rejoin = 0;
     VX_TRY(vx_args_int(args, "count", 1, VX_MAX_SWARM, &count));
     VX_TRY(vx_args_int(args, "join-rate", 1, 100000, &join_rate));
     VX_TRY(vx_args_float(args, "seconds", 0, 1e8, &seconds));
+    VX_TRY(vx_args_float(args, "rejoin", 0.5, 86400, &rejoin));
+    swarm->rejoin_ms = (uint32_t)(rejoin * 1000);
     swarm->count = (uint32_t)count;
     swarm->join_rate = (uint32_t)join_rate;
     swarm->play_ms = (uint64_t)(seconds * 1000);

@@ -15,6 +15,9 @@ const vx_option vx_bot_option_table[] = {
     {"scenario", "NAME", "What the swarm does: roam (default), build, explore, gather or items"},
     {"seconds", "S", "How long the swarm plays once all have joined (default 10)"},
     {"join-rate", "N", "Connections that the swarm opens each second (default 200)"},
+    {"rejoin", "S",
+     "A bot of the swarm joins --server again once it is disconnected, or has waited S seconds for "
+     "a snapshot (default: never)"},
     {"json", NULL, "Print the swarm's report as JSON; for a script, the same as --events"},
     {"view-distance", "N", "Chunks to ask for around each bot, up to 14 (default: the server's)"},
     {"cache", NULL, "Keep chunks in the user directory, and fetch only those that changed"},

@@ -21,7 +21,8 @@ typedef struct vx_swarm_member {
     const struct vx_scenario *scenario;
     vx_walker walker;
     uint64_t steps;
-    uint64_t transfers; /* when it last set out */
+    uint64_t transfers;           /* when it last set out */
+    uint64_t snapshots, heard_ms; /* how many it has had, and since when */
     double home[3];
     uint32_t request;  /* its latest edit */
     int32_t block[3];  /* where that was */

@@ -15,6 +15,7 @@ enum {
     TURNS = 4,
     TURN_MS = VX_STEP_MS / TURNS,
     LEAVE_MS = 2000,
+    REJOIN_PAUSE_MS = 500,
 };
 
 void vx_swarm_open(vx_swarm *swarm, const vx_bot_options *bots, uint32_t capacity) {
@@ -25,6 +26,38 @@ void vx_swarm_open(vx_swarm *swarm, const vx_bot_options *bots, uint32_t capacit
     swarm->served_ms = vx_alloc(capacity / BOTS_PER_HUB + 1, sizeof *swarm->served_ms);
 }
 
+static vx_err connect_member(vx_swarm *swarm, uint32_t index, vx_client **client) {
+    vx_client_def def = vx_client_def_default();
+    def.hub = swarm->hubs[index / BOTS_PER_HUB];
+    def.on_step = vx_member_step;
+    def.user = &swarm->members[index];
+    swarm->members[index].heard_ms = swarm->now_ms;
+    char *name = vx_format("%s-%u", swarm->bots->name, index + 1);
+    const vx_err err = vx_bot_connect(swarm->bots, name, def, client);
+    free(name);
+    return err;
+}
+
+static void rejoin_if_lost(vx_swarm *swarm, uint32_t index) {
+    vx_swarm_member *member = &swarm->members[index];
+    const vx_client_phase phase = vx_client_phase_of(member->client);
+    const vx_client_stats stats = vx_client_get_stats(member->client);
+    /* A first login has its own time limit. */
+    const bool joining =
+        !stats.snapshots && phase > VX_CLIENT_CONNECTING && phase < VX_CLIENT_CLOSED;
+    if (joining || stats.snapshots != member->snapshots)
+        member->heard_ms = swarm->now_ms;
+    member->snapshots = stats.snapshots;
+    const uint64_t patience_ms = phase == VX_CLIENT_CLOSED ? REJOIN_PAUSE_MS : swarm->rejoin_ms;
+    vx_client *fresh;
+    if (swarm->now_ms < member->heard_ms + patience_ms || connect_member(swarm, index, &fresh))
+        return;
+    vx_stats_add(&swarm->replaced, &stats);
+    vx_client_destroy(member->client);
+    member->client = fresh;
+    member->steps = member->snapshots = 0;
+}
+
 static vx_err start_member(vx_swarm *swarm, const vx_scenario *scenario) {
     if (swarm->count % BOTS_PER_HUB == 0) {
         VX_TRY(vx_client_hub_create(BOTS_PER_HUB, &swarm->hubs[swarm->hub_count]));
@@ -33,13 +66,7 @@ static vx_err start_member(vx_swarm *swarm, const vx_scenario *scenario) {
     vx_swarm_member *member = &swarm->members[swarm->count];
     *member = (vx_swarm_member){.crowd = &swarm->crowd, .scenario = scenario};
     member->walker.random.state = vx_mix64(swarm->bots->seed) + swarm->count;
-    vx_client_def def = vx_client_def_default();
-    def.hub = swarm->hubs[swarm->hub_count - 1];
-    def.on_step = vx_member_step;
-    def.user = member;
-    char *name = vx_format("%s-%u", swarm->bots->name, swarm->count + 1);
-    vx_err err = vx_bot_connect(swarm->bots, name, def, &member->client);
-    free(name);
+    const vx_err err = connect_member(swarm, swarm->count, &member->client);
     swarm->count += !err;
     return err;
 }
@@ -59,6 +86,8 @@ void vx_swarm_turn(vx_swarm *swarm) {
         poll(NULL, 0, (int)(swarm->next_turn_ms - now_ms));
     swarm->next_turn_ms = VX_MAX(swarm->next_turn_ms + TURN_MS, now_ms);
     swarm->now_ms = vx_bot_now_ms();
+    for (uint32_t i = swarm->turn % 16; swarm->rejoin_ms && i < swarm->count; i += 16)
+        rejoin_if_lost(swarm, i);
     for (uint32_t hub = swarm->turn++ % TURNS; hub < swarm->hub_count; hub += TURNS) {
         if (serve_hub(swarm, hub) <= TURN_MS)
             continue;
@@ -77,7 +106,7 @@ uint32_t vx_swarm_count_from(const vx_swarm *swarm, vx_client_phase phase) {
 }
 
 vx_swarm_tally vx_swarm_count_up(const vx_swarm *swarm) {
-    vx_swarm_tally sum = {0};
+    vx_swarm_tally sum = {.total = swarm->replaced};
     for (uint32_t i = 0; i < swarm->count; i++) {
         const vx_swarm_member *member = &swarm->members[i];
         vx_client_stats stats = vx_client_get_stats(member->client);
@@ -133,6 +162,7 @@ vx_err vx_swarm_join(vx_swarm *swarm, uint32_t count, const vx_scenario *scenari
 }
 
 void vx_swarm_close(vx_swarm *swarm) {
+    swarm->rejoin_ms = 0;
     for (uint32_t i = 0; i < swarm->count; i++)
         vx_client_leave(swarm->members[i].client);
     uint64_t deadline_ms = swarm->now_ms + LEAVE_MS;

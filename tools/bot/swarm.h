@@ -12,6 +12,9 @@ typedef struct vx_swarm {
     vx_swarm_member *members;
     uint32_t count, capacity;
     uint64_t now_ms;
+    /* Unless it is 0, a member connects anew when it is closed, or its server is silent so long. */
+    uint32_t rejoin_ms;
+    vx_client_stats replaced; /* the sum of the clients that they had before */
 
     struct vx_chunk_memo *chunk_memo;
     vx_client_hub **hubs;

@@ -24,7 +24,7 @@ static void play(outing *run) {
     uint64_t began_ms = run->swarm.now_ms;
     run->at_start = vx_swarm_count_up(&run->swarm).total;
     while (run->played_ms < run->options->play_ms && !vx_bot_interrupted() &&
-           (run->swarm.turn % 64 ||
+           (run->swarm.turn % 64 || run->swarm.rejoin_ms ||
             vx_swarm_count_from(&run->swarm, VX_CLIENT_CLOSED) < run->swarm.count)) {
         vx_swarm_turn(&run->swarm);
         run->played_ms = run->swarm.now_ms - began_ms;
@@ -74,6 +74,7 @@ static void print_report(const outing *run, const vx_swarm_tally *sum, bool ok) 
 vx_err vx_swarm_run(const vx_bot_options *options, const vx_swarm_options *swarm_options) {
     outing run = {.options = swarm_options};
     vx_swarm_open(&run.swarm, options, swarm_options->count);
+    run.swarm.rejoin_ms = swarm_options->rejoin_ms;
     const uint64_t began_ms = run.swarm.now_ms;
     vx_err err = vx_swarm_join(&run.swarm, swarm_options->count, swarm_options->scenario,
                                swarm_options->join_rate);

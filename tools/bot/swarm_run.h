@@ -8,6 +8,7 @@ typedef struct vx_swarm_options {
     const vx_scenario *scenario;
     uint64_t play_ms;   /* counted from when all have arrived */
     uint32_t join_rate; /* connections a second */
+    uint32_t rejoin_ms; /* as in vx_swarm */
     bool json;
 } vx_swarm_options;
 

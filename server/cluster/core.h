@@ -1,7 +1,6 @@
 /* What lifecycle.c, requests.c, readers.c, membership.c and outbox.c share. No part sees it. */
 #pragma once
 
-#include "server/cluster/outbox.h"
 #include "server/cluster/records.h"
 #include "server/database/link.h"
 

@@ -4,6 +4,7 @@
 #include "server/cluster/core.h"
 #include "server/cluster/lifecycle.h"
 #include "server/cluster/outbox.h"
+#include "server/cluster/outbox.h"
 #include "server/game/saving.h"
 
 enum {

@@ -1,3 +1,5 @@
+#include "server/cluster/outbox.h"
+
 #include "core/log.h"
 #include "server/cluster/core.h"
 #include "server/cluster/outbox.h"

@@ -1,5 +1,6 @@
 """voxel-bench works; how fast the machine is does not matter here."""
 
+import re
 import runpy
 
 import pytest
@@ -65,6 +66,41 @@ def test_arena_plays_a_match_from_a_level_and_one_from_a_template():
         assert {f"{source}_ready_ms", f"{source}_late_steps"} <= set(result)
 
 
+def test_transfer_sends_each_player_there_and_back(cluster):
+    result = figures("transfer", "--database", cluster.connection)
+    assert result["transfers"] == "4"
+    assert {"first_visit_median_ms", "return_median_ms"} <= set(result)
+
+
+def test_drain_moves_everybody_and_watches_both_servers(cluster):
+    result = figures("drain", "--database", cluster.connection)
+    assert result["moved"] == "4"
+    for side in ("source", "target"):
+        assert int(result[f"{side}_steps"]) > int(result[f"{side}_late_steps"]) >= 0
+
+
+def test_players_can_be_on_a_member(cluster):
+    result = figures("players", *cluster.settings("member"))
+    assert result["players"] == cluster.sql("SELECT count(*) FROM voxeld.custody") == "4"
+
+
+def test_simulated_members_hand_over_their_players_belongings(cluster):
+    result = figures("database", "--database", cluster.connection)
+    assert (result["members"], result["players"]) == ("4", "40")
+    for kind in ("transfer", "group_transfer", "chat_line", "saturated_transfer"):
+        assert int(result[f"{kind}_count"]) > 0
+    assert cluster.sql("SELECT count(*) FROM voxeld.custody c JOIN voxeld.presence p USING (key) "
+                       "WHERE c.holder = p.member") == "40"
+    assert int(cluster.sql("SELECT count(*) FROM voxeld.messages")) > 0
+    assert cluster.sql("SELECT count(*) FROM voxeld.set_aside") == "0"
+
+
+def test_simulated_members_run_the_servers_own_statements():
+    server = "".join(path.read_text() for path in (ROOT / "server").rglob("*.[ch]"))
+    statements = re.findall('"SELECT [^"]*"', (ROOT / "tools/bench/member.c").read_text())
+    assert len(statements) > 10 and [each for each in statements if each not in server] == []
+
+
 def test_creatures_takes_the_empty_arena_off_the_full_one():
     result = {name: float(value) for name, value in figures("creatures").items()}
     for kind in ("native", "script"):
@@ -107,6 +143,7 @@ def test_a_count_of_instructions_may_differ_by_less_than_a_tenth(count, words):
     (["generate", "--terrain", "hills"], "base:planetoids"),
     (["generate", "--vector-path", "mmx"], "portable"),
     (["generate", "--seed", "many"], "--seed"),
+    (["drain"], "--database"),
     (["players", "--count", "4", "--worlds", "5"], "--worlds"),
 ])
 def test_wrong_usage_is_explained(arguments, words):

@@ -18,7 +18,10 @@
     X("storage", vx_bench_storage, "Memory, disk and loading time of chunks") \
     X("idle", vx_bench_idle, "Memory, CPU and time to start, with no players") \
     X("unloaded", vx_bench_unloaded, "The same with many worlds that nobody is in, and without") \
-    X("arena", vx_bench_arena, "Temporary worlds for matches, from a level and from a world")
+    X("arena", vx_bench_arena, "Temporary worlds for matches, from a level and from a world") \
+    X("transfer", vx_bench_transfer, "Players who are sent to another server, and back") \
+    X("drain", vx_bench_drain, "A server that hands all its players to another") \
+    X("database", vx_bench_database, "What simulated members of a cluster cost its database")
 /* clang-format on */
 
 enum { MAX_SECONDS = 600 };
@@ -34,7 +37,7 @@ static const struct {
 
 static const vx_option options[] = {
     {"quick", NULL, "Run at a tiny size, only to see that it works"},
-    {"count", "N", "How many players, creatures, chunks or worlds, in place of the usual number"},
+    {"count", "N", "How many players, creatures, chunks, worlds or members, in place of the usual"},
     {"worlds", "N", "Over how many worlds `players` spreads them (default 1)"},
     {"seconds", "S", "How long to measure"},
     {"set", "SECTION.KEY=VALUE", "Change one of the daemon's settings; may be repeated"},
@@ -42,6 +45,7 @@ static const vx_option options[] = {
     {"seed", "N", "The world's seed (default 1)"},
     {"terrain", "ID", "The terrain (default base:planetoids)"},
     {"vector-path", "NAME", "auto (the default, as in the daemon), portable, avx2 or avx512"},
+    {"database", "CONNECTION", "An empty database on this machine, for the last three"},
     {"programs", "DIR", "Where the voxeld and voxelctl to measure are (default: beside this)"},
     {"data-dir", "DIR", "Where the game data is"},
 };

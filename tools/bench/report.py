@@ -1,14 +1,19 @@
 """Runs each benchmark in turn with its reference, and prints each figure beside its target."""
 
 import argparse
+import contextlib
 import functools
 import statistics
 import subprocess
 import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import inf, nextafter
 from pathlib import Path
 from typing import Callable, Iterator
+
+import private_postgres
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -214,6 +219,56 @@ def worlds_generate(programs: Programs) -> Iterator[Target]:
                  ours["mixed_chunks_per_cpu_s"] / theirs["mapgen_blocks_per_cpu_s"], least=50)
 
 
+@contextlib.contextmanager
+def empty_database() -> Iterator[str]:
+    """With PostgreSQL's default settings, so commits wait for the disk."""
+    with tempfile.TemporaryDirectory(prefix="voxel-bench.") as folder:
+        Path(folder).chmod(0o711)
+        with private_postgres.running(Path(folder), "max_connections=120") as postgres:
+            yield postgres.database("voxeld")
+
+
+def run_with_database(programs: Programs, name: str) -> Figures:
+    with empty_database() as database:
+        return programs.run(name, "--database", database)
+
+
+def cluster_transfer(programs: Programs) -> Iterator[Target]:
+    ours = run_with_database(programs, "transfer")
+    yield ran(ours)
+    for visit in ("first_visit", "return"):
+        yield figure(ours, f"{visit}_median_ms", most=250)
+
+
+def cluster_drain(programs: Programs) -> Iterator[Target]:
+    ours = run_with_database(programs, "drain")
+    yield ran(ours)
+    yield figure(ours, "moved", least=200)
+    yield figure(ours, "drain_s", most=5)
+    for side in ("source", "target"):
+        yield figure(ours, f"{side}_late_steps", most=0)
+
+
+def cluster_step(programs: Programs) -> Iterator[Target]:
+    """Both run at once on one core, so that the machine's changing speed cancels out."""
+    words = ("players", "--count", 200, "--seconds", 15, *UNDEGRADED)
+    with empty_database() as database, ThreadPoolExecutor() as pool:
+        joined = ("--set", f"cluster.database={database}", "--set", "cluster.name=member")
+        member, lone = pool.map(lambda more: programs.run(*words, *more), (joined, ()))
+    yield ran(member, lone)
+    for name in ("step_cpu_median_ms", "cpu_us_per_player_step"):
+        yield Target(f"{name} over a lone server's", member[name] / lone[name], most=1.05)
+
+
+def cluster_database(programs: Programs) -> Iterator[Target]:
+    ours = run_with_database(programs, "database")
+    yield ran(ours)
+    yield figure(ours, "members", least=100)
+    for name in ("member_s_cpu_ms", "transfer_cpu_ms", "group_transfer_cpu_ms", "chat_line_cpu_ms",
+                 "saturated_transfers_per_s"):
+        yield figure(ours, name)
+
+
 ROUNDS = {"creatures": 1, "generate": 3, "storage": 3, "idle": 2}
 
 
@@ -332,7 +387,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     judge.__name__.replace("_", "-"): judge
     for judge in (players_250, players_500, players_1000, survival, gather, join, creatures,
                   scale_2000, scale_10000, worlds_players, worlds_unloaded, worlds_arena,
-                  worlds_generate, generate, storage, idle, luanti, growth)}
+                  worlds_generate, cluster_transfer, cluster_drain, cluster_step, cluster_database,
+                  generate, storage, idle, luanti, growth)}
 ONLY_BY_NAME = {"growth"}
 
 

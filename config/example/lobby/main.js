@@ -1,6 +1,6 @@
 // The lobby: where players start, and how they get back to it.
 import { on, players, provide, registerAction, registerCommand, t, worlds } from "voxeld";
-import { LOBBY, raisePortal } from "./portals.js";
+import { LOBBY, PART, hosts, raisePortal } from "./portals.js";
 import { makeWorlds, openLobby, worldOf } from "./setup.js";
 
 /** @typedef {import("voxeld").Player} Player */
@@ -13,7 +13,8 @@ let open = false;
 /** @param {Player} player */
 async function sendBack(player) {
   try {
-    await player.travel(LOBBY, { at: "spawn", look: TOWARD_PORTALS });
+    if (hosts(LOBBY)) await player.travel(LOBBY, { at: "spawn", look: TOWARD_PORTALS });
+    else await player.transfer(LOBBY);
   } catch {
     if (player.alive) player.tell(t("The lobby is closed."));
   }
@@ -28,14 +29,23 @@ function receive(player) {
   const inLobby = player.world.name === LOBBY;
   player.hud("hint", inLobby ? t("Walk into a portal to play. L or /lobby brings you back.") : "", { anchor: "top" });
   if (inLobby) player.storage.set("welcomed", true);
-  if (player.storage.get("welcomed")) return;
+  if (player.storage.get("welcomed") || !hosts(LOBBY)) return;
   if (open) sendBack(player);
   else worlds.get(LOBBY)?.load().catch(console.warn); // a reset unloads it; all are received once it opens
+}
+
+/** Whoever left by a portal would come back inside it.
+ * @param {Player} player */
+function leadOutOfPortal(player) {
+  const { world, position } = player;
+  if (!world.level.within(position, BESIDE_PORTAL, "base:portal").length) return;
+  player.travel(world, { at: "spawn", ...(world.name === LOBBY && { look: TOWARD_PORTALS }) }).catch(console.warn);
 }
 
 on("start", async () => {
   await makeWorlds();
   await worlds.get(LOBBY)?.load();
+  if (!hosts(LOBBY)) console.log("the game is open");
 });
 
 on("worldLoad", async ({ world }) => {
@@ -50,15 +60,18 @@ on("worldUnload", ({ world }) => {
   if (world.name === LOBBY) open = false;
 });
 
-on("join", ({ player }) => receive(player));
+on("join", ({ player }) => {
+  receive(player);
+  if (PART === "all" || !player.alive) return;
+  if (player.world.name === LOBBY) player.look = TOWARD_PORTALS;
+  if (PART !== "crystals") leadOutOfPortal(player); // Crystals places its players itself
+});
 
 on("travelled", ({ player, from, to }) => {
   receive(player);
   if (!player.alive || player.world !== to) return;
   if (to.name === LOBBY) player.look = TOWARD_PORTALS;
-  // Whoever left by a portal would come back inside it.
-  else if (from.name === LOBBY && to.name === worldOf("survival") && to.level.within(player.position, BESIDE_PORTAL, "base:portal").length)
-    player.travel(to, { at: "spawn" }).catch(console.warn);
+  else if (from.name === LOBBY && to.name === worldOf("survival")) leadOutOfPortal(player);
 });
 
 for (const name of /** @type {const} */ (["hit", "damage"])) {

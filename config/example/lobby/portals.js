@@ -1,7 +1,13 @@
 // Labelled portals: the level has two, and the games ask for ways back.
-import { Actor, level, registerClass, t, world } from "voxeld";
+import { Actor, level, mod, registerClass, t, world } from "voxeld";
 
 export const LOBBY = "lobby";
+
+/** In a cluster each server hosts one part, and is named after it. */
+export const PART = mod.settings.part;
+
+/** @type {(part: string) => boolean} */
+export const hosts = (part) => PART === "all" || PART === part;
 
 const LABELS = {
   survival: { text: t("Survival"), colour: "#b6ff8a" },
@@ -26,7 +32,8 @@ export function raisePortal({ x, y, z }) {
       world.setBlock([x + across, y + up, z], post && up === 3 ? "base:lamp" : post || beam ? "base:marble" : "base:portal_glow");
     }
   }
-  level.spawn("base:portal", [x + 0.5, y + 1.5, z + 0.5], { components: { portal: { size: [3, 3, 1], world: LOBBY, place: "spawn" } } });
+  const end = hosts(LOBBY) ? { world: LOBBY, place: "spawn" } : { server: LOBBY };
+  level.spawn("base:portal", [x + 0.5, y + 1.5, z + 0.5], { components: { portal: { size: [3, 3, 1], ...end } } });
   // In front of the beam, since the space over it is out of sight from close by.
   level.spawn("label", [x + 0.5, y + 3, z + 1.2], { name: "lobby" });
 }

@@ -57,7 +57,7 @@ class Server:
         return found
 
     def await_address(self) -> str:
-        self.await_line("accounts are now shared|the cluster")
+        self.await_line("cluster: joined as")
         self.await_line(f"the {'lobby is open' if self.name == 'lobby' else 'game is open'}")
         return self.await_line(r"listening on (\S+)\n")[1]
 

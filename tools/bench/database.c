@@ -42,7 +42,8 @@ static vx_err read_usage(bench *self, usage *now) {
     vx_err err = vx_pq_connection_run(&self->observer, &statement, 1, &answer);
     vx_sql_rows rows = vx_sql_rows_of(vx_writer_bytes(&answer));
     while (!err && vx_sql_next_row(&rows)) {
-        now->cpu_seconds += vx_bench_process_cpu_seconds((pid_t)vx_sql_get_int(&rows, 1, INT32_MAX));
+        const pid_t process = (pid_t)vx_sql_get_int(&rows, 1, INT32_MAX);
+        now->cpu_seconds += vx_bench_process_cpu_seconds(process);
         now->wal_bytes = vx_sql_get_float(&rows);
         err = vx_sql_check(&rows);
     }

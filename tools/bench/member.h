@@ -34,7 +34,7 @@ typedef struct vx_simulated_member {
     vx_simulation *simulation;
     uint32_t number;
     uv_thread_t thread;
-    char failure[VX_ERROR_MESSAGE_SIZE];    /* read it once the thread has ended */
+    char failure[VX_ERROR_MESSAGE_SIZE];     /* read it once the thread has ended */
     _Atomic uint32_t errands[3], logins_due; /* others add to them; the first is by kind */
 
     vx_pq_connection connection;

@@ -6,6 +6,12 @@
 /* A reason is told once it has lasted so long, so that an ordinary hand-over says nothing. */
 enum { QUIET_STEPS = 1000 / VX_STEP_MS };
 
+void vx_gates_give_up_place(vx_sessions *sessions, vx_session *session) {
+    sessions->waiting_logins -= session->wait.reason != NULL;
+    free(session->wait.reason);
+    session->wait.reason = NULL;
+}
+
 void vx_gates_stop_waiting(vx_sessions *sessions, vx_session *session) {
     vx_gate_wait *wait = &session->wait;
     if (!wait->game)
@@ -13,9 +19,7 @@ void vx_gates_stop_waiting(vx_sessions *sessions, vx_session *session) {
     vx_load_area_move(&wait->game->load_areas, &wait->area, (vx_load_area){0});
     wait->game->holds--;
     wait->game = NULL;
-    free(wait->reason);
-    wait->reason = NULL;
-    sessions->waiting_logins--;
+    vx_gates_give_up_place(sessions, session);
 }
 
 static void tell_reason(vx_sessions *sessions, vx_session *session) {

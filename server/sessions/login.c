@@ -93,6 +93,7 @@ static void admit(vx_sessions *sessions, vx_session *session, vx_lookup *lookup,
         vx_array_push(&sessions->by_avatar, NULL);
     sessions->by_avatar.items[session->avatar.slot] = session;
     session->state = VX_SESSION_ARRIVING;
+    vx_gates_give_up_place(sessions, session);
 }
 
 static vx_err ask_mods(vx_game *game, const vx_lookup *lookup) {

@@ -47,7 +47,7 @@ class Target:
 
 
 def figures_of(title: str, *command: object) -> Figures:
-    print("==", title, flush=True)
+    print(f"== {title}\n", end="", flush=True)
     result = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, text=True)
     print(result.stdout, end="", flush=True)
     pairs = (line.split() for line in result.stdout.splitlines())

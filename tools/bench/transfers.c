@@ -10,7 +10,6 @@ enum {
     JOINS_PER_SECOND = 100,
     PATIENCE_MS = 60000,
     MAX_LOG = 64 << 20,
-    AFTERMATH_SECONDS = 1, /* in which the target still sends terrain */
 };
 
 /* The bots join the session's daemon, `source`. Both daemons share the server's core. */
@@ -19,6 +18,13 @@ typedef struct server_pair {
     char *folder;
     vx_bench_daemon target;
 } server_pair;
+
+static vx_controls stand(vx_swarm_member *member, const vx_client_player *player) {
+    (void)member, (void)player;
+    return (vx_controls){0};
+}
+
+static const vx_scenario standing = {"stand", stand, false};
 
 static vx_err open_pair(const vx_args *args, uint32_t players, server_pair *pair) {
     char *database = vx_format("cluster.database=%s", vx_args_string(args, "database", ""));
@@ -45,16 +51,17 @@ static vx_err turn_until(server_pair *pair, uint64_t deadline_ms) {
                : vx_fail(VX_ERR_TIMEOUT, "nobody arrived within %d s", PATIENCE_MS / 1000);
 }
 
-/* Fails as soon as the command does. */
+/* Fails as soon as the command does. Only a bot that keeps still must stand, since others jump. */
 static vx_err await_arrivals(server_pair *pair, vx_bench_question *command, uint32_t first,
                              uint32_t count, uint64_t transfers) {
     const uint64_t deadline_ms = vx_bot_now_ms() + PATIENCE_MS;
     for (uint32_t i = first; i < first + count;) {
         const vx_client *client = pair->session->swarm.members[i].client;
+        const bool keeps_still = pair->session->swarm.members[i].scenario == &standing;
         vx_client_player player;
         if (vx_client_get_stats(client).transfers >= transfers &&
             vx_client_phase_of(client) == VX_CLIENT_PLAYING &&
-            vx_client_get_player(client, &player) && player.grounded)
+            vx_client_get_player(client, &player) && (player.grounded || !keeps_still))
             i++;
         else if (vx_bench_answered(command) && command->status)
             return vx_bench_answer(command, NULL);
@@ -72,11 +79,6 @@ static vx_err finish(server_pair *pair, vx_bench_question *command) {
 }
 
 /* ---- One at a time ---- */
-
-static vx_controls stand(vx_swarm_member *member, const vx_client_player *player) {
-    (void)member, (void)player;
-    return (vx_controls){0};
-}
 
 /* The time includes that of starting voxelctl. */
 static vx_err send_each(server_pair *pair, const vx_bench_daemon *from, const char *to,
@@ -98,7 +100,6 @@ static vx_err send_each(server_pair *pair, const vx_bench_daemon *from, const ch
 }
 
 static vx_err transfer(server_pair *pair, uint32_t count) {
-    static const vx_scenario standing = {"stand", stand, false};
     vx_bench_session *session = pair->session;
     VX_TRY(vx_bench_session_join(session, count, &standing, JOINS_PER_SECOND));
     VX_TRY(vx_bench_session_settle(session));
@@ -134,19 +135,27 @@ static vx_err stop_and_print_steps(vx_bench_daemon *daemon, const char *side) {
 
 static vx_err drain(server_pair *pair, uint32_t count) {
     vx_bench_session *session = pair->session;
-    vx_bench_question command;
+    vx_bench_question command, profiling;
     VX_TRY(vx_bench_session_join(session, count, &vx_build_scenario, JOINS_PER_SECOND));
     VX_TRY(vx_bench_session_settle(session));
     VX_TRY(vx_bench_pose(&pair->target, VX_WORDS("watch-steps"), &command));
     VX_TRY(finish(pair, &command));
     VX_TRY(vx_bench_session_ask(session, VX_WORDS("watch-steps"), NULL));
+    /* It goes on after the drain, while the target still sends terrain. */
+    VX_TRY(vx_bench_pose(&pair->target, VX_WORDS("profile", session->quick ? "1" : "5", "totals"),
+                         &profiling));
 
     const uint64_t began_ms = vx_bot_now_ms();
     VX_TRY(vx_bench_pose(&session->daemon, VX_WORDS("cluster", "drain", "target"), &command));
     VX_TRY(await_arrivals(pair, &command, 0, count, 1));
     VX_TRY(finish(pair, &command));
     printf("drain_s %.2f\n", (double)(vx_bot_now_ms() - began_ms) / 1000);
-    VX_TRY(vx_bench_session_play(session, AFTERMATH_SECONDS));
+    json_t *profile;
+    VX_TRY(finish(pair, &profiling));
+    VX_TRY(vx_bench_answer(&profiling, &profile));
+    vx_bench_print_steps(profile, "target_");
+    printf("target_step_worst_ms %.1f\n", vx_bench_figure(profile, "step_ms.worst"));
+    json_decref(profile);
     const vx_swarm_tally tally = vx_swarm_count_up(&session->swarm);
     VX_TRY(vx_swarm_check(&tally, count));
     printf("moved %.0f\n", (double)tally.total.transfers);

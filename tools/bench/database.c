@@ -82,8 +82,9 @@ static vx_err measure(bench *self, vx_errand_kind kind, double per_second, uint6
     VX_TRY(read_usage(self, &before));
     const uint64_t began_ms = vx_pq_connection_now_ms(), first = self->errands_given;
     const uint64_t deadline_ms = began_ms + (uint64_t)(self->seconds * 1000) + PATIENCE_MS;
-    for (double seconds = 0; seconds < self->seconds;
-         seconds = (double)(vx_pq_connection_now_ms() - began_ms) / 1000) {
+    for (uint64_t now_ms = began_ms; now_ms < deadline_ms - PATIENCE_MS;
+         now_ms = vx_pq_connection_now_ms()) {
+        const double seconds = (double)(now_ms - began_ms) / 1000;
         while ((double)(self->errands_given - first) < (seconds + 1e-3) * per_second &&
                self->errands_given - simulation->errands_done < most_open)
             simulation->members[self->errands_given++ % simulation->member_count].errands[kind]++;

@@ -46,5 +46,6 @@ typedef struct vx_simulated_member {
     uint64_t due_ms[VX_MEMBER_CHORES], beat_ms;
 } vx_simulated_member;
 
-/* The thread's function. It returns when the simulation is stopping, or sets `failed`. */
-void vx_simulated_member_run(void *member);
+/* The thread's function, given its member. It returns when the simulation is stopping, or sets
+ * `failed`. */
+void vx_simulated_member_run(void *user);

@@ -166,7 +166,7 @@ static vx_err drain(server_pair *pair, uint32_t count) {
 static vx_err run(const vx_args *args, uint32_t full, uint32_t quick,
                   vx_err (*measure)(server_pair *pair, uint32_t count)) {
     vx_bench_size size;
-    VX_TRY(vx_bench_read_size(args, (vx_bench_size){.count = full}, (vx_bench_size){.count = quick},
+    VX_TRY(vx_bench_read_size(args, (vx_bench_size){full, 0}, (vx_bench_size){quick, 0},
                               MAX_PLAYERS, &size));
     if (!vx_args_has(args, "database"))
         return vx_fail(VX_ERR_USAGE, "this benchmark needs --database");

@@ -46,7 +46,7 @@ static vx_web_answer ask_leave(const vx_web_request *request, const char *name) 
     if (answer.status != MHD_HTTP_UNAUTHORIZED || !is_among(name, for_public_map))
         return answer;
     vx_web_request stranger = {.site = request->site};
-    vx_web_answer map = VX_WEB_RUN(&stranger, "map", "info");
+    vx_web_answer map = VX_WEB_RUN(&stranger, "server", "map", "info");
     const bool closed = map.status != MHD_HTTP_OK && map.status != MHD_HTTP_TOO_MANY_REQUESTS &&
                         map.status != MHD_HTTP_SERVICE_UNAVAILABLE;
     vx_web_answer_free(closed ? &map : &answer);

@@ -47,7 +47,7 @@ void vx_web_log_in(vx_web_request *request) {
         return;
     }
     request->token = code;
-    vx_web_answer answer = VX_WEB_RUN(request, "login", "redeem");
+    vx_web_answer answer = VX_WEB_RUN(request, "server", "login", "redeem");
     json_t *session = json_loads(answer.json, 0, NULL);
     request->token = json_string_value(json_object_get(session, "token"));
     if (answer.status == MHD_HTTP_OK && vx_web_is_secret(request->token)) {

@@ -36,7 +36,7 @@ void vx_web_presence_check(vx_web_presence *presence, const vx_web_site *site) {
         made.tv_sec == presence->made.tv_sec && made.tv_nsec == presence->made.tv_nsec;
     if (same && presence->status != MHD_HTTP_SERVICE_UNAVAILABLE && presence->checks_left--)
         return;
-    const char *words[] = {"web", "announce", site->url};
+    const char *words[] = {"server", "web", "announce", site->url};
     vx_web_answer answer = vx_web_ask(site->socket_dir, NULL, NULL, words, VX_COUNT(words));
     if (answer.status != presence->status && answer.status == MHD_HTTP_OK)
         vx_log_info("the daemon is there; \"voxelctl login\" prints a link to %s", site->url);

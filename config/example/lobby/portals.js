@@ -32,7 +32,7 @@ export function raisePortal({ x, y, z }) {
       world.setBlock([x + across, y + up, z], post && up === 3 ? "base:lamp" : post || beam ? "base:marble" : "base:portal_glow");
     }
   }
-  const end = hosts(LOBBY) ? { world: LOBBY, place: "spawn" } : { server: LOBBY };
+  const end = hosts(LOBBY) ? { server: "", world: LOBBY, place: "spawn" } : { server: LOBBY, world: "", place: "" };
   level.spawn("base:portal", [x + 0.5, y + 1.5, z + 0.5], { components: { portal: { size: [3, 3, 1], ...end } } });
   // In front of the beam, since the space over it is out of sight from close by.
   level.spawn("label", [x + 0.5, y + 3, z + 1.2], { name: "lobby" });

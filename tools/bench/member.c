@@ -97,10 +97,12 @@ static vx_err join(member *self) {
     vx_sql_put_text(&params, "simulated");
     put_load(self, &params);
     vx_sql_put_int(&params, self->simulation->member_count + 1);
+    vx_sql_put_null(&params);
     vx_sql_rows rows;
-    VX_TRY(ask(self,
-               "SELECT * FROM voxeld.join_cluster($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
-               params, &rows));
+    VX_TRY(
+        ask(self,
+            "SELECT * FROM voxeld.join_cluster($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+            params, &rows));
     vx_sql_next_row(&rows);
     self->operations = get_int(&rows);
     get_int(&rows);

@@ -28,6 +28,11 @@ static inline size_t vx_built_in_prefix_words(const char *const *words, size_t c
 /* As a request's first word, it is followed by the name of the world in which the command runs. */
 #define VX_WORLD_OPTION "--world"
 
+/* Before even that, it is followed by the secret of the token as which the command runs. */
+#define VX_TOKEN_OPTION "--token"
+/* In the user directory. It has a second socket, on which nobody is the operator. */
+#define VX_WEB_FOLDER "web"
+
 typedef enum vx_control_kind {
     VX_CONTROL_REQUEST,
     VX_CONTROL_PROGRESS,

@@ -4,6 +4,7 @@
 
 #include "server/accounts/lists.h"
 #include "server/accounts/roles.h"
+#include "server/accounts/tokens.h"
 #include "server/settings/settings.h"
 #include "server/tape/tape.h"
 #include "server/tape/time.h"
@@ -25,6 +26,7 @@ typedef struct vx_accounts {
 
     vx_roles roles;
     vx_lists lists;
+    vx_tokens tokens;
     uint64_t actions_audited; /* since the start */
     vx_writer scratch;
 } vx_accounts;

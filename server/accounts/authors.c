@@ -78,14 +78,14 @@ vx_err vx_authors_count_rollbacks(vx_store *store, uint32_t *latest) {
 
 typedef struct mod_search {
     const char *mod;
-    uint32_t found, highest;
+    uint32_t first, found, highest;
 } mod_search;
 
 static vx_err note_mod(void *user, const vx_record *record) {
     mod_search *search = user;
     uint32_t author;
     char name[VX_MAX_NAME + 1];
-    if (!read_key(record, &author) || author < VX_AUTHOR_MOD)
+    if (!read_key(record, &author) || author < search->first)
         return VX_OK;
     search->highest = author;
     if (!record->damage && !decode(record->value, name) && strcasecmp(name, search->mod) == 0)
@@ -95,13 +95,13 @@ static vx_err note_mod(void *user, const vx_record *record) {
 
 static vx_err search_mods(vx_store *store, mod_search *search) {
     enum { SHARED_KEY_BYTES = 5 };
-    const vx_store_key first = vx_number_key(VX_AUTHOR_MOD);
+    const vx_store_key first = vx_number_key(search->first);
     return vx_store_scan(store, VX_TABLE_AUTHORS, vx_store_key_bytes(&first), SHARED_KEY_BYTES,
                          note_mod, search);
 }
 
 vx_err vx_author_find_mod(vx_store *store, const char *mod, uint32_t *author) {
-    mod_search search = {.mod = mod};
+    mod_search search = {.mod = mod, .first = VX_AUTHOR_MOD};
     VX_TRY(search_mods(store, &search));
     *author = search.found;
     return search.found
@@ -110,13 +110,19 @@ vx_err vx_author_find_mod(vx_store *store, const char *mod, uint32_t *author) {
                          "no mod called %.64s has ever changed a block of its own accord", mod);
 }
 
-vx_err vx_author_of_mod(vx_store *store, const char *mod, uint32_t *author) {
-    if (*author)
-        return VX_OK;
-    mod_search search = {.mod = mod, .highest = VX_AUTHOR_MOD};
+static vx_err find_or_add(vx_store *store, uint32_t first, const char *mod, uint32_t *author) {
+    mod_search search = {.mod = mod, .first = first, .highest = first};
     VX_TRY(search_mods(store, &search));
     *author = search.found ? search.found : search.highest + 1;
     if (!search.found)
         vx_author_write_with(store, *author, mod, (vx_bytes){0});
     return VX_OK;
+}
+
+vx_err vx_author_of_mod(vx_store *store, const char *mod, uint32_t *author) {
+    return *author ? VX_OK : find_or_add(store, VX_AUTHOR_MOD, mod, author);
+}
+
+vx_err vx_author_of_token(vx_store *store, const char *name, uint32_t *author) {
+    return find_or_add(store, VX_AUTHOR_TOKEN, name, author);
 }

@@ -1,10 +1,12 @@
-/* The names behind the numbers in the journal: players, then mods, then rollbacks. */
+/* The names behind the numbers in the journal: players, then tokens, then mods, then rollbacks. */
 #pragma once
 
 #include "world/storage/store.h"
 
 typedef struct vx_accounts vx_accounts;
 
+/* A token's changes have this author, plus a number that the world keeps for its name. */
+#define VX_AUTHOR_TOKEN UINT32_C(0x20000000)
 /* A mod's changes have this author, plus a number that the world keeps for it. */
 #define VX_AUTHOR_MOD UINT32_C(0x40000000)
 /* A rollback's changes have this author, plus the rollback's number. */
@@ -29,3 +31,9 @@ vx_err vx_authors_count_rollbacks(vx_store *store, uint32_t *latest);
 vx_err vx_author_find_mod(vx_store *store, const char *mod, uint32_t *author);
 /* Gives the mod a number if it has none. `*author` serves as a cache, and is 0 at first. */
 vx_err vx_author_of_mod(vx_store *store, const char *mod, uint32_t *author);
+/* Gives the token's name a number if it has none. */
+vx_err vx_author_of_token(vx_store *store, const char *name, uint32_t *author);
+
+static inline bool vx_is_token_author(uint32_t author) {
+    return author >= VX_AUTHOR_TOKEN && author < VX_AUTHOR_MOD;
+}

@@ -24,6 +24,9 @@
     X("server.items", "moderator", "Give and take items, and set players' modes") \
     X("roles", "admin", "Change roles and who has them, and move a player to a new key") \
     X("server.worlds", "admin", "Make, copy, change, reset and delete worlds") \
+    X("server.tokens", "admin", "Make, list and revoke tokens for the web API") \
+    X("server.backups", "admin", "List and make backups in the server's own folder") \
+    X("server.log", "admin", "Follow the server's log, which holds addresses") \
     X("audit", "admin", "Read the audit log") \
     X("server", "admin", "Save the world, reload the settings, and load and unload classes, mods and modules")
 /* clang-format on */

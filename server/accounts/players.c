@@ -176,6 +176,7 @@ void vx_players_exchange(vx_accounts *accounts, const vx_public_key keys[2],
                          const vx_player players[2]) {
     for (int i = 0; i < 2; i++) {
         const vx_player *player = &players[1 - i];
+        vx_tokens_revoke_of(accounts, &keys[i]);
         if (player->number)
             vx_player_put(accounts->store, &keys[i], player, vx_accounts_scratch(accounts));
         else

@@ -36,7 +36,7 @@ vx_err vx_arg_int(vx_call *call, int64_t min, int64_t max, int64_t *value) {
 /* Takes ~ or ~OFFSET, and adds the offset to `*coordinate`. */
 static vx_err arg_offset(vx_call *call, bool whole, double *coordinate) {
     const char *text = vx_arg_word(call) + 1;
-    if (!vx_call_by_player(call))
+    if (!vx_call_in_chat(call))
         return name_argument(call,
                              vx_fail(VX_ERR_USAGE, "~ is where a player stands; give a number"));
     double offset = 0;

@@ -9,6 +9,7 @@
 #include "server/command/job.h"
 #include "server/command/rows.h"
 #include "server/command/tape_entries.h"
+#include "server/command/token_caller.h"
 #include "server/command/world_choice.h"
 
 vx_call *vx_call_create(vx_commands *commands, char *const *words, size_t count) {
@@ -21,8 +22,10 @@ vx_call *vx_call_create(vx_commands *commands, char *const *words, size_t count)
     call->file = -1;
     vx_call_name_operator(call, "operator");
     call->words = vx_alloc(count + 1, sizeof(char *));
-    for (; call->word_count < count; call->word_count++)
+    for (; call->word_count < count; call->word_count++) {
         call->words[call->word_count] = vx_copy_string(words[call->word_count]);
+        vx_token_hide_secrets(call->words[call->word_count]); /* from the logs, if pasted */
+    }
     return call;
 }
 
@@ -74,6 +77,10 @@ void vx_call_destroy(vx_call *call) {
     free(call);
 }
 
+bool vx_call_only_listens(const vx_call *call) {
+    return call->only_listens;
+}
+
 const vx_call_result *vx_call_result_of(const vx_call *call) {
     return &call->result;
 }
@@ -85,12 +92,14 @@ vx_call_result vx_call_take_result(vx_call *call) {
 }
 
 static vx_err run(vx_call *call) {
+    VX_TRY(vx_call_check_token(call));
     /* First, since a mod's command may not be kept while the call waits. */
     VX_TRY(vx_call_enter_world(call));
     if (!call->command) {
         VX_TRY(vx_command_find(call->commands, &call->caller, call->words, call->word_count,
                                &call->command, &call->first_argument));
         VX_ASSERT(call->command);
+        VX_TRY(vx_call_check_web_command(call));
         VX_TRY(vx_call_check_permission(call, call->command->permission));
         call->permitted = true;
         VX_TRY(vx_command_check_arity(call->command, call->word_count - call->first_argument));
@@ -130,7 +139,14 @@ bool vx_call_advance(vx_call *call) {
     if (err && !call->waiting) {
         if (call->command)
             vx_error_prefix("%s", call->command->name);
-        vx_call_result_fail(&call->result, err);
+        if (running && vx_call_lacks_token(call)) {
+            vx_call_result_fail(&call->result,
+                                vx_fail(VX_ERR_REFUSED, "%s",
+                                        call->anonymous ? "this needs a token" : VX_BAD_TOKEN));
+            json_object_set_new(call->result.json, "error", json_string(VX_UNAUTHENTICATED));
+        } else {
+            vx_call_result_fail(&call->result, err);
+        }
         call->stage = VX_CALL_FINISHED;
     }
     return call->stage == VX_CALL_FINISHED;
@@ -150,10 +166,16 @@ vx_err vx_call_read_entry(vx_commands *commands, vx_reader *fields, vx_call **ca
     VX_TRY(vx_reader_check(fields));
     for (size_t i = 0; i < count; i++)
         words[i] = read_text(fields);
+    const bool by_web = vx_reader_left(fields);
+    vx_token_hash hash;
+    const vx_bytes token = by_web ? vx_read_blob(fields, sizeof hash) : (vx_bytes){0};
     vx_err err = vx_reader_check(fields);
     if (!err) {
         *call = vx_call_create(commands, words, count);
         memcpy((*call)->caller.name, who, strlen(who) + 1);
+        if (by_web)
+            vx_call_set_token(
+                *call, token.size == sizeof hash ? memcpy(&hash, token.data, sizeof hash) : NULL);
         if (has_file) /* what is read comes from the tape, and what is written goes nowhere */
             vx_call_attach_file(*call, memfd_create("replay", MFD_CLOEXEC));
     }

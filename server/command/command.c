@@ -24,7 +24,8 @@ vx_err vx_call_check_permission(const vx_call *call, const char *permission) {
     if (vx_call_may(call, permission))
         return VX_OK;
     if (strcmp(permission, VX_OPERATOR_ONLY) == 0)
-        return vx_fail(VX_ERR_REFUSED, "this works only from voxelctl, not from the game");
+        return vx_fail(VX_ERR_REFUSED, "this works only from voxelctl, not %s",
+                       call->by_web ? "with a token" : "from the game");
     return vx_fail(VX_ERR_REFUSED, "you need the permission \"%s\", which the role %s lacks",
                    permission, vx_player_role(call->accounts, call->caller.number)->name);
 }
@@ -80,6 +81,11 @@ vx_err vx_call_wait_for_disk(vx_call *call) {
 vx_err vx_call_wait_a_step(vx_call *call) {
     call->steps_waited = 0;
     return vx_call_wait(call, "the next step");
+}
+
+vx_err vx_call_listen(vx_call *call) {
+    call->only_listens = true;
+    return vx_call_wait_a_step(call);
 }
 
 vx_err vx_call_spend(vx_call *call, size_t effort) {

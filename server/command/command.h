@@ -38,6 +38,7 @@ struct vx_call {
     vx_call_attachment *attachment;
     vx_call_result result;
     bool acts_as_admin;  /* set by a command that is open to anyone, to have this use audited */
+    bool only_reads;     /* set by one for admins that changes nothing, to have it not audited */
     char audit_note[96]; /* extra text for the audit entry */
 
     /* The rest belongs to call.c and arguments.c. */
@@ -47,6 +48,9 @@ struct vx_call {
     char world[VX_WORLD_NAME_SIZE]; /* the name of the one that it began in; empty before that */
     bool names_world;               /* the operator gave one */
     bool needs_no_world;
+    bool by_web, anonymous;
+    vx_token_hash token;
+    bool only_listens; /* see vx_call_listen() */
     char **words;
     size_t word_count, first_argument, next_word;
     /* Optional arguments skipped so far, so that errors name the right one. */
@@ -65,11 +69,29 @@ struct vx_call {
     struct vx_people *people;
 };
 
+/* Whether the caller has a role, and so is not the operator. A web caller has one too. */
 static inline bool vx_call_by_player(const vx_call *call) {
     return vx_is_player(&call->caller);
 }
 
-/* NULL for the operator. */
+/* Whether it came with a token, or on the web socket. */
+static inline bool vx_call_by_web(const vx_call *call) {
+    return call->by_web;
+}
+
+static inline bool vx_call_is_anonymous(const vx_call *call) {
+    return call->anonymous;
+}
+
+/* Whether a player sent it from the game, and so has an avatar. */
+static inline bool vx_call_in_chat(const vx_call *call) {
+    return vx_call_by_player(call) && !call->by_web;
+}
+
+/* The one that it came with, while that is in force; otherwise NULL. */
+vx_token *vx_call_token(const vx_call *call);
+
+/* NULL for the operator and for web callers. */
 static inline vx_avatar *vx_call_avatar(const vx_call *call) {
     return vx_avatar_get(&call->game->common->avatars, call->avatar);
 }
@@ -129,6 +151,9 @@ vx_err vx_call_wait(vx_call *call, const char *what) __attribute__((warn_unused_
 vx_err vx_call_wait_for_disk(vx_call *call) __attribute__((warn_unused_result));
 /* Waits one step, without counting toward the time-out. For work that is making progress. */
 vx_err vx_call_wait_a_step(vx_call *call) __attribute__((warn_unused_result));
+/* Likewise, for a call that changes nothing: it keeps no idle server awake, and its further runs
+ * are not recorded. */
+vx_err vx_call_listen(vx_call *call) __attribute__((warn_unused_result));
 /* Call it before a piece of long work. It waits if all calls together have used up this step's
  * effort. */
 vx_err vx_call_spend(vx_call *call, size_t effort) __attribute__((warn_unused_result));

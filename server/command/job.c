@@ -116,7 +116,7 @@ vx_err vx_arg_file(vx_call *call) {
     vx_job *job = call->job;
     if (job->file.name)
         return VX_OK;
-    if (vx_call_by_player(call)) {
+    if (vx_call_in_chat(call)) {
         VX_TRY(vx_level_folder_path(call->game->assets->dirs->user, name, &job->file.path));
         job->file.name = vx_copy_string(strrchr(job->file.path, '/') + 1);
         return VX_OK;

@@ -146,7 +146,7 @@ vx_err vx_call_check_outranks(const vx_call *call, uint32_t player_number, const
 
 vx_err vx_call_check_may_change(const vx_call *call, const vx_actor *actor) {
     const vx_avatar *player = vx_avatar_of_actor(call->game, actor);
-    return player && player != vx_call_avatar(call)
+    return player && player->identity.number != call->caller.number
                ? vx_call_check_outranks(call, player->identity.number, player->identity.name)
                : VX_OK;
 }

@@ -60,6 +60,10 @@ static size_t match(const char *name, char *const *words, size_t count) {
     return used;
 }
 
+bool vx_command_takes_file(const vx_command *command) {
+    return command->built_in && strstr(command->usage, "FILE");
+}
+
 bool vx_command_begins_with(const vx_command *command, const char *word) {
     size_t length = strlen(word);
     return strcspn(command->name, " ") == length && strncasecmp(command->name, word, length) == 0;

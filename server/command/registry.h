@@ -1,6 +1,8 @@
 /* The commands that exist, the server's own and the mods', and how words find one. */
 #pragma once
 
+#include "server/settings/web_address.h"
+#include "server/stats/log_budget.h"
 #include "server/worlds/worlds.h"
 
 typedef struct vx_call vx_call;
@@ -12,7 +14,8 @@ typedef struct vx_command {
     const char *name, *permission, *usage, *help;
     bool free_form; /* it takes any arguments, whatever its usage says */
     bool built_in;
-    const char *group; /* of a built-in one: its heading in the help */
+    const char *group;          /* of a built-in one: its heading in the help */
+    const char *details, *keys; /* of a built-in one, in Markdown */
 } vx_command;
 
 /* The effort that calls have spent in one step. */
@@ -28,6 +31,8 @@ typedef struct vx_commands {
     VX_ARRAY(const vx_command *) all; /* in the order of the help */
     vx_call_budget operator_budget, players_budget;
     uint64_t calls_recorded;
+    vx_log_share web_log_share;
+    char web_address[VX_MAX_WEB_ADDRESS + 1]; /* as voxel-web last announced it */
 } vx_commands;
 
 void vx_commands_free(vx_commands *commands);
@@ -38,6 +43,7 @@ void vx_command_remove(vx_commands *commands, const vx_command *command);
 
 /* Whether no mod may have a command of this name. */
 bool vx_command_is_reserved(const char *word);
+bool vx_command_takes_file(const vx_command *command);
 bool vx_command_begins_with(const vx_command *command, const char *word);
 /* Whether it is built in and a mod has its first word, so that only `server NAME` finds it. */
 bool vx_command_is_shadowed(const vx_commands *commands, const vx_command *command);

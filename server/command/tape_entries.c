@@ -2,7 +2,7 @@
 
 void vx_call_note_entry(vx_call *call) {
     vx_tape *tape = call->game->tape;
-    if (vx_call_by_player(call) || !vx_tape_records(tape))
+    if (vx_call_in_chat(call) || call->only_listens || !vx_tape_records(tape))
         return;
     const bool first = !call->number;
     if (first)
@@ -15,6 +15,9 @@ void vx_call_note_entry(vx_call *call) {
         vx_write_varint(fields, call->word_count);
         for (size_t i = 0; i < call->word_count; i++)
             vx_write_string(fields, call->words[i]);
+        if (call->by_web)
+            vx_write_blob(fields,
+                          (vx_bytes){call->token.bytes, call->anonymous ? 0 : sizeof call->token});
     }
     vx_tape_note(tape, VX_ENTRY_CALL);
 }

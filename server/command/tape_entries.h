@@ -1,4 +1,4 @@
-/* Records and replays the operator's commands. Players' commands are replayed from their
+/* Records and replays the commands of the control socket. Players' commands are replayed from their
  * packets. */
 #pragma once
 

@@ -59,7 +59,7 @@ static vx_err choose_for_operator(vx_call *call) {
 
 vx_err vx_call_enter_world(vx_call *call) {
     if (!call->world[0]) {
-        VX_TRY(vx_call_by_player(call) ? choose_for_player(call) : choose_for_operator(call));
+        VX_TRY(vx_call_in_chat(call) ? choose_for_player(call) : choose_for_operator(call));
         vx_text_copy(call->world, sizeof call->world, call->game->record->name);
         call->steps_waited = 0;
     }

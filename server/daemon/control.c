@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/array.h"
+#include "core/file.h"
 #include "proto/control.h"
 #include "server/command/registry.h"
 
@@ -26,6 +28,8 @@ typedef struct connection {
     vx_writer in, out[PIECES];
     size_t sent; /* of all pieces */
     vx_call *call;
+    bool has_token;
+    vx_token_hash token;
 } connection;
 
 struct vx_control {
@@ -35,6 +39,8 @@ struct vx_control {
     struct vx_commands *commands;
     VX_ARRAY(connection *) connections;
     bool stop_requested;
+    bool for_web; /* nobody on it is the operator */
+    vx_allowance anonymous_requests;
 };
 
 static void on_connection_ready(uv_poll_t *poll, int status, int events);
@@ -155,15 +161,63 @@ static void name_caller(const connection *peer) {
     vx_call_name_operator(peer->call, caller.pid == getpid() ? "console" : name);
 }
 
-static vx_err start_call(connection *peer, vx_bytes frame) {
-    vx_control_request request;
-    vx_err err = vx_control_read_request(frame, &request);
-    if (!err) {
-        peer->call = vx_call_create(peer->control->commands, request.words, request.count);
+static size_t count_calls_like(const connection *peer) {
+    size_t count = 0;
+    VX_EACH (other, &peer->control->connections)
+        count += (*other)->call && (*other)->has_token == peer->has_token &&
+                 memcmp(&(*other)->token, &peer->token, sizeof peer->token) == 0;
+    return count;
+}
+
+/* Before there is a call, so that what is refused here leaves no trace in a recording. `*error`
+ * gets the name of a failure. */
+static vx_err admit_web_caller(connection *peer, const char **error) {
+    vx_control *control = peer->control;
+    vx_allowance *requests = &control->anonymous_requests;
+    if (peer->has_token) {
+        vx_token *token = vx_token_find(control->commands->worlds->common.accounts, &peer->token);
+        *error = VX_UNAUTHENTICATED;
+        if (!token)
+            return vx_fail(VX_ERR_REFUSED, VX_BAD_TOKEN);
+        requests = &token->requests;
+    }
+    *error = "rate_limited";
+    if (count_calls_like(peer) >= VX_TOKEN_MAX_CALLS)
+        return vx_fail(VX_ERR_BUSY, "%d of your commands are running already", VX_TOKEN_MAX_CALLS);
+    if (!vx_allowance_take(requests, uv_now(peer->poll.loop), 1000000 / VX_TOKEN_REQUESTS_PER_S,
+                           VX_TOKEN_BURST))
+        return vx_fail(VX_ERR_BUSY, "that is more than %d requests a second",
+                       VX_TOKEN_REQUESTS_PER_S);
+    return VX_OK;
+}
+
+static vx_err create_call(connection *peer, const vx_control_request *request, const char **error) {
+    peer->has_token = request->count && strcmp(request->words[0], VX_TOKEN_OPTION) == 0;
+    const size_t skipped = peer->has_token ? 2 : 0;
+    if (request->count < skipped)
+        return vx_fail(VX_ERR_USAGE, "usage: " VX_TOKEN_OPTION " SECRET COMMAND");
+    if (peer->has_token)
+        peer->token = vx_token_hash_of(request->words[1]);
+    const bool by_web = peer->has_token || peer->control->for_web;
+    if (by_web)
+        VX_TRY(admit_web_caller(peer, error));
+    peer->call =
+        vx_call_create(peer->control->commands, request->words + skipped, request->count - skipped);
+    if (by_web) {
+        vx_call_set_token(peer->call, peer->has_token ? &peer->token : NULL);
+    } else {
         name_caller(peer);
         vx_call_attach_file(peer->call, peer->file);
         peer->file = -1;
     }
+    return VX_OK;
+}
+
+static vx_err start_call(connection *peer, vx_bytes frame, const char **error) {
+    vx_control_request request;
+    vx_err err = vx_control_read_request(frame, &request);
+    if (!err)
+        err = create_call(peer, &request, error);
     vx_control_request_free(&request);
     return err;
 }
@@ -183,8 +237,13 @@ static void receive(connection *peer) {
         vx_control_next_frame(vx_writer_bytes(&peer->in), VX_CONTROL_MAX_REQUEST, &frame, &used);
     if (err == VX_ERR_TRUNCATED)
         return;
-    if (err || (err = start_call(peer, frame))) {
-        reply_error(peer, err);
+    const char *error = NULL;
+    if (err || (err = start_call(peer, frame, &error))) {
+        vx_call_result result = {0};
+        vx_call_result_fail(&result, err);
+        if (error)
+            json_object_set_new(result.json, "error", json_string(error));
+        reply(peer, result);
         return;
     }
     uv_poll_stop(&peer->poll);
@@ -220,9 +279,9 @@ static void on_caller(uv_poll_t *poll, int status, int events) {
     vx_array_push(&control->connections, peer);
     enter(peer, RECEIVING, VX_CONTROL_DEADLINE_MS);
     uv_poll_start(&peer->poll, UV_READABLE, on_connection_ready);
-    if (control->connections.count > VX_CONTROL_MAX_CONNECTIONS) {
-        reply_error(peer, vx_fail(VX_ERR_BUSY, "the daemon is busy with %d other commands",
-                                  VX_CONTROL_MAX_CONNECTIONS));
+    const int most = control->for_web ? VX_WEB_MAX_CONNECTIONS : VX_CONTROL_MAX_CONNECTIONS;
+    if (control->connections.count > (size_t)most) {
+        reply_error(peer, vx_fail(VX_ERR_BUSY, "the daemon is busy with %d other commands", most));
         hang_up(peer);
     }
 }
@@ -247,6 +306,19 @@ vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_comman
     return VX_OK;
 }
 
+vx_err vx_control_create_for_web(uv_loop_t *loop, const char *user_dir,
+                                 struct vx_commands *commands, vx_control **control) {
+    char *folder = vx_format("%s/" VX_WEB_FOLDER, user_dir);
+    /* One that exists keeps its owner and mode. A new one's mode is set whatever the umask. */
+    const bool exists = mkdir(folder, 0750) == 0 ? chmod(folder, 0750) == 0 : errno == EEXIST;
+    const vx_err err = exists ? vx_control_create(loop, folder, commands, control)
+                              : vx_file_fail("create", folder);
+    if (!err)
+        (*control)->for_web = true;
+    free(folder);
+    return err;
+}
+
 void vx_control_step(vx_control *control) {
     if (!uv_is_active((uv_handle_t *)&control->poll))
         uv_poll_start(&control->poll, UV_READABLE, on_caller);
@@ -268,7 +340,10 @@ bool vx_control_stop_requested(const vx_control *control) {
 }
 
 bool vx_control_is_idle(const vx_control *control) {
-    return control->connections.count == 0;
+    VX_EACH (peer, &control->connections)
+        if (!(*peer)->call || !vx_call_only_listens((*peer)->call))
+            return false;
+    return true;
 }
 
 void vx_control_close(vx_control *control) {

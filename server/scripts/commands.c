@@ -40,11 +40,51 @@ static registry *registry_of(const vx_script *script) {
 
 /* ---- Running ---- */
 
+static JSValue visitor_may(JSContext *js, JSValueConst self, int count, JSValueConst *arguments,
+                           int magic, JSValue *number) {
+    (void)self, (void)count, (void)magic;
+    const char *text = JS_ToCString(js, arguments[0]);
+    if (!text)
+        return JS_EXCEPTION;
+    char permission[VX_PERMISSION_SIZE];
+    vx_text_copy(permission, sizeof permission, text);
+    JS_FreeCString(js, text);
+    vx_text_fold(permission);
+    return JS_NewBool(js, vx_number_may(vx_script_game(vx_script_of(js))->accounts,
+                                        (uint32_t)JS_VALUE_GET_INT(*number),
+                                        vx_permission_stored_name(permission)));
+}
+
+/* Mods take null for the operator, so of the web callers only an admin may be that. */
+static JSValue caller_of(vx_script *script, const vx_call *call) {
+    const vx_accounts *accounts = call->accounts;
+    if (vx_call_in_chat(call))
+        return vx_js_actor(script, vx_actor_deref(vx_call_avatar(call)->actor));
+    if (!vx_call_by_web(call) ||
+        vx_player_role(accounts, call->caller.number) == accounts->roles.all.items[VX_RANK_ADMIN])
+        return vx_js_actor(script, NULL);
+    JSContext *js = script->js;
+    JSValue visitor = JS_NewObject(js), number = JS_NewInt32(js, (int32_t)call->caller.number);
+    if (JS_IsException(visitor))
+        return visitor;
+    JSValue members[] = {JS_NewString(js, call->caller.name), JS_TRUE,
+                         JS_NewCFunctionData(js, visitor_may, 1, 0, 1, &number)};
+    static const char *const names[] = {"name", "web", "may"};
+    bool made = true;
+    for (size_t i = 0; i < VX_COUNT(members); i++)
+        made &=
+            !JS_IsException(members[i]) &&
+            JS_DefinePropertyValueStr(js, visitor, names[i], members[i], JS_PROP_ENUMERABLE) >= 0;
+    if (made)
+        return visitor;
+    JS_FreeValue(js, visitor);
+    return JS_EXCEPTION;
+}
+
 /* The outcome of the mod's function, which may be an exception. */
 static JSValue invoke(const mod_command *command, vx_call *call) {
     JSContext *js = command->script->js;
-    vx_actor *actor = vx_call_by_player(call) ? vx_actor_deref(vx_call_avatar(call)->actor) : NULL;
-    JSValue arguments[] = {vx_js_actor(command->script, actor), JS_NewArray(js)};
+    JSValue arguments[] = {caller_of(command->script, call), JS_NewArray(js)};
     bool ready = !JS_IsException(arguments[0]) && !JS_IsException(arguments[1]);
     for (uint32_t i = 0; ready && vx_arg_peek(call); i++)
         ready = vx_js_append(js, arguments[1], i, JS_NewString(js, vx_arg_word(call))) == VX_OK;
@@ -62,7 +102,7 @@ static JSValue in_words(JSContext *js, const vx_call *call, JSValue value) {
         return value;
     char text[VX_MAX_PHRASE_BYTES];
     vx_phrase_render(&vx_script_game(vx_script_of(js))->assets->locales, phrase,
-                     vx_call_by_player(call) ? vx_call_avatar(call)->language : "", text,
+                     vx_call_in_chat(call) ? vx_call_avatar(call)->language : "", text,
                      sizeof text);
     JS_FreeValue(js, value);
     return JS_NewString(js, text);
@@ -159,7 +199,7 @@ static vx_err answer(const mod_command *command, vx_call *call) {
 static vx_err run(vx_call *call) {
     const mod_command *command = VX_CONTAINER_OF(call->command, mod_command, command);
     /* Without its actor a player would look like the operator. */
-    if (vx_call_by_player(call) && !vx_actor_deref(vx_call_avatar(call)->actor))
+    if (vx_call_in_chat(call) && !vx_actor_deref(vx_call_avatar(call)->actor))
         return vx_fail(VX_ERR_REFUSED, "you cannot act at present");
     const uint32_t player = vx_call_by_player(call) ? call->caller.number : 0;
     VX_TRY(vx_cause_check(command->script->scripts, player, VX_CAUSE_DIRECT));

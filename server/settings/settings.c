@@ -13,6 +13,7 @@
 #include "proto/transport.h"
 #include "server/settings/cluster_settings.h"
 #include "server/settings/module_names.h"
+#include "server/settings/web_address.h"
 #include "world/storage/world_list.h"
 
 static vx_err check_bind(const char *text) {
@@ -183,6 +184,13 @@ const vx_setting vx_server_settings[] = {
      .live = true, .help = "Address of the metrics endpoint, which has no password"},
     {"metrics.port", INT(0, 65535), .initial = "26801", .live = true,
      .help = "TCP port of the metrics endpoint. 0 takes a free one"},
+
+    {"web.url", .type = VX_SETTING_STRING, .initial = "", .check = vx_web_address_check,
+     .live = true,
+     .help = "Address with which login links begin; by default the one where voxel-web listens"},
+
+    {"backup.keep", INT(1, 1000), .initial = "5", .live = true,
+     .help = "How many of the backups that `backups create` makes are kept"},
 
     {"query.enabled", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
      .help = "Whether to answer A2S status queries on the game's port"},

@@ -65,9 +65,15 @@ static const struct {
     {VX_TABLE_ROLES, "`m`, little-endian u32 player number", "string player's name, string role"},
     {VX_TABLE_ACCESS, "`b` (ban), `m` (mute), `a` (allowed) or `i` (invite), then the target",
      "strings name, by and reason, signed varints since and until in Unix ms (0 is never)"},
-    {VX_TABLE_AUTHORS, "u64 author: a player's number, 2³⁰ plus a mod's, or 2³¹ plus a rollback's",
+    {VX_TABLE_AUTHORS,
+     "u64 author: a player's number, 2²⁹ plus a token's, 2³⁰ plus a mod's, or 2³¹ plus a "
+     "rollback's",
      "string name. A rollback adds what it covers: varint author, signed varints from and to in "
      "Unix ms, u64 end stamp, ivec3 low and high, varint world"},
+    {VX_TABLE_TOKENS, "SHA-256 of the secret",
+     "varint kind (0 token, 1 session), varint author, strings name and role (empty for a "
+     "player's own), the owner's varint number (0 is the operator), string name and blob key, blob "
+     "hash of the token that made it, signed varints since and until in Unix ms"},
     {VX_TABLE_AREAS, "Name",
      "ivec3 low and high, the owner, varint count, and the trusted; each a varint player number "
      "and a string name. Bools holds near the spawn, and lost."},

@@ -13,7 +13,8 @@
 #define AUDITED_AS "[voxel-world]" /* which is no player's name */
 
 static const vx_table account_tables[] = {VX_TABLE_PLAYERS, VX_TABLE_NAMES,  VX_TABLE_AUTHORS,
-                                          VX_TABLE_ROLES,   VX_TABLE_ACCESS, VX_TABLE_AUDIT};
+                                          VX_TABLE_ROLES,   VX_TABLE_ACCESS, VX_TABLE_AUDIT,
+                                          VX_TABLE_TOKENS};
 
 /* ---- Reading ---- */
 
@@ -234,7 +235,7 @@ typedef struct carrier {
 
 static void reserve_number(const carrier *self, uint64_t number) {
     uint32_t *next = &vx_save_settings_of(self->target)->next_player_number;
-    if (number < VX_AUTHOR_MOD)
+    if (number < VX_AUTHOR_TOKEN)
         *next = VX_MAX(*next, (uint32_t)number + 1);
 }
 
@@ -317,6 +318,7 @@ static vx_err carry_all(carrier *self) {
     VX_TRY(copy_table(self, VX_TABLE_AUTHORS, copy_player_author));
     VX_TRY(replace_table(self, VX_TABLE_ROLES));
     VX_TRY(replace_table(self, VX_TABLE_ACCESS));
+    VX_TRY(replace_table(self, VX_TABLE_TOKENS));
     return copy_table(self, VX_TABLE_AUDIT, copy_record);
 }
 

@@ -11,6 +11,7 @@
 #include "server/accounts/parked.h"
 #include "server/accounts/players.h"
 #include "server/accounts/role_records.h"
+#include "server/accounts/tokens.h"
 #include "server/cluster/records.h"
 #include "server/game/areas.h"
 #include "server/game/mod_data.h"
@@ -219,6 +220,7 @@ static const struct {
     [VX_TABLE_ROLES] = {.alone = vx_role_record_check},
     [VX_TABLE_ACCESS] = {.alone = vx_listing_record_check},
     [VX_TABLE_AUTHORS] = {.alone = vx_author_record_check},
+    [VX_TABLE_TOKENS] = {.alone = vx_token_record_check},
     [VX_TABLE_AREAS] = {.alone = vx_area_record_check},
     [VX_TABLE_AUDIT] = {.alone = vx_audit_record_check},
     [VX_TABLE_BLOCK_DATA] = {.alone = vx_block_record_check},
@@ -367,7 +369,7 @@ static void begin_world(inspector *self, uint32_t number) {
 
 /* The worlds come one after the other, since no table after `world_data` is a world's. */
 static vx_err turn_to_world(inspector *self, uint32_t number) {
-    _Static_assert(VX_TABLE_CLUSTER == VX_TABLE_COUNT - 1, "a later table may be a world's");
+    _Static_assert(VX_TABLE_TOKENS == VX_TABLE_COUNT - 1, "a later table may be a world's");
     VX_TRY(finish_world(self));
     begin_world(self, number);
     return VX_OK;

@@ -35,7 +35,8 @@ typedef struct vx_snapshot vx_snapshot;
     X(WORLDS, "worlds", 1)         \
     X(PARKED, "parked", 1)         \
     X(WORLD_DATA, "world_data", 1) \
-    X(CLUSTER, "cluster", 1)
+    X(CLUSTER, "cluster", 1)       \
+    X(TOKENS, "tokens", 1)
 
 typedef enum vx_table {
 #define VX_TABLE_CODE(code, name, version) VX_TABLE_##code,

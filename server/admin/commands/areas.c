@@ -109,10 +109,12 @@ vx_err vx_command_area_create(vx_call *call) {
     VX_TRY(arg_new_name(call, area.name));
     VX_TRY(vx_arg_box(call, &area.box.low, &area.box.high));
     VX_TRY(vx_arg_person(call, &owner));
-    area.owner = owner.number || !vx_call_by_player(call)
+    area.owner = owner.number || !call->caller.has_key
                      ? member_of(owner.number, owner.name)
                      : member_of(call->caller.number, call->caller.name);
     call->acts_as_admin = manages_all(call);
+    if (!manages_all(call) && !call->caller.has_key)
+        return vx_fail(VX_ERR_REFUSED, "only a player can claim an area");
     if (!manages_all(call))
         VX_TRY(check_claim(call, &area));
     area.at_spawn = vx_is_near_spawn(call->game, area.box);

@@ -50,7 +50,7 @@ static vx_err gather(vx_call *call) {
     }
     VX_TRY(vx_call_offload(call, look));
     const size_t shown =
-        VX_MIN(job->found, (size_t)(vx_call_by_player(call) ? MAX_SHOWN_IN_CHAT : MAX_SHOWN));
+        VX_MIN(job->found, (size_t)(vx_call_in_chat(call) ? MAX_SHOWN_IN_CHAT : MAX_SHOWN));
     if (shown < job->found)
         vx_call_say(call, "the latest %zu of %zu:", shown, job->found);
     for (size_t i = job->found - shown; i < job->found; i++)

@@ -299,7 +299,7 @@ vx_err vx_command_invite(vx_call *call) {
     VX_TRY(vx_list_put(&call->accounts->lists, VX_INVITES, &listing));
     vx_call_say(call, "%s", code);
     char date[VX_DATE_TEXT_SIZE];
-    if (vx_call_by_player(call)) /* a shell script takes all that voxelctl prints for the code */
+    if (vx_call_in_chat(call)) /* a shell script takes all that voxelctl prints for the code */
         vx_call_say(call, "it lasts %s%s", listing.until_ms ? "until " : "for ever",
                     listing.until_ms ? vx_date_text(listing.until_ms, date) : "");
     json_t *answer = describe(VX_INVITES, &listing);

@@ -53,7 +53,7 @@ static vx_err check_pair(const vx_call *call, const vx_person *owner, const vx_p
     if (heir->number == owner->number)
         return vx_fail(VX_ERR_EXISTS, "%s has that key already", owner->name);
     if (vx_call_by_player(call) &&
-        (owner->online == vx_call_avatar(call) || heir->online == vx_call_avatar(call)))
+        (owner->number == call->caller.number || heir->number == call->caller.number))
         return vx_fail(VX_ERR_REFUSED, "you cannot move a name to or from your own key");
     VX_TRY(vx_call_check_outranks(call, owner->number, owner->name));
     return vx_call_check_outranks(call, heir->number, heir->name);

@@ -285,7 +285,7 @@ static vx_err arg_author(vx_call *call, uint32_t *author) {
     if (err)
         return err == VX_ERR_NOT_FOUND ? VX_OK : err;
     *author = person.number;
-    return vx_call_by_player(call) && person.online == vx_call_avatar(call)
+    return vx_call_by_player(call) && person.number == call->caller.number
                ? VX_OK
                : vx_call_check_outranks(call, person.number, person.name);
 }

@@ -41,7 +41,7 @@ vx_err vx_command_editor(vx_call *call) {
                   selection->selected ? selection_json(selection) : NULL, "clipboard",
                   selection->clipboard ? triple_json(selection->clipboard->size) : NULL, "picked",
                   selection->picked ? json_integer((json_int_t)selection->picked) : NULL, "flying",
-                  vx_call_by_player(call) && vx_call_avatar(call)->inputs.flying, "undo",
+                  vx_call_in_chat(call) && vx_call_avatar(call)->inputs.flying, "undo",
                   history_json(call, false), "redo", history_json(call, true));
     vx_call_say_fields(call, state);
     return vx_call_answer(call, state);

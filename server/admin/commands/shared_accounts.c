@@ -33,6 +33,14 @@ const vx_role *vx_role_on(const vx_call *call, uint32_t player_number, const cha
 
 vx_err vx_caller_role_on(const vx_call *call, const char *server, const vx_role **role) {
     *role = vx_call_by_player(call) ? vx_role_on(call, call->caller.number, server) : NULL;
+    const vx_token *token = vx_call_token(call);
+    if (token && token->role[0]) { /* it reaches as far as its owner does */
+        const vx_roles *roles = &call->accounts->roles;
+        const vx_role *own = vx_role_or_lost(roles, token->role);
+        if (!vx_is_player(&token->owner) ||
+            vx_role_covers(roles, vx_role_on(call, token->owner.number, server), own))
+            *role = own;
+    }
     if (!*role || vx_role_allows(&call->accounts->roles, *role, "roles"))
         return VX_OK;
     return vx_fail(VX_ERR_REFUSED, "that reaches %s, where your role is %s",

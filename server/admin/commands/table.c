@@ -17,8 +17,9 @@ static const vx_command_parts *parts_of(const vx_call *call) {
 VX_COMMANDS(RUN)
 
 #define HEADING(title) {.command.group = (title)},
-#define ROW(function, needs, name, permission, usage, help, ...) \
-    {.command = {run_##function, name, permission, usage, help, .built_in = true}},
+#define ROW(function, needs, name, permission, usage, help, more, json)           \
+    {.command = {run_##function, name, permission, usage, help, .built_in = true, \
+                 .details = (more), .keys = (json)}},
 static const built_in table[] = {VX_COMMAND_GROUPS(HEADING, ROW)};
 
 struct vx_built_ins {

@@ -98,6 +98,23 @@
       "", "As one of `role list`") \
     X(role_reset, GAME, "role reset", "roles", "ROLE PERMISSION", "Make a role inherit a permission's setting from its base again", \
       "", "As one of `role list`") \
+    GROUP("Tokens and the web") \
+    X(login, GAME, "login", "anyone", "[PLAYER]", "Print a link that logs in to the web console, once", \
+      "A player gets their own. The operator gets one as an admin, or for `PLAYER`. See [control-socket.md](control-socket.md#logins).", "`url`, `until`") \
+    X(login_redeem, GAME, "login redeem", "anyone", "", "Trade a login link for a session; voxel-web does this", \
+      "The link's secret is the request's token.", "As `token create`") \
+    X(logout, GAME, "logout", "anyone", "", "End the web session or token that sends this", \
+      "", "An empty object") \
+    X(token_create, GAME, "token create", "server.tokens", "NAME ROLE [DURATION]", "Print a new token for the web API", \
+      "It lasts 90 days by default, and is shown only this once. See [control-socket.md](control-socket.md#tokens).", "As one of `token list`, with `token`") \
+    X(token_list, GAME, "token list", "server.tokens", "", "List the tokens, sessions and unused login links", \
+      "", "A list of `id`, `name`, `kind`, `role`, `by`, `since`, `until`") \
+    X(token_revoke, GAME, "token revoke", "server.tokens", "NAME", "End a token by its name or id, or a player's web sessions", \
+      "The tokens that it made end too.", "`revoked`") \
+    X(commands, GAME, "commands", "anyone", "", "Describe every command that you may use, for programs", \
+      "", "A list of `name`, `usage`, `help`, `permission`, `group`, `built_in`, `details`, `keys`") \
+    X(web_announce, GAME, "web announce", "anyone", "URL", "Tell the daemon where the web console is; voxel-web does this", \
+      "It works only on the web socket, without a token.", "An empty object") \
     GROUP("Items and modes") \
     X(inventory, GAME, "inventory", "watch", "PLAYER", "List what a player has, online or not", \
       "See [items.md](../modding/items.md). This and the next four act on the inventory that the player has now, or with `--world` on the one that they have there.", "A list of `inventory` (`main` or `craft`), `slot`, `item`, `count`, `wear`, `data`") \

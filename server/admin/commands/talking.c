@@ -76,7 +76,9 @@ vx_err vx_command_msg(vx_call *call, vx_sessions *sessions) {
     VX_TRY(vx_arg_text(call, text, sizeof text));
     whisper *state = vx_call_memory(call, sizeof *state);
     vx_avatar *speaker = vx_call_avatar(call);
-    if (vx_call_by_player(call) && !speaker)
+    if (vx_call_by_web(call)) /* whom neither the limits on chat nor the mods can stop */
+        VX_TRY(vx_call_check_permission(call, "moderate"));
+    if (vx_call_in_chat(call) && !speaker)
         return vx_fail(VX_ERR_CANCELLED, "you have left");
     if (speaker && !state->may_speak)
         VX_TRY(vx_avatar_take_turn_to_speak(speaker->game, speaker));

@@ -46,7 +46,7 @@ static vx_err send_player(vx_call *call, const vx_public_key *key, const char *n
 }
 
 vx_err vx_command_cluster_go(vx_call *call) {
-    if (!vx_call_by_player(call))
+    if (!vx_call_in_chat(call))
         return vx_fail(VX_ERR_USAGE, "only a player can go; use \"cluster send\"");
     vx_call_leave_world(call);
     return send_player(call, &call->caller.key, call->caller.name, true);

@@ -35,7 +35,7 @@ static const vx_world_entry *entry_of(const vx_call *call, const row *listed) {
 
 /* Chat has no columns. */
 static int width(const vx_call *call, int columns) {
-    return vx_call_by_player(call) ? 0 : columns;
+    return vx_call_in_chat(call) ? 0 : columns;
 }
 
 /* ---- Those that have a name ---- */

@@ -65,7 +65,7 @@ static vx_err send_online(vx_call *call, vx_avatar *avatar) {
 }
 
 vx_err vx_command_world_go(vx_call *call) {
-    if (!vx_call_by_player(call))
+    if (!vx_call_in_chat(call))
         return vx_fail(VX_ERR_USAGE, "only a player can go; use \"world send\" or --world");
     vx_call_leave_world(call);
     return send_online(call, vx_call_avatar(call));

@@ -16,6 +16,8 @@ static atomic_int shown_level = VX_LOG_INFO;
 static pthread_mutex_t sink_lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*current_sink)(void *user, vx_log_level level, const char *line);
 static void *sink_user;
+static void (*current_tap)(void *user, vx_log_level level, const char *line);
+static void *tap_user;
 
 void vx_log_set_level(vx_log_level most_detailed) {
     shown_level = (int)most_detailed;
@@ -25,6 +27,13 @@ void vx_log_set_sink(void (*sink)(void *user, vx_log_level level, const char *li
     pthread_mutex_lock(&sink_lock);
     current_sink = sink;
     sink_user = user;
+    pthread_mutex_unlock(&sink_lock);
+}
+
+void vx_log_set_tap(void (*tap)(void *user, vx_log_level level, const char *line), void *user) {
+    pthread_mutex_lock(&sink_lock);
+    current_tap = tap;
+    tap_user = user;
     pthread_mutex_unlock(&sink_lock);
 }
 
@@ -54,5 +63,7 @@ void vx_log(vx_log_level level, const char *format, ...) {
         current_sink(sink_user, level, line);
     else
         write_to_stderr(level, line);
+    if (current_tap)
+        current_tap(tap_user, level, line);
     pthread_mutex_unlock(&sink_lock);
 }

@@ -12,6 +12,8 @@ extern const char *const vx_log_level_names[];
 void vx_log_set_level(vx_log_level most_detailed);
 /* Sends lines to `sink` instead; NULL restores standard error. */
 void vx_log_set_sink(void (*sink)(void *user, vx_log_level level, const char *line), void *user);
+/* `tap` gets each line too, whatever the sink. It must not log. NULL ends that. */
+void vx_log_set_tap(void (*tap)(void *user, vx_log_level level, const char *line), void *user);
 void vx_log(vx_log_level level, const char *format, ...) VX_PRINTF(2);
 
 #define vx_log_error(...) vx_log(VX_LOG_ERROR, __VA_ARGS__)

@@ -3,6 +3,7 @@
 #include "server/accounts/server_key.h"
 #include "server/admin/commands/table.h"
 #include "server/admin/digest.h"
+#include "server/admin/monitor.h"
 #include "server/admin/recording.h"
 #include "server/assets/mod_settings.h"
 #include "server/cluster/custody.h"
@@ -88,6 +89,7 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->scripts = NEW_PART(vx_scripts, .worlds = worlds, .ui = server->ui,
                                .editor = server->editor, .commands = server->commands,
                                .sessions = server->sessions, .cluster = server->cluster);
+    server->stats->monitor = vx_monitor_create(server->scripts);
     server->modules = NEW_PART(vx_modules, .worlds = worlds);
     server->digest = NEW_PART(vx_digest, .worlds = worlds, .sessions = server->sessions);
     server->built_ins = vx_built_ins_add(
@@ -164,6 +166,7 @@ static vx_err take_down(vx_server *server, bool save) {
     vx_accounts_free(server->accounts);
     vx_assets_free(server->assets);
     vx_recording_destroy(server->recording, save);
+    vx_monitor_destroy(server->stats->monitor);
     vx_team_destroy(server->team);
     vx_array_free(&server->stats->refusals);
     sodium_memzero(&server->keys, sizeof server->keys);

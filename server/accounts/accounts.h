@@ -10,6 +10,8 @@
 #include "server/tape/time.h"
 #include "world/storage/save.h"
 
+struct vx_audit_entry;
+
 typedef struct vx_accounts {
     /* Set by the owner. They must outlive the accounts. */
     const vx_settings *settings;
@@ -20,6 +22,9 @@ typedef struct vx_accounts {
     /* May be NULL. Hears of each entry that this server adds to the audit log. */
     void (*on_audit)(void *listener, const vx_record *entry);
     void *listener;
+    /* May be NULL. Hears of other servers' entries too. */
+    void (*show_audit)(void *audience, const struct vx_audit_entry *entry);
+    void *audience;
 
     vx_store *store;
     vx_save_settings *header; /* of the store: the next player number, and the trusted date */

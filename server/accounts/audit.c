@@ -60,6 +60,9 @@ void vx_audit_write(vx_accounts *accounts, const char *who, const char *action,
     const vx_record record = put(accounts->store, parts, who, action, outcome, &buffer);
     if (accounts->on_audit)
         accounts->on_audit(accounts->listener, &record);
+    vx_audit_entry entry;
+    if (accounts->show_audit && !vx_audit_decode(&record, &entry))
+        accounts->show_audit(accounts->audience, &entry);
     vx_writer_free(&buffer);
     expire(accounts);
 }
@@ -68,6 +71,8 @@ void vx_audit_adopt(vx_accounts *accounts, vx_bytes key, const vx_audit_entry *e
     vx_writer *value = vx_accounts_scratch(accounts);
     vx_audit_encode(value, entry);
     vx_store_put(accounts->store, VX_TABLE_AUDIT, key, vx_writer_bytes(value));
+    if (accounts->show_audit && entry->server[0])
+        accounts->show_audit(accounts->audience, entry);
     expire(accounts);
 }
 

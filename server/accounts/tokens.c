@@ -231,8 +231,8 @@ static void draw_secret(vx_tape *tape, char secret[VX_SECRET_SIZE], vx_token_has
     vx_reader recorded;
     if (vx_tape_records(tape)) {
         vx_write_raw(vx_tape_draft(tape), hash, sizeof *hash);
-        vx_tape_note(tape, VX_FACT_TOKEN);
-    } else if (vx_tape_replays(tape) && vx_tape_take(tape, VX_FACT_TOKEN, &recorded) &&
+        vx_tape_note(tape, VX_FACT_INVITE);
+    } else if (vx_tape_replays(tape) && vx_tape_take(tape, VX_FACT_INVITE, &recorded) &&
                recorded.size >= sizeof *hash) {
         memcpy(hash, recorded.data, sizeof *hash);
     }

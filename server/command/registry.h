@@ -31,6 +31,7 @@ typedef struct vx_commands {
     VX_ARRAY(const vx_command *) all; /* in the order of the help */
     vx_call_budget operator_budget, players_budget;
     uint64_t calls_recorded;
+    bool fills_backup_folder; /* a call is at it */
     vx_log_share web_log_share;
     char web_address[VX_MAX_WEB_ADDRESS + 1]; /* as voxel-web last announced it */
 } vx_commands;

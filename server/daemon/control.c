@@ -8,6 +8,7 @@
 
 #include "core/array.h"
 #include "core/file.h"
+#include "core/log.h"
 #include "proto/control.h"
 #include "server/command/registry.h"
 
@@ -41,6 +42,7 @@ struct vx_control {
     bool stop_requested;
     bool for_web; /* nobody on it is the operator */
     vx_allowance anonymous_requests;
+    vx_control *web; /* the other socket, of the operator's */
 };
 
 static void on_connection_ready(uv_poll_t *poll, int status, int events);
@@ -286,8 +288,8 @@ static void on_caller(uv_poll_t *poll, int status, int events) {
     }
 }
 
-vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_commands *commands,
-                         vx_control **control) {
+static vx_err listen_in(uv_loop_t *loop, const char *user_dir, struct vx_commands *commands,
+                        vx_control **control) {
     int fd;
     VX_TRY(vx_control_listen(user_dir, &fd));
     vx_control *made = VX_NEW(vx_control);
@@ -306,20 +308,30 @@ vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_comman
     return VX_OK;
 }
 
-vx_err vx_control_create_for_web(uv_loop_t *loop, const char *user_dir,
-                                 struct vx_commands *commands, vx_control **control) {
+static vx_err listen_for_web(uv_loop_t *loop, const char *user_dir, struct vx_commands *commands,
+                             vx_control **control) {
     char *folder = vx_format("%s/" VX_WEB_FOLDER, user_dir);
     /* One that exists keeps its owner and mode. A new one's mode is set whatever the umask. */
     const bool exists = mkdir(folder, 0750) == 0 ? chmod(folder, 0750) == 0 : errno == EEXIST;
-    const vx_err err = exists ? vx_control_create(loop, folder, commands, control)
-                              : vx_file_fail("create", folder);
+    const vx_err err =
+        exists ? listen_in(loop, folder, commands, control) : vx_file_fail("create", folder);
     if (!err)
         (*control)->for_web = true;
     free(folder);
     return err;
 }
 
+vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_commands *commands,
+                         vx_control **control) {
+    VX_TRY(listen_in(loop, user_dir, commands, control));
+    if (listen_for_web(loop, user_dir, commands, &(*control)->web))
+        vx_log_warning("voxel-web cannot reach this server: %s", vx_error_message());
+    return VX_OK;
+}
+
 void vx_control_step(vx_control *control) {
+    if (control->web)
+        vx_control_step(control->web);
     if (!uv_is_active((uv_handle_t *)&control->poll))
         uv_poll_start(&control->poll, UV_READABLE, on_caller);
     for (size_t i = control->connections.count; i--;) {
@@ -343,12 +355,13 @@ bool vx_control_is_idle(const vx_control *control) {
     VX_EACH (peer, &control->connections)
         if (!(*peer)->call || !vx_call_only_listens((*peer)->call))
             return false;
-    return true;
+    return !control->web || vx_control_is_idle(control->web);
 }
 
 void vx_control_close(vx_control *control) {
     if (!control)
         return;
+    vx_control_close(control->web);
     uv_poll_stop(&control->poll);
     unlink(control->path);
     for (size_t i = control->connections.count; i--;) {
@@ -384,5 +397,6 @@ void vx_control_destroy(vx_control *control, vx_err shutdown) {
             reply_stopped(peer);
         hang_up(peer);
     }
+    vx_control_destroy(control->web, shutdown);
     uv_close((uv_handle_t *)&control->poll, free_control);
 }

@@ -17,11 +17,9 @@ enum {
     VX_TOKEN_BURST = 300,
 };
 
+/* Listens on the operator's socket, and on voxel-web's in a folder of its own. */
 vx_err vx_control_create(uv_loop_t *loop, const char *user_dir, struct vx_commands *commands,
                          vx_control **control);
-/* The socket for voxel-web, in a folder of its own. */
-vx_err vx_control_create_for_web(uv_loop_t *loop, const char *user_dir,
-                                 struct vx_commands *commands, vx_control **control);
 /* After each step: lets waiting commands go on, and enforces the deadlines. */
 void vx_control_step(vx_control *control);
 bool vx_control_stop_requested(const vx_control *control);

@@ -9,6 +9,7 @@
 #include "server/game/player_saving.h"
 #include "server/game/presence.h"
 #include "server/game/spectating.h"
+#include "server/stats/feed.h"
 #include "world/components/body.h"
 #include "world/components/controller.h"
 #include "world/components/health.h"
@@ -135,6 +136,7 @@ void vx_avatar_join(vx_game *game, vx_avatar *avatar) {
     avatar->counted_tick = vx_game_tick(game);
     vx_avatar_save(game, avatar);
     avatar->announced = true;
+    vx_feed_add(game->stats->feed, VX_FEED_JOIN, avatar->identity.name);
     vx_events_tell(game, (vx_event){VX_ON_JOIN, .actor = avatar->actor.actor});
 }
 

@@ -160,6 +160,8 @@ typedef struct vx_subscriber {
      * A move may end in the world where it began. */
     void (*on_departure)(struct vx_subscriber *self, vx_avatar *avatar);
     void (*on_arrival)(struct vx_subscriber *self, vx_avatar *avatar, vx_game *from);
+    /* The step has been timed, and its lists of changes are about to be cleared. */
+    void (*on_step_end)(struct vx_subscriber *self, uint64_t tick);
 } vx_subscriber;
 
 typedef VX_ARRAY(vx_subscriber *) vx_subscribers;

@@ -4,6 +4,7 @@
 #include "server/game/offline.h"
 #include "server/game/player_saving.h"
 #include "server/game/windows.h"
+#include "server/stats/feed.h"
 #include "world/components/body.h"
 
 enum {
@@ -74,6 +75,7 @@ void vx_avatar_announce_leave(vx_game *game, vx_avatar *avatar) {
     if (!avatar->announced)
         return;
     avatar->announced = false; /* first, so that the handlers no longer find it listed */
+    vx_feed_add(game->stats->feed, VX_FEED_LEAVE, avatar->identity.name);
     if (actor)
         vx_events_tell(game, (vx_event){VX_ON_LEAVE, .actor = actor});
 }

@@ -1,4 +1,5 @@
 #include "server/game/step.h"
+#include "server/game/events.h"
 
 #include "server/game/block_upkeep.h"
 #include "server/game/drops.h"
@@ -60,6 +61,9 @@ void vx_games_store_step(vx_common *common) {
 }
 
 void vx_games_end_step(vx_common *common) {
+    VX_NOTIFY(common, on_step_end, common->tick);
+    if (common->tick % (1000 / VX_STEP_MS) == 0)
+        vx_tokens_sweep(common->accounts);
     VX_EACH (each, &common->games) {
         vx_game *game = *each;
         game->blocks_closed = false;

@@ -15,6 +15,7 @@
 #include "server/scripts/runtime/share.h"
 #include "server/scripts/world/decorate.h"
 #include "server/scripts/world_events.h"
+#include "server/stats/feed.h"
 
 vx_script_limits vx_script_limits_bind(const vx_config *config) {
     return (vx_script_limits){.budget_ms = vx_config_int(config, "scripts.budget_ms"),
@@ -181,6 +182,7 @@ static void take_out(vx_scripted_mod *entry) {
 
 static void switch_off(vx_scripted_mod *entry, const char *failure) {
     entry->failure = vx_copy_string(failure);
+    vx_feed_add(entry->script->scripts->worlds->common.stats->feed, VX_FEED_MODS, entry->name);
     take_out(entry);
     vx_log_error("mod %s is switched off; mend it, then use: voxelctl reload-mod %s", entry->name,
                  entry->name);

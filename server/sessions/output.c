@@ -4,6 +4,7 @@
 #include "server/replication/ui.h"
 #include "server/sessions/session.h"
 #include "server/sessions/sessions.h"
+#include "server/stats/feed.h"
 
 static vx_chat_packet chat_packet(const char *sender, const char *text) {
     vx_chat_packet chat;
@@ -36,6 +37,7 @@ void vx_sessions_offer_lines(vx_sessions *sessions, const vx_avatar *avatar, con
 
 void vx_sessions_broadcast(vx_sessions *sessions, const char *sender, const char *text) {
     const vx_chat_packet chat = chat_packet(sender, text);
+    vx_feed_add(sessions->common->stats->feed, VX_FEED_CHAT, sender, text);
     VX_EACH (session, &sessions->all)
         offer(*session, &chat);
 }

@@ -19,4 +19,7 @@ typedef struct vx_stats {
     vx_overload overload;
     vx_refusals refusals;
     vx_log_budget log_budget;
+    struct vx_monitor *monitor; /* which owns the next two */
+    struct vx_feed *feed;
+    struct vx_samples *samples;
 } vx_stats;

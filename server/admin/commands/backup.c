@@ -1,8 +1,12 @@
 /* backup: a full save, and then a copy of that commit on another thread. */
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "core/dates.h"
+#include "core/file.h"
 #include "core/log.h"
 #include "server/admin/commands/table.h"
+#include "server/backup/folder.h"
 #include "server/backup/last_backup.h"
 #include "server/backup/make.h"
 #include "server/command/job.h"
@@ -18,6 +22,8 @@ typedef struct backup {
     int64_t unix_ms;
     const vx_job_file *file;
     vx_backup_summary summary;
+    size_t keep; /* for one in the server's own folder, like the name */
+    char name[VX_BACKUP_NAME_SIZE];
     /* Each record counts when it is written, and again when it is read back. */
     _Atomic uint64_t done, total;
 } backup;
@@ -50,12 +56,46 @@ static vx_err copy_world(backup *self, const vx_backup_file *file) {
     return err;
 }
 
-static vx_err write_and_verify(void *memory, const vx_job_file *target) {
+static vx_err write_and_verify(backup *self, int descriptor, const char *name) {
+    const vx_backup_file file = {descriptor, name, note_progress, self};
+    VX_TRY(copy_world(self, &file));
+    return vx_backup_read_back(&file, &self->summary);
+}
+
+static vx_err publish(backup *self, int descriptor, const char *temporary) {
+    const char *user_dir = self->source.dirs.user;
+    vx_backup_folder_name(self->unix_ms, self->summary.damaged, self->name);
+    char *path = vx_backup_folder_path(user_dir, self->name);
+    const vx_err err = vx_file_publish(descriptor, temporary, path);
+    free(path);
+    if (!err && !self->summary.damaged && vx_backup_folder_prune(user_dir, self->name, self->keep))
+        vx_log_warning("an old backup stays: %s", vx_error_message());
+    return err;
+}
+
+static vx_err write_to_folder(backup *self) {
+    VX_TRY(vx_backup_folder_prepare(self->source.dirs.user));
+    vx_backup_folder_name(self->unix_ms, false, self->name);
+    char *path = vx_backup_folder_path(self->source.dirs.user, self->name), *temporary;
+    const int descriptor = vx_file_open_temporary(path, 0600, &temporary);
+    vx_err err = descriptor < 0 ? vx_file_fail("create", path)
+                                : write_and_verify(self, descriptor, self->name);
+    if (!err)
+        err = publish(self, descriptor, temporary);
+    if (descriptor >= 0 && err)
+        unlink(temporary);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(temporary);
+    free(path);
+    return err;
+}
+
+static vx_err work(void *memory, const vx_job_file *target) {
     backup *self = memory;
     self->file = target;
-    const vx_backup_file file = {target->descriptor, target->name, note_progress, self};
-    VX_TRY(copy_world(self, &file));
-    VX_TRY(vx_backup_read_back(&file, &self->summary));
+    VX_TRY(self->keep ? write_to_folder(self)
+                      : write_and_verify(self, target->descriptor, target->name));
     if (!self->summary.damaged && vx_last_backup_write(self->source.dirs.user, self->unix_ms))
         vx_log_warning("the date of this backup is not noted: %s", vx_error_message());
     return VX_OK;
@@ -75,10 +115,7 @@ static vx_err answer(vx_call *call, const char *name, const backup *self) {
     return vx_call_answer(call, json);
 }
 
-vx_err vx_command_backup(vx_call *call) {
-    backup *self = vx_call_job_memory(call, sizeof *self, clean_up);
-    const char *name = vx_arg_peek(call);
-    VX_TRY(vx_arg_file(call));
+static vx_err back_up(vx_call *call, backup *self, const char *name) {
     if (!self->ticket)
         self->ticket = vx_saving_ask(call->game->common);
     if (!self->store) {
@@ -91,8 +128,76 @@ vx_err vx_command_backup(vx_call *call) {
         self->unix_ms = call->game->now->unix_ms;
     }
     vx_call_progress(call, self->done, self->total);
-    VX_TRY(vx_call_offload_alone(call, write_and_verify));
+    VX_TRY(vx_call_offload_alone(call, work));
     if (!self->summary.damaged)
         call->game->stats->backup_unix_ms = self->unix_ms;
     return answer(call, name, self);
+}
+
+vx_err vx_command_backup(vx_call *call) {
+    backup *self = vx_call_job_memory(call, sizeof *self, clean_up);
+    const char *name = vx_arg_peek(call);
+    VX_TRY(vx_arg_file(call));
+    return back_up(call, self, name);
+}
+
+/* ---- The server's own folder ---- */
+
+typedef struct turn {
+    vx_call_attachment attachment;
+    vx_commands *commands;
+} turn;
+
+static void end_turn(vx_call_attachment *attachment) {
+    VX_CONTAINER_OF(attachment, turn, attachment)->commands->fills_backup_folder = false;
+}
+
+vx_err vx_command_backups_create(vx_call *call) {
+    backup *self = vx_call_job_memory(call, sizeof *self, clean_up);
+    if (!call->attachment) {
+        if (call->commands->fills_backup_folder)
+            return vx_fail(VX_ERR_BUSY, "another is being made");
+        turn *own = vx_call_memory(call, sizeof *own);
+        *own = (turn){{end_turn}, call->commands};
+        call->attachment = &own->attachment;
+        call->commands->fills_backup_folder = true;
+        self->keep = (size_t)*vx_config_int(call->game->settings->config, "backup.keep");
+    }
+    return back_up(call, self, self->name);
+}
+
+typedef struct listing {
+    char *user_dir;
+    vx_kept_backups backups;
+} listing;
+
+static void clean_up_listing(void *memory) {
+    listing *job = memory;
+    free(job->user_dir);
+    vx_array_free(&job->backups);
+}
+
+static vx_err list_folder(void *memory, const vx_job_file *file) {
+    (void)file;
+    listing *job = memory;
+    return vx_backup_folder_list(job->user_dir, &job->backups);
+}
+
+vx_err vx_command_backups(vx_call *call) {
+    listing *job = vx_call_job_memory(call, sizeof *job, clean_up_listing);
+    call->only_reads = true;
+    if (!job->user_dir)
+        job->user_dir = vx_copy_string(call->game->assets->dirs->user);
+    VX_TRY(vx_call_offload(call, list_folder));
+    json_t *list = json_array();
+    VX_EACH (kept, &job->backups) {
+        char date[VX_DATE_TEXT_SIZE];
+        vx_call_say(call, "%s, %" PRId64 " bytes", kept->name, kept->bytes);
+        json_array_append_new(list, json_pack("{ss sI ss}", "name", kept->name, "bytes",
+                                              (json_int_t)kept->bytes, "time",
+                                              vx_date_text(kept->unix_ms, date)));
+    }
+    if (!job->backups.count)
+        vx_call_say(call, "there are none; \"backups create\" makes one");
+    return vx_call_answer(call, list);
 }

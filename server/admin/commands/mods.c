@@ -6,6 +6,7 @@
 #include "server/game/classes.h"
 #include "server/scripts/guards.h"
 #include "server/scripts/handlers.h"
+#include "server/stats/feed.h"
 
 enum { MAX_TRIALS = 4 };
 
@@ -125,6 +126,8 @@ static vx_err change_mod(vx_call *call, vx_replication *replication, vx_scripts 
         err = vx_mod_change_apply(&hosts, change);
     if (err)
         vx_log_warning("mod %s is left as it was: %s", *name, vx_error_message());
+    else
+        vx_feed_add(call->game->stats->feed, VX_FEED_MODS, *name);
     /* Not a usage error: the arguments are valid. */
     return err == VX_ERR_USAGE ? VX_ERR_INVALID : err;
 }

@@ -33,6 +33,10 @@
       "If anything in it is wrong, nothing changes.", "`changed`, `needs_restart`, `overridden`: lists of keys") \
     X(backup, GAME, "backup", "operator", "FILE", "Write the world, the key, the settings, the mods and the levels to one verified file", \
       "Players play on meanwhile. It also works while the server is stopped. See [backup.md](../operating/backup.md).", "`file`, `bytes`, `records`, `files`, `damaged`, `unsaved`") \
+    X(backups, GAME, "backups", "server.backups", "", "List the backups in the server's own folder, newest first", \
+      "", "A list of `name`, `bytes`, `time`") \
+    X(backups_create, GAME, "backups create", "server.backups", "", "Make a backup in the server's own folder, and delete the oldest beyond backup.keep", \
+      "The folder is `backups` in the user directory, on the same disk as the world. One is made at a time.", "As `backup`") \
     X(stop, GAME, "stop", "operator", "", "Tell the players, save and exit", \
       "It returns once the world is saved and free for another daemon.", "`stopped`") \
     GROUP("Talking") \
@@ -113,6 +117,10 @@
       "The tokens that it made end too.", "`revoked`") \
     X(commands, GAME, "commands", "anyone", "", "Describe every command that you may use, for programs", \
       "", "A list of `name`, `usage`, `help`, `permission`, `group`, `built_in`, `details`, `keys`") \
+    X(events, GAME, "events", "anyone", "[AFTER] [KIND...]", "Show recent events, or wait for those after an id; for programs", \
+      "See [control-socket.md](control-socket.md#events).", "`events`, `last`, `missed`") \
+    X(samples, GAME, "samples", "watch", "[SECONDS]", "Give the last hour's step times, players and cost by mod, for graphs", \
+      "There is one every 5 s. `mods` has a list of milliseconds a step for each of the 16 costliest.", "`interval_s`, `mods`, and the lists `time`, `step_ms`, `step_max_ms`, `players`") \
     X(web_announce, GAME, "web announce", "anyone", "URL", "Tell the daemon where the web console is; voxel-web does this", \
       "It works only on the web socket, without a token.", "An empty object") \
     GROUP("Items and modes") \

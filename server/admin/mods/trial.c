@@ -49,6 +49,7 @@ static _Noreturn void run_child(int answer, vx_trial_work *work, void *user) {
     to_server = answer;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     vx_log_set_sink(discard, NULL);
+    vx_log_set_tap(NULL, NULL);
     give_verdict(work(user));
 }
 

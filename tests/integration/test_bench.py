@@ -33,6 +33,8 @@ def test_generate_takes_a_terrain_and_a_vector_path():
     ("survival", ["cpu_us_per_player_step", "edits_per_player_s", "chests", "growing_crops"]),
     ("scale", ["creatures", "actors_in_view", "edits_per_player_s", "speed_ratio_to_one_core",
                "cores_1_cpu_us_per_player_step", "cores_2_steps_per_s"]),
+    ("web", ["consoles", "commands_per_s", "event_bytes_per_s", "closed_cpu_us_per_step",
+             "open_cpu_us_per_step", "map_first_screen_ms", "map_edit_shown_worst_ms"]),
     ("gather", ["steps_per_s", "nearest_16_in_snapshot_pct", "bytes_per_player_s"]),
     ("join", ["rush_joined", "rush_steps_per_s", "rush_snapshot_gap_p99_ms",
               "flight_metres_per_s"]),

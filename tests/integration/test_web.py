@@ -73,8 +73,9 @@ def test_a_bad_request_is_explained(web):
 
 
 def test_openapi_describes_the_routes_and_the_commands_of_mods(lab):
-    write_mod(lab.user_dir / "mods", "greet", {"main.js": """
-        registerCommand("greet", {help: "Say hello", permission: "anyone", run: () => "hello"});"""})
+    write_mod(lab, "greet", {"mod.conf": "version = 1.0", "main.js": """
+        import { registerCommand } from "voxeld";
+        registerCommand("greet", {help: "Say hello", run: () => "hello"});"""})
     web = lab.web(lab.daemon())
     token = web.token("player")
     reply = web.request("GET", "/api/v1/openapi.json", token)

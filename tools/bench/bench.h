@@ -30,6 +30,7 @@ static inline const char *vx_bench_creature_class(int index) {
 
 vx_err vx_bench_players(const vx_args *args);
 vx_err vx_bench_survival(const vx_args *args);
+vx_err vx_bench_web(const vx_args *args);
 vx_err vx_bench_scale(const vx_args *args);
 vx_err vx_bench_gather(const vx_args *args);
 vx_err vx_bench_join(const vx_args *args);

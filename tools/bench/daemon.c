@@ -112,10 +112,10 @@ static vx_err await_listening(vx_bench_daemon *daemon, const char *log, uint64_t
     while (!find_address(log, daemon->address)) {
         if (waitpid(daemon->process, NULL, WNOHANG) != 0) {
             daemon->process = 0;
-            return fail_with_output("voxeld", log);
+            return fail_with_output(daemon->name, log);
         }
         if (uv_hrtime() - launched_ns > START_SECONDS * (uint64_t)1e9)
-            return vx_fail(VX_ERR_TIMEOUT, "voxeld did not listen within %d s", START_SECONDS);
+            return vx_fail(VX_ERR_TIMEOUT, "%s did not listen within %d s", daemon->name, START_SECONDS);
         usleep(LOG_POLL_US);
     }
     daemon->start_seconds = (double)(uv_hrtime() - launched_ns) * 1e-9;
@@ -149,7 +149,7 @@ static vx_err link_mods(const vx_dirs *dirs, const char *folder) {
 
 vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def,
                              vx_bench_daemon *daemon) {
-    *daemon = (vx_bench_daemon){.folder = def->folder,
+    *daemon = (vx_bench_daemon){.name = "voxeld", .folder = def->folder,
                                 .programs = vx_args_string(args, "programs", NULL)};
     vx_dirs dirs;
     VX_TRY(vx_dirs_resolve(def->folder, vx_args_string(args, "data-dir", NULL), NULL, &dirs));
@@ -179,6 +179,22 @@ vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def
     return err ? vx_bench_daemon_stop(daemon, err) : VX_OK;
 }
 
+vx_err vx_bench_web_start(const vx_args *args, const vx_bench_daemon *daemon, const char *folder,
+                          vx_bench_daemon *web) {
+    *web = (vx_bench_daemon){.name = "voxel-web", .folder = folder, .programs = daemon->programs};
+    char *log = vx_format("%s/log", folder);
+    word_list words = {0};
+    add_words(&words, VX_WORDS(web->name, "--port", "0", "--user-dir", daemon->folder));
+    if (vx_args_has(args, "data-dir"))
+        add_words(&words, VX_WORDS("--data-dir", vx_args_string(args, "data-dir", NULL)));
+    vx_err err = launch(web, &words, log, VX_CLIENT_CORE, &web->process);
+    if (!err)
+        err = await_listening(web, log, uv_hrtime());
+    vx_array_free(&words);
+    free(log);
+    return err ? vx_bench_daemon_stop(web, err) : VX_OK;
+}
+
 vx_err vx_bench_daemon_stop(vx_bench_daemon *daemon, vx_err err) {
     if (!daemon->process)
         return err;
@@ -190,7 +206,7 @@ vx_err vx_bench_daemon_stop(vx_bench_daemon *daemon, vx_err err) {
     if (err || status == 0)
         return err;
     char *log = vx_format("%s/log", daemon->folder);
-    err = fail_with_output("voxeld", log);
+    err = fail_with_output(daemon->name, log);
     free(log);
     return err;
 }

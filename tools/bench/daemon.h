@@ -29,7 +29,7 @@ typedef struct vx_bench_daemon_def {
 /* All zeroes is one that is not running. */
 typedef struct vx_bench_daemon {
     pid_t process;
-    const char *folder;
+    const char *name, *folder;
     const char *programs; /* the folder with voxeld and voxelctl, or NULL for this program's */
     char address[VX_ADDRESS_TEXT_SIZE];
     double start_seconds; /* from its launch until it listened */
@@ -39,6 +39,10 @@ vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def
                              vx_bench_daemon *daemon);
 /* Returns `err` with its message if that is a failure, and otherwise how the daemon ended. */
 vx_err vx_bench_daemon_stop(vx_bench_daemon *daemon, vx_err err);
+
+/* Its voxel-web, on the bots' core, with the log in `folder`. It is stopped as a daemon is. */
+vx_err vx_bench_web_start(const vx_args *args, const vx_bench_daemon *daemon, const char *folder,
+                          vx_bench_daemon *web);
 
 enum { VX_BENCH_MAX_STARTS = 99 };
 /* Starts and stops a daemon so many times, and yields the median time until it listened. */

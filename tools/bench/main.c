@@ -10,6 +10,7 @@
 #define BENCHMARKS(X) \
     X("players", vx_bench_players, "Players who roam and build among creatures, beside bare ENet") \
     X("survival", vx_bench_survival, "Such players in the survival game, among chests and crops") \
+    X("web", vx_bench_web, "Such players, with open web consoles and without, and the map") \
     X("scale", vx_bench_scale, "A recording of such players, replayed on one core and on several") \
     X("gather", vx_bench_gather, "Players in one place") \
     X("join", vx_bench_join, "A rush of new players, and then of explorers") \

@@ -160,6 +160,17 @@ def survival(programs: Programs) -> Iterator[Target]:
     yield Target("CPU over that of `players`", ours[cost] / plain[cost], most=1.3)
 
 
+def web(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("web", *UNDEGRADED)
+    yield ran(ours)
+    yield figure(ours, "added_cpu_pct", most=3)
+    yield figure(ours, "closed_late_steps")
+    yield figure(ours, "open_late_steps", most=ours["closed_late_steps"])
+    yield figure(ours, "open_steps_skipped", most=0)
+    yield figure(ours, "map_first_screen_ms", most=999)
+    yield figure(ours, "map_edit_shown_worst_ms", most=2000)
+
+
 def gather(programs: Programs) -> Iterator[Target]:
     ours = programs.run("gather")
     yield ran(ours)
@@ -385,7 +396,7 @@ def growth(programs: Programs) -> Iterator[Target]:
 Benchmark = Callable[[Programs], Iterator[Target]]
 BENCHMARKS: dict[str, Benchmark] = {
     judge.__name__.replace("_", "-"): judge
-    for judge in (players_250, players_500, players_1000, survival, gather, join, creatures,
+    for judge in (players_250, players_500, players_1000, survival, web, gather, join, creatures,
                   scale_2000, scale_10000, worlds_players, worlds_unloaded, worlds_arena,
                   worlds_generate, cluster_transfer, cluster_drain, cluster_step, cluster_database,
                   generate, storage, idle, luanti, growth)}

@@ -119,6 +119,18 @@ async function playMatches(source, count) {
   watching = false;
 }
 
+registerCommand("late-steps", {
+  help: "Count the late steps since this was first asked",
+  permission: "edit",
+  run() {
+    if (!watching) {
+      watching = true;
+      watchSteps();
+    }
+    return JSON.stringify({ late_steps: matches.late_steps });
+  },
+});
+
 registerCommand("matches", {
   usage: "WORLD|MOD:LEVEL COUNT",
   help: "Begin so many matches in turn, each in a temporary world",

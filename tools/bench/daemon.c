@@ -115,7 +115,8 @@ static vx_err await_listening(vx_bench_daemon *daemon, const char *log, uint64_t
             return fail_with_output(daemon->name, log);
         }
         if (uv_hrtime() - launched_ns > START_SECONDS * (uint64_t)1e9)
-            return vx_fail(VX_ERR_TIMEOUT, "%s did not listen within %d s", daemon->name, START_SECONDS);
+            return vx_fail(VX_ERR_TIMEOUT, "%s did not listen within %d s", daemon->name,
+                           START_SECONDS);
         usleep(LOG_POLL_US);
     }
     daemon->start_seconds = (double)(uv_hrtime() - launched_ns) * 1e-9;
@@ -149,7 +150,8 @@ static vx_err link_mods(const vx_dirs *dirs, const char *folder) {
 
 vx_err vx_bench_daemon_start(const vx_args *args, const vx_bench_daemon_def *def,
                              vx_bench_daemon *daemon) {
-    *daemon = (vx_bench_daemon){.name = "voxeld", .folder = def->folder,
+    *daemon = (vx_bench_daemon){.name = "voxeld",
+                                .folder = def->folder,
                                 .programs = vx_args_string(args, "programs", NULL)};
     vx_dirs dirs;
     VX_TRY(vx_dirs_resolve(def->folder, vx_args_string(args, "data-dir", NULL), NULL, &dirs));

@@ -19,12 +19,14 @@ vx_err vx_bench_http_send(const vx_bench_caller *caller, const char *path, const
         return vx_file_fail("make a socket for", path);
     setsockopt(*fd, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = PATIENCE_S},
                sizeof(struct timeval));
-    char *request = vx_format("%s %s HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"
-                              "If-None-Match: %s\r\nContent-Length: %zu\r\n\r\n%s",
-                              body ? "POST" : "GET", path, caller->token,
-                              known_tag ? known_tag : "\"\"", body ? strlen(body) : 0, body ? body : "");
+    char *request =
+        vx_format("%s %s HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"
+                  "If-None-Match: %s\r\nContent-Length: %zu\r\n\r\n%s",
+                  body ? "POST" : "GET", path, caller->token, known_tag ? known_tag : "\"\"",
+                  body ? strlen(body) : 0, body ? body : "");
     vx_err err = VX_OK;
-    if (connect(*fd, &place.any, size) != 0 || send(*fd, request, strlen(request), MSG_NOSIGNAL) < 0) {
+    if (connect(*fd, &place.any, size) != 0 ||
+        send(*fd, request, strlen(request), MSG_NOSIGNAL) < 0) {
         err = vx_file_fail("ask voxel-web for", path);
         close(*fd);
     }

@@ -13,7 +13,8 @@ enum { BROWSER_CONNECTIONS = 5, REGION_SIDE = 128, MARGIN_MS = 20 }; /* one more
 
 static vx_err fetch(const vx_bench_caller *caller, vx_screen_tile *tile, unsigned *new_tiles) {
     vx_bench_reply reply = {0};
-    const vx_err err = vx_bench_http(caller, tile->path, NULL, *tile->tag ? tile->tag : NULL, &reply);
+    const vx_err err =
+        vx_bench_http(caller, tile->path, NULL, *tile->tag ? tile->tag : NULL, &reply);
     if (!err && reply.status == 200) {
         memcpy(tile->tag, reply.tag, sizeof tile->tag);
         tile->picture = XXH3_64bits(reply.body.data, reply.body.size);
@@ -74,13 +75,14 @@ static void lay_out(vx_map_screen *screen, const json_t *info, const json_t *wor
         const int32_t z = (int32_t)floor((cut ? cut->z : item(spawn, 2)) / (double)side) +
                           i / VX_SCREEN_COLUMNS - VX_SCREEN_ROWS / 2;
         vx_screen_tile *tile = &screen->tiles[i];
-        tile->low = (vx_ivec3){x * side, bottom, z * side};
-        tile->high = (vx_ivec3){x * side + side - 1, top, z * side + side - 1};
+        tile->low = (vx_ivec3){{x * side, bottom, z * side}};
+        tile->high = (vx_ivec3){{x * side + side - 1, top, z * side + side - 1}};
         snprintf(tile->path, sizeof tile->path, "/api/v1/map/main/y/%s/0/%d/%d.png", view, x, z);
     }
 }
 
-vx_err vx_map_screen_open(vx_map_screen *screen, const vx_bench_caller *caller, const vx_ivec3 *cut) {
+vx_err vx_map_screen_open(vx_map_screen *screen, const vx_bench_caller *caller,
+                          const vx_ivec3 *cut) {
     *screen = (vx_map_screen){.caller = caller};
     json_t *info = NULL, *world = NULL, *live = NULL;
     vx_err err = vx_bench_http_command(caller, "map info", &info);
@@ -116,7 +118,9 @@ vx_err vx_map_screen_follow(vx_map_screen *screen, unsigned *wait_ms) {
     json_t *live;
     snprintf(line, sizeof line, "map live main %" JSON_INTEGER_FORMAT, screen->version);
     VX_TRY(vx_bench_http_command(screen->caller, line, &live));
-    const uint64_t due_ns = uv_hrtime() + 1000000 * (uint64_t)(json_number_value(json_object_get(live, "next_ms")) + MARGIN_MS);
+    const uint64_t due_ns =
+        uv_hrtime() +
+        1000000 * (uint64_t)(json_number_value(json_object_get(live, "next_ms")) + MARGIN_MS);
     screen->version = json_integer_value(json_object_get(live, "version"));
     vx_err err = VX_OK;
     for (size_t i = 0; !err && i < VX_COUNT(screen->tiles); i++)

@@ -21,6 +21,7 @@ typedef struct vx_map_screen {
 } vx_map_screen;
 
 /* Looks down at the spawn from outside, or at `cut` through a cut. The middle tile holds it. */
-vx_err vx_map_screen_open(vx_map_screen *screen, const vx_bench_caller *caller, const vx_ivec3 *cut);
+vx_err vx_map_screen_open(vx_map_screen *screen, const vx_bench_caller *caller,
+                          const vx_ivec3 *cut);
 /* Fetches the tiles that have changed, and yields how long the page waits before it asks again. */
 vx_err vx_map_screen_follow(vx_map_screen *screen, unsigned *wait_ms);

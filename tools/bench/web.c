@@ -58,7 +58,7 @@ static vx_err time_first_screen(map_times *times) {
 /* Each edit follows the showing of the last, so it has just missed a publication. */
 static vx_err time_edits(map_times *times, int edits) {
     vx_map_screen screen;
-    VX_TRY(vx_map_screen_open(&screen, &times->caller, &(vx_ivec3){FAR, 0, FAR}));
+    VX_TRY(vx_map_screen_open(&screen, &times->caller, &(vx_ivec3){{FAR, 0, FAR}}));
     const vx_screen_tile *tile = &screen.tiles[VX_COUNT(screen.tiles) / 2];
     for (int i = 0; i < edits; i++) {
         char line[80];

@@ -181,10 +181,12 @@ void vx_tokens_revoke_of(vx_accounts *accounts, const vx_public_key *owner) {
 }
 
 void vx_tokens_sweep(vx_accounts *accounts) {
-    for (size_t i = 0; i < accounts->tokens.all.count; i++) {
-        vx_token *token = accounts->tokens.all.items[i];
-        if (token->until_ms <= vx_accounts_earliest_date(accounts) || !is_backed(accounts, token))
-            i -= VX_MIN(i + 1, vx_token_revoke(accounts, token));
+    for (size_t i = 0; i < accounts->tokens.all.count;) {
+        vx_token *token = accounts->tokens.all.items[i++];
+        if (token->until_ms > vx_accounts_earliest_date(accounts) && is_backed(accounts, token))
+            continue;
+        const size_t removed = vx_token_revoke(accounts, token); /* some may come before it */
+        i -= VX_MIN(i, removed);
     }
 }
 

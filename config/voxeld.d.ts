@@ -547,8 +547,8 @@ declare module "voxeld" {
     help?: string;
     /** Without one, every player may use it. */
     permission?: string;
-    /** `player` is undefined for voxelctl. */
-    run(player: Player | undefined, words: string[]): CommandResult | Promise<CommandResult>;
+    /** `player` is undefined for voxelctl, and for an admin on the web. Any other web caller has `web`, and besides only `name` and `may`. */
+    run(player: (Player & { readonly web?: true }) | undefined, words: string[]): CommandResult | Promise<CommandResult>;
   }
 
   /** /NAME in chat, and voxelctl NAME. */

@@ -1,5 +1,7 @@
 #include "server/command/world_choice.h"
 
+#include <strings.h>
+
 #include "core/text.h"
 #include "proto/control.h"
 #include "server/worlds/loading.h"
@@ -48,6 +50,9 @@ static vx_err choose_for_operator(vx_call *call) {
     }
     if (call->word_count <= OPTION_WORDS)
         return vx_fail(VX_ERR_USAGE, "usage: " VX_WORLD_OPTION " NAME COMMAND");
+    /* Before it is loaded, or said not to exist. */
+    if (vx_call_is_anonymous(call) || strcasecmp(call->words[1], VX_MAIN_WORLD) != 0)
+        VX_TRY(vx_call_check_permission(call, "server.travel"));
     VX_TRY(load(call, call->words[1]));
     call->names_world = true;
     free(call->words[0]);

@@ -160,6 +160,7 @@ void fuzz_host_furnish(fuzz_host *host) {
         "ban 10.0.0.0/8 7d noise",
         "mute Ann 1s",
         "invite 1d friend",
+        "token create bridge builder",
         "sky set light 9 stars 0.5 fade 60",
         "save",
         "fill 5 0 5 6 0 5 core",

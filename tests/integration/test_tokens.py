@@ -76,6 +76,13 @@ def test_a_token_has_its_role_lasts_over_a_restart_and_ends(lab):
     for token in None, "vxt_" + "0" * 48, "x":
         assert error(daemon, token, "help") == "unauthenticated"
     assert error(daemon, builder, "status") == error(daemon, admin, "stop") == "refused"
+    daemon.ctl("world", "create", "other", "base:flat")
+    assert error(daemon, builder, "--world", "other", "getblock", 0, 0, 0) is None
+    guest = make(daemon, "player")
+    for world in "other", "none":
+        assert error(daemon, guest, "--world", world, "whoami") == "refused"
+        assert error(daemon, None, "--world", world, "map", "info") == "unauthenticated"
+    ask(daemon, guest, "logout")
     assert error(daemon, admin, "level", "save", "a") == "refused"
     assert error(daemon, builder, "setblock", 1, 30, 1, "base:stone") is None
     assert daemon.json("history", 1, 30, 1)[0]["who"] == "token:builder"

@@ -266,7 +266,7 @@ static vx_err add_found(salvager *self, vx_table table, vx_bytes key, vx_bytes s
     const vx_table kind = vx_world_key_of(table, key).table;
     bool known_free = self->states[self->page] != UNCLAIMED;
     bool latest = self->free_list_whole && !known_free;
-    if (!latest && (known_free || kind == VX_TABLE_META) &&
+    if (!latest && (known_free || kind == VX_TABLE_META || kind == VX_TABLE_TOKENS) &&
         !older_is_better_than_none(self, table, key))
         return VX_OK;
     vx_err err = vx_builder_add(self->builder, table, key, sealed);

@@ -62,7 +62,12 @@ static vx_err give_identity(vx_call *call, vx_token *token, const char *name, co
              name);
     vx_text_fold(token->name);
     vx_text_copy(token->role, sizeof token->role, role->name);
-    return vx_author_of_token(call->accounts->store, token->name, &token->number);
+    VX_TRY(vx_author_of_token(call->accounts->store, token->name, &token->number));
+    /* Only after damage to the names. The number decides the role, so two must never share it. */
+    const vx_token *other = vx_token_numbered(&call->accounts->tokens, token->number);
+    return other && strcmp(other->name, token->name) != 0
+               ? vx_fail(VX_ERR_CORRUPT, "the name of %s was lost; revoke it first", other->name)
+               : VX_OK;
 }
 
 static vx_err check_covers(const vx_call *call, const vx_role *role) {

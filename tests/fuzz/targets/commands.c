@@ -95,6 +95,8 @@ static void sow_lines(void) {
         "role delete guard",
         "give Ann stone 120\ninventory Ann\ntake Ann stone 3\nmode Ann survival\nkick Ann\n"
         "give Ann stair\nmode Ann\ntake Ann #rock\ntake-all Ann",
+        "token create panel admin 1d\ntoken list\ntoken revoke panel\nlogin Ann\ncommands",
+        "events chat log\nevents now\nevents 0123abcd-7 chunks\nsamples 60\nbackups",
         "say hello\nmute Ann 1h noise\nmutes\nunmute Ann\nban 10.0.0.0/8 7d why\nbans\n"
         "unban 10.0.0.0/8\naudit 1d\nkick Ann bye",
         "allow Bob 2d friend\nallowed\ndisallow Bob\ninvite 1d note\ninvites\nuninvite 1\nrekey "

@@ -1,9 +1,10 @@
 // The frame around the pages: the menu, and the page that the fragment names.
+import { logOut } from "./lib/api.js";
 import { button, fill, h, note } from "./lib/dom.js";
 import { listen } from "./lib/events.js";
 import { Page } from "./lib/page.js";
 import { PAGES } from "./lib/page_list.js";
-import { changes, check, has, loadCommands, logOut, may, session } from "./lib/session.js";
+import { changes, check, has, loadCommands, may, session } from "./lib/session.js";
 
 /** @param {string} selector */
 const find = selector => /** @type {HTMLElement} */ (document.querySelector(selector));

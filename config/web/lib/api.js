@@ -17,9 +17,11 @@ export const answers = new EventTarget();
  */
 export const shadowed = new Set();
 
-/** @param {"ended" | "demoted" | "out"} reason */
-export function goToLogin(reason) {
-  location.replace(`/login?${reason}`);
+let endReason = "ended", ended = false;
+
+export function goToLogin() {
+  if (!ended) location.replace(`/login?${endReason}`);
+  ended = true;
 }
 
 /** @param {string} path @param {RequestInit} options @returns {Promise<any>} */
@@ -33,7 +35,7 @@ async function request(path, options) {
     body = { error: "the server does not answer" };
   }
   if (status === 200) return body;
-  if (status === 401) goToLogin("ended");
+  if (status === 401) goToLogin();
   if (status === 403 || status === 503) answers.dispatchEvent(new Event("doubt"));
   throw new ApiError(status, body.message || body.error);
 }
@@ -47,6 +49,13 @@ export function get(path, signal) {
 export function post(path, body) {
   const headers = { "Content-Type": "application/json" };
   return request(path, { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+/** @param {"demoted" | "out"} reason for the login page to tell */
+export async function logOut(reason) {
+  endReason = reason; // the event stream may end before the answer comes
+  await post("/api/v1/logout", {});
+  goToLogin();
 }
 
 /**

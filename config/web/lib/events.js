@@ -51,7 +51,7 @@ function open(resumes) {
   source.addEventListener("away", check);
   source.addEventListener("ended", () => {
     close();
-    goToLogin("ended");
+    goToLogin();
   });
   source.onerror = () => {
     openSoon(true, REOPEN_MS);

@@ -1,5 +1,5 @@
 // Who is logged in, what they may do, and whether the server is there.
-import { ApiError, answers, command, get, goToLogin, post, shadowed } from "./api.js";
+import { ApiError, answers, command, get, logOut, shadowed } from "./api.js";
 
 /** @typedef {{name: string, usage: string, help: string, built_in: boolean}} Command */
 
@@ -38,12 +38,6 @@ export async function loadCommands() {
   shadowed.clear();
   for (const { name } of session.commands)
     if (name.startsWith("server ")) shadowed.add(name.split(" ")[1]);
-}
-
-/** @param {"demoted" | "out"} reason */
-export async function logOut(reason) {
-  await post("/api/v1/logout", {});
-  goToLogin(reason);
 }
 
 async function load() {

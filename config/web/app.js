@@ -4,7 +4,7 @@ import { button, fill, h, note } from "./lib/dom.js";
 import { listen } from "./lib/events.js";
 import { Page } from "./lib/page.js";
 import { PAGES } from "./lib/page_list.js";
-import { changes, check, has, loadCommands, may, session } from "./lib/session.js";
+import { changes, check, checkAfresh, has, loadCommands, may, session } from "./lib/session.js";
 
 /** @param {string} selector */
 const find = selector => /** @type {HTMLElement} */ (document.querySelector(selector));
@@ -83,6 +83,6 @@ changes.addEventListener("back", () => {
   find("#away").hidden = true;
   recover();
 });
-// Mods bring commands. This also keeps a stream open, which tells at once when the login ends.
+listen(["roles"], checkAfresh);
 listen(["mods"], () => loadCommands().catch(check));
 check();

@@ -55,6 +55,7 @@ typedef struct vx_roles {
     vx_map members;          /* by player number */
     VX_ARRAY(const vx_permission *) permissions;
     vx_map permissions_by_name; /* of several with one name: the first with a role, or the first */
+    uint64_t changes;           /* grows whenever what someone may do can have changed */
 } vx_roles;
 
 void vx_role_free(vx_role *role);

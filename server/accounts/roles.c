@@ -243,6 +243,7 @@ static vx_err check_unused(const vx_roles *roles, const vx_role *role) {
 }
 
 static void erase(vx_roles *roles, vx_role *role) {
+    roles->changes++;
     vx_role_erase(roles->store, role);
     size_t place = 0;
     while (roles->all.items[place] != role)
@@ -277,6 +278,7 @@ vx_err vx_role_set_override(vx_roles *roles, vx_role *role, const char *permissi
     else if (override)
         override->granted = kind == VX_OVERRIDE_GRANT;
     role->damaged = false;
+    roles->changes++;
     vx_role_write(roles->store, role);
     return VX_OK;
 }
@@ -291,6 +293,7 @@ void vx_role_assign_named(vx_roles *roles, const char *role, uint32_t player_num
         vx_text_copy(member->role, sizeof member->role, role);
         vx_map_put(&roles->members, vx_key_number(player_number), member);
     }
+    roles->changes++;
     vx_member_write(roles->store, player_number, member);
 }
 
@@ -324,6 +327,7 @@ vx_err vx_role_move(vx_roles *roles, vx_role *role, const char *name) {
         vx_text_copy(member->role, sizeof member->role, name);
         vx_member_write(roles->store, (uint32_t)entry->key.low, member);
     }
+    roles->changes++;
     if (!role->built_in)
         erase(roles, role);
     return VX_OK;
@@ -346,6 +350,7 @@ vx_err vx_role_adopt(vx_roles *roles, const char *name, vx_bytes definition) {
         role->damaged = true;
         role->overrides.count = 0;
     }
+    roles->changes++;
     vx_role_write(roles->store, role);
     return err;
 }

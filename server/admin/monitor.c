@@ -20,6 +20,7 @@ struct vx_monitor {
     vx_scripts *scripts;
     vx_stats *stats;
     VX_ARRAY(changed_world) changed;
+    uint64_t role_changes;
     uint64_t wanted_until; /* a tick; after it, only which worlds have changed is noted */
 };
 
@@ -80,11 +81,19 @@ static void take_sample(const vx_monitor *monitor, const vx_common *common) {
     vx_samples_finish(samples, common->now->unix_ms, (uint32_t)common->avatars.present);
 }
 
+/* The event names nobody, since anyone may read it. */
+static void follow_roles(vx_monitor *monitor, const vx_roles *roles) {
+    if (monitor->role_changes != roles->changes)
+        vx_feed_add(monitor->stats->feed, VX_FEED_ROLES, NULL);
+    monitor->role_changes = roles->changes;
+}
+
 static void on_step_end(vx_subscriber *subscriber, uint64_t tick) {
     (void)tick;
     vx_monitor *monitor = VX_CONTAINER_OF(subscriber, vx_monitor, subscriber);
     const vx_common *common = &monitor->scripts->worlds->common;
     follow_chunks(monitor, common);
+    follow_roles(monitor, &common->accounts->roles);
     take_sample(monitor, common);
 }
 

@@ -135,11 +135,11 @@ static const char *json_of(const vx_feed *feed, vx_feed_kind kind, event *self) 
     char id[ID_SIZE], text[MAX_TEXT];
     json_t *json = json_pack("{ss sI ss}", "id", id_of(feed, self->number, id), "time",
                              (json_int_t)self->unix_ms, "kind", forms[kind].name);
-    const char *field = (const char *)self->fields.data, *end = field + self->fields.size;
+    const char *field = (const char *)self->fields.data;
     for (const char *const *key = forms[kind].keys; *key; key++, field += strlen(field) + 1)
         json_object_set_new(json, *key, json_string(vx_text_escape(text, sizeof text, field)));
     if (kind == VX_FEED_CHUNKS)
-        add_chunks(json, field, end);
+        add_chunks(json, field, (const char *)self->fields.data + self->fields.size);
     self->json = vx_json_format(json, VX_JSON_ASCII);
     json_decref(json);
     return self->json;

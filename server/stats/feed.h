@@ -15,6 +15,7 @@
     X(LOG, "log", "server.log", "level", "text") \
     X(AUDIT, "audit", "audit", "who", "action", "outcome") \
     X(MODS, "mods", "server", "name") \
+    X(ROLES, "roles", "anyone", NULL) \
     X(CHUNKS, "chunks", "inspect", "world")
 /* clang-format on */
 

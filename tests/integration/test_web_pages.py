@@ -142,15 +142,16 @@ def test_a_link_works_once_and_logging_out_ends_the_session(page, site):
     assert not page.all("#message")
 
 
-@pytest.mark.parametrize("words", [["ban", "ada"], ["role", "assign", "ada", "moderator"]])
-def test_a_ban_or_demotion_leads_to_the_login_page(page, site, words):
+@pytest.mark.parametrize("words, told", [("ban ada", "has ended"),
+                                         ("role assign ada moderator", "role has changed")])
+def test_a_ban_or_demotion_leads_to_the_login_page(page, site, words, told):
     page.expected.append(LOGGED_OUT)
     site.log_in("admin")
     page.visit("chat")  # which does not poll
     site.daemon.ctl("say", "the stream is open")
     page.wait_text("the stream is open")
-    site.daemon.ctl(*words)
-    page.wait_text("There is no password")
+    site.daemon.ctl(*words.split())
+    at_login(page, told)
 
 
 def test_a_moderator_stops_a_raid(page, site, lab):

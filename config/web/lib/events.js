@@ -1,7 +1,7 @@
 // The tab's one stream of events. It asks only for the kinds that the page wants, and is closed
 // while the tab is hidden.
 import { goToLogin } from "./api.js";
-import { changes, check, session } from "./session.js";
+import { changes, checkAfresh, session } from "./session.js";
 
 /** @typedef {{kind: string, id: string, time: number} & Record<string, any>} ServerEvent */
 /** @typedef {{kinds: string[], handle: (event: ServerEvent) => void}} Listener */
@@ -45,17 +45,17 @@ function open(resumes) {
   source.addEventListener("ready", () => {
     if (unsure) reportMissed();
     unsure = false;
-    check(); // the role may have changed while no stream was open
+    checkAfresh(); // the role may have changed while no stream was open
   });
   source.addEventListener("missed", reportMissed);
-  source.addEventListener("away", check);
+  source.addEventListener("away", checkAfresh);
   source.addEventListener("ended", () => {
     close();
     goToLogin();
   });
   source.onerror = () => {
     openSoon(true, REOPEN_MS);
-    check();
+    checkAfresh();
   };
 }
 

@@ -64,12 +64,11 @@ function setAway(away) {
   changes.dispatchEvent(new Event(away ? "away" : "back"));
 }
 
-let checking = false, retry = 0;
+/** @type {Promise<void> | null} */
+let checking = null;
+let retry = 0;
 
-/** Asks who we are, and goes on asking while the server is away and the tab is shown. */
-export async function check() {
-  if (checking) return;
-  checking = true;
+async function askServer() {
   clearTimeout(retry);
   try {
     await load();
@@ -79,9 +78,20 @@ export async function check() {
     if (error.status === 401) return;
     setAway(true);
     retry = setTimeout(() => document.hidden || check(), RETRY_MS);
-  } finally {
-    checking = false;
   }
+}
+
+/** Asks who we are, and goes on asking while the server is away and the tab is shown. */
+export function check() {
+  checking = checking || askServer().finally(() => {
+    checking = null;
+  });
+}
+
+/** For after a change, which a check that is under way may have missed. */
+export async function checkAfresh() {
+  await checking;
+  check();
 }
 
 answers.addEventListener("doubt", check);

@@ -52,6 +52,7 @@ function showAll(page) {
     all = await command(["role", "list"]);
     roles.set(all);
   });
+  page.refreshOn(["roles"], refresh);
   fill(page.actions, action("role create", "New role…", () => {
     const name = input({ required: true }), base = select(all.map(each => each.role), "player");
     return {
@@ -116,6 +117,7 @@ function showOne(page, name) {
       run: () => command(["role", "assign", player.value, name]),
     };
   }, refresh, "");
+  page.refreshOn(["roles"], refresh);
   page.heading.textContent = `Role: ${name}`;
   page.root.append(card(["Members", assign], members.element),
     card(["Permissions", base], permissions.element));

@@ -51,7 +51,8 @@ enum {
     X(UI, 9, "Interface", "Gets forms, HUD images and bars, particles, name tags and actions") \
     X(INFLUENCES, 10, "Prediction", "Gets `influence`") \
     X(WORLDS, 11, "Worlds", "Gets `world`, and must answer each move with `world_ack`") \
-    X(TRANSFERS, 12, "Transfers", "Gets `member` and `transfer`, and logs in at the other server or answers `stay`")
+    X(TRANSFERS, 12, "Transfers", "Gets `member` and `transfer`, and logs in at the other server or answers `stay`") \
+    X(NOTICES, 13, "Notices", "Gets a `chat` from the server about who joins and leaves")
 /* clang-format on */
 
 #define VX_FEATURE_BIT(NAME, bit, ...) VX_FEATURE_##NAME = 1 << (bit),

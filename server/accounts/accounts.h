@@ -2,6 +2,7 @@
  * no world. A change is part of the store's next commit. Main thread only. */
 #pragma once
 
+#include "server/accounts/admit_rule.h"
 #include "server/accounts/lists.h"
 #include "server/accounts/roles.h"
 #include "server/accounts/tokens.h"
@@ -12,6 +13,8 @@
 
 struct vx_audit_entry;
 
+struct vx_note;
+
 typedef struct vx_accounts {
     /* Set by the owner. They must outlive the accounts. */
     const vx_settings *settings;
@@ -21,6 +24,8 @@ typedef struct vx_accounts {
 
     /* May be NULL. Hears of each entry that this server adds to the audit log. */
     void (*on_audit)(void *listener, const vx_record *entry);
+    /* May be NULL. Hears of each note that this server writes or deletes. */
+    void (*on_note)(void *listener, const struct vx_note *note, bool present);
     void *listener;
     /* May be NULL. Hears of other servers' entries too. */
     void (*show_audit)(void *audience, const struct vx_audit_entry *entry);
@@ -31,6 +36,9 @@ typedef struct vx_accounts {
 
     vx_roles roles;
     vx_lists lists;
+    vx_admit_rule admit_rule;
+    int64_t oldest_address_ms; /* no stored address is older */
+    uint64_t address_sweep_due_ms;
     vx_tokens tokens;
     uint64_t actions_audited; /* since the start */
     vx_writer scratch;

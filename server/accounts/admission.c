@@ -1,5 +1,6 @@
 #include "server/accounts/admission.h"
 
+#include <ctype.h>
 #include <sodium.h>
 
 #include "core/log.h"
@@ -41,9 +42,38 @@ void vx_invite_make(const vx_accounts *accounts, vx_listing *listing,
     vx_text_copy(listing->name, INVITE_ID_LENGTH + 1, listing->target);
 }
 
+vx_admit vx_admission_in_force(const vx_accounts *accounts) {
+    return *accounts->settings->allow_list ? VX_ADMIT_LISTED : accounts->admit_rule.admit;
+}
+
+/* Whether the first `length` bytes of `word` are the name, but for letter case, - and _. */
+static bool looks_like(const char *name, const char *word, size_t length) {
+    for (size_t at = 0;; name++, at++) {
+        name += strspn(name, "-_");
+        at += strspn(word + at, "-_");
+        if (!*name || at >= length)
+            return !*name && at >= length;
+        if (tolower((uint8_t)*name) != tolower((uint8_t)word[at]))
+            return false;
+    }
+}
+
+bool vx_admission_reserves_name(const vx_accounts *accounts, uint32_t player_number,
+                                const char *name) {
+    const char *list = vx_config_string(accounts->settings->config, "players.reserved_names");
+    while (*(list += strspn(list, ", "))) {
+        const size_t length = strcspn(list, ", ");
+        if (looks_like(name, list, length))
+            return !vx_number_may(accounts, player_number, "moderate");
+        list += length;
+    }
+    return false;
+}
+
 static bool needs_invite(const vx_accounts *accounts, const vx_identity *who) {
-    return *accounts->settings->allow_list && !vx_may(accounts, who, "reserved") &&
-           !vx_list_match(accounts, VX_ALLOWED, who);
+    const vx_admit admit = vx_admission_in_force(accounts);
+    return (admit == VX_ADMIT_LISTED || (admit == VX_ADMIT_KNOWN && !who->number)) &&
+           !vx_may(accounts, who, "reserved") && !vx_list_match(accounts, VX_ALLOWED, who);
 }
 
 static const vx_listing *invite_of(const vx_accounts *accounts, const char *code) {
@@ -62,10 +92,11 @@ vx_err vx_admission_check(const vx_accounts *accounts, const vx_identity *who, c
     if (!needs_invite(accounts, who))
         return VX_OK;
     if (!code[0])
-        return vx_fail(VX_ERR_REFUSED,
-                       "this server has an allow list; ask its admin for an invite, or to allow "
-                       "your key, %s",
-                       vx_public_key_text(&who->key, text));
+        return vx_fail(
+            VX_ERR_REFUSED, "this server %s; ask its admin for an invite, or to allow your key, %s",
+            vx_admission_in_force(accounts) == VX_ADMIT_KNOWN ? "takes no new players at present"
+                                                              : "has an allow list",
+            vx_public_key_text(&who->key, text));
     if (!invite_of(accounts, code))
         return vx_fail(VX_ERR_REFUSED, "that invite is mistyped, used up or out of date");
     if (accounts->lists.by_target[VX_ALLOWED].count >= VX_MAX_LISTINGS)

@@ -2,10 +2,16 @@
  * with the login, or empty. */
 #pragma once
 
+#include "server/accounts/admit_rule.h"
 #include "server/accounts/lists.h"
 
 typedef struct vx_accounts vx_accounts;
 
+/* The stricter of the `admit` command and server.allow_list. */
+vx_admit vx_admission_in_force(const vx_accounts *accounts);
+/* For a name that nobody owns yet. Staff may take any. */
+bool vx_admission_reserves_name(const vx_accounts *accounts, uint32_t player_number,
+                                const char *name);
 /* Fails if the login is refused. The message is for the player, and `*cause` for the goodbye
  * packet. */
 vx_err vx_admission_check(const vx_accounts *accounts, const vx_identity *who, const char *code,

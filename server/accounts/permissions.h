@@ -9,6 +9,7 @@
 
 /* clang-format off */
 #define VX_PERMISSIONS(X) \
+    X("server.spawn", "player", "Go to the spawn of the world that one is in") \
     X("inspect", "builder", "Look at any block, its history, or any actor or class") \
     X("edit", "builder", "Use the editor: fly, and change any block or actor") \
     X("levels", "builder", "Save and load level files") \
@@ -22,6 +23,8 @@
     X("areas", "moderator", "Make, change and delete any protected area") \
     X("reserved", "moderator", "Join when the server is full, or has an allow list") \
     X("server.items", "moderator", "Give and take items, and set players' modes") \
+    X("server.addresses", "moderator", "See the addresses that players have had, and ban them by name") \
+    X("server.privacy", "admin", "Export and erase a player's data") \
     X("roles", "admin", "Change roles and who has them, and move a player to a new key") \
     X("server.worlds", "admin", "Make, copy, change, reset and delete worlds") \
     X("server.tokens", "admin", "Make, list and revoke tokens for the web API") \

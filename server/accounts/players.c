@@ -172,8 +172,15 @@ void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *p
     vx_store_put(store, VX_TABLE_PLAYERS, key_bytes(key), vx_writer_bytes(record));
 }
 
+void vx_player_delete(vx_store *store, const vx_public_key *key, const vx_player *player) {
+    uint8_t folded[VX_MAX_NAME];
+    vx_store_delete(store, VX_TABLE_PLAYERS, key_bytes(key));
+    for (size_t i = 0; i < player->name_count; i++)
+        vx_store_delete(store, VX_TABLE_NAMES, fold_name(player->names[i], folded));
+}
+
 void vx_players_exchange(vx_accounts *accounts, const vx_public_key keys[2],
-                         const vx_player players[2]) {
+                         const vx_player *players) {
     for (int i = 0; i < 2; i++) {
         const vx_player *player = &players[1 - i];
         vx_tokens_revoke_of(accounts, &keys[i]);

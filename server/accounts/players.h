@@ -52,9 +52,11 @@ void vx_name_write(vx_accounts *accounts, const char *name, const vx_public_key 
 /* `record` is an empty writer to work in. */
 void vx_player_put(vx_store *store, const vx_public_key *key, const vx_player *player,
                    vx_writer *record);
+/* Deletes the record, and frees the names. */
+void vx_player_delete(vx_store *store, const vx_public_key *key, const vx_player *player);
 /* Gives each key the other's record and names. A record is all zeroes for a key that is new. */
 void vx_players_exchange(vx_accounts *accounts, const vx_public_key keys[2],
-                         const vx_player players[2]);
+                         const vx_player *players);
 
 /* At a login: gives a new player their number, and notes the name that they now use. */
 void vx_player_register(vx_accounts *accounts, const vx_public_key *key, vx_player *player,

@@ -33,6 +33,12 @@ static void spell_range(vx_address address, int bits, char target[VX_TARGET_SIZE
         snprintf(target + strlen(target), VX_TARGET_SIZE - strlen(target), "/%d", bits - skipped);
 }
 
+const char *vx_host_text(vx_address address, char text[VX_TARGET_SIZE]) {
+    spell_range(address, HOST_BITS, text);
+    text[strcspn(text, "/")] = '\0';
+    return text;
+}
+
 static bool parse_range(const char *text, address_range *range) {
     const size_t length = strcspn(text, "/");
     char bare[VX_TARGET_SIZE];

@@ -8,6 +8,8 @@ typedef struct vx_accounts vx_accounts;
 /* Parses ADDRESS or ADDRESS/BITS, and yields its canonical form. An IPv6 address alone is its /64.
  */
 vx_err vx_target_of_range(const char *text, char target[VX_TARGET_SIZE]);
+/* The address without its port. Returns `text`. */
+const char *vx_host_text(vx_address address, char text[VX_TARGET_SIZE]);
 void vx_target_of_name(const char *name, char target[VX_TARGET_SIZE]);
 
 /* Whether the target matches the connection, as far as that is known yet. Staff, who may moderate,

@@ -1,4 +1,5 @@
 #include "server/admin/query.h"
+#include "server/accounts/admission.h"
 
 #include <sodium.h>
 
@@ -72,7 +73,7 @@ static void write_info(const vx_game *game, vx_sessions *sessions, vx_writer *ou
     vx_write_u8(out, 0);   /* bots */
     vx_write_u8(out, 'd'); /* dedicated */
     vx_write_u8(out, 'l'); /* Linux */
-    vx_write_bool(out, *game->settings->allow_list);
+    vx_write_bool(out, vx_admission_in_force(game->accounts) != VX_ADMIT_EVERYONE);
     vx_write_bool(out, false); /* anti-cheat */
     write_terminated(out, VX_VERSION);
     vx_write_u8(out, INFO_HAS_PORT);
@@ -83,7 +84,8 @@ static void write_players(const vx_game *game, vx_sessions *sessions, vx_writer 
     vx_write_u8(out, PLAYERS);
     const size_t count_at = out->size;
     vx_write_u8(out, 0);
-    if (!*game->settings->query_lists_players || *game->settings->allow_list)
+    if (!*game->settings->query_lists_players ||
+        vx_admission_in_force(game->accounts) != VX_ADMIT_EVERYONE)
         return;
     VX_EACH (avatar, &game->common->avatars.all) {
         if (out->data[count_at] == UINT8_MAX)

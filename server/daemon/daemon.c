@@ -18,6 +18,7 @@
 #include "server/daemon/signals.h"
 #include "server/parts.h"
 #include "server/server.h"
+#include "server/sessions/countdown.h"
 #include "server/settings/settings.h"
 #include "server/stats/stats.h"
 #include "server/transfers/drain.h"
@@ -55,6 +56,7 @@ typedef struct host {
     vx_last_backup_watch last_backup;
     vx_call *signalled_reload;
     vx_call *signalled_drain;
+    bool restarting;
 } host;
 
 static vx_time now(void) {
@@ -146,7 +148,7 @@ static void on_step(uv_timer_t *timer) {
     vx_last_backup_watch_step(&self->last_backup, woken.ns);
     vx_http_step(self->http, self->server);
     vx_service_step(&self->service, self->server);
-    if (vx_control_stop_requested(self->control) ||
+    if (vx_control_stop_requested(self->control) || vx_countdown_outcome(self->server->sessions) ||
         (vx_signals_stop_cause() && !is_draining_first(self))) {
         uv_stop(&self->loop);
         return;
@@ -354,8 +356,13 @@ static vx_err serve(host *self) {
     vx_service_ready(&self->service, self->server);
     vx_console_start(self->setup->dirs.user, self->setup->json_console);
     uv_run(&self->loop, UV_RUN_DEFAULT);
-    vx_service_stopping();
     const char *signal_name = vx_signals_stop_cause();
+    self->restarting = vx_countdown_outcome(self->server->sessions) == VX_ENDING_RESTART &&
+                       !signal_name && !vx_control_stop_requested(self->control);
+    if (self->restarting)
+        vx_service_restarting();
+    else
+        vx_service_stopping();
     vx_log_info("stopping on %s", signal_name ? signal_name : "a command");
     uv_close((uv_handle_t *)&self->step_timer, NULL);
     uv_close((uv_handle_t *)&self->network_pause, NULL);
@@ -383,7 +390,9 @@ static vx_err shut_down(host *self, vx_err err) {
     vx_call_destroy(self->signalled_drain);
     vx_http_destroy(self->http);
     if (self->server) {
-        vx_err saving = vx_server_stop(self->server, "the server is stopping");
+        char goodbye[VX_COUNTDOWN_TEXT_SIZE];
+        vx_err saving = vx_server_stop(
+            self->server, vx_countdown_goodbye(self->server->sessions, self->restarting, goodbye));
         self->server = NULL;
         if (saving && !err) {
             err = saving;
@@ -407,7 +416,7 @@ static vx_err shut_down(host *self, vx_err err) {
     return err;
 }
 
-vx_err vx_daemon_run(const vx_setup *setup) {
+vx_err vx_daemon_run(const vx_setup *setup, bool *restart) {
     host self = {.setup = setup};
     self.newcomer.data = self.query.data = &self;
     int failure = uv_loop_init(&self.loop);
@@ -421,5 +430,6 @@ vx_err vx_daemon_run(const vx_setup *setup) {
         err = serve(&self);
     VX_TRY(shut_down(&self, err));
     vx_log_info("saved and stopped");
+    *restart = self.restarting && !vx_signals_stop_cause();
     return VX_OK;
 }

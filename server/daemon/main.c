@@ -3,11 +3,14 @@
 
 #include "server/daemon/check.h"
 #include "server/daemon/daemon.h"
+#include "server/daemon/restart.h"
 #include "server/daemon/restored.h"
 #include "server/daemon/service.h"
 #include "server/daemon/signals.h"
 #include "server/settings/passwords.h"
 #include "server/settings/settings.h"
+
+static bool wants_restart;
 
 static vx_err print_default_config(void) {
     vx_config *config = vx_server_config_create();
@@ -30,7 +33,7 @@ static vx_err run(const vx_args *args) {
     if (!err)
         err = vx_setup_check_restored(&setup);
     if (!err)
-        err = vx_daemon_run(&setup);
+        err = vx_daemon_run(&setup, &wants_restart);
     vx_setup_free(&setup);
     return err;
 }
@@ -38,13 +41,16 @@ static vx_err run(const vx_args *args) {
 int main(int argc, char **argv) {
     vx_signals_install();
     vx_service_adapt_log();
+    vx_restart_prepare();
     /* The process list shows the originals. */
     char **words = vx_alloc((size_t)argc + 1, sizeof *words);
     for (int i = 0; i < argc; i++) {
         words[i] = vx_copy_string(argv[i]);
         vx_passwords_overwrite(argv[i]);
     }
-    const vx_err err = vx_args_run(&vx_daemon_program, argc, words, run);
+    vx_err err = vx_args_run(&vx_daemon_program, argc, words, run);
+    if (!err && wants_restart)
+        err = vx_restart(words);
     for (int i = 0; i < argc; i++)
         free(words[i]);
     free(words);

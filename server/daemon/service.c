@@ -12,7 +12,7 @@
 #include "server/parts.h"
 #include "server/sessions/sessions.h"
 
-enum { STATUS_EVERY_MS = 1000 };
+enum { STATUS_EVERY_MS = 1000, RESTART_PATIENCE_US = 420000000 };
 
 static void write_to_journal(void *user, vx_log_level level, const char *line) {
     (void)user;
@@ -65,8 +65,10 @@ static bool update_status(vx_service *service, const vx_server *server) {
 
 void vx_service_ready(vx_service *service, const vx_server *server) {
     uint64_t watchdog_us;
-    if (sd_watchdog_enabled(0, &watchdog_us) > 0)
+    if (sd_watchdog_enabled(0, &watchdog_us) > 0) {
         service->watchdog_every_ms = VX_MAX(watchdog_us / 4000, 1);
+        sd_notifyf(0, "WATCHDOG_USEC=%" PRIu64, watchdog_us); /* a restart has lengthened it */
+    }
     update_status(service, server);
     sd_notifyf(0, "READY=1\nSTATUS=%s", service->status);
 }
@@ -93,6 +95,13 @@ void vx_service_note_reloading(bool under_way) {
 
 void vx_service_stopping(void) {
     sd_notify(0, "STOPPING=1\nSTATUS=saving the world");
+}
+
+void vx_service_restarting(void) {
+    if (sd_watchdog_enabled(0, NULL) > 0) /* nothing feeds it while the world is saved and loaded */
+        sd_notifyf(0, "WATCHDOG_USEC=%d", RESTART_PATIENCE_US);
+    vx_service_note_reloading(true);
+    sd_notify(0, "STATUS=restarting");
 }
 
 void vx_service_failed(void) {

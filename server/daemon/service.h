@@ -21,5 +21,7 @@ void vx_service_ready(vx_service *service, const struct vx_server *server);
 void vx_service_step(vx_service *service, const struct vx_server *server);
 void vx_service_note_reloading(bool under_way);
 void vx_service_stopping(void);
+/* To systemd a restart is a reload, which the new program ends by being ready. */
+void vx_service_restarting(void);
 /* Leaves the current error message as the status line. */
 void vx_service_failed(void);

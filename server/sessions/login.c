@@ -2,9 +2,11 @@
 
 #include "core/text.h"
 #include "server/accounts/admission.h"
+#include "server/accounts/visits.h"
 #include "server/game/arrival.h"
 #include "server/sessions/gates.h"
 #include "server/sessions/handlers.h"
+#include "server/sessions/moderation.h"
 
 #include "core/log.h"
 #include "server/game/events.h"
@@ -43,7 +45,7 @@ vx_err vx_on_login(vx_sessions *sessions, vx_session *session, const vx_packet *
         (VX_FEATURE_DELTAS | VX_FEATURE_UI | VX_FEATURE_CONTENT | VX_FEATURE_ANIMATION |
          VX_FEATURE_PREDICTION | VX_FEATURE_CACHE | VX_FEATURE_BATCHES | VX_FEATURE_COARSE |
          VX_FEATURE_BLOCKS | VX_FEATURE_INFLUENCES | VX_FEATURE_ITEMS | VX_FEATURE_WORLDS |
-         VX_FEATURE_TRANSFERS);
+         VX_FEATURE_TRANSFERS | VX_FEATURE_NOTICES);
     session->view_distance = login->view_distance;
     (void)vx_language_parse(login->language, &session->language);
     session->state = VX_SESSION_LOOKUP;
@@ -60,6 +62,14 @@ static bool is_held(const vx_sessions *sessions, const vx_session *session) {
 
 /* ---- The look-up ---- */
 
+/* So that the join, which changes these, finds them in memory. */
+static void prefetch_visits_and_notes(const vx_lookup *lookup) {
+    vx_notes notes = {0};
+    (void)vx_visits_read(lookup->store, lookup->player.number, 0, &(vx_visits){0});
+    (void)vx_notes_read(lookup->store, &lookup->key, &notes);
+    vx_array_free(&notes);
+}
+
 static void run_lookup(vx_task *task) {
     vx_lookup *lookup = VX_CONTAINER_OF(task, vx_lookup, task);
     vx_err err = vx_player_read(lookup->store, &lookup->key, &lookup->player);
@@ -74,6 +84,8 @@ static void run_lookup(vx_task *task) {
     lookup->failure = err == VX_ERR_NOT_FOUND ? VX_OK : err;
     if (lookup->failure)
         vx_text_copy(lookup->message, sizeof lookup->message, vx_error_message());
+    else
+        prefetch_visits_and_notes(lookup);
 }
 
 static void admit(vx_sessions *sessions, vx_session *session, vx_lookup *lookup, vx_game *game) {
@@ -199,6 +211,11 @@ static void decide(vx_sessions *sessions, vx_session *session, vx_lookup *lookup
     } else if (!lookup->name_is_owned && lookup->player.name_count == VX_MAX_NAMES_OF_A_KEY) {
         refuse(sessions, session, "bad_name", "your key has %d names already; use one, such as %s",
                VX_MAX_NAMES_OF_A_KEY, lookup->player.name);
+    } else if (!lookup->name_is_owned &&
+               vx_admission_reserves_name(sessions->common->accounts, lookup->player.number,
+                                          lookup->name)) {
+        refuse(sessions, session, "bad_name", "the name %s is reserved; choose another",
+               lookup->name);
     } else if (earlier) {
         /* That saves the player, so the next step looks them up again. */
         vx_session_end(sessions, vx_session_of(sessions, earlier->id), VX_CLOSE_REPLACED,
@@ -304,6 +321,12 @@ static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) 
     vx_avatar_log(game, avatar, VX_LOG_VISITS, "%s joined from %s", session->identity.name,
                   vx_address_text(session->identity.address, address));
     vx_avatar_join(game, avatar);
+    vx_visits_note(game->accounts, &avatar->identity, true);
+    vx_join_notices_add(sessions, avatar, true);
+    vx_sessions_tell_unseen_warnings(sessions, &avatar->identity.key);
+    char ending[VX_COUNTDOWN_TEXT_SIZE];
+    if (sessions->countdown.ending)
+        vx_sessions_tell(sessions, avatar, vx_countdown_text(sessions, ending));
 }
 
 static void arrive(vx_sessions *sessions, vx_session *session) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "core/dates.h"
 #include "server/accounts/targets.h"
 #include "server/sessions/session.h"
 
@@ -45,6 +46,39 @@ void vx_sessions_tell_role(vx_sessions *sessions, const vx_avatar *avatar, const
     vx_sessions_tell(sessions, avatar, notice);
 }
 
+static const vx_avatar *playing(const vx_sessions *sessions, const vx_public_key *key) {
+    const vx_avatar *avatar = vx_avatar_with_key(&sessions->common->avatars, key);
+    return avatar && avatar->state == VX_AVATAR_PLAYING ? avatar : NULL;
+}
+
+bool vx_sessions_tell_warning(vx_sessions *sessions, const vx_note *warning) {
+    const vx_avatar *avatar = playing(sessions, &warning->key);
+    if (!avatar)
+        return false;
+    char line[VX_MAX_CHAT], date[VX_DATE_TEXT_SIZE];
+    snprintf(line, sizeof line, "Warning from the staff (%.10s): %s",
+             vx_date_text(warning->unix_ms, date), warning->text);
+    vx_sessions_tell(sessions, avatar, line);
+    return true;
+}
+
+void vx_sessions_tell_unseen_warnings(vx_sessions *sessions, const vx_public_key *key) {
+    vx_accounts *accounts = sessions->common->accounts;
+    vx_notes notes = {0};
+    if (playing(sessions, key))
+        (void)vx_notes_read(accounts->store, key, &notes); /* the next join tries again */
+    VX_EACH (note, &notes)
+        if (note->is_warning && !note->seen) {
+            note->seen = vx_sessions_tell_warning(sessions, note);
+            vx_note_change(accounts, note, true);
+        }
+    vx_array_free(&notes);
+}
+
+static void on_warned(void *sessions, const vx_public_key *key) {
+    vx_sessions_tell_unseen_warnings(sessions, key);
+}
+
 static void on_listed(void *user, vx_list list, const vx_listing *listing) {
     vx_sessions *sessions = user;
     if (list == VX_BANS)
@@ -60,8 +94,7 @@ static void on_role(void *user, const vx_public_key *key, const char *role) {
         vx_sessions_tell_role(sessions, avatar, role);
 }
 
-static void disconnect(void *user, const vx_public_key *key, const char *reason) {
-    vx_sessions *sessions = user;
+void vx_sessions_disconnect(vx_sessions *sessions, const vx_public_key *key, const char *reason) {
     for (size_t i = 0; i < vx_sessions_count(sessions); i++) {
         const vx_identity *who = vx_sessions_identity(sessions, i);
         if (who && vx_public_key_equal(&who->key, key))
@@ -69,6 +102,10 @@ static void disconnect(void *user, const vx_public_key *key, const char *reason)
     }
 }
 
+static void disconnect(void *sessions, const vx_public_key *key, const char *reason) {
+    vx_sessions_disconnect(sessions, key, reason);
+}
+
 vx_account_effects vx_sessions_account_effects(vx_sessions *sessions) {
-    return (vx_account_effects){sessions, on_listed, on_role, disconnect};
+    return (vx_account_effects){sessions, on_listed, on_role, disconnect, on_warned};
 }

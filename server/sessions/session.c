@@ -3,6 +3,7 @@
 #include "core/text.h"
 
 #include "core/log.h"
+#include "server/accounts/visits.h"
 #include "server/command/call.h"
 #include "server/game/presence.h"
 #include "server/sessions/gates.h"
@@ -20,6 +21,10 @@ static void leave_game(vx_sessions *sessions, vx_session *session) {
     vx_session_cancel_lookup(sessions, session);
     if (!avatar)
         return;
+    if (session->state == VX_SESSION_PLAYING) {
+        vx_visits_note(sessions->common->accounts, &avatar->identity, false);
+        vx_join_notices_add(sessions, avatar, false);
+    }
     vx_avatar_leave(avatar->game, avatar);
     /* A player whose actor is gone has raised no event that would close it. */
     vx_form_close_any(&sessions->replication->ui->forms, avatar, false);

@@ -3,6 +3,8 @@
 
 #include "server/command/registry.h"
 #include "server/replication/replication.h"
+#include "server/sessions/countdown.h"
+#include "server/sessions/join_notices.h"
 
 typedef enum vx_session_state {
     VX_SESSION_HANDSHAKE,
@@ -104,6 +106,8 @@ typedef struct vx_sessions {
     uint64_t logins; /* that have come to the gates */
     uint64_t commits_seen, durable_seen;
     vx_allowance stranger_log;
+    vx_join_notices notices;
+    vx_countdown countdown;
     struct {
         const vx_call *holder;
         uint64_t until_tick;

@@ -1,5 +1,6 @@
 #include "server/sessions/sessions.h"
 
+#include "server/accounts/visits.h"
 #include "server/game/movement.h"
 #include "server/sessions/digs.h"
 #include "server/sessions/intake.h"
@@ -87,6 +88,9 @@ void vx_sessions_step(vx_sessions *sessions) {
     for (size_t i = sessions->common->tick % STEPS_PER_IDLE_CHECK; i < sessions->all.count;
          i += STEPS_PER_IDLE_CHECK)
         check_deadline(sessions, sessions->all.items[i]);
+    vx_join_notices_step(sessions);
+    vx_countdown_step(sessions);
+    vx_addresses_expire(sessions->common->accounts);
 }
 
 void vx_sessions_step_digs(vx_sessions *sessions) {

@@ -107,6 +107,13 @@ const vx_setting vx_server_settings[] = {
      .help = "Most commands a second by one player, in bursts of four times that. More are queued"},
     {"players.idle_timeout_seconds", INT(0, 86400), .initial = "120", .live = true,
      .help = "Disconnects a client that sends nothing for this long. 0 turns this off"},
+    {"players.reserved_names", .type = VX_SETTING_STRING, .live = true,
+     .initial = "admin, administrator, console, moderator, operator, server, staff, system, voxeld",
+     .help = "Names that only staff may newly take, whatever their letter case, - and _"},
+    {"players.join_notices", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
+     .help = "Whether chat says who joins and leaves, to the clients that ask for it"},
+    {"players.spawn_wait_seconds", INT(0, 60), .initial = "5", .live = true,
+     .help = "Time that a player in survival must stand still and unhurt for /spawn"},
 
     {"protection.spawn_radius", INT(0, 100000), .initial = "0", .live = true,
      .help = "Distance from the spawn, on each axis, within which only staff change blocks and no "
@@ -153,6 +160,8 @@ const vx_setting vx_server_settings[] = {
      .help = "Days to keep the history of who changed which block. 0 keeps it for ever"},
     {"storage.audit_days", INT(0, 36500), .initial = "365", .live = true,
      .help = "Days to keep the audit log of admins' actions. 0 keeps it for ever"},
+    {"storage.address_days", INT(0, 3650), .initial = "30", .live = true,
+     .help = "Days to keep a player's address after its last use. 0 keeps none"},
     {"storage.max_recording_mib", INT(1, 1048576), .initial = "4096",
      .help = "Size at which a recording made with --record ends, not counting its backup"},
 
@@ -257,6 +266,8 @@ vx_settings vx_settings_bind(vx_config *config, vx_config_source source) {
         .areas_per_player = vx_config_int(config, "protection.areas_per_player"),
         .max_area_side = vx_config_int(config, "protection.max_area_side"),
         .audit_days = vx_config_int(config, "storage.audit_days"),
+        .address_days = vx_config_int(config, "storage.address_days"),
+        .join_notices = vx_config_bool(config, "players.join_notices"),
         .query_enabled = vx_config_bool(config, "query.enabled"),
         .query_lists_players = vx_config_bool(config, "query.list_players"),
     };

@@ -37,7 +37,8 @@ typedef struct vx_settings {
     const int64_t *edits_per_s, *chat_per_minute, *commands_per_s;
     const bool *spawner_enabled;
     const int64_t *creatures_per_player, *creatures_in_world;
-    const int64_t *commit_ms, *audit_days;
+    const int64_t *commit_ms, *audit_days, *address_days;
+    const bool *join_notices;
     const int64_t *reserved_places;
     const bool *allow_list, *degrade;
     const int64_t *spawn_radius, *areas_per_player, *max_area_side;

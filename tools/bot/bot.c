@@ -35,6 +35,7 @@ vx_err vx_bot_connect(const vx_bot_options *options, const char *name, vx_client
     def.name = name;
     def.user_dir = options->user_dir;
     def.transfers = true;
+    def.notices = options->notices;
     def.cache = options->cache;
     def.secret = secret;
     def.invite = options->invite;

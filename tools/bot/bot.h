@@ -15,6 +15,7 @@ typedef struct vx_bot_options {
     uint8_t view_distance;
     bool content;
     bool cache;
+    bool notices;
     uint32_t timeout_ms; /* for each thing that a bot waits for */
     uint64_t seed;
 } vx_bot_options;

@@ -26,6 +26,7 @@ static vx_err read_bot_options(const vx_args *args, vx_bot_options *bot) {
     bot->language = vx_args_string(args, "language", NULL);
     if (bot->language && vx_language_parse(bot->language, &(vx_language){0}))
         return vx_fail(VX_ERR_USAGE, "--language: %s", vx_error_message());
+    bot->notices = vx_args_has(args, "notices");
     bot->cache = vx_args_has(args, "cache");
     bot->content = vx_args_has(args, "content");
     bot->seed = (uint64_t)seed;

@@ -23,6 +23,7 @@ const vx_option vx_bot_option_table[] = {
     {"cache", NULL, "Keep chunks in the user directory, and fetch only those that changed"},
     {"content", NULL,
      "Download the server's textures, models and sounds; each bot holds its own copy"},
+    {"notices", NULL, "Hear in chat who joins and leaves"},
     {"timeout", "S", "The longest wait for the server or for something expected (default 10)"},
     {"seed", "N", "Varies the bots' paths (default 1)"},
 };

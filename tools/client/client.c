@@ -254,6 +254,8 @@ static void log_in(vx_client *client) {
                              .view_distance = client->def.view_distance};
     if (client->def.transfers)
         login.features |= VX_FEATURE_TRANSFERS;
+    if (client->def.notices)
+        login.features |= VX_FEATURE_NOTICES;
     if (client->def.predict)
         login.features |= VX_FEATURE_PREDICTION | VX_FEATURE_INFLUENCES;
     if (client->def.content) {

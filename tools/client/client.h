@@ -153,6 +153,7 @@ typedef struct vx_client_def {
     /* For mods' texts: such as "de" or "pt-BR", or the value of LANG. Anything else means none. */
     const char *language;
     bool transfers; /* follow to other servers; read transfers.h first */
+    bool notices;   /* hear in chat who joins and leaves */
 } vx_client_def;
 
 /* The cause of this thread's latest failure. */

@@ -120,6 +120,16 @@ static const struct {
     {VX_TABLE_CLUSTER, "`o`, u64 number",
      "An operation in the [outbox](../internals/cluster.md#the-outbox): varint run, string kind, "
      "blob of parameters"},
+    {VX_TABLE_MODERATION, "`r`",
+     "What `admit` has set: varint (0 everyone, 1 known, 2 listed), string by, varint Unix ms"},
+    {VX_TABLE_MODERATION, "`v`, u32 player number",
+     "varints: visits, the first and the latest in Unix ms, a count, and that many dates of "
+     "records "
+     "in `addresses`"},
+    {VX_TABLE_MODERATION, "`n`, a player's key, an id of six hexadecimal digits",
+     "bools is a warning and was seen, varint Unix ms, strings by and text"},
+    {VX_TABLE_ADDRESSES, "u64 Unix ms of its last use, u32 player number",
+     "16 bytes of IPv6, or of IPv4 mapped into that"},
 };
 
 void vx_doc_records(vx_writer *out) {

@@ -98,6 +98,7 @@ static vx_err connect_client(vx_play *game) {
     def.join_timeout_ms = (uint32_t)(options->timeout * 1000);
     def.content = true;
     def.transfers = true;
+    def.notices = true;
     def.cache = !def.transport; /* a server in this process has no wire to spare */
     def.on_event = on_event;
     def.user = game;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "server/accounts/admit_rule.h"
 #include "server/accounts/audit.h"
 #include "server/accounts/authors.h"
 #include "server/accounts/lists.h"
@@ -12,9 +13,9 @@
 
 #define AUDITED_AS "[voxel-world]" /* which is no player's name */
 
-static const vx_table account_tables[] = {VX_TABLE_PLAYERS, VX_TABLE_NAMES,  VX_TABLE_AUTHORS,
-                                          VX_TABLE_ROLES,   VX_TABLE_ACCESS, VX_TABLE_AUDIT,
-                                          VX_TABLE_TOKENS};
+static const vx_table account_tables[] = {
+    VX_TABLE_PLAYERS, VX_TABLE_NAMES,  VX_TABLE_AUTHORS,    VX_TABLE_ROLES,    VX_TABLE_ACCESS,
+    VX_TABLE_AUDIT,   VX_TABLE_TOKENS, VX_TABLE_MODERATION, VX_TABLE_ADDRESSES};
 
 /* ---- Reading ---- */
 
@@ -250,6 +251,8 @@ static vx_err copy_record(void *user, const vx_record *record) {
         vx_listing_record_replace(store, record->key);
     } else if (self->table == VX_TABLE_ROLES) {
         vx_role_record_replace(store, record->key);
+    } else if (self->table == VX_TABLE_MODERATION) {
+        vx_admit_rule_replace(store, record->key);
     }
     return VX_OK;
 }
@@ -318,6 +321,8 @@ static vx_err carry_all(carrier *self) {
     VX_TRY(copy_table(self, VX_TABLE_AUTHORS, copy_player_author));
     VX_TRY(replace_table(self, VX_TABLE_ROLES));
     VX_TRY(replace_table(self, VX_TABLE_ACCESS));
+    VX_TRY(replace_table(self, VX_TABLE_MODERATION));
+    VX_TRY(replace_table(self, VX_TABLE_ADDRESSES));
     VX_TRY(replace_table(self, VX_TABLE_TOKENS));
     return copy_table(self, VX_TABLE_AUDIT, copy_record);
 }

@@ -5,13 +5,16 @@
 
 #include "core/progress.h"
 #include "reading.h"
+#include "server/accounts/admit_rule.h"
 #include "server/accounts/audit.h"
 #include "server/accounts/authors.h"
 #include "server/accounts/lists.h"
+#include "server/accounts/notes.h"
 #include "server/accounts/parked.h"
 #include "server/accounts/players.h"
 #include "server/accounts/role_records.h"
 #include "server/accounts/tokens.h"
+#include "server/accounts/visits.h"
 #include "server/cluster/records.h"
 #include "server/game/areas.h"
 #include "server/game/mod_data.h"
@@ -203,6 +206,13 @@ static vx_err check_stray(const vx_record *record) {
     return bad_key();
 }
 
+static vx_err check_moderation(const vx_record *record) {
+    if (record->key.data[0] == VX_VISITS_KEY)
+        return vx_visits_record_check(record);
+    return record->key.data[0] == VX_NOTE_KEY ? vx_note_record_read(record, &(vx_note){0})
+                                              : vx_admit_rule_record_check(record);
+}
+
 /* The journal is read once its world's chunks are known. */
 static const struct {
     vx_err (*alone)(const vx_record *record);
@@ -228,6 +238,8 @@ static const struct {
     [VX_TABLE_PARKED] = {.with_others = check_parked},
     [VX_TABLE_WORLD_DATA] = {.alone = check_stray},
     [VX_TABLE_CLUSTER] = {.alone = vx_cluster_record_check},
+    [VX_TABLE_MODERATION] = {.alone = check_moderation},
+    [VX_TABLE_ADDRESSES] = {.alone = vx_address_record_check},
 };
 
 /* Whether it is the world that is at fault, and not the disk or this release. */
@@ -369,7 +381,7 @@ static void begin_world(inspector *self, uint32_t number) {
 
 /* The worlds come one after the other, since no table after `world_data` is a world's. */
 static vx_err turn_to_world(inspector *self, uint32_t number) {
-    _Static_assert(VX_TABLE_TOKENS == VX_TABLE_COUNT - 1, "a later table may be a world's");
+    _Static_assert(VX_TABLE_ADDRESSES == VX_TABLE_COUNT - 1, "a later table may be a world's");
     VX_TRY(finish_world(self));
     begin_world(self, number);
     return VX_OK;

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "game.h"
 #include "reconcile_worlds.h"
+#include "server/accounts/admit_rule.h"
 #include "server/accounts/lists.h"
 #include "server/accounts/players.h"
 #include "server/accounts/role_records.h"
@@ -177,6 +178,8 @@ static void keep_restriction(reconciler *self, vx_table table, vx_bytes key) {
         add_note(self, table, key, "%s",
                  key.size ? "it now holds until it is lifted"
                           : "only staff may join until \"unban 0.0.0.0/0\"");
+    if (table == VX_TABLE_MODERATION && vx_admit_rule_replace(self->store, key))
+        add_note(self, table, key, "the allow list is now on, until \"admit everyone\"");
     if (table == VX_TABLE_ROLES) {
         vx_role_record_replace(self->store, key);
         add_note(self, table, key, "%s",

@@ -36,7 +36,9 @@ typedef struct vx_snapshot vx_snapshot;
     X(PARKED, "parked", 1)         \
     X(WORLD_DATA, "world_data", 1) \
     X(CLUSTER, "cluster", 1)       \
-    X(TOKENS, "tokens", 1)
+    X(TOKENS, "tokens", 1)         \
+    X(MODERATION, "moderation", 1) \
+    X(ADDRESSES, "addresses", 1)
 
 typedef enum vx_table {
 #define VX_TABLE_CODE(code, name, version) VX_TABLE_##code,

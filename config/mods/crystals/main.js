@@ -25,6 +25,12 @@ on("join", ({ player }) => player.alive && admit(player));
 on("leave", ({ player, world }) => player.alive && admitted.has(player) && dismiss(player, world));
 on("respawn", ({ player }) => player.alive && sendHome(player));
 
+on("travel", (event) => {
+  // /spawn would be a short cut through the arena.
+  const { from, to } = event;
+  if (from.name === to.name && from.name !== HALL && roomIn(from)) event.veto("not during a match");
+});
+
 on("travelled", ({ player, from, to }) => {
   if (!player.alive) return;
   if (admitted.has(player)) {

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "server/accounts/admission.h"
 #include "server/accounts/targets.h"
+#include "server/admin/commands/player_records.h"
 #include "server/admin/commands/shared_accounts.h"
 #include "server/admin/commands/table.h"
 #include "server/cluster/accounts/sharing.h"
@@ -139,18 +140,6 @@ vx_err vx_command_kick(vx_call *call, vx_sessions *sessions) {
     return vx_fail(VX_ERR_NOT_FOUND, "%s is not connected", label_of(&listing));
 }
 
-static json_t *describe(vx_list list, const vx_listing *listing) {
-    char since[VX_DATE_TEXT_SIZE], until[VX_DATE_TEXT_SIZE];
-    json_t *json = json_pack("{ss ss ss ss?}", "reason", listing->reason, "by", listing->by,
-                             "since", vx_date_text(listing->since_ms, since), "until",
-                             listing->until_ms ? vx_date_text(listing->until_ms, until) : NULL);
-    if (list != VX_INVITES)
-        json_object_set_new(json, "target", json_string(listing->target));
-    json_object_set_new(json, list == VX_INVITES ? "id" : "name",
-                        listing->name[0] ? json_string(listing->name) : json_null());
-    return json;
-}
-
 static vx_err enter(vx_call *call, vx_sessions *sessions, vx_list list) {
     vx_listing listing = {0};
     char terms[VX_TERMS_SIZE];
@@ -169,12 +158,34 @@ static vx_err enter(vx_call *call, vx_sessions *sessions, vx_list list) {
         vx_call_say(call, "it lasts for ever");
     if (unclaimed)
         vx_call_say(call, "nobody of that name has joined yet, so this is for whoever uses it");
-    json_t *answer = describe(list, &listing);
+    json_t *answer = vx_listing_json(list, &listing);
     if (list == VX_BANS)
         json_object_set_new(answer, "disconnected", send_away(call, sessions, &listing, "banned"));
     else if (list == VX_MUTES)
         vx_sessions_tell_muted(sessions, &listing);
     return vx_answer_account_change(call, answer);
+}
+
+static bool is_range(const char *target) {
+    return strpbrk(target, ".:/") != NULL;
+}
+
+/* The bans of addresses that `ban-all` made carry the player's name. */
+static bool lift_addresses(vx_call *call, const char *name) {
+    vx_lists *lists = &call->accounts->lists;
+    VX_ARRAY(const vx_listing *) found = {0};
+    VX_MAP_EACH (entry, &lists->by_target[VX_BANS]) {
+        const vx_listing *ban = entry->value;
+        if (*name && is_range(ban->target) && strcasecmp(ban->name, name) == 0)
+            vx_array_push(&found, ban);
+    }
+    bool lifted = false;
+    VX_EACH (ban, &found)
+        lifted |= vx_list_remove(lists, VX_BANS, (*ban)->target);
+    vx_array_free(&found);
+    if (lifted)
+        vx_call_say(call, "the address of %s is no longer banned", name);
+    return lifted;
 }
 
 static vx_err lift(vx_call *call, vx_list list) {
@@ -183,8 +194,9 @@ static vx_err lift(vx_call *call, vx_list list) {
     VX_TRY(arg_target(call, list, &listing));
     vx_target_of_name(listing.name, name);
     /* The name may have been listed before anyone owned it. */
-    const bool by_name = name[0] && vx_list_remove(&call->accounts->lists, list, name);
-    const bool lifted = vx_list_remove(&call->accounts->lists, list, listing.target) || by_name;
+    bool lifted = name[0] && vx_list_remove(&call->accounts->lists, list, name);
+    lifted |= vx_list_remove(&call->accounts->lists, list, listing.target);
+    lifted |= list == VX_BANS && lift_addresses(call, listing.name);
     const vx_listing *wider = vx_list_find_wider(call->accounts, list, listing.target);
     if (!lifted && wider)
         return vx_fail(VX_ERR_NOT_FOUND, "%s is %s as part of %s; name that range instead",
@@ -235,9 +247,11 @@ static json_t *describe_row(vx_call *call, const void *row) {
         return NULL;
     }
     char terms[VX_TERMS_SIZE], date[VX_DATE_TEXT_SIZE];
-    vx_call_say(call, "%s, by %s since %s%s", label_of(listing), listing->by,
+    const bool has_both = listing->name[0] && is_range(listing->target);
+    vx_call_say(call, "%s%s%s, by %s since %s%s", has_both ? listing->target : "",
+                has_both ? " of " : "", label_of(listing), listing->by,
                 vx_date_text(listing->since_ms, date), vx_listing_terms(listing, terms));
-    return describe(list, listing);
+    return vx_listing_json(list, listing);
 }
 
 static vx_err show(vx_call *call, vx_list list) {
@@ -253,6 +267,57 @@ static vx_err show(vx_call *call, vx_list list) {
 
 vx_err vx_command_ban(vx_call *call, vx_sessions *sessions) {
     return enter(call, sessions, VX_BANS);
+}
+
+/* A ban of the address that lasts longer is left as it is. */
+static vx_err ban_address(vx_call *call, vx_listing *ban, vx_address address) {
+    char host[VX_TARGET_SIZE];
+    VX_TRY(vx_target_of_range(vx_host_text(address, host), ban->target));
+    const vx_listing *old = vx_list_find(&call->accounts->lists, VX_BANS, ban->target);
+    if (old && (!old->until_ms || (ban->until_ms && old->until_ms >= ban->until_ms))) {
+        vx_call_say(call, "their address, %s, was banned already", ban->target);
+        return VX_OK;
+    }
+    VX_TRY(vx_list_put(&call->accounts->lists, VX_BANS, ban));
+    vx_call_say(call, "banned their address, %s", ban->target);
+    return VX_OK;
+}
+
+vx_err vx_command_ban_all(vx_call *call, vx_sessions *sessions) {
+    vx_person person;
+    vx_listing ban = {0};
+    const vx_player_records *records;
+    char terms[VX_TERMS_SIZE];
+    VX_TRY(vx_call_check_permission(call, "server.addresses"));
+    VX_TRY(vx_arg_person(call, &person));
+    VX_TRY(vx_call_check_outranks(call, person.number, person.name));
+    VX_TRY(arg_terms(call, 0, &ban));
+    VX_TRY(vx_call_read_player_records(call, &person, &records));
+    vx_text_copy(ban.name, sizeof ban.name, person.name);
+    vx_public_key_text(&person.key, ban.target);
+    VX_TRY(vx_list_put(&call->accounts->lists, VX_BANS, &ban));
+    vx_call_say(call, "banned %s%s", ban.name, vx_listing_terms(&ban, terms));
+    if (!ban.until_ms)
+        vx_call_say(call, "it lasts for ever");
+    json_t *answer = vx_listing_json(VX_BANS, &ban);
+
+    const vx_address address =
+        person.online ? person.online->identity.address : records->visits.addresses[0].address;
+    const bool is_known = person.online || records->visits.address_count;
+    vx_listing of_address = ban;
+    const bool address_banned = is_known && !ban_address(call, &of_address, address);
+    if (!address_banned)
+        vx_call_say(call, "their address is not banned: %s",
+                    is_known ? vx_error_message() : "this server has none on record");
+    json_t *names = send_away(call, sessions, &ban, "banned");
+    if (address_banned) {
+        json_t *others = send_away(call, sessions, &of_address, "banned");
+        json_array_extend(names, others);
+        json_decref(others);
+    }
+    json_object_set_new(answer, "disconnected", names);
+    json_object_set_new(answer, "address_banned", json_boolean(address_banned));
+    return vx_answer_account_change(call, answer);
 }
 
 vx_err vx_command_unban(vx_call *call) {
@@ -302,7 +367,7 @@ vx_err vx_command_invite(vx_call *call) {
     if (vx_call_in_chat(call)) /* a shell script takes all that voxelctl prints for the code */
         vx_call_say(call, "it lasts %s%s", listing.until_ms ? "until " : "for ever",
                     listing.until_ms ? vx_date_text(listing.until_ms, date) : "");
-    json_t *answer = describe(VX_INVITES, &listing);
+    json_t *answer = vx_listing_json(VX_INVITES, &listing);
     json_object_set_new(answer, "code", json_string(code));
     return vx_answer_account_change(call, answer);
 }

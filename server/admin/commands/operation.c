@@ -1,4 +1,4 @@
-/* Commands that watch, save and stop the server. */
+/* Commands that watch and save the server. */
 #include <uv.h>
 
 #include "core/text.h"
@@ -193,9 +193,4 @@ vx_err vx_command_save(vx_call *call) {
         return vx_call_wait_for_disk(call);
     vx_call_say(call, "saved");
     return vx_call_answer(call, json_pack("{sb}", "saved", true));
-}
-
-vx_err vx_command_stop(vx_call *call) {
-    call->result.stops_server = true;
-    return VX_OK;
 }

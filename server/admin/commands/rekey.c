@@ -9,7 +9,7 @@
 #include "server/command/job.h"
 #include "server/command/people.h"
 #include "server/game/offline.h"
-#include "server/sessions/sessions.h"
+#include "server/sessions/moderation.h"
 
 #define KICK_REASON "an admin is moving a name to or from your key; join again"
 
@@ -17,14 +17,17 @@ typedef struct trade {
     vx_store *store;
     vx_public_key keys[2];
     vx_player players[2]; /* all zeroes for a key that has never joined */
+    vx_notes notes[2];
 } trade;
 
 static void clean_up(void *memory) {
     trade *job = memory;
     if (job->store)
         vx_store_release(job->store);
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         vx_player_free(&job->players[i]);
+        vx_array_free(&job->notes[i]);
+    }
 }
 
 static vx_err read_both(void *memory, const vx_job_file *file) {
@@ -34,17 +37,9 @@ static vx_err read_both(void *memory, const vx_job_file *file) {
         vx_err err = vx_player_read(job->store, &job->keys[i], &job->players[i]);
         if (err && err != VX_ERR_NOT_FOUND)
             return err;
+        VX_TRY(vx_notes_read(job->store, &job->keys[i], &job->notes[i]));
     }
     return VX_OK;
-}
-
-static void disconnect_both(vx_sessions *sessions, const vx_public_key keys[2]) {
-    for (size_t i = 0; i < vx_sessions_count(sessions); i++) {
-        const vx_identity *who = vx_sessions_identity(sessions, i);
-        if (who &&
-            (vx_public_key_equal(&who->key, &keys[0]) || vx_public_key_equal(&who->key, &keys[1])))
-            vx_sessions_kick(sessions, i, "kicked", KICK_REASON);
-    }
 }
 
 static vx_err check_pair(const vx_call *call, const vx_person *owner, const vx_person *heir) {
@@ -90,7 +85,8 @@ vx_err vx_command_rekey(vx_call *call, vx_sessions *sessions) {
         return vx_call_wait(call, "another player's move to a new key");
     trade *job = vx_call_job_memory(call, sizeof *job, clean_up);
     if (!job->store) {
-        disconnect_both(sessions, keys); /* which saves them */
+        for (int i = 0; i < 2; i++)
+            vx_sessions_disconnect(sessions, &keys[i], KICK_REASON);
         job->store = vx_store_retain(vx_game_store(call->game));
         memcpy(job->keys, keys, sizeof keys);
     }
@@ -101,6 +97,7 @@ vx_err vx_command_rekey(vx_call *call, vx_sessions *sessions) {
 
     char old_key[VX_KEY_TEXT_SIZE], new_key[VX_KEY_TEXT_SIZE];
     vx_players_exchange(call->accounts, keys, job->players);
+    vx_notes_exchange(call->accounts, keys, job->notes);
     vx_offline_outdate_reads(&call->game->common->offline);
     vx_lists_swap(&call->accounts->lists, vx_public_key_text(&owner.key, old_key),
                   vx_public_key_text(&heir.key, new_key));

@@ -1,5 +1,6 @@
 /* `reload`: reads server.conf again, and applies all that may change live, or nothing. */
 #include "core/log.h"
+#include "server/admin/commands/settings_file.h"
 #include "server/admin/commands/table.h"
 #include "server/assets/mod_settings.h"
 #include "server/command/job.h"
@@ -76,8 +77,11 @@ static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *w
         const char *key = vx_server_settings[i].key;
         if (!vx_config_agree(in_file, wanted, key) && !vx_config_agree(in_file, defaults, key))
             note_overridden(call, report, key);
-        if (vx_config_agree(config, wanted, key))
+        if (vx_config_agree(config, wanted, key)) {
+            if (vx_config_is_set(config, key) != vx_config_is_set(wanted, key))
+                vx_config_take(config, wanted, key); /* `settings` shows where it comes from */
             continue;
+        }
         if (vx_server_settings[i].live) {
             vx_config_take(config, wanted, key);
             note(call, report, "changed", key,
@@ -95,16 +99,38 @@ static json_t *apply(vx_call *call, const vx_config *in_file, const vx_config *w
     return report;
 }
 
+static vx_err parse(const vx_call *call, const vx_file *file, vx_config *in_file,
+                    vx_config *wanted) {
+    vx_config_refuse_empty_files(in_file); /* the defaults would open a private server */
+    VX_TRY(vx_config_parse(in_file, file->name, vx_file_bytes(file)));
+    vx_config_overlay(wanted, in_file);
+    vx_config_overlay(wanted, call->game->settings->source.overrides);
+    return vx_mods_check_settings(&call->game->assets->mods.all, wanted);
+}
+
+static vx_err await_file(vx_call *call, const vx_file **file) {
+    reading *job = vx_call_job_memory(call, sizeof *job, free_reading);
+    if (!job->path)
+        job->path = vx_copy_string(call->game->settings->source.path);
+    *file = &job->file;
+    return vx_call_offload(call, read_file);
+}
+
+vx_err vx_call_check_settings_file(vx_call *call) {
+    const vx_file *file;
+    VX_TRY(await_file(call, &file));
+    vx_config *in_file = vx_server_config_create(), *wanted = vx_server_config_create();
+    const vx_err err = parse(call, file, in_file, wanted);
+    vx_config_destroy(in_file);
+    vx_config_destroy(wanted);
+    return err ? vx_fail(VX_ERR_INVALID, "%s; the server would not start again", vx_error_message())
+               : VX_OK;
+}
+
 static vx_err parse_and_apply(vx_call *call, const vx_file *file, json_t **report) {
     const vx_config_source *source = &call->game->settings->source;
     vx_config *in_file = vx_server_config_create(), *wanted = vx_server_config_create();
-    vx_config_refuse_empty_files(in_file); /* the defaults would open a private server */
-    vx_err err = vx_config_parse(in_file, file->name, vx_file_bytes(file));
-    if (!err) {
-        vx_config_overlay(wanted, in_file);
-        vx_config_overlay(wanted, source->overrides);
-        err = vx_mods_check_settings(&call->game->assets->mods.all, wanted);
-    }
+    vx_err err = parse(call, file, in_file, wanted);
     if (!err) {
         err = source->adopt ? source->adopt(source->host, wanted) : VX_OK;
         if (vx_tape_observe(call->game->tape, VX_VALUE_SETTINGS_REFUSED, err != VX_OK) && !err)
@@ -126,17 +152,15 @@ vx_err vx_command_reload(vx_call *call, vx_scripts *scripts) {
     const vx_config_source *source = &call->game->settings->source;
     if (!source->path)
         return vx_fail(VX_ERR_REFUSED, "only voxeld reads its settings again");
-    reading *job = vx_call_job_memory(call, sizeof *job, free_reading);
-    if (!job->path)
-        job->path = vx_copy_string(source->path);
-    vx_err err = vx_call_offload(call, read_file);
+    const vx_file *file;
+    vx_err err = await_file(call, &file);
     if (call->waiting)
         return err;
 
     json_t *report = NULL;
     note_reloading(source, true);
     if (!err)
-        err = parse_and_apply(call, &job->file, &report);
+        err = parse_and_apply(call, file, &report);
     note_reloading(source, false);
     if (err) {
         vx_log_error("the settings are left as they were: %s", vx_error_message());

@@ -37,8 +37,17 @@
       "", "A list of `name`, `bytes`, `time`") \
     X(backups_create, GAME, "backups create", "server.backups", "", "Make a backup in the server's own folder, and delete the oldest beyond backup.keep", \
       "The folder is `backups` in the user directory, on the same disk as the world. One is made at a time.", "As `backup`") \
-    X(stop, GAME, "stop", "operator", "", "Tell the players, save and exit", \
-      "It returns once the world is saved and free for another daemon.", "`stopped`") \
+    X(settings, GAME, "settings", "server", "[PREFIX]", "Show the settings in force, and where each comes from", \
+      "Mods' too. `source` is `default`, `server.conf`, `command line`, or `command` for `admit`. Nobody sees the database's password, and only the operator the seed and the rest of that string.", \
+      "A list of `key`, `value`, `default`, `source`, `live`, `help`") \
+    X(stop, SESSIONS, "stop", "operator", "[DELAY] [REASON...]", "Tell the players, save and exit, now or after a countdown such as 5m", \
+      "Without a delay, or with `now`, it returns once the world is saved and free for another daemon.", "`stopped`; with a delay, as `countdown`") \
+    X(restart, SESSIONS, "restart", "server", "[DELAY] [REASON...]", "Tell the players, save and start again, now or after a countdown", \
+      "See [moderation.md](../operating/moderation.md#stops-and-restarts).", "As `countdown`") \
+    X(countdown, SESSIONS, "countdown", "watch", "", "Show the stop or restart that is planned", \
+      "", "`action` (`stop`, `restart` or null), `in_s`, `reason`") \
+    X(countdown_cancel, SESSIONS, "countdown cancel", "server", "", "Call off a restart; the operator can also call off a stop", \
+      "", "As `countdown`") \
     GROUP("Talking") \
     X(msg, SESSIONS, "msg", "anyone", "PLAYER TEXT...", "Say something to one player, on any server", \
       "Mutes and the limits on chat apply. The text is not logged. A spectator is found only with the permission `watch`.", \
@@ -53,6 +62,8 @@
       "See [moderation.md](../operating/moderation.md).", "`disconnected`: a list of names") \
     X(ban, SESSIONS, "ban", "moderate", "TARGET [DURATION] [REASON...]", "Ban a name, key or address range, for a time such as 7d or for ever", \
       "", "As one of `bans`, with `disconnected`") \
+    X(ban_all, SESSIONS, "ban-all", "moderate", "PLAYER [DURATION] [REASON...]", "Ban a player together with their latest address, online or not", \
+      "It also needs `server.addresses`. `unban PLAYER` lifts both.", "As `ban`, with `address_banned`") \
     X(unban, GAME, "unban", "moderate", "TARGET", "Lift a ban", \
       "", "`target`") \
     X(bans, GAME, "bans", "watch", "", "List the bans", \
@@ -63,8 +74,10 @@
       "", "`target`") \
     X(mutes, GAME, "mutes", "watch", "", "List the mutes", \
       "", "As `bans`") \
+    X(admit, GAME, "admit", "moderate", "[WHOM]", "Show or set who may join: everyone, known (who has joined before) or listed (the allow list)", \
+      "It lasts through restarts, and sends nobody away.", "`admit`, `source` (`command` or `setting`), `by`, `since`") \
     X(allow, SESSIONS, "allow", "moderate", "TARGET [DURATION] [NOTE...]", "Add a name, key or address range to the allow list", \
-      "The list applies while `server.allow_list` is on.", "As one of `bans`") \
+      "The list applies while `server.allow_list` is on, or `admit` has closed the server.", "As one of `bans`") \
     X(disallow, GAME, "disallow", "moderate", "TARGET", "Remove an entry from the allow list", \
       "", "`target`") \
     X(allowed, GAME, "allowed", "watch", "", "Show the allow list", \
@@ -75,6 +88,24 @@
       "", "`id`") \
     X(invites, GAME, "invites", "watch", "", "List the invites that have not been used", \
       "", "A list of `id`, `reason`, `by`, `since`, `until`") \
+    X(whois, GAME, "whois", "moderate", "PLAYER", "Show anyone who has ever joined: key, names, visits, bans and notes", \
+      "`addresses` is null without the permission `server.addresses`.", \
+      "`name`, `key`, `names`, `role`, `online`, `first_seen`, `last_seen`, `visits`, `played_s`, `ban`, `mute`, `allowed`, `addresses`, `notes`") \
+    X(seen, GAME, "seen", "moderate", "[TEXT]", "List who has ever joined, the latest first, or those with TEXT in a name", \
+      "Up to 200.", "A list of `name`, `key`, `last_seen`, `online`") \
+    X(warn, SESSIONS, "warn", "moderate", "PLAYER TEXT...", "Warn a player, who sees it now or at their next join", \
+      "", "As one of `notes`") \
+    X(note, SESSIONS, "note", "moderate", "PLAYER TEXT...", "Write a note about a player, for staff alone", \
+      "", "As one of `notes`") \
+    X(notes, GAME, "notes", "moderate", "PLAYER", "List a player's warnings and notes", \
+      "", "A list of `id`, `kind`, `text`, `by`, `time`, `seen`") \
+    X(unnote, GAME, "unnote", "moderate", "PLAYER ID", "Remove a warning or a note", \
+      "", "`id`") \
+    X(player_export, GAME, "player export", "server.privacy", "PLAYER", "Print all that is stored about a player, as JSON", \
+      "Not in chat. See [moderation.md](../operating/moderation.md#export-and-erase).", \
+      "As `whois`, with `places`, `belongings`, `mod_data`, `areas`, `audit`, `not_included`") \
+    X(player_erase, SESSIONS, "player erase", "server.privacy", "PLAYER confirm", "Delete for good what is stored about a player", \
+      "Bans and mutes stay. A member of a cluster refuses.", "`key`, `erased`, `kept`") \
     X(audit, GAME, "audit", "audit", "[SPAN] [WHO]", "Show what admins did, by default in the last 7d", \
       "See [moderation.md](../operating/moderation.md#the-audit-log).", "A list of `time`, `who`, `action`, `outcome`, and in a cluster `server`") \
     X(rekey, SESSIONS, "rekey", "roles", "PLAYER KEY", "Move a player, with their names, role and belongings, to a new key", \
@@ -141,6 +172,8 @@
       "It loads the world. Only the operator sees the seed.", "As one of `world list`, with `number`, `seed`, and `spawn` and `game` or else `error`") \
     X(world_go, GAME, "world go", "server.travel", "NAME [X Y Z]", "Go to a world: where you last stood, its spawn, or X Y Z", \
       "", "As `world send`") \
+    X(world_spawn, SESSIONS, "world spawn", "server.spawn", "", "Go to the spawn of your world; so does spawn alone", \
+      "In survival you must first stand still and unhurt for `players.spawn_wait_seconds`. Mods can veto it as a `travel`.", "`player`, `position`") \
     X(world_send, SESSIONS, "world send", "moderate", "PLAYER NAME [X Y Z]", "Move a player to a world, online or not", \
       "It returns when they stand there and that is durable.", "`player`, `world`, `position`, `online`") \
     X(world_create, GAME, "world create", "server.worlds", "NAME TERRAIN [SEED]", "Make a world, by default with a random seed", \

@@ -89,6 +89,7 @@ static vx_err load(void *part) {
     vx_accounts *accounts = self->accounts;
     accounts->lists.on_change = vx_sharing_on_listing;
     accounts->on_audit = vx_sharing_on_audit;
+    accounts->on_note = vx_sharing_on_note;
     accounts->lists.listener = accounts->listener = self;
     self->state = read_state(accounts->store);
     if (self->state.phase == VX_SHARING_APART)
@@ -121,6 +122,7 @@ static void destroy(void *part) {
     vx_shared_accounts *self = part;
     self->accounts->lists.on_change = NULL;
     self->accounts->on_audit = NULL;
+    self->accounts->on_note = NULL;
     self->cluster->common->login_gates[VX_GATE_ACCOUNTS] = NULL;
     vx_sharing_cancel_read(self);
     vx_joining_destroy(self);

@@ -15,6 +15,7 @@ static const vx_shared_kind *const kinds[] = {&vx_shared_listings[VX_BANS],
                                               &vx_shared_assignments,
                                               &vx_shared_listings[VX_ALLOWED],
                                               &vx_shared_listings[VX_INVITES],
+                                              &vx_shared_notes,
                                               &vx_shared_audit,
                                               &vx_shared_kicks};
 

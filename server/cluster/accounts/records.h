@@ -45,7 +45,7 @@ struct vx_shared_kind {
 };
 
 extern const vx_shared_kind vx_shared_names, vx_shared_definitions, vx_shared_assignments,
-    vx_shared_listings[VX_LIST_COUNT], vx_shared_kicks, vx_shared_audit;
+    vx_shared_listings[VX_LIST_COUNT], vx_shared_kicks, vx_shared_notes, vx_shared_audit;
 
 /* In the order in which they are brought. NULL past the last. */
 const vx_shared_kind *vx_shared_kind_at(size_t index);

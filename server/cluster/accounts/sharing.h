@@ -13,6 +13,7 @@ typedef struct vx_account_effects {
     void (*on_role)(void *user, const vx_public_key *key, const char *role);
     /* It saves the player before it returns. */
     void (*disconnect)(void *user, const vx_public_key *key, const char *reason);
+    void (*on_warned)(void *user, const vx_public_key *key);
 } vx_account_effects;
 
 void vx_shared_accounts_add(vx_cluster *cluster, const vx_account_effects *effects);

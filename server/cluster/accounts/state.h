@@ -67,6 +67,7 @@ void vx_assignments_free(vx_shared_accounts *self);
 /* definitions.c: moves a clashing role, with those who have it, to a name of its own. */
 vx_err vx_definition_set_aside(vx_shared_accounts *self, const char *name);
 
-/* listings.c and audit.c: the hooks of vx_accounts. */
+/* listings.c, notes.c and audit.c: the hooks of vx_accounts. */
+void vx_sharing_on_note(void *user, const struct vx_note *note, bool present);
 void vx_sharing_on_listing(void *user, vx_list list, const char *target, const vx_listing *listing);
 void vx_sharing_on_audit(void *user, const vx_record *entry);

@@ -112,6 +112,8 @@ static void make_sample(void) {
     FUZZ_OK(fuzz_host_start(&host));
     VX_ASSERT(fuzz_host_join(&host, 0));
     fuzz_host_furnish(&host);
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("warn Ann be careful")));
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("admit known")));
     add_second_world(&host);
     copy_world(vx_save_store(host.server->worlds->main->save));
     fuzz_host_stop(&host);
@@ -161,6 +163,10 @@ static bool serve_world(void) {
         "role of Ann",
         "area at 1 1 1",
         "bans",
+        "whois Ann",
+        "seen",
+        "admit",
+        "player export Ann",
         "invites",
         "audit",
         "history 2 -1 0",

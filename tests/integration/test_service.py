@@ -98,6 +98,22 @@ def test_a_passed_socket_is_served(lab):
     lab.bot(daemon, "ada").finish()
 
 
+def test_a_restart_is_a_reload_that_keeps_the_passed_socket(lab, manager):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as passed:
+        passed.bind(("127.0.0.1", 0))
+        daemon = start_with_socket(lab, passed, env=environment(manager, WATCHDOG_USEC="30000000"))
+        daemon.ready()
+    await_notice(manager, "READY=1")
+    daemon.ctl("restart")
+    notices = [""]
+    while "READY=1" not in notices[-1]:
+        notices.append(manager.recv(4096).decode())
+    told = "\n".join(notices)
+    assert "RELOADING=1" in told and "STOPPING=1" not in told and daemon.address in notices[-1]
+    assert told.index("WATCHDOG_USEC=420000000") < told.index("WATCHDOG_USEC=30000000")
+    lab.bot(daemon, "ada").finish()
+
+
 def test_a_socket_of_the_wrong_kind_is_a_config_error(lab):
     with socket.create_server(("127.0.0.1", 0)) as passed:
         daemon = start_with_socket(lab, passed)

@@ -196,7 +196,7 @@ def test_reserved_names_spare_their_owners(lab):
     daemon = start(lab)
     for name in ("ad_min", "-SERVER-"):
         assert "is reserved" in refusal(lab, daemon, name)
-    for name in ("admin", "servers", "serve"):
+    for name in ("Admin", "servers", "serve"):
         join(lab, daemon, name).finish()
 
 
@@ -215,12 +215,12 @@ def test_a_restart_counts_down_and_can_be_cancelled(lab):
     config = daemon.user_dir / "server.conf"
     config.write_text("[server]\nmax_players = many\n")
     assert "would not start again" in command(ada, "restart")["text"]
-    config.write_text("[server]\nthreads = 2\n")
+    config.write_text("[world]\nspawn_spots = 2\n")
     assert not command(ada, "restart 2s new mods")["error"]
     ada.wait_for(lambda: "the server is restarting: new mods" in ada.output, "the goodbye")
     daemon.port = int(daemon.wait_log(r"(?s)restarting\n.*listening on [\d.]+:(\d+)\n")[1])
     rows = {row["key"]: (row["value"], row["source"]) for row in daemon.json("settings")}
-    assert rows["server.threads"] == ("2", "server.conf")
+    assert rows["world.spawn_spots"] == ("2", "server.conf")
     assert rows["scripts.budget_ms"] == ("2000", "command line")
     assert rows["players.pvp"] == ("true", "default")
     assert "world.seed = ***" in command(join(lab, daemon, "ada"), "settings world")["text"]
@@ -262,7 +262,7 @@ def test_export_and_erase(lab):
     assert daemon.json("role", "show", "builder")["members"] == []
     daemon.stop()
     for table, left in (("players", 1), ("names", 1), ("parked", 0), ("moderation", 1),
-                        ("addresses", 1)):
+                        ("addresses", 1), ("mod_data", 1)):
         assert stored(daemon, table) == left, table
     daemon = start(lab, "--set", "storage.address_days=0")
     visit(lab, daemon, name)

@@ -64,7 +64,10 @@ def test_a_bad_request_is_explained(web):
     ]:
         reply = web.request("POST", COMMAND, token, body)
         assert reply.status == status and words in reply.json["message"], reply.body
-    web.command(token, "say", *["a"] * (limit("MAX_WORDS") - 1), status=200)
+    longest = {"words": ["say"] * limit("MAX_WORDS"), "world": "main"}
+    assert web.request("POST", COMMAND, token, longest).json["message"].startswith("say: ")
+    assert web.request("GET", "/login",
+                       headers={"X": "x" * limit("MAX_HEADER_BYTES")}).status == 431
     assert web.request("GET", COMMAND, token).headers["Allow"] == "POST"
     for path in ("/api/v2", "/login/../app.js", "/login/%2e%2e/app.js", "/lib/leaflet/../x.js",
                  "/login/", "//login/index.html"):
@@ -107,6 +110,13 @@ def test_a_link_logs_in_once_and_a_logout_ends_the_session(web):
     assert "Max-Age=0" in web.request("POST", "/api/v1/logout", None, {},
                                       browser).headers["Set-Cookie"]
     assert web.request("GET", "/", headers=browser | known).status == 303
+
+
+def test_no_web_caller_chooses_where_links_lead_or_makes_one(web):
+    for token in (None, web.token("admin")):
+        for line in ("web announce https://other.example", "login"):
+            assert web.request("POST", COMMAND, token, {"line": line}).status in (401, 403), line
+    assert web.link().startswith(web.url)
 
 
 def test_other_sites_and_other_names_are_refused(daemon, web):

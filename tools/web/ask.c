@@ -132,7 +132,7 @@ static vx_web_answer ask(int client, const char *socket_dir, const char *token, 
     size_t total = 0;
     VX_ASSERT(count <= VX_WEB_MAX_WORDS);
     if (token)
-        all[total++] = "--token", all[total++] = token;
+        all[total++] = VX_TOKEN_OPTION, all[total++] = token;
     if (world)
         all[total++] = VX_WORLD_OPTION, all[total++] = world;
     memcpy(all + total, words, count * sizeof *words);

@@ -11,12 +11,12 @@ typedef enum vx_web_turn { VX_WEB_CLIENT_SENDS, VX_WEB_WORKING, VX_WEB_CLIENT_RE
 
 /* Starts the thread that closes connections that are overdue. */
 vx_err vx_web_connections_create(const vx_web_site *site, vx_web_connections **created);
-void vx_web_connections_destroy(vx_web_connections *connections);
+void vx_web_connections_destroy(vx_web_connections *all);
 
 /* Whether to take a connection. If all places are taken, the one that has waited longest for its
  * client is closed. */
-bool vx_web_connections_admit(vx_web_connections *connections, vx_address peer);
-vx_web_connection *vx_web_connection_open(vx_web_connections *connections, int fd, vx_address peer);
+bool vx_web_connections_admit(vx_web_connections *all, vx_address peer);
+vx_web_connection *vx_web_connection_open(vx_web_connections *all, int fd, vx_address peer);
 /* Before its descriptor is closed. */
 void vx_web_connection_close(vx_web_connection *connection);
 

@@ -1,7 +1,5 @@
 #include "server/accounts/accounts.h"
 
-#include "server/accounts/authors.h"
-
 vx_err vx_accounts_load(vx_accounts *accounts, vx_save *save) {
     accounts->store = vx_save_store(save);
     accounts->header = vx_save_settings_of(save);
@@ -9,7 +7,7 @@ vx_err vx_accounts_load(vx_accounts *accounts, vx_save *save) {
         .store = accounts->store, .clock = &accounts->header->clock, .now = accounts->now};
     VX_TRY(vx_admit_rule_load(accounts->store, &accounts->admit_rule));
     VX_TRY(vx_roles_load(&accounts->roles, accounts->store));
-    VX_TRY(vx_tokens_load(accounts));
+    VX_TRY(vx_tokens_load(&accounts->tokens, accounts->store));
     return vx_lists_load(&accounts->lists);
 }
 

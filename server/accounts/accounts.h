@@ -5,7 +5,7 @@
 #include "server/accounts/admit_rule.h"
 #include "server/accounts/lists.h"
 #include "server/accounts/roles.h"
-#include "server/accounts/tokens.h"
+#include "server/accounts/token.h"
 #include "server/settings/settings.h"
 #include "server/tape/tape.h"
 #include "server/tape/time.h"

@@ -1,12 +1,11 @@
 /* The names behind the numbers in the journal: players, then tokens, then mods, then rollbacks. */
 #pragma once
 
+#include "server/accounts/token.h"
 #include "world/storage/store.h"
 
 typedef struct vx_accounts vx_accounts;
 
-/* A token's changes have this author, plus a number that the world keeps for its name. */
-#define VX_AUTHOR_TOKEN UINT32_C(0x20000000)
 /* A mod's changes have this author, plus a number that the world keeps for it. */
 #define VX_AUTHOR_MOD UINT32_C(0x40000000)
 /* A rollback's changes have this author, plus the rollback's number. */
@@ -33,7 +32,3 @@ vx_err vx_author_find_mod(vx_store *store, const char *mod, uint32_t *author);
 vx_err vx_author_of_mod(vx_store *store, const char *mod, uint32_t *author);
 /* Gives the token's name a number if it has none. */
 vx_err vx_author_of_token(vx_store *store, const char *name, uint32_t *author);
-
-static inline bool vx_is_token_author(uint32_t author) {
-    return author >= VX_AUTHOR_TOKEN && author < VX_AUTHOR_MOD;
-}

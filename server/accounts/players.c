@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "server/accounts/accounts.h"
 #include "server/accounts/authors.h"
+#include "server/accounts/tokens.h"
 #include "world/level/record.h"
 #include "world/storage/keys.h"
 

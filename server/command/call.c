@@ -37,6 +37,17 @@ void vx_call_set_caller(vx_call *call, const vx_avatar *avatar) {
     call->origin_world = avatar->game->record->number;
 }
 
+void vx_call_set_token(vx_call *call, const vx_token_hash *hash) {
+    call->by_web = true;
+    call->anonymous = !hash;
+    if (hash)
+        call->token = *hash;
+    const vx_token *token = vx_call_token(call);
+    /* No token has this number, so its role allows nothing. */
+    call->caller = token ? vx_token_identity(token)
+                         : (vx_identity){.number = VX_AUTHOR_TOKEN, .name = "[nobody]"};
+}
+
 void vx_call_name_operator(vx_call *call, const char *name) {
     /* No player's name has brackets. */
     snprintf(call->caller.name, sizeof call->caller.name, "[%.*s]", VX_MAX_NAME - 2, name);

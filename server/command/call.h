@@ -4,7 +4,6 @@
 #include "server/accounts/tokens.h"
 #include "server/command/result.h"
 
-#define VX_BAD_TOKEN "the token is unknown, revoked or out of date"
 /* The `error` of a call that needs a token and has none in force. */
 #define VX_UNAUTHENTICATED "unauthenticated"
 

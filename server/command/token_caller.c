@@ -1,18 +1,6 @@
 #include "server/command/token_caller.h"
 
-#include "server/accounts/authors.h"
-#include "server/command/call.h"
-
-void vx_call_set_token(vx_call *call, const vx_token_hash *hash) {
-    call->by_web = true;
-    call->anonymous = !hash;
-    if (hash)
-        call->token = *hash;
-    const vx_token *token = vx_call_token(call);
-    /* No token has this number, so its role allows nothing. */
-    call->caller = token ? vx_token_identity(token)
-                         : (vx_identity){.number = VX_AUTHOR_TOKEN, .name = "[nobody]"};
-}
+#include "server/accounts/tokens.h"
 
 vx_token *vx_call_token(const vx_call *call) {
     return call->by_web && !call->anonymous ? vx_token_find(call->accounts, &call->token) : NULL;

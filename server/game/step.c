@@ -1,6 +1,7 @@
 #include "server/game/step.h"
 #include "server/game/events.h"
 
+#include "server/accounts/tokens.h"
 #include "server/game/block_upkeep.h"
 #include "server/game/drops.h"
 #include "server/game/environment.h"

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "server/accounts/authors.h"
 #include "server/accounts/targets.h"
+#include "server/accounts/tokens.h"
 #include "server/admin/commands/table.h"
 #include "server/command/people.h"
 #include "server/command/rows.h"

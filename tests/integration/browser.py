@@ -124,9 +124,9 @@ class Browser:
 
     def check_console(self, *expected):
         """Fails on any error since the last call that matches none of these patterns."""
-        errors = [entry["message"] for entry in self.driver.get_log("browser")]
-        assert not [error for error in errors
-                    if not any(re.search(pattern, error) for pattern in expected)]
+        errors = [entry["message"] for entry in self.driver.get_log("browser")
+                  if not any(re.search(pattern, entry["message"]) for pattern in expected)]
+        assert not errors, "\n".join(errors)
 
 
 @pytest.fixture(scope="module")

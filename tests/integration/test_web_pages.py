@@ -418,7 +418,7 @@ def test_a_hidden_tab_asks_nothing_and_then_catches_up(page, site, lab):
 
 
 def test_long_lists_are_paged_sorted_and_filtered(page, lab):
-    daemon = start(lab, "--set", "server.connections_per_address=100")
+    daemon = start(lab, "--set", "network.connections_per_address=100")
     web = lab.web(daemon)
     lab.start(Process, "voxel-bot", "--server", daemon.address, "--count", 60, "--seconds", 600,
               "--view-distance", 1, "--user-dir", lab.folder / "swarm")

@@ -21,7 +21,7 @@ export function admissionCard(page) {
     text,
     verb: "Change",
     run: () => command(["admit", word]),
-  }), refresh, "") || h("span");
+  }), () => refresh(), "") || h("span");
   const buttons = CHOICES.map(choose);
   const reset = choose(["default", "Follow server.conf", "The settings decide again."]);
 

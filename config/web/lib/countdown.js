@@ -1,6 +1,6 @@
-// Stopping or restarting the server after a countdown.
+// The countdown to a restart, or to a stop, which only the operator can plan.
 import { command } from "./api.js";
-import { button, fill, h, input, row, select } from "./dom.js";
+import { button, fill, h, input, select } from "./dom.js";
 import { duration } from "./format.js";
 import { action, capitalised } from "./lists.js";
 import { may } from "./session.js";
@@ -9,26 +9,26 @@ const DELAYS = [["now", "Now"], ["30s", "30 seconds"], ["1m", "1 minute"], ["5m"
   ["15m", "15 minutes"], ["1h", "1 hour"]];
 const POLL_SECONDS = 15;
 
-/** @param {string} name of the command @param {string} verb @param {string} text */
-function question(name, verb, text) {
+function question() {
   const delay = select(DELAYS, "5m"), reason = input();
   return {
-    title: `${verb} the server`,
-    text,
-    verb,
+    title: "Restart the server",
+    text: "Players are told, and are disconnected when the time is up.",
+    verb: "Restart",
     danger: true,
     fields: { Countdown: delay, Reason: reason },
-    run: () => command([name, delay.value, reason.value]),
+    run: () => command(["restart", delay.value, reason.value]),
   };
 }
 
 /**
- * Adds its buttons to the page, and gives a notice for while it runs.
+ * Adds its button to the page, and gives a notice for while it runs.
  * @param {import("./page.js").Page} page
  */
 export function countdownNotice(page) {
   const text = h("span");
-  const notice = h("div", { class: "notice warn row spread", hidden: true }, text);
+  const cancel = button("Call it off", () => command(["countdown", "cancel"]).then(refresh));
+  const notice = h("div", { class: "notice warn row spread", hidden: true }, text, cancel);
   /** @type {{action: string | null, in_s: number, reason: string}} */
   let plan = { action: null, in_s: 0, reason: "" };
   let askedAt = 0;
@@ -36,6 +36,7 @@ export function countdownNotice(page) {
   function tick() {
     notice.hidden = !plan.action;
     if (!plan.action) return;
+    cancel.hidden = plan.action !== "restart" || !may("countdown cancel");
     const left = duration(plan.in_s - (performance.now() - askedAt) / 1000);
     fill(text, h("strong", `${capitalised(plan.action)} in ${left}`),
       plan.reason && `: ${plan.reason}`);
@@ -48,12 +49,6 @@ export function countdownNotice(page) {
   });
   const timer = setInterval(tick, 1000);
   page.signal.addEventListener("abort", () => clearInterval(timer));
-  if (may("countdown cancel"))
-    notice.append(button("Call it off", () => command(["countdown", "cancel"]).then(refresh)));
-  page.actions.append(row(
-    action("restart", "Restart…", () => question("restart", "Restart",
-      "Players are told, and are disconnected when the time is up."), refresh, "danger"),
-    action("shutdown", "Stop…", () => question("shutdown", "Stop",
-      "Players are told. It cannot be started again from here."), refresh, "danger")));
+  page.actions.append(action("restart", "Restart…", question, refresh, "danger") || "");
   return notice;
 }

@@ -1,4 +1,4 @@
-// Graphs over time. The legend is our own, since dygraphs' parses its labels as HTML.
+// Graphs over time.
 import { card, fill, h, loadScript, loadStyle } from "./dom.js";
 import { clock } from "./format.js";
 
@@ -8,10 +8,12 @@ import { clock } from "./format.js";
 const COLOURS = ["#17a57a", "#e08a1e", "#3f8cea", "#d65b9d", "#9470e0", "#8b98a5"];
 export const MAX_SERIES = COLOURS.length;
 
-export function loadGraphs() {
-  return Promise.all([
+export async function loadGraphs() {
+  await Promise.all([
     loadScript("/lib/dygraphs/dygraph.min.js"), loadStyle("/lib/dygraphs/dygraph.css"),
   ]);
+  // Its legend writes HTML with inline styles, which the content security policy refuses.
+  Dygraph.PLUGINS = Dygraph.PLUGINS.filter(plugin => plugin !== Dygraph.Plugins.Legend);
 }
 
 /**
@@ -58,8 +60,6 @@ export function graph(title, { digits, unit, empty }, signal) {
       ...changing,
       colors: COLOURS,
       strokeWidth: 1.6,
-      legend: "never",
-      showLabelsOnHighlight: false,
       interactionModel: {}, // leaves scrolling by touch to the page
       gridLineColor: "#8b98a555",
       axisLineColor: "#8b98a5",

@@ -7,6 +7,8 @@ interface DygraphOptions {
 }
 
 declare class Dygraph {
+  static PLUGINS: unknown[];
+  static Plugins: { Legend: unknown };
   constructor(container: HTMLElement, file: (Date | number)[][], options: DygraphOptions);
   updateOptions(options: DygraphOptions): void;
   resize(): void;

@@ -92,9 +92,12 @@ void vx_cluster_cancel(vx_cluster *cluster, uint64_t id);
 /* A kind of operation in the outbox. */
 typedef struct vx_cluster_operation {
     const char *name; /* stored, so it and its parameters never change */
-    const char *sql;  /* one statement. If it raises an error, the operation is set aside */
+    const char *sql;  /* one statement */
     /* May be NULL. Not called if the answer was lost with the link. */
     void (*on_applied)(void *part, uint64_t number, vx_sql_rows *rows);
+    /* Whether the outbox goes on without it if it raises an error. Otherwise that ends the
+     * connection, and it is sent again. Never set it where that could double or lose something. */
+    bool may_be_skipped;
 } vx_cluster_operation;
 
 /* A query that runs when the link comes up, after voxeld.wake(topic), and every few seconds. One

@@ -8,7 +8,7 @@
 /* So that a long outbox leaves room for heartbeats and requests. */
 enum { MAX_IN_FLIGHT = 256, MAX_BYTES_A_STEP = 4 << 20 };
 
-static const vx_cluster_operation mark = {.name = "mark", .sql = "SELECT"};
+static const vx_cluster_operation mark = {.name = "mark", .sql = "SELECT", .may_be_skipped = true};
 
 uint64_t vx_outbox_applied(const vx_cluster *cluster) {
     return cluster->core->record.applied;
@@ -132,12 +132,13 @@ static void send_one(vx_cluster *cluster, uint64_t number) {
     const vx_queued_operation *operation = numbered(cluster, number);
     vx_database_job job = {.sql = operation->kind->sql,
                            .guard = "SELECT voxeld.begin_operation($1, $2)",
-                           .fallback = "SELECT voxeld.skip_operation($1, $2, $3, $4, $5)"};
+                           .fallback = "SELECT voxeld.skip_operation($1, $2, $3, $4, $5, $6)"};
     vx_write_raw(&job.params, operation->params.data, operation->params.size);
     vx_sql_put_int(&job.guard_params, (int64_t)number);
     vx_sql_put_int(&job.guard_params, (int64_t)operation->run);
     vx_write_raw(&job.fallback_params, job.guard_params.data, job.guard_params.size);
     vx_sql_put_text(&job.fallback_params, operation->kind->name);
+    vx_sql_put_bool(&job.fallback_params, operation->kind->may_be_skipped);
     vx_requests_submit(cluster, &job, take_answer, cluster);
 }
 

@@ -15,13 +15,19 @@ from together import awaited, evaluate, write_mod
 SMALL = ("--set", "server.view_distance=2", "--set", "scripts.budget_ms=2000")
 OWN = ("--set", "cluster.inventory_group=own")
 
-# A chest in the mod's storage, which is committed together with the player, as a block's is.
+VOXELS = '{"blocks": {"chest": {"inventories": {"main": 9}}}}'
 CHEST = """
-const stow = (count) => {
+const { world } = voxeld;
+async function chest() {
+  await world.hold([0, 0, 0], [15, 15, 15]);
+  if (!world.inventory([5, 9, 5])) world.setBlock([5, 9, 5], "chest");
+  return world.inventory([5, 9, 5]);
+}
+async function stow(count) {
+  const slots = await chest();
   players.find("ann").inventory().take("base:stone", count);
-  storage.set("chest", (storage.get("chest") ?? 0) + count);
-};
-const chest = () => storage.get("chest") ?? 0;
+  slots.add({ item: "base:stone", count });
+}
 const purse = async (name) => (await players.lookup(name)).storage;
 """
 
@@ -31,8 +37,16 @@ def install(cluster, name, mod="chest", source=CHEST, **options):
 
 
 def member(cluster, name, *arguments, **options):
-    install(cluster, name)
+    install(cluster, name, files={"voxels.json": VOXELS})
     return cluster.member(name, *SMALL, *arguments, **options)
+
+
+def stow(daemon, count):
+    awaited(daemon, "chest", f"await stow({count}); return 0")
+
+
+def in_chest(daemon):
+    return awaited(daemon, "chest", "return (await chest()).count('base:stone')")
 
 
 def enter(lab, daemon, name="ann"):
@@ -135,9 +149,10 @@ def test_chest_then_leave(lab, cluster, faulty_library, fate):
     disk = FaultyDisk(faulty_library, cluster.user_dir("a") / "world")
     a, b = member(cluster, "a", env=disk.env), member(cluster, "b")
     first = start_with_stones(lab, a)
+    assert in_chest(a) == 0
     a.ctl("save")
     if fate == "killed_after_the_commit":
-        evaluate(a, "chest", "stow(4)")
+        stow(a, 4)
         cluster.postgres.pause()
         a.ctl("kick", "ann")
         a.ctl("save")
@@ -147,7 +162,7 @@ def test_chest_then_leave(lab, cluster, faulty_library, fate):
         second = lab.bot(b, "ann", "--timeout", 90)
     else:
         disk.fail()
-        evaluate(a, "chest", "stow(4)")
+        stow(a, 4)
         second = lab.bot(b, "ann", "--timeout", 90)
         first.wait_event("closed")
         second.wait_event("chat", text="waiting for the server a to hand your belongings over")
@@ -159,13 +174,35 @@ def test_chest_then_leave(lab, cluster, faulty_library, fate):
             a = member(cluster, "a")
     second.wait_event("ready")
     stowed = 0 if fate == "killed_before_the_commit" else 4
-    assert (evaluate(a, "chest", "chest()"), stones(b)) == (stowed, 10 - stowed)
+    assert (in_chest(a), stones(b)) == (stowed, 10 - stowed)
+
+
+def test_a_release_that_raises_an_error_brings_nothing_older_back(lab, cluster):
+    a, b = member(cluster, "a"), member(cluster, "b")
+    ann = start_with_stones(lab, a)
+    stow(a, 4)
+    cluster.sql("CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+                "RAISE 'no good'; END $$; CREATE TRIGGER broken BEFORE UPDATE ON voxeld.custody "
+                "FOR EACH ROW WHEN (OLD.bundle <> NEW.bundle) EXECUTE FUNCTION fail()")
+    ann.finish()
+    a.wait_log('"release" fails.*no good')
+    a.kill()
+    a = member(cluster, "a", wait=False)
+    a.wait_log('"release" fails.*no good')
+    assert cluster.sql("SELECT holder FROM voxeld.custody") == "a"
+    a.ctl("inventory", "ann", status=1)
+
+    cluster.sql("DROP TRIGGER broken ON voxeld.custody")
+    wait_free(b)
+    enter(lab, b)
+    assert (in_chest(a), stones(b)) == (4, 6)
+    assert cluster.sql("SELECT count(*) FROM voxeld.failed_operations") == "0"
 
 
 def test_a_hand_over_that_is_held_up_loads_nothing_older(lab, cluster):
     a, b = member(cluster, "a"), member(cluster, "b")
     start_with_stones(lab, a)
-    evaluate(a, "chest", "stow(4)")
+    stow(a, 4)
     a.signal(signal.SIGSTOP)
     try:
         second = lab.bot(b, "ann", "--timeout", 90)
@@ -337,7 +374,7 @@ def test_a_restored_member_doubles_nothing(lab, cluster):
     shutil.copytree(a.user_dir / "world", lab.folder / "backup")
     a = member(cluster, "a")
     ann = enter(lab, b)
-    evaluate(b, "chest", "stow(4)")
+    stow(b, 4)
     leave(ann, b)
     a.stop()
     shutil.rmtree(a.user_dir / "world")
@@ -356,7 +393,7 @@ def test_after_a_restore_of_the_database_the_holder_keeps_the_newer_belongings(l
     wait_sent(a)
     dump = cluster.dump()
     enter(lab, b)
-    evaluate(b, "chest", "stow(4)")
+    stow(b, 4)
     wait_sent(a)
     wait_sent(b)
     cluster.restore(dump)

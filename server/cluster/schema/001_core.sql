@@ -44,7 +44,7 @@ CREATE TABLE voxeld.runs (
     PRIMARY KEY (key, run)
 );
 
--- Operations that raised an error.
+-- Operations that raised an error, and were skipped.
 CREATE TABLE voxeld.failed_operations (
     at timestamptz NOT NULL DEFAULT now(),
     member text NOT NULL,
@@ -281,11 +281,13 @@ END $$;
 
 -- Runs after either has failed. False if the operation had been applied before.
 CREATE FUNCTION voxeld.skip_operation(
-    its_number bigint, its_run bigint, kind text, params bytea, error text
+    its_number bigint, its_run bigint, kind text, may_skip boolean, params bytea, error text
 ) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     IF NOT voxeld.count_operation(its_number, its_run) THEN
         RETURN false;
+    ELSIF NOT may_skip THEN
+        RAISE EXCEPTION 'the change "%" fails, and cannot be left out: %', kind, error;
     END IF;
     INSERT INTO voxeld.failed_operations VALUES (now(), voxeld.me(), its_number, kind, params, error);
     RETURN true;

@@ -4,8 +4,9 @@
 #include "core/text.h"
 
 enum {
-    /* Each costs this server a save, and the target a handshake and a whole view. */
-    STARTS_PER_STEP = 4,
+    /* Each costs the target a handshake and a whole view, so they start evenly: one in a step, or
+     * as many as it takes to start all within this time. */
+    SPREAD_STEPS = VX_DRAIN_MS / 2 / VX_STEP_MS,
     MAX_UNDER_WAY = 64,
     RETRY_MS = 1000,
     PATIENCE_MS = 3000, /* without a place anywhere, or without the database */
@@ -22,9 +23,10 @@ struct vx_drain {
     char to[VX_MAX_SERVER_NAME + 1];
     uint64_t deadline_ms;
     uint64_t placed_ms; /* when a place was last found for anybody */
+    uint64_t next_tick; /* for more starts */
     VX_ARRAY(attempt) attempts;
     vx_map waiting; /* the players of those */
-    size_t under_way, moved;
+    size_t starts_per_step, under_way, moved;
     bool succeeded;
     char failure[VX_ERROR_MESSAGE_SIZE]; /* the latest */
 };
@@ -46,6 +48,7 @@ vx_err vx_drain_begin(vx_cluster *cluster, const char *to, vx_drain **drain) {
     const uint64_t now_ms = vx_common_ms(cluster->common);
     vx_drain *self = *drain = VX_NEW(vx_drain);
     *self = (vx_drain){cluster, .deadline_ms = now_ms + VX_DRAIN_MS, .placed_ms = now_ms};
+    self->starts_per_step = 1 + cluster->common->avatars.present / SPREAD_STEPS;
     vx_text_copy(self->to, sizeof self->to, to);
     cluster->self.draining = true;
     vx_log_info("draining %zu players to %s", cluster->common->avatars.present,
@@ -79,7 +82,7 @@ static bool follow(vx_drain *self, attempt *each) {
 
 static void send_more(vx_drain *self) {
     const vx_transfer_def def = {self->to, .manner = VX_TRANSFER_FORCED};
-    size_t starts = VX_MIN((size_t)STARTS_PER_STEP, MAX_UNDER_WAY - self->under_way);
+    size_t starts = VX_MIN(self->starts_per_step, MAX_UNDER_WAY - self->under_way);
     VX_EACH (avatar, &self->cluster->common->avatars.all) {
         attempt begun = {.player = (*avatar)->identity.key};
         if (!starts)
@@ -118,7 +121,9 @@ vx_err vx_drain_advance(vx_drain *self) {
         (left && *self->failure && now_ms - self->placed_ms >= PATIENCE_MS))
         return vx_fail(VX_ERR_REFUSED, "%zu of %zu players could not be moved: %s", left,
                        left + self->moved, *self->failure ? self->failure : "time ran out");
-    send_more(self);
+    if (common->tick >= self->next_tick)
+        send_more(self);
+    self->next_tick = common->tick + 1;
     return VX_ERR_NOT_LOADED;
 }
 

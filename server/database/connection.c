@@ -1,12 +1,13 @@
 #include "server/database/connection.h"
 
 #include <poll.h>
+#include <stdio.h>
 #include <sys/eventfd.h>
 #include <time.h>
 
 #include "core/log.h"
 
-enum { OLDEST_SERVER = 140000 };
+enum { OLDEST_SERVER = 140000, NAME_SIZE = 24 };
 
 uint64_t vx_pq_connection_now_ms(void) {
     struct timespec now;
@@ -124,6 +125,25 @@ vx_err vx_pq_connection_run_script(vx_pq_connection *connection, const char *sql
     return collect(connection, NULL);
 }
 
+/* In a round trip of its own, so that it is known whether the name is taken. */
+static vx_err prepare(vx_pq_connection *self, const char *sql, char name[NAME_SIZE]) {
+    size_t index = 0;
+    while (index < self->prepared.count && self->prepared.items[index] != sql)
+        index++;
+    snprintf(name, NAME_SIZE, "s%zu", index);
+    if (index < self->prepared.count)
+        return VX_OK;
+    if (!self->pq->sendPrepare(self->link, name, sql, 0, NULL) ||
+        !self->pq->pipelineSync(self->link))
+        return lost(self);
+    vx_writer no_rows = {0};
+    const vx_err err = collect(self, &no_rows);
+    vx_writer_free(&no_rows);
+    if (!err)
+        vx_array_push(&self->prepared, sql);
+    return err;
+}
+
 vx_err vx_pq_connection_run(vx_pq_connection *connection, const vx_pq_statement *statements,
                             size_t count, vx_writer *rows) {
     const vx_libpq *pq = connection->pq;
@@ -132,10 +152,13 @@ vx_err vx_pq_connection_run(vx_pq_connection *connection, const vx_pq_statement 
         if (vx_pq_params_decode(vx_writer_bytes(&statements[i].params), &connection->params[i]))
             return VX_ERR_INVALID;
     bool sent = pq->enterPipelineMode(connection->link);
+    char names[VX_COUNT(connection->params)][NAME_SIZE];
+    for (size_t i = 0; i < count && sent; i++)
+        VX_TRY(prepare(connection, statements[i].sql, names[i]));
     for (size_t i = 0; i < count && sent; i++) {
         const vx_pq_params *params = &connection->params[i];
-        sent = pq->sendQueryParams(connection->link, statements[i].sql, params->count, NULL,
-                                   params->values, params->lengths, params->formats, true);
+        sent = pq->sendQueryPrepared(connection->link, names[i], params->count, params->values,
+                                     params->lengths, params->formats, true);
     }
     return sent && pq->pipelineSync(connection->link) ? collect(connection, rows)
                                                       : lost(connection);
@@ -170,6 +193,7 @@ vx_err vx_pq_connection_begin(vx_pq_connection *connection) {
 void vx_pq_connection_close(vx_pq_connection *connection) {
     connection->pq->finish(connection->link);
     connection->link = NULL;
+    vx_array_free(&connection->prepared);
     for (size_t i = 0; i < VX_COUNT(connection->params); i++)
         vx_writer_free(&connection->params[i].texts);
 }

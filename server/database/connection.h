@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "core/array.h"
 #include "server/database/encoding.h"
 #include "server/database/target.h"
 
@@ -11,7 +12,7 @@
 enum { VX_STATEMENT_TIMEOUT_S = 5, VX_SILENCE_TIMEOUT_S = 8 };
 
 typedef struct vx_pq_statement {
-    const char *sql;
+    const char *sql; /* a constant, since it is prepared once for each connection */
     vx_writer params;
 } vx_pq_statement;
 
@@ -24,6 +25,7 @@ typedef struct vx_pq_connection {
     PGconn *link; /* NULL while it is closed */
     unsigned patience_s;
     vx_pq_params params[2];
+    VX_ARRAY(const char *) prepared; /* each is named by its index */
 } vx_pq_connection;
 
 uint64_t vx_pq_connection_now_ms(void);

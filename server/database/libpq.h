@@ -11,8 +11,8 @@
     X(enterPipelineMode) X(errorMessage) X(exitPipelineMode) X(finish) X(flush) X(freemem) \
     X(ftype) X(getResult) X(getisnull) X(getlength) X(getvalue) X(isBusy) X(nfields) \
     X(notifies) X(ntuples) X(pipelineSync) X(resultErrorField) X(resultErrorMessage) X(resultStatus) \
-    X(sendQuery) X(sendQueryParams) X(serverVersion) X(setNoticeProcessor) X(setnonblocking) \
-    X(socket) X(status)
+    X(sendPrepare) X(sendQuery) X(sendQueryPrepared) X(serverVersion) X(setNoticeProcessor) \
+    X(setnonblocking) X(socket) X(status)
 /* clang-format on */
 
 typedef struct vx_libpq {

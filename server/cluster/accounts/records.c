@@ -89,7 +89,8 @@ static void keep_version(vx_shared_accounts *self, const vx_shared_record *recor
 /* ---- To the database ---- */
 
 const vx_cluster_operation vx_shared_change = {.name = "accounts.change",
-                                               .sql = "SELECT voxeld.change_record($1, $2, $3)", .may_be_skipped = true};
+                                               .sql = "SELECT voxeld.change_record($1, $2, $3)",
+                                               .may_be_skipped = true};
 
 void vx_shared_write_line(vx_writer *lines, const vx_shared_record *record) {
     char head[3 * VX_SHARED_ID_SIZE];

@@ -57,8 +57,10 @@ CREATE TABLE voxeld.set_aside (
 );
 CREATE INDEX ON voxeld.set_aside (key);
 
-CREATE FUNCTION voxeld.own_key() RETURNS bytea LANGUAGE sql STABLE
-RETURN (SELECT key FROM voxeld.members WHERE name = voxeld.me());
+CREATE FUNCTION voxeld.own_key() RETURNS bytea LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT key FROM voxeld.members WHERE name = voxeld.me());
+END $$;
 
 -- It follows the clock, so that epochs from before and after a restore compare as they should.
 CREATE FUNCTION voxeld.next_epoch(epoch bigint) RETURNS bigint LANGUAGE sql

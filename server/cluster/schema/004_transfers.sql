@@ -30,7 +30,7 @@ END $$;
 -- Chooses the target and reserves a place there. `asked_id` is 0 unless another member has asked.
 CREATE FUNCTION voxeld.reserve_place(asked_id bigint, player bytea, to_name text, to_world text)
 RETURNS TABLE (refusal text, id bigint, target text, address text, key bytea)
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     by_name boolean := EXISTS (SELECT FROM voxeld.members m WHERE lower(m.name) = lower(to_name));
     best record;
@@ -134,7 +134,7 @@ END $$;
 -- What others ask of the caller, and the outcomes that it waits for. Each comes once.
 CREATE FUNCTION voxeld.take_transfer_news(most integer)
 RETURNS TABLE (state text, id bigint, key bytea, server text, world text, reason text)
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN QUERY UPDATE voxeld.transfers t SET state = 'taken' WHERE t.id IN (
         SELECT n.id FROM voxeld.transfers n

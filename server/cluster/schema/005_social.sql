@@ -42,12 +42,15 @@ BEGIN
 END $$;
 
 -- Those for one server, with their age. Once there are no more, a row of kind 0 tells how far it
--- has read.
+-- has read. Every member calls it for every line, so it keeps one plan, which uses the index even if
+-- it was made while the table was small.
 CREATE FUNCTION voxeld.read_messages(server_ text, group_ text, after_ bigint, max_age_ms bigint,
                                      most integer)
 RETURNS TABLE (number bigint, kind integer, age_ms bigint, origin text, author text, subject text,
                body text)
-LANGUAGE sql AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+BEGIN
+    RETURN QUERY
     (SELECT m.number, m.kind, greatest(voxeld.message_time() - m.number, 0) / 1000, m.origin,
             m.author, m.subject, m.body
      FROM voxeld.messages m
@@ -55,9 +58,9 @@ LANGUAGE sql AS $$
        AND m.origin <> server_ AND m.to_server IN ('', server_) AND m.to_group IN ('', group_)
      ORDER BY m.number LIMIT most)
     UNION ALL
-    SELECT latest, 0, 0, '', '', '', '' FROM voxeld.message_clock
-    ORDER BY 1, 2 DESC LIMIT most
-$$;
+    SELECT latest, 0, 0, '', '', '', '' FROM voxeld.message_clock WHERE only_row
+    ORDER BY 1, 2 DESC LIMIT most;
+END $$;
 
 CREATE FUNCTION voxeld.expire_messages(max_age_ms bigint) RETURNS void LANGUAGE sql AS $$
     DELETE FROM voxeld.messages WHERE number IN (

@@ -1,4 +1,4 @@
-#include "picture.h"
+#include "world/map/picture.h"
 
 #include <spng.h>
 #include <strings.h>
@@ -42,12 +42,11 @@ static vx_err try_texture(void *user, const char *path, const char *name) {
     return VX_OK;
 }
 
-vx_colour vx_block_colour(const vx_vfs *vfs, const vx_block_type *type, vx_side side) {
+vx_colour vx_block_colour(const vx_vfs *vfs, const vx_id *block, const vx_id *texture) {
     vx_colour colour;
-    uint64_t hash = vx_key_string(type->id.text).low;
+    uint64_t hash = vx_key_string(block->text).low;
     for (int i = 0; i < 3; i++)
         colour.rgb[i] = (uint8_t)(80 + (hash >> 8 * i & 127));
-    const vx_id *texture = &type->textures[side];
     if (texture->text[0]) {
         char mod[VX_NAMESPACE_SIZE];
         vx_id_namespace(texture, mod);
@@ -81,14 +80,14 @@ static int encode(spng_ctx *encoder, const vx_colour *cells, int side, int scale
     return status == SPNG_EOI ? 0 : status;
 }
 
-vx_err vx_picture_write(const char *path, const vx_colour *cells, int side, int scale) {
+vx_err vx_picture_encode(const vx_colour *cells, int side, int scale, vx_writer *png) {
     spng_ctx *encoder = spng_ctx_new(SPNG_CTX_ENCODER);
     int status = encode(encoder, cells, side, scale);
     size_t size = 0;
-    uint8_t *png = status ? NULL : spng_get_png_buffer(encoder, &size, &status);
-    vx_err err = status ? vx_fail(VX_ERR_IO, "cannot write %s: %s", path, spng_strerror(status))
-                        : vx_file_write(path, (vx_bytes){png, size}, 0666);
-    free(png);
+    uint8_t *bytes = status ? NULL : spng_get_png_buffer(encoder, &size, &status);
+    if (!status)
+        vx_write_raw(png, bytes, size);
+    free(bytes);
     spng_ctx_free(encoder);
-    return err;
+    return status ? vx_fail(VX_ERR_IO, "cannot make a PNG: %s", spng_strerror(status)) : VX_OK;
 }

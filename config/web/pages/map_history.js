@@ -113,7 +113,7 @@ export class History {
       row(button("Preview rollback", () => this.preview())));
   }
 
-  /** What is then run is just what was previewed: any change of the choice takes the button away. */
+  /** Only what was previewed can be run: any other choice takes the button away. */
   async preview() {
     const { scope, question } = this, who = this.who.value;
     if (!scope) return;

@@ -21,7 +21,10 @@ export class Players {
     view.addEventListener("view", () => this.set(this.all));
   }
 
-  /** Those at a depth that is not seen are faint. @param {Player[]} players */
+  /**
+   * Those at a depth that is not seen are faint.
+   * @param {Player[]} players
+   */
   set(players) {
     const { view, marks } = this, bounds = view.map.getBounds(), gone = new Map(marks);
     const seen = new Set(players.filter(([, ...at]) => bounds.contains(view.middleOf(at))));

@@ -7,7 +7,10 @@ const REFRESH_MS = 60000, RETRY_MS = 3000;
 const find = id => /** @type {HTMLSelectElement} */ (document.getElementById(id));
 const worlds = find("world"), sides = find("side"), problem = find("problem");
 
-/** Waits while the server is away or busy. @param {string} path @returns {Promise<any>} */
+/**
+ * Waits while the server is away or busy.
+ * @param {string} path @returns {Promise<any>}
+ */
 async function get(path) {
   for (;;) {
     const response = await fetch(`/api/v1/map${path}?public=1`).catch(() => null);

@@ -4,7 +4,9 @@ import { WORLD_LIMIT } from "./map_view.js";
 
 /** @typedef {import("./map_view.js").Box} Box */
 
-const OUTLINE = { color: "#fff", weight: 2, dashArray: "6 4", fillOpacity: 0.1, interactive: false };
+const OUTLINE = {
+  color: "#fff", weight: 2, dashArray: "6 4", fillOpacity: 0.1, interactive: false,
+};
 
 /** Has the event `change`. */
 export class Selection extends EventTarget {
@@ -33,7 +35,10 @@ export class Selection extends EventTarget {
     view.addEventListener("view", () => this.draw(this.box));
   }
 
-  /** While it is armed, dragging selects and does not move the map. @param {boolean} armed */
+  /**
+   * While it is armed, dragging selects and does not move the map.
+   * @param {boolean} armed
+   */
   arm(armed) {
     this.armed = armed;
     this.toggle.setAttribute("aria-pressed", String(armed));
@@ -66,8 +71,9 @@ export class Selection extends EventTarget {
       giveUp();
     });
     element.addEventListener("pointercancel", giveUp);
-    for (const each of [element, this.toggle])
-      each.addEventListener("keydown", event => event.key === "Escape" && giveUp());
+    element.onkeydown = this.toggle.onkeydown = event => {
+      if (event.key === "Escape") giveUp();
+    };
   }
 
   /** @param {Box | null} box */

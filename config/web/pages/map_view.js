@@ -19,7 +19,10 @@ export const WORLD_LIMIT = 1024000000;
 const PIXELS_PER_CELL = 2, NATIVE_ZOOM = 1, FIRST_ZOOM = 2, MAX_ZOOM = 5;
 const RETRY_MS = 1500;
 
-/** For each side, the directions to the right and down. @type {Record<string, string[]>} */
+/**
+ * For each side, the directions to the right and down.
+ * @type {Record<string, string[]>}
+ */
 const VIEWS = {
   "y": ["x", "z"], "-y": ["x", "-z"], "x": ["-z", "-y"], "-x": ["z", "-y"],
   "z": ["x", "-y"], "-z": ["-x", "-y"],
@@ -150,7 +153,10 @@ export class MapView extends EventTarget {
     return [this.placeOf(low), this.placeOf(high.map(each => each + 1))];
   }
 
-  /** At the depth of the focus. @param {L.LatLng} place */
+  /**
+   * At the depth of the focus.
+   * @param {L.LatLng} place
+   */
   blockAt(place) {
     const [, right, down] = this.ways, block = [...this.focus];
     block[right.axis] = Math.floor(right.sign * place.lng);
@@ -158,7 +164,10 @@ export class MapView extends EventTarget {
     return block;
   }
 
-  /** All that is seen between two places. @param {L.LatLng[]} places @returns {Box} */
+  /**
+   * All that is seen between two places.
+   * @param {L.LatLng[]} places @returns {Box}
+   */
   boxBetween(...places) {
     const [a, b] = places.map(place => this.blockAt(place)), { axis } = this.ways[0];
     [a[axis], b[axis]] = this.depths;
@@ -168,7 +177,10 @@ export class MapView extends EventTarget {
     return { low: corner(Math.min), high: corner(Math.max) };
   }
 
-  /** Whether a box lies partly at a depth that is seen. @param {Box} box */
+  /**
+   * Whether a box lies partly at a depth that is seen.
+   * @param {Box} box
+   */
   reaches({ low, high }) {
     const [least, most] = this.depths, { axis } = this.ways[0];
     return low[axis] <= most && high[axis] >= least;
@@ -200,7 +212,6 @@ export class MapView extends EventTarget {
     const [right, down] = VIEWS[this.side];
     this.compass.textContent = `→ ${sideName(right)}   ↓ ${sideName(down)}`;
     const { spawn } = this.world, radius = this.info.public_radius;
-    // Just inside the limit, since Leaflet also asks for the tiles that touch the bounds.
     const bounds = this.isPublic
       ? [-1, 1].map(sign => this.middleOf(spawn.map(each => each + sign * radius)))
       : [-1, 1].map(sign => L.latLng(sign * (WORLD_LIMIT - 1), sign * (WORLD_LIMIT - 1)));
@@ -223,7 +234,8 @@ export class MapView extends EventTarget {
   /** @param {L.Coords} coords @param {(error: null, tile: HTMLElement) => void} done */
   addTile({ x, y, z }, done) {
     const level = NATIVE_ZOOM - z, cells = this.info.tile_cells, span = cells << level;
-    const path = [this.world.world, this.side, this.cut === null ? "outside" : this.cut, level, x, y];
+    const cut = this.cut === null ? "outside" : this.cut;
+    const path = [this.world.world, this.side, cut, level, x, y];
     const box = this.boxBetween(L.latLng(-y * span - 0.5, x * span + 0.5),
       L.latLng(-(y + 1) * span + 0.5, (x + 1) * span - 0.5));
     let shown = false;
@@ -246,7 +258,10 @@ export class MapView extends EventTarget {
     this.element.setAttribute("aria-busy", String(waits));
   }
 
-  /** Fetches the tiles again that show any of these boxes. @param {Box[] | null} boxes null for all */
+  /**
+   * Fetches the tiles again that show any of these boxes.
+   * @param {Box[] | null} boxes null for all
+   */
   refresh(boxes) {
     for (const tile of this.tiles.values()) {
       const { low, high } = tile.box;

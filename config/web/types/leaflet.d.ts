@@ -11,7 +11,6 @@ declare namespace L {
   interface Map extends Evented {
     dragging: { enable(): void; disable(): void };
     setView(centre: LatLng, zoom: number, options?: Options): this;
-    setMaxBounds(bounds: LatLng[]): this;
     getCenter(): LatLng;
     getZoom(): number;
     getBounds(): Bounds;

@@ -72,6 +72,7 @@ target_sources(vx_server_cluster PRIVATE ${schema})
 
 vx_floor(replication USES ui worlds network)
 vx_floor(editor USES worlds)
+vx_floor(map USES worlds)
 vx_floor(command USES cluster)
 
 vx_floor(sessions USES replication command)
@@ -83,7 +84,7 @@ add_dependencies(vx_server_scripts repeatable_quickjs)
 target_include_directories(vx_server_scripts SYSTEM PUBLIC ${QUICKJS_INCLUDE_DIR})
 vx_floor(modules USES worlds LIBRARIES ${CMAKE_DL_LIBS})
 
-vx_floor(admin USES scripts modules backup)
+vx_floor(admin USES map scripts modules backup)
 
 vx_floor(top USES admin FILES parts.h server.c server.h startup.c)
 

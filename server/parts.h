@@ -29,6 +29,7 @@ typedef struct vx_server {
     struct vx_ui *ui;
     struct vx_replication *replication;
     struct vx_editor *editor;
+    struct vx_live_map *map;
     struct vx_commands *commands;
     struct vx_sessions *sessions;
     struct vx_scripts *scripts;

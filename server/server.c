@@ -5,6 +5,7 @@
 #include "server/editor/editor.h"
 #include "server/game/arrival.h"
 #include "server/game/step.h"
+#include "server/map/live.h"
 #include "server/parts.h"
 #include "server/scripts/scripts.h"
 #include "server/sessions/sessions.h"
@@ -39,6 +40,7 @@ static void simulate(vx_server *server) {
 static void store(vx_server *server) {
     vx_tape_finish_tasks(server->tape, server->pool);
     vx_games_store_step(&server->worlds->common);
+    vx_live_map_step(server->map);
     vx_cluster_send(server->cluster);
     vx_sessions_report_saved(server->sessions);
     vx_digest_step(server->digest);

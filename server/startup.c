@@ -14,6 +14,7 @@
 #include "server/editor/editor.h"
 #include "server/game/lifecycle.h"
 #include "server/game/opening.h"
+#include "server/map/live.h"
 #include "server/modules/modules.h"
 #include "server/parts.h"
 #include "server/scripts/scripts.h"
@@ -82,6 +83,7 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->replication =
         NEW_PART(vx_replication, .worlds = worlds, .ui = server->ui, .network = server->network);
     server->editor = NEW_PART(vx_editor, .worlds = worlds);
+    server->map = NEW_PART(vx_live_map, .worlds = worlds);
     server->commands = NEW_PART(vx_commands, .worlds = worlds, .cluster = server->cluster);
     server->sessions = vx_sessions_create(&(vx_sessions_def){
         server->network, &server->keys, worlds, server->replication, server->commands});
@@ -94,7 +96,7 @@ static void create_parts(vx_server *server, const vx_server_def *def) {
     server->digest = NEW_PART(vx_digest, .worlds = worlds, .sessions = server->sessions);
     server->built_ins = vx_built_ins_add(
         server->commands, &(vx_command_parts){server->editor, server->replication, server->sessions,
-                                              server->scripts, server->modules});
+                                              server->scripts, server->modules, server->map});
     if (server->cluster)
         create_cluster_parts(server);
 }
@@ -156,6 +158,7 @@ static vx_err take_down(vx_server *server, bool save) {
     vx_sessions_destroy(server->sessions);
     vx_network_destroy(server->network);
     vx_editor_free(server->editor);
+    vx_live_map_free(server->map);
     vx_modules_free(server->modules);
     vx_replication_free(server->replication);
     const vx_err err = vx_worlds_destroy(server->worlds, save);
@@ -170,9 +173,9 @@ static vx_err take_down(vx_server *server, bool save) {
     vx_team_destroy(server->team);
     vx_array_free(&server->stats->refusals);
     sodium_memzero(&server->keys, sizeof server->keys);
-    void *const parts[] = {server->built_ins, server->digest, server->modules,     server->scripts,
-                           server->commands,  server->editor, server->replication, server->accounts,
-                           server->assets,    server->stats};
+    void *const parts[] = {server->map,      server->built_ins, server->digest, server->modules,
+                           server->scripts,  server->commands,  server->editor, server->replication,
+                           server->accounts, server->assets,    server->stats};
     for (size_t i = 0; i < VX_COUNT(parts); i++)
         free(parts[i]);
     free(server);

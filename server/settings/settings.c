@@ -13,6 +13,7 @@
 #include "proto/transport.h"
 #include "server/settings/cluster_settings.h"
 #include "server/settings/module_names.h"
+#include "server/settings/public_worlds.h"
 #include "server/settings/web_address.h"
 #include "world/storage/world_list.h"
 
@@ -200,6 +201,12 @@ const vx_setting vx_server_settings[] = {
 
     {"backup.keep", INT(1, 1000), .initial = "5", .live = true,
      .help = "How many of the backups that `backups create` makes are kept"},
+
+    {"map.public_worlds", .type = VX_SETTING_STRING, .initial = "", .check = vx_public_worlds_check,
+     .live = true,
+     .help = "Worlds whose map voxel-web shows to anybody, from outside and without players"},
+    {"map.public_radius", INT(128, 1000000), .initial = "2048", .live = true,
+     .help = "How many blocks from the spawn a public map reaches"},
 
     {"query.enabled", .type = VX_SETTING_BOOL, .initial = "true", .live = true,
      .help = "Whether to answer A2S status queries on the game's port"},

@@ -15,7 +15,8 @@
 enum { MAX_FILE_SIZE = 8 << 20 };
 
 static const char *const for_anyone[] = {"login/*", NULL};
-static const char *const for_public_map[] = {"map.html", "pages/map*", "lib/leaflet/*", NULL};
+static const char *const for_public_map[] = {
+    "map.html", "pages/map.css", "pages/map_public.js", "pages/map_view.js", "lib/leaflet/*", NULL};
 static const char *const libraries[] = {"lib/leaflet/*", "lib/dygraphs/*", NULL};
 
 static const char away_page[] =

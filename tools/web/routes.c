@@ -5,6 +5,7 @@
 #include "web/command.h"
 #include "web/files.h"
 #include "web/login.h"
+#include "web/map_tiles.h"
 #include "web/openapi.h"
 #include "web/stream.h"
 
@@ -22,6 +23,10 @@ static const vx_web_route routes[] = {
      .summary = "Trade the code of a login link for a session's cookie"},
     {"POST", "/api/v1/logout", .handle = vx_web_log_out,
      .summary = "End the calling session or token"},
+    {"GET", "/api/v1/map", .open = true, .handle = vx_web_show_map,
+     .summary = "Show what the map offers"},
+    {"GET", "/api/v1/map/", .prefix = true, .open = true, .handle = vx_web_show_map_part,
+     .summary = "Describe WORLD, or give its tile WORLD/SIDE/CUT/LEVEL/X/Y.png"},
     {"GET", "/", .prefix = true, .open = true, .handle = vx_web_serve_file},
 };
 

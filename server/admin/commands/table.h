@@ -278,6 +278,18 @@
       "It is in m/s².", "`position`, `field`") \
     X(hash, GAME, "hash", "inspect", "X1 Y1 Z1 X2 Y2 Z2", "Print a hash of the blocks in a box", \
       "Both corners are included. Its 16 hexadecimal digits cover each block's identifier, orientation and place within the box, so equal boxes hash alike in any place and world. It is not cryptographic. A large box is read over many steps, and edits made meanwhile may or may not count.", "`hash`") \
+    GROUP("The live map") \
+    X(map_info, GAME, "map info", "anyone", "", "Show what the map offers, and which worlds are public", \
+      "Without the permission `watch`, this and the next two give only the [public map](../operating/web.md#a-public-map).", \
+      "`name`, `staff`, `public_worlds`, `public_radius`, `tile_cells`, `max_level`, `cut_depth`") \
+    X(map_world, MAP, "map world", "anyone", "WORLD", "Show a world's spawn, and from which sides it has an outside", \
+      "", "`world`, `spawn`, `outside` (by side, the nearest and the farthest coordinate that is seen)") \
+    X(map_tile, MAP, "map tile", "anyone", "WORLD SIDE CUT LEVEL X Y [VERSION]", "Draw a tile of the map", \
+      "`SIDE` is `x`, `-x`, `y`, `-y`, `z` or `-z`, and `CUT` a coordinate on that axis or `outside`. See [web.md](../operating/web.md#tiles).", \
+      "`version`, `public`, `png` (in base64; null while `VERSION` holds)") \
+    X(map_live, MAP, "map live", "anyone", "WORLD [VERSION]", "Show where a world's players are, and what has changed since VERSION", \
+      "It needs the permission `watch`. The answer stays the same for `next_ms`.", \
+      "`version`, `next_ms`, `regions` (the lowest corners of cubes of 128 blocks; null for everywhere), `players` (a name and a position each)") \
     GROUP("Building") \
     X(setblock, GAME, "setblock", "edit", "X Y Z ID [ORIENTATION]", "Change a block; returns when it is durable", \
       "It works even if someone stands there. Orientations are 0 to 23. While the disk fails this fails too, but the change stands and is written when the disk recovers.", "As `getblock`") \
@@ -407,6 +419,7 @@ typedef struct vx_command_parts {
     struct vx_sessions *sessions;
     struct vx_scripts *scripts;
     struct vx_modules *modules;
+    struct vx_live_map *map;
 } vx_command_parts;
 
 #define VX_PARAMETERS_GAME
@@ -417,6 +430,8 @@ typedef struct vx_command_parts {
 #define VX_ARGUMENTS_SCRIPTS(parts) , (parts)->scripts
 #define VX_PARAMETERS_MODULES , struct vx_modules *modules
 #define VX_ARGUMENTS_MODULES(parts) , (parts)->modules
+#define VX_PARAMETERS_MAP , struct vx_live_map *map
+#define VX_ARGUMENTS_MAP(parts) , (parts)->map
 #define VX_PARAMETERS_STATUS VX_PARAMETERS_SESSIONS VX_PARAMETERS_SCRIPTS
 #define VX_ARGUMENTS_STATUS(parts) VX_ARGUMENTS_SESSIONS(parts) VX_ARGUMENTS_SCRIPTS(parts)
 #define VX_PARAMETERS_MODS \

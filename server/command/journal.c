@@ -10,7 +10,8 @@ static vx_err visit_renamed(void *memory, vx_moment moment, vx_block_change chan
 static vx_err read_slice(void *memory, const vx_job_file *file) {
     (void)file;
     vx_journal_search *search = memory;
-    VX_TRY(vx_journal_read_slice(search->store, &search->cursor, visit_renamed, memory));
+    VX_TRY(vx_history_read_slice(search->store, &search->history, &search->cursor, visit_renamed,
+                                 memory));
     if (search->cursor.ended)
         search->conclude(memory);
     return VX_OK;
@@ -23,7 +24,8 @@ static vx_err offload_slice(vx_call *call, vx_journal_search *search) {
     return vx_call_offload(call, read_slice);
 }
 
-void vx_call_restart_search(vx_call *call, vx_journal_search *search, int64_t since_ms) {
+void vx_call_restart_search(vx_call *call, vx_journal_search *search, int64_t since_ms,
+                            vx_history_filter filter) {
     if (vx_call_has_offloaded(call))
         vx_call_renew_job(call);
     if (!search->store) {
@@ -31,12 +33,12 @@ void vx_call_restart_search(vx_call *call, vx_journal_search *search, int64_t si
         search->successors = vx_successors_copy(&call->game->types->successors);
     }
     search->cursor = vx_journal_cursor_at(since_ms);
+    vx_history_search_free(&search->history);
+    search->history = (vx_history_search){.filter = filter};
     search->asked_at_tick = vx_game_tick(call->game);
 }
 
 vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search) {
-    if (!search->store)
-        vx_call_restart_search(call, search, 0);
     if (vx_game_tick(call->game) == search->asked_at_tick)
         return vx_call_wait(call, "the next step"); /* which journals the latest changes */
     VX_TRY(offload_slice(call, search));
@@ -53,5 +55,6 @@ vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search) {
 void vx_journal_search_free(vx_journal_search *search) {
     if (search->store)
         vx_store_release(search->store);
+    vx_history_search_free(&search->history);
     vx_array_free(&search->successors);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/command/job.h"
-#include "world/storage/journal.h"
+#include "world/storage/history_search.h"
 
 /* The first member of the job's memory. */
 typedef struct vx_journal_search {
@@ -12,11 +12,13 @@ typedef struct vx_journal_search {
     vx_store *store;
     vx_successors successors; /* by which renamed blocks are visited as what they are today */
     vx_journal_cursor cursor;
+    vx_history_search history;
     uint64_t asked_at_tick;
 } vx_journal_search;
 
-/* Makes the next vx_call_search_journal() read again, from that time on. */
-void vx_call_restart_search(vx_call *call, vx_journal_search *search, int64_t since_ms);
+/* Makes the next vx_call_search_journal() read from that time on. */
+void vx_call_restart_search(vx_call *call, vx_journal_search *search, int64_t since_ms,
+                            vx_history_filter filter);
 /* Waits until all that happened before the command has been visited. */
 vx_err vx_call_search_journal(vx_call *call, vx_journal_search *search);
 /* For the job's clean-up. */

@@ -18,9 +18,22 @@ int64_t vx_reversal_scan_from_ms(const vx_reversal *reversal) {
     return reversal->root.from_ms;
 }
 
+vx_history_filter vx_reversal_scan_filter(const vx_reversal *reversal) {
+    const vx_rollback *order = &reversal->order, *root = &reversal->root;
+    return (vx_history_filter){.has_box = order->box.low.x > INT32_MIN,
+                               .low = order->box.low,
+                               .high = order->box.high,
+                               .author_count = root->author == VX_EVERY_AUTHOR ? 0
+                                               : root->author == order->author ? 1
+                                                                               : 2,
+                               .authors = {order->author, root->author}};
+}
+
 void vx_reversal_scan(vx_reversal *reversal, const vx_journal_entry *entry) {
     if (!concerns(reversal, entry))
         return;
+    if (reversal->order.author == VX_EVERY_AUTHOR)
+        vx_map_put(&reversal->authors, vx_key_number(entry->author), reversal);
     const vx_ivec3 chunk = vx_chunk_of_block(entry->at);
     if (!vx_map_get(&reversal->places, vx_key_ivec3(chunk))) {
         vx_array_push(&reversal->chunks, (vx_reversed_chunk){.pos = chunk});
@@ -39,6 +52,8 @@ void vx_reversal_scan(vx_reversal *reversal, const vx_journal_entry *entry) {
 void vx_reversal_end_scan(vx_reversal *reversal) {
     const vx_rollback *earlier =
         vx_rollbacks_latest_of(&reversal->rollbacks, reversal->order.author);
+    /* A rollback of everyone may have been first. This one must hold even if that is undone. */
+    reversal->takes_back_more |= !earlier && reversal->chunks.count;
     if (reversal->takes_back_more)
         vx_rollbacks_add(&reversal->rollbacks, reversal->order);
     else if (earlier)
@@ -70,6 +85,20 @@ int64_t vx_reversal_batch_from_ms(const vx_reversal *reversal) {
             vx_block_boxes_overlap(each->rollback.box, reversal->order.box))
             from_ms = VX_MIN(from_ms, each->rollback.from_ms);
     return from_ms;
+}
+
+vx_history_filter vx_reversal_batch_filter(const vx_reversal *reversal) {
+    vx_history_filter filter = {.has_box = true, .chunks = &reversal->places};
+    for (size_t i = reversal->batch_start; i < reversal->batch_end; i++) {
+        const vx_ivec3 at = vx_block_at_index(reversal->chunks.items[i].pos, 0);
+        if (i == reversal->batch_start)
+            filter.low = filter.high = at;
+        for (int axis = 0; axis < 3; axis++) {
+            filter.low.v[axis] = VX_MIN(filter.low.v[axis], at.v[axis]);
+            filter.high.v[axis] = VX_MAX(filter.high.v[axis], at.v[axis]);
+        }
+    }
+    return filter;
 }
 
 /* NULL outside the batch. */
@@ -158,6 +187,9 @@ void vx_reversal_end_batch(vx_reversal *reversal) {
         for (unsigned index = 0; chunk->blocks && index < VX_CHUNK_VOLUME; index++) {
             const vx_reversed_block *block = &chunk->blocks[index];
             chunk->changes += vx_reversed_block_changes(block);
+            if (vx_reversed_block_changes(block) &&
+                reversal->sample.count < VX_MAX_PREVIEWED_BLOCKS)
+                vx_array_push(&reversal->sample, vx_block_at_index(chunk->pos, index));
             reversal->kept += block->overlaid && !vx_reversed_block_changes(block);
         }
         reversal->changes += chunk->changes;
@@ -168,6 +200,8 @@ void vx_reversal_free(vx_reversal *reversal) {
     vx_rollbacks_free(&reversal->rollbacks);
     vx_array_free(&reversal->chunks);
     vx_map_free(&reversal->places);
+    vx_map_free(&reversal->authors);
+    vx_array_free(&reversal->sample);
     drop_copies(reversal);
     free(reversal->batch);
 }

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "server/editor/rollbacks.h"
-#include "world/storage/journal.h"
+#include "world/storage/history_search.h"
 
-enum { VX_REVERSAL_BATCH_CHUNKS = 1024 };
+enum { VX_REVERSAL_BATCH_CHUNKS = 1024, VX_MAX_PREVIEWED_BLOCKS = 2000 };
 
 typedef struct vx_reversed_block {
     vx_block last;      /* as the journal leaves it */
@@ -42,9 +42,11 @@ typedef struct vx_reversal {
     /* The scan's results. */
     VX_ARRAY(vx_reversed_chunk) chunks;
     bool takes_back_more; /* than earlier rollbacks have */
+    vx_map authors;       /* whom a rollback of everyone takes back */
 
     size_t batch_start, batch_end; /* of `chunks` */
     size_t changes, kept;          /* blocks, in the batches so far */
+    VX_ARRAY(vx_ivec3) sample;     /* the first of those that change */
 
     vx_map places; /* by chunk: 1 + its index */
     vx_reversed_block *batch;
@@ -54,14 +56,16 @@ typedef struct vx_reversal {
 /* Reads the earlier rollbacks. */
 vx_err vx_reversal_begin(vx_reversal *reversal, vx_store *store);
 
-/* Pass every journal entry from vx_reversal_scan_from_ms() on, and then end the scan. */
+/* Pass every journal entry from that time on that the filter allows, and then end the scan. */
 int64_t vx_reversal_scan_from_ms(const vx_reversal *reversal);
+vx_history_filter vx_reversal_scan_filter(const vx_reversal *reversal);
 void vx_reversal_scan(vx_reversal *reversal, const vx_journal_entry *entry);
 void vx_reversal_end_scan(vx_reversal *reversal);
 
 /* Begins the next batch, which is fed like the scan. False if no chunk is left. */
 bool vx_reversal_next_batch(vx_reversal *reversal);
 int64_t vx_reversal_batch_from_ms(const vx_reversal *reversal);
+vx_history_filter vx_reversal_batch_filter(const vx_reversal *reversal);
 void vx_reversal_follow(vx_reversal *reversal, const vx_journal_entry *entry, vx_block before,
                         vx_block after, vx_change_note note);
 void vx_reversal_end_batch(vx_reversal *reversal);

@@ -90,14 +90,26 @@ const vx_rollback *vx_rollbacks_latest_of(const vx_rollbacks *rollbacks, uint32_
 }
 
 bool vx_rollback_covers(const vx_rollback *rollback, const vx_journal_entry *entry) {
-    return entry->author == rollback->author && entry->stamp < rollback->end_stamp &&
-           entry->unix_ms >= rollback->from_ms && entry->unix_ms <= rollback->to_ms &&
+    const bool by_author = rollback->author == VX_EVERY_AUTHOR ? entry->author < VX_AUTHOR_ROLLBACK
+                                                               : entry->author == rollback->author;
+    return by_author && entry->stamp < rollback->end_stamp && entry->unix_ms >= rollback->from_ms &&
+           entry->unix_ms <= rollback->to_ms &&
            vx_block_boxes_overlap(rollback->box, (vx_block_box){entry->at, entry->at});
 }
 
+/* Those of the author alone, and then those of everyone. `after` is NULL for the first. */
+static const listed *next_aimed_at(const vx_rollbacks *rollbacks, uint32_t author,
+                                   const listed *after) {
+    const listed *next = after ? at_place(rollbacks, after->earlier)
+                               : look_up(rollbacks, &rollbacks->by_author, author);
+    if (next || (after && after->rollback.author == VX_EVERY_AUTHOR))
+        return next;
+    return look_up(rollbacks, &rollbacks->by_author, VX_EVERY_AUTHOR);
+}
+
 bool vx_rollbacks_cover(const vx_rollbacks *rollbacks, const vx_journal_entry *entry) {
-    for (const listed *each = look_up(rollbacks, &rollbacks->by_author, entry->author); each;
-         each = at_place(rollbacks, each->earlier))
+    for (const listed *each = next_aimed_at(rollbacks, entry->author, NULL); each;
+         each = next_aimed_at(rollbacks, entry->author, each))
         if (vx_rollback_covers(&each->rollback, entry))
             return true;
     return false;
@@ -107,8 +119,8 @@ bool vx_rollbacks_cover(const vx_rollbacks *rollbacks, const vx_journal_entry *e
 static uint32_t taken_back_since(const vx_rollbacks *rollbacks, const vx_journal_entry *entry,
                                  uint32_t *latest) {
     uint32_t since = VX_NOT_TAKEN_BACK;
-    for (const listed *each = look_up(rollbacks, &rollbacks->by_author, entry->author); each;
-         each = at_place(rollbacks, each->earlier)) {
+    for (const listed *each = next_aimed_at(rollbacks, entry->author, NULL); each;
+         each = next_aimed_at(rollbacks, entry->author, each)) {
         if (!vx_rollback_covers(&each->rollback, entry))
             continue;
         uint32_t settled = each->rollback.number;

@@ -7,6 +7,9 @@
 #include "server/accounts/authors.h"
 #include "server/game/areas.h"
 
+/* In the place of a rollback's author: all but other rollbacks. No change has it. */
+#define VX_EVERY_AUTHOR (VX_AUTHOR_MOD - 1)
+
 typedef struct vx_rollback {
     uint32_t number, author;
     int64_t from_ms, to_ms;

@@ -52,7 +52,7 @@ static vx_err start_terrain(vx_game *game) {
     def.concealment = game->concealment;
     def.is_store_full = vx_saving_is_full;
     def.user = game->common;
-    def.purges_journal = !game->tape;
+    def.tends_journal = !game->tape;
     def.recipe = vx_writer_bytes(recipe);
     def.history_days = (uint32_t)*vx_config_int(game->settings->config, "storage.history_days");
     VX_TRY(vx_loader_create(&def, &game->loader));

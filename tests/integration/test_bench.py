@@ -103,6 +103,11 @@ def test_simulated_members_run_the_servers_own_statements():
     assert len(statements) > 10 and [each for each in statements if each not in server] == []
 
 
+def test_history_finds_changes_in_its_boxes():
+    result = figures("history")
+    assert result["entries"] == "40000" and 20 < int(result["found_in_a_box"]) < 200
+
+
 def test_creatures_takes_the_empty_arena_off_the_full_one():
     result = {name: float(value) for name, value in figures("creatures").items()}
     for kind in ("native", "script"):

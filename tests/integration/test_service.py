@@ -240,7 +240,7 @@ def test_the_install_allows_the_socket_buffers_that_the_most_players_need(prefix
 
 
 @pytest.mark.parametrize("line, offered", [
-    ("voxelctl rol", "role rollback rollback-all"),
+    ("voxelctl rol", "role rollback rollback-all rollback-box"),
     ("voxelctl --user-dir ban --json area t", "trust"),
     ("voxelctl help game p", "pause"),
     ("voxelctl serv", "server"),

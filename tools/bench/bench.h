@@ -40,6 +40,7 @@ vx_err vx_bench_storage(const vx_args *args);
 vx_err vx_bench_idle(const vx_args *args);
 vx_err vx_bench_unloaded(const vx_args *args);
 vx_err vx_bench_arena(const vx_args *args);
+vx_err vx_bench_history(const vx_args *args);
 vx_err vx_bench_transfer(const vx_args *args);
 vx_err vx_bench_drain(const vx_args *args);
 vx_err vx_bench_database(const vx_args *args);

@@ -20,6 +20,7 @@
     X("idle", vx_bench_idle, "Memory, CPU and time to start, with no players") \
     X("unloaded", vx_bench_unloaded, "The same with many worlds that nobody is in, and without") \
     X("arena", vx_bench_arena, "Temporary worlds for matches, from a level and from a world") \
+    X("history", vx_bench_history, "Searches of a box in a long history") \
     X("transfer", vx_bench_transfer, "Players who are sent to another server, and back") \
     X("drain", vx_bench_drain, "A server that hands all its players to another") \
     X("database", vx_bench_database, "What simulated members of a cluster cost its database")

@@ -280,6 +280,14 @@ def cluster_database(programs: Programs) -> Iterator[Target]:
         yield figure(ours, name)
 
 
+def history(programs: Programs) -> Iterator[Target]:
+    ours = programs.run("history")
+    yield ran(ours)
+    yield figure(ours, "entries", least=10_000_000)
+    yield figure(ours, "found_in_a_box", least=1)
+    yield figure(ours, "box_worst_ms", most=100)
+
+
 ROUNDS = {"creatures": 1, "generate": 3, "storage": 3, "idle": 2}
 
 
@@ -399,7 +407,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     for judge in (players_250, players_500, players_1000, survival, web, gather, join, creatures,
                   scale_2000, scale_10000, worlds_players, worlds_unloaded, worlds_arena,
                   worlds_generate, cluster_transfer, cluster_drain, cluster_step, cluster_database,
-                  generate, storage, idle, luanti, growth)}
+                  history, generate, storage, idle, luanti, growth)}
 ONLY_BY_NAME = {"growth"}
 
 

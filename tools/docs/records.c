@@ -70,6 +70,12 @@ static const struct {
      "rollback's",
      "string name. A rollback adds what it covers: varint author, signed varints from and to in "
      "Unix ms, u64 end stamp, ivec3 low and high, varint world"},
+    {VX_TABLE_HISTORY, "`a`, u32 author, u64 stamp at which the segment ends",
+     "For each record of the journal: varints stamp less the one before, and 0"},
+    {VX_TABLE_HISTORY, "`r`, region, the same stamp",
+     "The same, with the index of a chunk in the place of 0"},
+    {VX_TABLE_HISTORY, "`s`, the same stamp", "A blob for each of those keys, without the stamp"},
+    {VX_TABLE_HISTORY, "`e`", "u64 stamp at which the latest segment ends"},
     {VX_TABLE_TOKENS, "SHA-256 of the secret",
      "varint kind (0 token, 1 session), varint author, strings name and role (empty for a "
      "player's own), the owner's varint number (0 is the operator), string name and blob key, blob "

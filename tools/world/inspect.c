@@ -379,9 +379,10 @@ static void begin_world(inspector *self, uint32_t number) {
         note_world(self, number, "it has records, but is not in the list of worlds");
 }
 
-/* The worlds come one after the other, since no table after `world_data` is a world's. */
+/* The worlds come one after the other, since no table after `world_data` that is decoded is a
+ * world's. */
 static vx_err turn_to_world(inspector *self, uint32_t number) {
-    _Static_assert(VX_TABLE_ADDRESSES == VX_TABLE_COUNT - 1, "a later table may be a world's");
+    _Static_assert(VX_TABLE_HISTORY == VX_TABLE_COUNT - 1, "a later table may be a world's");
     VX_TRY(finish_world(self));
     begin_world(self, number);
     return VX_OK;

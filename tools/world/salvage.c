@@ -201,10 +201,17 @@ static vx_err find_tables(salvager *self) {
     return VX_OK;
 }
 
+/* A part of the history's index would hide changes, and the server makes a whole one again. */
+static bool is_left_out(vx_table table, vx_bytes key) {
+    return vx_world_key_of(table, key).table == VX_TABLE_HISTORY;
+}
+
 static vx_err copy_record(void *user, vx_bytes key, vx_bytes sealed) {
     salvager *self = user;
     vx_progress_update(&self->progress, ++self->done);
     VX_TRY(vx_tool_interrupted());
+    if (is_left_out(self->table, key))
+        return VX_OK;
     vx_record record = vx_record_open(self->table, key, sealed);
     if (record.damage != VX_ERR_CORRUPT)
         return record.damage ? record.damage
@@ -261,7 +268,7 @@ static bool keep_if_vital(salvager *self, vx_bytes key, vx_bytes sealed) {
 }
 
 static vx_err add_found(salvager *self, vx_table table, vx_bytes key, vx_bytes sealed) {
-    if (table == VX_TABLE_META && keep_if_vital(self, key, sealed))
+    if (is_left_out(table, key) || (table == VX_TABLE_META && keep_if_vital(self, key, sealed)))
         return VX_OK;
     const vx_table kind = vx_world_key_of(table, key).table;
     bool known_free = self->states[self->page] != UNCLAIMED;

@@ -94,6 +94,7 @@ uint64_t vx_journal_append(vx_journal *journal, vx_moment moment, const vx_block
     vx_store_key key = vx_number_key(stamp);
     vx_store_put(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key),
                  encode(&journal->record, moment, changes, count, notes));
+    journal->appended_bytes += key.size + journal->record.size;
     return stamp;
 }
 
@@ -149,7 +150,8 @@ bool vx_journal_record_is_obsolete(vx_bytes value) {
 void vx_journal_expire(vx_journal *journal, int64_t unix_ms) {
     if (unix_ms > journal->shifted_since_ms)
         unix_ms += journal->shift_ms;
-    vx_store_key key = vx_number_key(VX_MIN(journal->checkpoint, stamp_of_time(unix_ms)));
+    journal->expired = VX_MIN(journal->checkpoint, stamp_of_time(unix_ms));
+    vx_store_key key = vx_number_key(journal->expired);
     vx_store_expire(journal->store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key));
 }
 
@@ -215,7 +217,8 @@ vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor 
 vx_journal_cursor vx_journal_cursor_at(int64_t unix_ms) {
     return (vx_journal_cursor){.first_stamp = stamp_of_time(unix_ms),
                                .next_stamp = stamp_of_time(unix_ms),
-                               .end_stamp = UINT64_MAX};
+                               .end_stamp = UINT64_MAX,
+                               .slice_bytes = SLICE_BYTES};
 }
 
 typedef struct slice {
@@ -233,7 +236,7 @@ static vx_err read_into_slice(void *user, const vx_record *record) {
         return VX_ERR_BUSY;
     if (!part->bytes && part->cursor->first_stamp == 0)
         part->cursor->first_stamp = part->cursor->next_stamp;
-    part->full = part->bytes >= SLICE_BYTES;
+    part->full = part->bytes >= part->cursor->slice_bytes;
     part->bytes += record->key.size + record->value.size;
     return part->full ? VX_ERR_BUSY : read_record(&part->read, record);
 }
@@ -245,7 +248,18 @@ vx_err vx_journal_read_slice(vx_store *store, vx_journal_cursor *cursor, vx_chan
     vx_err err = vx_store_scan(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&first), 0,
                                read_into_slice, &part);
     cursor->ended = !part.full;
+    cursor->bytes = part.bytes;
     return part.full || part.at_end ? VX_OK : err;
+}
+
+vx_err vx_journal_read_record(vx_store *store, vx_journal_cursor *cursor, vx_writer *value,
+                              vx_change_visitor *visit, void *user) {
+    const vx_store_key key = vx_number_key(cursor->next_stamp);
+    const vx_err err = vx_store_get(store, VX_TABLE_JOURNAL, vx_store_key_bytes(&key), value);
+    if (err == VX_ERR_NOT_FOUND)
+        return VX_OK;
+    return read_record(&(reading){visit, user, &cursor->note},
+                       &(vx_record){vx_store_key_bytes(&key), vx_writer_bytes(value), err});
 }
 
 vx_err vx_journal_read_unapplied(vx_journal *journal, vx_change_visitor *visit, void *user) {

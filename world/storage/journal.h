@@ -15,6 +15,8 @@ typedef struct vx_journal {
     uint64_t purged;     /* no record before this stamp is obsolete; see purge.h */
     /* After a clock that was far ahead, the stamps from that date on are this much ahead. */
     int64_t shift_ms, shifted_since_ms;
+    uint64_t expired;        /* records before this stamp have been let go, since the opening */
+    uint64_t appended_bytes; /* since the opening */
     vx_writer record;
 } vx_journal;
 
@@ -35,14 +37,19 @@ vx_err vx_journal_read(vx_store *store, uint64_t first_stamp, vx_change_visitor 
 typedef struct vx_journal_cursor {
     uint64_t first_stamp, next_stamp;
     uint64_t end_stamp; /* the caller may lower it: records from there on are left out */
+    size_t slice_bytes; /* after which a slice ends */
+    size_t bytes;       /* of the latest slice */
     bool ended;
     vx_change_note note; /* of the change that is being visited */
 } vx_journal_cursor;
 
 vx_journal_cursor vx_journal_cursor_at(int64_t unix_ms);
-/* Like vx_journal_read(), for a few megabytes. */
+/* Like vx_journal_read(), for one slice. */
 vx_err vx_journal_read_slice(vx_store *store, vx_journal_cursor *cursor, vx_change_visitor *visit,
                              void *user);
+/* Visits the record at `next_stamp`, unless it has expired, and leaves it in `value`. */
+vx_err vx_journal_read_record(vx_store *store, vx_journal_cursor *cursor, vx_writer *value,
+                              vx_change_visitor *visit, void *user);
 
 /* Whether a record holds nothing but changes of actors. */
 bool vx_journal_record_is_obsolete(vx_bytes value);

@@ -61,6 +61,7 @@ void vx_loader_destroy(vx_loader *loader) {
     vx_array_free(&loader->decorating_mods);
     vx_array_free(&loader->retries);
     vx_purge_cancel(&loader->purge, loader->def.pool);
+    vx_history_index_cancel(&loader->history_index, loader->def.pool);
     vx_regions_free(loader);
     vx_source_release(loader->source);
     vx_array_free(&loader->unsaved);
@@ -222,8 +223,10 @@ void vx_loader_step(vx_loader *loader, uint64_t tick, int64_t unix_ms) {
     loader->changes_noted = 0;
     vx_loader_journal_changes(loader, (vx_moment){tick, unix_ms});
     vx_loader_write_due(loader);
-    if (loader->def.purges_journal)
+    if (loader->def.tends_journal) {
         vx_purge_step(&loader->purge, loader->journal, loader->def.pool);
+        vx_history_index_step(&loader->history_index, loader->journal, loader->def.pool);
+    }
     unload_idle(loader);
     vx_world_shrink_some(loader->def.world);
     if (loader->def.world->fields)

@@ -27,7 +27,8 @@ typedef struct vx_loader_def {
     uint32_t history_days;     /* how long the journal is kept; 0 is for ever */
     /* How many new regions may be explored while the store is full. Then loading waits for it. */
     uint32_t regions_while_full;
-    bool purges_journal; /* see purge.h. Its commits come at times that no replay could repeat. */
+    /* See purge.h and history_index.h. Their commits come at times that no replay could repeat. */
+    bool tends_journal;
     /* If set, it is asked once a step in place of vx_store_full(). */
     bool (*is_store_full)(void *user);
     void *user;

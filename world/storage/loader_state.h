@@ -4,6 +4,7 @@
 #pragma once
 
 #include "world/field/emitters.h"
+#include "world/storage/history_index.h"
 #include "world/storage/journal.h"
 #include "world/storage/loader_def.h"
 #include "world/storage/purge.h"
@@ -121,6 +122,7 @@ struct vx_loader {
     vx_source *source;
     vx_journal *journal;
     vx_purge purge;
+    vx_history_index history_index;
     vx_block damaged_block;
     vx_emitting_types emitting;
     uint32_t step;

@@ -5,7 +5,7 @@
 
 bool vx_table_is_per_world(vx_table table) {
     return table <= VX_TABLE_JOURNAL || table == VX_TABLE_ACTORS || table == VX_TABLE_AREAS ||
-           table == VX_TABLE_BLOCK_DATA;
+           table == VX_TABLE_BLOCK_DATA || table == VX_TABLE_HISTORY;
 }
 
 void vx_stored_key_make(vx_stored_key *stored, uint32_t world, vx_table table, vx_bytes key) {

@@ -38,7 +38,8 @@ typedef struct vx_snapshot vx_snapshot;
     X(CLUSTER, "cluster", 1)       \
     X(TOKENS, "tokens", 1)         \
     X(MODERATION, "moderation", 1) \
-    X(ADDRESSES, "addresses", 1)
+    X(ADDRESSES, "addresses", 1)   \
+    X(HISTORY, "history", 1)
 
 typedef enum vx_table {
 #define VX_TABLE_CODE(code, name, version) VX_TABLE_##code,

@@ -9,7 +9,7 @@
 bool vx_record_travels(vx_table table, vx_bytes key) {
     if (table == VX_TABLE_META)
         return !vx_meta_is_servers(key) && !vx_is_journal_meta_key(key);
-    return table != VX_TABLE_JOURNAL && vx_table_is_per_world(table);
+    return table != VX_TABLE_JOURNAL && table != VX_TABLE_HISTORY && vx_table_is_per_world(table);
 }
 
 static vx_save_settings worlds_own(vx_save_settings settings) {
@@ -74,8 +74,10 @@ static vx_err apply_journal(vx_store *frozen, const vx_block_types *types) {
 }
 
 vx_err vx_departure_begin(vx_departure *departure, vx_store *frozen) {
-    *departure = (vx_departure){
-        .cursor = {.store = frozen, .tables = vx_world_tables() & ~(1u << VX_TABLE_JOURNAL)}};
+    *departure =
+        (vx_departure){.cursor = {.store = frozen,
+                                  .tables = vx_world_tables() &
+                                            ~(1u << VX_TABLE_JOURNAL | 1u << VX_TABLE_HISTORY)}};
     vx_store *root = vx_store_of_world(frozen, 0);
     vx_block_types *types = vx_block_types_create();
     vx_err err = read_heads(departure, root);

@@ -1,12 +1,10 @@
-/* Rolling back a player's or a mod's changes to blocks, and undoing a rollback. Both use the
- * journal, so they work across restarts, and one that was interrupted can be run again. */
+/* Rolling back a player's, a mod's or everyone's changes to blocks, and undoing a rollback. Both
+ * use the journal, so they work across restarts, and one that was interrupted can be run again. */
 #include <strings.h>
 
-#include "core/dates.h"
-#include "core/text.h"
 #include "server/admin/commands/editing.h"
+#include "server/admin/commands/history_arguments.h"
 #include "server/command/journal.h"
-#include "server/command/people.h"
 #include "server/editor/editor.h"
 #include "server/editor/reversal.h"
 #include "server/game/saving.h"
@@ -142,7 +140,7 @@ static vx_err take_lock(vx_call *call, rollback *job) {
     }
     job->reversal.order.number = vx_call_editor(call)->rollbacks + 1;
     job->search = (vx_journal_search){.visit = note, .conclude = conclude};
-    vx_call_restart_search(call, &job->search, 0);
+    vx_call_restart_search(call, &job->search, 0, (vx_history_filter){0});
     job->stage = LOADING;
     return VX_OK;
 }
@@ -166,18 +164,30 @@ static vx_err load_rollbacks(vx_call *call, rollback *job) {
         order->end_stamp = vx_save_journal(call->game->save)->next_stamp;
     VX_TRY(vx_call_offload(call, load));
     VX_TRY(check_world(call, &job->reversal));
-    vx_call_restart_search(call, &job->search, vx_reversal_scan_from_ms(&job->reversal));
+    vx_call_restart_search(call, &job->search, vx_reversal_scan_from_ms(&job->reversal),
+                           vx_reversal_scan_filter(&job->reversal));
     job->stage = SCANNING;
     return VX_OK;
 }
 
 static void next_batch(vx_call *call, rollback *job) {
     job->stage = vx_reversal_next_batch(&job->reversal) ? FOLLOWING : DONE;
-    vx_call_restart_search(call, &job->search, vx_reversal_batch_from_ms(&job->reversal));
+    vx_call_restart_search(call, &job->search, vx_reversal_batch_from_ms(&job->reversal),
+                           vx_reversal_batch_filter(&job->reversal));
+}
+
+static vx_err check_may_take_back(const vx_call *call, uint32_t author, const char *name) {
+    if (author >= VX_AUTHOR_MOD || author == call->caller.number)
+        return VX_OK;
+    if (author == VX_AUTHOR_SERVER && !vx_call_may(call, "server"))
+        return vx_fail(VX_ERR_REFUSED, "the server's operator has built there in that time");
+    return vx_call_check_outranks(call, author, name);
 }
 
 static vx_err scan(vx_call *call, rollback *job) {
     VX_TRY(vx_call_search_journal(call, &job->search));
+    VX_MAP_EACH (each, &job->reversal.authors)
+        VX_TRY(check_may_take_back(call, (uint32_t)each->key.low, "someone who built there"));
     if (job->reversal.takes_back_more && !job->dry) {
         VX_TRY(vx_saving_check_room(call->game));
         vx_call_editor(call)->rollbacks = job->reversal.order.number;
@@ -217,10 +227,15 @@ static json_t *report(vx_call *call, const rollback *job) {
     vx_call_say_overfull(call, job->overfull);
     if (numbered)
         vx_call_say(call, "to take this back: undo-rollback %u", reversal->order.number);
-    return json_pack("{so sI sI sI sb}", "rollback",
+    json_t *places = job->dry ? json_array() : NULL;
+    for (size_t i = 0; places && i < reversal->sample.count; i++) {
+        const vx_ivec3 at = reversal->sample.items[i];
+        json_array_append_new(places, json_pack("[iii]", at.x, at.y, at.z));
+    }
+    return json_pack("{so sI sI sI sb so*}", "rollback",
                      numbered ? json_integer(reversal->order.number) : json_null(), "blocks",
                      (json_int_t)blocks, "kept", (json_int_t)kept, "failed",
-                     (json_int_t)job->failed, "dry_run", job->dry);
+                     (json_int_t)job->failed, "dry_run", job->dry, "places", places);
 }
 
 static vx_err carry_out(vx_call *call, rollback *job) {
@@ -239,12 +254,8 @@ static vx_err carry_out_and_answer(vx_call *call, rollback *job) {
 
 /* ---- The commands ---- */
 
-/* Takes the box and the word dry-run, which are both optional. */
-static vx_err begin(vx_call *call, rollback *job, vx_rollback order) {
-    order.box = (vx_block_box){vx_i3(INT32_MIN, INT32_MIN, INT32_MIN),
-                               vx_i3(INT32_MAX, INT32_MAX, INT32_MAX)};
-    if (vx_args_left(call) >= 6)
-        VX_TRY(vx_arg_box(call, &order.box.low, &order.box.high));
+/* Takes the optional word dry-run. */
+static vx_err begin_in_box(vx_call *call, rollback *job, vx_rollback order) {
     const char *last = vx_arg_word(call);
     job->dry = last != NULL;
     if (last && (strcasecmp(last + strspn(last, "-"), "dry-run") != 0 || vx_args_left(call)))
@@ -255,39 +266,28 @@ static vx_err begin(vx_call *call, rollback *job, vx_rollback order) {
     return VX_OK;
 }
 
-/* 2h for the last two hours, or 3h..1h for what lies between two times ago. */
+/* Takes an optional box before that. */
+static vx_err begin(vx_call *call, rollback *job, vx_rollback order) {
+    order.box = (vx_block_box){vx_i3(INT32_MIN, INT32_MIN, INT32_MIN),
+                               vx_i3(INT32_MAX, INT32_MAX, INT32_MAX)};
+    if (vx_args_left(call) >= 6)
+        VX_TRY(vx_arg_box(call, &order.box.low, &order.box.high));
+    return begin_in_box(call, job, order);
+}
+
 static vx_err arg_span(vx_call *call, vx_rollback *order) {
-    char text[64];
-    vx_text_copy(text, sizeof text, vx_arg_word(call));
-    char *second = strstr(text, "..");
-    if (second)
-        *second = '\0';
-    int64_t one, other = 0;
-    if (vx_parse_duration(text, &one) || (second && vx_parse_duration(second + 2, &other)))
-        return vx_context(VX_ERR_USAGE, "SPAN");
-    const int64_t now_ms = call->game->now->unix_ms;
-    order->from_ms = now_ms - VX_MAX(one, other);
-    order->to_ms = VX_MIN(one, other) ? now_ms - VX_MIN(one, other) : INT64_MAX;
+    vx_span span;
+    VX_TRY(vx_arg_span(call, &span));
+    order->from_ms = span.from_ms;
+    order->to_ms = span.to_ms;
     return VX_OK;
 }
 
-/* A player, or mod:NAME. The name alone means the mod if no player has it. */
 static vx_err arg_author(vx_call *call, uint32_t *author) {
-    vx_store *store = vx_game_store(call->game);
-    const char *word = vx_arg_peek(call);
-    const size_t prefix = strlen(VX_MOD_AUTHOR_PREFIX);
-    if (strncasecmp(word, VX_MOD_AUTHOR_PREFIX, prefix) == 0)
-        return vx_author_find_mod(store, vx_arg_word(call) + prefix, author);
-    vx_person person = {0};
-    const vx_err err = vx_arg_person(call, &person);
-    if (err == VX_ERR_NOT_FOUND && vx_author_find_mod(store, word, author))
-        return vx_fail(err, "no player called %s has ever joined, and no such mod has built", word);
-    if (err)
-        return err == VX_ERR_NOT_FOUND ? VX_OK : err;
+    vx_person person;
+    VX_TRY(vx_arg_author(call, &person));
     *author = person.number;
-    return vx_call_by_player(call) && person.number == call->caller.number
-               ? VX_OK
-               : vx_call_check_outranks(call, person.number, person.name);
+    return check_may_take_back(call, person.number, person.name);
 }
 
 vx_err vx_command_rollback(vx_call *call) {
@@ -299,6 +299,17 @@ vx_err vx_command_rollback(vx_call *call) {
         vx_rollback order = {.author = *author};
         VX_TRY(arg_span(call, &order));
         VX_TRY(begin(call, job, order));
+    }
+    return carry_out_and_answer(call, job);
+}
+
+vx_err vx_command_rollback_box(vx_call *call) {
+    rollback *job = vx_call_job_memory(call, sizeof *job, clean_up);
+    if (job->stage == NEW) {
+        vx_rollback order = {.author = VX_EVERY_AUTHOR};
+        VX_TRY(vx_arg_box(call, &order.box.low, &order.box.high));
+        VX_TRY(arg_span(call, &order));
+        VX_TRY(begin_in_box(call, job, order));
     }
     return carry_out_and_answer(call, job);
 }

@@ -253,8 +253,14 @@
       "", "As one of `area list`; or a null `area`") \
     X(history, GAME, "history", "inspect", "X Y Z [COUNT]", "Show who changed a block and when, newest first", \
       "`COUNT` is 10 by default, and at most 1,000.", "A list of `time`, `who`, `before`, `after`") \
+    X(history_box, GAME, "history box", "inspect", "X1 Y1 Z1 X2 Y2 Z2 [SPAN] [COUNT]", "Show who changed blocks in a box, and the latest changes", \
+      "`SPAN` is such as `2h` or `14:00..14:30`; see [grief.md](../operating/grief.md#history).", "`total`; `authors`: a list of `who`, `count`; `changes`: as `history`, with `at`") \
+    X(history_player, GAME, "history player", "inspect", "PLAYER [SPAN] [COUNT]", "Show the latest block changes of a player or mod:NAME", \
+      "", "As `history box`") \
     X(rollback, GAME, "rollback", "rollback", "PLAYER SPAN [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Roll back the block changes of a player or mod:NAME in the last SPAN, such as 2h", \
-      "See [grief.md](../operating/grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`") \
+      "See [grief.md](../operating/grief.md#rolling-back).", "`rollback` (its number), `blocks`, `kept`, `failed`, `dry_run`; in a dry run also `places`") \
+    X(rollback_box, GAME, "rollback-box", "rollback", "X1 Y1 Z1 X2 Y2 Z2 SPAN [dry-run]", "Roll back everyone's block changes in a box", \
+      "", "As `rollback`") \
     X(rollback_all, GAME, "rollback-all", "rollback", "PLAYER SPAN [dry-run]", "Roll back in every world, loaded or not", \
       "Each world gets a rollback of its own, which is undone there.", "A list of what `rollback` gives, with `world`; or `world` and `error`") \
     X(undo_rollback, GAME, "undo-rollback", "rollback", "NUMBER [X1 Y1 Z1 X2 Y2 Z2] [dry-run]", "Undo a rollback", \

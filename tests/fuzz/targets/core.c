@@ -6,6 +6,7 @@
 #include "core/compress.h"
 #include "core/dates.h"
 #include "core/json.h"
+#include "core/spans.h"
 #include "core/text.h"
 #include "fuzz/fuzz.h"
 
@@ -86,6 +87,9 @@ static void check_word(const char *word) {
         VX_ASSERT(isfinite(number));
     if (FUZZ_ACCEPTS(vx_parse_duration(word, &integer)))
         VX_ASSERT(integer >= 0 && integer <= 36600 * VX_MS_PER_DAY);
+    vx_span span;
+    if (FUZZ_ACCEPTS(vx_parse_span(word, 20000 * VX_MS_PER_DAY, &span)))
+        VX_ASSERT(span.from_ms <= span.to_ms);
     const char *mention = vx_find_duration(word);
     VX_ASSERT(!mention || (mention >= word && *mention));
     if (FUZZ_ACCEPTS(vx_id_parse(word, "base", &id))) {

@@ -312,7 +312,7 @@ TEST(actor_changes_of_the_first_release_leave_the_journal_and_edits_stay) {
             journal_actor_change(&self);
     }
     steps(&self, 1);
-    self.game.loader_def.purges_journal = true;
+    self.game.loader_def.tends_journal = true;
     restart(&self);
     steps(&self, 2);
     assert_in_range(records(&self, VX_TABLE_JOURNAL), EDITS + 1, EDITS * BETWEEN - 1);

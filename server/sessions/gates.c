@@ -6,22 +6,6 @@
 /* A reason is told once it has lasted so long, so that an ordinary hand-over says nothing. */
 enum { QUIET_STEPS = 1000 / VX_STEP_MS };
 
-void vx_gates_give_up_place(vx_sessions *sessions, vx_session *session) {
-    sessions->waiting_logins -= session->wait.reason != NULL;
-    free(session->wait.reason);
-    session->wait.reason = NULL;
-}
-
-void vx_gates_stop_waiting(vx_sessions *sessions, vx_session *session) {
-    vx_gate_wait *wait = &session->wait;
-    if (!wait->game)
-        return;
-    vx_load_area_move(&wait->game->load_areas, &wait->area, (vx_load_area){0});
-    wait->game->holds--;
-    wait->game = NULL;
-    vx_gates_give_up_place(sessions, session);
-}
-
 static void tell_reason(vx_sessions *sessions, vx_session *session) {
     vx_gate_wait *wait = &session->wait;
     const uint64_t tick = sessions->common->tick;
@@ -45,7 +29,7 @@ static void keep_waiting(vx_sessions *sessions, const vx_lookup *lookup, vx_game
     vx_session *session = lookup->session;
     vx_gate_wait *wait = &session->wait;
     if (wait->game != game) {
-        vx_gates_stop_waiting(sessions, session);
+        vx_session_stop_waiting(sessions, session);
         wait->game = game;
         game->holds++;
         sessions->waiting_logins++;
@@ -73,13 +57,4 @@ vx_err vx_gates_ask(vx_sessions *sessions, vx_lookup *lookup, vx_game *game, boo
     else if (err)
         vx_session_end(sessions, session, VX_CLOSE_REFUSED, login.cause, "%s", vx_error_message());
     return err;
-}
-
-void vx_gates_end(vx_sessions *sessions, vx_session *session) {
-    vx_gates_stop_waiting(sessions, session);
-    for (size_t i = 0; i < VX_GATE_PLACES && session->login_id; i++) {
-        vx_login_gate *gate = sessions->common->login_gates[i];
-        if (gate && gate->on_end)
-            gate->on_end(gate, session->login_id, &session->identity.key);
-    }
 }

@@ -105,7 +105,7 @@ static void admit(vx_sessions *sessions, vx_session *session, vx_lookup *lookup,
         vx_array_push(&sessions->by_avatar, NULL);
     sessions->by_avatar.items[session->avatar.slot] = session;
     session->state = VX_SESSION_ARRIVING;
-    vx_gates_give_up_place(sessions, session);
+    vx_session_give_up_place(sessions, session);
 }
 
 static vx_err ask_mods(vx_game *game, const vx_lookup *lookup) {
@@ -332,7 +332,7 @@ static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) 
 static void arrive(vx_sessions *sessions, vx_session *session) {
     vx_avatar *avatar = vx_session_avatar(sessions, session);
     const vx_err err = vx_avatar_arrive(avatar->game, avatar);
-    vx_gates_stop_waiting(sessions, session); /* the avatar holds the ground now */
+    vx_session_stop_waiting(sessions, session); /* the avatar holds the ground now */
     if (!err)
         join(sessions, session, avatar);
     else if (err == VX_ERR_LIMIT)

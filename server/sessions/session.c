@@ -6,7 +6,6 @@
 #include "server/accounts/visits.h"
 #include "server/command/call.h"
 #include "server/game/presence.h"
-#include "server/sessions/gates.h"
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -65,10 +64,35 @@ static void log_end(vx_sessions *sessions, const vx_session *session, const char
                     reason);
 }
 
+void vx_session_give_up_place(vx_sessions *sessions, vx_session *session) {
+    sessions->waiting_logins -= session->wait.reason != NULL;
+    free(session->wait.reason);
+    session->wait.reason = NULL;
+}
+
+void vx_session_stop_waiting(vx_sessions *sessions, vx_session *session) {
+    vx_gate_wait *wait = &session->wait;
+    if (!wait->game)
+        return;
+    vx_load_area_move(&wait->game->load_areas, &wait->area, (vx_load_area){0});
+    wait->game->holds--;
+    wait->game = NULL;
+    vx_session_give_up_place(sessions, session);
+}
+
+static void leave_gates(vx_sessions *sessions, vx_session *session) {
+    vx_session_stop_waiting(sessions, session);
+    for (size_t i = 0; i < VX_GATE_PLACES && session->login_id; i++) {
+        vx_login_gate *gate = sessions->common->login_gates[i];
+        if (gate && gate->on_end)
+            gate->on_end(gate, session->login_id, &session->identity.key);
+    }
+}
+
 void vx_session_forget(vx_sessions *sessions, vx_session *session, const char *reason) {
     log_end(sessions, session, reason);
     leave_game(sessions, session);
-    vx_gates_end(sessions, session);
+    leave_gates(sessions, session);
     session->state = VX_SESSION_GONE;
     sessions->ended++;
     sessions->by_peer[session->connection.peer] = NULL;

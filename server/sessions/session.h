@@ -165,5 +165,11 @@ bool vx_sessions_may_log_anonymous(vx_sessions *sessions);
  */
 bool vx_session_is_backlogged(const vx_sessions *sessions, const vx_session *session);
 
+/* For a login that waited at a gate, once its avatar counts as a player. The ground stays loaded.
+ */
+void vx_session_give_up_place(vx_sessions *sessions, vx_session *session);
+/* Gives up the place and the ground that a waiting login has. */
+void vx_session_stop_waiting(vx_sessions *sessions, vx_session *session);
+
 /* Does nothing unless one is under way. */
 void vx_session_cancel_lookup(vx_sessions *sessions, vx_session *session);

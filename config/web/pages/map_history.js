@@ -21,7 +21,7 @@ const some = (number, thing) => `${count(number)} ${thing}${number === 1 ? "" : 
 
 /** @param {Outcome} outcome */
 function exceptions({ kept, failed }) {
-  return (kept ? ` ${some(kept, "block")} changed by others since stay.` : "") +
+  return (kept ? ` It leaves ${some(kept, "block")} that others changed later.` : "") +
     (failed ? ` ${some(failed, "block")} cannot be changed.` : "");
 }
 

@@ -18,7 +18,7 @@
 #include "server/daemon/signals.h"
 #include "server/parts.h"
 #include "server/server.h"
-#include "server/sessions/countdown.h"
+#include "server/sessions/moderation.h"
 #include "server/settings/settings.h"
 #include "server/stats/stats.h"
 #include "server/transfers/drain.h"
@@ -148,7 +148,8 @@ static void on_step(uv_timer_t *timer) {
     vx_last_backup_watch_step(&self->last_backup, woken.ns);
     vx_http_step(self->http, self->server);
     vx_service_step(&self->service, self->server);
-    if (vx_control_stop_requested(self->control) || vx_countdown_outcome(self->server->sessions) ||
+    if (vx_control_stop_requested(self->control) ||
+        vx_countdown_outcome(vx_sessions_countdown(self->server->sessions)) ||
         (vx_signals_stop_cause() && !is_draining_first(self))) {
         uv_stop(&self->loop);
         return;
@@ -357,8 +358,9 @@ static vx_err serve(host *self) {
     vx_console_start(self->setup->dirs.user, self->setup->json_console);
     uv_run(&self->loop, UV_RUN_DEFAULT);
     const char *signal_name = vx_signals_stop_cause();
-    self->restarting = vx_countdown_outcome(self->server->sessions) == VX_ENDING_RESTART &&
-                       !signal_name && !vx_control_stop_requested(self->control);
+    self->restarting =
+        vx_countdown_outcome(vx_sessions_countdown(self->server->sessions)) == VX_ENDING_RESTART &&
+        !signal_name && !vx_control_stop_requested(self->control);
     if (self->restarting)
         vx_service_restarting();
     else
@@ -392,7 +394,8 @@ static vx_err shut_down(host *self, vx_err err) {
     if (self->server) {
         char goodbye[VX_COUNTDOWN_TEXT_SIZE];
         vx_err saving = vx_server_stop(
-            self->server, vx_countdown_goodbye(self->server->sessions, self->restarting, goodbye));
+            self->server, vx_countdown_goodbye(vx_sessions_countdown(self->server->sessions),
+                                               self->restarting, goodbye));
         self->server = NULL;
         if (saving && !err) {
             err = saving;

@@ -3,17 +3,16 @@
 #include <stdio.h>
 
 #include "core/text.h"
-#include "server/sessions/session.h"
-#include "server/sessions/sessions.h"
+#include "server/game/game.h"
 
 enum { NOTICE_INTERVAL_US = 5000000, NOTICE_BURST = 5 };
 
-void vx_join_notices_add(vx_sessions *sessions, const vx_avatar *avatar, bool joined) {
+void vx_join_notices_add(vx_join_notices *notices, const vx_avatar *avatar, bool joined) {
     const vx_actor *actor = vx_actor_deref(avatar->actor);
-    if (!*sessions->common->settings->join_notices || avatar->belongings.mode == VX_SPECTATOR ||
+    if (!*avatar->game->settings->join_notices || avatar->belongings.mode == VX_SPECTATOR ||
         (actor && actor->hidden))
         return;
-    vx_gathered_names *names = joined ? &sessions->notices.joined : &sessions->notices.left;
+    vx_gathered_names *names = joined ? &notices->joined : &notices->left;
     for (size_t i = 0; i < VX_MIN(names->count, (size_t)VX_NAMES_IN_A_NOTICE); i++)
         if (strcmp(names->first[i], avatar->identity.name) == 0)
             return;
@@ -40,16 +39,12 @@ static void append(char line[VX_MAX_CHAT], vx_gathered_names *names, const char 
 _Static_assert(2 * (VX_NAMES_IN_A_NOTICE * (VX_MAX_NAME + 5) + 40) < VX_MAX_CHAT,
                "a notice fits a line");
 
-void vx_join_notices_step(vx_sessions *sessions) {
-    vx_join_notices *notices = &sessions->notices;
+bool vx_join_notices_take(vx_join_notices *notices, uint64_t now_ms, char line[VX_MAX_CHAT]) {
     if ((!notices->joined.count && !notices->left.count) ||
-        !vx_allowance_take(&notices->rate, vx_common_ms(sessions->common), NOTICE_INTERVAL_US,
-                           NOTICE_BURST))
-        return;
-    char line[VX_MAX_CHAT] = "";
+        !vx_allowance_take(&notices->rate, now_ms, NOTICE_INTERVAL_US, NOTICE_BURST))
+        return false;
+    line[0] = '\0';
     append(line, &notices->joined, "joined");
     append(line, &notices->left, "left");
-    VX_EACH (session, &sessions->all)
-        if ((*session)->state == VX_SESSION_PLAYING && ((*session)->features & VX_FEATURE_NOTICES))
-            vx_sessions_offer_lines(sessions, vx_session_avatar(sessions, *session), line);
+    return true;
 }

@@ -1,10 +1,8 @@
-/* Tells the clients that have asked for it who joins and leaves. Names gather while the rate limit
+/* The lines that say who joins and leaves. Names gather while the rate limit
  * holds them back, so a crowd costs as few lines as one player. */
 #pragma once
 
 #include "server/game/avatar.h"
-
-typedef struct vx_sessions vx_sessions;
 
 enum { VX_NAMES_IN_A_NOTICE = 4 };
 
@@ -20,5 +18,6 @@ typedef struct vx_join_notices {
 } vx_join_notices;
 
 /* While the player has their actor. It leaves out a spectator. */
-void vx_join_notices_add(vx_sessions *sessions, const vx_avatar *avatar, bool joined);
-void vx_join_notices_step(vx_sessions *sessions);
+void vx_join_notices_add(vx_join_notices *notices, const vx_avatar *avatar, bool joined);
+/* False if no line is due. */
+bool vx_join_notices_take(vx_join_notices *notices, uint64_t now_ms, char line[VX_MAX_CHAT]);

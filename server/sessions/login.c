@@ -6,7 +6,7 @@
 #include "server/game/arrival.h"
 #include "server/sessions/gates.h"
 #include "server/sessions/handlers.h"
-#include "server/sessions/moderation.h"
+#include "server/sessions/warnings.h"
 
 #include "core/log.h"
 #include "server/game/events.h"
@@ -322,11 +322,11 @@ static void join(vx_sessions *sessions, vx_session *session, vx_avatar *avatar) 
                   vx_address_text(session->identity.address, address));
     vx_avatar_join(game, avatar);
     vx_visits_note(game->accounts, &avatar->identity, true);
-    vx_join_notices_add(sessions, avatar, true);
-    vx_sessions_tell_unseen_warnings(sessions, &avatar->identity.key);
+    vx_join_notices_add(&sessions->notices, avatar, true);
+    vx_session_show_unseen_warnings(sessions, session);
     char ending[VX_COUNTDOWN_TEXT_SIZE];
     if (sessions->countdown.ending)
-        vx_sessions_tell(sessions, avatar, vx_countdown_text(sessions, ending));
+        vx_session_tell(session, vx_countdown_text(&sessions->countdown, ending));
 }
 
 static void arrive(vx_sessions *sessions, vx_session *session) {

@@ -3,9 +3,8 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "core/dates.h"
 #include "server/accounts/targets.h"
-#include "server/sessions/session.h"
+#include "server/sessions/warnings.h"
 
 /* The name counts too, for a connection that has given it and is not yet known to own it. */
 static bool concerns(const vx_sessions *sessions, const vx_listing *listing,
@@ -46,37 +45,27 @@ void vx_sessions_tell_role(vx_sessions *sessions, const vx_avatar *avatar, const
     vx_sessions_tell(sessions, avatar, notice);
 }
 
-static const vx_avatar *playing(const vx_sessions *sessions, const vx_public_key *key) {
+static vx_session *playing(const vx_sessions *sessions, const vx_public_key *key) {
     const vx_avatar *avatar = vx_avatar_with_key(&sessions->common->avatars, key);
-    return avatar && avatar->state == VX_AVATAR_PLAYING ? avatar : NULL;
+    return avatar && avatar->state == VX_AVATAR_PLAYING ? vx_session_of(sessions, avatar->id)
+                                                        : NULL;
 }
 
 bool vx_sessions_tell_warning(vx_sessions *sessions, const vx_note *warning) {
-    const vx_avatar *avatar = playing(sessions, &warning->key);
-    if (!avatar)
-        return false;
-    char line[VX_MAX_CHAT], date[VX_DATE_TEXT_SIZE];
-    snprintf(line, sizeof line, "Warning from the staff (%.10s): %s",
-             vx_date_text(warning->unix_ms, date), warning->text);
-    vx_sessions_tell(sessions, avatar, line);
-    return true;
+    vx_session *session = playing(sessions, &warning->key);
+    if (session)
+        vx_session_show_warning(session, warning);
+    return session != NULL;
 }
 
-void vx_sessions_tell_unseen_warnings(vx_sessions *sessions, const vx_public_key *key) {
-    vx_accounts *accounts = sessions->common->accounts;
-    vx_notes notes = {0};
-    if (playing(sessions, key))
-        (void)vx_notes_read(accounts->store, key, &notes); /* the next join tries again */
-    VX_EACH (note, &notes)
-        if (note->is_warning && !note->seen) {
-            note->seen = vx_sessions_tell_warning(sessions, note);
-            vx_note_change(accounts, note, true);
-        }
-    vx_array_free(&notes);
+vx_countdown *vx_sessions_countdown(vx_sessions *sessions) {
+    return &sessions->countdown;
 }
 
 static void on_warned(void *sessions, const vx_public_key *key) {
-    vx_sessions_tell_unseen_warnings(sessions, key);
+    vx_session *session = playing(sessions, key);
+    if (session)
+        vx_session_show_unseen_warnings(sessions, session);
 }
 
 static void on_listed(void *user, vx_list list, const vx_listing *listing) {

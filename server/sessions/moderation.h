@@ -3,6 +3,7 @@
 
 #include "server/accounts/notes.h"
 #include "server/cluster/accounts/sharing.h"
+#include "server/sessions/countdown.h"
 #include "server/sessions/sessions.h"
 
 /* Disconnects all whom the listing concerns, and returns their names. `cause` is as for a kick. */
@@ -12,10 +13,10 @@ void vx_sessions_tell_muted(vx_sessions *sessions, const vx_listing *listing);
 void vx_sessions_tell_role(vx_sessions *sessions, const vx_avatar *avatar, const char *role);
 /* False unless its player is playing here. */
 bool vx_sessions_tell_warning(vx_sessions *sessions, const vx_note *warning);
-/* If the player is playing here, shows those that they have not seen, and marks them. */
-void vx_sessions_tell_unseen_warnings(vx_sessions *sessions, const vx_public_key *key);
 /* Ends each connection with that key, which saves the player. */
 void vx_sessions_disconnect(vx_sessions *sessions, const vx_public_key *key, const char *reason);
+
+vx_countdown *vx_sessions_countdown(vx_sessions *sessions);
 
 /* For the changes that other servers make. */
 vx_account_effects vx_sessions_account_effects(vx_sessions *sessions);

@@ -22,7 +22,7 @@ static void leave_game(vx_sessions *sessions, vx_session *session) {
         return;
     if (session->state == VX_SESSION_PLAYING) {
         vx_visits_note(sessions->common->accounts, &avatar->identity, false);
-        vx_join_notices_add(sessions, avatar, false);
+        vx_join_notices_add(&sessions->notices, avatar, false);
     }
     vx_avatar_leave(avatar->game, avatar);
     /* A player whose actor is gone has raised no event that would close it. */

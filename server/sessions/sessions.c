@@ -12,6 +12,10 @@
 enum { HOLD_STEPS = 2 * VX_MAX_FRAMES_PER_ADVANCE };
 enum { STEPS_PER_IDLE_CHECK = 16 };
 
+static void tell_all(void *sessions, const char *text) {
+    vx_sessions_broadcast(sessions, "", text);
+}
+
 vx_sessions *vx_sessions_create(const vx_sessions_def *def) {
     vx_sessions *sessions = VX_NEW(vx_sessions);
     *sessions = (vx_sessions){
@@ -21,6 +25,7 @@ vx_sessions *vx_sessions_create(const vx_sessions_def *def) {
         .common = &def->worlds->common,
         .replication = def->replication,
         .commands = def->commands,
+        .countdown = {def->worlds->common.now, tell_all, .user = sessions},
         .by_peer = vx_alloc(vx_network_transport(def->network)->peer_slots, sizeof(vx_session *)),
     };
     vx_sessions_follow_moves(sessions);
@@ -74,6 +79,15 @@ static void end_dismissed(vx_sessions *sessions) {
     }
 }
 
+static void send_join_notice(vx_sessions *sessions) {
+    char line[VX_MAX_CHAT];
+    if (!vx_join_notices_take(&sessions->notices, vx_common_ms(sessions->common), line))
+        return;
+    VX_EACH (session, &sessions->all)
+        if ((*session)->state == VX_SESSION_PLAYING && ((*session)->features & VX_FEATURE_NOTICES))
+            vx_sessions_offer_lines(sessions, vx_session_avatar(sessions, *session), line);
+}
+
 void vx_sessions_receive(vx_sessions *sessions) {
     vx_intake_receive(sessions);
 }
@@ -88,8 +102,8 @@ void vx_sessions_step(vx_sessions *sessions) {
     for (size_t i = sessions->common->tick % STEPS_PER_IDLE_CHECK; i < sessions->all.count;
          i += STEPS_PER_IDLE_CHECK)
         check_deadline(sessions, sessions->all.items[i]);
-    vx_join_notices_step(sessions);
-    vx_countdown_step(sessions);
+    send_join_notice(sessions);
+    vx_countdown_step(&sessions->countdown);
     vx_addresses_expire(sessions->common->accounts);
 }
 

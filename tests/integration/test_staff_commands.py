@@ -45,7 +45,8 @@ def test_a_moderator_closes_the_server_until_further_notice(lab):
     assert not command(mo, "admit known")["error"]
     daemon.kill()
     daemon = start(lab)
-    assert {"admit": "known", "source": "command", "by": "mo"}.items() <= daemon.json("admit").items()
+    rule = daemon.json("admit")
+    assert (rule["admit"], rule["source"], rule["by"]) == ("known", "command", "mo")
     assert "takes no new players" in refusal(lab, daemon, "raider")
     assert command(join(lab, daemon, "ada"), "admit everyone")["error"] == "refused"
     daemon.ctl("admit", "listed")
@@ -55,7 +56,8 @@ def test_a_moderator_closes_the_server_until_further_notice(lab):
     daemon.ctl("admit", "everyone")
     visit(lab, daemon, "raider")
     daemon.stop()
-    assert start(lab, "--set", "server.allow_list=true").json("admit", "everyone")["admit"] == "listed"
+    daemon = start(lab, "--set", "server.allow_list=true")
+    assert daemon.json("admit", "everyone")["admit"] == "listed"
 
 
 def test_a_departed_player_is_found_and_banned_with_their_address(lab):
@@ -135,7 +137,7 @@ def test_warnings_span_a_cluster(lab, cluster):
 
 
 def test_spawn(lab):
-    write_mod(lab, "jail", 'on("travel", (event) => heard.length && event.veto("you are in jail"));')
+    write_mod(lab, "jail", 'on("travel", (e) => heard.length && e.veto("you are in jail"));')
     daemon = start(lab, "--set", "players.spawn_wait_seconds=1")
     bo = join(lab, daemon, "bo")
     home = daemon.players()["bo"]["position"]
@@ -180,7 +182,7 @@ def test_notices_are_few_and_only_for_those_who_ask(lab):
 
     def leavers():
         parts = [line.split("; ")[-1] for line in lines(ada) if line.endswith(" left")]
-        return sum(len(re.findall(r"s-\d+", part)) + int((re.findall(r"(\d+) more", part) or [0])[0])
+        return sum(len(re.findall(r"s-\d+", part)) + sum(map(int, re.findall(r"(\d+) more", part)))
                    for part in parts)
 
     ada.wait_for(lambda: leavers() == 20, "all leaves")
@@ -258,7 +260,7 @@ def test_export_and_erase(lab):
     assert "has ever joined" in daemon.ctl("whois", data["key"], status=1)
     assert "[erased]" in daemon.ctl("history", 3, 20, 3)
     assert daemon.json("area", "list")[0]["owner"] == "[erased]"
-    assert [(mute["target"], mute["name"]) for mute in daemon.json("mutes")] == [(data["key"], None)]
+    assert [(row["target"], row["name"]) for row in daemon.json("mutes")] == [(data["key"], None)]
     assert daemon.json("role", "show", "builder")["members"] == []
     daemon.stop()
     for table, left in (("players", 1), ("names", 1), ("parked", 0), ("moderation", 1),

@@ -30,6 +30,9 @@ export function graph(title, { digits, unit, empty }, signal) {
   /** @type {{times: number[], series: Series[]}} */
   let shown = { times: [], series: [] };
 
+  /** @param {number} value */
+  const axisLabel = value => String(Number(value.toFixed(digits + 1)));
+
   /** @param {number} [index] the sample under the pointer; by default the latest */
   function showLegend(index) {
     const at = index === undefined ? shown.times.length - 1 : index;
@@ -63,7 +66,10 @@ export function graph(title, { digits, unit, empty }, signal) {
       interactionModel: {}, // leaves scrolling by touch to the page
       gridLineColor: "#8b98a555",
       axisLineColor: "#8b98a5",
-      axes: { x: { drawGrid: false, pixelsPerLabel: 80 }, y: { axisLabelWidth: 36 } },
+      axes: {
+        x: { drawGrid: false, pixelsPerLabel: 80 },
+        y: { axisLabelWidth: 42, axisLabelFormatter: axisLabel },
+      },
       highlightCallback: (_event, _x, _points, index) => showLegend(index),
       unhighlightCallback: () => showLegend(),
     });

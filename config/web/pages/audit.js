@@ -31,7 +31,7 @@ export function show(page) {
       { title: "Action", cell: each => mono(each.action) },
       {
         title: "Outcome",
-        cell: ({ outcome }) => badge(outcome, outcome === "ok" ? "good" : "warn"),
+        cell: ({ outcome }) => badge(outcome, outcome === "done" ? "good" : "warn"),
       },
     ],
     empty: "Nothing was done in this time.",

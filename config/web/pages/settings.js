@@ -39,7 +39,7 @@ export function show(page) {
       },
       {
         title: "From",
-        cell: each => badge(each.source, each.source === "default" ? "note" : "good"),
+        cell: each => badge(each.source, each.value === each.default ? "note" : "good"),
       },
       { title: "Changes at", cell: each => each.live ? "reload" : "restart" },
     ],
@@ -49,7 +49,7 @@ export function show(page) {
   const refresh = page.poll(0, async () => {
     /** @type {Setting[]} */
     const all = await command(["settings"]);
-    settings.set(all.filter(each => !onlyChanged.checked || each.source !== "default"));
+    settings.set(all.filter(each => !onlyChanged.checked || each.value !== each.default));
   });
   onlyChanged.onchange = refresh;
   page.actions.append(field("Hide defaults", onlyChanged));

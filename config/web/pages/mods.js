@@ -46,7 +46,7 @@ export function show(page) {
   /** @param {Mod} mod */
   const buttons = ({ name }) => row(
     button("Reload", () => reload(name), "small"),
-    action("unload-mod", "Unload", () => ({
+    name !== "base" && action("unload-mod", "Unload", () => ({
       title: `Unload ${name}?`,
       text: "It is off until it is loaded or the server restarts. Its blocks and data are kept, " +
         "but what it guards is no longer protected.",

@@ -206,6 +206,9 @@ static vx_err measure_consoles(vx_bench_session *session, const vx_bench_daemon 
     printf("commands_per_s %.2f\n", sent.commands / open.seconds);
     printf("new_tiles_per_s %.2f\n", sent.tiles / open.seconds);
     printf("event_bytes_per_s %.0f\n", sent.event_bytes / open.seconds);
+    /* Of the last round, to tell the drawing of tiles from the loop's work. */
+    vx_thread_times_print(&session->threads, "open_",
+                          open.step_us[rounds - 1] / session->witness_count);
     print_side(&closed, rounds, "closed_");
     print_side(&open, rounds, "open_");
     printf("added_cpu_pct %.2f\n", median(added_pct, rounds));

@@ -204,7 +204,7 @@ def test_slow_clients_hold_up_nobody_and_are_closed(web):
     stream = web.events(token, "?kinds=chat")
     stream.until("ready")
     slow = []
-    for _ in range(limit("MAX_CONNECTIONS") + 20):
+    for _ in range(limit("MAX_HTTP_CONNECTIONS") + 20):
         slow.append(socket.create_connection(("127.0.0.1", web.port), PATIENCE))
         slow[-1].send(b"GET /login HTTP/1.1\r\nX: ")
     web.command(token, "whoami")

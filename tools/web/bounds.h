@@ -2,7 +2,7 @@
 #pragma once
 
 enum {
-    VX_WEB_MAX_CONNECTIONS = 384,
+    VX_WEB_MAX_HTTP_CONNECTIONS = 384,
     VX_WEB_MAX_CONNECTIONS_PER_ADDRESS = 64, /* not for loopback and the proxy */
     VX_WEB_MAX_STREAMS = 128,
     VX_WEB_MAX_STREAMS_PER_CALLER = 16,

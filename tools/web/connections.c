@@ -107,7 +107,7 @@ bool vx_web_connections_admit(vx_web_connections *all, vx_address peer) {
         if ((*each)->turn != VX_WEB_WORKING && (!slowest || (*each)->since_ms < slowest->since_ms))
             slowest = *each;
     }
-    const bool full = count >= VX_WEB_MAX_CONNECTIONS;
+    const bool full = count >= VX_WEB_MAX_HTTP_CONNECTIONS;
     const bool admitted =
         (shared || neighbours < VX_WEB_MAX_CONNECTIONS_PER_ADDRESS) && (!full || slowest);
     if (admitted && full)

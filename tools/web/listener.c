@@ -124,7 +124,7 @@ static vx_err start(vx_web_listener *listener, int fd) {
             (site->certificate ? MHD_USE_TLS : 0),
         0, on_accept, listener, on_request, listener,
         MHD_OPTION_LISTEN_SOCKET, fd,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)(VX_WEB_MAX_CONNECTIONS + CLOSING_CONNECTIONS),
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)(VX_WEB_MAX_HTTP_CONNECTIONS + CLOSING_CONNECTIONS),
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)VX_WEB_MAX_HEADER_BYTES,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, listener,
         MHD_OPTION_NOTIFY_COMPLETED, on_done, listener,

@@ -32,7 +32,7 @@ typedef struct vx_tile vx_tile;
 
 /* VX_ERR_BUSY at a limit. VX_ERR_NOT_LOADED asks for another call in a later step. */
 vx_err vx_tile_begin(vx_live_map *map, vx_mapped_world *world, const vx_tile_def *def,
-                     vx_tile **tile);
+                     vx_tile **begun);
 /* VX_ERR_NOT_LOADED until it is drawn. Then it gives the PNG in base64, which lasts as the tile. */
 vx_err vx_tile_poll(vx_tile *tile, const char **png);
 /* Drawn or not. */

@@ -33,7 +33,7 @@ typedef struct vx_projection {
 } vx_projection;
 
 /* Returns how many bands there are, each a chunk high. Draw them all, and then shade. */
-int vx_projection_begin(vx_projection *projection);
-void vx_projection_draw_band(vx_projection *projection, int band);
-void vx_projection_shade(vx_projection *projection);
-void vx_projection_free(vx_projection *projection);
+int vx_projection_begin(vx_projection *self);
+void vx_projection_draw_band(vx_projection *self, int band);
+void vx_projection_shade(vx_projection *self);
+void vx_projection_free(vx_projection *self);

@@ -122,7 +122,7 @@
     X(role_of, GAME, "role of", "watch", "PLAYER", "Show a player's role, online or not", \
       "", "`player`, `role`, `permissions`") \
     X(role_assign, SESSIONS, "role assign", "roles", "PLAYER ROLE [SERVER]", "Set a player's role; in a cluster on all servers, or on one", \
-      "They must have joined once. For `SERVER` see [cluster.md](../operating/cluster.md#roles). This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
+      "They must have joined once. For `SERVER` see [cluster-accounts.md](../operating/cluster-accounts.md#roles). This and the next five return when the change is durable.", "`player`, `role`, `previous`") \
     X(role_create, GAME, "role create", "roles", "ROLE [BASE]", "Create a role that inherits the permissions of BASE", \
       "The default base is `player`.", "As one of `role list`") \
     X(role_delete, GAME, "role delete", "roles", "ROLE", "Delete a role that nobody has", \
@@ -204,23 +204,23 @@
     X(cluster_list, GAME, "cluster list", "watch", "", "List the servers of the cluster", \
       "See [cluster.md](../operating/cluster.md).", "A list of `name`, `up`, `players`, `places`, `draining`, `address`, `group`, `inventory_group`, `version`, `key`") \
     X(cluster_join, GAME, "cluster join", "operator", "[dry-run|force]", "Share this server's accounts; dry-run lists the clashes, and force lets the cluster win them", \
-      "A server with no clash does this by itself. See [cluster.md](../operating/cluster.md#bringing-accounts-along).", "`joined`, `clash_count`, `clashes`: a list of `role`, or of `name`, `key`, `cluster_key`") \
+      "A server with no clash does this by itself. See [cluster-accounts.md](../operating/cluster-accounts.md#bringing-accounts-along).", "`joined`, `clash_count`, `clashes`: a list of `role`, or of `name`, `key`, `cluster_key`") \
     X(cluster_leave, GAME, "cluster leave", "operator", "", "Complete this server's copy of the accounts, and stop sharing them", \
-      "See [cluster.md](../operating/cluster.md#leaving-with-a-copy).", "`server`") \
+      "See [cluster-accounts.md](../operating/cluster-accounts.md#leaving-with-a-copy).", "`server`") \
     X(cluster_send, GAME, "cluster send", "moderate", "PLAYER SERVER [WORLD]", "Send a player to another server, or to the least full of a group", \
-      "It returns when they stand there, or fails with why they stayed. See [cluster.md](../operating/cluster.md#moving-players).", "`player`, `server`, `arrived`") \
+      "It returns when they stand there, or fails with why they stayed. See [cluster-players.md](../operating/cluster-players.md#moving-players).", "`player`, `server`, `arrived`") \
     X(cluster_go, GAME, "cluster go", "server.transfer", "SERVER [WORLD]", "Go to another server, or to the least full of a group", \
       "It returns when you set out. `WORLD` needs `server.travel`.", "As `cluster send`") \
     X(cluster_drain, GAME, "cluster drain", "operator", "[SERVER]", "Move every player to other servers, and then stop", \
-      "If some cannot be moved, it fails and the server runs on. See [cluster.md](../operating/cluster.md#draining).", "As `stop`") \
+      "If some cannot be moved, it fails and the server runs on. See [cluster-players.md](../operating/cluster-players.md#draining).", "As `stop`") \
     X(cluster_accept, GAME, "cluster accept", "operator", "", "Hand over belongings again after this server or the database was restored", \
-      "See [cluster.md](../operating/cluster.md#restoring-a-backup).", "`server`, `database`: which was accepted") \
+      "See [cluster-upkeep.md](../operating/cluster-upkeep.md#restoring-a-backup).", "`server`, `database`: which was accepted") \
     X(cluster_forget, GAME, "cluster forget", "operator", "SERVER", "Remove a stopped server from the cluster, and free its name", \
       "", "`name`") \
     X(cluster_held, GAME, "cluster held", "moderate", "[SERVER]", "List whose belongings each server holds", \
       "Those on servers that are down come first.", "A list of `player`, `server`, `up`, `inventory_group`") \
     X(cluster_release, GAME, "cluster release", "operator", "SERVER [PLAYER]", "Free the belongings that a dead server holds", \
-      "Players get what they had on joining it. See [cluster.md](../operating/cluster.md#belongings).", "`server`, `players`") \
+      "Players get what they had on joining it. See [cluster-players.md](../operating/cluster-players.md#belongings).", "`server`, `players`") \
     X(cluster_aside, GAME, "cluster aside", "operator", "[PLAYER]", "List the belongings that are set aside, newest first", \
       "", "A list of `id`, `time`, `player`, `server`, `inventory_group`, `reason`, `bytes`, `items`") \
     X(cluster_settle, GAME, "cluster settle", "operator", "NUMBER HOW", "Use or delete belongings that are set aside", \
@@ -231,7 +231,7 @@
     X(portal_create, GAME, "portal create", "edit", "X1 Y1 Z1 X2 Y2 Z2 WORLD [PLACE...]", "Make a box lead to a world: to where players last stood, to its spawn, or to X Y Z", \
       "`PLACE` is `spawn` or `X Y Z`. The air in the box starts to glow. See [worlds.md](../operating/worlds.md#portals).", "As one of `portal list`") \
     X(portal_server, GAME, "portal server", "edit", "X1 Y1 Z1 X2 Y2 Z2 SERVER [WORLD]", "Make a box lead to another server of the cluster, or to a group", \
-      "See [cluster.md](../operating/cluster.md#moving-players).", "As one of `portal list`") \
+      "See [cluster-players.md](../operating/cluster-players.md#moving-players).", "As one of `portal list`") \
     X(portal_list, GAME, "portal list", "inspect", "", "List this world's portals", \
       "Those of a mod's own class are listed only while they are loaded.", "A list of `id`, `position`, `size`, `world`, `place`, `server`") \
     X(portal_delete, GAME, "portal delete", "edit", "ACTOR", "Remove a portal and its glow", \

@@ -21,7 +21,8 @@ typedef struct fuzz_target {
 /* clang-format off */
 #define FUZZ_TARGETS(X) \
     X(bundles) X(client) X(cluster) X(commands) X(config) X(content) X(core) \
-    X(datagrams) X(imports) X(levels) X(recordings) X(records) X(server) X(web)
+    X(datagrams) X(imports) X(levels) X(recordings) X(records) X(server) \
+    X(shared_accounts) X(web)
 /* clang-format on */
 
 #define FUZZ_DECLARE(name) extern const fuzz_target fuzz_##name##_target;

@@ -144,9 +144,6 @@ BEGIN
            THEN 'known' ELSE 'lost' END,
            ''::text, s.cluster_id, 0::bigint, ''::bytea, s.last_change
     FROM voxeld.account_state s;
-    IF after = (SELECT last_change FROM voxeld.account_state) THEN
-        RETURN; -- the usual case; the next query is planned anew each time
-    END IF;
     RETURN QUERY
     SELECT r.kind COLLATE "default", r.id COLLATE "default", r.stamp, r.until_ms, r.value, r.change
     FROM voxeld.account_records r

@@ -134,7 +134,7 @@ END $$;
 -- What others ask of the caller, and the outcomes that it waits for. Each comes once.
 CREATE FUNCTION voxeld.take_transfer_news(most integer)
 RETURNS TABLE (state text, id bigint, key bytea, server text, world text, reason text)
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql AS $$
 BEGIN
     RETURN QUERY UPDATE voxeld.transfers t SET state = 'taken' WHERE t.id IN (
         SELECT n.id FROM voxeld.transfers n

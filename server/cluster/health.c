@@ -1,4 +1,3 @@
-#include "server/cluster/accounts/sharing.h"
 #include "server/cluster/core.h"
 #include "server/cluster/lifecycle.h"
 
@@ -46,7 +45,5 @@ vx_err vx_cluster_check_health(const vx_cluster *cluster) {
     if (cluster->restores)
         return vx_fail(VX_ERR_BUSY, "%s; see `cluster accept`",
                        vx_cluster_restore_text(cluster->restores));
-    if (!vx_sharing_is_on(cluster) && !vx_sharing_is_settling(cluster))
-        return vx_fail(VX_ERR_BUSY, "this server's accounts are not shared; see `cluster join`");
     return VX_OK;
 }

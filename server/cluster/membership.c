@@ -4,7 +4,6 @@
 #include "server/cluster/core.h"
 #include "server/cluster/lifecycle.h"
 #include "server/cluster/outbox.h"
-#include "server/cluster/outbox.h"
 #include "server/game/saving.h"
 
 enum {

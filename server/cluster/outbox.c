@@ -2,7 +2,6 @@
 
 #include "core/log.h"
 #include "server/cluster/core.h"
-#include "server/cluster/outbox.h"
 #include "server/game/saving.h"
 
 /* So that a long outbox leaves room for heartbeats and requests. */

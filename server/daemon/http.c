@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include "server/admin/metrics.h"
+#include "server/cluster/accounts/sharing.h"
 #include "server/cluster/lifecycle.h"
 #include "server/game/game.h"
 #include "server/parts.h"
@@ -87,6 +88,9 @@ static unsigned write_health(const vx_server *server, vx_writer *out) {
     if (server->cluster && vx_cluster_check_health(server->cluster)) {
         write_text(out, vx_error_message());
         write_text(out, "\n");
+    } else if (server->cluster && !vx_sharing_is_on(server->cluster) &&
+               !vx_sharing_is_settling(server->cluster)) {
+        write_text(out, "this server's accounts are not shared; see `cluster join`\n");
     }
     if (out->size > before)
         return MHD_HTTP_SERVICE_UNAVAILABLE;

@@ -59,6 +59,7 @@ static json_t *describe(vx_call *call, vx_scripts *scripts, const vx_mod *mod) {
 }
 
 vx_err vx_command_mods(vx_call *call, vx_scripts *scripts) {
+    call->only_reads = true;
     json_t *list = json_array();
     VX_EACH (mod, &call->game->assets->mods.all)
         json_array_append_new(list, describe(call, scripts, mod));

@@ -91,11 +91,13 @@ static void run_lookup(vx_task *task) {
 static void admit(vx_sessions *sessions, vx_session *session, vx_lookup *lookup, vx_game *game) {
     vx_accounts *accounts = sessions->common->accounts;
     vx_identity *identity = &session->identity;
+    /* Still 0 for a newcomer, who would need no invite once they count as known. */
+    identity->number = lookup->player.number;
     vx_player_register(accounts, &identity->key, &lookup->player, lookup->name,
                        !lookup->name_is_owned);
-    identity->number = lookup->player.number;
     vx_text_copy(identity->name, sizeof identity->name, lookup->name);
     vx_admission_use_invite(accounts, identity, session->invite);
+    identity->number = lookup->player.number;
     vx_avatar *avatar = vx_avatar_create(game, identity, &lookup->player, &lookup->mod_data,
                                          session->view_distance);
     vx_text_copy(avatar->language, sizeof avatar->language, session->language.tag);

@@ -103,7 +103,8 @@ def test_every_page_of_a_role_shows_text_as_text_and_fits_a_phone(page, site, ro
 
     with_markup = ["health", "chat", "log", "players/bo", "bans", "invites", "audit", "mods",
                    "settings"]
-    for name in [title.lower() for title in titles if title != "Map"] + ["players/bo", "roles/admin"]:
+    names = [title.lower() for title in titles if title != "Map"]
+    for name in [*names, "players/bo", "roles/admin"]:
         page.size(DESK)
         page.visit(name)
         assert not page.all("main > [role=alert]"), page.text()
@@ -210,6 +211,7 @@ def test_a_moderator_stops_a_raid(page, site, lab):
     page.press("Done")
     lab.bot(daemon, "cy", "--invite", code).finish()
     assert [entry["name"] for entry in daemon.json("allowed")] == ["cy"]
+    lab.bot(daemon, "dan", "--invite", code).finish(status=1)
 
 
 def test_a_ban_can_cover_the_address_and_a_refusal_stays_in_the_dialog(page, site, lab):
@@ -287,7 +289,8 @@ def test_an_admin_looks_after_roles_worlds_and_tokens(page, site):
     page.press("Edit", row="arena")
     page.control("Locked against building").click()
     submit(page, "Save", Name="pit", Mode="survival")
-    assert daemon.json("world", "info", "pit").items() >= {"locked": True, "mode": "survival"}.items()
+    pit = daemon.json("world", "info", "pit")
+    assert pit["locked"] and pit["mode"] == "survival"
     page.press("Delete", row="pit")
     submit(page, "Delete")
     page.press("Restore", row="pit")
@@ -423,7 +426,7 @@ def test_long_lists_are_paged_sorted_and_filtered(page, lab):
     lab.start(Process, "voxel-bot", "--server", daemon.address, "--count", 60, "--seconds", 600,
               "--view-distance", 1, "--user-dir", lab.folder / "swarm")
     daemon.wait_for(lambda: len(daemon.players()) == 60, "the swarm")
-    names = sorted(daemon.players(), key=lambda name: int(re.search(r"\d+", name)[0]))
+    names = sorted(daemon.players(), key=lambda name: int(name.split("-")[-1]))
     page.log_in(web.link())
     page.visit("players")
     online = card("Online")

@@ -180,9 +180,9 @@ static void take_out(vx_scripted_mod *entry) {
     entry->script = NULL;
 }
 
-static void switch_off(vx_scripted_mod *entry, const char *failure) {
+static void switch_off(vx_scripts *scripts, vx_scripted_mod *entry, const char *failure) {
     entry->failure = vx_copy_string(failure);
-    vx_feed_add(entry->script->scripts->worlds->common.stats->feed, VX_FEED_MODS, entry->name);
+    vx_feed_add(scripts->worlds->common.stats->feed, VX_FEED_MODS, entry->name);
     take_out(entry);
     vx_log_error("mod %s is switched off; mend it, then use: voxelctl reload-mod %s", entry->name,
                  entry->name);
@@ -217,7 +217,7 @@ static void start_mod(vx_scripts *scripts, const vx_mod *mod) {
     vx_log_error("%s", vx_error_message());
     vx_scripted_mod *entry = find_or_add(scripts, mod->name);
     entry->guards = guards;
-    switch_off(entry, vx_error_message());
+    switch_off(scripts, entry, vx_error_message());
     vx_guards_review(&entry->guards, scripts->worlds->main, entry->name, NULL);
 }
 
@@ -261,7 +261,7 @@ static bool restart(vx_scripts *scripts, vx_scripted_mod *entry) {
         return false;
     if (err || check_parts(next)) {
         vx_log_error("%s", vx_error_message());
-        switch_off(entry, vx_error_message());
+        switch_off(scripts, entry, vx_error_message());
     } else {
         (void)vx_scripts_commit(scripts, next); /* what fails has been logged */
     }
@@ -296,7 +296,7 @@ void vx_scripts_review(vx_scripts *scripts) {
         follow_reload(entry);
         vx_guards_review(&entry->guards, scripts->worlds->main, entry->name, script);
         if (script && script->state == VX_SCRIPT_FAILED && !script->wants_restart)
-            switch_off(entry, script->last_failure);
+            switch_off(scripts, entry, script->last_failure);
         else if (script)
             vx_script_begin_step(script);
     }

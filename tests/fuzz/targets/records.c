@@ -10,10 +10,12 @@
 #include "fuzz/host.h"
 #include "fuzz/scratch.h"
 #include "server/accounts/parked.h"
+#include "server/cluster/records.h"
 #include "server/game/game.h"
 #include "server/parts.h"
 #include "world/storage/backup.h"
 #include "world/storage/builder.h"
+#include "world/storage/history_keys.h"
 #include "world/storage/parts.h"
 #include "world/storage/record.h"
 #include "world/storage/spare.h"
@@ -104,6 +106,20 @@ static void add_second_world(const fuzz_host *host) {
     vx_pool_destroy(pool);
 }
 
+/* Only a member of a cluster, and a world with a long history, would have these. */
+static void add_rare_records(vx_store *store) {
+    vx_writer value = {0};
+    uint8_t number[VX_OUTBOX_KEY_SIZE];
+    vx_outbox_record_write(&value, 1, "mark", (vx_bytes){0});
+    vx_store_put(store, VX_TABLE_CLUSTER, vx_outbox_key(1, number), vx_writer_bytes(&value));
+    const vx_store_key list = vx_history_key_in(vx_history_region_key(vx_i3(0, -1, 0)), 2);
+    vx_store_put(store, VX_TABLE_HISTORY, vx_store_key_bytes(&list), vx_text_bytes("\x01\x38"));
+    value.size = 0;
+    vx_write_u64(&value, 2);
+    vx_store_put(store, VX_TABLE_HISTORY, vx_text_bytes("e"), vx_writer_bytes(&value));
+    vx_writer_free(&value);
+}
+
 static void make_sample(void) {
     if (sample.records.size)
         return;
@@ -114,6 +130,8 @@ static void make_sample(void) {
     fuzz_host_furnish(&host);
     FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("warn Ann be careful")));
     FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("admit known")));
+    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("token create bridge moderator")));
+    add_rare_records(vx_save_store(host.server->worlds->main->save));
     add_second_world(&host);
     copy_world(vx_save_store(host.server->worlds->main->save));
     fuzz_host_stop(&host);
@@ -168,6 +186,7 @@ static bool serve_world(void) {
         "admit",
         "player export Ann",
         "invites",
+        "token list",
         "audit",
         "history 2 -1 0",
         "rollback Ann 1h",

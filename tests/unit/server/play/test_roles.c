@@ -10,10 +10,11 @@ TEST(every_command_is_refused_without_its_permission) {
     test_stage *stage = stage_open("players.commands_per_second=60");
     test_guest *player = guest_login(stage, NULL, "ada"), *almost = guest_login(stage, NULL, "bo");
     OPERATOR("role create almost admin", "", "");
+    OPERATOR("role revoke player server.spawn", "", "");
     OPERATOR("role assign bo almost", "", "");
     vx_role *role;
     assert_ok(vx_role_find(&stage->server->accounts->roles, "almost", &role));
-    char *help = vx_copy_string(caller_ask(stage, player, "help")->json), open[200] = "", line[200];
+    char *help = vx_copy_string(caller_ask(stage, player, "help")->json), open[400] = "", line[200];
     VX_EACH (each, &stage->server->commands->all) {
         const vx_command *command = *each;
         bool is_open = strcmp(command->permission, VX_ANYONE) == 0;
@@ -26,17 +27,20 @@ TEST(every_command_is_refused_without_its_permission) {
         }
         snprintf(line, sizeof line, "permission \"%s\"", command->permission);
         const char *cause = for_players ? line : "only from voxelctl";
-        AS(player, command->name, "refused", cause);
+        const char *typed = strcmp(command->name, "spawn") ? command->name : "spawn walker";
+        AS(player, typed, "refused", cause);
         /* Having every other permission does not help. This also checks that the name exists. */
         if (for_players)
             assert_ok(vx_role_set_override(&stage->server->accounts->roles, role,
                                            command->permission, VX_OVERRIDE_REVOKE));
-        AS(almost, command->name, "refused", cause);
+        AS(almost, typed, "refused", cause);
         if (for_players)
             assert_ok(vx_role_set_override(&stage->server->accounts->roles, role,
                                            command->permission, VX_OVERRIDE_NONE));
     }
-    assert_string_equal(open, "help;whoami;area delete;area trust;area untrust;area list;");
+    assert_string_equal(
+        open, "help;msg;who;whoami;login;login redeem;logout;commands;events;web announce;area "
+              "delete;area trust;area untrust;area list;map info;map world;map tile;map live;");
     free(help);
     stage_close(stage);
 }
@@ -45,19 +49,20 @@ TEST(roles_inherit_and_outlive_a_restart) {
     test_stage *stage = stage_open(NULL);
     test_guest *ada = guest_login(stage, NULL, "Ada");
     vx_keypair keys = ada->keys;
-    OPERATOR("role create Referee builder", "",
-             "referee: inspect, edit, levels, claim, server.travel, server.transfer\n");
+    OPERATOR(
+        "role create Referee builder", "",
+        "referee: server.spawn, inspect, edit, levels, claim, server.travel, server.transfer\n");
     OPERATOR("role grant referee GAME", "",
              "levels, claim, server.travel, server.transfer, game\n");
     OPERATOR("role revoke builder levels", "",
-             "builder: inspect, edit, claim, server.travel, server.transfer\n");
+             "builder: server.spawn, inspect, edit, claim, server.travel, server.transfer\n");
     OPERATOR("role revoke referee edit", "",
-             "referee: inspect, claim, server.travel, server.transfer, game\n");
+             "referee: server.spawn, inspect, claim, server.travel, server.transfer, game\n");
     stage_restart(stage);
     OPERATOR("role assign aDA referee", "", "Ada now has the role referee");
     stage_restart(stage);
     OPERATOR("role of ada", "",
-             "Ada has the role referee\npermissions: inspect, claim, server.travel, "
+             "Ada has the role referee\npermissions: server.spawn, inspect, claim, server.travel, "
              "server.transfer, game\n");
     OPERATOR("role show referee", "", "granted: game\nrevoked: edit\nmembers: Ada\n");
     ada = guest_login(stage, &keys, "alias");
@@ -66,7 +71,7 @@ TEST(roles_inherit_and_outlive_a_restart) {
     AS(ada, "setblock 0 9 0 stone", "refused", "which the role referee lacks");
     stage_expect_log(stage, "alias used /setblock 0 9 0 stone (refused)");
     OPERATOR("role reset referee edit", "",
-             "referee: inspect, edit, claim, server.travel, server.transfer, game\n");
+             "referee: server.spawn, inspect, edit, claim, server.travel, server.transfer, game\n");
     AS(ada, "setblock 0 9 0 stone", "", "");
     assert_int_equal(stage_block(stage, vx_i3(0, 9, 0)), stage_block_named(stage, "base:stone"));
 
@@ -77,7 +82,7 @@ TEST(roles_inherit_and_outlive_a_restart) {
     OPERATOR("role delete referee", "", "deleted");
     stage_restart(stage);
     OPERATOR("role show referee", "not_found", "no role");
-    OPERATOR("role of ada", "", "role player\npermissions: none");
+    OPERATOR("role of ada", "", "role player\npermissions: server.spawn");
     stage_close(stage);
 }
 
@@ -93,10 +98,10 @@ TEST(a_damaged_role_allows_nothing) {
     stage_expect_log(stage, "the role builder");
     OPERATOR("role list", "",
              "builder: none\nmoderator: watch, game, moderate, rollback, areas, reserved, "
-             "server.items\nadmin: "
-             "inspect, edit");
-    OPERATOR("role reset builder edit", "",
-             "builder: inspect, edit, levels, claim, server.travel, server.transfer\n");
+             "server.items, server.addresses\nadmin: server.spawn, inspect, edit");
+    OPERATOR(
+        "role reset builder edit", "",
+        "builder: server.spawn, inspect, edit, levels, claim, server.travel, server.transfer\n");
     stage_close(stage);
 }
 
@@ -145,7 +150,7 @@ TEST(a_slash_in_chat_is_a_private_command) {
     test_stage *stage = stage_open(NULL);
     test_guest *ada = guest_login(stage, NULL, "ada"), *bo = guest_login(stage, NULL, "bo");
     caller_say(ada, " /WhoAmI");
-    caller_expect_chat(stage, ada, "permissions: none");
+    caller_expect_chat(stage, ada, "permissions: server.spawn");
     caller_say(ada, "/statsu");
     caller_expect_chat(stage, ada, "Failed: unknown command");
     assert_null(strstr(ada->latest[VX_PACKET_CHAT].chat.text, "\"status\""));

@@ -17,7 +17,7 @@ void vx_samples_destroy(vx_samples *samples);
 /* Returns whether a sample is due. */
 bool vx_samples_add_step(vx_samples *samples, uint32_t step_us);
 /* Call this for each mod when one is due, and then vx_samples_finish(). */
-void vx_samples_add_mod(vx_samples *samples, const char *mod, uint64_t total_ns);
+void vx_samples_add_mod(vx_samples *samples, const char *name, uint64_t total_ns);
 void vx_samples_finish(vx_samples *samples, int64_t unix_ms, uint32_t players);
 
 /* Appends the latest `count` as JSON, a list for each column. Returns how many there were. */

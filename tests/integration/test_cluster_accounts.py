@@ -362,7 +362,8 @@ def test_more_accounts_than_a_page_holds_are_read_compared_and_brought(cluster, 
     other = Cluster(cluster.postgres, lab)
     a = member(other, "a")
     other.sql("SELECT voxeld.put_records(ARRAY(SELECT ('name', 'p' || n, -1, 0, sha256(n::text::"
-              "bytea) || ('p' || n)::bytea)::voxeld.account_record FROM generate_series(1, 1500) n))")
+              "bytea) || ('p' || n)::bytea)::voxeld.account_record "
+              "FROM generate_series(1, 1500) n))")
     a.ctl("cluster", "leave")
     a.stop()
     b = member(cluster, "b")

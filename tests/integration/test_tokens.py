@@ -157,7 +157,8 @@ def test_every_command_answers_a_caller_who_is_not_in_the_game(lab):
     callers = [make(daemon, "admin"), make(daemon, "player"), log_in(daemon, "ann")]
     assert [ask(daemon, token, "caller")["text"] for token in callers] == [
         "operator", "token:player false", "ann true"]
-    values = {"PLAYER": "bob", "ACTOR": "bob", "TARGET": "cy", "ID": "base:stone", "ROLE": "builder",
+    values = {"PLAYER": "bob", "ACTOR": "bob", "TARGET": "cy", "ID": "base:stone",
+              "ROLE": "builder",
               "SPAN": "1h", "NAME": "main", "ITEM": "base:stone", "CLASS": "base:critter"}
     for token in callers:
         commands = ask(daemon, token, "commands")
@@ -200,8 +201,9 @@ def test_events_are_filtered_and_resume(lab):
         daemon.ctl("say", "news")
         assert [event["text"] for event in waiting.result()["events"]] == ["news"]
     assert error(daemon, tokens["player"], "events", "12") == "usage"
-    samples = wait_until(lambda: (got := ask(daemon, tokens["moderator"], "samples"))["time"] and got,
-                         "a sample")
+    samples = wait_until(
+        lambda: (got := ask(daemon, tokens["moderator"], "samples"))["time"] and got,
+        "a sample")
     assert len(samples["mods"]["callers"]) == len(samples["step_ms"]) == len(samples["time"])
     assert 0 < samples["step_ms"][0] <= samples["step_max_ms"][0]
     daemon.stop()

@@ -203,7 +203,7 @@
     GROUP("Cluster") \
     X(cluster_list, GAME, "cluster list", "watch", "", "List the servers of the cluster", \
       "See [cluster.md](../operating/cluster.md).", "A list of `name`, `up`, `players`, `places`, `draining`, `address`, `group`, `inventory_group`, `version`, `key`") \
-    X(cluster_join, GAME, "cluster join", "operator", "[dry-run|force]", "Share this server's accounts; dry-run lists the clashes, and force lets the cluster win them", \
+    X(cluster_join, GAME, "cluster join", "operator", "[HOW]", "Share this server's accounts; dry-run lists the clashes, and force lets the cluster win them", \
       "A server with no clash does this by itself. See [cluster-accounts.md](../operating/cluster-accounts.md#bringing-accounts-along).", "`joined`, `clash_count`, `clashes`: a list of `role`, or of `name`, `key`, `cluster_key`") \
     X(cluster_leave, GAME, "cluster leave", "operator", "", "Complete this server's copy of the accounts, and stop sharing them", \
       "See [cluster-accounts.md](../operating/cluster-accounts.md#leaving-with-a-copy).", "`server`") \

@@ -130,7 +130,6 @@ static void make_sample(void) {
     fuzz_host_furnish(&host);
     FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("warn Ann be careful")));
     FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("admit known")));
-    FUZZ_OK(fuzz_host_command(&host, vx_text_bytes("token create bridge moderator")));
     add_rare_records(vx_save_store(host.server->worlds->main->save));
     add_second_world(&host);
     copy_world(vx_save_store(host.server->worlds->main->save));

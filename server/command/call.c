@@ -102,14 +102,25 @@ vx_call_result vx_call_take_result(vx_call *call) {
     return result;
 }
 
+static vx_err find_command(vx_call *call) {
+    VX_TRY(vx_command_find(call->commands, &call->caller, call->words, call->word_count,
+                           &call->command, &call->first_argument));
+    VX_ASSERT(call->command);
+    /* With arguments it creates an actor. Alone it is what players expect. */
+    if (!vx_call_by_player(call) || call->first_argument < call->word_count ||
+        strcmp(call->command->name, "spawn") != 0)
+        return VX_OK;
+    char *words[] = {VX_BUILT_IN_PREFIX, "world", "spawn"};
+    return vx_command_find(call->commands, &call->caller, words, VX_COUNT(words), &call->command,
+                           &(size_t){0});
+}
+
 static vx_err run(vx_call *call) {
     VX_TRY(vx_call_check_token(call));
     /* First, since a mod's command may not be kept while the call waits. */
     VX_TRY(vx_call_enter_world(call));
     if (!call->command) {
-        VX_TRY(vx_command_find(call->commands, &call->caller, call->words, call->word_count,
-                               &call->command, &call->first_argument));
-        VX_ASSERT(call->command);
+        VX_TRY(find_command(call));
         VX_TRY(vx_call_check_web_command(call));
         VX_TRY(vx_call_check_permission(call, call->command->permission));
         call->permitted = true;

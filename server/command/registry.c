@@ -123,12 +123,6 @@ vx_err vx_command_find(const vx_commands *commands, const vx_identity *caller, c
     const size_t prefix = vx_built_in_prefix_words((const char *const *)words, count);
     if (count == prefix)
         return vx_fail(VX_ERR_USAGE, "no command was given; \"help\" lists them");
-    /* Alone it is what players expect. With arguments it creates an actor. */
-    if (count == prefix + 1 && strcasecmp(words[prefix], "spawn") == 0 &&
-        best_match(commands, true, (char *[]){"world", "spawn"}, 2, command)) {
-        *used = count;
-        return VX_OK;
-    }
     const size_t matched = best_match(commands, prefix, words + prefix, count - prefix, command);
     *used = prefix + matched;
     return matched ? VX_OK : fail_unknown(commands, caller, prefix, words[prefix]);

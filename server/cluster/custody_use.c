@@ -80,6 +80,8 @@ static void end_login(vx_login_gate *gate, uint64_t id, const vx_public_key *key
     vx_holding *holding = vx_holding_activate(custody, key);
     holding->login_until = holding->first_asked = holding->next_release = 0;
     holding->other_was_up = false;
+    if (holding->obstacle == VX_OBSTACLE_DOWN) /* it may be back by the next login */
+        holding->obstacle_until = VX_MIN(holding->obstacle_until, custody->common->tick + 2);
     holding->read_until = custody->common->tick + VX_HOLDING_LAPSE_STEPS;
 }
 

@@ -15,5 +15,9 @@ foreach(script ${scripts})
     set_tests_properties(integration_${name} PROPERTIES LABELS "${labels}" TIMEOUT 900
                          ENVIRONMENT VX_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
-# It plays for three minutes and takes little CPU, so it starts first.
-set_tests_properties(integration_survival PROPERTIES COST 1000)
+# These play or wait for minutes, so they start first.
+foreach(name survival bots cluster_belongings bench web_pages transfers bad_disk crashes)
+    set_tests_properties(integration_${name} PROPERTIES COST 1000)
+endforeach()
+# It must use up a share of a core with a thread of low priority, which other tests would starve.
+set_tests_properties(integration_map PROPERTIES RUN_SERIAL ON)

@@ -9,14 +9,15 @@ static uint64_t next_version(vx_live_map *map) {
     return map->version;
 }
 
-static void forget_regions(vx_mapped_world *world) {
+static void forget_changes(vx_mapped_world *world) {
     VX_MAP_EACH (entry, &world->regions)
         free(entry->value);
     vx_map_free(&world->regions);
+    vx_sketches_free(&world->sketches);
 }
 
 static void change_whole(vx_live_map *map, vx_mapped_world *world) {
-    forget_regions(world);
+    forget_changes(world);
     world->version = world->whole_version = next_version(map);
     world->recipe = vx_source_recipe(vx_loader_source(world->game->loader));
     world->types_revision = world->game->types->revision;
@@ -26,7 +27,7 @@ static void change_whole(vx_live_map *map, vx_mapped_world *world) {
 static void let_go(vx_live_map *map, vx_mapped_world *world) {
     vx_array_remove_value(&map->mapped, world);
     world->game->holds--;
-    forget_regions(world);
+    forget_changes(world);
     vx_writer_free(&world->players);
     free(world);
 }
@@ -89,6 +90,18 @@ static void publish(vx_live_map *map, vx_mapped_world *world) {
     }
 }
 
+static void note_changes(vx_mapped_world *world) {
+    vx_ivec3 last = vx_i3(INT32_MIN, 0, 0);
+    VX_EACH (change, &world->game->world->changes) {
+        const vx_ivec3 chunk = vx_chunk_of_block(change->at);
+        if (vx_i3_equal(chunk, last))
+            continue;
+        last = chunk;
+        vx_mapped_world_touch(world, change->at);
+        vx_sketches_touch(&world->sketches, chunk);
+    }
+}
+
 void vx_live_map_step(vx_live_map *map) {
     const uint64_t tick = map->worlds->common.tick;
     for (size_t i = map->mapped.count; i--;) {
@@ -98,8 +111,7 @@ void vx_live_map_step(vx_live_map *map) {
             let_go(map, world);
             continue;
         }
-        VX_EACH (change, &world->game->world->changes)
-            vx_mapped_world_touch(world, change->at);
+        note_changes(world);
         if (tick % VX_MAP_PUBLISH_STEPS == 0)
             publish(map, world);
     }

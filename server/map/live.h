@@ -1,12 +1,13 @@
 /* Which worlds somebody is looking at, and what has changed in them. Changes are published about
- * once a second, so that any number of viewers cause one drawing of a tile. Main thread only. */
+ * every 1.5 s, so that any number of viewers cause one drawing of a tile. Main thread only. */
 #pragma once
 
 #include "server/map/palette.h"
+#include "server/map/sketches.h"
 #include "server/worlds/worlds.h"
 
 enum {
-    VX_MAP_PUBLISH_STEPS = 60,
+    VX_MAP_PUBLISH_STEPS = 90,
     VX_MAP_KEEP_SECONDS = 60,  /* a world stays loaded after the last look at it */
     VX_MAP_MAX_WORLDS = 32,    /* that stay so; then the one that has waited longest goes */
     VX_MAP_MAX_REGIONS = 4096, /* changed ones of a world; with more, all of it counts as changed */
@@ -27,6 +28,7 @@ typedef struct vx_mapped_world {
     uint32_t types_revision;
     vx_map regions; /* of vx_region_change */
     bool pending, overflowed;
+    vx_sketches sketches;
     vx_writer players; /* JSON, made once between two publications for all who ask */
 } vx_mapped_world;
 

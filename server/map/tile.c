@@ -8,11 +8,16 @@
 /* These two bound the copying on the main thread. */
 enum { TILES_PER_STEP = 4, MAX_UNSAVED_CHUNKS = 256 };
 
+_Static_assert(VX_TILE_CELLS << VX_TILE_MAX_LEVEL == VX_SKETCH_COLUMNS * VX_CHUNK_SIDE,
+               "a sketch covers the largest tile");
+
 struct vx_tile {
     vx_task task;
     atomic_int owners; /* the caller, and the pool while it has the task */
     vx_tile_def def;
     vx_slab slab;
+    vx_sketch sketch;
+    bool is_partial; /* some unsaved chunks were not copied */
     vx_palette *palette;
     _Atomic uint64_t cpu_us;
     vx_err err;
@@ -78,10 +83,23 @@ static void draw(vx_task *task) {
                                 .colour_of = colour_of,
                                 .user = tile};
     const int bands = vx_projection_begin(&projection);
+    vx_sketch *sketch = &tile->sketch;
+    const size_t cell_bytes = sizeof(vx_colour[VX_TILE_CELLS][VX_TILE_CELLS]),
+                 distance_bytes = sizeof(int16_t[VX_TILE_CELLS][VX_TILE_CELLS]);
+    if (sketch->cells) {
+        memcpy(projection.cells, sketch->cells, cell_bytes);
+        memcpy(projection.distances, sketch->distances, distance_bytes);
+    }
     for (int band = 0; band < bands && !vx_task_cancelled(task); band++) {
-        vx_projection_draw_band(&projection, band);
+        for (int column = 0; column < bands; column++)
+            if (!sketch->cells || sketch->changed[band] >> column & 1)
+                vx_projection_draw_column(&projection, band, column);
         tile->cpu_us = thread_cpu_us() - began_us;
     }
+    free(sketch->cells);
+    free(sketch->distances);
+    sketch->cells = vx_copy(projection.cells, cell_bytes);
+    sketch->distances = vx_copy(projection.distances, distance_bytes);
     vx_projection_shade(&projection);
     tile->err = tile->slab.failure ? tile->slab.failure : encode(tile, &projection);
     vx_projection_free(&projection);
@@ -96,6 +114,8 @@ static void release(vx_task *task) {
     vx_slab_free(&tile->slab);
     vx_source_release(tile->slab.source);
     vx_palette_release(tile->palette);
+    free(tile->sketch.cells);
+    free(tile->sketch.distances);
     free(tile->png);
     free(tile);
 }
@@ -146,12 +166,20 @@ vx_err vx_tile_begin(vx_live_map *map, vx_mapped_world *world, const vx_tile_def
         .slab = {.source = vx_source_retain(vx_loader_source(game->loader)),
                  .type_count = game->types->all.count,
                  .successors = vx_successors_copy(&game->types->successors)},
+        .sketch = {.from = def->from,
+                   .is_public = def->is_public,
+                   .is_cut = def->is_cut,
+                   .low = vx_chunk_of_block(def->low),
+                   .high = vx_chunk_of_block(def->high),
+                   .near = def->low.v[def->from / 2],
+                   .far = def->high.v[def->from / 2]},
         .palette = vx_palette_retain(present_palette(map)),
         .map = map};
+    vx_sketches_lend(&world->sketches, &tile->sketch, tile, game->common->tick);
     /* The rest is saved within seconds, and the tile is drawn again until then. */
-    if (!vx_loader_copy_unsaved(game->loader, vx_chunk_of_block(def->low),
-                                vx_chunk_of_block(def->high), MAX_UNSAVED_CHUNKS,
-                                &tile->slab.stored))
+    tile->is_partial = !vx_loader_copy_unsaved(game->loader, tile->sketch.low, tile->sketch.high,
+                                               MAX_UNSAVED_CHUNKS, &tile->slab.stored);
+    if (tile->is_partial)
         vx_mapped_world_touch(world, def->low);
     VX_ASSERT(vx_pool_submit(map->pool, &tile->task) == VX_OK);
     map->waiting++;
@@ -172,6 +200,9 @@ void vx_tile_end(vx_tile *tile) {
     vx_live_map *map = tile->map;
     if (!tile->drawn)
         vx_pool_cancel(map->pool, &tile->task);
+    const bool is_sound = tile->drawn && !tile->err && !tile->is_partial;
+    VX_EACH (world, &map->mapped)
+        vx_sketches_return(&(*world)->sketches, is_sound ? &tile->sketch : NULL, tile);
     map->waiting--;
     map->waiting_public -= tile->def.is_public;
     if (tile->def.is_public)

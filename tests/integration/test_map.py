@@ -66,6 +66,10 @@ def test_a_tile_is_drawn_again_only_after_an_edit_in_it(lab, daemon, web):
     daemon.ctl("setblock", 9, 3, 9, "base:brick")
     daemon.wait_for(lambda: status(path) == 200, "a new tile")
     assert is_brick(colour_at(web, token, (9, 3, 9))) and status(far) == 304
+    daemon.ctl("setblock", 9, 3, 9, "base:air")
+    daemon.ctl("setblock", 100, 3, 40, "base:brick")
+    daemon.wait_for(lambda: is_brick(colour_at(web, token, (100, 3, 40))), "the second edit")
+    assert not is_brick(colour_at(web, token, (9, 3, 9)))
     live = web.command(token, "map", "live", "main", before["version"])
     assert before["regions"] is None and live["regions"] == [[0, 0, 0]]
     assert [player[0] for player in live["players"]] == ["ann"]

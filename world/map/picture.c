@@ -65,6 +65,10 @@ static int encode(spng_ctx *encoder, const vx_colour *cells, int side, int scale
                                .bit_depth = 8,
                                .color_type = SPNG_COLOR_TYPE_TRUECOLOR};
     int status = spng_set_option(encoder, SPNG_ENCODE_TO_BUFFER, 1);
+    if (!status) /* a live map encodes tiles all the time */
+        status = spng_set_option(encoder, SPNG_IMG_COMPRESSION_LEVEL, 1);
+    if (!status)
+        status = spng_set_option(encoder, SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP);
     if (!status)
         status = spng_set_ihdr(encoder, &header);
     if (!status)

@@ -115,19 +115,30 @@ int vx_projection_begin(vx_projection *self) {
     return vx_chunk_of_block(self->high).v[axis] - vx_chunk_of_block(self->low).v[axis] + 1;
 }
 
-void vx_projection_draw_band(vx_projection *self, int band) {
+void vx_projection_draw_column(vx_projection *self, int band, int column) {
     const vx_ivec3 low = vx_chunk_of_block(self->low), high = vx_chunk_of_block(self->high);
-    const unsigned axis = self->from / 2, across = vx_view_right(self->from) / 2;
+    const unsigned axis = self->from / 2;
     vx_ivec3 chunk = low;
     chunk.v[vx_view_down(self->from) / 2] += band;
-    for (; chunk.v[across] <= high.v[across]; chunk.v[across]++) {
-        lines sights;
-        find_lines(self, chunk, &sights);
-        for (int32_t step = 0; step <= high.v[axis] - low.v[axis] && sights.count; step++) {
-            chunk.v[axis] = self->from % 2 ? low.v[axis] + step : high.v[axis] - step;
-            draw_chunk(self, chunk, &sights);
-        }
+    chunk.v[vx_view_right(self->from) / 2] += column;
+    lines sights;
+    find_lines(self, chunk, &sights);
+    for (int i = 0; i < sights.count; i++) {
+        self->cells[sights.open[i].cell] = space;
+        self->distances[sights.open[i].cell] = NOTHING;
     }
+    for (int32_t step = 0; step <= high.v[axis] - low.v[axis] && sights.count; step++) {
+        chunk.v[axis] = self->from % 2 ? low.v[axis] + step : high.v[axis] - step;
+        draw_chunk(self, chunk, &sights);
+    }
+}
+
+void vx_projection_draw_band(vx_projection *self, int band) {
+    const unsigned across = vx_view_right(self->from) / 2;
+    const int32_t last =
+        vx_chunk_of_block(self->high).v[across] - vx_chunk_of_block(self->low).v[across];
+    for (int32_t column = 0; column <= last; column++)
+        vx_projection_draw_column(self, band, column);
 }
 
 /* At an edge the next cell stands in for the one before, so that tiles show no seam. */

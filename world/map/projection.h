@@ -35,5 +35,7 @@ typedef struct vx_projection {
 /* Returns how many bands there are, each a chunk high. Draw them all, and then shade. */
 int vx_projection_begin(vx_projection *self);
 void vx_projection_draw_band(vx_projection *self, int band);
+/* One column of chunks in a band, counted from the low corner. It replaces what was drawn there. */
+void vx_projection_draw_column(vx_projection *self, int band, int column);
 void vx_projection_shade(vx_projection *self);
 void vx_projection_free(vx_projection *self);

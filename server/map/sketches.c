@@ -74,7 +74,9 @@ void vx_sketches_touch(vx_sketches *sketches, vx_ivec3 chunk) {
 }
 
 void vx_sketches_free(vx_sketches *sketches) {
-    while (sketches->count)
-        drop(sketches, sketches->items);
+    VX_EACH (each, sketches) {
+        free(each->cells);
+        free(each->distances);
+    }
     vx_array_free(sketches);
 }

@@ -22,8 +22,8 @@ static void on_released(void *part, uint64_t number, vx_sql_rows *rows) {
 const vx_cluster_operation vx_custody_operations[] = {
     [VX_CUSTODY_DEPART] = {"depart", "SELECT voxeld.depart($1)", .may_be_skipped = true},
     [VX_CUSTODY_RELEASE] = {"release", "SELECT voxeld.release_player($1, $2, $3, $4, $5)",
-                            on_released},
-    [VX_CUSTODY_SET_ASIDE] = {"set_aside", "SELECT voxeld.put_aside($1, $2, $3, $4)", NULL}};
+                            on_released, false},
+    [VX_CUSTODY_SET_ASIDE] = {"set_aside", "SELECT voxeld.put_aside($1, $2, $3, $4)", NULL, false}};
 
 static vx_writer params_for(const vx_holding *holding) {
     vx_writer params = {0};

@@ -21,8 +21,8 @@ static vx_err set_rule(vx_call *call, const char *word) {
 vx_err vx_command_admit(vx_call *call) {
     static const char *const meanings[] = {
         [VX_ADMIT_EVERYONE] = "everyone who is not banned may join",
-        [VX_ADMIT_KNOWN] = "only those who have joined before, are allowed or have an invite may "
-                           "join",
+        [VX_ADMIT_KNOWN] = ("only those who have joined before, are allowed or have an invite may "
+                            "join"),
         [VX_ADMIT_LISTED] = "only staff, and those who are allowed or have an invite, may join"};
     const char *word = vx_arg_word(call);
     call->only_reads = !word;

@@ -17,6 +17,7 @@ class Clock:
         self.env = os.environ | {
             "LD_PRELOAD": glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0],
             "FAKETIME_TIMESTAMP_FILE": str(self.file), "FAKETIME_NO_CACHE": "1",
+            "NO_FAKE_STAT": "1",  # its stat() aborts in a worker that runs on during the exit
             "FAKETIME_DONT_FAKE_MONOTONIC": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
         self.set(0)
 

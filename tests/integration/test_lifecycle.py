@@ -165,6 +165,7 @@ def test_jumps_of_the_wall_clock_change_no_step_and_drop_nobody(lab):
     daemon = lab.daemon(env=os.environ | {
         "LD_PRELOAD": glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0],
         "FAKETIME_TIMESTAMP_FILE": str(offset), "FAKETIME_NO_CACHE": "1",
+        "NO_FAKE_STAT": "1",  # its stat() aborts in a worker that runs on during the exit
         "FAKETIME_DONT_FAKE_MONOTONIC": "1", "ASAN_OPTIONS": "verify_asan_link_order=0"})
     lab.bot(daemon, "ann").send("wait 600000")
     daemon.wait_for(daemon.players, "the bot to join")

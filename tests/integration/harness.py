@@ -137,6 +137,8 @@ class Bot(Process):
     """voxel-bot, taking script steps from its standard input and reporting events."""
 
     def __init__(self, stem, daemon, name, user_dir, *arguments):
+        self.count_leaves = lambda: getattr(daemon, "log", "").count(f" {name} left: ")
+        self.leaves_before = self.count_leaves()
         super().__init__(stem, "voxel-bot", "--server", daemon.address, "--name", name,
                          "--user-dir", user_dir, "--script", "-", "--events", *arguments)
 
@@ -160,6 +162,10 @@ class Bot(Process):
         self.process.stdin.close()
         self.process.stdin = None
         self.wait(status)
+        # The daemon hears of it a moment later, unless the test has paused or killed it.
+        end = time.monotonic() + (2 if status == 0 and self.events("joined") else 0)
+        wait_until(lambda: self.count_leaves() > self.leaves_before or time.monotonic() > end,
+                   "the leave")
 
 
 class Web(Process):
